@@ -1,0 +1,78 @@
+//! Heat maps of tensors too large for numbers.
+
+use super::Explainer;
+use super::picture::{Colouring, Window};
+use super::scale::BLANK_PAINT;
+use crate::error::{Result, refuse};
+use crate::tensor::{memory, shape};
+
+const MAX_PIXELS: usize = 1 << 24;
+/// Cells off the chosen tile keep this much of their opacity.
+const FADED_ALPHA: u8 = 40;
+
+/// RGBA pixels, row by row.
+pub struct Raster {
+    pub width: usize,
+    pub pixels: Vec<[u8; 4]>,
+}
+
+impl Explainer {
+    /// Draws the window's cells, `columns` to a row, in at most `size` pixels. The window spans
+    /// only the last two axes. Where cells share a pixel, the largest value shows and NaN beats
+    /// all, so that a single hot or broken cell is never lost.
+    pub fn raster(
+        &self,
+        window: &Window,
+        columns: usize,
+        size: [usize; 2],
+        palette: &[[u8; 4]; 256],
+    ) -> Result<Raster> {
+        let (subject, painter) = self.painter(window)?;
+        let shape = self.shape(subject)?;
+        let count: usize = window.ranges.iter().map(|[begin, end]| end - begin).product();
+        let rows = count.div_ceil(columns.max(1));
+        let (width, height) = (size[0].min(columns), size[1].min(rows));
+        if !(1..=MAX_PIXELS).contains(&width.saturating_mul(height)) {
+            refuse!("a raster has from 1 to {MAX_PIXELS} pixels");
+        }
+        let corner: Vec<usize> = window.ranges.iter().map(|[begin, _]| *begin).collect();
+        let first = shape::offset_of(&corner, &shape);
+        let row_stride = if let [_, .., last] = shape[..] { last } else { columns };
+
+        let (table, tiles) = (painter.table.cells()?, self.tiles(subject)?);
+        let tiles = tiles.words::<u16>()?;
+        let pixel_columns =
+            memory::collected((0..columns).map(|column| scaled(column, columns, width)))?;
+        let mut strongest = memory::filled(width * height, None::<f64>)?;
+        let mut on_tile = memory::filled(width * height, window.tile.is_none())?;
+        for row in 0..rows {
+            let (start, pixel_row) = (first + row * row_stride, scaled(row, rows, height) * width);
+            for (column, pixel_column) in
+                pixel_columns.iter().take(count - row * columns).enumerate()
+            {
+                let (pixel, number) = (pixel_row + pixel_column, table.number(start + column));
+                let beats = |held: f64| {
+                    painter.colouring == Colouring::Value
+                        && (number.is_nan() || number.abs() > held.abs())
+                };
+                if strongest[pixel].is_none_or(beats) {
+                    strongest[pixel] = Some(number);
+                }
+                on_tile[pixel] |= window.tile == Some(tiles[start + column]);
+            }
+        }
+        let pixel = |(number, on_tile): (Option<f64>, bool)| {
+            let paint = number.map_or(BLANK_PAINT, |number| painter.paint(number));
+            let [red, green, blue, alpha] = palette[usize::from(paint)];
+            [red, green, blue, if on_tile { alpha } else { FADED_ALPHA }]
+        };
+        Ok(Raster {
+            width,
+            pixels: memory::collected(strongest.into_iter().zip(on_tile).map(pixel))?,
+        })
+    }
+}
+
+fn scaled(position: usize, from: usize, to: usize) -> usize {
+    (position as u64 * to as u64 / from as u64) as usize
+}

@@ -1,0 +1,187 @@
+//! One tensor on the grid of tiles, and the linear mapping worked through.
+
+use serde::Serialize;
+
+use super::notation::{counted, grouped};
+use super::picture::{Cell, Window};
+use super::{Explainer, Subject};
+use crate::error::Result;
+use crate::lowering::Mapping;
+use crate::tensor::{Tensor, shape};
+use crate::tiles::{Interval, Occupancy, Spread};
+
+/// A toy target lists the cells on each tile, up to these sizes.
+const MAX_LISTED_TILES: u64 = 32;
+const MAX_LISTED_CELLS: usize = 256;
+
+#[derive(Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct TileReport {
+    pub tensor: String,
+    /// The bytes on each tile. Aliases of one element count once.
+    pub bytes: Vec<u64>,
+    pub tiles_used: usize,
+    pub heaviest_bytes: u64,
+    /// In elements: the heaviest tile's count, less an even share.
+    pub imbalance: u64,
+    pub capacity: Option<u64>,
+    pub warning: Option<String>,
+    /// Every cell in row-major order, if there are few.
+    pub cells: Option<Vec<HeldCell>>,
+    /// Whose mapping `formula` works through: this tensor's if it is linear, or else the input's.
+    pub formula_for: String,
+    pub formula: Vec<FormulaLine>,
+    /// The grain and minimum in force for that tensor.
+    pub grain: u64,
+    pub minimum: u64,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct HeldCell {
+    pub cell: Cell,
+    pub index: Vec<usize>,
+    /// Whether an earlier cell refers to the same element.
+    pub alias: bool,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct FormulaLine {
+    pub name: String,
+    pub working: String,
+    pub result: String,
+}
+
+impl Explainer {
+    /// `window` spans the whole tensor, and says how its cells are coloured.
+    pub fn tile_report(&self, window: &Window) -> Result<TileReport> {
+        let (subject, target) = (self.named(&window.tensor)?, self.run.scene().target);
+        let (layout, width) = (self.tiles(subject)?, self.values(subject)?.dtype().width() as u64);
+        let firsts = self.run.full_program()?.graph.first_references(self.view(subject)?)?;
+        let is_first = |offset: usize| firsts.as_ref().is_none_or(|firsts| firsts[offset]);
+        let occupancy = self.occupancy(&layout, is_first)?;
+        let held = |(offset, cell)| HeldCell {
+            cell,
+            index: shape::index_of(offset, layout.shape()),
+            alias: !is_first(offset),
+        };
+        let listed = target.tile_count() <= MAX_LISTED_TILES && layout.size() <= MAX_LISTED_CELLS;
+        let cells = listed.then(|| self.cells(window)).transpose()?;
+        let (mapped, spread) = self.linear_source(subject, &layout)?;
+        Ok(TileReport {
+            tensor: window.tensor.clone(),
+            bytes: occupancy.counts.iter().map(|count| count * width).collect(),
+            tiles_used: occupancy.tiles_used(),
+            heaviest_bytes: occupancy.heaviest() * width,
+            imbalance: occupancy.imbalance(),
+            capacity: target.capacity(),
+            warning: self.overflow(subject, &occupancy, width)?,
+            cells: cells.map(|cells| cells.into_iter().enumerate().map(held).collect()),
+            formula_for: self.name(mapped),
+            formula: formula(&spread),
+            grain: spread.grain,
+            minimum: spread.minimum,
+        })
+    }
+
+    fn occupancy(&self, layout: &Tensor, counts: impl Fn(usize) -> bool) -> Result<Occupancy> {
+        let tiles = layout.words::<u16>()?;
+        let counted =
+            tiles.iter().enumerate().filter(|&(offset, _)| counts(offset)).map(|(_, &tile)| tile);
+        Ok(Occupancy::new(self.run.scene().target.tile_count(), counted))
+    }
+
+    /// Warns if a tile cannot hold its share of this tensor, or of all that the scene allocates.
+    fn overflow(
+        &self,
+        subject: Subject,
+        occupancy: &Occupancy,
+        width: u64,
+    ) -> Result<Option<String>> {
+        let Some(capacity) = self.run.scene().target.capacity() else { return Ok(None) };
+        let warn = |what: &str, bytes: &[u64]| {
+            let over = bytes.iter().filter(|&&bytes| bytes > capacity).count() as u64;
+            let (tile, &most) = bytes.iter().enumerate().rev().max_by_key(|&(_, &bytes)| bytes)?;
+            let (tiles, most, capacity) = (counted(over, "tile"), grouped(most), grouped(capacity));
+            (over > 0).then(|| format!("{what} exceeds the memory of {tiles}: tile {tile} needs {most} of its {capacity} bytes."))
+        };
+        let own: Vec<u64> = occupancy.counts.iter().map(|count| count * width).collect();
+        let graph = &self.run.full_program()?.graph;
+        let allocated: u64 =
+            graph.variables.iter().map(|variable| graph.signature(variable.view).bytes()).sum();
+        if let warning @ Some(_) = warn(&self.name(subject), &own) {
+            return Ok(warning);
+        }
+        let mut totals = vec![0; own.len()];
+        for variable in graph.variables.iter().filter(|_| allocated > capacity) {
+            let width = graph.signature(variable.view).dtype.width() as u64;
+            let counts = self.occupancy(&graph.tiles(variable.view)?, |_| true)?.counts;
+            totals.iter_mut().zip(counts).for_each(|(total, count)| *total += count * width);
+        }
+        Ok(warn("If it is all live at once, the scene's storage", &totals))
+    }
+
+    /// The linear mapping that explains the subject's layout, or failing that the input's.
+    fn linear_source(&self, subject: Subject, layout: &Tensor) -> Result<(Subject, Spread)> {
+        let graph = &self.run.full_program()?.graph;
+        let size = match (subject, self.dropout(subject.level())) {
+            (Subject::Mask(_), Some(op)) => {
+                return Ok((subject, Spread::of(&op.mask.mask, &graph.target)));
+            }
+            _ => layout.size() as u64,
+        };
+        let tiles = layout.words::<u16>()?;
+        let explains = |spread: &Spread| {
+            let on_its_tile = |part: Interval| {
+                tiles[part.begin as usize..part.end as usize].iter().all(|&tile| tile == part.tile)
+            };
+            spread.elements == size && spread.intervals().all(on_its_tile)
+        };
+        let spreads = graph.variables.iter().filter_map(|variable| match variable.mapping {
+            Mapping::Linear(spread) => Some(spread),
+            Mapping::Like(_) => None,
+        });
+        let input = Spread::of(&self.run.value(0)?.signature(), &graph.target);
+        Ok(spreads
+            .clone()
+            .find(explains)
+            .map_or((Subject::Value(0), input), |spread| (subject, spread)))
+    }
+}
+
+fn formula(spread: &Spread) -> Vec<FormulaLine> {
+    let [elements, grain, minimum, tiles] =
+        [spread.elements, spread.grain, spread.minimum, spread.tiles].map(grouped);
+    let terms = [
+        spread.grains(),
+        spread.grains_wanted_per_tile(),
+        spread.candidate_tiles(),
+        spread.largest_share(),
+        spread.tiles_used(),
+    ];
+    let [grains, wanted, candidates, share, used] = terms.map(grouped);
+    let lines = [
+        ("grains", format!("⌈{elements} cells ÷ {grain}⌉"), &grains),
+        ("wanted per tile", format!("max(1, ⌈{minimum} ÷ {grain}⌉)"), &wanted),
+        ("candidate tiles", format!("⌊{grains} ÷ {wanted}⌋, from 1 to {tiles}"), &candidates),
+        ("largest share", format!("⌈{grains} ÷ {candidates}⌉"), &share),
+        (
+            "tiles used",
+            if spread.elements == 0 {
+                "no cells".into()
+            } else {
+                format!("⌈{grains} ÷ {share}⌉")
+            },
+            &used,
+        ),
+    ];
+    lines
+        .map(|(name, working, result)| FormulaLine {
+            name: name.into(),
+            working,
+            result: result.clone(),
+        })
+        .into()
+}

@@ -1,0 +1,52 @@
+//! Tensors as people type and paste them.
+
+mod nested;
+mod table;
+mod write;
+
+use serde::Serialize;
+
+pub use self::write::{edited, to_text};
+use crate::error::{Result, refuse};
+use crate::tensor::{DType, Scalar};
+
+/// Numbers read from text, in the form that a scene takes.
+#[derive(Debug, PartialEq, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct TypedTensor {
+    /// Only if the text names one, as NumPy's and PyTorch's prints may.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dtype: Option<DType>,
+    pub shape: Vec<usize>,
+    pub data: Vec<Scalar>,
+}
+
+/// About a million numbers. Scenes carry typed numbers as JSON, which is slow far past that.
+const MAX_TEXT_BYTES: usize = 32 << 20;
+
+/// Reads rows of numbers, nested lists, or what NumPy, PyTorch and JAX print.
+pub fn from_text(text: &str) -> Result<TypedTensor> {
+    if text.len() > MAX_TEXT_BYTES {
+        refuse!("the text takes {} bytes, past the limit of {MAX_TEXT_BYTES} (32 MiB)", text.len());
+    }
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let lines = text.lines().map(|line| line.split('#').next().unwrap_or(line));
+    let text = lines.collect::<Vec<_>>().join("\n");
+    if text.contains("...") || text.contains('…') {
+        refuse!(
+            "the print leaves cells out (...). Print it whole with print(x.tolist()), \
+             np.set_printoptions(threshold=sys.maxsize) or torch.set_printoptions(profile=\"full\")"
+        );
+    }
+    if text.contains(['[', ']', '(']) { nested::read(&text) } else { table::read(&text) }
+}
+
+fn number(token: &str, line: usize) -> Result<Scalar> {
+    match token.trim().trim_matches(['"', '\'']).parse() {
+        Ok(value) => Ok(value),
+        Err(error) => refuse!("line {line}: {error}"),
+    }
+}
+
+#[cfg(test)]
+mod tests;

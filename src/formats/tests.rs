@@ -1,0 +1,98 @@
+use super::*;
+use crate::tensor::Tensor;
+use crate::testing::test;
+
+fn numbers(text: &str) -> (Vec<usize>, Vec<f64>) {
+    let read = from_text(text).unwrap_or_else(|error| panic!("{text:?}: {error}"));
+    (read.shape, read.data.into_iter().map(Scalar::to_f64).collect())
+}
+
+#[test]
+fn every_spelling_of_a_matrix_reads_the_same() {
+    let spellings = [
+        "1 -2.5\n3 4",
+        "  1   −2.5  \n\n  3   4\n",
+        "1\u{a0}-2.5\r3\u{a0}4",
+        "\u{feff}1,-2.5\r\n3,4\r\n,\r\n",
+        "1, -2.5,\n3, 4,",
+        "\"1\",\"-2.5\"\n\"3\",\"4\"",
+        "1\t-2,5\n3\t4\n",
+        "1;-2,5\n3;4",
+        "# saved by savetxt\n1.000e+00 -2.500e+00\n3.000e+00 4.000e+00",
+        "[[1, -2.5], [3, 4]]",
+        "[[ 1.  -2.5]\n [ 3.   4. ]]",
+        "[1, -2.5],\n[3, 4]",
+        "[1 -2.5; 3 4]",
+        "x = np.array([[1, -2.5], [3, 4],])",
+        "tensor([[ 1.0000, -2.5000],\n        [ 3.0000,  4.0000]], device='cuda:0', grad_fn=<AddBackward0>)",
+        "Array([[ 1. , -2.5],\n       [ 3. ,  4. ]], dtype=float32)",
+    ];
+    for text in spellings {
+        assert_eq!(numbers(text), (vec![2, 2], vec![1.0, -2.5, 3.0, 4.0]), "{text:?}");
+    }
+}
+
+#[test]
+fn shapes_follow_the_text() {
+    let cases: [(&str, &[usize]); 7] = [
+        ("5", &[]),
+        ("tensor(2.5)", &[]),
+        ("1 2 3", &[3]),
+        ("1\n2", &[2, 1]),
+        ("[]", &[0]),
+        ("[[], []]", &[2, 0]),
+        ("[[[1 2]]\n\n [[3 4]]]", &[2, 1, 2]),
+    ];
+    for (text, shape) in cases {
+        assert_eq!(numbers(text).0, shape, "{text:?}");
+    }
+}
+
+#[test]
+fn special_values_and_types_carry_over() {
+    let read =
+        from_text("tensor([NaN, -Infinity, True, 18446744073709551615], dtype=torch.bfloat16)")
+            .unwrap();
+    assert_eq!(read.dtype, Some(DType::Bfloat16));
+    let data = serde_json::to_string(&read.data).unwrap();
+    assert_eq!(data, r#"["nan","-inf",true,"18446744073709551615"]"#);
+}
+
+#[test]
+fn refusals_name_their_cause() {
+    let cases = [
+        ("", "no numbers"),
+        ("1 2\n\n3", "line 3 has 1 numbers, but line 1 has 2"),
+        ("1 2\n3 four", "line 2: \"four\" is not a number"),
+        ("1,,3", "no number in column 2"),
+        ("1,5 2,5", "two ways"),
+        ("1 2; 3 4", "two ways"),
+        ("1,234\t5", "decimals or thousands"),
+        ("[[1, 2],\n [3]]", "line 2 has 1 items"),
+        ("[[1], 2]", "where a list should"),
+        ("[1, [2]]", "where a number should"),
+        ("[[], 1]", "where a list should"),
+        ("[[1, 2]", "not closed"),
+        ("[1, 2", "do not match"),
+        ("]1[", "never opened"),
+        ("[1, 2] 3", "outside the square brackets"),
+        ("(1, 2)", "outside the square brackets"),
+        ("[[[[[[[[[1]]]]]]]]]", "limit of 8"),
+        ("[1, 2, ..., 9]", "set_printoptions"),
+    ];
+    for (text, cause) in cases {
+        let error = from_text(text).unwrap_err().to_string();
+        assert!(error.contains(cause), "{text:?}: {error}");
+    }
+}
+
+#[test]
+fn written_text_reads_back() {
+    for shape in [&[][..], &[1], &[3], &[1, 3], &[3, 1], &[2, 3], &[2, 1, 3], &[2, 2, 2, 2]] {
+        let cells: Vec<f32> = (0..shape.iter().product()).map(|i: usize| i as f32 * -1.1).collect();
+        let (read_shape, read) =
+            numbers(&to_text(&Tensor::from_vec(shape, cells.clone()).unwrap()).unwrap());
+        assert_eq!(read_shape, shape);
+        assert_eq!(read.into_iter().map(|value| value as f32).collect::<Vec<_>>(), cells);
+    }
+}

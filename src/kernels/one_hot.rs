@@ -1,0 +1,48 @@
+//! One-hot encoding, and the two sums that are its gradient.
+
+use crate::error::Result;
+use crate::tensor::{Lanes, Scalar, Signature, Tensor, Word, by_width, memory};
+
+/// The position that an index lights in a lane of `depth` cells. Fractions are truncated.
+pub fn hot_position(index: Scalar, depth: usize) -> Option<usize> {
+    let position = index.to_f64().trunc();
+    (0.0..depth as f64).contains(&position).then_some(position as usize)
+}
+
+/// Fills `output` with the bits of `off`, then lights one cell in each lane with those of `on`.
+pub fn encode(
+    indices: &Tensor,
+    output: &Signature,
+    lanes: Lanes,
+    [off, on]: [u64; 2],
+) -> Result<Tensor> {
+    let indices = indices.cells()?;
+    by_width!(output.dtype, W => {
+        let mut words = memory::filled(lanes.size(), W::from_low_bits(off))?;
+        for lane in 0..lanes.count() {
+            if let Some(position) = hot_position(indices.get(lane), lanes.len) {
+                words[lanes.offset(lane, position)] = W::from_low_bits(on);
+            }
+        }
+        Ok(Tensor::from_words(output.dtype, &output.shape, words))
+    })
+}
+
+/// Folds `upstream` in index order into `[off, on]`, telling `add` whether each cell is hot.
+pub fn fold(
+    indices: &Tensor,
+    upstream: &Tensor,
+    lanes: Lanes,
+    add: impl Fn([f64; 2], f64, bool) -> [f64; 2],
+) -> Result<[f64; 2]> {
+    let (indices, upstream) = (indices.cells()?, upstream.cells()?);
+    let mut sums = [0.0; 2];
+    for lane in 0..lanes.count() {
+        let (start, hot) = (lanes.offset(lane, 0), hot_position(indices.get(lane), lanes.len));
+        for position in 0..lanes.len {
+            sums =
+                add(sums, upstream.number(start + position * lanes.inner), hot == Some(position));
+        }
+    }
+    Ok(sums)
+}

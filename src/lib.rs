@@ -1,0 +1,57 @@
+//! Tensor operators with their gradients, and a model of where each cell lies on a Graphcore IPU.
+//!
+//! Call one operator as a method of [`Tensor`], or [`run`] a [`Scene`] to get the values,
+//! gradients and tiles of a whole chain.
+//!
+//! ```
+//! use tilescope::{Pad, PadMode, Scene, Step, Tensor, run};
+//!
+//! let x = Tensor::from_vec(&[3], vec![1.0_f32, 2.0, 3.0])?;
+//! let result = run(&Scene::new(x).step(Step::Pad(Pad::new([[1, 1]]).mode(PadMode::Reflect))))?;
+//!
+//! assert_eq!(result.value(1)?.to_vec::<f32>()?, [2.0, 1.0, 2.0, 3.0, 2.0]);
+//! assert_eq!(result.layout(1)?.to_vec::<u16>()?, [1, 0, 1, 2, 1]);
+//! assert_eq!(result.gradient(0)?.unwrap().to_vec::<f32>()?, [1.0, 3.0, 1.0]);
+//! # Ok::<(), tilescope::Error>(())
+//! ```
+
+// What only the page needs is reached through the bindings, so only the wasm build can tell
+// whether it is used.
+#![cfg_attr(not(target_family = "wasm"), allow(dead_code, unused_imports))]
+
+// Each module uses only those above it.
+mod error;
+mod limits;
+
+mod tensor;
+
+mod kernels;
+
+mod tiles;
+
+mod ops;
+
+mod lowering;
+
+mod rules;
+
+mod scene;
+
+mod explain;
+
+mod formats;
+
+#[cfg(target_family = "wasm")]
+mod wasm;
+
+#[cfg(test)]
+mod testing;
+
+pub use crate::{
+    error::Error,
+    ops::{Dropout, OneHot, Pad, PadMode, Slice, Softmax, Step, Subsample},
+    rules::Rules,
+    scene::{Run, Scene, run},
+    tensor::{DType, Element, Scalar, Tensor},
+    tiles::{Interval, LinearMapping, Target, linear_mapping},
+};

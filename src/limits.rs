@@ -1,0 +1,12 @@
+//! Every limit on input. Each is checked before anything is allocated.
+
+pub const MAX_RANK: usize = 8;
+/// Of the product of a shape's non-zero axes, so that no index of an empty tensor overflows.
+pub const MAX_CELLS: u64 = 1 << 26;
+pub const MAX_SCENE_BYTES: u64 = 1 << 30;
+pub const MAX_STEPS: usize = 32;
+/// A layout stores tile numbers in 16 bits.
+pub const MAX_TILES: i64 = 65_535;
+pub const MAX_MAPPED_ELEMENTS: i64 = 1 << 40;
+/// Half of what wasm32 can address, which leaves room for scratch space and fragmentation.
+pub const MAX_LIVE_BYTES: u64 = if cfg!(target_family = "wasm") { 2 << 30 } else { u64::MAX };

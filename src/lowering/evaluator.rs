@@ -1,0 +1,139 @@
+//! Executes a graph. One walk gives tiles, storage references or values, since a view moves all
+//! three alike.
+
+use std::collections::BTreeMap;
+
+use super::graph::{Graph, Mapping, Source, Variable, View};
+use crate::error::{Result, refuse};
+use crate::kernels::{concat, gather};
+use crate::tensor::{DType, Signature, Tensor, memory};
+
+/// What to find out about each cell of a view.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Aspect {
+    /// Its tile, as uint16.
+    Tiles,
+    /// The number of the element that it refers to, as uint32.
+    Elements,
+    Values,
+}
+
+pub struct Evaluator<'g> {
+    graph: &'g Graph,
+    aspect: Aspect,
+    known: BTreeMap<View, Tensor>,
+}
+
+impl<'g> Evaluator<'g> {
+    pub fn new(graph: &'g Graph, aspect: Aspect) -> Self {
+        Self { graph, aspect, known: BTreeMap::new() }
+    }
+
+    /// Supplies answers, so that nothing before those views is executed.
+    pub fn knowing(mut self, answers: impl IntoIterator<Item = (View, Tensor)>) -> Self {
+        self.known.extend(answers);
+        self
+    }
+
+    /// Each intermediate table is dropped as soon as its last reader is done.
+    pub fn evaluate(&self, wanted: View) -> Result<Tensor> {
+        // Nodes only refer to earlier ones, so one pass downwards counts every reader.
+        let mut readers = vec![0_usize; wanted.0 + 1];
+        readers[wanted.0] = 1;
+        for node in (0..=wanted.0).rev() {
+            if readers[node] > 0 {
+                self.needs(View(node)).iter().for_each(|need| readers[need.0] += 1);
+            }
+        }
+        let mut tables: Vec<Option<Tensor>> = vec![None; wanted.0 + 1];
+        for node in 0..=wanted.0 {
+            if readers[node] == 0 {
+                continue;
+            }
+            let read = |need: View| {
+                readers[need.0] -= 1;
+                let table = &mut tables[need.0];
+                if readers[need.0] == 0 { table.take() } else { table.clone() }
+            };
+            let inputs: Vec<Tensor> = self.needs(View(node)).into_iter().filter_map(read).collect();
+            tables[node] = Some(self.execute(View(node), &inputs)?);
+        }
+        Ok(tables.pop().flatten().expect("the wanted view is executed last"))
+    }
+
+    fn needs(&self, view: View) -> Vec<View> {
+        if self.known.contains_key(&view) {
+            return vec![];
+        }
+        match &self.graph.nodes[view.0].source {
+            Source::Variable(variable) => match self.graph.variables[*variable].mapping {
+                Mapping::Like(model) if self.aspect == Aspect::Tiles => vec![model],
+                _ => vec![],
+            },
+            Source::Indexed(of, _) | Source::Reshaped(of) | Source::AxisMoved { of, .. } => {
+                vec![*of]
+            }
+            Source::Joined { parts, .. } => parts.clone(),
+            Source::Written { operands, .. } if self.aspect == Aspect::Values => operands.clone(),
+            Source::Written { storage, .. } => vec![*storage],
+        }
+    }
+
+    fn execute(&self, view: View, inputs: &[Tensor]) -> Result<Tensor> {
+        if let Some(answer) = self.known.get(&view) {
+            return Ok(answer.clone());
+        }
+        let node = &self.graph.nodes[view.0];
+        match &node.source {
+            Source::Variable(variable) => {
+                self.fresh(&self.graph.variables[*variable], &node.signature, inputs)
+            }
+            Source::Indexed(_, rules) => gather(&inputs[0], rules, 0),
+            Source::Reshaped(_) => inputs[0].reshape(&node.signature.shape),
+            Source::AxisMoved { from, to, .. } => inputs[0].move_axis(*from, *to),
+            Source::Joined { axis, .. } => concat(inputs, *axis),
+            Source::Written { formula, .. } if self.aspect == Aspect::Values => formula(inputs),
+            Source::Written { .. } => Ok(inputs[0].clone()),
+        }
+    }
+
+    fn fresh(&self, variable: &Variable, of: &Signature, model: &[Tensor]) -> Result<Tensor> {
+        match (self.aspect, variable.mapping) {
+            (Aspect::Tiles, Mapping::Linear(spread)) => spread.layout(&of.shape),
+            (Aspect::Tiles, Mapping::Like(_)) => Ok(model[0].clone()),
+            (Aspect::Values, _) => Tensor::full(of, variable.constant.unwrap_or(0)),
+            (Aspect::Elements, _) => {
+                let Ok(end) = u32::try_from(variable.first_element + of.size() as u64) else {
+                    refuse!("the lowering allocates more than 2^32 elements, too many to trace");
+                };
+                let elements = memory::collected(variable.first_element as u32..end)?;
+                Ok(Tensor::from_words(DType::Uint32, &of.shape, elements))
+            }
+        }
+    }
+}
+
+impl Graph {
+    pub fn tiles(&self, view: View) -> Result<Tensor> {
+        Evaluator::new(self, Aspect::Tiles).evaluate(view)
+    }
+
+    pub fn elements(&self, view: View) -> Result<Tensor> {
+        Evaluator::new(self, Aspect::Elements).evaluate(view)
+    }
+
+    /// For each cell, whether no earlier cell refers to the same element. None if all are distinct.
+    pub fn first_references(&self, view: View) -> Result<Option<Vec<bool>>> {
+        if !self.nodes[view.0].may_alias {
+            return Ok(None);
+        }
+        let elements = self.elements(view)?;
+        let elements = elements.words::<u32>()?;
+        let least = elements.iter().copied().min().unwrap_or(0);
+        let span = elements.iter().map(|element| element - least + 1).max().unwrap_or(0);
+        let mut unseen = memory::filled(span as usize, true)?;
+        let first = |&element: &u32| std::mem::take(&mut unseen[(element - least) as usize]);
+        let firsts = memory::collected(elements.iter().map(first))?;
+        Ok(firsts.contains(&false).then_some(firsts))
+    }
+}

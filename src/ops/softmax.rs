@@ -1,0 +1,94 @@
+//! Softmax: each lane's exponentials, divided by their sum.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Operator, Region, require_floats, yes};
+use crate::error::{At, Result};
+use crate::kernels::softmax;
+use crate::tensor::{Lanes, Signature, Tensor, Whole, shape};
+
+/// The options of a softmax.
+///
+/// ```
+/// use tilescope::{Softmax, Tensor};
+///
+/// let x = Tensor::from_vec(&[2], vec![100.0_f32, 100.0])?;
+/// assert_eq!(x.softmax(&Softmax::new())?.to_vec::<f32>()?, [0.5, 0.5]);
+/// assert!(x.softmax(&Softmax::new().stable(false))?.to_vec::<f32>()?[0].is_nan());
+/// # Ok::<(), tilescope::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+#[serde(deny_unknown_fields, expecting = "an object")]
+pub struct Softmax {
+    /// The last by default.
+    #[serde(default = "Whole::last_axis")]
+    axis: Whole,
+    /// Whether each lane's maximum is subtracted first; true by default.
+    #[serde(default = "yes")]
+    stable: bool,
+}
+
+impl Default for Softmax {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Softmax {
+    /// A stable softmax along the last axis.
+    pub fn new() -> Self {
+        Self { axis: Whole::last_axis(), stable: true }
+    }
+
+    /// Sets the axis whose cells sum to one.
+    pub fn axis(self, axis: i64) -> Self {
+        Self { axis: Whole(axis), ..self }
+    }
+
+    /// Chooses whether each lane's maximum is subtracted first.
+    pub fn stable(self, stable: bool) -> Self {
+        Self { stable, ..self }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SoftmaxOp {
+    /// None for a scalar, which is a lane of one cell.
+    pub axis: Option<usize>,
+    pub lanes: Lanes,
+    pub stable: bool,
+    output: Signature,
+}
+
+impl SoftmaxOp {
+    pub fn new(options: &Softmax, input: &Signature) -> Result<Self> {
+        require_floats("softmax", input)?;
+        let axis = shape::axis(options.axis, input.rank().max(1)).at("axis")?;
+        let axis = (input.rank() > 0).then_some(axis);
+        let lanes = Lanes::along(axis.map_or(0..0, |axis| axis..axis + 1), &input.shape);
+        Ok(Self { axis, lanes, stable: options.stable, output: input.clone() })
+    }
+}
+
+impl Operator for SoftmaxOp {
+    fn output(&self) -> &Signature {
+        &self.output
+    }
+
+    fn forward(&self, input: &Tensor) -> Result<Tensor> {
+        softmax::forward(input, self.lanes, self.stable)
+    }
+
+    fn backward(&self, _input: &Tensor, output: &Tensor, upstream: &Tensor) -> Result<Tensor> {
+        softmax::backward(output, upstream, self.lanes)
+    }
+
+    fn sources(&self, output_cells: &Region) -> Region {
+        output_cells.edited(|axes| self.axis.into_iter().for_each(|axis| axes[axis].fill(true)))
+    }
+
+    fn readers(&self, input_cells: &Region) -> Region {
+        self.sources(input_cells)
+    }
+}

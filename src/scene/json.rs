@@ -1,0 +1,146 @@
+//! Reads scenes so that every error has a path. Serde loses the path inside tagged and untagged
+//! enums, so those choices are made here, on the parsed tree.
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use serde_path_to_error::Segment;
+
+use super::{Scene, Source, Upstream};
+use crate::error::{At, Error, Result, refuse};
+use crate::ops::Step;
+use crate::rules::Rules;
+use crate::tensor::{Tensor, Whole};
+use crate::tiles::{LinearMapping, Target};
+
+const VERSION: i64 = 1;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a scene object")]
+struct Outline {
+    input: Option<Value>,
+    #[serde(default)]
+    steps: Vec<Value>,
+    upstream: Option<Value>,
+    target: Option<Value>,
+    #[serde(default)]
+    rules: Rules,
+    #[serde(default, rename = "view")]
+    _view: serde::de::IgnoredAny,
+}
+
+pub fn parse(text: &str) -> Result<Value> {
+    serde_json::from_str(text).map_err(|cause| Error::new(format!("this is not JSON: {cause}")))
+}
+
+/// Tensors that are already in memory stand in for the scene's own `input` and `upstream`.
+pub fn scene(mut json: Value, input: Option<Tensor>, upstream: Option<Tensor>) -> Result<Scene> {
+    // A later version may have other keys, so it is told apart before they are judged.
+    if let Some(version) = object(&mut json, "a scene")?.remove("version") {
+        let Whole(version) = read(version).at("version")?;
+        if version != VERSION {
+            refuse!(at "version", "this scene is version {version}, but this release reads version {VERSION}");
+        }
+    }
+    let outline: Outline = read(json)?;
+    let input = match (input, outline.input) {
+        (Some(tensor), _) => Source::Tensor(tensor),
+        (None, Some(json)) => Source::from_json(json).at("input")?,
+        (None, None) => refuse!(at "input", "a scene needs an input"),
+    };
+    let upstream = match (upstream, outline.upstream) {
+        (Some(tensor), _) => Upstream::Given(Source::Tensor(tensor)),
+        (None, Some(json)) => Upstream::from_json(json).at("upstream")?,
+        (None, None) => Upstream::default(),
+    };
+    let steps = outline
+        .steps
+        .into_iter()
+        .enumerate()
+        .map(|(i, json)| step(json).at(format_args!("steps[{i}]")));
+    let target = outline.target.map_or(Ok(Target::default()), target).at("target")?;
+    Ok(Scene {
+        input,
+        steps: steps.collect::<Result<_>>()?,
+        upstream,
+        target,
+        rules: outline.rules,
+    })
+}
+
+pub fn step(mut json: Value) -> Result<Step> {
+    match take_tag(&mut json, "op", "a step")?.as_str() {
+        "pad" => read(json).map(Step::Pad),
+        "slice" => read(json).map(Step::Slice),
+        "subsample" => read(json).map(Step::Subsample),
+        "one_hot" => read(json).map(Step::OneHot),
+        "dropout" => read(json).map(Step::Dropout),
+        "softmax" => read(json).map(Step::Softmax),
+        other => refuse!(
+            at "op",
+            "there is no operator \"{other:.40}\"; there are pad, slice, subsample, one_hot, dropout and softmax"
+        ),
+    }
+}
+
+fn target(json: Value) -> Result<Target> {
+    match json.as_str() {
+        Some("mk1") => Ok(Target::mk1()),
+        Some("mk2") => Ok(Target::mk2()),
+        _ => read(json),
+    }
+}
+
+pub fn linear_mapping(mut json: Value) -> Result<LinearMapping> {
+    if let Some(written) = json.get_mut("target") {
+        *written = serde_json::json!(target(written.take()).at("target")?);
+    }
+    read(json)
+}
+
+fn object<'a>(json: &'a mut Value, what: &str) -> Result<&'a mut Map<String, Value>> {
+    match json {
+        Value::Object(fields) => Ok(fields),
+        other => refuse!("{what} is an object, not {:.40}", other.to_string()),
+    }
+}
+
+/// Removes the key that says which kind of thing an object is.
+pub fn take_tag(json: &mut Value, key: &str, what: &str) -> Result<String> {
+    match object(json, what)?.remove(key) {
+        Some(tag) => read(tag).at(key),
+        None => refuse!(at "{key}", "{what} needs \"{key}\""),
+    }
+}
+
+pub fn read<T: DeserializeOwned>(json: Value) -> Result<T> {
+    serde_path_to_error::deserialize(json)
+        .map_err(|error| located(error.path(), &error.inner().to_string()))
+}
+
+/// Puts serde's message in the words of JSON's users.
+fn located(path: &serde_path_to_error::Path, message: &str) -> Error {
+    let missing = message.strip_prefix("missing field `").map(|key| key.trim_end_matches('`'));
+    let wording = [
+        ("unknown field", "unknown key"),
+        ("missing field", "missing key"),
+        ("unknown variant", "unknown choice"),
+        ("invalid type: ", "found "),
+        ("invalid length", "found a list of"),
+        ("fewer elements in array", "a pair"),
+        ("an array of length 2", "a pair"),
+        ("a sequence", "a list"),
+        ("found sequence", "found a list"),
+        ("found map", "found an object"),
+        ("`", "\""),
+    ];
+    let reason =
+        wording.iter().fold(message.to_owned(), |text, (theirs, ours)| text.replace(theirs, ours));
+    path.iter().rev().fold(Error::new(reason).at(missing.unwrap_or("")), |error, segment| {
+        match segment {
+            Segment::Seq { index } => error.at(format_args!("[{index}]")),
+            Segment::Map { key } => error.at(key),
+            _ => error,
+        }
+    })
+}

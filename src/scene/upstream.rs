@@ -1,0 +1,148 @@
+//! The gradient that arrives at a chain's last result: written out, or picked by name.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Source;
+use super::json::{read, take_tag};
+use crate::error::{At, Result, refuse};
+use crate::ops::{Op, SoftmaxOp};
+use crate::tensor::{Lanes, Signature, Tensor, Whole, shape};
+
+#[derive(Clone, Debug)]
+pub enum Upstream {
+    Given(Source),
+    Picked(UpstreamPick),
+}
+
+impl Default for Upstream {
+    fn default() -> Self {
+        Self::Picked(UpstreamPick::Ones)
+    }
+}
+
+/// An upstream gradient that takes the result's type and shape, whatever they are.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum UpstreamPick {
+    Ones,
+    /// 1, 2, 3 and so on, in row-major order.
+    Count,
+    /// 1 in one cell and 0 elsewhere.
+    Cell {
+        index: Vec<Whole>,
+    },
+    /// The gradient of −Σ log y[…, label], along the last softmax's axis or else the last axis.
+    CrossEntropy {
+        label: Whole,
+    },
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NoOptions {}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CellOptions {
+    index: Vec<Whole>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct LabelOptions {
+    label: Whole,
+}
+
+impl Upstream {
+    pub fn from_json(mut json: Value) -> Result<Self> {
+        if json.get("kind").is_none() {
+            return Source::from_json(json).map(Self::Given);
+        }
+        let pick = match take_tag(&mut json, "kind", "an upstream gradient")?.as_str() {
+            "ones" => read(json).map(|NoOptions {}| UpstreamPick::Ones),
+            "count" => read(json).map(|NoOptions {}| UpstreamPick::Count),
+            "cell" => read(json).map(|CellOptions { index }| UpstreamPick::Cell { index }),
+            "cross_entropy" => {
+                read(json).map(|LabelOptions { label }| UpstreamPick::CrossEntropy { label })
+            }
+            other => {
+                refuse!(at "kind", "there is no pick \"{other:.40}\"; there are ones, count, cell and cross_entropy")
+            }
+        };
+        pick.map(Self::Picked)
+    }
+
+    pub fn given(&self) -> Option<Result<Tensor>> {
+        if let Self::Given(source) = self { Some(source.build()) } else { None }
+    }
+
+    /// The axis of the result that a cross-entropy label counts along.
+    pub fn label_axis(output: &Signature, last: Option<&Op>) -> Option<usize> {
+        match last {
+            Some(Op::Softmax(SoftmaxOp { axis, .. })) => *axis,
+            _ => output.rank().checked_sub(1),
+        }
+    }
+
+    fn label_lanes(output: &Signature, last: Option<&Op>) -> Lanes {
+        Lanes::along(
+            Self::label_axis(output, last).map_or(0..0, |axis| axis..axis + 1),
+            &output.shape,
+        )
+    }
+
+    pub fn check(&self, output: &Signature, last: Option<&Op>) -> Result<()> {
+        match self {
+            Self::Given(source) => {
+                let given = source.signature();
+                if given != *output {
+                    let key = if given.shape == output.shape { "dtype" } else { "shape" };
+                    refuse!(at "{key}", "the upstream gradient is {given}, but the last result is {output}");
+                }
+                Ok(())
+            }
+            // An empty result has no cell to pick, and takes any pick.
+            Self::Picked(_) if output.size() == 0 => Ok(()),
+            Self::Picked(UpstreamPick::Cell { index }) => {
+                shape::checked_index(index, &output.shape).map(drop).at("index")
+            }
+            Self::Picked(UpstreamPick::CrossEntropy { label: Whole(label) }) => {
+                let classes = Self::label_lanes(output, last).len as i64;
+                if !(0..classes).contains(label) {
+                    refuse!(at "label", "there is no class {label}: the labels run from 0 to {}", classes - 1);
+                }
+                Ok(())
+            }
+            Self::Picked(UpstreamPick::Ones | UpstreamPick::Count) => Ok(()),
+        }
+    }
+
+    /// The gradient for `output`, a float tensor that has passed [`Self::check`].
+    pub fn build(&self, output: &Tensor, last: Option<&Op>) -> Result<Tensor> {
+        let of = output.signature();
+        let each =
+            |cell: &dyn Fn(usize) -> f64| Tensor::from_fn(&of, &mut |offset| cell(offset).into());
+        match self {
+            Self::Given(source) => source.build(),
+            Self::Picked(_) if of.size() == 0 => Ok(output.clone()),
+            Self::Picked(UpstreamPick::Ones) => Tensor::full(&of, of.dtype.encode_float(1.0)),
+            Self::Picked(UpstreamPick::Count) => each(&|offset| (offset + 1) as f64),
+            Self::Picked(UpstreamPick::Cell { index }) => {
+                let chosen = shape::offset_of(&shape::checked_index(index, &of.shape)?, &of.shape);
+                each(&|offset| u8::from(offset == chosen).into())
+            }
+            Self::Picked(UpstreamPick::CrossEntropy { label }) => {
+                let (y, lanes) = (output.cells()?, Self::label_lanes(&of, last));
+                each(&|offset| {
+                    if lanes.locate(offset).1 as i64 == label.0 {
+                        -1.0 / y.number(offset)
+                    } else {
+                        0.0
+                    }
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! Targets, and how elements are spread over their tiles.
+
+mod linear;
+mod rotating;
+mod statistics;
+mod target;
+
+pub(crate) use self::{linear::Spread, rotating::RotatingMapper, statistics::Occupancy};
+pub use self::{
+    linear::{Interval, LinearMapping, linear_mapping},
+    target::Target,
+};

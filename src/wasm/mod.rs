@@ -1,0 +1,40 @@
+//! The bindings, and nothing else. Scenes come in as JSON text, so that unknown keys are noticed
+//! and errors keep their path; cells go around that as bytes; reports go out as plain objects.
+
+mod package;
+mod session;
+#[cfg(test)]
+mod tests;
+
+use serde::Serialize;
+use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
+
+use crate::error::{Error, Result};
+
+#[wasm_bindgen(typescript_custom_section)]
+const NUMBERS: &str = r#"
+/** A number. `"nan"`, `"inf"`, `"-inf"` and decimal strings spell what JSON cannot. */
+export type Scalar = number | bigint | boolean | string;
+/** A whole number. */
+export type Whole = number | bigint | string;
+/** A slice's start, end or step, which may overshoot. */
+export type Bound = Whole;
+/** A 64-bit integer. */
+export type Seed = Whole;
+"#;
+
+impl From<Error> for JsValue {
+    fn from(error: Error) -> Self {
+        let thrown = js_sys::Error::new(&error.to_string());
+        thrown.set_name("TilescopeError");
+        for (key, text) in [("path", error.path()), ("reason", error.reason())] {
+            js_sys::Reflect::set(&thrown, &key.into(), &text.into())
+                .expect("an Error takes properties");
+        }
+        thrown.into()
+    }
+}
+
+fn to_js(report: Result<impl Serialize>) -> Result<JsValue> {
+    serde_wasm_bindgen::to_value(&report?).map_err(|cause| Error::new(cause.to_string()))
+}

@@ -1,0 +1,118 @@
+//! What the page's worker calls. None of it is public API.
+
+use wasm_bindgen::Clamped;
+use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
+use web_sys::ImageData;
+
+use super::package::TensorHandle;
+use super::to_js;
+use crate::error::{Error, Result, refuse};
+use crate::explain::Explainer;
+use crate::formats;
+use crate::scene::{json, run};
+
+fn from_js<T: serde::de::DeserializeOwned>(request: JsValue) -> Result<T> {
+    serde_wasm_bindgen::from_value(request).map_err(|cause| Error::new(cause.to_string()))
+}
+
+/// One scene, run and ready for questions.
+#[wasm_bindgen]
+pub struct Session(Explainer);
+
+#[wasm_bindgen]
+impl Session {
+    /// The input is handed over apart, so that it stays in wasm while the rest is edited.
+    #[wasm_bindgen(constructor)]
+    pub fn new(scene: &str, input: &TensorHandle) -> Result<Self> {
+        let scene = json::scene(json::parse(scene)?, Some(input.0.clone()), None)?;
+        Ok(Self(Explainer::new(run(&scene)?)))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Overview")]
+    pub fn overview(&self) -> Result<JsValue> {
+        to_js(self.0.overview())
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Cell[]")]
+    pub fn cells(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "Window")] window: JsValue,
+    ) -> Result<JsValue> {
+        to_js(self.0.cells(&from_js(window)?))
+    }
+
+    /// `palette` holds 256 RGBA colours.
+    pub fn raster(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "Window")] window: JsValue,
+        columns: usize,
+        width: usize,
+        height: usize,
+        palette: &[u8],
+    ) -> Result<ImageData, JsValue> {
+        let raster =
+            self.0.raster(&from_js(window)?, columns, [width, height], colours(palette)?)?;
+        ImageData::new_with_u8_clamped_array(
+            Clamped(raster.pixels.as_flattened()),
+            raster.width as u32,
+        )
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Trace")]
+    pub fn trace(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "CellRef")] cell: JsValue,
+    ) -> Result<JsValue> {
+        to_js(self.0.trace(&from_js(cell)?))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "TileReport")]
+    pub fn tiles(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "Window")] whole: JsValue,
+    ) -> Result<JsValue> {
+        to_js(self.0.tile_report(&from_js(whole)?))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "MemoryReport")]
+    pub fn memory(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "PassRef")] pass: JsValue,
+    ) -> Result<JsValue> {
+        to_js(self.0.memory_report(from_js(pass)?))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "StepsReport")]
+    pub fn steps(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "PassRef")] pass: JsValue,
+        shown: usize,
+        #[wasm_bindgen(unchecked_param_type = "Colouring")] colouring: JsValue,
+        limit: Option<f64>,
+    ) -> Result<JsValue> {
+        to_js(self.0.steps_report(from_js(pass)?, shown, from_js(colouring)?, limit))
+    }
+
+    /// A tensor as editable text, unless it is too large for that.
+    pub fn text(&self, tensor: &str) -> Option<String> {
+        self.0.tensor(tensor).and_then(|tensor| formats::to_text(&tensor)).ok()
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "TypedTensor")]
+    pub fn edited(&self, tensor: &str, offset: usize, text: &str) -> Result<JsValue> {
+        to_js(formats::edited(&self.0.tensor(tensor)?, offset, text))
+    }
+}
+
+fn colours(palette: &[u8]) -> Result<&[[u8; 4]; 256]> {
+    match bytemuck::try_from_bytes(palette) {
+        Ok(colours) => Ok(colours),
+        Err(_) => refuse!("a palette has 256 RGBA colours"),
+    }
+}
+
+/// Reads typed or pasted numbers into a [`formats::TypedTensor`], as JSON since there may be many.
+#[wasm_bindgen(js_name = readText)]
+pub fn read_text(text: &str) -> Result<String> {
+    serde_json::to_string(&formats::from_text(text)?).map_err(|cause| Error::new(cause.to_string()))
+}

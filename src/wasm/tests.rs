@@ -1,0 +1,60 @@
+use js_sys::{JSON, Reflect, Uint8Array};
+use wasm_bindgen::JsValue;
+
+use super::package::{RunHandle, TensorHandle, linear_mapping};
+use super::session::Session;
+use crate::testing::test;
+
+fn counting(shape: &str) -> TensorHandle {
+    let json = format!(r#"{{"dtype": "float32", "shape": {shape}, "fill": {{"kind": "count"}}}}"#);
+    TensorHandle::from_json(&json, "").unwrap()
+}
+
+fn floats(handle: &TensorHandle) -> Vec<f32> {
+    bytemuck::pod_collect_to_vec(&handle.bytes().unwrap().to_vec())
+}
+
+#[test]
+fn bytes_cross_both_ways_and_are_cast() {
+    let bytes = Uint8Array::from(bytemuck::cast_slice::<f64, u8>(&[0.1, -2.0]));
+    let tensor =
+        TensorHandle::from_bytes(r#"{"dtype": "float16", "shape": [2]}"#, "float64", &bytes, "")
+            .unwrap();
+    assert_eq!(floats(&tensor), [0.099_975_586, -2.0]);
+}
+
+#[test]
+fn a_refusal_is_a_named_error_with_a_path() {
+    let scene = r#"{"steps": [{"op": "subsample", "strides": [0]}]}"#;
+    let thrown = JsValue::from(RunHandle::new(scene, Some(counting("[2]")), None).err().unwrap());
+    assert_eq!(Reflect::get(&thrown, &"name".into()).unwrap(), "TilescopeError");
+    assert_eq!(Reflect::get(&thrown, &"path".into()).unwrap(), "steps[0].strides[0]");
+}
+
+#[test]
+fn a_fresh_seed_comes_from_the_browser() {
+    let seeds = || {
+        let run = RunHandle::new(r#"{"steps": [{"op": "dropout"}]}"#, Some(counting("[2]")), None);
+        JSON::stringify(&run.unwrap().seeds().unwrap()).unwrap()
+    };
+    assert_ne!(seeds(), seeds());
+}
+
+#[test]
+fn intervals_past_32_bits_are_plain_numbers() {
+    let intervals =
+        linear_mapping(r#"{"elements": 1099511627776, "target": {"tiles": 2}}"#).unwrap();
+    let wanted = r#"[{"tile":0,"begin":0,"end":549755813888},{"tile":1,"begin":549755813888,"end":1099511627776}]"#;
+    assert_eq!(JSON::stringify(&intervals).unwrap(), wanted);
+}
+
+#[test]
+fn a_raster_is_image_data() {
+    let session = Session::new("{}", &counting("[4, 6]")).unwrap();
+    let window =
+        JSON::parse(r#"{"tensor": "x", "ranges": [[0, 4], [0, 6]], "colouring": "value"}"#);
+    let palette: Vec<u8> = (0..=255).flat_map(|paint| [paint, 0, 0, 255]).collect();
+    let image = session.raster(window.unwrap(), 6, 3, 2, &palette).unwrap();
+    assert_eq!((image.width(), image.height()), (3, 2));
+    assert_eq!(image.data()[20..], [252, 0, 0, 255]);
+}
