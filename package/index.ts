@@ -1,0 +1,33 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+
+import { stringify } from "./json.js";
+import { type WasmSource, call, load } from "./module.js";
+import type { LinearMappingOptions } from "./types.js";
+import * as wasm from "./wasm/tilescope.js";
+
+export { TilescopeError } from "./errors.js";
+export { type Run, run } from "./run.js";
+export { Tensor } from "./tensor.js";
+export type { LinearMappingOptions, Scene, SceneJSON, Target, TensorJSON, TensorSpec } from "./types.js";
+export type {
+  DType,
+  Dropout as DropoutOptions,
+  Interval,
+  OneHot as OneHotOptions,
+  Pad as PadOptions,
+  Rules,
+  Slice as SliceOptions,
+  Softmax as SoftmaxOptions,
+  Step,
+  Subsample as SubsampleOptions,
+} from "./wasm/tilescope.js";
+
+/** Loads the wasm module, by default from beside this file. Calling it again does nothing. */
+export function init(source?: WasmSource): Promise<void> {
+  return load(() => source ?? new URL("./wasm/tilescope_bg.wasm", import.meta.url));
+}
+
+/** The interval of elements on each used tile, in element order. It needs no data. */
+export function linearMapping(options: LinearMappingOptions): wasm.Interval[] {
+  return call(() => wasm.linearMapping(stringify(options)));
+}

@@ -1,0 +1,25 @@
+import { refusal } from "./errors.js";
+import type { CellJSON } from "./types.js";
+
+/** A number in a form that JSON keeps exactly. */
+export function cellToJSON(cell: number | bigint): CellJSON {
+  if (typeof cell === "bigint") return Number.isSafeInteger(Number(cell)) ? Number(cell) : `${cell}`;
+  if (Number.isFinite(cell)) return cell;
+  return Number.isNaN(cell) ? "nan" : cell > 0 ? "inf" : "-inf";
+}
+
+function spell(_key: string, value: unknown): unknown {
+  if (Object.is(value, -0)) return "-0";
+  if (typeof value === "number" || typeof value === "bigint") return cellToJSON(value);
+  return ArrayBuffer.isView(value) ? Array.from(value as Uint8Array) : value;
+}
+
+/** Like `JSON.stringify`, but keeps NaN, infinities, −0, big integers and typed arrays. */
+export function stringify(value: unknown): string {
+  try {
+    return JSON.stringify(value, spell) ?? "null";
+  } catch (cause) {
+    if (!(cause instanceof TypeError || cause instanceof RangeError)) throw cause;
+    throw refusal("", `this cannot be written as JSON: ${cause.message}`);
+  }
+}

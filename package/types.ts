@@ -1,0 +1,57 @@
+// The option types are generated from Rust's. These add the forms that only JavaScript has.
+
+import type { Tensor } from "./tensor.js";
+import type * as rust from "./wasm/tilescope.js";
+
+export type TypedArray =
+  | Int8Array
+  | Int16Array
+  | Int32Array
+  | BigInt64Array
+  | Uint8Array
+  | Uint8ClampedArray
+  | Uint16Array
+  | Uint32Array
+  | BigUint64Array
+  | Float32Array
+  | Float64Array;
+
+/** `"nan"`, `"inf"`, `"-inf"` and integers past 2^53 are strings. */
+export type CellJSON = number | boolean | string;
+
+export interface TensorJSON {
+  dtype: rust.DType;
+  shape: number[];
+  /** In row-major order. */
+  data: CellJSON[];
+}
+
+/** A tensor with its cells in row-major order, or with a recipe for them. */
+export type TensorSpec = { dtype: rust.DType; shape: readonly rust.Whole[] } & (
+  | { data: readonly rust.Scalar[] | TypedArray; fill?: undefined }
+  | { fill: rust.Fill; data?: undefined }
+);
+
+export type Target = "mk1" | "mk2" | rust.Target;
+
+export interface Scene {
+  version?: 1;
+  input: TensorSpec | Tensor;
+  steps?: readonly rust.Step[];
+  /** The gradient that arrives at the last result; ones by default. */
+  upstream?: TensorSpec | Tensor | rust.UpstreamPick;
+  target?: Target;
+  rules?: rust.Rules;
+  /** What only the page needs. `run` ignores it. */
+  view?: object;
+}
+
+/** A scene that is plain JSON throughout. */
+export interface SceneJSON extends Scene {
+  input: TensorSpec;
+  upstream?: TensorSpec | rust.UpstreamPick;
+}
+
+export interface LinearMappingOptions extends Omit<rust.LinearMapping, "target"> {
+  target?: Target;
+}

@@ -1,0 +1,23 @@
+import { attempt, exists, output, run } from "./shell.mjs";
+import { TARGET } from "./toolchain.mjs";
+
+await import("./build.mjs");
+const { setUpBrowsers } = await import("./browsers.mjs");
+const { wasmPack } = await import("./products.mjs");
+setUpBrowsers();
+const hasLinters = ["fmt", "clippy"].every((tool) => output("cargo", tool, "--version"));
+if (!hasLinters && exists("rustup")) attempt("rustup", "component", "add", "rustfmt", "clippy");
+
+run("cargo", "fmt", "--check");
+run("cargo", "clippy", "--all-targets", "--", "--deny", "warnings");
+run("cargo", "clippy", "--all-targets", "--target", TARGET, "--", "--deny", "warnings");
+run("npx", "prettier", "--check", ".");
+run("npx", "oxlint", "--deny-warnings");
+run("npx", "tsc");
+
+run("cargo", "test");
+process.env.WASM_BINDGEN_TEST_TIMEOUT ??= "300";
+for (const browser of wasmPack.test.browsers) {
+  run("wasm-pack", "test", "--headless", `--${browser}`, "--mode", "no-install", "--lib", "--tests");
+}
+run("npx", "playwright", "test");

@@ -1,0 +1,56 @@
+// Installs what the build lacks. Tools go in the user's cache, so that a new clone finds them.
+
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { attempt, exists, fail, output, prependPath, root, run } from "./shell.mjs";
+
+export const TARGET = "wasm32-unknown-unknown";
+const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "tilescope");
+
+/** @param {string} file @param {RegExp} pattern */
+const pinned = (file, pattern) => readFileSync(join(root, file), "utf8").match(pattern)?.[1] ?? "";
+
+export function setUpToolchain() {
+  installPackages();
+  prependPath(cache, "cargo", "bin");
+  installRust();
+  if (!exists("wasm-pack")) installCrate("wasm-pack");
+  const bindgen = pinned("Cargo.toml", /^wasm-bindgen = "=(.+)"/m);
+  if (output("wasm-bindgen", "--version") !== `wasm-bindgen ${bindgen}`) {
+    installCrate("wasm-bindgen-cli", bindgen);
+  }
+}
+
+/** Builds a tool from crates.io. @param {string} name @param {string} [version] */
+export function installCrate(name, version = pinned("environment.yml", RegExp(`${name}=(.+)`))) {
+  run("cargo", "install", name, "--version", version, "--root", join(cache, "cargo"));
+}
+
+function installPackages() {
+  // Under `prepare`, npm is already installing, and would only start this script again.
+  if (process.env.npm_lifecycle_event === "prepare" && existsSync(join(root, "node_modules"))) return;
+  /** @param {string} file */
+  const changed = (file) => statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  if (changed("node_modules/.package-lock.json") < changed("package-lock.json")) {
+    run("npm", "ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--dry-run=false");
+  }
+}
+
+function hasTarget() {
+  const folder = output("rustc", "--print", "target-libdir", "--target", TARGET);
+  return folder !== undefined && existsSync(folder);
+}
+
+function installRust() {
+  if (hasTarget()) return;
+  const environment = join(cache, "conda");
+  if (!existsSync(join(environment, "bin", "rustc"))) {
+    if (exists("rustup") && attempt("rustup", "target", "add", TARGET) && hasTarget()) return;
+    const conda = ["micromamba", "mamba", "conda"].find(exists);
+    if (conda) attempt(conda, "env", "create", "--yes", "--prefix", environment, "--file", "environment.yml");
+  }
+  prependPath(environment, "bin");
+  prependPath(cache, "cargo", "bin");
+  if (!hasTarget()) fail(`Install Rust with rustup, run "rustup target add ${TARGET}", and try again.`);
+}
