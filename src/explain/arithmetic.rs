@@ -277,10 +277,10 @@ fn strided(op: &Indexed, x: &Named, index: &[usize]) -> Working {
             first => format!("{first} {} {distance}", if rule.step < 0 { "−" } else { "+" }),
         }
     };
-    let worked = notation::cell(&x.name, &op.rules.iter().zip(index).map(sum).collect_vec());
-    Working::steps(
-        [worked, x.cell(&op.source(index).unwrap_or_default())].iter().dedup().join(" = "),
-    )
+    let source = x.cell(&op.source(index).unwrap_or_default());
+    let worked = format!("{}[{}]", x.name, op.rules.iter().zip(index).map(sum).join(", "));
+    let is_plain = op.rules.iter().all(|rule| rule.first == 0 && rule.step == 1);
+    Working::steps(if is_plain { source } else { format!("{worked} = {source}") })
 }
 
 fn encoded(op: &OneHotOp, x: &Named, index: &[usize]) -> Working {

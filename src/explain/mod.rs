@@ -10,6 +10,8 @@ mod scale;
 mod steps;
 mod storage;
 mod subject;
+#[cfg(test)]
+mod tests;
 mod tiles;
 mod trace;
 

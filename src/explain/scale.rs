@@ -14,7 +14,7 @@ pub const BLANK_PAINT: u8 = 254;
 pub const NAN_PAINT: u8 = 255;
 
 /// Magnitudes past this multiple of the 80th percentile do not stretch the scale.
-const OUTLIER_RATIO: f64 = 8.0;
+const OUTLIER_RATIO: f64 = 16.0;
 const SAMPLES: usize = 2048;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]

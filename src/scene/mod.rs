@@ -5,6 +5,8 @@ mod methods;
 mod plan;
 mod run;
 mod source;
+#[cfg(test)]
+mod tests;
 mod upstream;
 
 pub use self::run::{Run, run};

@@ -1,6 +1,6 @@
 //! What the page's worker calls. None of it is public API.
 
-use wasm_bindgen::Clamped;
+use js_sys::Uint8ClampedArray;
 use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 use web_sys::ImageData;
 
@@ -52,10 +52,9 @@ impl Session {
     ) -> Result<ImageData, JsValue> {
         let raster =
             self.0.raster(&from_js(window)?, columns, [width, height], colours(palette)?)?;
-        ImageData::new_with_u8_clamped_array(
-            Clamped(raster.pixels.as_flattened()),
-            raster.width as u32,
-        )
+        // Copied out, since an ImageData made from a slice would go on pointing into wasm memory.
+        let pixels = Uint8ClampedArray::from(raster.pixels.as_flattened());
+        ImageData::new_with_js_u8_clamped_array(&pixels, raster.width as u32)
     }
 
     #[wasm_bindgen(unchecked_return_type = "Trace")]

@@ -1,0 +1,248 @@
+use itertools::Itertools;
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use super::picture::{Colouring, Mark, Window};
+use super::storage::PassRef;
+use super::*;
+use crate::scene::{json, run};
+use crate::tensor::shape;
+use crate::testing::{ALL_TYPES, check, scenes, steps, test};
+
+fn try_explain(scene: Value) -> Result<Explainer> {
+    Ok(Explainer::new(run(&json::scene(scene, None, None)?)?))
+}
+
+fn explain(shape: &[usize], steps: Value) -> Explainer {
+    let input = json!({"dtype": "float32", "shape": shape, "fill": {"kind": "count", "start": 1}});
+    try_explain(json!({"input": input, "steps": steps, "target": {"tiles": 4, "grain": 1, "minElements": 1}})).unwrap()
+}
+
+fn whole(explainer: &Explainer, name: &str, colouring: Colouring) -> Window {
+    let ranges = explainer.tensor(name).unwrap().shape().iter().map(|&len| [0, len]).collect();
+    Window { tensor: name.into(), ranges, colouring, limit: None, tile: None }
+}
+
+const FORWARD: PassRef = PassRef { step: 0, backward: false };
+const BACKWARD: PassRef = PassRef { step: 0, backward: true };
+
+fn actions(explainer: &Explainer, pass: PassRef) -> Vec<(String, u64)> {
+    let report = explainer.steps_report(pass, 0, Colouring::Value, None).unwrap();
+    report.actions.into_iter().map(|action| (action.title, action.bytes_moved)).collect()
+}
+
+#[test]
+fn the_arithmetic_is_spelled_out() {
+    let reflect = json!({"op": "pad", "pads": [[2, 1]], "mode": "reflect"});
+    let one_hot = json!({"op": "one_hot", "depth": 3});
+    let cases: [(&Value, &str, &[u32], &str); 8] = [
+        (&reflect, "y", &[0], "y[0] = x[2] = 3: reflect mode sends index −2 to 2 on axis 0"),
+        (&reflect, "x", &[1], "x[1] = 2 goes to y[1], y[3], y[5]"),
+        (&reflect, "dx", &[1], "dx[1] = dy[1] + dy[3] + dy[5] = 1 + 1 + 1 = 3"),
+        (
+            &json!({"op": "slice", "starts": [2], "ends": [-9], "steps": [-2]}),
+            "y",
+            &[1],
+            "y[1] = x[2 − 1·2] = x[0] = 1",
+        ),
+        (
+            &json!({"op": "subsample", "strides": [2]}),
+            "dx",
+            &[1],
+            "dx[1] = 0: no cell of y reads x[1]",
+        ),
+        (&one_hot, "x", &[2], "x[2] = 3 lies outside depth 3, so all of y[2,:] is off"),
+        (&one_hot, "dv", &[1], "d on = dy[0,1] + dy[1,2] = 1 + 1 = 2"),
+        (
+            &json!({"op": "dropout", "ratio": 1, "shape": [1]}),
+            "y",
+            &[2],
+            "y[2] = x[2] × mask[0] × 0 = 3 × 0 × 0 = 0",
+        ),
+    ];
+    for (step, tensor, index, wanted) in cases {
+        let trace = explain(&[3], json!([step]))
+            .trace(&CellRef { tensor: tensor.into(), index: index.into() });
+        assert_eq!(trace.unwrap().lines[0], wanted);
+    }
+}
+
+#[test]
+fn a_trace_lights_the_cells_that_the_gradient_reaches() {
+    check(
+        200,
+        (scenes(&["pad", "slice", "subsample"], &["float32"]), any::<prop::sample::Index>()),
+        |(mut scene, pick)| {
+            let Ok(y) = try_explain(scene.clone()).and_then(|explainer| explainer.tensor("y"))
+            else {
+                return;
+            };
+            if y.size() == 0 {
+                return;
+            }
+            let index = shape::index_of(pick.index(y.size()), y.shape());
+            scene["upstream"] = json!({"kind": "cell", "index": index});
+            let explainer = try_explain(scene).unwrap();
+            let (trace, dx) = (
+                explainer.trace(&explainer.cell_ref(Subject::Gradient(1), &index)).unwrap(),
+                explainer.tensor("dx").unwrap(),
+            );
+            let blocks = &trace.lit.iter().find(|lit| lit.tensor == "dx").unwrap().blocks;
+            for cell in dx.shape().iter().map(|&len| 0..len).multi_cartesian_product() {
+                let within = |(runs, i): (&Vec<[usize; 2]>, &usize)| {
+                    runs.iter().any(|&[begin, end]| (begin..end).contains(i))
+                };
+                assert_eq!(
+                    blocks.iter().any(|block| block.iter().zip(&cell).all(within)),
+                    dx.at(&cell).to_f64() == 1.0
+                );
+            }
+        },
+    );
+}
+
+#[test]
+fn every_report_of_a_random_chain_is_whole() {
+    const OPS: &[&str] = &["pad", "slice", "subsample", "one_hot", "dropout", "softmax"];
+    let chains =
+        (scenes(OPS, ALL_TYPES), prop::sample::select(OPS)).prop_flat_map(|(scene, op)| {
+            let shape = try_explain(scene.clone())
+                .and_then(|first| first.tensor("y"))
+                .map_or(vec![], |y| y.shape().to_vec());
+            steps(op, &shape).prop_map(
+                move |step| json!({"input": scene["input"], "steps": [scene["steps"][0], step]}),
+            )
+        });
+    check(200, chains, |scene| {
+        let Ok(explainer) = try_explain(scene) else { return };
+        for info in explainer
+            .overview()
+            .unwrap()
+            .tensors
+            .iter()
+            .filter(|info| info.shape.iter().product::<usize>() < 2000)
+        {
+            let (window, size) = (
+                whole(&explainer, &info.name, Colouring::Origin),
+                info.shape.iter().product::<usize>(),
+            );
+            assert_eq!(explainer.cells(&window).unwrap().len(), size);
+            assert!(
+                explainer.tile_report(&window).unwrap().bytes.iter().sum::<u64>()
+                    <= (size * info.dtype.width()) as u64
+            );
+            if size > 0 {
+                let middle = shape::index_of(size / 2, &info.shape);
+                assert!(
+                    !explainer
+                        .trace(&explainer.cell_ref(info.subject, &middle))
+                        .unwrap()
+                        .lines
+                        .is_empty()
+                );
+            }
+        }
+        for (step, backward) in [0, 1].into_iter().cartesian_product([false, true]) {
+            let pass = PassRef { step, backward };
+            let Ok(report) = explainer.steps_report(pass, usize::MAX, Colouring::Value, None)
+            else {
+                assert!(backward && !explainer.exists(Subject::Gradient(step)));
+                continue;
+            };
+            let by_actions: u64 = report.actions.iter().map(|action| action.bytes_allocated).sum();
+            assert_eq!(explainer.memory_report(pass).unwrap().bytes_allocated, by_actions);
+        }
+    });
+}
+
+#[test]
+fn in_place_allocates_nothing() {
+    let allocated = |in_place| {
+        let explainer =
+            explain(&[6, 6], json!([{"op": "subsample", "strides": [2, 3], "inPlace": in_place}]));
+        explainer.memory_report(FORWARD).unwrap().bytes_allocated
+    };
+    assert_eq!([allocated(true), allocated(false)], [0, 24]);
+}
+
+#[test]
+fn bytes_moved_count_what_crosses_tiles() {
+    // 00112233 remapped to one row on tile 0 moves six float32 cells.
+    assert_eq!(
+        actions(&explain(&[1, 8], json!([{"op": "softmax"}])), FORWARD)[0],
+        ("Remap by rows".into(), 24)
+    );
+    // One mask element, on tile 0, is sent once to each of the three other tiles.
+    let dropout = actions(&explain(&[8], json!([{"op": "dropout", "shape": [1]}])), FORWARD);
+    assert_eq!(dropout.last().unwrap(), &("Multiply".into(), 12));
+    // Each of the three other tiles sends one partial sum.
+    let one_hot = actions(&explain(&[2], json!([{"op": "one_hot", "depth": 4}])), BACKWARD);
+    assert!(one_hot.contains(&("Sum into d off".into(), 12)), "{one_hot:?}");
+}
+
+#[test]
+fn border_strips_are_copied_only_beside_aliases() {
+    let copies_strips = |mode| {
+        let explainer = explain(
+            &[3],
+            json!([{"op": "pad", "pads": [[1, 0]], "mode": mode}, {"op": "pad", "pads": [[1, 1]], "inPlace": true}]),
+        );
+        actions(&explainer, PassRef { step: 1, ..FORWARD })
+            .iter()
+            .any(|(title, _)| title == "Copy the border strips")
+    };
+    assert_eq!([copies_strips("reflect"), copies_strips("constant")], [true, false]);
+}
+
+#[test]
+fn tiles_count_aliases_once_and_warn_when_full() {
+    let input = json!({"dtype": "float32", "shape": [4], "fill": {"kind": "count"}});
+    let report = |bytes: u64| {
+        let target = json!({"tiles": 2, "grain": 1, "minElements": 1, "bytesPerTile": bytes});
+        let explainer = try_explain(json!({"input": input, "steps": [{"op": "pad", "pads": [[5, 0]], "mode": "edge"}], "target": target})).unwrap();
+        explainer.tile_report(&whole(&explainer, "y", Colouring::Value)).unwrap()
+    };
+    assert_eq!((report(999).bytes, report(999).warning), (vec![8, 8], None));
+    assert_eq!(
+        report(7).warning.unwrap(),
+        "y exceeds the memory of 2 tiles: tile 0 needs 8 of its 7 bytes."
+    );
+    assert!(report(8).warning.unwrap().contains("the scene's storage"));
+}
+
+#[test]
+fn cells_are_marked() {
+    let explainer = explain(&[3], json!([{"op": "pad", "pads": [[1, -1]]}]));
+    let marks = |name| {
+        explainer
+            .cells(&whole(&explainer, name, Colouring::Value))
+            .unwrap()
+            .iter()
+            .map(|cell| cell.mark)
+            .collect_vec()
+    };
+    assert_eq!(marks("x"), [None, None, Some(Mark::Unread)]);
+    assert_eq!(marks("y"), [Some(Mark::Constant), None, None]);
+}
+
+#[test]
+fn one_outlier_does_not_flatten_the_scale() {
+    let scale = Scale::of(
+        &[Tensor::from_vec(&[6], vec![1.0, -2.0, 3.0, 4.0, 1e6, f64::INFINITY]).unwrap()],
+        false,
+    )
+    .unwrap();
+    assert_eq!((scale.limit, scale.largest, scale.signed), (4.0, 1e6, true));
+}
+
+#[test]
+fn a_raster_keeps_a_lone_nan() {
+    let mut data = vec![json!(1); 64];
+    data[62] = json!("nan");
+    let explainer =
+        try_explain(json!({"input": {"dtype": "float32", "shape": [8, 8], "data": data}})).unwrap();
+    let palette = std::array::from_fn(|paint| [paint as u8; 4]);
+    let raster =
+        explainer.raster(&whole(&explainer, "x", Colouring::Value), 8, [2, 2], &palette).unwrap();
+    assert_eq!(raster.pixels.iter().map(|pixel| pixel[0]).collect_vec(), [252, 252, 252, 255]);
+}

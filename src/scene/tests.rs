@@ -1,0 +1,102 @@
+//! Executing each lowering gives what the fast kernels give.
+
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use super::{Run, json, run};
+use crate::lowering::{Aspect, Evaluator};
+use crate::tensor::Tensor;
+use crate::testing::{ALL_TYPES, FLOATS, agree, check, rounding_of, scenes, test};
+
+fn numbers(tensor: &Tensor) -> Vec<f64> {
+    let cells = tensor.cells().unwrap();
+    (0..tensor.size()).map(|offset| cells.number(offset)).collect()
+}
+
+/// Feeds the lowered program only the input and the upstream gradient.
+fn assert_lowering_agrees(result: &Run, tolerance: f64, scene: &Value) {
+    let (program, last) = (result.full_program().unwrap(), result.ops().len());
+    let upstream = program.upstream.map(|view| (view, result.backward(last).unwrap()));
+    let feeds = upstream.into_iter().chain([(program.input, result.value(0).unwrap())]);
+    let evaluator = Evaluator::new(&program.graph, Aspect::Values).knowing(feeds);
+    let values = (1..=last).map(|k| (program.value(k), result.value(k).unwrap()));
+    let gradients =
+        (0..last).filter_map(|k| Some((program.gradient(k)?, result.backward(k).unwrap())));
+    for (view, fast) in values.chain(gradients) {
+        let lowered = evaluator.evaluate(view).unwrap();
+        assert_eq!(lowered.signature(), fast.signature(), "{scene}");
+        let (lowered, fast) = (numbers(&lowered), numbers(&fast));
+        assert!(
+            lowered.iter().zip(&fast).all(|(&a, &b)| agree(a, b, tolerance)),
+            "{scene}\n{lowered:?}\n{fast:?}"
+        );
+    }
+}
+
+fn check_lowering(scenes: impl Strategy<Value = Value>, tolerance: fn(&str) -> f64) {
+    let accepted = std::cell::Cell::new([0; 2]);
+    check(400, scenes, |mut scene| {
+        for (i, rules) in ["default", "popart"].into_iter().enumerate() {
+            scene["rules"] = json!(rules);
+            let Ok(mut parsed) = json::scene(scene.clone(), None, None) else { continue };
+            let Ok(output) = run(&parsed).and_then(|result| result.value(parsed.steps.len()))
+            else {
+                continue;
+            };
+            let wave = |offset: usize| ((offset * 7 % 11) as f64 / 8.0 - 0.5).into();
+            if let Ok(upstream) = Tensor::from_fn(&output.signature(), &mut { wave }) {
+                parsed = parsed.upstream(upstream);
+            }
+            assert_lowering_agrees(
+                &run(&parsed).unwrap(),
+                tolerance(&output.dtype().to_string()),
+                &scene,
+            );
+            accepted.update(|mut counts| {
+                counts[i] += 1;
+                counts
+            });
+        }
+    });
+    assert!(accepted.get().iter().all(|&count| count >= 25), "too few scenes ran: {accepted:?}");
+}
+
+#[test]
+fn data_movement_is_exact() {
+    check_lowering(scenes(&["pad"], ALL_TYPES), |_| 0.0);
+    check_lowering(scenes(&["slice", "subsample"], ALL_TYPES), |_| 0.0);
+}
+
+#[test]
+fn padding_an_aliased_tensor_is_exact() {
+    let after_edge_pad = scenes(&["pad"], FLOATS).prop_map(|mut scene| {
+        let rank = scene["input"]["shape"].as_array().unwrap().len();
+        let pads: Vec<_> = (0..rank).map(|axis| [usize::from(axis == 0), 0]).collect();
+        scene["steps"] = json!([{"op": "pad", "mode": "edge", "pads": pads}, scene["steps"][0]]);
+        scene
+    });
+    check_lowering(after_edge_pad, |_| 0.0);
+}
+
+#[test]
+fn dropout_is_exact() {
+    check_lowering(scenes(&["dropout"], FLOATS), |_| 0.0);
+}
+
+#[test]
+fn one_hot_agrees_even_on_infinite_values() {
+    let with_values = (scenes(&["one_hot"], &["int32", "uint32", "float32"]), 0..3).prop_map(
+        |(mut scene, which)| {
+            if let Some(key) = ["off", "on"].get(which as usize) {
+                scene["steps"][0][key] = json!("-inf");
+            }
+            scene
+        },
+    );
+    check_lowering(with_values, rounding_of);
+}
+
+#[test]
+fn softmax_agrees_within_rounding() {
+    check_lowering(scenes(&["softmax"], FLOATS), rounding_of);
+}
