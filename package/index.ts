@@ -8,7 +8,14 @@ import * as wasm from "./wasm/tilescope.js";
 export { TilescopeError } from "./errors.js";
 export { type Run, run } from "./run.js";
 export { Tensor } from "./tensor.js";
-export type { LinearMappingOptions, Scene, SceneJSON, Target, TensorJSON, TensorSpec } from "./types.js";
+export type {
+  LinearMappingOptions,
+  Scene,
+  SceneJSON,
+  Target,
+  TensorJSON,
+  TensorSpec,
+} from "./types.js";
 export type {
   DType,
   Dropout as DropoutOptions,

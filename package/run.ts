@@ -34,7 +34,10 @@ export function run(scene: Scene): Run {
       if (bulk) delete outline[key];
     }
     const json = stringify(outline);
-    return new Results(call(() => new RunHandle(json, ...handles.splice(0))), json);
+    return new Results(
+      call(() => new RunHandle(json, ...handles.splice(0))),
+      json,
+    );
   } finally {
     for (const handle of handles) handle?.free();
   }

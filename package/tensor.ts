@@ -110,7 +110,10 @@ export class Tensor {
 
   #apply(op: string, options: object = {}): Tensor {
     if (typeof options !== "object" || Array.isArray(options)) {
-      throw refusal("", `the options of ${op} are an object, not ${stringify(options).slice(0, 40)}`);
+      throw refusal(
+        "",
+        `the options of ${op} are an object, not ${stringify(options).slice(0, 40)}`,
+      );
     }
     return new Tensor(this.#cells.use((handle) => handle.apply(stringify({ ...options, op }))));
   }

@@ -6,7 +6,8 @@ import { exists, fail, run } from "./shell.mjs";
 import { installCrate } from "./toolchain.mjs";
 
 /** @param {string[]} names */
-const find = (...names) => names.map((name) => which.sync(name, { nothrow: true })).find(Boolean) ?? undefined;
+const find = (...names) =>
+  names.map((name) => which.sync(name, { nothrow: true })).find(Boolean) ?? undefined;
 
 export const findChromium = () =>
   process.env.CHROMIUM ??
@@ -14,7 +15,8 @@ export const findChromium = () =>
   ["/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"].find(existsSync);
 
 export const findFirefox = () =>
-  find("firefox", "firefox-esr") ?? ["/Applications/Firefox.app/Contents/MacOS/firefox"].find(existsSync);
+  find("firefox", "firefox-esr") ??
+  ["/Applications/Firefox.app/Contents/MacOS/firefox"].find(existsSync);
 
 /** How to tell that each Debian package's program is there. */
 const PROGRAMS = {

@@ -6,27 +6,49 @@ import { parse } from "smol-toml";
 import { exists, root, run } from "./shell.mjs";
 
 /** @typedef {{ build: { target: string, "out-dir": string }, test: { browsers: string[] } }} Settings */
-export const wasmPack = /** @type {Settings} */ (parse(readFileSync(join(root, "wasm-pack.toml"), "utf8")));
+export const wasmPack = /** @type {Settings} */ (
+  parse(readFileSync(join(root, "wasm-pack.toml"), "utf8"))
+);
 
 export function buildWasm() {
   const { target, "out-dir": folder } = wasmPack.build;
   // wasm-opt only shrinks the module, so a machine without it still builds.
   const optimise = exists("wasm-opt") ? [] : ["--no-opt"];
-  run("wasm-pack", "build", "--mode", "no-install", "--no-pack", "--target", target, "--out-dir", folder, ...optimise);
+  run(
+    "wasm-pack",
+    "build",
+    "--mode",
+    "no-install",
+    "--no-pack",
+    "--target",
+    target,
+    "--out-dir",
+    folder,
+    ...optimise,
+  );
   // wasm-pack ignores its own output, which would make `npm pack` drop the wasm without a word.
   rmSync(join(root, folder, ".gitignore"), { force: true });
 }
 
 export function buildPackage() {
   run("npx", "tsc", "--project", "package");
-  cpSync(join(root, wasmPack.build["out-dir"]), join(root, "dist/package/wasm"), { recursive: true });
+  cpSync(join(root, wasmPack.build["out-dir"]), join(root, "dist/package/wasm"), {
+    recursive: true,
+  });
 }
 
 export function buildSite() {
-  for (const mode of ["site", "element", "offline"]) run("npx", "vite", "build", "www", "--mode", mode);
-  const script = readFileSync(join(root, "dist/offline/page.js"), "utf8").replaceAll("</script", "<\\/script");
+  for (const mode of ["site", "element", "offline"])
+    run("npx", "vite", "build", "www", "--mode", mode);
+  const script = readFileSync(join(root, "dist/offline/page.js"), "utf8").replaceAll(
+    "</script",
+    "<\\/script",
+  );
   const page = readFileSync(join(root, "www/index.html"), "utf8");
-  const inlined = page.replace(/<script type="module" src=.*<\/script>/, () => `<script type="module">${script}</script>`);
+  const inlined = page.replace(
+    /<script type="module" src=.*<\/script>/,
+    () => `<script type="module">${script}</script>`,
+  );
   writeFileSync(join(root, "dist/tilescope.html"), inlined);
   rmSync(join(root, "dist/offline"), { recursive: true });
 }

@@ -18,6 +18,15 @@ run("npx", "tsc");
 run("cargo", "test");
 process.env.WASM_BINDGEN_TEST_TIMEOUT ??= "300";
 for (const browser of wasmPack.test.browsers) {
-  run("wasm-pack", "test", "--headless", `--${browser}`, "--mode", "no-install", "--lib", "--tests");
+  run(
+    "wasm-pack",
+    "test",
+    "--headless",
+    `--${browser}`,
+    "--mode",
+    "no-install",
+    "--lib",
+    "--tests",
+  );
 }
 run("npx", "playwright", "test");

@@ -29,11 +29,20 @@ export function installCrate(name, version = pinned("environment.yml", RegExp(`$
 
 function installPackages() {
   // Under `prepare`, npm is already installing, and would only start this script again.
-  if (process.env.npm_lifecycle_event === "prepare" && existsSync(join(root, "node_modules"))) return;
+  if (process.env.npm_lifecycle_event === "prepare" && existsSync(join(root, "node_modules")))
+    return;
   /** @param {string} file */
   const changed = (file) => statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   if (changed("node_modules/.package-lock.json") < changed("package-lock.json")) {
-    run("npm", "ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--dry-run=false");
+    run(
+      "npm",
+      "ci",
+      "--include=dev",
+      "--ignore-scripts",
+      "--no-audit",
+      "--no-fund",
+      "--dry-run=false",
+    );
   }
 }
 
@@ -48,9 +57,20 @@ function installRust() {
   if (!existsSync(join(environment, "bin", "rustc"))) {
     if (exists("rustup") && attempt("rustup", "target", "add", TARGET) && hasTarget()) return;
     const conda = ["micromamba", "mamba", "conda"].find(exists);
-    if (conda) attempt(conda, "env", "create", "--yes", "--prefix", environment, "--file", "environment.yml");
+    if (conda)
+      attempt(
+        conda,
+        "env",
+        "create",
+        "--yes",
+        "--prefix",
+        environment,
+        "--file",
+        "environment.yml",
+      );
   }
   prependPath(environment, "bin");
   prependPath(cache, "cargo", "bin");
-  if (!hasTarget()) fail(`Install Rust with rustup, run "rustup target add ${TARGET}", and try again.`);
+  if (!hasTarget())
+    fail(`Install Rust with rustup, run "rustup target add ${TARGET}", and try again.`);
 }

@@ -1,0 +1,86 @@
+// `<tile-scope>`: a playground inside someone else's page.
+
+import type { TileScopeElement } from "../package/element.js";
+import { stringify } from "../package/json.js";
+import type { SceneJSON } from "../package/types.js";
+import { Playground } from "./playground.js";
+import type { Scene } from "./scene/scene.js";
+import type { Cause } from "./state/store.js";
+
+class TileScope extends Playground implements TileScopeElement {
+  static override get observedAttributes(): string[] {
+    return [...super.observedAttributes, "scene", "src"];
+  }
+
+  /** A scene that was set but has not been drawn yet. */
+  #given: string | undefined;
+  #loading: AbortController | undefined;
+
+  constructor() {
+    super();
+    // A property set before this class was defined hides the accessor of the same name.
+    for (const key of ["scene", "src"] as const) {
+      if (!Object.hasOwn(this, key)) continue;
+      const value = this[key];
+      Reflect.deleteProperty(this, key);
+      queueMicrotask(() => Reflect.set(this, key, value));
+    }
+  }
+
+  get scene(): SceneJSON {
+    const isPending = this.#given !== undefined && this.store.isBusy;
+    return JSON.parse(
+      (isPending && asJson(this.#given)) || stringify(this.store.validScene),
+    ) as SceneJSON;
+  }
+
+  set scene(scene: SceneJSON | string) {
+    this.#loading?.abort();
+    this.#given = typeof scene === "string" ? scene : stringify(scene);
+    this.store.open(this.#given);
+  }
+
+  get src(): string {
+    return this.getAttribute("src") ?? "";
+  }
+
+  set src(address: string) {
+    this.setAttribute("src", address);
+  }
+
+  override attributeChangedCallback(name: string, _old: string | null, value: string | null): void {
+    if (value === null) return;
+    if (name === "scene") this.scene = value;
+    else void this.#load(value);
+  }
+
+  async #load(address: string): Promise<void> {
+    this.#loading?.abort();
+    const { signal } = (this.#loading = new AbortController());
+    try {
+      const response = await fetch(address, { signal });
+      if (!response.ok) throw new Error(`status ${response.status}`);
+      this.scene = await response.text();
+    } catch (error) {
+      if (!signal.aborted)
+        this.store.refuseToOpen(`${address} could not be fetched (${(error as Error).message})`);
+    }
+  }
+
+  protected override settled(_scene: Scene, cause: Cause): void {
+    this.#given = undefined;
+    if (cause !== "open") this.dispatchEvent(new Event("change", { bubbles: true }));
+  }
+}
+
+function asJson(text: string | undefined): string | undefined {
+  try {
+    JSON.parse(text ?? "");
+    return text;
+  } catch {
+    return undefined;
+  }
+}
+
+// Two copies of the script on one page are harmless.
+if (!customElements.get("tile-scope")) customElements.define("tile-scope", TileScope);

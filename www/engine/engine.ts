@@ -1,0 +1,74 @@
+// The one worker, which every playground on a page shares.
+
+import { type Remote, wrap } from "comlink";
+import wasmUrl from "../../package/wasm/tilescope_bg.wasm?url";
+import type { Outcome } from "./frame.js";
+import type { Api } from "./worker.js";
+// oxlint-disable-next-line import/default -- Vite supplies the default export.
+import EngineWorker from "./worker.js?worker&inline";
+
+const INTERRUPTED = Symbol("interrupted");
+
+let compiled: Promise<WebAssembly.Module> | undefined;
+let current: { worker: Worker; api: Remote<Api>; started: Promise<void> } | undefined;
+const waiting = new Set<(reason: typeof INTERRUPTED) => void>();
+
+async function compile(): Promise<WebAssembly.Module> {
+  const response = await fetch(wasmUrl);
+  if (!response.ok) throw new Error(`its wasm file gave status ${response.status}`);
+  return WebAssembly.compile(await response.arrayBuffer());
+}
+
+function start(): NonNullable<typeof current> {
+  const worker = new EngineWorker();
+  const api = wrap<Api>(worker);
+  const blocked = new Promise<never>((_, reject) => {
+    worker.addEventListener("error", () =>
+      reject(
+        new Error("its worker could not start; a content security policy must allow blob: workers"),
+      ),
+    );
+  });
+  return {
+    worker,
+    api,
+    started: Promise.race([(compiled ??= compile()).then((module) => api.start(module)), blocked]),
+  };
+}
+
+/** Stops whatever is running and returns its memory. Other callers' questions are asked again. */
+export function replaceWorker(): void {
+  current?.worker.terminate();
+  current = undefined;
+  for (const interrupt of waiting) interrupt(INTERRUPTED);
+}
+
+/** Resolves to nothing if the worker was replaced after `signal` was aborted. */
+export async function ask<T>(
+  question: (api: Remote<Api>) => Promise<Outcome<T>>,
+  signal?: AbortSignal,
+): Promise<Outcome<T> | undefined> {
+  const { api, started } = (current ??= start());
+  let interrupt!: (reason: typeof INTERRUPTED) => void;
+  const interrupted = new Promise<typeof INTERRUPTED>((resolve) =>
+    waiting.add((interrupt = resolve)),
+  );
+  try {
+    const answer = await Promise.race([started.then(() => question(api)), interrupted]);
+    if (answer !== INTERRUPTED) return answer;
+  } catch (error) {
+    // Whatever broke this worker must not spoil the next question.
+    waiting.delete(interrupt);
+    compiled = undefined;
+    if (current?.api === api) replaceWorker();
+    return {
+      problem: {
+        path: "",
+        reason: `the engine failed: ${error instanceof Error ? error.message : error}`,
+      },
+    };
+  } finally {
+    waiting.delete(interrupt);
+  }
+  return signal?.aborted ? undefined : ask(question, signal);
+}

@@ -1,0 +1,75 @@
+// What passes between the page and its worker. All of it is plain data.
+
+import type { Arrow, Placed } from "../figure/arrange.js";
+import type { Room } from "../figure/fit.js";
+import type {
+  Cell,
+  MemoryReport,
+  Overview,
+  Scene,
+  Step,
+  StepsReport,
+  TileReport,
+  Trace,
+} from "../scene/scene.js";
+import type { Panel, View } from "../scene/view.js";
+
+/** Every request says which scene it is about, so that a new worker can answer it too. */
+export interface Subject {
+  /** Which playground on the page is asking. */
+  client: number;
+  /** As JSON, apart from the rest, so that an unchanged input stays in wasm. */
+  input: string;
+  chain: Chain;
+}
+
+export type Chain = Omit<Scene, "input" | "view">;
+
+export interface FrameRequest extends Subject {
+  view: View;
+  room: Room;
+  panels: Panel[];
+  /** Steps from this one on may be fitted to a new shape, and so may the upstream gradient. */
+  refitFrom?: number;
+}
+
+export interface Picture extends Placed {
+  axisNames: string[];
+  cells?: Cell[];
+  /** A heat map, as a data URL. */
+  image?: string;
+}
+
+/** Everything that is drawn for one state of a scene. */
+export interface Frame {
+  /** The request's chain, with fresh seeds filled in and anything refitted. */
+  chain: Chain;
+  steps: readonly Step[];
+  /** The request's view, less what the scene has no room for. */
+  view: View;
+  notices: string[];
+  overview: Overview;
+  stage: { width: number; height: number; pictures: Picture[]; arrows: Arrow[] };
+  trace?: Trace;
+  tiles?: TileReport;
+  memory?: MemoryReport;
+  lowering?: StepsReport;
+  /** As editable text, unless they are too large. */
+  inputText?: string;
+  upstreamText?: string;
+}
+
+export interface Problem {
+  path: string;
+  reason: string;
+}
+
+/** A thrown error loses its path on the way out of a worker, so refusals are returned. */
+export type Outcome<T> =
+  { value: T; problem?: undefined } | { problem: Problem; value?: undefined };
+
+export const isProblem = (error: unknown): error is Problem =>
+  error instanceof Error && "reason" in error && "path" in error;
+
+export const describe = ({ path, reason }: Problem): string =>
+  path ? `${path}: ${reason}` : reason;

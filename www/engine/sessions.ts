@@ -1,0 +1,43 @@
+// The worker's wasm objects: one input and one run per playground, kept while they stay the same.
+
+import { stringify } from "../../package/json.js";
+import { Session, TensorHandle } from "../../package/wasm/tilescope.js";
+import type { Subject } from "./frame.js";
+
+class Latest<T extends { free(): void }> {
+  #key: string | undefined;
+  #held: T | undefined;
+
+  holds(key: string): boolean {
+    return this.#held !== undefined && key === this.#key;
+  }
+
+  /** The old one goes first, so that two large scenes are never in memory together. */
+  get(key: string, make: () => T): T {
+    if (!this.holds(key)) this.clear();
+    this.#key = key;
+    return (this.#held ??= make());
+  }
+
+  clear(): void {
+    this.#held?.free();
+    this.#held = undefined;
+  }
+}
+
+const clients = new Map<number, { inputs: Latest<TensorHandle>; runs: Latest<Session> }>();
+
+export function sessionFor({ client, input, chain }: Subject): Session {
+  const held = clients.get(client) ?? { inputs: new Latest(), runs: new Latest() };
+  clients.set(client, held);
+  if (!held.inputs.holds(input)) held.runs.clear();
+  const tensor = held.inputs.get(input, () => TensorHandle.fromJson(input, "input"));
+  const json = stringify(chain);
+  return held.runs.get(json, () => new Session(json, tensor));
+}
+
+export function release(client: number): void {
+  clients.get(client)?.runs.clear();
+  clients.get(client)?.inputs.clear();
+  clients.delete(client);
+}

@@ -1,0 +1,30 @@
+// The only code of the page that calls wasm.
+
+import { expose } from "comlink";
+import instantiate, { readText } from "../../package/wasm/tilescope.js";
+import type { CellRef, TypedTensor } from "../scene/scene.js";
+import { type FrameRequest, type Outcome, type Subject, isProblem } from "./frame.js";
+import { render } from "./render.js";
+import { release, sessionFor } from "./sessions.js";
+
+async function outcome<T>(action: () => T | Promise<T>): Promise<Outcome<T>> {
+  try {
+    return { value: await action() };
+  } catch (error) {
+    if (isProblem(error)) return { problem: { path: error.path, reason: error.reason } };
+    throw error;
+  }
+}
+
+const api = {
+  start: async (module: WebAssembly.Module) => void (await instantiate({ module_or_path: module })),
+  render: (request: FrameRequest) => outcome(() => render(request)),
+  trace: (subject: Subject, cell: CellRef) => outcome(() => sessionFor(subject).trace(cell)),
+  edited: (subject: Subject, tensor: string, offset: number, text: string) =>
+    outcome(() => sessionFor(subject).edited(tensor, offset, text)),
+  readText: (text: string) => outcome(() => JSON.parse(readText(text)) as TypedTensor),
+  release: (client: number) => outcome(() => release(client)),
+};
+
+export type Api = typeof api;
+expose(api);

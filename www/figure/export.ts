@@ -1,0 +1,112 @@
+// Figures as files for slides.
+
+import { render, svg } from "lit";
+import type { Frame } from "../engine/frame.js";
+import { type Figure, type Look, drawn, flow, padded, paragraphs, stack } from "./figure.js";
+import { intermediateFigure } from "./intermediate.js";
+import type { Lights } from "./lights.js";
+import { memoryFigure, memorySummary } from "./memory.js";
+import { paletteFor } from "./palette.js";
+import { stageFigure } from "./stage.js";
+import { counted } from "./text.js";
+import { tileSummary, tilesFigure } from "./tiles.js";
+
+export const EXPORTS = {
+  tensors: "Tensors",
+  arithmetic: "Arithmetic",
+  tiles: "Tiles",
+  memory: "Memory",
+  step: "Lowering step",
+} as const;
+export type Export = keyof typeof EXPORTS;
+
+const PANEL_WIDTH = 340;
+const PNG_SCALE = 3;
+/** Browsers refuse larger canvases. */
+const MAX_PNG_SIDE = 8192;
+
+/** The chosen panels side by side, with the arithmetic under them. */
+export function compose(frame: Frame, chosen: Export[], lights: Lights, look: Look): Figure {
+  const { view, tiles, memory, lowering, stage, overview } = frame;
+  const width = PANEL_WIDTH * look.type;
+  const text = (lines: string[], size: number, bold = false, room = width): Figure =>
+    paragraphs(lines, room, { size: size * look.type, fill: look.ink, bold });
+  const panel = (title: string, figure: Figure, ...notes: string[]): Figure =>
+    stack([text([title], 15, true), figure, text(notes, 12)], 6);
+  const info = (name: string) => overview.tensors.find((tensor) => tensor.name === name);
+
+  const panels: Figure[] = [];
+  if (chosen.includes("tensors"))
+    panels.push(stageFigure(frame, lights, Math.max(stage.width, 420), look));
+  const onTiles = tiles && info(tiles.tensor);
+  if (chosen.includes("tiles") && onTiles) {
+    const figure = tilesFigure(
+      tiles,
+      paletteFor(view.colouring, onTiles.scale),
+      lights,
+      width,
+      look,
+    );
+    panels.push(panel(`Tiles of ${tiles.tensor}`, figure, tileSummary(tiles), tiles.warning ?? ""));
+  }
+  if (chosen.includes("memory") && memory) {
+    panels.push(
+      panel(
+        "Memory",
+        memoryFigure(memory, info(memory.tensor)?.shape ?? [], lights, width, look),
+        memorySummary(memory),
+      ),
+    );
+  }
+  const action = lowering?.shown && lowering.actions[lowering.shown.action];
+  if (chosen.includes("step") && lowering?.shown && action) {
+    const figure = intermediateFigure(
+      lowering.shown,
+      view.colouring,
+      lights,
+      { width, height: 400, cellSize: view.cellSize },
+      look,
+    );
+    const cost = `A ${action.kind === "compute" ? "computation" : action.kind}; ${counted(action.bytesMoved, "byte")} between tiles.`;
+    panels.push(panel(`${lowering.shown.action + 1}. ${action.title}`, figure, cost, action.note));
+  }
+  const row = flow(panels, Infinity, [28, 0]);
+  const lines = chosen.includes("arithmetic") ? (lights.trace?.lines ?? []) : [];
+  const whole = padded(
+    stack([row, ...(lines.length ? [text(lines, 15, false, Math.max(row.width, 480))] : [])], 10),
+    14,
+  );
+  return {
+    ...whole,
+    body: svg`<rect width="100%" height="100%" fill=${look.paper} />${whole.body}`,
+  };
+}
+
+export function toSvg(figure: Figure): string {
+  const holder = document.createElement("div");
+  render(drawn(figure, "Tilescope figure", "img"), holder);
+  const root = holder.querySelector("svg") as SVGElement;
+  for (const spoken of root.querySelectorAll("[role=row]")) spoken.remove();
+  for (const element of root.querySelectorAll("*")) {
+    const forThePage = element
+      .getAttributeNames()
+      .filter((name) => /^(data-|aria-|role$|id$|tabindex$|pointer-events$)/.test(name));
+    for (const name of forThePage) element.removeAttribute(name);
+  }
+  const markup = new XMLSerializer().serializeToString(root);
+  // Lit's markers are comments, and XML has no way to write most control characters.
+  return markup.replaceAll(/<!--.*?-->/g, "").replaceAll(/[\s\p{Cc}\p{Cs}\ufffe\uffff]+/gu, " ");
+}
+
+export const toDataUrl = (figure: Figure): string =>
+  `data:image/svg+xml,${encodeURIComponent(toSvg(figure))}`;
+
+export async function toPng(figure: Figure): Promise<Blob> {
+  const image = new Image();
+  image.src = toDataUrl(figure);
+  await image.decode();
+  const scale = Math.min(PNG_SCALE, MAX_PNG_SIDE / Math.max(image.width, image.height));
+  const canvas = new OffscreenCanvas(image.width * scale, image.height * scale);
+  canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
+  return canvas.convertToBlob();
+}

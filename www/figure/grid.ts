@@ -1,0 +1,179 @@
+// Where each cell of one tensor goes. The last axis runs across and the one before it down; any
+// further axes repeat that block as small multiples, across and down in turn.
+
+import { indexOf, range, sizeOf } from "../scene/scene.js";
+
+export type Span = [begin: number, end: number];
+
+export interface Grid {
+  /** The part of each axis that is drawn. */
+  ranges: Span[];
+  /** How many leading axes are held at one index by a slider. */
+  sliders: number;
+  cellWidth: number;
+  cellHeight: number;
+  /** A vector breaks into rows of this many cells. */
+  wrap: number;
+  /** Whether the innermost repeated axis runs down, and not across. */
+  stacked: boolean;
+  /** The size of type, where 1 is normal. */
+  type: number;
+}
+
+export interface Box {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+/** One matrix of cells. Its box leaves out the rulers. */
+export interface Block extends Box {
+  /** Its index on every axis before the last two. */
+  outer: number[];
+}
+
+export const extents = ({ ranges }: Pick<Grid, "ranges">): number[] =>
+  ranges.map(([begin, end]) => end - begin);
+
+export function matrixOf(grid: Grid): { rows: number; columns: number } {
+  const lens = extents(grid);
+  const last = lens.at(-1) ?? 1;
+  if (lens.length > 1) return { rows: lens.at(-2) ?? 1, columns: last };
+  return { rows: Math.ceil(last / grid.wrap), columns: Math.min(last, grid.wrap) };
+}
+
+/** The room that rulers and a block's caption take, to its left and above it. */
+export function margins(grid: Grid): { left: number; top: number } {
+  const { ranges, type } = grid;
+  const hasRowRuler = ranges.length > 1 || matrixOf(grid).rows > 1;
+  const digits = String((ranges.at(-2) ?? ranges[0] ?? [0, 1])[1] - 1).length;
+  return {
+    left: hasRowRuler ? (7 + 6.5 * digits) * type : 0,
+    top: (ranges.length > 2 ? 31 : 16) * type,
+  };
+}
+
+/** The size of the whole, and how far one index on each repeated axis moves a block. */
+function nesting(grid: Grid): { width: number; height: number; strides: [number, number][] } {
+  const [{ rows, columns }, { left, top }] = [matrixOf(grid), margins(grid)];
+  const lens = extents(grid);
+  if (sizeOf(lens) === 0) return { width: 70 * grid.type, height: 46 * grid.type, strides: [] };
+  const captionWidth = lens.length > 2 ? (lens.length * 13 + 12) * grid.type : 0;
+  let [width, height] = [
+    left + Math.max(columns * grid.cellWidth, captionWidth),
+    top + rows * grid.cellHeight,
+  ];
+  const strides = lens
+    .slice(0, -2)
+    .toReversed()
+    .map((len, depth): [number, number] => {
+      const gap = 6 + 12 * Math.floor(depth / 2);
+      const stride: [number, number] =
+        (depth % 2 === 0) === grid.stacked ? [0, height + gap] : [width + gap, 0];
+      width += stride[0] * (len - 1);
+      height += stride[1] * (len - 1);
+      return stride;
+    });
+  return { width, height, strides: strides.toReversed() };
+}
+
+export function measure(grid: Grid): { width: number; height: number } {
+  const { width, height } = nesting(grid);
+  return { width, height };
+}
+
+/** In row-major order. */
+export function blocksOf(grid: Grid): Block[] {
+  const [{ rows, columns }, { left, top }, { strides }] = [
+    matrixOf(grid),
+    margins(grid),
+    nesting(grid),
+  ];
+  const lens = extents(grid).slice(0, -2);
+  return range(rows * columns === 0 ? 0 : sizeOf(lens)).map((block) => {
+    const steps = indexOf(block, lens);
+    const along = (side: 0 | 1): number =>
+      steps.reduce((sum, step, axis) => sum + step * (strides[axis]?.[side] ?? 0), 0);
+    return {
+      outer: steps.map((step, axis) => step + (grid.ranges[axis]?.[0] ?? 0)),
+      x: left + along(0),
+      y: top + along(1),
+      width: columns * grid.cellWidth,
+      height: rows * grid.cellHeight,
+    };
+  });
+}
+
+/** The index of the cell in a row and column of a block, if there is one. */
+export function indexAt(
+  grid: Grid,
+  block: Block,
+  row: number,
+  column: number,
+): number[] | undefined {
+  const [across, down] = [grid.ranges.at(-1), grid.ranges.at(-2)];
+  if (!across) return [];
+  if (down) return [...block.outer, down[0] + row, across[0] + column];
+  const position = across[0] + row * grid.wrap + column;
+  return position < across[1] ? [position] : undefined;
+}
+
+/** The rectangles that cover a set of cells, given as runs on each axis. */
+export function boxesOf(grid: Grid, runs: Span[][]): Box[] {
+  const visible = grid.ranges.map(([first, last], axis) =>
+    (runs[axis] ?? [])
+      .map(([begin, end]): Span => [Math.max(begin, first) - first, Math.min(end, last) - first])
+      .filter(([begin, end]) => begin < end),
+  );
+  const across = visible.at(-1) ?? [[0, 1]];
+  const patches: [rows: Span, columns: Span][] =
+    visible.length > 1
+      ? (visible.at(-2) ?? []).flatMap((rows) =>
+          across.map((columns): [Span, Span] => [rows, columns]),
+        )
+      : across.flatMap((run) => wrapped(run, grid.wrap));
+  return blocksOf(grid)
+    .filter(({ outer }) => contains(runs, outer))
+    .flatMap((block) =>
+      patches.map(([[top, bottom], [left, right]]) => ({
+        x: block.x + left * grid.cellWidth,
+        y: block.y + top * grid.cellHeight,
+        width: (right - left) * grid.cellWidth,
+        height: (bottom - top) * grid.cellHeight,
+      })),
+    );
+}
+
+/** A run of a vector as the end of one row, some whole rows, and the start of another. */
+function wrapped([begin, end]: Span, wrap: number): [Span, Span][] {
+  const [first, last] = [Math.floor(begin / wrap), Math.floor((end - 1) / wrap)];
+  const [from, to] = [begin - first * wrap, end - last * wrap];
+  if (first === last)
+    return [
+      [
+        [first, first + 1],
+        [from, to],
+      ],
+    ];
+  const parts: [Span, Span][] = [
+    [
+      [first, first + 1],
+      [from, wrap],
+    ],
+    [
+      [first + 1, last],
+      [0, wrap],
+    ],
+    [
+      [last, last + 1],
+      [0, to],
+    ],
+  ];
+  return parts.filter(([[top, bottom]]) => top < bottom);
+}
+
+export const contains = (runs: Span[][], index: number[]): boolean =>
+  index.every((i, axis) => runs[axis]?.some(([begin, end]) => begin <= i && i < end));
+
+export const only = (index: number[]): Span[][] => index.map((i) => [[i, i + 1]]);

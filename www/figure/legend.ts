@@ -1,0 +1,102 @@
+// What the colours and marks of a figure mean.
+
+import { nothing, svg } from "lit";
+import type { Picture } from "../engine/frame.js";
+import { type Colouring, type Mark, type Scale, range } from "../scene/scene.js";
+import { MARK_NAMES, face } from "./cell.js";
+import { type Figure, type Look, flow, label } from "./figure.js";
+import { LAST_PAINT, PALETTES, type Palette, paletteFor } from "./palette.js";
+import { coreOutline } from "./tensor.js";
+import { shortNumber, textWidth } from "./text.js";
+
+const BAR_WIDTH = 72;
+const BAR_STEPS = 24;
+
+/** `name low ▬▬▬ high`, where the bar starts at paint `from`. */
+export function ramp(
+  name: string,
+  ends: [string, string],
+  palette: Palette,
+  from: number,
+  look: Look,
+): Figure {
+  const [size, height] = [12 * look.type, 16 * look.type];
+  const left = textWidth(`${name}  ${ends[0]}`, size) + 8;
+  const step = (BAR_WIDTH * look.type) / BAR_STEPS;
+  const swatches = range(BAR_STEPS).map((i) => {
+    const { fill } = palette(Math.round(from + ((LAST_PAINT - from) * i) / (BAR_STEPS - 1)));
+    return svg`<rect x=${left + i * step} y="3" width=${step + 0.5} height=${height - 6} fill=${fill} />`;
+  });
+  const right = left + BAR_STEPS * step + 4;
+  const body = svg`${label(0, height / 2, name, { size, fill: look.ink, bold: true })}
+    ${label(left - 4, height / 2, ends[0], { size, fill: look.muted, anchor: "end" })}${swatches}
+    <rect x=${left} y="3" width=${BAR_STEPS * step} height=${height - 6} fill="none" stroke=${look.line} />
+    ${label(right, height / 2, ends[1], { size, fill: look.muted })}`;
+  return { width: right + textWidth(ends[1], size), height, body };
+}
+
+export function scaleRamp(name: string, scale: Scale, look: Look): Figure {
+  const isClipped = scale.largest > scale.limit;
+  const isTwoSided = scale.signed && !scale.sequential;
+  const low = isTwoSided ? `${isClipped ? "≤" : ""}${shortNumber(-scale.limit)}` : "0";
+  const from = isTwoSided || scale.sequential ? 0 : LAST_PAINT / 2;
+  return ramp(
+    name,
+    [low, `${isClipped ? "≥" : ""}${shortNumber(scale.limit)}`],
+    paletteFor("value", scale),
+    from,
+    look,
+  );
+}
+
+function key(name: string, mark: Mark | "core" | undefined, look: Look): Figure {
+  const [side, size] = [16 * look.type, 12 * look.type];
+  const box = { x: 0, y: 0, width: side, height: side };
+  const paint = PALETTES.diverging(mark === "unread" || mark === "repeat" ? 200 : LAST_PAINT / 2);
+  const swatch =
+    mark === "core"
+      ? coreOutline({ x: 2, y: 2, width: side - 4, height: side - 4 }, look)
+      : face(box, { text: "", mark }, paint, look);
+  const left = mark ? side + 5 : 0;
+  return {
+    width: left + textWidth(name, size),
+    height: side,
+    body: svg`${mark ? swatch : nothing}${label(left, side / 2, name, { size, fill: look.muted })}`,
+  };
+}
+
+function colours(pictures: Picture[], colouring: Colouring, look: Look): Figure[] {
+  if (colouring === "origin")
+    return [ramp("comes from", ["x’s first cell", "its last"], PALETTES.origin, 0, look)];
+  if (colouring === "tile")
+    return [key("The corner number is the tile. Colours repeat every ten tiles.", undefined, look)];
+  const sharers = new Map<string, Picture[]>();
+  for (const picture of pictures.filter(({ info }) => info.subject.role !== "mask")) {
+    const id = JSON.stringify(picture.info.scale);
+    sharers.set(id, [...(sharers.get(id) ?? []), picture]);
+  }
+  return [...sharers].map(([id, members]) =>
+    scaleRamp(members.map(({ info }) => info.name).join(" "), JSON.parse(id), look),
+  );
+}
+
+export function legend(
+  pictures: Picture[],
+  colouring: Colouring,
+  width: number,
+  look: Look,
+): Figure {
+  const marks = new Set(
+    pictures.flatMap(({ cells }) => cells?.flatMap(({ mark }) => mark ?? []) ?? []),
+  );
+  const cores = new Set(
+    pictures
+      .filter(({ info }) => info.core)
+      .map(({ info }) => (info.subject.role === "mask" ? "drawn mask" : "original cells")),
+  );
+  const keys = [
+    ...[...cores].map((name) => key(name, "core", look)),
+    ...[...marks].map((mark) => key(MARK_NAMES[mark], mark, look)),
+  ];
+  return flow([...colours(pictures, colouring, look), ...keys], width, [16, 4]);
+}

@@ -1,0 +1,36 @@
+// What the one selection lights up, wherever a cell is drawn.
+
+import { type CellRef, type Lit, type Trace, same } from "../scene/scene.js";
+import type { Selection } from "../scene/view.js";
+import { contains } from "./grid.js";
+
+export type Light = "selected" | "lit" | undefined;
+
+export class Lights {
+  readonly cell: CellRef | undefined;
+  readonly tile: number | undefined;
+  readonly trace: Trace | undefined;
+
+  constructor(selection?: Selection, trace?: Trace) {
+    this.cell = selection && "tensor" in selection ? selection : undefined;
+    this.tile = selection && !("tensor" in selection) ? selection.tile : undefined;
+    this.trace = trace;
+  }
+
+  of(tensor: string): Lit | undefined {
+    return this.trace?.lit.find((lit) => lit.tensor === tensor);
+  }
+
+  /** The light on something that lies on `tile` and stands for these cells. */
+  on(cells: CellRef[], tile: number): Light {
+    if (
+      cells.some(
+        ({ tensor, index }) => tensor === this.cell?.tensor && same(index, this.cell.index),
+      )
+    )
+      return "selected";
+    const isLit = ({ tensor, index }: CellRef): boolean =>
+      this.of(tensor)?.blocks.some((block) => contains(block, index)) ?? false;
+    return tile === this.tile || cells.some(isLit) ? "lit" : undefined;
+  }
+}

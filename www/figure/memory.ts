@@ -1,0 +1,74 @@
+// Each variable's flat storage, and the element that each cell of the result refers to.
+
+import { type MemoryReport, type VariableInfo, indexOf } from "../scene/scene.js";
+import { looseCell } from "./cell.js";
+import { type Figure, type Look, flow, padded, paragraphs, stack } from "./figure.js";
+import type { Lights } from "./lights.js";
+import { LAST_PAINT, PALETTES, type Paint } from "./palette.js";
+import { counted } from "./text.js";
+
+/** A, B, … Z, A1, B1, … */
+const letter = (i: number): string =>
+  String.fromCharCode(65 + (i % 26)) + (Math.floor(i / 26) || "");
+const TINTS = [0.66, 0.34, 0.5, 0.74, 0.26, 0.58, 0.42];
+const paintOf = (variable: number): Paint =>
+  PALETTES.diverging(Math.round((TINTS[variable % TINTS.length] ?? 0) * LAST_PAINT));
+
+export function memorySummary({ bytesAllocated, aliases, tensor }: MemoryReport): string {
+  const shared = aliases
+    ? ` ${counted(aliases, "cell")} of ${tensor} ${aliases === 1 ? "is an alias" : "are aliases"}.`
+    : "";
+  return `Allocates ${counted(bytesAllocated, "byte")}.${shared}`;
+}
+
+export function memoryFigure(
+  report: MemoryReport,
+  shape: number[],
+  lights: Lights,
+  outer: number,
+  look: Look,
+): Figure {
+  const [width, size] = [outer - 4, 31 * Math.sqrt(look.type)];
+  const heading = (text: string, isStrong: boolean): Figure =>
+    paragraphs([text], width, {
+      size: 12 * look.type,
+      fill: isStrong ? look.ink : look.muted,
+      bold: isStrong,
+    });
+  const storage = (variable: VariableInfo, id: number): Figure => {
+    const kind = variable.constant ? "new constant" : variable.fresh ? "new" : "exists";
+    const cells = (variable.elements ?? []).map(({ cell, anchors, readers }, element) => {
+      const [tag, mark] = [
+        `${element}${readers > 1 ? ` ×${readers}` : ""}`,
+        variable.constant ? ("constant" as const) : undefined,
+      ];
+      return looseCell(
+        { ...cell, mark },
+        { size, paint: paintOf(id), light: lights.on(anchors, cell.tile), target: anchors[0], tag },
+        look,
+      );
+    });
+    const title = `${letter(id)}: ${variable.name} · ${variable.caption} · ${counted(variable.bytes, "byte")} · ${kind}`;
+    return stack([heading(title, variable.fresh), flow(cells, width, [0, 0])], 2);
+  };
+  const parts = report.variables.map(storage);
+  if (report.references?.length) {
+    const cells = report.references.map(([id, element], offset) => {
+      const target = { tensor: report.tensor, index: indexOf(offset, shape) };
+      const light = lights.on([target], report.variables[id]?.elements?.[element]?.cell.tile ?? -1);
+      return looseCell(
+        { text: `${letter(id)}${element}`, mark: undefined },
+        { size, paint: paintOf(id), light, target },
+        look,
+      );
+    });
+    const rowWidth = Math.min(width, (shape.at(-1) ?? 1) * size);
+    parts.push(
+      stack(
+        [heading(`Each cell of ${report.tensor} refers to`, true), flow(cells, rowWidth, [0, 0])],
+        2,
+      ),
+    );
+  }
+  return padded(stack(parts, 9), 2);
+}

@@ -1,0 +1,62 @@
+// What Rust's paint numbers look like.
+
+import { lab, rgb } from "d3-color";
+import {
+  interpolateBlues,
+  interpolateRdBu,
+  interpolateViridis,
+  interpolatePurples,
+  schemeTableau10,
+} from "d3-scale-chromatic";
+import { type Colouring, type Scale, range } from "../scene/scene.js";
+
+/** These match `explain/scale.rs`. */
+export const LAST_PAINT = 252;
+const BLANK_PAINT = 254;
+const NAN_PAINT = 255;
+
+export interface Paint {
+  fill: string;
+  /** Black or white, whichever reads better on the fill. */
+  ink: string;
+}
+
+export type Palette = (paint: number) => Paint;
+
+function palette(colour: (paint: number) => string): Palette {
+  const special: Record<number, string> = { [BLANK_PAINT]: "#e4e6ea", [NAN_PAINT]: "#3a3340" };
+  const paints = range(256).map((paint) => {
+    const fill = rgb(special[paint] ?? colour(paint)).formatHex();
+    return { fill, ink: lab(fill).l > 50 ? "#000000" : "#ffffff" };
+  });
+  return (paint) => paints[paint] as Paint;
+}
+
+/** The darkest ends are left out, since marks and rings must show on every fill. */
+const ramp = (interpolate: (t: number) => string, from: number, to: number): Palette =>
+  palette((paint) => interpolate(from + ((to - from) * paint) / LAST_PAINT));
+
+function lighter(colour: string): string {
+  const { l, a, b } = lab(colour);
+  return lab(l + (100 - l) * 0.35, a * 0.75, b * 0.75).formatHex();
+}
+
+export const PALETTES = {
+  diverging: ramp(interpolateRdBu, 0.08, 0.92),
+  sequential: ramp(interpolatePurples, 0.04, 0.9),
+  origin: ramp(interpolateViridis, 0.12, 0.95),
+  tile: palette((paint) => lighter(schemeTableau10[paint % schemeTableau10.length] ?? "")),
+  bytes: ramp(interpolateBlues, 0.25, 0.9),
+};
+
+export function paletteFor(colouring: Colouring, scale: Scale): Palette {
+  return PALETTES[
+    colouring === "value" ? (scale.sequential ? "sequential" : "diverging") : colouring
+  ];
+}
+
+/** The palette as Rust's rasteriser takes it. */
+export function toRgba(colours: Palette): Uint8Array {
+  const channels = range(256).map((paint) => rgb(colours(paint).fill));
+  return Uint8Array.from(channels.flatMap(({ r, g, b }) => [r, g, b, 255]));
+}

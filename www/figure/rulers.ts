@@ -1,0 +1,40 @@
+// The indices beside a grid, and the caption over each of its blocks.
+
+import { type SVGTemplateResult, nothing, svg } from "lit";
+import { range } from "../scene/scene.js";
+import { type Look, label } from "./figure.js";
+import { type Grid, blocksOf, margins, matrixOf } from "./grid.js";
+import { textWidth } from "./text.js";
+
+/** The positions to label: round indices, at least `room` pixels apart. */
+function ticks(first: number, count: number, pitch: number, room: number): number[] {
+  const round = range(9).flatMap((power) => [1, 2, 5].map((lead) => lead * 10 ** power));
+  const every = round.find((step) => step * pitch >= room) ?? count;
+  const start = Math.ceil(first / every) * every - first;
+  return range(Math.max(0, Math.ceil((count - start) / every))).map((i) => start + i * every);
+}
+
+export function rulers(grid: Grid, axisNames: string[], look: Look): SVGTemplateResult {
+  const { ranges, cellWidth, cellHeight, wrap } = grid;
+  const { rows, columns } = matrixOf(grid);
+  const style = { size: 11 * look.type, fill: look.muted };
+  const [begin, isVector] = [ranges.at(-1)?.[0] ?? 0, ranges.length === 1];
+  // A wrapped vector is read like a table: the row's first index, plus the column.
+  const firstColumn = isVector && rows > 1 ? 0 : begin;
+  const firstRow = ranges.at(-2)?.[0] ?? 0;
+  const across = ticks(
+    firstColumn,
+    ranges.length ? columns : 0,
+    cellWidth,
+    textWidth(`${firstColumn + columns}`, style.size) + 8,
+  );
+  const down = margins(grid).left ? ticks(firstRow, rows, cellHeight, style.size + 3) : [];
+  const caption = (outer: number[]): string =>
+    `[${outer.map((i, axis) => (axisNames[axis] ? `${axisNames[axis]}=${i}` : i)).join(", ")}, :, :]`;
+  return svg`<g aria-hidden="true">${blocksOf(grid).map(
+    ({ x, y, outer }) => svg`
+      ${outer.length ? label(x, y - 22 * look.type, caption(outer), { ...style, fill: look.ink }) : nothing}
+      ${across.map((i) => label(x + (i + 0.5) * cellWidth, y - 8 * look.type, `${firstColumn + i}`, { ...style, anchor: "middle" }))}
+      ${down.map((i) => label(x - 5, y + (i + 0.5) * cellHeight, `${isVector ? begin + i * wrap : firstRow + i}`, { ...style, anchor: "end" }))}`,
+  )}</g>`;
+}

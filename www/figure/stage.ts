@@ -1,0 +1,67 @@
+// The tensors before and after, forward and backward, with their arrows and legend.
+
+import { type SVGTemplateResult, svg } from "lit";
+import { repeat } from "lit/directives/repeat.js";
+import type { Frame } from "../engine/frame.js";
+import { operatorOf } from "../scene/operators.js";
+import type { Step } from "../scene/scene.js";
+import type { Arrow } from "./arrange.js";
+import { type Figure, type Look, label, padded, stack } from "./figure.js";
+import { legend } from "./legend.js";
+import type { Lights } from "./lights.js";
+import { tensorFigure } from "./tensor.js";
+
+export const STAGE_MARGIN = 6;
+
+export function stageFigure(frame: Frame, lights: Lights, width: number, look: Look): Figure {
+  const { stage, view, steps } = frame;
+  const body = svg`
+    <g aria-hidden="true">${stage.arrows.map((one) => arrow(one, steps[one.step] as Step, look))}</g>
+    ${repeat(
+      stage.pictures,
+      ({ info }) => info.name,
+      (picture) => tensorFigure(picture, view.colouring, lights, look),
+    )}`;
+  const key = legend(
+    stage.pictures,
+    view.colouring,
+    Math.max(width - 2 * STAGE_MARGIN, stage.width),
+    look,
+  );
+  return padded(
+    stack([{ width: stage.width, height: stage.height, body }, key], 12, "middle"),
+    STAGE_MARGIN,
+  );
+}
+
+function arrow(
+  { from: [x1, y1], to: [x2, y2], kind }: Arrow,
+  step: Step,
+  look: Look,
+): SVGTemplateResult {
+  const [x, y] = [(x1 + x2) / 2, (y1 + y2) / 2];
+  if (kind === "times" || kind === "equals") {
+    return label(x, y, kind === "times" ? "×" : x1 === x2 ? "↓" : "→", {
+      size: 22 * look.type,
+      fill: look.muted,
+      anchor: "middle",
+    });
+  }
+  const [dx, dy] = [Math.sign(x2 - x1), Math.sign(y2 - y1)];
+  const backward =
+    step.op === "dropout" && step.training !== false ? "gradient, by the same mask" : "gradient";
+  const text = kind === "forward" ? operatorOf(step).label(step) : backward;
+  const style = {
+    size: (!dy && Math.abs(x2 - x1) < 60 * look.type ? 10.5 : 12) * look.type,
+    fill: look.muted,
+  };
+  // A short arrow carries its first word above it and the rest below.
+  const [above = "", ...below] = Math.abs(x2 - x1) > 160 ? [text] : text.split(" ");
+  const words = dy
+    ? label(x + 12, y, text, style)
+    : [above, below.join(" ")].map((part, i) =>
+        label(x, y + (i ? 13 : -13) * look.type, part, { ...style, anchor: "middle" }),
+      );
+  const head = `M${x2 - 7 * dx - 5 * dy} ${y2 - 7 * dy - 5 * dx}L${x2} ${y2}L${x2 - 7 * dx + 5 * dy} ${y2 - 7 * dy + 5 * dx}`;
+  return svg`<path d="M${x1} ${y1}L${x2} ${y2}${head}" fill="none" stroke=${look.muted} stroke-width="1.75" stroke-linecap="round" stroke-linejoin="round" />${words}`;
+}

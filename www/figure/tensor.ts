@@ -1,0 +1,156 @@
+// One tensor of the stage: its title, its cells or heat map, and what is lit in it.
+
+import { type SVGTemplateResult, nothing, svg } from "lit";
+import { guard } from "lit/directives/guard.js";
+import type { Picture } from "../engine/frame.js";
+import { type Cell, type Colouring, range, same, sizeOf } from "../scene/scene.js";
+import { TITLE_HEIGHT } from "./arrange.js";
+import { MARK_NAMES, face, ring } from "./cell.js";
+import { type Look, label } from "./figure.js";
+import {
+  type Box,
+  type Grid,
+  blocksOf,
+  boxesOf,
+  contains,
+  indexAt,
+  margins,
+  matrixOf,
+  only,
+} from "./grid.js";
+import type { Lights } from "./lights.js";
+import { paletteFor } from "./palette.js";
+import { rulers } from "./rulers.js";
+import { cellName } from "./text.js";
+
+/** More rings than this would hide the heat map under them. */
+const MAX_RINGS = 2000;
+
+export interface Slot<T> {
+  item: T;
+  index: number[];
+  box: Box;
+}
+
+/** A grid's rows, each with its share of `items`, which are in row-major order. */
+export function rowsOf<T>(grid: Grid, items: T[]): Slot<T>[][] {
+  const { rows, columns } = matrixOf(grid);
+  const { cellWidth: width, cellHeight: height } = grid;
+  let next = 0;
+  return blocksOf(grid).flatMap((block) =>
+    range(rows).map((row) =>
+      range(columns).flatMap((column) => {
+        const index = indexAt(grid, block, row, column);
+        const box = { x: block.x + column * width, y: block.y + row * height, width, height };
+        return index ? [{ item: items[next++] as T, index, box }] : [];
+      }),
+    ),
+  );
+}
+
+const cellId = (tensor: string, index: number[]): string => ["cell", tensor, ...index].join("-");
+
+export function tensorFigure(
+  picture: Picture,
+  colouring: Colouring,
+  lights: Lights,
+  look: Look,
+): SVGTemplateResult {
+  const { info, grid, cells } = picture;
+  const isEmpty = sizeOf(info.shape) === 0;
+  const selected = lights.cell?.tensor === info.name ? lights.cell.index : undefined;
+  const isDrawn =
+    selected &&
+    cells &&
+    contains(
+      grid.ranges.map((span) => [span]),
+      selected,
+    );
+  return svg`<g transform="translate(${picture.x} ${picture.y})" data-picture=${info.name}>
+    ${guard([picture, JSON.stringify(look)], () => svg`${title(picture, look)}${rulers(grid, picture.axisNames, look)}`)}
+    ${
+      isEmpty
+        ? label(margins(grid).left, 28 * look.type, "no cells", {
+            size: 13 * look.type,
+            fill: look.muted,
+          })
+        : svg`<g role=${cells ? "grid" : "application"} tabindex="0" data-grid=${info.name}
+            aria-label="${info.name}, ${info.caption}${cells ? "" : ", heat map"}"
+            aria-activedescendant=${isDrawn ? cellId(info.name, selected) : nothing}>
+            ${guard([picture, JSON.stringify(look)], () => (cells ? cellRows(picture, cells, colouring, look) : heatMap(picture, look)))}</g>`
+    }
+    ${
+      info.core && !isEmpty
+        ? boxesOf(
+            grid,
+            info.core.map((span) => [span]),
+          ).map((box) => coreOutline(box, look))
+        : nothing
+    }
+    ${litBoxes(picture, lights, selected)
+      .slice(0, MAX_RINGS)
+      .map((box) => ring(box, "lit", look))}
+    ${selected ? boxesOf(grid, only(selected)).map((box) => ring(box, "selected", look)) : nothing}
+  </g>`;
+}
+
+function title({ info, grid, axisNames }: Picture, look: Look): SVGTemplateResult {
+  const [across, down] = axisNames.toReversed();
+  const directions = [down && `${down} ↓`, across && `${across} →`].filter(Boolean).join(" ");
+  return svg`<text x=${margins(grid).left} y=${(16 - TITLE_HEIGHT) * look.type} aria-hidden="true"><tspan font-size=${17 * look.type} font-weight="700" fill=${look.ink}>${info.name}</tspan><tspan dx="6" font-size=${12 * look.type} fill=${look.muted}>${info.caption}${directions && `, ${directions}`}</tspan></text>`;
+}
+
+export function coreOutline({ x, y, width, height }: Box, look: Look): SVGTemplateResult {
+  const outline = (stroke: string, weight: number): SVGTemplateResult =>
+    svg`<rect x=${x} y=${y} width=${width} height=${height} rx="2" stroke=${stroke} stroke-width=${weight} />`;
+  return svg`<g fill="none" pointer-events="none">${outline(look.paper, 5)}${outline(look.ink, 2.5)}</g>`;
+}
+
+/** The cells as they are seen, under a clear layer of them as they are spoken and pointed at. */
+function cellRows(
+  { info, grid }: Picture,
+  cells: Cell[],
+  colouring: Colouring,
+  look: Look,
+): SVGTemplateResult {
+  const [rows, palette] = [rowsOf(grid, cells), paletteFor(colouring, info.scale)];
+  const seen = ({ item: cell, box }: Slot<Cell>): SVGTemplateResult =>
+    face(box, cell, palette(cell.paint), look, colouring === "tile" ? `${cell.tile}` : undefined);
+  const spoken = ({ item: cell, index, box }: Slot<Cell>): SVGTemplateResult => {
+    const words = [
+      `${cellName(info.name, index)} = ${cell.exact}`,
+      cell.mark && MARK_NAMES[cell.mark],
+      `tile ${cell.tile}`,
+    ];
+    return svg`<rect role="gridcell" id=${cellId(info.name, index)} aria-label=${words.filter(Boolean).join(", ")}
+      data-tensor=${info.name} data-index=${index.join()} data-exact=${cell.exact}
+      x=${box.x} y=${box.y} width=${box.width} height=${box.height} fill="transparent" />`;
+  };
+  return svg`<g aria-hidden="true">${rows.flat().map(seen)}</g>
+    ${rows.map((row) => svg`<g role="row">${row.map(spoken)}</g>`)}`;
+}
+
+function heatMap({ info, grid, image }: Picture, look: Look): SVGTemplateResult[] {
+  return blocksOf(grid).map(
+    ({ x, y, width, height }) => svg`
+      <image data-raster=${info.name} href=${image ?? ""} x=${x} y=${y} width=${width} height=${height}
+        preserveAspectRatio="none" image-rendering="optimizeSpeed" style="image-rendering: pixelated" />
+      <rect x=${x} y=${y} width=${width} height=${height} fill="none" stroke=${look.line} pointer-events="none" />`,
+  );
+}
+
+function litBoxes(
+  { info, grid, cells }: Picture,
+  lights: Lights,
+  selected: number[] | undefined,
+): Box[] {
+  if (cells && lights.tile !== undefined) {
+    return rowsOf(grid, cells).flatMap((row) =>
+      row.filter(({ item }) => item.tile === lights.tile).map(({ box }) => box),
+    );
+  }
+  const blocks = (lights.of(info.name)?.blocks ?? []).filter(
+    (block) => !selected || !same(block, only(selected)),
+  );
+  return blocks.flatMap((block) => boxesOf(grid, block));
+}

@@ -1,0 +1,32 @@
+// Text metrics without a document, so that the worker can lay figures out.
+
+export const FONT = '"Helvetica Neue", Helvetica, Arial, "Liberation Sans", sans-serif';
+
+/** A slight overestimate for digits and lower case. */
+export const textWidth = (text: string, size: number): number => text.length * size * 0.53;
+
+export const grouped = (count: number): string => count.toLocaleString("en");
+
+export const counted = (count: number, noun: string): string =>
+  `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+export const cellName = (tensor: string, index: readonly unknown[]): string =>
+  index.length ? `${tensor}[${index.join(",")}]` : tensor;
+
+export const shortNumber = (value: number): string => {
+  const rounded = Number(value.toPrecision(3));
+  const isPlain = rounded === 0 || (Math.abs(rounded) >= 1e-3 && Math.abs(rounded) < 1e6);
+  return (isPlain ? String(rounded) : rounded.toExponential())
+    .replaceAll("-", "−")
+    .replace("+", "");
+};
+
+export function wrapText(text: string, size: number, width: number): string[] {
+  const lines: string[] = [];
+  for (const word of text.split(" ")) {
+    const longer = `${lines.at(-1)} ${word}`;
+    if (lines.length > 0 && textWidth(longer, size) <= width) lines[lines.length - 1] = longer;
+    else lines.push(word);
+  }
+  return lines;
+}

@@ -1,0 +1,33 @@
+import { type TemplateResult, html } from "lit";
+import { checkbox } from "./form.js";
+import type { StepForm } from "./step-form.js";
+
+export function dropoutForm({ form, step, path, set }: StepForm<"dropout">): TemplateResult {
+  const ratio = form.optional(
+    {
+      path: `${path}.ratio`,
+      label: "ratio",
+      value: step.ratio,
+      placeholder: "0.5",
+      set: (value) => set({ ratio: value }, "ratio"),
+    },
+    0.1,
+  );
+  const shape = form.optionalList({
+    path: `${path}.shape`,
+    label: "mask shape",
+    value: step.shape,
+    placeholder: "the input’s",
+    set: (value) => set({ shape: value }, "shape"),
+  });
+  const seed = form.number({
+    path: `${path}.seed`,
+    label: "seed",
+    value: step.seed,
+    set: (value) => set({ seed: value }, "seed"),
+  });
+  return html` ${form.row("ratio", [`${path}.ratio`], ratio)}
+  ${form.row("mask", [`${path}.shape`], shape)}
+  ${form.row("seed", [`${path}.seed`], seed, html`<button @click=${() => set({ seed: undefined })}>New seed</button>`)}
+  ${checkbox("training", step.training ?? true, (training) => set({ training }))}`;
+}

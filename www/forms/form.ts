@@ -1,0 +1,210 @@
+// Controls that keep what was typed, and show the reason when Rust refuses it.
+
+import { type TemplateResult, html, nothing } from "lit";
+import { live } from "lit/directives/live.js";
+import type { Problem } from "../engine/frame.js";
+import { same } from "../scene/scene.js";
+import type { Store } from "../state/store.js";
+
+export type Typed = number | string;
+
+/** A number if the text plainly is one. Anything else goes into the scene as text, for Rust to judge. */
+export function typed(text: string): Typed {
+  const plain = text
+    .trim()
+    .replace("−", "-")
+    .replace(/^(-?\d+),(\d\d?)$/, "$1.$2");
+  const number = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(plain) ? Number(plain) : NaN;
+  return Math.abs(number) <= Number.MAX_SAFE_INTEGER ? number : plain;
+}
+
+/** `3, 4`, `3×4`, `(3, 4)` and `[3 4]` are all the same list. */
+export const typedList = (text: string): Typed[] =>
+  text
+    .split(/[\s,;×*()[\]]+|(?<=[\d\s])x/i)
+    .filter(Boolean)
+    .map(typed);
+
+interface Field<T> {
+  /** Where the value lives in the scene. Errors there mark the field. */
+  path: string;
+  label: string;
+  value: unknown;
+  set: (value: T) => void;
+  placeholder?: string;
+}
+
+export type Control = TemplateResult | typeof nothing;
+
+const within = (path: string, parent: string): boolean =>
+  path === parent || path.startsWith(`${parent}.`) || path.startsWith(`${parent}[`);
+
+export class Form {
+  readonly store: Store;
+  /** Text as it was typed. It stands while the scene still holds what it was read as. */
+  readonly #drafts = new Map<string, { text: string; value: unknown }>();
+  #unclaimed: Problem | undefined;
+
+  constructor(store: Store) {
+    this.store = store;
+  }
+
+  /** Call before each render. */
+  begin(): void {
+    this.#unclaimed = this.store.problem;
+  }
+
+  /** The reason for a refusal under one of `paths`. The first to ask, which is the innermost, gets it. */
+  error(...paths: string[]): Control {
+    const problem = this.#unclaimed;
+    if (!problem || !paths.some((path) => within(problem.path, path))) return nothing;
+    this.#unclaimed = undefined;
+    return reason(problem.reason, "problem");
+  }
+
+  /** A labelled line of controls, with any refusal under it. */
+  row(label: string, paths: string[], ...controls: Control[]): TemplateResult {
+    return html`<div class="row">
+        <span class="name" aria-hidden="true">${label}</span>${controls}
+      </div>
+      ${this.error(...paths)}`;
+  }
+
+  text<T>(
+    field: Field<T>,
+    read: (text: string) => T,
+    write: (value: unknown) => string,
+    keydown?: (event: KeyboardEvent) => void,
+  ): TemplateResult {
+    const { path, label, value, set, placeholder } = field;
+    const draft = this.#drafts.get(path);
+    const input = ({ target }: Event): void => {
+      const text = (target as HTMLInputElement).value;
+      this.#drafts.set(path, { text, value: read(text) });
+      set(read(text));
+    };
+    // A refusal of `pads[1]` marks both of its fields, but one of a whole step marks none.
+    const blamed = this.store.problem?.path ?? "";
+    const isWrong = within(blamed, path) || (blamed.includes(".") && within(path, blamed));
+    const text =
+      draft && same(draft.value, value ?? undefined)
+        ? draft.text
+        : value === undefined || value === null
+          ? ""
+          : write(value);
+    return html`<input
+      type="text"
+      aria-label=${label}
+      placeholder=${placeholder ?? nothing}
+      .value=${live(text)}
+      @input=${input}
+      @keydown=${keydown}
+      aria-invalid=${isWrong}
+      aria-describedby=${isWrong ? "problem" : nothing}
+      autocomplete="off"
+      autocapitalize="off"
+      spellcheck="false"
+    />`;
+  }
+
+  /** A number that must be given. The up and down keys move it by `step`. */
+  number(field: Field<Typed>, step = 1): TemplateResult {
+    return this.text(field, typed, String, nudge(step));
+  }
+
+  /** A number whose default the placeholder shows. */
+  optional(field: Field<Typed | undefined>, step = 1): TemplateResult {
+    return this.text(field, (text) => (text.trim() ? typed(text) : undefined), String, nudge(step));
+  }
+
+  list(field: Field<Typed[]>): TemplateResult {
+    return this.text(field, typedList, (value) => (value as unknown[]).join(", "));
+  }
+
+  optionalList(field: Field<Typed[] | undefined>): TemplateResult {
+    return this.text(
+      field,
+      (text) => (text.trim() ? typedList(text) : undefined),
+      (value) => (value as unknown[]).join(", ") || "[]",
+    );
+  }
+}
+
+export const reason = (text: string, id?: string): TemplateResult =>
+  html`<p class="error" id=${id ?? nothing} role="alert">
+    ${text.charAt(0).toUpperCase() + text.slice(1)}.
+  </p>`;
+
+function nudge(step: number): (event: KeyboardEvent) => void {
+  return (event) => {
+    const [input, by] = [
+      event.target as HTMLInputElement,
+      { ArrowUp: step, ArrowDown: -step }[event.key],
+    ];
+    const from = typed(input.value || input.placeholder);
+    if (by === undefined || typeof from !== "number") return;
+    event.preventDefault();
+    input.value = String(Number((from + by).toFixed(10)));
+    input.dispatchEvent(new Event("input"));
+  };
+}
+
+export function select<T extends string>(
+  label: string,
+  options: readonly T[] | Record<T, string>,
+  value: T,
+  set: (value: T) => void,
+): TemplateResult {
+  const entries = Array.isArray(options)
+    ? options.map((choice: T) => [choice, choice])
+    : Object.entries(options);
+  return html`<select
+    aria-label=${label}
+    @change=${({ target }: Event) => set((target as HTMLSelectElement).value as T)}
+  >
+    ${entries.map(([choice, text]) => html`<option value=${choice} .selected=${live(choice === value)}>${text}</option>`)}
+  </select>`;
+}
+
+export function checkbox(
+  label: string,
+  checked: boolean,
+  set: (checked: boolean) => void,
+): TemplateResult {
+  return html`<label class="check"
+    ><input
+      type="checkbox"
+      .checked=${live(checked)}
+      @change=${({ target }: Event) => set((target as HTMLInputElement).checked)}
+    />${label}</label
+  >`;
+}
+
+/** A row of buttons, of which at most one is pressed. */
+export function choices<T extends string>(
+  label: string,
+  options: Partial<Record<T, string>>,
+  value: T | undefined,
+  set: (value: T) => void,
+): TemplateResult {
+  return html`<div class="choices" role="group" aria-label=${label}>
+    ${Object.entries(options).map(([choice, text]) => html`<button aria-pressed=${choice === value} @click=${() => set(choice as T)}>${text}</button>`)}
+  </div>`;
+}
+
+export const iconButton = (
+  glyph: string,
+  label: string,
+  action: () => void,
+  isEnabled = true,
+): TemplateResult =>
+  // A button that turned `disabled` under the keyboard would drop the focus.
+  html`<button
+    class="icon"
+    aria-label=${label}
+    title=${label}
+    aria-disabled=${!isEnabled}
+    @click=${isEnabled ? action : undefined}
+  >
+    ${glyph}
+  </button>`;

@@ -1,0 +1,31 @@
+import { type TemplateResult, html } from "lit";
+import { select } from "./form.js";
+import { DTYPES, type StepForm } from "./step-form.js";
+
+export function oneHotForm({ form, step, path, set }: StepForm<"one_hot">): TemplateResult {
+  const optional = (key: "axis" | "off" | "on", placeholder: string, by = 1): TemplateResult =>
+    form.optional(
+      {
+        path: `${path}.${key}`,
+        label: key,
+        value: step[key],
+        placeholder,
+        set: (value) => set({ [key]: value }, key),
+      },
+      by,
+    );
+  const depth = form.number({
+    path: `${path}.depth`,
+    label: "depth",
+    value: step.depth,
+    set: (value) => set({ depth: value }, "depth"),
+  });
+  return html` ${form.row("depth", [`${path}.depth`], depth)}
+  ${form.row("axis", [`${path}.axis`], optional("axis", "-1"))}
+  ${form.row("off, on", [`${path}.off`, `${path}.on`], optional("off", "0", 0.1), optional("on", "1", 0.1))}
+  ${form.row(
+    "type",
+    [`${path}.dtype`],
+    select("result type", DTYPES, step.dtype ?? "float32", (dtype) => set({ dtype })),
+  )}`;
+}

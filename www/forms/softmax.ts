@@ -1,0 +1,15 @@
+import { type TemplateResult, html } from "lit";
+import { checkbox } from "./form.js";
+import type { StepForm } from "./step-form.js";
+
+export function softmaxForm({ form, step, path, set }: StepForm<"softmax">): TemplateResult {
+  const axis = form.optional({
+    path: `${path}.axis`,
+    label: "axis",
+    value: step.axis,
+    placeholder: "-1",
+    set: (value) => set({ axis: value }, "axis"),
+  });
+  return html` ${form.row("axis", [`${path}.axis`], axis)}
+  ${checkbox("stable: subtract the maximum", step.stable ?? true, (stable) => set({ stable }))}`;
+}

@@ -1,0 +1,23 @@
+import { type TemplateResult, html } from "lit";
+import { type StepForm, headings, inPlace } from "./step-form.js";
+
+export function subsampleForm({
+  form,
+  step,
+  path,
+  axes,
+  set,
+}: StepForm<"subsample">): TemplateResult {
+  const strides = axes.map((_, axis) => step.strides[axis] ?? 1);
+  const rows = axes.map((name, axis) => {
+    const own = `${path}.strides[${axis}]`;
+    const field = form.number({
+      path: own,
+      label: `${name} stride`,
+      value: strides[axis],
+      set: (stride) => set({ strides: strides.with(axis, stride) }, name),
+    });
+    return form.row(name, [own], field);
+  });
+  return html`${headings("stride")}${rows}${inPlace(step.inPlace, set)}`;
+}

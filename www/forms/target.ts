@@ -1,0 +1,41 @@
+// The machine: three presets, and the numbers of the linear mapping.
+
+import { type TemplateResult, html } from "lit";
+import type { Target, TileReport } from "../scene/scene.js";
+import { type Form, type Typed, choices } from "./form.js";
+
+type Numbers = Exclude<Target, string>;
+
+const TOY: Numbers = { tiles: 8, grain: 1, minElements: 1 };
+
+export function targetFields(form: Form, report: TileReport): TemplateResult {
+  const { store } = form;
+  const target = store.scene.target ?? TOY;
+  // Editing a chip starts from its own figures, which Rust has just reported.
+  const numbers: Numbers =
+    typeof target === "string"
+      ? { tiles: report.bytes.length, bytesPerTile: report.capacity }
+      : target;
+  const set = (value: Target | undefined, key?: string): void =>
+    store.edit((scene) => ({ ...scene, target: value }), { group: key && `target ${key}` });
+  const field = (key: keyof Numbers, name: string, placeholder?: string): TemplateResult => {
+    const given = {
+      path: `target.${key}`,
+      label: name,
+      value: numbers[key],
+      placeholder,
+      set: (value?: Typed) => set({ ...numbers, [key]: value }, key),
+    };
+    return html`<label class="stacked"
+      >${name}${placeholder ? form.optional(given) : form.number(given)}</label
+    >`;
+  };
+  const preset =
+    typeof target === "string" ? target : Number(target.tiles) <= 32 ? "toy" : undefined;
+  return html` ${choices("Target", { toy: "Toy", mk1: "Mk1", mk2: "Mk2" }, preset, (name) => set(name === "toy" ? undefined : name))}
+    <div class="row">
+      ${field("tiles", "tiles")}${field("grain", "grain", `${report.grain}`)}${field("minElements", "minimum", `${report.minimum}`)}
+      ${field("bytesPerTile", "bytes per tile", "any")}
+    </div>
+    ${form.error("target")}`;
+}

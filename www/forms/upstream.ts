@@ -1,0 +1,83 @@
+// The gradient that arrives at the last result: picked, or typed.
+
+import { html, nothing } from "lit";
+import { ask } from "../engine/engine.js";
+import { withView } from "../scene/edits.js";
+import { type Scene, type TypedTensor, type UpstreamPick, same } from "../scene/scene.js";
+import { type Control, type Form, select } from "./form.js";
+import type { Numbers } from "./numbers.js";
+
+const PICKS = { ones: "ones", count: "a count", cell: "one cell", cross_entropy: "cross-entropy" };
+
+export function upstreamSection(form: Form, numbers: Numbers): Control {
+  const { store } = form;
+  const result = store.valueAt(Infinity);
+  const hasGradient = store.frame?.overview.tensors.some(
+    ({ subject }) => subject.role === "gradient",
+  );
+  if (!result || !(hasGradient || store.problem?.path.startsWith("upstream"))) return nothing;
+  const upstream = store.scene.upstream ?? { kind: "ones" };
+  const pick = "kind" in upstream ? upstream : undefined;
+  const written = store.frame?.upstreamText;
+  const set = (value: Scene["upstream"], key?: string): void =>
+    store.edit((scene) => ({ ...scene, upstream: value }), { group: key && `upstream ${key}` });
+  const adopt = ({ shape, data }: TypedTensor): void =>
+    set({ dtype: result.dtype, shape, data }, "numbers");
+  const choose = async (kind: UpstreamPick["kind"] | "typed"): Promise<void> => {
+    if (kind === "cell") return set({ kind, index: result.shape.map(() => 0) });
+    if (kind !== "typed") return set(kind === "cross_entropy" ? { kind, label: 0 } : { kind });
+    const read = await ask((api) => api.readText(written ?? ""));
+    if (read?.value) set({ dtype: result.dtype, shape: result.shape, data: read.value.data });
+  };
+  const kinds = {
+    ...PICKS,
+    ...((written !== undefined || !pick) && { typed: "typed numbers" }),
+  } as Record<UpstreamPick["kind"] | "typed", string>;
+
+  let detail: Control = nothing;
+  if (!pick) {
+    detail = numbers.render("upstream numbers", written, adopt);
+  } else if (pick.kind === "cell") {
+    detail = form.row(
+      "cell",
+      [],
+      form.list({
+        path: "upstream.index",
+        label: "upstream cell",
+        value: pick.index,
+        set: (index) => set({ ...pick, index }, "cell"),
+      }),
+    );
+  } else if (pick.kind === "cross_entropy") {
+    detail = form.row(
+      "label",
+      [],
+      form.number({
+        path: "upstream.label",
+        label: "label",
+        value: pick.label,
+        set: (label) => set({ ...pick, label }, "label"),
+      }),
+    );
+  }
+  return html`<section aria-label="Upstream gradient">
+    <h2>Upstream gradient d${result.name}</h2>
+    ${form.row("values", [], select("upstream gradient", kinds, pick?.kind ?? "typed", choose))}
+    ${detail} ${form.error("upstream")} ${setAside(form, result.shape, result.dtype)}
+  </section>`;
+}
+
+function setAside({ store }: Form, shape: number[], dtype: TypedTensor["dtype"]): Control {
+  const kept = store.view.setAside;
+  if (!kept || !dtype) return nothing;
+  const restore = (): void =>
+    store.edit((scene) =>
+      withView({ ...scene, upstream: { ...kept, dtype } }, { setAside: undefined }),
+    );
+  return same(kept.shape, shape)
+    ? html`<button @click=${restore}>Bring back the typed gradient</button>`
+    : html`<p class="hint">
+        A typed gradient is set aside until the result is ${kept.shape.join("×") || "a scalar"}
+        again.
+      </p>`;
+}

@@ -1,0 +1,65 @@
+// The full page: a playground with menus, whose scene lives in the address bar.
+
+import { html, unsafeCSS } from "lit";
+import { type Control, checkbox, select } from "./forms/form.js";
+import { Address } from "./page/address.js";
+import { Dialogs } from "./page/dialogs.js";
+import { Playground } from "./playground.js";
+import type { Scene } from "./scene/scene.js";
+import { PARTS, type Part } from "./scene/view.js";
+import type { Cause } from "./state/store.js";
+import styles from "./styles/page.css?inline";
+import type { Context } from "./views/context.js";
+
+const THEMES = { auto: "Auto theme", light: "Light", dark: "Dark" };
+
+/** Large type takes room from the tensors, and these give it back. The Show menu restores them. */
+const CLEARED_FOR_PROJECTOR: Part[] = ["chain", "display", "upstream"];
+
+class TilescopePage extends Playground {
+  static override styles = [...Playground.styles, unsafeCSS(styles)];
+
+  readonly #address = new Address(this.store);
+  readonly #dialogs = new Dialogs(this.store);
+  /** An iframe snippet asks for the playground without the page's own menus. */
+  readonly #isEmbed = new URLSearchParams(location.search).has("embed");
+
+  override connectedCallback(): void {
+    super.connectedCallback();
+    this.setAttribute("role", "main");
+    this.#address.follow();
+  }
+
+  protected override settled(scene: Scene, cause: Cause): void {
+    if (cause !== "open") this.#address.write(scene, cause === "edit");
+  }
+
+  protected override header(context: Context, tabs: Control): Control {
+    if (this.#isEmbed) return super.header(context, tabs);
+    const { store } = this;
+    const { theme, projector, hide } = store.view;
+    const hiding = (parts: string[], hidden: boolean): string[] => [
+      ...hide.filter((part) => !parts.includes(part)),
+      ...(hidden ? parts : []),
+    ];
+    const project = (on: boolean): void =>
+      store.look({ projector: on, hide: hiding(CLEARED_FOR_PROJECTOR, on) });
+    return html`<div class="bar top">
+      <h1>Tilescope</h1>
+      ${tabs}
+      <div class="tools">
+        ${checkbox("Projector", projector, project)}
+        <details class="menu">
+          <summary>Show</summary>
+          <div>
+            ${Object.entries(PARTS).map(([part, name]) => checkbox(name, !hide.includes(part), (on) => store.look({ hide: hiding([part], !on) })))}
+          </div>
+        </details>
+        ${select("Theme", THEMES, theme, (chosen) => store.look({ theme: chosen }))}
+        ${this.#dialogs.render(context)}
+      </div>
+    </div>`;
+  }
+}
+
+customElements.define("tilescope-page", TilescopePage);

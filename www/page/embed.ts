@@ -1,0 +1,91 @@
+// Writes the snippet that puts the current scene into another page.
+
+import { type TemplateResult, html } from "lit";
+import { until } from "lit/directives/until.js";
+import { stringify } from "../../package/json.js";
+import { type Control, checkbox, choices, reason } from "../forms/form.js";
+import { withView } from "../scene/edits.js";
+import { toFragment } from "../scene/link.js";
+import type { Scene } from "../scene/scene.js";
+import { PARTS } from "../scene/view.js";
+import type { Store } from "../state/store.js";
+import { TOO_LARGE } from "./address.js";
+import { copyable } from "./copyable.js";
+
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "'": "&#39;" };
+const quoted = (text: string): string =>
+  `'${text.replaceAll(/[&<>']/g, (mark) => ENTITIES[mark] ?? mark)}'`;
+
+export class Embed {
+  readonly #store: Store;
+  #kind: "element" | "iframe" = "element";
+  #site = location.protocol === "file:" ? "tilescope/" : new URL(".", location.href).href;
+  #hide = new Set(["operators", "chain", "input", "upstream", "memory", "steps"]);
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  render(): TemplateResult {
+    const changing =
+      <T>(change: (value: T) => unknown) =>
+      (value: T): void => {
+        change(value);
+        this.#store.redraw();
+      };
+    const tick = ([part, name]: [string, string]): TemplateResult =>
+      checkbox(
+        name,
+        !this.#hide.has(part),
+        changing((on) => (on ? this.#hide.delete(part) : this.#hide.add(part))),
+      );
+    const scene = withView(this.#store.validScene, { hide: [...this.#hide] });
+    return html` <fieldset class="ticks">
+        <legend>Show</legend>
+        ${Object.entries(PARTS).map(tick)}
+      </fieldset>
+      <label class="stacked"
+        >Address where the site will live
+        <input
+          type="text"
+          spellcheck="false"
+          .value=${this.#site}
+          @input=${changing(({ target }: Event) => (this.#site = (target as HTMLInputElement).value))}
+        />
+      </label>
+      <p class="hint">
+        Copy the built site there. The element needs only its <code>tile-scope.js</code>.
+      </p>
+      ${choices(
+        "Kind of snippet",
+        { element: "Element", iframe: "Iframe" },
+        this.#kind,
+        changing((kind) => (this.#kind = kind)),
+      )}
+      ${until(this.#snippet(scene))}`;
+  }
+
+  async #snippet(scene: Scene): Promise<Control> {
+    const site = this.#site
+      .trim()
+      .replace(/[?#].*/, "")
+      .replace(/index\.html$/, "")
+      .replace(/([^/])$/, "$1/");
+    if (this.#kind === "element") {
+      const script = `<script type="module" src=${quoted(`${site || "./"}tile-scope.js`)}></script>`;
+      return copyable(
+        "snippet",
+        `${script}\n<tile-scope scene=${quoted(stringify(scene))}></tile-scope>`,
+        6,
+      );
+    }
+    const fragment = await toFragment(scene);
+    if (!fragment) return reason(`${TOO_LARGE} The element has no such limit`);
+    const source = quoted(`${site}index.html?embed${fragment}`);
+    return copyable(
+      "snippet",
+      `<iframe title="Tilescope" src=${source} style="width: 100%; height: 560px; border: 0"></iframe>`,
+      6,
+    );
+  }
+}

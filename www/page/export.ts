@@ -1,0 +1,83 @@
+// Saves chosen panels as a figure, after a preview of the very file.
+
+import { html, nothing } from "lit";
+import { EXPORTS, type Export, compose, toDataUrl, toPng, toSvg } from "../figure/export.js";
+import { type Control, type Typed, checkbox, reason } from "../forms/form.js";
+import { CELL_SIZES, unusableKeys } from "../scene/view.js";
+import type { Context } from "../views/context.js";
+
+function download(blob: Blob, name: string): void {
+  const link = Object.assign(document.createElement("a"), {
+    href: URL.createObjectURL(blob),
+    download: name,
+  });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+const PINS = {
+  colourLimit: { name: "Colour range ±", rule: "the colour range takes a number above 0" },
+  cellSize: {
+    name: "Cell size in pixels",
+    rule: `the cell size runs from ${CELL_SIZES[0]} to ${CELL_SIZES[1]} pixels`,
+  },
+};
+
+export class FigureExport {
+  readonly #chosen = new Set<Export>(["tensors"]);
+
+  render({ store, form, pointer, look }: Context): Control {
+    const { frame } = store;
+    if (!frame) return nothing;
+    const figure = compose(frame, [...this.#chosen], pointer.pinned, look);
+    const name = ["tilescope", ...frame.steps.map(({ op }) => op).slice(0, 4)].join("-");
+    const tick = ([part, text]: [string, string]): Control =>
+      checkbox(text, this.#chosen.has(part as Export), (on) => {
+        this.#chosen[on ? "add" : "delete"](part as Export);
+        store.redraw();
+      });
+    const now = {
+      colourLimit: frame.stage.pictures[0]?.info.scale.limit,
+      cellSize: Math.round(frame.stage.pictures[0]?.grid.cellWidth ?? 0),
+    };
+    const pin = (key: keyof typeof PINS): Control => {
+      const set = (value: Typed | undefined): void => store.look({ [key]: value });
+      const field = form.optional({
+        path: `view.${key}`,
+        label: PINS[key].name,
+        value: Object(store.scene.view)[key],
+        placeholder: `auto: ${Number(now[key]?.toPrecision(3))}`,
+        set,
+      });
+      return html`<label class="stacked"
+        >${PINS[key].name}${field}${unusableKeys(store.scene.view).includes(`view.${key}`) ? reason(PINS[key].rule) : nothing}</label
+      >`;
+    };
+    return html` <fieldset class="ticks">
+        <legend>Panels</legend>
+        ${Object.entries(EXPORTS).map(tick)}
+      </fieldset>
+      <div class="row">${pin("colourLimit")}${pin("cellSize")}</div>
+      <p class="hint">
+        Fill these in to pin them, so that several figures can be compared. The lowering step is the
+        one open in Steps.
+      </p>
+      <img class="preview" alt="Preview of the figure" src=${toDataUrl(figure)} />
+      <div class="tools">
+        <button
+          class="primary"
+          ?disabled=${this.#chosen.size === 0}
+          @click=${() => download(new Blob([toSvg(figure)], { type: "image/svg+xml" }), `${name}.svg`)}
+        >
+          Save SVG
+        </button>
+        <button
+          class="primary"
+          ?disabled=${this.#chosen.size === 0}
+          @click=${async () => download(await toPng(figure), `${name}.png`)}
+        >
+          Save PNG
+        </button>
+      </div>`;
+  }
+}

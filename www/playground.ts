@@ -1,0 +1,240 @@
+// The playground itself, which the page and `<tile-scope>` both are. All of it lives in a shadow
+// root, and it listens only to its own events.
+
+import { LitElement, type TemplateResult, html, nothing, unsafeCSS } from "lit";
+import { describe } from "./engine/frame.js";
+import { readLook } from "./figure/figure.js";
+import { STAGE_MARGIN } from "./figure/stage.js";
+import { type Control, Form, choices } from "./forms/form.js";
+import { inputSection } from "./forms/input.js";
+import { Numbers } from "./forms/numbers.js";
+import { stepSection } from "./forms/step.js";
+import { upstreamSection } from "./forms/upstream.js";
+import type { Scene } from "./scene/scene.js";
+import { PANELS, PARTS, typeSize } from "./scene/view.js";
+import { Pointer } from "./state/pointer.js";
+import { type Cause, Store } from "./state/store.js";
+import controls from "./styles/controls.css?inline";
+import layout from "./styles/layout.css?inline";
+import theme from "./styles/theme.css?inline";
+import { chainBar, operatorTabs } from "./views/chain.js";
+import type { Context } from "./views/context.js";
+import { StepsPanel, memoryPanel } from "./views/lowering-panels.js";
+import { Stage } from "./views/stage.js";
+import { announcement, messages, strip } from "./views/strip.js";
+import { tilesPanel } from "./views/tiles-panel.js";
+
+/** Side columns move below the stage when it would be narrower than this. */
+const NARROWEST_STAGE = 400;
+const SIDE_WIDTHS = { options: 250, inspector: 320 };
+/** Below this, tensors stand in one column. */
+const NARROWEST_ROW = 520;
+const LEGEND_HEIGHT = 50;
+
+const darkScheme = matchMedia("(prefers-color-scheme: dark)");
+
+export abstract class Playground extends LitElement {
+  static override styles = [theme, controls, layout].map(unsafeCSS);
+
+  protected readonly store = new Store({
+    redraw: () => this.requestUpdate(),
+    settled: (scene, cause) => this.settled(scene, cause),
+  });
+  readonly #form = new Form(this.store);
+  readonly #pointer = new Pointer(this.store);
+  readonly #stage = new Stage({ store: this.store });
+  readonly #steps = new StepsPanel(this.store);
+  readonly #numbers = {
+    input: new Numbers(this.store, "input"),
+    upstream: new Numbers(this.store, "upstream"),
+  };
+  readonly #observer = new ResizeObserver(() => requestAnimationFrame(() => this.#measure()));
+  readonly #redraw = (): void => this.requestUpdate();
+  #widths = { host: 1280, stage: 640, panel: 300 };
+
+  protected abstract settled(scene: Scene, cause: Cause): void;
+
+  /** What stands around the operator tabs. */
+  protected header(_context: Context, tabs: Control): Control {
+    return tabs === nothing ? nothing : html`<div class="bar">${tabs}</div>`;
+  }
+
+  override connectedCallback(): void {
+    super.connectedCallback();
+    darkScheme.addEventListener("change", this.#redraw);
+    this.requestUpdate();
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    darkScheme.removeEventListener("change", this.#redraw);
+    this.#observer.disconnect();
+    this.#steps.pause();
+    this.store.release();
+  }
+
+  protected override updated(): void {
+    if (!this.isConnected) return;
+    for (const element of this.renderRoot.querySelectorAll(".app, .stage, .panel"))
+      this.#observer.observe(element);
+  }
+
+  get #sides(): { options: boolean; inspector: boolean } {
+    const { store } = this;
+    return {
+      options: store.shows("options") || store.shows("input") || store.shows("upstream"),
+      inspector: store.panel !== undefined,
+    };
+  }
+
+  get #isStacked(): boolean {
+    const { options, inspector } = this.#sides;
+    const sides = (options ? SIDE_WIDTHS.options : 0) + (inspector ? SIDE_WIDTHS.inspector : 0);
+    return (
+      this.#widths.host <
+      Math.max(NARROWEST_ROW, NARROWEST_STAGE + sides * Math.sqrt(typeSize(this.store.view)))
+    );
+  }
+
+  #measure(): void {
+    const [app, stage, panel] = [".app", ".stage", ".panel"].map((selector) =>
+      this.renderRoot.querySelector<HTMLElement>(selector),
+    );
+    // A hidden slide has no size yet, and is measured when it is shown.
+    if (!app?.offsetWidth || !stage) return;
+    this.#widths = {
+      host: app.offsetWidth,
+      stage: stage.offsetWidth,
+      panel: panel?.offsetWidth ?? 300,
+    };
+    const height =
+      stage.offsetHeight - 2 * STAGE_MARGIN - LEGEND_HEIGHT * typeSize(this.store.view);
+    this.store.resize({
+      width: stage.offsetWidth - 2 * STAGE_MARGIN - 2,
+      height: app.offsetWidth < NARROWEST_ROW ? undefined : height,
+    });
+    this.requestUpdate();
+  }
+
+  protected override render(): TemplateResult {
+    const { store } = this;
+    const { view, problem } = store;
+    const isDark = view.theme === "auto" ? darkScheme.matches : view.theme === "dark";
+    // Figures take their colours from the variables that this attribute chooses.
+    this.setAttribute("data-theme", isDark ? "dark" : "light");
+    const context = {
+      store,
+      form: this.#form,
+      pointer: this.#pointer,
+      look: readLook(this, typeSize(view)),
+    };
+    const refusal =
+      this.#numbers.input.error ?? this.#numbers.upstream.error ?? (problem && describe(problem));
+    const shape =
+      this.#widths.host < NARROWEST_ROW ? "stacked column" : this.#isStacked ? "stacked" : "wide";
+    this.#form.begin();
+    return html`<div
+      class="app ${shape} ${view.projector ? "projector" : ""}"
+      aria-busy=${store.isBusy}
+      @keydown=${this.#keydown}
+      @keypress=${keepFromHost}
+      @keyup=${keepFromHost}
+      @pointerdown=${this.#closeMenus}
+    >
+      ${this.header(context, store.shows("operators") ? operatorTabs(store) : nothing)}
+      ${store.shows("chain") ? html`<div class="bar">${chainBar(store)}</div>` : nothing}
+      <div
+        class="body"
+        @click=${this.#click}
+        @pointermove=${this.#hover}
+        @pointerleave=${() => this.#pointer.hover(undefined)}
+      >
+        ${messages(store)} ${this.#sides.options ? this.#options() : nothing}
+        ${this.#stage.render(context, this.#widths.stage, !!refusal)}
+        ${this.#inspector(context, !!refusal)}
+        ${store.shows("arithmetic") || refusal ? strip(context, this.#stage.editor, refusal) : nothing}
+      </div>
+      ${announcement(context)}
+    </div>`;
+  }
+
+  #options(): TemplateResult {
+    const [form, { store }] = [this.#form, this];
+    return html`<div class="options">
+      ${store.shows("options") ? stepSection(form) : nothing}
+      ${store.shows("input") ? inputSection(form, this.#numbers.input) : nothing}
+      ${store.shows("upstream") && store.shows("backward") ? upstreamSection(form, this.#numbers.upstream) : nothing}
+    </div>`;
+  }
+
+  #inspector(context: Context, isStale: boolean): Control {
+    const { store } = this;
+    const { panel } = store;
+    if (!panel) return nothing;
+    const tabs = Object.fromEntries(
+      PANELS.filter((name) => store.shows(name)).map((name) => [
+        name,
+        PARTS[name].replace(" panel", ""),
+      ]),
+    );
+    const panels = {
+      tiles: tilesPanel,
+      memory: memoryPanel,
+      steps: this.#steps.render.bind(this.#steps),
+    };
+    return html`<div class="inspector ${isStale ? "stale" : ""}">
+      ${choices("Panel", tabs, panel, (chosen) => store.look({ panel: chosen as typeof panel }))}
+      <div class="panel">${panels[panel](context, this.#widths.panel)}</div>
+      <p class="hint candid">
+        A model of PopLibs and PopART, not measurements. Dropout’s bits are not the hardware’s. Not
+        affiliated with Graphcore.
+      </p>
+    </div>`;
+  }
+
+  #hover(event: PointerEvent): void {
+    const isPanning = this.#stage.zoom.drag(event);
+    this.#pointer.hover(
+      event.pointerType === "touch" || isPanning ? undefined : this.#pointer.target(event),
+    );
+  }
+
+  #click(event: MouseEvent): void {
+    const target = this.#pointer.target(event);
+    const endsPan = this.#stage.zoom.wasDragged && (event.target as Element).closest(".stage");
+    if (target && !endsPan) this.#pointer.pin(target);
+  }
+
+  #closeMenus({ target }: Event): void {
+    for (const menu of this.renderRoot.querySelectorAll("details.menu[open]")) {
+      if (!menu.contains(target as Node)) menu.removeAttribute("open");
+    }
+  }
+
+  #keydown(event: KeyboardEvent): void {
+    const { key, ctrlKey, metaKey, shiftKey } = event;
+    const target = event.target as Element;
+    const isTyping = target.matches("input[type=text], textarea") || target.closest("dialog");
+    const menu = target.closest("details.menu[open]");
+    if (key === "Escape" && menu) {
+      menu.removeAttribute("open");
+      menu.querySelector("summary")?.focus();
+      event.preventDefault();
+    } else if (key === "Escape" && !isTyping && this.store.view.selection) {
+      this.#pointer.pin(undefined);
+      event.preventDefault();
+    } else if ((ctrlKey || metaKey) && !isTyping && /^[yz]$/i.test(key)) {
+      this.store.travel(key === "y" || shiftKey ? "redo" : "undo");
+      event.preventDefault();
+    }
+    keepFromHost(event);
+  }
+}
+
+/** A host sees only our element as the target, so it would take typing in here for its shortcuts. */
+function keepFromHost(event: KeyboardEvent): void {
+  const target = event.target as Element;
+  const presses = (event.key === " " || event.key === "Enter") && target.matches("button, summary");
+  if (event.defaultPrevented || presses || target.matches("input, textarea, select"))
+    event.stopPropagation();
+}

@@ -1,0 +1,48 @@
+// Changes to a scene's chain.
+
+import { OPERATORS } from "./operators.js";
+import { type OpName, type Scene, type Step, same } from "./scene.js";
+import { type View, preferences, readView, writeView } from "./view.js";
+
+export function withView(scene: Scene, changes: Partial<View>): Scene {
+  return { ...scene, view: writeView(scene.view, changes) };
+}
+
+/** A new chain, with `current` as the step on show. */
+export function withSteps(scene: Scene, steps: readonly Step[], current: number): Scene {
+  const [before, after] = [scene.steps, steps].map((chain) => chain.at(-1)?.op === "softmax");
+  let { upstream } = scene;
+  const pick = upstream ? ("kind" in upstream ? upstream.kind : "typed") : "ones";
+  // Ones give a softmax a gradient of zero, and cross-entropy suits nothing else.
+  if (after && !before && (pick === "ones" || pick === "count"))
+    upstream = { kind: "cross_entropy", label: 0 };
+  if (before && !after && pick === "cross_entropy") upstream = undefined;
+  return withView(
+    { ...scene, steps, upstream },
+    { step: Math.max(0, current), action: 0, sliders: [] },
+  );
+}
+
+/** An untouched example gives way to the operator's own. Anyone's own data and chain are kept. */
+export function withOperator(scene: Scene, op: OpName, current: number, shape: number[]): Scene {
+  const isExample = Object.values(OPERATORS).some(({ example }) =>
+    same(example.input, scene.input),
+  );
+  const hasTypedUpstream = scene.upstream && !("kind" in scene.upstream);
+  if (isExample && scene.steps.length <= 1 && !hasTypedUpstream) {
+    const { target, rules } = scene;
+    return withView(
+      { version: 1, ...OPERATORS[op].example, target, rules },
+      preferences(readView(scene.view)),
+    );
+  }
+  return withSteps(scene, scene.steps.toSpliced(current, 1, OPERATORS[op].start(shape)), current);
+}
+
+export function withStepMoved(scene: Scene, from: number, to: number): Scene {
+  return withSteps(
+    scene,
+    scene.steps.toSpliced(from, 1).toSpliced(to, 0, ...scene.steps.slice(from, from + 1)),
+    to,
+  );
+}

@@ -1,0 +1,42 @@
+// Scenes in addresses: `#scene=` is URL-encoded JSON, and `#z=` is that JSON deflated, in base64url.
+
+import { stringify } from "../../package/json.js";
+import type { Scene } from "./scene.js";
+
+/** Up to here a link stays readable. */
+const MAX_PLAIN = 1500;
+export const MAX_PACKED = 32_000;
+
+const through = (data: BlobPart, transform: GenericTransformStream): Response =>
+  new Response(new Blob([data]).stream().pipeThrough(transform));
+
+/** The fragment for a scene, or nothing if it is too large for a link. */
+export async function toFragment(scene: Scene): Promise<string | undefined> {
+  const json = stringify(scene);
+  const plain = encodeURIComponent(json);
+  if (plain.length <= MAX_PLAIN) return `#scene=${plain}`;
+  const bytes = new Uint8Array(
+    await through(json, new CompressionStream("deflate-raw")).arrayBuffer(),
+  );
+  if (bytes.length > (MAX_PACKED * 3) / 4) return undefined;
+  const base64 = btoa(String.fromCharCode(...bytes));
+  return `#z=${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
+}
+
+/** The JSON text in a fragment, or nothing if the fragment is empty. */
+export async function fromFragment(fragment: string): Promise<string | undefined> {
+  if (fragment.length <= 1) return undefined;
+  const [, form, payload = ""] = /^#(scene|z)=(.*)$/s.exec(fragment) ?? [];
+  if (!form) throw new Error("the part after # should start with scene= or z=");
+  if (form === "z" && payload.length > MAX_PACKED) {
+    throw new Error(`it has ${payload.length} characters, past the limit of ${MAX_PACKED}`);
+  }
+  try {
+    if (form === "scene") return decodeURIComponent(payload);
+    const binary = atob(payload.replaceAll("-", "+").replaceAll("_", "/"));
+    const bytes = Uint8Array.from(binary, (byte) => byte.charCodeAt(0));
+    return await through(bytes, new DecompressionStream("deflate-raw")).text();
+  } catch {
+    throw new Error(`the text after #${form}= is damaged, or was cut short`);
+  }
+}

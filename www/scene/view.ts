@@ -1,0 +1,153 @@
+// The part of a scene that only the page reads.
+
+import type { CellRef, Colouring, TensorSpec } from "./scene.js";
+
+export const PANELS = ["tiles", "memory", "steps"] as const;
+export type Panel = (typeof PANELS)[number];
+
+/** What an embed can do without. */
+export const PARTS = {
+  operators: "Operator tabs",
+  chain: "Chain, undo and rules",
+  options: "Operator options",
+  input: "Input fields",
+  upstream: "Upstream gradient fields",
+  display: "Colouring and go-to",
+  backward: "Backward row",
+  arithmetic: "Arithmetic strip",
+  tiles: "Tiles panel",
+  memory: "Memory panel",
+  steps: "Steps panel",
+} as const;
+export type Part = keyof typeof PARTS;
+
+export type Selection = CellRef | { tile: number };
+
+export interface View {
+  selection?: Selection;
+  /** The step whose options and lowering are shown. */
+  step: number;
+  panel: Panel;
+  colouring: Colouring;
+  axisNames: string[];
+  hide: string[];
+  /** The tensor on the tile grid, if it does not follow the selection. */
+  tilesOf?: string;
+  /** Which pass Memory and Steps show, and which step of its lowering. */
+  backward: boolean;
+  action: number;
+  /** For each level of the chain, the positions of its sliders. */
+  sliders: number[][];
+  zoom: number;
+  /** The middle of a zoomed heat map, across and down, from 0 to 1. */
+  centre: number[];
+  /** Pinned, so that several figures can be compared. */
+  colourLimit?: number;
+  cellSize?: number;
+  theme: "auto" | "light" | "dark";
+  projector: boolean;
+  /** A typed upstream gradient that no longer fits the result. */
+  setAside?: TensorSpec;
+}
+
+const DEFAULTS: View = {
+  step: 0,
+  panel: "tiles",
+  colouring: "value",
+  axisNames: [],
+  hide: [],
+  backward: false,
+  action: 0,
+  sliders: [],
+  zoom: 1,
+  centre: [0.5, 0.5],
+  theme: "auto",
+  projector: false,
+};
+
+export const CELL_SIZES = [8, 200] as const;
+
+type Check = (value: unknown) => boolean;
+const isIndex: Check = (value) => typeof value === "number" && value === value >>> 0;
+const isText: Check = (value) => typeof value === "string";
+const isFlag: Check = (value) => typeof value === "boolean";
+const between =
+  (least: number, most: number): Check =>
+  (value) =>
+    typeof value === "number" && value >= least && value <= most;
+const oneOf =
+  (choices: readonly unknown[]): Check =>
+  (value) =>
+    choices.includes(value);
+const listOf =
+  (item: Check): Check =>
+  (value) =>
+    Array.isArray(value) && value.every(item);
+const has = (value: unknown, key: string, check: Check): boolean => check(Object(value)[key]);
+
+const CHECKS: Record<keyof View, Check> = {
+  selection: (value) =>
+    "tensor" in Object(value)
+      ? has(value, "tensor", isText) && has(value, "index", listOf(isIndex))
+      : has(value, "tile", isIndex),
+  step: isIndex,
+  panel: oneOf(PANELS),
+  colouring: oneOf(["value", "origin", "tile"]),
+  axisNames: listOf(isText),
+  hide: listOf(isText),
+  tilesOf: isText,
+  backward: isFlag,
+  action: isIndex,
+  sliders: listOf(listOf(isIndex)),
+  zoom: between(1, 2 ** 26),
+  centre: listOf(between(0, 1)),
+  colourLimit: between(Number.MIN_VALUE, Number.MAX_VALUE),
+  cellSize: between(...CELL_SIZES),
+  theme: oneOf(["auto", "light", "dark"]),
+  projector: isFlag,
+  setAside: (value) => has(value, "shape", Array.isArray),
+};
+
+const known = (written: object | undefined): [string, unknown, boolean][] =>
+  Object.entries(CHECKS)
+    .map(([key, check]): [string, unknown, boolean] => [
+      key,
+      Object(written)[key],
+      check(Object(written)[key]),
+    ])
+    .filter(([, value]) => value !== undefined && value !== null);
+
+/** The settings that can be used, over the defaults. */
+export function readView(written: object | undefined): View {
+  return { ...DEFAULTS, ...Object.fromEntries(known(written).filter(([, , usable]) => usable)) };
+}
+
+export function unusableKeys(written: object | undefined): string[] {
+  return known(written).flatMap(([key, , usable]) => (usable ? [] : [`view.${key}`]));
+}
+
+/** `written` with `changes`, keeping unknown keys and leaving out defaults. */
+export function writeView(written: object | undefined, changes: Partial<View>): object {
+  const isDefault = ([key, value]: [string, unknown]): boolean =>
+    JSON.stringify(value) === JSON.stringify(Object(DEFAULTS)[key]);
+  const kept = typeof written === "object" ? written : {};
+  return Object.fromEntries(
+    Object.entries({ ...kept, ...changes }).filter((entry) => !isDefault(entry)),
+  );
+}
+
+/** The settings that say how someone likes to look, and not what they are looking at. */
+export function preferences({
+  theme,
+  projector,
+  hide,
+  panel,
+  colouring,
+  colourLimit,
+  cellSize,
+}: View): Partial<View> {
+  return { theme, projector, hide, panel, colouring, colourLimit, cellSize };
+}
+
+/** The size of type in figures, where 1 is normal. */
+export const typeSize = (view: View): number => (view.projector ? 1.35 : 1);

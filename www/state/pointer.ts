@@ -1,0 +1,162 @@
+// The one selection: hovering previews it, and a click or an arrow key pins it.
+
+import { ask } from "../engine/engine.js";
+import type { Picture } from "../engine/frame.js";
+import { LatestWins } from "../engine/latest.js";
+import { blocksOf, contains, indexAt, matrixOf } from "../figure/grid.js";
+import { Lights } from "../figure/lights.js";
+import { type CellRef, clamp, same } from "../scene/scene.js";
+import type { Selection, View } from "../scene/view.js";
+import type { Store } from "./store.js";
+
+export class Pointer {
+  readonly #store: Store;
+  readonly #jobs = new LatestWins();
+  #hovered: Selection | undefined;
+  /** A preview is of one frame, and goes with it. */
+  #preview: { lights: Lights; frame: unknown } | undefined;
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  get pinned(): Lights {
+    return new Lights(this.#store.frame?.view.selection, this.#store.frame?.trace);
+  }
+
+  get lights(): Lights {
+    return this.#preview && this.#preview.frame === this.#store.frame
+      ? this.#preview.lights
+      : this.pinned;
+  }
+
+  hover(selection: Selection | undefined): void {
+    if (same(selection, this.#hovered)) return;
+    this.#hovered = selection;
+    this.#jobs.submit(async (signal) => {
+      const store = this.#store;
+      const { frame } = store;
+      const cell = selection && "tensor" in selection && !store.isBusy ? selection : undefined;
+      const trace = cell && (await ask((api) => api.trace(store.subject(), cell), signal))?.value;
+      const isShown = trace || (selection && !("tensor" in selection));
+      this.#preview = isShown ? { lights: new Lights(selection, trace), frame } : undefined;
+      store.redraw();
+    });
+  }
+
+  pin(selection: Selection | undefined): void {
+    this.#preview = undefined;
+    this.#store.look({
+      selection,
+      ...(selection && "tensor" in selection && this.#reveal(selection)),
+    });
+  }
+
+  picture(name: string | undefined): Picture | undefined {
+    return this.#store.frame?.stage.pictures.find(({ info }) => info.name === name);
+  }
+
+  /** The changes that bring a cell into view. Freed sliders follow the selection. */
+  #reveal({ tensor, index }: CellRef): Partial<View> {
+    const { frame, view } = this.#store;
+    const info = frame?.overview.tensors.find(({ name }) => name === tensor);
+    const picture = this.picture(tensor);
+    if (
+      !info ||
+      (picture &&
+        contains(
+          picture.grid.ranges.map((span) => [span]),
+          index,
+        ))
+    )
+      return { sliders: [] };
+    const { level, role } = info.subject;
+    const step = picture
+      ? view.step
+      : role === "value" || role === "gradient"
+        ? clamp(view.step, level - 1, level)
+        : level - 1;
+    const [across = 0.5, down = across] = index
+      .map((i, axis) => (i + 0.5) / (info.shape[axis] ?? 1))
+      .toReversed();
+    return { sliders: [], step, centre: view.zoom > 1 ? [across, down] : view.centre };
+  }
+
+  /** What a pointer event is over, in any figure. */
+  target(event: MouseEvent): Selection | undefined {
+    const element = (event.target as Element).closest<SVGElement>(
+      "[data-tensor], [data-raster], [data-tile], [data-chip]",
+    );
+    if (!element) return undefined;
+    const { tensor, index, raster, tile, chip } = element.dataset;
+    if (tensor) return { tensor, index: index ? index.split(",").map(Number) : [] };
+    if (tile) return { tile: Number(tile) };
+    // Shares of the box hold even where a slide scales the whole playground.
+    const { left, top, width, height } = element.getBoundingClientRect();
+    const part = (at: number, of: number, count: number): number =>
+      clamp(Math.floor((at / of) * count), 0, count - 1);
+    const place = (rows: number, columns: number): [number, number] => [
+      part(event.clientY - top, height, rows),
+      part(event.clientX - left, width, columns),
+    ];
+    if (chip) {
+      const [count, columns] = [this.#store.frame?.tiles?.bytes.length ?? 1, Number(chip)];
+      const [row, column] = place(Math.ceil(count / columns), columns);
+      return row * columns + column < count ? { tile: row * columns + column } : undefined;
+    }
+    const grid = this.picture(raster)?.grid;
+    const block = grid && blocksOf(grid)[0];
+    const found =
+      block && indexAt(grid, block, ...place(matrixOf(grid).rows, matrixOf(grid).columns));
+    return found && raster ? { tensor: raster, index: found } : undefined;
+  }
+
+  /** Moves the selection within a grid. Returns whether the key is one that does so. */
+  move({ info, grid }: Picture, { key, shiftKey }: KeyboardEvent): boolean {
+    const rank = info.shape.length;
+    const [vertical, row] = rank === 1 ? [0, matrixOf(grid).columns] : [rank - 2, 1];
+    const outer = rank - (shiftKey ? 4 : 3);
+    const moves: Record<string, [axis: number, by: number]> = {
+      ArrowLeft: [rank - 1, -1],
+      ArrowRight: [rank - 1, 1],
+      ArrowUp: [vertical, -row],
+      ArrowDown: [vertical, row],
+      Home: [rank - 1, -Infinity],
+      End: [rank - 1, Infinity],
+      " ": [0, 0],
+      // A presenter's clicker sends these, so a matrix leaves them to the slides.
+      ...(outer >= 0 && { PageUp: [outer, -1], PageDown: [outer, 1] }),
+    };
+    const [axis, by] = moves[key] ?? [];
+    if (axis === undefined || by === undefined) return false;
+    const { selection } = this.#store.view;
+    const from =
+      selection && "tensor" in selection && selection.tensor === info.name
+        ? selection.index
+        : undefined;
+    const entry =
+      this.pinned.of(info.name)?.blocks[0]?.map((runs) => runs[0]?.[0] ?? 0) ??
+      grid.ranges.map(([begin]) => begin);
+    const index = from ? [...from] : entry;
+    if (from) walk(index, info.shape, axis, by, Math.abs(by) === 1 && rank > 2 && axis >= rank - 2);
+    this.pin({ tensor: info.name, index });
+    return true;
+  }
+}
+
+/** With `carries`, walking off the edge of a matrix enters the next, so arrows reach every cell. */
+function walk(index: number[], shape: number[], axis: number, by: number, carries: boolean): void {
+  const len = shape[axis];
+  if (len === undefined) return;
+  const wanted = (index[axis] ?? 0) + by;
+  index[axis] = clamp(wanted, 0, len - 1);
+  if (!carries || index[axis] === wanted) return;
+  const hasRoom = (i: number, outer: number): boolean =>
+    outer < shape.length - 2 && i + by >= 0 && i + by < (shape[outer] ?? 0);
+  const outer = index.findLastIndex(hasRoom);
+  if (outer < 0) return;
+  index[outer] = (index[outer] ?? 0) + by;
+  for (const reset of [axis, ...shape.slice(0, -2).keys()].filter((other) => other > outer)) {
+    index[reset] = by > 0 ? 0 : (shape[reset] ?? 1) - 1;
+  }
+}

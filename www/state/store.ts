@@ -1,0 +1,260 @@
+// One playground's state: the scene being edited, and the last frame that could be drawn of it.
+
+import { stringify } from "../../package/json.js";
+import { ask } from "../engine/engine.js";
+import { type Frame, type Outcome, type Problem, type Subject, describe } from "../engine/frame.js";
+import { LatestWins } from "../engine/latest.js";
+import type { Room } from "../figure/fit.js";
+import { withView } from "../scene/edits.js";
+import { OPERATORS } from "../scene/operators.js";
+import { type Scene, type TensorInfo, same } from "../scene/scene.js";
+import {
+  PANELS,
+  type Panel,
+  type Part,
+  type View,
+  preferences,
+  readView,
+  typeSize,
+  unusableKeys,
+} from "../scene/view.js";
+import { History } from "./history.js";
+
+/** Why a new scene came to be drawn. */
+export type Cause = "edit" | "view" | "open";
+
+export interface Listener {
+  /** Something that is shown has changed. */
+  redraw(): void;
+  /** A new, valid scene has been drawn. */
+  settled(scene: Scene, cause: Cause): void;
+}
+
+/** Text that could not be opened as a scene. It is kept, so that it can be mended. */
+export interface Unopened {
+  message: string;
+  text?: string;
+}
+
+export const FIRST_SCENE: Scene = { version: 1, ...OPERATORS.pad.example };
+
+let clients = 0;
+const inputsAsJson = new WeakMap<object, string>();
+
+export class Store {
+  /** It may be invalid; `problem` then says why, and `frame` shows the last valid one. */
+  scene = FIRST_SCENE;
+  frame: Frame | undefined;
+  problem: Problem | undefined;
+  unopened: Unopened | undefined;
+  notices: string[] = [];
+  readonly history = new History();
+
+  readonly #client = clients++;
+  readonly #jobs = new LatestWins();
+  readonly #listener: Listener;
+  #valid = FIRST_SCENE;
+  #room: Omit<Room, "type"> = { width: 640, height: 480 };
+  #wantsEveryPanel = false;
+  /** What is still to be done for edits that have not been drawn yet. */
+  #pending: { cause?: Cause; refitFrom?: number; opening?: string } = {};
+  /** The field being typed in, and the scene as typed, before anything was refitted. */
+  #typing: { group: string; scene: Scene } | undefined;
+
+  constructor(listener: Listener) {
+    this.#listener = listener;
+  }
+
+  get view(): View {
+    return readView(this.scene.view);
+  }
+
+  get validScene(): Scene {
+    return this.#valid;
+  }
+
+  get isBusy(): boolean {
+    return this.#jobs.isBusy;
+  }
+
+  shows(part: Part): boolean {
+    return !this.view.hide.includes(part);
+  }
+
+  /** The open panel, unless all are hidden. */
+  get panel(): Panel | undefined {
+    return [this.view.panel, ...PANELS].find((panel) => this.shows(panel));
+  }
+
+  /** The tensor after `level` steps, or the last if the frame has fewer. */
+  valueAt(level: number): TensorInfo | undefined {
+    return this.frame?.overview.tensors.findLast(
+      ({ subject }) => subject.role === "value" && subject.level <= level,
+    );
+  }
+
+  redraw(): void {
+    this.#listener.redraw();
+  }
+
+  /**
+   * Changes the scene. Edits in a row with the same `group` undo as one, and each starts from the
+   * scene as typed, so a shape that is only passed through on the way to another loses nothing.
+   */
+  edit(
+    change: (scene: Scene) => Scene,
+    { group, refitFrom }: { group?: string; refitFrom?: number } = {},
+  ): void {
+    const continued =
+      group !== undefined && this.#typing?.group === group ? this.#typing.scene : undefined;
+    if (!continued) this.history.record(this.scene);
+    this.scene = change(continued ?? this.scene);
+    this.#typing = group === undefined ? undefined : { group, scene: this.scene };
+    this.notices = [];
+    this.#pending = { cause: "edit", refitFrom };
+    this.#refresh(true);
+  }
+
+  /** Changes only how the scene is shown. */
+  look(changes: Partial<View>): void {
+    this.scene = withView(this.scene, changes);
+    if (this.#typing) this.#typing.scene = withView(this.#typing.scene, changes);
+    this.#pending.cause ??= "view";
+    this.#refresh();
+  }
+
+  travel(direction: "undo" | "redo"): void {
+    const scene = this.history.travel(direction, this.scene);
+    if (scene)
+      this.#replace(withView(scene, preferences(this.view)), { cause: "edit", refitFrom: 0 });
+  }
+
+  /** Gives up on work that is taking too long. */
+  cancel(): void {
+    this.history.record(this.scene);
+    this.#replace(this.#valid, {});
+  }
+
+  /** Opens JSON from outside. The forms see it only once Rust has found it valid. */
+  open(text: string, cause: Cause = "open"): void {
+    this.#replace(this.scene, { cause, opening: text });
+  }
+
+  refuseToOpen(message: string, text?: string): void {
+    this.unopened = { message, text };
+    this.#refresh();
+  }
+
+  resize(room: Omit<Room, "type">): void {
+    if (same(room, this.#room)) return;
+    this.#room = room;
+    this.#refresh();
+  }
+
+  set wantsEveryPanel(wanted: boolean) {
+    this.#wantsEveryPanel = wanted;
+    this.#refresh();
+  }
+
+  release(): void {
+    void ask((api) => api.release(this.#client));
+  }
+
+  subject(scene = this.#valid): Subject {
+    const { input, view: _view, ...chain } = scene;
+    const json = inputsAsJson.get(input) ?? stringify(input);
+    if (input instanceof Object) inputsAsJson.set(input, json);
+    return { client: this.#client, input: json, chain };
+  }
+
+  #replace(scene: Scene, pending: { cause?: Cause; refitFrom?: number; opening?: string }): void {
+    [this.scene, this.#pending, this.#typing, this.notices] = [scene, pending, undefined, []];
+    this.#refresh(true);
+  }
+
+  #refresh(supersedes = false): void {
+    this.#jobs.submit(
+      (signal) => this.#draw(signal).finally(() => setTimeout(() => this.redraw())),
+      supersedes,
+    );
+    this.redraw();
+  }
+
+  #render(
+    scene: Scene,
+    signal: AbortSignal,
+    refitFrom?: number,
+  ): Promise<Outcome<Frame> | undefined> {
+    const view = readView(scene.view);
+    const room = { ...this.#room, type: typeSize(view) };
+    const panels = this.#wantsEveryPanel
+      ? [...PANELS]
+      : [view.panel, ...PANELS].filter((panel) => !view.hide.includes(panel)).slice(0, 1);
+    return ask(
+      (api) => api.render({ ...this.subject(scene), view, room, panels, refitFrom }),
+      signal,
+    );
+  }
+
+  async #draw(signal: AbortSignal): Promise<void> {
+    const { opening, refitFrom } = this.#pending;
+    if (opening !== undefined) return this.#drawOpened(opening, signal);
+    const scene = this.scene;
+    const outcome = await this.#render(scene, signal, refitFrom);
+    if (signal.aborted) {
+      // Drawing it anyway keeps the picture moving under quick typing.
+      this.frame = outcome?.value ?? this.frame;
+    } else if (outcome?.value) {
+      this.#accept(scene, outcome.value);
+    } else {
+      this.problem = outcome?.problem;
+      this.redraw();
+      this.frame =
+        (await this.#render({ ...this.#valid, view: scene.view }, signal))?.value ?? this.frame;
+    }
+  }
+
+  async #drawOpened(text: string, signal: AbortSignal): Promise<void> {
+    const parsed = parse(text);
+    const outcome =
+      typeof parsed === "string"
+        ? { problem: { path: "", reason: parsed } }
+        : await this.#render(parsed, signal);
+    if (signal.aborted || !outcome) return;
+    if (outcome.problem || typeof parsed === "string") {
+      this.#pending = {};
+      return this.refuseToOpen(describe(outcome.problem as Problem), text);
+    }
+    if (this.frame) this.history.record(this.scene);
+    this.unopened = undefined;
+    this.#accept(parsed, outcome.value);
+    const ignored = unusableKeys(parsed.view);
+    if (ignored.length > 0)
+      this.notices.push(`These settings could not be used: ${ignored.join(", ")}.`);
+  }
+
+  #accept(scene: Scene, frame: Frame): void {
+    const { step, selection, backward, setAside } = frame.view;
+    this.scene = this.#valid = withView(
+      { ...scene, ...frame.chain },
+      { step, selection, backward, setAside },
+    );
+    [this.frame, this.problem] = [frame, undefined];
+    if (frame.notices.length > 0) this.notices = frame.notices;
+    const { cause } = this.#pending;
+    this.#pending = {};
+    this.redraw();
+    if (cause) this.#listener.settled(this.scene, cause);
+  }
+}
+
+/** A scene whose outline the worker can rely on, or why the text is not one. */
+function parse(text: string): Scene | string {
+  try {
+    const scene = JSON.parse(text) as Partial<Scene> | null;
+    if (!scene?.input) return "a scene is an object with an input";
+    return { version: 1, steps: [], ...scene, input: scene.input };
+  } catch (error) {
+    return `this is not JSON: ${(error as Error).message}`;
+  }
+}

@@ -1,0 +1,115 @@
+// A text box over one cell of the input or of the upstream gradient.
+
+import { html, nothing } from "lit";
+import { keyed } from "lit/directives/keyed.js";
+import { ref } from "lit/directives/ref.js";
+import { ask } from "../engine/engine.js";
+import { cellName } from "../figure/text.js";
+import { type Control, reason } from "../forms/form.js";
+import { type CellRef, type TensorSpec, offsetOf } from "../scene/scene.js";
+import type { Store } from "../state/store.js";
+
+interface Editing {
+  cell: CellRef;
+  text: string;
+  /** The grid to hand the focus back to. */
+  grid: SVGElement | null;
+  style: string;
+  error?: string;
+}
+
+function focusOnArrival(element: Element | undefined): void {
+  queueMicrotask(() => {
+    (element as HTMLInputElement | undefined)?.focus();
+    (element as HTMLInputElement | undefined)?.select();
+  });
+}
+
+export class CellEditor {
+  readonly #store: Store;
+  #editing: Editing | undefined;
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  /** The part of the scene that a tensor is, if it is given and not computed. */
+  keyOf({ tensor }: CellRef): "input" | "upstream" | undefined {
+    const store = this.#store;
+    if (store.problem) return undefined;
+    if (tensor === "x") return store.frame?.inputText === undefined ? undefined : "input";
+    return tensor === `d${store.valueAt(Infinity)?.name}` && store.frame?.upstreamText !== undefined
+      ? "upstream"
+      : undefined;
+  }
+
+  /** Returns whether the cell is on screen and can be edited. */
+  start(cell: CellRef, root: ParentNode): boolean {
+    const element = root.querySelector<SVGElement>(
+      `[role=gridcell][data-tensor="${cell.tensor}"][data-index="${cell.index.join()}"]`,
+    );
+    const canvas = element?.closest<HTMLElement>(".canvas");
+    if (!element || !canvas || !this.keyOf(cell)) return false;
+    const [box, frame] = [element.getBoundingClientRect(), canvas.getBoundingClientRect()];
+    const share = (at: number, of: number): string => `${(100 * at) / of}%`;
+    const style = `left: ${share(box.left + box.width / 2 - frame.left, frame.width)}; top: ${share(box.top + box.height / 2 - frame.top, frame.height)}`;
+    this.#editing = {
+      cell,
+      text: element.dataset.exact ?? "",
+      grid: element.closest("[data-grid]"),
+      style,
+    };
+    this.#store.redraw();
+    return true;
+  }
+
+  render(): Control {
+    const editing = this.#editing;
+    if (!editing) return nothing;
+    const keydown = (event: KeyboardEvent): void => {
+      if (event.key === "Enter") void this.#commit(editing, true);
+      if (event.key === "Escape") this.#close(editing, true);
+    };
+    const input = ({ target }: Event): string =>
+      (editing.text = (target as HTMLInputElement).value);
+    return html`${keyed(
+      editing,
+      html`<div class="cell-editor" .style=${editing.style}>
+        <input
+          type="text"
+          aria-label="value of ${cellName(editing.cell.tensor, editing.cell.index)}"
+          value=${editing.text}
+          aria-invalid=${!!editing.error}
+          ${ref(focusOnArrival)}
+          @input=${input}
+          @keydown=${keydown}
+          @blur=${() => this.#commit(editing, false)}
+        />
+        ${editing.error ? reason(editing.error) : nothing}
+      </div>`,
+    )}`;
+  }
+
+  async #commit(editing: Editing, refocus: boolean): Promise<void> {
+    const store = this.#store;
+    const { cell, text } = editing;
+    const shape = store.frame?.overview.tensors.find(({ name }) => name === cell.tensor)?.shape;
+    const key = this.keyOf(cell);
+    if (this.#editing !== editing) return;
+    if (!shape || !key) return this.#close(editing, refocus);
+    const outcome = await ask((api) =>
+      api.edited(store.subject(), cell.tensor, offsetOf(cell.index, shape), text),
+    );
+    if (this.#editing !== editing) return;
+    editing.error = outcome?.problem?.reason;
+    if (!outcome?.value) return store.redraw();
+    this.#close(editing, refocus);
+    store.edit((scene) => ({ ...scene, [key]: outcome.value as TensorSpec }));
+  }
+
+  #close(editing: Editing, refocus: boolean): void {
+    this.#editing = undefined;
+    if (refocus) editing.grid?.focus();
+    this.#store.redraw();
+  }
+}

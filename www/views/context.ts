@@ -1,0 +1,12 @@
+import type { Look } from "../figure/figure.js";
+import type { Form } from "../forms/form.js";
+import type { Pointer } from "../state/pointer.js";
+import type { Store } from "../state/store.js";
+
+/** What every part of a playground is drawn from. */
+export interface Context {
+  store: Store;
+  form: Form;
+  pointer: Pointer;
+  look: Look;
+}

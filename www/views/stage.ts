@@ -1,0 +1,167 @@
+// The middle of the playground: the tensors, and the controls for how they are shown.
+
+import { type TemplateResult, html, nothing } from "lit";
+import { live } from "lit/directives/live.js";
+import type { Picture } from "../engine/frame.js";
+import { drawn } from "../figure/figure.js";
+import { stageFigure } from "../figure/stage.js";
+import { type Control, choices, reason } from "../forms/form.js";
+import { type CellRef, range } from "../scene/scene.js";
+import { CellEditor } from "./cell-editor.js";
+import type { Context } from "./context.js";
+import { Zoom } from "./zoom.js";
+
+export class Stage {
+  readonly editor: CellEditor;
+  readonly zoom: Zoom;
+  #goToError: string | undefined;
+
+  constructor({ store }: Pick<Context, "store">) {
+    this.editor = new CellEditor(store);
+    this.zoom = new Zoom(store);
+  }
+
+  render(context: Context, width: number, isStale: boolean): TemplateResult {
+    const { store, pointer, look } = context;
+    const { frame } = store;
+    const levels =
+      frame?.stage.pictures.filter(({ info }) => info.subject.role === "value").length ?? 0;
+    const hints = [
+      frame &&
+        levels <= frame.steps.length &&
+        `There is room for step ${frame.view.step + 1} of ${frame.steps.length} only.`,
+      store.shows("backward") && frame?.overview.missingGradient,
+    ].filter(Boolean);
+    const wheel = { handleEvent: (event: WheelEvent) => this.zoom.wheel(event), passive: false };
+    return html`<div class="middle">
+      <div class="toolbar">
+        ${store.shows("display") ? this.#display(context) : nothing}
+        ${this.zoom.applies ? this.zoom.buttons() : nothing} ${sliders(context)}
+      </div>
+      ${this.#goToError ? reason(this.#goToError) : nothing}
+      <div
+        class="stage ${isStale ? "stale" : ""} ${store.view.zoom > 1 && this.zoom.applies ? "pannable" : ""}"
+        @wheel=${wheel}
+        @pointerdown=${(event: PointerEvent) => this.zoom.press(event)}
+        @keydown=${(event: KeyboardEvent) => this.#keydown(event, context)}
+        @dblclick=${(event: MouseEvent) => this.#edit(pointer.target(event), event)}
+      >
+        <div class="canvas">
+          ${frame ? drawn(stageFigure(frame, pointer.lights, width, look), "Tensors", "group") : nothing}${this.editor.render()}
+        </div>
+      </div>
+      ${hints.length ? html`<p class="hint centred">${hints.join(" ")}</p>` : nothing}
+    </div>`;
+  }
+
+  #display({ store, pointer }: Context): TemplateResult {
+    const goTo = (event: KeyboardEvent): void => {
+      if (event.key !== "Enter") return;
+      const cell = readCell(
+        (event.target as HTMLInputElement).value,
+        pointer.pinned.cell?.tensor ?? "x",
+        store.frame?.overview.tensors ?? [],
+      );
+      this.#goToError = typeof cell === "string" ? cell : undefined;
+      if (typeof cell === "string") store.redraw();
+      else pointer.pin(cell);
+    };
+    const clearError = (): void => {
+      this.#goToError = undefined;
+      store.redraw();
+    };
+    return html`<span class="name">colour by</span>
+      ${choices("Colour by", { value: "value", origin: "origin", tile: "tile" }, store.view.colouring, (colouring) => store.look({ colouring }))}
+      <label class="inline go-to"
+        >go to
+        <input
+          type="text"
+          placeholder="x[1, 2]"
+          enterkeyhint="go"
+          autocapitalize="off"
+          spellcheck="false"
+          aria-invalid=${!!this.#goToError}
+          @keydown=${goTo}
+          @input=${clearError}
+      /></label>`;
+  }
+
+  #edit(cell: object | undefined, event: Event): boolean {
+    return (
+      !!cell &&
+      "tensor" in cell &&
+      this.editor.start(cell as CellRef, event.currentTarget as Element)
+    );
+  }
+
+  #keydown(event: KeyboardEvent, { pointer }: Context): void {
+    const picture = pointer.picture((event.target as SVGElement).dataset.grid);
+    if (!picture || event.ctrlKey || event.metaKey || event.altKey) return;
+    const { key } = event;
+    const factor = this.zoom.applies ? { "+": 2, "=": 2, "-": 1 / 2 }[key] : undefined;
+    const cell =
+      pointer.pinned.cell?.tensor === picture.info.name ? pointer.pinned.cell : undefined;
+    if (factor) this.zoom.by(factor);
+    const edits = (): boolean => (key === "Enter" || key === "F2") && this.#edit(cell, event);
+    if (factor || pointer.move(picture, event) || edits()) event.preventDefault();
+  }
+}
+
+/** `dy[1, 2]`, or just `1 2` in the tensor that is selected. Text says why it is no cell. */
+function readCell(text: string, selected: string, tensors: Picture["info"][]): CellRef | string {
+  const [, name = "", rest = ""] = /^\s*([a-z]+\d*)?(.*)$/i.exec(text) ?? [];
+  const info = tensors.find((tensor) => tensor.name === (name.toLowerCase() || selected));
+  if (!info)
+    return `there is no tensor ${name}; there are ${tensors.map((tensor) => tensor.name).join(", ")}`;
+  const written = rest.split(/[\s,()[\]]+/).filter(Boolean);
+  if (written.length !== info.shape.length)
+    return `shape ${info.caption} takes ${info.shape.length} indices, not ${written.length}`;
+  const index = written.map((i, axis) => Number(i) + (Number(i) < 0 ? (info.shape[axis] ?? 0) : 0));
+  const wrong = index.findIndex(
+    (i, axis) => !Number.isInteger(i) || i < 0 || i >= (info.shape[axis] ?? 0),
+  );
+  return wrong < 0
+    ? { tensor: info.name, index }
+    : `there is no index ${written[wrong]} on axis ${wrong}, which has ${info.shape[wrong]} cells`;
+}
+
+/** One slider per held axis. Tensors that agree in rank and in that axis's size share it. */
+function sliders({ store }: Context): Control[] {
+  const values =
+    store.frame?.stage.pictures.filter(({ info }) => info.subject.role === "value") ?? [];
+  const groups = new Map<string, { axis: number; len: number; members: Picture[] }>();
+  for (const picture of values) {
+    for (const axis of range(picture.grid.sliders)) {
+      const { length, [axis]: len = 1 } = picture.info.shape;
+      const group = groups.get(`${length} ${axis} ${len}`) ?? { axis, len, members: [] };
+      if (len > 1)
+        groups.set(`${length} ${axis} ${len}`, { ...group, members: [...group.members, picture] });
+    }
+  }
+  return [...groups.values()].map(({ axis, len, members }) => {
+    const at = members[0]?.grid.ranges[axis]?.[0] ?? 0;
+    const slide = ({ target }: Event): void => {
+      const held = range(store.scene.steps.length + 1).map((level) => {
+        const member = members.find(({ info }) => info.subject.level === level);
+        const positions = member?.grid.ranges.slice(0, member.grid.sliders).map(([begin]) => begin);
+        return (
+          positions?.with(axis, (target as HTMLInputElement).valueAsNumber) ??
+          store.view.sliders[level] ??
+          []
+        );
+      });
+      store.look({ sliders: held });
+    };
+    const name = `${members.map(({ info }) => info.name).join(", ")}: ${members[0]?.axisNames[axis] || `axis ${axis}`}`;
+    const held = store.view.sliders[members[0]?.info.subject.level ?? 0]?.[axis];
+    return html`<label class="inline slider"
+      >${name}<input
+        type="range"
+        aria-label=${name}
+        max=${len - 1}
+        .value=${live(`${held ?? at}`)}
+        @input=${slide}
+      /><span>${at}</span></label
+    >`;
+  });
+}

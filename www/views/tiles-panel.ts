@@ -1,0 +1,72 @@
+import { html, nothing } from "lit";
+import { drawn } from "../figure/figure.js";
+import { paletteFor } from "../figure/palette.js";
+import { tileColumns, tileSummary, tilesFigure } from "../figure/tiles.js";
+import { type Control, select } from "../forms/form.js";
+import { targetFields } from "../forms/target.js";
+import { clamp } from "../scene/scene.js";
+import type { Context } from "./context.js";
+
+export function tilesPanel({ store, form, pointer, look }: Context, width: number): Control {
+  const { frame } = store;
+  const report = frame?.tiles;
+  const info = frame?.overview.tensors.find(({ name }) => name === report?.tensor);
+  if (!frame || !report || !info) return nothing;
+  const tensors = frame.overview.tensors.map(({ name }) => name);
+  const picked = tensors.find((name) => name === store.view.tilesOf) ?? "";
+  const names = {
+    "": picked ? "the selection" : `${report.tensor} (follows the selection)`,
+    ...Object.fromEntries(tensors.map((name) => [name, name])),
+  };
+  const keydown = (event: KeyboardEvent): void => {
+    const columns = tileColumns(report);
+    const by = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
+    if (by === undefined) return;
+    event.preventDefault();
+    const { selection } = store.view;
+    const tile =
+      selection && "tile" in selection ? clamp(selection.tile + by, 0, report.bytes.length - 1) : 0;
+    pointer.pin({ tile });
+  };
+  const figure = tilesFigure(
+    report,
+    paletteFor(frame.view.colouring, info.scale),
+    pointer.lights,
+    width,
+    look,
+  );
+  return html` ${form.row(
+      "tiles of",
+      [],
+      select<string>("tensor on the tiles", names, picked, (name) =>
+        store.look({ tilesOf: name || undefined }),
+      ),
+    )}
+    <div
+      class="figure"
+      tabindex="0"
+      role="application"
+      aria-label="Tile grid. Arrow keys choose a tile."
+      @keydown=${keydown}
+    >
+      ${drawn(figure, `Tiles of ${report.tensor}`, "img")}
+    </div>
+    <p title="Imbalance: the elements on the heaviest tile, less an even share over all tiles">
+      ${tileSummary(report)}
+    </p>
+    ${report.warning ? html`<p class="error" role="status">${report.warning}</p>` : nothing}
+    ${targetFields(form, report)}
+    <table class="formula">
+      <caption>
+        Linear mapping of ${report.formulaFor}
+      </caption>
+      ${report.formula.map(
+        ({ name, working, result }) =>
+          html`<tr>
+            <th scope="row">${name}</th>
+            <td>${working}</td>
+            <td>= ${result}</td>
+          </tr>`,
+      )}
+    </table>`;
+}

@@ -1,0 +1,120 @@
+// Zooming and panning heat maps, by wheel, drag, keys and buttons.
+
+import { type TemplateResult, html } from "lit";
+import type { Picture } from "../engine/frame.js";
+import { extents } from "../figure/grid.js";
+import { iconButton } from "../forms/form.js";
+import { clamp } from "../scene/scene.js";
+import type { Store } from "../state/store.js";
+
+/** A drag shorter than this many pixels is a click. */
+const SLACK = 4;
+
+export class Zoom {
+  readonly #store: Store;
+  #drag:
+    | { x: number; y: number; centre: number[]; box: DOMRect; shares: number[]; moved: boolean }
+    | undefined;
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  get #pictures(): Picture[] {
+    return this.#store.frame?.stage.pictures ?? [];
+  }
+
+  get #canZoomIn(): boolean {
+    return this.#pictures.some(
+      ({ image, grid }) => image || Math.min(grid.cellWidth, grid.cellHeight) < 26,
+    );
+  }
+
+  /** Whether some tensor is shown only in part. */
+  get #isZoomed(): boolean {
+    return this.#pictures.some((picture) => shares(picture).some((share) => share < 1));
+  }
+
+  get applies(): boolean {
+    return this.#isZoomed || this.#pictures.some(({ image }) => image);
+  }
+
+  /** Zooms towards the selected cell, if there is one. */
+  by(factor: number): void {
+    const { zoom, selection, centre } = this.#store.view;
+    if (factor > 1 ? !this.#canZoomIn : zoom === 1) return;
+    const cell = selection && "tensor" in selection ? selection : undefined;
+    const shape = this.#pictures.find(({ info }) => info.name === cell?.tensor)?.info.shape;
+    const [across, down = across] =
+      shape?.map((len, axis) => ((cell?.index[axis] ?? 0) + 0.5) / len).toReversed() ?? [];
+    const isAnchored = zoom === 1 && across !== undefined && down !== undefined;
+    this.#store.look({
+      zoom: clamp(zoom * factor, 1, 2 ** 26),
+      centre: isAnchored ? [across, down] : centre,
+    });
+  }
+
+  buttons(): TemplateResult {
+    return html`<span class="tools">
+      ${iconButton("−", "Zoom out", () => this.by(1 / 2), this.#isZoomed)}${iconButton("+", "Zoom in", () => this.by(2), this.#canZoomIn)}
+    </span>`;
+  }
+
+  /** A plain wheel scrolls the page. With Ctrl, which is also what a pinch sends, it zooms. */
+  wheel(event: WheelEvent): void {
+    if (!event.ctrlKey || !this.applies) return;
+    event.preventDefault();
+    this.by(2 ** clamp(-event.deltaY / 100, -1, 1));
+  }
+
+  press(event: PointerEvent): void {
+    const element = (event.target as Element).closest<SVGElement>("[data-grid]");
+    const picture = this.#pictures.find(({ info }) => info.name === element?.dataset.grid);
+    const { clientX: x, clientY: y } = event;
+    const isPannable = element && picture && this.#isZoomed;
+    this.#drag = isPannable
+      ? {
+          x,
+          y,
+          centre: this.#store.view.centre,
+          box: element.getBoundingClientRect(),
+          shares: shares(picture),
+          moved: false,
+        }
+      : undefined;
+  }
+
+  /** Returns whether the pointer is panning. */
+  drag(event: PointerEvent): boolean {
+    const drag = this.#drag;
+    if (!drag || event.buttons === 0) return false;
+    const moves = [
+      (drag.x - event.clientX) / drag.box.width,
+      (drag.y - event.clientY) / drag.box.height,
+    ];
+    drag.moved ||= Math.hypot(drag.x - event.clientX, drag.y - event.clientY) > SLACK;
+    const moved = (share: number, side: number): number => {
+      const inside = (centre: number): number => clamp(centre, share / 2, 1 - share / 2);
+      return inside(inside(drag.centre[side] ?? 0.5) + (moves[side] ?? 0) * share);
+    };
+    if (drag.moved) {
+      // The cell under the pointer is redrawn as the map moves, so the stage takes its events.
+      (event.target as Element).closest(".stage")?.setPointerCapture(event.pointerId);
+      this.#store.look({ centre: drag.shares.map(moved) });
+    }
+    return drag.moved;
+  }
+
+  /** Whether the click that is arriving ends a pan. */
+  get wasDragged(): boolean {
+    return this.#drag?.moved ?? false;
+  }
+}
+
+/** How much of a tensor shows, across and down. A wrapped vector pans only downwards. */
+function shares({ info, grid }: Picture): number[] {
+  const [last = 1, before] = extents(grid)
+    .map((shown, axis) => shown / (info.shape[axis] || 1) || 1)
+    .toReversed();
+  return before === undefined ? [1, last] : [last, before];
+}
