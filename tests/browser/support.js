@@ -1,0 +1,93 @@
+import { test as base, expect } from "@playwright/test";
+
+export { expect };
+
+export const counting = (...shape) => ({
+  dtype: "float32",
+  shape,
+  fill: { kind: "count", start: 1 },
+});
+export const linkTo = (scene) => `./#scene=${encodeURIComponent(JSON.stringify(scene))}`;
+
+/** One playground, as its users see it. */
+export class Scope {
+  constructor(root) {
+    this.root = root;
+    this.strip = root.getByRole("group", { name: "Arithmetic" });
+    this.panel = root.locator(".panel");
+  }
+
+  field(name) {
+    return this.root.getByRole("textbox", { name, exact: true });
+  }
+
+  press(name) {
+    return this.root.getByRole("button", { name, exact: true }).click();
+  }
+
+  choose(name, value) {
+    return this.root.getByRole("combobox", { name, exact: true }).selectOption(value);
+  }
+
+  grid(name) {
+    return this.root.locator(`[data-grid="${name}"]`);
+  }
+
+  cell(name, ...index) {
+    return this.grid(name).locator(`[data-index="${index.join()}"]`);
+  }
+
+  /** The cells as rows of text, such as `1 2/3 4`. */
+  numbers(name) {
+    const read = (rows) =>
+      rows.map((row) => [...row.children].map((cell) => cell.dataset.exact).join(" ")).join("/");
+    return expect.poll(() => this.grid(name).getByRole("row").evaluateAll(read));
+  }
+
+  /** The indices of the cells that lie under a ring. */
+  lit(name) {
+    const read = (picture) => {
+      const rings = [...picture.querySelectorAll("[data-light]")].map((ring) => ring.getBBox());
+      const isRinged = (cell) => {
+        const box = cell.getBBox();
+        const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+        return rings.some(
+          (ring) => x > ring.x && x < ring.x + ring.width && y > ring.y && y < ring.y + ring.height,
+        );
+      };
+      return [...picture.querySelectorAll("[role=gridcell]")]
+        .filter(isRinged)
+        .map((cell) => cell.dataset.index)
+        .join(" ");
+    };
+    return expect.poll(() => this.root.locator(`[data-picture="${name}"]`).evaluate(read));
+  }
+
+  async settled() {
+    await expect(this.root.locator("[data-picture]").first()).toBeVisible();
+    await expect(this.root.locator(".app")).toHaveAttribute("aria-busy", "false");
+  }
+}
+
+/** Every test also fails on an uncaught error, or on a request to another origin. */
+export const test = base.extend({
+  page: async ({ page, baseURL }, use) => {
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.stack));
+    page.on("request", (request) => {
+      const url = new URL(request.url());
+      if (url.protocol.startsWith("http") && url.origin !== new URL(baseURL).origin)
+        faults.push(url.href);
+    });
+    await use(page);
+    expect(faults).toEqual([]);
+  },
+  open: async ({ page }, use) => {
+    await use(async (scene) => {
+      await page.goto(typeof scene === "object" ? linkTo(scene) : (scene ?? "./"));
+      const scope = new Scope(page.locator("tilescope-page"));
+      await scope.settled();
+      return scope;
+    });
+  },
+});

@@ -1,0 +1,105 @@
+import { counting, expect, test } from "./support.js";
+
+const GRADIENTS = [
+  [
+    { op: "pad", pads: [[2, 1]], mode: "reflect" },
+    ["dx", 1],
+    "1 3 5",
+    "dx[1] = dy[1] + dy[3] + dy[5] = 2 + 4 + 6 = 12",
+  ],
+  [{ op: "slice", starts: [2], ends: [0], steps: [-1] }, ["dx", 1], "1", "dx[1] = dy[1] = 2"],
+  [{ op: "subsample", strides: [2] }, ["dx", 1], "", "dx[1] = 0: no cell of y reads x[1]"],
+  [{ op: "one_hot", depth: 3 }, ["dv", 1], "0,1 1,2", "d on = dy[0,1] + dy[1,2] = 2 + 6 = 8"],
+  [{ op: "one_hot", depth: 2 }, ["dv", 0], "0,0 1,0 1,1 2,0 2,1", "= 1 + 3 + 4 + 5 + 6 = 19"],
+  [
+    { op: "dropout", seed: 11 },
+    ["dx", 0],
+    "0",
+    "dx[0] = dy[0] × mask[0] × 1/(1 − 0.5) = 1 × 1 × 2 = 2",
+  ],
+  [{ op: "softmax" }, ["dx", 0], "0 1 2", "y[:] × (δ − y[0]) = [0.08193, −0.02203, −0.05989]"],
+];
+
+for (const [step, cell, lit, sum] of GRADIENTS) {
+  test(`${step.op}: selecting ${cell} lights what adds into it`, async ({ open }) => {
+    const scope = await open({ input: counting(3), steps: [step], upstream: { kind: "count" } });
+    await scope.cell(...cell).click();
+    await expect(scope.strip).toContainText(sum);
+    await scope.lit("dy").toBe(lit);
+  });
+}
+
+test("hovering previews, a click pins, and Escape clears", async ({ open, page }) => {
+  const scope = await open({
+    input: counting(3),
+    steps: [{ op: "pad", pads: [[2, 0]], mode: "edge" }],
+  });
+  await scope.cell("x", 2).click();
+  await scope.cell("x", 0).hover();
+  await scope.lit("y").toBe("0 1 2");
+  await page.mouse.move(0, 0);
+  await scope.lit("y").toBe("4");
+  await expect(scope.strip).toContainText("x[2] is at offset 2, on tile 2");
+  await expect(scope.panel.locator("[data-tile='2'] [data-light=selected]")).toBeVisible();
+  await page.keyboard.press("Escape");
+  await scope.lit("y").toBe("");
+});
+
+test("a selection is traced through a chain, both ways", async ({ open }) => {
+  const scope = await open({
+    input: counting(2),
+    steps: [
+      { op: "pad", pads: [[2, 1]], mode: "wrap" },
+      { op: "subsample", strides: [2] },
+    ],
+  });
+  await scope.cell("x", 0).click();
+  await scope.lit("dy").toBe("0 1 2");
+  await scope.cell("y", 1).click();
+  await scope.lit("h1").toBe("2");
+  await scope.lit("dx").toBe("0");
+});
+
+test("a mask cell lights every cell that it is broadcast to", async ({ open }) => {
+  const scope = await open({
+    input: counting(2, 3),
+    steps: [{ op: "dropout", shape: [3], seed: 11 }],
+  });
+  await scope.numbers("mask").toBe("1 0 0/1 0 0");
+  await scope.cell("mask", 0, 1).click();
+  await scope.lit("y").toBe("0,1 1,1");
+  await expect(scope.strip).toContainText("mask[1] = 0 drops 2 cells of x");
+});
+
+test("a large tensor is a heat map that zooms in to numbers", async ({ open, page }) => {
+  const scope = await open({
+    input: counting(1000, 1000),
+    steps: [{ op: "subsample", strides: [2, 2] }],
+    target: "mk2",
+  });
+  await expect(scope.grid("y").locator("image")).toHaveAttribute("href", /^data:image\/png/);
+  await scope.grid("y").click();
+  await expect(scope.strip).toContainText(/y\[2\d\d,2\d\d] = x/);
+  await scope.field("go to").fill("x[700, 3]");
+  await page.keyboard.press("Enter");
+  await expect(scope.strip).toContainText("x[700,3] = 700004 is read by no cell of y");
+  for (let i = 0; i < 8; i++) await scope.press("Zoom in");
+  await expect(scope.cell("x", 700, 3)).toBeVisible();
+
+  const { x, y } = await scope.cell("x", 700, 3).boundingBox();
+  await page.mouse.move(x + 5, y + 5);
+  await page.mouse.down();
+  await page.mouse.move(x + 5, y - 200, { steps: 3 });
+  await page.mouse.up();
+  await expect(scope.cell("x", 700, 3)).toBeHidden();
+  await expect(scope.cell("x", 706, 3)).toBeVisible();
+});
+
+test("outer axes of a rank 6 tensor become sliders, and cells keep their numbers", async ({
+  open,
+}) => {
+  const scope = await open({ input: counting(3, 3, 3, 3, 3, 3), steps: [{ op: "softmax" }] });
+  await scope.root.getByRole("slider", { name: "x, y: axis 0" }).fill("2");
+  await expect(scope.grid("x").getByText("491")).toBeVisible();
+  await expect(scope.cell("dy", 2, 0, 0, 0, 1, 1)).toBeVisible();
+});
