@@ -24,8 +24,8 @@ import { Stage } from "./views/stage.js";
 import { announcement, messages, strip } from "./views/strip.js";
 import { tilesPanel } from "./views/tiles-panel.js";
 
-/** Side columns move below the stage when it would be narrower than this. */
-const NARROWEST_STAGE = 400;
+/** Side columns give way when the stage would be narrower than this. */
+const NARROWEST_STAGE = 440;
 const SIDE_WIDTHS = { options: 250, inspector: 320 };
 /** Below this, tensors stand in one column. */
 const NARROWEST_ROW = 520;
@@ -87,13 +87,14 @@ export abstract class Playground extends LitElement {
     };
   }
 
-  get #isStacked(): boolean {
+  /** The classes that say where the side columns go: on both sides, on one, or underneath. */
+  get #shape(): string {
     const { options, inspector } = this.#sides;
+    const room = (this.#widths.host - NARROWEST_STAGE) / Math.sqrt(typeSize(this.store.view));
     const sides = (options ? SIDE_WIDTHS.options : 0) + (inspector ? SIDE_WIDTHS.inspector : 0);
-    return (
-      this.#widths.host <
-      Math.max(NARROWEST_ROW, NARROWEST_STAGE + sides * Math.sqrt(typeSize(this.store.view)))
-    );
+    if (this.#widths.host < NARROWEST_ROW) return "stacked column";
+    if (room >= sides) return "wide";
+    return options && inspector && room >= SIDE_WIDTHS.inspector ? "wide one-sided" : "stacked";
   }
 
   #measure(): void {
@@ -130,11 +131,10 @@ export abstract class Playground extends LitElement {
     };
     const refusal =
       this.#numbers.input.error ?? this.#numbers.upstream.error ?? (problem && describe(problem));
-    const shape =
-      this.#widths.host < NARROWEST_ROW ? "stacked column" : this.#isStacked ? "stacked" : "wide";
+    this.setAttribute("data-layout", this.#shape.startsWith("wide") ? "wide" : "stacked");
     this.#form.begin();
     return html`<div
-      class="app ${shape} ${view.projector ? "projector" : ""}"
+      class="app ${this.#shape} ${view.projector ? "projector" : ""}"
       aria-busy=${store.isBusy}
       @keydown=${this.#keydown}
       @keypress=${keepFromHost}

@@ -4,6 +4,7 @@ mod nested;
 mod table;
 mod write;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 pub use self::write::{edited, to_text};
@@ -30,15 +31,26 @@ pub fn from_text(text: &str) -> Result<TypedTensor> {
         refuse!("the text takes {} bytes, past the limit of {MAX_TEXT_BYTES} (32 MiB)", text.len());
     }
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-    let lines = text.lines().map(|line| line.split('#').next().unwrap_or(line));
-    let text = lines.collect::<Vec<_>>().join("\n");
+    let text = text.lines().map(without_comment).join("\n");
     if text.contains("...") || text.contains('…') {
         refuse!(
             "the print leaves cells out (...). Print it whole with print(x.tolist()), \
              np.set_printoptions(threshold=sys.maxsize) or torch.set_printoptions(profile=\"full\")"
         );
     }
-    if text.contains(['[', ']', '(']) { nested::read(&text) } else { table::read(&text) }
+    let is_call =
+        text.split_once('(').is_some_and(|(name, _)| name.ends_with(char::is_alphanumeric));
+    if is_call || text.contains(['[', ']']) { nested::read(&text) } else { table::read(&text) }
+}
+
+/// A spreadsheet's `#N/A`, `#DIV/0!` or `####` is a cell, which must be refused and not skipped.
+fn without_comment(line: &str) -> &str {
+    let Some((before, after)) = line.split_once('#') else { return line };
+    let word = after.split([' ', '\t', ',', ';']).next().unwrap_or(after);
+    let is_cell = word == "N/A"
+        || word.ends_with(['!', '?'])
+        || (word.starts_with("##") && line.contains('\t'));
+    if is_cell { line } else { before }
 }
 
 fn number(token: &str, line: usize) -> Result<Scalar> {

@@ -76,7 +76,11 @@ fn refusals_name_their_cause() {
         ("[1, 2", "do not match"),
         ("]1[", "never opened"),
         ("[1, 2] 3", "outside the square brackets"),
-        ("(1, 2)", "outside the square brackets"),
+        ("np.array(1, 2)", "outside the square brackets"),
+        ("1,(2)", "\"(2)\" is not a number"),
+        ("1,2\n#DIV/0!,4", "line 2: \"#DIV/0!\" is not a number"),
+        ("1\t#N/A\n3\t#N/A", "\"#N/A\" is not a number"),
+        ("####\t2\n3\t4", "\"####\" is not a number"),
         ("[[[[[[[[[1]]]]]]]]]", "limit of 8"),
         ("[1, 2, ..., 9]", "set_printoptions"),
     ];

@@ -70,9 +70,12 @@ test("a broken embed says what is wrong, and its neighbour works", async ({ page
 test("an embed works on a slide that is hidden at first, and scaled", async ({ page }) => {
   const scope = await host(
     page,
-    `${SCRIPT}<section hidden style="width: 1000px; transform: scale(0.6)">${embed({ input: counting(400, 400) })}</section>`,
+    `${SCRIPT}<section hidden style="width: 960px; transform: scale(0.6)">${embed({ input: counting(400, 400) })}</section>`,
   );
   await page.locator("section[hidden]").evaluate((slide) => (slide.hidden = false));
+  await scope(0).settled();
+  await expect(scope(0).root).toHaveCSS("height", "600px");
+  await expect(scope(0).root.locator(".app")).toHaveClass(/one-sided/);
   await scope(0).settled();
   const { x, y, width, height } = await scope(0).grid("x").boundingBox();
   await page.mouse.click(x + width * 0.875, y + height * 0.375);

@@ -3,6 +3,9 @@
 use itertools::Itertools;
 use serde_json::Value;
 
+/// The input indices that an output axis reads, where none stands for the pad value 1.
+type Picks = Vec<Option<usize>>;
+
 pub struct Array {
     pub shape: Vec<usize>,
     pub cells: Vec<f64>,
@@ -20,8 +23,7 @@ impl Array {
         }
     }
 
-    /// Picks the listed indices on each axis, where none stands for the pad value 1.
-    fn take(&self, picks: &[Vec<Option<usize>>]) -> Self {
+    fn take(&self, picks: &[Picks]) -> Self {
         Self::from_fn(picks.iter().map(Vec::len).collect(), |index| {
             let source: Option<Vec<usize>> =
                 index.iter().zip(picks).map(|(&i, picks)| picks[i]).collect();
@@ -37,7 +39,7 @@ fn integers(list: &Value) -> Vec<i64> {
 /// None where the step has no meaning.
 pub fn apply(step: &Value, x: &Array) -> Option<Array> {
     let rank = x.shape.len();
-    let each_axis = |picks: fn(&Value, usize, usize) -> Option<Vec<Option<usize>>>| {
+    let each_axis = |picks: fn(&Value, usize, usize) -> Option<Picks>| {
         Some(x.take(
             &(0..rank).map(|axis| picks(step, axis, x.shape[axis])).collect::<Option<Vec<_>>>()?,
         ))
@@ -55,7 +57,7 @@ pub fn apply(step: &Value, x: &Array) -> Option<Array> {
     }
 }
 
-fn pad(step: &Value, axis: usize, len: usize) -> Option<Vec<Option<usize>>> {
+fn pad(step: &Value, axis: usize, len: usize) -> Option<Picks> {
     let [lower, upper] = integers(&step["pads"][axis])[..] else { unreachable!() };
     let mut cells: Vec<_> = (0..len).map(Some).collect();
     if integers(&step["flips"]).contains(&(axis as i64)) {
@@ -91,7 +93,7 @@ fn pad(step: &Value, axis: usize, len: usize) -> Option<Vec<Option<usize>>> {
     )
 }
 
-fn slice(step: &Value, axis: usize, len: usize) -> Option<Vec<Option<usize>>> {
+fn slice(step: &Value, axis: usize, len: usize) -> Option<Picks> {
     let Some(i) = integers(&step["axes"]).iter().position(|&listed| listed == axis as i64) else {
         return Some((0..len).map(Some).collect());
     };

@@ -8,6 +8,9 @@ import type { Box } from "./grid.js";
 import type { Light } from "./lights.js";
 import type { Paint } from "./palette.js";
 
+/** A short number still shows in a cell that is too small for most. */
+const SMALLEST_TYPE = 8;
+
 export const MARK_NAMES: Record<Mark, string> = {
   constant: "constant padding",
   dropped: "dropped",
@@ -40,7 +43,7 @@ export function face(
       fill=${paint.fill} fill-opacity=${isFaint ? 0.25 : 1} stroke=${look.line} stroke-width="0.75" />
     ${cell.mark === "constant" ? hatching(box, ink) : nothing}
     ${cell.mark === "dropped" ? svg`<path d="M${x + 3} ${y + height - 3}L${x + width - 3} ${y + 3}" stroke=${ink} stroke-opacity="0.55" stroke-width="1.5" />` : nothing}
-    ${side >= LEGIBLE || isGlyph ? label(x + width / 2, y + height * (hasTag ? 0.62 : 0.5), cell.text, { size: hasTag ? Math.min(size, side * 0.42) : size, fill: ink, anchor: "middle", bold: isGlyph }) : nothing}
+    ${side >= LEGIBLE || size >= SMALLEST_TYPE || isGlyph ? label(x + width / 2, y + height * (hasTag ? 0.62 : 0.5), cell.text, { size: hasTag ? Math.min(size, side * 0.42) : size, fill: ink, anchor: "middle", bold: isGlyph }) : nothing}
     ${hasTag ? label(x + 4, y + 2 + tagSize * 0.6, tag, { size: tagSize, fill: ink }) : nothing}`;
 }
 

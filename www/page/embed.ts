@@ -84,7 +84,7 @@ export class Embed {
     const source = quoted(`${site}index.html?embed${fragment}`);
     return copyable(
       "snippet",
-      `<iframe title="Tilescope" src=${source} style="width: 100%; height: 560px; border: 0"></iframe>`,
+      `<iframe title="Tilescope" src=${source} style="width: 100%; height: 600px; border: 0"></iframe>`,
       6,
     );
   }
