@@ -26,7 +26,8 @@ for (const browser of wasmPack.test.browsers) {
     "--mode",
     "no-install",
     "--lib",
-    "--tests",
+    "--test",
+    "crate",
   );
 }
 run("npx", "playwright", "test");

@@ -16,6 +16,7 @@ import { Pointer } from "./state/pointer.js";
 import { type Cause, Store } from "./state/store.js";
 import controls from "./styles/controls.css?inline";
 import layout from "./styles/layout.css?inline";
+import shapes from "./styles/shapes.css?inline";
 import theme from "./styles/theme.css?inline";
 import { chainBar, operatorTabs } from "./views/chain.js";
 import type { Context } from "./views/context.js";
@@ -34,7 +35,7 @@ const LEGEND_HEIGHT = 50;
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
 export abstract class Playground extends LitElement {
-  static override styles = [theme, controls, layout].map(unsafeCSS);
+  static override styles = [theme, controls, layout, shapes].map(unsafeCSS);
 
   protected readonly store = new Store({
     redraw: () => this.requestUpdate(),
@@ -186,7 +187,7 @@ export abstract class Playground extends LitElement {
       ${choices("Panel", tabs, panel, (chosen) => store.look({ panel: chosen as typeof panel }))}
       <div class="panel">${panels[panel](context, this.#widths.panel)}</div>
       <p class="hint candid">
-        A model of PopLibs and PopART, not measurements. Dropout’s bits are not the hardware’s. Not
+        A model of PopLibs and PopART, not measured. Dropout bits are not the hardware’s. Not
         affiliated with Graphcore.
       </p>
     </div>`;

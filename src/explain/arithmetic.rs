@@ -350,5 +350,10 @@ fn jacobian_row(
         x.cell(index)
     );
     let products = list(lane.cells().map(product), lane.len(), " + ");
-    (row, Working::steps(format!("{} · J = {products}", dy.lane(index, op.axis))))
+    let underflowed =
+        lane.cells().find(|other| y.number(other) == 0.0 && dy.number(other).is_infinite());
+    let reason = underflowed.map_or(String::new(), |other| {
+        format!("{} underflowed to 0, and ∞ × 0 is NaN. Frameworks fuse softmax with its loss to avoid this", y.cell(&other))
+    });
+    (row, Working { steps: format!("{} · J = {products}", dy.lane(index, op.axis)), reason })
 }

@@ -51,6 +51,8 @@ pub enum Mark {
     Dropped,
     /// Read by no cell of the next step.
     Unread,
+    /// An index that lights no cell of a one-hot.
+    Outside,
     /// A broadcast copy of a mask cell.
     Repeat,
 }
@@ -164,18 +166,22 @@ impl Explainer {
             (Subject::Mask(_), _) => None,
             _ if dropped()? => Some(Mark::Dropped),
             _ if constant() => Some(Mark::Constant),
-            _ => self.is_unread(k, index)?.then_some(Mark::Unread),
+            _ => self.mark_by_next_step(k, index)?,
         })
     }
 
-    fn is_unread(&self, k: usize, index: &[usize]) -> Result<bool> {
+    fn mark_by_next_step(&self, k: usize, index: &[usize]) -> Result<Option<Mark>> {
         let next = self.run.ops().get(k);
         Ok(match (next, next.and_then(Op::indexed)) {
-            (_, Some(op)) => !op.rules.iter().zip(index).all(|(rule, &i)| rule.reads(i)),
-            (Some(Op::OneHot(op)), _) => {
-                hot_position(self.run.value(k)?.at(index), op.lanes.len).is_none()
+            (_, Some(op)) => {
+                let is_read = op.rules.iter().zip(index).all(|(rule, &i)| rule.reads(i));
+                (!is_read).then_some(Mark::Unread)
             }
-            _ => false,
+            (Some(Op::OneHot(op)), _) => {
+                let hot = hot_position(self.run.value(k)?.at(index), op.lanes.len);
+                hot.is_none().then_some(Mark::Outside)
+            }
+            _ => None,
         })
     }
 }

@@ -152,8 +152,7 @@ impl Explainer {
 }
 
 fn formula(spread: &Spread) -> Vec<FormulaLine> {
-    let [elements, grain, minimum, tiles] =
-        [spread.elements, spread.grain, spread.minimum, spread.tiles].map(grouped);
+    let [grain, minimum, tiles] = [spread.grain, spread.minimum, spread.tiles].map(grouped);
     let terms = [
         spread.grains(),
         spread.grains_wanted_per_tile(),
@@ -163,7 +162,7 @@ fn formula(spread: &Spread) -> Vec<FormulaLine> {
     ];
     let [grains, wanted, candidates, share, used] = terms.map(grouped);
     let lines = [
-        ("grains", format!("⌈{elements} cells ÷ {grain}⌉"), &grains),
+        ("grains", format!("⌈{} ÷ {grain}⌉", counted(spread.elements, "cell")), &grains),
         ("wanted per tile", format!("max(1, ⌈{minimum} ÷ {grain}⌉)"), &wanted),
         ("candidate tiles", format!("⌊{grains} ÷ {wanted}⌋, from 1 to {tiles}"), &candidates),
         ("largest share", format!("⌈{grains} ÷ {candidates}⌉"), &share),

@@ -122,7 +122,7 @@ impl Lists {
         let first = *self.lengths[self.open.len()].get_or_insert(len);
         if len != first {
             refuse!(
-                "the lists are ragged: one that ends on line {line} has {len} items, but the first has {first}"
+                "the lists are ragged: one that ends on line {line} has length {len}, but the first has length {first}"
             );
         }
         Ok(())

@@ -22,7 +22,7 @@ pub fn read(text: &str) -> Result<TypedTensor> {
         }
         if row.len() != first.len() {
             refuse!(
-                "the rows are ragged: line {line} has {} numbers, but line {first_line} has {}",
+                "the rows are ragged: line {line} has length {}, but line {first_line} has length {}",
                 row.len(),
                 first.len()
             );

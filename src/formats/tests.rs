@@ -62,13 +62,13 @@ fn special_values_and_types_carry_over() {
 fn refusals_name_their_cause() {
     let cases = [
         ("", "no numbers"),
-        ("1 2\n\n3", "line 3 has 1 numbers, but line 1 has 2"),
+        ("1 2\n\n3", "line 3 has length 1, but line 1 has length 2"),
         ("1 2\n3 four", "line 2: \"four\" is not a number"),
         ("1,,3", "no number in column 2"),
         ("1,5 2,5", "two ways"),
         ("1 2; 3 4", "two ways"),
         ("1,234\t5", "decimals or thousands"),
-        ("[[1, 2],\n [3]]", "line 2 has 1 items"),
+        ("[[1, 2],\n [3]]", "line 2 has length 1"),
         ("[[1], 2]", "where a list should"),
         ("[1, [2]]", "where a number should"),
         ("[[], 1]", "where a list should"),

@@ -18,7 +18,7 @@ impl Lower for PadOp {
             return Ok(all_border(graph, site.name, input, rules, fill));
         }
         if !self.indexed.in_place {
-            input = graph.clone_and_copy(site.name, input);
+            input = graph.clone_and_copy(&format!("core of {}", site.name), input);
         }
         match self.mode {
             PadMode::Constant => beside_nearest_edge(graph, input, rules, fill),

@@ -66,7 +66,7 @@ test("typed and pasted numbers run through every operator's controls", async ({ 
 for (const [what, field, text, cause] of [
   ["a zero stride", "axis 1 stride", "0", "must be at least 1"],
   ["a word", "axis 0 stride", "two", '"two" is not a number'],
-  ["ragged rows", "numbers", "1 2\n3", "line 2 has 1 numbers"],
+  ["ragged rows", "numbers", "1 2\n3", "line 2 has length 1"],
   ["10^12 cells", "shape", "1000000 × 1000000", "past the limit of 67108864"],
   ["too many axes", "shape", "1 1 1 1 1 1 1 1 1", "limit of 8"],
   ["no tiles", "tiles", "0", "must be at least 1"],

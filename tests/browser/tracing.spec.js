@@ -103,3 +103,43 @@ test("outer axes of a rank 6 tensor become sliders, and cells keep their numbers
   await expect(scope.grid("x").getByText("491")).toBeVisible();
   await expect(scope.cell("dy", 2, 0, 0, 0, 1, 1)).toBeVisible();
 });
+
+test("zoomed maps each show the cell that is lit in them", async ({ open }) => {
+  const scope = await open({
+    input: counting(900, 900),
+    steps: [
+      {
+        op: "pad",
+        pads: [
+          [300, 0],
+          [0, 300],
+        ],
+      },
+    ],
+    view: { zoom: 4096 },
+  });
+  await scope.field("go to").fill("y[1000, 800]");
+  await scope.field("go to").press("Enter");
+  await scope.lit("x").toBe("700,800");
+  await scope.lit("dy").toBe("1000,800");
+});
+
+test("a chain too wide for the screen can be shown whole", async ({ open }) => {
+  const scope = await open({
+    input: counting(2, 9),
+    steps: [{ op: "softmax" }, { op: "softmax" }, { op: "softmax" }],
+  });
+  await expect(scope.root).toContainText("There is room for step 1 of 3 only");
+  await scope.press("Show all");
+  await expect(scope.root.getByRole("grid")).toHaveCount(8);
+});
+
+test("a gradient lost to underflow says why", async ({ open }) => {
+  const scope = await open({
+    input: { dtype: "float32", shape: [2], data: [200, -200] },
+    steps: [{ op: "softmax" }],
+    upstream: { kind: "cross_entropy", label: 1 },
+  });
+  await scope.cell("dx", 0).click();
+  await expect(scope.strip).toContainText("NaN: y[1] underflowed to 0");
+});

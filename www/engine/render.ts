@@ -2,18 +2,12 @@
 
 import type { Session } from "../../package/wasm/tilescope.js";
 import type { Placed } from "../figure/arrange.js";
-import { type Sliders, fit, isDrawnAsCells } from "../figure/fit.js";
+import { fit, isDrawnAsCells } from "../figure/fit.js";
 import { blocksOf, matrixOf } from "../figure/grid.js";
 import { paletteFor, toRgba } from "../figure/palette.js";
-import {
-  type Overview,
-  type TensorInfo,
-  type Trace,
-  type Window,
-  clamp,
-  range,
-} from "../scene/scene.js";
+import { type Overview, type TensorInfo, type Window, clamp, range } from "../scene/scene.js";
 import type { Selection, View } from "../scene/view.js";
+import { focusOn } from "./focus.js";
 import type { Frame, FrameRequest, Picture } from "./frame.js";
 import { refit } from "./refit.js";
 import { sessionFor } from "./sessions.js";
@@ -36,11 +30,18 @@ export async function render(request: FrameRequest): Promise<Frame> {
   const cell = selection && "tensor" in selection ? selection : undefined;
   const trace = cell && session.trace(cell);
 
+  const named = (name: string | undefined): TensorInfo | undefined =>
+    tensors.find((info) => info.name === name);
   const shown = tensors.filter(
     ({ subject }) =>
       !view.hide.includes("backward") || subject.role === "value" || subject.role === "mask",
   );
-  const { placed, ...stage } = fit(shown, view, request.room, slidersFor(view, trace));
+  const { placed, ...stage } = fit(
+    shown,
+    view,
+    request.room,
+    focusOn(view, trace, named(cell?.tensor)),
+  );
   const windowOf = (
     info: TensorInfo,
     ranges = info.shape.map((len): [number, number] => [0, len]),
@@ -57,8 +58,6 @@ export async function render(request: FrameRequest): Promise<Frame> {
     axisNames: axisNames(one.info, view, overview),
   }));
 
-  const named = (name: string | undefined): TensorInfo | undefined =>
-    tensors.find((info) => info.name === name);
   const onTiles = (named(view.tilesOf) ?? named(cell?.tensor) ?? tensors[0]) as TensorInfo;
   const pass = { step: view.step, backward: view.backward };
   const wants = (panel: View["panel"]): boolean =>
@@ -104,15 +103,6 @@ function settle(view: View, overview: Overview, steps: number): View {
       (role === "gradient" && level === step) || (role === "parameters" && level === step + 1),
   );
   return { ...view, step, selection, backward: view.backward && hasBackward };
-}
-
-/** A slider stays where it was put, and otherwise follows the selection. */
-function slidersFor(view: View, trace: Trace | undefined): Sliders {
-  return ({ name, subject }) => {
-    const held = view.sliders[subject.level];
-    const lit = trace?.lit.find(({ tensor }) => tensor === name)?.blocks[0];
-    return held?.length ? held : (lit?.map((runs) => runs[0]?.[0] ?? 0) ?? []);
-  };
 }
 
 function axisNames({ subject, shape }: TensorInfo, view: View, overview: Overview): string[] {

@@ -15,8 +15,12 @@ export const MARK_NAMES: Record<Mark, string> = {
   constant: "constant padding",
   dropped: "dropped",
   unread: "not read",
+  outside: "out of range",
   repeat: "broadcast copy",
 };
+
+export const isHollow = (mark: unknown): boolean =>
+  mark === "unread" || mark === "outside" || mark === "repeat";
 
 /** `tag` is a small note in the corner, such as the cell's tile. */
 export function face(
@@ -27,24 +31,49 @@ export function face(
   tag?: string,
 ): SVGTemplateResult {
   const { x, y, width, height } = box;
-  const isFaint = cell.mark === "unread" || cell.mark === "repeat";
+  const isFaint = isHollow(cell.mark);
   const ink = isFaint ? look.muted : paint.ink;
   const side = Math.min(width, height);
-  const isGlyph = /∞|NaN/.test(cell.text);
-  const size = Math.min(
-    side * 0.44 * look.type,
-    side * 0.22 + 9 * look.type ** 2,
-    (width * 0.8) / (0.56 * Math.max(1, cell.text.length - (cell.text.includes(".") ? 0.5 : 0))),
-  );
   const tagSize = Math.max(8, side * 0.24);
   const hasTag = tag !== undefined && side >= LEGIBLE;
+  const under = hasTag ? { x, y: y + height * 0.24, width, height: height * 0.76 } : box;
   return svg`
     <rect x=${x + 0.75} y=${y + 0.75} width=${width - 1.5} height=${height - 1.5} rx=${Math.min(3, side / 10)}
-      fill=${paint.fill} fill-opacity=${isFaint ? 0.25 : 1} stroke=${look.line} stroke-width="0.75" />
+      fill=${paint.fill} fill-opacity=${isFaint ? 0.14 : 1} stroke=${isFaint ? look.muted : look.line} stroke-width="0.75"
+      stroke-dasharray=${isFaint ? "2 3" : nothing} />
     ${cell.mark === "constant" ? hatching(box, ink) : nothing}
     ${cell.mark === "dropped" ? svg`<path d="M${x + 3} ${y + height - 3}L${x + width - 3} ${y + 3}" stroke=${ink} stroke-opacity="0.55" stroke-width="1.5" />` : nothing}
-    ${side >= LEGIBLE || size >= SMALLEST_TYPE || isGlyph ? label(x + width / 2, y + height * (hasTag ? 0.62 : 0.5), cell.text, { size: hasTag ? Math.min(size, side * 0.42) : size, fill: ink, anchor: "middle", bold: isGlyph }) : nothing}
+    ${number(under, cell.text, ink, look)}
     ${hasTag ? label(x + 4, y + 2 + tagSize * 0.6, tag, { size: tagSize, fill: ink }) : nothing}`;
+}
+
+/** As large as it fits, with an exponent on a line of its own if need be, or else not at all. */
+function number(
+  { x, y, width, height }: Box,
+  text: string,
+  fill: string,
+  { type }: Look,
+): SVGTemplateResult[] {
+  const side = Math.min(width, height);
+  const sizeOf = (lines: string[]): number => {
+    const widest = Math.max(
+      1,
+      ...lines.map((line) => line.length - (line.includes(".") ? 0.5 : 0)),
+    );
+    return Math.min(
+      side * 0.47 * type,
+      side * 0.22 + 9 * type ** 2,
+      (width * 0.82) / (0.56 * widest),
+      (height * 0.8) / lines.length,
+    );
+  };
+  const lines = sizeOf([text]) < 10 ? text.split(/(?=e)/) : [text];
+  const [size, isGlyph] = [sizeOf(lines), /∞|NaN/.test(text)];
+  if (size < SMALLEST_TYPE && side < LEGIBLE && !isGlyph) return [];
+  const style = { size, fill, anchor: "middle", bold: isGlyph } as const;
+  return lines.map((line, i) =>
+    label(x + width / 2, y + height / 2 + (i - (lines.length - 1) / 2) * size, line, style),
+  );
 }
 
 function hatching({ x, y, width, height }: Box, ink: string): SVGTemplateResult {

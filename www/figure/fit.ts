@@ -17,6 +17,8 @@ export interface Room {
 export const LEGIBLE = 26;
 const SMALLEST_DRAWN = 15;
 const LARGEST = 68;
+const LARGEST_IN_COLUMN = 44;
+const SCROLLED = 30;
 const MAX_DRAWN_CELLS = 4096;
 /** The height that a column may reach before its tensors get sliders. */
 const COLUMN_HEIGHT = 1500;
@@ -26,10 +28,19 @@ export const isDrawnAsCells = (grid: Grid): boolean =>
   (Math.min(grid.cellWidth, grid.cellHeight) >= SMALLEST_DRAWN ? MAX_DRAWN_CELLS : 0);
 
 type Style = Pick<Grid, "stacked" | "wrap"> & { axes: number };
-/** Where a tensor's sliders stand. */
-export type Sliders = (info: TensorInfo) => number[];
 
-export function fit(tensors: TensorInfo[], view: View, room: Room, sliders: Sliders): Arrangement {
+/** Which part of each tensor to show, when not all of it fits. */
+export interface Focus {
+  sliders(info: TensorInfo): number[];
+  /** Across and down, from 0 to 1. */
+  centre(info: TensorInfo): number[];
+}
+
+/** Whether every cell of these tensors can be drawn, given room to scroll. */
+export const canShowAll = (tensors: TensorInfo[]): boolean =>
+  tensors.reduce((cells, { shape }) => cells + sizeOf(shape), 0) <= MAX_DRAWN_CELLS;
+
+export function fit(tensors: TensorInfo[], view: View, room: Room, focus: Focus): Arrangement {
   const ofStep = tensors.filter(({ subject: { role, level } }) =>
     role === "value" || role === "gradient"
       ? level === view.step || level === view.step + 1
@@ -37,8 +48,10 @@ export function fit(tensors: TensorInfo[], view: View, room: Room, sliders: Slid
   );
   const rank = (shown: TensorInfo[]): number =>
     Math.max(2, ...shown.map(({ shape }) => shape.length));
-  const fitter = new Fitter(room, sliders);
+  const fitter = new Fitter(room, focus);
   const legible = view.cellSize ?? LEGIBLE;
+  const largest =
+    view.cellSize ?? (room.height === undefined ? LARGEST_IN_COLUMN : LARGEST) * room.type;
   const attempts: [TensorInfo[], axes: number, least: number][] = [
     [tensors, rank(tensors), legible],
     ...range(rank(ofStep) - 1).map((fewer): [TensorInfo[], number, number] => [
@@ -47,24 +60,31 @@ export function fit(tensors: TensorInfo[], view: View, room: Room, sliders: Slid
       legible,
     ]),
   ];
+  if (view.showAll && canShowAll(tensors)) {
+    const style = { axes: rank(tensors), stacked: true, wrap: 16 };
+    return (
+      fitter.largest(tensors, style.axes, legible, largest) ??
+      fitter.at(tensors, style, view.cellSize ?? SCROLLED * room.type)
+    );
+  }
   for (const [shown, axes, least] of attempts) {
-    const found = fitter.largest(shown, axes, least, view.cellSize ?? LARGEST * room.type);
+    const found = fitter.largest(shown, axes, least, largest);
     if (found) return found;
   }
   const matrixSize = ({ shape }: TensorInfo): number => sizeOf(shape.slice(-2));
   if (view.cellSize && ofStep.every((info) => matrixSize(info) <= MAX_DRAWN_CELLS)) {
     return fitter.at(ofStep, { axes: 2, stacked: false, wrap: 16 }, view.cellSize);
   }
-  return fitter.heatMaps(ofStep, view);
+  return fitter.heatMaps(ofStep, view.zoom);
 }
 
 class Fitter {
   readonly #room: Room;
-  readonly #sliders: Sliders;
+  readonly #focus: Focus;
 
-  constructor(room: Room, sliders: Sliders) {
+  constructor(room: Room, focus: Focus) {
     this.#room = room;
-    this.#sliders = sliders;
+    this.#focus = focus;
   }
 
   #arrange(shown: TensorInfo[], gridFor: (info: TensorInfo) => Grid): Arrangement {
@@ -78,7 +98,7 @@ class Fitter {
 
   #grid(info: TensorInfo, { axes, stacked, wrap }: Style, size: number): Grid {
     const sliders = sizeOf(info.shape) === 0 ? 0 : Math.max(0, info.shape.length - axes);
-    const held = this.#sliders(info);
+    const held = this.#focus.sliders(info);
     const ranges = info.shape.map((len, axis): Span => {
       const at = clamp(held[axis] ?? 0, 0, len - 1);
       return axis < sliders ? [at, at + 1] : [0, len];
@@ -112,10 +132,11 @@ class Fitter {
   }
 
   /** All share one scale, except that no side shrinks to a sliver. Zooming keeps each one's box. */
-  heatMaps(shown: TensorInfo[], { zoom, centre: [across = 0.5, down = 0.5] }: View): Arrangement {
+  heatMaps(shown: TensorInfo[], zoom: number): Arrangement {
     const gridFor = (info: TensorInfo, scale: number): Grid => {
       const grid = this.#grid(info, { axes: 2, stacked: false, wrap: 1 }, LEGIBLE);
       const [columns, rows] = info.shape.toReversed();
+      const [across = 0.5, down = 0.5] = this.#focus.centre(info);
       if (columns === undefined || sizeOf(info.shape) === 0) return grid;
       const side = (len: number): number => Math.max(len * scale, Math.min(len * 32, 72));
       if (rows === undefined) {

@@ -3,7 +3,7 @@
 import { nothing, svg } from "lit";
 import type { Picture } from "../engine/frame.js";
 import { type Colouring, type Mark, type Scale, range } from "../scene/scene.js";
-import { MARK_NAMES, face } from "./cell.js";
+import { MARK_NAMES, face, isHollow } from "./cell.js";
 import { type Figure, type Look, flow, label } from "./figure.js";
 import { LAST_PAINT, PALETTES, type Palette, paletteFor } from "./palette.js";
 import { coreOutline } from "./tensor.js";
@@ -52,7 +52,7 @@ export function scaleRamp(name: string, scale: Scale, look: Look): Figure {
 function key(name: string, mark: Mark | "core" | undefined, look: Look): Figure {
   const [side, size] = [16 * look.type, 12 * look.type];
   const box = { x: 0, y: 0, width: side, height: side };
-  const paint = PALETTES.diverging(mark === "unread" || mark === "repeat" ? 200 : LAST_PAINT / 2);
+  const paint = PALETTES.diverging(isHollow(mark) ? 200 : LAST_PAINT / 2);
   const swatch =
     mark === "core"
       ? coreOutline({ x: 2, y: 2, width: side - 4, height: side - 4 }, look)

@@ -49,7 +49,7 @@ function arrow(
   }
   const [dx, dy] = [Math.sign(x2 - x1), Math.sign(y2 - y1)];
   const backward =
-    step.op === "dropout" && step.training !== false ? "gradient, by the same mask" : "gradient";
+    step.op === "dropout" && step.training !== false ? "gradient, same mask" : "gradient";
   const text = kind === "forward" ? operatorOf(step).label(step) : backward;
   const style = {
     size: (!dy && Math.abs(x2 - x1) < 60 * look.type ? 10.5 : 12) * look.type,

@@ -10,6 +10,7 @@ import { type Look, label } from "./figure.js";
 import {
   type Box,
   type Grid,
+  type Span,
   blocksOf,
   boxesOf,
   contains,
@@ -79,14 +80,7 @@ export function tensorFigure(
             aria-activedescendant=${isDrawn ? cellId(info.name, selected) : nothing}>
             ${guard([picture, JSON.stringify(look)], () => (cells ? cellRows(picture, cells, colouring, look) : heatMap(picture, look)))}</g>`
     }
-    ${
-      info.core && !isEmpty
-        ? boxesOf(
-            grid,
-            info.core.map((span) => [span]),
-          ).map((box) => coreOutline(box, look))
-        : nothing
-    }
+    ${info.core && !isEmpty ? core(info.core, grid, look) : nothing}
     ${litBoxes(picture, lights, selected)
       .slice(0, MAX_RINGS)
       .map((box) => ring(box, "lit", look))}
@@ -100,10 +94,34 @@ function title({ info, grid, axisNames }: Picture, look: Look): SVGTemplateResul
   return svg`<text x=${margins(grid).left} y=${(16 - TITLE_HEIGHT) * look.type} aria-hidden="true"><tspan font-size=${17 * look.type} font-weight="700" fill=${look.ink}>${info.name}</tspan><tspan dx="6" font-size=${12 * look.type} fill=${look.muted}>${info.caption}${directions && `, ${directions}`}</tspan></text>`;
 }
 
-export function coreOutline({ x, y, width, height }: Box, look: Look): SVGTemplateResult {
-  const outline = (stroke: string, weight: number): SVGTemplateResult =>
-    svg`<rect x=${x} y=${y} width=${width} height=${height} rx="2" stroke=${stroke} stroke-width=${weight} />`;
-  return svg`<g fill="none" pointer-events="none">${outline(look.paper, 5)}${outline(look.ink, 2.5)}</g>`;
+/** `ends` says which of the left, right, top and bottom sides are drawn. */
+export function coreOutline(
+  { x, y, width, height }: Box,
+  look: Look,
+  ends = [true, true, true, true],
+): SVGTemplateResult {
+  const sides = [
+    `M${x} ${y}v${height}`,
+    `M${x + width} ${y}v${height}`,
+    `M${x} ${y}h${width}`,
+    `M${x} ${y + height}h${width}`,
+  ];
+  const path = sides.filter((_, side) => ends[side]).join("");
+  return svg`<g fill="none" stroke-linecap="round" pointer-events="none">
+    <path d=${path} stroke=${look.paper} stroke-width="5" /><path d=${path} stroke=${look.ink} stroke-width="2.5" /></g>`;
+}
+
+/** Where a zoomed window cuts the core short, that side stays open. */
+function core(spans: Span[], grid: Grid, look: Look): SVGTemplateResult[] {
+  const inView = spans.map(([begin, end], axis) => [
+    begin >= (grid.ranges[axis]?.[0] ?? 0),
+    end <= (grid.ranges[axis]?.[1] ?? 0),
+  ]);
+  const [across = [], down = across] = inView.toReversed();
+  return boxesOf(
+    grid,
+    spans.map((span) => [span]),
+  ).map((box) => coreOutline(box, look, [...across, ...down]));
 }
 
 /** The cells as they are seen, under a clear layer of them as they are spoken and pointed at. */

@@ -14,7 +14,10 @@ export const cellName = (tensor: string, index: readonly unknown[]): string =>
   index.length ? `${tensor}[${index.join(",")}]` : tensor;
 
 export const shortNumber = (value: number): string => {
-  const rounded = Number(value.toPrecision(3));
+  const rounded =
+    Math.abs(value) >= 100 && Math.abs(value) < 1e6
+      ? Math.round(value)
+      : Number(value.toPrecision(3));
   const isPlain = rounded === 0 || (Math.abs(rounded) >= 1e-3 && Math.abs(rounded) < 1e6);
   return (isPlain ? String(rounded) : rounded.toExponential())
     .replaceAll("-", "−")

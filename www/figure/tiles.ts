@@ -28,7 +28,7 @@ export function tileSummary({
   capacity,
 }: TileReport): string {
   const heaviest = `heaviest ${grouped(heaviestBytes)}${capacity ? ` of ${grouped(capacity)}` : ""} B`;
-  return `${grouped(tilesUsed)} of ${counted(bytes.length, "tile")} used · ${heaviest} · imbalance ${grouped(imbalance)}`;
+  return `${grouped(tilesUsed)} of ${counted(bytes.length, "tile")} used · ${heaviest} · imbalance ${grouped(imbalance)} (cells above an even share)`;
 }
 
 export function tilesFigure(
@@ -130,7 +130,7 @@ function chip(report: TileReport, lit: number[], width: number, look: Look): Fig
   const tiles = guard(
     [report, width, JSON.stringify(look)],
     () => svg`
-    <path d=${path((held) => held === 0)} fill="none" stroke=${look.line} stroke-width="0.75" />
+    <path d=${path((held) => held === 0)} fill="none" stroke=${look.muted} stroke-width="0.6" />
     ${range(SHADES).map((i) => svg`<path d=${path((held) => shadeOf(held) === i + 1)} fill=${PALETTES.bytes(Math.round(((i + 1) / SHADES) * LAST_PAINT)).fill} />`)}
     <path d=${path((held) => held > (capacity ?? Infinity), `l${side} ${side}m0 ${-side}l${-side} ${side}`)} stroke="#ff5a4d" />`,
   );

@@ -195,7 +195,7 @@ export function choices<T extends string>(
 export const iconButton = (
   glyph: string,
   label: string,
-  action: () => void,
+  action: (event: Event) => void,
   isEnabled = true,
 ): TemplateResult =>
   // A button that turned `disabled` under the keyboard would drop the focus.

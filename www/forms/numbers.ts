@@ -60,7 +60,7 @@ export class Numbers {
         wrap="off"
         spellcheck="false"
         autocapitalize="off"
-        placeholder=${written === undefined ? "Too many cells to list. Paste others here." : "Type or paste numbers"}
+        placeholder=${written === undefined ? "Too many to list here" : "Type or paste numbers"}
         .value=${live(text)}
         @input=${input}
         aria-invalid=${!!this.error}

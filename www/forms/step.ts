@@ -28,8 +28,9 @@ export function stepSection(form: Form): Control {
   const step = store.scene.steps[i];
   if (!step) return nothing;
   const path = `steps[${i}]`;
-  const rank = store.valueAt(i)?.shape.length ?? 0;
-  const hasInputAxes = rank === store.valueAt(0)?.shape.length;
+  // Counted from the scene as typed, since the frame may be of an older one.
+  const added = store.scene.steps.slice(0, i).filter(({ op }) => op === "one_hot").length;
+  const [rank, hasInputAxes] = [store.scene.input.shape.length + added, added === 0];
   const axes = range(rank).map((axis) => (hasInputAxes && axisNames[axis]) || `axis ${axis}`);
   const set = (changes: object, key?: string): void =>
     store.edit(
@@ -43,7 +44,7 @@ export function stepSection(form: Form): Control {
     axes,
     set,
   });
-  return html`<section aria-label="Options">
+  return html`<section class="step" aria-label="Options">
     <h2>${operatorOf(step).title}</h2>
     ${keyed(path, fields)}${form.error(path)}
   </section>`;

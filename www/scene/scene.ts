@@ -30,3 +30,11 @@ export const clamp = (value: number, least: number, greatest: number): number =>
 
 export const same = (a: unknown, b: unknown): boolean =>
   a === b || JSON.stringify(a) === JSON.stringify(b);
+
+/** How far across and down its matrix a cell lies, from 0 to 1. A wrapped vector runs both ways. */
+export function positionOf(index: readonly number[], shape: readonly number[]): number[] {
+  const [across = 0.5, down = across] = shape
+    .map((len, axis) => ((index[axis] ?? 0) + 0.5) / len)
+    .toReversed();
+  return [across, down];
+}

@@ -38,6 +38,8 @@ export interface View {
   action: number;
   /** For each level of the chain, the positions of its sliders. */
   sliders: number[][];
+  /** Whether to draw every cell of the chain and scroll, in place of fitting the screen. */
+  showAll: boolean;
   zoom: number;
   /** The middle of a zoomed heat map, across and down, from 0 to 1. */
   centre: number[];
@@ -59,6 +61,7 @@ const DEFAULTS: View = {
   backward: false,
   action: 0,
   sliders: [],
+  showAll: false,
   zoom: 1,
   centre: [0.5, 0.5],
   theme: "auto",
@@ -99,6 +102,7 @@ const CHECKS: Record<keyof View, Check> = {
   backward: isFlag,
   action: isIndex,
   sliders: listOf(listOf(isIndex)),
+  showAll: isFlag,
   zoom: between(1, 2 ** 26),
   centre: listOf(between(0, 1)),
   colourLimit: between(Number.MIN_VALUE, Number.MAX_VALUE),

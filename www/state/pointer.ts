@@ -5,7 +5,7 @@ import type { Picture } from "../engine/frame.js";
 import { LatestWins } from "../engine/latest.js";
 import { blocksOf, contains, indexAt, matrixOf } from "../figure/grid.js";
 import { Lights } from "../figure/lights.js";
-import { type CellRef, clamp, same } from "../scene/scene.js";
+import { type CellRef, clamp, positionOf, same } from "../scene/scene.js";
 import type { Selection, View } from "../scene/view.js";
 import type { Store } from "./store.js";
 
@@ -69,17 +69,19 @@ export class Pointer {
           index,
         ))
     )
-      return { sliders: [] };
+      // Its own map stays put, and the others line up with it.
+      return { sliders: [], centre: picture && view.zoom > 1 ? middleOf(picture) : view.centre };
     const { level, role } = info.subject;
     const step = picture
       ? view.step
       : role === "value" || role === "gradient"
         ? clamp(view.step, level - 1, level)
         : level - 1;
-    const [across = 0.5, down = across] = index
-      .map((i, axis) => (i + 0.5) / (info.shape[axis] ?? 1))
-      .toReversed();
-    return { sliders: [], step, centre: view.zoom > 1 ? [across, down] : view.centre };
+    return {
+      sliders: [],
+      step,
+      centre: view.zoom > 1 ? positionOf(index, info.shape) : view.centre,
+    };
   }
 
   /** What a pointer event is over, in any figure. */
@@ -142,6 +144,13 @@ export class Pointer {
     this.pin({ tensor: info.name, index });
     return true;
   }
+}
+
+function middleOf({ info, grid }: Picture): number[] {
+  return positionOf(
+    grid.ranges.map(([begin, end]) => (begin + end - 1) / 2),
+    info.shape,
+  );
 }
 
 /** With `carries`, walking off the edge of a matrix enters the next, so arrows reach every cell. */

@@ -61,10 +61,12 @@ function link(store: Store, step: Step, i: number): TemplateResult {
   const isCurrent = i === store.view.step;
   const move = (to: number): void =>
     store.edit((scene) => withStepMoved(scene, i, to), { refitFrom: Math.min(i, to) });
-  const remove = (): void =>
+  const remove = (event: Event): void => {
+    (event.target as Element).closest(".chain")?.querySelector("summary")?.focus();
     store.edit((scene) => withSteps(scene, scene.steps.toSpliced(i, 1), Math.min(i, length - 2)), {
       refitFrom: i,
     });
+  };
   const moves = html`${iconButton("‹", "Move step earlier", () => move(i - 1), i > 0)}${iconButton("›", "Move step later", () => move(i + 1), i < length - 1)}`;
   const { title } = operatorOf(step);
   return html`<span class="link ${store.problem?.path.startsWith(`steps[${i}]`) ? "wrong" : ""}">

@@ -1,14 +1,14 @@
 // The middle of the playground: the tensors, and the controls for how they are shown.
 
 import { type TemplateResult, html, nothing } from "lit";
-import { live } from "lit/directives/live.js";
 import type { Picture } from "../engine/frame.js";
 import { drawn } from "../figure/figure.js";
 import { stageFigure } from "../figure/stage.js";
-import { type Control, choices, reason } from "../forms/form.js";
-import { type CellRef, range } from "../scene/scene.js";
+import { choices, reason } from "../forms/form.js";
+import type { CellRef } from "../scene/scene.js";
 import { CellEditor } from "./cell-editor.js";
 import type { Context } from "./context.js";
+import { framing, levelsShown, sliders } from "./framing.js";
 import { Zoom } from "./zoom.js";
 
 export class Stage {
@@ -24,11 +24,9 @@ export class Stage {
   render(context: Context, width: number, isStale: boolean): TemplateResult {
     const { store, pointer, look } = context;
     const { frame } = store;
-    const levels =
-      frame?.stage.pictures.filter(({ info }) => info.subject.role === "value").length ?? 0;
     const hints = [
       frame &&
-        levels <= frame.steps.length &&
+        levelsShown(frame) <= frame.steps.length &&
         `There is room for step ${frame.view.step + 1} of ${frame.steps.length} only.`,
       store.shows("backward") && frame?.overview.missingGradient,
     ].filter(Boolean);
@@ -36,7 +34,7 @@ export class Stage {
     return html`<div class="middle">
       <div class="toolbar">
         ${store.shows("display") ? this.#display(context) : nothing}
-        ${this.zoom.applies ? this.zoom.buttons() : nothing} ${sliders(context)}
+        ${this.zoom.applies ? this.zoom.buttons() : nothing} ${sliders(context)} ${framing(context)}
       </div>
       ${this.#goToError ? reason(this.#goToError) : nothing}
       <div
@@ -123,45 +121,4 @@ function readCell(text: string, selected: string, tensors: Picture["info"][]): C
   return wrong < 0
     ? { tensor: info.name, index }
     : `there is no index ${written[wrong]} on axis ${wrong}, which has ${info.shape[wrong]} cells`;
-}
-
-/** One slider per held axis. Tensors that agree in rank and in that axis's size share it. */
-function sliders({ store }: Context): Control[] {
-  const values =
-    store.frame?.stage.pictures.filter(({ info }) => info.subject.role === "value") ?? [];
-  const groups = new Map<string, { axis: number; len: number; members: Picture[] }>();
-  for (const picture of values) {
-    for (const axis of range(picture.grid.sliders)) {
-      const { length, [axis]: len = 1 } = picture.info.shape;
-      const group = groups.get(`${length} ${axis} ${len}`) ?? { axis, len, members: [] };
-      if (len > 1)
-        groups.set(`${length} ${axis} ${len}`, { ...group, members: [...group.members, picture] });
-    }
-  }
-  return [...groups.values()].map(({ axis, len, members }) => {
-    const at = members[0]?.grid.ranges[axis]?.[0] ?? 0;
-    const slide = ({ target }: Event): void => {
-      const held = range(store.scene.steps.length + 1).map((level) => {
-        const member = members.find(({ info }) => info.subject.level === level);
-        const positions = member?.grid.ranges.slice(0, member.grid.sliders).map(([begin]) => begin);
-        return (
-          positions?.with(axis, (target as HTMLInputElement).valueAsNumber) ??
-          store.view.sliders[level] ??
-          []
-        );
-      });
-      store.look({ sliders: held });
-    };
-    const name = `${members.map(({ info }) => info.name).join(", ")}: ${members[0]?.axisNames[axis] || `axis ${axis}`}`;
-    const held = store.view.sliders[members[0]?.info.subject.level ?? 0]?.[axis];
-    return html`<label class="inline slider"
-      >${name}<input
-        type="range"
-        aria-label=${name}
-        max=${len - 1}
-        .value=${live(`${held ?? at}`)}
-        @input=${slide}
-      /><span>${at}</span></label
-    >`;
-  });
 }

@@ -43,7 +43,7 @@ export function tilesPanel({ store, form, pointer, look }: Context, width: numbe
       ),
     )}
     <div
-      class="figure"
+      class="figure tiles"
       tabindex="0"
       role="application"
       aria-label="Tile grid. Arrow keys choose a tile."
@@ -51,9 +51,7 @@ export function tilesPanel({ store, form, pointer, look }: Context, width: numbe
     >
       ${drawn(figure, `Tiles of ${report.tensor}`, "img")}
     </div>
-    <p title="Imbalance: the elements on the heaviest tile, less an even share over all tiles">
-      ${tileSummary(report)}
-    </p>
+    <p class="statistics">${tileSummary(report)}</p>
     ${report.warning ? html`<p class="error" role="status">${report.warning}</p>` : nothing}
     ${targetFields(form, report)}
     <table class="formula">

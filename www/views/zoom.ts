@@ -2,9 +2,10 @@
 
 import { type TemplateResult, html } from "lit";
 import type { Picture } from "../engine/frame.js";
+import { LEGIBLE } from "../figure/fit.js";
 import { extents } from "../figure/grid.js";
 import { iconButton } from "../forms/form.js";
-import { clamp } from "../scene/scene.js";
+import { clamp, positionOf } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 
 /** A drag shorter than this many pixels is a click. */
@@ -26,7 +27,7 @@ export class Zoom {
 
   get #canZoomIn(): boolean {
     return this.#pictures.some(
-      ({ image, grid }) => image || Math.min(grid.cellWidth, grid.cellHeight) < 26,
+      ({ image, grid }) => image || Math.min(grid.cellWidth, grid.cellHeight) < LEGIBLE,
     );
   }
 
@@ -36,7 +37,7 @@ export class Zoom {
   }
 
   get applies(): boolean {
-    return this.#isZoomed || this.#pictures.some(({ image }) => image);
+    return this.#isZoomed || (this.#canZoomIn && !this.#store.view.cellSize);
   }
 
   /** Zooms towards the selected cell, if there is one. */
@@ -45,13 +46,8 @@ export class Zoom {
     if (factor > 1 ? !this.#canZoomIn : zoom === 1) return;
     const cell = selection && "tensor" in selection ? selection : undefined;
     const shape = this.#pictures.find(({ info }) => info.name === cell?.tensor)?.info.shape;
-    const [across, down = across] =
-      shape?.map((len, axis) => ((cell?.index[axis] ?? 0) + 0.5) / len).toReversed() ?? [];
-    const isAnchored = zoom === 1 && across !== undefined && down !== undefined;
-    this.#store.look({
-      zoom: clamp(zoom * factor, 1, 2 ** 26),
-      centre: isAnchored ? [across, down] : centre,
-    });
+    const anchor = zoom === 1 && cell && shape ? positionOf(cell.index, shape) : centre;
+    this.#store.look({ zoom: clamp(zoom * factor, 1, 2 ** 26), centre: anchor });
   }
 
   buttons(): TemplateResult {
