@@ -15,9 +15,12 @@
 //! # Ok::<(), tilescope::Error>(())
 //! ```
 
-// What only the page needs is reached through the bindings, so only the wasm build can tell
-// whether it is used.
-#![cfg_attr(not(target_family = "wasm"), allow(dead_code, unused_imports))]
+// What only the page needs is reached through the bindings, so only the main wasm module's build
+// can tell whether it is used.
+#![cfg_attr(
+    any(not(target_family = "wasm"), feature = "formats"),
+    allow(dead_code, unused_imports)
+)]
 
 // Each module uses only those above it.
 mod error;
@@ -46,6 +49,10 @@ mod wasm;
 
 #[cfg(test)]
 mod testing;
+
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub use crate::formats::files::exercise;
 
 pub use crate::{
     error::Error,

@@ -1,12 +1,13 @@
 //! Spells out how a cell got its value, and where the value goes.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 
 use super::notation::{self, LISTED, counted, list, operand, term};
 use super::{Explainer, Subject};
 use crate::error::Result;
 use crate::kernels::AxisRule;
-use crate::kernels::one_hot::hot_position;
 use crate::ops::{Combine, DropoutOp, Indexed, OneHotOp, Op, Operator, Region, SoftmaxOp};
 use crate::tensor::{Tensor, shape};
 
@@ -40,9 +41,9 @@ impl Named {
     }
 
     /// `x[0,:]`
-    fn lane(&self, index: &[usize], axis: Option<usize>) -> String {
+    fn lane(&self, index: &[usize], axes: &Range<usize>) -> String {
         let part =
-            |(a, i): (usize, &usize)| if Some(a) == axis { ":".into() } else { i.to_string() };
+            |(a, i): (usize, &usize)| if axes.contains(&a) { ":".into() } else { i.to_string() };
         notation::cell(&self.name, &index.iter().enumerate().map(part).collect_vec())
     }
 
@@ -194,7 +195,7 @@ impl Explainer {
             (self.with_name(Subject::Parameters(k))?, self.with_name(Subject::Gradient(k))?);
         let indices = self.run.value(k - 1)?;
         let (indices, lanes) = (indices.cells()?, op.lanes);
-        let hot_in = |lane| hot_position(indices.get(lane), lanes.len);
+        let hot_in = |lane| op.hot(indices.get(lane));
         let hot_count = (0..lanes.count()).filter_map(hot_in).count();
         let offsets = (0..lanes.size()).filter(|&offset| {
             let (lane, position) = lanes.locate(offset);
@@ -286,7 +287,7 @@ fn strided(op: &Indexed, x: &Named, index: &[usize]) -> Working {
 fn encoded(op: &OneHotOp, x: &Named, index: &[usize]) -> Working {
     let mut lane = index.to_vec();
     let position = lane.remove(op.axis);
-    let hot = hot_position(x.values.at(&lane), op.lanes.len);
+    let hot = op.hot(x.values.at(&lane));
     let [off, on] = op.values.map(|bits| operand(op.output().dtype.decode(bits).to_f64()));
     let a = u8::from(hot == Some(position));
     let steps = match op.combine {
@@ -302,10 +303,10 @@ fn encoded(op: &OneHotOp, x: &Named, index: &[usize]) -> Working {
 }
 
 fn lights(op: &OneHotOp, x: &Named, y: &Named, index: &[usize]) -> String {
-    let hot = hot_position(x.values.at(index), op.lanes.len);
+    let hot = op.hot(x.values.at(index));
     let mut cell = index.to_vec();
     cell.insert(op.axis, hot.unwrap_or(0));
-    let lane = y.lane(&cell, Some(op.axis));
+    let lane = y.lane(&cell, &(op.axis..op.axis + 1));
     match hot {
         Some(_) => format!("lights {}, and leaves the rest of {lane} off", y.cell(&cell)),
         None => format!("lies outside depth {}, so all of {lane} is off", op.lanes.len),
@@ -319,7 +320,7 @@ fn normalised(op: &SoftmaxOp, x: &Named, index: &[usize]) -> Working {
     let exp = |value: f64| dtype.round(dtype.round(value - shift).exp());
     let sum = dtype.accumulator().round(numbers().map(exp).sum());
     let less = if op.stable { format!(" − {}", operand(shift)) } else { String::new() };
-    let (cell, lane, own) = (x.cell(index), x.lane(index, op.axis), exp(x.number(index)));
+    let (cell, lane, own) = (x.cell(index), x.lane(index, &op.axes), exp(x.number(index)));
     let steps = format!("exp({cell}{less}) / Σ exp({lane}{less}) = {} / {}", term(own), term(sum));
     let overflows = !op.stable && sum.is_infinite();
     Working {
@@ -344,7 +345,7 @@ fn jacobian_row(
     let entries = list(lane.cells().map(|other| term(entry(&other))), lane.len(), ", ");
     let product =
         |other: Vec<usize>| format!("{}×{}", operand(dy.number(&other)), operand(entry(&other)));
-    let (outputs, own) = (y.lane(index, op.axis), y.cell(index));
+    let (outputs, own) = (y.lane(index, &op.axes), y.cell(index));
     let row = format!(
         "Jacobian row J = ∂{outputs}/∂{} = {outputs} × (δ − {own}) = [{entries}]",
         x.cell(index)
@@ -355,5 +356,5 @@ fn jacobian_row(
     let reason = underflowed.map_or(String::new(), |other| {
         format!("{} underflowed to 0, and ∞ × 0 is NaN. Frameworks fuse softmax with its loss to avoid this", y.cell(&other))
     });
-    (row, Working { steps: format!("{} · J = {products}", dy.lane(index, op.axis)), reason })
+    (row, Working { steps: format!("{} · J = {products}", dy.lane(index, &op.axes)), reason })
 }

@@ -18,6 +18,7 @@ mod trace;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+pub use self::raster::Raster;
 use self::{
     scale::Scale,
     subject::{CellRef, Subject},

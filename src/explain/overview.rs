@@ -20,8 +20,8 @@ pub struct Overview {
     pub added_axes: Vec<Option<usize>>,
     /// Why some gradient is absent, if one is.
     pub missing_gradient: Option<String>,
-    /// The axis of the last result that a cross-entropy label counts along.
-    pub label_axis: Option<usize>,
+    /// How many labels cross-entropy can choose from.
+    pub classes: usize,
 }
 
 #[derive(Serialize)]
@@ -52,7 +52,7 @@ impl Explainer {
             seeds: self.run.seeds(),
             added_axes: ops.iter().map(added_axis).collect(),
             missing_gradient,
-            label_axis: Upstream::label_axis(&output, ops.last()),
+            classes: Upstream::label_lanes(&output, ops.last()).len,
         })
     }
 

@@ -7,7 +7,6 @@ use super::scale::{BLANK_PAINT, Scale, paint_at};
 use super::subject::NO_ORIGIN;
 use super::{Explainer, Subject, notation};
 use crate::error::{Result, refuse};
-use crate::kernels::one_hot::hot_position;
 use crate::ops::Op;
 use crate::tensor::{DType, Scalar, Tensor, shape};
 
@@ -178,7 +177,7 @@ impl Explainer {
                 (!is_read).then_some(Mark::Unread)
             }
             (Some(Op::OneHot(op)), _) => {
-                let hot = hot_position(self.run.value(k)?.at(index), op.lanes.len);
+                let hot = op.hot(self.run.value(k)?.at(index));
                 hot.is_none().then_some(Mark::Outside)
             }
             _ => None,

@@ -1,8 +1,8 @@
 //! Heat maps of tensors too large for numbers.
 
-use super::Explainer;
 use super::picture::{Colouring, Window};
 use super::scale::BLANK_PAINT;
+use super::{Explainer, Scale, Subject};
 use crate::error::{Result, refuse};
 use crate::tensor::{memory, shape};
 
@@ -31,10 +31,7 @@ impl Explainer {
         let shape = self.shape(subject)?;
         let count: usize = window.ranges.iter().map(|[begin, end]| end - begin).product();
         let rows = count.div_ceil(columns.max(1));
-        let (width, height) = (size[0].min(columns), size[1].min(rows));
-        if !(1..=MAX_PIXELS).contains(&width.saturating_mul(height)) {
-            refuse!("a raster has from 1 to {MAX_PIXELS} pixels");
-        }
+        let (width, height) = pixels_for([columns, rows], size)?;
         let corner: Vec<usize> = window.ranges.iter().map(|[begin, _]| *begin).collect();
         let first = shape::offset_of(&corner, &shape);
         let row_stride = if let [_, .., last] = shape[..] { last } else { columns };
@@ -71,6 +68,51 @@ impl Explainer {
             pixels: memory::collected(strongest.into_iter().zip(on_tile).map(pixel))?,
         })
     }
+
+    /// Draws a height × width × channel tensor as grey, RGB or RGBA. White is 255, or 1 if no cell
+    /// of the input is larger; in a gradient or a mask it is the end of the scale.
+    pub fn photo(&self, window: &Window, size: [usize; 2]) -> Result<Raster> {
+        let (subject, _) = self.painter(window)?;
+        let [[top, bottom], [left, right], [0, channels @ (1 | 3 | 4)]] = window.ranges[..] else {
+            refuse!("a picture has a height, a width, and 1, 3 or 4 channels");
+        };
+        let (width, height) = pixels_for([right - left, bottom - top], size)?;
+        let white = match subject {
+            Subject::Value(_) if self.scale(subject)?.sequential => 1.0,
+            Subject::Value(_) => {
+                if Scale::of(&[self.run.value(0)?], false)?.largest > 1.0 {
+                    255.0
+                } else {
+                    1.0
+                }
+            }
+            _ => self.scale(subject)?.limit,
+        };
+        let values = self.values(subject)?;
+        let (cells, shape) = (values.cells()?, values.shape());
+        let pixel = |pixel: usize| {
+            let (row, column) = (
+                scaled(pixel / width, height, bottom - top),
+                scaled(pixel % width, width, right - left),
+            );
+            let first = shape::offset_of(&[top + row, left + column, 0], shape);
+            let level = |channel: usize| {
+                (cells.number(first + channel % channels).abs() / white * 255.0 + 0.5) as u8
+            };
+            let is_opaque = channels < 4 || !matches!(subject, Subject::Value(_));
+            [level(0), level(1), level(2), if is_opaque { u8::MAX } else { level(3) }]
+        };
+        Ok(Raster { width, pixels: memory::collected((0..width * height).map(pixel))? })
+    }
+}
+
+/// A pixel to a cell, unless there is less room than that.
+fn pixels_for([columns, rows]: [usize; 2], room: [usize; 2]) -> Result<(usize, usize)> {
+    let (width, height) = (room[0].min(columns), room[1].min(rows));
+    if !(1..=MAX_PIXELS).contains(&width.saturating_mul(height)) {
+        refuse!("a raster has from 1 to {MAX_PIXELS} pixels");
+    }
+    Ok((width, height))
 }
 
 fn scaled(position: usize, from: usize, to: usize) -> usize {

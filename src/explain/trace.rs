@@ -8,7 +8,6 @@ use serde::Serialize;
 
 use super::{CellRef, Explainer, Subject, notation};
 use crate::error::Result;
-use crate::kernels::one_hot::hot_position;
 use crate::ops::{Op, Operator, Region};
 use crate::tensor::shape;
 
@@ -77,7 +76,7 @@ impl Explainer {
             (Subject::Parameters(_), Some(Op::OneHot(op))) if op.lanes.count() <= MAX_REGIONS => {
                 let indices = self.run.value(k - 1)?;
                 let summed = |lane: Vec<usize>| {
-                    let hot = hot_position(indices.at(&lane), op.lanes.len);
+                    let hot = op.hot(indices.at(&lane));
                     let members = (0..op.lanes.len)
                         .map(|position| (hot == Some(position)) == (index[0] == 1));
                     op.readers(&Region::cell(&lane, indices.shape()))
@@ -119,7 +118,7 @@ impl Explainer {
         let Some(Op::OneHot(op)) = self.producer(k) else { return Ok(false) };
         let mut lane = index.to_vec();
         let position = lane.remove(op.axis);
-        Ok(hot_position(self.run.value(k - 1)?.at(&lane), op.lanes.len) == Some(position))
+        Ok(op.hot(self.run.value(k - 1)?.at(&lane)) == Some(position))
     }
 
     fn lit(&self, subject: Subject, regions: &[Region]) -> Result<Lit> {

@@ -6,6 +6,7 @@ use super::rows::Rows;
 use super::{Lower, Site, arithmetic};
 use crate::error::Result;
 use crate::kernels::AxisRule;
+use crate::kernels::one_hot::Negative;
 use crate::ops::{Combine, OneHotOp, Operator};
 use crate::tensor::{DType, Signature, Tensor};
 use crate::tiles::Spread;
@@ -13,12 +14,12 @@ use crate::tiles::Spread;
 impl Lower for OneHotOp {
     fn forward(&self, graph: &mut Graph, site: &Site) -> Result<View> {
         let (output, dtype) = (self.output(), self.output().dtype);
-        let rows = Rows::new(&output.shape, Some(self.axis), self.lanes);
+        let rows = Rows::new(&output.shape, self.axis..self.axis + 1, self.lanes);
         let storage = graph.allocate(site.name, output.clone(), graph.linear(output));
         let zeros = graph.fill("Zero a new tensor", storage, 0);
         graph.note("It is mapped linearly over the final shape. The views that follow leave its tiles as they are.");
         let matrix = rows.enter(graph, site.name, zeros);
-        let a = encode(graph, site.x, matrix);
+        let a = encode(graph, self.negative, site.x, matrix);
 
         let values = self.values.map(|bits| dtype.decode(bits));
         let [off, on] = values.map(|value| value.to_f64());
@@ -46,11 +47,11 @@ impl Lower for OneHotOp {
 
     fn backward(&self, graph: &mut Graph, site: &Site) -> Result<View> {
         let (output, dtype) = (self.output(), self.output().dtype);
-        let rows = Rows::new(&output.shape, Some(self.axis), self.lanes);
+        let rows = Rows::new(&output.shape, self.axis..self.axis + 1, self.lanes);
         let upstream = rows.enter(graph, "the gradient", site.incoming);
         let matrix = Signature::new(dtype, rows.matrix);
         let storage = graph.allocate("indicator", matrix.clone(), graph.linear(&matrix));
-        let a = encode(graph, site.x, storage);
+        let a = encode(graph, self.negative, site.x, storage);
         graph.note("The indicator is rebuilt, mapped linearly with the hot axis last.");
 
         let pair = Signature::new(dtype, [2]);
@@ -76,13 +77,15 @@ impl Lower for OneHotOp {
 }
 
 /// Writes the 0/1 indicator `a` into `matrix`, one row per index.
-fn encode(graph: &mut Graph, indices: View, matrix: View) -> View {
+fn encode(graph: &mut Graph, negative: Negative, indices: View, matrix: View) -> View {
     let result = graph.signature(matrix).clone();
     let column = graph.reshape(indices, &[result.shape[0], 1]);
     let a = graph.compute("Encode the indicator a", matrix, &[column], move |indices| {
         let (indices, depth) = (indices[0].cells()?, result.shape[1]);
         Tensor::from_fn(&result, &mut |cell| {
-            (indices.number(cell).trunc() == (cell % depth) as f64).into()
+            let (index, column) = (indices.number(cell).trunc(), (cell % depth) as f64);
+            let from_the_end = negative == Negative::FromTheEnd && index == column - depth as f64;
+            (index == column || from_the_end).into()
         })
     });
     graph.note(

@@ -1,5 +1,7 @@
 //! One-hot and softmax both work on a matrix whose rows are the lanes of one axis.
 
+use std::ops::Range;
+
 use super::graph::{Graph, View};
 use crate::tensor::{Lanes, shape};
 
@@ -13,8 +15,9 @@ pub struct Rows {
 }
 
 impl Rows {
-    pub fn new(shape: &[usize], axis: Option<usize>, lanes: Lanes) -> Self {
-        let (axis, mut rolled) = (axis.unwrap_or(0), shape.to_vec());
+    /// Several `axes` are always the last ones, and need no roll.
+    pub fn new(shape: &[usize], axes: Range<usize>, lanes: Lanes) -> Self {
+        let (axis, mut rolled) = (axes.end.saturating_sub(1), shape.to_vec());
         if !rolled.is_empty() {
             rolled[axis..].rotate_left(1);
         }

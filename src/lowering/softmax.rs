@@ -11,7 +11,7 @@ use crate::tiles::Spread;
 impl Lower for SoftmaxOp {
     fn forward(&self, graph: &mut Graph, site: &Site) -> Result<View> {
         let (dtype, wide) = (self.output().dtype, self.output().dtype.accumulator());
-        let rows = Rows::new(&self.output().shape, self.axis, self.lanes);
+        let rows = Rows::new(&self.output().shape, self.axes.clone(), self.lanes);
         let input = rows.enter(graph, "the input", site.incoming);
         let storage = by_rows(graph, site.name, dtype, rows.matrix);
         let mut x = graph.copy("Remap by rows", input, storage);
@@ -49,7 +49,7 @@ impl Lower for SoftmaxOp {
 
     fn backward(&self, graph: &mut Graph, site: &Site) -> Result<View> {
         let wide = self.output().dtype.accumulator();
-        let rows = Rows::new(&self.output().shape, self.axis, self.lanes);
+        let rows = Rows::new(&self.output().shape, self.axes.clone(), self.lanes);
         let y = rows.enter(graph, "the output", site.y);
         let dy = rows.enter(graph, "the gradient", site.incoming);
         let storage = by_rows(graph, "products", wide, rows.matrix);

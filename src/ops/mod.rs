@@ -28,8 +28,8 @@ pub(crate) use self::{
     one_hot::{Combine, OneHotOp},
     pad::{Crop, PadOp},
     region::Region,
-    slice::SliceOp,
-    softmax::SoftmaxOp,
+    slice::{EarlyStart, SliceOp},
+    softmax::{SoftmaxOp, Span},
     subsample::SubsampleOp,
 };
 use crate::error::{Result, refuse};

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Operator, Region};
 use crate::error::{At, Result, refuse};
-use crate::kernels::one_hot;
+use crate::kernels::one_hot::{self, Negative};
 use crate::tensor::{DType, Lanes, Scalar, Signature, Tensor, Whole, shape};
 
 /// The options of a one-hot encoding. An index outside `0..depth` leaves its lane all off.
@@ -83,11 +83,17 @@ pub(crate) struct OneHotOp {
     /// The bits of `[off, on]`.
     pub values: [u64; 2],
     pub combine: Combine,
+    pub negative: Negative,
     output: Signature,
 }
 
 impl OneHotOp {
-    pub fn new(options: &OneHot, input: &Signature, combine: Combine) -> Result<Self> {
+    pub fn new(
+        options: &OneHot,
+        input: &Signature,
+        combine: Combine,
+        negative: Negative,
+    ) -> Result<Self> {
         let OneHot { depth: Whole(depth), dtype, .. } = *options;
         if depth < 0 {
             refuse!(at "depth", "depth is {depth}, but cannot be negative");
@@ -104,8 +110,14 @@ impl OneHotOp {
             lanes: Lanes::along(axis..axis + 1, &output.shape),
             values,
             combine,
+            negative,
             output,
         })
+    }
+
+    /// The position that an index lights, unless it is out of range.
+    pub fn hot(&self, index: Scalar) -> Option<usize> {
+        one_hot::hot_position(index, self.lanes.len, self.negative)
     }
 
     /// The bits of a cold cell and of a hot one.
@@ -125,20 +137,21 @@ impl Operator for OneHotOp {
     }
 
     fn forward(&self, input: &Tensor) -> Result<Tensor> {
-        one_hot::encode(input, &self.output, self.lanes, self.cell_values())
+        one_hot::encode(input, &self.output, self.lanes, self.negative, self.cell_values())
     }
 
     fn backward(&self, input: &Tensor, _output: &Tensor, upstream: &Tensor) -> Result<Tensor> {
-        let sums = one_hot::fold(input, upstream, self.lanes, |[off, on], cell, hot| {
-            let a = f64::from(u8::from(hot));
-            match self.combine {
-                Combine::Select if hot => [off, on + cell],
-                Combine::Select => [off + cell, on],
-                Combine::Blend => {
-                    [off + (1.0 - a) * cell, on + a * cell].map(|sum| DType::Float32.round(sum))
+        let sums =
+            one_hot::fold(input, upstream, self.lanes, self.negative, |[off, on], cell, hot| {
+                let a = f64::from(u8::from(hot));
+                match self.combine {
+                    Combine::Select if hot => [off, on + cell],
+                    Combine::Select => [off + cell, on],
+                    Combine::Blend => {
+                        [off + (1.0 - a) * cell, on + a * cell].map(|sum| DType::Float32.round(sum))
+                    }
                 }
-            }
-        })?;
+            })?;
         Tensor::from_fn(&Signature::new(self.output.dtype, [2]), &mut |i| sums[i].into())
     }
 

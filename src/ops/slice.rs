@@ -28,7 +28,7 @@ pub struct Slice {
     axes: Option<Vec<Whole>>,
     /// Ones by default.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    steps: Option<Vec<Bound>>,
+    pub(crate) steps: Option<Vec<Bound>>,
     #[serde(default)]
     in_place: bool,
 }
@@ -65,13 +65,20 @@ impl Slice {
     }
 }
 
+/// What a backward slice does when it starts before the first cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum EarlyStart {
+    TakesNothing,
+    TakesFirstCell,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct SliceOp {
     pub indexed: Indexed,
 }
 
 impl SliceOp {
-    pub fn new(slice: &Slice, input: &Signature) -> Result<Self> {
+    pub fn new(slice: &Slice, input: &Signature, early: EarlyStart) -> Result<Self> {
         let (count, rank) = (slice.starts.len(), input.rank());
         let lists = [
             ("ends", Some(slice.ends.len())),
@@ -96,7 +103,10 @@ impl SliceOp {
             if step == 0 {
                 refuse!(at "steps[{i}]", "the step along axis {axis} is 0, which never moves");
             }
-            rules[axis] = axis_rule(input.shape[axis], slice.starts[i].0, slice.ends[i].0, step);
+            let (len, Bound(start)) = (input.shape[axis], slice.starts[i]);
+            let start =
+                if early == EarlyStart::TakesFirstCell { start.max(-(len as i64)) } else { start };
+            rules[axis] = axis_rule(len, start, slice.ends[i].0, step);
         }
         Ok(Self { indexed: Indexed::new(input.dtype, rules, slice.in_place) })
     }

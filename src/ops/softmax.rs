@@ -1,5 +1,7 @@
 //! Softmax: each lane's exponentials, divided by their sum.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Operator, Region, require_floats, yes};
@@ -52,22 +54,30 @@ impl Softmax {
     }
 }
 
+/// Which cells sum to one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Span {
+    OneAxis,
+    AxisAndAllAfter,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct SoftmaxOp {
-    /// None for a scalar, which is a lane of one cell.
-    pub axis: Option<usize>,
+    /// Empty for a scalar, which is a lane of one cell.
+    pub axes: Range<usize>,
     pub lanes: Lanes,
     pub stable: bool,
     output: Signature,
 }
 
 impl SoftmaxOp {
-    pub fn new(options: &Softmax, input: &Signature) -> Result<Self> {
+    pub fn new(options: &Softmax, input: &Signature, span: Span) -> Result<Self> {
         require_floats("softmax", input)?;
-        let axis = shape::axis(options.axis, input.rank().max(1)).at("axis")?;
-        let axis = (input.rank() > 0).then_some(axis);
-        let lanes = Lanes::along(axis.map_or(0..0, |axis| axis..axis + 1), &input.shape);
-        Ok(Self { axis, lanes, stable: options.stable, output: input.clone() })
+        let rank = input.rank();
+        let axis = shape::axis(options.axis, rank.max(1)).at("axis")?;
+        let axes = axis..if span == Span::OneAxis { rank.min(axis + 1) } else { rank };
+        let lanes = Lanes::along(axes.clone(), &input.shape);
+        Ok(Self { axes, lanes, stable: options.stable, output: input.clone() })
     }
 }
 
@@ -85,7 +95,7 @@ impl Operator for SoftmaxOp {
     }
 
     fn sources(&self, output_cells: &Region) -> Region {
-        output_cells.edited(|axes| self.axis.into_iter().for_each(|axis| axes[axis].fill(true)))
+        output_cells.edited(|axes| self.axes.clone().for_each(|axis| axes[axis].fill(true)))
     }
 
     fn readers(&self, input_cells: &Region) -> Region {

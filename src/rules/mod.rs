@@ -1,6 +1,7 @@
 //! A file per framework: what it refuses, and how it reads a step's options.
 
 mod default;
+mod onnx;
 mod popart;
 
 use serde::{Deserialize, Serialize};
@@ -21,21 +22,33 @@ pub enum Rules {
     Default,
     /// Graphcore's PopART and PopLibs, refusals included.
     Popart,
+    /// The written ONNX specification, at the scene's opset.
+    Onnx,
 }
+
+/// The ONNX operator set that a scene follows unless it names another.
+pub(crate) const DEFAULT_OPSET: i64 = 21;
 
 impl Rules {
     /// Turns a step into an operator on `input`, or refuses it.
-    pub(crate) fn resolve(self, step: &Step, input: &Signature, target: &Target) -> Result<Op> {
+    pub(crate) fn resolve(
+        self,
+        opset: i64,
+        step: &Step,
+        input: &Signature,
+        target: &Target,
+    ) -> Result<Op> {
         match self {
             Self::Default => default::resolve(step, input, target),
             Self::Popart => popart::resolve(step, input, target),
+            Self::Onnx => onnx::resolve(opset, step, input, target),
         }
     }
 
     /// Refuses the backward pass of a step that has none.
     pub(crate) fn check_gradient(self, op: &Op) -> Result<()> {
         match self {
-            Self::Default => Ok(()),
+            Self::Default | Self::Onnx => Ok(()),
             Self::Popart => popart::check_gradient(op),
         }
     }

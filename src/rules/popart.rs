@@ -4,10 +4,10 @@ use itertools::Itertools;
 
 use super::default;
 use crate::error::{At, Result, refuse};
-use crate::kernels::Seeding;
+use crate::kernels::{Seeding, one_hot::Negative};
 use crate::ops::{
     Combine, Crop, Dropout, DropoutOp, Dropped, OneHot, OneHotOp, Op, Pad, PadMode, PadOp, Softmax,
-    SoftmaxOp, Step,
+    SoftmaxOp, Span, Step,
 };
 use crate::tensor::DType::{self, Float16, Float32, Int32, Uint32};
 use crate::tensor::{Scalar, Signature};
@@ -69,7 +69,7 @@ fn check_amounts(axis: usize, len: i128, [lower, upper]: [i128; 2], mode: PadMod
 fn one_hot(options: &OneHot, input: &Signature) -> Result<OneHotOp> {
     require("one-hot takes indices of", &[Int32, Uint32], input.dtype)?;
     require("one-hot makes", &[Float32, Float16, Int32, Uint32], options.dtype).at("dtype")?;
-    OneHotOp::new(options, input, Combine::Blend)
+    OneHotOp::new(options, input, Combine::Blend, Negative::OutOfRange)
 }
 
 fn dropout(options: &Dropout, input: &Signature, target: &Target) -> Result<DropoutOp> {
@@ -93,9 +93,9 @@ fn softmax(options: &Softmax, input: &Signature) -> Result<SoftmaxOp> {
     if rank < 2 {
         refuse!("PopART's softmax takes rank 2 or more, but its input has rank {rank}");
     }
-    let op = SoftmaxOp::new(options, input)?;
-    match op.axis {
-        Some(axis) if axis != rank - 1 => {
+    let op = SoftmaxOp::new(options, input, Span::OneAxis)?;
+    match op.axes.start {
+        axis if axis != rank - 1 => {
             refuse!(at "axis", "PopART's softmax works on the last axis, {}, not on {axis}", rank - 1)
         }
         _ if op.lanes.len == 0 => {

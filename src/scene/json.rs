@@ -9,7 +9,7 @@ use serde_path_to_error::Segment;
 use super::{Scene, Source, Upstream};
 use crate::error::{At, Error, Result, refuse};
 use crate::ops::Step;
-use crate::rules::Rules;
+use crate::rules::{DEFAULT_OPSET, Rules};
 use crate::tensor::{Tensor, Whole};
 use crate::tiles::{LinearMapping, Target};
 
@@ -25,6 +25,7 @@ struct Outline {
     target: Option<Value>,
     #[serde(default)]
     rules: Rules,
+    opset: Option<Whole>,
     #[serde(default, rename = "view")]
     _view: serde::de::IgnoredAny,
 }
@@ -65,6 +66,7 @@ pub fn scene(mut json: Value, input: Option<Tensor>, upstream: Option<Tensor>) -
         upstream,
         target,
         rules: outline.rules,
+        opset: outline.opset.map_or(DEFAULT_OPSET, |opset| opset.0),
     })
 }
 

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::ops::{Dropout, OneHot, Pad, Slice, Softmax, Step, Subsample};
-use crate::rules::Rules;
+use crate::rules::{DEFAULT_OPSET, Rules};
 use crate::tensor::Tensor;
 use crate::tiles::Target;
 
@@ -39,7 +39,7 @@ impl Tensor {
 
     pub(crate) fn apply(&self, step: &Step) -> Result<Self> {
         Rules::Default
-            .resolve(step, &self.signature(), &Target::default())?
+            .resolve(DEFAULT_OPSET, step, &self.signature(), &Target::default())?
             .operator()
             .forward(self)
     }

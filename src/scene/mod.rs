@@ -9,6 +9,8 @@ mod source;
 mod tests;
 mod upstream;
 
+#[cfg(feature = "formats")]
+pub(crate) use self::plan::Plan;
 pub use self::run::{Run, run};
 pub(crate) use self::{
     source::{Source, TensorJson},
@@ -16,7 +18,7 @@ pub(crate) use self::{
 };
 use crate::error::Result;
 use crate::ops::Step;
-use crate::rules::Rules;
+use crate::rules::{DEFAULT_OPSET, Rules};
 use crate::tensor::Tensor;
 use crate::tiles::Target;
 
@@ -42,13 +44,21 @@ pub struct Scene {
     pub(crate) upstream: Upstream,
     pub(crate) target: Target,
     pub(crate) rules: Rules,
+    pub(crate) opset: i64,
 }
 
 impl Scene {
     /// A scene with no steps yet, on the default target and under the default rules.
     pub fn new(input: Tensor) -> Self {
         let (upstream, target, rules) = Default::default();
-        Self { input: Source::Tensor(input), steps: vec![], upstream, target, rules }
+        Self {
+            input: Source::Tensor(input),
+            steps: vec![],
+            upstream,
+            target,
+            rules,
+            opset: DEFAULT_OPSET,
+        }
     }
 
     /// Reads a scene as the playground, links and the npm package write it.
@@ -75,6 +85,11 @@ impl Scene {
     /// Sets whose behaviour to follow.
     pub fn rules(self, rules: Rules) -> Self {
         Self { rules, ..self }
+    }
+
+    /// Sets the operator set that [`Rules::Onnx`] follows; 21 by default.
+    pub fn opset(self, opset: u32) -> Self {
+        Self { opset: opset.into(), ..self }
     }
 
     /// The chain.

@@ -15,6 +15,9 @@ pub struct Plan {
 impl Plan {
     pub fn new(scene: &Scene) -> Result<Self> {
         scene.target.check().at("target")?;
+        if scene.opset < 1 {
+            refuse!(at "opset", "there is no opset {}: they are numbered from 1", scene.opset);
+        }
         if scene.steps.len() > MAX_STEPS {
             refuse!(at "steps", "there are {} steps, past the limit of {MAX_STEPS}", scene.steps.len());
         }
@@ -22,7 +25,7 @@ impl Plan {
         let mut plan = Self { ops: vec![], bytes: current.bytes() };
         for (i, step) in scene.steps.iter().enumerate() {
             let path = format!("steps[{i}]");
-            let op = scene.rules.resolve(step, &current, &scene.target).at(&path)?;
+            let op = scene.rules.resolve(scene.opset, step, &current, &scene.target).at(&path)?;
             current = op.operator().output().clone();
             plan.bytes += current.bytes();
             check_budget(plan.bytes).at(&path)?;

@@ -34,10 +34,11 @@ fn assert_lowering_agrees(result: &Run, tolerance: f64, scene: &Value) {
 }
 
 fn check_lowering(scenes: impl Strategy<Value = Value>, tolerance: fn(&str) -> f64) {
-    let accepted = std::cell::Cell::new([0; 2]);
+    let accepted = std::cell::Cell::new([0; 3]);
     check(400, scenes, |mut scene| {
-        for (i, rules) in ["default", "popart"].into_iter().enumerate() {
+        for (i, rules) in ["default", "popart", "onnx"].into_iter().enumerate() {
             scene["rules"] = json!(rules);
+            scene["opset"] = json!(11);
             let Ok(mut parsed) = json::scene(scene.clone(), None, None) else { continue };
             let Ok(output) = run(&parsed).and_then(|result| result.value(parsed.steps.len()))
             else {

@@ -78,19 +78,12 @@ impl Upstream {
         if let Self::Given(source) = self { Some(source.build()) } else { None }
     }
 
-    /// The axis of the result that a cross-entropy label counts along.
-    pub fn label_axis(output: &Signature, last: Option<&Op>) -> Option<usize> {
+    /// The lanes of the result that a cross-entropy label counts along.
+    pub fn label_lanes(output: &Signature, last: Option<&Op>) -> Lanes {
         match last {
-            Some(Op::Softmax(SoftmaxOp { axis, .. })) => *axis,
-            _ => output.rank().checked_sub(1),
+            Some(Op::Softmax(SoftmaxOp { lanes, .. })) => *lanes,
+            _ => Lanes::along(output.rank().saturating_sub(1)..output.rank(), &output.shape),
         }
-    }
-
-    fn label_lanes(output: &Signature, last: Option<&Op>) -> Lanes {
-        Lanes::along(
-            Self::label_axis(output, last).map_or(0..0, |axis| axis..axis + 1),
-            &output.shape,
-        )
     }
 
     pub fn check(&self, output: &Signature, last: Option<&Op>) -> Result<()> {

@@ -82,6 +82,21 @@ impl Tensor {
         Self::from_words::<F::Word>(F::DTYPE, shape, bytemuck::cast_vec(cells))
     }
 
+    /// From cells stored little-endian, as files hold them.
+    #[cfg(feature = "formats")]
+    pub(crate) fn from_le_bytes(of: &Signature, bytes: &[u8]) -> Result<Self> {
+        if bytes.len() as u64 != of.bytes() {
+            refuse!("{of} takes {} bytes, but the file holds {} for it", of.bytes(), bytes.len());
+        }
+        let is_bool = of.dtype == DType::Bool;
+        by_width!(of.dtype, W => {
+            let word = |cell: &[u8]| W::from_le(bytemuck::pod_read_unaligned(cell));
+            let words = bytes.chunks_exact(size_of::<W>()).map(word);
+            let words = words.map(|word| if is_bool { word.min(1) } else { word });
+            Ok(Self::from_words(of.dtype, &of.shape, memory::collected(words)?))
+        })
+    }
+
     /// A tensor whose every cell has these bits.
     pub(crate) fn full(of: &Signature, bits: u64) -> Result<Self> {
         by_width!(of.dtype, W => {

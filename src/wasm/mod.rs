@@ -1,14 +1,20 @@
 //! The bindings, and nothing else. Scenes come in as JSON text, so that unknown keys are noticed
 //! and errors keep their path; cells go around that as bytes; reports go out as plain objects.
 
+#[cfg(feature = "formats")]
+mod files;
+#[cfg(any(test, not(feature = "formats")))]
 mod package;
+#[cfg(any(test, not(feature = "formats")))]
 mod session;
+mod tensor;
 #[cfg(test)]
 mod tests;
 
 use serde::Serialize;
 use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 
+use self::tensor::TensorHandle;
 use crate::error::{Error, Result};
 
 #[wasm_bindgen(typescript_custom_section)]

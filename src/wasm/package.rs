@@ -1,66 +1,13 @@
 //! What the npm package's classes wrap.
 
-use js_sys::Uint8Array;
 use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 
-use super::to_js;
-use crate::error::{At, Result};
-use crate::scene::{Run, Source, TensorJson, json, run};
-use crate::tensor::{DType, Tensor, by_width, check_cell_count, memory};
-
-#[wasm_bindgen]
-pub struct TensorHandle(pub(super) Tensor);
+use super::{TensorHandle, to_js};
+use crate::error::Result;
+use crate::scene::{Run, json, run};
 
 #[wasm_bindgen]
 impl TensorHandle {
-    /// `path` says where in a scene the tensor stands, for errors.
-    #[wasm_bindgen(js_name = fromJson)]
-    pub fn from_json(text: &str, path: &str) -> Result<Self> {
-        json::parse(text)
-            .and_then(Source::from_json)
-            .and_then(|source| source.build())
-            .map(Self)
-            .at(path)
-    }
-
-    /// `header` is a tensor without its data, and `bytes` are those of a typed array of `held`.
-    #[wasm_bindgen(js_name = fromBytes)]
-    pub fn from_bytes(header: &str, held: &str, bytes: &Uint8Array, path: &str) -> Result<Self> {
-        let read = || {
-            let wanted = json::read::<TensorJson>(json::parse(header)?)?.signature()?;
-            let held: DType = json::read(held.into())?;
-            check_cell_count(&wanted.shape, bytes.length() as usize / held.width())?;
-            let given = by_width!(held, W => {
-                let mut words = memory::filled::<W>(wanted.size(), 0)?;
-                bytes.copy_to(bytemuck::cast_slice_mut(&mut words));
-                Tensor::from_words(held, &wanted.shape, words)
-            });
-            given.cast(wanted.dtype).at("data")
-        };
-        read().map(Self).at(path)
-    }
-
-    /// Another handle on the same cells, for calls that consume one.
-    pub fn share(&self) -> Self {
-        Self(self.0.clone())
-    }
-
-    #[wasm_bindgen(unchecked_return_type = "DType")]
-    pub fn dtype(&self) -> String {
-        self.0.dtype().to_string()
-    }
-
-    pub fn shape(&self) -> Vec<usize> {
-        self.0.shape().to_vec()
-    }
-
-    /// A row-major copy, with 16-bit floats widened to float32.
-    pub fn bytes(&self) -> Result<Uint8Array> {
-        let dtype = self.0.dtype();
-        let tensor = self.0.cast(if dtype.is_float() { dtype.accumulator() } else { dtype })?;
-        by_width!(tensor.dtype(), W => Ok(Uint8Array::from(bytemuck::cast_slice::<W, u8>(&tensor.words()?))))
-    }
-
     pub fn apply(&self, step: &str) -> Result<Self> {
         self.0.apply(&json::step(json::parse(step)?)?).map(Self)
     }

@@ -4,10 +4,9 @@ use js_sys::Uint8ClampedArray;
 use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 use web_sys::ImageData;
 
-use super::package::TensorHandle;
-use super::to_js;
+use super::{TensorHandle, to_js};
 use crate::error::{Error, Result, refuse};
-use crate::explain::Explainer;
+use crate::explain::{Explainer, Raster};
 use crate::formats;
 use crate::scene::{json, run};
 
@@ -52,9 +51,7 @@ impl Session {
     ) -> Result<ImageData, JsValue> {
         let raster =
             self.0.raster(&from_js(window)?, columns, [width, height], colours(palette)?)?;
-        // Copied out, since an ImageData made from a slice would go on pointing into wasm memory.
-        let pixels = Uint8ClampedArray::from(raster.pixels.as_flattened());
-        ImageData::new_with_js_u8_clamped_array(&pixels, raster.width as u32)
+        image_data(&raster)
     }
 
     #[wasm_bindgen(unchecked_return_type = "Trace")]
@@ -92,6 +89,25 @@ impl Session {
         to_js(self.0.steps_report(from_js(pass)?, shown, from_js(colouring)?, limit))
     }
 
+    /// A window onto the first two axes of a height × width × channel tensor, in its own colours.
+    pub fn photo(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "Window")] window: JsValue,
+        width: usize,
+        height: usize,
+    ) -> Result<ImageData, JsValue> {
+        image_data(&self.0.photo(&from_js(window)?, [width, height])?)
+    }
+
+    /// A tensor as the bytes of a file.
+    pub fn file(
+        &self,
+        tensor: &str,
+        #[wasm_bindgen(unchecked_param_type = "SavedFormat")] format: JsValue,
+    ) -> Result<Vec<u8>> {
+        formats::to_file(&self.0.tensor(tensor)?, from_js(format)?)
+    }
+
     /// A tensor as editable text, unless it is too large for that.
     pub fn text(&self, tensor: &str) -> Option<String> {
         self.0.tensor(tensor).and_then(|tensor| formats::to_text(&tensor)).ok()
@@ -101,6 +117,12 @@ impl Session {
     pub fn edited(&self, tensor: &str, offset: usize, text: &str) -> Result<JsValue> {
         to_js(formats::edited(&self.0.tensor(tensor)?, offset, text))
     }
+}
+
+/// Copied out, since an `ImageData` made from a slice would go on pointing into wasm memory.
+fn image_data(raster: &Raster) -> Result<ImageData, JsValue> {
+    let pixels = Uint8ClampedArray::from(raster.pixels.as_flattened());
+    ImageData::new_with_js_u8_clamped_array(&pixels, raster.width as u32)
 }
 
 fn colours(palette: &[u8]) -> Result<&[[u8; 4]; 256]> {

@@ -1,7 +1,8 @@
 use js_sys::{JSON, Reflect, Uint8Array};
 use wasm_bindgen::JsValue;
 
-use super::package::{RunHandle, TensorHandle, linear_mapping};
+use super::TensorHandle;
+use super::package::{RunHandle, linear_mapping};
 use super::session::Session;
 use crate::testing::test;
 

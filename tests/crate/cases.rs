@@ -81,6 +81,29 @@ fn one_hot_selects_by_default_and_blends_under_popart() {
 }
 
 #[test]
+fn onnx_follows_its_specification_at_each_opset() {
+    let at = |opset: i64, input: Value, step: Value| {
+        try_run(&json!({"input": input, "steps": [step], "rules": "onnx", "opset": opset}))
+            .map(|result| numbers(&result.value(1).unwrap()))
+    };
+    let (minus_one, one_hot) =
+        (|| tensor("int64", &[], json!([-1])), || json!({"op": "one_hot", "depth": 2}));
+    assert_eq!(at(9, minus_one(), one_hot()).unwrap(), [0.0, 0.0]);
+    assert_eq!(at(11, minus_one(), one_hot()).unwrap(), [0.0, 1.0]);
+    let (level, softmax) = (
+        || tensor("float32", &[2, 2], json!([0, 0, 0, 0])),
+        || json!({"op": "softmax", "axis": 0}),
+    );
+    assert_eq!(at(12, level(), softmax()).unwrap(), [0.25; 4]);
+    assert_eq!(at(13, level(), softmax()).unwrap(), [0.5; 4]);
+    let early = json!({"op": "slice", "starts": [-100], "ends": [i64::MIN], "steps": [-1]});
+    assert_eq!(at(13, counting("int8", &[3]), early.clone()).unwrap(), [1.0]);
+    assert_eq!(at(9, counting("int8", &[3]), early).unwrap_err().path(), "steps[0].steps");
+    let wrap = json!({"op": "pad", "pads": [[1, 0]], "mode": "wrap"});
+    assert_eq!(at(18, counting("int8", &[3]), wrap).unwrap_err().path(), "steps[0].mode");
+}
+
+#[test]
 fn dropped_cells_are_multiplied_by_zero() {
     let step = json!({"op": "dropout", "ratio": 1});
     assert_numbers(

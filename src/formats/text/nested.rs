@@ -8,23 +8,34 @@ use crate::error::{Result, refuse};
 use crate::limits::MAX_RANK;
 use crate::tensor::{DType, Scalar};
 
+/// Brackets in a table's headings, as in `mass [kg]`, do not make it a print.
+pub fn is_print(text: &str) -> bool {
+    let first = text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or("");
+    let code = first.split_once('=').map_or(first, |(_, value)| value).trim_start();
+    let callee = code.split_once('(').and_then(|(name, _)| name.rsplit('.').next());
+    let is_call = callee.is_some_and(|name| {
+        ["array", "tensor", "devicearray", "asarray"].contains(&name.to_lowercase().as_str())
+    });
+    is_call
+        || code.starts_with(['[', ']'])
+        || text.lines().any(|line| {
+            line.trim_start().starts_with("[[") || line.trim_start().starts_with("tensor([")
+        })
+}
+
 pub fn read(text: &str) -> Result<TypedTensor> {
-    let (Some(start), Some(end)) = (text.find('['), text.rfind(']')) else {
+    let Some((start, end)) = text.find('[').zip(text.rfind(']')).filter(|(start, end)| start < end)
+    else {
         if text.contains(['[', ']']) {
-            refuse!("the brackets do not match: a list needs both [ and ]");
+            refuse!("the brackets do not match: a list needs a [ and then a ]");
         }
         // A printed scalar, such as `tensor(2.5)`.
         let argument = text.split_once('(').unwrap_or_default().1;
         let (value, rest) = argument.split_at(argument.find([',', ')']).unwrap_or(argument.len()));
         check_surroundings("", rest)?;
-        return Ok(TypedTensor {
-            dtype: named_dtype(rest),
-            shape: vec![],
-            data: vec![number(value, 1)?],
-        });
+        return Ok(TypedTensor::new(named_dtype(rest), vec![], vec![number(value, 1)?]));
     };
-    let (before, body, after) =
-        (&text[..start], text.get(start..=end).unwrap_or("]"), &text[end + 1..]);
+    let (before, body, after) = (&text[..start], &text[start..=end], &text[end + 1..]);
     check_surroundings(before, after)?;
     if body.contains(';') && body.matches('[').count() == 1 {
         // MATLAB's `[1 2; 3 4]`.
@@ -35,7 +46,7 @@ pub fn read(text: &str) -> Result<TypedTensor> {
         lists.read_line(text, line)?;
     }
     let (shape, data) = lists.finish()?;
-    Ok(TypedTensor { dtype: named_dtype(after), shape, data })
+    Ok(TypedTensor::new(named_dtype(after), shape, data))
 }
 
 /// Names and options may surround the lists, but a number there would be lost without a word.

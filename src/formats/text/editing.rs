@@ -54,5 +54,5 @@ pub fn edited(tensor: &Tensor, offset: usize, text: &str) -> Result<TypedTensor>
     text.clone_into(cell);
     let data: Vec<Scalar> = cells.iter().map(|cell| cell.parse()).collect::<Result<_>>()?;
     tensor.dtype().encode(data[offset])?;
-    Ok(TypedTensor { dtype: Some(tensor.dtype()), shape: tensor.shape().to_vec(), data })
+    Ok(TypedTensor::new(Some(tensor.dtype()), tensor.shape().to_vec(), data))
 }

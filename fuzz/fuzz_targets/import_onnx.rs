@@ -1,0 +1,5 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|model: &[u8]| {
+    tilescope::exercise(model, "onnx");
+});

@@ -1,0 +1,232 @@
+//! The few fields of ONNX's protobuf schema that are read. Weights stay slices of the file.
+
+use prost::Message;
+use prost::bytes::Bytes;
+
+use crate::error::{Result, refuse};
+use crate::tensor::{DType, Scalar, Signature, Tensor, Word, by_width, memory, shape};
+
+#[derive(Message)]
+pub struct ModelProto {
+    #[prost(message, optional, tag = "7")]
+    pub graph: Option<GraphProto>,
+    #[prost(message, repeated, tag = "8")]
+    pub opset_import: Vec<OperatorSet>,
+}
+
+#[derive(Message)]
+pub struct OperatorSet {
+    #[prost(string, tag = "1")]
+    pub domain: String,
+    #[prost(int64, tag = "2")]
+    pub version: i64,
+}
+
+#[derive(Message)]
+pub struct GraphProto {
+    #[prost(message, repeated, tag = "1")]
+    pub node: Vec<Node>,
+    #[prost(message, repeated, tag = "5")]
+    pub initializer: Vec<TensorProto>,
+    #[prost(message, repeated, tag = "11")]
+    pub input: Vec<ValueInfo>,
+    #[prost(message, repeated, tag = "12")]
+    pub output: Vec<ValueInfo>,
+    #[prost(message, repeated, tag = "13")]
+    pub value_info: Vec<ValueInfo>,
+}
+
+#[derive(Message)]
+pub struct Node {
+    #[prost(string, repeated, tag = "1")]
+    pub input: Vec<String>,
+    #[prost(string, repeated, tag = "2")]
+    pub output: Vec<String>,
+    #[prost(string, tag = "3")]
+    pub name: String,
+    #[prost(string, tag = "4")]
+    pub op_type: String,
+    #[prost(message, repeated, tag = "5")]
+    pub attribute: Vec<Attribute>,
+    #[prost(string, tag = "7")]
+    pub domain: String,
+}
+
+#[derive(Message)]
+pub struct Attribute {
+    #[prost(string, tag = "1")]
+    pub name: String,
+    #[prost(float, tag = "2")]
+    pub f: f32,
+    #[prost(int64, tag = "3")]
+    pub i: i64,
+    #[prost(bytes = "bytes", tag = "4")]
+    pub s: Bytes,
+    #[prost(message, optional, boxed, tag = "5")]
+    pub t: Option<Box<TensorProto>>,
+    #[prost(float, repeated, tag = "7")]
+    pub floats: Vec<f32>,
+    #[prost(int64, repeated, tag = "8")]
+    pub ints: Vec<i64>,
+}
+
+#[derive(Message)]
+pub struct TensorProto {
+    #[prost(int64, repeated, tag = "1")]
+    pub dims: Vec<i64>,
+    #[prost(int32, tag = "2")]
+    pub data_type: i32,
+    #[prost(float, repeated, tag = "4")]
+    pub float_data: Vec<f32>,
+    #[prost(int32, repeated, tag = "5")]
+    pub int32_data: Vec<i32>,
+    #[prost(int64, repeated, tag = "7")]
+    pub int64_data: Vec<i64>,
+    #[prost(string, tag = "8")]
+    pub name: String,
+    #[prost(bytes = "bytes", tag = "9")]
+    pub raw_data: Bytes,
+    #[prost(double, repeated, tag = "10")]
+    pub double_data: Vec<f64>,
+    #[prost(uint64, repeated, tag = "11")]
+    pub uint64_data: Vec<u64>,
+    /// Set if the cells lie in a separate file.
+    #[prost(bool, tag = "14")]
+    pub external: bool,
+}
+
+#[derive(Message)]
+pub struct ValueInfo {
+    #[prost(string, tag = "1")]
+    pub name: String,
+    #[prost(message, optional, tag = "2")]
+    pub r#type: Option<TypeProto>,
+}
+
+#[derive(Message)]
+pub struct TypeProto {
+    #[prost(message, optional, tag = "1")]
+    pub tensor_type: Option<TensorType>,
+}
+
+#[derive(Message)]
+pub struct TensorType {
+    #[prost(int32, tag = "1")]
+    pub elem_type: i32,
+    #[prost(message, optional, tag = "2")]
+    pub shape: Option<ShapeProto>,
+}
+
+#[derive(Message)]
+pub struct ShapeProto {
+    #[prost(message, repeated, tag = "1")]
+    pub dim: Vec<Dimension>,
+}
+
+#[derive(Message)]
+pub struct Dimension {
+    #[prost(int64, optional, tag = "1")]
+    pub value: Option<i64>,
+    #[prost(string, tag = "2")]
+    pub name: String,
+}
+
+pub fn is_standard(domain: &str) -> bool {
+    matches!(domain, "" | "ai.onnx")
+}
+
+pub fn dtype(code: i64) -> Result<DType> {
+    Ok(match code {
+        1 => DType::Float32,
+        2 => DType::Uint8,
+        3 => DType::Int8,
+        4 => DType::Uint16,
+        5 => DType::Int16,
+        6 => DType::Int32,
+        7 => DType::Int64,
+        9 => DType::Bool,
+        10 => DType::Float16,
+        11 => DType::Float64,
+        12 => DType::Uint32,
+        13 => DType::Uint64,
+        16 => DType::Bfloat16,
+        8 => refuse!("the tensor holds strings"),
+        14 | 15 => refuse!("the tensor holds complex numbers"),
+        _ => refuse!("the tensor's ONNX type is number {code}, which tensors here do not have"),
+    })
+}
+
+impl Node {
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.attribute.iter().find(|attribute| attribute.name == name)
+    }
+
+    pub fn int(&self, name: &str) -> Option<i64> {
+        self.attribute(name).map(|attribute| attribute.i)
+    }
+
+    pub fn ints(&self, name: &str) -> Option<Vec<i64>> {
+        self.attribute(name).map(|attribute| attribute.ints.clone())
+    }
+
+    pub fn float(&self, name: &str) -> Option<Scalar> {
+        self.attribute(name).map(|attribute| attribute.f.into())
+    }
+
+    /// An optional input is left out by an empty name.
+    pub fn input(&self, position: usize) -> Option<&str> {
+        self.input.get(position).map(String::as_str).filter(|name| !name.is_empty())
+    }
+
+    /// Its name or, since exporters may leave that out, that of its result.
+    pub fn label(&self) -> &str {
+        if self.name.is_empty() { self.output.first().unwrap_or(&self.op_type) } else { &self.name }
+    }
+}
+
+impl TensorProto {
+    pub fn signature(&self) -> Result<Signature> {
+        let shape = shape::checked(self.dims.iter().map(|&size| size.into()))?;
+        Ok(Signature::new(dtype(self.data_type.into())?, shape))
+    }
+
+    pub fn read(&self) -> Result<Tensor> {
+        let of = self.signature()?;
+        if self.external {
+            refuse!("the tensor's cells lie in a separate data file");
+        }
+        if !self.raw_data.is_empty() {
+            return Tensor::from_le_bytes(&of, &self.raw_data);
+        }
+        // Narrow types, 16-bit floats among them, keep their bits in the list of int32.
+        let mut bits: Box<dyn ExactSizeIterator<Item = u64>> = match of.dtype {
+            DType::Float32 => Box::new(self.float_data.iter().map(|cell| cell.to_bits().into())),
+            DType::Float64 => Box::new(self.double_data.iter().map(|cell| cell.to_bits())),
+            DType::Int64 => Box::new(self.int64_data.iter().map(|&cell| cell as u64)),
+            DType::Uint32 | DType::Uint64 => Box::new(self.uint64_data.iter().copied()),
+            DType::Bool => Box::new(self.int32_data.iter().map(|&cell| (cell != 0).into())),
+            _ => Box::new(self.int32_data.iter().map(|&cell| cell as u64)),
+        };
+        if bits.len() != of.size() {
+            refuse!("{of} takes {} cells, but the file holds {}", of.size(), bits.len());
+        }
+        by_width!(of.dtype, W => {
+            let words = memory::collected(bits.as_mut().map(W::from_low_bits))?;
+            Ok(Tensor::from_words(of.dtype, &of.shape, words))
+        })
+    }
+}
+
+impl ValueInfo {
+    pub fn tensor_type(&self) -> Option<&TensorType> {
+        self.r#type.as_ref()?.tensor_type.as_ref()
+    }
+
+    /// Only if the model records the type and every size.
+    pub fn signature(&self) -> Option<Signature> {
+        let recorded = self.tensor_type()?;
+        let sizes = recorded.shape.as_ref()?.dim.iter().map(|dim| dim.value.map(i128::from));
+        let shape = shape::checked(sizes.collect::<Option<Vec<_>>>()?).ok()?;
+        Some(Signature::new(dtype(recorded.elem_type.into()).ok()?, shape))
+    }
+}

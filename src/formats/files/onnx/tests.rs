@@ -1,0 +1,164 @@
+use super::proto::{Attribute, OperatorSet};
+use super::*;
+use crate::testing::test;
+
+fn node(op: &str, inputs: &[&str], output: &str, attribute: Vec<Attribute>) -> Node {
+    let input = inputs.iter().map(|&name| name.into()).collect();
+    Node { op_type: op.into(), input, output: vec![output.into()], attribute, ..Node::default() }
+}
+
+fn int(name: &str, i: i64) -> Attribute {
+    Attribute { name: name.into(), i, ..Attribute::default() }
+}
+
+fn ints(name: &str, ints: &[i64]) -> Attribute {
+    Attribute { name: name.into(), ints: ints.into(), ..Attribute::default() }
+}
+
+fn stored(name: &str, cells: &[i64]) -> TensorProto {
+    TensorProto {
+        name: name.into(),
+        data_type: 7,
+        dims: vec![cells.len() as i64],
+        int64_data: cells.into(),
+        ..TensorProto::default()
+    }
+}
+
+fn model(opset: i64, node: Vec<Node>, initializer: Vec<TensorProto>) -> Model {
+    let graph = Some(GraphProto { node, initializer, ..GraphProto::default() });
+    let opset_import = vec![OperatorSet { domain: String::new(), version: opset }];
+    Model::new(ModelProto { graph, opset_import }.encode_to_vec()).unwrap()
+}
+
+/// The last node's step, once `x` is known to be 2×3.
+fn last_step(mut model: Model) -> Value {
+    model.feed_shape("x", Signature::new(DType::Float32, [2, 3])).unwrap();
+    model.report().nodes.pop().unwrap().scene.unwrap()["steps"][0].take()
+}
+
+#[test]
+fn each_opset_spells_its_options_its_own_way() {
+    let custom =
+        |op, attribute| Node { domain: "ai.graphcore".into(), ..node(op, &["x"], "y", attribute) };
+    let cases = [
+        (
+            2,
+            node("Pad", &["x"], "y", vec![ints("pads", &[1, 2, 3, 4])]),
+            json!({"op": "pad", "pads": [[1, 3], [2, 4]]}),
+        ),
+        (
+            18,
+            node("Pad", &["x", "pair", "", "last"], "y", vec![]),
+            json!({"op": "pad", "pads": [[0, 0], [1, 5]]}),
+        ),
+        (
+            9,
+            node("Slice", &["x"], "y", vec![ints("starts", &[1]), ints("ends", &[i64::MAX])]),
+            json!({"op": "slice", "starts": [1], "ends": ["9223372036854775807"]}),
+        ),
+        (
+            11,
+            node("OneHot", &["x", "pair", "pair"], "y", vec![]),
+            json!({"op": "one_hot", "depth": 1, "off": 1, "on": 5, "dtype": "int64"}),
+        ),
+        (6, node("Dropout", &["x"], "y", vec![]), json!({"op": "dropout", "training": true})),
+        (10, node("Dropout", &["x"], "y", vec![]), json!({"op": "dropout", "training": false})),
+        (11, node("Softmax", &["x"], "y", vec![]), json!({"op": "softmax", "axis": 1})),
+        (13, node("Softmax", &["x"], "y", vec![]), json!({"op": "softmax", "axis": -1})),
+        (
+            11,
+            custom("Subsample", vec![ints("strides", &[1, 2])]),
+            json!({"op": "subsample", "strides": [1, 2]}),
+        ),
+        (
+            11,
+            custom("ShapedDropout", vec![ints("shape", &[3])]),
+            json!({"op": "dropout", "shape": [3]}),
+        ),
+        (11, custom("SoftmaxV3", vec![]), json!({"op": "softmax", "stable": false})),
+    ];
+    for (opset, node, wanted) in cases {
+        assert_eq!(
+            last_step(model(
+                opset,
+                vec![node],
+                vec![stored("pair", &[1, 5]), stored("last", &[-1])]
+            )),
+            wanted
+        );
+    }
+}
+
+#[test]
+fn pad_amounts_are_folded_from_the_chain_that_reorders_them() {
+    let zero = Attribute {
+        name: "value".into(),
+        t: Some(Box::new(stored("", &[0]))),
+        ..Attribute::default()
+    };
+    let nodes = vec![
+        node("Shape", &["given"], "count", vec![]),
+        node("Sub", &["four", "count"], "missing", vec![]),
+        node("ConstantOfShape", &["missing"], "zeros", vec![zero]),
+        node("Concat", &["given", "zeros"], "all", vec![int("axis", 0)]),
+        node("Reshape", &["all", "pairs"], "rows", vec![]),
+        node("Slice", &["rows", "back", "least", "first", "back"], "reversed", vec![]),
+        node("Transpose", &["reversed"], "sides", vec![ints("perm", &[1, 0])]),
+        node("Reshape", &["sides", "back"], "flat", vec![]),
+        node("Cast", &["flat"], "pads", vec![int("to", 7)]),
+        node("Pad", &["x", "pads"], "y", vec![]),
+    ];
+    let constants = [
+        ("given", &[1, 2][..]),
+        ("four", &[4]),
+        ("pairs", &[-1, 2]),
+        ("back", &[-1]),
+        ("least", &[i64::MIN + 1]),
+        ("first", &[0]),
+    ];
+    let step =
+        last_step(model(17, nodes, constants.map(|(name, cells)| stored(name, cells)).into()));
+    assert_eq!(step["pads"], json!([[0, 0], [1, 2]]));
+}
+
+#[test]
+fn what_is_open_is_asked_for_and_can_be_fed_upstream() {
+    let nodes = vec![
+        node("Shape", &["ids"], "sizes", vec![]),
+        node("Gather", &["sizes", "one"], "end", vec![]),
+        node("Slice", &["table", "one", "end"], "y", vec![]),
+        node("MatMul", &["y", "y"], "z", vec![]),
+        node("Softmax", &["z"], "p", vec![]),
+    ];
+    let table = TensorProto { external: true, int64_data: vec![], ..stored("table", &[0; 9]) };
+    let mut model = model(13, nodes, vec![stored("one", &[1]), table]);
+    let needs = |model: &Model| {
+        json!(model.report().nodes.into_iter().map(|node| node.needs).collect_vec())
+    };
+    assert_eq!(
+        needs(&model),
+        json!([[{"name": "end", "kind": "value"}], [{"name": "z", "kind": "shape"}]])
+    );
+
+    model.feed_shape("ids", Signature::new(DType::Int64, [1, 7])).unwrap();
+    let Report { nodes, not_examined, .. } = model.report();
+    assert_eq!(nodes[0].scene.as_ref().unwrap()["steps"][0]["ends"], json!([7]));
+    assert_eq!(
+        (not_examined, nodes[0].cells.is_none(), &nodes[1].before[..]),
+        (3, true, &["z (MatMul)".into()][..])
+    );
+    assert!(model.feed_shape("nothing", Signature::new(DType::Bool, [])).is_err());
+}
+
+#[test]
+fn a_malformed_node_does_not_fail_the_import() {
+    let report = model(
+        2,
+        vec![node("Pad", &["x"], "y", vec![ints("pads", &[1])]), node("Slice", &[], "z", vec![])],
+        vec![stored("x", &[1])],
+    )
+    .report();
+    assert!(report.nodes[0].problem.as_ref().unwrap().contains("1 pad amounts"));
+    assert!(report.nodes[1].problem.as_ref().unwrap().contains("no input"));
+}

@@ -1,0 +1,100 @@
+//! Tensors as people type and paste them.
+
+mod editing;
+mod headings;
+mod nested;
+mod table;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+pub use self::editing::{edited, to_text};
+use crate::error::{Result, refuse};
+use crate::tensor::{DType, Scalar, check_cell_count, shape};
+
+/// Numbers read from text, in the form that a scene takes.
+#[derive(Debug, PartialEq, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct TypedTensor {
+    /// Only if the text names one, as NumPy's and PyTorch's prints may.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dtype: Option<DType>,
+    pub shape: Vec<usize>,
+    pub data: Vec<Scalar>,
+    /// What was passed over as not being data, such as a header.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub skipped: Option<String>,
+}
+
+impl TypedTensor {
+    fn new(dtype: Option<DType>, shape: Vec<usize>, data: Vec<Scalar>) -> Self {
+        Self { dtype, shape, data, skipped: None }
+    }
+}
+
+/// A first line such as `# shape=2x3x4` gives a table a shape that its rows cannot.
+pub const SHAPE_COMMENT: &str = "# shape=";
+
+/// A number takes up to 16 times as much room in memory as it does in text.
+pub const MAX_TEXT_BYTES: usize = 32 << 20;
+
+/// Reads rows of numbers, nested lists, or what NumPy, PyTorch and JAX print.
+pub fn from_text(text: &str) -> Result<TypedTensor> {
+    if text.len() > MAX_TEXT_BYTES {
+        refuse!("the text takes {} bytes, past the limit of {MAX_TEXT_BYTES} (32 MiB)", text.len());
+    }
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let declared = declared_shape(&text)?;
+    let text = text.lines().map(without_comment).join("\n");
+    if let Some(shape) = declared {
+        let is_empty = shape.contains(&0);
+        let data =
+            if is_empty && text.trim().is_empty() { vec![] } else { table::read(&text)?.data };
+        check_cell_count(&shape, data.len())?;
+        return Ok(TypedTensor::new(None, shape, data));
+    }
+    if text.contains("...") || text.contains('…') {
+        refuse!(
+            "the print leaves cells out (...). Print it whole with print(x.tolist()), \
+             np.set_printoptions(threshold=sys.maxsize) or torch.set_printoptions(profile=\"full\")"
+        );
+    }
+    if nested::is_print(&text) { nested::read(&text) } else { table::read(&text) }
+}
+
+fn declared_shape(text: &str) -> Result<Option<Vec<usize>>> {
+    let Some(rest) = text.trim_start_matches('"').strip_prefix(SHAPE_COMMENT) else {
+        return Ok(None);
+    };
+    let written = rest.split(|c: char| !c.is_ascii_digit() && c != 'x').next().unwrap_or(rest);
+    let sizes = written.split_terminator('x').map(|size| size.parse().unwrap_or(i128::MAX));
+    shape::checked(sizes).map(Some)
+}
+
+/// A spreadsheet's `#N/A`, `#DIV/0!` or `####` is a cell, which must be refused and not skipped.
+fn without_comment(line: &str) -> &str {
+    if line.starts_with("```") || line.starts_with("\"#") {
+        return "";
+    }
+    let Some((before, after)) = line.split_once('#') else { return line };
+    let word = after.split([' ', '\t', ',', ';']).next().unwrap_or(after);
+    let is_cell = word == "N/A"
+        || word.ends_with(['!', '?'])
+        || (word.starts_with("##") && line.contains('\t'));
+    // In a heading such as `Run #2`, the mark is only text.
+    if is_cell || (before.contains(char::is_alphabetic) && !after.starts_with(' ')) {
+        line
+    } else {
+        before
+    }
+}
+
+fn number(token: &str, line: usize) -> Result<Scalar> {
+    match token.trim().trim_matches(['"', '\'']).parse() {
+        Ok(value) => Ok(value),
+        Err(error) => refuse!("line {line}: {error}"),
+    }
+}
+
+#[cfg(test)]
+mod tests;
