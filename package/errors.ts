@@ -11,5 +11,7 @@ export class TilescopeError extends Error {
 }
 
 export function refusal(path: string, reason: string): TilescopeError {
-  return new TilescopeError(path ? `${path}: ${reason}` : reason, path);
+  // The page's worker knows refusals by their `reason`, as wasm throws them.
+  const error = new TilescopeError(path ? `${path}: ${reason}` : reason, path);
+  return Object.defineProperty(error, "reason", { value: reason });
 }

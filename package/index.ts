@@ -1,11 +1,12 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 import { stringify } from "./json.js";
-import { type WasmSource, call, load } from "./module.js";
+import { type WasmSource, call, loadMain } from "./module.js";
 import type { LinearMappingOptions } from "./types.js";
 import * as wasm from "./wasm/tilescope.js";
 
 export { TilescopeError } from "./errors.js";
+export { type Entry, type Feed, type Need, type OnnxNode, importOnnx, load } from "./files.js";
 export { type Run, run } from "./run.js";
 export { Tensor } from "./tensor.js";
 export type {
@@ -31,7 +32,7 @@ export type {
 
 /** Loads the wasm module, by default from beside this file. Calling it again does nothing. */
 export function init(source?: WasmSource): Promise<void> {
-  return load(() => source ?? new URL("./wasm/tilescope_bg.wasm", import.meta.url));
+  return loadMain(() => source ?? new URL("./wasm/tilescope_bg.wasm", import.meta.url));
 }
 
 /** The interval of elements on each used tile, in element order. It needs no data. */

@@ -4,11 +4,14 @@ import instantiate from "./wasm/tilescope.js";
 /** The wasm file's address, its bytes, or the compiled module. */
 export type WasmSource = string | URL | Response | BufferSource | WebAssembly.Module;
 
+/** How a wasm file beside this one is got. Node's entry replaces it. */
+export const host = { read: (url: URL): WasmSource | Promise<WasmSource> => url };
+
 let loading: Promise<void> | undefined;
 let loaded = false;
 
 /** Loads the module once. A failed load may be tried again. */
-export function load(source: () => WasmSource | Promise<WasmSource>): Promise<void> {
+export function loadMain(source: () => WasmSource | Promise<WasmSource>): Promise<void> {
   const start = async (): Promise<void> => {
     await instantiate({ module_or_path: await source() });
     loaded = true;

@@ -1,8 +1,9 @@
+import { hasBulkData, taken, written } from "./cells.js";
 import { refusal } from "./errors.js";
 import { stringify } from "./json.js";
 import { Owned, call } from "./module.js";
-import { Tensor, handleFor, hasBulkData, wrap } from "./tensor.js";
-import type { Scene, SceneJSON, TensorSpec } from "./types.js";
+import { Tensor, handleFor, wrap } from "./tensor.js";
+import type { Scene, SceneJSON } from "./types.js";
 import { RunHandle, type TensorHandle } from "./wasm/tilescope.js";
 
 /** A scene's results. `k` = 0 is the input, and `k` = 1 the first step's result. */
@@ -57,9 +58,9 @@ class Results implements Run {
   get scene(): SceneJSON {
     this.#scene ??= this.#run.use((handle) => {
       const scene = JSON.parse(this.#outline) as SceneJSON;
-      scene.input ??= written(handle.value(0));
+      scene.input ??= written(taken(handle.value(0)));
       const upstream = scene.upstream ? undefined : handle.upstream();
-      if (upstream) scene.upstream = written(upstream);
+      if (upstream) scene.upstream = written(taken(upstream));
       const seeds = handle.seeds();
       scene.steps?.forEach((step, i) => {
         if (step.op === "dropout") step.seed ??= seeds[i];
@@ -107,14 +108,4 @@ class Results implements Run {
 function level(k: number): number {
   if (typeof k === "number" && k === k >>> 0) return k;
   throw refusal("", `there is no tensor ${stringify(k)}: tensors are numbered 0, 1, 2 and so on`);
-}
-
-function written(handle: TensorHandle): TensorSpec {
-  const tensor = wrap(handle);
-  try {
-    const json = tensor.toJSON();
-    return { ...json, data: json.data.map((cell) => (Object.is(cell, -0) ? "-0" : cell)) };
-  } finally {
-    tensor.free();
-  }
 }

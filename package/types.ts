@@ -42,6 +42,8 @@ export interface Scene {
   upstream?: TensorSpec | Tensor | rust.UpstreamPick;
   target?: Target;
   rules?: rust.Rules;
+  /** The operator set that the `onnx` rules follow; 21 by default. */
+  opset?: rust.Whole;
   /** What only the page needs. `run` ignores it. */
   view?: object;
 }

@@ -5,36 +5,28 @@ import { join } from "node:path";
 import { parse } from "smol-toml";
 import { exists, root, run } from "./shell.mjs";
 
-/** @typedef {{ build: { target: string, "out-dir": string }, test: { browsers: string[] } }} Settings */
+/** @typedef {{ "out-dir": string, "out-name": string, features: string[] }} Module */
+/** @typedef {{ build: { target: string, modules: Module[] }, test: { browsers: string[] } }} Settings */
 export const wasmPack = /** @type {Settings} */ (
   parse(readFileSync(join(root, "wasm-pack.toml"), "utf8"))
 );
 
-export function buildWasm() {
-  const { target, "out-dir": folder } = wasmPack.build;
-  // wasm-opt only shrinks the module, so a machine without it still builds.
-  const optimise = exists("wasm-opt") ? [] : ["--no-opt"];
-  run(
-    "wasm-pack",
-    "build",
-    "--mode",
-    "no-install",
-    "--no-pack",
-    "--target",
-    target,
-    "--out-dir",
-    folder,
-    ...optimise,
-  );
-  // wasm-pack ignores its own output, which would make `npm pack` drop the wasm without a word.
-  rmSync(join(root, folder, ".gitignore"), { force: true });
+export function buildWasm(modules = wasmPack.build.modules) {
+  // wasm-opt only shrinks a module, so a machine without it still builds.
+  const common = ["--mode", "no-install", "--no-pack", ...(exists("wasm-opt") ? [] : ["--no-opt"])];
+  for (const { "out-dir": folder, "out-name": name, features } of modules) {
+    const output = ["--target", wasmPack.build.target, "--out-dir", folder, "--out-name", name];
+    run("wasm-pack", "build", ...common, ...output, "--", `--features=${features.join()}`);
+    // wasm-pack ignores its own output, which would make `npm pack` drop the wasm without a word.
+    rmSync(join(root, folder, ".gitignore"), { force: true });
+  }
 }
 
 export function buildPackage() {
   run("npx", "tsc", "--project", "package");
-  cpSync(join(root, wasmPack.build["out-dir"]), join(root, "dist/package/wasm"), {
-    recursive: true,
-  });
+  for (const { "out-dir": folder } of wasmPack.build.modules) {
+    cpSync(join(root, folder), join(root, "dist", folder), { recursive: true });
+  }
 }
 
 export function buildSite() {

@@ -9,13 +9,19 @@ const hasLinters = ["fmt", "clippy"].every((tool) => output("cargo", tool, "--ve
 if (!hasLinters && exists("rustup")) attempt("rustup", "component", "add", "rustfmt", "clippy");
 
 run("cargo", "fmt", "--check");
-run("cargo", "clippy", "--all-targets", "--", "--deny", "warnings");
-run("cargo", "clippy", "--all-targets", "--target", TARGET, "--", "--deny", "warnings");
+run("cargo", "fmt", "--check", "--manifest-path", "fuzz/Cargo.toml");
+for (const build of [
+  ["--all-features"],
+  ["--target", TARGET],
+  ["--target", TARGET, "--all-features"],
+]) {
+  run("cargo", "clippy", "--all-targets", ...build, "--", "--deny", "warnings");
+}
 run("npx", "prettier", "--check", ".");
 run("npx", "oxlint", "--deny-warnings");
 run("npx", "tsc");
 
-run("cargo", "test");
+run("cargo", "test", "--all-features");
 process.env.WASM_BINDGEN_TEST_TIMEOUT ??= "300";
 for (const browser of wasmPack.test.browsers) {
   run(
@@ -28,6 +34,7 @@ for (const browser of wasmPack.test.browsers) {
     "--lib",
     "--test",
     "crate",
+    "--all-features",
   );
 }
 run("npx", "playwright", "test");

@@ -28,6 +28,24 @@ class TilescopePage extends Playground {
     super.connectedCallback();
     this.setAttribute("role", "main");
     this.#address.follow();
+    addEventListener(
+      "dragover",
+      (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault(),
+    );
+    addEventListener("drop", (event) => this.#receive(event, event.dataTransfer?.files[0]));
+    addEventListener("paste", (event) => {
+      const isTyping = (event.composedPath()[0] as Element).matches?.("input, textarea");
+      const text = event.clipboardData?.getData("text/plain");
+      // A spreadsheet also puts a picture of its cells on the clipboard, so text comes first.
+      if (!(text && isTyping))
+        this.#receive(event, text ? new File([text], "pasted.txt") : event.clipboardData?.files[0]);
+    });
+  }
+
+  #receive(event: Event, file: File | undefined): void {
+    if (!file || this.#isEmbed) return;
+    event.preventDefault();
+    this.#dialogs.open(file);
   }
 
   protected override settled(scene: Scene, cause: Cause): void {
@@ -52,10 +70,11 @@ class TilescopePage extends Playground {
         <details class="menu">
           <summary>Show</summary>
           <div>
+            ${select("Theme", THEMES, theme, (chosen) => store.look({ theme: chosen }))}
             ${Object.entries(PARTS).map(([part, name]) => checkbox(name, !hide.includes(part), (on) => store.look({ hide: hiding([part], !on) })))}
           </div>
         </details>
-        ${select("Theme", THEMES, theme, (chosen) => store.look({ theme: chosen }))}
+
         ${this.#dialogs.render(context)}
       </div>
     </div>`;

@@ -143,7 +143,7 @@ export abstract class Playground extends LitElement {
       @pointerdown=${this.#closeMenus}
     >
       ${this.header(context, store.shows("operators") ? operatorTabs(store) : nothing)}
-      ${store.shows("chain") ? html`<div class="bar">${chainBar(store)}</div>` : nothing}
+      ${store.shows("chain") ? html`<div class="bar">${chainBar(this.#form)}</div>` : nothing}
       <div
         class="body"
         @click=${this.#click}

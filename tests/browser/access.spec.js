@@ -32,7 +32,7 @@ for (const colorScheme of ["light", "dark"]) {
       await scope.press(name);
       await expectNoViolations(page, scope, name);
     }
-    for (const name of ["Share", "Embed", "Export"]) {
+    for (const name of ["Open…", "Save", "Share", "Embed", "Export"]) {
       await scope.press(name);
       await expectNoViolations(page, scope, name);
       await page.keyboard.press("Escape");

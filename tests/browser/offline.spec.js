@@ -17,6 +17,11 @@ test("the offline file works with no network", async ({ open, page, context }) =
   await scope.press("Subsample");
   await scope.numbers("y").toBe("1 4/13 16/25 28");
   await expect(page).toHaveURL(/#scene=.*subsample/);
+  await scope.press("Open…");
+  await scope.root
+    .getByLabel("file to open")
+    .setInputFiles({ name: "a.csv", mimeType: "", buffer: Buffer.from("5,6\n7,8") });
+  await scope.numbers("y").toBe("5");
   expect(requests).toEqual([FILE]);
 });
 

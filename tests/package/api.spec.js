@@ -17,7 +17,15 @@ function refusal(action) {
 test.beforeAll(() => Promise.all([init(), init()]));
 
 test("the exports are the promised ones", () => {
-  expect(Object.keys(api)).toEqual(["Tensor", "TilescopeError", "init", "linearMapping", "run"]);
+  expect(Object.keys(api)).toEqual([
+    "Tensor",
+    "TilescopeError",
+    "importOnnx",
+    "init",
+    "linearMapping",
+    "load",
+    "run",
+  ]);
 });
 
 test("each operator is a method", () => {

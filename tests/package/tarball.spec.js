@@ -9,12 +9,12 @@ import { build, createServer, preview } from "vite";
 
 const PROGRAM = `
   await init();
-  const x = Tensor.from({ dtype: "float32", shape: [3], data: [1, 2, 3] });
+  const x = await (await load(new TextEncoder().encode("1,2,3"), "x.csv"))[0].read();
   const result = run({ input: x, steps: [{ op: "pad", pads: [[1, 0]], mode: "reflect" }] });
   const answer = [result.value(1), result.gradient(0)].map((tensor) => tensor?.toJSON().data).join(" ");`;
 const ANSWER = "2,1,2,3 1,2,1";
 const html = (entry, element) => `<!doctype html><tile-scope></tile-scope><script type="module">
-  import { init, run, Tensor } from "${entry}"; import "${element}"; ${PROGRAM} document.title = answer;</script>`;
+  import { init, load, run } from "${entry}"; import "${element}"; ${PROGRAM} document.title = answer;</script>`;
 
 let root;
 const exec = (command, args, cwd = root) =>
@@ -56,17 +56,14 @@ test("it has no dependencies, and runs in Node", () => {
   expect(
     JSON.parse(readFileSync(join(root, "node_modules/tilescope/package.json"))).dependencies,
   ).toBeUndefined();
-  write(
-    "main.js",
-    `import { init, run, Tensor } from "tilescope"; ${PROGRAM} console.log(answer);`,
-  );
+  write("main.js", `import { init, load, run } from "tilescope"; ${PROGRAM} console.log(answer);`);
   expect(exec(process.execPath, ["main.js"])).toBe(ANSWER);
 });
 
 test("its types accept a right program and catch a wrong one", () => {
   write(
     "main.ts",
-    `import { init, run, Tensor } from "tilescope"; import "tilescope/element"; ${PROGRAM}
+    `import { init, load, run } from "tilescope"; import "tilescope/element"; ${PROGRAM}
     document.createElement("tile-scope").scene = result.scene;
     // @ts-expect-error
     x.pad({ pads: [[1, 0]], mode: "mirror" });`,

@@ -13,8 +13,8 @@ let compiled: Promise<WebAssembly.Module> | undefined;
 let current: { worker: Worker; api: Remote<Api>; started: Promise<void> } | undefined;
 const waiting = new Set<(reason: typeof INTERRUPTED) => void>();
 
-async function compile(): Promise<WebAssembly.Module> {
-  const response = await fetch(wasmUrl);
+export async function compile(url: string): Promise<WebAssembly.Module> {
+  const response = await fetch(url);
   if (!response.ok) throw new Error(`its wasm file gave status ${response.status}`);
   return WebAssembly.compile(await response.arrayBuffer());
 }
@@ -32,9 +32,15 @@ function start(): NonNullable<typeof current> {
   return {
     worker,
     api,
-    started: Promise.race([(compiled ??= compile()).then((module) => api.start(module)), blocked]),
+    started: Promise.race([
+      (compiled ??= compile(wasmUrl)).then((module) => api.start(module)),
+      blocked,
+    ]),
   };
 }
+
+/** The same thing for as long as the worker is. */
+export const currentWorker = (): unknown => current;
 
 /** Stops whatever is running and returns its memory. Other callers' questions are asked again. */
 export function replaceWorker(): void {

@@ -9,6 +9,7 @@ import type {
   Scene,
   Step,
   StepsReport,
+  TensorSpec,
   TileReport,
   Trace,
 } from "../scene/scene.js";
@@ -20,6 +21,8 @@ export interface Subject {
   client: number;
   /** As JSON, apart from the rest, so that an unchanged input stays in wasm. */
   input: string;
+  /** A large input goes as a typed array, once, and `input` is then only its number. */
+  bulk?: TensorSpec;
   chain: Chain;
 }
 
@@ -35,6 +38,8 @@ export interface FrameRequest extends Subject {
 
 export interface Picture extends Placed {
   axisNames: string[];
+  /** Whether it is drawn as a photograph, in which case `info` leaves out the channel axis. */
+  isPhoto: boolean;
   cells?: Cell[];
   /** A heat map, as a data URL. */
   image?: string;
@@ -50,6 +55,8 @@ export interface Frame {
   notices: string[];
   overview: Overview;
   stage: { width: number; height: number; pictures: Picture[]; arrows: Arrow[] };
+  /** Whether the step on show could be drawn as photographs. */
+  hasPhotos: boolean;
   trace?: Trace;
   tiles?: TileReport;
   memory?: MemoryReport;

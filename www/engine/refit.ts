@@ -80,6 +80,6 @@ function refitUpstream(chain: Chain, overview: Overview): Refitted | undefined {
     );
   }
   if (upstream.kind !== "cross_entropy") return undefined;
-  const label = nearest(upstream.label, shape[overview.labelAxis ?? 0]);
+  const label = nearest(upstream.label, overview.classes);
   return using({ kind: "cross_entropy", label }, `The cross-entropy label moved to ${label}.`);
 }

@@ -2,10 +2,17 @@
 
 import type { Session } from "../../package/wasm/tilescope.js";
 import type { Placed } from "../figure/arrange.js";
-import { fit, isDrawnAsCells } from "../figure/fit.js";
+import { fit, fitPhotos, isDrawnAsCells, tensorsOfStep } from "../figure/fit.js";
 import { blocksOf, matrixOf } from "../figure/grid.js";
 import { paletteFor, toRgba } from "../figure/palette.js";
-import { type Overview, type TensorInfo, type Window, clamp, range } from "../scene/scene.js";
+import {
+  type Overview,
+  type TensorInfo,
+  type Window,
+  clamp,
+  isPhotoShape,
+  range,
+} from "../scene/scene.js";
 import type { Selection, View } from "../scene/view.js";
 import { focusOn } from "./focus.js";
 import type { Frame, FrameRequest, Picture } from "./frame.js";
@@ -36,12 +43,16 @@ export async function render(request: FrameRequest): Promise<Frame> {
     ({ subject }) =>
       !view.hide.includes("backward") || subject.role === "value" || subject.role === "mask",
   );
-  const { placed, ...stage } = fit(
-    shown,
+  const ofStep = tensorsOfStep(shown, view.step);
+  const hasPhotos = ofStep.every(({ shape }) => isPhotoShape(shape));
+  const isPhoto = view.picture && hasPhotos;
+  const laid = isPhoto ? ofStep.map(withoutChannels) : shown;
+  const focus = focusOn(
     view,
-    request.room,
-    focusOn(view, trace, named(cell?.tensor)),
+    trace,
+    laid.find(({ name }) => name === cell?.tensor),
   );
+  const { placed, ...stage } = (isPhoto ? fitPhotos : fit)(laid, view, request.room, focus);
   const windowOf = (
     info: TensorInfo,
     ranges = info.shape.map((len): [number, number] => [0, len]),
@@ -52,11 +63,13 @@ export async function render(request: FrameRequest): Promise<Frame> {
     limit: colourLimit,
     tile: selection && !("tensor" in selection) ? selection.tile : undefined,
   });
-  const pictures = placed.map((one) => ({
-    ...one,
-    ...paint(session, one, windowOf(one.info, one.grid.ranges)),
-    axisNames: axisNames(one.info, view, overview),
-  }));
+  const pictures = placed.map((one) => {
+    const window = windowOf(one.info, one.grid.ranges);
+    const drawn = isPhoto
+      ? photo(session, one, window, named(one.info.name)?.shape[2] ?? 1)
+      : paint(session, one, window);
+    return { ...one, ...drawn, isPhoto, axisNames: axisNames(one.info, view, overview) };
+  });
 
   const onTiles = (named(view.tilesOf) ?? named(cell?.tensor) ?? tensors[0]) as TensorInfo;
   const pass = { step: view.step, backward: view.backward };
@@ -81,6 +94,7 @@ export async function render(request: FrameRequest): Promise<Frame> {
     view,
     notices,
     overview: { ...overview, tensors },
+    hasPhotos,
     trace,
     stage: { ...stage, pictures: await Promise.all(encoded) },
   };
@@ -132,6 +146,22 @@ function paint(
       palette,
     ),
   };
+}
+
+function withoutChannels(info: TensorInfo): TensorInfo {
+  return { ...info, shape: info.shape.slice(0, 2), core: info.core?.slice(0, 2) };
+}
+
+function photo(
+  session: Session,
+  { grid }: Placed,
+  window: Window,
+  channels: number,
+): { pixels: ImageData } {
+  const { width = 1, height = 1 } = blocksOf(grid)[0] ?? {};
+  const whole: Window = { ...window, ranges: [...window.ranges, [0, channels]] };
+  // Twice the pixels, for sharp screens and exports.
+  return { pixels: session.photo(whole, Math.ceil(2 * width), Math.ceil(2 * height)) };
 }
 
 async function encode(pixels: ImageData): Promise<string> {

@@ -1,7 +1,9 @@
 // The worker's wasm objects: one input and one run per playground, kept while they stay the same.
 
+import { toHandle } from "../../package/cells.js";
 import { stringify } from "../../package/json.js";
 import { Session, TensorHandle } from "../../package/wasm/tilescope.js";
+import type { TensorSpec } from "../scene/scene.js";
 import type { Subject } from "./frame.js";
 
 class Latest<T extends { free(): void }> {
@@ -27,11 +29,19 @@ class Latest<T extends { free(): void }> {
 
 const clients = new Map<number, { inputs: Latest<TensorHandle>; runs: Latest<Session> }>();
 
-export function sessionFor({ client, input, chain }: Subject): Session {
+const bulks = new Map<number, { input: string; bulk: TensorSpec }>();
+
+export function sessionFor({ client, input, bulk, chain }: Subject): Session {
+  if (bulk) bulks.set(client, { input, bulk });
   const held = clients.get(client) ?? { inputs: new Latest(), runs: new Latest() };
   clients.set(client, held);
   if (!held.inputs.holds(input)) held.runs.clear();
-  const tensor = held.inputs.get(input, () => TensorHandle.fromJson(input, "input"));
+  const tensor = held.inputs.get(input, () => {
+    const given = bulks.get(client);
+    return given?.input === input
+      ? toHandle(TensorHandle, given.bulk, "input")
+      : TensorHandle.fromJson(input, "input");
+  });
   const json = stringify(chain);
   return held.runs.get(json, () => new Session(json, tensor));
 }
@@ -40,4 +50,5 @@ export function release(client: number): void {
   clients.get(client)?.runs.clear();
   clients.get(client)?.inputs.clear();
   clients.delete(client);
+  bulks.delete(client);
 }

@@ -1,8 +1,10 @@
 // The only code of the page that calls wasm.
 
 import { expose } from "comlink";
+import type { Feeds } from "../../package/readers.js";
 import instantiate, { readText } from "../../package/wasm/tilescope.js";
-import type { CellRef, TypedTensor } from "../scene/scene.js";
+import type { CellRef, SavedFormat, TypedTensor } from "../scene/scene.js";
+import { type Progress, type Source, examineModel, open, readEntry } from "./files.js";
 import { type FrameRequest, type Outcome, type Subject, isProblem } from "./frame.js";
 import { render } from "./render.js";
 import { release, sessionFor } from "./sessions.js";
@@ -23,6 +25,11 @@ const api = {
   edited: (subject: Subject, tensor: string, offset: number, text: string) =>
     outcome(() => sessionFor(subject).edited(tensor, offset, text)),
   readText: (text: string) => outcome(() => JSON.parse(readText(text)) as TypedTensor),
+  save: (subject: Subject, tensor: string, format: SavedFormat) =>
+    outcome(() => sessionFor(subject).file(tensor, format)),
+  open: (source: Source, progress: Progress) => outcome(() => open(source, progress)),
+  readEntry: (source: Source, entry: number) => outcome(() => readEntry(source, entry)),
+  examine: (source: Source, feeds: Feeds) => outcome(() => examineModel(source, feeds)),
   release: (client: number) => outcome(() => release(client)),
 };
 

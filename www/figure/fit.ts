@@ -40,12 +40,22 @@ export interface Focus {
 export const canShowAll = (tensors: TensorInfo[]): boolean =>
   tensors.reduce((cells, { shape }) => cells + sizeOf(shape), 0) <= MAX_DRAWN_CELLS;
 
-export function fit(tensors: TensorInfo[], view: View, room: Room, focus: Focus): Arrangement {
-  const ofStep = tensors.filter(({ subject: { role, level } }) =>
-    role === "value" || role === "gradient"
-      ? level === view.step || level === view.step + 1
-      : level === view.step + 1,
+export const tensorsOfStep = (tensors: TensorInfo[], step: number): TensorInfo[] =>
+  tensors.filter(
+    ({ subject: { role, level } }) =>
+      level === step + 1 || (level === step && (role === "value" || role === "gradient")),
   );
+
+/** Photographs are laid out as heat maps of their first two axes are. */
+export const fitPhotos = (
+  tensors: TensorInfo[],
+  view: View,
+  room: Room,
+  focus: Focus,
+): Arrangement => new Fitter(room, focus).heatMaps(tensors, view.zoom);
+
+export function fit(tensors: TensorInfo[], view: View, room: Room, focus: Focus): Arrangement {
+  const ofStep = tensorsOfStep(tensors, view.step);
   const rank = (shown: TensorInfo[]): number =>
     Math.max(2, ...shown.map(({ shape }) => shape.length));
   const fitter = new Fitter(room, focus);
@@ -138,7 +148,8 @@ class Fitter {
       const [columns, rows] = info.shape.toReversed();
       const [across = 0.5, down = 0.5] = this.#focus.centre(info);
       if (columns === undefined || sizeOf(info.shape) === 0) return grid;
-      const side = (len: number): number => Math.max(len * scale, Math.min(len * 32, 72));
+      const side = (len: number): number =>
+        Math.max(len * scale, len <= 8 ? len * (len <= 3 ? 32 : 20) : 72);
       if (rows === undefined) {
         const box = side(Math.ceil(Math.sqrt(columns)));
         const span = zoomed(columns, zoom ** 2, Math.max(1, Math.floor(box / 32)) ** 2, down);

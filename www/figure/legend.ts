@@ -66,6 +66,14 @@ function key(name: string, mark: Mark | "core" | undefined, look: Look): Figure 
 }
 
 function colours(pictures: Picture[], colouring: Colouring, look: Look): Figure[] {
+  if (pictures[0]?.isPhoto)
+    return [
+      key(
+        "Channels are red, green and blue. In a gradient, white is the largest magnitude.",
+        undefined,
+        look,
+      ),
+    ];
   if (colouring === "origin")
     return [ramp("comes from", ["x’s first cell", "its last"], PALETTES.origin, 0, look)];
   if (colouring === "tile")

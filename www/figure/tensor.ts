@@ -59,7 +59,8 @@ export function tensorFigure(
 ): SVGTemplateResult {
   const { info, grid, cells } = picture;
   const isEmpty = sizeOf(info.shape) === 0;
-  const selected = lights.cell?.tensor === info.name ? lights.cell.index : undefined;
+  const selected =
+    lights.cell?.tensor === info.name ? lights.cell.index.slice(0, info.shape.length) : undefined;
   const isDrawn =
     selected &&
     cells &&

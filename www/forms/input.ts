@@ -26,7 +26,10 @@ export function inputSection(form: Form, numbers: Numbers): TemplateResult {
       (scene) => ({ ...scene, input: { ...store.scene.input, ...changes } as TensorSpec }),
       { group: key && `input ${key}`, refitFrom: 0 },
     );
-  const adopt = (tensor: TypedTensor): void => set({ ...tensor, fill: undefined }, "numbers");
+  const adopt = ({ skipped, ...tensor }: TypedTensor): void => {
+    set({ ...tensor, fill: undefined }, "numbers");
+    if (skipped) store.notices = [`Skipped ${skipped}.`];
+  };
   const written = store.frame?.inputText;
   const chooseFill = async (kind: Fill["kind"] | "typed"): Promise<void> => {
     if (kind !== "typed") return set({ data: undefined, fill: FILLS[kind] });

@@ -7,8 +7,7 @@ import { FIRST_SCENE, type Store } from "../state/store.js";
 /** Browsers drop rapid history calls, so the address is written when typing pauses. */
 const PAUSE_MS = 350;
 
-export const TOO_LARGE =
-  "This scene is too large for a link. A fill in place of typed numbers keeps it short.";
+export const TOO_LARGE = "This scene is too large for a link.";
 
 export class Address {
   readonly #store: Store;
@@ -45,7 +44,7 @@ export class Address {
       const fragment = await toFragment(scene);
       if (timer !== this.#timer) return;
       if (!fragment && isEdit) {
-        this.#store.notices = [...this.#store.notices, TOO_LARGE];
+        this.#store.notices = [...this.#store.notices, `${TOO_LARGE} Share offers it as a file.`];
         this.#store.redraw();
       }
       if ((fragment ?? "") !== location.hash) {

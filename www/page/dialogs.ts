@@ -1,9 +1,9 @@
-// Share, Embed and Export.
+// The menus at the top of the page, each of which opens a dialog.
 
 import { type TemplateResult, html, nothing } from "lit";
 import { ref } from "lit/directives/ref.js";
 import { until } from "lit/directives/until.js";
-import { type Control, reason } from "../forms/form.js";
+import type { Control } from "../forms/form.js";
 import { toFragment } from "../scene/link.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
@@ -11,8 +11,10 @@ import { TOO_LARGE } from "./address.js";
 import { copyable } from "./copyable.js";
 import { Embed } from "./embed.js";
 import { FigureExport } from "./export.js";
+import { Opener } from "./opener.js";
+import { Saver } from "./saver.js";
 
-const NAMES = ["Share", "Embed", "Export"] as const;
+const NAMES = ["Open", "Save", "Share", "Embed", "Export"] as const;
 type Name = (typeof NAMES)[number];
 
 const showModal = (dialog: Element | undefined): void =>
@@ -21,22 +23,33 @@ const showModal = (dialog: Element | undefined): void =>
 export class Dialogs {
   readonly #store: Store;
   readonly #embed: Embed;
+  readonly #opener: Opener;
+  readonly #saver: Saver;
   readonly #export = new FigureExport();
   #open: Name | undefined;
 
   constructor(store: Store) {
     this.#store = store;
     this.#embed = new Embed(store);
+    this.#saver = new Saver(store);
+    this.#opener = new Opener(store, (isWanted) => this.#show(isWanted ? "Open" : undefined));
+  }
+
+  /** For files that are dropped or pasted. */
+  open(file: File): void {
+    void this.#opener.open(file);
   }
 
   render(context: Context): TemplateResult {
     const contents = {
+      Open: () => this.#opener.render(),
+      Save: () => this.#saver.render(),
       Share: () => until(this.#share()),
       Embed: () => this.#embed.render(),
       Export: () => this.#export.render(context),
     };
     const name = this.#open;
-    return html`${NAMES.map((one) => html`<button aria-haspopup="dialog" @click=${() => this.#show(one)}>${one}</button>`)}
+    return html`${NAMES.map((one) => html`<button aria-haspopup="dialog" @click=${() => this.#show(one)}>${one === "Open" ? "Open…" : one}</button>`)}
     ${
       name
         ? html`<dialog aria-label=${name} ${ref(showModal)} @close=${() => this.#show(undefined)}>
@@ -51,13 +64,16 @@ export class Dialogs {
   }
 
   #show(name: Name | undefined): void {
+    if (this.#open === "Open" && name !== "Open") this.#opener.cancel();
     this.#open = name;
     this.#store.wantsEveryPanel = name === "Export";
   }
 
   async #share(): Promise<Control> {
     const fragment = await toFragment(this.#store.validScene);
-    if (!fragment) return reason(TOO_LARGE.slice(0, -1));
+    if (!fragment)
+      return html`<p>${TOO_LARGE} Save it as a file, which Open reads again.</p>
+        <div class="tools">${this.#saver.sceneButton()}</div>`;
     return html`<p class="hint">
         The link holds the whole scene, with its selection and dropout masks. Nothing is sent
         anywhere.

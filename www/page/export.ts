@@ -5,15 +5,7 @@ import { EXPORTS, type Export, compose, toDataUrl, toPng, toSvg } from "../figur
 import { type Control, type Typed, checkbox, reason } from "../forms/form.js";
 import { CELL_SIZES, unusableKeys } from "../scene/view.js";
 import type { Context } from "../views/context.js";
-
-function download(blob: Blob, name: string): void {
-  const link = Object.assign(document.createElement("a"), {
-    href: URL.createObjectURL(blob),
-    download: name,
-  });
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-}
+import { download } from "./download.js";
 
 const PINS = {
   colourLimit: { name: "Colour range ±", rule: "the colour range takes a number above 0" },

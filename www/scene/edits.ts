@@ -1,7 +1,7 @@
 // Changes to a scene's chain.
 
 import { OPERATORS } from "./operators.js";
-import { type OpName, type Scene, type Step, same } from "./scene.js";
+import { type OpName, type Scene, type Step, type TensorSpec, same } from "./scene.js";
 import { type View, preferences, readView, writeView } from "./view.js";
 
 export function withView(scene: Scene, changes: Partial<View>): Scene {
@@ -45,4 +45,31 @@ export function withStepMoved(scene: Scene, from: number, to: number): Scene {
     scene.steps.toSpliced(from, 1).toSpliced(to, 0, ...scene.steps.slice(from, from + 1)),
     to,
   );
+}
+
+/** The same chain on another input. */
+export function withInput(scene: Scene, input: TensorSpec): Scene {
+  return withView({ ...scene, input }, { axisNames: [], sliders: [], zoom: 1, picture: false });
+}
+
+/** A picture opens as floats, so that it has a gradient, under steps sized to show on it. */
+export function withPhoto(scene: Scene, pixels: TensorSpec): Scene {
+  const opened = withView(withInput(scene, { ...pixels, dtype: "float32" }), {
+    axisNames: ["H", "W", "C"],
+    picture: true,
+  });
+  const [only, ...others] = scene.steps;
+  if (!only || others.length > 0 || readView(scene.view).picture) return opened;
+  const step = OPERATORS[only.op].start(pixels.shape.map(Number));
+  const kept = only.op === "pad" ? { mode: only.mode } : {};
+  return { ...opened, steps: [{ ...step, ...kept } as Step] };
+}
+
+/** Another scene, on the same machine and looked at in the same way. */
+export function withScene({ target, view }: Scene, other: Scene): Scene {
+  const upstream =
+    other.steps.at(-1)?.op === "softmax"
+      ? ({ kind: "cross_entropy", label: 0 } as const)
+      : undefined;
+  return withView({ upstream, ...other, target }, preferences(readView(view)));
 }

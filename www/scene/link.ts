@@ -1,17 +1,21 @@
 // Scenes in addresses: `#scene=` is URL-encoded JSON, and `#z=` is that JSON deflated, in base64url.
 
 import { stringify } from "../../package/json.js";
-import type { Scene } from "./scene.js";
+import { type Scene, isBulk, sizeOf } from "./scene.js";
 
 /** Up to here a link stays readable. */
 const MAX_PLAIN = 1500;
-export const MAX_PACKED = 32_000;
+const MAX_PACKED = 32_000;
+/** More cells than this are not worth trying to pack. */
+const MAX_LINKED_CELLS = 100_000;
 
 const through = (data: BlobPart, transform: GenericTransformStream): Response =>
   new Response(new Blob([data]).stream().pipeThrough(transform));
 
 /** The fragment for a scene, or nothing if it is too large for a link. */
 export async function toFragment(scene: Scene): Promise<string | undefined> {
+  if (isBulk(scene.input) && sizeOf(scene.input.shape.map(Number)) > MAX_LINKED_CELLS)
+    return undefined;
   const json = stringify(scene);
   const plain = encodeURIComponent(json);
   if (plain.length <= MAX_PLAIN) return `#scene=${plain}`;

@@ -1,6 +1,6 @@
 // What the page knows of each operator, apart from its form: a name, an example and starting options.
 
-import { type OpName, type Scene, type Step, type StepOf, range } from "./scene.js";
+import { type OpName, type Scene, type Step, type StepOf, isPhotoShape, range } from "./scene.js";
 
 interface Operator<Op extends OpName> {
   title: string;
@@ -24,7 +24,11 @@ const selecting = (tensor: string, ...index: number[]): object => ({
 });
 const isAxis = (axis: unknown, rank: number): boolean =>
   Number(axis) >= -rank && Number(axis) < rank;
-const isSpatial = (axis: number, rank: number): boolean => axis >= rank - 2;
+/** Tall and wide enough to be a picture, and not a small batch of matrices. */
+const isPhoto = (shape: number[]): boolean =>
+  isPhotoShape(shape) && shape.slice(0, 2).every((len) => len >= 16);
+const isSpatial = (axis: number, shape: number[]): boolean =>
+  isPhoto(shape) ? axis < 2 : axis >= shape.length - 2;
 
 export const OPERATORS: { [Op in OpName]: Operator<Op> } = {
   pad: {
@@ -44,9 +48,12 @@ export const OPERATORS: { [Op in OpName]: Operator<Op> } = {
       ],
       view: selecting("dx", 1, 1),
     },
-    start: ({ length }) => ({
+    start: (shape) => ({
       op: "pad",
-      pads: range(length).map((axis) => (isSpatial(axis, length) ? [1, 1] : [0, 0])),
+      pads: shape.map((len, axis) => {
+        const amount = isSpatial(axis, shape) ? Math.max(1, len >> 2) : 0;
+        return [amount, amount];
+      }),
     }),
     // Aligned from the right, as the picture is.
     refit: (step, { length }) => ({
@@ -91,9 +98,9 @@ export const OPERATORS: { [Op in OpName]: Operator<Op> } = {
       upstream: { kind: "count" },
       view: selecting("y", 1, 1),
     },
-    start: ({ length }) => ({
+    start: (shape) => ({
       op: "subsample",
-      strides: range(length).map((axis) => (isSpatial(axis, length) ? 2 : 1)),
+      strides: shape.map((_, axis) => (isSpatial(axis, shape) ? 2 : 1)),
     }),
     refit: (step, { length }) => ({ ...step, strides: step.strides.slice(0, length) }),
   },
@@ -118,7 +125,12 @@ export const OPERATORS: { [Op in OpName]: Operator<Op> } = {
       steps: [{ op: "dropout", ratio: 0.5, shape: [5, 1], seed: 11 }],
       view: selecting("y", 3, 1),
     },
-    start: () => ({ op: "dropout", ratio: 0.5, seed: 1 }),
+    start: (shape) => ({
+      op: "dropout",
+      ratio: 0.5,
+      seed: 9,
+      shape: isPhoto(shape) ? shape.slice(2) : undefined,
+    }),
     refit(step, shape) {
       const mask = step.shape?.slice(Math.max(0, step.shape.length - shape.length));
       return {

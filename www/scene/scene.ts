@@ -28,8 +28,18 @@ export const range = (count: number): number[] => Array.from({ length: count }, 
 export const clamp = (value: number, least: number, greatest: number): number =>
   Math.max(least, Math.min(value, greatest));
 
-export const same = (a: unknown, b: unknown): boolean =>
-  a === b || JSON.stringify(a) === JSON.stringify(b);
+/** Whether a tensor's cells are a typed array from a file, and so too many to treat as JSON. */
+export const isBulk = (tensor: object): boolean => ArrayBuffer.isView(Object(tensor).data);
+
+export function same(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  const isLarge = (side: unknown): boolean => ArrayBuffer.isView(side) || isBulk(Object(side));
+  return !isLarge(a) && !isLarge(b) && JSON.stringify(a) === JSON.stringify(b);
+}
+
+/** Height × width × grey, RGB or RGBA. */
+export const isPhotoShape = (shape: readonly number[]): boolean =>
+  shape.length === 3 && [1, 3, 4].includes(shape[2] ?? 0) && sizeOf(shape) > 0;
 
 /** How far across and down its matrix a cell lies, from 0 to 1. A wrapped vector runs both ways. */
 export function positionOf(index: readonly number[], shape: readonly number[]): number[] {

@@ -29,6 +29,8 @@ export interface View {
   step: number;
   panel: Panel;
   colouring: Colouring;
+  /** Whether height × width × channel tensors are drawn as photographs. */
+  picture: boolean;
   axisNames: string[];
   hide: string[];
   /** The tensor on the tile grid, if it does not follow the selection. */
@@ -56,6 +58,7 @@ const DEFAULTS: View = {
   step: 0,
   panel: "tiles",
   colouring: "value",
+  picture: false,
   axisNames: [],
   hide: [],
   backward: false,
@@ -96,6 +99,7 @@ const CHECKS: Record<keyof View, Check> = {
   step: isIndex,
   panel: oneOf(PANELS),
   colouring: oneOf(["value", "origin", "tile"]),
+  picture: isFlag,
   axisNames: listOf(isText),
   hide: listOf(isText),
   tilesOf: isText,

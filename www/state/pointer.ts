@@ -66,7 +66,7 @@ export class Pointer {
       (picture &&
         contains(
           picture.grid.ranges.map((span) => [span]),
-          index,
+          index.slice(0, picture.info.shape.length),
         ))
     )
       // Its own map stays put, and the others line up with it.
@@ -80,7 +80,7 @@ export class Pointer {
     return {
       sliders: [],
       step,
-      centre: view.zoom > 1 ? positionOf(index, info.shape) : view.centre,
+      centre: view.zoom > 1 ? positionOf(index, (picture?.info ?? info).shape) : view.centre,
     };
   }
 
@@ -110,11 +110,13 @@ export class Pointer {
     const block = grid && blocksOf(grid)[0];
     const found =
       block && indexAt(grid, block, ...place(matrixOf(grid).rows, matrixOf(grid).columns));
-    return found && raster ? { tensor: raster, index: found } : undefined;
+    return found && raster
+      ? { tensor: raster, index: this.picture(raster)?.isPhoto ? [...found, 0] : found }
+      : undefined;
   }
 
   /** Moves the selection within a grid. Returns whether the key is one that does so. */
-  move({ info, grid }: Picture, { key, shiftKey }: KeyboardEvent): boolean {
+  move({ info, grid, isPhoto }: Picture, { key, shiftKey }: KeyboardEvent): boolean {
     const rank = info.shape.length;
     const [vertical, row] = rank === 1 ? [0, matrixOf(grid).columns] : [rank - 2, 1];
     const outer = rank - (shiftKey ? 4 : 3);
@@ -141,7 +143,7 @@ export class Pointer {
       grid.ranges.map(([begin]) => begin);
     const index = from ? [...from] : entry;
     if (from) walk(index, info.shape, axis, by, Math.abs(by) === 1 && rank > 2 && axis >= rank - 2);
-    this.pin({ tensor: info.name, index });
+    this.pin({ tensor: info.name, index: isPhoto && index.length < 3 ? [...index, 0] : index });
     return true;
   }
 }

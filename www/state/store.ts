@@ -1,6 +1,6 @@
 // One playground's state: the scene being edited, and the last frame that could be drawn of it.
 
-import { stringify } from "../../package/json.js";
+import { Client } from "../engine/client.js";
 import { ask } from "../engine/engine.js";
 import { type Frame, type Outcome, type Problem, type Subject, describe } from "../engine/frame.js";
 import { LatestWins } from "../engine/latest.js";
@@ -38,9 +38,6 @@ export interface Unopened {
 
 export const FIRST_SCENE: Scene = { version: 1, ...OPERATORS.pad.example };
 
-let clients = 0;
-const inputsAsJson = new WeakMap<object, string>();
-
 export class Store {
   /** It may be invalid; `problem` then says why, and `frame` shows the last valid one. */
   scene = FIRST_SCENE;
@@ -50,7 +47,7 @@ export class Store {
   notices: string[] = [];
   readonly history = new History();
 
-  readonly #client = clients++;
+  readonly #client = new Client();
   readonly #jobs = new LatestWins();
   readonly #listener: Listener;
   #valid = FIRST_SCENE;
@@ -157,14 +154,11 @@ export class Store {
   }
 
   release(): void {
-    void ask((api) => api.release(this.#client));
+    this.#client.release();
   }
 
   subject(scene = this.#valid): Subject {
-    const { input, view: _view, ...chain } = scene;
-    const json = inputsAsJson.get(input) ?? stringify(input);
-    if (input instanceof Object) inputsAsJson.set(input, json);
-    return { client: this.#client, input: json, chain };
+    return this.#client.subject(scene);
   }
 
   #replace(scene: Scene, pending: { cause?: Cause; refitFrom?: number; opening?: string }): void {
@@ -240,7 +234,7 @@ export class Store {
       { step, selection, backward, setAside },
     );
     [this.frame, this.problem] = [frame, undefined];
-    if (frame.notices.length > 0) this.notices = frame.notices;
+    this.notices = [...new Set([...this.notices, ...frame.notices])];
     const { cause } = this.#pending;
     this.#pending = {};
     this.redraw();

@@ -2,13 +2,17 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import { repeat } from "lit/directives/repeat.js";
-import { choices, iconButton, select } from "../forms/form.js";
+import { type Form, type Typed, choices, iconButton, select } from "../forms/form.js";
 import { withOperator, withStepMoved, withSteps } from "../scene/edits.js";
 import { OPERATORS, OP_NAMES, operatorOf } from "../scene/operators.js";
 import type { OpName, Rules, Step } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 
-const RULES: Record<Rules, string> = { default: "Default rules", popart: "PopART rules" };
+const RULES: Record<Rules, string> = {
+  default: "Default rules",
+  popart: "PopART rules",
+  onnx: "ONNX rules",
+};
 
 export function operatorTabs(store: Store): TemplateResult {
   const { step } = store.view;
@@ -27,8 +31,15 @@ export function operatorTabs(store: Store): TemplateResult {
   );
 }
 
-export function chainBar(store: Store): TemplateResult {
-  const { steps, rules } = store.scene;
+export function chainBar(form: Form): TemplateResult {
+  const { store } = form;
+  const { steps, rules, opset } = store.scene;
+  const setOpset = (value: Typed | undefined): void =>
+    store.edit((scene) => ({ ...scene, opset: value }), { group: "opset" });
+  const opsetField = (): TemplateResult =>
+    html`<label class="inline opset"
+        >opset${form.optional({ path: "opset", label: "opset", value: opset, placeholder: "21", set: setOpset })}</label
+      >${form.error("opset")}`;
   const add = (op: OpName, { target }: Event): void => {
     const menu = (target as Element).closest("details");
     menu?.removeAttribute("open");
@@ -53,6 +64,7 @@ export function chainBar(store: Store): TemplateResult {
       ${iconButton("↶", "Undo", () => store.travel("undo"), store.history.canUndo)}
       ${iconButton("↷", "Redo", () => store.travel("redo"), store.history.canRedo)}
       ${select("Rules", RULES, rules ?? "default", (chosen) => store.edit((scene) => ({ ...scene, rules: chosen })))}
+      ${rules === "onnx" || store.problem?.path === "opset" ? opsetField() : nothing}
     </div>`;
 }
 

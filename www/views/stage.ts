@@ -5,7 +5,7 @@ import type { Picture } from "../engine/frame.js";
 import { drawn } from "../figure/figure.js";
 import { stageFigure } from "../figure/stage.js";
 import { choices, reason } from "../forms/form.js";
-import type { CellRef } from "../scene/scene.js";
+import type { CellRef, Colouring } from "../scene/scene.js";
 import { CellEditor } from "./cell-editor.js";
 import type { Context } from "./context.js";
 import { framing, levelsShown, sliders } from "./framing.js";
@@ -64,12 +64,21 @@ export class Stage {
       if (typeof cell === "string") store.redraw();
       else pointer.pin(cell);
     };
+    const [{ picture, colouring }, hasPhotos] = [store.view, store.frame?.hasPhotos];
+    const colourings = {
+      ...(hasPhotos && { picture: "picture" }),
+      value: "value",
+      origin: "origin",
+      tile: "tile",
+    };
+    const colour = (chosen: Colouring | "picture"): void =>
+      store.look(chosen === "picture" ? { picture: true } : { picture: false, colouring: chosen });
     const clearError = (): void => {
       this.#goToError = undefined;
       store.redraw();
     };
     return html`<span class="name">colour by</span>
-      ${choices("Colour by", { value: "value", origin: "origin", tile: "tile" }, store.view.colouring, (colouring) => store.look({ colouring }))}
+      ${choices("Colour by", colourings, hasPhotos && picture ? "picture" : colouring, colour)}
       <label class="inline go-to"
         >go to
         <input

@@ -26,9 +26,7 @@ export class Zoom {
   }
 
   get #canZoomIn(): boolean {
-    return this.#pictures.some(
-      ({ image, grid }) => image || Math.min(grid.cellWidth, grid.cellHeight) < LEGIBLE,
-    );
+    return this.#pictures.some(({ grid }) => Math.min(grid.cellWidth, grid.cellHeight) < LEGIBLE);
   }
 
   /** Whether some tensor is shown only in part. */

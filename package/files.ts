@@ -1,0 +1,106 @@
+// `load` and `importOnnx`. Their wasm module is fetched on first use.
+
+import { refusal } from "./errors.js";
+import { call, host } from "./module.js";
+import type { Need } from "./readers.js";
+import { Tensor } from "./tensor.js";
+import type { Scene, TensorSpec } from "./types.js";
+import type { DType } from "./wasm/tilescope.js";
+
+export type { Need };
+
+/** One tensor of a file. */
+export interface Entry {
+  name: string;
+  /** Null for a type that tensors here do not have. */
+  dtype: DType | null;
+  shape: number[];
+  /** An entry that cannot be read is refused here, and not by `load`. */
+  read(): Promise<Tensor>;
+}
+
+export interface OnnxNode {
+  name: string;
+  /** As the model names it, such as `Pad`. */
+  op: string;
+  /** Null while `needs` lists anything, or if the node is malformed. */
+  scene: Scene | null;
+  needs: Need[];
+  /** Only for a malformed node: what is wrong with it. */
+  problem?: string;
+}
+
+/** A value of a model's graph, or only its type and shape. */
+export type Feed = Tensor | TensorSpec | Pick<TensorSpec, "dtype" | "shape">;
+
+type Readers = typeof import("./readers.js");
+let loading: Promise<Readers> | undefined;
+
+async function loadReaders(): Promise<Readers> {
+  const readers = await import("./readers.js");
+  await readers.instantiate({
+    module_or_path: await host.read(new URL("./wasm-formats/formats_bg.wasm", import.meta.url)),
+  });
+  return readers;
+}
+
+async function prepare(source: BufferSource): Promise<[Readers, Uint8Array]> {
+  const isView = ArrayBuffer.isView(source);
+  if (!isView && !(source instanceof ArrayBuffer))
+    throw refusal("", "a file is given as its bytes, such as a Uint8Array");
+  loading ??= loadReaders().catch((cause: unknown) => {
+    loading = undefined;
+    throw refusal("", `the formats module could not be loaded: ${String(cause)}`);
+  });
+  const readers = await loading;
+  readers.checkSize(source.byteLength);
+  return [
+    readers,
+    isView
+      ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
+      : new Uint8Array(source),
+  ];
+}
+
+/** Lists the tensors in a file. The extension of `name` says what format it is in. */
+export async function load(file: BufferSource | Uint8Array, name: string): Promise<Entry[]> {
+  if (typeof name !== "string")
+    throw refusal("", "load needs the file's name, whose extension gives its format");
+  const [readers, bytes] = await prepare(file as BufferSource);
+  const listing = readers.isImage(name)
+    ? await readers.listImage(bytes, name)
+    : call(() => readers.list(bytes, name));
+  return listing.entries.map((entry, i) => ({
+    name: entry.name,
+    dtype: entry.dtype,
+    shape: entry.shape,
+    read: async () => Tensor.from(call(() => listing.read(i))),
+  }));
+}
+
+/** Lists the nodes of a model that can be opened as scenes. `feeds` fills in what it leaves open. */
+export async function importOnnx(
+  file: BufferSource | Uint8Array,
+  feeds: Record<string, Feed> = {},
+): Promise<OnnxNode[]> {
+  const plain = Object.entries(feeds ?? {}).map(([name, feed]) => [
+    name,
+    feed instanceof Tensor
+      ? { dtype: feed.dtype, shape: feed.shape, data: feed.toTypedArray() }
+      : feed,
+  ]);
+  const [readers, bytes] = await prepare(file as BufferSource);
+  const model = call(() => readers.readModel(bytes));
+  try {
+    const { nodes } = call(() => readers.examine(model, Object.fromEntries(plain)));
+    return nodes.map(({ name, op, scene, needs, problem }) => ({
+      name,
+      op,
+      scene,
+      needs,
+      ...(problem && { problem }),
+    }));
+  } finally {
+    model.free();
+  }
+}

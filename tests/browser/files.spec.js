@@ -1,0 +1,187 @@
+import { readFileSync } from "node:fs";
+import { model } from "../package/model.js";
+import { counting, expect, test } from "./support.js";
+
+const REFLECT = {
+  input: counting(2, 2),
+  steps: [
+    {
+      op: "pad",
+      pads: [
+        [0, 0],
+        [1, 0],
+      ],
+      mode: "reflect",
+    },
+  ],
+};
+
+async function choose(scope, name, contents) {
+  await scope.press("Open…");
+  await scope.root
+    .getByLabel("file to open")
+    .setInputFiles({ name, mimeType: "", buffer: Buffer.from(contents) });
+}
+
+async function save(page, scope, button) {
+  const download = page.waitForEvent("download");
+  await scope.press(button);
+  const bytes = readFileSync(await (await download).path());
+  await scope.press("Close");
+  return bytes;
+}
+
+function safetensors(header, cells) {
+  const text = Buffer.from(JSON.stringify(header));
+  return Buffer.concat([Buffer.from(BigUint64Array.of(BigInt(text.length)).buffer), text, cells]);
+}
+
+test("the formats module is fetched on first use, and a spreadsheet's headings are skipped", async ({
+  open,
+  page,
+}) => {
+  const fetched = [];
+  page.on("request", (request) => request.url().includes("formats") && fetched.push(request));
+  const scope = await open(REFLECT);
+  expect(fetched).toHaveLength(0);
+  await choose(scope, "Weights.CSV", "\ufeffMy layer;;\r\n;a;b\r\n0;1,5;2\r\n1;3;4\r\n");
+  await scope.numbers("y").toBe("2 1.5 2/4 3 4");
+  await expect(scope.root.locator(".messages")).toContainText(
+    "Skipped the headings down to line 2 and the index column",
+  );
+  expect(fetched).toHaveLength(1);
+});
+
+test("a ragged file names its line, and the scene stays", async ({ open }) => {
+  const scope = await open(REFLECT);
+  await choose(scope, "bad.csv", "1,2\n3,4\n5\n");
+  await expect(scope.root.getByRole("alert")).toContainText("bad.csv: the rows are ragged: line 3");
+  await scope.press("Close");
+  await scope.numbers("x").toBe("1 2/3 4");
+});
+
+test("files are dropped, and numbers pasted, anywhere on the page", async ({ open, page }) => {
+  const scope = await open(REFLECT);
+  await page.evaluate(() => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File(["[[NaN, Infinity]]"], "a.json"));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+  });
+  await scope.numbers("y").toBe("∞ NaN ∞");
+  await page.evaluate(() => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", "5\t6\n7\t8\n");
+    document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+  });
+  await scope.numbers("x").toBe("5 6/7 8");
+});
+
+test("a tensor is picked from a list, and an unsupported one is refused by name", async ({
+  open,
+}) => {
+  const scope = await open(REFLECT);
+  const header = {
+    "<b>bias</b>": { dtype: "BF16", shape: [1, 2], data_offsets: [0, 4] },
+    tiny: { dtype: "F8_E4M3", shape: [1], data_offsets: [4, 5] },
+  };
+  await choose(scope, "w.safetensors", safetensors(header, Buffer.of(0x80, 0x3f, 0x00, 0xc0, 0)));
+  await scope.press("Open tiny");
+  await expect(scope.root.getByRole("alert")).toContainText("F8_E4M3");
+  await scope.root.getByRole("searchbox").fill("BIAS");
+  await expect(scope.root.getByRole("dialog").getByRole("listitem")).toHaveCount(1);
+  await scope.press("Open <b>bias</b>");
+  await scope.numbers("y").toBe("−2 1 −2");
+});
+
+for (const [button, name] of [
+  ["Save .npy", "a.npy"],
+  ["Save CSV", "a.csv"],
+  ["Save JSON", "a.json"],
+]) {
+  test(`${button} writes a gradient that opens again`, async ({ open, page }) => {
+    const scope = await open(REFLECT);
+    await scope.press("Save");
+    await scope.choose("tensor to save", "dx");
+    await choose(scope, name, await save(page, scope, button));
+    await scope.numbers("x").toBe("1 2/1 2");
+  });
+}
+
+test("a scene too large for a link is offered as a file, which opens again", async ({
+  open,
+  page,
+}) => {
+  const scope = await open(REFLECT);
+  const cells = Float32Array.from({ length: 40_000 }, (_, i) => Math.sin(i));
+  await choose(
+    scope,
+    "w.safetensors",
+    safetensors(
+      { w: { dtype: "F32", shape: [200, 200], data_offsets: [0, 160_000] } },
+      Buffer.from(cells.buffer),
+    ),
+  );
+  await expect(scope.root.locator(".messages")).toContainText("too large for a link");
+  await scope.field("go to").fill("y[0, 0]");
+  await scope.field("go to").press("Enter");
+  await expect(scope.strip).toContainText("y[0,0] = x[0,1] = 0.84147096");
+  await scope.press("Share");
+  const file = await save(page, scope, "Save scene");
+
+  await page.goto("about:blank");
+  const again = await open();
+  await choose(again, "scene.json", file);
+  await expect(again.strip).toContainText("y[0,0] = x[0,1] = 0.84147096");
+});
+
+test("an image is a picture before and after", async ({ open, page }) => {
+  const scope = await open(REFLECT);
+  const png = await page.evaluate(async () => {
+    const context = new OffscreenCanvas(20, 16).getContext("2d");
+    context.fillRect(0, 0, 20, 16);
+    context.fillStyle = "#ff8001";
+    context.fillRect(5, 4, 1, 1);
+    return [...new Uint8Array(await (await context.canvas.convertToBlob()).arrayBuffer())];
+  });
+  await choose(scope, "dot.png", png);
+  await expect(scope.field("shape")).toHaveValue("16, 20, 3");
+  const corner = async (image) => {
+    const bitmap = await createImageBitmap(await (await fetch(image.getAttribute("href"))).blob());
+    const context = new OffscreenCanvas(1, 1).getContext("2d");
+    context.drawImage(bitmap, 0, 0);
+    return [bitmap.width, ...context.getImageData(0, 0, 1, 1).data];
+  };
+  // Reflection brings the dot to the corner.
+  await expect
+    .poll(() => scope.grid("y").locator("image").evaluate(corner))
+    .toEqual([30, 255, 128, 1, 255]);
+  await scope.grid("y").click({ position: { x: 2, y: 2 } });
+  await expect(scope.strip).toContainText("y[0,0,0] = x[4,5,0] = 255");
+});
+
+test("a model lists its nodes, asks for what is open, and opens one", async ({ open }) => {
+  const scope = await open(REFLECT);
+  await choose(scope, "net.onnx", model());
+  const dialog = scope.root.getByRole("dialog");
+  await expect(dialog).toContainText("Opset 11: 1 node listed, and 1 other not examined");
+  await expect(dialog).toContainText("Reads project (MatMul)");
+  await scope.field("shape of h").fill("1, -2");
+  await scope.press("Use for h");
+  await expect(dialog.getByRole("alert")).toContainText("cannot be negative");
+  await scope.field("shape of h").fill("1, 2, 2");
+  await scope.press("Use for h");
+  await scope.press("Open classify");
+  await expect(scope.field("opset")).toHaveValue("11");
+  await scope.cell("y", 0, 0, 0).click();
+  await scope.lit("x").toBe("0,0,0 0,0,1 0,1,0 0,1,1");
+});
+
+test("a long read shows progress and can be stopped", async ({ open }) => {
+  const scope = await open(REFLECT);
+  await choose(scope, "long.csv", "1.5,2.5,3.5,4.5\n".repeat(1_900_000));
+  await expect(scope.root.getByRole("progressbar")).toBeVisible();
+  await scope.press("Stop reading");
+  await scope.press("Close");
+  await scope.choose("mode", "edge");
+  await scope.numbers("y").toBe("1 1 2/3 3 4");
+});

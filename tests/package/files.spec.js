@@ -1,0 +1,45 @@
+import { expect, test } from "@playwright/test";
+import { Tensor, importOnnx, init, load, run } from "tilescope";
+import { model } from "./model.js";
+
+const text = (contents) => new TextEncoder().encode(contents);
+
+test.beforeAll(() => init());
+
+test("load lists a file and reads it on request", async () => {
+  const [entry, ...others] = await load(text("a,b\n1,9007199254740993\n").buffer, "wide.csv");
+  expect([entry.name, entry.dtype, entry.shape, others]).toEqual(["wide", "int64", [2], []]);
+  expect((await entry.read()).toJSON().data).toEqual([1, "9007199254740993"]);
+});
+
+test("importOnnx asks for what is open, and takes a shape or a tensor", async () => {
+  expect(await importOnnx(model())).toEqual([
+    { name: "classify", op: "Softmax", scene: null, needs: [{ name: "h", kind: "shape" }] },
+  ]);
+  const [shaped] = await importOnnx(model(), { h: { dtype: "float16", shape: [3, 5] } });
+  expect(run(shaped.scene).value(1).shape).toEqual([3, 5]);
+  const h = Tensor.from({ dtype: "float32", shape: [1, 2, 2], data: [7, 7, 7, 7] });
+  const [fed] = await importOnnx(model(), { h });
+  expect([run(fed.scene).value(1).toJSON().data, h.size]).toEqual([[0.25, 0.25, 0.25, 0.25], 4]);
+});
+
+test("bad files and arguments are refused", async () => {
+  const cases = [
+    [() => load("1,2", "a.csv"), "given as its bytes"],
+    [() => load(text("1")), "needs the file's name"],
+    [() => load(text("1"), "a.npy"), "ends inside"],
+    [() => load(text("1"), "a.png"), "decoded by a browser"],
+    [() => load(new Uint8Array(2 ** 29 + 1), "a.npy"), "512 MiB"],
+    [() => importOnnx(text("not a model")), "not an ONNX model"],
+    [
+      () => importOnnx(model(), { g: { dtype: "bool", shape: [] } }),
+      'feeds.g: the model has no value named "g"',
+    ],
+  ];
+  for (const [action, cause] of cases) {
+    await expect(action()).rejects.toMatchObject({
+      name: "TilescopeError",
+      message: expect.stringContaining(cause),
+    });
+  }
+});

@@ -1,0 +1,53 @@
+// What the lists of tensors and of nodes share.
+
+import { type TemplateResult, html, nothing } from "lit";
+import { repeat } from "lit/directives/repeat.js";
+import { counted } from "../figure/text.js";
+
+/** Past this many matches, a search narrows the list. */
+const MAX_ROWS = 200;
+
+export interface Search {
+  text: string;
+  set(text: string): void;
+}
+
+export function searchable<Item extends { name: string; op?: string }>(
+  noun: string,
+  items: Item[],
+  search: Search,
+  row: (item: Item) => TemplateResult,
+): TemplateResult {
+  const wanted = search.text.trim().toLowerCase();
+  const matches = [...items.entries()].filter(([, { name, op = "" }]) =>
+    `${name} ${op}`.toLowerCase().includes(wanted),
+  );
+  const hidden = matches.length - MAX_ROWS;
+  return html`<input
+      type="search"
+      aria-label="Search by name"
+      placeholder="Search ${counted(items.length, noun)} by name"
+      .value=${search.text}
+      @input=${({ target }: Event) => search.set((target as HTMLInputElement).value)}
+    />
+    <ul class="listing">
+      ${repeat(
+        matches.slice(0, MAX_ROWS),
+        ([i]) => i,
+        ([, item]) => html`<li>${row(item)}</li>`,
+      )}
+    </ul>
+    ${matches.length === 0 ? html`<p class="hint">There is no ${noun} to show.</p>` : nothing}
+    ${hidden > 0 ? html`<p class="hint">${counted(hidden, `more ${noun}`)}: search to find one.</p>` : nothing}`;
+}
+
+export function fileInput(label: string, use: (file: File) => unknown): TemplateResult {
+  const change = ({ target }: Event): void => {
+    const input = target as HTMLInputElement;
+    const [file] = input.files ?? [];
+    // Cleared, so that choosing the same file again reads it again.
+    input.value = "";
+    if (file) use(file);
+  };
+  return html`<input type="file" aria-label=${label} @change=${change} />`;
+}

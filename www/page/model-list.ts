@@ -1,0 +1,128 @@
+// A model's nodes, with fields for whatever the model leaves open.
+
+import { type TemplateResult, html, nothing } from "lit";
+import { keyed } from "lit/directives/keyed.js";
+import type { Feeds, ModelReport, Need, NodeReport } from "../../package/readers.js";
+import { counted } from "../figure/text.js";
+import { typedList } from "../forms/form.js";
+import { DTYPES } from "../forms/step-form.js";
+import type { DType, TensorSpec } from "../scene/scene.js";
+import { type Search, fileInput, searchable } from "./listing.js";
+
+interface Actions {
+  /** Each of these gives nothing if it is refused, and has then said why. */
+  examine(feeds: Feeds): Promise<ModelReport | undefined>;
+  readFile(file: File): Promise<TensorSpec | undefined>;
+  open(node: NodeReport): void;
+  redraw(): void;
+}
+
+export class ModelList {
+  readonly #actions: Actions;
+  #report: ModelReport;
+  #feeds: Feeds = {};
+
+  constructor(report: ModelReport, actions: Actions) {
+    this.#report = report;
+    this.#actions = actions;
+  }
+
+  async #use(feeds: Feeds): Promise<void> {
+    const report = await this.#actions.examine(feeds);
+    if (report) [this.#report, this.#feeds] = [report, feeds];
+    this.#actions.redraw();
+  }
+
+  render(search: Search): TemplateResult {
+    const { opset, nodes, notExamined, openInputs } = this.#report;
+    const given = ([name, { dtype, shape }]: [string, Feeds[string]]): TemplateResult => {
+      const { [name]: _forgotten, ...others } = this.#feeds;
+      return html`<p class="need">
+        <b>${name}</b> is given as ${shape.join("×") || "scalar"} ${dtype}
+        <button aria-label="Forget ${name}" @click=${() => this.#use(others)}>Forget</button>
+      </p>`;
+    };
+    const inputs = openInputs.filter(({ name }) => !Object.hasOwn(this.#feeds, name));
+    return html`<p>
+        Opset ${opset}: ${counted(nodes.length, "node")} listed, and
+        ${counted(notExamined, "other")} not examined.
+      </p>
+      ${
+        inputs.length
+          ? html`<details>
+              <summary>${counted(inputs.length, "input")} of open shape</summary>
+              ${inputs.map(({ name, dtype, sizes }) => this.#field({ name, kind: "shape" }, dtype, sizes))}
+            </details>`
+          : nothing
+      }
+      ${Object.entries(this.#feeds).map(given)}
+      ${searchable("node", nodes, search, (node) => this.#row(node))}`;
+  }
+
+  #row(node: NodeReport): TemplateResult {
+    const { name, op, scene, needs, problem, before, after } = node;
+    return html`<div>
+        <b>${name}</b>
+        <small
+          >${op}${scene ? ` of ${scene.input.shape.join("×") || "scalar"} ${scene.input.dtype}` : ""}</small
+        >
+        <p class="hint">
+          Reads ${before.join(", ") || "an input or a constant"}. Feeds
+          ${after.join(", ") || "an output"}.
+        </p>
+        ${problem ? html`<p class="error">${problem}</p>` : nothing}
+      </div>
+      ${scene ? html`<button aria-label="Open ${name}" @click=${() => this.#actions.open(node)}>Open</button>` : nothing}
+      ${needs.map((need) => this.#field(need, null, need.kind === "shape" ? "such as 1, 8, 64" : "such as 0, 1"))}`;
+  }
+
+  /** A shape or a list of numbers to type, or a tensor to choose or drop. */
+  #field(need: Need, known: DType | null, placeholder: string): TemplateResult {
+    // Keyed, so that typed text never passes to the field that takes this one's place.
+    return html`${keyed(need.name, this.#form(need, known, placeholder))}`;
+  }
+
+  #form({ name, kind }: Need, known: DType | null, placeholder: string): TemplateResult {
+    const feed = (value: Feeds[string] | undefined): unknown =>
+      value && this.#use({ ...this.#feeds, [name]: value });
+    const feedFile = async (file: File): Promise<unknown> =>
+      feed(await this.#actions.readFile(file));
+    const submit = (event: SubmitEvent): void => {
+      event.preventDefault();
+      const fields = new FormData(event.target as HTMLFormElement);
+      const [dtype, numbers] = [
+        fields.get("dtype") as DType,
+        typedList(String(fields.get("numbers"))),
+      ];
+      feed(
+        kind === "shape"
+          ? { dtype, shape: numbers }
+          : { dtype, shape: [numbers.length], data: numbers },
+      );
+    };
+    const drop = (event: DragEvent): void => {
+      const [file] = event.dataTransfer?.files ?? [];
+      if (!file) return;
+      event.preventDefault();
+      event.stopPropagation();
+      void feedFile(file);
+    };
+    const usual = known ?? (kind === "shape" ? "float32" : "int64");
+    return html`<form class="need" @submit=${submit} @drop=${drop}>
+      <span>The ${kind} of <b>${name}</b></span>
+      <input
+        type="text"
+        name="numbers"
+        required
+        aria-label="${kind} of ${name}"
+        placeholder=${placeholder}
+        autocomplete="off"
+      />
+      <select name="dtype" aria-label="type of ${name}">
+        ${DTYPES.map((dtype) => html`<option ?selected=${dtype === usual}>${dtype}</option>`)}
+      </select>
+      <button aria-label="Use for ${name}">Use</button> or
+      ${fileInput(`tensor for ${name}`, feedFile)}
+    </form>`;
+  }
+}

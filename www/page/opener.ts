@@ -1,0 +1,187 @@
+// Opens files: a tensor becomes the input, a scene replaces the scene, and a model lists its nodes.
+
+import { type Remote, proxy } from "comlink";
+import { type TemplateResult, html, nothing } from "lit";
+import { type Feeds, type Listed, type NodeReport, isImage } from "../../package/readers.js";
+import formatsUrl from "../../package/wasm-formats/formats_bg.wasm?url";
+import { ask, compile, replaceWorker } from "../engine/engine.js";
+import type { Contents, Source } from "../engine/files.js";
+import { type Outcome, describe } from "../engine/frame.js";
+import type { Api } from "../engine/worker.js";
+import type { Control } from "../forms/form.js";
+import { withInput, withPhoto, withScene } from "../scene/edits.js";
+import type { Scene, TensorSpec } from "../scene/scene.js";
+import type { Store } from "../state/store.js";
+import { fileInput, searchable } from "./listing.js";
+import { ModelList } from "./model-list.js";
+
+/** Scene files are JSON text, which is slow far past this. */
+const MAX_SCENE_BYTES = 256 << 20;
+
+let formats: WebAssembly.Module | undefined;
+let serial = 0;
+
+export class Opener {
+  readonly #store: Store;
+  readonly #showDialog: (isWanted: boolean) => void;
+  /** The last file that had more than one thing to choose from. */
+  #chosen: { source: Source; entries?: Listed[]; nodes?: ModelList } | undefined;
+  #search = "";
+  #reading: { name: string; share?: number; controller: AbortController } | undefined;
+  #error: string | undefined;
+
+  constructor(store: Store, showDialog: (isWanted: boolean) => void) {
+    this.#store = store;
+    this.#showDialog = showDialog;
+  }
+
+  cancel(): void {
+    this.#error = undefined;
+    if (!this.#reading) return;
+    this.#reading.controller.abort();
+    this.#reading = undefined;
+    replaceWorker();
+    this.#store.redraw();
+  }
+
+  async open(file: File): Promise<void> {
+    this.#showDialog(true);
+    if (await isScene(file)) {
+      this.#store.open(await file.text(), "edit");
+      return this.#showDialog(false);
+    }
+    const [source, contents] = (await this.#list(file)) ?? [];
+    if (!source || !contents) return;
+    if (contents.entries?.length === 1) return this.#useEntry(source, contents.entries, 0);
+    const actions = {
+      examine: (feeds: Feeds) => this.#ask(file.name, (api) => api.examine(source, feeds)),
+      readFile: (other: File) => this.#onlyTensor(other),
+      open: (node: NodeReport) => this.#useNode(node),
+      redraw: () => this.#store.redraw(),
+    };
+    this.#chosen = {
+      source,
+      entries: contents.entries,
+      nodes: contents.model && new ModelList(contents.model, actions),
+    };
+    this.#search = "";
+    this.#store.redraw();
+  }
+
+  /** Asks the worker something, showing progress meanwhile and any refusal after. */
+  async #ask<T>(
+    name: string,
+    question: (api: Remote<Api>) => Promise<Outcome<T>>,
+  ): Promise<T | undefined> {
+    this.cancel();
+    const reading = (this.#reading = { name, controller: new AbortController() });
+    this.#store.redraw();
+    const outcome = await ask(question, reading.controller.signal);
+    if (reading.controller.signal.aborted) return undefined;
+    this.#reading = undefined;
+    this.#error = outcome?.problem && `${name}: ${describe(outcome.problem)}.`;
+    this.#store.redraw();
+    return outcome?.value;
+  }
+
+  async #list(file: File): Promise<[Source, Contents] | undefined> {
+    const id = serial++;
+    const progress = (share: number): void => {
+      if (this.#reading) this.#reading.share = share < 1 ? share : undefined;
+      this.#store.redraw();
+    };
+    const contents = await this.#ask(file.name, async (api) =>
+      api.open({ id, file, module: (formats ??= await compile(formatsUrl)) }, proxy(progress)),
+    );
+    return contents && formats && [{ id, file, module: formats }, contents];
+  }
+
+  async #onlyTensor(file: File): Promise<TensorSpec | undefined> {
+    const [source, contents] = (await this.#list(file)) ?? [];
+    if (!source || !contents) return undefined;
+    if (contents.entries?.length === 1)
+      return this.#ask(file.name, (api) => api.readEntry(source, 0));
+    this.#error = `${file.name}: a value takes a file with exactly one tensor.`;
+    this.#store.redraw();
+    return undefined;
+  }
+
+  async #useEntry(source: Source, entries: Listed[], entry: number): Promise<void> {
+    const tensor = await this.#ask(source.file.name, (api) => api.readEntry(source, entry));
+    if (!tensor) return;
+    const isPhoto = isImage(source.file.name);
+    const skipped = entries[entry]?.skipped;
+    this.#finish(
+      (scene) => (isPhoto ? withPhoto : withInput)(scene, tensor),
+      skipped ? `Skipped ${skipped}.` : undefined,
+    );
+  }
+
+  #useNode({ name, scene }: NodeReport): void {
+    const notice = scene?.input.fill
+      ? `The model holds no values for the input of ${name}, so these are random.`
+      : undefined;
+    this.#finish((current) => withScene(current, scene as Scene), notice, Infinity);
+  }
+
+  #finish(change: (scene: Scene) => Scene, notice: string | undefined, refitFrom = 0): void {
+    this.#store.edit(change, { refitFrom });
+    if (notice) this.#store.notices = [notice];
+    this.#showDialog(false);
+  }
+
+  render(): TemplateResult {
+    const reading = this.#reading;
+    const status = html`<div class="tools">
+      Reading ${reading?.name}<progress
+        aria-label="Progress"
+        value=${reading?.share ?? nothing}
+      ></progress>
+      <button @click=${() => this.cancel()}>Stop reading</button>
+    </div>`;
+    return html`${fileInput("file to open", (file) => this.open(file))}
+      <p class="hint">
+        npy, npz, safetensors, ONNX models and tensors, CSV, text, JSON, PNG, JPEG, or a saved
+        scene. You can also drop or paste one anywhere on the page. Files never leave your browser.
+      </p>
+      ${this.#error ? html`<p class="error" role="alert">${this.#error}</p>` : nothing}
+      ${this.#choices()} ${reading ? status : nothing}`;
+  }
+
+  #choices(): Control {
+    if (!this.#chosen) return nothing;
+    const { source, entries, nodes } = this.#chosen;
+    const search = {
+      text: this.#search,
+      set: (text: string): void => {
+        this.#search = text;
+        this.#store.redraw();
+      },
+    };
+    const row = (entry: Listed): TemplateResult =>
+      html`<div>
+          <b>${entry.name}</b>
+          <small
+            >${entry.shape.join("×") || "scalar"} ${entry.dtype ?? "of an unsupported type"}</small
+          >
+        </div>
+        <button
+          aria-label="Open ${entry.name}"
+          @click=${() => entries && this.#useEntry(source, entries, entries.indexOf(entry))}
+        >
+          Open
+        </button>`;
+    return html`<h3>${source.file.name}</h3>
+      ${nodes ? nodes.render(search) : searchable("tensor", entries ?? [], search, row)}`;
+  }
+}
+
+async function isScene(file: File): Promise<boolean> {
+  if (!/\.(json|txt)$/i.test(file.name) || file.size > MAX_SCENE_BYTES) return false;
+  return /^\s*\{.*"(input|steps|version)"\s*:/s.test(
+    await file
+      .slice(0, 4096)
+      .text()
+      .catch(() => ""),
+  );
+}
