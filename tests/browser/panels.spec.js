@@ -16,7 +16,7 @@ test("256×256 float32 uses 1,425 tiles of a Mk2", async ({ open }) => {
   await scope.press("Mk2");
   await expect(scope.panel).toContainText("1,425 of 1,472 tiles used");
   await expect(scope.panel.getByRole("row", { name: "tiles used" })).toContainText("⌈32,768 ÷ 23⌉");
-  await scope.field("bytes per tile").fill("180");
+  await scope.field("tile bytes").fill("180");
   await expect(scope.panel).toContainText("x exceeds the memory of 1,418 tiles");
 });
 

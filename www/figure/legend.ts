@@ -66,18 +66,15 @@ function key(name: string, mark: Mark | "core" | undefined, look: Look): Figure 
 }
 
 function colours(pictures: Picture[], colouring: Colouring, look: Look): Figure[] {
+  // A sentence each, so that they can wrap on a phone.
+  const notes = (...sentences: string[]): Figure[] =>
+    sentences.map((text) => key(text, undefined, look));
   if (pictures[0]?.isPhoto)
-    return [
-      key(
-        "Channels are red, green and blue. In a gradient, white is the largest magnitude.",
-        undefined,
-        look,
-      ),
-    ];
+    return notes("Channels are red, green and blue.", "A gradient’s largest magnitude is white.");
+  if (colouring === "tile")
+    return notes("The corner number is the tile.", "Colours repeat every ten tiles.");
   if (colouring === "origin")
     return [ramp("comes from", ["x’s first cell", "its last"], PALETTES.origin, 0, look)];
-  if (colouring === "tile")
-    return [key("The corner number is the tile. Colours repeat every ten tiles.", undefined, look)];
   const sharers = new Map<string, Picture[]>();
   for (const picture of pictures.filter(({ info }) => info.subject.role !== "mask")) {
     const id = JSON.stringify(picture.info.scale);

@@ -35,7 +35,7 @@ export function targetFields(form: Form, report: TileReport): TemplateResult {
   return html` ${choices("Target", { toy: "Toy", mk1: "Mk1", mk2: "Mk2" }, preset, (name) => set(name === "toy" ? undefined : name))}
     <div class="row">
       ${field("tiles", "tiles")}${field("grain", "grain", `${report.grain}`)}${field("minElements", "minimum", `${report.minimum}`)}
-      ${field("bytesPerTile", "bytes per tile", "any")}
+      ${field("bytesPerTile", "tile bytes", "any")}
     </div>
     ${form.error("target")}`;
 }

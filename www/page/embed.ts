@@ -1,12 +1,12 @@
 // Writes the snippet that puts the current scene into another page.
 
-import { type TemplateResult, html } from "lit";
+import { type TemplateResult, html, nothing } from "lit";
 import { until } from "lit/directives/until.js";
 import { stringify } from "../../package/json.js";
 import { type Control, checkbox, choices, reason } from "../forms/form.js";
 import { withView } from "../scene/edits.js";
 import { toFragment } from "../scene/link.js";
-import type { Scene } from "../scene/scene.js";
+import { type Scene, isBulk } from "../scene/scene.js";
 import { PARTS } from "../scene/view.js";
 import type { Store } from "../state/store.js";
 import { TOO_LARGE } from "./address.js";
@@ -73,11 +73,14 @@ export class Embed {
       .replace(/([^/])$/, "$1/");
     if (this.#kind === "element") {
       const script = `<script type="module" src=${quoted(`${site || "./"}tile-scope.js`)}></script>`;
-      return copyable(
-        "snippet",
-        `${script}\n<tile-scope scene=${quoted(stringify(scene))}></tile-scope>`,
-        6,
-      );
+      // A tensor from a large file would make an attribute of many megabytes.
+      const isLarge = isBulk(scene.input);
+      const source = isLarge ? "src='scene.json'" : `scene=${quoted(stringify(scene))}`;
+      const hint = html`<p class="hint">
+        This scene is large. Save it as <code>scene.json</code> beside your page; the Show menu
+        picks its parts.
+      </p>`;
+      return html`${isLarge ? hint : nothing}${copyable("snippet", `${script}\n<tile-scope ${source}></tile-scope>`, 6)}`;
     }
     const fragment = await toFragment(scene);
     if (!fragment) return reason(`${TOO_LARGE} The element has no such limit`);
