@@ -89,6 +89,8 @@ export interface NodeReport {
   problem: string | null;
   before: string[];
   after: string[];
+  /** The frameworks that disagree on it, which only the page works out. */
+  dissenters?: string[];
 }
 
 export interface ModelReport {

@@ -42,7 +42,7 @@ export interface Scene {
   upstream?: TensorSpec | Tensor | rust.UpstreamPick;
   target?: Target;
   rules?: rust.Rules;
-  /** The operator set that the `onnx` rules follow; 21 by default. */
+  /** The operator set that the `onnx` and `onnxruntime` rules follow; 21 by default. */
   opset?: rust.Whole;
   /** What only the page needs. `run` ignores it. */
   view?: object;

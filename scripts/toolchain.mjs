@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { attempt, exists, fail, output, prependPath, root, run } from "./shell.mjs";
 
 export const TARGET = "wasm32-unknown-unknown";
-const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "tilescope");
+export const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "tilescope");
 
 /** @param {string} file @param {RegExp} pattern */
 const pinned = (file, pattern) => readFileSync(join(root, file), "utf8").match(pattern)?.[1] ?? "";

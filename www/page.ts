@@ -4,9 +4,10 @@ import { html, unsafeCSS } from "lit";
 import { type Control, checkbox, select } from "./forms/form.js";
 import { Address } from "./page/address.js";
 import { Dialogs } from "./page/dialogs.js";
+import { readOnlyTensor } from "./page/sources.js";
 import { Playground } from "./playground.js";
 import type { Scene } from "./scene/scene.js";
-import { PARTS, type Part } from "./scene/view.js";
+import { PARTS, type Part, type View, hiddenParts, hiding } from "./scene/view.js";
 import type { Cause } from "./state/store.js";
 import styles from "./styles/page.css?inline";
 import type { Context } from "./views/context.js";
@@ -19,6 +20,7 @@ const CLEARED_FOR_PROJECTOR: Part[] = ["chain", "display", "upstream"];
 class TilescopePage extends Playground {
   static override styles = [...Playground.styles, unsafeCSS(styles)];
 
+  protected override readonly readFile = readOnlyTensor;
   readonly #address = new Address(this.store);
   readonly #dialogs = new Dialogs(this.store);
   /** An iframe snippet asks for the playground without the page's own menus. */
@@ -45,7 +47,10 @@ class TilescopePage extends Playground {
   #receive(event: Event, file: File | undefined): void {
     if (!file || this.#isEmbed) return;
     event.preventDefault();
-    this.#dialogs.open(file);
+    const { panel, view } = this.store;
+    const isObserved = panel === "compare" && view.compare === "observed" && !this.#dialogs.isOpen;
+    if (isObserved && !/\.onnx$/i.test(file.name)) void this.compare.observed.take(file, readOnlyTensor);
+    else this.#dialogs.open(file);
   }
 
   protected override settled(scene: Scene, cause: Cause): void {
@@ -55,13 +60,11 @@ class TilescopePage extends Playground {
   protected override header(context: Context, tabs: Control): Control {
     if (this.#isEmbed) return super.header(context, tabs);
     const { store } = this;
-    const { theme, projector, hide } = store.view;
-    const hiding = (parts: string[], hidden: boolean): string[] => [
-      ...hide.filter((part) => !parts.includes(part)),
-      ...(hidden ? parts : []),
-    ];
+    const [{ theme, projector }, hide] = [store.view, hiddenParts(store.view)];
+    const toggled = (parts: string[], hidden: boolean): Partial<View> =>
+      hiding([...hide.filter((part) => !parts.includes(part)), ...(hidden ? parts : [])]);
     const project = (on: boolean): void =>
-      store.look({ projector: on, hide: hiding(CLEARED_FOR_PROJECTOR, on) });
+      store.look({ projector: on, ...toggled(CLEARED_FOR_PROJECTOR, on) });
     return html`<div class="bar top">
       <h1>Tilescope</h1>
       ${tabs}
@@ -71,7 +74,7 @@ class TilescopePage extends Playground {
           <summary>Show</summary>
           <div>
             ${select("Theme", THEMES, theme, (chosen) => store.look({ theme: chosen }))}
-            ${Object.entries(PARTS).map(([part, name]) => checkbox(name, !hide.includes(part), (on) => store.look({ hide: hiding([part], !on) })))}
+            ${Object.entries(PARTS).map(([part, name]) => checkbox(name, !hide.includes(part), (on) => store.look(toggled([part], !on))))}
           </div>
         </details>
 

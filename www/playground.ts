@@ -2,6 +2,7 @@
 // root, and it listens only to its own events.
 
 import { LitElement, type TemplateResult, html, nothing, unsafeCSS } from "lit";
+import { ComparePanel, badge } from "./compare/panel.js";
 import { describe } from "./engine/frame.js";
 import { readLook } from "./figure/figure.js";
 import { STAGE_MARGIN } from "./figure/stage.js";
@@ -11,9 +12,10 @@ import { Numbers } from "./forms/numbers.js";
 import { stepSection } from "./forms/step.js";
 import { upstreamSection } from "./forms/upstream.js";
 import type { Scene } from "./scene/scene.js";
-import { PANELS, PARTS, typeSize } from "./scene/view.js";
+import { PANELS, PARTS, type Panel, typeSize } from "./scene/view.js";
 import { Pointer } from "./state/pointer.js";
 import { type Cause, Store } from "./state/store.js";
+import comparing from "./styles/compare.css?inline";
 import controls from "./styles/controls.css?inline";
 import layout from "./styles/layout.css?inline";
 import shapes from "./styles/shapes.css?inline";
@@ -35,12 +37,14 @@ const LEGEND_HEIGHT = 50;
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
 export abstract class Playground extends LitElement {
-  static override styles = [theme, controls, layout, shapes].map(unsafeCSS);
+  static override styles = [theme, controls, layout, shapes, comparing].map(unsafeCSS);
 
   protected readonly store = new Store({
     redraw: () => this.requestUpdate(),
     settled: (scene, cause) => this.settled(scene, cause),
   });
+  protected readonly compare = new ComparePanel(this.store);
+  protected readonly readFile: Context["readFile"];
   readonly #form = new Form(this.store);
   readonly #pointer = new Pointer(this.store);
   readonly #stage = new Stage({ store: this.store });
@@ -129,14 +133,15 @@ export abstract class Playground extends LitElement {
       form: this.#form,
       pointer: this.#pointer,
       look: readLook(this, typeSize(view)),
+ readFile: this.readFile,
     };
     const refusal =
       this.#numbers.input.error ?? this.#numbers.upstream.error ?? (problem && describe(problem));
     this.setAttribute("data-layout", this.#shape.startsWith("wide") ? "wide" : "stacked");
     this.#form.begin();
     return html`<div
-      class="app ${this.#shape} ${view.projector ? "projector" : ""}"
-      aria-busy=${store.isBusy}
+      class="app ${this.#shape} ${view.projector ? "projector" : ""} ${store.panel === "compare" ? "comparing" : ""}"
+      aria-busy=${store.isBusy || this.compare.isBusy}
       @keydown=${this.#keydown}
       @keypress=${keepFromHost}
       @keyup=${keepFromHost}
@@ -172,16 +177,15 @@ export abstract class Playground extends LitElement {
     const { store } = this;
     const { panel } = store;
     if (!panel) return nothing;
-    const tabs = Object.fromEntries(
-      PANELS.filter((name) => store.shows(name)).map((name) => [
-        name,
-        PARTS[name].replace(" panel", ""),
-      ]),
-    );
+    const dissenters = store.frame?.dissenters ?? [];
+    const title = (name: Panel): TemplateResult =>
+      html`${PARTS[name].replace(" panel", "")}${name === "compare" && dissenters.length ? badge(dissenters) : nothing}`;
+    const tabs = Object.fromEntries(PANELS.filter((name) => store.shows(name)).map((name) => [name, title(name)]));
     const panels = {
       tiles: tilesPanel,
       memory: memoryPanel,
       steps: this.#steps.render.bind(this.#steps),
+ compare: this.compare.render.bind(this.compare),
     };
     return html`<div class="inspector ${isStale ? "stale" : ""}">
       ${choices("Panel", tabs, panel, (chosen) => store.look({ panel: chosen as typeof panel }))}

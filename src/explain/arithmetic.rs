@@ -314,7 +314,7 @@ fn lights(op: &OneHotOp, x: &Named, y: &Named, index: &[usize]) -> String {
 }
 
 fn normalised(op: &SoftmaxOp, x: &Named, index: &[usize]) -> Working {
-    let (dtype, region) = (x.values.dtype(), op.sources(&x.only(index)));
+    let (dtype, region) = (op.output().dtype, op.sources(&x.only(index)));
     let numbers = || region.cells().map(|index| x.number(&index));
     let shift = if op.stable { numbers().fold(f64::NEG_INFINITY, f64::max) } else { 0.0 };
     let exp = |value: f64| dtype.round(dtype.round(value - shift).exp());

@@ -1,6 +1,9 @@
-//! What the page shows of a scene, as plain data: cells, rasters, traces, tiles and lowerings.
+//! What the page shows of a scene, as plain data: cells, rasters, traces, tiles, lowerings,
+//! comparisons and code.
 
 mod arithmetic;
+mod code;
+mod compare;
 mod memory;
 mod notation;
 mod overview;
@@ -18,7 +21,7 @@ mod trace;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-pub use self::raster::Raster;
+pub use self::{code::code, compare::dissenters, raster::Raster};
 use self::{
     scale::Scale,
     subject::{CellRef, Subject},

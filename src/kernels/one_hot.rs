@@ -3,17 +3,25 @@
 use crate::error::Result;
 use crate::tensor::{Lanes, Scalar, Signature, Tensor, Word, by_width, memory};
 
-/// What an index below zero means.
+/// How an index finds its position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Negative {
-    OutOfRange,
-    FromTheEnd,
+pub enum Lookup {
+    /// Fractions are truncated.
+    FromZero,
+    /// Fractions are truncated, and then a negative index counts from the end.
+    FromEitherEnd,
+    /// A fraction matches no position.
+    Exact,
 }
 
-/// The position that an index lights in a lane of `depth` cells. Fractions are truncated.
-pub fn hot_position(index: Scalar, depth: usize, negative: Negative) -> Option<usize> {
-    let (index, depth) = (index.to_f64().trunc(), depth as f64);
-    let wraps = index < 0.0 && negative == Negative::FromTheEnd;
+/// The position that an index lights in a lane of `depth` cells.
+pub fn hot_position(index: Scalar, depth: usize, lookup: Lookup) -> Option<usize> {
+    let (written, depth) = (index.to_f64(), depth as f64);
+    let index = written.trunc();
+    if lookup == Lookup::Exact && index != written {
+        return None;
+    }
+    let wraps = index < 0.0 && lookup == Lookup::FromEitherEnd;
     let position = if wraps { index + depth } else { index };
     (0.0..depth).contains(&position).then_some(position as usize)
 }
@@ -23,14 +31,14 @@ pub fn encode(
     indices: &Tensor,
     output: &Signature,
     lanes: Lanes,
-    negative: Negative,
+    lookup: Lookup,
     [off, on]: [u64; 2],
 ) -> Result<Tensor> {
     let indices = indices.cells()?;
     by_width!(output.dtype, W => {
         let mut words = memory::filled(lanes.size(), W::from_low_bits(off))?;
         for lane in 0..lanes.count() {
-            if let Some(position) = hot_position(indices.get(lane), lanes.len, negative) {
+            if let Some(position) = hot_position(indices.get(lane), lanes.len, lookup) {
                 words[lanes.offset(lane, position)] = W::from_low_bits(on);
             }
         }
@@ -43,14 +51,14 @@ pub fn fold(
     indices: &Tensor,
     upstream: &Tensor,
     lanes: Lanes,
-    negative: Negative,
+    lookup: Lookup,
     add: impl Fn([f64; 2], f64, bool) -> [f64; 2],
 ) -> Result<[f64; 2]> {
     let (indices, upstream) = (indices.cells()?, upstream.cells()?);
     let mut sums = [0.0; 2];
     for lane in 0..lanes.count() {
         let (start, hot) =
-            (lanes.offset(lane, 0), hot_position(indices.get(lane), lanes.len, negative));
+            (lanes.offset(lane, 0), hot_position(indices.get(lane), lanes.len, lookup));
         for position in 0..lanes.len {
             sums =
                 add(sums, upstream.number(start + position * lanes.inner), hot == Some(position));

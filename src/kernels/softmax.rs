@@ -7,11 +7,27 @@ use super::exp::exp;
 use crate::error::Result;
 use crate::tensor::{DType, Float, Lanes, Tensor, by_float, memory};
 
-pub fn forward(input: &Tensor, lanes: Lanes, stable: bool) -> Result<Tensor> {
-    if input.dtype() == DType::Float32 {
-        return each_lane(input, lanes, &|lane| normalise_f32(lane, stable));
+/// Where a softmax of 16-bit floats rounds. Wider floats always round as `EachStep` does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rounding {
+    /// The sum and its reciprocal are float32, and all else has the input's type.
+    EachStep,
+    /// All is float32 until the end.
+    Once,
+    /// The float32 sum is rounded to the input's type, and then divides.
+    SumThenDivide,
+    /// The sum has the input's type throughout, and then divides.
+    EachAddition,
+}
+
+pub fn forward(input: &Tensor, lanes: Lanes, stable: bool, rounding: Rounding) -> Result<Tensor> {
+    let dtype = input.dtype();
+    let rounding = if dtype.width() == 2 { rounding } else { Rounding::EachStep };
+    if dtype == DType::Float32 || rounding == Rounding::Once {
+        let wide = input.cast(DType::Float32)?;
+        return each_lane(&wide, lanes, &|lane| normalise_f32(lane, stable))?.cast(dtype);
     }
-    by_float!(input.dtype(), F => each_lane::<F>(input, lanes, &|lane| normalise(lane, stable)))
+    by_float!(dtype, F => each_lane::<F>(input, lanes, &|lane| normalise(lane, stable, rounding)))
 }
 
 /// `y · (dy − Σ dy · y)`, worked in `f64` and rounded once.
@@ -59,7 +75,7 @@ fn each_lane<F: Float>(input: &Tensor, lanes: Lanes, update: &dyn Fn(&mut [F])) 
 /// Sums are taken in blocks of this many terms, so that long lanes do not lose their small terms.
 const BLOCK: usize = 1024;
 
-fn normalise<F: Float>(lane: &mut [F], stable: bool) {
+fn normalise<F: Float>(lane: &mut [F], stable: bool, rounding: Rounding) {
     let shift = match stable {
         true => lane.iter().map(|cell| cell.widen()).fold(f64::NEG_INFINITY, f64::max),
         false => 0.0,
@@ -70,9 +86,19 @@ fn normalise<F: Float>(lane: &mut [F], stable: bool) {
     let wide = F::DTYPE.accumulator();
     let add = |sum: f64, term: f64| wide.round(sum + term);
     let block_sum = |block: &[F]| block.iter().map(|cell| cell.widen()).fold(0.0, add);
-    let sum = lane.chunks(BLOCK).map(block_sum).fold(0.0, add);
-    let reciprocal = F::narrow(wide.round(1.0 / sum));
-    lane.iter_mut().for_each(|cell| *cell = *cell * reciprocal);
+    let sum = match rounding {
+        Rounding::EachAddition => {
+            lane.iter().fold(0.0, |sum, cell| F::narrow(sum + cell.widen()).widen())
+        }
+        _ => lane.chunks(BLOCK).map(block_sum).fold(0.0, add),
+    };
+    let (reciprocal, divisor) = (F::narrow(wide.round(1.0 / sum)), F::narrow(sum).widen());
+    for cell in lane {
+        *cell = match rounding {
+            Rounding::EachStep => *cell * reciprocal,
+            _ => F::narrow(cell.widen() / divisor),
+        };
+    }
 }
 
 fn normalise_f32(lane: &mut [f32], stable: bool) {

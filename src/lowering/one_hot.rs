@@ -6,7 +6,7 @@ use super::rows::Rows;
 use super::{Lower, Site, arithmetic};
 use crate::error::Result;
 use crate::kernels::AxisRule;
-use crate::kernels::one_hot::Negative;
+use crate::kernels::one_hot::{Lookup, hot_position};
 use crate::ops::{Combine, OneHotOp, Operator};
 use crate::tensor::{DType, Signature, Tensor};
 use crate::tiles::Spread;
@@ -19,7 +19,7 @@ impl Lower for OneHotOp {
         let zeros = graph.fill("Zero a new tensor", storage, 0);
         graph.note("It is mapped linearly over the final shape. The views that follow leave its tiles as they are.");
         let matrix = rows.enter(graph, site.name, zeros);
-        let a = encode(graph, self.negative, site.x, matrix);
+        let a = encode(graph, self.lookup, site.x, matrix);
 
         let values = self.values.map(|bits| dtype.decode(bits));
         let [off, on] = values.map(|value| value.to_f64());
@@ -51,7 +51,7 @@ impl Lower for OneHotOp {
         let upstream = rows.enter(graph, "the gradient", site.incoming);
         let matrix = Signature::new(dtype, rows.matrix);
         let storage = graph.allocate("indicator", matrix.clone(), graph.linear(&matrix));
-        let a = encode(graph, self.negative, site.x, storage);
+        let a = encode(graph, self.lookup, site.x, storage);
         graph.note("The indicator is rebuilt, mapped linearly with the hot axis last.");
 
         let pair = Signature::new(dtype, [2]);
@@ -77,15 +77,13 @@ impl Lower for OneHotOp {
 }
 
 /// Writes the 0/1 indicator `a` into `matrix`, one row per index.
-fn encode(graph: &mut Graph, negative: Negative, indices: View, matrix: View) -> View {
+fn encode(graph: &mut Graph, lookup: Lookup, indices: View, matrix: View) -> View {
     let result = graph.signature(matrix).clone();
     let column = graph.reshape(indices, &[result.shape[0], 1]);
     let a = graph.compute("Encode the indicator a", matrix, &[column], move |indices| {
         let (indices, depth) = (indices[0].cells()?, result.shape[1]);
         Tensor::from_fn(&result, &mut |cell| {
-            let (index, column) = (indices.number(cell).trunc(), (cell % depth) as f64);
-            let from_the_end = negative == Negative::FromTheEnd && index == column - depth as f64;
-            (index == column || from_the_end).into()
+            (hot_position(indices.get(cell), depth, lookup) == Some(cell % depth)).into()
         })
     });
     graph.note(

@@ -14,7 +14,10 @@ impl Lower for SoftmaxOp {
         let rows = Rows::new(&self.output().shape, self.axes.clone(), self.lanes);
         let input = rows.enter(graph, "the input", site.incoming);
         let storage = by_rows(graph, site.name, dtype, rows.matrix);
-        let mut x = graph.copy("Remap by rows", input, storage);
+        let mut x = match graph.signature(input).dtype == dtype {
+            true => graph.copy("Remap by rows", input, storage),
+            false => graph.map(&format!("Remap by rows, as {dtype}"), storage, [input], |[x]| x),
+        };
         graph.note(
             "One grain is one row, so no row straddles two tiles and every later step is local.",
         );

@@ -28,13 +28,13 @@ pub struct Dropout {
     pub(crate) ratio: Scalar,
     /// The mask's shape, aligned with the input's from the right; the input's by default.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    shape: Option<Vec<Whole>>,
+    pub(crate) shape: Option<Vec<Whole>>,
     /// A 64-bit integer; fresh by default.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    seed: Option<Seed>,
+    pub(crate) seed: Option<Seed>,
     /// When false, the input passes through unchanged.
     #[serde(default = "yes")]
-    training: bool,
+    pub(crate) training: bool,
 }
 
 fn one_half() -> Scalar {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Operator, Region};
 use crate::error::{At, Result, refuse};
-use crate::kernels::one_hot::{self, Negative};
+use crate::kernels::one_hot::{self, Lookup};
 use crate::tensor::{DType, Lanes, Scalar, Signature, Tensor, Whole, shape};
 
 /// The options of a one-hot encoding. An index outside `0..depth` leaves its lane all off.
@@ -21,16 +21,16 @@ use crate::tensor::{DType, Lanes, Scalar, Signature, Tensor, Whole, shape};
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields, expecting = "an object")]
 pub struct OneHot {
-    depth: Whole,
+    pub(crate) depth: Whole,
     /// Where the new axis goes; last by default.
     #[serde(default = "Whole::last_axis")]
-    axis: Whole,
+    pub(crate) axis: Whole,
     /// 0 by default.
     #[serde(default = "Scalar::zero")]
-    off: Scalar,
+    pub(crate) off: Scalar,
     /// 1 by default.
     #[serde(default = "Scalar::one")]
-    on: Scalar,
+    pub(crate) on: Scalar,
     /// The result's type; float32 by default.
     #[serde(default = "float32")]
     pub(crate) dtype: DType,
@@ -66,6 +66,10 @@ impl OneHot {
     pub fn dtype(self, dtype: DType) -> Self {
         Self { dtype, ..self }
     }
+
+    pub(crate) fn has_plain_values(&self) -> bool {
+        self.off.to_f64().to_bits() == 0 && self.on.to_f64() == 1.0
+    }
 }
 
 /// How the 0/1 indicator `a` picks between two things.
@@ -83,7 +87,7 @@ pub(crate) struct OneHotOp {
     /// The bits of `[off, on]`.
     pub values: [u64; 2],
     pub combine: Combine,
-    pub negative: Negative,
+    pub lookup: Lookup,
     output: Signature,
 }
 
@@ -92,7 +96,7 @@ impl OneHotOp {
         options: &OneHot,
         input: &Signature,
         combine: Combine,
-        negative: Negative,
+        lookup: Lookup,
     ) -> Result<Self> {
         let OneHot { depth: Whole(depth), dtype, .. } = *options;
         if depth < 0 {
@@ -110,18 +114,24 @@ impl OneHotOp {
             lanes: Lanes::along(axis..axis + 1, &output.shape),
             values,
             combine,
-            negative,
+            lookup,
             output,
         })
     }
 
     /// The position that an index lights, unless it is out of range.
     pub fn hot(&self, index: Scalar) -> Option<usize> {
-        one_hot::hot_position(index, self.lanes.len, self.negative)
+        one_hot::hot_position(index, self.lanes.len, self.lookup)
+    }
+
+    /// The first index that lights nothing.
+    pub fn first_outside(&self, indices: &Tensor) -> Result<Option<Scalar>> {
+        let cells = indices.cells()?;
+        Ok((0..indices.size()).map(|i| cells.get(i)).find(|&index| self.hot(index).is_none()))
     }
 
     /// The bits of a cold cell and of a hot one.
-    fn cell_values(&self) -> [u64; 2] {
+    pub fn cell_values(&self) -> [u64; 2] {
         let dtype = self.output.dtype;
         let [off, on] = self.values.map(|bits| dtype.decode(bits).to_f64());
         match self.combine {
@@ -137,12 +147,12 @@ impl Operator for OneHotOp {
     }
 
     fn forward(&self, input: &Tensor) -> Result<Tensor> {
-        one_hot::encode(input, &self.output, self.lanes, self.negative, self.cell_values())
+        one_hot::encode(input, &self.output, self.lanes, self.lookup, self.cell_values())
     }
 
     fn backward(&self, input: &Tensor, _output: &Tensor, upstream: &Tensor) -> Result<Tensor> {
         let sums =
-            one_hot::fold(input, upstream, self.lanes, self.negative, |[off, on], cell, hot| {
+            one_hot::fold(input, upstream, self.lanes, self.lookup, |[off, on], cell, hot| {
                 let a = f64::from(u8::from(hot));
                 match self.combine {
                     Combine::Select if hot => [off, on + cell],

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Indexed;
 use crate::error::{At, Result, refuse};
 use crate::kernels::{AxisRule, Border};
-use crate::tensor::{Scalar, Signature, Whole, shape};
+use crate::tensor::{DType, Scalar, Signature, Whole, shape};
 
 /// What the new cells hold. The examples pad `1 2 3` by two on the left.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +26,11 @@ pub enum PadMode {
     Symmetric,
     /// `2 3 | 1 2 3`
     Wrap,
+}
+
+impl PadMode {
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Constant, Self::Edge, Self::Reflect, Self::Symmetric, Self::Wrap];
 }
 
 impl fmt::Display for PadMode {
@@ -57,7 +62,7 @@ pub struct Pad {
     pub(crate) value: Scalar,
     /// Axes to reverse before padding.
     #[serde(default)]
-    flips: Vec<Whole>,
+    pub(crate) flips: Vec<Whole>,
     #[serde(default)]
     in_place: bool,
 }
@@ -87,6 +92,19 @@ impl Pad {
     /// Shares the input's storage where possible. Values and tiles stay the same.
     pub fn in_place(self, in_place: bool) -> Self {
         Self { in_place, ..self }
+    }
+
+    pub(crate) fn has_plain_value(&self) -> bool {
+        self.value.to_f64().to_bits() == 0
+    }
+
+    /// With the value converted as C does, where `dtype` holds no fractions.
+    pub(crate) fn truncated_for(&self, dtype: DType) -> Self {
+        self.clone().value(match self.value {
+            value if dtype == DType::Bool => Scalar::Bool(value.to_f64() != 0.0),
+            Scalar::Float(value) if !dtype.is_float() => Scalar::Float(value.trunc()),
+            value => value,
+        })
     }
 }
 
@@ -175,7 +193,9 @@ fn axis_rule(
     if kept == 0 && len > 0 && mode != PadMode::Constant {
         refuse!(at "pads[{axis}]", "axis {axis} has no cells left for {mode} padding to copy");
     }
-    let lead = (lower + front).clamp(-kept, len as i128) as isize;
+    // A reflection that is cropped afterwards may start up to a period outside the output.
+    let slack = if crops_first || mode != PadMode::Reflect { 0 } else { 2 * kept };
+    let lead = (lower + front).clamp(-kept - slack, len as i128 + slack) as isize;
     Ok(AxisRule {
         len,
         lead,

@@ -21,11 +21,11 @@ use crate::tensor::{Bound, Signature, Whole, shape};
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
 pub struct Slice {
-    starts: Vec<Bound>,
-    ends: Vec<Bound>,
+    pub(crate) starts: Vec<Bound>,
+    pub(crate) ends: Vec<Bound>,
     /// The leading axes by default.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    axes: Option<Vec<Whole>>,
+    pub(crate) axes: Option<Vec<Whole>>,
     /// Ones by default.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) steps: Option<Vec<Bound>>,

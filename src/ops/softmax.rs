@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Operator, Region, require_floats, yes};
 use crate::error::{At, Result};
-use crate::kernels::softmax;
+use crate::kernels::softmax::{self, Rounding};
 use crate::tensor::{Lanes, Signature, Tensor, Whole, shape};
 
 /// The options of a softmax.
@@ -25,10 +25,10 @@ use crate::tensor::{Lanes, Signature, Tensor, Whole, shape};
 pub struct Softmax {
     /// The last by default.
     #[serde(default = "Whole::last_axis")]
-    axis: Whole,
+    pub(crate) axis: Whole,
     /// Whether each lane's maximum is subtracted first; true by default.
     #[serde(default = "yes")]
-    stable: bool,
+    pub(crate) stable: bool,
 }
 
 impl Default for Softmax {
@@ -67,17 +67,28 @@ pub(crate) struct SoftmaxOp {
     pub axes: Range<usize>,
     pub lanes: Lanes,
     pub stable: bool,
+    pub rounding: Rounding,
     output: Signature,
 }
 
 impl SoftmaxOp {
-    pub fn new(options: &Softmax, input: &Signature, span: Span) -> Result<Self> {
+    /// `input` may name a float type that integer cells are first promoted to.
+    pub fn new(
+        options: &Softmax,
+        input: &Signature,
+        span: Span,
+        rounding: Rounding,
+    ) -> Result<Self> {
         require_floats("softmax", input)?;
         let rank = input.rank();
         let axis = shape::axis(options.axis, rank.max(1)).at("axis")?;
         let axes = axis..if span == Span::OneAxis { rank.min(axis + 1) } else { rank };
         let lanes = Lanes::along(axes.clone(), &input.shape);
-        Ok(Self { axes, lanes, stable: options.stable, output: input.clone() })
+        Ok(Self { axes, lanes, stable: options.stable, rounding, output: input.clone() })
+    }
+
+    pub fn rounded(self, rounding: Rounding) -> Self {
+        Self { rounding, ..self }
     }
 }
 
@@ -87,7 +98,7 @@ impl Operator for SoftmaxOp {
     }
 
     fn forward(&self, input: &Tensor) -> Result<Tensor> {
-        softmax::forward(input, self.lanes, self.stable)
+        softmax::forward(&input.cast(self.output.dtype)?, self.lanes, self.stable, self.rounding)
     }
 
     fn backward(&self, _input: &Tensor, output: &Tensor, upstream: &Tensor) -> Result<Tensor> {

@@ -21,7 +21,7 @@ use crate::tensor::{Signature, Whole};
 #[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
 pub struct Subsample {
     /// One per leading axis; the other axes get 1.
-    strides: Vec<Whole>,
+    pub(crate) strides: Vec<Whole>,
     #[serde(default)]
     in_place: bool,
 }

@@ -1,14 +1,23 @@
-//! A file per framework: what it refuses, and how it reads a step's options.
+//! A file per framework: what it refuses, how it reads a step's options, and how it spells the
+//! call. `python` holds the syntax that they share.
 
-mod default;
-mod onnx;
+pub(crate) mod default;
+mod jax;
+mod numpy;
+pub(crate) mod onnx;
+mod onnxruntime;
 mod popart;
+pub(crate) mod python;
+pub(crate) mod pytorch;
+#[cfg(test)]
+mod tests;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
+use self::python::{Call, Pasted};
+use crate::error::{Result, refuse};
 use crate::ops::{Op, Step};
-use crate::tensor::Signature;
+use crate::tensor::{Signature, Tensor, Whole};
 use crate::tiles::Target;
 
 /// Whose behaviour a scene follows.
@@ -24,32 +33,173 @@ pub enum Rules {
     Popart,
     /// The written ONNX specification, at the scene's opset.
     Onnx,
+    /// NumPy, with the usual idioms for one-hot, dropout and softmax.
+    Numpy,
+    /// PyTorch on a CPU.
+    Pytorch,
+    /// JAX on a CPU, with 64-bit types switched on.
+    Jax,
+    /// ONNX Runtime's CPU provider, at the scene's opset.
+    Onnxruntime,
 }
 
 /// The ONNX operator set that a scene follows unless it names another.
 pub(crate) const DEFAULT_OPSET: i64 = 21;
 
-impl Rules {
-    /// Turns a step into an operator on `input`, or refuses it.
-    pub(crate) fn resolve(
-        self,
-        opset: i64,
-        step: &Step,
-        input: &Signature,
-        target: &Target,
-    ) -> Result<Op> {
-        match self {
-            Self::Default => default::resolve(step, input, target),
-            Self::Popart => popart::resolve(step, input, target),
-            Self::Onnx => onnx::resolve(opset, step, input, target),
-        }
+/// What a step is applied to.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting<'a> {
+    pub input: &'a Signature,
+    pub opset: i64,
+    pub target: &'a Target,
+}
+
+/// What a framework does with a step.
+trait Behaviour {
+    /// Turns a step into an operator, or refuses it.
+    fn resolve(&self, step: &Step, at: Setting) -> Result<Op>;
+
+    /// Refuses what only the input's cells reveal.
+    fn check_cells(&self, _op: &Op, _input: &Tensor) -> Result<()> {
+        Ok(())
     }
 
     /// Refuses the backward pass of a step that has none.
-    pub(crate) fn check_gradient(self, op: &Op) -> Result<()> {
-        match self {
-            Self::Default | Self::Onnx => Ok(()),
-            Self::Popart => popart::check_gradient(op),
+    fn check_gradient(&self, _op: &Op) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// How a framework writes a step. It is a trait apart so that only the page carries it.
+trait Spelling {
+    /// The step as an expression in `x`. It may well be one that the framework refuses.
+    fn spell(&self, step: &Step, x: &str, at: Setting) -> Result<String>;
+
+    /// The step that a call means, or none if the call is not this framework's.
+    fn read(&self, _call: &Call, _at: Setting) -> Result<Option<Step>> {
+        Ok(None)
+    }
+
+    fn pad_order(&self) -> PadOrder {
+        PadOrder::ByAxis
+    }
+}
+
+macro_rules! framework {
+    ($rules:expr) => {
+        match $rules {
+            Rules::Default => &default::Tilescope,
+            Rules::Popart => &popart::Popart,
+            Rules::Onnx => &onnx::Onnx,
+            Rules::Numpy => &numpy::Numpy,
+            Rules::Pytorch => &pytorch::Pytorch,
+            Rules::Jax => &jax::Jax,
+            Rules::Onnxruntime => &onnxruntime::OnnxRuntime,
         }
+    };
+}
+
+impl Rules {
+    /// Every framework, in the order in which they are compared.
+    pub(crate) const FRAMEWORKS: [Self; 6] =
+        [Self::Numpy, Self::Pytorch, Self::Jax, Self::Onnxruntime, Self::Onnx, Self::Popart];
+
+    fn behaviour(self) -> &'static dyn Behaviour {
+        framework!(self)
+    }
+
+    fn spelling(self) -> &'static dyn Spelling {
+        framework!(self)
+    }
+
+    pub(crate) fn title(self) -> &'static str {
+        match self {
+            Self::Default => "Tilescope",
+            Self::Popart => "PopART",
+            Self::Onnx => "ONNX",
+            Self::Numpy => "NumPy",
+            Self::Pytorch => "PyTorch",
+            Self::Jax => "JAX",
+            Self::Onnxruntime => "ONNX Runtime",
+        }
+    }
+
+    pub(crate) fn resolve(self, step: &Step, at: Setting) -> Result<Op> {
+        self.behaviour().resolve(step, at)
+    }
+
+    pub(crate) fn forward(self, op: &Op, input: &Tensor) -> Result<Tensor> {
+        self.check_cells(op, input)?;
+        op.operator().forward(input)
+    }
+
+    pub(crate) fn check_cells(self, op: &Op, input: &Tensor) -> Result<()> {
+        self.behaviour().check_cells(op, input)
+    }
+
+    pub(crate) fn check_gradient(self, op: &Op) -> Result<()> {
+        self.behaviour().check_gradient(op)
+    }
+
+    pub(crate) fn spell(self, step: &Step, x: &str, at: Setting) -> Result<String> {
+        self.spelling().spell(step, x, at)
+    }
+
+    pub(crate) fn pad_order(self) -> PadOrder {
+        self.spelling().pad_order()
+    }
+
+    /// The step that some Python means, and whose it is. A subscript could be anyone's, so it
+    /// stays with these rules if they have subscripts and accept it.
+    pub(crate) fn read(self, text: &str, at: Setting) -> Result<(Self, Step)> {
+        let call = match python::read(text, at.input.rank())? {
+            Pasted::Call(call) => call,
+            Pasted::Subscript(step) => {
+                let stays =
+                    matches!(self, Self::Pytorch | Self::Jax) && self.resolve(&step, at).is_ok();
+                return Ok((if stays { self } else { Self::Numpy }, step));
+            }
+        };
+        for rules in [self].into_iter().chain(Self::FRAMEWORKS) {
+            if let Some(step) = rules.spelling().read(&call, at)? {
+                return Ok((rules, step));
+            }
+        }
+        refuse!(
+            "{:.60} is not a call that is known here. Try np.pad, jnp.pad, F.pad, a one_hot, \
+             softmax or dropout of PyTorch or JAX, ONNX's Pad or Slice, or x[1:, ::2]",
+            call.name
+        )
+    }
+}
+
+/// How a flat list of numbers gives each axis its two pad amounts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum PadOrder {
+    ByAxis,
+    LowersThenUppers,
+    LastAxisFirst,
+}
+
+impl PadOrder {
+    fn position(self, axis: usize, side: usize, rank: usize) -> usize {
+        match self {
+            Self::ByAxis => 2 * axis + side,
+            Self::LowersThenUppers => side * rank + axis,
+            Self::LastAxisFirst => 2 * (rank - 1 - axis) + side,
+        }
+    }
+
+    pub fn write(self, pads: &[[Whole; 2]]) -> Vec<i64> {
+        let mut numbers = vec![0; 2 * pads.len()];
+        for (i, amount) in pads.as_flattened().iter().enumerate() {
+            numbers[self.position(i / 2, i % 2, pads.len())] = amount.0;
+        }
+        numbers
+    }
+
+    pub fn read(self, numbers: &[i64]) -> Vec<[i64; 2]> {
+        let rank = numbers.len() / 2;
+        (0..rank).map(|axis| [0, 1].map(|side| numbers[self.position(axis, side, rank)])).collect()
     }
 }

@@ -1,73 +1,243 @@
 //! The written ONNX specification, which differs in places from its Python reference evaluator.
 
-use super::default;
+use super::default::Tilescope;
+use super::python::{Argument, Call, list, number, truth};
+use super::{Behaviour, PadOrder, Setting, Spelling};
 use crate::error::{Result, refuse};
-use crate::kernels::one_hot::Negative;
-use crate::ops::{Combine, EarlyStart, OneHotOp, Op, PadMode, SliceOp, SoftmaxOp, Span, Step};
-use crate::tensor::{DType, Signature};
-use crate::tiles::Target;
+use crate::kernels::{one_hot::Lookup, softmax::Rounding};
+use crate::ops::{
+    Combine, Dropout, EarlyStart, OneHot, OneHotOp, Op, Pad, PadMode, Slice, SliceOp, Softmax,
+    SoftmaxOp, Span, Step,
+};
+use crate::tensor::{Bound, DType, Whole, shape};
 
-pub fn resolve(opset: i64, step: &Step, input: &Signature, target: &Target) -> Result<Op> {
-    let since = |first: i64, what: &str, path: &str| {
-        if opset < first {
-            refuse!(at "{path}", "ONNX has {what} from opset {first}, but the scene's is {opset}");
+pub struct Onnx;
+
+impl Behaviour for Onnx {
+    fn resolve(&self, step: &Step, at: Setting) -> Result<Op> {
+        let Setting { input, opset, .. } = at;
+        let since = |first: i64, what: &str, path: &str| {
+            if opset < first {
+                refuse!(at "{path}", "ONNX has {what} from opset {first}, but the scene's is {opset}");
+            }
+            Ok(())
+        };
+        if input.dtype == DType::Bfloat16 {
+            since(13, "bfloat16", "")?;
         }
-        Ok(())
-    };
-    if input.dtype == DType::Bfloat16 {
-        since(13, "bfloat16", "")?;
-    }
-    match step {
-        Step::Pad(pad) => {
-            match pad.mode {
-                PadMode::Symmetric => {
-                    refuse!(at "mode", "ONNX pads in constant, edge, reflect or wrap mode, not symmetric")
+        match step {
+            Step::Pad(pad) => {
+                match pad.mode {
+                    PadMode::Symmetric => {
+                        refuse!(at "mode", "ONNX pads in constant, edge, reflect or wrap mode, not symmetric")
+                    }
+                    PadMode::Wrap => since(19, "wrap mode", "mode")?,
+                    _ => {}
                 }
-                PadMode::Wrap => since(19, "wrap mode", "mode")?,
-                _ => {}
+                if !input.dtype.is_float() {
+                    since(
+                        if input.dtype == DType::Bool { 13 } else { 11 },
+                        &format!("a Pad of {}", input.dtype),
+                        "",
+                    )?;
+                }
+                Tilescope.resolve(step, at)
             }
-            if !input.dtype.is_float() {
-                since(
-                    if input.dtype == DType::Bool { 13 } else { 11 },
-                    &format!("a Pad of {}", input.dtype),
-                    "",
-                )?;
+            Step::Slice(slice) => {
+                if slice.steps.iter().flatten().any(|step| step.0 != 1) {
+                    since(10, "slice steps", "steps")?;
+                }
+                SliceOp::new(slice, input, EarlyStart::TakesFirstCell).map(Op::Slice)
             }
-            default::resolve(step, input, target)
-        }
-        Step::Slice(slice) => {
-            if slice.steps.iter().flatten().any(|step| step.0 != 1) {
-                since(10, "slice steps", "steps")?;
+            Step::Subsample(_) => {
+                since(10, "the strided Slice that a subsample needs", "")?;
+                Tilescope.resolve(step, at)
             }
-            SliceOp::new(slice, input, EarlyStart::TakesFirstCell).map(Op::Slice)
-        }
-        Step::Subsample(_) => {
-            since(10, "the strided Slice that a subsample needs", "")?;
-            default::resolve(step, input, target)
-        }
-        Step::OneHot(one_hot) => {
-            since(9, "OneHot", "")?;
-            if input.dtype == DType::Bool {
-                refuse!("ONNX's OneHot takes numbers as indices, not bool");
+            Step::OneHot(one_hot) => {
+                since(9, "OneHot", "")?;
+                if input.dtype == DType::Bool {
+                    refuse!("ONNX's OneHot takes numbers as indices, not bool");
+                }
+                let lookup = if opset < 11 { Lookup::FromZero } else { Lookup::FromEitherEnd };
+                OneHotOp::new(one_hot, input, Combine::Select, lookup).map(Op::OneHot)
             }
-            let negative = if opset < 11 { Negative::OutOfRange } else { Negative::FromTheEnd };
-            OneHotOp::new(one_hot, input, Combine::Select, negative).map(Op::OneHot)
-        }
-        Step::Dropout(_) => match default::resolve(step, input, target)? {
-            Op::Dropout(op) if op.mask.mask.size() != input.size() => {
-                refuse!(at "shape", "ONNX's Dropout masks every cell separately, and takes no mask shape")
-            }
-            Op::Dropout(op) if op.training && op.ratio == 1.0 => {
-                refuse!(at "ratio", "ONNX takes a ratio from 0 up to but not including 1")
-            }
-            op => Ok(op),
-        },
-        Step::Softmax(softmax) => {
-            if input.rank() == 0 {
-                refuse!("ONNX's Softmax needs an axis, and a scalar has none");
-            }
-            let span = if opset < 13 { Span::AxisAndAllAfter } else { Span::OneAxis };
-            SoftmaxOp::new(softmax, input, span).map(Op::Softmax)
+            Step::Dropout(_) => match Tilescope.resolve(step, at)? {
+                Op::Dropout(op) if op.mask.mask.size() != input.size() => {
+                    refuse!(at "shape", "ONNX's Dropout masks every cell separately, and takes no mask shape")
+                }
+                Op::Dropout(op) if op.training && op.ratio == 1.0 => {
+                    refuse!(at "ratio", "ONNX takes a ratio from 0 up to but not including 1")
+                }
+                op => Ok(op),
+            },
+            Step::Softmax(options) => softmax(options, at).map(Op::Softmax),
         }
     }
+}
+
+pub fn softmax(options: &Softmax, at: Setting) -> Result<SoftmaxOp> {
+    if at.input.rank() == 0 {
+        refuse!("ONNX's Softmax needs an axis, and a scalar has none");
+    }
+    let span = if at.opset < 13 { Span::AxisAndAllAfter } else { Span::OneAxis };
+    SoftmaxOp::new(options, at.input, span, Rounding::EachStep)
+}
+
+/// A node is written as a call, with its inputs in order and its attributes by name.
+impl Spelling for Onnx {
+    fn spell(&self, step: &Step, x: &str, at: Setting) -> Result<String> {
+        Ok(match step {
+            Step::Pad(pad) => spell_pad(pad, x, at)?,
+            Step::Slice(slice) => spell_slice(slice, x, at.opset),
+            Step::Subsample(options) => {
+                let strides = options.strides.iter().map(|stride| stride.0);
+                let whole =
+                    Slice::new(strides.clone().map(|_| 0), strides.clone().map(|_| i64::MAX));
+                spell_slice(&whole.steps(strides), x, at.opset.max(10))
+            }
+            Step::OneHot(options) => spell_one_hot(options, x, DType::Int64),
+            Step::Dropout(Dropout { ratio, shape, training, .. }) => {
+                let mask = shape.as_deref().map(shape::from_options).transpose()?;
+                if mask.is_some_and(|mask| mask.iter().product::<usize>() != at.input.size()) {
+                    refuse!("ONNX's Dropout has no way to write a mask shape");
+                }
+                match at.opset {
+                    ..12 => format!("Dropout({x}, ratio={:?})", ratio.to_f64()),
+                    _ => format!(
+                        "Dropout({x}, np.float32({}), {})",
+                        number(*ratio),
+                        truth(*training)
+                    ),
+                }
+            }
+            Step::Softmax(Softmax { axis, stable: true }) => {
+                format!("Softmax({x}, axis={})", axis.0)
+            }
+            Step::Softmax(_) => refuse!("ONNX's Softmax has no way to write an unstable softmax"),
+        })
+    }
+
+    fn read(&self, call: &Call, at: Setting) -> Result<Option<Step>> {
+        Ok(Some(match call.name.as_str() {
+            "Pad" => read_pad(call, at.input.rank())?,
+            "Slice" => {
+                let [_, starts, ends, axes, steps] =
+                    call.bind(["data", "starts", "ends", "axes", "steps"])?;
+                let optional = |list: Argument| list.or(None, |list| list.wholes().map(Some));
+                let mut slice = Slice::new(starts.wholes()?, ends.wholes()?);
+                slice.axes = optional(axes)?.map(Whole::list);
+                slice.steps = optional(steps)?.map(|steps| steps.into_iter().map(Bound).collect());
+                Step::Slice(slice)
+            }
+            "OneHot" => {
+                let [_, depth, values, axis] = call.bind(["indices", "depth", "values", "axis"])?;
+                let [off, on] = values.items()?[..] else { refuse!("values takes [off, on]") };
+                let options = OneHot::new(depth.whole()?).axis(axis.or(-1, Argument::whole)?);
+                let dtype = values.array_type().unwrap_or(DType::Float32);
+                Step::OneHot(options.off(off.number()?).on(on.number()?).dtype(dtype))
+            }
+            "Dropout" => {
+                let [_, ratio, training] = call.bind(["data", "ratio", "training_mode"])?;
+                let dropout = Dropout::new(ratio.or(0.5.into(), Argument::number)?.to_f64());
+                Step::Dropout(dropout.training(training.or(false, Argument::truth)?))
+            }
+            "Softmax" => {
+                let [_, axis] = call.bind(["input", "axis"])?;
+                let usual = if at.opset < 13 { 1 } else { -1 };
+                Step::Softmax(Softmax::new().axis(axis.or(usual, Argument::whole)?))
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn pad_order(&self) -> PadOrder {
+        PadOrder::LowersThenUppers
+    }
+}
+
+fn spell_pad(pad: &Pad, x: &str, at: Setting) -> Result<String> {
+    let flips = pad.flips.iter().map(|axis| axis.0);
+    let x = match pad.flips.len() {
+        0 => x.into(),
+        _ if at.opset < 10 => refuse!("ONNX has no way to write a flip before opset 10"),
+        n => {
+            let reversed =
+                Slice::new(vec![-1; n], vec![i64::MIN; n]).axes(flips).steps(vec![-1; n]);
+            spell_slice(&reversed, x, at.opset)
+        }
+    };
+    let amounts = list(PadOrder::LowersThenUppers.write(&pad.pads));
+    let rest = match pad.mode {
+        PadMode::Constant if pad.has_plain_value() => String::new(),
+        PadMode::Constant if at.opset < 11 => format!(", value=float({})", number(pad.value)),
+        PadMode::Constant => format!(", {}({})", array_type(at.input.dtype), number(pad.value)),
+        mode => format!(", mode=\"{mode}\""),
+    };
+    Ok(format!("Pad({x}, {}{amounts}{rest})", if at.opset < 11 { "pads=" } else { "" }))
+}
+
+fn spell_slice(slice: &Slice, x: &str, opset: i64) -> String {
+    // An empty list has no type.
+    if slice.starts.is_empty() {
+        return spell_slice(&Slice::new([0], [i64::MAX]), x, opset);
+    }
+    let bounds = |bounds: &[Bound]| {
+        list(bounds.iter().map(|bound| match bound.0 {
+            i64::MAX => "INT64_MAX".into(),
+            i64::MIN => "INT64_MIN".into(),
+            other => other.to_string(),
+        }))
+    };
+    let (starts, ends) = (bounds(&slice.starts), bounds(&slice.ends));
+    let axes = match &slice.axes {
+        Some(axes) => list(axes.iter().map(|axis| axis.0)),
+        None => list(0..slice.starts.len()),
+    };
+    match slice.steps.as_ref().filter(|steps| steps.iter().any(|step| step.0 != 1)) {
+        Some(steps) => format!("Slice({x}, {starts}, {ends}, {axes}, {})", bounds(steps)),
+        None if opset < 10 => format!("Slice({x}, starts={starts}, ends={ends}, axes={axes})"),
+        None => format!("Slice({x}, {starts}, {ends}, {axes})"),
+    }
+}
+
+pub fn spell_one_hot(options: &OneHot, x: &str, depth_type: DType) -> String {
+    let OneHot { depth: Whole(depth), axis: Whole(axis), off, on, dtype } = *options;
+    let depth = match depth_type {
+        DType::Int64 => depth.to_string(),
+        other => format!("np.{other}({depth})"),
+    };
+    let values = format!("np.array({}, {})", list([off, on].map(number)), array_type(dtype));
+    format!("OneHot({x}, {depth}, {values}, axis={axis})")
+}
+
+/// The NumPy type that ONNX's Python package takes.
+pub fn array_type(dtype: DType) -> String {
+    format!("{}.{dtype}", if dtype == DType::Bfloat16 { "ml_dtypes" } else { "np" })
+}
+
+fn read_pad(call: &Call, rank: usize) -> Result<Step> {
+    let [_, amounts, constant, axes, mode, value] =
+        call.bind(["data", "pads", "constant_value", "axes", "mode", "value"])?;
+    let axes = axes.or((0..rank as i64).collect(), Argument::wholes)?;
+    let modes = ["constant", "edge", "reflect", "", "wrap"];
+    let pad = Pad::new(pairs(&amounts.wholes()?, &Whole::list(axes), rank)?);
+    let value = constant.or(value.or(0.into(), Argument::number)?, Argument::number)?;
+    Ok(Step::Pad(pad.mode(mode.or(PadMode::Constant, |mode| mode.pad_mode(modes))?).value(value)))
+}
+
+/// A pair of amounts for every axis, from a Pad node's amounts for those in `axes`.
+pub fn pairs(amounts: &[i64], axes: &[Whole], rank: usize) -> Result<Vec<[i64; 2]>> {
+    let (axes, count) = (shape::distinct_axes(axes, rank)?, amounts.len());
+    if count != 2 * axes.len() {
+        refuse!(
+            "the node has {count} pad amounts, but {} axes take {}",
+            axes.len(),
+            2 * axes.len()
+        );
+    }
+    let mut pads = vec![[0; 2]; rank];
+    for (axis, pair) in axes.into_iter().zip(PadOrder::LowersThenUppers.read(amounts)) {
+        pads[axis] = pair;
+    }
+    Ok(pads)
 }

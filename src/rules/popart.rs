@@ -2,9 +2,12 @@
 
 use itertools::Itertools;
 
-use super::default;
+use super::default::Tilescope;
+use super::onnx::Onnx;
+use super::python::{list, number};
+use super::{Behaviour, PadOrder, Setting, Spelling};
 use crate::error::{At, Result, refuse};
-use crate::kernels::{Seeding, one_hot::Negative};
+use crate::kernels::{Seeding, one_hot::Lookup, softmax::Rounding};
 use crate::ops::{
     Combine, Crop, Dropout, DropoutOp, Dropped, OneHot, OneHotOp, Op, Pad, PadMode, PadOp, Softmax,
     SoftmaxOp, Span, Step,
@@ -13,23 +16,28 @@ use crate::tensor::DType::{self, Float16, Float32, Int32, Uint32};
 use crate::tensor::{Scalar, Signature};
 use crate::tiles::Target;
 
-pub fn resolve(step: &Step, input: &Signature, target: &Target) -> Result<Op> {
-    match step {
-        Step::Pad(options) => pad(options, input).map(Op::Pad),
-        Step::OneHot(options) => one_hot(options, input).map(Op::OneHot),
-        Step::Dropout(options) => dropout(options, input, target).map(Op::Dropout),
-        Step::Softmax(options) => softmax(options, input).map(Op::Softmax),
-        Step::Slice(_) | Step::Subsample(_) => default::resolve(step, input, target),
-    }
-}
+pub struct Popart;
 
-pub fn check_gradient(op: &Op) -> Result<()> {
-    match op {
-        Op::Pad(PadOp { mode, .. }) if *mode != PadMode::Constant => {
-            refuse!(at "mode", "PopART has no gradient for {mode} padding, only for constant")
+impl Behaviour for Popart {
+    fn resolve(&self, step: &Step, at: Setting) -> Result<Op> {
+        let Setting { input, target, .. } = at;
+        match step {
+            Step::Pad(options) => pad(options, input).map(Op::Pad),
+            Step::OneHot(options) => one_hot(options, input).map(Op::OneHot),
+            Step::Dropout(options) => dropout(options, input, target).map(Op::Dropout),
+            Step::Softmax(options) => softmax(options, input).map(Op::Softmax),
+            Step::Slice(_) | Step::Subsample(_) => Tilescope.resolve(step, at),
         }
-        Op::Softmax(_) => refuse!("PopART's SoftmaxV3 has no gradient"),
-        _ => Ok(()),
+    }
+
+    fn check_gradient(&self, op: &Op) -> Result<()> {
+        match op {
+            Op::Pad(PadOp { mode, .. }) if *mode != PadMode::Constant => {
+                refuse!(at "mode", "PopART has no gradient for {mode} padding, only for constant")
+            }
+            Op::Softmax(_) => refuse!("PopART's SoftmaxV3 has no gradient"),
+            _ => Ok(()),
+        }
     }
 }
 
@@ -69,7 +77,7 @@ fn check_amounts(axis: usize, len: i128, [lower, upper]: [i128; 2], mode: PadMod
 fn one_hot(options: &OneHot, input: &Signature) -> Result<OneHotOp> {
     require("one-hot takes indices of", &[Int32, Uint32], input.dtype)?;
     require("one-hot makes", &[Float32, Float16, Int32, Uint32], options.dtype).at("dtype")?;
-    OneHotOp::new(options, input, Combine::Blend, Negative::OutOfRange)
+    OneHotOp::new(options, input, Combine::Blend, Lookup::FromZero)
 }
 
 fn dropout(options: &Dropout, input: &Signature, target: &Target) -> Result<DropoutOp> {
@@ -93,7 +101,7 @@ fn softmax(options: &Softmax, input: &Signature) -> Result<SoftmaxOp> {
     if rank < 2 {
         refuse!("PopART's softmax takes rank 2 or more, but its input has rank {rank}");
     }
-    let op = SoftmaxOp::new(options, input, Span::OneAxis)?;
+    let op = SoftmaxOp::new(options, input, Span::OneAxis, Rounding::EachStep)?;
     match op.axes.start {
         axis if axis != rank - 1 => {
             refuse!(at "axis", "PopART's softmax works on the last axis, {}, not on {axis}", rank - 1)
@@ -114,4 +122,27 @@ fn require(what: &str, allowed: &[DType], dtype: DType) -> Result<()> {
         refuse!("PopART's {what} {}, not {dtype}", allowed.iter().join(" or "));
     }
     Ok(())
+}
+
+/// PopART takes ONNX graphs, with some operators of its own.
+impl Spelling for Popart {
+    fn spell(&self, step: &Step, x: &str, at: Setting) -> Result<String> {
+        Ok(match step {
+            Step::Subsample(options) => {
+                format!("Subsample({x}, strides={})", list(options.strides.iter().map(|by| by.0)))
+            }
+            Step::Dropout(Dropout { ratio, shape: Some(shape), training: true, .. }) => {
+                let shape = list(shape.iter().map(|size| size.0));
+                format!("ShapedDropout({x}, shape={shape}, ratio={})", number(*ratio))
+            }
+            Step::Softmax(Softmax { axis, stable }) => {
+                format!("SoftmaxV3({x}, axis={}, stable_mode={})", axis.0, u8::from(*stable))
+            }
+            _ => Onnx.spell(step, x, Setting { opset: 11, ..at })?,
+        })
+    }
+
+    fn pad_order(&self) -> PadOrder {
+        Onnx.pad_order()
+    }
 }

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::ops::{Dropout, OneHot, Pad, Slice, Softmax, Step, Subsample};
-use crate::rules::{DEFAULT_OPSET, Rules};
+use crate::rules::{DEFAULT_OPSET, Rules, Setting};
 use crate::tensor::Tensor;
 use crate::tiles::Target;
 
@@ -38,9 +38,8 @@ impl Tensor {
     }
 
     pub(crate) fn apply(&self, step: &Step) -> Result<Self> {
-        Rules::Default
-            .resolve(DEFAULT_OPSET, step, &self.signature(), &Target::default())?
-            .operator()
-            .forward(self)
+        let (input, target) = (&self.signature(), &Target::default());
+        let op = Rules::Default.resolve(step, Setting { input, opset: DEFAULT_OPSET, target })?;
+        op.operator().forward(self)
     }
 }

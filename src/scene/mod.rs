@@ -14,12 +14,12 @@ pub(crate) use self::plan::Plan;
 pub use self::run::{Run, run};
 pub(crate) use self::{
     source::{Source, TensorJson},
-    upstream::Upstream,
+    upstream::{Upstream, UpstreamPick},
 };
 use crate::error::Result;
 use crate::ops::Step;
-use crate::rules::{DEFAULT_OPSET, Rules};
-use crate::tensor::Tensor;
+use crate::rules::{DEFAULT_OPSET, Rules, Setting};
+use crate::tensor::{Signature, Tensor};
 use crate::tiles::Target;
 
 /// An input, a chain of steps, and the machine and rules that they run under.
@@ -87,7 +87,7 @@ impl Scene {
         Self { rules, ..self }
     }
 
-    /// Sets the operator set that [`Rules::Onnx`] follows; 21 by default.
+    /// Sets the operator set that [`Rules::Onnx`] and [`Rules::Onnxruntime`] follow; 21 by default.
     pub fn opset(self, opset: u32) -> Self {
         Self { opset: opset.into(), ..self }
     }
@@ -95,5 +95,9 @@ impl Scene {
     /// The chain.
     pub fn steps(&self) -> &[Step] {
         &self.steps
+    }
+
+    pub(crate) fn setting<'a>(&'a self, input: &'a Signature) -> Setting<'a> {
+        Setting { input, opset: self.opset, target: &self.target }
     }
 }

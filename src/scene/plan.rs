@@ -25,7 +25,7 @@ impl Plan {
         let mut plan = Self { ops: vec![], bytes: current.bytes() };
         for (i, step) in scene.steps.iter().enumerate() {
             let path = format!("steps[{i}]");
-            let op = scene.rules.resolve(scene.opset, step, &current, &scene.target).at(&path)?;
+            let op = scene.rules.resolve(step, scene.setting(&current)).at(&path)?;
             current = op.operator().output().clone();
             plan.bytes += current.bytes();
             check_budget(plan.bytes).at(&path)?;

@@ -48,13 +48,19 @@ pub fn run(scene: &Scene) -> Result<Run> {
     let mut scene = scene.clone();
     let mut values = vec![scene.input.build().at("input")?];
     for (i, (op, step)) in ops.iter().zip(&mut scene.steps).enumerate() {
-        values.push(op.operator().forward(&values[i]).at(format_args!("steps[{i}]"))?);
+        values.push(scene.rules.forward(op, &values[i]).at(format_args!("steps[{i}]"))?);
         if let (Op::Dropout(op), Step::Dropout(options)) = (op, step) {
             *options = options.clone().seed(op.mask.seed);
         }
     }
     let first_differentiated = match values[ops.len()].dtype().is_float() {
-        true => ops.iter().rposition(|op| matches!(op, Op::OneHot(_))).unwrap_or(0),
+        true => (0..ops.len())
+            .rev()
+            .find_map(|i| match ops[i] {
+                Op::OneHot(_) => Some(i),
+                _ => (!values[i].dtype().is_float()).then_some(i + 1),
+            })
+            .unwrap_or(0),
         false => ops.len(),
     };
     let level = |value| {

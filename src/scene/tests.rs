@@ -8,6 +8,8 @@ use crate::lowering::{Aspect, Evaluator};
 use crate::tensor::Tensor;
 use crate::testing::{ALL_TYPES, FLOATS, agree, check, rounding_of, scenes, test};
 
+const RULES: [&str; 7] = ["default", "popart", "onnx", "numpy", "pytorch", "jax", "onnxruntime"];
+
 fn numbers(tensor: &Tensor) -> Vec<f64> {
     let cells = tensor.cells().unwrap();
     (0..tensor.size()).map(|offset| cells.number(offset)).collect()
@@ -34,9 +36,9 @@ fn assert_lowering_agrees(result: &Run, tolerance: f64, scene: &Value) {
 }
 
 fn check_lowering(scenes: impl Strategy<Value = Value>, tolerance: fn(&str) -> f64) {
-    let accepted = std::cell::Cell::new([0; 3]);
+    let accepted = std::cell::Cell::new([0; RULES.len()]);
     check(400, scenes, |mut scene| {
-        for (i, rules) in ["default", "popart", "onnx"].into_iter().enumerate() {
+        for (i, rules) in RULES.into_iter().enumerate() {
             scene["rules"] = json!(rules);
             scene["opset"] = json!(11);
             let Ok(mut parsed) = json::scene(scene.clone(), None, None) else { continue };
@@ -86,18 +88,18 @@ fn dropout_is_exact() {
 
 #[test]
 fn one_hot_agrees_even_on_infinite_values() {
-    let with_values = (scenes(&["one_hot"], &["int32", "uint32", "float32"]), 0..3).prop_map(
-        |(mut scene, which)| {
+    let with_values = (scenes(&["one_hot"], &["int32", "uint32", "int64", "float32"]), 0..3)
+        .prop_map(|(mut scene, which)| {
             if let Some(key) = ["off", "on"].get(which as usize) {
                 scene["steps"][0][key] = json!("-inf");
             }
             scene
-        },
-    );
+        });
     check_lowering(with_values, rounding_of);
 }
 
 #[test]
 fn softmax_agrees_within_rounding() {
     check_lowering(scenes(&["softmax"], FLOATS), rounding_of);
+    check_lowering(scenes(&["softmax"], &["int32", "float32"]), rounding_of);
 }

@@ -6,7 +6,7 @@ use web_sys::ImageData;
 
 use super::{TensorHandle, to_js};
 use crate::error::{Error, Result, refuse};
-use crate::explain::{Explainer, Raster};
+use crate::explain::{self, Explainer, Raster};
 use crate::formats;
 use crate::scene::{json, run};
 
@@ -89,6 +89,31 @@ impl Session {
         to_js(self.0.steps_report(from_js(pass)?, shown, from_js(colouring)?, limit))
     }
 
+    pub fn dissenters(&self, step: usize) -> Result<Vec<String>> {
+        self.0.dissenters(step)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Comparison")]
+    pub fn comparison(&self, step: usize) -> Result<JsValue> {
+        to_js(self.0.comparison(step))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "PastedCall")]
+    pub fn pasted(&self, step: usize, text: &str) -> Result<JsValue> {
+        to_js(self.0.pasted(step, text))
+    }
+
+    /// `tolerance` is JSON, so that an error in it has a path.
+    #[wasm_bindgen(unchecked_return_type = "Finding")]
+    pub fn observe(
+        &self,
+        step: usize,
+        observed: &TensorHandle,
+        tolerance: &str,
+    ) -> Result<JsValue> {
+        to_js(self.0.observe(step, &observed.0, json::read(json::parse(tolerance)?)?))
+    }
+
     /// A window onto the first two axes of a height × width × channel tensor, in its own colours.
     pub fn photo(
         &self,
@@ -130,6 +155,31 @@ fn colours(palette: &[u8]) -> Result<&[[u8; 4]; 256]> {
         Ok(colours) => Ok(colours),
         Err(_) => refuse!("a palette has 256 RGBA colours"),
     }
+}
+
+#[wasm_bindgen]
+impl TensorHandle {
+    #[wasm_bindgen(js_name = fromText)]
+    pub fn from_text(text: &str) -> Result<Self> {
+        formats::from_text(text)?.build().map(Self)
+    }
+}
+
+/// A scene as a program. It needs no session, since the scene may be one that is refused.
+#[wasm_bindgen]
+pub fn code(
+    scene: &str,
+    input: &TensorHandle,
+    #[wasm_bindgen(unchecked_param_type = "Rules")] library: &str,
+) -> Result<String> {
+    let scene = json::scene(json::parse(scene)?, Some(input.0.clone()), None)?;
+    explain::code(&scene, json::read(library.into())?)
+}
+
+/// The frameworks that disagree on the scene of a model's node.
+#[wasm_bindgen]
+pub fn dissenters(scene: &str) -> Result<Vec<String>> {
+    Ok(explain::dissenters(&json::scene(json::parse(scene)?, None, None)?))
 }
 
 /// Reads typed or pasted numbers into a [`formats::TypedTensor`], as JSON since there may be many.

@@ -4,6 +4,7 @@ import { forScene } from "../../package/cells.js";
 import { refusal } from "../../package/errors.js";
 import * as readers from "../../package/readers.js";
 import type { TensorSpec } from "../scene/scene.js";
+import { withDissenters } from "./compare.js";
 
 /** Everything that a new worker needs to read the file again. */
 export interface Source {
@@ -57,7 +58,7 @@ async function opened(
 
 export async function open(source: Source, progress: Progress): Promise<Contents> {
   const { listing, model } = await opened(source, progress);
-  return model ? { model: readers.examine(model, {}) } : { entries: listing?.entries ?? [] };
+  return model ? { model: withDissenters(readers.examine(model, {})) } : { entries: listing?.entries ?? [] };
 }
 
 export async function readEntry(source: Source, entry: number): Promise<TensorSpec> {
@@ -66,9 +67,15 @@ export async function readEntry(source: Source, entry: number): Promise<TensorSp
   return forScene(listing.read(entry));
 }
 
+export async function readOnlyEntry(source: Source): Promise<TensorSpec> {
+  const { listing } = await opened(source);
+  if (listing?.entries.length !== 1) throw refusal("", "a file with exactly one tensor is needed here");
+  return readEntry(source, 0);
+}
+
 export async function examineModel(
   source: Source,
   feeds: readers.Feeds,
 ): Promise<readers.ModelReport> {
-  return readers.examine((await opened(source)).model as readers.Model, feeds);
+  return withDissenters(readers.examine((await opened(source)).model as readers.Model, feeds));
 }

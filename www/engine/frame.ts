@@ -4,6 +4,7 @@ import type { Arrow, Placed } from "../figure/arrange.js";
 import type { Room } from "../figure/fit.js";
 import type {
   Cell,
+  Comparison,
   MemoryReport,
   Overview,
   Scene,
@@ -61,6 +62,9 @@ export interface Frame {
   tiles?: TileReport;
   memory?: MemoryReport;
   lowering?: StepsReport;
+  comparison?: Comparison;
+  /** The frameworks that disagree on the current step. */
+  dissenters?: string[];
   /** As editable text, unless they are too large. */
   inputText?: string;
   upstreamText?: string;

@@ -13,7 +13,7 @@ import {
   isPhotoShape,
   range,
 } from "../scene/scene.js";
-import type { Selection, View } from "../scene/view.js";
+import { type Selection, type View, hiddenParts } from "../scene/view.js";
 import { focusOn } from "./focus.js";
 import type { Frame, FrameRequest, Picture } from "./frame.js";
 import { refit } from "./refit.js";
@@ -79,6 +79,8 @@ export async function render(request: FrameRequest): Promise<Frame> {
     tiles: wants("tiles") ? session.tiles(windowOf(onTiles)) : undefined,
     memory: wants("memory") ? session.memory(pass) : undefined,
     lowering: wants("steps") ? session.steps(pass, view.action, colouring, colourLimit) : undefined,
+    comparison: wants("compare") ? session.comparison(view.step) : undefined,
+    dissenters: steps.length && !hiddenParts(view).includes("compare") ? session.dissenters(view.step) : undefined,
     inputText: session.text("x"),
     upstreamText: session.text(steps.length ? "dy" : "dx"),
   };

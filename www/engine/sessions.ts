@@ -27,23 +27,33 @@ class Latest<T extends { free(): void }> {
   }
 }
 
-const clients = new Map<number, { inputs: Latest<TensorHandle>; runs: Latest<Session> }>();
+interface Held { inputs: Latest<TensorHandle>; runs: Latest<Session> }
+
+const clients = new Map<number, Held>();
 
 const bulks = new Map<number, { input: string; bulk: TensorSpec }>();
 
-export function sessionFor({ client, input, bulk, chain }: Subject): Session {
-  if (bulk) bulks.set(client, { input, bulk });
+function heldFor(client: number): Held {
   const held = clients.get(client) ?? { inputs: new Latest(), runs: new Latest() };
   clients.set(client, held);
-  if (!held.inputs.holds(input)) held.runs.clear();
-  const tensor = held.inputs.get(input, () => {
+  return held;
+}
+
+export function inputFor({ client, input, bulk }: Subject): TensorHandle {
+  if (bulk) bulks.set(client, { input, bulk });
+  const { inputs, runs } = heldFor(client);
+  if (!inputs.holds(input)) runs.clear();
+  return inputs.get(input, () => {
     const given = bulks.get(client);
     return given?.input === input
       ? toHandle(TensorHandle, given.bulk, "input")
       : TensorHandle.fromJson(input, "input");
   });
-  const json = stringify(chain);
-  return held.runs.get(json, () => new Session(json, tensor));
+}
+
+export function sessionFor(subject: Subject): Session {
+  const [tensor, json] = [inputFor(subject), stringify(subject.chain)];
+  return heldFor(subject.client).runs.get(json, () => new Session(json, tensor));
 }
 
 export function release(client: number): void {

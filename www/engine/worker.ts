@@ -1,13 +1,15 @@
 // The only code of the page that calls wasm.
 
 import { expose } from "comlink";
+import { stringify } from "../../package/json.js";
 import type { Feeds } from "../../package/readers.js";
-import instantiate, { readText } from "../../package/wasm/tilescope.js";
-import type { CellRef, SavedFormat, TypedTensor } from "../scene/scene.js";
-import { type Progress, type Source, examineModel, open, readEntry } from "./files.js";
+import instantiate, { code, readText } from "../../package/wasm/tilescope.js";
+import type { CellRef, Rules, SavedFormat, TypedTensor } from "../scene/scene.js";
+import { observe } from "./compare.js";
+import { type Progress, type Source, examineModel, open, readEntry, readOnlyEntry } from "./files.js";
 import { type FrameRequest, type Outcome, type Subject, isProblem } from "./frame.js";
 import { render } from "./render.js";
-import { release, sessionFor } from "./sessions.js";
+import { inputFor, release, sessionFor } from "./sessions.js";
 
 async function outcome<T>(action: () => T | Promise<T>): Promise<Outcome<T>> {
   try {
@@ -29,6 +31,10 @@ const api = {
     outcome(() => sessionFor(subject).file(tensor, format)),
   open: (source: Source, progress: Progress) => outcome(() => open(source, progress)),
   readEntry: (source: Source, entry: number) => outcome(() => readEntry(source, entry)),
+  readOnlyEntry: (source: Source) => outcome(() => readOnlyEntry(source)),
+  pasted: (subject: Subject, step: number, text: string) => outcome(() => sessionFor(subject).pasted(step, text)),
+  observe: (...given: Parameters<typeof observe>) => outcome(() => observe(...given)),
+  code: (subject: Subject, library: Rules) => outcome(() => code(stringify(subject.chain), inputFor(subject), library)),
   examine: (source: Source, feeds: Feeds) => outcome(() => examineModel(source, feeds)),
   release: (client: number) => outcome(() => release(client)),
 };

@@ -2,6 +2,7 @@
 
 import { render, svg } from "lit";
 import type { Frame } from "../engine/frame.js";
+import { comparisonFigure } from "./excerpt.js";
 import { type Figure, type Look, drawn, flow, padded, paragraphs, stack } from "./figure.js";
 import { intermediateFigure } from "./intermediate.js";
 import type { Lights } from "./lights.js";
@@ -17,6 +18,7 @@ export const EXPORTS = {
   tiles: "Tiles",
   memory: "Memory",
   step: "Lowering step",
+  compare: "Frameworks",
 } as const;
 export type Export = keyof typeof EXPORTS;
 
@@ -70,6 +72,8 @@ export function compose(frame: Frame, chosen: Export[], lights: Lights, look: Lo
     const cost = `A ${action.kind === "compute" ? "computation" : action.kind}; ${counted(action.bytesMoved, "byte")} between tiles.`;
     panels.push(panel(`${lowering.shown.action + 1}. ${action.title}`, figure, cost, action.note));
   }
+  if (chosen.includes("compare") && frame.comparison)
+    panels.push(panel("Frameworks", comparisonFigure(frame.comparison, width, look)));
   const row = flow(panels, Infinity, [28, 0]);
   const lines = chosen.includes("arithmetic") ? (lights.trace?.lines ?? []) : [];
   const whole = padded(

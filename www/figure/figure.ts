@@ -18,6 +18,7 @@ export interface Look {
   muted: string;
   line: string;
   light: string;
+  wrong: string;
   type: number;
 }
 
@@ -31,6 +32,7 @@ export function readLook(element: Element, type: number): Look {
     muted: colour("muted"),
     line: colour("line"),
     light: colour("light"),
+ wrong: colour("wrong"),
     type,
   };
 }

@@ -130,9 +130,10 @@ export class Form {
   }
 }
 
+/** A refusal as a sentence. One that starts with a name such as `np.pad` keeps its case. */
 export const reason = (text: string, id?: string): TemplateResult =>
   html`<p class="error" id=${id ?? nothing} role="alert">
-    ${text.charAt(0).toUpperCase() + text.slice(1)}.
+    ${text.replace(/^[a-z](?=[a-z-]*[ ,:])/, (first) => first.toUpperCase())}.
   </p>`;
 
 function nudge(step: number): (event: KeyboardEvent) => void {
@@ -183,7 +184,7 @@ export function checkbox(
 /** A row of buttons, of which at most one is pressed. */
 export function choices<T extends string>(
   label: string,
-  options: Partial<Record<T, string>>,
+  options: Partial<Record<T, string | TemplateResult>>,
   value: T | undefined,
   set: (value: T) => void,
 ): TemplateResult {
@@ -208,3 +209,14 @@ export const iconButton = (
   >
     ${glyph}
   </button>`;
+
+export function fileInput(label: string, use: (file: File) => unknown): TemplateResult {
+  const change = ({ target }: Event): void => {
+    const input = target as HTMLInputElement;
+    const [file] = input.files ?? [];
+    // Cleared, so that choosing the same file again reads it again.
+    input.value = "";
+    if (file) use(file);
+  };
+  return html`<input type="file" aria-label=${label} @change=${change} />`;
+}

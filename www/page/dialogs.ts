@@ -8,7 +8,7 @@ import { toFragment } from "../scene/link.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
 import { TOO_LARGE } from "./address.js";
-import { copyable } from "./copyable.js";
+import { copyable } from "../forms/copyable.js";
 import { Embed } from "./embed.js";
 import { FigureExport } from "./export.js";
 import { Opener } from "./opener.js";
@@ -33,6 +33,10 @@ export class Dialogs {
     this.#embed = new Embed(store);
     this.#saver = new Saver(store);
     this.#opener = new Opener(store, (isWanted) => this.#show(isWanted ? "Open" : undefined));
+  }
+
+  get isOpen(): boolean {
+    return this.#open !== undefined;
   }
 
   /** For files that are dropped or pasted. */

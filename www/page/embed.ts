@@ -7,10 +7,10 @@ import { type Control, checkbox, choices, reason } from "../forms/form.js";
 import { withView } from "../scene/edits.js";
 import { toFragment } from "../scene/link.js";
 import { type Scene, isBulk } from "../scene/scene.js";
-import { PARTS } from "../scene/view.js";
+import { PARTS, hiding } from "../scene/view.js";
 import type { Store } from "../state/store.js";
 import { TOO_LARGE } from "./address.js";
-import { copyable } from "./copyable.js";
+import { copyable } from "../forms/copyable.js";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "'": "&#39;" };
 const quoted = (text: string): string =>
@@ -20,7 +20,7 @@ export class Embed {
   readonly #store: Store;
   #kind: "element" | "iframe" = "element";
   #site = location.protocol === "file:" ? "tilescope/" : new URL(".", location.href).href;
-  #hide = new Set(["operators", "chain", "input", "upstream", "memory", "steps"]);
+  #hide = new Set(["operators", "chain", "input", "upstream", "memory", "steps", "compare"]);
 
   constructor(store: Store) {
     this.#store = store;
@@ -39,7 +39,7 @@ export class Embed {
         !this.#hide.has(part),
         changing((on) => (on ? this.#hide.delete(part) : this.#hide.add(part))),
       );
-    const scene = withView(this.#store.validScene, { hide: [...this.#hide] });
+    const scene = withView(this.#store.validScene, hiding([...this.#hide]));
     return html` <fieldset class="ticks">
         <legend>Show</legend>
         ${Object.entries(PARTS).map(tick)}

@@ -40,14 +40,3 @@ export function searchable<Item extends { name: string; op?: string }>(
     ${matches.length === 0 ? html`<p class="hint">There is no ${noun} to show.</p>` : nothing}
     ${hidden > 0 ? html`<p class="hint">${counted(hidden, `more ${noun}`)}: search to find one.</p>` : nothing}`;
 }
-
-export function fileInput(label: string, use: (file: File) => unknown): TemplateResult {
-  const change = ({ target }: Event): void => {
-    const input = target as HTMLInputElement;
-    const [file] = input.files ?? [];
-    // Cleared, so that choosing the same file again reads it again.
-    input.value = "";
-    if (file) use(file);
-  };
-  return html`<input type="file" aria-label=${label} @change=${change} />`;
-}

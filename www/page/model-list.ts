@@ -3,11 +3,12 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import type { Feeds, ModelReport, Need, NodeReport } from "../../package/readers.js";
+import { badge } from "../compare/panel.js";
 import { counted } from "../figure/text.js";
-import { typedList } from "../forms/form.js";
+import { fileInput, typedList } from "../forms/form.js";
 import { DTYPES } from "../forms/step-form.js";
 import type { DType, TensorSpec } from "../scene/scene.js";
-import { type Search, fileInput, searchable } from "./listing.js";
+import { type Search, searchable } from "./listing.js";
 
 interface Actions {
   /** Each of these gives nothing if it is refused, and has then said why. */
@@ -60,7 +61,7 @@ export class ModelList {
   }
 
   #row(node: NodeReport): TemplateResult {
-    const { name, op, scene, needs, problem, before, after } = node;
+    const { name, op, scene, needs, problem, before, after, dissenters = [] } = node;
     return html`<div>
         <b>${name}</b>
         <small
@@ -70,7 +71,8 @@ export class ModelList {
           Reads ${before.join(", ") || "an input or a constant"}. Feeds
           ${after.join(", ") || "an output"}.
         </p>
-        ${problem ? html`<p class="error">${problem}</p>` : nothing}
+        ${dissenters.length ? html`<p class="hint"><span aria-hidden="true">${badge(dissenters)}</span> Differs in ${dissenters.join(", ")}.</p>` : nothing}
+${problem ? html`<p class="error">${problem}</p>` : nothing}
       </div>
       ${scene ? html`<button aria-label="Open ${name}" @click=${() => this.#actions.open(node)}>Open</button>` : nothing}
       ${needs.map((need) => this.#field(need, null, need.kind === "shape" ? "such as 1, 8, 64" : "such as 0, 1"))}`;

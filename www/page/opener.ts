@@ -3,23 +3,21 @@
 import { type Remote, proxy } from "comlink";
 import { type TemplateResult, html, nothing } from "lit";
 import { type Feeds, type Listed, type NodeReport, isImage } from "../../package/readers.js";
-import formatsUrl from "../../package/wasm-formats/formats_bg.wasm?url";
-import { ask, compile, replaceWorker } from "../engine/engine.js";
+import { ask, replaceWorker } from "../engine/engine.js";
 import type { Contents, Source } from "../engine/files.js";
 import { type Outcome, describe } from "../engine/frame.js";
 import type { Api } from "../engine/worker.js";
-import type { Control } from "../forms/form.js";
+import { type Control, fileInput } from "../forms/form.js";
 import { withInput, withPhoto, withScene } from "../scene/edits.js";
-import type { Scene, TensorSpec } from "../scene/scene.js";
+import type { Scene } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
-import { fileInput, searchable } from "./listing.js";
+import { searchable } from "./listing.js";
 import { ModelList } from "./model-list.js";
+import { sourceOf } from "./sources.js";
 
 /** Scene files are JSON text, which is slow far past this. */
 const MAX_SCENE_BYTES = 256 << 20;
 
-let formats: WebAssembly.Module | undefined;
-let serial = 0;
 
 export class Opener {
   readonly #store: Store;
@@ -55,7 +53,7 @@ export class Opener {
     if (contents.entries?.length === 1) return this.#useEntry(source, contents.entries, 0);
     const actions = {
       examine: (feeds: Feeds) => this.#ask(file.name, (api) => api.examine(source, feeds)),
-      readFile: (other: File) => this.#onlyTensor(other),
+      readFile: (other: File) => this.#ask(other.name, async (api) => api.readOnlyEntry(await sourceOf(other))),
       open: (node: NodeReport) => this.#useNode(node),
       redraw: () => this.#store.redraw(),
     };
@@ -85,25 +83,15 @@ export class Opener {
   }
 
   async #list(file: File): Promise<[Source, Contents] | undefined> {
-    const id = serial++;
+    let source: Source | undefined;
     const progress = (share: number): void => {
       if (this.#reading) this.#reading.share = share < 1 ? share : undefined;
       this.#store.redraw();
     };
     const contents = await this.#ask(file.name, async (api) =>
-      api.open({ id, file, module: (formats ??= await compile(formatsUrl)) }, proxy(progress)),
+      api.open((source = await sourceOf(file)), proxy(progress)),
     );
-    return contents && formats && [{ id, file, module: formats }, contents];
-  }
-
-  async #onlyTensor(file: File): Promise<TensorSpec | undefined> {
-    const [source, contents] = (await this.#list(file)) ?? [];
-    if (!source || !contents) return undefined;
-    if (contents.entries?.length === 1)
-      return this.#ask(file.name, (api) => api.readEntry(source, 0));
-    this.#error = `${file.name}: a value takes a file with exactly one tensor.`;
-    this.#store.redraw();
-    return undefined;
+    return contents && source && [source, contents];
   }
 
   async #useEntry(source: Source, entries: Listed[], entry: number): Promise<void> {

@@ -2,7 +2,7 @@
 
 import type { CellRef, Colouring, TensorSpec } from "./scene.js";
 
-export const PANELS = ["tiles", "memory", "steps"] as const;
+export const PANELS = ["tiles", "memory", "steps", "compare"] as const;
 export type Panel = (typeof PANELS)[number];
 
 /** What an embed can do without. */
@@ -18,8 +18,15 @@ export const PARTS = {
   tiles: "Tiles panel",
   memory: "Memory panel",
   steps: "Steps panel",
+  compare: "Compare panel",
 } as const;
 export type Part = keyof typeof PARTS;
+
+export const COMPARE_TABS = {
+  frameworks: "Frameworks",
+  observed: "What I got",
+  code: "Copy as code",
+} as const;
 
 export type Selection = CellRef | { tile: number };
 
@@ -28,11 +35,14 @@ export interface View {
   /** The step whose options and lowering are shown. */
   step: number;
   panel: Panel;
+  compare: keyof typeof COMPARE_TABS;
   colouring: Colouring;
   /** Whether height × width × channel tensors are drawn as photographs. */
   picture: boolean;
   axisNames: string[];
   hide: string[];
+  /** Parts that a scene has to ask for once it hides any panel. */
+  show: string[];
   /** The tensor on the tile grid, if it does not follow the selection. */
   tilesOf?: string;
   /** Which pass Memory and Steps show, and which step of its lowering. */
@@ -57,6 +67,8 @@ export interface View {
 const DEFAULTS: View = {
   step: 0,
   panel: "tiles",
+  compare: "frameworks",
+  show: [],
   colouring: "value",
   picture: false,
   axisNames: [],
@@ -98,6 +110,8 @@ const CHECKS: Record<keyof View, Check> = {
       : has(value, "tile", isIndex),
   step: isIndex,
   panel: oneOf(PANELS),
+  compare: oneOf(Object.keys(COMPARE_TABS)),
+  show: listOf(isText),
   colouring: oneOf(["value", "origin", "tile"]),
   picture: isFlag,
   axisNames: listOf(isText),
@@ -149,13 +163,31 @@ export function preferences({
   theme,
   projector,
   hide,
+  show,
   panel,
   colouring,
   colourLimit,
   cellSize,
 }: View): Partial<View> {
-  return { theme, projector, hide, panel, colouring, colourLimit, cellSize };
+  return { theme, projector, hide, show, panel, colouring, colourLimit, cellSize };
 }
+
+const hidesPanel = (hide: string[]): boolean => PANELS.some((panel) => hide.includes(panel));
+
+/** An embed that chose its panels gains no others. */
+export function hiddenParts({ hide, show }: View): string[] {
+  return hidesPanel(hide) && !show.includes("compare") ? [...new Set([...hide, "compare"])] : hide;
+}
+
+/** The settings that hide exactly these parts. */
+export const hiding = (hide: string[]): Partial<View> => ({
+  hide,
+  show: hidesPanel(hide) && !hide.includes("compare") ? ["compare"] : [],
+});
+
+/** The open panel, unless all are hidden. */
+export const openPanel = (view: View): Panel | undefined =>
+  [view.panel, ...PANELS].find((panel) => !hiddenParts(view).includes(panel));
 
 /** The size of type in figures, where 1 is normal. */
 export const typeSize = (view: View): number => (view.projector ? 1.35 : 1);

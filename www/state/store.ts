@@ -13,6 +13,8 @@ import {
   type Panel,
   type Part,
   type View,
+  hiddenParts,
+  openPanel,
   preferences,
   readView,
   typeSize,
@@ -75,12 +77,11 @@ export class Store {
   }
 
   shows(part: Part): boolean {
-    return !this.view.hide.includes(part);
+    return !hiddenParts(this.view).includes(part);
   }
 
-  /** The open panel, unless all are hidden. */
   get panel(): Panel | undefined {
-    return [this.view.panel, ...PANELS].find((panel) => this.shows(panel));
+    return openPanel(this.view);
   }
 
   /** The tensor after `level` steps, or the last if the frame has fewer. */
@@ -181,9 +182,7 @@ export class Store {
   ): Promise<Outcome<Frame> | undefined> {
     const view = readView(scene.view);
     const room = { ...this.#room, type: typeSize(view) };
-    const panels = this.#wantsEveryPanel
-      ? [...PANELS]
-      : [view.panel, ...PANELS].filter((panel) => !view.hide.includes(panel)).slice(0, 1);
+    const panels = PANELS.filter((panel) => this.#wantsEveryPanel || panel === openPanel(view));
     return ask(
       (api) => api.render({ ...this.subject(scene), view, room, panels, refitFrom }),
       signal,

@@ -10,8 +10,12 @@ import type { Store } from "../state/store.js";
 
 const RULES: Record<Rules, string> = {
   default: "Default rules",
-  popart: "PopART rules",
+  numpy: "NumPy rules",
+  pytorch: "PyTorch rules",
+  jax: "JAX rules",
+  onnxruntime: "ONNX Runtime rules",
   onnx: "ONNX rules",
+  popart: "PopART rules",
 };
 
 export function operatorTabs(store: Store): TemplateResult {
@@ -64,7 +68,7 @@ export function chainBar(form: Form): TemplateResult {
       ${iconButton("↶", "Undo", () => store.travel("undo"), store.history.canUndo)}
       ${iconButton("↷", "Redo", () => store.travel("redo"), store.history.canRedo)}
       ${select("Rules", RULES, rules ?? "default", (chosen) => store.edit((scene) => ({ ...scene, rules: chosen })))}
-      ${rules === "onnx" || store.problem?.path === "opset" ? opsetField() : nothing}
+      ${rules?.startsWith("onnx") || store.problem?.path === "opset" ? opsetField() : nothing}
     </div>`;
 }
 

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 pub use self::editing::{edited, to_text};
 use crate::error::{Result, refuse};
-use crate::tensor::{DType, Scalar, check_cell_count, shape};
+use crate::tensor::{DType, Scalar, Signature, Tensor, check_cell_count, shape};
 
 /// Numbers read from text, in the form that a scene takes.
 #[derive(Debug, PartialEq, Serialize)]
@@ -30,6 +30,31 @@ impl TypedTensor {
     fn new(dtype: Option<DType>, shape: Vec<usize>, data: Vec<Scalar>) -> Self {
         Self { dtype, shape, data, skipped: None }
     }
+
+    pub fn element_type(&self) -> DType {
+        self.dtype.unwrap_or_else(|| exact_type(&self.data))
+    }
+
+    pub fn build(&self) -> Result<Tensor> {
+        check_cell_count(&self.shape, self.data.len())?;
+        let of = Signature::new(self.element_type(), &self.shape[..]);
+        Tensor::from_fn(&of, &mut |offset| self.data[offset])
+    }
+}
+
+/// float64, so that `12` and `12.0` read alike, unless only another type holds the cells exactly.
+fn exact_type(cells: &[Scalar]) -> DType {
+    let holds = |dtype: DType| cells.iter().all(|&cell| dtype.encode(cell).is_ok());
+    let is_wide = cells
+        .iter()
+        .any(|cell| matches!(cell, Scalar::Int(integer) if integer.unsigned_abs() > 1 << 53));
+    if !cells.is_empty() && cells.iter().all(|cell| matches!(cell, Scalar::Bool(_))) {
+        return DType::Bool;
+    }
+    [DType::Int64, DType::Uint64]
+        .into_iter()
+        .find(|&dtype| is_wide && holds(dtype))
+        .unwrap_or(DType::Float64)
 }
 
 /// A first line such as `# shape=2x3x4` gives a table a shape that its rows cannot.

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use super::facts::{Facts, scalars};
 use super::proto::{Node, is_standard};
 use crate::error::{Result, refuse};
-use crate::tensor::{DType, Scalar, Signature, Whole, shape};
+use crate::rules::onnx::pairs;
+use crate::tensor::{DType, Scalar, Signature, Whole};
 
 /// Something that the model leaves open.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -116,30 +117,15 @@ impl Options<'_> {
     }
 }
 
-/// ONNX lists every lower amount, then every upper one, for all axes or for those in `axes`.
 fn pad(options: &Options, rank: usize) -> Result<Value> {
     let node = options.node;
     let amounts = options
         .required(if node.attribute("paddings").is_some() { "paddings" } else { "pads" }, 1)?;
-    let axes = match options.input(3) {
-        Some(axes) => shape::distinct_axes(
-            &axes.into_iter().map(Whole::try_from).collect::<Result<Vec<_>>>()?,
-            rank,
-        )?,
-        None => (0..rank).collect(),
-    };
-    if amounts.len() != 2 * axes.len() {
-        refuse!(
-            "the node has {} pad amounts, but {} axes take {}",
-            amounts.len(),
-            axes.len(),
-            2 * axes.len()
-        );
-    }
-    let mut pads = vec![[Scalar::ZERO; 2]; rank];
-    for (i, &axis) in axes.iter().enumerate() {
-        pads[axis] = [amounts[i], amounts[axes.len() + i]];
-    }
+    let wholes =
+        |list: Vec<Scalar>| list.into_iter().map(Whole::try_from).collect::<Result<Vec<_>>>();
+    let axes = options.input(3).map_or(Ok(Whole::list(0..rank as i64)), wholes)?;
+    let amounts: Vec<i64> = wholes(amounts)?.iter().map(|amount| amount.0).collect();
+    let pads: Vec<_> = pairs(&amounts, &axes, rank)?.iter().map(|pair| pair.map(Whole)).collect();
     let mode = node.attribute("mode").map(|mode| String::from_utf8_lossy(&mode.s));
     Ok(
         json!({"op": "pad", "pads": pads, "mode": mode, "value": node.float("value").or(options.single(2))}),

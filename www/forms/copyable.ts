@@ -1,7 +1,7 @@
 import { type TemplateResult, html } from "lit";
 
 /** Text to take elsewhere, with a button that copies it. */
-export function copyable(label: string, text: string, rows: number): TemplateResult {
+export function copyable(label: string, text: string, rows: number, wrap = "soft"): TemplateResult {
   const copy = async ({ target }: Event): Promise<void> => {
     const box = (target as Element).closest(".copyable") as Element;
     box.querySelector("textarea")?.select();
@@ -15,7 +15,7 @@ export function copyable(label: string, text: string, rows: number): TemplateRes
       : "Selected. Copy it with the keyboard.";
   };
   return html`<div class="copyable">
-    <textarea aria-label=${label} readonly rows=${rows} .value=${text}></textarea>
+    <textarea aria-label=${label} readonly wrap=${wrap} rows=${rows} .value=${text}></textarea>
     <div class="tools"><button class="primary" @click=${copy}>Copy</button><output></output></div>
   </div>`;
 }

@@ -1,0 +1,49 @@
+"""Reads a JSON list of snippets, and prints a package's version and then an answer to each."""
+
+import contextlib
+import importlib.metadata
+import io
+import json
+import math
+import sys
+import warnings
+
+
+def cell(value: float | int | bool) -> float | int | bool | str:
+    """As scenes write a number."""
+    is_unsafe = isinstance(value, int) and abs(value) >= 2**53
+    return str(value) if is_unsafe or not math.isfinite(value) else value
+
+
+def tensor(array: object) -> dict:
+    return {
+        "dtype": str(array.dtype).removeprefix("torch."),
+        "shape": list(array.shape),
+        "data": [cell(value) for value in array.reshape(-1).tolist()],
+    }
+
+
+def answer(snippet: str) -> dict:
+    names: dict = {}
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):
+            exec(snippet, names)
+    except (SyntaxError, NameError, ImportError):
+        raise  # A fault in the snippet must not pass for a refusal.
+    except Exception as error:
+        reason = f"{type(error).__name__}: {error}".splitlines()[0][:120]
+        if "y" not in names:
+            return {"error": reason}
+        return {"y": tensor(names["y"]), "backwardError": reason}
+    return {name: tensor(names[name]) for name in ("y", "dx") if name in names}
+
+
+def main(package: str) -> None:
+    warnings.simplefilter("ignore")
+    print(json.dumps(importlib.metadata.version(package)), flush=True)
+    for snippet in json.load(sys.stdin):
+        print(json.dumps(answer(snippet)), flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,149 @@
+// Edge cases by topic. Each is a row of the page on disagreements.
+
+/** @typedef {import("./tilescope.mjs").Scene} Scene */
+/** @typedef {import("./tilescope.mjs").Step} Step */
+/** @typedef {import("../package/index.js").DType} DType */
+/** @typedef {[name: string, scene: Scene]} Case */
+
+const [MAX, MIN] = ["9223372036854775807", "-9223372036854775808"];
+
+/** @param {(number | string)[]} data @param {DType} dtype @param {number[]} shape */
+const tensor = (data, dtype = "float32", shape = [data.length]) => ({ dtype, shape, data });
+/** @param {number} length */
+const upTo = (length) => tensor(Array.from({ length }, (_, i) => i + 1));
+/** @param {Scene["input"]} input */
+const show = ({ dtype, shape, data }) =>
+  `${dtype === "float32" ? "" : `${dtype} `}${shape.length === 1 && data ? `[${data.join(", ")}]` : shape.join("×") || "scalar"}`;
+
+/** @param {Scene["input"]} input @param {string} words @param {Step} step @returns {Case} */
+const edge = (input, words, step, opset = 21) => [
+  `${show(input)}, ${words}${opset === 21 ? "" : `, opset ${opset}`}`,
+  { input, steps: [step], opset },
+];
+
+/** @param {Scene["input"]} input @param {[number, number]} amounts
+ * @param {import("../package/index.js").PadOptions["mode"]} mode @param {number | string} [value] */
+const pad = (input, amounts, mode, value) =>
+  edge(input, `${mode} (${amounts.join(", ")})${value ? ` with ${value}` : ""}`, { op: "pad", pads: [amounts], mode, value });
+
+/** @param {(number | string)[]} bounds */
+const slice = (...bounds) => {
+  const [start = 0, end = 0, step = 1] = bounds;
+  const written = bounds.join(":").replace(MIN, "INT64_MIN").replace(MAX, "INT64_MAX");
+  return edge(upTo(5), written, { op: "slice", starts: [start], ends: [end], steps: [step] });
+};
+
+/** @param {Scene["input"]} input */
+const oneHot = (input, depth = 3, opset = 21) => edge(input, `depth ${depth}`, { op: "one_hot", depth }, opset);
+
+/** @param {Scene["input"]} input */
+const softmax = (input, axis = -1, opset = 21) => edge(input, `axis ${axis}`, { op: "softmax", axis }, opset);
+
+/** @param {number} ratio @param {boolean} training */
+const dropout = (ratio, training, input = tensor([1, -2]), opset = 21) =>
+  edge(input, `ratio ${ratio}, ${training ? "training" : "inference"}`, { op: "dropout", ratio, training, seed: 1 }, opset);
+
+const cube = tensor([0, 1, 2, 3], "float32", [1, 2, 2]);
+/** @param {number[]} shape @returns {Scene["input"]} */
+const zeros = (...shape) => ({ dtype: "float16", shape, fill: { kind: "constant" } });
+
+/** @type {{ title: string, note: string, cases: Case[] }[]} */
+export const TOPICS = [
+  {
+    title: "Pad modes and wide borders",
+    note: "PyTorch calls edge `replicate`, and wrap `circular`.",
+    cases: [
+      pad(upTo(3), [2, 1], "reflect"),
+      pad(upTo(3), [2, 1], "symmetric"),
+      pad(upTo(3), [3, 0], "reflect"),
+      pad(upTo(1), [1, 1], "reflect"),
+      pad(upTo(3), [3, 0], "wrap"),
+      pad(upTo(3), [4, 0], "wrap"),
+      pad(upTo(0), [1, 1], "edge"),
+    ],
+  },
+  {
+    title: "Negative pads",
+    note: "ONNX Runtime crops first. PyTorch lays a reflect or replicate border first.",
+    cases: [
+      pad(upTo(5), [-1, 2], "constant"),
+      pad(upTo(5), [-1, 2], "wrap"),
+      pad(upTo(5), [-3, 3], "reflect"),
+      pad(upTo(5), [-3, 3], "wrap"),
+      pad(upTo(5), [-5, 2], "edge"),
+      pad(upTo(5), [-6, 3], "constant"),
+      pad(upTo(5), [-5, 0], "constant"),
+    ],
+  },
+  {
+    title: "Pad values and types",
+    note: "PyTorch passes the value through float64.",
+    cases: [
+      pad(tensor([1], "int64"), [1, 0], "constant", "9007199254740993"),
+      pad(tensor([1], "int32"), [1, 0], "constant", 1.5),
+      pad(tensor([1], "uint8"), [1, 0], "constant", 300),
+      pad(tensor([1], "float16"), [1, 0], "constant", -1e9),
+      pad(tensor([1, 2], "int16"), [1, 0], "edge"),
+      pad(tensor([1, 2], "uint32"), [1, 0], "edge"),
+    ],
+  },
+  {
+    title: "Slices",
+    note: "ONNX Runtime moves an early start onto the axis, and takes an end of `INT_MAX` to be open.",
+    cases: [
+      slice(-1, MIN, -1),
+      slice(-1, MAX, -1),
+      slice(-1, 2147483647, -1),
+      slice(-100, MIN, -1),
+      slice(0, 5, 0),
+      slice(0, 5, MAX),
+      slice(4, MIN, MIN),
+    ],
+  },
+  {
+    title: "One-hot",
+    note: "NumPy's is `np.eye(depth)[x]`.",
+    cases: [
+      oneHot(tensor([-1], "int64")),
+      oneHot(tensor([-1], "int64"), 3, 9),
+      oneHot(tensor([-4], "int64")),
+      oneHot(tensor([3], "int64")),
+      oneHot(tensor([4294967297], "int64")),
+      oneHot(tensor([1], "int32")),
+      oneHot(tensor([1.7])),
+      oneHot(tensor([-0.5])),
+      oneHot(tensor(["nan"])),
+      oneHot(tensor([1], "int64", [])),
+      oneHot(tensor([0], "int64"), 0),
+      oneHot(tensor([1], "int64"), -1),
+    ],
+  },
+  {
+    title: "Softmax",
+    note: "NumPy's is `e / e.sum()`, after the maximum is subtracted. The 1×2×2 input is 0, 1, 2, 3, and the long ones are zeros.",
+    cases: [
+      softmax(cube, 1, 13),
+      softmax(cube, 1, 11),
+      softmax(tensor([12, 11], "float16")),
+      softmax(zeros(2560)),
+      softmax(zeros(2560, 1), 0),
+      softmax(zeros(2047, 2), 0),
+      softmax(tensor(["inf", 0])),
+      softmax(tensor([])),
+      softmax(tensor([5], "float32", [])),
+      softmax(tensor([1, 2], "int32")),
+    ],
+  },
+  {
+    title: "Dropout",
+    note: "NumPy and JAX have none, so theirs is a product with a random mask.",
+    cases: [
+      dropout(1, true),
+      dropout(1, false),
+      dropout(1.5, true),
+      dropout(0.999, true, tensor(["inf", "nan", -2])),
+      dropout(0.999, true, tensor([1, -2]), 11),
+      dropout(0.5, false, tensor([1, 2], "int32")),
+    ],
+  },
+];

@@ -1,0 +1,54 @@
+// Whether a real library's answer is the one that its rules predict.
+
+import { predict } from "./tilescope.mjs";
+
+/** @typedef {import("./tilescope.mjs").Scene} Scene */
+/** @typedef {import("./tilescope.mjs").Library} Library */
+/** @typedef {import("./tilescope.mjs").Answer} Answer */
+/** @typedef {import("./tilescope.mjs").Tensor} Tensor */
+
+/** The gap between 1 and the next number. */
+const EPSILONS = new Map([["bfloat16", 2 ** -7], ["float16", 2 ** -10], ["float32", 2 ** -23], ["float64", 2 ** -52]]);
+/** Enough for every cell to be both kept and dropped. */
+const MASKS = 200;
+
+/** @param {unknown} cell */
+const toNumber = (cell) => Number(String(cell).replace("inf", "Infinity"));
+
+/** The offsets at which two tensors differ by more than `units` of rounding, or all of them.
+ * @param {Tensor} real @param {Tensor | undefined} ours @param {number} units @param {number} least */
+function mismatches(real, ours, units, least) {
+  if (real.dtype !== ours?.dtype || real.shape.join() !== ours.shape.join()) return [-1];
+  const slack = units * (EPSILONS.get(real.dtype) ?? 0);
+  return [...real.data.keys()].filter((i) => {
+    const [a, b] = [toNumber(real.data[i]), toNumber(ours.data[i])];
+    const isClose = slack > 0 && Number.isFinite(a) && Math.abs(a - b) <= slack * Math.max(Math.abs(a), least);
+    return String(real.data[i]) !== String(ours.data[i]) && !isClose;
+  });
+}
+
+/** How the answers differ, if they do. @param {Scene} scene @param {Library} library @param {Answer} real */
+export function difference(scene, library, real) {
+  const ours = predict(scene, library);
+  if (real.error || ours.error) {
+    if (real.error && ours.error) return undefined;
+    return real.error ? "only the library refuses" : "only Tilescope refuses";
+  }
+  if (real.backwardError) return "the library has no gradient";
+  const ops = scene.steps.map(({ op }) => op);
+  const computes = ops.includes("softmax") || ops.includes("dropout");
+  for (const name of /** @type {const} */ (["y", "dx"])) {
+    const tensor = real[name];
+    if (!tensor) continue;
+    // A gradient is a sum, whose rounding goes by its terms: the upstream counts up to the size.
+    const [units, least] = name === "dx" ? [4, real.y?.data.length ?? 0] : [computes ? 4 : 0, 1e-4];
+    let wrong = mismatches(tensor, ours[name], units, least);
+    for (let seed = 0; ops.includes("dropout") && wrong.length > 0 && seed < MASKS; seed++) {
+      const steps = scene.steps.map((step) => (step.op === "dropout" ? { ...step, seed } : step));
+      const still = mismatches(tensor, predict({ ...scene, steps }, library)[name], units, least);
+      wrong = wrong.filter((i) => still.includes(i));
+    }
+    if (wrong.length > 0) return `${name} differs`;
+  }
+  return undefined;
+}

@@ -1,0 +1,59 @@
+// Installs the real libraries, and runs snippets in them.
+
+import { spawnSync } from "node:child_process";
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { exists, fail, root, run } from "../scripts/shell.mjs";
+import { cache } from "../scripts/toolchain.mjs";
+import { LIBRARIES, fingerprint } from "./tilescope.mjs";
+
+/** @typedef {import("./tilescope.mjs").Library} Library */
+/** @typedef {import("./tilescope.mjs").Answer} Answer */
+
+const folder = join(cache, "evidence");
+const python = join(folder, process.platform === "win32" ? "Scripts" : "bin", "python");
+const script = join(root, "evidence", "answer.py");
+
+export function install() {
+  const system = ["python3", "python"].find(exists) ?? fail("Install Python 3.11 or later.");
+  if (!exists(python)) run(system, "-m", "venv", folder);
+  run(python, "-m", "pip", "install", "--quiet", "--requirement", "evidence/requirements.txt");
+}
+
+/** @param {string} text */
+const jsonLines = (text) => text.split("\n").filter(Boolean).map((line) => JSON.parse(line));
+
+/** The library's version, and its answers up to the first crash.
+ * @param {Library} library @param {string[]} snippets @returns {[string, ...Answer[]]} */
+function ask(library, snippets) {
+  const { stdout, stderr, status } = spawnSync(python, [script, LIBRARIES[library].distribution], {
+    input: JSON.stringify(snippets),
+    encoding: "utf8",
+    maxBuffer: Infinity,
+  });
+  if (status === 1) fail(stderr);
+  return /** @type {[string, ...Answer[]]} */ (jsonLines(stdout));
+}
+
+/** Each snippet's answer, by its fingerprint. JAX takes minutes, so answers are kept between runs.
+ * @param {Library} library @param {string[]} snippets */
+export function answers(library, snippets) {
+  const [version] = ask(library, []);
+  const file = join(folder, `${library}-${version}.jsonl`);
+  if (!existsSync(file)) writeFileSync(file, "");
+  /** @type {Map<string, Answer>} */
+  const known = new Map(jsonLines(readFileSync(file, "utf8")));
+  for (;;) {
+    const open = snippets.filter((snippet) => !known.has(fingerprint(snippet)));
+    if (open.length === 0) return { version, known };
+    console.error(`${LIBRARIES[library].title}: ${open.length} snippets to go`);
+    const batch = open.slice(0, 400);
+    const [, ...given] = ask(library, batch);
+    if (given.length < batch.length) given.push({ error: "the process crashed" });
+    for (const [i, answer] of given.entries()) {
+      const key = fingerprint(batch[i] ?? "");
+      known.set(key, answer);
+      appendFileSync(file, `${JSON.stringify([key, answer])}\n`);
+    }
+  }
+}

@@ -1,0 +1,63 @@
+// Runs scenes through the real libraries, and writes the record and the page that is made from it.
+
+import { writeFileSync } from "node:fs";
+import { fail } from "../scripts/shell.mjs";
+import { TOPICS } from "./edges.mjs";
+import { difference } from "./judge.mjs";
+import { excuse } from "./known.mjs";
+import { answers, install } from "./libraries.mjs";
+import { page } from "./page.mjs";
+import { randomScenes } from "./random.mjs";
+import { LIBRARY_NAMES, fingerprint, snippet } from "./tilescope.mjs";
+
+/** @typedef {import("./page.mjs").Entry} Entry */
+/** @typedef {import("./page.mjs").Totals} Totals */
+
+const [SEED, RANDOM_SCENES] = [1, 2100];
+/** The record keeps every edge case, and this many short random scenes. */
+const SAMPLED = 160;
+const MAX_SAMPLED_CHARACTERS = 1400;
+
+/** @type {Entry[]} */
+const entries = [
+  ...TOPICS.flatMap(({ cases }) => cases.map(([name, scene]) => ({ name, scene, answers: {} }))),
+  ...randomScenes(SEED, RANDOM_SCENES).map((scene) => ({ scene, answers: {} })),
+];
+/** @type {string[]} */
+const unexplained = [];
+
+/** @param {import("./tilescope.mjs").Library} library @returns {Totals} */
+function examine(library) {
+  const written = entries.flatMap((entry) => {
+    const code = snippet(entry.scene, library);
+    return code ? [{ entry, code }] : [];
+  });
+  const { version, known } = answers(library, written.map(({ code }) => code));
+  /** @type {Totals} */
+  const totals = { library, version, scenes: written.length, alike: 0, refused: 0, gradients: 0, stated: {} };
+  for (const { entry, code } of written) {
+    const answer = known.get(fingerprint(code)) ?? {};
+    const found = difference(entry.scene, library, answer);
+    const stated = found && excuse(entry.scene, library, found);
+    entry.answers[library] = { code: fingerprint(code), ...answer, stated };
+    if (stated) totals.stated[stated] = (totals.stated[stated] ?? 0) + 1;
+    else if (found) unexplained.push(`${found}: ${JSON.stringify(answer)}\n${code}`);
+    else totals[answer.error ? "refused" : "alike"]++;
+    if (!found && answer.dx) totals.gradients++;
+  }
+  return totals;
+}
+
+install();
+const totals = LIBRARY_NAMES.map(examine);
+if (unexplained.length > 0) fail(`${unexplained.join("\n")}\nMend or state these ${unexplained.length} differences.`);
+
+const isShort = (/** @type {Entry} */ entry) => JSON.stringify(entry).length <= MAX_SAMPLED_CHARACTERS;
+const sample = [
+  ...entries.filter(({ name }) => name),
+  ...entries.filter((entry) => !entry.name && isShort(entry)).slice(0, SAMPLED),
+];
+const lines = (/** @type {object[]} */ items) => items.map((item) => JSON.stringify(item)).join(",\n");
+writeFileSync(new URL("record.json", import.meta.url), `{"totals": [\n${lines(totals)}\n], "sample": [\n${lines(sample)}\n]}\n`);
+writeFileSync(new URL("../docs/disagreements.md", import.meta.url), page({ totals, sample }));
+console.table(totals);

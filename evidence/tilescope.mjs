@@ -1,0 +1,64 @@
+// The built package, and the page's own generator of snippets.
+
+import { createHash } from "node:crypto";
+import { readFile } from "node:fs/promises";
+
+const built = new URL("../dist/package/", import.meta.url);
+const page = new URL("../package/wasm/", import.meta.url);
+
+/** @type {typeof import("../package/node.js")} */
+const { init, run } = await import(new URL("node.js", built).href);
+/** @type {typeof import("../package/wasm/tilescope.js")} */
+const wasm = await import(new URL("tilescope.js", page).href);
+await init();
+await wasm.default({ module_or_path: await readFile(new URL("tilescope_bg.wasm", page)) });
+
+/** @typedef {import("../package/types.js").SceneJSON & { steps: readonly Step[] }} Scene */
+/** @typedef {import("../package/index.js").Step} Step */
+/** @typedef {import("../package/types.js").TensorJSON} Tensor */
+/** @typedef {"numpy" | "pytorch" | "jax" | "onnxruntime"} Library */
+/** @typedef {{ y?: Tensor, dx?: Tensor, error?: string, backwardError?: string }} Answer */
+
+/** @type {Record<Library, { title: string, distribution: string }>} */
+export const LIBRARIES = {
+  numpy: { title: "NumPy", distribution: "numpy" },
+  pytorch: { title: "PyTorch", distribution: "torch" },
+  jax: { title: "JAX", distribution: "jax" },
+  onnxruntime: { title: "ONNX Runtime", distribution: "onnxruntime" },
+};
+export const LIBRARY_NAMES = /** @type {Library[]} */ (Object.keys(LIBRARIES));
+
+/** @param {unknown} error */
+function refusal(error) {
+  if (error instanceof Error && error.name === "TilescopeError") return error.message;
+  throw error;
+}
+
+/** What "Copy as code" gives, unless the library cannot write the scene.
+ * @param {Scene} scene @param {Library} rules */
+export function snippet({ input, ...chain }, rules) {
+  const tensor = wasm.TensorHandle.fromJson(JSON.stringify(input), "input");
+  try {
+    return wasm.code(JSON.stringify({ ...chain, rules }), tensor, rules);
+  } catch (error) {
+    refusal(error);
+    return undefined;
+  } finally {
+    tensor.free();
+  }
+}
+
+/** @param {Scene} scene @param {Library} rules @returns {Answer} */
+export function predict(scene, rules) {
+  try {
+    const result = run({ ...scene, rules });
+    const answer = { y: result.value(scene.steps.length).toJSON(), dx: result.gradient(0)?.toJSON() };
+    result.free();
+    return answer;
+  } catch (error) {
+    return { error: refusal(error) };
+  }
+}
+
+/** Ties an answer to the very text that was run. @param {string} code */
+export const fingerprint = (code) => createHash("sha256").update(code).digest("hex").slice(0, 12);

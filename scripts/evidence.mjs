@@ -1,0 +1,2 @@
+await import("./build.mjs");
+await import("../evidence/record.mjs");

@@ -1,0 +1,133 @@
+//! One step under every framework: who agrees, who does not, and why.
+
+mod elsewhere;
+mod excerpt;
+mod observed;
+mod pasted;
+mod reasons;
+#[cfg(test)]
+mod tests;
+mod verdicts;
+
+use serde::Serialize;
+
+use self::elsewhere::Elsewhere;
+use self::excerpt::{Differences, Excerpt};
+pub use self::verdicts::dissenters;
+use self::verdicts::{Contender, Party, Trial};
+use super::{Explainer, Subject, notation::counted};
+use crate::error::{Result, refuse};
+use crate::rules::Rules;
+use crate::tensor::Tensor;
+
+/// Larger results are told apart by their operators, and are not computed again to be shown.
+const MAX_SHOWN_CELLS: usize = 1 << 22;
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct Comparison {
+    pub why: String,
+    /// Equal results together, with the scene's own first.
+    pub groups: Vec<Group>,
+    pub refusals: Vec<Member>,
+    pub elsewhere: Option<Elsewhere>,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct Group {
+    pub members: Vec<Member>,
+    /// Such as `5×8 float32, 3 cells differ`.
+    pub caption: String,
+    pub excerpt: Option<Excerpt>,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct Member {
+    pub name: String,
+    pub rules: Rules,
+    pub opset: i64,
+    /// None if the framework has no way to write the step.
+    pub spelling: Option<String>,
+    pub refusal: Option<String>,
+}
+
+impl Explainer {
+    /// The frameworks that refuse step `k`, or give another result.
+    pub fn dissenters(&self, k: usize) -> Result<Vec<String>> {
+        Ok(self.trial(k)?.dissenters(&self.own(k)?))
+    }
+
+    pub fn comparison(&self, k: usize) -> Result<Comparison> {
+        let (trial, own) = (self.trial(k)?, self.own(k)?);
+        let (parties, refused) = trial.sort(&own);
+        let results = parties.iter().map(|party| self.shown(&trial, party));
+        let results: Vec<Option<Tensor>> = results.collect::<Result<_>>()?;
+        let differences = results.iter().map(|result| self.differences(k, result.as_ref()));
+        let differences: Vec<_> = differences.collect::<Result<_>>()?;
+        // Every excerpt shows the same cells, among which is the first that differs.
+        let centre = differences.iter().flatten().find_map(|found| found.first);
+        let group = |((party, result), found): ((&Party, Option<Tensor>), _)| {
+            self.group(k, &trial, party, result.as_ref(), found, centre)
+        };
+        Ok(Comparison {
+            why: reasons::why(&own.step, &parties, &refused),
+            groups: parties
+                .iter()
+                .zip(results)
+                .zip(differences)
+                .map(group)
+                .collect::<Result<_>>()?,
+            refusals: refused.iter().map(|(who, why)| trial.member(who, Some(why))).collect(),
+            elsewhere: elsewhere::of(&trial, &own),
+        })
+    }
+
+    fn trial(&self, k: usize) -> Result<Trial> {
+        let input = self.run.value(k)?;
+        Ok(Trial::new(self.run.scene(), input.signature(), Some(input)))
+    }
+
+    fn own(&self, k: usize) -> Result<Contender> {
+        let scene = self.run.scene();
+        let Some(step) = scene.steps.get(k) else { refuse!("there is no step to compare") };
+        Ok(Contender::new(scene.rules, scene.opset, step))
+    }
+
+    fn shown(&self, trial: &Trial, party: &Party) -> Result<Option<Tensor>> {
+        let is_small = party.op.operator().output().size() <= MAX_SHOWN_CELLS;
+        if is_small { trial.result(&party.op) } else { Ok(None) }
+    }
+
+    /// How a result differs from that of step `k`, if the two have one shape.
+    fn differences(&self, k: usize, result: Option<&Tensor>) -> Result<Option<Differences>> {
+        match (self.run.value(k + 1), result) {
+            (Ok(own), Some(result)) if own.shape() == result.shape() => {
+                Differences::exact(&own, result).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn group(
+        &self,
+        k: usize,
+        trial: &Trial,
+        party: &Party,
+        result: Option<&Tensor>,
+        differences: Option<Differences>,
+        centre: Option<usize>,
+    ) -> Result<Group> {
+        let mut caption = party.op.operator().output().to_string();
+        if let Some(count @ 1..) = differences.as_ref().map(|found| found.count as u64) {
+            caption += &format!(", {} marked as different", counted(count, "cell"));
+        }
+        let scale = self.scale(Subject::Value((k + 1).min(self.last_level())))?;
+        let centre = centre.filter(|_| differences.is_some()).unwrap_or(0);
+        let excerpt =
+            result.map(|result| Excerpt::new(result, differences.as_ref(), centre, scale));
+        let members = party.members.iter().map(|who| trial.member(who, None)).collect();
+        Ok(Group { members, caption, excerpt })
+    }
+}

@@ -1,0 +1,119 @@
+//! One sentence on why frameworks differ.
+
+use itertools::Itertools;
+
+use super::verdicts::{Contender, Party};
+use crate::error::Error;
+use crate::kernels::{one_hot::Lookup, softmax::Rounding};
+use crate::ops::{Combine, Op, Operator, Step};
+
+pub fn why(step: &Step, parties: &[Party], refused: &[(Contender, Error)]) -> String {
+    let mut clauses = vec![];
+    if let [own, others @ ..] = parties
+        && !others.is_empty()
+    {
+        let habits = habits(&own.op, &others[0].op);
+        let habit = |party: &Party| format!("in {}, {}", names(&party.members), habits(&party.op));
+        let distinct = parties.iter().unique_by(|party| habits(&party.op));
+        clauses.extend(distinct.map(habit));
+    }
+    if let Some((_, error)) = refused.first() {
+        let about = topic(step, error);
+        let who = refused.iter().filter(|(_, error)| topic(step, error) == about);
+        let who = who.map(|(who, _)| who.clone()).collect_vec();
+        let verb = if who.len() == 1 { "refuses" } else { "refuse" };
+        clauses.push(format!("{} {verb} {about}", names(&who)));
+    }
+    let masks = match step {
+        Step::Dropout(_) => " Each draws its own mask; here they share one.",
+        _ => "",
+    };
+    match clauses.is_empty() {
+        true => format!("Every framework gives the same result.{masks}"),
+        false => format!("They differ: {}.{masks}", clauses.join("; ")),
+    }
+}
+
+/// `NumPy, JAX and ONNX`
+pub fn names(who: &[Contender]) -> String {
+    match who {
+        [] => String::new(),
+        [only] => only.name.clone(),
+        [most @ .., last] => {
+            format!("{} and {}", most.iter().map(|one| &one.name).join(", "), last.name)
+        }
+    }
+}
+
+/// What describes the habit in which these two differ, for them or for any other operator.
+fn habits(a: &Op, b: &Op) -> fn(&Op) -> String {
+    match (a, b) {
+        _ if a.operator().output().dtype != b.operator().output().dtype => {
+            |op| format!("integers become {}", op.operator().output().dtype)
+        }
+        (Op::Pad(a), Op::Pad(b)) if a.indexed.fill != b.indexed.fill => |op| {
+            let (dtype, fill) =
+                (op.operator().output().dtype, op.indexed().map_or(0, |op| op.fill));
+            format!("the pad value ends up as {}", dtype.decode(fill))
+        },
+        (Op::Softmax(a), Op::Softmax(b)) if a.lanes.len != b.lanes.len => |op| match op {
+            Op::Softmax(op) if op.axes.len() > 1 => {
+                format!("axis {} and all after it sum to one, as before opset 13", op.axes.start)
+            }
+            _ => "one axis sums to one".into(),
+        },
+        (Op::OneHot(a), Op::OneHot(b)) if a.cell_values() != b.cell_values() => |op| match op {
+            Op::OneHot(op) if op.combine == Combine::Blend => {
+                "off and on are blended, so 0 × ∞ gives NaN".into()
+            }
+            _ => "off or on is selected".into(),
+        },
+        _ => |op| habit(op).into(),
+    }
+}
+
+fn habit(op: &Op) -> &'static str {
+    match op {
+        Op::Pad(op) if op.after_flips.iter().all(|rule| rule.count == rule.input_len) => {
+            "the border is laid before cropping, so it can copy cropped cells"
+        }
+        Op::Pad(_) => "cropping comes first, so the border copies only what is left",
+        Op::OneHot(op) => match op.lookup {
+            Lookup::FromZero => "a negative index lights nothing and a fraction is truncated",
+            Lookup::FromEitherEnd => "a negative index counts from the end",
+            Lookup::Exact => "only an index equal to a position lights it",
+        },
+        Op::Dropout(op) if !op.drops() => "a Dropout before opset 12 always runs for inference",
+        Op::Dropout(op) if op.factors[1].is_nan() => "0 times an overflowed scale gives NaN",
+        Op::Dropout(_) => "cells are dropped and the rest scaled",
+        Op::Softmax(op) => match op.rounding {
+            Rounding::EachStep => "each exponential and the sum's reciprocal are rounded",
+            Rounding::Once => "the work is in float32 and only the result is rounded",
+            Rounding::SumThenDivide => "each exponential and the sum are rounded",
+            Rounding::EachAddition => "the sum is rounded after every addition",
+        },
+        Op::Slice(op) if op.indexed.output().size() == 0 => "bounds past the axis select nothing",
+        Op::Slice(_) | Op::Subsample(_) => "bounds past the axis are moved onto it",
+    }
+}
+
+/// What a refusal is about, going by the option that it blames.
+fn topic(step: &Step, error: &Error) -> &'static str {
+    let option = error.path().split('[').next().unwrap_or_default();
+    match (step, option) {
+        (Step::Pad(pad), "pads") if pad.pads.as_flattened().iter().any(|amount| amount.0 < 0) => {
+            "to crop like this"
+        }
+        (_, "pads") => "a border this wide",
+        (_, "mode") => "this mode",
+        (_, "steps") => "these steps",
+        (Step::OneHot(options), "depth") if options.depth.0 > 0 => "an index outside the depth",
+        (_, "depth") => "this depth",
+        (_, "axis") => "this axis",
+        (_, "ratio") => "this ratio",
+        (_, "shape") => "this mask shape",
+        (_, "value") => "this value",
+        (_, "stable") => "to leave the maximum in",
+        _ => "this type or rank",
+    }
+}

@@ -1,0 +1,85 @@
+//! JAX on a CPU, with 64-bit types switched on. It has no dropout, so that is the usual idiom.
+
+use super::default::Tilescope;
+use super::python::{self, Argument, Call, number};
+use super::{Behaviour, Setting, Spelling, numpy};
+use crate::error::{Result, refuse};
+use crate::kernels::{one_hot::Lookup, softmax::Rounding};
+use crate::ops::{Combine, OneHot, OneHotOp, Op, Softmax, SoftmaxOp, Span, Step};
+use crate::tensor::{DType, Signature};
+
+pub struct Jax;
+
+impl Behaviour for Jax {
+    fn resolve(&self, step: &Step, at: Setting) -> Result<Op> {
+        let input = at.input;
+        match step {
+            Step::Pad(options) => numpy::pad("jnp", options, input).map(Op::Pad),
+            Step::OneHot(options) => {
+                if input.dtype == DType::Bool {
+                    refuse!("jax.nn.one_hot takes numbers as indices, not bool");
+                }
+                OneHotOp::new(options, input, Combine::Select, Lookup::Exact).map(Op::OneHot)
+            }
+            Step::Softmax(options) => softmax(options, input).map(Op::Softmax),
+            _ => Tilescope.resolve(step, at),
+        }
+    }
+}
+
+fn softmax(options: &Softmax, input: &Signature) -> Result<SoftmaxOp> {
+    if input.rank() == 0 {
+        refuse!("JAX's softmax needs an axis, and a scalar has none");
+    }
+    let dtype = match input.dtype {
+        DType::Int64 => DType::Float64,
+        DType::Int8 | DType::Int16 | DType::Int32 => DType::Float32,
+        other => other,
+    };
+    let promoted = Signature::new(dtype, &input.shape[..]);
+    SoftmaxOp::new(options, &promoted, Span::OneAxis, Rounding::SumThenDivide)
+}
+
+impl Spelling for Jax {
+    fn spell(&self, step: &Step, x: &str, at: Setting) -> Result<String> {
+        Ok(match step {
+            Step::Pad(pad) => numpy::spell_pad("jnp", pad, x),
+            Step::Slice(_) | Step::Subsample(_) => python::subscript(step, x, at.input.rank())?,
+            Step::OneHot(options) => {
+                let OneHot { depth, axis, off, on, dtype } = options;
+                let axis = if axis.0 == -1 { String::new() } else { format!(", axis={}", axis.0) };
+                let (call, dtype) =
+                    (format!("jax.nn.one_hot({x}, {}{axis}", depth.0), format!("jnp.{dtype}"));
+                let [off, on] = [*off, *on].map(number);
+                match options.has_plain_values() {
+                    true => format!("{call}, dtype={dtype})"),
+                    false => format!("jnp.where({call}), {dtype}({on}), {dtype}({off}))"),
+                }
+            }
+            Step::Dropout(_) => numpy::spell_dropout("jnp", step, x, at, |op, shape| {
+                let key = format!("jax.random.key({})", op.mask.seed as u32);
+                format!("jax.random.uniform({key}, {shape}) >= {}", op.ratio)
+            })?,
+            Step::Softmax(Softmax { axis, stable: true }) => {
+                format!("jax.nn.softmax({x}, axis={})", axis.0)
+            }
+            Step::Softmax(options) => numpy::spell_softmax("jnp", options, x),
+        })
+    }
+
+    fn read(&self, call: &Call, at: Setting) -> Result<Option<Step>> {
+        Ok(Some(match call.name.as_str() {
+            "jnp.pad" => numpy::read_pad(call, at.input.rank())?,
+            "jax.nn.one_hot" => {
+                let [_, depth, dtype, axis] = call.bind(["x", "num_classes", "dtype", "axis"])?;
+                let options = OneHot::new(depth.whole()?).axis(axis.or(-1, Argument::whole)?);
+                Step::OneHot(options.dtype(dtype.or(DType::Float32, Argument::dtype)?))
+            }
+            "jax.nn.softmax" => {
+                let [_, axis] = call.bind(["x", "axis"])?;
+                Step::Softmax(Softmax::new().axis(axis.or(-1, Argument::whole)?))
+            }
+            _ => return Ok(None),
+        }))
+    }
+}

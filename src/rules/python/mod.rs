@@ -1,0 +1,57 @@
+//! The little of Python that calls are written in. Text is parsed, and never evaluated.
+
+mod arguments;
+mod parser;
+mod subscripts;
+
+use std::fmt::Display;
+
+use itertools::Itertools;
+
+pub use self::{
+    arguments::{Argument, Call},
+    parser::Expr,
+    subscripts::subscript,
+};
+use crate::error::{Result, refuse};
+use crate::ops::Step;
+use crate::tensor::Scalar;
+
+/// Code that uses this imports `inf` and `nan`.
+pub fn number(value: Scalar) -> String {
+    match (value, value.to_string().as_str()) {
+        (Scalar::Bool(flag), _) => truth(flag).into(),
+        (_, "-0") => "-0.0".into(),
+        (_, text) => text.into(),
+    }
+}
+
+pub fn truth(flag: bool) -> &'static str {
+    if flag { "True" } else { "False" }
+}
+
+pub fn list(items: impl IntoIterator<Item: Display>) -> String {
+    format!("[{}]", items.into_iter().join(", "))
+}
+
+pub fn tuple(items: impl IntoIterator<Item: Display, IntoIter: Clone>) -> String {
+    let mut items = items.into_iter();
+    let comma = if items.clone().count() == 1 { "," } else { "" };
+    format!("({}{comma})", items.join(", "))
+}
+
+pub enum Pasted {
+    Call(Call),
+    Subscript(Step),
+}
+
+/// Reads one call or subscript, whose input has this rank.
+pub fn read(text: &str, rank: usize) -> Result<Pasted> {
+    match parser::parse(text)? {
+        Expr::Index(base, items) if matches!(*base, Expr::Name(_)) => {
+            subscripts::read(&items, rank).map(Pasted::Subscript)
+        }
+        call @ (Expr::Call { .. } | Expr::Index(..)) => Call::new(call).map(Pasted::Call),
+        other => refuse!("{} is neither a call nor a slice", other.described()),
+    }
+}

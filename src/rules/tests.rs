@@ -1,0 +1,127 @@
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::scene::{json, run};
+use crate::tensor::DType;
+use crate::testing::{check, scenes, test};
+
+fn read(rules: Rules, text: &str, shape: &[usize]) -> Result<(Rules, Step)> {
+    let (input, target) = (Signature::new(DType::Float32, shape), Target::default());
+    rules.read(text, Setting { input: &input, opset: DEFAULT_OPSET, target: &target })
+}
+
+fn step(options: Value) -> Step {
+    let input = json!({"dtype": "float32", "shape": [], "data": [0]});
+    json::scene(json!({"input": input, "steps": [options]}), None, None).unwrap().steps.remove(0)
+}
+
+#[test]
+fn a_call_sets_the_step_and_the_rules() {
+    use Rules::{Jax, Numpy, Onnxruntime, Pytorch};
+    let pad = |pads: [[i64; 2]; 2], mode| json!({"op": "pad", "pads": pads, "mode": mode});
+    let cases = [
+        (r#"np.pad(x, ((1, 2), (0, 3)), "reflect")"#, Numpy, pad([[1, 2], [0, 3]], "reflect")),
+        ("numpy.pad(a, pad_width=1, mode='edge')", Numpy, pad([[1, 1], [1, 1]], "edge")),
+        ("jax.numpy.pad(x, [(1, 2)])", Jax, pad([[1, 2], [1, 2]], "constant")),
+        (r#"F.pad(x, (0, 3, 1, 2), mode="circular")"#, Pytorch, pad([[1, 2], [0, 3]], "wrap")),
+        (
+            "y = torch.nn.functional.pad(x, [-1, 2],)  # crop",
+            Pytorch,
+            pad([[0, 0], [-1, 2]], "constant"),
+        ),
+        ("nn.ReflectionPad2d(1)", Pytorch, pad([[1, 1], [1, 1]], "reflect")),
+        ("Pad(x, [1, 2, 3, 4], mode=\"edge\")", Onnxruntime, pad([[1, 3], [2, 4]], "edge")),
+        ("x.softmax(dim=0)", Pytorch, json!({"op": "softmax", "axis": 0})),
+        ("F.softmax(x)", Pytorch, json!({"op": "softmax", "axis": 1})),
+        (
+            "F.one_hot(x, num_classes=5)",
+            Pytorch,
+            json!({"op": "one_hot", "depth": 5, "dtype": "int64"}),
+        ),
+        ("jax.nn.one_hot(x, 3, axis=0)", Jax, json!({"op": "one_hot", "depth": 3, "axis": 0})),
+        (
+            "F.dropout1d(x, p=0.25)",
+            Pytorch,
+            json!({"op": "dropout", "ratio": 0.25, "shape": [2, 1]}),
+        ),
+    ];
+    for (text, rules, options) in cases {
+        let (found, read) =
+            read(Rules::Default, text, &[2, 8]).unwrap_or_else(|e| panic!("{text}: {e}"));
+        assert_eq!((found, json!(read)), (rules, json!(step(options))), "{text}");
+    }
+}
+
+#[test]
+fn a_subscript_takes_what_python_takes() {
+    let x = Tensor::from_vec(&[2, 8], (0..16).map(|i| i as f32).collect()).unwrap();
+    let cases: [(&str, &[f32]); 4] = [
+        ("x[::-1, 1:7:2]", &[9.0, 11.0, 13.0, 1.0, 3.0, 5.0]),
+        ("x[..., -2:]", &[6.0, 7.0, 14.0, 15.0]),
+        ("x[1:, ::4]", &[8.0, 12.0]),
+        ("x[:1, 2::-1]", &[2.0, 1.0, 0.0]),
+    ];
+    for (text, cells) in cases {
+        let (_, step) = read(Rules::Default, text, x.shape()).unwrap();
+        let result = run(&crate::Scene::new(x.clone()).step(step)).unwrap();
+        assert_eq!(result.value(1).unwrap().to_vec::<f32>().unwrap(), cells, "{text}");
+    }
+    assert_eq!(read(Rules::Pytorch, "x[1:]", &[3]).unwrap().0, Rules::Pytorch);
+    assert_eq!(read(Rules::Pytorch, "x[::-1]", &[3]).unwrap().0, Rules::Numpy);
+}
+
+#[test]
+fn what_is_not_understood_is_named() {
+    let cases = [
+        ("np.pad(x, width)", "width"),
+        ("np.pad(x, 1, 'median')", "median"),
+        ("np.pad(x, 1, reflect_type='odd')", "reflect_type"),
+        ("np.pad(x, (1, 2, 3, 4))", "1, 2, 3, 4"),
+        ("F.pad(x, (1, 2, 3))", "not 3"),
+        ("tf.pad(x, 1)", "tf.pad"),
+        ("os.system('ls')", "os.system"),
+        ("np.pad(x, 1", ")"),
+        ("x[:, :, :]", "3"),
+    ];
+    for (text, named) in cases {
+        let error = read(Rules::Default, text, &[2, 8]).unwrap_err();
+        assert!(error.reason().contains(named), "{text}: {error}");
+    }
+}
+
+#[test]
+fn no_text_panics() {
+    let pieces = [
+        "np.pad", "F.pad", "x", "(", ")", "[", "]", ",", ":", "-", "1", "9e99", "'", "=", ".", "é",
+        " ", "...",
+    ];
+    check(2000, prop::collection::vec(prop::sample::select(pieces.to_vec()), 0..12), |text| {
+        let outcome = read(Rules::Default, &text.concat(), &[2, 8]);
+        assert!(outcome.is_ok() || !outcome.unwrap_err().reason().is_empty());
+    });
+    assert!(read(Rules::Default, &"(".repeat(100_000), &[2]).is_err());
+}
+
+#[test]
+fn a_spelled_call_reads_back_as_the_same_result() {
+    let libraries = [Rules::Numpy, Rules::Pytorch, Rules::Jax, Rules::Onnxruntime];
+    let cases = (
+        scenes(&["pad", "slice", "subsample"], &["float32"]),
+        prop::sample::select(libraries.to_vec()),
+    );
+    check(600, cases, |(mut written, rules)| {
+        written["steps"][0].as_object_mut().unwrap().remove("flips");
+        let mut scene = json::scene(written, None, None).unwrap().rules(rules);
+        let (Ok(result), input) = (run(&scene), scene.input.signature()) else { return };
+        let text = rules.spell(&scene.steps[0], "x", scene.setting(&input)).unwrap();
+        scene.steps[0] =
+            rules.read(&text, scene.setting(&input)).unwrap_or_else(|e| panic!("{text}: {e}")).1;
+        let [first, again] = [result, run(&scene).unwrap()].map(|run| run.value(1).unwrap());
+        assert_eq!(
+            (first.shape(), first.to_vec::<f32>().unwrap()),
+            (again.shape(), again.to_vec().unwrap()),
+            "{text}"
+        );
+    });
+}

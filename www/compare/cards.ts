@@ -1,0 +1,54 @@
+// The parts that the Compare panel's tabs share.
+
+import { type TemplateResult, html, nothing } from "lit";
+import { excerptFigure, spoken } from "../figure/excerpt.js";
+import { type Look, drawn } from "../figure/figure.js";
+import type { Control } from "../forms/form.js";
+import { withSteps } from "../scene/edits.js";
+import type { Excerpt, Group, Member, Rules, Scene, Step } from "../scene/scene.js";
+import type { Store } from "../state/store.js";
+
+/** Of a card, either side of its figure. */
+const PADDING = 9;
+
+/** What an answer about the current step depends on. */
+export function currentStep({ validScene, frame }: Store): [number, ...unknown[]] {
+  const { input, view: _view, ...chain } = validScene;
+  return [frame?.view.step ?? 0, input, chain];
+}
+
+/** Makes this the current step, under these rules. */
+export function adopt(store: Store, changes: { step: Step; rules?: Rules; opset?: number }): void {
+  const { step, rules = store.scene.rules, opset } = changes;
+  const at = store.view.step;
+  const changed = (scene: Scene): Scene => ({
+    ...withSteps(scene, scene.steps.toSpliced(at, 1, step), at),
+    rules,
+    ...(opset !== undefined && opset !== Number(scene.opset ?? 21) && { opset }),
+  });
+  store.edit(changed, { refitFrom: at + 1 });
+}
+
+export function figure(excerpt: Excerpt | undefined, width: number, look: Look): Control {
+  if (!excerpt) return html`<p class="hint">Too large to show here.</p>`;
+  return html`<div class="excerpt">${drawn(excerptFigure(excerpt, width - 2 * PADDING, look), spoken(excerpt), "img")}</div>
+    ${excerpt.whole ? nothing : html`<p class="hint">Only part is shown.</p>`}`;
+}
+
+/** Frameworks that spell a call alike share a line. */
+function spellings(members: Member[]): TemplateResult[] {
+  return [...new Set(members.map(({ spelling }) => spelling))].map((spelling) => {
+    const names = members.filter((member) => member.spelling === spelling).map(({ name }) => name);
+    return html`<p class="call"><b>${names.join(", ")}</b> ${spelling ? html`<code>${spelling}</code>` : nothing}</p>`;
+  });
+}
+
+export function resultCard({ members, caption, excerpt }: Group, width: number, look: Look): TemplateResult {
+  return html`<li class="card">
+    <div>${figure(excerpt, width, look)}<p class="hint">${caption}</p></div>
+    <div class="calls">${spellings(members)}</div>
+  </li>`;
+}
+
+export const refusalCard = (member: Member): TemplateResult =>
+  html`<li class="card refusal"><div class="calls">${spellings([member])}<p><span class="refused">Refused:</span> ${member.refusal}.</p></div></li>`;

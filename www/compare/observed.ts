@@ -1,0 +1,80 @@
+// "This is what I got": an output from elsewhere, held against the current step's.
+
+import { type TemplateResult, html, nothing } from "lit";
+import { live } from "lit/directives/live.js";
+import { type Outcome, describe } from "../engine/frame.js";
+import { Query } from "../engine/query.js";
+import { type Control, fileInput, reason, typed } from "../forms/form.js";
+import type { Finding, Reproducer, TensorSpec } from "../scene/scene.js";
+import type { Store } from "../state/store.js";
+import type { Context } from "../views/context.js";
+import { adopt, currentStep, figure } from "./cards.js";
+
+export class Observed {
+  readonly #store: Store;
+  readonly query: Query<Finding>;
+  #text = "";
+  #file: { name: string; read?: Outcome<TensorSpec> } | undefined;
+  /** Wide enough for the four decimals that PyTorch prints. */
+  readonly #tolerance = { absolute: "1e-4", relative: "1e-4" };
+
+  constructor(store: Store) {
+    this.#store = store;
+    this.query = new Query(() => store.redraw());
+  }
+
+  async take(file: File, readFile: NonNullable<Context["readFile"]>): Promise<void> {
+    const taken = (this.#file = { name: file.name });
+    this.#store.redraw();
+    Object.assign(taken, { read: await readFile(file) });
+    this.#store.redraw();
+  }
+
+  #outcome(): Outcome<Finding> | undefined {
+    const store = this.#store;
+    const given = this.#file ? this.#file.read : { value: this.#text.trim() && this.#text };
+    if (given && "problem" in given && given.problem) return given;
+    if (!given?.value) return undefined;
+    const [observed, step] = [given.value, currentStep(store)];
+    const tolerance = { absolute: typed(this.#tolerance.absolute || "0"), relative: typed(this.#tolerance.relative || "0") };
+    return this.query.get([observed, tolerance, ...step], (api) => api.observe(store.subject(), step[0], observed, tolerance));
+  }
+
+  render(context: Context, width: number): Control {
+    const { store, readFile } = context;
+    if (!store.frame?.steps.length) return html`<p class="hint">Add a step to compare an output with.</p>`;
+    const [outcome, name] = [this.#outcome(), store.valueAt(store.view.step + 1)?.name];
+    const type = ({ target }: Event): void => {
+      [this.#text, this.#file] = [(target as HTMLTextAreaElement).value, undefined];
+      store.redraw();
+    };
+    const bound = (key: "absolute" | "relative"): TemplateResult => {
+      const set = ({ target }: Event): void => {
+        this.#tolerance[key] = (target as HTMLInputElement).value;
+        store.redraw();
+      };
+      return html`<label class="inline">${key}<input type="text" aria-label="${key} tolerance" .value=${live(this.#tolerance[key])} @input=${set} /></label>`;
+    };
+    const source = this.#file ? `${this.#file.name}: ` : "";
+    return html`<textarea aria-label="Observed output" rows="3" wrap="off" spellcheck="false"
+        placeholder=${this.#file ? `Using ${this.#file.name}` : `Paste the ${name} that you got${readFile ? ", or drop its file" : ""}`}
+        .value=${live(this.#file ? "" : this.#text)} @input=${type} aria-invalid=${!!outcome?.problem}></textarea>
+      ${readFile ? fileInput("file of the observed output", (file) => this.take(file, readFile)) : nothing}
+      <div class="row">${bound("absolute")}${bound("relative")}</div>
+      ${outcome?.problem ? reason(source + describe(outcome.problem)) : nothing}
+      ${outcome?.value ? finding(outcome.value, context, width) : html`<p class="hint">A cell matches within absolute + relative × |expected|. NaN matches NaN.</p>`}`;
+  }
+}
+
+function finding({ matches, lines, worst, excerpt, reproducers }: Finding, { store, pointer, look }: Context, width: number): TemplateResult {
+  const [first, ...rest] = lines;
+  const use = (reproducer: Reproducer): TemplateResult =>
+    html`<button aria-label="Use ${reproducer.name}" @click=${() => adopt(store, reproducer)}>${reproducer.name}</button>`;
+  return html`<div class="finding" role="status">
+      <p class="strong ${matches ? "" : "refused"}">${first}.</p>
+      ${rest.map((line) => html`<p>${line}.</p>`)}
+    </div>
+    ${matches || !reproducers.length ? nothing : html`<div class="tools wrapped"><span class="name">Switch to</span>${reproducers.map(use)}</div>`}
+    ${worst ? html`<div class="tools"><button @click=${() => pointer.pin(worst)}>Go to the worst cell</button></div>` : nothing}
+    ${figure(excerpt, width, look)}`;
+}

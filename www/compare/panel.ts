@@ -1,0 +1,44 @@
+// The Compare panel: frameworks side by side, an observed output, and code to copy.
+
+import { type TemplateResult, html } from "lit";
+import { type Control, choices } from "../forms/form.js";
+import { COMPARE_TABS } from "../scene/view.js";
+import type { Store } from "../state/store.js";
+import type { Context } from "../views/context.js";
+import { Code } from "./code.js";
+import { frameworks } from "./frameworks.js";
+import { Observed } from "./observed.js";
+import { Paste } from "./paste.js";
+
+export class ComparePanel {
+  readonly observed: Observed;
+  readonly #paste: Paste;
+  readonly #code: Code;
+
+  constructor(store: Store) {
+    this.observed = new Observed(store);
+    this.#paste = new Paste(store);
+    this.#code = new Code(store);
+  }
+
+  get isBusy(): boolean {
+    return [this.observed, this.#paste, this.#code].some(({ query }) => query.isBusy);
+  }
+
+  render(context: Context, width: number): TemplateResult {
+    const { store } = context;
+    const tabs: Record<keyof typeof COMPARE_TABS, () => Control> = {
+      frameworks: () => html`${this.#paste.render(context, width)}${frameworks(context, width)}`,
+      observed: () => this.observed.render(context, width),
+      code: () => this.#code.render(),
+    };
+    const tab = store.view.compare;
+    return html`<div class="subtabs">${choices("Compare with", COMPARE_TABS, tab, (compare) => store.look({ compare }))}</div>${tabs[tab]()}`;
+  }
+}
+
+/** Marks a step on which these frameworks disagree with the scene's rules. */
+export function badge(dissenters: string[]): TemplateResult {
+  const text = `Differs in ${dissenters.join(", ")}`;
+  return html`<span class="badge" role="img" aria-label=${text} title=${text}>≠</span>`;
+}

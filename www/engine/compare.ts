@@ -1,0 +1,29 @@
+// Answers the Compare panel's questions, in the worker.
+
+import { toHandle } from "../../package/cells.js";
+import { stringify } from "../../package/json.js";
+import type { ModelReport } from "../../package/readers.js";
+import { TensorHandle, dissenters } from "../../package/wasm/tilescope.js";
+import { type Finding, type TensorSpec, type Tolerance, isBulk } from "../scene/scene.js";
+import type { Subject } from "./frame.js";
+import { sessionFor } from "./sessions.js";
+
+export function observe(subject: Subject, step: number, given: TensorSpec | string, tolerance: Tolerance): Finding {
+  const observed = typeof given === "string" ? TensorHandle.fromText(given) : toHandle(TensorHandle, given, "");
+  try {
+    return sessionFor(subject).observe(step, observed, stringify(tolerance));
+  } finally {
+    observed.free();
+  }
+}
+
+/** Notes on each node the frameworks that would not give what the model means. */
+export function withDissenters(report: ModelReport): ModelReport {
+  for (const node of report.nodes) {
+    if (!node.scene) continue;
+    const { input } = node.scene;
+    const shaped = isBulk(input) ? { ...input, data: undefined, fill: { kind: "constant" } } : input;
+    node.dissenters = dissenters(stringify({ ...node.scene, input: shaped }));
+  }
+  return report;
+}

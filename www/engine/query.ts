@@ -1,0 +1,32 @@
+import { same } from "../scene/scene.js";
+import { ask } from "./engine.js";
+import type { Outcome } from "./frame.js";
+import { LatestWins } from "./latest.js";
+
+/** A question for the worker that is asked again whenever what it depends on changes. */
+export class Query<T> {
+  readonly #jobs = new LatestWins();
+  readonly #redraw: () => void;
+  #depends: unknown[] | undefined;
+  #outcome: Outcome<T> | undefined;
+
+  constructor(redraw: () => void) {
+    this.#redraw = redraw;
+  }
+
+  get isBusy(): boolean {
+    return this.#jobs.isBusy;
+  }
+
+  /** The latest answer, which may be to an earlier question. */
+  get(depends: unknown[], question: Parameters<typeof ask<T>>[0]): Outcome<T> | undefined {
+    if (!this.#depends?.every((old, i) => same(old, depends[i]))) {
+      this.#depends = depends;
+      this.#jobs.submit(async (signal) => {
+        this.#outcome = (await ask(question, signal)) ?? this.#outcome;
+        setTimeout(this.#redraw);
+      });
+    }
+    return this.#outcome;
+  }
+}
