@@ -24,7 +24,12 @@ const edge = (input, words, step, opset = 21) => [
 /** @param {Scene["input"]} input @param {[number, number]} amounts
  * @param {import("../package/index.js").PadOptions["mode"]} mode @param {number | string} [value] */
 const pad = (input, amounts, mode, value) =>
-  edge(input, `${mode} (${amounts.join(", ")})${value ? ` with ${value}` : ""}`, { op: "pad", pads: [amounts], mode, value });
+  edge(input, `${mode} (${amounts.join(", ")})${value ? ` with ${value}` : ""}`, {
+    op: "pad",
+    pads: [amounts],
+    mode,
+    value,
+  });
 
 /** @param {(number | string)[]} bounds */
 const slice = (...bounds) => {
@@ -34,14 +39,21 @@ const slice = (...bounds) => {
 };
 
 /** @param {Scene["input"]} input */
-const oneHot = (input, depth = 3, opset = 21) => edge(input, `depth ${depth}`, { op: "one_hot", depth }, opset);
+const oneHot = (input, depth = 3, opset = 21) =>
+  edge(input, `depth ${depth}`, { op: "one_hot", depth }, opset);
 
 /** @param {Scene["input"]} input */
-const softmax = (input, axis = -1, opset = 21) => edge(input, `axis ${axis}`, { op: "softmax", axis }, opset);
+const softmax = (input, axis = -1, opset = 21) =>
+  edge(input, `axis ${axis}`, { op: "softmax", axis }, opset);
 
 /** @param {number} ratio @param {boolean} training */
 const dropout = (ratio, training, input = tensor([1, -2]), opset = 21) =>
-  edge(input, `ratio ${ratio}, ${training ? "training" : "inference"}`, { op: "dropout", ratio, training, seed: 1 }, opset);
+  edge(
+    input,
+    `ratio ${ratio}, ${training ? "training" : "inference"}`,
+    { op: "dropout", ratio, training, seed: 1 },
+    opset,
+  );
 
 const cube = tensor([0, 1, 2, 3], "float32", [1, 2, 2]);
 /** @param {number[]} shape @returns {Scene["input"]} */

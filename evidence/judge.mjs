@@ -8,7 +8,12 @@ import { predict } from "./tilescope.mjs";
 /** @typedef {import("./tilescope.mjs").Tensor} Tensor */
 
 /** The gap between 1 and the next number. */
-const EPSILONS = new Map([["bfloat16", 2 ** -7], ["float16", 2 ** -10], ["float32", 2 ** -23], ["float64", 2 ** -52]]);
+const EPSILONS = new Map([
+  ["bfloat16", 2 ** -7],
+  ["float16", 2 ** -10],
+  ["float32", 2 ** -23],
+  ["float64", 2 ** -52],
+]);
 /** Enough for every cell to be both kept and dropped. */
 const MASKS = 200;
 
@@ -22,7 +27,8 @@ function mismatches(real, ours, units, least) {
   const slack = units * (EPSILONS.get(real.dtype) ?? 0);
   return [...real.data.keys()].filter((i) => {
     const [a, b] = [toNumber(real.data[i]), toNumber(ours.data[i])];
-    const isClose = slack > 0 && Number.isFinite(a) && Math.abs(a - b) <= slack * Math.max(Math.abs(a), least);
+    const isClose =
+      slack > 0 && Number.isFinite(a) && Math.abs(a - b) <= slack * Math.max(Math.abs(a), least);
     return String(real.data[i]) !== String(ours.data[i]) && !isClose;
   });
 }

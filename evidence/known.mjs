@@ -13,32 +13,42 @@ export const KNOWN = {
   wrappedValue: {
     libraries: ["numpy", "jax"],
     difference: ACCEPTS,
-    words: "A pad value outside an integer type's range wraps around: 300 becomes 44 in uint8. Tilescope refuses it.",
-    applies: (step, { dtype }) => step.op === "pad" && dtype === "uint8" && Number(step.value) > 255,
+    words:
+      "A pad value outside an integer type's range wraps around: 300 becomes 44 in uint8. Tilescope refuses it.",
+    applies: (step, { dtype }) =>
+      step.op === "pad" && dtype === "uint8" && Number(step.value) > 255,
   },
   maskIndices: {
     libraries: ["numpy"],
     difference: ACCEPTS,
-    words: "`np.eye(depth)[x]` takes bool indices as a mask, which is no one-hot. Tilescope refuses them.",
+    words:
+      "`np.eye(depth)[x]` takes bool indices as a mask, which is no one-hot. Tilescope refuses them.",
     applies: (step, { dtype }) => step.op === "one_hot" && dtype === "bool",
   },
   inferredDepth: {
     libraries: ["pytorch"],
     difference: ACCEPTS,
-    words: "A depth of −1 is inferred from the largest index. In Tilescope no shape depends on values.",
+    words:
+      "A depth of −1 is inferred from the largest index. In Tilescope no shape depends on values.",
     applies: (step) => step.op === "one_hot" && step.depth === -1,
   },
   integers: {
     libraries: ["pytorch"],
     difference: ACCEPTS,
-    words: "Integers pass through a dropout that draws no mask, and through a softmax that is empty or written with `exp`. Tilescope takes only floats there.",
-    applies: (step, { dtype }) => ["dropout", "softmax"].includes(step.op) && !dtype.includes("float"),
+    words:
+      "Integers pass through a dropout that draws no mask, and through a softmax that is empty or written with `exp`. Tilescope takes only floats there.",
+    applies: (step, { dtype }) =>
+      ["dropout", "softmax"].includes(step.op) && !dtype.includes("float"),
   },
   uninitialised: {
     libraries: ["pytorch"],
     difference: ACCEPTS,
-    words: "A circular border wider than what cropping leaves returns uninitialised memory. Tilescope refuses it.",
-    applies: (step) => step.op === "pad" && step.mode === "wrap" && step.pads.flat().some((amount) => Number(amount) < 0),
+    words:
+      "A circular border wider than what cropping leaves returns uninitialised memory. Tilescope refuses it.",
+    applies: (step) =>
+      step.op === "pad" &&
+      step.mode === "wrap" &&
+      step.pads.flat().some((amount) => Number(amount) < 0),
   },
   lowestStep: {
     libraries: ["jax"],
@@ -49,14 +59,17 @@ export const KNOWN = {
   unsigned: {
     libraries: ["jax"],
     difference: ACCEPTS,
-    words: "A softmax of unsigned integers wraps when the maximum is subtracted, and gives NaN. Tilescope refuses it, and bool too.",
+    words:
+      "A softmax of unsigned integers wraps when the maximum is subtracted, and gives NaN. Tilescope refuses it, and bool too.",
     applies: (step, { dtype }) => step.op === "softmax" && /^[ub][io]/.test(dtype),
   },
   unstableGradient: {
     libraries: ["jax", "pytorch"],
     difference: "dx differs",
-    words: "The gradient of an unstable 16-bit softmax goes through the quotient rule, which overflows or rounds more than the closed form here.",
-    applies: (step, { dtype }) => step.op === "softmax" && step.stable === false && dtype.endsWith("float16"),
+    words:
+      "The gradient of an unstable 16-bit softmax goes through the quotient rule, which overflows or rounds more than the closed form here.",
+    applies: (step, { dtype }) =>
+      step.op === "softmax" && step.stable === false && dtype.endsWith("float16"),
   },
 };
 
@@ -64,6 +77,9 @@ export const KNOWN = {
  * @param {Scene} scene @param {Library} library @param {string} difference */
 export function excuse({ input, steps: [step] }, library, difference) {
   const fits = (/** @type {Known} */ known) =>
-    known.libraries.includes(library) && known.difference === difference && step && known.applies(step, input);
+    known.libraries.includes(library) &&
+    known.difference === difference &&
+    step &&
+    known.applies(step, input);
   return Object.entries(KNOWN).find(([, known]) => fits(known))?.[0];
 }

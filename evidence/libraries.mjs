@@ -21,7 +21,11 @@ export function install() {
 }
 
 /** @param {string} text */
-const jsonLines = (text) => text.split("\n").filter(Boolean).map((line) => JSON.parse(line));
+const jsonLines = (text) =>
+  text
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
 
 /** The library's version, and its answers up to the first crash.
  * @param {Library} library @param {string[]} snippets @returns {[string, ...Answer[]]} */

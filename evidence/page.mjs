@@ -20,7 +20,8 @@ const table = (headings, rows) =>
 const grouped = (/** @type {number} */ count) => count.toLocaleString("en");
 
 /** @param {unknown} cell */
-const short = (cell) => (typeof cell === "number" && !Number.isInteger(cell) ? Number(cell.toPrecision(4)) : cell);
+const short = (cell) =>
+  typeof cell === "number" && !Number.isInteger(cell) ? Number(cell.toPrecision(4)) : cell;
 
 /** @param {Recorded | undefined} answer */
 function result(answer) {
@@ -30,7 +31,10 @@ function result(answer) {
   if (answer.stated === "uninitialised") return `uninitialised${mark}`;
   const { data, shape } = answer.y;
   if (data.length === 0) return `empty${mark}`;
-  const cells = data.length > MAX_WRITTEN_CELLS ? `${short(data[0])} … (${shape.join("×")})` : data.map(short).join(" ");
+  const cells =
+    data.length > MAX_WRITTEN_CELLS
+      ? `${short(data[0])} … (${shape.join("×")})`
+      : data.map(short).join(" ");
   return `\`${cells}\`${mark}`;
 }
 
@@ -52,7 +56,9 @@ export function page({ totals, sample }) {
     return `## ${title}\n\n${note}\n\n${table(["Case", ...titles], rows)}`;
   });
   const stated = Object.entries(KNOWN).flatMap(([key, { words }]) => {
-    const counts = totals.flatMap(({ library, stated: seen }) => (seen[key] ? [`${LIBRARIES[library].title}, ${seen[key]}`] : []));
+    const counts = totals.flatMap(({ library, stated: seen }) =>
+      seen[key] ? [`${LIBRARIES[library].title}, ${seen[key]}`] : [],
+    );
     return counts.length > 0 ? [[counts.join("; "), words]] : [];
   });
   return `# Where frameworks disagree

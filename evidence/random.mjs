@@ -24,9 +24,11 @@ export function randomScenes(seed, count) {
   /** @template T @param {number} length @param {(i: number) => T} make */
   const list = (length, make) => Array.from({ length }, (_, i) => make(i));
   /** @param {number} rank */
-  const someAxes = (rank) => list(rank, (i) => (chance(0.2) ? i - rank : i)).filter(() => chance(0.7));
+  const someAxes = (rank) =>
+    list(rank, (i) => (chance(0.2) ? i - rank : i)).filter(() => chance(0.7));
   /** @param {number} rank */
-  const anyAxis = (rank) => (chance(0.04) ? rank + 1 : between(-Math.max(rank, 1), Math.max(rank, 1) - 1));
+  const anyAxis = (rank) =>
+    chance(0.04) ? rank + 1 : between(-Math.max(rank, 1), Math.max(rank, 1) - 1);
 
   /** @type {Record<string, (shape: number[], dtype: DType) => Step>} */
   const STEPS = {
@@ -35,7 +37,9 @@ export function randomScenes(seed, count) {
       const isPadded = (/** @type {number} */ axis) => axis >= shape.length - 2 || chance(0.25);
       return {
         op: "pad",
-        pads: shape.map((_, axis) => (isPadded(axis) ? [between(least, most), between(least, most)] : [0, 0])),
+        pads: shape.map((_, axis) =>
+          isPadded(axis) ? [between(least, most), between(least, most)] : [0, 0],
+        ),
         mode: pick(["constant", "constant", "edge", "reflect", "reflect", "symmetric", "wrap"]),
         value: pick(FLOATS.includes(dtype) ? [0, 0, 0.1, -2, "-inf", "nan"] : [0, 1]),
         flips: chance(0.1) ? someAxes(shape.length) : [],
@@ -49,10 +53,15 @@ export function randomScenes(seed, count) {
       const ends = steps.map((step) => (chance(0.5) ? bound() : step < 0 ? -100 : 100));
       return { op: "slice", starts, ends, axes, steps };
     },
-    subsample: (shape) => ({ op: "subsample", strides: list(between(0, shape.length), () => between(1, 4)) }),
+    subsample: (shape) => ({
+      op: "subsample",
+      strides: list(between(0, shape.length), () => between(1, 4)),
+    }),
     one_hot(shape) {
-      const dtype = chance(0.6) ? pick(FLOATS) : pick([...OTHERS, "int64", "int64", "int32"]);
-      const values = FLOATS.includes(dtype) ? { off: pick([0.05, "-inf"]), on: 0.75 } : { off: 1, on: 0 };
+      const dtype = pick(chance(0.6) ? FLOATS : OTHERS.concat("int64", "int64", "int32"));
+      const values = FLOATS.includes(dtype)
+        ? { off: pick([0.05, "-inf"]), on: 0.75 }
+        : { off: 1, on: 0 };
       const axis = chance(0.5) ? -1 : anyAxis(shape.length + 1);
       return { op: "one_hot", depth: between(0, 7), axis, dtype, ...(chance(0.3) && values) };
     },
@@ -77,14 +86,32 @@ export function randomScenes(seed, count) {
   }
 
   return list(count, () => {
-    const op = pick(["pad", "pad", "pad", "slice", "slice", "subsample", "one_hot", "one_hot", "dropout", "softmax", "softmax"]);
+    const op = pick([
+      "pad",
+      "pad",
+      "pad",
+      "slice",
+      "slice",
+      "subsample",
+      "one_hot",
+      "one_hot",
+      "dropout",
+      "softmax",
+      "softmax",
+    ]);
     const rank = pick([0, 1, 1, 1, 1, 2, 2, 2, 2, 2, 3, 3, 3, 4, 4, 5]);
     const shape = list(rank, () => (chance(0.03) ? 0 : between(1, rank > 2 ? 3 : 5)));
     const usual = op === "one_hot" ? pick(["int64", "int64", "int32"]) : pick(FLOATS);
     const isOdd = chance(op === "dropout" || op === "softmax" ? 0.05 : 0.3);
     const dtype = /** @type {DType} */ (isOdd ? pick([...OTHERS, "float32", "float16"]) : usual);
-    const data = list(shape.reduce((size, len) => size * len, 1), () => cell(op, dtype));
-    const ops = op !== "dropout" && op !== "one_hot" && chance(0.15) ? [op, pick(["slice", "subsample"])] : [op];
+    const data = list(
+      shape.reduce((size, len) => size * len, 1),
+      () => cell(op, dtype),
+    );
+    const ops =
+      op !== "dropout" && op !== "one_hot" && chance(0.15)
+        ? [op, pick(["slice", "subsample"])]
+        : [op];
     return {
       input: { dtype, shape, data },
       steps: ops.map((name) => /** @type {Step} */ (STEPS[name]?.(shape, dtype))),

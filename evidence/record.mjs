@@ -32,9 +32,20 @@ function examine(library) {
     const code = snippet(entry.scene, library);
     return code ? [{ entry, code }] : [];
   });
-  const { version, known } = answers(library, written.map(({ code }) => code));
+  const { version, known } = answers(
+    library,
+    written.map(({ code }) => code),
+  );
   /** @type {Totals} */
-  const totals = { library, version, scenes: written.length, alike: 0, refused: 0, gradients: 0, stated: {} };
+  const totals = {
+    library,
+    version,
+    scenes: written.length,
+    alike: 0,
+    refused: 0,
+    gradients: 0,
+    stated: {},
+  };
   for (const { entry, code } of written) {
     const answer = known.get(fingerprint(code)) ?? {};
     const found = difference(entry.scene, library, answer);
@@ -50,14 +61,20 @@ function examine(library) {
 
 install();
 const totals = LIBRARY_NAMES.map(examine);
-if (unexplained.length > 0) fail(`${unexplained.join("\n")}\nMend or state these ${unexplained.length} differences.`);
+if (unexplained.length > 0)
+  fail(`${unexplained.join("\n")}\nMend or state these ${unexplained.length} differences.`);
 
-const isShort = (/** @type {Entry} */ entry) => JSON.stringify(entry).length <= MAX_SAMPLED_CHARACTERS;
+const isShort = (/** @type {Entry} */ entry) =>
+  JSON.stringify(entry).length <= MAX_SAMPLED_CHARACTERS;
 const sample = [
   ...entries.filter(({ name }) => name),
   ...entries.filter((entry) => !entry.name && isShort(entry)).slice(0, SAMPLED),
 ];
-const lines = (/** @type {object[]} */ items) => items.map((item) => JSON.stringify(item)).join(",\n");
-writeFileSync(new URL("record.json", import.meta.url), `{"totals": [\n${lines(totals)}\n], "sample": [\n${lines(sample)}\n]}\n`);
+const lines = (/** @type {object[]} */ items) =>
+  items.map((item) => JSON.stringify(item)).join(",\n");
+writeFileSync(
+  new URL("record.json", import.meta.url),
+  `{"totals": [\n${lines(totals)}\n], "sample": [\n${lines(sample)}\n]}\n`,
+);
 writeFileSync(new URL("../docs/disagreements.md", import.meta.url), page({ totals, sample }));
 console.table(totals);

@@ -52,7 +52,10 @@ export function snippet({ input, ...chain }, rules) {
 export function predict(scene, rules) {
   try {
     const result = run({ ...scene, rules });
-    const answer = { y: result.value(scene.steps.length).toJSON(), dx: result.gradient(0)?.toJSON() };
+    const answer = {
+      y: result.value(scene.steps.length).toJSON(),
+      dx: result.gradient(0)?.toJSON(),
+    };
     result.free();
     return answer;
   } catch (error) {

@@ -2,12 +2,22 @@
 
 import type { SceneJSON } from "./types.js";
 
-/** A live scene. It fires `change` when the reader alters it. */
+/** Captions over scenes, which a reader pages through. */
+export interface Lesson {
+  version?: 1;
+  title?: string;
+  pages: readonly { caption?: string; scene: SceneJSON }[];
+}
+
+/** A live scene or lesson. It fires `change` when the reader alters it. */
 export interface TileScopeElement extends HTMLElement {
   /** The scene as it now stands. Set it to an object or to JSON text. */
   get scene(): SceneJSON;
   set scene(scene: SceneJSON | string);
-  /** The address of a scene file. */
+  /** The lesson that is open, if any. Set it to an object or to JSON text. */
+  get lesson(): Lesson | undefined;
+  set lesson(lesson: Lesson | string);
+  /** The address of a scene file or a lesson file. */
   src: string;
 }
 

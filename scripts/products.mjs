@@ -41,7 +41,9 @@ export function buildSite() {
     /<script type="module" src=.*<\/script>/,
     () => `<script type="module">${script}</script>`,
   );
-  writeFileSync(join(root, "dist/tilescope.html"), inlined);
+  // The site's copy is what it saves lessons into.
+  for (const folder of ["dist", "dist/site"])
+    writeFileSync(join(root, folder, "tilescope.html"), inlined);
   rmSync(join(root, "dist/offline"), { recursive: true });
 }
 

@@ -1,15 +1,16 @@
 // `<tile-scope>`: a playground inside someone else's page.
 
-import type { TileScopeElement } from "../package/element.js";
+import type { Lesson, TileScopeElement } from "../package/element.js";
 import { stringify } from "../package/json.js";
 import type { SceneJSON } from "../package/types.js";
+import { looksLikeLesson } from "./lessons/lesson.js";
 import { Playground } from "./playground.js";
 import type { Scene } from "./scene/scene.js";
 import type { Cause } from "./state/store.js";
 
 class TileScope extends Playground implements TileScopeElement {
   static override get observedAttributes(): string[] {
-    return [...super.observedAttributes, "scene", "src"];
+    return [...super.observedAttributes, "scene", "lesson", "src"];
   }
 
   /** A scene that was set but has not been drawn yet. */
@@ -19,7 +20,7 @@ class TileScope extends Playground implements TileScopeElement {
   constructor() {
     super();
     // A property set before this class was defined hides the accessor of the same name.
-    for (const key of ["scene", "src"] as const) {
+    for (const key of ["scene", "lesson", "src"] as const) {
       if (!Object.hasOwn(this, key)) continue;
       const value = this[key];
       Reflect.deleteProperty(this, key);
@@ -37,7 +38,17 @@ class TileScope extends Playground implements TileScopeElement {
   set scene(scene: SceneJSON | string) {
     this.#loading?.abort();
     this.#given = typeof scene === "string" ? scene : stringify(scene);
-    this.store.open(this.#given);
+    void this.player.open(this.#given, "open");
+  }
+
+  get lesson(): Lesson | undefined {
+    return structuredClone(this.player.lesson);
+  }
+
+  set lesson(lesson: Lesson | string) {
+    this.#loading?.abort();
+    this.#given = undefined;
+    void this.player.openLesson(typeof lesson === "string" ? lesson : stringify(lesson), "open");
   }
 
   get src(): string {
@@ -50,7 +61,7 @@ class TileScope extends Playground implements TileScopeElement {
 
   override attributeChangedCallback(name: string, _old: string | null, value: string | null): void {
     if (value === null) return;
-    if (name === "scene") this.scene = value;
+    if (name === "scene" || name === "lesson") this[name] = value;
     else void this.#load(value);
   }
 
@@ -60,7 +71,8 @@ class TileScope extends Playground implements TileScopeElement {
     try {
       const response = await fetch(address, { signal });
       if (!response.ok) throw new Error(`status ${response.status}`);
-      this.scene = await response.text();
+      const text = await response.text();
+      this[looksLikeLesson(text) ? "lesson" : "scene"] = text;
     } catch (error) {
       if (!signal.aborted)
         this.store.refuseToOpen(`${address} could not be fetched (${(error as Error).message})`);

@@ -4,6 +4,7 @@ import { html, unsafeCSS } from "lit";
 import { type Control, checkbox, select } from "./forms/form.js";
 import { Address } from "./page/address.js";
 import { Dialogs } from "./page/dialogs.js";
+import { askMenu } from "./page/lessons/editor.js";
 import { readOnlyTensor } from "./page/sources.js";
 import { Playground } from "./playground.js";
 import type { Scene } from "./scene/scene.js";
@@ -21,15 +22,17 @@ class TilescopePage extends Playground {
   static override styles = [...Playground.styles, unsafeCSS(styles)];
 
   protected override readonly readFile = readOnlyTensor;
-  readonly #address = new Address(this.store);
-  readonly #dialogs = new Dialogs(this.store);
+  readonly #address = new Address(this.store, this.player);
+  readonly #dialogs = new Dialogs(this.store, this.player, this);
   /** An iframe snippet asks for the playground without the page's own menus. */
   readonly #isEmbed = new URLSearchParams(location.search).has("embed");
+  protected override readonly hasMenus = !this.#isEmbed;
 
   override connectedCallback(): void {
     super.connectedCallback();
     this.setAttribute("role", "main");
     this.#address.follow();
+    addEventListener("keydown", (event) => event.target === document.body && this.turnByKey(event));
     addEventListener(
       "dragover",
       (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault(),
@@ -49,7 +52,8 @@ class TilescopePage extends Playground {
     event.preventDefault();
     const { panel, view } = this.store;
     const isObserved = panel === "compare" && view.compare === "observed" && !this.#dialogs.isOpen;
-    if (isObserved && !/\.onnx$/i.test(file.name)) void this.compare.observed.take(file, readOnlyTensor);
+    if (isObserved && !/\.onnx$/i.test(file.name))
+      void this.compare.observed.take(file, readOnlyTensor);
     else this.#dialogs.open(file);
   }
 
@@ -60,7 +64,7 @@ class TilescopePage extends Playground {
   protected override header(context: Context, tabs: Control): Control {
     if (this.#isEmbed) return super.header(context, tabs);
     const { store } = this;
-    const [{ theme, projector }, hide] = [store.view, hiddenParts(store.view)];
+    const [{ theme, projector, ask }, hide] = [store.view, hiddenParts(store.view)];
     const toggled = (parts: string[], hidden: boolean): Partial<View> =>
       hiding([...hide.filter((part) => !parts.includes(part)), ...(hidden ? parts : [])]);
     const project = (on: boolean): void =>
@@ -74,6 +78,7 @@ class TilescopePage extends Playground {
           <summary>Show</summary>
           <div>
             ${select("Theme", THEMES, theme, (chosen) => store.look({ theme: chosen }))}
+            ${askMenu("Exercise", ask, (chosen) => store.look({ ask: chosen }))}
             ${Object.entries(PARTS).map(([part, name]) => checkbox(name, !hide.includes(part), (on) => store.look(toggled([part], !on))))}
           </div>
         </details>

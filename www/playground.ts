@@ -4,6 +4,7 @@
 import { LitElement, type TemplateResult, html, nothing, unsafeCSS } from "lit";
 import { ComparePanel, badge } from "./compare/panel.js";
 import { describe } from "./engine/frame.js";
+import { ExerciseView } from "./exercise/exercise.js";
 import { readLook } from "./figure/figure.js";
 import { STAGE_MARGIN } from "./figure/stage.js";
 import { type Control, Form, choices } from "./forms/form.js";
@@ -11,6 +12,8 @@ import { inputSection } from "./forms/input.js";
 import { Numbers } from "./forms/numbers.js";
 import { stepSection } from "./forms/step.js";
 import { upstreamSection } from "./forms/upstream.js";
+import { Player } from "./lessons/player.js";
+import { spotlight } from "./lessons/spotlight.js";
 import type { Scene } from "./scene/scene.js";
 import { PANELS, PARTS, type Panel, typeSize } from "./scene/view.js";
 import { Pointer } from "./state/pointer.js";
@@ -18,6 +21,7 @@ import { type Cause, Store } from "./state/store.js";
 import comparing from "./styles/compare.css?inline";
 import controls from "./styles/controls.css?inline";
 import layout from "./styles/layout.css?inline";
+import lessons from "./styles/lessons.css?inline";
 import shapes from "./styles/shapes.css?inline";
 import theme from "./styles/theme.css?inline";
 import { chainBar, operatorTabs } from "./views/chain.js";
@@ -37,13 +41,16 @@ const LEGEND_HEIGHT = 50;
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
 export abstract class Playground extends LitElement {
-  static override styles = [theme, controls, layout, shapes, comparing].map(unsafeCSS);
+  static override styles = [theme, controls, layout, shapes, comparing, lessons].map(unsafeCSS);
 
   protected readonly store = new Store({
     redraw: () => this.requestUpdate(),
     settled: (scene, cause) => this.settled(scene, cause),
   });
   protected readonly compare = new ComparePanel(this.store);
+  protected readonly player = new Player(this.store);
+  /** Whether there are menus, from which a closed lesson can be opened again. */
+  protected readonly hasMenus: boolean = false;
   protected readonly readFile: Context["readFile"];
   readonly #form = new Form(this.store);
   readonly #pointer = new Pointer(this.store);
@@ -67,6 +74,7 @@ export abstract class Playground extends LitElement {
   override connectedCallback(): void {
     super.connectedCallback();
     darkScheme.addEventListener("change", this.#redraw);
+    this.addEventListener("keydown", this.turnByKey, { capture: true });
     this.requestUpdate();
   }
 
@@ -80,6 +88,7 @@ export abstract class Playground extends LitElement {
 
   protected override updated(): void {
     if (!this.isConnected) return;
+    spotlight(this.renderRoot, this.store.view.spotlight);
     for (const element of this.renderRoot.querySelectorAll(".app, .stage, .panel"))
       this.#observer.observe(element);
   }
@@ -124,7 +133,7 @@ export abstract class Playground extends LitElement {
 
   protected override render(): TemplateResult {
     const { store } = this;
-    const { view, problem } = store;
+    const { view, problem, frame } = store;
     const isDark = view.theme === "auto" ? darkScheme.matches : view.theme === "dark";
     // Figures take their colours from the variables that this attribute chooses.
     this.setAttribute("data-theme", isDark ? "dark" : "light");
@@ -133,34 +142,37 @@ export abstract class Playground extends LitElement {
       form: this.#form,
       pointer: this.#pointer,
       look: readLook(this, typeSize(view)),
- readFile: this.readFile,
+      readFile: this.readFile,
+      player: this.player,
     };
+    const exercise = frame?.exercise && new ExerciseView(context, frame, frame.exercise);
     const refusal =
       this.#numbers.input.error ?? this.#numbers.upstream.error ?? (problem && describe(problem));
     this.setAttribute("data-layout", this.#shape.startsWith("wide") ? "wide" : "stacked");
     this.#form.begin();
     return html`<div
       class="app ${this.#shape} ${view.projector ? "projector" : ""} ${store.panel === "compare" ? "comparing" : ""}"
-      aria-busy=${store.isBusy || this.compare.isBusy}
+      aria-busy=${store.isBusy || this.compare.isBusy || this.player.isBusy}
       @keydown=${this.#keydown}
       @keypress=${keepFromHost}
       @keyup=${keepFromHost}
       @pointerdown=${this.#closeMenus}
     >
       ${this.header(context, store.shows("operators") ? operatorTabs(store) : nothing)}
-      ${store.shows("chain") ? html`<div class="bar">${chainBar(this.#form)}</div>` : nothing}
+      ${this.player.bar(this.hasMenus)}
+      ${store.shows("chain") ? html`<div class="bar chain-bar">${chainBar(this.#form)}</div>` : nothing}
       <div
         class="body"
         @click=${this.#click}
         @pointermove=${this.#hover}
         @pointerleave=${() => this.#pointer.hover(undefined)}
       >
-        ${messages(store)} ${this.#sides.options ? this.#options() : nothing}
-        ${this.#stage.render(context, this.#widths.stage, !!refusal)}
+        ${messages(context)} ${this.#sides.options ? this.#options() : nothing}
+        ${this.#stage.render(context, this.#widths.stage, !!refusal, exercise)}
         ${this.#inspector(context, !!refusal)}
-        ${store.shows("arithmetic") || refusal ? strip(context, this.#stage.editor, refusal) : nothing}
+        ${store.shows("arithmetic") || refusal ? strip(context, this.#stage.editor, refusal) : exercise?.marking()}
       </div>
-      ${announcement(context)}
+      ${this.player.footer(() => this.#turn(1))} ${exercise ? nothing : announcement(context)}
     </div>`;
   }
 
@@ -180,12 +192,14 @@ export abstract class Playground extends LitElement {
     const dissenters = store.frame?.dissenters ?? [];
     const title = (name: Panel): TemplateResult =>
       html`${PARTS[name].replace(" panel", "")}${name === "compare" && dissenters.length ? badge(dissenters) : nothing}`;
-    const tabs = Object.fromEntries(PANELS.filter((name) => store.shows(name)).map((name) => [name, title(name)]));
+    const tabs = Object.fromEntries(
+      PANELS.filter((name) => store.shows(name)).map((name) => [name, title(name)]),
+    );
     const panels = {
       tiles: tilesPanel,
       memory: memoryPanel,
       steps: this.#steps.render.bind(this.#steps),
- compare: this.compare.render.bind(this.compare),
+      compare: this.compare.render.bind(this.compare),
     };
     return html`<div class="inspector ${isStale ? "stale" : ""}">
       ${choices("Panel", tabs, panel, (chosen) => store.look({ panel: chosen as typeof panel }))}
@@ -214,6 +228,22 @@ export abstract class Playground extends LitElement {
     for (const menu of this.renderRoot.querySelectorAll("details.menu[open]")) {
       if (!menu.contains(target as Node)) menu.removeAttribute("open");
     }
+  }
+
+  /** Page Up and Page Down, which are also what a presenter's clicker sends. */
+  protected readonly turnByKey = (event: KeyboardEvent): void => {
+    const by = { PageUp: -1, PageDown: 1 }[event.key];
+    const isModified = event.shiftKey || event.ctrlKey || event.altKey || event.metaKey;
+    if (!by || isModified || this.renderRoot.querySelector("dialog") || !this.#turn(by)) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+
+  /** The focus goes to the caption, since the control that had it may be gone. */
+  #turn(by: number): boolean {
+    const hasTurned = this.player.turn(by);
+    if (hasTurned) this.renderRoot.querySelector<HTMLElement>(".caption")?.focus();
+    return hasTurned;
   }
 
   #keydown(event: KeyboardEvent): void {

@@ -1,9 +1,10 @@
 //! What the page shows of a scene, as plain data: cells, rasters, traces, tiles, lowerings,
-//! comparisons and code.
+//! comparisons, code and exercises.
 
 mod arithmetic;
 mod code;
 mod compare;
+mod exercise;
 mod memory;
 mod notation;
 mod overview;
@@ -21,7 +22,12 @@ mod trace;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-pub use self::{code::code, compare::dissenters, raster::Raster};
+pub use self::{
+    code::code,
+    compare::dissenters,
+    exercise::{another, check_page},
+    raster::Raster,
+};
 use self::{
     scale::Scale,
     subject::{CellRef, Subject},

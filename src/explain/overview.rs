@@ -56,7 +56,7 @@ impl Explainer {
         })
     }
 
-    fn info(&self, subject: Subject) -> Result<TensorInfo> {
+    pub(super) fn info(&self, subject: Subject) -> Result<TensorInfo> {
         let signature = self.values(subject)?.signature();
         let mut caption = signature.to_string();
         let core: Option<Vec<_>> = match (subject, self.producer(subject.level())) {

@@ -38,6 +38,9 @@ pub struct Window {
     /// A tile whose cells stand out in a raster.
     #[serde(default)]
     pub tile: Option<u16>,
+    /// Whether to leave out the marks and the shared scale, which tell of other tensors.
+    #[serde(default)]
+    pub alone: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -120,7 +123,9 @@ impl Explainer {
                 paint,
                 tiles.at(&index).to_f64() as u16,
             );
-            Ok(Cell { mark: self.mark(subject, &index)?, ..cell })
+            let mark =
+                self.mark(subject, &index)?.filter(|&mark| !window.alone || mark == Mark::Repeat);
+            Ok(Cell { mark, ..cell })
         };
         ranges.multi_cartesian_product().map(cell).collect()
     }
@@ -140,8 +145,8 @@ impl Explainer {
             }
             (Colouring::Origin, _) => self.origins(subject.level())?,
         };
-        let (scale, input_size) =
-            (self.scale(subject)?.pinned(window.limit), self.run.value(0)?.size());
+        let scale = if window.alone { self.own_scale(subject) } else { self.scale(subject) };
+        let (scale, input_size) = (scale?.pinned(window.limit), self.run.value(0)?.size());
         Ok((subject, Painter { table, colouring: window.colouring, scale, input_size }))
     }
 

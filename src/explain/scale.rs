@@ -95,6 +95,15 @@ impl Explainer {
         }
     }
 
+    /// A scale that tells nothing of any other tensor.
+    pub(super) fn own_scale(&self, subject: Subject) -> Result<Scale> {
+        Scale::of(&[self.values(subject)?], self.holds_shares(subject))
+    }
+
+    fn holds_shares(&self, subject: Subject) -> bool {
+        matches!(self.scale_leader(subject), Subject::Value(1..) | Subject::Mask(_))
+    }
+
     pub(super) fn scale(&self, subject: Subject) -> Result<Scale> {
         let leader = self.scale_leader(subject);
         if let Some(&scale) = self.scales.borrow().get(&leader) {
@@ -102,7 +111,7 @@ impl Explainer {
         }
         let members = self.subjects().filter(|&other| self.scale_leader(other) == leader);
         let tensors = members.map(|member| self.values(member)).collect::<Result<Vec<_>>>()?;
-        let scale = Scale::of(&tensors, matches!(leader, Subject::Value(1..) | Subject::Mask(_)))?;
+        let scale = Scale::of(&tensors, self.holds_shares(leader))?;
         self.scales.borrow_mut().insert(leader, scale);
         Ok(scale)
     }

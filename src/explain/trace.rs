@@ -62,7 +62,7 @@ impl Explainer {
     }
 
     /// The cells at the subject's level that the selection stands for.
-    fn starts(&self, subject: Subject, index: &[usize]) -> Result<Vec<Region>> {
+    pub(super) fn starts(&self, subject: Subject, index: &[usize]) -> Result<Vec<Region>> {
         let k = subject.level();
         let shape = self.shape(Subject::Value(k))?;
         Ok(match (subject, self.producer(k)) {

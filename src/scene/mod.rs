@@ -9,10 +9,9 @@ mod source;
 mod tests;
 mod upstream;
 
-#[cfg(feature = "formats")]
-pub(crate) use self::plan::Plan;
 pub use self::run::{Run, run};
 pub(crate) use self::{
+    plan::Plan,
     source::{Source, TensorJson},
     upstream::{Upstream, UpstreamPick},
 };

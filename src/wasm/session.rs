@@ -114,6 +114,41 @@ impl Session {
         to_js(self.0.observe(step, &observed.0, json::read(json::parse(tolerance)?)?))
     }
 
+    #[wasm_bindgen(unchecked_return_type = "Question")]
+    pub fn question(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "Task")] task: JsValue,
+    ) -> Result<JsValue> {
+        to_js(self.0.question(from_js(task)?))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Verdict[]")]
+    pub fn mark(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "Task")] task: JsValue,
+        answers: Vec<String>,
+    ) -> Result<JsValue> {
+        to_js(self.0.mark_answers(from_js(task)?, &answers))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Trace")]
+    pub fn hint(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "Task")] task: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "CellRef")] cell: JsValue,
+    ) -> Result<JsValue> {
+        to_js(self.0.hint(from_js(task)?, &from_js(cell)?))
+    }
+
+    /// The parts of the scene that another problem replaces, as JSON.
+    pub fn another(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "Task")] task: JsValue,
+        draw: u32,
+    ) -> Result<String> {
+        Ok(explain::another(&self.0, from_js(task)?, draw)?.to_string())
+    }
+
     /// A window onto the first two axes of a height × width × channel tensor, in its own colours.
     pub fn photo(
         &self,
@@ -180,6 +215,14 @@ pub fn code(
 #[wasm_bindgen]
 pub fn dissenters(scene: &str) -> Result<Vec<String>> {
     Ok(explain::dissenters(&json::scene(json::parse(scene)?, None, None)?))
+}
+
+#[wasm_bindgen(js_name = checkPage)]
+pub fn check_page(
+    scene: &str,
+    #[wasm_bindgen(unchecked_param_type = "Task | undefined")] task: JsValue,
+) -> Result<()> {
+    explain::check_page(&json::scene(json::parse(scene)?, None, None)?, from_js(task)?)
 }
 
 /// Reads typed or pasted numbers into a [`formats::TypedTensor`], as JSON since there may be many.

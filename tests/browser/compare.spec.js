@@ -1,15 +1,32 @@
 import { counting, expect, test } from "./support.js";
 
 const comparing = (compare, scene) => ({ ...scene, view: { panel: "compare", compare } });
-const CROP = { input: counting(5), steps: [{ op: "pad", pads: [[-3, 3]], mode: "reflect" }], rules: "onnx" };
-const PAD = { input: counting(2, 3), steps: [{ op: "pad", pads: [[1, 2], [3, 4]] }] };
+const CROP = {
+  input: counting(5),
+  steps: [{ op: "pad", pads: [[-3, 3]], mode: "reflect" }],
+  rules: "onnx",
+};
+const PAD = {
+  input: counting(2, 3),
+  steps: [
+    {
+      op: "pad",
+      pads: [
+        [1, 2],
+        [3, 4],
+      ],
+    },
+  ],
+};
 
 test("a badge leads to the frameworks, grouped, with differing cells marked", async ({ open }) => {
   const scope = await open(CROP);
   await scope.root.getByRole("img", { name: /Differs in PyTorch/ }).click();
   const cards = scope.root.getByRole("list", { name: "Results" }).getByRole("listitem");
   await expect(cards.nth(1)).toContainText('F.pad(x[None], (-3, 3), mode="reflect")[0]');
-  await expect(cards.nth(1).getByRole("img")).toHaveAccessibleName("4, 5, 4, 3 (differs), 2 (differs)");
+  await expect(cards.nth(1).getByRole("img")).toHaveAccessibleName(
+    "4, 5, 4, 3 (differs), 2 (differs)",
+  );
   await expect(cards.nth(2)).toContainText("np.pad never crops");
   await expect(scope.panel).toContainText("in PyTorch, the border is laid before cropping");
 });

@@ -11,9 +11,14 @@ const evidence = (name) => import(`../../evidence/${name}.mjs`);
 
 for (const { library, scenes } of record.totals) {
   test(`the ${library} rules give what the library gave, for the code that is copied`, async () => {
-    const [{ difference }, { excuse }, { fingerprint, snippet }] = await Promise.all(["judge", "known", "tilescope"].map(evidence));
+    const [{ difference }, { excuse }, { fingerprint, snippet }] = await Promise.all(
+      ["judge", "known", "tilescope"].map(evidence),
+    );
     expect(scenes).toBeGreaterThanOrEqual(2000);
-    for (const { scene, answers: { [library]: answer } } of record.sample) {
+    for (const {
+      scene,
+      answers: { [library]: answer },
+    } of record.sample) {
       const code = snippet(scene, library);
       expect(code && fingerprint(code), `run npm run evidence for\n${code}`).toBe(answer?.code);
       const found = answer && difference(scene, library, answer);
@@ -25,8 +30,12 @@ for (const { library, scenes } of record.totals) {
 test("the judge notices a wrong cell, shape, gradient, scale or refusal", async () => {
   const { difference } = await evidence("judge");
   const tensor = (...data) => ({ dtype: "float32", shape: [data.length], data });
-  const judged = (step, answer) => difference({ input: tensor(1, 2), steps: [step] }, "pytorch", answer);
-  const [pad, dropout] = [{ op: "pad", pads: [[1, 0]] }, { op: "dropout", seed: 1 }];
+  const judged = (step, answer) =>
+    difference({ input: tensor(1, 2), steps: [step] }, "pytorch", answer);
+  const [pad, dropout] = [
+    { op: "pad", pads: [[1, 0]] },
+    { op: "dropout", seed: 1 },
+  ];
   expect(judged(pad, { y: tensor(0, 1, 2), dx: tensor(1, 1) })).toBeUndefined();
   expect(judged(pad, { y: tensor(0, 1, 2.000001) })).toBe("y differs");
   expect(judged(pad, { y: tensor(1, 2) })).toBe("y differs");
@@ -42,13 +51,25 @@ test("the page on disagreements is the record's", async () => {
 
 test("copied JavaScript runs, and prints the scene's result and gradient", async () => {
   const { predict, snippet } = await evidence("tilescope");
-  const runnable = record.sample.filter(({ scene }) => snippet(scene, "default")?.includes("data: [") && !predict(scene, "default").error);
+  const runnable = record.sample.filter(
+    ({ scene }) =>
+      snippet(scene, "default")?.includes("data: [") && !predict(scene, "default").error,
+  );
   const scenes = runnable.map(({ scene }) => scene);
   expect(scenes.length).toBeGreaterThan(150);
   const [imports] = snippet(scenes[0], "default").split("\n");
   const blocks = scenes.map((scene) => `{${snippet(scene, "default").replace(imports, "")}}`);
-  const input = [imports, "const console = { log: (tensor) => process.stdout.write(JSON.stringify(tensor)) };", ...blocks].join("\n");
-  const printed = execFileSync(process.execPath, ["--input-type=module"], { input, encoding: "utf8" });
-  const expected = scenes.flatMap((scene) => Object.values(predict(scene, "default")).filter(Boolean));
+  const input = [
+    imports,
+    "const console = { log: (tensor) => process.stdout.write(JSON.stringify(tensor)) };",
+    ...blocks,
+  ].join("\n");
+  const printed = execFileSync(process.execPath, ["--input-type=module"], {
+    input,
+    encoding: "utf8",
+  });
+  const expected = scenes.flatMap((scene) =>
+    Object.values(predict(scene, "default")).filter(Boolean),
+  );
   expect(printed).toBe(expected.map((tensor) => JSON.stringify(tensor)).join(""));
 });

@@ -31,7 +31,9 @@ export function adopt(store: Store, changes: { step: Step; rules?: Rules; opset?
 
 export function figure(excerpt: Excerpt | undefined, width: number, look: Look): Control {
   if (!excerpt) return html`<p class="hint">Too large to show here.</p>`;
-  return html`<div class="excerpt">${drawn(excerptFigure(excerpt, width - 2 * PADDING, look), spoken(excerpt), "img")}</div>
+  return html`<div class="excerpt">
+      ${drawn(excerptFigure(excerpt, width - 2 * PADDING, look), spoken(excerpt), "img")}
+    </div>
     ${excerpt.whole ? nothing : html`<p class="hint">Only part is shown.</p>`}`;
 }
 
@@ -39,16 +41,30 @@ export function figure(excerpt: Excerpt | undefined, width: number, look: Look):
 function spellings(members: Member[]): TemplateResult[] {
   return [...new Set(members.map(({ spelling }) => spelling))].map((spelling) => {
     const names = members.filter((member) => member.spelling === spelling).map(({ name }) => name);
-    return html`<p class="call"><b>${names.join(", ")}</b> ${spelling ? html`<code>${spelling}</code>` : nothing}</p>`;
+    return html`<p class="call">
+      <b>${names.join(", ")}</b> ${spelling ? html`<code>${spelling}</code>` : nothing}
+    </p>`;
   });
 }
 
-export function resultCard({ members, caption, excerpt }: Group, width: number, look: Look): TemplateResult {
+export function resultCard(
+  { members, caption, excerpt }: Group,
+  width: number,
+  look: Look,
+): TemplateResult {
   return html`<li class="card">
-    <div>${figure(excerpt, width, look)}<p class="hint">${caption}</p></div>
+    <div>
+      ${figure(excerpt, width, look)}
+      <p class="hint">${caption}</p>
+    </div>
     <div class="calls">${spellings(members)}</div>
   </li>`;
 }
 
 export const refusalCard = (member: Member): TemplateResult =>
-  html`<li class="card refusal"><div class="calls">${spellings([member])}<p><span class="refused">Refused:</span> ${member.refusal}.</p></div></li>`;
+  html`<li class="card refusal">
+    <div class="calls">
+      ${spellings([member])}
+      <p><span class="refused">Refused:</span> ${member.refusal}.</p>
+    </div>
+  </li>`;

@@ -7,7 +7,13 @@ import { choices, reason } from "../forms/form.js";
 import type { Store } from "../state/store.js";
 import { currentStep } from "./cards.js";
 
-const LIBRARIES = { numpy: "NumPy", pytorch: "PyTorch", jax: "JAX", onnxruntime: "ONNX Runtime", default: "JavaScript" };
+const LIBRARIES = {
+  numpy: "NumPy",
+  pytorch: "PyTorch",
+  jax: "JAX",
+  onnxruntime: "ONNX Runtime",
+  default: "JavaScript",
+};
 type Library = keyof typeof LIBRARIES;
 
 export class Code {
@@ -23,16 +29,23 @@ export class Code {
   render(): TemplateResult {
     const store = this.#store;
     const { rules = "default" } = store.validScene;
-    const own = rules === "onnx" ? "onnxruntime" : rules === "default" || rules === "popart" ? "numpy" : rules;
+    const own =
+      rules === "onnx"
+        ? "onnxruntime"
+        : rules === "default" || rules === "popart"
+          ? "numpy"
+          : rules;
     const library = this.#chosen ?? own;
-    const outcome = this.query.get([library, ...currentStep(store)], (api) => api.code(store.subject(), library));
+    const outcome = this.query.get([library, ...currentStep(store)], (api) =>
+      api.code(store.subject(), library),
+    );
     const choose = (chosen: Library): void => {
       this.#chosen = chosen;
       store.redraw();
     };
     return html`${choices("Library", LIBRARIES, library, choose)}
-      ${outcome?.problem ? reason(outcome.problem.reason) : nothing}
-      ${outcome?.value ? copyable("code", outcome.value, Math.min(20, outcome.value.split("\n").length), "off") : nothing}
-      ${library === "numpy" || library === "onnxruntime" ? html`<p class="hint">It has no gradients, so this is the forward pass alone.</p>` : nothing}`;
+    ${outcome?.problem ? reason(outcome.problem.reason) : nothing}
+    ${outcome?.value ? copyable("code", outcome.value, Math.min(20, outcome.value.split("\n").length), "off") : nothing}
+    ${library === "numpy" || library === "onnxruntime" ? html`<p class="hint">It has no gradients, so this is the forward pass alone.</p>` : nothing}`;
   }
 }

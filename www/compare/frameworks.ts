@@ -8,7 +8,10 @@ import { refusalCard, resultCard } from "./cards.js";
 
 export function frameworks({ store, look }: Context, width: number): Control {
   const comparison = store.frame?.comparison;
-  if (!comparison) return store.scene.steps.length ? nothing : html`<p class="hint">Add a step, or paste a call.</p>`;
+  if (!comparison)
+    return store.scene.steps.length
+      ? nothing
+      : html`<p class="hint">Add a step, or paste a call.</p>`;
   const { why, groups, refusals, elsewhere } = comparison;
   return html`<p class="why">${why}</p>
     <ul class="cards" aria-label="Results">
@@ -19,6 +22,15 @@ export function frameworks({ store, look }: Context, width: number): Control {
 
 const readings = ({ title, readings: rows }: Elsewhere): TemplateResult =>
   html`<table class="formula">
-    <caption>${title}</caption>
-    ${rows.map(({ name, meaning, outcome }) => html`<tr><th scope="row">${name}</th><td>${meaning}</td><td>${outcome}</td></tr>`)}
+    <caption>
+      ${title}
+    </caption>
+    ${rows.map(
+      ({ name, meaning, outcome }) =>
+        html`<tr>
+          <th scope="row">${name}</th>
+          <td>${meaning}</td>
+          <td>${outcome}</td>
+        </tr>`,
+    )}
   </table>`;

@@ -36,13 +36,19 @@ export class Observed {
     if (given && "problem" in given && given.problem) return given;
     if (!given?.value) return undefined;
     const [observed, step] = [given.value, currentStep(store)];
-    const tolerance = { absolute: typed(this.#tolerance.absolute || "0"), relative: typed(this.#tolerance.relative || "0") };
-    return this.query.get([observed, tolerance, ...step], (api) => api.observe(store.subject(), step[0], observed, tolerance));
+    const tolerance = {
+      absolute: typed(this.#tolerance.absolute || "0"),
+      relative: typed(this.#tolerance.relative || "0"),
+    };
+    return this.query.get([observed, tolerance, ...step], (api) =>
+      api.observe(store.subject(), step[0], observed, tolerance),
+    );
   }
 
   render(context: Context, width: number): Control {
     const { store, readFile } = context;
-    if (!store.frame?.steps.length) return html`<p class="hint">Add a step to compare an output with.</p>`;
+    if (!store.frame?.steps.length)
+      return html`<p class="hint">Add a step to compare an output with.</p>`;
     const [outcome, name] = [this.#outcome(), store.valueAt(store.view.step + 1)?.name];
     const type = ({ target }: Event): void => {
       [this.#text, this.#file] = [(target as HTMLTextAreaElement).value, undefined];
@@ -53,12 +59,25 @@ export class Observed {
         this.#tolerance[key] = (target as HTMLInputElement).value;
         store.redraw();
       };
-      return html`<label class="inline">${key}<input type="text" aria-label="${key} tolerance" .value=${live(this.#tolerance[key])} @input=${set} /></label>`;
+      return html`<label class="inline"
+        >${key}<input
+          type="text"
+          aria-label="${key} tolerance"
+          .value=${live(this.#tolerance[key])}
+          @input=${set}
+      /></label>`;
     };
     const source = this.#file ? `${this.#file.name}: ` : "";
-    return html`<textarea aria-label="Observed output" rows="3" wrap="off" spellcheck="false"
+    return html`<textarea
+        aria-label="Observed output"
+        rows="3"
+        wrap="off"
+        spellcheck="false"
         placeholder=${this.#file ? `Using ${this.#file.name}` : `Paste the ${name} that you got${readFile ? ", or drop its file" : ""}`}
-        .value=${live(this.#file ? "" : this.#text)} @input=${type} aria-invalid=${!!outcome?.problem}></textarea>
+        .value=${live(this.#file ? "" : this.#text)}
+        @input=${type}
+        aria-invalid=${!!outcome?.problem}
+      ></textarea>
       ${readFile ? fileInput("file of the observed output", (file) => this.take(file, readFile)) : nothing}
       <div class="row">${bound("absolute")}${bound("relative")}</div>
       ${outcome?.problem ? reason(source + describe(outcome.problem)) : nothing}
@@ -66,10 +85,16 @@ export class Observed {
   }
 }
 
-function finding({ matches, lines, worst, excerpt, reproducers }: Finding, { store, pointer, look }: Context, width: number): TemplateResult {
+function finding(
+  { matches, lines, worst, excerpt, reproducers }: Finding,
+  { store, pointer, look }: Context,
+  width: number,
+): TemplateResult {
   const [first, ...rest] = lines;
   const use = (reproducer: Reproducer): TemplateResult =>
-    html`<button aria-label="Use ${reproducer.name}" @click=${() => adopt(store, reproducer)}>${reproducer.name}</button>`;
+    html`<button aria-label="Use ${reproducer.name}" @click=${() => adopt(store, reproducer)}>
+      ${reproducer.name}
+    </button>`;
   return html`<div class="finding" role="status">
       <p class="strong ${matches ? "" : "refused"}">${first}.</p>
       ${rest.map((line) => html`<p>${line}.</p>`)}

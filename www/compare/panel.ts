@@ -33,7 +33,10 @@ export class ComparePanel {
       code: () => this.#code.render(),
     };
     const tab = store.view.compare;
-    return html`<div class="subtabs">${choices("Compare with", COMPARE_TABS, tab, (compare) => store.look({ compare }))}</div>${tabs[tab]()}`;
+    return html`<div class="subtabs">
+        ${choices("Compare with", COMPARE_TABS, tab, (compare) => store.look({ compare }))}
+      </div>
+      ${tabs[tab]()}`;
   }
 }
 

@@ -46,10 +46,17 @@ export class Paste {
       void this.#use();
     };
     return html`<textarea
-        class="paste" aria-label="Paste a call" rows="1" spellcheck="false" autocapitalize="off" enterkeyhint="go"
+        class="paste"
+        aria-label="Paste a call"
+        rows="1"
+        spellcheck="false"
+        autocapitalize="off"
+        enterkeyhint="go"
         placeholder="Paste a call, such as F.pad(x, (0, 3, 1, 2))"
-        aria-invalid=${!!outcome?.problem} .value=${live(text)}
-        @input=${({ target }: Event) => this.#type((target as HTMLTextAreaElement).value)} @keydown=${keydown}
+        aria-invalid=${!!outcome?.problem}
+        .value=${live(text)}
+        @input=${({ target }: Event) => this.#type((target as HTMLTextAreaElement).value)}
+        @keydown=${keydown}
       ></textarea>
       ${outcome?.problem ? reason(outcome.problem.reason) : nothing}
       ${outcome?.value ? this.#beside(outcome.value, context, width) : nothing}`;
@@ -58,16 +65,26 @@ export class Paste {
   #beside({ options, result, refusal }: PastedCall, { look }: Context, width: number): Control {
     const row = ({ name, current, pasted }: OptionRow): TemplateResult =>
       html`<tr class=${current === pasted ? "" : "differs"}>
-        <th scope="row">${name}</th><td>${current || "–"}</td><td>${current === pasted ? "" : "≠ "}${pasted || "–"}</td>
+        <th scope="row">${name}</th>
+        <td>${current || "–"}</td>
+        <td>${current === pasted ? "" : "≠ "}${pasted || "–"}</td>
       </tr>`;
     return html`<div class="beside">
       <table class="options-table">
-        <tr><th scope="col">Option</th><th scope="col">This step</th><th scope="col">Your call</th></tr>
+        <tr>
+          <th scope="col">Option</th>
+          <th scope="col">This step</th>
+          <th scope="col">Your call</th>
+        </tr>
         ${options.map(row)}
       </table>
-      <ul class="cards" aria-label="Your call">${result ? resultCard(result, width - 20, look) : refusal && refusalCard(refusal)}</ul>
+      <ul class="cards" aria-label="Your call">
+        ${result ? resultCard(result, width - 20, look) : refusal && refusalCard(refusal)}
+      </ul>
       <div class="tools">
-        <button class="primary" ?disabled=${!result} @click=${() => this.#use()}>Use as this step</button>
+        <button class="primary" ?disabled=${!result} @click=${() => this.#use()}>
+          Use as this step
+        </button>
         <button @click=${() => this.#type("")}>Clear the call</button>
       </div>
     </div>`;

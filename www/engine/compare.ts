@@ -8,8 +8,14 @@ import { type Finding, type TensorSpec, type Tolerance, isBulk } from "../scene/
 import type { Subject } from "./frame.js";
 import { sessionFor } from "./sessions.js";
 
-export function observe(subject: Subject, step: number, given: TensorSpec | string, tolerance: Tolerance): Finding {
-  const observed = typeof given === "string" ? TensorHandle.fromText(given) : toHandle(TensorHandle, given, "");
+export function observe(
+  subject: Subject,
+  step: number,
+  given: TensorSpec | string,
+  tolerance: Tolerance,
+): Finding {
+  const observed =
+    typeof given === "string" ? TensorHandle.fromText(given) : toHandle(TensorHandle, given, "");
   try {
     return sessionFor(subject).observe(step, observed, stringify(tolerance));
   } finally {
@@ -22,7 +28,9 @@ export function withDissenters(report: ModelReport): ModelReport {
   for (const node of report.nodes) {
     if (!node.scene) continue;
     const { input } = node.scene;
-    const shaped = isBulk(input) ? { ...input, data: undefined, fill: { kind: "constant" } } : input;
+    const shaped = isBulk(input)
+      ? { ...input, data: undefined, fill: { kind: "constant" } }
+      : input;
     node.dissenters = dissenters(stringify({ ...node.scene, input: shaped }));
   }
   return report;

@@ -58,7 +58,9 @@ async function opened(
 
 export async function open(source: Source, progress: Progress): Promise<Contents> {
   const { listing, model } = await opened(source, progress);
-  return model ? { model: withDissenters(readers.examine(model, {})) } : { entries: listing?.entries ?? [] };
+  return model
+    ? { model: withDissenters(readers.examine(model, {})) }
+    : { entries: listing?.entries ?? [] };
 }
 
 export async function readEntry(source: Source, entry: number): Promise<TensorSpec> {
@@ -69,7 +71,8 @@ export async function readEntry(source: Source, entry: number): Promise<TensorSp
 
 export async function readOnlyEntry(source: Source): Promise<TensorSpec> {
   const { listing } = await opened(source);
-  if (listing?.entries.length !== 1) throw refusal("", "a file with exactly one tensor is needed here");
+  if (listing?.entries.length !== 1)
+    throw refusal("", "a file with exactly one tensor is needed here");
   return readEntry(source, 0);
 }
 

@@ -7,12 +7,15 @@ import type {
   Comparison,
   MemoryReport,
   Overview,
+  Question,
   Scene,
   Step,
   StepsReport,
+  Task,
   TensorSpec,
   TileReport,
   Trace,
+  Verdict,
 } from "../scene/scene.js";
 import type { Panel, View } from "../scene/view.js";
 
@@ -35,12 +38,32 @@ export interface FrameRequest extends Subject {
   panels: Panel[];
   /** Steps from this one on may be fitted to a new shape, and so may the upstream gradient. */
   refitFrom?: number;
+  attempt?: Attempt;
+}
+
+/** How far a student has got with an exercise. */
+export interface Attempt {
+  /** Which problem: 0 is the scene as it was set, and others are drawn from it. */
+  draw: number;
+  /** The answers as they stood when last checked. */
+  checked: string[];
+  isRevealed: boolean;
+}
+
+export interface Exercise extends Attempt {
+  task: Task;
+  question: Question;
+  verdicts: Verdict[];
+  /** The parts of the scene that this problem replaces. */
+  drawn: Partial<Scene>;
 }
 
 export interface Picture extends Placed {
   axisNames: string[];
   /** Whether it is drawn as a photograph, in which case `info` leaves out the channel axis. */
   isPhoto: boolean;
+  /** Whether an exercise hides its cells. */
+  isBlank?: boolean;
   cells?: Cell[];
   /** A heat map, as a data URL. */
   image?: string;
@@ -58,6 +81,8 @@ export interface Frame {
   stage: { width: number; height: number; pictures: Picture[]; arrows: Arrow[] };
   /** Whether the step on show could be drawn as photographs. */
   hasPhotos: boolean;
+  /** Until it is revealed, the frame holds nothing that tells its answer. */
+  exercise?: Exercise;
   trace?: Trace;
   tiles?: TileReport;
   memory?: MemoryReport;

@@ -27,7 +27,10 @@ class Latest<T extends { free(): void }> {
   }
 }
 
-interface Held { inputs: Latest<TensorHandle>; runs: Latest<Session> }
+interface Held {
+  inputs: Latest<TensorHandle>;
+  runs: Latest<Session>;
+}
 
 const clients = new Map<number, Held>();
 

@@ -12,8 +12,20 @@ import { rowsOf } from "./tensor.js";
 export function excerptFigure(excerpt: Excerpt, width: number, look: Look): Figure {
   const { ranges, cells, differs, scale } = excerpt;
   if (cells.length === 0) return paragraphs(["no cells"], width, { size: 12, fill: look.muted });
-  const unsized = { ranges, sliders: 0, cellWidth: 0, cellHeight: 0, wrap: 10, stacked: true, type: look.type };
-  const size = clamp((width - margins(unsized).left - 4) / matrixOf(unsized).columns, 18, 38 * look.type);
+  const unsized = {
+    ranges,
+    sliders: 0,
+    cellWidth: 0,
+    cellHeight: 0,
+    wrap: 10,
+    stacked: true,
+    type: look.type,
+  };
+  const size = clamp(
+    (width - margins(unsized).left - 4) / matrixOf(unsized).columns,
+    18,
+    38 * look.type,
+  );
   const grid: Grid = { ...unsized, cellWidth: size, cellHeight: size };
   const [palette, slots] = [paletteFor("value", scale), rowsOf(grid, cells).flat()];
   const body = svg`${rulers(grid, [], look)}
@@ -33,12 +45,19 @@ function flag({ x, y, width, height }: Box, look: Look): Figure["body"] {
 export const spoken = ({ cells, differs }: Excerpt): string =>
   cells.map(({ exact }, i) => `${exact}${differs[i] ? " (differs)" : ""}`).join(", ") || "no cells";
 
-export function comparisonFigure({ why, groups, refusals }: Comparison, width: number, look: Look): Figure {
+export function comparisonFigure(
+  { why, groups, refusals }: Comparison,
+  width: number,
+  look: Look,
+): Figure {
   const text = (lines: string[], bold = false): Figure =>
     paragraphs(lines, width, { size: 12 * look.type, fill: look.ink, bold });
   const results = groups.map(({ members, excerpt }) =>
     stack(
-      [text([members.map(({ name }) => name).join(", ")], true), ...(excerpt ? [excerptFigure(excerpt, width, look)] : [])],
+      [
+        text([members.map(({ name }) => name).join(", ")], true),
+        ...(excerpt ? [excerptFigure(excerpt, width, look)] : []),
+      ],
       2,
     ),
   );

@@ -29,7 +29,7 @@ const MAX_PNG_SIDE = 8192;
 
 /** The chosen panels side by side, with the arithmetic under them. */
 export function compose(frame: Frame, chosen: Export[], lights: Lights, look: Look): Figure {
-  const { view, tiles, memory, lowering, stage, overview } = frame;
+  const { view, tiles, memory, lowering, stage, overview, exercise } = frame;
   const width = PANEL_WIDTH * look.type;
   const text = (lines: string[], size: number, bold = false, room = width): Figure =>
     paragraphs(lines, room, { size: size * look.type, fill: look.ink, bold });
@@ -76,10 +76,10 @@ export function compose(frame: Frame, chosen: Export[], lights: Lights, look: Lo
     panels.push(panel("Frameworks", comparisonFigure(frame.comparison, width, look)));
   const row = flow(panels, Infinity, [28, 0]);
   const lines = chosen.includes("arithmetic") ? (lights.trace?.lines ?? []) : [];
-  const whole = padded(
-    stack([row, ...(lines.length ? [text(lines, 15, false, Math.max(row.width, 480))] : [])], 10),
-    14,
-  );
+  const asked = exercise ? [...exercise.question.setting, exercise.question.request] : [];
+  const prose = (said: string[]): Figure[] =>
+    said.length ? [text(said, 15, false, Math.max(row.width, 480))] : [];
+  const whole = padded(stack([...prose(asked), row, ...prose(lines)], 10), 14);
   return {
     ...whole,
     body: svg`<rect width="100%" height="100%" fill=${look.paper} />${whole.body}`,

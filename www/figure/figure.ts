@@ -32,7 +32,7 @@ export function readLook(element: Element, type: number): Look {
     muted: colour("muted"),
     line: colour("line"),
     light: colour("light"),
- wrong: colour("wrong"),
+    wrong: colour("wrong"),
     type,
   };
 }

@@ -19,6 +19,7 @@ const SMALLEST_DRAWN = 15;
 const LARGEST = 68;
 const LARGEST_IN_COLUMN = 44;
 const SCROLLED = 30;
+const WRITABLE = 40;
 const MAX_DRAWN_CELLS = 4096;
 /** The height that a column may reach before its tensors get sliders. */
 const COLUMN_HEIGHT = 1500;
@@ -53,6 +54,18 @@ export const fitPhotos = (
   room: Room,
   focus: Focus,
 ): Arrangement => new Fitter(room, focus).heatMaps(tensors, view.zoom);
+
+/** Every cell of every tensor, large enough to write in, even if that needs scrolling. */
+export function fitForWriting(tensors: TensorInfo[], room: Room, focus: Focus): Arrangement {
+  const [fitter, axes] = [
+    new Fitter(room, focus),
+    Math.max(2, ...tensors.map(({ shape }) => shape.length)),
+  ];
+  return (
+    fitter.largest(tensors, axes, WRITABLE, LARGEST * room.type) ??
+    fitter.at(tensors, { axes, stacked: true, wrap: 8 }, WRITABLE)
+  );
+}
 
 export function fit(tensors: TensorInfo[], view: View, room: Room, focus: Focus): Arrangement {
   const ofStep = tensorsOfStep(tensors, view.step);

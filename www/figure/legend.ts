@@ -69,6 +69,7 @@ function colours(pictures: Picture[], colouring: Colouring, look: Look): Figure[
   // A sentence each, so that they can wrap on a phone.
   const notes = (...sentences: string[]): Figure[] =>
     sentences.map((text) => key(text, undefined, look));
+  if (pictures.length === 0) return [];
   if (pictures[0]?.isPhoto)
     return notes("Channels are red, green and blue.", "A gradient’s largest magnitude is white.");
   if (colouring === "tile")

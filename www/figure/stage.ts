@@ -23,7 +23,7 @@ export function stageFigure(frame: Frame, lights: Lights, width: number, look: L
       (picture) => tensorFigure(picture, view.colouring, lights, look),
     )}`;
   const key = legend(
-    stage.pictures,
+    stage.pictures.filter(({ isBlank }) => !isBlank),
     view.colouring,
     Math.max(width - 2 * STAGE_MARGIN, stage.width),
     look,

@@ -76,7 +76,9 @@ export function tensorFigure(
             size: 13 * look.type,
             fill: look.muted,
           })
-        : svg`<g role=${cells ? "grid" : "application"} tabindex="0" data-grid=${info.name}
+        : picture.isBlank
+          ? blanks(grid, look)
+          : svg`<g role=${cells ? "grid" : "application"} tabindex="0" data-grid=${info.name}
             aria-label="${info.name}, ${info.caption}${cells ? "" : ", heat map"}"
             aria-activedescendant=${isDrawn ? cellId(info.name, selected) : nothing}>
             ${guard([picture, JSON.stringify(look)], () => (cells ? cellRows(picture, cells, colouring, look) : heatMap(picture, look)))}</g>`
@@ -147,6 +149,15 @@ function cellRows(
   };
   return svg`<g aria-hidden="true">${rows.flat().map(seen)}</g>
     ${rows.map((row) => svg`<g role="row">${row.map(spoken)}</g>`)}`;
+}
+
+function blanks(grid: Grid, look: Look): SVGTemplateResult[] {
+  return rowsOf(grid, [])
+    .flat()
+    .map(
+      ({ box: { x, y, width, height } }) =>
+        svg`<rect x=${x + 1} y=${y + 1} width=${width - 2} height=${height - 2} rx="3" fill="none" stroke=${look.muted} stroke-width="0.75" />`,
+    );
 }
 
 function heatMap({ info, grid, image }: Picture, look: Look): SVGTemplateResult[] {

@@ -1,5 +1,5 @@
 import { type TemplateResult, html } from "lit";
-import { checkbox } from "./form.js";
+import { checkbox, located } from "./form.js";
 import type { StepForm } from "./step-form.js";
 
 export function dropoutForm({ form, step, path, set }: StepForm<"dropout">): TemplateResult {
@@ -29,5 +29,8 @@ export function dropoutForm({ form, step, path, set }: StepForm<"dropout">): Tem
   return html` ${form.row("ratio", [`${path}.ratio`], ratio)}
   ${form.row("mask", [`${path}.shape`], shape)}
   ${form.row("seed", [`${path}.seed`], seed, html`<button @click=${() => set({ seed: undefined })}>New seed</button>`)}
-  ${checkbox("training", step.training ?? true, (training) => set({ training }))}`;
+  ${located(
+    `${path}.training`,
+    checkbox("training", step.training ?? true, (training) => set({ training })),
+  )}`;
 }

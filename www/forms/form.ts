@@ -36,7 +36,7 @@ interface Field<T> {
 
 export type Control = TemplateResult | typeof nothing;
 
-const within = (path: string, parent: string): boolean =>
+export const within = (path: string, parent: string): boolean =>
   path === parent || path.startsWith(`${parent}.`) || path.startsWith(`${parent}[`);
 
 export class Form {
@@ -64,7 +64,7 @@ export class Form {
 
   /** A labelled line of controls, with any refusal under it. */
   row(label: string, paths: string[], ...controls: Control[]): TemplateResult {
-    return html`<div class="row">
+    return html`<div class="row" data-path=${paths.length === 1 ? paths[0] : nothing}>
         <span class="name" aria-hidden="true">${label}</span>${controls}
       </div>
       ${this.error(...paths)}`;
@@ -95,6 +95,7 @@ export class Form {
     return html`<input
       type="text"
       aria-label=${label}
+      data-path=${path}
       placeholder=${placeholder ?? nothing}
       .value=${live(text)}
       @input=${input}
@@ -131,10 +132,15 @@ export class Form {
 }
 
 /** A refusal as a sentence. One that starts with a name such as `np.pad` keeps its case. */
+export const sentence = (text: string): string =>
+  `${text.replace(/^[a-z](?=[a-z-]*[ ,:])/, (first) => first.toUpperCase())}.`;
+
 export const reason = (text: string, id?: string): TemplateResult =>
-  html`<p class="error" id=${id ?? nothing} role="alert">
-    ${text.replace(/^[a-z](?=[a-z-]*[ ,:])/, (first) => first.toUpperCase())}.
-  </p>`;
+  html`<p class="error" id=${id ?? nothing} role="alert">${sentence(text)}</p>`;
+
+/** Gives a control its path in the scene, by which a lesson can light it up. */
+export const located = (path: string, control: Control): TemplateResult =>
+  html`<div class="located" data-path=${path}>${control}</div>`;
 
 function nudge(step: number): (event: KeyboardEvent) => void {
   return (event) => {

@@ -66,7 +66,7 @@ export function inputSection(form: Form, numbers: Numbers): TemplateResult {
     ${isMiscounted ? html`<button @click=${() => chooseFill("count")}>Fill the new shape with a count</button>` : nothing}
     ${form.row(
       "type",
-      [],
+      ["input.dtype"],
       select("element type", DTYPES, input.dtype, (dtype) => set({ dtype })),
     )}
     ${form.row("fill", [], select("fill", fills, input.fill?.kind ?? "typed", chooseFill))}

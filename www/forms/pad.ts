@@ -44,7 +44,7 @@ export function padForm({ form, step, path, axes, set }: StepForm<"pad">): Templ
     ${amounts.length ? headings("before", "after") : nothing} ${amounts}
     ${mode === "constant" ? form.row("value", [`${path}.value`], value) : nothing}
     <div class="pair">
-      ${inPlace(step.inPlace, set)}
+      ${inPlace(path, step.inPlace, set)}
       <details ?open=${flipped.length > 0}>
         <summary>flips</summary>
         ${axes.map((name, axis) => checkbox(`flip ${name}`, flipped.includes(axis), (on) => flip(axis, on)))}

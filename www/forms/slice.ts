@@ -53,5 +53,5 @@ export function sliceForm({ form, step, path, axes, set }: StepForm<"slice">): T
       form.number({ ...common("step"), value: part.step ?? 1 }),
     );
   });
-  return html`${headings("start", "end", "step")}${rows}${inPlace(step.inPlace, set)}`;
+  return html`${headings("start", "end", "step")}${rows}${inPlace(path, step.inPlace, set)}`;
 }

@@ -1,5 +1,5 @@
 import { type TemplateResult, html } from "lit";
-import { checkbox } from "./form.js";
+import { checkbox, located } from "./form.js";
 import type { StepForm } from "./step-form.js";
 
 export function softmaxForm({ form, step, path, set }: StepForm<"softmax">): TemplateResult {
@@ -11,5 +11,8 @@ export function softmaxForm({ form, step, path, set }: StepForm<"softmax">): Tem
     set: (value) => set({ axis: value }, "axis"),
   });
   return html` ${form.row("axis", [`${path}.axis`], axis)}
-  ${checkbox("stable: subtract the maximum", step.stable ?? true, (stable) => set({ stable }))}`;
+  ${located(
+    `${path}.stable`,
+    checkbox("stable: subtract the maximum", step.stable ?? true, (stable) => set({ stable })),
+  )}`;
 }

@@ -2,7 +2,7 @@
 
 import { type TemplateResult, html } from "lit";
 import type { DType, OpName, StepOf } from "../scene/scene.js";
-import { type Form, checkbox } from "./form.js";
+import { type Form, checkbox, located } from "./form.js";
 
 export interface StepForm<Op extends OpName> {
   form: Form;
@@ -37,7 +37,11 @@ export const headings = (...names: string[]): TemplateResult =>
   </div>`;
 
 export const inPlace = (
+  path: string,
   checked: boolean | undefined,
   set: (changes: { inPlace?: boolean }) => void,
 ): TemplateResult =>
-  checkbox("in place", checked ?? false, (on) => set({ inPlace: on || undefined }));
+  located(
+    `${path}.inPlace`,
+    checkbox("in place", checked ?? false, (on) => set({ inPlace: on || undefined })),
+  );

@@ -19,5 +19,5 @@ export function subsampleForm({
     });
     return form.row(name, [own], field);
   });
-  return html`${headings("stride")}${rows}${inPlace(step.inPlace, set)}`;
+  return html`${headings("stride")}${rows}${inPlace(path, step.inPlace, set)}`;
 }

@@ -62,7 +62,7 @@ export function upstreamSection(form: Form, numbers: Numbers): Control {
   }
   return html`<section aria-label="Upstream gradient">
     <h2>Upstream gradient d${result.name}</h2>
-    ${form.row("values", [], select("upstream gradient", kinds, pick?.kind ?? "typed", choose))}
+    ${form.row("values", ["upstream.kind"], select("upstream gradient", kinds, pick?.kind ?? "typed", choose))}
     ${detail} ${form.error("upstream")} ${setAside(form, result.shape, result.dtype)}
   </section>`;
 }

@@ -1,9 +1,10 @@
 // The menus at the top of the page, each of which opens a dialog.
 
-import { type TemplateResult, html, nothing } from "lit";
+import { type LitElement, type TemplateResult, html, nothing } from "lit";
 import { ref } from "lit/directives/ref.js";
 import { until } from "lit/directives/until.js";
 import type { Control } from "../forms/form.js";
+import type { Player } from "../lessons/player.js";
 import { toFragment } from "../scene/link.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
@@ -11,10 +12,11 @@ import { TOO_LARGE } from "./address.js";
 import { copyable } from "../forms/copyable.js";
 import { Embed } from "./embed.js";
 import { FigureExport } from "./export.js";
+import { Lessons } from "./lessons/lessons.js";
 import { Opener } from "./opener.js";
 import { Saver } from "./saver.js";
 
-const NAMES = ["Open", "Save", "Share", "Embed", "Export"] as const;
+const NAMES = ["Lessons", "Open", "Save", "Share", "Embed", "Export"] as const;
 type Name = (typeof NAMES)[number];
 
 const showModal = (dialog: Element | undefined): void =>
@@ -24,15 +26,19 @@ export class Dialogs {
   readonly #store: Store;
   readonly #embed: Embed;
   readonly #opener: Opener;
+  readonly #lessons: Lessons;
   readonly #saver: Saver;
   readonly #export = new FigureExport();
   #open: Name | undefined;
 
-  constructor(store: Store) {
+  constructor(store: Store, player: Player, host: LitElement) {
     this.#store = store;
     this.#embed = new Embed(store);
+    this.#lessons = new Lessons({ store, player, host, close: () => this.#show(undefined) });
     this.#saver = new Saver(store);
-    this.#opener = new Opener(store, (isWanted) => this.#show(isWanted ? "Open" : undefined));
+    this.#opener = new Opener(store, player, (isWanted) =>
+      this.#show(isWanted ? "Open" : undefined),
+    );
   }
 
   get isOpen(): boolean {
@@ -46,6 +52,7 @@ export class Dialogs {
 
   render(context: Context): TemplateResult {
     const contents = {
+      Lessons: () => this.#lessons.render(),
       Open: () => this.#opener.render(),
       Save: () => this.#saver.render(),
       Share: () => until(this.#share()),

@@ -13,13 +13,19 @@ import { TOO_LARGE } from "./address.js";
 import { copyable } from "../forms/copyable.js";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "'": "&#39;" };
-const quoted = (text: string): string =>
+export const quoted = (text: string): string =>
   `'${text.replaceAll(/[&<>']/g, (mark) => ENTITIES[mark] ?? mark)}'`;
+
+const SITE = location.protocol === "file:" ? "tilescope/" : new URL(".", location.href).href;
+
+/** `source` is the element's attribute, with its value. */
+export const elementSnippet = (source: string, site = SITE): string =>
+  `<script type="module" src=${quoted(`${site || "./"}tile-scope.js`)}></script>\n<tile-scope ${source}></tile-scope>`;
 
 export class Embed {
   readonly #store: Store;
   #kind: "element" | "iframe" = "element";
-  #site = location.protocol === "file:" ? "tilescope/" : new URL(".", location.href).href;
+  #site = SITE;
   #hide = new Set(["operators", "chain", "input", "upstream", "memory", "steps", "compare"]);
 
   constructor(store: Store) {
@@ -72,7 +78,6 @@ export class Embed {
       .replace(/index\.html$/, "")
       .replace(/([^/])$/, "$1/");
     if (this.#kind === "element") {
-      const script = `<script type="module" src=${quoted(`${site || "./"}tile-scope.js`)}></script>`;
       // A tensor from a large file would make an attribute of many megabytes.
       const isLarge = isBulk(scene.input);
       const source = isLarge ? "src='scene.json'" : `scene=${quoted(stringify(scene))}`;
@@ -80,7 +85,7 @@ export class Embed {
         This scene is large. Save it as <code>scene.json</code> beside your page; the Show menu
         picks its parts.
       </p>`;
-      return html`${isLarge ? hint : nothing}${copyable("snippet", `${script}\n<tile-scope ${source}></tile-scope>`, 6)}`;
+      return html`${isLarge ? hint : nothing}${copyable("snippet", elementSnippet(source, site), 6)}`;
     }
     const fragment = await toFragment(scene);
     if (!fragment) return reason(`${TOO_LARGE} The element has no such limit`);

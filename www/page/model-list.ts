@@ -72,7 +72,7 @@ export class ModelList {
           ${after.join(", ") || "an output"}.
         </p>
         ${dissenters.length ? html`<p class="hint"><span aria-hidden="true">${badge(dissenters)}</span> Differs in ${dissenters.join(", ")}.</p>` : nothing}
-${problem ? html`<p class="error">${problem}</p>` : nothing}
+        ${problem ? html`<p class="error">${problem}</p>` : nothing}
       </div>
       ${scene ? html`<button aria-label="Open ${name}" @click=${() => this.#actions.open(node)}>Open</button>` : nothing}
       ${needs.map((need) => this.#field(need, null, need.kind === "shape" ? "such as 1, 8, 64" : "such as 0, 1"))}`;

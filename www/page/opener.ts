@@ -1,4 +1,4 @@
-// Opens files: a tensor becomes the input, a scene replaces the scene, and a model lists its nodes.
+// Opens files: a tensor becomes the input, a scene or lesson replaces the scene, and a model lists its nodes.
 
 import { type Remote, proxy } from "comlink";
 import { type TemplateResult, html, nothing } from "lit";
@@ -8,6 +8,7 @@ import type { Contents, Source } from "../engine/files.js";
 import { type Outcome, describe } from "../engine/frame.js";
 import type { Api } from "../engine/worker.js";
 import { type Control, fileInput } from "../forms/form.js";
+import type { Player } from "../lessons/player.js";
 import { withInput, withPhoto, withScene } from "../scene/edits.js";
 import type { Scene } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
@@ -18,9 +19,9 @@ import { sourceOf } from "./sources.js";
 /** Scene files are JSON text, which is slow far past this. */
 const MAX_SCENE_BYTES = 256 << 20;
 
-
 export class Opener {
   readonly #store: Store;
+  readonly #player: Player;
   readonly #showDialog: (isWanted: boolean) => void;
   /** The last file that had more than one thing to choose from. */
   #chosen: { source: Source; entries?: Listed[]; nodes?: ModelList } | undefined;
@@ -28,8 +29,9 @@ export class Opener {
   #reading: { name: string; share?: number; controller: AbortController } | undefined;
   #error: string | undefined;
 
-  constructor(store: Store, showDialog: (isWanted: boolean) => void) {
+  constructor(store: Store, player: Player, showDialog: (isWanted: boolean) => void) {
     this.#store = store;
+    this.#player = player;
     this.#showDialog = showDialog;
   }
 
@@ -45,7 +47,7 @@ export class Opener {
   async open(file: File): Promise<void> {
     this.#showDialog(true);
     if (await isScene(file)) {
-      this.#store.open(await file.text(), "edit");
+      await this.#player.open(await file.text(), "edit");
       return this.#showDialog(false);
     }
     const [source, contents] = (await this.#list(file)) ?? [];
@@ -53,7 +55,8 @@ export class Opener {
     if (contents.entries?.length === 1) return this.#useEntry(source, contents.entries, 0);
     const actions = {
       examine: (feeds: Feeds) => this.#ask(file.name, (api) => api.examine(source, feeds)),
-      readFile: (other: File) => this.#ask(other.name, async (api) => api.readOnlyEntry(await sourceOf(other))),
+      readFile: (other: File) =>
+        this.#ask(other.name, async (api) => api.readOnlyEntry(await sourceOf(other))),
       open: (node: NodeReport) => this.#useNode(node),
       redraw: () => this.#store.redraw(),
     };
@@ -129,8 +132,9 @@ export class Opener {
     </div>`;
     return html`${fileInput("file to open", (file) => this.open(file))}
       <p class="hint">
-        npy, npz, safetensors, ONNX models and tensors, CSV, text, JSON, PNG, JPEG, or a saved
-        scene. You can also drop or paste one anywhere on the page. Files never leave your browser.
+        npy, npz, safetensors, ONNX models and tensors, CSV, text, JSON, PNG, JPEG, or a saved scene
+        or lesson. You can also drop or paste one anywhere on the page. Files never leave your
+        browser.
       </p>
       ${this.#error ? html`<p class="error" role="alert">${this.#error}</p>` : nothing}
       ${this.#choices()} ${reading ? status : nothing}`;
@@ -166,7 +170,7 @@ export class Opener {
 
 async function isScene(file: File): Promise<boolean> {
   if (!/\.(json|txt)$/i.test(file.name) || file.size > MAX_SCENE_BYTES) return false;
-  return /^\s*\{.*"(input|steps|version)"\s*:/s.test(
+  return /^\s*\{.*"(input|steps|version|pages)"\s*:/s.test(
     await file
       .slice(0, 4096)
       .text()

@@ -1,6 +1,8 @@
-// Scenes in addresses: `#scene=` is URL-encoded JSON, and `#z=` is that JSON deflated, in base64url.
+// Scenes and lessons in addresses: `#scene=` and `#lesson=` are URL-encoded JSON, and `#z=` is
+// either one's JSON deflated, in base64url.
 
 import { stringify } from "../../package/json.js";
+import type { Lesson } from "../lessons/lesson.js";
 import { type Scene, isBulk, sizeOf } from "./scene.js";
 
 /** Up to here a link stays readable. */
@@ -12,13 +14,14 @@ const MAX_LINKED_CELLS = 100_000;
 const through = (data: BlobPart, transform: GenericTransformStream): Response =>
   new Response(new Blob([data]).stream().pipeThrough(transform));
 
-/** The fragment for a scene, or nothing if it is too large for a link. */
-export async function toFragment(scene: Scene): Promise<string | undefined> {
-  if (isBulk(scene.input) && sizeOf(scene.input.shape.map(Number)) > MAX_LINKED_CELLS)
+/** The fragment, or nothing if it is too large for a link. */
+export async function toFragment(linked: Scene | Lesson): Promise<string | undefined> {
+  const input = "input" in linked ? linked.input : undefined;
+  if (input && isBulk(input) && sizeOf(input.shape.map(Number)) > MAX_LINKED_CELLS)
     return undefined;
-  const json = stringify(scene);
+  const json = stringify(linked);
   const plain = encodeURIComponent(json);
-  if (plain.length <= MAX_PLAIN) return `#scene=${plain}`;
+  if (plain.length <= MAX_PLAIN) return `#${input ? "scene" : "lesson"}=${plain}`;
   const bytes = new Uint8Array(
     await through(json, new CompressionStream("deflate-raw")).arrayBuffer(),
   );
@@ -30,13 +33,13 @@ export async function toFragment(scene: Scene): Promise<string | undefined> {
 /** The JSON text in a fragment, or nothing if the fragment is empty. */
 export async function fromFragment(fragment: string): Promise<string | undefined> {
   if (fragment.length <= 1) return undefined;
-  const [, form, payload = ""] = /^#(scene|z)=(.*)$/s.exec(fragment) ?? [];
-  if (!form) throw new Error("the part after # should start with scene= or z=");
+  const [, form, payload = ""] = /^#(scene|lesson|z)=(.*)$/s.exec(fragment) ?? [];
+  if (!form) throw new Error("the part after # should start with scene=, lesson= or z=");
   if (form === "z" && payload.length > MAX_PACKED) {
     throw new Error(`it has ${payload.length} characters, past the limit of ${MAX_PACKED}`);
   }
   try {
-    if (form === "scene") return decodeURIComponent(payload);
+    if (form !== "z") return decodeURIComponent(payload);
     const binary = atob(payload.replaceAll("-", "+").replaceAll("_", "/"));
     const bytes = Uint8Array.from(binary, (byte) => byte.charCodeAt(0));
     return await through(bytes, new DecompressionStream("deflate-raw")).text();

@@ -1,6 +1,6 @@
 // The part of a scene that only the page reads.
 
-import type { CellRef, Colouring, TensorSpec } from "./scene.js";
+import type { Ask, CellRef, Colouring, Task, TensorSpec } from "./scene.js";
 
 export const PANELS = ["tiles", "memory", "steps", "compare"] as const;
 export type Panel = (typeof PANELS)[number];
@@ -27,6 +27,14 @@ export const COMPARE_TABS = {
   observed: "What I got",
   code: "Copy as code",
 } as const;
+
+export const ASKS: Record<Ask, string> = {
+  output: "Ask for the output",
+  gradient: "Ask for the gradient",
+  shape: "Ask for the shape",
+  layout: "Ask for the layout",
+};
+export const MAX_DECIMALS = 6;
 
 export type Selection = CellRef | { tile: number };
 
@@ -62,6 +70,11 @@ export interface View {
   projector: boolean;
   /** A typed upstream gradient that no longer fits the result. */
   setAside?: TensorSpec;
+  /** What the scene hides and asks for, which makes it an exercise. */
+  ask?: Ask;
+  decimals: number;
+  /** The control to light up, by its path in the scene, such as `steps[0].mode`. */
+  spotlight?: string;
 }
 
 const DEFAULTS: View = {
@@ -81,6 +94,7 @@ const DEFAULTS: View = {
   centre: [0.5, 0.5],
   theme: "auto",
   projector: false,
+  decimals: 2,
 };
 
 export const CELL_SIZES = [8, 200] as const;
@@ -128,6 +142,9 @@ const CHECKS: Record<keyof View, Check> = {
   theme: oneOf(["auto", "light", "dark"]),
   projector: isFlag,
   setAside: (value) => has(value, "shape", Array.isArray),
+  ask: oneOf(Object.keys(ASKS)),
+  decimals: (value) => isIndex(value) && between(0, MAX_DECIMALS)(value),
+  spotlight: isText,
 };
 
 const known = (written: object | undefined): [string, unknown, boolean][] =>
@@ -188,6 +205,8 @@ export const hiding = (hide: string[]): Partial<View> => ({
 /** The open panel, unless all are hidden. */
 export const openPanel = (view: View): Panel | undefined =>
   [view.panel, ...PANELS].find((panel) => !hiddenParts(view).includes(panel));
+
+export const taskOf = ({ ask, decimals }: View): Task | undefined => ask && { ask, decimals };
 
 /** The size of type in figures, where 1 is normal. */
 export const typeSize = (view: View): number => (view.projector ? 1.35 : 1);

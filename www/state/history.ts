@@ -20,6 +20,10 @@ export class History {
     this.#future.length = 0;
   }
 
+  clear(): void {
+    this.#past.length = this.#future.length = 0;
+  }
+
   /** Trades the present scene for the one before or after it. */
   travel(direction: "undo" | "redo", present: Scene): Scene | undefined {
     const [from, to] =

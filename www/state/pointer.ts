@@ -31,12 +31,14 @@ export class Pointer {
   }
 
   hover(selection: Selection | undefined): void {
-    if (same(selection, this.#hovered)) return;
+    const exercise = this.#store.frame?.exercise;
+    if (same(selection, this.#hovered) || (exercise && !exercise.isRevealed)) return;
     this.#hovered = selection;
     this.#jobs.submit(async (signal) => {
       const store = this.#store;
       const { frame } = store;
-      const cell = selection && "tensor" in selection && !store.isBusy ? selection : undefined;
+      const isTraced = !store.isBusy && frame?.exercise?.isRevealed !== false;
+      const cell = selection && "tensor" in selection && isTraced ? selection : undefined;
       const trace = cell && (await ask((api) => api.trace(store.subject(), cell), signal))?.value;
       const isShown = trace || (selection && !("tensor" in selection));
       this.#preview = isShown ? { lights: new Lights(selection, trace), frame } : undefined;

@@ -4,6 +4,7 @@ import { Client } from "../engine/client.js";
 import { ask } from "../engine/engine.js";
 import { type Frame, type Outcome, type Problem, type Subject, describe } from "../engine/frame.js";
 import { LatestWins } from "../engine/latest.js";
+import { Workbook } from "../exercise/workbook.js";
 import type { Room } from "../figure/fit.js";
 import { withView } from "../scene/edits.js";
 import { OPERATORS } from "../scene/operators.js";
@@ -32,10 +33,18 @@ export interface Listener {
   settled(scene: Scene, cause: Cause): void;
 }
 
-/** Text that could not be opened as a scene. It is kept, so that it can be mended. */
+/** Text that could not be opened. It is kept, so that it can be mended. */
 export interface Unopened {
+  noun: "scene" | "lesson";
   message: string;
   text?: string;
+}
+
+/** What is still to be done for edits that have not been drawn yet. */
+interface Pending {
+  cause?: Cause;
+  refitFrom?: number;
+  opening?: { text: string; done?(): void };
 }
 
 export const FIRST_SCENE: Scene = { version: 1, ...OPERATORS.pad.example };
@@ -55,8 +64,7 @@ export class Store {
   #valid = FIRST_SCENE;
   #room: Omit<Room, "type"> = { width: 640, height: 480 };
   #wantsEveryPanel = false;
-  /** What is still to be done for edits that have not been drawn yet. */
-  #pending: { cause?: Cause; refitFrom?: number; opening?: string } = {};
+  #pending: Pending = {};
   /** The field being typed in, and the scene as typed, before anything was refitted. */
   #typing: { group: string; scene: Scene } | undefined;
 
@@ -68,8 +76,15 @@ export class Store {
     return readView(this.scene.view);
   }
 
-  get validScene(): Scene {
+  /** The last valid scene. In an exercise, it is the one that problems are drawn from. */
+  get setScene(): Scene {
     return this.#valid;
+  }
+
+  /** In an exercise, the problem on show. */
+  get validScene(): Scene {
+    const drawn = this.frame?.exercise?.drawn;
+    return drawn ? { ...this.#valid, ...drawn } : this.#valid;
   }
 
   get isBusy(): boolean {
@@ -77,11 +92,11 @@ export class Store {
   }
 
   shows(part: Part): boolean {
-    return !hiddenParts(this.view).includes(part);
+    return !this.frame?.exercise && !hiddenParts(this.view).includes(part);
   }
 
   get panel(): Panel | undefined {
-    return openPanel(this.view);
+    return this.frame?.exercise ? undefined : openPanel(this.view);
   }
 
   /** The tensor after `level` steps, or the last if the frame has fewer. */
@@ -134,12 +149,20 @@ export class Store {
   }
 
   /** Opens JSON from outside. The forms see it only once Rust has found it valid. */
-  open(text: string, cause: Cause = "open"): void {
-    this.#replace(this.scene, { cause, opening: text });
+  open(text: string, cause: Cause, done?: () => void): void {
+    this.#replace(this.scene, { cause, opening: { text, done } });
   }
 
-  refuseToOpen(message: string, text?: string): void {
-    this.unopened = { message, text };
+  /** Starts afresh on a scene that is known to be valid. */
+  show(scene: Scene, cause: Cause): void {
+    this.history.clear();
+    this.unopened = undefined;
+    this.#replace(scene, { cause });
+    this.notices = ignoredSettings(scene);
+  }
+
+  refuseToOpen(message: string, text?: string, noun: Unopened["noun"] = "scene"): void {
+    this.unopened = { noun, message, text };
     this.#refresh();
   }
 
@@ -158,11 +181,11 @@ export class Store {
     this.#client.release();
   }
 
-  subject(scene = this.#valid): Subject {
+  subject(scene = this.validScene): Subject {
     return this.#client.subject(scene);
   }
 
-  #replace(scene: Scene, pending: { cause?: Cause; refitFrom?: number; opening?: string }): void {
+  #replace(scene: Scene, pending: Pending): void {
     [this.scene, this.#pending, this.#typing, this.notices] = [scene, pending, undefined, []];
     this.#refresh(true);
   }
@@ -183,8 +206,9 @@ export class Store {
     const view = readView(scene.view);
     const room = { ...this.#room, type: typeSize(view) };
     const panels = PANELS.filter((panel) => this.#wantsEveryPanel || panel === openPanel(view));
+    const attempt = view.ask && new Workbook(scene).current;
     return ask(
-      (api) => api.render({ ...this.subject(scene), view, room, panels, refitFrom }),
+      (api) => api.render({ ...this.subject(scene), view, room, panels, refitFrom, attempt }),
       signal,
     );
   }
@@ -207,7 +231,10 @@ export class Store {
     }
   }
 
-  async #drawOpened(text: string, signal: AbortSignal): Promise<void> {
+  async #drawOpened(
+    { text, done }: NonNullable<Pending["opening"]>,
+    signal: AbortSignal,
+  ): Promise<void> {
     const parsed = parse(text);
     const outcome =
       typeof parsed === "string"
@@ -220,10 +247,9 @@ export class Store {
     }
     if (this.frame) this.history.record(this.scene);
     this.unopened = undefined;
+    this.notices = ignoredSettings(parsed);
+    done?.();
     this.#accept(parsed, outcome.value);
-    const ignored = unusableKeys(parsed.view);
-    if (ignored.length > 0)
-      this.notices.push(`These settings could not be used: ${ignored.join(", ")}.`);
   }
 
   #accept(scene: Scene, frame: Frame): void {
@@ -239,6 +265,11 @@ export class Store {
     this.redraw();
     if (cause) this.#listener.settled(this.scene, cause);
   }
+}
+
+function ignoredSettings({ view }: Scene): string[] {
+  const keys = unusableKeys(view);
+  return keys.length > 0 ? [`These settings could not be used: ${keys.join(", ")}.`] : [];
 }
 
 /** A scene whose outline the worker can rely on, or why the text is not one. */

@@ -2,7 +2,7 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import { repeat } from "lit/directives/repeat.js";
-import { type Form, type Typed, choices, iconButton, select } from "../forms/form.js";
+import { type Form, type Typed, choices, iconButton, located, select } from "../forms/form.js";
 import { withOperator, withStepMoved, withSteps } from "../scene/edits.js";
 import { OPERATORS, OP_NAMES, operatorOf } from "../scene/operators.js";
 import type { OpName, Rules, Step } from "../scene/scene.js";
@@ -67,7 +67,12 @@ export function chainBar(form: Form): TemplateResult {
     <div class="tools">
       ${iconButton("↶", "Undo", () => store.travel("undo"), store.history.canUndo)}
       ${iconButton("↷", "Redo", () => store.travel("redo"), store.history.canRedo)}
-      ${select("Rules", RULES, rules ?? "default", (chosen) => store.edit((scene) => ({ ...scene, rules: chosen })))}
+      ${located(
+        "rules",
+        select("Rules", RULES, rules ?? "default", (chosen) =>
+          store.edit((scene) => ({ ...scene, rules: chosen })),
+        ),
+      )}
       ${rules?.startsWith("onnx") || store.problem?.path === "opset" ? opsetField() : nothing}
     </div>`;
 }

@@ -1,6 +1,7 @@
 import type { Outcome } from "../engine/frame.js";
 import type { Look } from "../figure/figure.js";
 import type { Form } from "../forms/form.js";
+import type { Player } from "../lessons/player.js";
 import type { TensorSpec } from "../scene/scene.js";
 import type { Pointer } from "../state/pointer.js";
 import type { Store } from "../state/store.js";
@@ -11,6 +12,7 @@ export interface Context {
   form: Form;
   pointer: Pointer;
   look: Look;
+  player: Player;
   /** Only the full page carries the module that reads files. */
   readFile?: (file: File) => Promise<Outcome<TensorSpec> | undefined>;
 }

@@ -2,6 +2,7 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import type { Picture } from "../engine/frame.js";
+import type { ExerciseView } from "../exercise/exercise.js";
 import { drawn } from "../figure/figure.js";
 import { stageFigure } from "../figure/stage.js";
 import { choices, reason } from "../forms/form.js";
@@ -21,21 +22,25 @@ export class Stage {
     this.zoom = new Zoom(store);
   }
 
-  render(context: Context, width: number, isStale: boolean): TemplateResult {
+  render(
+    context: Context,
+    width: number,
+    isStale: boolean,
+    exercise?: ExerciseView,
+  ): TemplateResult {
     const { store, pointer, look } = context;
     const { frame } = store;
     const hints = [
       frame &&
+        !exercise &&
         levelsShown(frame) <= frame.steps.length &&
         `There is room for step ${frame.view.step + 1} of ${frame.steps.length} only.`,
       store.shows("backward") && frame?.overview.missingGradient,
     ].filter(Boolean);
     const wheel = { handleEvent: (event: WheelEvent) => this.zoom.wheel(event), passive: false };
+    const figure = frame && stageFigure(frame, pointer.lights, width, look);
     return html`<div class="middle">
-      <div class="toolbar">
-        ${store.shows("display") ? this.#display(context) : nothing}
-        ${this.zoom.applies ? this.zoom.buttons() : nothing} ${sliders(context)} ${framing(context)}
-      </div>
+      ${exercise?.question() ?? this.#toolbar(context)}
       ${this.#goToError ? reason(this.#goToError) : nothing}
       <div
         class="stage ${isStale ? "stale" : ""} ${store.view.zoom > 1 && this.zoom.applies ? "pannable" : ""}"
@@ -45,10 +50,17 @@ export class Stage {
         @dblclick=${(event: MouseEvent) => this.#edit(pointer.target(event), event)}
       >
         <div class="canvas">
-          ${frame ? drawn(stageFigure(frame, pointer.lights, width, look), "Tensors", "group") : nothing}${this.editor.render()}
+          ${figure ? drawn(figure, "Tensors", "group") : nothing}${this.editor.render()}${exercise?.blanks(figure?.width ?? 0)}
         </div>
       </div>
       ${hints.length ? html`<p class="hint centred">${hints.join(" ")}</p>` : nothing}
+    </div>`;
+  }
+
+  #toolbar(context: Context): TemplateResult {
+    return html`<div class="toolbar">
+      ${context.store.shows("display") ? this.#display(context) : nothing}
+      ${this.zoom.applies ? this.zoom.buttons() : nothing} ${sliders(context)} ${framing(context)}
     </div>`;
   }
 

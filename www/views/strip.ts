@@ -52,7 +52,8 @@ export function announcement({ store, pointer }: Context): TemplateResult {
   return html`<p class="unseen" role="status">${lines(pointer.pinned, store).join(". ")}</p>`;
 }
 
-export function messages(store: Store): TemplateResult {
+export function messages(context: Context): TemplateResult {
+  const { store } = context;
   const dismiss = (): void => {
     store.notices = [];
     store.redraw();
@@ -64,29 +65,32 @@ export function messages(store: Store): TemplateResult {
     Working… <button @click=${() => store.cancel()}>Cancel</button>
   </p>`;
   return html`<div class="messages">
-    ${unopened(store)}
+    ${unopened(context)}
     <div role="status">${store.notices.length ? notice : nothing}</div>
     ${store.isBusy ? busy : nothing}
   </div>`;
 }
 
-function unopened(store: Store): Control {
+function unopened({ store, player }: Context): Control {
   if (!store.unopened) return nothing;
-  const { message, text } = store.unopened;
+  const { noun, message, text } = store.unopened;
   const dismiss = (): void => {
     store.unopened = undefined;
     store.redraw();
   };
   const retry = ({ target }: Event): void =>
-    store.open((target as Element).parentElement?.querySelector("textarea")?.value ?? "", "edit");
+    void player.open(
+      (target as Element).parentElement?.querySelector("textarea")?.value ?? "",
+      "edit",
+    );
   const source = html`<details>
     <summary>Mend its text</summary>
-    <textarea aria-label="scene text" rows="5" spellcheck="false" .value=${text ?? ""}></textarea
+    <textarea aria-label="${noun} text" rows="5" spellcheck="false" .value=${text ?? ""}></textarea
     ><button @click=${retry}>Open</button>
   </details>`;
   return html`<div class="message unopened">
     <div>
-      <p role="alert">The scene could not be opened: ${message.replace(/\.$/, "")}.</p>
+      <p role="alert">The ${noun} could not be opened: ${message.replace(/\.$/, "")}.</p>
       ${text === undefined ? nothing : source}
     </div>
     ${iconButton("×", "Dismiss", dismiss)}

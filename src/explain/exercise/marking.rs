@@ -1,0 +1,133 @@
+//! Judges what a student typed, and says where to look when it is wrong.
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::{Ask, Part, Task};
+use crate::error::{Result, refuse};
+use crate::explain::trace::Trace;
+use crate::explain::{CellRef, Explainer, Subject, notation};
+use crate::tensor::{DType, Scalar};
+
+#[derive(Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Verdict {
+    Right,
+    Blank,
+    Wrong { remark: Option<String> },
+    Unreadable { reason: String },
+}
+
+impl Explainer {
+    /// A verdict for each cell in row-major order, or a single one for a shape.
+    pub fn mark_answers(&self, task: Task, answers: &[String]) -> Result<Vec<Verdict>> {
+        let asked = self.asked(task.ask)?;
+        let judged = |i: usize, judge: &dyn Fn(&str) -> Result<Verdict>| match answers
+            .get(i)
+            .map_or("", |text| text.trim())
+        {
+            "" => Verdict::Blank,
+            text => judge(text)
+                .unwrap_or_else(|error| Verdict::Unreadable { reason: error.reason().into() }),
+        };
+        let key = match task.ask {
+            Ask::Shape => {
+                let shape = self.shape(asked)?;
+                return Ok(vec![judged(0, &|text| judge_shape(text, &shape))]);
+            }
+            Ask::Layout => self.tiles(asked)?,
+            _ => self.values(asked)?,
+        };
+        let cells = key.cells()?;
+        let judge = |text: &str, i| {
+            let is_right = matches(read_number(text)?, cells.get(i), key.dtype(), task.decimals);
+            Ok(if is_right { Verdict::Right } else { Verdict::Wrong { remark: None } })
+        };
+        Ok((0..key.size()).map(|i| judged(i, &|text| judge(text, i))).collect())
+    }
+
+    /// The given cells that an asked one is made from, without a word about its value.
+    pub fn hint(&self, task: Task, cell: &CellRef) -> Result<Trace> {
+        let (asked, index) = self.resolve(cell)?;
+        let source = match task.ask {
+            Ask::Gradient => Subject::Gradient(self.last_level()),
+            _ => Subject::Value(0),
+        };
+        let (own, name) = (notation::cell(&cell.tensor, &index), self.name(source));
+        let starts = self.starts(asked, &index)?.into_iter();
+        let regions = starts
+            .map(|start| self.spread(asked.level(), start).swap_remove(source.level()))
+            .collect_vec();
+        let names = regions
+            .iter()
+            .flat_map(|region| region.cells())
+            .map(|index| notation::cell(&name, &index))
+            .collect_vec();
+        let line = match names.len() {
+            _ if asked == source => format!("Count the cells before {own} in row-major order"),
+            0 => format!("{own} comes from no cell of {name}"),
+            count => format!("{own} comes from {}", notation::list(names.into_iter(), count, ", ")),
+        };
+        let given = self.subjects().filter(|&subject| self.part(task.ask, subject) == Part::Given);
+        let given = given.map(|subject| self.name(subject)).collect_vec();
+        let mut lit = self.trace(cell)?.lit;
+        lit.retain(|lit| given.contains(&lit.tensor));
+        Ok(Trace { lit, lines: vec![line], place: String::new() })
+    }
+}
+
+fn read_number(text: &str) -> Result<Scalar> {
+    if let Some((above, below)) = text.split_once('/') {
+        return Ok((read_decimal(above)?.to_f64() / read_decimal(below)?.to_f64()).into());
+    }
+    read_decimal(text)
+}
+
+fn read_decimal(text: &str) -> Result<Scalar> {
+    let text = text.trim();
+    match text.split_once(',') {
+        Some((whole, digits))
+            if digits.len() == 3 && whole.contains(|digit| ('1'..='9').contains(&digit)) =>
+        {
+            refuse!(
+                "the comma in \"{text:.40}\" could mark thousands or decimals; use a point, or none"
+            )
+        }
+        _ if text.eq_ignore_ascii_case("t") => Ok(true.into()),
+        _ if text.eq_ignore_ascii_case("f") => Ok(false.into()),
+        _ => text.replacen(',', ".", 1).parse().or_else(|_| text.parse()),
+    }
+}
+
+/// A float is right if it is the cell when rounded, to the stated places or to the cell's type.
+fn matches(answer: Scalar, cell: Scalar, dtype: DType, decimals: u8) -> bool {
+    if !dtype.is_float() {
+        return answer.to_integer() == cell.to_integer();
+    }
+    let (answer, cell) = (answer.to_f64(), cell.to_f64());
+    if !cell.is_finite() {
+        return answer == cell || (answer.is_nan() && cell.is_nan());
+    }
+    // Either way of breaking a tie passes, although float32 has moved the cell a little off it.
+    let half_unit = 0.5 / 10_f64.powi(decimals.into());
+    let slack = (cell.abs() * f64::from(f32::EPSILON)).min(half_unit / 10.0);
+    (answer - cell).abs() <= half_unit + slack || dtype.round(answer) == cell
+}
+
+fn judge_shape(text: &str, shape: &[usize]) -> Result<Verdict> {
+    let plain = text.to_lowercase().replace("scalar", "");
+    let sizes = plain.split(|mark: char| mark.is_whitespace() || "x×*,;()[]".contains(mark));
+    let Ok(sizes) =
+        sizes.filter(|size| !size.is_empty()).map(str::parse).collect::<Result<Vec<u64>, _>>()
+    else {
+        refuse!("\"{text:.40}\" is not a shape; write sizes such as 3×4 or 3, 4");
+    };
+    let wrong = (0..shape.len()).filter(|&axis| sizes.get(axis) != Some(&(shape[axis] as u64)));
+    let remark = match wrong.map(|axis| axis.to_string()).join(" and axis ") {
+        _ if sizes.len() != shape.len() => "Count the axes again".into(),
+        axes if axes.is_empty() => return Ok(Verdict::Right),
+        axes => format!("Look again at axis {axes}"),
+    };
+    Ok(Verdict::Wrong { remark: Some(remark) })
+}

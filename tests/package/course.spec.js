@@ -1,0 +1,183 @@
+// Every number in a caption of the course is checked. A cell with a value, such as `y[0] = 2`, is
+// looked up, and a cell without one must be lit. Each other number is worked out in FACTS.
+
+import { readFileSync, readdirSync } from "node:fs";
+import { expect, test } from "@playwright/test";
+
+const root = new URL("../../", import.meta.url);
+const CELL = /\b(d?[xyv])\[([\d,]+)](?: = (NaN|−?\d+(?:\.\d+)?))?/g;
+const NUMBER = /(?<![\w.])−?\d+(?:\.\d+)?|\b(?:two|three|four|five|six|seven|eight|nine|ten)\b/gi;
+
+const sum = (cells) => cells.reduce((total, cell) => total + cell, 0);
+const only = (cells) => (new Set(cells).size === 1 ? cells[0] : NaN);
+const kept = (page) => page.cells("y").filter(Boolean);
+const FLOAT16_MAX = (2 - 2 ** -10) * 2 ** 15;
+
+/** By lesson and page, the caption's other numbers in order. */
+const FACTS = {
+  "pad-modes": { 1: (p) => [only(p.step.pads[0]), p.size("x"), p.size("y")] },
+  "padding-a-picture": {
+    1: (p) => [
+      p.shape("x").slice(0, 2),
+      only(p.step.pads.slice(0, 2).flat()),
+      p.shape("y"),
+      p.cells("y")[0],
+    ],
+  },
+  "reflect-gradient": {
+    2: (p) => [only(p.cells("dy"))],
+    5: (p) => p.lit("y")[0].map((runs) => sum(runs.map(([begin, end]) => end - begin))),
+  },
+  "slice-gradient": {
+    1: (p) => [p.size("y"), p.size("x")],
+    2: (p) => [p.cells("dx").findIndex(Boolean), p.cells("dx").toReversed().findIndex(Boolean)],
+    4: (p) => p.step.steps,
+  },
+  "views-and-copies": {
+    1: (p) => [p.size("y"), p.memory().bytesAllocated],
+    2: (p) => [p.memory().bytesAllocated],
+    3: (p) => [p.memory().bytesAllocated],
+    4: (p) => [p.size("y"), p.memory().aliases],
+  },
+  "one-hot": {
+    1: (p) => [p.size("x"), p.step.depth, p.shape("y")],
+    2: (p) => [p.step.axis, p.shape("y")],
+  },
+  "label-smoothing": {
+    1: (p) => [p.cells("y")[0]],
+    2: (p) => [p.step.off * p.step.depth, p.shape("y")[1], p.cells("y")[0]],
+    3: (p) => [p.step.on - p.step.off, sum(p.cells("y").slice(0, p.step.depth))],
+  },
+  "channel-dropout": {
+    1: (p) => [p.size("mask")],
+    2: (p) => [p.step.shape, p.size("x") / p.step.shape[0]],
+    3: (p) => p.step.shape,
+  },
+  "dropout-scale": {
+    1: (p) => [p.size("y"), sum(p.cells("y"))],
+    2: (p) => [p.step.ratio, only(kept(p)), kept(p).length, sum(kept(p))],
+    3: (p) => [
+      p.step.ratio,
+      only(kept(p)),
+      kept(p).length,
+      sum(kept(p)),
+      p.size("y") * (1 - p.step.ratio) * only(kept(p)),
+    ],
+    4: (p) => [Math.max(...p.cells("dx")), Math.min(...p.cells("dx"))],
+  },
+  "softmax-overflow": {
+    2: (p) => [p.cells("x")[0], FLOAT16_MAX, p.cells("x")[2], Math.exp(p.cells("x")[2])],
+    3: (p) => [Math.max(...p.cells("x")), Math.exp(0)],
+    4: () => [Math.log(FLOAT16_MAX), Math.log((2 - 2 ** -23) * 2 ** 127)],
+  },
+  grains: {
+    1: (p) => [p.size("x"), p.loads("x").length, only(p.loads("x"))],
+    2: (p) => [
+      p.tiles("x").grain,
+      p.size("x") / p.tiles("x").grain,
+      p.loads("x").length - p.tiles("x").tilesUsed,
+    ],
+    3: (p) => [p.tiles("x").minimum, p.tiles("x").tilesUsed],
+    4: (p) => [p.size("x"), p.loads("x").length, Math.max(...p.loads("x")), p.tiles("x").tilesUsed],
+    5: (p) => [
+      p.loads("x").length,
+      p.tiles("x").grain,
+      p.tiles("x").minimum,
+      p.size("x"),
+      p.tiles("x").tilesUsed,
+    ],
+  },
+  "unbalanced-tiles": {
+    1: (p) => [p.size("y"), p.tiles("y").tilesUsed],
+    2: (p) => [only(p.loads("y"))],
+    3: (p) => [p.size("y"), p.tiles("y").tilesUsed, only(p.loads("y").filter(Boolean))],
+    4: (p) => [only([p.loads("y")[0], p.loads("y")[3]]), only(p.loads("y").slice(1, 3))],
+  },
+  disagreements: {
+    1: (p) => [
+      p.step.pads,
+      p.shape("x"),
+      JSON.stringify(p.session.comparison(0))
+        .match(/5×10.*6×9.*9×6/)[0]
+        .match(/(?<=")\d+×\d+|^\d+×\d+/g)
+        .flatMap((shape) => shape.split("×").map(Number)),
+    ],
+    2: (p) => [p.size("x"), p.size("y") - p.size("x")],
+    3: (p) => [p.under({ rules: "pytorch" }).cells("y")[3]],
+    4: (p) => [
+      [11, 12, 13, 14].find((opset) => p.under({ opset }).cells("y")[0] !== p.cells("y")[0]),
+      p.size("y") / sum(p.cells("y")),
+      p.under({ opset: 21 }).cells("y")[0],
+    ],
+  },
+};
+
+let wasm;
+test.beforeAll(async () => {
+  wasm = await import("../../package/wasm/tilescope.js");
+  wasm.initSync({ module: readFileSync(new URL("package/wasm/tilescope_bg.wasm", root)) });
+});
+
+function probe(scene) {
+  const { input, view, ...chain } = scene;
+  const session = new wasm.Session(
+    JSON.stringify(chain),
+    wasm.TensorHandle.fromJson(JSON.stringify(input), ""),
+  );
+  const shape = (tensor) => session.overview().tensors.find(({ name }) => name === tensor).shape;
+  const whole = (tensor) => ({
+    tensor,
+    ranges: shape(tensor).map((len) => [0, len]),
+    colouring: "value",
+  });
+  const cells = (tensor) => session.cells(whole(tensor)).map(({ exact }) => toNumber(exact));
+  const tiles = (tensor) => session.tiles(whole(tensor));
+  return {
+    session,
+    shape,
+    cells,
+    tiles,
+    step: chain.steps[0],
+    size: (tensor) => cells(tensor).length,
+    loads: (tensor) => tiles(tensor).bytes.map((bytes) => bytes / 4),
+    memory: () => session.memory({ step: 0, backward: false }),
+    lit: (tensor) => session.trace(view.selection).lit.find((lit) => lit.tensor === tensor).blocks,
+    under: (changes) => probe({ ...scene, ...changes }),
+  };
+}
+
+const toNumber = (text) => Number(text.replace("−", "-"));
+/** To as many places as the caption gives. */
+const writtenLike = (text, value) =>
+  String(Number(value?.toFixed(text?.split(".")[1]?.length ?? 0))).replace("-", "−");
+
+for (const file of readdirSync(new URL("www/course/", root))) {
+  const name = file.slice("01-".length, -".json".length);
+  test(`the numbers in ${name} are the kernels'`, () => {
+    const { pages } = JSON.parse(readFileSync(new URL(`www/course/${file}`, root), "utf8"));
+    for (const [i, { caption, scene }] of pages.entries()) {
+      const page = probe(scene);
+      for (const [text, tensor, written, value] of caption.matchAll(CELL)) {
+        const index = written.split(",").map(Number);
+        const offset = page
+          .shape(tensor)
+          .reduce((before, len, axis) => before * len + index[axis], 0);
+        const holds = (block) =>
+          block.every((runs, axis) =>
+            runs.some(([begin, end]) => begin <= index[axis] && index[axis] < end),
+          );
+        if (value) expect.soft(writtenLike(value, page.cells(tensor)[offset]), text).toBe(value);
+        else
+          expect.soft(page.lit(tensor).some(holds), `${text} is lit on page ${i + 1}`).toBe(true);
+      }
+      const stated = caption.replaceAll(CELL, "").match(NUMBER) ?? [];
+      const facts = (FACTS[name][i + 1]?.(page) ?? []).flat(2);
+      expect
+        .soft(
+          facts.map((fact, j) => writtenLike(stated[j], fact)),
+          caption,
+        )
+        .toEqual(stated);
+    }
+  });
+}

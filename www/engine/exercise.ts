@@ -1,0 +1,112 @@
+// Answers a frame request for an exercise. The answer stays in the worker until it is asked for.
+
+import { stringify } from "../../package/json.js";
+import type { Session } from "../../package/wasm/tilescope.js";
+import { fit, fitForWriting } from "../figure/fit.js";
+import { type Scene, type Task, offsetOf } from "../scene/scene.js";
+import type { View } from "../scene/view.js";
+import { focusOn } from "./focus.js";
+import { type Attempt, type Exercise, type Frame, type FrameRequest, isProblem } from "./frame.js";
+import { picturesOf } from "./pictures.js";
+import { refit } from "./refit.js";
+import { render, settle } from "./render.js";
+import { sessionFor } from "./sessions.js";
+
+const UNTOUCHED: Attempt = { draw: 0, checked: [], isRevealed: false };
+
+export async function renderExercise(request: FrameRequest, task: Task): Promise<Frame> {
+  const { chain, notices } = refit(request);
+  const { attempt = UNTOUCHED } = request;
+  // A fresh seed would set another problem at each visit.
+  const steps = chain.steps.map((step) =>
+    step.op === "dropout" ? { ...step, seed: step.seed ?? 0 } : step,
+  );
+  const set = { ...request, chain: { ...chain, steps } };
+  const excused = (error: unknown, excuse: string): void => {
+    if (!isProblem(error)) throw error;
+    notices.push(`${excuse}: ${error.reason}.`);
+  };
+  try {
+    sessionFor(set).question(task);
+  } catch (error) {
+    excused(error, "This cannot be an exercise");
+    return { ...(await render({ ...request, chain })), notices };
+  }
+  let drawn: Partial<Scene> = { steps };
+  try {
+    if (attempt.draw > 0) drawn = JSON.parse(sessionFor(set).another(task, attempt.draw));
+  } catch (error) {
+    excused(error, "This is the first problem again");
+  }
+  const { input, ...changes } = drawn;
+  const problem = {
+    ...set,
+    ...(input && { input: stringify(input), bulk: undefined }),
+    chain: { ...chain, ...changes },
+    view: plainView(request.view, task),
+    panels: [],
+  };
+  const session = sessionFor(problem);
+  const exercise = {
+    ...attempt,
+    task,
+    drawn,
+    question: session.question(task),
+    verdicts: session.mark(task, attempt.checked),
+  };
+  const frame = await (attempt.isRevealed ? render(problem) : conceal(session, problem, exercise));
+  return { ...frame, chain, notices, exercise, inputText: undefined, upstreamText: undefined };
+}
+
+/** An exercise looks the same however its author was looking at the scene. */
+function plainView(view: View, { ask }: Task): View {
+  return {
+    ...view,
+    colouring: ask === "layout" ? "tile" : "value",
+    hide: ask === "gradient" ? ["compare"] : ["compare", "backward"],
+    showAll: ask !== "shape",
+    picture: false,
+    zoom: 1,
+    colourLimit: undefined,
+    cellSize: undefined,
+  };
+}
+
+async function conceal(
+  session: Session,
+  request: FrameRequest,
+  { task, question, verdicts }: Exercise,
+): Promise<Frame> {
+  const { chain, room } = request;
+  const { given, blank } = question;
+  const whole = session.overview();
+  const overview = { ...whole, tensors: given };
+  const view = settle(
+    request.view,
+    { ...whole, tensors: [...given, ...blank] },
+    chain.steps.length,
+  );
+  const { selection } = view;
+  const asked = blank.find(({ name }) => name === question.tensor);
+  const cell = selection && "tensor" in selection ? selection : undefined;
+  const isWrong =
+    asked &&
+    cell?.tensor === asked.name &&
+    verdicts[offsetOf(cell.index, asked.shape)]?.kind === "wrong";
+  const trace = isWrong ? session.hint(task, cell) : undefined;
+  const focus = focusOn(view, undefined, undefined);
+  const { placed, ...stage } = asked
+    ? fitForWriting([...given, ...blank], room, focus)
+    : fit(given, { ...view, step: 0 }, room, focus);
+  return {
+    chain,
+    steps: chain.steps,
+    // A selected tile would light the cells that lie on it.
+    view: { ...view, selection: cell },
+    notices: [],
+    overview,
+    hasPhotos: false,
+    trace,
+    stage: { ...stage, pictures: await picturesOf(session, placed, { view, overview, blank }) },
+  };
+}

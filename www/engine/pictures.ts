@@ -1,0 +1,96 @@
+// Fills the places on the stage with cells, heat maps or photographs.
+
+import type { Session } from "../../package/wasm/tilescope.js";
+import type { Placed } from "../figure/arrange.js";
+import { isDrawnAsCells } from "../figure/fit.js";
+import { blocksOf, matrixOf } from "../figure/grid.js";
+import { paletteFor, toRgba } from "../figure/palette.js";
+import { type Overview, type TensorInfo, type Window, range } from "../scene/scene.js";
+import type { View } from "../scene/view.js";
+import type { Picture } from "./frame.js";
+
+declare const FileReaderSync: new () => { readAsDataURL(blob: Blob): string };
+
+interface Manner {
+  view: View;
+  overview: Overview;
+  isPhoto?: boolean;
+  /** In an exercise, the tensors whose cells are hidden. */
+  blank?: TensorInfo[];
+}
+
+/** It is done with the session before it first waits, since another request may then free that. */
+export function picturesOf(
+  session: Session,
+  placed: Placed[],
+  { view, overview, isPhoto = false, blank }: Manner,
+): Promise<Picture[]> {
+  const pictures = placed.map(async (one): Promise<Picture> => {
+    const picture = { ...one, isPhoto, axisNames: axisNames(one.info, view, overview) };
+    if (blank?.includes(one.info)) return { ...picture, isBlank: true };
+    const window = { ...windowOf(one.info, view), ranges: one.grid.ranges, alone: !!blank };
+    const channels = overview.tensors.find(({ name }) => name === one.info.name)?.shape[2] ?? 1;
+    const { cells, pixels } = isPhoto
+      ? photo(session, one, window, channels)
+      : paint(session, one, window);
+    return { ...picture, cells, image: pixels && (await encode(pixels)) };
+  });
+  return Promise.all(pictures);
+}
+
+export function windowOf(
+  { name, shape }: TensorInfo,
+  { colouring, colourLimit, selection }: View,
+): Window {
+  return {
+    tensor: name,
+    ranges: shape.map((len) => [0, len]),
+    colouring,
+    limit: colourLimit,
+    tile: selection && !("tensor" in selection) ? selection.tile : undefined,
+  };
+}
+
+type Drawn = Pick<Picture, "cells"> & { pixels?: ImageData };
+
+function axisNames({ subject, shape }: TensorInfo, view: View, overview: Overview): string[] {
+  if (subject.role === "parameters") return [];
+  const names = range(overview.tensors[0]?.shape.length ?? 0).map(
+    (axis) => view.axisNames[axis]?.slice(0, 16) ?? "",
+  );
+  for (const axis of overview.addedAxes.slice(0, subject.level))
+    if (axis !== undefined) names.splice(axis, 0, "");
+  return names.slice(0, shape.length);
+}
+
+function paint(session: Session, { info, grid }: Placed, window: Window): Drawn {
+  const [block, ...others] = blocksOf(grid);
+  if (!block || others.length > 0 || isDrawnAsCells(grid)) return { cells: session.cells(window) };
+  const palette = toRgba(paletteFor(window.colouring, info.scale));
+  return {
+    pixels: session.raster(
+      window,
+      matrixOf(grid).columns,
+      Math.ceil(block.width),
+      Math.ceil(block.height),
+      palette,
+    ),
+  };
+}
+
+export function withoutChannels(info: TensorInfo): TensorInfo {
+  return { ...info, shape: info.shape.slice(0, 2), core: info.core?.slice(0, 2) };
+}
+
+function photo(session: Session, { grid }: Placed, window: Window, channels: number): Drawn {
+  const { width = 1, height = 1 } = blocksOf(grid)[0] ?? {};
+  const whole: Window = { ...window, ranges: [...window.ranges, [0, channels]] };
+  // Twice the pixels, for sharp screens and exports.
+  return { pixels: session.photo(whole, Math.ceil(2 * width), Math.ceil(2 * height)) };
+}
+
+async function encode(pixels: ImageData): Promise<string> {
+  const canvas = new OffscreenCanvas(pixels.width, pixels.height);
+  canvas.getContext("2d", { willReadFrequently: true })?.putImageData(pixels, 0, 0);
+  return new FileReaderSync().readAsDataURL(await canvas.convertToBlob());
+}

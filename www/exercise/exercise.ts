@@ -1,0 +1,168 @@
+// An exercise around the stage: the question above it, boxes over it, and the marking under it.
+
+import { type TemplateResult, html, nothing } from "lit";
+import type { Exercise, Frame } from "../engine/frame.js";
+import { cellName, counted } from "../figure/text.js";
+import { type Control, iconButton, sentence } from "../forms/form.js";
+import { type CellRef, type TensorInfo, indexOf, offsetOf, range } from "../scene/scene.js";
+import type { Context } from "../views/context.js";
+import { type Paper, answerBox, blanks, verdictOf } from "./blanks.js";
+import { type Sheet, Workbook } from "./workbook.js";
+
+export const SELF_CHECK = "This is a self-check, not secure grading: the page can show the answer.";
+
+export class ExerciseView implements Paper {
+  readonly exercise: Exercise;
+  readonly answers: string[];
+  readonly #context: Context;
+  readonly #frame: Frame;
+  readonly #workbook: Workbook;
+
+  constructor(context: Context, frame: Frame, exercise: Exercise) {
+    [this.#context, this.#frame, this.exercise] = [context, frame, exercise];
+    this.#workbook = new Workbook(context.store.setScene);
+    const { answers } = this.#workbook.current;
+    this.answers = range(exercise.verdicts.length).map((offset) => answers[offset] ?? "");
+  }
+
+  write(offset: number, text: string): void {
+    this.answers[offset] = text;
+    this.#workbook.write({ answers: this.answers });
+    this.#context.store.redraw();
+  }
+
+  select(cell: CellRef): void {
+    this.#context.store.look({ selection: cell });
+  }
+
+  check(): void {
+    this.#change({ checked: this.answers });
+  }
+
+  #change(changes: Partial<Sheet>): void {
+    this.#workbook.write(changes);
+    this.#context.store.look({ selection: undefined });
+  }
+
+  #turnTo(draw: number): void {
+    this.#workbook.turnTo(draw);
+    this.#context.store.look({ selection: undefined });
+  }
+
+  get #asked(): TensorInfo | undefined {
+    const { question, isRevealed } = this.exercise;
+    return (isRevealed ? this.#frame.overview.tensors : question.blank).find(
+      ({ name }) => name === question.tensor,
+    );
+  }
+
+  question(): TemplateResult {
+    const { question, task } = this.exercise;
+    const box = html`<span
+      class="answer shape ${verdictOf(this, 0).kind}"
+      @keydown=${({ key }: KeyboardEvent) => key === "Enter" && this.check()}
+      >${answerBox(this, 0, `shape of ${question.tensor}`)}</span
+    >`;
+    return html`<div class="question" role="group" aria-label="Question">
+      <p>${question.setting.join(" ")}</p>
+      <p><b>${question.request}</b> ${task.ask === "shape" ? box : nothing}</p>
+    </div>`;
+  }
+
+  blanks(width: number): Control {
+    return blanks(this, this.#frame, width);
+  }
+
+  /** How the answers stand as a whole. */
+  #score(): string {
+    const { task, question, isRevealed } = this.exercise;
+    const verdicts = this.answers.map((_, offset) => verdictOf(this, offset));
+    const count = (...kinds: string[]): number =>
+      verdicts.filter(({ kind }) => kinds.includes(kind)).length;
+    const [first] = verdicts;
+    if (task.ask === "shape") {
+      if (first?.kind === "right") return "That is right.";
+      if (isRevealed) return `${question.tensor} is ${this.#asked?.caption}.`;
+      if (first?.kind === "unreadable") return sentence(first.reason);
+      return first?.kind === "wrong"
+        ? `Not yet. ${first.remark}.`
+        : "Write the sizes, such as 3×4, and check them.";
+    }
+    if (count("right") === verdicts.length)
+      return `Right, in ${counted(verdicts.length, "cell")} of ${verdicts.length}.`;
+    if (count("blank") === verdicts.length)
+      return isRevealed ? "This is the answer." : "Fill in the cells, and check them.";
+    const parts = {
+      right: count("right"),
+      wrong: count("wrong"),
+      unreadable: count("unreadable"),
+      "to go": count("blank"),
+    };
+    return `${Object.entries(parts)
+      .filter(([, cells]) => cells > 0)
+      .map(([word, cells]) => `${cells} ${word}`)
+      .join(", ")}.`;
+  }
+
+  /** What there is to say of the selected cell. */
+  #remarks(): string[] {
+    const { cell, trace } = this.#context.pointer.lights;
+    const [{ isRevealed, task }, asked] = [this.exercise, this.#asked];
+    const offset =
+      asked && cell?.tensor === asked.name && task.ask !== "shape"
+        ? offsetOf(cell.index, asked.shape)
+        : -1;
+    const verdict = verdictOf(this, offset);
+    if (verdict.kind === "unreadable") return [sentence(verdict.reason)];
+    if (!isRevealed) return verdict.kind === "wrong" && trace ? [`${trace.lines.join(". ")}.`] : [];
+    if (!trace) return ["Select a cell to see its working."];
+    const working = task.ask === "layout" ? trace.place : (trace.lines[0] ?? "");
+    return [verdict.kind === "wrong" ? `${working}. You wrote ${this.answers[offset]}.` : working];
+  }
+
+  #nextMistake(): Control {
+    const [asked, { cell }] = [this.#asked, this.#context.pointer.pinned];
+    const mistakes = range(this.answers.length).filter((offset) =>
+      ["wrong", "unreadable"].includes(verdictOf(this, offset).kind),
+    );
+    const from = asked && cell?.tensor === asked.name ? offsetOf(cell.index, asked.shape) : -1;
+    const next = mistakes.find((offset) => offset > from) ?? mistakes[0];
+    if (!asked || next === undefined || this.exercise.task.ask === "shape") return nothing;
+    const index = indexOf(next, asked.shape);
+    return html`<button @click=${() => this.select({ tensor: asked.name, index })}>
+      Sources of ${cellName(asked.name, index)}
+    </button>`;
+  }
+
+  marking(): TemplateResult {
+    const { draw, isRevealed, task } = this.exercise;
+    const takesZeros =
+      !isRevealed &&
+      ["output", "gradient"].includes(task.ask) &&
+      this.answers.some((text) => text) &&
+      this.answers.includes("");
+    const fillZeros = (): void =>
+      this.#change({ answers: this.answers.map((text) => text || "0") });
+    return html`<div class="strip marking" role="group" aria-label="Marking">
+      <div class="working" role="status">
+        ${[this.#score(), ...this.#remarks()].map((line) => html`<p>${line}</p>`)}
+      </div>
+      <div class="place">
+        <span class="tools">
+          ${this.#nextMistake()}
+          ${takesZeros ? html`<button @click=${fillZeros}>Fill the rest with 0</button>` : nothing}
+          <button class="primary" @click=${() => this.check()}>Check</button>
+          <button @click=${() => this.#change({ isRevealed: !isRevealed, checked: this.answers })}>
+            ${isRevealed ? "Hide answer" : "Show answer"}
+          </button>
+          ${draw > 0 ? iconButton("↩", "Earlier problem", () => this.#turnTo(draw - 1)) : nothing}
+          <button @click=${() => this.#turnTo(draw + 1)}>Another</button>
+        </span>
+        <p class="hint">
+          ${draw > 0 ? `Problem ${draw + 1}. ` : ""}${SELF_CHECK}
+          ${this.#workbook.isUnsaved ? "This browser will not keep your answers." : ""}
+        </p>
+      </div>
+    </div>`;
+  }
+}

@@ -1,0 +1,57 @@
+// A student's work on one exercise, kept in the browser: a sheet for each problem drawn.
+
+import { stringify } from "../../package/json.js";
+import type { Attempt } from "../engine/frame.js";
+import { type Scene, isBulk } from "../scene/scene.js";
+import { readView } from "../scene/view.js";
+import { isUnsaved, recall, remember } from "../state/storage.js";
+
+export interface Sheet extends Omit<Attempt, "draw"> {
+  answers: string[];
+}
+
+interface Kept {
+  draw: number;
+  sheets: Record<number, Sheet>;
+}
+
+const EMPTY: Sheet = { answers: [], checked: [], isRevealed: false };
+
+export class Workbook {
+  readonly #key: string;
+
+  constructor({ input, steps, upstream, target, rules, opset, view }: Scene) {
+    const problem = [
+      readView(view).ask,
+      isBulk(input) ? input.shape : input,
+      steps,
+      upstream,
+      target,
+      rules,
+      opset,
+    ];
+    this.#key = `answers ${stringify(problem)}`;
+  }
+
+  get #kept(): Kept {
+    return { draw: 0, sheets: {}, ...(recall(this.#key) as Kept | null) };
+  }
+
+  get isUnsaved(): boolean {
+    return isUnsaved(this.#key);
+  }
+
+  get current(): Sheet & Attempt {
+    const { draw, sheets } = this.#kept;
+    return { ...EMPTY, ...sheets[draw], draw };
+  }
+
+  write(changes: Partial<Sheet>): void {
+    const { draw, sheets } = this.#kept;
+    remember(this.#key, { draw, sheets: { ...sheets, [draw]: { ...sheets[draw], ...changes } } });
+  }
+
+  turnTo(draw: number): void {
+    remember(this.#key, { ...this.#kept, draw });
+  }
+}

@@ -1,0 +1,94 @@
+// The lesson format: a title, and pages that each put a caption over a scene.
+
+import { stringify } from "../../package/json.js";
+import { ask } from "../engine/engine.js";
+import { describe } from "../engine/frame.js";
+import type { Scene } from "../scene/scene.js";
+import { readView, taskOf, unusableKeys } from "../scene/view.js";
+
+export interface Page {
+  caption: string;
+  scene: Scene;
+}
+
+export interface Lesson {
+  version: 1;
+  title: string;
+  pages: Page[];
+}
+
+export const MAX_PAGES = 200;
+const MAX_LENGTHS = { title: 200, caption: 4000 };
+
+export const titleOf = ({ title }: Lesson): string => title.trim() || "Untitled lesson";
+
+/** By its keys, so that a lesson which is not quite JSON is still refused as a lesson. */
+export const looksLikeLesson = (text: string): boolean =>
+  /"(pages|input|steps|view)"\s*:/.exec(text)?.[1] === "pages";
+
+/** Throws an error that says which page is wrong, and why. */
+export async function readLesson(text: string): Promise<Lesson> {
+  const json = parse(text);
+  const { version = 1 } = Object(json) as { version?: unknown };
+  if (version !== 1)
+    throw new Error(
+      `it is version ${stringify(version).slice(0, 40)}, but this release reads version 1`,
+    );
+  const { title, pages } = fields(json, "a lesson", ["version", "title", "pages"]);
+  if (!Array.isArray(pages) || pages.length === 0)
+    throw new Error("a lesson needs a list of at least one page");
+  if (pages.length > MAX_PAGES)
+    throw new Error(`it has ${pages.length} pages, past the limit of ${MAX_PAGES}`);
+  const lesson: Lesson = { version, title: prose(title, "title"), pages: [] };
+  const read = await Promise.allSettled(pages.map(readPage));
+  for (const [i, page] of read.entries()) {
+    if (page.status === "rejected")
+      throw new Error(`page ${i + 1}: ${(page.reason as Error).message}`);
+    lesson.pages.push(page.value);
+  }
+  return lesson;
+}
+
+export async function readPage(json: unknown): Promise<Page> {
+  const { caption, scene } = fields(json, "a page", ["caption", "scene"]);
+  if (scene === undefined) throw new Error("a page needs a scene");
+  const { view } = Object(scene) as Scene;
+  // Ignoring this setting, as other unusable ones are, would give the answer away.
+  if (unusableKeys(view).includes("view.ask"))
+    throw new Error("view.ask: the choices are output, gradient, shape and layout");
+  const page = {
+    caption: prose(caption, "caption"),
+    scene: { steps: [], ...(scene as Partial<Scene>) } as Scene,
+  };
+  const problem = (await ask((api) => api.checkPage(stringify(scene), taskOf(readView(view)))))
+    ?.problem;
+  if (problem) throw new Error(describe(problem));
+  return page;
+}
+
+function parse(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (cause) {
+    throw new Error(`this is not JSON: ${(cause as Error).message}`, { cause });
+  }
+}
+
+function fields(json: unknown, noun: string, keys: string[]): Record<string, unknown> {
+  const listed = keys.join(", ");
+  if (!(json instanceof Object) || Array.isArray(json))
+    throw new Error(`${noun} is an object with these keys: ${listed}`);
+  const unknown = Object.keys(json).find((key) => !keys.includes(key));
+  if (unknown !== undefined)
+    throw new Error(`unknown key "${unknown.slice(0, 40)}"; ${noun} has ${listed}`);
+  return json as Record<string, unknown>;
+}
+
+function prose(text: unknown = "", key: keyof typeof MAX_LENGTHS): string {
+  if (typeof text !== "string") throw new Error(`the ${key} is not text`);
+  if (text.length > MAX_LENGTHS[key])
+    throw new Error(
+      `the ${key} has ${text.length} characters, past the limit of ${MAX_LENGTHS[key]}`,
+    );
+  return text;
+}

@@ -1,0 +1,217 @@
+// Writes a lesson: scenes from the playground become pages, which are captioned, ordered and set as exercises.
+
+import { type TemplateResult, html, nothing } from "lit";
+import { live } from "lit/directives/live.js";
+import { stringify } from "../../../package/json.js";
+import { counted, grouped } from "../../figure/text.js";
+import { type Control, iconButton, reason, select } from "../../forms/form.js";
+import { type Lesson, MAX_PAGES, type Page, readPage, titleOf } from "../../lessons/lesson.js";
+import { controlNames } from "../../lessons/spotlight.js";
+import { withView } from "../../scene/edits.js";
+import { operatorOf } from "../../scene/operators.js";
+import { type Ask, type Scene, range, sizeOf } from "../../scene/scene.js";
+import { ASKS, MAX_DECIMALS, type View, readView } from "../../scene/view.js";
+import { recall, remember } from "../../state/storage.js";
+import { Draft } from "./draft.js";
+import { HandOut } from "./hand-out.js";
+import type { Desk } from "./lessons.js";
+
+/** A 256×256 picture fits, and several such pages fit in a browser's storage. */
+const MAX_WRITTEN_CELLS = 1 << 18;
+/** Where the caption for the next page is kept. */
+const CAPTION = "draft caption";
+
+export const askMenu = (
+  label: string,
+  ask: Ask | undefined,
+  set: (ask: Ask | undefined) => void,
+): TemplateResult =>
+  select<Ask | "">(label, { "": "Not an exercise", ...ASKS }, ask ?? "", (chosen) =>
+    set(chosen || undefined),
+  );
+
+const textOf = ({ target }: Event): string => (target as HTMLInputElement).value;
+
+const captionBox = (label: string, text: string, set: (text: string) => void): TemplateResult =>
+  html`<textarea
+    class="prose"
+    aria-label=${label}
+    placeholder="Caption"
+    rows="2"
+    dir="auto"
+    .value=${live(text)}
+    @input=${(event: Event) => set(textOf(event))}
+  ></textarea>`;
+
+export class Editor {
+  readonly #desk: Desk;
+  readonly #draft = new Draft();
+  readonly #handOut: HandOut;
+  /** A lesson that would take the draft's place, once the author agrees. */
+  #offered: Lesson | undefined;
+  /** Why a page was refused. The page to be added goes by the number that it would have. */
+  #refusal: { page: number; message: string } | undefined;
+
+  constructor(desk: Desk) {
+    this.#desk = desk;
+    this.#handOut = new HandOut(desk.store);
+  }
+
+  offer(lesson: Lesson): void {
+    const { title, pages } = this.#draft.lesson;
+    if (title || pages.length > 0) this.#offered = lesson;
+    else this.#draft.change(lesson);
+  }
+
+  #apply(changes: Partial<Lesson>, how: "change" | "overwrite" = "change"): void {
+    this.#draft[how](changes);
+    this.#offered = this.#refusal = undefined;
+    this.#desk.store.redraw();
+  }
+
+  /** Uses a page only if a reader could open it. */
+  async #checked(i: number, { caption, scene }: Page, use: (page: Page) => void): Promise<void> {
+    const cells = scene.input.data ? sizeOf(scene.input.shape.map(Number)) : 0;
+    try {
+      if (i >= MAX_PAGES) throw new Error(`a lesson has at most ${MAX_PAGES} pages`);
+      if (cells > MAX_WRITTEN_CELLS)
+        throw new Error(
+          `the input has ${grouped(cells)} cells, past the limit of ${grouped(MAX_WRITTEN_CELLS)} in the editor`,
+        );
+      use(await readPage({ caption, scene: JSON.parse(stringify(scene)) }));
+    } catch (error) {
+      this.#refusal = { page: i, message: (error as Error).message.replace("view.ask: ", "") };
+    }
+    this.#desk.store.redraw();
+  }
+
+  /** The theme and the size of type are left to each reader. */
+  get #scene(): Scene {
+    return withView(this.#desk.store.validScene, { theme: "auto", projector: false });
+  }
+
+  #refusalOf(page: number): Control {
+    return this.#refusal?.page === page ? reason(this.#refusal.message) : nothing;
+  }
+
+  render(): TemplateResult {
+    const { lesson, isUnsaved, canRestore } = this.#draft;
+    const { store, player, close } = this.#desk;
+    const restore = (): void => {
+      this.#draft.restore();
+      store.redraw();
+    };
+    const whole = html`<div class="need">
+        <button @click=${() => player.openLesson(stringify(lesson), "edit").then(close)}>
+          Play
+        </button>
+        <button @click=${() => this.#apply({ title: "", pages: [] }, "overwrite")}>
+          Start a new lesson
+        </button>
+      </div>
+      ${this.#handOut.render(lesson)}`;
+    return html`${this.#offer(lesson)}
+      <input
+        type="text"
+        aria-label="lesson title"
+        placeholder="Title"
+        dir="auto"
+        .value=${live(lesson.title)}
+        @input=${(event: Event) => this.#apply({ title: textOf(event) })}
+      />
+      ${this.#adder(lesson)}
+      ${
+        lesson.pages.length
+          ? html`<ol class="listing pages" aria-label="Pages">
+              ${lesson.pages.map((page, i) => this.#row(page, i, lesson.pages))}
+            </ol>`
+          : nothing
+      }
+      ${canRestore ? html`<div class="need"><button @click=${restore}>Undo the removal</button></div>` : nothing}
+      ${lesson.pages.length ? whole : nothing}
+      ${isUnsaved ? reason("this browser will not keep the draft, so save it as a file") : html`<p class="hint">The draft is kept in this browser.</p>`}`;
+  }
+
+  #offer(draft: Lesson): Control {
+    const offered = this.#offered;
+    if (!offered) return nothing;
+    return html`<div class="need offer" role="alert">
+      <p>Your draft “${titleOf(draft)}” has ${counted(draft.pages.length, "page")}.</p>
+      <button @click=${() => this.#apply({ pages: [...draft.pages, ...offered.pages] })}>
+        Add to it
+      </button>
+      <button @click=${() => this.#apply(offered, "overwrite")}>Replace it</button>
+      <button @click=${() => this.#apply({})}>Leave it alone</button>
+    </div>`;
+  }
+
+  #adder({ pages }: Lesson): TemplateResult {
+    const { store, host } = this.#desk;
+    const kept = (): string => (recall(CAPTION) as { text: string } | null)?.text ?? "";
+    const add = (): Promise<void> =>
+      this.#checked(pages.length, { caption: kept(), scene: this.#scene }, (page) => {
+        remember(CAPTION, { text: "" });
+        this.#apply({ pages: [...this.#draft.lesson.pages, page] });
+      });
+    const controls = Object.entries(controlNames(host.renderRoot)).map(([path, name]) => [
+      path,
+      `Light up: ${name}`,
+    ]);
+    return html`${captionBox("caption", kept(), (text) => remember(CAPTION, { text }))}
+      <div class="need">
+        <button class="primary" @click=${add}>Add this scene to a lesson</button>
+        ${select<string>("control to light up", { "": "Light up no control", ...Object.fromEntries(controls) }, store.view.spotlight ?? "", (path) => store.look({ spotlight: path || undefined }))}
+        <span class="hint">The selected cell stays lit.</span>
+      </div>
+      ${this.#refusalOf(pages.length)}`;
+  }
+
+  #row(page: Page, i: number, pages: Page[]): TemplateResult {
+    const [{ scene }, { player, close }, name] = [page, this.#desk, `page ${i + 1}`];
+    const { ask, decimals } = readView(scene.view);
+    const setScene = (changed: Scene, how?: "overwrite"): Promise<void> =>
+      this.#checked(i, { ...page, scene: changed }, (read) =>
+        this.#apply(this.#draft.withPage(i, { scene: read.scene }), how),
+      );
+    const setView = (changes: Partial<View>): unknown => setScene(withView(scene, changes));
+    const move = (by: number, { target }: Event): void => {
+      this.#apply({ pages: pages.toSpliced(i, 1).toSpliced(i + by, 0, page) });
+      // The focus follows the page, so that it can be moved on.
+      const button = target as HTMLElement;
+      const row = button.closest("ol")?.children[i + by];
+      row?.querySelectorAll<HTMLElement>(".icon")[by < 0 ? 0 : 1]?.focus();
+    };
+    const show = (): void => {
+      player.leave(withView(scene, { ask: undefined }));
+      close();
+    };
+    const places = Object.fromEntries(
+      range(MAX_DECIMALS + 1).map((count) => [count, counted(count, "decimal place")]),
+    );
+    return html`<li>
+      <div>
+        <b>${i + 1}.</b>
+        ${scene.steps.map((step) => operatorOf(step).label(step)).join(", ") || "no step"}
+        <small>of ${scene.input.shape.join("×") || "scalar"} ${scene.input.dtype}</small>
+      </div>
+      <div class="tools">
+        ${iconButton("↑", `Move ${name} up`, (event) => move(-1, event), i > 0)}
+        ${iconButton("↓", `Move ${name} down`, (event) => move(1, event), i + 1 < pages.length)}
+        ${iconButton("×", `Remove ${name}`, () => this.#apply({ pages: pages.toSpliced(i, 1) }, "overwrite"))}
+      </div>
+      <div class="need">
+        ${captionBox(`caption of ${name}`, page.caption, (caption) => this.#apply(this.#draft.withPage(i, { caption })))}
+        ${askMenu(`exercise on ${name}`, ask, (chosen) => setView({ ask: chosen }))}
+        ${ask === "output" || ask === "gradient" ? select(`rounding on ${name}`, places, `${decimals}`, (chosen) => setView({ decimals: Number(chosen) })) : nothing}
+        <button aria-label="Open the scene of ${name}" @click=${show}>Open its scene</button>
+        <button
+          aria-label="Use this scene on ${name}"
+          @click=${() => setScene(withView(this.#scene, { ask, decimals }), "overwrite")}
+        >
+          Use this scene
+        </button>
+        ${this.#refusalOf(i)}
+      </div>
+    </li>`;
+  }
+}

@@ -1,0 +1,75 @@
+// The ways to give a lesson to a class.
+
+import { type TemplateResult, html, nothing } from "lit";
+import { stringify } from "../../../package/json.js";
+import { SELF_CHECK } from "../../exercise/exercise.js";
+import { copyable } from "../../forms/copyable.js";
+import { reason } from "../../forms/form.js";
+import { type Lesson, readLesson, titleOf } from "../../lessons/lesson.js";
+import { toFragment } from "../../scene/link.js";
+import type { Store } from "../../state/store.js";
+import { download } from "../download.js";
+import { elementSnippet, quoted } from "../embed.js";
+import { offlineFile } from "../offline.js";
+import { printWorksheet } from "./worksheet.js";
+
+const fileName = (lesson: Lesson): string =>
+  titleOf(lesson)
+    .toLowerCase()
+    .match(/[\p{L}\p{M}\p{N}]+/gu)
+    ?.slice(0, 8)
+    .join("-") ?? "lesson";
+
+async function link(lesson: Lesson): Promise<TemplateResult> {
+  const fragment = await toFragment(lesson);
+  if (!fragment) throw new Error("this lesson is too large for a link; save it as a file instead");
+  const isLocal = location.protocol === "file:";
+  return html`${copyable("lesson link", new URL(fragment, location.href).href, 3)}
+  ${isLocal ? html`<p class="hint">This link leads to a file on this computer. For a class, save offline HTML.</p>` : nothing}`;
+}
+
+/** Each may give something to show. */
+const WAYS: Record<string, (lesson: Lesson) => Promise<TemplateResult | void>> = {
+  "Save file": async (lesson) =>
+    download(
+      new Blob([stringify(lesson)], { type: "application/json" }),
+      `${fileName(lesson)}.json`,
+    ),
+  "Save offline HTML": async (lesson) =>
+    download(await offlineFile(lesson), `${fileName(lesson)}.html`),
+  Link: link,
+  "Embed snippet": async (lesson) =>
+    copyable("lesson snippet", elementSnippet(`lesson=${quoted(stringify(lesson))}`), 4),
+  "Print worksheet": (lesson) => printWorksheet(lesson, false),
+  "Print with key": (lesson) => printWorksheet(lesson, true),
+};
+
+export class HandOut {
+  readonly #store: Store;
+  /** The last thing given, and the lesson that it was for. */
+  #given: { lesson: string; shown: TemplateResult | void } | undefined;
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  render(lesson: Lesson): TemplateResult {
+    const text = stringify(lesson);
+    // Reading it back means that nothing is handed out that would not open.
+    const give = async (way: (typeof WAYS)[string]): Promise<void> => {
+      this.#given = {
+        lesson: text,
+        shown: await readLesson(text)
+          .then(way)
+          .catch((error: Error) => reason(error.message)),
+      };
+      this.#store.redraw();
+    };
+    return html`<fieldset class="need">
+        <legend>Hand it out</legend>
+        ${Object.entries(WAYS).map(([name, way]) => html`<button @click=${() => give(way)}>${name}</button>`)}
+        <p class="hint">${SELF_CHECK}</p>
+      </fieldset>
+      ${(this.#given?.lesson === text && this.#given.shown) || nothing}`;
+  }
+}
