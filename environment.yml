@@ -1,4 +1,4 @@
-# The toolchain that set-up installs where rustup cannot add the wasm32 target.
+# Ready-built tools for set-up. Its Rust is used only where rustup cannot add the wasm32 target.
 name: tilescope
 channels:
   - conda-forge

@@ -4,14 +4,14 @@ import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 
 const built = new URL("../dist/package/", import.meta.url);
-const page = new URL("../package/wasm/", import.meta.url);
+const page = new URL("../www/wasm/", import.meta.url);
 
 /** @type {typeof import("../package/node.js")} */
 const { init, run } = await import(new URL("node.js", built).href);
-/** @type {typeof import("../package/wasm/tilescope.js")} */
-const wasm = await import(new URL("tilescope.js", page).href);
+/** @type {typeof import("../www/wasm/page.js")} */
+const wasm = await import(new URL("page.js", page).href);
 await init();
-await wasm.default({ module_or_path: await readFile(new URL("tilescope_bg.wasm", page)) });
+await wasm.default({ module_or_path: await readFile(new URL("page_bg.wasm", page)) });
 
 /** @typedef {import("../package/types.js").SceneJSON & { steps: readonly Step[] }} Scene */
 /** @typedef {import("../package/index.js").Step} Step */

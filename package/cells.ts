@@ -1,4 +1,4 @@
-// Moves cells between typed arrays and either wasm module.
+// Moves cells between typed arrays and any wasm module.
 
 import { cellToJSON, stringify } from "./json.js";
 import type { TensorJSON, TensorSpec, TypedArray } from "./types.js";

@@ -1,2 +1,15 @@
+// Runs the benchmarks that are named, or else all of them.
+
+import { cpus } from "node:os";
+import { fail, root } from "./shell.mjs";
+
+const BENCHMARKS = ["speed", "memory", "layout", "page", "sizes"];
+
+const named = process.argv.slice(2);
+const unknown = named.find((name) => !BENCHMARKS.includes(name));
+if (unknown) fail(`There is no benchmark "${unknown}"; there are ${BENCHMARKS.join(", ")}.`);
+
 await import("./build.mjs");
-await import("../benches/layout.mjs");
+process.chdir(root);
+console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}`);
+for (const name of named.length > 0 ? named : BENCHMARKS) await import(`../benches/${name}.mjs`);

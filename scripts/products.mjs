@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { parse } from "smol-toml";
 import { exists, root, run } from "./shell.mjs";
 
-/** @typedef {{ "out-dir": string, "out-name": string, features: string[] }} Module */
+/** @typedef {Record<"feature" | "out-dir" | "out-name" | "opt-level", string>} Module */
 /** @typedef {{ build: { target: string, modules: Module[] }, test: { browsers: string[] } }} Settings */
 export const wasmPack = /** @type {Settings} */ (
   parse(readFileSync(join(root, "wasm-pack.toml"), "utf8"))
@@ -14,9 +14,10 @@ export const wasmPack = /** @type {Settings} */ (
 export function buildWasm(modules = wasmPack.build.modules) {
   // wasm-opt only shrinks a module, so a machine without it still builds.
   const common = ["--mode", "no-install", "--no-pack", ...(exists("wasm-opt") ? [] : ["--no-opt"])];
-  for (const { "out-dir": folder, "out-name": name, features } of modules) {
+  for (const { "out-dir": folder, "out-name": name, "opt-level": level, feature } of modules) {
+    process.env.CARGO_PROFILE_RELEASE_OPT_LEVEL = level;
     const output = ["--target", wasmPack.build.target, "--out-dir", folder, "--out-name", name];
-    run("wasm-pack", "build", ...common, ...output, "--", `--features=${features.join()}`);
+    run("wasm-pack", "build", ...common, ...output, "--", `--features=${feature}`);
     // wasm-pack ignores its own output, which would make `npm pack` drop the wasm without a word.
     rmSync(join(root, folder, ".gitignore"), { force: true });
   }
@@ -25,7 +26,7 @@ export function buildWasm(modules = wasmPack.build.modules) {
 export function buildPackage() {
   run("npx", "tsc", "--project", "package");
   for (const { "out-dir": folder } of wasmPack.build.modules) {
-    cpSync(join(root, folder), join(root, "dist", folder), { recursive: true });
+    if (folder.startsWith("package/")) cpSync(join(root, folder), join(root, "dist", folder), { recursive: true });
   }
 }
 

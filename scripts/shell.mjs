@@ -44,3 +44,8 @@ export const exists = (command) => output(command, "--version") !== undefined;
 export function prependPath(...folder) {
   process.env.PATH = join(...folder) + delimiter + process.env.PATH;
 }
+
+/** @param {string[]} folder */
+export function appendPath(...folder) {
+  process.env.PATH += delimiter + join(...folder);
+}

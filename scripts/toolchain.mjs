@@ -3,18 +3,23 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { attempt, exists, fail, output, prependPath, root, run } from "./shell.mjs";
+import { appendPath, attempt, exists, fail, output, prependPath, root, run } from "./shell.mjs";
 
 export const TARGET = "wasm32-unknown-unknown";
 export const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "tilescope");
+const environment = join(cache, "conda");
 
 /** @param {string} file @param {RegExp} pattern */
 const pinned = (file, pattern) => readFileSync(join(root, file), "utf8").match(pattern)?.[1] ?? "";
 
 export function setUpToolchain() {
   installPackages();
-  prependPath(cache, "cargo", "bin");
   installRust();
+  prependPath(cache, "cargo", "bin");
+  if (!exists("wasm-pack")) {
+    createEnvironment();
+    appendPath(environment, "bin");
+  }
   if (!exists("wasm-pack")) installCrate("wasm-pack");
   const bindgen = pinned("Cargo.toml", /^wasm-bindgen = "=(.+)"/m);
   if (output("wasm-bindgen", "--version") !== `wasm-bindgen ${bindgen}`) {
@@ -24,7 +29,9 @@ export function setUpToolchain() {
 
 /** Builds a tool from crates.io. @param {string} name @param {string} [version] */
 export function installCrate(name, version = pinned("environment.yml", RegExp(`${name}=(.+)`))) {
-  run("cargo", "install", name, "--version", version, "--root", join(cache, "cargo"));
+  const install = ["install", name, "--version", version, "--root", join(cache, "cargo")];
+  // The newest dependencies may need a newer Rust, and a mirror may lack the locked ones.
+  if (!attempt("cargo", ...install, "--locked")) run("cargo", ...install);
 }
 
 function installPackages() {
@@ -53,24 +60,17 @@ function hasTarget() {
 
 function installRust() {
   if (hasTarget()) return;
-  const environment = join(cache, "conda");
-  if (!existsSync(join(environment, "bin", "rustc"))) {
-    if (exists("rustup") && attempt("rustup", "target", "add", TARGET) && hasTarget()) return;
-    const conda = ["micromamba", "mamba", "conda"].find(exists);
-    if (conda)
-      attempt(
-        conda,
-        "env",
-        "create",
-        "--yes",
-        "--prefix",
-        environment,
-        "--file",
-        "environment.yml",
-      );
-  }
+  if (exists("rustup") && attempt("rustup", "target", "add", TARGET) && hasTarget()) return;
+  createEnvironment();
   prependPath(environment, "bin");
-  prependPath(cache, "cargo", "bin");
   if (!hasTarget())
     fail(`Install Rust with rustup, run "rustup target add ${TARGET}", and try again.`);
+}
+
+/** It holds ready-built tools and a Rust of its own. Without conda, this does nothing. */
+function createEnvironment() {
+  if (existsSync(join(environment, "bin", "rustc"))) return;
+  const conda = ["micromamba", "mamba", "conda"].find(exists);
+  const place = ["--prefix", environment, "--file", "environment.yml"];
+  if (conda) attempt(conda, "env", "create", "--yes", ...place);
 }

@@ -15,10 +15,9 @@
 //! # Ok::<(), tilescope::Error>(())
 //! ```
 
-// What only the page needs is reached through the bindings, so only the main wasm module's build
-// can tell whether it is used.
+// Much is reached only through the bindings, so only a build with all of them can tell what is used.
 #![cfg_attr(
-    any(not(target_family = "wasm"), feature = "formats"),
+    not(all(target_family = "wasm", feature = "package", feature = "page", feature = "formats")),
     allow(dead_code, unused_imports)
 )]
 
@@ -40,11 +39,13 @@ mod rules;
 
 mod scene;
 
+#[cfg(feature = "page")]
 mod explain;
 
+#[cfg(any(feature = "page", feature = "formats"))]
 mod formats;
 
-#[cfg(target_family = "wasm")]
+#[cfg(all(target_family = "wasm", any(feature = "package", feature = "page", feature = "formats")))]
 mod wasm;
 
 #[cfg(test)]

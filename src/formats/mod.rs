@@ -1,5 +1,5 @@
-//! Reading and writing tensors and models. Text and saving are in the main wasm module; `files`
-//! needs heavier libraries, and is built into a second one.
+//! Reading and writing tensors and models. Text and saving are in the page's wasm module;
+//! `files` needs heavier libraries, and is built into one of its own.
 
 #[cfg(feature = "formats")]
 pub mod files;

@@ -1,4 +1,4 @@
-//! The second module's bindings: files of tensors, and models.
+//! The formats module's bindings: files of tensors, and models.
 
 use serde_json::json;
 use wasm_bindgen::prelude::wasm_bindgen;

@@ -3,12 +3,12 @@
 
 #[cfg(feature = "formats")]
 mod files;
-#[cfg(any(test, not(feature = "formats")))]
+#[cfg(feature = "package")]
 mod package;
-#[cfg(any(test, not(feature = "formats")))]
+#[cfg(feature = "page")]
 mod session;
 mod tensor;
-#[cfg(test)]
+#[cfg(all(test, feature = "package", feature = "page"))]
 mod tests;
 
 use serde::Serialize;

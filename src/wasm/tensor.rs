@@ -1,4 +1,4 @@
-//! Tensors as both modules hand them to JavaScript.
+//! Tensors as every module hands them to JavaScript.
 
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::wasm_bindgen;

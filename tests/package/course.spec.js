@@ -97,10 +97,7 @@ const FACTS = {
     1: (p) => [
       p.step.pads,
       p.shape("x"),
-      JSON.stringify(p.session.comparison(0))
-        .match(/5×10.*6×9.*9×6/)[0]
-        .match(/(?<=")\d+×\d+|^\d+×\d+/g)
-        .flatMap((shape) => shape.split("×").map(Number)),
+      p.session.comparison(0).elsewhere.readings.map(({ outcome }) => outcome.split("×").map(Number)),
     ],
     2: (p) => [p.size("x"), p.size("y") - p.size("x")],
     3: (p) => [p.under({ rules: "pytorch" }).cells("y")[3]],
@@ -114,8 +111,8 @@ const FACTS = {
 
 let wasm;
 test.beforeAll(async () => {
-  wasm = await import("../../package/wasm/tilescope.js");
-  wasm.initSync({ module: readFileSync(new URL("package/wasm/tilescope_bg.wasm", root)) });
+  wasm = await import("../../www/wasm/page.js");
+  wasm.initSync({ module: readFileSync(new URL("www/wasm/page_bg.wasm", root)) });
 });
 
 function probe(scene) {

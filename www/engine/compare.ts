@@ -3,7 +3,7 @@
 import { toHandle } from "../../package/cells.js";
 import { stringify } from "../../package/json.js";
 import type { ModelReport } from "../../package/readers.js";
-import { TensorHandle, dissenters } from "../../package/wasm/tilescope.js";
+import { TensorHandle, dissenters } from "../wasm/page.js";
 import { type Finding, type TensorSpec, type Tolerance, isBulk } from "../scene/scene.js";
 import type { Subject } from "./frame.js";
 import { sessionFor } from "./sessions.js";

@@ -1,7 +1,7 @@
 // The one worker, which every playground on a page shares.
 
 import { type Remote, wrap } from "comlink";
-import wasmUrl from "../../package/wasm/tilescope_bg.wasm?url";
+import wasmUrl from "../wasm/page_bg.wasm?url";
 import type { Outcome } from "./frame.js";
 import type { Api } from "./worker.js";
 // oxlint-disable-next-line import/default -- Vite supplies the default export.

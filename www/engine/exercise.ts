@@ -1,7 +1,7 @@
 // Answers a frame request for an exercise. The answer stays in the worker until it is asked for.
 
 import { stringify } from "../../package/json.js";
-import type { Session } from "../../package/wasm/tilescope.js";
+import type { Session } from "../wasm/page.js";
 import { fit, fitForWriting } from "../figure/fit.js";
 import { type Scene, type Task, offsetOf } from "../scene/scene.js";
 import type { View } from "../scene/view.js";

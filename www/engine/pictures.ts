@@ -1,6 +1,6 @@
 // Fills the places on the stage with cells, heat maps or photographs.
 
-import type { Session } from "../../package/wasm/tilescope.js";
+import type { Session } from "../wasm/page.js";
 import type { Placed } from "../figure/arrange.js";
 import { isDrawnAsCells } from "../figure/fit.js";
 import { blocksOf, matrixOf } from "../figure/grid.js";

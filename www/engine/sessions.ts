@@ -2,7 +2,7 @@
 
 import { toHandle } from "../../package/cells.js";
 import { stringify } from "../../package/json.js";
-import { Session, TensorHandle } from "../../package/wasm/tilescope.js";
+import { Session, TensorHandle } from "../wasm/page.js";
 import type { TensorSpec } from "../scene/scene.js";
 import type { Subject } from "./frame.js";
 

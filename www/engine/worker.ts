@@ -3,7 +3,7 @@
 import { expose } from "comlink";
 import { stringify } from "../../package/json.js";
 import type { Feeds } from "../../package/readers.js";
-import instantiate, { checkPage, code, readText } from "../../package/wasm/tilescope.js";
+import instantiate, { checkPage, code, readText } from "../wasm/page.js";
 import type { CellRef, Rules, SavedFormat, Task, TypedTensor } from "../scene/scene.js";
 import { taskOf } from "../scene/view.js";
 import { observe } from "./compare.js";

@@ -1,10 +1,10 @@
 // A scene as the page holds it. Fields may hold any text that was typed: Rust judges them.
 
 import type { SceneJSON } from "../../package/types.js";
-import type { Step } from "../../package/wasm/tilescope.js";
+import type { Step } from "../wasm/page.js";
 
 export type { Target, TensorSpec } from "../../package/types.js";
-export type * from "../../package/wasm/tilescope.js";
+export type * from "../wasm/page.js";
 
 export interface Scene extends SceneJSON {
   steps: readonly Step[];

@@ -1,0 +1,113 @@
+// The built page: the time from an edit to its painting, pauses on large work, and memory over many edits.
+
+import { inChromium } from "./browser.mjs";
+import { median, printTable } from "./report.mjs";
+
+/** @typedef {import("./browser.mjs").Open} Open */
+/** A step, the field that is typed in, and the texts that take turns there. @typedef {[step: object, field: string, texts: string[]]} Edit */
+
+const pads = [[2, 2], [2, 2]];
+
+/** @type {Record<string, Edit>} */
+const EDITS = {
+  pad: [{ op: "pad", pads }, "axis 1 after", ["1", "2"]],
+  reflect: [{ op: "pad", pads, mode: "reflect" }, "axis 1 after", ["1", "2"]],
+  subsample: [{ op: "subsample", strides: [2, 2] }, "axis 1 stride", ["3", "2"]],
+  "one-hot": [{ op: "one_hot", depth: 0 }, "on", ["2", "1"]],
+  dropout: [{ op: "dropout", seed: 1 }, "ratio", ["0.25", "0.5"]],
+  softmax: [{ op: "softmax" }, "axis", ["0", "1"]],
+};
+
+/**
+ * Runs in the page. Makes each edit, and waits for the task after the frame that shows it.
+ * @param {Element} field @param {{ texts: string[], count: number }} edits
+ */
+async function makeEdits(field, { texts, count }) {
+  const app = /** @type {Element} */ (field.closest(".app"));
+  const painted = async () => {
+    await new Promise(requestAnimationFrame);
+    await scheduler.postTask(() => {}, { priority: "user-blocking" });
+  };
+  const drawn = () =>
+    new Promise((resolve) => {
+      const isDone = () => app.ariaBusy === "false";
+      const watch = new MutationObserver(() => isDone() && resolve(watch.disconnect()));
+      watch.observe(app, { attributeFilter: ["aria-busy"] });
+    });
+  let [longestPause, tick] = [0, performance.now()];
+  const pulse = setInterval(() => {
+    longestPause = Math.max(longestPause, performance.now() - tick);
+    tick = performance.now();
+  }, 10);
+  const times = [];
+  for (let edit = 0; edit < count; edit++) {
+    // As between keystrokes, the last frame has time to reach the screen.
+    if (count < 100) await new Promise((resolve) => setTimeout(resolve, 60));
+    const [start, done] = [performance.now(), drawn()];
+    Object.assign(field, { value: texts[edit % texts.length] });
+    field.dispatchEvent(new Event("input", { bubbles: true }));
+    await done;
+    await painted();
+    times.push(performance.now() - start);
+    if (app.querySelector(".stale")) throw new Error("the edit was refused");
+  }
+  clearInterval(pulse);
+  return { times, longestPause };
+}
+
+/**
+ * Opens a step on a square input, or with a square result for one-hot.
+ * @param {Open} open @param {string} name @param {number} side @param {Parameters<Open>[1]} [prepare]
+ */
+async function editor(open, name, side, prepare) {
+  const [step, label, texts] = /** @type {Edit} */ (EDITS[name]);
+  const fill = { kind: "uniform", high: name === "one-hot" ? side : 4 };
+  const scene =
+    name === "one-hot"
+      ? { input: { dtype: "int32", shape: [side], fill }, steps: [{ ...step, depth: side }] }
+      : { input: { dtype: "float32", shape: [side, side], fill }, steps: [step] };
+  const page = await open(`#scene=${encodeURIComponent(JSON.stringify(scene))}`, prepare);
+  await page.locator("[aria-busy=false] [data-picture]").first().waitFor({ timeout: 120_000 });
+  const field = page.getByRole("textbox", { name: label, exact: true });
+  return { page, edit: (/** @type {number} */ count) => field.evaluate(makeEdits, { texts, count }) };
+}
+
+/** Holds the wasm file back until the worker has been made to note its memory. @param {import("./browser.mjs").Page} page */
+function watchMemory(page) {
+  const watching = page.waitForEvent("worker").then((worker) =>
+    worker.evaluate(`{
+      const instantiate = WebAssembly.instantiate;
+      WebAssembly.instantiate = async (...given) => (self.instance = await instantiate(...given));
+    }`),
+  );
+  return page.route("**/*.wasm", (route) => watching.then(() => route.continue()));
+}
+
+await inChromium("dist/site", async (open) => {
+  const sides = [4, 8, 16, 64, 1000];
+  const rows = [];
+  for (const name of Object.keys(EDITS)) {
+    const medians = [];
+    for (const side of sides) {
+      const { page, edit } = await editor(open, name, side);
+      await edit(10);
+      medians.push(median((await edit(21)).times));
+      await page.close();
+    }
+    rows.push([name, ...medians]);
+  }
+  printTable("From an edit to the painted page, in ms", ["Case", ...sides.map((side) => `${side}×${side}`)], rows);
+
+  const large = await editor(open, "reflect", 5000);
+  const { times, longestPause } = await large.edit(3);
+  await large.page.close();
+  printTable("Reflecting 5000×5000, in ms", ["An edit", "The page's longest pause"], [[median(times), longestPause]]);
+
+  const { page, edit } = await editor(open, "reflect", 64, watchMemory);
+  const kibibytes = async () =>
+    `${await page.workers()[0]?.evaluate("instance.exports.memory.buffer.byteLength / 1024")}`;
+  await edit(100);
+  const before = await kibibytes();
+  await edit(9900);
+  printTable("The page's wasm memory, in KiB", ["After 100 edits", "After 10,000"], [[before, await kibibytes()]]);
+});
