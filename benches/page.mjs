@@ -6,7 +6,10 @@ import { median, printTable } from "./report.mjs";
 /** @typedef {import("./browser.mjs").Open} Open */
 /** A step, the field that is typed in, and the texts that take turns there. @typedef {[step: object, field: string, texts: string[]]} Edit */
 
-const pads = [[2, 2], [2, 2]];
+const pads = [
+  [2, 2],
+  [2, 2],
+];
 
 /** @type {Record<string, Edit>} */
 const EDITS = {
@@ -69,7 +72,10 @@ async function editor(open, name, side, prepare) {
   const page = await open(`#scene=${encodeURIComponent(JSON.stringify(scene))}`, prepare);
   await page.locator("[aria-busy=false] [data-picture]").first().waitFor({ timeout: 120_000 });
   const field = page.getByRole("textbox", { name: label, exact: true });
-  return { page, edit: (/** @type {number} */ count) => field.evaluate(makeEdits, { texts, count }) };
+  return {
+    page,
+    edit: (/** @type {number} */ count) => field.evaluate(makeEdits, { texts, count }),
+  };
 }
 
 /** Holds the wasm file back until the worker has been made to note its memory. @param {import("./browser.mjs").Page} page */
@@ -96,12 +102,20 @@ await inChromium("dist/site", async (open) => {
     }
     rows.push([name, ...medians]);
   }
-  printTable("From an edit to the painted page, in ms", ["Case", ...sides.map((side) => `${side}×${side}`)], rows);
+  printTable(
+    "From an edit to the painted page, in ms",
+    ["Case", ...sides.map((side) => `${side}×${side}`)],
+    rows,
+  );
 
   const large = await editor(open, "reflect", 5000);
   const { times, longestPause } = await large.edit(3);
   await large.page.close();
-  printTable("Reflecting 5000×5000, in ms", ["An edit", "The page's longest pause"], [[median(times), longestPause]]);
+  printTable(
+    "Reflecting 5000×5000, in ms",
+    ["An edit", "The page's longest pause"],
+    [[median(times), longestPause]],
+  );
 
   const { page, edit } = await editor(open, "reflect", 64, watchMemory);
   const kibibytes = async () =>
@@ -109,5 +123,9 @@ await inChromium("dist/site", async (open) => {
   await edit(100);
   const before = await kibibytes();
   await edit(9900);
-  printTable("The page's wasm memory, in KiB", ["After 100 edits", "After 10,000"], [[before, await kibibytes()]]);
+  printTable(
+    "The page's wasm memory, in KiB",
+    ["After 100 edits", "After 10,000"],
+    [[before, await kibibytes()]],
+  );
 });

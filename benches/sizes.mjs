@@ -6,7 +6,8 @@ import { inChromium } from "./browser.mjs";
 import { printTable } from "./report.mjs";
 
 /** In thousands of bytes, each file gzipped on its own. @param {Buffer[]} files */
-const weight = (files) => files.reduce((bytes, file) => bytes + gzipSync(file, { level: 9 }).length, 0) / 1000;
+const weight = (files) =>
+  files.reduce((bytes, file) => bytes + gzipSync(file, { level: 9 }).length, 0) / 1000;
 
 /** @param {RegExp} pattern */
 const packaged = (pattern) =>
@@ -18,7 +19,10 @@ const packaged = (pattern) =>
 const fetched = [];
 await inChromium("dist/site", async (open) => {
   const page = await open("", async (fresh) =>
-    fresh.on("response", (response) => response.url().startsWith("http") && fetched.push(response.body())),
+    fresh.on(
+      "response",
+      (response) => response.url().startsWith("http") && fetched.push(response.body()),
+    ),
   );
   await page.locator("[aria-busy=false] [data-picture]").first().waitFor();
   await Promise.all(fetched);
@@ -28,9 +32,9 @@ printTable(
   "Gzipped sizes",
   ["Product", "KB"],
   [
-    ["The package's entry, wasm included", weight(packaged(/^(?!readers|wasm-formats)/))],
+    ["The package's entry, wasm included", weight(packaged(/^(?!readers|decode|wasm-formats)/))],
     ["The site's first load", weight(await Promise.all(fetched))],
-    ["The formats module, with its script", weight(packaged(/^(readers|wasm-formats)/))],
+    ["The formats module, with its script", weight(packaged(/^(readers|decode|wasm-formats)/))],
     ["`tile-scope.js`, wasm included", weight([readFileSync("dist/site/tile-scope.js")])],
   ],
 );

@@ -25,7 +25,9 @@ const overCopy = ({ Tilescope = NaN, copy = NaN }) => Tilescope / copy;
 
 /** @param {string} title @param {Times[]} cases */
 function printTimes(title, cases) {
-  const columns = ["Tilescope", ...PEERS, "copy"].filter((name) => cases.some((times) => times[name]));
+  const columns = ["Tilescope", ...PEERS, "copy"].filter((name) =>
+    cases.some((times) => times[name]),
+  );
   const rows = cases.map((times, i) => [
     NAMES[i] ?? "",
     ...columns.map((name) => times[name] ?? "–"),

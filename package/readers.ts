@@ -1,6 +1,7 @@
 // Files and models as plain data. The package and the page's worker both read them through this.
 
 import { type Cells, forScene, taken, toHandle } from "./cells.js";
+import { decode } from "./decode.js";
 import { refusal } from "./errors.js";
 import { stringify } from "./json.js";
 import type { SceneJSON, TensorSpec } from "./types.js";
@@ -38,7 +39,7 @@ export interface Listing {
 export const isImage = (name: string): boolean => /\.(png|jpe?g)$/i.test(name);
 
 export function list(bytes: Uint8Array, name: string): Listing {
-  const file = new FileHandle(bytes, name);
+  const file = new FileHandle(bytes, name, { decode });
   return {
     entries: JSON.parse(file.entries()),
     read: (entry) => taken(file.read(entry)),

@@ -25,8 +25,10 @@ export function buildWasm(modules = wasmPack.build.modules) {
 
 export function buildPackage() {
   run("npx", "tsc", "--project", "package");
+  run("npx", "vite", "build", "www", "--mode", "decoder");
   for (const { "out-dir": folder } of wasmPack.build.modules) {
-    if (folder.startsWith("package/")) cpSync(join(root, folder), join(root, "dist", folder), { recursive: true });
+    if (folder.startsWith("package/"))
+      cpSync(join(root, folder), join(root, "dist", folder), { recursive: true });
   }
 }
 

@@ -45,7 +45,10 @@ mod explain;
 #[cfg(any(feature = "page", feature = "formats"))]
 mod formats;
 
-#[cfg(all(target_family = "wasm", any(feature = "package", feature = "page", feature = "formats")))]
+#[cfg(all(
+    target_family = "wasm",
+    any(feature = "package", feature = "page", feature = "formats")
+))]
 mod wasm;
 
 #[cfg(test)]

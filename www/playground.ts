@@ -95,8 +95,9 @@ export abstract class Playground extends LitElement {
 
   get #sides(): { options: boolean; inspector: boolean } {
     const { store } = this;
+    const hasStepForm = store.shows("options") && store.scene.steps.length > 0;
     return {
-      options: store.shows("options") || store.shows("input") || store.shows("upstream"),
+      options: hasStepForm || store.shows("input") || store.shows("upstream"),
       inspector: store.panel !== undefined,
     };
   }
@@ -202,7 +203,7 @@ export abstract class Playground extends LitElement {
       compare: this.compare.render.bind(this.compare),
     };
     return html`<div class="inspector ${isStale ? "stale" : ""}">
-      ${choices("Panel", tabs, panel, (chosen) => store.look({ panel: chosen as typeof panel }))}
+      ${Object.keys(tabs).length > 1 ? choices("Panel", tabs, panel, (chosen) => store.look({ panel: chosen as Panel })) : nothing}
       <div class="panel">${panels[panel](context, this.#widths.panel)}</div>
       <p class="hint candid">
         A model of PopLibs and PopART, not measured. Dropout bits are not the hardware’s. Not

@@ -11,6 +11,10 @@ const script = (entry: string, outDir: string, name: string): BuildEnvironmentOp
 const BUILDS: Record<string, BuildEnvironmentOptions> = {
   site: { outDir: "../dist/site", emptyOutDir: true, modulePreload: false },
   element: script("element.ts", "../dist/site", "tile-scope.js"),
+  decoder: {
+    ...script("../package/decode.ts", "../dist/package", "decode.js"),
+    license: { fileName: "decode.LICENSE.md" },
+  },
   offline: script("page.ts", "../dist/offline", "page.js"),
 };
 

@@ -25,7 +25,6 @@ jobs:
           path: ~/.cache/tilescope
           key: tools-${{ runner.os }}-${{ hashFiles('Cargo.toml', 'environment.yml') }}
       - run: npm run build
-      - run: cp dist/tilescope.html dist/site/
       - uses: actions/upload-pages-artifact@v3
         with:
           path: dist/site

@@ -37,7 +37,8 @@ function problemOf(name: Name, size: Size, hasBackward: boolean): Problem {
 
 /** Masks differ by nature, so dropout must keep the right share, and scale what it keeps. */
 function agrees({ name, x, dy }: Problem, got: Float64Array, wanted: Float64Array): boolean {
-  const isNear = (cell: number, to = NaN): boolean => Math.abs(cell - to) <= 1e-6 + 1e-4 * Math.abs(to);
+  const isNear = (cell: number, to = NaN): boolean =>
+    Math.abs(cell - to) <= 1e-6 + 1e-4 * Math.abs(to);
   if (got.length !== wanted.length) return false;
   if (name !== "dropout") return got.every((cell, i) => isNear(cell, wanted[i]));
   const dropped = got.filter((cell) => cell === 0).length / got.length;
@@ -65,7 +66,11 @@ async function batchSize(call: Prepared["run"]): Promise<number> {
 }
 
 /** The median microseconds of each library that can do the case, and of `copy`. */
-async function measure(name: Name, size: Size, hasBackward: boolean): Promise<Record<string, number>> {
+async function measure(
+  name: Name,
+  size: Size,
+  hasBackward: boolean,
+): Promise<Record<string, number>> {
   const problem = problemOf(name, size, hasBackward);
   const prepared = new Map<string, Prepared>();
   let wanted: Float64Array | undefined;

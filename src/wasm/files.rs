@@ -10,13 +10,22 @@ use crate::scene::{TensorJson, json as scene_json};
 use crate::tensor::Tensor;
 
 #[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(typescript_type = "{ decode(bytes: Uint8Array): string }")]
+    pub type Decoder;
+
+    #[wasm_bindgen(method)]
+    fn decode(this: &Decoder, bytes: &[u8]) -> String;
+}
+
+#[wasm_bindgen]
 pub struct FileHandle(Vec<Entry>);
 
 #[wasm_bindgen]
 impl FileHandle {
     #[wasm_bindgen(constructor)]
-    pub fn new(bytes: Vec<u8>, name: &str) -> Result<Self> {
-        files::list(bytes, name).map(Self)
+    pub fn new(bytes: Vec<u8>, name: &str, decoder: &Decoder) -> Result<Self> {
+        files::list(bytes, name, &|text| decoder.decode(text)).map(Self)
     }
 
     /// As JSON.

@@ -1,15 +1,4 @@
-import axe from "axe-core";
-import { counting, expect, test } from "./support.js";
-
-async function expectNoViolations(page, scope, state) {
-  await scope.settled();
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate("axe.run()");
-  expect(
-    violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`),
-    state,
-  ).toEqual([]);
-}
+import { PHONE, counting, expect, expectNoViolations, test } from "./support.js";
 
 for (const colorScheme of ["light", "dark"]) {
   test(`axe finds no violation in the ${colorScheme} theme`, async ({ open, page }) => {
@@ -25,6 +14,9 @@ for (const colorScheme of ["light", "dark"]) {
       "Steps",
       "Softmax",
       "Subsample",
+      "Compare",
+      "What I got",
+      "Copy as code",
       "Tiles",
       "tile",
       "Mk2",
@@ -32,7 +24,7 @@ for (const colorScheme of ["light", "dark"]) {
       await scope.press(name);
       await expectNoViolations(page, scope, name);
     }
-    for (const name of ["Open…", "Save", "Share", "Embed", "Export"]) {
+    for (const name of ["Lessons", "Open…", "Save", "Share", "Embed", "Export"]) {
       await scope.press(name);
       await expectNoViolations(page, scope, name);
       await page.keyboard.press("Escape");
@@ -75,7 +67,7 @@ test("arrow keys reach every cell, and a screen reader hears its index, value an
 });
 
 test.describe("on a phone", () => {
-  test.use({ viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true });
+  test.use(PHONE);
 
   test("everything fits the width and answers to touch", async ({ open, page }) => {
     const scope = await open();
@@ -87,6 +79,9 @@ test.describe("on a phone", () => {
       "Steps",
       "Dropout",
       "Softmax",
+      "Compare",
+      "What I got",
+      "Copy as code",
       "Tiles",
       "Subsample",
     ]) {

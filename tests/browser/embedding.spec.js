@@ -1,16 +1,8 @@
-import { Scope, counting, expect, test } from "./support.js";
+import { Scope, counting, expect, host, test } from "./support.js";
 
 const SCRIPT = '<script type="module" src="site/tile-scope.js"></script>';
 const embed = (scene) => `<tile-scope scene='${JSON.stringify(scene)}'></tile-scope>`;
 const SUBSAMPLE = { input: counting(4), steps: [{ op: "subsample", strides: [2] }] };
-
-async function host(page, body) {
-  await page.route("**/course.html", (route) =>
-    route.fulfill({ contentType: "text/html; charset=utf-8", body: `<!doctype html>${body}` }),
-  );
-  await page.goto("../course.html");
-  return (i) => new Scope(page.locator("tile-scope").nth(i));
-}
 
 test("several embeds share one worker and leave their host alone", async ({ page }) => {
   await page.route("**/scene.json", (route) =>

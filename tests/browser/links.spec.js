@@ -52,7 +52,7 @@ for (const [link, cause] of [
   ["./#scene=%7B%22input", "this is not JSON"],
   ["./#scene=%E0%A4%A", "damaged, or was cut short"],
   ["./#z=AAAA", "damaged, or was cut short"],
-  ["./#chapter-2", "should start with scene= or z="],
+  ["./#chapter-2", "should start with scene=, lesson= or z="],
   [linkTo([1]), "an object with an input"],
   [linkTo({ version: 9, input: counting(1) }), "this scene is version 9"],
   [linkTo({ input: counting(1), steps: 5 }), "steps: found integer"],

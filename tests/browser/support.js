@@ -1,3 +1,4 @@
+import axe from "axe-core";
 import { test as base, expect } from "@playwright/test";
 
 export { expect };
@@ -7,6 +8,8 @@ export const counting = (...shape) => ({
   shape,
   fill: { kind: "count", start: 1 },
 });
+export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
+export const linkToLesson = (lesson) => `./#lesson=${encodeURIComponent(JSON.stringify(lesson))}`;
 export const linkTo = (scene) => `./#scene=${encodeURIComponent(JSON.stringify(scene))}`;
 
 /** One playground, as its users see it. */
@@ -14,6 +17,8 @@ export class Scope {
   constructor(root) {
     this.root = root;
     this.strip = root.getByRole("group", { name: "Arithmetic" });
+    this.marking = root.getByRole("group", { name: "Marking" });
+    this.caption = root.locator(".caption");
     this.panel = root.locator(".panel");
   }
 
@@ -67,6 +72,25 @@ export class Scope {
     await expect(this.root.locator("[data-picture]").first()).toBeVisible();
     await expect(this.root.locator(".app")).toHaveAttribute("aria-busy", "false");
   }
+}
+
+export async function expectNoViolations(page, scope, state) {
+  await scope.settled();
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate("axe.run()");
+  expect(
+    violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`),
+    state,
+  ).toEqual([]);
+}
+
+/** Opens someone else's page, and gives the embeds in it by number. */
+export async function host(page, body) {
+  await page.route("**/course.html", (route) =>
+    route.fulfill({ contentType: "text/html; charset=utf-8", body: `<!doctype html>${body}` }),
+  );
+  await page.goto("../course.html");
+  return (i) => new Scope(page.locator("tile-scope").nth(i));
 }
 
 /** Every test also fails on an uncaught error, or on a request to another origin. */

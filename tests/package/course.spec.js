@@ -97,7 +97,9 @@ const FACTS = {
     1: (p) => [
       p.step.pads,
       p.shape("x"),
-      p.session.comparison(0).elsewhere.readings.map(({ outcome }) => outcome.split("×").map(Number)),
+      p.session
+        .comparison(0)
+        .elsewhere.readings.map(({ outcome }) => outcome.split("×").map(Number)),
     ],
     2: (p) => [p.size("x"), p.size("y") - p.size("x")],
     3: (p) => [p.under({ rules: "pytorch" }).cells("y")[3]],

@@ -12,6 +12,20 @@ test("load lists a file and reads it on request", async () => {
   expect((await entry.read()).toJSON().data).toEqual([1, "9007199254740993"]);
 });
 
+test("text reads alike in UTF-8, in UTF-16 and with a Latin-1 heading", async () => {
+  const table = "é\tb\r\n1\t2\r\n";
+  const marked = (encoding) => Buffer.from(`\ufeff${table}`, encoding);
+  for (const file of [
+    marked("utf8"),
+    marked("utf16le"),
+    marked("utf16le").swap16(),
+    Buffer.from(table, "latin1"),
+  ]) {
+    const [entry] = await load(file, "a.txt");
+    expect((await entry.read()).toJSON().data).toEqual([1, 2]);
+  }
+});
+
 test("importOnnx asks for what is open, and takes a shape or a tensor", async () => {
   expect(await importOnnx(model())).toEqual([
     { name: "classify", op: "Softmax", scene: null, needs: [{ name: "h", kind: "shape" }] },

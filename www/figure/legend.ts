@@ -70,8 +70,13 @@ function colours(pictures: Picture[], colouring: Colouring, look: Look): Figure[
   const notes = (...sentences: string[]): Figure[] =>
     sentences.map((text) => key(text, undefined, look));
   if (pictures.length === 0) return [];
-  if (pictures[0]?.isPhoto)
-    return notes("Channels are red, green and blue.", "A gradient’s largest magnitude is white.");
+  if (pictures[0]?.isPhoto) {
+    const hasGradient = pictures.some(({ info }) => info.subject.role === "gradient");
+    return notes(
+      "Channels are red, green and blue.",
+      ...(hasGradient ? ["A gradient’s largest magnitude is white."] : []),
+    );
+  }
   if (colouring === "tile")
     return notes("The corner number is the tile.", "Colours repeat every ten tiles.");
   if (colouring === "origin")

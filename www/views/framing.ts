@@ -13,8 +13,8 @@ import type { Context } from "./context.js";
 /** Buttons that trade fitting the screen for seeing everything, and that undo pins. */
 export function framing({ store }: Context): Control[] {
   const { frame, view } = store;
-  const isPart = ({ info, grid }: Picture): boolean =>
-    sizeOf(extents(grid)) < sizeOf(info.shape) || grid.cellWidth < LEGIBLE;
+  const isPart = ({ info, grid, isPhoto }: Picture): boolean =>
+    !isPhoto && (sizeOf(extents(grid)) < sizeOf(info.shape) || grid.cellWidth < LEGIBLE);
   const isCut =
     frame && (frame.stage.pictures.some(isPart) || levelsShown(frame) <= frame.steps.length);
   const button = (applies: unknown, text: string, changes: Partial<View>): Control =>

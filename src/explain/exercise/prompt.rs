@@ -52,12 +52,32 @@ impl Explainer {
             _ => name,
         };
         let places = counted(task.decimals.into(), "decimal place");
-        Ok(match self.values(asked)?.dtype().is_float() {
+        Ok(match self.may_need_rounding(task.ask)? {
             true => {
                 format!("Fill in {wanted}. Round to {places}, or write a fraction such as 1/3.")
             }
             false => format!("Fill in {wanted}."),
         })
+    }
+
+    /// Judged by the steps and by what is given, so that it tells nothing of the answer.
+    fn may_need_rounding(&self, ask: Ask) -> Result<bool> {
+        let level = self.last_level();
+        let given = self.values(if ask == Ask::Gradient {
+            Subject::Gradient(level)
+        } else {
+            Subject::Value(0)
+        })?;
+        let cells = given.cells()?;
+        let is_whole = |number: Scalar| number.to_integer().is_some();
+        let keeps_whole = |step: &Step| match step {
+            Step::Pad(pad) => is_whole(pad.value),
+            Step::OneHot(one_hot) => is_whole(one_hot.off) && is_whole(one_hot.on),
+            Step::Slice(_) | Step::Subsample(_) => true,
+            Step::Dropout(_) | Step::Softmax(_) => false,
+        };
+        Ok(!(self.run.scene().steps.iter().all(keeps_whole)
+            && (0..given.size()).all(|i| is_whole(cells.get(i)))))
     }
 }
 

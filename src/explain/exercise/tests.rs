@@ -108,6 +108,7 @@ fn a_question_tells_nothing_of_its_answer() {
         question.setting,
         ["y is x padded in reflect mode, by 2 before and 1 after on axis 0."]
     );
+    assert_eq!(question.request, "Fill in dx, the gradient of x.");
     // dx reaches 3, which a shared scale would give away.
     assert_eq!((question.given[2].scale.limit, question.blank[0].scale.limit), (1.0, 0.0));
     assert!(reflected().question(task(Ask::Shape)).unwrap().blank.is_empty());

@@ -44,8 +44,11 @@ impl Entry {
     }
 }
 
+/// Turns bytes into text. The host does it, since Rust's library for that would double the module.
+pub type Decode<'a> = &'a dyn Fn(&[u8]) -> String;
+
 /// The extension of `file_name` says what the bytes are.
-pub fn list(bytes: Vec<u8>, file_name: &str) -> Result<Vec<Entry>> {
+pub fn list(bytes: Vec<u8>, file_name: &str, decode: Decode) -> Result<Vec<Entry>> {
     check_size("the file", bytes.len() as u64)?;
     let (stem, extension) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
     let bytes = Bytes::from(bytes);
@@ -55,7 +58,9 @@ pub fn list(bytes: Vec<u8>, file_name: &str) -> Result<Vec<Entry>> {
         "safetensors" => safetensors::list(&bytes),
         "pb" => Ok(vec![onnx::tensor_file(stem, bytes)?]),
         "onnx" => onnx::weights(bytes),
-        "csv" | "tsv" | "txt" | "tab" | "dat" | "json" | "" => Ok(vec![text::entry(stem, &bytes)?]),
+        "csv" | "tsv" | "txt" | "tab" | "dat" | "json" | "" => {
+            Ok(vec![text::entry(stem, &bytes, decode)?])
+        }
         "pt" | "pth" | "pkl" | "pickle" | "ckpt" => {
             refuse!(
                 "a .{extension} file is a Python pickle, which only Python can read. Save the tensor with np.save or safetensors"
@@ -79,6 +84,11 @@ fn damaged<E: std::fmt::Display>(kind: &'static str) -> impl Fn(E) -> Error {
     move |cause| Error::new(format!("this is not {kind}, or it is damaged: {cause}"))
 }
 
+#[cfg(any(test, fuzzing))]
+fn utf8(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into()
+}
+
 /// Reads all that can be read of some bytes, for fuzzers and tests. It says how much that was.
 #[cfg(any(test, fuzzing))]
 pub fn exercise(bytes: &[u8], extension: &str) -> usize {
@@ -86,7 +96,7 @@ pub fn exercise(bytes: &[u8], extension: &str) -> usize {
         let model = onnx::Model::new(bytes.to_vec());
         return model.map_or(0, |model| model.report().nodes.len());
     }
-    let entries = list(bytes.to_vec(), &format!("file.{extension}")).unwrap_or_default();
+    let entries = list(bytes.to_vec(), &format!("file.{extension}"), &utf8).unwrap_or_default();
     // A short JSON fill can ask for a large tensor, which is valid but slow.
     let is_small =
         |entry: &&Entry| extension != "txt" || entry.shape.iter().product::<u64>() < 1 << 16;

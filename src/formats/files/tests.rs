@@ -41,7 +41,7 @@ fn safetensors(header: &serde_json::Value, cells: &[u8]) -> Vec<u8> {
 }
 
 fn first(bytes: Vec<u8>, name: &str) -> Result<Tensor> {
-    list(bytes, name)?[0].read()
+    list(bytes, name, &utf8)?[0].read()
 }
 
 fn cells(tensor: &Tensor) -> Vec<Scalar> {
@@ -77,10 +77,6 @@ fn every_saved_format_reads_back_for_any_bits() {
 #[test]
 fn every_way_of_storing_a_matrix_reads_the_same() {
     let little = [1, 0, 2, 0, 3, 0, 4, 0, 5, 0, 6, 0];
-    let utf16: Vec<u8> = "\u{feff}é\tb\tc\r\n1\t2\t3\r\n4\t5\t6\r\n"
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
     let files = [
         ("a.NPY", plain("'<i2'", "(2, 3)", &little)),
         ("a.npy", plain("u'>i2'", "(2L, 3L)", &[0, 1, 0, 2, 0, 3, 0, 4, 0, 5, 0, 6])),
@@ -107,7 +103,7 @@ fn every_way_of_storing_a_matrix_reads_the_same() {
             ),
         ),
         ("a.pb", vec![8, 2, 8, 3, 16, 3, 42, 6, 1, 2, 3, 4, 5, 6]),
-        ("a.v2.TXT", utf16),
+        ("a.v2.TXT", "é\tb\tc\r\n1\t2\t3\r\n4\t5\t6\r\n".into()),
         ("a.csv", b"temp \xb0C;b;c\n1;2;3\n4;5;6".to_vec()),
     ];
     for (name, bytes) in files {
@@ -153,7 +149,7 @@ fn an_unsupported_entry_leaves_the_others_readable() {
         ("names.npy", plain("'<U1'", "(1,)", &[0; 4])),
         ("w.npy", plain("'|b1'", "()", &[7])),
     ]);
-    let entries = list(archive, "a.npz").unwrap();
+    let entries = list(archive, "a.npz", &utf8).unwrap();
     assert_eq!(
         entries.iter().map(|entry| entry.read().is_ok()).collect::<Vec<_>>(),
         [false, false, true]

@@ -1,0 +1,140 @@
+import { PHONE, counting, expect, test } from "./support.js";
+
+const REFLECT = {
+  input: counting(3),
+  steps: [{ op: "pad", pads: [[2, 0]], mode: "reflect" }],
+  upstream: { kind: "count" },
+  target: { tiles: 3, grain: 1, minElements: 1 },
+};
+const asking = (ask, scene = REFLECT) => ({ ...scene, view: { ask } });
+
+/** Types from the named box on, as a student does, where the last Enter checks. */
+async function answer(scope, first, ...texts) {
+  await scope.field(first).selectText();
+  for (const text of texts) {
+    await scope.root.page().keyboard.type(text);
+    await scope.root.page().keyboard.press("Enter");
+  }
+}
+
+const GRIDS = [
+  ["output", "y[0]", ["3", "2", "1", "2", "3"], "y[0] comes from x[2]", "x", "2"],
+  ["gradient", "dx[0]", ["3", "6", "6"], "dx[0] comes from dy[2]", "dy", "2"],
+  ["layout", "tile of y[0]", ["2", "1", "0", "1", "2"], "y[0] comes from x[2]", "x", "2"],
+];
+
+for (const [ask, first, key, hint, source, lit] of GRIDS) {
+  test(`asked for the ${ask}, a wrong cell shows its sources and a right one passes`, async ({
+    open,
+  }) => {
+    const scope = await open(asking(ask));
+    await answer(scope, first, "0", ...key.slice(1));
+    await expect(scope.marking).toContainText(`${key.length - 1} right, 1 wrong.`);
+    await scope.field(first).click();
+    await expect(scope.marking).toContainText(hint);
+    await scope.lit(source).toBe(lit);
+    await answer(scope, first, ...key);
+    await expect(scope.marking).toContainText(`Right, in ${key.length} cells`);
+  });
+}
+
+test("asked for the shape, a wrong answer names the axis", async ({ open }) => {
+  const scope = await open(
+    asking("shape", { input: counting(2, 5), steps: [{ op: "subsample", strides: [1, 2] }] }),
+  );
+  await answer(scope, "shape of y", "2x2");
+  await expect(scope.marking).toContainText("Look again at axis 1");
+  await expect(scope.root.locator(".app")).not.toContainText("2×3");
+  await answer(scope, "shape of y", "(2, 3)");
+  await expect(scope.marking).toContainText("That is right.");
+});
+
+test("dropout shows its mask, and fractions and roundings both pass", async ({ open }) => {
+  const scope = await open(
+    asking("output", { input: counting(5), steps: [{ op: "dropout", ratio: 0.25, seed: 11 }] }),
+  );
+  const mask = await scope
+    .grid("mask")
+    .getByRole("gridcell")
+    .evaluateAll((cells) => cells.map((cell) => Number(cell.dataset.exact)));
+  const kept = (i) => (i % 2 ? `${4 * (i + 1)}/3` : ((i + 1) / 0.75).toFixed(2));
+  await expect(scope.root.getByRole("group", { name: "Question" })).toContainText(
+    "Round to 2 decimal places",
+  );
+  await answer(scope, "y[0]", ...mask.map((bit, i) => (bit ? kept(i) : "0")));
+  await expect(scope.marking).toContainText("Right, in 5 cells");
+});
+
+test("the answer is nowhere until it is asked for", async ({ open, page }) => {
+  const scope = await open({
+    input: { dtype: "float32", shape: [2], data: [0, 1] },
+    steps: [{ op: "softmax" }],
+    view: { ask: "output", panel: "steps", selection: { tensor: "y", index: [1] } },
+  });
+  const ANSWER = /0\.(73|26[89]|27\b)/;
+  const everything = () =>
+    scope.root.evaluate(({ shadowRoot }) =>
+      [...shadowRoot.querySelectorAll("*")]
+        .flatMap((one) => [one.textContent, one.ariaLabel, one.value, one.dataset.exact])
+        .join(" "),
+    );
+  await scope.cell("x", 1).click();
+  await scope.settled();
+  expect(await everything()).not.toMatch(ANSWER);
+  for (const name of ["Save", "Share", "Embed", "Export"]) {
+    await scope.press(name);
+    await scope.settled();
+    expect(await everything(), name).not.toMatch(ANSWER);
+    if (name === "Save")
+      await expect(scope.root.getByRole("dialog").getByRole("option", { name: /^y/ })).toHaveCount(
+        0,
+      );
+    if (name === "Export") {
+      const [download] = await Promise.all([
+        page.waitForEvent("download"),
+        scope.root.getByRole("button", { name: /SVG/ }).click(),
+      ]);
+      const svg = Buffer.concat(await (await download.createReadStream()).toArray()).toString();
+      expect(svg.match(/>[^<]+</g).join()).not.toMatch(ANSWER);
+    }
+    await page.keyboard.press("Escape");
+  }
+  await scope.press("Show answer");
+  await expect.poll(everything).toMatch(ANSWER);
+  await scope.press("Hide answer");
+  await expect.poll(everything).not.toMatch(ANSWER);
+});
+
+test("each problem keeps its answers, over a reload too", async ({ open, page }) => {
+  const scope = await open(asking("gradient"));
+  const question = scope.root.locator(".middle");
+  await scope.field("dx[0]").fill("3");
+  const first = await question.ariaSnapshot();
+  await scope.press("Another");
+  await expect(scope.marking).toContainText("Problem 2.");
+  await scope.field("dx[0]").fill("1/2");
+  const second = await question.ariaSnapshot();
+  expect(second.replace("1/2", "")).not.toBe(first.replace(': "3"', ": "));
+  await page.reload();
+  await expect.poll(() => question.ariaSnapshot()).toBe(second);
+  await scope.press("Earlier problem");
+  await expect.poll(() => question.ariaSnapshot()).toBe(first);
+});
+
+test.describe("on a phone", () => {
+  test.use(PHONE);
+
+  test("boxes are large enough to tap, and zeros need no typing", async ({ open }) => {
+    const scope = await open(
+      asking("output", {
+        input: { dtype: "int32", shape: [1], data: [2] },
+        steps: [{ op: "one_hot", depth: 4 }],
+      }),
+    );
+    expect((await scope.field("y[0,2]").boundingBox()).width).toBeGreaterThan(36);
+    await scope.field("y[0,2]").fill("1");
+    await scope.press("Fill the rest with 0");
+    await scope.press("Check");
+    await expect(scope.marking).toContainText("Right, in 4 cells");
+  });
+});

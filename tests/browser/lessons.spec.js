@@ -1,0 +1,164 @@
+import { readFileSync, readdirSync } from "node:fs";
+import {
+  PHONE,
+  counting,
+  expect,
+  expectNoViolations,
+  host,
+  linkToLesson,
+  test,
+} from "./support.js";
+
+const folder = new URL("../../www/course/", import.meta.url);
+const COURSE = readdirSync(folder).map((file) => JSON.parse(readFileSync(new URL(file, folder))));
+
+const strided = (stride) => ({
+  input: counting(4),
+  steps: [{ op: "subsample", strides: [stride] }],
+});
+const LESSON = {
+  title: "Strides",
+  pages: [2, 3].map((stride) => ({ caption: `A stride of ${stride}`, scene: strided(stride) })),
+};
+
+async function start(scope, { title }) {
+  await scope.press("Lessons");
+  await scope.root.getByRole("button", { name: title }).click();
+}
+
+for (const lesson of COURSE) {
+  test(`"${lesson.title}" can be walked, and lights up what it names`, async ({ open, page }) => {
+    const scope = await open();
+    await start(scope, lesson);
+    for (const { caption, scene } of lesson.pages) {
+      await expect(scope.caption).toHaveText(caption);
+      await scope.settled();
+      await expect(scope.root.locator(".message, .stale")).toHaveCount(0);
+      const { ask, selection, spotlight } = scene.view;
+      if (ask) await expect(scope.marking).toContainText("not secure grading");
+      if (selection?.tensor)
+        await expect(scope.root.locator("[data-light=selected]").first()).toBeInViewport();
+      if (spotlight) await expect(scope.root.locator("[data-spotlight]").first()).toBeInViewport();
+      await page.keyboard.press("PageDown");
+    }
+  });
+}
+
+test("a page keeps its edits when turned from, and its number on a reload", async ({
+  open,
+  page,
+}) => {
+  const scope = await open(linkToLesson(LESSON));
+  await scope.field("axis 0 stride").fill("1");
+  await scope.numbers("y").toBe("1 2 3 4");
+  await page.keyboard.press("PageDown");
+  await scope.numbers("y").toBe("1 4");
+  await page.keyboard.press("PageUp");
+  await scope.numbers("y").toBe("1 2 3 4");
+  await scope.press("Reset page");
+  await scope.numbers("y").toBe("1 3");
+  await scope.press("Next page");
+  await expect(page).toHaveURL(/&page=2$/);
+  await page.reload();
+  await expect(scope.caption).toHaveText("A stride of 3");
+});
+
+test("a broken lesson names its page and the cause, and the playground goes on", async ({
+  open,
+}) => {
+  const cases = [
+    [{ scene: strided(0) }, "page 2: steps[0].strides[0]: the stride along axis 0 is 0"],
+    [{ caption: "No scene" }, "page 2: a page needs a scene"],
+    [{ text: "", scene: strided(1) }, 'page 2: unknown key "text"'],
+    [{ scene: { ...strided(1), view: { ask: "ouptut" } } }, "page 2: view.ask: the choices are"],
+    [
+      { scene: { ...strided(1), input: counting(300), view: { ask: "output" } } },
+      "past the limit of 256",
+    ],
+  ];
+  for (const [broken, cause] of cases) {
+    const scope = await open(linkToLesson({ pages: [LESSON.pages[0], broken] }));
+    await expect(scope.root.getByRole("alert")).toContainText(cause);
+    await scope.press("Subsample");
+    await scope.numbers("y").toBe("1 4/13 16/25 28");
+  }
+});
+
+test("a lesson embeds by attribute, address or property, and lets go of the keys at its end", async ({
+  page,
+}) => {
+  await page.route("**/lesson.json", (route) => route.fulfill({ json: LESSON }));
+  const scope = await host(
+    page,
+    `<script type="module" src="site/tile-scope.js"></script>
+    <tile-scope lesson='${JSON.stringify(LESSON)}'></tile-scope>
+    <tile-scope src="lesson.json"></tile-scope><tile-scope id="early"></tile-scope>
+    <script>
+      early.lesson = ${JSON.stringify(LESSON)};
+      seen = [];
+      addEventListener("keydown", (event) => seen.push(event.key));
+    </script>`,
+  );
+  for (const i of [0, 1, 2]) await expect(scope(i).caption).toHaveText("A stride of 2");
+  await scope(0).caption.press("PageDown");
+  await scope(0).numbers("y").toBe("1 4");
+  await scope(1).numbers("y").toBe("1 3");
+  expect(await page.evaluate("seen")).toEqual([]);
+  await scope(0).caption.press("PageDown");
+  expect(await page.evaluate("seen")).toEqual(["PageDown"]);
+});
+
+test("a stored lesson opens as it did, with the same problems", async ({ open }) => {
+  const { fragment, caption, problems } = JSON.parse(
+    readFileSync(new URL("stored-lesson.json", import.meta.url)),
+  );
+  const scope = await open(`./${fragment}`);
+  await expect(scope.caption).toHaveText(caption);
+  for (const x of problems) {
+    await scope.numbers("x").toBe(x);
+    await scope.press("Another");
+  }
+});
+
+for (const colorScheme of ["light", "dark"]) {
+  test(`axe finds no violation in a lesson or its editor, in the ${colorScheme} theme`, async ({
+    open,
+    page,
+  }) => {
+    await page.emulateMedia({ colorScheme });
+    const scope = await open(`${linkToLesson(COURSE[0])}&page=5`);
+    await expectNoViolations(page, scope, "a page");
+    await scope.press("Next page");
+    await scope.field("y[0,0]").fill("99");
+    await scope.field("y[0,1]").fill("many");
+    for (const name of [
+      "Check",
+      "Sources of y[0,0]",
+      "Show answer",
+      "Next page",
+      "Lessons",
+      "This lesson",
+      "Edit a copy",
+      "Link",
+    ]) {
+      await scope.press(name);
+      await expectNoViolations(page, scope, name);
+    }
+  });
+}
+
+test.describe("on a phone", () => {
+  test.use(PHONE);
+
+  test("every page of the course fits the width", async ({ open, page }) => {
+    const pages = COURSE.flatMap((lesson) => lesson.pages);
+    const scope = await open(linkToLesson({ pages }));
+    for (const [i, { caption }] of pages.entries()) {
+      if (i > 0) await scope.root.getByRole("button", { name: `On to page ${i + 1}` }).tap();
+      await expect(scope.caption).toHaveText(caption);
+      await scope.settled();
+      await expect(scope.caption).toBeInViewport();
+      expect(await page.evaluate(() => document.documentElement.scrollWidth), caption).toBe(390);
+    }
+  });
+});
