@@ -13,7 +13,7 @@ import { once } from "node:events";
  */
 export async function eachAfresh(script, names, measure) {
   if (!isMainThread) {
-    parentPort?.postMessage(measure(workerData, await loadPackage()));
+    parentPort?.postMessage(measure(workerData, await loadPackage()), []);
     process.exit();
   }
   const results = [];

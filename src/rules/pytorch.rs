@@ -201,7 +201,7 @@ impl Spelling for Pytorch {
                 Step::Softmax(Softmax::new().axis(dim.or(implicit_dim(rank), Argument::whole)?))
             }
             name => {
-                let name = name.to_lowercase();
+                let name = name.to_ascii_lowercase();
                 if let Some(("f." | "nn.", kind @ ("" | "1d" | "2d" | "3d"))) =
                     name.split_once("dropout")
                 {

@@ -79,7 +79,7 @@ impl FromStr for Scalar {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let plain = text.trim().to_lowercase().replace('−', "-").replace('∞', "inf");
+        let plain = text.trim().to_ascii_lowercase().replace('−', "-").replace('∞', "inf");
         // An integer has no negative zero, so "-0" is read as a float.
         match (plain.parse(), plain.parse::<i128>(), plain.parse()) {
             (Ok(flag), _, _) => Ok(Self::Bool(flag)),

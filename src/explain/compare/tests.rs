@@ -54,13 +54,17 @@ fn a_group_holds_exactly_the_frameworks_with_its_result() {
         let Ok(own) = run(&scene) else { return };
         let comparison = Explainer::new(own).comparison(0).unwrap();
         let result = |member: &Member| {
-            run(&scene.clone().rules(member.rules)).map(|run| json!(run.value(1).unwrap()))
+            run(&scene.clone().rules(member.rules)).map(|run| {
+                let y = run.value(1).unwrap();
+                let cells = y.cells().unwrap();
+                format!("{y:?} {}", (0..y.size()).map(|i| cells.get(i)).join(" "))
+            })
         };
         assert!(comparison.refusals.iter().all(|member| result(member).is_err()));
         let results = comparison.groups.iter().map(|group| {
             group.members.iter().map(|member| result(member).unwrap()).all_equal_value().unwrap()
         });
-        assert!(results.map(|result| result.to_string()).all_unique());
+        assert!(results.collect_vec().iter().all_unique());
     });
 }
 

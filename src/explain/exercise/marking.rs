@@ -116,7 +116,7 @@ fn matches(answer: Scalar, cell: Scalar, dtype: DType, decimals: u8) -> bool {
 }
 
 fn judge_shape(text: &str, shape: &[usize]) -> Result<Verdict> {
-    let plain = text.to_lowercase().replace("scalar", "");
+    let plain = text.to_ascii_lowercase().replace("scalar", "");
     let sizes = plain.split(|mark: char| mark.is_whitespace() || "x×*,;()[]".contains(mark));
     let Ok(sizes) =
         sizes.filter(|size| !size.is_empty()).map(str::parse).collect::<Result<Vec<u64>, _>>()

@@ -52,7 +52,7 @@ pub fn list(bytes: Vec<u8>, file_name: &str, decode: Decode) -> Result<Vec<Entry
     check_size("the file", bytes.len() as u64)?;
     let (stem, extension) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
     let bytes = Bytes::from(bytes);
-    match extension.to_lowercase().as_str() {
+    match extension.to_ascii_lowercase().as_str() {
         "npy" => Ok(vec![npy::entry(stem, bytes)?]),
         "npz" => npz::list(bytes),
         "safetensors" => safetensors::list(&bytes),

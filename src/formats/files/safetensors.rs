@@ -13,7 +13,7 @@ pub fn list(file: &Bytes) -> Result<Vec<Entry>> {
         SafeTensors::read_metadata(file).map_err(damaged("a safetensors file"))?;
     let stored = file.slice(size_of::<u64>() + header..);
     let mut tensors: Vec<_> = metadata.tensors().into_iter().collect();
-    tensors.sort_by(|a, b| (a.1.data_offsets, &a.0).cmp(&(b.1.data_offsets, &b.0)));
+    tensors.sort_unstable_by(|a, b| (a.1.data_offsets, &a.0).cmp(&(b.1.data_offsets, &b.0)));
     let entry = |(name, info): (String, &safetensors::tensor::TensorInfo)| {
         let cells = stored.slice(info.data_offsets.0..info.data_offsets.1);
         let shape = info.shape.iter().map(|&size| size as u64).collect();

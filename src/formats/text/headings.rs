@@ -10,7 +10,7 @@ fn is_number(field: &str) -> bool {
 
 /// A missing value or a mistyped number is no word: it must be refused, not skipped.
 fn is_word(field: &str) -> bool {
-    let is_missing = ["n/a", "na", "null", "none"].contains(&field.to_lowercase().as_str());
+    let is_missing = ["n/a", "na", "null", "none"].contains(&field.to_ascii_lowercase().as_str());
     field.starts_with(char::is_alphabetic) && !is_missing && !is_number(field)
 }
 
@@ -43,7 +43,7 @@ pub fn remove(rows: &mut Vec<Row>, delimiter: char) -> Result<Option<String>> {
 
     let (width, firsts) = (rows[0].1.len(), rows.iter().map(|(_, fields)| &fields[0]));
     let names = header.as_ref().map_or(&[][..], |(_, names)| names);
-    let corner = names.first().map(|name| name.to_lowercase());
+    let corner = names.first().map(|name| name.to_ascii_lowercase());
     // R's `write.table` leaves the corner out altogether.
     let is_called_index = (names.len() > 1 && names.len() + 1 == width)
         || matches!(corner.as_deref(), Some("index" | "unnamed: 0"));

@@ -14,7 +14,7 @@ pub fn is_print(text: &str) -> bool {
     let code = first.split_once('=').map_or(first, |(_, value)| value).trim_start();
     let callee = code.split_once('(').and_then(|(name, _)| name.rsplit('.').next());
     let is_call = callee.is_some_and(|name| {
-        ["array", "tensor", "devicearray", "asarray"].contains(&name.to_lowercase().as_str())
+        ["array", "tensor", "devicearray", "asarray"].contains(&name.to_ascii_lowercase().as_str())
     });
     is_call
         || code.starts_with(['[', ']'])
