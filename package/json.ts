@@ -15,10 +15,20 @@ function spell(_key: string, value: unknown): unknown {
   return ArrayBuffer.isView(value) ? Array.from(value as Uint8Array) : value;
 }
 
+/** Whether a shallow value can do without `spell`, which is slower than a small operator. */
+function isPlain(value: unknown, depth: number): boolean {
+  if (typeof value === "number") return Number.isFinite(value) && !Object.is(value, -0);
+  if (typeof value !== "object" || !value) return typeof value !== "bigint";
+  if (depth === 0 || ArrayBuffer.isView(value) || "toJSON" in value) return false;
+  if (Array.isArray(value)) return value.every((part) => isPlain(part, depth - 1));
+  for (const key in value) if (!isPlain(value[key as keyof object], depth - 1)) return false;
+  return true;
+}
+
 /** Like `JSON.stringify`, but keeps NaN, infinities, −0, big integers and typed arrays. */
 export function stringify(value: unknown): string {
   try {
-    return JSON.stringify(value, spell) ?? "null";
+    return JSON.stringify(value, isPlain(value, 3) ? undefined : spell) ?? "null";
   } catch (cause) {
     if (!(cause instanceof TypeError || cause instanceof RangeError)) throw cause;
     throw refusal("", `this cannot be written as JSON: ${cause.message}`);

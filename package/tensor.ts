@@ -85,7 +85,7 @@ export class Tensor {
         `the options of ${op} are an object, not ${stringify(options).slice(0, 40)}`,
       );
     }
-    return new Tensor(this.#cells.use((handle) => handle.apply(stringify({ ...options, op }))));
+    return new Tensor(this.#cells.use((handle) => handle.apply(op, stringify({ ...options }))));
   }
 
   /** A row-major copy. `bool` comes as a `Uint8Array`, and 16-bit floats as a `Float32Array`. */

@@ -17,6 +17,7 @@ const LIBRARIES: Record<string, Library> = {
 };
 
 const ROUNDS = 15;
+const WARM_UP_MS = 200;
 /** The page's clock ticks every 0.1 ms, so calls are timed in batches of about this long. */
 const BATCH_MS = 25;
 
@@ -58,8 +59,10 @@ async function timed(call: Prepared["run"], count: number): Promise<number> {
   return (performance.now() - start) / count;
 }
 
-/** Finding the size of a batch also warms the code up. */
+/** The size of a batch, once the code has had time to be compiled and optimised. */
 async function batchSize(call: Prepared["run"]): Promise<number> {
+  await call();
+  for (const warm = performance.now() + WARM_UP_MS; performance.now() < warm; ) await timed(call, 1);
   let count = 1;
   while (count * (await timed(call, count)) < BATCH_MS) count *= 2;
   return count;

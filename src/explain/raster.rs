@@ -4,7 +4,7 @@ use super::picture::{Colouring, Window};
 use super::scale::BLANK_PAINT;
 use super::{Explainer, Scale, Subject};
 use crate::error::{Result, refuse};
-use crate::tensor::{memory, shape};
+use crate::tensor::{Tensor, memory, shape};
 
 const MAX_PIXELS: usize = 1 << 24;
 /// Cells off the chosen tile keep this much of their opacity.
@@ -36,27 +36,25 @@ impl Explainer {
         let first = shape::offset_of(&corner, &shape);
         let row_stride = if let [_, .., last] = shape[..] { last } else { columns };
 
-        let (table, tiles) = (painter.table.cells()?, self.tiles(subject)?);
-        let tiles = tiles.words::<u16>()?;
+        let (table, by_value) = (painter.table.cells()?, painter.colouring == Colouring::Value);
+        let layout = window.tile.map(|_| self.tiles(subject)).transpose()?;
+        let tiles = layout.as_ref().map(Tensor::words::<u16>).transpose()?;
         let pixel_columns =
             memory::collected((0..columns).map(|column| scaled(column, columns, width)))?;
         let mut strongest = memory::filled(width * height, None::<f64>)?;
         let mut on_tile = memory::filled(width * height, window.tile.is_none())?;
         for row in 0..rows {
             let (start, pixel_row) = (first + row * row_stride, scaled(row, rows, height) * width);
-            for (column, pixel_column) in
-                pixel_columns.iter().take(count - row * columns).enumerate()
+            let mut ahead = &pixel_columns[..columns.min(count - row * columns)];
+            for (&column, &tile) in
+                ahead.iter().zip(tiles.as_ref().map_or(&[][..], |all| &all[start..]))
             {
-                let (pixel, number) = (pixel_row + pixel_column, table.number(start + column));
-                let beats = |held: f64| {
-                    painter.colouring == Colouring::Value
-                        && (number.is_nan() || number.abs() > held.abs())
-                };
-                if strongest[pixel].is_none_or(beats) {
-                    strongest[pixel] = Some(number);
-                }
-                on_tile[pixel] |= window.tile == Some(tiles[start + column]);
+                on_tile[pixel_row + column] |= window.tile == Some(tile);
             }
+            table.in_runs(start, 1, ahead.len(), &mut |run| {
+                keep_strongest(&mut strongest[pixel_row..], ahead, run, by_value);
+                ahead = &ahead[run.len()..];
+            });
         }
         let pixel = |(number, on_tile): (Option<f64>, bool)| {
             let paint = number.map_or(BLANK_PAINT, |number| painter.paint(number));
@@ -103,6 +101,16 @@ impl Explainer {
             [level(0), level(1), level(2), if is_opaque { u8::MAX } else { level(3) }]
         };
         Ok(Raster { width, pixels: memory::collected((0..width * height).map(pixel))? })
+    }
+}
+
+/// Offers each number to its pixel. Unless they are values, the first to arrive stays.
+fn keep_strongest(pixels: &mut [Option<f64>], places: &[usize], numbers: &[f64], by_value: bool) {
+    for (i, &number) in numbers.iter().enumerate() {
+        match &mut pixels[places[i]] {
+            Some(held) if !(by_value && (number.abs() > held.abs() || number.is_nan())) => {}
+            pixel => *pixel = Some(number),
+        }
     }
 }
 

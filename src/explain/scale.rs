@@ -36,10 +36,14 @@ impl Scale {
             let cells = tensor.cells()?;
             let finite =
                 |offset| Some(cells.number(offset)).filter(|value: &f64| value.is_finite());
-            for value in (0..tensor.size()).filter_map(finite) {
-                least = if value < least { value } else { least };
-                greatest = if value > greatest { value } else { greatest };
-            }
+            cells.in_runs(0, 1, tensor.size(), &mut |run| {
+                // Few cells set a record, so one test settles most.
+                for &value in run {
+                    if (value < least || value > greatest) && value.is_finite() {
+                        (least, greatest) = (least.min(value), greatest.max(value));
+                    }
+                }
+            });
             // An odd stride does not lock onto a column of the usual even widths.
             let sampled =
                 (0..tensor.size()).step_by((tensor.size() / SAMPLES) | 1).filter_map(finite);

@@ -6,7 +6,7 @@ use super::axis_rule::AxisRule;
 use super::gather::gather_words;
 use super::random::{Seeding, TileStreams, WORKERS};
 use crate::error::Result;
-use crate::tensor::{Float, Signature, Tensor, Word, by_float, by_width, memory};
+use crate::tensor::{Float, Signature, Tensor, by_float, memory};
 
 /// A random choice for each cell of a mask, made on the tile that holds the cell.
 #[derive(Clone, Debug)]
@@ -21,11 +21,10 @@ pub struct Bernoulli {
 }
 
 impl Bernoulli {
-    /// The mask, with the bits of `kept` or `dropped` in each cell.
-    pub fn draw(&self, kept: u64, dropped: u64) -> Result<Tensor> {
-        by_width!(self.mask.dtype, W => {
-            let words = self.draw_words(W::from_low_bits(kept), W::from_low_bits(dropped))?;
-            Ok(Tensor::from_words(self.mask.dtype, &self.mask.shape, words))
+    /// The mask, with the factor of a kept or of a dropped cell in each.
+    pub fn draw(&self, factors: [f64; 2]) -> Result<Tensor> {
+        by_float!(self.mask.dtype, F => {
+            Ok(Tensor::from_floats(&self.mask.shape, self.draw_floats(factors.map(F::narrow))?))
         })
     }
 
@@ -35,49 +34,69 @@ impl Bernoulli {
         (offset - cells.start) * self.mask.dtype.width() / 8 % WORKERS
     }
 
-    /// One draw decides eight bytes of mask, and the workers take those groups in turn.
-    fn draw_words<W: Word>(&self, kept: W, dropped: W) -> Result<Vec<W>> {
-        let per_draw = 8 / size_of::<W>();
-        let decide = |round: &mut [W], draws: [u64; WORKERS]| {
-            let lanes: [u16; 4 * WORKERS] = bytemuck::cast(draws.map(u64::to_le));
-            for (i, cell) in round.iter_mut().enumerate() {
-                let lane = u16::from_le(lanes[i / per_draw * 4 + i % per_draw]);
-                *cell = if u32::from(lane) < self.threshold { kept } else { dropped };
-            }
-        };
-        let mut mask = memory::filled(self.mask.size(), dropped)?;
+    fn draw_floats<F: Float>(&self, factors: [F; 2]) -> Result<Vec<F>> {
+        let (mut mask, choose) = (memory::reserve(self.mask.size())?, self.chooser(factors));
+        self.in_runs::<F>(&mut |bits| mask.extend(bits.iter().map(choose)));
+        Ok(mask)
+    }
+
+    fn chooser<F: Float>(&self, [kept, dropped]: [F; 2]) -> impl Fn(&u16) -> F + Copy {
+        let threshold = self.threshold as i32;
+        move |&bits| if i32::from(bits) < threshold { kept } else { dropped }
+    }
+
+    /// Hands over each cell's random bits, in cell order. One draw decides eight bytes of mask, and
+    /// the workers take those groups in turn.
+    fn in_runs<F: Float>(&self, visit: &mut dyn FnMut(&[u16])) {
+        let per_draw = 8 / size_of::<F>();
+        let per_round = WORKERS * per_draw;
+        let mut buffer = [0_u16; 4 * WORKERS * 16];
         for (tile, cells) in &self.tiles {
             let mut streams = TileStreams::new(self.seeding, self.seed, *tile);
-            let mut rounds = mask[cells.clone()].chunks_exact_mut(WORKERS * per_draw);
-            rounds.by_ref().for_each(|round| decide(round, streams.draw()));
-            decide(rounds.into_remainder(), streams.draw());
+            for done in (0..cells.len()).step_by(buffer.len()) {
+                let len = buffer.len().min(cells.len() - done);
+                for round in buffer[..len.next_multiple_of(per_round)].chunks_exact_mut(per_round) {
+                    for (group, draw) in round.chunks_exact_mut(per_draw).zip(streams.draw()) {
+                        let quarters: [u16; 4] = bytemuck::cast(draw.to_le());
+                        group.copy_from_slice(&quarters.map(u16::from_le)[..per_draw]);
+                    }
+                }
+                visit(&buffer[..len]);
+            }
         }
-        Ok(mask)
     }
 }
 
 /// `input` times a fresh mask of `kept` and `dropped` factors, stretched by `broadcast`.
-/// The product overwrites the mask, so the output is the only full-sized allocation.
+/// The output is the only full-sized allocation.
 pub fn multiply_broadcast(
     input: &Tensor,
     mask: &Bernoulli,
-    [kept, dropped]: [f64; 2],
+    factors: [f64; 2],
     broadcast: &[AxisRule],
 ) -> Result<Tensor> {
     by_float!(input.dtype(), F => {
-        let word = |factor| bytemuck::cast(F::narrow(factor));
-        let mut factors = mask.draw_words::<<F as crate::tensor::Stored>::Word>(word(kept), word(dropped))?;
-        if factors.len() != input.size() {
-            factors = gather_words(&factors, broadcast, 0)?;
-        }
-        let mut products: Vec<F> = bytemuck::cast_vec(factors);
-        multiply(&mut products, &input.floats()?);
-        Ok(Tensor::from_floats(input.shape(), products))
+        let (cells, factors) = (input.floats::<F>()?, factors.map(F::narrow));
+        let products = match mask.mask.size() == cells.len() {
+            true => multiply_as_drawn(&cells, mask, factors),
+            false => multiply_stretched(&cells, &mask.draw_floats(factors)?, broadcast),
+        };
+        Ok(Tensor::from_floats(input.shape(), products?))
     })
 }
 
-fn multiply<F: Float>(factors: &mut [F], cells: &[F]) {
-    for (factor, &cell) in factors.iter_mut().zip(cells) {
-        *factor = cell * *factor;
-    }
+fn multiply_as_drawn<F: Float>(cells: &[F], mask: &Bernoulli, factors: [F; 2]) -> Result<Vec<F>> {
+    let (mut products, choose) = (memory::reserve(cells.len())?, mask.chooser(factors));
+    mask.in_runs::<F>(&mut |bits| {
+        let factors = bits.iter().map(choose);
+        products.extend(cells[products.len()..].iter().zip(factors).map(|(&cell, by)| cell * by));
+    });
+    Ok(products)
+}
+
+fn multiply_stretched<F: Float>(cells: &[F], mask: &[F], broadcast: &[AxisRule]) -> Result<Vec<F>> {
+    let stretched = gather_words(bytemuck::cast_slice(mask), broadcast, F::Word::default())?;
+    let mut products: Vec<F> = bytemuck::cast_vec(stretched);
+    products.iter_mut().zip(cells).for_each(|(factor, &cell)| *factor = cell * *factor);
+    Ok(products)
 }

@@ -1,6 +1,8 @@
 //! Applies index rules. The output is written once, in order, with no index tables.
 
-use super::axis_rule::{AxisRule, output_shape, without_whole_tail};
+use std::{hint::black_box, ops::Range};
+
+use super::axis_rule::{AxisRule, Border, output_shape, without_whole_tail};
 use crate::error::Result;
 use crate::tensor::{Tensor, Word, by_width, memory};
 
@@ -35,42 +37,67 @@ fn append_block<W: Word>(
     let Some((rule, inner_rules)) = rules.split_first() else {
         return output.extend_from_slice(input);
     };
-    let (input_stride, stride) = (input.len() / rule.input_len, size / rule.len);
-    if inner_rules.is_empty() && stride == 1 {
-        return append_row(output, input, rule, fill);
+    if let Some(row) = Row::of(rules, size) {
+        return row.append(output, input, fill);
     }
+    let (input_stride, stride) = (input.len() / rule.input_len, size / rule.len);
+    let row = Row::of(inner_rules, stride);
     for i in 0..rule.len {
-        match rule.source(i) {
-            Some(source) => {
-                let block = &input[source * input_stride..][..input_stride];
-                append_block(output, stride, block, inner_rules, fill);
-            }
-            None => output.resize(output.len() + stride, fill),
+        let block = rule.source(i).map(|source| &input[source * input_stride..][..input_stride]);
+        match (block, &row) {
+            (Some(block), Some(row)) => row.append(output, block, fill),
+            (Some(block), None) => append_block(output, stride, block, inner_rules, fill),
+            (None, _) => output.resize(output.len() + stride, fill),
         }
     }
 }
 
-fn append_row<W: Word>(output: &mut Vec<W>, row: &[W], rule: &AxisRule, fill: W) {
-    let cell = |i| rule.source(i).map_or(fill, |source| row[source]);
-    if rule.input_len == 1 && rule.repeats() {
-        return output.resize(output.len() + rule.len, row[0]);
+/// The last axis's rule, taken apart once for all of its rows.
+struct Row {
+    rule: AxisRule,
+    core: Range<usize>,
+    window: AxisRule,
+}
+
+impl Row {
+    /// None unless the `size` cells that `rules` make are a single row.
+    fn of(rules: &[AxisRule], size: usize) -> Option<Self> {
+        let &[rule] = rules else { return None };
+        (rule.len == size).then(|| Self { rule, core: rule.core(), window: rule.core_rule() })
     }
-    let core = rule.core();
-    output.extend((0..core.start).map(cell));
-    append_window(output, row, &rule.core_rule());
-    output.extend((core.end..rule.len).map(cell));
+
+    #[inline]
+    fn append<W: Word>(&self, output: &mut Vec<W>, row: &[W], fill: W) {
+        let Self { rule, core, window } = self;
+        if rule.input_len == 1 && rule.repeats() {
+            return output.resize(output.len() + rule.len, row[0]);
+        }
+        let append_border = |output: &mut Vec<W>, span: Range<usize>| match rule.border {
+            Border::Constant => output.extend(span.map(|_| fill)),
+            _ => output.extend(span.map(|i| row[rule.border_source(i)])),
+        };
+        append_border(output, 0..core.start);
+        append_window(output, row, window);
+        append_border(output, core.end..rule.len);
+    }
 }
 
 /// The common steps get loops of their own, which compile to vector loads and shuffles.
+#[inline]
 fn append_window<W: Word>(output: &mut Vec<W>, row: &[W], window: &AxisRule) {
     let AxisRule { first, count, step, .. } = *window;
     match step {
-        1 => output.extend_from_slice(&row[first..first + count]),
+        1 => {
+            // A zero that the compiler cannot see keeps this a loop. wasm's own copy is a call out of
+            // the module, which is slower on anything as short as a row.
+            let zero = black_box(W::zeroed());
+            output.extend(row[first..first + count].iter().map(|&word| word | zero));
+        }
         -1 => output.extend(row[first + 1 - count..=first].iter().rev()),
         2 => {
-            let last = first + 2 * (count - 1);
-            output.extend(row[first..last].as_chunks::<2>().0.iter().map(|pair| pair[0]));
-            output.push(row[last]);
+            let (pairs, last) = row[first..row.len().min(first + 2 * count)].as_chunks::<2>();
+            output.extend(pairs.iter().map(|pair| pair[0]));
+            output.extend(last.first());
         }
         _ => output.extend((0..count as isize).map(|i| row[first.wrapping_add_signed(i * step)])),
     }

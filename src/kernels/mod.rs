@@ -9,6 +9,7 @@ pub mod one_hot;
 mod random;
 mod scatter;
 pub mod softmax;
+mod softmax_f32;
 
 pub use self::{
     axis_rule::{AxisRule, Border, output_shape},

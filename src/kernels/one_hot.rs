@@ -34,14 +34,21 @@ pub fn encode(
     lookup: Lookup,
     [off, on]: [u64; 2],
 ) -> Result<Tensor> {
-    let indices = indices.cells()?;
+    /// Filling only this far ahead leaves a cell in cache until it is lit.
+    const AHEAD: usize = 1 << 14;
+    let (indices, size) = (indices.cells()?, lanes.size());
     by_width!(output.dtype, W => {
-        let mut words = memory::filled(lanes.size(), W::from_low_bits(off))?;
+        let ([off, on], mut words) = ([off, on].map(W::from_low_bits), memory::reserve(size)?);
         for lane in 0..lanes.count() {
             if let Some(position) = hot_position(indices.get(lane), lanes.len, lookup) {
-                words[lanes.offset(lane, position)] = W::from_low_bits(on);
+                let offset = lanes.offset(lane, position);
+                if offset >= words.len() {
+                    memory::fill_to(&mut words, size.min(offset + AHEAD), off);
+                }
+                words[offset] = on;
             }
         }
+        memory::fill_to(&mut words, size, off);
         Ok(Tensor::from_words(output.dtype, &output.shape, words))
     })
 }
@@ -59,10 +66,12 @@ pub fn fold(
     for lane in 0..lanes.count() {
         let (start, hot) =
             (lanes.offset(lane, 0), hot_position(indices.get(lane), lanes.len, lookup));
-        for position in 0..lanes.len {
-            sums =
-                add(sums, upstream.number(start + position * lanes.inner), hot == Some(position));
-        }
+        let mut position = 0;
+        upstream.in_runs(start, lanes.inner, lanes.len, &mut |run| {
+            let cells = (position..).zip(run);
+            sums = cells.fold(sums, |sums, (i, &cell)| add(sums, cell, hot == Some(i)));
+            position += run.len();
+        });
     }
     Ok(sums)
 }

@@ -1,9 +1,9 @@
 //! Softmax along lanes: subtract the maximum, exponentiate, sum, take the reciprocal, cast it and
 //! multiply, rounding after each.
 
-use wide::f32x4;
+use itertools::izip;
 
-use super::exp::exp;
+use super::softmax_f32::{BLOCK, Workspace};
 use crate::error::Result;
 use crate::tensor::{DType, Float, Lanes, Tensor, by_float, memory};
 
@@ -24,56 +24,81 @@ pub fn forward(input: &Tensor, lanes: Lanes, stable: bool, rounding: Rounding) -
     let dtype = input.dtype();
     let rounding = if dtype.width() == 2 { rounding } else { Rounding::EachStep };
     if dtype == DType::Float32 || rounding == Rounding::Once {
-        let wide = input.cast(DType::Float32)?;
-        return each_lane(&wide, lanes, &|lane| normalise_f32(lane, stable))?.cast(dtype);
+        let mut workspace = Workspace::for_lanes_of(lanes.len);
+        let mut append = |lane: &[f32], output: &mut _| workspace.append(lane, stable, output);
+        return each_lane(&input.cast(DType::Float32)?, lanes, &mut append)?.cast(dtype);
     }
-    by_float!(dtype, F => each_lane::<F>(input, lanes, &|lane| normalise(lane, stable, rounding)))
+    by_float!(dtype, F => each_lane::<F>(input, lanes, &mut |lane, output| {
+        let start = output.len();
+        output.extend_from_slice(lane);
+        normalise(&mut output[start..], stable, rounding);
+    }))
 }
 
 /// `y · (dy − Σ dy · y)`, worked in `f64` and rounded once.
 pub fn backward(output: &Tensor, upstream: &Tensor, lanes: Lanes) -> Result<Tensor> {
     by_float!(output.dtype(), F => {
         let (y, dy) = (output.floats::<F>()?, upstream.floats::<F>()?);
-        let mut dx = memory::filled(y.len(), F::narrow(0.0))?;
-        for lane in 0..lanes.count() {
-            let start = lanes.offset(lane, 0);
-            let offsets = (0..lanes.len).map(|position| start + position * lanes.inner);
-            let mean: f64 = offsets.clone().map(|i| dy[i].widen() * y[i].widen()).sum();
-            offsets.for_each(|i| dx[i] = F::narrow(y[i].widen() * (dy[i].widen() - mean)));
+        let (mut dx, block) = (memory::reserve(y.len())?, (lanes.len * lanes.inner).max(1));
+        let mut means = memory::filled(lanes.inner, 0.0)?;
+        let slope = |y: F, dy: F, mean: f64| F::narrow(y.widen() * (dy.widen() - mean));
+        for (y, dy) in y.chunks_exact(block).zip(dy.chunks_exact(block)) {
+            if lanes.inner == 1 {
+                let mean = dot(y, dy);
+                dx.extend(y.iter().zip(dy).map(|(&y, &dy)| slope(y, dy, mean)));
+                continue;
+            }
+            let rows = y.chunks(lanes.inner).zip(dy.chunks(lanes.inner));
+            means.fill(0.0);
+            for (y, dy) in rows.clone() {
+                izip!(&mut means, y, dy).for_each(|(mean, y, dy)| *mean += dy.widen() * y.widen());
+            }
+            for (y, dy) in rows {
+                dx.extend(izip!(y, dy, &means).map(|(&y, &dy, &mean)| slope(y, dy, mean)));
+            }
         }
         Ok(Tensor::from_floats(output.shape(), dx))
     })
 }
 
-/// A copy of `input` with `update` applied to each lane, laid out contiguously for it.
-fn each_lane<F: Float>(input: &Tensor, lanes: Lanes, update: &dyn Fn(&mut [F])) -> Result<Tensor> {
+/// Four sums run side by side, so that an addition need not await the last.
+fn dot<F: Float>(a: &[F], b: &[F]) -> f64 {
+    let product = |(a, b): (&F, &F)| a.widen() * b.widen();
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    let sums = a.iter().zip(b).fold([0.0; 4], |sums, (a, b)| {
+        std::array::from_fn(|i| sums[i] + product((&a[i], &b[i])))
+    });
+    sums.into_iter().chain(a_rest.iter().zip(b_rest).map(product)).sum()
+}
+
+/// Appends the result of a lane, which is laid out contiguously for it.
+type Append<'a, F> = &'a mut dyn FnMut(&[F], &mut Vec<F>);
+
+fn each_lane<F: Float>(input: &Tensor, lanes: Lanes, append: Append<F>) -> Result<Tensor> {
     let cells = input.floats::<F>()?;
     let mut output = memory::reserve(cells.len())?;
     if cells.is_empty() {
         return Ok(input.clone());
     }
-    let mut scratch = memory::reserve(if lanes.inner == 1 { 0 } else { lanes.len })?;
+    let scratch = || memory::reserve::<F>(if lanes.inner == 1 { 0 } else { lanes.len });
+    let (mut given, mut made) = (scratch()?, scratch()?);
     for block in cells.chunks_exact(lanes.len * lanes.inner) {
-        let start = output.len();
-        output.extend_from_slice(block);
-        let block = &mut output[start..];
         if lanes.inner == 1 {
-            update(block);
+            append(block, &mut output);
             continue;
         }
+        let start = output.len();
+        output.resize(start + block.len(), F::zeroed());
         for lane in 0..lanes.inner {
-            scratch.clear();
-            scratch.extend(block[lane..].iter().step_by(lanes.inner));
-            update(&mut scratch);
-            let slots = block[lane..].iter_mut().step_by(lanes.inner);
-            slots.zip(&scratch).for_each(|(slot, &cell)| *slot = cell);
+            given.clear();
+            given.extend((0..lanes.len).map(|i| block[i * lanes.inner + lane]));
+            made.clear();
+            append(&given, &mut made);
+            (0..lanes.len).for_each(|i| output[start + i * lanes.inner + lane] = made[i]);
         }
     }
     Ok(Tensor::from_floats(input.shape(), output))
 }
-
-/// Sums are taken in blocks of this many terms, so that long lanes do not lose their small terms.
-const BLOCK: usize = 1024;
 
 fn normalise<F: Float>(lane: &mut [F], stable: bool, rounding: Rounding) {
     let shift = match stable {
@@ -99,35 +124,4 @@ fn normalise<F: Float>(lane: &mut [F], stable: bool, rounding: Rounding) {
             _ => F::narrow(cell.widen() / divisor),
         };
     }
-}
-
-fn normalise_f32(lane: &mut [f32], stable: bool) {
-    let (quads, rest) = lane.as_chunks_mut::<4>();
-    // −∞ neither wins the maximum nor adds to the sum.
-    let mut last = [f32::NEG_INFINITY; 4];
-    last[..rest.len()].copy_from_slice(rest);
-
-    let shift = f32x4::splat(if stable { maximum(quads, last) } else { 0.0 });
-    let exponentiate = |sum: f32x4, quad: &mut [f32; 4]| {
-        let terms = exp(f32x4::from(*quad) - shift);
-        *quad = terms.to_array();
-        sum + terms
-    };
-    let mut sums = f32x4::ZERO;
-    for block in quads.chunks_mut(BLOCK) {
-        sums += block.iter_mut().fold(f32x4::ZERO, exponentiate);
-    }
-    if !rest.is_empty() {
-        sums = exponentiate(sums, &mut last);
-        rest.copy_from_slice(&last[..rest.len()]);
-    }
-    let [a, b, c, d] = sums.to_array();
-    let reciprocal = 1.0 / (a + b + c + d);
-    lane.iter_mut().for_each(|cell| *cell *= reciprocal);
-}
-
-/// A NaN may or may not win: either way it reaches the sum, and through it every cell.
-fn maximum(quads: &[[f32; 4]], last: [f32; 4]) -> f32 {
-    let greatest = quads.iter().fold(f32x4::from(last), |max, &quad| max.fast_max(quad.into()));
-    greatest.to_array().into_iter().fold(f32::NEG_INFINITY, f32::max)
 }

@@ -131,7 +131,7 @@ impl DropoutOp {
 
     /// The mask as ones and zeros.
     pub fn indicator(&self) -> Result<Tensor> {
-        self.mask.draw(self.output.dtype.encode_float(1.0), 0)
+        self.mask.draw([1.0, 0.0])
     }
 
     /// The mask cell that covers an input cell.

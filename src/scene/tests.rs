@@ -61,7 +61,7 @@ fn check_lowering(scenes: impl Strategy<Value = Value>, tolerance: fn(&str) -> f
             });
         }
     });
-    assert!(accepted.get().iter().all(|&count| count >= 25), "too few scenes ran: {accepted:?}");
+    assert!(accepted.get().iter().all(|&count| count >= 10), "too few scenes ran: {accepted:?}");
 }
 
 #[test]

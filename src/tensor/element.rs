@@ -1,7 +1,7 @@
 //! Rust's side of the element types. Cells are stored as unsigned words of their width, so code
 //! that only moves them is compiled four times and not thirteen.
 
-use std::ops::Mul;
+use std::ops::{BitOr, Mul};
 
 use bytemuck::Pod;
 use half::{bf16, f16};
@@ -18,7 +18,7 @@ pub enum Storage {
 }
 
 /// The bits of one cell.
-pub trait Word: Pod + Default + Into<u64> {
+pub trait Word: Pod + Default + Into<u64> + BitOr<Output = Self> {
     fn from_low_bits(bits: u64) -> Self;
     fn store(array: ArcArray<Self, IxDyn>) -> Storage;
     fn stored(storage: &Storage) -> &ArcArray<Self, IxDyn>;

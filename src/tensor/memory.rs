@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::Word;
 use crate::error::{Result, refuse};
 use crate::limits::MAX_LIVE_BYTES;
 
@@ -41,6 +42,12 @@ pub fn filled<T: Clone>(len: usize, item: T) -> Result<Vec<T>> {
     let mut items = reserve(len)?;
     items.resize(len, item);
     Ok(items)
+}
+
+/// Lengthens a vector within the room that it has reserved.
+pub fn fill_to<W: Word>(words: &mut Vec<W>, len: usize, word: W) {
+    // A literal zero compiles to one bulk instruction, which is quicker than any loop.
+    if word.into() == 0 { words.resize(len, W::zeroed()) } else { words.resize(len, word) }
 }
 
 pub fn collected<T>(source: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {

@@ -1,5 +1,6 @@
 //! Element types, shapes and the immutable [`Tensor`].
 
+mod cells;
 mod dtype;
 mod element;
 mod integers;
@@ -142,17 +143,6 @@ impl Tensor {
         })
     }
 
-    /// Reads many cells by offset, whatever their type.
-    pub(crate) fn cells(&self) -> Result<Cells<'_>> {
-        let words = match self.dtype.width() {
-            1 => Words::W1(self.words()?),
-            2 => Words::W2(self.words()?),
-            4 => Words::W4(self.words()?),
-            _ => Words::W8(self.words()?),
-        };
-        Ok(Cells { dtype: self.dtype, words })
-    }
-
     /// Reads one cell.
     pub(crate) fn at(&self, index: &[usize]) -> Scalar {
         self.dtype.decode(by_width!(self.dtype, W => bits(W::stored(&self.storage)[index])))
@@ -213,35 +203,5 @@ pub(crate) fn check_cell_count(shape: &[usize], given: usize) -> Result<()> {
 impl fmt::Debug for Tensor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Tensor({})", self.signature())
-    }
-}
-
-/// A tensor's cells in row-major order.
-pub(crate) struct Cells<'a> {
-    dtype: DType,
-    words: Words<'a>,
-}
-
-enum Words<'a> {
-    W1(Cow<'a, [u8]>),
-    W2(Cow<'a, [u16]>),
-    W4(Cow<'a, [u32]>),
-    W8(Cow<'a, [u64]>),
-}
-
-impl Cells<'_> {
-    #[inline]
-    pub fn get(&self, offset: usize) -> Scalar {
-        self.dtype.decode(match &self.words {
-            Words::W1(words) => words[offset].into(),
-            Words::W2(words) => words[offset].into(),
-            Words::W4(words) => words[offset].into(),
-            Words::W8(words) => words[offset],
-        })
-    }
-
-    #[inline]
-    pub fn number(&self, offset: usize) -> f64 {
-        self.get(offset).to_f64()
     }
 }

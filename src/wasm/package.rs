@@ -8,8 +8,8 @@ use crate::scene::{Run, json, run};
 
 #[wasm_bindgen]
 impl TensorHandle {
-    pub fn apply(&self, step: &str) -> Result<Self> {
-        self.0.apply(&json::step(json::parse(step)?)?).map(Self)
+    pub fn apply(&self, op: &str, options: &str) -> Result<Self> {
+        self.0.apply(&json::step_of(op, options)?).map(Self)
     }
 }
 

@@ -55,8 +55,15 @@ export function paletteFor(colouring: Colouring, scale: Scale): Palette {
   ];
 }
 
+const packed = new Map<Palette, Uint8Array>();
+
 /** The palette as Rust's rasteriser takes it. */
 export function toRgba(colours: Palette): Uint8Array {
-  const channels = range(256).map((paint) => rgb(colours(paint).fill));
-  return Uint8Array.from(channels.flatMap(({ r, g, b }) => [r, g, b, 255]));
+  const channels = (paint: number): number[] => {
+    const { r, g, b } = rgb(colours(paint).fill);
+    return [r, g, b, 255];
+  };
+  const bytes = packed.get(colours) ?? Uint8Array.from(range(256).flatMap(channels));
+  packed.set(colours, bytes);
+  return bytes;
 }

@@ -141,7 +141,9 @@ fn axes_among(axes: &[i64], rank: usize) -> Option<Vec<usize>> {
 
 fn unsqueeze(tensor: &Tensor, axes: &[i64]) -> Option<Tensor> {
     let mut sizes = signed(tensor.shape());
-    for axis in axes_among(axes, (sizes.len() + axes.len()).min(MAX_RANK))?.into_iter().sorted_unstable() {
+    for axis in
+        axes_among(axes, (sizes.len() + axes.len()).min(MAX_RANK))?.into_iter().sorted_unstable()
+    {
         sizes.insert(axis, 1);
     }
     with_shape(tensor, sizes)

@@ -1,0 +1,94 @@
+//! The softmax of float32 lanes, four cells at a time.
+
+use wide::{f32x4, i32x4};
+
+use super::exp::{TAME, exp, finish_tame, reduce};
+
+/// Sums are taken in blocks of this many terms, so that long lanes do not lose their small terms.
+pub const BLOCK: usize = 1024;
+
+type Quad = [f32; 4];
+
+/// Room for one block's exponentials, which stays in cache from lane to lane.
+pub struct Workspace {
+    terms: Vec<f32x4>,
+    powers: Vec<i32x4>,
+}
+
+impl Workspace {
+    pub fn for_lanes_of(len: usize) -> Self {
+        let quads = BLOCK.min(len / 4);
+        Self { terms: vec![f32x4::ZERO; quads], powers: vec![i32x4::ZERO; quads] }
+    }
+
+    pub fn append(&mut self, lane: &[f32], stable: bool, output: &mut Vec<f32>) {
+        let [least, greatest] = extremes(lane);
+        let shift = if stable { greatest } else { 0.0 };
+        let is_tame = least - shift >= -TAME && greatest - shift <= TAME;
+        let shift = f32x4::splat(shift);
+
+        let (start, (quads, rest)) = (output.len(), lane.as_chunks::<4>());
+        // The latest block is held back, so that a short lane is written just once.
+        let (mut sums, mut held) = (f32x4::ZERO, 0);
+        for block in quads.chunks(BLOCK) {
+            if held > 0 {
+                output.extend_from_slice(bytemuck::cast_slice(&self.terms));
+            }
+            sums += if is_tame { self.tame_terms(block, shift) } else { self.any_terms(block, shift) };
+            held = block.len();
+        }
+        // −∞ adds nothing to the sum.
+        let mut last = [f32::NEG_INFINITY; 4];
+        if !rest.is_empty() {
+            last[..rest.len()].copy_from_slice(rest);
+            last = exp(f32x4::from(last) - shift).to_array();
+            sums += f32x4::from(last);
+        }
+        let [a, b, c, d] = sums.to_array();
+        let reciprocal = 1.0 / (a + b + c + d);
+        output[start..].iter_mut().for_each(|term| *term *= reciprocal);
+        for terms in [bytemuck::cast_slice(&self.terms[..held]), &last[..rest.len()]] {
+            output.extend(terms.iter().map(|term| term * reciprocal));
+        }
+    }
+
+    /// Keeps each cell's shifted exponential, and sums those.
+    fn any_terms(&mut self, quads: &[Quad], shift: f32x4) -> f32x4 {
+        self.terms.iter_mut().zip(quads).fold(f32x4::ZERO, |sum, (terms, &quad)| {
+            *terms = exp(f32x4::from(quad) - shift);
+            sum + *terms
+        })
+    }
+
+    /// The same, where nothing overflows or underflows. Two short loops overlap far better in the
+    /// processor than one long one.
+    fn tame_terms(&mut self, quads: &[Quad], shift: f32x4) -> f32x4 {
+        let (terms, powers) = (&mut self.terms[..quads.len()], &mut self.powers[..quads.len()]);
+        for i in 0..quads.len() {
+            (powers[i], terms[i]) = reduce(f32x4::from(quads[i]) - shift);
+        }
+        let mut sum = f32x4::ZERO;
+        for i in 0..quads.len() {
+            terms[i] = finish_tame(powers[i], terms[i]);
+            sum += terms[i];
+        }
+        sum
+    }
+}
+
+/// A NaN may or may not win: either way it reaches the sum, and through it every cell.
+fn extremes(lane: &[f32]) -> [f32; 2] {
+    let (groups, rest) = lane.as_chunks::<16>();
+    let (mut least, mut greatest) = (f32x4::splat(f32::INFINITY), f32x4::splat(f32::NEG_INFINITY));
+    for &group in groups {
+        let [a, b, c, d]: [f32x4; 4] = bytemuck::cast(group);
+        least = least.fast_min(a.fast_min(b).fast_min(c.fast_min(d)));
+        greatest = greatest.fast_max(a.fast_max(b).fast_max(c.fast_max(d)));
+    }
+    let lesser = |a: f32, &b: &f32| if b < a { b } else { a };
+    let greater = |a: f32, &b: &f32| if b > a { b } else { a };
+    [
+        least.as_array().iter().chain(rest).fold(f32::INFINITY, lesser),
+        greatest.as_array().iter().chain(rest).fold(f32::NEG_INFINITY, greater),
+    ]
+}
