@@ -6,6 +6,8 @@ import type { TensorJSON, TensorSpec, TypedArray } from "./types.js";
 import type { DType, Dropout, OneHot, Pad, Slice, Softmax, Subsample } from "./wasm/tilescope.js";
 import { TensorHandle } from "./wasm/tilescope.js";
 
+type Method = "pad" | "slice" | "subsample" | "oneHot" | "dropout" | "softmax";
+
 /** The library's own way in and out of a `Tensor`. */
 export let wrap: (handle: TensorHandle) => Tensor;
 let share: (tensor: Tensor, path: string) => TensorHandle;
@@ -65,7 +67,7 @@ export class Tensor {
 
   /** Encodes each cell, read as an index, along a new axis. */
   oneHot(options: OneHot): Tensor {
-    return this.#apply("one_hot", options);
+    return this.#apply("oneHot", options);
   }
 
   /** Zeroes cells at random, and scales up the rest. */
@@ -78,14 +80,16 @@ export class Tensor {
     return this.#apply("softmax", options);
   }
 
-  #apply(op: string, options: object = {}): Tensor {
+  #apply(op: Method, options: object = {}): Tensor {
     if (typeof options !== "object" || Array.isArray(options)) {
       throw refusal(
         "",
         `the options of ${op} are an object, not ${stringify(options).slice(0, 40)}`,
       );
     }
-    return new Tensor(this.#cells.use((handle) => handle.apply(op, stringify({ ...options }))));
+    // A whole step serves as options too.
+    const text = stringify(options && !("op" in options) ? options : { ...options, op: undefined });
+    return new Tensor(this.#cells.use((handle) => handle[op](text)));
   }
 
   /** A row-major copy. `bool` comes as a `Uint8Array`, and 16-bit floats as a `Float32Array`. */

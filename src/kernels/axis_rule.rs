@@ -95,15 +95,9 @@ impl AxisRule {
     }
 
     /// [`Self::source`] outside the window, for a border that is not constant.
-    #[inline(always)]
-    pub(super) fn border_source(&self, i: usize) -> usize {
+    fn border_source(&self, i: usize) -> usize {
         let (position, count) = (i as isize - self.lead, self.count as isize);
-        // Few borders are wider than their period, and the others are spared a division.
-        let phase = |period: isize| match position {
-            _ if (0..period).contains(&position) => position,
-            _ if (-period..0).contains(&position) => position + period,
-            _ => position.rem_euclid(period),
-        };
+        let phase = |period: isize| position.rem_euclid(period);
         let folded = |phase: isize, mirror: isize| if phase < count { phase } else { mirror - phase };
         self.in_window(match self.border {
             _ if count == 1 => 0,

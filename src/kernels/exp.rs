@@ -1,54 +1,76 @@
 //! The exponential of four floats at once, with overflow, subnormals and NaN as IEEE has them.
 
-use std::f32::consts::LOG2_E;
+use std::{f32::consts::LOG2_E, hint::black_box};
 
 use bytemuck::cast;
 use wide::{f32x4, i32x4};
 
-/// ln 2 in two parts. The first has few enough bits that its multiples are exact.
-const LN_2: [f32; 2] = [355.0 / 512.0, -2.121_944_4e-4];
-/// A minimax fit of (e^r − 1 − r) / r² for |r| ≤ ln 2 / 2, lowest power first.
-const TAIL: [f32; 5] = [0.499_999_94, 0.166_665_2, 0.041_668_393, 0.008_368_781, 0.001_381_446_7];
-/// Adding this leaves the nearest integer in the low bits of the sum.
-const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
 /// Up to this magnitude, an exponential is a normal number.
 pub const TAME: f32 = 86.0;
 
-#[inline]
-pub fn exp(x: f32x4) -> f32x4 {
-    let splat = f32x4::splat;
-    // Past these bounds the result is 0 or ∞ anyway. Both comparisons let NaN through.
-    let x = x.simd_lt(splat(-104.0)).select(splat(-104.0), x);
-    let x = x.simd_gt(splat(89.0)).select(splat(89.0), x);
-
-    let (rounded, r) = reduce(x);
-    // 2^n is applied in halves, since it may itself be out of range.
-    let n = rounded - cast::<_, i32x4>(splat(ROUNDER));
-    let power_of_two = |n: i32x4| cast::<i32x4, f32x4>((n + i32x4::splat(127)) << 23);
-    let half: i32x4 = n >> 1;
-    near_one(r) * power_of_two(half) * power_of_two(n - half)
+/// The constants, as values that the compiler cannot see. V8 keeps those in registers, but builds
+/// a literal vector afresh on each turn of a loop.
+#[derive(Clone, Copy)]
+pub struct Exp {
+    one: f32x4,
+    log2_e: f32x4,
+    /// Adding this leaves the nearest integer in the low bits of the sum.
+    rounder: f32x4,
+    /// ln 2 in two parts. The first has few enough bits that its multiples are exact.
+    ln_2: [f32x4; 2],
+    /// A minimax fit of (e^r − 1 − r) / r² for |r| ≤ ln 2 / 2, lowest power first.
+    tail: [f32x4; 5],
 }
 
-/// x = n ln 2 + r, so e^x = 2^n e^r. This gives n, in the low bits of a word, and r.
-#[inline(always)]
-pub fn reduce(x: f32x4) -> (i32x4, f32x4) {
-    let splat = f32x4::splat;
-    let rounded = x * splat(LOG2_E) + splat(ROUNDER);
-    let n = rounded - splat(ROUNDER);
-    (cast(rounded), x - n * splat(LN_2[0]) - n * splat(LN_2[1]))
-}
+impl Exp {
+    pub fn new() -> Self {
+        let splat = f32x4::splat;
+        black_box(Self {
+            one: f32x4::ONE,
+            log2_e: splat(LOG2_E),
+            rounder: splat(1.5 * (1 << 23) as f32),
+            ln_2: [355.0 / 512.0, -2.121_944_4e-4].map(splat),
+            tail: [0.499_999_94, 0.166_665_2, 0.041_668_393, 0.008_368_781, 0.001_381_446_7].map(splat),
+        })
+    }
 
-/// Finishes what [`reduce`] began, with the same bits as [`exp`], for x within ±[`TAME`].
-#[inline(always)]
-pub fn finish_tame(n: i32x4, r: f32x4) -> f32x4 {
-    near_one(r) * cast::<i32x4, f32x4>((n << 23) + cast::<_, i32x4>(f32x4::ONE))
-}
+    #[inline]
+    pub fn of(&self, x: f32x4) -> f32x4 {
+        let splat = f32x4::splat;
+        // Past these bounds the result is 0 or ∞ anyway. Both comparisons let NaN through.
+        let x = x.simd_lt(splat(-104.0)).select(splat(-104.0), x);
+        let x = x.simd_gt(splat(89.0)).select(splat(89.0), x);
+        let (rounded, r) = self.reduce(x);
+        // 2^n is applied in halves, since it may itself be out of range.
+        let n = rounded - cast::<_, i32x4>(self.rounder);
+        let half: i32x4 = n >> 1;
+        self.near_one(r) * self.power_of_two(half) * self.power_of_two(n - half)
+    }
 
-#[inline(always)]
-fn near_one(r: f32x4) -> f32x4 {
-    let term = |power: usize| f32x4::splat(TAIL[power]);
-    let tail = (((term(4) * r + term(3)) * r + term(2)) * r + term(1)) * r + term(0);
-    r * r * tail + r + f32x4::ONE
+    /// x = n ln 2 + r, so e^x = 2^n e^r. This gives n, in the low bits of a word, and r.
+    #[inline(always)]
+    pub fn reduce(&self, x: f32x4) -> (i32x4, f32x4) {
+        let rounded = x * self.log2_e + self.rounder;
+        let n = rounded - self.rounder;
+        (cast(rounded), x - n * self.ln_2[0] - n * self.ln_2[1])
+    }
+
+    /// Finishes what [`Self::reduce`] began, with the bits of [`Self::of`], for x within ±[`TAME`].
+    #[inline(always)]
+    pub fn finish_tame(&self, n: i32x4, r: f32x4) -> f32x4 {
+        self.near_one(r) * self.power_of_two(n)
+    }
+
+    #[inline(always)]
+    fn near_one(&self, r: f32x4) -> f32x4 {
+        let [a, b, c, d, e] = self.tail;
+        r * r * ((((e * r + d) * r + c) * r + b) * r + a) + r + self.one
+    }
+
+    #[inline(always)]
+    fn power_of_two(&self, n: i32x4) -> f32x4 {
+        cast::<i32x4, _>((n << 23) + cast::<_, i32x4>(self.one))
+    }
 }
 
 #[cfg(test)]
@@ -57,7 +79,7 @@ mod tests {
     use crate::testing::test;
 
     fn exp_one(x: f32) -> f32 {
-        exp(f32x4::splat(x)).to_array()[0]
+        Exp::new().of(f32x4::splat(x)).to_array()[0]
     }
 
     #[test]
@@ -73,8 +95,8 @@ mod tests {
     fn the_short_way_gives_the_same_bits() {
         for step in -86_000..=86_000 {
             let x = step as f32 / 86_000.0 * TAME;
-            let (n, r) = reduce(f32x4::splat(x));
-            assert_eq!(finish_tame(n, r).to_array()[0].to_bits(), exp_one(x).to_bits(), "exp({x})");
+            let (n, r) = Exp::new().reduce(f32x4::splat(x));
+            assert_eq!(Exp::new().finish_tame(n, r).to_array()[0].to_bits(), exp_one(x).to_bits(), "exp({x})");
         }
     }
 

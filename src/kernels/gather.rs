@@ -1,6 +1,6 @@
 //! Applies index rules. The output is written once, in order, with no index tables.
 
-use std::{hint::black_box, ops::Range};
+use std::{hint::black_box, iter::repeat_n, ops::Range};
 
 use super::axis_rule::{AxisRule, Border, output_shape, without_whole_tail};
 use crate::error::Result;
@@ -52,41 +52,62 @@ fn append_block<W: Word>(
     }
 }
 
-/// The last axis's rule, taken apart once for all of its rows.
-struct Row {
-    rule: AxisRule,
-    core: Range<usize>,
-    window: AxisRule,
+/// The last axis's rule as its border, core and border, worked out once for all of its rows.
+struct Row([Run; 3]);
+
+enum Run {
+    Fill(usize),
+    /// Input indices `first`, `first + step` and so on.
+    Even { first: usize, step: isize, count: usize },
+    /// A border so wide that it turns or starts again.
+    Folded(AxisRule, Range<usize>),
 }
 
 impl Row {
     /// None unless the `size` cells that `rules` make are a single row.
     fn of(rules: &[AxisRule], size: usize) -> Option<Self> {
         let &[rule] = rules else { return None };
-        (rule.len == size).then(|| Self { rule, core: rule.core(), window: rule.core_rule() })
+        (rule.len == size).then(|| {
+            let (core, AxisRule { first, step, count, .. }) = (rule.core(), rule.core_rule());
+            let [before, after] = [0..core.start, core.end..size].map(|span| Run::border(rule, span));
+            Self([before, Run::Even { first, step, count }, after])
+        })
     }
 
     #[inline]
     fn append<W: Word>(&self, output: &mut Vec<W>, row: &[W], fill: W) {
-        let Self { rule, core, window } = self;
-        if rule.input_len == 1 && rule.repeats() {
-            return output.resize(output.len() + rule.len, row[0]);
+        for run in &self.0 {
+            match *run {
+                Run::Fill(count) => output.extend(repeat_n(fill, count)),
+                Run::Even { first, step, count } => append_even(output, row, first, step, count),
+                Run::Folded(rule, ref span) => {
+                    output.extend(span.clone().map(|i| rule.source(i).map_or(fill, |i| row[i])));
+                }
+            }
         }
-        let append_border = |output: &mut Vec<W>, span: Range<usize>| match rule.border {
-            Border::Constant => output.extend(span.map(|_| fill)),
-            _ => output.extend(span.map(|i| row[rule.border_source(i)])),
+    }
+}
+
+impl Run {
+    fn border(rule: AxisRule, mut span: Range<usize>) -> Self {
+        let Some(first) = span.clone().next().and_then(|i| rule.source(i)) else {
+            return Self::Fill(span.len());
         };
-        append_border(output, 0..core.start);
-        append_window(output, row, window);
-        append_border(output, core.end..rule.len);
+        let distance = |i| rule.source(i).map_or(0, |source| source as isize - first as isize);
+        let (whole, step) = (span.clone(), distance(span.start + 1));
+        let is_level = rule.border == Border::Edge || rule.count == 1;
+        match is_level || span.all(|i| distance(i) == (i - whole.start) as isize * step) {
+            true => Self::Even { first, step: if is_level { 0 } else { step }, count: whole.len() },
+            false => Self::Folded(rule, whole),
+        }
     }
 }
 
 /// The common steps get loops of their own, which compile to vector loads and shuffles.
 #[inline]
-fn append_window<W: Word>(output: &mut Vec<W>, row: &[W], window: &AxisRule) {
-    let AxisRule { first, count, step, .. } = *window;
+fn append_even<W: Word>(output: &mut Vec<W>, row: &[W], first: usize, step: isize, count: usize) {
     match step {
+        0 => output.extend(repeat_n(row[first], count)),
         1 => {
             // A zero that the compiler cannot see keeps this a loop. wasm's own copy is a call out of
             // the module, which is slower on anything as short as a row.

@@ -1,7 +1,7 @@
 //! One-hot encoding, and the two sums that are its gradient.
 
 use crate::error::Result;
-use crate::tensor::{Lanes, Scalar, Signature, Tensor, Word, by_width, memory};
+use crate::tensor::{Lanes, Signature, Tensor, Word, by_width, memory};
 
 /// How an index finds its position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,9 +15,9 @@ pub enum Lookup {
 }
 
 /// The position that an index lights in a lane of `depth` cells.
-pub fn hot_position(index: Scalar, depth: usize, lookup: Lookup) -> Option<usize> {
-    let (written, depth) = (index.to_f64(), depth as f64);
-    let index = written.trunc();
+#[inline]
+pub fn hot_position(written: f64, depth: usize, lookup: Lookup) -> Option<usize> {
+    let (index, depth) = (written.trunc(), depth as f64);
     if lookup == Lookup::Exact && index != written {
         return None;
     }
@@ -35,19 +35,26 @@ pub fn encode(
     [off, on]: [u64; 2],
 ) -> Result<Tensor> {
     /// Filling only this far ahead leaves a cell in cache until it is lit.
-    const AHEAD: usize = 1 << 14;
+    const AHEAD: usize = 1 << 16;
     let (indices, size) = (indices.cells()?, lanes.size());
     by_width!(output.dtype, W => {
         let ([off, on], mut words) = ([off, on].map(W::from_low_bits), memory::reserve(size)?);
-        for lane in 0..lanes.count() {
-            if let Some(position) = hot_position(indices.get(lane), lanes.len, lookup) {
-                let offset = lanes.offset(lane, position);
-                if offset >= words.len() {
-                    memory::fill_to(&mut words, size.min(offset + AHEAD), off);
+        let (mut block, mut column) = (0, 0);
+        indices.in_runs(0, 1, lanes.count(), &mut |run| {
+            for &index in run {
+                if let Some(position) = hot_position(index, lanes.len, lookup) {
+                    let offset = block + position * lanes.inner + column;
+                    if offset >= words.len() {
+                        memory::fill_to(&mut words, size.min(offset + AHEAD), off);
+                    }
+                    words[offset] = on;
                 }
-                words[offset] = on;
+                column += 1;
+                if column == lanes.inner {
+                    (block, column) = (block + lanes.len * lanes.inner, 0);
+                }
             }
-        }
+        });
         memory::fill_to(&mut words, size, off);
         Ok(Tensor::from_words(output.dtype, &output.shape, words))
     })
@@ -65,7 +72,7 @@ pub fn fold(
     let mut sums = [0.0; 2];
     for lane in 0..lanes.count() {
         let (start, hot) =
-            (lanes.offset(lane, 0), hot_position(indices.get(lane), lanes.len, lookup));
+            (lanes.offset(lane, 0), hot_position(indices.number(lane), lanes.len, lookup));
         let mut position = 0;
         upstream.in_runs(start, lanes.inner, lanes.len, &mut |run| {
             let cells = (position..).zip(run);

@@ -2,7 +2,7 @@
 
 use wide::{f32x4, i32x4};
 
-use super::exp::{TAME, exp, finish_tame, reduce};
+use super::exp::{Exp, TAME};
 
 /// Sums are taken in blocks of this many terms, so that long lanes do not lose their small terms.
 pub const BLOCK: usize = 1024;
@@ -11,6 +11,7 @@ type Quad = [f32; 4];
 
 /// Room for one block's exponentials, which stays in cache from lane to lane.
 pub struct Workspace {
+    exp: Exp,
     terms: Vec<f32x4>,
     powers: Vec<i32x4>,
 }
@@ -18,7 +19,7 @@ pub struct Workspace {
 impl Workspace {
     pub fn for_lanes_of(len: usize) -> Self {
         let quads = BLOCK.min(len / 4);
-        Self { terms: vec![f32x4::ZERO; quads], powers: vec![i32x4::ZERO; quads] }
+        Self { exp: Exp::new(), terms: vec![f32x4::ZERO; quads], powers: vec![i32x4::ZERO; quads] }
     }
 
     pub fn append(&mut self, lane: &[f32], stable: bool, output: &mut Vec<f32>) {
@@ -41,7 +42,7 @@ impl Workspace {
         let mut last = [f32::NEG_INFINITY; 4];
         if !rest.is_empty() {
             last[..rest.len()].copy_from_slice(rest);
-            last = exp(f32x4::from(last) - shift).to_array();
+            last = self.exp.of(f32x4::from(last) - shift).to_array();
             sums += f32x4::from(last);
         }
         let [a, b, c, d] = sums.to_array();
@@ -54,8 +55,9 @@ impl Workspace {
 
     /// Keeps each cell's shifted exponential, and sums those.
     fn any_terms(&mut self, quads: &[Quad], shift: f32x4) -> f32x4 {
+        let exp = self.exp;
         self.terms.iter_mut().zip(quads).fold(f32x4::ZERO, |sum, (terms, &quad)| {
-            *terms = exp(f32x4::from(quad) - shift);
+            *terms = exp.of(f32x4::from(quad) - shift);
             sum + *terms
         })
     }
@@ -64,12 +66,13 @@ impl Workspace {
     /// processor than one long one.
     fn tame_terms(&mut self, quads: &[Quad], shift: f32x4) -> f32x4 {
         let (terms, powers) = (&mut self.terms[..quads.len()], &mut self.powers[..quads.len()]);
+        let exp = self.exp;
         for i in 0..quads.len() {
-            (powers[i], terms[i]) = reduce(f32x4::from(quads[i]) - shift);
+            (powers[i], terms[i]) = exp.reduce(f32x4::from(quads[i]) - shift);
         }
         let mut sum = f32x4::ZERO;
         for i in 0..quads.len() {
-            terms[i] = finish_tame(powers[i], terms[i]);
+            terms[i] = exp.finish_tame(powers[i], terms[i]);
             sum += terms[i];
         }
         sum

@@ -83,7 +83,7 @@ fn encode(graph: &mut Graph, lookup: Lookup, indices: View, matrix: View) -> Vie
     let a = graph.compute("Encode the indicator a", matrix, &[column], move |indices| {
         let (indices, depth) = (indices[0].cells()?, result.shape[1]);
         Tensor::from_fn(&result, &mut |cell| {
-            (hot_position(indices.get(cell), depth, lookup) == Some(cell % depth)).into()
+            (hot_position(indices.number(cell), depth, lookup) == Some(cell % depth)).into()
         })
     });
     graph.note(

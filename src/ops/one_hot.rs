@@ -121,7 +121,7 @@ impl OneHotOp {
 
     /// The position that an index lights, unless it is out of range.
     pub fn hot(&self, index: Scalar) -> Option<usize> {
-        one_hot::hot_position(index, self.lanes.len, self.lookup)
+        one_hot::hot_position(index.to_f64(), self.lanes.len, self.lookup)
     }
 
     /// The first index that lights nothing.

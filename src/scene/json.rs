@@ -85,25 +85,6 @@ pub fn step(mut json: Value) -> Result<Step> {
     }
 }
 
-/// A step from its operator and the text of its options. Building a tree takes longer than a small
-/// operator does, so that is left for text that is wrong and needs a path.
-#[cfg(all(target_family = "wasm", feature = "package"))]
-pub fn step_of(op: &str, options: &str) -> Result<Step> {
-    let direct = match op {
-        "pad" => serde_json::from_str(options).map(Step::Pad),
-        "slice" => serde_json::from_str(options).map(Step::Slice),
-        "subsample" => serde_json::from_str(options).map(Step::Subsample),
-        "one_hot" => serde_json::from_str(options).map(Step::OneHot),
-        "dropout" => serde_json::from_str(options).map(Step::Dropout),
-        _ => serde_json::from_str(options).map(Step::Softmax),
-    };
-    direct.or_else(|_| {
-        let mut json = parse(options)?;
-        object(&mut json, "a step")?.insert("op".into(), op.into());
-        step(json)
-    })
-}
-
 fn target(json: Value) -> Result<Target> {
     match json.as_str() {
         Some("mk1") => Ok(Target::mk1()),

@@ -1,16 +1,51 @@
 //! What the npm package's classes wrap.
 
+use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 
 use super::{TensorHandle, to_js};
 use crate::error::Result;
+use crate::ops::Step;
 use crate::scene::{Run, json, run};
 
 #[wasm_bindgen]
 impl TensorHandle {
-    pub fn apply(&self, op: &str, options: &str) -> Result<Self> {
-        self.0.apply(&json::step_of(op, options)?).map(Self)
+    
+    pub fn pad(&self, options: &str) -> Result<Self> {
+        self.0.apply(&Step::Pad(read_options(options)?)).map(Self)
     }
+
+    
+    pub fn slice(&self, options: &str) -> Result<Self> {
+        self.0.apply(&Step::Slice(read_options(options)?)).map(Self)
+    }
+
+    
+    pub fn subsample(&self, options: &str) -> Result<Self> {
+        self.0.apply(&Step::Subsample(read_options(options)?)).map(Self)
+    }
+
+    #[wasm_bindgen(js_name = oneHot)]
+    pub fn one_hot(&self, options: &str) -> Result<Self> {
+        self.0.apply(&Step::OneHot(read_options(options)?)).map(Self)
+    }
+
+    
+    pub fn dropout(&self, options: &str) -> Result<Self> {
+        self.0.apply(&Step::Dropout(read_options(options)?)).map(Self)
+    }
+
+    
+    pub fn softmax(&self, options: &str) -> Result<Self> {
+        self.0.apply(&Step::Softmax(read_options(options)?)).map(Self)
+    }
+
+}
+
+/// Building a tree takes longer than a small operator does, so it is left for options that are
+/// wrong and need a path.
+fn read_options<T: DeserializeOwned>(text: &str) -> Result<T> {
+    serde_json::from_str(text).or_else(|_| json::read(json::parse(text)?))
 }
 
 #[wasm_bindgen]
