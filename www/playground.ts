@@ -137,7 +137,7 @@ export abstract class Playground extends LitElement {
     const { view, problem, frame } = store;
     const isDark = view.theme === "auto" ? darkScheme.matches : view.theme === "dark";
     // Figures take their colours from the variables that this attribute chooses.
-    this.setAttribute("data-theme", isDark ? "dark" : "light");
+    this.#mark("theme", isDark ? "dark" : "light");
     const context = {
       store,
       form: this.#form,
@@ -149,7 +149,7 @@ export abstract class Playground extends LitElement {
     const exercise = frame?.exercise && new ExerciseView(context, frame, frame.exercise);
     const refusal =
       this.#numbers.input.error ?? this.#numbers.upstream.error ?? (problem && describe(problem));
-    this.setAttribute("data-layout", this.#shape.startsWith("wide") ? "wide" : "stacked");
+    this.#mark("layout", this.#shape.startsWith("wide") ? "wide" : "stacked");
     this.#form.begin();
     return html`<div
       class="app ${this.#shape} ${view.projector ? "projector" : ""} ${store.panel === "compare" ? "comparing" : ""}"
@@ -175,6 +175,11 @@ export abstract class Playground extends LitElement {
       </div>
       ${this.player.footer(() => this.#turn(1))} ${exercise ? nothing : announcement(context)}
     </div>`;
+  }
+
+  /** Setting it to the same value would still have every style worked out again. */
+  #mark(key: string, value: string): void {
+    if (this.dataset[key] !== value) this.dataset[key] = value;
   }
 
   #options(): TemplateResult {

@@ -5,7 +5,7 @@ const script = (entry: string, outDir: string, name: string): BuildEnvironmentOp
   outDir,
   emptyOutDir: false,
   lib: { entry, formats: ["es"], fileName: () => name },
-  rolldownOptions: { output: { minify: true } },
+  rolldownOptions: { output: { minify: true, codeSplitting: false } },
 });
 
 const BUILDS: Record<string, BuildEnvironmentOptions> = {

@@ -62,7 +62,7 @@ async function timed(call: Prepared["run"], count: number): Promise<number> {
 /** The size of a batch, once the code has had time to be compiled and optimised. */
 async function batchSize(call: Prepared["run"]): Promise<number> {
   await call();
-  for (const warm = performance.now() + WARM_UP_MS; performance.now() < warm; ) await timed(call, 1);
+  for (const warm = performance.now() + WARM_UP_MS; performance.now() < warm;) await timed(call, 1);
   let count = 1;
   while (count * (await timed(call, count)) < BATCH_MS) count *= 2;
   return count;

@@ -41,30 +41,40 @@ impl Explainer {
         let tiles = layout.as_ref().map(Tensor::words::<u16>).transpose()?;
         let pixel_columns =
             memory::collected((0..columns).map(|column| scaled(column, columns, width)))?;
-        let mut strongest = memory::filled(width * height, None::<f64>)?;
+        let mut strongest = memory::filled(width * height, 0_u64)?;
         let mut on_tile = memory::filled(width * height, window.tile.is_none())?;
         for row in 0..rows {
             let (start, pixel_row) = (first + row * row_stride, scaled(row, rows, height) * width);
             let mut ahead = &pixel_columns[..columns.min(count - row * columns)];
-            for (&column, &tile) in
-                ahead.iter().zip(tiles.as_ref().map_or(&[][..], |all| &all[start..]))
-            {
-                on_tile[pixel_row + column] |= window.tile == Some(tile);
+            if let Some(tiles) = &tiles {
+                for (i, column) in ahead.iter().enumerate() {
+                    on_tile[pixel_row + column] |= window.tile == Some(tiles[start + i]);
+                }
             }
-            table.in_runs(start, 1, ahead.len(), &mut |run| {
-                keep_strongest(&mut strongest[pixel_row..], ahead, run, by_value);
+            table.in_runs(start, 1, if by_value { ahead.len() } else { 0 }, &mut |run| {
+                keep_strongest(&mut strongest[pixel_row..], ahead, run);
                 ahead = &ahead[run.len()..];
             });
         }
-        let pixel = |(number, on_tile): (Option<f64>, bool)| {
-            let paint = number.map_or(BLANK_PAINT, |number| painter.paint(number));
-            let [red, green, blue, alpha] = palette[usize::from(paint)];
-            [red, green, blue, if on_tile { alpha } else { FADED_ALPHA }]
-        };
-        Ok(Raster {
-            width,
-            pixels: memory::collected(strongest.into_iter().zip(on_tile).map(pixel))?,
-        })
+        let first_columns = memory::collected((0..width).map(|x| first_in(x, columns, width)))?;
+        let mut pixels = memory::reserve(width * height)?;
+        for row in (0..height).map(|y| first_in(y, rows, height)) {
+            for &column in &first_columns {
+                let paint = match by_value {
+                    _ if row * columns + column >= count => BLANK_PAINT,
+                    true => painter.paint(f64::from_bits(strongest[pixels.len()].rotate_right(1))),
+                    false => painter.paint(table.number(first + row * row_stride + column)),
+                };
+                let [red, green, blue, alpha] = palette[usize::from(paint)];
+                pixels.push([
+                    red,
+                    green,
+                    blue,
+                    if on_tile[pixels.len()] { alpha } else { FADED_ALPHA },
+                ]);
+            }
+        }
+        Ok(Raster { width, pixels })
     }
 
     /// Draws a height × width × channel tensor as grey, RGB or RGBA. White is 255, or 1 if no cell
@@ -104,13 +114,11 @@ impl Explainer {
     }
 }
 
-/// Offers each number to its pixel. Unless they are values, the first to arrive stays.
-fn keep_strongest(pixels: &mut [Option<f64>], places: &[usize], numbers: &[f64], by_value: bool) {
-    for (i, &number) in numbers.iter().enumerate() {
-        match &mut pixels[places[i]] {
-            Some(held) if !(by_value && (number.abs() > held.abs() || number.is_nan())) => {}
-            pixel => *pixel = Some(number),
-        }
+/// Offers each number to its pixel. With the sign moved last, bits sort by magnitude, NaN above all.
+fn keep_strongest(pixels: &mut [u64], places: &[usize], numbers: &[f64]) {
+    for i in 0..numbers.len() {
+        let pixel = &mut pixels[places[i]];
+        *pixel = numbers[i].to_bits().rotate_left(1).max(*pixel);
     }
 }
 
@@ -125,4 +133,9 @@ fn pixels_for([columns, rows]: [usize; 2], room: [usize; 2]) -> Result<(usize, u
 
 fn scaled(position: usize, from: usize, to: usize) -> usize {
     (position as u64 * to as u64 / from as u64) as usize
+}
+
+/// The first of `cells` that falls in a pixel.
+fn first_in(pixel: usize, cells: usize, pixels: usize) -> usize {
+    (pixel as u64 * cells as u64).div_ceil(pixels as u64) as usize
 }

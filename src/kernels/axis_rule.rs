@@ -98,7 +98,8 @@ impl AxisRule {
     fn border_source(&self, i: usize) -> usize {
         let (position, count) = (i as isize - self.lead, self.count as isize);
         let phase = |period: isize| position.rem_euclid(period);
-        let folded = |phase: isize, mirror: isize| if phase < count { phase } else { mirror - phase };
+        let folded =
+            |phase: isize, mirror: isize| if phase < count { phase } else { mirror - phase };
         self.in_window(match self.border {
             _ if count == 1 => 0,
             Border::Constant | Border::Edge => position.clamp(0, count - 1),

@@ -56,9 +56,9 @@ impl Bernoulli {
             for done in (0..cells.len()).step_by(buffer.len()) {
                 let len = buffer.len().min(cells.len() - done);
                 for round in buffer[..len.next_multiple_of(per_round)].chunks_exact_mut(per_round) {
-                    for (group, draw) in round.chunks_exact_mut(per_draw).zip(streams.draw()) {
-                        let quarters: [u16; 4] = bytemuck::cast(draw.to_le());
-                        group.copy_from_slice(&quarters.map(u16::from_le)[..per_draw]);
+                    let draws = streams.draw();
+                    for (i, bits) in round.iter_mut().enumerate() {
+                        *bits = (draws[i / per_draw] >> (16 * (i % per_draw))) as u16;
                     }
                 }
                 visit(&buffer[..len]);

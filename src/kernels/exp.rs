@@ -30,7 +30,8 @@ impl Exp {
             log2_e: splat(LOG2_E),
             rounder: splat(1.5 * (1 << 23) as f32),
             ln_2: [355.0 / 512.0, -2.121_944_4e-4].map(splat),
-            tail: [0.499_999_94, 0.166_665_2, 0.041_668_393, 0.008_368_781, 0.001_381_446_7].map(splat),
+            tail: [0.499_999_94, 0.166_665_2, 0.041_668_393, 0.008_368_781, 0.001_381_446_7]
+                .map(splat),
         })
     }
 
@@ -96,7 +97,11 @@ mod tests {
         for step in -86_000..=86_000 {
             let x = step as f32 / 86_000.0 * TAME;
             let (n, r) = Exp::new().reduce(f32x4::splat(x));
-            assert_eq!(Exp::new().finish_tame(n, r).to_array()[0].to_bits(), exp_one(x).to_bits(), "exp({x})");
+            assert_eq!(
+                Exp::new().finish_tame(n, r).to_array()[0].to_bits(),
+                exp_one(x).to_bits(),
+                "exp({x})"
+            );
         }
     }
 

@@ -58,7 +58,11 @@ struct Row([Run; 3]);
 enum Run {
     Fill(usize),
     /// Input indices `first`, `first + step` and so on.
-    Even { first: usize, step: isize, count: usize },
+    Even {
+        first: usize,
+        step: isize,
+        count: usize,
+    },
     /// A border so wide that it turns or starts again.
     Folded(AxisRule, Range<usize>),
 }
@@ -69,7 +73,8 @@ impl Row {
         let &[rule] = rules else { return None };
         (rule.len == size).then(|| {
             let (core, AxisRule { first, step, count, .. }) = (rule.core(), rule.core_rule());
-            let [before, after] = [0..core.start, core.end..size].map(|span| Run::border(rule, span));
+            let [before, after] =
+                [0..core.start, core.end..size].map(|span| Run::border(rule, span));
             Self([before, Run::Even { first, step, count }, after])
         })
     }

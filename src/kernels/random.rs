@@ -60,13 +60,14 @@ impl TileStreams {
     #[inline]
     pub fn draw(&mut self) -> [u64; WORKERS] {
         let rotate = |bits: u64x2, by: u32| (bits << by) | (bits >> (64 - by));
-        let outputs: [u64x2; WORKERS / 2] = array::from_fn(|pair| {
+        let mut outputs = [u64x2::ZERO; WORKERS / 2];
+        for (pair, output) in outputs.iter_mut().enumerate() {
             let (s0, s1) = (self.s0[pair], self.s1[pair]);
             let (either, both) = (s0 ^ s1, s0 & s1);
             self.s0[pair] = rotate(s0, 55) ^ either ^ (either << 14_u32);
             self.s1[pair] = rotate(either, 36);
-            either ^ (rotate(both, 1) | rotate(both, 2))
-        });
+            *output = either ^ (rotate(both, 1) | rotate(both, 2));
+        }
         bytemuck::cast(outputs)
     }
 }

@@ -65,9 +65,10 @@ pub fn backward(output: &Tensor, upstream: &Tensor, lanes: Lanes) -> Result<Tens
 fn dot<F: Float>(a: &[F], b: &[F]) -> f64 {
     let product = |(a, b): (&F, &F)| a.widen() * b.widen();
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    let sums = a.iter().zip(b).fold([0.0; 4], |sums, (a, b)| {
-        std::array::from_fn(|i| sums[i] + product((&a[i], &b[i])))
-    });
+    let sums = a
+        .iter()
+        .zip(b)
+        .fold([0.0; 4], |sums, (a, b)| std::array::from_fn(|i| sums[i] + product((&a[i], &b[i]))));
     sums.into_iter().chain(a_rest.iter().zip(b_rest).map(product)).sum()
 }
 

@@ -35,7 +35,8 @@ impl Workspace {
             if held > 0 {
                 output.extend_from_slice(bytemuck::cast_slice(&self.terms));
             }
-            sums += if is_tame { self.tame_terms(block, shift) } else { self.any_terms(block, shift) };
+            sums +=
+                if is_tame { self.tame_terms(block, shift) } else { self.any_terms(block, shift) };
             held = block.len();
         }
         // −∞ adds nothing to the sum.

@@ -34,7 +34,7 @@ impl Lower for DropoutOp {
         graph.mask = Some(factors);
 
         let full_sized = self.mask.mask.size() == graph.signature(input).size();
-        let mask_wins = full_sized && unevenness(graph, factors)? < unevenness(graph, input)?;
+        let mask_wins = full_sized && is_spread_better(graph, factors, input)?;
         let storage = graph.allocate_like(site.name, if mask_wins { factors } else { input });
         let product =
             graph.map("Multiply", storage, [input, factors], |[cell, factor]| cell * factor);
@@ -69,9 +69,12 @@ fn draw(graph: &mut Graph, op: &DropoutOp) -> View {
 }
 
 /// PopLibs prefers the lighter heaviest tile, then more tiles, then fewer regions.
-fn unevenness(graph: &Graph, view: View) -> Result<(u64, Reverse<usize>, usize)> {
-    let layout = graph.tiles(view)?;
-    let tiles = layout.words::<u16>()?;
-    let occupancy = Occupancy::new(graph.target.tile_count(), tiles.iter().copied());
-    Ok((occupancy.heaviest(), Reverse(occupancy.tiles_used()), tiles.iter().dedup().count()))
+fn is_spread_better(graph: &Graph, view: View, than: View) -> Result<bool> {
+    let unevenness = |tiles: &[u16]| {
+        let occupancy = Occupancy::new(graph.target.tile_count(), tiles.iter().copied());
+        (occupancy.heaviest(), Reverse(occupancy.tiles_used()), tiles.iter().dedup().count())
+    };
+    let (layout, other) = (graph.tiles(view)?, graph.tiles(than)?);
+    let (layout, other) = (layout.words::<u16>()?, other.words::<u16>()?);
+    Ok(layout != other && unevenness(&layout) < unevenness(&other))
 }

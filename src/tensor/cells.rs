@@ -66,7 +66,9 @@ impl Cells<'_> {
                 (Words::W8(words), DType::Float64, 1) => {
                     convert(run, &words[start..], f64::from_bits)
                 }
-                (Words::W4(words), DType::Int32, 1) => convert(run, &words[start..], |word| (word as i32).into()),
+                (Words::W4(words), DType::Int32, 1) => {
+                    convert(run, &words[start..], |word| (word as i32).into())
+                }
                 (Words::W2(words), DType::Uint16, 1) => convert(run, &words[start..], f64::from),
                 _ => (0..len).for_each(|i| run[i] = self.number(start + i * stride)),
             }

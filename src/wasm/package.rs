@@ -10,17 +10,14 @@ use crate::scene::{Run, json, run};
 
 #[wasm_bindgen]
 impl TensorHandle {
-    
     pub fn pad(&self, options: &str) -> Result<Self> {
         self.0.apply(&Step::Pad(read_options(options)?)).map(Self)
     }
 
-    
     pub fn slice(&self, options: &str) -> Result<Self> {
         self.0.apply(&Step::Slice(read_options(options)?)).map(Self)
     }
 
-    
     pub fn subsample(&self, options: &str) -> Result<Self> {
         self.0.apply(&Step::Subsample(read_options(options)?)).map(Self)
     }
@@ -30,16 +27,13 @@ impl TensorHandle {
         self.0.apply(&Step::OneHot(read_options(options)?)).map(Self)
     }
 
-    
     pub fn dropout(&self, options: &str) -> Result<Self> {
         self.0.apply(&Step::Dropout(read_options(options)?)).map(Self)
     }
 
-    
     pub fn softmax(&self, options: &str) -> Result<Self> {
         self.0.apply(&Step::Softmax(read_options(options)?)).map(Self)
     }
-
 }
 
 /// Building a tree takes longer than a small operator does, so it is left for options that are

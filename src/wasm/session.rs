@@ -198,6 +198,11 @@ impl TensorHandle {
     pub fn from_text(text: &str) -> Result<Self> {
         formats::from_text(text)?.build().map(Self)
     }
+
+    /// None if it is too large to edit as text.
+    pub fn text(&self) -> Option<String> {
+        formats::to_text(&self.0).ok()
+    }
 }
 
 /// A scene as a program. It needs no session, since the scene may be one that is refused.

@@ -14,7 +14,7 @@ import { sessionFor } from "./sessions.js";
 
 const UNTOUCHED: Attempt = { draw: 0, checked: [], isRevealed: false };
 
-export async function renderExercise(request: FrameRequest, task: Task): Promise<Frame> {
+export function renderExercise(request: FrameRequest, task: Task): Frame {
   const { chain, notices } = refit(request);
   const { attempt = UNTOUCHED } = request;
   // A fresh seed would set another problem at each visit.
@@ -30,7 +30,7 @@ export async function renderExercise(request: FrameRequest, task: Task): Promise
     sessionFor(set).question(task);
   } catch (error) {
     excused(error, "This cannot be an exercise");
-    return { ...(await render({ ...request, chain })), notices };
+    return { ...render({ ...request, chain }), notices };
   }
   let drawn: Partial<Scene> = { steps };
   try {
@@ -54,7 +54,7 @@ export async function renderExercise(request: FrameRequest, task: Task): Promise
     question: session.question(task),
     verdicts: session.mark(task, attempt.checked),
   };
-  const frame = await (attempt.isRevealed ? render(problem) : conceal(session, problem, exercise));
+  const frame = attempt.isRevealed ? render(problem) : conceal(session, problem, exercise);
   return { ...frame, chain, notices, exercise, inputText: undefined, upstreamText: undefined };
 }
 
@@ -72,11 +72,11 @@ function plainView(view: View, { ask }: Task): View {
   };
 }
 
-async function conceal(
+function conceal(
   session: Session,
   request: FrameRequest,
   { task, question, verdicts }: Exercise,
-): Promise<Frame> {
+): Frame {
   const { chain, room } = request;
   const { given, blank } = question;
   const whole = session.overview();
@@ -107,6 +107,6 @@ async function conceal(
     overview,
     hasPhotos: false,
     trace,
-    stage: { ...stage, pictures: await picturesOf(session, placed, { view, overview, blank }) },
+    stage: { ...stage, pictures: picturesOf(session, placed, { view, overview, blank }) },
   };
 }

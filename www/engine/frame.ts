@@ -65,7 +65,8 @@ export interface Picture extends Placed {
   /** Whether an exercise hides its cells. */
   isBlank?: boolean;
   cells?: Cell[];
-  /** A heat map, as a data URL. */
+  /** A heat map, and the same as a data URL. */
+  pixels?: ImageData;
   image?: string;
 }
 

@@ -10,6 +10,12 @@ export class LatestWins {
   #next: Job | undefined;
   #running: { controller: AbortController; since: number } | undefined;
   #impatience: ReturnType<typeof setTimeout> | undefined;
+  readonly #ended: (() => void) | undefined;
+
+  /** `ended` is called after each job, once `isBusy` tells whether another follows. */
+  constructor(ended?: () => void) {
+    this.#ended = ended;
+  }
 
   get isBusy(): boolean {
     return this.#running !== undefined;
@@ -39,6 +45,7 @@ export class LatestWins {
       clearTimeout(this.#impatience);
       this.#running = this.#impatience = undefined;
       void this.#drain();
+      this.#ended?.();
     }
   }
 }

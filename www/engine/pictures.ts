@@ -7,9 +7,8 @@ import { blocksOf, matrixOf } from "../figure/grid.js";
 import { paletteFor, toRgba } from "../figure/palette.js";
 import { type Overview, type TensorInfo, type Window, range } from "../scene/scene.js";
 import type { View } from "../scene/view.js";
+import { toBitmapUrl } from "./bitmap.js";
 import type { Picture } from "./frame.js";
-
-declare const FileReaderSync: new () => { readAsDataURL(blob: Blob): string };
 
 interface Manner {
   view: View;
@@ -19,13 +18,12 @@ interface Manner {
   blank?: TensorInfo[];
 }
 
-/** It is done with the session before it first waits, since another request may then free that. */
 export function picturesOf(
   session: Session,
   placed: Placed[],
   { view, overview, isPhoto = false, blank }: Manner,
-): Promise<Picture[]> {
-  const pictures = placed.map(async (one): Promise<Picture> => {
+): Picture[] {
+  return placed.map((one): Picture => {
     const picture = { ...one, isPhoto, axisNames: axisNames(one.info, view, overview) };
     if (blank?.includes(one.info)) return { ...picture, isBlank: true };
     const window = { ...windowOf(one.info, view), ranges: one.grid.ranges, alone: !!blank };
@@ -33,9 +31,8 @@ export function picturesOf(
     const { cells, pixels } = isPhoto
       ? photo(session, one, window, channels)
       : paint(session, one, window);
-    return { ...picture, cells, image: pixels && (await encode(pixels)) };
+    return { ...picture, cells, pixels, image: pixels && toBitmapUrl(pixels) };
   });
-  return Promise.all(pictures);
 }
 
 export function windowOf(
@@ -51,7 +48,7 @@ export function windowOf(
   };
 }
 
-type Drawn = Pick<Picture, "cells"> & { pixels?: ImageData };
+type Drawn = Pick<Picture, "cells" | "pixels">;
 
 function axisNames({ subject, shape }: TensorInfo, view: View, overview: Overview): string[] {
   if (subject.role === "parameters") return [];
@@ -87,10 +84,4 @@ function photo(session: Session, { grid }: Placed, window: Window, channels: num
   const whole: Window = { ...window, ranges: [...window.ranges, [0, channels]] };
   // Twice the pixels, for sharp screens and exports.
   return { pixels: session.photo(whole, Math.ceil(2 * width), Math.ceil(2 * height)) };
-}
-
-async function encode(pixels: ImageData): Promise<string> {
-  const canvas = new OffscreenCanvas(pixels.width, pixels.height);
-  canvas.getContext("2d", { willReadFrequently: true })?.putImageData(pixels, 0, 0);
-  return new FileReaderSync().readAsDataURL(await canvas.convertToBlob());
 }

@@ -5,13 +5,12 @@ import { LatestWins } from "./latest.js";
 
 /** A question for the worker that is asked again whenever what it depends on changes. */
 export class Query<T> {
-  readonly #jobs = new LatestWins();
-  readonly #redraw: () => void;
+  readonly #jobs: LatestWins;
   #depends: unknown[] | undefined;
   #outcome: Outcome<T> | undefined;
 
   constructor(redraw: () => void) {
-    this.#redraw = redraw;
+    this.#jobs = new LatestWins(redraw);
   }
 
   get isBusy(): boolean {
@@ -24,7 +23,6 @@ export class Query<T> {
       this.#depends = depends;
       this.#jobs.submit(async (signal) => {
         this.#outcome = (await ask(question, signal)) ?? this.#outcome;
-        setTimeout(this.#redraw);
       });
     }
     return this.#outcome;

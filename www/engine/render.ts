@@ -7,9 +7,9 @@ import { focusOn } from "./focus.js";
 import type { Frame, FrameRequest } from "./frame.js";
 import { picturesOf, windowOf, withoutChannels } from "./pictures.js";
 import { refit } from "./refit.js";
-import { sessionFor } from "./sessions.js";
+import { inputTextFor, sessionFor } from "./sessions.js";
 
-export async function render(request: FrameRequest): Promise<Frame> {
+export function render(request: FrameRequest): Frame {
   const { chain: fitted, notices, setAside = request.view.setAside } = refit(request);
   const session = sessionFor({ ...request, chain: fitted });
   const overview = session.overview();
@@ -56,7 +56,7 @@ export async function render(request: FrameRequest): Promise<Frame> {
       steps.length && !hiddenParts(view).includes("compare")
         ? session.dissenters(view.step)
         : undefined,
-    inputText: session.text("x"),
+    inputText: inputTextFor(request),
     upstreamText: session.text(steps.length ? "dy" : "dx"),
   };
   return {
@@ -68,7 +68,7 @@ export async function render(request: FrameRequest): Promise<Frame> {
     overview: { ...overview, tensors },
     hasPhotos,
     trace,
-    stage: { ...stage, pictures: await pictures },
+    stage: { ...stage, pictures },
   };
 }
 

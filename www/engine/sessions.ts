@@ -54,6 +54,15 @@ export function inputFor({ client, input, bulk }: Subject): TensorHandle {
   });
 }
 
+const texts = new WeakMap<TensorHandle, string | undefined>();
+
+/** The input as editable text, which is written once for all edits that leave it alone. */
+export function inputTextFor(subject: Subject): string | undefined {
+  const input = inputFor(subject);
+  if (!texts.has(input)) texts.set(input, input.text());
+  return texts.get(input);
+}
+
 export function sessionFor(subject: Subject): Session {
   const [tensor, json] = [inputFor(subject), stringify(subject.chain)];
   return heldFor(subject.client).runs.get(json, () => new Session(json, tensor));

@@ -1,7 +1,7 @@
 // Figures as files for slides.
 
 import { render, svg } from "lit";
-import type { Frame } from "../engine/frame.js";
+import type { Frame, Picture } from "../engine/frame.js";
 import { comparisonFigure } from "./excerpt.js";
 import { type Figure, type Look, drawn, flow, padded, paragraphs, stack } from "./figure.js";
 import { intermediateFigure } from "./intermediate.js";
@@ -38,8 +38,9 @@ export function compose(frame: Frame, chosen: Export[], lights: Lights, look: Lo
   const info = (name: string) => overview.tensors.find((tensor) => tensor.name === name);
 
   const panels: Figure[] = [];
+  const portable = { ...frame, stage: { ...stage, pictures: stage.pictures.map(withPng) } };
   if (chosen.includes("tensors"))
-    panels.push(stageFigure(frame, lights, Math.max(stage.width, 420), look));
+    panels.push(stageFigure(portable, lights, Math.max(stage.width, 420), look));
   const onTiles = tiles && info(tiles.tensor);
   if (chosen.includes("tiles") && onTiles) {
     const figure = tilesFigure(
@@ -84,6 +85,15 @@ export function compose(frame: Frame, chosen: Export[], lights: Lights, look: Lo
     ...whole,
     body: svg`<rect width="100%" height="100%" fill=${look.paper} />${whole.body}`,
   };
+}
+
+/** Not every SVG program reads the bitmaps that the page uses. */
+function withPng(picture: Picture): Picture {
+  if (!picture.pixels) return picture;
+  const { width, height } = picture.pixels;
+  const canvas = Object.assign(document.createElement("canvas"), { width, height });
+  canvas.getContext("2d", { willReadFrequently: true })?.putImageData(picture.pixels, 0, 0);
+  return { ...picture, image: canvas.toDataURL() };
 }
 
 export function toSvg(figure: Figure): string {

@@ -2,6 +2,7 @@
 // the exports draw the very same ones; the page finds what was pointed at by `data-` attributes.
 
 import { type SVGTemplateResult, type TemplateResult, html, svg } from "lit";
+import { guard } from "lit/directives/guard.js";
 import { FONT, wrapText } from "./text.js";
 
 export interface Figure {
@@ -36,6 +37,10 @@ export function readLook(element: Element, type: number): Look {
     type,
   };
 }
+
+/** Draws a figure, and leaves it be until the look or one of `depends` changes. */
+export const kept = (depends: unknown[], look: Look, draw: () => unknown): unknown =>
+  guard([...depends, JSON.stringify(look)], draw);
 
 export function drawn(
   { width, height, body }: Figure,

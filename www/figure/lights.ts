@@ -17,6 +17,11 @@ export class Lights {
     this.trace = trace;
   }
 
+  /** What a figure that shows these lights depends on. */
+  get identity(): unknown[] {
+    return [this.cell, this.tile, this.trace];
+  }
+
   of(tensor: string): Lit | undefined {
     return this.trace?.lit.find((lit) => lit.tensor === tensor);
   }

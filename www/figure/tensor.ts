@@ -1,12 +1,11 @@
 // One tensor of the stage: its title, its cells or heat map, and what is lit in it.
 
 import { type SVGTemplateResult, nothing, svg } from "lit";
-import { guard } from "lit/directives/guard.js";
 import type { Picture } from "../engine/frame.js";
 import { type Cell, type Colouring, range, same, sizeOf } from "../scene/scene.js";
 import { TITLE_HEIGHT } from "./arrange.js";
 import { MARK_NAMES, face, ring } from "./cell.js";
-import { type Look, label } from "./figure.js";
+import { type Look, kept, label } from "./figure.js";
 import {
   type Box,
   type Grid,
@@ -69,7 +68,7 @@ export function tensorFigure(
       selected,
     );
   return svg`<g transform="translate(${picture.x} ${picture.y})" data-picture=${info.name}>
-    ${guard([picture, JSON.stringify(look)], () => svg`${title(picture, look)}${rulers(grid, picture.axisNames, look)}`)}
+    ${kept([picture], look, () => svg`${title(picture, look)}${rulers(grid, picture.axisNames, look)}`)}
     ${
       isEmpty
         ? label(margins(grid).left, 28 * look.type, "no cells", {
@@ -81,7 +80,7 @@ export function tensorFigure(
           : svg`<g role=${cells ? "grid" : "application"} tabindex="0" data-grid=${info.name}
             aria-label="${info.name}, ${info.caption}${cells ? "" : ", heat map"}"
             aria-activedescendant=${isDrawn ? cellId(info.name, selected) : nothing}>
-            ${guard([picture, JSON.stringify(look)], () => (cells ? cellRows(picture, cells, colouring, look) : heatMap(picture, look)))}</g>`
+            ${kept([picture], look, () => (cells ? cellRows(picture, cells, colouring, look) : heatMap(picture, look)))}</g>`
     }
     ${info.core && !isEmpty ? core(info.core, grid, look) : nothing}
     ${litBoxes(picture, lights, selected)

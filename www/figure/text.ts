@@ -5,7 +5,7 @@ export const FONT = '"Helvetica Neue", Helvetica, Arial, "Liberation Sans", sans
 /** A slight overestimate for digits and lower case. */
 export const textWidth = (text: string, size: number): number => text.length * size * 0.53;
 
-export const grouped = (count: number): string => count.toLocaleString("en");
+export const grouped: (count: number) => string = new Intl.NumberFormat("en").format;
 
 export const counted = (count: number, noun: string): string =>
   `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;

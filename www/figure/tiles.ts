@@ -1,10 +1,9 @@
 // The grid of tiles: a toy's tiles with the cells that they hold, or a chip coloured by bytes.
 
 import { nothing, svg } from "lit";
-import { guard } from "lit/directives/guard.js";
 import { type HeldCell, type TileReport, clamp, range } from "../scene/scene.js";
 import { looseCell, ring } from "./cell.js";
-import { type Figure, type Look, flow, label, moved, padded, stack } from "./figure.js";
+import { type Figure, type Look, flow, kept, label, moved, padded, stack } from "./figure.js";
 import { LEGIBLE } from "./fit.js";
 import type { Box } from "./grid.js";
 import { ramp } from "./legend.js";
@@ -127,8 +126,9 @@ function chip(report: TileReport, lit: number[], width: number, look: Look): Fig
       )
       .join("");
   const shadeOf = (held: number): number => Math.ceil((held / heaviestBytes) * SHADES);
-  const tiles = guard(
-    [report, width, JSON.stringify(look)],
+  const tiles = kept(
+    [report, width],
+    look,
     () => svg`
     <path d=${path((held) => held === 0)} fill="none" stroke=${look.muted} stroke-width="0.6" />
     ${range(SHADES).map((i) => svg`<path d=${path((held) => shadeOf(held) === i + 1)} fill=${PALETTES.bytes(Math.round(((i + 1) / SHADES) * LAST_PAINT)).fill} />`)}

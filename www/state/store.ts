@@ -47,6 +47,8 @@ interface Pending {
   opening?: { text: string; done?(): void };
 }
 
+const SLOW_MS = 500;
+
 export const FIRST_SCENE: Scene = { version: 1, ...OPERATORS.pad.example };
 
 export class Store {
@@ -56,14 +58,17 @@ export class Store {
   problem: Problem | undefined;
   unopened: Unopened | undefined;
   notices: string[] = [];
+  /** Whether the work in hand has gone on long enough to say so. */
+  isSlow = false;
   readonly history = new History();
 
   readonly #client = new Client();
-  readonly #jobs = new LatestWins();
+  readonly #jobs = new LatestWins(() => this.#ended());
   readonly #listener: Listener;
   #valid = FIRST_SCENE;
   #room: Omit<Room, "type"> = { width: 640, height: 480 };
   #wantsEveryPanel = false;
+  #slowness: ReturnType<typeof setTimeout> | undefined;
   #pending: Pending = {};
   /** The field being typed in, and the scene as typed, before anything was refitted. */
   #typing: { group: string; scene: Scene } | undefined;
@@ -191,10 +196,19 @@ export class Store {
   }
 
   #refresh(supersedes = false): void {
-    this.#jobs.submit(
-      (signal) => this.#draw(signal).finally(() => setTimeout(() => this.redraw())),
-      supersedes,
-    );
+    this.#jobs.submit((signal) => this.#draw(signal), supersedes);
+    this.#slowness ??= setTimeout(() => {
+      this.isSlow = true;
+      this.redraw();
+    }, SLOW_MS);
+    this.redraw();
+  }
+
+  #ended(): void {
+    if (!this.isBusy) {
+      clearTimeout(this.#slowness);
+      [this.#slowness, this.isSlow] = [undefined, false];
+    }
     this.redraw();
   }
 
@@ -262,7 +276,6 @@ export class Store {
     this.notices = [...new Set([...this.notices, ...frame.notices])];
     const { cause } = this.#pending;
     this.#pending = {};
-    this.redraw();
     if (cause) this.#listener.settled(this.scene, cause);
   }
 }

@@ -3,7 +3,7 @@
 import { type TemplateResult, html, nothing } from "lit";
 import type { Picture } from "../engine/frame.js";
 import type { ExerciseView } from "../exercise/exercise.js";
-import { drawn } from "../figure/figure.js";
+import { type Figure, drawn, kept } from "../figure/figure.js";
 import { stageFigure } from "../figure/stage.js";
 import { choices, reason } from "../forms/form.js";
 import type { CellRef, Colouring } from "../scene/scene.js";
@@ -38,7 +38,11 @@ export class Stage {
       store.shows("backward") && frame?.overview.missingGradient,
     ].filter(Boolean);
     const wheel = { handleEvent: (event: WheelEvent) => this.zoom.wheel(event), passive: false };
-    const figure = frame && stageFigure(frame, pointer.lights, width, look);
+    const { lights } = pointer;
+    const figure = frame && ((): Figure => stageFigure(frame, lights, width, look));
+    const tensors = kept([frame, width, ...lights.identity], look, () =>
+      figure ? drawn(figure(), "Tensors", "group") : nothing,
+    );
     return html`<div class="middle">
       ${exercise?.question() ?? this.#toolbar(context)}
       ${this.#goToError ? reason(this.#goToError) : nothing}
@@ -50,7 +54,7 @@ export class Stage {
         @dblclick=${(event: MouseEvent) => this.#edit(pointer.target(event), event)}
       >
         <div class="canvas">
-          ${figure ? drawn(figure, "Tensors", "group") : nothing}${this.editor.render()}${exercise?.blanks(figure?.width ?? 0)}
+          ${tensors}${this.editor.render()}${exercise?.blanks(figure?.().width ?? 0)}
         </div>
       </div>
       ${hints.length ? html`<p class="hint centred">${hints.join(" ")}</p>` : nothing}

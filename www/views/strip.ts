@@ -61,13 +61,13 @@ export function messages(context: Context): TemplateResult {
   const notice = html`<p class="message">
     ${store.notices.join(" ")}${iconButton("×", "Dismiss", dismiss)}
   </p>`;
-  const busy = html`<p class="message busy">
+  const busy = html`<p class="message">
     Working… <button @click=${() => store.cancel()}>Cancel</button>
   </p>`;
   return html`<div class="messages">
     ${unopened(context)}
     <div role="status">${store.notices.length ? notice : nothing}</div>
-    ${store.isBusy ? busy : nothing}
+    ${store.isSlow ? busy : nothing}
   </div>`;
 }
 

@@ -1,5 +1,5 @@
 import { html, nothing } from "lit";
-import { drawn } from "../figure/figure.js";
+import { drawn, kept } from "../figure/figure.js";
 import { paletteFor } from "../figure/palette.js";
 import { tileColumns, tileSummary, tilesFigure } from "../figure/tiles.js";
 import { type Control, select } from "../forms/form.js";
@@ -28,12 +28,10 @@ export function tilesPanel({ store, form, pointer, look }: Context, width: numbe
       selection && "tile" in selection ? clamp(selection.tile + by, 0, report.bytes.length - 1) : 0;
     pointer.pin({ tile });
   };
-  const figure = tilesFigure(
-    report,
-    paletteFor(frame.view.colouring, info.scale),
-    pointer.lights,
-    width,
-    look,
+  const [{ lights }, palette] = [pointer, paletteFor(frame.view.colouring, info.scale)];
+  // Most edits leave the input's tiles as they were.
+  const figure = kept([JSON.stringify(report), palette, width, ...lights.identity], look, () =>
+    drawn(tilesFigure(report, palette, lights, width, look), `Tiles of ${report.tensor}`, "img"),
   );
   return html` ${form.row(
       "tiles of",
@@ -49,7 +47,7 @@ export function tilesPanel({ store, form, pointer, look }: Context, width: numbe
       aria-label="Tile grid. Arrow keys choose a tile."
       @keydown=${keydown}
     >
-      ${drawn(figure, `Tiles of ${report.tensor}`, "img")}
+      ${figure}
     </div>
     <p class="statistics">${tileSummary(report)}</p>
     ${report.warning ? html`<p class="error" role="status">${report.warning}</p>` : nothing}
