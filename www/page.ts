@@ -1,10 +1,10 @@
 // The full page: a playground with menus, whose scene lives in the address bar.
 
 import { html, unsafeCSS } from "lit";
+import { askMenu } from "./exercise/ask-menu.js";
 import { type Control, checkbox, select } from "./forms/form.js";
 import { Address } from "./page/address.js";
 import { Dialogs } from "./page/dialogs.js";
-import { askMenu } from "./page/lessons/editor.js";
 import { readOnlyTensor } from "./page/sources.js";
 import { Playground } from "./playground.js";
 import type { Scene } from "./scene/scene.js";

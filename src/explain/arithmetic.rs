@@ -131,7 +131,7 @@ impl Explainer {
                     self.with_name(Subject::Value(k + 1))?,
                 );
                 let x = self.with_name(Subject::Value(k))?;
-                let readers = op.operator().readers(&own.only(index));
+                let readers = op.readers(&own.only(index));
                 let working = match op {
                     Op::Dropout(op) => self.masked(k + 1, op, &dy, index)?,
                     Op::Softmax(op) => {
@@ -156,7 +156,7 @@ impl Explainer {
             ));
         } else if let Some(op) = self.producer(k).filter(|_| self.exists(Subject::Gradient(k - 1)))
         {
-            let sources = op.operator().sources(&own.only(index));
+            let sources = op.sources(&own.only(index));
             lines.push(match sources.is_empty() {
                 true => "It falls on constant padding, and goes no further".into(),
                 false => format!(

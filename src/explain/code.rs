@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::error::{At, Result};
 use crate::lowering::level_name;
-use crate::ops::Step;
+use crate::ops::{Operator, Step};
 use crate::rules::{DEFAULT_OPSET, Rules, default::object, onnx::array_type, python};
 use crate::scene::{Scene, Upstream, UpstreamPick, run};
 use crate::tensor::{Scalar, Signature, Tensor};
@@ -102,7 +102,7 @@ impl Chain {
             chain.lines.push(format!("{} = {call}{remark}", level_name(k + 1, count)));
             chain.has_gradient &= verdict.is_ok() && !matches!(step, Step::OneHot(_));
             if let Ok(op) = verdict.or_else(|_| scene.rules.resolve(step, at)) {
-                input = op.operator().output().clone();
+                input = op.output().clone();
             }
         }
         Ok(chain)

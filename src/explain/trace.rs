@@ -94,10 +94,10 @@ impl Explainer {
         let (before, after) = self.run.ops().split_at(k);
         let mut regions = vec![start];
         for op in before.iter().rev() {
-            regions.insert(0, op.operator().sources(&regions[0]));
+            regions.insert(0, op.sources(&regions[0]));
         }
         for op in after {
-            regions.push(op.operator().readers(&regions[regions.len() - 1]));
+            regions.push(op.readers(&regions[regions.len() - 1]));
         }
         regions
     }

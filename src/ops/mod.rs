@@ -82,16 +82,42 @@ impl Op {
             _ => None,
         }
     }
+}
 
-    pub fn operator(&self) -> &dyn Operator {
-        match self {
-            Self::Pad(op) => &op.indexed,
-            Self::Slice(op) => &op.indexed,
-            Self::Subsample(op) => &op.indexed,
-            Self::OneHot(op) => op,
-            Self::Dropout(op) => op,
-            Self::Softmax(op) => op,
+/// Calls a method of whichever operator it is. A trait object would bring every method into every
+/// wasm module, used or not.
+macro_rules! delegate {
+    ($op:expr, $($call:tt)+) => {
+        match $op {
+            Op::Pad(PadOp { indexed, .. })
+            | Op::Slice(SliceOp { indexed })
+            | Op::Subsample(SubsampleOp { indexed }) => indexed.$($call)+,
+            Op::OneHot(op) => op.$($call)+,
+            Op::Dropout(op) => op.$($call)+,
+            Op::Softmax(op) => op.$($call)+,
         }
+    };
+}
+
+impl Operator for Op {
+    fn output(&self) -> &Signature {
+        delegate!(self, output())
+    }
+
+    fn forward(&self, input: &Tensor) -> Result<Tensor> {
+        delegate!(self, forward(input))
+    }
+
+    fn backward(&self, input: &Tensor, output: &Tensor, upstream: &Tensor) -> Result<Tensor> {
+        delegate!(self, backward(input, output, upstream))
+    }
+
+    fn sources(&self, output_cells: &Region) -> Region {
+        delegate!(self, sources(output_cells))
+    }
+
+    fn readers(&self, input_cells: &Region) -> Region {
+        delegate!(self, readers(input_cells))
     }
 }
 

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use self::python::{Call, Pasted};
 use crate::error::{Result, refuse};
-use crate::ops::{Op, Step};
+use crate::ops::{Op, Operator, Step};
 use crate::tensor::{Signature, Tensor, Whole};
 use crate::tiles::Target;
 
@@ -130,7 +130,7 @@ impl Rules {
 
     pub(crate) fn forward(self, op: &Op, input: &Tensor) -> Result<Tensor> {
         self.check_cells(op, input)?;
-        op.operator().forward(input)
+        op.forward(input)
     }
 
     pub(crate) fn check_cells(self, op: &Op, input: &Tensor) -> Result<()> {

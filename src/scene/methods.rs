@@ -1,7 +1,7 @@
 //! Single operators as methods of [`Tensor`], under the default rules and target.
 
 use crate::error::Result;
-use crate::ops::{Dropout, OneHot, Pad, Slice, Softmax, Step, Subsample};
+use crate::ops::{Dropout, OneHot, Operator, Pad, Slice, Softmax, Step, Subsample};
 use crate::rules::{DEFAULT_OPSET, Rules, Setting};
 use crate::tensor::Tensor;
 use crate::tiles::Target;
@@ -40,6 +40,6 @@ impl Tensor {
     pub(crate) fn apply(&self, step: &Step) -> Result<Self> {
         let (input, target) = (&self.signature(), &Target::default());
         let op = Rules::Default.resolve(step, Setting { input, opset: DEFAULT_OPSET, target })?;
-        op.operator().forward(self)
+        op.forward(self)
     }
 }

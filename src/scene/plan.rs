@@ -3,7 +3,7 @@
 use super::Scene;
 use crate::error::{At, Result, refuse};
 use crate::limits::{MAX_SCENE_BYTES, MAX_STEPS};
-use crate::ops::Op;
+use crate::ops::{Op, Operator};
 use crate::tensor::Signature;
 
 pub struct Plan {
@@ -26,7 +26,7 @@ impl Plan {
         for (i, step) in scene.steps.iter().enumerate() {
             let path = format!("steps[{i}]");
             let op = scene.rules.resolve(step, scene.setting(&current)).at(&path)?;
-            current = op.operator().output().clone();
+            current = op.output().clone();
             plan.bytes += current.bytes();
             check_budget(plan.bytes).at(&path)?;
             plan.ops.push(op);

@@ -8,7 +8,7 @@ use super::Scene;
 use super::plan::{Plan, check_budget};
 use crate::error::{At, Result, refuse};
 use crate::lowering::{Aspect, Evaluator, Program, View};
-use crate::ops::{Op, Step};
+use crate::ops::{Op, Operator, Step};
 use crate::tensor::{DType, Seed, Signature, Tensor};
 
 /// A scene's results. Level `k` is the tensor after `k` steps, so level 0 is the input.
@@ -158,9 +158,7 @@ impl Run {
         )?;
         let Level { value, backward, .. } = &self.levels[k];
         self.cached(backward, || match self.ops.get(k) {
-            Some(op) => {
-                op.operator().backward(value, &self.levels[k + 1].value, &self.backward(k + 1)?)
-            }
+            Some(op) => op.backward(value, &self.levels[k + 1].value, &self.backward(k + 1)?),
             None => self.scene.upstream.build(value, self.ops.last()).at("upstream"),
         })
     }

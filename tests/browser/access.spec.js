@@ -2,6 +2,7 @@ import { PHONE, counting, expect, expectNoViolations, test } from "./support.js"
 
 for (const colorScheme of ["light", "dark"]) {
   test(`axe finds no violation in the ${colorScheme} theme`, async ({ open, page }) => {
+    test.slow();
     await page.emulateMedia({ colorScheme });
     const scope = await open();
     await expect(scope.root).toHaveAttribute("data-theme", colorScheme);

@@ -170,7 +170,7 @@ test("a model lists its nodes, asks for what is open, and opens one", async ({ o
   await expect(dialog.getByRole("alert")).toContainText("cannot be negative");
   await scope.field("shape of h").fill("1, 2, 2");
   await scope.press("Use for h");
-  await expect(dialog.getByRole("img", { name: /Differs in .*PyTorch/ })).toBeVisible();
+  await expect(dialog).toContainText(/≠ Differs in .*PyTorch/);
   await scope.press("Open classify");
   await expect(scope.field("opset")).toHaveValue("11");
   await scope.cell("y", 0, 0, 0).click();

@@ -11,7 +11,6 @@ import {
 
 const folder = new URL("../../www/course/", import.meta.url);
 const COURSE = readdirSync(folder)
-  .filter((file) => file.endsWith(".json"))
   .map((file) => JSON.parse(readFileSync(new URL(file, folder))));
 
 const strided = (stride) => ({

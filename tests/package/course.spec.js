@@ -150,9 +150,7 @@ const toNumber = (text) => Number(text.replace("−", "-"));
 const writtenLike = (text, value) =>
   String(Number(value?.toFixed(text?.split(".")[1]?.length ?? 0))).replace("-", "−");
 
-for (const file of readdirSync(new URL("www/course/", root)).filter((name) =>
-  name.endsWith(".json"),
-)) {
+for (const file of readdirSync(new URL("www/course/", root))) {
   const name = file.slice("01-".length, -".json".length);
   test(`the numbers in ${name} are the kernels'`, () => {
     const { pages } = JSON.parse(readFileSync(new URL(`www/course/${file}`, root), "utf8"));

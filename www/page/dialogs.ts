@@ -3,7 +3,7 @@
 import { type LitElement, type TemplateResult, html, nothing } from "lit";
 import { ref } from "lit/directives/ref.js";
 import { until } from "lit/directives/until.js";
-import type { Control } from "../forms/form.js";
+import { type Control, reason } from "../forms/form.js";
 import type { Player } from "../lessons/player.js";
 import { toFragment } from "../scene/link.js";
 import type { Store } from "../state/store.js";
@@ -12,7 +12,7 @@ import { TOO_LARGE } from "./address.js";
 import { copyable } from "../forms/copyable.js";
 import { Embed } from "./embed.js";
 import { FigureExport } from "./export.js";
-import { Lessons } from "./lessons/lessons.js";
+import type { Desk, Lessons } from "./lessons/lessons.js";
 import { Opener } from "./opener.js";
 import { Saver } from "./saver.js";
 
@@ -26,15 +26,17 @@ export class Dialogs {
   readonly #store: Store;
   readonly #embed: Embed;
   readonly #opener: Opener;
-  readonly #lessons: Lessons;
+  readonly #desk: Desk;
   readonly #saver: Saver;
   readonly #export = new FigureExport();
   #open: Name | undefined;
+  /** With the course and the editor, it is fetched when it is first opened. */
+  #lessons: Pick<Lessons, "render"> | undefined;
 
   constructor(store: Store, player: Player, host: LitElement) {
     this.#store = store;
     this.#embed = new Embed(store);
-    this.#lessons = new Lessons({ store, player, host, close: () => this.#show(undefined) });
+    this.#desk = { store, player, host, close: () => this.#show(undefined) };
     this.#saver = new Saver(store);
     this.#opener = new Opener(store, player, (isWanted) =>
       this.#show(isWanted ? "Open" : undefined),
@@ -52,7 +54,7 @@ export class Dialogs {
 
   render(context: Context): TemplateResult {
     const contents = {
-      Lessons: () => this.#lessons.render(),
+      Lessons: () => this.#lessons?.render(),
       Open: () => this.#opener.render(),
       Save: () => this.#saver.render(),
       Share: () => until(this.#share()),
@@ -78,6 +80,16 @@ export class Dialogs {
     if (this.#open === "Open" && name !== "Open") this.#opener.cancel();
     this.#open = name;
     this.#store.wantsEveryPanel = name === "Export";
+    if (name === "Lessons" && !this.#lessons) void this.#fetchLessons();
+  }
+
+  async #fetchLessons(): Promise<void> {
+    this.#lessons = { render: () => html`<p class="hint">Fetching the course…</p>` };
+    this.#lessons = await import("./lessons/lessons.js").then(
+      (fetched) => new fetched.Lessons(this.#desk),
+      () => ({ render: () => reason("the course could not be fetched; reload the page once you are online") }),
+    );
+    this.#store.redraw();
   }
 
   async #share(): Promise<Control> {

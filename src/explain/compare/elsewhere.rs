@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::verdicts::{Contender, Trial};
-use crate::ops::Step;
+use crate::ops::{Operator, Step};
 use crate::rules::{Rules, pytorch::implicit_dim};
 use crate::tensor::{Whole, shape};
 
@@ -43,7 +43,7 @@ pub fn of(trial: &Trial, own: &Contender) -> Option<Elsewhere> {
                 read.pads = pads.into_iter().map(|pair| pair.map(Whole)).collect();
                 let step = Step::Pad(read);
                 let outcome = match Rules::Default.resolve(&step, trial.setting(own.opset)) {
-                    Ok(op) => shape::describe(&op.operator().output().shape),
+                    Ok(op) => shape::describe(&op.output().shape),
                     Err(_) => "refused".into(),
                 };
                 Reading { name: name.into(), meaning: meaning.into(), outcome, step }

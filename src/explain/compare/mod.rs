@@ -17,6 +17,7 @@ pub use self::verdicts::dissenters;
 use self::verdicts::{Contender, Party, Trial};
 use super::{Explainer, Subject, notation::counted};
 use crate::error::{Result, refuse};
+use crate::ops::Operator;
 use crate::rules::Rules;
 use crate::tensor::Tensor;
 
@@ -96,7 +97,7 @@ impl Explainer {
     }
 
     fn shown(&self, trial: &Trial, party: &Party) -> Result<Option<Tensor>> {
-        let is_small = party.op.operator().output().size() <= MAX_SHOWN_CELLS;
+        let is_small = party.op.output().size() <= MAX_SHOWN_CELLS;
         if is_small { trial.result(&party.op) } else { Ok(None) }
     }
 
@@ -119,7 +120,7 @@ impl Explainer {
         differences: Option<Differences>,
         centre: Option<usize>,
     ) -> Result<Group> {
-        let mut caption = party.op.operator().output().to_string();
+        let mut caption = party.op.output().to_string();
         if let Some(count @ 1..) = differences.as_ref().map(|found| found.count as u64) {
             caption += &format!(", {} marked as different", counted(count, "cell"));
         }

@@ -9,7 +9,7 @@ use super::verdicts::{Contender, Trial};
 use crate::error::{Result, refuse};
 use crate::explain::notation::{self, counted, exact, grouped, term};
 use crate::explain::{CellRef, Explainer, Subject};
-use crate::ops::{Op, PadMode, Step};
+use crate::ops::{Op, Operator, PadMode, Step};
 use crate::rules::Rules;
 use crate::tensor::{Tensor, shape};
 
@@ -61,7 +61,7 @@ impl Explainer {
         let (mut lines, mut worst) = (vec![], None);
         let excerpt = match &compared {
             None => {
-                let shapes = [observed.shape(), &op.operator().output().shape].map(shape::describe);
+                let shapes = [observed.shape(), &op.output().shape].map(shape::describe);
                 lines.push(format!(
                     "Its shape is {}, but that of {name} is {}",
                     shapes[0], shapes[1]
@@ -118,7 +118,7 @@ fn differences(
     observed: &Tensor,
     bounds: [f64; 2],
 ) -> Result<Option<(Tensor, Differences)>> {
-    let output = op.operator().output();
+    let output = op.output();
     let long = |shape: &[usize]| shape.iter().copied().filter(|&len| len != 1).collect::<Vec<_>>();
     let fits = long(observed.shape()) == long(&output.shape) || observed.shape() == [output.size()];
     let (true, Some(input)) = (fits, &trial.cells) else { return Ok(None) };
@@ -131,7 +131,7 @@ fn differences(
                 if is_dropped { dropped } else { kept }
             })?
         }
-        _ => op.operator().forward(input)?,
+        _ => op.forward(input)?,
     };
     let found = Differences::within(bounds, &expected, observed)?;
     Ok(Some((expected, found)))

@@ -48,12 +48,11 @@ pub fn names(who: &[Contender]) -> String {
 /// What describes the habit in which these two differ, for them or for any other operator.
 fn habits(a: &Op, b: &Op) -> fn(&Op) -> String {
     match (a, b) {
-        _ if a.operator().output().dtype != b.operator().output().dtype => {
-            |op| format!("integers become {}", op.operator().output().dtype)
+        _ if a.output().dtype != b.output().dtype => {
+            |op| format!("integers become {}", op.output().dtype)
         }
         (Op::Pad(a), Op::Pad(b)) if a.indexed.fill != b.indexed.fill => |op| {
-            let (dtype, fill) =
-                (op.operator().output().dtype, op.indexed().map_or(0, |op| op.fill));
+            let (dtype, fill) = (op.output().dtype, op.indexed().map_or(0, |op| op.fill));
             format!("the pad value ends up as {}", dtype.decode(fill))
         },
         (Op::Softmax(a), Op::Softmax(b)) if a.lanes.len != b.lanes.len => |op| match op {

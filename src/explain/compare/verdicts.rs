@@ -77,7 +77,7 @@ impl Trial {
     }
 
     pub fn result(&self, op: &Op) -> Result<Option<Tensor>> {
-        self.cells.as_ref().map(|cells| op.operator().forward(cells)).transpose()
+        self.cells.as_ref().map(|cells| op.forward(cells)).transpose()
     }
 
     pub fn member(&self, who: &Contender, refusal: Option<&Error>) -> Member {
@@ -111,14 +111,14 @@ impl Trial {
     }
 
     fn agree(&self, a: &Op, b: &Op) -> bool {
-        let output = a.operator().output();
+        let output = a.output();
         let have_equal_results = || match (self.result(a), self.result(b)) {
             (Ok(Some(a)), Ok(Some(b))) => {
                 Differences::exact(&a, &b).is_ok_and(|found| found.count == 0)
             }
             _ => false,
         };
-        output == b.operator().output()
+        output == b.output()
             && (self.are_alike(a, b) || output.size() <= MAX_TRIED_CELLS && have_equal_results())
     }
 

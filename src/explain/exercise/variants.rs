@@ -7,7 +7,7 @@ use super::{Ask, MAX_READ_CELLS, Task};
 use crate::error::{Result, refuse};
 use crate::explain::Explainer;
 use crate::kernels::split_mix;
-use crate::ops::{Pad, Slice, Step};
+use crate::ops::{Operator, Pad, Slice, Step};
 use crate::scene::{Scene, Upstream, UpstreamPick, json, run};
 use crate::tensor::{Bound, DType, Signature, Whole, shape};
 
@@ -18,7 +18,7 @@ const TRIES: u64 = 200;
 pub fn another(set: &Explainer, task: Task, draw: u32) -> Result<Value> {
     let (scene, old) = (set.run.scene(), key(set, task.ask)?);
     let mut dice = Dice { seed: split_mix(draw.into(), 0), rolls: 0 };
-    let mut attempt = || {
+    let mut attempt = || -> Result<_> {
         let drawn = dice.scene(set, task.ask)?;
         let problem = Scene {
             target: scene.target,
@@ -31,7 +31,7 @@ pub fn another(set: &Explainer, task: Task, draw: u32) -> Result<Value> {
         let is_empty = task.ask == Ask::Shape && new.iter().any(|size| size == "0");
         Ok((is_fair && !is_empty && new != old).then_some(drawn))
     };
-    match (0..TRIES).find_map(|_| attempt().unwrap_or_else(|_: crate::Error| None)) {
+    match (0..TRIES).find_map(|_| attempt().unwrap_or(None)) {
         Some(drawn) => Ok(drawn),
         None => refuse!("no other problem like this one was found"),
     }
@@ -78,8 +78,7 @@ impl Dice {
         let mut steps = vec![];
         for step in &scene.steps {
             let step = self.step(step, &current.shape, resizes);
-            current =
-                scene.rules.resolve(&step, scene.setting(&current))?.operator().output().clone();
+            current = scene.rules.resolve(&step, scene.setting(&current))?.output().clone();
             steps.push(step);
         }
         Ok(

@@ -3,14 +3,15 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { stringify } from "../../../package/json.js";
+import { askMenu } from "../../exercise/ask-menu.js";
 import { counted, grouped } from "../../figure/text.js";
 import { type Control, iconButton, reason, select } from "../../forms/form.js";
 import { type Lesson, MAX_PAGES, type Page, readPage, titleOf } from "../../lessons/lesson.js";
 import { controlNames } from "../../lessons/spotlight.js";
 import { withView } from "../../scene/edits.js";
 import { operatorOf } from "../../scene/operators.js";
-import { type Ask, type Scene, range, sizeOf } from "../../scene/scene.js";
-import { ASKS, MAX_DECIMALS, type View, readView } from "../../scene/view.js";
+import { type Scene, range, sizeOf } from "../../scene/scene.js";
+import { MAX_DECIMALS, type View, readView } from "../../scene/view.js";
 import { recall, remember } from "../../state/storage.js";
 import { Draft } from "./draft.js";
 import { HandOut } from "./hand-out.js";
@@ -20,15 +21,6 @@ import type { Desk } from "./lessons.js";
 const MAX_WRITTEN_CELLS = 1 << 18;
 /** Where the caption for the next page is kept. */
 const CAPTION = "draft caption";
-
-export const askMenu = (
-  label: string,
-  ask: Ask | undefined,
-  set: (ask: Ask | undefined) => void,
-): TemplateResult =>
-  select<Ask | "">(label, { "": "Not an exercise", ...ASKS }, ask ?? "", (chosen) =>
-    set(chosen || undefined),
-  );
 
 const textOf = ({ target }: Event): string => (target as HTMLInputElement).value;
 
@@ -203,7 +195,7 @@ export class Editor {
         ${captionBox(`caption of ${name}`, page.caption, (caption) => this.#apply(this.#draft.withPage(i, { caption })))}
         ${askMenu(`exercise on ${name}`, ask, (chosen) => setView({ ask: chosen }))}
         ${ask === "output" || ask === "gradient" ? select(`rounding on ${name}`, places, `${decimals}`, (chosen) => setView({ decimals: Number(chosen) })) : nothing}
-        <button aria-label="Open the scene of ${name}" @click=${show}>Open its scene</button>
+        <button aria-label="Open scene of ${name}" @click=${show}>Open scene</button>
         <button
           aria-label="Use this scene on ${name}"
           @click=${() => setScene(withView(this.#scene, { ask, decimals }), "overwrite")}

@@ -3,7 +3,7 @@
 import { type LitElement, type TemplateResult, html, nothing } from "lit";
 import { stringify } from "../../../package/json.js";
 import { counted } from "../../figure/text.js";
-import { type Control, choices, reason } from "../../forms/form.js";
+import { type Control, choices } from "../../forms/form.js";
 import { type Lesson, titleOf } from "../../lessons/lesson.js";
 import type { Player } from "../../lessons/player.js";
 import { readView } from "../../scene/view.js";
@@ -11,6 +11,11 @@ import type { Store } from "../../state/store.js";
 import { ownLesson } from "../offline.js";
 import { Editor } from "./editor.js";
 import { HandOut } from "./hand-out.js";
+
+/** In the order of their file names. */
+const COURSE = Object.values(
+  import.meta.glob<Lesson>("../../course/*.json", { eager: true, import: "default" }),
+);
 
 /** What the dialog's parts work on. */
 export interface Desk {
@@ -27,8 +32,6 @@ export class Lessons {
   readonly #editor: Editor;
   readonly #handOut: HandOut;
   #tab: Tab = "course";
-  /** The course, once it has been fetched, or why it could not be. */
-  #lessons: Lesson[] | string | undefined;
 
   constructor(desk: Desk) {
     this.#desk = desk;
@@ -57,19 +60,8 @@ export class Lessons {
     return html`${choices<Tab>("Lessons", tabs, tab, (chosen) => this.#choose(chosen))}${contents[tab]()}`;
   }
 
-  async #fetchCourse(): Promise<void> {
-    this.#lessons = [];
-    this.#lessons = await import("../../course/index.js").then(
-      ({ COURSE }) => COURSE,
-      () => "the course could not be fetched; check the connection, and reload the page",
-    );
-    this.#desk.store.redraw();
-  }
-
   #course(): TemplateResult {
     const { player, close } = this.#desk;
-    if (!this.#lessons) void this.#fetchCourse();
-    if (typeof this.#lessons === "string") return reason(this.#lessons);
     const own = ownLesson();
     const entry = (text: string, title: string, note: Control): TemplateResult =>
       html`<li>
@@ -84,7 +76,7 @@ export class Lessons {
       >`;
     return html`<ol class="course">
         ${own ? entry(own, document.title, html`<small>this file’s own lesson</small>`) : nothing}
-        ${this.#lessons?.map((lesson) => entry(stringify(lesson), lesson.title, contents(lesson)))}
+        ${COURSE.map((lesson) => entry(stringify(lesson), lesson.title, contents(lesson)))}
       </ol>
       <p class="hint">Page Up and Page Down turn the pages. Open… reads a lesson’s file.</p>`;
   }

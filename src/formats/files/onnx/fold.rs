@@ -141,11 +141,8 @@ fn axes_among(axes: &[i64], rank: usize) -> Option<Vec<usize>> {
 
 fn unsqueeze(tensor: &Tensor, axes: &[i64]) -> Option<Tensor> {
     let mut sizes = signed(tensor.shape());
-    for axis in
-        axes_among(axes, (sizes.len() + axes.len()).min(MAX_RANK))?.into_iter().sorted_unstable()
-    {
-        sizes.insert(axis, 1);
-    }
+    let added = axes_among(axes, (sizes.len() + axes.len()).min(MAX_RANK))?;
+    (0..MAX_RANK).filter(|axis| added.contains(axis)).for_each(|axis| sizes.insert(axis, 1));
     with_shape(tensor, sizes)
 }
 

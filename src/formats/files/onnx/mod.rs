@@ -20,6 +20,7 @@ use self::proto::{GraphProto, ModelProto, Node, TensorProto, ValueInfo, is_stand
 use self::steps::Need;
 use super::{Entry, check_size, damaged};
 use crate::error::{Result, refuse};
+use crate::ops::{Op, Operator};
 use crate::rules::DEFAULT_OPSET;
 use crate::scene::{Plan, json as scene_json};
 use crate::tensor::{DType, Signature, Tensor, Whole};
@@ -202,11 +203,15 @@ impl Model {
 /// What a scene's step gives the nodes after it: its cells if they are few and fixed, else its shape.
 fn outcome(scene: &Value, cells: Option<&Tensor>) -> Option<Fact<'static>> {
     let plan = Plan::new(&scene_json::scene(scene.clone(), None, None).ok()?).ok()?;
-    let operator = plan.ops.first()?.operator();
-    let is_fixed =
-        scene["steps"][0]["op"] != "dropout" && operator.output().size() <= MAX_FOLDED_CELLS;
-    let value = cells.filter(|_| is_fixed).and_then(|cells| operator.forward(cells).ok());
-    Some(value.map_or_else(|| Fact::Shape(operator.output().clone()), Fact::Value))
+    let op = plan.ops.first()?;
+    let cells = cells.filter(|_| op.output().size() <= MAX_FOLDED_CELLS);
+    let value = match (op, op.indexed()) {
+        (_, Some(indexed)) => cells.map(|cells| indexed.forward(cells)),
+        (Op::OneHot(op), _) => cells.map(|cells| op.forward(cells)),
+        (Op::Softmax(op), _) => cells.map(|cells| op.forward(cells)),
+        _ => None,
+    };
+    Some(value.and_then(Result::ok).map_or_else(|| Fact::Shape(op.output().clone()), Fact::Value))
 }
 
 fn by_value(nodes: &[Node], values: fn(&Node) -> &Vec<String>) -> BTreeMap<&str, Vec<&Node>> {
