@@ -22,6 +22,7 @@ run("npx", "oxlint", "--deny-warnings");
 run("npx", "tsc");
 
 run("cargo", "test", "--all-features");
+run("cargo", "package", "--allow-dirty");
 process.env.WASM_BINDGEN_TEST_TIMEOUT ??= "300";
 for (const browser of wasmPack.test.browsers) {
   run(

@@ -6,15 +6,25 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { expect, test } from "@playwright/test";
 import { build, createServer, preview } from "vite";
+import { model } from "./model.js";
 
+const EXPORTS = "{ importOnnx, init, linearMapping, load, run, Tensor, TilescopeError }";
 const PROGRAM = `
   await init();
   const x = await (await load(new TextEncoder().encode("1,2,3"), "x.csv"))[0].read();
   const result = run({ input: x, steps: [{ op: "pad", pads: [[1, 0]], mode: "reflect" }] });
-  const answer = [result.value(1), result.gradient(0)].map((tensor) => tensor?.toJSON().data).join(" ");`;
-const ANSWER = "2,1,2,3 1,2,1";
+  const [node] = await importOnnx(new Uint8Array([${[...model()]}]));
+  const refusal = await load(new Uint8Array(), "x.npy").catch((error) => error);
+  const tensors = [result.value(1), result.gradient(0), Tensor.from(x).subsample({ strides: [2] })];
+  const answer = [
+    ...tensors.map((tensor) => tensor?.toJSON().data),
+    node?.op,
+    linearMapping({ elements: 100, target: { tiles: 8 } }).length,
+    refusal instanceof TilescopeError,
+  ].join(" ");`;
+const ANSWER = "2,1,2,3 1,2,1 1,3 Softmax 3 true";
 const html = (entry, element) => `<!doctype html><tile-scope></tile-scope><script type="module">
-  import { init, load, run } from "${entry}"; import "${element}"; ${PROGRAM} document.title = answer;</script>`;
+  import ${EXPORTS} from "${entry}"; import "${element}"; ${PROGRAM} document.title = answer;</script>`;
 
 let root;
 const exec = (command, args, cwd = root) =>
@@ -52,18 +62,18 @@ async function expectToRun(page, server, path = "") {
   }
 }
 
-test("it has no dependencies, and runs in Node", () => {
-  expect(
-    JSON.parse(readFileSync(join(root, "node_modules/tilescope/package.json"))).dependencies,
-  ).toBeUndefined();
-  write("main.js", `import { init, load, run } from "tilescope"; ${PROGRAM} console.log(answer);`);
+test("it has no dependencies and no install script, and runs in Node", () => {
+  const { packages } = JSON.parse(readFileSync(join(root, "package-lock.json")));
+  expect(Object.keys(packages)).toEqual(["", "node_modules/tilescope"]);
+  expect(packages["node_modules/tilescope"].hasInstallScript).toBeUndefined();
+  write("main.js", `import ${EXPORTS} from "tilescope"; ${PROGRAM} console.log(answer);`);
   expect(exec(process.execPath, ["main.js"])).toBe(ANSWER);
 });
 
 test("its types accept a right program and catch a wrong one", () => {
   write(
     "main.ts",
-    `import { init, load, run } from "tilescope"; import "tilescope/element"; ${PROGRAM}
+    `import ${EXPORTS} from "tilescope"; import "tilescope/element"; ${PROGRAM}
     document.createElement("tile-scope").scene = result.scene;
     // @ts-expect-error
     x.pad({ pads: [[1, 0]], mode: "mirror" });`,

@@ -55,6 +55,9 @@ export const fitPhotos = (
   focus: Focus,
 ): Arrangement => new Fitter(room, focus).heatMaps(tensors, view.zoom);
 
+const largestIn = ({ height, type }: Room): number =>
+  (height === undefined ? LARGEST_IN_COLUMN : LARGEST) * type;
+
 /** Every cell of every tensor, large enough to write in, even if that needs scrolling. */
 export function fitForWriting(tensors: TensorInfo[], room: Room, focus: Focus): Arrangement {
   const [fitter, axes] = [
@@ -62,7 +65,7 @@ export function fitForWriting(tensors: TensorInfo[], room: Room, focus: Focus): 
     Math.max(2, ...tensors.map(({ shape }) => shape.length)),
   ];
   return (
-    fitter.largest(tensors, axes, WRITABLE, LARGEST * room.type) ??
+    fitter.largest(tensors, axes, WRITABLE, largestIn(room)) ??
     fitter.at(tensors, { axes, stacked: true, wrap: 8 }, WRITABLE)
   );
 }
@@ -73,8 +76,7 @@ export function fit(tensors: TensorInfo[], view: View, room: Room, focus: Focus)
     Math.max(2, ...shown.map(({ shape }) => shape.length));
   const fitter = new Fitter(room, focus);
   const legible = view.cellSize ?? LEGIBLE;
-  const largest =
-    view.cellSize ?? (room.height === undefined ? LARGEST_IN_COLUMN : LARGEST) * room.type;
+  const largest = view.cellSize ?? largestIn(room);
   const attempts: [TensorInfo[], axes: number, least: number][] = [
     [tensors, rank(tensors), legible],
     ...range(rank(ofStep) - 1).map((fewer): [TensorInfo[], number, number] => [

@@ -2,6 +2,7 @@
 
 import { type Remote, proxy } from "comlink";
 import { type TemplateResult, html, nothing } from "lit";
+import { decode } from "../../package/decode.js";
 import { type Feeds, type Listed, type NodeReport, isImage } from "../../package/readers.js";
 import { ask, replaceWorker } from "../engine/engine.js";
 import type { Contents, Source } from "../engine/files.js";
@@ -47,7 +48,7 @@ export class Opener {
   async open(file: File): Promise<void> {
     this.#showDialog(true);
     if (await isScene(file)) {
-      await this.#player.open(await file.text(), "edit");
+      await this.#player.open(await textOf(file), "edit");
       return this.#showDialog(false);
     }
     const [source, contents] = (await this.#list(file)) ?? [];
@@ -170,10 +171,9 @@ export class Opener {
 
 async function isScene(file: File): Promise<boolean> {
   if (!/\.(json|txt)$/i.test(file.name) || file.size > MAX_SCENE_BYTES) return false;
-  return /^\s*\{.*"(input|steps|version|pages)"\s*:/s.test(
-    await file
-      .slice(0, 4096)
-      .text()
-      .catch(() => ""),
-  );
+  const start = await textOf(file.slice(0, 4096)).catch(() => "");
+  return /"(input|steps|version|pages)"\s*:/.test(start);
 }
+
+const textOf = async (file: Blob): Promise<string> =>
+  decode(new Uint8Array(await file.arrayBuffer()));

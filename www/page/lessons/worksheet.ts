@@ -9,6 +9,7 @@ import { type Look, drawn, readLook } from "../../figure/figure.js";
 import { Lights } from "../../figure/lights.js";
 import { type Lesson, type Page, titleOf } from "../../lessons/lesson.js";
 import { type Panel, openPanel, readView } from "../../scene/view.js";
+import theme from "../../styles/theme.css?inline";
 import styles from "../../styles/worksheet.css?inline";
 
 /** What A4 and Letter both hold, in pixels. */
@@ -79,7 +80,7 @@ async function answer(page: Page, i: number, look: Look): Promise<TemplateResult
 export async function printWorksheet(lesson: Lesson, withKey: boolean): Promise<void> {
   document.querySelector(".worksheet")?.remove();
   const sheet = Object.assign(document.createElement("div"), { className: "worksheet" });
-  sheet.append(Object.assign(document.createElement("style"), { textContent: styles }));
+  sheet.append(Object.assign(document.createElement("style"), { textContent: theme + styles }));
   document.body.append(sheet);
   try {
     const look = readLook(sheet, 1);
