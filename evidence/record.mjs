@@ -8,6 +8,7 @@ import { excuse } from "./known.mjs";
 import { answers, install } from "./libraries.mjs";
 import { page } from "./page.mjs";
 import { randomScenes } from "./random.mjs";
+import { writeRecord } from "./stored.mjs";
 import { LIBRARY_NAMES, fingerprint, snippet } from "./tilescope.mjs";
 
 /** @typedef {import("./page.mjs").Entry} Entry */
@@ -70,11 +71,6 @@ const sample = [
   ...entries.filter(({ name }) => name),
   ...entries.filter((entry) => !entry.name && isShort(entry)).slice(0, SAMPLED),
 ];
-const lines = (/** @type {object[]} */ items) =>
-  items.map((item) => JSON.stringify(item)).join(",\n");
-writeFileSync(
-  new URL("record.json", import.meta.url),
-  `{"totals": [\n${lines(totals)}\n], "sample": [\n${lines(sample)}\n]}\n`,
-);
+writeRecord({ totals, sample });
 writeFileSync(new URL("../docs/disagreements.md", import.meta.url), page({ totals, sample }));
 console.table(totals);

@@ -9,6 +9,9 @@ use crate::tensor::{Tensor, memory, shape};
 const MAX_PIXELS: usize = 1 << 24;
 /// Cells off the chosen tile keep this much of their opacity.
 const FADED_ALPHA: u8 = 40;
+/// A tile with less than one pixel in this many would be lost in its own colours, and is amber.
+const SPARSE: usize = 50;
+const AMBER: [u8; 4] = [217, 119, 6, 255];
 
 /// RGBA pixels, row by row.
 pub struct Raster {
@@ -57,6 +60,7 @@ impl Explainer {
             });
         }
         let first_columns = memory::collected((0..width).map(|x| first_in(x, columns, width)))?;
+        let is_sparse = on_tile.iter().filter(|&&is_on| is_on).count() * SPARSE < on_tile.len();
         let mut pixels = memory::reserve(width * height)?;
         for row in (0..height).map(|y| first_in(y, rows, height)) {
             for &column in &first_columns {
@@ -66,12 +70,11 @@ impl Explainer {
                     false => painter.paint(table.number(first + row * row_stride + column)),
                 };
                 let [red, green, blue, alpha] = palette[usize::from(paint)];
-                pixels.push([
-                    red,
-                    green,
-                    blue,
-                    if on_tile[pixels.len()] { alpha } else { FADED_ALPHA },
-                ]);
+                pixels.push(match on_tile[pixels.len()] {
+                    true if is_sparse => AMBER,
+                    true => [red, green, blue, alpha],
+                    false => [red, green, blue, FADED_ALPHA],
+                });
             }
         }
         Ok(Raster { width, pixels })

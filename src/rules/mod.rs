@@ -80,6 +80,11 @@ trait Spelling {
         Ok(None)
     }
 
+    /// Why the framework would refuse a call as it was written, though it has the step that is meant.
+    fn caveat(&self, _call: &Call, _step: &Step) -> Option<String> {
+        None
+    }
+
     fn pad_order(&self) -> PadOrder {
         PadOrder::ByAxis
     }
@@ -149,6 +154,12 @@ impl Rules {
         self.spelling().pad_order()
     }
 
+    /// For text that [`Self::read`] gave these rules and this step.
+    pub(crate) fn caveat(self, text: &str, step: &Step, at: Setting) -> Option<String> {
+        let Ok(Pasted::Call(call)) = python::read(text, at.input.rank()) else { return None };
+        self.spelling().caveat(&call, step)
+    }
+
     /// The step that some Python means, and whose it is. A subscript could be anyone's, so it
     /// stays with these rules if they have subscripts and accept it.
     pub(crate) fn read(self, text: &str, at: Setting) -> Result<(Self, Step)> {
@@ -161,8 +172,13 @@ impl Rules {
             }
         };
         for rules in [self].into_iter().chain(Self::FRAMEWORKS) {
-            if let Some(step) = rules.spelling().read(&call, at)? {
-                return Ok((rules, step));
+            match (rules.spelling().read(&call, at)?, call.cast) {
+                (None, _) => {}
+                (Some(step), None) => return Ok((rules, step)),
+                (Some(Step::OneHot(options)), Some(dtype)) => {
+                    return Ok((rules, Step::OneHot(options.dtype(dtype))));
+                }
+                (_, Some(dtype)) => refuse!("converting to {dtype} is another step; leave it out"),
             }
         }
         refuse!(

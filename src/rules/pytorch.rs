@@ -194,7 +194,10 @@ impl Spelling for Pytorch {
             }
             "F.one_hot" => {
                 let [_, depth] = call.bind(["tensor", "num_classes"])?;
-                Step::OneHot(OneHot::new(depth.whole()?).dtype(DType::Int64))
+                match depth.or(-1, Argument::whole)? {
+                    -1 => refuse!("write num_classes, since no shape here depends on the cells"),
+                    depth => Step::OneHot(OneHot::new(depth).dtype(DType::Int64)),
+                }
             }
             "F.softmax" | "torch.softmax" | "Tensor.softmax" | "nn.Softmax" => {
                 let [_, dim] = call.bind(["input", "dim"])?;
@@ -210,6 +213,22 @@ impl Spelling for Pytorch {
                 return read_pad_layer(call, &name, rank);
             }
         }))
+    }
+
+    fn caveat(&self, call: &Call, step: &Step) -> Option<String> {
+        let Step::Pad(pad) = step else { return None };
+        let listed = match call.name.split_once("Pad") {
+            Some((_, suffix)) => spatial_axes(suffix)?,
+            None => call.bind(["input", "pad", "mode", "value"]).ok()?[1].wholes().ok()?.len() / 2,
+        };
+        let leading = (pad.pads.len() + call.added_axes()).saturating_sub(listed);
+        (pad.mode != PadMode::Constant && !(1..=2).contains(&leading)).then(|| {
+            format!(
+                "as written, PyTorch refuses this: {} mode needs 1 or 2 axes before the padded ones, \
+                 and here there are {leading}. The call below works",
+                mode_name(pad.mode)
+            )
+        })
     }
 
     fn pad_order(&self) -> PadOrder {

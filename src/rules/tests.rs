@@ -45,6 +45,12 @@ fn a_call_sets_the_step_and_the_rules() {
             Pytorch,
             json!({"op": "dropout", "ratio": 0.25, "shape": [2, 1]}),
         ),
+        ("F.one_hot(labels, 3).float()", Pytorch, json!({"op": "one_hot", "depth": 3})),
+        (
+            "F.one_hot(x, 3).to(torch.int8)",
+            Pytorch,
+            json!({"op": "one_hot", "depth": 3, "dtype": "int8"}),
+        ),
     ];
     for (text, rules, options) in cases {
         let (found, read) =
@@ -83,6 +89,12 @@ fn what_is_not_understood_is_named() {
         ("os.system('ls')", "os.system"),
         ("np.pad(x, 1", ")"),
         ("x[:, :, :]", "3"),
+        ("F.softmax(x.T, dim=0)", "transposed"),
+        ("x.T[::2]", "transposed"),
+        ("np.pad(x, 1).T", ".T is another step"),
+        ("np.pad(x, 1).sum()", ".sum() is another step"),
+        ("F.pad(x, (1, 1)).half()", "float16"),
+        ("F.one_hot(x)", "num_classes"),
     ];
     for (text, named) in cases {
         let error = read(Rules::Default, text, &[2, 8]).unwrap_err();

@@ -10,8 +10,7 @@ import {
 } from "./support.js";
 
 const folder = new URL("../../www/course/", import.meta.url);
-const COURSE = readdirSync(folder)
-  .map((file) => JSON.parse(readFileSync(new URL(file, folder))));
+const COURSE = readdirSync(folder).map((file) => JSON.parse(readFileSync(new URL(file, folder))));
 
 const strided = (stride) => ({
   input: counting(4),

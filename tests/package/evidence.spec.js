@@ -3,9 +3,10 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { expect, test } from "@playwright/test";
+import { readRecord } from "../../evidence/stored.mjs";
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
-const record = JSON.parse(read("evidence/record.json"));
+const record = readRecord();
 // Imported late, since they need the built package.
 const evidence = (name) => import(`../../evidence/${name}.mjs`);
 

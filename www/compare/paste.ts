@@ -62,7 +62,11 @@ export class Paste {
       ${outcome?.value ? this.#beside(outcome.value, context, width) : nothing}`;
   }
 
-  #beside({ options, result, refusal }: PastedCall, { look }: Context, width: number): Control {
+  #beside(
+    { options, result, refusal, caveat }: PastedCall,
+    { look }: Context,
+    width: number,
+  ): Control {
     const row = ({ name, current, pasted }: OptionRow): TemplateResult =>
       html`<tr class=${current === pasted ? "" : "differs"}>
         <th scope="row">${name}</th>
@@ -78,6 +82,7 @@ export class Paste {
         </tr>
         ${options.map(row)}
       </table>
+      ${caveat ? reason(caveat) : nothing}
       <ul class="cards" aria-label="Your call">
         ${result ? resultCard(result, width - 20, look) : refusal && refusalCard(refusal)}
       </ul>

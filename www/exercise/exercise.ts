@@ -134,6 +134,18 @@ export class ExerciseView implements Paper {
     </button>`;
   }
 
+  /** In a column the boxes come last, and may be far below the question. */
+  #toBoxes(): Control {
+    const { task, question, isRevealed } = this.exercise;
+    if (isRevealed || task.ask === "shape" || this.answers.some(Boolean)) return nothing;
+    const focus = ({ target }: Event): void => {
+      const box = (target as Element).closest(".body")?.querySelector<HTMLElement>(".answer input");
+      box?.scrollIntoView({ block: "center" });
+      box?.focus();
+    };
+    return html`<button class="to-boxes" @click=${focus}>Go to ${question.tensor}</button>`;
+  }
+
   marking(): TemplateResult {
     const { draw, isRevealed, task } = this.exercise;
     const takesZeros =
@@ -149,7 +161,7 @@ export class ExerciseView implements Paper {
       </div>
       <div class="place">
         <span class="tools">
-          ${this.#nextMistake()}
+          ${this.#toBoxes()} ${this.#nextMistake()}
           ${takesZeros ? html`<button @click=${fillZeros}>Fill the rest with 0</button>` : nothing}
           <button class="primary" @click=${() => this.check()}>Check</button>
           <button @click=${() => this.#change({ isRevealed: !isRevealed, checked: this.answers })}>

@@ -23,6 +23,8 @@ const WRITABLE = 40;
 const MAX_DRAWN_CELLS = 4096;
 /** The height that a column may reach before its tensors get sliders. */
 const COLUMN_HEIGHT = 1500;
+/** In a column, this lets a picture and its result share a phone's screen. */
+const PHOTO_HEIGHT = 230;
 
 export const isDrawnAsCells = (grid: Grid): boolean =>
   sizeOf(extents(grid)) <=
@@ -53,7 +55,8 @@ export const fitPhotos = (
   view: View,
   room: Room,
   focus: Focus,
-): Arrangement => new Fitter(room, focus).heatMaps(tensors, view.zoom);
+): Arrangement =>
+  new Fitter(room, focus, PHOTO_HEIGHT * tensors.length).heatMaps(tensors, view.zoom);
 
 const largestIn = ({ height, type }: Room): number =>
   (height === undefined ? LARGEST_IN_COLUMN : LARGEST) * type;
@@ -64,8 +67,10 @@ export function fitForWriting(tensors: TensorInfo[], room: Room, focus: Focus): 
     new Fitter(room, focus),
     Math.max(2, ...tensors.map(({ shape }) => shape.length)),
   ];
+  // A mouse needs less room than a finger does.
+  const least = room.height === undefined ? WRITABLE : SCROLLED;
   return (
-    fitter.largest(tensors, axes, WRITABLE, largestIn(room)) ??
+    fitter.largest(tensors, axes, least, largestIn(room)) ??
     fitter.at(tensors, { axes, stacked: true, wrap: 8 }, WRITABLE)
   );
 }
@@ -106,8 +111,10 @@ export function fit(tensors: TensorInfo[], view: View, room: Room, focus: Focus)
 class Fitter {
   readonly #room: Room;
   readonly #focus: Focus;
+  readonly #height: number;
 
-  constructor(room: Room, focus: Focus) {
+  constructor(room: Room, focus: Focus, columnHeight = COLUMN_HEIGHT) {
+    this.#height = room.height ?? columnHeight;
     this.#room = room;
     this.#focus = focus;
   }
@@ -118,7 +125,7 @@ class Fitter {
   }
 
   #fits({ width, height }: Arrangement): boolean {
-    return width <= this.#room.width && height <= (this.#room.height ?? COLUMN_HEIGHT);
+    return width <= this.#room.width && height <= this.#height;
   }
 
   #grid(info: TensorInfo, { axes, stacked, wrap }: Style, size: number): Grid {

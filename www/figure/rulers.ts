@@ -22,11 +22,10 @@ export function rulers(grid: Grid, axisNames: string[], look: Look): SVGTemplate
   // A wrapped vector is read like a table: the row's first index, plus the column.
   const firstColumn = isVector && rows > 1 ? 0 : begin;
   const firstRow = ranges.at(-2)?.[0] ?? 0;
-  const across = ticks(
-    firstColumn,
-    ranges.length ? columns : 0,
-    cellWidth,
-    textWidth(`${firstColumn + columns}`, style.size) + 8,
+  const widest = textWidth(`${firstColumn + columns}`, style.size);
+  const staysInside = (i: number): boolean => (columns - i - 0.5) * cellWidth + 6 >= widest / 2;
+  const across = ticks(firstColumn, ranges.length ? columns : 0, cellWidth, widest + 8).filter(
+    staysInside,
   );
   const down = margins(grid).left ? ticks(firstRow, rows, cellHeight, style.size + 3) : [];
   const caption = (outer: number[]): string =>

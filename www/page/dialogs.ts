@@ -87,7 +87,10 @@ export class Dialogs {
     this.#lessons = { render: () => html`<p class="hint">Fetching the course…</p>` };
     this.#lessons = await import("./lessons/lessons.js").then(
       (fetched) => new fetched.Lessons(this.#desk),
-      () => ({ render: () => reason("the course could not be fetched; reload the page once you are online") }),
+      () => ({
+        render: () =>
+          reason("the course could not be fetched; reload the page once you are online"),
+      }),
     );
     this.#store.redraw();
   }

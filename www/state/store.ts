@@ -289,7 +289,7 @@ function ignoredSettings({ view }: Scene): string[] {
 function parse(text: string): Scene | string {
   try {
     const scene = JSON.parse(text) as Partial<Scene> | null;
-    if (!scene?.input) return "a scene is an object with an input";
+    if (!scene?.input) return 'a scene is an object with an input, and a lesson one with "pages"';
     return { version: 1, steps: [], ...scene, input: scene.input };
   } catch (error) {
     return `this is not JSON: ${(error as Error).message}`;

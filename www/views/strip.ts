@@ -29,10 +29,16 @@ export function strip(
     ? [refusal, store.frame ? "The picture shows the last scene that could be run." : ""]
     : lines(lights, store);
   const { cell } = pinned;
+  const isIdle = !refusal && lines(lights, store).length === 0;
   const isEditable = cell && !refusal && editor.keyOf(cell) && pointer.picture(cell.tensor)?.cells;
   const edit = ({ target }: Event): unknown =>
     cell && editor.start(cell, (target as Element).getRootNode() as ShadowRoot);
-  return html`<div class="strip" role="group" aria-label="Arithmetic" tabindex="0">
+  return html`<div
+    class="strip ${isIdle ? "idle" : ""}"
+    role="group"
+    aria-label="Arithmetic"
+    tabindex="0"
+  >
     <div class="working">
       <p class=${refusal ? "refused" : ""}>${first}</p>
       ${rest.map((line) => html`<p>${line}</p>`)}

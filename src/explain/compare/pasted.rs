@@ -20,6 +20,8 @@ pub struct PastedCall {
     /// One of these two, as its framework accepts the call or refuses it.
     pub result: Option<Group>,
     pub refusal: Option<Member>,
+    /// Why the call needs rewriting before it gives the result.
+    pub caveat: Option<String>,
 }
 
 /// An option in the current step and in the pasted one. It is empty where a step lacks it.
@@ -66,7 +68,9 @@ impl Explainer {
                 (Some(self.group(k, &trial, &party, result.as_ref(), found, centre)?), None)
             }
         };
-        Ok(PastedCall { rules, step, options, result, refusal })
+        let caveat =
+            rules.caveat(text, &step, trial.setting(scene.opset)).filter(|_| result.is_some());
+        Ok(PastedCall { rules, step, options, result, refusal, caveat })
     }
 }
 

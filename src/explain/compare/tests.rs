@@ -108,3 +108,20 @@ fn a_pasted_call_stands_beside_the_step() {
     let differing = pasted.options.iter().filter(|row| row.current != row.pasted);
     assert_eq!(differing.map(|row| &row.name).collect_vec(), ["rules", "axis 0"]);
 }
+
+#[test]
+fn a_call_that_pytorch_takes_only_with_more_axes_says_so() {
+    let cases = [
+        ("F.pad(x, (1, 1), 'reflect')", true),
+        ("nn.ReflectionPad1d(1)(x)", true),
+        ("F.pad(x[None, None, None], (1, 1), 'circular')", true),
+        ("F.pad(x[None], (1, 1), 'reflect')[0]", false),
+        ("nn.ReflectionPad1d(1)(x[None])", false),
+        ("F.pad(x, (1, 1))", false),
+        ("np.pad(x, 1, 'reflect')", false),
+    ];
+    for (text, is_refused) in cases {
+        let pasted = crop_and_reflect("pytorch").pasted(0, text).unwrap();
+        assert_eq!(pasted.caveat.is_some(), is_refused, "{text}");
+    }
+}

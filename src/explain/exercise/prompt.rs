@@ -43,7 +43,9 @@ impl Explainer {
         let wanted = match (task.ask, asked) {
             (Ask::Shape, _) => return Ok(format!("What is the shape of {name}?")),
             (Ask::Layout, _) => {
-                return Ok(format!("Fill in the tile that holds each cell of {name}."));
+                return Ok(format!(
+                    "Fill in the tile that holds each cell of {name}. The first tile is 0."
+                ));
             }
             (_, Subject::Parameters(_)) => format!("{name}, the gradients of off and on"),
             (_, Subject::Gradient(k)) => {

@@ -146,3 +146,14 @@ fn other_problems_are_seeded_and_varied() {
         assert!((1..=12).map(draw).collect::<BTreeSet<_>>().len() >= 6, "{ask:?}");
     }
 }
+
+#[test]
+fn other_problems_keep_the_twist_of_the_first() {
+    let input = json!({"dtype": "int32", "shape": [4], "data": [1, 3, 0, 2]});
+    let outside =
+        explain(json!({"input": input, "steps": [{"op": "one_hot", "depth": 3}]})).unwrap();
+    for draw in 1..=12 {
+        let drawn = another(&outside, task(Ask::Output), draw).unwrap();
+        assert!(drawn["input"]["data"].as_array().unwrap().contains(&json!(3)), "{drawn}");
+    }
+}

@@ -7,7 +7,7 @@ use super::{Ask, MAX_READ_CELLS, Task};
 use crate::error::{Result, refuse};
 use crate::explain::Explainer;
 use crate::kernels::split_mix;
-use crate::ops::{Operator, Pad, Slice, Step};
+use crate::ops::{Op, Operator, Pad, PadMode, Slice, Step};
 use crate::scene::{Scene, Upstream, UpstreamPick, json, run};
 use crate::tensor::{Bound, DType, Signature, Whole, shape};
 
@@ -26,15 +26,40 @@ pub fn another(set: &Explainer, task: Task, draw: u32) -> Result<Value> {
             opset: scene.opset,
             ..json::scene(drawn.clone(), None, None)?
         };
-        let new = key(&Explainer::new(run(&problem)?), task.ask)?;
+        let problem = Explainer::new(run(&problem)?);
+        let new = key(&problem, task.ask)?;
         let is_fair = (old.len().div_ceil(2)..=old.len() * 3 / 2 + 2).contains(&new.len());
         let is_empty = task.ask == Ask::Shape && new.iter().any(|size| size == "0");
-        Ok((is_fair && !is_empty && new != old).then_some(drawn))
+        let is_alike = task.ask == Ask::Shape || twists(&problem)? == twists(set)?;
+        Ok((is_fair && is_alike && !is_empty && new != old).then_some(drawn))
     };
     match (0..TRIES).find_map(|_| attempt().unwrap_or(None)) {
         Some(drawn) => Ok(drawn),
         None => refuse!("no other problem like this one was found"),
     }
+}
+
+/// For each step, whether it has the twist that an exercise may be about, or be meant to spare: an
+/// index out of range, a mask that both keeps and drops, or a border that runs past the far end.
+fn twists(problem: &Explainer) -> Result<Vec<bool>> {
+    let twist = |(k, op): (usize, &Op)| {
+        Ok(match op {
+            Op::OneHot(op) => op.first_outside(&problem.run.value(k)?)?.is_some(),
+            Op::Dropout(op) if op.drops() => {
+                let mask = op.indicator()?;
+                let cells = mask.cells()?;
+                !(0..mask.size()).map(|i| cells.number(i) == 0.0).all_equal()
+            }
+            Op::Pad(op) if !matches!(op.mode, PadMode::Constant | PadMode::Edge) => {
+                op.indexed.rules.iter().any(|rule| {
+                    let widest = rule.core().start.max(rule.len - rule.core().end);
+                    widest > 0 && widest + usize::from(op.mode == PadMode::Reflect) > rule.count
+                })
+            }
+            _ => false,
+        })
+    };
+    problem.run.ops().iter().enumerate().map(twist).collect()
 }
 
 /// The right answers.

@@ -84,7 +84,31 @@ pub fn from_text(text: &str) -> Result<TypedTensor> {
              np.set_printoptions(threshold=sys.maxsize) or torch.set_printoptions(profile=\"full\")"
         );
     }
+    let text = if text.contains('[') { without_console(&text)? } else { text };
     if nested::is_print(&text) { nested::read(&text) } else { table::read(&text) }
+}
+
+/// Drops what a Python session prints around a tensor: Jupyter's label, PyTorch's line for its size,
+/// and the list in which ONNX Runtime returns it.
+fn without_console(text: &str) -> Result<String> {
+    let bare = |line: &'_ str| match line.trim_start() {
+        line if line.starts_with("torch.Size(") => {
+            line.split_once(')').unwrap_or_default().1.to_owned()
+        }
+        line if line.starts_with("Out[") => {
+            line.split_once("]:").unwrap_or(("", line)).1.to_owned()
+        }
+        _ => line.to_owned(),
+    };
+    let text = text.lines().map(bare).join("\n");
+    let listed = text.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    match listed.filter(|list| list.starts_with("array(") || list.starts_with("tensor(")) {
+        Some(list) if list[1..].contains("array(") || list[1..].contains("tensor(") => {
+            refuse!("this is a list of several tensors; paste one of them")
+        }
+        Some(list) => Ok(list.into()),
+        None => Ok(text),
+    }
 }
 
 fn declared_shape(text: &str) -> Result<Option<Vec<usize>>> {

@@ -36,6 +36,9 @@ fn every_spelling_of_a_matrix_reads_the_same() {
         "x = np.array([[1, -2.5], [3, 4],])",
         "tensor([[ 1.0000, -2.5000],\n        [ 3.0000,  4.0000]], device='cuda:0', grad_fn=<AddBackward0>)",
         "Array([[ 1. , -2.5],\n       [ 3. ,  4. ]], dtype=float32)",
+        "[array([[ 1. , -2.5],\n       [ 3. ,  4. ]], dtype=float32)]",
+        "Out[3]:\narray([[ 1. , -2.5],\n       [ 3. ,  4. ]])",
+        "torch.Size([2, 2])\ntensor([[1, -2.5], [3, 4]])",
     ];
     for text in spellings {
         assert_eq!(numbers(text), (vec![2, 2], vec![1.0, -2.5, 3.0, 4.0]), "{text:?}");
@@ -100,6 +103,7 @@ fn refusals_name_their_cause() {
         ("1\t#N/A\n3\t#N/A", "\"#N/A\" is not a number"),
         ("####\t2\n3\t4", "\"####\" is not a number"),
         ("[[[[[[[[[1]]]]]]]]]", "limit of 8"),
+        ("[array([1]), array([2])]", "several tensors"),
         ("[1, 2, ..., 9]", "set_printoptions"),
     ];
     for (text, cause) in cases {

@@ -23,6 +23,8 @@ pub struct Call {
     /// A method is `Tensor.softmax`, and the rows of `np.eye(3)[x]` are `np.eye[]`.
     pub name: String,
     arguments: Vec<(String, Expr)>,
+    /// The type that the result is converted to, as by `.float()`.
+    pub cast: Option<DType>,
 }
 
 impl Call {
@@ -31,14 +33,20 @@ impl Call {
             Expr::Call { callee, arguments } => match *callee {
                 Expr::Name(name) => Ok(Self::named(name, arguments)),
                 // A layer is made and then applied.
-                layer => check_input(arguments.first().map(|(_, x)| x)).and(Self::new(layer)),
+                layer @ Expr::Call { .. } => Self::new(layer)?.applied_to(arguments),
+                Expr::Attribute(base, method) => match cast_by(&method, &arguments) {
+                    cast @ Some(_) => Ok(Self { cast, ..Self::new(*base)? }),
+                    None => refuse!(".{method:.40}() is another step; paste one at a time"),
+                },
+                other => refuse!("{} cannot be called", other.described()),
             },
+            Expr::Attribute(_, name) => refuse!(".{name:.40} is another step; paste one at a time"),
             Expr::Index(base, items) => {
                 let call = Self::new(*base)?;
                 match (&items[..], call.arguments.first()) {
                     ([Expr::Name(_)], _) => {
                         let arguments = [&[(String::new(), items[0].clone())], &call.arguments[..]];
-                        Ok(Self { name: call.name + "[]", arguments: arguments.concat() })
+                        Ok(Self { name: call.name + "[]", arguments: arguments.concat(), ..call })
                     }
                     // As in `F.pad(x[None], …)[0]`.
                     (_, Some((_, Expr::Index(_, added))))
@@ -68,7 +76,20 @@ impl Call {
         if name.starts_with("nn.") || name.starts_with("Tensor.") {
             arguments.insert(0, (String::new(), Expr::Name("x".into())));
         }
-        Self { name, arguments }
+        Self { name, arguments, cast: None }
+    }
+
+    fn applied_to(mut self, given: Vec<(String, Expr)>) -> Result<Self> {
+        check_input(given.first().map(|(_, input)| input))?;
+        if self.name.starts_with("nn.") {
+            self.arguments[0].1 = given[0].1.clone();
+        }
+        Ok(self)
+    }
+
+    /// The unit axes that the call gives its input, as `x[None]` does.
+    pub fn added_axes(&self) -> usize {
+        if let Some((_, Expr::Index(_, added))) = self.arguments.first() { added.len() } else { 0 }
     }
 
     /// The argument for each parameter. The first is the input, which any name may stand for.
@@ -104,8 +125,26 @@ impl Call {
     }
 }
 
-fn check_input(input: Option<&Expr>) -> Result<()> {
+/// The type that a method such as `.half()` or `.astype(np.int32)` converts to.
+fn cast_by(method: &str, arguments: &[(String, Expr)]) -> Option<DType> {
+    match (method, arguments) {
+        ("to" | "type" | "astype", [(_, dtype)]) => dtype.dtype(),
+        ("half", []) => Some(DType::Float16),
+        ("float", []) => Some(DType::Float32),
+        ("double", []) => Some(DType::Float64),
+        ("int", []) => Some(DType::Int32),
+        ("long", []) => Some(DType::Int64),
+        _ => DType::named(method),
+    }
+}
+
+pub(super) fn check_input(input: Option<&Expr>) -> Result<()> {
     match input {
+        Some(Expr::Name(name))
+            if name.split('.').skip(1).any(|part| ["T", "mT", "H"].contains(&part)) =>
+        {
+            refuse!("{name:.40} is transposed, which is another step; write a plain name such as x")
+        }
         Some(Expr::Name(_)) => Ok(()),
         Some(Expr::Index(name, added)) if added.iter().all(|item| *item == Expr::None) => {
             check_input(Some(name))

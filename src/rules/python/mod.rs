@@ -49,9 +49,12 @@ pub enum Pasted {
 pub fn read(text: &str, rank: usize) -> Result<Pasted> {
     match parser::parse(text)? {
         Expr::Index(base, items) if matches!(*base, Expr::Name(_)) => {
+            arguments::check_input(Some(&base))?;
             subscripts::read(&items, rank).map(Pasted::Subscript)
         }
-        call @ (Expr::Call { .. } | Expr::Index(..)) => Call::new(call).map(Pasted::Call),
+        call @ (Expr::Call { .. } | Expr::Index(..) | Expr::Attribute(..)) => {
+            Call::new(call).map(Pasted::Call)
+        }
         other => refuse!("{} is neither a call nor a slice", other.described()),
     }
 }

@@ -24,6 +24,8 @@ pub enum Expr {
         arguments: Vec<(String, Expr)>,
     },
     Index(Box<Expr>, Vec<Expr>),
+    /// `.name` after a call or a subscript.
+    Attribute(Box<Expr>, String),
 }
 
 impl Expr {
@@ -37,6 +39,7 @@ impl Expr {
             Self::Range(_) => "a range".into(),
             Self::Call { .. } => "a call".into(),
             Self::Index(..) => "a subscript".into(),
+            Self::Attribute(_, name) => format!("the attribute {name:.40}"),
         }
     }
 }
@@ -136,6 +139,8 @@ impl<'a> Parser<'a> {
                 Expr::Call { callee: expr.into(), arguments: self.items(")", argument)?.0 }
             } else if self.eat("[") {
                 Expr::Index(expr.into(), self.items("]", Self::range)?.0)
+            } else if matches!(expr, Expr::Call { .. } | Expr::Index(..)) && self.eat(".") {
+                Expr::Attribute(expr.into(), self.word().into())
             } else {
                 self.depth = depth;
                 return Ok(expr);

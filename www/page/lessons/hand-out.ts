@@ -56,7 +56,7 @@ export class HandOut {
   render(lesson: Lesson): TemplateResult {
     const text = stringify(lesson);
     // Reading it back means that nothing is handed out that would not open.
-    const give = async (way: (typeof WAYS)[string]): Promise<void> => {
+    const give = async (way: (typeof WAYS)[string], { target }: Event): Promise<void> => {
       this.#given = {
         lesson: text,
         shown: await readLesson(text)
@@ -64,10 +64,14 @@ export class HandOut {
           .catch((error: Error) => reason(error.message)),
       };
       this.#store.redraw();
+      await new Promise(requestAnimationFrame);
+      (target as Element)
+        .closest("fieldset")
+        ?.nextElementSibling?.scrollIntoView({ block: "nearest" });
     };
     return html`<fieldset class="need">
         <legend>Hand it out</legend>
-        ${Object.entries(WAYS).map(([name, way]) => html`<button @click=${() => give(way)}>${name}</button>`)}
+        ${Object.entries(WAYS).map(([name, way]) => html`<button @click=${(event: Event) => give(way, event)}>${name}</button>`)}
         <p class="hint">${SELF_CHECK}</p>
       </fieldset>
       ${(this.#given?.lesson === text && this.#given.shown) || nothing}`;
