@@ -78,6 +78,28 @@ async function editor(open, name, side, prepare) {
   };
 }
 
+/** The browser's own account of its main thread. @param {Open} open @param {string} name @param {number} side */
+async function profile(open, name, side) {
+  const EDITS_MADE = 20;
+  const { page, edit } = await editor(open, name, side);
+  const devtools = await page.context().newCDPSession(page);
+  await edit(10);
+  await devtools.send("Performance.enable");
+  await edit(EDITS_MADE);
+  const { metrics } = await devtools.send("Performance.getMetrics");
+  await page.close();
+  const [all = 0, script = 0, style = 0, layout = 0] = [
+    "Task",
+    "Script",
+    "RecalcStyle",
+    "Layout",
+  ].map(
+    (part) =>
+      (1000 * (metrics.find((one) => one.name === `${part}Duration`)?.value ?? NaN)) / EDITS_MADE,
+  );
+  return [`${name}, ${side}×${side}`, script, style, layout, all - script - style - layout];
+}
+
 /** Holds the wasm file back until the worker has been made to note its memory. @param {import("./browser.mjs").Page} page */
 function watchMemory(page) {
   const watching = page.waitForEvent("worker").then((worker) =>
@@ -106,6 +128,12 @@ await inChromium("dist/site", async (open) => {
     "From an edit to the painted page, in ms",
     ["Case", ...sides.map((side) => `${side}×${side}`)],
     rows,
+  );
+
+  printTable(
+    "Where an edit's time goes on the main thread, in ms",
+    ["Case", "Script", "Style", "Layout", "Painting and the rest"],
+    [await profile(open, "softmax", 8), await profile(open, "pad", 64)],
   );
 
   const large = await editor(open, "reflect", 5000);

@@ -18,10 +18,11 @@ function spell(_key: string, value: unknown): unknown {
 /** Whether a shallow value can do without `spell`, which is slower than a small operator. */
 function isPlain(value: unknown, depth: number): boolean {
   if (typeof value === "number") return Number.isFinite(value) && !Object.is(value, -0);
-  if (typeof value !== "object" || !value) return typeof value !== "bigint";
-  if (depth === 0 || ArrayBuffer.isView(value) || "toJSON" in value) return false;
-  if (Array.isArray(value)) return value.every((part) => isPlain(part, depth - 1));
-  for (const key in value) if (!isPlain(value[key as keyof object], depth - 1)) return false;
+  if (typeof value === "string" || typeof value === "boolean" || value === undefined) return true;
+  if (depth === 0 || !value) return false;
+  if (!Array.isArray(value) && Object.getPrototypeOf(value) !== Object.prototype) return false;
+  for (const part of Array.isArray(value) ? value : Object.values(value))
+    if (!isPlain(part, depth - 1)) return false;
   return true;
 }
 

@@ -52,8 +52,8 @@ export class Owned<Handle extends { free(): void }> {
     return call(() => action(handle));
   }
 
-  free(): void {
-    this.#handle?.free();
+  free(release = (handle: Handle): void => handle.free()): void {
+    if (this.#handle) release(this.#handle);
     this.#handle = undefined;
   }
 }

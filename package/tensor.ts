@@ -12,6 +12,16 @@ type Method = "pad" | "slice" | "subsample" | "oneHot" | "dropout" | "softmax";
 export let wrap: (handle: TensorHandle) => Tensor;
 let share: (tensor: Tensor, path: string) => TensorHandle;
 
+/** Emptied handles. Making one known to the garbage collector takes longer than a small operator. */
+const spares: TensorHandle[] = [];
+const MAX_SPARES = 16;
+
+function recycle(handle: TensorHandle): void {
+  if (spares.length >= MAX_SPARES) return handle.free();
+  handle.clear();
+  spares.push(handle);
+}
+
 /** A new handle on `source`, which errors call `path`. */
 export function handleFor(source: TensorSpec | Tensor, path: string): TensorHandle {
   return source instanceof Tensor
@@ -89,7 +99,16 @@ export class Tensor {
     }
     // A whole step serves as options too.
     const text = stringify(options && !("op" in options) ? options : { ...options, op: undefined });
-    return new Tensor(this.#cells.use((handle) => handle[op](text)));
+    return this.#cells.use((handle) => {
+      const result = spares.pop() ?? handle.share();
+      try {
+        handle[op](text, result);
+      } catch (error) {
+        recycle(result);
+        throw error;
+      }
+      return new Tensor(result);
+    });
   }
 
   /** A row-major copy. `bool` comes as a `Uint8Array`, and 16-bit floats as a `Float32Array`. */
@@ -103,7 +122,7 @@ export class Tensor {
 
   /** Returns the memory now, without waiting for the garbage collector. */
   free(): void {
-    this.#cells.free();
+    this.#cells.free(recycle);
   }
 
   [Symbol.dispose](): void {

@@ -7,32 +7,45 @@ use super::{TensorHandle, to_js};
 use crate::error::Result;
 use crate::ops::Step;
 use crate::scene::{Run, json, run};
+use crate::tensor::{DType, Tensor};
 
+/// Operators put their result in a handle that is passed in, so that handles can be used again.
 #[wasm_bindgen]
 impl TensorHandle {
-    pub fn pad(&self, options: &str) -> Result<Self> {
-        self.0.apply(&Step::Pad(read_options(options)?)).map(Self)
+    /// Lets go of the cells, but not of the handle.
+    pub fn clear(&mut self) {
+        thread_local!(static EMPTY: Tensor = Tensor::from_words::<u8>(DType::Bool, &[0], vec![]));
+        self.0 = EMPTY.with(Tensor::clone);
     }
 
-    pub fn slice(&self, options: &str) -> Result<Self> {
-        self.0.apply(&Step::Slice(read_options(options)?)).map(Self)
+    fn apply(&self, step: &Step, result: &mut Self) -> Result<()> {
+        result.0 = self.0.apply(step)?;
+        Ok(())
     }
 
-    pub fn subsample(&self, options: &str) -> Result<Self> {
-        self.0.apply(&Step::Subsample(read_options(options)?)).map(Self)
+    pub fn pad(&self, options: &str, result: &mut TensorHandle) -> Result<()> {
+        self.apply(&Step::Pad(read_options(options)?), result)
+    }
+
+    pub fn slice(&self, options: &str, result: &mut TensorHandle) -> Result<()> {
+        self.apply(&Step::Slice(read_options(options)?), result)
+    }
+
+    pub fn subsample(&self, options: &str, result: &mut TensorHandle) -> Result<()> {
+        self.apply(&Step::Subsample(read_options(options)?), result)
     }
 
     #[wasm_bindgen(js_name = oneHot)]
-    pub fn one_hot(&self, options: &str) -> Result<Self> {
-        self.0.apply(&Step::OneHot(read_options(options)?)).map(Self)
+    pub fn one_hot(&self, options: &str, result: &mut TensorHandle) -> Result<()> {
+        self.apply(&Step::OneHot(read_options(options)?), result)
     }
 
-    pub fn dropout(&self, options: &str) -> Result<Self> {
-        self.0.apply(&Step::Dropout(read_options(options)?)).map(Self)
+    pub fn dropout(&self, options: &str, result: &mut TensorHandle) -> Result<()> {
+        self.apply(&Step::Dropout(read_options(options)?), result)
     }
 
-    pub fn softmax(&self, options: &str) -> Result<Self> {
-        self.0.apply(&Step::Softmax(read_options(options)?)).map(Self)
+    pub fn softmax(&self, options: &str, result: &mut TensorHandle) -> Result<()> {
+        self.apply(&Step::Softmax(read_options(options)?), result)
     }
 }
 

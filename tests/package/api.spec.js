@@ -145,3 +145,17 @@ test("past 2 GiB of live tensors a call is refused, naming free()", () => {
   for (const tensor of held) tensor.free();
   make().free();
 });
+
+test("a freed tensor stays freed, whatever is made or refused after it", () => {
+  const x = Tensor.from({ dtype: "float32", shape: [2], data: [1, 2] });
+  const freed = x.subsample({ strides: [2] });
+  freed.free();
+  expect(refusal(() => x.pad({ pads: [] })).path).toBe("pads");
+  const [first, second] = [-0, NaN].map((value) => x.pad({ op: "pad", pads: [[1, 0]], value }));
+  freed.free();
+  expect(refusal(() => freed.shape).message).toContain("freed");
+  expect([first, second].map((y) => [...y.toTypedArray()])).toEqual([
+    [-0, 1, 2],
+    [NaN, 1, 2],
+  ]);
+});
