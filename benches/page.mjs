@@ -88,16 +88,11 @@ async function profile(open, name, side) {
   await edit(EDITS_MADE);
   const { metrics } = await devtools.send("Performance.getMetrics");
   await page.close();
-  const [all = 0, script = 0, style = 0, layout = 0] = [
-    "Task",
-    "Script",
-    "RecalcStyle",
-    "Layout",
-  ].map(
+  const [all = 0, style = 0, layout = 0] = ["Task", "RecalcStyle", "Layout"].map(
     (part) =>
       (1000 * (metrics.find((one) => one.name === `${part}Duration`)?.value ?? NaN)) / EDITS_MADE,
   );
-  return [`${name}, ${side}×${side}`, script, style, layout, all - script - style - layout];
+  return [`${name}, ${side}×${side}`, style, layout, all - style - layout];
 }
 
 /** Holds the wasm file back until the worker has been made to note its memory. @param {import("./browser.mjs").Page} page */
@@ -132,7 +127,7 @@ await inChromium("dist/site", async (open) => {
 
   printTable(
     "Where an edit's time goes on the main thread, in ms",
-    ["Case", "Script", "Style", "Layout", "Painting and the rest"],
+    ["Case", "Style", "Layout", "Script, painting and the rest"],
     [await profile(open, "softmax", 8), await profile(open, "pad", 64)],
   );
 

@@ -109,7 +109,8 @@ impl AxisRule {
         })
     }
 
-    fn in_window(&self, position: isize) -> usize {
+    #[inline]
+    pub(super) fn in_window(&self, position: isize) -> usize {
         self.first.wrapping_add_signed(position * self.step)
     }
 

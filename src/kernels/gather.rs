@@ -42,8 +42,11 @@ fn append_block<W: Word>(
     }
     let (input_stride, stride) = (input.len() / rule.input_len, size / rule.len);
     let row = Row::of(inner_rules, stride);
+    let (core, window) = (rule.core(), rule.core_rule());
     for i in 0..rule.len {
-        let block = rule.source(i).map(|source| &input[source * input_stride..][..input_stride]);
+        let in_core = core.contains(&i).then(|| window.in_window((i - core.start) as isize));
+        let source = in_core.or_else(|| rule.source(i));
+        let block = source.map(|source| &input[source * input_stride..][..input_stride]);
         match (block, &row) {
             (Some(block), Some(row)) => row.append(output, block, fill),
             (Some(block), None) => append_block(output, stride, block, inner_rules, fill),
@@ -79,7 +82,7 @@ impl Row {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn append<W: Word>(&self, output: &mut Vec<W>, row: &[W], fill: W) {
         for run in &self.0 {
             match *run {
@@ -113,9 +116,11 @@ impl Run {
 fn append_even<W: Word>(output: &mut Vec<W>, row: &[W], first: usize, step: isize, count: usize) {
     match step {
         0 => output.extend(repeat_n(row[first], count)),
+        1 if suits_bulk_copy::<W>(count, output.capacity()) => {
+            output.extend_from_slice(&row[first..first + count]);
+        }
         1 => {
-            // A zero that the compiler cannot see keeps this a loop. wasm's own copy is a call out of
-            // the module, which is slower on anything as short as a row.
+            // A zero that the compiler cannot see keeps this a loop.
             let zero = black_box(W::zeroed());
             output.extend(row[first..first + count].iter().map(|&word| word | zero));
         }
@@ -127,4 +132,10 @@ fn append_even<W: Word>(output: &mut Vec<W>, row: &[W], first: usize, step: isiz
         }
         _ => output.extend((0..count as isize).map(|i| row[first.wrapping_add_signed(i * step)])),
     }
+}
+
+/// wasm's own copy is a call out of the module. It beats a loop only on a long row, and only while
+/// the output stays in cache.
+fn suits_bulk_copy<W>(row: usize, output: usize) -> bool {
+    row * size_of::<W>() >= 512 && output * size_of::<W>() < 8 << 20
 }

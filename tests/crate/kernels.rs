@@ -1,6 +1,7 @@
 //! Each fast kernel against its naive counterpart, on random scenes.
 
 use serde_json::{Value, json};
+use tilescope::{Softmax, Tensor};
 
 use crate::naive::{self, Array};
 use crate::support::{assert_numbers, numbers, try_run};
@@ -42,6 +43,37 @@ fn softmax_matches() {
     check(400, scenes(&["softmax"], FLOATS), |scene| {
         matches_naive(&scene, rounding_of(scene["input"]["dtype"].as_str().unwrap()));
     });
+}
+
+/// Random scenes are too small to reach the paths for long rows, long lanes and wide ranges.
+#[test]
+fn large_tensors_match() {
+    let cases = [
+        (json!([3, 300]), 4, json!({"op": "pad", "pads": [[1, 1], [2, 299]], "mode": "reflect"})),
+        (json!([3, 300]), 4, json!({"op": "pad", "pads": [[0, 0], [-7, 601]], "mode": "wrap"})),
+        (json!([3, 301]), 4, json!({"op": "subsample", "strides": [2, 2]})),
+        (json!([300]), 600, json!({"op": "one_hot", "depth": 500})),
+        (json!([300]), 600, json!({"op": "one_hot", "depth": 500, "axis": 0, "off": -1})),
+        (json!([2, 4102]), 4, json!({"op": "softmax"})),
+        (json!([4102, 2]), 4, json!({"op": "softmax", "axis": 0})),
+        (json!([2, 4102]), 200, json!({"op": "softmax"})),
+    ];
+    for (shape, high, step) in cases {
+        let fill = json!({"kind": "uniform", "low": 0, "high": high});
+        let tolerance = if step["op"] == "softmax" { rounding_of("float32") } else { 0.0 };
+        let input = json!({"dtype": "float32", "shape": shape, "fill": fill});
+        matches_naive(&json!({"input": input, "steps": [step]}), tolerance);
+    }
+}
+
+#[test]
+fn one_nan_of_any_payload_spoils_its_whole_softmax_lane() {
+    for position in 0..21 {
+        let mut cells = vec![1.0_f32; 21];
+        cells[position] = f32::from_bits(0x7FC0_0155);
+        let y = Tensor::from_vec(&[21], cells).unwrap().softmax(&Softmax::new()).unwrap();
+        assert!(numbers(&y).iter().all(|cell| cell.is_nan()), "at {position}");
+    }
 }
 
 #[test]
