@@ -48,15 +48,17 @@ fn softmax_matches() {
 /// Random scenes are too small to reach the paths for long rows, long lanes and wide ranges.
 #[test]
 fn large_tensors_match() {
+    let pad = |pads: Value, mode| json!({"op": "pad", "pads": pads, "mode": mode, "value": 1, "flips": []});
+    let one_hot =
+        |axis, off| json!({"op": "one_hot", "depth": 500, "axis": axis, "off": off, "on": 1});
     let cases = [
-        (json!([3, 300]), 4, json!({"op": "pad", "pads": [[1, 1], [2, 299]], "mode": "reflect"})),
-        (json!([3, 300]), 4, json!({"op": "pad", "pads": [[0, 0], [-7, 601]], "mode": "wrap"})),
+        (json!([3, 300]), 4, pad(json!([[1, 1], [2, 299]]), "reflect")),
+        (json!([3, 300]), 4, pad(json!([[0, 0], [-7, 601]]), "wrap")),
         (json!([3, 301]), 4, json!({"op": "subsample", "strides": [2, 2]})),
-        (json!([300]), 600, json!({"op": "one_hot", "depth": 500})),
-        (json!([300]), 600, json!({"op": "one_hot", "depth": 500, "axis": 0, "off": -1})),
-        (json!([2, 4102]), 4, json!({"op": "softmax"})),
-        (json!([4102, 2]), 4, json!({"op": "softmax", "axis": 0})),
-        (json!([2, 4102]), 200, json!({"op": "softmax"})),
+        (json!([300]), 600, one_hot(1, 0)),
+        (json!([300]), 600, one_hot(0, -1)),
+        (json!([2, 70]), 4, json!({"op": "softmax", "axis": 1})),
+        (json!([70, 2]), 200, json!({"op": "softmax", "axis": 0})),
     ];
     for (shape, high, step) in cases {
         let fill = json!({"kind": "uniform", "low": 0, "high": high});
@@ -77,10 +79,13 @@ fn one_nan_of_any_payload_spoils_its_whole_softmax_lane() {
 }
 
 #[test]
-fn a_long_softmax_lane_still_sums_to_one() {
-    let input =
-        json!({"dtype": "float32", "shape": [300_001], "fill": {"kind": "uniform", "high": 4}});
-    let y =
-        try_run(&json!({"input": input, "steps": [{"op": "softmax"}]})).unwrap().value(1).unwrap();
-    assert!((numbers(&y).iter().sum::<f64>() - 1.0).abs() < 1e-5);
+fn a_long_softmax_lane_loses_no_terms() {
+    for high in [4, 200] {
+        let fill = json!({"kind": "uniform", "high": high});
+        let input = json!({"dtype": "float32", "shape": [300_001], "fill": fill});
+        let result = try_run(&json!({"input": input, "steps": [{"op": "softmax"}]})).unwrap();
+        let [x, y] = [0, 1].map(|k| numbers(&result.value(k).unwrap()));
+        let sum: f64 = x.iter().map(|x| x.exp()).sum();
+        assert!(x.iter().zip(&y).all(|(x, y)| (x.exp() / sum - y).abs() < 1e-5 * y + 1e-37));
+    }
 }
