@@ -15,7 +15,7 @@ use ndarray::{ArcArray, ArrayView4, IxDyn, Slice};
 pub use self::{dtype::DType, element::Element, scalar::Scalar};
 use self::{element::Storage, memory::Lease};
 pub(crate) use self::{
-    element::{Float, Stored, Word, by_float, by_width},
+    element::{Float, Word, by_float, by_width},
     integers::{Bound, Seed, Whole},
     shape::{Lanes, Signature},
 };
