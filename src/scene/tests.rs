@@ -61,7 +61,7 @@ fn check_lowering(scenes: impl Strategy<Value = Value>, tolerance: fn(&str) -> f
             });
         }
     });
-    assert!(accepted.get().iter().all(|&count| count >= 10), "too few scenes ran: {accepted:?}");
+    assert!(accepted.get().iter().all(|&count| count >= 25), "too few scenes ran: {accepted:?}");
 }
 
 #[test]
@@ -88,8 +88,14 @@ fn dropout_is_exact() {
 
 #[test]
 fn one_hot_agrees_even_on_infinite_values() {
-    let with_values = (scenes(&["one_hot"], &["int32", "uint32", "int64", "float32"]), 0..3)
-        .prop_map(|(mut scene, which)| {
+    let with_values = (scenes(&["one_hot"], &["int32", "uint32", "int64", "float32"]), 0..3, 0..4)
+        .prop_map(|(mut scene, which, luck)| {
+            // PyTorch takes only int64 indices that are all in range, which chance seldom gives.
+            if luck == 0 {
+                let fill = json!({"kind": "uniform", "low": 0, "high": scene["steps"][0]["depth"]});
+                scene["input"] =
+                    json!({"dtype": "int64", "shape": scene["input"]["shape"], "fill": fill});
+            }
             if let Some(key) = ["off", "on"].get(which as usize) {
                 scene["steps"][0][key] = json!("-inf");
             }
