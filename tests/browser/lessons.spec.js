@@ -150,6 +150,12 @@ for (const colorScheme of ["light", "dark"]) {
 test.describe("on a phone", () => {
   test.use(PHONE);
 
+  test("the Show menu opens on screen, though it stands under the lesson", async ({ open }) => {
+    const scope = await open(`${linkToLesson(COURSE[0])}&page=3`);
+    await scope.root.getByText("Show", { exact: true }).click();
+    await expect(scope.root.locator(".menu[open] > div")).toBeInViewport({ ratio: 1 });
+  });
+
   test("every page of the course fits the width", async ({ open, page }) => {
     const pages = COURSE.flatMap((lesson) => lesson.pages);
     const scope = await open(linkToLesson({ pages }));
