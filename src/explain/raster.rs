@@ -54,10 +54,12 @@ impl Explainer {
                     on_tile[pixel_row + column] |= window.tile == Some(tiles[start + i]);
                 }
             }
-            table.in_runs(start, 1, if by_value { ahead.len() } else { 0 }, &mut |run| {
-                keep_strongest(&mut strongest[pixel_row..], ahead, run);
-                ahead = &ahead[run.len()..];
-            });
+            if by_value {
+                table.in_runs(start, 1, ahead.len(), &mut |run| {
+                    keep_strongest(&mut strongest[pixel_row..], ahead, run);
+                    ahead = &ahead[run.len()..];
+                });
+            }
         }
         let first_columns = memory::collected((0..width).map(|x| first_in(x, columns, width)))?;
         let is_sparse = on_tile.iter().filter(|&&is_on| is_on).count() * SPARSE < on_tile.len();

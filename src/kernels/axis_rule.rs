@@ -86,29 +86,23 @@ impl AxisRule {
     /// The input index that output index `i` reads, or none for a constant border.
     #[inline]
     pub fn source(&self, i: usize) -> Option<usize> {
-        let position = i as isize - self.lead;
-        match self.border {
-            _ if (0..self.count as isize).contains(&position) => Some(self.in_window(position)),
-            Border::Constant => None,
-            _ => Some(self.border_source(i)),
-        }
-    }
-
-    /// [`Self::source`] outside the window, for a border that is not constant.
-    fn border_source(&self, i: usize) -> usize {
         let (position, count) = (i as isize - self.lead, self.count as isize);
-        let phase = |period: isize| position.rem_euclid(period);
-        let folded =
-            |phase: isize, mirror: isize| if phase < count { phase } else { mirror - phase };
-        self.in_window(match self.border {
+        let folded = |period: isize, mirror: isize| {
+            let phase = position.rem_euclid(period);
+            if phase < count { phase } else { mirror - phase }
+        };
+        Some(self.in_window(match self.border {
+            _ if (0..count).contains(&position) => position,
+            Border::Constant => return None,
             _ if count == 1 => 0,
-            Border::Constant | Border::Edge => position.clamp(0, count - 1),
-            Border::Reflect => folded(phase(2 * count - 2), 2 * count - 2),
-            Border::Symmetric => folded(phase(2 * count), 2 * count - 1),
-            Border::Wrap => phase(count),
-        })
+            Border::Edge => position.clamp(0, count - 1),
+            Border::Reflect => folded(2 * count - 2, 2 * count - 2),
+            Border::Symmetric => folded(2 * count, 2 * count - 1),
+            Border::Wrap => position.rem_euclid(count),
+        }))
     }
 
+    /// The input index at a position within the window.
     #[inline]
     pub(super) fn in_window(&self, position: isize) -> usize {
         self.first.wrapping_add_signed(position * self.step)

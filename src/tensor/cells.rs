@@ -69,7 +69,6 @@ impl Cells<'_> {
                 (Words::W4(words), DType::Int32, 1) => {
                     convert(run, &words[start..], |word| (word as i32).into())
                 }
-                (Words::W2(words), DType::Uint16, 1) => convert(run, &words[start..], f64::from),
                 _ => (0..len).for_each(|i| run[i] = self.number(start + i * stride)),
             }
             visit(run);

@@ -205,6 +205,7 @@ fn outcome(scene: &Value, cells: Option<&Tensor>) -> Option<Fact<'static>> {
     let plan = Plan::new(&scene_json::scene(scene.clone(), None, None).ok()?).ok()?;
     let op = plan.ops.first()?;
     let cells = cells.filter(|_| op.output().size() <= MAX_FOLDED_CELLS);
+    // A dropout is never fixed, and naming the others keeps its kernel out of this module.
     let value = match (op, op.indexed()) {
         (_, Some(indexed)) => cells.map(|cells| indexed.forward(cells)),
         (Op::OneHot(op), _) => cells.map(|cells| op.forward(cells)),
