@@ -3,7 +3,8 @@
 import { spawnSync } from "node:child_process";
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { exists, fail, root, run } from "../scripts/shell.mjs";
+import { installPython } from "../scripts/python.mjs";
+import { fail, root } from "../scripts/shell.mjs";
 import { cache } from "../scripts/toolchain.mjs";
 import { LIBRARIES, fingerprint } from "./tilescope.mjs";
 
@@ -11,14 +12,8 @@ import { LIBRARIES, fingerprint } from "./tilescope.mjs";
 /** @typedef {import("./tilescope.mjs").Answer} Answer */
 
 const folder = join(cache, "evidence");
-const python = join(folder, process.platform === "win32" ? "Scripts" : "bin", "python");
+const python = await installPython("evidence", ["--requirement", "evidence/requirements.txt"]);
 const script = join(root, "evidence", "answer.py");
-
-export function install() {
-  const system = ["python3", "python"].find(exists) ?? fail("Install Python 3.11 or later.");
-  if (!exists(python)) run(system, "-m", "venv", folder);
-  run(python, "-m", "pip", "install", "--quiet", "--requirement", "evidence/requirements.txt");
-}
 
 /** @param {string} text */
 const jsonLines = (text) =>

@@ -5,7 +5,7 @@ import { fail } from "../scripts/shell.mjs";
 import { TOPICS } from "./edges.mjs";
 import { difference } from "./judge.mjs";
 import { excuse } from "./known.mjs";
-import { answers, install } from "./libraries.mjs";
+import { answers } from "./libraries.mjs";
 import { page } from "./page.mjs";
 import { randomScenes } from "./random.mjs";
 import { writeRecord } from "./stored.mjs";
@@ -60,7 +60,6 @@ function examine(library) {
   return totals;
 }
 
-install();
 const totals = LIBRARY_NAMES.map(examine);
 if (unexplained.length > 0)
   fail(`${unexplained.join("\n")}\nMend or state these ${unexplained.length} differences.`);

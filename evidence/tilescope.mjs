@@ -39,7 +39,7 @@ function refusal(error) {
 export function snippet({ input, ...chain }, rules) {
   const tensor = wasm.TensorHandle.fromJson(JSON.stringify(input), "input");
   try {
-    return wasm.code(JSON.stringify({ ...chain, rules }), tensor, rules);
+    return wasm.code(JSON.stringify({ ...chain, rules }), tensor, rules).text;
   } catch (error) {
     refusal(error);
     return undefined;
@@ -63,5 +63,9 @@ export function predict(scene, rules) {
   }
 }
 
-/** Ties an answer to the very text that was run. @param {string} code */
-export const fingerprint = (code) => createHash("sha256").update(code).digest("hex").slice(0, 12);
+/** Ties an answer to the very text that was run, less the warnings at its head. @param {string} code */
+export const fingerprint = (code) =>
+  createHash("sha256")
+    .update(code.replace(/^(#.*\n)+/, ""))
+    .digest("hex")
+    .slice(0, 12);

@@ -1,7 +1,7 @@
 // `load` and `importOnnx`. Their wasm module is fetched on first use.
 
 import { refusal } from "./errors.js";
-import { call, host } from "./module.js";
+import { call, host, rethrow } from "./module.js";
 import type { Need } from "./readers.js";
 import { Tensor } from "./tensor.js";
 import type { Scene, TensorSpec } from "./types.js";
@@ -15,6 +15,8 @@ export interface Entry {
   /** Null for a type that tensors here do not have. */
   dtype: DType | null;
   shape: number[];
+  /** Only if anything in a text file was skipped or read as NaN: a sentence on each. */
+  notes?: string[];
   /** An entry that cannot be read is refused here, and not by `load`. */
   read(): Promise<Tensor>;
 }
@@ -67,13 +69,12 @@ export async function load(file: BufferSource | Uint8Array, name: string): Promi
   if (typeof name !== "string")
     throw refusal("", "load needs the file's name, whose extension gives its format");
   const [readers, bytes] = await prepare(file as BufferSource);
-  const listing = readers.isImage(name)
-    ? await readers.listImage(bytes, name)
-    : call(() => readers.list(bytes, name));
+  const listing = await call(() => readers.list(bytes, name)).catch(rethrow);
   return listing.entries.map((entry, i) => ({
     name: entry.name,
     dtype: entry.dtype,
     shape: entry.shape,
+    ...(entry.notes?.length && { notes: entry.notes }),
     read: async () => Tensor.from(call(() => listing.read(i))),
   }));
 }
@@ -97,7 +98,7 @@ export async function importOnnx(
       name,
       op,
       scene,
-      needs,
+      needs: needs.map((need) => ({ name: need.name, kind: need.kind })),
       ...(problem && { problem }),
     }));
   } finally {

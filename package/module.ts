@@ -29,11 +29,15 @@ export function call<T>(action: () => T): T {
   try {
     return action();
   } catch (error) {
-    if (error instanceof Error && error.name === "TilescopeError" && "reason" in error) {
-      throw new TilescopeError(error.message, "path" in error ? String(error.path) : "");
-    }
-    throw error;
+    return rethrow(error);
   }
+}
+
+/** wasm's refusals are plain errors, since it does not know the class. */
+export function rethrow(error: unknown): never {
+  if (error instanceof Error && error.name === "TilescopeError" && "reason" in error)
+    throw new TilescopeError(error.message, "path" in error ? String(error.path) : "");
+  throw error;
 }
 
 /** A wasm object that may be freed twice, and that refuses use once it has been. */

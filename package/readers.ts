@@ -3,6 +3,7 @@
 import { type Cells, forScene, taken, toHandle } from "./cells.js";
 import { decode } from "./decode.js";
 import { refusal } from "./errors.js";
+import { decodeInBrowser, isPng } from "./images.js";
 import { stringify } from "./json.js";
 import type { SceneJSON, TensorSpec } from "./types.js";
 import { FileHandle, ModelHandle, TensorHandle } from "./wasm-formats/formats.js";
@@ -11,7 +12,6 @@ import type { DType } from "./wasm/tilescope.js";
 export { default as instantiate } from "./wasm-formats/formats.js";
 
 const MAX_FILE_BYTES = 512 * 2 ** 20;
-const MAX_CELLS = 2 ** 26;
 
 /** Rust checks this too, but only once the bytes have been copied to it. */
 export function checkSize(bytes: number): void {
@@ -26,8 +26,10 @@ export interface Listed {
   name: string;
   dtype: DType | null;
   shape: number[];
-  /** What a text file held besides numbers. */
-  skipped?: string | null;
+  /** A sentence on each thing in a text file that was skipped or filled in. */
+  notes?: string[];
+  /** The type that a printed tensor had, though its print may name none. */
+  implied?: DType | null;
 }
 
 export interface Listing {
@@ -38,42 +40,70 @@ export interface Listing {
 
 export const isImage = (name: string): boolean => /\.(png|jpe?g)$/i.test(name);
 
-export function list(bytes: Uint8Array, name: string): Listing {
-  const file = new FileHandle(bytes, name, { decode });
+/** Images are often saved under the wrong extension, so their first bytes say which kind they are. */
+export async function list(bytes: Uint8Array, name: string): Promise<Listing> {
+  if (!isImage(name)) return new FileListing(bytes, name);
+  const stem = name.replace(/\.\w+$/, "");
+  if (isPng(bytes)) return new FileListing(bytes, `${stem}.png`);
+  const cells = await decodeInBrowser(bytes);
   return {
-    entries: JSON.parse(file.entries()),
-    read: (entry) => taken(file.read(entry)),
-    free: () => file.free(),
-  };
-}
-
-/** Height × width × 3 of uint8, or × 4 if any pixel is transparent. */
-export async function listImage(bytes: Uint8Array, name: string): Promise<Listing> {
-  if (typeof createImageBitmap === "undefined")
-    throw refusal("", "images are decoded by a browser, and there is none here");
-  const options = { colorSpaceConversion: "none", premultiplyAlpha: "none" } as const;
-  const image = await createImageBitmap(new Blob([bytes as BlobPart]), options).catch(() => {
-    throw refusal("", "this is not a PNG or JPEG image, or it is damaged");
-  });
-  const { width, height } = image;
-  if (width * height * 3 > MAX_CELLS)
-    throw refusal("", `shape ${height}×${width}×3 is past the limit of ${MAX_CELLS} cells (2^26)`);
-  const context = new OffscreenCanvas(width, height).getContext("2d", {
-    willReadFrequently: true,
-  }) as OffscreenCanvasRenderingContext2D;
-  context.drawImage(image, 0, 0);
-  image.close();
-  const rgba = context.getImageData(0, 0, width, height).data;
-  const channels = rgba.every((level, i) => i % 4 < 3 || level === 255) ? 3 : 4;
-  const data = new Uint8Array(width * height * channels).map(
-    (_, i) => rgba[Math.floor(i / channels) * 4 + (i % channels)] ?? 0,
-  );
-  const cells: Cells = { dtype: "uint8", shape: [height, width, channels], data };
-  return {
-    entries: [{ name: name.replace(/\.\w+$/, ""), dtype: cells.dtype, shape: cells.shape }],
+    entries: [{ name: stem, dtype: cells.dtype, shape: cells.shape }],
     read: () => cells,
     free() {},
   };
+}
+
+const toUtf8 = (bytes: Uint8Array): Uint8Array => new TextEncoder().encode(decode(bytes));
+
+/** At most this much is kept in wasm for listings, beside the file that is being opened. */
+const RESIDENT = { files: 4, bytes: MAX_FILE_BYTES };
+
+/**
+ * The garbage collector cannot see how much wasm memory a listing holds, and so would free it too
+ * late. Only the files used last stay in wasm, and the others wait outside until they are read.
+ */
+class FileListing implements Listing {
+  /** The one used longest ago comes first. */
+  static readonly #resident = new Set<FileListing>();
+
+  readonly entries: Listed[];
+  readonly #name: string;
+  readonly #size: number;
+  #file: FileHandle | Uint8Array;
+
+  constructor(bytes: Uint8Array, name: string) {
+    [this.#file, this.#name, this.#size] = [bytes, name, bytes.length];
+    this.entries = JSON.parse(this.#handle().entries());
+  }
+
+  read(entry: number): Cells {
+    return taken(this.#handle().read(entry));
+  }
+
+  free(): void {
+    if (this.#file instanceof FileHandle) this.#file.free();
+    FileListing.#resident.delete(this);
+  }
+
+  #handle(): FileHandle {
+    const resident = FileListing.#resident;
+    if (!(this.#file instanceof FileHandle)) {
+      for (const other of resident) {
+        const bytes = [...resident].reduce((sum, listing) => sum + listing.#size, 0);
+        if (resident.size > RESIDENT.files || bytes > RESIDENT.bytes) other.#moveOut();
+      }
+      this.#file = new FileHandle(this.#file, this.#name, { toUtf8 });
+    }
+    resident.delete(this);
+    resident.add(this);
+    return this.#file;
+  }
+
+  #moveOut(): void {
+    const bytes = (this.#file as FileHandle).bytes();
+    this.free();
+    this.#file = bytes;
+  }
 }
 
 /** Something that a model leaves open. */
@@ -82,11 +112,18 @@ export interface Need {
   kind: "shape" | "value";
 }
 
+/** A need, with what the model does record of that value. A size that is open has a name. */
+export interface OpenValue extends Need {
+  recorded: { dtype: DType | null; sizes: (number | string)[] | null };
+}
+
 export interface NodeReport {
   name: string;
   op: string;
   scene: SceneJSON | null;
-  needs: Need[];
+  /** The name of the value that is its scene's input. */
+  input: string | null;
+  needs: OpenValue[];
   problem: string | null;
   before: string[];
   after: string[];
@@ -98,7 +135,7 @@ export interface ModelReport {
   opset: number;
   nodes: NodeReport[];
   notExamined: number;
-  openInputs: { name: string; dtype: DType | null; sizes: string }[];
+  openInputs: OpenValue[];
 }
 
 export type Feeds = Record<string, TensorSpec | Pick<TensorSpec, "dtype" | "shape">>;
@@ -106,17 +143,24 @@ export type Feeds = Record<string, TensorSpec | Pick<TensorSpec, "dtype" | "shap
 export type Model = ModelHandle;
 export const readModel = (bytes: Uint8Array): Model => new ModelHandle(bytes);
 
-export function examine(model: Model, feeds: Feeds): ModelReport {
+/** With `conforms`, each feed takes the type that the model records, and must fit its fixed sizes. */
+export function examine(model: Model, feeds: Feeds, conforms = false): ModelReport {
   model.clearFeeds();
   for (const [name, feed] of Object.entries(feeds)) {
     const [path, { data, fill }] = [`feeds.${name}`, Object(feed) as Partial<TensorSpec>];
     if (data || fill) model.feedValue(name, toHandle(TensorHandle, feed as TensorSpec, path), path);
     else model.feedShape(name, stringify(feed), path);
+    if (conforms) model.conformFeed(name);
   }
   const report = JSON.parse(model.report()) as ModelReport;
-  report.nodes.forEach(({ scene }, node) => {
-    const input = model.input(node);
-    if (scene && input) scene.input = forScene(taken(input));
+  // Many nodes may read one weight, and they share one copy of its cells.
+  const copies = new Map<string | null, TensorSpec | undefined>();
+  report.nodes.forEach(({ scene, input: name }, node) => {
+    if (!scene) return;
+    const input = copies.has(name) ? undefined : model.input(node);
+    const copy = input ? forScene(taken(input)) : copies.get(name);
+    copies.set(name, copy);
+    if (copy) scene.input = { ...copy };
   });
   return report;
 }

@@ -17,6 +17,7 @@ use std::fmt::Display;
 pub struct Error {
     path: String,
     reason: String,
+    topic: Option<&'static str>,
 }
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -33,7 +34,17 @@ impl Error {
     }
 
     pub(crate) fn new(reason: impl Into<String>) -> Self {
-        Self { path: String::new(), reason: reason.into() }
+        Self { path: String::new(), reason: reason.into(), topic: None }
+    }
+
+    /// What is refused, in words that can follow "PyTorch refuses". Frameworks whose refusals have
+    /// one topic have one reason.
+    pub(crate) fn topic(&self) -> Option<&'static str> {
+        self.topic
+    }
+
+    pub(crate) fn about(self, topic: &'static str) -> Self {
+        Self { topic: Some(topic), ..self }
     }
 
     /// Puts `parent` in front of the path.
@@ -56,8 +67,14 @@ impl<T> At for Result<T> {
     }
 }
 
-/// Returns a refusal. The optional path and the reason are both format strings.
+/// Returns a refusal, with an optional topic and path. The path and the reason are format strings.
 macro_rules! refuse {
+    (about $topic:expr, at $path:literal, $($reason:tt)+) => {
+        return Err($crate::Error::new(format!($($reason)+)).about($topic).at(format_args!($path)))
+    };
+    (about $topic:expr, $($reason:tt)+) => {
+        return Err($crate::Error::new(format!($($reason)+)).about($topic))
+    };
     (at $path:literal, $($reason:tt)+) => {
         return Err($crate::Error::new(format!($($reason)+)).at(format_args!($path)))
     };

@@ -9,7 +9,8 @@ pub const MAX_STEPS: usize = 32;
 pub const MAX_TILES: i64 = 65_535;
 pub const MAX_MAPPED_ELEMENTS: i64 = 1 << 40;
 /// Of a file, and of what an archive unpacks to.
-#[cfg(feature = "formats")]
 pub const MAX_FILE_BYTES: u64 = 512 << 20;
+/// Of a tensor as text. At up to 25 bytes a cell, this many still fit in a file.
+pub const MAX_TEXT_CELLS: usize = 1 << 24;
 /// Half of what wasm32 can address, which leaves room for scratch space and fragmentation.
 pub const MAX_LIVE_BYTES: u64 = if cfg!(target_family = "wasm") { 2 << 30 } else { u64::MAX };

@@ -1,6 +1,6 @@
 #![no_main]
 
-const EXTENSIONS: [&str; 5] = ["npy", "npz", "safetensors", "pb", "txt"];
+const EXTENSIONS: [&str; 6] = ["npy", "npz", "safetensors", "pb", "txt", "png"];
 
 // The first byte picks the format.
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {

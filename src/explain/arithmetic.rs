@@ -5,11 +5,12 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::notation::{self, LISTED, counted, list, operand, term};
+use super::working::{self, Calculation, Working};
 use super::{Explainer, Subject};
 use crate::error::Result;
 use crate::kernels::AxisRule;
 use crate::ops::{Combine, DropoutOp, Indexed, OneHotOp, Op, Operator, Region, SoftmaxOp};
-use crate::tensor::{Tensor, shape};
+use crate::tensor::{DType, Tensor, shape};
 
 /// A tensor with its name.
 struct Named {
@@ -48,15 +49,17 @@ impl Named {
     }
 
     /// `dy[0] + dy[2] = 1 + 3`, for the first few of `count` cells.
-    fn sum(&self, cells: &[Vec<usize>], count: usize) -> String {
+    fn sum(&self, cells: &[Vec<usize>], count: usize) -> Working {
         let names = list(cells.iter().map(|index| self.cell(index)), count, " + ");
-        let terms = list(cells.iter().map(|index| operand(self.number(index))), count, " + ");
-        match count {
-            0 => "an empty sum".into(),
-            1 => names,
-            2..=LISTED => format!("{names} = {terms}"),
-            _ => format!("{names} = {terms} ({})", counted(count as u64, "term")),
+        let terms = cells.iter().map(|index| vec![self.number(index)]);
+        Working {
+            calculation: (count > 1).then(|| Calculation::sum(terms, count)),
+            ..Working::formula(if count == 0 { "an empty sum".into() } else { names })
         }
+    }
+
+    fn equation(&self, index: &[usize], working: Working) -> String {
+        working.equation(self.cell(index), self.values.at(index), self.values.dtype())
     }
 }
 
@@ -88,7 +91,7 @@ impl Explainer {
                 Op::Dropout(op) => self.masked(k, op, &x, index)?,
                 Op::Softmax(op) => normalised(op, &x, index),
             };
-            lines.push(working.equation(&own, index));
+            lines.push(own.equation(index, working));
         }
         let reached = self.spread(k, own.only(index));
         if k > 1 && !reached[0].is_empty() {
@@ -142,11 +145,9 @@ impl Explainer {
                     _ if readers.is_empty() => {
                         Working::reason(format!("no cell of {} reads {}", y.name, x.cell(index)))
                     }
-                    _ => Working::steps(
-                        dy.sum(&readers.cells().take(LISTED).collect_vec(), readers.len()),
-                    ),
+                    _ => dy.sum(&readers.cells().take(LISTED).collect_vec(), readers.len()),
                 };
-                lines.insert(0, working.equation(&own, index));
+                lines.insert(0, own.equation(index, working));
             }
         }
         if self.exists(Subject::Parameters(k)) {
@@ -184,7 +185,7 @@ impl Explainer {
             ),
             format!(
                 "Worker {worker} of its tile drew 16 bits {side} ⌊(1 − {}) × 65536⌋ = {}",
-                term(op.ratio),
+                working::ratio(op.ratio),
                 op.mask.threshold
             ),
         ])
@@ -206,7 +207,11 @@ impl Explainer {
             dy.sum(&cells.collect_vec(), if hot { hot_count } else { lanes.size() - hot_count });
         let value = if hot { "on" } else { "off" };
         Ok(vec![
-            format!("d {value} = {terms} = {}", sums.exact(&[hot.into()])),
+            terms.equation(
+                format!("d {value}"),
+                sums.values.at(&[hot.into()]),
+                sums.values.dtype(),
+            ),
             format!(
                 "It sums {} over the cells that hold the {value} value. The indices get no gradient",
                 dy.name
@@ -219,37 +224,15 @@ impl Explainer {
         if !op.drops() {
             let why =
                 if op.training { "this ratio keeps every cell" } else { "inference drops nothing" };
-            return Ok(Working { steps: input.cell(index), reason: why.into() });
+            return Ok(Working { reason: why.into(), ..Working::formula(input.cell(index)) });
         }
         let mask = self.with_name(Subject::Mask(k))?;
-        let scale =
-            if op.ratio == 1.0 { "0".into() } else { format!("1/(1 − {})", term(op.ratio)) };
         let (cell, keep) = (input.cell(index), mask.cell(&op.mask_index(index)));
-        let numbers =
-            [input.number(index), mask.number(index), op.factors[0]].map(term).join(" × ");
-        Ok(Working::steps(format!("{cell} × {keep} × {scale} = {numbers}")))
-    }
-}
-
-/// The middle of an equation, and a remark after it. Either may be empty.
-struct Working {
-    steps: String,
-    reason: String,
-}
-
-impl Working {
-    fn steps(steps: String) -> Self {
-        Self { steps, reason: String::new() }
-    }
-
-    fn reason(reason: String) -> Self {
-        Self { steps: String::new(), reason }
-    }
-
-    fn equation(self, result: &Named, index: &[usize]) -> String {
-        let sides = [result.cell(index), self.steps, result.exact(index)];
-        let equation = sides.iter().filter(|side| !side.is_empty()).join(" = ");
-        if self.reason.is_empty() { equation } else { format!("{equation}: {}", self.reason) }
+        let factors = vec![input.number(index), mask.number(index), op.exact_scale()];
+        Ok(Working {
+            calculation: Some(Calculation::Sum { products: vec![factors], count: 1 }),
+            ..Working::formula(format!("{cell} × {keep} × {}", working::dropout_scale(op.ratio)))
+        })
     }
 }
 
@@ -259,14 +242,17 @@ fn padded(op: &Indexed, mode: &str, x: &Named, index: &[usize]) -> Working {
     let outside = outside.filter(|(_, ((rule, i), _))| !rule.core().contains(i)).map(
         |(axis, ((rule, &i), source))| {
             let position = rule.first as isize + (i as isize - rule.lead) * rule.step;
-            format!("{} to {source} on axis {axis}", term(position as f64))
+            format!(
+                "{} to {source} on axis {axis}",
+                notation::exact((position as i64).into(), DType::Int64)
+            )
         },
     );
     let reason = match outside.collect_vec() {
         turns if turns.is_empty() => "a core cell".into(),
         turns => format!("{mode} mode sends index {}", turns.join(", and ")),
     };
-    Working { steps: x.cell(&source), reason }
+    Working { reason, ..Working::formula(x.cell(&source)) }
 }
 
 fn strided(op: &Indexed, x: &Named, index: &[usize]) -> Working {
@@ -281,25 +267,32 @@ fn strided(op: &Indexed, x: &Named, index: &[usize]) -> Working {
     let source = x.cell(&op.source(index).unwrap_or_default());
     let worked = format!("{}[{}]", x.name, op.rules.iter().zip(index).map(sum).join(", "));
     let is_plain = op.rules.iter().all(|rule| rule.first == 0 && rule.step == 1);
-    Working::steps(if is_plain { source } else { format!("{worked} = {source}") })
+    Working::formula(if is_plain { source } else { format!("{worked} = {source}") })
 }
 
 fn encoded(op: &OneHotOp, x: &Named, index: &[usize]) -> Working {
     let mut lane = index.to_vec();
     let position = lane.remove(op.axis);
     let hot = op.hot(x.values.at(&lane));
-    let [off, on] = op.values.map(|bits| operand(op.output().dtype.decode(bits).to_f64()));
-    let a = u8::from(hot == Some(position));
-    let steps = match op.combine {
-        Combine::Select => ["off", "on"][usize::from(a)].into(),
-        Combine::Blend => format!("a × on + (1 − a) × off = {a} × {on} + {} × {off}", 1 - a),
+    let [off, on] = op.values.map(|bits| op.output().dtype.decode(bits).to_f64());
+    let is_hot = hot == Some(position);
+    let a = f64::from(u8::from(is_hot));
+    let working = match op.combine {
+        Combine::Select => Working::formula(if is_hot { "on" } else { "off" }.into()),
+        Combine::Blend => Working {
+            calculation: Some(Calculation::Sum {
+                products: vec![vec![a, on], vec![1.0 - a, off]],
+                count: 2,
+            }),
+            ..Working::formula("a × on + (1 − a) × off".into())
+        },
     };
     let verdict = match hot {
         Some(hot) if hot == position => format!("lights position {hot} of axis {}", op.axis),
         Some(hot) => format!("lights position {hot} of axis {}, not {position}", op.axis),
         None => format!("lies outside depth {}", op.lanes.len),
     };
-    Working { steps, reason: format!("{} = {} {verdict}", x.cell(&lane), x.exact(&lane)) }
+    Working { reason: format!("{} = {} {verdict}", x.cell(&lane), x.exact(&lane)), ..working }
 }
 
 fn lights(op: &OneHotOp, x: &Named, y: &Named, index: &[usize]) -> String {
@@ -319,12 +312,16 @@ fn normalised(op: &SoftmaxOp, x: &Named, index: &[usize]) -> Working {
     let shift = if op.stable { numbers().fold(f64::NEG_INFINITY, f64::max) } else { 0.0 };
     let exp = |value: f64| dtype.round(dtype.round(value - shift).exp());
     let sum = dtype.accumulator().round(numbers().map(exp).sum());
-    let less = if op.stable { format!(" − {}", operand(shift)) } else { String::new() };
+    let less = if op.stable {
+        format!(" − {}", operand(&notation::exact(shift.into(), dtype)))
+    } else {
+        String::new()
+    };
     let (cell, lane, own) = (x.cell(index), x.lane(index, &op.axes), exp(x.number(index)));
-    let steps = format!("exp({cell}{less}) / Σ exp({lane}{less}) = {} / {}", term(own), term(sum));
     let overflows = !op.stable && sum.is_infinite();
     Working {
-        steps,
+        formula: format!("exp({cell}{less}) / Σ exp({lane}{less})"),
+        calculation: Some(Calculation::Quotient([own, sum])),
         reason: if overflows {
             format!("the exponentials overflow {dtype}")
         } else {
@@ -343,18 +340,17 @@ fn jacobian_row(
     let entry =
         |other: &[usize]| y.number(other) * (f64::from(u8::from(other == index)) - y.number(index));
     let entries = list(lane.cells().map(|other| term(entry(&other))), lane.len(), ", ");
-    let product =
-        |other: Vec<usize>| format!("{}×{}", operand(dy.number(&other)), operand(entry(&other)));
+    let product = |other: Vec<usize>| vec![dy.number(&other), entry(&other)];
     let (outputs, own) = (y.lane(index, &op.axes), y.cell(index));
     let row = format!(
         "Jacobian row J = ∂{outputs}/∂{} = {outputs} × (δ − {own}) = [{entries}]",
         x.cell(index)
     );
-    let products = list(lane.cells().map(product), lane.len(), " + ");
+    let calculation = Some(Calculation::sum(lane.cells().map(product), lane.len()));
     let underflowed =
         lane.cells().find(|other| y.number(other) == 0.0 && dy.number(other).is_infinite());
     let reason = underflowed.map_or(String::new(), |other| {
         format!("{} underflowed to 0, and ∞ × 0 is NaN. Frameworks fuse softmax with its loss to avoid this", y.cell(&other))
     });
-    (row, Working { steps: format!("{} · J = {products}", dy.lane(index, &op.axes)), reason })
+    (row, Working { formula: format!("{} · J", dy.lane(index, &op.axes)), calculation, reason })
 }

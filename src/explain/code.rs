@@ -1,11 +1,13 @@
 //! A scene as a program that runs as it stands.
 
 use itertools::Itertools;
+use serde::Serialize;
 use serde_json::json;
 
+use super::compare::same_result;
 use crate::error::{At, Result};
 use crate::lowering::level_name;
-use crate::ops::{Operator, Step};
+use crate::ops::{Op, Operator, Step};
 use crate::rules::{DEFAULT_OPSET, Rules, default::object, onnx::array_type, python};
 use crate::scene::{Scene, Upstream, UpstreamPick, run};
 use crate::tensor::{Scalar, Signature, Tensor};
@@ -14,15 +16,25 @@ use crate::tiles::Target;
 /// A larger tensor is read from a file.
 const MAX_WRITTEN_CELLS: usize = 4096;
 
+#[derive(Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct Code {
+    pub text: String,
+    /// Where it will not give what the page shows. The text starts with these, as comments.
+    pub warnings: Vec<String>,
+}
+
 /// Python for one of the four libraries, or JavaScript for Tilescope under any other rules.
-pub fn code(scene: &Scene, library: Rules) -> Result<String> {
+pub fn code(scene: &Scene, library: Rules) -> Result<Code> {
     let x = scene.input.build().at("input")?;
     let (imports, module) = match library {
         Rules::Numpy => ("", "np"),
         Rules::Pytorch => ("import torch\nimport torch.nn.functional as F\n", "torch"),
         Rules::Jax => (JAX_IMPORTS, "jnp"),
         Rules::Onnxruntime => (ONNX_IMPORTS, "np"),
-        _ => return javascript(scene, &x),
+        Rules::Default | Rules::Popart | Rules::Onnx => {
+            return Ok(Code { text: javascript(scene, &x)?, warnings: vec![] });
+        }
     };
     let chain = Chain::new(scene, library, x.signature())?;
     let array = |name: &str, tensor: &Tensor| {
@@ -71,7 +83,38 @@ pub fn code(scene: &Scene, library: Rules) -> Result<String> {
     ];
     let imports: String =
         wanted.iter().filter(|(is_used, _)| *is_used).map(|(_, line)| *line).collect();
-    Ok(format!("{imports}\n{helpers}{body}"))
+    let warnings = warnings(scene, library, x);
+    let comments: String = warnings.iter().map(|warning| format!("# {warning}\n")).collect();
+    Ok(Code { text: format!("{comments}{imports}\n{helpers}{body}"), warnings })
+}
+
+/// Follows the cells through the library's rules, up to the first step that it refuses.
+fn warnings(scene: &Scene, library: Rules, mut cells: Tensor) -> Vec<String> {
+    let (mut warnings, title) = (vec![], library.title());
+    for (k, step) in scene.steps.iter().enumerate() {
+        let (input, name) = (cells.signature(), level_name(k + 1, scene.steps.len()));
+        let op = library.resolve(step, scene.setting(&input));
+        match op.and_then(|op| Ok((library.forward(&op, &cells)?, op))) {
+            Err(error) => {
+                warnings.push(format!("{title} raises an error at {name}: {}.", error.reason()));
+                break;
+            }
+            Ok((result, op)) => {
+                if matches!(op, Op::Dropout(op) if op.drops()) {
+                    warnings.push(format!(
+                        "{title} draws its own mask, so {name} will not be the page's."
+                    ));
+                } else if !same_result(scene, step, &cells, library) {
+                    warnings.push(format!(
+                        "{title} gives another {name} than the page, which follows {}.",
+                        scene.rules.title()
+                    ));
+                }
+                cells = result;
+            }
+        }
+    }
+    warnings
 }
 
 const JAX_IMPORTS: &str =

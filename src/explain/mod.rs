@@ -18,6 +18,7 @@ mod subject;
 mod tests;
 mod tiles;
 mod trace;
+mod working;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;

@@ -11,42 +11,60 @@ pub fn exact(value: Scalar, dtype: DType) -> String {
 
 /// Three significant digits or so, to fit a cell.
 pub fn brief(value: Scalar) -> String {
+    let (number, size) = (value.to_f64(), value.to_f64().abs());
     match value {
         Scalar::Bool(flag) => if flag { "T" } else { "F" }.into(),
-        _ => rounded(value.to_f64(), 3),
+        _ if (0.005..99_999.5).contains(&size) => to_places(
+            number,
+            3_usize.saturating_sub(whole_digits(size).max(1)) + usize::from(size < 0.1),
+        ),
+        _ => with_exponent(number, 2),
     }
 }
+
+/// The fewest digits with which a calculation is written.
+pub const TERM_DIGITS: usize = 5;
 
 /// Enough digits to follow a calculation.
 pub fn term(value: f64) -> String {
-    rounded(value, 5)
+    significant(value, TERM_DIGITS)
 }
 
-/// A term after an operator sign, where a negative one needs brackets.
-pub fn operand(value: f64) -> String {
-    if value.is_sign_negative() && !value.is_nan() {
-        format!("({})", term(value))
-    } else {
-        term(value)
+/// To this many significant digits, or to the units if there are more before the point.
+pub fn significant(value: f64, digits: usize) -> String {
+    match value.abs() {
+        size @ 1e-4..1e7 => {
+            to_places(value, (digits as i32 - 1 - size.log10().floor() as i32).max(0) as usize)
+        }
+        _ => with_exponent(value, digits),
     }
 }
 
-fn rounded(value: f64, digits: usize) -> String {
-    let size = value.abs();
-    let text = if !value.is_finite() || size == 0.0 {
-        Scalar::Float(value).to_string()
-    } else if (10_f64.powi(1 - digits as i32) / 2.0..10_f64.powi(digits as i32 + 2) - 0.5)
-        .contains(&size)
-    {
-        let whole_digits = if size < 1.0 { 1 } else { (size as u64).ilog10() as usize + 1 };
-        let decimals = digits.saturating_sub(whole_digits) + usize::from(size < 0.1);
-        without_trailing_zeros(&format!("{value:.decimals$}")).into()
-    } else {
-        let text = format!("{value:.*e}", digits - 2);
-        let (mantissa, exponent) = text.split_once('e').unwrap_or_default();
-        format!("{}e{exponent}", without_trailing_zeros(mantissa))
-    };
-    typeset(&text)
+pub fn whole_digits(size: f64) -> usize {
+    if size < 1.0 { 0 } else { size.log10() as usize + 1 }
+}
+
+pub fn to_places(value: f64, decimals: usize) -> String {
+    typeset(without_trailing_zeros(&format!("{value:.decimals$}")))
+}
+
+fn with_exponent(value: f64, digits: usize) -> String {
+    match format!("{value:.*e}", digits - 1).split_once('e') {
+        Some((mantissa, exponent)) if value != 0.0 => {
+            typeset(&format!("{}e{exponent}", without_trailing_zeros(mantissa)))
+        }
+        _ => exact(value.into(), DType::Float64),
+    }
+}
+
+/// The number that a reader takes from text that was written here.
+pub fn read_back(text: &str) -> f64 {
+    text.parse::<Scalar>().map_or(f64::NAN, Scalar::to_f64)
+}
+
+/// A term after an operator sign, where a negative one needs brackets.
+pub fn operand(text: &str) -> String {
+    if text.starts_with('−') { format!("({text})") } else { text.into() }
 }
 
 fn without_trailing_zeros(text: &str) -> &str {

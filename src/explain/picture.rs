@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::exercise::Task;
 use super::scale::{BLANK_PAINT, Scale, paint_at};
 use super::subject::NO_ORIGIN;
 use super::{Explainer, Subject, notation};
@@ -41,6 +42,9 @@ pub struct Window {
     /// Whether to leave out the marks and the shared scale, which tell of other tensors.
     #[serde(default)]
     pub alone: bool,
+    /// The exercise that the cells are in, which says how many digits they need.
+    #[serde(default)]
+    pub task: Option<Task>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -115,14 +119,18 @@ impl Explainer {
             refuse!("a window lists at most {MAX_CELLS} cells");
         }
         let (values, tiles) = (self.values(subject)?, self.tiles(subject)?);
+        let digits = window.task.map(|task| self.digits(task, subject)).transpose()?.flatten();
         let cell = |index: Vec<usize>| {
             let paint = painter.paint(painter.table.at(&index).to_f64());
-            let cell = Cell::new(
+            let mut cell = Cell::new(
                 values.at(&index),
                 values.dtype(),
                 paint,
                 tiles.at(&index).to_f64() as u16,
             );
+            if let Some(digits) = digits {
+                cell.text = digits.write(values.at(&index), values.dtype());
+            }
             let mark =
                 self.mark(subject, &index)?.filter(|&mark| !window.alone || mark == Mark::Repeat);
             Ok(Cell { mark, ..cell })

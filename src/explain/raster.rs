@@ -82,8 +82,8 @@ impl Explainer {
         Ok(Raster { width, pixels })
     }
 
-    /// Draws a height × width × channel tensor as grey, RGB or RGBA. White is 255, or 1 if no cell
-    /// of the input is larger; in a gradient or a mask it is the end of the scale.
+    /// Draws a height × width × channel tensor as grey, RGB or RGBA. White is 1 or 255, whichever
+    /// holds the input, or else its largest cell; in a gradient or a mask it is the end of the scale.
     pub fn photo(&self, window: &Window, size: [usize; 2]) -> Result<Raster> {
         let (subject, _) = self.painter(window)?;
         let [[top, bottom], [left, right], [0, channels @ (1 | 3 | 4)]] = window.ranges[..] else {
@@ -92,13 +92,10 @@ impl Explainer {
         let (width, height) = pixels_for([right - left, bottom - top], size)?;
         let white = match subject {
             Subject::Value(_) if self.scale(subject)?.sequential => 1.0,
-            Subject::Value(_) => {
-                if Scale::of(&[self.run.value(0)?], false)?.largest > 1.0 {
-                    255.0
-                } else {
-                    1.0
-                }
-            }
+            Subject::Value(_) => match Scale::of(&[self.run.value(0)?], false)?.largest {
+                ..=1.0 => 1.0,
+                largest => largest.max(255.0),
+            },
             _ => self.scale(subject)?.limit,
         };
         let values = self.values(subject)?;

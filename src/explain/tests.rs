@@ -7,7 +7,7 @@ use super::storage::PassRef;
 use super::*;
 use crate::scene::{json, run};
 use crate::tensor::shape;
-use crate::testing::{ALL_TYPES, check, scenes, steps, test};
+use crate::testing::{ALL_TYPES, FLOATS, check, scenes, steps, test};
 
 fn try_explain(scene: Value) -> Result<Explainer> {
     Ok(Explainer::new(run(&json::scene(scene, None, None)?)?))
@@ -20,7 +20,15 @@ fn explain(shape: &[usize], steps: Value) -> Explainer {
 
 fn whole(explainer: &Explainer, name: &str, colouring: Colouring) -> Window {
     let ranges = explainer.tensor(name).unwrap().shape().iter().map(|&len| [0, len]).collect();
-    Window { tensor: name.into(), ranges, colouring, limit: None, tile: None, alone: false }
+    Window {
+        tensor: name.into(),
+        ranges,
+        colouring,
+        limit: None,
+        tile: None,
+        alone: false,
+        task: None,
+    }
 }
 
 const FORWARD: PassRef = PassRef { step: 0, backward: false };
@@ -245,4 +253,121 @@ fn a_raster_keeps_a_lone_nan() {
     let raster =
         explainer.raster(&whole(&explainer, "x", Colouring::Value), 8, [2, 2], &palette).unwrap();
     assert_eq!(raster.pixels.iter().map(|pixel| pixel[0]).collect_vec(), [252, 252, 252, 255]);
+}
+
+/// The value of arithmetic such as `(−2)×0.5 + 1`, `3 / 4` or `⌊(1 − 0.25) × 65536⌋`, if it is only that.
+fn evaluate(text: &str) -> Option<f64> {
+    let text = text.trim();
+    if let Some(inner) = text.strip_prefix('⌊').and_then(|rest| rest.strip_suffix('⌋')) {
+        return evaluate(inner).map(f64::floor);
+    }
+    type Operation = fn(f64, f64) -> f64;
+    let operators: [(&str, Operation); 4] =
+        [(" + ", |a, b| a + b), (" − ", |a, b| a - b), ("×", |a, b| a * b), ("/", |a, b| a / b)];
+    for (sign, apply) in operators {
+        let is_outside =
+            |&at: &usize| text[..at].matches('(').count() == text[..at].matches(')').count();
+        if let Some(at) = text.rmatch_indices(sign).map(|(at, _)| at).find(is_outside) {
+            return Some(apply(evaluate(&text[..at])?, evaluate(&text[at + sign.len()..])?));
+        }
+    }
+    match text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
+        Some(inner) => evaluate(inner),
+        None => text.parse::<crate::Scalar>().ok().map(crate::Scalar::to_f64),
+    }
+}
+
+/// Says how many pairs of sides were held against each other.
+fn check_equations(line: &str) -> usize {
+    let equation = line.split([':']).next().unwrap().split(", which").next().unwrap();
+    let equation = equation.find('⌊').map_or(equation, |start| &equation[start..]);
+    let sides = equation.split(['=', '≈']).filter_map(evaluate).collect_vec();
+    for (a, b) in sides.iter().tuple_windows() {
+        assert!(a == b || (a.is_nan() && b.is_nan()) || (a - b).abs() <= 2e-5 * b.abs(), "{line}");
+    }
+    sides.len().saturating_sub(1)
+}
+
+#[test]
+fn every_printed_line_evaluates_to_its_result() {
+    let checked = std::cell::Cell::new(0);
+    let cases = (
+        scenes(&["pad", "one_hot", "dropout", "softmax"], FLOATS),
+        prop::sample::select(&[1e-6, 1.0, 12.0, 3000.0][..]),
+        prop::sample::select(&[0.1, 0.25, 0.99999, 1e-5][..]),
+        prop::sample::select(&["ones", "count", "cross_entropy"][..]),
+        prop::sample::select(&["default", "default", "popart", "pytorch"][..]),
+        any::<prop::sample::Index>(),
+    );
+    check(500, cases, |(mut scene, size, ratio, upstream, rules, pick)| {
+        scene["input"]["fill"]["low"] = json!(-size);
+        scene["input"]["fill"]["high"] = json!(size);
+        scene["upstream"] = json!({"kind": upstream});
+        scene["rules"] = json!(rules);
+        if upstream == "cross_entropy" {
+            scene["upstream"]["label"] = json!(0);
+        }
+        if scene["steps"][0]["op"] == "dropout" {
+            scene["steps"][0]["ratio"] = json!(ratio);
+        }
+        let Ok(explainer) = try_explain(scene) else { return };
+        for info in explainer.overview().unwrap().tensors {
+            let size @ 1.. = info.shape.iter().product() else { continue };
+            let cell =
+                explainer.cell_ref(info.subject, &shape::index_of(pick.index(size), &info.shape));
+            let lines = explainer.trace(&cell).unwrap().lines;
+            checked.update(|count| {
+                count + lines.iter().map(|line| check_equations(line)).sum::<usize>()
+            });
+        }
+    });
+    assert!(checked.get() > 300, "only {} equations were checked", checked.get());
+}
+
+#[test]
+fn working_has_the_digits_that_its_result_needs() {
+    let line = |dtype, data: Value, step: Value, tensor: &str| {
+        let input = json!({"dtype": dtype, "shape": [2], "data": data});
+        let scene = json!({"input": input, "steps": [step], "upstream": {"kind": "cross_entropy", "label": 1}});
+        try_explain(scene)
+            .unwrap()
+            .trace(&CellRef { tensor: tensor.into(), index: vec![1] })
+            .unwrap()
+            .lines
+            .remove(0)
+    };
+    let softmax = json!({"op": "softmax"});
+    assert_eq!(
+        line("float32", json!([9.82, 0]), softmax.clone(), "dx"),
+        "dx[1] = dy[:] · J = 0×(−5.4348e−5) + (−18399)×5.4348e−5 ≈ −0.99994564"
+    );
+    assert_eq!(
+        line("float16", json!([12, 11]), softmax, "y"),
+        "y[1] = exp(x[1] − 12) / Σ exp(x[:] − 12) = 0.36792 / 1.36792 ≈ 0.268963, which float16 arithmetic rounds to 0.26904297"
+    );
+    let dropout = json!({"op": "dropout", "ratio": 0.99999, "seed": 1});
+    assert_eq!(
+        line("float32", json!([1, 2]), dropout, "y"),
+        "y[1] = x[1] × mask[1] × 1/(1 − 0.99999) = 2 × 0 × 100000 = 0"
+    );
+}
+
+#[test]
+fn no_table_of_a_lowering_dwarfs_the_tensors() {
+    let cases = [
+        (
+            json!([1, 8192]),
+            json!({"op": "pad", "mode": "edge", "pads": [[0, 20_000], [0, -8191]]}),
+            "popart",
+        ),
+        (json!([67_108_864, 0]), json!({"op": "softmax"}), "default"),
+        (json!([0, 67_108_864]), json!({"op": "softmax", "axis": 0}), "default"),
+    ];
+    for (shape, step, rules) in cases {
+        let input = json!({"dtype": "float32", "shape": shape, "fill": {"kind": "count"}});
+        let explainer =
+            try_explain(json!({"input": input, "steps": [step], "rules": rules})).unwrap();
+        let graph = &explainer.run.full_program().unwrap().graph;
+        assert!(graph.actions.iter().all(|action| graph.signature(action.result).size() <= 20_001));
+    }
 }

@@ -1,5 +1,6 @@
 //! One tensor on the grid of tiles, and the linear mapping worked through.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::notation::{counted, grouped};
@@ -13,6 +14,8 @@ use crate::tiles::{Interval, Occupancy, Spread};
 /// A toy target lists the cells on each tile, up to these sizes.
 const MAX_LISTED_TILES: u64 = 32;
 const MAX_LISTED_CELLS: usize = 256;
+/// The formula gives the first grain of this many tiles.
+const LISTED_STARTS: usize = 4;
 
 #[derive(Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
@@ -161,6 +164,9 @@ fn formula(spread: &Spread) -> Vec<FormulaLine> {
         spread.tiles_used(),
     ];
     let [grains, wanted, candidates, share, used] = terms.map(grouped);
+    let starts = spread.intervals().map(|part| grouped(part.begin / spread.grain));
+    let more = (spread.tiles_used() > LISTED_STARTS as u64).then(|| "…".into());
+    let starts = starts.take(LISTED_STARTS).chain(more).join(", ");
     let lines = [
         ("grains", format!("⌈{} ÷ {grain}⌉", counted(spread.elements, "cell")), &grains),
         ("wanted per tile", format!("max(1, ⌈{minimum} ÷ {grain}⌉)"), &wanted),
@@ -175,12 +181,12 @@ fn formula(spread: &Spread) -> Vec<FormulaLine> {
             },
             &used,
         ),
+        ("tile t starts at", format!("⌊t × {grains} ÷ {used}⌋ grains"), &starts),
     ];
-    lines
-        .map(|(name, working, result)| FormulaLine {
-            name: name.into(),
-            working,
-            result: result.clone(),
-        })
-        .into()
+    let line = |(name, working, result): (&str, String, &String)| FormulaLine {
+        name: name.into(),
+        working,
+        result: result.clone(),
+    };
+    lines.into_iter().map(line).filter(|line| !line.result.is_empty()).collect()
 }

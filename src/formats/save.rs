@@ -3,8 +3,9 @@
 use itertools::Itertools;
 use serde::Deserialize;
 
-use super::text::SHAPE_COMMENT;
+use super::text::{SHAPE_COMMENT, check_cells};
 use crate::error::{Result, refuse};
+use crate::limits::MAX_FILE_BYTES;
 use crate::tensor::{DType, Scalar, Tensor, by_width, memory};
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -34,17 +35,16 @@ pub const NPY_TYPES: [(&str, DType); 12] = [
     ("f8", DType::Float64),
 ];
 
-/// At up to 25 bytes a cell, more would pass the limit on a file's size.
-const MAX_TEXT_CELLS: usize = 1 << 24;
-
+/// What could not be opened again is refused.
 pub fn to_file(tensor: &Tensor, format: SavedFormat) -> Result<Vec<u8>> {
+    let text = |write: fn(&Tensor) -> Result<String>| {
+        check_cells(tensor.size())?;
+        write(tensor).map(String::into_bytes)
+    };
     match format {
         SavedFormat::Npy => npy(tensor),
-        _ if tensor.size() > MAX_TEXT_CELLS => {
-            refuse!("text holds at most {MAX_TEXT_CELLS} cells; save this tensor as .npy")
-        }
-        SavedFormat::Csv => csv(tensor).map(String::into_bytes),
-        SavedFormat::Json => json(tensor).map(String::into_bytes),
+        SavedFormat::Csv => text(csv),
+        SavedFormat::Json => text(json),
     }
 }
 
@@ -58,7 +58,11 @@ fn npy(tensor: &Tensor) -> Result<Vec<u8>> {
     let header = format!("{{'descr': '<{code}', 'fortran_order': False, 'shape': ({sizes}), }}");
     // Ten bytes come before the header, and the cells start on a multiple of 64.
     let padded = (header.len() + 11).next_multiple_of(64) - 10;
-    let mut file = memory::reserve(10 + padded + tensor.signature().bytes() as usize)?;
+    let bytes = (10 + padded) as u64 + tensor.signature().bytes();
+    if bytes > MAX_FILE_BYTES {
+        refuse!("the file would take {bytes} bytes, past the limit of {MAX_FILE_BYTES} (512 MiB)");
+    }
+    let mut file = memory::reserve(bytes as usize)?;
     file.extend([NPY_MAGIC, &[1, 0], &(padded as u16).to_le_bytes()].concat());
     file.extend(format!("{header:0$}\n", padded - 1).bytes());
     by_width!(dtype, W => file.extend(tensor.words::<W>()?.iter().flat_map(|word| word.to_le_bytes())));

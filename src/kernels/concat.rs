@@ -6,7 +6,7 @@ use crate::tensor::{Tensor, by_width, memory};
 pub fn concat(parts: &[Tensor], axis: usize) -> Result<Tensor> {
     let (dtype, mut shape) = (parts[0].dtype(), parts[0].shape().to_vec());
     shape[axis] = parts.iter().map(|part| part.shape()[axis]).sum();
-    let outer: usize = shape[..axis].iter().product();
+    let outer: usize = if shape.contains(&0) { 0 } else { shape[..axis].iter().product() };
     by_width!(dtype, W => {
         let parts = parts.iter().map(Tensor::words::<W>).collect::<Result<Vec<_>>>()?;
         let mut words = memory::reserve(shape.iter().product())?;

@@ -37,9 +37,12 @@ pub fn forward(input: &Tensor, lanes: Lanes, stable: bool, rounding: Rounding) -
 
 /// `y · (dy − Σ dy · y)`, worked in `f64` and rounded once.
 pub fn backward(output: &Tensor, upstream: &Tensor, lanes: Lanes) -> Result<Tensor> {
+    if output.size() == 0 {
+        return Ok(output.clone());
+    }
     by_float!(output.dtype(), F => {
         let (y, dy) = (output.floats::<F>()?, upstream.floats::<F>()?);
-        let (mut dx, block) = (memory::reserve(y.len())?, (lanes.len * lanes.inner).max(1));
+        let (mut dx, block) = (memory::reserve(y.len())?, lanes.len * lanes.inner);
         let mut means = memory::filled(lanes.inner, 0.0)?;
         let slope = |y: F, dy: F, mean: f64| F::narrow(y.widen() * (dy.widen() - mean));
         for (y, dy) in y.chunks_exact(block).zip(dy.chunks_exact(block)) {

@@ -63,7 +63,8 @@ pub fn flip(graph: &mut Graph, view: View, axes: &[usize]) -> View {
 /// Edge and reflect borders allocate nothing. PopART has neither symmetric nor wrap, which are
 /// modelled the same way.
 fn aliased_borders(graph: &mut Graph, mut view: View, rules: &[AxisRule], mode: PadMode) -> View {
-    for (axis, &rule) in rules.iter().enumerate().filter(|(_, rule)| !rule.is_identity()) {
+    for axis in cheap_order(rules).into_iter().filter(|&axis| !rules[axis].is_identity()) {
+        let rule = rules[axis];
         let padded = graph.index_axis(view, axis, rule);
         if rule.repeats() {
             view = graph.viewed(&format!("Concat {mode} borders on axis {axis}"), view, padded);
@@ -74,6 +75,24 @@ fn aliased_borders(graph: &mut Graph, mut view: View, rules: &[AxisRule], mode: 
         }
     }
     view
+}
+
+/// Axes are padded in turn, but the model works out a table for each view on the way. Where one
+/// would dwarf both the input and the result, the axes that shrink go first, with the same outcome.
+fn cheap_order(rules: &[AxisRule]) -> Vec<usize> {
+    const HARMLESS_CELLS: f64 = 65_536.0;
+    let size_after = |done: usize| {
+        let len = |(axis, rule): (usize, &AxisRule)| if axis < done { rule.len } else { rule.input_len } as f64;
+        rules.iter().enumerate().map(len).product::<f64>()
+    };
+    let allowed = size_after(0).max(size_after(rules.len())).max(HARMLESS_CELLS);
+    let axes = 0..rules.len();
+    if axes.clone().all(|done| size_after(done) <= allowed) {
+        return axes.collect();
+    }
+    let (shrinking, growing): (Vec<_>, Vec<_>) =
+        axes.partition(|&axis| rules[axis].len < rules[axis].input_len);
+    [shrinking, growing].concat()
 }
 
 /// Strategy 1: with no core to sit beside, the rotating mapper places the whole result.

@@ -10,6 +10,9 @@ use crate::tiles::Spread;
 
 impl Lower for SoftmaxOp {
     fn forward(&self, graph: &mut Graph, site: &Site) -> Result<View> {
+        if self.output().size() == 0 {
+            return Ok(without_cells(graph, site.name, self.output()));
+        }
         let (dtype, wide) = (self.output().dtype, self.output().dtype.accumulator());
         let rows = Rows::new(&self.output().shape, self.axes.clone(), self.lanes);
         let input = rows.enter(graph, "the input", site.incoming);
@@ -51,6 +54,9 @@ impl Lower for SoftmaxOp {
     }
 
     fn backward(&self, graph: &mut Graph, site: &Site) -> Result<View> {
+        if self.output().size() == 0 {
+            return Ok(without_cells(graph, site.name, self.output()));
+        }
         let wide = self.output().dtype.accumulator();
         let rows = Rows::new(&self.output().shape, self.axes.clone(), self.lanes);
         let y = rows.enter(graph, "the output", site.y);
@@ -75,10 +81,16 @@ impl Lower for SoftmaxOp {
     }
 }
 
+/// An empty tensor may still have millions of rows, which need no maximum and no sum.
+fn without_cells(graph: &mut Graph, name: &str, of: &Signature) -> View {
+    let storage = graph.allocate(name, of.clone(), graph.linear(of));
+    graph.fill("Make an empty tensor", storage, 0)
+}
+
 /// A matrix mapped with a minimum of 1 and a grain of one row.
 fn by_rows(graph: &mut Graph, name: &str, dtype: DType, shape: [usize; 2]) -> View {
     let matrix = Signature::new(dtype, shape);
     let spread =
-        Spread { grain: shape[1].max(1) as u64, minimum: 1, ..Spread::of(&matrix, &graph.target) };
+        Spread { grain: shape[1] as u64, minimum: 1, ..Spread::of(&matrix, &graph.target) };
     graph.allocate(name, matrix, Mapping::Linear(spread))
 }

@@ -103,7 +103,7 @@ impl DropoutOp {
         let aligned = [vec![1; input.rank() - mask.rank()], mask.shape.clone()].concat();
 
         let keep = 1.0 - ratio;
-        let scale = input.dtype.round(if keep == 0.0 { 0.0 } else { 1.0 / keep });
+        let scale = input.dtype.round(exact_scale(ratio));
         let factors = [scale, if dropped == Dropped::Zero { 0.0 } else { 0.0 * scale }];
         let parts = Spread::of(&mask, target).intervals();
         let mask = Bernoulli {
@@ -129,6 +129,11 @@ impl DropoutOp {
         self.training && self.mask.threshold < OUTCOMES
     }
 
+    /// What multiplies a kept cell, before it is rounded to the element type.
+    pub fn exact_scale(&self) -> f64 {
+        exact_scale(self.ratio)
+    }
+
     /// The mask as ones and zeros.
     pub fn indicator(&self) -> Result<Tensor> {
         self.mask.draw([1.0, 0.0])
@@ -139,6 +144,10 @@ impl DropoutOp {
         let aligned = self.broadcast.iter().zip(index).filter_map(|(rule, &i)| rule.source(i));
         aligned.skip(index.len() - self.mask.mask.rank()).collect()
     }
+}
+
+fn exact_scale(ratio: f64) -> f64 {
+    if ratio == 1.0 { 0.0 } else { 1.0 / (1.0 - ratio) }
 }
 
 fn mask_shape(options: &Dropout, input: &[usize]) -> Result<Vec<usize>> {

@@ -123,7 +123,7 @@ impl Operator for Op {
 
 fn require_floats(operator: &str, input: &Signature) -> Result<()> {
     if !input.dtype.is_float() {
-        refuse!("{operator} takes floats, but its input is {}", input.dtype);
+        refuse!(about "this type", "{operator} takes floats, but its input is {}", input.dtype);
     }
     Ok(())
 }

@@ -94,6 +94,10 @@ impl Pad {
         Self { in_place, ..self }
     }
 
+    pub(crate) fn with_pads(self, pads: Vec<[Whole; 2]>) -> Self {
+        Self { pads, ..self }
+    }
+
     pub(crate) fn has_plain_value(&self) -> bool {
         self.value.to_f64().to_bits() == 0
     }
@@ -188,10 +192,10 @@ fn axis_rule(
     let [front, back] = [lower, upper].map(|amount| if crops_first { (-amount).max(0) } else { 0 });
     let kept = input_len as i128 - front - back;
     if kept < 0 {
-        refuse!(at "pads[{axis}]", "axis {axis} has {input_len} cells, too few to crop {}", front + back);
+        refuse!(about "to crop this much", at "pads[{axis}]", "axis {axis} has {input_len} cells, too few to crop {}", front + back);
     }
     if kept == 0 && len > 0 && mode != PadMode::Constant {
-        refuse!(at "pads[{axis}]", "axis {axis} has no cells left for {mode} padding to copy");
+        refuse!(about "to copy from an axis with no cells left", at "pads[{axis}]", "axis {axis} has no cells left for {mode} padding to copy");
     }
     // A reflection that is cropped afterwards may start up to a period outside the output.
     let slack = if crops_first || mode != PadMode::Reflect { 0 } else { 2 * kept };

@@ -2,11 +2,11 @@
 
 use super::default::Tilescope;
 use super::python::{self, Argument, Call, number};
-use super::{Behaviour, Setting, Spelling, numpy};
+use super::{Behaviour, Rules, Setting, Spelling, numpy};
 use crate::error::{Result, refuse};
 use crate::kernels::{one_hot::Lookup, softmax::Rounding};
 use crate::ops::{Combine, OneHot, OneHotOp, Op, Softmax, SoftmaxOp, Span, Step};
-use crate::tensor::{DType, Signature};
+use crate::tensor::{DType, Signature, Whole, shape};
 
 pub struct Jax;
 
@@ -17,7 +17,7 @@ impl Behaviour for Jax {
             Step::Pad(options) => numpy::pad("jnp", options, input).map(Op::Pad),
             Step::OneHot(options) => {
                 if input.dtype == DType::Bool {
-                    refuse!("jax.nn.one_hot takes numbers as indices, not bool");
+                    refuse!(about "this type", "jax.nn.one_hot takes numbers as indices, not bool");
                 }
                 OneHotOp::new(options, input, Combine::Select, Lookup::Exact).map(Op::OneHot)
             }
@@ -29,7 +29,7 @@ impl Behaviour for Jax {
 
 fn softmax(options: &Softmax, input: &Signature) -> Result<SoftmaxOp> {
     if input.rank() == 0 {
-        refuse!("JAX's softmax needs an axis, and a scalar has none");
+        refuse!(about "this rank", "JAX's softmax needs an axis, and a scalar has none");
     }
     let dtype = match input.dtype {
         DType::Int64 => DType::Float64,
@@ -76,10 +76,40 @@ impl Spelling for Jax {
                 Step::OneHot(options.dtype(dtype.or(DType::Float32, Argument::dtype)?))
             }
             "jax.nn.softmax" => {
-                let [_, axis] = call.bind(["x", "axis"])?;
-                Step::Softmax(Softmax::new().axis(axis.or(-1, Argument::whole)?))
+                Step::Softmax(Softmax::new().axis(softmax_axes(call, at.input.rank())?[0]))
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// Of all the rules, only ONNX's before opset 13 let several axes sum to one.
+    fn stand_in(&self, call: &Call, at: Setting) -> Option<(Rules, i64)> {
+        let spans_axes =
+            call.name == "jax.nn.softmax" && softmax_axes(call, at.input.rank()).ok()?.len() > 1;
+        spans_axes.then_some((Rules::Onnx, 11))
+    }
+
+    fn caveat(&self, call: &Call, _step: &Step, at: Setting) -> Option<String> {
+        self.stand_in(call, at).map(|_| {
+            "this call spans several axes. A step does that under ONNX's rules before opset 13, so those stand in for JAX's".into()
+        })
+    }
+}
+
+/// One axis, or in order the last few. `None` means all of them.
+fn softmax_axes(call: &Call, rank: usize) -> Result<Vec<i64>> {
+    let [_, axis] = call.bind(["x", "axis"])?;
+    let axes = if axis.is_none() {
+        (0..rank.max(1) as i64).collect()
+    } else {
+        axis.or(vec![-1], Argument::wholes)?
+    };
+    if axes.len() == 1 {
+        return Ok(axes);
+    }
+    let spanned = shape::distinct_axes(&Whole::list(axes), rank)?;
+    match spanned.iter().min() {
+        Some(&first) if first + spanned.len() == rank => Ok((first as i64..rank as i64).collect()),
+        _ => refuse!("a softmax here spans one axis, or an axis and all after it"),
     }
 }

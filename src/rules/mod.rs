@@ -54,6 +54,15 @@ pub(crate) struct Setting<'a> {
     pub target: &'a Target,
 }
 
+/// What a pasted call means.
+#[derive(Debug)]
+pub(crate) struct ReadCall {
+    pub rules: Rules,
+    pub opset: i64,
+    pub step: Step,
+    pub caveat: Option<String>,
+}
+
 /// What a framework does with a step.
 trait Behaviour {
     /// Turns a step into an operator, or refuses it.
@@ -80,8 +89,13 @@ trait Spelling {
         Ok(None)
     }
 
-    /// Why the framework would refuse a call as it was written, though it has the step that is meant.
-    fn caveat(&self, _call: &Call, _step: &Step) -> Option<String> {
+    /// Other rules, and their opset, for a call that no step under these can express.
+    fn stand_in(&self, _call: &Call, _at: Setting) -> Option<(Rules, i64)> {
+        None
+    }
+
+    /// How a call as it was written differs from the step that it is read as.
+    fn caveat(&self, _call: &Call, _step: &Step, _at: Setting) -> Option<String> {
         None
     }
 
@@ -154,32 +168,30 @@ impl Rules {
         self.spelling().pad_order()
     }
 
-    /// For text that [`Self::read`] gave these rules and this step.
-    pub(crate) fn caveat(self, text: &str, step: &Step, at: Setting) -> Option<String> {
-        let Ok(Pasted::Call(call)) = python::read(text, at.input.rank()) else { return None };
-        self.spelling().caveat(&call, step)
-    }
-
     /// The step that some Python means, and whose it is. A subscript could be anyone's, so it
     /// stays with these rules if they have subscripts and accept it.
-    pub(crate) fn read(self, text: &str, at: Setting) -> Result<(Self, Step)> {
+    pub(crate) fn read(self, text: &str, at: Setting) -> Result<ReadCall> {
         let call = match python::read(text, at.input.rank())? {
             Pasted::Call(call) => call,
             Pasted::Subscript(step) => {
                 let stays =
                     matches!(self, Self::Pytorch | Self::Jax) && self.resolve(&step, at).is_ok();
-                return Ok((if stays { self } else { Self::Numpy }, step));
+                let rules = if stays { self } else { Self::Numpy };
+                return Ok(ReadCall { rules, opset: at.opset, step, caveat: None });
             }
         };
         for rules in [self].into_iter().chain(Self::FRAMEWORKS) {
-            match (rules.spelling().read(&call, at)?, call.cast) {
-                (None, _) => {}
-                (Some(step), None) => return Ok((rules, step)),
-                (Some(Step::OneHot(options)), Some(dtype)) => {
-                    return Ok((rules, Step::OneHot(options.dtype(dtype))));
+            let spelling = rules.spelling();
+            let step = match (spelling.read(&call, at)?, call.cast) {
+                (None, _) => continue,
+                (Some(Step::OneHot(options)), Some(dtype)) => Step::OneHot(options.dtype(dtype)),
+                (_, Some(dtype)) if dtype != at.input.dtype => {
+                    refuse!("converting to {dtype} is another step; leave it out")
                 }
-                (_, Some(dtype)) => refuse!("converting to {dtype} is another step; leave it out"),
-            }
+                (Some(step), _) => step,
+            };
+            let (rules, opset) = spelling.stand_in(&call, at).unwrap_or((rules, at.opset));
+            return Ok(ReadCall { rules, opset, caveat: spelling.caveat(&call, &step, at), step });
         }
         refuse!(
             "{:.60} is not a call that is known here. Try np.pad, jnp.pad, F.pad, a one_hot, \

@@ -20,13 +20,13 @@ impl Behaviour for Numpy {
         let input = at.input;
         let makes_bfloat16 = matches!(step, Step::OneHot(OneHot { dtype: DType::Bfloat16, .. }));
         if input.dtype == DType::Bfloat16 || makes_bfloat16 {
-            refuse!("NumPy has no bfloat16");
+            refuse!(about "this type", "NumPy has no bfloat16");
         }
         match step {
             Step::Pad(options) => pad("np", options, input).map(Op::Pad),
             Step::OneHot(options) => {
                 if input.dtype.is_float() || input.dtype == DType::Bool {
-                    refuse!("NumPy picks the rows of np.eye by integers, not by {}", input.dtype);
+                    refuse!(about "this type", "NumPy picks the rows of np.eye by integers, not by {}", input.dtype);
                 }
                 OneHotOp::new(options, input, Combine::Select, Lookup::FromEitherEnd)
                     .map(Op::OneHot)
@@ -41,7 +41,7 @@ impl Behaviour for Numpy {
             && let Some(index) = op.first_outside(input)?
         {
             let depth = op.lanes.len;
-            refuse!(at "depth", "np.eye({depth}) has no row {index}, so NumPy raises an IndexError");
+            refuse!(about "an index outside the depth", at "depth", "np.eye({depth}) has no row {index}, so NumPy raises an IndexError");
         }
         Ok(())
     }
@@ -51,7 +51,7 @@ impl Behaviour for Numpy {
 pub fn pad(module: &str, options: &Pad, input: &Signature) -> Result<PadOp> {
     for (axis, amounts) in options.pads.iter().enumerate() {
         if let Some(amount) = amounts.iter().find(|amount| amount.0 < 0) {
-            refuse!(at "pads[{axis}]", "{module}.pad never crops, so it takes no amount of {}", amount.0);
+            refuse!(about "to crop", at "pads[{axis}]", "{module}.pad never crops, so it takes no amount of {}", amount.0);
         }
     }
     PadOp::new(&options.truncated_for(input.dtype), input, Crop::BeforePadding)
@@ -62,7 +62,7 @@ fn softmax(options: &Softmax, input: &Signature) -> Result<SoftmaxOp> {
     let promoted = Signature::new(dtype, &input.shape[..]);
     let op = SoftmaxOp::new(options, &promoted, Span::OneAxis, Rounding::SumThenDivide)?;
     if op.lanes.len == 0 && op.stable {
-        refuse!(at "axis", "NumPy has no maximum for an empty axis");
+        refuse!(about "an empty axis", at "axis", "NumPy has no maximum for an empty axis");
     }
     // Only along adjacent cells does NumPy sum in a wider type.
     Ok(if op.lanes.inner > 1 { op.rounded(Rounding::EachAddition) } else { op })
@@ -163,6 +163,9 @@ pub fn read_pad(call: &Call, rank: usize) -> Result<Step> {
     };
     let pads = if let [only] = pairs[..] { vec![only; rank] } else { pairs };
     let modes = ["constant", "edge", "reflect", "symmetric", "wrap"];
-    let pad = Pad::new(pads).mode(mode.or(PadMode::Constant, |mode| mode.pad_mode(modes))?);
-    Ok(Step::Pad(pad.value(value.or(0.into(), Argument::number)?)))
+    let mode = mode.or(PadMode::Constant, |mode| mode.pad_mode(modes))?;
+    if mode != PadMode::Constant && value.is_given() {
+        refuse!("{} raises a ValueError for constant_values in {mode} mode", call.name);
+    }
+    Ok(Step::Pad(Pad::new(pads).mode(mode).value(value.or(0.into(), Argument::repeated_number)?)))
 }

@@ -18,7 +18,7 @@ impl Behaviour for Onnx {
         let Setting { input, opset, .. } = at;
         let since = |first: i64, what: &str, path: &str| {
             if opset < first {
-                refuse!(at "{path}", "ONNX has {what} from opset {first}, but the scene's is {opset}");
+                refuse!(about "it at this opset", at "{path}", "ONNX has {what} from opset {first}, but the scene's is {opset}");
             }
             Ok(())
         };
@@ -29,7 +29,7 @@ impl Behaviour for Onnx {
             Step::Pad(pad) => {
                 match pad.mode {
                     PadMode::Symmetric => {
-                        refuse!(at "mode", "ONNX pads in constant, edge, reflect or wrap mode, not symmetric")
+                        refuse!(about "this mode", at "mode", "ONNX pads in constant, edge, reflect or wrap mode, not symmetric")
                     }
                     PadMode::Wrap => since(19, "wrap mode", "mode")?,
                     _ => {}
@@ -55,18 +55,21 @@ impl Behaviour for Onnx {
             }
             Step::OneHot(one_hot) => {
                 since(9, "OneHot", "")?;
+                if one_hot.dtype == DType::Bfloat16 {
+                    since(28, "a OneHot of bfloat16 values", "dtype")?;
+                }
                 if input.dtype == DType::Bool {
-                    refuse!("ONNX's OneHot takes numbers as indices, not bool");
+                    refuse!(about "this type", "ONNX's OneHot takes numbers as indices, not bool");
                 }
                 let lookup = if opset < 11 { Lookup::FromZero } else { Lookup::FromEitherEnd };
                 OneHotOp::new(one_hot, input, Combine::Select, lookup).map(Op::OneHot)
             }
             Step::Dropout(_) => match Tilescope.resolve(step, at)? {
                 Op::Dropout(op) if op.mask.mask.size() != input.size() => {
-                    refuse!(at "shape", "ONNX's Dropout masks every cell separately, and takes no mask shape")
+                    refuse!(about "this mask shape", at "shape", "ONNX's Dropout masks every cell separately, and takes no mask shape")
                 }
                 Op::Dropout(op) if op.training && op.ratio == 1.0 => {
-                    refuse!(at "ratio", "ONNX takes a ratio from 0 up to but not including 1")
+                    refuse!(about "this ratio", at "ratio", "ONNX takes a ratio from 0 up to but not including 1")
                 }
                 op => Ok(op),
             },
@@ -77,7 +80,7 @@ impl Behaviour for Onnx {
 
 pub fn softmax(options: &Softmax, at: Setting) -> Result<SoftmaxOp> {
     if at.input.rank() == 0 {
-        refuse!("ONNX's Softmax needs an axis, and a scalar has none");
+        refuse!(about "this rank", "ONNX's Softmax needs an axis, and a scalar has none");
     }
     let span = if at.opset < 13 { Span::AxisAndAllAfter } else { Span::OneAxis };
     SoftmaxOp::new(options, at.input, span, Rounding::EachStep)

@@ -23,7 +23,7 @@ impl Behaviour for OnnxRuntime {
             Step::Slice(_) | Step::Subsample(_) | Step::Pad(_) | Step::OneHot(_)
                 if at.input.rank() == 0 =>
             {
-                refuse!("ONNX Runtime needs an axis for this, and a scalar has none")
+                refuse!(about "this rank", "ONNX Runtime needs an axis for this, and a scalar has none")
             }
             // Wrap mode works at every opset.
             Step::Pad(options) => {
@@ -39,7 +39,7 @@ impl Behaviour for OnnxRuntime {
             }
             Step::Dropout(options) => Onnx.resolve(&Step::Dropout(dropout(options, at.opset)?), at),
             Step::Softmax(Softmax { stable: false, .. }) => {
-                refuse!(at "stable", "ONNX Runtime's Softmax always subtracts the maximum")
+                refuse!(about "to leave the maximum in", at "stable", "ONNX Runtime's Softmax always subtracts the maximum")
             }
             Step::Softmax(options) => {
                 Ok(Op::Softmax(onnx::softmax(options, at)?.rounded(Rounding::Once)))
@@ -50,7 +50,7 @@ impl Behaviour for OnnxRuntime {
 
 fn check_kernel(step: &Step, Setting { input, opset, .. }: Setting) -> Result<()> {
     if opset > LATEST_OPSET {
-        refuse!("ONNX Runtime runs opsets up to {LATEST_OPSET}, but the scene's is {opset}");
+        refuse!(about "it at this opset", "ONNX Runtime runs opsets up to {LATEST_OPSET}, but the scene's is {opset}");
     }
     let (name, first) = match (step, input.dtype) {
         (Step::Pad(_), Int16 | Uint16) => ("Pad", i64::MAX),
@@ -65,26 +65,26 @@ fn check_kernel(step: &Step, Setting { input, opset, .. }: Setting) -> Result<()
         _ => return Ok(()),
     };
     if opset < first {
-        refuse!("ONNX Runtime has no {name} for {} at opset {opset}", input.dtype);
+        refuse!(about "this type", "ONNX Runtime has no {name} for {} at opset {opset}", input.dtype);
     }
     Ok(())
 }
 
 fn pad(options: &Pad, input: &Signature) -> Result<PadOp> {
     if options.mode == PadMode::Symmetric {
-        refuse!(at "mode", "ONNX Runtime pads in constant, edge, reflect or wrap mode, not symmetric");
+        refuse!(about "this mode", at "mode", "ONNX Runtime pads in constant, edge, reflect or wrap mode, not symmetric");
     }
     if options.mode == PadMode::Wrap && input.size() == 0 {
-        refuse!("ONNX Runtime has no wrap mode for an empty tensor");
+        refuse!(about "an empty axis", "ONNX Runtime has no wrap mode for an empty tensor");
     }
     let op = PadOp::new(options, input, Crop::BeforePadding)?;
     for (axis, (rule, amounts)) in op.after_flips.iter().zip(&options.pads).enumerate() {
         let (kept, widest) = (rule.count as i64, amounts[0].0.max(amounts[1].0));
         if options.mode != PadMode::Constant && input.size() > 0 && kept == 0 {
-            refuse!(at "pads[{axis}]", "only in constant mode can ONNX Runtime crop axis {axis} away");
+            refuse!(about "to crop this much", at "pads[{axis}]", "only in constant mode can ONNX Runtime crop axis {axis} away");
         }
         if options.mode == PadMode::Reflect && input.size() > 0 && widest > 0 && widest >= kept {
-            refuse!(
+            refuse!(about if widest < rule.input_len as i64 { "a border wider than cropping leaves room for" } else { "a border this wide" },
                 at "pads[{axis}]",
                 "ONNX Runtime reflects only once: at most {} cells on axis {axis}, not {widest}",
                 kept - 1
@@ -118,10 +118,10 @@ fn depth_type(indices: DType, result: DType) -> Option<DType> {
 fn one_hot(options: &OneHot, input: &Signature) -> Result<OneHotOp> {
     let (indices, result) = (input.dtype, options.dtype);
     if depth_type(indices, result).is_none() {
-        refuse!("ONNX Runtime has no OneHot from {indices} indices to {result}");
+        refuse!(about "this type", "ONNX Runtime has no OneHot from {indices} indices to {result}");
     }
     if options.depth.0 == 0 {
-        refuse!(at "depth", "ONNX Runtime's OneHot needs a depth of at least 1");
+        refuse!(about "this depth", at "depth", "ONNX Runtime's OneHot needs a depth of at least 1");
     }
     OneHotOp::new(options, input, Combine::Select, Lookup::FromEitherEnd)
 }
@@ -131,7 +131,7 @@ fn dropout(options: &Dropout, opset: i64) -> Result<Dropout> {
     let mut held = options.clone();
     let ratio = if opset < 12 { 0.0 } else { options.ratio.to_f64() as f32 };
     if !(0.0..1.0).contains(&ratio) {
-        refuse!(at "ratio", "ONNX Runtime takes a ratio from 0 up to but not including 1");
+        refuse!(about "this ratio", at "ratio", "ONNX Runtime takes a ratio from 0 up to but not including 1");
     }
     held.ratio = (1.0 - f64::from(1.0 - ratio)).into();
     Ok(held.training(options.training && opset >= 12))

@@ -44,7 +44,7 @@ impl Behaviour for Popart {
 fn pad(options: &Pad, input: &Signature) -> Result<PadOp> {
     let mode = options.mode;
     if matches!(mode, PadMode::Symmetric | PadMode::Wrap) {
-        refuse!(at "mode", "PopART pads in constant, edge or reflect mode, not {mode}");
+        refuse!(about "this mode", at "mode", "PopART pads in constant, edge or reflect mode, not {mode}");
     }
     let held = options.clone().value(held_as_float32(options.value));
     let op = PadOp::new(&held, input, Crop::AfterPadding)?;
@@ -59,16 +59,18 @@ fn pad(options: &Pad, input: &Signature) -> Result<PadOp> {
 fn check_amounts(axis: usize, len: i128, [lower, upper]: [i128; 2], mode: PadMode) -> Result<()> {
     let (crop, extended) = (-lower.min(upper), len + lower);
     match mode {
-        _ if crop > len => refuse!("PopART cannot crop {crop} cells from the {len} of axis {axis}"),
+        _ if crop > len => {
+            refuse!(about "to crop this much", "PopART cannot crop {crop} cells from the {len} of axis {axis}")
+        }
         PadMode::Edge if upper > 0 && extended == 0 => {
-            refuse!("axis {axis} has no cells left for edge padding to copy")
+            refuse!(about "to crop this much", "axis {axis} has no cells left for edge padding to copy")
         }
         PadMode::Reflect if lower > 0 && lower >= len => {
-            refuse!("PopART reflects at most {} cells before axis {axis}, not {lower}", len - 1)
+            refuse!(about "a border this wide", "PopART reflects at most {} cells before axis {axis}, not {lower}", len - 1)
         }
         PadMode::Reflect if upper > 0 && upper >= extended => {
             let most = (extended - 1).max(0);
-            refuse!("PopART reflects at most {most} cells after axis {axis}, not {upper}")
+            refuse!(about "a border this wide", "PopART reflects at most {most} cells after axis {axis}, not {upper}")
         }
         _ => Ok(()),
     }
@@ -85,29 +87,29 @@ fn dropout(options: &Dropout, input: &Signature, target: &Target) -> Result<Drop
     let mut held = options.clone();
     held.ratio = held_as_float32(options.ratio);
     if !(0.0..1.0).contains(&held.ratio.to_f64()) {
-        refuse!(at "ratio", "PopART takes a float32 ratio from 0 up to but not including 1, not {}", options.ratio);
+        refuse!(about "this ratio", at "ratio", "PopART takes a float32 ratio from 0 up to but not including 1, not {}", options.ratio);
     }
     let op = DropoutOp::new(&held, input, target, Seeding::Registers, Dropped::ZeroTimesScale)?;
     let paired = input.rank() - op.mask.mask.rank()..input.rank();
     if let Some(axis) = paired.into_iter().find(|&axis| input.shape[axis] == 0) {
-        refuse!(at "shape", "PopART cannot mask axis {axis}, which is empty");
+        refuse!(about "an empty axis", at "shape", "PopART cannot mask axis {axis}, which is empty");
     }
     Ok(op)
 }
 
 fn softmax(options: &Softmax, input: &Signature) -> Result<SoftmaxOp> {
-    require("softmax takes", &[Float16, Float32], input.dtype)?;
+    require("SoftmaxV3 takes", &[Float16, Float32], input.dtype)?;
     let rank = input.rank();
     if rank < 2 {
-        refuse!("PopART's softmax takes rank 2 or more, but its input has rank {rank}");
+        refuse!(about "this rank", "PopART's SoftmaxV3 takes rank 2 or more, but its input has rank {rank}");
     }
     let op = SoftmaxOp::new(options, input, Span::OneAxis, Rounding::EachStep)?;
     match op.axes.start {
         axis if axis != rank - 1 => {
-            refuse!(at "axis", "PopART's softmax works on the last axis, {}, not on {axis}", rank - 1)
+            refuse!(about "this axis", at "axis", "PopART's SoftmaxV3 works on the last axis, {}, not on {axis}", rank - 1)
         }
         _ if op.lanes.len == 0 => {
-            refuse!(at "axis", "PopART's softmax cannot take an empty last axis")
+            refuse!(about "an empty axis", at "axis", "PopART's SoftmaxV3 cannot take an empty last axis")
         }
         _ => Ok(op),
     }
@@ -119,7 +121,7 @@ fn held_as_float32(value: Scalar) -> Scalar {
 
 fn require(what: &str, allowed: &[DType], dtype: DType) -> Result<()> {
     if !allowed.contains(&dtype) {
-        refuse!("PopART's {what} {}, not {dtype}", allowed.iter().join(" or "));
+        refuse!(about "this type", "PopART's {what} {}, not {dtype}", allowed.iter().join(" or "));
     }
     Ok(())
 }

@@ -23,15 +23,15 @@ impl Behaviour for Pytorch {
             Step::Pad(options) => return pad(options, input).map(Op::Pad),
             Step::Slice(slice) => {
                 if let Some(i) = slice.steps.iter().flatten().position(|step| step.0 < 0) {
-                    refuse!(at "steps[{i}]", "PyTorch slices only forwards; torch.flip reverses an axis");
+                    refuse!(about "to slice backwards", at "steps[{i}]", "PyTorch slices only forwards; torch.flip reverses an axis");
                 }
                 return Tilescope.resolve(&Step::Slice(with_overflow(slice, input)?), at);
             }
             Step::OneHot(_) if input.dtype != DType::Int64 => {
-                refuse!("F.one_hot takes int64 indices only, not {}", input.dtype)
+                refuse!(about "this type", "F.one_hot takes int64 indices only, not {}", input.dtype)
             }
             Step::OneHot(options) if options.depth.0 == 0 => {
-                refuse!(at "depth", "F.one_hot needs at least one class")
+                refuse!(about "this depth", at "depth", "F.one_hot needs at least one class")
             }
             Step::Softmax(options) => {
                 let rounding =
@@ -47,7 +47,7 @@ impl Behaviour for Pytorch {
         if let Op::OneHot(op) = op
             && let Some(index) = op.first_outside(input)?
         {
-            refuse!(at "depth", "F.one_hot takes indices from 0 to {}, not {index}", op.lanes.len - 1);
+            refuse!(about "an index outside the depth", at "depth", "F.one_hot takes indices from 0 to {}, not {index}", op.lanes.len - 1);
         }
         Ok(())
     }
@@ -69,7 +69,7 @@ pub fn with_overflow(options: &Slice, input: &Signature) -> Result<Slice> {
 }
 
 /// How many of the last axes the call lists.
-fn listed_axes(pad: &Pad) -> usize {
+pub fn listed_axes(pad: &Pad) -> usize {
     let rank = pad.pads.len();
     let untouched = pad.pads.iter().take_while(|pair| pair.iter().all(|amount| amount.0 == 0));
     let least = if pad.mode == PadMode::Constant { 1 } else { rank.saturating_sub(2).max(1) };
@@ -86,19 +86,19 @@ fn pad(options: &Pad, input: &Signature) -> Result<PadOp> {
     let mirrors = matches!(mode, PadMode::Edge | PadMode::Reflect);
     match mode {
         PadMode::Symmetric => {
-            refuse!(at "mode", "F.pad has constant, replicate, reflect and circular modes, but no symmetric")
+            refuse!(about "this mode", at "mode", "F.pad has constant, replicate, reflect and circular modes, but no symmetric")
         }
         PadMode::Constant
             if dtype.is_float() && value.is_finite() && dtype.round(value).is_infinite() =>
         {
-            refuse!(at "value", "F.pad takes no value that overflows {dtype}, as {} does", options.value)
+            refuse!(about "this value", at "value", "F.pad takes no value that overflows {dtype}, as {} does", options.value)
         }
         PadMode::Constant => {}
         _ if !(1..=3).contains(&listed) => {
-            refuse!("F.pad's {name} mode pads the last 1 to 3 axes, after at most 2 others")
+            refuse!(about "this rank", "F.pad's {name} mode pads the last 1 to 3 axes, after at most 2 others")
         }
         _ if mirrors && matches!(dtype, Bool | Uint16 | Uint32 | Uint64) => {
-            refuse!("F.pad has no {name} mode for {dtype}")
+            refuse!(about "this type", "F.pad has no {name} mode for {dtype}")
         }
         _ => {}
     }
@@ -108,15 +108,15 @@ fn pad(options: &Pad, input: &Signature) -> Result<PadOp> {
     // Only a batch axis may be empty, and there is one only before an axis of channels.
     let first_needed = usize::from(input.rank() == listed + 2);
     if mirrors && let Some(axis) = (first_needed..input.rank()).find(|&i| input.shape[i] == 0) {
-        refuse!("F.pad's {name} mode takes no empty axis, but axis {axis} is");
+        refuse!(about "an empty axis", "F.pad's {name} mode takes no empty axis, but axis {axis} is");
     }
     if mirrors && op.after_flips[input.rank() - listed..].iter().all(|rule| rule.len == 0) {
-        refuse!(at "pads", "F.pad's {name} mode cannot crop every padded axis away");
+        refuse!(about "to crop this much", at "pads", "F.pad's {name} mode cannot crop every padded axis away");
     }
     if matches!(dtype, Uint16 | Uint32 | Uint64)
         && op.flips.iter().any(|axis| axis + 1 == input.rank())
     {
-        refuse!("PyTorch cannot flip the last axis of {dtype}");
+        refuse!(about "to flip this type", "PyTorch cannot flip the last axis of {dtype}");
     }
     for axis in input.rank() - listed..input.rank() {
         let amounts = options.pads[axis].map(|amount| i128::from(amount.0));
@@ -130,16 +130,16 @@ fn check_amounts(axis: usize, len: i128, [lower, upper]: [i128; 2], mode: PadMod
     let (kept, widest) = (len + lower.min(0) + upper.min(0), lower.max(upper));
     match mode {
         PadMode::Constant if kept < 0 => {
-            refuse!("F.pad cannot crop {} cells from the {len} of axis {axis}", len - kept)
+            refuse!(about "to crop this much", "F.pad cannot crop {} cells from the {len} of axis {axis}", len - kept)
         }
         PadMode::Reflect if widest >= len => {
-            refuse!(
+            refuse!(about "a border this wide",
                 "F.pad reflects only once: at most {} cells on axis {axis}, not {widest}",
                 len - 1
             )
         }
         PadMode::Wrap if widest > kept => {
-            refuse!("F.pad wraps only once: at most {kept} cells on axis {axis}, not {widest}")
+            refuse!(about "a border this wide", "F.pad wraps only once: at most {kept} cells on axis {axis}, not {widest}")
         }
         _ => Ok(()),
     }
@@ -193,14 +193,14 @@ impl Spelling for Pytorch {
                 read_pad(&amounts.wholes()?, mode, value, rank)?
             }
             "F.one_hot" => {
-                let [_, depth] = call.bind(["tensor", "num_classes"])?;
+                let [_, depth] = call.bind(["input", "num_classes"])?;
                 match depth.or(-1, Argument::whole)? {
                     -1 => refuse!("write num_classes, since no shape here depends on the cells"),
                     depth => Step::OneHot(OneHot::new(depth).dtype(DType::Int64)),
                 }
             }
             "F.softmax" | "torch.softmax" | "Tensor.softmax" | "nn.Softmax" => {
-                let [_, dim] = call.bind(["input", "dim"])?;
+                let (dim, _) = softmax_arguments(call)?;
                 Step::Softmax(Softmax::new().axis(dim.or(implicit_dim(rank), Argument::whole)?))
             }
             name => {
@@ -215,7 +215,13 @@ impl Spelling for Pytorch {
         }))
     }
 
-    fn caveat(&self, call: &Call, step: &Step) -> Option<String> {
+    fn caveat(&self, call: &Call, step: &Step, at: Setting) -> Option<String> {
+        if let Step::Softmax(_) = step {
+            let (own, wanted) = (at.input.dtype, softmax_arguments(call).ok()?.1?);
+            return (wanted != own).then(|| {
+                format!("this call first converts its input to {wanted}, and the result below is in {own}. Give x that type to see the same")
+            });
+        }
         let Step::Pad(pad) = step else { return None };
         let listed = match call.name.split_once("Pad") {
             Some((_, suffix)) => spatial_axes(suffix)?,
@@ -234,6 +240,27 @@ impl Spelling for Pytorch {
     fn pad_order(&self) -> PadOrder {
         PadOrder::LastAxisFirst
     }
+}
+
+/// `dim`, and the type that the input is first converted to.
+fn softmax_arguments(call: &Call) -> Result<(Argument<'_>, Option<DType>)> {
+    let (dim, dtype) = match call.name.as_str() {
+        "nn.Softmax" => return Ok((call.bind(["input", "dim"])?[1], None)),
+        "F.softmax" => {
+            let [_, dim, _, dtype] = call.bind(["input", "dim", "_stacklevel", "dtype"])?;
+            (dim, dtype)
+        }
+        _ => {
+            let [_, dim, dtype] = call.bind(["input", "dim", "dtype"])?;
+            if !dim.is_given() || dim.is_none() {
+                refuse!(
+                    "PyTorch raises a TypeError here, since only F.softmax and nn.Softmax can do without dim"
+                );
+            }
+            (dim, dtype)
+        }
+    };
+    Ok((dim, dtype.or(None, |dtype| dtype.dtype().map(Some))?))
 }
 
 /// The axis that a softmax takes when it is given none.
@@ -259,9 +286,13 @@ fn read_pad(amounts: &[i64], mode: PadMode, value: Argument, rank: usize) -> Res
     if count % 2 == 1 || count > 2 * rank {
         refuse!("a rank {rank} input takes two amounts for each of up to {rank} axes, not {count}");
     }
+    let value = value.or(0.into(), Argument::number)?;
+    if mode != PadMode::Constant && value.to_f64() != 0.0 {
+        refuse!("PyTorch raises a RuntimeError for a value in {} mode", mode_name(mode));
+    }
     let all = [amounts, &vec![0; 2 * rank - count]].concat();
     let pad = Pad::new(PadOrder::LastAxisFirst.read(&all)).mode(mode);
-    Ok(Step::Pad(pad.value(value.or(0.into(), Argument::number)?)))
+    Ok(Step::Pad(pad.value(value)))
 }
 
 /// Such as `nn.ReflectionPad2d(1)`, with its name in lower case.
@@ -275,6 +306,11 @@ fn read_pad_layer(call: &Call, name: &str, rank: usize) -> Result<Option<Step>> 
     };
     let Some(axes) = spatial_axes(axes) else { return Ok(None) };
     let [_, amounts, value] = call.bind(["input", "padding", "value"])?;
+    match (name.starts_with("nn.constant"), value.is_given()) {
+        (true, false) => refuse!("{} raises a TypeError without its value", call.name),
+        (false, true) => refuse!("{} raises a TypeError, since it takes no value", call.name),
+        _ => {}
+    }
     let amounts = amounts.wholes()?;
     let amounts = if let [all] = amounts[..] { vec![all; 2 * axes] } else { amounts };
     read_pad(&amounts, mode, value, rank).map(Some)
@@ -286,10 +322,17 @@ fn spatial_axes(suffix: &str) -> Option<usize> {
 
 /// `dropout2d` and its kin share a mask cell across the spatial axes.
 fn read_dropout(call: &Call, kind: &str, shape: &[usize]) -> Result<Step> {
-    let [_, ratio, training, in_place] = call.bind(["input", "p", "training", "inplace"])?;
+    // A layer is in training until its model is told otherwise.
+    let (ratio, training, in_place) = if call.name.starts_with("nn.") {
+        let [_, ratio, in_place] = call.bind(["input", "p", "inplace"])?;
+        (ratio, true, in_place)
+    } else {
+        let [_, ratio, training, in_place] = call.bind(["input", "p", "training", "inplace"])?;
+        (ratio, training.or(true, Argument::truth)?, in_place)
+    };
     in_place.or(false, Argument::truth)?;
     let ratio = ratio.or(0.5.into(), Argument::number)?.to_f64();
-    let mut dropout = Dropout::new(ratio).training(training.or(true, Argument::truth)?);
+    let mut dropout = Dropout::new(ratio).training(training);
     if let Some(spatial) = spatial_axes(kind) {
         // `dropout2d` alone takes any input to have a batch axis.
         let own = if spatial == 2 || shape.len() == spatial + 2 { 2 } else { 1 };

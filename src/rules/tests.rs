@@ -8,7 +8,9 @@ use crate::testing::{check, scenes, test};
 
 fn read(rules: Rules, text: &str, shape: &[usize]) -> Result<(Rules, Step)> {
     let (input, target) = (Signature::new(DType::Float32, shape), Target::default());
-    rules.read(text, Setting { input: &input, opset: DEFAULT_OPSET, target: &target })
+    let read =
+        rules.read(text, Setting { input: &input, opset: DEFAULT_OPSET, target: &target })?;
+    Ok((read.rules, read.step))
 }
 
 fn step(options: Value) -> Step {
@@ -45,6 +47,25 @@ fn a_call_sets_the_step_and_the_rules() {
             Pytorch,
             json!({"op": "dropout", "ratio": 0.25, "shape": [2, 1]}),
         ),
+        ("nn.Dropout(0.25, False)", Pytorch, json!({"op": "dropout", "ratio": 0.25})),
+        (
+            "F.dropout(x, 0.25, False)",
+            Pytorch,
+            json!({"op": "dropout", "ratio": 0.25, "training": false}),
+        ),
+        ("F.softmax(x, dim=-1, dtype=torch.float32)", Pytorch, json!({"op": "softmax"})),
+        ("x.softmax(-1, torch.float).float()", Pytorch, json!({"op": "softmax"})),
+        (
+            "F.one_hot(input=x, num_classes=3).to(torch.long)",
+            Pytorch,
+            json!({"op": "one_hot", "depth": 3, "dtype": "int64"}),
+        ),
+        (
+            "np.pad(x, 1, constant_values=(4, 4))",
+            Numpy,
+            json!({"op": "pad", "pads": [[1, 1], [1, 1]], "value": 4}),
+        ),
+        ("jax.nn.softmax(x, axis=(1,))", Jax, json!({"op": "softmax", "axis": 1})),
         ("F.one_hot(labels, 3).float()", Pytorch, json!({"op": "one_hot", "depth": 3})),
         (
             "F.one_hot(x, 3).to(torch.int8)",
@@ -95,6 +116,13 @@ fn what_is_not_understood_is_named() {
         ("np.pad(x, 1).sum()", ".sum() is another step"),
         ("F.pad(x, (1, 1)).half()", "float16"),
         ("F.one_hot(x)", "num_classes"),
+        ("x.softmax()", "raises a TypeError"),
+        ("torch.softmax(x)", "raises a TypeError"),
+        ("np.pad(x, 1, 'edge', constant_values=3)", "raises a ValueError"),
+        ("F.pad(x, (1, 1), 'reflect', 3)", "raises a RuntimeError"),
+        ("nn.ZeroPad2d(1, 5)", "takes no value"),
+        ("nn.Dropout(0.5, training=False)", "training is not understood"),
+        ("np.pad(x, 1, constant_values=(4, 5))", "one value for every side"),
     ];
     for (text, named) in cases {
         let error = read(Rules::Default, text, &[2, 8]).unwrap_err();
@@ -128,7 +156,7 @@ fn a_spelled_call_reads_back_as_the_same_result() {
         let (Ok(result), input) = (run(&scene), scene.input.signature()) else { return };
         let text = rules.spell(&scene.steps[0], "x", scene.setting(&input)).unwrap();
         scene.steps[0] =
-            rules.read(&text, scene.setting(&input)).unwrap_or_else(|e| panic!("{text}: {e}")).1;
+            rules.read(&text, scene.setting(&input)).unwrap_or_else(|e| panic!("{text}: {e}")).step;
         let [first, again] = [result, run(&scene).unwrap()].map(|run| run.value(1).unwrap());
         assert_eq!(
             (first.shape(), first.to_vec::<f32>().unwrap()),
@@ -136,4 +164,33 @@ fn a_spelled_call_reads_back_as_the_same_result() {
             "{text}"
         );
     });
+}
+
+#[test]
+fn a_jax_softmax_over_no_axis_spans_them_all() {
+    let scene = crate::Scene::new(Tensor::from_vec(&[2, 2], vec![0.0_f32; 4]).unwrap());
+    let read = Rules::Jax
+        .read("jax.nn.softmax(x, axis=None)", scene.setting(&scene.input.signature()))
+        .unwrap();
+    assert!(read.caveat.is_some());
+    let result = run(&scene.step(read.step).rules(read.rules).opset(read.opset as u32)).unwrap();
+    assert_eq!(result.value(1).unwrap().to_vec::<f32>().unwrap(), [0.25; 4]);
+}
+
+#[test]
+fn refusals_name_what_they_hold_for() {
+    let refusal = |rules: Rules, opset, dtype, options| {
+        let (input, target) = (Signature::new(dtype, [3]), Target::default());
+        rules.resolve(&step(options), Setting { input: &input, opset, target: &target }).err()
+    };
+    let brain_float = || json!({"op": "one_hot", "depth": 2, "dtype": "bfloat16"});
+    assert!(
+        refusal(Rules::Onnx, 27, DType::Int64, brain_float())
+            .unwrap()
+            .reason()
+            .contains("opset 28")
+    );
+    assert_eq!(refusal(Rules::Onnx, 28, DType::Int64, brain_float()), None);
+    let error = refusal(Rules::Popart, 21, DType::Float32, json!({"op": "softmax"})).unwrap();
+    assert!(error.reason().starts_with("PopART's SoftmaxV3"));
 }

@@ -45,6 +45,19 @@ impl DType {
         serde_json::from_value(name.into()).ok()
     }
 
+    /// The type that Python code means by `np.int32`, `torch.long`, `float` and their like.
+    pub(crate) fn in_python(name: &str) -> Option<Self> {
+        match name {
+            "float" | "torch.double" | "np.double" => Some(Self::Float64),
+            "torch.float" | "np.single" => Some(Self::Float32),
+            "torch.half" | "np.half" => Some(Self::Float16),
+            "int" | "torch.long" => Some(Self::Int64),
+            "torch.int" => Some(Self::Int32),
+            "torch.short" => Some(Self::Int16),
+            _ => Self::named(name.rsplit('.').next()?.trim_end_matches('_')),
+        }
+    }
+
     pub(crate) fn is_float(self) -> bool {
         matches!(self, Self::Float16 | Self::Bfloat16 | Self::Float32 | Self::Float64)
     }
@@ -74,7 +87,7 @@ impl DType {
         let (least, greatest) = self.range();
         match value.to_integer() {
             Some(integer) if (least..=greatest).contains(&integer) => Ok(integer as u64),
-            _ => refuse!(
+            _ => refuse!(about "this value",
                 "{value} does not fit {self}, which holds whole numbers from {least} to {greatest}"
             ),
         }

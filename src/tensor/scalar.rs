@@ -29,7 +29,9 @@ impl Scalar {
         match self {
             Self::Bool(value) => u8::from(value).into(),
             // wasm converts 128-bit integers in software, and few need it.
-            Self::Int(value) => i64::try_from(value).map_or_else(|_| value as f64, |v| v as f64),
+            Self::Int(value) => {
+                i64::try_from(value).map_or_else(|_| wide_to_f64(value), |v| v as f64)
+            }
             Self::Float(value) => value,
         }
     }
@@ -53,6 +55,17 @@ impl Scalar {
         }
     }
 
+    /// The number that someone typed, if this is one that has been through float32: 0.1 for
+    /// 0.10000000149011612.
+    pub(crate) fn as_typed(self) -> Self {
+        match self {
+            Self::Float(value) if f64::from(value as f32) == value => {
+                Self::Float(self.written_as(DType::Float32).parse().unwrap_or(value))
+            }
+            _ => self,
+        }
+    }
+
     pub(crate) fn zero() -> Self {
         Self::ZERO
     }
@@ -60,6 +73,13 @@ impl Scalar {
     pub(crate) fn one() -> Self {
         Self::ONE
     }
+}
+
+/// Kept apart, or the compiler would work it out ahead of the test that makes it needless.
+#[cold]
+#[inline(never)]
+fn wide_to_f64(value: i128) -> f64 {
+    value as f64
 }
 
 macro_rules! scalar_from {

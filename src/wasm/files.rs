@@ -1,5 +1,7 @@
 //! The formats module's bindings: files of tensors, and models.
 
+use js_sys::Uint8Array;
+use prost::bytes::Bytes;
 use serde_json::json;
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -7,35 +9,53 @@ use super::TensorHandle;
 use crate::error::{At, Result, refuse};
 use crate::formats::files::{self, Entry, onnx::Model};
 use crate::scene::{TensorJson, json as scene_json};
-use crate::tensor::Tensor;
+use crate::tensor::{Tensor, memory};
 
 #[wasm_bindgen]
 extern "C" {
-    #[wasm_bindgen(typescript_type = "{ decode(bytes: Uint8Array): string }")]
+    /// It gives UTF-8, since a long string takes several times as long to cross into wasm.
+    #[wasm_bindgen(typescript_type = "{ toUtf8(bytes: Uint8Array): Uint8Array }")]
     pub type Decoder;
 
-    #[wasm_bindgen(method)]
-    fn decode(this: &Decoder, bytes: &[u8]) -> String;
+    #[wasm_bindgen(method, js_name = toUtf8)]
+    fn to_utf8(this: &Decoder, bytes: &[u8]) -> Vec<u8>;
+}
+
+/// Unlike wasm-bindgen's own copy, this refuses where there is no room, and does not trap.
+fn copied(file: &Uint8Array) -> Result<Vec<u8>> {
+    let mut bytes = memory::filled(file.length() as usize, 0)?;
+    file.copy_to(&mut bytes);
+    Ok(bytes)
 }
 
 #[wasm_bindgen]
-pub struct FileHandle(Vec<Entry>);
+pub struct FileHandle {
+    bytes: Bytes,
+    entries: Vec<Entry>,
+}
 
 #[wasm_bindgen]
 impl FileHandle {
     #[wasm_bindgen(constructor)]
-    pub fn new(bytes: Vec<u8>, name: &str, decoder: &Decoder) -> Result<Self> {
-        files::list(bytes, name, &|text| decoder.decode(text)).map(Self)
+    pub fn new(file: &Uint8Array, name: &str, decoder: &Decoder) -> Result<Self> {
+        let bytes = Bytes::from(copied(file)?);
+        let decode = |text: &[u8]| String::from_utf8(decoder.to_utf8(text)).expect("it is UTF-8");
+        Ok(Self { entries: files::list(bytes.clone(), name, &decode)?, bytes })
+    }
+
+    /// A copy of the whole file.
+    pub fn bytes(&self) -> Uint8Array {
+        Uint8Array::from(&self.bytes[..])
     }
 
     /// As JSON.
     pub fn entries(&self) -> String {
-        let listed = |entry: &Entry| json!({"name": entry.name, "dtype": entry.dtype, "shape": entry.shape, "skipped": entry.skipped});
-        serde_json::Value::from_iter(self.0.iter().map(listed)).to_string()
+        let listed = |entry: &Entry| json!({"name": entry.name, "dtype": entry.dtype, "shape": entry.shape, "notes": entry.notes, "implied": entry.implied});
+        serde_json::Value::from_iter(self.entries.iter().map(listed)).to_string()
     }
 
     pub fn read(&self, entry: usize) -> Result<TensorHandle> {
-        let Some(entry) = self.0.get(entry) else { refuse!("the file has no entry {entry}") };
+        let Some(entry) = self.entries.get(entry) else { refuse!("the file has no entry {entry}") };
         entry.read().map(TensorHandle)
     }
 }
@@ -50,8 +70,8 @@ pub struct ModelHandle {
 #[wasm_bindgen]
 impl ModelHandle {
     #[wasm_bindgen(constructor)]
-    pub fn new(bytes: Vec<u8>) -> Result<Self> {
-        Ok(Self { model: Model::new(bytes)?, inputs: vec![] })
+    pub fn new(file: &Uint8Array) -> Result<Self> {
+        Ok(Self { model: Model::new(copied(file)?)?, inputs: vec![] })
     }
 
     #[wasm_bindgen(js_name = clearFeeds)]
@@ -71,6 +91,11 @@ impl ModelHandle {
             .and_then(scene_json::read::<TensorJson>)
             .and_then(|json| json.signature());
         signature.and_then(|signature| self.model.feed_shape(name, signature)).at(path)
+    }
+
+    #[wasm_bindgen(js_name = conformFeed)]
+    pub fn conform_feed(&mut self, name: &str) -> Result<()> {
+        self.model.conform_feed(name).at(name)
     }
 
     /// As JSON.

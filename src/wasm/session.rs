@@ -206,14 +206,14 @@ impl TensorHandle {
 }
 
 /// A scene as a program. It needs no session, since the scene may be one that is refused.
-#[wasm_bindgen]
+#[wasm_bindgen(unchecked_return_type = "Code")]
 pub fn code(
     scene: &str,
     input: &TensorHandle,
     #[wasm_bindgen(unchecked_param_type = "Rules")] library: &str,
-) -> Result<String> {
+) -> Result<JsValue> {
     let scene = json::scene(json::parse(scene)?, Some(input.0.clone()), None)?;
-    explain::code(&scene, json::read(library.into())?)
+    to_js(explain::code(&scene, json::read(library.into())?))
 }
 
 /// The frameworks that disagree on the scene of a model's node.
@@ -233,5 +233,9 @@ pub fn check_page(
 /// Reads typed or pasted numbers into a [`formats::TypedTensor`], as JSON since there may be many.
 #[wasm_bindgen(js_name = readText)]
 pub fn read_text(text: &str) -> Result<String> {
+    const MAX_TYPED_BYTES: usize = 32 << 20;
+    if text.len() > MAX_TYPED_BYTES {
+        refuse!("a text box takes up to {MAX_TYPED_BYTES} bytes (32 MiB); open the text as a file");
+    }
     serde_json::to_string(&formats::from_text(text)?).map_err(|cause| Error::new(cause.to_string()))
 }

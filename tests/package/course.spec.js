@@ -80,6 +80,11 @@ const FACTS = {
     3: (p) => [p.tiles("x").minimum, p.tiles("x").tilesUsed],
     4: (p) => [p.size("x"), p.loads("x").length, Math.max(...p.loads("x")), p.tiles("x").tilesUsed],
     5: (p) => [
+      p.size("x") / p.tiles("x").grain,
+      p.tiles("x").tilesUsed,
+      p.loads("x").map((_, tile, loads) => sum(loads.slice(0, tile))),
+    ],
+    6: (p) => [
       p.loads("x").length,
       p.tiles("x").grain,
       p.tiles("x").minimum,

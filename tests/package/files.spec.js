@@ -1,6 +1,6 @@
 import { expect, test } from "@playwright/test";
 import { Tensor, importOnnx, init, load, run } from "tilescope";
-import { model } from "./model.js";
+import { model, modelOfSharedWeight } from "./model.js";
 
 const text = (contents) => new TextEncoder().encode(contents);
 
@@ -42,7 +42,7 @@ test("bad files and arguments are refused", async () => {
     [() => load("1,2", "a.csv"), "given as its bytes"],
     [() => load(text("1")), "needs the file's name"],
     [() => load(text("1"), "a.npy"), "ends inside"],
-    [() => load(text("1"), "a.png"), "decoded by a browser"],
+    [() => load(text("1"), "a.jpg"), "decoded by a browser"],
     [() => load(new Uint8Array(2 ** 29 + 1), "a.npy"), "512 MiB"],
     [() => importOnnx(text("not a model")), "not an ONNX model"],
     [
@@ -56,4 +56,36 @@ test("bad files and arguments are refused", async () => {
       message: expect.stringContaining(cause),
     });
   }
+});
+
+test("listings that are kept do not fill wasm's memory, and can all still be read", async () => {
+  const size = 400e6;
+  const header = `{"w":{"dtype":"U8","shape":[1],"data_offsets":[0,1]},"rest":{"dtype":"U8","shape":[${size}],"data_offsets":[1,${size + 1}]}}`;
+  const file = Buffer.alloc(8 + header.length + size + 1);
+  file.writeUInt32LE(header.length);
+  file.write(header, 8);
+  const listings = [];
+  for (let i = 0; i < 11; i++) {
+    file[8 + header.length] = i;
+    const entries = await load(file, "model.safetensors");
+    if (i % 5 === 0) listings.push(entries);
+  }
+  for (const [i, [first]] of listings.entries())
+    expect((await first.read()).toJSON().data).toEqual([5 * i]);
+});
+
+test("text past 32 MiB is read, and what was filled in is named", async () => {
+  const rows = 1_800_000;
+  const [entry] = await load(text(`a,b,c\n${"123.456789,0.987654,\n".repeat(rows)}`), "large.csv");
+  expect(entry.shape).toEqual([rows, 3]);
+  expect(entry.notes).toEqual([
+    "Skipped the headings down to line 1.",
+    `Read ${rows} empty cells as NaN, the first on line 2.`,
+  ]);
+});
+
+test("nodes that read one weight share one copy of it", async () => {
+  const nodes = await importOnnx(modelOfSharedWeight(200, 4 << 20));
+  const copies = new Set(nodes.map(({ scene }) => scene.input.data));
+  expect([...copies].map((data) => data?.length)).toEqual([4 << 20]);
 });

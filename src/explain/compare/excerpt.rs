@@ -1,7 +1,7 @@
 //! Where two tensors differ, and the few cells around there that a card has room for.
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::error::Result;
 use crate::explain::{picture::Cell, scale::Scale};
@@ -9,14 +9,6 @@ use crate::tensor::{Scalar, Tensor, memory, shape};
 
 const COLUMNS: usize = 10;
 const ROWS: usize = 6;
-
-/// A cell matches within `absolute + relative · |expected|`, as in NumPy's `allclose`.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
-pub struct Tolerance {
-    pub absolute: Scalar,
-    pub relative: Scalar,
-}
 
 /// How far apart two cells are. NaN equals NaN, and is infinitely far from all else.
 pub fn error(expected: Scalar, actual: Scalar) -> f64 {
@@ -38,12 +30,12 @@ pub struct Differences {
 
 impl Differences {
     pub fn exact(expected: &Tensor, actual: &Tensor) -> Result<Self> {
-        Self::within([0.0; 2], expected, actual)
+        Self::unless(&|wanted, got| error(wanted, got) == 0.0, expected, actual)
     }
 
-    /// The two have the same number of cells.
-    pub fn within(
-        [absolute, relative]: [f64; 2],
+    /// Every cell differs unless `matches` takes it. The two have the same number of cells.
+    pub fn unless(
+        matches: &dyn Fn(Scalar, Scalar) -> bool,
         expected: &Tensor,
         actual: &Tensor,
     ) -> Result<Self> {
@@ -52,8 +44,7 @@ impl Differences {
         let (wanted, got, mut worst) = (expected.cells()?, actual.cells()?, (false, 0.0));
         for offset in 0..expected.size() {
             let error = error(wanted.get(offset), got.get(offset));
-            let differs =
-                error.is_infinite() || error > absolute + relative * wanted.number(offset).abs();
+            let differs = !matches(wanted.get(offset), got.get(offset));
             found.marks.push(differs);
             found.count += usize::from(differs);
             found.first = found.first.or(differs.then_some(offset));

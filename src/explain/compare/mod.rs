@@ -2,19 +2,22 @@
 
 mod elsewhere;
 mod excerpt;
+mod masks;
+mod near_misses;
 mod observed;
 mod pasted;
 mod reasons;
 #[cfg(test)]
 mod tests;
+mod tolerance;
 mod verdicts;
 
 use serde::Serialize;
 
 use self::elsewhere::Elsewhere;
 use self::excerpt::{Differences, Excerpt};
-pub use self::verdicts::dissenters;
 use self::verdicts::{Contender, Party, Trial};
+pub use self::verdicts::{dissenters, same_result};
 use super::{Explainer, Subject, notation::counted};
 use crate::error::{Result, refuse};
 use crate::ops::Operator;

@@ -2,14 +2,16 @@
 
 use serde::Serialize;
 
-use super::elsewhere;
-use super::excerpt::{Differences, Excerpt, Tolerance, error};
+use super::excerpt::{Differences, Excerpt};
+use super::masks::SeenMask;
+use super::near_misses;
 use super::reasons::names;
+use super::tolerance::Tolerance;
 use super::verdicts::{Contender, Trial};
-use crate::error::{Result, refuse};
+use crate::error::Result;
 use crate::explain::notation::{self, counted, exact, grouped, term};
 use crate::explain::{CellRef, Explainer, Subject};
-use crate::ops::{Op, Operator, PadMode, Step};
+use crate::ops::{Op, Operator, Step};
 use crate::rules::Rules;
 use crate::tensor::{Tensor, shape};
 
@@ -35,29 +37,25 @@ pub struct Reproducer {
 
 impl Explainer {
     pub fn observe(&self, k: usize, observed: &Tensor, tolerance: Tolerance) -> Result<Finding> {
-        let bounds = [tolerance.absolute, tolerance.relative].map(|bound| bound.to_f64());
-        if !bounds.iter().all(|bound| (0.0..f64::INFINITY).contains(bound)) {
-            refuse!("a tolerance is a finite number, 0 or more");
-        }
+        tolerance.check()?;
         let (trial, own, subject) = (self.trial(k)?, self.own(k)?, Subject::Value(k + 1));
-        let reproduces = |who: &Contender| {
-            let Ok(op) = trial.verdict(who) else { return false };
-            let found = differences(&trial, &op, observed, bounds);
-            matches!(found, Ok(Some((_, found))) if found.count == 0)
-        };
-        let exact_ones: Vec<_> = own.field().into_iter().filter(reproduces).collect();
+        let exact_ones = reproducers(&trial, own.field(), observed, tolerance);
         let (verdict, found) = match exact_ones.is_empty() {
             false => (format!("It is what {} would give", names(&exact_ones)), exact_ones),
             true => {
-                let near: Vec<_> =
-                    near_misses(&trial, &own).into_iter().filter(reproduces).collect();
+                let near = reproducers(
+                    &trial,
+                    near_misses::of(&trial, &own, observed),
+                    observed,
+                    tolerance,
+                );
                 let but = if near.is_empty() { "" } else { ", but other options do" };
                 (format!("No framework gives it for this step{but}"), near)
             }
         };
 
         let (name, op, scale) = (self.name(subject), &self.run.ops()[k], self.scale(subject)?);
-        let compared = differences(&trial, op, observed, bounds)?;
+        let compared = Compared::new(&trial, op, observed, tolerance)?;
         let (mut lines, mut worst) = (vec![], None);
         let excerpt = match &compared {
             None => {
@@ -68,10 +66,12 @@ impl Explainer {
                 ));
                 Excerpt::new(observed, None, 0, scale)
             }
-            Some((expected, found)) => {
+            Some(Compared { expected, found, odd_mask, .. }) => {
                 let (cells, observed) =
                     (expected.size() as u64, observed.reshape(expected.shape())?);
+                lines.extend(odd_mask.clone());
                 lines.push(match found.count as u64 {
+                    0 if odd_mask.is_some() => "Each cell is dropped or rightly scaled".into(),
                     0 => format!("No mismatch in {}", counted(cells, "cell")),
                     1 => format!("1 mismatch in {}", counted(cells, "cell")),
                     count => format!("{} mismatches in {}", grouped(count), counted(cells, "cell")),
@@ -93,13 +93,13 @@ impl Explainer {
         lines.push(verdict);
         if self.dropout(k + 1).is_some() {
             lines.push(
-                "Masks differ by nature, so a cell matches if it is dropped or rightly scaled"
+                "Masks differ by nature, so any will do that has this step’s shape and ratio"
                     .into(),
             );
         }
         let reproducer =
             |Contender { name, rules, opset, step }| Reproducer { name, rules, opset, step };
-        let matches = compared.is_some_and(|(_, found)| found.count == 0);
+        let matches = compared.is_some_and(|compared| compared.matches());
         Ok(Finding {
             matches,
             lines,
@@ -110,65 +110,76 @@ impl Explainer {
     }
 }
 
-/// An operator's result, and how `observed` differs from it. None if their shapes cannot be
-/// matched; text often loses unit axes, or all but one.
-fn differences(
+/// Those that give `observed`. Where some give it to the last bit, the others are left out.
+fn reproducers(
     trial: &Trial,
-    op: &Op,
+    candidates: Vec<Contender>,
     observed: &Tensor,
-    bounds: [f64; 2],
-) -> Result<Option<(Tensor, Differences)>> {
-    let output = op.output();
-    let long = |shape: &[usize]| shape.iter().copied().filter(|&len| len != 1).collect::<Vec<_>>();
-    let fits = long(observed.shape()) == long(&output.shape) || observed.shape() == [output.size()];
-    let (true, Some(input)) = (fits, &trial.cells) else { return Ok(None) };
-    let expected = match op {
-        Op::Dropout(op) if op.drops() => {
-            let (x, got) = (input.cells()?, observed.cells()?);
-            Tensor::from_fn(output, &mut |offset| {
-                let [kept, dropped] = op.factors.map(|factor| (x.number(offset) * factor).into());
-                let is_dropped = error(dropped, got.get(offset)) == 0.0;
-                if is_dropped { dropped } else { kept }
-            })?
-        }
-        _ => op.forward(input)?,
+    tolerance: Tolerance,
+) -> Vec<Contender> {
+    let matching = |who: Contender| {
+        let compared =
+            Compared::new(trial, &trial.verdict(&who).ok()?, observed, tolerance).ok()??;
+        compared.matches().then_some((who, compared.is_strict))
     };
-    let found = Differences::within(bounds, &expected, observed)?;
-    Ok(Some((expected, found)))
+    let found: Vec<_> = candidates.into_iter().filter_map(matching).collect();
+    let has_strict = found.iter().any(|&(_, is_strict)| is_strict);
+    found
+        .into_iter()
+        .filter(|&(_, is_strict)| is_strict == has_strict)
+        .map(|(who, _)| who)
+        .collect()
 }
 
-/// The steps that this one is easily mistaken for.
-fn near_misses(trial: &Trial, own: &Contender) -> Vec<Contender> {
-    let mut steps: Vec<(String, Step)> = vec![];
-    match &own.step {
-        Step::Pad(pad) => {
-            let readings = elsewhere::of(trial, own).into_iter().flat_map(|found| found.readings);
-            steps.extend(readings.map(|read| {
-                (format!("The same numbers in the order of {}", read.name), read.step)
-            }));
-            steps.extend(
-                PadMode::ALL
-                    .map(|mode| (format!("Mode {mode}"), Step::Pad(pad.clone().mode(mode)))),
-            );
-        }
-        Step::Softmax(softmax) => {
-            let along = |axis| (format!("Axis {axis}"), Step::Softmax(softmax.clone().axis(axis)));
-            steps.extend((0..trial.input.rank() as i64).map(along));
-        }
-        Step::OneHot(one_hot) => {
-            let along = |axis| (format!("Axis {axis}"), Step::OneHot(one_hot.clone().axis(axis)));
-            steps.extend((0..=trial.input.rank() as i64).map(along));
-        }
-        Step::Dropout(dropout) => {
-            let name = if dropout.training { "Inference" } else { "Training" };
-            steps.push((name.into(), Step::Dropout(dropout.clone().training(!dropout.training))));
-        }
-        Step::Slice(_) | Step::Subsample(_) => {}
+/// An operator's result, and how the observed one differs from it.
+struct Compared {
+    expected: Tensor,
+    found: Differences,
+    /// Whether it matches with no allowance for another way of rounding.
+    is_strict: bool,
+    /// Why a dropout's mask cannot be this step's, whatever its cells are.
+    odd_mask: Option<String>,
+}
+
+impl Compared {
+    /// None if the shapes cannot be matched. Text often loses unit axes, or all but one.
+    fn new(
+        trial: &Trial,
+        op: &Op,
+        observed: &Tensor,
+        tolerance: Tolerance,
+    ) -> Result<Option<Self>> {
+        let output = op.output();
+        let long =
+            |shape: &[usize]| shape.iter().copied().filter(|&len| len != 1).collect::<Vec<_>>();
+        let fits =
+            long(observed.shape()) == long(&output.shape) || observed.shape() == [output.size()];
+        let (true, Some(input)) = (fits, &trial.cells) else { return Ok(None) };
+        let (expected, odd_mask) = match op {
+            Op::Dropout(op) if op.drops() => {
+                let mask = SeenMask::of(op, input, observed)?;
+                (mask.applied(op, input)?, mask.implausibility(op.ratio))
+            }
+            _ => (op.forward(input)?, None),
+        };
+        let matcher = tolerance.matcher(op, &expected)?;
+        let found =
+            Differences::unless(&|wanted, got| matcher.matches(wanted, got), &expected, observed)?;
+        let strict = matcher.strict();
+        let is_strict = found.count == 0
+            && Differences::unless(
+                &|wanted, got| strict.matches(wanted, got),
+                &expected,
+                observed,
+            )?
+            .count
+                == 0;
+        // Where cells are wrong, that says more than the mask that was read from them.
+        let odd_mask = odd_mask.filter(|_| found.count == 0);
+        Ok(Some(Self { expected, found, is_strict, odd_mask }))
     }
-    let contender = |(name, step): (String, Step)| {
-        let is_accepted = own.rules.resolve(&step, trial.setting(own.opset)).is_ok();
-        let rules = if is_accepted { own.rules } else { Rules::Default };
-        Contender { name, rules, opset: own.opset, step }
-    };
-    steps.into_iter().map(contender).collect()
+
+    fn matches(&self) -> bool {
+        self.found.count == 0 && self.odd_mask.is_none()
+    }
 }

@@ -8,19 +8,20 @@ use super::{Group, Member};
 use crate::error::Result;
 use crate::explain::Explainer;
 use crate::ops::{PadMode, Step};
-use crate::rules::{Rules, python};
+use crate::rules::{ReadCall, Rules, python};
 use crate::tensor::{Signature, Whole, shape};
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct PastedCall {
     pub rules: Rules,
+    pub opset: i64,
     pub step: Step,
     pub options: Vec<OptionRow>,
     /// One of these two, as its framework accepts the call or refuses it.
     pub result: Option<Group>,
     pub refusal: Option<Member>,
-    /// Why the call needs rewriting before it gives the result.
+    /// How the call as it was written differs from the step.
     pub caveat: Option<String>,
 }
 
@@ -36,7 +37,8 @@ pub struct OptionRow {
 impl Explainer {
     pub fn pasted(&self, k: usize, text: &str) -> Result<PastedCall> {
         let (trial, scene) = (self.trial(k)?, self.run.scene());
-        let (rules, mut step) = scene.rules.read(text, trial.setting(scene.opset))?;
+        let ReadCall { rules, opset, mut step, caveat } =
+            scene.rules.read(text, trial.setting(scene.opset))?;
         if let Step::Dropout(dropout) = &mut step {
             dropout.seed = Some(self.run.seeds().get(k).copied().flatten().unwrap_or_default());
         }
@@ -57,7 +59,7 @@ impl Explainer {
         }
         let options = names.into_iter().map(row).collect();
 
-        let who = Contender::new(rules, scene.opset, &step);
+        let who = Contender::new(rules, opset, &step);
         let (result, refusal) = match trial.verdict(&who) {
             Err(error) => (None, Some(trial.member(&who, Some(&error)))),
             Ok(op) => {
@@ -68,9 +70,8 @@ impl Explainer {
                 (Some(self.group(k, &trial, &party, result.as_ref(), found, centre)?), None)
             }
         };
-        let caveat =
-            rules.caveat(text, &step, trial.setting(scene.opset)).filter(|_| result.is_some());
-        Ok(PastedCall { rules, step, options, result, refusal, caveat })
+        let caveat = caveat.filter(|_| result.is_some());
+        Ok(PastedCall { rules, opset, step, options, result, refusal, caveat })
     }
 }
 
@@ -81,7 +82,10 @@ fn options(rules: Rules, step: &Step, input: &Signature) -> Vec<(String, String)
     let (op, named, per_axis): (_, Vec<(&str, String)>, Vec<String>) = match step {
         Step::Pad(pad) => {
             let mut named = vec![("mode", pad.mode.to_string())];
-            named.extend((pad.mode == PadMode::Constant).then(|| ("value", pad.value.to_string())));
+            named.extend(
+                (pad.mode == PadMode::Constant)
+                    .then(|| ("value", pad.value.as_typed().to_string())),
+            );
             let flips = pad.flips.iter().map(|&flip| axis(flip, rank)).join(", ");
             named.extend((!flips.is_empty()).then_some(("flips", flips)));
             ("pad", named, pad.pads.iter().map(|[a, b]| format!("{}, {}", a.0, b.0)).collect())
@@ -95,7 +99,7 @@ fn options(rules: Rules, step: &Step, input: &Signature) -> Vec<(String, String)
             let named = vec![
                 ("depth", options.depth.0.to_string()),
                 ("axis", axis(options.axis, rank + 1).to_string()),
-                ("off, on", format!("{}, {}", options.off, options.on)),
+                ("off, on", format!("{}, {}", options.off.as_typed(), options.on.as_typed())),
                 ("type", options.dtype.to_string()),
             ];
             ("one-hot", named, vec![])
@@ -103,7 +107,7 @@ fn options(rules: Rules, step: &Step, input: &Signature) -> Vec<(String, String)
         Step::Dropout(options) => {
             let mask = options.shape.as_deref().and_then(|mask| shape::from_options(mask).ok());
             let named = vec![
-                ("ratio", options.ratio.to_string()),
+                ("ratio", options.ratio.as_typed().to_string()),
                 ("mask", shape::describe(mask.as_ref().unwrap_or(&input.shape))),
                 ("training", options.training.to_string()),
             ];

@@ -17,9 +17,9 @@ pub fn why(step: &Step, parties: &[Party], refused: &[(Contender, Error)]) -> St
         let distinct = parties.iter().unique_by(|party| habits(&party.op));
         clauses.extend(distinct.map(habit));
     }
-    if let Some((_, error)) = refused.first() {
-        let about = topic(step, error);
-        let who = refused.iter().filter(|(_, error)| topic(step, error) == about);
+    let topic = |(_, error): &(Contender, Error)| error.topic().unwrap_or("these options");
+    for about in refused.iter().map(topic).unique() {
+        let who = refused.iter().filter(|refusal| topic(refusal) == about);
         let who = who.map(|(who, _)| who.clone()).collect_vec();
         let verb = if who.len() == 1 { "refuses" } else { "refuse" };
         clauses.push(format!("{} {verb} {about}", names(&who)));
@@ -93,26 +93,5 @@ fn habit(op: &Op) -> &'static str {
         },
         Op::Slice(op) if op.indexed.output().size() == 0 => "bounds past the axis select nothing",
         Op::Slice(_) | Op::Subsample(_) => "bounds past the axis are moved onto it",
-    }
-}
-
-/// What a refusal is about, going by the option that it blames.
-fn topic(step: &Step, error: &Error) -> &'static str {
-    let option = error.path().split('[').next().unwrap_or_default();
-    match (step, option) {
-        (Step::Pad(pad), "pads") if pad.pads.as_flattened().iter().any(|amount| amount.0 < 0) => {
-            "to crop like this"
-        }
-        (_, "pads") => "a border this wide",
-        (_, "mode") => "this mode",
-        (_, "steps") => "these steps",
-        (Step::OneHot(options), "depth") if options.depth.0 > 0 => "an index outside the depth",
-        (_, "depth") => "this depth",
-        (_, "axis") => "this axis",
-        (_, "ratio") => "this ratio",
-        (_, "shape") => "this mask shape",
-        (_, "value") => "this value",
-        (_, "stable") => "to leave the maximum in",
-        _ => "this type or rank",
     }
 }

@@ -119,7 +119,9 @@ impl Trial {
             _ => false,
         };
         output == b.output()
-            && (self.are_alike(a, b) || output.size() <= MAX_TRIED_CELLS && have_equal_results())
+            && (output.size() == 0
+                || self.are_alike(a, b)
+                || output.size() <= MAX_TRIED_CELLS && have_equal_results())
     }
 
     /// Whether two operators are sure to give the same result, short of running them.
@@ -157,4 +159,12 @@ pub fn dissenters(scene: &Scene) -> Vec<String> {
     let trial = Trial::new(scene, scene.input.signature(), cells);
     let own = scene.steps.first().map(|step| Contender::new(scene.rules, scene.opset, step));
     own.map_or(vec![], |own| trial.dissenters(&own))
+}
+
+/// Whether a library gives the scene's own result for one step on `input`, masks apart.
+pub fn same_result(scene: &Scene, step: &Step, input: &Tensor, library: Rules) -> bool {
+    let trial = Trial::new(scene, input.signature(), Some(input.clone()));
+    let [own, other] = [scene.rules, library]
+        .map(|rules| trial.verdict(&Contender::new(rules, scene.opset, step)));
+    matches!((own, other), (Ok(own), Ok(other)) if trial.agree(&own, &other))
 }

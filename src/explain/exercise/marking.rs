@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{Ask, Part, Task};
 use crate::error::{Result, refuse};
 use crate::explain::trace::Trace;
-use crate::explain::{CellRef, Explainer, Subject, notation};
+use crate::explain::{CellRef, Explainer, Subject, notation, working};
 use crate::tensor::{DType, Scalar};
 
 #[derive(Debug, PartialEq, Eq, Serialize)]
@@ -40,8 +40,15 @@ impl Explainer {
             _ => self.values(asked)?,
         };
         let cells = key.cells()?;
+        // Sound work from the numbers on show passes too, unless the cell has overflowed its type.
+        let worked = key.dtype().is_float().then(|| self.solve(task)).transpose()?;
+        let worked = worked.as_ref().map(|(_, answer)| answer.cells()).transpose()?;
         let judge = |text: &str, i| {
-            let is_right = matches(read_number(text)?, cells.get(i), key.dtype(), task.decimals);
+            let answer = read_number(text)?;
+            let by_hand =
+                worked.as_ref().map(|worked| worked.get(i)).filter(|_| cells.number(i).is_finite());
+            let is_right = matches(answer, cells.get(i), key.dtype(), task.decimals)
+                || by_hand.is_some_and(|cell| matches(answer, cell, DType::Float64, task.decimals));
             Ok(if is_right { Verdict::Right } else { Verdict::Wrong { remark: None } })
         };
         Ok((0..key.size()).map(|i| judged(i, &|text| judge(text, i))).collect())
@@ -56,24 +63,40 @@ impl Explainer {
         };
         let (own, name) = (notation::cell(&cell.tensor, &index), self.name(source));
         let starts = self.starts(asked, &index)?.into_iter();
-        let regions = starts
-            .map(|start| self.spread(asked.level(), start).swap_remove(source.level()))
-            .collect_vec();
-        let names = regions
-            .iter()
-            .flat_map(|region| region.cells())
-            .map(|index| notation::cell(&name, &index))
-            .collect_vec();
-        let line = match names.len() {
-            _ if asked == source => format!("Count the cells before {own} in row-major order"),
+        let chains = starts.map(|start| self.spread(asked.level(), start)).collect_vec();
+        let cells_at = |level: usize| chains.iter().flat_map(move |chain| chain[level].cells());
+        let listed = |names: Vec<String>| notation::list(names.iter().cloned(), names.len(), ", ");
+        let names =
+            cells_at(source.level()).map(|index| notation::cell(&name, &index)).collect_vec();
+        let mut lines = vec![match names.len() {
+            _ if asked == source => format!(
+                "Count the cells before {own} in row-major order. Tile t starts at grain ⌊t × grains ÷ tiles used⌋"
+            ),
             0 => format!("{own} comes from no cell of {name}"),
-            count => format!("{own} comes from {}", notation::list(names.into_iter(), count, ", ")),
-        };
+            _ => format!("{own} comes from {}", listed(names)),
+        }];
+        for k in (1..=self.last_level())
+            .filter(|&k| self.part(task.ask, Subject::Mask(k)) == Part::Given)
+        {
+            let Some(op) = self.dropout(k) else { continue };
+            let mask = self.name(Subject::Mask(k));
+            let covers = cells_at(k)
+                .map(|index| notation::cell(&mask, &op.mask_index(&index)))
+                .unique()
+                .collect_vec();
+            if !covers.is_empty() {
+                let scale = working::dropout_scale(op.ratio);
+                lines.push(format!(
+                    "Dropout multiplies by {} and by the scale, {scale}",
+                    listed(covers)
+                ));
+            }
+        }
         let given = self.subjects().filter(|&subject| self.part(task.ask, subject) == Part::Given);
         let given = given.map(|subject| self.name(subject)).collect_vec();
         let mut lit = self.trace(cell)?.lit;
         lit.retain(|lit| given.contains(&lit.tensor));
-        Ok(Trace { lit, lines: vec![line], place: String::new() })
+        Ok(Trace { lit, lines, place: String::new() })
     }
 }
 
@@ -101,7 +124,7 @@ fn read_decimal(text: &str) -> Result<Scalar> {
 }
 
 /// A float is right if it is the cell when rounded, to the stated places or to the cell's type.
-fn matches(answer: Scalar, cell: Scalar, dtype: DType, decimals: u8) -> bool {
+pub fn matches(answer: Scalar, cell: Scalar, dtype: DType, decimals: u8) -> bool {
     if !dtype.is_float() {
         return answer.to_integer() == cell.to_integer();
     }

@@ -1,5 +1,6 @@
 //! A scene as an exercise: what is given, what is hidden, and whether an answer is right.
 
+mod by_hand;
 mod marking;
 mod prompt;
 #[cfg(test)]

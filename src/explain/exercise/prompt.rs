@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::{Ask, Task};
 use crate::error::Result;
-use crate::explain::notation::{counted, exact, term};
-use crate::explain::{Explainer, Subject};
+use crate::explain::notation::{counted, exact};
+use crate::explain::{Explainer, Subject, working};
 use crate::ops::{Op, Pad, PadMode, Slice, Step};
 use crate::rules::Rules;
 use crate::tensor::{Bound, DType, Scalar};
@@ -102,7 +102,7 @@ fn described(step: &Step, op: &Op, x: &str) -> String {
         ),
         (_, Op::Dropout(op)) if op.drops() => format!(
             "{x} after dropout with ratio {}, where the mask keeps its ones",
-            term(op.ratio)
+            working::ratio(op.ratio)
         ),
         (Step::Dropout(step), _) => {
             let mode = if step.training { "training" } else { "inference" };

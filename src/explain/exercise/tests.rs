@@ -1,12 +1,15 @@
 use std::collections::BTreeSet;
 
+use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::marking::Verdict;
 use super::*;
 use crate::explain::CellRef;
+use crate::explain::picture::{Colouring, Window};
+use crate::ops::Op;
 use crate::scene::json;
-use crate::testing::{ALL_TYPES, check, scenes, test};
+use crate::testing::{ALL_TYPES, FLOATS, check, scenes, test};
 
 const ASKS: [Ask; 4] = [Ask::Output, Ask::Gradient, Ask::Shape, Ask::Layout];
 
@@ -156,4 +159,106 @@ fn other_problems_keep_the_twist_of_the_first() {
         let drawn = another(&outside, task(Ask::Output), draw).unwrap();
         assert!(drawn["input"]["data"].as_array().unwrap().contains(&json!(3)), "{drawn}");
     }
+}
+
+/// The numbers that the page prints in a tensor's cells.
+fn shown(problem: &Explainer, name: &str, task: Task) -> Vec<String> {
+    let ranges = problem.tensor(name).unwrap().shape().iter().map(|&len| [0, len]).collect();
+    let (colouring, task) = (Colouring::Value, Some(task));
+    let window = Window {
+        tensor: name.into(),
+        ranges,
+        colouring,
+        limit: None,
+        tile: None,
+        alone: true,
+        task,
+    };
+    problem.cells(&window).unwrap().into_iter().map(|cell| cell.text).collect()
+}
+
+/// A student's answer: the same step in float64 on the numbers shown, rounded as asked.
+fn worked(problem: &Explainer, scene: &Value, task: Task) -> Vec<String> {
+    let numbers = |name| {
+        shown(problem, name, task).iter().map(|text| notation::read_back(text)).collect::<Vec<_>>()
+    };
+    let given = |name| json!({"dtype": "float64", "shape": problem.tensor(name).unwrap().shape(), "data": shown(problem, name, task)});
+    let (step, is_output) = (&scene["steps"][0], task.ask == Ask::Output);
+    let cells: Vec<f64> = match &problem.run.ops()[0] {
+        Op::Dropout(op) if op.drops() => {
+            let scale = if op.ratio == 1.0 { 0.0 } else { 1.0 / (1.0 - op.ratio) };
+            let cells = numbers(if is_output { "x" } else { "dy" });
+            cells.iter().zip(numbers("mask")).map(|(cell, keep)| cell * keep * scale).collect()
+        }
+        Op::Softmax(op) if !is_output => {
+            let (y, dy, lanes) = (numbers("y"), numbers("dy"), op.lanes);
+            let mean = |lane| {
+                (0..lanes.len).map(|i| lanes.offset(lane, i)).map(|i| y[i] * dy[i]).sum::<f64>()
+            };
+            (0..y.len()).map(|i| y[i] * (dy[i] - mean(lanes.locate(i).0))).collect()
+        }
+        _ => {
+            let mut again = json!({"input": given("x"), "steps": [step]});
+            if !is_output {
+                again["upstream"] = given("dy");
+            }
+            explain(again)
+                .unwrap()
+                .tensor(if is_output { "y" } else { "dx" })
+                .unwrap()
+                .to_vec()
+                .unwrap()
+        }
+    };
+    cells.iter().map(|cell| format!("{cell:.0$}", usize::from(task.decimals))).collect()
+}
+
+#[test]
+fn the_shown_key_passes_and_so_does_work_from_the_shown_givens() {
+    let checked = std::cell::Cell::new(0);
+    let asks = prop::sample::select(&[Ask::Output, Ask::Gradient][..]);
+    let cases =
+        (scenes(&["pad", "slice", "dropout", "softmax"], FLOATS), asks, 0..=6_u8, any::<bool>());
+    check(250, cases, |(mut scene, ask, decimals, has_loss)| {
+        let task = Task { ask, decimals };
+        let is_loss = has_loss && scene["steps"][0]["op"] == "softmax";
+        scene["upstream"] = if is_loss {
+            json!({"kind": "cross_entropy", "label": 0})
+        } else {
+            json!({"kind": "count"})
+        };
+        let Ok(problem) = explain(scene.clone()) else { return };
+        let Ok(question) = problem.question(task) else { return };
+        for answers in [shown(&problem, &question.tensor, task), worked(&problem, &scene, task)] {
+            let verdicts = problem.mark_answers(task, &answers).unwrap();
+            assert!(verdicts.iter().all(|verdict| *verdict == Verdict::Right), "{answers:?}");
+        }
+        checked.update(|count| count + 1);
+    });
+    assert!(checked.get() > 120, "only {} exercises were checked", checked.get());
+}
+
+#[test]
+fn cells_show_the_digits_that_an_exercise_needs() {
+    let input = json!({"dtype": "float32", "shape": [3], "data": [10, 36.75, 101.125]});
+    let step = json!({"op": "dropout", "ratio": 0.25, "shape": [1], "seed": 1});
+    let problem = explain(json!({"input": input, "steps": [step]})).unwrap();
+    assert_eq!(shown(&problem, "x", task(Ask::Output)), ["10", "36.75", "101.125"]);
+    assert_eq!(shown(&problem, "y", task(Ask::Output)), ["13.33", "49", "134.83"]);
+    let hint = problem.hint(task(Ask::Output), &CellRef { tensor: "y".into(), index: vec![2] });
+    assert_eq!(
+        hint.unwrap().lines,
+        ["y[2] comes from x[2]", "Dropout multiplies by mask[0] and by the scale, 1/(1 − 0.25)"]
+    );
+}
+
+#[test]
+fn an_overflow_is_not_excused() {
+    let input = json!({"dtype": "float16", "shape": [2], "data": [11, 11]});
+    let problem =
+        explain(json!({"input": input, "steps": [{"op": "softmax", "stable": false}]})).unwrap();
+    let numpy =
+        Explainer::new(run(&problem.run.scene().clone().rules(crate::Rules::Numpy)).unwrap());
+    assert_eq!(verdict(&numpy, Ask::Output, "0"), Verdict::Right);
+    assert_eq!(verdict(&numpy, Ask::Output, "0.5"), Verdict::Wrong { remark: None });
 }

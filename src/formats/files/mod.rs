@@ -3,6 +3,7 @@
 mod npy;
 mod npz;
 pub mod onnx;
+mod png;
 mod safetensors;
 #[cfg(test)]
 mod tests;
@@ -20,8 +21,10 @@ pub struct Entry {
     /// None for a type that tensors here do not have.
     pub dtype: Option<DType>,
     pub shape: Vec<u64>,
-    /// What a text file held besides numbers.
-    pub skipped: Option<String>,
+    /// A sentence on each thing in a text file that was skipped or filled in.
+    pub notes: Vec<String>,
+    /// The type that a printed tensor had, though its print may name none.
+    pub implied: Option<DType>,
     read: Box<dyn Fn() -> Result<Tensor>>,
 }
 
@@ -36,7 +39,7 @@ impl Entry {
         let sizes = shape::checked(shape.iter().map(|&size| size.into()));
         let signature = dtype.clone().and_then(|dtype| Ok(Signature::new(dtype, sizes?)));
         let read = Box::new(move || read(&signature.clone()?));
-        Self { name: name.into(), dtype: dtype.ok(), shape, skipped: None, read }
+        Self { name: name.into(), dtype: dtype.ok(), shape, notes: vec![], implied: None, read }
     }
 
     pub fn read(&self) -> Result<Tensor> {
@@ -48,14 +51,14 @@ impl Entry {
 pub type Decode<'a> = &'a dyn Fn(&[u8]) -> String;
 
 /// The extension of `file_name` says what the bytes are.
-pub fn list(bytes: Vec<u8>, file_name: &str, decode: Decode) -> Result<Vec<Entry>> {
+pub fn list(bytes: Bytes, file_name: &str, decode: Decode) -> Result<Vec<Entry>> {
     check_size("the file", bytes.len() as u64)?;
     let (stem, extension) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
-    let bytes = Bytes::from(bytes);
     match extension.to_ascii_lowercase().as_str() {
         "npy" => Ok(vec![npy::entry(stem, bytes)?]),
         "npz" => npz::list(bytes),
         "safetensors" => safetensors::list(&bytes),
+        "png" => png::list(stem, bytes),
         "pb" => Ok(vec![onnx::tensor_file(stem, bytes)?]),
         "onnx" => onnx::weights(bytes),
         "csv" | "tsv" | "txt" | "tab" | "dat" | "json" | "" => {
@@ -96,7 +99,8 @@ pub fn exercise(bytes: &[u8], extension: &str) -> usize {
         let model = onnx::Model::new(bytes.to_vec());
         return model.map_or(0, |model| model.report().nodes.len());
     }
-    let entries = list(bytes.to_vec(), &format!("file.{extension}"), &utf8).unwrap_or_default();
+    let entries =
+        list(bytes.to_vec().into(), &format!("file.{extension}"), &utf8).unwrap_or_default();
     // A short JSON fill can ask for a large tensor, which is valid but slow.
     let is_small =
         |entry: &&Entry| extension != "txt" || entry.shape.iter().product::<u64>() < 1 << 16;

@@ -98,7 +98,22 @@ impl Header {
 }
 
 fn dtype(descr: &str) -> Result<DType> {
-    let code = descr.trim_start_matches(['<', '>', '|', '=']);
+    // NumPy also takes C's one-letter codes, and other writers use them.
+    let code = match descr.trim_start_matches(['<', '>', '|', '=']) {
+        "?" => "b1",
+        "b" => "i1",
+        "B" => "u1",
+        "h" => "i2",
+        "H" => "u2",
+        "i" => "i4",
+        "I" => "u4",
+        "q" => "i8",
+        "Q" => "u8",
+        "e" => "f2",
+        "f" => "f4",
+        "d" => "f8",
+        sized => sized,
+    };
     if let Some((_, dtype)) = NPY_TYPES.into_iter().find(|&(known, _)| known == code) {
         return Ok(dtype);
     }

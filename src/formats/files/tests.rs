@@ -41,7 +41,7 @@ fn safetensors(header: &serde_json::Value, cells: &[u8]) -> Vec<u8> {
 }
 
 fn first(bytes: Vec<u8>, name: &str) -> Result<Tensor> {
-    list(bytes, name, &utf8)?[0].read()
+    list(bytes.into(), name, &utf8)?[0].read()
 }
 
 fn cells(tensor: &Tensor) -> Vec<Scalar> {
@@ -149,7 +149,7 @@ fn an_unsupported_entry_leaves_the_others_readable() {
         ("names.npy", plain("'<U1'", "(1,)", &[0; 4])),
         ("w.npy", plain("'|b1'", "()", &[7])),
     ]);
-    let entries = list(archive, "a.npz", &utf8).unwrap();
+    let entries = list(archive.into(), "a.npz", &utf8).unwrap();
     assert_eq!(
         entries.iter().map(|entry| entry.read().is_ok()).collect::<Vec<_>>(),
         [false, false, true]
@@ -167,6 +167,7 @@ fn a_damaged_file_is_read_or_refused() {
     let files = vec![
         ("npz", npz(&[("w.npy", array.clone())])),
         ("npy", array),
+        ("png", image([1, 2], ::png::ColorType::Rgb, 8, &[0; 6])),
         ("safetensors", stored),
         ("txt", b",a,\"b\"\n0,1,2\n1,3,4".to_vec()),
     ];
@@ -178,4 +179,44 @@ fn a_damaged_file_is_read_or_refused() {
             assert!(exercise(&bytes, extension) <= 1);
         },
     );
+}
+
+#[test]
+fn one_letter_type_codes_are_read() {
+    let mask = first(plain("'?'", "(2,)", &[0, 1]), "a.npy").unwrap();
+    assert_eq!(mask.to_vec::<bool>().unwrap(), [false, true]);
+    assert_eq!(first(plain("'<f'", "()", &[0; 4]), "a.npy").unwrap().dtype(), DType::Float32);
+}
+
+fn image(size: [u32; 2], colour: ::png::ColorType, bits: u8, rows: &[u8]) -> Vec<u8> {
+    let mut file = vec![];
+    let mut encoder = ::png::Encoder::new(&mut file, size[1], size[0]);
+    encoder.set_color(colour);
+    encoder.set_depth(::png::BitDepth::from_u8(bits).unwrap());
+    if colour == ::png::ColorType::Indexed {
+        encoder.set_palette(vec![0, 0, 0, 10, 20, 30, 40, 50, 60]);
+    }
+    encoder.write_header().unwrap().write_image_data(rows).unwrap();
+    file
+}
+
+#[test]
+fn a_png_keeps_every_level() {
+    use ::png::ColorType::{Grayscale, Indexed, Rgba};
+    let deep = first(image([1, 2], Grayscale, 16, &[1, 2, 255, 254]), "a.png").unwrap();
+    assert_eq!(deep.to_vec::<u16>().unwrap(), [258, 258, 258, 65534, 65534, 65534]);
+    let faint = [201, 99, 7, 1, 5, 6, 7, 0];
+    assert_eq!(
+        first(image([2, 1], Rgba, 8, &faint), "a.png").unwrap().to_vec::<u8>().unwrap(),
+        faint
+    );
+    assert_eq!(first(image([1, 1], Rgba, 8, &[1, 2, 3, 255]), "a.png").unwrap().shape(), [1, 1, 3]);
+    let wide = first(image([2, 70_000], Grayscale, 8, &vec![9; 140_000]), "a.png").unwrap();
+    assert_eq!((wide.shape(), wide.at(&[1, 69_999, 2])), (&[2, 70_000, 3][..], Scalar::Int(9)));
+
+    let labels = image([2, 3], Indexed, 2, &[0b0001_1000, 0b1010_0100]);
+    let entries = list(labels.into(), "labels.png", &utf8).unwrap();
+    assert_eq!(entries[0].read().unwrap().to_vec::<u8>().unwrap()[3..9], [10, 20, 30, 40, 50, 60]);
+    assert_eq!(entries[1].name, "labels (palette indices)");
+    assert_eq!(entries[1].read().unwrap().to_vec::<u8>().unwrap(), [0, 1, 2, 2, 2, 1]);
 }

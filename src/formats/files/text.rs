@@ -1,27 +1,25 @@
 //! Text files: tables, nested lists, prints, and tensors as scenes write them.
 
 use super::{Decode, Entry};
-use crate::error::{Result, refuse};
-use crate::formats::text::{MAX_TEXT_BYTES, from_text};
+use crate::error::Result;
+use crate::formats::text::{check_cells, from_text};
+use crate::limits::MAX_RANK;
 use crate::scene::{Source, json};
 
 pub fn entry(name: &str, file: &[u8], decode: Decode) -> Result<Entry> {
-    if file.len() > MAX_TEXT_BYTES {
-        refuse!(
-            "the text takes {} bytes, past the limit of {MAX_TEXT_BYTES} (32 MiB). Save it as .npy",
-            file.len()
-        );
-    }
     let text = decode(file);
-    let sizes = |shape: &[usize]| shape.iter().map(|&size| size as u64).collect();
     if text.trim_start().starts_with('{') {
-        let source = Source::from_json(json::parse(&text)?)?;
-        let of = source.signature();
-        return Ok(Entry::new(name, Ok(of.dtype), sizes(&of.shape), move |_| source.build()));
+        // Commas part the cells, and also the sizes and the three keys.
+        check_cells(text.matches(',').count().saturating_sub(MAX_RANK + 2))?;
+        return Ok(source_entry(name, Source::from_json(json::parse(&text)?)?));
     }
     let read = from_text(&text)?;
-    let skipped = read.skipped.clone();
-    let entry =
-        Entry::new(name, Ok(read.element_type()), sizes(&read.shape), move |_| read.build());
-    Ok(Entry { skipped, ..entry })
+    let entry = source_entry(name, Source::Tensor(read.build()?));
+    Ok(Entry { notes: read.notes, implied: read.implied, ..entry })
+}
+
+fn source_entry(name: &str, source: Source) -> Entry {
+    let of = source.signature();
+    let shape = of.shape.iter().map(|&size| size as u64).collect();
+    Entry::new(name, Ok(of.dtype), shape, move |_| source.build())
 }

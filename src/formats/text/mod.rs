@@ -1,15 +1,22 @@
 //! Tensors as people type and paste them.
 
 mod editing;
+mod fields;
 mod headings;
 mod nested;
+mod numbers;
+mod prints;
 mod table;
+
+use std::borrow::Cow;
 
 use itertools::Itertools;
 use serde::Serialize;
 
 pub use self::editing::{edited, to_text};
+use self::numbers::Numbers;
 use crate::error::{Result, refuse};
+use crate::limits::MAX_TEXT_CELLS;
 use crate::tensor::{DType, Scalar, Signature, Tensor, check_cell_count, shape};
 
 /// Numbers read from text, in the form that a scene takes.
@@ -19,96 +26,83 @@ pub struct TypedTensor {
     /// Only if the text names one, as NumPy's and PyTorch's prints may.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dtype: Option<DType>,
-    pub shape: Vec<usize>,
-    pub data: Vec<Scalar>,
-    /// What was passed over as not being data, such as a header.
+    /// The named type or, in a print that names none, the one that its library leaves unsaid.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub skipped: Option<String>,
+    pub implied: Option<DType>,
+    pub shape: Vec<usize>,
+    #[cfg_attr(target_family = "wasm", tsify(type = "Scalar[]"))]
+    pub data: Numbers,
+    /// A sentence on each thing that was skipped or filled in, such as a header.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 impl TypedTensor {
     fn new(dtype: Option<DType>, shape: Vec<usize>, data: Vec<Scalar>) -> Self {
-        Self { dtype, shape, data, skipped: None }
-    }
-
-    pub fn element_type(&self) -> DType {
-        self.dtype.unwrap_or_else(|| exact_type(&self.data))
+        Self { dtype, implied: None, shape, data: Numbers::Any(data), notes: vec![] }
     }
 
     pub fn build(&self) -> Result<Tensor> {
         check_cell_count(&self.shape, self.data.len())?;
-        let of = Signature::new(self.element_type(), &self.shape[..]);
-        Tensor::from_fn(&of, &mut |offset| self.data[offset])
+        let dtype = self.dtype.unwrap_or_else(|| self.data.exact_type());
+        self.data.to_tensor(&Signature::new(dtype, &self.shape[..]))
     }
-}
-
-/// float64, so that `12` and `12.0` read alike, unless only another type holds the cells exactly.
-fn exact_type(cells: &[Scalar]) -> DType {
-    let holds = |dtype: DType| cells.iter().all(|&cell| dtype.encode(cell).is_ok());
-    let is_wide = cells
-        .iter()
-        .any(|cell| matches!(cell, Scalar::Int(integer) if integer.unsigned_abs() > 1 << 53));
-    if !cells.is_empty() && cells.iter().all(|cell| matches!(cell, Scalar::Bool(_))) {
-        return DType::Bool;
-    }
-    [DType::Int64, DType::Uint64]
-        .into_iter()
-        .find(|&dtype| is_wide && holds(dtype))
-        .unwrap_or(DType::Float64)
 }
 
 /// A first line such as `# shape=2x3x4` gives a table a shape that its rows cannot.
 pub const SHAPE_COMMENT: &str = "# shape=";
 
-/// A number takes up to 16 times as much room in memory as it does in text.
-pub const MAX_TEXT_BYTES: usize = 32 << 20;
+#[inline(always)]
+pub fn check_cells(count: usize) -> Result<()> {
+    if count > MAX_TEXT_CELLS {
+        refuse!("text holds at most {MAX_TEXT_CELLS} cells (2^24); save the tensor as .npy");
+    }
+    Ok(())
+}
 
-/// Reads rows of numbers, nested lists, or what NumPy, PyTorch and JAX print.
+/// Reads rows of numbers, nested lists, or what NumPy, PyTorch, JAX and TensorFlow print.
 pub fn from_text(text: &str) -> Result<TypedTensor> {
-    if text.len() > MAX_TEXT_BYTES {
-        refuse!("the text takes {} bytes, past the limit of {MAX_TEXT_BYTES} (32 MiB)", text.len());
+    // A table may run to hundreds of megabytes, so it is copied only where it has to change.
+    let mut text = Cow::from(text.trim_start_matches('\u{feff}'));
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
     }
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     let declared = declared_shape(&text)?;
-    let text = text.lines().map(without_comment).join("\n");
-    if let Some(shape) = declared {
-        let is_empty = shape.contains(&0);
-        let data =
-            if is_empty && text.trim().is_empty() { vec![] } else { table::read(&text)?.data };
-        check_cell_count(&shape, data.len())?;
-        return Ok(TypedTensor::new(None, shape, data));
+    let mut comment = None;
+    if text.contains('#') || text.contains('`') {
+        let lines = (1..).zip(text.lines()).skip(declared.is_some().into());
+        comment = lines
+            .filter(|(_, line)| without_comment(line) != *line)
+            .find(|(_, line)| line.contains('#'))
+            .map(|(number, _)| number);
+        text = text.lines().map(without_comment).join("\n").into();
     }
-    if text.contains("...") || text.contains('…') {
+    let mut read = match declared {
+        Some(shape) if shape.contains(&0) && text.trim().is_empty() => {
+            TypedTensor::new(None, shape, vec![])
+        }
+        Some(shape) => {
+            let read = table::read(&text)?;
+            check_cell_count(&shape, read.data.len())?;
+            TypedTensor { shape, ..read }
+        }
+        None => undeclared(&text)?,
+    };
+    read.notes.extend(comment.map(|line| format!("Skipped the comments, from line {line}.")));
+    Ok(read)
+}
+
+fn undeclared(text: &str) -> Result<TypedTensor> {
+    let has_console = text.contains('[') && (text.contains("Out[") || text.contains("torch.Size("));
+    let read =
+        if has_console || prints::is_print(text) { prints::read(text) } else { table::read(text) };
+    if read.is_err() && (text.contains("...") || text.contains('…')) {
         refuse!(
             "the print leaves cells out (...). Print it whole with print(x.tolist()), \
              np.set_printoptions(threshold=sys.maxsize) or torch.set_printoptions(profile=\"full\")"
         );
     }
-    let text = if text.contains('[') { without_console(&text)? } else { text };
-    if nested::is_print(&text) { nested::read(&text) } else { table::read(&text) }
-}
-
-/// Drops what a Python session prints around a tensor: Jupyter's label, PyTorch's line for its size,
-/// and the list in which ONNX Runtime returns it.
-fn without_console(text: &str) -> Result<String> {
-    let bare = |line: &'_ str| match line.trim_start() {
-        line if line.starts_with("torch.Size(") => {
-            line.split_once(')').unwrap_or_default().1.to_owned()
-        }
-        line if line.starts_with("Out[") => {
-            line.split_once("]:").unwrap_or(("", line)).1.to_owned()
-        }
-        _ => line.to_owned(),
-    };
-    let text = text.lines().map(bare).join("\n");
-    let listed = text.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
-    match listed.filter(|list| list.starts_with("array(") || list.starts_with("tensor(")) {
-        Some(list) if list[1..].contains("array(") || list[1..].contains("tensor(") => {
-            refuse!("this is a list of several tensors; paste one of them")
-        }
-        Some(list) => Ok(list.into()),
-        None => Ok(text),
-    }
+    read
 }
 
 fn declared_shape(text: &str) -> Result<Option<Vec<usize>>> {

@@ -1,71 +1,22 @@
-//! Nested lists, bare or inside a print such as `tensor([[1., 2.]], dtype=torch.float16)`.
+//! Nested lists of numbers.
 
-use serde::Deserialize;
-use serde::de::value::StrDeserializer;
-
-use super::{TypedTensor, number, table};
+use super::{TypedTensor, check_cells, number, table};
 use crate::error::{Result, refuse};
 use crate::limits::MAX_RANK;
-use crate::tensor::{DType, Scalar};
+use crate::tensor::Scalar;
 
-/// Brackets in a table's headings, as in `mass [kg]`, do not make it a print.
-pub fn is_print(text: &str) -> bool {
-    let first = text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or("");
-    let code = first.split_once('=').map_or(first, |(_, value)| value).trim_start();
-    let callee = code.split_once('(').and_then(|(name, _)| name.rsplit('.').next());
-    let is_call = callee.is_some_and(|name| {
-        ["array", "tensor", "devicearray", "asarray"].contains(&name.to_ascii_lowercase().as_str())
-    });
-    is_call
-        || code.starts_with(['[', ']'])
-        || text.lines().any(|line| {
-            line.trim_start().starts_with("[[") || line.trim_start().starts_with("tensor([")
-        })
-}
-
-pub fn read(text: &str) -> Result<TypedTensor> {
-    let Some((start, end)) = text.find('[').zip(text.rfind(']')).filter(|(start, end)| start < end)
-    else {
-        if text.contains(['[', ']']) {
-            refuse!("the brackets do not match: a list needs a [ and then a ]");
-        }
-        // A printed scalar, such as `tensor(2.5)`.
-        let argument = text.split_once('(').unwrap_or_default().1;
-        let (value, rest) = argument.split_at(argument.find([',', ')']).unwrap_or(argument.len()));
-        check_surroundings("", rest)?;
-        return Ok(TypedTensor::new(named_dtype(rest), vec![], vec![number(value, 1)?]));
-    };
-    let (before, body, after) = (&text[..start], &text[start..=end], &text[end + 1..]);
-    check_surroundings(before, after)?;
-    if body.contains(';') && body.matches('[').count() == 1 {
+/// `lists` runs from the first `[` to the last `]`, and starts on `first_line` of the whole text.
+pub fn read(lists: &str, first_line: usize) -> Result<TypedTensor> {
+    if lists.contains(';') && lists.matches('[').count() == 1 {
         // MATLAB's `[1 2; 3 4]`.
-        return table::read(&body.trim_matches(['[', ']']).replace(';', "\n"));
+        return table::read(&lists.trim_matches(['[', ']']).replace(';', "\n"));
     }
-    let mut lists = Lists::default();
-    for (line, text) in (before.matches('\n').count() + 1..).zip(body.lines()) {
-        lists.read_line(text, line)?;
+    let mut read = Lists::default();
+    for (line, text) in (first_line..).zip(lists.lines()) {
+        read.read_line(text, line)?;
     }
-    let (shape, data) = lists.finish()?;
-    Ok(TypedTensor::new(named_dtype(after), shape, data))
-}
-
-/// Names and options may surround the lists, but a number there would be lost without a word.
-fn check_surroundings(before: &str, after: &str) -> Result<()> {
-    let options = after.split_once('=').map_or(after, |(stray, _)| stray);
-    let mut words =
-        [before, options].into_iter().flat_map(|text| text.split([' ', '\t', '\n', ',', '(', ')']));
-    match words.find(|word| word.parse::<f64>().is_ok()) {
-        Some(word) => refuse!("{word} stands outside the square brackets"),
-        None => Ok(()),
-    }
-}
-
-fn named_dtype(options: &str) -> Option<DType> {
-    let name = options.split_once("dtype=")?.1.split([',', ')']).next()?.rsplit('.').next()?;
-    DType::deserialize(StrDeserializer::<serde::de::value::Error>::new(
-        name.trim().trim_matches(['"', '\'']),
-    ))
-    .ok()
+    let (shape, data) = read.finish()?;
+    Ok(TypedTensor::new(None, shape, data))
 }
 
 #[derive(Default)]
@@ -107,6 +58,7 @@ impl Lists {
         if depth == 0 || deeper_lists || *self.rank.get_or_insert(depth) != depth {
             refuse!("the lists are ragged: on line {line}, {value} stands where a list should");
         }
+        check_cells(self.data.len() + 1)?;
         self.count_item();
         self.data.push(value);
         Ok(())

@@ -1,83 +1,121 @@
-//! Rows of numbers, as typed or as copied from a spreadsheet.
+//! Rows of numbers, as typed, as copied from a spreadsheet or as pandas saves them.
 
+use super::fields::{Field, Row, Table};
+use super::numbers::{MAX_EXACT_INTEGER, Numbers};
 use super::{TypedTensor, headings, number};
-use crate::error::{Error, Result, refuse};
-use crate::tensor::Scalar;
-
-/// The fields of one line, and its number.
-pub type Row = (usize, Vec<String>);
+use crate::error::{Result, refuse};
+use crate::tensor::{Scalar, memory};
 
 /// One number is a scalar, one row a vector, and several rows a matrix.
 pub fn read(text: &str) -> Result<TypedTensor> {
-    let is_blank =
-        |line: &str| line.chars().all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"'));
-    let is_kept = |(_, line): &(usize, &str)| !is_blank(line) && !line.starts_with("sep=");
-    let lines: Vec<_> = (1..).zip(text.lines()).filter(is_kept).collect();
-    let declared = text.trim_start().strip_prefix("sep=").and_then(|rest| rest.chars().next());
-    // Headings may hold any mark, so the last line with more than one field decides.
-    let found = || lines.iter().rev().find_map(|(_, line)| delimiter_in(line));
-    let delimiter = declared.filter(char::is_ascii).or_else(found).unwrap_or(' ');
-
-    let mut rows = split(&lines, delimiter)?;
-    let skipped = headings::remove(&mut rows, delimiter)?;
-    let Some((first_line, first)) = rows.first() else { refuse!("there are no numbers yet") };
-    check_decimal_commas(&rows)?;
-    let mut data = vec![];
-    for (line, row) in &rows {
-        for (column, field) in (1..).zip(row) {
-            data.push(cell(field, *line, column, delimiter)?);
-        }
-        if row.len() != first.len() {
-            refuse!(
-                "the rows are ragged: line {line} has length {}, but line {first_line} has length {}",
-                row.len(),
-                first.len()
-            );
-        }
+    let mut table = Table::split(text)?;
+    let headings = headings::remove(&mut table, text)?;
+    let mut notes = vec![];
+    notes.extend(headings.line.map(|line| format!("Skipped the headings down to line {line}.")));
+    if headings.has_index {
+        notes.push("Skipped the index column.".into());
+    } else {
+        notes.extend(remove_gaps(&mut table)?);
     }
-    let shape = match (rows.len(), first.len()) {
+    let Some(first) = table.rows.first() else { refuse!("there are no numbers yet") };
+    check_decimal_commas(&table)?;
+
+    // A column that has a heading counts even if it holds nothing.
+    let named = if headings.columns <= first.span.len() { headings.columns } else { 0 };
+    let width = table.rows.iter().map(|row| table.filled(row).len()).fold(named.max(1), usize::max);
+    if first.span.len() > width {
+        notes.push(format!("Skipped the empty cells after column {width}."));
+    }
+    let (data, missing) = cells(&table, width)?;
+    if let Some((count, line)) = missing {
+        notes.push(match count {
+            1 => format!("Read the empty cell on line {line} as NaN."),
+            _ => format!("Read {count} empty cells as NaN, the first on line {line}."),
+        });
+    }
+    let shape = match (table.rows.len(), width) {
         (1, 1) => vec![],
         (1, columns) => vec![columns],
         (rows, columns) => vec![rows, columns],
     };
-    Ok(TypedTensor { skipped, ..TypedTensor::new(None, shape, data) })
+    Ok(TypedTensor { dtype: None, implied: None, shape, data, notes })
 }
 
-fn delimiter_in(line: &str) -> Option<char> {
-    let unquoted: String = line.trim().split('"').step_by(2).collect();
-    let mark = ['\t', ';', ','].into_iter().find(|&mark| unquoted.contains(mark));
-    mark.or(unquoted.contains(char::is_whitespace).then_some(' '))
-}
-
-fn split(lines: &[(usize, &str)], delimiter: char) -> Result<Vec<Row>> {
-    let spaced = |c: char| if c.is_whitespace() && c != delimiter { ' ' } else { c };
-    let text: String =
-        lines.iter().flat_map(|(_, line)| line.chars().map(spaced).chain(['\n'])).collect();
-    let mut builder = csv::ReaderBuilder::new();
-    let reader = builder
-        .delimiter(delimiter as u8)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text.as_bytes());
-    let row = |record: csv::Result<csv::StringRecord>| {
-        let record = record.map_err(|cause| Error::new(cause.to_string()))?;
-        let position = record.position().map_or(1, csv::Position::line) as usize;
-        let fields =
-            record.iter().map(str::trim).filter(|field| delimiter != ' ' || !field.is_empty());
-        let mut fields: Vec<String> = fields.map(String::from).collect();
-        fields.truncate(
-            fields.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1),
+/// Takes out the rows that hold only separators, and says which they were.
+fn remove_gaps(table: &mut Table) -> Result<Option<String>> {
+    let is_gap = |row: &Row| row.span.len() > 1 && table.filled(row).is_empty();
+    let Some(first) = table.rows.iter().find(|row| is_gap(row)) else { return Ok(None) };
+    let (gaps, rows): (Vec<Row>, Vec<Row>) = table.rows.iter().cloned().partition(is_gap);
+    let between_rows =
+        rows.first().map_or(0, |row| row.line)..rows.last().map_or(0, |row| row.line);
+    // A missing value makes pandas write its whole column as floats.
+    let has_only_floats = rows
+        .iter()
+        .flat_map(|row| table.fields(row))
+        .all(|field| matches!(field, Field::Float(_) | Field::Empty));
+    if let Some(Row { line, .. }) = gaps.iter().find(|gap| between_rows.contains(&gap.line))
+        && has_only_floats
+    {
+        refuse!(
+            "line {line} is empty, and may be a gap or a row of missing values. Delete it, or write nan in its cells"
         );
-        Ok((lines.get(position - 1).map_or(position, |&(line, _)| line), fields))
+    }
+    let note = match gaps.len() {
+        1 => format!("Skipped the empty row on line {}.", first.line),
+        count => format!("Skipped {count} empty rows, the first on line {}.", first.line),
     };
-    reader.into_records().map(row).collect()
+    table.rows = rows;
+    Ok(Some(note))
+}
+
+/// How many cells were empty, and the line of the first.
+type Missing = Option<(usize, usize)>;
+
+fn cells(table: &Table, width: usize) -> Result<(Numbers, Missing)> {
+    let widest = table.rows.iter().find(|row| row.span.len() >= width).map_or(0, |row| row.line);
+    let size = table.rows.iter().map(|row| row.span.len().min(width)).sum();
+    let (mut floats, mut missing) = (memory::reserve(size)?, None);
+    // The cells that a float cannot stand for, by their offsets.
+    let mut others = vec![];
+    for row in &table.rows {
+        let (line, fields) = (row.line, table.fields(row));
+        for field in &fields[..width.min(fields.len())] {
+            let mut set_aside = |cell: Scalar| {
+                others.push((floats.len(), cell));
+                f64::NAN
+            };
+            let float = match *field {
+                Field::Float(value) => value,
+                Field::Integer(value) if value.unsigned_abs() <= MAX_EXACT_INTEGER => value as f64,
+                Field::Integer(value) => set_aside(value.into()),
+                Field::Text(ref text) => match written_cell(text, line, table.delimiter)? {
+                    Scalar::Float(value) => value,
+                    other => set_aside(other),
+                },
+                Field::Empty => {
+                    missing.get_or_insert((0, line)).0 += 1;
+                    f64::NAN
+                }
+            };
+            floats.push(float);
+        }
+        if fields.len() < width {
+            refuse!(
+                "the rows are ragged: line {line} has length {}, but line {widest} has length {width}",
+                fields.len()
+            );
+        }
+    }
+    if others.is_empty() {
+        return Ok((Numbers::Floats(floats), missing));
+    }
+    let mut scalars = memory::collected(floats.into_iter().map(Scalar::Float))?;
+    others.into_iter().for_each(|(offset, cell)| scalars[offset] = cell);
+    Ok((Numbers::Any(scalars), missing))
 }
 
 /// A comma that is still inside a field is a decimal mark.
-fn cell(field: &str, line: usize, column: usize, delimiter: char) -> Result<Scalar> {
-    if field.is_empty() {
-        refuse!("line {line} has no number in column {column}");
-    }
+fn written_cell(field: &str, line: usize, delimiter: char) -> Result<Scalar> {
     if field.contains(' ')
         && field.split_whitespace().all(|part| number(&part.replace(',', "."), line).is_ok())
     {
@@ -90,19 +128,29 @@ fn cell(field: &str, line: usize, column: usize, delimiter: char) -> Result<Scal
 }
 
 /// `1,234` may be a decimal or a thousand, unless some other cell settles it.
-fn check_decimal_commas(rows: &[Row]) -> Result<()> {
+fn check_decimal_commas(table: &Table) -> Result<()> {
     let could_group = |field: &str| {
         let (head, tail) = field.trim_matches(['"', '-', '−']).split_once(',').unwrap_or_default();
         (1..=3).contains(&head.len())
             && !head.starts_with('0')
             && tail.find([',', '.']).unwrap_or(tail.len()) == 3
     };
-    let cells = rows.iter().flat_map(|(line, row)| row.iter().map(move |field| (line, field)));
-    let mut with_commas = cells.filter(|(_, field)| field.contains(','));
-    match with_commas.clone().next() {
-        Some((line, field)) if with_commas.all(|(_, field)| could_group(field)) => refuse!(
+    let mut doubtful = None;
+    for row in &table.rows {
+        for field in table.fields(row) {
+            match field {
+                Field::Text(text) if could_group(text) => {
+                    doubtful = doubtful.or(Some((row.line, text)))
+                }
+                Field::Text(text) if text.contains(',') => return Ok(()),
+                _ => {}
+            }
+        }
+    }
+    match doubtful {
+        Some((line, field)) => refuse!(
             "line {line}: the comma in {field} may mark decimals or thousands. Use a decimal point, and no grouping"
         ),
-        _ => Ok(()),
+        None => Ok(()),
     }
 }

@@ -4,7 +4,7 @@ use crate::testing::test;
 
 fn numbers(text: &str) -> (Vec<usize>, Vec<f64>) {
     let read = from_text(text).unwrap_or_else(|error| panic!("{text:?}: {error}"));
-    (read.shape, read.data.into_iter().map(Scalar::to_f64).collect())
+    (read.shape, read.data.iter().map(Scalar::to_f64).collect())
 }
 
 #[test]
@@ -82,7 +82,15 @@ fn refusals_name_their_cause() {
         ("n/a,n/a\n1,2", "\"n/a\" is not a number"),
         ("1x\n2", "\"1x\" is not a number"),
         ("# shape=2x3\n1,2", "takes 6 values"),
-        ("1,,3", "no number in column 2"),
+        ("0,1\n1.5,2.0\n3.0,1e-05", "column numbers or data"),
+        ("0\t1\n1.5\t2.5", "column numbers or data"),
+        ("0,1\n7,2.0\n8,2.5", "column numbers or data"),
+        ("0\n1.5\n2.5", "column numbers or data"),
+        (
+            "a,b\n1.5,2.5\n,\n3.5,4.5",
+            "line 3 is empty, and may be a gap or a row of missing values",
+        ),
+        ("tensor([1, 2], size=(3,))", "takes 3 values"),
         ("1,5 2,5", "two ways"),
         ("1 2; 3 4", "two ways"),
         ("1,234\t5", "decimals or thousands"),
@@ -121,4 +129,79 @@ fn written_text_reads_back() {
         assert_eq!(read_shape, shape);
         assert_eq!(read.into_iter().map(|value| value as f32).collect::<Vec<_>>(), cells);
     }
+}
+
+#[test]
+fn a_print_gives_its_shape_and_type() {
+    use DType::{Bool, Float16, Float32, Float64, Int32, Int64};
+    let cases: [(&str, &[usize], DType, &[f64]); 17] = [
+        ("array([1., 2.], dtype=float32)", &[2], Float32, &[1.0, 2.0]),
+        ("x = np.array([1, 2], dtype=np.int32)", &[2], Int32, &[1.0, 2.0]),
+        ("array([1., 2.])", &[2], Float64, &[1.0, 2.0]),
+        ("tensor([2, 0, 1])", &[3], Int64, &[2.0, 0.0, 1.0]),
+        ("torch.tensor([2, 0], dtype=torch.half)", &[2], Float16, &[2.0, 0.0]),
+        ("tensor([ True, False], device='cuda:0')", &[2], Bool, &[1.0, 0.0]),
+        ("tensor(3.5000, grad_fn=<SumBackward0>)", &[], Float32, &[3.5]),
+        ("Parameter containing:\ntensor([0.5], requires_grad=True)", &[1], Float32, &[0.5]),
+        ("tensor([], size=(0, 4))", &[0, 4], Float32, &[]),
+        ("array([], shape=(2, 0, 3), dtype=int32)", &[2, 0, 3], Int32, &[]),
+        ("Array(1.5, dtype=float32, weak_type=True)", &[], Float32, &[1.5]),
+        ("np.int64(3)", &[], Int64, &[3.0]),
+        ("[np.float32(1.5), np.float32(-2.0)]", &[2], Float32, &[1.5, -2.0]),
+        ("tf.Tensor(\n[[1 2]], shape=(1, 2), dtype=int32)", &[1, 2], Int32, &[1.0, 2.0]),
+        ("tf.Tensor(1.5, shape=(), dtype=float32)", &[], Float32, &[1.5]),
+        ("<tf.Tensor: shape=(), dtype=int32, numpy=7>", &[], Int32, &[7.0]),
+        (
+            "<tf.Variable 'w:0' shape=(1, 2) dtype=float32, numpy=array([[1., 2.]], dtype=float32)>",
+            &[1, 2],
+            Float32,
+            &[1.0, 2.0],
+        ),
+    ];
+    for (text, shape, dtype, cells) in cases {
+        assert_eq!(numbers(text), (shape.to_vec(), cells.to_vec()), "{text}");
+        assert_eq!(from_text(text).unwrap().implied, Some(dtype), "{text}");
+    }
+    assert_eq!(numbers("[np.True_, np.False_]").1, [1.0, 0.0]);
+    assert_eq!(from_text("[1, 2]").unwrap().implied, None);
+}
+
+#[test]
+fn missing_values_keep_their_place_and_what_is_skipped_is_named() {
+    let cases: [(&str, &[usize], &str, &str); 11] = [
+        ("1,,3", &[3], "1 nan 3", "Read the empty cell on line 1 as NaN."),
+        (
+            "v\n1.5\n\"\"\n3.5\n\"\"\n",
+            &[4, 1],
+            "1.5 nan 3.5 nan",
+            "Read 2 empty cells as NaN, the first on line 3.",
+        ),
+        (
+            "a,b,c\n1.5,2.5,\n3.5,4.5,\n",
+            &[2, 3],
+            "1.5 2.5 nan 3.5 4.5 nan",
+            "headings down to line 1",
+        ),
+        ("a\tb\n1.5\t\n3.5\t\n", &[2, 2], "1.5 nan 3.5 nan", "2 empty cells"),
+        ("a\tb\n\t1.5\n\t3.5\n", &[2, 2], "nan 1.5 nan 3.5", "2 empty cells"),
+        (",a,b\n0,0.5,\n1,1.25,\n", &[2, 2], "0.5 nan 1.25 nan", "the index column"),
+        (",a,b\n0,,\n1,1.25,2.0\n", &[2, 2], "nan nan 1.25 2", "2 empty cells"),
+        ("1.5,\n3.5,4.5", &[2, 2], "1.5 nan 3.5 4.5", "empty cell on line 1"),
+        ("1,2,\n3,4,", &[2, 2], "1 2 3 4", "Skipped the empty cells after column 2."),
+        ("1,2\n\n,\n3,4", &[2, 2], "1 2 3 4", "Skipped the empty row on line 3."),
+        ("1 2\n# 3 4\n5 6", &[2, 2], "1 2 5 6", "Skipped the comments, from line 2."),
+    ];
+    for (text, shape, cells, note) in cases {
+        let read = from_text(text).unwrap_or_else(|error| panic!("{text:?}: {error}"));
+        assert_eq!((&read.shape[..], &read.data.iter().join(" ")[..]), (shape, cells), "{text:?}");
+        assert!(read.notes.join(" ").contains(note), "{text:?}: {:?}", read.notes);
+    }
+}
+
+#[test]
+fn a_typed_first_row_that_counts_up_is_data() {
+    assert_eq!(numbers("0 1 2\n0.5 1.5 2.5").0, [2, 3]);
+    assert_eq!(numbers("0,1,2\n3,4,5").0, [2, 3]);
+    let column = Tensor::from_vec(&[3, 1], vec![0.0_f32, 0.25, 0.5]).unwrap();
+    assert_eq!(numbers(&to_text(&column).unwrap()).1, [0.0, 0.25, 0.5]);
 }

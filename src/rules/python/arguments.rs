@@ -132,9 +132,12 @@ fn cast_by(method: &str, arguments: &[(String, Expr)]) -> Option<DType> {
         ("half", []) => Some(DType::Float16),
         ("float", []) => Some(DType::Float32),
         ("double", []) => Some(DType::Float64),
+        ("byte", []) => Some(DType::Uint8),
+        ("short", []) => Some(DType::Int16),
         ("int", []) => Some(DType::Int32),
         ("long", []) => Some(DType::Int64),
-        _ => DType::named(method),
+        (_, []) => DType::named(method),
+        _ => None,
     }
 }
 
@@ -183,11 +186,7 @@ impl Expr {
 
     fn dtype(&self) -> Option<DType> {
         let (Self::Name(name) | Self::Text(name)) = self else { return None };
-        match name.as_str() {
-            "float" => Some(DType::Float64),
-            "int" => Some(DType::Int64),
-            _ => DType::named(name.rsplit('.').next()?.trim_end_matches('_')),
-        }
+        DType::in_python(name)
     }
 }
 
@@ -209,6 +208,14 @@ impl<'a> Argument<'a> {
         }
     }
 
+    pub fn is_given(self) -> bool {
+        self.value.is_some()
+    }
+
+    pub fn is_none(self) -> bool {
+        self.value == Some(&Expr::None)
+    }
+
     /// `usual` if the argument is left out or is `None`.
     pub fn or<T>(self, usual: T, read: impl FnOnce(Self) -> Result<T>) -> Result<T> {
         if matches!(self.value, None | Some(Expr::None)) { Ok(usual) } else { read(self) }
@@ -227,6 +234,22 @@ impl<'a> Argument<'a> {
         match self.value.map(Expr::unwrapped) {
             Some(Expr::Number(value)) => Ok(value),
             _ => self.not("one number"),
+        }
+    }
+
+    /// A number, or lists of any depth that repeat one number.
+    pub fn repeated_number(self) -> Result<Scalar> {
+        let Expr::List(_) = self.given()? else { return self.number() };
+        let numbers =
+            self.items()?.into_iter().map(Self::repeated_number).collect::<Result<Vec<_>>>()?;
+        match numbers.first() {
+            Some(&first) if numbers.iter().map(|number| number.to_f64().to_bits()).all_equal() => {
+                Ok(first)
+            }
+            _ => refuse!(
+                "a pad here has one value for every side, so write one number for {}",
+                self.name
+            ),
         }
     }
 

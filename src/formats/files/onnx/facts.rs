@@ -1,9 +1,12 @@
 //! What is known of each value in a graph. Nothing is guessed.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::btree_map::{BTreeMap, Entry};
 
-use super::proto::TensorProto;
-use crate::tensor::{Scalar, Signature, Tensor};
+use super::proto::{TensorProto, ValueInfo};
+use super::recorded::Recorded;
+use crate::error::Result;
+use crate::tensor::{DType, Scalar, Signature, Tensor};
 
 /// Options are short, so nothing larger is ever folded.
 pub const MAX_FOLDED_CELLS: usize = 4096;
@@ -17,33 +20,59 @@ pub enum Fact<'m> {
 }
 
 #[derive(Default)]
-pub struct Facts<'m>(BTreeMap<&'m str, Fact<'m>>);
+pub struct Facts<'m> {
+    known: BTreeMap<&'m str, Fact<'m>>,
+    /// What the model records of each value, which may be only its type and some sizes.
+    recorded: BTreeMap<&'m str, &'m ValueInfo>,
+    /// Weights are decoded once, however many nodes and names share them.
+    decoded: RefCell<BTreeMap<*const TensorProto, Tensor>>,
+}
 
 impl<'m> Facts<'m> {
     pub fn set(&mut self, name: &'m str, fact: Fact<'m>) {
-        self.0.insert(name, fact);
+        self.known.insert(name, fact);
+    }
+
+    pub fn record(&mut self, info: &'m ValueInfo) {
+        self.recorded.insert(&info.name, info);
+        if let Some(signature) = info.signature() {
+            self.set(&info.name, Fact::Shape(signature));
+        }
+    }
+
+    pub fn recorded(&self, name: &str) -> Recorded {
+        self.recorded.get(name).map_or_else(Recorded::default, |info| Recorded::of(info))
+    }
+
+    pub fn dtype(&self, name: &str) -> Option<DType> {
+        self.signature(name).map(|of| of.dtype).or_else(|| self.recorded(name).dtype)
     }
 
     pub fn signature(&self, name: &str) -> Option<Signature> {
-        match self.0.get(name)? {
+        match self.known.get(name)? {
             Fact::Shape(signature) => Some(signature.clone()),
             Fact::Value(tensor) => Some(tensor.signature()),
             Fact::Stored(proto) => proto.signature().ok(),
         }
     }
 
-    pub fn value(&self, name: &str) -> Option<Tensor> {
-        match self.0.get(name)? {
-            Fact::Shape(_) => None,
-            Fact::Value(tensor) => Some(tensor.clone()),
-            Fact::Stored(proto) => proto.read().ok(),
+    /// None if the file does not hold the cells. It refuses if it does, and they cannot be read.
+    pub fn value(&self, name: &str) -> Result<Option<Tensor>> {
+        match self.known.get(name) {
+            Some(Fact::Value(tensor)) => Ok(Some(tensor.clone())),
+            Some(&Fact::Stored(proto)) if !proto.external => {
+                match self.decoded.borrow_mut().entry(proto) {
+                    Entry::Occupied(decoded) => Ok(Some(decoded.get().clone())),
+                    Entry::Vacant(slot) => Ok(Some(slot.insert(proto.read()?).clone())),
+                }
+            }
+            Some(Fact::Stored(_) | Fact::Shape(_)) | None => Ok(None),
         }
     }
 
     pub fn small_value(&self, name: &str) -> Option<Tensor> {
-        self.signature(name)
-            .filter(|of| of.size() <= MAX_FOLDED_CELLS)
-            .and_then(|_| self.value(name))
+        self.signature(name).filter(|of| of.size() <= MAX_FOLDED_CELLS)?;
+        self.value(name).ok()?
     }
 }
 

@@ -23,6 +23,7 @@ fn signature(node: &Node, facts: &Facts) -> Option<Signature> {
     match node.op_type.as_str() {
         "Identity" | "Relu" | "LeakyRelu" | "Sigmoid" | "Tanh" | "Gelu" | "Erf" | "Exp" | "Log"
         | "Neg" | "Abs" | "Sqrt" | "Clip" => Some(input),
+        "CastLike" => Some(Signature { dtype: facts.dtype(node.input(1)?)?, ..input }),
         "Cast" => Some(Signature { dtype: dtype(node.int("to")?).ok()?, ..input }),
         _ => None,
     }
@@ -54,6 +55,7 @@ fn value(node: &Node, facts: &Facts) -> Option<Tensor> {
         }
         "Size" => Tensor::from_vec(&[], vec![facts.signature(node.input(0)?)?.size() as i64]).ok(),
         "Cast" => cast(&input(0)?, dtype(node.int("to")?).ok()?),
+        "CastLike" => cast(&input(0)?, facts.dtype(node.input(1)?)?),
         "ConstantOfShape" => {
             let given = node.attribute("value").and_then(|value| value.t.as_ref());
             let cell = given
@@ -81,6 +83,11 @@ fn value(node: &Node, facts: &Facts) -> Option<Tensor> {
         "Sub" => arithmetic(&input(0)?, &input(1)?, i128::checked_sub),
         "Mul" => arithmetic(&input(0)?, &input(1)?, i128::checked_mul),
         "Div" => arithmetic(&input(0)?, &input(1)?, i128::checked_div),
+        "Mod" if node.int("fmod") == Some(1) => {
+            arithmetic(&input(0)?, &input(1)?, i128::checked_rem)
+        }
+        // Otherwise the result takes the divisor's sign, as in Python.
+        "Mod" => arithmetic(&input(0)?, &input(1)?, |a, b| (a.checked_rem(b)? + b).checked_rem(b)),
         _ => None,
     }
 }

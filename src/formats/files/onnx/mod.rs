@@ -2,24 +2,27 @@
 
 mod facts;
 mod fold;
+mod links;
 mod proto;
+mod recorded;
 mod steps;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
 
-use itertools::Itertools;
 use prost::Message;
 use prost::bytes::Bytes;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::facts::{Fact, Facts, MAX_FOLDED_CELLS};
+use self::links::Links;
 use self::proto::{GraphProto, ModelProto, Node, TensorProto, ValueInfo, is_standard};
+use self::recorded::Recorded;
 use self::steps::Need;
 use super::{Entry, check_size, damaged};
-use crate::error::{Result, refuse};
+use crate::error::{Error, Result, refuse};
 use crate::ops::{Op, Operator};
 use crate::rules::DEFAULT_OPSET;
 use crate::scene::{Plan, json as scene_json};
@@ -42,15 +45,7 @@ pub struct Report {
     /// How many nodes are of other operators. Subgraphs and functions are not entered.
     pub not_examined: usize,
     /// The graph's inputs whose shapes the model leaves open.
-    pub open_inputs: Vec<OpenInput>,
-}
-
-#[derive(Serialize)]
-pub struct OpenInput {
-    name: String,
-    dtype: Option<DType>,
-    /// Such as `batch × 128`.
-    sizes: String,
+    pub open_inputs: Vec<Need>,
 }
 
 #[derive(Serialize)]
@@ -61,6 +56,8 @@ pub struct NodeReport {
     pub scene: Option<Value>,
     #[serde(skip)]
     pub cells: Option<Tensor>,
+    /// The name of that input, which other nodes may share.
+    pub input: Option<String>,
     pub needs: Vec<Need>,
     /// Why a node that needs nothing has no scene.
     pub problem: Option<String>,
@@ -80,11 +77,9 @@ impl Model {
         let Some(graph) = model.graph else {
             refuse!("this is not an ONNX model: it has no graph")
         };
-        let opset = model
-            .opset_import
-            .iter()
-            .find(|set| is_standard(&set.domain))
-            .map_or(DEFAULT_OPSET, |set| set.version);
+        // Of several imports of one domain, the highest binds.
+        let imports = model.opset_import.iter().filter(|set| is_standard(&set.domain));
+        let opset = imports.map(|set| set.version).max().unwrap_or(DEFAULT_OPSET);
         Ok(Self { graph, opset, feeds: BTreeMap::new() })
     }
 
@@ -113,58 +108,39 @@ impl Model {
         Ok(())
     }
 
-    /// Nodes are stored in an order in which they can run, so one pass settles everything.
-    pub fn report(&self) -> Report {
-        let GraphProto { node: all, initializer, input, output, value_info } = &self.graph;
-        let mut facts = Facts::default();
-        for info in input.iter().chain(output).chain(value_info) {
-            info.signature().into_iter().for_each(|of| facts.set(&info.name, Fact::Shape(of)));
+    /// Gives a feed the type that the model records for it, and refuses it if it breaks a fixed size.
+    pub fn conform_feed(&mut self, name: &str) -> Result<()> {
+        let recorded = self.records().rfind(|info| info.name == name).map(Recorded::of);
+        if let Some((recorded, feed)) = recorded.zip(self.feeds.get_mut(name)) {
+            *feed = recorded.conform(feed.clone())?;
         }
+        Ok(())
+    }
+
+    fn records(&self) -> impl DoubleEndedIterator<Item = &ValueInfo> {
+        let GraphProto { input, output, value_info, .. } = &self.graph;
+        input.iter().chain(output).chain(value_info)
+    }
+
+    pub fn report(&self) -> Report {
+        let GraphProto { node: all, initializer, input, .. } = &self.graph;
+        let mut facts = Facts::default();
+        self.records().for_each(|info| facts.record(info));
         initializer.iter().for_each(|weights| facts.set(&weights.name, Fact::Stored(weights)));
-        let open_inputs = input
-            .iter()
-            .filter(|info| facts.signature(&info.name).is_none())
-            .map(open_input)
-            .collect();
+        let open = input.iter().filter(|info| facts.signature(&info.name).is_none());
+        let open_inputs = open.map(|info| Need::new(&info.name, "shape", &facts)).collect();
         self.feeds.iter().for_each(|(name, fact)| facts.set(name, fact.clone()));
 
-        let (writers, readers) =
-            (by_value(all, |node| &node.output), by_value(all, |node| &node.input));
-        let neighbours = |value: Option<&String>, nodes: &BTreeMap<&str, Vec<&Node>>| {
-            let found = value.and_then(|value| nodes.get(value.as_str())).into_iter().flatten();
-            found
-                .take(MAX_NEIGHBOURS)
-                .map(|node| format!("{} ({})", node.label(), node.op_type))
-                .collect()
-        };
-        let mut nodes = vec![];
-        for node in all {
-            let mut result = None;
-            if steps::is_supported(node) {
-                let needs = steps::needs(node, &facts);
-                let opened = needs.is_empty().then(|| self.scene(node, &facts));
-                let problem =
-                    opened.as_ref().and_then(|opened| Some(opened.as_ref().err()?.to_string()));
-                let scene = opened.and_then(Result::ok);
-                let cells = scene.as_ref().and(node.input(0)).and_then(|name| facts.value(name));
-                result = scene.as_ref().and_then(|scene| outcome(scene, cells.as_ref()));
-                let (before, after) = (
-                    neighbours(node.input.first(), &writers),
-                    neighbours(node.output.first(), &readers),
-                );
-                nodes.push(NodeReport {
-                    name: node.label().into(),
-                    op: node.op_type.clone(),
-                    scene,
-                    cells,
-                    needs,
-                    problem,
-                    before,
-                    after,
-                });
-            } else if is_standard(&node.domain) {
-                result = fold::fold(node, &facts);
-            }
+        let links = Links::new(all);
+        let mut listed = BTreeMap::new();
+        for i in links.running_order() {
+            let node = &all[i];
+            let result = if steps::is_supported(node) {
+                let report = listed.entry(i).or_insert(self.examine(node, &facts, &links));
+                report.scene.as_ref().and_then(|scene| outcome(scene, report.cells.as_ref()))
+            } else {
+                is_standard(&node.domain).then(|| fold::fold(node, &facts)).flatten()
+            };
             let is_fed = |name: &&String| {
                 matches!(self.feeds.get(*name), Some(Fact::Value(_)))
                     || (self.feeds.contains_key(*name) && matches!(result, Some(Fact::Shape(_))))
@@ -174,7 +150,34 @@ impl Model {
                 facts.set(name, fact);
             }
         }
+        let nodes: Vec<_> = listed.into_values().collect();
         Report { opset: self.opset, not_examined: all.len() - nodes.len(), nodes, open_inputs }
+    }
+
+    fn examine(&self, node: &Node, facts: &Facts, links: &Links) -> NodeReport {
+        let (input, output) = (node.input(0), node.output.first());
+        let labels = |neighbours: &[usize]| {
+            let nodes = neighbours.iter().take(MAX_NEIGHBOURS).map(|&i| &self.graph.node[i]);
+            nodes.map(|node| format!("{} ({})", node.label(), node.op_type)).collect()
+        };
+        let needs = steps::needs(node, facts);
+        let open = || Ok((self.scene(node, facts)?, facts.value(input.unwrap_or_default())?));
+        let (scene, cells, problem) = match needs.is_empty().then(open) {
+            Some(Ok((scene, cells))) => (Some(scene), cells, None),
+            Some(Err::<_, Error>(error)) => (None, None, Some(error.to_string())),
+            None => (None, None, None),
+        };
+        NodeReport {
+            name: node.label().into(),
+            op: node.op_type.clone(),
+            scene,
+            cells,
+            input: input.map(String::from),
+            needs,
+            problem,
+            before: labels(input.map_or(&[], |value| links.writers(value))),
+            after: labels(output.map_or(&[], |value| links.readers(value))),
+        }
     }
 
     fn scene(&self, node: &Node, facts: &Facts) -> Result<Value> {
@@ -213,30 +216,6 @@ fn outcome(scene: &Value, cells: Option<&Tensor>) -> Option<Fact<'static>> {
         _ => None,
     };
     Some(value.and_then(Result::ok).map_or_else(|| Fact::Shape(op.output().clone()), Fact::Value))
-}
-
-fn by_value(nodes: &[Node], values: fn(&Node) -> &Vec<String>) -> BTreeMap<&str, Vec<&Node>> {
-    let mut found = BTreeMap::<_, Vec<_>>::new();
-    for node in nodes {
-        values(node).iter().for_each(|value| found.entry(value.as_str()).or_default().push(node));
-    }
-    found
-}
-
-fn open_input(info: &ValueInfo) -> OpenInput {
-    let recorded = info.tensor_type();
-    let dims = recorded
-        .and_then(|recorded| recorded.shape.as_ref())
-        .into_iter()
-        .flat_map(|shape| &shape.dim);
-    let size = |dim: &proto::Dimension| {
-        dim.value.map_or_else(
-            || if dim.name.is_empty() { "?".into() } else { dim.name.clone() },
-            |size| size.to_string(),
-        )
-    };
-    let dtype = recorded.and_then(|recorded| proto::dtype(recorded.elem_type.into()).ok());
-    OpenInput { name: info.name.clone(), dtype, sizes: dims.map(size).join(" × ") }
 }
 
 /// A `.pb` file, as ONNX's test data has them.

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::facts::{Facts, scalars};
 use super::proto::{Node, is_standard};
+use super::recorded::Recorded;
 use crate::error::{Result, refuse};
 use crate::rules::onnx::pairs;
 use crate::tensor::{DType, Scalar, Signature, Whole};
@@ -15,6 +16,13 @@ pub struct Need {
     pub name: String,
     /// `shape` or `value`.
     pub kind: &'static str,
+    pub recorded: Recorded,
+}
+
+impl Need {
+    pub fn new(name: &str, kind: &'static str, facts: &Facts) -> Self {
+        Self { name: name.into(), kind, recorded: facts.recorded(name) }
+    }
 }
 
 pub fn is_supported(node: &Node) -> bool {
@@ -27,7 +35,7 @@ pub fn is_supported(node: &Node) -> bool {
 
 /// A node's first input is its tensor, and all the others are options.
 pub fn needs(node: &Node, facts: &Facts) -> Vec<Need> {
-    let need = |name: &str, kind| Need { name: name.into(), kind };
+    let need = |name: &str, kind| Need::new(name, kind, facts);
     let shape = node
         .input(0)
         .filter(|name| facts.signature(name).is_none())
@@ -65,7 +73,7 @@ pub fn step(node: &Node, opset: i64, input: &Signature, facts: &Facts) -> Result
                 Some(mode) => mode.to_f64() != 0.0,
                 None => opset < 7 && node.int("is_test").unwrap_or(0) == 0,
             };
-            let ratio = node.float("ratio").or(options.single(1));
+            let ratio = node.float("ratio").or(options.single(1)).map(Scalar::as_typed);
             json!({"op": "dropout", "ratio": ratio, "seed": node.int("seed").map(Scalar::from), "training": training})
         }
         "Softmax" => {
@@ -75,11 +83,12 @@ pub fn step(node: &Node, opset: i64, input: &Signature, facts: &Facts) -> Result
             json!({"op": "subsample", "strides": options.required("strides", usize::MAX)?})
         }
         "ShapedDropout" => {
-            json!({"op": "dropout", "ratio": node.float("ratio"), "shape": options.required("shape", usize::MAX)?})
+            json!({"op": "dropout", "ratio": node.float("ratio").map(Scalar::as_typed), "shape": options.required("shape", usize::MAX)?})
         }
-        _ => {
+        "SoftmaxV3" => {
             json!({"op": "softmax", "axis": node.int("axis").map(Whole), "stable": node.int("stable_mode").unwrap_or(0) != 0})
         }
+        other => refuse!("{other:.40} is not an operator that can be opened"),
     };
     if let Some(fields) = step.as_object_mut() {
         fields.retain(|_, value| !value.is_null());

@@ -1,4 +1,6 @@
-use super::proto::{Attribute, OperatorSet};
+use itertools::Itertools;
+
+use super::proto::{Attribute, Dimension, OperatorSet, ShapeProto, TensorType, TypeProto};
 use super::*;
 use crate::testing::test;
 
@@ -134,7 +136,13 @@ fn what_is_open_is_asked_for_and_can_be_fed_upstream() {
     let table = TensorProto { external: true, int64_data: vec![], ..stored("table", &[0; 9]) };
     let mut model = model(13, nodes, vec![stored("one", &[1]), table]);
     let needs = |model: &Model| {
-        json!(model.report().nodes.into_iter().map(|node| node.needs).collect_vec())
+        let named = |node: NodeReport| {
+            node.needs
+                .iter()
+                .map(|need| json!({"name": need.name, "kind": need.kind}))
+                .collect_vec()
+        };
+        json!(model.report().nodes.into_iter().map(named).collect_vec())
     };
     assert_eq!(
         needs(&model),
@@ -161,4 +169,72 @@ fn a_malformed_node_does_not_fail_the_import() {
     .report();
     assert!(report.nodes[0].problem.as_ref().unwrap().contains("1 pad amounts"));
     assert!(report.nodes[1].problem.as_ref().unwrap().contains("no input"));
+}
+
+#[test]
+fn the_highest_import_of_a_domain_binds() {
+    let import = |domain: &str, version| OperatorSet { domain: domain.into(), version };
+    let opset_import =
+        vec![import("", 11), import("ai.onnx", 13), import("", 12), import("other", 20)];
+    let file = ModelProto { graph: Some(GraphProto::default()), opset_import }.encode_to_vec();
+    assert_eq!(Model::new(file).unwrap().report().opset, 13);
+}
+
+#[test]
+fn options_are_folded_through_mod_and_cast_like_in_any_order() {
+    let nodes = |fmod| {
+        vec![
+            node("Pad", &["x", "pads"], "y", vec![]),
+            node("CastLike", &["rest", "three"], "pads", vec![]),
+            node("Mod", &["given", "three"], "rest", vec![int("fmod", fmod)]),
+        ]
+    };
+    let constants = || vec![stored("given", &[4, -4, 3, 5]), stored("three", &[3])];
+    assert_eq!(last_step(model(18, nodes(0), constants()))["pads"], json!([[1, 0], [2, 2]]));
+    assert_eq!(last_step(model(18, nodes(1), constants()))["pads"], json!([[1, 0], [-1, 2]]));
+    let cycle = vec![node("Softmax", &["b"], "a", vec![]), node("Softmax", &["a"], "b", vec![])];
+    assert_eq!(model(13, cycle, vec![]).report().nodes.len(), 2);
+}
+
+#[test]
+fn a_feed_conforms_to_what_the_model_records() {
+    let mut model = model(13, vec![node("Softmax", &["x"], "y", vec![])], vec![]);
+    let dim = vec![
+        Dimension { value: None, name: "batch".into() },
+        Dimension { value: Some(3), name: String::new() },
+    ];
+    let tensor_type = Some(TensorType { elem_type: 10, shape: Some(ShapeProto { dim }) });
+    model.graph.input.push(ValueInfo { name: "x".into(), r#type: Some(TypeProto { tensor_type }) });
+    let recorded = json!(model.report().nodes[0].needs[0].recorded);
+    assert_eq!(recorded, json!({"dtype": "float16", "sizes": ["batch", 3]}));
+
+    model.feed_shape("x", Signature::new(DType::Float32, [2, 4])).unwrap();
+    let error = model.conform_feed("x").unwrap_err();
+    assert_eq!(error.reason(), "the model records its shape as batch×3, which 2×4 does not fit");
+    model.feed_value("x", Tensor::from_vec(&[1, 3], vec![1.0, 2.0, 3.0]).unwrap()).unwrap();
+    model.conform_feed("x").unwrap();
+    assert_eq!(model.report().nodes[0].cells.as_ref().unwrap().dtype(), DType::Float16);
+}
+
+#[test]
+fn a_weight_is_decoded_once_and_never_swapped_for_random_cells() {
+    let reader = |name| node("Slice", &[name], "y", vec![ints("starts", &[0]), ints("ends", &[1])]);
+    let short = TensorProto { dims: vec![3], ..stored("short", &[1]) };
+    let nodes = model(9, ["w", "w", "short"].map(reader).into(), vec![stored("w", &[1, 2]), short])
+        .report()
+        .nodes;
+    let address = |node: &NodeReport| node.cells.as_ref().unwrap().words::<u64>().unwrap().as_ptr();
+    assert_eq!(address(&nodes[0]), address(&nodes[1]));
+    assert!(
+        nodes[2].scene.is_none() && nodes[2].problem.as_ref().unwrap().contains("the file holds 1")
+    );
+}
+
+#[test]
+fn a_ratio_is_the_one_that_was_typed() {
+    let ratio = Attribute { name: "ratio".into(), f: 0.1, ..Attribute::default() };
+    assert_eq!(
+        last_step(model(10, vec![node("Dropout", &["x"], "y", vec![ratio])], vec![]))["ratio"],
+        0.1
+    );
 }
