@@ -32,7 +32,11 @@ class TilescopePage extends Playground {
     super.connectedCallback();
     this.setAttribute("role", "main");
     this.#address.follow();
-    addEventListener("keydown", (event) => event.target === document.body && this.turnByKey(event));
+    addEventListener("keydown", (event) => {
+      if (event.target !== document.body) return;
+      this.turnByKey(event);
+      this.shortcut(event);
+    });
     addEventListener(
       "dragover",
       (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault(),

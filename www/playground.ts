@@ -8,6 +8,7 @@ import { ExerciseView } from "./exercise/exercise.js";
 import { readLook } from "./figure/figure.js";
 import { STAGE_MARGIN } from "./figure/stage.js";
 import { type Control, Form, choices } from "./forms/form.js";
+import { DoubleClickGuard } from "./forms/double-click.js";
 import { inputSection } from "./forms/input.js";
 import { Numbers } from "./forms/numbers.js";
 import { stepSection } from "./forms/step.js";
@@ -61,6 +62,7 @@ export abstract class Playground extends LitElement {
     upstream: new Numbers(this.store, "upstream"),
   };
   readonly #observer = new ResizeObserver(() => requestAnimationFrame(() => this.#measure()));
+  readonly #doubleClicks = new DoubleClickGuard();
   readonly #redraw = (): void => this.requestUpdate();
   #widths = { host: 1280, stage: 640, panel: 300 };
 
@@ -88,6 +90,7 @@ export abstract class Playground extends LitElement {
 
   protected override updated(): void {
     if (!this.isConnected) return;
+    this.#pointer.follow();
     spotlight(this.renderRoot, this.store.view.spotlight);
     for (const element of this.renderRoot.querySelectorAll(".app, .stage, .panel"))
       this.#observer.observe(element);
@@ -154,7 +157,11 @@ export abstract class Playground extends LitElement {
     return html`<div
       class="app ${this.#shape} ${view.projector ? "projector" : ""} ${store.panel === "compare" ? "comparing" : ""}"
       aria-busy=${store.isBusy || this.compare.isBusy || this.player.isBusy}
-      @keydown=${this.#keydown}
+      tabindex="-1"
+      @keydown=${this.shortcut}
+      @focusin=${() => store.endTyping()}
+      @change=${() => store.endTyping()}
+      @click=${this.#doubleClicks}
       @keypress=${keepFromHost}
       @keyup=${keepFromHost}
       @pointerdown=${this.#closeMenus}
@@ -252,7 +259,7 @@ export abstract class Playground extends LitElement {
     return hasTurned;
   }
 
-  #keydown(event: KeyboardEvent): void {
+  protected readonly shortcut = (event: KeyboardEvent): void => {
     const { key, ctrlKey, metaKey, shiftKey } = event;
     const target = event.target as Element;
     const isTyping = target.matches("input[type=text], textarea") || target.closest("dialog");
@@ -269,7 +276,7 @@ export abstract class Playground extends LitElement {
       event.preventDefault();
     }
     keepFromHost(event);
-  }
+  };
 }
 
 /** A host sees only our element as the target, so it would take typing in here for its shortcuts. */

@@ -9,7 +9,7 @@ const script = (entry: string, outDir: string, name: string): BuildEnvironmentOp
 });
 
 const BUILDS: Record<string, BuildEnvironmentOptions> = {
-  site: { outDir: "../dist/site", emptyOutDir: true, modulePreload: false },
+  site: { outDir: "../dist/site", emptyOutDir: false, modulePreload: false, assetsInlineLimit: 0 },
   element: script("element.ts", "../dist/site", "tile-scope.js"),
   decoder: {
     ...script("../package/decode.ts", "../dist/package", "decode.js"),

@@ -131,3 +131,34 @@ test("a worksheet prints its captions as text, and its key only when asked", asy
     await page.emulateMedia({ media: "screen" });
   }
 });
+
+test("paper holds every slice and every step, legibly, in pieces that fit a page", async ({
+  open,
+  page,
+}) => {
+  const pad = (...pads) => ({ op: "pad", mode: "reflect", pads });
+  const scenes = [
+    { input: counting(2, 3, 4, 4), steps: [{ op: "subsample", strides: [1, 1, 2, 2] }] },
+    { input: counting(6, 6), steps: [pad([3, 3], [3, 3]), { op: "subsample", strides: [2, 2] }] },
+    { input: counting(30, 30), steps: [] },
+  ];
+  const scope = await open(linkToLesson({ pages: scenes.map((scene) => ({ scene })) }));
+  await page.evaluate(() => (window.print = () => (document.title = "printed")));
+  for (const name of ["Lessons", "This lesson", "Print worksheet"]) await scope.press(name);
+  await expect(page).toHaveTitle("printed");
+  await page.emulateMedia({ media: "print" });
+  await page.setViewportSize({ width: 700, height: 900 });
+  const cellsOf = (section) =>
+    [...section.querySelectorAll("[role=gridcell]")].map(
+      (cell) => cell.getBoundingClientRect().width,
+    );
+  for (const [i, cells] of [96 + 24, 36 + 144 + 36, 900].entries()) {
+    const widths = await page.locator(".worksheet section").nth(i).evaluate(cellsOf);
+    expect(widths).toHaveLength(2 * cells);
+    expect(Math.min(...widths)).toBeGreaterThan(25);
+  }
+  const heights = await page
+    .locator(".worksheet svg")
+    .evaluateAll((figures) => figures.map((one) => one.getBoundingClientRect().height));
+  expect(Math.max(...heights)).toBeLessThan(900);
+});

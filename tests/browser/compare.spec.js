@@ -91,3 +91,21 @@ test("a scene that chose its panels gains no other", async ({ open }) => {
   const scope = await open({ ...CROP, view: { hide: ["tiles", "memory", "steps"] } });
   await expect(scope.panel).toHaveCount(0);
 });
+
+test("copied code warns of what it will do, and is copied afresh for each library", async ({
+  open,
+  context,
+}) => {
+  await context.grantPermissions(["clipboard-write"]);
+  const scope = await open({
+    input: { dtype: "int64", shape: [2], data: [-1, 0] },
+    steps: [{ op: "one_hot", depth: 3 }],
+    view: { panel: "compare", compare: "code" },
+  });
+  await scope.press("Copy");
+  await expect(scope.panel).toContainText("Copied.");
+  await scope.press("PyTorch");
+  await expect(scope.field("code")).toHaveValue(/^# PyTorch raises an error at y/);
+  await expect(scope.panel).toContainText("PyTorch raises an error at y");
+  await expect(scope.panel).not.toContainText("Copied.");
+});

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { model } from "../package/model.js";
+import { model, modelOfInputs } from "../package/model.js";
 import { counting, expect, test } from "./support.js";
 
 const REFLECT = {
@@ -47,7 +47,7 @@ test("the formats module is fetched on first use, and a spreadsheet's headings a
   await choose(scope, "Weights.CSV", "\ufeffMy layer;;\r\n;a;b\r\n0;1,5;2\r\n1;3;4\r\n");
   await scope.numbers("y").toBe("2 1.5 2/4 3 4");
   await expect(scope.root.locator(".messages")).toContainText(
-    "Skipped the headings down to line 2 and the index column",
+    "Skipped the headings down to line 2. Skipped the index column.",
   );
   expect(fetched).toHaveLength(1);
 });
@@ -177,12 +177,63 @@ test("a model lists its nodes, asks for what is open, and opens one", async ({ o
   await scope.lit("x").toBe("0,0,0 0,0,1 0,1,0 0,1,1");
 });
 
-test("a long read shows progress and can be stopped", async ({ open }) => {
+test("a long read shows progress and can be stopped", async ({ open, page }) => {
   const scope = await open(REFLECT);
-  await choose(scope, "long.csv", "1.5,2.5,3.5,4.5\n".repeat(1_900_000));
+  // The reader's module never arrives, so the read lasts until it is stopped.
+  await page.route("**/formats*.wasm", () => {});
+  await choose(scope, "long.csv", "1.5,2.5,3.5,4.5\n");
   await expect(scope.root.getByRole("progressbar")).toBeVisible();
   await scope.press("Stop reading");
   await scope.press("Close");
   await scope.choose("mode", "edge");
   await scope.numbers("y").toBe("1 1 2/3 3 4");
+});
+
+test("a model's fields keep to the type and the sizes that it records, however many there are", async ({
+  open,
+}) => {
+  const scope = await open(REFLECT);
+  await choose(scope, "net.onnx", modelOfInputs(2000));
+  const dialog = scope.root.getByRole("dialog");
+  await expect(dialog).toContainText("2,000 inputs of open shape");
+  expect(await dialog.locator("form.need").count()).toBeLessThan(50);
+  const row = dialog.getByRole("listitem");
+  await expect(row.getByRole("option")).toHaveText(["float16"]);
+  await row.getByRole("textbox").fill("2, 4");
+  await row.getByRole("button", { name: "Use for x0" }).click();
+  await expect(dialog.getByRole("alert")).toContainText(
+    "records its shape as n×3, which 2×4 does not fit",
+  );
+  await row.getByRole("textbox").fill("2, 3");
+  await row.getByRole("button", { name: "Use for x0" }).click();
+  await expect(row).toContainText("Softmax of 2×3 float16");
+});
+
+test("a pasted print brings its type, and typed rows keep the one there is", async ({ open }) => {
+  const scope = await open({ input: counting(2), steps: [] });
+  const type = scope.root.getByRole("combobox", { name: "element type" });
+  for (const [text, dtype] of [
+    ["tensor([2, 0, 1])", "int64"],
+    ["4 5", "int64"],
+    ["tensor([0.5000])", "float32"],
+  ]) {
+    await scope.field("numbers").fill(text);
+    await expect(type).toHaveValue(dtype);
+  }
+});
+
+test("a 12-megapixel photo opens under a pad that fits", async ({ open, page }) => {
+  const scope = await open();
+  const jpeg = await page.evaluate(async () => {
+    const context = new OffscreenCanvas(4200, 2900).getContext("2d");
+    context.fillStyle = "#808080";
+    context.fillRect(0, 0, 4200, 2900);
+    const blob = await context.canvas.convertToBlob({ type: "image/jpeg" });
+    return [...new Uint8Array(await blob.arrayBuffer())];
+  });
+  await choose(scope, "photo.jpg", jpeg);
+  await expect(scope.grid("dy")).toHaveAttribute("aria-label", /3028×4328×3/, { timeout: 60_000 });
+  await scope.field("go to").fill("x[2899, 4199, 2]");
+  await scope.field("go to").press("Enter");
+  await expect(scope.strip).toContainText("x[2899,4199,2] = 128", { timeout: 60_000 });
 });

@@ -56,7 +56,7 @@ test("float16 (12, 0) overflows at the exp step only when unstable", async ({ op
   await scope.root.getByLabel("stable").check();
   await expect(scope.panel).toContainText("Row maximum");
   await exponentiate.click();
-  await expect(scope.panel).toContainText("2 cells, finite values from 6.139e−6 to 1.");
+  await expect(scope.panel).toContainText("2 cells, finite values from 6.1393e−6 to 1.");
 });
 
 test("the steps play to the end", async ({ open }) => {

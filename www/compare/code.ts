@@ -4,6 +4,7 @@ import { type TemplateResult, html, nothing } from "lit";
 import { Query } from "../engine/query.js";
 import { copyable } from "../forms/copyable.js";
 import { choices, reason } from "../forms/form.js";
+import type { Code as Program } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import { currentStep } from "./cards.js";
 
@@ -18,7 +19,7 @@ type Library = keyof typeof LIBRARIES;
 
 export class Code {
   readonly #store: Store;
-  readonly query: Query<string>;
+  readonly query: Query<Program>;
   #chosen: Library | undefined;
 
   constructor(store: Store) {
@@ -39,13 +40,15 @@ export class Code {
     const outcome = this.query.get([library, ...currentStep(store)], (api) =>
       api.code(store.subject(), library),
     );
+    const { text, warnings = [] } = outcome?.value ?? {};
     const choose = (chosen: Library): void => {
       this.#chosen = chosen;
       store.redraw();
     };
     return html`${choices("Library", LIBRARIES, library, choose)}
     ${outcome?.problem ? reason(outcome.problem.reason) : nothing}
-    ${outcome?.value ? copyable("code", outcome.value, Math.min(20, outcome.value.split("\n").length), "off") : nothing}
+    ${warnings.map((warning) => html`<p class="error" role="status">${warning}</p>`)}
+    ${text ? copyable("code", text, Math.min(20, text.split("\n").length), "off") : nothing}
     ${library === "numpy" || library === "onnxruntime" ? html`<p class="hint">It has no gradients, so this is the forward pass alone.</p>` : nothing}`;
   }
 }

@@ -15,8 +15,8 @@ export class Observed {
   readonly query: Query<Finding>;
   #text = "";
   #file: { name: string; read?: Outcome<TensorSpec> } | undefined;
-  /** Wide enough for the four decimals that PyTorch prints. */
-  readonly #tolerance = { absolute: "1e-4", relative: "1e-4" };
+  /** Left empty, it is chosen to suit the values. */
+  readonly #tolerance = { absolute: "", relative: "" };
 
   constructor(store: Store) {
     this.#store = store;
@@ -36,10 +36,10 @@ export class Observed {
     if (given && "problem" in given && given.problem) return given;
     if (!given?.value) return undefined;
     const [observed, step] = [given.value, currentStep(store)];
-    const tolerance = {
-      absolute: typed(this.#tolerance.absolute || "0"),
-      relative: typed(this.#tolerance.relative || "0"),
-    };
+    const [absolute, relative] = Object.values(this.#tolerance).map((text) =>
+      text.trim() ? typed(text) : undefined,
+    );
+    const tolerance = { absolute, relative };
     return this.query.get([observed, tolerance, ...step], (api) =>
       api.observe(store.subject(), step[0], observed, tolerance),
     );
@@ -63,6 +63,7 @@ export class Observed {
         >${key}<input
           type="text"
           aria-label="${key} tolerance"
+          placeholder=${Object.values(this.#tolerance).some((text) => text.trim()) ? "0" : "auto"}
           .value=${live(this.#tolerance[key])}
           @input=${set}
       /></label>`;
@@ -81,7 +82,7 @@ export class Observed {
       ${readFile ? fileInput("file of the observed output", (file) => this.take(file, readFile)) : nothing}
       <div class="row">${bound("absolute")}${bound("relative")}</div>
       ${outcome?.problem ? reason(source + describe(outcome.problem)) : nothing}
-      ${outcome?.value ? finding(outcome.value, context, width) : html`<p class="hint">A cell matches within absolute + relative × |expected|. NaN matches NaN.</p>`}`;
+      ${outcome?.value ? finding(outcome.value, context, width) : html`<p class="hint">Integers must be equal. A float may be off by the rounding of its type or of a print, or by absolute + relative × |expected| if you give those. NaN matches NaN.</p>`}`;
   }
 }
 

@@ -7,7 +7,7 @@ import { type Scene, type Task, offsetOf } from "../scene/scene.js";
 import type { View } from "../scene/view.js";
 import { focusOn } from "./focus.js";
 import { type Attempt, type Exercise, type Frame, type FrameRequest, isProblem } from "./frame.js";
-import { picturesOf } from "./pictures.js";
+import { picturesOf, windowOf } from "./pictures.js";
 import { refit } from "./refit.js";
 import { render, settle } from "./render.js";
 import { sessionFor } from "./sessions.js";
@@ -30,7 +30,8 @@ export function renderExercise(request: FrameRequest, task: Task): Frame {
     sessionFor(set).question(task);
   } catch (error) {
     excused(error, "This cannot be an exercise");
-    return { ...render({ ...request, chain }), notices };
+    const frame = render({ ...request, chain, view: { ...request.view, ask: undefined } });
+    return { ...frame, notices };
   }
   let drawn: Partial<Scene> = { steps };
   try {
@@ -54,8 +55,24 @@ export function renderExercise(request: FrameRequest, task: Task): Frame {
     question: session.question(task),
     verdicts: session.mark(task, attempt.checked),
   };
-  const frame = attempt.isRevealed ? render(problem) : conceal(session, problem, exercise);
+  const sized = {
+    ...problem,
+    room: { ...problem.room, letters: longestNumber(session, problem.view, exercise) },
+  };
+  const frame = attempt.isRevealed ? render(sized) : conceal(session, sized, exercise);
   return { ...frame, chain, notices, exercise, inputText: undefined, upstreamText: undefined };
+}
+
+/** In characters, of those on show. */
+function longestNumber(
+  session: Session,
+  view: View,
+  { task, question, isRevealed }: Exercise,
+): number {
+  if (task.ask === "shape") return 0;
+  const shown = [...question.given, ...(isRevealed ? question.blank : [])];
+  const cells = shown.flatMap((info) => session.cells(windowOf(info, view)));
+  return cells.reduce((longest, { text }) => Math.max(longest, text.length), 0);
 }
 
 /** An exercise looks the same however its author was looking at the scene. */
@@ -64,7 +81,7 @@ function plainView(view: View, { ask }: Task): View {
     ...view,
     colouring: ask === "layout" ? "tile" : "value",
     hide: ask === "gradient" ? ["compare"] : ["compare", "backward"],
-    showAll: ask !== "shape",
+    showAll: ask !== "shape" || view.showAll,
     picture: false,
     zoom: 1,
     colourLimit: undefined,

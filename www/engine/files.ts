@@ -47,13 +47,12 @@ async function opened(
   if (held?.id === id) return held;
   await readers.instantiate({ module_or_path: module });
   const bytes = await bytesOf(file, progress);
-  const image = readers.isImage(file.name) ? await readers.listImage(bytes, file.name) : undefined;
   (held?.listing ?? held?.model)?.free();
   held = undefined;
   const isModel = /\.onnx$/i.test(file.name);
   return (held = isModel
     ? { id, model: readers.readModel(bytes) }
-    : { id, listing: image ?? readers.list(bytes, file.name) });
+    : { id, listing: await readers.list(bytes, file.name) });
 }
 
 export async function open(source: Source, progress: Progress): Promise<Contents> {
@@ -66,12 +65,13 @@ export async function open(source: Source, progress: Progress): Promise<Contents
 export async function readEntry(source: Source, entry: number): Promise<TensorSpec> {
   const { listing } = await opened(source);
   if (!listing) throw refusal("", "this is a model, not a tensor");
-  return forScene(listing.read(entry));
+  const cells = listing.read(entry);
+  return { ...forScene(cells), dtype: listing.entries[entry]?.implied ?? cells.dtype };
 }
 
 export async function readOnlyEntry(source: Source): Promise<TensorSpec> {
   const { listing } = await opened(source);
-  if (listing?.entries.length !== 1)
+  if (listing?.entries.length !== 1 && !readers.isImage(source.file.name))
     throw refusal("", "a file with exactly one tensor is needed here");
   return readEntry(source, 0);
 }
@@ -80,5 +80,6 @@ export async function examineModel(
   source: Source,
   feeds: readers.Feeds,
 ): Promise<readers.ModelReport> {
-  return withDissenters(readers.examine((await opened(source)).model as readers.Model, feeds));
+  const { model } = await opened(source);
+  return withDissenters(readers.examine(model as readers.Model, feeds, true));
 }

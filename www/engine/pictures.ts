@@ -6,7 +6,7 @@ import { isDrawnAsCells } from "../figure/fit.js";
 import { blocksOf, matrixOf } from "../figure/grid.js";
 import { paletteFor, toRgba } from "../figure/palette.js";
 import { type Overview, type TensorInfo, type Window, range } from "../scene/scene.js";
-import type { View } from "../scene/view.js";
+import { type View, taskOf } from "../scene/view.js";
 import { toBitmapUrl } from "./bitmap.js";
 import type { Picture } from "./frame.js";
 
@@ -35,15 +35,14 @@ export function picturesOf(
   });
 }
 
-export function windowOf(
-  { name, shape }: TensorInfo,
-  { colouring, colourLimit, selection }: View,
-): Window {
+export function windowOf({ name, shape }: TensorInfo, view: View): Window {
+  const { colouring, colourLimit, selection } = view;
   return {
     tensor: name,
     ranges: shape.map((len) => [0, len]),
     colouring,
     limit: colourLimit,
+    task: taskOf(view),
     tile: selection && !("tensor" in selection) ? selection.tile : undefined,
   };
 }

@@ -2,12 +2,12 @@
 
 import { fit, fitPhotos, tensorsOfStep } from "../figure/fit.js";
 import { type Overview, type TensorInfo, clamp, isPhotoShape } from "../scene/scene.js";
-import { type Selection, type View, hiddenParts } from "../scene/view.js";
+import { type Selection, type View, hiddenParts, selectedTensor } from "../scene/view.js";
 import { focusOn } from "./focus.js";
 import type { Frame, FrameRequest } from "./frame.js";
 import { picturesOf, windowOf, withoutChannels } from "./pictures.js";
 import { refit } from "./refit.js";
-import { inputTextFor, sessionFor } from "./sessions.js";
+import { inputTextFor, noteSeeds, sessionFor } from "./sessions.js";
 
 export function render(request: FrameRequest): Frame {
   const { chain: fitted, notices, setAside = request.view.setAside } = refit(request);
@@ -16,6 +16,7 @@ export function render(request: FrameRequest): Frame {
   const steps = fitted.steps.map((step, i) =>
     step.op === "dropout" ? { ...step, seed: step.seed ?? overview.seeds[i] } : step,
   );
+  noteSeeds({ ...request, chain: { ...fitted, steps } });
   const view = { ...settle(request.view, overview, steps.length), setAside };
   const tensors = overview.tensors.map((info) => ({
     ...info,
@@ -43,7 +44,9 @@ export function render(request: FrameRequest): Frame {
   const { placed, ...stage } = (isPhoto ? fitPhotos : fit)(laid, view, request.room, focus);
   const pictures = picturesOf(session, placed, { view, overview, isPhoto });
 
-  const onTiles = (named(view.tilesOf) ?? named(cell?.tensor) ?? tensors[0]) as TensorInfo;
+  const onTiles = (named(view.tilesOf) ??
+    named(selectedTensor(selection)) ??
+    tensors[0]) as TensorInfo;
   const pass = { step: view.step, backward: view.backward };
   const wants = (panel: View["panel"]): boolean =>
     request.panels.includes(panel) && (panel === "tiles" || steps.length > 0);

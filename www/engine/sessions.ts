@@ -21,6 +21,10 @@ class Latest<T extends { free(): void }> {
     return (this.#held ??= make());
   }
 
+  rename(key: string): void {
+    this.#key = key;
+  }
+
   clear(): void {
     this.#held?.free();
     this.#held = undefined;
@@ -66,6 +70,14 @@ export function inputTextFor(subject: Subject): string | undefined {
 export function sessionFor(subject: Subject): Session {
   const [tensor, json] = [inputFor(subject), stringify(subject.chain)];
   return heldFor(subject.client).runs.get(json, () => new Session(json, tensor));
+}
+
+/**
+ * Files the latest run under its chain with the seeds that it drew. Otherwise the next chain
+ * without a seed would get the same run, and so the same seed.
+ */
+export function noteSeeds({ client, chain }: Subject): void {
+  heldFor(client).runs.rename(stringify(chain));
 }
 
 export function release(client: number): void {

@@ -39,13 +39,15 @@ export class ExerciseView implements Paper {
     this.#change({ checked: this.answers });
   }
 
-  #change(changes: Partial<Sheet>): void {
+  #change(changes: Partial<Sheet>, isRevealed = this.exercise.isRevealed): void {
     this.#workbook.write(changes);
+    this.#context.store.isRevealed = isRevealed;
     this.#context.store.look({ selection: undefined });
   }
 
   #turnTo(draw: number): void {
     this.#workbook.turnTo(draw);
+    this.#context.store.isRevealed = false;
     this.#context.store.look({ selection: undefined });
   }
 
@@ -163,8 +165,9 @@ export class ExerciseView implements Paper {
         <span class="tools">
           ${this.#toBoxes()} ${this.#nextMistake()}
           ${takesZeros ? html`<button @click=${fillZeros}>Fill the rest with 0</button>` : nothing}
+          ${this.answers.some(Boolean) ? html`<button @click=${() => this.#change({ answers: [], checked: [] }, false)}>Clear answers</button>` : nothing}
           <button class="primary" @click=${() => this.check()}>Check</button>
-          <button @click=${() => this.#change({ isRevealed: !isRevealed, checked: this.answers })}>
+          <button @click=${() => this.#change({ checked: this.answers }, !isRevealed)}>
             ${isRevealed ? "Hide answer" : "Show answer"}
           </button>
           ${draw > 0 ? iconButton("↩", "Earlier problem", () => this.#turnTo(draw - 1)) : nothing}

@@ -6,7 +6,7 @@ import { type Scene, isBulk } from "../scene/scene.js";
 import { readView } from "../scene/view.js";
 import { isUnsaved, recall, remember } from "../state/storage.js";
 
-export interface Sheet extends Omit<Attempt, "draw"> {
+export interface Sheet extends Pick<Attempt, "checked"> {
   answers: string[];
 }
 
@@ -15,7 +15,7 @@ interface Kept {
   sheets: Record<number, Sheet>;
 }
 
-const EMPTY: Sheet = { answers: [], checked: [], isRevealed: false };
+const EMPTY: Sheet = { answers: [], checked: [] };
 
 export class Workbook {
   readonly #key: string;
@@ -41,7 +41,7 @@ export class Workbook {
     return isUnsaved(this.#key);
   }
 
-  get current(): Sheet & Attempt {
+  get current(): Sheet & Pick<Attempt, "draw"> {
     const { draw, sheets } = this.#kept;
     return { ...EMPTY, ...sheets[draw], draw };
   }

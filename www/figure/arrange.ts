@@ -39,7 +39,7 @@ function position({ subject: { role, level } }: TensorInfo): number {
   return role === "mask" ? level - 0.5 : role === "parameters" ? level - 1 : level;
 }
 
-function sizeWithTitle({ info, grid }: Placed): { width: number; height: number } {
+export function sizeWithTitle({ info, grid }: Placed): { width: number; height: number } {
   const { width, height } = measure(grid);
   const title =
     margins(grid).left +

@@ -11,6 +11,8 @@ export interface Room {
   /** None on a narrow screen, where the stage grows downwards. */
   height?: number;
   type: number;
+  /** How many characters a cell must have room for, where its digits matter. */
+  letters?: number;
 }
 
 /** Cells print their numbers from this size. */
@@ -20,6 +22,8 @@ const LARGEST = 68;
 const LARGEST_IN_COLUMN = 44;
 const SCROLLED = 30;
 const WRITABLE = 40;
+/** The width that a cell needs for each character, to show it in 10-pixel type. */
+const LETTER_WIDTH = 6.5;
 const MAX_DRAWN_CELLS = 4096;
 /** The height that a column may reach before its tensors get sliders. */
 const COLUMN_HEIGHT = 1500;
@@ -58,8 +62,11 @@ export const fitPhotos = (
 ): Arrangement =>
   new Fitter(room, focus, PHOTO_HEIGHT * tensors.length).heatMaps(tensors, view.zoom);
 
-const largestIn = ({ height, type }: Room): number =>
-  (height === undefined ? LARGEST_IN_COLUMN : LARGEST) * type;
+const forLetters = ({ letters = 0 }: Room, size: number): number =>
+  Math.max(size, Math.ceil(letters * LETTER_WIDTH));
+
+const largestIn = (room: Room): number =>
+  forLetters(room, (room.height === undefined ? LARGEST_IN_COLUMN : LARGEST) * room.type);
 
 /** Every cell of every tensor, large enough to write in, even if that needs scrolling. */
 export function fitForWriting(tensors: TensorInfo[], room: Room, focus: Focus): Arrangement {
@@ -68,10 +75,10 @@ export function fitForWriting(tensors: TensorInfo[], room: Room, focus: Focus): 
     Math.max(2, ...tensors.map(({ shape }) => shape.length)),
   ];
   // A mouse needs less room than a finger does.
-  const least = room.height === undefined ? WRITABLE : SCROLLED;
+  const least = forLetters(room, room.height === undefined ? WRITABLE : SCROLLED);
   return (
     fitter.largest(tensors, axes, least, largestIn(room)) ??
-    fitter.at(tensors, { axes, stacked: true, wrap: 8 }, WRITABLE)
+    fitter.at(tensors, { axes, stacked: true, wrap: 8 }, forLetters(room, WRITABLE))
   );
 }
 
@@ -80,7 +87,7 @@ export function fit(tensors: TensorInfo[], view: View, room: Room, focus: Focus)
   const rank = (shown: TensorInfo[]): number =>
     Math.max(2, ...shown.map(({ shape }) => shape.length));
   const fitter = new Fitter(room, focus);
-  const legible = view.cellSize ?? LEGIBLE;
+  const legible = view.cellSize ?? forLetters(room, LEGIBLE);
   const largest = view.cellSize ?? largestIn(room);
   const attempts: [TensorInfo[], axes: number, least: number][] = [
     [tensors, rank(tensors), legible],
@@ -94,7 +101,7 @@ export function fit(tensors: TensorInfo[], view: View, room: Room, focus: Focus)
     const style = { axes: rank(tensors), stacked: true, wrap: 16 };
     return (
       fitter.largest(tensors, style.axes, legible, largest) ??
-      fitter.at(tensors, style, view.cellSize ?? SCROLLED * room.type)
+      fitter.at(tensors, style, view.cellSize ?? forLetters(room, SCROLLED * room.type))
     );
   }
   for (const [shown, axes, least] of attempts) {

@@ -1,4 +1,5 @@
 import { type TemplateResult, html } from "lit";
+import { keyed } from "lit/directives/keyed.js";
 
 /** Text to take elsewhere, with a button that copies it. */
 export function copyable(label: string, text: string, rows: number, wrap = "soft"): TemplateResult {
@@ -16,6 +17,8 @@ export function copyable(label: string, text: string, rows: number, wrap = "soft
   };
   return html`<div class="copyable">
     <textarea aria-label=${label} readonly wrap=${wrap} rows=${rows} .value=${text}></textarea>
-    <div class="tools"><button class="primary" @click=${copy}>Copy</button><output></output></div>
+    <div class="tools">
+      <button class="primary" @click=${copy}>Copy</button>${keyed(text, html`<output></output>`)}
+    </div>
   </div>`;
 }

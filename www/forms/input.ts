@@ -26,9 +26,9 @@ export function inputSection(form: Form, numbers: Numbers): TemplateResult {
       (scene) => ({ ...scene, input: { ...store.scene.input, ...changes } as TensorSpec }),
       { group: key && `input ${key}`, refitFrom: 0 },
     );
-  const adopt = ({ skipped, ...tensor }: TypedTensor): void => {
-    set({ ...tensor, fill: undefined }, "numbers");
-    if (skipped) store.notices = [`Skipped ${skipped}.`];
+  const adopt = ({ implied, shape, data, notes = [] }: TypedTensor): void => {
+    set({ ...(implied && { dtype: implied }), shape, data, fill: undefined }, "numbers");
+    store.notices = notes;
   };
   const written = store.frame?.inputText;
   const chooseFill = async (kind: Fill["kind"] | "typed"): Promise<void> => {
@@ -42,7 +42,7 @@ export function inputSection(form: Form, numbers: Numbers): TemplateResult {
     ...((written !== undefined || !input.fill) && { typed: "typed numbers" }),
   } as Record<Fill["kind"] | "typed", string>;
   const isMiscounted = store.problem?.path === "input.data";
-  const shape = form.list({
+  const shapeField = form.list({
     path: "input.shape",
     label: "shape",
     value: input.shape,
@@ -62,7 +62,7 @@ export function inputSection(form: Form, numbers: Numbers): TemplateResult {
   );
   return html`<section aria-label="Input">
     <h2>Input x</h2>
-    ${form.row("shape", isMiscounted ? ["input.data"] : ["input.shape"], shape)}
+    ${form.row("shape", isMiscounted ? ["input.data"] : ["input.shape"], shapeField)}
     ${isMiscounted ? html`<button @click=${() => chooseFill("count")}>Fill the new shape with a count</button>` : nothing}
     ${form.row(
       "type",

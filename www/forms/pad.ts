@@ -33,16 +33,16 @@ export function padForm({ form, step, path, axes, set }: StepForm<"pad">): Templ
     placeholder: "0",
     set: (typed) => set({ value: typed }, "value"),
   });
+  // Only constant mode shows the value, so one that is refused must not outlast it.
+  const isValueRefused = form.store.problem?.path === `${path}.value`;
+  const setMode = (chosen: PadMode): void =>
+    set({ mode: chosen, ...(isValueRefused && { value: undefined }) });
   const flipped = (step.flips ?? []).map((axis) => (Number(axis) + axes.length) % axes.length);
   const flip = (axis: number, on: boolean): void =>
     set({ flips: on ? [...flipped, axis] : flipped.filter((other) => other !== axis) });
-  return html` ${form.row(
-      "mode",
-      [`${path}.mode`],
-      select("mode", MODES, mode, (chosen) => set({ mode: chosen })),
-    )}
+  return html` ${form.row("mode", [`${path}.mode`], select("mode", MODES, mode, setMode))}
     ${amounts.length ? headings("before", "after") : nothing} ${amounts}
-    ${mode === "constant" ? form.row("value", [`${path}.value`], value) : nothing}
+    ${mode === "constant" || isValueRefused ? form.row("value", [`${path}.value`], value) : nothing}
     <div class="pair">
       ${inPlace(path, step.inPlace, set)}
       <details ?open=${flipped.length > 0}>

@@ -21,8 +21,10 @@ export function upstreamSection(form: Form, numbers: Numbers): Control {
   const written = store.frame?.upstreamText;
   const set = (value: Scene["upstream"], key?: string): void =>
     store.edit((scene) => ({ ...scene, upstream: value }), { group: key && `upstream ${key}` });
-  const adopt = ({ shape, data }: TypedTensor): void =>
+  const adopt = ({ shape, data, notes = [] }: TypedTensor): void => {
     set({ dtype: result.dtype, shape, data }, "numbers");
+    store.notices = notes;
+  };
   const choose = async (kind: UpstreamPick["kind"] | "typed"): Promise<void> => {
     if (kind === "cell") return set({ kind, index: result.shape.map(() => 0) });
     if (kind !== "typed") return set(kind === "cross_entropy" ? { kind, label: 0 } : { kind });

@@ -44,6 +44,12 @@ export class Player {
     this.#store.open(text, cause, () => (this.#playing = undefined));
   }
 
+  /** Opens a scene that this page itself stored. */
+  resume(scene: Scene): void {
+    this.#reading = this.#playing = undefined;
+    this.#store.show(scene, "open");
+  }
+
   async openLesson(text: string, cause: Cause, page = 0): Promise<void> {
     const reading = (this.#reading = readLesson(text));
     const lesson = await reading.catch((error: Error) => error);

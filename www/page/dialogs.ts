@@ -2,19 +2,17 @@
 
 import { type LitElement, type TemplateResult, html, nothing } from "lit";
 import { ref } from "lit/directives/ref.js";
-import { until } from "lit/directives/until.js";
+import { describe } from "../engine/frame.js";
 import { type Control, reason } from "../forms/form.js";
 import type { Player } from "../lessons/player.js";
-import { toFragment } from "../scene/link.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
-import { TOO_LARGE } from "./address.js";
-import { copyable } from "../forms/copyable.js";
 import { Embed } from "./embed.js";
 import { FigureExport } from "./export.js";
-import type { Desk, Lessons } from "./lessons/lessons.js";
+import { Lessons } from "./lessons/lessons.js";
 import { Opener } from "./opener.js";
 import { Saver } from "./saver.js";
+import { Share } from "./share.js";
 
 const NAMES = ["Lessons", "Open", "Save", "Share", "Embed", "Export"] as const;
 type Name = (typeof NAMES)[number];
@@ -26,18 +24,18 @@ export class Dialogs {
   readonly #store: Store;
   readonly #embed: Embed;
   readonly #opener: Opener;
-  readonly #desk: Desk;
+  readonly #lessons: Lessons;
+  readonly #share: Share;
   readonly #saver: Saver;
   readonly #export = new FigureExport();
   #open: Name | undefined;
-  /** With the course and the editor, it is fetched when it is first opened. */
-  #lessons: Pick<Lessons, "render"> | undefined;
 
   constructor(store: Store, player: Player, host: LitElement) {
     this.#store = store;
     this.#embed = new Embed(store);
-    this.#desk = { store, player, host, close: () => this.#show(undefined) };
+    this.#lessons = new Lessons({ store, player, host, close: () => this.#show(undefined) });
     this.#saver = new Saver(store);
+    this.#share = new Share(store, player, this.#saver);
     this.#opener = new Opener(store, player, (isWanted) =>
       this.#show(isWanted ? "Open" : undefined),
     );
@@ -54,10 +52,10 @@ export class Dialogs {
 
   render(context: Context): TemplateResult {
     const contents = {
-      Lessons: () => this.#lessons?.render(),
+      Lessons: () => this.#lessons.render(),
       Open: () => this.#opener.render(),
       Save: () => this.#saver.render(),
-      Share: () => until(this.#share()),
+      Share: () => this.#share.render(),
       Embed: () => this.#embed.render(),
       Export: () => this.#export.render(context),
     };
@@ -70,7 +68,7 @@ export class Dialogs {
               <h2>${name}</h2>
               <form method="dialog"><button class="icon" aria-label="Close">×</button></form>
             </div>
-            ${contents[name]()}
+            ${this.#staleness(name)}${contents[name]()}
           </dialog>`
         : nothing
     }`;
@@ -80,30 +78,15 @@ export class Dialogs {
     if (this.#open === "Open" && name !== "Open") this.#opener.cancel();
     this.#open = name;
     this.#store.wantsEveryPanel = name === "Export";
-    if (name === "Lessons" && !this.#lessons) void this.#fetchLessons();
+    if (name === "Lessons") void this.#lessons.fetchCourse();
   }
 
-  async #fetchLessons(): Promise<void> {
-    this.#lessons = { render: () => html`<p class="hint">Fetching the course…</p>` };
-    this.#lessons = await import("./lessons/lessons.js").then(
-      (fetched) => new fetched.Lessons(this.#desk),
-      () => ({
-        render: () =>
-          reason("the course could not be fetched; reload the page once you are online"),
-      }),
+  /** These take the scene on show, which is not the one in the fields while that is refused. */
+  #staleness(name: Name): Control {
+    const { problem } = this.#store;
+    if (!problem || name === "Open" || name === "Save") return nothing;
+    return reason(
+      `your latest edit is refused (${describe(problem)}), so this uses the last scene that could be run`,
     );
-    this.#store.redraw();
-  }
-
-  async #share(): Promise<Control> {
-    const fragment = await toFragment(this.#store.validScene);
-    if (!fragment)
-      return html`<p>${TOO_LARGE} Save it as a file, which Open reads again.</p>
-        <div class="tools">${this.#saver.sceneButton()}</div>`;
-    return html`<p class="hint">
-        The link holds the whole scene, with its selection and dropout masks. Nothing is sent
-        anywhere.
-      </p>
-      ${copyable("link", new URL(fragment, location.href).href, 4)}`;
   }
 }

@@ -12,15 +12,17 @@ export interface Search {
   set(text: string): void;
 }
 
+export const isFound = (name: string, { text }: Search): boolean =>
+  name.toLowerCase().includes(text.trim().toLowerCase());
+
 export function searchable<Item extends { name: string; op?: string }>(
   noun: string,
   items: Item[],
   search: Search,
   row: (item: Item) => TemplateResult,
 ): TemplateResult {
-  const wanted = search.text.trim().toLowerCase();
   const matches = [...items.entries()].filter(([, { name, op = "" }]) =>
-    `${name} ${op}`.toLowerCase().includes(wanted),
+    isFound(`${name} ${op}`, search),
   );
   const hidden = matches.length - MAX_ROWS;
   return html`<input

@@ -2,13 +2,16 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import { keyed } from "lit/directives/keyed.js";
-import type { Feeds, ModelReport, Need, NodeReport } from "../../package/readers.js";
+import type { Feeds, ModelReport, NodeReport, OpenValue } from "../../package/readers.js";
 import { badge } from "../compare/panel.js";
 import { counted } from "../figure/text.js";
 import { fileInput, typedList } from "../forms/form.js";
 import { DTYPES } from "../forms/step-form.js";
 import type { DType, TensorSpec } from "../scene/scene.js";
-import { type Search, searchable } from "./listing.js";
+import { type Search, isFound, searchable } from "./listing.js";
+
+/** A form costs a browser far more than a row does. */
+const MAX_INPUT_FIELDS = 20;
 
 interface Actions {
   /** Each of these gives nothing if it is refused, and has then said why. */
@@ -48,16 +51,22 @@ export class ModelList {
         Opset ${opset}: ${counted(nodes.length, "node")} listed, and
         ${counted(notExamined, "other")} not examined.
       </p>
-      ${
-        inputs.length
-          ? html`<details>
-              <summary>${counted(inputs.length, "input")} of open shape</summary>
-              ${inputs.map(({ name, dtype, sizes }) => this.#field({ name, kind: "shape" }, dtype, sizes))}
-            </details>`
-          : nothing
-      }
+      ${inputs.length ? this.#inputs(inputs, search) : nothing}
       ${Object.entries(this.#feeds).map(given)}
       ${searchable("node", nodes, search, (node) => this.#row(node))}`;
+  }
+
+  #inputs(inputs: OpenValue[], search: Search): TemplateResult {
+    const matches =
+      inputs.length > MAX_INPUT_FIELDS
+        ? inputs.filter(({ name }) => isFound(name, search))
+        : inputs;
+    const hidden = inputs.length - Math.min(matches.length, MAX_INPUT_FIELDS);
+    return html`<details>
+      <summary>${counted(inputs.length, "input")} of open shape</summary>
+      ${matches.slice(0, MAX_INPUT_FIELDS).map((input) => this.#field(input))}
+      ${hidden > 0 ? html`<p class="hint">${counted(hidden, "more input")}: search below to find one.</p>` : nothing}
+    </details>`;
   }
 
   #row(node: NodeReport): TemplateResult {
@@ -75,16 +84,16 @@ export class ModelList {
         ${problem ? html`<p class="error">${problem}</p>` : nothing}
       </div>
       ${scene ? html`<button aria-label="Open ${name}" @click=${() => this.#actions.open(node)}>Open</button>` : nothing}
-      ${needs.map((need) => this.#field(need, null, need.kind === "shape" ? "such as 1, 8, 64" : "such as 0, 1"))}`;
+      ${needs.map((need) => this.#field(need))}`;
   }
 
   /** A shape or a list of numbers to type, or a tensor to choose or drop. */
-  #field(need: Need, known: DType | null, placeholder: string): TemplateResult {
+  #field(need: OpenValue): TemplateResult {
     // Keyed, so that typed text never passes to the field that takes this one's place.
-    return html`${keyed(need.name, this.#form(need, known, placeholder))}`;
+    return html`${keyed(need.name, this.#form(need))}`;
   }
 
-  #form({ name, kind }: Need, known: DType | null, placeholder: string): TemplateResult {
+  #form({ name, kind, recorded }: OpenValue): TemplateResult {
     const feed = (value: Feeds[string] | undefined): unknown =>
       value && this.#use({ ...this.#feeds, [name]: value });
     const feedFile = async (file: File): Promise<unknown> =>
@@ -109,9 +118,13 @@ export class ModelList {
       event.stopPropagation();
       void feedFile(file);
     };
-    const usual = known ?? (kind === "shape" ? "float32" : "int64");
+    const usual = kind === "shape" ? "float32" : "int64";
+    const sizes = recorded.sizes?.join(", ");
+    const placeholder = kind === "shape" ? sizes || "such as 1, 8, 64" : "such as 0, 1";
     return html`<form class="need" @submit=${submit} @drop=${drop}>
-      <span>The ${kind} of <b>${name}</b></span>
+      <span
+        >The ${kind} of <b>${name}</b>${sizes ? html` <small>[${sizes}]</small>` : nothing}</span
+      >
       <input
         type="text"
         name="numbers"
@@ -121,7 +134,7 @@ export class ModelList {
         autocomplete="off"
       />
       <select name="dtype" aria-label="type of ${name}">
-        ${DTYPES.map((dtype) => html`<option ?selected=${dtype === usual}>${dtype}</option>`)}
+        ${(recorded.dtype ? [recorded.dtype] : DTYPES).map((dtype) => html`<option ?selected=${dtype === usual}>${dtype}</option>`)}
       </select>
       <button aria-label="Use for ${name}">Use</button> or
       ${fileInput(`tensor for ${name}`, feedFile)}

@@ -101,24 +101,23 @@ export class Opener {
   async #useEntry(source: Source, entries: Listed[], entry: number): Promise<void> {
     const tensor = await this.#ask(source.file.name, (api) => api.readEntry(source, entry));
     if (!tensor) return;
-    const isPhoto = isImage(source.file.name);
-    const skipped = entries[entry]?.skipped;
+    const isPhoto = isImage(source.file.name) && tensor.shape.length === 3;
     this.#finish(
       (scene) => (isPhoto ? withPhoto : withInput)(scene, tensor),
-      skipped ? `Skipped ${skipped}.` : undefined,
+      entries[entry]?.notes ?? [],
     );
   }
 
   #useNode({ name, scene }: NodeReport): void {
-    const notice = scene?.input.fill
-      ? `The model holds no values for the input of ${name}, so these are random.`
-      : undefined;
-    this.#finish((current) => withScene(current, scene as Scene), notice, Infinity);
+    const notices = scene?.input.fill
+      ? [`The model holds no values for the input of ${name}, so these are random.`]
+      : [];
+    this.#finish((current) => withScene(current, scene as Scene), notices, Infinity);
   }
 
-  #finish(change: (scene: Scene) => Scene, notice: string | undefined, refitFrom = 0): void {
+  #finish(change: (scene: Scene) => Scene, notices: string[], refitFrom = 0): void {
     this.#store.edit(change, { refitFrom });
-    if (notice) this.#store.notices = [notice];
+    this.#store.notices = notices;
     this.#showDialog(false);
   }
 
@@ -134,8 +133,8 @@ export class Opener {
     return html`${fileInput("file to open", (file) => this.open(file))}
       <p class="hint">
         npy, npz, safetensors, ONNX models and tensors, CSV, text, JSON, PNG, JPEG, or a saved scene
-        or lesson. You can also drop or paste one anywhere on the page. Files never leave your
-        browser.
+        or lesson. A JPEG is turned upright by its EXIF rotation. You can also drop or paste one
+        anywhere on the page. Files never leave your browser.
       </p>
       ${this.#error ? html`<p class="error" role="alert">${this.#error}</p>` : nothing}
       ${this.#choices()} ${reading ? status : nothing}`;

@@ -1,12 +1,13 @@
 // Saves any tensor of the scene, or the scene itself, as a file.
 
 import { type TemplateResult, html, nothing } from "lit";
-import { stringify } from "../../package/json.js";
+import { Client } from "../engine/client.js";
 import { ask } from "../engine/engine.js";
+import { type Outcome, describe } from "../engine/frame.js";
 import { reason, select } from "../forms/form.js";
 import { type SavedFormat, sizeOf } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
-import { download } from "./download.js";
+import { download, downloadJson } from "./download.js";
 
 const FORMATS: Record<SavedFormat, string> = {
   npy: "Save .npy",
@@ -32,22 +33,37 @@ export class Saver {
         `a scene file holds at most ${MAX_SCENE_CELLS} input cells; save x as .npy instead`,
       );
     }
-    const save = (): void =>
-      download(
-        new Blob([stringify({ version: 1, ...scene })], { type: "application/json" }),
-        "scene.json",
-      );
+    const save = async (): Promise<void> => {
+      await this.#store.idle();
+      downloadJson({ version: 1, ...this.#store.validScene }, "scene");
+    };
     return html`<button class="primary" @click=${save}>Save scene</button>`;
+  }
+
+  /** While the steps are refused, the input as it now stands can still be had. */
+  async #file(tensor: string, format: SavedFormat): Promise<Outcome<Uint8Array> | undefined> {
+    const store = this.#store;
+    await store.idle();
+    if (!store.problem) return ask((api) => api.save(store.subject(), tensor, format));
+    const [client, alone] = [new Client(), { input: store.scene.input, steps: [] }];
+    return ask((api) => api.save(client.subject(alone), tensor, format)).finally(() =>
+      client.release(),
+    );
   }
 
   render(): TemplateResult {
     const store = this.#store;
+    const { problem, frame } = store;
+    const { shape, dtype } = store.scene.input;
+    const listed = problem
+      ? [{ name: "x", caption: `${shape.join("×") || "scalar"} ${dtype}` }]
+      : frame?.overview.tensors;
     const tensors = Object.fromEntries(
-      store.frame?.overview.tensors.map(({ name, caption }) => [name, `${name}: ${caption}`]) ?? [],
+      listed?.map(({ name, caption }) => [name, `${name}: ${caption}`]) ?? [],
     );
     const tensor = this.#tensor in tensors ? this.#tensor : "x";
     const save = async (format: SavedFormat): Promise<void> => {
-      const outcome = await ask((api) => api.save(store.subject(), tensor, format));
+      const outcome = await this.#file(tensor, format);
       if (outcome?.value) download(new Blob([outcome.value as BlobPart]), `${tensor}.${format}`);
       this.#error = outcome?.problem?.reason;
       store.redraw();
@@ -56,15 +72,16 @@ export class Saver {
       this.#tensor = name;
       store.redraw();
     };
+    const scene = html`<div class="need">
+      ${this.sceneButton()}<span class="hint"
+        >The whole scene as JSON, which Open reads again.</span
+      >
+    </div>`;
     return html`<div class="need">
         ${select("tensor to save", tensors, tensor, choose)}
         ${Object.entries(FORMATS).map(([format, text]) => html`<button @click=${() => save(format as SavedFormat)}>${text}</button>`)}
       </div>
       ${this.#error ? reason(this.#error) : nothing}
-      <div class="need">
-        ${this.sceneButton()}<span class="hint"
-          >The whole scene as JSON, which Open reads again.</span
-        >
-      </div>`;
+      ${problem ? reason(`only x can be saved while the scene is refused (${describe(problem)})`) : scene}`;
   }
 }

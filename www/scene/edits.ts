@@ -1,7 +1,7 @@
 // Changes to a scene's chain.
 
-import { OPERATORS } from "./operators.js";
-import { type OpName, type Scene, type Step, type TensorSpec, same } from "./scene.js";
+import { OPERATORS, ROOMY_CELLS } from "./operators.js";
+import { type OpName, type Scene, type Step, type TensorSpec, same, sizeOf } from "./scene.js";
 import { type View, preferences, readView, writeView } from "./view.js";
 
 export function withView(scene: Scene, changes: Partial<View>): Scene {
@@ -52,9 +52,10 @@ export function withInput(scene: Scene, input: TensorSpec): Scene {
   return withView({ ...scene, input }, { axisNames: [], sliders: [], zoom: 1, picture: false });
 }
 
-/** A picture opens as floats, so that it has a gradient, under steps sized to show on it. */
+/** A picture opens under steps sized to show on it, and as floats if there is room for its gradient. */
 export function withPhoto(scene: Scene, pixels: TensorSpec): Scene {
-  const opened = withView(withInput(scene, { ...pixels, dtype: "float32" }), {
+  const dtype = sizeOf(pixels.shape.map(Number)) <= ROOMY_CELLS ? "float32" : pixels.dtype;
+  const opened = withView(withInput(scene, { ...pixels, dtype }), {
     axisNames: ["H", "W", "C"],
     picture: true,
   });

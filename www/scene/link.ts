@@ -47,3 +47,6 @@ export async function fromFragment(fragment: string): Promise<string | undefined
     throw new Error(`the text after #${form}= is damaged, or was cut short`);
   }
 }
+
+/** A lesson's fragment, opening on a page that is counted from 0. */
+export const atPage = (fragment: string, page: number): string => `${fragment}&page=${page + 1}`;

@@ -1,6 +1,15 @@
 // What the page knows of each operator, apart from its form: a name, an example and starting options.
 
-import { type OpName, type Scene, type Step, type StepOf, isPhotoShape, range } from "./scene.js";
+import {
+  type OpName,
+  type Scene,
+  type Step,
+  type StepOf,
+  clamp,
+  isPhotoShape,
+  range,
+  sizeOf,
+} from "./scene.js";
 
 interface Operator<Op extends OpName> {
   title: string;
@@ -30,6 +39,18 @@ const isPhoto = (shape: number[]): boolean =>
 const isSpatial = (axis: number, shape: number[]): boolean =>
   isPhoto(shape) ? axis < 2 : axis >= shape.length - 2;
 
+/** The cells that a result may have, and that leave room for its gradient too. */
+export const ROOMY_CELLS = 42e6;
+
+/** A quarter of each spatial axis, or less where that would make the result too large. */
+function borderFor(shape: number[], most = 256): number[] {
+  const amounts = shape.map((len, axis) =>
+    isSpatial(axis, shape) ? Math.min(most, Math.max(1, len >> 2)) : 0,
+  );
+  const cells = sizeOf(shape.map((len, axis) => Math.max(1, len + 2 * (amounts[axis] ?? 0))));
+  return cells <= ROOMY_CELLS || most === 0 ? amounts : borderFor(shape, most >> 1);
+}
+
 export const OPERATORS: { [Op in OpName]: Operator<Op> } = {
   pad: {
     title: "Pad",
@@ -48,13 +69,7 @@ export const OPERATORS: { [Op in OpName]: Operator<Op> } = {
       ],
       view: selecting("dx", 1, 1),
     },
-    start: (shape) => ({
-      op: "pad",
-      pads: shape.map((len, axis) => {
-        const amount = isSpatial(axis, shape) ? Math.max(1, len >> 2) : 0;
-        return [amount, amount];
-      }),
-    }),
+    start: (shape) => ({ op: "pad", pads: borderFor(shape).map((amount) => [amount, amount]) }),
     // Aligned from the right, as the picture is.
     refit: (step, { length }) => ({
       ...step,
@@ -113,7 +128,10 @@ export const OPERATORS: { [Op in OpName]: Operator<Op> } = {
       upstream: { kind: "count" },
       view: selecting("y", 2, 4),
     },
-    start: () => ({ op: "one_hot", depth: 4 }),
+    start: (shape) => ({
+      op: "one_hot",
+      depth: clamp(Math.floor(ROOMY_CELLS / sizeOf(shape)), 1, 4),
+    }),
     refit: (step, { length }) =>
       isAxis(step.axis ?? -1, length + 1) ? step : { ...step, axis: -1 },
   },

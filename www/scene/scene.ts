@@ -1,6 +1,6 @@
 // A scene as the page holds it. Fields may hold any text that was typed: Rust judges them.
 
-import type { SceneJSON } from "../../package/types.js";
+import type { SceneJSON, TensorSpec } from "../../package/types.js";
 import type { Step } from "../wasm/page.js";
 
 export type { Target, TensorSpec } from "../../package/types.js";
@@ -30,6 +30,15 @@ export const clamp = (value: number, least: number, greatest: number): number =>
 
 /** Whether a tensor's cells are a typed array from a file, and so too many to treat as JSON. */
 export const isBulk = (tensor: object): boolean => ArrayBuffer.isView(Object(tensor).data);
+
+/** With a long list of numbers as a typed array, which an edit can pass on without copying it. */
+export function compact(tensor: TensorSpec): TensorSpec {
+  const { data, fill } = tensor;
+  const isLong = !fill && Array.isArray(data) && data.length > 1 << 18;
+  return isLong && data.every((cell) => typeof cell === "number")
+    ? { ...tensor, fill, data: Float64Array.from(data) }
+    : tensor;
+}
 
 export function same(a: unknown, b: unknown): boolean {
   if (a === b) return true;

@@ -36,7 +36,11 @@ export const ASKS: Record<Ask, string> = {
 };
 export const MAX_DECIMALS = 6;
 
-export type Selection = CellRef | { tile: number };
+/** A tile is chosen on the grid of some tensor, which `of` names. */
+export type Selection = CellRef | { tile: number; of?: string };
+
+export const selectedTensor = (selection: Selection | undefined): string | undefined =>
+  selection && ("tensor" in selection ? selection.tensor : selection.of);
 
 export interface View {
   selection?: Selection;

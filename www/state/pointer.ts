@@ -13,6 +13,8 @@ export class Pointer {
   readonly #store: Store;
   readonly #jobs = new LatestWins();
   #hovered: Selection | undefined;
+  /** The frame in which the hovered cell was last traced. */
+  #traced: unknown;
   /** A preview is of one frame, and goes with it. */
   #preview: { lights: Lights; frame: unknown } | undefined;
 
@@ -31,27 +33,40 @@ export class Pointer {
   }
 
   hover(selection: Selection | undefined): void {
-    const exercise = this.#store.frame?.exercise;
-    if (same(selection, this.#hovered) || (exercise && !exercise.isRevealed)) return;
+    if (same(selection, this.#hovered)) return;
     this.#hovered = selection;
+    this.#trace();
+  }
+
+  /** Call after each draw. An edit changes what the cell under a resting pointer is made of. */
+  follow(): void {
+    const store = this.#store;
+    if (this.#hovered && !store.isBusy && this.#traced !== store.frame) this.#trace();
+  }
+
+  #trace(): void {
+    const store = this.#store;
+    this.#traced = store.isBusy ? undefined : store.frame;
     this.#jobs.submit(async (signal) => {
-      const store = this.#store;
-      const { frame } = store;
-      const isTraced = !store.isBusy && frame?.exercise?.isRevealed !== false;
-      const cell = selection && "tensor" in selection && isTraced ? selection : undefined;
+      const [{ frame }, selection] = [store, this.#hovered];
+      const isConcealed = frame?.exercise?.isRevealed === false;
+      if (isConcealed && !this.#preview) return;
+      const cell =
+        selection && "tensor" in selection && !store.isBusy && !isConcealed ? selection : undefined;
       const trace = cell && (await ask((api) => api.trace(store.subject(), cell), signal))?.value;
-      const isShown = trace || (selection && !("tensor" in selection));
+      const isShown =
+        this.#hovered && !isConcealed && (trace || (selection && !("tensor" in selection)));
       this.#preview = isShown ? { lights: new Lights(selection, trace), frame } : undefined;
       store.redraw();
     });
   }
 
   pin(selection: Selection | undefined): void {
-    this.#preview = undefined;
-    this.#store.look({
-      selection,
-      ...(selection && "tensor" in selection && this.#reveal(selection)),
-    });
+    this.#preview = this.#hovered = undefined;
+    const store = this.#store;
+    if (!selection) store.look({ selection });
+    else if ("tensor" in selection) store.look({ selection, ...this.#reveal(selection) });
+    else store.look({ selection: { ...selection, of: store.frame?.tiles?.tensor } });
   }
 
   picture(name: string | undefined): Picture | undefined {

@@ -19,4 +19,9 @@ export function remember(key: string, value: object): void {
   }
 }
 
+/** Calls `listener` when another tab changes what is stored under `key`. */
+export function watch(key: string, listener: () => void): void {
+  addEventListener("storage", (event) => event.key?.startsWith(`tilescope ${key}`) && listener());
+}
+
 export const isUnsaved = (key: string): boolean => unsaved.has(key);

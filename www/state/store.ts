@@ -8,7 +8,7 @@ import { Workbook } from "../exercise/workbook.js";
 import type { Room } from "../figure/fit.js";
 import { withView } from "../scene/edits.js";
 import { OPERATORS } from "../scene/operators.js";
-import { type Scene, type TensorInfo, same } from "../scene/scene.js";
+import { type Scene, type TensorInfo, compact, same } from "../scene/scene.js";
 import {
   PANELS,
   type Panel,
@@ -23,8 +23,8 @@ import {
 } from "../scene/view.js";
 import { History } from "./history.js";
 
-/** Why a new scene came to be drawn. */
-export type Cause = "edit" | "view" | "open";
+/** Why a new scene came to be drawn. To amend is to go on with the last edit, as typing does. */
+export type Cause = "edit" | "amend" | "view" | "open";
 
 export interface Listener {
   /** Something that is shown has changed. */
@@ -60,6 +60,8 @@ export class Store {
   notices: string[] = [];
   /** Whether the work in hand has gone on long enough to say so. */
   isSlow = false;
+  /** Whether an exercise shows its answer, which it does only until it is left. */
+  isRevealed = false;
   readonly history = new History();
 
   readonly #client = new Client();
@@ -70,6 +72,7 @@ export class Store {
   #wantsEveryPanel = false;
   #slowness: ReturnType<typeof setTimeout> | undefined;
   #pending: Pending = {};
+  #waiting: (() => void)[] = [];
   /** The field being typed in, and the scene as typed, before anything was refitted. */
   #typing: { group: string; scene: Scene } | undefined;
 
@@ -94,6 +97,11 @@ export class Store {
 
   get isBusy(): boolean {
     return this.#jobs.isBusy;
+  }
+
+  /** Resolves once `validScene` and `problem` are those of the latest edit. */
+  async idle(): Promise<void> {
+    if (this.isBusy) await new Promise<void>((resolve) => this.#waiting.push(resolve));
   }
 
   shows(part: Part): boolean {
@@ -129,12 +137,19 @@ export class Store {
     this.scene = change(continued ?? this.scene);
     this.#typing = group === undefined ? undefined : { group, scene: this.scene };
     this.notices = [];
-    this.#pending = { cause: "edit", refitFrom };
+    const isBegun = continued && this.#pending.cause !== "edit";
+    this.#pending = { cause: isBegun ? "amend" : "edit", refitFrom };
     this.#refresh(true);
+  }
+
+  /** The next edit is one of its own, even if it is in the same field. */
+  endTyping(): void {
+    this.#typing = undefined;
   }
 
   /** Changes only how the scene is shown. */
   look(changes: Partial<View>): void {
+    if ("ask" in changes) this.isRevealed = false;
     this.scene = withView(this.scene, changes);
     if (this.#typing) this.#typing.scene = withView(this.#typing.scene, changes);
     this.#pending.cause ??= "view";
@@ -192,6 +207,7 @@ export class Store {
 
   #replace(scene: Scene, pending: Pending): void {
     [this.scene, this.#pending, this.#typing, this.notices] = [scene, pending, undefined, []];
+    this.isRevealed = false;
     this.#refresh(true);
   }
 
@@ -208,6 +224,7 @@ export class Store {
     if (!this.isBusy) {
       clearTimeout(this.#slowness);
       [this.#slowness, this.isSlow] = [undefined, false];
+      for (const resolve of this.#waiting.splice(0)) resolve();
     }
     this.redraw();
   }
@@ -220,7 +237,7 @@ export class Store {
     const view = readView(scene.view);
     const room = { ...this.#room, type: typeSize(view) };
     const panels = PANELS.filter((panel) => this.#wantsEveryPanel || panel === openPanel(view));
-    const attempt = view.ask && new Workbook(scene).current;
+    const attempt = view.ask && { ...new Workbook(scene).current, isRevealed: this.isRevealed };
     return ask(
       (api) => api.render({ ...this.subject(scene), view, room, panels, refitFrom, attempt }),
       signal,
@@ -290,7 +307,9 @@ function parse(text: string): Scene | string {
   try {
     const scene = JSON.parse(text) as Partial<Scene> | null;
     if (!scene?.input) return 'a scene is an object with an input, and a lesson one with "pages"';
-    return { version: 1, steps: [], ...scene, input: scene.input };
+    // Answers are filed under an exercise's input, as it was written.
+    const input = readView(scene.view).ask ? scene.input : compact(scene.input);
+    return { version: 1, steps: [], ...scene, input };
   } catch (error) {
     return `this is not JSON: ${(error as Error).message}`;
   }

@@ -6,11 +6,14 @@ import { ref } from "lit/directives/ref.js";
 import { ask } from "../engine/engine.js";
 import { cellName } from "../figure/text.js";
 import { type Control, reason } from "../forms/form.js";
-import { type CellRef, type TensorSpec, offsetOf } from "../scene/scene.js";
+import { type CellRef, type Scene, type TensorSpec, offsetOf, same } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 
 interface Editing {
   cell: CellRef;
+  /** The cell as it stood, and the scene that it stood in. */
+  original: string;
+  scene: Scene;
   text: string;
   /** The grid to hand the focus back to. */
   grid: SVGElement | null;
@@ -55,6 +58,8 @@ export class CellEditor {
     const style = `left: ${share(box.left + box.width / 2 - frame.left, frame.width)}; top: ${share(box.top + box.height / 2 - frame.top, frame.height)}`;
     this.#editing = {
       cell,
+      original: element.dataset.exact ?? "",
+      scene: this.#store.scene,
       text: element.dataset.exact ?? "",
       grid: element.closest("[data-grid]"),
       style,
@@ -64,6 +69,7 @@ export class CellEditor {
   }
 
   render(): Control {
+    if (this.#editing && !this.#isCurrent(this.#editing)) this.#editing = undefined;
     const editing = this.#editing;
     if (!editing) return nothing;
     const keydown = (event: KeyboardEvent): void => {
@@ -96,15 +102,24 @@ export class CellEditor {
     const shape = store.frame?.overview.tensors.find(({ name }) => name === cell.tensor)?.shape;
     const key = this.keyOf(cell);
     if (this.#editing !== editing) return;
-    if (!shape || !key) return this.#close(editing, refocus);
+    // Writing the cells out would freeze a fill or a picked gradient, so only a change does it.
+    if (!shape || !key || !this.#isCurrent(editing) || text.trim() === editing.original)
+      return this.#close(editing, refocus);
     const outcome = await ask((api) =>
       api.edited(store.subject(), cell.tensor, offsetOf(cell.index, shape), text),
     );
-    if (this.#editing !== editing) return;
+    if (this.#editing !== editing || !this.#isCurrent(editing)) return;
     editing.error = outcome?.problem?.reason;
     if (!outcome?.value) return store.redraw();
     this.#close(editing, refocus);
     store.edit((scene) => ({ ...scene, [key]: outcome.value as TensorSpec }));
+  }
+
+  /** Whether the scene is still the one that the editor was opened on, however it is looked at. */
+  #isCurrent({ scene: then }: Editing): boolean {
+    const { scene: now, frame } = this.#store;
+    const parts = ["input", "steps", "upstream", "rules"] as const;
+    return !frame?.exercise && parts.every((part) => same(now[part], then[part]));
   }
 
   #close(editing: Editing, refocus: boolean): void {

@@ -3,6 +3,7 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import { type Form, type Typed, choices, iconButton, located, select } from "../forms/form.js";
+import { once } from "../forms/double-click.js";
 import { withOperator, withStepMoved, withSteps } from "../scene/edits.js";
 import { OPERATORS, OP_NAMES, operatorOf } from "../scene/operators.js";
 import type { OpName, Rules, Step } from "../scene/scene.js";
@@ -88,7 +89,17 @@ function link(store: Store, step: Step, i: number): TemplateResult {
       refitFrom: i,
     });
   };
-  const moves = html`${iconButton("‹", "Move step earlier", () => move(i - 1), i > 0)}${iconButton("›", "Move step later", () => move(i + 1), i < length - 1)}`;
+  const moves = html`${iconButton(
+    "‹",
+    "Move step earlier",
+    once(() => move(i - 1)),
+    i > 0,
+  )}${iconButton(
+    "›",
+    "Move step later",
+    once(() => move(i + 1)),
+    i < length - 1,
+  )}`;
   const { title } = operatorOf(step);
   return html`<span class="link ${store.problem?.path.startsWith(`steps[${i}]`) ? "wrong" : ""}">
     <button
@@ -98,6 +109,6 @@ function link(store: Store, step: Step, i: number): TemplateResult {
     >
       ${title}
     </button>
-    ${isCurrent && length > 1 ? moves : nothing}${isCurrent ? iconButton("×", "Remove step", remove) : nothing}
+    ${isCurrent && length > 1 ? moves : nothing}${isCurrent ? iconButton("×", "Remove step", once(remove)) : nothing}
   </span>`;
 }

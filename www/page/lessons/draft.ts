@@ -1,46 +1,127 @@
-// The lesson being written. Only the editor changes it, and each change goes to the browser's storage.
+// The lesson being written. Several tabs may write on it, so each change starts from what is stored
+// at that moment, and finds a page by its contents and not by the place where it was last seen.
 
 import type { Lesson, Page } from "../../lessons/lesson.js";
-import { isUnsaved, recall, remember } from "../../state/storage.js";
+import { same } from "../../scene/scene.js";
+import { isUnsaved, recall, remember, watch } from "../../state/storage.js";
 
 const KEY = "draft";
+/** Drafts that another has replaced, newest first. */
+const EARLIER = "draft shelf";
+
+export const EMPTY_LESSON: Lesson = { version: 1, title: "", pages: [] };
+
+/** A page as it was last shown, and where it stood. */
+export interface SeenPage {
+  page: Page;
+  at: number;
+}
 
 export class Draft {
-  /** The draft before each change that removed something. */
-  readonly #earlier: Lesson[] = [];
+  /** For each removal in this tab, what takes it back without touching later changes. */
+  readonly #undos: (() => void)[] = [];
 
-  /** Read anew each time, so that two tabs write on the same draft. */
+  /** `changed` is called when another tab writes. */
+  constructor(changed: () => void) {
+    watch(KEY, changed);
+  }
+
   get lesson(): Lesson {
-    return { version: 1, title: "", pages: [], ...(recall(KEY) as Lesson | null) };
+    return { ...EMPTY_LESSON, ...(recall(KEY) as Lesson | null) };
+  }
+
+  get earlier(): Lesson[] {
+    return (recall(EARLIER) as Lesson[] | null) ?? [];
+  }
+
+  get isEmpty(): boolean {
+    return same(this.lesson, EMPTY_LESSON);
   }
 
   get isUnsaved(): boolean {
-    return isUnsaved(KEY);
+    return isUnsaved(KEY) || isUnsaved(EARLIER);
   }
 
-  get canRestore(): boolean {
-    return this.#earlier.length > 0;
+  get canUndo(): boolean {
+    return this.#undos.length > 0;
   }
 
-  /** Restoring would take back this change too, so it is no longer on offer. */
-  change(changes: Partial<Lesson>): void {
-    this.#earlier.length = 0;
-    remember(KEY, { ...this.lesson, ...changes });
+  undo(): void {
+    this.#undos.pop()?.();
   }
 
-  /** A change that loses something, and so can be taken back. */
-  overwrite(changes: Partial<Lesson>): void {
-    this.#earlier.push(this.lesson);
-    remember(KEY, { ...this.lesson, ...changes });
+  setTitle(title: string): void {
+    remember(KEY, { ...this.lesson, title });
   }
 
-  restore(): void {
-    remember(KEY, this.#earlier.pop() ?? this.lesson);
+  add(pages: Page[]): void {
+    this.#setPages([...this.lesson.pages, ...pages]);
   }
 
-  withPage(i: number, changes: Partial<Page>): Pick<Lesson, "pages"> {
-    return {
-      pages: this.lesson.pages.map((page, j) => (j === i ? { ...page, ...changes } : page)),
-    };
+  move(seen: SeenPage, by: number): void {
+    const at = this.#find(seen);
+    this.#setPages(
+      this.lesson.pages.toSpliced(at, 1).toSpliced(Math.max(0, at + by), 0, seen.page),
+    );
+  }
+
+  change(seen: SeenPage, changes: Partial<Page>): void {
+    this.#setPages(this.lesson.pages.with(this.#find(seen), { ...seen.page, ...changes }));
+  }
+
+  /** A change that loses the page's scene, and so can be taken back. */
+  overwriteScene(seen: SeenPage, scene: Page["scene"]): void {
+    this.change(seen, { scene });
+    this.#undos.push(() => {
+      const { pages } = this.lesson;
+      const at = [seen.at, ...pages.keys()].find((i) => same(pages[i]?.scene, scene));
+      if (at === undefined) this.#insert(seen);
+      else this.change({ page: pages[at] as Page, at }, { scene: seen.page.scene });
+    });
+  }
+
+  remove(seen: SeenPage): void {
+    const at = this.#find(seen);
+    this.#setPages(this.lesson.pages.toSpliced(at, 1));
+    this.#undos.push(() => this.#insert({ ...seen, at }));
+  }
+
+  /** The present draft joins the earlier ones. */
+  replace(lesson: Lesson): void {
+    const [replaced, wasEmpty] = [this.lesson, this.isEmpty];
+    this.#swapIn(lesson);
+    if (!wasEmpty) this.#undos.push(() => this.#swapIn(replaced));
+  }
+
+  discardEarlier(lesson: Lesson): void {
+    remember(
+      EARLIER,
+      this.earlier.filter((other) => !same(other, lesson)),
+    );
+    this.#undos.push(() => remember(EARLIER, [lesson, ...this.earlier]));
+  }
+
+  #swapIn(lesson: Lesson): void {
+    const present = this.isEmpty ? [] : [this.lesson];
+    const others = this.earlier.filter(
+      (other) => ![lesson, ...present].some((one) => same(one, other)),
+    );
+    remember(KEY, lesson);
+    remember(EARLIER, [...present, ...others]);
+  }
+
+  #insert({ page, at }: SeenPage): void {
+    this.#setPages(this.lesson.pages.toSpliced(at, 0, page));
+  }
+
+  #find({ page, at }: SeenPage): number {
+    const { pages } = this.lesson;
+    const found = [at, ...pages.keys()].find((i) => same(pages[i], page));
+    if (found === undefined) throw new Error("another tab has just changed that page; try again");
+    return found;
+  }
+
+  #setPages(pages: Page[]): void {
+    remember(KEY, { ...this.lesson, pages });
   }
 }

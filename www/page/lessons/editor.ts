@@ -5,6 +5,7 @@ import { live } from "lit/directives/live.js";
 import { stringify } from "../../../package/json.js";
 import { askMenu } from "../../exercise/ask-menu.js";
 import { counted, grouped } from "../../figure/text.js";
+import { once } from "../../forms/double-click.js";
 import { type Control, iconButton, reason, select } from "../../forms/form.js";
 import { type Lesson, MAX_PAGES, type Page, readPage, titleOf } from "../../lessons/lesson.js";
 import { controlNames } from "../../lessons/spotlight.js";
@@ -13,7 +14,7 @@ import { operatorOf } from "../../scene/operators.js";
 import { type Scene, range, sizeOf } from "../../scene/scene.js";
 import { MAX_DECIMALS, type View, readView } from "../../scene/view.js";
 import { recall, remember } from "../../state/storage.js";
-import { Draft } from "./draft.js";
+import { Draft, EMPTY_LESSON } from "./draft.js";
 import { HandOut } from "./hand-out.js";
 import type { Desk } from "./lessons.js";
 
@@ -37,27 +38,39 @@ const captionBox = (label: string, text: string, set: (text: string) => void): T
 
 export class Editor {
   readonly #desk: Desk;
-  readonly #draft = new Draft();
+  readonly #draft: Draft;
   readonly #handOut: HandOut;
   /** A lesson that would take the draft's place, once the author agrees. */
   #offered: Lesson | undefined;
   /** Why a page was refused. The page to be added goes by the number that it would have. */
   #refusal: { page: number; message: string } | undefined;
 
+  /** The caption for the next page. Each tab has its own, and the last one typed outlasts a reload. */
+  #caption = (recall(CAPTION) as { text: string } | null)?.text ?? "";
+  #isAdding = false;
+
   constructor(desk: Desk) {
     this.#desk = desk;
+    this.#draft = new Draft(() => desk.store.redraw());
     this.#handOut = new HandOut(desk.store);
   }
 
   offer(lesson: Lesson): void {
-    const { title, pages } = this.#draft.lesson;
-    if (title || pages.length > 0) this.#offered = lesson;
-    else this.#draft.change(lesson);
+    if (this.#draft.isEmpty) this.#draft.replace(lesson);
+    else this.#offered = lesson;
   }
 
-  #apply(changes: Partial<Lesson>, how: "change" | "overwrite" = "change"): void {
-    this.#draft[how](changes);
+  /** `page` is the one beside which a refusal is shown. */
+  #apply(change: (draft: Draft) => void, page = 0): void {
     this.#offered = this.#refusal = undefined;
+    try {
+      change(this.#draft);
+    } catch (error) {
+      this.#refusal = {
+        page: Math.min(page, this.#draft.lesson.pages.length),
+        message: (error as Error).message,
+      };
+    }
     this.#desk.store.redraw();
   }
 
@@ -87,17 +100,13 @@ export class Editor {
   }
 
   render(): TemplateResult {
-    const { lesson, isUnsaved, canRestore } = this.#draft;
-    const { store, player, close } = this.#desk;
-    const restore = (): void => {
-      this.#draft.restore();
-      store.redraw();
-    };
+    const { lesson, isUnsaved, canUndo, earlier } = this.#draft;
+    const { player, close } = this.#desk;
     const whole = html`<div class="need">
         <button @click=${() => player.openLesson(stringify(lesson), "edit").then(close)}>
           Play
         </button>
-        <button @click=${() => this.#apply({ title: "", pages: [] }, "overwrite")}>
+        <button @click=${() => this.#apply((draft) => draft.replace(EMPTY_LESSON))}>
           Start a new lesson
         </button>
       </div>
@@ -109,65 +118,100 @@ export class Editor {
         placeholder="Title"
         dir="auto"
         .value=${live(lesson.title)}
-        @input=${(event: Event) => this.#apply({ title: textOf(event) })}
+        @input=${(event: Event) => this.#apply((draft) => draft.setTitle(textOf(event)))}
       />
       ${this.#adder(lesson)}
       ${
         lesson.pages.length
           ? html`<ol class="listing pages" aria-label="Pages">
-              ${lesson.pages.map((page, i) => this.#row(page, i, lesson.pages))}
+              ${lesson.pages.map((page, i) => this.#row(page, i, lesson.pages.length))}
             </ol>`
           : nothing
       }
-      ${canRestore ? html`<div class="need"><button @click=${restore}>Undo the removal</button></div>` : nothing}
-      ${lesson.pages.length ? whole : nothing}
+      ${canUndo ? html`<div class="need"><button @click=${once(() => this.#apply((draft) => draft.undo()))}>Undo the removal</button></div>` : nothing}
+      ${lesson.pages.length ? whole : nothing} ${earlier.length ? this.#earlier(earlier) : nothing}
       ${isUnsaved ? reason("this browser will not keep the draft, so save it as a file") : html`<p class="hint">The draft is kept in this browser.</p>`}`;
   }
 
-  #offer(draft: Lesson): Control {
+  #earlier(drafts: Lesson[]): TemplateResult {
+    const row = (lesson: Lesson): TemplateResult =>
+      html`<li>
+        <div><b>${titleOf(lesson)}</b> <small>${counted(lesson.pages.length, "page")}</small></div>
+        <div class="tools">
+          <button
+            aria-label="Go back to ${titleOf(lesson)}"
+            @click=${once(() => this.#apply((draft) => draft.replace(lesson)))}
+          >
+            Go back to it
+          </button>
+          ${iconButton(
+            "×",
+            `Delete ${titleOf(lesson)}`,
+            once(() => this.#apply((draft) => draft.discardEarlier(lesson))),
+          )}
+        </div>
+      </li>`;
+    return html`<h3>Earlier drafts</h3>
+      <ul class="listing" aria-label="Earlier drafts">
+        ${drafts.map(row)}
+      </ul>`;
+  }
+
+  #offer(present: Lesson): Control {
     const offered = this.#offered;
     if (!offered) return nothing;
     return html`<div class="need offer" role="alert">
-      <p>Your draft “${titleOf(draft)}” has ${counted(draft.pages.length, "page")}.</p>
-      <button @click=${() => this.#apply({ pages: [...draft.pages, ...offered.pages] })}>
-        Add to it
-      </button>
-      <button @click=${() => this.#apply(offered, "overwrite")}>Replace it</button>
-      <button @click=${() => this.#apply({})}>Leave it alone</button>
+      <p>Your draft “${titleOf(present)}” has ${counted(present.pages.length, "page")}.</p>
+      <button @click=${() => this.#apply((draft) => draft.add(offered.pages))}>Add to it</button>
+      <button @click=${() => this.#apply((draft) => draft.replace(offered))}>Replace it</button>
+      <button @click=${() => this.#apply(() => {})}>Leave it alone</button>
     </div>`;
   }
 
   #adder({ pages }: Lesson): TemplateResult {
     const { store, host } = this.#desk;
-    const kept = (): string => (recall(CAPTION) as { text: string } | null)?.text ?? "";
-    const add = (): Promise<void> =>
-      this.#checked(pages.length, { caption: kept(), scene: this.#scene }, (page) => {
-        remember(CAPTION, { text: "" });
-        this.#apply({ pages: [...this.#draft.lesson.pages, page] });
+    const setCaption = (text: string): void => {
+      this.#caption = text;
+      remember(CAPTION, { text });
+    };
+    const add = async (): Promise<void> => {
+      if (this.#isAdding) return;
+      this.#isAdding = true;
+      await store.idle();
+      await this.#checked(pages.length, { caption: this.#caption, scene: this.#scene }, (page) => {
+        setCaption("");
+        this.#apply((draft) => draft.add([page]));
       });
+      this.#isAdding = false;
+    };
     const controls = Object.entries(controlNames(host.renderRoot)).map(([path, name]) => [
       path,
       `Light up: ${name}`,
     ]);
-    return html`${captionBox("caption", kept(), (text) => remember(CAPTION, { text }))}
+    return html`${captionBox("caption", this.#caption, setCaption)}
       <div class="need">
-        <button class="primary" @click=${add}>Add this scene to a lesson</button>
+        <button class="primary" @click=${once(add)}>Add this scene to a lesson</button>
         ${select<string>("control to light up", { "": "Light up no control", ...Object.fromEntries(controls) }, store.view.spotlight ?? "", (path) => store.look({ spotlight: path || undefined }))}
         <span class="hint">The selected cell stays lit.</span>
       </div>
       ${this.#refusalOf(pages.length)}`;
   }
 
-  #row(page: Page, i: number, pages: Page[]): TemplateResult {
+  #row(page: Page, i: number, count: number): TemplateResult {
     const [{ scene }, { player, close }, name] = [page, this.#desk, `page ${i + 1}`];
     const { ask, decimals } = readView(scene.view);
-    const setScene = (changed: Scene, how?: "overwrite"): Promise<void> =>
-      this.#checked(i, { ...page, scene: changed }, (read) =>
-        this.#apply(this.#draft.withPage(i, { scene: read.scene }), how),
+    const seen = { page, at: i };
+    const apply = (change: (draft: Draft) => void): void => this.#apply(change, i);
+    const setView = (changes: Partial<View>): unknown =>
+      this.#checked(i, { ...page, scene: withView(scene, changes) }, (read) =>
+        apply((draft) => draft.change(seen, { scene: read.scene })),
       );
-    const setView = (changes: Partial<View>): unknown => setScene(withView(scene, changes));
+    const useScene = (): unknown =>
+      this.#checked(i, { ...page, scene: withView(this.#scene, { ask, decimals }) }, (read) =>
+        apply((draft) => draft.overwriteScene(seen, read.scene)),
+      );
     const move = (by: number, { target }: Event): void => {
-      this.#apply({ pages: pages.toSpliced(i, 1).toSpliced(i + by, 0, page) });
+      apply((draft) => draft.move(seen, by));
       // The focus follows the page, so that it can be moved on.
       const button = target as HTMLElement;
       const row = button.closest("ol")?.children[i + by];
@@ -178,7 +222,7 @@ export class Editor {
       close();
     };
     const places = Object.fromEntries(
-      range(MAX_DECIMALS + 1).map((count) => [count, counted(count, "decimal place")]),
+      range(MAX_DECIMALS + 1).map((digits) => [digits, counted(digits, "decimal place")]),
     );
     return html`<li>
       <div>
@@ -187,19 +231,30 @@ export class Editor {
         <small>of ${scene.input.shape.join("×") || "scalar"} ${scene.input.dtype}</small>
       </div>
       <div class="tools">
-        ${iconButton("↑", `Move ${name} up`, (event) => move(-1, event), i > 0)}
-        ${iconButton("↓", `Move ${name} down`, (event) => move(1, event), i + 1 < pages.length)}
-        ${iconButton("×", `Remove ${name}`, () => this.#apply({ pages: pages.toSpliced(i, 1) }, "overwrite"))}
+        ${iconButton(
+          "↑",
+          `Move ${name} up`,
+          once((event) => move(-1, event)),
+          i > 0,
+        )}
+        ${iconButton(
+          "↓",
+          `Move ${name} down`,
+          once((event) => move(1, event)),
+          i + 1 < count,
+        )}
+        ${iconButton(
+          "×",
+          `Remove ${name}`,
+          once(() => apply((draft) => draft.remove(seen))),
+        )}
       </div>
       <div class="need">
-        ${captionBox(`caption of ${name}`, page.caption, (caption) => this.#apply(this.#draft.withPage(i, { caption })))}
+        ${captionBox(`caption of ${name}`, page.caption, (caption) => apply((draft) => draft.change(seen, { caption })))}
         ${askMenu(`exercise on ${name}`, ask, (chosen) => setView({ ask: chosen }))}
         ${ask === "output" || ask === "gradient" ? select(`rounding on ${name}`, places, `${decimals}`, (chosen) => setView({ decimals: Number(chosen) })) : nothing}
         <button aria-label="Open scene of ${name}" @click=${show}>Open scene</button>
-        <button
-          aria-label="Use this scene on ${name}"
-          @click=${() => setScene(withView(this.#scene, { ask, decimals }), "overwrite")}
-        >
+        <button aria-label="Use this scene on ${name}" @click=${once(useScene)}>
           Use this scene
         </button>
         ${this.#refusalOf(i)}

@@ -5,20 +5,13 @@ import { stringify } from "../../../package/json.js";
 import { SELF_CHECK } from "../../exercise/exercise.js";
 import { copyable } from "../../forms/copyable.js";
 import { reason } from "../../forms/form.js";
-import { type Lesson, readLesson, titleOf } from "../../lessons/lesson.js";
+import { type Lesson, readLesson } from "../../lessons/lesson.js";
 import { toFragment } from "../../scene/link.js";
 import type { Store } from "../../state/store.js";
-import { download } from "../download.js";
+import { download, fileName, saveLesson } from "../download.js";
 import { elementSnippet, quoted } from "../embed.js";
 import { offlineFile } from "../offline.js";
 import { printWorksheet } from "./worksheet.js";
-
-const fileName = (lesson: Lesson): string =>
-  titleOf(lesson)
-    .toLowerCase()
-    .match(/[\p{L}\p{M}\p{N}]+/gu)
-    ?.slice(0, 8)
-    .join("-") ?? "lesson";
 
 async function link(lesson: Lesson): Promise<TemplateResult> {
   const fragment = await toFragment(lesson);
@@ -30,11 +23,7 @@ async function link(lesson: Lesson): Promise<TemplateResult> {
 
 /** Each may give something to show. */
 const WAYS: Record<string, (lesson: Lesson) => Promise<TemplateResult | void>> = {
-  "Save file": async (lesson) =>
-    download(
-      new Blob([stringify(lesson)], { type: "application/json" }),
-      `${fileName(lesson)}.json`,
-    ),
+  "Save file": async (lesson) => saveLesson(lesson),
   "Save offline HTML": async (lesson) =>
     download(await offlineFile(lesson), `${fileName(lesson)}.html`),
   Link: link,

@@ -9,13 +9,9 @@ import type { Player } from "../../lessons/player.js";
 import { readView } from "../../scene/view.js";
 import type { Store } from "../../state/store.js";
 import { ownLesson } from "../offline.js";
+import { Course } from "./course.js";
 import { Editor } from "./editor.js";
 import { HandOut } from "./hand-out.js";
-
-/** In the order of their file names. */
-const COURSE = Object.values(
-  import.meta.glob<Lesson>("../../course/*.json", { eager: true, import: "default" }),
-);
 
 /** What the dialog's parts work on. */
 export interface Desk {
@@ -31,12 +27,18 @@ export class Lessons {
   readonly #desk: Desk;
   readonly #editor: Editor;
   readonly #handOut: HandOut;
+  readonly #stock: Course;
   #tab: Tab = "course";
 
   constructor(desk: Desk) {
     this.#desk = desk;
+    this.#stock = new Course(() => desk.store.redraw());
     this.#editor = new Editor(desk);
     this.#handOut = new HandOut(desk.store);
+  }
+
+  fetchCourse(): Promise<void> {
+    return this.#stock.fetch();
   }
 
   #choose(tab: Tab): void {
@@ -76,8 +78,9 @@ export class Lessons {
       >`;
     return html`<ol class="course">
         ${own ? entry(own, document.title, html`<small>this file’s own lesson</small>`) : nothing}
-        ${COURSE.map((lesson) => entry(stringify(lesson), lesson.title, contents(lesson)))}
+        ${this.#stock.lessons.map((lesson) => entry(stringify(lesson), lesson.title, contents(lesson)))}
       </ol>
+      ${this.#stock.status()}
       <p class="hint">Page Up and Page Down turn the pages. Open… reads a lesson’s file.</p>`;
   }
 

@@ -5,15 +5,23 @@ import { Client } from "../../engine/client.js";
 import { ask } from "../../engine/engine.js";
 import { type Frame, describe } from "../../engine/frame.js";
 import { type Export, compose } from "../../figure/export.js";
-import { type Look, drawn, readLook } from "../../figure/figure.js";
+import { type Figure, type Look, drawn, readLook } from "../../figure/figure.js";
+import { extents } from "../../figure/grid.js";
+import { legend } from "../../figure/legend.js";
 import { Lights } from "../../figure/lights.js";
+import { type Sheet, pieces } from "../../figure/pieces.js";
 import { type Lesson, type Page, titleOf } from "../../lessons/lesson.js";
-import { type Panel, openPanel, readView } from "../../scene/view.js";
+import { operatorOf } from "../../scene/operators.js";
+import { range, sizeOf } from "../../scene/scene.js";
+import { type Panel, type View, openPanel, readView } from "../../scene/view.js";
 import theme from "../../styles/theme.css?inline";
 import styles from "../../styles/worksheet.css?inline";
 
-/** What A4 and Letter both hold, in pixels. */
-const WIDTH = 680;
+/** What A4 and Letter both hold under a caption, in pixels. */
+const SHEET: Sheet = { width: 680, height: 760 };
+/** Of a figure's margins. */
+const BORDER = 40;
+/** What a small figure grows to. */
 const HEIGHTS = { exercise: 440, other: 300 };
 const PANEL_FIGURES: Record<Panel, Export> = {
   tiles: "tiles",
@@ -22,13 +30,23 @@ const PANEL_FIGURES: Record<Panel, Export> = {
   compare: "compare",
 };
 
-async function frameOf({ scene }: Page, isRevealed: boolean): Promise<Frame> {
+async function frameOf(
+  { scene }: Page,
+  isRevealed: boolean,
+  changes: Partial<View> = {},
+): Promise<Frame> {
   const [client, view] = [new Client(), readView(scene.view)];
   const panel = view.ask ? undefined : openPanel(view);
   const request = {
-    view: { ...view, selection: view.ask ? undefined : view.selection },
+    view: {
+      ...view,
+      showAll: true,
+      zoom: 1,
+      selection: view.ask ? undefined : view.selection,
+      ...changes,
+    },
     room: {
-      width: panel ? WIDTH * 0.7 : WIDTH,
+      width: SHEET.width - BORDER,
       height: HEIGHTS[view.ask && !isRevealed ? "exercise" : "other"],
       type: 1,
     },
@@ -41,28 +59,66 @@ async function frameOf({ scene }: Page, isRevealed: boolean): Promise<Frame> {
   return outcome?.value as Frame;
 }
 
-function figure(frame: Frame, look: Look): TemplateResult {
-  const panel = openPanel(frame.view);
-  const parts: Export[] = ["tensors", "arithmetic", ...(panel ? [PANEL_FIGURES[panel]] : [])];
-  return drawn(
-    compose(
-      { ...frame, exercise: undefined },
-      parts,
-      new Lights(frame.view.selection, frame.trace),
-      look,
+const lightsOf = (frame: Frame): Lights => new Lights(frame.view.selection, frame.trace);
+
+const partOf = (frame: Frame, part: Export, look: Look): Figure =>
+  compose({ ...frame, exercise: undefined }, [part], lightsOf(frame), look);
+
+const printed = (figure: Figure): TemplateResult => drawn(figure, "Figure", "img");
+
+const isWhole = ({ stage }: Frame): boolean =>
+  stage.pictures.every(({ info, grid }) => sizeOf(extents(grid)) === sizeOf(info.shape));
+
+/** The whole chain as one figure if that fits, else a piece at a time, else a step at a time. */
+async function tensors(page: Page, frame: Frame, look: Look): Promise<TemplateResult[]> {
+  const { stage, view, steps, exercise } = frame;
+  const levels = new Set(stage.pictures.map(({ info }) => info.subject.level));
+  const hasEveryCell =
+    isWhole(frame) && stage.pictures.every(({ cells, isBlank }) => cells || isBlank);
+  if (!exercise && levels.size <= steps.length) {
+    const frames = await Promise.all(
+      range(steps.length).map((step) => frameOf(page, false, { step })),
+    );
+    return frames.map((one) => inPart(one, look));
+  }
+  const fits = stage.width <= SHEET.width - BORDER && stage.height <= SHEET.height;
+  if (fits || !hasEveryCell) return [inPart(frame, look)];
+  const chain = steps.map((step) => operatorOf(step).label(step)).join(", then ");
+  const shown = stage.pictures.filter(({ isBlank }) => !isBlank);
+  return [
+    html`${exercise || !chain ? nothing : html`<p>From x to y: ${chain}.</p>`}`,
+    ...stage.pictures.map(
+      (picture) =>
+        html`<div class="tensor">
+          ${pieces(picture, SHEET, view.colouring, lightsOf(frame), look).map(printed)}
+        </div>`,
     ),
-    "Tensors",
-    "img",
-  );
+    printed(legend(shown, view.colouring, SHEET.width, look)),
+  ];
+}
+
+/** The stage as it is, with a word if that leaves cells out. */
+function inPart(frame: Frame, look: Look): TemplateResult {
+  const remark = html`<p>
+    There are too many cells for paper, so one slice of each tensor is shown.
+  </p>`;
+  return html`${printed(partOf(frame, "tensors", look))}${isWhole(frame) ? nothing : remark}`;
 }
 
 async function section(page: Page, i: number, look: Look): Promise<TemplateResult> {
   const frame = await frameOf(page, false);
   const { question, task } = frame.exercise ?? {};
-  return html`<section>
+  const [panel, figures] = [
+    question ? undefined : openPanel(frame.view),
+    await tensors(page, frame, look),
+  ];
+  return html`<section class=${figures.length > 1 ? "long" : ""}>
     <p class="caption" dir="auto"><b>${i + 1}. </b>${page.caption}</p>
     ${question ? html`<p>${question.setting.join(" ")} <b>${question.request}</b>${task?.ask === "shape" ? html`<span class="rule"></span>` : nothing}</p>` : nothing}
-    ${figure(frame, look)}
+    <div class="figures">
+      ${figures}${panel ? printed(partOf(frame, PANEL_FIGURES[panel], look)) : nothing}
+    </div>
+    ${frame.trace?.lines.map((line) => html`<p>${line}</p>`)}
   </section>`;
 }
 
@@ -70,10 +126,10 @@ async function answer(page: Page, i: number, look: Look): Promise<TemplateResult
   if (!readView(page.scene.view).ask) return undefined;
   const frame = await frameOf(page, true);
   const asked = frame.overview.tensors.find(({ name }) => name === frame.exercise?.question.tensor);
-  const isShape = frame.exercise?.task.ask === "shape";
-  return html`<section>
+  const figures = frame.exercise?.task.ask === "shape" ? [] : await tensors(page, frame, look);
+  return html`<section class=${figures.length > 1 ? "long" : ""}>
     <p><b>${i + 1}. </b>${asked?.name} is ${asked?.caption}.</p>
-    ${isShape ? nothing : figure(frame, look)}
+    <div class="figures">${figures}</div>
   </section>`;
 }
 
