@@ -1,5 +1,5 @@
 import { defineConfig } from "@playwright/test";
-import { findChromium } from "./scripts/browsers.mjs";
+import { findHeadlessChromium } from "./scripts/browsers.mjs";
 
 const PORT = 4178;
 
@@ -8,12 +8,13 @@ export default defineConfig({
   reporter: "list",
   timeout: 90_000,
   expect: { timeout: 15_000 },
+  workers: 2,
   forbidOnly: true,
   use: {
     // Served from dist/, so that the site is tested under a sub-path.
     baseURL: `http://127.0.0.1:${PORT}/site/`,
     viewport: { width: 1280, height: 720 },
-    launchOptions: { executablePath: findChromium() },
+    launchOptions: { executablePath: findHeadlessChromium() },
   },
   webServer: {
     command: `npx vite preview --outDir dist --host 127.0.0.1 --port ${PORT} --strictPort`,

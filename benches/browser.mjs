@@ -10,7 +10,7 @@ import { findChromium, installPrograms } from "../scripts/browsers.mjs";
  * @param {string} outDir @param {(open: Open) => Promise<void>} use
  */
 export async function inChromium(outDir, use) {
-  installPrograms("chromium");
+  await installPrograms("chromium");
   const server = await preview({ logLevel: "error", build: { outDir }, preview: { port: 0 } });
   // Frames are drawn as soon as they are ready, so that waiting for the display is not timed.
   const args = ["--disable-frame-rate-limit", "--disable-gpu-vsync"];

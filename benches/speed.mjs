@@ -12,8 +12,8 @@ const [root, outDir] = ["benches/operators", "target/bench"];
 
 /** Microseconds by library. @typedef {Record<string, number>} Times */
 
-run("npm", "ci", "--prefix", root, "--ignore-scripts", "--no-audit", "--no-fund");
-run("npx", "tsc", "--project", root);
+await run(["npm", "ci", "--prefix", root, "--ignore-scripts", "--no-audit", "--no-fund"]);
+await run(["npx", "tsc", "--project", root]);
 await build({ root, logLevel: "error", build: { outDir: `../../${outDir}`, emptyOutDir: true } });
 
 /** @param {Times} times */

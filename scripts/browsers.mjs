@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import which from "which";
-import { exists, fail, run } from "./shell.mjs";
+import { exists, fail, output, run } from "./shell.mjs";
 import { installCrate } from "./toolchain.mjs";
 
 /** @param {string[]} names */
@@ -14,6 +14,10 @@ export const findChromium = () =>
   find("chromium", "chromium-browser", "google-chrome", "chrome") ??
   ["/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"].find(existsSync);
 
+/** Chromium without its windows and toolbars opens a page in two thirds of the time. */
+const HEADLESS = "chromium-headless-shell";
+export const findHeadlessChromium = () => process.env.CHROMIUM ?? find(HEADLESS) ?? findChromium();
+
 export const findFirefox = () =>
   find("firefox", "firefox-esr") ??
   ["/Applications/Firefox.app/Contents/MacOS/firefox"].find(existsSync);
@@ -21,26 +25,31 @@ export const findFirefox = () =>
 /** How to tell that each Debian package's program is there. */
 const PROGRAMS = {
   chromium: findChromium,
+  [HEADLESS]: () => find(HEADLESS),
   "chromium-driver": () => find("chromedriver"),
   "firefox-esr": findFirefox,
   "librsvg2-bin": () => find("rsvg-convert"),
 };
 
+const isRoot = process.getuid?.() === 0;
+const canInstall = () => exists("apt-get") && (isRoot || exists("sudo"));
+
 /** @param {(keyof typeof PROGRAMS)[]} packages */
-export function installPrograms(...packages) {
+export async function installPrograms(...packages) {
   const missing = packages.filter((name) => !PROGRAMS[name]());
   if (missing.length === 0) return;
-  const isRoot = process.getuid?.() === 0;
-  if (!exists("apt-get") || !(isRoot || exists("sudo"))) {
+  if (!canInstall()) {
     fail(`Install these, or your system's equivalents, and try again: ${missing.join(", ")}.`);
   }
   /** @param {string[]} args */
-  const apt = (...args) => (isRoot ? run("apt-get", ...args) : run("sudo", "apt-get", ...args));
-  apt("update", "-qq");
-  apt("install", "-y", "-qq", ...missing);
+  const apt = (...args) => run([...(isRoot ? [] : ["sudo"]), "apt-get", ...args]);
+  await apt("update", "-qq");
+  await apt("install", "-y", "-qq", ...missing);
 }
 
-export function setUpBrowsers() {
-  installPrograms("chromium", "chromium-driver", "firefox-esr", "librsvg2-bin");
-  if (!exists("geckodriver")) installCrate("geckodriver");
+export async function setUpBrowsers() {
+  await installPrograms("chromium", "chromium-driver", "firefox-esr", "librsvg2-bin");
+  // Only Debian has it, and the tests do without it elsewhere.
+  if (canInstall() && output("apt-cache", "show", HEADLESS)) await installPrograms(HEADLESS);
+  if (!exists("geckodriver")) await installCrate("geckodriver");
 }

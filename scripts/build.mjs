@@ -1,6 +1,7 @@
 import { setUpToolchain } from "./toolchain.mjs";
 
-setUpToolchain();
+await setUpToolchain();
 // Imported late, since it needs the npm packages that set-up installs.
-const { buildAll } = await import("./products.mjs");
-buildAll();
+const { buildPackage, buildSite } = await import("./products.mjs");
+await buildPackage();
+await buildSite();

@@ -1,9 +1,12 @@
-// Builds the package, the site and the offline page into dist/.
+// Builds the wasm modules, and from them the package, the site and the offline page in dist/.
 
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "smol-toml";
-import { exists, root, run } from "./shell.mjs";
+import { installBindgen } from "./bindgen.mjs";
+import { exists, output, root, run } from "./shell.mjs";
+import { isFresh, unlessFresh } from "./stamps.mjs";
+import { TARGET } from "./toolchain.mjs";
 
 /** @typedef {Record<"feature" | "out-dir" | "out-name" | "opt-level", string>} Module */
 /** @typedef {{ build: { target: string, modules: Module[] }, test: { browsers: string[] } }} Settings */
@@ -11,30 +14,96 @@ export const wasmPack = /** @type {Settings} */ (
   parse(readFileSync(join(root, "wasm-pack.toml"), "utf8"))
 );
 
-export function buildWasm(modules = wasmPack.build.modules) {
+const RUST_SOURCES = ["src", "Cargo.toml", "Cargo.lock", ".cargo", "wasm-pack.toml"];
+const SCRIPT_SETTINGS = ["package-lock.json", "tsconfig.json", "www/vite.config.ts"];
+
+/** @param {string[]} features */
+const modulesOf = (...features) =>
+  wasmPack.build.modules.filter(({ feature }) => features.includes(feature));
+
+/** @param {Module} module @param {"release" | "draft"} finish */
+const productOf = ({ feature, "out-dir": folder }, finish) => ({
+  name: feature,
+  inputs: RUST_SOURCES,
+  outputs: [folder],
+  settings: [
+    finish === "draft" ? finish : output("wasm-opt", "--version"),
+    output("rustc", "--version"),
+    process.env.RUSTFLAGS,
+  ].join(),
+});
+
+/** @param {Module} module @param {string[]} cargoFlags @param {{ shrinks: boolean }} manner */
+async function compile(module, cargoFlags, { shrinks }) {
+  const { "out-dir": folder, "out-name": name, "opt-level": level } = module;
+  const env = { CARGO_PROFILE_RELEASE_OPT_LEVEL: level };
+  // This is wasm-pack's own first step, done early so that it need not wait for wasm-bindgen.
+  const build = ["cargo", "build", "--lib", "--release", "--target", TARGET, ...cargoFlags];
+  await Promise.all([run(build, { env }), installBindgen()]);
+  const flags = ["--mode", "no-install", "--no-pack", ...(shrinks ? [] : ["--no-opt"])];
+  const place = ["--target", wasmPack.build.target, "--out-dir", folder, "--out-name", name];
+  await run(["wasm-pack", "build", ...flags, ...place, "--", ...cargoFlags], { env });
+  // wasm-pack ignores its own output, which would make `npm pack` drop the wasm without a word.
+  rmSync(join(root, folder, ".gitignore"), { force: true });
+}
+
+/** @param {Module[]} modules */
+async function buildModules(modules) {
   // wasm-opt only shrinks a module, so a machine without it still builds.
-  const common = ["--mode", "no-install", "--no-pack", ...(exists("wasm-opt") ? [] : ["--no-opt"])];
-  for (const { "out-dir": folder, "out-name": name, "opt-level": level, feature } of modules) {
-    process.env.CARGO_PROFILE_RELEASE_OPT_LEVEL = level;
-    const output = ["--target", wasmPack.build.target, "--out-dir", folder, "--out-name", name];
-    run("wasm-pack", "build", ...common, ...output, "--", `--features=${feature}`);
-    // wasm-pack ignores its own output, which would make `npm pack` drop the wasm without a word.
-    rmSync(join(root, folder, ".gitignore"), { force: true });
+  const shrinks = exists("wasm-opt");
+  for (const module of modules) {
+    await unlessFresh(productOf(module, "release"), () =>
+      compile(module, [`--features=${module.feature}`], { shrinks }),
+    );
   }
 }
 
-export function buildPackage() {
-  run("npx", "tsc", "--project", "package");
-  run("npx", "vite", "build", "www", "--mode", "decoder");
-  for (const { "out-dir": folder } of wasmPack.build.modules) {
-    if (folder.startsWith("package/"))
-      cpSync(join(root, folder), join(root, "dist", folder), { recursive: true });
-  }
+/**
+ * Drafts do the same as released modules, but are larger and sooner made: the crate is compiled
+ * once with all their features, on every core, and is not shrunk.
+ * @param {Module[]} modules
+ */
+async function draftModules(modules) {
+  const flags = [
+    `--features=${modules.map(({ feature }) => feature).join()}`,
+    "--config=profile.release.package.tilescope.codegen-units=16",
+  ];
+  /** @param {Module} module */
+  const draft = (module) =>
+    unlessFresh(productOf(module, "draft"), () => compile(module, flags, { shrinks: false }));
+  await Promise.all(modules.filter((one) => !isFresh(productOf(one, "release"))).map(draft));
 }
 
-export function buildSite() {
-  for (const mode of ["site", "element", "offline"])
-    run("npx", "vite", "build", "www", "--mode", mode);
+/** @param {string} mode */
+const bundle = (mode) =>
+  run(["npx", "vite", "build", "www", "--mode", mode], { shown: "at the end" });
+
+export async function buildPackage() {
+  await buildModules(modulesOf("package", "formats"));
+  const inputs = ["package", ...SCRIPT_SETTINGS];
+  await unlessFresh({ name: "npm-package", inputs, outputs: ["dist/package"] }, async () => {
+    await run(["npx", "tsc", "--project", "package"]);
+    await bundle("decoder");
+    for (const { "out-dir": folder } of wasmPack.build.modules) {
+      if (folder.startsWith("package/"))
+        cpSync(join(root, folder), join(root, "dist", folder), { recursive: true });
+    }
+  });
+}
+
+export async function buildSite({ isDraft = false } = {}) {
+  await (isDraft ? draftModules : buildModules)(modulesOf("formats", "page"));
+  const inputs = ["www", "package", ...SCRIPT_SETTINGS];
+  await unlessFresh(
+    { name: "site", inputs, outputs: ["dist/site", "dist/tilescope.html"] },
+    async () => {
+      await Promise.all(["site", "element", "offline"].map(bundle));
+      writeOfflinePage();
+    },
+  );
+}
+
+function writeOfflinePage() {
   const script = readFileSync(join(root, "dist/offline/page.js"), "utf8").replaceAll(
     "</script",
     "<\\/script",
@@ -48,11 +117,4 @@ export function buildSite() {
   for (const folder of ["dist", "dist/site"])
     writeFileSync(join(root, folder, "tilescope.html"), inlined);
   rmSync(join(root, "dist/offline"), { recursive: true });
-}
-
-export function buildAll() {
-  rmSync(join(root, "dist"), { recursive: true, force: true });
-  buildWasm();
-  buildPackage();
-  buildSite();
 }

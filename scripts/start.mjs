@@ -1,4 +1,8 @@
 import { run } from "./shell.mjs";
+import { setUpToolchain } from "./toolchain.mjs";
 
-await import("./build.mjs");
-run("npx", "vite", "preview", "www", "--mode", "site", ...process.argv.slice(2));
+await setUpToolchain();
+// Imported late, since it needs the npm packages that set-up installs.
+const { buildSite } = await import("./products.mjs");
+await buildSite({ isDraft: true });
+await run(["npx", "vite", "preview", "www", "--mode", "site", ...process.argv.slice(2)]);

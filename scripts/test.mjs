@@ -1,41 +1,57 @@
+// Every lint and test. Much of the work uses one core or waits, so it runs in lanes side by side.
+
+import { BINDGEN_MANIFEST, installTestRunner } from "./bindgen.mjs";
 import { attempt, exists, output, run } from "./shell.mjs";
-import { TARGET } from "./toolchain.mjs";
+import { TARGET, TOOL_BUILD, setUpToolchain } from "./toolchain.mjs";
 
-await import("./build.mjs");
+await setUpToolchain();
 const { setUpBrowsers } = await import("./browsers.mjs");
-const { wasmPack } = await import("./products.mjs");
-setUpBrowsers();
-const hasLinters = ["fmt", "clippy"].every((tool) => output("cargo", tool, "--version"));
-if (!hasLinters && exists("rustup")) attempt("rustup", "component", "add", "rustfmt", "clippy");
+const { buildPackage, buildSite, wasmPack } = await import("./products.mjs");
 
-run("cargo", "fmt", "--check");
-run("cargo", "fmt", "--check", "--manifest-path", "fuzz/Cargo.toml");
-for (const build of [
-  ["--all-features"],
-  ["--target", TARGET],
-  ["--target", TARGET, "--all-features"],
-]) {
-  run("cargo", "clippy", "--all-targets", ...build, "--", "--deny", "warnings");
-}
-run("npx", "prettier", "--check", ".");
-run("npx", "oxlint", "--deny-warnings");
-run("npx", "tsc");
+/** @param {string[]} words @param {Record<string, string>} [env] */
+const check = (words, env) => run(words, { env, shown: "at the end" });
+/** @param {string[]} flags @param {Record<string, string>} [env] */
+const clippy = (flags, env) =>
+  check(["cargo", "clippy", ...flags, "--", "--deny", "warnings"], env);
 
-run("cargo", "test", "--all-features");
-run("cargo", "package", "--allow-dirty");
-process.env.WASM_BINDGEN_TEST_TIMEOUT ??= "300";
-for (const browser of wasmPack.test.browsers) {
-  run(
-    "wasm-pack",
-    "test",
-    "--headless",
-    `--${browser}`,
-    "--mode",
-    "no-install",
-    "--lib",
-    "--test",
-    "crate",
-    "--all-features",
-  );
+const browsers = setUpBrowsers();
+const runner = installTestRunner();
+
+async function checkProducts() {
+  await runner;
+  await buildPackage();
+  await buildSite();
+  await check(["npx", "prettier", "--check", "."]);
+  await check(["npx", "oxlint", "--deny-warnings"]);
+  await check(["npx", "tsc"]);
+  await browsers;
+  await run(["npx", "playwright", "test"]);
 }
-run("npx", "playwright", "test");
+
+async function checkRust() {
+  const hasLinters = ["fmt", "clippy"].every((tool) => output("cargo", tool, "--version"));
+  if (!hasLinters && exists("rustup"))
+    await attempt(["rustup", "component", "add", "rustfmt", "clippy"]);
+  for (const manifest of [[], ["--manifest-path", "fuzz/Cargo.toml"], BINDGEN_MANIFEST])
+    await check(["cargo", "fmt", "--check", ...manifest]);
+  await check(["cargo", "test", "--all-features"]);
+  await check(["cargo", "package", "--allow-dirty"]);
+  for (const build of [
+    ["--all-features"],
+    ["--target", TARGET],
+    ["--target", TARGET, "--all-features"],
+  ])
+    await clippy(["--all-targets", ...build]);
+  await clippy(BINDGEN_MANIFEST, TOOL_BUILD);
+
+  await Promise.all([browsers, runner]);
+  const env = { WASM_BINDGEN_TEST_TIMEOUT: process.env.WASM_BINDGEN_TEST_TIMEOUT ?? "300" };
+  const targets = ["--lib", "--test", "crate", "--all-features"];
+  for (const browser of wasmPack.test.browsers)
+    await check(
+      ["wasm-pack", "test", "--headless", `--${browser}`, "--mode", "no-install", ...targets],
+      env,
+    );
+}
+
+await Promise.all([checkProducts(), checkRust()]);

@@ -9,48 +9,62 @@ export const TARGET = "wasm32-unknown-unknown";
 export const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "tilescope");
 const environment = join(cache, "conda");
 
-/** @param {string} file @param {RegExp} pattern */
-const pinned = (file, pattern) => readFileSync(join(root, file), "utf8").match(pattern)?.[1] ?? "";
+/** Tools that are compiled here run for seconds, so optimising them would cost more than it saves. */
+export const TOOL_BUILD = {
+  CARGO_TARGET_DIR: join(cache, "target"),
+  CARGO_PROFILE_DEV_DEBUG: "false",
+  CARGO_INCREMENTAL: "0",
+};
 
-export function setUpToolchain() {
-  installPackages();
-  installRust();
+/** @param {string} file @param {RegExp} pattern */
+export const pinned = (file, pattern) =>
+  readFileSync(join(root, file), "utf8").match(pattern)?.[1] ?? "";
+
+/** @param {string} name */
+const versionOf = (name) => pinned("environment.yml", RegExp(`- ${name}=(.+)`));
+
+/** All but wasm-bindgen, which is needed only once there is a module to build. */
+export async function setUpToolchain() {
+  checkNode();
   prependPath(cache, "cargo", "bin");
-  if (!exists("wasm-pack")) {
-    createEnvironment();
-    appendPath(environment, "bin");
-  }
-  if (!exists("wasm-pack")) installCrate("wasm-pack");
-  const bindgen = pinned("Cargo.toml", /^wasm-bindgen = "=(.+)"/m);
-  if (output("wasm-bindgen", "--version") !== `wasm-bindgen ${bindgen}`) {
-    installCrate("wasm-bindgen-cli", bindgen);
-  }
+  appendPath(environment, "bin");
+  await Promise.all([installPackages(), installRust().then(installWasmPack)]);
 }
 
 /** Builds a tool from crates.io. @param {string} name @param {string} [version] */
-export function installCrate(name, version = pinned("environment.yml", RegExp(`${name}=(.+)`))) {
-  const install = ["install", name, "--version", version, "--root", join(cache, "cargo")];
+export async function installCrate(name, version = versionOf(name)) {
+  const install = [
+    "cargo",
+    "install",
+    name,
+    "--debug",
+    "--version",
+    version,
+    "--root",
+    join(cache, "cargo"),
+  ];
+  const manner = /** @type {const} */ ({ env: TOOL_BUILD, shown: "at the end" });
+  console.error(`\nCompiling ${name}, once.`);
   // The newest dependencies may need a newer Rust, and a mirror may lack the locked ones.
-  if (!attempt("cargo", ...install, "--locked")) run("cargo", ...install);
+  if (!(await attempt([...install, "--locked"], manner))) await run(install, manner);
 }
 
-function installPackages() {
+/** These are the versions that Vite runs on. */
+function checkNode() {
+  const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
+  if (!(major > 22 || (major === 22 && minor >= 12) || (major === 20 && minor >= 19)))
+    fail(`Building needs Node 20.19, or 22.12 or later, and this is ${process.version}.`);
+}
+
+async function installPackages() {
   // Under `prepare`, npm is already installing, and would only start this script again.
   if (process.env.npm_lifecycle_event === "prepare" && existsSync(join(root, "node_modules")))
     return;
   /** @param {string} file */
   const changed = (file) => statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  if (changed("node_modules/.package-lock.json") < changed("package-lock.json")) {
-    run(
-      "npm",
-      "ci",
-      "--include=dev",
-      "--ignore-scripts",
-      "--no-audit",
-      "--no-fund",
-      "--dry-run=false",
-    );
-  }
+  if (changed("node_modules/.package-lock.json") >= changed("package-lock.json")) return;
+  const flags = ["--include=dev", "--ignore-scripts", "--no-audit", "--no-fund", "--dry-run=false"];
+  await run(["npm", "ci", ...flags], { shown: "at the end" });
 }
 
 function hasTarget() {
@@ -58,19 +72,36 @@ function hasTarget() {
   return folder !== undefined && existsSync(folder);
 }
 
-function installRust() {
+async function installRust() {
   if (hasTarget()) return;
-  if (exists("rustup") && attempt("rustup", "target", "add", TARGET) && hasTarget()) return;
-  createEnvironment();
+  // Where rustup has failed once, the environment's Rust is there already.
+  const hasOwnRust = existsSync(join(environment, "lib", "rustlib", TARGET));
+  if (
+    !hasOwnRust &&
+    exists("rustup") &&
+    (await attempt(["rustup", "target", "add", TARGET])) &&
+    hasTarget()
+  )
+    return;
+  if (!hasOwnRust) await installFromConda("rust", `rust-std-${TARGET}`);
   prependPath(environment, "bin");
   if (!hasTarget())
     fail(`Install Rust with rustup, run "rustup target add ${TARGET}", and try again.`);
 }
 
-/** It holds ready-built tools and a Rust of its own. Without conda, this does nothing. */
-function createEnvironment() {
-  if (existsSync(join(environment, "bin", "rustc"))) return;
+async function installWasmPack() {
+  if (!exists("wasm-pack")) await installFromConda("wasm-pack", "binaryen", "geckodriver");
+  if (!exists("wasm-pack")) await installCrate("wasm-pack");
+}
+
+/**
+ * Installs from environment.yml. Without conda, this does nothing.
+ * @param {string[]} packages
+ */
+async function installFromConda(...packages) {
   const conda = ["micromamba", "mamba", "conda"].find(exists);
-  const place = ["--prefix", environment, "--file", "environment.yml"];
-  if (conda) attempt(conda, "env", "create", "--yes", ...place);
+  const verb = existsSync(join(environment, "conda-meta")) ? "install" : "create";
+  const place = ["--prefix", environment, "--override-channels", "--channel", "conda-forge"];
+  const versions = packages.map((name) => `${name}=${versionOf(name)}`);
+  if (conda) await attempt([conda, verb, "--yes", "--quiet", ...place, ...versions]);
 }
