@@ -27,6 +27,7 @@ export async function decodeInBrowser(bytes: Uint8Array): Promise<Cells> {
       throw refusal(
         "",
         `shape ${height}×${width}×3 is past the limit of ${MAX_CELLS} cells (2^26)`,
+        "limit",
       );
     const data = new Uint8Array(width * height * 3);
     for (let top = 0; top < height; top += SQUARE)

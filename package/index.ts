@@ -13,21 +13,31 @@ export type {
   LinearMappingOptions,
   Scene,
   SceneJSON,
+  Step,
   Target,
   TensorJSON,
   TensorSpec,
 } from "./types.js";
 export type {
+  Broadcast as BroadcastOptions,
+  Cast as CastOptions,
+  Concat as ConcatOptions,
   DType,
   Dropout as DropoutOptions,
+  Einsum as EinsumOptions,
+  ErrorKind,
+  Gather as GatherOptions,
+  Gelu as GeluOptions,
   Interval,
   OneHot as OneHotOptions,
   Pad as PadOptions,
+  Reduce as ReduceOptions,
+  Reshape as ReshapeOptions,
   Rules,
   Slice as SliceOptions,
   Softmax as SoftmaxOptions,
-  Step,
   Subsample as SubsampleOptions,
+  Transpose as TransposeOptions,
 } from "./wasm/tilescope.js";
 
 /** Loads the wasm module, by default from beside this file. Calling it again does nothing. */

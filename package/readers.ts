@@ -19,6 +19,7 @@ export function checkSize(bytes: number): void {
     throw refusal(
       "",
       `the file takes ${bytes} bytes, past the limit of ${MAX_FILE_BYTES} (512 MiB)`,
+      "limit",
     );
 }
 

@@ -3,21 +3,21 @@ import { refusal } from "./errors.js";
 import { stringify } from "./json.js";
 import { Owned, call } from "./module.js";
 import { Tensor, handleFor, wrap } from "./tensor.js";
-import type { Scene, SceneJSON } from "./types.js";
+import type { Scene, SceneJSON, TensorSpec } from "./types.js";
 import { RunHandle, type TensorHandle } from "./wasm/tilescope.js";
 
-/** A scene's results. `k` = 0 is the input, and `k` = 1 the first step's result. */
+/** A scene's results. `k` is a tensor's name, or 0 for x, 1 for the first step's result and so on. */
 export interface Run {
   /** The scene as plain JSON with its fresh seeds filled in, so that it can be repeated. */
   readonly scene: SceneJSON;
-  value(k: number): Tensor;
-  /** Null for integers, and for anything before a one-hot. */
-  gradient(k: number): Tensor | null;
+  value(k: number | string): Tensor;
+  /** Zeros if it does not affect the last result. Null for integers, and for what only feeds a one-hot. */
+  gradient(k: number | string): Tensor | null;
   /** `[d off, d on]` for the result of a one-hot that a gradient reaches, and otherwise null. */
-  parameterGradient(k: number): Tensor | null;
+  parameterGradient(k: number | string): Tensor | null;
   /** Each cell's tile, as uint16. */
-  layout(k: number): Tensor;
-  gradientLayout(k: number): Tensor | null;
+  layout(k: number | string): Tensor;
+  gradientLayout(k: number | string): Tensor | null;
   /** Returns the memory now. Tensors taken from the result stay usable. */
   free(): void;
   [Symbol.dispose](): void;
@@ -27,30 +27,44 @@ export interface Run {
 export function run(scene: Scene): Run {
   const outline: Partial<Scene> = typeof scene === "object" && scene ? { ...scene } : scene;
   const handles: (TensorHandle | undefined)[] = [];
+  const names: string[] = [];
   try {
     for (const key of ["input", "upstream"] as const) {
       const source = outline?.[key];
-      const bulk = source instanceof Tensor || hasBulkData(source);
-      handles.push(bulk ? handleFor(source, key) : undefined);
-      if (bulk) delete outline[key];
+      handles.push(isHeld(source) ? handleFor(source, key) : undefined);
+      if (isHeld(source)) delete outline[key];
+    }
+    for (const [name, source] of Object.entries(outline?.tensors ?? {})) {
+      if (!isHeld(source)) continue;
+      handles.push(handleFor(source, `tensors.${name}`));
+      names.push(name);
+      outline.tensors = { ...outline.tensors };
+      delete outline.tensors[name];
     }
     const json = stringify(outline);
-    return new Results(
-      call(() => new RunHandle(json, ...handles.splice(0))),
-      json,
-    );
+    const handle = call(() => {
+      const [input, upstream, ...tensors] = handles.splice(0);
+      return new RunHandle(json, input, upstream, names, tensors as TensorHandle[]);
+    });
+    return new Results(handle, json, names);
   } finally {
     for (const handle of handles) handle?.free();
   }
 }
 
+/** Whether a tensor goes to wasm apart from the scene's JSON. */
+const isHeld = (source: unknown): source is TensorSpec | Tensor =>
+  source instanceof Tensor || hasBulkData(source);
+
 class Results implements Run {
   readonly #run: Owned<RunHandle>;
   /** The scene as it was when run, less the tensors that went to wasm as bytes. */
   readonly #outline: string;
+  readonly #heldNames: string[];
   #scene: SceneJSON | undefined;
 
-  constructor(handle: RunHandle, outline: string) {
+  constructor(handle: RunHandle, outline: string, heldNames: string[]) {
+    this.#heldNames = heldNames;
     this.#run = new Owned(handle, "result");
     this.#outline = outline;
   }
@@ -59,6 +73,8 @@ class Results implements Run {
     this.#scene ??= this.#run.use((handle) => {
       const scene = JSON.parse(this.#outline) as SceneJSON;
       scene.input ??= written(taken(handle.value(0)));
+      for (const name of this.#heldNames)
+        scene.tensors = { ...scene.tensors, [name]: written(taken(handle.value(handle.id(name)))) };
       const upstream = scene.upstream ? undefined : handle.upstream();
       if (upstream) scene.upstream = written(taken(upstream));
       const seeds = handle.seeds();
@@ -70,24 +86,24 @@ class Results implements Run {
     return this.#scene;
   }
 
-  value(k: number): Tensor {
-    return wrap(this.#run.use((handle) => handle.value(level(k))));
+  value(k: number | string): Tensor {
+    return wrap(this.#run.use((handle) => handle.value(idOf(handle, k))));
   }
 
-  gradient(k: number): Tensor | null {
-    return this.#optional((handle) => handle.gradient(level(k)));
+  gradient(k: number | string): Tensor | null {
+    return this.#optional((handle) => handle.gradient(idOf(handle, k)));
   }
 
-  parameterGradient(k: number): Tensor | null {
-    return this.#optional((handle) => handle.parameterGradient(level(k)));
+  parameterGradient(k: number | string): Tensor | null {
+    return this.#optional((handle) => handle.parameterGradient(idOf(handle, k)));
   }
 
-  layout(k: number): Tensor {
-    return wrap(this.#run.use((handle) => handle.layout(level(k))));
+  layout(k: number | string): Tensor {
+    return wrap(this.#run.use((handle) => handle.layout(idOf(handle, k))));
   }
 
-  gradientLayout(k: number): Tensor | null {
-    return this.#optional((handle) => handle.gradientLayout(level(k)));
+  gradientLayout(k: number | string): Tensor | null {
+    return this.#optional((handle) => handle.gradientLayout(idOf(handle, k)));
   }
 
   #optional(read: (handle: RunHandle) => TensorHandle | undefined): Tensor | null {
@@ -105,7 +121,8 @@ class Results implements Run {
 }
 
 /** wasm would silently wrap or truncate anything but a 32-bit whole number. */
-function level(k: number): number {
+function idOf(handle: RunHandle, k: number | string): number {
+  if (typeof k === "string") return handle.id(k);
   if (typeof k === "number" && k === k >>> 0) return k;
   throw refusal("", `there is no tensor ${stringify(k)}: tensors are numbered 0, 1, 2 and so on`);
 }

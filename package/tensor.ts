@@ -3,10 +3,12 @@ import { refusal } from "./errors.js";
 import { stringify } from "./json.js";
 import { Owned, call } from "./module.js";
 import type { TensorJSON, TensorSpec, TypedArray } from "./types.js";
-import type { DType, Dropout, OneHot, Pad, Slice, Softmax, Subsample } from "./wasm/tilescope.js";
-import { TensorHandle } from "./wasm/tilescope.js";
+import type * as rust from "./wasm/tilescope.js";
+import { Operands, TensorHandle } from "./wasm/tilescope.js";
 
-type Method = "pad" | "slice" | "subsample" | "oneHot" | "dropout" | "softmax";
+type Op = rust.Step["op"];
+/** A number takes its type from the tensors beside it. */
+type Operand = Tensor | rust.Scalar;
 
 /** The library's own way in and out of a `Tensor`. */
 export let wrap: (handle: TensorHandle) => Tensor;
@@ -47,7 +49,7 @@ export class Tensor {
     return new Tensor(handleFor(spec, ""));
   }
 
-  get dtype(): DType {
+  get dtype(): rust.DType {
     return this.#cells.use((handle) => handle.dtype());
   }
 
@@ -61,48 +63,191 @@ export class Tensor {
   }
 
   /** Extends or crops each axis. */
-  pad(options: Pad): Tensor {
+  pad(options: rust.Pad): Tensor {
     return this.#apply("pad", options);
   }
 
   /** Takes a range of each sliced axis, by Python's rules. */
-  slice(options: Slice): Tensor {
+  slice(options: rust.Slice): Tensor {
     return this.#apply("slice", options);
   }
 
   /** Keeps every so many cells along each axis. */
-  subsample(options: Subsample): Tensor {
+  subsample(options: rust.Subsample): Tensor {
     return this.#apply("subsample", options);
   }
 
   /** Encodes each cell, read as an index, along a new axis. */
-  oneHot(options: OneHot): Tensor {
-    return this.#apply("oneHot", options);
+  oneHot(options: rust.OneHot): Tensor {
+    return this.#apply("one_hot", options);
   }
 
   /** Zeroes cells at random, and scales up the rest. */
-  dropout(options: Dropout = {}): Tensor {
+  dropout(options: rust.Dropout = {}): Tensor {
     return this.#apply("dropout", options);
   }
 
   /** Turns each lane of one axis into probabilities. */
-  softmax(options: Softmax = {}): Tensor {
+  softmax(options: rust.Softmax = {}): Tensor {
     return this.#apply("softmax", options);
   }
 
-  #apply(op: Method, options: object = {}): Tensor {
-    if (typeof options !== "object" || Array.isArray(options)) {
-      throw refusal(
-        "",
-        `the options of ${op} are an object, not ${stringify(options).slice(0, 40)}`,
-      );
+  /** Adds, with NumPy's broadcasting and PyTorch's promotion of types. */
+  add(other: Operand): Tensor {
+    return this.#combine("add", [other]);
+  }
+
+  sub(other: Operand): Tensor {
+    return this.#combine("sub", [other]);
+  }
+
+  mul(other: Operand): Tensor {
+    return this.#combine("mul", [other]);
+  }
+
+  /** Integers give float32. */
+  div(other: Operand): Tensor {
+    return this.#combine("div", [other]);
+  }
+
+  pow(exponent: Operand): Tensor {
+    return this.#combine("pow", [exponent]);
+  }
+
+  /** NaN wins. */
+  maximum(other: Operand): Tensor {
+    return this.#combine("maximum", [other]);
+  }
+
+  /** NaN wins. */
+  minimum(other: Operand): Tensor {
+    return this.#combine("minimum", [other]);
+  }
+
+  less(other: Operand): Tensor {
+    return this.#combine("less", [other]);
+  }
+
+  greater(other: Operand): Tensor {
+    return this.#combine("greater", [other]);
+  }
+
+  equal(other: Operand): Tensor {
+    return this.#combine("equal", [other]);
+  }
+
+  /** Selects `then` where this tensor is true, and `otherwise` elsewhere. */
+  where(then: Operand, otherwise: Operand): Tensor {
+    return this.#combine("where", [then, otherwise]);
+  }
+
+  relu(): Tensor {
+    return this.#apply("relu");
+  }
+
+  sigmoid(): Tensor {
+    return this.#apply("sigmoid");
+  }
+
+  tanh(): Tensor {
+    return this.#apply("tanh");
+  }
+
+  erf(): Tensor {
+    return this.#apply("erf");
+  }
+
+  exp(): Tensor {
+    return this.#apply("exp");
+  }
+
+  log(): Tensor {
+    return this.#apply("log");
+  }
+
+  sqrt(): Tensor {
+    return this.#apply("sqrt");
+  }
+
+  gelu(options: rust.Gelu = {}): Tensor {
+    return this.#apply("gelu", options);
+  }
+
+  /** Converts the cells to another element type. */
+  cast(options: rust.Cast): Tensor {
+    return this.#apply("cast", options);
+  }
+
+  /** Gives the same cells, in the same flat order, another shape. */
+  reshape(options: rust.Reshape): Tensor {
+    return this.#apply("reshape", options);
+  }
+
+  /** Puts the axes in another order, by default in reverse. */
+  transpose(options: rust.Transpose = {}): Tensor {
+    return this.#apply("transpose", options);
+  }
+
+  /** Repeats the cells along new axes, and along axes of one cell. */
+  broadcast(options: rust.Broadcast): Tensor {
+    return this.#apply("broadcast", options);
+  }
+
+  /** Integers give int64. */
+  sum(options: rust.Reduce = {}): Tensor {
+    return this.#apply("sum", options);
+  }
+
+  /** Integers give float32. */
+  mean(options: rust.Reduce = {}): Tensor {
+    return this.#apply("mean", options);
+  }
+
+  /** NaN wins. */
+  max(options: rust.Reduce = {}): Tensor {
+    return this.#apply("max", options);
+  }
+
+  /** Joins this tensor and the others along one axis. */
+  concat(...given: Tensor[] | [...Tensor[], rust.Concat]): Tensor {
+    return this.#combine("concat", ...othersAndOptions(given));
+  }
+
+  /** Looks up a slice of this table for each of `indices`. */
+  gather(indices: Tensor, options: rust.Gather = {}): Tensor {
+    return this.#combine("gather", [indices], options);
+  }
+
+  /** The matrix product over the last two axes. Any before them are batches, and are broadcast. */
+  matmul(other: Tensor): Tensor {
+    return this.#combine("matmul", [other]);
+  }
+
+  /** Multiplies this tensor and up to two others, and sums, as the equation says. */
+  einsum(...given: [...Tensor[], rust.Einsum]): Tensor {
+    return this.#combine("einsum", ...othersAndOptions(given));
+  }
+
+  #combine(op: Op, others: Operand[], options?: object): Tensor {
+    const operands = call(() => new Operands());
+    try {
+      for (const [i, operand] of [this, ...others].entries()) {
+        if (operand instanceof Tensor)
+          operand.#cells.use((handle) => operands.tensor(handle), i ? `inputs[${i}]` : "");
+        else call(() => operands.number(stringify(operand)));
+      }
+      return new Tensor(call(() => operands.apply(op, optionsText(op, options))));
+    } finally {
+      operands.free();
     }
-    // A whole step serves as options too.
-    const text = stringify(options && !("op" in options) ? options : { ...options, op: undefined });
+  }
+
+  #apply(op: Op, options?: object): Tensor {
+    const text = optionsText(op, options);
     return this.#cells.use((handle) => {
       const result = spares.pop() ?? handle.share();
       try {
-        handle[op](text, result);
+        handle.apply(op, text, result);
       } catch (error) {
         recycle(result);
         throw error;
@@ -128,4 +273,20 @@ export class Tensor {
   [Symbol.dispose](): void {
     this.free();
   }
+}
+
+function optionsText(op: Op, options: object = {}): string {
+  if (typeof options !== "object" || Array.isArray(options))
+    throw refusal("", `the options of ${op} are an object, not ${stringify(options).slice(0, 40)}`);
+  // A whole step serves as options too.
+  return stringify(
+    options && !("op" in options)
+      ? options
+      : { ...options, op: undefined, inputs: undefined, name: undefined },
+  );
+}
+
+function othersAndOptions(given: object[]): [others: Tensor[], options?: object] {
+  const last = given.at(-1);
+  return last instanceof Tensor ? [given as Tensor[]] : [given.slice(0, -1) as Tensor[], last];
 }

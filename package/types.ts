@@ -34,10 +34,15 @@ export type TensorSpec = { dtype: rust.DType; shape: readonly rust.Whole[] } & (
 
 export type Target = "mk1" | "mk2" | rust.Target;
 
+/** An operator with its options, the tensors that it reads and the name of its result. */
+export type Step = rust.Step & rust.Wiring;
+
 export interface Scene {
   version?: 1;
   input: TensorSpec | Tensor;
-  steps?: readonly rust.Step[];
+  /** Further inputs, by name. The first is named `x`. */
+  tensors?: Record<string, TensorSpec | Tensor>;
+  steps?: readonly Step[];
   /** The gradient that arrives at the last result; ones by default. */
   upstream?: TensorSpec | Tensor | rust.UpstreamPick;
   target?: Target;
@@ -51,6 +56,7 @@ export interface Scene {
 /** A scene that is plain JSON throughout. */
 export interface SceneJSON extends Scene {
   input: TensorSpec;
+  tensors?: Record<string, TensorSpec>;
   upstream?: TensorSpec | rust.UpstreamPick;
 }
 

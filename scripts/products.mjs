@@ -1,7 +1,8 @@
 // Builds the wasm modules, and from them the package, the site and the offline page in dist/.
 
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { parse } from "smol-toml";
 import { installBindgen } from "./bindgen.mjs";
 import { exists, output, root, run } from "./shell.mjs";
@@ -45,6 +46,15 @@ async function compile(module, cargoFlags, { shrinks }) {
   await run(["wasm-pack", "build", ...flags, ...place, "--", ...cargoFlags], { env });
   // wasm-pack ignores its own output, which would make `npm pack` drop the wasm without a word.
   rmSync(join(root, folder, ".gitignore"), { force: true });
+  if (module.feature === "page") await writeCatalog(join(root, folder, name));
+}
+
+/** The picker and the forms are drawn before the module has loaded, so they get a copy of its list.
+ * @param {string} module */
+async function writeCatalog(module) {
+  const page = await import(pathToFileURL(`${module}.js`).href);
+  page.initSync({ module: readFileSync(`${module}_bg.wasm`) });
+  writeFileSync(join(dirname(module), "catalog.json"), page.catalog());
 }
 
 /** @param {Module[]} modules */

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use serde::Serialize;
+
 /// A refusal. It displays as `path: reason`.
 ///
 /// ```
@@ -17,7 +19,41 @@ use std::fmt::Display;
 pub struct Error {
     path: String,
     reason: String,
+    kind: ErrorKind,
     topic: Option<&'static str>,
+    clash: Option<Box<Clash>>,
+}
+
+/// Why something was refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// It has no meaning under any rules.
+    Invalid,
+    /// The framework whose rules the scene follows refuses it, although the default rules do not.
+    Unsupported,
+    /// Tilescope has no model of what that framework does with it.
+    Unmodelled,
+    /// It is past a limit on size or work.
+    Limit,
+}
+
+/// Two operands whose shapes do not fit, for the page to draw.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct Clash {
+    pub sides: [ClashSide; 2],
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct ClashSide {
+    /// Which of the step's inputs it is.
+    pub slot: usize,
+    pub shape: Vec<usize>,
+    pub axis: usize,
 }
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -33,8 +69,26 @@ impl Error {
         &self.reason
     }
 
+    /// Which kind of refusal it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
     pub(crate) fn new(reason: impl Into<String>) -> Self {
-        Self { path: String::new(), reason: reason.into(), topic: None }
+        let (path, kind) = (String::new(), ErrorKind::Invalid);
+        Self { path, reason: reason.into(), kind, topic: None, clash: None }
+    }
+
+    pub(crate) fn of_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    pub(crate) fn clash(&self) -> Option<&Clash> {
+        self.clash.as_deref()
+    }
+
+    pub(crate) fn between(self, sides: [ClashSide; 2]) -> Self {
+        Self { clash: Some(Box::new(Clash { sides })), ..self }
     }
 
     /// What is refused, in words that can follow "PyTorch refuses". Frameworks whose refusals have
@@ -67,8 +121,15 @@ impl<T> At for Result<T> {
     }
 }
 
-/// Returns a refusal, with an optional topic and path. The path and the reason are format strings.
+/// Returns a refusal, with an optional kind or topic, and path. The path and the reason are format
+/// strings.
 macro_rules! refuse {
+    (as $kind:ident, at $path:literal, $($reason:tt)+) => {
+        return Err($crate::Error::new(format!($($reason)+)).of_kind($crate::ErrorKind::$kind).at(format_args!($path)))
+    };
+    (as $kind:ident, $($reason:tt)+) => {
+        return Err($crate::Error::new(format!($($reason)+)).of_kind($crate::ErrorKind::$kind))
+    };
     (about $topic:expr, at $path:literal, $($reason:tt)+) => {
         return Err($crate::Error::new(format!($($reason)+)).about($topic).at(format_args!($path)))
     };

@@ -1,7 +1,7 @@
 //! Tensor operators with their gradients, and a model of where each cell lies on a Graphcore IPU.
 //!
 //! Call one operator as a method of [`Tensor`], or [`run`] a [`Scene`] to get the values,
-//! gradients and tiles of a whole chain.
+//! gradients and tiles of a whole graph.
 //!
 //! ```
 //! use tilescope::{Pad, PadMode, Scene, Step, Tensor, run};
@@ -31,9 +31,11 @@ mod kernels;
 
 mod tiles;
 
-mod ops;
+mod writing;
 
 mod lowering;
+
+mod ops;
 
 mod rules;
 
@@ -41,6 +43,15 @@ mod scene;
 
 #[cfg(feature = "page")]
 mod explain;
+
+#[cfg(feature = "page")]
+mod compare;
+
+#[cfg(feature = "page")]
+mod exercise;
+
+#[cfg(feature = "page")]
+mod code;
 
 #[cfg(any(feature = "page", feature = "formats"))]
 mod formats;
@@ -59,8 +70,11 @@ mod testing;
 pub use crate::formats::files::exercise;
 
 pub use crate::{
-    error::Error,
-    ops::{Dropout, OneHot, Pad, PadMode, Slice, Softmax, Step, Subsample},
+    error::{Error, ErrorKind},
+    ops::{
+        Broadcast, Cast, Concat, Dropout, Einsum, Gather, Gelu, OneHot, Pad, PadMode, Reduce,
+        Reshape, Slice, Softmax, Step, Subsample, Transpose,
+    },
     rules::Rules,
     scene::{Run, Scene, run},
     tensor::{DType, Element, Scalar, Tensor},

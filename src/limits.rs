@@ -4,7 +4,12 @@ pub const MAX_RANK: usize = 8;
 /// Of the product of a shape's non-zero axes, so that no index of an empty tensor overflows.
 pub const MAX_CELLS: u64 = 1 << 26;
 pub const MAX_SCENE_BYTES: u64 = 1 << 30;
-pub const MAX_STEPS: usize = 32;
+pub const MAX_STEPS: usize = 256;
+/// Of a scene's further inputs, and of the operands of one step.
+pub const MAX_TENSORS: usize = 256;
+pub const MAX_NAME_LETTERS: usize = 64;
+/// Of a scene's forward pass. This many take a few seconds.
+pub const MAX_MULTIPLICATIONS: f64 = 1e10;
 /// A layout stores tile numbers in 16 bits.
 pub const MAX_TILES: i64 = 65_535;
 pub const MAX_MAPPED_ELEMENTS: i64 = 1 << 40;

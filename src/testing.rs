@@ -32,6 +32,21 @@ pub fn check<S: Strategy>(cases: u32, strategy: S, property: impl Fn(S::Value)) 
     outcome.unwrap_or_else(|failure| panic!("{failure}"));
 }
 
+/// As [`check`], for a property that gives none where a case is refused. So that it cannot pass by
+/// checking nothing, at least `least` cases must get to its end.
+pub fn check_accepted<S: Strategy>(
+    cases: u32,
+    least: u32,
+    strategy: S,
+    property: impl Fn(S::Value) -> Option<()>,
+) {
+    let checked = std::cell::Cell::new(0);
+    check(cases, strategy, |case| {
+        checked.update(|count| count + u32::from(property(case).is_some()))
+    });
+    assert!(checked.get() >= least, "only {} of {cases} cases were checked", checked.get());
+}
+
 /// Ranks 0 to 8, with empty axes, and rows long enough for the vector loops.
 pub fn shapes() -> impl Strategy<Value = Vec<usize>> {
     let axes = prop::collection::vec;
@@ -78,9 +93,10 @@ pub fn steps(op: &str, shape: &[usize]) -> BoxedStrategy<Value> {
                 })
                 .boxed()
         }
-        _ => (prop_oneof![Just(-1), -axes..axes], flag())
+        "softmax" => (prop_oneof![Just(-1), -axes..axes], flag())
             .prop_map(|(axis, stable)| json!({"op": "softmax", "axis": axis, "stable": stable}))
             .boxed(),
+        other => panic!("{other} takes its cases from its definition"),
     }
 }
 

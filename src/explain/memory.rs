@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::picture::{Cell, tile_paint};
 use super::storage::{Anchors, LoweredPass, MAX_DETAILED_CELLS, PassRef};
-use super::{CellRef, Explainer, Subject};
+use super::strides::{self, Strides};
+use super::{CellRef, Explainer};
 use crate::error::Result;
 use crate::tensor::Scalar;
 
@@ -22,6 +23,7 @@ pub struct MemoryReport {
     pub tensor: String,
     /// How many of its cells refer to an element that an earlier cell also refers to.
     pub aliases: usize,
+    pub strides: Option<Strides>,
     /// For each of its cells, a position in `variables` and an element there. None if it is large.
     pub references: Option<Vec<[usize; 2]>>,
 }
@@ -52,11 +54,10 @@ impl Explainer {
     pub fn memory_report(&self, pass: PassRef) -> Result<MemoryReport> {
         let lowered = self.lowered(pass)?;
         let LoweredPass { graph, pass, .. } = lowered;
-        let inherited = lowered
-            .elements(pass.incoming)?
-            .into_iter()
-            .map(|element| graph.locate(element).0)
-            .dedup();
+        let incoming =
+            pass.incoming.iter().map(|&view| lowered.elements(view)).collect::<Result<Vec<_>>>()?;
+        let inherited =
+            incoming.into_iter().flatten().map(|element| graph.locate(element).0).dedup();
         let involved = inherited
             .map(|id| id as u64)
             .sorted_unstable()
@@ -90,6 +91,7 @@ impl Explainer {
             bytes_allocated: lowered.bytes_of(pass.variables.clone()),
             variables: involved.iter().map(variable).collect::<Result<_>>()?,
             tensor: self.name(lowered.result),
+            strides: strides::of(graph, pass.result)?,
             aliases: firsts.iter().filter(|&&first| !first).count(),
             references: detail
                 .as_ref()
@@ -99,16 +101,8 @@ impl Explainer {
 
     fn contents(&self, lowered: &LoweredPass) -> Result<Contents> {
         // A view may show only part of an earlier variable, so earlier tensors fill in the rest.
-        let earlier = self
-            .subjects()
-            .filter(|subject| matches!(subject, Subject::Value(_) | Subject::Gradient(_)));
-        let mut written = vec![];
-        for subject in earlier {
-            let (view, values) = (self.view(subject)?, self.values(subject)?);
-            if view < lowered.pass.incoming && values.size() <= MAX_DETAILED_CELLS {
-                written.push((view, values));
-            }
-        }
+        let mut written = self.earlier_than(lowered.pass)?;
+        written.retain(|(_, values)| values.size() <= MAX_DETAILED_CELLS);
         for view in lowered.views() {
             written.push((view, lowered.value(view)?));
         }

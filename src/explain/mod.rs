@@ -1,37 +1,34 @@
-//! What the page shows of a scene, as plain data: cells, rasters, traces, tiles, lowerings,
-//! comparisons, code and exercises.
+//! What the page shows of a scene, as plain data: cells, rasters, traces, tiles and lowerings. All
+//! that is particular to an operator comes from its [`crate::ops::Explain`].
 
 mod arithmetic;
-mod code;
-mod compare;
-mod exercise;
+mod examples;
 mod memory;
-mod notation;
 mod overview;
+mod parameters;
 mod picture;
 mod raster;
 mod scale;
 mod steps;
 mod storage;
+mod strides;
 mod subject;
 #[cfg(test)]
 mod tests;
 mod tiles;
 mod trace;
-mod working;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 pub use self::{
-    code::code,
-    compare::dissenters,
-    exercise::{another, check_page},
+    examples::examples,
+    overview::TensorInfo,
+    picture::{Cell, Colouring, Window},
     raster::Raster,
-};
-use self::{
     scale::Scale,
     subject::{CellRef, Subject},
+    trace::Trace,
 };
 use crate::error::Result;
 use crate::scene::Run;
@@ -39,7 +36,9 @@ use crate::tensor::Tensor;
 
 /// A finished run, and the tables that the page has asked for so far.
 pub struct Explainer {
-    run: Run,
+    pub run: Run,
+    /// Every tensor that can be shown.
+    names: BTreeMap<Subject, String>,
     tables: RefCell<BTreeMap<(Table, Subject), Tensor>>,
     scales: RefCell<BTreeMap<Subject, Scale>>,
 }
@@ -53,7 +52,8 @@ enum Table {
 
 impl Explainer {
     pub fn new(run: Run) -> Self {
-        Self { run, tables: RefCell::default(), scales: RefCell::default() }
+        let names = subject::names(&run);
+        Self { run, names, tables: RefCell::default(), scales: RefCell::default() }
     }
 
     fn table(

@@ -1,11 +1,12 @@
 //! What a scene consists of: its tensors, and what became of its seeds and gradients.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::scale::Scale;
 use super::{Explainer, Subject};
 use crate::error::Result;
-use crate::ops::Op;
+use crate::ops::{Op, Picture};
 use crate::scene::Upstream;
 use crate::tensor::{DType, Seed, shape};
 
@@ -16,12 +17,28 @@ pub struct Overview {
     pub tensors: Vec<TensorInfo>,
     /// For each step, its seed if it is a dropout.
     pub seeds: Vec<Option<Seed>>,
-    /// For each step, the axis that it adds to its input.
-    pub added_axes: Vec<Option<usize>>,
+    pub steps: Vec<StepInfo>,
+    /// Whether the only tensor that each step reads is the previous result.
+    pub is_chain: bool,
     /// Why some gradient is absent, if one is.
     pub missing_gradient: Option<String>,
     /// How many labels cross-entropy can choose from.
     pub classes: usize,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct StepInfo {
+    /// The ids of the tensors that it reads, each once and without numbers.
+    pub inputs: Vec<usize>,
+    /// Whether `inputs` leaves an operand out: a number, or a tensor that is read twice.
+    pub has_unseen_operands: bool,
+    /// What an array operator computes, such as `x @ w`.
+    pub formula: Option<String>,
+    pub sign: Option<&'static str>,
+    #[cfg_attr(target_family = "wasm", tsify(type = "StepPicture"))]
+    pub picture: Picture,
 }
 
 #[derive(Serialize)]
@@ -36,30 +53,60 @@ pub struct TensorInfo {
     /// The `[begin, end]` on each axis of a pad's core, or of a mask before it is broadcast.
     pub core: Option<Vec<[usize; 2]>>,
     pub scale: Scale,
+    /// For each axis, the axis of x that it continues, and whose name it has.
+    pub axes: Vec<Option<usize>>,
 }
 
 impl Explainer {
     pub fn overview(&self) -> Result<Overview> {
-        let (ops, last) = (self.run.ops(), self.last_level());
-        let added_axis = |op: &Op| if let Op::OneHot(op) = op { Some(op.axis) } else { None };
+        let (ops, last) = (self.run.ops(), self.last());
         let output = self.run.value(last)?.signature();
         let missing_gradient = match self.run.has_gradient(last) {
-            true => self.run.check_backward(0).err().map(|error| format!("{}.", error.reason())),
+            true => self
+                .run
+                .topology()
+                .given()
+                .find_map(|id| self.run.check_backward(id).err())
+                .map(|error| format!("{}.", error.reason())),
             false => Some(format!("The result holds {}, which has no gradient.", output.dtype)),
         };
         Ok(Overview {
             tensors: self.subjects().map(|subject| self.info(subject)).collect::<Result<_>>()?,
             seeds: self.run.seeds(),
-            added_axes: ops.iter().map(added_axis).collect(),
+            steps: (0..ops.len()).map(|k| self.step_info(k)).collect(),
+            is_chain: self.run.topology().is_chain(),
             missing_gradient,
             classes: Upstream::label_lanes(&output, ops.last()).len,
         })
     }
 
-    pub(super) fn info(&self, subject: Subject) -> Result<TensorInfo> {
+    fn step_info(&self, k: usize) -> StepInfo {
+        let (topology, definition) = (self.run.topology(), self.run.scene().steps[k].definition());
+        let tensors = topology.inputs[k].iter().copied().filter(|&id| !topology.is_number(id));
+        let inputs = tensors.unique().collect_vec();
+        StepInfo {
+            has_unseen_operands: inputs.len() < topology.inputs[k].len(),
+            inputs,
+            formula: definition
+                .map(|definition| definition.describe(&topology.of_inputs(k, &topology.names))),
+            sign: self.run.ops()[k].sign(),
+            picture: self.run.ops()[k].picture(),
+        }
+    }
+
+    /// Follows an axis back through the first input that has it.
+    fn axis_of_x(&self, id: usize, axis: usize) -> Option<usize> {
+        let Some(k) = self.run.topology().producer(id) else { return (id == 0).then_some(axis) };
+        let mut inputs = self.run.topology().inputs[k].iter().enumerate();
+        let (input, axis) = inputs
+            .find_map(|(slot, &input)| Some((input, self.run.ops()[k].source_axis(slot, axis)?)))?;
+        self.axis_of_x(input, axis)
+    }
+
+    pub fn info(&self, subject: Subject) -> Result<TensorInfo> {
         let signature = self.values(subject)?.signature();
         let mut caption = signature.to_string();
-        let core: Option<Vec<_>> = match (subject, self.producer(subject.level())) {
+        let core: Option<Vec<_>> = match (subject, self.producer(subject.id())) {
             (Subject::Mask(_), Some(Op::Dropout(op))) => {
                 caption = shape::describe(&op.mask.mask.shape);
                 Some(op.broadcast.iter().map(|rule| [0, rule.input_len]).collect())
@@ -77,7 +124,10 @@ impl Explainer {
             core.iter().zip(&signature.shape).any(|(&span, &len)| span != [0, len])
         };
         let (name, core, scale) = (self.name(subject), core.filter(is_part), self.scale(subject)?);
+        let has_names = !matches!(subject, Subject::Parameters(_));
+        let axis = |axis| has_names.then(|| self.axis_of_x(subject.id(), axis)).flatten();
         Ok(TensorInfo {
+            axes: (0..signature.rank()).map(axis).collect(),
             name,
             subject,
             dtype: signature.dtype,

@@ -3,13 +3,12 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::exercise::Task;
 use super::scale::{BLANK_PAINT, Scale, paint_at};
-use super::subject::NO_ORIGIN;
-use super::{Explainer, Subject, notation};
+use super::{Explainer, Subject};
 use crate::error::{Result, refuse};
-use crate::ops::Op;
+use crate::ops::{Mark, NO_ORIGIN};
 use crate::tensor::{DType, Scalar, Tensor, shape};
+use crate::writing::notation;
 
 /// More than any screen has room to number.
 const MAX_CELLS: usize = 1 << 16;
@@ -42,25 +41,6 @@ pub struct Window {
     /// Whether to leave out the marks and the shared scale, which tell of other tensors.
     #[serde(default)]
     pub alone: bool,
-    /// The exercise that the cells are in, which says how many digits they need.
-    #[serde(default)]
-    pub task: Option<Task>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
-#[serde(rename_all = "lowercase")]
-pub enum Mark {
-    /// Constant padding.
-    Constant,
-    /// Dropped by the mask.
-    Dropped,
-    /// Read by no cell of the next step.
-    Unread,
-    /// An index that lights no cell of a one-hot.
-    Outside,
-    /// A broadcast copy of a mask cell.
-    Repeat,
 }
 
 #[derive(Debug, Serialize)]
@@ -75,7 +55,7 @@ pub struct Cell {
 }
 
 impl Cell {
-    pub(super) fn new(value: Scalar, dtype: DType, paint: u8, tile: u16) -> Self {
+    pub fn new(value: Scalar, dtype: DType, paint: u8, tile: u16) -> Self {
         Self {
             text: notation::brief(value),
             exact: notation::exact(value, dtype),
@@ -86,7 +66,7 @@ impl Cell {
     }
 }
 
-pub(super) fn tile_paint(tile: u16) -> u8 {
+pub fn tile_paint(tile: u16) -> u8 {
     (tile % TILE_PAINTS) as u8
 }
 
@@ -116,21 +96,17 @@ impl Explainer {
         let (subject, painter) = self.painter(window)?;
         let ranges = window.ranges.iter().map(|&[begin, end]| begin..end);
         if ranges.clone().map(|range| range.len()).product::<usize>() > MAX_CELLS {
-            refuse!("a window lists at most {MAX_CELLS} cells");
+            refuse!(as Limit, "a window lists at most {MAX_CELLS} cells");
         }
         let (values, tiles) = (self.values(subject)?, self.tiles(subject)?);
-        let digits = window.task.map(|task| self.digits(task, subject)).transpose()?.flatten();
         let cell = |index: Vec<usize>| {
             let paint = painter.paint(painter.table.at(&index).to_f64());
-            let mut cell = Cell::new(
+            let cell = Cell::new(
                 values.at(&index),
                 values.dtype(),
                 paint,
                 tiles.at(&index).to_f64() as u16,
             );
-            if let Some(digits) = digits {
-                cell.text = digits.write(values.at(&index), values.dtype());
-            }
             let mark =
                 self.mark(subject, &index)?.filter(|&mark| !window.alone || mark == Mark::Repeat);
             Ok(Cell { mark, ..cell })
@@ -151,49 +127,37 @@ impl Explainer {
             (Colouring::Origin, Subject::Parameters(_)) => {
                 Tensor::from_vec(&shape, vec![NO_ORIGIN; 2])?
             }
-            (Colouring::Origin, _) => self.origins(subject.level())?,
+            (Colouring::Origin, _) => self.origins(subject.id())?,
         };
         let scale = if window.alone { self.own_scale(subject) } else { self.scale(subject) };
         let (scale, input_size) = (scale?.pinned(window.limit), self.run.value(0)?.size());
         Ok((subject, Painter { table, colouring: window.colouring, scale, input_size }))
     }
 
-    pub(super) fn mark(&self, subject: Subject, index: &[usize]) -> Result<Option<Mark>> {
-        let k = subject.level();
-        // Going back, a mask strikes the gradient of its step's input.
-        let masked = if matches!(subject, Subject::Gradient(_)) { k + 1 } else { k };
-        let dropped = || {
-            Ok(self.dropout(masked).is_some()
-                && self.values(Subject::Mask(masked))?.at(index).to_f64() == 0.0)
+    pub fn mark(&self, subject: Subject, index: &[usize]) -> Result<Option<Mark>> {
+        let (id, topology) = (subject.id(), self.run.topology());
+        let masked = match subject {
+            Subject::Parameters(_) => return Ok(None),
+            Subject::Mask(_) => {
+                let rules =
+                    self.dropout(id).iter().flat_map(|op| &op.broadcast).zip(index).collect_vec();
+                return Ok(rules
+                    .iter()
+                    .any(|&(rule, &i)| i >= rule.input_len)
+                    .then_some(Mark::Repeat));
+            }
+            Subject::Value(_) => Some(id),
+            // Going back, a mask strikes the gradient of its step's input.
+            Subject::Gradient(_) => topology.uses(id).exactly_one().ok().map(|(k, _)| k + 1),
         };
-        let constant =
-            || self.producer(k).and_then(Op::indexed).is_some_and(|op| op.source(index).is_none());
-        Ok(match (subject, self.dropout(k)) {
-            (Subject::Parameters(_), _) => None,
-            (Subject::Mask(_), Some(op))
-                if op.broadcast.iter().zip(index).any(|(rule, &i)| i >= rule.input_len) =>
-            {
-                Some(Mark::Repeat)
-            }
-            (Subject::Mask(_), _) => None,
-            _ if dropped()? => Some(Mark::Dropped),
-            _ if constant() => Some(Mark::Constant),
-            _ => self.mark_by_next_step(k, index)?,
-        })
-    }
-
-    fn mark_by_next_step(&self, k: usize, index: &[usize]) -> Result<Option<Mark>> {
-        let next = self.run.ops().get(k);
-        Ok(match (next, next.and_then(Op::indexed)) {
-            (_, Some(op)) => {
-                let is_read = op.rules.iter().zip(index).all(|(rule, &i)| rule.reads(i));
-                (!is_read).then_some(Mark::Unread)
-            }
-            (Some(Op::OneHot(op)), _) => {
-                let hot = op.hot(self.run.value(k)?.at(index));
-                hot.is_none().then_some(Mark::Outside)
-            }
-            _ => None,
-        })
+        if let Some(mask) = masked.map(Subject::Mask).filter(|&mask| self.exists(mask))
+            && self.values(mask)?.at(index).to_f64() == 0.0
+        {
+            return Ok(Some(Mark::Dropped));
+        }
+        let by_use =
+            |(k, _): (usize, usize)| self.run.ops()[k].mark_source(&self.run.values()[id], index);
+        let by_every_use = || topology.uses(id).map(by_use).all_equal_value().ok().flatten();
+        Ok(self.producer(id).and_then(|op| op.mark_result(index)).or_else(by_every_use))
     }
 }

@@ -1,10 +1,10 @@
-//! Colour scales. Tensors share one until a softmax or a one-hot changes what the numbers mean.
+//! Colour scales. Tensors share one until a step changes what the numbers mean.
 
 use serde::Serialize;
 
 use super::{Explainer, Subject};
 use crate::error::Result;
-use crate::ops::Op;
+use crate::ops::ValueRange;
 use crate::tensor::Tensor;
 
 /// Paints 0 to this run along a palette. Being even, it puts zero exactly in the middle.
@@ -89,9 +89,10 @@ pub fn paint_at(position: f64) -> u8 {
 impl Explainer {
     /// The first of the tensors that share a scale with `subject`.
     fn scale_leader(&self, subject: Subject) -> Subject {
-        let starts_afresh =
-            |&k: &usize| matches!(self.producer(k), None | Some(Op::Softmax(_) | Op::OneHot(_)));
-        let first = (0..=subject.level()).rfind(starts_afresh).unwrap_or(0);
+        let mut first = subject.id();
+        while self.producer(first).is_some_and(|op| op.range() == ValueRange::Inherited) {
+            first = self.run.topology().inputs[first - 1][0];
+        }
         match subject {
             Subject::Value(_) => Subject::Value(first),
             Subject::Gradient(_) => Subject::Gradient(first),
@@ -100,15 +101,21 @@ impl Explainer {
     }
 
     /// A scale that tells nothing of any other tensor.
-    pub(super) fn own_scale(&self, subject: Subject) -> Result<Scale> {
+    pub fn own_scale(&self, subject: Subject) -> Result<Scale> {
         Scale::of(&[self.values(subject)?], self.holds_shares(subject))
     }
 
     fn holds_shares(&self, subject: Subject) -> bool {
-        matches!(self.scale_leader(subject), Subject::Value(1..) | Subject::Mask(_))
+        match self.scale_leader(subject) {
+            Subject::Value(id) => {
+                self.producer(id).is_some_and(|op| op.range() == ValueRange::Shares)
+            }
+            Subject::Mask(_) => true,
+            Subject::Gradient(_) | Subject::Parameters(_) => false,
+        }
     }
 
-    pub(super) fn scale(&self, subject: Subject) -> Result<Scale> {
+    pub fn scale(&self, subject: Subject) -> Result<Scale> {
         let leader = self.scale_leader(subject);
         if let Some(&scale) = self.scales.borrow().get(&leader) {
             return Ok(scale);

@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 
-use super::notation::{counted, term};
 use super::picture::{Cell, Colouring, tile_paint};
 use super::scale::Scale;
 use super::storage::{LoweredPass, PassRef};
@@ -10,6 +9,7 @@ use super::{CellRef, Explainer};
 use crate::error::Result;
 use crate::lowering::{Action, ActionKind};
 use crate::tensor::Tensor;
+use crate::writing::notation::{counted, term};
 
 #[derive(Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
@@ -72,7 +72,7 @@ impl Explainer {
                 kind: action.kind,
                 title,
                 note,
-                bytes_moved: action.bytes_moved(lowered.graph)?,
+                bytes_moved: action.bytes_moved(lowered.graph, &lowered.values)?,
                 bytes_allocated,
             })
         };

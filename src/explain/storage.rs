@@ -7,7 +7,8 @@ use serde::Deserialize;
 
 use super::{CellRef, Explainer, Subject};
 use crate::error::{Result, refuse};
-use crate::lowering::{Action, Aspect, Evaluator, Graph, Pass, View};
+use crate::lowering::{Action, Aspect, Evaluator, Graph, View};
+use crate::scene::Pass;
 use crate::tensor::{Tensor, shape};
 
 /// Past this many cells in any one tensor or variable, the panels summarise.
@@ -24,7 +25,7 @@ pub struct LoweredPass<'a> {
     pub graph: &'a Graph,
     pub pass: &'a Pass,
     pub actions: &'a [Action],
-    pub incoming: Subject,
+    pub incoming: Vec<Subject>,
     pub result: Subject,
     /// Starts from the fast kernels' results, so only this pass is executed.
     pub values: Evaluator<'a>,
@@ -34,26 +35,24 @@ pub struct LoweredPass<'a> {
 pub type Anchors = BTreeMap<u32, Vec<CellRef>>;
 
 impl Explainer {
-    pub(super) fn lowered(&self, PassRef { step, backward }: PassRef) -> Result<LoweredPass<'_>> {
+    pub fn lowered(&self, PassRef { step, backward }: PassRef) -> Result<LoweredPass<'_>> {
         let program = self.run.full_program()?;
-        let Some(pass) =
-            (if backward { program.backward_pass(step) } else { program.forward.get(step) })
-        else {
+        let Some(pass) = (if backward {
+            program.backward.get(step).and_then(Option::as_ref)
+        } else {
+            program.forward.get(step)
+        }) else {
             refuse!("step {step} has no {} pass", if backward { "backward" } else { "forward" });
         };
-        let (incoming, result) = match backward {
-            false => (Subject::Value(step), Subject::Value(step + 1)),
-            true if self.exists(Subject::Gradient(step)) => {
-                (Subject::Gradient(step + 1), Subject::Gradient(step))
+        let (incoming, result) = match (backward, pass.gradient_of) {
+            (false, _) => {
+                let inputs = self.run.topology().inputs[step].iter().map(|&id| Subject::Value(id));
+                (inputs.filter(|&input| self.exists(input)).collect(), Subject::Value(step + 1))
             }
-            true => (Subject::Gradient(step + 1), Subject::Parameters(step + 1)),
+            (true, Some(id)) => (vec![Subject::Gradient(step + 1)], Subject::Gradient(id)),
+            (true, None) => (vec![Subject::Gradient(step + 1)], Subject::Parameters(step + 1)),
         };
-        let given = [incoming, Subject::Value(step)]
-            .into_iter()
-            .chain(backward.then_some(Subject::Value(step + 1)));
-        let given = given
-            .map(|subject| Ok((self.view(subject)?, self.values(subject)?)))
-            .collect::<Result<Vec<_>>>()?;
+        let given = self.earlier_than(pass)?;
         let graph = &program.graph;
         let values = Evaluator::new(graph, Aspect::Values).knowing(given);
         Ok(LoweredPass {
@@ -66,12 +65,27 @@ impl Explainer {
         })
     }
 
-    pub(super) fn anchors(&self, lowered: &LoweredPass) -> Result<Anchors> {
+    /// The values and gradients that are complete before a pass begins.
+    pub fn earlier_than(&self, pass: &Pass) -> Result<Vec<(View, Tensor)>> {
+        let mut earlier = vec![];
+        for subject in self
+            .subjects()
+            .filter(|subject| matches!(subject, Subject::Value(_) | Subject::Gradient(_)))
+        {
+            let view = self.view(subject)?;
+            if view < pass.first_view {
+                earlier.push((view, self.values(subject)?));
+            }
+        }
+        Ok(earlier)
+    }
+
+    pub fn anchors(&self, lowered: &LoweredPass) -> Result<Anchors> {
         let mut anchors = Anchors::new();
-        for subject in [lowered.result, lowered.incoming] {
+        let incoming = lowered.incoming.iter().copied().zip(lowered.pass.incoming.iter().copied());
+        for (subject, view) in [(lowered.result, lowered.pass.result)].into_iter().chain(incoming) {
             let shape = self.shape(subject)?;
-            for (offset, element) in lowered.elements(self.view(subject)?)?.into_iter().enumerate()
-            {
+            for (offset, element) in lowered.elements(view)?.into_iter().enumerate() {
                 anchors
                     .entry(element)
                     .or_default()
@@ -80,7 +94,13 @@ impl Explainer {
         }
         let mut inherited = Anchors::new();
         // Twice, so that storage early in the pass can inherit from storage late in it.
-        let transfers = || lowered.actions.iter().flat_map(|action| &action.transfers);
+        let transfers = || {
+            lowered
+                .actions
+                .iter()
+                .flat_map(|action| &action.transfers)
+                .filter(|transfer| transfer.is_cell_to_cell())
+        };
         for transfer in transfers().chain(transfers().rev()) {
             for (from, to) in
                 lowered.elements(transfer.from)?.into_iter().zip(lowered.elements(transfer.to)?)
@@ -107,9 +127,9 @@ impl LoweredPass<'_> {
         self.graph.elements(view)?.to_vec()
     }
 
-    /// The tensor that comes in, and what each action leaves, in order.
+    /// The tensors that come in, and what each action leaves, in order.
     pub fn views(&self) -> impl Iterator<Item = View> {
-        [self.pass.incoming].into_iter().chain(self.actions.iter().map(|action| action.result))
+        self.pass.incoming.iter().copied().chain(self.actions.iter().map(|action| action.result))
     }
 
     pub fn is_small(&self) -> bool {

@@ -1,13 +1,17 @@
 //! The tensors that a scene shows, their names, and the per-cell tables of each.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Explainer, Table};
 use crate::error::{At, Result, refuse};
-use crate::kernels::{AxisRule, gather};
-use crate::lowering::{View, level_name};
-use crate::ops::{DropoutOp, Op, Operator};
+use crate::kernels::stretch;
+use crate::lowering::View;
+use crate::ops::{Op, Operator, Tensors, no_origins};
+use crate::scene::Run;
 use crate::tensor::{DType, Tensor, Whole, memory, shape};
+use crate::writing::Named;
 
 /// One cell of a named tensor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,10 +21,10 @@ pub struct CellRef {
     pub index: Vec<u32>,
 }
 
-/// A tensor, by its level in the chain. A mask and `[d off, d on]` go by their step's result.
+/// A tensor, by its id in the scene. A mask and `[d off, d on]` go by their step's result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
-#[serde(tag = "role", content = "level", rename_all = "lowercase")]
+#[serde(tag = "role", content = "id", rename_all = "lowercase")]
 pub enum Subject {
     Value(usize),
     Gradient(usize),
@@ -29,82 +33,102 @@ pub enum Subject {
 }
 
 impl Subject {
-    pub fn level(self) -> usize {
-        let (Self::Value(k) | Self::Gradient(k) | Self::Mask(k) | Self::Parameters(k)) = self;
-        k
+    pub fn id(self) -> usize {
+        let (Self::Value(id) | Self::Gradient(id) | Self::Mask(id) | Self::Parameters(id)) = self;
+        id
     }
 }
 
-/// In a table of origins, a cell that comes from no cell of the input.
-pub const NO_ORIGIN: u32 = u32::MAX;
+/// Where a scene has taken a name such as `mask` or `dx` for itself, the derived tensor gets a prime.
+pub fn names(run: &Run) -> BTreeMap<Subject, String> {
+    let topology = run.topology();
+    let mut names: BTreeMap<_, _> =
+        topology.tensors().map(|id| (Subject::Value(id), topology.names[id].clone())).collect();
+    for id in topology.tensors() {
+        let (is_allowed, op) =
+            (run.check_backward(id).is_ok(), topology.producer(id).map(|k| &run.ops()[k]));
+        let mask = if topology.last() == 1 { "mask".into() } else { format!("mask{id}") };
+        let derived = [
+            (
+                Subject::Gradient(id),
+                is_allowed && run.has_gradient(id),
+                format!("d{}", topology.names[id]),
+            ),
+            (Subject::Parameters(id), is_allowed && run.has_parameter_gradient(id), "dv".into()),
+            (Subject::Mask(id), op.and_then(Op::masking).is_some(), mask),
+        ];
+        for (subject, _, mut name) in derived.into_iter().filter(|&(_, exists, _)| exists) {
+            while names.values().any(|taken| *taken == name) {
+                name.push('′');
+            }
+            names.insert(subject, name);
+        }
+    }
+    names
+}
 
 impl Explainer {
-    pub(super) fn last_level(&self) -> usize {
-        self.run.ops().len()
+    /// The id of the last result.
+    pub fn last(&self) -> usize {
+        self.run.topology().last()
     }
 
-    /// The step that made level `k`.
-    pub(super) fn producer(&self, k: usize) -> Option<&Op> {
-        self.run.ops().get(k.checked_sub(1)?)
+    pub fn producer(&self, id: usize) -> Option<&Op> {
+        self.run.topology().producer(id).map(|k| &self.run.ops()[k])
     }
 
-    /// The step that made level `k`, if it is a dropout with a mask.
-    pub(super) fn dropout(&self, k: usize) -> Option<&DropoutOp> {
-        match self.producer(k) {
-            Some(Op::Dropout(op)) if op.drops() => Some(op),
-            _ => None,
-        }
+    pub fn exists(&self, subject: Subject) -> bool {
+        self.names.contains_key(&subject)
     }
 
-    pub(super) fn exists(&self, subject: Subject) -> bool {
-        match subject {
-            Subject::Value(_) => true,
-            Subject::Mask(k) => self.dropout(k).is_some(),
-            Subject::Gradient(k) => self.run.has_gradient(k) && self.run.check_backward(k).is_ok(),
-            Subject::Parameters(k) => {
-                self.run.has_parameter_gradient(k) && self.run.check_backward(k).is_ok()
-            }
-        }
+    pub fn subjects(&self) -> impl Iterator<Item = Subject> {
+        let roles = |id| {
+            [Subject::Mask(id), Subject::Value(id), Subject::Parameters(id), Subject::Gradient(id)]
+        };
+        self.run.topology().tensors().flat_map(roles).filter(|&subject| self.exists(subject))
     }
 
-    pub(super) fn subjects(&self) -> impl Iterator<Item = Subject> {
-        let roles =
-            |k| [Subject::Mask(k), Subject::Value(k), Subject::Parameters(k), Subject::Gradient(k)];
-        (0..=self.last_level()).flat_map(roles).filter(|&subject| self.exists(subject))
+    /// A number that stands in for an operand is named by its digits.
+    pub fn name(&self, subject: Subject) -> String {
+        self.names.get(&subject).unwrap_or(&self.run.topology().names[subject.id()]).clone()
     }
 
-    pub(super) fn name(&self, subject: Subject) -> String {
-        let steps = self.last_level();
-        match subject {
-            Subject::Value(k) => level_name(k, steps),
-            Subject::Gradient(k) => format!("d{}", level_name(k, steps)),
-            Subject::Mask(_) if steps == 1 => "mask".into(),
-            Subject::Mask(k) => format!("mask{k}"),
-            Subject::Parameters(_) => "dv".into(),
-        }
-    }
-
-    pub(super) fn named(&self, name: &str) -> Result<Subject> {
-        match self.subjects().find(|&subject| self.name(subject) == name) {
-            Some(subject) => Ok(subject),
+    pub fn named(&self, name: &str) -> Result<Subject> {
+        match self.names.iter().find(|(_, own)| *own == name) {
+            Some((&subject, _)) => Ok(subject),
             None => refuse!("this scene has no tensor named \"{name:.40}\""),
         }
     }
 
-    pub(super) fn cell_ref(&self, subject: Subject, index: &[usize]) -> CellRef {
+    pub fn with_name(&self, subject: Subject) -> Result<Named> {
+        Ok(Named { name: self.name(subject), values: self.values(subject)? })
+    }
+
+    pub fn tensors_of(&self, step: usize) -> Result<Tensors> {
+        let inputs =
+            self.run.topology().inputs[step].iter().map(|&id| self.with_name(Subject::Value(id)));
+        let mask = Some(Subject::Mask(step + 1)).filter(|&mask| self.exists(mask));
+        Ok(Tensors {
+            inputs: inputs.collect::<Result<_>>()?,
+            y: self.with_name(Subject::Value(step + 1))?,
+            mask: mask.map(|mask| self.with_name(mask)).transpose()?,
+        })
+    }
+
+    pub fn cell_ref(&self, subject: Subject, index: &[usize]) -> CellRef {
         CellRef { tensor: self.name(subject), index: index.iter().map(|&i| i as u32).collect() }
     }
 
-    pub(super) fn resolve(&self, cell: &CellRef) -> Result<(Subject, Vec<usize>)> {
+    pub fn resolve(&self, cell: &CellRef) -> Result<(Subject, Vec<usize>)> {
         let subject = self.named(&cell.tensor)?;
         let index = Whole::list(cell.index.iter().map(|&i| i.into()));
         Ok((subject, shape::checked_index(&index, &self.shape(subject)?).at("index")?))
     }
 
-    pub(super) fn shape(&self, subject: Subject) -> Result<Vec<usize>> {
+    pub fn shape(&self, subject: Subject) -> Result<Vec<usize>> {
         match subject {
             Subject::Parameters(_) => Ok(vec![2]),
-            _ => Ok(self.run.value(subject.level())?.shape().to_vec()),
+            _ => Ok(self.run.values()[subject.id()].shape().to_vec()),
         }
     }
 
@@ -114,59 +138,55 @@ impl Explainer {
     }
 
     /// A mask is broadcast to the shape that it multiplies.
-    pub(super) fn values(&self, subject: Subject) -> Result<Tensor> {
-        self.table(Table::Values, subject, || match (subject, self.dropout(subject.level())) {
-            (Subject::Mask(_), Some(op)) => stretch(&op.indicator()?, &op.broadcast),
-            (Subject::Gradient(k), _) => self.run.backward(k),
-            (Subject::Parameters(k), _) => self.run.backward(k - 1),
-            _ => self.run.value(subject.level()),
-        })
+    pub fn values(&self, subject: Subject) -> Result<Tensor> {
+        match subject {
+            Subject::Value(id) => Ok(self.run.values()[id].clone()),
+            Subject::Gradient(id) => self.run.backward(id),
+            Subject::Parameters(id) => {
+                Ok(self.run.parameter_gradient(id)?.expect("the subject exists"))
+            }
+            Subject::Mask(id) => self.table(Table::Values, subject, || {
+                let op = self.dropout(id).expect("the subject exists");
+                stretch(&op.indicator()?, &op.output().shape)
+            }),
+        }
     }
 
-    pub(super) fn view(&self, subject: Subject) -> Result<View> {
+    pub fn view(&self, subject: Subject) -> Result<View> {
         let program = self.run.full_program()?;
         let view = match subject {
-            Subject::Value(k) => Some(program.value(k)),
-            Subject::Gradient(k) => program.gradient(k),
-            Subject::Mask(k) => program.forward[k - 1].mask,
-            Subject::Parameters(k) => program.gradient(k - 1),
+            Subject::Value(id) => Some(program.values[id]),
+            Subject::Gradient(id) => program.gradients[id],
+            Subject::Mask(id) => program.forward[id - 1].mask,
+            Subject::Parameters(id) => program.backward[id - 1].as_ref().map(|pass| pass.result),
         };
         Ok(view.expect("every subject that exists is lowered"))
     }
 
-    pub(super) fn tiles(&self, subject: Subject) -> Result<Tensor> {
+    pub fn tiles(&self, subject: Subject) -> Result<Tensor> {
         let graph = &self.run.full_program()?.graph;
         self.table(Table::Tiles, subject, || match subject {
-            Subject::Value(k) => self.run.layout(k),
-            Subject::Gradient(k) => self.run.backward_layout(k),
-            _ => graph.tiles(self.view(subject)?),
+            Subject::Value(id) => self.run.layout(id),
+            Subject::Gradient(id) => self.run.backward_layout(id),
+            Subject::Mask(_) | Subject::Parameters(_) => graph.tiles(self.view(subject)?),
         })
     }
 
-    /// For each cell of level `k`, the offset of the input cell that it stands for.
-    pub(super) fn origins(&self, k: usize) -> Result<Tensor> {
-        self.table(Table::Origins, Subject::Value(k), || {
-            let Some(op) = self.producer(k) else {
-                let input = self.run.value(0)?;
-                let offsets = memory::collected(0..input.size() as u32)?;
-                return Ok(Tensor::from_words(DType::Uint32, input.shape(), offsets));
-            };
-            let before = self.origins(k - 1)?;
-            match (op, op.indexed()) {
-                (_, Some(indexed)) => gather(&before, &indexed.rules, NO_ORIGIN.into()),
-                (Op::OneHot(op), _) => {
-                    let mut column = before.shape().to_vec();
-                    column.insert(op.axis, 1);
-                    stretch(&before, &AxisRule::broadcast(&column, &op.output().shape))
-                }
-                _ => Ok(before),
+    /// For each cell of a tensor, the offset of the cell of x that it stands for.
+    pub fn origins(&self, id: usize) -> Result<Tensor> {
+        let (topology, value) = (self.run.topology(), &self.run.values()[id]);
+        self.table(Table::Origins, Subject::Value(id), || match topology.producer(id) {
+            Some(k) => {
+                let before = topology.inputs[k].iter().map(|&input| self.origins(input));
+                self.run.ops()[k]
+                    .origins(&self.tensors_of(k)?, &before.collect::<Result<Vec<_>>>()?)
             }
+            None if id == 0 => Ok(Tensor::from_words(
+                DType::Uint32,
+                value.shape(),
+                memory::collected(0..value.size() as u32)?,
+            )),
+            None => no_origins(value.shape()),
         })
     }
-}
-
-/// Broadcasts a tensor that lacks only unit axes to match the rules.
-fn stretch(tensor: &Tensor, rules: &[AxisRule]) -> Result<Tensor> {
-    let aligned: Vec<usize> = rules.iter().map(|rule| rule.input_len).collect();
-    gather(&tensor.reshape(&aligned)?, rules, 0)
 }

@@ -2,15 +2,15 @@ use itertools::Itertools;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::picture::{Colouring, Mark, Window};
 use super::storage::PassRef;
 use super::*;
+use crate::ops::Mark;
 use crate::scene::{json, run};
 use crate::tensor::shape;
-use crate::testing::{ALL_TYPES, FLOATS, check, scenes, steps, test};
+use crate::testing::{ALL_TYPES, FLOATS, check, check_accepted, scenes, steps, test};
 
 fn try_explain(scene: Value) -> Result<Explainer> {
-    Ok(Explainer::new(run(&json::scene(scene, None, None)?)?))
+    Ok(Explainer::new(run(&json::scene(scene, Default::default())?)?))
 }
 
 fn explain(shape: &[usize], steps: Value) -> Explainer {
@@ -20,15 +20,7 @@ fn explain(shape: &[usize], steps: Value) -> Explainer {
 
 fn whole(explainer: &Explainer, name: &str, colouring: Colouring) -> Window {
     let ranges = explainer.tensor(name).unwrap().shape().iter().map(|&len| [0, len]).collect();
-    Window {
-        tensor: name.into(),
-        ranges,
-        colouring,
-        limit: None,
-        tile: None,
-        alone: false,
-        task: None,
-    }
+    Window { tensor: name.into(), ranges, colouring, limit: None, tile: None, alone: false }
 }
 
 const FORWARD: PassRef = PassRef { step: 0, backward: false };
@@ -121,8 +113,8 @@ fn every_report_of_a_random_chain_is_whole() {
                 move |step| json!({"input": scene["input"], "steps": [scene["steps"][0], step]}),
             )
         });
-    check(200, chains, |scene| {
-        let Ok(explainer) = try_explain(scene) else { return };
+    check_accepted(200, 80, chains, |scene| {
+        let explainer = try_explain(scene).ok()?;
         for info in explainer
             .overview()
             .unwrap()
@@ -160,6 +152,7 @@ fn every_report_of_a_random_chain_is_whole() {
             let by_actions: u64 = report.actions.iter().map(|action| action.bytes_allocated).sum();
             assert_eq!(explainer.memory_report(pass).unwrap().bytes_allocated, by_actions);
         }
+        Some(())
     });
 }
 

@@ -3,13 +3,13 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::notation::{counted, grouped};
 use super::picture::{Cell, Window};
 use super::{Explainer, Subject};
 use crate::error::Result;
 use crate::lowering::Mapping;
 use crate::tensor::{Tensor, shape};
 use crate::tiles::{Interval, Occupancy, Spread};
+use crate::writing::notation::{counted, grouped};
 
 /// A toy target lists the cells on each tile, up to these sizes.
 const MAX_LISTED_TILES: u64 = 32;
@@ -129,7 +129,7 @@ impl Explainer {
     /// The linear mapping that explains the subject's layout, or failing that the input's.
     fn linear_source(&self, subject: Subject, layout: &Tensor) -> Result<(Subject, Spread)> {
         let graph = &self.run.full_program()?.graph;
-        let size = match (subject, self.dropout(subject.level())) {
+        let size = match (subject, self.dropout(subject.id())) {
             (Subject::Mask(_), Some(op)) => {
                 return Ok((subject, Spread::of(&op.mask.mask, &graph.target)));
             }

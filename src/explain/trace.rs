@@ -1,19 +1,19 @@
-//! Follows one cell through the whole chain, both ways.
+//! Follows one cell through the whole graph, both ways.
 //!
 //! A gradient flows along the same connections as its value, reversed, so one set of cells per
-//! level lights both rows.
+//! tensor lights both rows.
 
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{CellRef, Explainer, Subject, notation};
+use super::{CellRef, Explainer, Subject};
 use crate::error::Result;
-use crate::ops::{Op, Operator, Region};
+use crate::ops::{CellSet, Region};
 use crate::tensor::shape;
+use crate::writing::notation;
 
-/// Past these, a trace is drawn as its bounding box.
+/// Past this, a trace is drawn as its bounding box.
 const MAX_RUNS: usize = 512;
-const MAX_REGIONS: usize = 256;
 /// Tiles are looked up for this many of a trace's cells.
 const MAX_LOCATED: usize = 1 << 16;
 
@@ -42,83 +42,50 @@ pub struct Lit {
 impl Explainer {
     pub fn trace(&self, cell: &CellRef) -> Result<Trace> {
         let (subject, index) = self.resolve(cell)?;
-        let starts = self.starts(subject, &index)?;
-        let chains: Vec<Vec<Region>> =
-            starts.into_iter().map(|start| self.spread(subject.level(), start)).collect();
+        let reached = self.connected(subject.id(), self.selected_cells(subject, &index)?)?;
+        let arithmetic = self.arithmetic(subject, &index, &reached)?;
+        let factors = arithmetic.factors.into_iter().into_group_map();
         let lit = |other: Subject| {
-            let at_level = chains.iter().map(|chain| chain[other.level()].clone());
-            let regions: Vec<Region> = match other {
-                Subject::Parameters(_) if other == subject => vec![Region::cell(&index, &[2])],
-                Subject::Parameters(k) => self.sums_reached(k, at_level)?,
-                _ => at_level.filter(|region| !region.is_empty()).collect(),
+            let mut cells = match other {
+                Subject::Parameters(_) if other == subject => Region::cell(&index, &[2]).into(),
+                Subject::Parameters(id) => self.parameters_reached(id, &reached[id]),
+                Subject::Value(id) | Subject::Gradient(id) | Subject::Mask(id) => {
+                    reached[id].clone()
+                }
             };
-            self.lit(other, &regions)
+            if let Some(factors) = factors.get(&self.name(other)) {
+                cells.extend(CellSet::of_cells(factors.iter().cloned(), &self.shape(other)?));
+            }
+            self.lit(other, cells.regions())
         };
         Ok(Trace {
             lit: self.subjects().map(lit).collect::<Result<_>>()?,
-            lines: self.arithmetic(subject, &index)?,
+            lines: arithmetic.lines,
             place: self.place(subject, &index)?,
         })
     }
 
-    /// The cells at the subject's level that the selection stands for.
-    pub(super) fn starts(&self, subject: Subject, index: &[usize]) -> Result<Vec<Region>> {
-        let k = subject.level();
-        let shape = self.shape(Subject::Value(k))?;
-        Ok(match (subject, self.producer(k)) {
-            (Subject::Mask(_), Some(Op::Dropout(op))) => {
-                vec![Region::cell(index, &shape).edited(|axes| {
-                    let stretched =
-                        axes.iter_mut().zip(&op.broadcast).filter(|(_, rule)| rule.repeats());
-                    stretched.for_each(|(members, _)| members.fill(true));
-                })]
-            }
-            (Subject::Parameters(_), Some(Op::OneHot(op))) if op.lanes.count() <= MAX_REGIONS => {
-                let indices = self.run.value(k - 1)?;
-                let summed = |lane: Vec<usize>| {
-                    let hot = op.hot(indices.at(&lane));
-                    let members = (0..op.lanes.len)
-                        .map(|position| (hot == Some(position)) == (index[0] == 1));
-                    op.readers(&Region::cell(&lane, indices.shape()))
-                        .edited(|axes| axes[op.axis] = members.collect())
-                };
-                Region::all(indices.shape()).cells().map(summed).collect()
-            }
-            (Subject::Parameters(_), _) => vec![Region::all(&shape)],
-            _ => vec![Region::cell(index, &shape)],
-        })
-    }
-
-    /// What a region at level `k` reaches at every level.
-    pub(super) fn spread(&self, k: usize, start: Region) -> Vec<Region> {
-        let (before, after) = self.run.ops().split_at(k);
-        let mut regions = vec![start];
-        for op in before.iter().rev() {
-            regions.insert(0, op.sources(&regions[0]));
-        }
-        for op in after {
-            regions.push(op.readers(&regions[regions.len() - 1]));
-        }
-        regions
-    }
-
-    /// Which of d off and d on these cells of a one-hot's result add into.
-    fn sums_reached(&self, k: usize, regions: impl Iterator<Item = Region>) -> Result<Vec<Region>> {
-        let mut reached = [false; 2];
-        for region in regions {
-            for index in region.cells().take(MAX_LOCATED) {
-                reached[usize::from(self.is_hot(k, &index)?)] = true;
+    /// By id, the cells that these are made from and the cells that are made from these.
+    pub fn connected(&self, id: usize, cells: CellSet) -> Result<Vec<CellSet>> {
+        let mut before = vec![CellSet::default(); self.run.values().len()];
+        before[id] = cells;
+        let mut after = before.clone();
+        let steps = self.run.ops().iter().zip(&self.run.topology().inputs).enumerate();
+        for (k, (op, inputs)) in steps.clone().rev() {
+            let (at, results) = (self.tensors_of(k)?, before[k + 1].clone());
+            for (slot, &input) in inputs.iter().enumerate() {
+                before[input].extend(results.mapped(|region| op.sources(&at, slot, region))?);
             }
         }
-        Ok((0..2).filter(|&sum| reached[sum]).map(|sum| Region::cell(&[sum], &[2])).collect())
-    }
-
-    /// Whether this cell of level `k` was lit by a one-hot.
-    pub(super) fn is_hot(&self, k: usize, index: &[usize]) -> Result<bool> {
-        let Some(Op::OneHot(op)) = self.producer(k) else { return Ok(false) };
-        let mut lane = index.to_vec();
-        let position = lane.remove(op.axis);
-        Ok(op.hot(self.run.value(k - 1)?.at(&lane)) == Some(position))
+        for (k, (op, inputs)) in steps {
+            let at = self.tensors_of(k)?;
+            for (slot, &input) in inputs.iter().enumerate() {
+                let readers = after[input].mapped(|region| op.readers(&at, slot, region))?;
+                after[k + 1].extend(readers);
+            }
+        }
+        before.iter_mut().zip(after).for_each(|(before, after)| before.extend(after));
+        Ok(before)
     }
 
     fn lit(&self, subject: Subject, regions: &[Region]) -> Result<Lit> {
@@ -144,7 +111,7 @@ impl Explainer {
 
     fn place(&self, subject: Subject, index: &[usize]) -> Result<String> {
         let tile = self.tiles(subject)?.at(index);
-        let (index, shape) = match (subject, self.dropout(subject.level())) {
+        let (index, shape) = match (subject, self.dropout(subject.id())) {
             (Subject::Mask(_), Some(op)) => (op.mask_index(index), op.mask.mask.shape.clone()),
             _ => (index.to_vec(), self.shape(subject)?),
         };

@@ -52,7 +52,7 @@ pub fn to_file(tensor: &Tensor, format: SavedFormat) -> Result<Vec<u8>> {
 fn npy(tensor: &Tensor) -> Result<Vec<u8>> {
     let Some((code, dtype)) = NPY_TYPES.into_iter().find(|&(_, dtype)| dtype == tensor.dtype())
     else {
-        return npy(&tensor.cast(DType::Float32)?);
+        return npy(&tensor.in_type(DType::Float32)?);
     };
     let sizes = tensor.shape().iter().map(|size| format!("{size},")).join(" ");
     let header = format!("{{'descr': '<{code}', 'fortran_order': False, 'shape': ({sizes}), }}");
@@ -60,7 +60,7 @@ fn npy(tensor: &Tensor) -> Result<Vec<u8>> {
     let padded = (header.len() + 11).next_multiple_of(64) - 10;
     let bytes = (10 + padded) as u64 + tensor.signature().bytes();
     if bytes > MAX_FILE_BYTES {
-        refuse!("the file would take {bytes} bytes, past the limit of {MAX_FILE_BYTES} (512 MiB)");
+        refuse!(as Limit, "the file would take {bytes} bytes, past the limit of {MAX_FILE_BYTES} (512 MiB)");
     }
     let mut file = memory::reserve(bytes as usize)?;
     file.extend([NPY_MAGIC, &[1, 0], &(padded as u16).to_le_bytes()].concat());

@@ -2,20 +2,29 @@
 
 mod axis_rule;
 mod concat;
+mod contract;
+mod convert;
 mod dropout;
 mod exp;
 mod gather;
+pub mod lanes;
 pub mod one_hot;
 mod random;
 mod scatter;
 pub mod softmax;
 mod softmax_f32;
+mod strided;
+mod take;
 
 pub use self::{
     axis_rule::{AxisRule, Border, output_shape},
     concat::concat,
+    contract::{contract, multiplications},
+    convert::{bits_as, convert, from_bits},
     dropout::{Bernoulli, multiply_broadcast},
     gather::gather,
     random::{Seeding, split_mix},
     scatter::{scatter_add, scatter_into},
+    strided::{Axes, aligned, labelled, permute, rearrange, stretch},
+    take::{add_taken, take},
 };

@@ -26,7 +26,7 @@ pub fn forward(input: &Tensor, lanes: Lanes, stable: bool, rounding: Rounding) -
     if dtype == DType::Float32 || rounding == Rounding::Once {
         let mut workspace = Workspace::for_lanes_of(lanes.len);
         let mut append = |lane: &[f32], output: &mut _| workspace.append(lane, stable, output);
-        return each_lane(&input.cast(DType::Float32)?, lanes, &mut append)?.cast(dtype);
+        return each_lane(&input.in_type(DType::Float32)?, lanes, &mut append)?.in_type(dtype);
     }
     by_float!(dtype, F => each_lane::<F>(input, lanes, &mut |lane, output| {
         let start = output.len();

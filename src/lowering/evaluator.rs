@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::graph::{Graph, Mapping, Source, Variable, View};
 use crate::error::{Result, refuse};
-use crate::kernels::{concat, gather};
+use crate::kernels::{concat, gather, permute};
 use crate::tensor::{DType, Signature, Tensor, memory};
 
 /// What to find out about each cell of a view.
@@ -70,7 +70,10 @@ impl<'g> Evaluator<'g> {
                 Mapping::Like(model) if self.aspect == Aspect::Tiles => vec![model],
                 _ => vec![],
             },
-            Source::Indexed(of, _) | Source::Reshaped(of) | Source::AxisMoved { of, .. } => {
+            Source::Indexed(of, _)
+            | Source::Permuted(of, _)
+            | Source::Reshaped(of)
+            | Source::AxisMoved { of, .. } => {
                 vec![*of]
             }
             Source::Joined { parts, .. } => parts.clone(),
@@ -89,8 +92,9 @@ impl<'g> Evaluator<'g> {
                 self.fresh(&self.graph.variables[*variable], &node.signature, inputs)
             }
             Source::Indexed(_, rules) => gather(&inputs[0], rules, 0),
-            Source::Reshaped(_) => inputs[0].reshape(&node.signature.shape),
+            Source::Reshaped(_) => inputs[0].with_shape(&node.signature.shape),
             Source::AxisMoved { from, to, .. } => inputs[0].move_axis(*from, *to),
+            Source::Permuted(_, axes) => permute(&inputs[0], axes),
             Source::Joined { axis, .. } => concat(inputs, *axis),
             Source::Written { formula, .. } if self.aspect == Aspect::Values => formula(inputs),
             Source::Written { .. } => Ok(inputs[0].clone()),
@@ -104,7 +108,7 @@ impl<'g> Evaluator<'g> {
             (Aspect::Values, _) => Tensor::full(of, variable.constant.unwrap_or(0)),
             (Aspect::Elements, _) => {
                 let Ok(end) = u32::try_from(variable.first_element + of.size() as u64) else {
-                    refuse!("the lowering allocates more than 2^32 elements, too many to trace");
+                    refuse!(as Limit, "the lowering allocates more than 2^32 elements, too many to trace");
                 };
                 let elements = memory::collected(variable.first_element as u32..end)?;
                 Ok(Tensor::from_words(DType::Uint32, &of.shape, elements))

@@ -45,6 +45,7 @@ pub(super) enum Source {
         from: usize,
         to: usize,
     },
+    Permuted(View, Vec<usize>),
     Joined {
         parts: Vec<View>,
         axis: usize,
@@ -70,7 +71,7 @@ pub struct Graph {
     pub actions: Vec<Action>,
     pub(super) nodes: Vec<Node>,
     /// The broadcast mask of the pass being lowered, if it has one.
-    pub(super) mask: Option<View>,
+    pub mask: Option<View>,
     mapper: RotatingMapper,
     elements: u64,
 }
@@ -91,6 +92,16 @@ impl Graph {
 
     pub fn signature(&self, view: View) -> &Signature {
         &self.nodes[view.0].signature
+    }
+
+    /// The view that will be made next.
+    pub fn next_view(&self) -> View {
+        View(self.nodes.len())
+    }
+
+    /// False only if no two cells can refer to the same element.
+    pub fn may_alias(&self, view: View) -> bool {
+        self.nodes[view.0].may_alias
     }
 
     pub fn shape(&self, view: View) -> Vec<usize> {
@@ -122,6 +133,11 @@ impl Graph {
     /// Fresh storage with the type, shape and tiles of `view`. Aliases become separate elements.
     pub fn allocate_like(&mut self, name: &str, view: View) -> View {
         self.allocate(name, self.signature(view).clone(), Mapping::Like(view))
+    }
+
+    /// Fresh storage on the tiles of `model`, or else mapped linearly.
+    pub fn allocate_as(&mut self, name: &str, of: &Signature, model: Option<View>) -> View {
+        self.allocate(name, of.clone(), model.map_or(self.linear(of), Mapping::Like))
     }
 
     pub fn constant(&mut self, name: &str, of: Signature, mapping: Mapping, bits: u64) -> View {
@@ -183,6 +199,19 @@ impl Graph {
         let len = shape.remove(from);
         shape.insert(to, len);
         self.derive(view, shape, Source::AxisMoved { of: view, from, to })
+    }
+
+    /// Poplar's `dimShuffle`.
+    pub fn permute(&mut self, view: View, axes: &[usize]) -> View {
+        let shape = axes.iter().map(|&axis| self.signature(view).shape[axis]).collect();
+        self.derive(view, shape, Source::Permuted(view, axes.to_vec()))
+    }
+
+    /// As [`Self::concat`], of parts that may refer to the same storage.
+    pub fn concat_sharing(&mut self, parts: Vec<View>, axis: usize) -> View {
+        let joined = self.concat(parts, axis);
+        self.nodes[joined.0].may_alias = true;
+        joined
     }
 
     /// The parts must refer to separate storage.

@@ -1,9 +1,15 @@
 //! What pad, slice and subsample have in common once their options have become index rules.
 
-use super::{Operator, Region};
+use std::fmt::Debug;
+
+use itertools::Itertools;
+
+use super::{CellSet, Explain, Mark, NO_ORIGIN, Operator, Region, Slope, Tensors, ValueRange};
 use crate::error::Result;
 use crate::kernels::{AxisRule, gather, output_shape, scatter_add};
+use crate::lowering::Lower;
 use crate::tensor::{DType, Signature, Tensor};
+use crate::writing::{Named, Working};
 
 #[derive(Clone, Debug)]
 pub struct Indexed {
@@ -11,7 +17,7 @@ pub struct Indexed {
     /// The bits of a constant border.
     pub fill: u64,
     pub in_place: bool,
-    output: Signature,
+    pub output: Signature,
 }
 
 impl Indexed {
@@ -29,41 +35,99 @@ impl Indexed {
     }
 }
 
-impl Operator for Indexed {
+/// An operator that is no more than its index rules.
+pub(crate) trait MovesCells: Lower + Debug + Send + Sync {
+    fn indexed(&self) -> &Indexed;
+
+    /// How a result cell finds its source. By default, as a start and a step on each axis.
+    fn working(&self, x: &Named, result: &[usize]) -> Working {
+        let rules = &self.indexed().rules;
+        let sum = |(rule, i): (&AxisRule, &usize)| {
+            let distance = if rule.step.abs() == 1 {
+                i.to_string()
+            } else {
+                format!("{i}·{}", rule.step.abs())
+            };
+            match rule.first {
+                0 => distance,
+                first => format!("{first} {} {distance}", if rule.step < 0 { "−" } else { "+" }),
+            }
+        };
+        let source = x.cell(&self.indexed().source(result).unwrap_or_default());
+        let worked = format!("{}[{}]", x.name, rules.iter().zip(result).map(sum).join(", "));
+        let is_plain = rules.iter().all(|rule| rule.first == 0 && rule.step == 1);
+        Working::formula(if is_plain { source } else { format!("{worked} = {source}") })
+    }
+}
+
+impl<T: MovesCells> Operator for T {
     fn output(&self) -> &Signature {
-        &self.output
+        &self.indexed().output
     }
 
-    fn forward(&self, input: &Tensor) -> Result<Tensor> {
-        if self.in_place && self.rules.iter().all(|rule| rule.core().len() == rule.len) {
-            let slices: Vec<_> =
-                self.rules.iter().map(|rule| rule.core_rule().to_slice()).collect();
-            return Ok(input.view(&slices));
+    fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {
+        let Indexed { rules, fill, in_place, .. } = self.indexed();
+        if *in_place && rules.iter().all(|rule| rule.core().len() == rule.len) {
+            let slices: Vec<_> = rules.iter().map(|rule| rule.core_rule().to_slice()).collect();
+            return Ok(inputs[0].view(&slices));
         }
-        gather(input, &self.rules, self.fill)
+        gather(&inputs[0], rules, *fill)
     }
 
-    fn backward(&self, _input: &Tensor, _output: &Tensor, upstream: &Tensor) -> Result<Tensor> {
-        scatter_add(upstream, &self.rules)
+    fn backward(&self, _: usize, _: &[Tensor], _: &Tensor, dy: &Tensor) -> Result<Tensor> {
+        scatter_add(dy, &self.indexed().rules)
     }
+}
 
-    fn sources(&self, output_cells: &Region) -> Region {
-        output_cells.edited(|axes| {
-            for (members, rule) in axes.iter_mut().zip(&self.rules) {
+impl<T: MovesCells> Explain for T {
+    fn sources(&self, _: &Tensors, _: usize, results: &Region) -> Result<CellSet> {
+        let region = results.edited(|axes| {
+            for (members, rule) in axes.iter_mut().zip(&self.indexed().rules) {
                 let mut read = vec![false; rule.input_len];
                 let sources = (0..rule.len).filter(|&i| members[i]).filter_map(|i| rule.source(i));
                 sources.for_each(|source| read[source] = true);
                 *members = read;
             }
-        })
+        });
+        Ok(region.into())
     }
 
-    fn readers(&self, input_cells: &Region) -> Region {
-        input_cells.edited(|axes| {
-            for (members, rule) in axes.iter_mut().zip(&self.rules) {
+    fn readers(&self, _: &Tensors, _: usize, sources: &Region) -> Result<CellSet> {
+        let region = sources.edited(|axes| {
+            for (members, rule) in axes.iter_mut().zip(&self.indexed().rules) {
                 *members =
                     (0..rule.len).map(|i| rule.source(i).is_some_and(|j| members[j])).collect();
             }
-        })
+        });
+        Ok(region.into())
+    }
+
+    fn value(&self, at: &Tensors, result: &[usize]) -> Working {
+        self.working(&at.inputs[0], result)
+    }
+
+    fn slope<'a>(&self, _: &'a Tensors, _: usize, _: &[usize], _: &[usize]) -> Slope<'a> {
+        Slope::one()
+    }
+
+    fn mark_result(&self, result: &[usize]) -> Option<Mark> {
+        self.indexed().source(result).is_none().then_some(Mark::Constant)
+    }
+
+    fn mark_source(&self, _: &Tensor, source: &[usize]) -> Option<Mark> {
+        let is_read = self.indexed().rules.iter().zip(source).all(|(rule, &i)| rule.reads(i));
+        (!is_read).then_some(Mark::Unread)
+    }
+
+    fn source_axis(&self, _: usize, result_axis: usize) -> Option<usize> {
+        Some(result_axis)
+    }
+
+    fn origins(&self, _: &Tensors, of_inputs: &[Tensor]) -> Result<Tensor> {
+        gather(&of_inputs[0], &self.indexed().rules, NO_ORIGIN.into())
+    }
+
+    fn range(&self) -> ValueRange {
+        ValueRange::Inherited
     }
 }

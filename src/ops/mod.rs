@@ -1,134 +1,111 @@
-//! A file per operator: its options, its shape rule, its two passes and its cells' sources.
+//! The operators. Each has a file or folder, and a line in the list below.
 //!
-//! Options are what a scene says. An `…Op` is those options resolved against an input, together
-//! with switches that only [`crate::rules`] sets. Operators know no framework.
+//! Options are what a scene says. An [`Operator`] is those options resolved against its inputs,
+//! together with switches that only [`crate::rules`] sets. Operators know no framework.
 
+mod broadcast;
+mod cast;
+pub(crate) mod catalog;
+mod cell_set;
+mod concat;
+mod contraction;
+mod definition;
 mod dropout;
+mod elementwise;
+mod explain;
+mod gather;
 mod indexed;
+mod labels;
+mod list;
 mod one_hot;
+mod operator;
 mod pad;
-mod region;
+mod rearrange;
+mod reduce;
+mod reshape;
 mod slice;
 mod softmax;
 mod subsample;
-
-use serde::Serialize;
+#[cfg(test)]
+pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
+mod transpose;
+mod typing;
 
 pub use self::{
+    broadcast::Broadcast,
+    cast::Cast,
+    concat::Concat,
+    contraction::Einsum,
     dropout::Dropout,
+    elementwise::Gelu,
+    gather::Gather,
     one_hot::OneHot,
     pad::{Pad, PadMode},
+    reduce::Reduce,
+    reshape::Reshape,
     slice::Slice,
     softmax::Softmax,
     subsample::Subsample,
+    transpose::Transpose,
 };
 pub(crate) use self::{
+    cell_set::{CellSet, Region},
+    definition::{About, Arity, Definition, Family, Field, FieldKind, Operand, Starter},
     dropout::{DropoutOp, Dropped},
-    indexed::Indexed,
+    explain::{Explain, Mark, NO_ORIGIN, Picture, Slope, Tensors, ValueRange, no_origins},
+    indexed::{Indexed, MovesCells},
     one_hot::{Combine, OneHotOp},
+    operator::{GradientFlow, Op, Operator},
     pad::{Crop, PadOp},
-    region::Region,
     slice::{EarlyStart, SliceOp},
     softmax::{SoftmaxOp, Span},
     subsample::SubsampleOp,
+    typing::{Typing, category, promote},
 };
-use crate::error::{Result, refuse};
-use crate::tensor::{Signature, Tensor};
 
-/// One operator with its options, as a link in a scene's chain.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
-#[serde(tag = "op", rename_all = "snake_case")]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum Step {
-    Pad(Pad),
-    Slice(Slice),
-    Subsample(Subsample),
-    OneHot(OneHot),
-    Dropout(Dropout),
-    Softmax(Softmax),
-}
-
-/// A step resolved against its input.
-#[derive(Clone, Debug)]
-pub(crate) enum Op {
-    Pad(PadOp),
-    Slice(SliceOp),
-    Subsample(SubsampleOp),
-    OneHot(OneHotOp),
-    Dropout(DropoutOp),
-    Softmax(SoftmaxOp),
-}
-
-pub(crate) trait Operator {
-    fn output(&self) -> &Signature;
-    fn forward(&self, input: &Tensor) -> Result<Tensor>;
-    /// The gradient of the input or, for one-hot, of its two values.
-    fn backward(&self, input: &Tensor, output: &Tensor, upstream: &Tensor) -> Result<Tensor>;
-    /// The input cells that these output cells read.
-    fn sources(&self, output_cells: &Region) -> Region;
-    /// The output cells that read these input cells.
-    fn readers(&self, input_cells: &Region) -> Region;
-}
-
-impl Op {
-    /// The index rules of an operator that only moves cells.
-    pub fn indexed(&self) -> Option<&Indexed> {
-        match self {
-            Self::Pad(PadOp { indexed, .. })
-            | Self::Slice(SliceOp { indexed })
-            | Self::Subsample(SubsampleOp { indexed }) => Some(indexed),
-            _ => None,
-        }
+list::operators! {
+    lowered_as_popart {
+        "pad" => Pad(Pad),
+        "slice" => Slice(Slice),
+        "subsample" => Subsample(Subsample),
+        "one_hot" => OneHot(OneHot),
+        "dropout" => Dropout(Dropout),
+        "softmax" => Softmax(Softmax),
     }
-}
-
-/// Calls a method of whichever operator it is. A trait object would bring every method into every
-/// wasm module, used or not.
-macro_rules! delegate {
-    ($op:expr, $($call:tt)+) => {
-        match $op {
-            Op::Pad(PadOp { indexed, .. })
-            | Op::Slice(SliceOp { indexed })
-            | Op::Subsample(SubsampleOp { indexed }) => indexed.$($call)+,
-            Op::OneHot(op) => op.$($call)+,
-            Op::Dropout(op) => op.$($call)+,
-            Op::Softmax(op) => op.$($call)+,
-        }
-    };
-}
-
-impl Operator for Op {
-    fn output(&self) -> &Signature {
-        delegate!(self, output())
+    with_options {
+        "gelu" => Gelu(Gelu) by elementwise::gelu,
+        "cast" => Cast(Cast) by Cast::clone,
+        "reshape" => Reshape(Reshape) by Reshape::clone,
+        "transpose" => Transpose(Transpose) by Transpose::clone,
+        "broadcast" => Broadcast(Broadcast) by Broadcast::clone,
+        "concat" => Concat(Concat) by Concat::clone,
+        "gather" => Gather(Gather) by Gather::clone,
+        "sum" => Sum(Reduce) by reduce::sum,
+        "mean" => Mean(Reduce) by reduce::mean,
+        "max" => Max(Reduce) by reduce::max,
+        "einsum" => Einsum(Einsum) by Einsum::clone,
     }
-
-    fn forward(&self, input: &Tensor) -> Result<Tensor> {
-        delegate!(self, forward(input))
+    without_options {
+        "add" => Add by elementwise::ADD,
+        "sub" => Sub by elementwise::SUB,
+        "mul" => Mul by elementwise::MUL,
+        "div" => Div by elementwise::DIV,
+        "pow" => Pow by elementwise::POW,
+        "maximum" => Maximum by elementwise::MAXIMUM,
+        "minimum" => Minimum by elementwise::MINIMUM,
+        "less" => Less by elementwise::LESS,
+        "greater" => Greater by elementwise::GREATER,
+        "equal" => Equal by elementwise::EQUAL,
+        "where" => Where by elementwise::WHERE,
+        "relu" => Relu by elementwise::RELU,
+        "sigmoid" => Sigmoid by elementwise::SIGMOID,
+        "tanh" => Tanh by elementwise::TANH,
+        "erf" => Erf by elementwise::ERF,
+        "exp" => Exp by elementwise::EXP,
+        "log" => Log by elementwise::LOG,
+        "sqrt" => Sqrt by elementwise::SQRT,
+        "matmul" => Matmul by contraction::Matmul,
     }
-
-    fn backward(&self, input: &Tensor, output: &Tensor, upstream: &Tensor) -> Result<Tensor> {
-        delegate!(self, backward(input, output, upstream))
-    }
-
-    fn sources(&self, output_cells: &Region) -> Region {
-        delegate!(self, sources(output_cells))
-    }
-
-    fn readers(&self, input_cells: &Region) -> Region {
-        delegate!(self, readers(input_cells))
-    }
-}
-
-fn require_floats(operator: &str, input: &Signature) -> Result<()> {
-    if !input.dtype.is_float() {
-        refuse!(about "this type", "{operator} takes floats, but its input is {}", input.dtype);
-    }
-    Ok(())
-}
-
-/// The default of options that are on unless switched off.
-fn yes() -> bool {
-    true
 }

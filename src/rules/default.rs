@@ -8,13 +8,13 @@ use crate::error::Result;
 use crate::kernels::{Seeding, one_hot::Lookup, softmax::Rounding};
 use crate::ops::{
     Combine, Crop, DropoutOp, Dropped, EarlyStart, OneHotOp, Op, PadOp, SliceOp, SoftmaxOp, Span,
-    Step, SubsampleOp,
+    Step, SubsampleOp, Typing, array_step,
 };
 
 pub struct Tilescope;
 
 impl Behaviour for Tilescope {
-    fn resolve(&self, step: &Step, Setting { input, target, .. }: Setting) -> Result<Op> {
+    fn resolve(&self, step: &Step, Setting { input, operands, target, .. }: Setting) -> Result<Op> {
         match step {
             Step::Pad(pad) => PadOp::new(pad, input, Crop::BeforePadding).map(Op::Pad),
             Step::Slice(slice) => {
@@ -28,6 +28,7 @@ impl Behaviour for Tilescope {
                 DropoutOp::new(dropout, input, target, Seeding::Mixed, Dropped::Zero)
                     .map(Op::Dropout)
             }
+            array_step!() => step.resolve_array(operands, &Typing::DEFAULT),
             Step::Softmax(softmax) => {
                 SoftmaxOp::new(softmax, input, Span::OneAxis, Rounding::EachStep).map(Op::Softmax)
             }
@@ -43,15 +44,29 @@ pub fn object(options: Value) -> String {
     let fields =
         options.as_object().into_iter().flatten().filter(|(key, value)| !is_usual(key, value));
     let (op, others): (Vec<_>, Vec<_>) = fields.partition(|(key, _)| *key == "op");
-    let field = |(key, value): (&String, &Value)| format!("{key}: {value}").replace(',', ", ");
+    let field = |(key, value): (&String, &Value)| format!("{key}: {}", spaced(value));
     format!("{{ {} }}", op.into_iter().chain(others).map(field).join(", "))
 }
 
+fn spaced(value: &Value) -> String {
+    match value {
+        Value::Array(items) => super::python::list(items.iter().map(spaced)),
+        other => other.to_string(),
+    }
+}
+
 impl Spelling for Tilescope {
-    fn spell(&self, step: &Step, x: &str, _at: Setting) -> Result<String> {
+    fn spell(&self, step: &Step, operands: &[String], _at: Setting) -> Result<String> {
+        let x = operands[0].as_str();
         let mut options = json!(step);
-        let op = options.as_object_mut().and_then(|options| options.remove("op"));
-        let method = op.as_ref().and_then(|op| op.as_str()).unwrap_or_default().replace("_h", "H");
-        Ok(format!("{x}.{method}({})", object(options)))
+        let fields = options.as_object_mut().expect("a step is an object");
+        fields.remove("op");
+        let others = match step.arity() {
+            arity if arity.least < arity.most => vec![super::python::list(&operands[1..])],
+            _ => operands[1..].to_vec(),
+        };
+        let options = (!fields.is_empty()).then(|| object(options.clone()));
+        let method = if let Step::OneHot(_) = step { "oneHot" } else { step.name() };
+        Ok(format!("{x}.{method}({})", others.into_iter().chain(options).join(", ")))
     }
 }

@@ -1,10 +1,12 @@
 //! JAX on a CPU, with 64-bit types switched on. It has no dropout, so that is the usual idiom.
 
+use super::arrays;
 use super::default::Tilescope;
 use super::python::{self, Argument, Call, number};
 use super::{Behaviour, Rules, Setting, Spelling, numpy};
 use crate::error::{Result, refuse};
 use crate::kernels::{one_hot::Lookup, softmax::Rounding};
+use crate::ops::array_step;
 use crate::ops::{Combine, OneHot, OneHotOp, Op, Softmax, SoftmaxOp, Span, Step};
 use crate::tensor::{DType, Signature, Whole, shape};
 
@@ -22,7 +24,8 @@ impl Behaviour for Jax {
                 OneHotOp::new(options, input, Combine::Select, Lookup::Exact).map(Op::OneHot)
             }
             Step::Softmax(options) => softmax(options, input).map(Op::Softmax),
-            _ => Tilescope.resolve(step, at),
+            Step::Slice(_) | Step::Subsample(_) | Step::Dropout(_) => Tilescope.resolve(step, at),
+            array_step!() => arrays::JAX.resolve(step, at),
         }
     }
 }
@@ -41,8 +44,10 @@ fn softmax(options: &Softmax, input: &Signature) -> Result<SoftmaxOp> {
 }
 
 impl Spelling for Jax {
-    fn spell(&self, step: &Step, x: &str, at: Setting) -> Result<String> {
+    fn spell(&self, step: &Step, operands: &[String], at: Setting) -> Result<String> {
+        let x = operands[0].as_str();
         Ok(match step {
+            array_step!() => arrays::JAX.spell(step, operands, at)?,
             Step::Pad(pad) => numpy::spell_pad("jnp", pad, x),
             Step::Slice(_) | Step::Subsample(_) => python::subscript(step, x, at.input.rank())?,
             Step::OneHot(options) => {
@@ -78,7 +83,7 @@ impl Spelling for Jax {
             "jax.nn.softmax" => {
                 Step::Softmax(Softmax::new().axis(softmax_axes(call, at.input.rank())?[0]))
             }
-            _ => return Ok(None),
+            _ => return arrays::JAX.read(call, at),
         }))
     }
 

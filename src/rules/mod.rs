@@ -1,6 +1,7 @@
 //! A file per framework: what it refuses, how it reads a step's options, and how it spells the
 //! call. `python` holds the syntax that they share.
 
+mod arrays;
 pub(crate) mod default;
 mod jax;
 mod numpy;
@@ -15,8 +16,8 @@ mod tests;
 use serde::{Deserialize, Serialize};
 
 use self::python::{Call, Pasted};
-use crate::error::{Result, refuse};
-use crate::ops::{Op, Operator, Step};
+use crate::error::{ErrorKind, Result, refuse};
+use crate::ops::{Op, Operand, Step};
 use crate::tensor::{Signature, Tensor, Whole};
 use crate::tiles::Target;
 
@@ -49,9 +50,17 @@ pub(crate) const DEFAULT_OPSET: i64 = 21;
 /// What a step is applied to.
 #[derive(Clone, Copy)]
 pub(crate) struct Setting<'a> {
+    /// The first operand's.
     pub input: &'a Signature,
+    pub operands: &'a [Operand],
     pub opset: i64,
     pub target: &'a Target,
+}
+
+impl<'a> Setting<'a> {
+    pub fn new(operands: &'a [Operand], opset: i64, target: &'a Target) -> Self {
+        Self { input: &operands[0].signature, operands, opset, target }
+    }
 }
 
 /// What a pasted call means.
@@ -81,8 +90,8 @@ trait Behaviour {
 
 /// How a framework writes a step. It is a trait apart so that only the page carries it.
 trait Spelling {
-    /// The step as an expression in `x`. It may well be one that the framework refuses.
-    fn spell(&self, step: &Step, x: &str, at: Setting) -> Result<String>;
+    /// The step as an expression in its operands. It may well be one that the framework refuses.
+    fn spell(&self, step: &Step, operands: &[String], at: Setting) -> Result<String>;
 
     /// The step that a call means, or none if the call is not this framework's.
     fn read(&self, _call: &Call, _at: Setting) -> Result<Option<Step>> {
@@ -144,24 +153,32 @@ impl Rules {
     }
 
     pub(crate) fn resolve(self, step: &Step, at: Setting) -> Result<Op> {
-        self.behaviour().resolve(step, at)
+        step.arity().check(step.name(), at.operands)?;
+        self.behaviour().resolve(step, at).map_err(|error| {
+            let is_own =
+                error.kind() == ErrorKind::Invalid && default::Tilescope.resolve(step, at).is_ok();
+            if is_own { error.of_kind(ErrorKind::Unsupported) } else { error }
+        })
     }
 
-    pub(crate) fn forward(self, op: &Op, input: &Tensor) -> Result<Tensor> {
-        self.check_cells(op, input)?;
-        op.forward(input)
+    pub(crate) fn forward(self, step: &Step, op: &Op, inputs: &[Tensor]) -> Result<Tensor> {
+        self.check_cells(op, &inputs[0])?;
+        op.forward(inputs).map_err(|error| arrays::on_bad_cells(self, step, error))
     }
 
     pub(crate) fn check_cells(self, op: &Op, input: &Tensor) -> Result<()> {
-        self.behaviour().check_cells(op, input)
+        self.behaviour()
+            .check_cells(op, input)
+            .map_err(|error| error.of_kind(ErrorKind::Unsupported))
     }
 
     pub(crate) fn check_gradient(self, op: &Op) -> Result<()> {
-        self.behaviour().check_gradient(op)
+        self.behaviour().check_gradient(op).map_err(|error| error.of_kind(ErrorKind::Unsupported))
     }
 
-    pub(crate) fn spell(self, step: &Step, x: &str, at: Setting) -> Result<String> {
-        self.spelling().spell(step, x, at)
+    pub(crate) fn spell(self, step: &Step, operands: &[String], at: Setting) -> Result<String> {
+        step.arity().check(step.name(), at.operands)?;
+        self.spelling().spell(step, operands, at)
     }
 
     pub(crate) fn pad_order(self) -> PadOrder {
@@ -195,7 +212,7 @@ impl Rules {
         }
         refuse!(
             "{:.60} is not a call that is known here. Try np.pad, jnp.pad, F.pad, a one_hot, \
-             softmax or dropout of PyTorch or JAX, ONNX's Pad or Slice, or x[1:, ::2]",
+             softmax or dropout of PyTorch or JAX, np.sum, torch.reshape, ONNX's Pad or Slice, or x[1:, ::2]",
             call.name
         )
     }

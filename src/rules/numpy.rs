@@ -2,11 +2,13 @@
 
 use itertools::Itertools;
 
+use super::arrays;
 use super::default::Tilescope;
 use super::python::{self, Argument, Call, Expr, number, tuple};
 use super::{Behaviour, Setting, Spelling};
 use crate::error::{Result, refuse};
 use crate::kernels::{one_hot::Lookup, softmax::Rounding};
+use crate::ops::array_step;
 use crate::ops::{
     Combine, Crop, DropoutOp, OneHot, OneHotOp, Op, Pad, PadMode, PadOp, Softmax, SoftmaxOp, Span,
     Step,
@@ -18,8 +20,14 @@ pub struct Numpy;
 impl Behaviour for Numpy {
     fn resolve(&self, step: &Step, at: Setting) -> Result<Op> {
         let input = at.input;
-        let makes_bfloat16 = matches!(step, Step::OneHot(OneHot { dtype: DType::Bfloat16, .. }));
-        if input.dtype == DType::Bfloat16 || makes_bfloat16 {
+        let makes_bfloat16 = matches!(
+            step,
+            Step::OneHot(OneHot { dtype: DType::Bfloat16, .. })
+                | Step::Cast(crate::Cast { dtype: DType::Bfloat16 })
+        );
+        if makes_bfloat16
+            || at.operands.iter().any(|operand| operand.signature.dtype == DType::Bfloat16)
+        {
             refuse!(about "this type", "NumPy has no bfloat16");
         }
         match step {
@@ -32,7 +40,8 @@ impl Behaviour for Numpy {
                     .map(Op::OneHot)
             }
             Step::Softmax(options) => softmax(options, input).map(Op::Softmax),
-            _ => Tilescope.resolve(step, at),
+            Step::Slice(_) | Step::Subsample(_) | Step::Dropout(_) => Tilescope.resolve(step, at),
+            array_step!() => arrays::NUMPY.resolve(step, at),
         }
     }
 
@@ -69,8 +78,10 @@ fn softmax(options: &Softmax, input: &Signature) -> Result<SoftmaxOp> {
 }
 
 impl Spelling for Numpy {
-    fn spell(&self, step: &Step, x: &str, at: Setting) -> Result<String> {
+    fn spell(&self, step: &Step, operands: &[String], at: Setting) -> Result<String> {
+        let x = operands[0].as_str();
         Ok(match step {
+            array_step!() => arrays::NUMPY.spell(step, operands, at)?,
             Step::Pad(pad) => spell_pad("np", pad, x),
             Step::Slice(_) | Step::Subsample(_) => python::subscript(step, x, at.input.rank())?,
             Step::OneHot(options) => {
@@ -103,7 +114,7 @@ impl Spelling for Numpy {
                 let dtype = dtype.or(DType::Float64, Argument::dtype)?;
                 Step::OneHot(OneHot::new(depth.whole()?).dtype(dtype))
             }
-            _ => return Ok(None),
+            _ => return arrays::NUMPY.read(call, at),
         }))
     }
 }

@@ -1,10 +1,12 @@
 //! The written ONNX specification, which differs in places from its Python reference evaluator.
 
+use super::arrays;
 use super::default::Tilescope;
 use super::python::{Argument, Call, list, number, truth};
 use super::{Behaviour, PadOrder, Setting, Spelling};
 use crate::error::{Result, refuse};
 use crate::kernels::{one_hot::Lookup, softmax::Rounding};
+use crate::ops::array_step;
 use crate::ops::{
     Combine, Dropout, EarlyStart, OneHot, OneHotOp, Op, Pad, PadMode, Slice, SliceOp, Softmax,
     SoftmaxOp, Span, Step,
@@ -74,6 +76,7 @@ impl Behaviour for Onnx {
                 op => Ok(op),
             },
             Step::Softmax(options) => softmax(options, at).map(Op::Softmax),
+            array_step!() => arrays::ONNX.resolve(step, at),
         }
     }
 }
@@ -88,8 +91,10 @@ pub fn softmax(options: &Softmax, at: Setting) -> Result<SoftmaxOp> {
 
 /// A node is written as a call, with its inputs in order and its attributes by name.
 impl Spelling for Onnx {
-    fn spell(&self, step: &Step, x: &str, at: Setting) -> Result<String> {
+    fn spell(&self, step: &Step, operands: &[String], at: Setting) -> Result<String> {
+        let x = operands[0].as_str();
         Ok(match step {
+            array_step!() => arrays::ONNX.spell(step, operands, at)?,
             Step::Pad(pad) => spell_pad(pad, x, at)?,
             Step::Slice(slice) => spell_slice(slice, x, at.opset),
             Step::Subsample(options) => {
@@ -149,7 +154,7 @@ impl Spelling for Onnx {
                 let usual = if at.opset < 13 { 1 } else { -1 };
                 Step::Softmax(Softmax::new().axis(axis.or(usual, Argument::whole)?))
             }
-            _ => return Ok(None),
+            _ => return arrays::ONNX.read(call, at),
         }))
     }
 

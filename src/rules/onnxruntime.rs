@@ -6,6 +6,7 @@ use super::python::Call;
 use super::{Behaviour, PadOrder, Setting, Spelling};
 use crate::error::{Result, refuse};
 use crate::kernels::{one_hot::Lookup, softmax::Rounding};
+use crate::ops::array_step;
 use crate::ops::{
     Combine, Crop, Dropout, OneHot, OneHotOp, Op, Pad, PadMode, PadOp, Slice, Softmax, Step,
 };
@@ -32,7 +33,7 @@ impl Behaviour for OnnxRuntime {
                 pad(options, at.input).map(Op::Pad)
             }
             Step::Slice(options) => Onnx.resolve(&Step::Slice(with_open_ends(options)), at),
-            Step::Subsample(_) => Onnx.resolve(step, at),
+            Step::Subsample(_) | array_step!() => Onnx.resolve(step, at),
             Step::OneHot(options) => {
                 Onnx.resolve(step, at)?;
                 one_hot(options, at.input).map(Op::OneHot)
@@ -138,13 +139,14 @@ fn dropout(options: &Dropout, opset: i64) -> Result<Dropout> {
 }
 
 impl Spelling for OnnxRuntime {
-    fn spell(&self, step: &Step, x: &str, at: Setting) -> Result<String> {
+    fn spell(&self, step: &Step, operands: &[String], at: Setting) -> Result<String> {
+        let x = operands[0].as_str();
         match step {
             Step::OneHot(options) => {
                 let depth = depth_type(at.input.dtype, options.dtype).unwrap_or(Int64);
                 Ok(onnx::spell_one_hot(options, x, depth))
             }
-            _ => Onnx.spell(step, x, at),
+            _ => Onnx.spell(step, operands, at),
         }
     }
 

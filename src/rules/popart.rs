@@ -8,6 +8,7 @@ use super::python::{list, number};
 use super::{Behaviour, PadOrder, Setting, Spelling};
 use crate::error::{At, Result, refuse};
 use crate::kernels::{Seeding, one_hot::Lookup, softmax::Rounding};
+use crate::ops::array_step;
 use crate::ops::{
     Combine, Crop, Dropout, DropoutOp, Dropped, OneHot, OneHotOp, Op, Pad, PadMode, PadOp, Softmax,
     SoftmaxOp, Span, Step,
@@ -27,6 +28,9 @@ impl Behaviour for Popart {
             Step::Dropout(options) => dropout(options, input, target).map(Op::Dropout),
             Step::Softmax(options) => softmax(options, input).map(Op::Softmax),
             Step::Slice(_) | Step::Subsample(_) => Tilescope.resolve(step, at),
+            array_step!() => {
+                refuse!(as Unmodelled, "Tilescope has no model of PopART's {}; choose other rules", step.name())
+            }
         }
     }
 
@@ -128,7 +132,8 @@ fn require(what: &str, allowed: &[DType], dtype: DType) -> Result<()> {
 
 /// PopART takes ONNX graphs, with some operators of its own.
 impl Spelling for Popart {
-    fn spell(&self, step: &Step, x: &str, at: Setting) -> Result<String> {
+    fn spell(&self, step: &Step, operands: &[String], at: Setting) -> Result<String> {
+        let x = operands[0].as_str();
         Ok(match step {
             Step::Subsample(options) => {
                 format!("Subsample({x}, strides={})", list(options.strides.iter().map(|by| by.0)))
@@ -140,7 +145,10 @@ impl Spelling for Popart {
             Step::Softmax(Softmax { axis, stable }) => {
                 format!("SoftmaxV3({x}, axis={}, stable_mode={})", axis.0, u8::from(*stable))
             }
-            _ => Onnx.spell(step, x, Setting { opset: 11, ..at })?,
+            array_step!() => {
+                refuse!(as Unmodelled, "Tilescope has no model of PopART's {}", step.name())
+            }
+            _ => Onnx.spell(step, operands, Setting { opset: 11, ..at })?,
         })
     }
 

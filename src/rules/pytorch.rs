@@ -1,10 +1,12 @@
 //! PyTorch on a CPU. A pad that is not constant is judged with the leading unit axis that it needs.
 
+use super::arrays;
 use super::default::Tilescope;
 use super::python::{self, Argument, Call, number, truth, tuple};
 use super::{Behaviour, PadOrder, Setting, Spelling};
 use crate::error::{At, Result, refuse};
 use crate::kernels::softmax::Rounding;
+use crate::ops::array_step;
 use crate::ops::{
     Crop, Dropout, EarlyStart, OneHot, Op, Pad, PadMode, PadOp, Slice, SliceOp, Softmax, SoftmaxOp,
     Span, Step,
@@ -38,7 +40,8 @@ impl Behaviour for Pytorch {
                     if options.stable { Rounding::Once } else { Rounding::SumThenDivide };
                 return SoftmaxOp::new(options, input, Span::OneAxis, rounding).map(Op::Softmax);
             }
-            _ => {}
+            array_step!() => return arrays::PYTORCH.resolve(step, at),
+            Step::OneHot(_) | Step::Subsample(_) | Step::Dropout(_) => {}
         }
         Tilescope.resolve(step, at)
     }
@@ -146,8 +149,10 @@ fn check_amounts(axis: usize, len: i128, [lower, upper]: [i128; 2], mode: PadMod
 }
 
 impl Spelling for Pytorch {
-    fn spell(&self, step: &Step, x: &str, at: Setting) -> Result<String> {
+    fn spell(&self, step: &Step, operands: &[String], at: Setting) -> Result<String> {
+        let x = operands[0].as_str();
         Ok(match step {
+            array_step!() => arrays::PYTORCH.spell(step, operands, at)?,
             Step::Pad(pad) => spell_pad(pad, x),
             Step::Slice(_) | Step::Subsample(_) => python::subscript(step, x, at.input.rank())?,
             Step::OneHot(options) => {
@@ -204,6 +209,9 @@ impl Spelling for Pytorch {
                 Step::Softmax(Softmax::new().axis(dim.or(implicit_dim(rank), Argument::whole)?))
             }
             name => {
+                if let step @ Some(_) = arrays::PYTORCH.read(call, at)? {
+                    return Ok(step);
+                }
                 let name = name.to_ascii_lowercase();
                 if let Some(("f." | "nn.", kind @ ("" | "1d" | "2d" | "3d"))) =
                     name.split_once("dropout")

@@ -4,18 +4,20 @@ use serde_json::{Value, json};
 use super::*;
 use crate::scene::{json, run};
 use crate::tensor::DType;
-use crate::testing::{check, scenes, test};
+use crate::testing::{check, check_accepted, scenes, test};
 
 fn read(rules: Rules, text: &str, shape: &[usize]) -> Result<(Rules, Step)> {
-    let (input, target) = (Signature::new(DType::Float32, shape), Target::default());
-    let read =
-        rules.read(text, Setting { input: &input, opset: DEFAULT_OPSET, target: &target })?;
+    let (input, target) = ([Signature::new(DType::Float32, shape).into()], Target::default());
+    let read = rules.read(text, Setting::new(&input, DEFAULT_OPSET, &target))?;
     Ok((read.rules, read.step))
 }
 
 fn step(options: Value) -> Step {
     let input = json!({"dtype": "float32", "shape": [], "data": [0]});
-    json::scene(json!({"input": input, "steps": [options]}), None, None).unwrap().steps.remove(0)
+    json::scene(json!({"input": input, "steps": [options]}), Default::default())
+        .unwrap()
+        .steps
+        .remove(0)
 }
 
 #[test]
@@ -150,11 +152,11 @@ fn a_spelled_call_reads_back_as_the_same_result() {
         scenes(&["pad", "slice", "subsample"], &["float32"]),
         prop::sample::select(libraries.to_vec()),
     );
-    check(600, cases, |(mut written, rules)| {
+    check_accepted(600, 250, cases, |(mut written, rules)| {
         written["steps"][0].as_object_mut().unwrap().remove("flips");
-        let mut scene = json::scene(written, None, None).unwrap().rules(rules);
-        let (Ok(result), input) = (run(&scene), scene.input.signature()) else { return };
-        let text = rules.spell(&scene.steps[0], "x", scene.setting(&input)).unwrap();
+        let mut scene = json::scene(written, Default::default()).unwrap().rules(rules);
+        let (result, input) = (run(&scene).ok()?, [scene.input.signature().into()]);
+        let text = rules.spell(&scene.steps[0], &["x".into()], scene.setting(&input)).unwrap();
         scene.steps[0] =
             rules.read(&text, scene.setting(&input)).unwrap_or_else(|e| panic!("{text}: {e}")).step;
         let [first, again] = [result, run(&scene).unwrap()].map(|run| run.value(1).unwrap());
@@ -163,6 +165,7 @@ fn a_spelled_call_reads_back_as_the_same_result() {
             (again.shape(), again.to_vec().unwrap()),
             "{text}"
         );
+        Some(())
     });
 }
 
@@ -170,7 +173,7 @@ fn a_spelled_call_reads_back_as_the_same_result() {
 fn a_jax_softmax_over_no_axis_spans_them_all() {
     let scene = crate::Scene::new(Tensor::from_vec(&[2, 2], vec![0.0_f32; 4]).unwrap());
     let read = Rules::Jax
-        .read("jax.nn.softmax(x, axis=None)", scene.setting(&scene.input.signature()))
+        .read("jax.nn.softmax(x, axis=None)", scene.setting(&[scene.input.signature().into()]))
         .unwrap();
     assert!(read.caveat.is_some());
     let result = run(&scene.step(read.step).rules(read.rules).opset(read.opset as u32)).unwrap();
@@ -180,8 +183,8 @@ fn a_jax_softmax_over_no_axis_spans_them_all() {
 #[test]
 fn refusals_name_what_they_hold_for() {
     let refusal = |rules: Rules, opset, dtype, options| {
-        let (input, target) = (Signature::new(dtype, [3]), Target::default());
-        rules.resolve(&step(options), Setting { input: &input, opset, target: &target }).err()
+        let (input, target) = ([Signature::new(dtype, [3]).into()], Target::default());
+        rules.resolve(&step(options), Setting::new(&input, opset, &target)).err()
     };
     let brain_float = || json!({"op": "one_hot", "depth": 2, "dtype": "bfloat16"});
     assert!(

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use serde_path_to_error::Segment;
 
-use super::{Scene, Source, Upstream};
+use super::{Scene, Source, Upstream, Wiring};
 use crate::error::{At, Error, Result, refuse};
 use crate::ops::Step;
 use crate::rules::{DEFAULT_OPSET, Rules};
@@ -19,6 +19,8 @@ const VERSION: i64 = 1;
 #[serde(deny_unknown_fields, expecting = "a scene object")]
 struct Outline {
     input: Option<Value>,
+    #[serde(default)]
+    tensors: Map<String, Value>,
     #[serde(default)]
     steps: Vec<Value>,
     upstream: Option<Value>,
@@ -34,8 +36,15 @@ pub fn parse(text: &str) -> Result<Value> {
     serde_json::from_str(text).map_err(|cause| Error::new(format!("this is not JSON: {cause}")))
 }
 
-/// Tensors that are already in memory stand in for the scene's own `input` and `upstream`.
-pub fn scene(mut json: Value, input: Option<Tensor>, upstream: Option<Tensor>) -> Result<Scene> {
+/// Tensors that are already in memory, and stand in for those parts of a scene.
+#[derive(Default)]
+pub struct Held {
+    pub input: Option<Tensor>,
+    pub tensors: Vec<(String, Tensor)>,
+    pub upstream: Option<Tensor>,
+}
+
+pub fn scene(mut json: Value, Held { input, tensors, upstream }: Held) -> Result<Scene> {
     // A later version may have other keys, so it is told apart before they are judged.
     if let Some(version) = object(&mut json, "a scene")?.remove("version") {
         let Whole(version) = read(version).at("version")?;
@@ -54,15 +63,21 @@ pub fn scene(mut json: Value, input: Option<Tensor>, upstream: Option<Tensor>) -
         (None, Some(json)) => Upstream::from_json(json).at("upstream")?,
         (None, None) => Upstream::default(),
     };
-    let steps = outline
-        .steps
-        .into_iter()
-        .enumerate()
-        .map(|(i, json)| step(json).at(format_args!("steps[{i}]")));
+    let held = tensors.into_iter().map(|(name, tensor)| Ok((name, Source::Tensor(tensor))));
+    let written = outline.tensors.into_iter().map(|(name, json)| {
+        let source = Source::from_json(json).at(format_args!("tensors.{name}"))?;
+        Ok((name, source))
+    });
+    let tensors = held.chain(written).collect::<Result<_>>()?;
+    let steps = outline.steps.into_iter().enumerate();
+    let steps = steps.map(|(i, json)| wired_step(json).at(format_args!("steps[{i}]")));
+    let (steps, wiring) = steps.collect::<Result<_>>()?;
     let target = outline.target.map_or(Ok(Target::default()), target).at("target")?;
     Ok(Scene {
         input,
-        steps: steps.collect::<Result<_>>()?,
+        tensors,
+        steps,
+        wiring,
         upstream,
         target,
         rules: outline.rules,
@@ -70,18 +85,26 @@ pub fn scene(mut json: Value, input: Option<Tensor>, upstream: Option<Tensor>) -
     })
 }
 
+fn wired_step(mut json: Value) -> Result<(Step, Wiring)> {
+    let fields = object(&mut json, "a step")?;
+    let wiring =
+        ["inputs", "name"].into_iter().filter_map(|key| fields.remove_entry(key)).collect();
+    Ok((step(json)?, read(Value::Object(wiring))?))
+}
+
 pub fn step(mut json: Value) -> Result<Step> {
-    match take_tag(&mut json, "op", "a step")?.as_str() {
-        "pad" => read(json).map(Step::Pad),
-        "slice" => read(json).map(Step::Slice),
-        "subsample" => read(json).map(Step::Subsample),
-        "one_hot" => read(json).map(Step::OneHot),
-        "dropout" => read(json).map(Step::Dropout),
-        "softmax" => read(json).map(Step::Softmax),
-        other => refuse!(
-            at "op",
-            "there is no operator \"{other:.40}\"; there are pad, slice, subsample, one_hot, dropout and softmax"
-        ),
+    let name = take_tag(&mut json, "op", "a step")?;
+    options(&name, json)
+}
+
+/// The step of the operator with this name.
+pub fn options(name: &str, json: Value) -> Result<Step> {
+    let mut track = serde_path_to_error::Track::new();
+    match Step::read(name, serde_path_to_error::Deserializer::new(json, &mut track)) {
+        Some(step) => step.map_err(|error| located(&track.path(), &error.to_string())),
+        None => {
+            refuse!(at "op", "there is no operator \"{name:.40}\"; there are {}", Step::NAMES.join(", "))
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Single operators as methods of [`Tensor`], under the default rules and target.
+//! The first six operators as methods of [`Tensor`], under the default rules and target.
 
 use crate::error::Result;
 use crate::ops::{Dropout, OneHot, Operator, Pad, Slice, Softmax, Step, Subsample};
@@ -38,8 +38,8 @@ impl Tensor {
     }
 
     pub(crate) fn apply(&self, step: &Step) -> Result<Self> {
-        let (input, target) = (&self.signature(), &Target::default());
-        let op = Rules::Default.resolve(step, Setting { input, opset: DEFAULT_OPSET, target })?;
-        op.forward(self)
+        let (operands, target) = ([self.signature().into()], Target::default());
+        let op = Rules::Default.resolve(step, Setting::new(&operands, DEFAULT_OPSET, &target))?;
+        op.forward(std::slice::from_ref(self))
     }
 }

@@ -1,27 +1,33 @@
 //! The scene format, and running its steps forward and backward.
 
+mod backprop;
 pub(crate) mod json;
 mod methods;
 mod plan;
+mod program;
 mod run;
 mod source;
 #[cfg(test)]
 mod tests;
+mod topology;
 mod upstream;
 
 pub use self::run::{Run, run};
 pub(crate) use self::{
+    backprop::Reach,
     plan::Plan,
+    program::{Pass, Program},
     source::{Source, TensorJson},
+    topology::{Origin, Topology, Wiring, check_name},
     upstream::{Upstream, UpstreamPick},
 };
 use crate::error::Result;
-use crate::ops::Step;
+use crate::ops::{Operand, Step};
 use crate::rules::{DEFAULT_OPSET, Rules, Setting};
-use crate::tensor::{Signature, Tensor};
+use crate::tensor::Tensor;
 use crate::tiles::Target;
 
-/// An input, a chain of steps, and the machine and rules that they run under.
+/// Inputs, the steps that compute from them, and the machine and rules that they run under.
 ///
 /// ```
 /// use tilescope::{Scene, run};
@@ -39,7 +45,10 @@ use crate::tiles::Target;
 #[derive(Clone, Debug)]
 pub struct Scene {
     pub(crate) input: Source,
+    pub(crate) tensors: Vec<(String, Source)>,
     pub(crate) steps: Vec<Step>,
+    /// One for each step.
+    pub(crate) wiring: Vec<Wiring>,
     pub(crate) upstream: Upstream,
     pub(crate) target: Target,
     pub(crate) rules: Rules,
@@ -52,7 +61,9 @@ impl Scene {
         let (upstream, target, rules) = Default::default();
         Self {
             input: Source::Tensor(input),
+            tensors: vec![],
             steps: vec![],
+            wiring: vec![],
             upstream,
             target,
             rules,
@@ -62,12 +73,42 @@ impl Scene {
 
     /// Reads a scene as the playground, links and the npm package write it.
     pub fn from_json(text: &str) -> Result<Self> {
-        json::scene(json::parse(text)?, None, None)
+        json::scene(json::parse(text)?, json::Held::default())
     }
 
-    /// Adds a step to the end of the chain.
+    /// Adds a further input. The first is named `x`.
+    pub fn tensor(mut self, name: &str, tensor: Tensor) -> Self {
+        self.tensors.push((name.into(), Source::Tensor(tensor)));
+        self
+    }
+
+    /// Adds a step that reads the previous result.
     pub fn step(mut self, step: Step) -> Self {
         self.steps.push(step);
+        self.wiring.push(Wiring::default());
+        self
+    }
+
+    /// Adds a step that reads `inputs`, and names its result. An input is the name of a tensor or
+    /// of an earlier result, or a number such as `"0.5"`.
+    ///
+    /// ```
+    /// use tilescope::{Scene, Step, Tensor, run};
+    ///
+    /// let x = Tensor::from_vec(&[2], vec![1.0_f32, 2.0])?;
+    /// let w = Tensor::from_vec(&[2], vec![3.0_f32, -4.0])?;
+    /// let scene = Scene::new(x)
+    ///     .tensor("w", w)
+    ///     .named_step("z", Step::Mul, &["x", "w"])
+    ///     .named_step("y", Step::Add, &["z", "x"]);
+    /// let result = run(&scene)?;
+    /// assert_eq!(result.gradient(result.id("x")?)?.unwrap().to_vec::<f32>()?, [4.0, -3.0]);
+    /// # Ok::<(), tilescope::Error>(())
+    /// ```
+    pub fn named_step(mut self, name: &str, step: Step, inputs: &[&str]) -> Self {
+        let inputs = inputs.iter().map(|&input| input.into()).collect();
+        self.steps.push(step);
+        self.wiring.push(Wiring { inputs: Some(inputs), name: Some(name.into()) });
         self
     }
 
@@ -91,12 +132,24 @@ impl Scene {
         Self { opset: opset.into(), ..self }
     }
 
-    /// The chain.
+    /// The steps, in order.
     pub fn steps(&self) -> &[Step] {
         &self.steps
     }
 
-    pub(crate) fn setting<'a>(&'a self, input: &'a Signature) -> Setting<'a> {
-        Setting { input, opset: self.opset, target: &self.target }
+    pub(crate) fn setting<'a>(&'a self, operands: &'a [Operand]) -> Setting<'a> {
+        Setting::new(operands, self.opset, &self.target)
+    }
+
+    /// A step as a scene writes it, with the wiring of step `k`.
+    pub(crate) fn written(&self, k: usize, step: &Step) -> serde_json::Value {
+        #[derive(serde::Serialize)]
+        struct Written<'a> {
+            #[serde(flatten)]
+            step: &'a Step,
+            #[serde(flatten)]
+            wiring: &'a Wiring,
+        }
+        serde_json::json!(Written { step, wiring: &self.wiring[k] })
     }
 }

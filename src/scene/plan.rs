@@ -1,14 +1,17 @@
 //! Everything about a scene that can be settled, or refused, without touching a cell.
 
-use super::Scene;
+use super::{Origin, Scene, Topology};
 use crate::error::{At, Result, refuse};
-use crate::limits::{MAX_SCENE_BYTES, MAX_STEPS};
-use crate::ops::{Op, Operator};
-use crate::tensor::Signature;
+use crate::limits::{MAX_MULTIPLICATIONS, MAX_SCENE_BYTES};
+use crate::ops::{Op, Operand};
+use crate::tensor::{Scalar, Tensor};
 
 pub struct Plan {
+    pub topology: Topology,
     pub ops: Vec<Op>,
-    /// The bytes of the input and of every step's result.
+    /// Every tensor's type and shape, by id.
+    pub operands: Vec<Operand>,
+    /// The bytes of the inputs and of every step's result.
     pub bytes: u64,
 }
 
@@ -18,27 +21,61 @@ impl Plan {
         if scene.opset < 1 {
             refuse!(at "opset", "there is no opset {}: they are numbered from 1", scene.opset);
         }
-        if scene.steps.len() > MAX_STEPS {
-            refuse!(at "steps", "there are {} steps, past the limit of {MAX_STEPS}", scene.steps.len());
+        let topology = Topology::new(scene)?;
+        let mut operands = scene.given_operands(&topology);
+        let mut bytes = topology.given().map(|id| operands[id].signature.bytes()).sum();
+        check_budget(bytes).at("tensors")?;
+        let (mut ops, mut multiplications) = (vec![], 0.0);
+        for (k, step) in scene.steps.iter().enumerate() {
+            let (path, read) = (format!("steps[{k}]"), topology.of_inputs(k, &operands));
+            let op = scene.rules.resolve(step, scene.setting(&read)).at(&path)?;
+            operands[k + 1] = op.output().clone().into();
+            bytes += op.output().bytes();
+            check_budget(bytes).at(&path)?;
+            multiplications += op.multiplications();
+            if multiplications > MAX_MULTIPLICATIONS {
+                refuse!(as Limit, at "{path}", "the steps so far take {multiplications:.1e} multiplications, past the limit of {MAX_MULTIPLICATIONS:e}");
+            }
+            ops.push(op);
         }
-        let mut current: Signature = scene.input.signature();
-        let mut plan = Self { ops: vec![], bytes: current.bytes() };
-        for (i, step) in scene.steps.iter().enumerate() {
-            let path = format!("steps[{i}]");
-            let op = scene.rules.resolve(step, scene.setting(&current)).at(&path)?;
-            current = op.output().clone();
-            plan.bytes += current.bytes();
-            check_budget(plan.bytes).at(&path)?;
-            plan.ops.push(op);
-        }
-        scene.upstream.check(&current, plan.ops.last()).at("upstream")?;
-        Ok(plan)
+        scene.upstream.check(&operands[topology.last()].signature, ops.last()).at("upstream")?;
+        Ok(Self { topology, ops, operands, bytes })
     }
+}
+
+impl Scene {
+    /// By id. A step's result is a placeholder until the step is resolved.
+    pub(crate) fn given_operands(&self, topology: &Topology) -> Vec<Operand> {
+        let operand = |origin: &Origin| match *origin {
+            Origin::X | Origin::Step(_) => self.input.signature().into(),
+            Origin::Given(i) => self.tensors[i].1.signature().into(),
+            Origin::Number(number) => Operand::number(number),
+        };
+        topology.origins.iter().map(operand).collect()
+    }
+
+    /// By id. A step's result is a placeholder until the step is run.
+    pub(crate) fn given_values(&self, topology: &Topology) -> Result<Vec<Tensor>> {
+        let x = self.input.build().at("input")?;
+        let value = |origin: &Origin| match *origin {
+            Origin::X | Origin::Step(_) => Ok(x.clone()),
+            Origin::Given(i) => {
+                let (name, source) = &self.tensors[i];
+                source.build().at(format_args!("tensors.{name}"))
+            }
+            Origin::Number(number) => scalar(number),
+        };
+        topology.origins.iter().map(value).collect()
+    }
+}
+
+fn scalar(number: Scalar) -> Result<Tensor> {
+    Tensor::from_fn(&Operand::number(number).signature, &mut |_| number)
 }
 
 pub fn check_budget(bytes: u64) -> Result<()> {
     if bytes > MAX_SCENE_BYTES {
-        refuse!(
+        refuse!(as Limit,
             "the scene's tensors would take {bytes} bytes, past the limit of {MAX_SCENE_BYTES} (1 GiB)"
         );
     }

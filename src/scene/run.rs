@@ -4,31 +4,35 @@ use std::{cell::Cell, fmt};
 
 use once_cell::unsync::OnceCell;
 
-use super::Scene;
-use super::plan::{Plan, check_budget};
+use super::plan::check_budget;
+use super::{Plan, Program, Reach, Scene, Topology, backprop};
 use crate::error::{At, Result, refuse};
-use crate::lowering::{Aspect, Evaluator, Program, View};
-use crate::ops::{Op, Operator, Step};
+use crate::lowering::{Aspect, Evaluator, Graph, View};
+use crate::ops::{Op, Operand, Step};
 use crate::tensor::{DType, Seed, Signature, Tensor};
 
-/// A scene's results. Level `k` is the tensor after `k` steps, so level 0 is the input.
+/// A scene's results. Tensor `k` is the result of the first `k` steps, so tensor 0 is the input x.
+/// [`Run::id`] gives the number of any tensor by its name.
 pub struct Run {
     scene: Scene,
-    ops: Vec<Op>,
-    levels: Vec<Level>,
-    /// The first step that a gradient reaches, or the number of steps if none does.
-    first_differentiated: usize,
+    plan: Plan,
+    /// These three go by id.
+    values: Vec<Tensor>,
+    reach: Vec<Reach>,
+    lazy: Vec<Lazy>,
     forward_program: OnceCell<Program>,
     full_program: OnceCell<Program>,
     bytes: Cell<u64>,
 }
 
-struct Level {
-    value: Tensor,
-    /// What the next step's backward pass gives; at the last level, the upstream gradient.
-    backward: OnceCell<Tensor>,
+/// What is worked out for a tensor when it is first asked for.
+#[derive(Default)]
+struct Lazy {
+    gradient: OnceCell<Tensor>,
+    /// Of the step that makes it.
+    parameter_gradient: OnceCell<Tensor>,
     layout: OnceCell<Tensor>,
-    backward_layout: OnceCell<Tensor>,
+    gradient_layout: OnceCell<Tensor>,
 }
 
 /// Checks a scene and computes the value after each of its steps.
@@ -44,39 +48,25 @@ struct Level {
 /// # Ok::<(), tilescope::Error>(())
 /// ```
 pub fn run(scene: &Scene) -> Result<Run> {
-    let Plan { ops, bytes } = Plan::new(scene)?;
+    let plan = Plan::new(scene)?;
     let mut scene = scene.clone();
-    let mut values = vec![scene.input.build().at("input")?];
-    for (i, (op, step)) in ops.iter().zip(&mut scene.steps).enumerate() {
-        values.push(scene.rules.forward(op, &values[i]).at(format_args!("steps[{i}]"))?);
+    let mut values = scene.given_values(&plan.topology)?;
+    for (k, (op, step)) in plan.ops.iter().zip(&mut scene.steps).enumerate() {
+        let inputs = plan.topology.of_inputs(k, &values);
+        values[k + 1] = scene.rules.forward(step, op, &inputs).at(format_args!("steps[{k}]"))?;
         if let (Op::Dropout(op), Step::Dropout(options)) = (op, step) {
             *options = options.clone().seed(op.mask.seed);
         }
     }
-    let first_differentiated = match values[ops.len()].dtype().is_float() {
-        true => (0..ops.len())
-            .rev()
-            .find_map(|i| match ops[i] {
-                Op::OneHot(_) => Some(i),
-                _ => (!values[i].dtype().is_float()).then_some(i + 1),
-            })
-            .unwrap_or(0),
-        false => ops.len(),
-    };
-    let level = |value| {
-        let (backward, layout, backward_layout) = Default::default();
-        Level { value, backward, layout, backward_layout }
-    };
-    let (levels, (forward_program, full_program)) =
-        (values.into_iter().map(level).collect(), Default::default());
     Ok(Run {
+        reach: backprop::reach(&plan, scene.rules),
+        lazy: values.iter().map(|_| Lazy::default()).collect(),
+        bytes: plan.bytes.into(),
+        forward_program: OnceCell::new(),
+        full_program: OnceCell::new(),
         scene,
-        ops,
-        levels,
-        first_differentiated,
-        forward_program,
-        full_program,
-        bytes: bytes.into(),
+        plan,
+        values,
     })
 }
 
@@ -86,88 +76,147 @@ impl Run {
         &self.scene
     }
 
-    /// The tensor after `k` steps.
-    pub fn value(&self, k: usize) -> Result<Tensor> {
-        Ok(self.level(k)?.value.clone())
+    /// The `k` of the input or result with this name.
+    pub fn id(&self, name: &str) -> Result<usize> {
+        self.topology().id(name)
     }
 
-    /// The gradient of [`Self::value`]. None for integers, and for anything before a one-hot.
+    /// The cells of tensor `k`.
+    pub fn value(&self, k: usize) -> Result<Tensor> {
+        self.check_id(k)?;
+        Ok(self.values[k].clone())
+    }
+
+    /// The gradient of [`Self::value`], which is zeros if that does not affect the last result.
+    /// None for integers, and for what only feeds a one-hot.
     pub fn gradient(&self, k: usize) -> Result<Option<Tensor>> {
-        self.level(k)?;
+        self.check_id(k)?;
         self.has_gradient(k).then(|| self.backward(k)).transpose()
     }
 
-    /// `[d off, d on]`, if level `k` is the result of a one-hot that a gradient reaches.
+    /// `[d off, d on]`, if tensor `k` is the result of a one-hot that a gradient reaches.
     pub fn parameter_gradient(&self, k: usize) -> Result<Option<Tensor>> {
-        self.level(k)?;
-        self.has_parameter_gradient(k).then(|| self.backward(k - 1)).transpose()
+        self.check_id(k)?;
+        let compute =
+            || self.plan.ops[k - 1].parameter_gradient(&self.inputs(k - 1), &self.backward(k)?);
+        self.has_parameter_gradient(k)
+            .then(|| self.cached(&self.lazy[k].parameter_gradient, compute))
+            .transpose()
     }
 
     /// The tile of each cell of [`Self::value`], as uint16.
     pub fn layout(&self, k: usize) -> Result<Tensor> {
-        let level = self.level(k)?;
+        self.check_id(k)?;
         let program = self.forward_program()?;
-        self.cached_layout(&level.layout, program, program.value(k))
+        self.cached_layout(&self.lazy[k].layout, program, program.values[k])
     }
 
     /// The tile of each cell of [`Self::gradient`], as uint16.
     pub fn gradient_layout(&self, k: usize) -> Result<Option<Tensor>> {
-        self.level(k)?;
+        self.check_id(k)?;
         self.has_gradient(k).then(|| self.backward_layout(k)).transpose()
     }
 
-    fn level(&self, k: usize) -> Result<&Level> {
-        match self.levels.get(k) {
-            Some(level) => Ok(level),
-            None => {
-                refuse!("there is no tensor {k}: this scene has tensors 0 to {}", self.ops.len())
-            }
+    fn check_id(&self, k: usize) -> Result<()> {
+        let count = self.topology().tensors().len();
+        if k >= count {
+            refuse!("there is no tensor {k}: this scene has tensors 0 to {}", count - 1);
         }
+        Ok(())
     }
 
     pub(crate) fn ops(&self) -> &[Op] {
-        &self.ops
+        &self.plan.ops
+    }
+
+    pub(crate) fn topology(&self) -> &Topology {
+        &self.plan.topology
+    }
+
+    /// By id, numbers included.
+    pub(crate) fn values(&self) -> &[Tensor] {
+        &self.values
+    }
+
+    pub(crate) fn inputs(&self, step: usize) -> Vec<Tensor> {
+        self.topology().of_inputs(step, &self.values)
+    }
+
+    pub(crate) fn operands(&self, step: usize) -> Vec<Operand> {
+        self.topology().of_inputs(step, &self.plan.operands)
+    }
+
+    pub(crate) fn reach(&self, id: usize) -> &Reach {
+        &self.reach[id]
     }
 
     /// For each step, its seed if it is a dropout.
     pub(crate) fn seeds(&self) -> Vec<Option<Seed>> {
         let seed = |op: &Op| if let Op::Dropout(op) = op { Some(Seed(op.mask.seed)) } else { None };
-        self.ops.iter().map(seed).collect()
+        self.plan.ops.iter().map(seed).collect()
     }
 
-    pub(crate) fn has_gradient(&self, k: usize) -> bool {
-        let feeds_one_hot = matches!(self.ops.get(k), Some(Op::OneHot(_)));
-        k >= self.first_differentiated && !feeds_one_hot && self.levels[k].value.dtype().is_float()
+    pub(crate) fn has_gradient(&self, id: usize) -> bool {
+        self.reach[id].has_gradient
     }
 
-    pub(crate) fn has_parameter_gradient(&self, k: usize) -> bool {
-        k > 0 && matches!(self.ops[k - 1], Op::OneHot(_)) && self.has_gradient(k)
+    pub(crate) fn has_parameter_gradient(&self, id: usize) -> bool {
+        let has_parameters = |k: usize| self.plan.ops[k].has_parameters();
+        self.topology().producer(id).is_some_and(has_parameters) && self.reach[id].is_reached
     }
 
-    /// Refuses if the rules give no gradient to one of the steps after level `k`.
-    pub(crate) fn check_backward(&self, k: usize) -> Result<()> {
-        let check = |(i, op)| self.scene.rules.check_gradient(op).at(format_args!("steps[{i}]"));
-        self.ops.iter().enumerate().skip(k).rev().try_for_each(check)
+    /// Refuses if the rules give no gradient to a step between this tensor and the last result.
+    pub(crate) fn check_backward(&self, id: usize) -> Result<()> {
+        self.reach[id].refusal.clone().map_or(Ok(()), Err)
     }
 
-    pub(crate) fn backward(&self, k: usize) -> Result<Tensor> {
-        self.check_backward(k)?;
-        let missing = self.levels[k..].iter().filter(|level| level.backward.get().is_none());
+    pub(crate) fn backward(&self, id: usize) -> Result<Tensor> {
+        if let Some(gradient) = self.lazy[id].gradient.get() {
+            return Ok(gradient.clone());
+        }
+        self.check_backward(id)?;
+        let missing = self.missing_gradients(id);
         check_budget(
-            self.bytes.get() + missing.map(|level| level.value.signature().bytes()).sum::<u64>(),
+            self.bytes.get()
+                + missing.iter().map(|&id| self.values[id].signature().bytes()).sum::<u64>(),
         )?;
-        let Level { value, backward, .. } = &self.levels[k];
-        self.cached(backward, || match self.ops.get(k) {
-            Some(op) => op.backward(value, &self.levels[k + 1].value, &self.backward(k + 1)?),
-            None => self.scene.upstream.build(value, self.ops.last()).at("upstream"),
-        })
+        let mut gradients = missing
+            .into_iter()
+            .rev()
+            .map(|id| self.cached(&self.lazy[id].gradient, || self.sum_of_shares(id)));
+        gradients.try_fold(self.values[id].clone(), |_, gradient| gradient)
     }
 
-    pub(crate) fn backward_layout(&self, k: usize) -> Result<Tensor> {
-        self.check_backward(k)?;
+    /// The tensor, and then in order each result whose gradient it still waits for.
+    fn missing_gradients(&self, id: usize) -> Vec<usize> {
+        let mut is_needed = vec![false; self.values.len()];
+        let mut missing = vec![];
+        for next in [id].into_iter().chain(1..=self.topology().last()) {
+            if (missing.is_empty() || is_needed[next]) && self.lazy[next].gradient.get().is_none() {
+                self.reach[next].contributions.iter().for_each(|&(k, _)| is_needed[k + 1] = true);
+                missing.push(next);
+            }
+        }
+        missing
+    }
+
+    fn sum_of_shares(&self, id: usize) -> Result<Tensor> {
+        let (value, ops) = (&self.values[id], &self.plan.ops);
+        if id == self.topology().last() {
+            return self.scene.upstream.build(value, ops.last()).at("upstream");
+        }
+        let mut shares = self.reach[id].contributions.iter().map(|&(k, slot)| {
+            ops[k].backward(slot, &self.inputs(k), &self.values[k + 1], &self.backward(k + 1)?)
+        });
+        let first = shares.next().unwrap_or_else(|| Tensor::full(&value.signature(), 0))?;
+        shares.try_fold(first, |sum, share| sum.add(&share?))
+    }
+
+    pub(crate) fn backward_layout(&self, id: usize) -> Result<Tensor> {
+        self.check_backward(id)?;
         let program = self.full_program()?;
-        let view = program.gradient(k).expect("every level with a gradient is lowered");
-        self.cached_layout(&self.levels[k].backward_layout, program, view)
+        let view = program.gradients[id].expect("every tensor with a gradient is lowered");
+        self.cached_layout(&self.lazy[id].gradient_layout, program, view)
     }
 
     fn cached_layout(
@@ -181,9 +230,8 @@ impl Run {
                 self.bytes.get() + Signature::new(DType::Uint16, program.graph.shape(view)).bytes(),
             )?;
         }
-        let known =
-            |(k, level): (usize, &Level)| Some((program.value(k), level.layout.get()?.clone()));
-        let known = self.levels.iter().enumerate().filter_map(known);
+        let known = |(&view, lazy): (&View, &Lazy)| Some((view, lazy.layout.get()?.clone()));
+        let known = program.values.iter().zip(&self.lazy).filter_map(known);
         self.cached(slot, || {
             Evaluator::new(&program.graph, Aspect::Tiles).knowing(known).evaluate(view)
         })
@@ -203,7 +251,7 @@ impl Run {
     }
 
     fn lower(&self) -> Result<Program> {
-        Program::new(&self.levels[0].value.signature(), &self.ops, self.scene.target)
+        Program::new(&self.plan, Graph::new(self.scene.target))
     }
 
     fn forward_program(&self) -> Result<&Program> {
@@ -212,17 +260,9 @@ impl Run {
             .map_or_else(|| self.forward_program.get_or_try_init(|| self.lower()), Ok)
     }
 
-    /// The chain lowered both ways, as far back as the rules allow.
+    /// The scene lowered both ways, as far back as the rules allow.
     pub(crate) fn full_program(&self) -> Result<&Program> {
-        self.full_program.get_or_try_init(|| {
-            let steps = self.ops.len();
-            match (self.first_differentiated..=steps).find(|&k| self.check_backward(k).is_ok()) {
-                Some(first) if self.has_gradient(steps) => {
-                    self.lower()?.with_gradients(&self.ops, first)
-                }
-                _ => self.lower(),
-            }
-        })
+        self.full_program.get_or_try_init(|| self.lower()?.with_gradients(&self.plan, &self.reach))
     }
 }
 

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Run, json, run};
 use crate::lowering::{Aspect, Evaluator};
+use crate::ops::testing::for_each_operator;
 use crate::tensor::Tensor;
 use crate::testing::{ALL_TYPES, FLOATS, agree, check, rounding_of, scenes, test};
 
@@ -15,15 +16,16 @@ fn numbers(tensor: &Tensor) -> Vec<f64> {
     (0..tensor.size()).map(|offset| cells.number(offset)).collect()
 }
 
-/// Feeds the lowered program only the input and the upstream gradient.
+/// Feeds the lowered program only the inputs and the upstream gradient.
 fn assert_lowering_agrees(result: &Run, tolerance: f64, scene: &Value) {
     let (program, last) = (result.full_program().unwrap(), result.ops().len());
-    let upstream = program.upstream.map(|view| (view, result.backward(last).unwrap()));
-    let feeds = upstream.into_iter().chain([(program.input, result.value(0).unwrap())]);
-    let evaluator = Evaluator::new(&program.graph, Aspect::Values).knowing(feeds);
-    let values = (1..=last).map(|k| (program.value(k), result.value(k).unwrap()));
+    let upstream = program.gradients[last].map(|view| (view, result.backward(last).unwrap()));
+    let given = result.topology().given().map(|id| (program.values[id], result.value(id).unwrap()));
+    let evaluator = Evaluator::new(&program.graph, Aspect::Values).knowing(given.chain(upstream));
+    let values = (1..=last).map(|k| (program.values[k], result.value(k).unwrap()));
+    let reached = result.topology().tensors().filter(|&id| result.reach(id).is_reached);
     let gradients =
-        (0..last).filter_map(|k| Some((program.gradient(k)?, result.backward(k).unwrap())));
+        reached.filter_map(|id| Some((program.gradients[id]?, result.backward(id).unwrap())));
     for (view, fast) in values.chain(gradients) {
         let lowered = evaluator.evaluate(view).unwrap();
         assert_eq!(lowered.signature(), fast.signature(), "{scene}");
@@ -41,7 +43,7 @@ fn check_lowering(scenes: impl Strategy<Value = Value>, tolerance: fn(&str) -> f
         for (i, rules) in RULES.into_iter().enumerate() {
             scene["rules"] = json!(rules);
             scene["opset"] = json!(11);
-            let Ok(mut parsed) = json::scene(scene.clone(), None, None) else { continue };
+            let Ok(mut parsed) = json::scene(scene.clone(), Default::default()) else { continue };
             let Ok(output) = run(&parsed).and_then(|result| result.value(parsed.steps.len()))
             else {
                 continue;
@@ -108,4 +110,11 @@ fn one_hot_agrees_even_on_infinite_values() {
 fn softmax_agrees_within_rounding() {
     check_lowering(scenes(&["softmax"], FLOATS), rounding_of);
     check_lowering(scenes(&["softmax"], &["int32", "float32"]), rounding_of);
+}
+
+#[test]
+fn every_array_operator_is_lowered_to_what_its_kernel_gives() {
+    for_each_operator(&["float32", "int32"], |result, scene| {
+        assert_lowering_agrees(result, rounding_of("float32"), scene)
+    });
 }

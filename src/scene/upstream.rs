@@ -1,6 +1,6 @@
-//! The gradient that arrives at a chain's last result: written out, or picked by name.
+//! The gradient that arrives at a scene's last result: written out, or picked by name.
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::Source;
@@ -35,8 +35,57 @@ pub enum UpstreamPick {
     },
     /// The gradient of −Σ log y[…, label], along the last softmax's axis or else the last axis.
     CrossEntropy {
-        label: Whole,
+        #[cfg_attr(target_family = "wasm", tsify(type = "Whole | readonly Whole[]"))]
+        label: Labels,
     },
+}
+
+#[derive(Clone, Debug)]
+pub enum Labels {
+    Shared(Whole),
+    PerRow(Vec<Whole>),
+}
+
+impl<'de> Deserialize<'de> for Labels {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Value::deserialize(deserializer)? {
+            list @ Value::Array(_) => Deserialize::deserialize(list).map(Self::PerRow),
+            one => Deserialize::deserialize(one).map(Self::Shared),
+        }
+        .map_err(serde::de::Error::custom)
+    }
+}
+
+impl Labels {
+    fn of_row(&self, row: usize) -> i64 {
+        match self {
+            Self::Shared(label) => label.0,
+            Self::PerRow(labels) => labels[row].0,
+        }
+    }
+
+    fn check(&self, lanes: Lanes) -> Result<()> {
+        let check = |&Whole(label): &Whole| {
+            if !(0..lanes.len as i64).contains(&label) {
+                refuse!("there is no class {label}: the labels run from 0 to {}", lanes.len - 1);
+            }
+            Ok(())
+        };
+        match self {
+            Self::Shared(label) => check(label),
+            Self::PerRow(labels) if labels.len() != lanes.count() => {
+                refuse!(
+                    "there are {} labels, but the result has {} rows",
+                    labels.len(),
+                    lanes.count()
+                )
+            }
+            Self::PerRow(labels) => labels
+                .iter()
+                .enumerate()
+                .try_for_each(|(i, label)| check(label).at(format_args!("[{i}]"))),
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -52,7 +101,7 @@ struct CellOptions {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct LabelOptions {
-    label: Whole,
+    label: Labels,
 }
 
 impl Upstream {
@@ -101,12 +150,8 @@ impl Upstream {
             Self::Picked(UpstreamPick::Cell { index }) => {
                 shape::checked_index(index, &output.shape).map(drop).at("index")
             }
-            Self::Picked(UpstreamPick::CrossEntropy { label: Whole(label) }) => {
-                let classes = Self::label_lanes(output, last).len as i64;
-                if !(0..classes).contains(label) {
-                    refuse!(at "label", "there is no class {label}: the labels run from 0 to {}", classes - 1);
-                }
-                Ok(())
+            Self::Picked(UpstreamPick::CrossEntropy { label }) => {
+                label.check(Self::label_lanes(output, last)).at("label")
             }
             Self::Picked(UpstreamPick::Ones | UpstreamPick::Count) => Ok(()),
         }
@@ -129,11 +174,8 @@ impl Upstream {
             Self::Picked(UpstreamPick::CrossEntropy { label }) => {
                 let (y, lanes) = (output.cells()?, Self::label_lanes(&of, last));
                 each(&|offset| {
-                    if lanes.locate(offset).1 as i64 == label.0 {
-                        -1.0 / y.number(offset)
-                    } else {
-                        0.0
-                    }
+                    let (row, class) = lanes.locate(offset);
+                    if class as i64 == label.of_row(row) { -1.0 / y.number(offset) } else { 0.0 }
                 })
             }
         }

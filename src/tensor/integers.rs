@@ -1,5 +1,7 @@
 //! The kinds of whole number that options take. JSON may spell each as a number or a string.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use super::Scalar;
@@ -13,7 +15,7 @@ fn whole(value: Scalar) -> Result<i128> {
 }
 
 /// A size, an amount or an axis.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Scalar", into = "Scalar")]
 pub(crate) struct Whole(pub i64);
 
@@ -24,6 +26,12 @@ impl Whole {
 
     pub fn last_axis() -> Self {
         Self(-1)
+    }
+}
+
+impl fmt::Display for Whole {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", if self.0 < 0 { "−" } else { "" }, self.0.unsigned_abs())
     }
 }
 

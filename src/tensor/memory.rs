@@ -30,7 +30,7 @@ pub fn reserve<T>(len: usize) -> Result<Vec<T>> {
     let mut items = Vec::new();
     if MAX_LIVE_BYTES.checked_sub(live + wanted).is_none() || items.try_reserve_exact(len).is_err()
     {
-        refuse!(
+        refuse!(as Limit,
             "there is no room for {wanted} more bytes beside {live} bytes of live tensors \
              (the limit in wasm is 2 GiB); call free() on tensors and results that are done with"
         );

@@ -10,6 +10,7 @@ pub(crate) mod shape;
 
 use std::{borrow::Cow, fmt, sync::Arc};
 
+use bytemuck::Pod;
 use ndarray::{ArcArray, ArrayView4, IxDyn, Slice};
 
 pub use self::{dtype::DType, element::Element, scalar::Scalar};
@@ -118,8 +119,8 @@ impl Tensor {
         })
     }
 
-    /// The same numbers in another element type.
-    pub(crate) fn cast(&self, dtype: DType) -> Result<Self> {
+    /// The same numbers in another element type. One that an integer type cannot hold is refused.
+    pub(crate) fn in_type(&self, dtype: DType) -> Result<Self> {
         if dtype == self.dtype {
             return Ok(self.clone());
         }
@@ -143,6 +144,23 @@ impl Tensor {
         })
     }
 
+    /// The tensor itself, or a row-major copy if it is a strided view.
+    pub(crate) fn contiguous(&self) -> Result<Self> {
+        self.with_shape(self.shape())
+    }
+
+    /// The cells of a [`Self::contiguous`] tensor, as numbers of its width.
+    pub(crate) fn contiguous_as<T: Pod>(&self) -> &[T] {
+        by_width!(self.dtype, W => {
+            bytemuck::cast_slice(W::stored(&self.storage).as_slice().expect("it is contiguous"))
+        })
+    }
+
+    /// From numbers whose bits are those of `dtype`.
+    pub(crate) fn from_numbers<T: Pod>(dtype: DType, shape: &[usize], cells: Vec<T>) -> Self {
+        by_width!(dtype, W => Self::from_words::<W>(dtype, shape, bytemuck::cast_vec(cells)))
+    }
+
     /// Reads one cell.
     pub(crate) fn at(&self, index: &[usize]) -> Scalar {
         self.dtype.decode(by_width!(self.dtype, W => bits(W::stored(&self.storage)[index])))
@@ -159,7 +177,7 @@ impl Tensor {
     }
 
     /// The same row-major sequence under another shape of equal size.
-    pub(crate) fn reshape(&self, shape: &[usize]) -> Result<Self> {
+    pub(crate) fn with_shape(&self, shape: &[usize]) -> Result<Self> {
         by_width!(self.dtype, W => {
             Ok(match W::stored(&self.storage).clone().into_shape_with_order(shape) {
                 Ok(array) => Self { storage: W::store(array), ..self.clone() },

@@ -48,7 +48,7 @@ pub fn describe(shape: &[impl Display]) -> String {
 pub fn checked(sizes: impl IntoIterator<Item = i128>) -> Result<Vec<usize>> {
     let sizes: Vec<i128> = sizes.into_iter().collect();
     if sizes.len() > MAX_RANK {
-        refuse!("rank {} is past the limit of {MAX_RANK} axes", sizes.len());
+        refuse!(as Limit, "rank {} is past the limit of {MAX_RANK} axes", sizes.len());
     }
     if let Some((axis, size)) = sizes.iter().find_position(|&&size| size < 0) {
         refuse!(at "[{axis}]", "axis {axis} has size {size}, but a size cannot be negative");
@@ -56,7 +56,7 @@ pub fn checked(sizes: impl IntoIterator<Item = i128>) -> Result<Vec<usize>> {
     let cells = sizes.iter().fold(1_i128, |cells, &size| cells.saturating_mul(size.max(1)));
     if cells > MAX_CELLS.into() {
         let shape = describe(&sizes);
-        refuse!("shape {shape} spans {cells} cells, past the limit of {MAX_CELLS} (2^26)");
+        refuse!(as Limit, "shape {shape} spans {cells} cells, past the limit of {MAX_CELLS} (2^26)");
     }
     Ok(sizes.into_iter().map(|size| size as usize).collect())
 }

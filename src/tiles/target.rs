@@ -79,7 +79,7 @@ impl Target {
                     refuse!(at "{name}", "{name} is {value}, but must be at least {least}")
                 }
                 Some(Whole(value)) if value > greatest => {
-                    refuse!(at "{name}", "{name} is {value}, past the limit of {greatest}")
+                    refuse!(as Limit, at "{name}", "{name} is {value}, past the limit of {greatest}")
                 }
                 _ => {}
             }

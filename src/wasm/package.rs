@@ -1,11 +1,10 @@
 //! What the npm package's classes wrap.
 
-use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 
 use super::{TensorHandle, to_js};
-use crate::error::Result;
-use crate::ops::Step;
+use crate::error::{At, Result};
+use crate::ops::{Operand, Step, Typing};
 use crate::scene::{Run, json, run};
 use crate::tensor::{DType, Tensor};
 
@@ -18,41 +17,52 @@ impl TensorHandle {
         self.0 = EMPTY.with(Tensor::clone);
     }
 
-    fn apply(&self, step: &Step, result: &mut Self) -> Result<()> {
-        result.0 = self.0.apply(step)?;
+    /// Runs an operator whose only input is this tensor.
+    pub fn apply(&self, op: &str, options: &str, result: &mut TensorHandle) -> Result<()> {
+        result.0 = self.0.apply(&read_step(op, options)?)?;
+        Ok(())
+    }
+}
+
+/// The inputs of an operator that takes several, gathered one by one.
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Operands(Vec<Operand>, Vec<Tensor>);
+
+#[wasm_bindgen]
+impl Operands {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn tensor(&mut self, tensor: &TensorHandle) {
+        self.0.push(tensor.0.signature().into());
+        self.1.push(tensor.0.clone());
+    }
+
+    /// `number` is JSON.
+    pub fn number(&mut self, number: &str) -> Result<()> {
+        let number =
+            json::read(json::parse(number)?).at(format_args!("inputs[{}]", self.0.len()))?;
+        self.1.push(Tensor::from_fn(&Operand::number(number).signature, &mut |_| number)?);
+        self.0.push(Operand::number(number));
         Ok(())
     }
 
-    pub fn pad(&self, options: &str, result: &mut TensorHandle) -> Result<()> {
-        self.apply(&Step::Pad(read_options(options)?), result)
-    }
-
-    pub fn slice(&self, options: &str, result: &mut TensorHandle) -> Result<()> {
-        self.apply(&Step::Slice(read_options(options)?), result)
-    }
-
-    pub fn subsample(&self, options: &str, result: &mut TensorHandle) -> Result<()> {
-        self.apply(&Step::Subsample(read_options(options)?), result)
-    }
-
-    #[wasm_bindgen(js_name = oneHot)]
-    pub fn one_hot(&self, options: &str, result: &mut TensorHandle) -> Result<()> {
-        self.apply(&Step::OneHot(read_options(options)?), result)
-    }
-
-    pub fn dropout(&self, options: &str, result: &mut TensorHandle) -> Result<()> {
-        self.apply(&Step::Dropout(read_options(options)?), result)
-    }
-
-    pub fn softmax(&self, options: &str, result: &mut TensorHandle) -> Result<()> {
-        self.apply(&Step::Softmax(read_options(options)?), result)
+    pub fn apply(&self, op: &str, options: &str) -> Result<TensorHandle> {
+        let op = read_step(op, options)?.resolve_array(&self.0, &Typing::DEFAULT)?;
+        op.forward(&self.1).map(TensorHandle)
     }
 }
 
 /// Building a tree takes longer than a small operator does, so it is left for options that are
 /// wrong and need a path.
-fn read_options<T: DeserializeOwned>(text: &str) -> Result<T> {
-    serde_json::from_str(text).or_else(|_| json::read(json::parse(text)?))
+fn read_step(op: &str, options: &str) -> Result<Step> {
+    match Step::read(op, &mut serde_json::Deserializer::from_str(options)) {
+        Some(Ok(step)) => Ok(step),
+        Some(Err(_)) | None => json::options(op, json::parse(options)?),
+    }
 }
 
 #[wasm_bindgen]
@@ -65,9 +75,16 @@ impl RunHandle {
         scene: &str,
         input: Option<TensorHandle>,
         upstream: Option<TensorHandle>,
+        names: Vec<String>,
+        tensors: Vec<TensorHandle>,
     ) -> Result<Self> {
         let [input, upstream] = [input, upstream].map(|handle| handle.map(|handle| handle.0));
-        run(&json::scene(json::parse(scene)?, input, upstream)?).map(Self)
+        let tensors = names.into_iter().zip(tensors.into_iter().map(|handle| handle.0)).collect();
+        run(&json::scene(json::parse(scene)?, json::Held { input, tensors, upstream })?).map(Self)
+    }
+
+    pub fn id(&self, name: &str) -> Result<usize> {
+        self.0.id(name)
     }
 
     pub fn value(&self, k: usize) -> Result<TensorHandle> {

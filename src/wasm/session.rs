@@ -5,13 +5,33 @@ use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 use web_sys::ImageData;
 
 use super::{TensorHandle, to_js};
+use crate::compare::{self, Comparer};
 use crate::error::{Error, Result, refuse};
+use crate::exercise::{self, Exercise};
 use crate::explain::{self, Explainer, Raster};
 use crate::formats;
+use crate::ops::catalog;
 use crate::scene::{json, run};
 
 fn from_js<T: serde::de::DeserializeOwned>(request: JsValue) -> Result<T> {
     serde_wasm_bindgen::from_value(request).map_err(|cause| Error::new(cause.to_string()))
+}
+
+/// A scene's large tensors, which are handed over apart so that they stay in wasm while the rest is
+/// edited.
+#[wasm_bindgen]
+pub struct Inputs(json::Held);
+
+#[wasm_bindgen]
+impl Inputs {
+    #[wasm_bindgen(constructor)]
+    pub fn new(x: &TensorHandle) -> Self {
+        Self(json::Held { input: Some(x.0.clone()), ..Default::default() })
+    }
+
+    pub fn add(&mut self, name: String, tensor: &TensorHandle) {
+        self.0.tensors.push((name, tensor.0.clone()));
+    }
 }
 
 /// One scene, run and ready for questions.
@@ -20,10 +40,9 @@ pub struct Session(Explainer);
 
 #[wasm_bindgen]
 impl Session {
-    /// The input is handed over apart, so that it stays in wasm while the rest is edited.
     #[wasm_bindgen(constructor)]
-    pub fn new(scene: &str, input: &TensorHandle) -> Result<Self> {
-        let scene = json::scene(json::parse(scene)?, Some(input.0.clone()), None)?;
+    pub fn new(scene: &str, inputs: Inputs) -> Result<Self> {
+        let scene = json::scene(json::parse(scene)?, inputs.0)?;
         Ok(Self(Explainer::new(run(&scene)?)))
     }
 
@@ -36,8 +55,19 @@ impl Session {
     pub fn cells(
         &self,
         #[wasm_bindgen(unchecked_param_type = "Window")] window: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "Task | undefined")] task: JsValue,
     ) -> Result<JsValue> {
-        to_js(self.0.cells(&from_js(window)?))
+        let window = from_js(window)?;
+        let mut cells = self.0.cells(&window)?;
+        if let Some(task) = from_js(task)? {
+            Exercise { scene: &self.0 }.with_digits(
+                task,
+                &window.tensor,
+                &window.ranges,
+                &mut cells,
+            )?;
+        }
+        to_js(Ok(cells))
     }
 
     /// `palette` holds 256 RGBA colours.
@@ -90,17 +120,17 @@ impl Session {
     }
 
     pub fn dissenters(&self, step: usize) -> Result<Vec<String>> {
-        self.0.dissenters(step)
+        Comparer { scene: &self.0 }.dissenters(step)
     }
 
     #[wasm_bindgen(unchecked_return_type = "Comparison")]
     pub fn comparison(&self, step: usize) -> Result<JsValue> {
-        to_js(self.0.comparison(step))
+        to_js(Comparer { scene: &self.0 }.comparison(step))
     }
 
     #[wasm_bindgen(unchecked_return_type = "PastedCall")]
     pub fn pasted(&self, step: usize, text: &str) -> Result<JsValue> {
-        to_js(self.0.pasted(step, text))
+        to_js(Comparer { scene: &self.0 }.pasted(step, text))
     }
 
     /// `tolerance` is JSON, so that an error in it has a path.
@@ -111,7 +141,11 @@ impl Session {
         observed: &TensorHandle,
         tolerance: &str,
     ) -> Result<JsValue> {
-        to_js(self.0.observe(step, &observed.0, json::read(json::parse(tolerance)?)?))
+        to_js(Comparer { scene: &self.0 }.observe(
+            step,
+            &observed.0,
+            json::read(json::parse(tolerance)?)?,
+        ))
     }
 
     #[wasm_bindgen(unchecked_return_type = "Question")]
@@ -119,7 +153,7 @@ impl Session {
         &self,
         #[wasm_bindgen(unchecked_param_type = "Task")] task: JsValue,
     ) -> Result<JsValue> {
-        to_js(self.0.question(from_js(task)?))
+        to_js(Exercise { scene: &self.0 }.question(from_js(task)?))
     }
 
     #[wasm_bindgen(unchecked_return_type = "Verdict[]")]
@@ -128,7 +162,7 @@ impl Session {
         #[wasm_bindgen(unchecked_param_type = "Task")] task: JsValue,
         answers: Vec<String>,
     ) -> Result<JsValue> {
-        to_js(self.0.mark_answers(from_js(task)?, &answers))
+        to_js(Exercise { scene: &self.0 }.mark_answers(from_js(task)?, &answers))
     }
 
     #[wasm_bindgen(unchecked_return_type = "Trace")]
@@ -137,7 +171,7 @@ impl Session {
         #[wasm_bindgen(unchecked_param_type = "Task")] task: JsValue,
         #[wasm_bindgen(unchecked_param_type = "CellRef")] cell: JsValue,
     ) -> Result<JsValue> {
-        to_js(self.0.hint(from_js(task)?, &from_js(cell)?))
+        to_js(Exercise { scene: &self.0 }.hint(from_js(task)?, &from_js(cell)?))
     }
 
     /// The parts of the scene that another problem replaces, as JSON.
@@ -146,7 +180,7 @@ impl Session {
         #[wasm_bindgen(unchecked_param_type = "Task")] task: JsValue,
         draw: u32,
     ) -> Result<String> {
-        Ok(explain::another(&self.0, from_js(task)?, draw)?.to_string())
+        Ok(exercise::another(&self.0, from_js(task)?, draw)?.to_string())
     }
 
     /// A window onto the first two axes of a height × width × channel tensor, in its own colours.
@@ -209,17 +243,17 @@ impl TensorHandle {
 #[wasm_bindgen(unchecked_return_type = "Code")]
 pub fn code(
     scene: &str,
-    input: &TensorHandle,
+    inputs: Inputs,
     #[wasm_bindgen(unchecked_param_type = "Rules")] library: &str,
 ) -> Result<JsValue> {
-    let scene = json::scene(json::parse(scene)?, Some(input.0.clone()), None)?;
-    to_js(explain::code(&scene, json::read(library.into())?))
+    let scene = json::scene(json::parse(scene)?, inputs.0)?;
+    to_js(crate::code::code(&scene, json::read(library.into())?))
 }
 
 /// The frameworks that disagree on the scene of a model's node.
 #[wasm_bindgen]
 pub fn dissenters(scene: &str) -> Result<Vec<String>> {
-    Ok(explain::dissenters(&json::scene(json::parse(scene)?, None, None)?))
+    Ok(compare::dissenters(&json::scene(json::parse(scene)?, Default::default())?))
 }
 
 #[wasm_bindgen(js_name = checkPage)]
@@ -227,7 +261,7 @@ pub fn check_page(
     scene: &str,
     #[wasm_bindgen(unchecked_param_type = "Task | undefined")] task: JsValue,
 ) -> Result<()> {
-    explain::check_page(&json::scene(json::parse(scene)?, None, None)?, from_js(task)?)
+    exercise::check_page(&json::scene(json::parse(scene)?, Default::default())?, from_js(task)?)
 }
 
 /// Reads typed or pasted numbers into a [`formats::TypedTensor`], as JSON since there may be many.
@@ -235,7 +269,24 @@ pub fn check_page(
 pub fn read_text(text: &str) -> Result<String> {
     const MAX_TYPED_BYTES: usize = 32 << 20;
     if text.len() > MAX_TYPED_BYTES {
-        refuse!("a text box takes up to {MAX_TYPED_BYTES} bytes (32 MiB); open the text as a file");
+        refuse!(as Limit, "a text box takes up to {MAX_TYPED_BYTES} bytes (32 MiB); open the text as a file");
     }
     serde_json::to_string(&formats::from_text(text)?).map_err(|cause| Error::new(cause.to_string()))
+}
+
+/// Every array operator, as JSON.
+#[wasm_bindgen]
+pub fn catalog() -> Result<String> {
+    Ok(serde_json::json!(explain::examples()?).to_string())
+}
+
+#[wasm_bindgen(js_name = checkName)]
+pub fn check_name(name: &str, taken: Vec<String>) -> Result<()> {
+    crate::scene::check_name(name, &taken)
+}
+
+/// A new step on the tensor `input`, and the further inputs that it needs, as JSON.
+#[wasm_bindgen(js_name = firstStep)]
+pub fn first_step(op: &str, input: &str, shape: &[usize], taken: Vec<String>) -> Result<String> {
+    Ok(catalog::first_step(op, input, shape, &taken)?.to_string())
 }

@@ -34,7 +34,7 @@ impl TensorHandle {
                 bytes.copy_to(bytemuck::cast_slice_mut(&mut words));
                 Tensor::from_words(held, &wanted.shape, words)
             });
-            given.cast(wanted.dtype).at("data")
+            given.in_type(wanted.dtype).at("data")
         };
         read().map(Self).at(path)
     }
@@ -56,7 +56,7 @@ impl TensorHandle {
     /// A row-major copy, with 16-bit floats widened to float32.
     pub fn bytes(&self) -> Result<Uint8Array> {
         let dtype = self.0.dtype();
-        let tensor = self.0.cast(if dtype.is_float() { dtype.accumulator() } else { dtype })?;
+        let tensor = self.0.in_type(if dtype.is_float() { dtype.accumulator() } else { dtype })?;
         by_width!(tensor.dtype(), W => Ok(Uint8Array::from(bytemuck::cast_slice::<W, u8>(&tensor.words()?))))
     }
 }

@@ -27,7 +27,9 @@ fn bytes_cross_both_ways_and_are_cast() {
 #[test]
 fn a_refusal_is_a_named_error_with_a_path() {
     let scene = r#"{"steps": [{"op": "subsample", "strides": [0]}]}"#;
-    let thrown = JsValue::from(RunHandle::new(scene, Some(counting("[2]")), None).err().unwrap());
+    let thrown = JsValue::from(
+        RunHandle::new(scene, Some(counting("[2]")), None, vec![], vec![]).err().unwrap(),
+    );
     assert_eq!(Reflect::get(&thrown, &"name".into()).unwrap(), "TilescopeError");
     assert_eq!(Reflect::get(&thrown, &"path".into()).unwrap(), "steps[0].strides[0]");
 }
@@ -35,7 +37,13 @@ fn a_refusal_is_a_named_error_with_a_path() {
 #[test]
 fn a_fresh_seed_comes_from_the_browser() {
     let seeds = || {
-        let run = RunHandle::new(r#"{"steps": [{"op": "dropout"}]}"#, Some(counting("[2]")), None);
+        let run = RunHandle::new(
+            r#"{"steps": [{"op": "dropout"}]}"#,
+            Some(counting("[2]")),
+            None,
+            vec![],
+            vec![],
+        );
         JSON::stringify(&run.unwrap().seeds().unwrap()).unwrap()
     };
     assert_ne!(seeds(), seeds());
@@ -51,7 +59,7 @@ fn intervals_past_32_bits_are_plain_numbers() {
 
 #[test]
 fn a_raster_is_image_data() {
-    let session = Session::new("{}", &counting("[4, 6]")).unwrap();
+    let session = Session::new("{}", super::session::Inputs::new(&counting("[4, 6]"))).unwrap();
     let window =
         JSON::parse(r#"{"tensor": "x", "ranges": [[0, 4], [0, 6]], "colouring": "value"}"#);
     let palette: Vec<u8> = (0..=255).flat_map(|paint| [paint, 0, 0, 255]).collect();

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tilescope::{Run, Tensor};
 
 use crate::support::{counting, numbers, try_run};
-use crate::testing::{agree, check, scenes, test};
+use crate::testing::{agree, check_accepted, scenes, test};
 
 /// Runs a scene with a random upstream gradient.
 fn with_upstream(scene: &mut Value) -> Option<Run> {
@@ -24,43 +24,57 @@ fn loss(result: &Run) -> f64 {
 
 #[test]
 fn linear_operators_are_adjoint_to_their_gradients() {
-    check(800, scenes(&["pad", "slice", "subsample", "dropout"], &["float64"]), |mut scene| {
-        scene["steps"][0].as_object_mut().unwrap().remove("value");
-        let Some(result) = with_upstream(&mut scene) else { return };
-        let pulled_back = dot(&result.value(0).unwrap(), &result.gradient(0).unwrap().unwrap());
-        assert!(agree(loss(&result), pulled_back, 1e-10), "{scene}");
-    });
+    check_accepted(
+        800,
+        500,
+        scenes(&["pad", "slice", "subsample", "dropout"], &["float64"]),
+        |mut scene| {
+            scene["steps"][0].as_object_mut().unwrap().remove("value");
+            let result = with_upstream(&mut scene)?;
+            let pulled_back = dot(&result.value(0).unwrap(), &result.gradient(0).unwrap().unwrap());
+            assert!(agree(loss(&result), pulled_back, 1e-10), "{scene}");
+            Some(())
+        },
+    );
 }
 
 #[test]
 fn gradients_match_finite_differences() {
     const NUDGE: f64 = 1e-6;
-    check(150, scenes(&["softmax", "softmax", "pad", "dropout"], &["float64"]), |mut scene| {
-        let Some(result) = with_upstream(&mut scene) else { return };
-        let (x, dx) = (result.value(0).unwrap(), numbers(&result.gradient(0).unwrap().unwrap()));
-        for cell in (0..x.size()).step_by(x.size() / 4 + 1) {
-            let mut nudged = |by: f64| {
-                let mut data = numbers(&x);
-                data[cell] += by;
-                scene["input"] = json!({"dtype": "float64", "shape": x.shape(), "data": data});
-                loss(&try_run(&scene).unwrap())
-            };
-            let slope = (nudged(NUDGE) - nudged(-NUDGE)) / (2.0 * NUDGE);
-            assert!(agree(dx[cell], slope, 1e-5), "{scene}: cell {cell}");
-        }
-    });
+    check_accepted(
+        150,
+        100,
+        scenes(&["softmax", "softmax", "pad", "dropout"], &["float64"]),
+        |mut scene| {
+            let result = with_upstream(&mut scene)?;
+            let (x, dx) =
+                (result.value(0).unwrap(), numbers(&result.gradient(0).unwrap().unwrap()));
+            for cell in (0..x.size()).step_by(x.size() / 4 + 1) {
+                let mut nudged = |by: f64| {
+                    let mut data = numbers(&x);
+                    data[cell] += by;
+                    scene["input"] = json!({"dtype": "float64", "shape": x.shape(), "data": data});
+                    loss(&try_run(&scene).unwrap())
+                };
+                let slope = (nudged(NUDGE) - nudged(-NUDGE)) / (2.0 * NUDGE);
+                assert!(agree(dx[cell], slope, 1e-5), "{scene}: cell {cell}");
+            }
+            Some(())
+        },
+    );
 }
 
 #[test]
 fn one_hot_is_linear_in_its_two_values() {
-    check(200, scenes(&["one_hot"], &["int32", "float32"]), |mut scene| {
+    check_accepted(200, 150, scenes(&["one_hot"], &["int32", "float32"]), |mut scene| {
         scene["steps"][0]["dtype"] = json!("float64");
-        let Some(result) = with_upstream(&mut scene) else { return };
+        let result = with_upstream(&mut scene)?;
         let sums = numbers(&result.parameter_gradient(1).unwrap().unwrap());
         for (sum, [off, on]) in sums.into_iter().zip([[1, 0], [0, 1]]) {
             (scene["steps"][0]["off"], scene["steps"][0]["on"]) = (json!(off), json!(on));
             assert!(agree(sum, loss(&try_run(&scene).unwrap()), 1e-10), "{scene}");
         }
+        Some(())
     });
 }
 

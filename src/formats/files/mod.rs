@@ -77,7 +77,7 @@ pub fn list(bytes: Bytes, file_name: &str, decode: Decode) -> Result<Vec<Entry>>
 
 fn check_size(what: &str, bytes: u64) -> Result<()> {
     if bytes > MAX_FILE_BYTES {
-        refuse!("{what} takes {bytes} bytes, past the limit of {MAX_FILE_BYTES} (512 MiB)");
+        refuse!(as Limit, "{what} takes {bytes} bytes, past the limit of {MAX_FILE_BYTES} (512 MiB)");
     }
     Ok(())
 }

@@ -52,7 +52,7 @@ impl Header {
         let length =
             take(length_bytes)?.iter().rfold(0, |length, &byte| length << 8 | u64::from(byte));
         if length > MAX_HEADER_BYTES {
-            refuse!("the .npy header claims {length} bytes, past the limit of {MAX_HEADER_BYTES}");
+            refuse!(as Limit, "the .npy header claims {length} bytes, past the limit of {MAX_HEADER_BYTES}");
         }
         let text = String::from_utf8_lossy(&take(length)?).replace('"', "'").replace(' ', "");
         Self::parse(&text).ok_or_else(|| {

@@ -67,7 +67,7 @@ fn every_saved_format_reads_back_for_any_bits() {
                 a.to_integer() == b.to_integer() && agree(a.to_f64(), b.to_f64(), 0.0)
             };
             assert!(
-                cells(&read.cast(of.dtype).unwrap()).into_iter().zip(cells(&tensor)).all(same),
+                cells(&read.in_type(of.dtype).unwrap()).into_iter().zip(cells(&tensor)).all(same),
                 "{name} {of}"
             );
         }
@@ -107,7 +107,7 @@ fn every_way_of_storing_a_matrix_reads_the_same() {
         ("a.csv", b"temp \xb0C;b;c\n1;2;3\n4;5;6".to_vec()),
     ];
     for (name, bytes) in files {
-        let tensor = first(bytes, name).unwrap().cast(DType::Int32).unwrap();
+        let tensor = first(bytes, name).unwrap().in_type(DType::Int32).unwrap();
         assert_eq!(
             (tensor.shape(), tensor.to_vec::<i32>().unwrap()),
             (&[2, 3][..], vec![1, 2, 3, 4, 5, 6]),

@@ -55,7 +55,7 @@ pub const SHAPE_COMMENT: &str = "# shape=";
 #[inline(always)]
 pub fn check_cells(count: usize) -> Result<()> {
     if count > MAX_TEXT_CELLS {
-        refuse!("text holds at most {MAX_TEXT_CELLS} cells (2^24); save the tensor as .npy");
+        refuse!(as Limit, "text holds at most {MAX_TEXT_CELLS} cells (2^24); save the tensor as .npy");
     }
     Ok(())
 }

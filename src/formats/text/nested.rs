@@ -67,7 +67,7 @@ impl Lists {
     fn open_list(&mut self, line: usize) -> Result<()> {
         match self.open.len() {
             MAX_RANK => {
-                refuse!("line {line}: the lists nest deeper than the limit of {MAX_RANK} axes")
+                refuse!(as Limit, "line {line}: the lists nest deeper than the limit of {MAX_RANK} axes")
             }
             depth if self.rank == Some(depth) => {
                 refuse!("the lists are ragged: on line {line}, a list stands where a number should")

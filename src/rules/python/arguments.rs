@@ -99,6 +99,13 @@ impl Call {
         Ok(bound)
     }
 
+    /// As [`Self::bind`], for parameters that come from a table.
+    pub fn bind_all(&self, names: &[&'static str]) -> Result<Vec<Argument<'_>>> {
+        let mut bound = names.iter().map(|name| Argument { name, value: None }).collect_vec();
+        self.bind_into(&mut bound)?;
+        Ok(bound)
+    }
+
     fn bind_into<'a>(&'a self, bound: &mut [Argument<'a>]) -> Result<()> {
         let known = bound[1..].iter().map(|argument| argument.name).join(", ");
         for (position, (keyword, value)) in self.arguments.iter().enumerate() {

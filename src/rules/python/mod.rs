@@ -14,7 +14,7 @@ pub use self::{
     subscripts::subscript,
 };
 use crate::error::{Result, refuse};
-use crate::ops::Step;
+use crate::ops::{Operand, Step};
 use crate::tensor::Scalar;
 
 /// Code that uses this imports `inf` and `nan`.
@@ -24,6 +24,28 @@ pub fn number(value: Scalar) -> String {
         (_, "-0") => "-0.0".into(),
         (_, text) => text.into(),
     }
+}
+
+/// Python's own words, and the names that generated code uses for other things.
+const RESERVED: &str = "False None True and as assert async await break class continue def del elif else \
+    except finally for from global if import in is lambda nonlocal not or pass raise return try while \
+    with yield print np torch F jax jnp math e forward backward helper numpy_helper onnxruntime node \
+    ctypes ml_dtypes float OPSET";
+
+/// A tensor's name as a variable. One that is taken gets an underscore.
+pub fn variable(name: &str) -> String {
+    let is_taken = RESERVED.split(' ').any(|word| word == name.trim_end_matches('_'));
+    if is_taken { format!("{name}_") } else { name.into() }
+}
+
+/// A step's operands as expressions. A float keeps its point, since that decides the result's type.
+pub fn operands(names: &[String], operands: &[Operand]) -> Vec<String> {
+    let written = |(name, operand): (&String, &Operand)| match operand.number {
+        Some(Scalar::Float(value)) if value.is_finite() => format!("{value:?}"),
+        Some(value) => number(value),
+        None => variable(name),
+    };
+    names.iter().zip(operands).map(written).collect()
 }
 
 pub fn truth(flag: bool) -> &'static str {

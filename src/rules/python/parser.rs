@@ -47,7 +47,7 @@ impl Expr {
 /// One expression, less any prompt, assignment, `return` or comments around it.
 pub fn parse(text: &str) -> Result<Expr> {
     if text.len() > MAX_LENGTH {
-        refuse!("a call takes at most {MAX_LENGTH} characters, and this has {}", text.len());
+        refuse!(as Limit, "a call takes at most {MAX_LENGTH} characters, and this has {}", text.len());
     }
     // Word processors and chat programs restyle these.
     let text = text.replace(['“', '”'], "\"").replace(['‘', '’'], "'").replace('−', "-");

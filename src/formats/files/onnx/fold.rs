@@ -125,7 +125,7 @@ fn cast(tensor: &Tensor, to: DType) -> Option<Tensor> {
 
 fn with_shape(tensor: &Tensor, sizes: Vec<i64>) -> Option<Tensor> {
     let shape = small(sizes).filter(|shape| shape.iter().product::<usize>() == tensor.size())?;
-    tensor.reshape(&shape).ok()
+    tensor.with_shape(&shape).ok()
 }
 
 /// A 0 keeps the input's size, and a −1 takes what is left.

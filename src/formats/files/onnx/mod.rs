@@ -205,16 +205,12 @@ impl Model {
 
 /// What a scene's step gives the nodes after it: its cells if they are few and fixed, else its shape.
 fn outcome(scene: &Value, cells: Option<&Tensor>) -> Option<Fact<'static>> {
-    let plan = Plan::new(&scene_json::scene(scene.clone(), None, None).ok()?).ok()?;
+    let plan = Plan::new(&scene_json::scene(scene.clone(), Default::default()).ok()?).ok()?;
     let op = plan.ops.first()?;
     let cells = cells.filter(|_| op.output().size() <= MAX_FOLDED_CELLS);
-    // A dropout is never fixed, and naming the others keeps its kernel out of this module.
-    let value = match (op, op.indexed()) {
-        (_, Some(indexed)) => cells.map(|cells| indexed.forward(cells)),
-        (Op::OneHot(op), _) => cells.map(|cells| op.forward(cells)),
-        (Op::Softmax(op), _) => cells.map(|cells| op.forward(cells)),
-        _ => None,
-    };
+    // A dropout's result is never fixed.
+    let is_fixed = !matches!(op, Op::Dropout(_));
+    let value = cells.filter(|_| is_fixed).map(|cells| op.forward(std::slice::from_ref(cells)));
     Some(value.and_then(Result::ok).map_or_else(|| Fact::Shape(op.output().clone()), Fact::Value))
 }
 

@@ -53,8 +53,9 @@ impl Recorded {
             Fact::Shape(given) => self.signature_for(&given).map(Fact::Shape),
             Fact::Value(given) => {
                 let wanted = self.signature_for(&given.signature())?;
-                let cast = given.cast(wanted.dtype).map_err(|error| Error::new(error.reason()))?;
-                cast.reshape(&wanted.shape).map(Fact::Value)
+                let cast =
+                    given.in_type(wanted.dtype).map_err(|error| Error::new(error.reason()))?;
+                cast.with_shape(&wanted.shape).map(Fact::Value)
             }
             stored @ Fact::Stored(_) => Ok(stored),
         }

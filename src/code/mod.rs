@@ -1,0 +1,242 @@
+//! A scene as a program that runs as it stands.
+
+mod javascript;
+mod onnx;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::compare::same_result;
+use crate::error::{At, ErrorKind, Result};
+use crate::ops::{GradientFlow, Operand, Step};
+use crate::rules::{Rules, onnx::array_type, python};
+use crate::scene::{Scene, Topology, Upstream, UpstreamPick, run};
+use crate::tensor::{Scalar, Tensor};
+
+/// A larger tensor is read from a file.
+const MAX_WRITTEN_CELLS: usize = 4096;
+
+#[derive(Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct Code {
+    pub text: String,
+    /// Where it will not give what the page shows. The text starts with these, as comments.
+    pub warnings: Vec<String>,
+}
+
+/// Python for one of the four libraries, or JavaScript for Tilescope under any other rules.
+pub fn code(scene: &Scene, library: Rules) -> Result<Code> {
+    let (imports, module) = match library {
+        Rules::Numpy => ("", "np"),
+        Rules::Pytorch => ("import torch\nimport torch.nn.functional as F\n", "torch"),
+        Rules::Jax => (JAX_IMPORTS, "jnp"),
+        Rules::Onnxruntime => (ONNX_IMPORTS, "np"),
+        Rules::Default | Rules::Popart | Rules::Onnx => {
+            return Ok(Code { text: javascript::program(scene)?, warnings: vec![] });
+        }
+    };
+    let topology = Topology::new(scene)?;
+    let (values, forward) =
+        (scene.given_values(&topology)?, Forward::new(scene, &topology, library)?);
+    let array = |name: &str, tensor: &Tensor| {
+        let (cells, dtype) = (cells(name, tensor)?, tensor.dtype());
+        Ok(match library {
+            Rules::Pytorch => format!("{name} = torch.tensor({cells}, dtype=torch.{dtype})"),
+            Rules::Onnxruntime => format!("{name} = np.array({cells}, {})", array_type(dtype)),
+            _ => format!("{name} = {module}.array({cells}, {module}.{dtype})"),
+        } + &reshaped(name, tensor))
+    };
+    let names = topology.names.iter().map(|name| python::variable(name)).collect_vec();
+    let differentiates = matches!(library, Rules::Pytorch | Rules::Jax);
+    let inputs = forward
+        .differentiated
+        .iter()
+        .filter(|_| differentiates)
+        .map(|&id| &names[id])
+        .collect_vec();
+    let (y, lines) = (&names[topology.last()], forward.lines.join("\n"));
+    let given = topology.given().map(|id| array(&names[id], &values[id]));
+    let mut body = given.collect::<Result<Vec<_>>>()?.join("\n");
+    let gradient_of = |name: &str| {
+        let mut gradient = format!("d{name}");
+        while names.contains(&gradient) {
+            gradient.push('_');
+        }
+        python::variable(&gradient)
+    };
+    let gradients = inputs.iter().map(|name| gradient_of(name)).collect_vec();
+    if inputs.is_empty() {
+        body += &format!("\n{lines}");
+    } else {
+        let dy = if topology.last() == 0 { "dy".into() } else { gradient_of(y) };
+        let upstream = match scene.upstream {
+            Upstream::Picked(UpstreamPick::Ones) => format!("{dy} = {module}.ones_like({y})"),
+            _ => array(&dy, &run(scene)?.backward(topology.last())?)?,
+        };
+        let (listed, unpacked) = (inputs.iter().join(", "), python::tuple(&gradients));
+        body += &if library == Rules::Pytorch {
+            let marks = inputs.iter().map(|name| format!("\n{name}.requires_grad_()")).join("");
+            let wanted = if inputs.len() == 1 { listed } else { python::tuple(&inputs) };
+            format!(
+                "{marks}\n{lines}\n{upstream}\n{unpacked} = torch.autograd.grad({y}, {wanted}, {dy})"
+            )
+        } else {
+            let indented = lines.replace('\n', "\n    ");
+            format!(
+                "\n\ndef forward({listed}):\n    {indented}\n    return {y}\n\n{y}, backward = jax.vjp(forward, {listed})\n{upstream}\n{unpacked} = backward({dy})"
+            )
+        };
+    }
+    body += &[y].into_iter().chain(&gradients).map(|name| format!("\nprint({name})")).join("");
+    body.push('\n');
+
+    let helpers = if library == Rules::Onnxruntime {
+        onnx::helpers(scene.opset, &forward.calls, &body)
+    } else {
+        String::new()
+    };
+    let mentions = |word| body.split(|c: char| !c.is_alphanumeric() && c != '_').contains(&word);
+    let wanted = [
+        (mentions("inf") || mentions("nan"), "from math import inf, nan\n"),
+        (mentions("math"), "import math\n"),
+        (mentions("np") || library == Rules::Onnxruntime, "import numpy as np\n"),
+        (mentions("ml_dtypes"), "import ctypes\nimport ml_dtypes\n"),
+        (true, imports),
+    ];
+    let imports: String =
+        wanted.iter().filter(|(is_used, _)| *is_used).map(|(_, line)| *line).collect();
+    let warnings = warnings(scene, &topology, library, values);
+    let comments: String = warnings.iter().map(|warning| format!("# {warning}\n")).collect();
+    Ok(Code { text: format!("{comments}{imports}\n{helpers}{body}"), warnings })
+}
+
+/// Follows the cells through the library's rules, up to the first step that it refuses.
+fn warnings(
+    scene: &Scene,
+    topology: &Topology,
+    library: Rules,
+    mut values: Vec<Tensor>,
+) -> Vec<String> {
+    let (mut warnings, title, mut operands) =
+        (vec![], library.title(), scene.given_operands(topology));
+    for (k, step) in scene.steps.iter().enumerate() {
+        let (read, inputs, name) = (
+            topology.of_inputs(k, &operands),
+            topology.of_inputs(k, &values),
+            &topology.names[k + 1],
+        );
+        let op = library.resolve(step, scene.setting(&read));
+        match op.and_then(|op| Ok((library.forward(step, &op, &inputs)?, op))) {
+            Err(error) => {
+                warnings.push(match error.kind() {
+                    ErrorKind::Unmodelled => {
+                        format!("{name} may not be the page's: {}.", error.reason())
+                    }
+                    _ => format!("{title} raises an error at {name}: {}.", error.reason()),
+                });
+                break;
+            }
+            Ok((result, op)) => {
+                if op.masking().is_some() {
+                    warnings.push(format!(
+                        "{title} draws its own mask, so {name} will not be the page's."
+                    ));
+                } else if !same_result(scene, step, &read, &inputs, library) {
+                    warnings.push(format!(
+                        "{title} gives another {name} than the page, which follows {}.",
+                        scene.rules.title()
+                    ));
+                }
+                (operands[k + 1], values[k + 1]) = (result.signature().into(), result);
+            }
+        }
+    }
+    warnings
+}
+
+const JAX_IMPORTS: &str =
+    "import jax\nimport jax.numpy as jnp\n\njax.config.update(\"jax_enable_x64\", True)\n";
+const ONNX_IMPORTS: &str = "import onnxruntime\nfrom onnx import helper, numpy_helper\n";
+
+/// The steps as Python.
+struct Forward {
+    calls: Vec<String>,
+    lines: Vec<String>,
+    /// The ids of the inputs that a gradient flows to, unless the library refuses a step.
+    differentiated: Vec<usize>,
+}
+
+impl Forward {
+    fn new(scene: &Scene, topology: &Topology, library: Rules) -> Result<Self> {
+        let mut operands = scene.given_operands(topology);
+        let (mut calls, mut lines, mut ops, mut is_accepted) = (vec![], vec![], vec![], true);
+        for (k, step) in scene.steps.iter().enumerate() {
+            let read = topology.of_inputs(k, &operands);
+            let (at, names) = (
+                scene.setting(&read),
+                python::operands(&topology.of_inputs(k, &topology.names), &read),
+            );
+            let call = library.spell(step, &names, at).at(format_args!("steps[{k}]"))?;
+            let verdict = library.resolve(step, at);
+            let refusal =
+                verdict.as_ref().err().filter(|error| error.kind() != ErrorKind::Unmodelled);
+            let remark = match (refusal, step) {
+                (Some(error), _) => format!("  # Refused: {}", error.reason()),
+                (_, Step::Dropout(options)) if options.training => {
+                    "  # with a mask of its own".into()
+                }
+                _ => String::new(),
+            };
+            lines.push(format!("{} = {call}{remark}", python::variable(&topology.names[k + 1])));
+            calls.push(call);
+            is_accepted &= refusal.is_none();
+            let op = verdict.or_else(|_| scene.rules.resolve(step, at)).ok();
+            operands[k + 1] =
+                op.as_ref().map_or(read[0].clone(), |op| Operand::from(op.output().clone()));
+            ops.push(op);
+        }
+        let is_float = |id: usize| operands[id].signature.dtype.is_float();
+        let mut is_reached = vec![false; operands.len()];
+        is_reached[topology.last()] = is_accepted && is_float(topology.last());
+        for (k, op) in ops.iter().enumerate().rev() {
+            for (slot, &id) in topology.inputs[k].iter().enumerate() {
+                let flows =
+                    op.as_ref().is_some_and(|op| op.gradient_flow(slot) == GradientFlow::Flows);
+                is_reached[id] |= is_reached[k + 1] && flows && is_float(id);
+            }
+        }
+        Ok(Self {
+            calls,
+            lines,
+            differentiated: topology.given().filter(|&id| is_reached[id]).collect(),
+        })
+    }
+}
+
+/// Nested lists with a row to a line, or a flat list past rank 2.
+fn cells(name: &str, tensor: &Tensor) -> Result<String> {
+    if tensor.size() > MAX_WRITTEN_CELLS {
+        return Ok(format!("np.load(\"{name}.npy\")"));
+    }
+    let (cells, dtype) = (tensor.cells()?, tensor.dtype());
+    let written = |offset| match cells.get(offset) {
+        Scalar::Float(value) if value != 0.0 => Scalar::Float(value).written_as(dtype),
+        value => python::number(value),
+    };
+    let columns = tensor.shape().last().map_or(1, |&len| len.max(1));
+    let row = |row: usize| (row * columns..(row + 1) * columns).map(written).join(", ");
+    let rows: Vec<String> = (0..tensor.size() / columns).map(row).collect();
+    Ok(match (tensor.shape().len(), &rows[..]) {
+        (0, _) => written(0),
+        (1, _) | (_, []) => format!("[{}]", rows.concat()),
+        _ => format!("[\n    [{}],\n]", rows.join("],\n    [")),
+    })
+}
+
+fn reshaped(name: &str, tensor: &Tensor) -> String {
+    match tensor.shape() {
+        _ if tensor.size() > MAX_WRITTEN_CELLS => format!("  # Save {name} as .npy first"),
+        [] | [_] | [(1..), (1..)] => String::new(),
+        shape => format!(".reshape{}", python::tuple(shape)),
+    }
+}

@@ -1,0 +1,75 @@
+//! What a step's numbers would mean if they were copied, as they stand, into another framework.
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::verdicts::{Candidate, Trial};
+use crate::ops::{Operator, Step};
+use crate::rules::{
+    Rules,
+    pytorch::{implicit_dim, listed_axes},
+};
+use crate::tensor::{Whole, shape};
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct Elsewhere {
+    pub title: String,
+    pub readings: Vec<Reading>,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct Reading {
+    pub name: String,
+    pub meaning: String,
+    pub outcome: String,
+}
+
+/// Each order in which frameworks list pad amounts.
+pub const ORDERS: [(Rules, &str, &str); 3] = [
+    (Rules::Numpy, "NumPy, JAX", "a pair for each axis in turn"),
+    (Rules::Onnx, "ONNX", "every before, then every after"),
+    (Rules::Pytorch, "PyTorch", "pairs from the last axis back"),
+];
+
+pub fn of(trial: &Trial, own: &Candidate) -> Option<Elsewhere> {
+    let (input, rank) = (&trial.input, trial.input.rank());
+    let tensor = shape::describe(&input.shape);
+    match &own.step {
+        Step::Pad(pad) if rank > 1 => {
+            // PyTorch's call lists only the last axes, and the others would be given those numbers.
+            let listed = if own.rules == Rules::Pytorch { listed_axes(pad).max(2) } else { rank };
+            let (unlisted, listed) = pad.pads.split_at(rank - listed);
+            let numbers = own.rules.pad_order().write(listed);
+            let reading = |(rules, name, meaning): (Rules, &str, &str)| {
+                let read = rules.pad_order().read(&numbers).into_iter().map(|pair| pair.map(Whole));
+                let step = Step::Pad(
+                    pad.clone().with_pads(unlisted.iter().copied().chain(read).collect()),
+                );
+                let outcome = match Rules::Default.resolve(&step, trial.setting(own.opset)) {
+                    Ok(op) => shape::describe(&op.output().shape),
+                    Err(_) => "refused".into(),
+                };
+                Reading { name: name.into(), meaning: meaning.into(), outcome }
+            };
+            let title = format!("Pads {} on a {tensor} tensor", numbers.iter().join(", "));
+            Some(Elsewhere { title, readings: ORDERS.map(reading).into() })
+        }
+        Step::Softmax(_) if rank > 1 => {
+            let usual = [
+                ("JAX, ONNX from opset 13", "the last axis", rank as i64 - 1),
+                ("ONNX before opset 13", "with every axis after it", 1),
+                ("PyTorch", "0 at ranks 1 and 3, and else 1", implicit_dim(rank)),
+            ];
+            let reading = |(name, meaning, axis): (&str, &str, i64)| Reading {
+                name: name.into(),
+                meaning: meaning.into(),
+                outcome: format!("axis {axis}"),
+            };
+            let title = format!("A softmax of a {tensor} tensor with no axis given");
+            Some(Elsewhere { title, readings: usual.map(reading).into() })
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,153 @@
+//! One step under every framework: who agrees, who does not, and why.
+
+mod elsewhere;
+mod excerpt;
+mod masks;
+mod near_misses;
+mod observed;
+mod pasted;
+mod reasons;
+#[cfg(test)]
+mod tests;
+mod tolerance;
+mod verdicts;
+
+use serde::Serialize;
+
+use self::elsewhere::Elsewhere;
+use self::excerpt::{Differences, Excerpt};
+use self::verdicts::{Agreement, Candidate, Trial};
+pub use self::verdicts::{dissenters, same_result};
+use crate::error::{Result, refuse};
+use crate::explain::{Explainer, Subject};
+use crate::ops::Operator;
+use crate::rules::Rules;
+use crate::tensor::Tensor;
+use crate::writing::notation::counted;
+
+/// Larger results are told apart by their operators, and are not computed again to be shown.
+const MAX_SHOWN_CELLS: usize = 1 << 22;
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct Comparison {
+    pub why: String,
+    /// Equal results together, with the scene's own first.
+    pub groups: Vec<Group>,
+    pub refusals: Vec<Member>,
+    pub elsewhere: Option<Elsewhere>,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct Group {
+    pub members: Vec<Member>,
+    /// Such as `5×8 float32, 3 cells differ`.
+    pub caption: String,
+    pub excerpt: Option<Excerpt>,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct Member {
+    pub name: String,
+    pub rules: Rules,
+    pub opset: i64,
+    /// None if the framework has no way to write the step.
+    pub spelling: Option<String>,
+    pub refusal: Option<String>,
+    /// Whether the refusal is only that Tilescope does not know what the framework does.
+    pub unmodelled: bool,
+}
+
+/// Puts a scene's steps to other frameworks.
+pub struct Comparer<'a> {
+    pub scene: &'a Explainer,
+}
+
+impl Comparer<'_> {
+    /// The frameworks that refuse step `k`, or give another result.
+    pub fn dissenters(&self, k: usize) -> Result<Vec<String>> {
+        Ok(self.trial(k)?.dissenters(&self.own(k)?))
+    }
+
+    pub fn comparison(&self, k: usize) -> Result<Comparison> {
+        let (trial, own) = (self.trial(k)?, self.own(k)?);
+        let (agreements, refused) = trial.sort(&own);
+        let results = agreements.iter().map(|agreement| self.shown(&trial, agreement));
+        let results: Vec<Option<Tensor>> = results.collect::<Result<_>>()?;
+        let differences = results.iter().map(|result| self.differences(k, result.as_ref()));
+        let differences: Vec<_> = differences.collect::<Result<_>>()?;
+        // Every excerpt shows the same cells, among which is the first that differs.
+        let centre = differences.iter().flatten().find_map(|found| found.first);
+        let group = |((agreement, result), found): ((&Agreement, Option<Tensor>), _)| {
+            self.group(k, &trial, agreement, result.as_ref(), found, centre)
+        };
+        Ok(Comparison {
+            why: reasons::why(&own.step, &agreements, &refused),
+            groups: agreements
+                .iter()
+                .zip(results)
+                .zip(differences)
+                .map(group)
+                .collect::<Result<_>>()?,
+            refusals: refused.iter().map(|(who, why)| trial.member(who, Some(why))).collect(),
+            elsewhere: elsewhere::of(&trial, &own),
+        })
+    }
+
+    fn trial(&self, k: usize) -> Result<Trial> {
+        let run = &self.scene.run;
+        // Past the last step, a pasted call is tried on the last result.
+        if k >= run.ops().len() {
+            let input = run.value(k)?;
+            return Ok(Trial::new(run.scene(), vec![input.signature().into()], Some(vec![input])));
+        }
+        let topology = run.topology();
+        let names = (topology.inputs[k].len() > 1).then(|| topology.of_inputs(k, &topology.names));
+        Ok(Trial::new(run.scene(), run.operands(k), Some(run.inputs(k))).with_names(names))
+    }
+
+    fn own(&self, k: usize) -> Result<Candidate> {
+        let scene = self.scene.run.scene();
+        let Some(step) = scene.steps.get(k) else { refuse!("there is no step to compare") };
+        Ok(Candidate::new(scene.rules, scene.opset, step))
+    }
+
+    fn shown(&self, trial: &Trial, agreement: &Agreement) -> Result<Option<Tensor>> {
+        let is_small = agreement.op.output().size() <= MAX_SHOWN_CELLS;
+        // Cells that only these rules cannot take, such as an integer division by 0, leave no result.
+        Ok(if is_small { trial.result(&agreement.op).unwrap_or(None) } else { None })
+    }
+
+    /// How a result differs from that of step `k`, if the two have one shape.
+    fn differences(&self, k: usize, result: Option<&Tensor>) -> Result<Option<Differences>> {
+        match (self.scene.run.value(k + 1), result.filter(|_| k < self.scene.last())) {
+            (Ok(own), Some(result)) if own.shape() == result.shape() => {
+                Differences::exact(&own, result).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn group(
+        &self,
+        k: usize,
+        trial: &Trial,
+        agreement: &Agreement,
+        result: Option<&Tensor>,
+        differences: Option<Differences>,
+        centre: Option<usize>,
+    ) -> Result<Group> {
+        let mut caption = agreement.op.output().to_string();
+        if let Some(count @ 1..) = differences.as_ref().map(|found| found.count as u64) {
+            caption += &format!(", {} marked as different", counted(count, "cell"));
+        }
+        let scale = self.scene.scale(Subject::Value((k + 1).min(self.scene.last())))?;
+        let centre = centre.filter(|_| differences.is_some()).unwrap_or(0);
+        let excerpt =
+            result.map(|result| Excerpt::new(result, differences.as_ref(), centre, scale));
+        let members = agreement.members.iter().map(|who| trial.member(who, None)).collect();
+        Ok(Group { members, caption, excerpt })
+    }
+}

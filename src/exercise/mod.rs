@@ -1,0 +1,166 @@
+//! A scene as an exercise: what is given, what is hidden, and whether an answer is right.
+
+mod by_hand;
+mod marking;
+mod prompt;
+#[cfg(test)]
+mod tests;
+mod variants;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::variants::another;
+use crate::error::{Result, refuse};
+use crate::explain::{Explainer, Scale, Subject, TensorInfo};
+use crate::scene::{Plan, Scene, run};
+use crate::writing::notation;
+
+/// Of the cells to fill in, and of any other tensor that a student has to read.
+const MAX_ASKED_CELLS: usize = 256;
+const MAX_READ_CELLS: usize = 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum Ask {
+    Output,
+    Gradient,
+    Shape,
+    Layout,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct Task {
+    pub ask: Ask,
+    /// The decimal places to which a float must be right.
+    pub decimals: u8,
+}
+
+/// All that may be shown before the answer is.
+#[derive(Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct Question {
+    /// The tensor that is asked about.
+    pub tensor: String,
+    /// What the scene does, a sentence to a line.
+    pub setting: Vec<String>,
+    pub request: String,
+    pub given: Vec<TensorInfo>,
+    /// Drawn as empty grids.
+    pub blank: Vec<TensorInfo>,
+}
+
+/// Sets and marks questions on a scene.
+pub struct Exercise<'a> {
+    pub scene: &'a Explainer,
+}
+
+impl Exercise<'_> {
+    pub fn question(&self, task: Task) -> Result<Question> {
+        let asked = self.asked(task.ask)?;
+        let (mut given, mut blank) = (vec![], vec![]);
+        for subject in self.scene.subjects() {
+            match self.part(task.ask, subject) {
+                Part::Absent => {}
+                Part::Given => given.push(self.given_info(subject)?),
+                Part::Blank => blank.push(TensorInfo {
+                    core: None,
+                    scale: Scale::default(),
+                    ..self.scene.info(subject)?
+                }),
+            }
+        }
+        let (setting, request) = (self.setting(task.ask), self.request(task, asked)?);
+        Ok(Question { tensor: self.scene.name(asked), setting, request, given, blank })
+    }
+
+    fn given_info(&self, subject: Subject) -> Result<TensorInfo> {
+        Ok(TensorInfo { scale: self.scene.own_scale(subject)?, ..self.scene.info(subject)? })
+    }
+
+    /// The tensor that holds the answer. It refuses if the scene makes no such exercise.
+    fn asked(&self, ask: Ask) -> Result<Subject> {
+        let asked = match ask {
+            _ if self.scene.last() == 0 && ask != Ask::Layout => {
+                refuse!("a scene with no step has nothing to work out")
+            }
+            Ask::Gradient => match self.asked_gradient() {
+                Some(subject) => subject,
+                None => refuse!("this scene has no gradient to ask for"),
+            },
+            _ => Subject::Value(self.scene.last()),
+        };
+        if ask == Ask::Shape {
+            return Ok(asked);
+        }
+        for subject in
+            self.scene.subjects().filter(|&subject| self.part(ask, subject) != Part::Absent)
+        {
+            let size: usize = self.scene.shape(subject)?.iter().product();
+            let limit = if subject == asked { MAX_ASKED_CELLS } else { MAX_READ_CELLS };
+            let (name, cells) = (self.scene.name(subject), notation::counted(size as u64, "cell"));
+            if size > limit {
+                refuse!(as Limit, "{name} has {cells}, past the limit of {limit} in an exercise");
+            }
+            if size == 0 && subject == asked {
+                refuse!("{name} has no cells to fill in");
+            }
+        }
+        Ok(asked)
+    }
+
+    /// That of the first input that has one, or else the earliest there is.
+    fn asked_gradient(&self) -> Option<Subject> {
+        let of_inputs = self.scene.run.topology().given().map(Subject::Gradient);
+        let is_computed = |subject: &Subject| match *subject {
+            Subject::Gradient(id) => id != self.scene.last() && self.scene.run.reach(id).is_reached,
+            Subject::Parameters(_) => true,
+            Subject::Value(_) | Subject::Mask(_) => false,
+        };
+        of_inputs
+            .filter(|&subject| self.scene.exists(subject))
+            .chain(self.scene.subjects())
+            .find(is_computed)
+    }
+
+    fn part(&self, ask: Ask, subject: Subject) -> Part {
+        match (ask, subject) {
+            (Ask::Layout, Subject::Value(k)) if k == self.scene.last() => Part::Blank,
+            (_, Subject::Value(id)) if self.scene.producer(id).is_none() => Part::Given,
+            (Ask::Output | Ask::Gradient, Subject::Mask(_)) => Part::Given,
+            (Ask::Output | Ask::Layout, Subject::Value(_)) => Part::Blank,
+            (Ask::Gradient, Subject::Value(_)) => Part::Given,
+            (Ask::Gradient, Subject::Gradient(k)) if k == self.scene.last() => Part::Given,
+            (Ask::Gradient, Subject::Gradient(id))
+                if self.scene.producer(id).is_none() && Some(subject) != self.asked_gradient() =>
+            {
+                Part::Absent
+            }
+            (Ask::Gradient, _) => Part::Blank,
+            _ => Part::Absent,
+        }
+    }
+}
+
+/// How a tensor appears in a question.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Part {
+    Given,
+    Blank,
+    Absent,
+}
+
+/// Refuses a lesson's page that could not be shown. A large one is judged without its cells.
+pub fn check_page(scene: &Scene, task: Option<Task>) -> Result<()> {
+    const MAX_RUN_BYTES: u64 = 1 << 20;
+    let is_small = Plan::new(scene)?.bytes <= MAX_RUN_BYTES;
+    match task {
+        Some(task) => Exercise { scene: &Explainer::new(run(scene)?) }
+            .asked(task.ask)
+            .map(drop)
+            .map_err(|error| error.at("view.ask")),
+        None if is_small => run(scene).map(drop),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,176 @@
+//! An exercise in words, which stand in for the options that it hides.
+
+use itertools::Itertools;
+
+use super::Exercise;
+use super::{Ask, Task};
+use crate::error::Result;
+use crate::explain::Subject;
+use crate::ops::{Op, Pad, PadMode, Slice, Step, array_step};
+use crate::rules::Rules;
+use crate::tensor::{Bound, DType, Scalar};
+use crate::writing::notation::{counted, exact};
+use crate::writing::working;
+
+impl Exercise<'_> {
+    pub(super) fn setting(&self, ask: Ask) -> Vec<String> {
+        let scene = self.scene.run.scene();
+        let sentence = |(k, (step, op)): (usize, (&Step, &Op))| {
+            let topology = self.scene.run.topology();
+            format!(
+                "{} is {}.",
+                topology.names[k + 1],
+                described(step, op, &topology.of_inputs(k, &topology.names))
+            )
+        };
+        let mut lines =
+            scene.steps.iter().zip(self.scene.run.ops()).enumerate().map(sentence).collect_vec();
+        match scene.rules {
+            Rules::Default => {}
+            rules @ (Rules::Onnx | Rules::Onnxruntime) => {
+                lines.push(format!("Follow {} at opset {}.", rules.title(), scene.opset))
+            }
+            rules => lines.push(format!("Follow {}.", rules.title())),
+        }
+        if ask == Ask::Layout {
+            let (target, dtype) = (scene.target, scene.input.signature().dtype);
+            lines.push(format!(
+                "x is mapped linearly onto {}, with a grain of {} and a minimum of {} a tile.",
+                counted(target.tile_count(), "tile"),
+                target.grain_for(dtype),
+                counted(target.minimum_for(dtype), "cell"),
+            ));
+            let topology = self.scene.run.topology();
+            let others = topology.given().skip(1).map(|id| &topology.names[id]).join(", then ");
+            if !others.is_empty() {
+                lines.push(format!("Then {others}, each from the tile after the last one used."));
+            }
+        }
+        lines
+    }
+
+    pub(super) fn request(&self, task: Task, asked: Subject) -> Result<String> {
+        let name = self.scene.name(asked);
+        let wanted = match (task.ask, asked) {
+            (Ask::Shape, _) => return Ok(format!("What is the shape of {name}?")),
+            (Ask::Layout, _) => {
+                return Ok(format!(
+                    "Fill in the tile that holds each cell of {name}. The first tile is 0."
+                ));
+            }
+            (_, Subject::Parameters(_)) => format!("{name}, the gradients of off and on"),
+            (_, Subject::Gradient(k)) => {
+                format!("{name}, the gradient of {}", self.scene.name(Subject::Value(k)))
+            }
+            _ => name,
+        };
+        let places = counted(task.decimals.into(), "decimal place");
+        Ok(match self.may_need_rounding(task.ask)? {
+            true => {
+                format!("Fill in {wanted}. Round to {places}, or write a fraction such as 1/3.")
+            }
+            false => format!("Fill in {wanted}."),
+        })
+    }
+
+    /// Judged by the steps and by what is given, so that it tells nothing of the answer.
+    fn may_need_rounding(&self, ask: Ask) -> Result<bool> {
+        let level = self.scene.last();
+        let given = self.scene.values(if ask == Ask::Gradient {
+            Subject::Gradient(level)
+        } else {
+            Subject::Value(0)
+        })?;
+        let cells = given.cells()?;
+        let is_whole = |number: Scalar| number.to_integer().is_some();
+        let keeps_whole = |step: &Step| match step {
+            Step::Pad(pad) => is_whole(pad.value),
+            Step::OneHot(one_hot) => is_whole(one_hot.off) && is_whole(one_hot.on),
+            Step::Slice(_) | Step::Subsample(_) => true,
+            Step::Dropout(_) | Step::Softmax(_) | array_step!() => false,
+        };
+        Ok(!(self.scene.run.scene().steps.iter().all(keeps_whole)
+            && (0..given.size()).all(|i| is_whole(cells.get(i)))))
+    }
+}
+
+fn described(step: &Step, op: &Op, operands: &[String]) -> String {
+    let x = &operands[0];
+    match (step, op) {
+        (array_step!(), _) => step.definition().expect("it is an array step").describe(operands),
+        (Step::Pad(pad), _) => padded(pad, x),
+        (Step::Slice(slice), _) => sliced(slice, x),
+        (Step::Subsample(step), _) => {
+            format!(
+                "{x} subsampled with strides ({})",
+                step.strides.iter().map(|stride| stride.0).join(", ")
+            )
+        }
+        (Step::OneHot(step), _) => format!(
+            "the one-hot of {x} to depth {} on axis {}, with off {} and on {}",
+            step.depth.0,
+            signed(step.axis.0),
+            number(step.off),
+            number(step.on)
+        ),
+        (_, Op::Dropout(op)) if op.drops() => format!(
+            "{x} after dropout with ratio {}, where the mask keeps its ones",
+            working::ratio(op.ratio)
+        ),
+        (Step::Dropout(step), _) => {
+            let mode = if step.training { "training" } else { "inference" };
+            format!("{x} after dropout with ratio {}, in {mode}", number(step.ratio))
+        }
+        (Step::Softmax(step), _) => {
+            let remark = if step.stable { "" } else { ", without subtracting the maximum" };
+            format!("the softmax of {x} along axis {}{remark}", signed(step.axis.0))
+        }
+    }
+}
+
+fn padded(pad: &Pad, x: &str) -> String {
+    let flips = match pad.flips.iter().map(|axis| signed(axis.0)).join(" and axis ") {
+        axes if axes.is_empty() => axes,
+        axes => format!(" reversed along axis {axes}, then"),
+    };
+    let how = match pad.mode {
+        PadMode::Constant => format!("with the constant {}", number(pad.value)),
+        mode => format!("in {mode} mode"),
+    };
+    let changed =
+        pad.pads.iter().enumerate().filter(|(_, pair)| pair.iter().any(|amount| amount.0 != 0));
+    let amounts = changed
+        .map(|(axis, [lower, upper])| {
+            format!("{} before and {} after on axis {axis}", signed(lower.0), signed(upper.0))
+        })
+        .join(", and ");
+    format!("{x}{flips} padded {how}, by {}", if amounts.is_empty() { "nothing" } else { &amounts })
+}
+
+fn sliced(slice: &Slice, x: &str) -> String {
+    let part = |i: usize| {
+        let step = slice.steps.as_ref().map_or(1, |steps| steps[i].0);
+        let [first, last] = if step > 0 { [i64::MIN, i64::MAX] } else { [i64::MAX, i64::MIN] };
+        let bound = |Bound(at), open| if at == open { String::new() } else { signed(at) };
+        let stride = if step == 1 { String::new() } else { format!(":{}", signed(step)) };
+        let axis = slice.axes.as_ref().map_or(i as i64, |axes| axes[i].0);
+        format!(
+            "[{}:{}{stride}] on axis {}",
+            bound(slice.starts[i], first),
+            bound(slice.ends[i], last),
+            signed(axis)
+        )
+    };
+    match (0..slice.starts.len()).map(part).join(" and ") {
+        parts if parts.is_empty() => format!("all of {x}"),
+        parts => format!("{x} sliced by {parts}"),
+    }
+}
+
+fn number(value: Scalar) -> String {
+    exact(value, DType::Float64)
+}
+
+fn signed(value: i64) -> String {
+    number(value.into())
+}

@@ -1,0 +1,268 @@
+use std::collections::BTreeSet;
+
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use super::marking::Verdict;
+use super::*;
+use crate::explain::CellRef;
+use crate::explain::{Colouring, Window};
+use crate::ops::Op;
+use crate::scene::json;
+use crate::testing::{ALL_TYPES, FLOATS, check, check_accepted, scenes, test};
+
+const ASKS: [Ask; 4] = [Ask::Output, Ask::Gradient, Ask::Shape, Ask::Layout];
+
+fn task(ask: Ask) -> Task {
+    Task { ask, decimals: 2 }
+}
+
+fn explain(scene: Value) -> Result<Explainer> {
+    Ok(Explainer::new(run(&json::scene(scene, Default::default())?)?))
+}
+
+impl Explainer {
+    fn exercise(&self) -> Exercise<'_> {
+        Exercise { scene: self }
+    }
+}
+
+fn reflected() -> Explainer {
+    let input = json!({"dtype": "float32", "shape": [3], "data": [1, 2, 3]});
+    explain(json!({"input": input, "steps": [{"op": "pad", "pads": [[2, 1]], "mode": "reflect"}]}))
+        .unwrap()
+}
+
+fn verdict(problem: &Explainer, ask: Ask, answer: &str) -> Verdict {
+    problem.exercise().mark_answers(task(ask), &[answer.into()]).unwrap().remove(0)
+}
+
+#[test]
+fn numbers_are_right_within_the_stated_rounding() {
+    let cases: [(&str, Value, &[&str], &[&str]); 7] = [
+        (
+            "float32",
+            json!(1.0 / 3.0),
+            &["1/3", " 2 / 6 ", "0.33", ".333", "0,33", "0,333"],
+            &["0.3", "0.34", "-1/3"],
+        ),
+        ("float32", json!(-2.675), &["-2.67", "−2.68"], &["-2.66", "2.675"]),
+        ("float32", json!(16_000_000), &["1.6e7"], &["16000001"]),
+        ("float16", json!(171.43), &["171.43", "171.38"], &["171.5", "171"]),
+        ("float32", json!("-inf"), &["-inf", "−∞"], &["inf", "nan", "-1e39"]),
+        ("int64", json!("9007199254740993"), &["9007199254740993"], &["9007199254740992"]),
+        ("bool", json!(true), &["T", "true", "1"], &["f", "2"]),
+    ];
+    for (dtype, cell, right, wrong) in cases {
+        let input = json!({"dtype": dtype, "shape": [1], "data": [cell]});
+        let problem =
+            explain(json!({"input": input, "steps": [{"op": "subsample", "strides": []}]}))
+                .unwrap();
+        for answer in right {
+            assert_eq!(verdict(&problem, Ask::Output, answer), Verdict::Right, "{answer}");
+        }
+        for answer in wrong {
+            assert_eq!(
+                verdict(&problem, Ask::Output, answer),
+                Verdict::Wrong { remark: None },
+                "{answer}"
+            );
+        }
+    }
+}
+
+#[test]
+fn what_cannot_be_read_is_not_called_wrong() {
+    assert_eq!(verdict(&reflected(), Ask::Output, " "), Verdict::Blank);
+    for (ask, answer) in
+        [(Ask::Output, "three"), (Ask::Output, "3,000"), (Ask::Output, "1/"), (Ask::Shape, "2.5")]
+    {
+        assert!(
+            matches!(verdict(&reflected(), ask, answer), Verdict::Unreadable { .. }),
+            "{answer}"
+        );
+    }
+}
+
+#[test]
+fn a_shape_is_read_as_people_write_it() {
+    for answer in ["6", "(6,)", "[ 6 ]"] {
+        assert_eq!(verdict(&reflected(), Ask::Shape, answer), Verdict::Right);
+    }
+    for (answer, remark) in [
+        ("5", "Look again at axis 0"),
+        ("6x1", "Count the axes again"),
+        ("scalar", "Count the axes again"),
+    ] {
+        assert_eq!(
+            verdict(&reflected(), Ask::Shape, answer),
+            Verdict::Wrong { remark: Some(remark.into()) }
+        );
+    }
+}
+
+#[test]
+fn a_hint_names_and_lights_only_what_is_given() {
+    let hint = reflected()
+        .exercise()
+        .hint(task(Ask::Gradient), &CellRef { tensor: "dx".into(), index: vec![1] })
+        .unwrap();
+    assert_eq!(hint.lines, ["dx[1] comes from dy[1], dy[3], dy[5]"]);
+    assert_eq!(hint.lit.iter().map(|lit| &lit.tensor[..]).collect::<Vec<_>>(), ["x", "y", "dy"]);
+}
+
+#[test]
+fn a_question_tells_nothing_of_its_answer() {
+    let question = reflected().exercise().question(task(Ask::Gradient)).unwrap();
+    assert_eq!(
+        question.setting,
+        ["y is x padded in reflect mode, by 2 before and 1 after on axis 0."]
+    );
+    assert_eq!(question.request, "Fill in dx, the gradient of x.");
+    // dx reaches 3, which a shared scale would give away.
+    assert_eq!((question.given[2].scale.limit, question.blank[0].scale.limit), (1.0, 0.0));
+    assert!(reflected().exercise().question(task(Ask::Shape)).unwrap().blank.is_empty());
+}
+
+#[test]
+fn any_scene_is_refused_or_can_be_solved_and_drawn_again() {
+    let ops = &["pad", "slice", "subsample", "one_hot", "dropout", "softmax"];
+    check_accepted(60, 30, scenes(ops, ALL_TYPES), |scene| {
+        let problem = explain(scene).ok()?;
+        for ask in ASKS.into_iter().filter(|&ask| problem.exercise().question(task(ask)).is_ok()) {
+            let mut key = variants::key(&problem, ask).unwrap();
+            if ask == Ask::Shape {
+                key = vec![format!("({})", key.join(", "))];
+            }
+            assert!(
+                problem
+                    .exercise()
+                    .mark_answers(task(ask), &key)
+                    .unwrap()
+                    .iter()
+                    .all(|verdict| *verdict == Verdict::Right)
+            );
+            if let Ok(drawn) = another(&problem, task(ask), 1) {
+                explain(drawn).unwrap().exercise().question(task(ask)).unwrap();
+            }
+        }
+        Some(())
+    });
+}
+
+#[test]
+fn other_problems_are_seeded_and_varied() {
+    for ask in ASKS {
+        let draw = |number| another(&reflected(), task(ask), number).unwrap().to_string();
+        assert_eq!(draw(3), draw(3));
+        assert!((1..=12).map(draw).collect::<BTreeSet<_>>().len() >= 6, "{ask:?}");
+    }
+}
+
+#[test]
+fn other_problems_keep_the_edge_case_of_the_first() {
+    let input = json!({"dtype": "int32", "shape": [4], "data": [1, 3, 0, 2]});
+    let outside =
+        explain(json!({"input": input, "steps": [{"op": "one_hot", "depth": 3}]})).unwrap();
+    for draw in 1..=12 {
+        let drawn = another(&outside, task(Ask::Output), draw).unwrap();
+        assert!(drawn["input"]["data"].as_array().unwrap().contains(&json!(3)), "{drawn}");
+    }
+}
+
+/// The numbers that the page prints in a tensor's cells.
+fn shown(problem: &Explainer, name: &str, task: Task) -> Vec<String> {
+    let ranges = problem.tensor(name).unwrap().shape().iter().map(|&len| [0, len]).collect();
+    let (tensor, colouring) = (name.into(), Colouring::Value);
+    let window = Window { tensor, ranges, colouring, limit: None, tile: None, alone: true };
+    let mut cells = problem.cells(&window).unwrap();
+    problem.exercise().with_digits(task, name, &window.ranges, &mut cells).unwrap();
+    cells.into_iter().map(|cell| cell.text).collect()
+}
+
+/// A student's answer: the same step in float64 on the numbers shown, rounded as asked.
+fn worked(problem: &Explainer, scene: &Value, task: Task) -> Vec<String> {
+    let numbers = |name| {
+        shown(problem, name, task).iter().map(|text| notation::read_back(text)).collect::<Vec<_>>()
+    };
+    let given = |name| json!({"dtype": "float64", "shape": problem.tensor(name).unwrap().shape(), "data": shown(problem, name, task)});
+    let (step, is_output) = (&scene["steps"][0], task.ask == Ask::Output);
+    let cells: Vec<f64> = match &problem.run.ops()[0] {
+        Op::Dropout(op) if op.drops() => {
+            let scale = if op.ratio == 1.0 { 0.0 } else { 1.0 / (1.0 - op.ratio) };
+            let cells = numbers(if is_output { "x" } else { "dy" });
+            cells.iter().zip(numbers("mask")).map(|(cell, keep)| cell * keep * scale).collect()
+        }
+        Op::Softmax(op) if !is_output => {
+            let (y, dy, lanes) = (numbers("y"), numbers("dy"), op.lanes);
+            let mean = |lane| {
+                (0..lanes.len).map(|i| lanes.offset(lane, i)).map(|i| y[i] * dy[i]).sum::<f64>()
+            };
+            (0..y.len()).map(|i| y[i] * (dy[i] - mean(lanes.locate(i).0))).collect()
+        }
+        _ => {
+            let mut again = json!({"input": given("x"), "steps": [step]});
+            if !is_output {
+                again["upstream"] = given("dy");
+            }
+            explain(again)
+                .unwrap()
+                .tensor(if is_output { "y" } else { "dx" })
+                .unwrap()
+                .to_vec()
+                .unwrap()
+        }
+    };
+    cells.iter().map(|cell| format!("{cell:.0$}", usize::from(task.decimals))).collect()
+}
+
+#[test]
+fn the_shown_key_passes_and_so_does_work_from_the_shown_givens() {
+    let checked = std::cell::Cell::new(0);
+    let asks = prop::sample::select(&[Ask::Output, Ask::Gradient][..]);
+    let cases =
+        (scenes(&["pad", "slice", "dropout", "softmax"], FLOATS), asks, 0..=6_u8, any::<bool>());
+    check(250, cases, |(mut scene, ask, decimals, has_loss)| {
+        let task = Task { ask, decimals };
+        let is_loss = has_loss && scene["steps"][0]["op"] == "softmax";
+        scene["upstream"] = if is_loss {
+            json!({"kind": "cross_entropy", "label": 0})
+        } else {
+            json!({"kind": "count"})
+        };
+        let Ok(problem) = explain(scene.clone()) else { return };
+        let Ok(question) = problem.exercise().question(task) else { return };
+        for answers in [shown(&problem, &question.tensor, task), worked(&problem, &scene, task)] {
+            let verdicts = problem.exercise().mark_answers(task, &answers).unwrap();
+            assert!(verdicts.iter().all(|verdict| *verdict == Verdict::Right), "{answers:?}");
+        }
+        checked.update(|count| count + 1);
+    });
+    assert!(checked.get() > 120, "only {} exercises were checked", checked.get());
+}
+
+#[test]
+fn cells_show_the_digits_that_an_exercise_needs() {
+    let input = json!({"dtype": "float32", "shape": [3], "data": [10, 36.75, 101.125]});
+    let step = json!({"op": "dropout", "ratio": 0.25, "shape": [1], "seed": 1});
+    let problem = explain(json!({"input": input, "steps": [step]})).unwrap();
+    assert_eq!(shown(&problem, "x", task(Ask::Output)), ["10", "36.75", "101.125"]);
+    assert_eq!(shown(&problem, "y", task(Ask::Output)), ["13.33", "49", "134.83"]);
+    let hint =
+        problem.exercise().hint(task(Ask::Output), &CellRef { tensor: "y".into(), index: vec![2] });
+    assert_eq!(
+        hint.unwrap().lines,
+        ["y[2] comes from x[2]", "Dropout multiplies by mask[0] and by the scale, 1/(1 − 0.25)"]
+    );
+}
+
+#[test]
+fn an_overflow_is_not_excused() {
+    let input = json!({"dtype": "float16", "shape": [2], "data": [11, 11]});
+    let problem =
+        explain(json!({"input": input, "steps": [{"op": "softmax", "stable": false}]})).unwrap();
+    let numpy =
+        Explainer::new(run(&problem.run.scene().clone().rules(crate::Rules::Numpy)).unwrap());
+    assert_eq!(verdict(&numpy, Ask::Output, "0"), Verdict::Right);
+    assert_eq!(verdict(&numpy, Ask::Output, "0.5"), Verdict::Wrong { remark: None });
+}

@@ -1,0 +1,240 @@
+//! Draws another problem like a given one: the same operators and modes, with other numbers.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::{Ask, Exercise, MAX_READ_CELLS, Task};
+use crate::error::{Result, refuse};
+use crate::explain::Explainer;
+use crate::kernels::split_mix;
+use crate::ops::{Op, Operator, Pad, PadMode, Slice, Step, array_step};
+use crate::scene::{Scene, Upstream, UpstreamPick, json, run};
+use crate::tensor::{Bound, DType, Signature, Whole, shape};
+
+/// Many draws are refused, too long to work by hand, or have the old answer.
+const TRIES: u64 = 200;
+
+/// The `input`, `tensors`, `steps` and `upstream` of problem number `draw`, as JSON.
+pub fn another(set: &Explainer, task: Task, draw: u32) -> Result<Value> {
+    let (scene, old) = (set.run.scene(), key(set, task.ask)?);
+    let mut dice = Dice { seed: split_mix(draw.into(), 0), rolls: 0 };
+    let mut attempt = || -> Result<_> {
+        let drawn = dice.scene(set, task.ask)?;
+        let problem = Scene {
+            target: scene.target,
+            rules: scene.rules,
+            opset: scene.opset,
+            ..json::scene(drawn.clone(), Default::default())?
+        };
+        let problem = Explainer::new(run(&problem)?);
+        let new = key(&problem, task.ask)?;
+        let is_fair = (old.len().div_ceil(2)..=old.len() * 3 / 2 + 2).contains(&new.len());
+        let is_empty = task.ask == Ask::Shape && new.iter().any(|size| size == "0");
+        let is_alike = task.ask == Ask::Shape || edge_cases(&problem)? == edge_cases(set)?;
+        Ok((is_fair && is_alike && !is_empty && new != old).then_some(drawn))
+    };
+    match (0..TRIES).find_map(|_| attempt().unwrap_or(None)) {
+        Some(drawn) => Ok(drawn),
+        None => refuse!("no other problem like this one was found"),
+    }
+}
+
+/// For each step, whether it has the edge case that an exercise may be about, or be meant to spare: an
+/// index out of range, a mask that both keeps and drops, or a border that runs past the far end.
+fn edge_cases(problem: &Explainer) -> Result<Vec<bool>> {
+    let edge_case = |(k, op): (usize, &Op)| {
+        Ok(match op {
+            Op::OneHot(op) => op.first_outside(&problem.run.inputs(k)[0])?.is_some(),
+            Op::Dropout(op) if op.drops() => {
+                let mask = op.indicator()?;
+                let cells = mask.cells()?;
+                !(0..mask.size()).map(|i| cells.number(i) == 0.0).all_equal()
+            }
+            Op::Pad(op) if !matches!(op.mode, PadMode::Constant | PadMode::Edge) => {
+                op.indexed.rules.iter().any(|rule| {
+                    let widest = rule.core().start.max(rule.len - rule.core().end);
+                    widest > 0 && widest + usize::from(op.mode == PadMode::Reflect) > rule.count
+                })
+            }
+            _ => false,
+        })
+    };
+    problem.run.ops().iter().enumerate().map(edge_case).collect()
+}
+
+/// The right answers.
+pub(super) fn key(problem: &Explainer, ask: Ask) -> Result<Vec<String>> {
+    let asked = Exercise { scene: problem }.asked(ask)?;
+    let table = match ask {
+        Ask::Shape => return Ok(problem.shape(asked)?.iter().map(usize::to_string).collect()),
+        Ask::Layout => problem.tiles(asked)?,
+        _ => problem.values(asked)?,
+    };
+    let cells = table.cells()?;
+    Ok((0..table.size()).map(|i| cells.get(i).to_string()).collect())
+}
+
+struct Dice {
+    seed: u64,
+    rolls: u64,
+}
+
+impl Dice {
+    /// Both ends are included.
+    fn between(&mut self, least: i64, most: i64) -> i64 {
+        self.rolls += 1;
+        least + (split_mix(self.seed, self.rolls) % (most.max(least).abs_diff(least) + 1)) as i64
+    }
+
+    /// A size near `old`. An axis of one cell or none is there for a reason, and stays.
+    fn near(&mut self, old: i64) -> i64 {
+        if old < 2 { old } else { self.between((old - 2).max(2), old + 2) }
+    }
+
+    fn scene(&mut self, set: &Explainer, ask: Ask) -> Result<Value> {
+        let scene = set.run.scene();
+        let resizes = matches!(ask, Ask::Shape | Ask::Layout);
+        let topology = set.run.topology();
+        let mut operands = scene.given_operands(topology);
+        // Where tensors meet, axes of one size must keep one size.
+        let mut sizes = BTreeMap::new();
+        for id in topology.given().filter(|_| resizes) {
+            let resized = |&len: &usize| {
+                let drawn = self.near(len as i64);
+                if topology.is_chain() { drawn } else { *sizes.entry(len).or_insert(drawn) }.into()
+            };
+            operands[id].signature.shape =
+                shape::checked(operands[id].shape().iter().map(resized))?;
+        }
+        let mut drawn = json!({});
+        for id in topology.given() {
+            let tensor = self.input(set, id, &operands[id].signature)?;
+            match id {
+                0 => drawn["input"] = tensor,
+                _ => drawn["tensors"][&topology.names[id]] = tensor,
+            }
+        }
+        let mut steps = vec![];
+        for (k, step) in scene.steps.iter().enumerate() {
+            let read = topology.of_inputs(k, &operands);
+            let step = self.step(step, read[0].shape(), resizes);
+            operands[k + 1] =
+                scene.rules.resolve(&step, scene.setting(&read))?.output().clone().into();
+            steps.push(scene.written(k, &step));
+        }
+        drawn["steps"] = steps.into();
+        drawn["upstream"] = self.upstream(&scene.upstream, &operands[topology.last()].signature);
+        Ok(drawn)
+    }
+
+    fn input(&mut self, set: &Explainer, id: usize, of: &Signature) -> Result<Value> {
+        if of.size() > MAX_READ_CELLS {
+            return Ok(json!({"dtype": of.dtype, "shape": of.shape, "fill": {"kind": "constant"}}));
+        }
+        let old = set.run.value(id)?;
+        let cells = old.cells()?;
+        let finite = (0..old.size()).map(|i| cells.number(i)).filter(|cell| cell.is_finite());
+        let whole = finite.map(|cell| cell.round().clamp(-99.0, 99.0) as i64);
+        let (least, most) = whole.minmax().into_option().unwrap_or((1, 1));
+        let steps = &set.run.scene().steps;
+        let data = match steps
+            .iter()
+            .find(|step| matches!(step, Step::OneHot(_) | Step::Softmax(_)))
+        {
+            _ if of.dtype == DType::Bool => self.cells(of, 0, 1),
+            // Indices stay in range, and factors stay small.
+            _ if !set.run.topology().is_chain() => self.cells(of, least, most),
+            Some(Step::OneHot(step)) => self.cells(of, least.min(0), most.max(step.depth.0 - 1)),
+            Some(_) => self.cells(of, least, most.max(least + 2)),
+            // Distinct numbers show where each cell went.
+            None => {
+                let mut cells = (least..=99).cycle().take(of.size()).collect_vec();
+                (1..cells.len()).for_each(|i| cells.swap(i, self.between(0, i as i64) as usize));
+                cells
+            }
+        };
+        Ok(json!({"dtype": of.dtype, "shape": of.shape, "data": data}))
+    }
+
+    fn cells(&mut self, of: &Signature, least: i64, most: i64) -> Vec<i64> {
+        (0..of.size()).map(|_| self.between(least, most)).collect()
+    }
+
+    fn step(&mut self, old: &Step, shape: &[usize], resizes: bool) -> Step {
+        let mut step = old.clone();
+        match &mut step {
+            Step::Pad(pad) => self.pad(pad),
+            Step::Slice(slice) => self.slice(slice, shape),
+            Step::Subsample(step) => {
+                step.strides.iter_mut().for_each(|stride| stride.0 = self.stride(stride.0))
+            }
+            Step::OneHot(step) if resizes => step.depth.0 = self.near(step.depth.0),
+            Step::Dropout(step) => {
+                let mask = step.shape.iter_mut().flatten().rev().zip(shape.iter().rev());
+                mask.filter(|(size, _)| size.0 != 1)
+                    .for_each(|(size, &len)| *size = Whole(len as i64));
+                *step = step.clone().seed(self.between(0, 9999) as u64);
+            }
+            Step::OneHot(_) | Step::Softmax(_) | array_step!() => {}
+        }
+        step
+    }
+
+    fn stride(&mut self, old: i64) -> i64 {
+        if old.unsigned_abs() == 1 {
+            old
+        } else {
+            old.signum() * self.between(2, old.saturating_abs().clamp(3, 99))
+        }
+    }
+
+    /// An untouched axis stays so, and a crop stays a crop.
+    fn pad(&mut self, pad: &mut Pad) {
+        for pair in pad.pads.iter_mut().filter(|pair| **pair != [Whole(0); 2]) {
+            let most = pair[0].0.max(pair[1].0).clamp(2, 99);
+            *pair = pair.map(|Whole(old)| {
+                Whole(if old < 0 {
+                    self.between(old.clamp(-99, -2), -1)
+                } else {
+                    self.between(old.min(1), most)
+                })
+            });
+        }
+    }
+
+    fn slice(&mut self, slice: &mut Slice, shape: &[usize]) {
+        for i in 0..slice.starts.len() {
+            let axis = slice.axes.as_ref().map_or(i as i64, |axes| axes[i].0);
+            let len = shape[axis.rem_euclid(shape.len() as i64) as usize] as i64;
+            let (low, high) = (self.between(0, (len - 1) / 2), self.between(len / 2 + 1, len));
+            let step = slice.steps.as_mut().map_or(1, |steps| {
+                steps[i].0 = self.stride(steps[i].0);
+                steps[i].0
+            });
+            let [start, end] = if step > 0 {
+                [low, high]
+            } else {
+                [high - 1, if low > 0 { low - 1 } else { i64::MIN }]
+            };
+            (slice.starts[i], slice.ends[i]) = (Bound(start), Bound(end));
+        }
+    }
+
+    fn upstream(&mut self, old: &Upstream, of: &Signature) -> Value {
+        let mut within = |len: usize| self.between(0, len as i64 - 1);
+        match old {
+            Upstream::Picked(UpstreamPick::Cell { .. }) => {
+                json!({"kind": "cell", "index": of.shape.iter().map(|&len| within(len)).collect_vec()})
+            }
+            // A label past the last class is refused, and drawn again.
+            Upstream::Picked(UpstreamPick::CrossEntropy { .. }) => {
+                json!({"kind": "cross_entropy", "label": within(of.shape.iter().copied().max().unwrap_or(1))})
+            }
+            Upstream::Picked(UpstreamPick::Ones) => json!({"kind": "ones"}),
+            _ if of.size() > MAX_READ_CELLS || !of.dtype.is_float() => json!({"kind": "ones"}),
+            _ => json!({"dtype": of.dtype, "shape": of.shape, "data": self.cells(of, 1, 9)}),
+        }
+    }
+}

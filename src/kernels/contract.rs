@@ -1,0 +1,240 @@
+//! Sums of products over labelled axes: every sum, matrix product and einsum, and their gradients.
+//! Operands are multiplied two at a time, as batches of matrices, by `matrixmultiply`.
+
+use std::{borrow::Cow, num::Wrapping};
+
+use itertools::Itertools;
+use ndarray::{ArrayView2, ArrayViewMut2, LinalgScalar, linalg::general_mat_mul};
+use wide::f64x4;
+
+use super::convert;
+use super::strided::{labelled, relabel};
+use crate::error::Result;
+use crate::tensor::{DType, Signature, Tensor, memory};
+
+/// The product of the operands, summed over every label that the result lacks. 16-bit floats are
+/// worked in float32, and integers wrap around.
+pub fn contract(
+    operands: &[(&Tensor, &[Option<usize>])],
+    (result, axes): (&Signature, &[Option<usize>]),
+    sizes: &[usize],
+) -> Result<Tensor> {
+    if result.size() == 0 || operands.iter().any(|(tensor, _)| tensor.size() == 0) {
+        return Tensor::full(result, 0);
+    }
+    let worked = match result.dtype {
+        DType::Float64 => worked_as::<f64>,
+        dtype if dtype.is_float() => worked_as::<f32>,
+        _ => worked_as::<Wrapping<i64>>,
+    };
+    convert(&worked(operands, (result, axes), sizes)?, result.dtype)
+}
+
+/// The multiplications that [`contract`] makes.
+pub fn multiplications(
+    operands: &[&[Option<usize>]],
+    result: &[Option<usize>],
+    sizes: &[usize],
+) -> f64 {
+    let (mut held, mut total) = (needed_labels(operands, result), 0.0);
+    while let Some(([a, b], cost)) = cheapest_pair(&held, sizes) {
+        let (second, first) = (held.remove(b), held.remove(a));
+        let is_wanted = |label: &usize| is_wanted(*label, &held, result);
+        let kept = first.into_iter().chain(second).unique().filter(is_wanted).collect();
+        held.push(kept);
+        total += cost;
+    }
+    total
+}
+
+trait Number: LinalgScalar + bytemuck::Pod {
+    const DTYPE: DType;
+    fn total(cells: &[Self]) -> Self;
+}
+
+impl Number for f32 {
+    const DTYPE: DType = DType::Float32;
+
+    /// In float64, so that a long sum is rounded only once.
+    fn total(cells: &[Self]) -> Self {
+        let (quads, rest) = cells.as_chunks::<4>();
+        let mut sums = f64x4::ZERO;
+        for &[a, b, c, d] in quads {
+            sums += f64x4::from_array([a.into(), b.into(), c.into(), d.into()]);
+        }
+        rest.iter().fold(sums.reduce_add(), |sum, &cell| sum + f64::from(cell)) as f32
+    }
+}
+
+impl Number for f64 {
+    const DTYPE: DType = DType::Float64;
+
+    fn total(cells: &[Self]) -> Self {
+        let (quads, rest) = cells.as_chunks::<4>();
+        let sums = quads.iter().fold(f64x4::ZERO, |sums, &quad| sums + f64x4::from_array(quad));
+        rest.iter().fold(sums.reduce_add(), |sum, cell| sum + cell)
+    }
+}
+
+impl Number for Wrapping<i64> {
+    const DTYPE: DType = DType::Int64;
+
+    fn total(cells: &[Self]) -> Self {
+        cells.iter().sum()
+    }
+}
+
+/// Cells in row-major order, with a label of its own for each axis.
+struct Block<'a, T: Clone> {
+    cells: Cow<'a, [T]>,
+    labels: Vec<usize>,
+}
+
+fn worked_as<T: Number>(
+    operands: &[(&Tensor, &[Option<usize>])],
+    (result, result_axes): (&Signature, &[Option<usize>]),
+    sizes: &[usize],
+) -> Result<Tensor> {
+    let converted = |(tensor, _): &(&Tensor, _)| convert(tensor, T::DTYPE)?.contiguous();
+    let tensors: Vec<Tensor> = operands.iter().map(converted).collect::<Result<_>>()?;
+    let all_axes = operands.iter().map(|&(_, axes)| axes).collect_vec();
+    let mut blocks = vec![];
+    for ((tensor, axes), needed) in
+        tensors.iter().zip(&all_axes).zip(needed_labels(&all_axes, result_axes))
+    {
+        blocks.push(summed_to(tensor.contiguous_as::<T>(), axes, needed, sizes)?);
+    }
+    loop {
+        let held = blocks.iter().map(|block| block.labels.clone()).collect_vec();
+        let Some(([a, b], _)) = cheapest_pair(&held, sizes) else { break };
+        let (second, first) = (blocks.remove(b), blocks.remove(a));
+        let others = blocks.iter().map(|block| block.labels.clone()).collect_vec();
+        blocks.push(multiply(
+            first,
+            second,
+            &|label| is_wanted(label, &others, result_axes),
+            sizes,
+        )?);
+    }
+    let Block { cells, labels } = blocks.remove(0);
+    let cells = laid_out(cells, &labelled(&labels), result_axes, sizes)?;
+    Ok(Tensor::from_numbers(T::DTYPE, &result.shape, cells.into_owned()))
+}
+
+fn is_wanted(label: usize, others: &[Vec<usize>], result: &[Option<usize>]) -> bool {
+    result.contains(&Some(label)) || others.iter().any(|labels| labels.contains(&label))
+}
+
+/// For each operand, the labels that it shares. It can be summed over its others at once.
+fn needed_labels(operands: &[&[Option<usize>]], result: &[Option<usize>]) -> Vec<Vec<usize>> {
+    let needed = |(i, axes): (usize, &&[Option<usize>])| {
+        let others = operands[..i].iter().chain(&operands[i + 1..]).chain([&result]);
+        let is_shared = |label: &usize| others.clone().any(|other| other.contains(&Some(*label)));
+        axes.iter().flatten().copied().unique().filter(is_shared).collect()
+    };
+    operands.iter().enumerate().map(needed).collect()
+}
+
+fn cheapest_pair(held: &[Vec<usize>], sizes: &[usize]) -> Option<([usize; 2], f64)> {
+    let cost = |(a, b): (usize, usize)| {
+        let labels = held[a].iter().chain(&held[b]).unique();
+        ([a, b], labels.map(|&label| sizes[label] as f64).product())
+    };
+    let pairs = (0..held.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
+    pairs.map(cost).min_by(|(_, a): &(_, f64), (_, b)| a.total_cmp(b))
+}
+
+fn size_of_all(labels: &[usize], sizes: &[usize]) -> usize {
+    labels.iter().fold(1, |size, &label| size.saturating_mul(sizes[label]))
+}
+
+fn laid_out<'a, T: Number>(
+    cells: Cow<'a, [T]>,
+    from: &[Option<usize>],
+    to: &[Option<usize>],
+    sizes: &[usize],
+) -> Result<Cow<'a, [T]>> {
+    if from.iter().flatten().eq(to.iter().flatten()) {
+        return Ok(cells);
+    }
+    relabel(&cells, from, to, sizes, T::zero()).map(Cow::Owned)
+}
+
+fn summed_to<'a, T: Number>(
+    cells: &'a [T],
+    axes: &[Option<usize>],
+    labels: Vec<usize>,
+    sizes: &[usize],
+) -> Result<Block<'a, T>> {
+    let summed = axes.iter().flatten().copied().unique().filter(|label| !labels.contains(label));
+    let summed = summed.collect_vec();
+    let order = labelled(&[&labels[..], &summed].concat());
+    let mut cells = laid_out(cells.into(), axes, &order, sizes)?;
+    if !summed.is_empty() {
+        let rows = cells.chunks_exact(size_of_all(&summed, sizes));
+        cells = memory::collected(rows.map(T::total))?.into();
+    }
+    Ok(Block { cells, labels })
+}
+
+fn multiply<T: Number>(
+    a: Block<T>,
+    b: Block<T>,
+    is_wanted: &dyn Fn(usize) -> bool,
+    sizes: &[usize],
+) -> Result<Block<'static, T>> {
+    let (shared, rows): (Vec<_>, Vec<_>) =
+        a.labels.iter().partition(|label| b.labels.contains(label));
+    let columns = b.labels.iter().copied().filter(|label| !shared.contains(label)).collect_vec();
+    let (batch, inner): (Vec<_>, Vec<_>) = shared.into_iter().partition(|&label| is_wanted(label));
+    let [m, k, n] = [&rows, &inner, &columns].map(|labels| size_of_all(labels, sizes));
+    let (left, right) = (
+        Matrices::of(a, &batch, &rows, &inner, sizes)?,
+        Matrices::of(b, &batch, &inner, &columns, sizes)?,
+    );
+    let labels = [batch, rows, columns].concat();
+    let mut cells = memory::filled(size_of_all(&labels, sizes), T::zero())?;
+    for (i, product) in cells.chunks_exact_mut(m * n).enumerate() {
+        let (left, right) = (left.view(i, m, k), right.view(i, k, n));
+        if m * n == 1 {
+            // Packing a matrix for one cell would cost far more than the cell.
+            product[0] = left.row(0).dot(&right.column(0));
+        } else {
+            let mut product = ArrayViewMut2::from_shape((m, n), product).expect("m × n cells");
+            general_mat_mul(T::one(), &left, &right, T::zero(), &mut product);
+        }
+    }
+    Ok(Block { cells: cells.into(), labels })
+}
+
+/// A batch of matrices. Those that are stored transposed stay so, as a gradient's factors often are.
+struct Matrices<'a, T: Clone> {
+    cells: Cow<'a, [T]>,
+    is_transposed: bool,
+}
+
+impl<'a, T: Number> Matrices<'a, T> {
+    fn of(
+        Block { cells, labels }: Block<'a, T>,
+        batch: &[usize],
+        rows: &[usize],
+        columns: &[usize],
+        sizes: &[usize],
+    ) -> Result<Self> {
+        if labels == [batch, columns, rows].concat() {
+            return Ok(Self { cells, is_transposed: true });
+        }
+        let order = labelled(&[batch, rows, columns].concat());
+        Ok(Self {
+            cells: laid_out(cells, &labelled(&labels), &order, sizes)?,
+            is_transposed: false,
+        })
+    }
+
+    fn view(&self, i: usize, rows: usize, columns: usize) -> ArrayView2<'_, T> {
+        let cells = &self.cells[i * rows * columns..][..rows * columns];
+        let stored = if self.is_transposed { (columns, rows) } else { (rows, columns) };
+        let matrix = ArrayView2::from_shape(stored, cells).expect("rows × columns cells");
+        if self.is_transposed { matrix.reversed_axes() } else { matrix }
+    }
+}

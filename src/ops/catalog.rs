@@ -1,0 +1,68 @@
+//! The array operators as the page's picker lists them, and how a new step of one begins.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{About, Starter, Step};
+use crate::error::{Result, refuse};
+
+#[derive(Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct CatalogEntry {
+    pub op: &'static str,
+    pub about: About,
+    /// A scene that shows it well.
+    #[cfg_attr(target_family = "wasm", tsify(type = "object"))]
+    pub example: Value,
+}
+
+pub fn catalog() -> Vec<CatalogEntry> {
+    let entry = |step: Step| {
+        let definition = step.definition().expect("an array step has a definition");
+        let mut example = definition.example();
+        let scene = example.as_object_mut().expect("an example is an object");
+        let mut written = scene.remove("step").unwrap_or(json!({}));
+        written["op"] = step.name().into();
+        if let Some(Value::Object(tensors)) =
+            scene.get("tensors").filter(|_| written.get("inputs").is_none())
+        {
+            written["inputs"] =
+                ["x"].into_iter().chain(tensors.keys().map(String::as_str)).collect();
+        }
+        scene.insert("steps".into(), json!([written]));
+        CatalogEntry { op: step.name(), about: definition.about(), example }
+    };
+    Step::array_steps().into_iter().map(entry).collect()
+}
+
+/// `{ step, tensors }`: a step of `op` on the tensor `input`, and the further inputs that it needs,
+/// under names that are not `taken`.
+pub fn first_step(op: &str, input: &str, shape: &[usize], taken: &[String]) -> Result<Value> {
+    let step = Step::array_steps().into_iter().find(|step| step.name() == op);
+    let Some(definition) = step.and_then(|step| step.definition()) else {
+        refuse!("there is no array operator {op}")
+    };
+    let Starter { options, tensors, inputs } = definition.starter(shape);
+    let free = |wanted: &str| {
+        let numbered = (2..).map(|number| format!("{wanted}{number}"));
+        let mut names = [wanted.into()].into_iter().chain(numbered);
+        names.find(|name| !taken.contains(name)).expect("the numbers never end")
+    };
+    let usual =
+        || [Value::Null].into_iter().chain(tensors.iter().map(|(name, _)| json!(name))).collect();
+    let operand = |written: &Value| match written {
+        Value::Null => json!(input),
+        Value::String(name) => json!(free(name)),
+        number => number.clone(),
+    };
+    let inputs: Vec<Value> =
+        inputs.unwrap_or_else(usual).as_array().into_iter().flatten().map(operand).collect();
+    let mut step = options.unwrap_or(json!({}));
+    step["op"] = op.into();
+    if inputs.len() > 1 {
+        step["inputs"] = inputs.into();
+    }
+    let tensors: Value =
+        tensors.iter().map(|(name, tensor)| (free(name), tensor.clone())).collect();
+    Ok(json!({"step": step, "tensors": tensors}))
+}

@@ -1,0 +1,219 @@
+//! What an array operator is before it meets its inputs. The page's picker and forms are made
+//! from this, and hold no shape rule or default of their own.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{Op, Step, Typing};
+use crate::error::{Result, refuse};
+use crate::tensor::{DType, Scalar, Signature, Tensor};
+
+pub(crate) trait Definition {
+    fn about(&self) -> About;
+
+    /// Checks the options against operands, of which there are as many as [`About`] asks for.
+    fn resolve(&self, operands: &[Operand], typing: &Typing) -> Result<Op>;
+
+    /// What the result is, in words that can follow "y is".
+    fn describe(&self, operands: &[String]) -> String;
+
+    /// How a new step begins on a tensor of this shape.
+    fn starter(&self, _shape: &[usize]) -> Starter {
+        Starter::default()
+    }
+
+    /// A scene that shows it well, less the step's `op`.
+    fn example(&self) -> Value;
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct About {
+    pub title: &'static str,
+    pub family: Family,
+    /// One line for the picker, which also searches it.
+    pub summary: &'static str,
+    /// What each operand is called.
+    #[cfg_attr(target_family = "wasm", tsify(type = "string[]"))]
+    pub operands: &'static [&'static str],
+    pub arity: Arity,
+    #[cfg_attr(target_family = "wasm", tsify(type = "Field[]"))]
+    pub fields: &'static [Field],
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum Family {
+    Arithmetic,
+    Activation,
+    Comparison,
+    Rearranging,
+    Reduction,
+    Product,
+}
+
+/// How many operands there are, and whether a number may stand for one.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct Arity {
+    pub least: usize,
+    pub most: usize,
+    pub numbers: bool,
+}
+
+impl Arity {
+    pub const fn tensors(count: usize) -> Self {
+        Self { least: count, most: count, numbers: false }
+    }
+
+    pub fn check_count(self, name: &str, count: usize) -> Result<()> {
+        let Self { least, most, .. } = self;
+        if !(least..=most).contains(&count) {
+            let wanted = match least == most {
+                true => format!("{least} input{}", if least == 1 { "" } else { "s" }),
+                false => format!("{least} to {most} inputs"),
+            };
+            refuse!(at "inputs", "{name} takes {wanted}, not {count}");
+        }
+        Ok(())
+    }
+
+    pub fn check(self, name: &str, operands: &[Operand]) -> Result<()> {
+        self.check_count(name, operands.len())?;
+        match operands.iter().position(|operand| operand.number.is_some()) {
+            Some(i) if !self.numbers => {
+                refuse!(at "inputs[{i}]", "{name} takes a tensor here, not a number")
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// An option as a form shows it.
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct Field {
+    pub key: &'static str,
+    pub label: &'static str,
+    pub kind: FieldKind,
+    /// What it means to leave it out, or none if it must be given.
+    pub default: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum FieldKind {
+    Whole,
+    Wholes,
+    Flag,
+    Type,
+    Text,
+}
+
+/// Options, and further operands, that do something to a given tensor.
+#[derive(Default)]
+pub struct Starter {
+    pub options: Option<Value>,
+    /// Each further operand: a name to suggest, and the tensor as a scene writes it.
+    pub tensors: Vec<(&'static str, Value)>,
+    /// The operands, where they are not the given tensor and then `tensors`. Null stands for the
+    /// given tensor, and a string for the one of `tensors` with that name.
+    pub inputs: Option<Value>,
+}
+
+impl Starter {
+    pub fn options(options: Value) -> Self {
+        Self { options: Some(options), ..Self::default() }
+    }
+
+    pub fn with(mut self, name: &'static str, tensor: Value) -> Self {
+        self.tensors.push((name, tensor));
+        self
+    }
+}
+
+/// 1, 2, 3 and so on, as a scene writes it.
+pub fn counting(shape: &[usize]) -> Value {
+    json!({"dtype": "float32", "shape": shape, "fill": {"kind": "count", "start": 1, "step": 1}})
+}
+
+pub fn floats(shape: &[usize], data: &[f64]) -> Value {
+    json!({"dtype": "float32", "shape": shape, "data": data})
+}
+
+/// Small whole numbers of both signs where they would be read, and otherwise random ones.
+pub fn weights(shape: &[usize]) -> Value {
+    const CYCLE: [i8; 7] = [1, -1, 2, 0, -2, 1, 3];
+    match shape.iter().product() {
+        size @ ..=64 => {
+            let data: Vec<_> = CYCLE.iter().cycle().take(size).collect();
+            json!({"dtype": "float32", "shape": shape, "data": data})
+        }
+        _ => {
+            let fill = json!({"kind": "uniform", "seed": 1, "low": -1, "high": 1});
+            json!({"dtype": "float32", "shape": shape, "fill": fill})
+        }
+    }
+}
+
+/// An input of a step, before it has cells.
+#[derive(Clone, Debug)]
+pub struct Operand {
+    pub signature: Signature,
+    /// Set where the scene wrote a number, which takes its type from the tensors beside it.
+    pub number: Option<Scalar>,
+}
+
+impl Operand {
+    pub fn number(value: Scalar) -> Self {
+        let dtype = match value {
+            Scalar::Bool(_) => DType::Bool,
+            Scalar::Int(whole) if i64::try_from(whole).is_ok() => DType::Int64,
+            Scalar::Int(whole) if u64::try_from(whole).is_ok() => DType::Uint64,
+            Scalar::Int(_) | Scalar::Float(_) => DType::Float64,
+        };
+        Self { signature: Signature::new(dtype, []), number: Some(value) }
+    }
+
+    pub fn shape(&self) -> &[usize] {
+        &self.signature.shape
+    }
+}
+
+impl From<Signature> for Operand {
+    fn from(signature: Signature) -> Self {
+        Self { signature, number: None }
+    }
+}
+
+impl Step {
+    pub(crate) fn arity(&self) -> Arity {
+        self.definition().map_or(Arity::tensors(1), |definition| definition.about().arity)
+    }
+
+    /// Of a step that has a definition.
+    pub(crate) fn about(&self) -> About {
+        self.definition().expect("an array step has a definition").about()
+    }
+
+    /// Resolves a step that has a definition.
+    pub(crate) fn resolve_array(&self, operands: &[Operand], typing: &Typing) -> Result<Op> {
+        let definition = self.definition().expect("an array step has a definition");
+        definition.about().arity.check(self.name(), operands)?;
+        definition.resolve(operands, typing)
+    }
+
+    /// Runs a step that has a definition, under the default rules.
+    pub(crate) fn applied_to(&self, inputs: &[&Tensor]) -> Result<Tensor> {
+        let operands: Vec<Operand> = inputs.iter().map(|input| input.signature().into()).collect();
+        let inputs: Vec<Tensor> = inputs.iter().copied().cloned().collect();
+        self.resolve_array(&operands, &Typing::DEFAULT)?.forward(&inputs)
+    }
+}
+
+/// The default of options that are on unless switched off.
+pub fn yes() -> bool {
+    true
+}

@@ -1,0 +1,228 @@
+//! Functions of one cell of each operand, with NumPy's broadcasting. `table` lists them.
+
+mod explanation;
+mod lowering;
+mod table;
+
+use serde_json::Value;
+
+pub use self::table::*;
+use super::labels::Labels;
+use super::{About, Definition, GradientFlow, Op, Operand, Operator, Starter, Typing};
+use crate::error::{At, Result, refuse};
+use crate::kernels::{bits_as, convert, from_bits, lanes, stretch};
+use crate::tensor::{DType, Scalar, Signature, Tensor, memory};
+
+/// A row of the table.
+#[derive(Clone, Copy)]
+pub(crate) struct Function {
+    about: About,
+    /// How it is written, with `{a}`, `{b}` and `{c}` for its operands.
+    formula: &'static str,
+    yields: Yields,
+    /// Whether its first operand is read as true or false.
+    has_condition: bool,
+    float: fn(&[f64]) -> f64,
+    /// None where integers become floats. It may overflow, and the result then wraps around.
+    integer: Option<IntegerFunction>,
+    float32: Option<lanes::Loop>,
+    /// One for each operand, or none for a comparison.
+    derivatives: &'static [Derivative],
+    starter: fn(&[usize]) -> Starter,
+    example: fn() -> Value,
+}
+
+type IntegerFunction = fn(&[i128]) -> Result<i128>;
+
+/// The type of the result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Yields {
+    Common,
+    /// The common type, which may not be bool.
+    Number,
+    Quotient,
+    Inexact,
+    Truth,
+}
+
+/// The derivative of the result by one operand.
+#[derive(Clone, Copy)]
+enum Derivative {
+    One,
+    /// For a condition.
+    Zero,
+    Of {
+        /// It may use `{y}` too. Empty where the slope is a plain number.
+        formula: &'static str,
+        /// From the operands and the result. None stops the gradient, even an infinite one.
+        slope: fn(&[f64], f64) -> Option<f64>,
+        /// Why it is stopped.
+        stopped: &'static str,
+        float32: Option<lanes::Loop>,
+    },
+}
+
+impl Definition for Function {
+    fn about(&self) -> About {
+        self.about
+    }
+
+    fn resolve(&self, operands: &[Operand], typing: &Typing) -> Result<Op> {
+        let labels = Labels::broadcast(&operands.iter().map(Operand::shape).collect::<Vec<_>>())?;
+        let skipped = usize::from(self.has_condition);
+        let common = (typing.common)(&operands[skipped..]).at("inputs")?;
+        let worked_in = match self.yields {
+            Yields::Number if common == DType::Bool => {
+                refuse!(about "this type", "truth values cannot be subtracted or raised to a power; cast them first")
+            }
+            Yields::Quotient if !common.is_float() => (typing.quotient)(common),
+            Yields::Inexact if !common.is_float() => (typing.inexact)(common),
+            Yields::Common
+            | Yields::Number
+            | Yields::Quotient
+            | Yields::Inexact
+            | Yields::Truth => common,
+        };
+        for (slot, operand) in operands.iter().enumerate().skip(skipped) {
+            operand
+                .number
+                .map(|number| worked_in.encode(number))
+                .transpose()
+                .at(format_args!("inputs[{slot}]"))?;
+        }
+        let dtype = if self.yields == Yields::Truth { DType::Bool } else { worked_in };
+        let output = Signature::new(dtype, labels.result_shape().at("inputs")?);
+        Ok(Op::array(ElementwiseOp { function: *self, labels, worked_in, output }))
+    }
+
+    fn describe(&self, operands: &[String]) -> String {
+        explanation::filled_in(self.formula, operands, "")
+    }
+
+    fn starter(&self, shape: &[usize]) -> Starter {
+        (self.starter)(shape)
+    }
+
+    fn example(&self) -> Value {
+        (self.example)()
+    }
+}
+
+impl std::fmt::Debug for Function {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.about.title)
+    }
+}
+
+#[derive(Clone, Debug)]
+struct ElementwiseOp {
+    function: Function,
+    labels: Labels,
+    /// The type that the operands are converted to.
+    worked_in: DType,
+    output: Signature,
+}
+
+impl ElementwiseOp {
+    fn type_of(&self, slot: usize) -> DType {
+        if self.function.has_condition && slot == 0 { DType::Bool } else { self.worked_in }
+    }
+
+    /// The inputs in the type that they are worked in, and with the result's shape.
+    fn operands(&self, inputs: &[Tensor]) -> Result<Vec<Tensor>> {
+        let operand =
+            |(slot, input)| stretch(&convert(input, self.type_of(slot))?, &self.output.shape);
+        inputs.iter().enumerate().map(operand).collect()
+    }
+
+    /// Runs a vector loop, if there is one and the operands are float32.
+    fn in_lanes(&self, lanes: Option<lanes::Loop>, operands: &[Tensor]) -> Result<Option<Tensor>> {
+        let Some(lanes) = lanes.filter(|_| self.worked_in == DType::Float32) else {
+            return Ok(None);
+        };
+        let cells = operands.iter().map(Tensor::floats::<f32>).collect::<Result<Vec<_>>>()?;
+        let mut result = memory::filled(self.output.size(), 0.0)?;
+        lanes(&cells.iter().map(AsRef::as_ref).collect::<Vec<_>>(), &mut result);
+        Ok(Some(Tensor::from_floats(&self.output.shape, result)))
+    }
+
+    /// One cell, from operands that are already converted, before it is rounded or wrapped.
+    fn cell(&self, operands: &[Scalar]) -> Result<Scalar> {
+        let (mut floats, mut integers) = ([0.0; 3], [0; 3]);
+        match self.function.integer.filter(|_| !self.worked_in.is_float()) {
+            Some(function) => {
+                for (integer, operand) in integers.iter_mut().zip(operands) {
+                    *integer = operand.to_integer().expect("the operands are integers");
+                }
+                function(&integers).map(Scalar::Int)
+            }
+            None => {
+                floats
+                    .iter_mut()
+                    .zip(operands)
+                    .for_each(|(float, operand)| *float = operand.to_f64());
+                Ok((self.function.float)(&floats).into())
+            }
+        }
+    }
+
+    /// The gradient at the result's shape, before it is summed over what was stretched.
+    fn times_slope(
+        &self,
+        slot: usize,
+        inputs: &[Tensor],
+        y: &Tensor,
+        dy: &Tensor,
+    ) -> Result<Tensor> {
+        let (slope, float32) = match self.function.derivatives[slot] {
+            Derivative::One => return Ok(dy.clone()),
+            Derivative::Zero => return Tensor::full(&self.output, 0),
+            Derivative::Of { slope, float32, .. } => (slope, float32),
+        };
+        let operands = [vec![dy.clone(), y.clone()], self.operands(inputs)?].concat();
+        if let Some(gradient) = self.in_lanes(float32, &operands)? {
+            return Ok(gradient);
+        }
+        let cells = operands.iter().map(Tensor::cells).collect::<Result<Vec<_>>>()?;
+        let wide = self.worked_in.accumulator();
+        let mut numbers = [0.0; 5];
+        from_bits(&Signature::new(wide, y.shape()), |offset| {
+            numbers
+                .iter_mut()
+                .zip(&cells)
+                .for_each(|(number, cells)| *number = cells.number(offset));
+            let [dy, y, ref operands @ ..] = numbers;
+            Ok(wide.encode_float(slope(operands, y).map_or(0.0, |slope| dy * slope)))
+        })
+    }
+}
+
+impl Operator for ElementwiseOp {
+    fn output(&self) -> &Signature {
+        &self.output
+    }
+
+    fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {
+        let operands = self.operands(inputs)?;
+        if let Some(result) = self.in_lanes(self.function.float32, &operands)? {
+            return Ok(result);
+        }
+        let cells = operands.iter().map(Tensor::cells).collect::<Result<Vec<_>>>()?;
+        let mut scalars = vec![Scalar::ZERO; cells.len()];
+        from_bits(&self.output, |offset| {
+            scalars.iter_mut().zip(&cells).for_each(|(scalar, cells)| *scalar = cells.get(offset));
+            bits_as(self.output.dtype, self.cell(&scalars)?)
+        })
+    }
+
+    fn backward(&self, slot: usize, inputs: &[Tensor], y: &Tensor, dy: &Tensor) -> Result<Tensor> {
+        self.labels.back_to(slot, &self.times_slope(slot, inputs, y, dy)?, inputs[slot].dtype())
+    }
+
+    fn gradient_flow(&self, slot: usize) -> GradientFlow {
+        match self.function.derivatives.get(slot) {
+            None | Some(Derivative::Zero) => GradientFlow::Zero,
+            Some(Derivative::One | Derivative::Of { .. }) => GradientFlow::Flows,
+        }
+    }
+}

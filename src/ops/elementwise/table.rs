@@ -1,0 +1,448 @@
+//! The elementwise functions. Gradients at corners and ties are PyTorch's.
+
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{Derivative, Function, Yields};
+use crate::error::{Result, refuse};
+use crate::kernels::lanes;
+use crate::ops::definition::{counting, floats};
+use crate::ops::{About, Arity, Family, Field, FieldKind, Starter, Step};
+use crate::tensor::Tensor;
+
+const fn about(
+    title: &'static str,
+    family: Family,
+    summary: &'static str,
+    operands: &'static [&'static str],
+) -> About {
+    let arity = Arity { numbers: operands.len() > 1, ..Arity::tensors(operands.len()) };
+    About { title, family, summary, operands, arity, fields: &[] }
+}
+
+const fn slope(
+    formula: &'static str,
+    slope: fn(&[f64], f64) -> Option<f64>,
+    float32: Option<lanes::Loop>,
+) -> Derivative {
+    Derivative::Of { formula, slope, stopped: "", float32 }
+}
+
+/// A derivative that lets the gradient through, or a share of it, or stops it.
+const fn gate(
+    slope: fn(&[f64], f64) -> Option<f64>,
+    stopped: &'static str,
+    float32: Option<lanes::Loop>,
+) -> Derivative {
+    Derivative::Of { formula: "", slope, stopped, float32 }
+}
+
+const fn activation(
+    title: &'static str,
+    summary: &'static str,
+    formula: &'static str,
+    float: fn(&[f64]) -> f64,
+) -> Function {
+    Function {
+        about: about(title, Family::Activation, summary, &["input"]),
+        formula,
+        yields: Yields::Inexact,
+        has_condition: false,
+        float,
+        integer: None,
+        float32: None,
+        derivatives: &[],
+        starter: |_| Starter::default(),
+        example: || json!({"input": signed(), "upstream": {"kind": "ones"}}),
+    }
+}
+
+const fn arithmetic(
+    title: &'static str,
+    summary: &'static str,
+    formula: &'static str,
+    float: fn(&[f64]) -> f64,
+) -> Function {
+    Function {
+        about: about(title, Family::Arithmetic, summary, &["a", "b"]),
+        yields: Yields::Common,
+        starter: |shape| {
+            Starter::default().with("b", counting(&shape[shape.len().saturating_sub(1)..]))
+        },
+        example: || json!({"input": counting(&[3, 4]), "tensors": {"b": floats(&[4], &[2.0, 4.0, 5.0, 10.0])}}),
+        ..activation(title, summary, formula, float)
+    }
+}
+
+const fn comparison(
+    title: &'static str,
+    summary: &'static str,
+    formula: &'static str,
+    float: fn(&[f64]) -> f64,
+) -> Function {
+    Function {
+        about: about(title, Family::Comparison, summary, &["a", "b"]),
+        yields: Yields::Truth,
+        starter: |_| Starter { inputs: Some(json!([null, 0])), ..Starter::default() },
+        ..arithmetic(title, summary, formula, float)
+    }
+}
+
+fn signed() -> Value {
+    floats(&[2, 4], &[-2.0, -1.0, -0.5, 0.0, 0.5, 1.0, 2.0, 3.0])
+}
+
+fn positive_example() -> Value {
+    json!({"input": floats(&[2, 3], &[0.25, 1.0, 2.0, 4.0, 9.0, 100.0])})
+}
+
+pub(crate) const ADD: Function = Function {
+    integer: Some(|x| Ok(x[0] + x[1])),
+    float32: Some(lanes::ADD),
+    derivatives: &[Derivative::One; 2],
+    ..arithmetic("Add", "a + b, as for a bias or a residual connection", "{a} + {b}", |x| {
+        x[0] + x[1]
+    })
+};
+
+pub(crate) const SUB: Function = Function {
+    yields: Yields::Number,
+    integer: Some(|x| Ok(x[0] - x[1])),
+    float32: Some(lanes::SUB),
+    derivatives: &[Derivative::One, slope("", |_, _| Some(-1.0), None)],
+    ..arithmetic("Subtract", "a − b", "{a} − {b}", |x| x[0] - x[1])
+};
+
+pub(crate) const MUL: Function = Function {
+    integer: Some(|x| Ok(x[0].wrapping_mul(x[1]))),
+    float32: Some(lanes::MUL),
+    derivatives: &[
+        slope("{b}", |x, _| Some(x[1]), Some(lanes::TIMES_B)),
+        slope("{a}", |x, _| Some(x[0]), Some(lanes::TIMES_A)),
+    ],
+    ..arithmetic("Multiply", "a × b, cell by cell", "{a} × {b}", |x| x[0] * x[1])
+};
+
+pub(crate) const DIV: Function = Function {
+    yields: Yields::Quotient,
+    // For rules under which a quotient of integers is an integer.
+    integer: Some(|x| match x[0].checked_div(x[1]) {
+        Some(quotient) => Ok(quotient),
+        None => refuse!(about "this value", "{} / 0 is no integer", x[0]),
+    }),
+    float32: Some(lanes::DIV),
+    derivatives: &[
+        slope("(1/{b})", |x, _| Some(1.0 / x[1]), None),
+        slope("(−{a}/{b}²)", |x, _| Some(-(x[0] / x[1]) / x[1]), None),
+    ],
+    ..arithmetic("Divide", "a / b, which makes floats of integers", "{a} / {b}", |x| x[0] / x[1])
+};
+
+pub(crate) const POW: Function = Function {
+    yields: Yields::Number,
+    integer: Some(|x| integer_power(x[0], x[1])),
+    derivatives: &[
+        Derivative::Of {
+            formula: "({b}·{a}^({b} − 1))",
+            slope: |x, _| (x[1] != 0.0).then(|| x[1] * x[0].powf(x[1] - 1.0)),
+            stopped: "a power of 0 is 1 whatever its base",
+            float32: None,
+        },
+        Derivative::Of {
+            formula: "({y}·ln({a}))",
+            slope: |x, y| (x[0] != 0.0 || x[1] < 0.0 || x[1].is_nan()).then(|| y * x[0].ln()),
+            stopped: "a power of the base 0 does not change with its exponent",
+            float32: None,
+        },
+    ],
+    starter: |_| Starter { inputs: Some(json!([null, 2])), ..Starter::default() },
+    example: || json!({"input": counting(&[2, 3]), "tensors": {"b": floats(&[3], &[2.0, 0.5, -1.0])}}),
+    ..arithmetic("Power", "a to the power b, such as a square", "{a}^{b}", |x| x[0].powf(x[1]))
+};
+
+fn integer_power(base: i128, exponent: i128) -> Result<i128> {
+    if exponent < 0 {
+        refuse!(about "this value", "{base} to the power {exponent} is no integer; cast to a float first");
+    }
+    let square_and_multiply = |power: i128, bit: u32| {
+        power.wrapping_mul(power).wrapping_mul(if exponent >> bit & 1 == 1 { base } else { 1 })
+    };
+    Ok((0..i128::BITS - exponent.leading_zeros()).rev().fold(1, square_and_multiply))
+}
+
+/// The winner's share of the gradient. NaN loses to nothing.
+fn share(own: f64, other: f64) -> Option<f64> {
+    if own < other { None } else { Some(if own == other { 0.5 } else { 1.0 }) }
+}
+
+pub(crate) const MAXIMUM: Function = Function {
+    integer: Some(|x| Ok(x[0].max(x[1]))),
+    float32: Some(lanes::MAXIMUM),
+    derivatives: &[
+        gate(|x, _| share(x[0], x[1]), "{b} is greater", None),
+        gate(|x, _| share(x[1], x[0]), "{a} is greater", None),
+    ],
+    ..arithmetic("Maximum", "the greater of a and b, cell by cell", "max({a}, {b})", |x| {
+        if x[0] > x[1] || x[0].is_nan() { x[0] } else { x[1] }
+    })
+};
+
+pub(crate) const MINIMUM: Function = Function {
+    integer: Some(|x| Ok(x[0].min(x[1]))),
+    float32: Some(lanes::MINIMUM),
+    derivatives: &[
+        gate(|x, _| share(x[1], x[0]), "{b} is less", None),
+        gate(|x, _| share(x[0], x[1]), "{a} is less", None),
+    ],
+    ..arithmetic("Minimum", "the lesser of a and b, as in clipping", "min({a}, {b})", |x| {
+        if x[0] < x[1] || x[0].is_nan() { x[0] } else { x[1] }
+    })
+};
+
+pub(crate) const LESS: Function = Function {
+    integer: Some(|x| Ok((x[0] < x[1]).into())),
+    ..comparison("Less", "a < b, as true or false", "{a} < {b}", |x| (x[0] < x[1]).into())
+};
+
+pub(crate) const GREATER: Function = Function {
+    integer: Some(|x| Ok((x[0] > x[1]).into())),
+    ..comparison("Greater", "a > b, as true or false", "{a} > {b}", |x| (x[0] > x[1]).into())
+};
+
+pub(crate) const EQUAL: Function = Function {
+    integer: Some(|x| Ok((x[0] == x[1]).into())),
+    ..comparison("Equal", "a == b, as true or false", "{a} == {b}", |x| (x[0] == x[1]).into())
+};
+
+pub(crate) const WHERE: Function = Function {
+    about: about(
+        "Where",
+        Family::Comparison,
+        "selects a or b by a condition, as a mask does",
+        &["condition", "then", "else"],
+    ),
+    has_condition: true,
+    integer: Some(|x| Ok(if x[0] != 0 { x[1] } else { x[2] })),
+    derivatives: &[
+        Derivative::Zero,
+        gate(
+            |x, _| (x[0] != 0.0).then_some(1.0),
+            "{a} is false, so the other side was selected",
+            None,
+        ),
+        gate(
+            |x, _| (x[0] == 0.0).then_some(1.0),
+            "{a} is true, so the other side was selected",
+            None,
+        ),
+    ],
+    starter: |shape| {
+        let fill = json!({"kind": "uniform", "seed": 3, "low": 0, "high": 2});
+        Starter { inputs: Some(json!(["keep", null, 0])), ..Starter::default() }
+            .with("keep", json!({"dtype": "bool", "shape": shape, "fill": fill}))
+    },
+    example: || {
+        let keep = json!({"dtype": "bool", "shape": [3, 3], "data": [1, 0, 0, 1, 1, 0, 1, 1, 1]});
+        json!({"input": counting(&[3, 3]), "tensors": {"keep": keep}, "step": {"inputs": ["keep", "x", "-inf"]}})
+    },
+    ..arithmetic("", "", "{b} if {a} else {c}", |x| if x[0] != 0.0 { x[1] } else { x[2] })
+};
+
+pub(crate) const RELU: Function = Function {
+    yields: Yields::Common,
+    integer: Some(|x| Ok(x[0].max(0))),
+    float32: Some(lanes::RELU),
+    derivatives: &[gate(
+        |x, _| (x[0] > 0.0 || x[0].is_nan()).then_some(1.0),
+        "{a} is not above 0, so relu passes no gradient",
+        Some(lanes::RELU_GRADIENT),
+    )],
+    ..activation("ReLU", "zeroes what is negative", "relu({a})", |x| {
+        if x[0] <= 0.0 { 0.0 } else { x[0] }
+    })
+};
+
+pub(crate) const SIGMOID: Function = Function {
+    float32: Some(lanes::SIGMOID),
+    derivatives: &[slope(
+        "({y}·(1 − {y}))",
+        |_, y| Some(y * (1.0 - y)),
+        Some(lanes::SIGMOID_GRADIENT),
+    )],
+    ..activation("Sigmoid", "the logistic function, from 0 to 1", "1 / (1 + exp(−{a}))", |x| {
+        1.0 / (1.0 + (-x[0]).exp())
+    })
+};
+
+pub(crate) const TANH: Function = Function {
+    derivatives: &[slope("(1 − {y}²)", |_, y| Some(1.0 - y * y), Some(lanes::TANH_GRADIENT))],
+    ..activation("Tanh", "the hyperbolic tangent, from −1 to 1", "tanh({a})", |x| x[0].tanh())
+};
+
+pub(crate) const ERF: Function = Function {
+    derivatives: &[slope(
+        "(2·exp(−{a}²)/√π)",
+        |x, _| Some(FRAC_2_SQRT_PI * (-x[0] * x[0]).exp()),
+        None,
+    )],
+    ..activation("Erf", "the error function, which GELU is made of", "erf({a})", |x| {
+        libm::erf(x[0])
+    })
+};
+
+pub(crate) const EXP: Function = Function {
+    float32: Some(lanes::EXP),
+    derivatives: &[slope("{y}", |_, y| Some(y), Some(lanes::TIMES_Y))],
+    ..activation("Exp", "the exponential", "exp({a})", |x| x[0].exp())
+};
+
+pub(crate) const LOG: Function = Function {
+    derivatives: &[slope("(1/{a})", |x, _| Some(1.0 / x[0]), None)],
+    example: positive_example,
+    ..activation("Log", "the natural logarithm", "ln({a})", |x| x[0].ln())
+};
+
+pub(crate) const SQRT: Function = Function {
+    float32: Some(lanes::SQRT),
+    derivatives: &[slope("(1/(2·{y}))", |_, y| Some(0.5 / y), None)],
+    example: positive_example,
+    ..activation("Square root", "sqrt, as in a standard deviation", "√({a})", |x| x[0].sqrt())
+};
+
+/// The options of a GELU.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+#[serde(deny_unknown_fields, expecting = "an object")]
+pub struct Gelu {
+    /// Whether a tanh stands in for the normal distribution; false by default.
+    #[serde(default)]
+    pub(crate) approximate: bool,
+}
+
+impl Gelu {
+    /// The exact GELU, x · Φ(x).
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Chooses the approximation by tanh.
+    pub fn approximate(self, approximate: bool) -> Self {
+        Self { approximate }
+    }
+}
+
+/// √(2/π)
+const GELU_SLOPE: f64 = FRAC_2_SQRT_PI * FRAC_1_SQRT_2;
+const GELU_CUBIC: f64 = 0.044_715;
+
+fn normal_below(x: f64) -> f64 {
+    0.5 * libm::erfc(-x * FRAC_1_SQRT_2)
+}
+
+fn gelu_tanh(x: f64) -> f64 {
+    (GELU_SLOPE * (x + GELU_CUBIC * x.powi(3))).tanh()
+}
+
+const GELU: Function = {
+    let exact = activation("GELU", "a smooth ReLU, as in transformers", "{a} × Φ({a})", |x| {
+        x[0] * normal_below(x[0])
+    });
+    let fields = &[Field {
+        key: "approximate",
+        label: "approximate by tanh",
+        kind: FieldKind::Flag,
+        default: Some("false"),
+    }];
+    Function {
+        about: About { fields, ..exact.about },
+        derivatives: const {
+            &[slope(
+                "(Φ({a}) + {a}·φ({a}))",
+                |x, _| {
+                    Some(normal_below(x[0]) + x[0] * 0.5 * GELU_SLOPE * (-0.5 * x[0] * x[0]).exp())
+                },
+                None,
+            )]
+        },
+        ..exact
+    }
+};
+
+const GELU_BY_TANH: Function = Function {
+    formula: "{a} × (1 + tanh(√(2/π)·({a} + 0.044715·{a}³))) / 2",
+    float: |x| 0.5 * x[0] * (1.0 + gelu_tanh(x[0])),
+    derivatives: &[slope(
+        "gelu′({a})",
+        |x, _| {
+            let (tanh, inner_slope) =
+                (gelu_tanh(x[0]), GELU_SLOPE * (1.0 + 3.0 * GELU_CUBIC * x[0] * x[0]));
+            Some(0.5 * (1.0 + tanh + x[0] * (1.0 - tanh * tanh) * inner_slope))
+        },
+        None,
+    )],
+    ..GELU
+};
+
+pub(crate) fn gelu(options: &Gelu) -> Function {
+    if options.approximate { GELU_BY_TANH } else { GELU }
+}
+
+/// Makes each function a method of [`Tensor`].
+macro_rules! methods {
+    ($($(#[$doc:meta])* $name:ident($($other:ident),*) => $Step:ident;)+) => {
+        impl Tensor {$(
+            $(#[$doc])*
+            pub fn $name(&self, $($other: &Self),*) -> Result<Self> {
+                Step::$Step.applied_to(&[self, $($other),*])
+            }
+        )+}
+    };
+}
+
+methods! {
+    /// Adds, with NumPy's broadcasting and PyTorch's promotion of types.
+    add(other) => Add;
+    /// Subtracts `other`.
+    sub(other) => Sub;
+    /// Multiplies cell by cell.
+    mul(other) => Mul;
+    /// Divides by `other`. Integers give float32.
+    div(other) => Div;
+    /// Raises each cell to a power.
+    pow(exponent) => Pow;
+    /// The greater of each pair of cells. NaN wins.
+    maximum(other) => Maximum;
+    /// The lesser of each pair of cells. NaN wins.
+    minimum(other) => Minimum;
+    /// Whether each cell is less than that of `other`.
+    less(other) => Less;
+    /// Whether each cell is greater than that of `other`.
+    greater(other) => Greater;
+    /// Whether each cell equals that of `other`.
+    equal(other) => Equal;
+    /// Selects `then` where this tensor is true, and `otherwise` elsewhere.
+    r#where(then, otherwise) => Where;
+    /// Zeroes what is negative.
+    relu() => Relu;
+    /// The logistic function.
+    sigmoid() => Sigmoid;
+    /// The hyperbolic tangent.
+    tanh() => Tanh;
+    /// The error function.
+    erf() => Erf;
+    /// The exponential.
+    exp() => Exp;
+    /// The natural logarithm.
+    log() => Log;
+    /// The square root.
+    sqrt() => Sqrt;
+}
+
+impl Tensor {
+    /// The Gaussian error linear unit.
+    pub fn gelu(&self, options: &Gelu) -> Result<Self> {
+        Step::Gelu(options.clone()).applied_to(&[self])
+    }
+}

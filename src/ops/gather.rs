@@ -1,0 +1,253 @@
+//! Gather: slices of a table, looked up by index, as NumPy's `take` does.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::definition::counting;
+use super::operator::{computed, differentiated};
+use super::{
+    About, Arity, CellSet, Definition, Explain, Family, Field, FieldKind, Op, Operand, Operator,
+    Region, Slope, Starter, Step, Tensors, Typing, ValueRange,
+};
+use crate::error::{At, Result, refuse};
+use crate::kernels::{add_taken, take};
+use crate::lowering::{Flow, Graph, Lower, Site, Transfer, View};
+use crate::tensor::{DType, Lanes, Signature, Tensor, Whole, memory, shape};
+use crate::writing::Working;
+
+/// The options of a gather. An index counts from the end when negative.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+#[serde(deny_unknown_fields, expecting = "an object")]
+pub struct Gather {
+    /// The axis of the table that the indices count along; 0 by default.
+    #[serde(default)]
+    pub(crate) axis: Whole,
+}
+
+impl Gather {
+    /// Looks up rows.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the axis of the table that the indices count along.
+    pub fn axis(self, axis: i64) -> Self {
+        Self { axis: Whole(axis) }
+    }
+}
+
+impl Tensor {
+    /// Looks up a slice of this table for each of `indices`.
+    pub fn gather(&self, indices: &Self, options: &Gather) -> Result<Self> {
+        Step::Gather(options.clone()).applied_to(&[self, indices])
+    }
+}
+
+impl Definition for Gather {
+    fn about(&self) -> About {
+        About {
+            title: "Gather",
+            family: Family::Rearranging,
+            summary: "looks up rows by index, as take and an embedding do",
+            operands: &["table", "indices"],
+            arity: Arity::tensors(2),
+            fields: &[Field {
+                key: "axis",
+                label: "axis",
+                kind: FieldKind::Whole,
+                default: Some("0"),
+            }],
+        }
+    }
+
+    fn resolve(&self, operands: &[Operand], _: &Typing) -> Result<Op> {
+        let (table, indices) = (&operands[0].signature, &operands[1].signature);
+        if indices.dtype.is_float() || indices.dtype == DType::Bool {
+            refuse!(about "this type", at "inputs[1]", "indices are integers, not {}", indices.dtype);
+        }
+        let axis = shape::axis(self.axis, table.rank()).at("axis")?;
+        let sizes = [&table.shape[..axis], &indices.shape, &table.shape[axis + 1..]].concat();
+        let shape = shape::checked(sizes.into_iter().map(|len| len as i128)).at("inputs")?;
+        Ok(Op::array(GatherOp {
+            lanes: Lanes::along(axis..axis + 1, &table.shape),
+            index_axes: axis..axis + indices.rank(),
+            output: Signature::new(table.dtype, shape),
+        }))
+    }
+
+    fn describe(&self, operands: &[String]) -> String {
+        format!("{} looked up at {} along axis {}", operands[0], operands[1], self.axis)
+    }
+
+    fn starter(&self, _: &[usize]) -> Starter {
+        Starter::default().with("ids", json!({"dtype": "int64", "shape": [3], "data": [0, -1, 0]}))
+    }
+
+    fn example(&self) -> Value {
+        let ids = json!({"dtype": "int64", "shape": [3], "data": [2, 0, 2]});
+        json!({"input": counting(&[4, 3]), "tensors": {"ids": ids}, "upstream": {"kind": "count"}})
+    }
+}
+
+#[derive(Clone, Debug)]
+struct GatherOp {
+    /// The table, seen from the axis that is looked up.
+    lanes: Lanes,
+    /// The axes of the result that are the indices' own. They start at that axis.
+    index_axes: Range<usize>,
+    output: Signature,
+}
+
+impl GatherOp {
+    /// The indices, each counted from the start.
+    fn rows(&self, indices: &Tensor) -> Result<Vec<u32>> {
+        let (cells, len) = (indices.cells()?, self.lanes.len as i128);
+        let mut rows = memory::reserve(indices.size())?;
+        for index in (0..indices.size()).map(|offset| cells.get(offset)) {
+            match index.to_integer().filter(|index| (-len..len).contains(index)) {
+                Some(index) => rows.push(index.rem_euclid(len) as u32),
+                None => {
+                    refuse!(about "an index outside the table", at "inputs[1]", "there is no index {index} on axis {} of the table, which has {len} cells", self.index_axes.start)
+                }
+            }
+        }
+        Ok(rows)
+    }
+
+    fn row(&self, indices: &Tensor, index: &[usize]) -> usize {
+        (indices.at(index).to_f64() as i64).rem_euclid(self.lanes.len as i64) as usize
+    }
+
+    /// Each cell of the result is matched with the cell of the table that it is.
+    fn between_table_and_result(&self, site: &Site, graph: &Graph, is_forward: bool) -> Flow {
+        let (op, table) = (self.clone(), graph.signature(site.inputs[0]).clone());
+        Flow::matched(vec![site.inputs[1]], move |indices| {
+            let keys = memory::collected(1..table.size() as u32 + 1)?;
+            let keys = Tensor::from_words(DType::Uint32, &table.shape, keys);
+            let taken = op.forward(&[keys.clone(), indices[0].clone()])?;
+            Ok(if is_forward { [keys, taken] } else { [taken, keys] })
+        })
+    }
+}
+
+impl Operator for GatherOp {
+    fn output(&self) -> &Signature {
+        &self.output
+    }
+
+    fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {
+        take(&inputs[0], self.lanes, &self.rows(&inputs[1])?, &self.output.shape)
+    }
+
+    fn backward(&self, _: usize, inputs: &[Tensor], _: &Tensor, dy: &Tensor) -> Result<Tensor> {
+        add_taken(dy, self.lanes, &self.rows(&inputs[1])?, &inputs[0].signature())
+    }
+}
+
+impl Lower for GatherOp {
+    fn lower(&self, graph: &mut Graph, site: &Site) -> Result<View> {
+        let to = graph.allocate_as(site.name, &self.output, None);
+        let after = vec![1; self.output.rank() - self.index_axes.end];
+        let column = graph.reshape(site.inputs[1], &[graph.shape(site.inputs[1]), after].concat());
+        let transfers = vec![
+            Transfer {
+                from: site.inputs[0],
+                to,
+                flow: self.between_table_and_result(site, graph, true),
+            },
+            Transfer { from: graph.broadcast(column, &self.output.shape), to, flow: Flow::Operand },
+        ];
+        let y = computed(self, graph, site, "Look up each index", to, transfers);
+        graph.note("The result is mapped linearly from tile 0. A tile fetches once each element that it reads.");
+        Ok(y)
+    }
+
+    fn lower_gradient(&self, graph: &mut Graph, site: &Site) -> Result<View> {
+        let to = graph.allocate_like(site.name, site.x());
+        let flow = self.between_table_and_result(site, graph, false);
+        let sent = Transfer { from: site.incoming, to, flow };
+        Ok(differentiated(self, graph, site, "Add each slice into its place", to, vec![sent]))
+    }
+}
+
+impl Explain for GatherOp {
+    fn sources(&self, at: &Tensors, slot: usize, results: &Region) -> Result<CellSet> {
+        let own = self.index_axes.clone();
+        let indices = results.edited(|axes| *axes = axes[own.clone()].to_vec());
+        if slot == 1 {
+            return Ok(indices.into());
+        }
+        let mut rows = vec![false; self.lanes.len];
+        indices.cells().for_each(|index| rows[self.row(&at.inputs[1].values, &index)] = true);
+        Ok(results.edited(|axes| drop(axes.splice(own, [rows]))).into())
+    }
+
+    fn readers(&self, at: &Tensors, slot: usize, sources: &Region) -> Result<CellSet> {
+        let (indices, axis) = (&at.inputs[1].values, self.index_axes.start);
+        let axes_of = |region: &Region| -> Vec<Vec<bool>> {
+            (0..self.index_axes.len()).map(|i| region.members(i).to_vec()).collect()
+        };
+        if slot == 1 {
+            let all = Region::all(&self.output.shape);
+            return Ok(all
+                .edited(|axes| drop(axes.splice(self.index_axes.clone(), axes_of(sources))))
+                .into());
+        }
+        let rows = self.rows(indices)?;
+        let offsets =
+            (0..rows.len()).filter(|&offset| sources.members(axis)[rows[offset] as usize]);
+        let found = CellSet::of_cells(
+            offsets.map(|offset| shape::index_of(offset, indices.shape())),
+            indices.shape(),
+        );
+        let reader =
+            |region| sources.edited(|axes| drop(axes.splice(axis..=axis, axes_of(region))));
+        let mut readers: CellSet = found.regions().iter().map(reader).collect();
+        readers.is_widened |= found.is_widened;
+        Ok(readers)
+    }
+
+    fn value(&self, at: &Tensors, result: &[usize]) -> Working {
+        let ([table, indices], own) =
+            ([0, 1].map(|slot| &at.inputs[slot]), self.index_axes.clone());
+        let (index, mut source) = (&result[own.clone()], result.to_vec());
+        source.splice(own, [self.row(&indices.values, index)]);
+        Working {
+            reason: format!("{} is {}", indices.cell(index), indices.exact(index)),
+            ..Working::formula(table.cell(&source))
+        }
+    }
+
+    fn slope<'a>(
+        &self,
+        at: &'a Tensors,
+        _: usize,
+        source: &[usize],
+        result: &[usize],
+    ) -> Slope<'a> {
+        // A widened set of readers holds cells that look up other rows.
+        let row = self.row(&at.inputs[1].values, &result[self.index_axes.clone()]);
+        if row == source[self.index_axes.start] { Slope::one() } else { Slope::none(String::new()) }
+    }
+
+    fn source_axis(&self, slot: usize, result_axis: usize) -> Option<usize> {
+        let Range { start, end } = self.index_axes;
+        match (slot, self.index_axes.contains(&result_axis)) {
+            (0, false) if result_axis < start => Some(result_axis),
+            (0, false) => Some(result_axis - end + start + 1),
+            (1, true) => Some(result_axis - start),
+            _ => None,
+        }
+    }
+
+    fn origins(&self, at: &Tensors, of_inputs: &[Tensor]) -> Result<Tensor> {
+        self.forward(&[of_inputs[0].clone(), at.inputs[1].values.clone()])
+    }
+
+    fn range(&self) -> ValueRange {
+        ValueRange::Inherited
+    }
+}

@@ -1,0 +1,215 @@
+//! What holds for every array operator in the list.
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::testing::{for_each_operator, try_run};
+use super::*;
+use crate::scene::Run;
+use crate::tensor::{DType, Tensor, shape};
+use crate::testing::{ALL_TYPES, agree, test};
+use crate::writing::{Calculation, Factor, Named};
+
+const WIDE: &[&str] = &["float64"];
+
+fn indices(tensor: &Tensor) -> impl Iterator<Item = Vec<usize>> + use<> {
+    Region::all(tensor.shape()).cells()
+}
+
+/// A few cells, spread over the tensor.
+fn some_indices(tensor: &Tensor) -> impl Iterator<Item = Vec<usize>> + use<> {
+    indices(tensor).step_by(tensor.size() / 4 + 1)
+}
+
+fn numbers(tensor: &Tensor) -> Vec<f64> {
+    indices(tensor).map(|index| tensor.at(&index).to_f64()).collect()
+}
+
+fn tensors(run: &Run) -> Tensors {
+    let named = |&id: &usize| Named {
+        name: run.topology().names[id].clone(),
+        values: run.values()[id].clone(),
+    };
+    Tensors {
+        inputs: run.topology().inputs[0].iter().map(named).collect(),
+        y: named(&1),
+        mask: None,
+    }
+}
+
+fn changed(tensor: &Tensor, change: impl Fn(&[usize], f64) -> f64) -> Tensor {
+    let mut cell = |offset| {
+        let index = shape::index_of(offset, tensor.shape());
+        change(&index, tensor.at(&index).to_f64()).into()
+    };
+    Tensor::from_fn(&tensor.signature(), &mut cell).unwrap()
+}
+
+/// The inputs that a gradient flows to, by their place among the operands.
+fn differentiated(run: &Run) -> impl Iterator<Item = usize> {
+    let ids = run.topology().inputs[0].iter();
+    ids.positions(|&id| run.reach(id).is_reached && run.values()[1].dtype() == DType::Float64)
+}
+
+#[test]
+fn a_result_cell_needs_only_its_sources_and_is_one_of_their_readers() {
+    for_each_operator(ALL_TYPES, |run, scene| {
+        let (op, at) = (&run.ops()[0], tensors(run));
+        for result in some_indices(&at.y.values) {
+            let only = Region::cell(&result, at.y.values.shape());
+            let mut inputs = run.inputs(0);
+            for (slot, input) in inputs.iter_mut().enumerate() {
+                let sources = op.sources(&at, slot, &only).unwrap().cells().collect_vec();
+                for source in some_indices(input).chain(sources.first().cloned()) {
+                    let readers =
+                        op.readers(&at, slot, &Region::cell(&source, input.shape())).unwrap();
+                    assert_eq!(
+                        readers.cells().contains(&result),
+                        sources.contains(&source),
+                        "{scene}"
+                    );
+                }
+                if input.dtype().is_float() {
+                    *input = changed(input, |index, cell| {
+                        if sources.iter().any(|source| source == index) { cell } else { 1.0 }
+                    });
+                }
+            }
+            let [again, wanted] =
+                [&op.forward(&inputs).unwrap(), &at.y.values].map(|y| y.at(&result).to_f64());
+            assert!(agree(again, wanted, 0.0), "{scene}: {result:?}");
+        }
+    });
+}
+
+#[test]
+fn the_written_rule_gives_what_the_kernel_gives() {
+    for_each_operator(WIDE, |run, scene| {
+        let (op, at) = (&run.ops()[0], tensors(run));
+        for result in some_indices(&at.y.values).filter(|_| at.y.values.dtype() == DType::Float64) {
+            let (working, wanted) = (op.value(&at, &result), at.y.number(&result));
+            let sources = at.inputs.iter().enumerate().flat_map(|(slot, input)| {
+                let cells =
+                    op.sources(&at, slot, &Region::cell(&result, at.y.values.shape())).unwrap();
+                cells.cells().map(move |index| (input.cell(&index), input.number(&index)))
+            });
+            let sources = sources.collect_vec();
+            let holds = match working.calculation {
+                Some(Calculation::Sum { products, count }) if count > products.len() => continue,
+                Some(Calculation::Sum { products, .. }) => agree(
+                    products.iter().map(|factors| factors.iter().product::<f64>()).sum(),
+                    wanted,
+                    1e-12,
+                ),
+                Some(Calculation::Function { operands, evaluate, .. }) => {
+                    agree(evaluate(&operands), wanted, 1e-12)
+                }
+                Some(Calculation::Quotient([above, below])) => agree(above / below, wanted, 1e-12),
+                // With nothing to calculate, the cell is one of its sources: the named one, if one is.
+                None => match sources.iter().find(|(name, _)| *name == working.formula) {
+                    Some(&(_, number)) => agree(number, wanted, 1e-12),
+                    None => {
+                        sources.is_empty()
+                            || sources.iter().any(|&(_, number)| agree(number, wanted, 0.0))
+                    }
+                },
+            };
+            assert!(holds, "{scene}: {result:?}");
+        }
+    });
+}
+
+#[test]
+fn the_written_slopes_add_up_to_the_gradient() {
+    for_each_operator(WIDE, |run, scene| {
+        let (op, at, inputs) = (&run.ops()[0], tensors(run), run.inputs(0));
+        for slot in differentiated(run).filter(|&slot| inputs[slot].dtype() == DType::Float64) {
+            let dy = run.backward(1).unwrap();
+            let gradient = op.backward(slot, &inputs, &at.y.values, &dy).unwrap();
+            for source in some_indices(&gradient) {
+                let readers =
+                    op.readers(&at, slot, &Region::cell(&source, gradient.shape())).unwrap();
+                let terms = readers.cells().flat_map(|reader| {
+                    let (terms, dy) =
+                        (op.slope(&at, slot, &source, &reader).terms, dy.at(&reader).to_f64());
+                    terms.into_iter().map(move |factors| {
+                        dy * factors.iter().map(Factor::number).product::<f64>()
+                    })
+                });
+                assert!(
+                    agree(terms.sum(), gradient.at(&source).to_f64(), 1e-11),
+                    "{scene}: {slot} {source:?}"
+                );
+            }
+        }
+    });
+}
+
+#[test]
+fn gradients_match_finite_differences() {
+    const NUDGE: f64 = 1e-7;
+    for_each_operator(WIDE, |run, scene| {
+        let (op, inputs) = (&run.ops()[0], run.inputs(0));
+        for slot in differentiated(run).filter(|&slot| inputs[slot].dtype() == DType::Float64) {
+            let (dy, gradient) = (
+                numbers(&run.backward(1).unwrap()),
+                run.backward(run.topology().inputs[0][slot]).unwrap(),
+            );
+            for source in some_indices(&gradient) {
+                let [above, below] = [NUDGE, -NUDGE].map(|by| {
+                    let mut inputs = inputs.clone();
+                    inputs[slot] =
+                        changed(
+                            &inputs[slot],
+                            |index, cell| if index == source { cell + by } else { cell },
+                        );
+                    numbers(&op.forward(&inputs).unwrap())
+                });
+                let slope: f64 =
+                    (0..dy.len()).map(|i| dy[i] * (above[i] - below[i]) / (2.0 * NUDGE)).sum();
+                // The root or logarithm of a negative cell has no slope to measure.
+                assert!(
+                    slope.is_nan() || agree(gradient.at(&source).to_f64(), slope, 1e-4),
+                    "{scene}: {slot} {source:?}"
+                );
+            }
+        }
+    });
+}
+
+#[test]
+fn the_float32_loops_agree_with_float64() {
+    for_each_operator(&["float32"], |_, scene| {
+        let widened = |tensor: Tensor| {
+            let dtype = if tensor.dtype().is_float() { DType::Float64 } else { tensor.dtype() };
+            json!({"dtype": dtype, "shape": tensor.shape(), "data": numbers(&tensor)})
+        };
+        let mut wide = scene.clone();
+        wide["upstream"] = json!({"kind": "count"});
+        let run = &try_run(&wide).unwrap();
+        wide["input"] = widened(run.value(0).unwrap());
+        for id in run.topology().given().skip(1) {
+            wide["tensors"][&run.topology().names[id]] = widened(run.value(id).unwrap());
+        }
+        let wide = try_run(&wide).unwrap();
+        let gradients = |id| Some([run.gradient(id).unwrap()?, wide.gradient(id).unwrap()?]);
+        let values = [run, &wide].map(|run| run.value(1).unwrap());
+        for [narrow, wide] in run.topology().given().filter_map(gradients).chain([values]) {
+            assert!(
+                numbers(&narrow).into_iter().zip(numbers(&wide)).all(|(a, b)| agree(a, b, 3e-5)),
+                "{scene}"
+            );
+        }
+    });
+}
+
+#[test]
+fn every_example_runs_and_has_a_form_for_each_option() {
+    for entry in catalog::catalog() {
+        let run = try_run(&entry.example).unwrap_or_else(|| panic!("{}", entry.example));
+        let Value::Object(options) = json!(run.scene().steps()[0]) else { unreachable!() };
+        let has_field =
+            |key: &String| key == "op" || entry.about.fields.iter().any(|field| field.key == key);
+        assert!(options.keys().all(has_field), "{}", entry.op);
+    }
+}

@@ -1,0 +1,91 @@
+//! The array operators in each framework: a table of calls, which both writes and reads them, and
+//! the framework's own rules for types. What is in neither is not modelled, and says so.
+
+mod calls;
+mod jax;
+mod numpy;
+mod onnx;
+mod pytorch;
+
+use self::calls::Written;
+pub use self::{jax::JAX, numpy::NUMPY, onnx::ONNX, pytorch::PYTORCH};
+use super::{Rules, Setting};
+use crate::error::{Error, ErrorKind, Result, refuse};
+use crate::ops::{Family, Op, Operand, Step, Typing};
+use crate::tensor::DType;
+
+pub struct Library {
+    title: &'static str,
+    typing: Typing,
+    /// Refuses what the library refuses, and what is not modelled.
+    check: fn(&Step, Setting) -> Result<()>,
+    calls: &'static [(&'static str, Written)],
+    /// An element type, as the library names it.
+    type_name: fn(DType) -> String,
+    /// A number as a scalar of some type, for calls that take no bare one.
+    typed_number: fn(&str, DType) -> String,
+}
+
+impl Library {
+    pub(super) fn resolve(&self, step: &Step, at: Setting) -> Result<Op> {
+        self.written(step)?;
+        let values = value_operands(step, at.operands);
+        if values.iter().all(|operand| operand.number.is_some()) && *step != Step::Where {
+            return Err(unmodelled(self.title, step, "numbers alone"));
+        }
+        let computes = matches!(
+            step.about().family,
+            Family::Arithmetic | Family::Activation | Family::Product
+        );
+        if computes
+            && !matches!(step, Step::Cast(_))
+            && values.iter().all(|operand| operand.signature.dtype == DType::Bool)
+        {
+            return Err(unmodelled(self.title, step, "truth values"));
+        }
+        (self.check)(step, at)?;
+        step.resolve_array(at.operands, &self.typing)
+    }
+
+    fn written(&self, step: &Step) -> Result<&Written> {
+        match self.calls.iter().find(|(op, _)| *op == step.name()) {
+            Some((_, written)) => Ok(written),
+            None => {
+                refuse!(as Unmodelled, "Tilescope has no model of {} in {}", step.name(), self.title)
+            }
+        }
+    }
+}
+
+/// The operands whose types meet, which leaves out a condition and indices.
+fn value_operands<'a>(step: &Step, operands: &'a [Operand]) -> &'a [Operand] {
+    match step {
+        Step::Where => &operands[1..],
+        Step::Gather(_) => &operands[..1],
+        _ => operands,
+    }
+}
+
+fn unmodelled(title: &str, step: &Step, what: &str) -> Error {
+    let reason = format!("Tilescope has no model of {title}'s {} for {what}", step.name());
+    Error::new(reason).of_kind(ErrorKind::Unmodelled)
+}
+
+/// The default rules refuse a few cells, such as a float that is cast to an integer too small for
+/// it. Frameworks mostly give something there, and each something else.
+pub fn on_bad_cells(rules: Rules, step: &Step, error: Error) -> Error {
+    let refuses_too = match step {
+        Step::Gather(_) => rules != Rules::Jax,
+        Step::Pow => rules == Rules::Numpy,
+        other => other.definition().is_none(),
+    };
+    if refuses_too || rules == Rules::Default || error.kind() != ErrorKind::Invalid {
+        return error;
+    }
+    let reason = format!(
+        "{}, and Tilescope has no model of what {} does then",
+        error.reason(),
+        rules.title()
+    );
+    Error::new(reason).of_kind(ErrorKind::Unmodelled).at(error.path())
+}

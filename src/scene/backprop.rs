@@ -1,0 +1,48 @@
+//! Which tensors have gradients, and by which steps those arrive.
+
+use super::Plan;
+use crate::error::{At, Error};
+use crate::ops::GradientFlow;
+use crate::rules::Rules;
+
+/// What the upstream gradient means for one tensor.
+#[derive(Clone, Debug, Default)]
+pub struct Reach {
+    /// Each step that passes it a gradient, last first, and as which of that step's inputs.
+    pub contributions: Vec<(usize, usize)>,
+    /// Whether the upstream gradient flows to it. If not, its gradient is zeros or there is none.
+    pub is_reached: bool,
+    pub has_gradient: bool,
+    /// Set if the rules give no gradient to a step on the way.
+    pub refusal: Option<Error>,
+}
+
+/// By id.
+pub fn reach(plan: &Plan, rules: Rules) -> Vec<Reach> {
+    let (topology, last) = (&plan.topology, plan.topology.last());
+    let is_float =
+        |id: usize| plan.operands[id].signature.dtype.is_float() && !topology.is_number(id);
+    let mut reach = vec![Reach::default(); topology.names.len()];
+    let mut feeds_indices = vec![false; reach.len()];
+    reach[last].is_reached = is_float(last);
+    for (k, op) in plan.ops.iter().enumerate().rev() {
+        let Reach { is_reached, refusal, .. } = reach[k + 1].clone();
+        let refusal =
+            refusal.or_else(|| rules.check_gradient(op).at(format_args!("steps[{k}]")).err());
+        for (slot, &id) in topology.inputs[k].iter().enumerate() {
+            let flow = op.gradient_flow(slot);
+            feeds_indices[id] |= feeds_indices[k + 1] || flow == GradientFlow::Undefined;
+            if is_reached && is_float(id) && flow == GradientFlow::Flows {
+                let input = &mut reach[id];
+                input.contributions.push((k, slot));
+                input.is_reached = true;
+                input.refusal = input.refusal.take().or(refusal.clone());
+            }
+        }
+    }
+    for (id, reach) in reach.iter_mut().enumerate() {
+        reach.has_gradient =
+            reach.is_reached || (is_float(last) && is_float(id) && !feeds_indices[id]);
+    }
+    reach
+}

@@ -1,0 +1,152 @@
+//! A whole scene lowered onto one graph of variables and views.
+
+use std::ops::Range;
+
+use super::{Plan, Reach};
+use crate::error::Result;
+use crate::lowering::{Graph, Site, View};
+
+/// One step, lowered in one direction.
+#[derive(Clone)]
+pub struct Pass {
+    /// The step's input tensors going forward, and the gradient of its result going back.
+    pub incoming: Vec<View>,
+    /// Going back, this is the first input's gradient so far, or that of the parameters.
+    pub result: View,
+    /// Going back, the id of that input.
+    pub gradient_of: Option<usize>,
+    /// Dropout's mask, broadcast to the result's shape.
+    pub mask: Option<View>,
+    pub actions: Range<usize>,
+    pub variables: Range<usize>,
+    /// Every view before this one was made by an earlier pass.
+    pub first_view: View,
+}
+
+/// A scene, lowered as far as has been asked for.
+pub struct Program {
+    pub graph: Graph,
+    /// By id.
+    pub values: Vec<View>,
+    pub gradients: Vec<Option<View>>,
+    /// By step.
+    pub forward: Vec<Pass>,
+    pub backward: Vec<Option<Pass>>,
+}
+
+impl Program {
+    pub fn new(plan: &Plan, mut graph: Graph) -> Result<Self> {
+        let Plan { topology, operands, .. } = plan;
+        let mut values = vec![graph.next_view(); operands.len()];
+        for id in topology.given() {
+            let mapping = graph.rotating(&operands[id].signature);
+            values[id] =
+                graph.allocate(&topology.names[id], operands[id].signature.clone(), mapping);
+        }
+        for (id, operand) in operands.iter().enumerate() {
+            if let (Some(number), of) = (operand.number, &operand.signature) {
+                values[id] = graph.constant(
+                    &topology.names[id],
+                    of.clone(),
+                    graph.linear(of),
+                    of.dtype.encode(number)?,
+                );
+            }
+        }
+        let (gradients, backward) = (vec![None; values.len()], vec![None; plan.ops.len()]);
+        let mut program = Self { graph, values, gradients, forward: vec![], backward };
+        for (k, op) in plan.ops.iter().enumerate() {
+            let (inputs, is_number) = program.inputs(plan, k);
+            let (name, x) = (&topology.names[k + 1], inputs[0]);
+            let site =
+                Site { name, incoming: x, inputs: &inputs, is_number: &is_number, y: x, slot: 0 };
+            let pass = program
+                .pass(site.tensors().collect(), |program| op.lower(&mut program.graph, &site))?;
+            program.values[k + 1] = pass.result;
+            program.forward.push(pass);
+        }
+        Ok(program)
+    }
+
+    /// Adds every backward pass that the rules allow.
+    pub fn with_gradients(mut self, plan: &Plan, reach: &[Reach]) -> Result<Self> {
+        let name = |id: usize| format!("d{}", plan.topology.names[id]);
+        let is_given = |id: usize| id == plan.topology.last() || !reach[id].is_reached;
+        for id in plan.topology.tensors().filter(|&id| reach[id].has_gradient && is_given(id)) {
+            self.gradients[id] = Some(self.graph.allocate_like(&name(id), self.values[id]));
+        }
+        for (k, op) in plan.ops.iter().enumerate().rev() {
+            let Some(incoming) = self.gradients[k + 1].filter(|_| reach[k + 1].is_reached) else {
+                continue;
+            };
+            let is_wanted = |&(slot, id): &(usize, usize)| {
+                reach[id].refusal.is_none() && reach[id].contributions.contains(&(k, slot))
+            };
+            let wanted: Vec<_> =
+                plan.topology.inputs[k].iter().copied().enumerate().filter(is_wanted).collect();
+            let gradient_of = wanted.first().map(|&(_, id)| id);
+            if gradient_of.is_none() && !op.has_parameters() {
+                continue;
+            }
+            let ((inputs, is_number), y) = (self.inputs(plan, k), self.values[k + 1]);
+            let site =
+                Site { name: "", incoming, inputs: &inputs, is_number: &is_number, y, slot: 0 };
+            let pass = self.pass(vec![incoming], |program| {
+                for &(slot, id) in &wanted {
+                    let share = op.lower_gradient(
+                        &mut program.graph,
+                        &Site { name: &name(id), slot, ..site },
+                    )?;
+                    program.accumulate(&name(id), id, share);
+                }
+                match gradient_of.and_then(|id| program.gradients[id]) {
+                    Some(gradient) => Ok(gradient),
+                    None => op.lower_gradient(&mut program.graph, &site),
+                }
+            })?;
+            self.backward[k] = Some(Pass { gradient_of, ..pass });
+        }
+        Ok(self)
+    }
+
+    fn accumulate(&mut self, name: &str, id: usize, share: View) {
+        let graph = &mut self.graph;
+        self.gradients[id] = Some(self.gradients[id].map_or(share, |so_far| {
+            let storage = graph.allocate_like(name, self.values[id]);
+            let sum =
+                graph.map(&format!("Add to {name} so far"), storage, [so_far, share], |[a, b]| {
+                    a + b
+                });
+            graph.note("A tensor that is used twice gets the sum of both gradients.");
+            sum
+        }));
+    }
+
+    fn inputs(&self, plan: &Plan, step: usize) -> (Vec<View>, Vec<bool>) {
+        plan.topology.inputs[step]
+            .iter()
+            .map(|&id| (self.values[id], plan.topology.is_number(id)))
+            .unzip()
+    }
+
+    fn pass(
+        &mut self,
+        incoming: Vec<View>,
+        lower: impl FnOnce(&mut Self) -> Result<View>,
+    ) -> Result<Pass> {
+        let (action, variable, first_view) =
+            (self.graph.actions.len(), self.graph.variables.len(), self.graph.next_view());
+        let result = lower(self)?;
+        let (actions, variables) =
+            (action..self.graph.actions.len(), variable..self.graph.variables.len());
+        Ok(Pass {
+            incoming,
+            result,
+            gradient_of: None,
+            mask: self.graph.mask.take(),
+            actions,
+            variables,
+            first_view,
+        })
+    }
+}

@@ -1,0 +1,136 @@
+//! How numbers, cells and long lists are written for people.
+
+use itertools::Itertools;
+
+use crate::tensor::{DType, Scalar};
+
+/// Every digit that the cell has.
+pub fn exact(value: Scalar, dtype: DType) -> String {
+    typeset(&value.written_as(dtype))
+}
+
+/// Three significant digits or so, to fit a cell.
+pub fn brief(value: Scalar) -> String {
+    let (number, size) = (value.to_f64(), value.to_f64().abs());
+    match value {
+        Scalar::Bool(flag) => if flag { "T" } else { "F" }.into(),
+        _ if (0.005..99_999.5).contains(&size) => to_places(
+            number,
+            3_usize.saturating_sub(whole_digits(size).max(1)) + usize::from(size < 0.1),
+        ),
+        _ => with_exponent(number, 2),
+    }
+}
+
+/// The fewest digits with which a calculation is written.
+pub const TERM_DIGITS: usize = 5;
+
+/// Enough digits to follow a calculation.
+pub fn term(value: f64) -> String {
+    significant(value, TERM_DIGITS)
+}
+
+/// To this many significant digits, or to the units if there are more before the point.
+pub fn significant(value: f64, digits: usize) -> String {
+    match value.abs() {
+        size @ 1e-4..1e7 => {
+            to_places(value, (digits as i32 - 1 - size.log10().floor() as i32).max(0) as usize)
+        }
+        _ => with_exponent(value, digits),
+    }
+}
+
+pub fn whole_digits(size: f64) -> usize {
+    if size < 1.0 { 0 } else { size.log10() as usize + 1 }
+}
+
+pub fn to_places(value: f64, decimals: usize) -> String {
+    typeset(without_trailing_zeros(&format!("{value:.decimals$}")))
+}
+
+fn with_exponent(value: f64, digits: usize) -> String {
+    match format!("{value:.*e}", digits - 1).split_once('e') {
+        Some((mantissa, exponent)) if value != 0.0 => {
+            typeset(&format!("{}e{exponent}", without_trailing_zeros(mantissa)))
+        }
+        _ => exact(value.into(), DType::Float64),
+    }
+}
+
+/// The number that a reader takes from text that was written here.
+pub fn read_back(text: &str) -> f64 {
+    text.parse::<Scalar>().map_or(f64::NAN, Scalar::to_f64)
+}
+
+/// A term after an operator sign, where a negative one needs brackets.
+pub fn operand(text: &str) -> String {
+    if text.starts_with('−') { format!("({text})") } else { text.into() }
+}
+
+fn without_trailing_zeros(text: &str) -> &str {
+    if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }
+}
+
+fn typeset(text: &str) -> String {
+    text.replace('-', "−").replace("inf", "∞").replace("nan", "NaN")
+}
+
+/// `x[1,2]`, or the bare name for a scalar.
+pub fn cell(name: &str, index: &[impl std::fmt::Display]) -> String {
+    if index.is_empty() { name.into() } else { format!("{name}[{}]", index.iter().join(",")) }
+}
+
+/// How many items of a list are written out.
+pub const LISTED: usize = 9;
+
+/// The first few of `count` items, and an ellipsis for the rest.
+pub fn list(items: impl Iterator<Item = String>, count: usize, separator: &str) -> String {
+    items.take(LISTED).chain((count > LISTED).then(|| "…".into())).join(separator)
+}
+
+/// `a, b and c`
+pub fn and_list(items: &[String]) -> String {
+    match items {
+        [] => String::new(),
+        [only] => only.clone(),
+        [most @ .., last] => format!("{} and {last}", most.join(", ")),
+    }
+}
+
+/// `1 cell`, `1,024 cells`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+pub fn grouped(count: u64) -> String {
+    if count < 1000 {
+        count.to_string()
+    } else {
+        format!("{},{:03}", grouped(count / 1000), count % 1000)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::test;
+
+    #[test]
+    fn brief_numbers_fit_a_cell() {
+        let cases = [
+            (12.0, "12"),
+            (-0.0, "−0"),
+            (1.0 / 3.0, "0.33"),
+            (0.0474, "0.047"),
+            (-12.345, "−12.3"),
+            (65504.0, "65504"),
+            (162_754.8, "1.6e5"),
+            (6.139e-6, "6.1e−6"),
+            (f64::NEG_INFINITY, "−∞"),
+            (f64::NAN, "NaN"),
+        ];
+        for (value, wanted) in cases {
+            assert_eq!(brief(value.into()), wanted);
+        }
+    }
+}
