@@ -35,7 +35,7 @@ def answer(snippet: str) -> dict:
         if "y" not in names:
             return {"error": reason}
         return {"y": tensor(names["y"]), "backwardError": reason}
-    return {name: tensor(names[name]) for name in ("y", "dx") if name in names}
+    return {name: tensor(names[name]) for name in ("y", "dx", "dw", "dv") if name in names}
 
 
 def main(package: str) -> None:

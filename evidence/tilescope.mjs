@@ -17,7 +17,7 @@ await wasm.default({ module_or_path: await readFile(new URL("page_bg.wasm", page
 /** @typedef {import("../package/index.js").Step} Step */
 /** @typedef {import("../package/types.js").TensorJSON} Tensor */
 /** @typedef {"numpy" | "pytorch" | "jax" | "onnxruntime"} Library */
-/** @typedef {{ y?: Tensor, dx?: Tensor, error?: string, backwardError?: string }} Answer */
+/** @typedef {{ y?: Tensor, dx?: Tensor, dw?: Tensor, dv?: Tensor, error?: string, backwardError?: string }} Answer */
 
 /** @type {Record<Library, { title: string, distribution: string }>} */
 export const LIBRARIES = {
@@ -26,6 +26,8 @@ export const LIBRARIES = {
   jax: { title: "JAX", distribution: "jax" },
   onnxruntime: { title: "ONNX Runtime", distribution: "onnxruntime" },
 };
+/** What an answer can hold. The further inputs of a scene here are called w and v. */
+export const RESULTS = /** @type {const} */ (["y", "dx", "dw", "dv"]);
 export const LIBRARY_NAMES = /** @type {Library[]} */ (Object.keys(LIBRARIES));
 
 /** @param {unknown} error */
@@ -39,7 +41,7 @@ function refusal(error) {
 export function snippet({ input, ...chain }, rules) {
   const tensor = wasm.TensorHandle.fromJson(JSON.stringify(input), "input");
   try {
-    return wasm.code(JSON.stringify({ ...chain, rules }), tensor, rules).text;
+    return wasm.code(JSON.stringify({ ...chain, rules }), new wasm.Inputs(tensor), rules).text;
   } catch (error) {
     refusal(error);
     return undefined;
@@ -52,9 +54,10 @@ export function snippet({ input, ...chain }, rules) {
 export function predict(scene, rules) {
   try {
     const result = run({ ...scene, rules });
+    const inputs = ["x", ...Object.keys(scene.tensors ?? {})];
     const answer = {
       y: result.value(scene.steps.length).toJSON(),
-      dx: result.gradient(0)?.toJSON(),
+      ...Object.fromEntries(inputs.map((name) => [`d${name}`, result.gradient(name)?.toJSON()])),
     };
     result.free();
     return answer;

@@ -3,31 +3,35 @@
 
 import { LitElement, type TemplateResult, html, nothing, unsafeCSS } from "lit";
 import { ComparePanel, badge } from "./compare/panel.js";
-import { describe } from "./engine/frame.js";
+import { describe } from "./engine/protocol.js";
 import { ExerciseView } from "./exercise/exercise.js";
 import { readLook } from "./figure/figure.js";
 import { STAGE_MARGIN } from "./figure/stage.js";
 import { type Control, Form, choices } from "./forms/form.js";
 import { DoubleClickGuard } from "./forms/double-click.js";
 import { inputSection } from "./forms/input.js";
+import { NameField } from "./forms/name.js";
 import { Numbers } from "./forms/numbers.js";
 import { stepSection } from "./forms/step.js";
 import { upstreamSection } from "./forms/upstream.js";
 import { Player } from "./lessons/player.js";
 import { spotlight } from "./lessons/spotlight.js";
 import type { Scene } from "./scene/scene.js";
-import { PANELS, PARTS, type Panel, typeSize } from "./scene/view.js";
+import { PANELS, PARTS, type Panel, textScale } from "./scene/view.js";
 import { Pointer } from "./state/pointer.js";
 import { type Cause, Store } from "./state/store.js";
 import comparing from "./styles/compare.css?inline";
 import controls from "./styles/controls.css?inline";
+import graph from "./styles/graph.css?inline";
 import layout from "./styles/layout.css?inline";
 import lessons from "./styles/lessons.css?inline";
 import shapes from "./styles/shapes.css?inline";
 import theme from "./styles/theme.css?inline";
-import { chainBar, operatorTabs } from "./views/chain.js";
 import type { Context } from "./views/context.js";
+import { GraphBar } from "./views/graph-bar.js";
 import { StepsPanel, memoryPanel } from "./views/lowering-panels.js";
+import { OperatorTabs } from "./views/operator-tabs.js";
+import { scrollOutline } from "./views/outline.js";
 import { Stage } from "./views/stage.js";
 import { announcement, messages, strip } from "./views/strip.js";
 import { tilesPanel } from "./views/tiles-panel.js";
@@ -42,7 +46,9 @@ const LEGEND_HEIGHT = 50;
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
 export abstract class Playground extends LitElement {
-  static override styles = [theme, controls, layout, shapes, comparing, lessons].map(unsafeCSS);
+  static override styles = [theme, controls, layout, graph, shapes, comparing, lessons].map(
+    unsafeCSS,
+  );
 
   protected readonly store = new Store({
     redraw: () => this.requestUpdate(),
@@ -56,6 +62,9 @@ export abstract class Playground extends LitElement {
   readonly #form = new Form(this.store);
   readonly #pointer = new Pointer(this.store);
   readonly #stage = new Stage({ store: this.store });
+  readonly #tabs = new OperatorTabs(this.store);
+  readonly #graphBar = new GraphBar(this.store);
+  readonly #names = { input: new NameField(this.store), result: new NameField(this.store) };
   readonly #steps = new StepsPanel(this.store);
   readonly #numbers = {
     input: new Numbers(this.store, "input"),
@@ -91,6 +100,7 @@ export abstract class Playground extends LitElement {
   protected override updated(): void {
     if (!this.isConnected) return;
     this.#pointer.follow();
+    scrollOutline(this.renderRoot);
     spotlight(this.renderRoot, this.store.view.spotlight);
     for (const element of this.renderRoot.querySelectorAll(".app, .stage, .panel"))
       this.#observer.observe(element);
@@ -108,7 +118,7 @@ export abstract class Playground extends LitElement {
   /** The classes that say where the side columns go: on both sides, on one, or underneath. */
   get #shape(): string {
     const { options, inspector } = this.#sides;
-    const room = (this.#widths.host - NARROWEST_STAGE) / Math.sqrt(typeSize(this.store.view));
+    const room = (this.#widths.host - NARROWEST_STAGE) / Math.sqrt(textScale(this.store.view));
     const sides = (options ? SIDE_WIDTHS.options : 0) + (inspector ? SIDE_WIDTHS.inspector : 0);
     if (this.#widths.host < NARROWEST_ROW) return "stacked column";
     if (room >= sides) return "wide";
@@ -127,7 +137,7 @@ export abstract class Playground extends LitElement {
       panel: panel?.offsetWidth ?? 300,
     };
     const height =
-      stage.offsetHeight - 2 * STAGE_MARGIN - LEGEND_HEIGHT * typeSize(this.store.view);
+      stage.offsetHeight - 2 * STAGE_MARGIN - LEGEND_HEIGHT * textScale(this.store.view);
     this.store.resize({
       width: stage.offsetWidth - 2 * STAGE_MARGIN - 2,
       height: app.offsetWidth < NARROWEST_ROW ? undefined : height,
@@ -145,7 +155,7 @@ export abstract class Playground extends LitElement {
       store,
       form: this.#form,
       pointer: this.#pointer,
-      look: readLook(this, typeSize(view)),
+      look: readLook(this, textScale(view)),
       readFile: this.readFile,
       player: this.player,
     };
@@ -166,9 +176,8 @@ export abstract class Playground extends LitElement {
       @keyup=${keepFromHost}
       @pointerdown=${this.#closeMenus}
     >
-      ${this.header(context, store.shows("operators") ? operatorTabs(store) : nothing)}
-      ${this.player.bar(this.hasMenus)}
-      ${store.shows("chain") ? html`<div class="bar chain-bar">${chainBar(this.#form)}</div>` : nothing}
+      ${this.header(context, store.shows("operators") ? this.#tabs.render() : nothing)}
+      ${this.player.bar(this.hasMenus)} ${this.#graphBar.render(context)}
       <div
         class="body"
         @click=${this.#click}
@@ -192,8 +201,8 @@ export abstract class Playground extends LitElement {
   #options(): TemplateResult {
     const [form, { store }] = [this.#form, this];
     return html`<div class="options">
-      ${store.shows("options") ? stepSection(form) : nothing}
-      ${store.shows("input") ? inputSection(form, this.#numbers.input) : nothing}
+      ${store.shows("options") ? stepSection(form, this.#names.result) : nothing}
+      ${store.shows("input") ? inputSection(form, this.#numbers.input, this.#names.input) : nothing}
       ${store.shows("upstream") && store.shows("backward") ? upstreamSection(form, this.#numbers.upstream) : nothing}
     </div>`;
   }

@@ -5,7 +5,7 @@ import { readFileSync, readdirSync } from "node:fs";
 import { expect, test } from "@playwright/test";
 
 const root = new URL("../../", import.meta.url);
-const CELL = /\b(d?[xyv])\[([\d,]+)](?: = (NaN|−?\d+(?:\.\d+)?))?/g;
+const CELL = /\b([a-z]+\d?)\[([\d,]+)](?: = (NaN|−?\d+(?:\.\d+)?))?/g;
 const NUMBER = /(?<![\w.])−?\d+(?:\.\d+)?|\b(?:two|three|four|five|six|seven|eight|nine|ten)\b/gi;
 
 const sum = (cells) => cells.reduce((total, cell) => total + cell, 0);
@@ -126,7 +126,7 @@ function probe(scene) {
   const { input, view, ...chain } = scene;
   const session = new wasm.Session(
     JSON.stringify(chain),
-    wasm.TensorHandle.fromJson(JSON.stringify(input), ""),
+    new wasm.Inputs(wasm.TensorHandle.fromJson(JSON.stringify(input), "")),
   );
   const shape = (tensor) => session.overview().tensors.find(({ name }) => name === tensor).shape;
   const whole = (tensor) => ({
@@ -175,7 +175,7 @@ for (const file of readdirSync(new URL("www/course/", root))) {
           expect.soft(page.lit(tensor).some(holds), `${text} is lit on page ${i + 1}`).toBe(true);
       }
       const stated = caption.replaceAll(CELL, "").match(NUMBER) ?? [];
-      const facts = (FACTS[name][i + 1]?.(page) ?? []).flat(2);
+      const facts = (FACTS[name]?.[i + 1]?.(page) ?? []).flat(2);
       expect
         .soft(
           facts.map((fact, j) => writtenLike(stated[j], fact)),

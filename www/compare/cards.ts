@@ -5,6 +5,7 @@ import { excerptFigure, spoken } from "../figure/excerpt.js";
 import { type Look, drawn } from "../figure/figure.js";
 import type { Control } from "../forms/form.js";
 import { withSteps } from "../scene/edits.js";
+import { operatorOf } from "../scene/operators.js";
 import type { Excerpt, Group, Member, Rules, Scene, Step } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 
@@ -17,12 +18,22 @@ export function currentStep({ validScene, frame }: Store): [number, ...unknown[]
   return [frame?.view.step ?? 0, input, chain];
 }
 
+/** The result keeps its name, and the step its operands if the new operator takes as many. */
+function wiringOf(old: Step | undefined, step: Step): Pick<Step, "name" | "inputs"> {
+  const inputs = old?.inputs?.slice(0, operatorOf(step).arity.most);
+  return { ...(old?.name && { name: old.name }), ...(inputs && { inputs }) };
+}
+
 /** Makes this the current step, under these rules. */
 export function adopt(store: Store, changes: { step: Step; rules?: Rules; opset?: number }): void {
   const { step, rules = store.scene.rules, opset } = changes;
   const at = store.view.step;
   const changed = (scene: Scene): Scene => ({
-    ...withSteps(scene, scene.steps.toSpliced(at, 1, step), at),
+    ...withSteps(
+      scene,
+      scene.steps.toSpliced(at, 1, { ...wiringOf(scene.steps[at], step), ...step }),
+      at,
+    ),
     rules,
     ...(opset !== undefined && opset !== Number(scene.opset ?? 21) && { opset }),
   });
@@ -65,6 +76,9 @@ export const refusalCard = (member: Member): TemplateResult =>
   html`<li class="card refusal">
     <div class="calls">
       ${spellings([member])}
-      <p><span class="refused">Refused:</span> ${member.refusal}.</p>
+      <p>
+        ${member.unmodelled ? html`<b>Not modelled:</b>` : html`<span class="refused">Refused:</span>`}
+        ${member.refusal}.
+      </p>
     </div>
   </li>`;

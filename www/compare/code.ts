@@ -38,7 +38,7 @@ export class Code {
           : rules;
     const library = this.#chosen ?? own;
     const outcome = this.query.get([library, ...currentStep(store)], (api) =>
-      api.code(store.subject(), library),
+      api.code(store.request(), library),
     );
     const { text, warnings = [] } = outcome?.value ?? {};
     const choose = (chosen: Library): void => {

@@ -2,9 +2,10 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
-import { type Outcome, describe } from "../engine/frame.js";
+import { type Outcome, describe } from "../engine/protocol.js";
 import { Query } from "../engine/query.js";
 import { type Control, fileInput, reason, typed } from "../forms/form.js";
+import { resultName } from "../scene/graph.js";
 import type { Finding, Reproducer, TensorSpec } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
@@ -41,7 +42,7 @@ export class Observed {
     );
     const tolerance = { absolute, relative };
     return this.query.get([observed, tolerance, ...step], (api) =>
-      api.observe(store.subject(), step[0], observed, tolerance),
+      api.observe(store.request(), step[0], observed, tolerance),
     );
   }
 
@@ -49,7 +50,7 @@ export class Observed {
     const { store, readFile } = context;
     if (!store.frame?.steps.length)
       return html`<p class="hint">Add a step to compare an output with.</p>`;
-    const [outcome, name] = [this.#outcome(), store.valueAt(store.view.step + 1)?.name];
+    const [outcome, name] = [this.#outcome(), resultName(store.frame.steps, store.view.step)];
     const type = ({ target }: Event): void => {
       [this.#text, this.#file] = [(target as HTMLTextAreaElement).value, undefined];
       store.redraw();

@@ -28,7 +28,7 @@ export class Paste {
   /** Reads the text afresh, since Enter may come before the last answer has. */
   async #use(): Promise<void> {
     const [store, text] = [this.#store, this.#text];
-    const read = await ask((api) => api.pasted(store.subject(), currentStep(store)[0], text));
+    const read = await ask((api) => api.pasted(store.request(), currentStep(store)[0], text));
     if (!read?.value || read.value.refusal) return;
     adopt(store, read.value);
     if (this.#text === text) this.#type("");
@@ -38,7 +38,7 @@ export class Paste {
     const [store, text] = [this.#store, this.#text];
     const step = currentStep(store);
     const outcome = text.trim()
-      ? this.query.get([text, ...step], (api) => api.pasted(store.subject(), step[0], text))
+      ? this.query.get([text, ...step], (api) => api.pasted(store.request(), step[0], text))
       : undefined;
     const keydown = (event: KeyboardEvent): void => {
       if (event.key !== "Enter" || event.shiftKey) return;

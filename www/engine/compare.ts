@@ -5,11 +5,11 @@ import { stringify } from "../../package/json.js";
 import type { ModelReport } from "../../package/readers.js";
 import { TensorHandle, dissenters } from "../wasm/page.js";
 import { type Finding, type TensorSpec, type Tolerance, isBulk } from "../scene/scene.js";
-import type { Subject } from "./frame.js";
+import type { SceneRequest } from "./protocol.js";
 import { sessionFor } from "./sessions.js";
 
 export function observe(
-  subject: Subject,
+  request: SceneRequest,
   step: number,
   given: TensorSpec | string,
   tolerance: Tolerance,
@@ -17,7 +17,7 @@ export function observe(
   const observed =
     typeof given === "string" ? TensorHandle.fromText(given) : toHandle(TensorHandle, given, "");
   try {
-    return sessionFor(subject).observe(step, observed, stringify(tolerance));
+    return sessionFor(request).observe(step, observed, stringify(tolerance));
   } finally {
     observed.free();
   }

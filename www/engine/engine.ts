@@ -2,7 +2,7 @@
 
 import { type Remote, wrap } from "comlink";
 import wasmUrl from "../wasm/page_bg.wasm?url";
-import type { Outcome } from "./frame.js";
+import type { Outcome } from "./protocol.js";
 import type { Api } from "./worker.js";
 // oxlint-disable-next-line import/default -- Vite supplies the default export.
 import EngineWorker from "./worker.js?worker&inline";
@@ -11,6 +11,7 @@ const INTERRUPTED = Symbol("interrupted");
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 let current: { worker: Worker; api: Remote<Api>; started: Promise<void> } | undefined;
+let generation = 0;
 const waiting = new Set<(reason: typeof INTERRUPTED) => void>();
 
 export async function compile(url: string): Promise<WebAssembly.Module> {
@@ -39,13 +40,14 @@ function start(): NonNullable<typeof current> {
   };
 }
 
-/** The same thing for as long as the worker is. */
-export const currentWorker = (): unknown => current;
+/** Counts the workers that have been replaced, so that a caller can tell when to send data again. */
+export const workerGeneration = (): number => generation;
 
 /** Stops whatever is running and returns its memory. Other callers' questions are asked again. */
 export function replaceWorker(): void {
   current?.worker.terminate();
   current = undefined;
+  generation++;
   for (const interrupt of waiting) interrupt(INTERRUPTED);
 }
 

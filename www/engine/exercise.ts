@@ -6,7 +6,8 @@ import { fit, fitForWriting } from "../figure/fit.js";
 import { type Scene, type Task, offsetOf } from "../scene/scene.js";
 import type { View } from "../scene/view.js";
 import { focusOn } from "./focus.js";
-import { type Attempt, type Exercise, type Frame, type FrameRequest, isProblem } from "./frame.js";
+import { type FrameRequest, isProblem } from "./protocol.js";
+import type { Attempt, Exercise, Frame } from "../figure/frame.js";
 import { picturesOf, windowOf } from "./pictures.js";
 import { refit } from "./refit.js";
 import { render, settle } from "./render.js";
@@ -15,13 +16,13 @@ import { sessionFor } from "./sessions.js";
 const UNTOUCHED: Attempt = { draw: 0, checked: [], isRevealed: false };
 
 export function renderExercise(request: FrameRequest, task: Task): Frame {
-  const { chain, notices } = refit(request);
+  const { graph, notices } = refit(request);
   const { attempt = UNTOUCHED } = request;
   // A fresh seed would set another problem at each visit.
-  const steps = chain.steps.map((step) =>
+  const steps = graph.steps.map((step) =>
     step.op === "dropout" ? { ...step, seed: step.seed ?? 0 } : step,
   );
-  const set = { ...request, chain: { ...chain, steps } };
+  const set = { ...request, graph: { ...graph, steps } };
   const excused = (error: unknown, excuse: string): void => {
     if (!isProblem(error)) throw error;
     notices.push(`${excuse}: ${error.reason}.`);
@@ -30,7 +31,7 @@ export function renderExercise(request: FrameRequest, task: Task): Frame {
     sessionFor(set).question(task);
   } catch (error) {
     excused(error, "This cannot be an exercise");
-    const frame = render({ ...request, chain, view: { ...request.view, ask: undefined } });
+    const frame = render({ ...request, graph, view: { ...request.view, ask: undefined } });
     return { ...frame, notices };
   }
   let drawn: Partial<Scene> = { steps };
@@ -42,8 +43,8 @@ export function renderExercise(request: FrameRequest, task: Task): Frame {
   const { input, ...changes } = drawn;
   const problem = {
     ...set,
-    ...(input && { input: stringify(input), bulk: undefined }),
-    chain: { ...chain, ...changes },
+    ...(input && { x: { name: "x", key: stringify(input) } }),
+    graph: { ...graph, ...changes },
     view: plainView(request.view, task),
     panels: [],
   };
@@ -60,7 +61,7 @@ export function renderExercise(request: FrameRequest, task: Task): Frame {
     room: { ...problem.room, letters: longestNumber(session, problem.view, exercise) },
   };
   const frame = attempt.isRevealed ? render(sized) : conceal(session, sized, exercise);
-  return { ...frame, chain, notices, exercise, inputText: undefined, upstreamText: undefined };
+  return { ...frame, notices, fitted: graph, exercise, thumbnails: undefined, texts: new Map() };
 }
 
 /** In characters, of those on show. */
@@ -71,7 +72,7 @@ function longestNumber(
 ): number {
   if (task.ask === "shape") return 0;
   const shown = [...question.given, ...(isRevealed ? question.blank : [])];
-  const cells = shown.flatMap((info) => session.cells(windowOf(info, view)));
+  const cells = shown.flatMap((info) => session.cells(windowOf(info, view), task));
   return cells.reduce((longest, { text }) => Math.max(longest, text.length), 0);
 }
 
@@ -94,15 +95,12 @@ function conceal(
   request: FrameRequest,
   { task, question, verdicts }: Exercise,
 ): Frame {
-  const { chain, room } = request;
+  const { graph, room } = request;
   const { given, blank } = question;
   const whole = session.overview();
   const overview = { ...whole, tensors: given };
-  const view = settle(
-    request.view,
-    { ...whole, tensors: [...given, ...blank] },
-    chain.steps.length,
-  );
+  const drawn = { ...whole, tensors: [...given, ...blank] };
+  const view = settle(request.view, drawn);
   const { selection } = view;
   const asked = blank.find(({ name }) => name === question.tensor);
   const cell = selection && "tensor" in selection ? selection : undefined;
@@ -113,11 +111,12 @@ function conceal(
   const trace = isWrong ? session.hint(task, cell) : undefined;
   const focus = focusOn(view, undefined, undefined);
   const { placed, ...stage } = asked
-    ? fitForWriting([...given, ...blank], room, focus)
-    : fit(given, { ...view, step: 0 }, room, focus);
+    ? fitForWriting(drawn, room, focus)
+    : fit(overview, { ...view, step: 0 }, room, focus);
   return {
-    chain,
-    steps: chain.steps,
+    steps: graph.steps,
+    fitted: graph,
+    texts: new Map(),
     // A selected tile would light the cells that lie on it.
     view: { ...view, selection: cell },
     notices: [],

@@ -18,7 +18,7 @@ export function focusOn(
   return {
     // A slider stays where it was put, and otherwise follows the selection.
     sliders(info) {
-      const held = view.sliders[info.subject.level];
+      const held = view.sliders[info.subject.id];
       return held?.length ? held : (firstLit(info) ?? []);
     },
     // Every map pans together, each offset so that its lit cell stands where the selected one does.

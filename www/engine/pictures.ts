@@ -5,10 +5,10 @@ import type { Placed } from "../figure/arrange.js";
 import { isDrawnAsCells } from "../figure/fit.js";
 import { blocksOf, matrixOf } from "../figure/grid.js";
 import { paletteFor, toRgba } from "../figure/palette.js";
-import { type Overview, type TensorInfo, type Window, range } from "../scene/scene.js";
+import { type Overview, type Task, type TensorInfo, type Window } from "../scene/scene.js";
 import { type View, taskOf } from "../scene/view.js";
 import { toBitmapUrl } from "./bitmap.js";
-import type { Picture } from "./frame.js";
+import type { Picture } from "../figure/frame.js";
 
 interface Manner {
   view: View;
@@ -24,13 +24,13 @@ export function picturesOf(
   { view, overview, isPhoto = false, blank }: Manner,
 ): Picture[] {
   return placed.map((one): Picture => {
-    const picture = { ...one, isPhoto, axisNames: axisNames(one.info, view, overview) };
+    const picture = { ...one, isPhoto, axisNames: axisNames(one.info, view) };
     if (blank?.includes(one.info)) return { ...picture, isBlank: true };
     const window = { ...windowOf(one.info, view), ranges: one.grid.ranges, alone: !!blank };
     const channels = overview.tensors.find(({ name }) => name === one.info.name)?.shape[2] ?? 1;
     const { cells, pixels } = isPhoto
       ? photo(session, one, window, channels)
-      : paint(session, one, window);
+      : paint(session, one, window, taskOf(view));
     return { ...picture, cells, pixels, image: pixels && toBitmapUrl(pixels) };
   });
 }
@@ -42,26 +42,24 @@ export function windowOf({ name, shape }: TensorInfo, view: View): Window {
     ranges: shape.map((len) => [0, len]),
     colouring,
     limit: colourLimit,
-    task: taskOf(view),
     tile: selection && !("tensor" in selection) ? selection.tile : undefined,
   };
 }
 
 type Drawn = Pick<Picture, "cells" | "pixels">;
 
-function axisNames({ subject, shape }: TensorInfo, view: View, overview: Overview): string[] {
-  if (subject.role === "parameters") return [];
-  const names = range(overview.tensors[0]?.shape.length ?? 0).map(
-    (axis) => view.axisNames[axis]?.slice(0, 16) ?? "",
-  );
-  for (const axis of overview.addedAxes.slice(0, subject.level))
-    if (axis !== undefined) names.splice(axis, 0, "");
-  return names.slice(0, shape.length);
-}
+const axisNames = ({ axes, shape }: TensorInfo, view: View): string[] =>
+  axes.slice(0, shape.length).map((axis) => view.axisNames[axis ?? -1]?.slice(0, 16) ?? "");
 
-function paint(session: Session, { info, grid }: Placed, window: Window): Drawn {
+function paint(
+  session: Session,
+  { info, grid }: Placed,
+  window: Window,
+  task: Task | undefined,
+): Drawn {
   const [block, ...others] = blocksOf(grid);
-  if (!block || others.length > 0 || isDrawnAsCells(grid)) return { cells: session.cells(window) };
+  if (!block || others.length > 0 || isDrawnAsCells(grid))
+    return { cells: session.cells(window, task) };
   const palette = toRgba(paletteFor(window.colouring, info.scale));
   return {
     pixels: session.raster(

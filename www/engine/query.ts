@@ -1,6 +1,6 @@
 import { same } from "../scene/scene.js";
 import { ask } from "./engine.js";
-import type { Outcome } from "./frame.js";
+import type { Outcome } from "./protocol.js";
 import { LatestWins } from "./latest.js";
 
 /** A question for the worker that is asked again whenever what it depends on changes. */

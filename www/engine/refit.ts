@@ -2,7 +2,9 @@
 // They are then fitted to the new shape, each with a notice, and not refused.
 
 import { cellName } from "../figure/text.js";
-import { operatorOf } from "../scene/operators.js";
+import { coreOperatorOf } from "../scene/core-operators.js";
+import { operandsOf, resultName } from "../scene/graph.js";
+import { lastResult, named } from "../scene/overview.js";
 import {
   type Overview,
   type Scene,
@@ -10,57 +12,55 @@ import {
   type TensorSpec,
   clamp,
   same,
+  shapeText,
 } from "../scene/scene.js";
-import { type Chain, type FrameRequest, isProblem } from "./frame.js";
+import { type Graph, type FrameRequest, isProblem, stepOf } from "./protocol.js";
 import { sessionFor } from "./sessions.js";
 
 export interface Refitted {
-  chain: Chain;
+  graph: Graph;
   notices: string[];
   setAside?: TensorSpec;
 }
 
-const resultOf = (overview: Overview): TensorInfo =>
-  overview.tensors.findLast(({ subject }) => subject.role === "value") as TensorInfo;
-
 export function refit(request: FrameRequest): Refitted {
-  const { chain, refitFrom = Infinity } = request;
+  const { graph, refitFrom = Infinity } = request;
   try {
     sessionFor(request);
-    return { chain, notices: [] };
+    return { graph, notices: [] };
   } catch (error) {
-    if (!isProblem(error) || refitFrom === Infinity) throw error;
+    if (!isProblem(error) || refitFrom === Infinity || !Array.isArray(graph.steps)) throw error;
+    // The names are written out, since the last of fewer steps would be called y.
+    const steps = graph.steps.map((step, k) => ({ ...step, name: resultName(graph.steps, k) }));
     const after = (count: number): Overview =>
       sessionFor({
         ...request,
-        chain: { ...chain, steps: chain.steps.slice(0, count), upstream: undefined },
+        graph: { ...graph, steps: steps.slice(0, count), upstream: undefined },
       }).overview();
-    const i = Number(/^steps\[(\d+)]/.exec(error.path)?.[1]);
-    const step = chain.steps[i];
+    const i = stepOf(error) ?? -1;
+    const step = graph.steps[i];
+    const operator = step && i >= refitFrom ? coreOperatorOf(step) : undefined;
+    const shape = operator && named(after(i), operandsOf(graph.steps, i)[0])?.shape;
     let change: Refitted | undefined;
-    if (step && i >= refitFrom) {
-      const { shape } = resultOf(after(i));
-      const steps = chain.steps.with(i, operatorOf(step).refit(step, shape));
+    if (shape) {
       change = {
-        chain: { ...chain, steps },
-        notices: [
-          `${operatorOf(step).title}’s options were fitted to shape ${shape.join("×") || "scalar"}.`,
-        ],
+        graph: { ...graph, steps: graph.steps.with(i, operator.refit(step as never, shape)) },
+        notices: [`${operator.title}’s options were fitted to shape ${shapeText(shape)}.`],
       };
     } else if (error.path.startsWith("upstream")) {
-      change = refitUpstream(chain, after(chain.steps.length));
+      change = refitUpstream(graph, after(graph.steps.length));
     }
-    if (!change || same(change.chain, chain)) throw error;
-    const rest = refit({ ...request, chain: change.chain });
+    if (!change || same(change.graph, graph)) throw error;
+    const rest = refit({ ...request, graph: change.graph });
     return { ...change, ...rest, notices: [...change.notices, ...rest.notices] };
   }
 }
 
-function refitUpstream(chain: Chain, overview: Overview): Refitted | undefined {
-  const { upstream } = chain;
-  const { shape, dtype, name, caption } = resultOf(overview);
+function refitUpstream(graph: Graph, overview: Overview): Refitted | undefined {
+  const { upstream } = graph;
+  const { shape, dtype, name, caption } = lastResult(overview) as TensorInfo;
   const using = (fitted: Scene["upstream"], ...notices: string[]): Refitted => ({
-    chain: { ...chain, upstream: fitted },
+    graph: { ...graph, upstream: fitted },
     notices,
   });
   const nearest = (wanted: unknown, len = 1): number =>
@@ -80,6 +80,6 @@ function refitUpstream(chain: Chain, overview: Overview): Refitted | undefined {
     );
   }
   if (upstream.kind !== "cross_entropy") return undefined;
-  const label = nearest(upstream.label, overview.classes);
+  const label = nearest([upstream.label].flat()[0], overview.classes);
   return using({ kind: "cross_entropy", label }, `The cross-entropy label moved to ${label}.`);
 }

@@ -1,52 +1,59 @@
 // Answers a frame request, in the worker.
 
-import { fit, fitPhotos, tensorsOfStep } from "../figure/fit.js";
+import { fit, fitPhotos } from "../figure/fit.js";
+import { lineupOfStep } from "../figure/lineup.js";
+import { hasBackwardPass, isGradient, isInput, named, upstreamOf } from "../scene/overview.js";
 import { type Overview, type TensorInfo, clamp, isPhotoShape } from "../scene/scene.js";
 import { type Selection, type View, hiddenParts, selectedTensor } from "../scene/view.js";
 import { focusOn } from "./focus.js";
-import type { Frame, FrameRequest } from "./frame.js";
+import type { FrameRequest } from "./protocol.js";
+import type { Frame } from "../figure/frame.js";
 import { picturesOf, windowOf, withoutChannels } from "./pictures.js";
 import { refit } from "./refit.js";
-import { inputTextFor, noteSeeds, sessionFor } from "./sessions.js";
+import { noteSeeds, sessionFor, textFor } from "./sessions.js";
+import { thumbnailsOf } from "./thumbnails.js";
 
 export function render(request: FrameRequest): Frame {
-  const { chain: fitted, notices, setAside = request.view.setAside } = refit(request);
-  const session = sessionFor({ ...request, chain: fitted });
-  const overview = session.overview();
-  const steps = fitted.steps.map((step, i) =>
-    step.op === "dropout" ? { ...step, seed: step.seed ?? overview.seeds[i] } : step,
+  const { graph, notices, setAside = request.view.setAside } = refit(request);
+  const session = sessionFor({ ...request, graph });
+  const measured = session.overview();
+  const steps = graph.steps.map((step, i) =>
+    step.op === "dropout" ? { ...step, seed: step.seed ?? measured.seeds[i] } : step,
   );
-  noteSeeds({ ...request, chain: { ...fitted, steps } });
-  const view = { ...settle(request.view, overview, steps.length), setAside };
-  const tensors = overview.tensors.map((info) => ({
-    ...info,
-    scale: { ...info.scale, limit: view.colourLimit ?? info.scale.limit },
-  }));
+  const seeded = { ...request, graph: { ...graph, steps } };
+  noteSeeds(seeded);
+  const view = { ...settle(request.view, measured), setAside };
   const { selection, colouring, colourLimit } = view;
+  const tensors = measured.tensors.map((info) => ({
+    ...info,
+    scale: { ...info.scale, limit: colourLimit ?? info.scale.limit },
+  }));
+  const overview = { ...measured, tensors };
   const cell = selection && "tensor" in selection ? selection : undefined;
   const trace = cell && session.trace(cell);
 
-  const named = (name: string | undefined): TensorInfo | undefined =>
-    tensors.find((info) => info.name === name);
-  const shown = tensors.filter(
-    ({ subject }) =>
-      !view.hide.includes("backward") || subject.role === "value" || subject.role === "mask",
-  );
-  const ofStep = tensorsOfStep(shown, view.step);
+  const shown = {
+    ...overview,
+    tensors: tensors.filter((info) => !view.hide.includes("backward") || !isGradient(info)),
+  };
+  const ofStep = lineupOfStep(shown, view.step).members.map(({ info }) => info);
   const hasPhotos = ofStep.every(({ shape }) => isPhotoShape(shape));
   const isPhoto = view.picture && hasPhotos;
-  const laid = isPhoto ? ofStep.map(withoutChannels) : shown;
-  const focus = focusOn(
-    view,
-    trace,
-    laid.find(({ name }) => name === cell?.tensor),
-  );
+  const laid = isPhoto ? { ...shown, tensors: ofStep.map(withoutChannels) } : shown;
+  const focus = focusOn(view, trace, named(laid, cell?.tensor));
   const { placed, ...stage } = (isPhoto ? fitPhotos : fit)(laid, view, request.room, focus);
   const pictures = picturesOf(session, placed, { view, overview, isPhoto });
 
-  const onTiles = (named(view.tilesOf) ??
-    named(selectedTensor(selection)) ??
+  const onTiles = (named(overview, view.tilesOf) ??
+    named(overview, selectedTensor(selection)) ??
     tensors[0]) as TensorInfo;
+  const inputs = placed.filter(({ info }) => isInput(overview, info)).map(({ info }) => info.name);
+  const texts = [...new Set([view.input, ...inputs, upstreamOf(overview)?.name])].flatMap(
+    (name) => {
+      const text = name && textFor(seeded, name);
+      return name && text !== undefined ? [[name, text] as const] : [];
+    },
+  );
   const pass = { step: view.step, backward: view.backward };
   const wants = (panel: View["panel"]): boolean =>
     request.panels.includes(panel) && (panel === "tiles" || steps.length > 0);
@@ -59,16 +66,16 @@ export function render(request: FrameRequest): Frame {
       steps.length && !hiddenParts(view).includes("compare")
         ? session.dissenters(view.step)
         : undefined,
-    inputText: inputTextFor(request),
-    upstreamText: session.text(steps.length ? "dy" : "dx"),
   };
   return {
     ...reports,
-    chain: { ...fitted, steps },
     steps,
+    fitted: seeded.graph,
     view,
     notices,
-    overview: { ...overview, tensors },
+    overview,
+    thumbnails: steps.length > 1 ? thumbnailsOf(session, overview, view) : undefined,
+    texts: new Map(texts),
     hasPhotos,
     trace,
     stage: { ...stage, pictures },
@@ -76,20 +83,24 @@ export function render(request: FrameRequest): Frame {
 }
 
 /** Drops or moves whatever points outside the scene. */
-export function settle(view: View, overview: Overview, steps: number): View {
-  const step = clamp(view.step, 0, steps - 1);
+export function settle(view: View, overview: Overview): View {
+  const step = clamp(view.step, 0, overview.steps.length - 1);
   const exists = (selection: Selection): boolean => {
     if (!("tensor" in selection)) return selection.tile < 2 ** 16;
-    const shape = overview.tensors.find(({ name }) => name === selection.tensor)?.shape;
+    const shape = named(overview, selection.tensor)?.shape;
     return (
       shape?.length === selection.index.length &&
       shape.every((len, axis) => (selection.index[axis] ?? len) < len)
     );
   };
   const selection = view.selection && exists(view.selection) ? view.selection : undefined;
-  const hasBackward = overview.tensors.some(
-    ({ subject: { role, level } }) =>
-      (role === "gradient" && level === step) || (role === "parameters" && level === step + 1),
-  );
-  return { ...view, step, selection, backward: view.backward && hasBackward };
+  const chosen = named(overview, view.input);
+  const input = chosen && isInput(overview, chosen) ? view.input : "x";
+  return {
+    ...view,
+    step,
+    input,
+    selection,
+    backward: view.backward && hasBackwardPass(overview, step),
+  };
 }

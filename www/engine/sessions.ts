@@ -1,88 +1,102 @@
-// The worker's wasm objects: one input and one run per playground, kept while they stay the same.
+// The worker's wasm objects: each playground's inputs and its run, kept while they stay the same.
 
 import { toHandle } from "../../package/cells.js";
 import { stringify } from "../../package/json.js";
-import { Session, TensorHandle } from "../wasm/page.js";
+import { Inputs, Session, TensorHandle } from "../wasm/page.js";
 import type { TensorSpec } from "../scene/scene.js";
-import type { Subject } from "./frame.js";
+import type { HeldInput, SceneRequest } from "./protocol.js";
 
-class Latest<T extends { free(): void }> {
-  #key: string | undefined;
-  #held: T | undefined;
+interface Input {
+  bulk?: TensorSpec;
+  handle?: TensorHandle;
+  /** Written once for all the edits that leave the input alone. */
+  written?: { text: string | undefined };
+}
 
-  holds(key: string): boolean {
-    return this.#held !== undefined && key === this.#key;
+class Workspace {
+  /** By key. */
+  readonly #inputs = new Map<string, Input>();
+  #run: { key: string; session: Session } | undefined;
+
+  /** What is no longer wanted goes first, so that two large scenes are never in memory together. */
+  keep(wanted: HeldInput[]): void {
+    for (const [key, { handle }] of this.#inputs) {
+      if (wanted.some((input) => input.key === key)) continue;
+      this.#dropRun();
+      handle?.free();
+      this.#inputs.delete(key);
+    }
+    for (const { key, bulk } of wanted) if (!this.#inputs.has(key)) this.#inputs.set(key, { bulk });
   }
 
-  /** The old one goes first, so that two large scenes are never in memory together. */
-  get(key: string, make: () => T): T {
-    if (!this.holds(key)) this.clear();
-    this.#key = key;
-    return (this.#held ??= make());
+  #dropRun(): void {
+    this.#run?.session.free();
+    this.#run = undefined;
   }
 
-  rename(key: string): void {
-    this.#key = key;
+  #handle({ name, key }: HeldInput): TensorHandle {
+    const [input, path] = [
+      this.#inputs.get(key) as Input,
+      name === "x" ? "input" : `tensors.${name}`,
+    ];
+    return (input.handle ??= input.bulk
+      ? toHandle(TensorHandle, input.bulk, path)
+      : TensorHandle.fromJson(key, path));
   }
 
-  clear(): void {
-    this.#held?.free();
-    this.#held = undefined;
+  inputs({ x, bulks }: SceneRequest): Inputs {
+    const further = bulks.map((bulk) => ({ name: bulk.name, handle: this.#handle(bulk) }));
+    const inputs = new Inputs(this.#handle(x));
+    for (const { name, handle } of further) inputs.add(name, handle);
+    return inputs;
+  }
+
+  text(held: HeldInput): string | undefined {
+    const input = this.#inputs.get(held.key) as Input;
+    return (input.written ??= { text: this.#handle(held).text() }).text;
+  }
+
+  session(request: SceneRequest): Session {
+    const key = runKey(request);
+    if (this.#run?.key !== key) this.#dropRun();
+    this.#run ??= { key, session: new Session(stringify(request.graph), this.inputs(request)) };
+    return this.#run.session;
+  }
+
+  refile(request: SceneRequest): void {
+    if (this.#run) this.#run.key = runKey(request);
   }
 }
 
-interface Held {
-  inputs: Latest<TensorHandle>;
-  runs: Latest<Session>;
+const runKey = ({ x, graph, bulks }: SceneRequest): string =>
+  x.key + stringify([graph, bulks.map(({ name, key }) => [name, key])]);
+
+const workspaces = new Map<number, Workspace>();
+
+function workspaceFor({ client, x, bulks }: SceneRequest): Workspace {
+  const workspace = workspaces.get(client) ?? new Workspace();
+  workspaces.set(client, workspace);
+  workspace.keep([x, ...bulks]);
+  return workspace;
 }
 
-const clients = new Map<number, Held>();
+/** Whatever takes them frees them. */
+export const inputsFor = (request: SceneRequest): Inputs => workspaceFor(request).inputs(request);
 
-const bulks = new Map<number, { input: string; bulk: TensorSpec }>();
+export const sessionFor = (request: SceneRequest): Session =>
+  workspaceFor(request).session(request);
 
-function heldFor(client: number): Held {
-  const held = clients.get(client) ?? { inputs: new Latest(), runs: new Latest() };
-  clients.set(client, held);
-  return held;
-}
-
-export function inputFor({ client, input, bulk }: Subject): TensorHandle {
-  if (bulk) bulks.set(client, { input, bulk });
-  const { inputs, runs } = heldFor(client);
-  if (!inputs.holds(input)) runs.clear();
-  return inputs.get(input, () => {
-    const given = bulks.get(client);
-    return given?.input === input
-      ? toHandle(TensorHandle, given.bulk, "input")
-      : TensorHandle.fromJson(input, "input");
-  });
-}
-
-const texts = new WeakMap<TensorHandle, string | undefined>();
-
-/** The input as editable text, which is written once for all edits that leave it alone. */
-export function inputTextFor(subject: Subject): string | undefined {
-  const input = inputFor(subject);
-  if (!texts.has(input)) texts.set(input, input.text());
-  return texts.get(input);
-}
-
-export function sessionFor(subject: Subject): Session {
-  const [tensor, json] = [inputFor(subject), stringify(subject.chain)];
-  return heldFor(subject.client).runs.get(json, () => new Session(json, tensor));
-}
+/** A tensor as editable text, unless it is too large for that. */
+export const textFor = (request: SceneRequest, name: string): string | undefined =>
+  name === "x" ? workspaceFor(request).text(request.x) : sessionFor(request).text(name);
 
 /**
- * Files the latest run under its chain with the seeds that it drew. Otherwise the next chain
+ * Files the latest run under its graph with the seeds that it drew. Otherwise the next graph
  * without a seed would get the same run, and so the same seed.
  */
-export function noteSeeds({ client, chain }: Subject): void {
-  heldFor(client).runs.rename(stringify(chain));
-}
+export const noteSeeds = (request: SceneRequest): void => workspaceFor(request).refile(request);
 
 export function release(client: number): void {
-  clients.get(client)?.runs.clear();
-  clients.get(client)?.inputs.clear();
-  clients.delete(client);
-  bulks.delete(client);
+  workspaces.get(client)?.keep([]);
+  workspaces.delete(client);
 }

@@ -3,8 +3,9 @@
 import { expose } from "comlink";
 import { stringify } from "../../package/json.js";
 import type { Feeds } from "../../package/readers.js";
-import instantiate, { checkPage, code, readText } from "../wasm/page.js";
-import type { CellRef, Rules, SavedFormat, Task, TypedTensor } from "../scene/scene.js";
+import instantiate, { checkName, checkPage, code, firstStep, readText } from "../wasm/page.js";
+import type { CellRef, OpName, Rules, SavedFormat, Task, TypedTensor } from "../scene/scene.js";
+import type { NewStep } from "../scene/graph.js";
 import { taskOf } from "../scene/view.js";
 import { observe } from "./compare.js";
 import { renderExercise } from "./exercise.js";
@@ -16,16 +17,17 @@ import {
   readEntry,
   readOnlyEntry,
 } from "./files.js";
-import { type FrameRequest, type Outcome, type Subject, isProblem } from "./frame.js";
+import { type FrameRequest, type Outcome, type SceneRequest, isProblem } from "./protocol.js";
 import { render } from "./render.js";
-import { inputFor, release, sessionFor } from "./sessions.js";
+import { inputsFor, release, sessionFor } from "./sessions.js";
 
 async function outcome<T>(action: () => T | Promise<T>): Promise<Outcome<T>> {
   try {
     return { value: await action() };
   } catch (error) {
-    if (isProblem(error)) return { problem: { path: error.path, reason: error.reason } };
-    throw error;
+    if (!isProblem(error)) throw error;
+    const { path, reason, clash } = error;
+    return { problem: { path, reason, clash } };
   }
 }
 
@@ -37,20 +39,23 @@ const api = {
       return task ? renderExercise(request, task) : render(request);
     }),
   checkPage: (scene: string, task: Task | undefined) => outcome(() => checkPage(scene, task)),
-  trace: (subject: Subject, cell: CellRef) => outcome(() => sessionFor(subject).trace(cell)),
-  edited: (subject: Subject, tensor: string, offset: number, text: string) =>
-    outcome(() => sessionFor(subject).edited(tensor, offset, text)),
+  checkName: (name: string, taken: string[]) => outcome(() => checkName(name, taken)),
+  firstStep: (op: OpName, input: string, shape: number[], taken: string[]) =>
+    outcome(() => JSON.parse(firstStep(op, input, Uint32Array.from(shape), taken)) as NewStep),
+  trace: (request: SceneRequest, cell: CellRef) => outcome(() => sessionFor(request).trace(cell)),
+  edited: (request: SceneRequest, tensor: string, offset: number, text: string) =>
+    outcome(() => sessionFor(request).edited(tensor, offset, text)),
   readText: (text: string) => outcome(() => JSON.parse(readText(text)) as TypedTensor),
-  save: (subject: Subject, tensor: string, format: SavedFormat) =>
-    outcome(() => sessionFor(subject).file(tensor, format)),
+  save: (request: SceneRequest, tensor: string, format: SavedFormat) =>
+    outcome(() => sessionFor(request).file(tensor, format)),
   open: (source: Source, progress: Progress) => outcome(() => open(source, progress)),
   readEntry: (source: Source, entry: number) => outcome(() => readEntry(source, entry)),
   readOnlyEntry: (source: Source) => outcome(() => readOnlyEntry(source)),
-  pasted: (subject: Subject, step: number, text: string) =>
-    outcome(() => sessionFor(subject).pasted(step, text)),
+  pasted: (request: SceneRequest, step: number, text: string) =>
+    outcome(() => sessionFor(request).pasted(step, text)),
   observe: (...given: Parameters<typeof observe>) => outcome(() => observe(...given)),
-  code: (subject: Subject, library: Rules) =>
-    outcome(() => code(stringify(subject.chain), inputFor(subject), library)),
+  code: (request: SceneRequest, library: Rules) =>
+    outcome(() => code(stringify(request.graph), inputsFor(request), library)),
   examine: (source: Source, feeds: Feeds) => outcome(() => examineModel(source, feeds)),
   release: (client: number) => outcome(() => release(client)),
 };

@@ -3,7 +3,7 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { styleMap } from "lit/directives/style-map.js";
-import type { Exercise, Frame } from "../engine/frame.js";
+import type { Exercise, Frame } from "../figure/frame.js";
 import { matrixOf } from "../figure/grid.js";
 import { STAGE_MARGIN } from "../figure/stage.js";
 import { rowsOf } from "../figure/tensor.js";

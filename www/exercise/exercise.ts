@@ -1,13 +1,13 @@
 // An exercise around the stage: the question above it, boxes over it, and the marking under it.
 
 import { type TemplateResult, html, nothing } from "lit";
-import type { Exercise, Frame } from "../engine/frame.js";
+import type { Exercise, Frame } from "../figure/frame.js";
 import { cellName, counted } from "../figure/text.js";
 import { type Control, iconButton, sentence } from "../forms/form.js";
 import { type CellRef, type TensorInfo, indexOf, offsetOf, range } from "../scene/scene.js";
 import type { Context } from "../views/context.js";
 import { type Paper, answerBox, blanks, verdictOf } from "./blanks.js";
-import { type Sheet, Workbook } from "./workbook.js";
+import { type Sheet, Workbook } from "../state/workbook.js";
 
 export const SELF_CHECK = "This is a self-check, not secure grading: the page can show the answer.";
 
@@ -20,7 +20,7 @@ export class ExerciseView implements Paper {
 
   constructor(context: Context, frame: Frame, exercise: Exercise) {
     [this.#context, this.#frame, this.exercise] = [context, frame, exercise];
-    this.#workbook = new Workbook(context.store.setScene);
+    this.#workbook = new Workbook(context.store.authoredScene);
     const { answers } = this.#workbook.current;
     this.answers = range(exercise.verdicts.length).map((offset) => answers[offset] ?? "");
   }
@@ -41,14 +41,12 @@ export class ExerciseView implements Paper {
 
   #change(changes: Partial<Sheet>, isRevealed = this.exercise.isRevealed): void {
     this.#workbook.write(changes);
-    this.#context.store.isRevealed = isRevealed;
-    this.#context.store.look({ selection: undefined });
+    this.#context.store.reveal(isRevealed);
   }
 
   #turnTo(draw: number): void {
     this.#workbook.turnTo(draw);
-    this.#context.store.isRevealed = false;
-    this.#context.store.look({ selection: undefined });
+    this.#context.store.reveal(false);
   }
 
   get #asked(): TensorInfo | undefined {

@@ -3,8 +3,7 @@
 import { type SVGTemplateResult, nothing, svg } from "lit";
 import { type Cell, type CellRef, type Mark, clamp, range } from "../scene/scene.js";
 import { type Figure, type Look, label } from "./figure.js";
-import { LEGIBLE } from "./fit.js";
-import type { Box } from "./grid.js";
+import { type Box, LEGIBLE } from "./grid.js";
 import type { Light } from "./lights.js";
 import type { Paint } from "./palette.js";
 
@@ -52,7 +51,7 @@ function number(
   { x, y, width, height }: Box,
   text: string,
   fill: string,
-  { type }: Look,
+  { textScale }: Look,
 ): SVGTemplateResult[] {
   const side = Math.min(width, height);
   const sizeOf = (lines: string[]): number => {
@@ -61,8 +60,8 @@ function number(
       ...lines.map((line) => line.length - (line.includes(".") ? 0.5 : 0)),
     );
     return Math.min(
-      side * 0.47 * type,
-      side * 0.22 + 9 * type ** 2,
+      side * 0.47 * textScale,
+      side * 0.22 + 9 * textScale ** 2,
       (width * 0.82) / (0.56 * widest),
       (height * 0.8) / lines.length,
     );

@@ -19,12 +19,12 @@ export function excerptFigure(excerpt: Excerpt, width: number, look: Look): Figu
     cellHeight: 0,
     wrap: 10,
     stacked: true,
-    type: look.type,
+    textScale: look.textScale,
   };
   const size = clamp(
     (width - margins(unsized).left - 4) / matrixOf(unsized).columns,
     18,
-    38 * look.type,
+    38 * look.textScale,
   );
   const grid: Grid = { ...unsized, cellWidth: size, cellHeight: size };
   const [palette, slots] = [paletteFor("value", scale), rowsOf(grid, cells).flat()];
@@ -51,7 +51,7 @@ export function comparisonFigure(
   look: Look,
 ): Figure {
   const text = (lines: string[], bold = false): Figure =>
-    paragraphs(lines, width, { size: 12 * look.type, fill: look.ink, bold });
+    paragraphs(lines, width, { size: 12 * look.textScale, fill: look.ink, bold });
   const results = groups.map(({ members, excerpt }) =>
     stack(
       [

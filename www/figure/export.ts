@@ -1,12 +1,12 @@
 // Figures as files for slides.
 
 import { render, svg } from "lit";
-import type { Frame, Picture } from "../engine/frame.js";
+import type { Frame, Picture } from "./frame.js";
 import { comparisonFigure } from "./excerpt.js";
 import { type Figure, type Look, drawn, flow, padded, paragraphs, stack } from "./figure.js";
 import { intermediateFigure } from "./intermediate.js";
 import type { Lights } from "./lights.js";
-import { memoryFigure, memorySummary } from "./memory.js";
+import { memoryFigure, memorySummary, stridesSummary } from "./memory.js";
 import { paletteFor } from "./palette.js";
 import { stageFigure } from "./stage.js";
 import { counted } from "./text.js";
@@ -30,9 +30,9 @@ const MAX_PNG_SIDE = 8192;
 /** The chosen panels side by side, with the arithmetic under them. */
 export function compose(frame: Frame, chosen: Export[], lights: Lights, look: Look): Figure {
   const { view, tiles, memory, lowering, stage, overview, exercise } = frame;
-  const width = PANEL_WIDTH * look.type;
+  const width = PANEL_WIDTH * look.textScale;
   const text = (lines: string[], size: number, bold = false, room = width): Figure =>
-    paragraphs(lines, room, { size: size * look.type, fill: look.ink, bold });
+    paragraphs(lines, room, { size: size * look.textScale, fill: look.ink, bold });
   const panel = (title: string, figure: Figure, ...notes: string[]): Figure =>
     stack([text([title], 15, true), figure, text(notes, 12)], 6);
   const info = (name: string) => overview.tensors.find((tensor) => tensor.name === name);
@@ -58,6 +58,7 @@ export function compose(frame: Frame, chosen: Export[], lights: Lights, look: Lo
         "Memory",
         memoryFigure(memory, info(memory.tensor)?.shape ?? [], lights, width, look),
         memorySummary(memory),
+        stridesSummary(memory) ?? "",
       ),
     );
   }

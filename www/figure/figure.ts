@@ -11,7 +11,7 @@ export interface Figure {
   body: SVGTemplateResult;
 }
 
-/** The colours of the current theme, and the size of type. */
+/** The colours of the current theme, and the size of text, where 1 is normal. */
 export interface Look {
   paper: string;
   raised: string;
@@ -20,10 +20,10 @@ export interface Look {
   line: string;
   light: string;
   wrong: string;
-  type: number;
+  textScale: number;
 }
 
-export function readLook(element: Element, type: number): Look {
+export function readLook(element: Element, textScale: number): Look {
   const style = getComputedStyle(element);
   const colour = (name: string): string => style.getPropertyValue(`--${name}`).trim();
   return {
@@ -34,7 +34,7 @@ export function readLook(element: Element, type: number): Look {
     line: colour("line"),
     light: colour("light"),
     wrong: colour("wrong"),
-    type,
+    textScale,
   };
 }
 

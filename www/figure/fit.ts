@@ -1,22 +1,23 @@
-// Chooses how much of the chain to show and how large, for the room that there is. In order of
-// preference: the whole chain, the current step, that step with sliders, and heat maps.
+// Chooses how much of the scene to show and how large, for the room that there is. In order of
+// preference: a whole chain, the current step, that step with sliders, and heat maps.
 
-import { type TensorInfo, clamp, range, sizeOf } from "../scene/scene.js";
+import { type Overview, type TensorInfo, clamp, range, sizeOf } from "../scene/scene.js";
 import type { View } from "../scene/view.js";
 import { type Arrangement, inColumn, inRows } from "./arrange.js";
-import { type Grid, type Span, extents } from "./grid.js";
+import { stretchOf } from "./ghosts.js";
+import { type Grid, LEGIBLE, type Span, extents } from "./grid.js";
+import { type Lineup, lineupOfScene, lineupOfStep } from "./lineup.js";
+import { asProduct } from "./product.js";
 
 export interface Room {
   width: number;
   /** None on a narrow screen, where the stage grows downwards. */
   height?: number;
-  type: number;
+  textScale: number;
   /** How many characters a cell must have room for, where its digits matter. */
   letters?: number;
 }
 
-/** Cells print their numbers from this size. */
-export const LEGIBLE = 26;
 const SMALLEST_DRAWN = 15;
 const LARGEST = 68;
 const LARGEST_IN_COLUMN = 44;
@@ -47,72 +48,61 @@ export interface Focus {
 export const canShowAll = (tensors: TensorInfo[]): boolean =>
   tensors.reduce((cells, { shape }) => cells + sizeOf(shape), 0) <= MAX_DRAWN_CELLS;
 
-export const tensorsOfStep = (tensors: TensorInfo[], step: number): TensorInfo[] =>
-  tensors.filter(
-    ({ subject: { role, level } }) =>
-      level === step + 1 || (level === step && (role === "value" || role === "gradient")),
-  );
-
 /** Photographs are laid out as heat maps of their first two axes are. */
-export const fitPhotos = (
-  tensors: TensorInfo[],
-  view: View,
-  room: Room,
-  focus: Focus,
-): Arrangement =>
-  new Fitter(room, focus, PHOTO_HEIGHT * tensors.length).heatMaps(tensors, view.zoom);
+export function fitPhotos(overview: Overview, view: View, room: Room, focus: Focus): Arrangement {
+  const lineup = { ...lineupOfStep(overview, view.step), picture: "plain" } as const;
+  return new Fitter(room, focus, PHOTO_HEIGHT * lineup.members.length).heatMaps(lineup, view.zoom);
+}
+
+const rankOf = ({ members }: Lineup): number =>
+  Math.max(2, ...members.map(({ info }) => info.shape.length));
+
+/** A product's picture has room for one matrix of each tensor. */
+const withEveryAxis = (lineup: Lineup): Lineup =>
+  lineup.picture === "product" && rankOf(lineup) > 2 ? { ...lineup, picture: "plain" } : lineup;
 
 const forLetters = ({ letters = 0 }: Room, size: number): number =>
   Math.max(size, Math.ceil(letters * LETTER_WIDTH));
 
 const largestIn = (room: Room): number =>
-  forLetters(room, (room.height === undefined ? LARGEST_IN_COLUMN : LARGEST) * room.type);
+  forLetters(room, (room.height === undefined ? LARGEST_IN_COLUMN : LARGEST) * room.textScale);
 
 /** Every cell of every tensor, large enough to write in, even if that needs scrolling. */
-export function fitForWriting(tensors: TensorInfo[], room: Room, focus: Focus): Arrangement {
-  const [fitter, axes] = [
-    new Fitter(room, focus),
-    Math.max(2, ...tensors.map(({ shape }) => shape.length)),
-  ];
+export function fitForWriting(overview: Overview, room: Room, focus: Focus): Arrangement {
+  const [fitter, whole] = [new Fitter(room, focus), withEveryAxis(lineupOfScene(overview))];
+  const axes = rankOf(whole);
   // A mouse needs less room than a finger does.
   const least = forLetters(room, room.height === undefined ? WRITABLE : SCROLLED);
   return (
-    fitter.largest(tensors, axes, least, largestIn(room)) ??
-    fitter.at(tensors, { axes, stacked: true, wrap: 8 }, forLetters(room, WRITABLE))
+    fitter.largest(whole, axes, least, largestIn(room)) ??
+    fitter.at(whole, { axes, stacked: true, wrap: 8 }, forLetters(room, WRITABLE))
   );
 }
 
-export function fit(tensors: TensorInfo[], view: View, room: Room, focus: Focus): Arrangement {
-  const ofStep = tensorsOfStep(tensors, view.step);
-  const rank = (shown: TensorInfo[]): number =>
-    Math.max(2, ...shown.map(({ shape }) => shape.length));
+export function fit(overview: Overview, view: View, room: Room, focus: Focus): Arrangement {
+  const [whole, step] = [withEveryAxis(lineupOfScene(overview)), lineupOfStep(overview, view.step)];
   const fitter = new Fitter(room, focus);
   const legible = view.cellSize ?? forLetters(room, LEGIBLE);
   const largest = view.cellSize ?? largestIn(room);
-  const attempts: [TensorInfo[], axes: number, least: number][] = [
-    [tensors, rank(tensors), legible],
-    ...range(rank(ofStep) - 1).map((fewer): [TensorInfo[], number, number] => [
-      ofStep,
-      rank(ofStep) - fewer,
-      legible,
-    ]),
-  ];
-  if (view.showAll && canShowAll(tensors)) {
-    const style = { axes: rank(tensors), stacked: true, wrap: 16 };
+  if (view.showAll && canShowAll(overview.tensors)) {
+    const style = { axes: rankOf(whole), stacked: true, wrap: 16 };
     return (
-      fitter.largest(tensors, style.axes, legible, largest) ??
-      fitter.at(tensors, style, view.cellSize ?? forLetters(room, SCROLLED * room.type))
+      fitter.largest(whole, style.axes, legible, largest) ??
+      fitter.at(whole, style, view.cellSize ?? forLetters(room, SCROLLED * room.textScale))
     );
   }
-  for (const [shown, axes, least] of attempts) {
-    const found = fitter.largest(shown, axes, least, largest);
+  const mostAxes = step.picture === "product" ? 2 : rankOf(step);
+  const attempts = range(mostAxes - 1).map((fewer): [Lineup, number] => [step, mostAxes - fewer]);
+  if (overview.isChain && overview.steps.length > 1) attempts.unshift([whole, rankOf(whole)]);
+  for (const [lineup, axes] of attempts) {
+    const found = fitter.largest(lineup, axes, legible, largest);
     if (found) return found;
   }
-  const matrixSize = ({ shape }: TensorInfo): number => sizeOf(shape.slice(-2));
-  if (view.cellSize && ofStep.every((info) => matrixSize(info) <= MAX_DRAWN_CELLS)) {
-    return fitter.at(ofStep, { axes: 2, stacked: false, wrap: 16 }, view.cellSize);
+  const matrixSizes = step.members.map(({ info }) => sizeOf(info.shape.slice(-2)));
+  if (view.cellSize && matrixSizes.every((size) => size <= MAX_DRAWN_CELLS)) {
+    return fitter.at(step, { axes: 2, stacked: false, wrap: 16 }, view.cellSize);
   }
-  return fitter.heatMaps(ofStep, view.zoom);
+  return fitter.heatMaps(step, view.zoom);
 }
 
 class Fitter {
@@ -126,9 +116,14 @@ class Fitter {
     this.#focus = focus;
   }
 
-  #arrange(shown: TensorInfo[], gridFor: (info: TensorInfo) => Grid): Arrangement {
-    const placed = shown.map((info) => ({ info, grid: gridFor(info), x: 0, y: 0 }));
-    return (this.#room.height === undefined ? inColumn : inRows)(placed, this.#room.type);
+  #arrange(
+    { overview, members, picture }: Lineup,
+    gridFor: (info: TensorInfo) => Grid,
+  ): Arrangement {
+    const placed = members.map((member) => ({ ...member, grid: gridFor(member.info), x: 0, y: 0 }));
+    const [isNarrow, { textScale }] = [this.#room.height === undefined, this.#room];
+    if (picture === "product") return asProduct(placed, textScale, isNarrow);
+    return (isNarrow ? inColumn : inRows)(overview, placed, textScale);
   }
 
   #fits({ width, height }: Arrangement): boolean {
@@ -149,16 +144,23 @@ class Fitter {
       cellHeight: size,
       wrap,
       stacked,
-      type: this.#room.type,
+      textScale: this.#room.textScale,
     };
   }
 
-  at(shown: TensorInfo[], style: Style, size: number): Arrangement {
-    return this.#arrange(shown, (info) => this.#grid(info, style, size));
+  at(shown: Lineup, style: Style, size: number): Arrangement {
+    return this.#arrange(shown, (info) => {
+      const stretch = stretchOf(shown, info);
+      // A wrapped vector would not line up with its copies.
+      return {
+        ...this.#grid(info, style, size),
+        ...(stretch && { stretch, wrap: stretch.columns }),
+      };
+    });
   }
 
   /** The arrangement with the largest cells, if any fits with cells of at least `least`. */
-  largest(shown: TensorInfo[], axes: number, least: number, most: number): Arrangement | undefined {
+  largest(shown: Lineup, axes: number, least: number, most: number): Arrangement | undefined {
     // A vector wraps only if it would not be legible on one line.
     for (const wrap of [2 ** 26, 16, 10, 8, 5]) {
       const styles = [false, true].map((stacked) => ({ axes, stacked, wrap }));
@@ -171,7 +173,7 @@ class Fitter {
   }
 
   /** All share one scale, except that no side shrinks to a sliver. Zooming keeps each one's box. */
-  heatMaps(shown: TensorInfo[], zoom: number): Arrangement {
+  heatMaps(shown: Lineup, zoom: number): Arrangement {
     const gridFor = (info: TensorInfo, scale: number): Grid => {
       const grid = this.#grid(info, { axes: 2, stacked: false, wrap: 1 }, LEGIBLE);
       const [columns, rows] = info.shape.toReversed();

@@ -3,6 +3,9 @@
 
 import { indexOf, range, sizeOf } from "../scene/scene.js";
 
+/** Cells print their numbers from this size. */
+export const LEGIBLE = 26;
+
 export type Span = [begin: number, end: number];
 
 export interface Grid {
@@ -16,8 +19,10 @@ export interface Grid {
   wrap: number;
   /** Whether the innermost repeated axis runs down, and not across. */
   stacked: boolean;
-  /** The size of type, where 1 is normal. */
-  type: number;
+  /** The size of text, where 1 is normal. */
+  textScale: number;
+  /** The matrix that broadcasting stretches this one to, which ghost copies fill. */
+  stretch?: { rows: number; columns: number };
 }
 
 export interface Box {
@@ -45,21 +50,22 @@ export function matrixOf(grid: Grid): { rows: number; columns: number } {
 
 /** The room that rulers and a block's caption take, to its left and above it. */
 export function margins(grid: Grid): { left: number; top: number } {
-  const { ranges, type } = grid;
+  const { ranges, textScale } = grid;
   const hasRowRuler = ranges.length > 1 || matrixOf(grid).rows > 1;
   const digits = String((ranges.at(-2) ?? ranges[0] ?? [0, 1])[1] - 1).length;
   return {
-    left: hasRowRuler ? (7 + 6.5 * digits) * type : 0,
-    top: (ranges.length > 2 ? 31 : 16) * type,
+    left: hasRowRuler ? (7 + 6.5 * digits) * textScale : 0,
+    top: (ranges.length > 2 ? 31 : 16) * textScale,
   };
 }
 
 /** The size of the whole, and how far one index on each repeated axis moves a block. */
 function nesting(grid: Grid): { width: number; height: number; strides: [number, number][] } {
-  const [{ rows, columns }, { left, top }] = [matrixOf(grid), margins(grid)];
+  const [{ rows, columns }, { left, top }] = [grid.stretch ?? matrixOf(grid), margins(grid)];
   const lens = extents(grid);
-  if (sizeOf(lens) === 0) return { width: 70 * grid.type, height: 46 * grid.type, strides: [] };
-  const captionWidth = lens.length > 2 ? (lens.length * 13 + 12) * grid.type : 0;
+  if (sizeOf(lens) === 0)
+    return { width: 70 * grid.textScale, height: 46 * grid.textScale, strides: [] };
+  const captionWidth = lens.length > 2 ? (lens.length * 13 + 12) * grid.textScale : 0;
   let [width, height] = [
     left + Math.max(columns * grid.cellWidth, captionWidth),
     top + rows * grid.cellHeight,

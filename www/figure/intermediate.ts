@@ -4,7 +4,7 @@ import { svg } from "lit";
 import { type Colouring, type Intermediate, range } from "../scene/scene.js";
 import { looseCell } from "./cell.js";
 import { type Figure, type Look, moved, padded, paragraphs, stack } from "./figure.js";
-import { LEGIBLE } from "./fit.js";
+import { LEGIBLE } from "./grid.js";
 import { type Grid, measure } from "./grid.js";
 import { scaleRamp } from "./legend.js";
 import type { Lights } from "./lights.js";
@@ -27,7 +27,7 @@ export function intermediateFigure(
 ): Figure {
   const { cells, shape, scale } = shown;
   const note = (text: string): Figure =>
-    paragraphs([text], room.width - 4, { size: 12 * look.type, fill: look.muted });
+    paragraphs([text], room.width - 4, { size: 12 * look.textScale, fill: look.muted });
   if (!cells?.length) return note(`${shown.caption}: ${shown.summary}`);
 
   const gridOf = (size: number): Grid => ({
@@ -37,7 +37,7 @@ export function intermediateFigure(
     cellHeight: size,
     wrap: 8,
     stacked: true,
-    type: look.type,
+    textScale: look.textScale,
   });
   const fits = (grid: Grid): boolean =>
     measure(grid).width <= room.width - 4 && measure(grid).height <= room.height;

@@ -1,7 +1,7 @@
 // What the colours and marks of a figure mean.
 
 import { nothing, svg } from "lit";
-import type { Picture } from "../engine/frame.js";
+import type { Picture } from "./frame.js";
 import { type Colouring, type Mark, type Scale, range } from "../scene/scene.js";
 import { MARK_NAMES, face, isHollow } from "./cell.js";
 import { type Figure, type Look, flow, label } from "./figure.js";
@@ -20,9 +20,9 @@ export function ramp(
   from: number,
   look: Look,
 ): Figure {
-  const [size, height] = [12 * look.type, 16 * look.type];
+  const [size, height] = [12 * look.textScale, 16 * look.textScale];
   const left = textWidth(`${name}  ${ends[0]}`, size) + 8;
-  const step = (BAR_WIDTH * look.type) / BAR_STEPS;
+  const step = (BAR_WIDTH * look.textScale) / BAR_STEPS;
   const swatches = range(BAR_STEPS).map((i) => {
     const { fill } = palette(Math.round(from + ((LAST_PAINT - from) * i) / (BAR_STEPS - 1)));
     return svg`<rect x=${left + i * step} y="3" width=${step + 0.5} height=${height - 6} fill=${fill} />`;
@@ -50,7 +50,7 @@ export function scaleRamp(name: string, scale: Scale, look: Look): Figure {
 }
 
 function key(name: string, mark: Mark | "core" | undefined, look: Look): Figure {
-  const [side, size] = [16 * look.type, 12 * look.type];
+  const [side, size] = [16 * look.textScale, 12 * look.textScale];
   const box = { x: 0, y: 0, width: side, height: side };
   const paint = PALETTES.diverging(isHollow(mark) ? 200 : LAST_PAINT / 2);
   const swatch =
@@ -98,7 +98,10 @@ export function legend(
   look: Look,
 ): Figure {
   const marks = new Set(
-    pictures.flatMap(({ cells }) => cells?.flatMap(({ mark }) => mark ?? []) ?? []),
+    pictures.flatMap(({ cells = [], grid }): Mark[] => [
+      ...cells.flatMap(({ mark }) => mark ?? []),
+      ...(grid.stretch ? ["repeat" as const] : []),
+    ]),
   );
   const cores = new Set(
     pictures

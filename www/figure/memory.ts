@@ -21,6 +21,16 @@ export function memorySummary({ bytesAllocated, aliases, tensor }: MemoryReport)
   return `Allocates ${counted(bytesAllocated, "byte")}.${shared}`;
 }
 
+/** How NumPy and PyTorch would hold the same view. */
+export function stridesSummary({ strides, tensor }: MemoryReport): string | undefined {
+  if (strides?.kind !== "regular")
+    return (
+      strides && `No strides describe ${tensor}, so a library with only strides has to copy it.`
+    );
+  const steps = strides.strides.join(", ").replaceAll("-", "−");
+  return `${tensor} reads ${strides.variable} from offset ${strides.offset}, with strides (${steps}).`;
+}
+
 export function memoryFigure(
   report: MemoryReport,
   shape: number[],
@@ -28,10 +38,10 @@ export function memoryFigure(
   outer: number,
   look: Look,
 ): Figure {
-  const [width, size] = [outer - 4, 31 * Math.sqrt(look.type)];
+  const [width, size] = [outer - 4, 31 * Math.sqrt(look.textScale)];
   const heading = (text: string, isStrong: boolean): Figure =>
     paragraphs([text], width, {
-      size: 12 * look.type,
+      size: 12 * look.textScale,
       fill: isStrong ? look.ink : look.muted,
       bold: isStrong,
     });

@@ -1,6 +1,6 @@
 // A tensor cut into pieces that each fit on a sheet of paper, so that no page breaks through a grid.
 
-import type { Picture } from "../engine/frame.js";
+import type { Picture } from "./frame.js";
 import { type Colouring, offsetOf, range } from "../scene/scene.js";
 import { TITLE_HEIGHT, sizeWithTitle } from "./arrange.js";
 import { type Figure, type Look, padded } from "./figure.js";

@@ -17,7 +17,7 @@ function ticks(first: number, count: number, pitch: number, room: number): numbe
 export function rulers(grid: Grid, axisNames: string[], look: Look): SVGTemplateResult {
   const { ranges, cellWidth, cellHeight, wrap } = grid;
   const { rows, columns } = matrixOf(grid);
-  const style = { size: 11 * look.type, fill: look.muted };
+  const style = { size: 11 * look.textScale, fill: look.muted };
   const [begin, isVector] = [ranges.at(-1)?.[0] ?? 0, ranges.length === 1];
   // A wrapped vector is read like a table: the row's first index, plus the column.
   const firstColumn = isVector && rows > 1 ? 0 : begin;
@@ -32,8 +32,8 @@ export function rulers(grid: Grid, axisNames: string[], look: Look): SVGTemplate
     `[${outer.map((i, axis) => (axisNames[axis] ? `${axisNames[axis]}=${i}` : i)).join(", ")}, :, :]`;
   return svg`<g aria-hidden="true">${blocksOf(grid).map(
     ({ x, y, outer }) => svg`
-      ${outer.length ? label(x, y - 22 * look.type, caption(outer), { ...style, fill: look.ink }) : nothing}
-      ${across.map((i) => label(x + (i + 0.5) * cellWidth, y - 8 * look.type, `${firstColumn + i}`, { ...style, anchor: "middle" }))}
+      ${outer.length ? label(x, y - 22 * look.textScale, caption(outer), { ...style, fill: look.ink }) : nothing}
+      ${across.map((i) => label(x + (i + 0.5) * cellWidth, y - 8 * look.textScale, `${firstColumn + i}`, { ...style, anchor: "middle" }))}
       ${down.map((i) => label(x - 5, y + (i + 0.5) * cellHeight, `${isVector ? begin + i * wrap : firstRow + i}`, { ...style, anchor: "end" }))}`,
   )}</g>`;
 }

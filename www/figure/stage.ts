@@ -2,26 +2,37 @@
 
 import { type SVGTemplateResult, svg } from "lit";
 import { repeat } from "lit/directives/repeat.js";
-import type { Frame } from "../engine/frame.js";
-import { operatorOf } from "../scene/operators.js";
+import type { Frame } from "./frame.js";
+import { labelOf } from "../scene/operators.js";
+import { isGradient, isOfStep } from "../scene/overview.js";
 import type { Step } from "../scene/scene.js";
 import type { Arrow } from "./arrange.js";
 import { type Figure, type Look, label, padded, stack } from "./figure.js";
+import { flatOrderFigure } from "./flat-order.js";
 import { legend } from "./legend.js";
 import type { Lights } from "./lights.js";
+import { meetingFigure } from "./product.js";
 import { tensorFigure } from "./tensor.js";
 
 export const STAGE_MARGIN = 6;
 
 export function stageFigure(frame: Frame, lights: Lights, width: number, look: Look): Figure {
-  const { stage, view, steps } = frame;
+  const { stage, view, steps, overview } = frame;
+  const { formula = "", picture: kind } = overview.steps[view.step] ?? {};
+  const meetings = stage.meetings.map((meeting, pass) =>
+    meetingFigure(meeting, pass === 0 ? formula : "gradients", stage.pictures, lights, look),
+  );
+  const reshaped = stage.pictures.filter(
+    ({ info }) => kind === "order" && !isGradient(info) && isOfStep(overview, info, view.step),
+  );
   const body = svg`
-    <g aria-hidden="true">${stage.arrows.map((one) => arrow(one, steps[one.step] as Step, look))}</g>
+    <g aria-hidden="true">${stage.arrows.map((one) => arrow(one, steps, look))}${meetings}</g>
     ${repeat(
       stage.pictures,
       ({ info }) => info.name,
       (picture) => tensorFigure(picture, view.colouring, lights, look),
-    )}`;
+    )}
+    ${reshaped.map((picture) => flatOrderFigure(picture, look))}`;
   const key = legend(
     stage.pictures.filter(({ isBlank }) => !isBlank),
     view.colouring,
@@ -34,33 +45,31 @@ export function stageFigure(frame: Frame, lights: Lights, width: number, look: L
   );
 }
 
-function arrow(
-  { from: [x1, y1], to: [x2, y2], kind }: Arrow,
-  step: Step,
-  look: Look,
-): SVGTemplateResult {
+function arrow(joint: Arrow, steps: readonly Step[], look: Look): SVGTemplateResult {
+  const [[x1, y1], [x2, y2]] = [joint.from, joint.to];
   const [x, y] = [(x1 + x2) / 2, (y1 + y2) / 2];
-  if (kind === "times" || kind === "equals") {
-    return label(x, y, kind === "times" ? "×" : x1 === x2 ? "↓" : "→", {
-      size: 22 * look.type,
+  if (joint.kind === "sign" || joint.kind === "equals") {
+    return label(x, y, joint.kind === "sign" ? joint.text : x1 === x2 ? "↓" : "→", {
+      size: 22 * look.textScale,
       fill: look.muted,
       anchor: "middle",
     });
   }
-  const [dx, dy] = [Math.sign(x2 - x1), Math.sign(y2 - y1)];
+  const [dx, dy, step] = [Math.sign(x2 - x1), Math.sign(y2 - y1), steps[joint.step] as Step];
   const backward =
     step.op === "dropout" && step.training !== false ? "gradient, same mask" : "gradient";
-  const text = kind === "forward" ? operatorOf(step).label(step) : backward;
+  const formula = joint.kind === "forward" ? joint.formula : undefined;
+  const text = formula ?? (joint.kind === "forward" ? labelOf(step) : backward);
   const style = {
-    size: (!dy && Math.abs(x2 - x1) < 60 * look.type ? 10.5 : 12) * look.type,
+    size: (!dy && Math.abs(x2 - x1) < 60 * look.textScale ? 10.5 : 12) * look.textScale,
     fill: look.muted,
   };
   // A short arrow carries its first word above it and the rest below.
-  const [above = "", ...below] = Math.abs(x2 - x1) > 160 ? [text] : text.split(" ");
+  const [above = "", ...below] = formula || Math.abs(x2 - x1) > 160 ? [text] : text.split(" ");
   const words = dy
     ? label(x + 12, y, text, style)
     : [above, below.join(" ")].map((part, i) =>
-        label(x, y + (i ? 13 : -13) * look.type, part, { ...style, anchor: "middle" }),
+        label(x, y + (i ? 13 : -13) * look.textScale, part, { ...style, anchor: "middle" }),
       );
   const head = `M${x2 - 7 * dx - 5 * dy} ${y2 - 7 * dy - 5 * dx}L${x2} ${y2}L${x2 - 7 * dx + 5 * dy} ${y2 - 7 * dy + 5 * dx}`;
   return svg`<path d="M${x1} ${y1}L${x2} ${y2}${head}" fill="none" stroke=${look.muted} stroke-width="1.75" stroke-linecap="round" stroke-linejoin="round" />${words}`;

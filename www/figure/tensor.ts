@@ -1,7 +1,7 @@
 // One tensor of the stage: its title, its cells or heat map, and what is lit in it.
 
 import { type SVGTemplateResult, nothing, svg } from "lit";
-import type { Picture } from "../engine/frame.js";
+import type { Picture } from "./frame.js";
 import { type Cell, type Colouring, range, same, sizeOf } from "../scene/scene.js";
 import { TITLE_HEIGHT } from "./arrange.js";
 import { MARK_NAMES, face, ring } from "./cell.js";
@@ -18,6 +18,7 @@ import {
   matrixOf,
   only,
 } from "./grid.js";
+import { ghostsFigure } from "./ghosts.js";
 import type { Lights } from "./lights.js";
 import { paletteFor } from "./palette.js";
 import { rulers } from "./rulers.js";
@@ -71,8 +72,8 @@ export function tensorFigure(
     ${kept([picture], look, () => svg`${title(picture, look)}${rulers(grid, picture.axisNames, look)}`)}
     ${
       isEmpty
-        ? label(margins(grid).left, 28 * look.type, "no cells", {
-            size: 13 * look.type,
+        ? label(margins(grid).left, 28 * look.textScale, "no cells", {
+            size: 13 * look.textScale,
             fill: look.muted,
           })
         : picture.isBlank
@@ -93,7 +94,7 @@ export function tensorFigure(
 function title({ info, grid, axisNames }: Picture, look: Look): SVGTemplateResult {
   const [across, down] = axisNames.toReversed();
   const directions = [down && `${down} ↓`, across && `${across} →`].filter(Boolean).join(" ");
-  return svg`<text x=${margins(grid).left} y=${(16 - TITLE_HEIGHT) * look.type} aria-hidden="true"><tspan font-size=${17 * look.type} font-weight="700" fill=${look.ink}>${info.name}</tspan><tspan dx="6" font-size=${12 * look.type} fill=${look.muted}>${info.caption}${directions && `, ${directions}`}</tspan></text>`;
+  return svg`<text x=${margins(grid).left} y=${(16 - TITLE_HEIGHT) * look.textScale} aria-hidden="true"><tspan font-size=${17 * look.textScale} font-weight="700" fill=${look.ink}>${info.name}</tspan><tspan dx="6" font-size=${12 * look.textScale} fill=${look.muted}>${info.caption}${directions && `, ${directions}`}</tspan></text>`;
 }
 
 /** `ends` says which of the left, right, top and bottom sides are drawn. */
@@ -146,7 +147,8 @@ function cellRows(
       data-tensor=${info.name} data-index=${index.join()} data-exact=${cell.exact}
       x=${box.x} y=${box.y} width=${box.width} height=${box.height} fill="transparent" />`;
   };
-  return svg`<g aria-hidden="true">${rows.flat().map(seen)}</g>
+  return svg`${grid.stretch ? ghostsFigure(grid, cells, palette, look) : nothing}
+    <g aria-hidden="true">${rows.flat().map(seen)}</g>
     ${rows.map((row) => svg`<g role="row">${row.map(spoken)}</g>`)}`;
 }
 

@@ -4,7 +4,7 @@ import { nothing, svg } from "lit";
 import { type HeldCell, type TileReport, clamp, range } from "../scene/scene.js";
 import { looseCell, ring } from "./cell.js";
 import { type Figure, type Look, flow, kept, label, moved, padded, stack } from "./figure.js";
-import { LEGIBLE } from "./fit.js";
+import { LEGIBLE } from "./grid.js";
 import type { Box } from "./grid.js";
 import { ramp } from "./legend.js";
 import type { Lights } from "./lights.js";
@@ -60,14 +60,18 @@ function toy(
   width: number,
   look: Look,
 ): Figure {
-  const [columns, gap, header] = [tileColumns(report), 5, 18 * look.type];
+  const [columns, gap, header] = [tileColumns(report), 5, 18 * look.textScale];
   const tileWidth = (width - gap * (columns - 1)) / columns;
   const fullest = Math.max(
     ...report.bytes.map(
       (_, tile) => cells.filter(({ cell, alias }) => cell.tile === tile && !alias).length,
     ),
   );
-  const size = clamp((tileWidth - 8) / fullest, LEGIBLE * Math.sqrt(look.type), 30 * look.type);
+  const size = clamp(
+    (tileWidth - 8) / fullest,
+    LEGIBLE * Math.sqrt(look.textScale),
+    30 * look.textScale,
+  );
   const contents = report.bytes.map((_, tile) => {
     // An alias takes no storage, so it lights and selects along with the cell that it repeats.
     const held = cells.filter(({ cell, alias }) => cell.tile === tile && !alias);
@@ -93,7 +97,7 @@ function toy(
       ? `${grouped(bytes)} B${aliases ? `, +${aliases} ${aliases === 1 ? "alias" : "aliases"}` : ""}`
       : "idle";
     const isOver = bytes > (report.capacity ?? Infinity);
-    const style = { size: 11 * look.type, fill: look.muted };
+    const style = { size: 11 * look.textScale, fill: look.muted };
     const body = svg`<g data-tile=${tile}>
       <rect width=${tileWidth} height=${height} rx="6" fill=${bytes ? look.raised : look.paper} stroke=${bytes ? look.line : look.muted} stroke-dasharray=${bytes ? nothing : "3 3"} />
       ${lit.includes(tile) ? ring({ x: -1, y: -1, width: tileWidth + 2, height: height + 2 }, "lit", look) : nothing}

@@ -2,7 +2,7 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
-import type { Problem } from "../engine/frame.js";
+import type { Problem } from "../engine/protocol.js";
 import { same } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 
@@ -142,7 +142,7 @@ export const reason = (text: string, id?: string): TemplateResult =>
 export const located = (path: string, control: Control): TemplateResult =>
   html`<div class="located" data-path=${path}>${control}</div>`;
 
-function nudge(step: number): (event: KeyboardEvent) => void {
+export function nudge(step: number): (event: KeyboardEvent) => void {
   return (event) => {
     const [input, by] = [
       event.target as HTMLInputElement,

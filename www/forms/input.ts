@@ -1,9 +1,14 @@
-// The scene's input: its shape, type, fill, numbers and axis names.
+// One of the scene's inputs: its shape, type, fill, numbers and axis names.
 
 import { type TemplateResult, html, nothing } from "lit";
 import { ask } from "../engine/engine.js";
+import { inputNamed, inputNames, inputPath, withTensor } from "../scene/graph.js";
 import type { Fill, TensorSpec, TypedTensor } from "../scene/scene.js";
-import { type Control, type Form, select } from "./form.js";
+import { addInput, removeInput } from "../state/authoring.js";
+import type { Store } from "../state/store.js";
+import { once } from "./double-click.js";
+import { type Control, type Form, choices, iconButton, select } from "./form.js";
+import type { NameField } from "./name.js";
 import type { Numbers } from "./numbers.js";
 import { DTYPES } from "./step-form.js";
 
@@ -18,32 +23,34 @@ const FILL_NAMES = { count: "count", constant: "constant", uniform: "random" };
 const names = (text: string): string[] =>
   text.trim() ? text.trim().split(text.includes(",") ? /\s*,\s*/ : /\s+/) : [];
 
-export function inputSection(form: Form, numbers: Numbers): TemplateResult {
+export function inputSection(form: Form, numbers: Numbers, nameField: NameField): TemplateResult {
   const { store } = form;
-  const { input } = store.scene;
+  const name = inputNamed(store.scene, store.view.input) ? store.view.input : "x";
+  const [input, path] = [inputNamed(store.scene, name) as TensorSpec, inputPath(name)];
   const set = (changes: object, key?: string): void =>
     store.edit(
-      (scene) => ({ ...scene, input: { ...store.scene.input, ...changes } as TensorSpec }),
-      { group: key && `input ${key}`, refitFrom: 0 },
+      (scene) =>
+        withTensor(scene, name, { ...inputNamed(store.scene, name), ...changes } as TensorSpec),
+      { group: key && `${path} ${key}`, refitFrom: 0 },
     );
   const adopt = ({ implied, shape, data, notes = [] }: TypedTensor): void => {
     set({ ...(implied && { dtype: implied }), shape, data, fill: undefined }, "numbers");
-    store.notices = notes;
+    store.notify(...notes);
   };
-  const written = store.frame?.inputText;
+  const written = store.frame?.texts.get(name);
   const chooseFill = async (kind: Fill["kind"] | "typed"): Promise<void> => {
     if (kind !== "typed") return set({ data: undefined, fill: FILLS[kind] });
     const read = await ask((api) => api.readText(written ?? ""));
     if (read?.value)
-      set({ data: read.value.data, shape: store.valueAt(0)?.shape, fill: undefined });
+      set({ data: read.value.data, shape: store.tensor(name)?.shape, fill: undefined });
   };
   const fills = {
     ...FILL_NAMES,
     ...((written !== undefined || !input.fill) && { typed: "typed numbers" }),
   } as Record<Fill["kind"] | "typed", string>;
-  const isMiscounted = store.problem?.path === "input.data";
+  const isMiscounted = store.problem?.path === `${path}.data`;
   const shapeField = form.list({
-    path: "input.shape",
+    path: `${path}.shape`,
     label: "shape",
     value: input.shape,
     placeholder: "scalar",
@@ -61,27 +68,52 @@ export function inputSection(form: Form, numbers: Numbers): TemplateResult {
     (value) => (value as string[]).join(", "),
   );
   return html`<section aria-label="Input">
-    <h2>Input x</h2>
-    ${form.row("shape", isMiscounted ? ["input.data"] : ["input.shape"], shapeField)}
+    ${heading(store, name)} ${name === "x" ? nothing : nameField.render("input name", name)}
+    ${form.row("shape", [`${path}.${isMiscounted ? "data" : "shape"}`], shapeField)}
     ${isMiscounted ? html`<button @click=${() => chooseFill("count")}>Fill the new shape with a count</button>` : nothing}
     ${form.row(
       "type",
-      ["input.dtype"],
+      [`${path}.dtype`],
       select("element type", DTYPES, input.dtype, (dtype) => set({ dtype })),
     )}
     ${form.row("fill", [], select("fill", fills, input.fill?.kind ?? "typed", chooseFill))}
-    ${input.fill ? fillFields(form, input.fill, set) : nothing}
-    ${numbers.render("numbers", written, adopt)} ${form.error("input")}
-    ${form.row("names", [], axisNames)}
+    ${input.fill ? fillFields(form, `${path}.fill`, input.fill, set) : nothing}
+    ${numbers.render("numbers", written, adopt)} ${form.error(path)}
+    ${name === "x" ? form.row("names", [], axisNames) : nothing}
   </section>`;
 }
 
-function fillFields(form: Form, fill: Fill, set: (changes: object, key: string) => void): Control {
+function heading(store: Store, name: string): TemplateResult {
+  const all = inputNames(store.scene);
+  const tabs = Object.fromEntries(all.map((one) => [one, one]));
+  const add = (): void => addInput(store, store.tensor(name)?.shape ?? []);
+  return html`<div class="heading">
+    <h2>Input ${all.length > 1 ? nothing : name}</h2>
+    ${all.length > 1 ? choices("Inputs", tabs, name, (input) => store.look({ input })) : nothing}
+    ${
+      name === "x"
+        ? nothing
+        : iconButton(
+            "×",
+            `Remove ${name}`,
+            once(() => removeInput(store, name)),
+          )
+    }
+    ${store.shows("chain") ? iconButton("+", "Add an input", once(add)) : nothing}
+  </div>`;
+}
+
+function fillFields(
+  form: Form,
+  path: string,
+  fill: Fill,
+  set: (changes: object, key: string) => void,
+): Control {
   const keys = Object.keys(FILLS[fill.kind]).slice(1);
   const field = (key: string): TemplateResult =>
     html`<label class="inline"
       >${key}${form.optional({
-        path: `input.fill.${key}`,
+        path: `${path}.${key}`,
         label: `fill ${key}`,
         value: Object(fill)[key],
         placeholder: key === "step" || key === "high" ? "1" : "0",
@@ -89,5 +121,5 @@ function fillFields(form: Form, fill: Fill, set: (changes: object, key: string) 
       })}</label
     >`;
   return html`<div class="row">${keys.map(field)}</div>
-    ${form.error("input.fill")}`;
+    ${form.error(path)}`;
 }

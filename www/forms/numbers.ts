@@ -4,11 +4,14 @@ import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { ask } from "../engine/engine.js";
 import { LatestWins } from "../engine/latest.js";
+import { inputNamed, inputPath } from "../scene/graph.js";
 import { type TensorSpec, type TypedTensor, clamp, same } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import { reason } from "./form.js";
 
 interface Draft {
+  /** The path of the tensor that it is for. */
+  of: string;
   text: string;
   /** The tensor that the text was typed over, or that it was read as. */
   tensor: Partial<TensorSpec> | undefined;
@@ -27,14 +30,22 @@ export class Numbers {
   }
 
   get #tensor(): Partial<TensorSpec> | undefined {
-    return this.#store.scene[this.#key] as Partial<TensorSpec> | undefined;
+    const { scene, view } = this.#store;
+    return (this.#key === "input" ? inputNamed(scene, view.input) : scene.upstream) as
+      Partial<TensorSpec> | undefined;
+  }
+
+  get #path(): string {
+    return this.#key === "input" ? inputPath(this.#store.view.input) : this.#key;
   }
 
   /** The typed text stands until the cells are changed in some other way. */
   get #standing(): Draft | undefined {
     const [now, then] = [this.#tensor, this.#draft?.tensor];
     const isSameSource =
-      now?.fill === then?.fill && (now?.data === then?.data || same(now?.data, then?.data));
+      this.#draft?.of === this.#path &&
+      now?.fill === then?.fill &&
+      (now?.data === then?.data || same(now?.data, then?.data));
     return isSameSource && (this.#draft?.error || same(now?.shape, then?.shape))
       ? this.#draft
       : undefined;
@@ -70,7 +81,7 @@ export class Numbers {
   }
 
   #read(text: string, adopt: (tensor: TypedTensor) => void): void {
-    const draft: Draft = { text, tensor: this.#tensor, error: this.error };
+    const draft: Draft = { of: this.#path, text, tensor: this.#tensor, error: this.error };
     this.#draft = draft;
     this.#jobs.submit(async (signal) => {
       const outcome = await ask((api) => api.readText(text), signal);

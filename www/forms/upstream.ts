@@ -3,27 +3,34 @@
 import { html, nothing } from "lit";
 import { ask } from "../engine/engine.js";
 import { withView } from "../scene/edits.js";
+import { lastResult, upstreamOf } from "../scene/overview.js";
 import { type Scene, type TypedTensor, type UpstreamPick, same } from "../scene/scene.js";
-import { type Control, type Form, select } from "./form.js";
+import { type Control, type Form, type Typed, nudge, select, typedList } from "./form.js";
 import type { Numbers } from "./numbers.js";
 
 const PICKS = { ones: "ones", count: "a count", cell: "one cell", cross_entropy: "cross-entropy" };
 
+/** One label for every row, or one for each. */
+function readLabels(text: string): Typed | Typed[] {
+  const labels = typedList(text);
+  return labels.length > 1 ? labels : (labels[0] ?? "");
+}
+
 export function upstreamSection(form: Form, numbers: Numbers): Control {
   const { store } = form;
-  const result = store.valueAt(Infinity);
+  const result = lastResult(store.frame?.overview);
   const hasGradient = store.frame?.overview.tensors.some(
     ({ subject }) => subject.role === "gradient",
   );
   if (!result || !(hasGradient || store.problem?.path.startsWith("upstream"))) return nothing;
   const upstream = store.scene.upstream ?? { kind: "ones" };
   const pick = "kind" in upstream ? upstream : undefined;
-  const written = store.frame?.upstreamText;
+  const written = store.frame?.texts.get(upstreamOf(store.frame.overview)?.name ?? "");
   const set = (value: Scene["upstream"], key?: string): void =>
     store.edit((scene) => ({ ...scene, upstream: value }), { group: key && `upstream ${key}` });
   const adopt = ({ shape, data, notes = [] }: TypedTensor): void => {
     set({ dtype: result.dtype, shape, data }, "numbers");
-    store.notices = notes;
+    store.notify(...notes);
   };
   const choose = async (kind: UpstreamPick["kind"] | "typed"): Promise<void> => {
     if (kind === "cell") return set({ kind, index: result.shape.map(() => 0) });
@@ -54,12 +61,17 @@ export function upstreamSection(form: Form, numbers: Numbers): Control {
     detail = form.row(
       "label",
       [],
-      form.number({
-        path: "upstream.label",
-        label: "label",
-        value: pick.label,
-        set: (label) => set({ ...pick, label }, "label"),
-      }),
+      form.text(
+        {
+          path: "upstream.label",
+          label: "label",
+          value: pick.label,
+          set: (label) => set({ ...pick, label }, "label"),
+        },
+        readLabels,
+        (labels) => [labels].flat().join(", "),
+        nudge(1),
+      ),
     );
   }
   return html`<section aria-label="Upstream gradient">

@@ -2,7 +2,7 @@
 
 import { stringify } from "../../package/json.js";
 import { ask } from "../engine/engine.js";
-import { describe } from "../engine/frame.js";
+import { describe } from "../engine/protocol.js";
 import type { Scene } from "../scene/scene.js";
 import { readView, taskOf, unusableKeys } from "../scene/view.js";
 

@@ -56,7 +56,7 @@ export class Player {
     if (reading !== this.#reading) return;
     this.#reading = undefined;
     if (lesson instanceof Error) return this.#store.refuseToOpen(lesson.message, text, "lesson");
-    const before = this.#playing?.before ?? this.#store.setScene;
+    const before = this.#playing?.before ?? this.#store.authoredScene;
     this.#playing = {
       lesson,
       page: clamp(page, 0, lesson.pages.length - 1),

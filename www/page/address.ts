@@ -3,7 +3,7 @@
 import { stringify } from "../../package/json.js";
 import { type Lesson, looksLikeLesson } from "../lessons/lesson.js";
 import type { Player } from "../lessons/player.js";
-import { atPage, fromFragment, toFragment } from "../scene/link.js";
+import { atPage, fromFragment, toFragment } from "./link.js";
 import type { Scene } from "../scene/scene.js";
 import { FIRST_SCENE, type Store } from "../state/store.js";
 import { keep, recover } from "./kept.js";
@@ -80,9 +80,7 @@ export class Address {
       ? "and this browser will not keep it"
       : isNewlyKept && "so this browser keeps it";
     const notice = `This ${noun} is too large for a link, ${fate}. Share offers it as a file.`;
-    if (!fate || this.#store.notices.includes(notice)) return;
-    this.#store.notices = [...this.#store.notices, notice];
-    this.#store.redraw();
+    if (fate) this.#store.notify(notice);
   }
 
   /** An edit makes a new history entry. A change of view only updates the present one. */

@@ -2,7 +2,7 @@
 
 import { type LitElement, type TemplateResult, html, nothing } from "lit";
 import { ref } from "lit/directives/ref.js";
-import { describe } from "../engine/frame.js";
+import { describe } from "../engine/protocol.js";
 import { type Control, reason } from "../forms/form.js";
 import type { Player } from "../lessons/player.js";
 import type { Store } from "../state/store.js";

@@ -5,8 +5,8 @@ import { until } from "lit/directives/until.js";
 import { stringify } from "../../package/json.js";
 import { type Control, checkbox, choices, reason } from "../forms/form.js";
 import { withView } from "../scene/edits.js";
-import { toFragment } from "../scene/link.js";
-import { type Scene, isBulk } from "../scene/scene.js";
+import { toFragment } from "./link.js";
+import { type Scene, hasBulk } from "../scene/scene.js";
 import { PARTS, hiding } from "../scene/view.js";
 import type { Store } from "../state/store.js";
 import { TOO_LARGE } from "./address.js";
@@ -79,7 +79,7 @@ export class Embed {
       .replace(/([^/])$/, "$1/");
     if (this.#kind === "element") {
       // A tensor from a large file would make an attribute of many megabytes.
-      const isLarge = isBulk(scene.input);
+      const isLarge = hasBulk(scene);
       const source = isLarge ? "src='scene.json'" : `scene=${quoted(stringify(scene))}`;
       const hint = html`<p class="hint">
         This scene is large. Save it as <code>scene.json</code> beside your page; the Show menu

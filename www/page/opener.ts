@@ -1,4 +1,4 @@
-// Opens files: a tensor becomes the input, a scene or lesson replaces the scene, and a model lists its nodes.
+// Opens files: a tensor becomes an input, a scene or lesson replaces the scene, and a model lists its nodes.
 
 import { type Remote, proxy } from "comlink";
 import { type TemplateResult, html, nothing } from "lit";
@@ -6,11 +6,12 @@ import { decode } from "../../package/decode.js";
 import { type Feeds, type Listed, type NodeReport, isImage } from "../../package/readers.js";
 import { ask, replaceWorker } from "../engine/engine.js";
 import type { Contents, Source } from "../engine/files.js";
-import { type Outcome, describe } from "../engine/frame.js";
+import { type Outcome, describe } from "../engine/protocol.js";
 import type { Api } from "../engine/worker.js";
-import { type Control, fileInput } from "../forms/form.js";
+import { type Control, fileInput, select } from "../forms/form.js";
 import type { Player } from "../lessons/player.js";
 import { withInput, withPhoto, withScene } from "../scene/edits.js";
+import { inputNames, withTensor } from "../scene/graph.js";
 import type { Scene } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import { searchable } from "./listing.js";
@@ -102,9 +103,12 @@ export class Opener {
     const tensor = await this.#ask(source.file.name, (api) => api.readEntry(source, entry));
     if (!tensor) return;
     const isPhoto = isImage(source.file.name) && tensor.shape.length === 3;
+    const [{ input }, notes] = [this.#store.view, entries[entry]?.notes ?? []];
+    if (input === "x")
+      return this.#finish((scene) => (isPhoto ? withPhoto : withInput)(scene, tensor), notes);
     this.#finish(
-      (scene) => (isPhoto ? withPhoto : withInput)(scene, tensor),
-      entries[entry]?.notes ?? [],
+      (scene) => withTensor(scene, input, tensor),
+      [`${source.file.name} is now ${input}.`, ...notes],
     );
   }
 
@@ -117,7 +121,7 @@ export class Opener {
 
   #finish(change: (scene: Scene) => Scene, notices: string[], refitFrom = 0): void {
     this.#store.edit(change, { refitFrom });
-    this.#store.notices = notices;
+    this.#store.notify(...notices);
     this.#showDialog(false);
   }
 
@@ -130,7 +134,13 @@ export class Opener {
       ></progress>
       <button @click=${() => this.cancel()}>Stop reading</button>
     </div>`;
-    return html`${fileInput("file to open", (file) => this.open(file))}
+    const store = this.#store;
+    const inputs = inputNames(store.scene);
+    const destination = html`<label class="inline"
+      >A tensor opens as
+      ${select("input to replace", inputs, store.view.input, (input) => store.look({ input }))}</label
+    >`;
+    return html`${inputs.length > 1 ? destination : nothing}${fileInput("file to open", (file) => this.open(file))}
       <p class="hint">
         npy, npz, safetensors, ONNX models and tensors, CSV, text, JSON, PNG, JPEG, or a saved scene
         or lesson. A JPEG is turned upright by its EXIF rotation. You can also drop or paste one

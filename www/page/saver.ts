@@ -3,9 +3,10 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { Client } from "../engine/client.js";
 import { ask } from "../engine/engine.js";
-import { type Outcome, describe } from "../engine/frame.js";
+import { type Outcome, describe } from "../engine/protocol.js";
 import { reason, select } from "../forms/form.js";
-import { type SavedFormat, sizeOf } from "../scene/scene.js";
+import { inputNamed, inputNames } from "../scene/graph.js";
+import { type SavedFormat, type TensorSpec, shapeText, writtenCells } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import { download, downloadJson } from "./download.js";
 
@@ -28,9 +29,9 @@ export class Saver {
 
   sceneButton(): TemplateResult {
     const scene = this.#store.validScene;
-    if (scene.input.data && sizeOf(scene.input.shape.map(Number)) > MAX_SCENE_CELLS) {
+    if (writtenCells(scene) > MAX_SCENE_CELLS) {
       return reason(
-        `a scene file holds at most ${MAX_SCENE_CELLS} input cells; save x as .npy instead`,
+        `a scene file holds at most ${MAX_SCENE_CELLS} input cells; save the large inputs as .npy instead`,
       );
     }
     const save = async (): Promise<void> => {
@@ -40,13 +41,16 @@ export class Saver {
     return html`<button class="primary" @click=${save}>Save scene</button>`;
   }
 
-  /** While the steps are refused, the input as it now stands can still be had. */
+  /** While the steps are refused, an input as it now stands can still be had. */
   async #file(tensor: string, format: SavedFormat): Promise<Outcome<Uint8Array> | undefined> {
     const store = this.#store;
     await store.idle();
-    if (!store.problem) return ask((api) => api.save(store.subject(), tensor, format));
-    const [client, alone] = [new Client(), { input: store.scene.input, steps: [] }];
-    return ask((api) => api.save(client.subject(alone), tensor, format)).finally(() =>
+    if (!store.problem) return ask((api) => api.save(store.request(), tensor, format));
+    const [client, alone] = [
+      new Client(),
+      { input: inputNamed(store.scene, tensor) as TensorSpec, steps: [] },
+    ];
+    return ask((api) => api.save(client.request(alone), "x", format)).finally(() =>
       client.release(),
     );
   }
@@ -54,10 +58,11 @@ export class Saver {
   render(): TemplateResult {
     const store = this.#store;
     const { problem, frame } = store;
-    const { shape, dtype } = store.scene.input;
-    const listed = problem
-      ? [{ name: "x", caption: `${shape.join("×") || "scalar"} ${dtype}` }]
-      : frame?.overview.tensors;
+    const inputs = inputNames(store.scene).map((name) => {
+      const { shape, dtype } = inputNamed(store.scene, name) as TensorSpec;
+      return { name, caption: `${shapeText(shape)} ${dtype}` };
+    });
+    const listed = problem ? inputs : frame?.overview.tensors;
     const tensors = Object.fromEntries(
       listed?.map(({ name, caption }) => [name, `${name}: ${caption}`]) ?? [],
     );
@@ -82,6 +87,6 @@ export class Saver {
         ${Object.entries(FORMATS).map(([format, text]) => html`<button @click=${() => save(format as SavedFormat)}>${text}</button>`)}
       </div>
       ${this.#error ? reason(this.#error) : nothing}
-      ${problem ? reason(`only x can be saved while the scene is refused (${describe(problem)})`) : scene}`;
+      ${problem ? reason(`only ${inputs.length > 1 ? "the inputs" : "x"} can be saved while the scene is refused (${describe(problem)})`) : scene}`;
   }
 }

@@ -6,7 +6,7 @@ import { copyable } from "../forms/copyable.js";
 import { type Control, choices } from "../forms/form.js";
 import type { Lesson } from "../lessons/lesson.js";
 import type { Player } from "../lessons/player.js";
-import { atPage, toFragment } from "../scene/link.js";
+import { atPage, toFragment } from "./link.js";
 import type { Store } from "../state/store.js";
 import { TOO_LARGE } from "./address.js";
 import { saveLesson } from "./download.js";

@@ -3,7 +3,7 @@
 import formatsUrl from "../../package/wasm-formats/formats_bg.wasm?url";
 import { ask, compile } from "../engine/engine.js";
 import type { Source } from "../engine/files.js";
-import type { Outcome } from "../engine/frame.js";
+import type { Outcome } from "../engine/protocol.js";
 import type { TensorSpec } from "../scene/scene.js";
 
 let formats: WebAssembly.Module | undefined;

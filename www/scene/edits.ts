@@ -1,14 +1,24 @@
-// Changes to a scene's chain.
+// Changes to a scene's steps and inputs.
 
-import { OPERATORS, ROOMY_CELLS } from "./operators.js";
-import { type OpName, type Scene, type Step, type TensorSpec, same, sizeOf } from "./scene.js";
+import { CORE, ROOMY_CELLS, isCore } from "./core-operators.js";
+import { type NewStep, reordered, stepsReading, withoutTensors } from "./graph.js";
+import { OPERATORS, operatorOf } from "./operators.js";
+import {
+  type OpName,
+  type Scene,
+  type Step,
+  type TensorSpec,
+  range,
+  same,
+  sizeOf,
+} from "./scene.js";
 import { type View, preferences, readView, writeView } from "./view.js";
 
 export function withView(scene: Scene, changes: Partial<View>): Scene {
   return { ...scene, view: writeView(scene.view, changes) };
 }
 
-/** A new chain, with `current` as the step on show. */
+/** New steps, with `current` as the step on show. */
 export function withSteps(scene: Scene, steps: readonly Step[], current: number): Scene {
   const [before, after] = [scene.steps, steps].map((chain) => chain.at(-1)?.op === "softmax");
   let { upstream } = scene;
@@ -23,31 +33,65 @@ export function withSteps(scene: Scene, steps: readonly Step[], current: number)
   );
 }
 
-/** An untouched example gives way to the operator's own. Anyone's own data and chain are kept. */
-export function withOperator(scene: Scene, op: OpName, current: number, shape: number[]): Scene {
-  const isExample = Object.values(OPERATORS).some(({ example }) =>
-    same(example.input, scene.input),
-  );
+/** Whether the scene is still an operator's example, so that replacing it loses nothing. */
+export function isUntouched(scene: Scene): boolean {
   const hasTypedUpstream = scene.upstream && !("kind" in scene.upstream);
-  if (isExample && scene.steps.length <= 1 && !hasTypedUpstream) {
-    const { target, rules } = scene;
-    return withView(
-      { version: 1, ...OPERATORS[op].example, target, rules },
-      preferences(readView(scene.view)),
-    );
-  }
-  return withSteps(scene, scene.steps.toSpliced(current, 1, OPERATORS[op].start(shape)), current);
+  const hasItsInputs = ({ input, tensors }: Scene): boolean =>
+    same(input, scene.input) && same(tensors, scene.tensors);
+  return (
+    scene.steps.length <= 1 &&
+    !hasTypedUpstream &&
+    OPERATORS.some(({ example }) => hasItsInputs(example))
+  );
+}
+
+export function withExample({ target, rules, view }: Scene, op: OpName): Scene {
+  return withView(
+    { version: 1, ...operatorOf({ op }).example, target, rules },
+    preferences(readView(view)),
+  );
+}
+
+/** Inputs that came with a step and have not been edited since. They go when no step reads them. */
+const suggested = new WeakSet<TensorSpec>();
+
+function withSuggested(scene: Scene, tensors: Scene["tensors"] = {}): Scene {
+  for (const tensor of Object.values(tensors)) suggested.add(tensor);
+  const all = { ...scene.tensors, ...tensors };
+  const unread = Object.entries(all).filter(
+    ([name, tensor]) => suggested.has(tensor) && stepsReading(scene.steps, name).length === 0,
+  );
+  return withoutTensors(
+    { ...scene, tensors: all },
+    unread.map(([name]) => name),
+  );
+}
+
+export function withStepAdded(scene: Scene, { step, tensors }: NewStep): Scene {
+  const { length } = scene.steps;
+  return withSuggested(
+    withSteps(scene, reordered(scene, [...range(length), step]), length),
+    tensors,
+  );
+}
+
+/** The result keeps its name. */
+export function withStepReplaced(scene: Scene, at: number, { step, tensors }: NewStep): Scene {
+  const steps = scene.steps.toSpliced(at, 1, { ...step, name: scene.steps[at]?.name });
+  return withSuggested(withSteps(scene, steps, at), tensors);
+}
+
+export function withStepRemoved(scene: Scene, at: number): Scene {
+  const steps = reordered(scene, range(scene.steps.length).toSpliced(at, 1));
+  return withSuggested(withSteps(scene, steps, Math.min(at, steps.length - 1)));
 }
 
 export function withStepMoved(scene: Scene, from: number, to: number): Scene {
-  return withSteps(
-    scene,
-    scene.steps.toSpliced(from, 1).toSpliced(to, 0, ...scene.steps.slice(from, from + 1)),
-    to,
-  );
+  const order = range(scene.steps.length).toSpliced(from, 1).toSpliced(to, 0, from);
+  return withSteps(scene, reordered(scene, order), to);
 }
 
-/** The same chain on another input. */
+/** The same steps on another input. */
 export function withInput(scene: Scene, input: TensorSpec): Scene {
   return withView({ ...scene, input }, { axisNames: [], sliders: [], zoom: 1, picture: false });
 }
@@ -60,10 +104,10 @@ export function withPhoto(scene: Scene, pixels: TensorSpec): Scene {
     picture: true,
   });
   const [only, ...others] = scene.steps;
-  if (!only || others.length > 0 || readView(scene.view).picture) return opened;
-  const step = OPERATORS[only.op].start(pixels.shape.map(Number));
+  if (!only || !isCore(only.op) || others.length > 0 || readView(scene.view).picture) return opened;
+  const step = CORE[only.op].start(pixels.shape.map(Number));
   const kept = only.op === "pad" ? { mode: only.mode } : {};
-  return { ...opened, steps: [{ ...step, ...kept } as Step] };
+  return { ...opened, steps: [{ ...step, ...kept, name: only.name } as Step] };
 }
 
 /** Another scene, on the same machine and looked at in the same way. */

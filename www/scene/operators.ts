@@ -1,178 +1,38 @@
-// What the page knows of each operator, apart from its form: a name, an example and starting options.
+// Every operator, as the picker lists it. All but the first six are described by Rust.
 
-import {
-  type OpName,
-  type Scene,
-  type Step,
-  type StepOf,
-  clamp,
-  isPhotoShape,
-  range,
-  sizeOf,
-} from "./scene.js";
+import catalog from "../wasm/catalog.json";
+import { CORE, CORE_NAMES, coreOperatorOf } from "./core-operators.js";
+import type { About, CatalogEntry, Family, OpName, Scene, Step } from "./scene.js";
 
-interface Operator<Op extends OpName> {
-  title: string;
-  /** Written on the arrow between two tensors. */
-  label(step: StepOf<Op>): string;
-  /** A scene that shows it well. */
-  example: Scene;
-  /** Options that do something to any input of this shape. */
-  start(shape: number[]): StepOf<Op>;
-  /** The nearest options that suit a new input shape. */
-  refit(step: StepOf<Op>, shape: number[]): StepOf<Op>;
-}
-
-const counting = (...shape: number[]): Scene["input"] => ({
-  dtype: "float32",
-  shape,
-  fill: { kind: "count", start: 1, step: 1 },
-});
-const selecting = (tensor: string, ...index: number[]): object => ({
-  selection: { tensor, index },
-});
-const isAxis = (axis: unknown, rank: number): boolean =>
-  Number(axis) >= -rank && Number(axis) < rank;
-/** Tall and wide enough to be a picture, and not a small batch of matrices. */
-const isPhoto = (shape: number[]): boolean =>
-  isPhotoShape(shape) && shape.slice(0, 2).every((len) => len >= 16);
-const isSpatial = (axis: number, shape: number[]): boolean =>
-  isPhoto(shape) ? axis < 2 : axis >= shape.length - 2;
-
-/** The cells that a result may have, and that leave room for its gradient too. */
-export const ROOMY_CELLS = 42e6;
-
-/** A quarter of each spatial axis, or less where that would make the result too large. */
-function borderFor(shape: number[], most = 256): number[] {
-  const amounts = shape.map((len, axis) =>
-    isSpatial(axis, shape) ? Math.min(most, Math.max(1, len >> 2)) : 0,
-  );
-  const cells = sizeOf(shape.map((len, axis) => Math.max(1, len + 2 * (amounts[axis] ?? 0))));
-  return cells <= ROOMY_CELLS || most === 0 ? amounts : borderFor(shape, most >> 1);
-}
-
-export const OPERATORS: { [Op in OpName]: Operator<Op> } = {
-  pad: {
-    title: "Pad",
-    label: (step) => `pad ${step.mode ?? "constant"}`,
-    example: {
-      input: counting(3, 4),
-      steps: [
-        {
-          op: "pad",
-          pads: [
-            [1, 1],
-            [2, 2],
-          ],
-          mode: "reflect",
-        },
-      ],
-      view: selecting("dx", 1, 1),
-    },
-    start: (shape) => ({ op: "pad", pads: borderFor(shape).map((amount) => [amount, amount]) }),
-    // Aligned from the right, as the picture is.
-    refit: (step, { length }) => ({
-      ...step,
-      pads: range(length).map((axis) => step.pads.at(axis - length) ?? [0, 0]),
-      flips: step.flips?.filter((axis) => isAxis(axis, length)),
-    }),
-  },
-  slice: {
-    title: "Slice",
-    label: () => "slice",
-    example: {
-      input: counting(4, 7),
-      steps: [{ op: "slice", starts: [1, 5], ends: [4, 0], steps: [1, -2] }],
-      upstream: { kind: "count" },
-      view: selecting("y", 1, 1),
-    },
-    start: ({ length }) => ({
-      op: "slice",
-      starts: length ? [1] : [],
-      ends: length ? ["inf"] : [],
-    }),
-    refit(step, { length }) {
-      const kept = <T>(list: T[]): T[] =>
-        list.filter((_, i) => isAxis(step.axes?.[i] ?? i, length));
-      const { starts, ends, axes, steps } = step;
-      return {
-        ...step,
-        starts: kept(starts),
-        ends: kept(ends),
-        axes: axes && kept(axes),
-        steps: steps && kept(steps),
-      };
-    },
-  },
-  subsample: {
-    title: "Subsample",
-    label: () => "subsample",
-    example: {
-      input: counting(6, 6),
-      steps: [{ op: "subsample", strides: [2, 3] }],
-      upstream: { kind: "count" },
-      view: selecting("y", 1, 1),
-    },
-    start: (shape) => ({
-      op: "subsample",
-      strides: shape.map((_, axis) => (isSpatial(axis, shape) ? 2 : 1)),
-    }),
-    refit: (step, { length }) => ({ ...step, strides: step.strides.slice(0, length) }),
-  },
-  one_hot: {
-    title: "One-hot",
-    label: () => "one-hot",
-    example: {
-      input: { dtype: "int32", shape: [4], data: [2, 0, 4, 2] },
-      steps: [{ op: "one_hot", depth: 5 }],
-      upstream: { kind: "count" },
-      view: selecting("y", 2, 4),
-    },
-    start: (shape) => ({
-      op: "one_hot",
-      depth: clamp(Math.floor(ROOMY_CELLS / sizeOf(shape)), 1, 4),
-    }),
-    refit: (step, { length }) =>
-      isAxis(step.axis ?? -1, length + 1) ? step : { ...step, axis: -1 },
-  },
-  dropout: {
-    title: "Dropout",
-    label: () => "dropout",
-    example: {
-      input: counting(5, 4),
-      steps: [{ op: "dropout", ratio: 0.5, shape: [5, 1], seed: 11 }],
-      view: selecting("y", 3, 1),
-    },
-    start: (shape) => ({
-      op: "dropout",
-      ratio: 0.5,
-      seed: 9,
-      shape: isPhoto(shape) ? shape.slice(2) : undefined,
-    }),
-    refit(step, shape) {
-      const mask = step.shape?.slice(Math.max(0, step.shape.length - shape.length));
-      return {
-        ...step,
-        shape: mask?.map((len, i) => (Number(len) === 1 ? 1 : (shape.at(i - mask.length) ?? 1))),
-      };
-    },
-  },
-  softmax: {
-    title: "Softmax",
-    label: () => "softmax",
-    example: {
-      input: { dtype: "float32", shape: [3, 4], data: [2, 1, 0, -1, 1, 1, 1, 1, -2, 3, 0.5, 1] },
-      steps: [{ op: "softmax" }],
-      upstream: { kind: "cross_entropy", label: 1 },
-      view: selecting("y", 0, 1),
-    },
-    start: () => ({ op: "softmax" }),
-    refit: (step, { length }) =>
-      isAxis(step.axis ?? -1, length || 1) ? step : { ...step, axis: -1 },
-  },
+export const FAMILIES: Record<Family | "core", string> = {
+  core: "Lowered as on the IPU",
+  product: "Products",
+  arithmetic: "Arithmetic",
+  activation: "Activations",
+  rearranging: "Rearranging",
+  reduction: "Reductions",
+  comparison: "Comparisons",
 };
 
-export const OP_NAMES = Object.keys(OPERATORS) as OpName[];
+export interface Operator extends Omit<About, "family"> {
+  op: OpName;
+  family: keyof typeof FAMILIES;
+  /** A scene that shows it well. */
+  example: Scene;
+}
 
-/** TypeScript cannot see that a step's `op` picks the entry of the matching type. */
-export const operatorOf = (step: Step): Operator<OpName> => OPERATORS[step.op] as Operator<OpName>;
+const UNARY = { operands: ["input"], arity: { least: 1, most: 1, numbers: false }, fields: [] };
+
+export const OPERATORS: Operator[] = [
+  ...CORE_NAMES.map((op): Operator => ({ ...CORE[op], ...UNARY, op, family: "core" })),
+  ...(catalog as CatalogEntry[]).map(
+    ({ op, about, example }) => Object.assign(about, { op, example }) as Operator,
+  ),
+];
+
+export const operatorOf = ({ op }: Pick<Step, "op">): Operator =>
+  OPERATORS.find((operator) => operator.op === op) as Operator;
+
+/** What is written on the arrow between two tensors. */
+export const labelOf = (step: Step): string =>
+  coreOperatorOf(step)?.label(step as never) ?? step.op.replace("_", " ");

@@ -1,9 +1,8 @@
 // A scene as the page holds it. Fields may hold any text that was typed: Rust judges them.
 
-import type { SceneJSON, TensorSpec } from "../../package/types.js";
-import type { Step } from "../wasm/page.js";
+import type { SceneJSON, Step, TensorSpec } from "../../package/types.js";
 
-export type { Target, TensorSpec } from "../../package/types.js";
+export type { Step, Target, TensorSpec } from "../../package/types.js";
 export type * from "../wasm/page.js";
 
 export interface Scene extends SceneJSON {
@@ -40,10 +39,28 @@ export function compact(tensor: TensorSpec): TensorSpec {
     : tensor;
 }
 
+/** The cells that a scene holds one by one, and not as a fill. */
+export const writtenCells = ({ input, tensors = {} }: Scene): number =>
+  [input, ...Object.values(tensors)]
+    .map(({ data, shape }) => (data ? sizeOf(shape.map(Number)) : 0))
+    .reduce((sum, cells) => sum + cells);
+
+export const hasBulk = ({ input, tensors = {} }: Scene): boolean =>
+  [input, ...Object.values(tensors)].some(isBulk);
+
 export function same(a: unknown, b: unknown): boolean {
   if (a === b) return true;
-  const isLarge = (side: unknown): boolean => ArrayBuffer.isView(side) || isBulk(Object(side));
-  return !isLarge(a) && !isLarge(b) && JSON.stringify(a) === JSON.stringify(b);
+  return JSON.stringify(a, byIdentity) === JSON.stringify(b, byIdentity);
+}
+
+const identities = new WeakMap<object, number>();
+let serial = 0;
+
+/** A typed array is too long to compare cell by cell. */
+function byIdentity(_key: string, value: unknown): unknown {
+  if (!ArrayBuffer.isView(value)) return value;
+  if (!identities.has(value)) identities.set(value, serial++);
+  return { array: identities.get(value) };
 }
 
 /** Height × width × grey, RGB or RGBA. */
@@ -57,3 +74,6 @@ export function positionOf(index: readonly number[], shape: readonly number[]): 
     .toReversed();
   return [across, down];
 }
+
+/** Such as `3×4`. */
+export const shapeText = (shape: readonly unknown[]): string => shape.join("×") || "scalar";

@@ -1,6 +1,7 @@
 // The part of a scene that only the page reads.
 
-import type { Ask, CellRef, Colouring, Task, TensorSpec } from "./scene.js";
+import * as v from "valibot";
+import type { Ask, Task, TensorSpec } from "./scene.js";
 
 export const PANELS = ["tiles", "memory", "steps", "compare"] as const;
 export type Panel = (typeof PANELS)[number];
@@ -8,7 +9,7 @@ export type Panel = (typeof PANELS)[number];
 /** What an embed can do without. */
 export const PARTS = {
   operators: "Operator tabs",
-  chain: "Chain, undo and rules",
+  chain: "Steps, undo and rules",
   options: "Operator options",
   input: "Input fields",
   upstream: "Upstream gradient fields",
@@ -36,137 +37,95 @@ export const ASKS: Record<Ask, string> = {
 };
 export const MAX_DECIMALS = 6;
 
+export const CELL_SIZES = [8, 200] as const;
+
+const between = (least: number, most: number) =>
+  v.pipe(v.number(), v.minValue(least), v.maxValue(most));
+const whole = (most = 2 ** 32 - 1) => v.pipe(between(0, most), v.integer());
+const keyOf = <T extends object>(table: T) =>
+  v.picklist(Object.keys(table) as (keyof T & string)[]);
+const texts = v.optional(v.array(v.string()), []);
+const flag = v.optional(v.boolean(), false);
+
 /** A tile is chosen on the grid of some tensor, which `of` names. */
-export type Selection = CellRef | { tile: number; of?: string };
+const SELECTION = v.union([
+  v.object({ tensor: v.string(), index: v.array(whole()) }),
+  v.object({ tile: whole(), of: v.optional(v.string()) }),
+]);
+
+/** Every setting, with its default. */
+const VIEW = v.object({
+  selection: v.optional(SELECTION),
+  /** The step whose options and lowering are shown. */
+  step: v.optional(whole(), 0),
+  /** The input whose fields are shown. */
+  input: v.optional(v.string(), "x"),
+  panel: v.optional(v.picklist(PANELS), "tiles"),
+  compare: v.optional(keyOf(COMPARE_TABS), "frameworks"),
+  colouring: v.optional(v.picklist(["value", "origin", "tile"]), "value"),
+  /** Whether height × width × channel tensors are drawn as photographs. */
+  picture: flag,
+  axisNames: texts,
+  hide: texts,
+  /** Parts that a scene has to ask for once it hides any panel. */
+  show: texts,
+  /** The tensor on the tile grid, if it does not follow the selection. */
+  tilesOf: v.optional(v.string()),
+  /** Which pass Memory and Steps show, and which step of its lowering. */
+  backward: flag,
+  action: v.optional(whole(), 0),
+  /** The positions of each tensor's sliders: x's, each result's, and then the further inputs'. */
+  sliders: v.optional(v.array(v.array(whole())), []),
+  /** Whether to draw every cell of every tensor and scroll, in place of fitting the screen. */
+  showAll: flag,
+  zoom: v.optional(between(1, 2 ** 26), 1),
+  /** The middle of a zoomed heat map, across and down, from 0 to 1. */
+  centre: v.optional(v.array(between(0, 1)), [0.5, 0.5]),
+  /** Pinned, so that several figures can be compared. */
+  colourLimit: v.optional(between(Number.MIN_VALUE, Number.MAX_VALUE)),
+  cellSize: v.optional(between(...CELL_SIZES)),
+  theme: v.optional(v.picklist(["auto", "light", "dark"]), "auto"),
+  projector: flag,
+  /** A typed upstream gradient that no longer fits the result. */
+  setAside: v.optional(v.custom<TensorSpec>((value) => Array.isArray(Object(value).shape))),
+  /** What the scene hides and asks for, which makes it an exercise. */
+  ask: v.optional(keyOf(ASKS)),
+  decimals: v.optional(whole(MAX_DECIMALS), 2),
+  /** The control to light up, by its path in the scene, such as `steps[0].mode`. */
+  spotlight: v.optional(v.string()),
+});
+
+export type View = v.InferOutput<typeof VIEW>;
+export type Selection = v.InferOutput<typeof SELECTION>;
 
 export const selectedTensor = (selection: Selection | undefined): string | undefined =>
   selection && ("tensor" in selection ? selection.tensor : selection.of);
 
-export interface View {
-  selection?: Selection;
-  /** The step whose options and lowering are shown. */
-  step: number;
-  panel: Panel;
-  compare: keyof typeof COMPARE_TABS;
-  colouring: Colouring;
-  /** Whether height × width × channel tensors are drawn as photographs. */
-  picture: boolean;
-  axisNames: string[];
-  hide: string[];
-  /** Parts that a scene has to ask for once it hides any panel. */
-  show: string[];
-  /** The tensor on the tile grid, if it does not follow the selection. */
-  tilesOf?: string;
-  /** Which pass Memory and Steps show, and which step of its lowering. */
-  backward: boolean;
-  action: number;
-  /** For each level of the chain, the positions of its sliders. */
-  sliders: number[][];
-  /** Whether to draw every cell of the chain and scroll, in place of fitting the screen. */
-  showAll: boolean;
-  zoom: number;
-  /** The middle of a zoomed heat map, across and down, from 0 to 1. */
-  centre: number[];
-  /** Pinned, so that several figures can be compared. */
-  colourLimit?: number;
-  cellSize?: number;
-  theme: "auto" | "light" | "dark";
-  projector: boolean;
-  /** A typed upstream gradient that no longer fits the result. */
-  setAside?: TensorSpec;
-  /** What the scene hides and asks for, which makes it an exercise. */
-  ask?: Ask;
-  decimals: number;
-  /** The control to light up, by its path in the scene, such as `steps[0].mode`. */
-  spotlight?: string;
-}
+const DEFAULTS = v.parse(VIEW, {});
 
-const DEFAULTS: View = {
-  step: 0,
-  panel: "tiles",
-  compare: "frameworks",
-  show: [],
-  colouring: "value",
-  picture: false,
-  axisNames: [],
-  hide: [],
-  backward: false,
-  action: 0,
-  sliders: [],
-  showAll: false,
-  zoom: 1,
-  centre: [0.5, 0.5],
-  theme: "auto",
-  projector: false,
-  decimals: 2,
-};
+/** Each setting is judged alone, so that one bad one does not cost the others. */
+const settingsIn = (written: object | undefined): [string, unknown, boolean][] =>
+  Object.entries(VIEW.entries).flatMap(([key, schema]) => {
+    const value: unknown = Object(written)[key];
+    return value === undefined || value === null ? [] : [[key, value, v.is(schema, value)]];
+  });
 
-export const CELL_SIZES = [8, 200] as const;
-
-type Check = (value: unknown) => boolean;
-const isIndex: Check = (value) => typeof value === "number" && value === value >>> 0;
-const isText: Check = (value) => typeof value === "string";
-const isFlag: Check = (value) => typeof value === "boolean";
-const between =
-  (least: number, most: number): Check =>
-  (value) =>
-    typeof value === "number" && value >= least && value <= most;
-const oneOf =
-  (choices: readonly unknown[]): Check =>
-  (value) =>
-    choices.includes(value);
-const listOf =
-  (item: Check): Check =>
-  (value) =>
-    Array.isArray(value) && value.every(item);
-const has = (value: unknown, key: string, check: Check): boolean => check(Object(value)[key]);
-
-const CHECKS: Record<keyof View, Check> = {
-  selection: (value) =>
-    "tensor" in Object(value)
-      ? has(value, "tensor", isText) && has(value, "index", listOf(isIndex))
-      : has(value, "tile", isIndex),
-  step: isIndex,
-  panel: oneOf(PANELS),
-  compare: oneOf(Object.keys(COMPARE_TABS)),
-  show: listOf(isText),
-  colouring: oneOf(["value", "origin", "tile"]),
-  picture: isFlag,
-  axisNames: listOf(isText),
-  hide: listOf(isText),
-  tilesOf: isText,
-  backward: isFlag,
-  action: isIndex,
-  sliders: listOf(listOf(isIndex)),
-  showAll: isFlag,
-  zoom: between(1, 2 ** 26),
-  centre: listOf(between(0, 1)),
-  colourLimit: between(Number.MIN_VALUE, Number.MAX_VALUE),
-  cellSize: between(...CELL_SIZES),
-  theme: oneOf(["auto", "light", "dark"]),
-  projector: isFlag,
-  setAside: (value) => has(value, "shape", Array.isArray),
-  ask: oneOf(Object.keys(ASKS)),
-  decimals: (value) => isIndex(value) && between(0, MAX_DECIMALS)(value),
-  spotlight: isText,
-};
-
-const known = (written: object | undefined): [string, unknown, boolean][] =>
-  Object.entries(CHECKS)
-    .map(([key, check]): [string, unknown, boolean] => [
-      key,
-      Object(written)[key],
-      check(Object(written)[key]),
-    ])
-    .filter(([, value]) => value !== undefined && value !== null);
+/** Each draw asks for the view many times. */
+const readViews = new WeakMap<object, View>();
 
 /** The settings that can be used, over the defaults. */
 export function readView(written: object | undefined): View {
-  return { ...DEFAULTS, ...Object.fromEntries(known(written).filter(([, , usable]) => usable)) };
+  if (!(written instanceof Object)) return DEFAULTS;
+  const view = readViews.get(written) ?? {
+    ...DEFAULTS,
+    ...Object.fromEntries(settingsIn(written).filter(([, , usable]) => usable)),
+  };
+  readViews.set(written, view);
+  return view;
 }
 
 export function unusableKeys(written: object | undefined): string[] {
-  return known(written).flatMap(([key, , usable]) => (usable ? [] : [`view.${key}`]));
+  return settingsIn(written).flatMap(([key, , usable]) => (usable ? [] : [`view.${key}`]));
 }
 
 /** `written` with `changes`, keeping unknown keys and leaving out defaults. */
@@ -212,5 +171,5 @@ export const openPanel = (view: View): Panel | undefined =>
 
 export const taskOf = ({ ask, decimals }: View): Task | undefined => ask && { ask, decimals };
 
-/** The size of type in figures, where 1 is normal. */
-export const typeSize = (view: View): number => (view.projector ? 1.35 : 1);
+/** The size of text in figures, where 1 is normal. */
+export const textScale = (view: View): number => (view.projector ? 1.35 : 1);

@@ -1,11 +1,19 @@
 // The one selection: hovering previews it, and a click or an arrow key pins it.
 
 import { ask } from "../engine/engine.js";
-import type { Picture } from "../engine/frame.js";
+import type { Picture } from "../figure/frame.js";
 import { LatestWins } from "../engine/latest.js";
 import { blocksOf, contains, indexAt, matrixOf } from "../figure/grid.js";
 import { Lights } from "../figure/lights.js";
-import { type CellRef, clamp, positionOf, same } from "../scene/scene.js";
+import { isInput, isOfStep, producerOf, readersOf } from "../scene/overview.js";
+import {
+  type CellRef,
+  type Overview,
+  type TensorInfo,
+  clamp,
+  positionOf,
+  same,
+} from "../scene/scene.js";
 import type { Selection, View } from "../scene/view.js";
 import type { Store } from "./store.js";
 
@@ -53,7 +61,7 @@ export class Pointer {
       if (isConcealed && !this.#preview) return;
       const cell =
         selection && "tensor" in selection && !store.isBusy && !isConcealed ? selection : undefined;
-      const trace = cell && (await ask((api) => api.trace(store.subject(), cell), signal))?.value;
+      const trace = cell && (await ask((api) => api.trace(store.request(), cell), signal))?.value;
       const isShown =
         this.#hovered && !isConcealed && (trace || (selection && !("tensor" in selection)));
       this.#preview = isShown ? { lights: new Lights(selection, trace), frame } : undefined;
@@ -69,6 +77,14 @@ export class Pointer {
     else store.look({ selection: { ...selection, of: store.frame?.tiles?.tensor } });
   }
 
+  /** Selects a cell, and turns to the step that works it out. */
+  walkTo(cell: CellRef): void {
+    const [info, overview] = [this.#store.tensor(cell.tensor), this.#store.frame?.overview];
+    this.pin(cell);
+    if (info && overview)
+      this.#store.look({ step: stepExplaining(overview, info, this.#store.view.step) });
+  }
+
   picture(name: string | undefined): Picture | undefined {
     return this.#store.frame?.stage.pictures.find(({ info }) => info.name === name);
   }
@@ -76,9 +92,10 @@ export class Pointer {
   /** The changes that bring a cell into view. Freed sliders follow the selection. */
   #reveal({ tensor, index }: CellRef): Partial<View> {
     const { frame, view } = this.#store;
-    const info = frame?.overview.tensors.find(({ name }) => name === tensor);
-    const picture = this.picture(tensor);
+    const [info, picture] = [this.#store.tensor(tensor), this.picture(tensor)];
+    const input = frame && info && isInput(frame.overview, info) ? tensor : view.input;
     if (
+      !frame ||
       !info ||
       (picture &&
         contains(
@@ -87,14 +104,15 @@ export class Pointer {
         ))
     )
       // Its own map stays put, and the others line up with it.
-      return { sliders: [], centre: picture && view.zoom > 1 ? middleOf(picture) : view.centre };
-    const { level, role } = info.subject;
-    const step = picture
-      ? view.step
-      : role === "value" || role === "gradient"
-        ? clamp(view.step, level - 1, level)
-        : level - 1;
+      return {
+        input,
+        sliders: [],
+        centre: picture && view.zoom > 1 ? middleOf(picture) : view.centre,
+      };
+    const isAtHand = picture || isOfStep(frame.overview, info, view.step);
+    const step = isAtHand ? view.step : stepExplaining(frame.overview, info, view.step);
     return {
+      input,
       sliders: [],
       step,
       centre: view.zoom > 1 ? positionOf(index, (picture?.info ?? info).shape) : view.centre,
@@ -163,6 +181,14 @@ export class Pointer {
     this.pin({ tensor: info.name, index: isPhoto && index.length < 3 ? [...index, 0] : index });
     return true;
   }
+}
+
+/** A value is worked out by the step that makes it, and a gradient by the steps that read the value. */
+function stepExplaining(overview: Overview, info: TensorInfo, current: number): number {
+  const { id, role } = info.subject;
+  const [producer, readers] = [producerOf(overview, id), readersOf(overview, id)];
+  const reader = readers.includes(current) ? current : readers[0];
+  return (role === "gradient" ? (reader ?? producer) : (producer ?? reader)) ?? current;
 }
 
 function middleOf({ info, grid }: Picture): number[] {

@@ -2,12 +2,14 @@
 
 import { Client } from "../engine/client.js";
 import { ask } from "../engine/engine.js";
-import { type Frame, type Outcome, type Problem, type Subject, describe } from "../engine/frame.js";
+import { type Outcome, type Problem, type SceneRequest, describe } from "../engine/protocol.js";
+import type { Frame } from "../figure/frame.js";
 import { LatestWins } from "../engine/latest.js";
-import { Workbook } from "../exercise/workbook.js";
+import { Workbook } from "./workbook.js";
 import type { Room } from "../figure/fit.js";
 import { withView } from "../scene/edits.js";
-import { OPERATORS } from "../scene/operators.js";
+import { CORE } from "../scene/core-operators.js";
+import { named } from "../scene/overview.js";
 import { type Scene, type TensorInfo, compact, same } from "../scene/scene.js";
 import {
   PANELS,
@@ -18,7 +20,7 @@ import {
   openPanel,
   preferences,
   readView,
-  typeSize,
+  textScale,
   unusableKeys,
 } from "../scene/view.js";
 import { History } from "./history.js";
@@ -49,26 +51,23 @@ interface Pending {
 
 const SLOW_MS = 500;
 
-export const FIRST_SCENE: Scene = { version: 1, ...OPERATORS.pad.example };
+export const FIRST_SCENE: Scene = { version: 1, ...CORE.pad.example };
 
 export class Store {
-  /** It may be invalid; `problem` then says why, and `frame` shows the last valid one. */
-  scene = FIRST_SCENE;
-  frame: Frame | undefined;
-  problem: Problem | undefined;
-  unopened: Unopened | undefined;
-  notices: string[] = [];
-  /** Whether the work in hand has gone on long enough to say so. */
-  isSlow = false;
+  #scene = FIRST_SCENE;
+  #frame: Frame | undefined;
+  #problem: Problem | undefined;
+  #unopened: Unopened | undefined;
+  #notices: readonly string[] = [];
+  #isSlow = false;
   /** Whether an exercise shows its answer, which it does only until it is left. */
-  isRevealed = false;
-  readonly history = new History();
-
+  #isRevealed = false;
+  readonly #history = new History();
   readonly #client = new Client();
   readonly #jobs = new LatestWins(() => this.#ended());
   readonly #listener: Listener;
   #valid = FIRST_SCENE;
-  #room: Omit<Room, "type"> = { width: 640, height: 480 };
+  #room: Omit<Room, "textScale"> = { width: 640, height: 480 };
   #wantsEveryPanel = false;
   #slowness: ReturnType<typeof setTimeout> | undefined;
   #pending: Pending = {};
@@ -80,18 +79,48 @@ export class Store {
     this.#listener = listener;
   }
 
+  /** It may be invalid; `problem` then says why, and `frame` shows the last valid one. */
+  get scene(): Scene {
+    return this.#scene;
+  }
+
+  get frame(): Frame | undefined {
+    return this.#frame;
+  }
+
+  get problem(): Problem | undefined {
+    return this.#problem;
+  }
+
+  get unopened(): Unopened | undefined {
+    return this.#unopened;
+  }
+
+  get notices(): readonly string[] {
+    return this.#notices;
+  }
+
+  /** Whether the work in hand has gone on long enough to say so. */
+  get isSlow(): boolean {
+    return this.#isSlow;
+  }
+
+  get history(): Pick<History, "canUndo" | "canRedo"> {
+    return this.#history;
+  }
+
   get view(): View {
-    return readView(this.scene.view);
+    return readView(this.#scene.view);
   }
 
   /** The last valid scene. In an exercise, it is the one that problems are drawn from. */
-  get setScene(): Scene {
+  get authoredScene(): Scene {
     return this.#valid;
   }
 
   /** In an exercise, the problem on show. */
   get validScene(): Scene {
-    const drawn = this.frame?.exercise?.drawn;
+    const drawn = this.#frame?.exercise?.drawn;
     return drawn ? { ...this.#valid, ...drawn } : this.#valid;
   }
 
@@ -105,18 +134,37 @@ export class Store {
   }
 
   shows(part: Part): boolean {
-    return !this.frame?.exercise && !hiddenParts(this.view).includes(part);
+    return !this.#frame?.exercise && !hiddenParts(this.view).includes(part);
   }
 
   get panel(): Panel | undefined {
-    return this.frame?.exercise ? undefined : openPanel(this.view);
+    return this.#frame?.exercise ? undefined : openPanel(this.view);
   }
 
-  /** The tensor after `level` steps, or the last if the frame has fewer. */
-  valueAt(level: number): TensorInfo | undefined {
-    return this.frame?.overview.tensors.findLast(
-      ({ subject }) => subject.role === "value" && subject.level <= level,
-    );
+  /** As the frame on show has it. */
+  tensor(name: unknown): TensorInfo | undefined {
+    return named(this.#frame?.overview, name);
+  }
+
+  notify(...notices: string[]): void {
+    this.#notices = [...new Set([...this.#notices, ...notices])];
+    this.redraw();
+  }
+
+  dismissNotices(): void {
+    this.#notices = [];
+    this.redraw();
+  }
+
+  dismissUnopened(): void {
+    this.#unopened = undefined;
+    this.redraw();
+  }
+
+  /** Shows or hides an exercise's answer. */
+  reveal(isRevealed: boolean): void {
+    this.#isRevealed = isRevealed;
+    this.look({ selection: undefined });
   }
 
   redraw(): void {
@@ -133,10 +181,10 @@ export class Store {
   ): void {
     const continued =
       group !== undefined && this.#typing?.group === group ? this.#typing.scene : undefined;
-    if (!continued) this.history.record(this.scene);
-    this.scene = change(continued ?? this.scene);
-    this.#typing = group === undefined ? undefined : { group, scene: this.scene };
-    this.notices = [];
+    if (!continued) this.#history.record(this.#scene);
+    this.#scene = change(continued ?? this.#scene);
+    this.#typing = group === undefined ? undefined : { group, scene: this.#scene };
+    this.#notices = [];
     const isBegun = continued && this.#pending.cause !== "edit";
     this.#pending = { cause: isBegun ? "amend" : "edit", refitFrom };
     this.#refresh(true);
@@ -149,44 +197,44 @@ export class Store {
 
   /** Changes only how the scene is shown. */
   look(changes: Partial<View>): void {
-    if ("ask" in changes) this.isRevealed = false;
-    this.scene = withView(this.scene, changes);
+    if ("ask" in changes) this.#isRevealed = false;
+    this.#scene = withView(this.#scene, changes);
     if (this.#typing) this.#typing.scene = withView(this.#typing.scene, changes);
     this.#pending.cause ??= "view";
     this.#refresh();
   }
 
   travel(direction: "undo" | "redo"): void {
-    const scene = this.history.travel(direction, this.scene);
+    const scene = this.#history.travel(direction, this.#scene);
     if (scene)
       this.#replace(withView(scene, preferences(this.view)), { cause: "edit", refitFrom: 0 });
   }
 
   /** Gives up on work that is taking too long. */
   cancel(): void {
-    this.history.record(this.scene);
+    this.#history.record(this.#scene);
     this.#replace(this.#valid, {});
   }
 
   /** Opens JSON from outside. The forms see it only once Rust has found it valid. */
   open(text: string, cause: Cause, done?: () => void): void {
-    this.#replace(this.scene, { cause, opening: { text, done } });
+    this.#replace(this.#scene, { cause, opening: { text, done } });
   }
 
   /** Starts afresh on a scene that is known to be valid. */
   show(scene: Scene, cause: Cause): void {
-    this.history.clear();
-    this.unopened = undefined;
+    this.#history.clear();
+    this.#unopened = undefined;
     this.#replace(scene, { cause });
-    this.notices = ignoredSettings(scene);
+    this.#notices = ignoredSettings(scene);
   }
 
   refuseToOpen(message: string, text?: string, noun: Unopened["noun"] = "scene"): void {
-    this.unopened = { noun, message, text };
+    this.#unopened = { noun, message, text };
     this.#refresh();
   }
 
-  resize(room: Omit<Room, "type">): void {
+  resize(room: Omit<Room, "textScale">): void {
     if (same(room, this.#room)) return;
     this.#room = room;
     this.#refresh();
@@ -201,20 +249,20 @@ export class Store {
     this.#client.release();
   }
 
-  subject(scene = this.validScene): Subject {
-    return this.#client.subject(scene);
+  request(scene = this.validScene): SceneRequest {
+    return this.#client.request(scene);
   }
 
   #replace(scene: Scene, pending: Pending): void {
-    [this.scene, this.#pending, this.#typing, this.notices] = [scene, pending, undefined, []];
-    this.isRevealed = false;
+    [this.#scene, this.#pending, this.#typing, this.#notices] = [scene, pending, undefined, []];
+    this.#isRevealed = false;
     this.#refresh(true);
   }
 
   #refresh(supersedes = false): void {
     this.#jobs.submit((signal) => this.#draw(signal), supersedes);
     this.#slowness ??= setTimeout(() => {
-      this.isSlow = true;
+      this.#isSlow = true;
       this.redraw();
     }, SLOW_MS);
     this.redraw();
@@ -223,7 +271,7 @@ export class Store {
   #ended(): void {
     if (!this.isBusy) {
       clearTimeout(this.#slowness);
-      [this.#slowness, this.isSlow] = [undefined, false];
+      [this.#slowness, this.#isSlow] = [undefined, false];
       for (const resolve of this.#waiting.splice(0)) resolve();
     }
     this.redraw();
@@ -235,11 +283,11 @@ export class Store {
     refitFrom?: number,
   ): Promise<Outcome<Frame> | undefined> {
     const view = readView(scene.view);
-    const room = { ...this.#room, type: typeSize(view) };
+    const room = { ...this.#room, textScale: textScale(view) };
     const panels = PANELS.filter((panel) => this.#wantsEveryPanel || panel === openPanel(view));
-    const attempt = view.ask && { ...new Workbook(scene).current, isRevealed: this.isRevealed };
+    const attempt = view.ask && { ...new Workbook(scene).current, isRevealed: this.#isRevealed };
     return ask(
-      (api) => api.render({ ...this.subject(scene), view, room, panels, refitFrom, attempt }),
+      (api) => api.render({ ...this.request(scene), view, room, panels, refitFrom, attempt }),
       signal,
     );
   }
@@ -247,18 +295,18 @@ export class Store {
   async #draw(signal: AbortSignal): Promise<void> {
     const { opening, refitFrom } = this.#pending;
     if (opening !== undefined) return this.#drawOpened(opening, signal);
-    const scene = this.scene;
+    const scene = this.#scene;
     const outcome = await this.#render(scene, signal, refitFrom);
     if (signal.aborted) {
       // Drawing it anyway keeps the picture moving under quick typing.
-      this.frame = outcome?.value ?? this.frame;
+      this.#frame = outcome?.value ?? this.#frame;
     } else if (outcome?.value) {
       this.#accept(scene, outcome.value);
     } else {
-      this.problem = outcome?.problem;
+      this.#problem = outcome?.problem;
       this.redraw();
-      this.frame =
-        (await this.#render({ ...this.#valid, view: scene.view }, signal))?.value ?? this.frame;
+      this.#frame =
+        (await this.#render({ ...this.#valid, view: scene.view }, signal))?.value ?? this.#frame;
     }
   }
 
@@ -276,24 +324,25 @@ export class Store {
       this.#pending = {};
       return this.refuseToOpen(describe(outcome.problem as Problem), text);
     }
-    if (this.frame) this.history.record(this.scene);
-    this.unopened = undefined;
-    this.notices = ignoredSettings(parsed);
+    if (this.#frame) this.#history.record(this.#scene);
+    this.#unopened = undefined;
+    this.#notices = ignoredSettings(parsed);
     done?.();
     this.#accept(parsed, outcome.value);
   }
 
   #accept(scene: Scene, frame: Frame): void {
-    const { step, selection, backward, setAside } = frame.view;
-    this.scene = this.#valid = withView(
-      { ...scene, ...frame.chain },
-      { step, selection, backward, setAside },
+    const { step, input, selection, backward, setAside } = frame.view;
+    const { steps, upstream } = frame.fitted;
+    this.#scene = this.#valid = withView(
+      { ...scene, steps, upstream },
+      { step, input, selection, backward, setAside },
     );
-    [this.frame, this.problem] = [frame, undefined];
-    this.notices = [...new Set([...this.notices, ...frame.notices])];
+    [this.#frame, this.#problem] = [frame, undefined];
+    this.#notices = [...new Set([...this.#notices, ...frame.notices])];
     const { cause } = this.#pending;
     this.#pending = {};
-    if (cause) this.#listener.settled(this.scene, cause);
+    if (cause) this.#listener.settled(this.#scene, cause);
   }
 }
 
@@ -309,7 +358,7 @@ function parse(text: string): Scene | string {
     if (!scene?.input) return 'a scene is an object with an input, and a lesson one with "pages"';
     // Answers are filed under an exercise's input, as it was written.
     const input = readView(scene.view).ask ? scene.input : compact(scene.input);
-    return { version: 1, steps: [], ...scene, input };
+    return { version: 1, steps: [], ...scene, input, tensors: scene.tensors ?? undefined };
   } catch (error) {
     return `this is not JSON: ${(error as Error).message}`;
   }

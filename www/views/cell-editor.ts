@@ -1,4 +1,4 @@
-// A text box over one cell of the input or of the upstream gradient.
+// A text box over one cell of an input or of the upstream gradient.
 
 import { html, nothing } from "lit";
 import { keyed } from "lit/directives/keyed.js";
@@ -6,6 +6,7 @@ import { ref } from "lit/directives/ref.js";
 import { ask } from "../engine/engine.js";
 import { cellName } from "../figure/text.js";
 import { type Control, reason } from "../forms/form.js";
+import { inputNamed, withTensor } from "../scene/graph.js";
 import { type CellRef, type Scene, type TensorSpec, offsetOf, same } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 
@@ -36,14 +37,10 @@ export class CellEditor {
     this.#store = store;
   }
 
-  /** The part of the scene that a tensor is, if it is given and not computed. */
-  keyOf({ tensor }: CellRef): "input" | "upstream" | undefined {
-    const store = this.#store;
-    if (store.problem) return undefined;
-    if (tensor === "x") return store.frame?.inputText === undefined ? undefined : "input";
-    return tensor === `d${store.valueAt(Infinity)?.name}` && store.frame?.upstreamText !== undefined
-      ? "upstream"
-      : undefined;
+  /** Only a tensor that is given, and not computed, has a text. */
+  canEdit({ tensor }: CellRef): boolean {
+    const { problem, frame } = this.#store;
+    return !problem && !!frame?.texts.has(tensor);
   }
 
   /** Returns whether the cell is on screen and can be edited. */
@@ -52,7 +49,7 @@ export class CellEditor {
       `[role=gridcell][data-tensor="${cell.tensor}"][data-index="${cell.index.join()}"]`,
     );
     const canvas = element?.closest<HTMLElement>(".canvas");
-    if (!element || !canvas || !this.keyOf(cell)) return false;
+    if (!element || !canvas || !this.canEdit(cell)) return false;
     const [box, frame] = [element.getBoundingClientRect(), canvas.getBoundingClientRect()];
     const share = (at: number, of: number): string => `${(100 * at) / of}%`;
     const style = `left: ${share(box.left + box.width / 2 - frame.left, frame.width)}; top: ${share(box.top + box.height / 2 - frame.top, frame.height)}`;
@@ -99,26 +96,35 @@ export class CellEditor {
   async #commit(editing: Editing, refocus: boolean): Promise<void> {
     const store = this.#store;
     const { cell, text } = editing;
-    const shape = store.frame?.overview.tensors.find(({ name }) => name === cell.tensor)?.shape;
-    const key = this.keyOf(cell);
+    const shape = store.tensor(cell.tensor)?.shape;
     if (this.#editing !== editing) return;
     // Writing the cells out would freeze a fill or a picked gradient, so only a change does it.
-    if (!shape || !key || !this.#isCurrent(editing) || text.trim() === editing.original)
+    if (
+      !shape ||
+      !this.canEdit(cell) ||
+      !this.#isCurrent(editing) ||
+      text.trim() === editing.original
+    )
       return this.#close(editing, refocus);
     const outcome = await ask((api) =>
-      api.edited(store.subject(), cell.tensor, offsetOf(cell.index, shape), text),
+      api.edited(store.request(), cell.tensor, offsetOf(cell.index, shape), text),
     );
     if (this.#editing !== editing || !this.#isCurrent(editing)) return;
     editing.error = outcome?.problem?.reason;
     if (!outcome?.value) return store.redraw();
     this.#close(editing, refocus);
-    store.edit((scene) => ({ ...scene, [key]: outcome.value as TensorSpec }));
+    const tensor = outcome.value as TensorSpec;
+    store.edit((scene) =>
+      inputNamed(scene, cell.tensor)
+        ? withTensor(scene, cell.tensor, tensor)
+        : { ...scene, upstream: tensor },
+    );
   }
 
   /** Whether the scene is still the one that the editor was opened on, however it is looked at. */
   #isCurrent({ scene: then }: Editing): boolean {
     const { scene: now, frame } = this.#store;
-    const parts = ["input", "steps", "upstream", "rules"] as const;
+    const parts = ["input", "tensors", "steps", "upstream", "rules"] as const;
     return !frame?.exercise && parts.every((part) => same(now[part], then[part]));
   }
 

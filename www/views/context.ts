@@ -1,4 +1,4 @@
-import type { Outcome } from "../engine/frame.js";
+import type { Outcome } from "../engine/protocol.js";
 import type { Look } from "../figure/figure.js";
 import type { Form } from "../forms/form.js";
 import type { Player } from "../lessons/player.js";

@@ -2,9 +2,9 @@
 
 import { html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
-import type { Frame, Picture } from "../engine/frame.js";
-import { LEGIBLE, canShowAll } from "../figure/fit.js";
-import { extents } from "../figure/grid.js";
+import { type Picture, showsEveryStep } from "../figure/frame.js";
+import { canShowAll } from "../figure/fit.js";
+import { LEGIBLE, extents } from "../figure/grid.js";
 import type { Control } from "../forms/form.js";
 import { range, sizeOf } from "../scene/scene.js";
 import type { View } from "../scene/view.js";
@@ -15,8 +15,7 @@ export function framing({ store }: Context): Control[] {
   const { frame, view } = store;
   const isPart = ({ info, grid, isPhoto }: Picture): boolean =>
     !isPhoto && (sizeOf(extents(grid)) < sizeOf(info.shape) || grid.cellWidth < LEGIBLE);
-  const isCut =
-    frame && (frame.stage.pictures.some(isPart) || levelsShown(frame) <= frame.steps.length);
+  const isCut = frame && (frame.stage.pictures.some(isPart) || !showsEveryStep(frame));
   const button = (applies: unknown, text: string, changes: Partial<View>): Control =>
     applies ? html`<button @click=${() => store.look(changes)}>${text}</button>` : nothing;
   return [
@@ -30,13 +29,14 @@ export function framing({ store }: Context): Control[] {
   ];
 }
 
-export const levelsShown = ({ stage }: Frame): number =>
-  stage.pictures.filter(({ info }) => info.subject.role === "value").length;
-
 /** One slider per held axis. Tensors that agree in rank and in that axis's size share it. */
 export function sliders({ store }: Context): Control[] {
   const values =
     store.frame?.stage.pictures.filter(({ info }) => info.subject.role === "value") ?? [];
+  const lastId = Math.max(
+    store.view.sliders.length - 1,
+    ...values.map(({ info }) => info.subject.id),
+  );
   const groups = new Map<string, { axis: number; len: number; members: Picture[] }>();
   for (const picture of values) {
     for (const axis of range(picture.grid.sliders)) {
@@ -49,19 +49,19 @@ export function sliders({ store }: Context): Control[] {
   return [...groups.values()].map(({ axis, len, members }) => {
     const at = members[0]?.grid.ranges[axis]?.[0] ?? 0;
     const slide = ({ target }: Event): void => {
-      const held = range(store.scene.steps.length + 1).map((level) => {
-        const member = members.find(({ info }) => info.subject.level === level);
+      const held = range(lastId + 1).map((id) => {
+        const member = members.find(({ info }) => info.subject.id === id);
         const positions = member?.grid.ranges.slice(0, member.grid.sliders).map(([begin]) => begin);
         return (
           positions?.with(axis, (target as HTMLInputElement).valueAsNumber) ??
-          store.view.sliders[level] ??
+          store.view.sliders[id] ??
           []
         );
       });
       store.look({ sliders: held });
     };
     const name = `${members.map(({ info }) => info.name).join(", ")}: ${members[0]?.axisNames[axis] || `axis ${axis}`}`;
-    const held = store.view.sliders[members[0]?.info.subject.level ?? 0]?.[axis];
+    const held = store.view.sliders[members[0]?.info.subject.id ?? 0]?.[axis];
     return html`<label class="inline slider"
       >${name}<input
         type="range"

@@ -3,9 +3,10 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { drawn } from "../figure/figure.js";
 import { intermediateFigure } from "../figure/intermediate.js";
-import { memoryFigure, memorySummary } from "../figure/memory.js";
+import { memoryFigure, memorySummary, stridesSummary } from "../figure/memory.js";
 import { counted, grouped } from "../figure/text.js";
 import { type Control, choices, iconButton } from "../forms/form.js";
+import { hasBackwardPass } from "../scene/overview.js";
 import type { ActionInfo } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "./context.js";
@@ -16,11 +17,7 @@ const NO_STEP = html`<p class="hint">Add a step to see how it is lowered.</p>`;
 
 function direction(store: Store): Control {
   const { step, backward } = store.view;
-  const hasBackward = store.frame?.overview.tensors.some(
-    ({ subject: { role, level } }) =>
-      level === (role === "gradient" ? step : role === "parameters" ? step + 1 : -1),
-  );
-  if (!hasBackward) return nothing;
+  if (!store.frame || !hasBackwardPass(store.frame.overview, step)) return nothing;
   const choose = (pass: string): void => store.look({ backward: pass === "backward", action: 0 });
   return choices(
     "Pass",
@@ -33,14 +30,14 @@ function direction(store: Store): Control {
 export function memoryPanel({ store, pointer, look }: Context, width: number): Control {
   const report = store.frame?.memory;
   if (!report) return store.scene.steps.length ? nothing : NO_STEP;
-  const shape =
-    store.frame?.overview.tensors.find(({ name }) => name === report.tensor)?.shape ?? [];
+  const shape = store.tensor(report.tensor)?.shape ?? [];
   const spoken = report.variables.map(
     ({ name, caption, bytes, fresh }) =>
       `${name}, ${caption}, ${counted(bytes, "byte")}${fresh ? ", new" : ""}`,
   );
   return html`${direction(store)}
     <p class="strong">${memorySummary(report)}</p>
+    <p>${stridesSummary(report)}</p>
     <div class="figure">
       ${drawn(memoryFigure(report, shape, pointer.lights, width, look), `Storage: ${spoken.join("; ")}`, "img")}
     </div>
@@ -90,7 +87,7 @@ export class StepsPanel {
       shown,
       frame.view.colouring,
       pointer.lights,
-      { width, height: 170 * look.type },
+      { width, height: 170 * look.textScale },
       look,
     );
     const line = ({ kind, title, bytesMoved }: ActionInfo, i: number): TemplateResult =>

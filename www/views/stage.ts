@@ -1,16 +1,24 @@
 // The middle of the playground: the tensors, and the controls for how they are shown.
 
 import { type TemplateResult, html, nothing } from "lit";
-import type { Picture } from "../engine/frame.js";
-import type { ExerciseView } from "../exercise/exercise.js";
+import type { Picture } from "../figure/frame.js";
+import { stepOf } from "../engine/protocol.js";
+import { clashFigure } from "../figure/clash.js";
 import { type Figure, drawn, kept } from "../figure/figure.js";
 import { stageFigure } from "../figure/stage.js";
-import { choices, reason } from "../forms/form.js";
+import { type Control, choices, reason } from "../forms/form.js";
+import { operandsOf } from "../scene/graph.js";
 import type { CellRef, Colouring } from "../scene/scene.js";
 import { CellEditor } from "./cell-editor.js";
 import type { Context } from "./context.js";
-import { framing, levelsShown, sliders } from "./framing.js";
+import { framing, sliders } from "./framing.js";
 import { Zoom } from "./zoom.js";
+
+/** What an exercise puts over the stage. */
+export interface Overlay {
+  question(): Control;
+  blanks(width: number): Control;
+}
 
 export class Stage {
   readonly editor: CellEditor;
@@ -22,21 +30,11 @@ export class Stage {
     this.zoom = new Zoom(store);
   }
 
-  render(
-    context: Context,
-    width: number,
-    isStale: boolean,
-    exercise?: ExerciseView,
-  ): TemplateResult {
+  render(context: Context, width: number, isStale: boolean, exercise?: Overlay): TemplateResult {
     const { store, pointer, look } = context;
     const { frame } = store;
-    const hints = [
-      frame &&
-        !exercise &&
-        levelsShown(frame) <= frame.steps.length &&
-        `There is room for step ${frame.view.step + 1} of ${frame.steps.length} only.`,
-      store.shows("backward") && frame?.overview.missingGradient,
-    ].filter(Boolean);
+    const hint = store.shows("backward") && frame?.overview.missingGradient;
+    const clash = clashOf(context, width);
     const wheel = { handleEvent: (event: WheelEvent) => this.zoom.wheel(event), passive: false };
     const { lights } = pointer;
     const figure = frame && ((): Figure => stageFigure(frame, lights, width, look));
@@ -47,17 +45,17 @@ export class Stage {
       ${exercise?.question() ?? this.#toolbar(context)}
       ${this.#goToError ? reason(this.#goToError) : nothing}
       <div
-        class="stage ${isStale ? "stale" : ""} ${store.view.zoom > 1 && this.zoom.applies ? "pannable" : ""}"
+        class="stage ${isStale && !clash ? "stale" : ""} ${store.view.zoom > 1 && this.zoom.applies ? "pannable" : ""}"
         @wheel=${wheel}
         @pointerdown=${(event: PointerEvent) => this.zoom.press(event)}
         @keydown=${(event: KeyboardEvent) => this.#keydown(event, context)}
         @dblclick=${(event: MouseEvent) => this.#edit(pointer.target(event), event)}
       >
         <div class="canvas">
-          ${tensors}${this.editor.render()}${exercise?.blanks(figure?.().width ?? 0)}
+          ${clash ?? tensors}${this.editor.render()}${exercise?.blanks(figure?.().width ?? 0)}
         </div>
       </div>
-      ${hints.length ? html`<p class="hint centred">${hints.join(" ")}</p>` : nothing}
+      ${hint && !clash ? html`<p class="hint centred">${hint}</p>` : nothing}
     </div>`;
   }
 
@@ -130,10 +128,25 @@ export class Stage {
   }
 }
 
+function clashOf(
+  { store: { problem, scene }, look }: Context,
+  width: number,
+): TemplateResult | undefined {
+  if (!problem?.clash) return undefined;
+  const names = operandsOf(scene.steps, stepOf(problem) ?? 0).map(String);
+  return drawn(
+    clashFigure(problem.clash, names, width, look),
+    "The two shapes that do not fit",
+    "img",
+  );
+}
+
 /** `dy[1, 2]`, or just `1 2` in the tensor that is selected. Text says why it is no cell. */
 function readCell(text: string, selected: string, tensors: Picture["info"][]): CellRef | string {
-  const [, name = "", rest = ""] = /^\s*([a-z]+\d*)?(.*)$/i.exec(text) ?? [];
-  const info = tensors.find((tensor) => tensor.name === (name.toLowerCase() || selected));
+  const [, name = "", rest = ""] = /^\s*([\p{L}_][\p{L}\p{N}_′]*)?(.*)$/u.exec(text) ?? [];
+  const info =
+    tensors.find((tensor) => tensor.name === (name || selected)) ??
+    tensors.find((tensor) => tensor.name.toLowerCase() === name.toLowerCase());
   if (!info)
     return `there is no tensor ${name}; there are ${tensors.map((tensor) => tensor.name).join(", ")}`;
   const written = rest.split(/[\s,()[\]]+/).filter(Boolean);

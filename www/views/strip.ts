@@ -3,7 +3,9 @@
 import { type TemplateResult, html, nothing } from "lit";
 import type { Lights } from "../figure/lights.js";
 import { counted } from "../figure/text.js";
+import { once } from "../forms/double-click.js";
 import { type Control, iconButton } from "../forms/form.js";
+import { same } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import type { CellEditor } from "./cell-editor.js";
 import type { Context } from "./context.js";
@@ -19,18 +21,39 @@ function lines({ tile, trace }: Lights, store: Store): string[] {
   ];
 }
 
+const CELL_NAME = /([\p{L}_][\p{L}\p{N}_′]*\[[\d,]+\])/u;
+
+/** Each cell that a line names leads to that cell, so that a sum can be walked back. */
+function withTerms(line: string, { store, pointer }: Context): (string | TemplateResult)[] {
+  return line.split(CELL_NAME).map((part, i) => {
+    const [tensor = "", ...written] = i % 2 ? part.split(/[[\],]/).filter(Boolean) : [];
+    const cell = { tensor, index: written.map(Number) };
+    const isOther =
+      store.tensor(tensor)?.shape.length === written.length && !same(cell, pointer.lights.cell);
+    const walk = ({ target }: Event): void => {
+      (target as Element).closest<HTMLElement>(".strip")?.focus();
+      pointer.walkTo(cell);
+    };
+    return isOther
+      ? html`<button class="term" @click=${once(walk)} .textContent=${part}></button>`
+      : part;
+  });
+}
+
 export function strip(
-  { store, pointer }: Context,
+  context: Context,
   editor: CellEditor,
   refusal: string | undefined,
 ): TemplateResult {
+  const { store, pointer } = context;
   const { lights, pinned } = pointer;
   const [first = "Select a cell to see where it comes from and where it goes.", ...rest] = refusal
     ? [refusal, store.frame ? "The picture shows the last scene that could be run." : ""]
     : lines(lights, store);
   const { cell } = pinned;
   const isIdle = !refusal && lines(lights, store).length === 0;
-  const isEditable = cell && !refusal && editor.keyOf(cell) && pointer.picture(cell.tensor)?.cells;
+  const isEditable =
+    cell && !refusal && editor.canEdit(cell) && pointer.picture(cell.tensor)?.cells;
   const edit = ({ target }: Event): unknown =>
     cell && editor.start(cell, (target as Element).getRootNode() as ShadowRoot);
   return html`<div
@@ -40,8 +63,8 @@ export function strip(
     tabindex="0"
   >
     <div class="working">
-      <p class=${refusal ? "refused" : ""}>${first}</p>
-      ${rest.map((line) => html`<p>${line}</p>`)}
+      <p class=${refusal ? "refused" : ""}>${refusal ? first : withTerms(first, context)}</p>
+      ${rest.map((line) => html`<p>${withTerms(line, context)}</p>`)}
     </div>
     <div class="place">
       <p>${refusal ? nothing : lights.trace?.place}</p>
@@ -60,12 +83,8 @@ export function announcement({ store, pointer }: Context): TemplateResult {
 
 export function messages(context: Context): TemplateResult {
   const { store } = context;
-  const dismiss = (): void => {
-    store.notices = [];
-    store.redraw();
-  };
   const notice = html`<p class="message">
-    ${store.notices.join(" ")}${iconButton("×", "Dismiss", dismiss)}
+    ${store.notices.join(" ")}${iconButton("×", "Dismiss", () => store.dismissNotices())}
   </p>`;
   const busy = html`<p class="message">
     Working… <button @click=${() => store.cancel()}>Cancel</button>
@@ -80,10 +99,6 @@ export function messages(context: Context): TemplateResult {
 function unopened({ store, player }: Context): Control {
   if (!store.unopened) return nothing;
   const { noun, message, text } = store.unopened;
-  const dismiss = (): void => {
-    store.unopened = undefined;
-    store.redraw();
-  };
   const retry = ({ target }: Event): void =>
     void player.open(
       (target as Element).parentElement?.querySelector("textarea")?.value ?? "",
@@ -99,6 +114,6 @@ function unopened({ store, player }: Context): Control {
       <p role="alert">The ${noun} could not be opened: ${message.replace(/\.$/, "")}.</p>
       ${text === undefined ? nothing : source}
     </div>
-    ${iconButton("×", "Dismiss", dismiss)}
+    ${iconButton("×", "Dismiss", () => store.dismissUnopened())}
   </div>`;
 }

@@ -10,8 +10,8 @@ import { type Control, iconButton, reason, select } from "../../forms/form.js";
 import { type Lesson, MAX_PAGES, type Page, readPage, titleOf } from "../../lessons/lesson.js";
 import { controlNames } from "../../lessons/spotlight.js";
 import { withView } from "../../scene/edits.js";
-import { operatorOf } from "../../scene/operators.js";
-import { type Scene, range, sizeOf } from "../../scene/scene.js";
+import { labelOf } from "../../scene/operators.js";
+import { type Scene, range, writtenCells } from "../../scene/scene.js";
 import { MAX_DECIMALS, type View, readView } from "../../scene/view.js";
 import { recall, remember } from "../../state/storage.js";
 import { Draft, EMPTY_LESSON } from "./draft.js";
@@ -76,12 +76,12 @@ export class Editor {
 
   /** Uses a page only if a reader could open it. */
   async #checked(i: number, { caption, scene }: Page, use: (page: Page) => void): Promise<void> {
-    const cells = scene.input.data ? sizeOf(scene.input.shape.map(Number)) : 0;
+    const cells = writtenCells(scene);
     try {
       if (i >= MAX_PAGES) throw new Error(`a lesson has at most ${MAX_PAGES} pages`);
       if (cells > MAX_WRITTEN_CELLS)
         throw new Error(
-          `the input has ${grouped(cells)} cells, past the limit of ${grouped(MAX_WRITTEN_CELLS)} in the editor`,
+          `the scene’s inputs have ${grouped(cells)} cells, past the limit of ${grouped(MAX_WRITTEN_CELLS)} in the editor`,
         );
       use(await readPage({ caption, scene: JSON.parse(stringify(scene)) }));
     } catch (error) {
@@ -227,7 +227,7 @@ export class Editor {
     return html`<li>
       <div>
         <b>${i + 1}.</b>
-        ${scene.steps.map((step) => operatorOf(step).label(step)).join(", ") || "no step"}
+        ${scene.steps.map((step) => labelOf(step)).join(", ") || "no step"}
         <small>of ${scene.input.shape.join("×") || "scalar"} ${scene.input.dtype}</small>
       </div>
       <div class="tools">

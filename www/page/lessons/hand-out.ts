@@ -6,7 +6,7 @@ import { SELF_CHECK } from "../../exercise/exercise.js";
 import { copyable } from "../../forms/copyable.js";
 import { reason } from "../../forms/form.js";
 import { type Lesson, readLesson } from "../../lessons/lesson.js";
-import { toFragment } from "../../scene/link.js";
+import { toFragment } from "../link.js";
 import type { Store } from "../../state/store.js";
 import { download, fileName, saveLesson } from "../download.js";
 import { elementSnippet, quoted } from "../embed.js";

@@ -3,7 +3,8 @@
 import { type TemplateResult, html, nothing, render } from "lit";
 import { Client } from "../../engine/client.js";
 import { ask } from "../../engine/engine.js";
-import { type Frame, describe } from "../../engine/frame.js";
+import { describe } from "../../engine/protocol.js";
+import { type Frame, showsEveryStep } from "../../figure/frame.js";
 import { type Export, compose } from "../../figure/export.js";
 import { type Figure, type Look, drawn, readLook } from "../../figure/figure.js";
 import { extents } from "../../figure/grid.js";
@@ -11,8 +12,9 @@ import { legend } from "../../figure/legend.js";
 import { Lights } from "../../figure/lights.js";
 import { type Sheet, pieces } from "../../figure/pieces.js";
 import { type Lesson, type Page, titleOf } from "../../lessons/lesson.js";
-import { operatorOf } from "../../scene/operators.js";
-import { range, sizeOf } from "../../scene/scene.js";
+import { resultName } from "../../scene/graph.js";
+import { labelOf } from "../../scene/operators.js";
+import { type Step, range, sizeOf } from "../../scene/scene.js";
 import { type Panel, type View, openPanel, readView } from "../../scene/view.js";
 import theme from "../../styles/theme.css?inline";
 import styles from "../../styles/worksheet.css?inline";
@@ -48,12 +50,12 @@ async function frameOf(
     room: {
       width: SHEET.width - BORDER,
       height: HEIGHTS[view.ask && !isRevealed ? "exercise" : "other"],
-      type: 1,
+      textScale: 1,
     },
     panels: panel ? [panel] : [],
     attempt: { draw: 0, checked: [], isRevealed },
   };
-  const outcome = await ask((api) => api.render({ ...client.subject(scene), ...request }));
+  const outcome = await ask((api) => api.render({ ...client.request(scene), ...request }));
   client.release();
   if (outcome?.problem) throw new Error(describe(outcome.problem));
   return outcome?.value as Frame;
@@ -72,10 +74,9 @@ const isWhole = ({ stage }: Frame): boolean =>
 /** The whole chain as one figure if that fits, else a piece at a time, else a step at a time. */
 async function tensors(page: Page, frame: Frame, look: Look): Promise<TemplateResult[]> {
   const { stage, view, steps, exercise } = frame;
-  const levels = new Set(stage.pictures.map(({ info }) => info.subject.level));
   const hasEveryCell =
     isWhole(frame) && stage.pictures.every(({ cells, isBlank }) => cells || isBlank);
-  if (!exercise && levels.size <= steps.length) {
+  if (!exercise && !showsEveryStep(frame)) {
     const frames = await Promise.all(
       range(steps.length).map((step) => frameOf(page, false, { step })),
     );
@@ -83,10 +84,14 @@ async function tensors(page: Page, frame: Frame, look: Look): Promise<TemplateRe
   }
   const fits = stage.width <= SHEET.width - BORDER && stage.height <= SHEET.height;
   if (fits || !hasEveryCell) return [inPart(frame, look)];
-  const chain = steps.map((step) => operatorOf(step).label(step)).join(", then ");
+  const described = (step: Step, k: number): string => {
+    const formula = frame.overview.steps[k]?.formula;
+    return formula ? `${resultName(steps, k)} is ${formula}` : labelOf(step);
+  };
+  const chain = steps.map(described).join(", then ");
   const shown = stage.pictures.filter(({ isBlank }) => !isBlank);
   return [
-    html`${exercise || !chain ? nothing : html`<p>From x to y: ${chain}.</p>`}`,
+    html`${exercise || !chain ? nothing : html`<p>From x to ${resultName(steps, steps.length - 1)}: ${chain}.</p>`}`,
     ...stage.pictures.map(
       (picture) =>
         html`<div class="tensor">

@@ -1,10 +1,10 @@
 // A student's work on one exercise, kept in the browser: a sheet for each problem drawn.
 
 import { stringify } from "../../package/json.js";
-import type { Attempt } from "../engine/frame.js";
+import type { Attempt } from "../figure/frame.js";
 import { type Scene, isBulk } from "../scene/scene.js";
 import { readView } from "../scene/view.js";
-import { isUnsaved, recall, remember } from "../state/storage.js";
+import { isUnsaved, recall, remember } from "./storage.js";
 
 export interface Sheet extends Pick<Attempt, "checked"> {
   answers: string[];
@@ -20,7 +20,7 @@ const EMPTY: Sheet = { answers: [], checked: [] };
 export class Workbook {
   readonly #key: string;
 
-  constructor({ input, steps, upstream, target, rules, opset, view }: Scene) {
+  constructor({ input, steps, upstream, target, rules, opset, view, tensors }: Scene) {
     const problem = [
       readView(view).ask,
       isBulk(input) ? input.shape : input,
@@ -29,6 +29,8 @@ export class Workbook {
       target,
       rules,
       opset,
+      // Left out where there are none, so that answers to chains keep their key.
+      ...Object.entries(tensors ?? {}).map(([name, one]) => [name, isBulk(one) ? one.shape : one]),
     ];
     this.#key = `answers ${stringify(problem)}`;
   }

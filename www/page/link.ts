@@ -3,7 +3,7 @@
 
 import { stringify } from "../../package/json.js";
 import type { Lesson } from "../lessons/lesson.js";
-import { type Scene, isBulk, sizeOf } from "./scene.js";
+import { type Scene, hasBulk, writtenCells } from "../scene/scene.js";
 
 /** Up to here a link stays readable. */
 const MAX_PLAIN = 1500;
@@ -16,12 +16,11 @@ const through = (data: BlobPart, transform: GenericTransformStream): Response =>
 
 /** The fragment, or nothing if it is too large for a link. */
 export async function toFragment(linked: Scene | Lesson): Promise<string | undefined> {
-  const input = "input" in linked ? linked.input : undefined;
-  if (input && isBulk(input) && sizeOf(input.shape.map(Number)) > MAX_LINKED_CELLS)
-    return undefined;
+  const isScene = "input" in linked;
+  if (isScene && hasBulk(linked) && writtenCells(linked) > MAX_LINKED_CELLS) return undefined;
   const json = stringify(linked);
   const plain = encodeURIComponent(json);
-  if (plain.length <= MAX_PLAIN) return `#${input ? "scene" : "lesson"}=${plain}`;
+  if (plain.length <= MAX_PLAIN) return `#${isScene ? "scene" : "lesson"}=${plain}`;
   const bytes = new Uint8Array(
     await through(json, new CompressionStream("deflate-raw")).arrayBuffer(),
   );

@@ -1,0 +1,59 @@
+// What the page asks of its worker, and how a refusal comes back. All of it is plain data.
+
+import type { Room } from "../figure/fit.js";
+import type { Attempt } from "../figure/frame.js";
+import type { Clash, Scene, TensorSpec } from "../scene/scene.js";
+import type { Panel, View } from "../scene/view.js";
+
+/** An input that stays in wasm while the rest of its scene is edited. */
+export interface HeldInput {
+  name: string;
+  /** Its JSON or, for a large one, a number that stands for it. */
+  key: string;
+  /** A large input goes as a typed array, once. */
+  bulk?: TensorSpec;
+}
+
+/** Every request says which scene it is about, so that a new worker can answer it too. */
+export interface SceneRequest {
+  /** Which playground on the page is asking. */
+  client: number;
+  x: HeldInput;
+  /** The further inputs that are too large for JSON. */
+  bulks: HeldInput[];
+  graph: Graph;
+}
+
+/** The rest of a scene. */
+export type Graph = Omit<Scene, "input" | "view">;
+
+export interface FrameRequest extends SceneRequest {
+  view: View;
+  room: Room;
+  panels: Panel[];
+  /** Steps from this one on may be fitted to a new shape, and so may the upstream gradient. */
+  refitFrom?: number;
+  attempt?: Attempt;
+}
+
+export interface Problem {
+  path: string;
+  reason: string;
+  clash?: Clash;
+}
+
+/** The step that a refusal is about, if it is about one. */
+export function stepOf({ path }: Problem): number | undefined {
+  const [, step] = /^steps\[(\d+)]/.exec(path) ?? [];
+  return step === undefined ? undefined : Number(step);
+}
+
+/** A thrown error loses its path on the way out of a worker, so refusals are returned. */
+export type Outcome<T> =
+  { value: T; problem?: undefined } | { problem: Problem; value?: undefined };
+
+export const isProblem = (error: unknown): error is Problem =>
+  error instanceof Error && "reason" in error && "path" in error;
+
+export const describe = ({ path, reason }: Problem): string =>
+  path ? `${path}: ${reason}` : reason;

@@ -1,0 +1,87 @@
+// Everything that is drawn for one state of a scene. The worker makes it, so it is plain data.
+
+import type {
+  Cell,
+  Comparison,
+  MemoryReport,
+  Overview,
+  Question,
+  Scene,
+  Step,
+  StepsReport,
+  Task,
+  TileReport,
+  Trace,
+  Verdict,
+} from "../scene/scene.js";
+import type { View } from "../scene/view.js";
+import type { Arrangement, Placed } from "./arrange.js";
+
+/** How far a student has got with an exercise. */
+export interface Attempt {
+  /** Which problem: 0 is the scene as it was set, and others are drawn from it. */
+  draw: number;
+  /** The answers as they stood when last checked. */
+  checked: string[];
+  isRevealed: boolean;
+}
+
+export interface Exercise extends Attempt {
+  task: Task;
+  question: Question;
+  verdicts: Verdict[];
+  /** The parts of the scene that this problem replaces. */
+  drawn: Partial<Scene>;
+}
+
+export interface Picture extends Placed {
+  axisNames: string[];
+  /** Whether it is drawn as a photograph, in which case `info` leaves out the channel axis. */
+  isPhoto: boolean;
+  /** Whether an exercise hides its cells. */
+  isBlank?: boolean;
+  cells?: Cell[];
+  /** A heat map, and the same as a data URL. */
+  pixels?: ImageData;
+  image?: string;
+}
+
+/** A tensor as the outline shows it. */
+export interface Thumbnail {
+  /** Its gradient's, while a gradient is selected. */
+  name: string;
+  shape: number[];
+  /** A data URL, or none if it has no cells. */
+  image?: string;
+}
+
+export interface Frame {
+  /** The scene's own, with fresh seeds filled in and anything refitted. */
+  fitted: Pick<Scene, "steps" | "upstream">;
+  /** The steps on show, which in an exercise are those of the problem drawn. */
+  steps: readonly Step[];
+  /** The request's view, less what the scene has no room for. */
+  view: View;
+  notices: string[];
+  overview: Overview;
+  stage: Omit<Arrangement, "placed"> & { pictures: Picture[] };
+  /** By the name of a value. A scene of one step has none. */
+  thumbnails?: Map<string, Thumbnail>;
+  /** Whether the step on show could be drawn as photographs. */
+  hasPhotos: boolean;
+  /** Until it is revealed, the frame holds nothing that tells its answer. */
+  exercise?: Exercise;
+  trace?: Trace;
+  tiles?: TileReport;
+  memory?: MemoryReport;
+  lowering?: StepsReport;
+  comparison?: Comparison;
+  /** The frameworks that disagree on the current step. */
+  dissenters?: string[];
+  /** By name, the inputs on show and the upstream gradient as editable text, unless too large. */
+  texts: Map<string, string>;
+}
+
+export const showsEveryStep = ({ stage, steps }: Frame): boolean =>
+  steps.every((_, step) => stage.pictures.some(({ info }) => info.subject.id === step + 1)) &&
+  (steps.length < 2 || stage.pictures.some(({ info }) => info.subject.id === 0));

@@ -1,0 +1,77 @@
+// Which tensors stand on the stage, in what order, and what is written between neighbours.
+
+import { isGradient, producerOf, withId } from "../scene/overview.js";
+import { type Overview, type StepPicture, type TensorInfo, range } from "../scene/scene.js";
+
+export interface Member {
+  info: TensorInfo;
+  /** A value and its gradient share one. */
+  column: number;
+}
+
+export interface Lineup {
+  overview: Overview;
+  members: Member[];
+  /** Only a step that stands alone has a picture of its own. */
+  picture: StepPicture;
+}
+
+/** What stands between two neighbours. */
+export type Joint =
+  | { kind: "sign"; text: string }
+  | { kind: "equals" }
+  | { kind: "backward"; step: number }
+  /** The formula is there if the arrow alone would leave an operand unnamed. */
+  | { kind: "forward"; step: number; formula?: string };
+
+/** A mask stands before its step's result, and one-hot's two sums under its indices. */
+function membersOf(overview: Overview, steps: number[]): Member[] {
+  const inputsOf = (step: number): number[] => overview.steps[step]?.inputs ?? [];
+  const ids = steps.length > 0 ? steps.flatMap((step) => [...inputsOf(step), step + 1]) : [0];
+  const isMade = (id: number): boolean => steps.includes(id - 1);
+  const columns = [...new Set(ids)].flatMap((id) => {
+    const mask = isMade(id) ? withId(overview, id, "mask") : undefined;
+    const reader = steps.find((step) => inputsOf(step).includes(id));
+    const sums = reader === undefined ? undefined : withId(overview, reader + 1, "parameters");
+    return [[mask], [withId(overview, id), withId(overview, id, "gradient") ?? sums]];
+  });
+  return columns
+    .map((column) => column.filter((info) => info !== undefined))
+    .filter((column) => column.length > 0)
+    .flatMap((infos, column) => infos.map((info) => ({ info, column })));
+}
+
+export function lineupOfStep(overview: Overview, step: number): Lineup {
+  const info = overview.steps[step];
+  const members = membersOf(overview, info ? [step] : []);
+  // A product of a tensor with itself has no second matrix to meet.
+  const values = members.filter((member) => !isGradient(member.info));
+  const isShort = info?.picture === "product" && values.length < 3;
+  return { overview, members, picture: info && !isShort ? info.picture : "plain" };
+}
+
+/** Each input stands before the first step that reads it. */
+export const lineupOfScene = (overview: Overview): Lineup =>
+  overview.steps.length === 1
+    ? lineupOfStep(overview, 0)
+    : { overview, members: membersOf(overview, range(overview.steps.length)), picture: "plain" };
+
+/** The joint after `row[i]`, in a row of values or of gradients that runs from left to right. */
+export function jointAfter(overview: Overview, row: TensorInfo[], i: number): Joint | undefined {
+  const [left, right] = [row[i], row[i + 1]].map((info) => info?.subject);
+  if (!left || !right) return undefined;
+  if (right.role === "mask") return { kind: "sign", text: "×" };
+  if (left.role === "mask") return { kind: "equals" };
+  const step = producerOf(overview, right.id) ?? -1;
+  const maker = overview.steps[step];
+  if (maker && (left.role === "parameters" || maker.inputs.includes(left.id))) {
+    if (left.role !== "value") return { kind: "backward", step };
+    const before = row.slice(Math.max(0, i + 1 - maker.inputs.length), i + 1);
+    const isPlain =
+      !maker.hasUnseenOperands && maker.inputs.every((id, at) => id === before[at]?.subject.id);
+    return { kind: "forward", step, formula: isPlain ? undefined : maker.formula };
+  }
+  const next = overview.steps[(row[i + 2]?.subject.id ?? 0) - 1];
+  const isPair = left.role === "value" && next?.inputs.join() === [left.id, right.id].join();
+  return isPair && next?.sign ? { kind: "sign", text: next.sign } : undefined;
+}

@@ -1,0 +1,79 @@
+// A product as it is drawn on a blackboard: the left factor beside the result and the right factor
+// above it, so that a row and a column meet at each result cell. The gradients stand in the same way.
+
+import { type SVGTemplateResult, nothing, svg } from "lit";
+import {
+  type Arrangement,
+  type Meeting,
+  type Placed,
+  TITLE_HEIGHT,
+  passesOf,
+  sizeWithTitle,
+} from "./arrange.js";
+import { type Look, label } from "./figure.js";
+import type { Picture } from "./frame.js";
+import { boxesOf, margins, only } from "./grid.js";
+import type { Lights } from "./lights.js";
+
+const GAP = 8;
+const BETWEEN_PASSES = 30;
+
+/** The three columns of `placed` are the left factor, the right factor and the result. */
+export function asProduct(placed: Placed[], textScale: number, isStacked: boolean): Arrangement {
+  const [left, above, result] = [0, 1, 2].map((column) =>
+    placed.find((member) => member.column === column),
+  ) as [Placed, Placed, Placed];
+  const title = TITLE_HEIGHT * textScale;
+  const widthOf = (...columns: number[]): number =>
+    Math.max(
+      ...placed
+        .filter(({ column }) => columns.includes(column))
+        .map((one) => sizeWithTitle(one).width - margins(one.grid).left),
+    );
+  // Where the result's cells begin. Rulers and titles hang to the left of them and above.
+  const ruler = Math.max(margins(above.grid).left, margins(result.grid).left);
+  const x = margins(left.grid).left + widthOf(0) + GAP + ruler;
+  const y =
+    sizeWithTitle(above).height +
+    GAP +
+    title +
+    Math.max(margins(left.grid).top, margins(result.grid).top);
+  const width = x + widthOf(1, 2);
+  const height = y + sizeWithTitle(result).height - title - margins(result.grid).top;
+
+  const passes = passesOf(placed);
+  const pitch = isStacked ? [0, height + BETWEEN_PASSES] : [width + BETWEEN_PASSES, 0];
+  const meetings = passes.flatMap((pass, i): Meeting[] => {
+    const [across = 0, down = 0] = pitch.map((side) => side * i);
+    for (const member of pass) {
+      member.x = across + (member.column === 0 ? 0 : x - margins(member.grid).left);
+      member.y = down + (member.column === 1 ? title : y - margins(member.grid).top);
+    }
+    const names = pass.map(({ info }) => info.name) as Meeting["names"];
+    const corner: Meeting["corner"] = [across + (x - ruler) / 2, down + (y - title) / 2];
+    return pass.length === 3 ? [{ names, corner }] : [];
+  });
+  const [across = 0, down = 0] = pitch.map((side) => side * (passes.length - 1));
+  return { width: width + across, height: height + down, placed, arrows: [], meetings };
+}
+
+/** Bands along the row and the column that meet at the selected cell, and a word in the corner. */
+export function meetingFigure(
+  { names, corner: [x, y] }: Meeting,
+  words: string,
+  pictures: Picture[],
+  { cell }: Lights,
+  look: Look,
+): SVGTemplateResult {
+  const [left, above, result] = names.map((name) =>
+    pictures.find(({ info }) => info.name === name),
+  );
+  const [box] =
+    result && cell?.tensor === result.info.name ? boxesOf(result.grid, only(cell.index)) : [];
+  const bands =
+    box && left && above && result
+      ? svg`<path fill=${look.light} fill-opacity="0.4" d="M${left.x} ${result.y + box.y}H${result.x + box.x}v${box.height}H${left.x}z
+          M${result.x + box.x} ${above.y}V${result.y + box.y}h${box.width}V${above.y}z" />`
+      : nothing;
+  return svg`${bands}${label(x, y, words, { size: 14 * look.textScale, fill: look.muted, anchor: "middle" })}`;
+}

@@ -1,0 +1,63 @@
+// Points a step at the tensors that it reads.
+
+import { type TemplateResult, html, nothing } from "lit";
+import { allNames, inputNames, mainOperand, operandsOf, resultNames } from "../scene/graph.js";
+import { operatorOf } from "../scene/operators.js";
+import type { Scalar, Scene, Step } from "../scene/scene.js";
+import { addInput } from "../state/authoring.js";
+import { type Form, iconButton, select } from "./form.js";
+
+/** No tensor's name has a space in it. */
+const [A_NUMBER, A_NEW_INPUT] = ["a number", "a new input"];
+
+export function operandFields(form: Form, at: number): TemplateResult {
+  const { store } = form;
+  const { scene } = store;
+  const step = scene.steps[at] as Step;
+  const [{ operands: roles, arity }, operands] = [operatorOf(step), operandsOf(scene.steps, at)];
+  const earlier = [...inputNames(scene), ...resultNames(scene.steps).slice(0, at)];
+  const reading = (now: Scene, inputs: readonly Scalar[]): Scene => ({
+    ...now,
+    steps: now.steps.with(at, { ...step, inputs }),
+  });
+  const set = (inputs: readonly Scalar[], group?: string): void =>
+    store.edit((now) => reading(now, inputs), { group, refitFrom: at });
+
+  const field = (operand: Scalar, slot: number): TemplateResult => {
+    const path = `steps[${at}].inputs[${slot}]`;
+    const role = roles[slot] ?? `input ${slot + 1}`;
+    const isNumber = arity.numbers && !allNames(scene).includes(String(operand));
+    const chosen = isNumber ? A_NUMBER : String(operand);
+    const choose = (choice: string): void => {
+      if (choice !== A_NEW_INPUT) return set(operands.with(slot, choice === A_NUMBER ? 2 : choice));
+      const like = store.tensor(operand) ?? store.tensor(mainOperand(scene, at));
+      addInput(store, like?.shape ?? [], (now, name) => reading(now, operands.with(slot, name)));
+    };
+    const options = new Set([
+      ...earlier,
+      chosen,
+      ...(arity.numbers ? [A_NUMBER] : []),
+      A_NEW_INPUT,
+    ]);
+    const number = (): TemplateResult =>
+      form.number({
+        path,
+        label: `${role} number`,
+        value: operand,
+        set: (value) => set(operands.with(slot, value), path),
+      });
+    const remove = (): void => set(operands.toSpliced(slot, 1));
+    return form.row(
+      role,
+      [path],
+      select(`operand ${role}`, [...options], chosen, choose),
+      isNumber ? number() : nothing,
+      operands.length > arity.least
+        ? iconButton("×", `Remove operand ${slot + 1}`, remove)
+        : nothing,
+    );
+  };
+  const add = (): void => set([...operands, mainOperand(scene, at)]);
+  return html`${operands.map(field)}
+  ${operands.length < arity.most ? html`<button @click=${add}>Add an operand</button>` : nothing}`;
+}

@@ -1,0 +1,31 @@
+// Chooses the operator of the step on show: the first six by a tab each, and the rest from a menu.
+
+import { type TemplateResult, html } from "lit";
+import { choices } from "../forms/form.js";
+import { CORE, CORE_NAMES, isCore } from "../scene/core-operators.js";
+import { operatorOf } from "../scene/operators.js";
+import { replaceStep } from "../state/authoring.js";
+import type { Store } from "../state/store.js";
+import { Picker } from "./picker.js";
+
+const TITLES = Object.fromEntries(CORE_NAMES.map((op) => [op, CORE[op].title]));
+
+export class OperatorTabs {
+  readonly #store: Store;
+  readonly #picker: Picker;
+
+  constructor(store: Store) {
+    this.#store = store;
+    this.#picker = new Picker(store, "Use", replaceStep);
+  }
+
+  render(): TemplateResult {
+    const store = this.#store;
+    const step = store.scene.steps[store.view.step];
+    const other = step && !isCore(step.op) ? operatorOf(step).title : undefined;
+    return html`<div class="operators">
+      ${choices("Operator", TITLES, step?.op, (op) => replaceStep(store, op))}
+      ${this.#picker.render(other ?? "More", !!other)}
+    </div>`;
+  }
+}
