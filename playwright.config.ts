@@ -5,6 +5,7 @@ const PORT = 4178;
 
 export default defineConfig({
   testDir: "tests",
+  snapshotPathTemplate: "{testDir}/{testFileDir}/figures/{arg}{ext}",
   reporter: "list",
   timeout: 90_000,
   expect: { timeout: 15_000 },

@@ -5,6 +5,9 @@
 /** @typedef {import("../package/index.js").DType} DType */
 /** @typedef {[name: string, scene: Scene]} Case */
 
+/** A topic's table shows the cells of y, unless it names something else.
+ * @typedef {{ title: string, note: string, cases: Case[], shown?: "dx" | "dtype" }} Topic */
+
 const [MAX, MIN] = ["9223372036854775807", "-9223372036854775808"];
 
 /** @param {(number | string)[]} data @param {DType} dtype @param {number[]} shape */
@@ -59,7 +62,18 @@ const cube = tensor([0, 1, 2, 3], "float32", [1, 2, 2]);
 /** @param {number[]} shape @returns {Scene["input"]} */
 const zeros = (...shape) => ({ dtype: "float16", shape, fill: { kind: "constant" } });
 
-/** @type {{ title: string, note: string, cases: Case[] }[]} */
+/** A step on x and a second operand. @param {Step["op"]} op @param {Scene["input"]} input
+ * @param {Scene["input"] | number} other @returns {Case} */
+function pair(op, input, other) {
+  const isNumber = typeof other === "number";
+  const steps = [/** @type {Step} */ ({ op, inputs: ["x", isNumber ? other : "w"] })];
+  return [
+    `${op} ${show(input)}, ${isNumber ? other : show(other)}`,
+    { input, steps, ...(!isNumber && { tensors: { w: other } }) },
+  ];
+}
+
+/** @type {Topic[]} */
 export const TOPICS = [
   {
     title: "Pad modes and wide borders",
@@ -156,6 +170,49 @@ export const TOPICS = [
       dropout(0.999, true, tensor(["inf", "nan", -2])),
       dropout(0.999, true, tensor([1, -2]), 11),
       dropout(0.5, false, tensor([1, 2], "int32")),
+    ],
+  },
+  {
+    title: "Types of results",
+    note: "ONNX promotes nothing. JAX runs with 64-bit types switched on.",
+    shown: "dtype",
+    cases: [
+      pair("add", tensor([1], "int32"), tensor([1])),
+      pair("add", tensor([1], "int64"), tensor([1], "float16")),
+      pair("add", tensor([1], "float16"), tensor([1], "float64", [])),
+      pair("mul", tensor([1], "int32"), 0.5),
+      pair("div", tensor([7], "int32"), tensor([2], "int32")),
+      pair("matmul", tensor([1]), tensor([1], "float64")),
+      edge(tensor([1], "int32"), "sum", { op: "sum" }),
+      edge(tensor([1], "int32"), "mean", { op: "mean" }),
+      edge(tensor([1], "int8"), "exp", { op: "exp" }),
+    ],
+  },
+  {
+    title: "Gathers, reductions and arithmetic",
+    note: "A gather is `take`, or a subscript in PyTorch.",
+    cases: [
+      pair("gather", tensor([10, 20, 30]), tensor([-1], "int64")),
+      pair("gather", tensor([10, 20, 30]), tensor([3], "int64")),
+      pair("div", tensor([7, -7], "int32"), tensor([2], "int32")),
+      pair("pow", tensor([2], "int32"), tensor([-1], "int32")),
+      pair("maximum", tensor(["nan", 1]), tensor([0, "nan"])),
+      edge(tensor([1, 2]), "sum over no axes", { op: "sum", axes: [] }),
+      edge(tensor([1, "nan", 2]), "max", { op: "max" }),
+      edge(tensor([]), "max", { op: "max" }),
+      edge(tensor([-1.5, 300]), "cast to uint8", { op: "cast", dtype: "uint8" }),
+    ],
+  },
+  {
+    title: "Gradients at ties and kinks",
+    note: "These are dx, where dy is all ones.",
+    shown: "dx",
+    cases: [
+      edge(tensor([5, 5, 1]), "max", { op: "max" }),
+      edge(tensor([0, "nan"]), "relu", { op: "relu" }),
+      pair("maximum", tensor([0, "nan"]), 0),
+      pair("pow", tensor([0]), 0),
+      edge(tensor([0]), "sqrt", { op: "sqrt" }),
     ],
   },
 ];

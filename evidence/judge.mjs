@@ -1,6 +1,6 @@
 // Whether a real library's answer is the one that its rules predict.
 
-import { predict } from "./tilescope.mjs";
+import { RESULTS, predict } from "./tilescope.mjs";
 
 /** @typedef {import("./tilescope.mjs").Scene} Scene */
 /** @typedef {import("./tilescope.mjs").Library} Library */
@@ -14,6 +14,20 @@ const EPSILONS = new Map([
   ["float32", 2 ** -23],
   ["float64", 2 ** -52],
 ]);
+const ROUNDING = [
+  "softmax",
+  "dropout",
+  "div",
+  "pow",
+  "sigmoid",
+  "tanh",
+  "erf",
+  "exp",
+  "log",
+  "sqrt",
+];
+/** Their terms can cancel, so their error does not shrink with the result. */
+const SUMMING = ["gelu", "sum", "mean", "matmul", "einsum"];
 /** Enough for every cell to be both kept and dropped. */
 const MASKS = 200;
 
@@ -33,21 +47,32 @@ function mismatches(real, ours, units, least) {
   });
 }
 
+/** The rules say that they do not know, which is neither agreement nor a difference. */
+export const UNMODELLED = "not modelled";
+
+/** The units of rounding that a result may be off by, and the least size that they are units of.
+ * @param {string[]} ops @returns {[number, number]} */
+function roundingOf(ops) {
+  if (ops.some((op) => SUMMING.includes(op))) return [4, 1];
+  return [ops.some((op) => ROUNDING.includes(op)) ? 4 : 0, 1e-4];
+}
+
 /** How the answers differ, if they do. @param {Scene} scene @param {Library} library @param {Answer} real */
 export function difference(scene, library, real) {
   const ours = predict(scene, library);
+  if (ours.isUnmodelled) return UNMODELLED;
   if (real.error || ours.error) {
     if (real.error && ours.error) return undefined;
     return real.error ? "only the library refuses" : "only Tilescope refuses";
   }
   if (real.backwardError) return "the library has no gradient";
   const ops = scene.steps.map(({ op }) => op);
-  const computes = ops.includes("softmax") || ops.includes("dropout");
-  for (const name of /** @type {const} */ (["y", "dx"])) {
+  const rounding = roundingOf(ops);
+  for (const name of RESULTS) {
     const tensor = real[name];
     if (!tensor) continue;
     // A gradient is a sum, whose rounding goes by its terms: the upstream counts up to the size.
-    const [units, least] = name === "dx" ? [4, real.y?.data.length ?? 0] : [computes ? 4 : 0, 1e-4];
+    const [units, least] = name === "y" ? rounding : [4, real.y?.data.length ?? 0];
     let wrong = mismatches(tensor, ours[name], units, least);
     for (let seed = 0; ops.includes("dropout") && wrong.length > 0 && seed < MASKS; seed++) {
       const steps = scene.steps.map((step) => (step.op === "dropout" ? { ...step, seed } : step));

@@ -1,6 +1,7 @@
 // The page of the docs on disagreements, made from the record.
 
 import { TOPICS } from "./edges.mjs";
+import { UNMODELLED } from "./judge.mjs";
 import { KNOWN } from "./known.mjs";
 import { LIBRARIES, LIBRARY_NAMES } from "./tilescope.mjs";
 
@@ -9,7 +10,7 @@ import { LIBRARIES, LIBRARY_NAMES } from "./tilescope.mjs";
 /** @typedef {{ name?: string, scene: import("./tilescope.mjs").Scene,
  *    answers: Partial<Record<Library, Recorded>> }} Entry */
 /** @typedef {{ library: Library, version: string, scenes: number, alike: number, refused: number,
- *    gradients: number, stated: Record<string, number> }} Totals */
+ *    unmodelled: number, gradients: number, stated: Record<string, number> }} Totals */
 
 const MAX_WRITTEN_CELLS = 8;
 
@@ -23,13 +24,15 @@ const grouped = (/** @type {number} */ count) => count.toLocaleString("en");
 const short = (cell) =>
   typeof cell === "number" && !Number.isInteger(cell) ? Number(cell.toPrecision(4)) : cell;
 
-/** @param {Recorded | undefined} answer */
-function result(answer) {
+/** @param {Recorded | undefined} answer @param {import("./edges.mjs").Topic["shown"]} shown */
+function result(answer, shown) {
   if (!answer) return "no such call";
-  const mark = answer.stated ? " †" : "";
+  const mark = answer.stated === UNMODELLED ? " ‡" : answer.stated ? " †" : "";
   if (!answer.y) return `refused${mark}`;
   if (answer.stated === "uninitialised") return `uninitialised${mark}`;
-  const { data, shape } = answer.y;
+  const { data, shape, dtype } = (shown === "dx" ? answer.dx : answer.y) ?? { data: [], shape: [] };
+  if (shown === "dtype") return `${dtype}${mark}`;
+  if (shown === "dx" && !answer.dx) return "no gradients";
   if (data.length === 0) return `empty${mark}`;
   const cells =
     data.length > MAX_WRITTEN_CELLS
@@ -39,19 +42,26 @@ function result(answer) {
 }
 
 /** @param {Totals} totals */
-function agreement({ library, version, scenes, alike, refused, gradients }) {
-  const counts = [scenes, alike, gradients, refused, scenes - alike - refused].map(grouped);
-  const share = `${((100 * (alike + refused)) / scenes).toFixed(1)}%`;
+function agreement({ library, version, scenes, alike, refused, unmodelled, gradients }) {
+  const counts = [
+    scenes,
+    alike,
+    gradients,
+    refused,
+    unmodelled,
+    scenes - alike - refused - unmodelled,
+  ].map(grouped);
+  const share = `${((100 * (alike + refused)) / (scenes - unmodelled)).toFixed(1)}%`;
   return [`${LIBRARIES[library].title} ${version}`, ...counts, share];
 }
 
 /** @param {{ totals: Totals[], sample: Entry[] }} record */
 export function page({ totals, sample }) {
   const titles = LIBRARY_NAMES.map((library) => LIBRARIES[library].title);
-  const topics = TOPICS.map(({ title, note, cases }) => {
+  const topics = TOPICS.map(({ title, note, cases, shown }) => {
     const rows = cases.map(([name]) => {
       const answers = sample.find((entry) => entry.name === name)?.answers;
-      return [`\`${name}\``, ...LIBRARY_NAMES.map((library) => result(answers?.[library]))];
+      return [`\`${name}\``, ...LIBRARY_NAMES.map((library) => result(answers?.[library], shown))];
     });
     return `## ${title}\n\n${note}\n\n${table(["Case", ...titles], rows)}`;
   });
@@ -65,13 +75,14 @@ export function page({ totals, sample }) {
 
 Every result here is a real library's, on an x86-64 CPU. \`npm run evidence\` writes this page from
 \`evidence/record.json\`; [Frameworks](frameworks.md#evidence) has the method. Inputs are float32 and the
-opset is 21, unless a case says otherwise. † marks a [stated difference](#stated-differences) from Tilescope.
+opset is 21, unless a case says otherwise. † marks a [stated difference](#stated-differences) from Tilescope,
+and ‡ a case that Tilescope says it has no model of.
 
 ${topics.join("\n\n")}
 
 ## Agreement with Tilescope
 
-${table(["Library", "Scenes", "Same result", "Of those, with gradient", "Both refuse", "Stated differences", "Agreement"], totals.map(agreement))}
+${table(["Library", "Scenes", "Same result", "Of those, with gradient", "Both refuse", "Not modelled", "Stated differences", "Agreement where modelled"], totals.map(agreement))}
 
 ## Stated differences
 

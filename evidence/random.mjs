@@ -1,34 +1,16 @@
-// Seeded random scenes. Every option is one that a call can hold, but many are out of range.
+// Seeded random scenes of the first six operators. Every option is one that a call can hold, but many are out of range.
 
-import { randomInt, randomLcg } from "d3-random";
+import { FLOATS, OTHERS, dice, list, sizeOf } from "./dice.mjs";
 
 /** @typedef {import("./tilescope.mjs").Scene} Scene */
 /** @typedef {import("./tilescope.mjs").Step} Step */
 /** @typedef {import("../package/index.js").DType} DType */
 
-/** @type {DType[]} */
-const FLOATS = ["float32", "float32", "float32", "float16", "bfloat16", "float64"];
-/** @type {DType[]} */
-const OTHERS = ["bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"];
 const FAR = ["9223372036854775807", "-9223372036854775808", 2147483647, 100, -100];
 
 /** @param {number} seed @param {number} count @returns {Scene[]} */
 export function randomScenes(seed, count) {
-  const unit = randomLcg(seed);
-  /** Both ends are included. @param {number} least @param {number} most */
-  const between = (least, most) => randomInt.source(unit)(least, most + 1)();
-  /** @template T @param {readonly T[]} items */
-  const pick = (items) => /** @type {T} */ (items[between(0, items.length - 1)]);
-  /** @param {number} share */
-  const chance = (share) => unit() < share;
-  /** @template T @param {number} length @param {(i: number) => T} make */
-  const list = (length, make) => Array.from({ length }, (_, i) => make(i));
-  /** @param {number} rank */
-  const someAxes = (rank) =>
-    list(rank, (i) => (chance(0.2) ? i - rank : i)).filter(() => chance(0.7));
-  /** @param {number} rank */
-  const anyAxis = (rank) =>
-    chance(0.04) ? rank + 1 : between(-Math.max(rank, 1), Math.max(rank, 1) - 1);
+  const { between, pick, chance, someAxes, anyAxis } = dice(seed);
 
   /** @type {Record<string, (shape: number[], dtype: DType) => Step>} */
   const STEPS = {
@@ -104,10 +86,7 @@ export function randomScenes(seed, count) {
     const usual = op === "one_hot" ? pick(["int64", "int64", "int32"]) : pick(FLOATS);
     const isOdd = chance(op === "dropout" || op === "softmax" ? 0.05 : 0.3);
     const dtype = /** @type {DType} */ (isOdd ? pick([...OTHERS, "float32", "float16"]) : usual);
-    const data = list(
-      shape.reduce((size, len) => size * len, 1),
-      () => cell(op, dtype),
-    );
+    const data = list(sizeOf(shape), () => cell(op, dtype));
     const ops =
       op !== "dropout" && op !== "one_hot" && chance(0.15)
         ? [op, pick(["slice", "subsample"])]

@@ -3,10 +3,11 @@
 import { writeFileSync } from "node:fs";
 import { fail } from "../scripts/shell.mjs";
 import { TOPICS } from "./edges.mjs";
-import { difference } from "./judge.mjs";
+import { UNMODELLED, difference } from "./judge.mjs";
 import { excuse } from "./known.mjs";
 import { answers } from "./libraries.mjs";
 import { page } from "./page.mjs";
+import { randomArrayScenes } from "./random-arrays.mjs";
 import { randomScenes } from "./random.mjs";
 import { writeRecord } from "./stored.mjs";
 import { LIBRARY_NAMES, fingerprint, snippet } from "./tilescope.mjs";
@@ -14,15 +15,19 @@ import { LIBRARY_NAMES, fingerprint, snippet } from "./tilescope.mjs";
 /** @typedef {import("./page.mjs").Entry} Entry */
 /** @typedef {import("./page.mjs").Totals} Totals */
 
-const [SEED, RANDOM_SCENES] = [1, 2100];
-/** The record keeps every edge case, and this many short random scenes. */
+const [SEED, RANDOM_SCENES, ARRAY_SCENES] = [1, 2100, 1500];
+/** The record keeps every edge case, and this many short random scenes of each kind. */
 const SAMPLED = 160;
 const MAX_SAMPLED_CHARACTERS = 1400;
 
+/** @type {Entry[][]} */
+const random = [randomScenes(SEED, RANDOM_SCENES), randomArrayScenes(SEED, ARRAY_SCENES)].map(
+  (scenes) => scenes.map((scene) => ({ scene, answers: {} })),
+);
 /** @type {Entry[]} */
 const entries = [
   ...TOPICS.flatMap(({ cases }) => cases.map(([name, scene]) => ({ name, scene, answers: {} }))),
-  ...randomScenes(SEED, RANDOM_SCENES).map((scene) => ({ scene, answers: {} })),
+  ...random.flat(),
 ];
 /** @type {string[]} */
 const unexplained = [];
@@ -44,15 +49,17 @@ function examine(library) {
     scenes: written.length,
     alike: 0,
     refused: 0,
+    unmodelled: 0,
     gradients: 0,
     stated: {},
   };
   for (const { entry, code } of written) {
     const answer = known.get(fingerprint(code)) ?? {};
     const found = difference(entry.scene, library, answer);
-    const stated = found && excuse(entry.scene, library, found);
+    const stated = found === UNMODELLED ? found : found && excuse(entry.scene, library, found);
     entry.answers[library] = { code: fingerprint(code), ...answer, stated };
-    if (stated) totals.stated[stated] = (totals.stated[stated] ?? 0) + 1;
+    if (stated === UNMODELLED) totals.unmodelled++;
+    else if (stated) totals.stated[stated] = (totals.stated[stated] ?? 0) + 1;
     else if (found) unexplained.push(`${found}: ${JSON.stringify(answer)}\n${code}`);
     else totals[answer.error ? "refused" : "alike"]++;
     if (!found && answer.dx) totals.gradients++;
@@ -68,7 +75,7 @@ const isShort = (/** @type {Entry} */ entry) =>
   JSON.stringify(entry).length <= MAX_SAMPLED_CHARACTERS;
 const sample = [
   ...entries.filter(({ name }) => name),
-  ...entries.filter((entry) => !entry.name && isShort(entry)).slice(0, SAMPLED),
+  ...random.flatMap((kind) => kind.filter(isShort).slice(0, SAMPLED)),
 ];
 writeRecord({ totals, sample });
 writeFileSync(new URL("../docs/disagreements.md", import.meta.url), page({ totals, sample }));

@@ -17,7 +17,7 @@ await wasm.default({ module_or_path: await readFile(new URL("page_bg.wasm", page
 /** @typedef {import("../package/index.js").Step} Step */
 /** @typedef {import("../package/types.js").TensorJSON} Tensor */
 /** @typedef {"numpy" | "pytorch" | "jax" | "onnxruntime"} Library */
-/** @typedef {{ y?: Tensor, dx?: Tensor, dw?: Tensor, dv?: Tensor, error?: string, backwardError?: string }} Answer */
+/** @typedef {{ y?: Tensor, dx?: Tensor, dw?: Tensor, dv?: Tensor, error?: string, isUnmodelled?: boolean, backwardError?: string }} Answer */
 
 /** @type {Record<Library, { title: string, distribution: string }>} */
 export const LIBRARIES = {
@@ -62,7 +62,7 @@ export function predict(scene, rules) {
     result.free();
     return answer;
   } catch (error) {
-    return { error: refusal(error) };
+    return { error: refusal(error), isUnmodelled: Object(error).kind === "unmodelled" };
   }
 }
 

@@ -264,7 +264,10 @@ export abstract class Playground extends LitElement {
   /** The focus goes to the caption, since the control that had it may be gone. */
   #turn(by: number): boolean {
     const hasTurned = this.player.turn(by);
-    if (hasTurned) this.renderRoot.querySelector<HTMLElement>(".caption")?.focus();
+    if (hasTurned) {
+      this.renderRoot.querySelector<HTMLElement>(".caption")?.focus({ preventScroll: true });
+      this.renderRoot.querySelector(".column .lesson")?.scrollIntoView({ block: "start" });
+    }
     return hasTurned;
   }
 

@@ -50,7 +50,7 @@ test("the offline file opens in Firefox", async () => {
     };
     await send(`/${sessionId}/url`, { url: FILE + linkTo(scene).slice(2) });
     const script = `const root = document.querySelector("tilescope-page").shadowRoot;
-      return [root.querySelector(".working p").textContent, root.querySelectorAll("image[href^='data:image/']").length]`;
+      return [root.querySelector(".working p").textContent, root.querySelectorAll(".stage image[href^='data:image/']").length]`;
     await expect
       .poll(() => send(`/${sessionId}/execute/sync`, { script, args: [] }))
       .toEqual(["y[1,1] = x[1·2, 1·2] = x[2,2] = 603", 4]);

@@ -34,6 +34,20 @@ export class Scope {
     return this.root.getByRole("combobox", { name, exact: true }).selectOption(value);
   }
 
+  /** Adds a step from the picker. */
+  async add(title) {
+    await this.root.getByText("+ step").click();
+    await this.press(`Add ${title}`);
+    await this.settled();
+  }
+
+  /** Changes the operator of the step on show, from the picker. */
+  async use(title) {
+    await this.root.locator(".operators summary").click();
+    await this.press(`Use ${title}`);
+    await this.settled();
+  }
+
   grid(name) {
     return this.root.locator(`[data-grid="${name}"]`);
   }

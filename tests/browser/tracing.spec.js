@@ -129,7 +129,7 @@ test("a chain too wide for the screen can be shown whole", async ({ open }) => {
     input: counting(2, 9),
     steps: [{ op: "softmax" }, { op: "softmax" }, { op: "softmax" }],
   });
-  await expect(scope.root).toContainText("There is room for step 1 of 3 only");
+  await expect(scope.root.getByRole("grid")).toHaveCount(4);
   await scope.press("Show all");
   await expect(scope.root.getByRole("grid")).toHaveCount(8);
 });

@@ -3,6 +3,7 @@
 mod cases;
 mod dropout;
 mod gradients;
+mod graphs;
 mod kernels;
 mod layouts;
 mod mapping;

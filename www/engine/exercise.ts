@@ -2,12 +2,12 @@
 
 import { stringify } from "../../package/json.js";
 import type { Session } from "../wasm/page.js";
-import { fit, fitForWriting } from "../figure/fit.js";
+import { fit, fitForWriting } from "../layout/fit.js";
 import { type Scene, type Task, offsetOf } from "../scene/scene.js";
 import type { View } from "../scene/view.js";
 import { focusOn } from "./focus.js";
 import { type FrameRequest, isProblem } from "./protocol.js";
-import type { Attempt, Exercise, Frame } from "../figure/frame.js";
+import type { Attempt, Exercise, Frame } from "../layout/frame.js";
 import { picturesOf, windowOf } from "./pictures.js";
 import { refit } from "./refit.js";
 import { render, settle } from "./render.js";

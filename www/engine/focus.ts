@@ -1,6 +1,6 @@
 // Keeps what is lit in view, in tensors that are shown only in part.
 
-import type { Focus } from "../figure/fit.js";
+import type { Focus } from "../layout/fit.js";
 import { type TensorInfo, type Trace, positionOf } from "../scene/scene.js";
 import type { View } from "../scene/view.js";
 

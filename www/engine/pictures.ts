@@ -1,14 +1,14 @@
 // Fills the places on the stage with cells, heat maps or photographs.
 
 import type { Session } from "../wasm/page.js";
-import type { Placed } from "../figure/arrange.js";
-import { isDrawnAsCells } from "../figure/fit.js";
-import { blocksOf, matrixOf } from "../figure/grid.js";
-import { paletteFor, toRgba } from "../figure/palette.js";
+import type { Placed } from "../layout/arrange.js";
+import { isDrawnAsCells } from "../layout/fit.js";
+import { blocksOf, matrixOf } from "../layout/grid.js";
+import { paletteFor, toRgba } from "../layout/palette.js";
 import { type Overview, type Task, type TensorInfo, type Window } from "../scene/scene.js";
 import { type View, taskOf } from "../scene/view.js";
 import { toBitmapUrl } from "./bitmap.js";
-import type { Picture } from "../figure/frame.js";
+import type { Picture } from "../layout/frame.js";
 
 interface Manner {
   view: View;

@@ -1,7 +1,7 @@
 // What the page asks of its worker, and how a refusal comes back. All of it is plain data.
 
-import type { Room } from "../figure/fit.js";
-import type { Attempt } from "../figure/frame.js";
+import type { Room } from "../layout/fit.js";
+import type { Attempt } from "../layout/frame.js";
 import type { Clash, Scene, TensorSpec } from "../scene/scene.js";
 import type { Panel, View } from "../scene/view.js";
 

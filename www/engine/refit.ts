@@ -1,7 +1,7 @@
 // An edit can change the shape that later steps and the upstream gradient were written for.
 // They are then fitted to the new shape, each with a notice, and not refused.
 
-import { cellName } from "../figure/text.js";
+import { cellName } from "../layout/text.js";
 import { coreOperatorOf } from "../scene/core-operators.js";
 import { operandsOf, resultName } from "../scene/graph.js";
 import { lastResult, named } from "../scene/overview.js";

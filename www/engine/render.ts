@@ -1,13 +1,13 @@
 // Answers a frame request, in the worker.
 
-import { fit, fitPhotos } from "../figure/fit.js";
-import { lineupOfStep } from "../figure/lineup.js";
+import { fit, fitPhotos } from "../layout/fit.js";
+import { lineupOfStep } from "../layout/lineup.js";
 import { hasBackwardPass, isGradient, isInput, named, upstreamOf } from "../scene/overview.js";
 import { type Overview, type TensorInfo, clamp, isPhotoShape } from "../scene/scene.js";
 import { type Selection, type View, hiddenParts, selectedTensor } from "../scene/view.js";
 import { focusOn } from "./focus.js";
 import type { FrameRequest } from "./protocol.js";
-import type { Frame } from "../figure/frame.js";
+import type { Frame } from "../layout/frame.js";
 import { picturesOf, windowOf, withoutChannels } from "./pictures.js";
 import { refit } from "./refit.js";
 import { noteSeeds, sessionFor, textFor } from "./sessions.js";
@@ -74,7 +74,7 @@ export function render(request: FrameRequest): Frame {
     view,
     notices,
     overview,
-    thumbnails: steps.length > 1 ? thumbnailsOf(session, overview, view) : undefined,
+    thumbnails: thumbnailsOf(session, overview, view),
     texts: new Map(texts),
     hasPhotos,
     trace,

@@ -1,9 +1,9 @@
 // The outline's small pictures.
 
 import type { Session } from "../wasm/page.js";
-import type { Thumbnail } from "../figure/frame.js";
-import { NEARBY_STEPS, THUMBNAIL } from "../figure/outline.js";
-import { paletteFor, toRgba } from "../figure/palette.js";
+import type { Thumbnail } from "../layout/frame.js";
+import { NEARBY_STEPS, THUMBNAIL } from "../layout/outline.js";
+import { paletteFor, toRgba } from "../layout/palette.js";
 import { isGradient, isOfStep, named, withId } from "../scene/overview.js";
 import { type Overview, type TensorInfo, range, sizeOf } from "../scene/scene.js";
 import { type View, selectedTensor } from "../scene/view.js";

@@ -3,11 +3,11 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { styleMap } from "lit/directives/style-map.js";
-import type { Exercise, Frame } from "../figure/frame.js";
-import { matrixOf } from "../figure/grid.js";
+import type { Exercise, Frame } from "../layout/frame.js";
+import { matrixOf } from "../layout/grid.js";
 import { STAGE_MARGIN } from "../figure/stage.js";
 import { rowsOf } from "../figure/tensor.js";
-import { cellName } from "../figure/text.js";
+import { cellName } from "../layout/text.js";
 import type { Control } from "../forms/form.js";
 import type { CellRef, Verdict } from "../scene/scene.js";
 

@@ -1,8 +1,8 @@
 // An exercise around the stage: the question above it, boxes over it, and the marking under it.
 
 import { type TemplateResult, html, nothing } from "lit";
-import type { Exercise, Frame } from "../figure/frame.js";
-import { cellName, counted } from "../figure/text.js";
+import type { Exercise, Frame } from "../layout/frame.js";
+import { cellName, counted } from "../layout/text.js";
 import { type Control, iconButton, sentence } from "../forms/form.js";
 import { type CellRef, type TensorInfo, indexOf, offsetOf, range } from "../scene/scene.js";
 import type { Context } from "../views/context.js";

@@ -3,9 +3,9 @@
 import { type SVGTemplateResult, nothing, svg } from "lit";
 import { type Cell, type CellRef, type Mark, clamp, range } from "../scene/scene.js";
 import { type Figure, type Look, label } from "./figure.js";
-import { type Box, LEGIBLE } from "./grid.js";
+import { type Box, LEGIBLE } from "../layout/grid.js";
 import type { Light } from "./lights.js";
-import type { Paint } from "./palette.js";
+import type { Paint } from "../layout/palette.js";
 
 /** A short number still shows in a cell that is too small for most. */
 const SMALLEST_TYPE = 8;

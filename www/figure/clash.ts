@@ -3,7 +3,7 @@
 import { type SVGTemplateResult, nothing, svg } from "lit";
 import { type Clash, type ClashSide, clamp, range } from "../scene/scene.js";
 import { type Figure, type Look, flow, label, moved, padded, stack } from "./figure.js";
-import { textWidth } from "./text.js";
+import { textWidth } from "../layout/text.js";
 
 /** A longer axis is drawn with this many cells. */
 const MAX_SIDE = 8;

@@ -4,8 +4,8 @@ import { nothing, svg } from "lit";
 import { type Comparison, type Excerpt, clamp } from "../scene/scene.js";
 import { face } from "./cell.js";
 import { type Figure, type Look, flow, padded, paragraphs, stack } from "./figure.js";
-import { type Box, type Grid, margins, matrixOf, measure } from "./grid.js";
-import { paletteFor } from "./palette.js";
+import { type Box, type Grid, margins, matrixOf, measure } from "../layout/grid.js";
+import { paletteFor } from "../layout/palette.js";
 import { rulers } from "./rulers.js";
 import { rowsOf } from "./tensor.js";
 

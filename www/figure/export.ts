@@ -1,15 +1,15 @@
 // Figures as files for slides.
 
 import { render, svg } from "lit";
-import type { Frame, Picture } from "./frame.js";
+import type { Frame, Picture } from "../layout/frame.js";
 import { comparisonFigure } from "./excerpt.js";
 import { type Figure, type Look, drawn, flow, padded, paragraphs, stack } from "./figure.js";
 import { intermediateFigure } from "./intermediate.js";
 import type { Lights } from "./lights.js";
 import { memoryFigure, memorySummary, stridesSummary } from "./memory.js";
-import { paletteFor } from "./palette.js";
+import { paletteFor } from "../layout/palette.js";
 import { stageFigure } from "./stage.js";
-import { counted } from "./text.js";
+import { counted } from "../layout/text.js";
 import { tileSummary, tilesFigure } from "./tiles.js";
 
 export const EXPORTS = {

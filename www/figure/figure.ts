@@ -3,7 +3,7 @@
 
 import { type SVGTemplateResult, type TemplateResult, html, svg } from "lit";
 import { guard } from "lit/directives/guard.js";
-import { FONT, wrapText } from "./text.js";
+import { FONT, wrapText } from "../layout/text.js";
 
 export interface Figure {
   width: number;

@@ -2,8 +2,8 @@
 
 import { type SVGTemplateResult, nothing, svg } from "lit";
 import type { Look } from "./figure.js";
-import type { Picture } from "./frame.js";
-import type { Box } from "./grid.js";
+import type { Picture } from "../layout/frame.js";
+import type { Box } from "../layout/grid.js";
 import { rowsOf } from "./tensor.js";
 
 const MAX_CELLS = 256;

@@ -1,27 +1,11 @@
 // The copies that broadcasting pretends to make, drawn faintly beside the cells that exist.
 
 import { type SVGTemplateResult, svg } from "lit";
-import { type Cell, type TensorInfo, range, sizeOf } from "../scene/scene.js";
+import { type Cell, range } from "../scene/scene.js";
 import { face } from "./cell.js";
 import type { Look } from "./figure.js";
-import { type Box, type Grid, blocksOf, matrixOf } from "./grid.js";
-import type { Lineup } from "./lineup.js";
-import type { Palette } from "./palette.js";
-
-/** Past this many, ghosts would only take room from the cells. */
-const MAX_GHOSTS = 400;
-
-/** How far an operand's matrix is stretched to meet its step's result, if it is. */
-export function stretchOf(
-  { picture, members }: Lineup,
-  { shape, subject }: TensorInfo,
-): Grid["stretch"] {
-  const result = members.at(-1)?.info.shape ?? [];
-  const [columns = 1, rows = 1] = result.toReversed();
-  const [own, whole] = [sizeOf(shape.slice(-2)), rows * columns];
-  const isStretched = picture === "broadcast" && subject.role === "value" && own < whole;
-  return isStretched && whole <= MAX_GHOSTS ? { rows, columns } : undefined;
-}
+import { type Box, type Grid, blocksOf, matrixOf } from "../layout/grid.js";
+import type { Palette } from "../layout/palette.js";
 
 export function ghostsFigure(
   grid: Grid,

@@ -4,11 +4,11 @@ import { svg } from "lit";
 import { type Colouring, type Intermediate, range } from "../scene/scene.js";
 import { looseCell } from "./cell.js";
 import { type Figure, type Look, moved, padded, paragraphs, stack } from "./figure.js";
-import { LEGIBLE } from "./grid.js";
-import { type Grid, measure } from "./grid.js";
+import { LEGIBLE } from "../layout/grid.js";
+import { type Grid, measure } from "../layout/grid.js";
 import { scaleRamp } from "./legend.js";
 import type { Lights } from "./lights.js";
-import { paletteFor } from "./palette.js";
+import { paletteFor } from "../layout/palette.js";
 import { rulers } from "./rulers.js";
 import { rowsOf } from "./tensor.js";
 

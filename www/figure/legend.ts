@@ -1,13 +1,13 @@
 // What the colours and marks of a figure mean.
 
 import { nothing, svg } from "lit";
-import type { Picture } from "./frame.js";
+import type { Picture } from "../layout/frame.js";
 import { type Colouring, type Mark, type Scale, range } from "../scene/scene.js";
 import { MARK_NAMES, face, isHollow } from "./cell.js";
 import { type Figure, type Look, flow, label } from "./figure.js";
-import { LAST_PAINT, PALETTES, type Palette, paletteFor } from "./palette.js";
+import { LAST_PAINT, PALETTES, type Palette, paletteFor } from "../layout/palette.js";
 import { coreOutline } from "./tensor.js";
-import { shortNumber, textWidth } from "./text.js";
+import { shortNumber, textWidth } from "../layout/text.js";
 
 const BAR_WIDTH = 72;
 const BAR_STEPS = 24;

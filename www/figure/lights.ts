@@ -2,7 +2,7 @@
 
 import { type CellRef, type Lit, type Trace, same } from "../scene/scene.js";
 import type { Selection } from "../scene/view.js";
-import { contains } from "./grid.js";
+import { contains } from "../layout/grid.js";
 
 export type Light = "selected" | "lit" | undefined;
 

@@ -4,8 +4,8 @@ import { type MemoryReport, type VariableInfo, indexOf } from "../scene/scene.js
 import { looseCell } from "./cell.js";
 import { type Figure, type Look, flow, padded, paragraphs, stack } from "./figure.js";
 import type { Lights } from "./lights.js";
-import { LAST_PAINT, PALETTES, type Paint } from "./palette.js";
-import { counted } from "./text.js";
+import { LAST_PAINT, PALETTES, type Paint } from "../layout/palette.js";
+import { counted } from "../layout/text.js";
 
 /** A, B, … Z, A1, B1, … */
 const letter = (i: number): string =>

@@ -1,10 +1,10 @@
 // A tensor cut into pieces that each fit on a sheet of paper, so that no page breaks through a grid.
 
-import type { Picture } from "./frame.js";
+import type { Picture } from "../layout/frame.js";
 import { type Colouring, offsetOf, range } from "../scene/scene.js";
-import { TITLE_HEIGHT, sizeWithTitle } from "./arrange.js";
+import { TITLE_HEIGHT, sizeWithTitle } from "../layout/arrange.js";
 import { type Figure, type Look, padded } from "./figure.js";
-import { type Grid, type Span, blocksOf, extents, margins } from "./grid.js";
+import { type Grid, type Span, blocksOf, extents, margins } from "../layout/grid.js";
 import type { Lights } from "./lights.js";
 import { rowsOf, tensorFigure } from "./tensor.js";
 

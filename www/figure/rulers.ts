@@ -3,8 +3,8 @@
 import { type SVGTemplateResult, nothing, svg } from "lit";
 import { range } from "../scene/scene.js";
 import { type Look, label } from "./figure.js";
-import { type Grid, blocksOf, margins, matrixOf } from "./grid.js";
-import { textWidth } from "./text.js";
+import { type Grid, blocksOf, margins, matrixOf } from "../layout/grid.js";
+import { textWidth } from "../layout/text.js";
 
 /** The positions to label: round indices, at least `room` pixels apart. */
 function ticks(first: number, count: number, pitch: number, room: number): number[] {

@@ -2,16 +2,16 @@
 
 import { type SVGTemplateResult, svg } from "lit";
 import { repeat } from "lit/directives/repeat.js";
-import type { Frame } from "./frame.js";
+import type { Frame } from "../layout/frame.js";
 import { labelOf } from "../scene/operators.js";
 import { isGradient, isOfStep } from "../scene/overview.js";
 import type { Step } from "../scene/scene.js";
-import type { Arrow } from "./arrange.js";
+import type { Arrow } from "../layout/arrange.js";
 import { type Figure, type Look, label, padded, stack } from "./figure.js";
 import { flatOrderFigure } from "./flat-order.js";
 import { legend } from "./legend.js";
 import type { Lights } from "./lights.js";
-import { meetingFigure } from "./product.js";
+import { meetingFigure } from "./meeting.js";
 import { tensorFigure } from "./tensor.js";
 
 export const STAGE_MARGIN = 6;

@@ -1,9 +1,9 @@
 // One tensor of the stage: its title, its cells or heat map, and what is lit in it.
 
 import { type SVGTemplateResult, nothing, svg } from "lit";
-import type { Picture } from "./frame.js";
+import type { Picture } from "../layout/frame.js";
 import { type Cell, type Colouring, range, same, sizeOf } from "../scene/scene.js";
-import { TITLE_HEIGHT } from "./arrange.js";
+import { TITLE_HEIGHT } from "../layout/arrange.js";
 import { MARK_NAMES, face, ring } from "./cell.js";
 import { type Look, kept, label } from "./figure.js";
 import {
@@ -17,12 +17,12 @@ import {
   margins,
   matrixOf,
   only,
-} from "./grid.js";
+} from "../layout/grid.js";
 import { ghostsFigure } from "./ghosts.js";
 import type { Lights } from "./lights.js";
-import { paletteFor } from "./palette.js";
+import { paletteFor } from "../layout/palette.js";
 import { rulers } from "./rulers.js";
-import { cellName } from "./text.js";
+import { cellName } from "../layout/text.js";
 
 /** More rings than this would hide the heat map under them. */
 const MAX_RINGS = 2000;

@@ -4,12 +4,12 @@ import { nothing, svg } from "lit";
 import { type HeldCell, type TileReport, clamp, range } from "../scene/scene.js";
 import { looseCell, ring } from "./cell.js";
 import { type Figure, type Look, flow, kept, label, moved, padded, stack } from "./figure.js";
-import { LEGIBLE } from "./grid.js";
-import type { Box } from "./grid.js";
+import { LEGIBLE } from "../layout/grid.js";
+import type { Box } from "../layout/grid.js";
 import { ramp } from "./legend.js";
 import type { Lights } from "./lights.js";
-import { LAST_PAINT, PALETTES, type Palette } from "./palette.js";
-import { counted, grouped } from "./text.js";
+import { LAST_PAINT, PALETTES, type Palette } from "../layout/palette.js";
+import { counted, grouped } from "../layout/text.js";
 
 /** Mk2 is 46×32 and Mk1 38×32. */
 export function tileColumns({ bytes: { length }, cells }: TileReport): number {

@@ -2,7 +2,7 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import { repeat } from "lit/directives/repeat.js";
-import { counted } from "../figure/text.js";
+import { counted } from "../layout/text.js";
 
 /** Past this many matches, a search narrows the list. */
 const MAX_ROWS = 200;

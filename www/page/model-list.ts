@@ -4,7 +4,7 @@ import { type TemplateResult, html, nothing } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import type { Feeds, ModelReport, NodeReport, OpenValue } from "../../package/readers.js";
 import { badge } from "../compare/panel.js";
-import { counted } from "../figure/text.js";
+import { counted } from "../layout/text.js";
 import { fileInput, typedList } from "../forms/form.js";
 import { DTYPES } from "../forms/step-form.js";
 import type { DType, TensorSpec } from "../scene/scene.js";

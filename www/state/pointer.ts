@@ -1,9 +1,9 @@
 // The one selection: hovering previews it, and a click or an arrow key pins it.
 
 import { ask } from "../engine/engine.js";
-import type { Picture } from "../figure/frame.js";
+import type { Picture } from "../layout/frame.js";
 import { LatestWins } from "../engine/latest.js";
-import { blocksOf, contains, indexAt, matrixOf } from "../figure/grid.js";
+import { blocksOf, contains, indexAt, matrixOf } from "../layout/grid.js";
 import { Lights } from "../figure/lights.js";
 import { isInput, isOfStep, producerOf, readersOf } from "../scene/overview.js";
 import {

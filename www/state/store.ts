@@ -3,10 +3,10 @@
 import { Client } from "../engine/client.js";
 import { ask } from "../engine/engine.js";
 import { type Outcome, type Problem, type SceneRequest, describe } from "../engine/protocol.js";
-import type { Frame } from "../figure/frame.js";
+import type { Frame } from "../layout/frame.js";
 import { LatestWins } from "../engine/latest.js";
 import { Workbook } from "./workbook.js";
-import type { Room } from "../figure/fit.js";
+import type { Room } from "../layout/fit.js";
 import { withView } from "../scene/edits.js";
 import { CORE } from "../scene/core-operators.js";
 import { named } from "../scene/overview.js";

@@ -1,7 +1,7 @@
 // A student's work on one exercise, kept in the browser: a sheet for each problem drawn.
 
 import { stringify } from "../../package/json.js";
-import type { Attempt } from "../figure/frame.js";
+import type { Attempt } from "../layout/frame.js";
 import { type Scene, isBulk } from "../scene/scene.js";
 import { readView } from "../scene/view.js";
 import { isUnsaved, recall, remember } from "./storage.js";

@@ -4,7 +4,7 @@ import { html, nothing } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import { ref } from "lit/directives/ref.js";
 import { ask } from "../engine/engine.js";
-import { cellName } from "../figure/text.js";
+import { cellName } from "../layout/text.js";
 import { type Control, reason } from "../forms/form.js";
 import { inputNamed, withTensor } from "../scene/graph.js";
 import { type CellRef, type Scene, type TensorSpec, offsetOf, same } from "../scene/scene.js";

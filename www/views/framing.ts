@@ -2,9 +2,9 @@
 
 import { html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
-import { type Picture, showsEveryStep } from "../figure/frame.js";
-import { canShowAll } from "../figure/fit.js";
-import { LEGIBLE, extents } from "../figure/grid.js";
+import { type Picture, showsEveryStep } from "../layout/frame.js";
+import { canShowAll } from "../layout/fit.js";
+import { LEGIBLE, extents } from "../layout/grid.js";
 import type { Control } from "../forms/form.js";
 import { range, sizeOf } from "../scene/scene.js";
 import type { View } from "../scene/view.js";

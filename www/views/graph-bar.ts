@@ -1,7 +1,7 @@
 // The bar over the stage: the outline, what can be done to its steps, undo, and the choice of rules.
 
 import { type TemplateResult, html, nothing } from "lit";
-import { showsEveryStep } from "../figure/frame.js";
+import { showsEveryStep } from "../layout/frame.js";
 import { once } from "../forms/double-click.js";
 import { type Control, type Form, type Typed, iconButton, located, select } from "../forms/form.js";
 import { withStepMoved } from "../scene/edits.js";

@@ -4,7 +4,7 @@ import { type TemplateResult, html, nothing } from "lit";
 import { drawn } from "../figure/figure.js";
 import { intermediateFigure } from "../figure/intermediate.js";
 import { memoryFigure, memorySummary, stridesSummary } from "../figure/memory.js";
-import { counted, grouped } from "../figure/text.js";
+import { counted, grouped } from "../layout/text.js";
 import { type Control, choices, iconButton } from "../forms/form.js";
 import { hasBackwardPass } from "../scene/overview.js";
 import type { ActionInfo } from "../scene/scene.js";

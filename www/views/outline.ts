@@ -2,12 +2,12 @@
 
 import { type SVGTemplateResult, type TemplateResult, html, nothing, svg } from "lit";
 import { repeat } from "lit/directives/repeat.js";
-import type { Thumbnail } from "../figure/frame.js";
+import type { Thumbnail } from "../layout/frame.js";
 import type { Lights } from "../figure/lights.js";
-import { NODE, type OutlineNode, outlineOf } from "../figure/outline.js";
+import { NODE, type OutlineNode, outlineOf } from "../layout/outline.js";
 import { stepOf } from "../engine/protocol.js";
 import { stepsReading } from "../scene/graph.js";
-import { operatorOf } from "../scene/operators.js";
+import { labelOf, operatorOf } from "../scene/operators.js";
 import { clamp, shapeText } from "../scene/scene.js";
 import type { Context } from "./context.js";
 
@@ -47,15 +47,17 @@ function node({ name, step, x, y }: OutlineNode, { store, pointer }: Context): T
   return html`<button
     class="node ${problem && step !== undefined && stepOf(problem) === step ? "wrong" : ""}"
     style="left: ${x}em; top: ${y}em; width: ${NODE.width}em; height: ${NODE.height}em"
-    aria-label=${step === undefined ? `Input ${name}` : `Step ${step + 1}: ${title}`}
     aria-pressed=${step === undefined ? nothing : step === view.step}
-    title="${name}: ${title}"
+    title="${name}, ${shape && shapeText(shape)}"
     @click=${choose}
   >
+    <span class="unseen"
+      >${step === undefined ? `Input ${name}` : `Step ${step + 1}: ${title}`}</span
+    >
     ${thumbnail?.image ? picture(thumbnail, pointer.lights) : nothing}
-    <span
+    <span aria-hidden="true"
       ><span><b>${thumbnail?.name ?? name}</b> <small>${shape && shapeText(shape)}</small></span
-      ><small>${title}</small></span
+      ><small>${made ? labelOf(made) : "input"}</small></span
     >
   </button>`;
 }
@@ -94,8 +96,8 @@ function picture({ name, shape, image }: Thumbnail, lights: Lights): TemplateRes
 export function scrollOutline(root: ParentNode): void {
   const current = root.querySelector<HTMLElement>(".node[aria-pressed=true]");
   const box = current?.closest<HTMLElement>(".outline");
-  if (!current || !box || box.dataset.shown === current.ariaLabel) return;
-  box.dataset.shown = current.ariaLabel ?? "";
+  if (!current || !box || box.dataset.shown === `${current.offsetLeft}`) return;
+  box.dataset.shown = `${current.offsetLeft}`;
   const slack = box.clientWidth - current.offsetWidth;
   box.scrollLeft = clamp(box.scrollLeft, current.offsetLeft - slack + 40, current.offsetLeft - 40);
 }

@@ -1,7 +1,7 @@
 // The middle of the playground: the tensors, and the controls for how they are shown.
 
 import { type TemplateResult, html, nothing } from "lit";
-import type { Picture } from "../figure/frame.js";
+import type { Picture } from "../layout/frame.js";
 import { stepOf } from "../engine/protocol.js";
 import { clashFigure } from "../figure/clash.js";
 import { type Figure, drawn, kept } from "../figure/figure.js";

@@ -2,7 +2,7 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import type { Lights } from "../figure/lights.js";
-import { counted } from "../figure/text.js";
+import { counted } from "../layout/text.js";
 import { once } from "../forms/double-click.js";
 import { type Control, iconButton } from "../forms/form.js";
 import { same } from "../scene/scene.js";

@@ -1,6 +1,6 @@
 import { html, nothing } from "lit";
 import { drawn, kept } from "../figure/figure.js";
-import { paletteFor } from "../figure/palette.js";
+import { paletteFor } from "../layout/palette.js";
 import { tileColumns, tileSummary, tilesFigure } from "../figure/tiles.js";
 import { type Control, select } from "../forms/form.js";
 import { targetFields } from "../forms/target.js";
@@ -52,17 +52,17 @@ export function tilesPanel({ store, form, pointer, look }: Context, width: numbe
     <p class="statistics">${tileSummary(report)}</p>
     ${report.warning ? html`<p class="error" role="status">${report.warning}</p>` : nothing}
     ${targetFields(form, report)}
-    <table class="formula">
-      <caption>
-        Linear mapping of ${report.formulaFor}
-      </caption>
-      ${report.formula.map(
-        ({ name, working, result }) =>
-          html`<tr>
-            <th scope="row">${name}</th>
-            <td>${working}</td>
-            <td>= ${result}</td>
-          </tr>`,
-      )}
-    </table>`;
+    <details class="fold">
+      <summary>Linear mapping of ${report.formulaFor}</summary>
+      <table class="formula">
+        ${report.formula.map(
+          ({ name, working, result }) =>
+            html`<tr>
+              <th scope="row">${name}</th>
+              <td>${working}</td>
+              <td>= ${result}</td>
+            </tr>`,
+        )}
+      </table>
+    </details>`;
 }

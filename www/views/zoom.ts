@@ -1,8 +1,8 @@
 // Zooming and panning heat maps, by wheel, drag, keys and buttons.
 
 import { type TemplateResult, html } from "lit";
-import type { Picture } from "../figure/frame.js";
-import { LEGIBLE, extents } from "../figure/grid.js";
+import type { Picture } from "../layout/frame.js";
+import { LEGIBLE, extents } from "../layout/grid.js";
 import { iconButton } from "../forms/form.js";
 import { clamp, positionOf } from "../scene/scene.js";
 import type { Store } from "../state/store.js";

@@ -4,7 +4,7 @@ import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { stringify } from "../../../package/json.js";
 import { askMenu } from "../../exercise/ask-menu.js";
-import { counted, grouped } from "../../figure/text.js";
+import { counted, grouped } from "../../layout/text.js";
 import { once } from "../../forms/double-click.js";
 import { type Control, iconButton, reason, select } from "../../forms/form.js";
 import { type Lesson, MAX_PAGES, type Page, readPage, titleOf } from "../../lessons/lesson.js";

@@ -2,7 +2,7 @@
 
 import { type LitElement, type TemplateResult, html, nothing } from "lit";
 import { stringify } from "../../../package/json.js";
-import { counted } from "../../figure/text.js";
+import { counted } from "../../layout/text.js";
 import { type Control, choices } from "../../forms/form.js";
 import { type Lesson, titleOf } from "../../lessons/lesson.js";
 import type { Player } from "../../lessons/player.js";

@@ -1,7 +1,6 @@
 // A product as it is drawn on a blackboard: the left factor beside the result and the right factor
 // above it, so that a row and a column meet at each result cell. The gradients stand in the same way.
 
-import { type SVGTemplateResult, nothing, svg } from "lit";
 import {
   type Arrangement,
   type Meeting,
@@ -10,10 +9,7 @@ import {
   passesOf,
   sizeWithTitle,
 } from "./arrange.js";
-import { type Look, label } from "./figure.js";
-import type { Picture } from "./frame.js";
-import { boxesOf, margins, only } from "./grid.js";
-import type { Lights } from "./lights.js";
+import { margins } from "./grid.js";
 
 const GAP = 8;
 const BETWEEN_PASSES = 30;
@@ -55,25 +51,4 @@ export function asProduct(placed: Placed[], textScale: number, isStacked: boolea
   });
   const [across = 0, down = 0] = pitch.map((side) => side * (passes.length - 1));
   return { width: width + across, height: height + down, placed, arrows: [], meetings };
-}
-
-/** Bands along the row and the column that meet at the selected cell, and a word in the corner. */
-export function meetingFigure(
-  { names, corner: [x, y] }: Meeting,
-  words: string,
-  pictures: Picture[],
-  { cell }: Lights,
-  look: Look,
-): SVGTemplateResult {
-  const [left, above, result] = names.map((name) =>
-    pictures.find(({ info }) => info.name === name),
-  );
-  const [box] =
-    result && cell?.tensor === result.info.name ? boxesOf(result.grid, only(cell.index)) : [];
-  const bands =
-    box && left && above && result
-      ? svg`<path fill=${look.light} fill-opacity="0.4" d="M${left.x} ${result.y + box.y}H${result.x + box.x}v${box.height}H${left.x}z
-          M${result.x + box.x} ${above.y}V${result.y + box.y}h${box.width}V${above.y}z" />`
-      : nothing;
-  return svg`${bands}${label(x, y, words, { size: 14 * look.textScale, fill: look.muted, anchor: "middle" })}`;
 }

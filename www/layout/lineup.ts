@@ -1,7 +1,8 @@
 // Which tensors stand on the stage, in what order, and what is written between neighbours.
 
 import { isGradient, producerOf, withId } from "../scene/overview.js";
-import { type Overview, type StepPicture, type TensorInfo, range } from "../scene/scene.js";
+import { type Overview, type StepPicture, type TensorInfo, range, sizeOf } from "../scene/scene.js";
+import type { Grid } from "./grid.js";
 
 export interface Member {
   info: TensorInfo;
@@ -74,4 +75,19 @@ export function jointAfter(overview: Overview, row: TensorInfo[], i: number): Jo
   const next = overview.steps[(row[i + 2]?.subject.id ?? 0) - 1];
   const isPair = left.role === "value" && next?.inputs.join() === [left.id, right.id].join();
   return isPair && next?.sign ? { kind: "sign", text: next.sign } : undefined;
+}
+
+/** Past this many, ghosts would only take room from the cells. */
+const MAX_GHOSTS = 400;
+
+/** How far an operand's matrix is stretched to meet its step's result, if it is. */
+export function stretchOf(
+  { picture, members }: Lineup,
+  { shape, subject }: TensorInfo,
+): Grid["stretch"] {
+  const result = members.at(-1)?.info.shape ?? [];
+  const [columns = 1, rows = 1] = result.toReversed();
+  const [own, whole] = [sizeOf(shape.slice(-2)), rows * columns];
+  const isStretched = picture === "broadcast" && subject.role === "value" && own < whole;
+  return isStretched && whole <= MAX_GHOSTS ? { rows, columns } : undefined;
 }

@@ -4,9 +4,8 @@
 import { type Overview, type TensorInfo, clamp, range, sizeOf } from "../scene/scene.js";
 import type { View } from "../scene/view.js";
 import { type Arrangement, inColumn, inRows } from "./arrange.js";
-import { stretchOf } from "./ghosts.js";
 import { type Grid, LEGIBLE, type Span, extents } from "./grid.js";
-import { type Lineup, lineupOfScene, lineupOfStep } from "./lineup.js";
+import { type Lineup, lineupOfScene, lineupOfStep, stretchOf } from "./lineup.js";
 import { asProduct } from "./product.js";
 
 export interface Room {

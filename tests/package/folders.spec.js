@@ -1,0 +1,36 @@
+import { readFileSync, readdirSync } from "node:fs";
+import { dirname, join, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import { expect, test } from "@playwright/test";
+
+const WWW = fileURLToPath(new URL("../../www/", import.meta.url));
+/** As the manual lists them. Only `figure` and those after it may draw. */
+const LAYERS = [
+  "wasm",
+  "scene",
+  "layout",
+  "engine",
+  "figure",
+  "state",
+  "forms",
+  "lessons",
+  "views",
+  "exercise",
+  "compare",
+  "page",
+];
+
+test("each folder of the page imports only those before it", () => {
+  const files = readdirSync(WWW, { recursive: true }).filter((file) => file.endsWith(".ts"));
+  const layerOf = (file) => LAYERS.indexOf(file.split(sep)[0]);
+  const imports = files
+    .filter((file) => layerOf(file) > 0)
+    .flatMap((file) =>
+      [...readFileSync(join(WWW, file), "utf8").matchAll(/from "(\.[^"]+)"/g)].map(([, path]) => [
+        file,
+        join(dirname(file), path),
+      ]),
+    );
+  expect(imports.length).toBeGreaterThan(300);
+  expect(imports.filter(([file, imported]) => layerOf(imported) > layerOf(file))).toEqual([]);
+});
