@@ -8,6 +8,9 @@
 
 const ACCEPTS = "only Tilescope refuses";
 
+/** @param {Scene["input"]} input */
+const hasNaN = ({ data = [] }) => [...data].includes("nan");
+
 /** @type {Record<string, Known>} */
 export const KNOWN = {
   wrappedValue: {
@@ -70,6 +73,31 @@ export const KNOWN = {
       "The gradient of an unstable 16-bit softmax goes through the quotient rule, which overflows or rounds more than the closed form here.",
     applies: (step, { dtype }) =>
       step.op === "softmax" && step.stable === false && dtype.endsWith("float16"),
+  },
+  gradientOfNaN: {
+    libraries: ["jax", "pytorch"],
+    difference: "dx differs",
+    words:
+      "Where a maximum is NaN, `amax` and `jnp.max` give its whole lane a NaN gradient, and JAX's `maximum`, `minimum` and `relu` give none. Tilescope passes the gradient to the NaN.",
+    applies: ({ op }, input) => ["max", "maximum", "minimum", "relu"].includes(op) && hasNaN(input),
+  },
+  powerOfZero: {
+    libraries: ["jax"],
+    difference: "dw differs",
+    words: "The gradient of a negative exponent of 0 is NaN. Tilescope gives −∞, as PyTorch does.",
+    applies: ({ op }, { data = [] }) => op === "pow" && [...data].includes(0),
+  },
+  noIndices: {
+    libraries: ["jax"],
+    difference: ACCEPTS,
+    words: "An empty array of floats passes for indices. Tilescope takes only integers.",
+    applies: ({ op }) => op === "gather",
+  },
+  skippedNaN: {
+    libraries: ["onnxruntime"],
+    difference: "y differs",
+    words: "ReduceMax can pass over a NaN. In Tilescope NaN wins, as in the other libraries.",
+    applies: ({ op }, input) => op === "max" && hasNaN(input),
   },
 };
 

@@ -43,6 +43,7 @@ pub struct StepInfo {
 
 #[derive(Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
 pub struct TensorInfo {
     pub name: String,
     pub subject: Subject,
@@ -55,6 +56,8 @@ pub struct TensorInfo {
     pub scale: Scale,
     /// For each axis, the axis of x that it continues, and whose name it has.
     pub axes: Vec<Option<usize>>,
+    /// For each axis, the id and axis of an operand with the same positions, whose labels it takes.
+    pub lines_up_with: Vec<Option<[usize; 2]>>,
 }
 
 impl Explainer {
@@ -103,6 +106,18 @@ impl Explainer {
         self.axis_of_x(input, axis)
     }
 
+    fn lines_up_with(&self, id: usize, axis: usize) -> Option<[usize; 2]> {
+        let (k, values) = (self.run.topology().producer(id)?, self.run.values());
+        let op = &self.run.ops()[k];
+        if op.indexed().is_some_and(|indexed| !indexed.rules[axis].is_identity()) {
+            return None;
+        }
+        let inputs = self.run.topology().inputs[k].iter().enumerate();
+        inputs
+            .filter_map(|(slot, &input)| Some([input, op.source_axis(slot, axis)?]))
+            .find(|&[input, source]| values[input].shape()[source] == values[id].shape()[axis])
+    }
+
     pub fn info(&self, subject: Subject) -> Result<TensorInfo> {
         let signature = self.values(subject)?.signature();
         let mut caption = signature.to_string();
@@ -128,6 +143,9 @@ impl Explainer {
         let axis = |axis| has_names.then(|| self.axis_of_x(subject.id(), axis)).flatten();
         Ok(TensorInfo {
             axes: (0..signature.rank()).map(axis).collect(),
+            lines_up_with: (0..signature.rank())
+                .map(|axis| has_names.then(|| self.lines_up_with(subject.id(), axis)).flatten())
+                .collect(),
             name,
             subject,
             dtype: signature.dtype,

@@ -52,6 +52,8 @@ pub struct Cell {
     pub paint: u8,
     pub tile: u16,
     pub mark: Option<Mark>,
+    /// The offset of the cell of x that it stands for, by which the page moves it to a new place.
+    pub origin: Option<u32>,
 }
 
 impl Cell {
@@ -62,6 +64,7 @@ impl Cell {
             paint,
             tile,
             mark: None,
+            origin: None,
         }
     }
 }
@@ -99,6 +102,9 @@ impl Explainer {
             refuse!(as Limit, "a window lists at most {MAX_CELLS} cells");
         }
         let (values, tiles) = (self.values(subject)?, self.tiles(subject)?);
+        let is_small = self.run.values().iter().all(|value| value.size() <= MAX_CELLS);
+        let has_origins = is_small && !window.alone && !matches!(subject, Subject::Parameters(_));
+        let origins = has_origins.then(|| self.origins(subject.id())).transpose()?;
         let cell = |index: Vec<usize>| {
             let paint = painter.paint(painter.table.at(&index).to_f64());
             let cell = Cell::new(
@@ -109,9 +115,18 @@ impl Explainer {
             );
             let mark =
                 self.mark(subject, &index)?.filter(|&mark| !window.alone || mark == Mark::Repeat);
-            Ok(Cell { mark, ..cell })
+            let origin = origins.as_ref().map(|origins| origins.at(&index).to_f64() as u32);
+            Ok(Cell { mark, origin: origin.filter(|&origin| origin != NO_ORIGIN), ..cell })
         };
-        ranges.multi_cartesian_product().map(cell).collect()
+        let indices = ranges.multi_cartesian_product().collect_vec();
+        let numbers = indices.iter().map(|index| values.at(index).to_f64()).collect_vec();
+        let mut cells: Vec<_> = indices.into_iter().map(cell).try_collect()?;
+        if let Some(digits) = notation::digits_to_tell_apart(&numbers) {
+            for (cell, &number) in cells.iter_mut().zip(&numbers) {
+                cell.text = notation::significant(number, digits);
+            }
+        }
+        Ok(cells)
     }
 
     pub(super) fn painter(&self, window: &Window) -> Result<(Subject, Painter)> {

@@ -35,6 +35,9 @@ impl Explainer {
         let count: usize = window.ranges.iter().map(|[begin, end]| end - begin).product();
         let rows = count.div_ceil(columns.max(1));
         let (width, height) = pixels_for([columns, rows], size)?;
+        // Every pixel takes as many cells as the next, or a fine pattern would beat into stripes.
+        let (across, down) = (columns.div_ceil(width), rows.div_ceil(height));
+        let (width, height) = (columns.div_ceil(across), rows.div_ceil(down));
         let corner: Vec<usize> = window.ranges.iter().map(|[begin, _]| *begin).collect();
         let first = shape::offset_of(&corner, &shape);
         let row_stride = if let [_, .., last] = shape[..] { last } else { columns };
@@ -42,12 +45,11 @@ impl Explainer {
         let (table, by_value) = (painter.table.cells()?, painter.colouring == Colouring::Value);
         let layout = window.tile.map(|_| self.tiles(subject)).transpose()?;
         let tiles = layout.as_ref().map(Tensor::words::<u16>).transpose()?;
-        let pixel_columns =
-            memory::collected((0..columns).map(|column| scaled(column, columns, width)))?;
+        let pixel_columns = memory::collected((0..columns).map(|column| column / across))?;
         let mut strongest = memory::filled(width * height, 0_u64)?;
         let mut on_tile = memory::filled(width * height, window.tile.is_none())?;
         for row in 0..rows {
-            let (start, pixel_row) = (first + row * row_stride, scaled(row, rows, height) * width);
+            let (start, pixel_row) = (first + row * row_stride, row / down * width);
             let mut ahead = &pixel_columns[..columns.min(count - row * columns)];
             if let Some(tiles) = &tiles {
                 for (i, column) in ahead.iter().enumerate() {
@@ -61,11 +63,10 @@ impl Explainer {
                 });
             }
         }
-        let first_columns = memory::collected((0..width).map(|x| first_in(x, columns, width)))?;
         let is_sparse = on_tile.iter().filter(|&&is_on| is_on).count() * SPARSE < on_tile.len();
         let mut pixels = memory::reserve(width * height)?;
-        for row in (0..height).map(|y| first_in(y, rows, height)) {
-            for &column in &first_columns {
+        for row in (0..rows).step_by(down) {
+            for column in (0..columns).step_by(across) {
                 let paint = match by_value {
                     _ if row * columns + column >= count => BLANK_PAINT,
                     true => painter.paint(f64::from_bits(strongest[pixels.len()].rotate_right(1))),
@@ -135,9 +136,4 @@ fn pixels_for([columns, rows]: [usize; 2], room: [usize; 2]) -> Result<(usize, u
 
 fn scaled(position: usize, from: usize, to: usize) -> usize {
     (position as u64 * to as u64 / from as u64) as usize
-}
-
-/// The first of `cells` that falls in a pixel.
-fn first_in(pixel: usize, cells: usize, pixels: usize) -> usize {
-    (pixel as u64 * cells as u64).div_ceil(pixels as u64) as usize
 }

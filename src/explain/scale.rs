@@ -1,11 +1,12 @@
 //! Colour scales. Tensors share one until a step changes what the numbers mean.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::{Explainer, Subject};
 use crate::error::Result;
 use crate::ops::ValueRange;
-use crate::tensor::Tensor;
+use crate::tensor::{DType, Tensor};
 
 /// Paints 0 to this run along a palette. Being even, it puts zero exactly in the middle.
 pub const LAST_PAINT: u8 = 252;
@@ -15,6 +16,10 @@ pub const NAN_PAINT: u8 = 255;
 
 /// Magnitudes past this multiple of the 80th percentile do not stretch the scale.
 const OUTLIER_RATIO: f64 = 16.0;
+/// A number below this stands for minus infinity, if all the others are far smaller.
+const MASKED: f64 = -9000.0;
+/// Up to this many units of rounding, a number is taken to be a zero that was not quite reached.
+const NOISE_UNITS: f64 = 8.0;
 const SAMPLES: usize = 2048;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -22,6 +27,8 @@ const SAMPLES: usize = 2048;
 pub struct Scale {
     /// From 0 to `limit`, for probabilities. Otherwise it diverges from 0 to ±`limit`.
     pub sequential: bool,
+    /// Gradients have colours of their own.
+    pub gradient: bool,
     pub limit: f64,
     /// The largest finite magnitude, which may lie past the limit.
     pub largest: f64,
@@ -29,13 +36,22 @@ pub struct Scale {
     pub signed: bool,
 }
 
+/// The largest number that can be rounding noise among numbers of about 1.
+fn noise(dtype: DType) -> f64 {
+    let epsilon = match dtype {
+        DType::Float64 => f64::EPSILON,
+        DType::Float32 => f32::EPSILON.into(),
+        DType::Float16 | DType::Bfloat16 => half::f16::EPSILON.into(),
+        _ => 0.0,
+    };
+    NOISE_UNITS * epsilon
+}
+
 impl Scale {
     pub fn of(tensors: &[Tensor], probabilities: bool) -> Result<Self> {
         let (mut sample, mut least, mut greatest) = (vec![], 0.0_f64, 0.0_f64);
         for tensor in tensors {
             let cells = tensor.cells()?;
-            let finite =
-                |offset| Some(cells.number(offset)).filter(|value: &f64| value.is_finite());
             cells.in_runs(0, 1, tensor.size(), &mut |run| {
                 // Few cells set a record, so one test settles most.
                 for &value in run {
@@ -45,22 +61,17 @@ impl Scale {
                 }
             });
             // An odd stride does not lock onto a column of the usual even widths.
-            let sampled =
-                (0..tensor.size()).step_by((tensor.size() / SAMPLES) | 1).filter_map(finite);
-            sample.extend(sampled.filter(|&value| value != 0.0).map(|value| value.abs().to_bits()));
+            let offsets = (0..tensor.size()).step_by((tensor.size() / SAMPLES) | 1);
+            sample.extend(
+                offsets.map(|offset| cells.number(offset)).filter(|value| value.is_finite()),
+            );
         }
-        // Positive floats sort as their bits do.
-        sample.sort_unstable();
-        let largest = greatest.max(-least);
-        let bulk = sample
-            .get(sample.len().saturating_sub(1) * 4 / 5)
-            .map_or(largest, |&bits| f64::from_bits(bits));
-        let magnitudes = sample.into_iter().map(f64::from_bits).chain([largest]);
-        let limit = magnitudes.filter(|&size| size <= OUTLIER_RATIO * bulk).fold(0.0, f64::max);
-        let sequential = probabilities && least >= 0.0;
-        let limit = if sequential { largest } else { limit };
+        let (largest, sequential) = (greatest.max(-least), probabilities && least >= 0.0);
+        let noise = tensors.first().map_or(0.0, |tensor| noise(tensor.dtype()));
+        let limit = if sequential { largest } else { limit_for(sample, [least, greatest], noise) };
         Ok(Self {
             sequential,
+            gradient: false,
             limit: if limit > 0.0 { limit } else { 1.0 },
             largest,
             signed: least < 0.0,
@@ -79,6 +90,24 @@ impl Scale {
             paint_at(if self.sequential { share } else { 0.5 + share / 2.0 })
         }
     }
+}
+
+/// The end of a scale for the numbers that matter, which masks, noise and outliers do not.
+fn limit_for(mut sample: Vec<f64>, extremes: [f64; 2], noise: f64) -> f64 {
+    let largest = |numbers: &mut dyn Iterator<Item = &f64>| {
+        numbers.fold(0.0, |most, value| value.abs().max(most))
+    };
+    let unmasked = largest(&mut sample.iter().chain(&extremes).filter(|&&value| value > MASKED));
+    let has_mask = unmasked > 0.0 && unmasked * OUTLIER_RATIO < -MASKED;
+    let counts = |value: &f64| !has_mask || *value > MASKED;
+    let top = largest(&mut sample.iter().chain(&extremes).filter(|value| counts(value)));
+    sample.retain(|value| counts(value) && value.abs() > noise * top.min(1.0));
+    // Positive floats sort as their bits do.
+    let sorted = sample.iter().map(|value| value.abs().to_bits()).sorted_unstable().collect_vec();
+    let bulk = sorted
+        .get(sorted.len().saturating_sub(1) * 4 / 5)
+        .map_or(top, |&bits| f64::from_bits(bits));
+    largest(&mut sample.iter().chain([&top]).filter(|value| value.abs() <= OUTLIER_RATIO * bulk))
 }
 
 /// The paint at a position from 0 to 1 along a palette.
@@ -102,7 +131,31 @@ impl Explainer {
 
     /// A scale that tells nothing of any other tensor.
     pub fn own_scale(&self, subject: Subject) -> Result<Scale> {
-        Scale::of(&[self.values(subject)?], self.holds_shares(subject))
+        self.scale_of(&[self.values(subject)?], subject)
+    }
+
+    fn scale_of(&self, tensors: &[Tensor], subject: Subject) -> Result<Scale> {
+        let gradient = matches!(subject, Subject::Gradient(_) | Subject::Parameters(_));
+        Ok(Scale { gradient, ..Scale::of(tensors, self.holds_shares(subject))? })
+    }
+
+    /// The size of the numbers that a tensor is worked out from: the smallest tensor's largest.
+    fn size_of_sources(&self, subject: Subject) -> Result<f64> {
+        let topology = self.run.topology();
+        let sources = match (subject, topology.producer(subject.id())) {
+            (Subject::Value(_), Some(k)) => {
+                topology.inputs[k].iter().map(|&id| Subject::Value(id)).collect()
+            }
+            (Subject::Gradient(id), _) => {
+                topology.uses(id).map(|(k, _)| Subject::Gradient(k + 1)).collect()
+            }
+            _ => vec![],
+        };
+        let known = sources
+            .into_iter()
+            .filter(|&source| self.exists(source) || matches!(source, Subject::Value(_)));
+        let sizes = known.map(|source| Ok(self.own_scale(source)?.largest));
+        sizes.process_results(|sizes| sizes.reduce(f64::min).unwrap_or(0.0))
     }
 
     fn holds_shares(&self, subject: Subject) -> bool {
@@ -122,7 +175,15 @@ impl Explainer {
         }
         let members = self.subjects().filter(|&other| self.scale_leader(other) == leader);
         let tensors = members.map(|member| self.values(member)).collect::<Result<Vec<_>>>()?;
-        let scale = Scale::of(&tensors, self.holds_shares(leader))?;
+        let mut scale = self.scale_of(&tensors, leader)?;
+        // Where all that is left is rounding, it is drawn as the zero that it stands for.
+        let noise = tensors.first().map_or(0.0, |tensor| noise(tensor.dtype()));
+        if scale.largest > 0.0 && scale.largest < noise.sqrt() && !scale.sequential {
+            let size = self.size_of_sources(leader)?;
+            if scale.largest <= noise * size {
+                scale.limit = size;
+            }
+        }
         self.scales.borrow_mut().insert(leader, scale);
         Ok(scale)
     }

@@ -237,6 +237,37 @@ fn one_outlier_does_not_flatten_the_scale() {
 }
 
 #[test]
+fn neither_a_mask_nor_noise_sets_the_scale() {
+    let limit = |cells: Vec<f32>| {
+        Scale::of(&[Tensor::from_vec(&[cells.len()], cells).unwrap()], false).unwrap().limit
+    };
+    assert_eq!(limit(vec![2.0, f32::MIN, f32::MIN, -3.0]), 3.0);
+    assert_eq!(limit(vec![2.0, -9999.0, -10_001.0, -9998.5]), 2.0);
+    assert_eq!(limit(vec![1e-8, -2e-8, 1e-8, 3e-8, 1e-8, 0.5]), 0.5);
+    assert_eq!(limit(vec![-20_000.0, 15_000.0]), 20_000.0);
+
+    // With ones upstream, a softmax's gradient is zero but for rounding.
+    let input = json!({"dtype": "float32", "shape": [4, 7], "fill": {"kind": "uniform"}});
+    let scene = try_explain(json!({"input": input, "steps": [{"op": "softmax"}]})).unwrap();
+    let scale = scene.scale(Subject::Gradient(0)).unwrap();
+    assert!(scale.largest > 0.0 && scale.limit == 1.0 && scale.gradient);
+}
+
+#[test]
+fn a_raster_of_a_stride_has_no_stripes() {
+    let input = json!({"dtype": "float32", "shape": [256, 256], "fill": {"kind": "count"}});
+    let scene =
+        try_explain(json!({"input": input, "steps": [{"op": "subsample", "strides": [2, 2]}]}))
+            .unwrap();
+    let window = serde_json::from_value(
+        json!({"tensor": "dx", "ranges": [[0, 256], [0, 256]], "colouring": "value"}),
+    );
+    let palette = std::array::from_fn(|paint| [paint as u8; 4]);
+    let raster = scene.raster(&window.unwrap(), 256, [200, 200], &palette).unwrap();
+    assert!(raster.pixels.iter().all(|&pixel| pixel == raster.pixels[0]));
+}
+
+#[test]
 fn a_raster_keeps_a_lone_nan() {
     let mut data = vec![json!(1); 64];
     data[62] = json!("nan");

@@ -22,6 +22,19 @@ pub fn brief(value: Scalar) -> String {
     }
 }
 
+/// If [`brief`] would write most unequal neighbours alike, the fewest digits that do not. There are
+/// none if they differ only by rounding.
+pub fn digits_to_tell_apart(numbers: &[f64]) -> Option<usize> {
+    let unequal = numbers.iter().tuple_windows().filter(|(a, b)| a < b || a > b).collect_vec();
+    let are_told_apart = |write: &dyn Fn(f64) -> String| {
+        2 * unequal.iter().filter(|&&(&a, &b)| write(a) == write(b)).count() <= unequal.len()
+    };
+    if are_told_apart(&|number| brief(number.into())) {
+        return None;
+    }
+    (3..=6).find(|&digits| are_told_apart(&|number| significant(number, digits)))
+}
+
 /// The fewest digits with which a calculation is written.
 pub const TERM_DIGITS: usize = 5;
 
@@ -114,6 +127,18 @@ pub fn grouped(count: u64) -> String {
 mod tests {
     use super::*;
     use crate::testing::test;
+
+    #[test]
+    fn close_neighbours_get_more_digits_unless_only_rounding_parts_them() {
+        let texts = |numbers: [f64; 3]| {
+            digits_to_tell_apart(&numbers)
+                .map(|digits| numbers.map(|number| significant(number, digits)).join(" "))
+        };
+        assert_eq!(texts([630_001.0, 630_002.0, 630_003.0]).unwrap(), "630001 630002 630003");
+        assert_eq!(texts([1.001, 1.002, 1.003]).unwrap(), "1.001 1.002 1.003");
+        assert_eq!(texts([1.0, 2.0, 2.0]), None);
+        assert_eq!(texts([0.333_333_34, 0.333_333_31, 0.333_333_34]), None);
+    }
 
     #[test]
     fn brief_numbers_fit_a_cell() {

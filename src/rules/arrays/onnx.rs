@@ -71,7 +71,7 @@ pub const ONNX: Library = Library {
         ("einsum", Function("Einsum", &[Operands, keyword("equation", "equation", Text)])),
     ],
     type_name: |dtype| format!("helper.np_dtype_to_tensor_dtype(np.dtype({}))", array_type(dtype)),
-    typed_number: |number, dtype| format!("{}({number})", array_type(dtype)),
+    typed_number: |number, dtype| format!("np.array({number}, {})", array_type(dtype)),
 };
 
 /// A number is written in the type of the tensors beside it.
