@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parse } from "smol-toml";
 import { installBindgen } from "./bindgen.mjs";
+import { manual } from "./manual.mjs";
 import { exists, output, root, run } from "./shell.mjs";
 import { isFresh, unlessFresh } from "./stamps.mjs";
 import { TARGET } from "./toolchain.mjs";
@@ -103,12 +104,13 @@ export async function buildPackage() {
 
 export async function buildSite({ isDraft = false } = {}) {
   await (isDraft ? draftModules : buildModules)(modulesOf("formats", "page"));
-  const inputs = ["www", "package", ...SCRIPT_SETTINGS];
+  const inputs = ["www", "package", "docs", "scripts/manual.mjs", ...SCRIPT_SETTINGS];
   await unlessFresh(
     { name: "site", inputs, outputs: ["dist/site", "dist/tilescope.html"] },
     async () => {
       await Promise.all(["site", "element", "offline"].map(bundle));
       writeOfflinePage();
+      writeFileSync(join(root, "dist/site/manual.html"), manual());
     },
   );
 }

@@ -1,22 +1,17 @@
 // The full page: a playground with menus, whose scene lives in the address bar.
 
-import { html, unsafeCSS } from "lit";
-import { askMenu } from "./exercise/ask-menu.js";
-import { type Control, checkbox, select } from "./forms/form.js";
+import { nothing, unsafeCSS } from "lit";
+import type { Control } from "./forms/form.js";
 import { Address } from "./page/address.js";
 import { Dialogs } from "./page/dialogs.js";
+import { header } from "./page/header.js";
+import { ownLesson } from "./page/offline.js";
 import { readOnlyTensor } from "./page/sources.js";
 import { Playground } from "./playground.js";
 import type { Scene } from "./scene/scene.js";
-import { PARTS, type Part, type View, hiddenParts, hiding } from "./scene/view.js";
 import type { Cause } from "./state/store.js";
 import styles from "./styles/page.css?inline";
 import type { Context } from "./views/context.js";
-
-const THEMES = { auto: "Auto theme", light: "Light", dark: "Dark" };
-
-/** Large type takes room from the tensors, and these give it back. The Show menu restores them. */
-const CLEARED_FOR_PROJECTOR: Part[] = ["chain", "display", "upstream"];
 
 class TilescopePage extends Playground {
   static override styles = [...Playground.styles, unsafeCSS(styles)];
@@ -24,14 +19,18 @@ class TilescopePage extends Playground {
   protected override readonly readFile = readOnlyTensor;
   readonly #address = new Address(this.store, this.player);
   readonly #dialogs = new Dialogs(this.store, this.player, this);
-  /** An iframe snippet asks for the playground without the page's own menus. */
-  readonly #isEmbed = new URLSearchParams(location.search).has("embed");
-  protected override readonly hasMenus = !this.#isEmbed;
+
+  constructor() {
+    // An iframe snippet asks for the playground without the page's own menus.
+    super({ hasMenus: !new URLSearchParams(location.search).has("embed") });
+  }
 
   override connectedCallback(): void {
     super.connectedCallback();
     this.setAttribute("role", "main");
     this.#address.follow();
+    const isFirstSight = this.hasMenus && location.hash.length <= 1 && !ownLesson();
+    if (isFirstSight && this.store.preferences.allowsMotion) this.sweep.play({ isUnasked: true });
     addEventListener("keydown", (event) => {
       if (event.target !== document.body) return;
       this.turnByKey(event);
@@ -52,7 +51,7 @@ class TilescopePage extends Playground {
   }
 
   #receive(event: Event, file: File | undefined): void {
-    if (!file || this.#isEmbed) return;
+    if (!file || !this.hasMenus) return;
     event.preventDefault();
     const { panel, view } = this.store;
     const isObserved = panel === "compare" && view.compare === "observed" && !this.#dialogs.isOpen;
@@ -62,34 +61,12 @@ class TilescopePage extends Playground {
   }
 
   protected override settled(scene: Scene, cause: Cause): void {
+    if (cause !== "open" || location.hash.length > 1) this.sweep.giveWay();
     if (cause !== "open") this.#address.write(scene, cause === "edit");
   }
 
-  protected override header(context: Context, tabs: Control): Control {
-    if (this.#isEmbed) return super.header(context, tabs);
-    const { store } = this;
-    const [{ theme, projector, ask }, hide] = [store.view, hiddenParts(store.view)];
-    const toggled = (parts: string[], hidden: boolean): Partial<View> =>
-      hiding([...hide.filter((part) => !parts.includes(part)), ...(hidden ? parts : [])]);
-    const project = (on: boolean): void =>
-      store.look({ projector: on, ...toggled(CLEARED_FOR_PROJECTOR, on) });
-    return html`<div class="bar top">
-      <h1>Tilescope</h1>
-      ${tabs}
-      <div class="tools">
-        ${checkbox("Projector", projector, project)}
-        <details class="menu">
-          <summary>Show</summary>
-          <div>
-            ${select("Theme", THEMES, theme, (chosen) => store.look({ theme: chosen }))}
-            ${askMenu("Exercise", ask, (chosen) => store.look({ ask: chosen }))}
-            ${Object.entries(PARTS).map(([part, name]) => checkbox(name, !hide.includes(part), (on) => store.look(toggled([part], !on))))}
-          </div>
-        </details>
-
-        ${this.#dialogs.render(context)}
-      </div>
-    </div>`;
+  protected override header(context: Context): Control {
+    return this.hasMenus ? header(context, this.#dialogs) : nothing;
   }
 }
 

@@ -2,24 +2,21 @@
 // root, and it listens only to its own events.
 
 import { LitElement, type TemplateResult, html, nothing, unsafeCSS } from "lit";
-import { ComparePanel, badge } from "./compare/panel.js";
-import { describe } from "./engine/protocol.js";
+import { ComparePanel } from "./compare/panel.js";
 import { ExerciseView } from "./exercise/exercise.js";
-import { readLook } from "./figure/figure.js";
+import { type Look, readLook } from "./figure/figure.js";
 import { STAGE_MARGIN } from "./figure/stage.js";
-import { type Control, Form, choices } from "./forms/form.js";
 import { DoubleClickGuard } from "./forms/double-click.js";
-import { inputSection } from "./forms/input.js";
-import { NameField } from "./forms/name.js";
-import { Numbers } from "./forms/numbers.js";
-import { stepSection } from "./forms/step.js";
-import { upstreamSection } from "./forms/upstream.js";
+import { type Control, Form } from "./forms/form.js";
+import { Options } from "./forms/options.js";
+import { Inspector } from "./inspector.js";
 import { Player } from "./lessons/player.js";
 import { spotlight } from "./lessons/spotlight.js";
 import type { Scene } from "./scene/scene.js";
-import { PANELS, PARTS, type Panel, textScale } from "./scene/view.js";
 import { Pointer } from "./state/pointer.js";
+import { Preferences } from "./state/preferences.js";
 import { type Cause, Store } from "./state/store.js";
+import { Sweep } from "./state/sweep.js";
 import comparing from "./styles/compare.css?inline";
 import controls from "./styles/controls.css?inline";
 import graph from "./styles/graph.css?inline";
@@ -29,19 +26,18 @@ import shapes from "./styles/shapes.css?inline";
 import theme from "./styles/theme.css?inline";
 import type { Context } from "./views/context.js";
 import { GraphBar } from "./views/graph-bar.js";
-import { StepsPanel, memoryPanel } from "./views/lowering-panels.js";
-import { OperatorTabs } from "./views/operator-tabs.js";
 import { scrollOutline } from "./views/outline.js";
 import { Stage } from "./views/stage.js";
-import { announcement, messages, strip } from "./views/strip.js";
-import { tilesPanel } from "./views/tiles-panel.js";
+import { announcement, strip } from "./views/strip.js";
 
 /** Side columns give way when the stage would be narrower than this. */
 const NARROWEST_STAGE = 440;
-const SIDE_WIDTHS = { options: 250, inspector: 320 };
+const SIDE_WIDTHS = { options: 238, inspector: 308 };
 /** Below this, tensors stand in one column. */
 const NARROWEST_ROW = 520;
 const LEGEND_HEIGHT = 50;
+/** A projector's text grows with a playground that is larger than this. */
+const PROJECTOR = { width: 1280, height: 620 };
 
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
@@ -50,36 +46,50 @@ export abstract class Playground extends LitElement {
     unsafeCSS,
   );
 
-  protected readonly store = new Store({
-    redraw: () => this.requestUpdate(),
-    settled: (scene, cause) => this.settled(scene, cause),
-  });
-  protected readonly compare = new ComparePanel(this.store);
-  protected readonly player = new Player(this.store);
+  protected readonly store: Store;
+  protected readonly compare: ComparePanel;
+  protected readonly player: Player;
+  protected readonly sweep: Sweep;
   /** Whether there are menus, from which a closed lesson can be opened again. */
-  protected readonly hasMenus: boolean = false;
+  protected readonly hasMenus: boolean;
   protected readonly readFile: Context["readFile"];
-  readonly #form = new Form(this.store);
-  readonly #pointer = new Pointer(this.store);
-  readonly #stage = new Stage({ store: this.store });
-  readonly #tabs = new OperatorTabs(this.store);
-  readonly #graphBar = new GraphBar(this.store);
-  readonly #names = { input: new NameField(this.store), result: new NameField(this.store) };
-  readonly #steps = new StepsPanel(this.store);
-  readonly #numbers = {
-    input: new Numbers(this.store, "input"),
-    upstream: new Numbers(this.store, "upstream"),
-  };
+  readonly #form: Form;
+  readonly #pointer: Pointer;
+  readonly #stage: Stage;
+  readonly #graphBar: GraphBar;
+  readonly #options: Options;
+  readonly #inspector: Inspector;
   readonly #observer = new ResizeObserver(() => requestAnimationFrame(() => this.#measure()));
   readonly #doubleClicks = new DoubleClickGuard();
   readonly #redraw = (): void => this.requestUpdate();
-  #widths = { host: 1280, stage: 640, panel: 300 };
+  #measures = { host: 1280, stage: 640, panel: 300, pixelRatio: devicePixelRatio };
+  /** Reading colours makes the browser work out every style, so it is done once for a theme. */
+  #look: { key: string; look: Look } | undefined;
+
+  constructor({ hasMenus = false } = {}) {
+    super();
+    const listener = {
+      redraw: this.#redraw,
+      settled: (scene: Scene, cause: Cause) => this.settled(scene, cause),
+    };
+    const store = (this.store = new Store(listener, new Preferences(hasMenus)));
+    this.hasMenus = hasMenus;
+    this.compare = new ComparePanel(store);
+    this.player = new Player(store);
+    this.#form = new Form(store);
+    this.#pointer = new Pointer(store);
+    this.sweep = new Sweep(store, this.#pointer);
+    this.#stage = new Stage({ store });
+    this.#graphBar = new GraphBar(store);
+    this.#options = new Options(this.#form);
+    this.#inspector = new Inspector(store, this.compare);
+  }
 
   protected abstract settled(scene: Scene, cause: Cause): void;
 
-  /** What stands around the operator tabs. */
-  protected header(_context: Context, tabs: Control): Control {
-    return tabs === nothing ? nothing : html`<div class="bar">${tabs}</div>`;
+  /** What stands above everything else. */
+  protected header(_context: Context): Control {
+    return nothing;
   }
 
   override connectedCallback(): void {
@@ -93,34 +103,31 @@ export abstract class Playground extends LitElement {
     super.disconnectedCallback();
     darkScheme.removeEventListener("change", this.#redraw);
     this.#observer.disconnect();
-    this.#steps.pause();
+    this.#inspector.pause();
+    this.sweep.stop();
     this.store.release();
   }
 
   protected override updated(): void {
     if (!this.isConnected) return;
     this.#pointer.follow();
+    this.#stage.updated(
+      this.renderRoot as ShadowRoot,
+      { store: this.store, pointer: this.#pointer },
+      this.#measures.pixelRatio,
+    );
     scrollOutline(this.renderRoot);
     spotlight(this.renderRoot, this.store.view.spotlight);
     for (const element of this.renderRoot.querySelectorAll(".app, .stage, .panel"))
       this.#observer.observe(element);
   }
 
-  get #sides(): { options: boolean; inspector: boolean } {
-    const { store } = this;
-    const hasStepForm = store.shows("options") && store.scene.steps.length > 0;
-    return {
-      options: hasStepForm || store.shows("input") || store.shows("upstream"),
-      inspector: store.panel !== undefined,
-    };
-  }
-
   /** The classes that say where the side columns go: on both sides, on one, or underneath. */
   get #shape(): string {
-    const { options, inspector } = this.#sides;
-    const room = (this.#widths.host - NARROWEST_STAGE) / Math.sqrt(textScale(this.store.view));
+    const [options, inspector] = [this.#options.isShown, this.store.panel !== undefined];
+    const room = this.#measures.host / Math.max(1, this.store.textScale * 0.9) - NARROWEST_STAGE;
     const sides = (options ? SIDE_WIDTHS.options : 0) + (inspector ? SIDE_WIDTHS.inspector : 0);
-    if (this.#widths.host < NARROWEST_ROW) return "stacked column";
+    if (this.#measures.host < NARROWEST_ROW) return "stacked column";
     if (room >= sides) return "wide";
     return options && inspector && room >= SIDE_WIDTHS.inspector ? "wide one-sided" : "stacked";
   }
@@ -131,41 +138,59 @@ export abstract class Playground extends LitElement {
     );
     // A hidden slide has no size yet, and is measured when it is shown.
     if (!app?.offsetWidth || !stage) return;
-    this.#widths = {
+    // A slide may be scaled as a whole.
+    const pixelRatio =
+      Math.round((100 * devicePixelRatio * app.getBoundingClientRect().width) / app.offsetWidth) /
+      100;
+    this.#measures = {
       host: app.offsetWidth,
       stage: stage.offsetWidth,
       panel: panel?.offsetWidth ?? 300,
+      pixelRatio,
     };
-    const height =
-      stage.offsetHeight - 2 * STAGE_MARGIN - LEGEND_HEIGHT * textScale(this.store.view);
+    const height = stage.offsetHeight - 2 * STAGE_MARGIN - LEGEND_HEIGHT * this.store.textScale;
     this.store.resize({
       width: stage.offsetWidth - 2 * STAGE_MARGIN - 2,
       height: app.offsetWidth < NARROWEST_ROW ? undefined : height,
+      pixelRatio,
+      magnification: Math.max(
+        1,
+        Math.min(app.offsetWidth / PROJECTOR.width, app.offsetHeight / PROJECTOR.height),
+      ),
     });
     this.requestUpdate();
   }
 
-  protected override render(): TemplateResult {
-    const { store } = this;
-    const { view, problem, frame } = store;
-    const isDark = view.theme === "auto" ? darkScheme.matches : view.theme === "dark";
+  get #context(): Context {
+    const { store, sweep, player, readFile } = this;
+    const { theme: wanted } = store.view;
+    const isDark = wanted === "auto" ? darkScheme.matches : wanted === "dark";
     // Figures take their colours from the variables that this attribute chooses.
     this.#mark("theme", isDark ? "dark" : "light");
-    const context = {
+    const key = `${isDark} ${store.textScale}`;
+    if (this.#look?.key !== key || !this.#look.look.paper)
+      this.#look = { key, look: readLook(this, store.textScale) };
+    return {
       store,
+      sweep,
+      player,
+      readFile,
       form: this.#form,
       pointer: this.#pointer,
-      look: readLook(this, textScale(view)),
-      readFile: this.readFile,
-      player: this.player,
+      look: this.#look.look,
     };
+  }
+
+  protected override render(): TemplateResult {
+    const [{ store }, context, shape] = [this, this.#context, this.#shape];
+    const { frame } = store;
     const exercise = frame?.exercise && new ExerciseView(context, frame, frame.exercise);
-    const refusal =
-      this.#numbers.input.error ?? this.#numbers.upstream.error ?? (problem && describe(problem));
-    this.#mark("layout", this.#shape.startsWith("wide") ? "wide" : "stacked");
+    const refusal = this.#options.error ?? store.refusal;
+    this.#mark("layout", shape.startsWith("wide") ? "wide" : "stacked");
     this.#form.begin();
     return html`<div
-      class="app ${this.#shape} ${view.projector ? "projector" : ""} ${store.panel === "compare" ? "comparing" : ""}"
+      class="app ${shape} ${store.isProjected ? "projector" : ""} ${store.panel === "compare" ? "comparing" : ""}"
+      style="--text-scale: ${store.textScale}"
       aria-busy=${store.isBusy || this.compare.isBusy || this.player.isBusy}
       tabindex="-1"
       @keydown=${this.shortcut}
@@ -174,19 +199,18 @@ export abstract class Playground extends LitElement {
       @click=${this.#doubleClicks}
       @keypress=${keepFromHost}
       @keyup=${keepFromHost}
-      @pointerdown=${this.#closeMenus}
+      @pointerdown=${this.#press}
     >
-      ${this.header(context, store.shows("operators") ? this.#tabs.render() : nothing)}
-      ${this.player.bar(this.hasMenus)} ${this.#graphBar.render(context)}
+      ${this.header(context)} ${this.player.bar(this.hasMenus)} ${this.#graphBar.render(context)}
       <div
         class="body"
         @click=${this.#click}
         @pointermove=${this.#hover}
-        @pointerleave=${() => this.#pointer.hover(undefined)}
+        @pointerleave=${this.#hover}
       >
-        ${messages(context)} ${this.#sides.options ? this.#options() : nothing}
-        ${this.#stage.render(context, this.#widths.stage, !!refusal, exercise)}
-        ${this.#inspector(context, !!refusal)}
+        ${this.#options.render(shape.includes("column"))}
+        ${this.#stage.render(context, this.#measures.stage, !!refusal, exercise)}
+        ${this.#inspector.render(context, this.#measures.panel, !!refusal)}
         ${store.shows("arithmetic") || refusal ? strip(context, this.#stage.editor, refusal) : exercise?.marking()}
       </div>
       ${this.player.footer(() => this.#turn(1))} ${exercise ? nothing : announcement(context)}
@@ -198,55 +222,24 @@ export abstract class Playground extends LitElement {
     if (this.dataset[key] !== value) this.dataset[key] = value;
   }
 
-  #options(): TemplateResult {
-    const [form, { store }] = [this.#form, this];
-    return html`<div class="options">
-      ${store.shows("options") ? stepSection(form, this.#names.result) : nothing}
-      ${store.shows("input") ? inputSection(form, this.#numbers.input, this.#names.input) : nothing}
-      ${store.shows("upstream") && store.shows("backward") ? upstreamSection(form, this.#numbers.upstream) : nothing}
-    </div>`;
-  }
-
-  #inspector(context: Context, isStale: boolean): Control {
-    const { store } = this;
-    const { panel } = store;
-    if (!panel) return nothing;
-    const dissenters = store.frame?.dissenters ?? [];
-    const title = (name: Panel): TemplateResult =>
-      html`${PARTS[name].replace(" panel", "")}${name === "compare" && dissenters.length ? badge(dissenters) : nothing}`;
-    const tabs = Object.fromEntries(
-      PANELS.filter((name) => store.shows(name)).map((name) => [name, title(name)]),
-    );
-    const panels = {
-      tiles: tilesPanel,
-      memory: memoryPanel,
-      steps: this.#steps.render.bind(this.#steps),
-      compare: this.compare.render.bind(this.compare),
-    };
-    return html`<div class="inspector ${isStale ? "stale" : ""}">
-      ${Object.keys(tabs).length > 1 ? choices("Panel", tabs, panel, (chosen) => store.look({ panel: chosen as Panel })) : nothing}
-      <div class="panel">${panels[panel](context, this.#widths.panel)}</div>
-      <p class="hint candid">
-        A model of PopLibs and PopART, not measured. Dropout bits are not the hardware’s. Not
-        affiliated with Graphcore.
-      </p>
-    </div>`;
-  }
-
   #hover(event: PointerEvent): void {
-    const isPanning = this.#stage.zoom.drag(event);
-    this.#pointer.hover(
-      event.pointerType === "touch" || isPanning ? undefined : this.#pointer.target(event),
-    );
+    const isPanning = event.type === "pointermove" && this.#stage.zoom.drag(event);
+    const target =
+      event.pointerType === "touch" || isPanning ? undefined : this.#pointer.target(event);
+    if (target) this.sweep.giveWay();
+    if (!this.sweep.isPlaying) this.#pointer.hover(target);
   }
 
   #click(event: MouseEvent): void {
     const target = this.#pointer.target(event);
     const endsPan = this.#stage.zoom.wasDragged && (event.target as Element).closest(".stage");
-    if (target && !endsPan) this.#pointer.pin(target);
+    if (!target || endsPan) return;
+    this.sweep.stop();
+    this.#pointer.pin(target);
   }
 
-  #closeMenus({ target }: Event): void {
+  #press({ target }: Event): void {
+    if (!(target as Element).closest(".play")) this.sweep.giveWay();
     for (const menu of this.renderRoot.querySelectorAll("details.menu[open]")) {
       if (!menu.contains(target as Node)) menu.removeAttribute("open");
     }
@@ -263,6 +256,7 @@ export abstract class Playground extends LitElement {
 
   /** The focus goes to the caption, since the control that had it may be gone. */
   #turn(by: number): boolean {
+    this.sweep.stop();
     const hasTurned = this.player.turn(by);
     if (hasTurned) {
       this.renderRoot.querySelector<HTMLElement>(".caption")?.focus({ preventScroll: true });
@@ -276,6 +270,8 @@ export abstract class Playground extends LitElement {
     const target = event.target as Element;
     const isTyping = target.matches("input[type=text], textarea") || target.closest("dialog");
     const menu = target.closest("details.menu[open]");
+    if (key === "Escape") this.sweep.stop();
+    else if (!target.closest(".play")) this.sweep.giveWay();
     if (key === "Escape" && menu) {
       menu.removeAttribute("open");
       menu.querySelector("summary")?.focus();

@@ -51,8 +51,10 @@ pub struct Cell {
     /// An index into the colouring's palette.
     pub paint: u8,
     pub tile: u16,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub mark: Option<Mark>,
     /// The offset of the cell of x that it stands for, by which the page moves it to a new place.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<u32>,
 }
 

@@ -28,9 +28,12 @@ pub struct TileReport {
     pub heaviest_bytes: u64,
     /// In elements: the heaviest tile's count, less an even share.
     pub imbalance: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub capacity: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub warning: Option<String>,
     /// Every cell in row-major order, if there are few.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub cells: Option<Vec<HeldCell>>,
     /// Whose mapping `formula` works through: this tensor's if it is linear, or else the input's.
     pub formula_for: String,

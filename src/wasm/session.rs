@@ -17,6 +17,12 @@ fn from_js<T: serde::de::DeserializeOwned>(request: JsValue) -> Result<T> {
     serde_wasm_bindgen::from_value(request).map_err(|cause| Error::new(cause.to_string()))
 }
 
+/// Many small objects cross faster as one text than field by field. They must hold no NaN.
+fn to_js_in_bulk(value: impl serde::Serialize) -> Result<JsValue> {
+    let text = serde_json::to_string(&value).map_err(|cause| Error::new(cause.to_string()))?;
+    Ok(js_sys::JSON::parse(&text).expect("it was just written as JSON"))
+}
+
 /// A scene's large tensors, which are handed over apart so that they stay in wasm while the rest is
 /// edited.
 #[wasm_bindgen]
@@ -67,7 +73,7 @@ impl Session {
                 &mut cells,
             )?;
         }
-        to_js(Ok(cells))
+        to_js_in_bulk(cells)
     }
 
     /// `palette` holds 256 RGBA colours.
@@ -97,7 +103,7 @@ impl Session {
         &self,
         #[wasm_bindgen(unchecked_param_type = "Window")] whole: JsValue,
     ) -> Result<JsValue> {
-        to_js(self.0.tile_report(&from_js(whole)?))
+        to_js_in_bulk(self.0.tile_report(&from_js(whole)?)?)
     }
 
     #[wasm_bindgen(unchecked_return_type = "MemoryReport")]

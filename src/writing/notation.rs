@@ -25,7 +25,9 @@ pub fn brief(value: Scalar) -> String {
 /// If [`brief`] would write most unequal neighbours alike, the fewest digits that do not. There are
 /// none if they differ only by rounding.
 pub fn digits_to_tell_apart(numbers: &[f64]) -> Option<usize> {
-    let unequal = numbers.iter().tuple_windows().filter(|(a, b)| a < b || a > b).collect_vec();
+    let unequal = numbers.iter().tuple_windows().filter(|(a, b)| a < b || a > b);
+    // A few pairs from all over are enough to tell.
+    let unequal = unequal.step_by(numbers.len() / 8 + 1).collect_vec();
     let are_told_apart = |write: &dyn Fn(f64) -> String| {
         2 * unequal.iter().filter(|&&(&a, &b)| write(a) == write(b)).count() <= unequal.len()
     };
@@ -85,7 +87,12 @@ fn without_trailing_zeros(text: &str) -> &str {
 }
 
 fn typeset(text: &str) -> String {
-    text.replace('-', "−").replace("inf", "∞").replace("nan", "NaN")
+    match text {
+        "inf" => "∞".into(),
+        "-inf" => "−∞".into(),
+        "nan" => "NaN".into(),
+        _ => text.replace('-', "−"),
+    }
 }
 
 /// `x[1,2]`, or the bare name for a scalar.

@@ -11,7 +11,7 @@ const HOMEWORK = {
 };
 
 async function openEditor(scope) {
-  await scope.press("Lessons");
+  await scope.press("Gallery");
   await scope.press("Write a lesson");
 }
 
@@ -71,7 +71,7 @@ test("a lesson is written in the offline file, saved, and opened again", async (
 
 test("the site hands a lesson out as offline HTML, a link and an embed", async ({ open, page }) => {
   const scope = await open(linkToLesson(HOMEWORK));
-  await scope.press("Lessons");
+  await scope.press("Gallery");
   await scope.press("This lesson");
   const html = await saved(scope, "Save offline HTML");
   await scope.press("Link");
@@ -114,7 +114,7 @@ test("a worksheet prints its captions as text, and its key only when asked", asy
 }) => {
   const scope = await open(linkToLesson(HOMEWORK));
   await page.evaluate(() => (window.print = () => (document.title = "printed")));
-  await scope.press("Lessons");
+  await scope.press("Gallery");
   await scope.press("This lesson");
   for (const [button, threes] of [
     ["Print worksheet", 2],

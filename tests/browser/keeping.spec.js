@@ -15,7 +15,7 @@ const sceneInAddress = (page) =>
   JSON.parse(decodeURIComponent(new URL(page.url()).hash.slice("#scene=".length)));
 
 async function openEditor(scope) {
-  await scope.press("Lessons");
+  await scope.press("Gallery");
   await scope.press("Write a lesson");
 }
 
@@ -240,7 +240,7 @@ test("Save writes the file that was opened, even under a step that refuses it", 
 test("a course that could not be fetched is fetched again", async ({ open, page }) => {
   const scope = await open();
   await page.route("**/*.json", (route) => route.abort());
-  await scope.press("Lessons");
+  await scope.press("Gallery");
   await expect(scope.root.getByRole("alert")).toContainText("could not be fetched");
   await page.unroute("**/*.json");
   await scope.press("Try again");

@@ -12,6 +12,13 @@ export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, is
 export const linkToLesson = (lesson) => `./#lesson=${encodeURIComponent(JSON.stringify(lesson))}`;
 export const linkTo = (scene) => `./#scene=${encodeURIComponent(JSON.stringify(scene))}`;
 
+const FILE_MENU = ["Open…", "Save", "Share", "Embed", "Export"];
+/** Most tests are of what is behind the folds. */
+const UNFOLDED = {
+  motion: false,
+  openFolds: ["step", "options", "input", "upstream", "display", "machine"],
+};
+
 /** One playground, as its users see it. */
 export class Scope {
   constructor(root) {
@@ -26,7 +33,14 @@ export class Scope {
     return this.root.getByRole("textbox", { name, exact: true });
   }
 
-  press(name) {
+  /** Opens one of the page's menus, unless it is open. */
+  async menu(name) {
+    const closed = this.root.locator(".top details:not([open]) > summary", { hasText: name });
+    if (await closed.count()) await closed.click();
+  }
+
+  async press(name) {
+    if (FILE_MENU.includes(name)) await this.menu("File");
     return this.root.getByRole("button", { name, exact: true }).click();
   }
 
@@ -109,7 +123,18 @@ export async function host(page, body) {
 
 /** Every test also fails on an uncaught error, or on a request to another origin. */
 export const test = base.extend({
-  page: async ({ page, baseURL }, use) => {
+  /** Whether the page is as a first visitor finds it. */
+  isFirstVisit: [false, { option: true }],
+  page: async ({ page, context, baseURL, isFirstVisit }, use) => {
+    if (!isFirstVisit) {
+      await context.addInitScript((settings) => {
+        try {
+          localStorage["tilescope preferences"] ??= settings;
+        } catch {
+          // Some tests switch storage off.
+        }
+      }, JSON.stringify(UNFOLDED));
+    }
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.stack));
     page.on("request", (request) => {

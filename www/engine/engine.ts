@@ -10,7 +10,8 @@ import EngineWorker from "./worker.js?worker&inline";
 const INTERRUPTED = Symbol("interrupted");
 
 let compiled: Promise<WebAssembly.Module> | undefined;
-let current: { worker: Worker; api: Remote<Api>; started: Promise<void> } | undefined;
+let current:
+  { worker: Worker; api: Remote<Api>; started: Promise<void>; isReady?: boolean } | undefined;
 let generation = 0;
 const waiting = new Set<(reason: typeof INTERRUPTED) => void>();
 
@@ -56,13 +57,17 @@ export async function ask<T>(
   question: (api: Remote<Api>) => Promise<Outcome<T>>,
   signal?: AbortSignal,
 ): Promise<Outcome<T> | undefined> {
-  const { api, started } = (current ??= start());
+  const engine = (current ??= start());
+  const { api, started } = engine;
   let interrupt!: (reason: typeof INTERRUPTED) => void;
   const interrupted = new Promise<typeof INTERRUPTED>((resolve) =>
     waiting.add((interrupt = resolve)),
   );
   try {
-    const answer = await Promise.race([started.then(() => question(api)), interrupted]);
+    // Once it can, the question leaves at once, so that the worker is busy while the page redraws.
+    const asked = engine.isReady ? question(api) : started.then(() => question(api));
+    const answer = await Promise.race([asked, interrupted]);
+    engine.isReady = true;
     if (answer !== INTERRUPTED) return answer;
   } catch (error) {
     // Whatever broke this worker must not spoil the next question.

@@ -8,7 +8,7 @@ import type { View } from "../scene/view.js";
 import { focusOn } from "./focus.js";
 import { type FrameRequest, isProblem } from "./protocol.js";
 import type { Attempt, Exercise, Frame } from "../layout/frame.js";
-import { picturesOf, windowOf } from "./pictures.js";
+import { longestText, picturesOf } from "./pictures.js";
 import { refit } from "./refit.js";
 import { render, settle } from "./render.js";
 import { sessionFor } from "./sessions.js";
@@ -72,8 +72,7 @@ function longestNumber(
 ): number {
   if (task.ask === "shape") return 0;
   const shown = [...question.given, ...(isRevealed ? question.blank : [])];
-  const cells = shown.flatMap((info) => session.cells(windowOf(info, view), task));
-  return cells.reduce((longest, { text }) => Math.max(longest, text.length), 0);
+  return longestText(session, shown, view);
 }
 
 /** An exercise looks the same however its author was looking at the scene. */
@@ -109,7 +108,7 @@ function conceal(
     cell?.tensor === asked.name &&
     verdicts[offsetOf(cell.index, asked.shape)]?.kind === "wrong";
   const trace = isWrong ? session.hint(task, cell) : undefined;
-  const focus = focusOn(view, undefined, undefined);
+  const focus = focusOn(view, drawn);
   const { placed, ...stage } = asked
     ? fitForWriting(drawn, room, focus)
     : fit(overview, { ...view, step: 0 }, room, focus);
@@ -123,6 +122,6 @@ function conceal(
     overview,
     hasPhotos: false,
     trace,
-    stage: { ...stage, pictures: picturesOf(session, placed, { view, overview, blank }) },
+    stage: { ...stage, pictures: picturesOf(session, placed, { view, overview, room, blank }) },
   };
 }

@@ -1,16 +1,23 @@
 // Keeps what is lit in view, in tensors that are shown only in part.
 
 import type { Focus } from "../layout/fit.js";
-import { type TensorInfo, type Trace, positionOf } from "../scene/scene.js";
+import { contains } from "../layout/grid.js";
+import { labelsOf } from "../layout/labels.js";
+import { named } from "../scene/overview.js";
+import { type Overview, type TensorInfo, type Trace, positionOf } from "../scene/scene.js";
 import type { View } from "../scene/view.js";
 
-export function focusOn(
-  view: View,
-  trace: Trace | undefined,
-  selected: TensorInfo | undefined,
-): Focus {
-  const firstLit = ({ name }: TensorInfo): number[] | undefined =>
-    trace?.lit.find(({ tensor }) => tensor === name)?.blocks[0]?.map((runs) => runs[0]?.[0] ?? 0);
+export function focusOn(view: View, overview: Overview, trace?: Trace): Focus {
+  const cell = view.selection && "tensor" in view.selection ? view.selection : undefined;
+  const selected = named(overview, cell?.tensor);
+  // Of several lit slices, the one with the selection's own index is shown, so that sliders agree.
+  const firstLit = ({ name, shape }: TensorInfo): number[] | undefined =>
+    trace?.lit
+      .find(({ tensor }) => tensor === name)
+      ?.blocks[0]?.map((runs, axis) => {
+        const own = selected?.shape.length === shape.length ? (cell?.index[axis] ?? -1) : -1;
+        return contains([runs], [own]) ? own : (runs[0]?.[0] ?? 0);
+      });
   const litPosition = (info: TensorInfo | undefined): number[] | undefined => {
     const index = info && firstLit(info);
     return index && positionOf(index, info.shape);
@@ -21,6 +28,7 @@ export function focusOn(
       const held = view.sliders[info.subject.id];
       return held?.length ? held : (firstLit(info) ?? []);
     },
+    labels: (info) => labelsOf(info, overview, view),
     // Every map pans together, each offset so that its lit cell stands where the selected one does.
     centre(info) {
       const [own, anchor] = [litPosition(info), litPosition(selected)];

@@ -2,7 +2,7 @@
 
 import type { Session } from "../wasm/page.js";
 import type { Placed } from "../layout/arrange.js";
-import { isDrawnAsCells } from "../layout/fit.js";
+import { type Room, isDrawnAsCells } from "../layout/fit.js";
 import { blocksOf, matrixOf } from "../layout/grid.js";
 import { paletteFor, toRgba } from "../layout/palette.js";
 import { type Overview, type Task, type TensorInfo, type Window } from "../scene/scene.js";
@@ -13,6 +13,7 @@ import type { Picture } from "../layout/frame.js";
 interface Manner {
   view: View;
   overview: Overview;
+  room: Room;
   isPhoto?: boolean;
   /** In an exercise, the tensors whose cells are hidden. */
   blank?: TensorInfo[];
@@ -21,7 +22,7 @@ interface Manner {
 export function picturesOf(
   session: Session,
   placed: Placed[],
-  { view, overview, isPhoto = false, blank }: Manner,
+  { view, overview, room, isPhoto = false, blank }: Manner,
 ): Picture[] {
   return placed.map((one): Picture => {
     const picture = { ...one, isPhoto, axisNames: axisNames(one.info, view) };
@@ -30,7 +31,7 @@ export function picturesOf(
     const channels = overview.tensors.find(({ name }) => name === one.info.name)?.shape[2] ?? 1;
     const { cells, pixels } = isPhoto
       ? photo(session, one, window, channels)
-      : paint(session, one, window, taskOf(view));
+      : paint(session, one, window, taskOf(view), room);
     return { ...picture, cells, pixels, image: pixels && toBitmapUrl(pixels) };
   });
 }
@@ -46,6 +47,12 @@ export function windowOf({ name, shape }: TensorInfo, view: View): Window {
   };
 }
 
+/** In characters, of all the cells of these tensors. */
+export const longestText = (session: Session, tensors: TensorInfo[], view: View): number =>
+  tensors
+    .flatMap((info) => session.cells(windowOf(info, view), taskOf(view)))
+    .reduce((longest, { text }) => Math.max(longest, text.length), 0);
+
 type Drawn = Pick<Picture, "cells" | "pixels">;
 
 const axisNames = ({ axes, shape }: TensorInfo, view: View): string[] =>
@@ -56,6 +63,7 @@ function paint(
   { info, grid }: Placed,
   window: Window,
   task: Task | undefined,
+  { pixelRatio = 1 }: Room,
 ): Drawn {
   const [block, ...others] = blocksOf(grid);
   if (!block || others.length > 0 || isDrawnAsCells(grid))
@@ -65,8 +73,8 @@ function paint(
     pixels: session.raster(
       window,
       matrixOf(grid).columns,
-      Math.ceil(block.width),
-      Math.ceil(block.height),
+      Math.ceil(block.width * pixelRatio),
+      Math.ceil(block.height * pixelRatio),
       palette,
     ),
   };

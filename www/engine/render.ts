@@ -1,6 +1,6 @@
 // Answers a frame request, in the worker.
 
-import { fit, fitPhotos } from "../layout/fit.js";
+import { canShowAll, fit, fitPhotos } from "../layout/fit.js";
 import { lineupOfStep } from "../layout/lineup.js";
 import { hasBackwardPass, isGradient, isInput, named, upstreamOf } from "../scene/overview.js";
 import { type Overview, type TensorInfo, clamp, isPhotoShape } from "../scene/scene.js";
@@ -8,7 +8,7 @@ import { type Selection, type View, hiddenParts, selectedTensor } from "../scene
 import { focusOn } from "./focus.js";
 import type { FrameRequest } from "./protocol.js";
 import type { Frame } from "../layout/frame.js";
-import { picturesOf, windowOf, withoutChannels } from "./pictures.js";
+import { longestText, picturesOf, windowOf, withoutChannels } from "./pictures.js";
 import { refit } from "./refit.js";
 import { noteSeeds, sessionFor, textFor } from "./sessions.js";
 import { thumbnailsOf } from "./thumbnails.js";
@@ -40,9 +40,12 @@ export function render(request: FrameRequest): Frame {
   const hasPhotos = ofStep.every(({ shape }) => isPhotoShape(shape));
   const isPhoto = view.picture && hasPhotos;
   const laid = isPhoto ? { ...shown, tensors: ofStep.map(withoutChannels) } : shown;
-  const focus = focusOn(view, trace, named(laid, cell?.tensor));
-  const { placed, ...stage } = (isPhoto ? fitPhotos : fit)(laid, view, request.room, focus);
-  const pictures = picturesOf(session, placed, { view, overview, isPhoto });
+  const focus = focusOn(view, laid, trace);
+  // Small type is no way out on a projector, so there the cells grow to fit their numbers.
+  const isSized = request.room.textScale > 1 && canShowAll(shown.tensors);
+  const room = { letters: isSized ? longestText(session, ofStep, view) : 0, ...request.room };
+  const { placed, ...stage } = (isPhoto ? fitPhotos : fit)(laid, view, room, focus);
+  const pictures = picturesOf(session, placed, { view, overview, room, isPhoto });
 
   const onTiles = (named(overview, view.tilesOf) ??
     named(overview, selectedTensor(selection)) ??
@@ -74,7 +77,7 @@ export function render(request: FrameRequest): Frame {
     view,
     notices,
     overview,
-    thumbnails: thumbnailsOf(session, overview, view),
+    thumbnails: steps.length > 1 ? thumbnailsOf(session, overview, view) : undefined,
     texts: new Map(texts),
     hasPhotos,
     trace,

@@ -4,6 +4,7 @@ import { type TemplateResult, html, nothing } from "lit";
 import type { Exercise, Frame } from "../layout/frame.js";
 import { cellName, counted } from "../layout/text.js";
 import { type Control, iconButton, sentence } from "../forms/form.js";
+import { downloadAnswers } from "../lessons/answers.js";
 import { type CellRef, type TensorInfo, indexOf, offsetOf, range } from "../scene/scene.js";
 import type { Context } from "../views/context.js";
 import { type Paper, answerBox, blanks, verdictOf } from "./blanks.js";
@@ -146,6 +147,13 @@ export class ExerciseView implements Paper {
     return html`<button class="to-boxes" @click=${focus}>Go to ${question.tensor}</button>`;
   }
 
+  /** In a lesson, those to all of its exercises. */
+  #download(): Promise<void> {
+    const { player, store } = this.#context;
+    const pages = [{ caption: "", scene: store.authoredScene }];
+    return downloadAnswers(player.lesson ?? { version: 1, title: "Exercise", pages });
+  }
+
   marking(): TemplateResult {
     const { draw, isRevealed, task } = this.exercise;
     const takesZeros =
@@ -164,6 +172,7 @@ export class ExerciseView implements Paper {
           ${this.#toBoxes()} ${this.#nextMistake()}
           ${takesZeros ? html`<button @click=${fillZeros}>Fill the rest with 0</button>` : nothing}
           ${this.answers.some(Boolean) ? html`<button @click=${() => this.#change({ answers: [], checked: [] }, false)}>Clear answers</button>` : nothing}
+          ${this.#workbook.attempted.length > 0 ? html`<button @click=${() => this.#download()}>Download answers</button>` : nothing}
           <button class="primary" @click=${() => this.check()}>Check</button>
           <button @click=${() => this.#change({ checked: this.answers }, !isRevealed)}>
             ${isRevealed ? "Hide answer" : "Show answer"}

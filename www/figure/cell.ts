@@ -2,13 +2,15 @@
 
 import { type SVGTemplateResult, nothing, svg } from "lit";
 import { type Cell, type CellRef, type Mark, clamp, range } from "../scene/scene.js";
-import { type Figure, type Look, label } from "./figure.js";
+import { type Figure, type Look } from "./figure.js";
 import { type Box, LEGIBLE } from "../layout/grid.js";
+import { leastType, widthForLetters } from "../layout/text.js";
+import { type Shape, asSvg } from "./shapes.js";
 import type { Light } from "./lights.js";
 import type { Paint } from "../layout/palette.js";
 
-/** A short number still shows in a cell that is too small for most. */
-const SMALLEST_TYPE = 8;
+/** Smaller cells come in hundreds, and square corners are several times quicker to paint. */
+const ROUNDED = 34;
 
 export const MARK_NAMES: Record<Mark, string> = {
   constant: "constant padding",
@@ -21,61 +23,111 @@ export const MARK_NAMES: Record<Mark, string> = {
 export const isHollow = (mark: unknown): boolean =>
   mark === "unread" || mark === "outside" || mark === "repeat";
 
-/** `tag` is a small note in the corner, such as the cell's tile. */
-export function face(
-  box: Box,
-  cell: Pick<Cell, "text" | "mark">,
-  paint: Paint,
-  look: Look,
-  tag?: string,
-): SVGTemplateResult {
-  const { x, y, width, height } = box;
-  const isFaint = isHollow(cell.mark);
-  const ink = isFaint ? look.muted : paint.ink;
-  const side = Math.min(width, height);
-  const tagSize = Math.max(8, side * 0.24);
-  const hasTag = tag !== undefined && side >= LEGIBLE;
-  const under = hasTag ? { x, y: y + height * 0.24, width, height: height * 0.76 } : box;
-  return svg`
-    <rect x=${x + 0.75} y=${y + 0.75} width=${width - 1.5} height=${height - 1.5} rx=${Math.min(3, side / 10)}
-      fill=${paint.fill} fill-opacity=${isFaint ? 0.14 : 1} stroke=${isFaint ? look.muted : look.line} stroke-width="0.75"
-      stroke-dasharray=${isFaint ? "2 3" : nothing} />
-    ${cell.mark === "constant" ? hatching(box, ink) : nothing}
-    ${cell.mark === "dropped" ? svg`<path d="M${x + 3} ${y + height - 3}L${x + width - 3} ${y + 3}" stroke=${ink} stroke-opacity="0.55" stroke-width="1.5" />` : nothing}
-    ${number(under, cell.text, ink, look)}
-    ${hasTag ? label(x + 4, y + 2 + tagSize * 0.6, tag, { size: tagSize, fill: ink }) : nothing}`;
+/** What a cell shows. `tag` is a small note in the corner, such as the cell's tile. */
+export interface Face extends Pick<Cell, "text" | "mark"> {
+  box: Box;
+  paint: Paint;
+  tag?: string;
 }
 
-/** As large as it fits, with an exponent on a line of its own if need be, or else not at all. */
-function number(
-  { x, y, width, height }: Box,
-  text: string,
-  fill: string,
-  { textScale }: Look,
-): SVGTemplateResult[] {
-  const side = Math.min(width, height);
-  const sizeOf = (lines: string[]): number => {
+/** How the numbers of one grid are set. They share a size, which is the largest that all fit. */
+export interface Lettering {
+  /** Zero where the cells are too small for numbers. */
+  size: number;
+  /** Whether an exponent goes on a line of its own. */
+  breaks: boolean;
+}
+
+const tagSize = (side: number, { textScale }: Look): number =>
+  Math.max(9, leastType(textScale), side * 0.24);
+
+/** What is left for the number under a tag, if there is room for one. */
+function underTag({ box, tag }: Pick<Face, "box" | "tag">, look: Look): Box {
+  const taken = tagSize(box.width, look) * 0.9;
+  const hasTag =
+    tag !== undefined && Math.min(box.width, box.height) >= Math.max(LEGIBLE, 2.4 * taken);
+  return hasTag ? { ...box, y: box.y + taken, height: box.height - taken } : box;
+}
+
+const linesOf = (text: string, breaks: boolean): string[] =>
+  breaks ? text.split(/(?=e)/) : [text];
+
+export function letteringOf(faces: Pick<Face, "box" | "tag" | "text">[], look: Look): Lettering {
+  const [first] = faces;
+  if (!first) return { size: 0, breaks: false };
+  const [{ width, height }, least] = [underTag(first, look), leastType(look.textScale)];
+  const texts = [...new Set(faces.map(({ text }) => text))];
+  const set = (breaks: boolean): Lettering => {
+    const cells = texts.map((text) => linesOf(text, breaks));
     const widest = Math.max(
       1,
-      ...lines.map((line) => line.length - (line.includes(".") ? 0.5 : 0)),
+      ...cells.flat().map((line) => line.length - (line.includes(".") ? 0.5 : 0)),
     );
-    return Math.min(
-      side * 0.47 * textScale,
-      side * 0.22 + 9 * textScale ** 2,
-      (width * 0.82) / (0.56 * widest),
-      (height * 0.8) / lines.length,
-    );
+    const lines = Math.max(...cells.map(({ length }) => length));
+    const usual = clamp(Math.min(width, height) * 0.44, least, 22 * look.textScale);
+    return {
+      size: Math.min(usual, (width * 0.86) / (0.56 * widest), (height * 0.84) / lines),
+      breaks,
+    };
   };
-  const lines = sizeOf([text]) < 10 ? text.split(/(?=e)/) : [text];
-  const [size, isGlyph] = [sizeOf(lines), /∞|NaN/.test(text)];
-  if (size < SMALLEST_TYPE && side < LEGIBLE && !isGlyph) return [];
-  const style = { size, fill, anchor: "middle", bold: isGlyph } as const;
-  return lines.map((line, i) =>
-    label(x + width / 2, y + height / 2 + (i - (lines.length - 1) / 2) * size, line, style),
-  );
+  const [whole, broken] = [set(false), set(true)];
+  const best = whole.size >= Math.max(10, least) || whole.size >= broken.size ? whole : broken;
+  const isReadable = best.size >= least || (look.textScale === 1 && first.box.width >= LEGIBLE);
+  return isReadable ? best : { ...best, size: 0 };
 }
 
-function hatching({ x, y, width, height }: Box, ink: string): SVGTemplateResult {
+export function shapesOf(cell: Face, { size, breaks }: Lettering, look: Look): Shape[] {
+  const { box, text, mark, paint, tag = "" } = cell;
+  const { x, y, width, height } = box;
+  const [isFaint, side, under] = [isHollow(mark), Math.min(width, height), underTag(cell, look)];
+  const ink = isFaint ? look.muted : paint.ink;
+  const shapes: Shape[] = [
+    {
+      kind: "box",
+      box: { x: x + 1, y: y + 1, width: width - 2, height: height - 2 },
+      radius: side < ROUNDED ? 0 : 4,
+      fill: paint.fill,
+      opacity: isFaint ? 0.14 : 1,
+      border: isFaint ? look.muted : paint.isPale ? look.line : undefined,
+      isDashed: isFaint,
+    },
+  ];
+  if (mark === "constant")
+    shapes.push({ kind: "path", path: hatching(box), stroke: ink, opacity: 0.25, width: 1 });
+  if (mark === "dropped") {
+    const path = `M${x + 3} ${y + height - 3}L${x + width - 3} ${y + 3}`;
+    shapes.push({ kind: "path", path, stroke: ink, opacity: 0.55, width: 1.5 });
+  }
+  // A broken cell is worth seeing even where there is no room for numbers.
+  const isGlyph = /∞|NaN/.test(text);
+  const style = {
+    size: size || (isGlyph ? width / 2.2 : 0),
+    fill: ink,
+    anchor: "middle",
+    bold: isGlyph,
+  } as const;
+  const lines = style.size > 0 && text ? linesOf(text, breaks) : [];
+  for (const [i, line] of lines.entries()) {
+    const middle = under.y + under.height / 2 + (i - (lines.length - 1) / 2) * style.size;
+    shapes.push({ kind: "text", x: x + width / 2, y: middle, text: line, style });
+  }
+  if (under !== box) {
+    const small = { size: tagSize(width, look), fill: ink };
+    shapes.push({ kind: "text", x: x + 4, y: y + 2 + small.size * 0.6, text: tag, style: small });
+  }
+  return shapes;
+}
+
+/** The cells of one grid. */
+export function facesFigure(
+  faces: Face[],
+  look: Look,
+  lettering = letteringOf(faces, look),
+): SVGTemplateResult {
+  return svg`${faces.flatMap((face) => shapesOf(face, lettering, look)).map(asSvg)}`;
+}
+
+function hatching({ x, y, width, height }: Box): string {
   const strokes = range(7).map((i) => {
     const along = (i + 1) / 4;
     const [near, far] = [Math.max(0, along - 1), Math.min(1, along)];
@@ -83,7 +135,7 @@ function hatching({ x, y, width, height }: Box, ink: string): SVGTemplateResult 
       `${x + 1 + u * (width - 2)} ${y + 1 + v * (height - 2)}`;
     return `M${point(near, far)}L${point(far, near)}`;
   });
-  return svg`<path d=${strokes.join("")} stroke=${ink} stroke-opacity="0.25" />`;
+  return strokes.join("");
 }
 
 /** Two tones, so that it shows on any fill. A box too small to see is drawn larger. */
@@ -98,23 +150,33 @@ export function ring(box: Box, light: Light, look: Look): SVGTemplateResult | ty
     ${outline("#1b1f27", weight * (light === "selected" ? 1.75 : 1.4))}${outline(look.light, weight)}</g>`;
 }
 
-interface Loose {
-  size: number;
-  paint: Paint;
+/** A cell outside any grid, as a tile or a variable holds it. */
+export interface Loose extends Omit<Face, "box"> {
   light: Light;
   /** The cell of the scene that pointing at this one selects. */
   target: CellRef | undefined;
-  tag?: string;
 }
 
-/** A cell outside any grid, as a tile or a variable holds it. */
-export function looseCell(
-  cell: Pick<Cell, "text" | "mark">,
-  { size, paint, light, target, tag }: Loose,
-  look: Look,
-): Figure {
-  const box = { x: 0, y: 0, width: size, height: size };
-  const body = svg`<g data-tensor=${target?.tensor ?? nothing} data-index=${target?.index.join() ?? nothing}>
-    ${face(box, cell, paint, look, tag)}${ring({ x: 1, y: 1, width: size - 2, height: size - 2 }, light, look)}</g>`;
-  return { width: size, height: size, body };
+/** The side that these cells need on a projector, where their type cannot shrink to fit. */
+export function sideForLoose(cells: Pick<Loose, "text" | "tag">[], { textScale }: Look): number {
+  const letters = Math.max(
+    0,
+    ...cells.map(({ text, tag = "" }) => Math.max(text.length, tag.length)),
+  );
+  const lines = cells.some(({ tag }) => tag !== undefined) ? 2.4 : 1.6;
+  return textScale > 1
+    ? Math.max(widthForLetters(letters, textScale), lines * leastType(textScale))
+    : 0;
+}
+
+export function looseCells(cells: Loose[], side: number, look: Look): Figure[] {
+  const box = { x: 0, y: 0, width: side, height: side };
+  const faces = cells.map((cell) => ({ ...cell, box }));
+  const lettering = letteringOf(faces, look);
+  return faces.map((face) => {
+    const { target, light } = face;
+    const body = svg`<g data-tensor=${target?.tensor ?? nothing} data-index=${target?.index.join() ?? nothing}>
+      ${facesFigure([face], look, lettering)}${ring({ x: 1, y: 1, width: side - 2, height: side - 2 }, light, look)}</g>`;
+    return { width: side, height: side, body };
+  });
 }

@@ -2,16 +2,17 @@
 
 import { nothing, svg } from "lit";
 import { type Comparison, type Excerpt, clamp } from "../scene/scene.js";
-import { face } from "./cell.js";
+import { facesFigure, sideForLoose } from "./cell.js";
 import { type Figure, type Look, flow, padded, paragraphs, stack } from "./figure.js";
 import { type Box, type Grid, margins, matrixOf, measure } from "../layout/grid.js";
 import { paletteFor } from "../layout/palette.js";
 import { rulers } from "./rulers.js";
-import { rowsOf } from "./tensor.js";
+import { rowsOf } from "../layout/grid.js";
 
 export function excerptFigure(excerpt: Excerpt, width: number, look: Look): Figure {
   const { ranges, cells, differs, scale } = excerpt;
-  if (cells.length === 0) return paragraphs(["no cells"], width, { size: 12, fill: look.muted });
+  if (cells.length === 0)
+    return paragraphs(["no cells"], width, { size: 12 * look.textScale, fill: look.muted });
   const unsized = {
     ranges,
     sliders: 0,
@@ -23,13 +24,16 @@ export function excerptFigure(excerpt: Excerpt, width: number, look: Look): Figu
   };
   const size = clamp(
     (width - margins(unsized).left - 4) / matrixOf(unsized).columns,
-    18,
+    Math.max(18, sideForLoose(cells, look)),
     38 * look.textScale,
   );
   const grid: Grid = { ...unsized, cellWidth: size, cellHeight: size };
   const [palette, slots] = [paletteFor("value", scale), rowsOf(grid, cells).flat()];
   const body = svg`${rulers(grid, [], look)}
-    ${slots.map(({ item, box }) => face(box, item, palette(item.paint), look))}
+    ${facesFigure(
+      slots.map(({ item, box }) => ({ ...item, box, paint: palette(item.paint) })),
+      look,
+    )}
     ${slots.map(({ box }, i) => (differs[i] ? flag(box, look) : nothing))}`;
   return padded({ ...measure(grid), body }, 2);
 }

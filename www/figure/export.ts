@@ -38,9 +38,8 @@ export function compose(frame: Frame, chosen: Export[], lights: Lights, look: Lo
   const info = (name: string) => overview.tensors.find((tensor) => tensor.name === name);
 
   const panels: Figure[] = [];
-  const portable = { ...frame, stage: { ...stage, pictures: stage.pictures.map(withPng) } };
   if (chosen.includes("tensors"))
-    panels.push(stageFigure(portable, lights, Math.max(stage.width, 420), look));
+    panels.push(stageFigure(withPortableImages(frame), lights, Math.max(stage.width, 420), look));
   const onTiles = tiles && info(tiles.tensor);
   if (chosen.includes("tiles") && onTiles) {
     const figure = tilesFigure(
@@ -89,6 +88,11 @@ export function compose(frame: Frame, chosen: Export[], lights: Lights, look: Lo
 }
 
 /** Not every SVG program reads the bitmaps that the page uses. */
+export const withPortableImages = (frame: Frame): Frame => ({
+  ...frame,
+  stage: { ...frame.stage, pictures: frame.stage.pictures.map(withPng) },
+});
+
 function withPng(picture: Picture): Picture {
   if (!picture.pixels) return picture;
   const { width, height } = picture.pixels;
@@ -116,12 +120,15 @@ export function toSvg(figure: Figure): string {
 export const toDataUrl = (figure: Figure): string =>
   `data:image/svg+xml,${encodeURIComponent(toSvg(figure))}`;
 
-export async function toPng(figure: Figure): Promise<Blob> {
+export async function toCanvas(figure: Figure, wanted: number): Promise<OffscreenCanvas> {
   const image = new Image();
   image.src = toDataUrl(figure);
   await image.decode();
-  const scale = Math.min(PNG_SCALE, MAX_PNG_SIDE / Math.max(image.width, image.height));
+  const scale = Math.min(wanted, MAX_PNG_SIDE / Math.max(image.width, image.height));
   const canvas = new OffscreenCanvas(image.width * scale, image.height * scale);
   canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
-  return canvas.convertToBlob();
+  return canvas;
 }
+
+export const toPng = async (figure: Figure): Promise<Blob> =>
+  (await toCanvas(figure, PNG_SCALE)).convertToBlob();

@@ -20,6 +20,10 @@ export interface Look {
   line: string;
   light: string;
   wrong: string;
+  /** The colour of a gradient's name. */
+  backward: string;
+  /** One for each term of a sum. */
+  ties: string[];
   textScale: number;
 }
 
@@ -34,6 +38,8 @@ export function readLook(element: Element, textScale: number): Look {
     line: colour("line"),
     light: colour("light"),
     wrong: colour("wrong"),
+    backward: colour("backward"),
+    ties: colour("ties").split(/\s+/),
     textScale,
   };
 }
@@ -62,21 +68,24 @@ export function drawn(
 export const moved = (x: number, y: number, body: unknown): SVGTemplateResult =>
   svg`<g transform="translate(${x} ${y})">${body}</g>`;
 
-interface TextStyle {
+export interface TextStyle {
   size: number;
   fill: string;
   anchor?: "start" | "middle" | "end";
   bold?: boolean;
 }
 
-/** Text whose middle line is at `y`. Not every SVG program honours `dominant-baseline`. */
+/** Not every SVG program honours `dominant-baseline`. */
+export const baselineOf = (middle: number, size: number): number => middle + size * 0.35;
+
+/** Text whose middle line is at `y`. */
 export function label(
   x: number,
   y: number,
   text: string,
   { size, fill, anchor = "start", bold }: TextStyle,
 ): SVGTemplateResult {
-  return svg`<text x=${x} y=${y + size * 0.35} font-size=${size} fill=${fill} text-anchor=${anchor} font-weight=${bold ? 700 : 400}>${text}</text>`;
+  return svg`<text x=${x} y=${baselineOf(y, size)} font-size=${size} fill=${fill} text-anchor=${anchor} font-weight=${bold ? 700 : 400}>${text}</text>`;
 }
 
 export function paragraphs(texts: string[], width: number, style: TextStyle): Figure {

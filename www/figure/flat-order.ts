@@ -4,7 +4,7 @@ import { type SVGTemplateResult, nothing, svg } from "lit";
 import type { Look } from "./figure.js";
 import type { Picture } from "../layout/frame.js";
 import type { Box } from "../layout/grid.js";
-import { rowsOf } from "./tensor.js";
+import { rowsOf } from "../layout/grid.js";
 
 const MAX_CELLS = 256;
 

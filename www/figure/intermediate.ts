@@ -2,7 +2,7 @@
 
 import { svg } from "lit";
 import { type Colouring, type Intermediate, range } from "../scene/scene.js";
-import { looseCell } from "./cell.js";
+import { looseCells, sideForLoose } from "./cell.js";
 import { type Figure, type Look, moved, padded, paragraphs, stack } from "./figure.js";
 import { LEGIBLE } from "../layout/grid.js";
 import { type Grid, measure } from "../layout/grid.js";
@@ -10,7 +10,7 @@ import { scaleRamp } from "./legend.js";
 import type { Lights } from "./lights.js";
 import { paletteFor } from "../layout/palette.js";
 import { rulers } from "./rulers.js";
-import { rowsOf } from "./tensor.js";
+import { rowsOf } from "../layout/grid.js";
 
 interface Room {
   width: number;
@@ -41,25 +41,23 @@ export function intermediateFigure(
   });
   const fits = (grid: Grid): boolean =>
     measure(grid).width <= room.width - 4 && measure(grid).height <= room.height;
+  const palette = paletteFor(colouring === "tile" ? "tile" : "value", scale);
+  const loose = cells.map(({ cell, anchors, worker }) => ({
+    ...cell,
+    paint: palette(cell.paint),
+    light: lights.on(anchors, cell.tile),
+    target: anchors[0],
+    tag: worker === undefined ? `${cell.tile}` : `${cell.tile}·w${worker}`,
+  }));
+  const least = Math.max(LEGIBLE, sideForLoose(loose, look));
   const grid = room.cellSize
     ? gridOf(room.cellSize)
-    : (range(20)
-        .map((less) => gridOf(46 - less))
-        .find(fits) ?? gridOf(LEGIBLE));
-  const palette = paletteFor(colouring === "tile" ? "tile" : "value", scale);
-  const drawn = rowsOf(grid, cells).flatMap((row) =>
-    row.map(({ item: { cell, anchors, worker }, box }) => {
-      const tag = worker === undefined ? `${cell.tile}` : `${cell.tile}·w${worker}`;
-      const loose = {
-        size: box.width,
-        paint: palette(cell.paint),
-        light: lights.on(anchors, cell.tile),
-        target: anchors[0],
-        tag,
-      };
-      return moved(box.x, box.y, looseCell(cell, loose, look).body);
-    }),
-  );
+    : (range(21)
+        .map((more) => gridOf(least + more))
+        .findLast(fits) ?? gridOf(least));
+  const drawn = rowsOf(grid, looseCells(loose, grid.cellWidth, look))
+    .flat()
+    .map(({ item, box }) => moved(box.x, box.y, item.body));
   const corner = cells[0]?.worker === undefined ? "tile" : "tile and worker";
   const figure = { ...measure(grid), body: svg`${rulers(grid, [], look)}${drawn}` };
   const key = colouring === "tile" ? [] : [scaleRamp("value", scale, look)];

@@ -3,14 +3,14 @@
 import { nothing, svg } from "lit";
 import type { Picture } from "../layout/frame.js";
 import { type Colouring, type Mark, type Scale, range } from "../scene/scene.js";
-import { MARK_NAMES, face, isHollow } from "./cell.js";
+import { MARK_NAMES, facesFigure, isHollow } from "./cell.js";
 import { type Figure, type Look, flow, label } from "./figure.js";
 import { LAST_PAINT, PALETTES, type Palette, paletteFor } from "../layout/palette.js";
 import { coreOutline } from "./tensor.js";
 import { shortNumber, textWidth } from "../layout/text.js";
 
-const BAR_WIDTH = 72;
-const BAR_STEPS = 24;
+const BAR_WIDTH = 48;
+const BAR_STEPS = 12;
 
 /** `name low ▬▬▬ high`, where the bar starts at paint `from`. */
 export function ramp(
@@ -56,7 +56,7 @@ function key(name: string, mark: Mark | "core" | undefined, look: Look): Figure 
   const swatch =
     mark === "core"
       ? coreOutline({ x: 2, y: 2, width: side - 4, height: side - 4 }, look)
-      : face(box, { text: "", mark }, paint, look);
+      : facesFigure([{ box, text: "", mark, paint }], look);
   const left = mark ? side + 5 : 0;
   return {
     width: left + textWidth(name, size),

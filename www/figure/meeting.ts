@@ -3,11 +3,11 @@
 import { type SVGTemplateResult, nothing, svg } from "lit";
 import type { Meeting } from "../layout/arrange.js";
 import type { Picture } from "../layout/frame.js";
-import { boxesOf, only } from "../layout/grid.js";
+import { boxesOf, measure, only } from "../layout/grid.js";
 import { type Look, label } from "./figure.js";
 import type { Lights } from "./lights.js";
 
-/** Bands along the row and the column that meet at the selected cell, and a word in the corner. */
+/** Rails along the row and the column that meet at the selected cell, and a word in the corner. */
 export function meetingFigure(
   { names, corner: [x, y] }: Meeting,
   words: string,
@@ -20,10 +20,11 @@ export function meetingFigure(
   );
   const [box] =
     result && cell?.tensor === result.info.name ? boxesOf(result.grid, only(cell.index)) : [];
-  const bands =
+  const rails =
     box && left && above && result
-      ? svg`<path fill=${look.light} fill-opacity="0.4" d="M${left.x} ${result.y + box.y}H${result.x + box.x}v${box.height}H${left.x}z
-          M${result.x + box.x} ${above.y}V${result.y + box.y}h${box.width}V${above.y}z" />`
+      ? svg`<path fill="none" stroke=${look.light} stroke-width="2" stroke-dasharray="5 3"
+          d="M${left.x + measure(left.grid).width} ${result.y + box.y}H${result.x + box.x}m0 ${box.height}H${left.x + measure(left.grid).width}
+          M${result.x + box.x} ${above.y + measure(above.grid).height}V${result.y + box.y}m${box.width} 0V${above.y + measure(above.grid).height}" />`
       : nothing;
-  return svg`${bands}${label(x, y, words, { size: 14 * look.textScale, fill: look.muted, anchor: "middle" })}`;
+  return svg`${rails}${label(x, y, words, { size: 14 * look.textScale, fill: look.muted, anchor: "middle" })}`;
 }

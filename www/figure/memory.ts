@@ -1,7 +1,7 @@
 // Each variable's flat storage, and the element that each cell of the result refers to.
 
 import { type MemoryReport, type VariableInfo, indexOf } from "../scene/scene.js";
-import { looseCell } from "./cell.js";
+import { type Loose, looseCells, sideForLoose } from "./cell.js";
 import { type Figure, type Look, flow, padded, paragraphs, stack } from "./figure.js";
 import type { Lights } from "./lights.js";
 import { LAST_PAINT, PALETTES, type Paint } from "../layout/palette.js";
@@ -38,7 +38,11 @@ export function memoryFigure(
   outer: number,
   look: Look,
 ): Figure {
-  const [width, size] = [outer - 4, 31 * Math.sqrt(look.textScale)];
+  const width = outer - 4;
+  const inRows = (cells: Loose[], columns = Infinity): Figure => {
+    const side = Math.max(33, sideForLoose(cells, look));
+    return flow(looseCells(cells, side, look), Math.min(width, columns * side), [0, 0]);
+  };
   const heading = (text: string, isStrong: boolean): Figure =>
     paragraphs([text], width, {
       size: 12 * look.textScale,
@@ -52,30 +56,37 @@ export function memoryFigure(
         `${element}${readers > 1 ? ` ×${readers}` : ""}`,
         variable.constant ? ("constant" as const) : undefined,
       ];
-      return looseCell(
-        { ...cell, mark },
-        { size, paint: paintOf(id), light: lights.on(anchors, cell.tile), target: anchors[0], tag },
-        look,
-      );
+      return {
+        ...cell,
+        mark,
+        tag,
+        paint: paintOf(id),
+        light: lights.on(anchors, cell.tile),
+        target: anchors[0],
+      };
     });
     const title = `${letter(id)}: ${variable.name} · ${variable.caption} · ${counted(variable.bytes, "byte")} · ${kind}`;
-    return stack([heading(title, variable.fresh), flow(cells, width, [0, 0])], 2);
+    return stack([heading(title, variable.fresh), inRows(cells)], 2);
   };
   const parts = report.variables.map(storage);
   if (report.references?.length) {
     const cells = report.references.map(([id, element], offset) => {
       const target = { tensor: report.tensor, index: indexOf(offset, shape) };
       const light = lights.on([target], report.variables[id]?.elements?.[element]?.cell.tile ?? -1);
-      return looseCell(
-        { text: `${letter(id)}${element}`, mark: undefined },
-        { size, paint: paintOf(id), light, target },
-        look,
-      );
+      return {
+        text: `${letter(id)}${element}`,
+        mark: undefined,
+        paint: paintOf(id),
+        light,
+        target,
+      };
     });
-    const rowWidth = Math.min(width, (shape.at(-1) ?? 1) * size);
     parts.push(
       stack(
-        [heading(`Each cell of ${report.tensor} refers to`, true), flow(cells, rowWidth, [0, 0])],
+        [
+          heading(`Each cell of ${report.tensor} refers to`, true),
+          inRows(cells, shape.at(-1) ?? 1),
+        ],
         2,
       ),
     );

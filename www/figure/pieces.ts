@@ -4,9 +4,9 @@ import type { Picture } from "../layout/frame.js";
 import { type Colouring, offsetOf, range } from "../scene/scene.js";
 import { TITLE_HEIGHT, sizeWithTitle } from "../layout/arrange.js";
 import { type Figure, type Look, padded } from "./figure.js";
-import { type Grid, type Span, blocksOf, extents, margins } from "../layout/grid.js";
+import { type Grid, type Span, blocksOf, extents, margins, rowsOf } from "../layout/grid.js";
 import type { Lights } from "./lights.js";
-import { rowsOf, tensorFigure } from "./tensor.js";
+import { tensorFigure } from "./tensor.js";
 
 export interface Sheet {
   width: number;

@@ -3,7 +3,7 @@
 import { type SVGTemplateResult, nothing, svg } from "lit";
 import { range } from "../scene/scene.js";
 import { type Look, label } from "./figure.js";
-import { type Grid, blocksOf, margins, matrixOf } from "../layout/grid.js";
+import { type Grid, blocksOf, columnRuler, margins, matrixOf } from "../layout/grid.js";
 import { textWidth } from "../layout/text.js";
 
 /** The positions to label: round indices, at least `room` pixels apart. */
@@ -24,16 +24,34 @@ export function rulers(grid: Grid, axisNames: string[], look: Look): SVGTemplate
   const firstRow = ranges.at(-2)?.[0] ?? 0;
   const widest = textWidth(`${firstColumn + columns}`, style.size);
   const staysInside = (i: number): boolean => (columns - i - 0.5) * cellWidth + 6 >= widest / 2;
-  const across = ticks(firstColumn, ranges.length ? columns : 0, cellWidth, widest + 8).filter(
-    staysInside,
-  );
+  const { rows: rowWords, columns: columnWords } = grid.labels ?? {};
+  const { height, isTurned } = columnRuler(grid);
+  const across = columnWords
+    ? ticks(firstColumn, columns, cellWidth, style.size)
+    : ticks(firstColumn, ranges.length ? columns : 0, cellWidth, widest + 8).filter(staysInside);
   const down = margins(grid).left ? ticks(firstRow, rows, cellHeight, style.size + 3) : [];
+  const wordStyle = { size: 12 * look.textScale, fill: look.ink };
+  const columnMark = (x: number, y: number, at: number): SVGTemplateResult => {
+    // The columns of a wrapped vector stand for several positions each.
+    const word = isVector && rows > 1 ? undefined : columnWords?.[at];
+    return word !== undefined && isTurned
+      ? svg`<g transform="translate(${x} ${y - 4}) rotate(-90)">${label(0, 0, word, wordStyle)}</g>`
+      : label(x, y - 8 * look.textScale, word ?? `${at}`, {
+          ...(word === undefined ? style : wordStyle),
+          anchor: "middle",
+        });
+  };
+  const rowMark = (x: number, y: number, at: number): SVGTemplateResult =>
+    label(x - 5, y, rowWords?.[at] ?? `${at}`, {
+      ...(rowWords ? wordStyle : style),
+      anchor: "end",
+    });
   const caption = (outer: number[]): string =>
     `[${outer.map((i, axis) => (axisNames[axis] ? `${axisNames[axis]}=${i}` : i)).join(", ")}, :, :]`;
   return svg`<g aria-hidden="true">${blocksOf(grid).map(
     ({ x, y, outer }) => svg`
-      ${outer.length ? label(x, y - 22 * look.textScale, caption(outer), { ...style, fill: look.ink }) : nothing}
-      ${across.map((i) => label(x + (i + 0.5) * cellWidth, y - 8 * look.textScale, `${firstColumn + i}`, { ...style, anchor: "middle" }))}
-      ${down.map((i) => label(x - 5, y + (i + 0.5) * cellHeight, `${isVector ? begin + i * wrap : firstRow + i}`, { ...style, anchor: "end" }))}`,
+      ${outer.length ? label(x, y - height - 6 * look.textScale, caption(outer), { ...style, fill: look.ink }) : nothing}
+      ${across.map((i) => columnMark(x + (i + 0.5) * cellWidth, y, firstColumn + i))}
+      ${down.map((i) => rowMark(x, y + (i + 0.5) * cellHeight, isVector ? begin + i * wrap : firstRow + i))}`,
   )}</g>`;
 }

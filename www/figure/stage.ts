@@ -9,6 +9,7 @@ import type { Step } from "../scene/scene.js";
 import type { Arrow } from "../layout/arrange.js";
 import { type Figure, type Look, label, padded, stack } from "./figure.js";
 import { flatOrderFigure } from "./flat-order.js";
+import { flowFigure } from "./flow.js";
 import { legend } from "./legend.js";
 import type { Lights } from "./lights.js";
 import { meetingFigure } from "./meeting.js";
@@ -16,7 +17,9 @@ import { tensorFigure } from "./tensor.js";
 
 export const STAGE_MARGIN = 6;
 
-export function stageFigure(frame: Frame, lights: Lights, width: number, look: Look): Figure {
+type Manner = Parameters<typeof tensorFigure>[4];
+
+export function tensorsFigure(frame: Frame, lights: Lights, look: Look, manner?: Manner): Figure {
   const { stage, view, steps, overview } = frame;
   const { formula = "", picture: kind } = overview.steps[view.step] ?? {};
   const meetings = stage.meetings.map((meeting, pass) =>
@@ -25,14 +28,27 @@ export function stageFigure(frame: Frame, lights: Lights, width: number, look: L
   const reshaped = stage.pictures.filter(
     ({ info }) => kind === "order" && !isGradient(info) && isOfStep(overview, info, view.step),
   );
+  const isAtMeeting = stage.meetings[0]?.names[2] === lights.cell?.tensor;
   const body = svg`
     <g aria-hidden="true">${stage.arrows.map((one) => arrow(one, steps, look))}${meetings}</g>
     ${repeat(
       stage.pictures,
       ({ info }) => info.name,
-      (picture) => tensorFigure(picture, view.colouring, lights, look),
+      (picture) => tensorFigure(picture, view.colouring, lights, look, manner),
     )}
-    ${reshaped.map((picture) => flatOrderFigure(picture, look))}`;
+    ${reshaped.map((picture) => flatOrderFigure(picture, look))}
+ ${flowFigure(stage.pictures, lights, !isAtMeeting, look)}`;
+  return { width: stage.width, height: stage.height, body };
+}
+
+export function stageFigure(
+  frame: Frame,
+  lights: Lights,
+  width: number,
+  look: Look,
+  manner?: Manner,
+): Figure {
+  const { stage, view } = frame;
   const key = legend(
     stage.pictures.filter(({ isBlank }) => !isBlank),
     view.colouring,
@@ -40,7 +56,7 @@ export function stageFigure(frame: Frame, lights: Lights, width: number, look: L
     look,
   );
   return padded(
-    stack([{ width: stage.width, height: stage.height, body }, key], 12, "middle"),
+    stack([tensorsFigure(frame, lights, look, manner), key], 12, "middle"),
     STAGE_MARGIN,
   );
 }
@@ -61,7 +77,7 @@ function arrow(joint: Arrow, steps: readonly Step[], look: Look): SVGTemplateRes
   const formula = joint.kind === "forward" ? joint.formula : undefined;
   const text = formula ?? (joint.kind === "forward" ? labelOf(step) : backward);
   const style = {
-    size: (!dy && Math.abs(x2 - x1) < 60 * look.textScale ? 10.5 : 12) * look.textScale,
+    size: (!dy && Math.abs(x2 - x1) < 60 * look.textScale ? 11 : 12) * look.textScale,
     fill: look.muted,
   };
   // A short arrow carries its first word above it and the rest below.

@@ -2,9 +2,10 @@
 
 import { type SVGTemplateResult, nothing, svg } from "lit";
 import type { Picture } from "../layout/frame.js";
-import { type Cell, type Colouring, range, same, sizeOf } from "../scene/scene.js";
-import { TITLE_HEIGHT } from "../layout/arrange.js";
-import { MARK_NAMES, face, ring } from "./cell.js";
+import { isGradient } from "../scene/overview.js";
+import { type Cell, type Colouring, same, sizeOf } from "../scene/scene.js";
+import { TITLE_HEIGHT, subtitleOf } from "../layout/arrange.js";
+import { MARK_NAMES, facesFigure, ring } from "./cell.js";
 import { type Look, kept, label } from "./figure.js";
 import {
   type Box,
@@ -13,51 +14,34 @@ import {
   blocksOf,
   boxesOf,
   contains,
-  indexAt,
   margins,
-  matrixOf,
   only,
+  rowsOf,
+  type Slot,
 } from "../layout/grid.js";
-import { ghostsFigure } from "./ghosts.js";
+import { facesOf } from "./faces.js";
 import type { Lights } from "./lights.js";
-import { paletteFor } from "../layout/palette.js";
 import { rulers } from "./rulers.js";
 import { cellName } from "../layout/text.js";
 
 /** More rings than this would hide the heat map under them. */
 const MAX_RINGS = 2000;
 
-export interface Slot<T> {
-  item: T;
-  index: number[];
-  box: Box;
-}
-
-/** A grid's rows, each with its share of `items`, which are in row-major order. */
-export function rowsOf<T>(grid: Grid, items: T[]): Slot<T>[][] {
-  const { rows, columns } = matrixOf(grid);
-  const { cellWidth: width, cellHeight: height } = grid;
-  let next = 0;
-  return blocksOf(grid).flatMap((block) =>
-    range(rows).map((row) =>
-      range(columns).flatMap((column) => {
-        const index = indexAt(grid, block, row, column);
-        const box = { x: block.x + column * width, y: block.y + row * height, width, height };
-        return index ? [{ item: items[next++] as T, index, box }] : [];
-      }),
-    ),
-  );
-}
-
 const cellId = (tensor: string, index: number[]): string => ["cell", tensor, ...index].join("-");
 
+/** `isPainted` says that its cells are on a canvas underneath. */
 export function tensorFigure(
   picture: Picture,
   colouring: Colouring,
   lights: Lights,
   look: Look,
+  { isPainted = false } = {},
 ): SVGTemplateResult {
   const { info, grid, cells } = picture;
+  const seen = (): unknown =>
+    isPainted
+      ? nothing
+      : svg`<g aria-hidden="true">${facesFigure(facesOf(picture, colouring), look)}</g>`;
   const isEmpty = sizeOf(info.shape) === 0;
   const selected =
     lights.cell?.tensor === info.name ? lights.cell.index.slice(0, info.shape.length) : undefined;
@@ -81,7 +65,7 @@ export function tensorFigure(
           : svg`<g role=${cells ? "grid" : "application"} tabindex="0" data-grid=${info.name}
             aria-label="${info.name}, ${info.caption}${cells ? "" : ", heat map"}"
             aria-activedescendant=${isDrawn ? cellId(info.name, selected) : nothing}>
-            ${kept([picture], look, () => (cells ? cellRows(picture, cells, colouring, look) : heatMap(picture, look)))}</g>`
+            ${kept([picture], look, () => (cells ? svg`${seen()}${spokenRows(picture, cells)}` : heatMap(picture, look)))}</g>`
     }
     ${info.core && !isEmpty ? core(info.core, grid, look) : nothing}
     ${litBoxes(picture, lights, selected)
@@ -94,7 +78,7 @@ export function tensorFigure(
 function title({ info, grid, axisNames }: Picture, look: Look): SVGTemplateResult {
   const [across, down] = axisNames.toReversed();
   const directions = [down && `${down} ↓`, across && `${across} →`].filter(Boolean).join(" ");
-  return svg`<text x=${margins(grid).left} y=${(16 - TITLE_HEIGHT) * look.textScale} aria-hidden="true"><tspan font-size=${17 * look.textScale} font-weight="700" fill=${look.ink}>${info.name}</tspan><tspan dx="6" font-size=${12 * look.textScale} fill=${look.muted}>${info.caption}${directions && `, ${directions}`}</tspan></text>`;
+  return svg`<text x=${margins(grid).left} y=${(16 - TITLE_HEIGHT) * look.textScale} aria-hidden="true"><tspan font-size=${17 * look.textScale} font-weight="700" fill=${isGradient(info) ? look.backward : look.ink}>${info.name}</tspan><tspan dx="6" font-size=${12 * look.textScale} fill=${look.muted}>${subtitleOf(info)}${directions && `, ${directions}`}</tspan></text>`;
 }
 
 /** `ends` says which of the left, right, top and bottom sides are drawn. */
@@ -127,29 +111,26 @@ function core(spans: Span[], grid: Grid, look: Look): SVGTemplateResult[] {
   ).map((box) => coreOutline(box, look, [...across, ...down]));
 }
 
-/** The cells as they are seen, under a clear layer of them as they are spoken and pointed at. */
-function cellRows(
-  { info, grid }: Picture,
-  cells: Cell[],
-  colouring: Colouring,
-  look: Look,
-): SVGTemplateResult {
-  const [rows, palette] = [rowsOf(grid, cells), paletteFor(colouring, info.scale)];
-  const seen = ({ item: cell, box }: Slot<Cell>): SVGTemplateResult =>
-    face(box, cell, palette(cell.paint), look, colouring === "tile" ? `${cell.tile}` : undefined);
+/** A clear layer over the cells, by which they are spoken and pointed at. */
+function spokenRows({ info, grid }: Picture, cells: Cell[]): SVGTemplateResult[] {
   const spoken = ({ item: cell, index, box }: Slot<Cell>): SVGTemplateResult => {
+    const labels = [
+      grid.labels?.rows?.[index.at(-2) ?? -1],
+      grid.labels?.columns?.[index.at(-1) ?? -1],
+    ];
     const words = [
       `${cellName(info.name, index)} = ${cell.exact}`,
+      ...labels,
       cell.mark && MARK_NAMES[cell.mark],
       `tile ${cell.tile}`,
     ];
     return svg`<rect role="gridcell" id=${cellId(info.name, index)} aria-label=${words.filter(Boolean).join(", ")}
       data-tensor=${info.name} data-index=${index.join()} data-exact=${cell.exact}
-      x=${box.x} y=${box.y} width=${box.width} height=${box.height} fill="transparent" />`;
+      x=${box.x} y=${box.y} width=${box.width} height=${box.height} />`;
   };
-  return svg`${grid.stretch ? ghostsFigure(grid, cells, palette, look) : nothing}
-    <g aria-hidden="true">${rows.flat().map(seen)}</g>
-    ${rows.map((row) => svg`<g role="row">${row.map(spoken)}</g>`)}`;
+  return rowsOf(grid, cells).map(
+    (row) => svg`<g role="row" fill="none" pointer-events="all">${row.map(spoken)}</g>`,
+  );
 }
 
 function blanks(grid: Grid, look: Look): SVGTemplateResult[] {

@@ -2,7 +2,7 @@
 
 import { nothing, svg } from "lit";
 import { type HeldCell, type TileReport, clamp, range } from "../scene/scene.js";
-import { looseCell, ring } from "./cell.js";
+import { looseCells, ring, sideForLoose } from "./cell.js";
 import { type Figure, type Look, flow, kept, label, moved, padded, stack } from "./figure.js";
 import { LEGIBLE } from "../layout/grid.js";
 import type { Box } from "../layout/grid.js";
@@ -26,8 +26,9 @@ export function tileSummary({
   imbalance,
   capacity,
 }: TileReport): string {
-  const heaviest = `heaviest ${grouped(heaviestBytes)}${capacity ? ` of ${grouped(capacity)}` : ""} B`;
-  return `${grouped(tilesUsed)} of ${counted(bytes.length, "tile")} used · ${heaviest} · imbalance ${grouped(imbalance)} (cells above an even share)`;
+  const fullest = `${grouped(heaviestBytes)}${capacity ? ` of its ${grouped(capacity)}` : ""} bytes`;
+  const excess = imbalance ? `, ${counted(imbalance, "cell")} above an even share` : "";
+  return `${grouped(tilesUsed)} of ${counted(bytes.length, "tile")} used. The fullest holds ${fullest}${excess}.`;
 }
 
 export function tilesFigure(
@@ -67,24 +68,25 @@ function toy(
       (_, tile) => cells.filter(({ cell, alias }) => cell.tile === tile && !alias).length,
     ),
   );
-  const size = clamp(
-    (tileWidth - 8) / fullest,
-    LEGIBLE * Math.sqrt(look.textScale),
-    30 * look.textScale,
-  );
-  const contents = report.bytes.map((_, tile) => {
-    // An alias takes no storage, so it lights and selects along with the cell that it repeats.
-    const held = cells.filter(({ cell, alias }) => cell.tile === tile && !alias);
-    const figures = held.map(({ cell, index }) => {
-      const target = { tensor: report.tensor, index };
-      return looseCell(
-        cell,
-        { size, paint: palette(cell.paint), light: lights.on([target], -1), target },
-        look,
-      );
-    });
-    return flow(figures, tileWidth - 8, [0, 0]);
+  // An alias takes no storage, so it lights and selects along with the cell that it repeats.
+  const held = cells.filter(({ alias }) => !alias);
+  const loose = held.map(({ cell, index }) => {
+    const target = { tensor: report.tensor, index };
+    return { ...cell, paint: palette(cell.paint), light: lights.on([target], -1), target };
   });
+  const side = clamp(
+    (tileWidth - 8) / fullest,
+    Math.max(LEGIBLE, sideForLoose(loose, look)),
+    32 * look.textScale,
+  );
+  const figures = looseCells(loose, side, look);
+  const contents = report.bytes.map((_, tile) =>
+    flow(
+      figures.filter((__, i) => held[i]?.cell.tile === tile),
+      tileWidth - 8,
+      [0, 0],
+    ),
+  );
   const tiles = contents.map((content, tile): Figure => {
     const rowStart = tile - (tile % columns);
     const height =
@@ -99,7 +101,7 @@ function toy(
     const isOver = bytes > (report.capacity ?? Infinity);
     const style = { size: 11 * look.textScale, fill: look.muted };
     const body = svg`<g data-tile=${tile}>
-      <rect width=${tileWidth} height=${height} rx="6" fill=${bytes ? look.raised : look.paper} stroke=${bytes ? look.line : look.muted} stroke-dasharray=${bytes ? nothing : "3 3"} />
+      <rect width=${tileWidth} height=${height} rx="6" fill=${look.paper} fill-opacity=${bytes ? 1 : 0} stroke=${look.line} stroke-dasharray=${bytes ? nothing : "3 3"} />
       ${lit.includes(tile) ? ring({ x: -1, y: -1, width: tileWidth + 2, height: height + 2 }, "lit", look) : nothing}
       ${label(7, header / 2 + 1, `tile ${tile}`, { ...style, fill: look.ink, bold: true })}
       ${label(tileWidth - 7, header / 2 + 1, isOver ? `${note}, full!` : note, { ...style, anchor: "end" })}

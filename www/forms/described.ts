@@ -4,10 +4,10 @@ import { type TemplateResult, html } from "lit";
 import { operatorOf } from "../scene/operators.js";
 import type { DType, Field, OpName } from "../scene/scene.js";
 import { checkbox, located, select } from "./form.js";
-import { DTYPES, type StepForm } from "./step-form.js";
+import { DTYPES, type Fields, type StepForm } from "./step-form.js";
 
-export function describedForm(given: StepForm<OpName>): TemplateResult {
-  return html`${operatorOf(given.step).fields.map((field) => control(field, given))}`;
+export function describedForm(given: StepForm<OpName>): Fields {
+  return { usual: html`${operatorOf(given.step).fields.map((field) => control(field, given))}` };
 }
 
 function control(

@@ -1,8 +1,8 @@
-import { type TemplateResult, html } from "lit";
+import { html } from "lit";
 import { checkbox, located } from "./form.js";
-import type { StepForm } from "./step-form.js";
+import type { Fields, StepForm } from "./step-form.js";
 
-export function dropoutForm({ form, step, path, set }: StepForm<"dropout">): TemplateResult {
+export function dropoutForm({ form, step, path, set }: StepForm<"dropout">): Fields {
   const ratio = form.optional(
     {
       path: `${path}.ratio`,
@@ -26,11 +26,12 @@ export function dropoutForm({ form, step, path, set }: StepForm<"dropout">): Tem
     value: step.seed,
     set: (value) => set({ seed: value }, "seed"),
   });
-  return html` ${form.row("ratio", [`${path}.ratio`], ratio)}
+  const usual = html` ${form.row("ratio", [`${path}.ratio`], ratio)}
   ${form.row("mask", [`${path}.shape`], shape)}
   ${form.row("seed", [`${path}.seed`], seed, html`<button @click=${() => set({ seed: undefined })}>New seed</button>`)}
   ${located(
     `${path}.training`,
     checkbox("training", step.training ?? true, (training) => set({ training })),
   )}`;
+  return { usual };
 }

@@ -39,11 +39,18 @@ export type Control = TemplateResult | typeof nothing;
 export const within = (path: string, parent: string): boolean =>
   path === parent || path.startsWith(`${parent}.`) || path.startsWith(`${parent}[`);
 
+interface FoldOptions {
+  paths?: string[];
+  isNeeded?: boolean;
+}
+
 export class Form {
   readonly store: Store;
   /** Text as it was typed. It stands while the scene still holds what it was read as. */
   readonly #drafts = new Map<string, { text: string; value: unknown }>();
   #unclaimed: Problem | undefined;
+  /** Folds that have had a reason to be open, and whether they still are. */
+  readonly #needed = new Map<string, { isNeeded: boolean; isOpen: boolean }>();
 
   constructor(store: Store) {
     this.store = store;
@@ -60,6 +67,42 @@ export class Form {
     if (!problem || !paths.some((path) => within(problem.path, path))) return nothing;
     this.#unclaimed = undefined;
     return reason(problem.reason, "problem");
+  }
+
+  /** Whether an author chose the parts on show, and so wants them seen. */
+  get isCurated(): boolean {
+    return this.store.view.hide.length > 0;
+  }
+
+  /**
+   * Controls that wait behind a title. It opens by itself when it comes to be needed, or when a
+   * refusal or a lesson points at one of `paths`.
+   */
+  fold(
+    key: string,
+    title: unknown,
+    content: unknown,
+    { paths = [], isNeeded = false }: FoldOptions = {},
+  ): TemplateResult {
+    const { store } = this;
+    const pointed = [store.problem?.path, store.view.spotlight];
+    const isWanted =
+      isNeeded || pointed.some((path) => path && paths.some((own) => within(path, own)));
+    const state = this.#needed.get(key) ?? { isNeeded: false, isOpen: false };
+    state.isOpen = isWanted ? state.isOpen || !state.isNeeded : state.isOpen && !this.isCurated;
+    state.isNeeded = isWanted;
+    this.#needed.set(key, state);
+    const others = store.preferences.settings.openFolds.filter((other) => other !== key);
+    const isOpen = state.isOpen || others.length < store.preferences.settings.openFolds.length;
+    const toggle = (event: Event): void => {
+      event.preventDefault();
+      state.isOpen = false;
+      store.prefer({ openFolds: isOpen ? others : [...others, key] });
+    };
+    return html`<details class="fold" .open=${live(isOpen)}>
+      <summary @click=${toggle}>${title}</summary>
+      <div>${content}</div>
+    </details>`;
   }
 
   /** A labelled line of controls, with any refusal under it. */

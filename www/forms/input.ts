@@ -3,11 +3,12 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { ask } from "../engine/engine.js";
 import { inputNamed, inputNames, inputPath, withTensor } from "../scene/graph.js";
-import type { Fill, TensorSpec, TypedTensor } from "../scene/scene.js";
+import { type Fill, type TensorSpec, type TypedTensor, shapeText } from "../scene/scene.js";
 import { addInput, removeInput } from "../state/authoring.js";
 import type { Store } from "../state/store.js";
 import { once } from "./double-click.js";
 import { type Control, type Form, choices, iconButton, select } from "./form.js";
+import { labelFields, words } from "./labels.js";
 import type { NameField } from "./name.js";
 import type { Numbers } from "./numbers.js";
 import { DTYPES } from "./step-form.js";
@@ -19,9 +20,6 @@ const FILLS = {
 } satisfies Record<Fill["kind"], Fill>;
 
 const FILL_NAMES = { count: "count", constant: "constant", uniform: "random" };
-
-const names = (text: string): string[] =>
-  text.trim() ? text.trim().split(text.includes(",") ? /\s*,\s*/ : /\s+/) : [];
 
 export function inputSection(form: Form, numbers: Numbers, nameField: NameField): TemplateResult {
   const { store } = form;
@@ -64,32 +62,36 @@ export function inputSection(form: Form, numbers: Numbers, nameField: NameField)
       placeholder: "such as N, H, W",
       set: (value) => store.look({ axisNames: value }),
     },
-    names,
+    words,
     (value) => (value as string[]).join(", "),
   );
+  const add = (): void => addInput(store, store.tensor(name)?.shape ?? []);
+  const fields = html`${tabs(store, name)}
+  ${name === "x" ? nothing : nameField.render("input name", name)}
+  ${form.row("shape", [`${path}.${isMiscounted ? "data" : "shape"}`], shapeField)}
+  ${isMiscounted ? html`<button @click=${() => chooseFill("count")}>Fill the new shape with a count</button>` : nothing}
+  ${form.row(
+    "type",
+    [`${path}.dtype`],
+    select("element type", DTYPES, input.dtype, (dtype) => set({ dtype })),
+  )}
+  ${form.row("fill", [], select("fill", fills, input.fill?.kind ?? "typed", chooseFill))}
+  ${input.fill ? fillFields(form, `${path}.fill`, input.fill, set) : nothing}
+  ${numbers.render("numbers", written, adopt)} ${form.error(path)}
+  ${name === "x" ? form.row("axes", [], axisNames) : nothing} ${labelFields(form, name)}
+  ${store.shows("chain") ? html`<button @click=${once(add)}>Add an input</button>` : nothing}`;
+  const title = html`<b>Input ${name}</b> <small>${shapeText(input.shape)}</small>`;
+  const isNeeded = form.isCurated || name !== "x" || !!numbers.error;
   return html`<section aria-label="Input">
-    ${heading(store, name)} ${name === "x" ? nothing : nameField.render("input name", name)}
-    ${form.row("shape", [`${path}.${isMiscounted ? "data" : "shape"}`], shapeField)}
-    ${isMiscounted ? html`<button @click=${() => chooseFill("count")}>Fill the new shape with a count</button>` : nothing}
-    ${form.row(
-      "type",
-      [`${path}.dtype`],
-      select("element type", DTYPES, input.dtype, (dtype) => set({ dtype })),
-    )}
-    ${form.row("fill", [], select("fill", fills, input.fill?.kind ?? "typed", chooseFill))}
-    ${input.fill ? fillFields(form, `${path}.fill`, input.fill, set) : nothing}
-    ${numbers.render("numbers", written, adopt)} ${form.error(path)}
-    ${name === "x" ? form.row("names", [], axisNames) : nothing}
+    ${form.fold("input", title, fields, { paths: ["input", "tensors"], isNeeded })}
   </section>`;
 }
 
-function heading(store: Store, name: string): TemplateResult {
+function tabs(store: Store, name: string): Control {
   const all = inputNames(store.scene);
-  const tabs = Object.fromEntries(all.map((one) => [one, one]));
-  const add = (): void => addInput(store, store.tensor(name)?.shape ?? []);
+  if (all.length === 1) return nothing;
   return html`<div class="heading">
-    <h2>Input ${all.length > 1 ? nothing : name}</h2>
-    ${all.length > 1 ? choices("Inputs", tabs, name, (input) => store.look({ input })) : nothing}
+    ${choices("Inputs", Object.fromEntries(all.map((one) => [one, one])), name, (input) => store.look({ input }))}
     ${
       name === "x"
         ? nothing
@@ -99,7 +101,6 @@ function heading(store: Store, name: string): TemplateResult {
             once(() => removeInput(store, name)),
           )
     }
-    ${store.shows("chain") ? iconButton("+", "Add an input", once(add)) : nothing}
   </div>`;
 }
 

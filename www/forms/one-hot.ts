@@ -1,8 +1,8 @@
 import { type TemplateResult, html } from "lit";
 import { select } from "./form.js";
-import { DTYPES, type StepForm } from "./step-form.js";
+import { DTYPES, type Fields, type StepForm } from "./step-form.js";
 
-export function oneHotForm({ form, step, path, set }: StepForm<"one_hot">): TemplateResult {
+export function oneHotForm({ form, step, path, set }: StepForm<"one_hot">): Fields {
   const optional = (key: "axis" | "off" | "on", placeholder: string, by = 1): TemplateResult =>
     form.optional(
       {
@@ -20,7 +20,7 @@ export function oneHotForm({ form, step, path, set }: StepForm<"one_hot">): Temp
     value: step.depth,
     set: (value) => set({ depth: value }, "depth"),
   });
-  return html` ${form.row("depth", [`${path}.depth`], depth)}
+  const usual = html` ${form.row("depth", [`${path}.depth`], depth)}
   ${form.row("axis", [`${path}.axis`], optional("axis", "-1"))}
   ${form.row("off, on", [`${path}.off`, `${path}.on`], optional("off", "0", 0.1), optional("on", "1", 0.1))}
   ${form.row(
@@ -28,4 +28,5 @@ export function oneHotForm({ form, step, path, set }: StepForm<"one_hot">): Temp
     [`${path}.dtype`],
     select("result type", DTYPES, step.dtype ?? "float32", (dtype) => set({ dtype })),
   )}`;
+  return { usual };
 }

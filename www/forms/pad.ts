@@ -1,11 +1,18 @@
 import { type TemplateResult, html, nothing } from "lit";
 import type { PadMode } from "../scene/scene.js";
 import { checkbox, select } from "./form.js";
-import { type StepForm, headings, inPlace } from "./step-form.js";
+import { type Fields, type StepForm, headings, inPlace } from "./step-form.js";
 
-const MODES: PadMode[] = ["constant", "edge", "reflect", "symmetric", "wrap"];
+const MEANINGS: Record<PadMode, string> = {
+  constant: "Fills the border with one value.",
+  edge: "Repeats the outermost cell.",
+  reflect: "Mirrors about the outermost cell.",
+  symmetric: "Mirrors, and repeats the outermost cell.",
+  wrap: "Goes on from the other side.",
+};
+const MODES = Object.keys(MEANINGS) as PadMode[];
 
-export function padForm({ form, step, path, axes, set }: StepForm<"pad">): TemplateResult {
+export function padForm({ form, step, path, axes, set }: StepForm<"pad">): Fields {
   const mode = step.mode ?? "constant";
   const amounts = step.pads.map((pair, axis) => {
     const side = (name: string, end: 0 | 1): TemplateResult =>
@@ -40,14 +47,12 @@ export function padForm({ form, step, path, axes, set }: StepForm<"pad">): Templ
   const flipped = (step.flips ?? []).map((axis) => (Number(axis) + axes.length) % axes.length);
   const flip = (axis: number, on: boolean): void =>
     set({ flips: on ? [...flipped, axis] : flipped.filter((other) => other !== axis) });
-  return html` ${form.row("mode", [`${path}.mode`], select("mode", MODES, mode, setMode))}
-    ${amounts.length ? headings("before", "after") : nothing} ${amounts}
-    ${mode === "constant" || isValueRefused ? form.row("value", [`${path}.value`], value) : nothing}
-    <div class="pair">
-      ${inPlace(path, step.inPlace, set)}
-      <details ?open=${flipped.length > 0}>
-        <summary>flips</summary>
-        ${axes.map((name, axis) => checkbox(`flip ${name}`, flipped.includes(axis), (on) => flip(axis, on)))}
-      </details>
-    </div>`;
+  return {
+    usual: html`${form.row("mode", [`${path}.mode`], select("mode", MODES, mode, setMode))}
+      <p class="hint">${MEANINGS[mode]}</p>
+      ${amounts.length ? headings("before", "after") : nothing} ${amounts}
+      ${mode === "constant" || isValueRefused ? form.row("value", [`${path}.value`], value) : nothing}`,
+    rare: html`${inPlace(path, step.inPlace, set)}
+    ${axes.map((name, axis) => checkbox(`flip ${name}`, flipped.includes(axis), (on) => flip(axis, on)))}`,
+  };
 }

@@ -1,6 +1,6 @@
-import { type TemplateResult, html } from "lit";
+import { html } from "lit";
 import type { Bound } from "../scene/scene.js";
-import { type StepForm, headings, inPlace } from "./step-form.js";
+import { type Fields, type StepForm, headings, inPlace } from "./step-form.js";
 
 /** One axis as Python writes it, where anything may be left out. */
 interface Part {
@@ -13,7 +13,7 @@ interface Part {
 const farSides = (step: Bound | undefined): [string, string] =>
   Number(step) < 0 ? ["inf", "-inf"] : ["-inf", "inf"];
 
-export function sliceForm({ form, step, path, axes, set }: StepForm<"slice">): TemplateResult {
+export function sliceForm({ form, step, path, axes, set }: StepForm<"slice">): Fields {
   const listed = step.starts.map(
     (_, i) => (Number(step.axes?.[i] ?? i) + axes.length) % axes.length,
   );
@@ -53,5 +53,8 @@ export function sliceForm({ form, step, path, axes, set }: StepForm<"slice">): T
       form.number({ ...common("step"), value: part.step ?? 1 }),
     );
   });
-  return html`${headings("start", "end", "step")}${rows}${inPlace(path, step.inPlace, set)}`;
+  return {
+    usual: html`${headings("start", "end", "step")}${rows}`,
+    rare: inPlace(path, step.inPlace, set),
+  };
 }

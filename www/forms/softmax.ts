@@ -1,8 +1,8 @@
-import { type TemplateResult, html } from "lit";
+import { html } from "lit";
 import { checkbox, located } from "./form.js";
-import type { StepForm } from "./step-form.js";
+import type { Fields, StepForm } from "./step-form.js";
 
-export function softmaxForm({ form, step, path, set }: StepForm<"softmax">): TemplateResult {
+export function softmaxForm({ form, step, path, set }: StepForm<"softmax">): Fields {
   const axis = form.optional({
     path: `${path}.axis`,
     label: "axis",
@@ -10,9 +10,10 @@ export function softmaxForm({ form, step, path, set }: StepForm<"softmax">): Tem
     placeholder: "-1",
     set: (value) => set({ axis: value }, "axis"),
   });
-  return html` ${form.row("axis", [`${path}.axis`], axis)}
+  const usual = html` ${form.row("axis", [`${path}.axis`], axis)}
   ${located(
     `${path}.stable`,
     checkbox("stable: subtract the maximum", step.stable ?? true, (stable) => set({ stable })),
   )}`;
+  return { usual };
 }

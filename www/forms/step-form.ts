@@ -15,6 +15,12 @@ export interface StepForm<Op extends OpName> {
   set(changes: Partial<StepOf<Op>>, key?: string): void;
 }
 
+/** An operator's fields. The rare ones are folded away. */
+export interface Fields {
+  usual: TemplateResult;
+  rare?: TemplateResult;
+}
+
 export const DTYPES: DType[] = [
   "float32",
   "float16",
@@ -43,5 +49,6 @@ export const inPlace = (
 ): TemplateResult =>
   located(
     `${path}.inPlace`,
-    checkbox("in place", checked ?? false, (on) => set({ inPlace: on || undefined })),
+    html`${checkbox("in place", checked ?? false, (on) => set({ inPlace: on || undefined }))}
+      <p class="hint">The result shares its input’s storage, and is not a copy.</p>`,
   );

@@ -1,25 +1,28 @@
 // The options of the step on show.
 
-import { type TemplateResult, html, nothing } from "lit";
+import { html, nothing } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import { type CoreName, isCore } from "../scene/core-operators.js";
 import { allNames, inputNamed, mainOperand, resultName, resultNames } from "../scene/graph.js";
 import { operatorOf } from "../scene/operators.js";
 import { type Step, range } from "../scene/scene.js";
+import { removeStep } from "../state/authoring.js";
 import type { Store } from "../state/store.js";
 import { describedForm } from "./described.js";
 import { dropoutForm } from "./dropout.js";
-import type { Control, Form } from "./form.js";
+import { once } from "./double-click.js";
+import { type Control, type Form, sentence } from "./form.js";
+import { labelFields } from "./labels.js";
 import type { NameField } from "./name.js";
 import { oneHotForm } from "./one-hot.js";
 import { operandFields } from "./operands.js";
 import { padForm } from "./pad.js";
 import { sliceForm } from "./slice.js";
 import { softmaxForm } from "./softmax.js";
-import type { StepForm } from "./step-form.js";
+import type { Fields, StepForm } from "./step-form.js";
 import { subsampleForm } from "./subsample.js";
 
-const FORMS: { [Op in CoreName]: (given: StepForm<Op>) => TemplateResult } = {
+const FORMS: { [Op in CoreName]: (given: StepForm<Op>) => Fields } = {
   pad: padForm,
   slice: sliceForm,
   subsample: subsampleForm,
@@ -46,7 +49,8 @@ function axesOf(store: Store, at: number): string[] {
   );
 }
 
-export function stepSection(form: Form, name: NameField): Control {
+/** On a phone the whole of it is folded, so that the picture comes first. */
+export function stepSection(form: Form, name: NameField, isFolded: boolean): Control {
   const { store } = form;
   const { step: i } = store.view;
   const step = store.scene.steps[i];
@@ -58,14 +62,33 @@ export function stepSection(form: Form, name: NameField): Control {
       { group: key && `${path} ${key}`, refitFrom: i + 1 },
     );
   const fieldsOf = (isCore(step.op) ? FORMS[step.op] : describedForm) as typeof describedForm;
-  const { title, arity } = operatorOf(step);
-  // One step on x alone has nothing to wire, and a lesson that hides the outline wants no wiring.
-  const isWired = store.shows("chain") && (arity.most > 1 || allNames(store.scene).length > 2);
+  const { title, summary, arity } = operatorOf(step);
+  const { usual, rare } = fieldsOf({ form, step, path, axes: axesOf(store, i), set });
+  const [canWire, result] = [store.shows("chain"), resultName(store.scene.steps, i)];
+  // One step on x alone has nothing to wire.
+  const hasOperands = canWire && (arity.most > 1 || allNames(store.scene).length > 2);
+  const remove = html`<button @click=${once(() => removeStep(store, i))}>Remove step</button>`;
+  const ofResult = html`${name.render("result name", result)}${labelFields(form, result)}
+  ${store.scene.steps.length === 1 ? remove : nothing}`;
+  const folded = ["inPlace", "flips", "name"];
+  const isSet = folded.slice(0, 2).some((key) => Object(step)[key]?.length ?? Object(step)[key]);
+  const more = form.fold(
+    "options",
+    "More options",
+    html`${keyed(path, rare)}${canWire ? ofResult : nothing}`,
+    {
+      paths: folded.map((key) => `${path}.${key}`),
+      isNeeded: isSet,
+    },
+  );
+  const fields = html`${hasOperands ? keyed(path, operandFields(form, i)) : nothing}
+  ${keyed(path, usual)} ${rare || canWire ? more : nothing} ${form.error(path)}`;
   return html`<section class="step" aria-label="Options">
-    <h2>${title}</h2>
-    ${isWired ? keyed(path, operandFields(form, i)) : nothing}
-    ${keyed(path, fieldsOf({ form, step, path, axes: axesOf(store, i), set }))}
-    ${isWired ? name.render("result name", resultName(store.scene.steps, i)) : nothing}
-    ${form.error(path)}
+    ${
+      isFolded
+        ? form.fold("step", html`<b>${title}</b> options`, fields, { paths: [path] })
+        : html`<h2>${title}</h2>
+            ${form.isCurated ? nothing : html`<p class="lead">${sentence(summary)}</p>`}${fields}`
+    }
   </section>`;
 }

@@ -1,13 +1,7 @@
-import { type TemplateResult, html } from "lit";
-import { type StepForm, headings, inPlace } from "./step-form.js";
+import { html } from "lit";
+import { type Fields, type StepForm, headings, inPlace } from "./step-form.js";
 
-export function subsampleForm({
-  form,
-  step,
-  path,
-  axes,
-  set,
-}: StepForm<"subsample">): TemplateResult {
+export function subsampleForm({ form, step, path, axes, set }: StepForm<"subsample">): Fields {
   const strides = axes.map((_, axis) => step.strides[axis] ?? 1);
   const rows = axes.map((name, axis) => {
     const own = `${path}.strides[${axis}]`;
@@ -19,5 +13,5 @@ export function subsampleForm({
     });
     return form.row(name, [own], field);
   });
-  return html`${headings("stride")}${rows}${inPlace(path, step.inPlace, set)}`;
+  return { usual: html`${headings("stride")}${rows}`, rare: inPlace(path, step.inPlace, set) };
 }

@@ -2,7 +2,7 @@
 // On a narrow screen they stand in one column, in the order in which they are computed.
 
 import { isGradient } from "../scene/overview.js";
-import type { Overview } from "../scene/scene.js";
+import type { Overview, TensorInfo } from "../scene/scene.js";
 import { type Grid, margins, measure } from "./grid.js";
 import { type Joint, type Member, jointAfter } from "./lineup.js";
 import { textWidth } from "./text.js";
@@ -34,12 +34,16 @@ export interface Arrangement {
 export const TITLE_HEIGHT = 22;
 const ROW_GAP = 12;
 
+/** A gradient has the shape of its value, so its title can say what it is instead. */
+export const subtitleOf = ({ subject, caption }: TensorInfo): string =>
+  subject.role === "gradient" ? "gradient" : caption;
+
 export function sizeWithTitle({ info, grid }: Placed): { width: number; height: number } {
   const { width, height } = measure(grid);
   const title =
     margins(grid).left +
     textWidth(info.name, 17 * grid.textScale) +
-    textWidth(` ${info.caption}`, 12 * grid.textScale) +
+    textWidth(` ${subtitleOf(info)}`, 12 * grid.textScale) +
     4;
   return { width: Math.max(width, title), height: height + TITLE_HEIGHT * grid.textScale };
 }

@@ -7,28 +7,34 @@ import { type Arrangement, inColumn, inRows } from "./arrange.js";
 import { type Grid, LEGIBLE, type Span, extents } from "./grid.js";
 import { type Lineup, lineupOfScene, lineupOfStep, stretchOf } from "./lineup.js";
 import { asProduct } from "./product.js";
+import { widthForLetters } from "./text.js";
 
 export interface Room {
   width: number;
   /** None on a narrow screen, where the stage grows downwards. */
   height?: number;
   textScale: number;
+  /** The screen's pixels to one of the page's. */
+  pixelRatio?: number;
   /** How many characters a cell must have room for, where its digits matter. */
   letters?: number;
 }
 
 const SMALLEST_DRAWN = 15;
 const LARGEST = 68;
-const LARGEST_IN_COLUMN = 44;
+const LARGEST_IN_COLUMN = 38;
 const SCROLLED = 30;
-const WRITABLE = 40;
-/** The width that a cell needs for each character, to show it in 10-pixel type. */
-const LETTER_WIDTH = 6.5;
+/** Room for an answer such as −17.33, under a mouse and under a finger. */
+const WRITABLE = { wide: 38, narrow: 44 };
+/** Cells of fewer pixels than this take a whole number each, or a fine pattern would beat into stripes. */
+const SNAPPED = 8;
 const MAX_DRAWN_CELLS = 4096;
 /** The height that a column may reach before its tensors get sliders. */
 const COLUMN_HEIGHT = 1500;
 /** In a column, this lets a picture and its result share a phone's screen. */
 const PHOTO_HEIGHT = 230;
+/** A photograph has no stripes to fear, so it is snapped to pixels too small to matter. */
+const PHOTO_RATIO = 64;
 
 export const isDrawnAsCells = (grid: Grid): boolean =>
   sizeOf(extents(grid)) <=
@@ -41,6 +47,7 @@ export interface Focus {
   sliders(info: TensorInfo): number[];
   /** Across and down, from 0 to 1. */
   centre(info: TensorInfo): number[];
+  labels(info: TensorInfo): Grid["labels"];
 }
 
 /** Whether every cell of these tensors can be drawn, given room to scroll. */
@@ -50,7 +57,11 @@ export const canShowAll = (tensors: TensorInfo[]): boolean =>
 /** Photographs are laid out as heat maps of their first two axes are. */
 export function fitPhotos(overview: Overview, view: View, room: Room, focus: Focus): Arrangement {
   const lineup = { ...lineupOfStep(overview, view.step), picture: "plain" } as const;
-  return new Fitter(room, focus, PHOTO_HEIGHT * lineup.members.length).heatMaps(lineup, view.zoom);
+  return new Fitter(
+    { ...room, pixelRatio: PHOTO_RATIO },
+    focus,
+    PHOTO_HEIGHT * lineup.members.length,
+  ).heatMaps(lineup, view.zoom);
 }
 
 const rankOf = ({ members }: Lineup): number =>
@@ -60,8 +71,8 @@ const rankOf = ({ members }: Lineup): number =>
 const withEveryAxis = (lineup: Lineup): Lineup =>
   lineup.picture === "product" && rankOf(lineup) > 2 ? { ...lineup, picture: "plain" } : lineup;
 
-const forLetters = ({ letters = 0 }: Room, size: number): number =>
-  Math.max(size, Math.ceil(letters * LETTER_WIDTH));
+const forLetters = ({ letters = 0, textScale }: Room, size: number): number =>
+  Math.max(size, widthForLetters(letters, textScale));
 
 const largestIn = (room: Room): number =>
   forLetters(room, (room.height === undefined ? LARGEST_IN_COLUMN : LARGEST) * room.textScale);
@@ -70,18 +81,20 @@ const largestIn = (room: Room): number =>
 export function fitForWriting(overview: Overview, room: Room, focus: Focus): Arrangement {
   const [fitter, whole] = [new Fitter(room, focus), withEveryAxis(lineupOfScene(overview))];
   const axes = rankOf(whole);
-  // A mouse needs less room than a finger does.
-  const least = forLetters(room, room.height === undefined ? WRITABLE : SCROLLED);
+  const least = forLetters(
+    room,
+    WRITABLE[room.height === undefined ? "narrow" : "wide"] * room.textScale,
+  );
   return (
     fitter.largest(whole, axes, least, largestIn(room)) ??
-    fitter.at(whole, { axes, stacked: true, wrap: 8 }, forLetters(room, WRITABLE))
+    fitter.at(whole, { axes, stacked: true, wrap: 8 }, least)
   );
 }
 
 export function fit(overview: Overview, view: View, room: Room, focus: Focus): Arrangement {
   const [whole, step] = [withEveryAxis(lineupOfScene(overview)), lineupOfStep(overview, view.step)];
   const fitter = new Fitter(room, focus);
-  const legible = view.cellSize ?? forLetters(room, LEGIBLE);
+  const legible = view.cellSize ?? forLetters(room, LEGIBLE * Math.sqrt(room.textScale));
   const largest = view.cellSize ?? largestIn(room);
   if (view.showAll && canShowAll(overview.tensors)) {
     const style = { axes: rankOf(whole), stacked: true, wrap: 16 };
@@ -144,6 +157,7 @@ class Fitter {
       wrap,
       stacked,
       textScale: this.#room.textScale,
+      labels: this.#focus.labels(info),
     };
   }
 
@@ -166,9 +180,20 @@ class Fitter {
       const fitting = (size: number): Arrangement | undefined =>
         styles.map((style) => this.at(shown, style, size)).find((tried) => this.#fits(tried));
       if (fitting(least))
-        return fitting(Math.max(least, Math.floor(bisect(least, most, (size) => !!fitting(size)))));
+        return fitting(
+          Math.max(least, Math.floor(bisect(least, most, 0.5, (size) => !!fitting(size)))),
+        );
     }
     return undefined;
+  }
+
+  #snapped(size: number): number {
+    const { pixelRatio = 1 } = this.#room;
+    const pixels = size * pixelRatio;
+    return (
+      (pixels >= SNAPPED ? pixels : pixels >= 1 ? Math.floor(pixels) : 1 / Math.ceil(1 / pixels)) /
+      pixelRatio
+    );
   }
 
   /** All share one scale, except that no side shrinks to a sliver. Zooming keeps each one's box. */
@@ -184,7 +209,13 @@ class Fitter {
         const box = side(Math.ceil(Math.sqrt(columns)));
         const span = zoomed(columns, zoom ** 2, Math.max(1, Math.floor(box / 32)) ** 2, down);
         const wrap = Math.ceil(Math.sqrt(span[1] - span[0]));
-        return { ...grid, ranges: [span], wrap, cellWidth: box / wrap, cellHeight: box / wrap };
+        return {
+          ...grid,
+          ranges: [span],
+          wrap,
+          cellWidth: this.#snapped(box / wrap),
+          cellHeight: this.#snapped(box / wrap),
+        };
       }
       const [width, height] = [side(columns), side(rows)];
       const window = [
@@ -195,13 +226,13 @@ class Fitter {
       return {
         ...grid,
         ranges: [...grid.ranges.slice(0, -2), ...window],
-        cellWidth: width / shownColumns,
-        cellHeight: height / shownRows,
+        cellWidth: this.#snapped(width / shownColumns),
+        cellHeight: this.#snapped(height / shownRows),
       };
     };
     const at = (exponent: number): Arrangement =>
       this.#arrange(shown, (info) => gridFor(info, 2 ** exponent));
-    return at(bisect(-26, Math.log2(LEGIBLE), (exponent) => this.#fits(at(exponent))));
+    return at(bisect(-26, Math.log2(LEGIBLE), 0.02, (exponent) => this.#fits(at(exponent))));
   }
 }
 
@@ -213,10 +244,15 @@ function zoomed(len: number, zoom: number, fewest: number, centre: number): Span
 }
 
 /** Nearly the greatest value that passes, where `least` is taken to pass. */
-function bisect(least: number, most: number, passes: (value: number) => boolean): number {
+function bisect(
+  least: number,
+  most: number,
+  precision: number,
+  passes: (value: number) => boolean,
+): number {
   if (passes(most)) return most;
   let [low, high] = [least, most];
-  for (let round = 0; round < 12; round++) {
+  while (high - low > precision) {
     const middle = (low + high) / 2;
     if (passes(middle)) low = middle;
     else high = middle;

@@ -65,7 +65,7 @@ export interface Frame {
   notices: string[];
   overview: Overview;
   stage: Omit<Arrangement, "placed"> & { pictures: Picture[] };
-  /** By the name of a value. An exercise has none. */
+  /** By the name of a value. An exercise has none, and nor has a single step. */
   thumbnails?: Map<string, Thumbnail>;
   /** Whether the step on show could be drawn as photographs. */
   hasPhotos: boolean;

@@ -2,6 +2,7 @@
 // further axes repeat that block as small multiples, across and down in turn.
 
 import { indexOf, range, sizeOf } from "../scene/scene.js";
+import { textWidth } from "./text.js";
 
 /** Cells print their numbers from this size. */
 export const LEGIBLE = 26;
@@ -23,6 +24,8 @@ export interface Grid {
   textScale: number;
   /** The matrix that broadcasting stretches this one to, which ghost copies fill. */
   stretch?: { rows: number; columns: number };
+  /** Words in place of indices, for the whole of the last two axes. */
+  labels?: { rows?: string[]; columns?: string[] };
 }
 
 export interface Box {
@@ -53,10 +56,22 @@ export function margins(grid: Grid): { left: number; top: number } {
   const { ranges, textScale } = grid;
   const hasRowRuler = ranges.length > 1 || matrixOf(grid).rows > 1;
   const digits = String((ranges.at(-2) ?? ranges[0] ?? [0, 1])[1] - 1).length;
-  return {
-    left: hasRowRuler ? (7 + 6.5 * digits) * textScale : 0,
-    top: (ranges.length > 2 ? 31 : 16) * textScale,
-  };
+  const left = grid.labels?.rows
+    ? widthOfLabels(grid, grid.labels.rows) + 9
+    : hasRowRuler
+      ? (7 + 6.5 * digits) * textScale
+      : 0;
+  return { left, top: (ranges.length > 2 ? 15 * textScale : 0) + columnRuler(grid).height };
+}
+
+const widthOfLabels = ({ textScale }: Grid, labels: string[]): number =>
+  labels.reduce((widest, text) => Math.max(widest, textWidth(text, 12 * textScale)), 0);
+
+/** Labels that are wider than their columns are turned on end. */
+export function columnRuler(grid: Grid): { height: number; isTurned: boolean } {
+  const width = widthOfLabels(grid, grid.labels?.columns ?? []);
+  const isTurned = width > grid.cellWidth;
+  return { height: Math.max(16 * grid.textScale, isTurned ? width + 8 : 0), isTurned };
 }
 
 /** The size of the whole, and how far one index on each repeated axis moves a block. */
@@ -183,3 +198,25 @@ export const contains = (runs: Span[][], index: number[]): boolean =>
   index.every((i, axis) => runs[axis]?.some(([begin, end]) => begin <= i && i < end));
 
 export const only = (index: number[]): Span[][] => index.map((i) => [[i, i + 1]]);
+
+export interface Slot<T> {
+  item: T;
+  index: number[];
+  box: Box;
+}
+
+/** A grid's rows, each with its share of `items`, which are in row-major order. */
+export function rowsOf<T>(grid: Grid, items: T[]): Slot<T>[][] {
+  const { rows, columns } = matrixOf(grid);
+  const { cellWidth: width, cellHeight: height } = grid;
+  let next = 0;
+  return blocksOf(grid).flatMap((block) =>
+    range(rows).map((row) =>
+      range(columns).flatMap((column) => {
+        const index = indexAt(grid, block, row, column);
+        const box = { x: block.x + column * width, y: block.y + row * height, width, height };
+        return index ? [{ item: items[next++] as T, index, box }] : [];
+      }),
+    ),
+  );
+}

@@ -5,7 +5,7 @@ import {
   interpolateBlues,
   interpolateRdBu,
   interpolateViridis,
-  interpolatePurples,
+  interpolatePRGn,
   schemeTableau10,
 } from "d3-scale-chromatic";
 import { type Colouring, type Scale, range } from "../scene/scene.js";
@@ -19,6 +19,8 @@ export interface Paint {
   fill: string;
   /** Black or white, whichever reads better on the fill. */
   ink: string;
+  /** Whether it needs a border to stand out from white. */
+  isPale: boolean;
 }
 
 export type Palette = (paint: number) => Paint;
@@ -27,7 +29,7 @@ function palette(colour: (paint: number) => string): Palette {
   const special: Record<number, string> = { [BLANK_PAINT]: "#e4e6ea", [NAN_PAINT]: "#3a3340" };
   const paints = range(256).map((paint) => {
     const fill = rgb(special[paint] ?? colour(paint)).formatHex();
-    return { fill, ink: lab(fill).l > 50 ? "#000000" : "#ffffff" };
+    return { fill, ink: lab(fill).l > 50 ? "#000000" : "#ffffff", isPale: lab(fill).l > 88 };
   });
   return (paint) => paints[paint] as Paint;
 }
@@ -43,16 +45,16 @@ function lighter(colour: string): string {
 
 export const PALETTES = {
   diverging: ramp(interpolateRdBu, 0.08, 0.92),
-  sequential: ramp(interpolatePurples, 0.04, 0.9),
+  gradient: ramp(interpolatePRGn, 0.08, 0.92),
+  sequential: ramp(interpolateBlues, 0.02, 0.9),
   origin: ramp(interpolateViridis, 0.12, 0.95),
   tile: palette((paint) => lighter(schemeTableau10[paint % schemeTableau10.length] ?? "")),
   bytes: ramp(interpolateBlues, 0.25, 0.9),
 };
 
 export function paletteFor(colouring: Colouring, scale: Scale): Palette {
-  return PALETTES[
-    colouring === "value" ? (scale.sequential ? "sequential" : "diverging") : colouring
-  ];
+  if (colouring !== "value") return PALETTES[colouring];
+  return PALETTES[scale.sequential ? "sequential" : scale.gradient ? "gradient" : "diverging"];
 }
 
 const packed = new Map<Palette, Uint8Array>();

@@ -5,6 +5,13 @@ export const FONT = '"Helvetica Neue", Helvetica, Arial, "Liberation Sans", sans
 /** A slight overestimate for digits and lower case. */
 export const textWidth = (text: string, size: number): number => text.length * size * 0.53;
 
+/** On a projector no text is smaller than the rulers' is. */
+export const leastType = (textScale: number): number => (textScale > 1 ? 11 * textScale : 8);
+
+/** The width that a cell needs to show this many characters. */
+export const widthForLetters = (letters: number, textScale: number): number =>
+  Math.ceil(letters * 0.66 * Math.max(10, leastType(textScale)));
+
 export const grouped: (count: number) => string = new Intl.NumberFormat("en").format;
 
 export const counted = (count: number, noun: string): string =>

@@ -5,6 +5,7 @@ import { type Control, iconButton } from "../forms/form.js";
 import { withView } from "../scene/edits.js";
 import { type Scene, clamp } from "../scene/scene.js";
 import type { Cause, Store } from "../state/store.js";
+import { captionOf } from "./caption.js";
 import { type Lesson, looksLikeLesson, readLesson, titleOf } from "./lesson.js";
 
 interface Playing {
@@ -105,6 +106,7 @@ export class Player {
     if (!playing) return nothing;
     const { lesson, page, edited } = playing;
     const isEdited = this.#store.history.canUndo || edited.has(page);
+    // prettier-ignore
     return html`<div class="lesson" role="region" aria-label="Lesson">
       <h2>${titleOf(lesson)}</h2>
       <div class="tools">
@@ -114,13 +116,7 @@ export class Player {
         ${iconButton("›", "Next page", () => this.turn(1), page + 1 < lesson.pages.length)}
         ${canClose ? iconButton("×", "Close the lesson", () => this.leave()) : nothing}
       </div>
-      <p
-        class="caption"
-        dir="auto"
-        tabindex="0"
-        aria-live="polite"
-        .textContent=${lesson.pages[page]?.caption ?? ""}
-      ></p>
+      <p class="caption" dir="auto" tabindex="0" aria-live="polite">${captionOf(lesson.pages[page]?.caption ?? "")}</p>
     </div>`;
   }
 

@@ -7,7 +7,9 @@ const controlsIn = (root: ParentNode): HTMLElement[] => [
 ];
 
 export function spotlight(root: ParentNode, path: string | undefined): void {
-  for (const control of controlsIn(root)) {
+  for (const control of path
+    ? controlsIn(root)
+    : root.querySelectorAll<HTMLElement>("[data-spotlight]")) {
     const isNamed = !!path && within(control.dataset.path ?? "", path);
     control.toggleAttribute(
       "data-spotlight",

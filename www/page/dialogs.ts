@@ -2,7 +2,6 @@
 
 import { type LitElement, type TemplateResult, html, nothing } from "lit";
 import { ref } from "lit/directives/ref.js";
-import { describe } from "../engine/protocol.js";
 import { type Control, reason } from "../forms/form.js";
 import type { Player } from "../lessons/player.js";
 import type { Store } from "../state/store.js";
@@ -14,8 +13,8 @@ import { Opener } from "./opener.js";
 import { Saver } from "./saver.js";
 import { Share } from "./share.js";
 
-const NAMES = ["Lessons", "Open", "Save", "Share", "Embed", "Export"] as const;
-type Name = (typeof NAMES)[number];
+const FILE_MENU = ["Open", "Save", "Share", "Embed", "Export"] as const;
+type Name = (typeof FILE_MENU)[number] | "Gallery";
 
 const showModal = (dialog: Element | undefined): void =>
   queueMicrotask(() => (dialog as HTMLDialogElement | undefined)?.showModal());
@@ -50,9 +49,37 @@ export class Dialogs {
     void this.#opener.open(file);
   }
 
+  galleryButton(): TemplateResult {
+    return html`<button
+      class="primary"
+      aria-haspopup="dialog"
+      @click=${() => this.#show("Gallery")}
+    >
+      Gallery
+    </button>`;
+  }
+
+  fileMenu(): TemplateResult {
+    const choose = (name: Name, { target }: Event): void => {
+      const menu = (target as Element).closest("details");
+      menu?.removeAttribute("open");
+      // The dialog hands the focus back to whatever had it.
+      menu?.querySelector("summary")?.focus();
+      this.#show(name);
+    };
+    const item = (name: Name): TemplateResult =>
+      html`<button aria-haspopup="dialog" @click=${(event: Event) => choose(name, event)}>
+        ${name === "Open" ? "Open…" : name}
+      </button>`;
+    return html`<details class="menu items">
+      <summary>File</summary>
+      <div>${FILE_MENU.map(item)}</div>
+    </details>`;
+  }
+
   render(context: Context): TemplateResult {
     const contents = {
-      Lessons: () => this.#lessons.render(),
+      Gallery: () => this.#lessons.render(context.look),
       Open: () => this.#opener.render(),
       Save: () => this.#saver.render(),
       Share: () => this.#share.render(),
@@ -60,8 +87,7 @@ export class Dialogs {
       Export: () => this.#export.render(context),
     };
     const name = this.#open;
-    return html`${NAMES.map((one) => html`<button aria-haspopup="dialog" @click=${() => this.#show(one)}>${one === "Open" ? "Open…" : one}</button>`)}
-    ${
+    return html` ${
       name
         ? html`<dialog aria-label=${name} ${ref(showModal)} @close=${() => this.#show(undefined)}>
             <div class="pair">
@@ -78,15 +104,15 @@ export class Dialogs {
     if (this.#open === "Open" && name !== "Open") this.#opener.cancel();
     this.#open = name;
     this.#store.wantsEveryPanel = name === "Export";
-    if (name === "Lessons") void this.#lessons.fetchCourse();
+    if (name === "Gallery") void this.#lessons.fetchCourse();
   }
 
   /** These take the scene on show, which is not the one in the fields while that is refused. */
   #staleness(name: Name): Control {
-    const { problem } = this.#store;
-    if (!problem || name === "Open" || name === "Save") return nothing;
+    const { refusal } = this.#store;
+    if (!refusal || name === "Open" || name === "Save") return nothing;
     return reason(
-      `your latest edit is refused (${describe(problem)}), so this uses the last scene that could be run`,
+      `your latest edit is refused (${refusal}), so this uses the last scene that could be run`,
     );
   }
 }

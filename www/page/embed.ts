@@ -9,6 +9,7 @@ import { toFragment } from "./link.js";
 import { type Scene, hasBulk } from "../scene/scene.js";
 import { PARTS, hiding } from "../scene/view.js";
 import type { Store } from "../state/store.js";
+import { siteAddress, siteField } from "./site-address.js";
 import { TOO_LARGE } from "./address.js";
 import { copyable } from "../forms/copyable.js";
 
@@ -16,16 +17,13 @@ const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;
 export const quoted = (text: string): string =>
   `'${text.replaceAll(/[&<>']/g, (mark) => ENTITIES[mark] ?? mark)}'`;
 
-const SITE = location.protocol === "file:" ? "tilescope/" : new URL(".", location.href).href;
-
 /** `source` is the element's attribute, with its value. */
-export const elementSnippet = (source: string, site = SITE): string =>
-  `<script type="module" src=${quoted(`${site || "./"}tile-scope.js`)}></script>\n<tile-scope ${source}></tile-scope>`;
+export const elementSnippet = (source: string): string =>
+  `<script type="module" src=${quoted(`${siteAddress() || "./"}tile-scope.js`)}></script>\n<tile-scope ${source}></tile-scope>`;
 
 export class Embed {
   readonly #store: Store;
   #kind: "element" | "iframe" = "element";
-  #site = SITE;
   #hide = new Set(["operators", "chain", "input", "upstream", "memory", "steps", "compare"]);
 
   constructor(store: Store) {
@@ -50,18 +48,7 @@ export class Embed {
         <legend>Show</legend>
         ${Object.entries(PARTS).map(tick)}
       </fieldset>
-      <label class="stacked"
-        >Address where the site will live
-        <input
-          type="text"
-          spellcheck="false"
-          .value=${this.#site}
-          @input=${changing(({ target }: Event) => (this.#site = (target as HTMLInputElement).value))}
-        />
-      </label>
-      <p class="hint">
-        Copy the built site there. The element needs only its <code>tile-scope.js</code>.
-      </p>
+      ${siteField(() => this.#store.redraw())}
       ${choices(
         "Kind of snippet",
         { element: "Element", iframe: "Iframe" },
@@ -72,24 +59,19 @@ export class Embed {
   }
 
   async #snippet(scene: Scene): Promise<Control> {
-    const site = this.#site
-      .trim()
-      .replace(/[?#].*/, "")
-      .replace(/index\.html$/, "")
-      .replace(/([^/])$/, "$1/");
     if (this.#kind === "element") {
       // A tensor from a large file would make an attribute of many megabytes.
       const isLarge = hasBulk(scene);
       const source = isLarge ? "src='scene.json'" : `scene=${quoted(stringify(scene))}`;
       const hint = html`<p class="hint">
-        This scene is large. Save it as <code>scene.json</code> beside your page; the Show menu
+        This scene is large. Save it as <code>scene.json</code> beside your page; the View menu
         picks its parts.
       </p>`;
-      return html`${isLarge ? hint : nothing}${copyable("snippet", elementSnippet(source, site), 6)}`;
+      return html`${isLarge ? hint : nothing}${copyable("snippet", elementSnippet(source), 6)}`;
     }
     const fragment = await toFragment(scene);
     if (!fragment) return reason(`${TOO_LARGE} The element has no such limit`);
-    const source = quoted(`${site}index.html?embed${fragment}`);
+    const source = quoted(`${siteAddress()}index.html?embed${fragment}`);
     return copyable(
       "snippet",
       `<iframe title="Tilescope" src=${source} style="width: 100%; height: 600px; border: 0"></iframe>`,

@@ -5,7 +5,8 @@ import { EXPORTS, type Export, compose, toDataUrl, toPng, toSvg } from "../figur
 import { type Control, type Typed, checkbox, reason } from "../forms/form.js";
 import { CELL_SIZES, unusableKeys } from "../scene/view.js";
 import type { Context } from "../views/context.js";
-import { download } from "./download.js";
+import { canAnimate, toGif } from "./animation.js";
+import { download } from "../lessons/download.js";
 
 const PINS = {
   colourLimit: { name: "Colour range ±", rule: "the colour range takes a number above 0" },
@@ -17,6 +18,7 @@ const PINS = {
 
 export class FigureExport {
   readonly #chosen = new Set<Export>(["tensors"]);
+  #isAnimating = false;
 
   render({ store, form, pointer, look }: Context): Control {
     const { frame } = store;
@@ -45,6 +47,16 @@ export class FigureExport {
         >${PINS[key].name}${field}${unusableKeys(store.scene.view).includes(`view.${key}`) ? reason(PINS[key].rule) : nothing}</label
       >`;
     };
+    const saveGif = async (): Promise<void> => {
+      this.#isAnimating = true;
+      store.redraw();
+      try {
+        download(await toGif(store, frame, [...this.#chosen], look), `${name}.gif`);
+      } finally {
+        this.#isAnimating = false;
+        store.redraw();
+      }
+    };
     return html` <fieldset class="ticks">
         <legend>Panels</legend>
         ${Object.entries(EXPORTS).map(tick)}
@@ -69,6 +81,14 @@ export class FigureExport {
           @click=${async () => download(await toPng(figure), `${name}.png`)}
         >
           Save PNG
+        </button>
+        <button
+          class="primary"
+          title="Play, as a loop"
+          ?disabled=${this.#chosen.size === 0 || !canAnimate(frame) || this.#isAnimating}
+          @click=${saveGif}
+        >
+          ${this.#isAnimating ? "Drawing…" : "Save GIF"}
         </button>
       </div>`;
   }

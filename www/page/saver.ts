@@ -3,12 +3,12 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { Client } from "../engine/client.js";
 import { ask } from "../engine/engine.js";
-import { type Outcome, describe } from "../engine/protocol.js";
+import { type Outcome } from "../engine/protocol.js";
 import { reason, select } from "../forms/form.js";
 import { inputNamed, inputNames } from "../scene/graph.js";
 import { type SavedFormat, type TensorSpec, shapeText, writtenCells } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
-import { download, downloadJson } from "./download.js";
+import { download, downloadJson } from "../lessons/download.js";
 
 const FORMATS: Record<SavedFormat, string> = {
   npy: "Save .npy",
@@ -87,6 +87,6 @@ export class Saver {
         ${Object.entries(FORMATS).map(([format, text]) => html`<button @click=${() => save(format as SavedFormat)}>${text}</button>`)}
       </div>
       ${this.#error ? reason(this.#error) : nothing}
-      ${problem ? reason(`only ${inputs.length > 1 ? "the inputs" : "x"} can be saved while the scene is refused (${describe(problem)})`) : scene}`;
+      ${problem ? reason(`only ${inputs.length > 1 ? "the inputs" : "x"} can be saved while the scene is refused (${store.refusal})`) : scene}`;
   }
 }

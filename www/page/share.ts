@@ -9,7 +9,7 @@ import type { Player } from "../lessons/player.js";
 import { atPage, toFragment } from "./link.js";
 import type { Store } from "../state/store.js";
 import { TOO_LARGE } from "./address.js";
-import { saveLesson } from "./download.js";
+import { saveLesson } from "../lessons/download.js";
 import type { Saver } from "./saver.js";
 
 const link = (fragment: string): TemplateResult =>

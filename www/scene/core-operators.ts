@@ -49,7 +49,7 @@ function borderFor(shape: number[], most = 256): number[] {
 export const CORE: { [Op in CoreName]: CoreOperator<Op> } = {
   pad: {
     title: "Pad",
-    summary: "adds a border: constant, edge, reflect, symmetric or wrap",
+    summary: "adds a border around a tensor",
     label: (step) => `pad ${step.mode ?? "constant"}`,
     example: {
       input: counting(3, 4),

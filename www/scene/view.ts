@@ -66,6 +66,8 @@ const VIEW = v.object({
   /** Whether height × width × channel tensors are drawn as photographs. */
   picture: flag,
   axisNames: texts,
+  /** By a tensor's name, words for the positions along each of its axes. */
+  labels: v.optional(v.record(v.string(), v.array(v.nullable(v.array(v.string())))), {}),
   hide: texts,
   /** Parts that a scene has to ask for once it hides any panel. */
   show: texts,
@@ -85,6 +87,7 @@ const VIEW = v.object({
   colourLimit: v.optional(between(Number.MIN_VALUE, Number.MAX_VALUE)),
   cellSize: v.optional(between(...CELL_SIZES)),
   theme: v.optional(v.picklist(["auto", "light", "dark"]), "auto"),
+  /** Opens in large type. A presenter's own choice is kept in the browser, and not here. */
   projector: flag,
   /** A typed upstream gradient that no longer fits the result. */
   setAside: v.optional(v.custom<TensorSpec>((value) => Array.isArray(Object(value).shape))),
@@ -170,6 +173,3 @@ export const openPanel = (view: View): Panel | undefined =>
   [view.panel, ...PANELS].find((panel) => !hiddenParts(view).includes(panel));
 
 export const taskOf = ({ ask, decimals }: View): Task | undefined => ask && { ask, decimals };
-
-/** The size of text in figures, where 1 is normal. */
-export const textScale = (view: View): number => (view.projector ? 1.35 : 1);

@@ -119,9 +119,12 @@ export async function rename(store: Store, from: string, to: string): Promise<st
   if (outcome?.problem) return outcome.problem.reason;
   const follow = (name: string): string =>
     name === from ? to : name === `d${from}` ? `d${to}` : name;
-  const { input, selection, tilesOf } = store.view;
+  const { input, selection, tilesOf, labels } = store.view;
   const view = {
     input: follow(input),
+    labels: Object.fromEntries(
+      Object.entries(labels).map(([name, words]) => [follow(name), words]),
+    ),
     tilesOf: tilesOf && follow(tilesOf),
     selection:
       selection && "tensor" in selection

@@ -9,6 +9,7 @@ import { Workbook } from "./workbook.js";
 import type { Room } from "../layout/fit.js";
 import { withView } from "../scene/edits.js";
 import { CORE } from "../scene/core-operators.js";
+import { fieldName } from "../scene/field-names.js";
 import { named } from "../scene/overview.js";
 import { type Scene, type TensorInfo, compact, same } from "../scene/scene.js";
 import {
@@ -20,10 +21,10 @@ import {
   openPanel,
   preferences,
   readView,
-  textScale,
   unusableKeys,
 } from "../scene/view.js";
 import { History } from "./history.js";
+import type { Preferences, Settings } from "./preferences.js";
 
 /** Why a new scene came to be drawn. To amend is to go on with the last edit, as typing does. */
 export type Cause = "edit" | "amend" | "view" | "open";
@@ -51,7 +52,17 @@ interface Pending {
 
 const SLOW_MS = 500;
 
-export const FIRST_SCENE: Scene = { version: 1, ...CORE.pad.example };
+/** The size of a projector's text on a screen of 1280×720. */
+const PROJECTED = 1.3;
+
+/** The stage's room, and how many times larger than 1280×720 the playground is. */
+export type Space = Omit<Room, "textScale"> & { magnification: number };
+
+export const FIRST_SCENE: Scene = {
+  version: 1,
+  ...CORE.pad.example,
+  view: { selection: { tensor: "y", index: [0, 1] } },
+};
 
 export class Store {
   #scene = FIRST_SCENE;
@@ -67,7 +78,7 @@ export class Store {
   readonly #jobs = new LatestWins(() => this.#ended());
   readonly #listener: Listener;
   #valid = FIRST_SCENE;
-  #room: Omit<Room, "textScale"> = { width: 640, height: 480 };
+  #room: Space = { width: 640, height: 480, magnification: 1 };
   #wantsEveryPanel = false;
   #slowness: ReturnType<typeof setTimeout> | undefined;
   #pending: Pending = {};
@@ -75,8 +86,39 @@ export class Store {
   /** The field being typed in, and the scene as typed, before anything was refitted. */
   #typing: { group: string; scene: Scene } | undefined;
 
-  constructor(listener: Listener) {
+  readonly preferences: Pick<Preferences, "settings" | "allowsMotion">;
+  readonly #preferences: Preferences;
+
+  constructor(listener: Listener, kept: Preferences) {
     this.#listener = listener;
+    this.preferences = this.#preferences = kept;
+  }
+
+  prefer(changes: Partial<Settings>): void {
+    this.#preferences.change(changes);
+    if ("projector" in changes) this.look({ projector: false });
+    else this.redraw();
+  }
+
+  get isProjected(): boolean {
+    return this.textScale > 1;
+  }
+
+  /** The size of text in figures, where 1 is normal. */
+  get textScale(): number {
+    return this.#textScaleFor(this.view);
+  }
+
+  #textScaleFor({ projector }: View): number {
+    return projector || this.preferences.settings.projector
+      ? PROJECTED * this.#room.magnification
+      : 1;
+  }
+
+  /** Why the scene is refused, with the field named as the page names it. */
+  get refusal(): string | undefined {
+    const problem = this.#problem;
+    return problem && describe({ ...problem, path: fieldName(this.#scene, problem.path) });
   }
 
   /** It may be invalid; `problem` then says why, and `frame` shows the last valid one. */
@@ -234,7 +276,7 @@ export class Store {
     this.#refresh();
   }
 
-  resize(room: Omit<Room, "textScale">): void {
+  resize(room: Space): void {
     if (same(room, this.#room)) return;
     this.#room = room;
     this.#refresh();
@@ -283,7 +325,7 @@ export class Store {
     refitFrom?: number,
   ): Promise<Outcome<Frame> | undefined> {
     const view = readView(scene.view);
-    const room = { ...this.#room, textScale: textScale(view) };
+    const room = { ...this.#room, textScale: this.#textScaleFor(view) };
     const panels = PANELS.filter((panel) => this.#wantsEveryPanel || panel === openPanel(view));
     const attempt = view.ask && { ...new Workbook(scene).current, isRevealed: this.#isRevealed };
     return ask(

@@ -48,6 +48,13 @@ export class Workbook {
     return { ...EMPTY, ...sheets[draw], draw };
   }
 
+  /** Each problem with something written on it, by its draw. */
+  get attempted(): [number, Sheet][] {
+    return Object.entries(this.#kept.sheets)
+      .map(([draw, sheet]): [number, Sheet] => [Number(draw), { ...EMPTY, ...sheet }])
+      .filter(([, { answers }]) => answers.some(Boolean));
+  }
+
   write(changes: Partial<Sheet>): void {
     const { draw, sheets } = this.#kept;
     remember(this.#key, { draw, sheets: { ...sheets, [draw]: { ...sheets[draw], ...changes } } });

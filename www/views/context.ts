@@ -5,12 +5,14 @@ import type { Player } from "../lessons/player.js";
 import type { TensorSpec } from "../scene/scene.js";
 import type { Pointer } from "../state/pointer.js";
 import type { Store } from "../state/store.js";
+import type { Sweep } from "../state/sweep.js";
 
 /** What every part of a playground is drawn from. */
 export interface Context {
   store: Store;
   form: Form;
   pointer: Pointer;
+  sweep: Sweep;
   look: Look;
   player: Player;
   /** Only the full page carries the module that reads files. */

@@ -49,16 +49,21 @@ export function sliders({ store }: Context): Control[] {
   return [...groups.values()].map(({ axis, len, members }) => {
     const at = members[0]?.grid.ranges[axis]?.[0] ?? 0;
     const slide = ({ target }: Event): void => {
+      const position = (target as HTMLInputElement).valueAsNumber;
       const held = range(lastId + 1).map((id) => {
         const member = members.find(({ info }) => info.subject.id === id);
         const positions = member?.grid.ranges.slice(0, member.grid.sliders).map(([begin]) => begin);
-        return (
-          positions?.with(axis, (target as HTMLInputElement).valueAsNumber) ??
-          store.view.sliders[id] ??
-          []
-        );
+        return positions?.with(axis, position) ?? store.view.sliders[id] ?? [];
       });
-      store.look({ sliders: held });
+      // The selection goes along, and so stays in view.
+      const { selection } = store.view;
+      const cell = selection && "tensor" in selection ? selection : undefined;
+      const isCarried = members.some(
+        ({ info }) => info.subject.id === store.tensor(cell?.tensor)?.subject.id,
+      );
+      const carried =
+        cell && isCarried ? { ...cell, index: cell.index.with(axis, position) } : selection;
+      store.look({ sliders: held, selection: carried });
     };
     const name = `${members.map(({ info }) => info.name).join(", ")}: ${members[0]?.axisNames[axis] || `axis ${axis}`}`;
     const held = store.view.sliders[members[0]?.info.subject.id ?? 0]?.[axis];

@@ -1,4 +1,4 @@
-// The bar over the stage: the outline, what can be done to its steps, undo, and the choice of rules.
+// The bars over the stage: the operators, what can be done to the steps, undo, the rules and the outline.
 
 import { type TemplateResult, html, nothing } from "lit";
 import { showsEveryStep } from "../layout/frame.js";
@@ -9,6 +9,7 @@ import type { Rules } from "../scene/scene.js";
 import { addStep, removeStep } from "../state/authoring.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "./context.js";
+import { OperatorTabs } from "./operator-tabs.js";
 import { outline } from "./outline.js";
 import { Picker } from "./picker.js";
 
@@ -24,31 +25,43 @@ const RULES: Record<Rules, string> = {
 
 export class GraphBar {
   readonly #picker: Picker;
+  readonly #tabs: OperatorTabs;
 
   constructor(store: Store) {
     this.#picker = new Picker(store, "Add", addStep);
+    this.#tabs = new OperatorTabs(store);
   }
 
   /** Where editing is hidden, the outline stays if it is the only way to reach the other steps. */
-  render(context: Context): Control {
-    const { store, form } = context;
-    const { frame } = store;
-    const needsOutline =
-      frame &&
-      !frame.exercise &&
-      !(frame.overview.isChain && showsEveryStep(frame)) &&
-      frame.steps.length > 1;
-    if (!store.shows("chain"))
-      return needsOutline ? html`<div class="bar chain-bar">${outline(context)}</div>` : nothing;
-    return html`<div class="bar chain-bar">
-      ${outline(context)}
-      <div class="tools steps">${this.#picker.render("+ step")}${stepButtons(store)}</div>
-      <div class="tools">
-        ${iconButton("↶", "Undo", () => store.travel("undo"), store.history.canUndo)}
-        ${iconButton("↷", "Redo", () => store.travel("redo"), store.history.canRedo)}
-        ${rulesFields(form)}
-      </div>
+  render(context: Context): TemplateResult {
+    const { store } = context;
+    const { frame, scene } = store;
+    const [canEdit, hasTabs] = [store.shows("chain"), store.shows("operators")];
+    const isCut = frame && !frame.exercise && !(frame.overview.isChain && showsEveryStep(frame));
+    const bar = html`<div class="bar chain-bar">
+      ${hasTabs ? this.#tabs.render() : nothing} ${canEdit ? this.#tools(context) : nothing}
     </div>`;
+    return html`${canEdit || hasTabs ? bar : nothing}
+    ${scene.steps.length > 1 && (canEdit || isCut) ? outline(context) : nothing}`;
+  }
+
+  /** Undo appears once there is something to undo, and the rules once they matter. */
+  #tools({ store, form }: Context): TemplateResult {
+    const [{ canUndo, canRedo }, { rules = "default", steps }] = [store.history, store.scene];
+    const travel = html`${iconButton("↶", "Undo", () => store.travel("undo"), canUndo)}
+    ${iconButton("↷", "Redo", () => store.travel("redo"), canRedo)}`;
+    const hasRules =
+      rules !== "default" ||
+      store.panel === "compare" ||
+      form.isCurated ||
+      store.view.spotlight === "rules" ||
+      store.problem?.path === "opset";
+    return html`<div class="tools steps">
+        ${this.#picker.render("+ step")}${steps.length > 1 ? stepButtons(store) : nothing}
+      </div>
+      <div class="tools">
+        ${canUndo || canRedo ? travel : nothing} ${hasRules ? rulesFields(form) : nothing}
+      </div>`;
   }
 }
 
@@ -60,11 +73,10 @@ function stepButtons(store: Store): Control {
     return iconButton(glyph, label, once(move), to >= 0 && to < length);
   };
   const moves = html`${mover("‹", "Move step earlier", at - 1)}${mover("›", "Move step later", at + 1)}`;
-  return html`${length > 1 ? moves : nothing}${iconButton(
+  return html`${moves}${iconButton(
     "×",
     "Remove step",
     once(() => removeStep(store, at)),
-    length > 0,
   )}`;
 }
 

@@ -1,17 +1,19 @@
 // The middle of the playground: the tensors, and the controls for how they are shown.
 
 import { type TemplateResult, html, nothing } from "lit";
-import type { Picture } from "../layout/frame.js";
 import { stepOf } from "../engine/protocol.js";
 import { clashFigure } from "../figure/clash.js";
-import { type Figure, drawn, kept } from "../figure/figure.js";
-import { stageFigure } from "../figure/stage.js";
-import { type Control, choices, reason } from "../forms/form.js";
+import { drawn, kept } from "../figure/figure.js";
+import { STAGE_MARGIN, stageFigure } from "../figure/stage.js";
+import type { Control } from "../forms/form.js";
 import { operandsOf } from "../scene/graph.js";
-import type { CellRef, Colouring } from "../scene/scene.js";
+import { type CellRef, same } from "../scene/scene.js";
+import { CellCanvas, type Painting } from "./cell-canvas.js";
 import { CellEditor } from "./cell-editor.js";
 import type { Context } from "./context.js";
+import { Display } from "./display.js";
 import { framing, sliders } from "./framing.js";
+import { messages } from "./messages.js";
 import { Zoom } from "./zoom.js";
 
 /** What an exercise puts over the stage. */
@@ -23,7 +25,10 @@ export interface Overlay {
 export class Stage {
   readonly editor: CellEditor;
   readonly zoom: Zoom;
-  #goToError: string | undefined;
+  readonly #display = new Display();
+  readonly #canvas = new CellCanvas();
+  #painting: Omit<Painting, "pixelRatio"> | undefined;
+  #scrolledTo: CellRef | undefined;
 
   constructor({ store }: Pick<Context, "store">) {
     this.editor = new CellEditor(store);
@@ -32,79 +37,79 @@ export class Stage {
 
   render(context: Context, width: number, isStale: boolean, exercise?: Overlay): TemplateResult {
     const { store, pointer, look } = context;
-    const { frame } = store;
+    const [{ frame }, { lights }] = [store, pointer];
     const hint = store.shows("backward") && frame?.overview.missingGradient;
     const clash = clashOf(context, width);
     const wheel = { handleEvent: (event: WheelEvent) => this.zoom.wheel(event), passive: false };
-    const { lights } = pointer;
-    const figure = frame && ((): Figure => stageFigure(frame, lights, width, look));
-    const tensors = kept([frame, width, ...lights.identity], look, () =>
-      figure ? drawn(figure(), "Tensors", "group") : nothing,
-    );
+    const figure = frame && stageFigure(frame, lights, width, look, { isPainted: true });
+    this.#painting = figure && {
+      frame,
+      look,
+      width: Math.ceil(figure.width),
+      height: Math.ceil(figure.height),
+      corner: [(figure.width - frame.stage.width) / 2, STAGE_MARGIN],
+    };
+    const tensors = html`<canvas aria-hidden="true"></canvas
+      >${kept([frame, width, ...lights.identity], look, () => (figure ? drawn(figure, "Tensors", "group") : nothing))}`;
+    const zooming = this.zoom.applies
+      ? store.view.zoom > 1
+        ? "zoomable pannable"
+        : "zoomable"
+      : "";
     return html`<div class="middle">
       ${exercise?.question() ?? this.#toolbar(context)}
-      ${this.#goToError ? reason(this.#goToError) : nothing}
       <div
-        class="stage ${isStale && !clash ? "stale" : ""} ${store.view.zoom > 1 && this.zoom.applies ? "pannable" : ""}"
+        class="stage ${isStale && !clash ? "stale" : ""} ${zooming}"
         @wheel=${wheel}
         @pointerdown=${(event: PointerEvent) => this.zoom.press(event)}
+        @pointerup=${(event: PointerEvent) => this.zoom.lift(event)}
+        @pointercancel=${(event: PointerEvent) => this.zoom.lift(event)}
         @keydown=${(event: KeyboardEvent) => this.#keydown(event, context)}
         @dblclick=${(event: MouseEvent) => this.#edit(pointer.target(event), event)}
       >
         <div class="canvas">
-          ${clash ?? tensors}${this.editor.render()}${exercise?.blanks(figure?.().width ?? 0)}
+          ${clash ?? tensors}${this.editor.render()}${exercise?.blanks(figure?.width ?? 0)}
         </div>
       </div>
-      ${hint && !clash ? html`<p class="hint centred">${hint}</p>` : nothing}
+      ${hint && !clash ? html`<p class="hint centred">${hint}</p>` : nothing} ${messages(context)}
     </div>`;
   }
 
-  #toolbar(context: Context): TemplateResult {
+  /** Call after each draw. */
+  updated(
+    root: ShadowRoot,
+    { store, pointer }: Pick<Context, "store" | "pointer">,
+    pixelRatio: number,
+  ): void {
+    const canvas = root.querySelector<HTMLCanvasElement>(".canvas > canvas");
+    if (canvas && this.#painting)
+      this.#canvas.paint(canvas, { ...this.#painting, pixelRatio }, store.preferences.allowsMotion);
+
+    const { cell } = pointer.pinned;
+    if (store.isBusy || same(cell, this.#scrolledTo)) return;
+    this.#scrolledTo = cell;
+    const ring = root.querySelector(".stage [data-light=selected]");
+    // The page around it moves only for a reader who is at work in here, and not for a new caption.
+    const isAtWork = root.activeElement?.matches(".go-to input, [data-grid], .strip");
+    if (isAtWork) ring?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    else if (ring) scrollWithin(ring.closest(".stage") as Element, ring);
+  }
+
+  #toolbar(context: Context): Control {
+    const { store, sweep } = context;
+    const canPlay = store.shows("arithmetic") && store.scene.steps.length > 0;
+    const play = html`<button
+      class="play ${sweep.isPlaying ? "playing" : ""}"
+      title="Go through the result, cell by cell"
+      @click=${() => (sweep.isPlaying ? sweep.pause() : sweep.play())}
+    >
+      ${sweep.isPlaying ? "Pause" : "Play"}
+    </button>`;
     return html`<div class="toolbar">
-      ${context.store.shows("display") ? this.#display(context) : nothing}
-      ${this.zoom.applies ? this.zoom.buttons() : nothing} ${sliders(context)} ${framing(context)}
+      ${canPlay ? play : nothing} ${this.zoom.applies ? this.zoom.buttons() : nothing}
+      ${sliders(context)} ${framing(context)}
+      ${store.shows("display") ? this.#display.render(context) : nothing}
     </div>`;
-  }
-
-  #display({ store, pointer }: Context): TemplateResult {
-    const goTo = (event: KeyboardEvent): void => {
-      if (event.key !== "Enter") return;
-      const cell = readCell(
-        (event.target as HTMLInputElement).value,
-        pointer.pinned.cell?.tensor ?? "x",
-        store.frame?.overview.tensors ?? [],
-      );
-      this.#goToError = typeof cell === "string" ? cell : undefined;
-      if (typeof cell === "string") store.redraw();
-      else pointer.pin(cell);
-    };
-    const [{ picture, colouring }, hasPhotos] = [store.view, store.frame?.hasPhotos];
-    const colourings = {
-      ...(hasPhotos && { picture: "picture" }),
-      value: "value",
-      origin: "origin",
-      tile: "tile",
-    };
-    const colour = (chosen: Colouring | "picture"): void =>
-      store.look(chosen === "picture" ? { picture: true } : { picture: false, colouring: chosen });
-    const clearError = (): void => {
-      this.#goToError = undefined;
-      store.redraw();
-    };
-    return html`<span class="name">colour by</span>
-      ${choices("Colour by", colourings, hasPhotos && picture ? "picture" : colouring, colour)}
-      <label class="inline go-to"
-        >go to
-        <input
-          type="text"
-          placeholder="x[1, 2]"
-          enterkeyhint="go"
-          autocapitalize="off"
-          spellcheck="false"
-          aria-invalid=${!!this.#goToError}
-          @keydown=${goTo}
-          @input=${clearError}
-      /></label>`;
   }
 
   #edit(cell: object | undefined, event: Event): boolean {
@@ -141,22 +146,9 @@ function clashOf(
   );
 }
 
-/** `dy[1, 2]`, or just `1 2` in the tensor that is selected. Text says why it is no cell. */
-function readCell(text: string, selected: string, tensors: Picture["info"][]): CellRef | string {
-  const [, name = "", rest = ""] = /^\s*([\p{L}_][\p{L}\p{N}_′]*)?(.*)$/u.exec(text) ?? [];
-  const info =
-    tensors.find((tensor) => tensor.name === (name || selected)) ??
-    tensors.find((tensor) => tensor.name.toLowerCase() === name.toLowerCase());
-  if (!info)
-    return `there is no tensor ${name}; there are ${tensors.map((tensor) => tensor.name).join(", ")}`;
-  const written = rest.split(/[\s,()[\]]+/).filter(Boolean);
-  if (written.length !== info.shape.length)
-    return `shape ${info.caption} takes ${info.shape.length} indices, not ${written.length}`;
-  const index = written.map((i, axis) => Number(i) + (Number(i) < 0 ? (info.shape[axis] ?? 0) : 0));
-  const wrong = index.findIndex(
-    (i, axis) => !Number.isInteger(i) || i < 0 || i >= (info.shape[axis] ?? 0),
-  );
-  return wrong < 0
-    ? { tensor: info.name, index }
-    : `there is no index ${written[wrong]} on axis ${wrong}, which has ${info.shape[wrong]} cells`;
+function scrollWithin(box: Element, target: Element): void {
+  const [outer, inner] = [box.getBoundingClientRect(), target.getBoundingClientRect()];
+  const overhang = (near: "left" | "top", far: "right" | "bottom"): number =>
+    Math.min(0, inner[near] - outer[near]) + Math.max(0, inner[far] - outer[far]);
+  box.scrollBy(overhang("left", "right"), overhang("top", "bottom"));
 }

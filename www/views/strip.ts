@@ -1,10 +1,10 @@
-// The fixed strip under the tensors, and the messages above them.
+// The strip under the tensors, which spells out the selected cell.
 
 import { type TemplateResult, html, nothing } from "lit";
 import type { Lights } from "../figure/lights.js";
+import { termsOf } from "../figure/terms.js";
 import { counted } from "../layout/text.js";
 import { once } from "../forms/double-click.js";
-import { type Control, iconButton } from "../forms/form.js";
 import { same } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import type { CellEditor } from "./cell-editor.js";
@@ -21,23 +21,38 @@ function lines({ tile, trace }: Lights, store: Store): string[] {
   ];
 }
 
-const CELL_NAME = /([\p{L}_][\p{L}\p{N}_′]*\[[\d,]+\])/u;
-
-/** Each cell that a line names leads to that cell, so that a sum can be walked back. */
-function withTerms(line: string, { store, pointer }: Context): (string | TemplateResult)[] {
-  return line.split(CELL_NAME).map((part, i) => {
-    const [tensor = "", ...written] = i % 2 ? part.split(/[[\],]/).filter(Boolean) : [];
-    const cell = { tensor, index: written.map(Number) };
-    const isOther =
-      store.tensor(tensor)?.shape.length === written.length && !same(cell, pointer.lights.cell);
+/** Each cell that a line names leads to that cell. In the first line it has its tie's colour too. */
+function withTerms(
+  line: string,
+  { store, pointer, look }: Context,
+  isTied = false,
+): (string | TemplateResult)[] {
+  return termsOf(line).map(({ text, cell, tie }) => {
+    if (!cell || !store.tensor(cell.tensor) || same(cell, pointer.lights.cell)) return text;
     const walk = ({ target }: Event): void => {
       (target as Element).closest<HTMLElement>(".strip")?.focus();
+      singleOut({ type: "blur", target });
       pointer.walkTo(cell);
     };
-    return isOther
-      ? html`<button class="term" @click=${once(walk)} .textContent=${part}></button>`
-      : part;
+    const colour = isTied ? look.ties[tie % look.ties.length] : "";
+    return html`<button
+      class="term"
+      style=${colour ? `--tie: ${colour}` : nothing}
+      @click=${once(walk)}
+      @pointerenter=${singleOut}
+      @pointerleave=${singleOut}
+      @focus=${singleOut}
+      @blur=${singleOut}
+      .textContent=${text}
+    ></button>`;
   });
+}
+
+/** Fades every line but the one to the term that is pointed at. */
+function singleOut({ type, target }: Pick<Event, "type" | "target">): void {
+  const [term, isOn] = [target as Element, type === "pointerenter" || type === "focus"];
+  for (const tie of term.closest(".body")?.querySelectorAll<SVGElement>("[data-tie]") ?? [])
+    tie.classList.toggle("faded", isOn && tie.dataset.tie !== term.textContent);
 }
 
 export function strip(
@@ -63,7 +78,7 @@ export function strip(
     tabindex="0"
   >
     <div class="working">
-      <p class=${refusal ? "refused" : ""}>${refusal ? first : withTerms(first, context)}</p>
+      <p class=${refusal ? "refused" : ""}>${refusal ? first : withTerms(first, context, true)}</p>
       ${rest.map((line) => html`<p>${withTerms(line, context)}</p>`)}
     </div>
     <div class="place">
@@ -79,41 +94,4 @@ export function strip(
 /** Only the pinned selection is spoken, so that a passing mouse stays quiet. */
 export function announcement({ store, pointer }: Context): TemplateResult {
   return html`<p class="unseen" role="status">${lines(pointer.pinned, store).join(". ")}</p>`;
-}
-
-export function messages(context: Context): TemplateResult {
-  const { store } = context;
-  const notice = html`<p class="message">
-    ${store.notices.join(" ")}${iconButton("×", "Dismiss", () => store.dismissNotices())}
-  </p>`;
-  const busy = html`<p class="message">
-    Working… <button @click=${() => store.cancel()}>Cancel</button>
-  </p>`;
-  return html`<div class="messages">
-    ${unopened(context)}
-    <div role="status">${store.notices.length ? notice : nothing}</div>
-    ${store.isSlow ? busy : nothing}
-  </div>`;
-}
-
-function unopened({ store, player }: Context): Control {
-  if (!store.unopened) return nothing;
-  const { noun, message, text } = store.unopened;
-  const retry = ({ target }: Event): void =>
-    void player.open(
-      (target as Element).parentElement?.querySelector("textarea")?.value ?? "",
-      "edit",
-    );
-  const source = html`<details>
-    <summary>Mend its text</summary>
-    <textarea aria-label="${noun} text" rows="5" spellcheck="false" .value=${text ?? ""}></textarea
-    ><button @click=${retry}>Open</button>
-  </details>`;
-  return html`<div class="message unopened">
-    <div>
-      <p role="alert">The ${noun} could not be opened: ${message.replace(/\.$/, "")}.</p>
-      ${text === undefined ? nothing : source}
-    </div>
-    ${iconButton("×", "Dismiss", () => store.dismissUnopened())}
-  </div>`;
 }

@@ -33,13 +33,32 @@ export function tilesPanel({ store, form, pointer, look }: Context, width: numbe
   const figure = kept([JSON.stringify(report), palette, width, ...lights.identity], look, () =>
     drawn(tilesFigure(report, palette, lights, width, look), `Tiles of ${report.tensor}`, "img"),
   );
-  return html` ${form.row(
-      "tiles of",
-      [],
-      select<string>("tensor on the tiles", names, picked, (name) =>
-        store.look({ tilesOf: name || undefined }),
-      ),
-    )}
+  const formula = report.formula.map(
+    ({ name, working, result }) =>
+      html`<tr>
+        <th scope="row">${name}</th>
+        <td>${working}</td>
+        <td>= ${result}</td>
+      </tr>`,
+  );
+  const mapping = html`<p class="hint">
+      Cells go to tiles in their flat order, in runs as even as the machine allows. ⌈ ⌉ rounds up,
+      and ⌊ ⌋ rounds down.
+    </p>
+    <table class="formula">
+      ${formula}
+    </table>`;
+  const chooser = select<string>("tensor on the tiles", names, picked, (name) =>
+    store.look({ tilesOf: name || undefined }),
+  );
+  const machine = html`${form.row("show", [], chooser)}${targetFields(form, report)}
+    <h3>How ${report.formulaFor} is shared out</h3>
+    ${mapping}`;
+  const hasOwnMachine = store.scene.target !== undefined && !store.isProjected;
+  return html`<p class="lead">
+      <b>Where ${report.tensor} lies.</b>
+      ${form.isCurated ? nothing : "A tile is one of the many small processors of a Graphcore IPU, with a memory of its own."}
+    </p>
     <div
       class="figure tiles"
       tabindex="0"
@@ -49,20 +68,10 @@ export function tilesPanel({ store, form, pointer, look }: Context, width: numbe
     >
       ${figure}
     </div>
-    <p class="statistics">${tileSummary(report)}</p>
+    <p class="hint">
+      ${tileSummary(report)}
+      ${report.cells?.some(({ alias }) => alias) ? "An alias repeats a cell, and takes no memory." : nothing}
+    </p>
     ${report.warning ? html`<p class="error" role="status">${report.warning}</p>` : nothing}
-    ${targetFields(form, report)}
-    <details class="fold">
-      <summary>Linear mapping of ${report.formulaFor}</summary>
-      <table class="formula">
-        ${report.formula.map(
-          ({ name, working, result }) =>
-            html`<tr>
-              <th scope="row">${name}</th>
-              <td>${working}</td>
-              <td>= ${result}</td>
-            </tr>`,
-        )}
-      </table>
-    </details>`;
+    ${form.fold("machine", "Machine and mapping", machine, { paths: ["target"], isNeeded: hasOwnMachine })}`;
 }

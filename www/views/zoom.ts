@@ -1,4 +1,4 @@
-// Zooming and panning heat maps, by wheel, drag, keys and buttons.
+// Zooming and panning heat maps, by wheel, drag, pinch, keys and buttons.
 
 import { type TemplateResult, html } from "lit";
 import type { Picture } from "../layout/frame.js";
@@ -15,6 +15,9 @@ export class Zoom {
   #drag:
     | { x: number; y: number; centre: number[]; box: DOMRect; shares: number[]; moved: boolean }
     | undefined;
+
+  /** The fingers on the stage, by id. */
+  readonly #touches = new Map<number, PointerEvent>();
 
   constructor(store: Store) {
     this.#store = store;
@@ -60,7 +63,26 @@ export class Zoom {
     this.by(2 ** clamp(-event.deltaY / 100, -1, 1));
   }
 
+  lift({ pointerId }: PointerEvent): void {
+    this.#touches.delete(pointerId);
+  }
+
+  /** Returns whether two fingers are down. */
+  #pinch(event: PointerEvent): boolean {
+    if (this.#touches.size !== 2 || !this.#touches.has(event.pointerId)) return false;
+    const spread = (): number => {
+      const [a, b] = [...this.#touches.values()] as [PointerEvent, PointerEvent];
+      return Math.max(1, Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY));
+    };
+    const before = spread();
+    this.#touches.set(event.pointerId, event);
+    this.#drag = undefined;
+    if (this.applies) this.by(spread() / before);
+    return true;
+  }
+
   press(event: PointerEvent): void {
+    if (event.pointerType === "touch") this.#touches.set(event.pointerId, event);
     const element = (event.target as Element).closest<SVGElement>("[data-grid]");
     const picture = this.#pictures.find(({ info }) => info.name === element?.dataset.grid);
     const { clientX: x, clientY: y } = event;
@@ -77,8 +99,9 @@ export class Zoom {
       : undefined;
   }
 
-  /** Returns whether the pointer is panning. */
+  /** Returns whether the pointer is panning or pinching. */
   drag(event: PointerEvent): boolean {
+    if (this.#pinch(event)) return true;
     const drag = this.#drag;
     if (!drag || event.buttons === 0) return false;
     const moves = [

@@ -30,7 +30,7 @@ impl Definition for Matmul {
         About {
             title: "Matrix product",
             family: Family::Product,
-            summary: "matmul: rows times columns, as in a linear or dense layer",
+            summary: "multiplies rows by columns, as in a linear or dense layer",
             operands: &["left", "right"],
             arity: Arity::tensors(2),
             fields: &[],

@@ -16,7 +16,7 @@ import { MAX_DECIMALS, type View, readView } from "../../scene/view.js";
 import { recall, remember } from "../../state/storage.js";
 import { Draft, EMPTY_LESSON } from "./draft.js";
 import { HandOut } from "./hand-out.js";
-import type { Desk } from "./lessons.js";
+import type { Desk } from "./desk.js";
 
 /** A 256×256 picture fits, and several such pages fit in a browser's storage. */
 const MAX_WRITTEN_CELLS = 1 << 18;

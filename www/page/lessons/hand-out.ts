@@ -8,9 +8,10 @@ import { reason } from "../../forms/form.js";
 import { type Lesson, readLesson } from "../../lessons/lesson.js";
 import { toFragment } from "../link.js";
 import type { Store } from "../../state/store.js";
-import { download, fileName, saveLesson } from "../download.js";
+import { download, fileName, saveLesson } from "../../lessons/download.js";
 import { elementSnippet, quoted } from "../embed.js";
 import { offlineFile } from "../offline.js";
+import { siteField } from "../site-address.js";
 import { printWorksheet } from "./worksheet.js";
 
 async function link(lesson: Lesson): Promise<TemplateResult> {
@@ -21,14 +22,16 @@ async function link(lesson: Lesson): Promise<TemplateResult> {
   ${isLocal ? html`<p class="hint">This link leads to a file on this computer. For a class, save offline HTML.</p>` : nothing}`;
 }
 
-/** Each may give something to show. */
-const WAYS: Record<string, (lesson: Lesson) => Promise<TemplateResult | void>> = {
+/** What a way has to show, if anything. A function is asked again at each draw. */
+type Shown = TemplateResult | ((redraw: () => void) => TemplateResult) | void;
+
+const WAYS: Record<string, (lesson: Lesson) => Promise<Shown>> = {
   "Save file": async (lesson) => saveLesson(lesson),
   "Save offline HTML": async (lesson) =>
     download(await offlineFile(lesson), `${fileName(lesson)}.html`),
   Link: link,
-  "Embed snippet": async (lesson) =>
-    copyable("lesson snippet", elementSnippet(`lesson=${quoted(stringify(lesson))}`), 4),
+  "Embed snippet": async (lesson) => (redraw) =>
+    html`${siteField(redraw)}${copyable("lesson snippet", elementSnippet(`lesson=${quoted(stringify(lesson))}`), 4)}`,
   "Print worksheet": (lesson) => printWorksheet(lesson, false),
   "Print with key": (lesson) => printWorksheet(lesson, true),
 };
@@ -36,7 +39,7 @@ const WAYS: Record<string, (lesson: Lesson) => Promise<TemplateResult | void>> =
 export class HandOut {
   readonly #store: Store;
   /** The last thing given, and the lesson that it was for. */
-  #given: { lesson: string; shown: TemplateResult | void } | undefined;
+  #given: { lesson: string; shown: Shown } | undefined;
 
   constructor(store: Store) {
     this.#store = store;
@@ -58,11 +61,12 @@ export class HandOut {
         .closest("fieldset")
         ?.nextElementSibling?.scrollIntoView({ block: "nearest" });
     };
+    const shown = this.#given?.lesson === text ? this.#given.shown : undefined;
     return html`<fieldset class="need">
         <legend>Hand it out</legend>
         ${Object.entries(WAYS).map(([name, way]) => html`<button @click=${(event: Event) => give(way, event)}>${name}</button>`)}
         <p class="hint">${SELF_CHECK}</p>
       </fieldset>
-      ${(this.#given?.lesson === text && this.#given.shown) || nothing}`;
+      ${typeof shown === "function" ? shown(() => this.#store.redraw()) : (shown ?? nothing)}`;
   }
 }

@@ -1,25 +1,14 @@
-// The Lessons dialog: the course, the lesson that is open, and the editor.
+// The Gallery dialog: the course and the examples, the lesson that is open, and the editor.
 
-import { type LitElement, type TemplateResult, html, nothing } from "lit";
-import { stringify } from "../../../package/json.js";
-import { counted } from "../../layout/text.js";
-import { type Control, choices } from "../../forms/form.js";
+import { type TemplateResult, html } from "lit";
+import type { Look } from "../../figure/figure.js";
+import { choices } from "../../forms/form.js";
 import { type Lesson, titleOf } from "../../lessons/lesson.js";
-import type { Player } from "../../lessons/player.js";
-import { readView } from "../../scene/view.js";
-import type { Store } from "../../state/store.js";
-import { ownLesson } from "../offline.js";
+import { gallery } from "../gallery.js";
 import { Course } from "./course.js";
+import type { Desk } from "./desk.js";
 import { Editor } from "./editor.js";
 import { HandOut } from "./hand-out.js";
-
-/** What the dialog's parts work on. */
-export interface Desk {
-  store: Store;
-  player: Player;
-  host: LitElement;
-  close(): void;
-}
 
 type Tab = "course" | "open" | "editor";
 
@@ -46,42 +35,20 @@ export class Lessons {
     this.#desk.store.redraw();
   }
 
-  render(): TemplateResult {
+  render(look: Look): TemplateResult {
     const { lesson } = this.#desk.player;
     const tabs = {
-      course: "Course",
+      course: "Browse",
       ...(lesson && { open: "This lesson" }),
       editor: "Write a lesson",
     };
     const tab = this.#tab in tabs ? this.#tab : "course";
     const contents = {
-      course: () => this.#course(),
+      course: () => html`${this.#stock.status()}${gallery(this.#desk, this.#stock.lessons, look)}`,
       open: () => lesson && this.#open(lesson),
       editor: () => this.#editor.render(),
     };
     return html`${choices<Tab>("Lessons", tabs, tab, (chosen) => this.#choose(chosen))}${contents[tab]()}`;
-  }
-
-  #course(): TemplateResult {
-    const { player, close } = this.#desk;
-    const own = ownLesson();
-    const entry = (text: string, title: string, note: Control): TemplateResult =>
-      html`<li>
-        <button @click=${() => player.openLesson(text, "edit").then(close)}>
-          <b>${title}</b> ${note}
-        </button>
-      </li>`;
-    const contents = ({ pages }: Lesson): TemplateResult =>
-      html`<small
-        >${counted(pages.length, "page")},
-        ${counted(pages.filter(({ scene }) => readView(scene.view).ask).length, "exercise")}</small
-      >`;
-    return html`<ol class="course">
-        ${own ? entry(own, document.title, html`<small>this file’s own lesson</small>`) : nothing}
-        ${this.#stock.lessons.map((lesson) => entry(stringify(lesson), lesson.title, contents(lesson)))}
-      </ol>
-      ${this.#stock.status()}
-      <p class="hint">Page Up and Page Down turn the pages. Open… reads a lesson’s file.</p>`;
   }
 
   #open(lesson: Lesson): TemplateResult {

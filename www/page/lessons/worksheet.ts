@@ -11,6 +11,7 @@ import { extents } from "../../layout/grid.js";
 import { legend } from "../../figure/legend.js";
 import { Lights } from "../../figure/lights.js";
 import { type Sheet, pieces } from "../../figure/pieces.js";
+import { typeset } from "../../lessons/caption.js";
 import { type Lesson, type Page, titleOf } from "../../lessons/lesson.js";
 import { resultName } from "../../scene/graph.js";
 import { labelOf } from "../../scene/operators.js";
@@ -118,7 +119,7 @@ async function section(page: Page, i: number, look: Look): Promise<TemplateResul
     await tensors(page, frame, look),
   ];
   return html`<section class=${figures.length > 1 ? "long" : ""}>
-    <p class="caption" dir="auto"><b>${i + 1}. </b>${page.caption}</p>
+    <p class="caption" dir="auto"><b>${i + 1}. </b>${await typeset(page.caption)}</p>
     ${question ? html`<p>${question.setting.join(" ")} <b>${question.request}</b>${task?.ask === "shape" ? html`<span class="rule"></span>` : nothing}</p>` : nothing}
     <div class="figures">
       ${figures}${panel ? printed(partOf(frame, PANEL_FIGURES[panel], look)) : nothing}

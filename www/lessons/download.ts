@@ -1,5 +1,5 @@
 import { stringify } from "../../package/json.js";
-import { type Lesson, titleOf } from "../lessons/lesson.js";
+import { type Lesson, titleOf } from "./lesson.js";
 
 export function download(blob: Blob, name: string): void {
   const link = Object.assign(document.createElement("a"), {

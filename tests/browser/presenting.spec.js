@@ -1,0 +1,175 @@
+import { readFileSync, readdirSync } from "node:fs";
+import { PHONE, counting, expect, host, linkToLesson, test } from "./support.js";
+
+test.use({ isFirstVisit: true });
+
+const folder = new URL("../../www/course/", import.meta.url);
+const COURSE = readdirSync(folder).map((file) => JSON.parse(readFileSync(new URL(file, folder))));
+const SUBSAMPLE = { input: counting(4), steps: [{ op: "subsample", strides: [2] }] };
+
+async function project(scope) {
+  await scope.menu("View");
+  await scope.root.getByLabel("Projector").check();
+  await scope.root.getByLabel("Projector").press("Escape");
+}
+
+/** Text that is smaller than `least`, and parts that would have to be scrolled. */
+function faultsOf(app, least) {
+  const hasText = (element) =>
+    [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
+  const small = [...app.querySelectorAll(":not(.unseen, math *)")].filter(
+    (element) =>
+      hasText(element) &&
+      element.checkVisibility() &&
+      parseFloat(getComputedStyle(element).fontSize) < least,
+  );
+  const cut = [
+    app,
+    ...app.querySelectorAll(".caption, .outline, .options, .stage, .inspector, .figure, .strip"),
+  ].filter(
+    (part) => part.scrollHeight > part.clientHeight + 1 || part.scrollWidth > part.clientWidth + 1,
+  );
+  const unnumbered = [...app.querySelectorAll(".stage [data-raster]")].filter(
+    () => !app.textContent.includes("red, green"),
+  );
+  return [
+    ...small.map(({ textContent }) => `small: ${textContent}`),
+    ...cut.map(({ className }) => `cut: ${className}`),
+    ...unnumbered.map(() => "heat map"),
+  ];
+}
+
+for (const [width, height, least] of [
+  [1280, 720, 14],
+  [1920, 1080, 21],
+]) {
+  test(`every page of the course is whole and legible on a ${width}×${height} projector`, async ({
+    open,
+    page,
+  }) => {
+    test.slow();
+    await page.setViewportSize({ width, height });
+    const pages = COURSE.flatMap((lesson) => lesson.pages);
+    const scope = await open(linkToLesson({ title: "The course", pages }));
+    await project(scope);
+    for (const [i, { caption }] of pages.entries()) {
+      await expect(scope.root.locator(".count")).toHaveText(`${i + 1} of ${pages.length}`);
+      await scope.settled();
+      await expect
+        .configure({ soft: true, timeout: 1500 })
+        .poll(
+          () => scope.root.locator(".app").evaluate(faultsOf, least),
+          `page ${i + 1}: ${caption}`,
+        )
+        .toEqual([]);
+      await page.keyboard.press("PageDown");
+    }
+  });
+}
+
+test("projecting outlasts a reload, and stays out of links", async ({ open, page }) => {
+  const scope = await open(SUBSAMPLE);
+  await project(scope);
+  await page.reload();
+  await expect(scope.root.locator(".app")).toHaveClass(/projector/);
+  await scope.press("Share");
+  await expect(scope.field("link")).toHaveValue(/subsample/);
+  await expect(scope.field("link")).not.toHaveValue(/projector/);
+});
+
+test("sliders agree with the selection, and carry it along", async ({ open }) => {
+  const scope = await open({ input: counting(2, 3, 6, 6), steps: [{ op: "softmax", axis: 1 }] });
+  const slider = scope.root.getByRole("slider", { name: /axis 1/ });
+  await slider.fill("2");
+  await scope.cell("y", 0, 2, 1, 1).click();
+  await scope.settled();
+  await expect(slider).toHaveValue("2");
+  await scope.lit("x").toBe("0,2,1,1");
+  await slider.fill("1");
+  await expect(scope.strip).toContainText("y[0,1,1,1] =");
+});
+
+test("Go to scrolls its cell into view", async ({ open }) => {
+  const scope = await open({ input: counting(40, 40), steps: [], view: { showAll: true } });
+  await scope.root.getByText("Display", { exact: true }).click();
+  await scope.field("go to").fill("x[39, 39]");
+  await scope.field("go to").press("Enter");
+  await expect(scope.cell("x", 39, 39)).toBeInViewport({ ratio: 0.9 });
+});
+
+test("labels pass to results and gradients along the axes that keep their positions", async ({
+  open,
+}) => {
+  const steps = [{ op: "transpose" }, { op: "matmul", inputs: ["x", "h1"] }];
+  const scope = await open({ input: counting(2, 3), steps, view: { step: 1 } });
+  await scope.root.locator("section[aria-label=Input] summary").click();
+  await scope.field("labels of the rows of x").fill("the, <b>cat</b>");
+  await expect(scope.cell("dy", 0, 1)).toHaveAttribute("aria-label", /the, <b>cat<\/b>/);
+  await expect(scope.root.locator("[data-picture=y] text", { hasText: "<b>cat</b>" })).toHaveCount(
+    2,
+  );
+});
+
+test("a caption sets mathematics, and leaves prices, markup and mistakes as text", async ({
+  open,
+}) => {
+  const caption =
+    "From $5 to $10, <i>so</i> $x^2$ and $\\frac{1}$ and $\\href{https://example.com}{a}$.";
+  const scope = await open(linkToLesson({ pages: [{ caption, scene: SUBSAMPLE }] }));
+  await expect(scope.caption.locator("msup")).toHaveCount(1);
+  await expect(scope.caption).toContainText("From $5 to $10, <i>so</i>");
+  await expect(scope.caption).toContainText("$\\frac{1}$");
+  await expect(scope.caption.locator("i, a, [href]")).toHaveCount(0);
+});
+
+test("a student downloads the answers to a whole lesson", async ({ open, page }) => {
+  const pages = ["output", "shape"].map((ask) => ({
+    caption: ask,
+    scene: { ...SUBSAMPLE, view: { ask } },
+  }));
+  const scope = await open(linkToLesson({ title: "Strides", pages }));
+  await scope.field("y[0]").fill("1");
+  await scope.field("y[1]").fill("2");
+  const download = page.waitForEvent("download");
+  await scope.press("Download answers");
+  const text = readFileSync(await (await download).path(), "utf8");
+  expect(text).toContain(
+    "  y[0]: 1 (right)\n  y[1]: 2 (wrong)\n  1 of 2 right\n\nPage 2. shape\nNot attempted.",
+  );
+});
+
+test("an embed is as wide in a flex box, and reads as it does, in a right-to-left page", async ({
+  page,
+}) => {
+  const element = `<tile-scope scene='${JSON.stringify(SUBSAMPLE)}'></tile-scope>`;
+  const embed = await host(
+    page,
+    `<script type="module" src="site/tile-scope.js"></script>${element}<div dir="rtl" style="display: flex">${element}</div>`,
+  );
+  const places = async (i) => {
+    await embed(i).settled();
+    return embed(i)
+      .root.locator("[data-picture] text, .options")
+      .evaluateAll((all) => all.map((one) => Math.round(one.getBoundingClientRect().x)));
+  };
+  await expect(async () => expect(await places(1)).toEqual(await places(0))).toPass();
+});
+
+for (const [name, device] of Object.entries({ laptop: {}, phone: PHONE })) {
+  test.describe(`on a ${name}`, () => {
+    test.use(device);
+    test("an answer box holds −17.33", async ({ open }) => {
+      const scope = await open({
+        input: counting(6, 7),
+        steps: [{ op: "softmax" }],
+        view: { ask: "output" },
+      });
+      const box = scope.field("y[0,0]");
+      const overhang = () => box.evaluate((input) => input.scrollWidth - input.clientWidth);
+      await box.fill("−17.33");
+      await expect.poll(overhang).toBe(0);
+      await box.blur();
+      await expect.poll(overhang).toBe(0);
+    });
+  });
+}

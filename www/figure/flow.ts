@@ -1,0 +1,60 @@
+// Lines from the selected cell to each cell that its arithmetic names.
+
+import { type SVGTemplateResult, nothing, svg } from "lit";
+import type { Picture } from "../layout/frame.js";
+import { type Box, boxesOf, only } from "../layout/grid.js";
+import { cellName } from "../layout/text.js";
+import { type CellRef, clamp, same } from "../scene/scene.js";
+import type { Look } from "./figure.js";
+import type { Lights } from "./lights.js";
+import { termsOf } from "./terms.js";
+
+type Point = [x: number, y: number];
+
+function boxOf({ tensor, index }: CellRef, pictures: Picture[]): Box | undefined {
+  const picture = pictures.find(({ info }) => info.name === tensor);
+  const [box] = picture
+    ? boxesOf(picture.grid, only(index.slice(0, picture.info.shape.length)))
+    : [];
+  return picture && box && { ...box, x: picture.x + box.x, y: picture.y + box.y };
+}
+
+/** The corner of a cell that faces another, so that a line from there leaves its number clear. */
+function cornerOf({ x, y, width, height }: Box, other: Box): Point {
+  const inset = Math.min(width, height, 6) / 2;
+  return [
+    other.x >= x ? x + width - inset : x + inset,
+    other.y > y + height / 2 ? y + height - inset : y + inset,
+  ];
+}
+
+function arc([x1, y1]: Point, [x2, y2]: Point): string {
+  const bow = clamp(Math.hypot(x2 - x1, y2 - y1) / 7, 6, 40);
+  const [across, up] = Math.abs(x2 - x1) < Math.abs(y2 - y1) ? [bow, 0] : [0, bow];
+  return `M${x1} ${y1}Q${(x1 + x2) / 2 + across} ${(y1 + y2) / 2 - up} ${x2} ${y2}`;
+}
+
+/** Without `hasLines` there are only the dots, for a picture that shows the way by itself. */
+export function flowFigure(
+  pictures: Picture[],
+  { cell, trace }: Lights,
+  hasLines: boolean,
+  look: Look,
+): SVGTemplateResult | typeof nothing {
+  const start = cell && boxOf(cell, pictures);
+  if (!start) return nothing;
+  const weight = Math.sqrt(look.textScale);
+  const ties = termsOf(trace?.lines[0] ?? "").flatMap(({ cell: named, tie }) => {
+    const box = named && !same(named, cell) && boxOf(named, pictures);
+    if (!named || !box) return [];
+    const end = cornerOf(box, start);
+    const [colour, path] = [
+      look.ties[tie % look.ties.length],
+      hasLines ? arc(cornerOf(start, box), end) : "",
+    ];
+    return svg`<g data-tie=${cellName(named.tensor, named.index)}>
+      <path d=${path} stroke=${colour} stroke-width=${1.6 * weight} stroke-opacity="0.85" />
+      <circle cx=${end[0]} cy=${end[1]} r=${4.5 * weight} fill=${colour} stroke=${look.paper} stroke-width="1.5" /></g>`;
+  });
+  return svg`<g fill="none" stroke-linecap="round" pointer-events="none" aria-hidden="true">${ties}</g>`;
+}

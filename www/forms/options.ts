@@ -1,0 +1,45 @@
+// The column of forms: the step on show, an input, and the upstream gradient.
+
+import { html, nothing } from "lit";
+import type { Control, Form } from "./form.js";
+import { inputSection } from "./input.js";
+import { NameField } from "./name.js";
+import { Numbers } from "./numbers.js";
+import { stepSection } from "./step.js";
+import { upstreamSection } from "./upstream.js";
+
+export class Options {
+  readonly #form: Form;
+  readonly #numbers: Record<"input" | "upstream", Numbers>;
+  readonly #names: Record<"input" | "result", NameField>;
+
+  constructor(form: Form) {
+    const { store } = (this.#form = form);
+    this.#numbers = {
+      input: new Numbers(store, "input"),
+      upstream: new Numbers(store, "upstream"),
+    };
+    this.#names = { input: new NameField(store), result: new NameField(store) };
+  }
+
+  get isShown(): boolean {
+    const { store } = this.#form;
+    const hasStepForm = store.shows("options") && store.scene.steps.length > 0;
+    return hasStepForm || store.shows("input") || store.shows("upstream");
+  }
+
+  /** Why some typed numbers cannot be read, if they cannot. */
+  get error(): string | undefined {
+    return this.#numbers.input.error ?? this.#numbers.upstream.error;
+  }
+
+  render(isNarrow: boolean): Control {
+    const [form, { store }] = [this.#form, this.#form];
+    if (!this.isShown) return nothing;
+    return html`<div class="options">
+      ${store.shows("options") ? stepSection(form, this.#names.result, isNarrow) : nothing}
+      ${store.shows("input") ? inputSection(form, this.#numbers.input, this.#names.input) : nothing}
+      ${store.shows("upstream") && store.shows("backward") ? upstreamSection(form, this.#numbers.upstream) : nothing}
+    </div>`;
+  }
+}

@@ -1,0 +1,74 @@
+// Cards that lead to the examples and the lessons.
+
+import { type TemplateResult, html, nothing } from "lit";
+import { until } from "lit/directives/until.js";
+import { stringify } from "../../package/json.js";
+import type { Look } from "../figure/figure.js";
+import { counted } from "../layout/text.js";
+import type { Lesson } from "../lessons/lesson.js";
+import { withExample } from "../scene/edits.js";
+import { operatorOf } from "../scene/operators.js";
+import type { OpName, Scene } from "../scene/scene.js";
+import { readView } from "../scene/view.js";
+import { sentence } from "../forms/form.js";
+import type { Desk } from "./lessons/desk.js";
+import { ownLesson } from "./offline.js";
+import { previewOf } from "./previews.js";
+
+const EXAMPLES: OpName[] = [
+  "matmul",
+  "add",
+  "reshape",
+  "gather",
+  "softmax",
+  "dropout",
+  "one_hot",
+  "slice",
+];
+
+/** The first of `course` is where to start. */
+export function gallery(
+  { store, player, close }: Desk,
+  course: Lesson[],
+  look: Look,
+): TemplateResult {
+  const card = (
+    title: string,
+    note: string,
+    scene: Scene | undefined,
+    open: () => unknown,
+  ): TemplateResult => {
+    const image =
+      scene && previewOf(scene, look).then((source) => html`<img alt="" src=${source} />`);
+    return html`<li>
+      <button @click=${open}>
+        <span class="glimpse">${until(image)}</span><b>${title}</b> <small>${note}</small>
+      </button>
+    </li>`;
+  };
+  const lessonCard = (lesson: Lesson): TemplateResult => {
+    const shown = lesson.pages.filter(({ scene }) => !readView(scene.view).ask);
+    const note = `${counted(lesson.pages.length, "page")}, ${counted(lesson.pages.length - shown.length, "exercise")}`;
+    return card(lesson.title, note, shown[0]?.scene, () =>
+      player.openLesson(stringify(lesson), "edit").then(close),
+    );
+  };
+  const exampleCard = (op: OpName): TemplateResult => {
+    const { title, summary, example } = operatorOf({ op });
+    return card(title, sentence(summary), example, () => {
+      if (player.lesson) player.leave();
+      store.edit((scene) => withExample(scene, op));
+      close();
+    });
+  };
+  const own = ownLesson();
+  return html`<h3>Lessons</h3>
+    <ol class="gallery course">
+      ${own ? card(document.title, "this file’s own lesson", undefined, () => player.openLesson(own, "edit").then(close)) : nothing}
+      ${course.map(lessonCard)}
+    </ol>
+    <h3>Examples to play with</h3>
+    <ul class="gallery">
+      ${EXAMPLES.map(exampleCard)}
+    </ul>`;
+}

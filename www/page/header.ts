@@ -1,0 +1,47 @@
+// The top of the page: what this is, and its menus.
+
+import { type TemplateResult, html, nothing } from "lit";
+import { askMenu } from "../exercise/ask-menu.js";
+import { checkbox, select } from "../forms/form.js";
+import { PARTS, hiddenParts, hiding } from "../scene/view.js";
+import type { Store } from "../state/store.js";
+import type { Context } from "../views/context.js";
+import type { Dialogs } from "./dialogs.js";
+
+const THEMES = { auto: "Auto theme", light: "Light", dark: "Dark" };
+
+/** The offline file is one page, with no manual beside it. */
+const HAS_MANUAL = import.meta.env.MODE !== "offline";
+
+export function header(context: Context, dialogs: Dialogs): TemplateResult {
+  const { store, player } = context;
+  const tagline = html`<p class="tagline">
+    See what a tensor operator does to every cell, and where its gradient goes.
+  </p>`;
+  return html`<div class="bar top">
+    <h1>Tilescope</h1>
+    ${player.lesson ? nothing : tagline}
+    <div class="tools">
+      ${dialogs.galleryButton()}
+      ${HAS_MANUAL ? html`<a href="manual.html" target="_blank">Manual</a>` : nothing}
+      ${viewMenu(store)} ${dialogs.fileMenu()} ${dialogs.render(context)}
+    </div>
+  </div>`;
+}
+
+function viewMenu(store: Store): TemplateResult {
+  const [{ theme, ask }, hide] = [store.view, hiddenParts(store.view)];
+  const show = (part: string, isShown: boolean): void =>
+    store.look(hiding([...hide.filter((other) => other !== part), ...(isShown ? [] : [part])]));
+  return html`<details class="menu">
+    <summary>View</summary>
+    <div>
+      ${checkbox("Projector", store.isProjected, (projector) => store.prefer({ projector }))}
+      ${checkbox("Motion", store.preferences.settings.motion, (motion) => store.prefer({ motion }))}
+      ${select("Theme", THEMES, theme, (chosen) => store.look({ theme: chosen }))}
+      ${askMenu("Exercise", ask, (chosen) => store.look({ ask: chosen }))}
+      <p class="hint">Show</p>
+      ${Object.entries(PARTS).map(([part, name]) => checkbox(name, !hide.includes(part), (on) => show(part, on)))}
+    </div>
+  </details>`;
+}

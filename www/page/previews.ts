@@ -1,0 +1,43 @@
+// The gallery's pictures. Each is its scene, run by the engine and drawn in the present theme.
+
+import { Client } from "../engine/client.js";
+import { ask } from "../engine/engine.js";
+import { toDataUrl, withPortableImages } from "../figure/export.js";
+import { type Look, padded } from "../figure/figure.js";
+import { Lights } from "../figure/lights.js";
+import { tensorsFigure } from "../figure/stage.js";
+import type { Scene } from "../scene/scene.js";
+import { readView } from "../scene/view.js";
+
+const ROOM = { width: 460, height: 250, textScale: 1 };
+
+const drawn = new WeakMap<Scene, { paper: string; image: Promise<string> }>();
+/** They take turns, so that the first are on show while the rest are made. */
+let queue: Promise<unknown> = Promise.resolve();
+
+async function draw(scene: Scene, look: Look): Promise<string> {
+  const [client, view] = [new Client(), readView(scene.view)];
+  const isOfGradient =
+    view.selection && "tensor" in view.selection && view.selection.tensor.startsWith("d");
+  const request = {
+    view: { ...view, hide: isOfGradient ? ["compare"] : ["backward", "compare"] },
+    room: ROOM,
+    panels: [],
+  };
+  const frame = (await ask((api) => api.render({ ...client.request(scene), ...request })))?.value;
+  client.release();
+  if (!frame) return "";
+  const lights = new Lights(frame.view.selection, frame.trace);
+  return toDataUrl(
+    padded(tensorsFigure(withPortableImages(frame), lights, { ...look, textScale: 1 }), 6),
+  );
+}
+
+/** As a data URL, which is empty if the scene is refused. */
+export function previewOf(scene: Scene, look: Look): Promise<string> {
+  const known = drawn.get(scene);
+  if (known?.paper === look.paper) return known.image;
+  const image = queue.then(() => draw(scene, look));
+  drawn.set(scene, { paper: look.paper, image });
+  return (queue = image);
+}
