@@ -25,14 +25,16 @@ for (const colorScheme of ["light", "dark"]) {
       await scope.press(name);
       await expectNoViolations(page, scope, name);
     }
-    for (const name of ["Lessons", "Open…", "Save", "Share", "Embed", "Export"]) {
+    for (const name of ["Gallery", "Open…", "Save", "Share", "Embed", "Export"]) {
       await scope.press(name);
       await expectNoViolations(page, scope, name);
       await page.keyboard.press("Escape");
     }
     await scope.field("shape").fill("3, 200, 200");
     await expectNoViolations(page, scope, "heat maps");
+    await scope.menu("View");
     await scope.root.getByLabel("Projector").check();
+    await page.keyboard.press("Escape");
     await scope.field("axis 0 stride").fill("0");
     await expectNoViolations(page, scope, "a refusal on the projector");
   });

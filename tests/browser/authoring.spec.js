@@ -88,7 +88,7 @@ test("a draft outlasts a reload, a link and a removal", async ({ open, page }) =
   await addPage(scope, "Softmax", "Mine");
   await open(linkToLesson(HOMEWORK));
   await page.reload();
-  for (const name of ["Lessons", "This lesson", "Edit a copy"]) await scope.press(name);
+  for (const name of ["Gallery", "This lesson", "Edit a copy"]) await scope.press(name);
   await expect(scope.root.getByRole("alert")).toContainText("has 1 page");
   await expect(scope.field("caption of page 1")).toHaveValue("Mine");
   await scope.press("Replace it");
@@ -144,7 +144,7 @@ test("paper holds every slice and every step, legibly, in pieces that fit a page
   ];
   const scope = await open(linkToLesson({ pages: scenes.map((scene) => ({ scene })) }));
   await page.evaluate(() => (window.print = () => (document.title = "printed")));
-  for (const name of ["Lessons", "This lesson", "Print worksheet"]) await scope.press(name);
+  for (const name of ["Gallery", "This lesson", "Print worksheet"]) await scope.press(name);
   await expect(page).toHaveTitle("printed");
   await page.emulateMedia({ media: "print" });
   await page.setViewportSize({ width: 700, height: 900 });

@@ -1,5 +1,8 @@
 import { counting, expect, test } from "./support.js";
 
+test.describe("at first sight", () => {
+test.use({ isFirstVisit: true });
+
 test("opens on a working example that fits the screen", async ({ open, page }) => {
   const scope = await open();
   await scope.numbers("x").toBe("1 2 3 4/5 6 7 8/9 10 11 12");
@@ -21,6 +24,7 @@ test("opens on a working example that fits the screen", async ({ open, page }) =
       .toEqual([]);
   }
 });
+});
 
 test("typed and pasted numbers run through every operator's controls", async ({ open }) => {
   const scope = await open();
@@ -34,7 +38,6 @@ test("typed and pasted numbers run through every operator's controls", async ({ 
   await scope.field("axis 0 before").fill("0");
   await scope.field("axis 1 before").fill("-1");
   await scope.field("pad value").fill("-inf");
-  await scope.root.getByText("flips").click();
   await scope.root.getByLabel("flip axis 1").check();
   await scope.numbers("y").toBe("2 1 −∞ −∞/5 4 −∞ −∞/−∞ −∞ −∞ −∞");
 

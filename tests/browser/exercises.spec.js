@@ -144,10 +144,10 @@ test("the key that is shown passes, and is gone on the next visit", async ({ ope
   const scope = await open(
     asking("output", { input, steps: [{ op: "dropout", ratio: 0.25, shape: [1], seed: 1 }] }),
   );
-  await expect(scope.grid("x").locator("text")).toHaveText(["10", "36.75", "101.125"]);
+  await scope.painted("x").toEqual(["10", "36.75", "101.125"]);
   await scope.press("Show answer");
   const key = ["13.33", "49", "134.83"];
-  await expect(scope.grid("y").locator("text")).toHaveText(key);
+  await scope.painted("y").toEqual(key);
   await page.reload();
   await answer(scope, "y[0]", ...key);
   await expect(scope.marking).toContainText("Right, in 3 cells");

@@ -69,7 +69,7 @@ test("the colour range and cell size can be pinned across figures", async ({ ope
   await scope.field("shape").fill("9");
   await scope.press("Export");
   expect(await firstCell()).toBe(pinned);
-  expect(pinned).toContain('width="38.5"');
+  expect(pinned).toContain('width="38"');
 });
 
 test("names from a scene stay text, in the page and in exports", async ({ open, page }) => {

@@ -109,7 +109,7 @@ test("shapes that clash are drawn, and the picture returns when they fit", async
 
 test("an input is renamed, typed, edited and opened from a file", async ({ open }) => {
   const scope = await open(PRODUCT);
-  await scope.press("Input w");
+  await scope.press("w");
   await scope.field("input name").fill("x");
   await scope.field("input name").press("Enter");
   await expect(scope.root.getByRole("alert")).toContainText("x");

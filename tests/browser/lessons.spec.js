@@ -126,7 +126,7 @@ for (const colorScheme of ["light", "dark"]) {
     page,
   }) => {
     await page.emulateMedia({ colorScheme });
-    const scope = await open(`${linkToLesson(COURSE[0])}&page=5`);
+    const scope = await open(`${linkToLesson(COURSE[1])}&page=5`);
     await expectNoViolations(page, scope, "a page");
     await scope.press("Next page");
     await scope.field("y[0,0]").fill("99");
@@ -136,7 +136,7 @@ for (const colorScheme of ["light", "dark"]) {
       "Sources of y[0,0]",
       "Show answer",
       "Next page",
-      "Lessons",
+      "Gallery",
       "This lesson",
       "Edit a copy",
       "Link",
@@ -150,9 +150,9 @@ for (const colorScheme of ["light", "dark"]) {
 test.describe("on a phone", () => {
   test.use(PHONE);
 
-  test("the Show menu opens on screen, though it stands under the lesson", async ({ open }) => {
-    const scope = await open(`${linkToLesson(COURSE[0])}&page=3`);
-    await scope.root.getByText("Show", { exact: true }).click();
+  test("the View menu opens on screen, though it stands under the lesson", async ({ open }) => {
+    const scope = await open(`${linkToLesson(COURSE[1])}&page=3`);
+    await scope.menu("View");
     await expect(scope.root.locator(".menu[open] > div")).toBeInViewport({ ratio: 1 });
   });
 
@@ -161,7 +161,7 @@ test.describe("on a phone", () => {
     const scope = await open(linkToLesson({ pages }));
     for (const [i, { caption }] of pages.entries()) {
       if (i > 0) await scope.root.getByRole("button", { name: `On to page ${i + 1}` }).tap();
-      await expect(scope.caption).toHaveText(caption);
+      await expect(scope.caption).toContainText(caption.split("$")[0]);
       await scope.settled();
       await expect(scope.caption).toBeInViewport();
       expect(await page.evaluate(() => document.documentElement.scrollWidth), caption).toBe(390);

@@ -27,12 +27,8 @@ test("a slice's gradient lies like its input", async ({ open }) => {
   });
   await scope.field("tiles").fill("4");
   await scope.press("tile");
-  const corners = (name) =>
-    expect.poll(async () =>
-      (await scope.grid(name).locator("text:nth-of-type(even)").allTextContents()).join(""),
-    );
-  await corners("dx").toBe("00112233");
-  await corners("x").toBe("00112233");
+  await scope.painted("dx").toEqual(["0 0", "0 0", "1 1", "1 1", "1 2", "0 2", "0 3", "0 3"]);
+  await scope.painted("x").toEqual(["1 0", "2 0", "3 1", "4 1", "5 2", "6 2", "7 3", "8 3"]);
   await scope.choose("tensor on the tiles", "dy");
   await expect(scope.panel).toContainText("2 of 4 tiles used");
   await scope.panel.getByText("tile 1").click();
@@ -65,9 +61,9 @@ test("the steps play to the end", async ({ open }) => {
     steps: [{ op: "pad", pads: [[1, 1]] }],
     view: { panel: "steps" },
   });
-  await scope.press("Play");
+  await scope.press("Play steps");
   await expect(scope.panel).toContainText("Strategy 3");
-  await expect(scope.root.getByRole("button", { name: "Play" })).toBeVisible();
+  await expect(scope.root.getByRole("button", { name: "Play steps" })).toBeVisible();
 });
 
 test("large tensors are summarised", async ({ open }) => {
@@ -84,6 +80,7 @@ test("large tensors are summarised", async ({ open }) => {
 
 test("PopART's rules refuse what PopART does", async ({ open }) => {
   const scope = await open();
+  await scope.press("Compare");
   await scope.choose("Rules", "popart");
   await expect(scope.root).toContainText("PopART has no gradient for reflect padding");
   await expect(scope.grid("dx")).toBeHidden();

@@ -77,6 +77,21 @@ export class Scope {
     return expect.poll(() => this.grid(name).getByRole("row").evaluateAll(read));
   }
 
+  /** What is painted on each cell of a tensor: its number, and then any tag. */
+  painted(name) {
+    const read = (cells) => {
+      const canvas = cells[0]?.closest(".canvas").querySelector("canvas");
+      const corner = canvas?.getBoundingClientRect();
+      return cells.map((cell) => {
+        const { left, right, top, bottom } = cell.getBoundingClientRect();
+        const isInside = ([, x, y]) =>
+          left < corner.x + x && corner.x + x < right && top < corner.y + y && corner.y + y < bottom;
+        return (canvas.texts ?? []).filter(isInside).map(([text]) => text).join(" ");
+      });
+    };
+    return expect.poll(() => this.grid(name).getByRole("gridcell").evaluateAll(read));
+  }
+
   /** The indices of the cells that lie under a ring. */
   lit(name) {
     const read = (picture) => {
@@ -121,6 +136,20 @@ export async function host(page, body) {
   return (i) => new Scope(page.locator("tile-scope").nth(i));
 }
 
+/** Text cannot be read back from a canvas, so each keeps a list of what it shows. */
+function recordPaintedText() {
+  const { prototype } = CanvasRenderingContext2D;
+  const { clearRect, fillText } = prototype;
+  prototype.clearRect = function (...box) {
+    this.canvas.texts = [];
+    clearRect.apply(this, box);
+  };
+  prototype.fillText = function (...placed) {
+    this.canvas.texts?.push(placed);
+    fillText.apply(this, placed);
+  };
+}
+
 /** Every test also fails on an uncaught error, or on a request to another origin. */
 export const test = base.extend({
   /** Whether the page is as a first visitor finds it. */
@@ -135,6 +164,7 @@ export const test = base.extend({
         }
       }, JSON.stringify(UNFOLDED));
     }
+    await context.addInitScript(recordPaintedText);
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.stack));
     page.on("request", (request) => {

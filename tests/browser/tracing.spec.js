@@ -100,7 +100,7 @@ test("outer axes of a rank 6 tensor become sliders, and cells keep their numbers
 }) => {
   const scope = await open({ input: counting(3, 3, 3, 3, 3, 3), steps: [{ op: "softmax" }] });
   await scope.root.getByRole("slider", { name: "x, y: axis 0" }).fill("2");
-  await expect(scope.grid("x").getByText("491")).toBeVisible();
+  await scope.painted("x").toContain("491");
   await expect(scope.cell("dy", 2, 0, 0, 0, 1, 1)).toBeVisible();
 });
 

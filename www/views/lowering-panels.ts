@@ -103,7 +103,7 @@ export class StepsPanel {
         <span class="tools">
           ${iconButton("‹", "Previous step", () => go(at - 1), at > 0)}
           <button @click=${() => (this.#timer ? this.pause() : this.#play(at < last ? at : 0))}>
-            ${this.#timer ? "Pause" : "Play"}
+            ${this.#timer ? "Pause steps" : "Play steps"}
           </button>
           ${iconButton("›", "Next step", () => go(at + 1), at < last)}
         </span>
