@@ -7,6 +7,7 @@ import json
 import math
 import sys
 import warnings
+from typing import Any
 
 
 def cell(value: float | int | bool) -> float | int | bool | str:
@@ -15,7 +16,9 @@ def cell(value: float | int | bool) -> float | int | bool | str:
     return str(value) if is_unsafe or not math.isfinite(value) else value
 
 
-def tensor(array: object) -> dict:
+def tensor(array: Any) -> dict:
+    if type(array).__module__.startswith("tensorflow"):
+        array = sys.modules["numpy"].asarray(sys.modules["tensorflow"].convert_to_tensor(array))
     return {
         "dtype": str(array.dtype).removeprefix("torch."),
         "shape": list(array.shape),
@@ -35,7 +38,7 @@ def answer(snippet: str) -> dict:
         if "y" not in names:
             return {"error": reason}
         return {"y": tensor(names["y"]), "backwardError": reason}
-    return {name: tensor(names[name]) for name in ("y", "dx", "dw", "dv") if name in names}
+    return {name: tensor(names[name]) for name in ("y", "dx", "dw", "dv") if names.get(name) is not None}
 
 
 def main(package: str) -> None:

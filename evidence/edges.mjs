@@ -62,6 +62,12 @@ const cube = tensor([0, 1, 2, 3], "float32", [1, 2, 2]);
 /** @param {number[]} shape @returns {Scene["input"]} */
 const zeros = (...shape) => ({ dtype: "float16", shape, fill: { kind: "constant" } });
 
+/** @param {Scene["input"]} input @param {string} words @param {Step} step @returns {Case} */
+const layer = (input, words, step) => [
+  `${show(input)}, ${words}`,
+  { input, tensors: { w: tensor([1, 10, 100]) }, steps: [{ ...step, inputs: ["x", "w"] }] },
+];
+
 /** A step on x and a second operand. @param {Step["op"]} op @param {Scene["input"]} input
  * @param {Scene["input"] | number} other @returns {Case} */
 function pair(op, input, other) {
@@ -204,11 +210,57 @@ export const TOPICS = [
     ],
   },
   {
+    title: "Convolutions, pools and resizing",
+    note: "The kernel is [1, 10, 100]. Where a library has no one call for a case, it runs the idiom that Copy as code gives.",
+    cases: [
+      layer(upTo(4), "stride 2, same", { op: "conv", strides: [2], pads: "same" }),
+      layer(upTo(4), "stride 2, pads (1, 1)", { op: "conv", strides: [2], pads: [[1, 1]] }),
+      layer(upTo(4), "dilation 2, same", { op: "conv", dilations: [2], pads: "same" }),
+      layer(upTo(2), "transposed, stride 2", { op: "conv_transpose", strides: [2] }),
+      layer(upTo(2), "transposed, stride 2, pads (0, 1)", {
+        op: "conv_transpose",
+        strides: [2],
+        pads: [[0, 1]],
+      }),
+      edge(tensor([6, 6, 6]), "average of 3, same", {
+        op: "avg_pool",
+        window: [3],
+        strides: [1],
+        pads: "same",
+      }),
+      edge(tensor([6, 6, 6]), "the same, pads counted", {
+        op: "avg_pool",
+        window: [3],
+        strides: [1],
+        pads: "same",
+        countPads: true,
+      }),
+      edge(upTo(5), "max of 2, ceil", { op: "max_pool", window: [2], ceil: true }),
+      edge(tensor(["nan", 1, 2, "nan"]), "max of 2", { op: "max_pool", window: [2] }),
+      .../** @type {const} */ (["half_pixel", "align_corners", "asymmetric"]).flatMap(
+        (coordinates) => [
+          edge(tensor([10, 20, 30, 40]), `nearest to 2, ${coordinates}`, {
+            op: "resize",
+            shape: [2],
+            coordinates,
+          }),
+          edge(tensor([0, 12]), `linear to 4, ${coordinates}`, {
+            op: "resize",
+            shape: [4],
+            mode: "linear",
+            coordinates,
+          }),
+        ],
+      ),
+    ],
+  },
+  {
     title: "Gradients at ties and kinks",
     note: "These are dx, where dy is all ones.",
     shown: "dx",
     cases: [
       edge(tensor([5, 5, 1]), "max", { op: "max" }),
+      edge(tensor([5, 5, 1]), "max pool of 3", { op: "max_pool", window: [3] }),
       edge(tensor([0, "nan"]), "relu", { op: "relu" }),
       pair("maximum", tensor([0, "nan"]), 0),
       pair("pow", tensor([0]), 0),

@@ -28,6 +28,8 @@ const ROUNDING = [
 ];
 /** Their terms can cancel, so their error does not shrink with the result. */
 const SUMMING = ["gelu", "sum", "mean", "matmul", "einsum"];
+/** These round several times on the way to each cell. */
+const COMPOUND = ["avg_pool", "resize", "normalize", "cross_entropy"];
 /** Enough for every cell to be both kept and dropped. */
 const MASKS = 200;
 
@@ -53,8 +55,17 @@ export const UNMODELLED = "not modelled";
 /** The units of rounding that a result may be off by, and the least size that they are units of.
  * @param {string[]} ops @returns {[number, number]} */
 function roundingOf(ops) {
+  if (ops.some((op) => COMPOUND.includes(op))) return [16, 1];
   if (ops.some((op) => SUMMING.includes(op))) return [4, 1];
   return [ops.some((op) => ROUNDING.includes(op)) ? 4 : 0, 1e-4];
+}
+
+/** A gradient is a sum, whose rounding goes by its terms. The upstream counts up to the size, and a
+ * normalization divides that by a deviation as small as √ε.
+ * @param {Scene} scene @param {Answer} real */
+function largestTerm({ steps: [step] }, real) {
+  const gain = step?.op === "normalize" ? Number(step.epsilon ?? 1e-5) ** -0.5 : 1;
+  return (real.y?.data.length ?? 0) * gain;
 }
 
 /** How the answers differ, if they do. @param {Scene} scene @param {Library} library @param {Answer} real */
@@ -71,8 +82,8 @@ export function difference(scene, library, real) {
   for (const name of RESULTS) {
     const tensor = real[name];
     if (!tensor) continue;
-    // A gradient is a sum, whose rounding goes by its terms: the upstream counts up to the size.
-    const [units, least] = name === "y" ? rounding : [4, real.y?.data.length ?? 0];
+    const [units, least] =
+      name === "y" ? rounding : [Math.max(4, rounding[0]), largestTerm(scene, real)];
     let wrong = mismatches(tensor, ours[name], units, least);
     for (let seed = 0; ops.includes("dropout") && wrong.length > 0 && seed < MASKS; seed++) {
       const steps = scene.steps.map((step) => (step.op === "dropout" ? { ...step, seed } : step));

@@ -3,6 +3,7 @@
 import { TOPICS } from "./edges.mjs";
 import { UNMODELLED } from "./judge.mjs";
 import { KNOWN } from "./known.mjs";
+import { LAYERS } from "./random-layers.mjs";
 import { LIBRARIES, LIBRARY_NAMES } from "./tilescope.mjs";
 
 /** @typedef {import("./tilescope.mjs").Library} Library */
@@ -10,7 +11,7 @@ import { LIBRARIES, LIBRARY_NAMES } from "./tilescope.mjs";
 /** @typedef {{ name?: string, scene: import("./tilescope.mjs").Scene,
  *    answers: Partial<Record<Library, Recorded>> }} Entry */
 /** @typedef {{ library: Library, version: string, scenes: number, alike: number, refused: number,
- *    unmodelled: number, gradients: number, stated: Record<string, number> }} Totals */
+ *    unmodelled: number, gradients: number, stated: Record<string, number>, layers: Record<string, number> }} Totals */
 
 const MAX_WRITTEN_CELLS = 8;
 
@@ -83,6 +84,13 @@ ${topics.join("\n\n")}
 ## Agreement with Tilescope
 
 ${table(["Library", "Scenes", "Same result", "Of those, with gradient", "Both refuse", "Not modelled", "Stated differences", "Agreement where modelled"], totals.map(agreement))}
+
+Of those scenes, this many are of each layer and are modelled:
+
+${table(
+  ["Layer", ...titles],
+  LAYERS.map((op) => [`\`${op}\``, ...totals.map(({ layers }) => layers[op])]),
+)}
 
 ## Stated differences
 

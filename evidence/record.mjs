@@ -8,6 +8,7 @@ import { excuse } from "./known.mjs";
 import { answers } from "./libraries.mjs";
 import { page } from "./page.mjs";
 import { randomArrayScenes } from "./random-arrays.mjs";
+import { LAYERS, randomLayerScenes } from "./random-layers.mjs";
 import { randomScenes } from "./random.mjs";
 import { writeRecord } from "./stored.mjs";
 import { LIBRARY_NAMES, fingerprint, snippet } from "./tilescope.mjs";
@@ -15,15 +16,17 @@ import { LIBRARY_NAMES, fingerprint, snippet } from "./tilescope.mjs";
 /** @typedef {import("./page.mjs").Entry} Entry */
 /** @typedef {import("./page.mjs").Totals} Totals */
 
-const [SEED, RANDOM_SCENES, ARRAY_SCENES] = [1, 2100, 1500];
+const [SEED, RANDOM_SCENES, ARRAY_SCENES, SCENES_PER_LAYER] = [1, 2100, 1500, 340];
 /** The record keeps every edge case, and this many short random scenes of each kind. */
 const SAMPLED = 160;
 const MAX_SAMPLED_CHARACTERS = 1400;
 
 /** @type {Entry[][]} */
-const random = [randomScenes(SEED, RANDOM_SCENES), randomArrayScenes(SEED, ARRAY_SCENES)].map(
-  (scenes) => scenes.map((scene) => ({ scene, answers: {} })),
-);
+const random = [
+  randomScenes(SEED, RANDOM_SCENES),
+  randomArrayScenes(SEED, ARRAY_SCENES),
+  randomLayerScenes(SEED, SCENES_PER_LAYER),
+].map((scenes) => scenes.map((scene) => ({ scene, answers: {} })));
 /** @type {Entry[]} */
 const entries = [
   ...TOPICS.flatMap(({ cases }) => cases.map(([name, scene]) => ({ name, scene, answers: {} }))),
@@ -52,6 +55,7 @@ function examine(library) {
     unmodelled: 0,
     gradients: 0,
     stated: {},
+    layers: Object.fromEntries(LAYERS.map((op) => [op, 0])),
   };
   for (const { entry, code } of written) {
     const answer = known.get(fingerprint(code)) ?? {};
@@ -62,6 +66,9 @@ function examine(library) {
     else if (stated) totals.stated[stated] = (totals.stated[stated] ?? 0) + 1;
     else if (found) unexplained.push(`${found}: ${JSON.stringify(answer)}\n${code}`);
     else totals[answer.error ? "refused" : "alike"]++;
+    const op = entry.scene.steps[0]?.op ?? "";
+    if (found !== UNMODELLED && op in totals.layers)
+      totals.layers[op] = (totals.layers[op] ?? 0) + 1;
     if (!found && answer.dx) totals.gradients++;
   }
   return totals;

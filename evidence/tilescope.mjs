@@ -16,7 +16,7 @@ await wasm.default({ module_or_path: await readFile(new URL("page_bg.wasm", page
 /** @typedef {import("../package/types.js").SceneJSON & { steps: readonly Step[] }} Scene */
 /** @typedef {import("../package/index.js").Step} Step */
 /** @typedef {import("../package/types.js").TensorJSON} Tensor */
-/** @typedef {"numpy" | "pytorch" | "jax" | "onnxruntime"} Library */
+/** @typedef {"numpy" | "pytorch" | "jax" | "tensorflow" | "onnxruntime"} Library */
 /** @typedef {{ y?: Tensor, dx?: Tensor, dw?: Tensor, dv?: Tensor, error?: string, isUnmodelled?: boolean, backwardError?: string }} Answer */
 
 /** @type {Record<Library, { title: string, distribution: string }>} */
@@ -24,6 +24,7 @@ export const LIBRARIES = {
   numpy: { title: "NumPy", distribution: "numpy" },
   pytorch: { title: "PyTorch", distribution: "torch" },
   jax: { title: "JAX", distribution: "jax" },
+  tensorflow: { title: "TensorFlow", distribution: "tensorflow-cpu" },
   onnxruntime: { title: "ONNX Runtime", distribution: "onnxruntime" },
 };
 /** What an answer can hold. The further inputs of a scene here are called w and v. */
@@ -50,6 +51,16 @@ export function snippet({ input, ...chain }, rules) {
   }
 }
 
+/** None where the rules give none. @param {import("../package/index.js").Run} result @param {string} name */
+function gradientOf(result, name) {
+  try {
+    return result.gradient(name)?.toJSON();
+  } catch (error) {
+    refusal(error);
+    return undefined;
+  }
+}
+
 /** @param {Scene} scene @param {Library} rules @returns {Answer} */
 export function predict(scene, rules) {
   try {
@@ -57,7 +68,7 @@ export function predict(scene, rules) {
     const inputs = ["x", ...Object.keys(scene.tensors ?? {})];
     const answer = {
       y: result.value(scene.steps.length).toJSON(),
-      ...Object.fromEntries(inputs.map((name) => [`d${name}`, result.gradient(name)?.toJSON()])),
+      ...Object.fromEntries(inputs.map((name) => [`d${name}`, gradientOf(result, name)])),
     };
     result.free();
     return answer;

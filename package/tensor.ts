@@ -9,6 +9,7 @@ import { Operands, TensorHandle } from "./wasm/tilescope.js";
 type Op = rust.Step["op"];
 /** A number takes its type from the tensors beside it. */
 type Operand = Tensor | rust.Scalar;
+type BiasAnd<Options> = [options?: Options] | [bias: Tensor, options?: Options];
 
 /** The library's own way in and out of a `Tensor`. */
 export let wrap: (handle: TensorHandle) => Tensor;
@@ -228,6 +229,41 @@ export class Tensor {
     return this.#combine("einsum", ...othersAndOptions(given));
   }
 
+  /** Slides a kernel over this tensor, and sums the products at each stop. */
+  conv(kernel: Tensor, ...rest: BiasAnd<rust.Conv>): Tensor {
+    return this.#combine("conv", ...othersAndOptions([kernel, ...rest]));
+  }
+
+  /** The adjoint of `conv`: lays down the kernel once for each cell, and adds where copies overlap. */
+  convTranspose(kernel: Tensor, ...rest: BiasAnd<rust.ConvTranspose>): Tensor {
+    return this.#combine("conv_transpose", ...othersAndOptions([kernel, ...rest]));
+  }
+
+  /** The greatest cell of each window. NaN wins. */
+  maxPool(options: rust.MaxPool): Tensor {
+    return this.#apply("max_pool", options);
+  }
+
+  /** The mean of each window. Integers give float32. */
+  avgPool(options: rust.AvgPool): Tensor {
+    return this.#apply("avg_pool", options);
+  }
+
+  /** Gives some axes more or fewer cells, with no antialiasing. */
+  resize(options: rust.Resize): Tensor {
+    return this.#apply("resize", options);
+  }
+
+  /** Subtracts the mean along some axes, and divides by the standard deviation. */
+  normalize(options: rust.Normalize = {}): Tensor {
+    return this.#apply("normalize", options);
+  }
+
+  /** The mean of −log softmax at each label. This tensor holds logits, with the classes last. */
+  crossEntropy(labels: Tensor): Tensor {
+    return this.#combine("cross_entropy", [labels]);
+  }
+
   #combine(op: Op, others: Operand[], options?: object): Tensor {
     const operands = call(() => new Operands());
     try {
@@ -286,7 +322,7 @@ function optionsText(op: Op, options: object = {}): string {
   );
 }
 
-function othersAndOptions(given: object[]): [others: Tensor[], options?: object] {
+function othersAndOptions(given: (object | undefined)[]): [others: Tensor[], options?: object] {
   const last = given.at(-1);
   return last instanceof Tensor ? [given as Tensor[]] : [given.slice(0, -1) as Tensor[], last];
 }

@@ -72,8 +72,9 @@ pub use crate::formats::files::exercise;
 pub use crate::{
     error::{Error, ErrorKind},
     ops::{
-        Broadcast, Cast, Concat, Dropout, Einsum, Gather, Gelu, OneHot, Pad, PadMode, Reduce,
-        Reshape, Slice, Softmax, Step, Subsample, Transpose,
+        AvgPool, Broadcast, Cast, Channels, Concat, Conv, ConvTranspose, Coordinates, Dropout,
+        Einsum, Gather, Gelu, MaxPool, Normalize, OneHot, Pad, PadMode, Pads, Reduce, Reshape,
+        Resize, ResizeMode, Slice, Softmax, Step, Subsample, Transpose,
     },
     rules::Rules,
     scene::{Run, Scene, run},

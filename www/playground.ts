@@ -12,7 +12,7 @@ import { Options } from "./forms/options.js";
 import { Inspector } from "./inspector.js";
 import { Player } from "./lessons/player.js";
 import { spotlight } from "./lessons/spotlight.js";
-import type { Scene } from "./scene/scene.js";
+import { type Scene, same } from "./scene/scene.js";
 import { Pointer } from "./state/pointer.js";
 import { Preferences } from "./state/preferences.js";
 import { type Cause, Store } from "./state/store.js";
@@ -63,6 +63,8 @@ export abstract class Playground extends LitElement {
   readonly #doubleClicks = new DoubleClickGuard();
   readonly #redraw = (): void => this.requestUpdate();
   #measures = { host: 1280, stage: 640, panel: 300, pixelRatio: devicePixelRatio };
+  /** Where the pointer last went down, and whether it has dragged a window from there. */
+  #pressed: { cell: unknown; hasSlid: boolean } | undefined;
   /** Reading colours makes the browser work out every style, so it is done once for a theme. */
   #look: { key: string; look: Look } | undefined;
 
@@ -227,18 +229,29 @@ export abstract class Playground extends LitElement {
     const target =
       event.pointerType === "touch" || isPanning ? undefined : this.#pointer.target(event);
     if (target) this.sweep.giveWay();
+    const pressed = event.buttons === 1 ? this.#pressed : undefined;
+    if (
+      pressed?.cell &&
+      (pressed.hasSlid || !same(target, pressed.cell)) &&
+      this.#pointer.slideWindow(target)
+    ) {
+      pressed.hasSlid = true;
+      return this.sweep.stop();
+    }
     if (!this.sweep.isPlaying) this.#pointer.hover(target);
   }
 
   #click(event: MouseEvent): void {
     const target = this.#pointer.target(event);
     const endsPan = this.#stage.zoom.wasDragged && (event.target as Element).closest(".stage");
-    if (!target || endsPan) return;
+    if (!target || endsPan || this.#pressed?.hasSlid) return;
     this.sweep.stop();
     this.#pointer.pin(target);
   }
 
-  #press({ target }: Event): void {
+  #press(event: PointerEvent): void {
+    const { target } = event;
+    this.#pressed = { cell: this.#pointer.target(event), hasSlid: false };
     if (!(target as Element).closest(".play")) this.sweep.giveWay();
     for (const menu of this.renderRoot.querySelectorAll("details.menu[open]")) {
       if (!menu.contains(target as Node)) menu.removeAttribute("open");

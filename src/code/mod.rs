@@ -24,12 +24,13 @@ pub struct Code {
     pub warnings: Vec<String>,
 }
 
-/// Python for one of the four libraries, or JavaScript for Tilescope under any other rules.
+/// Python for one of the five libraries, or JavaScript for Tilescope under any other rules.
 pub fn code(scene: &Scene, library: Rules) -> Result<Code> {
     let (imports, module) = match library {
         Rules::Numpy => ("", "np"),
         Rules::Pytorch => ("import torch\nimport torch.nn.functional as F\n", "torch"),
         Rules::Jax => (JAX_IMPORTS, "jnp"),
+        Rules::Tensorflow => ("import tensorflow as tf\n", "tf"),
         Rules::Onnxruntime => (ONNX_IMPORTS, "np"),
         Rules::Default | Rules::Popart | Rules::Onnx => {
             return Ok(Code { text: javascript::program(scene)?, warnings: vec![] });
@@ -42,12 +43,18 @@ pub fn code(scene: &Scene, library: Rules) -> Result<Code> {
         let (cells, dtype) = (cells(name, tensor)?, tensor.dtype());
         Ok(match library {
             Rules::Pytorch => format!("{name} = torch.tensor({cells}, dtype=torch.{dtype})"),
+            Rules::Tensorflow => {
+                return Ok(format!(
+                    "{name} = tf.constant({cells}, tf.{dtype}{}",
+                    shape_argument(name, tensor)
+                ));
+            }
             Rules::Onnxruntime => format!("{name} = np.array({cells}, {})", array_type(dtype)),
             _ => format!("{name} = {module}.array({cells}, {module}.{dtype})"),
         } + &reshaped(name, tensor))
     };
     let names = topology.names.iter().map(|name| python::variable(name)).collect_vec();
-    let differentiates = matches!(library, Rules::Pytorch | Rules::Jax);
+    let differentiates = matches!(library, Rules::Pytorch | Rules::Jax | Rules::Tensorflow);
     let inputs = forward
         .differentiated
         .iter()
@@ -80,6 +87,11 @@ pub fn code(scene: &Scene, library: Rules) -> Result<Code> {
             format!(
                 "{marks}\n{lines}\n{upstream}\n{unpacked} = torch.autograd.grad({y}, {wanted}, {dy})"
             )
+        } else if library == Rules::Tensorflow {
+            let (indented, wanted) = (lines.replace('\n', "\n    "), python::list(&inputs));
+            format!(
+                "\nwith tf.GradientTape() as tape:\n    tape.watch({wanted})\n    {indented}\n{upstream}\n{unpacked} = tape.gradient({y}, {wanted}, {dy})"
+            )
         } else {
             let indented = lines.replace('\n', "\n    ");
             format!(
@@ -91,7 +103,7 @@ pub fn code(scene: &Scene, library: Rules) -> Result<Code> {
     body.push('\n');
 
     let helpers = if library == Rules::Onnxruntime {
-        onnx::helpers(scene.opset, &forward.calls, &body)
+        onnx::helpers(scene.opset, &lines, &body)
     } else {
         String::new()
     };
@@ -100,6 +112,10 @@ pub fn code(scene: &Scene, library: Rules) -> Result<Code> {
         (mentions("inf") || mentions("nan"), "from math import inf, nan\n"),
         (mentions("math"), "import math\n"),
         (mentions("np") || library == Rules::Onnxruntime, "import numpy as np\n"),
+        (
+            mentions("sliding_window_view"),
+            "from numpy.lib.stride_tricks import sliding_window_view\n",
+        ),
         (mentions("ml_dtypes"), "import ctypes\nimport ml_dtypes\n"),
         (true, imports),
     ];
@@ -147,6 +163,10 @@ fn warnings(
                         scene.rules.title()
                     ));
                 }
+                if let Err(error) = library.check_gradient(step, &op, scene.setting(&read)) {
+                    warnings
+                        .push(format!("{}, so this is the forward pass alone.", error.reason()));
+                }
                 (operands[k + 1], values[k + 1]) = (result.signature().into(), result);
             }
         }
@@ -160,7 +180,6 @@ const ONNX_IMPORTS: &str = "import onnxruntime\nfrom onnx import helper, numpy_h
 
 /// The steps as Python.
 struct Forward {
-    calls: Vec<String>,
     lines: Vec<String>,
     /// The ids of the inputs that a gradient flows to, unless the library refuses a step.
     differentiated: Vec<usize>,
@@ -169,7 +188,7 @@ struct Forward {
 impl Forward {
     fn new(scene: &Scene, topology: &Topology, library: Rules) -> Result<Self> {
         let mut operands = scene.given_operands(topology);
-        let (mut calls, mut lines, mut ops, mut is_accepted) = (vec![], vec![], vec![], true);
+        let (mut lines, mut ops, mut is_accepted) = (vec![], vec![], true);
         for (k, step) in scene.steps.iter().enumerate() {
             let read = topology.of_inputs(k, &operands);
             let (at, names) = (
@@ -188,8 +207,9 @@ impl Forward {
                 _ => String::new(),
             };
             lines.push(format!("{} = {call}{remark}", python::variable(&topology.names[k + 1])));
-            calls.push(call);
-            is_accepted &= refusal.is_none();
+
+            is_accepted &= refusal.is_none()
+                && verdict.iter().all(|op| library.check_gradient(step, op, at).is_ok());
             let op = verdict.or_else(|_| scene.rules.resolve(step, at)).ok();
             operands[k + 1] =
                 op.as_ref().map_or(read[0].clone(), |op| Operand::from(op.output().clone()));
@@ -205,11 +225,7 @@ impl Forward {
                 is_reached[id] |= is_reached[k + 1] && flows && is_float(id);
             }
         }
-        Ok(Self {
-            calls,
-            lines,
-            differentiated: topology.given().filter(|&id| is_reached[id]).collect(),
-        })
+        Ok(Self { lines, differentiated: topology.given().filter(|&id| is_reached[id]).collect() })
     }
 }
 
@@ -231,6 +247,12 @@ fn cells(name: &str, tensor: &Tensor) -> Result<String> {
         (1, _) | (_, []) => format!("[{}]", rows.concat()),
         _ => format!("[\n    [{}],\n]", rows.join("],\n    [")),
     })
+}
+
+/// What ends a call of `tf.constant`.
+fn shape_argument(name: &str, tensor: &Tensor) -> String {
+    let rest = reshaped(name, tensor);
+    rest.strip_prefix(".reshape").map_or(format!("){rest}"), |shape| format!(", {shape})"))
 }
 
 fn reshaped(name: &str, tensor: &Tensor) -> String {

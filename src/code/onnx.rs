@@ -3,12 +3,15 @@
 use itertools::Itertools;
 
 /// Defines each operator that `body` calls, as a function that runs a model of one node.
-pub fn helpers(opset: i64, calls: &[String], body: &str) -> String {
-    // A pad with flips calls Slice inside it.
-    let nested = ["Pad", "Slice", "OneHot", "Dropout", "Softmax"]
-        .into_iter()
-        .filter(|op| body.contains(&format!("{op}(")));
-    let used = nested.chain(calls.iter().filter_map(|call| call.split('(').next())).unique();
+pub fn helpers(opset: i64, lines: &str, body: &str) -> String {
+    // An operator is any name that is called and starts with a capital.
+    let calls = lines
+        .lines()
+        .flat_map(|line| line.split("  #").next().unwrap_or(line).split_inclusive('('));
+    let names = calls.filter_map(|call| {
+        call.strip_suffix('(')?.rsplit(|letter: char| !letter.is_alphanumeric()).next()
+    });
+    let used = names.filter(|name| name.starts_with(char::is_uppercase)).unique();
     let mut names: String = used.map(|op| format!("{op} = node(\"{op}\")\n")).collect();
     if body.contains("INT64_M") {
         names += "INT64_MIN, INT64_MAX = -(2**63), 2**63 - 1\n";
@@ -21,8 +24,9 @@ const ONNX_NODE: &str = r#"
 def node(op):
     """An operator as a function. Its options are initializers, as in an exported model."""
     def run(x, *options, **attributes):
-        given = [numpy_helper.from_array(np.array(o), f"option{i}") for i, o in enumerate(options)]
-        nodes = [helper.make_node(op, ["x", *(option.name for option in given)], ["y"], **attributes)]
+        given = [numpy_helper.from_array(np.array(o), f"option{i}") for i, o in enumerate(options) if o is not None]
+        names = ["" if o is None else f"option{i}" for i, o in enumerate(options)]
+        nodes = [helper.make_node(op, ["x", *names], ["y"], **attributes)]
         dtype = helper.np_dtype_to_tensor_dtype(x.dtype)
         ends = [helper.make_tensor_value_info("x", dtype, x.shape)], [helper.make_empty_tensor_value_info("y")]
         graph = helper.make_graph(nodes, op, *ends, given)

@@ -3,13 +3,18 @@
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::Comparer;
+use super::conventions::{Change, Convention};
+use super::excerpt::Differences;
 use super::verdicts::{Candidate, Trial};
+use crate::error::Result;
 use crate::ops::{Operator, Step};
 use crate::rules::{
     Rules,
     pytorch::{implicit_dim, listed_axes},
 };
-use crate::tensor::{Whole, shape};
+use crate::tensor::{Tensor, Whole, shape};
+use crate::writing::notation::{brief, counted, list};
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
@@ -28,7 +33,7 @@ pub struct Reading {
 
 /// Each order in which frameworks list pad amounts.
 pub const ORDERS: [(Rules, &str, &str); 3] = [
-    (Rules::Numpy, "NumPy, JAX", "a pair for each axis in turn"),
+    (Rules::Numpy, "NumPy, JAX, TensorFlow", "a pair for each axis in turn"),
     (Rules::Onnx, "ONNX", "every before, then every after"),
     (Rules::Pytorch, "PyTorch", "pairs from the last axis back"),
 ];
@@ -58,7 +63,7 @@ pub fn of(trial: &Trial, own: &Candidate) -> Option<Elsewhere> {
         }
         Step::Softmax(_) if rank > 1 => {
             let usual = [
-                ("JAX, ONNX from opset 13", "the last axis", rank as i64 - 1),
+                ("JAX, TensorFlow, ONNX from opset 13", "the last axis", rank as i64 - 1),
                 ("ONNX before opset 13", "with every axis after it", 1),
                 ("PyTorch", "0 at ranks 1 and 3, and else 1", implicit_dim(rank)),
             ];
@@ -72,4 +77,57 @@ pub fn of(trial: &Trial, own: &Candidate) -> Option<Elsewhere> {
         }
         _ => None,
     }
+}
+
+/// Ties are found cell by cell, which is slow past this.
+const MAX_TIED_CELLS: usize = 1 << 12;
+
+impl Comparer<'_> {
+    /// What step `k` gives under each library's conventions, unless they all come to the same.
+    pub(super) fn under_each_convention(
+        &self,
+        k: usize,
+        trial: &Trial,
+    ) -> Result<Option<Elsewhere>> {
+        let run = &self.scene.run;
+        let (step, inputs) = (&run.scene().steps[k], run.inputs(k));
+        let reading = |convention: Convention| {
+            let (name, own, theirs) = match convention.change {
+                Change::Tie(_) if inputs[0].size() > MAX_TIED_CELLS => return None,
+                Change::Tie(tie) => (
+                    "the gradient: ",
+                    self.own_gradient(k).ok()?,
+                    tie.gradient(self.scene, k).ok()?,
+                ),
+                _ => {
+                    ("", run.values()[k + 1].clone(), convention.result(trial, step, &inputs).ok()?)
+                }
+            };
+            let outcome = difference(&own, &theirs).ok()?.map(|words| format!("{name}{words}"));
+            let Convention { who, meaning, .. } = convention;
+            Some((
+                outcome.is_some(),
+                Reading { name: who.into(), meaning, outcome: outcome.unwrap_or("as here".into()) },
+            ))
+        };
+        let (differ, readings): (Vec<bool>, Vec<_>) =
+            self.conventions(k)?.into_iter().filter_map(reading).unzip();
+        let title = "The same layer, as it is usually written elsewhere".into();
+        Ok(differ.contains(&true).then_some(Elsewhere { title, readings }))
+    }
+}
+
+/// None if the two are equal.
+fn difference(own: &Tensor, theirs: &Tensor) -> Result<Option<String>> {
+    if own.shape() != theirs.shape() {
+        return Ok(Some(format!("shape {}", shape::describe(theirs.shape()))));
+    }
+    let cells = theirs.cells()?;
+    Ok(match Differences::exact(own, theirs)?.count as u64 {
+        0 => None,
+        _ if theirs.size() <= 4 => {
+            Some(list((0..theirs.size()).map(|i| brief(cells.get(i))), theirs.size(), ", "))
+        }
+        count => Some(format!("{} different", counted(count, "cell"))),
+    })
 }

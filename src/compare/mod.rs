@@ -1,5 +1,7 @@
 //! One step under every framework: who agrees, who does not, and why.
 
+mod causes;
+mod conventions;
 mod elsewhere;
 mod excerpt;
 mod masks;
@@ -9,6 +11,7 @@ mod pasted;
 mod reasons;
 #[cfg(test)]
 mod tests;
+mod ties;
 mod tolerance;
 mod verdicts;
 
@@ -27,6 +30,8 @@ use crate::writing::notation::counted;
 
 /// Larger results are told apart by their operators, and are not computed again to be shown.
 const MAX_SHOWN_CELLS: usize = 1 << 22;
+/// Past this, a step is not run again under each convention.
+const MAX_VARIED_CELLS: usize = 1 << 20;
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
@@ -35,7 +40,7 @@ pub struct Comparison {
     /// Equal results together, with the scene's own first.
     pub groups: Vec<Group>,
     pub refusals: Vec<Member>,
-    pub elsewhere: Option<Elsewhere>,
+    pub elsewhere: Vec<Elsewhere>,
 }
 
 #[derive(Debug, Serialize)]
@@ -92,7 +97,10 @@ impl Comparer<'_> {
                 .map(group)
                 .collect::<Result<_>>()?,
             refusals: refused.iter().map(|(who, why)| trial.member(who, Some(why))).collect(),
-            elsewhere: elsewhere::of(&trial, &own),
+            elsewhere: elsewhere::of(&trial, &own)
+                .into_iter()
+                .chain(self.under_each_convention(k, &trial)?)
+                .collect(),
         })
     }
 

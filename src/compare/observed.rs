@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Comparer;
+use super::causes::Cause;
 use super::excerpt::{Differences, Excerpt};
 use super::masks::SeenMask;
 use super::near_misses;
@@ -42,19 +43,9 @@ impl Comparer<'_> {
         let (trial, own, subject) = (self.trial(k)?, self.own(k)?, Subject::Value(k + 1));
         let exact_ones = reproducers(&trial, own.with_every_framework(), observed, tolerance);
         let (verdict, found) = match exact_ones.is_empty() {
-            false => (format!("It is what {} would give", names(&exact_ones)), exact_ones),
-            true => {
-                let near = reproducers(
-                    &trial,
-                    near_misses::of(&trial, &own, observed),
-                    observed,
-                    tolerance,
-                );
-                let but = if near.is_empty() { "" } else { ", but other options do" };
-                (format!("No framework gives it for this step{but}"), near)
-            }
+            false => (vec![format!("It is what {} would give", names(&exact_ones))], exact_ones),
+            true => self.explanations(k, &trial, &own, observed, tolerance)?,
         };
-
         let (name, op, scale) =
             (self.scene.name(subject), &self.scene.run.ops()[k], self.scene.scale(subject)?);
         let compared = Compared::new(&trial, &own.step, op, observed, tolerance)?;
@@ -92,7 +83,7 @@ impl Comparer<'_> {
                 Excerpt::new(&observed, Some(found), offset, scale)
             }
         };
-        lines.push(verdict);
+        lines.extend(verdict);
         if self.scene.dropout(k + 1).is_some() {
             lines.push(
                 "Masks differ by nature, so any will do that has this step’s shape and ratio"
@@ -109,6 +100,40 @@ impl Comparer<'_> {
             excerpt,
             reproducers: found.into_iter().map(reproducer).collect(),
         })
+    }
+
+    /// For an output that no framework gives for the step as it stands: what does, in sentences
+    /// and as steps.
+    fn explanations(
+        &self,
+        k: usize,
+        trial: &Trial,
+        own: &Candidate,
+        observed: &Tensor,
+        tolerance: Tolerance,
+    ) -> Result<(Vec<String>, Vec<Candidate>)> {
+        let mut near =
+            reproducers(trial, near_misses::of(trial, own, observed), observed, tolerance);
+        let mut sentences = vec![];
+        for Cause { sentence, step } in self.causes(k, observed, tolerance)? {
+            sentences.push(sentence);
+            if let Some((name, step)) =
+                step.filter(|(_, step)| near.iter().all(|miss| miss.step != *step))
+            {
+                let is_accepted = own.rules.resolve(&step, trial.setting(own.opset)).is_ok();
+                near.push(Candidate {
+                    name,
+                    rules: if is_accepted { own.rules } else { Rules::Default },
+                    opset: own.opset,
+                    step,
+                });
+            }
+        }
+        if sentences.is_empty() {
+            let but = if near.is_empty() { "" } else { ", but other options do" };
+            sentences.push(format!("No framework gives it for this step{but}"));
+        }
+        Ok((sentences, near))
     }
 }
 
@@ -134,6 +159,12 @@ fn reproducers(
         .collect()
 }
 
+/// Text often loses unit axes, or all but one.
+pub(super) fn fits(observed: &[usize], expected: &[usize]) -> bool {
+    let long = |shape: &[usize]| shape.iter().copied().filter(|&len| len != 1).collect::<Vec<_>>();
+    long(observed) == long(expected) || observed == [expected.iter().product::<usize>()]
+}
+
 /// An operator's result, and how the observed one differs from it.
 struct Compared {
     expected: Tensor,
@@ -145,7 +176,7 @@ struct Compared {
 }
 
 impl Compared {
-    /// None if the shapes cannot be matched. Text often loses unit axes, or all but one.
+    /// None if the shapes cannot be matched.
     fn new(
         trial: &Trial,
         step: &Step,
@@ -153,12 +184,10 @@ impl Compared {
         observed: &Tensor,
         tolerance: Tolerance,
     ) -> Result<Option<Self>> {
-        let output = op.output();
-        let long =
-            |shape: &[usize]| shape.iter().copied().filter(|&len| len != 1).collect::<Vec<_>>();
-        let fits =
-            long(observed.shape()) == long(&output.shape) || observed.shape() == [output.size()];
-        let (true, Some(inputs)) = (fits, &trial.cells) else { return Ok(None) };
+        let (true, Some(inputs)) = (fits(observed.shape(), &op.output().shape), &trial.cells)
+        else {
+            return Ok(None);
+        };
         let input = &inputs[0];
         let (expected, odd_mask) = match op {
             Op::Dropout(op) if op.drops() => {

@@ -8,7 +8,7 @@ use super::verdicts::{Agreement, Candidate};
 use super::{Group, Member};
 use crate::error::Result;
 use crate::ops::{Field, PadMode, Step, array_step};
-use crate::rules::{ReadCall, Rules, python};
+use crate::rules::{ReadCall, Rules, layers, python};
 use crate::tensor::{Signature, Whole, shape};
 
 #[derive(Debug, Serialize)]
@@ -37,8 +37,13 @@ pub struct OptionRow {
 impl Comparer<'_> {
     pub fn pasted(&self, k: usize, text: &str) -> Result<PastedCall> {
         let (trial, scene) = (self.trial(k)?, self.scene.run.scene());
-        let ReadCall { rules, opset, mut step, caveat } =
+        let ReadCall { rules, opset, mut step, mut caveat } =
             scene.rules.read(text, trial.setting(scene.opset))?;
+        if let Some((moved, note)) =
+            layers::in_the_scenes_layout(&step, scene.steps.get(k), trial.setting(opset))
+        {
+            (step, caveat) = (moved, Some(note));
+        }
         if let Step::Dropout(dropout) = &mut step {
             dropout.seed =
                 Some(self.scene.run.seeds().get(k).copied().flatten().unwrap_or_default());

@@ -30,7 +30,12 @@ pub fn why(step: &Step, agreements: &[Agreement], refused: &[(Candidate, Error)]
     }
     let masks = match step {
         Step::Dropout(_) => " Each draws its own mask; here they share one.",
-        Step::Sum(_) | Step::Mean(_) | Step::Matmul | Step::Einsum(_) => {
+        Step::Sum(_)
+        | Step::Mean(_)
+        | Step::Matmul
+        | Step::Einsum(_)
+        | Step::Conv(_)
+        | Step::ConvTranspose(_) => {
             " The last digits of a sum depend on its order, which is not modelled."
         }
         _ => "",

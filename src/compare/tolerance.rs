@@ -63,7 +63,8 @@ impl Tolerance {
             array_step!() => match step.about().family {
                 Family::Rearranging | Family::Comparison => (false, false),
                 Family::Arithmetic | Family::Activation => (true, false),
-                Family::Reduction | Family::Product => (true, true),
+                Family::Window if matches!(step, Step::MaxPool(_)) => (false, false),
+                Family::Reduction | Family::Product | Family::Window => (true, true),
             },
         };
         let relative = match dtype {

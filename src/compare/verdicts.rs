@@ -82,7 +82,7 @@ impl Trial {
 
     pub fn verdict(&self, who: &Candidate) -> Result<Op> {
         let mut op = who.rules.resolve(&who.step, self.setting(who.opset))?;
-        self.first_cells().iter().try_for_each(|cells| who.rules.check_cells(&op, cells))?;
+        self.cells.iter().try_for_each(|cells| who.rules.check_cells(&who.step, &op, cells))?;
         // Masks differ by nature, so all are given the scene's.
         if let Op::Dropout(op) = &mut op {
             op.mask.seeding = self.seeding;

@@ -102,7 +102,7 @@ impl Exercise<'_> {
         let given = given.map(|subject| self.scene.name(subject)).collect_vec();
         let mut lit = self.scene.trace(cell)?.lit;
         lit.retain(|lit| given.contains(&lit.tensor));
-        Ok(Trace { lit, lines, place: String::new() })
+        Ok(Trace { stop: None, lit, lines, place: String::new() })
     }
 }
 

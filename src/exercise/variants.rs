@@ -9,7 +9,10 @@ use super::{Ask, Exercise, MAX_READ_CELLS, Task};
 use crate::error::{Result, refuse};
 use crate::explain::Explainer;
 use crate::kernels::split_mix;
-use crate::ops::{Op, Operator, Pad, PadMode, Slice, Step, array_step};
+use crate::ops::{
+    AvgPool, Conv, ConvTranspose, MaxPool, Op, Operator, Pad, PadMode, Pads, Slice, Step,
+    array_step,
+};
 use crate::scene::{Scene, Upstream, UpstreamPick, json, run};
 use crate::tensor::{Bound, DType, Signature, Whole, shape};
 
@@ -176,6 +179,20 @@ impl Dice {
                 mask.filter(|(size, _)| size.0 != 1)
                     .for_each(|(size, &len)| *size = Whole(len as i64));
                 *step = step.clone().seed(self.between(0, 9999) as u64);
+            }
+            Step::Conv(Conv { strides, pads, .. })
+            | Step::ConvTranspose(ConvTranspose { strides, pads, .. })
+            | Step::MaxPool(MaxPool { strides, pads, .. })
+            | Step::AvgPool(AvgPool { strides, pads, .. })
+                if resizes =>
+            {
+                strides.iter_mut().flatten().for_each(|stride| stride.0 = self.stride(stride.0));
+                if let Pads::Amounts(pairs) = &mut pads.0 {
+                    pairs
+                        .iter_mut()
+                        .filter(|pair| **pair != [0; 2])
+                        .for_each(|pair| *pair = [self.between(1, 2); 2]);
+                }
             }
             Step::OneHot(_) | Step::Softmax(_) | array_step!() => {}
         }

@@ -53,9 +53,13 @@ impl Explainer {
         let (own, topology) = (self.with_name(Subject::Value(id))?, self.run.topology());
         let (only, mut lines) = (Region::cell(index, own.values.shape()), vec![]);
         if let Some(k) = topology.producer(id) {
-            lines.push(own.equation(index, self.run.ops()[k].value(&self.tensors_of(k)?, index)));
+            let (op, at) = (&self.run.ops()[k], self.tensors_of(k)?);
+            lines.push(own.equation(index, op.value(&at, index)));
+            lines.extend(op.remark(&at, index));
             if !topology.inputs[k].contains(&0) && !in_x.is_empty() {
-                lines.push(format!("It goes back to {}", self.listed(Subject::Value(0), in_x)));
+                let sources =
+                    || format!("It goes back to {}", self.listed(Subject::Value(0), in_x));
+                lines.push(self.receptive_field(id, in_x).unwrap_or_else(sources));
             }
         }
         let mut fates = vec![];
@@ -80,6 +84,31 @@ impl Explainer {
             lines.push(format!("It {fate}"));
         }
         Ok(lines)
+    }
+
+    /// Of a cell that comes after a window, how far its sources in x reach along the axes that the
+    /// first window slides on.
+    fn receptive_field(&self, id: usize, in_x: &CellSet) -> Option<String> {
+        let sliding = self.run.ops()[..id].iter().find_map(|op| op.sliding())?;
+        let rank = self.run.values()[0].shape().len();
+        let reach = |axis: usize| {
+            let runs =
+                in_x.regions().iter().filter(|_| axis < rank).flat_map(|region| region.runs(axis));
+            runs.flat_map(|run| [run.start, run.end]).minmax().into_option()
+        };
+        let spans: Vec<_> =
+            sliding.axes.iter().map(|along| reach(along.axis)).collect::<Option<_>>()?;
+        let size = spans.iter().map(|(begin, end)| end - begin).join("×");
+        let parts = (0..rank)
+            .map(|axis| reach(axis).map(|(begin, end)| format!("{begin}:{end}")))
+            .collect::<Option<Vec<_>>>()?;
+        let (x, count) = (self.name(Subject::Value(0)), counted(in_x.len() as u64, "cell"));
+        (!in_x.is_widened).then(|| {
+            format!(
+                "Its receptive field spans {size}: it reads {count} of {x}[{}]",
+                parts.join(", ")
+            )
+        })
     }
 
     fn of_gradient(&self, id: usize, index: &[usize]) -> Result<Arithmetic> {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::scale::Scale;
 use super::{Explainer, Subject};
 use crate::error::Result;
-use crate::ops::{Op, Picture};
+use crate::ops::{Op, Picture, Sliding};
 use crate::scene::Upstream;
 use crate::tensor::{DType, Seed, shape};
 
@@ -39,6 +39,7 @@ pub struct StepInfo {
     pub sign: Option<&'static str>,
     #[cfg_attr(target_family = "wasm", tsify(type = "StepPicture"))]
     pub picture: Picture,
+    pub sliding: Option<Sliding>,
 }
 
 #[derive(Serialize)]
@@ -94,6 +95,7 @@ impl Explainer {
                 .map(|definition| definition.describe(&topology.of_inputs(k, &topology.names))),
             sign: self.run.ops()[k].sign(),
             picture: self.run.ops()[k].picture(),
+            sliding: self.run.ops()[k].sliding(),
         }
     }
 

@@ -41,6 +41,9 @@ pub struct Window {
     /// Whether to leave out the marks and the shared scale, which tell of other tensors.
     #[serde(default)]
     pub alone: bool,
+    /// The axes that run down and across a raster, if they are not the last two.
+    #[serde(default)]
+    pub plane: Option<[usize; 2]>,
 }
 
 #[derive(Debug, Serialize)]
@@ -172,8 +175,9 @@ impl Explainer {
         {
             return Ok(Some(Mark::Dropped));
         }
-        let by_use =
-            |(k, _): (usize, usize)| self.run.ops()[k].mark_source(&self.run.values()[id], index);
+        let by_use = |(k, slot): (usize, usize)| {
+            self.run.ops()[k].mark_source(slot, &self.run.values()[id], index)
+        };
         let by_every_use = || topology.uses(id).map(by_use).all_equal_value().ok().flatten();
         Ok(self.producer(id).and_then(|op| op.mark_result(index)).or_else(by_every_use))
     }

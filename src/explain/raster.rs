@@ -21,7 +21,7 @@ pub struct Raster {
 
 impl Explainer {
     /// Draws the window's cells, `columns` to a row, in at most `size` pixels. The window spans
-    /// only the last two axes. Where cells share a pixel, the largest value shows and NaN beats
+    /// only two axes. Where cells share a pixel, the largest value shows and NaN beats
     /// all, so that a single hot or broken cell is never lost.
     pub fn raster(
         &self,
@@ -40,7 +40,12 @@ impl Explainer {
         let (width, height) = (columns.div_ceil(across), rows.div_ceil(down));
         let corner: Vec<usize> = window.ranges.iter().map(|[begin, _]| *begin).collect();
         let first = shape::offset_of(&corner, &shape);
-        let row_stride = if let [_, .., last] = shape[..] { last } else { columns };
+        let stride = |axis: usize| shape.iter().skip(axis + 1).product();
+        let [row_stride, step]: [usize; 2] = match (window.plane, &shape[..]) {
+            (Some(plane), _) => plane.map(stride),
+            (None, &[_, .., last]) => [last, 1],
+            (None, _) => [columns, 1],
+        };
 
         let (table, by_value) = (painter.table.cells()?, painter.colouring == Colouring::Value);
         let layout = window.tile.map(|_| self.tiles(subject)).transpose()?;
@@ -53,11 +58,11 @@ impl Explainer {
             let mut ahead = &pixel_columns[..columns.min(count - row * columns)];
             if let Some(tiles) = &tiles {
                 for (i, column) in ahead.iter().enumerate() {
-                    on_tile[pixel_row + column] |= window.tile == Some(tiles[start + i]);
+                    on_tile[pixel_row + column] |= window.tile == Some(tiles[start + i * step]);
                 }
             }
             if by_value {
-                table.in_runs(start, 1, ahead.len(), &mut |run| {
+                table.in_runs(start, step, ahead.len(), &mut |run| {
                     keep_strongest(&mut strongest[pixel_row..], ahead, run);
                     ahead = &ahead[run.len()..];
                 });
@@ -70,7 +75,7 @@ impl Explainer {
                 let paint = match by_value {
                     _ if row * columns + column >= count => BLANK_PAINT,
                     true => painter.paint(f64::from_bits(strongest[pixels.len()].rotate_right(1))),
-                    false => painter.paint(table.number(first + row * row_stride + column)),
+                    false => painter.paint(table.number(first + row * row_stride + column * step)),
                 };
                 let [red, green, blue, alpha] = palette[usize::from(paint)];
                 pixels.push(match on_tile[pixels.len()] {

@@ -112,6 +112,7 @@ impl Explainer {
             inputs: inputs.collect::<Result<_>>()?,
             y: self.with_name(Subject::Value(step + 1))?,
             mask: mask.map(|mask| self.with_name(mask)).transpose()?,
+            worked_out: Default::default(),
         })
     }
 

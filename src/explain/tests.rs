@@ -20,7 +20,15 @@ fn explain(shape: &[usize], steps: Value) -> Explainer {
 
 fn whole(explainer: &Explainer, name: &str, colouring: Colouring) -> Window {
     let ranges = explainer.tensor(name).unwrap().shape().iter().map(|&len| [0, len]).collect();
-    Window { tensor: name.into(), ranges, colouring, limit: None, tile: None, alone: false }
+    Window {
+        tensor: name.into(),
+        ranges,
+        colouring,
+        limit: None,
+        tile: None,
+        alone: false,
+        plane: None,
+    }
 }
 
 const FORWARD: PassRef = PassRef { step: 0, backward: false };

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{CellRef, Explainer, Subject};
 use crate::error::Result;
-use crate::ops::{CellSet, Region};
+use crate::ops::{CellSet, Footprint, Region};
 use crate::tensor::shape;
 use crate::writing::notation;
 
@@ -29,6 +29,17 @@ pub struct Trace {
     pub lines: Vec<String>,
     /// Where the cell is stored.
     pub place: String,
+    /// Set where the cell is one stop of a step's window.
+    pub stop: Option<Stop>,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct Stop {
+    pub step: usize,
+    /// The tensor that the window lies on.
+    pub tensor: String,
+    pub footprints: Vec<Footprint>,
 }
 
 #[derive(Debug, Serialize)]
@@ -62,7 +73,32 @@ impl Explainer {
             lit: self.subjects().map(lit).collect::<Result<_>>()?,
             lines: arithmetic.lines,
             place: self.place(subject, &index)?,
+            stop: self.stop(subject, &index)?,
         })
+    }
+
+    /// A gradient's window lies on the gradient at the step's other end.
+    fn stop(&self, subject: Subject, index: &[usize]) -> Result<Option<Stop>> {
+        let ends = |(k, inputs): (usize, &Vec<usize>)| {
+            let is_transposed = self.run.ops()[k].sliding()?.is_transposed;
+            let [stops, under] =
+                if is_transposed { [inputs[0], k + 1] } else { [k + 1, inputs[0]] };
+            let under = match subject {
+                Subject::Value(id) if id == stops => Subject::Value(under),
+                Subject::Gradient(id) if id == stops => Subject::Gradient(under),
+                _ => return None,
+            };
+            self.exists(under).then_some((k, under))
+        };
+        let Some((step, under)) = self.run.topology().inputs.iter().enumerate().find_map(ends)
+        else {
+            return Ok(None);
+        };
+        let mut footprints = self.run.ops()[step].footprint(&self.tensors_of(step)?, index);
+        if let Subject::Gradient(_) = subject {
+            footprints.iter_mut().for_each(|footprint| footprint.sum = None);
+        }
+        Ok(Some(Stop { step, tensor: self.name(under), footprints }))
     }
 
     /// By id, the cells that these are made from and the cells that are made from these.

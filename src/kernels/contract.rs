@@ -47,7 +47,7 @@ pub fn multiplications(
     total
 }
 
-trait Number: LinalgScalar + bytemuck::Pod {
+pub(super) trait Number: LinalgScalar + bytemuck::Pod {
     const DTYPE: DType;
     fn total(cells: &[Self]) -> Self;
 }

@@ -4,27 +4,35 @@ mod axis_rule;
 mod concat;
 mod contract;
 mod convert;
+mod convolve;
 mod dropout;
 mod exp;
 mod gather;
+mod interpolate;
 pub mod lanes;
 pub mod one_hot;
+pub mod pool;
 mod random;
 mod scatter;
 pub mod softmax;
 mod softmax_f32;
+pub mod standardize;
 mod strided;
 mod take;
+mod window;
 
 pub use self::{
     axis_rule::{AxisRule, Border, output_shape},
     concat::concat,
     contract::{contract, multiplications},
     convert::{bits_as, convert, from_bits},
+    convolve::{Convolution, Part},
     dropout::{Bernoulli, multiply_broadcast},
     gather::gather,
+    interpolate::{Sample, interpolate, spread_samples},
     random::{Seeding, split_mix},
     scatter::{scatter_add, scatter_into},
     strided::{Axes, aligned, labelled, permute, rearrange, stretch},
     take::{add_taken, take},
+    window::WindowAxis,
 };

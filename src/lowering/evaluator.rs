@@ -72,6 +72,7 @@ impl<'g> Evaluator<'g> {
             },
             Source::Indexed(of, _)
             | Source::Permuted(of, _)
+            | Source::Picked(of, _)
             | Source::Reshaped(of)
             | Source::AxisMoved { of, .. } => {
                 vec![*of]
@@ -95,6 +96,7 @@ impl<'g> Evaluator<'g> {
             Source::Reshaped(_) => inputs[0].with_shape(&node.signature.shape),
             Source::AxisMoved { from, to, .. } => inputs[0].move_axis(*from, *to),
             Source::Permuted(_, axes) => permute(&inputs[0], axes),
+            Source::Picked(_, pick) => pick(inputs),
             Source::Joined { axis, .. } => concat(inputs, *axis),
             Source::Written { formula, .. } if self.aspect == Aspect::Values => formula(inputs),
             Source::Written { .. } => Ok(inputs[0].clone()),

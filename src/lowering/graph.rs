@@ -46,6 +46,8 @@ pub(super) enum Source {
         to: usize,
     },
     Permuted(View, Vec<usize>),
+    /// Any other choice of cells, by a function that moves them and does not look at them.
+    Picked(View, Formula),
     Joined {
         parts: Vec<View>,
         axis: usize,
@@ -205,6 +207,17 @@ impl Graph {
     pub fn permute(&mut self, view: View, axes: &[usize]) -> View {
         let shape = axes.iter().map(|&axis| self.signature(view).shape[axis]).collect();
         self.derive(view, shape, Source::Permuted(view, axes.to_vec()))
+    }
+
+    /// A view of `shape` whose cells `pick` chooses, perhaps more than once each.
+    pub fn pick(
+        &mut self,
+        view: View,
+        shape: &[usize],
+        pick: impl Fn(&Tensor) -> Result<Tensor> + Send + Sync + 'static,
+    ) -> View {
+        let source = Source::Picked(view, Arc::new(move |tables| pick(&tables[0])));
+        self.add(Signature::new(self.signature(view).dtype, shape), source, true)
     }
 
     /// As [`Self::concat`], of parts that may refer to the same storage.

@@ -4,6 +4,7 @@
 
 mod action;
 pub mod arithmetic;
+mod blocks;
 mod evaluator;
 mod graph;
 mod rows;
@@ -11,6 +12,7 @@ mod transfer;
 
 pub use self::{
     action::{Action, ActionKind},
+    blocks::{Block, only},
     evaluator::{Aspect, Evaluator},
     graph::{Graph, Mapping, View},
     rows::Rows,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::blocks::{Block, Reads, for_each_fetch};
 use super::{Evaluator, Graph, View};
 use crate::error::{Result, refuse};
 use crate::tensor::{Tensor, memory};
@@ -11,7 +12,7 @@ const MAX_LISTED_FETCHES: u64 = 1 << 26;
 
 type Keys = Arc<dyn Fn(&[Tensor]) -> Result<[Tensor; 2]> + Send + Sync>;
 
-/// How two views are connected. All but the last kind join two of one shape, cell to cell.
+/// How two views are connected. All but the last two kinds join two of one shape, cell to cell.
 #[derive(Clone)]
 pub enum Flow {
     /// Every cell whose tiles differ is sent.
@@ -23,9 +24,15 @@ pub enum Flow {
     /// As an operand, where a cell is read by every cell with the same key. From the values of the
     /// views `on`, `keys` gives a uint32 table for either end. Key 0 matches nothing.
     Matched { on: Vec<View>, keys: Keys },
+    /// As an operand, where a function gives the cells that a block of the receiver reads.
+    Read(Reads),
 }
 
 impl Flow {
+    pub fn read(reads: impl Fn(&Block) -> Vec<Block> + Send + Sync + 'static) -> Self {
+        Self::Read(Arc::new(reads))
+    }
+
     pub fn matched(
         on: Vec<View>,
         keys: impl Fn(&[Tensor]) -> Result<[Tensor; 2]> + Send + Sync + 'static,
@@ -43,7 +50,7 @@ pub struct Transfer {
 
 impl Transfer {
     pub fn is_cell_to_cell(&self) -> bool {
-        !matches!(self.flow, Flow::Matched { .. })
+        !matches!(self.flow, Flow::Matched { .. } | Flow::Read(_))
     }
 
     pub fn bytes(&self, graph: &Graph, values: &Evaluator) -> Result<u64> {
@@ -63,6 +70,13 @@ impl Transfer {
             Flow::Copy => (self.from, crossing().count() as u64),
             Flow::Operand => (self.from, once_each(self.from, &to)?),
             Flow::Partial => (self.to, once_each(self.to, &from)?),
+            Flow::Read(reads) => {
+                let mut count = 0;
+                for_each_fetch(graph, [self.from, self.to], reads, &mut |from, to| {
+                    count += u64::from(from != to)
+                })?;
+                (self.from, count)
+            }
             Flow::Matched { on, keys } => {
                 let on =
                     on.iter().map(|&view| values.evaluate(view)).collect::<Result<Vec<_>>>()?;

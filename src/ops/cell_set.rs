@@ -7,6 +7,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use crate::error::Result;
+use crate::lowering::Block;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Region {
@@ -47,6 +48,13 @@ impl Region {
                 indices.iter().for_each(|&i| members[i] = true);
             }
         })
+    }
+
+    /// The members of each axis.
+    pub fn block(&self) -> Block {
+        let members =
+            |axis: &Vec<bool>| axis.iter().positions(|&member| member && self.occupied).collect();
+        self.axes.iter().map(members).collect()
     }
 
     fn includes(&self, other: &Self) -> bool {
@@ -121,10 +129,14 @@ impl CellSet {
         let cells = cells.into_iter().sorted_unstable().dedup().collect_vec();
         let blocks = blocks(&cells, 0);
         if blocks.len() <= MAX_REGIONS {
-            return blocks.iter().map(|block| Region::of_indices(block, shape)).collect();
+            return Self::of_blocks(&blocks, shape);
         }
         let on_axis = |axis: usize| cells.iter().map(|cell| cell[axis]).collect();
         Self::around(Region::of_indices(&(0..shape.len()).map(on_axis).collect_vec(), shape))
+    }
+
+    pub fn of_blocks(blocks: &[Block], shape: &[usize]) -> Self {
+        blocks.iter().map(|block| Region::of_indices(block, shape)).collect()
     }
 
     /// A set of which it is known only that it lies within `region`.

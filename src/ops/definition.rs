@@ -51,6 +51,7 @@ pub enum Family {
     Rearranging,
     Reduction,
     Product,
+    Window,
 }
 
 /// How many operands there are, and whether a number may stand for one.
@@ -110,6 +111,22 @@ pub enum FieldKind {
     Flag,
     Type,
     Text,
+    Number,
+    /// One of some words.
+    Choice(#[cfg_attr(target_family = "wasm", tsify(type = "string[]"))] &'static [&'static str]),
+    /// A pair of amounts for each axis, or one of some words.
+    Pads(#[cfg_attr(target_family = "wasm", tsify(type = "string[]"))] &'static [&'static str]),
+}
+
+impl Field {
+    /// One that may be left out, and is labelled by its key.
+    pub const fn optional(key: &'static str, kind: FieldKind, default: &'static str) -> Self {
+        Self { key, label: key, kind, default: Some(default) }
+    }
+
+    pub const fn labelled(self, label: &'static str) -> Self {
+        Self { label, ..self }
+    }
 }
 
 /// Options, and further operands, that do something to a given tensor.

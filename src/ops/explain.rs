@@ -1,9 +1,11 @@
 //! An operator's rule for one cell. Highlighting, the written arithmetic of values and gradients,
 //! and exercise hints all follow from it, and the kernels are tested against it.
 
+use std::cell::OnceCell;
+
 use serde::Serialize;
 
-use super::{CellSet, Region};
+use super::{CellSet, Footprint, Region, Sliding};
 use crate::error::Result;
 use crate::tensor::{DType, Signature, Tensor};
 use crate::writing::{Named, Product, Working};
@@ -17,6 +19,8 @@ pub struct Tensors {
     pub y: Named,
     /// A dropout's mask, broadcast to its input.
     pub mask: Option<Named>,
+    /// Numbers that an operator works out once and needs for many slopes, such as each row's mean.
+    pub worked_out: OnceCell<Vec<[f64; 2]>>,
 }
 
 /// The derivative of one result cell by one input cell, as a sum of products.
@@ -112,7 +116,7 @@ pub(crate) trait Explain {
         None
     }
 
-    fn mark_source(&self, _input: &Tensor, _source: &[usize]) -> Option<Mark> {
+    fn mark_source(&self, _slot: usize, _input: &Tensor, _source: &[usize]) -> Option<Mark> {
         None
     }
 
@@ -133,6 +137,21 @@ pub(crate) trait Explain {
 
     fn picture(&self) -> Picture {
         Picture::Plain
+    }
+
+    /// How its window slides, if it has one.
+    fn sliding(&self) -> Option<Sliding> {
+        None
+    }
+
+    /// Where that window lies at one stop, which is a cell of the result or, transposed, of the input.
+    fn footprint(&self, _at: &Tensors, _stop: &[usize]) -> Vec<Footprint> {
+        vec![]
+    }
+
+    /// A line to follow the working of a result cell.
+    fn remark(&self, _at: &Tensors, _result: &[usize]) -> Option<String> {
+        None
     }
 }
 

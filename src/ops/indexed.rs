@@ -114,7 +114,7 @@ impl<T: MovesCells> Explain for T {
         self.indexed().source(result).is_none().then_some(Mark::Constant)
     }
 
-    fn mark_source(&self, _: &Tensor, source: &[usize]) -> Option<Mark> {
+    fn mark_source(&self, _: usize, _: &Tensor, source: &[usize]) -> Option<Mark> {
         let is_read = self.indexed().rules.iter().zip(source).all(|(rule, &i)| rule.reads(i));
         (!is_read).then_some(Mark::Unread)
     }

@@ -9,6 +9,7 @@ pub(crate) mod catalog;
 mod cell_set;
 mod concat;
 mod contraction;
+mod cross_entropy;
 mod definition;
 mod dropout;
 mod elementwise;
@@ -17,12 +18,14 @@ mod gather;
 mod indexed;
 mod labels;
 mod list;
+mod normalize;
 mod one_hot;
 mod operator;
 mod pad;
 mod rearrange;
 mod reduce;
 mod reshape;
+mod resize;
 mod slice;
 mod softmax;
 mod subsample;
@@ -32,6 +35,7 @@ pub(crate) mod testing;
 mod tests;
 mod transpose;
 mod typing;
+mod window;
 
 pub use self::{
     broadcast::Broadcast,
@@ -41,19 +45,23 @@ pub use self::{
     dropout::Dropout,
     elementwise::Gelu,
     gather::Gather,
+    normalize::Normalize,
     one_hot::OneHot,
     pad::{Pad, PadMode},
     reduce::Reduce,
     reshape::Reshape,
+    resize::{Coordinates, Resize, ResizeMode},
     slice::Slice,
     softmax::Softmax,
     subsample::Subsample,
     transpose::Transpose,
+    window::{AvgPool, Channels, Conv, ConvTranspose, MaxPool, Pads},
 };
 pub(crate) use self::{
     cell_set::{CellSet, Region},
     definition::{About, Arity, Definition, Family, Field, FieldKind, Operand, Starter},
     dropout::{DropoutOp, Dropped},
+    elementwise::with_ties_to_the_first,
     explain::{Explain, Mark, NO_ORIGIN, Picture, Slope, Tensors, ValueRange, no_origins},
     indexed::{Indexed, MovesCells},
     one_hot::{Combine, OneHotOp},
@@ -63,6 +71,7 @@ pub(crate) use self::{
     softmax::{SoftmaxOp, Span},
     subsample::SubsampleOp,
     typing::{Typing, category, promote},
+    window::{AxisOrder, ConvLayout, Footprint, Padding, Pooling, Sliding},
 };
 
 list::operators! {
@@ -86,6 +95,12 @@ list::operators! {
         "mean" => Mean(Reduce) by reduce::mean,
         "max" => Max(Reduce) by reduce::max,
         "einsum" => Einsum(Einsum) by Einsum::clone,
+        "conv" => Conv(Conv) by Conv::clone,
+        "conv_transpose" => ConvTranspose(ConvTranspose) by ConvTranspose::clone,
+        "max_pool" => MaxPool(MaxPool) by MaxPool::clone,
+        "avg_pool" => AvgPool(AvgPool) by AvgPool::clone,
+        "resize" => Resize(Resize) by Resize::clone,
+        "normalize" => Normalize(Normalize) by Normalize::clone,
     }
     without_options {
         "add" => Add by elementwise::ADD,
@@ -107,5 +122,6 @@ list::operators! {
         "log" => Log by elementwise::LOG,
         "sqrt" => Sqrt by elementwise::SQRT,
         "matmul" => Matmul by contraction::Matmul,
+        "cross_entropy" => CrossEntropy by cross_entropy::CrossEntropy,
     }
 }

@@ -67,6 +67,12 @@ fn option(field: &Field) -> BoxedStrategy<(&'static str, Value)> {
         FieldKind::Wholes => prop::collection::vec(-1..4, 0..4).prop_map(Value::from).boxed(),
         FieldKind::Flag => any::<bool>().prop_map(Value::from).boxed(),
         FieldKind::Type => select(ALL_TYPES).prop_map(Value::from).boxed(),
+        FieldKind::Number => select(&[1e-5, 0.01, 1.0][..]).prop_map(Value::from).boxed(),
+        FieldKind::Choice(words) => select(words).prop_map(Value::from).boxed(),
+        FieldKind::Pads(words) => {
+            let pairs = prop::collection::vec([0..3, 0..3], 1..4).prop_map(|pairs| json!(pairs));
+            prop_oneof![select(words).prop_map(Value::from), pairs].boxed()
+        }
         FieldKind::Text => select(EQUATIONS).prop_map(Value::from).boxed(),
     };
     (Just(field.key), value).boxed()

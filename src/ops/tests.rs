@@ -34,6 +34,7 @@ fn tensors(run: &Run) -> Tensors {
         inputs: run.topology().inputs[0].iter().map(named).collect(),
         y: named(&1),
         mask: None,
+        worked_out: Default::default(),
     }
 }
 

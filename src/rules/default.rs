@@ -48,6 +48,13 @@ pub fn object(options: Value) -> String {
     format!("{{ {} }}", op.into_iter().chain(others).map(field).join(", "))
 }
 
+fn camel_case(name: &str) -> String {
+    match name.split_once('_') {
+        Some((first, second)) => format!("{first}{}{}", second[..1].to_uppercase(), &second[1..]),
+        None => name.into(),
+    }
+}
+
 fn spaced(value: &Value) -> String {
     match value {
         Value::Array(items) => super::python::list(items.iter().map(spaced)),
@@ -61,12 +68,8 @@ impl Spelling for Tilescope {
         let mut options = json!(step);
         let fields = options.as_object_mut().expect("a step is an object");
         fields.remove("op");
-        let others = match step.arity() {
-            arity if arity.least < arity.most => vec![super::python::list(&operands[1..])],
-            _ => operands[1..].to_vec(),
-        };
         let options = (!fields.is_empty()).then(|| object(options.clone()));
-        let method = if let Step::OneHot(_) = step { "oneHot" } else { step.name() };
-        Ok(format!("{x}.{method}({})", others.into_iter().chain(options).join(", ")))
+        let (method, others) = (camel_case(step.name()), operands[1..].iter().cloned());
+        Ok(format!("{x}.{method}({})", others.chain(options).join(", ")))
     }
 }

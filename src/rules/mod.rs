@@ -4,12 +4,14 @@
 mod arrays;
 pub(crate) mod default;
 mod jax;
+pub(crate) mod layers;
 mod numpy;
 pub(crate) mod onnx;
 mod onnxruntime;
 mod popart;
 pub(crate) mod python;
 pub(crate) mod pytorch;
+mod tensorflow;
 #[cfg(test)]
 mod tests;
 
@@ -42,6 +44,8 @@ pub enum Rules {
     Jax,
     /// ONNX Runtime's CPU provider, at the scene's opset.
     Onnxruntime,
+    /// TensorFlow 2 on a CPU.
+    Tensorflow,
 }
 
 /// The ONNX operator set that a scene follows unless it names another.
@@ -77,13 +81,13 @@ trait Behaviour {
     /// Turns a step into an operator, or refuses it.
     fn resolve(&self, step: &Step, at: Setting) -> Result<Op>;
 
-    /// Refuses what only the input's cells reveal.
-    fn check_cells(&self, _op: &Op, _input: &Tensor) -> Result<()> {
+    /// Refuses what only the inputs' cells reveal.
+    fn check_cells(&self, _step: &Step, _op: &Op, _inputs: &[Tensor]) -> Result<()> {
         Ok(())
     }
 
     /// Refuses the backward pass of a step that has none.
-    fn check_gradient(&self, _op: &Op) -> Result<()> {
+    fn check_gradient(&self, _step: &Step, _op: &Op, _at: Setting) -> Result<()> {
         Ok(())
     }
 }
@@ -122,6 +126,7 @@ macro_rules! framework {
             Rules::Numpy => &numpy::Numpy,
             Rules::Pytorch => &pytorch::Pytorch,
             Rules::Jax => &jax::Jax,
+            Rules::Tensorflow => &tensorflow::Tensorflow,
             Rules::Onnxruntime => &onnxruntime::OnnxRuntime,
         }
     };
@@ -129,8 +134,15 @@ macro_rules! framework {
 
 impl Rules {
     /// Every framework, in the order in which they are compared.
-    pub(crate) const FRAMEWORKS: [Self; 6] =
-        [Self::Numpy, Self::Pytorch, Self::Jax, Self::Onnxruntime, Self::Onnx, Self::Popart];
+    pub(crate) const FRAMEWORKS: [Self; 7] = [
+        Self::Numpy,
+        Self::Pytorch,
+        Self::Jax,
+        Self::Tensorflow,
+        Self::Onnxruntime,
+        Self::Onnx,
+        Self::Popart,
+    ];
 
     fn behaviour(self) -> &'static dyn Behaviour {
         framework!(self)
@@ -148,6 +160,7 @@ impl Rules {
             Self::Numpy => "NumPy",
             Self::Pytorch => "PyTorch",
             Self::Jax => "JAX",
+            Self::Tensorflow => "TensorFlow",
             Self::Onnxruntime => "ONNX Runtime",
         }
     }
@@ -162,18 +175,21 @@ impl Rules {
     }
 
     pub(crate) fn forward(self, step: &Step, op: &Op, inputs: &[Tensor]) -> Result<Tensor> {
-        self.check_cells(op, &inputs[0])?;
+        self.check_cells(step, op, inputs)?;
         op.forward(inputs).map_err(|error| arrays::on_bad_cells(self, step, error))
     }
 
-    pub(crate) fn check_cells(self, op: &Op, input: &Tensor) -> Result<()> {
-        self.behaviour()
-            .check_cells(op, input)
-            .map_err(|error| error.of_kind(ErrorKind::Unsupported))
+    pub(crate) fn check_cells(self, step: &Step, op: &Op, inputs: &[Tensor]) -> Result<()> {
+        self.behaviour().check_cells(step, op, inputs).map_err(|error| match error.kind() {
+            ErrorKind::Invalid => error.of_kind(ErrorKind::Unsupported),
+            _ => error,
+        })
     }
 
-    pub(crate) fn check_gradient(self, op: &Op) -> Result<()> {
-        self.behaviour().check_gradient(op).map_err(|error| error.of_kind(ErrorKind::Unsupported))
+    pub(crate) fn check_gradient(self, step: &Step, op: &Op, at: Setting) -> Result<()> {
+        self.behaviour()
+            .check_gradient(step, op, at)
+            .map_err(|error| error.of_kind(ErrorKind::Unsupported))
     }
 
     pub(crate) fn spell(self, step: &Step, operands: &[String], at: Setting) -> Result<String> {
@@ -191,8 +207,8 @@ impl Rules {
         let call = match python::read(text, at.input.rank())? {
             Pasted::Call(call) => call,
             Pasted::Subscript(step) => {
-                let stays =
-                    matches!(self, Self::Pytorch | Self::Jax) && self.resolve(&step, at).is_ok();
+                let stays = matches!(self, Self::Pytorch | Self::Jax | Self::Tensorflow)
+                    && self.resolve(&step, at).is_ok();
                 let rules = if stays { self } else { Self::Numpy };
                 return Ok(ReadCall { rules, opset: at.opset, step, caveat: None });
             }
@@ -211,11 +227,24 @@ impl Rules {
             return Ok(ReadCall { rules, opset, caveat: spelling.caveat(&call, &step, at), step });
         }
         refuse!(
-            "{:.60} is not a call that is known here. Try np.pad, jnp.pad, F.pad, a one_hot, \
-             softmax or dropout of PyTorch or JAX, np.sum, torch.reshape, ONNX's Pad or Slice, or x[1:, ::2]",
+            "{:.60} is not a call that is known here. Try a pad, one_hot, softmax, dropout, \
+             convolution or pool of NumPy, PyTorch, JAX, TensorFlow or ONNX, or x[1:, ::2]",
             call.name
         )
     }
+}
+
+fn any_cell(tensor: &Tensor, is_it: fn(f64) -> bool) -> Result<bool> {
+    let cells = tensor.cells()?;
+    Ok((0..tensor.size()).any(|offset| is_it(cells.number(offset))))
+}
+
+/// Some libraries start each window from the lowest finite number, and pass over NaN.
+fn check_max_pool(library: &str, input: &Tensor) -> Result<()> {
+    if any_cell(input, |cell| cell.is_nan() || cell == f64::NEG_INFINITY)? {
+        refuse!(as Unmodelled, "{library}'s max pool can pass over NaN and −∞, and Tilescope has no model of when");
+    }
+    Ok(())
 }
 
 /// How a flat list of numbers gives each axis its two pad amounts.

@@ -45,9 +45,9 @@ impl Behaviour for Numpy {
         }
     }
 
-    fn check_cells(&self, op: &Op, input: &Tensor) -> Result<()> {
+    fn check_cells(&self, _: &Step, op: &Op, inputs: &[Tensor]) -> Result<()> {
         if let Op::OneHot(op) = op
-            && let Some(index) = op.first_outside(input)?
+            && let Some(index) = op.first_outside(&inputs[0])?
         {
             let depth = op.lanes.len;
             refuse!(about "an index outside the depth", at "depth", "np.eye({depth}) has no row {index}, so NumPy raises an IndexError");

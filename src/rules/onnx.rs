@@ -76,7 +76,12 @@ impl Behaviour for Onnx {
                 op => Ok(op),
             },
             Step::Softmax(options) => softmax(options, at).map(Op::Softmax),
-            array_step!() => arrays::ONNX.resolve(step, at),
+            array_step!() => {
+                if opset < arrays::FIRST_OPSET {
+                    refuse!(as Unmodelled, "Tilescope has no model of ONNX's {} for opsets before {}", step.name(), arrays::FIRST_OPSET);
+                }
+                arrays::ONNX.resolve(step, at)
+            }
         }
     }
 }

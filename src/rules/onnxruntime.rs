@@ -1,6 +1,7 @@
 //! ONNX Runtime's CPU provider, which has kernels for only some types, and departs from the
 //! specification in places.
 
+use super::layers::Layer;
 use super::onnx::{self, Onnx};
 use super::python::Call;
 use super::{Behaviour, PadOrder, Setting, Spelling};
@@ -8,10 +9,10 @@ use crate::error::{Result, refuse};
 use crate::kernels::{one_hot::Lookup, softmax::Rounding};
 use crate::ops::array_step;
 use crate::ops::{
-    Combine, Crop, Dropout, OneHot, OneHotOp, Op, Pad, PadMode, PadOp, Slice, Softmax, Step,
+    Combine, Crop, Dropout, OneHot, OneHotOp, Op, Pad, PadMode, PadOp, Pads, Slice, Softmax, Step,
 };
 use crate::tensor::DType::{self, Bfloat16, Float16, Float32, Int16, Int32, Int64, Uint16};
-use crate::tensor::{Bound, Signature};
+use crate::tensor::{Bound, Signature, Tensor};
 
 pub struct OnnxRuntime;
 
@@ -33,7 +34,11 @@ impl Behaviour for OnnxRuntime {
                 pad(options, at.input).map(Op::Pad)
             }
             Step::Slice(options) => Onnx.resolve(&Step::Slice(with_open_ends(options)), at),
-            Step::Subsample(_) | array_step!() => Onnx.resolve(step, at),
+            Step::Subsample(_) => Onnx.resolve(step, at),
+            array_step!() => {
+                let op = Onnx.resolve(step, at)?;
+                Layer::of(step, at)?.iter().try_for_each(check_layer).map(|()| op)
+            }
             Step::OneHot(options) => {
                 Onnx.resolve(step, at)?;
                 one_hot(options, at.input).map(Op::OneHot)
@@ -46,6 +51,34 @@ impl Behaviour for OnnxRuntime {
                 Ok(Op::Softmax(onnx::softmax(options, at)?.rounded(Rounding::Once)))
             }
         }
+    }
+
+    fn check_cells(&self, step: &Step, _: &Op, inputs: &[Tensor]) -> Result<()> {
+        if let Step::MaxPool(_) = step {
+            super::check_max_pool("ONNX Runtime", &inputs[0])
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn check_layer(layer: &Layer) -> Result<()> {
+    match layer {
+        Layer::Conv(layer)
+            if matches!(layer.pads, Pads::Same | Pads::SameLower) && layer.is_dilated() =>
+        {
+            refuse!(about "“same” pads with a dilation", at "pads", "ONNX Runtime takes no auto_pad with a dilation; give the amounts")
+        }
+        Layer::Pool(layer)
+            if layer
+                .pooling
+                .windows
+                .iter()
+                .any(|axis| axis.pads[0].max(axis.pads[1]) >= axis.taps) =>
+        {
+            refuse!(about "a border this wide", at "pads", "ONNX Runtime's pads must be narrower than the window")
+        }
+        _ => Ok(()),
     }
 }
 

@@ -34,7 +34,7 @@ impl Behaviour for Popart {
         }
     }
 
-    fn check_gradient(&self, op: &Op) -> Result<()> {
+    fn check_gradient(&self, _: &Step, op: &Op, _: Setting) -> Result<()> {
         match op {
             Op::Pad(PadOp { mode, .. }) if *mode != PadMode::Constant => {
                 refuse!(at "mode", "PopART has no gradient for {mode} padding, only for constant")

@@ -46,9 +46,9 @@ impl Behaviour for Pytorch {
         Tilescope.resolve(step, at)
     }
 
-    fn check_cells(&self, op: &Op, input: &Tensor) -> Result<()> {
+    fn check_cells(&self, _: &Step, op: &Op, inputs: &[Tensor]) -> Result<()> {
         if let Op::OneHot(op) = op
-            && let Some(index) = op.first_outside(input)?
+            && let Some(index) = op.first_outside(&inputs[0])?
         {
             refuse!(about "an index outside the depth", at "depth", "F.one_hot takes indices from 0 to {}, not {index}", op.lanes.len - 1);
         }

@@ -108,7 +108,7 @@ fn what_is_not_understood_is_named() {
         ("np.pad(x, 1, reflect_type='odd')", "reflect_type"),
         ("np.pad(x, (1, 2, 3, 4))", "1, 2, 3, 4"),
         ("F.pad(x, (1, 2, 3))", "not 3"),
-        ("tf.pad(x, 1)", "tf.pad"),
+        ("cupy.pad(x, 1)", "cupy.pad"),
         ("os.system('ls')", "os.system"),
         ("np.pad(x, 1", ")"),
         ("x[:, :, :]", "3"),

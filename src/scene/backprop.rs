@@ -1,9 +1,8 @@
 //! Which tensors have gradients, and by which steps those arrive.
 
-use super::Plan;
+use super::{Plan, Scene};
 use crate::error::{At, Error};
 use crate::ops::GradientFlow;
-use crate::rules::Rules;
 
 /// What the upstream gradient means for one tensor.
 #[derive(Clone, Debug, Default)]
@@ -18,7 +17,7 @@ pub struct Reach {
 }
 
 /// By id.
-pub fn reach(plan: &Plan, rules: Rules) -> Vec<Reach> {
+pub fn reach(plan: &Plan, scene: &Scene) -> Vec<Reach> {
     let (topology, last) = (&plan.topology, plan.topology.last());
     let is_float =
         |id: usize| plan.operands[id].signature.dtype.is_float() && !topology.is_number(id);
@@ -27,8 +26,14 @@ pub fn reach(plan: &Plan, rules: Rules) -> Vec<Reach> {
     reach[last].is_reached = is_float(last);
     for (k, op) in plan.ops.iter().enumerate().rev() {
         let Reach { is_reached, refusal, .. } = reach[k + 1].clone();
-        let refusal =
-            refusal.or_else(|| rules.check_gradient(op).at(format_args!("steps[{k}]")).err());
+        let read = topology.of_inputs(k, &plan.operands);
+        let refusal = refusal.or_else(|| {
+            scene
+                .rules
+                .check_gradient(&scene.steps[k], op, scene.setting(&read))
+                .at(format_args!("steps[{k}]"))
+                .err()
+        });
         for (slot, &id) in topology.inputs[k].iter().enumerate() {
             let flow = op.gradient_flow(slot);
             feeds_indices[id] |= feeds_indices[k + 1] || flow == GradientFlow::Undefined;

@@ -59,7 +59,7 @@ pub fn run(scene: &Scene) -> Result<Run> {
         }
     }
     Ok(Run {
-        reach: backprop::reach(&plan, scene.rules),
+        reach: backprop::reach(&plan, &scene),
         lazy: values.iter().map(|_| Lazy::default()).collect(),
         bytes: plan.bytes.into(),
         forward_program: OnceCell::new(),

@@ -1,29 +1,30 @@
 import { counting, expect, test } from "./support.js";
 
 test.describe("at first sight", () => {
-test.use({ isFirstVisit: true });
+  test.use({ isFirstVisit: true });
 
-test("opens on a working example that fits the screen", async ({ open, page }) => {
-  const scope = await open();
-  await scope.numbers("x").toBe("1 2 3 4/5 6 7 8/9 10 11 12");
-  for (const name of ["Slice", "Subsample", "One-hot", "Dropout", "Softmax", "Pad"]) {
-    await scope.press(name);
-    await scope.settled();
-    await expect(scope.strip).toContainText("is at offset");
-    const overflow = (elements) =>
-      elements
-        .filter(
-          (one) => one.scrollHeight > one.clientHeight + 1 || one.scrollWidth > one.clientWidth + 1,
+  test("opens on a working example that fits the screen", async ({ open, page }) => {
+    const scope = await open();
+    await scope.numbers("x").toBe("1 2 3 4/5 6 7 8/9 10 11 12");
+    for (const name of ["Slice", "Subsample", "One-hot", "Dropout", "Softmax", "Pad"]) {
+      await scope.press(name);
+      await scope.settled();
+      await expect(scope.strip).toContainText("is at offset");
+      const overflow = (elements) =>
+        elements
+          .filter(
+            (one) =>
+              one.scrollHeight > one.clientHeight + 1 || one.scrollWidth > one.clientWidth + 1,
+          )
+          .map((one) => one.className);
+      await expect
+        .poll(
+          () => page.locator("html, .stage, .options, .inspector, .strip").evaluateAll(overflow),
+          name,
         )
-        .map((one) => one.className);
-    await expect
-      .poll(
-        () => page.locator("html, .stage, .options, .inspector, .strip").evaluateAll(overflow),
-        name,
-      )
-      .toEqual([]);
-  }
-});
+        .toEqual([]);
+    }
+  });
 });
 
 test("typed and pasted numbers run through every operator's controls", async ({ open }) => {

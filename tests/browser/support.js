@@ -85,8 +85,14 @@ export class Scope {
       return cells.map((cell) => {
         const { left, right, top, bottom } = cell.getBoundingClientRect();
         const isInside = ([, x, y]) =>
-          left < corner.x + x && corner.x + x < right && top < corner.y + y && corner.y + y < bottom;
-        return (canvas.texts ?? []).filter(isInside).map(([text]) => text).join(" ");
+          left < corner.x + x &&
+          corner.x + x < right &&
+          top < corner.y + y &&
+          corner.y + y < bottom;
+        return (canvas.texts ?? [])
+          .filter(isInside)
+          .map(([text]) => text)
+          .join(" ");
       });
     };
     return expect.poll(() => this.grid(name).getByRole("gridcell").evaluateAll(read));

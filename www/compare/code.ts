@@ -12,6 +12,7 @@ const LIBRARIES = {
   numpy: "NumPy",
   pytorch: "PyTorch",
   jax: "JAX",
+  tensorflow: "TensorFlow",
   onnxruntime: "ONNX Runtime",
   default: "JavaScript",
 };

@@ -17,7 +17,7 @@ export function frameworks({ store, look }: Context, width: number): Control {
     <ul class="cards" aria-label="Results">
       ${groups.map((group) => resultCard(group, width, look))}${refusals.map(refusalCard)}
     </ul>
-    ${elsewhere ? readings(elsewhere) : nothing}`;
+    ${elsewhere.map(readings)}`;
 }
 
 const readings = ({ title, readings: rows }: Elsewhere): TemplateResult =>

@@ -1,7 +1,8 @@
 // Keeps what is lit in view, in tensors that are shown only in part.
 
 import type { Focus } from "../layout/fit.js";
-import { contains } from "../layout/grid.js";
+import { asDrawn, contains } from "../layout/grid.js";
+import { orderOf } from "../layout/window.js";
 import { labelsOf } from "../layout/labels.js";
 import { named } from "../scene/overview.js";
 import { type Overview, type TensorInfo, type Trace, positionOf } from "../scene/scene.js";
@@ -20,7 +21,8 @@ export function focusOn(view: View, overview: Overview, trace?: Trace): Focus {
       });
   const litPosition = (info: TensorInfo | undefined): number[] | undefined => {
     const index = info && firstLit(info);
-    return index && positionOf(index, info.shape);
+    const drawn = { order: info && orderOf(overview, info) };
+    return index && positionOf(asDrawn(drawn, index), asDrawn(drawn, info.shape));
   };
   return {
     // A slider stays where it was put, and otherwise follows the selection.

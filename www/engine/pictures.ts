@@ -14,7 +14,7 @@ interface Manner {
   view: View;
   overview: Overview;
   room: Room;
-  isPhoto?: boolean;
+  hasPhotos?: boolean;
   /** In an exercise, the tensors whose cells are hidden. */
   blank?: TensorInfo[];
 }
@@ -22,9 +22,10 @@ interface Manner {
 export function picturesOf(
   session: Session,
   placed: Placed[],
-  { view, overview, room, isPhoto = false, blank }: Manner,
+  { view, overview, room, hasPhotos = false, blank }: Manner,
 ): Picture[] {
   return placed.map((one): Picture => {
+    const isPhoto = hasPhotos && one.info.shape.length === 2;
     const picture = { ...one, isPhoto, axisNames: axisNames(one.info, view) };
     if (blank?.includes(one.info)) return { ...picture, isBlank: true };
     const window = { ...windowOf(one.info, view), ranges: one.grid.ranges, alone: !!blank };
@@ -71,7 +72,7 @@ function paint(
   const palette = toRgba(paletteFor(window.colouring, info.scale));
   return {
     pixels: session.raster(
-      window,
+      { ...window, plane: grid.order?.slice(-2) as [number, number] | undefined },
       matrixOf(grid).columns,
       Math.ceil(block.width * pixelRatio),
       Math.ceil(block.height * pixelRatio),

@@ -2,6 +2,7 @@
 
 import { canShowAll, fit, fitPhotos } from "../layout/fit.js";
 import { lineupOfStep } from "../layout/lineup.js";
+import { isKernel } from "../layout/window.js";
 import { hasBackwardPass, isGradient, isInput, named, upstreamOf } from "../scene/overview.js";
 import { type Overview, type TensorInfo, clamp, isPhotoShape } from "../scene/scene.js";
 import { type Selection, type View, hiddenParts, selectedTensor } from "../scene/view.js";
@@ -37,15 +38,18 @@ export function render(request: FrameRequest): Frame {
     tensors: tensors.filter((info) => !view.hide.includes("backward") || !isGradient(info)),
   };
   const ofStep = lineupOfStep(shown, view.step).members.map(({ info }) => info);
-  const hasPhotos = ofStep.every(({ shape }) => isPhotoShape(shape));
+  const isImage = (info: TensorInfo): boolean => !isKernel(shown, view.step, info);
+  const hasPhotos = ofStep.filter(isImage).every(({ shape }) => isPhotoShape(shape));
   const isPhoto = view.picture && hasPhotos;
-  const laid = isPhoto ? { ...shown, tensors: ofStep.map(withoutChannels) } : shown;
+  const laid = isPhoto
+    ? { ...shown, tensors: ofStep.map((info) => (isImage(info) ? withoutChannels(info) : info)) }
+    : shown;
   const focus = focusOn(view, laid, trace);
   // Small type is no way out on a projector, so there the cells grow to fit their numbers.
   const isSized = request.room.textScale > 1 && canShowAll(shown.tensors);
   const room = { letters: isSized ? longestText(session, ofStep, view) : 0, ...request.room };
   const { placed, ...stage } = (isPhoto ? fitPhotos : fit)(laid, view, room, focus);
-  const pictures = picturesOf(session, placed, { view, overview, room, isPhoto });
+  const pictures = picturesOf(session, placed, { view, overview, room, hasPhotos: isPhoto });
 
   const onTiles = (named(overview, view.tilesOf) ??
     named(overview, selectedTensor(selection)) ??

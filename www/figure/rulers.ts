@@ -3,7 +3,16 @@
 import { type SVGTemplateResult, nothing, svg } from "lit";
 import { range } from "../scene/scene.js";
 import { type Look, label } from "./figure.js";
-import { type Grid, blocksOf, columnRuler, margins, matrixOf } from "../layout/grid.js";
+import {
+  type Grid,
+  asDrawn,
+  asStored,
+  blocksOf,
+  borderOf,
+  columnRuler,
+  margins,
+  matrixOf,
+} from "../layout/grid.js";
 import { textWidth } from "../layout/text.js";
 
 /** The positions to label: round indices, at least `room` pixels apart. */
@@ -15,7 +24,8 @@ function ticks(first: number, count: number, pitch: number, room: number): numbe
 }
 
 export function rulers(grid: Grid, axisNames: string[], look: Look): SVGTemplateResult {
-  const { ranges, cellWidth, cellHeight, wrap } = grid;
+  const { cellWidth, cellHeight, wrap } = grid;
+  const [ranges, border] = [asDrawn(grid, grid.ranges), borderOf(grid)];
   const { rows, columns } = matrixOf(grid);
   const style = { size: 11 * look.textScale, fill: look.muted };
   const [begin, isVector] = [ranges.at(-1)?.[0] ?? 0, ranges.length === 1];
@@ -29,7 +39,8 @@ export function rulers(grid: Grid, axisNames: string[], look: Look): SVGTemplate
   const across = columnWords
     ? ticks(firstColumn, columns, cellWidth, style.size)
     : ticks(firstColumn, ranges.length ? columns : 0, cellWidth, widest + 8).filter(staysInside);
-  const down = margins(grid).left ? ticks(firstRow, rows, cellHeight, style.size + 3) : [];
+  const down =
+    margins(grid).left > border.left ? ticks(firstRow, rows, cellHeight, style.size + 3) : [];
   const wordStyle = { size: 12 * look.textScale, fill: look.ink };
   const columnMark = (x: number, y: number, at: number): SVGTemplateResult => {
     // The columns of a wrapped vector stand for several positions each.
@@ -46,12 +57,17 @@ export function rulers(grid: Grid, axisNames: string[], look: Look): SVGTemplate
       ...(rowWords ? wordStyle : style),
       anchor: "end",
     });
-  const caption = (outer: number[]): string =>
-    `[${outer.map((i, axis) => (axisNames[axis] ? `${axisNames[axis]}=${i}` : i)).join(", ")}, :, :]`;
+  const caption = (outer: number[]): string => {
+    const part = (i: number | string, axis: number): string =>
+      axisNames[axis] && i !== ":" ? `${axisNames[axis]}=${i}` : `${i}`;
+    return `[${asStored<number | string>(grid, [...outer, ":", ":"])
+      .map(part)
+      .join(", ")}]`;
+  };
   return svg`<g aria-hidden="true">${blocksOf(grid).map(
     ({ x, y, outer }) => svg`
-      ${outer.length ? label(x, y - height - 6 * look.textScale, caption(outer), { ...style, fill: look.ink }) : nothing}
-      ${across.map((i) => columnMark(x + (i + 0.5) * cellWidth, y, firstColumn + i))}
-      ${down.map((i) => rowMark(x, y + (i + 0.5) * cellHeight, isVector ? begin + i * wrap : firstRow + i))}`,
+      ${outer.length ? label(x, y - border.top - height - 6 * look.textScale, caption(outer), { ...style, fill: look.ink }) : nothing}
+      ${across.map((i) => columnMark(x + (i + 0.5) * cellWidth, y - border.top, firstColumn + i))}
+      ${down.map((i) => rowMark(x - border.left, y + (i + 0.5) * cellHeight, isVector ? begin + i * wrap : firstRow + i))}`,
   )}</g>`;
 }

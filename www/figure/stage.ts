@@ -14,6 +14,7 @@ import { legend } from "./legend.js";
 import type { Lights } from "./lights.js";
 import { meetingFigure } from "./meeting.js";
 import { tensorFigure } from "./tensor.js";
+import { windowFigure } from "./window.js";
 
 export const STAGE_MARGIN = 6;
 
@@ -37,7 +38,8 @@ export function tensorsFigure(frame: Frame, lights: Lights, look: Look, manner?:
       (picture) => tensorFigure(picture, view.colouring, lights, look, manner),
     )}
     ${reshaped.map((picture) => flatOrderFigure(picture, look))}
- ${flowFigure(stage.pictures, lights, !isAtMeeting, look)}`;
+ ${windowFigure(lights.trace?.stop, stage.pictures, look)}
+    ${flowFigure(stage.pictures, lights, !isAtMeeting && !lights.trace?.stop, look)}`;
   return { width: stage.width, height: stage.height, body };
 }
 

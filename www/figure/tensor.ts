@@ -11,7 +11,9 @@ import {
   type Box,
   type Grid,
   type Span,
+  asDrawn,
   blocksOf,
+  borderOf,
   boxesOf,
   contains,
   margins,
@@ -21,6 +23,7 @@ import {
 } from "../layout/grid.js";
 import { facesOf } from "./faces.js";
 import type { Lights } from "./lights.js";
+import { padsFigure } from "./window.js";
 import { rulers } from "./rulers.js";
 import { cellName } from "../layout/text.js";
 
@@ -53,7 +56,7 @@ export function tensorFigure(
       selected,
     );
   return svg`<g transform="translate(${picture.x} ${picture.y})" data-picture=${info.name}>
-    ${kept([picture], look, () => svg`${title(picture, look)}${rulers(grid, picture.axisNames, look)}`)}
+    ${kept([picture], look, () => svg`${title(picture, look)}${rulers(grid, picture.axisNames, look)}${padsFigure(grid, look)}`)}
     ${
       isEmpty
         ? label(margins(grid).left, 28 * look.textScale, "no cells", {
@@ -76,9 +79,9 @@ export function tensorFigure(
 }
 
 function title({ info, grid, axisNames }: Picture, look: Look): SVGTemplateResult {
-  const [across, down] = axisNames.toReversed();
+  const [across, down] = asDrawn(grid, axisNames).toReversed();
   const directions = [down && `${down} ↓`, across && `${across} →`].filter(Boolean).join(" ");
-  return svg`<text x=${margins(grid).left} y=${(16 - TITLE_HEIGHT) * look.textScale} aria-hidden="true"><tspan font-size=${17 * look.textScale} font-weight="700" fill=${isGradient(info) ? look.backward : look.ink}>${info.name}</tspan><tspan dx="6" font-size=${12 * look.textScale} fill=${look.muted}>${subtitleOf(info)}${directions && `, ${directions}`}</tspan></text>`;
+  return svg`<text x=${margins(grid).left - borderOf(grid).left} y=${(16 - TITLE_HEIGHT) * look.textScale} aria-hidden="true"><tspan font-size=${17 * look.textScale} font-weight="700" fill=${isGradient(info) ? look.backward : look.ink}>${info.name}</tspan><tspan dx="6" font-size=${12 * look.textScale} fill=${look.muted}>${subtitleOf(info)}${directions && `, ${directions}`}</tspan></text>`;
 }
 
 /** `ends` says which of the left, right, top and bottom sides are drawn. */

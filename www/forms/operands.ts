@@ -1,7 +1,14 @@
 // Points a step at the tensors that it reads.
 
 import { type TemplateResult, html, nothing } from "lit";
-import { allNames, inputNames, mainOperand, operandsOf, resultNames } from "../scene/graph.js";
+import {
+  allNames,
+  inputNames,
+  mainOperand,
+  operandsOf,
+  resultName,
+  resultNames,
+} from "../scene/graph.js";
 import { operatorOf } from "../scene/operators.js";
 import type { Scalar, Scene, Step } from "../scene/scene.js";
 import { addInput } from "../state/authoring.js";
@@ -23,6 +30,7 @@ export function operandFields(form: Form, at: number): TemplateResult {
   const set = (inputs: readonly Scalar[], group?: string): void =>
     store.edit((now) => reading(now, inputs), { group, refitFrom: at });
 
+  const next = roles[operands.length];
   const field = (operand: Scalar, slot: number): TemplateResult => {
     const path = `steps[${at}].inputs[${slot}]`;
     const role = roles[slot] ?? `input ${slot + 1}`;
@@ -57,7 +65,16 @@ export function operandFields(form: Form, at: number): TemplateResult {
         : nothing,
     );
   };
-  const add = (): void => set([...operands, mainOperand(scene, at)]);
+  const add = (): void => {
+    if (next !== "bias") return set([...operands, mainOperand(scene, at)]);
+    const { sliding } = store.frame?.overview.steps[at] ?? {};
+    const isSpatial = (axis: number): boolean =>
+      !!sliding?.axes.some((along) => along.axis === axis);
+    const channels = store
+      .tensor(resultName(scene.steps, at))
+      ?.shape.findLast((_, axis) => !isSpatial(axis));
+    addInput(store, [channels ?? 1], (now, name) => reading(now, [...operands, name]));
+  };
   return html`${operands.map(field)}
-  ${operands.length < arity.most ? html`<button @click=${add}>Add an operand</button>` : nothing}`;
+  ${operands.length < arity.most ? html`<button @click=${add}>Add ${next === "bias" ? "a bias" : "an operand"}</button>` : nothing}`;
 }

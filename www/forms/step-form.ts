@@ -19,6 +19,8 @@ export interface StepForm<Op extends OpName> {
 export interface Fields {
   usual: TemplateResult;
   rare?: TemplateResult;
+  /** The options behind the fold, which opens when one of them is set. */
+  rareKeys?: string[];
 }
 
 export const DTYPES: DType[] = [

@@ -63,15 +63,19 @@ export function stepSection(form: Form, name: NameField, isFolded: boolean): Con
     );
   const fieldsOf = (isCore(step.op) ? FORMS[step.op] : describedForm) as typeof describedForm;
   const { title, summary, arity } = operatorOf(step);
-  const { usual, rare } = fieldsOf({ form, step, path, axes: axesOf(store, i), set });
+  const {
+    usual,
+    rare,
+    rareKeys = ["inPlace", "flips"],
+  } = fieldsOf({ form, step, path, axes: axesOf(store, i), set });
   const [canWire, result] = [store.shows("chain"), resultName(store.scene.steps, i)];
   // One step on x alone has nothing to wire.
   const hasOperands = canWire && (arity.most > 1 || allNames(store.scene).length > 2);
   const remove = html`<button @click=${once(() => removeStep(store, i))}>Remove step</button>`;
   const ofResult = html`${name.render("result name", result)}${labelFields(form, result)}
   ${store.scene.steps.length === 1 ? remove : nothing}`;
-  const folded = ["inPlace", "flips", "name"];
-  const isSet = folded.slice(0, 2).some((key) => Object(step)[key]?.length ?? Object(step)[key]);
+  const folded = [...rareKeys, "name"];
+  const isSet = rareKeys.some((key) => Object(step)[key]?.length ?? Object(step)[key]);
   const more = form.fold(
     "options",
     "More options",

@@ -4,10 +4,11 @@
 import { type Overview, type TensorInfo, clamp, range, sizeOf } from "../scene/scene.js";
 import type { View } from "../scene/view.js";
 import { type Arrangement, inColumn, inRows } from "./arrange.js";
-import { type Grid, LEGIBLE, type Span, extents } from "./grid.js";
-import { type Lineup, lineupOfScene, lineupOfStep, stretchOf } from "./lineup.js";
+import { type Grid, LEGIBLE, type Span, asDrawn, asStored, extents } from "./grid.js";
+import { type Lineup, lineupOfScene, lineupOfStack, lineupOfStep, stretchOf } from "./lineup.js";
 import { asProduct } from "./product.js";
 import { widthForLetters } from "./text.js";
+import { orderOf, padsAround } from "./window.js";
 
 export interface Room {
   width: number;
@@ -106,11 +107,15 @@ export function fit(overview: Overview, view: View, room: Room, focus: Focus): A
   const mostAxes = step.picture === "product" ? 2 : rankOf(step);
   const attempts = range(mostAxes - 1).map((fewer): [Lineup, number] => [step, mostAxes - fewer]);
   if (overview.isChain && overview.steps.length > 1) attempts.unshift([whole, rankOf(whole)]);
+  const stack = lineupOfStack(overview, view.step);
+  if (stack) attempts.unshift([stack, rankOf(stack)]);
   for (const [lineup, axes] of attempts) {
     const found = fitter.largest(lineup, axes, legible, largest);
     if (found) return found;
   }
-  const matrixSizes = step.members.map(({ info }) => sizeOf(info.shape.slice(-2)));
+  const matrixSizes = step.members.map(({ info }) =>
+    sizeOf(asDrawn({ order: orderOf(overview, info) }, info.shape).slice(-2)),
+  );
   if (view.cellSize && matrixSizes.every((size) => size <= MAX_DRAWN_CELLS)) {
     return fitter.at(step, { axes: 2, stacked: false, wrap: 16 }, view.cellSize);
   }
@@ -142,33 +147,40 @@ class Fitter {
     return width <= this.#room.width && height <= this.#height;
   }
 
-  #grid(info: TensorInfo, { axes, stacked, wrap }: Style, size: number): Grid {
+  #grid(
+    { overview }: Lineup,
+    info: TensorInfo,
+    { axes, stacked, wrap }: Style,
+    size: number,
+  ): Grid {
     const sliders = sizeOf(info.shape) === 0 ? 0 : Math.max(0, info.shape.length - axes);
-    const held = this.#focus.sliders(info);
+    const [held, order] = [this.#focus.sliders(info), orderOf(overview, info)];
     const ranges = info.shape.map((len, axis): Span => {
       const at = clamp(held[axis] ?? 0, 0, len - 1);
-      return axis < sliders ? [at, at + 1] : [0, len];
+      return (order?.indexOf(axis) ?? axis) < sliders ? [at, at + 1] : [0, len];
     });
     return {
       ranges,
+      order,
       sliders,
       cellWidth: size,
       cellHeight: size,
       wrap,
       stacked,
       textScale: this.#room.textScale,
-      labels: this.#focus.labels(info),
+      labels: order ? undefined : this.#focus.labels(info),
     };
   }
 
   at(shown: Lineup, style: Style, size: number): Arrangement {
     return this.#arrange(shown, (info) => {
-      const stretch = stretchOf(shown, info);
-      // A wrapped vector would not line up with its copies.
-      return {
-        ...this.#grid(info, style, size),
-        ...(stretch && { stretch, wrap: stretch.columns }),
-      };
+      const [grid, stretch] = [this.#grid(shown, info, style, size), stretchOf(shown, info)];
+      // A wrapped vector would not line up with its copies, or its pads.
+      if (stretch) return { ...grid, stretch, wrap: stretch.columns };
+      const isWrapped = info.shape.length === 1 && sizeOf(info.shape) > style.wrap;
+      return isWrapped
+        ? grid
+        : { ...grid, border: padsAround(shown.overview, shown.steps, info, grid.order) };
     });
   }
 
@@ -199,8 +211,8 @@ class Fitter {
   /** All share one scale, except that no side shrinks to a sliver. Zooming keeps each one's box. */
   heatMaps(shown: Lineup, zoom: number): Arrangement {
     const gridFor = (info: TensorInfo, scale: number): Grid => {
-      const grid = this.#grid(info, { axes: 2, stacked: false, wrap: 1 }, LEGIBLE);
-      const [columns, rows] = info.shape.toReversed();
+      const grid = this.#grid(shown, info, { axes: 2, stacked: false, wrap: 1 }, LEGIBLE);
+      const [columns, rows] = asDrawn(grid, info.shape).toReversed();
       const [across = 0.5, down = 0.5] = this.#focus.centre(info);
       if (columns === undefined || sizeOf(info.shape) === 0) return grid;
       const side = (len: number): number =>
@@ -225,7 +237,7 @@ class Fitter {
       const [shownRows = 1, shownColumns = 1] = extents({ ranges: window });
       return {
         ...grid,
-        ranges: [...grid.ranges.slice(0, -2), ...window],
+        ranges: asStored(grid, [...asDrawn(grid, grid.ranges).slice(0, -2), ...window]),
         cellWidth: this.#snapped(width / shownColumns),
         cellHeight: this.#snapped(height / shownRows),
       };

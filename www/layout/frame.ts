@@ -14,6 +14,8 @@ import type {
   Trace,
   Verdict,
 } from "../scene/scene.js";
+import { positionOf } from "../scene/scene.js";
+import { asDrawn } from "./grid.js";
 import type { View } from "../scene/view.js";
 import type { Arrangement, Placed } from "./arrange.js";
 
@@ -85,3 +87,7 @@ export interface Frame {
 export const showsEveryStep = ({ stage, steps }: Frame): boolean =>
   steps.every((_, step) => stage.pictures.some(({ info }) => info.subject.id === step + 1)) &&
   (steps.length < 2 || stage.pictures.some(({ info }) => info.subject.id === 0));
+
+/** How far across and down a picture's matrix a cell lies, from 0 to 1. */
+export const positionIn = ({ info, grid }: Picture, index: number[]): number[] =>
+  positionOf(asDrawn(grid, index), asDrawn(grid, info.shape));

@@ -1,7 +1,7 @@
 // Where each cell of one tensor goes. The last axis runs across and the one before it down; any
 // further axes repeat that block as small multiples, across and down in turn.
 
-import { indexOf, range, sizeOf } from "../scene/scene.js";
+import { indexOf, offsetOf, range, sizeOf } from "../scene/scene.js";
 import { textWidth } from "./text.js";
 
 /** Cells print their numbers from this size. */
@@ -12,7 +12,9 @@ export type Span = [begin: number, end: number];
 export interface Grid {
   /** The part of each axis that is drawn. */
   ranges: Span[];
-  /** How many leading axes are held at one index by a slider. */
+  /** The axes in the order in which they are drawn, where that is not their own. */
+  order?: number[];
+  /** How many of the axes that are drawn first are held at one index by a slider. */
   sliders: number;
   cellWidth: number;
   cellHeight: number;
@@ -24,6 +26,8 @@ export interface Grid {
   textScale: number;
   /** The matrix that broadcasting stretches this one to, which ghost copies fill. */
   stretch?: { rows: number; columns: number };
+  /** The pads that a window may reach, as `[before, after]` for the rows and the columns. */
+  border?: { rows: Span; columns: Span; text: string };
   /** Words in place of indices, for the whole of the last two axes. */
   labels?: { rows?: string[]; columns?: string[] };
 }
@@ -37,23 +41,48 @@ export interface Box {
 
 /** One matrix of cells. Its box leaves out the rulers. */
 export interface Block extends Box {
-  /** Its index on every axis before the last two. */
+  /** Its index on every axis that is drawn before the last two. */
   outer: number[];
 }
 
 export const extents = ({ ranges }: Pick<Grid, "ranges">): number[] =>
   ranges.map(([begin, end]) => end - begin);
 
+/** Something for each axis, in the order in which the axes are drawn. */
+export const asDrawn = <T>({ order }: Pick<Grid, "order">, each: readonly T[]): T[] =>
+  order?.map((axis) => each[axis] as T) ?? [...each];
+
+/** The reverse of `asDrawn`. */
+export const asStored = <T>({ order }: Pick<Grid, "order">, each: T[]): T[] =>
+  order ? each.map((_, axis) => each[order.indexOf(axis)] as T) : each;
+
+export const drawnAxes = (grid: Grid): number[] => grid.order ?? range(grid.ranges.length);
+
+/** In pixels. */
+export function borderOf({
+  border,
+  cellWidth,
+  cellHeight,
+}: Grid): Record<"left" | "right" | "top" | "bottom", number> {
+  const [[top, bottom], [left, right]] = [border?.rows ?? [0, 0], border?.columns ?? [0, 0]];
+  return {
+    left: left * cellWidth,
+    right: right * cellWidth,
+    top: top * cellHeight,
+    bottom: bottom * cellHeight,
+  };
+}
+
 export function matrixOf(grid: Grid): { rows: number; columns: number } {
-  const lens = extents(grid);
+  const lens = asDrawn(grid, extents(grid));
   const last = lens.at(-1) ?? 1;
   if (lens.length > 1) return { rows: lens.at(-2) ?? 1, columns: last };
   return { rows: Math.ceil(last / grid.wrap), columns: Math.min(last, grid.wrap) };
 }
 
-/** The room that rulers and a block's caption take, to its left and above it. */
+/** The room that rulers, pads and a block's caption take, to its left and above it. */
 export function margins(grid: Grid): { left: number; top: number } {
-  const { ranges, textScale } = grid;
+  const [{ textScale }, ranges, border] = [grid, asDrawn(grid, grid.ranges), borderOf(grid)];
   const hasRowRuler = ranges.length > 1 || matrixOf(grid).rows > 1;
   const digits = String((ranges.at(-2) ?? ranges[0] ?? [0, 1])[1] - 1).length;
   const left = grid.labels?.rows
@@ -61,7 +90,8 @@ export function margins(grid: Grid): { left: number; top: number } {
     : hasRowRuler
       ? (7 + 6.5 * digits) * textScale
       : 0;
-  return { left, top: (ranges.length > 2 ? 15 * textScale : 0) + columnRuler(grid).height };
+  const top = (ranges.length > 2 ? 15 * textScale : 0) + columnRuler(grid).height;
+  return { left: left + border.left, top: top + border.top };
 }
 
 const widthOfLabels = ({ textScale }: Grid, labels: string[]): number =>
@@ -77,13 +107,13 @@ export function columnRuler(grid: Grid): { height: number; isTurned: boolean } {
 /** The size of the whole, and how far one index on each repeated axis moves a block. */
 function nesting(grid: Grid): { width: number; height: number; strides: [number, number][] } {
   const [{ rows, columns }, { left, top }] = [grid.stretch ?? matrixOf(grid), margins(grid)];
-  const lens = extents(grid);
+  const [lens, { right, bottom }] = [asDrawn(grid, extents(grid)), borderOf(grid)];
   if (sizeOf(lens) === 0)
     return { width: 70 * grid.textScale, height: 46 * grid.textScale, strides: [] };
   const captionWidth = lens.length > 2 ? (lens.length * 13 + 12) * grid.textScale : 0;
   let [width, height] = [
-    left + Math.max(columns * grid.cellWidth, captionWidth),
-    top + rows * grid.cellHeight,
+    left + Math.max(columns * grid.cellWidth + right, captionWidth),
+    top + rows * grid.cellHeight + bottom,
   ];
   const strides = lens
     .slice(0, -2)
@@ -111,13 +141,14 @@ export function blocksOf(grid: Grid): Block[] {
     margins(grid),
     nesting(grid),
   ];
-  const lens = extents(grid).slice(0, -2);
+  const ranges = asDrawn(grid, grid.ranges).slice(0, -2);
+  const lens = extents({ ranges });
   return range(rows * columns === 0 ? 0 : sizeOf(lens)).map((block) => {
     const steps = indexOf(block, lens);
     const along = (side: 0 | 1): number =>
       steps.reduce((sum, step, axis) => sum + step * (strides[axis]?.[side] ?? 0), 0);
     return {
-      outer: steps.map((step, axis) => step + (grid.ranges[axis]?.[0] ?? 0)),
+      outer: steps.map((step, axis) => step + (ranges[axis]?.[0] ?? 0)),
       x: left + along(0),
       y: top + along(1),
       width: columns * grid.cellWidth,
@@ -133,16 +164,17 @@ export function indexAt(
   row: number,
   column: number,
 ): number[] | undefined {
-  const [across, down] = [grid.ranges.at(-1), grid.ranges.at(-2)];
+  const [across, down] = asDrawn(grid, grid.ranges).toReversed();
   if (!across) return [];
-  if (down) return [...block.outer, down[0] + row, across[0] + column];
+  if (down) return asStored(grid, [...block.outer, down[0] + row, across[0] + column]);
   const position = across[0] + row * grid.wrap + column;
   return position < across[1] ? [position] : undefined;
 }
 
 /** The rectangles that cover a set of cells, given as runs on each axis. */
-export function boxesOf(grid: Grid, runs: Span[][]): Box[] {
-  const visible = grid.ranges.map(([first, last], axis) =>
+export function boxesOf(grid: Grid, cells: Span[][]): Box[] {
+  const runs = asDrawn(grid, cells);
+  const visible = asDrawn(grid, grid.ranges).map(([first, last], axis) =>
     (runs[axis] ?? [])
       .map(([begin, end]): Span => [Math.max(begin, first) - first, Math.min(end, last) - first])
       .filter(([begin, end]) => begin < end),
@@ -210,12 +242,16 @@ export function rowsOf<T>(grid: Grid, items: T[]): Slot<T>[][] {
   const { rows, columns } = matrixOf(grid);
   const { cellWidth: width, cellHeight: height } = grid;
   let next = 0;
+  const itemAt = (index: number[]): T => {
+    const within = (): number[] => index.map((i, axis) => i - (grid.ranges[axis]?.[0] ?? 0));
+    return items[grid.order ? offsetOf(within(), extents(grid)) : next++] as T;
+  };
   return blocksOf(grid).flatMap((block) =>
     range(rows).map((row) =>
       range(columns).flatMap((column) => {
         const index = indexAt(grid, block, row, column);
         const box = { x: block.x + column * width, y: block.y + row * height, width, height };
-        return index ? [{ item: items[next++] as T, index, box }] : [];
+        return index ? [{ item: itemAt(index), index, box }] : [];
       }),
     ),
   );

@@ -1,7 +1,14 @@
 // Which tensors stand on the stage, in what order, and what is written between neighbours.
 
 import { isGradient, producerOf, withId } from "../scene/overview.js";
-import { type Overview, type StepPicture, type TensorInfo, range, sizeOf } from "../scene/scene.js";
+import {
+  type Overview,
+  type StepInfo,
+  type StepPicture,
+  type TensorInfo,
+  range,
+  sizeOf,
+} from "../scene/scene.js";
 import type { Grid } from "./grid.js";
 
 export interface Member {
@@ -12,6 +19,7 @@ export interface Member {
 
 export interface Lineup {
   overview: Overview;
+  steps: number[];
   members: Member[];
   /** Only a step that stands alone has a picture of its own. */
   picture: StepPicture;
@@ -48,14 +56,30 @@ export function lineupOfStep(overview: Overview, step: number): Lineup {
   // A product of a tensor with itself has no second matrix to meet.
   const values = members.filter((member) => !isGradient(member.info));
   const isShort = info?.picture === "product" && values.length < 3;
-  return { overview, members, picture: info && !isShort ? info.picture : "plain" };
+  return { overview, steps: [step], members, picture: info && !isShort ? info.picture : "plain" };
 }
 
 /** Each input stands before the first step that reads it. */
 export const lineupOfScene = (overview: Overview): Lineup =>
   overview.steps.length === 1
     ? lineupOfStep(overview, 0)
-    : { overview, members: membersOf(overview, range(overview.steps.length)), picture: "plain" };
+    : {
+        overview,
+        steps: range(overview.steps.length),
+        members: membersOf(overview, range(overview.steps.length)),
+        picture: "plain",
+      };
+
+/** A stack of layers with a window in it, where a receptive field can be seen whole. Only the current step's weights are on show. */
+export function lineupOfStack(overview: Overview, current: number): Lineup | undefined {
+  const { steps } = overview;
+  const isLayer = ({ inputs: [first, ...weights] }: StepInfo, k: number): boolean =>
+    first === k && weights.every((id) => id > steps.length);
+  if (steps.length < 2 || !steps.every(isLayer) || !steps.some(({ sliding }) => sliding))
+    return undefined;
+  const pared = steps.map((step, k) => (k === current ? step : { ...step, inputs: [k] }));
+  return lineupOfScene({ ...overview, steps: pared });
+}
 
 /** The joint after `row[i]`, in a row of values or of gradients that runs from left to right. */
 export function jointAfter(overview: Overview, row: TensorInfo[], i: number): Joint | undefined {
@@ -70,7 +94,7 @@ export function jointAfter(overview: Overview, row: TensorInfo[], i: number): Jo
     const before = row.slice(Math.max(0, i + 1 - maker.inputs.length), i + 1);
     const isPlain =
       !maker.hasUnseenOperands && maker.inputs.every((id, at) => id === before[at]?.subject.id);
-    return { kind: "forward", step, formula: isPlain ? undefined : maker.formula };
+    return { kind: "forward", step, formula: isPlain || maker.sliding ? undefined : maker.formula };
   }
   const next = overview.steps[(row[i + 2]?.subject.id ?? 0) - 1];
   const isPair = left.role === "value" && next?.inputs.join() === [left.id, right.id].join();

@@ -6,16 +6,19 @@ import { stringify } from "../../package/json.js";
 import type { Look } from "../figure/figure.js";
 import { counted } from "../layout/text.js";
 import type { Lesson } from "../lessons/lesson.js";
-import { withExample } from "../scene/edits.js";
+import { withExample, withScene } from "../scene/edits.js";
 import { operatorOf } from "../scene/operators.js";
 import type { OpName, Scene } from "../scene/scene.js";
 import { readView } from "../scene/view.js";
 import { sentence } from "../forms/form.js";
+import { ATTENTION } from "./attention.js";
 import type { Desk } from "./lessons/desk.js";
 import { ownLesson } from "./offline.js";
 import { previewOf } from "./previews.js";
 
 const EXAMPLES: OpName[] = [
+  "conv",
+  "max_pool",
   "matmul",
   "add",
   "reshape",
@@ -53,13 +56,16 @@ export function gallery(
       player.openLesson(stringify(lesson), "edit").then(close),
     );
   };
+  const openExample = (change: (scene: Scene) => Scene): void => {
+    if (player.lesson) player.leave();
+    store.edit(change);
+    close();
+  };
   const exampleCard = (op: OpName): TemplateResult => {
     const { title, summary, example } = operatorOf({ op });
-    return card(title, sentence(summary), example, () => {
-      if (player.lesson) player.leave();
-      store.edit((scene) => withExample(scene, op));
-      close();
-    });
+    return card(title, sentence(summary), example, () =>
+      openExample((scene) => withExample(scene, op)),
+    );
   };
   const own = ownLesson();
   return html`<h3>Lessons</h3>
@@ -69,6 +75,7 @@ export function gallery(
     </ol>
     <h3>Examples to play with</h3>
     <ul class="gallery">
+      ${card("Attention", "Two heads over labelled tokens, with a scale, masks and dropout.", ATTENTION, () => openExample((scene) => withScene(scene, ATTENTION)))}
       ${EXAMPLES.map(exampleCard)}
     </ul>`;
 }

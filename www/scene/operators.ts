@@ -7,6 +7,7 @@ import type { About, CatalogEntry, Family, OpName, Scene, Step } from "./scene.j
 export const FAMILIES: Record<Family | "core", string> = {
   core: "Lowered as on the IPU",
   product: "Products",
+  window: "Convolutions and pools",
   arithmetic: "Arithmetic",
   activation: "Activations",
   rearranging: "Rearranging",

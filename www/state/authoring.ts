@@ -61,6 +61,7 @@ export async function replaceStep(store: Store, op: OpName): Promise<void> {
   const [before, after] = [old && operatorOf(old), operatorOf({ op })];
   const keepsOperands =
     before?.family === after.family &&
+    after.fields.length === 0 &&
     after.arity.least > 1 &&
     after.arity.least === operandsOf(scene.steps, at).length;
   const made = keepsOperands

@@ -1,11 +1,12 @@
 // The one selection: hovering previews it, and a click or an arrow key pins it.
 
 import { ask } from "../engine/engine.js";
-import type { Picture } from "../layout/frame.js";
+import { type Picture, positionIn } from "../layout/frame.js";
 import { LatestWins } from "../engine/latest.js";
-import { blocksOf, contains, indexAt, matrixOf } from "../layout/grid.js";
+import { asDrawn, asStored, blocksOf, contains, indexAt, matrixOf } from "../layout/grid.js";
+import { stopNear } from "../layout/window.js";
 import { Lights } from "../figure/lights.js";
-import { isInput, isOfStep, producerOf, readersOf } from "../scene/overview.js";
+import { isInput, isOfStep, producerOf, readersOf, withId } from "../scene/overview.js";
 import {
   type CellRef,
   type Overview,
@@ -115,7 +116,12 @@ export class Pointer {
       input,
       sliders: [],
       step,
-      centre: view.zoom > 1 ? positionOf(index, (picture?.info ?? info).shape) : view.centre,
+      centre:
+        view.zoom === 1
+          ? view.centre
+          : picture
+            ? positionIn(picture, index)
+            : positionOf(index, info.shape),
     };
   }
 
@@ -150,6 +156,26 @@ export class Pointer {
       : undefined;
   }
 
+  /** Slides the current step's window over the cell that a pressed pointer is on. Returns whether there is one to slide. */
+  slideWindow(over: Selection | undefined): boolean {
+    const { frame, view } = this.#store;
+    const { sliding, inputs: [first = 0] = [] } = frame?.overview.steps[view.step] ?? {};
+    const [stopsId, underId] = sliding?.isTransposed
+      ? [first, view.step + 1]
+      : [view.step + 1, first];
+    const cell = over && "tensor" in over ? over : undefined;
+    const under = this.#store.tensor(cell?.tensor)?.subject;
+    const stops =
+      frame && under?.id === underId ? withId(frame.overview, stopsId, under.role) : undefined;
+    if (!sliding || !cell || !stops) return false;
+    const pinned = this.pinned.cell?.tensor === stops.name ? this.pinned.cell : undefined;
+    const start =
+      sliding.kernelAxes.length > 0 ? (pinned?.index ?? stops.shape.map(() => 0)) : cell.index;
+    const stop = { tensor: stops.name, index: stopNear(sliding, cell.index, start, stops.shape) };
+    if (!same(stop, pinned)) this.pin(stop);
+    return true;
+  }
+
   /** Moves the selection within a grid. Returns whether the key is one that does so. */
   move({ info, grid, isPhoto }: Picture, { key, shiftKey }: KeyboardEvent): boolean {
     const rank = info.shape.length;
@@ -176,8 +202,16 @@ export class Pointer {
     const entry =
       this.pinned.of(info.name)?.blocks[0]?.map((runs) => runs[0]?.[0] ?? 0) ??
       grid.ranges.map(([begin]) => begin);
-    const index = from ? [...from] : entry;
-    if (from) walk(index, info.shape, axis, by, Math.abs(by) === 1 && rank > 2 && axis >= rank - 2);
+    const drawn = asDrawn(grid, from ?? entry);
+    if (from)
+      walk(
+        drawn,
+        asDrawn(grid, info.shape),
+        axis,
+        by,
+        Math.abs(by) === 1 && rank > 2 && axis >= rank - 2,
+      );
+    const index = asStored(grid, drawn);
     this.pin({ tensor: info.name, index: isPhoto && index.length < 3 ? [...index, 0] : index });
     return true;
   }
@@ -191,12 +225,11 @@ function stepExplaining(overview: Overview, info: TensorInfo, current: number): 
   return (role === "gradient" ? (reader ?? producer) : (producer ?? reader)) ?? current;
 }
 
-function middleOf({ info, grid }: Picture): number[] {
-  return positionOf(
-    grid.ranges.map(([begin, end]) => (begin + end - 1) / 2),
-    info.shape,
+const middleOf = (picture: Picture): number[] =>
+  positionIn(
+    picture,
+    picture.grid.ranges.map(([begin, end]) => (begin + end - 1) / 2),
   );
-}
 
 /** With `carries`, walking off the edge of a matrix enters the next, so arrows reach every cell. */
 function walk(index: number[], shape: number[], axis: number, by: number, carries: boolean): void {

@@ -4,7 +4,7 @@ import { html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { type Picture, showsEveryStep } from "../layout/frame.js";
 import { canShowAll } from "../layout/fit.js";
-import { LEGIBLE, extents } from "../layout/grid.js";
+import { LEGIBLE, drawnAxes, extents } from "../layout/grid.js";
 import type { Control } from "../forms/form.js";
 import { range, sizeOf } from "../scene/scene.js";
 import type { View } from "../scene/view.js";
@@ -39,7 +39,7 @@ export function sliders({ store }: Context): Control[] {
   );
   const groups = new Map<string, { axis: number; len: number; members: Picture[] }>();
   for (const picture of values) {
-    for (const axis of range(picture.grid.sliders)) {
+    for (const axis of drawnAxes(picture.grid).slice(0, picture.grid.sliders)) {
       const { length, [axis]: len = 1 } = picture.info.shape;
       const group = groups.get(`${length} ${axis} ${len}`) ?? { axis, len, members: [] };
       if (len > 1)
@@ -52,7 +52,9 @@ export function sliders({ store }: Context): Control[] {
       const position = (target as HTMLInputElement).valueAsNumber;
       const held = range(lastId + 1).map((id) => {
         const member = members.find(({ info }) => info.subject.id === id);
-        const positions = member?.grid.ranges.slice(0, member.grid.sliders).map(([begin]) => begin);
+        const positions = member?.grid.ranges
+          .slice(0, Math.max(axis + 1, member.grid.sliders))
+          .map(([begin]) => begin);
         return positions?.with(axis, position) ?? store.view.sliders[id] ?? [];
       });
       // The selection goes along, and so stays in view.

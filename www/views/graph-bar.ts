@@ -18,6 +18,7 @@ const RULES: Record<Rules, string> = {
   numpy: "NumPy rules",
   pytorch: "PyTorch rules",
   jax: "JAX rules",
+  tensorflow: "TensorFlow rules",
   onnxruntime: "ONNX Runtime rules",
   onnx: "ONNX rules",
   popart: "PopART rules",

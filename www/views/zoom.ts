@@ -1,10 +1,10 @@
 // Zooming and panning heat maps, by wheel, drag, pinch, keys and buttons.
 
 import { type TemplateResult, html } from "lit";
-import type { Picture } from "../layout/frame.js";
-import { LEGIBLE, extents } from "../layout/grid.js";
+import { type Picture, positionIn } from "../layout/frame.js";
+import { LEGIBLE, asDrawn, extents } from "../layout/grid.js";
 import { iconButton } from "../forms/form.js";
-import { clamp, positionOf } from "../scene/scene.js";
+import { clamp } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 
 /** A drag shorter than this many pixels is a click. */
@@ -45,8 +45,8 @@ export class Zoom {
     const { zoom, selection, centre } = this.#store.view;
     if (factor > 1 ? !this.#canZoomIn : zoom === 1) return;
     const cell = selection && "tensor" in selection ? selection : undefined;
-    const shape = this.#pictures.find(({ info }) => info.name === cell?.tensor)?.info.shape;
-    const anchor = zoom === 1 && cell && shape ? positionOf(cell.index, shape) : centre;
+    const picture = this.#pictures.find(({ info }) => info.name === cell?.tensor);
+    const anchor = zoom === 1 && cell && picture ? positionIn(picture, cell.index) : centre;
     this.#store.look({ zoom: clamp(zoom * factor, 1, 2 ** 26), centre: anchor });
   }
 
@@ -129,8 +129,7 @@ export class Zoom {
 
 /** How much of a tensor shows, across and down. A wrapped vector pans only downwards. */
 function shares({ info, grid }: Picture): number[] {
-  const [last = 1, before] = extents(grid)
-    .map((shown, axis) => shown / (info.shape[axis] || 1) || 1)
-    .toReversed();
+  const each = extents(grid).map((shown, axis) => shown / (info.shape[axis] || 1) || 1);
+  const [last = 1, before] = asDrawn(grid, each).toReversed();
   return before === undefined ? [1, last] : [last, before];
 }

@@ -28,7 +28,7 @@ impl Explain for OneHotOp {
         Some(lights(self, &at.inputs[0], &at.y, source))
     }
 
-    fn mark_source(&self, indices: &Tensor, source: &[usize]) -> Option<Mark> {
+    fn mark_source(&self, _: usize, indices: &Tensor, source: &[usize]) -> Option<Mark> {
         self.hot(indices.at(source)).is_none().then_some(Mark::Outside)
     }
 

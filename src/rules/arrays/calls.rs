@@ -7,6 +7,7 @@ use super::{Library, value_operands};
 use crate::error::{Result, refuse};
 use crate::ops::Step;
 use crate::rules::Setting;
+use crate::rules::layers::Layer;
 use crate::rules::python::{Argument, Call, Expr, list, truth, tuple};
 use crate::tensor::DType;
 
@@ -81,6 +82,9 @@ impl Library {
         operands: &[String],
         at: Setting,
     ) -> Result<String> {
+        if let Some(layer) = Layer::of(step, at)? {
+            return layer.written(self.layers, operands);
+        }
         let (name, parameters) = match *self.written(step)? {
             Written::Infix(symbol, _) => {
                 let bracketed = |text: &String| {
@@ -154,7 +158,9 @@ impl Library {
             Written::Function(name, parameters) => (name == call.name).then_some((*op, parameters)),
             Written::Idiom(_) => None,
         };
-        let Some((op, parameters)) = self.calls.iter().find_map(row) else { return Ok(None) };
+        let Some((op, parameters)) = self.calls.iter().find_map(row) else {
+            return self.layers.read(call, at);
+        };
         let usual = Step::array_steps()
             .into_iter()
             .find(|step| step.name() == op)

@@ -8,7 +8,7 @@ use super::numpy::{self, REDUCTION, numbers_fit, total, with_weak_numbers};
 use super::{Library, unmodelled};
 use crate::error::Result;
 use crate::ops::{self, Step, Typing};
-use crate::rules::Setting;
+use crate::rules::{Setting, layers};
 use crate::tensor::DType::{self, Bool, Float32, Float64};
 
 pub const JAX: Library = Library {
@@ -61,6 +61,7 @@ pub const JAX: Library = Library {
         ("matmul", Infix("@", "jnp.matmul")),
         ("einsum", Function("jnp.einsum", &[positional("equation", "subscripts", Text), Operands])),
     ],
+    layers: &layers::Jax,
     type_name: |dtype| format!("jnp.{dtype}"),
     typed_number: |number, dtype| format!("jnp.{dtype}({number})"),
 };

@@ -6,20 +6,29 @@ mod jax;
 mod numpy;
 mod onnx;
 mod pytorch;
+mod tensorflow;
 
 use self::calls::Written;
-pub use self::{jax::JAX, numpy::NUMPY, onnx::ONNX, pytorch::PYTORCH};
+pub use self::{
+    jax::JAX,
+    numpy::NUMPY,
+    onnx::{FIRST_OPSET, ONNX},
+    pytorch::PYTORCH,
+    tensorflow::TENSORFLOW,
+};
+use super::layers::{Layer, Layers};
 use super::{Rules, Setting};
 use crate::error::{Error, ErrorKind, Result, refuse};
 use crate::ops::{Family, Op, Operand, Step, Typing};
-use crate::tensor::DType;
+use crate::tensor::{DType, Scalar};
 
 pub struct Library {
     title: &'static str,
-    typing: Typing,
+    pub typing: Typing,
     /// Refuses what the library refuses, and what is not modelled.
     check: fn(&Step, Setting) -> Result<()>,
     calls: &'static [(&'static str, Written)],
+    layers: &'static dyn Layers,
     /// An element type, as the library names it.
     type_name: fn(DType) -> String,
     /// A number as a scalar of some type, for calls that take no bare one.
@@ -28,6 +37,11 @@ pub struct Library {
 
 impl Library {
     pub(super) fn resolve(&self, step: &Step, at: Setting) -> Result<Op> {
+        if let Some(layer) = Layer::of(step, at)? {
+            self.layers.check(&layer, at)?;
+            layer.written(self.layers, &vec![String::new(); at.operands.len()])?;
+            return step.resolve_array(at.operands, &self.typing);
+        }
         self.written(step)?;
         let values = value_operands(step, at.operands);
         if values.iter().all(|operand| operand.number.is_some()) && *step != Step::Where {
@@ -45,6 +59,14 @@ impl Library {
         }
         (self.check)(step, at)?;
         step.resolve_array(at.operands, &self.typing)
+    }
+
+    /// The type of a tensor that is made from a Python number.
+    pub fn type_of(&self, number: Scalar) -> DType {
+        match number {
+            Scalar::Bool(_) => DType::Bool,
+            _ => (self.typing.common)(&[Operand::number(number)]).expect("one operand has a type"),
+        }
     }
 
     fn written(&self, step: &Step) -> Result<&Written> {
@@ -77,6 +99,7 @@ pub fn on_bad_cells(rules: Rules, step: &Step, error: Error) -> Error {
     let refuses_too = match step {
         Step::Gather(_) => rules != Rules::Jax,
         Step::Pow => rules == Rules::Numpy,
+        Step::CrossEntropy => rules == Rules::Tensorflow,
         other => other.definition().is_none(),
     };
     if refuses_too || rules == Rules::Default || error.kind() != ErrorKind::Invalid {

@@ -7,7 +7,7 @@ use super::calls::{function, keyword, positional};
 use super::{Library, unmodelled};
 use crate::error::Result;
 use crate::ops::{Gelu, Operand, Step, Typing, category};
-use crate::rules::Setting;
+use crate::rules::{Setting, layers};
 use crate::tensor::DType::{
     self, Bool, Float16, Float32, Float64, Int16, Int32, Int64, Uint8, Uint16, Uint32, Uint64,
 };
@@ -60,6 +60,7 @@ pub const NUMPY: Library = Library {
         ("matmul", Infix("@", "np.matmul")),
         ("einsum", Function("np.einsum", &[positional("equation", "subscripts", Text), Operands])),
     ],
+    layers: &layers::Numpy,
     type_name: |dtype| format!("np.{dtype}"),
     typed_number: |number, dtype| format!("np.{dtype}({number})"),
 };

@@ -10,12 +10,12 @@ use super::calls::{function, keyword, positional};
 use super::{Library, unmodelled, value_operands};
 use crate::error::{Result, refuse};
 use crate::ops::{Operand, Reduce, Step, Typing};
-use crate::rules::Setting;
 use crate::rules::onnx::array_type;
+use crate::rules::{Setting, layers};
 use crate::tensor::DType::{self, Bool, Float32, Float64, Int32, Int64};
 
 /// The first opset with every operator in the table, and with axes as inputs.
-const FIRST_OPSET: i64 = 20;
+pub const FIRST_OPSET: i64 = 20;
 const REDUCTION: &[Parameter] =
     &[Operands, positional("axes", "axes", Int64s), keyword("keepDims", "keepdims", BitUsuallyOn)];
 
@@ -70,6 +70,7 @@ pub const ONNX: Library = Library {
         ("matmul", function("MatMul")),
         ("einsum", Function("Einsum", &[Operands, keyword("equation", "equation", Text)])),
     ],
+    layers: &layers::Onnx,
     type_name: |dtype| format!("helper.np_dtype_to_tensor_dtype(np.dtype({}))", array_type(dtype)),
     typed_number: |number, dtype| format!("np.array({number}, {})", array_type(dtype)),
 };
@@ -91,7 +92,6 @@ fn check(step: &Step, at: Setting) -> Result<()> {
     let fits_default = || step.resolve_array(at.operands, &Typing::DEFAULT).is_ok();
     let is_mixed = common(values).is_err();
     let what = match step {
-        _ if at.opset < FIRST_OPSET => "opsets before 20",
         Step::Pow if is_mixed => "operands of two types",
         _ if !types_of(step).contains(&common(values)?) => "this type",
         _ if at.operands.iter().any(|operand| operand.signature.size() == 0) => "empty tensors",

@@ -10,7 +10,7 @@ use super::numpy::numbers_fit;
 use super::{Library, unmodelled};
 use crate::error::{Result, refuse};
 use crate::ops::{Reduce, Step, Typing};
-use crate::rules::Setting;
+use crate::rules::{Setting, layers};
 use crate::tensor::DType::{Bool, Int32, Int64, Uint16, Uint32, Uint64};
 use crate::tensor::shape;
 
@@ -59,6 +59,7 @@ pub const PYTORCH: Library = Library {
         ("matmul", Infix("@", "torch.matmul")),
         ("einsum", Function("torch.einsum", &[positional("equation", "equation", Text), Operands])),
     ],
+    layers: &layers::Pytorch,
     type_name: |dtype| format!("torch.{dtype}"),
     typed_number: |number, dtype| format!("torch.tensor({number}, dtype=torch.{dtype})"),
 };

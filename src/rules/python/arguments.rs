@@ -8,13 +8,17 @@ use crate::ops::PadMode;
 use crate::tensor::{Bound, DType, Scalar};
 
 /// The usual short name for each module.
-const MODULES: [(&str, &str); 6] = [
+const MODULES: [(&str, &str); 10] = [
     ("numpy.", "np."),
     ("jax.numpy.", "jnp."),
     ("torch.nn.functional.", "F."),
     ("nn.functional.", "F."),
     ("torch.nn.", "nn."),
     ("op.", ""),
+    ("lax.", "jax.lax."),
+    ("tensorflow.", "tf."),
+    ("tf.keras.layers.", "layers."),
+    ("keras.layers.", "layers."),
 ];
 const LIBRARIES: [&str; 8] = ["np", "jnp", "F", "nn", "torch", "jax", "tf", "special"];
 
@@ -73,7 +77,7 @@ impl Call {
         {
             name = "Tensor.softmax".into();
         }
-        if name.starts_with("nn.") || name.starts_with("Tensor.") {
+        if is_layer(&name) || name.starts_with("Tensor.") {
             arguments.insert(0, (String::new(), Expr::Name("x".into())));
         }
         Self { name, arguments, cast: None }
@@ -81,7 +85,7 @@ impl Call {
 
     fn applied_to(mut self, given: Vec<(String, Expr)>) -> Result<Self> {
         check_input(given.first().map(|(_, input)| input))?;
-        if self.name.starts_with("nn.") {
+        if is_layer(&self.name) {
             self.arguments[0].1 = given[0].1.clone();
         }
         Ok(self)
@@ -130,6 +134,11 @@ impl Call {
         }
         check_input(bound[0].value)
     }
+}
+
+/// A layer is given its options first, and its input later.
+fn is_layer(name: &str) -> bool {
+    name.starts_with("nn.") || name.starts_with("layers.")
 }
 
 /// The type that a method such as `.half()` or `.astype(np.int32)` converts to.
@@ -213,6 +222,14 @@ impl<'a> Argument<'a> {
             Some(value) => Ok(value.conversion().map_or(value, |(_, inner)| inner)),
             None => refuse!("{} is missing", self.name),
         }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    pub fn text(self) -> Result<&'a str> {
+        if let Expr::Text(text) = self.given()? { Ok(text) } else { self.not("a word in quotes") }
     }
 
     pub fn is_given(self) -> bool {

@@ -29,7 +29,7 @@ pub fn number(value: Scalar) -> String {
 /// Python's own words, and the names that generated code uses for other things.
 const RESERVED: &str = "False None True and as assert async await break class continue def del elif else \
     except finally for from global if import in is lambda nonlocal not or pass raise return try while \
-    with yield print np torch F jax jnp math e forward backward helper numpy_helper onnxruntime node \
+    with yield print np torch F jax jnp tf tape sliding_window_view abs int math e forward backward helper numpy_helper onnxruntime node \
     ctypes ml_dtypes float OPSET";
 
 /// A tensor's name as a variable. One that is taken gets an underscore.

@@ -1,0 +1,198 @@
+//! A convolution ties together an image, a kernel and the features that the two give. Any one of
+//! them is worked out from the other two, which covers the transposed form and every gradient.
+//!
+//! Windows are laid out as the columns of a matrix, a few at a time, and multiplied by the kernel.
+
+use std::{num::Wrapping, ops::Range};
+
+use ndarray::{ArrayView2, ArrayViewMut2, Axis, linalg::general_mat_mul};
+
+use super::contract::Number;
+use super::{WindowAxis, convert};
+use crate::error::Result;
+use crate::tensor::{DType, Tensor, memory};
+
+/// This many cells of windows stay in a processor's cache.
+const CACHED_CELLS: usize = 1 << 14;
+/// With fewer windows at a time, the matrix product spends its time on repacking the kernel.
+const FEWEST_WINDOWS: usize = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// batch × channels × the cells of each axis
+    Image,
+    /// features × a group's channels × the taps of each axis
+    Kernel,
+    /// batch × features × the stops of each axis
+    Features,
+}
+
+#[derive(Clone, Debug)]
+pub struct Convolution {
+    pub batch: usize,
+    pub groups: usize,
+    /// Of the image and of the features, in each group.
+    pub channels: usize,
+    pub features: usize,
+    /// One to three.
+    pub axes: Vec<WindowAxis>,
+}
+
+impl Convolution {
+    pub fn shape(&self, part: Part) -> Vec<usize> {
+        let (leading, along): (_, fn(&WindowAxis) -> usize) = match part {
+            Part::Image => ([self.batch, self.groups * self.channels], |axis| axis.len),
+            Part::Kernel => ([self.groups * self.features, self.channels], |axis| axis.taps),
+            Part::Features => ([self.batch, self.groups * self.features], |axis| axis.stops),
+        };
+        leading.into_iter().chain(self.axes.iter().map(along)).collect()
+    }
+
+    fn size(&self, part: Part) -> usize {
+        self.shape(part).iter().product()
+    }
+
+    /// `given` holds the other two parts, in the order of [`Part`]. The result is in float32, float64
+    /// or int64, whichever `dtype` is worked in.
+    pub fn solve(&self, wanted: Part, given: [&Tensor; 2], dtype: DType) -> Result<Tensor> {
+        match dtype {
+            DType::Float64 => self.solve_as::<f64>(wanted, given),
+            _ if dtype.is_float() => self.solve_as::<f32>(wanted, given),
+            _ => self.solve_as::<Wrapping<i64>>(wanted, given),
+        }
+    }
+
+    fn solve_as<T: Number>(&self, wanted: Part, given: [&Tensor; 2]) -> Result<Tensor> {
+        let [a, b] = given.map(|tensor| convert(tensor, T::DTYPE)?.contiguous());
+        let (a, b, mut result) = (a?, b?, memory::filled(self.size(wanted), T::zero())?);
+        if a.size() > 0 && b.size() > 0 && !result.is_empty() {
+            self.add_up(wanted, [a.contiguous_as(), b.contiguous_as()], &mut result)?;
+        }
+        Ok(Tensor::from_numbers(T::DTYPE, &self.shape(wanted), result))
+    }
+
+    fn add_up<T: Number>(&self, wanted: Part, [a, b]: [&[T]; 2], result: &mut [T]) -> Result<()> {
+        let depth: usize = self.shape(Part::Kernel)[1..].iter().product();
+        let stops: usize = self.axes.iter().map(|axis| axis.stops).product();
+        let image_len = self.size(Part::Image) / (self.batch * self.groups);
+        let room = (self.size(Part::Image) + self.size(Part::Features)) / depth;
+        let width = (CACHED_CELLS / depth).max(FEWEST_WINDOWS.min(room)).clamp(1, stops);
+        let mut scratch = memory::filled(depth * width, T::zero())?;
+        let (of_kernel, of_features) = ([self.features, depth], [self.features, stops]);
+
+        for item in 0..self.batch * self.groups {
+            let (image, group) = (item * image_len..(item + 1) * image_len, item % self.groups);
+            for first in (0..stops).step_by(width) {
+                let run = first..stops.min(first + width);
+                let (windows, of_windows) = (&mut scratch[..depth * run.len()], [depth, run.len()]);
+                let columns = run.clone().into();
+                windows.fill(T::zero());
+                match wanted {
+                    Part::Features => {
+                        self.unfold(&a[image.clone()], run, windows);
+                        multiply_add(
+                            matrix(b, group, of_kernel),
+                            matrix(windows, 0, of_windows),
+                            matrix_mut(result, item, of_features).slice_axis_move(Axis(1), columns),
+                        );
+                    }
+                    Part::Kernel => {
+                        self.unfold(&a[image.clone()], run, windows);
+                        multiply_add(
+                            matrix(b, item, of_features).slice_axis_move(Axis(1), columns),
+                            matrix(windows, 0, of_windows).reversed_axes(),
+                            matrix_mut(result, group, of_kernel),
+                        );
+                    }
+                    Part::Image => {
+                        multiply_add(
+                            matrix(a, group, of_kernel).reversed_axes(),
+                            matrix(b, item, of_features).slice_axis_move(Axis(1), columns),
+                            matrix_mut(windows, 0, of_windows),
+                        );
+                        self.fold(windows, run, &mut result[image.clone()]);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies the windows at a run of stops into columns.
+    fn unfold<T: Copy>(&self, image: &[T], run: Range<usize>, windows: &mut [T]) {
+        let stride = self.axes[self.axes.len() - 1].stride;
+        self.for_each_stretch(run, &mut |columns, start| {
+            let (row, cells) = (&mut windows[columns], &image[start..]);
+            if stride == 1 {
+                row.copy_from_slice(&cells[..row.len()]);
+            } else {
+                (0..row.len()).for_each(|i| row[i] = cells[i * stride]);
+            }
+        });
+    }
+
+    /// The adjoint of [`Self::unfold`], which adds where windows overlap.
+    fn fold<T: Number>(&self, windows: &[T], run: Range<usize>, image: &mut [T]) {
+        let stride = self.axes[self.axes.len() - 1].stride;
+        self.for_each_stretch(run, &mut |columns, start| {
+            let (row, cells) = (&windows[columns], &mut image[start..]);
+            if stride == 1 {
+                cells.iter_mut().zip(row).for_each(|(cell, &term)| *cell = *cell + term);
+            } else {
+                (0..row.len()).for_each(|i| cells[i * stride] = cells[i * stride] + row[i]);
+            }
+        });
+    }
+
+    /// A stretch is what one tap reads along one row of the image. `visit` gets its place among
+    /// the windows, and where it starts in the image. Pads are passed over.
+    fn for_each_stretch(&self, run: Range<usize>, visit: &mut dyn FnMut(Range<usize>, usize)) {
+        let mut axes = [WindowAxis::identity(1); 3];
+        axes[3 - self.axes.len()..].copy_from_slice(&self.axes);
+        let [deep, down, across] = axes;
+        let (plane, taps) = (deep.len * down.len * across.len, deep.taps * down.taps * across.taps);
+        for tap in 0..taps {
+            let (rest, tap_across) = (tap / across.taps, tap % across.taps);
+            let inside = across.stops_inside(tap_across);
+            for row in run.start / across.stops..run.end.div_ceil(across.stops) {
+                let z = deep.source(row / down.stops, rest / down.taps);
+                let y = down.source(row % down.stops, rest % down.taps);
+                let row_start = row * across.stops;
+                let first = run.start.max(row_start + inside.start);
+                let end = run.end.min(row_start + inside.end);
+                let (Some(z), Some(y), true) = (z, y, first < end) else { continue };
+                let x = across.position(first - row_start, tap_across) as usize;
+                let start = (z * down.len + y) * across.len + x;
+                for channel in 0..self.channels {
+                    let column = (channel * taps + tap) * run.len() + first - run.start;
+                    visit(column..column + end - first, channel * plane + start);
+                }
+            }
+        }
+    }
+}
+
+/// Matrix number `i` of several that lie one after another.
+fn matrix<T>(cells: &[T], i: usize, shape: [usize; 2]) -> ArrayView2<'_, T> {
+    ArrayView2::from_shape(shape, &cells[i * shape[0] * shape[1]..]).expect("it has the cells")
+}
+
+fn matrix_mut<T>(cells: &mut [T], i: usize, shape: [usize; 2]) -> ArrayViewMut2<'_, T> {
+    let cells = &mut cells[i * shape[0] * shape[1]..];
+    ArrayViewMut2::from_shape(shape, cells).expect("it has the cells")
+}
+
+/// Adds `a @ b` to `sums`. A depthwise kernel is one row, which would not repay a general product.
+fn multiply_add<T: Number>(a: ArrayView2<T>, b: ArrayView2<T>, mut sums: ArrayViewMut2<T>) {
+    if a.nrows() > 1 && a.ncols() > 1 {
+        general_mat_mul(T::one(), &a, &b, T::one(), &mut sums);
+    } else if b.strides()[1] == 1 {
+        for ((row, inner), &weight) in a.indexed_iter() {
+            sums.row_mut(row).scaled_add(weight, &b.row(inner));
+        }
+    } else {
+        for ((row, column), sum) in sums.indexed_iter_mut() {
+            *sum = *sum + a.row(row).dot(&b.column(column));
+        }
+    }
+}

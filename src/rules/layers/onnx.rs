@@ -1,0 +1,271 @@
+//! ONNX keeps channels first, and has an attribute for nearly every option.
+
+use itertools::Itertools;
+
+use super::frame::Frame;
+use super::reading::{self, amounts, or_ones, word_or_pairs};
+use super::*;
+use crate::error::refuse;
+use crate::ops::{AvgPool, Channels, ConvTranspose, Normalize, Resize};
+use crate::rules::PadOrder;
+use crate::rules::python::{Argument, list};
+
+pub struct Onnx;
+
+const NAME: &str = "ONNX";
+
+fn permute(x: &str, order: &[usize]) -> String {
+    format!("Transpose({x}, perm={})", list(order))
+}
+
+/// An attribute with an entry for each axis, unless all are `usual`.
+fn attribute(
+    name: &str,
+    axes: &[WindowAxis],
+    of: fn(&WindowAxis) -> usize,
+    usual: usize,
+) -> String {
+    unless_usual(name, list(axes.iter().map(of)), &list(axes.iter().map(|_| usual)))
+}
+
+fn pad_amounts(axes: &[WindowAxis]) -> String {
+    let amounts = [0, 1].into_iter().flat_map(|side| axes.iter().map(move |axis| axis.pads[side]));
+    unless_usual("pads", list(amounts), &list(vec![0; 2 * axes.len()]))
+}
+
+fn convolved(op: &str, layer: &ConvLayer, operands: &[String], rest: String) -> String {
+    let ([image, kernel], axes) = (Frame::of_conv(layer, Channels::First, permute), layer.axes());
+    let options = [
+        layer.bias_argument(operands),
+        attribute("strides", axes, |axis| axis.stride, 1),
+        attribute("dilations", axes, |axis| axis.dilation, 1),
+        unless_usual("group", layer.layout.sizes.groups, "1"),
+        rest,
+    ];
+    image.leave(&format!(
+        "{op}({}, {}{})",
+        image.enter(&operands[0]),
+        kernel.enter(&operands[1]),
+        options.concat()
+    ))
+}
+
+impl Layers for Onnx {
+    fn conv(&self, layer: &ConvLayer, operands: &[String]) -> Result<String> {
+        let pads = match layer.pads {
+            Pads::Same => ", auto_pad=\"SAME_UPPER\"".into(),
+            Pads::SameLower => ", auto_pad=\"SAME_LOWER\"".into(),
+            Pads::Valid | Pads::Amounts(_) => pad_amounts(layer.axes()),
+        };
+        Ok(convolved("Conv", layer, operands, pads))
+    }
+
+    fn conv_transpose(&self, layer: &ConvLayer, operands: &[String]) -> Result<String> {
+        let rest = pad_amounts(layer.axes())
+            + &attribute("output_padding", layer.axes(), output_padding, 0);
+        Ok(convolved("ConvTranspose", layer, operands, rest))
+    }
+
+    fn pool(&self, layer: &PoolLayer, x: &str) -> Result<String> {
+        let (pooling, axes) = (&layer.pooling, layer.pooling.pooled());
+        let frame = Frame::of_image(
+            &as_image(NAME, &pooling.axes, pooling.windows.len(), 3)?,
+            Channels::First,
+            permute,
+        );
+        let options = [
+            attribute("kernel_shape", &axes, |axis| axis.taps, 0),
+            attribute("strides", &axes, |axis| axis.stride, 1),
+            pad_amounts(&axes),
+            unless_usual("ceil_mode", u8::from(pooling.ceil), "0"),
+            unless_usual(
+                "count_include_pad",
+                u8::from(layer.kind == PoolKind::Average { count_pads: true }),
+                "0",
+            ),
+        ];
+        let op = if layer.kind == PoolKind::Max { "MaxPool" } else { "AveragePool" };
+        Ok(frame.leave(&format!("{op}({}{})", frame.enter(x), options.concat())))
+    }
+
+    fn resize(&self, layer: &ResizeLayer, x: &str) -> Result<String> {
+        let frame = Frame::of_image(
+            &as_image(NAME, &layer.axes, layer.input.len(), 3)?,
+            Channels::First,
+            permute,
+        );
+        let mode = match (layer.mode, layer.coordinates) {
+            (ResizeMode::Linear, _) => "mode=\"linear\"",
+            (ResizeMode::Nearest, Coordinates::Asymmetric) => "nearest_mode=\"floor\"",
+            (ResizeMode::Nearest, _) => "nearest_mode=\"round_prefer_ceil\"",
+        };
+        let positions = unless_usual(
+            "coordinate_transformation_mode",
+            format!("\"{}\"", layer.coordinates.name()),
+            "\"half_pixel\"",
+        );
+        let sizes = list(frame.arranged(&layer.result, 1));
+        Ok(frame
+            .leave(&format!("Resize({}, None, None, {sizes}, {mode}{positions})", frame.enter(x))))
+    }
+
+    fn normalize(&self, NormLayer { axes, shape, epsilon }: &NormLayer, x: &str) -> Result<String> {
+        let (count, kept) = (shape.len(), (0..shape.len()).filter(|axis| !axes.contains(axis)));
+        let (own, theirs) = ((0..count).collect(), kept.chain(axes.iter().copied()).collect());
+        let frame = Frame::new(
+            &AxisOrder { roles: own, count },
+            &AxisOrder { roles: theirs, count },
+            permute,
+        );
+        let scale = format!("np.ones({}, {x}.dtype)", tuple(axes.iter().map(|&axis| shape[axis])));
+        Ok(frame.leave(&format!(
+            "LayerNormalization({}, {scale}, axis=-{}, epsilon={epsilon:e})",
+            frame.enter(x),
+            axes.len()
+        )))
+    }
+
+    fn cross_entropy(&self, rank: usize, logits: &str, labels: &str) -> String {
+        match rank {
+            ..2 => format!("SoftmaxCrossEntropyLoss({logits}[None], {labels}[None])"),
+            2 => format!("SoftmaxCrossEntropyLoss({logits}, {labels})"),
+            _ => {
+                let order = [0, rank - 1].into_iter().chain(1..rank - 1).collect_vec();
+                format!("SoftmaxCrossEntropyLoss({}, {labels})", permute(logits, &order))
+            }
+        }
+    }
+
+    fn check(&self, layer: &Layer, at: Setting) -> Result<()> {
+        check_types(NAME, layer, at, &[DType::Float32])?;
+        match layer {
+            Layer::Conv(layer)
+                if layer.layout.is_transposed
+                    && layer
+                        .axes()
+                        .iter()
+                        .any(|axis| output_padding(axis) >= axis.stride.max(axis.dilation)) =>
+            {
+                refuse!(about "this much output padding", at "outputPadding", "ONNX's output_padding must be less than the stride or the dilation")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn read(&self, call: &Call, at: Setting) -> Result<Option<Step>> {
+        let rank = at.input.rank();
+        Ok(Some(match call.name.as_str() {
+            "Conv" | "ConvTranspose" => {
+                let [_, _, _, _, strides, dilations, group, pads, auto_pad, extra] =
+                    call.bind([
+                        "X",
+                        "W",
+                        "B",
+                        "kernel_shape",
+                        "strides",
+                        "dilations",
+                        "group",
+                        "pads",
+                        "auto_pad",
+                        "output_padding",
+                    ])?;
+                let count = if rank > 2 { rank - 2 } else { rank };
+                let spacing = [or_ones(strides, count)?, or_ones(dilations, count)?];
+                let conv = reading::conv(
+                    Channels::First,
+                    spacing,
+                    read_pads(pads, auto_pad)?,
+                    group.or(1, Argument::whole)?,
+                );
+                match call.name == "Conv" {
+                    true => Step::Conv(conv),
+                    false => Step::ConvTranspose(
+                        ConvTranspose::reversing(conv)
+                            .output_padding(extra.or(vec![0], Argument::wholes)?),
+                    ),
+                }
+            }
+            "MaxPool" | "AveragePool" => {
+                let [_, window, strides, pads, auto_pad, ceil, count_pads] = call.bind([
+                    "X",
+                    "kernel_shape",
+                    "strides",
+                    "pads",
+                    "auto_pad",
+                    "ceil_mode",
+                    "count_include_pad",
+                ])?;
+                let window = window.wholes()?;
+                let pool = MaxPool::new(window.clone()).strides(or_ones(strides, window.len())?);
+                let pool =
+                    pool.pads(read_pads(pads, auto_pad)?).ceil(ceil.or(false, Argument::truth)?);
+                match call.name == "MaxPool" {
+                    true => Step::MaxPool(pool),
+                    false => Step::AvgPool(
+                        AvgPool::over(pool).count_pads(count_pads.or(false, Argument::truth)?),
+                    ),
+                }
+            }
+            "Resize" => {
+                let [_, _, _, sizes, mode, positions, rounding] = call.bind([
+                    "X",
+                    "roi",
+                    "scales",
+                    "sizes",
+                    "mode",
+                    "coordinate_transformation_mode",
+                    "nearest_mode",
+                ])?;
+                let (positions, rounding) = (
+                    positions.or("half_pixel", Argument::text)?,
+                    rounding.or("round_prefer_floor", Argument::text)?,
+                );
+                Step::Resize(resize(
+                    sizes.wholes()?,
+                    [mode.or("nearest", Argument::text)?, positions, rounding],
+                )?)
+            }
+            "LayerNormalization" => {
+                let [_, _, _, axis, epsilon] = call.bind(["X", "Scale", "B", "axis", "epsilon"])?;
+                let first = crate::tensor::shape::axis(
+                    crate::tensor::Whole(axis.or(-1, Argument::whole)?),
+                    rank,
+                )?;
+                let epsilon = epsilon.or(1e-5.into(), Argument::number)?.to_f64();
+                Step::Normalize(Normalize::new().axes(first as i64..rank as i64).epsilon(epsilon))
+            }
+            "SoftmaxCrossEntropyLoss" if rank <= 2 => {
+                call.bind(["scores", "labels"]).map(|_| Step::CrossEntropy)?
+            }
+            _ => return Ok(None),
+        }))
+    }
+}
+
+fn read_pads(pads: Argument, auto_pad: Argument) -> Result<Pads> {
+    match auto_pad.or("NOTSET", Argument::text)? {
+        "NOTSET" => {
+            Ok(amounts(PadOrder::LowersThenUppers.read(&pads.or(vec![], Argument::wholes)?)))
+        }
+        _ => word_or_pairs(auto_pad),
+    }
+}
+
+/// From a Resize's `mode`, `coordinate_transformation_mode` and `nearest_mode`.
+fn resize(sizes: Vec<i64>, [mode, positions, rounding]: [&str; 3]) -> Result<Resize> {
+    let Some(coordinates) = Coordinates::ALL.into_iter().find(|known| known.name() == positions)
+    else {
+        refuse!("a resize here has no {positions:.40} positions")
+    };
+    let modelled =
+        if coordinates == Coordinates::Asymmetric { "floor" } else { "round_prefer_ceil" };
+    let mode = match mode {
+        "linear" => ResizeMode::Linear,
+        "nearest" if rounding == modelled => ResizeMode::Nearest,
+        "nearest" => refuse!(
+            "with {positions} positions, a step rounds as nearest_mode=\"{modelled}\" does, and not as {rounding:.40}"
+        ),
+        other => refuse!("a resize here is nearest or linear, not {other:.40}"),
+    };
+    Ok(Resize::new(sizes).mode(mode).coordinates(coordinates))
+}

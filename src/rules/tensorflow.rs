@@ -1,0 +1,208 @@
+//! TensorFlow 2 on a CPU, run eagerly.
+
+use super::default::Tilescope;
+use super::layers::Layer;
+use super::python::{self, Argument, Call, list, number};
+use super::{Behaviour, Setting, Spelling, arrays};
+use crate::error::{Result, refuse};
+use crate::kernels::softmax::Rounding;
+use crate::ops::{
+    Dropout, OneHot, Op, Pad, PadMode, Softmax, SoftmaxOp, Span, Step, array_step,
+    with_ties_to_the_first,
+};
+use crate::tensor::DType::{self, Bool, Int8, Int32, Int64, Uint8};
+use crate::tensor::{Signature, Tensor};
+
+pub struct Tensorflow;
+
+const MODES: [&str; 5] = ["CONSTANT", "", "REFLECT", "SYMMETRIC", ""];
+
+impl Behaviour for Tensorflow {
+    fn resolve(&self, step: &Step, at: Setting) -> Result<Op> {
+        let input = at.input;
+        match step {
+            Step::Pad(options) => check_pad(options, input)?,
+            Step::OneHot(_) if !matches!(input.dtype, Int8 | Uint8 | Int32 | Int64) => {
+                refuse!(about "this type", "tf.one_hot takes int8, uint8, int32 or int64 indices, not {}", input.dtype)
+            }
+            Step::OneHot(options) if options.axis.0 < -1 => {
+                refuse!(about "this axis", at "axis", "the only negative axis that tf.one_hot takes is -1")
+            }
+            Step::Dropout(options) if options.training && options.ratio.to_f64() == 1.0 => {
+                refuse!(about "this ratio", at "ratio", "tf.nn.dropout takes a rate from 0 up to but not including 1")
+            }
+            Step::Softmax(_) if input.rank() == 0 => {
+                refuse!(about "this rank", "TensorFlow's softmax needs an axis, and a scalar has none")
+            }
+            Step::Softmax(options) => {
+                let rounding =
+                    if options.stable { Rounding::EachStep } else { Rounding::SumThenDivide };
+                return SoftmaxOp::new(options, input, Span::OneAxis, rounding).map(Op::Softmax);
+            }
+            array_step!() if matches!(step, Step::Maximum | Step::Minimum) => {
+                arrays::TENSORFLOW.resolve(step, at)?;
+                return with_ties_to_the_first(step)
+                    .resolve(at.operands, &arrays::TENSORFLOW.typing);
+            }
+            array_step!() => return arrays::TENSORFLOW.resolve(step, at),
+            Step::Slice(_) | Step::Subsample(_) | Step::OneHot(_) | Step::Dropout(_) => {}
+        }
+        Tilescope.resolve(step, at)
+    }
+
+    fn check_cells(&self, step: &Step, _: &Op, inputs: &[Tensor]) -> Result<()> {
+        match step {
+            Step::Gather(_) if super::any_cell(&inputs[1], |index| index < 0.0)? => {
+                refuse!(about "a negative index", at "inputs[1]", "tf.gather takes no negative index")
+            }
+            Step::MaxPool(_) => super::check_max_pool("TensorFlow", &inputs[0]),
+            _ => Ok(()),
+        }
+    }
+
+    fn check_gradient(&self, step: &Step, _: &Op, at: Setting) -> Result<()> {
+        let Ok(Some(Layer::Conv(layer))) = Layer::of(step, at) else { return Ok(()) };
+        if layer.layout.sizes.groups > 1 || layer.is_dilated() && layer.is_strided() {
+            refuse!(
+                "On a CPU, TensorFlow has no gradient for a convolution in groups, or with both a stride and a dilation"
+            );
+        }
+        Ok(())
+    }
+}
+
+fn check_pad(options: &Pad, input: &Signature) -> Result<()> {
+    let mode = options.mode;
+    if matches!(mode, PadMode::Edge | PadMode::Wrap) {
+        refuse!(about "this mode", at "mode", "tf.pad has constant, reflect and symmetric modes, but no {mode}");
+    }
+    if input.rank() > if mode == PadMode::Constant { 6 } else { 5 } {
+        refuse!(as Unmodelled, "Tilescope has no model of tf.pad at rank {}", input.rank());
+    }
+    for (axis, (&len, amounts)) in input.shape.iter().zip(&options.pads).enumerate() {
+        let (widest, most) =
+            (amounts[0].0.max(amounts[1].0), len as i64 - i64::from(mode == PadMode::Reflect));
+        if amounts.iter().any(|amount| amount.0 < 0) {
+            refuse!(about "to crop", at "pads[{axis}]", "tf.pad never crops, so it takes no negative amount");
+        }
+        if mode != PadMode::Constant && widest > most {
+            refuse!(about "a border this wide", at "pads[{axis}]", "tf.pad mirrors only once: at most {most} cells on axis {axis}, not {widest}");
+        }
+    }
+    Ok(())
+}
+
+impl Spelling for Tensorflow {
+    fn spell(&self, step: &Step, operands: &[String], at: Setting) -> Result<String> {
+        let x = operands[0].as_str();
+        Ok(match step {
+            array_step!() => arrays::TENSORFLOW.spell(step, operands, at)?,
+            Step::Pad(pad) => spell_pad(pad, x, at.input.dtype),
+            Step::Slice(_) | Step::Subsample(_) => python::subscript(step, x, at.input.rank())?,
+            Step::OneHot(options) => {
+                let OneHot { depth, axis, off, on, dtype } = options;
+                let values = match *dtype {
+                    Bool => format!(
+                        ", {}, {}",
+                        python::truth(on.to_f64() != 0.0),
+                        python::truth(off.to_f64() != 0.0)
+                    ),
+                    _ if options.has_plain_values() => String::new(),
+                    _ => format!(
+                        ", tf.constant({}, tf.{dtype}), tf.constant({}, tf.{dtype})",
+                        number(*on),
+                        number(*off)
+                    ),
+                };
+                let axis = if axis.0 == -1 { String::new() } else { format!(", axis={}", axis.0) };
+                format!("tf.one_hot({x}, {}{values}{axis}, dtype=tf.{dtype})", depth.0)
+            }
+            Step::Dropout(Dropout { training: false, .. }) => {
+                Tilescope.resolve(step, at).map(|_| format!("tf.identity({x})"))?
+            }
+            Step::Dropout(Dropout { ratio, shape, .. }) => {
+                let shape = shape.as_ref().map(|shape| format!(", noise_shape={}", list(shape)));
+                format!("tf.nn.dropout({x}, {:?}{})", ratio.to_f64(), shape.unwrap_or_default())
+            }
+            Step::Softmax(Softmax { axis, stable: true }) => {
+                format!("tf.nn.softmax({x}, axis={})", axis.0)
+            }
+            Step::Softmax(Softmax { axis, .. }) => {
+                format!("(e := tf.exp({x})) / tf.reduce_sum(e, {}, keepdims=True)", axis.0)
+            }
+        })
+    }
+
+    fn read(&self, call: &Call, at: Setting) -> Result<Option<Step>> {
+        Ok(Some(match call.name.as_str() {
+            "tf.pad" => {
+                let [_, paddings, mode, value] =
+                    call.bind(["tensor", "paddings", "mode", "constant_values"])?;
+                let mode = mode.or(PadMode::Constant, |mode| {
+                    mode.pad_mode(MODES).or_else(|error| {
+                        mode.pad_mode(["constant", "", "reflect", "symmetric", ""])
+                            .map_err(|_| error)
+                    })
+                })?;
+                let pairs = paddings.items()?.into_iter().map(|pair| match pair.wholes()?[..] {
+                    [before, after] => Ok([before, after]),
+                    _ => refuse!("paddings takes a pair for each axis, such as [[1, 2], [3, 4]]"),
+                });
+                Step::Pad(
+                    Pad::new(pairs.collect::<Result<Vec<_>>>()?)
+                        .mode(mode)
+                        .value(value.or(0.into(), Argument::number)?),
+                )
+            }
+            "tf.one_hot" => {
+                let [_, depth, on, off, axis, dtype] =
+                    call.bind(["indices", "depth", "on_value", "off_value", "axis", "dtype"])?;
+                let [on, off] = [
+                    on.or(None, |on| on.number().map(Some))?,
+                    off.or(None, |off| off.number().map(Some))?,
+                ];
+                let usual =
+                    on.or(off).map_or(DType::Float32, |value| arrays::TENSORFLOW.type_of(value));
+                let options = OneHot::new(depth.whole()?).axis(axis.or(-1, Argument::whole)?);
+                Step::OneHot(
+                    options
+                        .on(on.unwrap_or(1.into()))
+                        .off(off.unwrap_or(0.into()))
+                        .dtype(dtype.or(usual, Argument::dtype)?),
+                )
+            }
+            "tf.nn.softmax" | "tf.math.softmax" => {
+                let [_, axis] = call.bind(["logits", "axis"])?;
+                Step::Softmax(Softmax::new().axis(axis.or(-1, Argument::whole)?))
+            }
+            "tf.nn.dropout" => {
+                let [_, rate, shape, _] = call.bind(["x", "rate", "noise_shape", "seed"])?;
+                let dropout = Dropout::new(rate.number()?.to_f64());
+                Step::Dropout(
+                    shape.or(dropout.clone(), |shape| Ok(dropout.shape(shape.wholes()?)))?,
+                )
+            }
+            _ => return arrays::TENSORFLOW.read(call, at),
+        }))
+    }
+}
+
+fn spell_pad(pad: &Pad, x: &str, dtype: DType) -> String {
+    let x = if pad.flips.is_empty() {
+        x.into()
+    } else {
+        format!("tf.reverse({x}, {})", list(&pad.flips))
+    };
+    let rest = match pad.mode {
+        PadMode::Constant if pad.has_plain_value() => String::new(),
+        PadMode::Constant if dtype == Bool => ", constant_values=True".into(),
+        PadMode::Constant => format!(", constant_values={}", number(pad.value)),
+        mode => format!(", \"{}\"", mode.to_string().to_uppercase()),
+    };
+    let pairs = if pad.pads.is_empty() {
+        "tf.zeros([0, 2], tf.int32)".into()
+    } else {
+        list(pad.pads.iter().map(list))
+    };
+    format!("tf.pad({x}, {pairs}{rest})")
+}
