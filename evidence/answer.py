@@ -18,7 +18,7 @@ def cell(value: float | int | bool) -> float | int | bool | str:
 
 def tensor(array: Any) -> dict:
     if type(array).__module__.startswith("tensorflow"):
-        array = sys.modules["numpy"].asarray(sys.modules["tensorflow"].convert_to_tensor(array))
+        array = sys.modules["numpy"].asarray(sys.modules["tensorflow"].convert_to_tensor(array).numpy())
     return {
         "dtype": str(array.dtype).removeprefix("torch."),
         "shape": list(array.shape),

@@ -60,13 +60,13 @@ function roundingOf(ops) {
   return [ops.some((op) => ROUNDING.includes(op)) ? 4 : 0, 1e-4];
 }
 
-/** A gradient is a sum, whose rounding goes by its terms. The upstream counts up to the size, and a
- * normalization divides that by a deviation as small as √ε.
+/** A normalization divides its rounding errors by a deviation as small as √ε. @param {Scene} scene */
+const gainOf = ({ steps: [step] }) =>
+  step?.op === "normalize" ? Number(step.epsilon ?? 1e-5) ** -0.5 : 1;
+
+/** A gradient is a sum, whose rounding goes by its terms. The upstream counts up to the size.
  * @param {Scene} scene @param {Answer} real */
-function largestTerm({ steps: [step] }, real) {
-  const gain = step?.op === "normalize" ? Number(step.epsilon ?? 1e-5) ** -0.5 : 1;
-  return (real.y?.data.length ?? 0) * gain;
-}
+const largestTerm = (scene, real) => (real.y?.data.length ?? 0) * gainOf(scene);
 
 /** How the answers differ, if they do. @param {Scene} scene @param {Library} library @param {Answer} real */
 export function difference(scene, library, real) {
@@ -83,7 +83,9 @@ export function difference(scene, library, real) {
     const tensor = real[name];
     if (!tensor) continue;
     const [units, least] =
-      name === "y" ? rounding : [Math.max(4, rounding[0]), largestTerm(scene, real)];
+      name === "y"
+        ? [rounding[0], rounding[1] * gainOf(scene)]
+        : [Math.max(4, rounding[0]), largestTerm(scene, real)];
     let wrong = mismatches(tensor, ours[name], units, least);
     for (let seed = 0; ops.includes("dropout") && wrong.length > 0 && seed < MASKS; seed++) {
       const steps = scene.steps.map((step) => (step.op === "dropout" ? { ...step, seed } : step));

@@ -121,7 +121,9 @@ impl Spelling for Tensorflow {
                 Tilescope.resolve(step, at).map(|_| format!("tf.identity({x})"))?
             }
             Step::Dropout(Dropout { ratio, shape, .. }) => {
-                let shape = shape.as_ref().map(|shape| format!(", noise_shape={}", list(shape)));
+                let shape = shape.as_ref().map(|shape| {
+                    format!(", noise_shape={}", list(shape.iter().map(|size| size.0)))
+                });
                 format!("tf.nn.dropout({x}, {:?}{})", ratio.to_f64(), shape.unwrap_or_default())
             }
             Step::Softmax(Softmax { axis, stable: true }) => {
@@ -191,7 +193,7 @@ fn spell_pad(pad: &Pad, x: &str, dtype: DType) -> String {
     let x = if pad.flips.is_empty() {
         x.into()
     } else {
-        format!("tf.reverse({x}, {})", list(&pad.flips))
+        format!("tf.reverse({x}, {})", list(pad.flips.iter().map(|axis| axis.0)))
     };
     let rest = match pad.mode {
         PadMode::Constant if pad.has_plain_value() => String::new(),
@@ -202,7 +204,7 @@ fn spell_pad(pad: &Pad, x: &str, dtype: DType) -> String {
     let pairs = if pad.pads.is_empty() {
         "tf.zeros([0, 2], tf.int32)".into()
     } else {
-        list(pad.pads.iter().map(list))
+        list(pad.pads.iter().map(|pair| list(pair.map(|amount| amount.0))))
     };
     format!("tf.pad({x}, {pairs}{rest})")
 }

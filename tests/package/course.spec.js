@@ -98,13 +98,19 @@ const FACTS = {
     3: (p) => [p.size("y"), p.tiles("y").tilesUsed, only(p.loads("y").filter(Boolean))],
     4: (p) => [only([p.loads("y")[0], p.loads("y")[3]]), only(p.loads("y").slice(1, 3))],
   },
+  "receptive-fields": {
+    1: (p) => p.reach(),
+    2: (p) => p.reach(),
+    3: (p) => p.reach(),
+    4: (p) => [p.reach(), p.size("w")],
+  },
   disagreements: {
     1: (p) => [
       p.step.pads,
       p.shape("x"),
       p.session
         .comparison(0)
-        .elsewhere.readings.map(({ outcome }) => outcome.split("×").map(Number)),
+        .elsewhere[0].readings.map(({ outcome }) => outcome.split("×").map(Number)),
     ],
     2: (p) => [p.size("x"), p.size("y") - p.size("x")],
     3: (p) => [p.under({ rules: "pytorch" }).cells("y")[3]],
@@ -146,6 +152,8 @@ function probe(scene) {
     loads: (tensor) => tiles(tensor).bytes.map((bytes) => bytes / 4),
     memory: () => session.memory({ step: 0, backward: false }),
     lit: (tensor) => session.trace(view.selection).lit.find((lit) => lit.tensor === tensor).blocks,
+    reach: () =>
+      session.trace(view.selection).lit[0].blocks[0].map((runs) => runs.at(-1)[1] - runs[0][0]),
     under: (changes) => probe({ ...scene, ...changes }),
   };
 }

@@ -2,7 +2,7 @@
 
 import type { Focus } from "../layout/fit.js";
 import { asDrawn, contains } from "../layout/grid.js";
-import { orderOf } from "../layout/window.js";
+import { isKernel, orderOf } from "../layout/window.js";
 import { labelsOf } from "../layout/labels.js";
 import { named } from "../scene/overview.js";
 import { type Overview, type TensorInfo, type Trace, positionOf } from "../scene/scene.js";
@@ -12,11 +12,14 @@ export function focusOn(view: View, overview: Overview, trace?: Trace): Focus {
   const cell = view.selection && "tensor" in view.selection ? view.selection : undefined;
   const selected = named(overview, cell?.tensor);
   // Of several lit slices, the one with the selection's own index is shown, so that sliders agree.
-  const firstLit = ({ name, shape }: TensorInfo): number[] | undefined =>
+  const firstLit = (info: TensorInfo): number[] | undefined =>
     trace?.lit
-      .find(({ tensor }) => tensor === name)
+      .find(({ tensor }) => tensor === info.name)
       ?.blocks[0]?.map((runs, axis) => {
-        const own = selected?.shape.length === shape.length ? (cell?.index[axis] ?? -1) : -1;
+        const isAlike =
+          selected?.shape.length === info.shape.length &&
+          (selected === info || !isKernel(overview, view.step, info));
+        const own = isAlike ? (cell?.index[axis] ?? -1) : -1;
         return contains([runs], [own]) ? own : (runs[0]?.[0] ?? 0);
       });
   const litPosition = (info: TensorInfo | undefined): number[] | undefined => {

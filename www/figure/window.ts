@@ -93,14 +93,14 @@ function frame(
 
   const size = Math.max(leastType(look.textScale), 10, grid.cellWidth * 0.24);
   const counts = taps.map(({ length }) => length);
-  const hasWeights = weights.length === sizeOf(counts) && grid.cellWidth >= 2.9 * size;
+  const hasWeights = weights.length === sizeOf(counts) && grid.cellWidth >= 2.6 * size;
   const outlines: string[] = [];
   const tags = rows.flatMap((row, i) =>
     columns.map((column, j) => {
       const { x, y, width, height } = boxAt(grid, block, row, column);
       outlines.push(`M${x} ${y}h${width}v${height}h${-width}z`);
       const weight = weights[offsetOf([...outer, i, j].slice(-counts.length), counts)];
-      return hasWeights ? tag(x + width - 1, y + size * 0.55, `×${weight}`, size, look) : nothing;
+      return hasWeights ? tag(x + 1, y + size * 0.55, `×${weight}`, size, look) : nothing;
     }),
   );
   const whole = `M${first.x} ${first.y}H${right}V${bottom}H${first.x}z`;
@@ -112,18 +112,18 @@ function frame(
     ${isDilated ? svg`<path d=${whole + outlines.join("")} fill=${look.paper} fill-opacity="0.72" fill-rule="evenodd" />` : nothing}
     <path d=${whole} fill="none" stroke=${look.paper} stroke-width="6" stroke-linejoin="round" />
     <path d=${whole} fill="none" stroke=${look.ink} stroke-width="3" stroke-linejoin="round" />
-    ${tags}${sum ? tag(right, bottom + size * 0.3, `Σ ${sum}`, size * 1.15, look) : nothing}</g>`;
+    ${tags}${sum ? tag(first.x, bottom + size * 0.3, `Σ ${sum}`, size * 1.15, look) : nothing}</g>`;
 }
 
-/** Light on dark, ending at `right`. */
+/** Light on dark, starting at `left`. */
 function tag(
-  right: number,
+  left: number,
   middle: number,
   text: string,
   size: number,
   look: Look,
 ): SVGTemplateResult {
   const width = textWidth(text, size) + 4;
-  return svg`<rect x=${right - width} y=${middle - size * 0.58} width=${width} height=${size * 1.16} rx="3" fill=${look.ink} />
-    ${label(right - width / 2, middle, text, { size, fill: look.paper, anchor: "middle" })}`;
+  return svg`<rect x=${left} y=${middle - size * 0.58} width=${width} height=${size * 1.16} rx="3" fill=${look.ink} />
+    ${label(left + width / 2, middle, text, { size, fill: look.paper, anchor: "middle" })}`;
 }

@@ -119,6 +119,6 @@ export function sizing(given: StepForm<OpName>): Control {
     : "⌊(cells + pads − window) ÷ stride⌋ + 1";
   return html`<div class="sizing" role="group" aria-label="Size of the result">
     <p class="hint">The result’s size is ${formula}:</p>
-    ${slidingAxes(sliding).map(({ axis, sizing: working }) => html`<p><span class="name">${given.axes[axis]}</span> ${working}</p>`)}
+    ${slidingAxes(sliding).map(({ axis, sizing: working }) => html`<p><span class="name">${given.axes[axis]}:</span> ${working}</p>`)}
   </div>`;
 }

@@ -119,7 +119,12 @@ export function fit(overview: Overview, view: View, room: Room, focus: Focus): A
   if (view.cellSize && matrixSizes.every((size) => size <= MAX_DRAWN_CELLS)) {
     return fitter.at(step, { axes: 2, stacked: false, wrap: 16 }, view.cellSize);
   }
-  return fitter.heatMaps(step, view.zoom);
+  // A window needs its pads drawn, which a heat map does without.
+  const hasWindow = overview.steps[view.step]?.sliding && view.zoom === 1;
+  return (
+    (hasWindow && fitter.largest(step, 2, SMALLEST_DRAWN, legible)) ||
+    fitter.heatMaps(step, view.zoom)
+  );
 }
 
 class Fitter {

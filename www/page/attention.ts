@@ -2,7 +2,7 @@
 
 import type { Scene, TensorSpec } from "../scene/scene.js";
 
-const TOKENS = ["The", "cat", "sat", "<pad>"];
+const TOKENS = ["The", "cat", "sat", "pad"];
 
 const floats = (shape: number[], data: number[]): TensorSpec => ({ dtype: "float32", shape, data });
 

@@ -141,12 +141,9 @@ impl Layers for Onnx {
         match layer {
             Layer::Conv(layer)
                 if layer.layout.is_transposed
-                    && layer
-                        .axes()
-                        .iter()
-                        .any(|axis| output_padding(axis) >= axis.stride.max(axis.dilation)) =>
+                    && layer.axes().iter().any(|axis| output_padding(axis) >= axis.stride) =>
             {
-                refuse!(about "this much output padding", at "outputPadding", "ONNX's output_padding must be less than the stride or the dilation")
+                refuse!(about "this much output padding", at "outputPadding", "ONNX's output_padding must be less than the stride")
             }
             _ => Ok(()),
         }
