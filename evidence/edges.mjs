@@ -205,6 +205,8 @@ export const TOPICS = [
       pair("maximum", tensor(["nan", 1]), tensor([0, "nan"])),
       edge(tensor([1, 2]), "sum over no axes", { op: "sum", axes: [] }),
       edge(tensor([1, "nan", 2]), "max", { op: "max" }),
+      edge(tensor([0, 1, "inf"]), "sin", { op: "sin" }),
+      edge(tensor([0, 1, "inf"]), "cos", { op: "cos" }),
       edge(tensor([]), "max", { op: "max" }),
       edge(tensor([-1.5, 300]), "cast to uint8", { op: "cast", dtype: "uint8" }),
     ],

@@ -21,6 +21,8 @@ const ROUNDING = [
   "pow",
   "sigmoid",
   "tanh",
+  "sin",
+  "cos",
   "erf",
   "exp",
   "log",

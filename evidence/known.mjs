@@ -3,8 +3,8 @@
 /** @typedef {import("./tilescope.mjs").Scene} Scene */
 /** @typedef {import("./tilescope.mjs").Step} Step */
 /** @typedef {import("./tilescope.mjs").Library} Library */
-/** @typedef {{ libraries: Library[], difference: string, words: string,
- *    applies(step: Step, input: Scene["input"]): boolean }} Known */
+/** @typedef {{ libraries: Library[], difference: string | RegExp, words: string,
+ *    applies(step: Step, input: Scene["input"], scene: Scene): boolean }} Known */
 
 const ACCEPTS = "only Tilescope refuses";
 
@@ -14,7 +14,7 @@ const hasNaN = ({ data = [] }) => [...data].includes("nan");
 /** @type {Record<string, Known>} */
 export const KNOWN = {
   wrappedValue: {
-    libraries: ["numpy", "jax"],
+    libraries: ["numpy", "jax", "tensorflow"],
     difference: ACCEPTS,
     words:
       "A pad value outside an integer type's range wraps around: 300 becomes 44 in uint8. Tilescope refuses it.",
@@ -78,8 +78,9 @@ export const KNOWN = {
     libraries: ["jax", "pytorch"],
     difference: "dx differs",
     words:
-      "Where a maximum is NaN, `amax` and `jnp.max` give its whole lane a NaN gradient, and JAX's `maximum`, `minimum` and `relu` give none. Tilescope passes the gradient to the NaN.",
-    applies: ({ op }, input) => ["max", "maximum", "minimum", "relu"].includes(op) && hasNaN(input),
+      "Where a maximum is NaN, `amax` and `jnp.max` give its whole lane a NaN gradient, and JAX's `maximum`, `minimum` and `relu` give none, and its max pool may choose another cell. Tilescope passes the gradient to the NaN.",
+    applies: ({ op }, input) =>
+      ["max", "maximum", "minimum", "relu", "max_pool"].includes(op) && hasNaN(input),
   },
   powerOfZero: {
     libraries: ["jax"],
@@ -93,6 +94,37 @@ export const KNOWN = {
     words: "An empty array of floats passes for indices. Tilescope takes only integers.",
     applies: ({ op }) => op === "gather",
   },
+  tensorflowNaN: {
+    libraries: ["tensorflow"],
+    difference: /^d[xw] differs/,
+    words:
+      "Where a maximum is NaN, `reduce_max` gives its whole lane a NaN gradient, `relu` gives none, and `maximum` gives it to the second operand.",
+    applies: ({ op }, input, { tensors }) =>
+      ["max", "maximum", "minimum", "relu"].includes(op) &&
+      [input, tensors?.w].some((one) => one && hasNaN(one)),
+  },
+  tensorflowPower: {
+    libraries: ["tensorflow"],
+    difference: /^d[xw] differs/,
+    words:
+      "An exponent's gradient is 0 wherever the base is not positive, and the gradient of 0⁰ is NaN. Tilescope follows PyTorch.",
+    applies: ({ op }, input, { tensors }) =>
+      op === "pow" &&
+      [input, tensors?.w].some((one) => [...(one?.data ?? [])].some((cell) => !(Number(cell) > 0))),
+  },
+  narrowConstant: {
+    libraries: ["tensorflow"],
+    difference: /^(y|dx) differs/,
+    words: "A float64 GELU has its constants in float32, and so is off from the eighth digit.",
+    applies: ({ op }, { dtype }) => op === "gelu" && dtype === "float64",
+  },
+  everyTie: {
+    libraries: ["tensorflow"],
+    difference: "dx differs",
+    words:
+      "A 3-D max pool gives the whole gradient to each of several equal maxima. Tilescope gives it to the first, as every other pool does.",
+    applies: (step) => step.op === "max_pool" && step.window.length === 3,
+  },
   skippedNaN: {
     libraries: ["onnxruntime"],
     difference: "y differs",
@@ -103,11 +135,12 @@ export const KNOWN = {
 
 /** The name of the stated reason for a difference, if there is one.
  * @param {Scene} scene @param {Library} library @param {string} difference */
-export function excuse({ input, steps: [step] }, library, difference) {
+export function excuse(scene, library, difference) {
+  const [step] = scene.steps;
   const fits = (/** @type {Known} */ known) =>
     known.libraries.includes(library) &&
-    known.difference === difference &&
+    difference.match(known.difference) &&
     step &&
-    known.applies(step, input);
+    known.applies(step, scene.input, scene);
   return Object.entries(KNOWN).find(([, known]) => fits(known))?.[0];
 }

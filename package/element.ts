@@ -1,19 +1,19 @@
 // The public face of `tilescope/element`. The playground implements it.
 
-import type { SceneJSON } from "./types.js";
+import type { CodeSceneJSON, SceneJSON } from "./types.js";
 
 /** Captions over scenes, which a reader pages through. */
 export interface Lesson {
   version?: 1;
   title?: string;
-  pages: readonly { caption?: string; scene: SceneJSON }[];
+  pages: readonly { caption?: string; scene: SceneJSON | CodeSceneJSON }[];
 }
 
 /** A live scene or lesson. It fires `change` when the reader alters it. */
 export interface TileScopeElement extends HTMLElement {
   /** The scene as it now stands. Set it to an object or to JSON text. */
   get scene(): SceneJSON;
-  set scene(scene: SceneJSON | string);
+  set scene(scene: SceneJSON | CodeSceneJSON | string);
   /** The lesson that is open, if any. Set it to an object or to JSON text. */
   get lesson(): Lesson | undefined;
   set lesson(lesson: Lesson | string);

@@ -10,6 +10,8 @@ export { type Entry, type Feed, type Need, type OnnxNode, importOnnx, load } fro
 export { type Run, run } from "./run.js";
 export { Tensor } from "./tensor.js";
 export type {
+  CodeScene,
+  CodeSceneJSON,
   LinearMappingOptions,
   Scene,
   SceneJSON,

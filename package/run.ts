@@ -3,13 +3,13 @@ import { refusal } from "./errors.js";
 import { stringify } from "./json.js";
 import { Owned, call } from "./module.js";
 import { Tensor, handleFor, wrap } from "./tensor.js";
-import type { Scene, SceneJSON, TensorSpec } from "./types.js";
+import type { CodeScene, CodeSceneJSON, Scene, SceneJSON, TensorSpec } from "./types.js";
 import { RunHandle, type TensorHandle } from "./wasm/tilescope.js";
 
 /** A scene's results. `k` is a tensor's name, or 0 for x, 1 for the first step's result and so on. */
-export interface Run {
+export interface Run<Written = SceneJSON> {
   /** The scene as plain JSON with its fresh seeds filled in, so that it can be repeated. */
-  readonly scene: SceneJSON;
+  readonly scene: Written;
   value(k: number | string): Tensor;
   /** Zeros if it does not affect the last result. Null for integers, and for what only feeds a one-hot. */
   gradient(k: number | string): Tensor | null;
@@ -24,7 +24,9 @@ export interface Run {
 }
 
 /** Computes the value after each step. Gradients and layouts wait until they are asked for. */
-export function run(scene: Scene): Run {
+export function run(scene: Scene): Run;
+export function run(scene: CodeScene): Run<CodeSceneJSON>;
+export function run(scene: Scene | CodeScene): Run<SceneJSON | CodeSceneJSON> {
   const outline: Partial<Scene> = typeof scene === "object" && scene ? { ...scene } : scene;
   const handles: (TensorHandle | undefined)[] = [];
   const names: string[] = [];
@@ -72,9 +74,14 @@ class Results implements Run {
   get scene(): SceneJSON {
     this.#scene ??= this.#run.use((handle) => {
       const scene = JSON.parse(this.#outline) as SceneJSON;
-      scene.input ??= written(taken(handle.value(0)));
+      const input = scene.input ? undefined : handle.given("x");
+      if (input && !scene.tensors?.x && !this.#heldNames.includes("x"))
+        scene.input = written(taken(input));
       for (const name of this.#heldNames)
-        scene.tensors = { ...scene.tensors, [name]: written(taken(handle.value(handle.id(name)))) };
+        scene.tensors = {
+          ...scene.tensors,
+          [name]: written(taken(handle.given(name) as TensorHandle)),
+        };
       const upstream = scene.upstream ? undefined : handle.upstream();
       if (upstream) scene.upstream = written(taken(upstream));
       const seeds = handle.seeds();

@@ -154,6 +154,14 @@ export class Tensor {
     return this.#apply("tanh");
   }
 
+  sin(): Tensor {
+    return this.#apply("sin");
+  }
+
+  cos(): Tensor {
+    return this.#apply("cos");
+  }
+
   erf(): Tensor {
     return this.#apply("erf");
   }

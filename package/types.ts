@@ -53,6 +53,17 @@ export interface Scene {
   view?: object;
 }
 
+/** Straight-line NumPy, PyTorch, JAX or TensorFlow in place of steps. It can use the scene's tensors, or make its own. */
+export interface CodeScene extends Omit<Scene, "input" | "steps"> {
+  code: string;
+  input?: TensorSpec | Tensor;
+}
+
+export interface CodeSceneJSON extends Omit<SceneJSON, "input" | "steps"> {
+  code: string;
+  input?: TensorSpec;
+}
+
 /** A scene that is plain JSON throughout. */
 export interface SceneJSON extends Scene {
   input: TensorSpec;

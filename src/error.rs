@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
-/// A refusal. It displays as `path: reason`.
+/// A refusal. It displays as `path: reason`, or as `line 3: reason` if it is about a scene's code.
 ///
 /// ```
 /// use tilescope::{Subsample, Tensor};
@@ -15,13 +15,44 @@ use serde::Serialize;
 /// # Ok::<(), tilescope::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{path}{}{reason}", if path.is_empty() { "" } else { ": " })]
+#[error("{}{reason}", self.prefix())]
 pub struct Error {
     path: String,
     reason: String,
     kind: ErrorKind,
     topic: Option<&'static str>,
-    clash: Option<Box<Clash>>,
+    marks: Box<Marks>,
+}
+
+/// What the page can point at.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Marks {
+    clash: Option<Clash>,
+    span: Option<Span>,
+}
+
+/// A stretch of code, in bytes until it goes to the page.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(rename = "CodeSpan"))]
+pub struct Span {
+    pub from: usize,
+    pub to: usize,
+}
+
+impl Span {
+    pub fn of(self, text: &str) -> &str {
+        &text[self.from..self.to]
+    }
+
+    /// As JavaScript counts.
+    pub fn in_utf16(self, text: &str) -> Self {
+        let [from, to] = [self.from, self.to].map(|at| text[..at].encode_utf16().count());
+        Self { from, to }
+    }
+
+    pub fn holds(self, other: Self) -> bool {
+        self.from <= other.from && other.to <= self.to
+    }
 }
 
 /// Why something was refused.
@@ -52,6 +83,8 @@ pub struct Clash {
 pub struct ClashSide {
     /// Which of the step's inputs it is.
     pub slot: usize,
+    /// What code calls it.
+    pub name: Option<String>,
     pub shape: Vec<usize>,
     pub axis: usize,
 }
@@ -76,7 +109,7 @@ impl Error {
 
     pub(crate) fn new(reason: impl Into<String>) -> Self {
         let (path, kind) = (String::new(), ErrorKind::Invalid);
-        Self { path, reason: reason.into(), kind, topic: None, clash: None }
+        Self { path, reason: reason.into(), kind, topic: None, marks: Box::default() }
     }
 
     pub(crate) fn of_kind(self, kind: ErrorKind) -> Self {
@@ -84,11 +117,46 @@ impl Error {
     }
 
     pub(crate) fn clash(&self) -> Option<&Clash> {
-        self.clash.as_deref()
+        self.marks.clash.as_ref()
     }
 
-    pub(crate) fn between(self, sides: [ClashSide; 2]) -> Self {
-        Self { clash: Some(Box::new(Clash { sides })), ..self }
+    pub(crate) fn between(mut self, sides: [ClashSide; 2]) -> Self {
+        self.marks.clash = Some(Clash { sides });
+        self
+    }
+
+    /// Names the two sides of a clash by their places among the operands.
+    pub(crate) fn naming(mut self, name: impl Fn(usize) -> String) -> Self {
+        self.marks
+            .clash
+            .iter_mut()
+            .flat_map(|clash| &mut clash.sides)
+            .for_each(|side| side.name = Some(name(side.slot)));
+        self
+    }
+
+    pub(crate) fn span(&self) -> Option<Span> {
+        self.marks.span
+    }
+
+    /// Points at a stretch of code, unless it already points at a part of that.
+    pub(crate) fn within(mut self, span: Span) -> Self {
+        self.marks.span.get_or_insert(span);
+        self
+    }
+
+    /// Makes it an error of this code, which starts with its line.
+    pub(crate) fn in_code(mut self, code: &str) -> Self {
+        let span = self.span().unwrap_or_default();
+        let reason =
+            format!("line {}: {}", code[..span.from].matches('\n').count() + 1, self.reason);
+        self.marks.span = Some(span.in_utf16(code));
+        Self { path: "code".into(), reason, ..self }
+    }
+
+    fn prefix(&self) -> String {
+        let is_bare = self.path.is_empty() || self.span().is_some();
+        if is_bare { String::new() } else { format!("{}: ", self.path) }
     }
 
     /// What is refused, in words that can follow "PyTorch refuses". Frameworks whose refusals have

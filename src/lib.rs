@@ -39,6 +39,8 @@ mod ops;
 
 mod rules;
 
+mod script;
+
 mod scene;
 
 #[cfg(feature = "page")]

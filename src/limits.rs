@@ -4,6 +4,8 @@ pub const MAX_RANK: usize = 8;
 /// Of the product of a shape's non-zero axes, so that no index of an empty tensor overflows.
 pub const MAX_CELLS: u64 = 1 << 26;
 pub const MAX_SCENE_BYTES: u64 = 1 << 30;
+/// Of a scene's code, in bytes.
+pub const MAX_CODE_BYTES: usize = 1 << 18;
 pub const MAX_STEPS: usize = 256;
 /// Of a scene's further inputs, and of the operands of one step.
 pub const MAX_TENSORS: usize = 256;

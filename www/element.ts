@@ -2,7 +2,7 @@
 
 import type { Lesson, TileScopeElement } from "../package/element.js";
 import { stringify } from "../package/json.js";
-import type { SceneJSON } from "../package/types.js";
+import type { CodeSceneJSON, SceneJSON } from "../package/types.js";
 import { looksLikeLesson } from "./lessons/lesson.js";
 import { Playground } from "./playground.js";
 import type { Scene } from "./scene/scene.js";
@@ -35,14 +35,14 @@ class TileScope extends Playground implements TileScopeElement {
     ) as SceneJSON;
   }
 
-  set scene(scene: SceneJSON | string) {
+  set scene(scene: SceneJSON | CodeSceneJSON | string) {
     this.#loading?.abort();
     this.#given = typeof scene === "string" ? scene : stringify(scene);
     void this.player.open(this.#given, "open");
   }
 
   get lesson(): Lesson | undefined {
-    return structuredClone(this.player.lesson);
+    return structuredClone(this.player.lesson) as Lesson | undefined;
   }
 
   set lesson(lesson: Lesson | string) {

@@ -42,7 +42,9 @@ class TilescopePage extends Playground {
     );
     addEventListener("drop", (event) => this.#receive(event, event.dataTransfer?.files[0]));
     addEventListener("paste", (event) => {
-      const isTyping = (event.composedPath()[0] as Element).matches?.("input, textarea");
+      const isTyping = event
+        .composedPath()
+        .some((target) => (target as Element).matches?.("input, textarea, .cm-editor"));
       const text = event.clipboardData?.getData("text/plain");
       // A spreadsheet also puts a picture of its cells on the clipboard, so text comes first.
       if (!(text && isTyping))

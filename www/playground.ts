@@ -17,6 +17,7 @@ import { Pointer } from "./state/pointer.js";
 import { Preferences } from "./state/preferences.js";
 import { type Cause, Store } from "./state/store.js";
 import { Sweep } from "./state/sweep.js";
+import code from "./styles/code.css?inline";
 import comparing from "./styles/compare.css?inline";
 import controls from "./styles/controls.css?inline";
 import graph from "./styles/graph.css?inline";
@@ -32,7 +33,7 @@ import { announcement, strip } from "./views/strip.js";
 
 /** Side columns give way when the stage would be narrower than this. */
 const NARROWEST_STAGE = 440;
-const SIDE_WIDTHS = { options: 238, inspector: 308 };
+const SIDE_WIDTHS = { options: 238, code: 420, inspector: 308 };
 /** Below this, tensors stand in one column. */
 const NARROWEST_ROW = 520;
 const LEGEND_HEIGHT = 50;
@@ -42,7 +43,7 @@ const PROJECTOR = { width: 1280, height: 620 };
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
 export abstract class Playground extends LitElement {
-  static override styles = [theme, controls, layout, graph, shapes, comparing, lessons].map(
+  static override styles = [theme, controls, layout, graph, shapes, comparing, lessons, code].map(
     unsafeCSS,
   );
 
@@ -113,6 +114,7 @@ export abstract class Playground extends LitElement {
   protected override updated(): void {
     if (!this.isConnected) return;
     this.#pointer.follow();
+    this.#options.updated();
     this.#stage.updated(
       this.renderRoot as ShadowRoot,
       { store: this.store, pointer: this.#pointer },
@@ -128,7 +130,9 @@ export abstract class Playground extends LitElement {
   get #shape(): string {
     const [options, inspector] = [this.#options.isShown, this.store.panel !== undefined];
     const room = this.#measures.host / Math.max(1, this.store.textScale * 0.9) - NARROWEST_STAGE;
-    const sides = (options ? SIDE_WIDTHS.options : 0) + (inspector ? SIDE_WIDTHS.inspector : 0);
+    const sides =
+      (options ? SIDE_WIDTHS[this.#options.hasCode ? "code" : "options"] : 0) +
+      (inspector ? SIDE_WIDTHS.inspector : 0);
     if (this.#measures.host < NARROWEST_ROW) return "stacked column";
     if (room >= sides) return "wide";
     return options && inspector && room >= SIDE_WIDTHS.inspector ? "wide one-sided" : "stacked";
@@ -191,7 +195,7 @@ export abstract class Playground extends LitElement {
     this.#mark("layout", shape.startsWith("wide") ? "wide" : "stacked");
     this.#form.begin();
     return html`<div
-      class="app ${shape} ${store.isProjected ? "projector" : ""} ${store.panel === "compare" ? "comparing" : ""}"
+      class="app ${shape} ${this.#options.hasCode ? "coded" : ""} ${store.isProjected ? "projector" : ""} ${store.panel === "compare" ? "comparing" : ""}"
       style="--text-scale: ${store.textScale}"
       aria-busy=${store.isBusy || this.compare.isBusy || this.player.isBusy}
       tabindex="-1"
@@ -281,7 +285,8 @@ export abstract class Playground extends LitElement {
   protected readonly shortcut = (event: KeyboardEvent): void => {
     const { key, ctrlKey, metaKey, shiftKey } = event;
     const target = event.target as Element;
-    const isTyping = target.matches("input[type=text], textarea") || target.closest("dialog");
+    const isTyping =
+      target.matches("input[type=text], textarea, .cm-content") || target.closest("dialog");
     const menu = target.closest("details.menu[open]");
     if (key === "Escape") this.sweep.stop();
     else if (!target.closest(".play")) this.sweep.giveWay();
@@ -304,6 +309,6 @@ export abstract class Playground extends LitElement {
 function keepFromHost(event: KeyboardEvent): void {
   const target = event.target as Element;
   const presses = (event.key === " " || event.key === "Enter") && target.matches("button, summary");
-  if (event.defaultPrevented || presses || target.matches("input, textarea, select"))
+  if (event.defaultPrevented || presses || target.matches("input, textarea, select, .cm-content"))
     event.stopPropagation();
 }

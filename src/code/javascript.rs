@@ -34,17 +34,18 @@ pub fn program(scene: &Scene) -> Result<String> {
         .enumerate()
         .map(|(k, step)| format!("\n    {},", object(scene.written(k, step))))
         .join("");
-    let (topology, mut others) = (result.topology(), String::new());
-    let mut fields = vec![format!("input: {}", tensor("x", &result.value(0)?)?)];
-    for id in topology.given().skip(1) {
-        others += &format!(
-            "\n    {}: {},",
-            topology.names[id],
-            tensor(&topology.names[id], &result.value(id)?)?
-        );
+    let (topology, mut fields, mut others) = (result.topology(), vec![], String::new());
+    for (name, source) in scene.given() {
+        match tensor(&name, &source.build()?)? {
+            written if name == "x" => fields.push(format!("input: {written}")),
+            written => others += &format!("\n    {name}: {written},"),
+        }
     }
     fields.extend((!others.is_empty()).then(|| format!("tensors: {{{others}\n  }}")));
-    fields.push(format!("steps: [{steps}\n  ]"));
+    fields.push(match &scene.script {
+        Some(script) => format!("code: {}", json!(script.code)),
+        None => format!("steps: [{steps}\n  ]"),
+    });
     let last = scene.steps.len();
     let differentiated = topology
         .given()

@@ -2,10 +2,14 @@
 
 mod javascript;
 mod onnx;
+mod rewriting;
+#[cfg(test)]
+mod tests;
 
 use itertools::Itertools;
 use serde::Serialize;
 
+pub use self::rewriting::{as_code, rewritten};
 use crate::compare::same_result;
 use crate::error::{At, ErrorKind, Result};
 use crate::ops::{GradientFlow, Operand, Step};
@@ -26,16 +30,10 @@ pub struct Code {
 
 /// Python for one of the five libraries, or JavaScript for Tilescope under any other rules.
 pub fn code(scene: &Scene, library: Rules) -> Result<Code> {
-    let (imports, module) = match library {
-        Rules::Numpy => ("", "np"),
-        Rules::Pytorch => ("import torch\nimport torch.nn.functional as F\n", "torch"),
-        Rules::Jax => (JAX_IMPORTS, "jnp"),
-        Rules::Tensorflow => ("import tensorflow as tf\n", "tf"),
-        Rules::Onnxruntime => (ONNX_IMPORTS, "np"),
-        Rules::Default | Rules::Popart | Rules::Onnx => {
-            return Ok(Code { text: javascript::program(scene)?, warnings: vec![] });
-        }
-    };
+    if matches!(library, Rules::Default | Rules::Popart | Rules::Onnx) {
+        return Ok(Code { text: javascript::program(scene)?, warnings: vec![] });
+    }
+    let (imports, module) = imports(library);
     let topology = Topology::new(scene)?;
     let (values, forward) =
         (scene.given_values(&topology)?, Forward::new(scene, &topology, library)?);
@@ -124,6 +122,17 @@ pub fn code(scene: &Scene, library: Rules) -> Result<Code> {
     let warnings = warnings(scene, &topology, library, values);
     let comments: String = warnings.iter().map(|warning| format!("# {warning}\n")).collect();
     Ok(Code { text: format!("{comments}{imports}\n{helpers}{body}"), warnings })
+}
+
+/// What a program starts with, and the module that makes its tensors.
+fn imports(library: Rules) -> (&'static str, &'static str) {
+    match library {
+        Rules::Pytorch => ("import torch\nimport torch.nn.functional as F\n", "torch"),
+        Rules::Jax => (JAX_IMPORTS, "jnp"),
+        Rules::Tensorflow => ("import tensorflow as tf\n", "tf"),
+        Rules::Onnxruntime => (ONNX_IMPORTS, "np"),
+        Rules::Numpy | Rules::Default | Rules::Popart | Rules::Onnx => ("", "np"),
+    }
 }
 
 /// Follows the cells through the library's rules, up to the first step that it refuses.

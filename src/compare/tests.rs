@@ -40,7 +40,7 @@ fn equal_results_are_grouped_and_differing_cells_marked() {
         crop_and_reflect("pytorch").compared().comparison(0).unwrap();
     assert_eq!(groups.iter().map(|group| names(&group.members)).collect_vec(), ["PyTorch", "ONNX"]);
     assert_eq!(groups[1].excerpt.as_ref().unwrap().differs, [false, false, false, true, true]);
-    assert_eq!(names(&refusals), "NumPy, JAX, ONNX Runtime, PopART");
+    assert_eq!(names(&refusals), "NumPy, JAX, TensorFlow, ONNX Runtime, PopART");
     assert!(why.contains("in PyTorch, the border is laid before cropping"), "{why}");
 }
 
@@ -235,7 +235,7 @@ fn amounts_in_another_order_and_an_old_default_axis_are_named() {
     let own = padded([3, 4], [1, 2]);
     let cause = |other: Explainer| causes(&got(&own, &other.tensor("y").unwrap())).join("; ");
     assert_eq!(cause(padded([1, 3], [2, 4])), "1, 2, 3, 4 in the order of ONNX");
-    assert_eq!(cause(padded([1, 2], [3, 4])), "1, 2, 3, 4 in the order of NumPy, JAX");
+    assert_eq!(cause(padded([1, 2], [3, 4])), "1, 2, 3, 4 in the order of NumPy, JAX, TensorFlow");
     assert_eq!(
         own.compared().comparison(0).unwrap().elsewhere.remove(0).title,
         "Pads 1, 2, 3, 4 on a 1×2×3×4 tensor"
@@ -257,7 +257,7 @@ fn each_framework_is_given_its_own_reason_to_refuse() {
     let step = json!({"op": "pad", "pads": [[4, -1]], "mode": "reflect"});
     assert_eq!(
         counting(&[3], step, "default").compared().comparison(0).unwrap().why,
-        "They differ: NumPy and JAX refuse to crop; PyTorch, ONNX Runtime and PopART refuse a border this wide."
+        "They differ: NumPy, JAX and TensorFlow refuse to crop; PyTorch, ONNX Runtime and PopART refuse a border this wide."
     );
 }
 
@@ -280,4 +280,94 @@ fn copied_code_says_where_it_parts_from_the_page() {
         ["NumPy gives another y than the page, which follows Tilescope."]
     );
     assert!(code(Rules::Jax).warnings.is_empty());
+}
+
+/// What "What I got" says of the last step, when it is given these cells.
+fn said_of(scene: serde_json::Value, shape: &[usize], cells: &[f32]) -> String {
+    let scene = Explainer::new(
+        crate::run(&crate::scene::json::scene(scene, Default::default()).unwrap()).unwrap(),
+    );
+    let observed = Tensor::from_vec(shape, cells.to_vec()).unwrap();
+    Comparer { scene: &scene }
+        .observe(scene.last() - 1, &observed, Default::default())
+        .unwrap()
+        .lines
+        .join(". ")
+}
+
+#[test]
+fn a_convention_of_another_library_is_named_as_the_cause() {
+    let floats = |shape: &[usize], data: serde_json::Value| json!({"dtype": "float32", "shape": shape, "data": data});
+    let row = |data: serde_json::Value| floats(&[data.as_array().unwrap().len()], data);
+    let on = |data, step: serde_json::Value| json!({"input": row(data), "steps": [step]});
+    let convolved = |steps| json!({"input": row(json!([1, 2, 3, 4])), "tensors": {"w": row(json!([1, 10, 100]))}, "steps": steps});
+    let strided = json!({"op": "conv", "inputs": ["x", "w"], "strides": [2], "pads": [[1, 1]]});
+    let masked = || on(json!(["-inf", "-inf"]), json!({"op": "softmax"}));
+    let cases: [(_, &[usize], &[f32], &str); 13] = [
+        (
+            convolved(json!([strided])),
+            &[2],
+            &[321.0, 43.0],
+            "SAME padding, 0 before and 1 after (TensorFlow",
+        ),
+        (
+            convolved(json!([strided, {"op": "mul", "inputs": ["h1", 2]}])),
+            &[2],
+            &[642.0, 86.0],
+            "1 after at h1",
+        ),
+        (convolved(json!([strided])), &[2], &[12.0, 234.0], "a flipped kernel"),
+        (
+            on(json!([1, 2]), json!({"op": "pad", "pads": [[1, 1]]})),
+            &[3],
+            &[1.0, 2.0, 0.0],
+            "SAME padding",
+        ),
+        (
+            json!({"input": floats(&[1, 2, 2], json!([1, 2, 3, 4])), "steps": [{"op": "relu"}]}),
+            &[1, 2, 2],
+            &[1.0, 3.0, 2.0, 4.0],
+            "channels last",
+        ),
+        (
+            on(
+                json!([6, 6, 6]),
+                json!({"op": "avg_pool", "window": [3], "strides": [1], "pads": "same"}),
+            ),
+            &[3],
+            &[4.0, 6.0, 4.0],
+            "pads counted",
+        ),
+        (on(json!([1, 2, 3]), json!({"op": "max_pool", "window": [2]})), &[2], &[2.0, 3.0], "ceil"),
+        (
+            on(json!([0, 12]), json!({"op": "resize", "shape": [4], "mode": "linear"})),
+            &[4],
+            &[0.0, 4.0, 8.0, 12.0],
+            "align_corners",
+        ),
+        (
+            on(json!([5, 5, 1]), json!({"op": "max"})),
+            &[3],
+            &[1.0, 0.0, 0.0],
+            "gradient with ties broken for the first",
+        ),
+        (
+            on(json!([0, 0.01]), json!({"op": "normalize"})),
+            &[2],
+            &[-0.1562, 0.1562],
+            "1e-3 (Keras)",
+        ),
+        (masked(), &[2], &[0.0, 0.0], "zeros for a fully masked row"),
+        (masked(), &[2], &[0.5, 0.5], "equal shares"),
+        (
+            json!({"input": floats(&[2, 2], json!([1, 2, 3, 3])), "steps": [{"op": "softmax"}]}),
+            &[2, 2],
+            &[1.0, 0.0, 0.5, 0.5],
+            "a causal mask",
+        ),
+    ];
+    for (scene, shape, cells, cause) in cases {
+        let said = said_of(scene, shape, cells);
+        assert!(said.contains(cause) && !said.contains("No framework"), "{cause}: {said}");
+    }
 }

@@ -3,13 +3,14 @@
 mod by_hand;
 mod marking;
 mod prompt;
+mod puzzle;
 #[cfg(test)]
 mod tests;
 mod variants;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::variants::another;
+pub use self::{puzzle::Puzzle, variants::another};
 use crate::error::{Result, refuse};
 use crate::explain::{Explainer, Scale, Subject, TensorInfo};
 use crate::scene::{Plan, Scene, run};
@@ -27,6 +28,8 @@ pub enum Ask {
     Gradient,
     Shape,
     Layout,
+    /// A [`Puzzle`].
+    Code,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -82,6 +85,7 @@ impl Exercise<'_> {
     /// The tensor that holds the answer. It refuses if the scene makes no such exercise.
     fn asked(&self, ask: Ask) -> Result<Subject> {
         let asked = match ask {
+            Ask::Code => refuse!("a puzzle has no cells to fill in"),
             _ if self.scene.last() == 0 && ask != Ask::Layout => {
                 refuse!("a scene with no step has nothing to work out")
             }
@@ -156,6 +160,12 @@ pub fn check_page(scene: &Scene, task: Option<Task>) -> Result<()> {
     const MAX_RUN_BYTES: u64 = 1 << 20;
     let is_small = Plan::new(scene)?.bytes <= MAX_RUN_BYTES;
     match task {
+        Some(Task { ask: Ask::Code, .. }) => {
+            Puzzle { scene: &Explainer::new(run(scene)?), calls: None }
+                .question()
+                .map(drop)
+                .map_err(|error| error.at("view.ask"))
+        }
         Some(task) => Exercise { scene: &Explainer::new(run(scene)?) }
             .asked(task.ask)
             .map(drop)

@@ -35,7 +35,8 @@ impl Exercise<'_> {
         if ask == Ask::Layout {
             let (target, dtype) = (scene.target, scene.input.signature().dtype);
             lines.push(format!(
-                "x is mapped linearly onto {}, with a grain of {} and a minimum of {} a tile.",
+                "{} is mapped linearly onto {}, with a grain of {} and a minimum of {} a tile.",
+                scene.input_name(),
                 counted(target.tile_count(), "tile"),
                 target.grain_for(dtype),
                 counted(target.minimum_for(dtype), "cell"),

@@ -267,3 +267,33 @@ fn an_overflow_is_not_excused() {
     assert_eq!(verdict(&numpy, Ask::Output, "0"), Verdict::Right);
     assert_eq!(verdict(&numpy, Ask::Output, "0.5"), Verdict::Wrong { remark: None });
 }
+
+#[test]
+fn a_puzzle_takes_any_line_that_works_on_other_numbers_too() {
+    let input = json!({"dtype": "float32", "shape": [2, 2], "data": [1, 2, 3, 4]});
+    let scene = crate::scene::json::scene(
+        json!({"input": input, "code": "y = x.sum(1)", "rules": "numpy"}),
+        Default::default(),
+    )
+    .unwrap();
+    let scene = Explainer::new(crate::run(&scene).unwrap());
+    let puzzle = super::Puzzle { scene: &scene, calls: Some(vec!["sum".into(), "array".into()]) };
+    let cases = [
+        ("np.sum(x, axis=-1)", "Right"),
+        ("y = x[:, 0] + x[:, 1]", "Right"),
+        ("x.sum(0)", "y[0] should be 3, and you get 4"),
+        ("x", "shape 2×2"),
+        ("np.array([3, 7])", "not for others"),
+        ("2 * x[:, 0] + 1", "not for others"),
+        ("x.mean(1) * 2", "without mean"),
+        ("y", "no value yet"),
+    ];
+    for (line, verdict) in cases {
+        assert!(
+            format!("{:?}", puzzle.mark(line)).contains(verdict),
+            "{line}: {:?}",
+            puzzle.mark(line)
+        );
+    }
+    assert_eq!(puzzle.solution().unwrap(), "y = x.sum(1)");
+}

@@ -21,6 +21,9 @@ const TRIES: u64 = 200;
 
 /// The `input`, `tensors`, `steps` and `upstream` of problem number `draw`, as JSON.
 pub fn another(set: &Explainer, task: Task, draw: u32) -> Result<Value> {
+    if set.run.scene().script.is_some() {
+        refuse!("code sets its own numbers, so it has no other problem");
+    }
     let (scene, old) = (set.run.scene(), key(set, task.ask)?);
     let mut dice = Dice { seed: split_mix(draw.into(), 0), rolls: 0 };
     let mut attempt = || -> Result<_> {

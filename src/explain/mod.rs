@@ -3,6 +3,7 @@
 
 mod arithmetic;
 mod examples;
+mod listing;
 mod memory;
 mod overview;
 mod parameters;

@@ -204,7 +204,12 @@ pub fn index_at(point: &[usize], axes: &Axes) -> Vec<usize> {
 
 /// The refusal of two axes that differ in size. Each is given by its operand's number and its own.
 pub fn clash(shapes: &[&[usize]], axes: [[usize; 2]; 2], may_stretch: bool) -> Error {
-    let side = |[slot, axis]: [usize; 2]| ClashSide { slot, shape: shapes[slot].to_vec(), axis };
+    let side = |[slot, axis]: [usize; 2]| ClashSide {
+        slot,
+        name: None,
+        shape: shapes[slot].to_vec(),
+        axis,
+    };
     let [first, second] = axes.map(|[slot, axis]| {
         format!("axis {axis} of {} has {}", shape::describe(shapes[slot]), shapes[slot][axis])
     });

@@ -117,6 +117,8 @@ list::operators! {
         "relu" => Relu by elementwise::RELU,
         "sigmoid" => Sigmoid by elementwise::SIGMOID,
         "tanh" => Tanh by elementwise::TANH,
+        "sin" => Sin by elementwise::SIN,
+        "cos" => Cos by elementwise::COS,
         "erf" => Erf by elementwise::ERF,
         "exp" => Exp by elementwise::EXP,
         "log" => Log by elementwise::LOG,

@@ -197,6 +197,15 @@ impl Rules {
         self.spelling().spell(step, operands, at)
     }
 
+    /// The step that one of this library's calls means.
+    pub(crate) fn read_call(self, call: &Call, at: Setting) -> Result<Option<Step>> {
+        let step = self.spelling().read(call, at)?;
+        match step.as_ref().and_then(|step| self.spelling().caveat(call, step, at)) {
+            Some(caveat) => refuse!("{}", caveat.trim_end_matches(". The call below works")),
+            None => Ok(step),
+        }
+    }
+
     pub(crate) fn pad_order(self) -> PadOrder {
         self.spelling().pad_order()
     }
@@ -240,8 +249,8 @@ fn any_cell(tensor: &Tensor, is_it: fn(f64) -> bool) -> Result<bool> {
 }
 
 /// Some libraries start each window from the lowest finite number, and pass over NaN.
-fn check_max_pool(library: &str, input: &Tensor) -> Result<()> {
-    if any_cell(input, |cell| cell.is_nan() || cell == f64::NEG_INFINITY)? {
+fn check_max_pool(library: &str, op: &Op, inputs: &[Tensor]) -> Result<()> {
+    if any_cell(&op.forward(inputs)?, |cell| cell.is_nan() || cell == f64::NEG_INFINITY)? {
         refuse!(as Unmodelled, "{library}'s max pool can pass over NaN and −∞, and Tilescope has no model of when");
     }
     Ok(())

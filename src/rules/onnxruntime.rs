@@ -53,9 +53,9 @@ impl Behaviour for OnnxRuntime {
         }
     }
 
-    fn check_cells(&self, step: &Step, _: &Op, inputs: &[Tensor]) -> Result<()> {
+    fn check_cells(&self, step: &Step, op: &Op, inputs: &[Tensor]) -> Result<()> {
         if let Step::MaxPool(_) = step {
-            super::check_max_pool("ONNX Runtime", &inputs[0])
+            super::check_max_pool("ONNX Runtime", op, inputs)
         } else {
             Ok(())
         }

@@ -50,12 +50,18 @@ impl Behaviour for Tensorflow {
         Tilescope.resolve(step, at)
     }
 
-    fn check_cells(&self, step: &Step, _: &Op, inputs: &[Tensor]) -> Result<()> {
+    fn check_cells(&self, step: &Step, op: &Op, inputs: &[Tensor]) -> Result<()> {
         match step {
             Step::Gather(_) if super::any_cell(&inputs[1], |index| index < 0.0)? => {
                 refuse!(about "a negative index", at "inputs[1]", "tf.gather takes no negative index")
             }
-            Step::MaxPool(_) => super::check_max_pool("TensorFlow", &inputs[0]),
+            Step::Dropout(_)
+                if op.masking().is_some()
+                    && super::any_cell(&inputs[0], |cell| !cell.is_finite())? =>
+            {
+                refuse!(as Unmodelled, "tf.nn.dropout gives 0 for a dropped infinity or NaN, where a step multiplies and gives NaN")
+            }
+            Step::MaxPool(_) => super::check_max_pool("TensorFlow", op, inputs),
             _ => Ok(()),
         }
     }

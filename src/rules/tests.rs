@@ -197,3 +197,43 @@ fn refusals_name_what_they_hold_for() {
     let error = refusal(Rules::Popart, 21, DType::Float32, json!({"op": "softmax"})).unwrap();
     assert!(error.reason().starts_with("PopART's SoftmaxV3"));
 }
+
+#[test]
+fn a_pasted_layer_takes_its_librarys_defaults() {
+    let cases = [
+        (
+            "F.avg_pool2d(x, 3, 1, 1)",
+            json!({"op": "avg_pool", "window": [3, 3], "strides": [1, 1], "pads": [[1, 1], [1, 1]], "countPads": true}),
+        ),
+        (
+            "tf.nn.avg_pool2d(x, 3, 1, 'SAME')",
+            json!({"op": "avg_pool", "window": [3, 3], "strides": [1, 1], "pads": "same", "axes": [-3, -2]}),
+        ),
+        (
+            "nn.Conv2d(4, 8, 3, stride=2)",
+            json!({"op": "conv", "strides": [2, 2], "channels": "first"}),
+        ),
+        (
+            "tf.keras.layers.Conv2D(8, 3, padding='same')(x)",
+            json!({"op": "conv", "pads": "same", "channels": "last"}),
+        ),
+        (
+            "F.interpolate(x, scale_factor=2)",
+            json!({"op": "resize", "shape": [8, 8], "coordinates": "asymmetric"}),
+        ),
+        ("keras.layers.LayerNormalization()", json!({"op": "normalize", "epsilon": 0.001})),
+        (
+            "MaxPool(x, kernel_shape=[2, 2], ceil_mode=1)",
+            json!({"op": "max_pool", "window": [2, 2], "strides": [1, 1], "ceil": true}),
+        ),
+        (
+            "tf.pad(x, [[0, 0], [0, 1]], 'REFLECT')",
+            json!({"op": "pad", "pads": [[0, 0], [0, 1]], "mode": "reflect"}),
+        ),
+    ];
+    for (text, options) in cases {
+        let (_, read) = read(Rules::Default, text, &[1, 4, 4, 4])
+            .unwrap_or_else(|error| panic!("{text}: {error}"));
+        assert_eq!(json!(read), json!(step(options)), "{text}");
+    }
+}

@@ -1,7 +1,7 @@
 //! Which tensors have gradients, and by which steps those arrive.
 
 use super::{Plan, Scene};
-use crate::error::{At, Error};
+use crate::error::Error;
 use crate::ops::GradientFlow;
 
 /// What the upstream gradient means for one tensor.
@@ -31,8 +31,8 @@ pub fn reach(plan: &Plan, scene: &Scene) -> Vec<Reach> {
             scene
                 .rules
                 .check_gradient(&scene.steps[k], op, scene.setting(&read))
-                .at(format_args!("steps[{k}]"))
                 .err()
+                .map(|error| scene.blame(k, error))
         });
         for (slot, &id) in topology.inputs[k].iter().enumerate() {
             let flow = op.gradient_flow(slot);

@@ -10,6 +10,7 @@ use super::{Scene, Source, Upstream, Wiring};
 use crate::error::{At, Error, Result, refuse};
 use crate::ops::Step;
 use crate::rules::{DEFAULT_OPSET, Rules};
+use crate::script::Conditions;
 use crate::tensor::{Tensor, Whole};
 use crate::tiles::{LinearMapping, Target};
 
@@ -23,10 +24,10 @@ struct Outline {
     tensors: Map<String, Value>,
     #[serde(default)]
     steps: Vec<Value>,
+    code: Option<String>,
     upstream: Option<Value>,
     target: Option<Value>,
-    #[serde(default)]
-    rules: Rules,
+    rules: Option<Rules>,
     opset: Option<Whole>,
     #[serde(default, rename = "view")]
     _view: serde::de::IgnoredAny,
@@ -54,35 +55,46 @@ pub fn scene(mut json: Value, Held { input, tensors, upstream }: Held) -> Result
     }
     let outline: Outline = read(json)?;
     let input = match (input, outline.input) {
-        (Some(tensor), _) => Source::Tensor(tensor),
-        (None, Some(json)) => Source::from_json(json).at("input")?,
-        (None, None) => refuse!(at "input", "a scene needs an input"),
+        (Some(tensor), _) => Some(Source::Tensor(tensor)),
+        (None, json) => json.map(Source::from_json).transpose().at("input")?,
     };
     let upstream = match (upstream, outline.upstream) {
-        (Some(tensor), _) => Upstream::Given(Source::Tensor(tensor)),
-        (None, Some(json)) => Upstream::from_json(json).at("upstream")?,
-        (None, None) => Upstream::default(),
+        (Some(tensor), _) => Some(Upstream::Given(Source::Tensor(tensor))),
+        (None, json) => json.map(Upstream::from_json).transpose().at("upstream")?,
     };
     let held = tensors.into_iter().map(|(name, tensor)| Ok((name, Source::Tensor(tensor))));
     let written = outline.tensors.into_iter().map(|(name, json)| {
         let source = Source::from_json(json).at(format_args!("tensors.{name}"))?;
         Ok((name, source))
     });
-    let tensors = held.chain(written).collect::<Result<_>>()?;
+    let tensors: Vec<_> = held.chain(written).collect::<Result<_>>()?;
     let steps = outline.steps.into_iter().enumerate();
     let steps = steps.map(|(i, json)| wired_step(json).at(format_args!("steps[{i}]")));
-    let (steps, wiring) = steps.collect::<Result<_>>()?;
+    let (steps, wiring): (Vec<_>, _) = steps.collect::<Result<_>>()?;
     let target = outline.target.map_or(Ok(Target::default()), target).at("target")?;
-    Ok(Scene {
-        input,
-        tensors,
-        steps,
-        wiring,
-        upstream,
-        target,
-        rules: outline.rules,
-        opset: outline.opset.map_or(DEFAULT_OPSET, |opset| opset.0),
-    })
+    let opset = outline.opset.map_or(DEFAULT_OPSET, |opset| opset.0);
+    let Some(code) = outline.code else {
+        let Some(input) = input else { refuse!(at "input", "a scene needs an input, or code") };
+        let (upstream, rules) = (upstream.unwrap_or_default(), outline.rules.unwrap_or_default());
+        return Ok(Scene {
+            input,
+            tensors,
+            steps,
+            wiring,
+            upstream,
+            target,
+            rules,
+            opset,
+            script: None,
+        });
+    };
+    if !steps.is_empty() {
+        refuse!(at "steps", "a scene has steps or code, not both");
+    }
+    target.check().at("target")?;
+    let given = input.map(|input| ("x".into(), input)).into_iter().chain(tensors).collect();
+    let scene = Scene::coded(&code, given, Conditions { rules: outline.rules, opset, target })?;
+    Ok(Scene { upstream: upstream.unwrap_or(scene.upstream), ..scene })
 }
 
 fn wired_step(mut json: Value) -> Result<(Step, Wiring)> {

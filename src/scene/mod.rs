@@ -1,6 +1,7 @@
 //! The scene format, and running its steps forward and backward.
 
 mod backprop;
+mod coded;
 pub(crate) mod json;
 mod methods;
 mod plan;
@@ -21,9 +22,12 @@ pub(crate) use self::{
     topology::{Origin, Topology, Wiring, check_name},
     upstream::{Upstream, UpstreamPick},
 };
+use std::sync::Arc;
+
 use crate::error::Result;
 use crate::ops::{Operand, Step};
 use crate::rules::{DEFAULT_OPSET, Rules, Setting};
+use crate::script::Script;
 use crate::tensor::Tensor;
 use crate::tiles::Target;
 
@@ -53,6 +57,8 @@ pub struct Scene {
     pub(crate) target: Target,
     pub(crate) rules: Rules,
     pub(crate) opset: i64,
+    /// Set if the inputs and the steps were made from code.
+    pub(crate) script: Option<Arc<Script>>,
 }
 
 impl Scene {
@@ -68,6 +74,7 @@ impl Scene {
             target,
             rules,
             opset: DEFAULT_OPSET,
+            script: None,
         }
     }
 

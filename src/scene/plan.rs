@@ -27,14 +27,14 @@ impl Plan {
         check_budget(bytes).at("tensors")?;
         let (mut ops, mut multiplications) = (vec![], 0.0);
         for (k, step) in scene.steps.iter().enumerate() {
-            let (path, read) = (format!("steps[{k}]"), topology.of_inputs(k, &operands));
-            let op = scene.rules.resolve(step, scene.setting(&read)).at(&path)?;
+            let (blame, read) = (|error| scene.blame(k, error), topology.of_inputs(k, &operands));
+            let op = scene.rules.resolve(step, scene.setting(&read)).map_err(blame)?;
             operands[k + 1] = op.output().clone().into();
             bytes += op.output().bytes();
-            check_budget(bytes).at(&path)?;
+            check_budget(bytes).map_err(blame)?;
             multiplications += op.multiplications();
             if multiplications > MAX_MULTIPLICATIONS {
-                refuse!(as Limit, at "{path}", "the steps so far take {multiplications:.1e} multiplications, past the limit of {MAX_MULTIPLICATIONS:e}");
+                refuse!(as Limit, at "steps[{k}]", "the steps so far take {multiplications:.1e} multiplications, past the limit of {MAX_MULTIPLICATIONS:e}");
             }
             ops.push(op);
         }

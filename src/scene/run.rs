@@ -49,11 +49,12 @@ struct Lazy {
 /// ```
 pub fn run(scene: &Scene) -> Result<Run> {
     let plan = Plan::new(scene)?;
-    let mut scene = scene.clone();
+    let (given, mut scene) = (scene, scene.clone());
     let mut values = scene.given_values(&plan.topology)?;
     for (k, (op, step)) in plan.ops.iter().zip(&mut scene.steps).enumerate() {
         let inputs = plan.topology.of_inputs(k, &values);
-        values[k + 1] = scene.rules.forward(step, op, &inputs).at(format_args!("steps[{k}]"))?;
+        values[k + 1] =
+            scene.rules.forward(step, op, &inputs).map_err(|error| given.blame(k, error))?;
         if let (Op::Dropout(op), Step::Dropout(options)) = (op, step) {
             *options = options.clone().seed(op.mask.seed);
         }
@@ -78,7 +79,9 @@ impl Run {
 
     /// The `k` of the input or result with this name.
     pub fn id(&self, name: &str) -> Result<usize> {
-        self.topology().id(name)
+        let aliases = self.scene.script.iter().flat_map(|script| &script.aliases);
+        self.topology()
+            .id(aliases.into_iter().find(|(alias, _)| alias == name).map_or(name, |(_, own)| own))
     }
 
     /// The cells of tensor `k`.

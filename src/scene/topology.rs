@@ -78,7 +78,11 @@ impl Topology {
         if given > MAX_TENSORS {
             refuse!(as Limit, at "tensors", "there are {given} tensors, past the limit of {MAX_TENSORS}");
         }
-        let mut graph = Self { names: vec!["x".into()], origins: vec![Origin::X], inputs: vec![] };
+        let mut graph = Self {
+            names: vec![scene.input_name().into()],
+            origins: vec![Origin::X],
+            inputs: vec![],
+        };
         for (k, wiring) in scene.wiring.iter().enumerate() {
             let usual = if k + 1 == steps { "y".into() } else { format!("h{}", k + 1) };
             let name = wiring.name.clone().unwrap_or(usual);

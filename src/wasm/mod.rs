@@ -33,10 +33,13 @@ impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
         let thrown = js_sys::Error::new(&error.to_string());
         thrown.set_name("TilescopeError");
-        let [kind, clash] =
-            [to_js(Ok(error.kind())), to_js(Ok(error.clash()))].map(Result::unwrap_or_default);
+        let [kind, clash, span] =
+            [to_js(Ok(error.kind())), to_js(Ok(error.clash())), to_js(Ok(error.span()))]
+                .map(Result::unwrap_or_default);
         let (path, reason) = (error.path().into(), error.reason().into());
-        for (key, value) in [("path", path), ("reason", reason), ("kind", kind), ("clash", clash)] {
+        for (key, value) in
+            [("path", path), ("reason", reason), ("kind", kind), ("clash", clash), ("span", span)]
+        {
             js_sys::Reflect::set(&thrown, &key.into(), &value).expect("an Error takes properties");
         }
         thrown.into()

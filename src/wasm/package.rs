@@ -109,6 +109,12 @@ impl RunHandle {
         Ok(self.0.gradient_layout(k)?.map(TensorHandle))
     }
 
+    /// A tensor that the scene was given, which code may since have given another name.
+    pub fn given(&self, name: &str) -> Result<Option<TensorHandle>> {
+        let source = self.0.scene().given().into_iter().find(|(own, _)| own == name);
+        Ok(source.map(|(_, source)| source.build()).transpose()?.map(TensorHandle))
+    }
+
     /// The upstream gradient, if the scene wrote one out.
     pub fn upstream(&self) -> Result<Option<TensorHandle>> {
         Ok(self.0.scene().upstream.given().transpose()?.map(TensorHandle))

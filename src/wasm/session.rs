@@ -6,8 +6,8 @@ use web_sys::ImageData;
 
 use super::{TensorHandle, to_js};
 use crate::compare::{self, Comparer};
-use crate::error::{Error, Result, refuse};
-use crate::exercise::{self, Exercise};
+use crate::error::{At, Error, Result, refuse};
+use crate::exercise::{self, Exercise, Puzzle};
 use crate::explain::{self, Explainer, Raster};
 use crate::formats;
 use crate::ops::catalog;
@@ -35,6 +35,12 @@ impl Inputs {
         Self(json::Held { input: Some(x.0.clone()), ..Default::default() })
     }
 
+    /// For code that makes its own x, or has none.
+    #[wasm_bindgen(js_name = withoutX)]
+    pub fn without_x() -> Self {
+        Self(json::Held::default())
+    }
+
     pub fn add(&mut self, name: String, tensor: &TensorHandle) {
         self.0.tensors.push((name, tensor.0.clone()));
     }
@@ -55,6 +61,28 @@ impl Session {
     #[wasm_bindgen(unchecked_return_type = "Overview")]
     pub fn overview(&self) -> Result<JsValue> {
         to_js(self.0.overview())
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Listing | null")]
+    pub fn listing(&self) -> Result<JsValue> {
+        to_js_in_bulk(self.0.listing())
+    }
+
+    #[wasm_bindgen(js_name = asCode)]
+    pub fn as_code(&self) -> Result<String> {
+        crate::code::as_code(self.0.run.scene())
+    }
+
+    /// The scene's code, with `options` as JSON for one of its steps.
+    pub fn rewritten(&self, step: usize, options: &str) -> Result<String> {
+        let options = json::step(json::parse(options)?).at(format_args!("steps[{step}]"))?;
+        crate::code::rewritten(self.0.run.scene(), step, options)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "[Question, Verdict, solution: string]")]
+    pub fn puzzle(&self, calls: Option<Vec<String>>, answer: &str) -> Result<JsValue> {
+        let puzzle = Puzzle { scene: &self.0, calls };
+        to_js(Ok((puzzle.question()?, puzzle.mark(answer), puzzle.solution()?)))
     }
 
     #[wasm_bindgen(unchecked_return_type = "Cell[]")]

@@ -132,7 +132,9 @@ function probe(scene) {
   const { input, view, ...chain } = scene;
   const session = new wasm.Session(
     JSON.stringify(chain),
-    new wasm.Inputs(wasm.TensorHandle.fromJson(JSON.stringify(input), "")),
+    input
+      ? new wasm.Inputs(wasm.TensorHandle.fromJson(JSON.stringify(input), ""))
+      : wasm.Inputs.withoutX(),
   );
   const shape = (tensor) => session.overview().tensors.find(({ name }) => name === tensor).shape;
   const whole = (tensor) => ({
@@ -147,7 +149,7 @@ function probe(scene) {
     shape,
     cells,
     tiles,
-    step: chain.steps[0],
+    step: chain.steps?.[0],
     size: (tensor) => cells(tensor).length,
     loads: (tensor) => tiles(tensor).bytes.map((bytes) => bytes / 4),
     memory: () => session.memory({ step: 0, backward: false }),
@@ -182,6 +184,10 @@ for (const file of readdirSync(new URL("www/course/", root))) {
         else
           expect.soft(page.lit(tensor).some(holds), `${text} is lit on page ${i + 1}`).toBe(true);
       }
+      if (scene.view.ask === "code")
+        expect
+          .soft(page.session.puzzle(scene.view.calls, scene.code)[1], caption)
+          .toEqual({ kind: "right" });
       const stated = caption.replaceAll(CELL, "").match(NUMBER) ?? [];
       const facts = (FACTS[name]?.[i + 1]?.(page) ?? []).flat(2);
       expect

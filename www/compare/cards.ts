@@ -28,6 +28,9 @@ function wiringOf(old: Step | undefined, step: Step): Pick<Step, "name" | "input
 export function adopt(store: Store, changes: { step: Step; rules?: Rules; opset?: number }): void {
   const { step, rules = store.scene.rules, opset } = changes;
   const at = store.view.step;
+  // Code keeps its own library, in which the step is then written.
+  if (store.isCoded)
+    return store.edit((scene) => ({ ...scene, steps: scene.steps.toSpliced(at, 1, step) }));
   const changed = (scene: Scene): Scene => ({
     ...withSteps(
       scene,

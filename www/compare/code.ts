@@ -30,7 +30,7 @@ export class Code {
 
   render(): TemplateResult {
     const store = this.#store;
-    const { rules = "default" } = store.validScene;
+    const { rules = store.frame?.listing?.rules ?? "default" } = store.validScene;
     const own =
       rules === "onnx"
         ? "onnxruntime"

@@ -9,6 +9,7 @@ import { focusOn } from "./focus.js";
 import { type FrameRequest, isProblem } from "./protocol.js";
 import type { Attempt, Exercise, Frame } from "../layout/frame.js";
 import { longestText, picturesOf } from "./pictures.js";
+import { renderPuzzle } from "./puzzle.js";
 import { refit } from "./refit.js";
 import { render, settle } from "./render.js";
 import { sessionFor } from "./sessions.js";
@@ -28,6 +29,7 @@ export function renderExercise(request: FrameRequest, task: Task): Frame {
     notices.push(`${excuse}: ${error.reason}.`);
   };
   try {
+    if (task.ask === "code") return renderPuzzle(set, attempt);
     sessionFor(set).question(task);
   } catch (error) {
     excused(error, "This cannot be an exercise");
@@ -61,7 +63,15 @@ export function renderExercise(request: FrameRequest, task: Task): Frame {
     room: { ...problem.room, letters: longestNumber(session, problem.view, exercise) },
   };
   const frame = attempt.isRevealed ? render(sized) : conceal(session, sized, exercise);
-  return { ...frame, notices, fitted: graph, exercise, thumbnails: undefined, texts: new Map() };
+  return {
+    ...frame,
+    notices,
+    fitted: graph,
+    exercise,
+    listing: undefined,
+    thumbnails: undefined,
+    texts: new Map(),
+  };
 }
 
 /** In characters, of those on show. */
@@ -113,7 +123,7 @@ function conceal(
     ? fitForWriting(drawn, room, focus)
     : fit(overview, { ...view, step: 0 }, room, focus);
   return {
-    steps: graph.steps,
+    steps: session.listing()?.steps ?? graph.steps,
     fitted: graph,
     texts: new Map(),
     // A selected tile would light the cells that lie on it.

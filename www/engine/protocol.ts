@@ -2,7 +2,7 @@
 
 import type { Room } from "../layout/fit.js";
 import type { Attempt } from "../layout/frame.js";
-import type { Clash, Scene, TensorSpec } from "../scene/scene.js";
+import type { Clash, CodeSpan, Scene, TensorSpec } from "../scene/scene.js";
 import type { Panel, View } from "../scene/view.js";
 
 /** An input that stays in wasm while the rest of its scene is edited. */
@@ -18,7 +18,7 @@ export interface HeldInput {
 export interface SceneRequest {
   /** Which playground on the page is asking. */
   client: number;
-  x: HeldInput;
+  x?: HeldInput;
   /** The further inputs that are too large for JSON. */
   bulks: HeldInput[];
   graph: Graph;
@@ -40,6 +40,8 @@ export interface Problem {
   path: string;
   reason: string;
   clash?: Clash;
+  /** The part of a scene's code that is at fault. */
+  span?: CodeSpan;
 }
 
 /** The step that a refusal is about, if it is about one. */
@@ -55,5 +57,5 @@ export type Outcome<T> =
 export const isProblem = (error: unknown): error is Problem =>
   error instanceof Error && "reason" in error && "path" in error;
 
-export const describe = ({ path, reason }: Problem): string =>
-  path ? `${path}: ${reason}` : reason;
+export const describe = ({ path, reason, span }: Problem): string =>
+  path && !span ? `${path}: ${reason}` : reason;

@@ -17,11 +17,12 @@ import { thumbnailsOf } from "./thumbnails.js";
 export function render(request: FrameRequest): Frame {
   const { graph, notices, setAside = request.view.setAside } = refit(request);
   const session = sessionFor({ ...request, graph });
-  const measured = session.overview();
-  const steps = graph.steps.map((step, i) =>
+  const [measured, listing] = [session.overview(), session.listing() ?? undefined];
+  const seededSteps = graph.steps.map((step, i) =>
     step.op === "dropout" ? { ...step, seed: step.seed ?? measured.seeds[i] } : step,
   );
-  const seeded = { ...request, graph: { ...graph, steps } };
+  const seeded = { ...request, graph: { ...graph, steps: seededSteps } };
+  const steps = listing?.steps ?? seededSteps;
   noteSeeds(seeded);
   const view = { ...settle(request.view, measured), setAside };
   const { selection, colouring, colourLimit } = view;
@@ -57,7 +58,9 @@ export function render(request: FrameRequest): Frame {
   const inputs = placed.filter(({ info }) => isInput(overview, info)).map(({ info }) => info.name);
   const texts = [...new Set([view.input, ...inputs, upstreamOf(overview)?.name])].flatMap(
     (name) => {
-      const text = name && textFor(seeded, name);
+      const isTyped =
+        !listing || listing.given.includes(name ?? "") || name === upstreamOf(overview)?.name;
+      const text = name && isTyped ? textFor(seeded, name) : undefined;
       return name && text !== undefined ? [[name, text] as const] : [];
     },
   );
@@ -78,6 +81,7 @@ export function render(request: FrameRequest): Frame {
     ...reports,
     steps,
     fitted: seeded.graph,
+    listing: listing && { ...listing, code: graph.code ?? "" },
     view,
     notices,
     overview,

@@ -46,7 +46,7 @@ class Workspace {
 
   inputs({ x, bulks }: SceneRequest): Inputs {
     const further = bulks.map((bulk) => ({ name: bulk.name, handle: this.#handle(bulk) }));
-    const inputs = new Inputs(this.#handle(x));
+    const inputs = x ? new Inputs(this.#handle(x)) : Inputs.withoutX();
     for (const { name, handle } of further) inputs.add(name, handle);
     return inputs;
   }
@@ -69,14 +69,14 @@ class Workspace {
 }
 
 const runKey = ({ x, graph, bulks }: SceneRequest): string =>
-  x.key + stringify([graph, bulks.map(({ name, key }) => [name, key])]);
+  (x?.key ?? "") + stringify([graph, bulks.map(({ name, key }) => [name, key])]);
 
 const workspaces = new Map<number, Workspace>();
 
 function workspaceFor({ client, x, bulks }: SceneRequest): Workspace {
   const workspace = workspaces.get(client) ?? new Workspace();
   workspaces.set(client, workspace);
-  workspace.keep([x, ...bulks]);
+  workspace.keep(x ? [x, ...bulks] : bulks);
   return workspace;
 }
 
@@ -88,7 +88,9 @@ export const sessionFor = (request: SceneRequest): Session =>
 
 /** A tensor as editable text, unless it is too large for that. */
 export const textFor = (request: SceneRequest, name: string): string | undefined =>
-  name === "x" ? workspaceFor(request).text(request.x) : sessionFor(request).text(name);
+  name === "x" && request.x
+    ? workspaceFor(request).text(request.x)
+    : sessionFor(request).text(name);
 
 /**
  * Files the latest run under its graph with the seeds that it drew. Otherwise the next graph

@@ -4,7 +4,15 @@ import { expose } from "comlink";
 import { stringify } from "../../package/json.js";
 import type { Feeds } from "../../package/readers.js";
 import instantiate, { checkName, checkPage, code, firstStep, readText } from "../wasm/page.js";
-import type { CellRef, OpName, Rules, SavedFormat, Task, TypedTensor } from "../scene/scene.js";
+import type {
+  CellRef,
+  OpName,
+  Rules,
+  SavedFormat,
+  Step,
+  Task,
+  TypedTensor,
+} from "../scene/scene.js";
 import type { NewStep } from "../scene/graph.js";
 import { taskOf } from "../scene/view.js";
 import { observe } from "./compare.js";
@@ -26,8 +34,8 @@ async function outcome<T>(action: () => T | Promise<T>): Promise<Outcome<T>> {
     return { value: await action() };
   } catch (error) {
     if (!isProblem(error)) throw error;
-    const { path, reason, clash } = error;
-    return { problem: { path, reason, clash } };
+    const { path, reason, clash, span } = error;
+    return { problem: { path, reason, clash, span } };
   }
 }
 
@@ -43,6 +51,11 @@ const api = {
   firstStep: (op: OpName, input: string, shape: number[], taken: string[]) =>
     outcome(() => JSON.parse(firstStep(op, input, Uint32Array.from(shape), taken)) as NewStep),
   trace: (request: SceneRequest, cell: CellRef) => outcome(() => sessionFor(request).trace(cell)),
+  asCode: (request: SceneRequest) => outcome(() => sessionFor(request).asCode()),
+  rewritten: (request: SceneRequest, at: number, step: Step) =>
+    outcome(() =>
+      sessionFor(request).rewritten(at, stringify({ ...step, inputs: undefined, name: undefined })),
+    ),
   edited: (request: SceneRequest, tensor: string, offset: number, text: string) =>
     outcome(() => sessionFor(request).edited(tensor, offset, text)),
   readText: (text: string) => outcome(() => JSON.parse(readText(text)) as TypedTensor),

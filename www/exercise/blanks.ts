@@ -8,6 +8,7 @@ import { matrixOf, rowsOf } from "../layout/grid.js";
 import { STAGE_MARGIN } from "../figure/stage.js";
 import { cellName } from "../layout/text.js";
 import type { Control } from "../forms/form.js";
+import { isAnsweredInWords } from "../scene/view.js";
 import type { CellRef, Verdict } from "../scene/scene.js";
 
 /** One student's answers, as the boxes see them. */
@@ -39,7 +40,7 @@ export function answerBox(
     aria-invalid=${kind === "wrong" || kind === "unreadable"}
     inputmode=${paper.exercise.task.ask === "layout" ? "numeric" : "text"}
     enterkeyhint=${offset + 1 < paper.exercise.verdicts.length ? "next" : "done"}
-    maxlength="64"
+    maxlength=${paper.exercise.task.ask === "code" ? 400 : 64}
     autocomplete="off"
     autocapitalize="off"
     spellcheck="false"
@@ -53,7 +54,7 @@ export function answerBox(
 export function blanks(paper: Paper, { stage }: Frame, width: number): Control {
   const { question, task, isRevealed } = paper.exercise;
   const picture = stage.pictures.find(({ info }) => info.name === question.tensor);
-  if (!picture || task.ask === "shape") return nothing;
+  if (!picture || isAnsweredInWords(task)) return nothing;
   const [left, top] = [(width - stage.width) / 2 + picture.x, STAGE_MARGIN + picture.y];
   const boxes = rowsOf(picture.grid, [])
     .flat()

@@ -6,6 +6,7 @@ import { cellName, counted } from "../layout/text.js";
 import { type Control, iconButton, sentence } from "../forms/form.js";
 import { downloadAnswers } from "../lessons/answers.js";
 import { type CellRef, type TensorInfo, indexOf, offsetOf, range } from "../scene/scene.js";
+import { isAnsweredInWords } from "../scene/view.js";
 import type { Context } from "../views/context.js";
 import { type Paper, answerBox, blanks, verdictOf } from "./blanks.js";
 import { type Sheet, Workbook } from "../state/workbook.js";
@@ -60,13 +61,13 @@ export class ExerciseView implements Paper {
   question(): TemplateResult {
     const { question, task } = this.exercise;
     const box = html`<span
-      class="answer shape ${verdictOf(this, 0).kind}"
+      class="answer shape ${task.ask} ${verdictOf(this, 0).kind}"
       @keydown=${({ key }: KeyboardEvent) => key === "Enter" && this.check()}
-      >${answerBox(this, 0, `shape of ${question.tensor}`)}</span
+      >${answerBox(this, 0, `${task.ask} of ${question.tensor}`)}</span
     >`;
     return html`<div class="question" role="group" aria-label="Question">
       <p>${question.setting.join(" ")}</p>
-      <p><b>${question.request}</b> ${task.ask === "shape" ? box : nothing}</p>
+      <p><b>${question.request}</b> ${isAnsweredInWords(task) ? box : nothing}</p>
     </div>`;
   }
 
@@ -76,18 +77,22 @@ export class ExerciseView implements Paper {
 
   /** How the answers stand as a whole. */
   #score(): string {
-    const { task, question, isRevealed } = this.exercise;
+    const { task, question, isRevealed, solution } = this.exercise;
     const verdicts = this.answers.map((_, offset) => verdictOf(this, offset));
     const count = (...kinds: string[]): number =>
       verdicts.filter(({ kind }) => kinds.includes(kind)).length;
     const [first] = verdicts;
-    if (task.ask === "shape") {
+    if (isAnsweredInWords(task)) {
+      if (solution !== undefined)
+        return `${first?.kind === "right" ? "That is right. " : ""}One answer: ${solution}`;
       if (first?.kind === "right") return "That is right.";
       if (isRevealed) return `${question.tensor} is ${this.#asked?.caption}.`;
-      if (first?.kind === "unreadable") return sentence(first.reason);
+      if (first?.kind === "unreadable") return sentence(first.reason.replace(/\?$/, ""));
       return first?.kind === "wrong"
         ? `Not yet. ${first.remark}.`
-        : "Write the sizes, such as 3×4, and check them.";
+        : task.ask === "code"
+          ? "Write the line, and check it. It is tried on other numbers too."
+          : "Write the sizes, such as 3×4, and check them.";
     }
     if (count("right") === verdicts.length)
       return `Right, in ${counted(verdicts.length, "cell")} of ${verdicts.length}.`;
@@ -110,7 +115,7 @@ export class ExerciseView implements Paper {
     const { cell, trace } = this.#context.pointer.lights;
     const [{ isRevealed, task }, asked] = [this.exercise, this.#asked];
     const offset =
-      asked && cell?.tensor === asked.name && task.ask !== "shape"
+      asked && cell?.tensor === asked.name && !isAnsweredInWords(task)
         ? offsetOf(cell.index, asked.shape)
         : -1;
     const verdict = verdictOf(this, offset);
@@ -128,7 +133,7 @@ export class ExerciseView implements Paper {
     );
     const from = asked && cell?.tensor === asked.name ? offsetOf(cell.index, asked.shape) : -1;
     const next = mistakes.find((offset) => offset > from) ?? mistakes[0];
-    if (!asked || next === undefined || this.exercise.task.ask === "shape") return nothing;
+    if (!asked || next === undefined || isAnsweredInWords(this.exercise.task)) return nothing;
     const index = indexOf(next, asked.shape);
     return html`<button @click=${() => this.select({ tensor: asked.name, index })}>
       Sources of ${cellName(asked.name, index)}
@@ -138,7 +143,7 @@ export class ExerciseView implements Paper {
   /** In a column the boxes come last, and may be far below the question. */
   #toBoxes(): Control {
     const { task, question, isRevealed } = this.exercise;
-    if (isRevealed || task.ask === "shape" || this.answers.some(Boolean)) return nothing;
+    if (isRevealed || isAnsweredInWords(task) || this.answers.some(Boolean)) return nothing;
     const focus = ({ target }: Event): void => {
       const box = (target as Element).closest(".body")?.querySelector<HTMLElement>(".answer input");
       box?.scrollIntoView({ block: "center" });
@@ -178,7 +183,7 @@ export class ExerciseView implements Paper {
             ${isRevealed ? "Hide answer" : "Show answer"}
           </button>
           ${draw > 0 ? iconButton("↩", "Earlier problem", () => this.#turnTo(draw - 1)) : nothing}
-          <button @click=${() => this.#turnTo(draw + 1)}>Another</button>
+          ${task.ask === "code" || this.#context.store.isCoded ? nothing : html`<button @click=${() => this.#turnTo(draw + 1)}>Another</button>`}
         </span>
         <p class="hint">
           ${draw > 0 ? `Problem ${draw + 1}. ` : ""}${SELF_CHECK}

@@ -10,7 +10,7 @@ const MAX_SIDE = 8;
 
 export function clashFigure({ sides }: Clash, names: string[], width: number, look: Look): Figure {
   const figures = sides.map((side) =>
-    stack([sizes(names[side.slot] ?? "", side, look), sketch(side, look)], 12),
+    stack([sizes(side.name ?? names[side.slot] ?? "", side, look), sketch(side, look)], 12),
   );
   return padded(flow(figures, width - 24, [56 * look.textScale, 24]), 12);
 }

@@ -2,8 +2,14 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import { ask } from "../engine/engine.js";
-import { inputNamed, inputNames, inputPath, withTensor } from "../scene/graph.js";
-import { type Fill, type TensorSpec, type TypedTensor, shapeText } from "../scene/scene.js";
+import { inputNamed, inputPath, withTensor } from "../scene/graph.js";
+import {
+  type Fill,
+  type TensorSpec,
+  type TypedTensor,
+  givenTensors,
+  shapeText,
+} from "../scene/scene.js";
 import { addInput, removeInput } from "../state/authoring.js";
 import type { Store } from "../state/store.js";
 import { once } from "./double-click.js";
@@ -21,9 +27,12 @@ const FILLS = {
 
 const FILL_NAMES = { count: "count", constant: "constant", uniform: "random" };
 
-export function inputSection(form: Form, numbers: Numbers, nameField: NameField): TemplateResult {
+export function inputSection(form: Form, numbers: Numbers, nameField: NameField): Control {
   const { store } = form;
-  const name = inputNamed(store.scene, store.view.input) ? store.view.input : "x";
+  const name = inputNamed(store.scene, store.view.input)
+    ? store.view.input
+    : givenTensors(store.scene)[0]?.[0];
+  if (name === undefined) return nothing;
   const [input, path] = [inputNamed(store.scene, name) as TensorSpec, inputPath(name)];
   const set = (changes: object, key?: string): void =>
     store.edit(
@@ -67,7 +76,7 @@ export function inputSection(form: Form, numbers: Numbers, nameField: NameField)
   );
   const add = (): void => addInput(store, store.tensor(name)?.shape ?? []);
   const fields = html`${tabs(store, name)}
-  ${name === "x" ? nothing : nameField.render("input name", name)}
+  ${name === "x" || store.isCoded ? nothing : nameField.render("input name", name)}
   ${form.row("shape", [`${path}.${isMiscounted ? "data" : "shape"}`], shapeField)}
   ${isMiscounted ? html`<button @click=${() => chooseFill("count")}>Fill the new shape with a count</button>` : nothing}
   ${form.row(
@@ -81,14 +90,14 @@ export function inputSection(form: Form, numbers: Numbers, nameField: NameField)
   ${name === "x" ? form.row("axes", [], axisNames) : nothing} ${labelFields(form, name)}
   ${store.shows("chain") ? html`<button @click=${once(add)}>Add an input</button>` : nothing}`;
   const title = html`<b>Input ${name}</b> <small>${shapeText(input.shape)}</small>`;
-  const isNeeded = form.isCurated || name !== "x" || !!numbers.error;
+  const isNeeded = form.isCurated || (name !== "x" && !store.isCoded) || !!numbers.error;
   return html`<section aria-label="Input">
     ${form.fold("input", title, fields, { paths: ["input", "tensors"], isNeeded })}
   </section>`;
 }
 
 function tabs(store: Store, name: string): Control {
-  const all = inputNames(store.scene);
+  const all = givenTensors(store.scene).map(([own]) => own);
   if (all.length === 1) return nothing;
   return html`<div class="heading">
     ${choices("Inputs", Object.fromEntries(all.map((one) => [one, one])), name, (input) => store.look({ input }))}

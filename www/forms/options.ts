@@ -1,6 +1,7 @@
 // The column of forms: the step on show, an input, and the upstream gradient.
 
 import { html, nothing } from "lit";
+import { CodeView } from "./code.js";
 import type { Control, Form } from "./form.js";
 import { inputSection } from "./input.js";
 import { NameField } from "./name.js";
@@ -10,11 +11,13 @@ import { upstreamSection } from "./upstream.js";
 
 export class Options {
   readonly #form: Form;
+  readonly #code: CodeView;
   readonly #numbers: Record<"input" | "upstream", Numbers>;
   readonly #names: Record<"input" | "result", NameField>;
 
   constructor(form: Form) {
     const { store } = (this.#form = form);
+    this.#code = new CodeView(store);
     this.#numbers = {
       input: new Numbers(store, "input"),
       upstream: new Numbers(store, "upstream"),
@@ -22,10 +25,19 @@ export class Options {
     this.#names = { input: new NameField(store), result: new NameField(store) };
   }
 
+  get hasCode(): boolean {
+    return this.#form.store.isCoded && this.#form.store.shows("code");
+  }
+
+  /** Call after each draw. */
+  updated(): void {
+    this.#code.updated();
+  }
+
   get isShown(): boolean {
     const { store } = this.#form;
     const hasStepForm = store.shows("options") && store.scene.steps.length > 0;
-    return hasStepForm || store.shows("input") || store.shows("upstream");
+    return this.hasCode || hasStepForm || store.shows("input") || store.shows("upstream");
   }
 
   /** Why some typed numbers cannot be read, if they cannot. */
@@ -37,6 +49,7 @@ export class Options {
     const [form, { store }] = [this.#form, this.#form];
     if (!this.isShown) return nothing;
     return html`<div class="options">
+      ${this.hasCode ? this.#code.render() : nothing}
       ${store.shows("options") ? stepSection(form, this.#names.result, isNarrow) : nothing}
       ${store.shows("input") ? inputSection(form, this.#numbers.input, this.#names.input) : nothing}
       ${store.shows("upstream") && store.shows("backward") ? upstreamSection(form, this.#numbers.upstream) : nothing}

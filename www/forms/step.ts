@@ -36,8 +36,11 @@ function rankOf(store: Store, name: string, before: number): number {
   const { scene } = store;
   const at = resultNames(scene.steps).slice(0, before).indexOf(name);
   const op = scene.steps[at]?.op;
-  if (op && isCore(op)) return rankOf(store, mainOperand(scene, at), at) + Number(op === "one_hot");
-  return (inputNamed(scene, name) ?? store.tensor(name))?.shape.length ?? 0;
+  if (op && isCore(op) && !store.isCoded)
+    return rankOf(store, mainOperand(scene, at), at) + Number(op === "one_hot");
+  return (
+    ((store.isCoded ? undefined : inputNamed(scene, name)) ?? store.tensor(name))?.shape.length ?? 0
+  );
 }
 
 function axesOf(store: Store, at: number): string[] {
@@ -55,6 +58,12 @@ export function stepSection(form: Form, name: NameField, isFolded: boolean): Con
   const { step: i } = store.view;
   const step = store.scene.steps[i];
   if (!step) return nothing;
+  if (store.frame?.listing?.isWholeCall[i] === false) {
+    return html`<p class="hint">
+      This ${operatorOf(step).title.toLowerCase()} is one of several steps that a call becomes.
+      Change it in the code.
+    </p>`;
+  }
   const path = `steps[${i}]`;
   const set = (changes: object, key?: string): void =>
     store.edit(
@@ -68,7 +77,10 @@ export function stepSection(form: Form, name: NameField, isFolded: boolean): Con
     rare,
     rareKeys = ["inPlace", "flips"],
   } = fieldsOf({ form, step, path, axes: axesOf(store, i), set });
-  const [canWire, result] = [store.shows("chain"), resultName(store.scene.steps, i)];
+  const [canWire, result] = [
+    store.shows("chain") && !store.isCoded,
+    resultName(store.scene.steps, i),
+  ];
   // One step on x alone has nothing to wire.
   const hasOperands = canWire && (arity.most > 1 || allNames(store.scene).length > 2);
   const remove = html`<button @click=${once(() => removeStep(store, i))}>Remove step</button>`;

@@ -54,8 +54,9 @@ function kernelOf(weights: number[], shape: number[], spatial: number[]): Tensor
 export function kernelPresets(given: StepForm<OpName>): Control {
   const [{ form }, { store }, sliding] = [given, given.form, slidingOf(given)];
   const name = String(operandsOf(store.scene.steps, store.view.step)[1]);
+  const isGiven = store.frame?.listing?.given.includes(name) ?? true;
   const [kernel, spatial] = [
-    inputNamed(store.scene, name),
+    isGiven ? inputNamed(store.scene, name) : undefined,
     sliding?.kernelAxes.slice(0, slidingAxes(sliding).length) ?? [],
   ];
   const shape =

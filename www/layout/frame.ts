@@ -3,6 +3,7 @@
 import type {
   Cell,
   Comparison,
+  Listing,
   MemoryReport,
   Overview,
   Question,
@@ -32,6 +33,8 @@ export interface Exercise extends Attempt {
   task: Task;
   question: Question;
   verdicts: Verdict[];
+  /** A puzzle's, once it is revealed. */
+  solution?: string;
   /** The parts of the scene that this problem replaces. */
   drawn: Partial<Scene>;
 }
@@ -64,6 +67,8 @@ export interface Frame {
   steps: readonly Step[];
   /** The request's view, less what the scene has no room for. */
   view: View;
+  /** Where a scene has code: that code, and what it became. */
+  listing?: Listing & { code: string };
   notices: string[];
   overview: Overview;
   stage: Omit<Arrangement, "placed"> & { pictures: Picture[] };

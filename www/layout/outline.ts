@@ -45,7 +45,7 @@ const place = (name: string, column: number, y: number, step?: number): OutlineN
 export function outlineOf(scene: Scene): Outline {
   const waiting = new Set(inputNames(scene).slice(1));
   const row = waiting.size > 0 ? NODE.height + GAP.down : 0;
-  const nodes = [place("x", 0, row)];
+  const nodes = [place(inputNames(scene)[0] ?? "x", 0, row)];
   let column = 0;
   for (const [step, name] of resultNames(scene.steps).entries()) {
     const fresh = operandsOf(scene.steps, step)

@@ -4,7 +4,7 @@ import { Client } from "../engine/client.js";
 import { ask } from "../engine/engine.js";
 import { cellName } from "../layout/text.js";
 import { type Scene, indexOf } from "../scene/scene.js";
-import { readView } from "../scene/view.js";
+import { isAnsweredInWords, readView } from "../scene/view.js";
 import { type Sheet, Workbook } from "../state/workbook.js";
 import { download, fileName } from "./download.js";
 import { type Lesson, titleOf } from "./lesson.js";
@@ -25,10 +25,9 @@ async function problemLines(scene: Scene, draw: number, { answers }: Sheet): Pro
   const { question, task, verdicts } = outcome.value.exercise;
   const shape = question.blank.find(({ name }) => name === question.tensor)?.shape ?? [];
   const lines = verdicts.map(({ kind }, offset) => {
-    const asked =
-      task.ask === "shape"
-        ? `shape of ${question.tensor}`
-        : cellName(question.tensor, indexOf(offset, shape));
+    const asked = isAnsweredInWords(task)
+      ? `${task.ask} of ${question.tensor}`
+      : cellName(question.tensor, indexOf(offset, shape));
     return `  ${asked}: ${[answers[offset]?.trim(), `(${kind})`].filter(Boolean).join(" ")}`;
   });
   const right = verdicts.filter(({ kind }) => kind === "right").length;

@@ -24,7 +24,7 @@ export const titleOf = ({ title }: Lesson): string => title.trim() || "Untitled 
 
 /** By its keys, so that a lesson which is not quite JSON is still refused as a lesson. */
 export const looksLikeLesson = (text: string): boolean =>
-  /"(pages|input|steps|view)"\s*:/.exec(text)?.[1] === "pages";
+  /"(pages|input|steps|code|view)"\s*:/.exec(text)?.[1] === "pages";
 
 /** Throws an error that says which page is wrong, and why. */
 export async function readLesson(text: string): Promise<Lesson> {
@@ -55,7 +55,7 @@ export async function readPage(json: unknown): Promise<Page> {
   const { view } = Object(scene) as Scene;
   // Ignoring this setting, as other unusable ones are, would give the answer away.
   if (unusableKeys(view).includes("view.ask"))
-    throw new Error("view.ask: the choices are output, gradient, shape and layout");
+    throw new Error("view.ask: the choices are output, gradient, shape, layout and code");
   const page = {
     caption: prose(caption, "caption"),
     scene: { steps: [], ...(scene as Partial<Scene>) } as Scene,

@@ -50,7 +50,7 @@ export class Address {
 
   async #reopen(fragment: string, page: number): Promise<void> {
     const kept = await recover(fragment.slice(KEPT.length));
-    if ("input" in kept) this.#player.resume(kept);
+    if (!("pages" in kept)) this.#player.resume(kept);
     else await this.#player.openLesson(stringify(kept), "open", page);
   }
 

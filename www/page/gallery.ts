@@ -29,6 +29,18 @@ const EXAMPLES: OpName[] = [
   "slice",
 ];
 
+const CODE: Scene = {
+  version: 1,
+  code: `x = torch.tensor([[1., -2.], [3., 0.5]])
+w = torch.arange(6.).reshape(2, 3) - 2
+h = F.relu(x @ w + 1)  # a layer
+y = h.softmax(dim=-1)
+`,
+  steps: [],
+  upstream: { kind: "cross_entropy", label: 0 },
+  view: { selection: { tensor: "matmul", index: [1, 2] } },
+};
+
 /** The first of `course` is where to start. */
 export function gallery(
   { store, player, close }: Desk,
@@ -75,6 +87,7 @@ export function gallery(
     </ol>
     <h3>Examples to play with</h3>
     <ul class="gallery">
+      ${card("Your own code", "Type NumPy, PyTorch, JAX or TensorFlow, and follow any cell.", CODE, () => openExample((scene) => withScene(scene, CODE)))}
       ${card("Attention", "Two heads over labelled tokens, with a scale, masks and dropout.", ATTENTION, () => openExample((scene) => withScene(scene, ATTENTION)))}
       ${EXAMPLES.map(exampleCard)}
     </ul>`;

@@ -1,7 +1,7 @@
 // The top of the page: what this is, and its menus.
 
 import { type TemplateResult, html, nothing } from "lit";
-import { askMenu } from "../exercise/ask-menu.js";
+import { askMenu, callsField } from "../exercise/ask-menu.js";
 import { checkbox, select } from "../forms/form.js";
 import { PARTS, hiddenParts, hiding } from "../scene/view.js";
 import type { Store } from "../state/store.js";
@@ -40,6 +40,7 @@ function viewMenu(store: Store): TemplateResult {
       ${checkbox("Motion", store.preferences.settings.motion, (motion) => store.prefer({ motion }))}
       ${select("Theme", THEMES, theme, (chosen) => store.look({ theme: chosen }))}
       ${askMenu("Exercise", ask, (chosen) => store.look({ ask: chosen }))}
+      ${ask === "code" ? callsField("calls allowed", store.view.calls, (calls) => store.look({ calls })) : ""}
       <p class="hint">Show</p>
       ${Object.entries(PARTS).map(([part, name]) => checkbox(name, !hide.includes(part), (on) => show(part, on)))}
     </div>

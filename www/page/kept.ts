@@ -2,7 +2,7 @@
 
 import { createStore, delMany, get, keys, set } from "idb-keyval";
 import type { Lesson } from "../lessons/lesson.js";
-import type { Scene } from "../scene/scene.js";
+import type { Scene, TensorSpec } from "../scene/scene.js";
 
 export const KEPT_DAYS = 30;
 /** Going back reaches this many of a visit's large scenes. */
@@ -10,6 +10,9 @@ const HISTORY_DEPTH = 20;
 
 /** A scene's input is stored apart, since most edits leave it alone and it may take many megabytes. */
 type Record = { lesson: Lesson } | { scene: Omit<Scene, "input">; input: string };
+
+/** What is stored for code that makes all its own tensors. */
+const NO_INPUT = {};
 
 const database = createStore("tilescope", "kept");
 const inputKeys = new WeakMap<object, string>();
@@ -27,12 +30,12 @@ const newKey = (): string => `${Date.now()}-${crypto.getRandomValues(new Uint32A
  */
 export async function keep(linked: Scene | Lesson, replaces: boolean): Promise<string> {
   await (swept ??= sweep());
-  if (!("input" in linked)) {
+  if ("pages" in linked) {
     const key = lessonKeys.get(linked) ?? (await put({ lesson: linked }));
     lessonKeys.set(linked, key);
     return key;
   }
-  const { input: tensor, ...scene } = linked;
+  const { input: tensor = NO_INPUT, ...scene } = linked;
   const input =
     stored.find((one) => one.input === inputKeys.get(tensor))?.input ?? (await put(tensor));
   inputKeys.set(tensor, input);
@@ -55,15 +58,15 @@ export async function keep(linked: Scene | Lesson, replaces: boolean): Promise<s
 export async function recover(key: string): Promise<Scene | Lesson> {
   const record = await get<Record>(key, database);
   if (record && "lesson" in record) return record.lesson;
-  const input = record && (await get<Scene["input"]>(record.input, database));
+  const input = record && (await get<TensorSpec | typeof NO_INPUT>(record.input, database));
   if (!input)
     throw new Error(
       `it was too large for a link, and was kept only in the browser that made it, for ${KEPT_DAYS} days`,
     );
-  return { ...record.scene, input };
+  return "dtype" in input ? { ...record.scene, input: input as TensorSpec } : record.scene;
 }
 
-async function put(value: Record | Scene["input"], key = newKey()): Promise<string> {
+async function put(value: object, key = newKey()): Promise<string> {
   await set(key, value, database);
   return key;
 }

@@ -16,7 +16,7 @@ const through = (data: BlobPart, transform: GenericTransformStream): Response =>
 
 /** The fragment, or nothing if it is too large for a link. */
 export async function toFragment(linked: Scene | Lesson): Promise<string | undefined> {
-  const isScene = "input" in linked;
+  const isScene = !("pages" in linked);
   if (isScene && hasBulk(linked) && writtenCells(linked) > MAX_LINKED_CELLS) return undefined;
   const json = stringify(linked);
   const plain = encodeURIComponent(json);

@@ -39,6 +39,7 @@ export function isUntouched(scene: Scene): boolean {
   const hasItsInputs = ({ input, tensors }: Scene): boolean =>
     same(input, scene.input) && same(tensors, scene.tensors);
   return (
+    scene.code === undefined &&
     scene.steps.length <= 1 &&
     !hasTypedUpstream &&
     OPERATORS.some(({ example }) => hasItsInputs(example))
@@ -104,7 +105,14 @@ export function withPhoto(scene: Scene, pixels: TensorSpec): Scene {
     picture: true,
   });
   const [only, ...others] = scene.steps;
-  if (!only || !isCore(only.op) || others.length > 0 || readView(scene.view).picture) return opened;
+  if (
+    scene.code !== undefined ||
+    !only ||
+    !isCore(only.op) ||
+    others.length > 0 ||
+    readView(scene.view).picture
+  )
+    return opened;
   const step = CORE[only.op].start(pixels.shape.map(Number));
   const kept = only.op === "pad" ? { mode: only.mode } : {};
   return { ...opened, steps: [{ ...step, ...kept, name: only.name } as Step] };

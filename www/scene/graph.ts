@@ -19,7 +19,8 @@ export const resultName = (steps: readonly Step[], k: number): string =>
 export const operandsOf = (steps: readonly Step[], k: number): readonly Scalar[] =>
   steps[k]?.inputs ?? [resultName(steps, k - 1)];
 
-export const inputNames = ({ tensors = {} }: Scene): string[] => ["x", ...Object.keys(tensors)];
+export const inputNames = ({ inputs, tensors = {} }: Scene): string[] =>
+  inputs ?? ["x", ...Object.keys(tensors)];
 
 export const resultNames = (steps: readonly Step[]): string[] =>
   steps.map((_, k) => resultName(steps, k));

@@ -5,9 +5,22 @@ import type { SceneJSON, Step, TensorSpec } from "../../package/types.js";
 export type { Step, Target, TensorSpec } from "../../package/types.js";
 export type * from "../wasm/page.js";
 
-export interface Scene extends SceneJSON {
+export interface Scene extends Omit<SceneJSON, "input"> {
+  /** Only code can do without one. */
+  input?: TensorSpec;
+  code?: string;
+  /** While code is being edited, these and `inputs` are what it has become. Neither is stored. */
   steps: readonly Step[];
+  inputs?: string[];
 }
+
+/** As links and files hold it. */
+export const asStoredScene = (scene: Scene): Scene =>
+  scene.code === undefined ? scene : { ...scene, steps: [], inputs: undefined };
+
+/** The scene's own tensors, by name. */
+export const givenTensors = ({ input, tensors = {} }: Scene): [string, TensorSpec][] =>
+  Object.entries({ ...(input && { x: input }), ...tensors });
 
 export type OpName = Step["op"];
 export type StepOf<Op extends OpName> = Extract<Step, { op: Op }>;
@@ -40,13 +53,14 @@ export function compact(tensor: TensorSpec): TensorSpec {
 }
 
 /** The cells that a scene holds one by one, and not as a fill. */
-export const writtenCells = ({ input, tensors = {} }: Scene): number =>
-  [input, ...Object.values(tensors)]
-    .map(({ data, shape }) => (data ? sizeOf(shape.map(Number)) : 0))
-    .reduce((sum, cells) => sum + cells);
+export const writtenCells = (scene: Scene): number =>
+  givenTensors(scene).reduce(
+    (sum, [, { data, shape }]) => sum + (data ? sizeOf(shape.map(Number)) : 0),
+    0,
+  );
 
-export const hasBulk = ({ input, tensors = {} }: Scene): boolean =>
-  [input, ...Object.values(tensors)].some(isBulk);
+export const hasBulk = (scene: Scene): boolean =>
+  givenTensors(scene).some(([, tensor]) => isBulk(tensor));
 
 export function same(a: unknown, b: unknown): boolean {
   if (a === b) return true;

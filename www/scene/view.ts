@@ -10,6 +10,7 @@ export type Panel = (typeof PANELS)[number];
 export const PARTS = {
   operators: "Operator tabs",
   chain: "Steps, undo and rules",
+  code: "Code editor",
   options: "Operator options",
   input: "Input fields",
   upstream: "Upstream gradient fields",
@@ -34,6 +35,7 @@ export const ASKS: Record<Ask, string> = {
   gradient: "Ask for the gradient",
   shape: "Ask for the shape",
   layout: "Ask for the layout",
+  code: "Ask for the code",
 };
 export const MAX_DECIMALS = 6;
 
@@ -94,6 +96,8 @@ const VIEW = v.object({
   /** What the scene hides and asks for, which makes it an exercise. */
   ask: v.optional(keyOf(ASKS)),
   decimals: v.optional(whole(MAX_DECIMALS), 2),
+  /** The only functions and methods that the answer to a puzzle may call. */
+  calls: v.optional(v.array(v.string())),
   /** The control to light up, by its path in the scene, such as `steps[0].mode`. */
   spotlight: v.optional(v.string()),
 });
@@ -173,3 +177,6 @@ export const openPanel = (view: View): Panel | undefined =>
   [view.panel, ...PANELS].find((panel) => !hiddenParts(view).includes(panel));
 
 export const taskOf = ({ ask, decimals }: View): Task | undefined => ask && { ask, decimals };
+
+/** Whether the answer is one line of text, and not a grid of cells. */
+export const isAnsweredInWords = ({ ask }: Task): boolean => ask === "shape" || ask === "code";

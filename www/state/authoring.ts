@@ -56,8 +56,8 @@ export async function addStep(store: Store, op: OpName): Promise<void> {
 export async function replaceStep(store: Store, op: OpName): Promise<void> {
   const [{ scene }, at] = [store, store.view.step];
   const old = scene.steps[at];
-  if (old?.op === op) return;
-  if (isUntouched(scene)) return store.edit(() => withExample(scene, op));
+  if (old?.op === op && !store.isCoded) return;
+  if (store.isCoded || isUntouched(scene)) return store.edit(() => withExample(scene, op));
   const [before, after] = [old && operatorOf(old), operatorOf({ op })];
   const keepsOperands =
     before?.family === after.family &&
@@ -134,4 +134,14 @@ export async function rename(store: Store, from: string, to: string): Promise<st
   };
   store.edit((scene) => withView(renamed(scene, from, to), view));
   return undefined;
+}
+
+/** Writes the steps as code on the same inputs, which then follows the rules of its library. */
+export async function turnIntoCode(store: Store): Promise<void> {
+  await store.idle();
+  if (store.isCoded) return;
+  const outcome = await ask((api) => api.asCode(store.request()));
+  if (outcome?.problem)
+    store.notify(`This scene cannot be written as code: ${outcome.problem.reason}.`);
+  else if (outcome) store.edit((scene) => ({ ...scene, code: outcome.value, rules: undefined }));
 }

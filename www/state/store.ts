@@ -11,7 +11,7 @@ import { withView } from "../scene/edits.js";
 import { CORE } from "../scene/core-operators.js";
 import { fieldName } from "../scene/field-names.js";
 import { named } from "../scene/overview.js";
-import { type Scene, type TensorInfo, compact, same } from "../scene/scene.js";
+import { type Scene, type TensorInfo, asStoredScene, compact, same } from "../scene/scene.js";
 import {
   PANELS,
   type Panel,
@@ -47,6 +47,8 @@ export interface Unopened {
 interface Pending {
   cause?: Cause;
   refitFrom?: number;
+  /** The step whose options a form has changed, and which the code has yet to follow. */
+  rewriting?: { at: number; isDone?: boolean };
   opening?: { text: string; done?(): void };
 }
 
@@ -166,6 +168,11 @@ export class Store {
     return drawn ? { ...this.#valid, ...drawn } : this.#valid;
   }
 
+  /** Whether the steps come from code, and so are added, moved and wired only there. */
+  get isCoded(): boolean {
+    return this.#scene.code !== undefined;
+  }
+
   get isBusy(): boolean {
     return this.#jobs.isBusy;
   }
@@ -224,11 +231,21 @@ export class Store {
     const continued =
       group !== undefined && this.#typing?.group === group ? this.#typing.scene : undefined;
     if (!continued) this.#history.record(this.#scene);
-    this.#scene = change(continued ?? this.#scene);
+    const before = continued ?? this.#scene;
+    this.#scene = change(before);
+    const { code, steps } = this.#scene;
+    const at =
+      code !== undefined && code === before.code
+        ? steps.findIndex((step, k) => step !== before.steps[k])
+        : -1;
     this.#typing = group === undefined ? undefined : { group, scene: this.#scene };
     this.#notices = [];
     const isBegun = continued && this.#pending.cause !== "edit";
-    this.#pending = { cause: isBegun ? "amend" : "edit", refitFrom };
+    this.#pending = {
+      cause: isBegun ? "amend" : "edit",
+      refitFrom,
+      rewriting: at < 0 ? undefined : { at },
+    };
     this.#refresh(true);
   }
 
@@ -337,6 +354,7 @@ export class Store {
   async #draw(signal: AbortSignal): Promise<void> {
     const { opening, refitFrom } = this.#pending;
     if (opening !== undefined) return this.#drawOpened(opening, signal);
+    if (!(await this.#rewrite(signal))) return;
     const scene = this.#scene;
     const outcome = await this.#render(scene, signal, refitFrom);
     if (signal.aborted) {
@@ -347,9 +365,63 @@ export class Store {
     } else {
       this.#problem = outcome?.problem;
       this.redraw();
+      if (outcome?.problem.span && (await this.#drawLinesAbove(scene, outcome.problem, signal)))
+        return;
       this.#frame =
         (await this.#render({ ...this.#valid, view: scene.view }, signal))?.value ?? this.#frame;
     }
+  }
+
+  /** Carries a form's change into the code. Returns false if it cannot be. */
+  async #rewrite(signal: AbortSignal): Promise<boolean> {
+    const [{ rewriting }, scene] = [this.#pending, this.#scene];
+    const step = rewriting && !rewriting.isDone ? scene.steps[rewriting.at] : undefined;
+    if (!rewriting || !step) return true;
+    // Under an error, the steps are those of the lines above it.
+    const drawn = this.#frame?.listing?.code ?? "";
+    const known = this.#problem?.span && scene.code?.startsWith(drawn) ? drawn : (scene.code ?? "");
+    const outcome = await ask(
+      (api) => api.rewritten(this.request({ ...scene, code: known }), rewriting.at, step),
+      signal,
+    );
+    if (signal.aborted || !outcome) return false;
+    if (outcome.problem) this.#problem = outcome.problem;
+    else
+      [this.#scene, rewriting.isDone] = [
+        { ...this.#scene, code: outcome.value + scene.code?.slice(known.length) },
+        true,
+      ];
+    return !outcome.problem;
+  }
+
+  /** Code that fails is kept like any other, and is drawn as far as it works. Returns whether any of it does. */
+  async #drawLinesAbove(scene: Scene, problem: Problem, signal: AbortSignal): Promise<boolean> {
+    const { cause } = this.#pending;
+    this.#pending.cause = undefined;
+    if (cause) this.#listener.settled(asStoredScene(scene), cause);
+    const code = scene.code ?? "";
+    const end = code.lastIndexOf("\n", (problem.span?.from ?? 0) - 1) + 1;
+    const above = { ...scene, code: code.slice(0, end), upstream: undefined };
+    const outcome = end > 0 && end < code.length ? await this.#render(above, signal) : undefined;
+    if (signal.aborted) return true;
+    if (!outcome?.value)
+      return !!outcome?.problem.span && this.#drawLinesAbove(above, outcome.problem, signal);
+    this.#frame = outcome.value;
+    this.#scene = withView(this.#listed(this.#scene, outcome.value), {
+      step: outcome.value.view.step,
+    });
+    return true;
+  }
+
+  /** With what its code became. A step that a form is changing stays as it was typed. */
+  #listed(scene: Scene, { listing }: Frame): Scene {
+    const at = this.#pending.rewriting?.at ?? -1;
+    const steps = listing?.steps.map((step, k) =>
+      k === at && scene.steps[k]?.op === step.op
+        ? { ...scene.steps[k], inputs: step.inputs, name: step.name }
+        : step,
+    );
+    return steps ? { ...scene, steps, inputs: listing?.inputs } : scene;
   }
 
   async #drawOpened(
@@ -362,6 +434,13 @@ export class Store {
         ? { problem: { path: "", reason: parsed } }
         : await this.#render(parsed, signal);
     if (signal.aborted || !outcome) return;
+    if (outcome.problem?.span && typeof parsed !== "string") {
+      // Its own editor is the place to mend it.
+      if (this.#frame) this.#history.record(this.#scene);
+      [this.#scene, this.#unopened, this.#pending.opening] = [parsed, undefined, undefined];
+      done?.();
+      return this.#draw(signal);
+    }
     if (outcome.problem || typeof parsed === "string") {
       this.#pending = {};
       return this.refuseToOpen(describe(outcome.problem as Problem), text);
@@ -376,15 +455,22 @@ export class Store {
   #accept(scene: Scene, frame: Frame): void {
     const { step, input, selection, backward, setAside } = frame.view;
     const { steps, upstream } = frame.fitted;
-    this.#scene = this.#valid = withView(
-      { ...scene, steps, upstream },
-      { step, input, selection, backward, setAside },
+    this.#valid = withView(asStoredScene({ ...scene, steps, upstream }), {
+      step,
+      input,
+      selection,
+      backward,
+      setAside,
+    });
+    this.#scene = this.#listed(
+      { ...this.#valid, steps: frame.listing ? scene.steps : steps },
+      frame,
     );
     [this.#frame, this.#problem] = [frame, undefined];
     this.#notices = [...new Set([...this.#notices, ...frame.notices])];
     const { cause } = this.#pending;
     this.#pending = {};
-    if (cause) this.#listener.settled(this.#scene, cause);
+    if (cause) this.#listener.settled(this.#valid, cause);
   }
 }
 
@@ -397,9 +483,10 @@ function ignoredSettings({ view }: Scene): string[] {
 function parse(text: string): Scene | string {
   try {
     const scene = JSON.parse(text) as Partial<Scene> | null;
-    if (!scene?.input) return 'a scene is an object with an input, and a lesson one with "pages"';
+    if (!scene?.input && typeof scene?.code !== "string")
+      return 'a scene is an object with an input or code, and a lesson one with "pages"';
     // Answers are filed under an exercise's input, as it was written.
-    const input = readView(scene.view).ask ? scene.input : compact(scene.input);
+    const input = readView(scene.view).ask || !scene.input ? scene.input : compact(scene.input);
     return { version: 1, steps: [], ...scene, input, tensors: scene.tensors ?? undefined };
   } catch (error) {
     return `this is not JSON: ${(error as Error).message}`;

@@ -20,17 +20,18 @@ const EMPTY: Sheet = { answers: [], checked: [] };
 export class Workbook {
   readonly #key: string;
 
-  constructor({ input, steps, upstream, target, rules, opset, view, tensors }: Scene) {
+  constructor({ input, steps, upstream, target, rules, opset, view, tensors, code }: Scene) {
     const problem = [
       readView(view).ask,
-      isBulk(input) ? input.shape : input,
-      steps,
+      input && isBulk(input) ? input.shape : input,
+      code === undefined ? steps : [],
       upstream,
       target,
       rules,
       opset,
       // Left out where there are none, so that answers to chains keep their key.
       ...Object.entries(tensors ?? {}).map(([name, one]) => [name, isBulk(one) ? one.shape : one]),
+      ...(code === undefined ? [] : [code]),
     ];
     this.#key = `answers ${stringify(problem)}`;
   }

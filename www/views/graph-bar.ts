@@ -58,7 +58,7 @@ export class GraphBar {
       store.view.spotlight === "rules" ||
       store.problem?.path === "opset";
     return html`<div class="tools steps">
-        ${this.#picker.render("+ step")}${steps.length > 1 ? stepButtons(store) : nothing}
+        ${store.isCoded ? nothing : html`${this.#picker.render("+ step")}${steps.length > 1 ? stepButtons(store) : nothing}`}
       </div>
       <div class="tools">
         ${canUndo || canRedo ? travel : nothing} ${hasRules ? rulesFields(form) : nothing}
@@ -83,7 +83,7 @@ function stepButtons(store: Store): Control {
 
 function rulesFields(form: Form): TemplateResult {
   const { store } = form;
-  const { rules = "default", opset } = store.scene;
+  const { rules = store.frame?.listing?.rules ?? "default", opset } = store.scene;
   const setRules = (chosen: Rules): void => store.edit((scene) => ({ ...scene, rules: chosen }));
   const setOpset = (value: Typed | undefined): void =>
     store.edit((scene) => ({ ...scene, opset: value }), { group: "opset" });

@@ -4,7 +4,7 @@ import { type TemplateResult, html } from "lit";
 import { choices } from "../forms/form.js";
 import { CORE, CORE_NAMES, isCore } from "../scene/core-operators.js";
 import { operatorOf } from "../scene/operators.js";
-import { replaceStep } from "../state/authoring.js";
+import { replaceStep, turnIntoCode } from "../state/authoring.js";
 import type { Store } from "../state/store.js";
 import { Picker } from "./picker.js";
 
@@ -21,11 +21,19 @@ export class OperatorTabs {
 
   render(): TemplateResult {
     const store = this.#store;
-    const step = store.scene.steps[store.view.step];
+    const step = store.isCoded ? undefined : store.scene.steps[store.view.step];
     const other = step && !isCore(step.op) ? operatorOf(step).title : undefined;
     return html`<div class="operators">
       ${choices("Operator", TITLES, step?.op, (op) => replaceStep(store, op))}
       ${this.#picker.render(other ?? "More", !!other)}
+      <button
+        class="to-code"
+        aria-pressed=${store.isCoded}
+        title="Write it as NumPy, PyTorch, JAX or TensorFlow"
+        @click=${() => turnIntoCode(store)}
+      >
+        Code
+      </button>
     </div>`;
   }
 }

@@ -63,7 +63,12 @@ export function strip(
   const { store, pointer } = context;
   const { lights, pinned } = pointer;
   const [first = "Select a cell to see where it comes from and where it goes.", ...rest] = refusal
-    ? [refusal, store.frame ? "The picture shows the last scene that could be run." : ""]
+    ? [
+        refusal,
+        store.frame && !store.problem?.span
+          ? "The picture shows the last scene that could be run."
+          : "",
+      ]
     : lines(lights, store);
   const { cell } = pinned;
   const isIdle = !refusal && lines(lights, store).length === 0;

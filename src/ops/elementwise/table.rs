@@ -297,6 +297,16 @@ pub(crate) const TANH: Function = Function {
     ..activation("Tanh", "the hyperbolic tangent, from −1 to 1", "tanh({a})", |x| x[0].tanh())
 };
 
+pub(crate) const SIN: Function = Function {
+    derivatives: &[slope("cos({a})", |x, _| Some(x[0].cos()), None)],
+    ..activation("Sin", "the sine, as in a positional encoding", "sin({a})", |x| x[0].sin())
+};
+
+pub(crate) const COS: Function = Function {
+    derivatives: &[slope("(−sin({a}))", |x, _| Some(-x[0].sin()), None)],
+    ..activation("Cos", "the cosine, as in a positional encoding", "cos({a})", |x| x[0].cos())
+};
+
 pub(crate) const ERF: Function = Function {
     derivatives: &[slope(
         "(2·exp(−{a}²)/√π)",
@@ -446,6 +456,10 @@ methods! {
     sigmoid() => Sigmoid;
     /// The hyperbolic tangent.
     tanh() => Tanh;
+    /// The sine of each cell.
+    sin() => Sin;
+    /// The cosine of each cell.
+    cos() => Cos;
     /// The error function.
     erf() => Erf;
     /// The exponential.

@@ -43,6 +43,8 @@ pub const JAX: Library = Library {
             ),
         ),
         ("erf", function("jax.scipy.special.erf")),
+        ("sin", function("jnp.sin")),
+        ("cos", function("jnp.cos")),
         ("exp", function("jnp.exp")),
         ("log", function("jnp.log")),
         ("sqrt", function("jnp.sqrt")),

@@ -42,6 +42,8 @@ pub const NUMPY: Library = Library {
         ("tanh", function("np.tanh")),
         ("gelu", Idiom(|step, x, _| Ok(gelu(step, &x[0])))),
         ("erf", Idiom(|_, x, _| Ok(erf(&x[0], &x[0])))),
+        ("sin", function("np.sin")),
+        ("cos", function("np.cos")),
         ("exp", function("np.exp")),
         ("log", function("np.log")),
         ("sqrt", function("np.sqrt")),

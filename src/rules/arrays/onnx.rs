@@ -49,6 +49,8 @@ pub const ONNX: Library = Library {
         ("tanh", function("Tanh")),
         ("gelu", Function("Gelu", &[Operands, keyword("approximate", "approximate", Tanh)])),
         ("erf", function("Erf")),
+        ("sin", function("Sin")),
+        ("cos", function("Cos")),
         ("exp", function("Exp")),
         ("log", function("Log")),
         ("sqrt", function("Sqrt")),
@@ -138,7 +140,7 @@ fn check(step: &Step, at: Setting) -> Result<()> {
 /// The element types for which a step is modelled.
 fn types_of(step: &Step) -> &'static [DType] {
     match step {
-        Step::Erf | Step::Gelu(_) => &[Float32],
+        Step::Erf | Step::Gelu(_) | Step::Sin | Step::Cos => &[Float32],
         Step::Relu
         | Step::Sigmoid
         | Step::Tanh

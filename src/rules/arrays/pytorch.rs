@@ -38,6 +38,8 @@ pub const PYTORCH: Library = Library {
         ("tanh", function("torch.tanh")),
         ("gelu", Function("F.gelu", &[Operands, keyword("approximate", "approximate", Tanh)])),
         ("erf", function("torch.erf")),
+        ("sin", function("torch.sin")),
+        ("cos", function("torch.cos")),
         ("exp", function("torch.exp")),
         ("log", function("torch.log")),
         ("sqrt", function("torch.sqrt")),

@@ -38,6 +38,8 @@ pub const TENSORFLOW: Library = Library {
         ("tanh", function("tf.tanh")),
         ("gelu", Function("tf.nn.gelu", &[Operands, keyword("approximate", "approximate", Flag)])),
         ("erf", function("tf.math.erf")),
+        ("sin", function("tf.sin")),
+        ("cos", function("tf.cos")),
         ("exp", function("tf.exp")),
         ("log", function("tf.math.log")),
         ("sqrt", function("tf.sqrt")),
@@ -105,6 +107,8 @@ fn check(step: &Step, at: Setting) -> Result<()> {
         Step::Equal if is_mixed => "operands of two types",
         _ if !numbers_fit(at.operands) => "a number that its tensor's type cannot hold",
         Step::Sigmoid
+        | Step::Sin
+        | Step::Cos
         | Step::Tanh
         | Step::Gelu(_)
         | Step::Erf
@@ -118,9 +122,7 @@ fn check(step: &Step, at: Setting) -> Result<()> {
         Step::Matmul if at.operands.iter().any(|operand| operand.signature.rank() < 2) => {
             refuse!(about "this rank", "tf.matmul takes no vectors; tf.linalg.matvec does")
         }
-        Step::Less | Step::Greater | Step::Equal | Step::Where | Step::Sum(_) | Step::Max(_)
-            if is_given(Bool) =>
-        {
+        Step::Less | Step::Greater | Step::Sum(_) | Step::Max(_) if is_given(Bool) => {
             "truth values"
         }
         Step::Mean(_) | Step::Pow | Step::Matmul | Step::Einsum(_)
@@ -129,10 +131,16 @@ fn check(step: &Step, at: Setting) -> Result<()> {
         {
             "integers"
         }
+        Step::Concat(_) if at.input.rank() == 0 => "scalars",
+        Step::Einsum(_)
+            if step.resolve_array(at.operands, &Typing::DEFAULT).is_ok() && stretches(step, at) =>
+        {
+            "an axis of one cell that has to stretch"
+        }
         Step::Gather(_) if !matches!(at.operands[1].signature.dtype, Int16 | Int32 | Int64) => {
             "indices of this type"
         }
-        Step::Max(_) | Step::Gather(_) | Step::Reshape(_) | Step::Concat(_)
+        Step::Max(_) | Step::Gather(_) | Step::Concat(_)
             if at.operands.iter().any(|operand| operand.signature.size() == 0) =>
         {
             "empty tensors"
@@ -140,4 +148,18 @@ fn check(step: &Step, at: Setting) -> Result<()> {
         _ => return common(values).map(drop),
     };
     Err(unmodelled("TensorFlow", step, what))
+}
+
+/// Whether one letter of an einsum stands for axes of two sizes.
+fn stretches(step: &Step, at: Setting) -> bool {
+    let Step::Einsum(options) = step else { return false };
+    let terms = options.equation.split("->").next().unwrap_or_default().split(',');
+    let sizes = terms.zip(at.operands).flat_map(|(term, operand)| {
+        let (before, after) = term.trim().split_once("...").unwrap_or((term.trim(), ""));
+        before
+            .chars()
+            .zip(operand.shape())
+            .chain(after.chars().rev().zip(operand.shape().iter().rev()))
+    });
+    sizes.unique().duplicates_by(|&(letter, _)| letter).next().is_some()
 }

@@ -33,7 +33,14 @@ fn is_same(axes: &[WindowAxis]) -> bool {
     let is_it = |axis: &WindowAxis| {
         axis.pads == same_pads(axis) && axis.stops == axis.len.div_ceil(axis.stride)
     };
-    axes.iter().all(is_it) && axes.iter().any(|axis| axis.pads != [0, 0])
+    axes.iter().all(is_it)
+        && axes.iter().any(|axis| axis.pads != [0, 0])
+        && !is_cropped_by_same(axes)
+}
+
+/// In three dimensions, "SAME" crops an axis that its windows do not reach the end of.
+fn is_cropped_by_same(axes: &[WindowAxis]) -> bool {
+    axes.len() == 3 && axes.iter().any(|axis| axis.overrun() < -1)
 }
 
 /// Its calls for three axes want an entry for the batch and the channels too.
@@ -190,7 +197,7 @@ impl Layers for Tensorflow {
     fn read(&self, call: &Call, at: Setting) -> Result<Option<Step>> {
         let (name, rank) = without_rank(&call.name);
         let count = rank.unwrap_or(at.input.rank().saturating_sub(2).max(1));
-        Ok(Some(match name.as_str() {
+        let step = match name.as_str() {
             "tf.nn.conv" | "tf.nn.convolution" => {
                 let stride = if rank == Some(1) { "stride" } else { "strides" };
                 let [_, _, strides, padding, format, dilations] =
@@ -262,7 +269,22 @@ impl Layers for Tensorflow {
                 )
             }
             _ => return Ok(None),
-        }))
+        };
+        let axes = match (Layer::of(&step, at), &step) {
+            (Ok(Some(Layer::Conv(layer))), Step::Conv(_)) if layer.pads == Pads::Same => {
+                layer.axes().to_vec()
+            }
+            (
+                Ok(Some(Layer::Pool(layer))),
+                Step::MaxPool(MaxPool { pads, .. }) | Step::AvgPool(AvgPool { pads, .. }),
+            ) if pads.0 == Pads::Same => layer.pooling.pooled(),
+            _ => vec![],
+        };
+        if is_cropped_by_same(&axes) {
+            Err(unmodelled(NAME, "3-D \"SAME\" with strides this long"))
+        } else {
+            Ok(Some(step))
+        }
     }
 }
 

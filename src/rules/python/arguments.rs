@@ -68,7 +68,7 @@ impl Call {
         }
     }
 
-    fn named(written: String, mut arguments: Vec<(String, Expr)>) -> Self {
+    pub fn named(written: String, mut arguments: Vec<(String, Expr)>) -> Self {
         let shortened =
             |&(long, short): &(&str, &str)| Some(format!("{short}{}", written.strip_prefix(long)?));
         let mut name = MODULES.iter().find_map(shortened).unwrap_or(written);
@@ -77,7 +77,9 @@ impl Call {
         {
             name = "Tensor.softmax".into();
         }
-        if is_layer(&name) || name.starts_with("Tensor.") {
+        if is_layer(&name) && !matches!(arguments.first(), Some((_, Expr::Name(_))))
+            || name.starts_with("Tensor.")
+        {
             arguments.insert(0, (String::new(), Expr::Name("x".into())));
         }
         Self { name, arguments, cast: None }

@@ -1,8 +1,11 @@
-//! The little of Python that calls are written in. Text is parsed, and never evaluated.
+//! The part of Python that tensor code is written in. Text is parsed, and never run as Python.
 
 mod arguments;
+mod literal;
 mod parser;
 mod subscripts;
+pub mod syntax;
+mod tokens;
 
 use std::fmt::Display;
 
@@ -10,7 +13,8 @@ use itertools::Itertools;
 
 pub use self::{
     arguments::{Argument, Call},
-    parser::Expr,
+    literal::Expr,
+    parser::statements,
     subscripts::subscript,
 };
 use crate::error::{Result, refuse};
@@ -69,7 +73,7 @@ pub enum Pasted {
 
 /// Reads one call or subscript, whose input has this rank.
 pub fn read(text: &str, rank: usize) -> Result<Pasted> {
-    match parser::parse(text)? {
+    match literal::parse(text)? {
         Expr::Index(base, items) if matches!(*base, Expr::Name(_)) => {
             arguments::check_input(Some(&base))?;
             subscripts::read(&items, rank).map(Pasted::Subscript)

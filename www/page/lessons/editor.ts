@@ -3,7 +3,7 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { stringify } from "../../../package/json.js";
-import { askMenu } from "../../exercise/ask-menu.js";
+import { askMenu, callsField } from "../../exercise/ask-menu.js";
 import { counted, grouped } from "../../layout/text.js";
 import { once } from "../../forms/double-click.js";
 import { type Control, iconButton, reason, select } from "../../forms/form.js";
@@ -227,8 +227,8 @@ export class Editor {
     return html`<li>
       <div>
         <b>${i + 1}.</b>
-        ${scene.steps.map((step) => labelOf(step)).join(", ") || "no step"}
-        <small>of ${scene.input.shape.join("×") || "scalar"} ${scene.input.dtype}</small>
+        ${scene.steps.map((step) => labelOf(step)).join(", ") || (scene.code === undefined ? "no step" : "code")}
+        ${scene.input ? html`<small>of ${scene.input.shape.join("×") || "scalar"} ${scene.input.dtype}</small>` : nothing}
       </div>
       <div class="tools">
         ${iconButton(
@@ -252,6 +252,7 @@ export class Editor {
       <div class="need">
         ${captionBox(`caption of ${name}`, page.caption, (caption) => apply((draft) => draft.change(seen, { caption })))}
         ${askMenu(`exercise on ${name}`, ask, (chosen) => setView({ ask: chosen }))}
+        ${ask === "code" ? callsField(`calls allowed on ${name}`, readView(page.scene.view).calls, (calls) => setView({ calls })) : nothing}
         ${ask === "output" || ask === "gradient" ? select(`rounding on ${name}`, places, `${decimals}`, (chosen) => setView({ decimals: Number(chosen) })) : nothing}
         <button aria-label="Open scene of ${name}" @click=${show}>Open scene</button>
         <button aria-label="Use this scene on ${name}" @click=${once(useScene)}>

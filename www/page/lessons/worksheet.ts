@@ -16,7 +16,7 @@ import { type Lesson, type Page, titleOf } from "../../lessons/lesson.js";
 import { resultName } from "../../scene/graph.js";
 import { labelOf } from "../../scene/operators.js";
 import { type Step, range, sizeOf } from "../../scene/scene.js";
-import { type Panel, type View, openPanel, readView } from "../../scene/view.js";
+import { type Panel, type View, isAnsweredInWords, openPanel, readView } from "../../scene/view.js";
 import theme from "../../styles/theme.css?inline";
 import styles from "../../styles/worksheet.css?inline";
 
@@ -120,7 +120,8 @@ async function section(page: Page, i: number, look: Look): Promise<TemplateResul
   ];
   return html`<section class=${figures.length > 1 ? "long" : ""}>
     <p class="caption" dir="auto"><b>${i + 1}. </b>${await typeset(page.caption)}</p>
-    ${question ? html`<p>${question.setting.join(" ")} <b>${question.request}</b>${task?.ask === "shape" ? html`<span class="rule"></span>` : nothing}</p>` : nothing}
+    ${question ? html`<p>${question.setting.join(" ")} <b>${question.request}</b>${task && isAnsweredInWords(task) ? html`<span class="rule"></span>` : nothing}</p>` : nothing}
+    ${!question && page.scene.code ? html`<pre>${page.scene.code}</pre>` : nothing}
     <div class="figures">
       ${figures}${panel ? printed(partOf(frame, PANEL_FIGURES[panel], look)) : nothing}
     </div>
@@ -132,9 +133,12 @@ async function answer(page: Page, i: number, look: Look): Promise<TemplateResult
   if (!readView(page.scene.view).ask) return undefined;
   const frame = await frameOf(page, true);
   const asked = frame.overview.tensors.find(({ name }) => name === frame.exercise?.question.tensor);
-  const figures = frame.exercise?.task.ask === "shape" ? [] : await tensors(page, frame, look);
+  const figures =
+    frame.exercise && isAnsweredInWords(frame.exercise.task)
+      ? []
+      : await tensors(page, frame, look);
   return html`<section class=${figures.length > 1 ? "long" : ""}>
-    <p><b>${i + 1}. </b>${asked?.name} is ${asked?.caption}.</p>
+    <p><b>${i + 1}. </b>${frame.exercise?.solution ?? `${asked?.name} is ${asked?.caption}.`}</p>
     <div class="figures">${figures}</div>
   </section>`;
 }

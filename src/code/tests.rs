@@ -1,0 +1,148 @@
+use serde_json::{Value, json};
+
+use super::{as_code, code, rewritten};
+use crate::ops::testing::{for_each_operator, try_run};
+use crate::rules::Rules;
+use crate::scene::{Run, Scene, json, run};
+use crate::tensor::Tensor;
+use crate::testing::{agree, check_accepted, scenes, test};
+
+const LIBRARIES: [Rules; 4] = [Rules::Numpy, Rules::Pytorch, Rules::Jax, Rules::Tensorflow];
+
+fn scene(written: Value) -> Scene {
+    json::scene(written, Default::default()).unwrap()
+}
+
+fn are_alike(a: &Tensor, b: &Tensor) -> bool {
+    let (cells, others) = (a.cells().unwrap(), b.cells().unwrap());
+    a.signature() == b.signature()
+        && (0..a.size()).all(|i| agree(cells.number(i), others.number(i), 1e-4))
+}
+
+/// None if the library refuses the scene.
+fn paste_back(written: &Value, library: Rules) -> Option<()> {
+    let mut written = written.clone();
+    written["rules"] = json!(library);
+    let first: Run = try_run(&written)?;
+    let text = code(first.scene(), library).ok()?.text;
+    let again = match Scene::from_code(&text, &[]).and_then(|scene| run(&scene)) {
+        Err(error) if error.reason().contains("rank 9") => return None,
+        other => other.unwrap_or_else(|error| panic!("{error}\n{text}")),
+    };
+    let y = again.value(again.id("y").unwrap()).unwrap();
+    assert!(are_alike(&first.value(1).unwrap(), &y), "{text}");
+    let has_backward = ["grad(", "vjp(", "gradient("].iter().any(|call| text.contains(call));
+    if let (true, Ok(Some(dx))) = (has_backward, first.gradient(0)) {
+        assert!(
+            are_alike(&dx, &again.gradient(again.id("x").unwrap()).unwrap().unwrap()),
+            "{text}"
+        );
+    }
+    Some(())
+}
+
+#[test]
+fn copied_code_of_each_array_operator_gives_the_same_when_pasted_back() {
+    let checked = std::cell::Cell::new(0);
+    for_each_operator(&["float32", "float32", "float64", "int64"], |_, written| {
+        checked.set(
+            checked.get()
+                + LIBRARIES.iter().filter_map(|&library| paste_back(written, library)).count(),
+        );
+    });
+    assert!(checked.get() > 4000, "{}", checked.get());
+}
+
+#[test]
+fn copied_code_of_the_first_operators_gives_the_same_when_pasted_back() {
+    let cases = (
+        scenes(&["pad", "slice", "subsample", "one_hot", "softmax"], &["float32", "int64"]),
+        proptest::sample::select(LIBRARIES.to_vec()),
+    );
+    check_accepted(1200, 400, cases, |(written, library)| paste_back(&written, library));
+}
+
+#[test]
+fn copied_dropout_keeps_its_ratio_when_pasted_back() {
+    let input =
+        json!({"dtype": "float32", "shape": [40, 50], "fill": {"kind": "constant", "value": 3}});
+    let dropout =
+        scene(json!({"input": input, "steps": [{"op": "dropout", "ratio": 0.25, "seed": 1}]}));
+    for library in LIBRARIES {
+        let again =
+            run(&Scene::from_code(&code(&dropout, library).unwrap().text, &[]).unwrap()).unwrap();
+        let y = again.value(again.id("y").unwrap()).unwrap().to_vec::<f32>().unwrap();
+        assert!(y.iter().all(|&cell| cell == 0.0 || cell == 4.0), "{library:?}");
+        assert!((420..580).contains(&y.iter().filter(|&&cell| cell == 0.0).count()), "{library:?}");
+    }
+}
+
+#[test]
+fn a_form_rewrites_only_its_argument() {
+    let start = "x = torch.ones(1, 1, 6, 6)  # a picture\nw = torch.ones(1, 1, 3, 3)\n";
+    let conv = |strides: [i64; 2], pads: Value| json!({"op": "conv", "channels": "first", "strides": strides, "pads": pads});
+    let ring = json!([[1, 1], [1, 1]]);
+    let cases = [
+        (
+            "h = F.conv2d(x, w,   padding=1)  # same",
+            conv([2, 2], ring.clone()),
+            "h = F.conv2d(x, w,   padding=1, stride=2)  # same",
+        ),
+        (
+            "h = F.conv2d(x, w, None, 2, 1)",
+            conv([3, 1], ring.clone()),
+            "h = F.conv2d(x, w, None, (3, 1), 1)",
+        ),
+        (
+            "h = F.conv2d(x, w, stride=2, padding=1)",
+            conv([1, 1], ring),
+            "h = F.conv2d(x, w, stride=1, padding=1)",
+        ),
+        (
+            "h = F.conv2d(x, w).relu()",
+            conv([1, 1], json!([[0, 1], [0, 1]])),
+            "h = F.conv2d(F.pad(x, (0, 1, 0, 1)), w).relu()",
+        ),
+        (
+            "h = x.view(4, 9)\ny = h @ torch.ones(9)",
+            json!({"op": "reshape", "shape": [2, 3, 6]}),
+            "h = x.view(2, 3, 6)\ny = h @ torch.ones(9)",
+        ),
+        ("h = x.sum(dim=-1)", json!({"op": "sum", "axes": [2]}), "h = x.sum(dim=2)"),
+        (
+            "h = x.softmax(\n    -1,  # rows\n)",
+            json!({"op": "softmax", "axis": 2}),
+            "h = x.softmax(\n    2,  # rows\n)",
+        ),
+        (
+            "h = 2 * x[..., ::2]",
+            json!({"op": "slice", "starts": [1], "ends": [4], "axes": [3]}),
+            "h = 2 * x[:, :, :, 1:4]",
+        ),
+    ];
+    for (before, step, after) in cases {
+        let scene = scene(json!({"code": format!("{start}{before}")}));
+        assert_eq!(
+            rewritten(&scene, 0, json::step(step).unwrap()).unwrap(),
+            format!("{start}{after}")
+        );
+    }
+}
+
+#[test]
+fn forms_become_code_in_a_library_that_can_say_them() {
+    let input = json!({"dtype": "float32", "shape": [3], "data": [1, 2, 3]});
+    let padded = |mode| {
+        as_code(&scene(
+            json!({"input": input, "steps": [{"op": "pad", "pads": [[1, 1]], "mode": mode}]}),
+        ))
+        .unwrap()
+    };
+    assert!(
+        padded("constant").ends_with("import torch.nn.functional as F\n\ny = F.pad(x, (1, 1))\n")
+    );
+    assert_eq!(
+        padded("symmetric"),
+        "import numpy as np\n\ny = np.pad(x, ((1, 1),), \"symmetric\")\n"
+    );
+}

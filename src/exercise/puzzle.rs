@@ -1,0 +1,220 @@
+//! A puzzle shows inputs and a target, and asks for the line of code that gives it.
+
+use itertools::Itertools;
+
+use super::marking::Verdict;
+use super::{MAX_READ_CELLS, Question};
+use crate::error::{Result, refuse};
+use crate::explain::{Explainer, Subject, TensorInfo};
+use crate::kernels::split_mix;
+use crate::rules::{Rules, python};
+use crate::scene::{Scene, Source, run};
+use crate::tensor::{Tensor, shape};
+use crate::writing::notation::{self, and_list, counted};
+
+/// A line is also tried on this many further inputs, so that it cannot just copy the target.
+const FURTHER_TRIALS: u64 = 6;
+/// Asking for a shape is no way to solve anything, so these are always allowed.
+const ALWAYS_ALLOWED: [&str; 3] = ["size", "len", "shape"];
+
+type Inputs = Vec<(String, Source)>;
+
+pub struct Puzzle<'a> {
+    pub scene: &'a Explainer,
+    /// The only functions and methods that may be called, if the author chose any.
+    pub calls: Option<Vec<String>>,
+}
+
+impl Puzzle<'_> {
+    /// The scene's own tensors. Code that is given none has made them, and put them in variables.
+    fn inputs(&self) -> Inputs {
+        let scene = self.scene.run.scene();
+        let all = [(scene.input_name().into(), scene.input.clone())]
+            .into_iter()
+            .chain(scene.tensors.iter().cloned());
+        match (scene.given(), &scene.script) {
+            (given, Some(script)) if given.is_empty() => all
+                .filter(|(name, _)| script.statements.iter().any(|(_, held)| held == name))
+                .collect(),
+            (given, _) => given,
+        }
+    }
+
+    pub fn question(&self) -> Result<Question> {
+        let (run, inputs) = (&self.scene.run, self.inputs());
+        let (target, names) = (
+            self.scene.name(Subject::Value(self.scene.last())),
+            inputs.iter().map(|(name, _)| name.clone()).collect_vec(),
+        );
+        if self.scene.last() == 0 || inputs.is_empty() || names.contains(&target) {
+            refuse!(
+                "a puzzle needs inputs, and a result with a name of its own that is worked out from them"
+            );
+        }
+        let shown = |name: &String| {
+            let subject = Subject::Value(run.id(name)?);
+            if run.values()[subject.id()].size() > MAX_READ_CELLS {
+                refuse!(as Limit, "{name} has more than the {MAX_READ_CELLS} cells that a puzzle can show");
+            }
+            Ok(TensorInfo {
+                scale: self.scene.own_scale(subject)?,
+                core: None,
+                ..self.scene.info(subject)?
+            })
+        };
+        let library = if run.scene().rules == Rules::Default {
+            "NumPy or PyTorch"
+        } else {
+            run.scene().rules.title()
+        };
+        let limit = self.calls.as_ref().map(|calls| match &calls[..] {
+            [] => "Use only operators and subscripts.".into(),
+            calls => format!("Use only operators, subscripts, {}.", and_list(calls)),
+        });
+        Ok(Question {
+            request: format!(
+                "Write one line of {library} that makes {target} from {}.",
+                and_list(&names)
+            ),
+            given: names.iter().chain([&target]).map(shown).try_collect()?,
+            setting: limit.into_iter().collect(),
+            tensor: target,
+            blank: vec![],
+        })
+    }
+
+    /// The author's own answer.
+    pub fn solution(&self) -> Result<String> {
+        let scene = self.scene.run.scene();
+        let code = scene
+            .script
+            .as_ref()
+            .map_or_else(|| crate::code::as_code(scene), |script| Ok(script.code.clone()))?;
+        let script = scene.with_code(&code, scene.given())?.script.expect("it is code");
+        let has_step = |(statement, _): &&(crate::error::Span, String)| {
+            script.steps.iter().any(|step| statement.holds(step.span))
+        };
+        Ok(script
+            .statements
+            .iter()
+            .filter(has_step)
+            .map(|(span, _)| span.of(&code))
+            .dedup()
+            .join("; "))
+    }
+
+    pub fn mark(&self, line: &str) -> Verdict {
+        if line.trim().is_empty() {
+            return Verdict::Blank;
+        }
+        match self.fault(line.trim()) {
+            Ok(None) => Verdict::Right,
+            Ok(remark) => Verdict::Wrong { remark },
+            Err(error) => {
+                Verdict::Unreadable { reason: error.reason().trim_start_matches("line 1: ").into() }
+            }
+        }
+    }
+
+    fn fault(&self, line: &str) -> Result<Option<String>> {
+        if python::statements(line)?.len() != 1 {
+            refuse!("write it as one expression");
+        }
+        let (scene, inputs) = (self.scene.run.scene(), self.inputs());
+        let answer = scene.with_code(line, inputs.clone())?;
+        let mut called = answer
+            .script
+            .iter()
+            .flat_map(|script| &script.calls)
+            .map(|call| call.rsplit('.').next().unwrap_or(call));
+        let is_allowed = |call: &str| {
+            ALWAYS_ALLOWED.contains(&call)
+                || self.calls.as_ref().is_none_or(|calls| {
+                    calls.iter().any(|own| own.rsplit('.').next() == Some(call))
+                })
+        };
+        if let Some(call) = called.find(|call| !is_allowed(call)) {
+            refuse!("this puzzle is to be solved without {call}");
+        }
+        let name = self.scene.name(Subject::Value(self.scene.last()));
+        if let fault @ Some(_) = difference(&name, &result(scene)?, &result(&answer)?)? {
+            return Ok(fault);
+        }
+        for trial in 0..FURTHER_TRIALS {
+            let drawn = inputs.iter().zip(0..).map(|((name, source), i)| {
+                Ok((name.clone(), Source::Tensor(redrawn(&source.build()?, split_mix(trial, i))?)))
+            });
+            let drawn: Inputs = drawn.collect::<Result<_>>()?;
+            // Numbers that the author's own line cannot take prove nothing.
+            let Ok(wanted) = on_other_inputs(scene, &drawn).and_then(|scene| result(&scene)) else {
+                continue;
+            };
+            let got = scene.with_code(line, drawn).and_then(|answer| result(&answer));
+            if got.map_or(Ok(true), |got| {
+                difference(&name, &wanted, &got).map(|fault| fault.is_some())
+            })? {
+                return Ok(Some("It is right for these numbers, but not for others".into()));
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn result(scene: &Scene) -> Result<Tensor> {
+    run(scene)?.value(scene.steps.len())
+}
+
+fn on_other_inputs(scene: &Scene, inputs: &Inputs) -> Result<Scene> {
+    if let Some(script) = scene.script.as_ref().filter(|_| !scene.given().is_empty()) {
+        return scene.with_code(&script.code, inputs.clone());
+    }
+    let (mut scene, first) = (scene.clone(), scene.input_name().to_string());
+    for (name, source) in inputs {
+        let own = scene.tensors.iter_mut().find(|(own, _)| own == name).map(|(_, source)| source);
+        *own.filter(|_| *name != first).unwrap_or(&mut scene.input) = source.clone();
+    }
+    Ok(scene)
+}
+
+/// Integers stay in their range, since they may be indices. Floats keep their sign if they share one.
+fn redrawn(old: &Tensor, seed: u64) -> Result<Tensor> {
+    let cells = old.cells()?;
+    let (least, most) =
+        (0..old.size()).map(|i| cells.number(i)).minmax().into_option().unwrap_or_default();
+    let (least, most) = match old.dtype() {
+        dtype if !dtype.is_float() => (least, most.min(least + 1e9)),
+        _ if least > 0.0 => (1.0, 19.0),
+        _ => (if least == 0.0 { 0.0 } else { -9.0 }, 9.0),
+    };
+    Tensor::from_fn(&old.signature(), &mut |i| {
+        (least + (split_mix(seed, i as u64) % (most - least + 1.0) as u64) as f64).into()
+    })
+}
+
+fn difference(name: &str, wanted: &Tensor, got: &Tensor) -> Result<Option<String>> {
+    if wanted.shape() != got.shape() {
+        return Ok(Some(format!(
+            "Your line gives shape {}, but {name} has shape {}",
+            shape::describe(got.shape()),
+            shape::describe(wanted.shape())
+        )));
+    }
+    let (a, b) = (wanted.cells()?, got.cells()?);
+    let is_close = |a: f64, b: f64| {
+        a == b
+            || a.is_nan() && b.is_nan()
+            || a.is_finite() && (a - b).abs() <= 1e-4 * a.abs().max(1.0)
+    };
+    let wrong = (0..wanted.size()).filter(|&i| !is_close(a.number(i), b.number(i))).collect_vec();
+    Ok(wrong.first().map(|&i| {
+        let (cell, count) = (
+            notation::cell(name, &shape::index_of(i, wanted.shape())),
+            counted(wrong.len() as u64, "cell"),
+        );
+        format!(
+            "The shape is right, but it differs in {count}: {cell} should be {}, and you get {}",
+            notation::brief(a.get(i)),
+            notation::brief(b.get(i))
+        )
+    }))
+}

@@ -1,0 +1,80 @@
+//! What a scene's code became, and where each tensor stands in its text.
+
+use itertools::Itertools;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::Explainer;
+use crate::error::Span;
+use crate::rules::Rules;
+use crate::script::Source;
+use crate::tensor::shape;
+
+#[derive(Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct Listing {
+    pub rules: Rules,
+    /// As a scene would write them, each with its inputs and its name.
+    #[cfg_attr(target_family = "wasm", tsify(type = "(Step & Wiring)[]"))]
+    pub steps: Vec<Value>,
+    /// For each step, whether it is the whole of one call, whose arguments a form can then change.
+    pub is_whole_call: Vec<bool>,
+    pub inputs: Vec<String>,
+    /// Those inputs that are the scene's own tensors, under their own names.
+    pub given: Vec<String>,
+    /// Every expression that gives a tensor, and the one that made each. Their text is its name.
+    pub expressions: Vec<Remark>,
+    pub definitions: Vec<Remark>,
+    /// The shapes that each statement gives.
+    pub shapes: Vec<Remark>,
+    pub warnings: Vec<Remark>,
+    pub has_random: bool,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct Remark {
+    pub from: usize,
+    pub to: usize,
+    pub text: String,
+}
+
+impl Explainer {
+    pub fn listing(&self) -> Option<Listing> {
+        let (scene, script) = (self.run.scene(), self.run.scene().script.as_ref()?);
+        let remark = |(span, text): (Span, String)| {
+            let Span { from, to } = span.in_utf16(&script.code);
+            Remark { from, to, text }
+        };
+        let shape = |name: &String| {
+            self.run
+                .id(name)
+                .map_or(String::new(), |id| shape::describe(self.run.values()[id].shape()))
+        };
+        let statements =
+            script.statements.chunk_by(|a, b| a.0 == b.0).unique_by(|parts| parts[0].0.from);
+        let inputs = script.inputs.iter().map(|input| (input.span, input.name.clone()));
+        let is_own = |input: &&crate::script::Input| matches!(&input.source, Source::Given(name) if *name == input.name);
+        Some(Listing {
+            rules: scene.rules,
+            steps: scene.steps.iter().enumerate().map(|(k, step)| scene.written(k, step)).collect(),
+            is_whole_call: (0..scene.steps.len()).map(|k| script.is_whole_call(k)).collect(),
+            inputs: script.inputs.iter().map(|input| input.name.clone()).collect(),
+            given: script.inputs.iter().filter(is_own).map(|input| input.name.clone()).collect(),
+            expressions: script.expressions.iter().cloned().map(remark).collect(),
+            definitions: inputs
+                .chain(script.steps.iter().map(|step| (step.span, step.name.clone())))
+                .map(remark)
+                .collect(),
+            shapes: statements
+                .map(|parts| {
+                    (parts[0].0, parts.iter().map(|(_, name)| name).unique().map(shape).join(", "))
+                })
+                .map(remark)
+                .collect(),
+            warnings: script.warnings.iter().cloned().map(remark).collect(),
+            has_random: script.has_random,
+        })
+    }
+}

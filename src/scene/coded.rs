@@ -1,0 +1,113 @@
+//! Scenes that give code in place of steps.
+
+use super::topology::Input;
+use super::{Scene, Source, Upstream, Wiring};
+use crate::error::{At, Error, Result};
+use crate::rules::DEFAULT_OPSET;
+use crate::script::{self, Conditions, Given};
+use crate::tensor::Tensor;
+
+impl Scene {
+    /// A scene of straight-line NumPy, PyTorch, JAX or TensorFlow, under the rules of the library
+    /// that it calls. The code can use `tensors` by their names, or make its own.
+    ///
+    /// ```
+    /// use tilescope::{Scene, Tensor, run};
+    ///
+    /// let x = Tensor::from_vec(&[3], vec![1.0_f32, 2.0, 3.0])?;
+    /// let result = run(&Scene::from_code("loss = torch.sum(x * x)", &[("x", x)])?)?;
+    /// assert_eq!(result.value(result.id("loss")?)?.to_vec::<f32>()?, [14.0]);
+    /// assert_eq!(result.gradient(result.id("x")?)?.unwrap().to_vec::<f32>()?, [2.0, 4.0, 6.0]);
+    /// # Ok::<(), tilescope::Error>(())
+    /// ```
+    pub fn from_code(code: &str, tensors: &[(&str, Tensor)]) -> Result<Self> {
+        let given =
+            tensors.iter().map(|(name, tensor)| (name.to_string(), Source::Tensor(tensor.clone())));
+        Self::coded(
+            code,
+            given.collect(),
+            Conditions { rules: None, opset: DEFAULT_OPSET, target: Default::default() },
+        )
+    }
+
+    pub(crate) fn coded(
+        code: &str,
+        given: Vec<(String, Source)>,
+        conditions: Conditions,
+    ) -> Result<Self> {
+        let mut names = vec![];
+        for (name, _) in &given {
+            super::check_name(name, &names).at(format_args!("tensors.{name:.64}"))?;
+            names.push(name.clone());
+        }
+        let handed = given.iter().map(|(name, source)| Given {
+            name,
+            signature: source.signature(),
+            cells: Box::new(|| source.build()),
+        });
+        let script = script::translate(code, handed.collect(), conditions)?;
+        let mut inputs = script.inputs.iter().map(|input| match &input.source {
+            script::Source::Given(name) => (
+                input.name.clone(),
+                given[names.iter().position(|own| own == name).expect("it was given")].1.clone(),
+            ),
+            script::Source::Made(tensor) => (input.name.clone(), Source::Tensor(tensor.clone())),
+        });
+        let wiring = |step: &script::ScriptStep| {
+            let inputs = step
+                .inputs
+                .iter()
+                .map(|input| input.clone().map_or_else(Input::Number, Input::Name));
+            Wiring { inputs: Some(inputs.collect()), name: Some(step.name.clone()) }
+        };
+        Ok(Self {
+            input: inputs.next().expect("a script has an input").1,
+            tensors: inputs.collect(),
+            steps: script.steps.iter().map(|step| step.step.clone()).collect(),
+            wiring: script.steps.iter().map(wiring).collect(),
+            upstream: script
+                .upstream
+                .clone()
+                .map_or(Upstream::default(), |dy| Upstream::Given(Source::Tensor(dy))),
+            target: conditions.target,
+            rules: script.rules,
+            opset: conditions.opset,
+            script: Some(script.into()),
+        })
+    }
+
+    /// The tensors that its code was given, or else all its inputs.
+    pub(crate) fn given(&self) -> Vec<(String, Source)> {
+        let inputs = [(self.input_name().into(), self.input.clone())]
+            .into_iter()
+            .chain(self.tensors.iter().cloned());
+        let Some(script) = &self.script else { return inputs.collect() };
+        let given = |(input, (_, source)): (&script::Input, _)| match &input.source {
+            script::Source::Given(name) => Some((name.clone(), source)),
+            script::Source::Made(_) => None,
+        };
+        script.inputs.iter().zip(inputs).filter_map(given).collect()
+    }
+
+    /// Other code on these tensors, under the same rules.
+    pub(crate) fn with_code(&self, code: &str, given: Vec<(String, Source)>) -> Result<Self> {
+        Self::coded(
+            code,
+            given,
+            Conditions { rules: Some(self.rules), opset: self.opset, target: self.target },
+        )
+    }
+
+    /// Of tensor 0.
+    pub(crate) fn input_name(&self) -> &str {
+        self.script.as_ref().map_or("x", |script| &script.inputs[0].name)
+    }
+
+    /// Places an error at step `k`, or at the code that made that step.
+    pub(crate) fn blame(&self, k: usize, error: Error) -> Error {
+        match self.script.as_ref().and_then(|script| Some((script, script.steps.get(k)?))) {
+            Some((script, step)) => error.within(step.span).in_code(&script.code),
+            None => error.at(format_args!("steps[{k}]")),
+        }
+    }
+}

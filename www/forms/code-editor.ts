@@ -1,0 +1,114 @@
+// CodeMirror, set up for a scene's code. This module is fetched on first use.
+
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { pythonLanguage } from "@codemirror/lang-python";
+import { bracketMatching, syntaxHighlighting } from "@codemirror/language";
+import { Annotation, StateEffect, StateField } from "@codemirror/state";
+import {
+  Decoration,
+  type DecorationSet,
+  EditorView,
+  keymap,
+  lineNumbers,
+  placeholder,
+} from "@codemirror/view";
+import { classHighlighter } from "@lezer/highlight";
+import { type CodeSpan, type Remark, clamp, same } from "../scene/scene.js";
+
+export interface Notes {
+  shapes: Remark[];
+  warnings: Remark[];
+  /** The expression of the selected tensor. */
+  marked?: CodeSpan;
+  fault?: CodeSpan;
+}
+
+const setNotes = StateEffect.define<DecorationSet>();
+/** Marks a change that came from a form, and not from typing. */
+const fromOutside = Annotation.define<boolean>();
+
+const notesField = StateField.define<DecorationSet>({
+  create: () => Decoration.none,
+  update: (notes, { effects, changes }) =>
+    effects.find((effect) => effect.is(setNotes))?.value ?? notes.map(changes),
+  provide: (field) => EditorView.decorations.from(field),
+});
+
+export class Editor {
+  readonly #view: EditorView;
+  #notes: Notes | undefined;
+
+  constructor(parent: Element, text: string, on: { typed(text: string): void; moved(): void }) {
+    const listener = EditorView.updateListener.of(
+      ({ docChanged, selectionSet, transactions, state }) => {
+        if (docChanged) this.#notes = undefined;
+        if (transactions.some((one) => one.annotation(fromOutside))) return;
+        if (docChanged) on.typed(state.doc.toString());
+        if (docChanged || selectionSet) on.moved();
+      },
+    );
+    this.#view = new EditorView({
+      parent,
+      root: parent.getRootNode() as ShadowRoot,
+      doc: text,
+      extensions: [
+        pythonLanguage,
+        syntaxHighlighting(classHighlighter),
+        bracketMatching(),
+        lineNumbers(),
+        history(),
+        keymap.of([...defaultKeymap, ...historyKeymap]),
+        placeholder("x = np.arange(6).reshape(2, 3)"),
+        EditorView.lineWrapping,
+        EditorView.contentAttributes.of({ "aria-label": "Code" }),
+        notesField,
+        listener,
+      ],
+    });
+  }
+
+  get cursor(): number {
+    return this.#view.state.selection.main.head;
+  }
+
+  /** Replaces only what differs, so that the cursor and the history keep their places. */
+  setText(given: string): void {
+    const [old, text] = [this.#view.state.doc.toString(), given.replaceAll(/\r\n?/g, "\n")];
+    if (old === text) return;
+    let [from, kept] = [0, 0];
+    while (from < old.length && old[from] === text[from]) from++;
+    while (
+      kept < Math.min(old.length, text.length) - from &&
+      old.at(-1 - kept) === text.at(-1 - kept)
+    )
+      kept++;
+    this.#view.dispatch({
+      changes: { from, to: old.length - kept, insert: text.slice(from, text.length - kept) },
+      annotations: fromOutside.of(true),
+    });
+  }
+
+  annotate(notes: Notes): void {
+    if (same(notes, this.#notes)) return;
+    this.#notes = notes;
+    const { doc } = this.#view.state;
+    const inside = (at: number): number => clamp(at, 0, doc.length);
+    const mark = (name: string, span: CodeSpan | undefined) =>
+      span && inside(span.from) < inside(span.to)
+        ? [Decoration.mark({ class: name }).range(inside(span.from), inside(span.to))]
+        : [];
+    const shape = ({ to, text }: Remark) =>
+      Decoration.line({ attributes: { "data-shape": text } }).range(doc.lineAt(inside(to)).from);
+    const ranges = [
+      ...notes.shapes.map(shape),
+      ...notes.warnings.flatMap((span) => mark("doubtful", span)),
+      ...mark("marked", notes.marked),
+      ...mark("faulty", notes.fault),
+    ];
+    this.#view.dispatch({ effects: setNotes.of(Decoration.set(ranges, true)) });
+  }
+
+  destroy(): void {
+    this.#view.destroy();
+  }
+}
