@@ -76,6 +76,7 @@ export function difference(scene, library, real) {
   if (ours.isUnmodelled) return UNMODELLED;
   if (real.error || ours.error) {
     if (real.error && ours.error) return undefined;
+    if (real.error === "the process crashed") return "the library crashes";
     return real.error ? "only the library refuses" : "only Tilescope refuses";
   }
   if (real.backwardError) return "the library has no gradient";

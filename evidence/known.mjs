@@ -125,6 +125,12 @@ export const KNOWN = {
       "A 3-D max pool gives the whole gradient to each of several equal maxima. Tilescope gives it to the first, as every other pool does.",
     applies: (step) => step.op === "max_pool" && step.window.length === 3,
   },
+  crashingGradient: {
+    libraries: ["jax"],
+    difference: "the library crashes",
+    words: "The process crashes on the gradient of some small strided convolutions on the CPU.",
+    applies: (step) => step.op === "conv",
+  },
   skippedNaN: {
     libraries: ["onnxruntime"],
     difference: "y differs",

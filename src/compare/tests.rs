@@ -354,7 +354,7 @@ fn a_convention_of_another_library_is_named_as_the_cause() {
         (
             on(json!([0, 0.01]), json!({"op": "normalize"})),
             &[2],
-            &[-0.1562, 0.1562],
+            &[-0.156174, 0.156174],
             "1e-3 (Keras)",
         ),
         (masked(), &[2], &[0.0, 0.0], "zeros for a fully masked row"),

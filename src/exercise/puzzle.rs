@@ -67,9 +67,9 @@ impl Puzzle<'_> {
         } else {
             run.scene().rules.title()
         };
-        let limit = self.calls.as_ref().map(|calls| match &calls[..] {
-            [] => "Use only operators and subscripts.".into(),
-            calls => format!("Use only operators, subscripts, {}.", and_list(calls)),
+        let limit = self.calls.as_ref().map(|calls| {
+            let always = ["operators", "subscripts"].map(String::from);
+            format!("Use only {}.", and_list(&[&always[..], calls].concat()))
         });
         Ok(Question {
             request: format!(

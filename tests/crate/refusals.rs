@@ -17,7 +17,7 @@ fn assert_refused(scene: &Value, path: &str, cause: &str) {
 fn bad_steps() {
     let pad = |mode, pads: [i64; 2]| json!({"op": "pad", "mode": mode, "pads": [[0, 0], pads]});
     let cases = [
-        ("default", json!({"op": "conv"}), ".op", "no operator \"conv\""),
+        ("default", json!({"op": "fft"}), ".op", "no operator \"fft\""),
         ("default", json!({"op": "pad"}), ".pads", "missing key"),
         ("default", json!({"op": "softmax", "dim": 1}), ".dim", "unknown key \"dim\""),
         ("default", json!({"op": "pad", "pads": [[1, 1]]}), ".pads", "takes 2 pairs, not 1"),

@@ -159,3 +159,21 @@ test("a freed tensor stays freed, whatever is made or refused after it", () => {
     [NaN, 1, 2],
   ]);
 });
+
+test("a convolution and a pool are methods of a tensor", () => {
+  const x = Tensor.from(row([1, 2, 3, 4]));
+  const w = Tensor.from(row([1, 10]));
+  const y = x.conv(w, { pads: "same" });
+  const pooled = y.maxPool({ window: [2] });
+  expect(y.toJSON().data).toEqual([21, 32, 43, 4]);
+  expect(pooled.toJSON().data).toEqual([32, 43]);
+});
+
+test("code runs on the scene's tensors, and an error in it names its line", () => {
+  const result = run({ input: row([1, 2]), code: "loss = torch.sum(x * x)" });
+  expect(result.gradient("x").toJSON().data).toEqual([2, 4]);
+  expect(result.scene.code).toBe("loss = torch.sum(x * x)");
+  expect(refusal(() => run({ code: "a = np.ones(2)\nb = a + np.ones(3)" })).message).toMatch(
+    /line 2/,
+  );
+});

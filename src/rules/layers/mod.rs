@@ -83,6 +83,7 @@ pub struct NormLayer {
 impl Layer {
     /// None if the step is no layer.
     pub fn of(step: &Step, at: Setting) -> Result<Option<Self>> {
+        step.arity().check(step.name(), at.operands)?;
         let shape = &at.input.shape;
         let bias_rank = at.operands.get(2).map(|bias| bias.signature.rank());
         let conv =

@@ -107,8 +107,9 @@ pub const ROWS: &[Row] = &[
         let (x, groups) = (a.input()?, a.whole("num_groups")?);
         let (affine, sizes) =
             ([a.optional_tensor("weight")?, a.optional_tensor("bias")?], signed(&g.shape(x)));
-        if groups < 1 || sizes[g.axis(x, 1)?] % groups != 0 {
-            refuse!("{groups} groups do not divide the input's {} channels", sizes[1]);
+        let channels = sizes[g.axis(x, 1)?];
+        if groups < 1 || channels % groups != 0 {
+            refuse!("{groups} groups do not divide the input's {channels} channels");
         }
         let normalized =
             normalize(g, g.reshape(x, &[sizes[0], groups, -1])?, [-1], a.float_or("eps", 1e-5)?)?;

@@ -1,0 +1,77 @@
+import { counting, expect, expectNoViolations, host, test } from "./support.js";
+
+const CODE = `import torch
+import torch.nn.functional as F
+
+a = torch.arange(6.).reshape(2, 3)  # two rows
+b = F.pad(a, (1, 0), mode="replicate")`;
+
+const editorOf = (scope) => scope.root.locator(".cm-content");
+
+async function typeLine(page, scope, line) {
+  await editorOf(scope).click();
+  await page.keyboard.press("Control+End");
+  await page.keyboard.insertText(`\n${line}`);
+}
+
+test("the picture follows the code, and each line shows its shape", async ({ open, page }) => {
+  const scope = await open({ code: CODE });
+  await scope.numbers("b").toBe("0 0 1 2/3 3 4 5");
+  await typeLine(page, scope, "total = b.sum(dim=1)");
+  await scope.numbers("total").toBe("3 15");
+  await expect(editorOf(scope).locator(".cm-line").nth(4)).toContainText("2×4");
+  await expectNoViolations(page, scope, "code");
+});
+
+test("a failing line is named, the lines above show, and a reload keeps the text", async ({
+  open,
+  page,
+}) => {
+  const scope = await open({ code: CODE });
+  await typeLine(page, scope, "c = torch.sofmax(b, 1)");
+  await expect(page.getByRole("alert")).toContainText(/line 6.*softmax/i);
+  await scope.numbers("b").toBe("0 0 1 2/3 3 4 5");
+  await expect.poll(() => decodeURIComponent(page.url())).toContain("sofmax");
+  await page.reload();
+  await expect(editorOf(scope)).toContainText("c = torch.sofmax(b, 1)");
+});
+
+test("a form rewrites only its argument", async ({ open }) => {
+  const scope = await open({ code: CODE, view: { step: 1 } });
+  await scope.cell("b", 0, 0).click();
+  await scope.choose("mode", "reflect");
+  await scope.numbers("b").toBe("1 0 1 2/4 3 4 5");
+  await expect(editorOf(scope)).toContainText('b = F.pad(a, (1, 0), mode="reflect")');
+  await expect(editorOf(scope)).toContainText("# two rows");
+});
+
+test("a scene made with forms turns into code with the same values", async ({ open }) => {
+  const scope = await open({ input: counting(3), steps: [{ op: "pad", pads: [[1, 0]] }] });
+  await scope.press("Code");
+  await expect(editorOf(scope)).toContainText("pad(");
+  await scope.numbers("y").toBe("0 1 2 3");
+});
+
+test("a puzzle takes any line that works on other numbers too", async ({ open }) => {
+  const puzzle = { input: counting(2, 2), code: "y = x[:, -1]", rules: "numpy" };
+  const scope = await open({ ...puzzle, view: { ask: "code", calls: ["array"] } });
+  await expect(scope.root).not.toContainText("-1]");
+  for (const [line, verdict] of [
+    ["np.array([2., 4.])", /Not yet/],
+    ["np.max(x, axis=1)", /max/],
+    ["x[:, 1]", /That is right/],
+  ]) {
+    await scope.field("code of y").fill(line);
+    await scope.press("Check");
+    await expect(scope.marking).toContainText(verdict);
+  }
+});
+
+test("an embed shows a scene of code", async ({ page }) => {
+  const scene = JSON.stringify({ code: CODE });
+  const embed = await host(
+    page,
+    `<script type="module" src="site/tile-scope.js"></script><tile-scope><script type="application/json">${scene}</script></tile-scope>`,
+  );
+  await embed(0).numbers("b").toBe("0 0 1 2/3 3 4 5");
+});
