@@ -1,6 +1,6 @@
 // Installs the real libraries, and runs snippets in them.
 
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { installPython } from "../scripts/python.mjs";
@@ -14,6 +14,10 @@ import { LIBRARIES, fingerprint } from "./tilescope.mjs";
 const folder = join(cache, "evidence");
 const python = await installPython("evidence", ["--requirement", "evidence/requirements.txt"]);
 const script = join(root, "evidence", "answer.py");
+
+/** Where JAX puts the cells of evenly split arrays, as JSON. */
+export const shardings = () =>
+  execFileSync(python, [join(root, "evidence", "sharding.py")], { encoding: "utf8" });
 
 /** @param {string} text */
 const jsonLines = (text) =>

@@ -5,7 +5,7 @@ import { fail } from "../scripts/shell.mjs";
 import { TOPICS } from "./edges.mjs";
 import { UNMODELLED, difference } from "./judge.mjs";
 import { excuse } from "./known.mjs";
-import { answers } from "./libraries.mjs";
+import { answers, shardings } from "./libraries.mjs";
 import { page } from "./page.mjs";
 import { randomArrayScenes } from "./random-arrays.mjs";
 import { LAYERS, randomLayerScenes } from "./random-layers.mjs";
@@ -86,4 +86,5 @@ const sample = [
 ];
 writeRecord({ totals, sample });
 writeFileSync(new URL("../docs/disagreements.md", import.meta.url), page({ totals, sample }));
+writeFileSync(new URL("sharding.json", import.meta.url), shardings());
 console.table(totals);

@@ -38,6 +38,7 @@ export type {
   Normalize as NormalizeOptions,
   OneHot as OneHotOptions,
   Pad as PadOptions,
+  Placement,
   Reduce as ReduceOptions,
   Reshape as ReshapeOptions,
   Resize as ResizeOptions,
@@ -45,6 +46,7 @@ export type {
   Slice as SliceOptions,
   Softmax as SoftmaxOptions,
   Subsample as SubsampleOptions,
+  Traffic,
   Transpose as TransposeOptions,
 } from "./wasm/tilescope.js";
 

@@ -4,7 +4,7 @@ import { stringify } from "./json.js";
 import { Owned, call } from "./module.js";
 import { Tensor, handleFor, wrap } from "./tensor.js";
 import type { CodeScene, CodeSceneJSON, Scene, SceneJSON, TensorSpec } from "./types.js";
-import { RunHandle, type TensorHandle } from "./wasm/tilescope.js";
+import { RunHandle, type TensorHandle, type Traffic } from "./wasm/tilescope.js";
 
 /** A scene's results. `k` is a tensor's name, or 0 for x, 1 for the first step's result and so on. */
 export interface Run<Written = SceneJSON> {
@@ -18,6 +18,8 @@ export interface Run<Written = SceneJSON> {
   /** Each cell's tile, as uint16. */
   layout(k: number | string): Tensor;
   gradientLayout(k: number | string): Tensor | null;
+  /** What the tiles send one another in the step that makes `k`, sorted by sender and then by receiver. */
+  exchange(k: number | string): Traffic[];
   /** Returns the memory now. Tensors taken from the result stay usable. */
   free(): void;
   [Symbol.dispose](): void;
@@ -111,6 +113,14 @@ class Results implements Run {
 
   gradientLayout(k: number | string): Tensor | null {
     return this.#optional((handle) => handle.gradientLayout(idOf(handle, k)));
+  }
+
+  exchange(k: number | string): Traffic[] {
+    const numbers = this.#run.use((handle) => handle.exchange(idOf(handle, k)));
+    const routes: Traffic[] = [];
+    for (let i = 0; i < numbers.length; i += 3)
+      routes.push({ from: numbers[i], to: numbers[i + 1], bytes: numbers[i + 2] } as Traffic);
+    return routes;
   }
 
   #optional(read: (handle: RunHandle) => TensorHandle | undefined): Tensor | null {

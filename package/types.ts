@@ -46,6 +46,8 @@ export interface Scene {
   /** The gradient that arrives at the last result; ones by default. */
   upstream?: TensorSpec | Tensor | rust.UpstreamPick;
   target?: Target;
+  /** By name, where an input or a computed result lies. */
+  placement?: Record<string, rust.Placement>;
   rules?: rust.Rules;
   /** The operator set that the `onnx` and `onnxruntime` rules follow; 21 by default. */
   opset?: rust.Whole;

@@ -73,6 +73,7 @@ pub use crate::formats::files::exercise;
 
 pub use crate::{
     error::{Error, ErrorKind},
+    lowering::Traffic,
     ops::{
         AvgPool, Broadcast, Cast, Channels, Concat, Conv, ConvTranspose, Coordinates, Dropout,
         Einsum, Gather, Gelu, MaxPool, Normalize, OneHot, Pad, PadMode, Pads, Reduce, Reshape,
@@ -81,5 +82,5 @@ pub use crate::{
     rules::Rules,
     scene::{Run, Scene, run},
     tensor::{DType, Element, Scalar, Tensor},
-    tiles::{Interval, LinearMapping, Target, linear_mapping},
+    tiles::{Interval, LinearMapping, Placement, Target, linear_mapping},
 };

@@ -14,6 +14,8 @@ pub const MAX_NAME_LETTERS: usize = 64;
 pub const MAX_MULTIPLICATIONS: f64 = 1e10;
 /// A layout stores tile numbers in 16 bits.
 pub const MAX_TILES: i64 = 65_535;
+/// Of the pairs of tiles in a list of a step's traffic. All of Mk2's make 2.2 million.
+pub const MAX_ROUTES: usize = 1 << 23;
 pub const MAX_MAPPED_ELEMENTS: i64 = 1 << 40;
 /// Of a file, and of what an archive unpacks to.
 pub const MAX_FILE_BYTES: u64 = 512 << 20;

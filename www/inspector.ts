@@ -6,19 +6,23 @@ import { type Control, choices } from "./forms/form.js";
 import { PANELS, PARTS, type Panel } from "./scene/view.js";
 import type { Store } from "./state/store.js";
 import type { Context } from "./views/context.js";
+import { ExchangePanel } from "./views/exchange-panel.js";
 import { StepsPanel, memoryPanel } from "./views/lowering-panels.js";
 import { tilesPanel } from "./views/tiles-panel.js";
 
 export class Inspector {
   readonly #steps: StepsPanel;
+  readonly #exchange: ExchangePanel;
   readonly #compare: ComparePanel;
 
   constructor(store: Store, compare: ComparePanel) {
     [this.#steps, this.#compare] = [new StepsPanel(store), compare];
+    this.#exchange = new ExchangePanel(store);
   }
 
   pause(): void {
     this.#steps.pause();
+    this.#exchange.stop();
   }
 
   render(context: Context, width: number, isStale: boolean): Control {
@@ -32,7 +36,7 @@ export class Inspector {
       PANELS.filter((name) => store.shows(name)).map((name) => [name, title(name)]),
     );
     const panels = {
-      tiles: tilesPanel,
+      tiles: () => tilesPanel(context, width, this.#exchange),
       memory: memoryPanel,
       steps: this.#steps.render.bind(this.#steps),
       compare: this.#compare.render.bind(this.#compare),

@@ -20,6 +20,7 @@ import { Sweep } from "./state/sweep.js";
 import code from "./styles/code.css?inline";
 import comparing from "./styles/compare.css?inline";
 import controls from "./styles/controls.css?inline";
+import exchange from "./styles/exchange.css?inline";
 import graph from "./styles/graph.css?inline";
 import layout from "./styles/layout.css?inline";
 import lessons from "./styles/lessons.css?inline";
@@ -43,9 +44,17 @@ const PROJECTOR = { width: 1280, height: 620 };
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
 export abstract class Playground extends LitElement {
-  static override styles = [theme, controls, layout, graph, shapes, comparing, lessons, code].map(
-    unsafeCSS,
-  );
+  static override styles = [
+    theme,
+    controls,
+    layout,
+    graph,
+    shapes,
+    comparing,
+    lessons,
+    code,
+    exchange,
+  ].map(unsafeCSS);
 
   protected readonly store: Store;
   protected readonly compare: ComparePanel;

@@ -58,6 +58,9 @@ pub fn program(scene: &Scene) -> Result<String> {
     if scene.target != Target::default() {
         fields.push(format!("target: {}", object(json!(scene.target))));
     }
+    if !scene.placement.is_empty() {
+        fields.push(format!("placement: {}", json!(scene.placement)));
+    }
     if scene.rules != Rules::Default {
         fields.push(format!("rules: {}", json!(scene.rules)));
     }

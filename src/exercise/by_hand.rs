@@ -57,7 +57,7 @@ impl Exercise<'_> {
     ) -> Result<()> {
         let subject = self.scene.named(tensor)?;
         let digits = match task.ask {
-            Ask::Shape | Ask::Layout | Ask::Code => return Ok(()),
+            Ask::Shape | Ask::Layout | Ask::Code | Ask::Placement => return Ok(()),
             _ if subject == self.asked(task.ask)? => Digits::Key(task.decimals),
             Ask::Output | Ask::Gradient => self.solve(task)?.0,
         };

@@ -1,5 +1,6 @@
 //! A scene as an exercise: what is given, what is hidden, and whether an answer is right.
 
+mod budget;
 mod by_hand;
 mod marking;
 mod prompt;
@@ -10,7 +11,7 @@ mod variants;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::{puzzle::Puzzle, variants::another};
+pub use self::{budget::Budget, puzzle::Puzzle, variants::another};
 use crate::error::{Result, refuse};
 use crate::explain::{Explainer, Scale, Subject, TensorInfo};
 use crate::scene::{Plan, Scene, run};
@@ -30,6 +31,8 @@ pub enum Ask {
     Layout,
     /// A [`Puzzle`].
     Code,
+    /// A [`Budget`].
+    Placement,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -85,7 +88,7 @@ impl Exercise<'_> {
     /// The tensor that holds the answer. It refuses if the scene makes no such exercise.
     fn asked(&self, ask: Ask) -> Result<Subject> {
         let asked = match ask {
-            Ask::Code => refuse!("a puzzle has no cells to fill in"),
+            Ask::Code | Ask::Placement => refuse!("this exercise has no cells to fill in"),
             _ if self.scene.last() == 0 && ask != Ask::Layout => {
                 refuse!("a scene with no step has nothing to work out")
             }
@@ -166,6 +169,10 @@ pub fn check_page(scene: &Scene, task: Option<Task>) -> Result<()> {
                 .map(drop)
                 .map_err(|error| error.at("view.ask"))
         }
+        Some(Task { ask: Ask::Placement, .. }) => Budget { scene: &Explainer::new(run(scene)?) }
+            .question()
+            .map(drop)
+            .map_err(|error| error.at("view.ask")),
         Some(task) => Exercise { scene: &Explainer::new(run(scene)?) }
             .asked(task.ask)
             .map(drop)

@@ -33,20 +33,35 @@ impl Exercise<'_> {
             rules => lines.push(format!("Follow {}.", rules.title())),
         }
         if ask == Ask::Layout {
-            let (target, dtype) = (scene.target, scene.input.signature().dtype);
-            lines.push(format!(
-                "{} is mapped linearly onto {}, with a grain of {} and a minimum of {} a tile.",
-                scene.input_name(),
-                counted(target.tile_count(), "tile"),
-                target.grain_for(dtype),
-                counted(target.minimum_for(dtype), "cell"),
-            ));
-            let topology = self.scene.run.topology();
-            let others = topology.given().skip(1).map(|id| &topology.names[id]).join(", then ");
-            if !others.is_empty() {
-                lines.push(format!("Then {others}, each from the tile after the last one used."));
-            }
+            lines.extend(self.mappings());
         }
+        lines
+    }
+
+    /// Where the inputs lie, and any result that the scene places.
+    fn mappings(&self) -> Vec<String> {
+        let (run, scene) = (&self.scene.run, self.scene.run.scene());
+        let mut unplaced = run.topology().given().filter(|&id| run.plan().placed[id].is_none());
+        let (target, names) = (scene.target, &run.topology().names);
+        let first = unplaced.next().unwrap_or(0);
+        let dtype = run.values()[first].dtype();
+        let machine = format!(
+            "{}, with a grain of {} and a minimum of {} a tile.",
+            counted(target.tile_count(), "tile"),
+            target.grain_for(dtype),
+            counted(target.minimum_for(dtype), "cell")
+        );
+        let mut lines = vec![match run.plan().placed[first] {
+            None => format!("{} is mapped linearly onto {machine}", names[first]),
+            Some(_) => format!("There are {machine}"),
+        }];
+        let others = unplaced.map(|id| &names[id]).join(", then ");
+        if !others.is_empty() {
+            lines.push(format!("Then {others}, each from the tile after the last one used."));
+        }
+        lines.extend(
+            scene.placement.iter().map(|(name, placement)| format!("{name} is {placement}.")),
+        );
         lines
     }
 

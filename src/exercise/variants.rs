@@ -32,6 +32,7 @@ pub fn another(set: &Explainer, task: Task, draw: u32) -> Result<Value> {
             target: scene.target,
             rules: scene.rules,
             opset: scene.opset,
+            placement: scene.placement.clone(),
             ..json::scene(drawn.clone(), Default::default())?
         };
         let problem = Explainer::new(run(&problem)?);

@@ -2,7 +2,11 @@
 //! that is particular to an operator comes from its [`crate::ops::Explain`].
 
 mod arithmetic;
+mod cost;
 mod examples;
+mod exchange;
+#[cfg(test)]
+mod exchange_tests;
 mod listing;
 mod memory;
 mod overview;
@@ -23,6 +27,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 pub use self::{
+    cost::Cost,
     examples::examples,
     overview::TensorInfo,
     picture::{Cell, Colouring, Window},

@@ -3,18 +3,18 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{CellRef, Explainer, Subject};
 use crate::error::{Result, refuse};
-use crate::lowering::{Action, Aspect, Evaluator, Graph, View};
+use crate::lowering::{Action, Aspect, Evaluator, Graph, Shipment, Transfer, View};
 use crate::scene::Pass;
 use crate::tensor::{Tensor, shape};
 
 /// Past this many cells in any one tensor or variable, the panels summarise.
 pub const MAX_DETAILED_CELLS: usize = 1024;
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct PassRef {
     pub step: usize,
@@ -94,13 +94,7 @@ impl Explainer {
         }
         let mut inherited = Anchors::new();
         // Twice, so that storage early in the pass can inherit from storage late in it.
-        let transfers = || {
-            lowered
-                .actions
-                .iter()
-                .flat_map(|action| &action.transfers)
-                .filter(|transfer| transfer.is_cell_to_cell())
-        };
+        let transfers = || lowered.transfers().filter(|transfer| transfer.is_cell_to_cell());
         for transfer in transfers().chain(transfers().rev()) {
             for (from, to) in
                 lowered.elements(transfer.from)?.into_iter().zip(lowered.elements(transfer.to)?)
@@ -125,6 +119,14 @@ impl Explainer {
 impl LoweredPass<'_> {
     pub fn elements(&self, view: View) -> Result<Vec<u32>> {
         self.graph.elements(view)?.to_vec()
+    }
+
+    pub fn transfers(&self) -> impl DoubleEndedIterator<Item = &Transfer> {
+        self.actions.iter().flat_map(|action| &action.transfers)
+    }
+
+    pub fn shipments(&self) -> impl Iterator<Item = Shipment<'_>> {
+        self.actions.iter().flat_map(|action| action.shipments(self.graph))
     }
 
     /// The tensors that come in, and what each action leaves, in order.

@@ -36,6 +36,7 @@ pub struct TileReport {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cells: Option<Vec<HeldCell>>,
     /// Whose mapping `formula` works through: this tensor's if it is linear, or else the input's.
+    /// There is no formula for one that is placed in blocks.
     pub formula_for: String,
     pub formula: Vec<FormulaLine>,
     /// The grain and minimum in force for that tensor.
@@ -76,6 +77,9 @@ impl Explainer {
         let listed = target.tile_count() <= MAX_LISTED_TILES && layout.size() <= MAX_LISTED_CELLS;
         let cells = listed.then(|| self.cells(window)).transpose()?;
         let (mapped, spread) = self.linear_source(subject, &layout)?;
+        let is_split =
+            |of: Subject| matches!(self.run.plan().placed[of.id()], Some(Mapping::Blocks(_)));
+        let is_linear = !is_split(subject) && !is_split(mapped);
         Ok(TileReport {
             tensor: window.tensor.clone(),
             bytes: occupancy.counts.iter().map(|count| count * width).collect(),
@@ -86,10 +90,19 @@ impl Explainer {
             warning: self.overflow(subject, &occupancy, width)?,
             cells: cells.map(|cells| cells.into_iter().enumerate().map(held).collect()),
             formula_for: self.name(mapped),
-            formula: formula(&spread),
+            formula: if is_linear { formula(&spread) } else { vec![] },
             grain: spread.grain,
             minimum: spread.minimum,
         })
+    }
+
+    /// Aliases of one element count once.
+    pub(super) fn bytes_on(&self, subject: Subject, tile: u16) -> Result<u64> {
+        let firsts = self.run.full_program()?.graph.first_references(self.view(subject)?)?;
+        let is_first = |offset: usize| firsts.as_ref().is_none_or(|firsts| firsts[offset]);
+        let cells = self.occupancy(&self.tiles(subject)?, is_first)?.counts;
+        Ok(cells.get(usize::from(tile)).unwrap_or(&0)
+            * self.values(subject)?.dtype().width() as u64)
     }
 
     fn occupancy(&self, layout: &Tensor, counts: impl Fn(usize) -> bool) -> Result<Occupancy> {
@@ -147,7 +160,7 @@ impl Explainer {
         };
         let spreads = graph.variables.iter().filter_map(|variable| match variable.mapping {
             Mapping::Linear(spread) => Some(spread),
-            Mapping::Like(_) => None,
+            Mapping::Like(_) | Mapping::Blocks(_) => None,
         });
         let input = Spread::of(&self.run.value(0)?.signature(), &graph.target);
         Ok(spreads

@@ -25,6 +25,8 @@ pub struct Action {
     pub transfers: Vec<Transfer>,
     /// Set where the result's cells were drawn by workers.
     pub draw: Option<Bernoulli>,
+    /// How many terms each cell of a computed result has. It is 1 but for sums of products and windows.
+    pub terms: f64,
     /// How many variables existed once the action was done.
     pub variables: usize,
 }
@@ -32,7 +34,23 @@ pub struct Action {
 impl Action {
     /// The bytes that cross between tiles. `values` supplies the indices of a lookup.
     pub fn bytes_moved(&self, graph: &Graph, values: &Evaluator) -> Result<u64> {
-        self.transfers.iter().map(|transfer| transfer.bytes(graph, values)).sum()
+        let mut total = 0;
+        for shipment in self.shipments(graph) {
+            shipment.count(graph, values, |_, _, bytes| total += bytes)?;
+        }
+        Ok(total)
+    }
+
+    /// A view whose cells stand for the action's work, each on the tile that does it, and how many
+    /// operations each is. Views and copies compute nothing.
+    pub fn work(&self) -> Option<(View, f64)> {
+        let spread = self.transfers.iter().rev().find_map(|transfer| match transfer.flow {
+            Flow::Partial => Some(transfer.from),
+            Flow::Operand if self.terms == 1.0 => Some(transfer.to),
+            Flow::Operand | Flow::Copy | Flow::Matched { .. } | Flow::Read(_) => None,
+        });
+        let work = spread.map_or((self.result, self.terms), |cells| (cells, 1.0));
+        (self.kind == ActionKind::Compute).then_some(work)
     }
 }
 
@@ -45,8 +63,25 @@ impl Graph {
         transfers: Vec<Transfer>,
     ) -> View {
         let (title, note, variables) = (title.into(), String::new(), self.variables.len());
-        self.actions.push(Action { kind, title, note, result, transfers, draw: None, variables });
+        self.actions.push(Action {
+            kind,
+            title,
+            note,
+            result,
+            transfers,
+            draw: None,
+            terms: 1.0,
+            variables,
+        });
         result
+    }
+
+    /// Shares this many multiplications among the cells of the action just recorded, if there are any.
+    pub fn multiplying(&mut self, multiplications: f64) {
+        if let Some(action) = self.actions.last_mut().filter(|_| multiplications > 0.0) {
+            action.terms =
+                multiplications / self.nodes[action.result.0].signature.size().max(1) as f64;
+        }
     }
 
     /// Explains the action just recorded.

@@ -1,13 +1,12 @@
 //! Counts fetches where an operator can say which block of cells a block of its result reads.
 //! It goes tile by tile, and so needs no table of pairs of cells.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Graph, View};
-use crate::error::Result;
-use crate::tensor::{memory, shape};
+use crate::tensor::shape;
 
 /// The indices on each axis, in rising order. The block is their product.
 pub type Block = Vec<Vec<usize>>;
@@ -18,36 +17,20 @@ pub fn only(index: &[usize]) -> Block {
     index.iter().map(|&i| vec![i]).collect()
 }
 
-/// Calls `fetch` with the sender and the receiver of each element that a tile of `to` reads.
-pub fn for_each_fetch(
-    graph: &Graph,
-    [from, to]: [View; 2],
+/// Calls `read` with each of `readers` in turn, and each cell that its own cells read. `tiles` is the
+/// layout of the reading view, and the shapes are those of the view that is read and of that one.
+pub fn for_each_read(
+    tiles: &[u16],
+    readers: RangeInclusive<u16>,
+    [from, to]: [Vec<usize>; 2],
     reads: &Reads,
-    fetch: &mut dyn FnMut(u16, u16),
-) -> Result<()> {
-    let (senders, receivers) = (graph.tiles(from)?, graph.tiles(to)?);
-    let (from_shape, to_shape) = (senders.shape(), receivers.shape());
-    let (senders, receivers) = (senders.words::<u16>()?, receivers.words::<u16>()?);
-    let elements = graph.may_alias(from).then(|| graph.elements(from)).transpose()?;
-    let elements = elements.as_ref().map(|table| table.words::<u32>()).transpose()?;
-    let (least, most) = match &elements {
-        Some(elements) => elements.iter().copied().minmax().into_option().unwrap_or_default(),
-        None => (0, senders.len() as u32),
-    };
-    // No tile has the number that this starts with.
-    let mut last_reader = memory::filled((most - least) as usize + 1, u16::MAX)?;
-
-    for (tile, block) in blocks_by_tile(&receivers, to_shape) {
-        for read in reads(&block) {
-            for_each_offset(&read, from_shape, 0, &mut |cell| {
-                let element = elements.as_ref().map_or(cell, |of| (of[cell] - least) as usize);
-                if std::mem::replace(&mut last_reader[element], tile) != tile {
-                    fetch(senders[cell], tile);
-                }
-            });
+    mut read: impl FnMut(u16, usize),
+) {
+    for (tile, block) in blocks_by_tile(tiles, &to).filter(|(tile, _)| readers.contains(tile)) {
+        for cells in reads(&block) {
+            for_each_offset(&cells, &from, 0, &mut |cell| read(tile, cell));
         }
     }
-    Ok(())
 }
 
 /// The cells of each tile in turn. Runs that stand under one another make one block.

@@ -70,16 +70,8 @@ impl<'g> Evaluator<'g> {
                 Mapping::Like(model) if self.aspect == Aspect::Tiles => vec![model],
                 _ => vec![],
             },
-            Source::Indexed(of, _)
-            | Source::Permuted(of, _)
-            | Source::Picked(of, _)
-            | Source::Reshaped(of)
-            | Source::AxisMoved { of, .. } => {
-                vec![*of]
-            }
-            Source::Joined { parts, .. } => parts.clone(),
             Source::Written { operands, .. } if self.aspect == Aspect::Values => operands.clone(),
-            Source::Written { storage, .. } => vec![*storage],
+            _ => self.graph.parents(view).to_vec(),
         }
     }
 
@@ -104,7 +96,8 @@ impl<'g> Evaluator<'g> {
     }
 
     fn fresh(&self, variable: &Variable, of: &Signature, model: &[Tensor]) -> Result<Tensor> {
-        match (self.aspect, variable.mapping) {
+        match (self.aspect, &variable.mapping) {
+            (Aspect::Tiles, Mapping::Blocks(blocks)) => blocks.layout(&of.shape),
             (Aspect::Tiles, Mapping::Linear(spread)) => spread.layout(&of.shape),
             (Aspect::Tiles, Mapping::Like(_)) => Ok(model[0].clone()),
             (Aspect::Values, _) => Tensor::full(of, variable.constant.unwrap_or(0)),

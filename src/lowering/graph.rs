@@ -3,22 +3,24 @@
 //! Building it touches no cells. A view is a node that says how to reach storage, and a write is a
 //! node that says how to compute it; [`Evaluator`](super::Evaluator) makes tables on request.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::action::Action;
 use crate::error::Result;
 use crate::kernels::{AxisRule, output_shape};
 use crate::tensor::{Signature, Tensor};
-use crate::tiles::{RotatingMapper, Spread, Target};
+use crate::tiles::{Blocks, RotatingMapper, Spread, Target};
 
 /// A tensor in the graph, at one moment of the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct View(pub(super) usize);
 
 /// Where a variable's elements lie.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Mapping {
     Linear(Spread),
+    Blocks(Blocks),
     /// Each element on the tile of the same cell of another view.
     Like(View),
 }
@@ -118,6 +120,32 @@ impl Graph {
         (variable, (element - self.variables[variable].first_element) as usize)
     }
 
+    /// The views that this one is directly made of. A written view is made of its storage.
+    pub fn parents(&self, view: View) -> &[View] {
+        match &self.nodes[view.0].source {
+            Source::Variable(_) => &[],
+            Source::Joined { parts, .. } => parts,
+            Source::Indexed(of, _)
+            | Source::Reshaped(of)
+            | Source::AxisMoved { of, .. }
+            | Source::Permuted(of, _)
+            | Source::Picked(of, _)
+            | Source::Written { storage: of, .. } => std::slice::from_ref(of),
+        }
+    }
+
+    /// The variables that hold a view's elements, by number.
+    pub fn variables_under(&self, view: View) -> Vec<usize> {
+        let (mut open, mut found) = (BTreeSet::from([view]), vec![]);
+        while let Some(view) = open.pop_last() {
+            open.extend(self.parents(view));
+            if let Source::Variable(variable) = self.nodes[view.0].source {
+                found.push(variable);
+            }
+        }
+        found
+    }
+
     /// The default linear mapping, from tile 0.
     pub fn linear(&self, of: &Signature) -> Mapping {
         Mapping::Linear(Spread::of(of, &self.target))
@@ -135,11 +163,6 @@ impl Graph {
     /// Fresh storage with the type, shape and tiles of `view`. Aliases become separate elements.
     pub fn allocate_like(&mut self, name: &str, view: View) -> View {
         self.allocate(name, self.signature(view).clone(), Mapping::Like(view))
-    }
-
-    /// Fresh storage on the tiles of `model`, or else mapped linearly.
-    pub fn allocate_as(&mut self, name: &str, of: &Signature, model: Option<View>) -> View {
-        self.allocate(name, of.clone(), model.map_or(self.linear(of), Mapping::Like))
     }
 
     pub fn constant(&mut self, name: &str, of: Signature, mapping: Mapping, bits: u64) -> View {

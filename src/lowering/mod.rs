@@ -6,19 +6,25 @@ mod action;
 pub mod arithmetic;
 mod blocks;
 mod evaluator;
+mod exchange;
 mod graph;
+mod matching;
 mod rows;
+mod shipment;
 mod transfer;
 
 pub use self::{
     action::{Action, ActionKind},
     blocks::{Block, only},
     evaluator::{Aspect, Evaluator},
+    exchange::{Tally, Traffic},
     graph::{Graph, Mapping, View},
     rows::Rows,
+    shipment::Shipment,
     transfer::{Flow, Transfer},
 };
 use crate::error::Result;
+use crate::tensor::Signature;
 
 /// What a lowering is given.
 pub struct Site<'a> {
@@ -32,9 +38,26 @@ pub struct Site<'a> {
     /// Going back, the step's result and the input whose gradient is wanted.
     pub y: View,
     pub slot: usize,
+    /// Going forward, where the scene places the result.
+    pub placed: Option<&'a Mapping>,
 }
 
 impl Site<'_> {
+    /// Storage for the result: where it is placed, or else like `model`, or else mapped linearly.
+    pub fn allocate(&self, graph: &mut Graph, of: &Signature, model: Option<View>) -> View {
+        let mapping = self.placed.cloned().or(model.map(Mapping::Like));
+        graph.allocate(self.name, of.clone(), mapping.unwrap_or(graph.linear(of)))
+    }
+
+    /// A sentence on where [`Self::allocate`] puts the result.
+    pub fn whereabouts(&self, model: Option<View>) -> &'static str {
+        match (self.placed, model) {
+            (Some(_), _) => "The result lies where the scene places it.",
+            (None, Some(_)) => "The result lies like its first input of the same shape.",
+            (None, None) => "The result is mapped linearly from tile 0.",
+        }
+    }
+
     /// The first input going forward, and the one whose gradient is wanted going back.
     pub fn x(&self) -> View {
         self.inputs[self.slot]

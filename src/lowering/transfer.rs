@@ -1,14 +1,18 @@
 //! What crosses between tiles in one action. It is a count in the model, not measured traffic.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::blocks::{Block, Reads, for_each_fetch};
+use itertools::Itertools;
+
+use super::blocks::{Block, Reads, for_each_read};
+use super::matching::Matching;
 use super::{Evaluator, Graph, View};
 use crate::error::{Result, refuse};
 use crate::tensor::{Tensor, memory};
 
-/// The fetches from a view with aliases are listed one by one, to count each element once.
-const MAX_LISTED_FETCHES: u64 = 1 << 26;
+/// The fetches from a view with aliases are visited one by one, to count each element once.
+const MAX_VISITED_FETCHES: u64 = 1 << 28;
 
 type Keys = Arc<dyn Fn(&[Tensor]) -> Result<[Tensor; 2]> + Send + Sync>;
 
@@ -53,90 +57,154 @@ impl Transfer {
         !matches!(self.flow, Flow::Matched { .. } | Flow::Read(_))
     }
 
-    pub fn bytes(&self, graph: &Graph, values: &Evaluator) -> Result<u64> {
+    /// The view whose elements the messages are.
+    pub fn carried(&self) -> View {
+        if let Flow::Partial = self.flow { self.to } else { self.from }
+    }
+
+    pub(super) fn bytes(&self, graph: &Graph, values: &Evaluator) -> Result<u64> {
+        let mut total = 0;
+        self.count(graph, values, |_, _, bytes| total += bytes)?;
+        Ok(total)
+    }
+
+    /// Calls `send` with a sender, another tile that receives, and some of the bytes between them.
+    pub(super) fn count(
+        &self,
+        graph: &Graph,
+        values: &Evaluator,
+        mut send: impl FnMut(u16, u16, u64),
+    ) -> Result<()> {
+        let width = graph.signature(self.carried()).dtype.width() as u64;
+        let mut cross = |from: u16, to: u16, cells: u64| {
+            if from != to && cells > 0 {
+                send(from, to, cells * width);
+            }
+        };
         let (from, to) = (graph.tiles(self.from)?, graph.tiles(self.to)?);
         let (from, to) = (from.words::<u16>()?, to.words::<u16>()?);
         let crossing = || (0..from.len()).filter(|&cell| from[cell] != to[cell]);
-        let once_each = |carried: View, far_tiles: &[u16]| match graph.may_alias(carried) {
-            true => distinct(
-                graph,
-                carried,
-                crossing().count(),
-                crossing().map(|cell| (cell, far_tiles[cell])),
-            ),
-            false => Ok(crossing().count() as u64),
-        };
-        let (carried, messages) = match &self.flow {
-            Flow::Copy => (self.from, crossing().count() as u64),
-            Flow::Operand => (self.from, once_each(self.from, &to)?),
-            Flow::Partial => (self.to, once_each(self.to, &from)?),
+        let carried = self.carried();
+        match &self.flow {
+            Flow::Operand | Flow::Partial if graph.may_alias(carried) => {
+                let far = if let Flow::Partial = self.flow { &from } else { &to };
+                for (_, _, cell) in
+                    distinct(graph, carried, crossing().map(|cell| (far[cell], cell)))?
+                {
+                    cross(from[cell as usize], to[cell as usize], 1);
+                }
+            }
+            Flow::Copy | Flow::Operand | Flow::Partial => {
+                crossing().for_each(|cell| cross(from[cell], to[cell], 1));
+            }
             Flow::Read(reads) => {
-                let mut count = 0;
-                for_each_fetch(graph, [self.from, self.to], reads, &mut |from, to| {
-                    count += u64::from(from != to)
-                })?;
-                (self.from, count)
+                let mut elements = FirstReads::new(graph, self.from)?;
+                let shapes = [self.from, self.to].map(|view| graph.shape(view));
+                for_each_read(&to, 0..=u16::MAX, shapes, reads, |tile, cell| {
+                    if elements.is_new(tile, cell) {
+                        cross(from[cell], tile, 1);
+                    }
+                });
             }
             Flow::Matched { on, keys } => {
-                let on =
-                    on.iter().map(|&view| values.evaluate(view)).collect::<Result<Vec<_>>>()?;
-                (self.from, self.fetches(graph, keys(&on)?, &from, &to)?)
+                let matching = matching(on, keys, values, &to)?;
+                if graph.first_references(self.from)?.is_none() {
+                    return matching.count(&from, &mut cross);
+                }
+                if matching.fetches() > MAX_VISITED_FETCHES {
+                    refuse!(as Limit, "this step reads {} cells of a view with aliases, past the limit of {MAX_VISITED_FETCHES} that can be counted", matching.fetches());
+                }
+                let mut elements = FirstReads::new(graph, self.from)?;
+                for (tile, cells) in matching.reads() {
+                    let new = cells.iter().filter(|&&cell| elements.is_new(tile, cell as usize));
+                    new.for_each(|&cell| cross(from[cell as usize], tile, 1));
+                }
             }
-        };
-        Ok(messages * graph.signature(carried).dtype.width() as u64)
+        }
+        Ok(())
     }
 
-    fn fetches(
+    /// Calls `send` with each cell of `from` that one of `receivers` needs from another tile, and
+    /// then with that tile and the receiver. A cell may come more than once.
+    pub fn for_each_sent(
         &self,
         graph: &Graph,
-        [sent, wanted]: [Tensor; 2],
-        from: &[u16],
-        to: &[u16],
-    ) -> Result<u64> {
-        let (sent, wanted) = (sent.words::<u32>()?, wanted.words::<u32>()?);
-        let mut wants = memory::collected(wanted.iter().copied().zip(to.iter().copied()))?;
-        wants.retain(|&(key, _)| key != 0);
-        wants.sort_unstable();
-        wants.dedup();
-        let readers = |cell: usize| {
-            let [first, end] =
-                [sent[cell], sent[cell] + 1].map(|key| wants.partition_point(|want| want.0 < key));
-            &wants[first..end]
+        values: &Evaluator,
+        receivers: RangeInclusive<u16>,
+        mut send: impl FnMut(usize, u16, u16),
+    ) -> Result<()> {
+        let (from, to) = (graph.tiles(self.from)?, graph.tiles(self.to)?);
+        let (from, to) = (from.words::<u16>()?, to.words::<u16>()?);
+        let mut read = |tile: u16, cell: usize| {
+            if receivers.contains(&tile) && from[cell] != tile {
+                send(cell, from[cell], tile);
+            }
         };
-        let far = |cell: usize| {
-            let readers = readers(cell);
-            readers.len() as u64
-                - u64::from(readers.binary_search(&(sent[cell], from[cell])).is_ok())
-        };
-        let count = (0..from.len()).map(far).sum();
-        if !graph.may_alias(self.from) {
-            return Ok(count);
+        match &self.flow {
+            Flow::Copy | Flow::Operand | Flow::Partial => {
+                to.iter().enumerate().for_each(|(cell, &tile)| read(tile, cell));
+            }
+            Flow::Read(reads) => {
+                let shapes = [self.from, self.to].map(|view| graph.shape(view));
+                for_each_read(&to, receivers.clone(), shapes, reads, read);
+            }
+            Flow::Matched { on, keys } => {
+                let matching = matching(on, keys, values, &to)?;
+                for (tile, cells) in matching.reads().filter(|(tile, _)| receivers.contains(tile)) {
+                    cells.iter().for_each(|&cell| read(tile, cell as usize));
+                }
+            }
         }
-        if count > MAX_LISTED_FETCHES {
-            refuse!(as Limit, "this step fetches {count} cells of a view with aliases, past the limit of {MAX_LISTED_FETCHES} that can be counted");
-        }
-        let all = (0..from.len())
-            .flat_map(|cell| readers(cell).iter().map(move |&(_, tile)| (cell, tile)));
-        distinct(graph, self.from, count as usize, all.filter(|&(cell, tile)| tile != from[cell]))
+        Ok(())
     }
 }
 
-/// How many of `count` messages, each a cell of `view` and a tile, differ in their element or tile.
+fn matching(on: &[View], keys: &Keys, values: &Evaluator, receivers: &[u16]) -> Result<Matching> {
+    let on = on.iter().map(|&view| values.evaluate(view)).collect::<Result<Vec<_>>>()?;
+    let [sent, wanted] = keys(&on)?;
+    Matching::new(&sent.words::<u32>()?, &wanted.words::<u32>()?, receivers)
+}
+
+/// Of messages that are each a tile and a cell of `view`, one for each tile and element.
 fn distinct(
     graph: &Graph,
     view: View,
-    count: usize,
-    messages: impl Iterator<Item = (usize, u16)>,
-) -> Result<u64> {
-    if count == 0 {
-        return Ok(0);
+    messages: impl Iterator<Item = (u16, usize)> + Clone,
+) -> Result<Vec<(u16, u32, u32)>> {
+    let mut listed = memory::reserve(messages.clone().count())?;
+    if listed.capacity() > 0 {
+        let elements = graph.elements(view)?;
+        let elements = elements.words::<u32>()?;
+        listed.extend(messages.map(|(tile, cell)| (tile, elements[cell], cell as u32)));
     }
-    let elements = graph.elements(view)?;
-    let elements = elements.words::<u32>()?;
-    let mut listed = memory::reserve(count)?;
-    listed.extend(messages.map(|(cell, tile)| u64::from(elements[cell]) << 16 | u64::from(tile)));
-    listed.dedup();
+    listed.dedup_by_key(|&mut (tile, element, _)| (tile, element));
     listed.sort_unstable();
-    listed.dedup();
-    Ok(listed.len() as u64)
+    listed.dedup_by_key(|&mut (tile, element, _)| (tile, element));
+    Ok(listed)
+}
+
+/// Tells a tile's first read of an element from its later ones. Tiles must read one after another.
+struct FirstReads {
+    /// Each cell's element, counted from the view's lowest. None if no two cells share one.
+    elements: Option<Vec<u32>>,
+    last_reader: Vec<u16>,
+}
+
+impl FirstReads {
+    fn new(graph: &Graph, view: View) -> Result<Self> {
+        let elements = graph.may_alias(view).then(|| graph.elements(view)?.to_vec::<u32>());
+        let (mut elements, mut count) = (elements.transpose()?, graph.signature(view).size());
+        if let Some(elements) = &mut elements {
+            let (least, most) = elements.iter().copied().minmax().into_option().unwrap_or_default();
+            elements.iter_mut().for_each(|element| *element -= least);
+            count = (most - least) as usize + 1;
+        }
+        // No tile has the number that this starts with.
+        Ok(Self { elements, last_reader: memory::filled(count, u16::MAX)? })
+    }
+
+    fn is_new(&mut self, tile: u16, cell: usize) -> bool {
+        let element = self.elements.as_ref().map_or(cell, |elements| elements[cell] as usize);
+        std::mem::replace(&mut self.last_reader[element], tile) != tile
+    }
 }

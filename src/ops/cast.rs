@@ -95,7 +95,7 @@ impl Operator for CastOp {
 
 impl Lower for CastOp {
     fn lower(&self, graph: &mut Graph, site: &Site) -> Result<View> {
-        let storage = graph.allocate_as(site.name, &self.output, Some(site.x()));
+        let storage = site.allocate(graph, &self.output, Some(site.x()));
         let local = Transfer { from: site.x(), to: storage, flow: Flow::Operand };
         Ok(computed(
             self,

@@ -14,7 +14,7 @@ use super::{
 use crate::error::{At, Result, refuse};
 use crate::kernels::{self, AxisRule, convert};
 use crate::limits::MAX_TENSORS;
-use crate::lowering::{Graph, Lower, Site, View};
+use crate::lowering::{Graph, Lower, Mapping, Site, View};
 use crate::tensor::{DType, Signature, Tensor, Whole, shape};
 use crate::writing::{Working, notation};
 
@@ -116,6 +116,10 @@ impl ConcatOp {
 }
 
 impl Operator for ConcatOp {
+    fn is_view(&self) -> bool {
+        true
+    }
+
     fn output(&self) -> &Signature {
         &self.output
     }
@@ -135,7 +139,8 @@ fn in_type(graph: &mut Graph, name: &str, view: View, dtype: DType) -> View {
     if graph.signature(view).dtype == dtype {
         return view;
     }
-    let storage = graph.allocate_as(name, &Signature::new(dtype, graph.shape(view)), Some(view));
+    let storage =
+        graph.allocate(name, Signature::new(dtype, graph.shape(view)), Mapping::Like(view));
     graph.compute(&format!("Cast to {dtype}"), storage, &[view], move |values| {
         convert(&values[0], dtype)
     })

@@ -165,7 +165,7 @@ impl Operator for CrossEntropyOp {
 
 impl Lower for CrossEntropyOp {
     fn lower(&self, graph: &mut Graph, site: &Site) -> Result<View> {
-        let to = graph.allocate_as(site.name, &self.output, None);
+        let to = site.allocate(graph, &self.output, None);
         let fetch = |&from: &View| Transfer {
             from,
             to: graph.broadcast(to, &graph.shape(from)),

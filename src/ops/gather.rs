@@ -149,7 +149,7 @@ impl Operator for GatherOp {
 
 impl Lower for GatherOp {
     fn lower(&self, graph: &mut Graph, site: &Site) -> Result<View> {
-        let to = graph.allocate_as(site.name, &self.output, None);
+        let to = site.allocate(graph, &self.output, None);
         let after = vec![1; self.output.rank() - self.index_axes.end];
         let column = graph.reshape(site.inputs[1], &[graph.shape(site.inputs[1]), after].concat());
         let transfers = vec![
@@ -161,7 +161,10 @@ impl Lower for GatherOp {
             Transfer { from: graph.broadcast(column, &self.output.shape), to, flow: Flow::Operand },
         ];
         let y = computed(self, graph, site, "Look up each index", to, transfers);
-        graph.note("The result is mapped linearly from tile 0. A tile fetches once each element that it reads.");
+        graph.note(format!(
+            "{} A tile fetches once each element that it reads.",
+            site.whereabouts(None)
+        ));
         Ok(y)
     }
 

@@ -65,6 +65,10 @@ impl<T: MovesCells> Operator for T {
         &self.indexed().output
     }
 
+    fn is_view(&self) -> bool {
+        self.indexed().in_place
+    }
+
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {
         let Indexed { rules, fill, in_place, .. } = self.indexed();
         if *in_place && rules.iter().all(|rule| rule.core().len() == rule.len) {

@@ -211,7 +211,7 @@ impl Operator for NormalizeOp {
 
 impl Lower for NormalizeOp {
     fn lower(&self, graph: &mut Graph, site: &Site) -> Result<View> {
-        let to = graph.allocate_as(site.name, &self.output, None);
+        let to = site.allocate(graph, &self.output, None);
         let y = computed(
             self,
             graph,

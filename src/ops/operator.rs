@@ -20,6 +20,11 @@ pub(crate) trait Operator: Lower + Shown + Debug + Send + Sync {
         GradientFlow::Flows
     }
 
+    /// Whether its result refers to its inputs' storage, and so has no place of its own.
+    fn is_view(&self) -> bool {
+        false
+    }
+
     /// Whether the options hold numbers that have a gradient of their own.
     fn has_parameters(&self) -> bool {
         false
@@ -111,9 +116,11 @@ pub fn computed(
     storage: View,
     transfers: Vec<Transfer>,
 ) -> View {
-    let op = op.clone();
+    let (op, multiplications) = (op.clone(), op.multiplications());
     let written = graph.write(storage, site.inputs, move |inputs| op.forward(inputs));
-    graph.record(ActionKind::Compute, title, written, transfers)
+    graph.record(ActionKind::Compute, title, written, transfers);
+    graph.multiplying(multiplications);
+    written
 }
 
 /// As [`computed`], for the gradient of one input.
@@ -125,12 +132,14 @@ pub fn differentiated(
     storage: View,
     transfers: Vec<Transfer>,
 ) -> View {
+    let multiplications = op.multiplications();
     let (op, slot, operands) =
         (op.clone(), site.slot, [&[site.y, site.incoming], site.inputs].concat());
     let written = graph.write(storage, &operands, move |values| {
         op.backward(slot, &values[2..], &values[0], &values[1])
     });
     let gradient = graph.record(ActionKind::Compute, title, written, transfers);
+    graph.multiplying(multiplications);
     graph.note("A gradient lies like its tensor.");
     gradient
 }

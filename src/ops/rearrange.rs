@@ -21,6 +21,10 @@ pub struct RearrangeOp {
 }
 
 impl Operator for RearrangeOp {
+    fn is_view(&self) -> bool {
+        true
+    }
+
     fn output(&self) -> &Signature {
         &self.output
     }

@@ -266,7 +266,7 @@ impl Operator for ReduceOp {
 
 impl Lower for ReduceOp {
     fn lower(&self, graph: &mut Graph, site: &Site) -> Result<View> {
-        let storage = graph.allocate_as(site.name, &self.output, None);
+        let storage = site.allocate(graph, &self.output, None);
         let to = self.labels.result_over_input(graph, storage);
         let partials = Transfer { from: site.x(), to, flow: Flow::Partial };
         let y = computed(
@@ -277,7 +277,10 @@ impl Lower for ReduceOp {
             storage,
             vec![partials],
         );
-        graph.note("Each tile reduces its own cells first, and sends one partial result for each cell. The result is mapped linearly from tile 0.");
+        graph.note(format!(
+            "Each tile reduces its own cells first, and sends one partial result for each cell. {}",
+            site.whereabouts(None)
+        ));
         Ok(y)
     }
 

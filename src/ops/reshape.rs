@@ -104,6 +104,10 @@ struct ReshapeOp {
 }
 
 impl Operator for ReshapeOp {
+    fn is_view(&self) -> bool {
+        true
+    }
+
     fn output(&self) -> &Signature {
         &self.output
     }

@@ -299,7 +299,7 @@ impl Operator for ResizeOp {
 
 impl Lower for ResizeOp {
     fn lower(&self, graph: &mut Graph, site: &Site) -> Result<View> {
-        let (op, to) = (self.clone(), graph.allocate_as(site.name, &self.output, None));
+        let (op, to) = (self.clone(), site.allocate(graph, &self.output, None));
         let cells =
             Transfer { from: site.x(), to, flow: Flow::read(move |block| op.read_by(block)) };
         let y = computed(self, graph, site, "Read each position", to, vec![cells]);

@@ -70,6 +70,7 @@ impl Scene {
                 .clone()
                 .map_or(Upstream::default(), |dy| Upstream::Given(Source::Tensor(dy))),
             target: conditions.target,
+            placement: Default::default(),
             rules: script.rules,
             opset: conditions.opset,
             script: Some(script.into()),

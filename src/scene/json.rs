@@ -1,6 +1,8 @@
 //! Reads scenes so that every error has a path. Serde loses the path inside tagged and untagged
 //! enums, so those choices are made here, on the parsed tree.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -12,7 +14,7 @@ use crate::ops::Step;
 use crate::rules::{DEFAULT_OPSET, Rules};
 use crate::script::Conditions;
 use crate::tensor::{Tensor, Whole};
-use crate::tiles::{LinearMapping, Target};
+use crate::tiles::{LinearMapping, Placement, Target};
 
 const VERSION: i64 = 1;
 
@@ -27,6 +29,8 @@ struct Outline {
     code: Option<String>,
     upstream: Option<Value>,
     target: Option<Value>,
+    #[serde(default)]
+    placement: Map<String, Value>,
     rules: Option<Rules>,
     opset: Option<Whole>,
     #[serde(default, rename = "view")]
@@ -72,6 +76,7 @@ pub fn scene(mut json: Value, Held { input, tensors, upstream }: Held) -> Result
     let steps = steps.map(|(i, json)| wired_step(json).at(format_args!("steps[{i}]")));
     let (steps, wiring): (Vec<_>, _) = steps.collect::<Result<_>>()?;
     let target = outline.target.map_or(Ok(Target::default()), target).at("target")?;
+    let placement = placements(outline.placement)?;
     let opset = outline.opset.map_or(DEFAULT_OPSET, |opset| opset.0);
     let Some(code) = outline.code else {
         let Some(input) = input else { refuse!(at "input", "a scene needs an input, or code") };
@@ -85,6 +90,7 @@ pub fn scene(mut json: Value, Held { input, tensors, upstream }: Held) -> Result
             target,
             rules,
             opset,
+            placement,
             script: None,
         });
     };
@@ -94,7 +100,7 @@ pub fn scene(mut json: Value, Held { input, tensors, upstream }: Held) -> Result
     target.check().at("target")?;
     let given = input.map(|input| ("x".into(), input)).into_iter().chain(tensors).collect();
     let scene = Scene::coded(&code, given, Conditions { rules: outline.rules, opset, target })?;
-    Ok(Scene { upstream: upstream.unwrap_or(scene.upstream), ..scene })
+    Ok(Scene { upstream: upstream.unwrap_or(scene.upstream), placement, ..scene })
 }
 
 fn wired_step(mut json: Value) -> Result<(Step, Wiring)> {
@@ -126,6 +132,19 @@ fn target(json: Value) -> Result<Target> {
         Some("mk2") => Ok(Target::mk2()),
         _ => read(json),
     }
+}
+
+pub fn placements(json: Map<String, Value>) -> Result<BTreeMap<String, Placement>> {
+    let placement = |json: Value| match json.as_object() {
+        Some(keys) if keys.len() == 1 => read(json),
+        _ if json == "linear" => read(json),
+        _ => refuse!(r#"a placement is {{"split": [2, 2]}}, {{"tile": 0}} or "linear""#),
+    };
+    let named = |(name, json): (String, Value)| {
+        let placement = placement(json).at(format_args!("placement.{name:.64}"))?;
+        Ok((name, placement))
+    };
+    json.into_iter().map(named).collect()
 }
 
 pub fn linear_mapping(mut json: Value) -> Result<LinearMapping> {

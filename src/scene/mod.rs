@@ -22,6 +22,7 @@ pub(crate) use self::{
     topology::{Origin, Topology, Wiring, check_name},
     upstream::{Upstream, UpstreamPick},
 };
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::error::Result;
@@ -29,7 +30,7 @@ use crate::ops::{Operand, Step};
 use crate::rules::{DEFAULT_OPSET, Rules, Setting};
 use crate::script::Script;
 use crate::tensor::Tensor;
-use crate::tiles::Target;
+use crate::tiles::{Placement, Target};
 
 /// Inputs, the steps that compute from them, and the machine and rules that they run under.
 ///
@@ -55,6 +56,8 @@ pub struct Scene {
     pub(crate) wiring: Vec<Wiring>,
     pub(crate) upstream: Upstream,
     pub(crate) target: Target,
+    /// By a tensor's name.
+    pub(crate) placement: BTreeMap<String, Placement>,
     pub(crate) rules: Rules,
     pub(crate) opset: i64,
     /// Set if the inputs and the steps were made from code.
@@ -74,6 +77,7 @@ impl Scene {
             target,
             rules,
             opset: DEFAULT_OPSET,
+            placement: BTreeMap::new(),
             script: None,
         }
     }
@@ -129,6 +133,12 @@ impl Scene {
         Self { target, ..self }
     }
 
+    /// Sets where an input or a computed result lies.
+    pub fn place(mut self, name: &str, placement: Placement) -> Self {
+        self.placement.insert(name.into(), placement);
+        self
+    }
+
     /// Sets whose behaviour to follow.
     pub fn rules(self, rules: Rules) -> Self {
         Self { rules, ..self }
@@ -142,6 +152,12 @@ impl Scene {
     /// The steps, in order.
     pub fn steps(&self) -> &[Step] {
         &self.steps
+    }
+
+    /// Code can give a tensor several names.
+    pub(crate) fn id(&self, topology: &Topology, name: &str) -> Result<usize> {
+        let mut aliases = self.script.iter().flat_map(|script| &script.aliases);
+        topology.id(aliases.find(|(alias, _)| alias == name).map_or(name, |(_, own)| own))
     }
 
     pub(crate) fn setting<'a>(&'a self, operands: &'a [Operand]) -> Setting<'a> {

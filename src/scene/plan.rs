@@ -3,14 +3,18 @@
 use super::{Origin, Scene, Topology};
 use crate::error::{At, Result, refuse};
 use crate::limits::{MAX_MULTIPLICATIONS, MAX_SCENE_BYTES};
+use crate::lowering::Mapping;
 use crate::ops::{Op, Operand};
 use crate::tensor::{Scalar, Tensor};
+use crate::tiles::{Placement, Spread};
 
 pub struct Plan {
     pub topology: Topology,
     pub ops: Vec<Op>,
     /// Every tensor's type and shape, by id.
     pub operands: Vec<Operand>,
+    /// By id, where the scene places a tensor.
+    pub placed: Vec<Option<Mapping>>,
     /// The bytes of the inputs and of every step's result.
     pub bytes: u64,
 }
@@ -39,7 +43,34 @@ impl Plan {
             ops.push(op);
         }
         scene.upstream.check(&operands[topology.last()].signature, ops.last()).at("upstream")?;
-        Ok(Self { topology, ops, operands, bytes })
+        let mut plan = Self { placed: vec![None; operands.len()], topology, ops, operands, bytes };
+        for (name, placement) in &scene.placement {
+            plan.place(scene, name, placement).at(format_args!("placement.{name:.64}"))?;
+        }
+        Ok(plan)
+    }
+
+    pub fn is_view(&self, id: usize) -> bool {
+        self.topology.producer(id).is_some_and(|k| self.ops[k].is_view())
+    }
+
+    fn place(&mut self, scene: &Scene, name: &str, placement: &Placement) -> Result<()> {
+        let id = scene.id(&self.topology, name)?;
+        if self.is_view(id) {
+            let (step, input) =
+                (&scene.steps[id - 1], &self.topology.names[self.topology.inputs[id - 1][0]]);
+            refuse!(
+                "{name} is a view: this {} has no storage of its own, so its cells lie where those of {input} do",
+                step.name()
+            );
+        }
+        let of = &self.operands[id].signature;
+        let linear = Mapping::Linear(Spread::of(of, &scene.target));
+        let mapping = placement.blocks(&of.shape, &scene.target)?.map_or(linear, Mapping::Blocks);
+        if self.placed[id].replace(mapping).is_some() {
+            refuse!("{name} is another name for a tensor that is placed already");
+        }
+        Ok(())
     }
 }
 

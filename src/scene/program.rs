@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::{Plan, Reach};
 use crate::error::Result;
-use crate::lowering::{Graph, Site, View};
+use crate::lowering::{ActionKind, Flow, Graph, Site, Transfer, View};
+use crate::ops::Op;
 
 /// One step, lowered in one direction.
 #[derive(Clone)]
@@ -39,7 +40,8 @@ impl Program {
         let Plan { topology, operands, .. } = plan;
         let mut values = vec![graph.next_view(); operands.len()];
         for id in topology.given() {
-            let mapping = graph.rotating(&operands[id].signature);
+            let mapping =
+                plan.placed[id].clone().unwrap_or_else(|| graph.rotating(&operands[id].signature));
             values[id] =
                 graph.allocate(&topology.names[id], operands[id].signature.clone(), mapping);
         }
@@ -57,11 +59,19 @@ impl Program {
         let mut program = Self { graph, values, gradients, forward: vec![], backward };
         for (k, op) in plan.ops.iter().enumerate() {
             let (inputs, is_number) = program.inputs(plan, k);
-            let (name, x) = (&topology.names[k + 1], inputs[0]);
-            let site =
-                Site { name, incoming: x, inputs: &inputs, is_number: &is_number, y: x, slot: 0 };
+            let (name, x, placed) =
+                (&topology.names[k + 1], inputs[0], plan.placed[k + 1].as_ref());
+            let site = Site {
+                name,
+                incoming: x,
+                inputs: &inputs,
+                is_number: &is_number,
+                y: x,
+                slot: 0,
+                placed,
+            };
             let pass = program
-                .pass(site.tensors().collect(), |program| op.lower(&mut program.graph, &site))?;
+                .pass(site.tensors().collect(), |program| lowered(op, &mut program.graph, &site))?;
             program.values[k + 1] = pass.result;
             program.forward.push(pass);
         }
@@ -89,8 +99,15 @@ impl Program {
                 continue;
             }
             let ((inputs, is_number), y) = (self.inputs(plan, k), self.values[k + 1]);
-            let site =
-                Site { name: "", incoming, inputs: &inputs, is_number: &is_number, y, slot: 0 };
+            let site = Site {
+                name: "",
+                incoming,
+                inputs: &inputs,
+                is_number: &is_number,
+                y,
+                slot: 0,
+                placed: None,
+            };
             let pass = self.pass(vec![incoming], |program| {
                 for &(slot, id) in &wanted {
                     let share = op.lower_gradient(
@@ -149,4 +166,18 @@ impl Program {
             first_view,
         })
     }
+}
+
+/// The first six operators keep the lowerings that PopART has, so a placed result is copied into place.
+fn lowered(op: &Op, graph: &mut Graph, site: &Site) -> Result<View> {
+    let from = op.lower(graph, site)?;
+    if site.placed.is_none() || matches!(op, Op::Array(_)) {
+        return Ok(from);
+    }
+    let to = site.allocate(graph, op.output(), None);
+    let (copied, _) = graph.assign(from, to);
+    let fetch = Transfer { from, to, flow: Flow::Operand };
+    graph.record(ActionKind::Copy, "Copy into place", copied, vec![fetch]);
+    graph.note(site.whereabouts(None));
+    Ok(copied)
 }

@@ -1,15 +1,16 @@
 //! Runs a scene. Values are computed at once; gradients and layouts wait until they are asked for.
 
-use std::{cell::Cell, fmt};
+use std::{cell::Cell, collections::BTreeMap, fmt};
 
 use once_cell::unsync::OnceCell;
 
 use super::plan::check_budget;
 use super::{Plan, Program, Reach, Scene, Topology, backprop};
 use crate::error::{At, Result, refuse};
-use crate::lowering::{Aspect, Evaluator, Graph, View};
+use crate::lowering::{Aspect, Evaluator, Graph, Tally, Traffic, View};
 use crate::ops::{Op, Operand, Step};
 use crate::tensor::{DType, Seed, Signature, Tensor};
+use crate::tiles::Placement;
 
 /// A scene's results. Tensor `k` is the result of the first `k` steps, so tensor 0 is the input x.
 /// [`Run::id`] gives the number of any tensor by its name.
@@ -59,16 +60,7 @@ pub fn run(scene: &Scene) -> Result<Run> {
             *options = options.clone().seed(op.mask.seed);
         }
     }
-    Ok(Run {
-        reach: backprop::reach(&plan, &scene),
-        lazy: values.iter().map(|_| Lazy::default()).collect(),
-        bytes: plan.bytes.into(),
-        forward_program: OnceCell::new(),
-        full_program: OnceCell::new(),
-        scene,
-        plan,
-        values,
-    })
+    Ok(Run::of(plan, scene, values))
 }
 
 impl Run {
@@ -79,9 +71,7 @@ impl Run {
 
     /// The `k` of the input or result with this name.
     pub fn id(&self, name: &str) -> Result<usize> {
-        let aliases = self.scene.script.iter().flat_map(|script| &script.aliases);
-        self.topology()
-            .id(aliases.into_iter().find(|(alias, _)| alias == name).map_or(name, |(_, own)| own))
+        self.scene.id(self.topology(), name)
     }
 
     /// The cells of tensor `k`.
@@ -118,6 +108,63 @@ impl Run {
     pub fn gradient_layout(&self, k: usize) -> Result<Option<Tensor>> {
         self.check_id(k)?;
         self.has_gradient(k).then(|| self.backward_layout(k)).transpose()
+    }
+
+    /// What the tiles send one another in the step that makes tensor `k`, sorted by sender and
+    /// then by receiver. It is a count in a model, and no measurement.
+    ///
+    /// ```
+    /// use tilescope::{Placement, Scene, Step, Tensor, run};
+    ///
+    /// let x = Tensor::from_vec(&[4], vec![0.0_f32; 4])?;
+    /// let scene = Scene::new(x).step(Step::Relu).place("x", Placement::tile(0));
+    /// let routes = run(&scene.place("y", Placement::split([2])))?.exchange(1)?;
+    /// assert_eq!((routes[0].from, routes[0].to, routes[0].bytes), (0, 1, 8));
+    /// # Ok::<(), tilescope::Error>(())
+    /// ```
+    pub fn exchange(&self, k: usize) -> Result<Vec<Traffic>> {
+        self.check_id(k)?;
+        let Some(step) = self.topology().producer(k) else {
+            refuse!(
+                "{} is an input, so no step makes it and nothing is exchanged",
+                self.topology().names[k]
+            );
+        };
+        let Program { graph, values, forward, .. } = self.forward_program()?;
+        let inputs =
+            self.topology().inputs[step].iter().map(|&id| (values[id], self.values[id].clone()));
+        let inputs = Evaluator::new(graph, Aspect::Values).knowing(inputs);
+        let mut tally = Tally::new(graph.target.tile_count() as usize);
+        for shipment in graph.actions[forward[step].actions.clone()]
+            .iter()
+            .flat_map(|action| action.shipments(graph))
+        {
+            shipment.count(graph, &inputs, |from, to, bytes| tally.add(from, to, bytes))?;
+        }
+        tally.routes()
+    }
+
+    /// The same values, placed otherwise.
+    pub(crate) fn placed(&self, placement: BTreeMap<String, Placement>) -> Result<Self> {
+        let scene = Scene { placement, ..self.scene.clone() };
+        Ok(Self::of(Plan::new(&scene)?, scene, self.values.clone()))
+    }
+
+    fn of(plan: Plan, scene: Scene, values: Vec<Tensor>) -> Self {
+        Self {
+            reach: backprop::reach(&plan, &scene),
+            lazy: values.iter().map(|_| Lazy::default()).collect(),
+            bytes: plan.bytes.into(),
+            forward_program: OnceCell::new(),
+            full_program: OnceCell::new(),
+            scene,
+            plan,
+            values,
+        }
+    }
+
+    pub(crate) fn plan(&self) -> &Plan {
+        &self.plan
     }
 
     fn check_id(&self, k: usize) -> Result<()> {

@@ -4,9 +4,10 @@ use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 
 use super::{TensorHandle, to_js};
 use crate::error::{At, Result};
+use crate::lowering::Traffic;
 use crate::ops::{Operand, Step, Typing};
 use crate::scene::{Run, json, run};
-use crate::tensor::{DType, Tensor};
+use crate::tensor::{DType, Tensor, memory};
 
 /// Operators put their result in a handle that is passed in, so that handles can be used again.
 #[wasm_bindgen]
@@ -107,6 +108,16 @@ impl RunHandle {
     #[wasm_bindgen(js_name = gradientLayout)]
     pub fn gradient_layout(&self, k: usize) -> Result<Option<TensorHandle>> {
         Ok(self.0.gradient_layout(k)?.map(TensorHandle))
+    }
+
+    /// The sender, the receiver and the bytes of each route in turn. Millions of them cross faster so.
+    pub fn exchange(&self, k: usize) -> Result<Vec<f64>> {
+        let routes = self.0.exchange(k)?;
+        let mut numbers = memory::reserve(3 * routes.len())?;
+        for Traffic { from, to, bytes } in routes {
+            numbers.extend([from.into(), to.into(), bytes as f64]);
+        }
+        Ok(numbers)
     }
 
     /// A tensor that the scene was given, which code may since have given another name.

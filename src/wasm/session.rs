@@ -7,7 +7,7 @@ use web_sys::ImageData;
 use super::{TensorHandle, to_js};
 use crate::compare::{self, Comparer};
 use crate::error::{At, Error, Result, refuse};
-use crate::exercise::{self, Exercise, Puzzle};
+use crate::exercise::{self, Budget, Exercise, Puzzle};
 use crate::explain::{self, Explainer, Raster};
 use crate::formats;
 use crate::ops::catalog;
@@ -151,6 +151,37 @@ impl Session {
         limit: Option<f64>,
     ) -> Result<JsValue> {
         to_js(self.0.steps_report(from_js(pass)?, shown, from_js(colouring)?, limit))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "ExchangeReport")]
+    pub fn exchange(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "PassRef")] pass: JsValue,
+    ) -> Result<JsValue> {
+        to_js_in_bulk(self.0.exchange_report(from_js(pass)?)?)
+    }
+
+    #[wasm_bindgen(js_name = traceExchange, unchecked_return_type = "Trace")]
+    pub fn trace_exchange(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "PassRef")] pass: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "Ends")] ends: JsValue,
+    ) -> Result<JsValue> {
+        to_js(self.0.trace_exchange(from_js(pass)?, from_js(ends)?))
+    }
+
+    /// Of the scene's own placement, or of another that is given as JSON.
+    #[wasm_bindgen(unchecked_return_type = "CostReport")]
+    pub fn cost(&self, with_gradients: bool, placement: Option<String>) -> Result<JsValue> {
+        let Some(placement) = placement else { return to_js(self.0.cost_report(with_gradients)) };
+        let placed = self.0.run.placed(json::placements(json::read(json::parse(&placement)?)?)?)?;
+        to_js(Explainer::new(placed).cost_report(with_gradients))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "[Question, MarkedPlacement]")]
+    pub fn budget(&self, answers: Vec<String>) -> Result<JsValue> {
+        let budget = Budget { scene: &self.0 };
+        to_js_in_bulk((budget.question()?, budget.mark(&answers)?))
     }
 
     pub fn dissenters(&self, step: usize) -> Result<Vec<String>> {

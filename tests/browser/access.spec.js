@@ -74,7 +74,11 @@ test.describe("on a phone", () => {
 
   test("everything fits the width and answers to touch", async ({ open, page }) => {
     const scope = await open();
-    const tap = (name) => scope.root.getByRole("button", { name, exact: true }).tap();
+    const tap = (name) =>
+      scope.root
+        .getByRole("button", { name: new RegExp(`^${name}`) })
+        .first()
+        .tap();
     for (const name of [
       "Slice",
       "Memory",

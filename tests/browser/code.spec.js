@@ -19,7 +19,7 @@ test("the picture follows the code, and each line shows its shape", async ({ ope
   await scope.numbers("b").toBe("0 0 1 2/3 3 4 5");
   await typeLine(page, scope, "total = b.sum(dim=1)");
   await scope.numbers("total").toBe("3 15");
-  await expect(editorOf(scope).locator(".cm-line").nth(4)).toContainText("2×4");
+  await expect(editorOf(scope).locator(".cm-line").nth(4)).toHaveAttribute("data-shape", "2×4");
   await expectNoViolations(page, scope, "code");
 });
 
@@ -71,7 +71,7 @@ test("an embed shows a scene of code", async ({ page }) => {
   const scene = JSON.stringify({ code: CODE });
   const embed = await host(
     page,
-    `<script type="module" src="site/tile-scope.js"></script><tile-scope><script type="application/json">${scene}</script></tile-scope>`,
+    `<script type="module" src="site/tile-scope.js"></script><tile-scope scene='${scene}'></tile-scope>`,
   );
   await embed(0).numbers("b").toBe("0 0 1 2/3 3 4 5");
 });

@@ -33,7 +33,7 @@ test("a badge leads to the frameworks, grouped, with differing cells marked", as
 
 test("agreement has no badge, and the same numbers are read three ways", async ({ open }) => {
   const scope = await open(comparing("frameworks", PAD));
-  await expect(scope.panel.getByRole("table")).toContainText(/5×10.*6×9.*9×6/s);
+  await expect(scope.panel.getByRole("table").first()).toContainText(/5×10.*6×9.*9×6/s);
   await expect(scope.root.locator(".badge")).toHaveCount(0);
 });
 

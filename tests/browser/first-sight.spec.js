@@ -26,9 +26,10 @@ for (const colorScheme of ["light", "dark"]) {
     await expect(scope.root.locator(".play")).toHaveText("Play");
     await expectNoViolations(page, scope, "first screen");
     await scope.press("Gallery");
-    await expect(scope.root.locator(".gallery img")).toHaveCount(
-      await scope.root.locator(".gallery li").count(),
-    );
+    await expect(scope.root.locator(".gallery")).toContainText("Start here");
+    await expect(scope.root.locator(".gallery li:not(:has(img))")).toHaveCount(0, {
+      timeout: 20_000,
+    });
     await expectNoViolations(page, scope, "gallery");
   });
 }

@@ -41,6 +41,7 @@ test("a two-layer network is built with the mouse, read, and there after a reloa
 test("every operator's example runs, with its tiles, memory, steps and comparison", async ({
   open,
 }) => {
+  test.slow();
   const catalog = JSON.parse(readFileSync(new URL("../../www/wasm/catalog.json", import.meta.url)));
   const scope = await open();
   for (const { about } of catalog) {

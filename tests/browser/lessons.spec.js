@@ -23,7 +23,7 @@ const LESSON = {
 
 async function start(scope, { title }) {
   await scope.press("Gallery");
-  await scope.root.getByRole("button", { name: title }).click();
+  await scope.root.locator(".gallery").getByText(title, { exact: true }).first().click();
 }
 
 for (const lesson of COURSE) {

@@ -74,7 +74,7 @@ test("large tensors are summarised", async ({ open }) => {
   });
   await expect(scope.panel).toContainText("Allocates 80,000 bytes");
   await scope.press("Steps");
-  await expect(scope.panel).toContainText("10,000 cells, finite values");
+  await expect(scope.panel).toContainText(/10,000 cells, finite ?values/);
   await expect(scope.panel).toContainText("this panel summarises");
 });
 

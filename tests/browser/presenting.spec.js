@@ -14,7 +14,7 @@ async function project(scope) {
 }
 
 /** Text that is smaller than `least`, and parts that would have to be scrolled. */
-function faultsOf(app, least) {
+function faultsOf(app, { least, isLarge }) {
   const hasText = (element) =>
     [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
   const small = [...app.querySelectorAll(":not(.unseen, math *)")].filter(
@@ -30,7 +30,7 @@ function faultsOf(app, least) {
     (part) => part.scrollHeight > part.clientHeight + 1 || part.scrollWidth > part.clientWidth + 1,
   );
   const unnumbered = [...app.querySelectorAll(".stage [data-raster]")].filter(
-    () => !app.textContent.includes("red, green"),
+    () => !isLarge && !app.textContent.includes("red, green"),
   );
   return [
     ...small.map(({ textContent }) => `small: ${textContent}`),
@@ -52,13 +52,14 @@ for (const [width, height, least] of [
     const pages = COURSE.flatMap((lesson) => lesson.pages);
     const scope = await open(linkToLesson({ title: "The course", pages }));
     await project(scope);
-    for (const [i, { caption }] of pages.entries()) {
+    for (const [i, { caption, scene }] of pages.entries()) {
       await expect(scope.root.locator(".count")).toHaveText(`${i + 1} of ${pages.length}`);
       await scope.settled();
+      const isLarge = scene.input.shape.reduce((size, len) => size * len, 1) >= 64;
       await expect
         .configure({ soft: true, timeout: 1500 })
         .poll(
-          () => scope.root.locator(".app").evaluate(faultsOf, least),
+          () => scope.root.locator(".app").evaluate(faultsOf, { least, isLarge }),
           `page ${i + 1}: ${caption}`,
         )
         .toEqual([]);

@@ -41,6 +41,9 @@ test("a selected cell shows its receptive field through two layers", async ({ op
 
 test("a kernel larger than its input is refused with both sizes", async ({ open, page }) => {
   const scope = await open(convolved({ dilations: [1, 1] }));
-  await scope.field("H dilations").or(scope.root.getByLabel(/dilation/).first()).fill("3");
+  await scope
+    .field("H dilations")
+    .or(scope.root.getByLabel(/dilation/).first())
+    .fill("3");
   await expect(page.getByRole("alert")).toContainText(/7.*4|4.*7/);
 });

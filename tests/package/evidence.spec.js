@@ -74,3 +74,17 @@ test("copied JavaScript runs, and prints the scene's result and gradient", async
   );
   expect(printed).toBe(expected.map((tensor) => JSON.stringify(tensor)).join(""));
 });
+
+test("an even split lies as JAX's NamedSharding put it", async () => {
+  const { init, run } = await import("tilescope");
+  const { cases } = JSON.parse(read("evidence/sharding.json"));
+  await init();
+  expect(cases.length).toBeGreaterThan(50);
+  for (const { shape, split, devices } of cases) {
+    const input = { dtype: "float32", shape, fill: { kind: "count" } };
+    const { data } = run({ input, target: { tiles: 16 }, placement: { x: { split } } })
+      .layout("x")
+      .toJSON();
+    expect(data.map((tile) => tile.toString(16)).join(""), `${split} of ${shape}`).toBe(devices);
+  }
+});

@@ -75,6 +75,13 @@ export function resultCard(
   </li>`;
 }
 
+export const briefCard = ({ members, excerpt }: Group, width: number, look: Look): TemplateResult =>
+  html`<li class="card">
+    ${figure(excerpt, (excerpt && excerpt.ranges.length > 1 ? 0.3 : 0.6) * width, look)}<b
+      >${members.map(({ name }) => name).join(", ")}</b
+    >
+  </li>`;
+
 export const refusalCard = (member: Member): TemplateResult =>
   html`<li class="card refusal">
     <div class="calls">

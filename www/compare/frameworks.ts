@@ -4,20 +4,30 @@ import { type TemplateResult, html, nothing } from "lit";
 import type { Control } from "../forms/form.js";
 import type { Elsewhere } from "../scene/scene.js";
 import type { Context } from "../views/context.js";
-import { refusalCard, resultCard } from "./cards.js";
+import { briefCard, refusalCard, resultCard } from "./cards.js";
 
-export function frameworks({ store, look }: Context, width: number): Control {
+/** A projected lesson has room for the results, and the calls wait in a fold. */
+export const isBrief = ({ store, form }: Context): boolean => store.isProjected && form.isCurated;
+
+export function frameworks(context: Context, width: number): Control {
+  const { store, form, look } = context;
   const comparison = store.frame?.comparison;
   if (!comparison)
     return store.scene.steps.length
       ? nothing
       : html`<p class="hint">Add a step, or paste a call.</p>`;
   const { why, groups, refusals, elsewhere } = comparison;
+  const cards = html`<ul class="cards" aria-label="Results">
+    ${groups.map((group) => resultCard(group, width, look))}${refusals.map(refusalCard)}
+  </ul>`;
+  if (!isBrief(context))
+    return html`<p class="why">${why}</p>
+      ${cards}${elsewhere.map(readings)}`;
+  const results = html`<ul class="cards brief" aria-label="Results in brief">
+    ${groups.map((group) => briefCard(group, width, look))}
+  </ul>`;
   return html`<p class="why">${why}</p>
-    <ul class="cards" aria-label="Results">
-      ${groups.map((group) => resultCard(group, width, look))}${refusals.map(refusalCard)}
-    </ul>
-    ${elsewhere.map(readings)}`;
+    ${groups.length > 1 ? results : elsewhere.slice(0, 1).map(readings)}${form.fold("calls", "Each library’s call", cards)}`;
 }
 
 const readings = ({ title, readings: rows }: Elsewhere): TemplateResult =>

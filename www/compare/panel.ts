@@ -6,7 +6,7 @@ import { COMPARE_TABS } from "../scene/view.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
 import { Code } from "./code.js";
-import { frameworks } from "./frameworks.js";
+import { frameworks, isBrief } from "./frameworks.js";
 import { Observed } from "./observed.js";
 import { Paste } from "./paste.js";
 
@@ -33,6 +33,7 @@ export class ComparePanel {
       code: () => this.#code.render(),
     };
     const tab = store.view.compare;
+    if (isBrief(context) && tab === "frameworks") return html`${frameworks(context, width)}`;
     return html`<div class="subtabs">
         ${choices("Compare with", COMPARE_TABS, tab, (compare) => store.look({ compare }))}
       </div>

@@ -5,6 +5,7 @@ import type { Session } from "../wasm/page.js";
 import { fit, fitForWriting } from "../layout/fit.js";
 import { type Scene, type Task, offsetOf } from "../scene/scene.js";
 import type { View } from "../scene/view.js";
+import { renderBudget } from "./budget.js";
 import { focusOn } from "./focus.js";
 import { type FrameRequest, isProblem } from "./protocol.js";
 import type { Attempt, Exercise, Frame } from "../layout/frame.js";
@@ -30,6 +31,7 @@ export function renderExercise(request: FrameRequest, task: Task): Frame {
   };
   try {
     if (task.ask === "code") return renderPuzzle(set, attempt);
+    if (task.ask === "placement") return renderBudget(set, attempt);
     sessionFor(set).question(task);
   } catch (error) {
     excused(error, "This cannot be an exercise");
@@ -91,6 +93,7 @@ function plainView(view: View, { ask }: Task): View {
     ...view,
     colouring: ask === "layout" ? "tile" : "value",
     hide: ask === "gradient" ? ["compare"] : ["compare", "backward"],
+    exchange: false,
     showAll: ask !== "shape" || view.showAll,
     picture: false,
     zoom: 1,

@@ -44,7 +44,10 @@ export function windowOf({ name, shape }: TensorInfo, view: View): Window {
     ranges: shape.map((len) => [0, len]),
     colouring,
     limit: colourLimit,
-    tile: selection && !("tensor" in selection) ? selection.tile : undefined,
+    tile:
+      selection && !("tensor" in selection) && selection.from === undefined
+        ? selection.tile
+        : undefined,
   };
 }
 

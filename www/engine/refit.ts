@@ -3,7 +3,7 @@
 
 import { cellName } from "../layout/text.js";
 import { coreOperatorOf } from "../scene/core-operators.js";
-import { operandsOf, resultName } from "../scene/graph.js";
+import { operandsOf, resultName, withPlacement } from "../scene/graph.js";
 import { lastResult, named } from "../scene/overview.js";
 import {
   type Overview,
@@ -35,7 +35,12 @@ export function refit(request: FrameRequest): Refitted {
     const after = (count: number): Overview =>
       sessionFor({
         ...request,
-        graph: { ...graph, steps: steps.slice(0, count), upstream: undefined },
+        graph: {
+          ...graph,
+          steps: steps.slice(0, count),
+          upstream: undefined,
+          placement: undefined,
+        },
       }).overview();
     const i = stepOf(error) ?? -1;
     const step = graph.steps[i];
@@ -46,6 +51,12 @@ export function refit(request: FrameRequest): Refitted {
       change = {
         graph: { ...graph, steps: graph.steps.with(i, operator.refit(step as never, shape)) },
         notices: [`${operator.title}’s options were fitted to shape ${shapeText(shape)}.`],
+      };
+    } else if (error.path.startsWith("placement.")) {
+      const [, name = ""] = error.path.split(/[.[]/);
+      change = {
+        graph: withPlacement(graph, name, undefined),
+        notices: [`The placement of ${name} no longer fits, and was removed.`],
       };
     } else if (error.path.startsWith("upstream")) {
       change = refitUpstream(graph, after(graph.steps.length));

@@ -4,8 +4,10 @@ import { canShowAll, fit, fitPhotos } from "../layout/fit.js";
 import { lineupOfStep } from "../layout/lineup.js";
 import { isKernel } from "../layout/window.js";
 import { hasBackwardPass, isGradient, isInput, named, upstreamOf } from "../scene/overview.js";
-import { type Overview, type TensorInfo, clamp, isPhotoShape } from "../scene/scene.js";
+import { type Overview, type TensorInfo, type Trace, clamp, isPhotoShape } from "../scene/scene.js";
 import { type Selection, type View, hiddenParts, selectedTensor } from "../scene/view.js";
+import type { Session } from "../wasm/page.js";
+import { exchangeReports } from "./exchange.js";
 import { focusOn } from "./focus.js";
 import type { FrameRequest } from "./protocol.js";
 import type { Frame } from "../layout/frame.js";
@@ -31,8 +33,7 @@ export function render(request: FrameRequest): Frame {
     scale: { ...info.scale, limit: colourLimit ?? info.scale.limit },
   }));
   const overview = { ...measured, tensors };
-  const cell = selection && "tensor" in selection ? selection : undefined;
-  const trace = cell && session.trace(cell);
+  const trace = selection && traceOf(session, view, selection);
 
   const shown = {
     ...overview,
@@ -45,7 +46,7 @@ export function render(request: FrameRequest): Frame {
   const laid = isPhoto
     ? { ...shown, tensors: ofStep.map((info) => (isImage(info) ? withoutChannels(info) : info)) }
     : shown;
-  const focus = focusOn(view, laid, trace);
+  const focus = focusOn(view, laid, selection && "tensor" in selection ? trace : undefined);
   // Small type is no way out on a projector, so there the cells grow to fit their numbers.
   const isSized = request.room.textScale > 1 && canShowAll(shown.tensors);
   const room = { letters: isSized ? longestText(session, ofStep, view) : 0, ...request.room };
@@ -79,6 +80,7 @@ export function render(request: FrameRequest): Frame {
   };
   return {
     ...reports,
+    ...(view.exchange && wants("tiles") && exchangeReports(session, overview, view)),
     steps,
     fitted: seeded.graph,
     listing: listing && { ...listing, code: graph.code ?? "" },
@@ -93,11 +95,23 @@ export function render(request: FrameRequest): Frame {
   };
 }
 
+/** A tile has a trace only while the exchange is on show. */
+export function traceOf(
+  session: Session,
+  { exchange, step, backward }: View,
+  selection: Selection,
+): Trace | undefined {
+  if ("tensor" in selection) return session.trace(selection);
+  const { tile, from } = selection;
+  return exchange ? session.traceExchange({ step, backward }, { tile, from }) : undefined;
+}
+
 /** Drops or moves whatever points outside the scene. */
 export function settle(view: View, overview: Overview): View {
   const step = clamp(view.step, 0, overview.steps.length - 1);
   const exists = (selection: Selection): boolean => {
-    if (!("tensor" in selection)) return selection.tile < 2 ** 16;
+    if (!("tensor" in selection))
+      return selection.tile < 2 ** 16 && (view.exchange || selection.from === undefined);
     const shape = named(overview, selection.tensor)?.shape;
     return (
       shape?.length === selection.index.length &&
@@ -112,6 +126,7 @@ export function settle(view: View, overview: Overview): View {
     step,
     input,
     selection,
+    exchange: view.exchange && overview.steps.length > 0,
     backward: view.backward && hasBackwardPass(overview, step),
   };
 }

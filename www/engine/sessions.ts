@@ -102,3 +102,16 @@ export function release(client: number): void {
   workspaces.get(client)?.keep([]);
   workspaces.delete(client);
 }
+
+const answers = new WeakMap<Session, Map<string, unknown>>();
+
+/** Moving the selection asks a session the same questions again. */
+export function remembered<T>(session: Session, question: unknown[], answer: () => T): T {
+  const [known, key] = [
+    answers.get(session) ?? new Map<string, unknown>(),
+    JSON.stringify(question),
+  ];
+  answers.set(session, known);
+  if (!known.has(key)) known.set(key, answer());
+  return known.get(key) as T;
+}

@@ -5,27 +5,27 @@ import type { Thumbnail } from "../layout/frame.js";
 import { NEARBY_STEPS, THUMBNAIL } from "../layout/outline.js";
 import { paletteFor, toRgba } from "../layout/palette.js";
 import { isGradient, isOfStep, named, withId } from "../scene/overview.js";
-import { type Overview, type TensorInfo, range, sizeOf } from "../scene/scene.js";
+import { type Colouring, type Overview, type TensorInfo, range, sizeOf } from "../scene/scene.js";
 import { type View, selectedTensor } from "../scene/view.js";
 import { toBitmapUrl } from "./bitmap.js";
-
-/** Moving the selection asks for the same pictures again. */
-const drawn = new WeakMap<Session, Map<string, string>>();
+import { remembered } from "./sessions.js";
 
 /** Of a tensor of rank 3 or more, it shows the first matrix. */
-function imageOf(session: Session, { name, shape, scale }: TensorInfo): string {
-  const images = drawn.get(session) ?? new Map<string, string>();
-  drawn.set(session, images);
+export function imageOf(
+  session: Session,
+  { name, shape, scale }: TensorInfo,
+  colouring: Colouring = "value",
+): string {
   const ranges = shape.map((len, axis): [number, number] => [0, axis < shape.length - 2 ? 1 : len]);
-  const window = { tensor: name, ranges, colouring: "value" } as const;
-  const palette = toRgba(paletteFor("value", scale));
-  const image =
-    images.get(name) ??
+  const [window, palette] = [
+    { tensor: name, ranges, colouring },
+    toRgba(paletteFor(colouring, scale)),
+  ];
+  return remembered(session, ["image", name, colouring], () =>
     toBitmapUrl(
       session.raster(window, shape.at(-1) ?? 1, THUMBNAIL.width, THUMBNAIL.height, palette),
-    );
-  images.set(name, image);
-  return image;
+    ),
+  );
 }
 
 export function thumbnailsOf(

@@ -14,7 +14,7 @@ import type {
   TypedTensor,
 } from "../scene/scene.js";
 import type { NewStep } from "../scene/graph.js";
-import { taskOf } from "../scene/view.js";
+import { type Selection, type View, taskOf } from "../scene/view.js";
 import { observe } from "./compare.js";
 import { renderExercise } from "./exercise.js";
 import {
@@ -26,7 +26,7 @@ import {
   readOnlyEntry,
 } from "./files.js";
 import { type FrameRequest, type Outcome, type SceneRequest, isProblem } from "./protocol.js";
-import { render } from "./render.js";
+import { render, traceOf } from "./render.js";
 import { inputsFor, release, sessionFor } from "./sessions.js";
 
 async function outcome<T>(action: () => T | Promise<T>): Promise<Outcome<T>> {
@@ -51,6 +51,8 @@ const api = {
   firstStep: (op: OpName, input: string, shape: number[], taken: string[]) =>
     outcome(() => JSON.parse(firstStep(op, input, Uint32Array.from(shape), taken)) as NewStep),
   trace: (request: SceneRequest, cell: CellRef) => outcome(() => sessionFor(request).trace(cell)),
+  traceTile: (request: SceneRequest, view: View, selection: Selection) =>
+    outcome(() => traceOf(sessionFor(request), view, selection)),
   asCode: (request: SceneRequest) => outcome(() => sessionFor(request).asCode()),
   rewritten: (request: SceneRequest, at: number, step: Step) =>
     outcome(() =>

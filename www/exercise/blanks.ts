@@ -22,7 +22,9 @@ export interface Paper {
 
 /** A verdict lapses once its answer is changed. */
 export function verdictOf({ exercise, answers }: Paper, offset: number): Verdict {
-  const stands = (answers[offset] ?? "") === (exercise.checked[offset] ?? "");
+  const isAsChecked = (i: number): boolean => (answers[i] ?? "") === (exercise.checked[i] ?? "");
+  // Placements are judged together.
+  const stands = exercise.placed?.every((_, i) => isAsChecked(i)) ?? isAsChecked(offset);
   return (stands && exercise.verdicts[offset]) || { kind: "blank" };
 }
 

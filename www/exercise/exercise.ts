@@ -5,13 +5,26 @@ import type { Exercise, Frame } from "../layout/frame.js";
 import { cellName, counted } from "../layout/text.js";
 import { type Control, iconButton, sentence } from "../forms/form.js";
 import { downloadAnswers } from "../lessons/answers.js";
-import { type CellRef, type TensorInfo, indexOf, offsetOf, range } from "../scene/scene.js";
+import {
+  type Ask,
+  type CellRef,
+  type TensorInfo,
+  indexOf,
+  offsetOf,
+  range,
+} from "../scene/scene.js";
 import { isAnsweredInWords } from "../scene/view.js";
 import type { Context } from "../views/context.js";
 import { type Paper, answerBox, blanks, verdictOf } from "./blanks.js";
 import { type Sheet, Workbook } from "../state/workbook.js";
 
 export const SELF_CHECK = "This is a self-check, not secure grading: the page can show the answer.";
+
+const INSTRUCTIONS: Partial<Record<Ask, string>> = {
+  shape: "Write the sizes, such as 3×4, and check them.",
+  code: "Write the line, and check it. It is tried on other numbers too.",
+  placement: "For each, write a split such as 4×1, or tile 0, or linear. Check shows what travels.",
+};
 
 export class ExerciseView implements Paper {
   readonly exercise: Exercise;
@@ -59,15 +72,19 @@ export class ExerciseView implements Paper {
   }
 
   question(): TemplateResult {
-    const { question, task } = this.exercise;
-    const box = html`<span
-      class="answer shape ${task.ask} ${verdictOf(this, 0).kind}"
-      @keydown=${({ key }: KeyboardEvent) => key === "Enter" && this.check()}
-      >${answerBox(this, 0, `${task.ask} of ${question.tensor}`)}</span
-    >`;
+    const { question, task, placed } = this.exercise;
+    const box = (offset: number, label: string): TemplateResult =>
+      html`<span
+        class="answer shape ${task.ask} ${verdictOf(this, offset).kind}"
+        @keydown=${({ key }: KeyboardEvent) => key === "Enter" && this.check()}
+        >${answerBox(this, offset, `${task.ask} of ${label}`)}</span
+      >`;
+    const boxes =
+      placed?.map((name, i) => html`<span class="to-place">${name}${box(i, name)}</span> `) ??
+      box(0, question.tensor);
     return html`<div class="question" role="group" aria-label="Question">
       <p>${question.setting.join(" ")}</p>
-      <p><b>${question.request}</b> ${isAnsweredInWords(task) ? box : nothing}</p>
+      <p><b>${question.request}</b> ${isAnsweredInWords(task) ? boxes : nothing}</p>
     </div>`;
   }
 
@@ -81,18 +98,14 @@ export class ExerciseView implements Paper {
     const verdicts = this.answers.map((_, offset) => verdictOf(this, offset));
     const count = (...kinds: string[]): number =>
       verdicts.filter(({ kind }) => kinds.includes(kind)).length;
-    const [first] = verdicts;
+    const first = verdicts.find(({ kind }) => kind === "unreadable") ?? verdicts[0];
     if (isAnsweredInWords(task)) {
       if (solution !== undefined)
         return `${first?.kind === "right" ? "That is right. " : ""}One answer: ${solution}`;
       if (first?.kind === "right") return "That is right.";
       if (isRevealed) return `${question.tensor} is ${this.#asked?.caption}.`;
       if (first?.kind === "unreadable") return sentence(first.reason.replace(/\?$/, ""));
-      return first?.kind === "wrong"
-        ? `Not yet. ${first.remark}.`
-        : task.ask === "code"
-          ? "Write the line, and check it. It is tried on other numbers too."
-          : "Write the sizes, such as 3×4, and check them.";
+      return first?.kind === "wrong" ? `Not yet. ${first.remark}.` : (INSTRUCTIONS[task.ask] ?? "");
     }
     if (count("right") === verdicts.length)
       return `Right, in ${counted(verdicts.length, "cell")} of ${verdicts.length}.`;
@@ -119,6 +132,7 @@ export class ExerciseView implements Paper {
         ? offsetOf(cell.index, asked.shape)
         : -1;
     const verdict = verdictOf(this, offset);
+    if (task.ask === "placement") return trace?.lines ?? [];
     if (verdict.kind === "unreadable") return [sentence(verdict.reason)];
     if (!isRevealed) return verdict.kind === "wrong" && trace ? [`${trace.lines.join(". ")}.`] : [];
     if (!trace) return ["Select a cell to see its working."];
@@ -183,7 +197,7 @@ export class ExerciseView implements Paper {
             ${isRevealed ? "Hide answer" : "Show answer"}
           </button>
           ${draw > 0 ? iconButton("↩", "Earlier problem", () => this.#turnTo(draw - 1)) : nothing}
-          ${task.ask === "code" || this.#context.store.isCoded ? nothing : html`<button @click=${() => this.#turnTo(draw + 1)}>Another</button>`}
+          ${task.ask === "code" || task.ask === "placement" || this.#context.store.isCoded ? nothing : html`<button @click=${() => this.#turnTo(draw + 1)}>Another</button>`}
         </span>
         <p class="hint">
           ${draw > 0 ? `Problem ${draw + 1}. ` : ""}${SELF_CHECK}

@@ -10,6 +10,7 @@ import { memoryFigure, memorySummary, stridesSummary } from "./memory.js";
 import { paletteFor } from "../layout/palette.js";
 import { stageFigure } from "./stage.js";
 import { counted } from "../layout/text.js";
+import { exchangeFigure } from "./exchange.js";
 import { tileSummary, tilesFigure } from "./tiles.js";
 
 export const EXPORTS = {
@@ -41,7 +42,10 @@ export function compose(frame: Frame, chosen: Export[], lights: Lights, look: Lo
   if (chosen.includes("tensors"))
     panels.push(stageFigure(withPortableImages(frame), lights, Math.max(stage.width, 420), look));
   const onTiles = tiles && info(tiles.tensor);
-  if (chosen.includes("tiles") && onTiles) {
+  if (chosen.includes("tiles") && frame.exchange) {
+    const figure = exchangeFigure(frame.exchange, lights, 360 * look.textScale, look);
+    panels.push(panel("Exchange", figure, frame.exchange.summary));
+  } else if (chosen.includes("tiles") && onTiles) {
     const figure = tilesFigure(
       tiles,
       paletteFor(view.colouring, onTiles.scale),

@@ -9,11 +9,15 @@ export type Light = "selected" | "lit" | undefined;
 export class Lights {
   readonly cell: CellRef | undefined;
   readonly tile: number | undefined;
+  readonly route: { from: number; tile: number } | undefined;
   readonly trace: Trace | undefined;
 
   constructor(selection?: Selection, trace?: Trace) {
     this.cell = selection && "tensor" in selection ? selection : undefined;
-    this.tile = selection && !("tensor" in selection) ? selection.tile : undefined;
+    const { tile, from } =
+      selection && !("tensor" in selection) ? selection : { tile: undefined, from: undefined };
+    this.tile = from === undefined ? tile : undefined;
+    this.route = from === undefined || tile === undefined ? undefined : { from, tile };
     this.trace = trace;
   }
 

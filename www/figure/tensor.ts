@@ -159,13 +159,11 @@ function litBoxes(
   lights: Lights,
   selected: number[] | undefined,
 ): Box[] {
-  if (cells && lights.tile !== undefined) {
-    return rowsOf(grid, cells).flatMap((row) =>
-      row.filter(({ item }) => item.tile === lights.tile).map(({ box }) => box),
-    );
-  }
+  const held = (cells && lights.tile !== undefined ? rowsOf(grid, cells) : []).flatMap((row) =>
+    row.filter(({ item }) => item.tile === lights.tile).map(({ box }) => box),
+  );
   const blocks = (lights.of(info.name)?.blocks ?? []).filter(
     (block) => !selected || !same(block, only(selected)),
   );
-  return blocks.flatMap((block) => boxesOf(grid, block));
+  return [...held, ...blocks.flatMap((block) => boxesOf(grid, block))];
 }

@@ -33,7 +33,7 @@ export function targetFields(form: Form, report: TileReport): TemplateResult {
   const preset =
     typeof target === "string" ? target : Number(target.tiles) <= 32 ? "toy" : undefined;
   return html` ${choices("Target", { toy: "Toy", mk1: "Mk1", mk2: "Mk2" }, preset, (name) => set(name === "toy" ? undefined : name))}
-    <p class="hint">
+    <p class="hint aside">
       Mk1 and Mk2 are real IPUs, with 1,216 and 1,472 tiles. The toy is small enough to read.
     </p>
     <div class="row">
@@ -41,7 +41,7 @@ export function targetFields(form: Form, report: TileReport): TemplateResult {
       ${field("bytesPerTile", "tile bytes", "any")}
     </div>
     ${form.error("target")}
-    <p class="hint">
+    <p class="hint aside">
       A grain is a run of cells that is never split. The minimum is the fewest cells worth a tile.
     </p>`;
 }

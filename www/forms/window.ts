@@ -73,7 +73,7 @@ export function kernelPresets(given: StepForm<OpName>): Control {
       store.edit((scene) => withTensor(scene, name, chosen), { refitFrom: store.view.step });
   };
   return html`${form.row("weights", [], select("kernel preset", [...new Set([current, ...kernels.keys()])], current, choose))}
-    <p class="hint">
+    <p class="hint aside">
       Double-click a weight to change it. Drag over the input to move the window.
     </p>`;
 }

@@ -84,7 +84,7 @@ export function fitForWriting(overview: Overview, room: Room, focus: Focus): Arr
   const axes = rankOf(whole);
   const least = forLetters(
     room,
-    WRITABLE[room.height === undefined ? "narrow" : "wide"] * room.textScale,
+    WRITABLE[room.height === undefined ? "narrow" : "wide"] * Math.max(1, 0.85 * room.textScale),
   );
   return (
     fitter.largest(whole, axes, least, largestIn(room)) ??

@@ -3,6 +3,8 @@
 import type {
   Cell,
   Comparison,
+  CostReport,
+  ExchangeReport,
   Listing,
   MemoryReport,
   Overview,
@@ -35,6 +37,8 @@ export interface Exercise extends Attempt {
   verdicts: Verdict[];
   /** A puzzle's, once it is revealed. */
   solution?: string;
+  /** The tensors to place, which have an answer each. */
+  placed?: string[];
   /** The parts of the scene that this problem replaces. */
   drawn: Partial<Scene>;
 }
@@ -62,7 +66,7 @@ export interface Thumbnail {
 
 export interface Frame {
   /** The scene's own, with fresh seeds filled in and anything refitted. */
-  fitted: Pick<Scene, "steps" | "upstream">;
+  fitted: Pick<Scene, "steps" | "upstream" | "placement">;
   /** The steps on show, which in an exercise are those of the problem drawn. */
   steps: readonly Step[];
   /** The request's view, less what the scene has no room for. */
@@ -80,6 +84,11 @@ export interface Frame {
   exercise?: Exercise;
   trace?: Trace;
   tiles?: TileReport;
+  exchange?: ExchangeReport;
+  /** Of the scene's placement, and then of a pinned one that fits. */
+  costs?: CostReport[];
+  /** By name, a data URL that shows the tiles of each tensor that can be placed. */
+  layouts?: Map<string, string>;
   memory?: MemoryReport;
   lowering?: StepsReport;
   comparison?: Comparison;

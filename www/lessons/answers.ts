@@ -22,11 +22,11 @@ async function problemLines(scene: Scene, draw: number, { answers }: Sheet): Pro
   client.release();
   if (!outcome?.value?.exercise)
     return [`Problem ${draw + 1} could not be marked: ${answers.join("; ")}`];
-  const { question, task, verdicts } = outcome.value.exercise;
+  const { question, task, verdicts, placed } = outcome.value.exercise;
   const shape = question.blank.find(({ name }) => name === question.tensor)?.shape ?? [];
   const lines = verdicts.map(({ kind }, offset) => {
     const asked = isAnsweredInWords(task)
-      ? `${task.ask} of ${question.tensor}`
+      ? `${task.ask} of ${placed?.[offset] ?? question.tensor}`
       : cellName(question.tensor, indexOf(offset, shape));
     return `  ${asked}: ${[answers[offset]?.trim(), `(${kind})`].filter(Boolean).join(" ")}`;
   });

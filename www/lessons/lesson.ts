@@ -55,7 +55,9 @@ export async function readPage(json: unknown): Promise<Page> {
   const { view } = Object(scene) as Scene;
   // Ignoring this setting, as other unusable ones are, would give the answer away.
   if (unusableKeys(view).includes("view.ask"))
-    throw new Error("view.ask: the choices are output, gradient, shape, layout and code");
+    throw new Error(
+      "view.ask: the choices are output, gradient, shape, layout, code and placement",
+    );
   const page = {
     caption: prose(caption, "caption"),
     scene: { steps: [], ...(scene as Partial<Scene>) } as Scene,

@@ -64,7 +64,7 @@ export function gallery(
   const lessonCard = (lesson: Lesson): TemplateResult => {
     const shown = lesson.pages.filter(({ scene }) => !readView(scene.view).ask);
     const note = `${counted(lesson.pages.length, "page")}, ${counted(lesson.pages.length - shown.length, "exercise")}`;
-    return card(lesson.title, note, shown[0]?.scene, () =>
+    return card(lesson.title, note, (shown[0] ?? lesson.pages[0])?.scene, () =>
       player.openLesson(stringify(lesson), "edit").then(close),
     );
   };

@@ -1,7 +1,14 @@
 // Changes to a scene's steps and inputs.
 
 import { CORE, ROOMY_CELLS, isCore } from "./core-operators.js";
-import { type NewStep, reordered, stepsReading, withoutTensors } from "./graph.js";
+import {
+  type NewStep,
+  reordered,
+  resultNames,
+  stepsReading,
+  withPlacesRenamed,
+  withoutTensors,
+} from "./graph.js";
 import { OPERATORS, operatorOf } from "./operators.js";
 import {
   type OpName,
@@ -40,6 +47,7 @@ export function isUntouched(scene: Scene): boolean {
     same(input, scene.input) && same(tensors, scene.tensors);
   return (
     scene.code === undefined &&
+    !scene.placement &&
     scene.steps.length <= 1 &&
     !hasTypedUpstream &&
     OPERATORS.some(({ example }) => hasItsInputs(example))
@@ -68,12 +76,17 @@ function withSuggested(scene: Scene, tensors: Scene["tensors"] = {}): Scene {
   );
 }
 
+/** A placement follows its result, which may have another name in its new place. */
+function withOrder(scene: Scene, order: (number | Step)[], current: number): Scene {
+  const [steps, before] = [reordered(scene, order), resultNames(scene.steps)];
+  const rename = (name: string): string | undefined =>
+    before.includes(name) ? resultNames(steps)[order.indexOf(before.indexOf(name))] : name;
+  return withSteps(withPlacesRenamed(scene, rename), steps, current);
+}
+
 export function withStepAdded(scene: Scene, { step, tensors }: NewStep): Scene {
   const { length } = scene.steps;
-  return withSuggested(
-    withSteps(scene, reordered(scene, [...range(length), step]), length),
-    tensors,
-  );
+  return withSuggested(withOrder(scene, [...range(length), step], length), tensors);
 }
 
 /** The result keeps its name. */
@@ -83,13 +96,13 @@ export function withStepReplaced(scene: Scene, at: number, { step, tensors }: Ne
 }
 
 export function withStepRemoved(scene: Scene, at: number): Scene {
-  const steps = reordered(scene, range(scene.steps.length).toSpliced(at, 1));
-  return withSuggested(withSteps(scene, steps, Math.min(at, steps.length - 1)));
+  const order = range(scene.steps.length).toSpliced(at, 1);
+  return withSuggested(withOrder(scene, order, Math.min(at, order.length - 1)));
 }
 
 export function withStepMoved(scene: Scene, from: number, to: number): Scene {
   const order = range(scene.steps.length).toSpliced(from, 1).toSpliced(to, 0, from);
-  return withSteps(scene, reordered(scene, order), to);
+  return withOrder(scene, order, to);
 }
 
 /** The same steps on another input. */

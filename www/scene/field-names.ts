@@ -44,6 +44,7 @@ function optionName({ steps }: Scene, at: number, [key = "", entry, side]: strin
 export function fieldName(scene: Scene, path: string): string {
   const [part = "", ...keys] = path.split(/[.[\]]+/).filter(Boolean);
   if (part === "steps" && keys.length > 0) return optionName(scene, Number(keys[0]), keys.slice(1));
+  if (part === "placement" && keys.length > 0) return `Placement of ${keys[0]}`;
   const title =
     part === "tensors" && keys.length > 0 ? `Input ${keys.shift()}` : (PARTS[part] ?? part);
   const words = keys.filter((key) => !/^\d+$/.test(key)).map((key) => WORDS[key] ?? key);

@@ -1,6 +1,6 @@
 // The names in a scene as it is being edited, which Rust may not have accepted yet.
 
-import type { Scalar, Scene, Step, TensorSpec } from "./scene.js";
+import type { Placement, Scalar, Scene, Step, TensorSpec } from "./scene.js";
 
 /** A step, and the further inputs that it brings with it. */
 export interface NewStep {
@@ -57,9 +57,33 @@ export const withTensor = (scene: Scene, name: string, tensor: TensorSpec): Scen
     ? { ...scene, input: tensor }
     : { ...scene, tensors: { ...scene.tensors, [name]: tensor } };
 
+type Placed = Pick<Scene, "placement">;
+
+/** With each placement under a new name, or dropped where there is none. */
+export function withPlacesRenamed<T extends Placed>(
+  scene: T,
+  rename: (name: string) => string | undefined,
+): T {
+  const kept = Object.entries(scene.placement ?? {}).flatMap(([name, placement]) => {
+    const now = rename(name);
+    return now === undefined ? [] : [[now, placement] as const];
+  });
+  return { ...scene, placement: kept.length > 0 ? Object.fromEntries(kept) : undefined };
+}
+
+export const withPlacement = <T extends Placed>(
+  scene: T,
+  name: string,
+  placement: Placement | undefined,
+): T =>
+  placement
+    ? { ...scene, placement: { ...scene.placement, [name]: placement } }
+    : withPlacesRenamed(scene, (other) => (other === name ? undefined : other));
+
 export function withoutTensors(scene: Scene, names: string[]): Scene {
   const kept = Object.entries(scene.tensors ?? {}).filter(([name]) => !names.includes(name));
-  return { ...scene, tensors: kept.length > 0 ? Object.fromEntries(kept) : undefined };
+  const rest = withPlacesRenamed(scene, (name) => (names.includes(name) ? undefined : name));
+  return { ...rest, tensors: kept.length > 0 ? Object.fromEntries(kept) : undefined };
 }
 
 const reading = (step: Step, rename: (operand: Scalar) => Scalar): Step =>
@@ -73,7 +97,11 @@ export function renamed(scene: Scene, from: string, to: string): Scene {
     return reading(resultName(scene.steps, k) === from ? { ...step, name } : step, rename);
   });
   const tensors = Object.entries(scene.tensors ?? {}).map(([name, one]) => [rename(name), one]);
-  return { ...scene, steps, tensors: scene.tensors && Object.fromEntries(tensors) };
+  return {
+    ...withPlacesRenamed(scene, rename),
+    steps,
+    tensors: scene.tensors && Object.fromEntries(tensors),
+  };
 }
 
 /**

@@ -1,7 +1,7 @@
 // The part of a scene that only the page reads.
 
 import * as v from "valibot";
-import type { Ask, Task, TensorSpec } from "./scene.js";
+import type { Ask, Placement, Task, TensorSpec } from "./scene.js";
 
 export const PANELS = ["tiles", "memory", "steps", "compare"] as const;
 export type Panel = (typeof PANELS)[number];
@@ -36,6 +36,7 @@ export const ASKS: Record<Ask, string> = {
   shape: "Ask for the shape",
   layout: "Ask for the layout",
   code: "Ask for the code",
+  placement: "Ask for a placement",
 };
 export const MAX_DECIMALS = 6;
 
@@ -49,10 +50,10 @@ const keyOf = <T extends object>(table: T) =>
 const texts = v.optional(v.array(v.string()), []);
 const flag = v.optional(v.boolean(), false);
 
-/** A tile is chosen on the grid of some tensor, which `of` names. */
+/** A tile is chosen on the grid of some tensor, which `of` names. With `from`, it is the route between the two. */
 const SELECTION = v.union([
   v.object({ tensor: v.string(), index: v.array(whole()) }),
-  v.object({ tile: whole(), of: v.optional(v.string()) }),
+  v.object({ tile: whole(), from: v.optional(whole(2 ** 16 - 1)), of: v.optional(v.string()) }),
 ]);
 
 /** Every setting, with its default. */
@@ -75,6 +76,10 @@ const VIEW = v.object({
   show: texts,
   /** The tensor on the tile grid, if it does not follow the selection. */
   tilesOf: v.optional(v.string()),
+  /** Whether the Tiles panel shows what travels, and not what lies where. */
+  exchange: flag,
+  /** A placement whose cost stands beside the scene's own. */
+  pinned: v.optional(v.custom<Record<string, Placement>>((value) => value instanceof Object)),
   /** Which pass Memory and Steps show, and which step of its lowering. */
   backward: flag,
   action: v.optional(whole(), 0),
@@ -178,5 +183,6 @@ export const openPanel = (view: View): Panel | undefined =>
 
 export const taskOf = ({ ask, decimals }: View): Task | undefined => ask && { ask, decimals };
 
-/** Whether the answer is one line of text, and not a grid of cells. */
-export const isAnsweredInWords = ({ ask }: Task): boolean => ask === "shape" || ask === "code";
+/** Whether the answer is a little text, and not a grid of cells. */
+export const isAnsweredInWords = ({ ask }: Task): boolean =>
+  ["shape", "code", "placement"].includes(ask);

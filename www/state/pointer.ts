@@ -5,6 +5,7 @@ import { type Picture, positionIn } from "../layout/frame.js";
 import { LatestWins } from "../engine/latest.js";
 import { asDrawn, asStored, blocksOf, contains, indexAt, matrixOf } from "../layout/grid.js";
 import { stopNear } from "../layout/window.js";
+import { matrixRows } from "../figure/exchange.js";
 import { Lights } from "../figure/lights.js";
 import { isInput, isOfStep, producerOf, readersOf, withId } from "../scene/overview.js";
 import {
@@ -58,11 +59,15 @@ export class Pointer {
     this.#traced = store.isBusy ? undefined : store.frame;
     this.#jobs.submit(async (signal) => {
       const [{ frame }, selection] = [store, this.#hovered];
-      const isConcealed = frame?.exercise?.isRevealed === false;
+      const isConcealed = frame?.exercise?.isRevealed === false && !frame.exercise.placed;
       if (isConcealed && !this.#preview) return;
       const cell =
         selection && "tensor" in selection && !store.isBusy && !isConcealed ? selection : undefined;
-      const trace = cell && (await ask((api) => api.trace(store.request(), cell), signal))?.value;
+      const tile = !cell && frame?.exchange && !store.isBusy ? selection : undefined;
+      const tracing = cell
+        ? ask((api) => api.trace(store.request(), cell), signal)
+        : frame && tile && ask((api) => api.traceTile(store.request(), frame.view, tile), signal);
+      const trace = (await tracing)?.value;
       const isShown =
         this.#hovered && !isConcealed && (trace || (selection && !("tensor" in selection)));
       this.#preview = isShown ? { lights: new Lights(selection, trace), frame } : undefined;
@@ -128,12 +133,12 @@ export class Pointer {
   /** What a pointer event is over, in any figure. */
   target(event: MouseEvent): Selection | undefined {
     const element = (event.target as Element).closest<SVGElement>(
-      "[data-tensor], [data-raster], [data-tile], [data-chip]",
+      "[data-tensor], [data-raster], [data-tile], [data-chip], [data-matrix]",
     );
     if (!element) return undefined;
-    const { tensor, index, raster, tile, chip } = element.dataset;
+    const { tensor, index, raster, tile, from, chip, matrix } = element.dataset;
     if (tensor) return { tensor, index: index ? index.split(",").map(Number) : [] };
-    if (tile) return { tile: Number(tile) };
+    if (tile) return { tile: Number(tile), ...(from && { from: Number(from) }) };
     // Shares of the box hold even where a slide scales the whole playground.
     const { left, top, width, height } = element.getBoundingClientRect();
     const part = (at: number, of: number, count: number): number =>
@@ -142,6 +147,11 @@ export class Pointer {
       part(event.clientY - top, height, rows),
       part(event.clientX - left, width, columns),
     ];
+    const exchange = this.#store.frame?.exchange;
+    if (matrix && exchange) {
+      const [row, column] = place(matrixRows(exchange), matrixRows(exchange));
+      return { tile: column * exchange.span, from: row * exchange.span };
+    }
     if (chip) {
       const [count, columns] = [this.#store.frame?.tiles?.bytes.length ?? 1, Number(chip)];
       const [row, column] = place(Math.ceil(count / columns), columns);

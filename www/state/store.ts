@@ -187,7 +187,8 @@ export class Store {
   }
 
   get panel(): Panel | undefined {
-    return this.#frame?.exercise ? undefined : openPanel(this.view);
+    const exercise = this.#frame?.exercise;
+    return exercise ? exercise.placed && "tiles" : openPanel(this.view);
   }
 
   /** As the frame on show has it. */
@@ -401,7 +402,7 @@ export class Store {
     if (cause) this.#listener.settled(asStoredScene(scene), cause);
     const code = scene.code ?? "";
     const end = code.lastIndexOf("\n", (problem.span?.from ?? 0) - 1) + 1;
-    const above = { ...scene, code: code.slice(0, end), upstream: undefined };
+    const above = { ...scene, code: code.slice(0, end), upstream: undefined, placement: undefined };
     const outcome = end > 0 && end < code.length ? await this.#render(above, signal) : undefined;
     if (signal.aborted) return true;
     if (!outcome?.value)
@@ -454,8 +455,8 @@ export class Store {
 
   #accept(scene: Scene, frame: Frame): void {
     const { step, input, selection, backward, setAside } = frame.view;
-    const { steps, upstream } = frame.fitted;
-    this.#valid = withView(asStoredScene({ ...scene, steps, upstream }), {
+    const { steps, upstream, placement } = frame.fitted;
+    this.#valid = withView(asStoredScene({ ...scene, steps, upstream, placement }), {
       step,
       input,
       selection,

@@ -20,7 +20,18 @@ const EMPTY: Sheet = { answers: [], checked: [] };
 export class Workbook {
   readonly #key: string;
 
-  constructor({ input, steps, upstream, target, rules, opset, view, tensors, code }: Scene) {
+  constructor({
+    input,
+    steps,
+    upstream,
+    target,
+    rules,
+    opset,
+    view,
+    tensors,
+    code,
+    placement,
+  }: Scene) {
     const problem = [
       readView(view).ask,
       input && isBulk(input) ? input.shape : input,
@@ -32,6 +43,7 @@ export class Workbook {
       // Left out where there are none, so that answers to chains keep their key.
       ...Object.entries(tensors ?? {}).map(([name, one]) => [name, isBulk(one) ? one.shape : one]),
       ...(code === undefined ? [] : [code]),
+      ...(placement ? [placement] : []),
     ];
     this.#key = `answers ${stringify(problem)}`;
   }

@@ -15,7 +15,7 @@ const PLAY_INTERVAL_MS = 1600;
 const SUMMARISED = html`<p class="hint">Past 1,024 cells in a tensor, this panel summarises.</p>`;
 const NO_STEP = html`<p class="hint">Add a step to see how it is lowered.</p>`;
 
-function direction(store: Store): Control {
+export function direction(store: Store): Control {
   const { step, backward } = store.view;
   if (!store.frame || !hasBackwardPass(store.frame.overview, step)) return nothing;
   const choose = (pass: string): void => store.look({ backward: pass === "backward", action: 0 });

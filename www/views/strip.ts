@@ -10,9 +10,12 @@ import type { Store } from "../state/store.js";
 import type { CellEditor } from "./cell-editor.js";
 import type { Context } from "./context.js";
 
+/** In characters. It takes three lines on a projector. */
+const LONG_LINE = 200;
+
 function lines({ tile, trace }: Lights, store: Store): string[] {
   const tiles = store.frame?.tiles;
-  if (tile === undefined) return trace?.lines ?? [];
+  if (trace || tile === undefined) return trace?.lines ?? [];
   return [
     tiles
       ? `Tile ${tile} holds ${counted(tiles.bytes[tile] ?? 0, "byte")} of ${tiles.tensor}`
@@ -72,12 +75,14 @@ export function strip(
     : lines(lights, store);
   const { cell } = pinned;
   const isIdle = !refusal && lines(lights, store).length === 0;
+  // Only a pinned cell makes room, so that nothing shifts under a moving pointer.
+  const isLong = (pinned.trace?.lines[0]?.length ?? 0) > LONG_LINE;
   const isEditable =
     cell && !refusal && editor.canEdit(cell) && pointer.picture(cell.tensor)?.cells;
   const edit = ({ target }: Event): unknown =>
     cell && editor.start(cell, (target as Element).getRootNode() as ShadowRoot);
   return html`<div
-    class="strip ${isIdle ? "idle" : ""}"
+    class="strip ${isIdle ? "idle" : ""} ${isLong ? "long" : ""}"
     role="group"
     aria-label="Arithmetic"
     tabindex="0"
@@ -90,7 +95,7 @@ export function strip(
       <p>${refusal ? nothing : lights.trace?.place}</p>
       <span class="tools">
         ${isEditable ? html`<button @click=${edit}>Edit cell</button>` : nothing}
-        ${cell || pinned.tile !== undefined ? html`<button @click=${() => pointer.pin(undefined)}>Clear</button>` : nothing}
+        ${cell || pinned.route || pinned.tile !== undefined ? html`<button @click=${() => pointer.pin(undefined)}>Clear</button>` : nothing}
       </span>
     </div>
   </div>`;

@@ -6,8 +6,26 @@ import { type Control, select } from "../forms/form.js";
 import { targetFields } from "../forms/target.js";
 import { clamp } from "../scene/scene.js";
 import type { Context } from "./context.js";
+import type { ExchangePanel } from "./exchange-panel.js";
 
-export function tilesPanel({ store, form, pointer, look }: Context, width: number): Control {
+/** The exchange is read best with the cells coloured by their tiles. */
+function faceButton({ store }: Context): Control {
+  const { exchange, colouring } = store.view;
+  const recoloured = exchange ? (colouring === "tile" ? "value" : colouring) : "tile";
+  const turn = (): void => store.look({ exchange: !exchange, colouring: recoloured });
+  if (store.frame?.exercise || store.scene.steps.length === 0) return nothing;
+  return html`<button
+    class="face"
+    title="What travels between tiles, and where to place tensors"
+    aria-pressed=${exchange}
+    @click=${turn}
+  >
+    Exchange
+  </button>`;
+}
+
+export function tilesPanel(context: Context, width: number, exchange: ExchangePanel): Control {
+  const { store, form, pointer, look } = context;
   const { frame } = store;
   const report = frame?.tiles;
   const info = frame?.overview.tensors.find(({ name }) => name === report?.tensor);
@@ -51,11 +69,24 @@ export function tilesPanel({ store, form, pointer, look }: Context, width: numbe
   const chooser = select<string>("tensor on the tiles", names, picked, (name) =>
     store.look({ tilesOf: name || undefined }),
   );
-  const machine = html`${form.row("show", [], chooser)}${targetFields(form, report)}
-    <h3>How ${report.formulaFor} is shared out</h3>
-    ${mapping}`;
+  const machine = store.isProjected
+    ? targetFields(form, report)
+    : html`${form.row("show", [], chooser)}${targetFields(form, report)}
+      ${
+        formula.length > 0
+          ? html`<h3>How ${report.formulaFor} is shared out</h3>
+              ${mapping}`
+          : nothing
+      }`;
+  if (frame.exchange) {
+    const settings = form.fold("machine", "Machine", targetFields(form, report), {
+      paths: ["target"],
+    });
+    return html`${exchange.render(context, frame.exchange, width, faceButton(context))}${frame.exercise || store.isProjected ? nothing : settings}`;
+  }
   const hasOwnMachine = store.scene.target !== undefined && !store.isProjected;
   return html`<p class="lead">
+      ${faceButton(context)}
       <b>Where ${report.tensor} lies.</b>
       ${form.isCurated ? nothing : "A tile is one of the many small processors of a Graphcore IPU, with a memory of its own."}
     </p>
@@ -73,5 +104,5 @@ export function tilesPanel({ store, form, pointer, look }: Context, width: numbe
       ${report.cells?.some(({ alias }) => alias) ? "An alias repeats a cell, and takes no memory." : nothing}
     </p>
     ${report.warning ? html`<p class="error" role="status">${report.warning}</p>` : nothing}
-    ${form.fold("machine", "Machine and mapping", machine, { paths: ["target"], isNeeded: hasOwnMachine })}`;
+    ${form.fold("machine", store.isProjected ? "Machine" : "Machine and mapping", machine, { paths: ["target"], isNeeded: hasOwnMachine })}${store.isProjected && formula.length > 0 ? form.fold("mapping", `How ${report.formulaFor} is shared out`, mapping) : nothing}${form.error("placement")}`;
 }

@@ -102,12 +102,12 @@ impl Operator for ContractionOp {
 
 impl Lower for ContractionOp {
     fn lower(&self, graph: &mut Graph, site: &Site) -> Result<View> {
-        let storage = graph.allocate_as(site.name, &self.output, None);
+        let storage = site.allocate(graph, &self.output, None);
         let fetch =
             |(&input, axes)| self.labels.fetch((input, axes), (storage, &self.labels.result));
         let transfers = site.inputs.iter().zip(&self.labels.inputs).map(fetch).collect();
         let y = computed(self, graph, site, "Multiply and sum", storage, transfers);
-        graph.note("The result is mapped linearly from tile 0, and a tile fetches once each element that its cells read. PopLibs plans a product in its own way.");
+        graph.note(format!("{} A tile fetches once each element that its cells read. PopLibs plans a product in its own way.", site.whereabouts(None)));
         Ok(y)
     }
 

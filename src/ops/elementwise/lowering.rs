@@ -26,13 +26,10 @@ impl Lower for ElementwiseOp {
                 graph.note("A view: every copy refers to the same element.");
             }
         }
-        let storage = graph.allocate_as(site.name, &self.output, model);
+        let storage = site.allocate(graph, &self.output, model);
         let transfers = self.fetches(graph, site, storage);
         let y = computed(self, graph, site, self.function.about.title, storage, transfers);
-        graph.note(match model {
-            Some(_) => "The result lies like its first input of the same shape.",
-            None => "No input has the result's shape, so it is mapped linearly from tile 0.",
-        });
+        graph.note(site.whereabouts(model));
         Ok(y)
     }
 

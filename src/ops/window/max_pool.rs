@@ -151,7 +151,7 @@ impl Operator for MaxPoolOp {
 
 impl Lower for MaxPoolOp {
     fn lower(&self, graph: &mut Graph, site: &Site) -> Result<View> {
-        let to = graph.allocate_as(site.name, &self.output, None);
+        let to = site.allocate(graph, &self.output, None);
         let cells = self.pooling.fetch_cells(site.x(), to);
         let y = computed(self, graph, site, "Take the maximum of each window", to, vec![cells]);
         graph.note("A tile fetches once each element under its windows. Pads are never stored.");

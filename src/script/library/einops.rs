@@ -78,7 +78,7 @@ fn measure(groups: &Side, own: &[i64], sizes: &mut BTreeMap<String, i64>) -> Res
         match group.iter().filter(|name| !sizes.contains_key(*name)).collect_vec()[..] {
             [] if known == len => {}
             [unknown] if known > 0 && len % known == 0 => {
-                drop(sizes.insert(unknown.clone(), len / known))
+                sizes.insert(unknown.clone(), len / known);
             }
             [first, second, ..] => refuse!(
                 "the sizes of {first:.20} and {second:.20} cannot both be worked out; give one, as in {first:.20}=2"

@@ -117,7 +117,7 @@ impl Lower for ConvOp {
         if self.is_worth_viewing() {
             self.as_matrices(graph, site);
         }
-        let (layout, to) = (&self.layout, graph.allocate_as(site.name, &self.output, None));
+        let (layout, to) = (&self.layout, site.allocate(graph, &self.output, None));
         let fetch =
             |slot: usize| self.fetch((layout.part(slot), site.inputs[slot]), (layout.result(), to));
         let mut transfers = vec![fetch(0), fetch(KERNEL)];

@@ -1,0 +1,120 @@
+//! Where a scene asks for a tensor to lie, in place of where the lowering would put it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::Target;
+use crate::error::{Result, refuse};
+use crate::tensor::{DType, Tensor, Whole, memory, shape};
+use crate::writing::notation::counted;
+
+/// Which tiles hold a tensor's cells.
+///
+/// ```
+/// use tilescope::{Placement, Scene, Tensor, run};
+///
+/// let x = Tensor::from_vec(&[2, 3], vec![0.0_f32; 6])?;
+/// let scene = Scene::new(x).place("x", Placement::split([2, 2]));
+/// assert_eq!(run(&scene)?.layout(0)?.to_vec::<u16>()?, [0, 1, 1, 2, 3, 3]);
+/// # Ok::<(), tilescope::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Placement(pub(crate) Rule);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(rename = "Placement"))]
+#[serde(rename_all = "lowercase")]
+pub enum Rule {
+    /// The linear mapping, from tile 0.
+    Linear,
+    /// How many parts each axis is cut into. The blocks go to tiles 0, 1, … in row-major order.
+    Split(Vec<Whole>),
+    Tile(Whole),
+}
+
+impl Placement {
+    /// The linear mapping, from tile 0.
+    pub fn linear() -> Self {
+        Self(Rule::Linear)
+    }
+
+    /// Cuts each axis into this many parts. The blocks go to tiles 0, 1, … in row-major order.
+    pub fn split(parts: impl IntoIterator<Item = u16>) -> Self {
+        Self(Rule::Split(parts.into_iter().map(|count| Whole(count.into())).collect()))
+    }
+
+    /// All of it on one tile.
+    pub fn tile(tile: u16) -> Self {
+        Self(Rule::Tile(Whole(tile.into())))
+    }
+
+    /// The blocks that it cuts a tensor into, or none if it is linear.
+    pub(crate) fn blocks(&self, of: &[usize], target: &Target) -> Result<Option<Blocks>> {
+        let tiles = target.tile_count() as i64;
+        match self.0 {
+            Rule::Linear => Ok(None),
+            Rule::Tile(Whole(tile)) if (0..tiles).contains(&tile) => {
+                Ok(Some(Blocks { parts: vec![1; of.len()], first_tile: tile as u16 }))
+            }
+            Rule::Tile(Whole(tile)) => {
+                refuse!(at "tile", "there is no tile {tile}: the machine has tiles 0 to {}", tiles - 1)
+            }
+            Rule::Split(ref parts) => {
+                if parts.len() != of.len() {
+                    let (given, shape) =
+                        (counted(parts.len() as u64, "number"), shape::describe(of));
+                    refuse!(at "split", "the split has {given}, but the tensor has rank {} ({shape}) and needs one for each axis", of.len());
+                }
+                if let Some(axis) = parts.iter().position(|count| count.0 < 1) {
+                    refuse!(at "split[{axis}]", "an axis cannot be cut into {} parts", parts[axis].0);
+                }
+                if parts.iter().map(|count| count.0 as f64).product::<f64>() > tiles as f64 {
+                    let (blocks, tiles) = (shape::describe(parts), counted(tiles as u64, "tile"));
+                    refuse!(at "split", "a split of {blocks} makes more blocks than the machine's {tiles}");
+                }
+                let parts = parts.iter().map(|count| count.0 as usize).collect();
+                Ok(Some(Blocks { parts, first_tile: 0 }))
+            }
+        }
+    }
+}
+
+/// It follows "x is".
+impl fmt::Display for Placement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Rule::Linear => write!(f, "linear"),
+            Rule::Split(parts) => write!(f, "split {}", shape::describe(parts)),
+            Rule::Tile(tile) => write!(f, "on tile {tile}"),
+        }
+    }
+}
+
+/// A tensor cut along each axis, with its blocks on consecutive tiles.
+#[derive(Clone, Debug)]
+pub struct Blocks {
+    parts: Vec<usize>,
+    first_tile: u16,
+}
+
+impl Blocks {
+    /// Each cell's tile. Part p of P starts at ⌊p·n / P⌋, so a part may be empty.
+    pub fn layout(&self, of: &[usize]) -> Result<Tensor> {
+        let mut tiles = if of.contains(&0) { vec![] } else { vec![0_u16] };
+        for (&len, &parts) in of.iter().zip(&self.parts) {
+            let start = |part: usize| (part as u64 * len as u64 / parts as u64) as usize;
+            let mut longer = memory::reserve(tiles.len() * len)?;
+            for outer in tiles {
+                for part in 0..parts {
+                    let block = usize::from(outer) * parts + part;
+                    longer.resize(longer.len() + start(part + 1) - start(part), block as u16);
+                }
+            }
+            tiles = longer;
+        }
+        tiles.iter_mut().for_each(|tile| *tile += self.first_tile);
+        Ok(Tensor::from_words(DType::Uint16, of, tiles))
+    }
+}

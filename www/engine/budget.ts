@@ -1,0 +1,37 @@
+// Answers a frame request for an exercise on placement. It shows the scene as the student has placed it.
+
+import type { Attempt, Frame } from "../layout/frame.js";
+import type { View } from "../scene/view.js";
+import type { FrameRequest } from "./protocol.js";
+import { render } from "./render.js";
+import { sessionFor } from "./sessions.js";
+
+export function renderBudget(request: FrameRequest, attempt: Attempt): Frame {
+  const [question, { names, verdicts, tried, solution }] = sessionFor(request).budget(
+    attempt.checked,
+  );
+  const drawn = attempt.isRevealed ? {} : { placement: tried };
+  const view: View = {
+    ...request.view,
+    ask: undefined,
+    colouring: "tile",
+    hide: ["compare", "backward"],
+    exchange: true,
+    backward: false,
+    pinned: undefined,
+  };
+  const frame = render({
+    ...request,
+    graph: { ...request.graph, ...drawn },
+    view,
+    panels: ["tiles"],
+  });
+  const task = { ask: "placement", decimals: 0 } as const;
+  const key = attempt.isRevealed ? solution : undefined;
+  return {
+    ...frame,
+    fitted: request.graph,
+    listing: undefined,
+    exercise: { ...attempt, task, question, verdicts, drawn, placed: names, solution: key },
+  };
+}
