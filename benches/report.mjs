@@ -3,6 +3,12 @@
 /** @param {number[]} values */
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
 
+/** @param {number[]} values */
+export const quartiles = (values) =>
+  [1, 2, 3].map(
+    (quarter) => values.toSorted((a, b) => a - b)[(values.length * quarter) >> 2] ?? NaN,
+  );
+
 /** To three digits. @param {number} value */
 export const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
 

@@ -32,9 +32,15 @@ printTable(
   "Gzipped sizes",
   ["Product", "KB"],
   [
-    ["The package's entry, wasm included", weight(packaged(/^(?!readers|decode|wasm-formats)/))],
+    [
+      "The package's entry, wasm included",
+      weight(packaged(/^(?!readers|models|decode|wasm-formats)/)),
+    ],
     ["The site's first load", weight(await Promise.all(fetched))],
-    ["The formats module, with its script", weight(packaged(/^(readers|decode|wasm-formats)/))],
+    [
+      "The formats module, with its script",
+      weight(packaged(/^(readers|models|decode|wasm-formats)/)),
+    ],
     ["`tile-scope.js`, wasm included", weight([readFileSync("dist/site/tile-scope.js")])],
   ],
 );

@@ -10,7 +10,7 @@ import warnings
 from typing import Any
 
 
-def cell(value: float | int | bool) -> float | int | bool | str:
+def cell(value: float | bool) -> float | int | bool | str:
     """As scenes write a number."""
     is_unsafe = isinstance(value, int) and abs(value) >= 2**53
     return str(value) if is_unsafe or not math.isfinite(value) else value
@@ -18,7 +18,9 @@ def cell(value: float | int | bool) -> float | int | bool | str:
 
 def tensor(array: Any) -> dict:
     if type(array).__module__.startswith("tensorflow"):
-        array = sys.modules["numpy"].asarray(sys.modules["tensorflow"].convert_to_tensor(array).numpy())
+        array = sys.modules["numpy"].asarray(
+            sys.modules["tensorflow"].convert_to_tensor(array).numpy()
+        )
     return {
         "dtype": str(array.dtype).removeprefix("torch."),
         "shape": list(array.shape),
@@ -30,15 +32,17 @@ def answer(snippet: str) -> dict:
     names: dict = {}
     try:
         with contextlib.redirect_stdout(io.StringIO()):
-            exec(snippet, names)
+            exec(snippet, names)  # noqa: S102 (running the programs is the point)
     except (SyntaxError, NameError, ImportError):
         raise  # A fault in the snippet must not pass for a refusal.
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 (any error is the answer)
         reason = f"{type(error).__name__}: {error}".splitlines()[0][:120]
         if "y" not in names:
             return {"error": reason}
         return {"y": tensor(names["y"]), "backwardError": reason}
-    return {name: tensor(names[name]) for name in ("y", "dx", "dw", "dv") if names.get(name) is not None}
+    return {
+        name: tensor(names[name]) for name in ("y", "dx", "dw", "dv") if names.get(name) is not None
+    }
 
 
 def main(package: str) -> None:

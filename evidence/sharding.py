@@ -18,7 +18,9 @@ def devices_of(shape: tuple[int, ...], split: tuple[int, ...]) -> str:
     mesh = Mesh(np.array(jax.devices()[: math.prod(split)]).reshape(split), names)
     offsets = np.arange(math.prod(shape)).reshape(shape)
     devices = np.empty(offsets.size, int)
-    for shard in jax.device_put(offsets, NamedSharding(mesh, PartitionSpec(*names))).addressable_shards:
+    for shard in jax.device_put(
+        offsets, NamedSharding(mesh, PartitionSpec(*names))
+    ).addressable_shards:
         devices[np.asarray(shard.data).reshape(-1)] = shard.device.id
     return "".join(f"{device:x}" for device in devices)
 
@@ -30,7 +32,11 @@ def main() -> None:
         divisors = [[parts for parts in range(1, size + 1) if size % parts == 0] for size in shape]
         for split in itertools.product(*divisors):
             if math.prod(split) <= DEVICES:
-                lines.append(json.dumps({"shape": shape, "split": split, "devices": devices_of(shape, split)}))
+                lines.append(
+                    json.dumps(
+                        {"shape": shape, "split": split, "devices": devices_of(shape, split)}
+                    )
+                )
     print(f'{{"jax": "{jax.__version__}", "cases": [\n' + ",\n".join(lines) + "\n]}")
 
 

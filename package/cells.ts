@@ -12,7 +12,7 @@ export interface Cells {
 }
 
 /** In this order, so that the last of each array type is the element type that it holds. */
-const ARRAYS = {
+export const ARRAYS = {
   bool: Uint8Array,
   float16: Float32Array,
   bfloat16: Float32Array,
@@ -29,6 +29,9 @@ const ARRAYS = {
 } satisfies Record<DType, unknown>;
 
 const HELD_TYPES = new Map(Object.entries(ARRAYS).map(([dtype, { name }]) => [name, dtype]));
+
+export const heldTypeOf = (cells: TypedArray): string =>
+  HELD_TYPES.get(cells[Symbol.toStringTag]) ?? "";
 
 /** Whether a tensor's cells can go to wasm as bytes, which is far quicker than as JSON. */
 export function hasBulkData(spec: unknown): spec is TensorSpec & { data: TypedArray | number[] } {
@@ -53,12 +56,7 @@ export function toHandle<Handle>(
   const { data, ...header } = spec;
   const cells = ArrayBuffer.isView(data) ? data : Float64Array.from(data);
   const bytes = new Uint8Array(cells.buffer, cells.byteOffset, cells.byteLength);
-  return Class.fromBytes(
-    stringify(header),
-    HELD_TYPES.get(cells[Symbol.toStringTag]) ?? "",
-    bytes,
-    path,
-  );
+  return Class.fromBytes(stringify(header), heldTypeOf(cells), bytes, path);
 }
 
 export function cellsOf(handle: Pick<TensorHandle, "dtype" | "shape" | "bytes">): Cells {

@@ -25,10 +25,10 @@ export interface OnnxNode {
   name: string;
   /** As the model names it, such as `Pad`. */
   op: string;
-  /** Null while `needs` lists anything, or if the node is malformed. */
+  /** Null while `needs` lists anything, or if the node has a `problem`. */
   scene: Scene | null;
   needs: Need[];
-  /** Only for a malformed node: what is wrong with it. */
+  /** Only for a node that is malformed, or that no steps can express: why. */
   problem?: string;
 }
 
@@ -79,11 +79,17 @@ export async function load(file: BufferSource | Uint8Array, name: string): Promi
   }));
 }
 
-/** Lists the nodes of a model that can be opened as scenes. `feeds` fills in what it leaves open. */
+/**
+ * Lists a model's pads, slices, subsamples, one-hots, dropouts and softmaxes or, with `nodes: "all"`,
+ * every node but constants. `feeds` fills in what the model leaves open.
+ */
 export async function importOnnx(
   file: BufferSource | Uint8Array,
   feeds: Record<string, Feed> = {},
+  options: { nodes?: "all" } = {},
 ): Promise<OnnxNode[]> {
+  const listed: unknown = options?.nodes;
+  if (listed !== undefined && listed !== "all") throw refusal("nodes", 'the only choice is "all"');
   const plain = Object.entries(feeds ?? {}).map(([name, feed]) => [
     name,
     feed instanceof Tensor
@@ -93,7 +99,7 @@ export async function importOnnx(
   const [readers, bytes] = await prepare(file as BufferSource);
   const model = call(() => readers.readModel(bytes));
   try {
-    const { nodes } = call(() => readers.examine(model, Object.fromEntries(plain)));
+    const nodes = call(() => readers.listNodes(model, Object.fromEntries(plain), listed === "all"));
     return nodes.map(({ name, op, scene, needs, problem }) => ({
       name,
       op,

@@ -9,7 +9,8 @@ export function cellToJSON(cell: number | bigint): CellJSON {
   return Number.isNaN(cell) ? "nan" : cell > 0 ? "inf" : "-inf";
 }
 
-function spell(_key: string, value: unknown): unknown {
+/** A replacer for `JSON.stringify`. */
+export function spell(_key: string, value: unknown): unknown {
   if (Object.is(value, -0)) return "-0";
   if (typeof value === "number" || typeof value === "bigint") return cellToJSON(value);
   return ArrayBuffer.isView(value) ? Array.from(value as Uint8Array) : value;

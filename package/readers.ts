@@ -1,14 +1,13 @@
 // Files and models as plain data. The package and the page's worker both read them through this.
 
-import { type Cells, forScene, taken, toHandle } from "./cells.js";
+import { type Cells, taken } from "./cells.js";
 import { decode } from "./decode.js";
 import { refusal } from "./errors.js";
 import { decodeInBrowser, isPng } from "./images.js";
-import { stringify } from "./json.js";
-import type { SceneJSON, TensorSpec } from "./types.js";
-import { FileHandle, ModelHandle, TensorHandle } from "./wasm-formats/formats.js";
+import { FileHandle } from "./wasm-formats/formats.js";
 import type { DType } from "./wasm/tilescope.js";
 
+export * from "./models.js";
 export { default as instantiate } from "./wasm-formats/formats.js";
 
 const MAX_FILE_BYTES = 512 * 2 ** 20;
@@ -105,63 +104,4 @@ class FileListing implements Listing {
     this.free();
     this.#file = bytes;
   }
-}
-
-/** Something that a model leaves open. */
-export interface Need {
-  name: string;
-  kind: "shape" | "value";
-}
-
-/** A need, with what the model does record of that value. A size that is open has a name. */
-export interface OpenValue extends Need {
-  recorded: { dtype: DType | null; sizes: (number | string)[] | null };
-}
-
-export interface NodeReport {
-  name: string;
-  op: string;
-  scene: SceneJSON | null;
-  /** The name of the value that is its scene's input. */
-  input: string | null;
-  needs: OpenValue[];
-  problem: string | null;
-  before: string[];
-  after: string[];
-  /** The frameworks that disagree on it, which only the page works out. */
-  dissenters?: string[];
-}
-
-export interface ModelReport {
-  opset: number;
-  nodes: NodeReport[];
-  notExamined: number;
-  openInputs: OpenValue[];
-}
-
-export type Feeds = Record<string, TensorSpec | Pick<TensorSpec, "dtype" | "shape">>;
-
-export type Model = ModelHandle;
-export const readModel = (bytes: Uint8Array): Model => new ModelHandle(bytes);
-
-/** With `conforms`, each feed takes the type that the model records, and must fit its fixed sizes. */
-export function examine(model: Model, feeds: Feeds, conforms = false): ModelReport {
-  model.clearFeeds();
-  for (const [name, feed] of Object.entries(feeds)) {
-    const [path, { data, fill }] = [`feeds.${name}`, Object(feed) as Partial<TensorSpec>];
-    if (data || fill) model.feedValue(name, toHandle(TensorHandle, feed as TensorSpec, path), path);
-    else model.feedShape(name, stringify(feed), path);
-    if (conforms) model.conformFeed(name);
-  }
-  const report = JSON.parse(model.report()) as ModelReport;
-  // Many nodes may read one weight, and they share one copy of its cells.
-  const copies = new Map<string | null, TensorSpec | undefined>();
-  report.nodes.forEach(({ scene, input: name }, node) => {
-    if (!scene) return;
-    const input = copies.has(name) ? undefined : model.input(node);
-    const copy = input ? forScene(taken(input)) : copies.get(name);
-    copies.set(name, copy);
-    if (copy) scene.input = { ...copy };
-  });
-  return report;
 }

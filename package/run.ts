@@ -118,8 +118,9 @@ class Results implements Run {
   exchange(k: number | string): Traffic[] {
     const numbers = this.#run.use((handle) => handle.exchange(idOf(handle, k)));
     const routes: Traffic[] = [];
+    routes.length = numbers.length / 3;
     for (let i = 0; i < numbers.length; i += 3)
-      routes.push({ from: numbers[i], to: numbers[i + 1], bytes: numbers[i + 2] } as Traffic);
+      routes[i / 3] = { from: numbers[i], to: numbers[i + 1], bytes: numbers[i + 2] } as Traffic;
     return routes;
   }
 

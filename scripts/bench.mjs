@@ -3,7 +3,17 @@
 import { cpus } from "node:os";
 import { fail, root } from "./shell.mjs";
 
-const BENCHMARKS = ["speed", "memory", "layout", "exchange", "page", "files", "sizes"];
+const BENCHMARKS = [
+  "speed",
+  "growth",
+  "memory",
+  "scratch",
+  "layout",
+  "exchange",
+  "page",
+  "files",
+  "sizes",
+];
 
 const named = process.argv.slice(2);
 const unknown = named.find((name) => !BENCHMARKS.includes(name));

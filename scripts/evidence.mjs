@@ -1,2 +1,12 @@
+import { installPython } from "./python.mjs";
+import { run } from "./shell.mjs";
+
 await import("./build.mjs");
 await import("../evidence/record.mjs");
+
+// The Python package's tests that need the real libraries.
+const { WHEEL, buildWheel } = await import("./products.mjs");
+await buildWheel();
+await installPython("evidence", ["pytest", WHEEL]);
+const python = await installPython("evidence", ["--force-reinstall", "--no-deps", WHEEL]);
+await run([python, "-m", "pytest", "--quiet", "evidence/test_package.py"]);

@@ -6,15 +6,18 @@ import { pathToFileURL } from "node:url";
 import { parse } from "smol-toml";
 import { installBindgen } from "./bindgen.mjs";
 import { manual } from "./manual.mjs";
+import { installPython } from "./python.mjs";
 import { exists, output, root, run } from "./shell.mjs";
 import { isFresh, unlessFresh } from "./stamps.mjs";
-import { TARGET } from "./toolchain.mjs";
+import { TARGET, pinned } from "./toolchain.mjs";
 
 /** @typedef {Record<"feature" | "out-dir" | "out-name" | "opt-level", string>} Module */
 /** @typedef {{ build: { target: string, modules: Module[] }, test: { browsers: string[] } }} Settings */
 export const wasmPack = /** @type {Settings} */ (
   parse(readFileSync(join(root, "wasm-pack.toml"), "utf8"))
 );
+
+export const WHEEL = `dist/tilescope-${pinned("python/pyproject.toml", /^version = "(.+)"/m)}-py3-none-any.whl`;
 
 const RUST_SOURCES = ["src", "Cargo.toml", "Cargo.lock", ".cargo", "wasm-pack.toml"];
 const SCRIPT_SETTINGS = ["package-lock.json", "tsconfig.json", "www/vite.config.ts"];
@@ -110,9 +113,30 @@ export async function buildSite({ isDraft = false } = {}) {
     async () => {
       await Promise.all(["site", "element", "offline"].map(bundle));
       writeOfflinePage();
+      copyRuntime();
       writeFileSync(join(root, "dist/site/manual.html"), manual());
     },
   );
+}
+
+/** The Python package, with the site and the notebook's script inside it. */
+export async function buildWheel() {
+  const inputs = ["python/src", "python/pyproject.toml", "dist/site", "www", "package"];
+  await unlessFresh({ name: "wheel", inputs, outputs: [WHEEL, "dist/notebook.js"] }, async () => {
+    const [python] = await Promise.all([installPython("wheel", ["hatchling"]), bundle("notebook")]);
+    const flags = ["--quiet", "--no-deps", "--no-build-isolation", "--wheel-dir=dist"];
+    await run([python, "-m", "pip", "wheel", ...flags, "./python"]);
+  });
+}
+
+/** The page fetches ONNX Runtime Web from its own site, when a model is first run. */
+function copyRuntime() {
+  const [from, to] = [
+    join(root, "node_modules/onnxruntime-web/dist"),
+    join(root, "dist/site/runtime"),
+  ];
+  cpSync(join(from, "ort.wasm.bundle.min.mjs"), join(to, "onnxruntime.js"));
+  cpSync(join(from, "ort-wasm-simd-threaded.wasm"), join(to, "onnxruntime.wasm"));
 }
 
 function writeOfflinePage() {

@@ -22,7 +22,9 @@ const isTest = /(^|[\\/])test(s|ing)\.rs$/;
 function filesIn(path) {
   const stats = statSync(join(root, path), { throwIfNoEntry: false });
   if (!stats?.isDirectory()) return stats && !isTest.test(path) ? [path] : [];
-  const names = readdirSync(join(root, path)).filter((name) => name !== "node_modules");
+  const names = readdirSync(join(root, path)).filter(
+    (name) => !["node_modules", "__pycache__"].includes(name),
+  );
   return names.toSorted().flatMap((name) => filesIn(join(path, name)));
 }
 

@@ -1,12 +1,13 @@
 // Every lint and test. Much of the work uses one core or waits, so it runs in lanes side by side.
 
 import { BINDGEN_MANIFEST, installTestRunner } from "./bindgen.mjs";
+import { installPython } from "./python.mjs";
 import { attempt, exists, output, run } from "./shell.mjs";
 import { TARGET, TOOL_BUILD, setUpToolchain } from "./toolchain.mjs";
 
 await setUpToolchain();
 const { setUpBrowsers } = await import("./browsers.mjs");
-const { buildPackage, buildSite, wasmPack } = await import("./products.mjs");
+const { buildPackage, buildSite, buildWheel, WHEEL, wasmPack } = await import("./products.mjs");
 
 /** @param {string[]} words @param {Record<string, string>} [env] */
 const check = (words, env) => run(words, { env, shown: "at the end" });
@@ -21,11 +22,23 @@ async function checkProducts() {
   await runner;
   await buildPackage();
   await buildSite();
+  await checkPython();
   await check(["npx", "prettier", "--check", "."]);
   await check(["npx", "oxlint", "--deny-warnings"]);
   await check(["npx", "tsc"]);
   await browsers;
   await run(["npx", "playwright", "test"]);
+}
+
+/** The tests run on the installed wheel, as its users would have it. */
+async function checkPython() {
+  await buildWheel();
+  await installPython("tests", ["--requirement", "python/requirements.txt", WHEEL]);
+  const python = await installPython("tests", ["--force-reinstall", "--no-deps", WHEEL]);
+  await check([python, "-m", "ruff", "format", "--check"]);
+  await check([python, "-m", "ruff", "check"]);
+  await check([python, "-m", "mypy", "--config-file=python/pyproject.toml", "python/src"]);
+  await check([python, "-m", "pytest", "--quiet", "python/tests"]);
 }
 
 async function checkRust() {

@@ -1,24 +1,34 @@
 // The full page: a playground with menus, whose scene lives in the address bar.
 
 import { nothing, unsafeCSS } from "lit";
+import { isModel } from "./engine/files.js";
 import type { Control } from "./forms/form.js";
 import { Address } from "./page/address.js";
 import { Dialogs } from "./page/dialogs.js";
 import { header } from "./page/header.js";
-import { ownLesson } from "./page/offline.js";
-import { readOnlyTensor } from "./page/sources.js";
+import { ownLesson, ownScene } from "./page/offline.js";
+import { linkedFiles, readOnlyTensor, siteRuntime } from "./page/sources.js";
 import { Playground } from "./playground.js";
 import type { Scene } from "./scene/scene.js";
 import type { Cause } from "./state/store.js";
+import modelStyles from "./styles/model.css?inline";
 import styles from "./styles/page.css?inline";
 import type { Context } from "./views/context.js";
 
 class TilescopePage extends Playground {
-  static override styles = [...Playground.styles, unsafeCSS(styles)];
+  static override styles = [...Playground.styles, unsafeCSS(styles), unsafeCSS(modelStyles)];
 
   protected override readonly readFile = readOnlyTensor;
   readonly #address = new Address(this.store, this.player);
-  readonly #dialogs = new Dialogs(this.store, this.player, this);
+  readonly #dialogs = new Dialogs(
+    {
+      store: this.store,
+      player: this.player,
+      observed: this.compare.observed,
+      runtime: siteRuntime,
+    },
+    this,
+  );
 
   constructor() {
     // An iframe snippet asks for the playground without the page's own menus.
@@ -29,7 +39,14 @@ class TilescopePage extends Playground {
     super.connectedCallback();
     this.setAttribute("role", "main");
     this.#address.follow();
-    const isFirstSight = this.hasMenus && location.hash.length <= 1 && !ownLesson();
+    const observed = this.getAttribute("observed");
+    if (observed) this.compare.observed.give("got", JSON.parse(observed));
+    linkedFiles().then(
+      (files) => this.#dialogs.open(files),
+      (error: Error) => this.store.notify(`A file could not be opened: ${error.message}.`),
+    );
+    const isFirstSight =
+      this.hasMenus && location.hash.length <= 1 && !location.search && !ownLesson() && !ownScene();
     if (isFirstSight && this.store.preferences.allowsMotion) this.sweep.play({ isUnasked: true });
     addEventListener("keydown", (event) => {
       if (event.target !== document.body) return;
@@ -40,7 +57,7 @@ class TilescopePage extends Playground {
       "dragover",
       (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault(),
     );
-    addEventListener("drop", (event) => this.#receive(event, event.dataTransfer?.files[0]));
+    addEventListener("drop", (event) => this.#receive(event, event.dataTransfer?.files));
     addEventListener("paste", (event) => {
       const isTyping = event
         .composedPath()
@@ -48,18 +65,19 @@ class TilescopePage extends Playground {
       const text = event.clipboardData?.getData("text/plain");
       // A spreadsheet also puts a picture of its cells on the clipboard, so text comes first.
       if (!(text && isTyping))
-        this.#receive(event, text ? new File([text], "pasted.txt") : event.clipboardData?.files[0]);
+        this.#receive(event, text ? [new File([text], "pasted.txt")] : event.clipboardData?.files);
     });
   }
 
-  #receive(event: Event, file: File | undefined): void {
+  #receive(event: Event, files: Iterable<File> = []): void {
+    const [file] = files;
     if (!file || !this.hasMenus) return;
     event.preventDefault();
     const { panel, view } = this.store;
     const isObserved = panel === "compare" && view.compare === "observed" && !this.#dialogs.isOpen;
-    if (isObserved && !/\.onnx$/i.test(file.name))
+    if (isObserved && ![...files].some(isModel))
       void this.compare.observed.take(file, readOnlyTensor);
-    else this.#dialogs.open(file);
+    else this.#dialogs.open([...files]);
   }
 
   protected override settled(scene: Scene, cause: Cause): void {

@@ -15,6 +15,7 @@ const BUILDS: Record<string, BuildEnvironmentOptions> = {
     ...script("../package/decode.ts", "../dist/package", "decode.js"),
     license: { fileName: "decode.LICENSE.md" },
   },
+  notebook: script("notebook.ts", "../dist", "notebook.js"),
   offline: script("page.ts", "../dist/offline", "page.js"),
 };
 

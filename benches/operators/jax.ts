@@ -1,9 +1,20 @@
 // jax-js has no reflect mode and no strided slice, so those are written with what it has. Every case
 // is compiled by `jit`.
 
-import { type Array, defaultDevice, init, jit, nn, numpy as np, random, vjp } from "@jax-js/jax";
-import { BORDER, DEPTH, type Name, PADS, RATIO } from "../cases.mjs";
-import type { Library } from "./library.js";
+import {
+  type Array,
+  defaultDevice,
+  init,
+  jit,
+  lax,
+  nn,
+  numpy as np,
+  random,
+  vjp,
+} from "@jax-js/jax";
+import { BORDER, DEPTH, PADS, RATIO } from "../cases.mjs";
+import { HEADS } from "../layers.mjs";
+import type { Case, Library } from "./library.js";
 
 await init("wasm");
 defaultDevice("wasm");
@@ -21,7 +32,20 @@ function subsample(x: Array): Array {
   return x.reshape([planes, rows / 2, 2, columns / 2, 2]).slice([], [], 0, [], 0);
 }
 
-const CALLS: Record<Name, (x: Array) => Array> = {
+const convolve = (x: Array, w: Array, featureGroupCount = 1): Array =>
+  lax.convGeneralDilated(x, w, [1, 1], "SAME", { featureGroupCount });
+const maxPool = (x: Array): Array => lax.reduceWindow(x, np.max, [2, 2], [2, 2]);
+
+function attention(x: Array, wq: Array, wk: Array, wv: Array, wo: Array): Array {
+  const heads = (w: Array, order = [0, 2, 1, 3]): Array =>
+    np.matmul(x.ref, w).reshape([-1, 128, HEADS, 64]).transpose(order);
+  const weights = nn.softmax(np.matmul(heads(wq), heads(wk, [0, 2, 3, 1])).mul(0.125));
+  const joined = np.matmul(weights, heads(wv)).transpose([0, 2, 1, 3]).reshape(x.shape);
+  return np.matmul(joined, wo).add(x);
+}
+
+/** It has no resize. */
+const CALLS: Record<Exclude<Case, "resize">, (...inputs: Array[]) => Array> = {
   pad: (x) => np.pad(x, PADS),
   reflect: (x) => reflect(reflect(x, 1), 2),
   subsample,
@@ -29,24 +53,44 @@ const CALLS: Record<Name, (x: Array) => Array> = {
   dropout: (x) =>
     np.where(random.bernoulli(random.key(1), 1 - RATIO, x.shape), x.mul(1 / (1 - RATIO)), 0),
   softmax: (x) => nn.softmax(x),
+  matmul: (x, w) => np.matmul(x, w),
+  "batched matmul": (x, w) => np.matmul(x, w),
+  convolution: (x, w) => convolve(x, w),
+  depthwise: (x, w) => convolve(x, w, 64),
+  "broadcast add": (x, b) => x.add(b),
+  gelu: (x) => nn.gelu(x, { approximate: false }),
+  // Alone it would only be a view. The others copy.
+  transpose: (x) => x.transpose().add(1e-30),
+  "sum, axis 0": (x) => x.sum(0),
+  "sum, axis 1": (x) => x.sum(1),
+  "layer norm": (x) => nn.standardize(x, -1, { epsilon: 1e-5 }),
+  "max pool": maxPool,
+  gather: (x, ids) => np.take(x, ids, 0),
+  "convolutional network"(x, w1, w2, w3) {
+    const block = (input: Array, w: Array): Array => maxPool(nn.relu(convolve(input, w)));
+    return np.matmul(block(block(x, w1), w2).reshape([-1, 2048]), w3);
+  },
+  "attention block": attention,
 };
 
-export const jax: Library = async ({ name, shape, outputShape, ...data }) => {
-  if (data.dy && name === "one-hot") return undefined;
-  const x = np.array(data.x, { shape });
-  const dy = data.dy && np.array(data.dy, { shape: outputShape });
+export const jax: Library = async ({ name, inputs, outputShape, dy: upstream }) => {
+  if (name === "resize" || (upstream && name === "one-hot")) return undefined;
+  const held = inputs.map(({ data, shape }) => np.array(data, { shape }));
+  const dy = upstream && np.array(upstream, { shape: outputShape });
   const forward = jit(CALLS[name]);
-  const bothPasses = jit((input: Array, upstream: Array): Array[] => {
-    const [output, pullBack] = vjp(CALLS[name], [input]);
-    return [...pullBack(upstream), output];
+  const bothPasses = jit((arriving: Array, ...given: Array[]): Array[] => {
+    const [output, pullBack] = vjp(CALLS[name], given);
+    return [...pullBack(arriving), output];
   });
-  const compute = (): Promise<Array[]> =>
-    Promise.all(
-      (dy ? bothPasses(x.ref, dy.ref) : [forward(x.ref)]).map((one) => one.blockUntilReady()),
+  const compute = (): Promise<Array[]> => {
+    const given = held.map((one) => one.ref);
+    return Promise.all(
+      (dy ? bothPasses(dy.ref, ...given) : [forward(...given)]).map((one) => one.blockUntilReady()),
     );
+  };
   return {
     run: async () => (await compute()).forEach((result) => result.dispose()),
     read: async () => (await compute()).map((result) => result.dataSync())[0] as Float32Array,
-    free: () => [x, dy, forward, bothPasses].forEach((held) => held?.dispose()),
+    free: () => [...held, dy, forward, bothPasses].forEach((one) => one?.dispose()),
   };
 };

@@ -1,12 +1,24 @@
 // What each library in the comparison provides.
 
-import type { Case, Name } from "../cases.mjs";
+import type { Step } from "../../dist/package/index.js";
+import type { Name } from "../cases.mjs";
+import type { Layer, Network } from "../layers.mjs";
 
-export interface Problem extends Case {
-  name: Name;
-  x: Float32Array<ArrayBuffer> | Int32Array<ArrayBuffer>;
+export type Case = Name | Layer | Network;
+
+export interface Input {
+  name: string;
+  dtype: "float32" | "int32";
+  shape: number[];
+  data: Float32Array<ArrayBuffer> | Int32Array<ArrayBuffer>;
+}
+
+export interface Problem {
+  name: Case;
+  steps: Step[];
+  inputs: [x: Input, ...Input[]];
   outputShape: number[];
-  /** The upstream gradient, if the backward pass is wanted as well. */
+  /** The upstream gradient, if every input's gradient is wanted as well. */
   dy?: Float32Array<ArrayBuffer>;
 }
 
@@ -14,7 +26,7 @@ export interface Problem extends Case {
 export interface Prepared {
   /** Computes the result to the end, and frees it. */
   run(): void | Promise<void>;
-  /** The output, or else the gradient. */
+  /** The output, or else the gradient of x, in Tilescope's layout. */
   read(): Promise<ArrayLike<number>>;
   free(): void | Promise<void>;
 }

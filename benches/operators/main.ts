@@ -1,8 +1,9 @@
 // In the browser: times one case in every library, interleaved, once their results agree.
 
-import { run } from "../../dist/package/index.js";
+import { Tensor, type TensorSpec, run } from "../../dist/package/index.js";
 import { DEPTH, type Name, RATIO, type Size, casesAt, cellsIn } from "../cases.mjs";
-import { median } from "../report.mjs";
+import { type Layer, type Network, graphAt, inputsOf } from "../layers.mjs";
+import { median, quartiles } from "../report.mjs";
 import { jax } from "./jax.js";
 import type { Library, Prepared, Problem } from "./library.js";
 import { onnxRuntime } from "./onnxruntime.js";
@@ -17,6 +18,8 @@ const LIBRARIES: Record<string, Library> = {
 };
 
 const ROUNDS = 15;
+/** A library that takes this long for a call is far behind, and sits out the later rounds. */
+const [SLOW_MS, FEWEST_ROUNDS] = [100, 3];
 const WARM_UP_MS = 200;
 /** The page's clock ticks every 0.1 ms, so calls are timed in batches of about this long. */
 const BATCH_MS = 25;
@@ -25,27 +28,47 @@ const BATCH_MS = 25;
 const floats = (length: number): Float32Array<ArrayBuffer> =>
   new Float32Array(length).map((_, i) => 1 + ((i * 7919) % 1009) / 256);
 
-function problemOf(name: Name, size: Size, hasBackward: boolean): Problem {
+function withOutput(problem: Omit<Problem, "outputShape">, hasBackward: boolean): Problem {
+  const { x, ...tensors } = Object.fromEntries(
+    problem.inputs.map(({ name, ...spec }) => [name, spec]),
+  );
+  using result = run({ input: x as TensorSpec, tensors, steps: problem.steps });
+  using output = result.value(problem.steps.length);
+  const dy = hasBackward ? floats(output.size).toReversed() : undefined;
+  return { ...problem, outputShape: output.shape, dy };
+}
+
+function caseOf(name: Name, size: Size, hasBackward: boolean): Problem {
   const { dtype, shape, step } = casesAt(size)[name];
   const cells = cellsIn(shape);
-  const x =
+  const data =
     dtype === "int32" ? new Int32Array(cells).map((_, i) => (i * 101) % DEPTH) : floats(cells);
-  using result = run({ input: { dtype, shape, data: x }, steps: [step] });
-  using output = result.value(1);
-  const dy = hasBackward ? floats(output.size).toReversed() : undefined;
-  return { name, dtype, shape, step, x, outputShape: output.shape, dy };
+  return withOutput(
+    { name, steps: [step], inputs: [{ name: "x", dtype, shape, data }] },
+    hasBackward,
+  );
+}
+
+function graphOf(name: Layer | Network, hasBackward: boolean, times = 1): Problem {
+  const graph = graphAt(name, times);
+  const inputs = inputsOf(graph).map(([input, spec]) => {
+    using tensor = Tensor.from(spec);
+    return { name: input, dtype: tensor.dtype, shape: tensor.shape, data: tensor.toTypedArray() };
+  });
+  return withOutput({ name, steps: graph.steps, inputs: inputs as Problem["inputs"] }, hasBackward);
 }
 
 /** Masks differ by nature, so dropout must keep the right share, and scale what it keeps. */
-function agrees({ name, x, dy }: Problem, got: Float64Array, wanted: Float64Array): boolean {
+function agrees({ name, inputs, dy }: Problem, got: Float64Array, wanted: Float64Array): boolean {
+  const largest = wanted.reduce((most, cell) => Math.max(most, Math.abs(cell)), 0);
   const isNear = (cell: number, to = NaN): boolean =>
-    Math.abs(cell - to) <= 1e-6 + 1e-4 * Math.abs(to);
+    Math.abs(cell - to) <= 1e-5 * largest + 1e-4 * Math.abs(to);
   if (got.length !== wanted.length) return false;
   if (name !== "dropout") return got.every((cell, i) => isNear(cell, wanted[i]));
   const dropped = got.filter((cell) => cell === 0).length / got.length;
   return (
     Math.abs(dropped - RATIO) < 5 * Math.sqrt((RATIO * (1 - RATIO)) / got.length) &&
-    got.every((cell, i) => cell === 0 || isNear(cell * (1 - RATIO), (dy ?? x)[i]))
+    got.every((cell, i) => cell === 0 || isNear(cell * (1 - RATIO), (dy ?? inputs[0].data)[i]))
   );
 }
 
@@ -68,33 +91,67 @@ async function batchSize(call: Prepared["run"]): Promise<number> {
   return count;
 }
 
-/** The median microseconds of each library that can do the case, and of `copy`. */
-async function measure(
-  name: Name,
-  size: Size,
-  hasBackward: boolean,
-): Promise<Record<string, number>> {
-  const problem = problemOf(name, size, hasBackward);
+/** The quartiles of each call's microseconds, from rounds in which they take turns. */
+async function race(calls: [string, Prepared["run"]][]): Promise<Record<string, number[]>> {
+  const entrants = [];
+  for (const [name, call] of calls)
+    entrants.push({ name, call, count: await batchSize(call), times: [] as number[] });
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const { call, count, times } of entrants)
+      if (times.length < FEWEST_ROUNDS || median(times) < SLOW_MS)
+        times.push(await timed(call, count));
+  }
+  return Object.fromEntries(
+    entrants.map(({ name, times }) => [name, quartiles(times).map((ms) => 1000 * ms)]),
+  );
+}
+
+function copying({ inputs: [x], outputShape }: Problem): Prepared["run"] {
+  const from = floats(Math.max(x.data.length, cellsIn(outputShape)));
+  const to = from.slice();
+  return () => to.set(from);
+}
+
+/** The times of each library that can do it, and of `copy`. */
+async function compare(problem: Problem): Promise<Record<string, number[]>> {
   const prepared = new Map<string, Prepared>();
   let wanted: Float64Array | undefined;
   for (const [library, prepare] of Object.entries(LIBRARIES)) {
     const ready = await prepare(problem);
     if (!ready) continue;
     const got = Float64Array.from(await ready.read());
-    if (!agrees(problem, got, (wanted ??= got))) throw new Error(`${library} disagrees on ${name}`);
+    if (!agrees(problem, got, (wanted ??= got)))
+      throw new Error(`${library} disagrees on ${problem.name}`);
     prepared.set(library, ready);
   }
-  const from = floats(Math.max(problem.x.length, cellsIn(problem.outputShape)));
-  const to = from.slice();
-  const calls = [...prepared].map(([library, ready]) => ({ library, call: ready.run }));
-  const entrants = [];
-  for (const entrant of [...calls, { library: "copy", call: () => to.set(from) }])
-    entrants.push({ ...entrant, count: await batchSize(entrant.call), times: [] as number[] });
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const { call, count, times } of entrants) times.push(await timed(call, count));
-  }
+  const calls = [...prepared].map(([library, ready]): [string, Prepared["run"]] => [
+    library,
+    ready.run,
+  ]);
+  const times = await race([...calls, ["copy", copying(problem)]]);
   for (const ready of prepared.values()) await ready.free();
-  return Object.fromEntries(entrants.map(({ library, times }) => [library, 1000 * median(times)]));
+  return times;
 }
 
-Object.assign(window, { measure });
+/** Tilescope's times and the copy's, for some work and for ten times as much. */
+async function grow(
+  name: Layer | Network,
+  hasBackward: boolean,
+): Promise<Record<string, number[]>> {
+  const [once, tenfold] = [graphOf(name, hasBackward), graphOf(name, hasBackward, 10)];
+  const [small, large] = [await tilescope(once), await tilescope(tenfold)] as [Prepared, Prepared];
+  const times = await race([
+    ["once", small.run],
+    ["tenfold", large.run],
+    ["copy once", copying(once)],
+    ["copy tenfold", copying(tenfold)],
+  ]);
+  await Promise.all([small.free(), large.free()]);
+  return times;
+}
+
+Object.assign(window, {
+  compareCase: (...given: Parameters<typeof caseOf>) => compare(caseOf(...given)),
+  compareGraph: (...given: Parameters<typeof graphOf>) => compare(graphOf(...given)),
+  grow,
+});

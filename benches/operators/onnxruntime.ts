@@ -5,6 +5,7 @@ import { onnx } from "onnx-proto";
 import wasm from "onnxruntime-web/ort-wasm-simd-threaded.wasm?url";
 import { InferenceSession, env } from "onnxruntime-web/wasm";
 import { DEPTH, type Name, PADS, RATIO } from "../cases.mjs";
+import type { Layer } from "../layers.mjs";
 import type { Library, Problem } from "./library.js";
 
 env.wasm.wasmPaths = { wasm };
@@ -21,21 +22,34 @@ const integers = (...int64Data: number[]): onnx.ITensorProto => ({
 const AMOUNTS = integers(...PADS.map(([lower]) => lower), ...PADS.map(([, upper]) => upper));
 
 interface Node extends onnx.INodeProto {
-  options: onnx.ITensorProto[];
+  /** Inputs that follow the data. Null leaves one out. */
+  options?: (onnx.ITensorProto | null)[];
 }
 
-const NODES: Record<Name, (shape: number[]) => Node> = {
+const { INT, INTS, STRING } = onnx.AttributeProto.AttributeType;
+
+function attributes(given: Record<string, number | number[] | string>): onnx.IAttributeProto[] {
+  return Object.entries(given).map(([name, value]) => {
+    if (typeof value === "string")
+      return { name, type: STRING, s: new TextEncoder().encode(value) };
+    return typeof value === "number"
+      ? { name, type: INT, i: value }
+      : { name, type: INTS, ints: value };
+  });
+}
+
+const sum = (axis: number): Node => ({ opType: "ReduceSum", options: [integers(axis)] });
+const convolution = (group: number): Node => ({
+  opType: "Conv",
+  attribute: attributes({ pads: [1, 1, 1, 1], group }),
+});
+
+const NODES: Record<Name | Layer, (shape: number[]) => Node> = {
   pad: () => ({ opType: "Pad", options: [AMOUNTS] }),
   reflect: () => ({
     opType: "Pad",
     options: [AMOUNTS],
-    attribute: [
-      {
-        name: "mode",
-        type: onnx.AttributeProto.AttributeType.STRING,
-        s: new TextEncoder().encode("reflect"),
-      },
-    ],
+    attribute: attributes({ mode: "reflect" }),
   }),
   subsample: (shape) => ({
     opType: "Slice",
@@ -52,22 +66,49 @@ const NODES: Record<Name, (shape: number[]) => Node> = {
       { dataType: BOOL, int32Data: [1] },
     ],
   }),
-  softmax: () => ({ opType: "Softmax", options: [] }),
+  softmax: () => ({ opType: "Softmax" }),
+  matmul: () => ({ opType: "MatMul" }),
+  "batched matmul": () => ({ opType: "MatMul" }),
+  convolution: () => convolution(1),
+  depthwise: () => convolution(64),
+  "broadcast add": () => ({ opType: "Add" }),
+  gelu: () => ({ opType: "Gelu" }),
+  transpose: () => ({ opType: "Transpose" }),
+  "sum, axis 0": () => sum(0),
+  "sum, axis 1": () => sum(1),
+  "layer norm": () => ({
+    opType: "LayerNormalization",
+    options: [{ dataType: FLOAT, dims: [1024], floatData: Array(1024).fill(1) }],
+  }),
+  "max pool": () => ({
+    opType: "MaxPool",
+    attribute: attributes({ kernel_shape: [2, 2], strides: [2, 2] }),
+  }),
+  resize: (shape) => ({
+    opType: "Resize",
+    options: [null, null, integers(...shape.slice(0, 2), 256, 256)],
+    attribute: attributes({ mode: "linear" }),
+  }),
+  gather: () => ({ opType: "Gather" }),
 };
 
-function model({ name, dtype, shape, x }: Problem): Uint8Array {
-  const { options, ...node } = NODES[name](shape);
-  const data =
+function model({ name, inputs }: Problem): Uint8Array {
+  const { options = [], ...node } = NODES[name as Name | Layer](inputs[0].shape);
+  const given = inputs.map(({ dtype, shape, data }) =>
     dtype === "int32"
-      ? integers(...x)
-      : { dataType: FLOAT, dims: shape, rawData: new Uint8Array(x.buffer) };
-  const weights = [data, ...options].map((weight, i) => ({ ...weight, name: `input ${i}` }));
+      ? integers(...data)
+      : { dataType: FLOAT, dims: shape, rawData: new Uint8Array(data.buffer) },
+  );
+  const weights = [...given, ...options].map((weight, i) => ({
+    ...weight,
+    name: weight ? `input ${i}` : "",
+  }));
   return onnx.ModelProto.encode({
     irVersion: 9,
     opsetImport: [{ version: 21 }],
     graph: {
       name,
-      initializer: weights,
+      initializer: weights.filter((weight) => weight.name),
       node: [
         { ...node, input: weights.map((weight) => weight.name), output: ["y"] },
         { opType: "Shape", input: ["y"], output: ["shape"] },

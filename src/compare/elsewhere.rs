@@ -8,7 +8,7 @@ use super::conventions::{Change, Convention};
 use super::excerpt::Differences;
 use super::verdicts::{Candidate, Trial};
 use crate::error::Result;
-use crate::ops::{Operator, Step};
+use crate::ops::Step;
 use crate::rules::{
     Rules,
     pytorch::{implicit_dim, listed_axes},

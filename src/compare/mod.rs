@@ -23,7 +23,6 @@ use self::verdicts::{Agreement, Candidate, Trial};
 pub use self::verdicts::{dissenters, same_result};
 use crate::error::{Result, refuse};
 use crate::explain::{Explainer, Subject};
-use crate::ops::Operator;
 use crate::rules::Rules;
 use crate::tensor::Tensor;
 use crate::writing::notation::counted;

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::elsewhere::ORDERS;
 use super::masks::SeenMask;
 use super::verdicts::{Candidate, Trial};
-use crate::ops::{Dropout, Op, Operator, Pad, PadMode, Softmax, Step, array_step};
+use crate::ops::{Dropout, Op, Pad, PadMode, Softmax, Step, array_step};
 use crate::rules::Rules;
 use crate::tensor::{Bound, Tensor, Whole, shape};
 

@@ -8,11 +8,11 @@ use super::excerpt::{Differences, Excerpt};
 use super::masks::SeenMask;
 use super::near_misses;
 use super::reasons::names;
-use super::tolerance::Tolerance;
+use super::tolerance::{Rounding, Tolerance};
 use super::verdicts::{Candidate, Trial};
 use crate::error::Result;
 use crate::explain::{CellRef, Subject};
-use crate::ops::{Op, Operator, Step};
+use crate::ops::{Op, Step};
 use crate::rules::Rules;
 use crate::tensor::{Tensor, shape};
 use crate::writing::notation::{self, counted, exact, grouped, term};
@@ -40,6 +40,7 @@ pub struct Reproducer {
 impl Comparer<'_> {
     pub fn observe(&self, k: usize, observed: &Tensor, tolerance: Tolerance) -> Result<Finding> {
         tolerance.check()?;
+        let tolerance = Tolerance { inherited: Rounding::before(&self.scene.run, k), ..tolerance };
         let (trial, own, subject) = (self.trial(k)?, self.own(k)?, Subject::Value(k + 1));
         let exact_ones = reproducers(&trial, own.with_every_framework(), observed, tolerance);
         let (verdict, found) = match exact_ones.is_empty() {

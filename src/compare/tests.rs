@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use super::tolerance::Tolerance;
 use super::*;
 use crate::scene::{json, run};
-use crate::testing::{ALL_TYPES, check, check_accepted, scenes, test};
+use crate::testing::{ALL_TYPES, check_accepted, scenes, test};
 
 fn explain(dtype: &str, shape: &[usize], data: Value, step: Value, rules: &str) -> Explainer {
     let input = json!({"dtype": dtype, "shape": shape, "data": data});
@@ -30,7 +30,7 @@ fn names(members: &[Member]) -> String {
 
 fn observe(explainer: &Explainer, cells: &[f64], absolute: f64) -> observed::Finding {
     let observed = Tensor::from_vec(&[cells.len()], cells.to_vec()).unwrap();
-    let tolerance = Tolerance { absolute: Some(absolute.into()), relative: None };
+    let tolerance = Tolerance { absolute: Some(absolute.into()), ..Tolerance::default() };
     explainer.compared().observe(0, &observed, tolerance).unwrap()
 }
 
@@ -370,4 +370,20 @@ fn a_convention_of_another_library_is_named_as_the_cause() {
         let said = said_of(scene, shape, cells);
         assert!(said.contains(cause) && !said.contains("No framework"), "{cause}: {said}");
     }
+}
+
+#[test]
+fn rounding_that_an_earlier_step_made_is_no_mismatch() {
+    let matches = |first: Value, cells: [f32; 2]| {
+        let input = json!({"dtype": "float32", "shape": [2, 1], "data": [0.123456789, 800]});
+        let steps = json!([first, {"op": "reshape", "shape": [-1]}]);
+        let scene = json::scene(json!({"input": input, "steps": steps}), Default::default());
+        let explainer = Explainer::new(run(&scene.unwrap()).unwrap());
+        let observed = Tensor::from_vec(&[2], cells.into()).unwrap();
+        explainer.compared().observe(1, &observed, Tolerance::default()).unwrap().matches
+    };
+    let sum = json!({"op": "sum", "axes": [1]});
+    assert!(matches(sum.clone(), [0.123_461_79, 800.0]));
+    assert!(!matches(sum, [0.223_456_79, 800.0]));
+    assert!(!matches(json!({"op": "transpose"}), [0.123_461_79, 800.0]));
 }

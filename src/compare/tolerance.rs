@@ -6,6 +6,7 @@ use super::excerpt::error;
 use crate::error::{Result, refuse};
 use crate::explain::Scale;
 use crate::ops::{Family, Step, array_step};
+use crate::scene::Run;
 use crate::tensor::{DType, Scalar, Tensor};
 
 /// PyTorch prints the fewest digits: four decimals, or five significant digits with an exponent.
@@ -20,6 +21,49 @@ pub struct Tolerance {
     pub absolute: Option<Scalar>,
     #[serde(default)]
     pub relative: Option<Scalar>,
+    #[serde(skip)]
+    pub inherited: Rounding,
+}
+
+/// What two sound ways of working out a cell may differ by.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rounding {
+    #[default]
+    None,
+    OfTheCell,
+    /// Terms may cancel, and leave their rounding in a much smaller cell.
+    OfTerms,
+}
+
+impl Rounding {
+    fn of(step: &Step) -> Self {
+        match step {
+            Step::Pad(_) | Step::Slice(_) | Step::Subsample(_) | Step::OneHot(_) => Self::None,
+            Step::Dropout(_) | Step::Softmax(_) => Self::OfTheCell,
+            array_step!() => match step.about().family {
+                Family::Rearranging | Family::Comparison => Self::None,
+                Family::Arithmetic | Family::Activation => Self::OfTheCell,
+                Family::Window if matches!(step, Step::MaxPool(_)) => Self::None,
+                Family::Reduction | Family::Product | Family::Window => Self::OfTerms,
+            },
+        }
+    }
+
+    /// What reaches step `k` from the steps that its inputs come through.
+    pub fn before(run: &Run, k: usize) -> Self {
+        let topology = run.topology();
+        let mut of_results: Vec<Self> = vec![];
+        let mut arriving = Self::None;
+        for (step, inputs) in run.scene().steps[..=k].iter().zip(&topology.inputs) {
+            let makers = inputs.iter().filter_map(|&id| topology.producer(id));
+            arriving = makers.map(|maker| of_results[maker]).max().unwrap_or_default();
+            if arriving != Self::None && matches!(step, Step::Add | Step::Sub) {
+                arriving = Self::OfTerms;
+            }
+            of_results.push(arriving.max(Self::of(step)));
+        }
+        arriving
+    }
 }
 
 /// A tolerance applied to one expected tensor.
@@ -57,18 +101,9 @@ impl Tolerance {
                 [self.absolute, self.relative].map(|bound| bound.map_or(0.0, Scalar::to_f64));
             return Ok(Matcher::Within { absolute, relative });
         }
-        let (rounds, adds_up) = match step {
-            Step::Pad(_) | Step::Slice(_) | Step::Subsample(_) | Step::OneHot(_) => (false, false),
-            Step::Dropout(_) | Step::Softmax(_) => (true, false),
-            array_step!() => match step.about().family {
-                Family::Rearranging | Family::Comparison => (false, false),
-                Family::Arithmetic | Family::Activation => (true, false),
-                Family::Window if matches!(step, Step::MaxPool(_)) => (false, false),
-                Family::Reduction | Family::Product | Family::Window => (true, true),
-            },
-        };
+        let rounding = Rounding::of(step).max(self.inherited);
         let relative = match dtype {
-            _ if !rounds => 0.0,
+            _ if rounding == Rounding::None => 0.0,
             DType::Bfloat16 => 2_f64.powi(-7),
             DType::Float16 => 2_f64.powi(-10),
             // An exponential magnifies its argument's last bit up to a hundred times.
@@ -77,7 +112,7 @@ impl Tolerance {
         };
         let largest = Scale::of(std::slice::from_ref(expected), false)?.largest;
         let negligible = (largest / 1000.0).min(0.5 / 10_f64.powi(PRINTED_DECIMALS));
-        let terms = if adds_up { largest } else { 0.0 };
+        let terms = if rounding == Rounding::OfTerms { largest } else { 0.0 };
         Ok(Matcher::Rounded { dtype, relative, negligible, terms })
     }
 }

@@ -10,8 +10,7 @@ use crate::error::{Result, refuse};
 use crate::explain::Explainer;
 use crate::kernels::split_mix;
 use crate::ops::{
-    AvgPool, Conv, ConvTranspose, MaxPool, Op, Operator, Pad, PadMode, Pads, Slice, Step,
-    array_step,
+    AvgPool, Conv, ConvTranspose, MaxPool, Op, Pad, PadMode, Pads, Slice, Step, array_step,
 };
 use crate::scene::{Scene, Upstream, UpstreamPick, json, run};
 use crate::tensor::{Bound, DType, Signature, Whole, shape};

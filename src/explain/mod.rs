@@ -30,7 +30,7 @@ pub use self::{
     cost::Cost,
     examples::examples,
     overview::TensorInfo,
-    picture::{Cell, Colouring, Window},
+    picture::Cell,
     raster::Raster,
     scale::Scale,
     subject::{CellRef, Subject},

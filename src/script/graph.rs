@@ -33,6 +33,7 @@ impl<T: Into<Scalar>> From<T> for Term {
     }
 }
 
+#[expect(clippy::large_enum_variant, reason = "most nodes are steps")]
 pub enum Origin {
     /// A position among the scene's own tensors.
     Given(usize),

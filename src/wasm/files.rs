@@ -1,4 +1,4 @@
-//! The formats module's bindings: files of tensors, and models.
+//! The formats module's bindings for files of tensors.
 
 use js_sys::Uint8Array;
 use prost::bytes::Bytes;
@@ -6,10 +6,9 @@ use serde_json::json;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use super::TensorHandle;
-use crate::error::{At, Result, refuse};
-use crate::formats::files::{self, Entry, onnx::Model};
-use crate::scene::{TensorJson, json as scene_json};
-use crate::tensor::{Tensor, memory};
+use crate::error::{Result, refuse};
+use crate::formats::files::{self, Entry};
+use crate::tensor::memory;
 
 #[wasm_bindgen]
 extern "C" {
@@ -22,7 +21,7 @@ extern "C" {
 }
 
 /// Unlike wasm-bindgen's own copy, this refuses where there is no room, and does not trap.
-fn copied(file: &Uint8Array) -> Result<Vec<u8>> {
+pub(super) fn copied(file: &Uint8Array) -> Result<Vec<u8>> {
     let mut bytes = memory::filled(file.length() as usize, 0)?;
     file.copy_to(&mut bytes);
     Ok(bytes)
@@ -57,55 +56,5 @@ impl FileHandle {
     pub fn read(&self, entry: usize) -> Result<TensorHandle> {
         let Some(entry) = self.entries.get(entry) else { refuse!("the file has no entry {entry}") };
         entry.read().map(TensorHandle)
-    }
-}
-
-#[wasm_bindgen]
-pub struct ModelHandle {
-    model: Model,
-    /// The input of each node of the last report, where it is known.
-    inputs: Vec<Option<Tensor>>,
-}
-
-#[wasm_bindgen]
-impl ModelHandle {
-    #[wasm_bindgen(constructor)]
-    pub fn new(file: &Uint8Array) -> Result<Self> {
-        Ok(Self { model: Model::new(copied(file)?)?, inputs: vec![] })
-    }
-
-    #[wasm_bindgen(js_name = clearFeeds)]
-    pub fn clear_feeds(&mut self) {
-        self.model.clear_feeds();
-    }
-
-    /// `path` is what errors call the feed.
-    #[wasm_bindgen(js_name = feedValue)]
-    pub fn feed_value(&mut self, name: &str, value: TensorHandle, path: &str) -> Result<()> {
-        self.model.feed_value(name, value.0).at(path)
-    }
-
-    #[wasm_bindgen(js_name = feedShape)]
-    pub fn feed_shape(&mut self, name: &str, header: &str, path: &str) -> Result<()> {
-        let signature = scene_json::parse(header)
-            .and_then(scene_json::read::<TensorJson>)
-            .and_then(|json| json.signature());
-        signature.and_then(|signature| self.model.feed_shape(name, signature)).at(path)
-    }
-
-    #[wasm_bindgen(js_name = conformFeed)]
-    pub fn conform_feed(&mut self, name: &str) -> Result<()> {
-        self.model.conform_feed(name).at(name)
-    }
-
-    /// As JSON.
-    pub fn report(&mut self) -> String {
-        let report = self.model.report();
-        self.inputs = report.nodes.iter().map(|node| node.cells.clone()).collect();
-        json!(report).to_string()
-    }
-
-    pub fn input(&self, node: usize) -> Option<TensorHandle> {
-        self.inputs.get(node)?.clone().map(TensorHandle)
     }
 }

@@ -3,6 +3,8 @@
 
 #[cfg(feature = "formats")]
 mod files;
+#[cfg(feature = "formats")]
+mod model;
 #[cfg(feature = "package")]
 mod package;
 #[cfg(feature = "page")]

@@ -111,11 +111,15 @@ impl RunHandle {
     }
 
     /// The sender, the receiver and the bytes of each route in turn. Millions of them cross faster so.
-    pub fn exchange(&self, k: usize) -> Result<Vec<f64>> {
+    pub fn exchange(&self, k: usize) -> Result<Vec<u32>> {
         let routes = self.0.exchange(k)?;
         let mut numbers = memory::reserve(3 * routes.len())?;
         for Traffic { from, to, bytes } in routes {
-            numbers.extend([from.into(), to.into(), bytes as f64]);
+            numbers.extend([
+                from.into(),
+                to.into(),
+                u32::try_from(bytes).expect("a scene is too small to fill a route so"),
+            ]);
         }
         Ok(numbers)
     }

@@ -25,7 +25,10 @@ pub fn brief(value: Scalar) -> String {
 /// If [`brief`] would write most unequal neighbours alike, the fewest digits that do not. There are
 /// none if they differ only by rounding.
 pub fn digits_to_tell_apart(numbers: &[f64]) -> Option<usize> {
-    let unequal = numbers.iter().tuple_windows().filter(|(a, b)| a < b || a > b);
+    let unequal = numbers
+        .iter()
+        .tuple_windows()
+        .filter(|(a, b)| a.partial_cmp(b).is_some_and(std::cmp::Ordering::is_ne));
     // A few pairs from all over are enough to tell.
     let unequal = unequal.step_by(numbers.len() / 8 + 1).collect_vec();
     let are_told_apart = |write: &dyn Fn(f64) -> String| {

@@ -44,7 +44,7 @@ test("an arrow lights what travels, and a tile says what it holds, fetches and c
   const scope = await open(
     exchanging({ ...CONVOLUTION, input: counting(4, 4), placement: split(2, 2) }),
   );
-  await scope.panel.locator('[data-from="1"][data-tile="0"] rect').click();
+  await scope.panel.locator('[data-from="1"][data-tile="0"] text').click();
   await expect(scope.strip).toContainText("From tile 1 to tile 0: 8 bytes of x");
   await scope.lit("x").toBe("0,2 1,2");
   await scope.panel.locator('[data-tile="3"]:not([data-from])').click();

@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { model, modelOfInputs } from "../package/model.js";
 import { counting, expect, test } from "./support.js";
 
 const REFLECT = {
@@ -159,54 +158,16 @@ test("an image is a picture before and after", async ({ open, page }) => {
   await expect(scope.strip).toContainText("y[0,0,0] = x[4,5,0] = 255");
 });
 
-test("a model lists its nodes, asks for what is open, and opens one", async ({ open }) => {
-  const scope = await open(REFLECT);
-  await choose(scope, "net.onnx", model());
-  const dialog = scope.root.getByRole("dialog");
-  await expect(dialog).toContainText("Opset 11: 1 node listed, and 1 other not examined");
-  await expect(dialog).toContainText("Reads project (MatMul)");
-  await scope.field("shape of h").fill("1, -2");
-  await scope.press("Use for h");
-  await expect(dialog.getByRole("alert")).toContainText("cannot be negative");
-  await scope.field("shape of h").fill("1, 2, 2");
-  await scope.press("Use for h");
-  await expect(dialog).toContainText(/≠ Differs in .*PyTorch/);
-  await scope.press("Open classify");
-  await expect(scope.field("opset")).toHaveValue("11");
-  await scope.cell("y", 0, 0, 0).click();
-  await scope.lit("x").toBe("0,0,0 0,0,1 0,1,0 0,1,1");
-});
-
 test("a long read shows progress and can be stopped", async ({ open, page }) => {
   const scope = await open(REFLECT);
   // The reader's module never arrives, so the read lasts until it is stopped.
   await page.route("**/formats*.wasm", () => {});
   await choose(scope, "long.csv", "1.5,2.5,3.5,4.5\n");
   await expect(scope.root.getByRole("progressbar")).toBeVisible();
-  await scope.press("Stop reading");
+  await scope.press("Cancel");
   await scope.press("Close");
   await scope.choose("mode", "edge");
   await scope.numbers("y").toBe("1 1 2/3 3 4");
-});
-
-test("a model's fields keep to the type and the sizes that it records, however many there are", async ({
-  open,
-}) => {
-  const scope = await open(REFLECT);
-  await choose(scope, "net.onnx", modelOfInputs(2000));
-  const dialog = scope.root.getByRole("dialog");
-  await expect(dialog).toContainText("2,000 inputs of open shape");
-  expect(await dialog.locator("form.need").count()).toBeLessThan(50);
-  const row = dialog.getByRole("listitem");
-  await expect(row.getByRole("option")).toHaveText(["float16"]);
-  await row.getByRole("textbox").fill("2, 4");
-  await row.getByRole("button", { name: "Use for x0" }).click();
-  await expect(dialog.getByRole("alert")).toContainText(
-    "records its shape as n×3, which 2×4 does not fit",
-  );
-  await row.getByRole("textbox").fill("2, 3");
-  await row.getByRole("button", { name: "Use for x0" }).click();
-  await expect(row).toContainText("Softmax of 2×3 float16");
 });
 
 test("a pasted print brings its type, and typed rows keep the one there is", async ({ open }) => {

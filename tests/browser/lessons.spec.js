@@ -1,5 +1,7 @@
-import { readFileSync, readdirSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import {
+  COURSE,
+  COURSE_HALVES,
   PHONE,
   counting,
   expect,
@@ -8,9 +10,6 @@ import {
   linkToLesson,
   test,
 } from "./support.js";
-
-const folder = new URL("../../www/course/", import.meta.url);
-const COURSE = readdirSync(folder).map((file) => JSON.parse(readFileSync(new URL(file, folder))));
 
 const strided = (stride) => ({
   input: counting(4),
@@ -156,15 +155,15 @@ test.describe("on a phone", () => {
     await expect(scope.root.locator(".menu[open] > div")).toBeInViewport({ ratio: 1 });
   });
 
-  test("every page of the course fits the width", async ({ open, page }) => {
-    const pages = COURSE.flatMap((lesson) => lesson.pages);
-    const scope = await open(linkToLesson({ pages }));
-    for (const [i, { caption }] of pages.entries()) {
-      if (i > 0) await scope.root.getByRole("button", { name: `On to page ${i + 1}` }).tap();
-      await expect(scope.caption).toContainText(caption.split("$")[0]);
-      await scope.settled();
-      await expect(scope.caption).toBeInViewport();
-      expect(await page.evaluate(() => document.documentElement.scrollWidth), caption).toBe(390);
-    }
-  });
+  for (const [half, pages] of Object.entries(COURSE_HALVES))
+    test(`every page of the course's ${half} half fits the width`, async ({ open, page }) => {
+      const scope = await open(linkToLesson({ pages }));
+      for (const [i, { caption }] of pages.entries()) {
+        if (i > 0) await scope.root.getByRole("button", { name: `On to page ${i + 1}` }).tap();
+        await expect(scope.caption).toContainText(caption.split("$")[0]);
+        await scope.settled();
+        await expect(scope.caption).toBeInViewport();
+        expect(await page.evaluate(() => document.documentElement.scrollWidth), caption).toBe(390);
+      }
+    });
 });

@@ -1,10 +1,8 @@
-import { readFileSync, readdirSync } from "node:fs";
-import { PHONE, counting, expect, host, linkToLesson, test } from "./support.js";
+import { readFileSync } from "node:fs";
+import { COURSE_HALVES, PHONE, counting, expect, host, linkToLesson, test } from "./support.js";
 
 test.use({ isFirstVisit: true });
 
-const folder = new URL("../../www/course/", import.meta.url);
-const COURSE = readdirSync(folder).map((file) => JSON.parse(readFileSync(new URL(file, folder))));
 const SUBSAMPLE = { input: counting(4), steps: [{ op: "subsample", strides: [2] }] };
 
 async function project(scope) {
@@ -43,29 +41,30 @@ for (const [width, height, least] of [
   [1280, 720, 14],
   [1920, 1080, 21],
 ]) {
-  test(`every page of the course is whole and legible on a ${width}×${height} projector`, async ({
-    open,
-    page,
-  }) => {
-    test.slow();
-    await page.setViewportSize({ width, height });
-    const pages = COURSE.flatMap((lesson) => lesson.pages);
-    const scope = await open(linkToLesson({ title: "The course", pages }));
-    await project(scope);
-    for (const [i, { caption, scene }] of pages.entries()) {
-      await expect(scope.root.locator(".count")).toHaveText(`${i + 1} of ${pages.length}`);
-      await scope.settled();
-      const isLarge = scene.input.shape.reduce((size, len) => size * len, 1) >= 64;
-      await expect
-        .configure({ soft: true, timeout: 1500 })
-        .poll(
-          () => scope.root.locator(".app").evaluate(faultsOf, { least, isLarge }),
-          `page ${i + 1}: ${caption}`,
-        )
-        .toEqual([]);
-      await page.keyboard.press("PageDown");
-    }
-  });
+  for (const [half, pages] of Object.entries(COURSE_HALVES))
+    test(`every page of the course's ${half} half is whole and legible on a ${width}×${height} projector`, async ({
+      open,
+      page,
+    }) => {
+      test.slow();
+      await page.setViewportSize({ width, height });
+
+      const scope = await open(linkToLesson({ title: "The course", pages }));
+      await project(scope);
+      for (const [i, { caption, scene }] of pages.entries()) {
+        await expect(scope.root.locator(".count")).toHaveText(`${i + 1} of ${pages.length}`);
+        await scope.settled();
+        const isLarge = scene.input?.shape.reduce((size, len) => size * len, 1) >= 64;
+        await expect
+          .configure({ soft: true, timeout: 1500 })
+          .poll(
+            () => scope.root.locator(".app").evaluate(faultsOf, { least, isLarge }),
+            `page ${i + 1}: ${caption}`,
+          )
+          .toEqual([]);
+        await page.keyboard.press("PageDown");
+      }
+    });
 }
 
 test("projecting outlasts a reload, and stays out of links", async ({ open, page }) => {

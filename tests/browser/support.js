@@ -1,3 +1,4 @@
+import { readFileSync, readdirSync } from "node:fs";
 import axe from "axe-core";
 import { test as base, expect } from "@playwright/test";
 
@@ -10,6 +11,17 @@ export const counting = (...shape) => ({
 });
 export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
 export const linkToLesson = (lesson) => `./#lesson=${encodeURIComponent(JSON.stringify(lesson))}`;
+
+const courseFolder = new URL("../../www/course/", import.meta.url);
+export const COURSE = readdirSync(courseFolder).map((file) =>
+  JSON.parse(readFileSync(new URL(file, courseFolder))),
+);
+/** The course's pages in two lists, since a lesson holds at most 200. */
+export const COURSE_HALVES = {
+  first: COURSE.slice(0, 18).flatMap(({ pages }) => pages),
+  second: COURSE.slice(18).flatMap(({ pages }) => pages),
+};
+
 export const linkTo = (scene) => `./#scene=${encodeURIComponent(JSON.stringify(scene))}`;
 
 const FILE_MENU = ["Open…", "Save", "Share", "Embed", "Export"];

@@ -6,8 +6,14 @@ function field(tag, ...parts) {
   return Buffer.concat([Buffer.of((tag << 3) | 2, ...varint(body.length)), body]);
 }
 
-const node = (op, name, input, output) =>
-  field(1, field(1, input), field(2, output), field(3, name), field(4, op));
+const node = (op, name, inputs, output) =>
+  field(
+    1,
+    ...[inputs].flat().map((input) => field(1, input)),
+    field(2, output),
+    field(3, name),
+    field(4, op),
+  );
 
 /** `y = Softmax(MatMul(x))` at opset 11, with no shapes recorded. */
 export const model = () =>
@@ -36,3 +42,31 @@ export function modelOfSharedWeight(count, cells) {
   const nodes = Array.from({ length: count }, (_, i) => node("Softmax", `n${i}`, "w", `y${i}`));
   return field(7, weight, ...nodes);
 }
+
+const floats = (...cells) => Buffer.from(Float32Array.from(cells).buffer);
+
+/**
+ * A network that can run: x is 1×2, and `y = softmax(relu(x @ w))`, with the log of the relu beside it.
+ * With `isSplit`, `w` is in the file `net.data`.
+ */
+export function network({ w = [1, 2, 3, -4], activation = "Relu", isSplit = false } = {}) {
+  const type = field(2, field(1, [8, 1], field(2, field(1, [8, 1]), field(1, [8, 2]))));
+  const cells = isSplit
+    ? [field(13, field(1, "location"), field(2, "net.data")), [112, 1]]
+    : [field(9, floats(...w))];
+  const graph = field(
+    7,
+    node("MatMul", "/layer/dense/MatMul", ["x", "w"], "h"),
+    node(activation, "/layer/act/Relu", "h", "a"),
+    node("Softmax", "/head/Softmax", "a", "y"),
+    node("Log", "/Log", "a", "log"),
+    node("Sign", "/Sign", "y", "sign"),
+    field(2, "net"),
+    field(5, [8, 2, 8, 2, 16, 1], field(8, "w"), ...cells),
+    field(11, field(1, "x"), type),
+    field(12, field(1, "y"), type),
+  );
+  return Buffer.concat([Buffer.of(8, 8), graph, field(8, [16, 17])]);
+}
+
+export const weightsOfNetwork = () => floats(1, 2, 3, -4);

@@ -16,12 +16,37 @@ export class Observed {
   readonly query: Query<Finding>;
   #text = "";
   #file: { name: string; read?: Outcome<TensorSpec> } | undefined;
+  /** Outputs that came with the scene, by the names of its results. They stand until another is given. */
+  #held: { title: string; outputs: Map<string, Outcome<TensorSpec>> } | undefined;
   /** Left empty, it is chosen to suit the values. */
   readonly #tolerance = { absolute: "", relative: "" };
 
   constructor(store: Store) {
     this.#store = store;
     this.query = new Query(() => store.redraw());
+  }
+
+  hold(title: string, outputs: Map<string, TensorSpec>): void {
+    this.#held = {
+      title,
+      outputs: new Map([...outputs].map(([name, value]) => [name, { value }])),
+    };
+    [this.#text, this.#file] = ["", undefined];
+  }
+
+  give(name: string, value: TensorSpec): void {
+    this.#file = { name, read: { value } };
+  }
+
+  /** The output that is in use, unless it is typed. */
+  get #source(): { name: string; read?: Outcome<TensorSpec> } | undefined {
+    const read = this.#held?.outputs.get(
+      resultName(this.#store.frame?.steps ?? [], this.#store.view.step),
+    );
+    return (
+      this.#file ??
+      (this.#held && read && !this.#text ? { name: this.#held.title, read } : undefined)
+    );
   }
 
   async take(file: File, readFile: NonNullable<Context["readFile"]>): Promise<void> {
@@ -33,7 +58,7 @@ export class Observed {
 
   #outcome(): Outcome<Finding> | undefined {
     const store = this.#store;
-    const given = this.#file ? this.#file.read : { value: this.#text.trim() && this.#text };
+    const given = this.#source ? this.#source.read : { value: this.#text.trim() && this.#text };
     if (given && "problem" in given && given.problem) return given;
     if (!given?.value) return undefined;
     const [observed, step] = [given.value, currentStep(store)];
@@ -69,13 +94,13 @@ export class Observed {
           @input=${set}
       /></label>`;
     };
-    const source = this.#file ? `${this.#file.name}: ` : "";
+    const source = this.#source ? `${this.#source.name}: ` : "";
     return html`<textarea
         aria-label="Observed output"
         rows="3"
         wrap="off"
         spellcheck="false"
-        placeholder=${this.#file ? `Using ${this.#file.name}` : `Paste the ${name} that you got${readFile ? ", or drop its file" : ""}`}
+        placeholder=${this.#source ? `Using ${this.#source.name}` : `Paste the ${name} that you got${readFile ? ", or drop its file" : ""}`}
         .value=${live(this.#file ? "" : this.#text)}
         @input=${type}
         aria-invalid=${!!outcome?.problem}

@@ -4,7 +4,7 @@ import { toHandle } from "../../package/cells.js";
 import { stringify } from "../../package/json.js";
 import type { ModelReport } from "../../package/readers.js";
 import { TensorHandle, dissenters } from "../wasm/page.js";
-import { type Finding, type TensorSpec, type Tolerance, isBulk } from "../scene/scene.js";
+import { type Finding, type TensorSpec, type Tolerance } from "../scene/scene.js";
 import type { SceneRequest } from "./protocol.js";
 import { sessionFor } from "./sessions.js";
 
@@ -26,12 +26,8 @@ export function observe(
 /** Notes on each node the frameworks that would not give what the model means. */
 export function withDissenters(report: ModelReport): ModelReport {
   for (const node of report.nodes) {
-    if (!node.scene) continue;
-    const { input } = node.scene;
-    const shaped = isBulk(input)
-      ? { ...input, data: undefined, fill: { kind: "constant" } }
-      : input;
-    node.dissenters = dissenters(stringify({ ...node.scene, input: shaped }));
+    // Only the first six operators open under a framework's own rules.
+    if (node.opened?.scene.rules) node.dissenters = dissenters(stringify(node.opened.scene));
   }
   return report;
 }

@@ -4,7 +4,6 @@ import { forScene } from "../../package/cells.js";
 import { refusal } from "../../package/errors.js";
 import * as readers from "../../package/readers.js";
 import type { TensorSpec } from "../scene/scene.js";
-import { withDissenters } from "./compare.js";
 
 /** Everything that a new worker needs to read the file again. */
 export interface Source {
@@ -14,16 +13,14 @@ export interface Source {
   module: WebAssembly.Module;
 }
 
-/** Told the share of the file that has been read. */
-export type Progress = (share: number) => void;
+/** Told the share of the work that is done and, if that is no longer reading, what it is. */
+export type Progress = (share: number | undefined, doing?: string) => void;
 
-export type Contents =
-  | { entries: readers.Listed[]; model?: undefined }
-  | { model: readers.ModelReport; entries?: undefined };
+export const isModel = ({ name }: File): boolean => /\.onnx$/i.test(name);
 
-let held: { id: number; listing?: readers.Listing; model?: readers.Model } | undefined;
+let held: { id: number; listing: readers.Listing } | undefined;
 
-async function bytesOf(file: File, progress?: Progress): Promise<Uint8Array> {
+export async function bytesOf(file: File, progress?: Progress): Promise<Uint8Array<ArrayBuffer>> {
   readers.checkSize(file.size);
   const bytes = new Uint8Array(file.size);
   const CHUNK = 8 << 20;
@@ -40,46 +37,29 @@ async function bytesOf(file: File, progress?: Progress): Promise<Uint8Array> {
   return bytes;
 }
 
-async function opened(
+export async function listingOf(
   { id, file, module }: Source,
   progress?: Progress,
-): Promise<NonNullable<typeof held>> {
-  if (held?.id === id) return held;
+): Promise<readers.Listing> {
+  if (held?.id === id) return held.listing;
   await readers.instantiate({ module_or_path: module });
   const bytes = await bytesOf(file, progress);
-  (held?.listing ?? held?.model)?.free();
+  held?.listing.free();
   held = undefined;
-  const isModel = /\.onnx$/i.test(file.name);
-  return (held = isModel
-    ? { id, model: readers.readModel(bytes) }
-    : { id, listing: await readers.list(bytes, file.name) });
-}
-
-export async function open(source: Source, progress: Progress): Promise<Contents> {
-  const { listing, model } = await opened(source, progress);
-  return model
-    ? { model: withDissenters(readers.examine(model, {})) }
-    : { entries: listing?.entries ?? [] };
+  held = { id, listing: await readers.list(bytes, file.name) };
+  return held.listing;
 }
 
 export async function readEntry(source: Source, entry: number): Promise<TensorSpec> {
-  const { listing } = await opened(source);
-  if (!listing) throw refusal("", "this is a model, not a tensor");
+  const listing = await listingOf(source);
   const cells = listing.read(entry);
   return { ...forScene(cells), dtype: listing.entries[entry]?.implied ?? cells.dtype };
 }
 
 export async function readOnlyEntry(source: Source): Promise<TensorSpec> {
-  const { listing } = await opened(source);
-  if (listing?.entries.length !== 1 && !readers.isImage(source.file.name))
+  if (isModel(source.file)) throw refusal("", "this is a model, not a tensor");
+  const listing = await listingOf(source);
+  if (listing.entries.length !== 1 && !readers.isImage(source.file.name))
     throw refusal("", "a file with exactly one tensor is needed here");
   return readEntry(source, 0);
-}
-
-export async function examineModel(
-  source: Source,
-  feeds: readers.Feeds,
-): Promise<readers.ModelReport> {
-  const { model } = await opened(source);
-  return withDissenters(readers.examine(model as readers.Model, feeds, true));
 }

@@ -2,7 +2,6 @@
 
 import { expose } from "comlink";
 import { stringify } from "../../package/json.js";
-import type { Feeds } from "../../package/readers.js";
 import instantiate, { checkName, checkPage, code, firstStep, readText } from "../wasm/page.js";
 import type {
   CellRef,
@@ -17,14 +16,8 @@ import type { NewStep } from "../scene/graph.js";
 import { type Selection, type View, taskOf } from "../scene/view.js";
 import { observe } from "./compare.js";
 import { renderExercise } from "./exercise.js";
-import {
-  type Progress,
-  type Source,
-  examineModel,
-  open,
-  readEntry,
-  readOnlyEntry,
-} from "./files.js";
+import { type Progress, type Source, listingOf, readEntry, readOnlyEntry } from "./files.js";
+import * as models from "./models.js";
 import { type FrameRequest, type Outcome, type SceneRequest, isProblem } from "./protocol.js";
 import { render, traceOf } from "./render.js";
 import { inputsFor, release, sessionFor } from "./sessions.js";
@@ -63,7 +56,8 @@ const api = {
   readText: (text: string) => outcome(() => JSON.parse(readText(text)) as TypedTensor),
   save: (request: SceneRequest, tensor: string, format: SavedFormat) =>
     outcome(() => sessionFor(request).file(tensor, format)),
-  open: (source: Source, progress: Progress) => outcome(() => open(source, progress)),
+  open: (source: Source, progress: Progress) =>
+    outcome(async () => (await listingOf(source, progress)).entries),
   readEntry: (source: Source, entry: number) => outcome(() => readEntry(source, entry)),
   readOnlyEntry: (source: Source) => outcome(() => readOnlyEntry(source)),
   pasted: (request: SceneRequest, step: number, text: string) =>
@@ -71,7 +65,14 @@ const api = {
   observe: (...given: Parameters<typeof observe>) => outcome(() => observe(...given)),
   code: (request: SceneRequest, library: Rules) =>
     outcome(() => code(stringify(request.graph), inputsFor(request), library)),
-  examine: (source: Source, feeds: Feeds) => outcome(() => examineModel(source, feeds)),
+  examineModel: (...given: Parameters<typeof models.examine>) =>
+    outcome(() => models.examine(...given)),
+  readFeeds: (...given: Parameters<typeof models.readFeeds>) =>
+    outcome(() => models.readFeeds(...given)),
+  runModel: (...given: Parameters<typeof models.survey>) => outcome(() => models.survey(...given)),
+  compareModel: (...given: Parameters<typeof models.compare>) =>
+    outcome(() => models.compare(...given)),
+  openInModel: (...given: Parameters<typeof models.open>) => outcome(() => models.open(...given)),
   release: (client: number) => outcome(() => release(client)),
 };
 

@@ -19,6 +19,9 @@ const MAX_LABELLED_ROUTES = 12;
 const MAX_FLIGHTS = 60;
 const SHADES = 16;
 
+/** A projector has less height for its size of text. */
+const largest = ({ textScale }: Look): number => (textScale > 1 ? 150 * textScale : 210);
+
 export const matrixRows = ({ tiles, span }: ExchangeReport): number => Math.ceil(tiles / span);
 
 export function exchangeFigure(
@@ -50,9 +53,9 @@ interface Manner {
 
 function arrows({ routes }: ExchangeReport, work: number[], manner: Manner, room: number): Figure {
   const { lights, phase, look } = manner;
-  const side = (work.length > 8 ? 26 : 40) * look.textScale;
+  const side = largest(look) / (work.length > 8 ? 8 : 5.2);
   const width = Math.min(room, 320 * look.textScale);
-  const height = work.length > 2 ? Math.min(width, 210 * look.textScale) : 2.6 * side;
+  const height = work.length > 2 ? Math.min(width, largest(look)) : 2.6 * side;
   const centres = centresOf(work.length, (width - side) / 2 - 6, (height - side) / 2 - 6);
   const [widest, busiest] = [Math.max(...routes.map(({ bytes }) => bytes)), Math.max(...work, 1)];
 
@@ -143,7 +146,7 @@ function matrix(report: ExchangeReport, lights: Lights, room: number, look: Look
   const { routes, span, tiles } = report;
   const style = { size: 11 * look.textScale, fill: look.muted };
   const margin = style.size * 1.7;
-  const side = Math.min(room - margin - 4, 260 * look.textScale);
+  const side = Math.min(room - margin - 4, largest(look) + (look.textScale > 1 ? 0 : 50));
   const pitch = side / matrixRows(report);
   const boxOf = (from: number, to: number): Box => ({
     x: Math.floor(to / span) * pitch,

@@ -78,7 +78,7 @@ function colours(pictures: Picture[], colouring: Colouring, look: Look): Figure[
     );
   }
   if (colouring === "tile")
-    return notes("The corner number is the tile.", "Colours repeat every ten tiles.");
+    return notes("Each tile has a colour.", "Colours repeat every ten tiles.");
   if (colouring === "origin")
     return [ramp("comes from", ["x’s first cell", "its last"], PALETTES.origin, 0, look)];
   const sharers = new Map<string, Picture[]>();

@@ -259,13 +259,17 @@ export const iconButton = (
     ${glyph}
   </button>`;
 
-export function fileInput(label: string, use: (file: File) => unknown): TemplateResult {
+export function fileInput(
+  label: string,
+  use: (first: File, all: File[]) => unknown,
+  isMultiple = false,
+): TemplateResult {
   const change = ({ target }: Event): void => {
     const input = target as HTMLInputElement;
-    const [file] = input.files ?? [];
+    const files = [...(input.files ?? [])];
     // Cleared, so that choosing the same file again reads it again.
     input.value = "";
-    if (file) use(file);
+    if (files[0]) use(files[0], files);
   };
-  return html`<input type="file" aria-label=${label} @change=${change} />`;
+  return html`<input type="file" ?multiple=${isMultiple} aria-label=${label} @change=${change} />`;
 }

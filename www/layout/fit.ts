@@ -2,10 +2,17 @@
 // preference: a whole chain, the current step, that step with sliders, and heat maps.
 
 import { type Overview, type TensorInfo, clamp, range, sizeOf } from "../scene/scene.js";
-import type { View } from "../scene/view.js";
+import { type View, selectedTensor } from "../scene/view.js";
 import { type Arrangement, inColumn, inRows } from "./arrange.js";
 import { type Grid, LEGIBLE, type Span, asDrawn, asStored, extents } from "./grid.js";
-import { type Lineup, lineupOfScene, lineupOfStack, lineupOfStep, stretchOf } from "./lineup.js";
+import {
+  type Lineup,
+  lineupOfScene,
+  lineupOfStack,
+  lineupOfStep,
+  plainerLineups,
+  stretchOf,
+} from "./lineup.js";
 import { asProduct } from "./product.js";
 import { widthForLetters } from "./text.js";
 import { orderOf, padsAround } from "./window.js";
@@ -123,7 +130,12 @@ export function fit(overview: Overview, view: View, room: Room, focus: Focus): A
   const hasWindow = overview.steps[view.step]?.sliding && view.zoom === 1;
   return (
     (hasWindow && fitter.largest(step, 2, SMALLEST_DRAWN, legible)) ||
-    fitter.heatMaps(step, view.zoom)
+    fitter.heatMaps(
+      plainerLineups(step, selectedTensor(view.selection)).find((tried) =>
+        fitter.hasWidthFor(tried),
+      ) ?? step,
+      view.zoom,
+    )
   );
 }
 
@@ -211,6 +223,10 @@ class Fitter {
       (pixels >= SNAPPED ? pixels : pixels >= 1 ? Math.floor(pixels) : 1 / Math.ceil(1 / pixels)) /
       pixelRatio
     );
+  }
+
+  hasWidthFor(shown: Lineup): boolean {
+    return this.heatMaps(shown, 1).width <= this.#room.width;
   }
 
   /** All share one scale, except that no side shrinks to a sliver. Zooming keeps each one's box. */

@@ -59,6 +59,26 @@ export function lineupOfStep(overview: Overview, step: number): Lineup {
   return { overview, steps: [step], members, picture: info && !isShort ? info.picture : "plain" };
 }
 
+/** A step's lineup, and then ever narrower ones: without its own picture, and without its last operands. */
+export function plainerLineups(lineup: Lineup, selected: string | undefined): Lineup[] {
+  const {
+    overview,
+    steps: [step = 0],
+    members,
+  } = lineup;
+  const kept = [step + 1, members.find(({ info }) => info.name === selected)?.info.subject.id];
+  const inputs = overview.steps[step]?.inputs ?? [];
+  const without = (fewer: number): Lineup => {
+    const shown = new Set([...kept, ...inputs.slice(0, inputs.length - fewer)]);
+    return {
+      ...lineup,
+      picture: "plain",
+      members: members.filter(({ info }) => shown.has(info.subject.id)),
+    };
+  };
+  return [lineup, ...range(inputs.length).map(without)];
+}
+
 /** Each input stands before the first step that reads it. */
 export const lineupOfScene = (overview: Overview): Lineup =>
   overview.steps.length === 1

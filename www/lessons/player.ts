@@ -42,7 +42,7 @@ export class Player {
   async open(text: string, cause: Cause): Promise<void> {
     if (looksLikeLesson(text)) return this.openLesson(text, cause);
     this.#reading = undefined;
-    this.#store.open(text, cause, () => (this.#playing = undefined));
+    this.#store.open(text, cause, { done: () => (this.#playing = undefined) });
   }
 
   /** Opens a scene that this page itself stored. */

@@ -7,7 +7,7 @@ import { atPage, fromFragment, toFragment } from "./link.js";
 import type { Scene } from "../scene/scene.js";
 import { FIRST_SCENE, type Store } from "../state/store.js";
 import { keep, recover } from "./kept.js";
-import { ownLesson } from "./offline.js";
+import { ownLesson, ownScene } from "./offline.js";
 
 /** Browsers drop rapid history calls, so the address is written when typing pauses. */
 const PAUSE_MS = 350;
@@ -39,7 +39,8 @@ export class Address {
     const isLesson = fragment.startsWith("#lesson=");
     try {
       if (fragment.startsWith(KEPT)) return await this.#reopen(fragment, Number(page) - 1);
-      const text = (await fromFragment(fragment)) ?? ownLesson() ?? JSON.stringify(FIRST_SCENE);
+      const text =
+        (await fromFragment(fragment)) ?? ownLesson() ?? ownScene() ?? JSON.stringify(FIRST_SCENE);
       await (isLesson || looksLikeLesson(text)
         ? this.#player.openLesson(text, "open", Number(page) - 1)
         : this.#player.open(text, "open"));

@@ -28,7 +28,7 @@ export const ATTENTION: Scene = {
     { op: "matmul", inputs: ["x", "Wk"], name: "k" },
     { op: "matmul", inputs: ["x", "Wv"], name: "v" },
     { op: "einsum", equation: "hqd,hkd->hqk", inputs: ["q", "k"], name: "scores" },
-    { op: "div", inputs: ["scores", 1.4142135], name: "scaled" },
+    { op: "div", inputs: ["scores", Math.SQRT2], name: "scaled" },
     { op: "where", inputs: ["causal", "scaled", "-inf"], name: "past" },
     { op: "where", inputs: ["is_word", "past", "-inf"], name: "masked" },
     { op: "softmax", name: "weights" },

@@ -3,13 +3,12 @@
 import { type LitElement, type TemplateResult, html, nothing } from "lit";
 import { ref } from "lit/directives/ref.js";
 import { type Control, reason } from "../forms/form.js";
-import type { Player } from "../lessons/player.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
 import { Embed } from "./embed.js";
 import { FigureExport } from "./export.js";
 import { Lessons } from "./lessons/lessons.js";
-import { Opener } from "./opener.js";
+import { Opener, type OpenerHost } from "./opener.js";
 import { Saver } from "./saver.js";
 import { Share } from "./share.js";
 
@@ -18,6 +17,9 @@ type Name = (typeof FILE_MENU)[number] | "Gallery";
 
 const showModal = (dialog: Element | undefined): void =>
   queueMicrotask(() => (dialog as HTMLDialogElement | undefined)?.showModal());
+
+/** In a notebook, a dialog covers its own view and leaves the rest alone. */
+const showInPlace = (dialog: Element | undefined): void => dialog?.setAttribute("open", "");
 
 export class Dialogs {
   readonly #store: Store;
@@ -29,15 +31,14 @@ export class Dialogs {
   readonly #export = new FigureExport();
   #open: Name | undefined;
 
-  constructor(store: Store, player: Player, host: LitElement) {
+  constructor(parts: OpenerHost, host: LitElement) {
+    const { store, player } = parts;
     this.#store = store;
     this.#embed = new Embed(store);
     this.#lessons = new Lessons({ store, player, host, close: () => this.#show(undefined) });
     this.#saver = new Saver(store);
     this.#share = new Share(store, player, this.#saver);
-    this.#opener = new Opener(store, player, (isWanted) =>
-      this.#show(isWanted ? "Open" : undefined),
-    );
+    this.#opener = new Opener(parts, (isWanted) => this.#show(isWanted ? "Open" : undefined));
   }
 
   get isOpen(): boolean {
@@ -45,8 +46,15 @@ export class Dialogs {
   }
 
   /** For files that are dropped or pasted. */
-  open(file: File): void {
-    void this.#opener.open(file);
+  open(files: File[]): void {
+    void this.#opener.open(files);
+  }
+
+  /** The way back to a model's nodes. */
+  modelButton(): Control {
+    return this.#opener.model
+      ? html`<button aria-haspopup="dialog" @click=${() => this.#show("Open")}>Model</button>`
+      : nothing;
   }
 
   galleryButton(): TemplateResult {
@@ -77,7 +85,7 @@ export class Dialogs {
     </details>`;
   }
 
-  render(context: Context): TemplateResult {
+  render(context: Context, { isModal = true } = {}): TemplateResult {
     const contents = {
       Gallery: () => this.#lessons.render(context.look),
       Open: () => this.#opener.render(),
@@ -89,7 +97,11 @@ export class Dialogs {
     const name = this.#open;
     return html` ${
       name
-        ? html`<dialog aria-label=${name} ${ref(showModal)} @close=${() => this.#show(undefined)}>
+        ? html`<dialog
+            aria-label=${name}
+            ${ref(isModal ? showModal : showInPlace)}
+            @close=${() => this.#show(undefined)}
+          >
             <div class="pair">
               <h2>${name}</h2>
               <form method="dialog"><button class="icon" aria-label="Close">×</button></form>

@@ -22,7 +22,7 @@ export function header(context: Context, dialogs: Dialogs): TemplateResult {
     <h1>Tilescope</h1>
     ${player.lesson ? nothing : tagline}
     <div class="tools">
-      ${dialogs.galleryButton()}
+      ${dialogs.modelButton()} ${dialogs.galleryButton()}
       ${HAS_MANUAL ? html`<a href="manual.html" target="_blank">Manual</a>` : nothing}
       ${viewMenu(store)} ${dialogs.fileMenu()} ${dialogs.render(context)}
     </div>

@@ -5,7 +5,7 @@ import { repeat } from "lit/directives/repeat.js";
 import { counted } from "../layout/text.js";
 
 /** Past this many matches, a search narrows the list. */
-const MAX_ROWS = 200;
+export const MAX_ROWS = 200;
 
 export interface Search {
   text: string;
@@ -15,23 +15,27 @@ export interface Search {
 export const isFound = (name: string, { text }: Search): boolean =>
   name.toLowerCase().includes(text.trim().toLowerCase());
 
+export const searchBox = (noun: string, count: number, search: Search): TemplateResult =>
+  html`<input
+    type="search"
+    aria-label="Search by name"
+    placeholder="Search ${counted(count, noun)} by name"
+    .value=${search.text}
+    @input=${({ target }: Event) => search.set((target as HTMLInputElement).value)}
+  />`;
+
 export function searchable<Item extends { name: string; op?: string }>(
   noun: string,
   items: Item[],
   search: Search,
   row: (item: Item) => TemplateResult,
+  box: unknown = searchBox(noun, items.length, search),
 ): TemplateResult {
   const matches = [...items.entries()].filter(([, { name, op = "" }]) =>
     isFound(`${name} ${op}`, search),
   );
   const hidden = matches.length - MAX_ROWS;
-  return html`<input
-      type="search"
-      aria-label="Search by name"
-      placeholder="Search ${counted(items.length, noun)} by name"
-      .value=${search.text}
-      @input=${({ target }: Event) => search.set((target as HTMLInputElement).value)}
-    />
+  return html`${box}
     <ul class="listing">
       ${repeat(
         matches.slice(0, MAX_ROWS),

@@ -1,13 +1,18 @@
-// The offline file, which is the whole page in one piece of HTML and may carry a lesson.
+// The offline file, which is the whole page in one piece of HTML and may carry a lesson, a scene or a model.
 
 import { stringify } from "../../package/json.js";
 import { type Lesson, titleOf } from "../lessons/lesson.js";
 
 const PAGE = "tilescope-page";
 
-/** The JSON of the lesson that this file was saved with. */
-export const ownLesson = (): string | undefined =>
-  document.querySelector(PAGE)?.getAttribute("lesson") ?? undefined;
+const saved = (name: string): string | undefined =>
+  document.querySelector(PAGE)?.getAttribute(name) ?? undefined;
+
+/** The JSON of the lesson or the scene that this file was saved with. */
+export const ownLesson = (): string | undefined => saved("lesson");
+export const ownScene = (): string | undefined => saved("scene");
+/** By name, the `data:` addresses of the files that it was saved with. */
+export const ownFiles = (): Record<string, string> => JSON.parse(saved("files") ?? "{}");
 
 export async function offlineFile(lesson: Lesson): Promise<Blob> {
   const copy = new DOMParser().parseFromString(await offlineMarkup(), "text/html");

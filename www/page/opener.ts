@@ -1,106 +1,90 @@
 // Opens files: a tensor becomes an input, a scene or lesson replaces the scene, and a model lists its nodes.
 
-import { type Remote, proxy } from "comlink";
 import { type TemplateResult, html, nothing } from "lit";
 import { decode } from "../../package/decode.js";
-import { type Feeds, type Listed, type NodeReport, isImage } from "../../package/readers.js";
-import { ask, replaceWorker } from "../engine/engine.js";
-import type { Contents, Source } from "../engine/files.js";
-import { type Outcome, describe } from "../engine/protocol.js";
-import type { Api } from "../engine/worker.js";
+import { type Listed, isImage } from "../../package/readers.js";
+import { type Source, isModel } from "../engine/files.js";
 import { type Control, fileInput, select } from "../forms/form.js";
 import type { Player } from "../lessons/player.js";
-import { withInput, withPhoto, withScene } from "../scene/edits.js";
+import { withInput, withPhoto } from "../scene/edits.js";
 import { inputNames, withTensor } from "../scene/graph.js";
 import type { Scene } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import { searchable } from "./listing.js";
-import { ModelList } from "./model-list.js";
+import { ModelBrowser, type ModelHost } from "./model/browser.js";
+import { Reading } from "./reading.js";
 import { sourceOf } from "./sources.js";
 
 /** Scene files are JSON text, which is slow far past this. */
 const MAX_SCENE_BYTES = 256 << 20;
 
+export interface OpenerHost extends Pick<ModelHost, "store" | "observed" | "runtime"> {
+  player: Player;
+}
+
 export class Opener {
   readonly #store: Store;
   readonly #player: Player;
   readonly #showDialog: (isWanted: boolean) => void;
+  readonly #reading: Reading;
+  readonly #modelHost: ModelHost;
   /** The last file that had more than one thing to choose from. */
-  #chosen: { source: Source; entries?: Listed[]; nodes?: ModelList } | undefined;
+  #chosen: { source: Source; entries: Listed[] } | ModelBrowser | undefined;
   #search = "";
-  #reading: { name: string; share?: number; controller: AbortController } | undefined;
-  #error: string | undefined;
 
-  constructor(store: Store, player: Player, showDialog: (isWanted: boolean) => void) {
-    this.#store = store;
-    this.#player = player;
-    this.#showDialog = showDialog;
+  constructor(host: OpenerHost, showDialog: (isWanted: boolean) => void) {
+    [this.#store, this.#player, this.#showDialog] = [host.store, host.player, showDialog];
+    this.#reading = new Reading(() => host.store.redraw());
+    this.#modelHost = { ...host, reading: this.#reading, close: () => showDialog(false) };
+  }
+
+  get model(): ModelBrowser | undefined {
+    return this.#chosen instanceof ModelBrowser ? this.#chosen : undefined;
   }
 
   cancel(): void {
-    this.#error = undefined;
-    if (!this.#reading) return;
-    this.#reading.controller.abort();
-    this.#reading = undefined;
-    replaceWorker();
-    this.#store.redraw();
+    this.#reading.cancel();
   }
 
-  async open(file: File): Promise<void> {
+  /** Of several files, a model is the one to open, and the others go with it. */
+  async open(files: File[]): Promise<void> {
+    const file = files.find(isModel) ?? files[0];
+    if (!file) return;
     this.#showDialog(true);
+    if (isModel(file))
+      return this.#openModel(
+        file,
+        files.filter((other) => other !== file),
+      );
+    if (this.model?.lacks(file)) return this.model.attach(files);
     if (await isScene(file)) {
       await this.#player.open(await textOf(file), "edit");
       return this.#showDialog(false);
     }
-    const [source, contents] = (await this.#list(file)) ?? [];
-    if (!source || !contents) return;
-    if (contents.entries?.length === 1) return this.#useEntry(source, contents.entries, 0);
-    const actions = {
-      examine: (feeds: Feeds) => this.#ask(file.name, (api) => api.examine(source, feeds)),
-      readFile: (other: File) =>
-        this.#ask(other.name, async (api) => api.readOnlyEntry(await sourceOf(other))),
-      open: (node: NodeReport) => this.#useNode(node),
-      redraw: () => this.#store.redraw(),
-    };
-    this.#chosen = {
-      source,
-      entries: contents.entries,
-      nodes: contents.model && new ModelList(contents.model, actions),
-    };
-    this.#search = "";
-    this.#store.redraw();
-  }
-
-  /** Asks the worker something, showing progress meanwhile and any refusal after. */
-  async #ask<T>(
-    name: string,
-    question: (api: Remote<Api>) => Promise<Outcome<T>>,
-  ): Promise<T | undefined> {
-    this.cancel();
-    const reading = (this.#reading = { name, controller: new AbortController() });
-    this.#store.redraw();
-    const outcome = await ask(question, reading.controller.signal);
-    if (reading.controller.signal.aborted) return undefined;
-    this.#reading = undefined;
-    this.#error = outcome?.problem && `${name}: ${describe(outcome.problem)}.`;
-    this.#store.redraw();
-    return outcome?.value;
-  }
-
-  async #list(file: File): Promise<[Source, Contents] | undefined> {
     let source: Source | undefined;
-    const progress = (share: number): void => {
-      if (this.#reading) this.#reading.share = share < 1 ? share : undefined;
-      this.#store.redraw();
-    };
-    const contents = await this.#ask(file.name, async (api) =>
-      api.open((source = await sourceOf(file)), proxy(progress)),
+    const entries = await this.#reading.ask(file.name, async (api, progress) =>
+      api.open((source = await sourceOf(file)), progress),
     );
-    return contents && source && [source, contents];
+    if (!source || !entries) return;
+    if (entries.length === 1) return this.#useEntry(source, entries, 0);
+    [this.#chosen, this.#search] = [{ source, entries }, ""];
+    this.#store.redraw();
+  }
+
+  async #openModel(file: File, others: File[]): Promise<void> {
+    const model = await ModelBrowser.open(this.#modelHost, file, others);
+    this.#chosen = model ?? this.#chosen;
+    this.#store.redraw();
+    const archives = others.filter(({ name }) => /\.npz$/i.test(name));
+    const activations = archives.find(({ name }) => /activations/i.test(name));
+    await model?.start(
+      archives.find((archive) => archive !== activations),
+      activations,
+    );
   }
 
   async #useEntry(source: Source, entries: Listed[], entry: number): Promise<void> {
-    const tensor = await this.#ask(source.file.name, (api) => api.readEntry(source, entry));
+    const tensor = await this.#reading.ask(source.file.name, (api) => api.readEntry(source, entry));
     if (!tensor) return;
     const isPhoto = isImage(source.file.name) && tensor.shape.length === 3;
     const [{ input }, notes] = [this.#store.view, entries[entry]?.notes ?? []];
@@ -112,47 +96,35 @@ export class Opener {
     );
   }
 
-  #useNode({ name, scene }: NodeReport): void {
-    const notices = scene?.input.fill
-      ? [`The model holds no values for the input of ${name}, so these are random.`]
-      : [];
-    this.#finish((current) => withScene(current, scene as Scene), notices, Infinity);
-  }
-
-  #finish(change: (scene: Scene) => Scene, notices: string[], refitFrom = 0): void {
-    this.#store.edit(change, { refitFrom });
+  #finish(change: (scene: Scene) => Scene, notices: string[]): void {
+    this.#store.edit(change, { refitFrom: 0 });
     this.#store.notify(...notices);
     this.#showDialog(false);
   }
 
   render(): TemplateResult {
-    const reading = this.#reading;
-    const status = html`<div class="tools">
-      Reading ${reading?.name}<progress
-        aria-label="Progress"
-        value=${reading?.share ?? nothing}
-      ></progress>
-      <button @click=${() => this.cancel()}>Stop reading</button>
-    </div>`;
     const store = this.#store;
     const inputs = inputNames(store.scene);
     const destination = html`<label class="inline"
       >A tensor opens as
       ${select("input to replace", inputs, store.view.input, (input) => store.look({ input }))}</label
     >`;
-    return html`${inputs.length > 1 ? destination : nothing}${fileInput("file to open", (file) => this.open(file))}
+    const chooser = fileInput("file to open", (_, files) => this.open(files), true);
+    if (this.model)
+      return html`${this.model.render()}
+        <p class="need">Another file: ${chooser}</p>`;
+    return html`${inputs.length > 1 ? destination : nothing}${chooser}
       <p class="hint">
         npy, npz, safetensors, ONNX models and tensors, CSV, text, JSON, PNG, JPEG, or a saved scene
         or lesson. A JPEG is turned upright by its EXIF rotation. You can also drop or paste one
         anywhere on the page. Files never leave your browser.
       </p>
-      ${this.#error ? html`<p class="error" role="alert">${this.#error}</p>` : nothing}
-      ${this.#choices()} ${reading ? status : nothing}`;
+      ${this.#reading.render()}${this.#choices()}`;
   }
 
   #choices(): Control {
-    if (!this.#chosen) return nothing;
-    const { source, entries, nodes } = this.#chosen;
+    if (!this.#chosen || this.#chosen instanceof ModelBrowser) return nothing;
+    const { source, entries } = this.#chosen;
     const search = {
       text: this.#search,
       set: (text: string): void => {
@@ -169,12 +141,12 @@ export class Opener {
         </div>
         <button
           aria-label="Open ${entry.name}"
-          @click=${() => entries && this.#useEntry(source, entries, entries.indexOf(entry))}
+          @click=${() => this.#useEntry(source, entries, entries.indexOf(entry))}
         >
           Open
         </button>`;
     return html`<h3>${source.file.name}</h3>
-      ${nodes ? nodes.render(search) : searchable("tensor", entries ?? [], search, row)}`;
+      ${searchable("tensor", entries, search, row)}`;
   }
 }
 

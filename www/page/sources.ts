@@ -4,7 +4,9 @@ import formatsUrl from "../../package/wasm-formats/formats_bg.wasm?url";
 import { ask, compile } from "../engine/engine.js";
 import type { Source } from "../engine/files.js";
 import type { Outcome } from "../engine/protocol.js";
+import type { RuntimeAddress } from "../engine/runtime.js";
 import type { TensorSpec } from "../scene/scene.js";
+import { ownFiles } from "./offline.js";
 
 let formats: WebAssembly.Module | undefined;
 let serial = 0;
@@ -15,4 +17,29 @@ export async function sourceOf(file: File): Promise<Source> {
 
 export function readOnlyTensor(file: File): Promise<Outcome<TensorSpec> | undefined> {
   return ask(async (api) => api.readOnlyEntry(await sourceOf(file)));
+}
+
+/** The site keeps ONNX Runtime beside its page. The offline file has nothing beside it. */
+export const siteRuntime =
+  import.meta.env.MODE === "offline"
+    ? undefined
+    : async (): Promise<RuntimeAddress> => ({
+        script: new URL("runtime/onnxruntime.js", document.baseURI).href,
+        wasm: new URL("runtime/onnxruntime.wasm", document.baseURI).href,
+      });
+
+async function fetched(name: string, address: URL | string): Promise<File> {
+  const response = await fetch(address);
+  if (!response.ok) throw new Error(`${name} gave status ${response.status}`);
+  return new File([await response.blob()], name);
+}
+
+/** The files that the page was saved with, and those of its own site that its address names with `?open=`. */
+export function linkedFiles(): Promise<File[]> {
+  const linked = new URLSearchParams(location.search).getAll("open").map(async (path) => {
+    const address = new URL(path, location.href);
+    if (address.origin !== location.origin) throw new Error(`${path} is not on this site`);
+    return fetched(decodeURIComponent(address.pathname.split("/").at(-1) ?? ""), address);
+  });
+  return Promise.all([...linked, ...Object.entries(ownFiles()).map((file) => fetched(...file))]);
 }

@@ -20,6 +20,8 @@ import type { Selection, View } from "../scene/view.js";
 import type { Store } from "./store.js";
 
 export class Pointer {
+  /** Until the reader selects something, any selection is the one that came with the scene. */
+  hasChosen = false;
   readonly #store: Store;
   readonly #jobs = new LatestWins();
   #hovered: Selection | undefined;
@@ -76,6 +78,7 @@ export class Pointer {
   }
 
   pin(selection: Selection | undefined): void {
+    this.hasChosen = true;
     this.#preview = this.#hovered = undefined;
     const store = this.#store;
     if (!selection) store.look({ selection });

@@ -43,13 +43,20 @@ export interface Unopened {
   text?: string;
 }
 
+interface Opening {
+  /** Called if the text is a scene. */
+  done?(): void;
+  /** For `JSON.parse`, where cells have come apart from the text. */
+  reviver?(key: string, value: unknown): unknown;
+}
+
 /** What is still to be done for edits that have not been drawn yet. */
 interface Pending {
   cause?: Cause;
   refitFrom?: number;
   /** The step whose options a form has changed, and which the code has yet to follow. */
   rewriting?: { at: number; isDone?: boolean };
-  opening?: { text: string; done?(): void };
+  opening?: { text: string } & Opening;
 }
 
 const SLOW_MS = 500;
@@ -277,8 +284,8 @@ export class Store {
   }
 
   /** Opens JSON from outside. The forms see it only once Rust has found it valid. */
-  open(text: string, cause: Cause, done?: () => void): void {
-    this.#replace(this.#scene, { cause, opening: { text, done } });
+  open(text: string, cause: Cause, opening: Opening = {}): void {
+    this.#replace(this.#scene, { cause, opening: { text, ...opening } });
   }
 
   /** Starts afresh on a scene that is known to be valid. */
@@ -426,10 +433,10 @@ export class Store {
   }
 
   async #drawOpened(
-    { text, done }: NonNullable<Pending["opening"]>,
+    { text, done, reviver }: NonNullable<Pending["opening"]>,
     signal: AbortSignal,
   ): Promise<void> {
-    const parsed = parse(text);
+    const parsed = parse(text, reviver);
     const outcome =
       typeof parsed === "string"
         ? { problem: { path: "", reason: parsed } }
@@ -481,9 +488,9 @@ function ignoredSettings({ view }: Scene): string[] {
 }
 
 /** A scene whose outline the worker can rely on, or why the text is not one. */
-function parse(text: string): Scene | string {
+function parse(text: string, reviver: Opening["reviver"]): Scene | string {
   try {
-    const scene = JSON.parse(text) as Partial<Scene> | null;
+    const scene = JSON.parse(text, reviver) as Partial<Scene> | null;
     if (!scene?.input && typeof scene?.code !== "string")
       return 'a scene is an object with an input or code, and a lesson one with "pages"';
     // Answers are filed under an exercise's input, as it was written.

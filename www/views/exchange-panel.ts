@@ -52,11 +52,21 @@ export class ExchangePanel {
     const key = report.work
       ? "An arrow is as wide as its bytes. A tile’s bar is its work."
       : `A row sends and a column receives${report.span > 1 ? `, ${report.span} tiles to each` : ""}.`;
-    const isWanted = (path: string): boolean => store.view.spotlight === path || !store.isProjected;
-    const folds = html`${form.fold("placement", "Placement", placementFields(context), { paths: ["placement"], isNeeded: isWanted("placement") })}
-    ${form.fold("cost", "Cost", costTable(store), { paths: ["cost"], isNeeded: !!store.view.pinned })}`;
+    // A projected lesson has room only for what its page is about.
+    const [{ spotlight, pinned }, isBrief] = [store.view, store.isProjected && form.isCurated];
+    const placement = form.fold("placement", "Placement", placementFields(context), {
+      paths: ["placement"],
+      isNeeded: !store.isProjected,
+    });
+    const cost = form.fold("cost", "Cost", costTable(store), {
+      paths: ["cost"],
+      isNeeded: !!pinned,
+    });
+    if (isBrief && pinned)
+      return html`<p><b>${report.summary}</b></p>
+        ${costTable(store)}`;
     return html`<div class="pair">
-        ${isExercise ? nothing : direction(store)}
+        ${store.shows("backward") ? direction(store) : nothing}
         <span class="tools">${report.work ? play : nothing}${back}</span>
       </div>
       <div
@@ -73,7 +83,7 @@ export class ExchangePanel {
         <span class="hint aside">${key}</span>
       </p>
       ${store.frame?.costs?.[0]?.warning ? html`<p class="error" role="status">${store.frame.costs[0].warning}</p>` : nothing}
-      ${isExercise ? nothing : folds}`;
+      ${isExercise || (isBrief && !spotlight) ? nothing : placement}${isExercise || isBrief ? nothing : cost}`;
   }
 }
 

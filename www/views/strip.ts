@@ -95,7 +95,7 @@ export function strip(
       <p>${refusal ? nothing : lights.trace?.place}</p>
       <span class="tools">
         ${isEditable ? html`<button @click=${edit}>Edit cell</button>` : nothing}
-        ${cell || pinned.route || pinned.tile !== undefined ? html`<button @click=${() => pointer.pin(undefined)}>Clear</button>` : nothing}
+        ${pointer.hasChosen && (cell || pinned.route || pinned.tile !== undefined) ? html`<button @click=${() => pointer.pin(undefined)}>Clear</button>` : nothing}
       </span>
     </div>
   </div>`;

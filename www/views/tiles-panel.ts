@@ -74,7 +74,7 @@ export function tilesPanel(context: Context, width: number, exchange: ExchangePa
     : html`${form.row("show", [], chooser)}${targetFields(form, report)}
       ${
         formula.length > 0
-          ? html`<h3>How ${report.formulaFor} is shared out</h3>
+          ? html`<p><b>How ${report.formulaFor} is shared out</b></p>
               ${mapping}`
           : nothing
       }`;

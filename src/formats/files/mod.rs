@@ -97,7 +97,9 @@ fn utf8(bytes: &[u8]) -> String {
 pub fn exercise(bytes: &[u8], extension: &str) -> usize {
     if extension == "onnx" {
         let model = onnx::Model::new(bytes.to_vec());
-        return model.map_or(0, |model| model.report().nodes.len());
+        return model.map_or(0, |model| {
+            model.report(onnx::Scope { all_nodes: true, with_cells: true }).nodes.len()
+        });
     }
     let entries =
         list(bytes.to_vec().into(), &format!("file.{extension}"), &utf8).unwrap_or_default();

@@ -57,7 +57,6 @@ pub struct ConvLayer {
 pub struct PoolLayer {
     pub pooling: Pooling,
     pub kind: PoolKind,
-    pub dtype: DType,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -90,7 +89,7 @@ impl Layer {
             |layout, pads: &Pads| Self::Conv(ConvLayer { layout, pads: pads.clone(), bias_rank });
         let pool = |options: &MaxPool, kind| {
             let pooling = Pooling::new(options, shape)?;
-            Ok(Some(Self::Pool(PoolLayer { pooling, kind, dtype: at.input.dtype })))
+            Ok(Some(Self::Pool(PoolLayer { pooling, kind })))
         };
         Ok(Some(match step {
             Step::Conv(options) => conv(options.layout(at.operands)?, &options.pads.0),

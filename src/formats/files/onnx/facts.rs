@@ -44,10 +44,6 @@ impl<'m> Facts<'m> {
         self.recorded.get(name).map_or_else(Recorded::default, |info| Recorded::of(info))
     }
 
-    pub fn dtype(&self, name: &str) -> Option<DType> {
-        self.signature(name).map(|of| of.dtype).or_else(|| self.recorded(name).dtype)
-    }
-
     pub fn signature(&self, name: &str) -> Option<Signature> {
         match self.known.get(name)? {
             Fact::Shape(signature) => Some(signature.clone()),
@@ -68,6 +64,14 @@ impl<'m> Facts<'m> {
             }
             Some(Fact::Stored(_) | Fact::Shape(_)) | None => Ok(None),
         }
+    }
+
+    pub fn has_cells(&self, name: &str) -> bool {
+        matches!(self.known.get(name), Some(Fact::Value(_) | Fact::Stored(_)))
+    }
+
+    pub fn fact(&self, name: &str) -> Option<Fact<'m>> {
+        self.known.get(name).cloned()
     }
 
     pub fn small_value(&self, name: &str) -> Option<Tensor> {

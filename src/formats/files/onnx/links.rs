@@ -1,6 +1,6 @@
 //! Which nodes write and read each value, and so an order in which they can run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::proto::Node;
 
@@ -35,6 +35,22 @@ impl<'m> Links<'m> {
 
     pub fn readers(&self, value: &str) -> &[usize] {
         self.readers.get(value).map_or(&[], Vec::as_slice)
+    }
+
+    /// Every value whose cells go into these. What is read only for its shape does not count.
+    pub fn ancestors<'v>(&self, values: impl Iterator<Item = &'v str>) -> BTreeSet<&'m str> {
+        let (mut found, mut open): (_, Vec<usize>) =
+            (BTreeSet::new(), values.flat_map(|value| self.writers(value)).copied().collect());
+        while let Some(node) = open.pop().map(|i| &self.nodes[i]) {
+            for value in
+                node.input.iter().filter(|_| !matches!(&node.op_type[..], "Shape" | "Size"))
+            {
+                if found.insert(value.as_str()) {
+                    open.extend(self.writers(value));
+                }
+            }
+        }
+        found
     }
 
     /// Every node, after those that it reads. ONNX asks for that order, but graph editors break it

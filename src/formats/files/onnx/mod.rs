@@ -1,69 +1,42 @@
 //! ONNX models: which nodes can be opened as scenes, and what the model leaves open.
 
+mod analysis;
+mod divergence;
+mod draft;
 mod facts;
 mod fold;
 mod links;
 mod proto;
 mod recorded;
+mod report;
 mod steps;
 #[cfg(test)]
 mod tests;
+mod translate;
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use prost::Message;
 use prost::bytes::Bytes;
-use serde::Serialize;
-use serde_json::{Value, json};
 
-use self::facts::{Fact, Facts, MAX_FOLDED_CELLS};
-use self::links::Links;
-use self::proto::{GraphProto, ModelProto, Node, TensorProto, ValueInfo, is_standard};
+use self::facts::Fact;
+use self::proto::{GraphProto, ModelProto, TensorProto, ValueInfo, is_standard};
 use self::recorded::Recorded;
-use self::steps::Need;
+pub use self::{
+    analysis::Analysis,
+    divergence::{Difference, Summary},
+    report::Scope,
+};
 use super::{Entry, check_size, damaged};
-use crate::error::{Error, Result, refuse};
-use crate::ops::{Op, Operator};
+use crate::error::{Result, refuse};
 use crate::rules::DEFAULT_OPSET;
-use crate::scene::{Plan, json as scene_json};
-use crate::tensor::{DType, Signature, Tensor, Whole};
-
-/// A node lists this many of its neighbours on each side.
-const MAX_NEIGHBOURS: usize = 8;
+use crate::tensor::{Signature, Tensor};
 
 pub struct Model {
     graph: GraphProto,
     opset: i64,
     feeds: BTreeMap<String, Fact<'static>>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Report {
-    pub opset: i64,
-    pub nodes: Vec<NodeReport>,
-    /// How many nodes are of other operators. Subgraphs and functions are not entered.
-    pub not_examined: usize,
-    /// The graph's inputs whose shapes the model leaves open.
-    pub open_inputs: Vec<Need>,
-}
-
-#[derive(Serialize)]
-pub struct NodeReport {
-    pub name: String,
-    pub op: String,
-    /// Its input has generated values, which `cells` replaces if they are known.
-    pub scene: Option<Value>,
-    #[serde(skip)]
-    pub cells: Option<Tensor>,
-    /// The name of that input, which other nodes may share.
-    pub input: Option<String>,
-    pub needs: Vec<Need>,
-    /// Why a node that needs nothing has no scene.
-    pub problem: Option<String>,
-    /// The node that feeds it, and those that read its result.
-    pub before: Vec<String>,
-    pub after: Vec<String>,
 }
 
 impl Model {
@@ -122,96 +95,66 @@ impl Model {
         input.iter().chain(output).chain(value_info)
     }
 
-    pub fn report(&self) -> Report {
-        let GraphProto { node: all, initializer, input, .. } = &self.graph;
-        let mut facts = Facts::default();
-        self.records().for_each(|info| facts.record(info));
-        initializer.iter().for_each(|weights| facts.set(&weights.name, Fact::Stored(weights)));
-        let open = input.iter().filter(|info| facts.signature(&info.name).is_none());
-        let open_inputs = open.map(|info| Need::new(&info.name, "shape", &facts)).collect();
-        self.feeds.iter().for_each(|(name, fact)| facts.set(name, fact.clone()));
+    /// A height × width × channel image, as this input takes one.
+    pub fn picture_for(&self, name: &str, pixels: &Tensor) -> Result<Tensor> {
+        self.records()
+            .rfind(|info| info.name == name)
+            .map(Recorded::of)
+            .unwrap_or_default()
+            .picture(pixels)
+    }
 
-        let links = Links::new(all);
-        let mut listed = BTreeMap::new();
-        for i in links.running_order() {
-            let node = &all[i];
-            let result = if steps::is_supported(node) {
-                let report = listed.entry(i).or_insert(self.examine(node, &facts, &links));
-                report.scene.as_ref().and_then(|scene| outcome(scene, report.cells.as_ref()))
-            } else {
-                is_standard(&node.domain).then(|| fold::fold(node, &facts)).flatten()
-            };
-            let is_fed = |name: &&String| {
-                matches!(self.feeds.get(*name), Some(Fact::Value(_)))
-                    || (self.feeds.contains_key(*name) && matches!(result, Some(Fact::Shape(_))))
-            };
-            if let Some((name, fact)) = node.output.first().filter(|name| !is_fed(name)).zip(result)
-            {
-                facts.set(name, fact);
+    /// The separate files that hold weights, as the model names them, unless they are attached.
+    pub fn missing_files(&self) -> Vec<String> {
+        let outside = self.graph.initializer.iter().filter(|weights| weights.external);
+        outside
+            .map(|weights| weights.whereabouts("location").unwrap_or_default().into())
+            .unique()
+            .collect()
+    }
+
+    /// Gives their cells to the weights that lie in this file.
+    pub fn attach(&mut self, location: &str, file: Vec<u8>) -> Result<()> {
+        check_size("the data file", file.len() as u64)?;
+        let (file, is_here) = (Bytes::from(file), |weights: &TensorProto| {
+            weights.external && weights.whereabouts("location").unwrap_or_default() == location
+        });
+        let mut parts = vec![];
+        for weights in self.graph.initializer.iter().filter(|weights| is_here(weights)) {
+            let number =
+                |key| weights.whereabouts(key).and_then(|digits| digits.parse::<usize>().ok());
+            let start = number("offset").unwrap_or(0);
+            let end = number("length").map_or(file.len(), |length| start.saturating_add(length));
+            if start > end || end > file.len() {
+                refuse!(
+                    "{:.80} lies at bytes {start} to {end}, but the data file has only {}",
+                    weights.name,
+                    file.len()
+                );
             }
+            parts.push(file.slice(start..end));
         }
-        let nodes: Vec<_> = listed.into_values().collect();
-        Report { opset: self.opset, not_examined: all.len() - nodes.len(), nodes, open_inputs }
-    }
-
-    fn examine(&self, node: &Node, facts: &Facts, links: &Links) -> NodeReport {
-        let (input, output) = (node.input(0), node.output.first());
-        let labels = |neighbours: &[usize]| {
-            let nodes = neighbours.iter().take(MAX_NEIGHBOURS).map(|&i| &self.graph.node[i]);
-            nodes.map(|node| format!("{} ({})", node.label(), node.op_type)).collect()
-        };
-        let needs = steps::needs(node, facts);
-        let open = || Ok((self.scene(node, facts)?, facts.value(input.unwrap_or_default())?));
-        let (scene, cells, problem) = match needs.is_empty().then(open) {
-            Some(Ok((scene, cells))) => (Some(scene), cells, None),
-            Some(Err::<_, Error>(error)) => (None, None, Some(error.to_string())),
-            None => (None, None, None),
-        };
-        NodeReport {
-            name: node.label().into(),
-            op: node.op_type.clone(),
-            scene,
-            cells,
-            input: input.map(String::from),
-            needs,
-            problem,
-            before: labels(input.map_or(&[], |value| links.writers(value))),
-            after: labels(output.map_or(&[], |value| links.readers(value))),
+        for (weights, part) in
+            self.graph.initializer.iter_mut().filter(|weights| is_here(weights)).zip(parts)
+        {
+            (weights.raw_data, weights.external) = (part, false);
         }
+        Ok(())
     }
 
-    fn scene(&self, node: &Node, facts: &Facts) -> Result<Value> {
-        let Some(of) = node.input(0).and_then(|name| facts.signature(name)) else {
-            refuse!("the node has no input")
-        };
-        let step = steps::step(node, self.opset, &of, facts)?;
-        let high = match of.dtype {
-            DType::Bool => 2,
-            _ => step["depth"]
-                .as_i64()
-                .unwrap_or(if of.dtype.is_float() { 1 } else { 10 })
-                .clamp(1, 127),
-        };
-        let low = if of.dtype.is_float() && step["op"] != "one_hot" { -1 } else { 0 };
-        let input = json!({"dtype": of.dtype, "shape": of.shape, "fill": {"kind": "uniform", "seed": 1, "low": low, "high": high}});
-        Ok(match is_standard(&node.domain) {
-            true => {
-                json!({"version": 1, "input": input, "steps": [step], "rules": "onnx", "opset": Whole(self.opset)})
-            }
-            false => json!({"version": 1, "input": input, "steps": [step], "rules": "popart"}),
-        })
+    /// Bytes that make these values outputs too, when they follow the file's: protobuf merges
+    /// messages that stand one after another.
+    pub fn as_outputs(&self, names: Vec<String>) -> Vec<u8> {
+        let new = names
+            .into_iter()
+            .filter(|name| !self.graph.output.iter().any(|info| info.name == *name));
+        let output = new.map(|name| ValueInfo { name, r#type: None }).collect();
+        ModelProto {
+            graph: Some(GraphProto { output, ..Default::default() }),
+            opset_import: vec![],
+        }
+        .encode_to_vec()
     }
-}
-
-/// What a scene's step gives the nodes after it: its cells if they are few and fixed, else its shape.
-fn outcome(scene: &Value, cells: Option<&Tensor>) -> Option<Fact<'static>> {
-    let plan = Plan::new(&scene_json::scene(scene.clone(), Default::default()).ok()?).ok()?;
-    let op = plan.ops.first()?;
-    let cells = cells.filter(|_| op.output().size() <= MAX_FOLDED_CELLS);
-    // A dropout's result is never fixed.
-    let is_fixed = !matches!(op, Op::Dropout(_));
-    let value = cells.filter(|_| is_fixed).map(|cells| op.forward(std::slice::from_ref(cells)));
-    Some(value.and_then(Result::ok).map_or_else(|| Fact::Shape(op.output().clone()), Fact::Value))
 }
 
 /// A `.pb` file, as ONNX's test data has them.

@@ -50,6 +50,20 @@ pub struct Node {
     pub attribute: Vec<Attribute>,
     #[prost(string, tag = "7")]
     pub domain: String,
+    #[prost(message, repeated, tag = "9")]
+    pub metadata: Vec<Property>,
+}
+
+#[derive(Message)]
+pub struct Property {
+    #[prost(string, tag = "1")]
+    pub key: String,
+    #[prost(string, tag = "2")]
+    pub value: String,
+}
+
+fn property<'p>(properties: &'p [Property], key: &str) -> Option<&'p str> {
+    properties.iter().find(|property| property.key == key).map(|property| &property.value[..])
 }
 
 #[derive(Message)]
@@ -90,6 +104,8 @@ pub struct TensorProto {
     pub double_data: Vec<f64>,
     #[prost(uint64, repeated, tag = "11")]
     pub uint64_data: Vec<u64>,
+    #[prost(message, repeated, tag = "13")]
+    pub external_data: Vec<Property>,
     /// Set if the cells lie in a separate file.
     #[prost(bool, tag = "14")]
     pub external: bool,
@@ -178,6 +194,34 @@ impl Node {
         self.input.get(position).map(String::as_str).filter(|name| !name.is_empty())
     }
 
+    /// The modules that it is in, from the outermost, named as PyTorch names them. Its newer exporter
+    /// lists them. The older one puts them in the node's name: `/layer1/layer1.0/conv1/Conv`.
+    pub fn modules(&self) -> Vec<String> {
+        const MAX_DEPTH: usize = 16;
+        let mut modules: Vec<String> = vec![];
+        if let Some(list) = property(&self.metadata, "pkg.torch.onnx.name_scopes") {
+            modules.extend(
+                list.split('\'')
+                    .skip(1)
+                    .step_by(2)
+                    .filter(|name| !name.is_empty())
+                    .take(MAX_DEPTH)
+                    .map(String::from),
+            );
+        } else {
+            let mut last = "";
+            for part in self.name.split('/').filter(|part| !part.is_empty()).take(MAX_DEPTH) {
+                // An item of a sequence repeats the sequence's name.
+                let own =
+                    part.strip_prefix(last).and_then(|rest| rest.strip_prefix('.')).unwrap_or(part);
+                modules.push(modules.last().map_or(own.into(), |outer| format!("{outer}.{own}")));
+                last = part;
+            }
+        }
+        modules.pop();
+        modules
+    }
+
     /// Its name or, since exporters may leave that out, that of its result.
     pub fn label(&self) -> &str {
         if self.name.is_empty() { self.output.first().unwrap_or(&self.op_type) } else { &self.name }
@@ -185,6 +229,11 @@ impl Node {
 }
 
 impl TensorProto {
+    /// The `location`, `offset` or `length` of cells that lie in a separate file.
+    pub fn whereabouts(&self, key: &str) -> Option<&str> {
+        property(&self.external_data, key)
+    }
+
     pub fn signature(&self) -> Result<Signature> {
         let shape = shape::checked(self.dims.iter().map(|&size| size.into()))?;
         Ok(Signature::new(dtype(self.data_type.into())?, shape))

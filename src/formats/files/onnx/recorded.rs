@@ -2,11 +2,13 @@
 
 use itertools::Itertools;
 use serde::Serialize;
+use serde_json::json;
 
 use super::facts::Fact;
 use super::proto::{Dimension, ValueInfo, dtype};
 use crate::error::{Error, Result, refuse};
-use crate::tensor::{DType, Signature, shape};
+use crate::scene::{json, run};
+use crate::tensor::{DType, Signature, Tensor, shape};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Recorded {
@@ -61,11 +63,68 @@ impl Recorded {
         }
     }
 
+    /// Floats are scaled to 0–1. Channels go first unless the model has them last, alpha is dropped,
+    /// and a height and width that the model fixes are reached by resizing.
+    pub fn picture(&self, pixels: &Tensor) -> Result<Tensor> {
+        let &[height, width, colours] = pixels.shape() else {
+            refuse!("a picture has a height, a width and channels")
+        };
+        let fixed = |size: &Size| if let Size::Fixed(size) = *size { Some(size) } else { None };
+        let sizes =
+            self.sizes.as_ref().map_or(vec![None; 4], |sizes| sizes.iter().map(fixed).collect());
+        let (channels, rows, columns, order) = match sizes[..] {
+            [_, rows, columns, channels @ Some(1 | 3)] if !matches!(rows, Some(1 | 3)) => {
+                (channels, rows, columns, [0, 1, 2])
+            }
+            [_, channels @ (None | Some(1 | 3)), rows, columns] => {
+                (channels, rows, columns, [2, 0, 1])
+            }
+            _ => refuse!("this input does not have the shape of a batch of grey or RGB pictures"),
+        };
+        let (own, wanted) = (
+            if colours < 3 { 1 } else { 3 },
+            [rows.unwrap_or(height as i64), columns.unwrap_or(width as i64)],
+        );
+        let dtype = self.dtype.unwrap_or(DType::Float32);
+        let white = if !dtype.is_float() {
+            1
+        } else if pixels.dtype() == DType::Uint16 {
+            65_535
+        } else {
+            255
+        };
+        let grey = if channels == Some(1) { vec![2] } else { vec![] };
+        let steps = json!([
+            {"op": "slice", "starts": [0], "ends": [own], "axes": [2]},
+            {"op": "cast", "dtype": "float32"},
+            {"op": "mean", "axes": grey, "keepDims": true},
+            {"op": "resize", "shape": wanted, "axes": [0, 1], "mode": "linear"},
+            {"op": "broadcast", "shape": [wanted[0], wanted[1], channels.unwrap_or(3)]},
+            {"op": "transpose", "axes": order},
+            {"op": "div", "inputs": ["h6", white]},
+            {"op": "cast", "dtype": dtype},
+        ]);
+        let scene = json::scene(
+            json!({"steps": steps}),
+            json::Held { input: Some(pixels.clone()), ..Default::default() },
+        )?;
+        let picture = run(&scene)?.value(scene.steps.len())?;
+        picture.with_shape(&[&[1], picture.shape()].concat())
+    }
+
     fn signature_for(&self, given: &Signature) -> Result<Signature> {
         let dtype = self.dtype.unwrap_or(given.dtype);
         match self.sizes.as_deref() {
             // A typed number comes as a list of one.
             Some([]) if given.size() == 1 => Ok(Signature::new(dtype, [])),
+            // One example is given for a batch of them.
+            Some([batch, rest @ ..])
+                if batch.admits(1)
+                    && rest.len() == given.rank()
+                    && rest.iter().zip(&given.shape).all(|(size, &len)| size.admits(len)) =>
+            {
+                Ok(Signature::new(dtype, [&[1], &given.shape[..]].concat()))
+            }
             Some(sizes)
                 if sizes.len() != given.rank()
                     || !sizes.iter().zip(&given.shape).all(|(size, &len)| size.admits(len)) =>

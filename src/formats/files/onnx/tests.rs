@@ -1,8 +1,15 @@
 use itertools::Itertools;
 
 use super::proto::{Attribute, Dimension, OperatorSet, ShapeProto, TensorType, TypeProto};
+use serde_json::{Value, json};
+
+use super::proto::Node;
+use super::report::{NodeReport, Report};
 use super::*;
+use crate::tensor::DType;
 use crate::testing::test;
+
+const WITH_CELLS: Scope = Scope { all_nodes: false, with_cells: true };
 
 fn node(op: &str, inputs: &[&str], output: &str, attribute: Vec<Attribute>) -> Node {
     let input = inputs.iter().map(|&name| name.into()).collect();
@@ -36,7 +43,7 @@ fn model(opset: i64, node: Vec<Node>, initializer: Vec<TensorProto>) -> Model {
 /// The last node's step, once `x` is known to be 2×3.
 fn last_step(mut model: Model) -> Value {
     model.feed_shape("x", Signature::new(DType::Float32, [2, 3])).unwrap();
-    model.report().nodes.pop().unwrap().scene.unwrap()["steps"][0].take()
+    model.report(WITH_CELLS).nodes.pop().unwrap().opened.unwrap().scene["steps"][0].take()
 }
 
 #[test]
@@ -142,7 +149,7 @@ fn what_is_open_is_asked_for_and_can_be_fed_upstream() {
                 .map(|need| json!({"name": need.name, "kind": need.kind}))
                 .collect_vec()
         };
-        json!(model.report().nodes.into_iter().map(named).collect_vec())
+        json!(model.report(WITH_CELLS).nodes.into_iter().map(named).collect_vec())
     };
     assert_eq!(
         needs(&model),
@@ -150,10 +157,10 @@ fn what_is_open_is_asked_for_and_can_be_fed_upstream() {
     );
 
     model.feed_shape("ids", Signature::new(DType::Int64, [1, 7])).unwrap();
-    let Report { nodes, not_examined, .. } = model.report();
-    assert_eq!(nodes[0].scene.as_ref().unwrap()["steps"][0]["ends"], json!([7]));
+    let Report { nodes, not_examined, cells, .. } = model.report(WITH_CELLS);
+    assert_eq!(nodes[0].opened.as_ref().unwrap().scene["steps"][0]["ends"], json!([7]));
     assert_eq!(
-        (not_examined, nodes[0].cells.is_none(), &nodes[1].before[..]),
+        (not_examined, cells.is_empty(), &nodes[1].before[..]),
         (3, true, &["z (MatMul)".into()][..])
     );
     assert!(model.feed_shape("nothing", Signature::new(DType::Bool, [])).is_err());
@@ -166,7 +173,7 @@ fn a_malformed_node_does_not_fail_the_import() {
         vec![node("Pad", &["x"], "y", vec![ints("pads", &[1])]), node("Slice", &[], "z", vec![])],
         vec![stored("x", &[1])],
     )
-    .report();
+    .report(WITH_CELLS);
     assert!(report.nodes[0].problem.as_ref().unwrap().contains("1 pad amounts"));
     assert!(report.nodes[1].problem.as_ref().unwrap().contains("no input"));
 }
@@ -177,7 +184,7 @@ fn the_highest_import_of_a_domain_binds() {
     let opset_import =
         vec![import("", 11), import("ai.onnx", 13), import("", 12), import("other", 20)];
     let file = ModelProto { graph: Some(GraphProto::default()), opset_import }.encode_to_vec();
-    assert_eq!(Model::new(file).unwrap().report().opset, 13);
+    assert_eq!(Model::new(file).unwrap().report(WITH_CELLS).opset, 13);
 }
 
 #[test]
@@ -193,7 +200,7 @@ fn options_are_folded_through_mod_and_cast_like_in_any_order() {
     assert_eq!(last_step(model(18, nodes(0), constants()))["pads"], json!([[1, 0], [2, 2]]));
     assert_eq!(last_step(model(18, nodes(1), constants()))["pads"], json!([[1, 0], [-1, 2]]));
     let cycle = vec![node("Softmax", &["b"], "a", vec![]), node("Softmax", &["a"], "b", vec![])];
-    assert_eq!(model(13, cycle, vec![]).report().nodes.len(), 2);
+    assert_eq!(model(13, cycle, vec![]).report(WITH_CELLS).nodes.len(), 2);
 }
 
 #[test]
@@ -205,7 +212,7 @@ fn a_feed_conforms_to_what_the_model_records() {
     ];
     let tensor_type = Some(TensorType { elem_type: 10, shape: Some(ShapeProto { dim }) });
     model.graph.input.push(ValueInfo { name: "x".into(), r#type: Some(TypeProto { tensor_type }) });
-    let recorded = json!(model.report().nodes[0].needs[0].recorded);
+    let recorded = json!(model.report(WITH_CELLS).nodes[0].needs[0].recorded);
     assert_eq!(recorded, json!({"dtype": "float16", "sizes": ["batch", 3]}));
 
     model.feed_shape("x", Signature::new(DType::Float32, [2, 4])).unwrap();
@@ -213,20 +220,20 @@ fn a_feed_conforms_to_what_the_model_records() {
     assert_eq!(error.reason(), "the model records its shape as batch×3, which 2×4 does not fit");
     model.feed_value("x", Tensor::from_vec(&[1, 3], vec![1.0, 2.0, 3.0]).unwrap()).unwrap();
     model.conform_feed("x").unwrap();
-    assert_eq!(model.report().nodes[0].cells.as_ref().unwrap().dtype(), DType::Float16);
+    assert_eq!(model.report(WITH_CELLS).cells["x"].dtype(), DType::Float16);
 }
 
 #[test]
 fn a_weight_is_decoded_once_and_never_swapped_for_random_cells() {
     let reader = |name| node("Slice", &[name], "y", vec![ints("starts", &[0]), ints("ends", &[1])]);
     let short = TensorProto { dims: vec![3], ..stored("short", &[1]) };
-    let nodes = model(9, ["w", "w", "short"].map(reader).into(), vec![stored("w", &[1, 2]), short])
-        .report()
-        .nodes;
-    let address = |node: &NodeReport| node.cells.as_ref().unwrap().words::<u64>().unwrap().as_ptr();
-    assert_eq!(address(&nodes[0]), address(&nodes[1]));
+    let Report { nodes, cells, .. } =
+        model(9, ["w", "w", "short"].map(reader).into(), vec![stored("w", &[1, 2]), short])
+            .report(WITH_CELLS);
+    assert_eq!(cells.keys().collect_vec(), ["w"]);
     assert!(
-        nodes[2].scene.is_none() && nodes[2].problem.as_ref().unwrap().contains("the file holds 1")
+        nodes[2].opened.is_none()
+            && nodes[2].problem.as_ref().unwrap().contains("the file holds 1")
     );
 }
 
@@ -237,4 +244,67 @@ fn a_ratio_is_the_one_that_was_typed() {
         last_step(model(10, vec![node("Dropout", &["x"], "y", vec![ratio])], vec![]))["ratio"],
         0.1
     );
+}
+
+#[test]
+fn modules_are_named_as_pytorch_names_them() {
+    let named = |name: &str| Node { name: name.into(), ..Node::default() };
+    assert_eq!(
+        named("/layer1/layer1.0/conv1/Conv").modules(),
+        ["layer1", "layer1.0", "layer1.0.conv1"]
+    );
+    assert_eq!(named("/encoder/layer.0/Add").modules(), ["encoder", "encoder.layer.0"]);
+    let (key, value) =
+        ("pkg.torch.onnx.name_scopes".into(), "['', 'block', 'block.fc', 'linear']".into());
+    let listed = Node { metadata: vec![proto::Property { key, value }], ..named("node_linear") };
+    assert_eq!(listed.modules(), ["block", "block.fc"]);
+}
+
+#[test]
+fn activations_are_paired_by_name_and_else_by_their_cells() {
+    let fused = Node { name: "/conv/Conv".into(), ..node("Exp", &["x"], "a", vec![]) };
+    let chain = vec![fused, node("Relu", &["a"], "b", vec![]), node("Exp", &["b"], "c", vec![])];
+    let summaries = |listed: &[(&str, [f64; 2])]| {
+        let of = |&(name, cells): &(&str, [f64; 2])| {
+            Summary::of(name, &Tensor::from_vec(&[2], cells.into()).unwrap()).unwrap()
+        };
+        listed.iter().map(of).collect_vec()
+    };
+    let ours = summaries(&[("a", [-1.0, 2.0]), ("b", [0.0, 2.0]), ("c", [1.0, 7.0])]);
+    // The exporter has fused the first two, so the node that is named for one gives the other's cells.
+    let theirs = summaries(&[
+        ("conv", [5.0, 3.0]),
+        ("norm", [-1.0, 2.0]),
+        ("act", [0.0, 9.0]),
+        ("c", [1.0, 8.0]),
+    ]);
+    let pairs = model(13, chain, vec![]).pair(&ours, &theirs).unwrap();
+    let pairs = pairs.iter().map(|pair| (pair.ours, pair.theirs, pair.is_by_name)).collect_vec();
+    assert_eq!(pairs, [(0, 1, false), (1, 2, false), (2, 3, true)]);
+}
+
+#[test]
+fn a_mask_does_not_hide_an_error_and_a_nan_is_one() {
+    let error = |ours: [f32; 2], theirs: [f32; 2]| {
+        let [ours, theirs] =
+            [ours, theirs].map(|cells| Tensor::from_vec(&[2], cells.into()).unwrap());
+        Difference::between(&ours, &theirs).unwrap().error
+    };
+    assert_eq!(error([f32::MIN, 1.0], [f32::NEG_INFINITY, 2.0]), Some(0.5));
+    assert_eq!(error([f32::NAN, 1.0], [f32::NAN, 1.0]), Some(0.0));
+    assert_eq!(error([f32::NAN, 1.0], [0.0, 1.0]), None);
+}
+
+#[test]
+fn a_picture_is_laid_out_as_the_input_takes_one() {
+    let rgba = Tensor::from_vec(&[1, 2, 4], vec![255_u8, 0, 0, 9, 0, 255, 255, 9]).unwrap();
+    let taken = |sizes: [i64; 4]| {
+        let recorded =
+            Recorded { dtype: None, sizes: Some(sizes.map(recorded::Size::Fixed).into()) };
+        let picture = recorded.picture(&rgba).unwrap();
+        (picture.shape().to_vec(), picture.to_vec::<f32>().unwrap())
+    };
+    assert_eq!(taken([1, 3, 1, 2]), (vec![1, 3, 1, 2], vec![1.0, 0.0, 0.0, 1.0, 0.0, 1.0]));
+    assert_eq!(taken([1, 2, 1, 3]), (vec![1, 2, 1, 3], vec![0.5; 6]));
+    assert_eq!(taken([1, 1, 1, 2]).0, [1, 1, 1, 2]);
 }

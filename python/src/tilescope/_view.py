@@ -1,0 +1,90 @@
+"""The widget. Its other half is `www/notebook.ts`."""
+
+import base64
+import html
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import traitlets
+
+from ._scenes import Buffers, Scene, as_text, pack, unpack, with_specs
+
+FOLDER = Path(__file__).parent
+# A view carries only its small loader. The first on a page asks for these, when it needs them.
+ASSETS = {
+    "script": ["notebook.js"],
+    "runtime": ["site/runtime/onnxruntime.js", "site/runtime/onnxruntime.wasm"],
+}
+MAX_SAVED_BYTES = 32 << 20
+
+
+class View(anywidget.AnyWidget):
+    """A playground in a notebook. `show` and `diff` make one, and so does `View(scene)`."""
+
+    _esm = (FOLDER / "loader.js").read_text(encoding="utf-8")
+
+    height = traitlets.Int(600, help="In pixels.").tag(sync=True)
+    # The scene is "null" while a model is open and none of its nodes is.
+    _scene = traitlets.Unicode("null").tag(sync=True)
+    _scene_buffers = traitlets.Dict().tag(sync=True)
+    _observed = traitlets.Unicode("null").tag(sync=True)
+    _observed_buffers = traitlets.Dict().tag(sync=True)
+    # A model and what goes with it, by file name.
+    _files = traitlets.Dict().tag(sync=True)
+
+    def __init__(self, scene: Mapping[str, Any] | None = None, **traits: Any) -> None:
+        if scene is not None:
+            traits["_scene"], traits["_scene_buffers"] = pack(with_specs(scene))
+        super().__init__(**traits)
+        self.on_msg(self._answer)
+
+    @property
+    def scene(self) -> Scene | None:
+        """A copy of the scene as it stands on the page. Assign to it to show another.
+
+        Any library's tensor can stand for an input. The cells of a long one come back as a flat
+        NumPy array. A model has no scene until one of its nodes is opened.
+        """
+        scene: Scene | None = unpack(self._scene, self._scene_buffers)
+        return scene
+
+    @scene.setter
+    def scene(self, scene: Mapping[str, Any]) -> None:
+        text, buffers = pack(with_specs(scene))
+        with self.hold_sync():
+            self._scene_buffers, self._scene = buffers, text
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes one HTML file that opens on this view, and needs no network or Python."""
+        size = sum(len(one) for one in (self._scene_buffers | self._observed_buffers).values())
+        if size > MAX_SAVED_BYTES:
+            raise ValueError(f"its tensors take {size >> 20} MiB, past the limit of 32 MiB")
+        attributes = {}
+        if self.scene is not None:
+            attributes["scene"] = as_text(self.scene)
+        elif self._files:
+            attributes["files"] = json.dumps(_as_addresses(self._files))
+        if (observed := unpack(self._observed, self._observed_buffers)) is not None:
+            attributes["observed"] = as_text(observed)
+        written = "".join(f' {name}="{html.escape(text)}"' for name, text in attributes.items())
+        page = (FOLDER / "site" / "tilescope.html").read_text(encoding="utf-8")
+        before, tag, after = page.rpartition("<tilescope-page")
+        Path(path).write_text(before + tag + written + after, encoding="utf-8")
+
+    def __repr__(self) -> str:
+        # A notebook stores this beside the view, and the usual one would hold every cell.
+        return "<tilescope.View>"
+
+    def _answer(self, _view: object, message: Any, _buffers: object) -> None:
+        wanted = message.get("wanted")
+        self.send(
+            {"given": wanted}, [(FOLDER / one).read_bytes() for one in ASSETS.get(wanted, [])]
+        )
+
+
+def _as_addresses(files: Buffers) -> dict[str, str]:
+    return {name: f"data:;base64,{base64.b64encode(one).decode()}" for name, one in files.items()}

@@ -1,0 +1,225 @@
+//! Works out every value's shape by the operators' own rules, and opens nodes as scenes.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::draft::{Draft, Opened, generated};
+use super::facts::{Fact, Facts, MAX_FOLDED_CELLS};
+use super::links::Links;
+use super::proto::{Node, is_standard};
+use super::steps::{self, Need};
+use super::translate::{operand_count, translate};
+use super::{Model, fold};
+use crate::error::{Result, refuse};
+use crate::ops::Op;
+use crate::scene::{Plan, json as scene_json, run};
+use crate::tensor::{DType, Tensor, Whole};
+
+pub struct Analysis<'m> {
+    model: &'m Model,
+    pub facts: Facts<'m>,
+    pub links: Links<'m>,
+    /// The graph's inputs whose shapes the model leaves open.
+    pub open_inputs: Vec<Need>,
+    /// The values that follow from weights and shapes alone, whatever cells come in.
+    fixed: BTreeSet<&'m str>,
+}
+
+impl<'m> Analysis<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        let (graph, mut facts) = (&model.graph, Facts::default());
+        model.records().for_each(|info| facts.record(info));
+        graph
+            .initializer
+            .iter()
+            .for_each(|weights| facts.set(&weights.name, Fact::Stored(weights)));
+        let open = graph.input.iter().filter(|info| facts.signature(&info.name).is_none());
+        let open_inputs = open.map(|info| Need::new(&info.name, "shape", &facts)).collect();
+        model.feeds.iter().for_each(|(name, fact)| facts.set(name, fact.clone()));
+
+        let fixed = graph.initializer.iter().map(|weights| weights.name.as_str()).collect();
+        let mut analysis =
+            Self { model, facts, links: Links::new(&graph.node), open_inputs, fixed };
+        for node in analysis.links.running_order().into_iter().map(|i| &graph.node[i]) {
+            let mut read = node.input.iter().filter(|name| !name.is_empty());
+            if matches!(&node.op_type[..], "Shape" | "Size")
+                || read.all(|name| analysis.fixed.contains(&name[..]))
+            {
+                analysis.fixed.extend(node.output.iter().map(String::as_str));
+            }
+            for (output, name) in node.output.iter().enumerate() {
+                let result = analysis.outcome(node, output);
+                let is_fed = match model.feeds.get(name) {
+                    Some(Fact::Value(_)) => true,
+                    feed => feed.is_some() && matches!(result, Some(Fact::Shape(_))),
+                };
+                result
+                    .filter(|_| !is_fed)
+                    .into_iter()
+                    .for_each(|fact| analysis.facts.set(name, fact));
+            }
+        }
+        analysis
+    }
+
+    /// What a node gives those after it: its cells if they are few and known, or else its shape.
+    fn outcome(&self, node: &'m Node, output: usize) -> Option<Fact<'m>> {
+        let folded = (is_standard(&node.domain) && output == 0)
+            .then(|| fold::fold(node, &self.facts))
+            .flatten();
+        if folded.is_some() {
+            return folded;
+        }
+        let Opened { scene: written, inputs, .. } = self.open(node, output).ok()?;
+        let plan = planned(&written).ok()?;
+        let shape = plan.ops.last()?.output().clone();
+        // A dropout's result is never fixed.
+        let is_foldable = shape.size() <= MAX_FOLDED_CELLS
+            && !plan.ops.iter().any(|op| matches!(op, Op::Dropout(_)));
+        let cells = || {
+            let (mut written, mut held) = (written, scene_json::Held::default());
+            for [name, value] in inputs {
+                let cells = self.facts.small_value(&value)?;
+                match written
+                    .get_mut("tensors")
+                    .and_then(Value::as_object_mut)
+                    .and_then(|further| further.remove(&name))
+                {
+                    Some(_) => held.tensors.push((name, cells)),
+                    None => held.input = Some(cells),
+                }
+            }
+            run(&scene_json::scene(written, held).ok()?).ok()?.value(plan.ops.len()).ok()
+        };
+        Some(is_foldable.then(cells).flatten().map_or(Fact::Shape(shape), Fact::Value))
+    }
+
+    pub fn is_weight(&self, name: &str) -> bool {
+        self.fixed.contains(name)
+    }
+
+    /// The cells of those values that the file holds, or that follow from it and the feeds.
+    pub fn cells<'n>(
+        &self,
+        names: impl Iterator<Item = &'n String>,
+    ) -> Result<Vec<(String, Tensor)>> {
+        names
+            .filter_map(|name| {
+                self.facts.value(name).transpose().map(|cells| Ok((name.clone(), cells?)))
+            })
+            .collect()
+    }
+
+    /// What must still be given before a node can be opened.
+    pub fn needs(&self, node: &Node) -> Vec<Need> {
+        if steps::is_supported(node) {
+            return steps::needs(node, &self.facts);
+        }
+        let Some(operands) = operand_count(node) else { return vec![] };
+        let need = |position: usize| {
+            let name = node.input(position)?;
+            let (kind, is_known) = match position < operands {
+                true => ("shape", self.facts.signature(name).is_some()),
+                false => ("value", self.facts.small_value(name).is_some()),
+            };
+            (!is_known).then(|| Need::new(name, kind, &self.facts))
+        };
+        (0..node.input.len()).filter_map(need).unique_by(|need| need.name.clone()).collect()
+    }
+
+    /// The scene whose last result is the node's output with this number.
+    pub fn open(&self, node: &Node, output: usize) -> Result<Opened> {
+        if let Some(need) = self.needs(node).first() {
+            refuse!("the {} of {:.80} is not known", need.kind, need.name);
+        }
+        if steps::is_supported(node) && output == 0 {
+            return self.under_its_own_rules(node);
+        }
+        let mut draft = Draft::new(&self.facts, self.model.opset);
+        translate(&mut draft, node, output)?;
+        draft.conclude(node.output.get(output).map_or("", String::as_str), None);
+        let opened = draft.finish()?;
+        planned(&opened.scene).map(|_| opened)
+    }
+
+    /// One of the first six operators, as ONNX or PopART has it.
+    fn under_its_own_rules(&self, node: &Node) -> Result<Opened> {
+        let Some((value, of)) =
+            node.input(0).and_then(|name| Some((name, self.facts.signature(name)?)))
+        else {
+            refuse!("the node has no input")
+        };
+        let step = steps::step(node, self.model.opset, &of, &self.facts)?;
+        let usual = if of.dtype.is_float() { 1 } else { 10 };
+        let mut input = generated(
+            &of,
+            if of.dtype == DType::Bool {
+                2
+            } else {
+                step["depth"].as_i64().unwrap_or(usual).clamp(1, 127)
+            },
+        );
+        if step["op"] == "one_hot" {
+            input["fill"]["low"] = json!(0);
+        }
+        let scene = match is_standard(&node.domain) {
+            true => {
+                json!({"version": 1, "input": input, "steps": [step], "rules": "onnx", "opset": Whole(self.model.opset)})
+            }
+            false => json!({"version": 1, "input": input, "steps": [step], "rules": "popart"}),
+        };
+        let results =
+            node.output.first().map(|output| ["y".into(), output.clone()]).into_iter().collect();
+        Ok(Opened { scene, inputs: vec![["x".into(), value.into()]], results })
+    }
+
+    /// A module's nodes as one graph. Those that only work out options are left out, and the result
+    /// of one that has no steps becomes an input.
+    pub fn open_module(&self, module: &str) -> Result<Opened> {
+        let nodes = &self.model.graph.node;
+        let is_inside =
+            nodes.iter().map(|node| node.modules().iter().any(|own| own == module)).collect_vec();
+        let (mut wanted, mut chosen) = (BTreeSet::new(), vec![]);
+        for i in self.links.running_order().into_iter().rev().filter(|&i| is_inside[i]) {
+            for (output, value) in nodes[i].output.iter().enumerate().rev() {
+                let leaves = self.links.readers(value).iter().any(|&reader| !is_inside[reader])
+                    || self.model.graph.output.iter().any(|info| info.name == *value);
+                let is_constant = self.fixed.contains(&value[..]) && self.facts.has_cells(value);
+                let has_steps = || {
+                    self.open(&nodes[i], output).is_ok()
+                        && translate(
+                            &mut Draft::new(&self.facts, self.model.opset),
+                            &nodes[i],
+                            output,
+                        )
+                        .is_ok()
+                };
+                if (leaves || wanted.contains(value)) && !is_constant && has_steps() {
+                    wanted.extend(&nodes[i].input[..operand_count(&nodes[i]).unwrap_or(0)]);
+                    chosen.push((&nodes[i], output));
+                }
+            }
+        }
+        if chosen.is_empty() {
+            refuse!("no node of {module:.80} can be opened yet");
+        }
+        let mut draft = Draft::new(&self.facts, self.model.opset);
+        for (node, output) in chosen.into_iter().rev() {
+            translate(&mut draft, node, output)?;
+            let within =
+                node.modules().pop().filter(|own| own != module).map(|own| format!("{own}."));
+            draft.conclude(
+                &node.output[output],
+                Some(&format!("{}{}", within.unwrap_or_default(), node.op_type.to_lowercase())),
+            );
+        }
+        let opened = draft.finish()?;
+        planned(&opened.scene).map(|_| opened)
+    }
+}
+
+fn planned(scene: &Value) -> Result<Plan> {
+    Plan::new(&scene_json::scene(scene.clone(), Default::default())?)
+}

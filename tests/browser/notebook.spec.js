@@ -1,0 +1,130 @@
+// The installed Python package's views, with a stand-in for the notebook that lies between.
+
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import { pythonOf } from "../../scripts/python.mjs";
+import { network } from "../package/model.js";
+import { Scope, expect, host, test } from "./support.js";
+
+const PRELUDE = `
+import base64, json, sys
+import numpy as np
+from tilescope import View, diff, show
+def tell(value):
+    print(json.dumps(value, default=lambda data: {"base64": base64.b64encode(data).decode()}))
+`;
+
+const python = (code, input) =>
+  execFileSync(pythonOf("tests"), ["-c", PRELUDE + code], {
+    input,
+    encoding: "utf8",
+    maxBuffer: Infinity,
+  });
+
+/** Draws each state as anywidget would. */
+async function renderAll(states) {
+  const hear = (_, value) =>
+    value?.base64 === undefined ? value : new DataView(Uint8Array.fromBase64(value.base64).buffer);
+  globalThis.models = JSON.parse(states, hear).map((state) => {
+    const listeners = {};
+    const emit = (event, ...given) => [...(listeners[event] ?? [])].forEach((one) => one(...given));
+    return {
+      state,
+      get: (name) => state[name],
+      set(name, value) {
+        state[name] = value;
+        emit(`change:${name}`);
+      },
+      save_changes() {},
+      on: (event, listener) => (listeners[event] ??= new Set()).add(listener),
+      off: (event, listener) => listeners[event].delete(listener),
+      send: async (message) =>
+        emit("msg:custom", ...JSON.parse(await globalThis.askPython(message), hear)),
+    };
+  });
+  for (const model of globalThis.models) {
+    const loader = await import(`data:text/javascript,${encodeURIComponent(model.state["_esm"])}`);
+    loader.default.render({ model, el: document.body.appendChild(document.createElement("div")) });
+  }
+}
+
+/** Gives the views that the code makes, and what they ask Python for. */
+async function notebook(page, views) {
+  const [asked, answers] = [[], new Map()];
+  await host(page, "<body>");
+  await page.exposeFunction("askPython", ({ wanted }) => {
+    asked.push(wanted);
+    const code = `view = View()\nview.send = lambda *sent: tell(sent)\nview._handle_custom_msg({"wanted": "${wanted}"}, [])`;
+    return answers.set(wanted, answers.get(wanted) ?? python(code)).get(wanted);
+  });
+  await page.evaluate(renderAll, python(`tell([view.get_state() for view in [${views}]])`));
+  return { asked, view: (i) => new Scope(page.locator("tilescope-notebook").nth(i)) };
+}
+
+test("views share one script, and long arrays arrive whole", async ({ page }) => {
+  const { asked, view } = await notebook(
+    page,
+    `show([1., 2.], code="y = x * w", w=[3., -0.5]),
+    show(np.arange(40000).reshape(200, 200), code="y = x[-1, -2:]"),
+    diff(np.float32([1, 2.5, 3]), np.float32([1, 2, 3]))`,
+  );
+  await view(0).numbers("y").toBe("3 −1");
+  await view(1).numbers("y").toBe("39998 39999");
+  await expect(view(2).panel).toContainText("The largest error is 0.5, at wanted[1]: 2.5 for 2");
+  expect(asked.filter((wanted) => wanted !== "nothing")).toEqual(["script"]);
+});
+
+test("the scene passes both ways", async ({ page }) => {
+  const { view } = await notebook(page, `show([1., 2.], steps=[{"op": "pad", "pads": [[1, 0]]}])`);
+  await view(0).numbers("y").toBe("0 1 2");
+  await view(0).choose("mode", "wrap");
+  await view(0).numbers("y").toBe("2 1 2");
+  const text = await page.evaluate(() => globalThis.models[0].get("_scene"));
+  const changed = python(
+    `view = View(_scene=sys.stdin.read())\nview.scene = view.scene | {"input": np.array([7, 8, 9])}\nprint(view._scene)`,
+    text,
+  );
+  await page.evaluate((scene) => globalThis.models[0].set("_scene", scene), changed);
+  await view(0).numbers("y").toBe("9 7 8 9");
+});
+
+test("a model runs in a notebook, and the node that is opened reaches Python", async ({
+  page,
+}, info) => {
+  const path = info.outputPath("net.onnx");
+  writeFileSync(path, network());
+  const { view } = await notebook(page, `show(${JSON.stringify(path)}, np.float32([[1, 2]]))`);
+  await expect(view(0).root.getByRole("figure")).toBeVisible();
+  await view(0).press("Open /head/Softmax");
+  await expect(view(0).panel).toContainText("No mismatch in 2 cells");
+  expect(
+    JSON.parse(await page.evaluate(() => globalThis.models[0].get("_scene"))).input.data,
+  ).toEqual([7, 0]);
+});
+
+test("a saved comparison opens from disk", async ({ page }, info) => {
+  const path = info.outputPath("page.html");
+  python(
+    `diff([2., 3., 3.], show([1., 2.], steps=[{"op": "pad", "pads": [[0, 1]], "mode": "edge"}, {"op": "relu"}])).save(${JSON.stringify(path)})`,
+  );
+  await page.goto(pathToFileURL(path).href);
+  const scope = new Scope(page.locator("tilescope-page"));
+  await scope.numbers("y").toBe("1 2 2");
+  await expect(scope.panel).toContainText("3 mismatches in 3 cells");
+});
+
+test("the command opens its model", async ({ context }, info) => {
+  const path = info.outputPath("net.onnx");
+  writeFileSync(path, network());
+  const server = spawn(pythonOf("tests"), ["-m", "tilescope", "--no-browser", path]);
+  try {
+    const page = await context.newPage();
+    await page.goto(`${await once(server.stdout, "data")}`.split("\n")[0]);
+    await page.getByRole("button", { name: "Run the model" }).click();
+    await expect(page.getByRole("figure")).toBeVisible();
+  } finally {
+    server.kill();
+  }
+});

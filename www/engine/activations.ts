@@ -1,0 +1,148 @@
+// A set of activations: those that a model gives on its inputs, or those that a file holds.
+
+import { type Cells, toHandle } from "../../package/cells.js";
+import { refusal } from "../../package/errors.js";
+import * as readers from "../../package/readers.js";
+import { TensorHandle, summarise } from "../../package/wasm-formats/formats.js";
+import { type DType, sizeOf } from "../scene/scene.js";
+import { type Progress, type Source, bytesOf, listingOf } from "./files.js";
+import { type Inference, type RuntimeAddress, infer } from "./runtime.js";
+
+export interface Summary {
+  name: string;
+  dtype: DType;
+  shape: number[];
+  /** Of the finite cells. */
+  range: [number, number] | null;
+  nan: number;
+  infinite: number;
+}
+
+export interface Activations {
+  /** In the order in which they were computed. */
+  summaries(progress: Progress): Promise<Summary[]>;
+  values(names: string[], progress: Progress): Promise<Map<string, Cells>>;
+}
+
+/** Everything that a new worker needs to run a model again. */
+export interface ModelJob {
+  source: Source;
+  /** The files that hold its weights. */
+  dataFiles: File[];
+  feeds: readers.Feeds;
+  /** It changes whenever the graph's inputs do. */
+  trial: number;
+  runtime?: RuntimeAddress;
+}
+
+/** The runtime is asked for this many cells at a time, and no more are kept. */
+const BATCH_CELLS = 1 << 25;
+
+/** In order, in groups that are small enough to hold. An unknown size counts as a large one. */
+export function inBatches<T>(items: T[], shapeOf: (item: T) => number[] | null): T[][] {
+  const batches: T[][] = [];
+  let room = 0;
+  for (const item of items) {
+    const cells = sizeOf(shapeOf(item) ?? [BATCH_CELLS / 128]);
+    if (cells > room || batches.length === 0) [room] = [BATCH_CELLS, batches.push([])];
+    batches.at(-1)?.push(item);
+    room -= cells;
+  }
+  return batches;
+}
+
+const summaryOf = (name: string, cells: Cells): Summary =>
+  JSON.parse(summarise(name, toHandle(TensorHandle, cells, name)));
+
+export const fileActivations = (source: Source): Activations => ({
+  async summaries(progress) {
+    const listing = await listingOf(source, progress);
+    return listing.entries.flatMap(({ name, dtype }, i) =>
+      dtype ? [summaryOf(name, listing.read(i))] : [],
+    );
+  },
+  async values(names) {
+    const listing = await listingOf(source);
+    const entryOf = (wanted: string): number =>
+      listing.entries.findIndex(({ name }) => name === wanted);
+    return new Map(names.map((name) => [name, listing.read(entryOf(name))]));
+  },
+});
+
+export class OpenModel implements Activations {
+  readonly handle: readers.Model;
+  readonly #bytes: Uint8Array<ArrayBuffer>;
+  readonly #externalData: Inference["externalData"] = [];
+  #job: ModelJob;
+  #kept = new Map<string, Cells>();
+  #summaries: Summary[] | undefined;
+
+  constructor(bytes: Uint8Array<ArrayBuffer>, job: ModelJob) {
+    [this.handle, this.#bytes, this.#job] = [readers.readModel(bytes), bytes, job];
+  }
+
+  /** Takes on a job's feeds and data files. */
+  async prepare(job: ModelJob): Promise<this> {
+    if (job.trial !== this.#job.trial) [this.#kept, this.#summaries] = [new Map(), undefined];
+    this.#job = job;
+    readers.feed(this.handle, job.feeds, true);
+    const missing =
+      job.dataFiles.length > this.#externalData.length ? this.report().missingFiles : [];
+    for (const path of missing) {
+      const file = job.dataFiles.findLast(({ name }) => name === baseName(path));
+      const data = file && (await bytesOf(file));
+      if (!data) continue;
+      this.handle.attach(path, data);
+      this.#externalData.push({ path, data });
+    }
+    return this;
+  }
+
+  report(): readers.ModelReport {
+    return JSON.parse(this.handle.report(true, false));
+  }
+
+  /** Those of these values whose cells the file or the feeds give. */
+  known(names: string[]): Map<string, Cells> {
+    this.handle.find(names);
+    const found = names.map((name) => [name, readers.cellsIn(this.handle, name)] as const);
+    return new Map(found.flatMap(([name, cells]) => (cells ? [[name, cells]] : [])));
+  }
+
+  async summaries(progress: Progress): Promise<Summary[]> {
+    if (this.#summaries) return this.#summaries;
+    const batches = inBatches(
+      this.report().nodes.flatMap(({ outputs }) => outputs),
+      ({ shape }) => shape,
+    );
+    const summaries: Summary[] = [];
+    for (const [i, batch] of batches.entries()) {
+      const names = batch.map(({ name }) => name);
+      const values = await this.values(names, (_, doing) =>
+        progress(i ? i / batches.length : undefined, doing),
+      );
+      for (const name of names) {
+        const cells = values.get(name);
+        if (cells) summaries.push(summaryOf(name, cells));
+      }
+    }
+    return (this.#summaries = summaries);
+  }
+
+  async values(names: string[], progress: Progress): Promise<Map<string, Cells>> {
+    const { runtime } = this.#job;
+    if (names.every((name) => this.#kept.has(name))) return this.#kept;
+    if (!runtime) throw refusal("", "this copy of the page does not carry ONNX Runtime");
+    this.#kept = new Map();
+    const model = await new Blob([
+      this.#bytes,
+      this.handle.asOutputs(names) as BlobPart,
+    ]).arrayBuffer();
+    const inputs = this.known(this.report().inputs.map(({ name }) => name));
+    const inference = { model: new Uint8Array(model), externalData: this.#externalData, inputs };
+    return (this.#kept = await infer(runtime, inference, [...new Set(names)], progress));
+  }
+}
+
+/** A browser tells a file's name, and not its folder. */
+export const baseName = (path: string): string => path.split(/[/\\]/).at(-1) ?? path;

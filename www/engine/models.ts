@@ -1,0 +1,248 @@
+// Answers the page's questions about a model, in the worker.
+
+import { type Cells, forScene, taken, toHandle } from "../../package/cells.js";
+import { refusal } from "../../package/errors.js";
+import * as readers from "../../package/readers.js";
+import type { SceneJSON } from "../../package/types.js";
+import { TensorHandle, difference } from "../../package/wasm-formats/formats.js";
+import { type TensorSpec, sizeOf } from "../scene/scene.js";
+import {
+  type Activations,
+  type ModelJob,
+  OpenModel,
+  type Summary,
+  fileActivations,
+  inBatches,
+} from "./activations.js";
+import { withDissenters } from "./compare.js";
+import { type Progress, type Source, bytesOf, isModel, listingOf, readOnlyEntry } from "./files.js";
+
+/** A second set of activations: a file of them, or another model to run on the same inputs. */
+export interface Reference {
+  source: Source;
+  dataFiles: File[];
+}
+
+/** One of the model's values, held against one of the second set. */
+export interface Match {
+  value: string;
+  theirs: string;
+  isByName: boolean;
+  /** The largest difference as a share of the largest magnitude. Null if shapes or NaNs differ. */
+  error: number | null;
+  diverges: boolean;
+}
+
+export type Part = { node: readers.Opened } | { module: string } | { value: string };
+
+export interface OpenedPart {
+  scene: SceneJSON;
+  /** The scene's inputs that have no real cells. */
+  generated: string[];
+  /** By a result's name in the scene, what the runtime or the second set has for it. */
+  observed: Map<string, TensorSpec>;
+}
+
+/** Options are short lists of integers. */
+const MAX_OPTION_CELLS = 64;
+
+/** A model and the one that it is compared with. The one used last comes last. */
+const held = new Map<number, OpenModel>();
+
+async function modelOf(job: ModelJob, progress?: Progress): Promise<OpenModel> {
+  const { id, file, module } = job.source;
+  let model = held.get(id);
+  held.delete(id);
+  if (!model) {
+    for (const [other, { handle }] of [...held].slice(0, -1)) if (held.delete(other)) handle.free();
+    await readers.instantiate({ module_or_path: module });
+    model = new OpenModel(await bytesOf(file, progress), job);
+  }
+  held.set(id, model);
+  return model.prepare(job);
+}
+
+export async function examine(job: ModelJob, progress: Progress): Promise<readers.ModelReport> {
+  return withDissenters((await modelOf(job, progress)).report());
+}
+
+/** From a file for one input or, with no name, from an archive that has the inputs' names. */
+export async function readFeeds(
+  job: ModelJob,
+  source: Source,
+  name?: string,
+): Promise<readers.Feeds> {
+  const model = await modelOf(job);
+  if (name !== undefined) {
+    const tensor = await readOnlyEntry(source);
+    if (!readers.isImage(source.file.name)) return { [name]: tensor };
+    return { [name]: taken(model.handle.pictureFor(name, toHandle(TensorHandle, tensor, name))) };
+  }
+  const [listing, wanted] = [
+    await listingOf(source),
+    model.report().inputs.map((input) => input.name),
+  ];
+  const names = listing.entries.map((entry) => entry.name);
+  const isByOrder = names.length === wanted.length && !names.some((own) => wanted.includes(own));
+  const found = (isByOrder ? wanted : names).flatMap((own, i) =>
+    wanted.includes(own) ? [[own, listing.read(i)]] : [],
+  );
+  if (found.length === 0)
+    throw refusal(
+      "",
+      `it holds ${names.slice(0, 8).join(", ")}, but the model's inputs are ${wanted.slice(0, 8).join(", ")}`,
+    );
+  return Object.fromEntries(found);
+}
+
+/** Runs the model. What the operators' rules left open comes back as further feeds. */
+export async function survey(
+  job: ModelJob,
+  progress: Progress,
+): Promise<{ summaries: Summary[]; learned: readers.Feeds }> {
+  const model = await modelOf(job);
+  const [summaries, { nodes }] = [await model.summaries(progress), model.report()];
+  const unshaped = new Set(
+    nodes.flatMap(({ outputs }) => outputs.filter(({ shape }) => !shape).map(({ name }) => name)),
+  );
+  const needed = new Set(nodes.flatMap(({ needs }) => needs.map(({ name }) => name)));
+  const unsettled = summaries.filter(({ name }) => unshaped.has(name) || needed.has(name));
+  const short = unsettled
+    .filter(({ shape }) => sizeOf(shape) <= MAX_OPTION_CELLS)
+    .map(({ name }) => name);
+  const values = await model.values(short, progress);
+  const learned = unsettled.map(({ name, dtype, shape }) => [
+    name,
+    (short.includes(name) && values.get(name)) || { dtype, shape },
+  ]);
+  return { summaries, learned: Object.fromEntries(learned) };
+}
+
+/** Another model takes the first's inputs by name or, if it names them otherwise, in order. */
+async function activationsOf(
+  job: ModelJob,
+  model: OpenModel,
+  { source, dataFiles }: Reference,
+): Promise<Activations> {
+  if (!isModel(source.file)) return fileActivations(source);
+  const given = model.known(model.report().inputs.map(({ name }) => name));
+  const unfed = { ...job, source, dataFiles, feeds: {} };
+  const other = await modelOf(unfed);
+  const { inputs, missingFiles } = other.report();
+  if (missingFiles.length > 0)
+    throw refusal(
+      "",
+      `its weights are in ${missingFiles.join(", ")}; choose that together with it`,
+    );
+  const feeds = inputs.map(({ name }, i) => {
+    const cells = given.get(name) ?? [...given.values()][i];
+    if (!cells) throw refusal("", `it has an input ${name}, which the first model lacks`);
+    return [name, cells];
+  });
+  return other.prepare({ ...unfed, feeds: Object.fromEntries(feeds) });
+}
+
+export async function compare(
+  job: ModelJob,
+  reference: Reference,
+  progress: Progress,
+): Promise<{ matches: Match[]; count: number }> {
+  const model = await modelOf(job);
+  const other = await activationsOf(job, model, reference);
+  const [ours, theirs] = [await model.summaries(progress), await other.summaries(progress)];
+  const paired: { ours: number; theirs: number; isByName: boolean }[] = JSON.parse(
+    model.handle.pair(JSON.stringify(ours), JSON.stringify(theirs)),
+  );
+  const pairs = paired.map((pair) => ({
+    ...pair,
+    ours: ours[pair.ours] as Summary,
+    theirs: theirs[pair.theirs] as Summary,
+  }));
+  const matches: Match[] = [];
+  for (const batch of inBatches(pairs, (pair) => pair.ours.shape)) {
+    const own = await model.values(
+      batch.map((pair) => pair.ours.name),
+      progress,
+    );
+    const others = await other.values(
+      batch.map((pair) => pair.theirs.name),
+      progress,
+    );
+    for (const {
+      ours: { name: value },
+      theirs: { name },
+      isByName,
+    } of batch) {
+      const [a, b] = [own.get(value), others.get(name)].map((cells) =>
+        toHandle(TensorHandle, cells as Cells, name),
+      ) as [TensorHandle, TensorHandle];
+      matches.push({ value, theirs: name, isByName, ...JSON.parse(difference(a, b)) });
+    }
+  }
+  return { matches, count: theirs.length };
+}
+
+interface Opening {
+  /** Whether the model has been run, so that its values may be asked for. */
+  hasRun: boolean;
+  against?: { reference: Reference; matches: Match[] };
+}
+
+export async function open(
+  job: ModelJob,
+  part: Part,
+  { hasRun, against }: Opening,
+  progress: Progress,
+): Promise<OpenedPart> {
+  const model = await modelOf(job);
+  const opened: readers.Opened =
+    "node" in part
+      ? part.node
+      : "module" in part
+        ? JSON.parse(model.handle.openModule(part.module))
+        : alone(part.value);
+  const [inputs, results] = [opened.inputs, opened.results].map((pairs) =>
+    pairs.map(([, value]) => value),
+  ) as [string[], string[]];
+  const known = model.known(inputs);
+  const computed = new Set(hasRun ? (await model.summaries(progress)).map(({ name }) => name) : []);
+  const real = await model.values(
+    [...inputs, ...results].filter((value) => computed.has(value)),
+    progress,
+  );
+  const cellsOf = (value: string): Cells | undefined =>
+    computed.has(value) ? real.get(value) : known.get(value);
+  const generated = opened.inputs.filter(([, value]) => !cellsOf(value)).map(([name]) => name);
+  if ("value" in part && generated.length > 0)
+    throw refusal("", `the cells of ${part.value} are known only once the model has run`);
+
+  const matches = against?.matches.filter(({ value }) => results.includes(value)) ?? [];
+  const theirs =
+    against &&
+    (await (
+      await activationsOf(job, model, against.reference)
+    ).values(
+      matches.map((match) => match.theirs),
+      progress,
+    ));
+  const observedOf = (value: string): Cells | undefined =>
+    theirs
+      ? theirs.get(matches.find((match) => match.value === value)?.theirs ?? "")
+      : real.get(value);
+  const observed = opened.results.flatMap(([name, value]) => {
+    const cells = generated.length > 0 ? undefined : observedOf(value);
+    return cells ? [[name, cells] as const] : [];
+  });
+  const scene = readers.filled(opened, (value) => {
+    const cells = cellsOf(value);
+    return cells && forScene(cells);
+  });
+  return { scene, generated, observed: new Map(observed) };
+}
+
+/** A value as a scene with no steps. */
+const alone = (value: string): readers.Opened => ({
+  scene: { version: 1, input: { dtype: "float32", shape: [0], data: [] }, steps: [] },
+  inputs: [["x", value]],
+  results: [],
+});

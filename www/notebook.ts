@@ -1,0 +1,119 @@
+// A playground in a notebook. Its other half is `View` in the Python package.
+
+import { html, nothing, unsafeCSS } from "lit";
+import type { Control } from "./forms/form.js";
+import { type Buffers, Packing } from "./page/packing.js";
+import { Dialogs } from "./page/dialogs.js";
+import { readOnlyTensor } from "./page/sources.js";
+import { Playground } from "./playground.js";
+import type { Scene, TensorSpec } from "./scene/scene.js";
+import type { Cause } from "./state/store.js";
+import modelStyles from "./styles/model.css?inline";
+import notebookStyles from "./styles/notebook.css?inline";
+import pageStyles from "./styles/page.css?inline";
+import type { Context } from "./views/context.js";
+
+interface Traits {
+  height: number;
+  _scene: string;
+  _scene_buffers: Buffers;
+  _observed: string;
+  _observed_buffers: Buffers;
+  _files: Buffers;
+}
+
+/** What anywidget gives a view. */
+interface Widget {
+  get<Name extends keyof Traits>(name: Name): Traits[Name];
+  set<Name extends keyof Traits>(name: Name, value: Traits[Name]): void;
+  save_changes(): void;
+  on(event: `change:${keyof Traits}`, listener: () => void): void;
+  off(event: `change:${keyof Traits}`, listener: () => void): void;
+}
+
+class NotebookView extends Playground {
+  static override styles = [
+    ...Playground.styles,
+    ...[pageStyles, modelStyles, notebookStyles].map(unsafeCSS),
+  ];
+  protected override readonly readFile = readOnlyTensor;
+  readonly #packing = new Packing();
+  readonly #widget: Widget;
+  readonly #dialogs: Dialogs;
+  /** What Python and the page last agreed on. */
+  #shown: { text: string; buffers: Buffers } | undefined;
+
+  constructor(widget: Widget, runtimeAddresses: () => Promise<[string, string]>) {
+    super();
+    const {
+      store,
+      player,
+      compare: { observed },
+    } = this;
+    const runtime = () => runtimeAddresses().then(([script, wasm]) => ({ script, wasm }));
+    this.#widget = widget;
+    this.#dialogs = new Dialogs({ store, player, observed, runtime }, this);
+  }
+
+  start(): void {
+    const widget = this.#widget;
+    // Otherwise Jupyter takes the arrow keys.
+    this.toggleAttribute("data-lm-suppress-shortcuts", true);
+    this.follow();
+    const observed = JSON.parse(
+      widget.get("_observed"),
+      this.#packing.reviver(widget.get("_observed_buffers")),
+    ) as TensorSpec | null;
+    if (observed) this.compare.observed.give("got", observed);
+    const files = Object.entries(widget.get("_files")).map(
+      ([name, bytes]) => new File([bytes as BlobPart], name),
+    );
+    this.#dialogs.open(files);
+  }
+
+  /** Shows what Python has, unless it came from here. */
+  follow(): void {
+    const [text, buffers] = [this.#widget.get("_scene"), this.#widget.get("_scene_buffers")];
+    this.style.setProperty("--height", `${this.#widget.get("height")}px`);
+    if (text === "null" || (text === this.#shown?.text && buffers === this.#shown.buffers)) return;
+    this.#shown = { text, buffers };
+    this.store.open(text, "open", { reviver: this.#packing.reviver(buffers) });
+  }
+
+  protected override settled(scene: Scene, cause: Cause): void {
+    if (cause === "open") return;
+    const sent = this.#widget.get("_scene_buffers");
+    const { text, buffers = sent } = this.#packing.pack(scene, sent);
+    this.#shown = { text, buffers };
+    if (buffers !== sent) this.#widget.set("_scene_buffers", buffers);
+    this.#widget.set("_scene", text);
+    this.#widget.save_changes();
+  }
+
+  protected override header(context: Context): Control {
+    if (Object.keys(this.#widget.get("_files")).length === 0) return nothing;
+    return html`<div class="bar top">
+      <div class="tools">
+        ${this.#dialogs.modelButton()}${this.#dialogs.render(context, { isModal: false })}
+      </div>
+    </div>`;
+  }
+}
+
+customElements.define("tilescope-notebook", NotebookView);
+
+/** Returns what takes the view away again. */
+export function mount(
+  host: HTMLElement,
+  widget: Widget,
+  runtimeAddresses: () => Promise<[string, string]>,
+): () => void {
+  const view = new NotebookView(widget, runtimeAddresses);
+  const events = ["change:height", "change:_scene", "change:_scene_buffers"] as const;
+  // Traits that change together are announced one by one.
+  const follow = (): void => queueMicrotask(() => view.follow());
+  host.replaceChildren(view);
+  view.start();
+  for (const event of events) widget.on(event, follow);
+  return () => events.forEach((event) => widget.off(event, follow));
+}

@@ -1,0 +1,273 @@
+// One model: give it inputs, run it, hold it against a second set of activations, and open any part.
+
+import { type TemplateResult, html, nothing } from "lit";
+import type { Feeds, ModelReport, NodeReport } from "../../../package/readers.js";
+import type { Observed } from "../../compare/observed.js";
+import { type ModelJob, type Summary, baseName } from "../../engine/activations.js";
+import { type Source, isModel } from "../../engine/files.js";
+import type { Match, Part, Reference } from "../../engine/models.js";
+import type { RuntimeAddress } from "../../engine/runtime.js";
+import { type Control, fileInput } from "../../forms/form.js";
+import { counted } from "../../layout/text.js";
+import { withScene, withView } from "../../scene/edits.js";
+import { type DType, type Scene, sizeOf } from "../../scene/scene.js";
+import type { Store } from "../../state/store.js";
+import type { Reading } from "../reading.js";
+import { sourceOf } from "../sources.js";
+import { Findings, errorText } from "./findings.js";
+import { type Feeder, inputFields, withCells } from "./inputs.js";
+import { plot } from "./plot.js";
+import { Tree } from "./tree.js";
+
+export interface ModelHost {
+  store: Store;
+  observed: Observed;
+  reading: Reading;
+  /** None in the offline file. */
+  runtime: (() => Promise<RuntimeAddress>) | undefined;
+  /** Called once a part of the model is on the stage. */
+  close(): void;
+}
+
+interface Results {
+  summaries: Summary[];
+  /** The shapes and options that only running the model could tell. */
+  learned: Feeds;
+  against?: { reference: Reference; matches: Match[]; count: number };
+}
+
+let trials = 0;
+
+export class ModelBrowser implements Feeder {
+  readonly #host: ModelHost;
+  readonly #tree = new Tree();
+  #job: ModelJob;
+  #report: ModelReport;
+  #results: Results | undefined;
+  #search = "";
+
+  private constructor(host: ModelHost, job: ModelJob, report: ModelReport) {
+    [this.#host, this.#job, this.#report] = [host, job, report];
+  }
+
+  /** The files beside a model may hold its weights. */
+  static async open(
+    host: ModelHost,
+    file: File,
+    others: File[],
+  ): Promise<ModelBrowser | undefined> {
+    let job: ModelJob | undefined;
+    const report = await host.reading.ask(file.name, async (api, progress) =>
+      api.examineModel(
+        (job = { source: await sourceOf(file), dataFiles: others, feeds: {}, trial: trials++ }),
+        progress,
+      ),
+    );
+    return job && report && new ModelBrowser(host, job, report);
+  }
+
+  /** Goes as far as the files that came with the model allow. */
+  async start(inputs: File | undefined, activations: File | undefined): Promise<void> {
+    if (inputs && (await this.useFile(inputs)) && this.#completeFeeds) await this.#run();
+    if (activations && this.#results) await this.#compare([activations]);
+  }
+
+  get name(): string {
+    return this.#job.source.file.name;
+  }
+
+  get feeds(): Feeds {
+    return this.#job.feeds;
+  }
+
+  get #completeFeeds(): Feeds | undefined {
+    const canRun = this.#host.runtime && this.#report.missingFiles.length === 0;
+    return canRun ? withCells(this.feeds, this.#report.inputs) : undefined;
+  }
+
+  /** With all that the run has taught. */
+  get #informed(): ModelJob {
+    return { ...this.#job, feeds: { ...this.#results?.learned, ...this.feeds } };
+  }
+
+  async #examine(job: ModelJob, results?: Results): Promise<boolean> {
+    const informed = { ...job, feeds: { ...results?.learned, ...job.feeds } };
+    const report = await this.#host.reading.ask(this.name, (api, progress) =>
+      api.examineModel(informed, progress),
+    );
+    if (report) [this.#job, this.#report, this.#results] = [job, report, results];
+    this.#host.store.redraw();
+    return !!report;
+  }
+
+  use(feeds: Feeds): Promise<boolean> {
+    return this.#examine({ ...this.#job, feeds, trial: trials++ });
+  }
+
+  async useText(name: string, text: string, dtype: DType): Promise<void> {
+    const typed = await this.#host.reading.ask(name, (api) => api.readText(text));
+    if (typed)
+      await this.use({ ...this.feeds, [name]: { dtype, shape: typed.shape, data: typed.data } });
+  }
+
+  async useFile(file: File, name?: string): Promise<boolean> {
+    const feeds = await this.#host.reading.ask(file.name, async (api) =>
+      api.readFeeds(this.#job, await sourceOf(file), name),
+    );
+    return !!feeds && this.use({ ...this.feeds, ...feeds });
+  }
+
+  lacks({ name }: File): boolean {
+    return this.#report.missingFiles.some((path) => baseName(path) === name);
+  }
+
+  async attach(files: File[]): Promise<void> {
+    await this.#examine({ ...this.#job, dataFiles: [...this.#job.dataFiles, ...files] });
+  }
+
+  async #run(): Promise<void> {
+    const job = { ...this.#job, feeds: this.#completeFeeds ?? {}, trial: trials++ };
+    const results = await this.#host.reading.ask(this.name, async (api, progress) => {
+      job.runtime = await this.#host.runtime?.();
+      return api.runModel(job, progress);
+    });
+    if (!results || !(await this.#examine(job, results))) return;
+    const faulty = this.#report.nodes.find((node) => this.#findings.fault(node));
+    if (faulty) this.#tree.reveal(faulty);
+  }
+
+  async #compare(files: File[]): Promise<void> {
+    const [results, file = files[0] as File] = [this.#results, files.find(isModel)];
+    let source: Source | undefined;
+    const dataFiles = files.filter((other) => other !== file);
+    const found = await this.#host.reading.ask(file.name, async (api, progress) =>
+      api.compareModel(
+        this.#informed,
+        { source: (source = await sourceOf(file)), dataFiles },
+        progress,
+      ),
+    );
+    if (!results || !found || !source) return;
+    results.against = { ...found, reference: { source, dataFiles } };
+    if (this.#firstDiverging) this.#tree.reveal(this.#firstDiverging);
+    this.#host.store.redraw();
+  }
+
+  get #findings(): Findings {
+    return new Findings(this.#results?.summaries, this.#results?.against?.matches);
+  }
+
+  get #firstDiverging(): NodeReport | undefined {
+    const value = this.#results?.against?.matches.find(({ diverges }) => diverges)?.value;
+    return this.#report.nodes.find(({ outputs }) => outputs.some(({ name }) => name === value));
+  }
+
+  #openNode({ name, opened, outputs: [output] }: NodeReport): void {
+    void this.#open(name, opened ? { node: opened } : { value: output?.name ?? "" });
+  }
+
+  async #open(name: string, part: Part): Promise<void> {
+    const [{ store, observed, reading }, against] = [this.#host, this.#results?.against];
+    const opened = await reading.ask(name, (api, progress) =>
+      api.openInModel(this.#informed, part, { hasRun: !!this.#results, against }, progress),
+    );
+    if (!opened) return;
+    const scene = opened.scene as Scene;
+    const isToy = sizeOf(scene.input?.shape.map(Number) ?? []) < 1024;
+    const view =
+      opened.observed.size > 0 ? ({ panel: "compare", compare: "observed" } as const) : {};
+    observed.hold(against?.reference.source.file.name ?? "ONNX Runtime", opened.observed);
+    store.edit((current) => {
+      const target = current.target ?? (isToy ? undefined : "mk2");
+      return withView(withScene({ ...current, target }, scene), {
+        ...view,
+        step: Math.max(0, scene.steps.length - 1),
+      });
+    });
+    if (opened.generated.length > 0)
+      store.notify(
+        `${name} has no real values for ${opened.generated.join(", ")} until the model has run, so these are random.`,
+      );
+    this.#host.close();
+  }
+
+  render(): TemplateResult {
+    const { opset, nodes, notExamined, inputs, missingFiles } = this.#report;
+    const [{ store, reading }, findings] = [this.#host, this.#findings];
+    const search = {
+      text: this.#search,
+      set: (text: string): void => {
+        this.#search = text;
+        store.redraw();
+      },
+    };
+    const weights = html`<p class="need offer">
+      Its weights are in ${missingFiles.slice(0, 4).join(", ")}. Drop that here, or choose it:
+      ${fileInput("files of weights", (_, files) => this.attach(files), true)}
+    </p>`;
+    const actions = {
+      findings,
+      feeder: withCells(this.feeds, inputs) ? this : undefined,
+      open: (name: string, part: Part) => this.#open(name, part),
+      redraw: () => store.redraw(),
+    };
+    return html`<div class="model">
+      <h3>${this.name}</h3>
+      <p>
+        Opset ${opset}:
+        ${counted(nodes.length, "node")}${notExamined ? `, and ${counted(notExamined, "constant")}` : ""}.
+      </p>
+      ${missingFiles.length > 0 ? weights : nothing} ${inputFields(inputs, this, search)}
+      ${this.#results ? this.#outcome(this.#results, findings) : this.#runButton()}
+      ${reading.render()} ${this.#tree.render(nodes, search, actions)}
+    </div>`;
+  }
+
+  #runButton(): TemplateResult {
+    if (!this.#host.runtime)
+      return html`<p class="hint">
+        The offline file does without ONNX Runtime, so nodes open with their real weights and random
+        activations. The site can run the model.
+      </p>`;
+    const canRun = !!this.#completeFeeds;
+    return html`<p class="tools">
+      <button class="primary" aria-disabled=${!canRun} @click=${() => canRun && this.#run()}>
+        Run the model
+      </button>
+      <span class="hint"
+        >${canRun ? "ONNX Runtime works out its real values, here in your browser." : "Give its inputs first. A picture is scaled to 0–1."}</span
+      >
+    </p>`;
+  }
+
+  #outcome({ against }: Results, findings: Findings): TemplateResult {
+    const { nodes } = this.#report;
+    const [faulty, diverging] = [nodes.find((node) => findings.fault(node)), this.#firstDiverging];
+    const lead = (node: NodeReport, text: string, label: string): Control =>
+      html`<p class="need offer" role="status">
+        <span>${text}</span
+        ><button class="primary" @click=${() => this.#openNode(node)}>${label}</button>
+      </p>`;
+    const match = diverging && findings.match(diverging);
+    const tally = against && tallyOf(against);
+    return html`${faulty ? lead(faulty, `${findings.fault(faulty)} first appears at ${faulty.name}.`, "Open that node") : nothing}
+      ${diverging && match ? lead(diverging, `The first to diverge is ${diverging.name}, ${errorText(match)}.`, "See how it differs") : nothing}
+      ${tally ? html`<p role="status">${tally} ${diverging || against.matches.length === 0 ? "" : "All agree."}</p>` : nothing}
+      ${plot(nodes, findings, against ? "error" : "magnitude", (node) => this.#openNode(node))}
+      <p class="need">
+        To find where it goes wrong, compare it with saved activations or a second model:
+        ${fileInput("activations or model to compare with", (_, files) => this.#compare(files), true)}
+      </p>`;
+  }
+}
+
+function tallyOf({ matches, count, reference }: NonNullable<Results["against"]>): string {
+  const byName = matches.filter(({ isByName }) => isByName).length;
+  const how =
+    byName === matches.length
+      ? " by name"
+      : byName === 0
+        ? " by order and shape"
+        : `: ${byName} by name, and the rest by order and shape`;
+  return `${matches.length} of the ${counted(count, "tensor")} in ${reference.source.file.name} are matched${matches.length > 0 ? how : ""}.`;
+}
