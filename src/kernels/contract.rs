@@ -1,14 +1,14 @@
 //! Sums of products over labelled axes: every sum, matrix product and einsum, and their gradients.
-//! Operands are multiplied two at a time, as batches of matrices, by `matrixmultiply`.
+//! Operands are multiplied two at a time, as batches of matrices.
 
 use std::{borrow::Cow, num::Wrapping};
 
 use itertools::Itertools;
-use ndarray::{ArrayView2, ArrayViewMut2, LinalgScalar, linalg::general_mat_mul};
-use wide::f64x4;
+use ndarray::{ArrayView2, ArrayViewMut2};
 
 use super::convert;
 use super::strided::{labelled, relabel};
+use super::sum::Number;
 use crate::error::Result;
 use crate::tensor::{DType, Signature, Tensor, memory};
 
@@ -45,43 +45,6 @@ pub fn multiplications(
         total += cost;
     }
     total
-}
-
-pub(super) trait Number: LinalgScalar + bytemuck::Pod {
-    const DTYPE: DType;
-    fn total(cells: &[Self]) -> Self;
-}
-
-impl Number for f32 {
-    const DTYPE: DType = DType::Float32;
-
-    /// In float64, so that a long sum is rounded only once.
-    fn total(cells: &[Self]) -> Self {
-        let (quads, rest) = cells.as_chunks::<4>();
-        let mut sums = f64x4::ZERO;
-        for &[a, b, c, d] in quads {
-            sums += f64x4::from_array([a.into(), b.into(), c.into(), d.into()]);
-        }
-        rest.iter().fold(sums.reduce_add(), |sum, &cell| sum + f64::from(cell)) as f32
-    }
-}
-
-impl Number for f64 {
-    const DTYPE: DType = DType::Float64;
-
-    fn total(cells: &[Self]) -> Self {
-        let (quads, rest) = cells.as_chunks::<4>();
-        let sums = quads.iter().fold(f64x4::ZERO, |sums, &quad| sums + f64x4::from_array(quad));
-        rest.iter().fold(sums.reduce_add(), |sum, cell| sum + cell)
-    }
-}
-
-impl Number for Wrapping<i64> {
-    const DTYPE: DType = DType::Int64;
-
-    fn total(cells: &[Self]) -> Self {
-        cells.iter().sum()
-    }
 }
 
 /// Cells in row-major order, with a label of its own for each axis.
@@ -168,6 +131,21 @@ fn summed_to<'a, T: Number>(
 ) -> Result<Block<'a, T>> {
     let summed = axes.iter().flatten().copied().unique().filter(|label| !labels.contains(label));
     let summed = summed.collect_vec();
+    // Where the summed axes lie together, with others after them, whole rows are added as they lie.
+    let own = axes.iter().flatten().copied().collect_vec();
+    let (outer, inner) =
+        labels.split_at(own.iter().zip(&labels).take_while(|(a, b)| a == b).count());
+    if !summed.is_empty()
+        && size_of_all(inner, sizes) >= 4
+        && own == [outer, &summed, inner].concat()
+    {
+        let (width, mut totals) =
+            (size_of_all(inner, sizes), memory::reserve(size_of_all(&labels, sizes))?);
+        for block in cells.chunks_exact(width * size_of_all(&summed, sizes)) {
+            T::total_rows(block, width, &mut totals)?;
+        }
+        return Ok(Block { cells: totals.into(), labels });
+    }
     let order = labelled(&[&labels[..], &summed].concat());
     let mut cells = laid_out(cells.into(), axes, &order, sizes)?;
     if !summed.is_empty() {
@@ -200,8 +178,8 @@ fn multiply<T: Number>(
             // Packing a matrix for one cell would cost far more than the cell.
             product[0] = left.row(0).dot(&right.column(0));
         } else {
-            let mut product = ArrayViewMut2::from_shape((m, n), product).expect("m × n cells");
-            general_mat_mul(T::one(), &left, &right, T::zero(), &mut product);
+            let product = ArrayViewMut2::from_shape((m, n), product).expect("m × n cells");
+            T::multiply_add(left, right, product);
         }
     }
     Ok(Block { cells: cells.into(), labels })

@@ -5,10 +5,10 @@
 
 use std::{num::Wrapping, ops::Range};
 
-use ndarray::{ArrayView2, ArrayViewMut2, Axis, linalg::general_mat_mul};
+use ndarray::{ArrayView2, ArrayViewMut2, Axis};
 
-use super::contract::Number;
-use super::{WindowAxis, convert};
+use super::sum::Number;
+use super::{WindowAxis, convert, shifted};
 use crate::error::Result;
 use crate::tensor::{DType, Tensor, memory};
 
@@ -48,6 +48,13 @@ impl Convolution {
         leading.into_iter().chain(self.axes.iter().map(along)).collect()
     }
 
+    /// With unit axes in front of its own.
+    pub(super) fn three_axes(&self) -> [WindowAxis; 3] {
+        let mut axes = [WindowAxis::identity(1); 3];
+        axes[3 - self.axes.len()..].copy_from_slice(&self.axes);
+        axes
+    }
+
     fn size(&self, part: Part) -> usize {
         self.shape(part).iter().product()
     }
@@ -66,7 +73,16 @@ impl Convolution {
         let [a, b] = given.map(|tensor| convert(tensor, T::DTYPE)?.contiguous());
         let (a, b, mut result) = (a?, b?, memory::filled(self.size(wanted), T::zero())?);
         if a.size() > 0 && b.size() > 0 && !result.is_empty() {
-            self.add_up(wanted, [a.contiguous_as(), b.contiguous_as()], &mut result)?;
+            if wanted == Part::Features && T::DTYPE == DType::Float32 && shifted::suits(self) {
+                shifted::convolve(
+                    self,
+                    a.contiguous_as(),
+                    b.contiguous_as(),
+                    bytemuck::cast_slice_mut(&mut result),
+                )?;
+            } else {
+                self.add_up(wanted, [a.contiguous_as(), b.contiguous_as()], &mut result)?;
+            }
         }
         Ok(Tensor::from_numbers(T::DTYPE, &self.shape(wanted), result))
     }
@@ -147,9 +163,7 @@ impl Convolution {
     /// A stretch is what one tap reads along one row of the image. `visit` gets its place among
     /// the windows, and where it starts in the image. Pads are passed over.
     fn for_each_stretch(&self, run: Range<usize>, visit: &mut dyn FnMut(Range<usize>, usize)) {
-        let mut axes = [WindowAxis::identity(1); 3];
-        axes[3 - self.axes.len()..].copy_from_slice(&self.axes);
-        let [deep, down, across] = axes;
+        let [deep, down, across] = self.three_axes();
         let (plane, taps) = (deep.len * down.len * across.len, deep.taps * down.taps * across.taps);
         for tap in 0..taps {
             let (rest, tap_across) = (tap / across.taps, tap % across.taps);
@@ -185,7 +199,7 @@ fn matrix_mut<T>(cells: &mut [T], i: usize, shape: [usize; 2]) -> ArrayViewMut2<
 /// Adds `a @ b` to `sums`. A depthwise kernel is one row, which would not repay a general product.
 fn multiply_add<T: Number>(a: ArrayView2<T>, b: ArrayView2<T>, mut sums: ArrayViewMut2<T>) {
     if a.nrows() > 1 && a.ncols() > 1 {
-        general_mat_mul(T::one(), &a, &b, T::one(), &mut sums);
+        T::multiply_add(a, b, sums);
     } else if b.strides()[1] == 1 {
         for ((row, inner), &weight) in a.indexed_iter() {
             sums.row_mut(row).scaled_add(weight, &b.row(inner));

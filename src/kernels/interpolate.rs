@@ -1,6 +1,9 @@
 //! Linear interpolation along one axis, and its adjoint.
 
+use bytemuck::{cast, cast_slice, cast_slice_mut};
+use itertools::{Itertools, izip};
 use ndarray::LinalgScalar;
+use wide::f32x4;
 
 use super::convert;
 use crate::error::Result;
@@ -30,39 +33,73 @@ fn forward<F: Float + LinalgScalar>(
     let (tensor, mut shape) = (convert(tensor, F::DTYPE)?, tensor.shape().to_vec());
     let Lanes { outer, len, inner } = Lanes::along(axis..axis + 1, &shape);
     shape[axis] = samples.len();
-    let mut result = memory::filled((outer * inner).saturating_mul(samples.len()), F::zero())?;
-    if !result.is_empty() {
-        let cells = tensor.floats::<F>()?;
-        for (from, to) in
-            cells.chunks_exact(len * inner).zip(result.chunks_exact_mut(samples.len() * inner))
-        {
-            if inner == 1 {
-                for (cell, &Sample { below, share }) in to.iter_mut().zip(samples) {
-                    let (low, [keep, take]) =
-                        (from[below as usize], [F::narrow(1.0 - share), F::narrow(share)]);
-                    *cell = if share == 0.0 {
-                        low
-                    } else {
-                        low * keep + from[below as usize + 1] * take
-                    };
-                }
-                continue;
-            }
-            for (row, &Sample { below, share }) in to.chunks_exact_mut(inner).zip(samples) {
-                let (low, rest) = from[below as usize * inner..].split_at(inner);
-                if share == 0.0 {
-                    row.copy_from_slice(low);
-                    continue;
-                }
-                let (high, [keep, take]) =
-                    (&rest[..inner], [F::narrow(1.0 - share), F::narrow(share)]);
-                for i in 0..inner {
-                    row[i] = low[i] * keep + high[i] * take;
-                }
-            }
+    let size = (outer * inner).saturating_mul(samples.len());
+    let (cells, mut result) = (tensor.floats::<F>()?, memory::reserve(size)?);
+    if size > 0 {
+        let is_by_fours = inner == 1 && F::DTYPE == DType::Float32;
+        let (fours, rest) = cells.split_at(if is_by_fours { outer / 4 * 4 * len } else { 0 });
+        result.resize(fours.len() / len * samples.len(), F::zero());
+        if !fours.is_empty() {
+            along_rows(cast_slice(fours), len, samples, cast_slice_mut(&mut result))?;
         }
+        rest.chunks_exact(len * inner).for_each(|rows| blend(rows, inner, samples, &mut result));
     }
     Ok(Tensor::from_floats(&shape, result))
+}
+
+/// The cells of one row are not read in order, so four rows are read at once, one in each lane.
+fn along_rows(rows: &[f32], len: usize, samples: &[Sample], result: &mut [f32]) -> Result<()> {
+    // With no share, −0 stands in for the cell after, since adding it changes nothing.
+    let tap = |&Sample { below, share }: &Sample| {
+        let above = if share == 0.0 { len } else { below as usize + 1 };
+        (below as usize, above, (1.0 - share) as f32, share as f32)
+    };
+    let (taps, mut columns) =
+        (memory::collected(samples.iter().map(tap))?, memory::filled(len + 1, f32x4::splat(-0.0))?);
+    for (from, to) in rows.chunks_exact(4 * len).zip(result.chunks_exact_mut(4 * samples.len())) {
+        let [a, b, c, d] = from.chunks_exact(len).next_array().expect("there are four rows");
+        for (i, column) in columns[..len].iter_mut().enumerate() {
+            *column = f32x4::from_array([a[i], b[i], c[i], d[i]]);
+        }
+        let read = |(below, above, keep, take): (usize, usize, f32, f32)| {
+            columns[below] * keep + columns[above] * take
+        };
+        let [a, b, c, d] =
+            to.chunks_exact_mut(samples.len()).next_array().expect("there are four rows");
+        let (quads, rest) = taps.as_chunks::<4>();
+        let lines = izip!(
+            a.as_chunks_mut().0,
+            b.as_chunks_mut().0,
+            c.as_chunks_mut().0,
+            d.as_chunks_mut().0
+        );
+        for (&[p, q, r, s], (a, b, c, d)) in quads.iter().zip(lines) {
+            [*a, *b, *c, *d] =
+                cast::<_, [[f32; 4]; 4]>(f32x4::transpose([read(p), read(q), read(r), read(s)]));
+        }
+        for (i, &tap) in (4 * quads.len()..).zip(rest) {
+            [a[i], b[i], c[i], d[i]] = read(tap).to_array();
+        }
+    }
+    Ok(())
+}
+
+/// Appends a row for each sample, from rows of `width` cells.
+fn blend<F: Float + LinalgScalar>(
+    rows: &[F],
+    width: usize,
+    samples: &[Sample],
+    result: &mut Vec<F>,
+) {
+    for &Sample { below, share } in samples {
+        let (low, high) = rows[below as usize * width..].split_at(width);
+        if share == 0.0 {
+            result.extend_from_slice(low);
+        } else {
+            let [keep, take] = [F::narrow(1.0 - share), F::narrow(share)];
+            result.extend(low.iter().zip(high).map(|(&low, &high)| low * keep + high * take));
+        }
+    }
 }
 
 /// The adjoint of [`interpolate`], onto an axis of `len` cells. The result is float64.

@@ -1,31 +1,76 @@
 //! Elementwise loops and maxima over float32, four cells at a time.
 
+use std::hint::black_box;
+
+use itertools::Itertools;
 use wide::f32x4;
 
 use super::exp::Exp;
+use super::stretch;
+use crate::error::Result;
+use crate::tensor::{Tensor, memory};
 
-/// Fills `result` from the same cell of each operand.
-pub type Loop = fn(&[&[f32]], &mut [f32]);
+/// Appends a cell for each that all the operands have, and then any cells that fill up a quad.
+pub type Loop = fn(&[&[f32]], &mut Vec<[f32; 4]>);
+
+/// About this many cells go to one call of a loop.
+const RUN: usize = 4096;
+
+/// Runs a loop over operands that are broadcast to `shape`. One that only repeats, as a bias does,
+/// is stretched over one run, and not over the whole.
+pub fn apply(lanes: Loop, operands: &[Tensor], shape: &[usize]) -> Result<Tensor> {
+    let size = shape.iter().product::<usize>();
+    let repeated = |operand: &Tensor| {
+        let own = operand.shape().iter().skip_while(|&&len| len == 1).copied().collect_vec();
+        (size > RUN && operand.size() <= RUN && shape.ends_with(&own)).then_some(own)
+    };
+    // Each is the end of the same shape, so the longest is a multiple of the others.
+    let period =
+        operands.iter().filter_map(repeated).map(|own| own.iter().product()).max().unwrap_or(1);
+    let run = RUN.next_multiple_of(4 * period);
+    let stretched = |operand: &Tensor| match repeated(operand) {
+        Some(_) => stretch(
+            &operand.with_shape(&[operand.size()])?,
+            &[run / operand.size(), operand.size()],
+        ),
+        None => stretch(operand, shape),
+    };
+    let tensors: Vec<Tensor> = operands.iter().map(stretched).collect::<Result<_>>()?;
+    let cells = tensors.iter().map(Tensor::floats::<f32>).collect::<Result<Vec<_>>>()?;
+    let (mut quads, mut runs) = (memory::reserve(size.div_ceil(4))?, vec![]);
+    for start in (0..size).step_by(run) {
+        runs.clear();
+        runs.extend(
+            cells.iter().map(|cells| &cells[start % cells.len()..][..run.min(size - start)]),
+        );
+        lanes(&runs, &mut quads);
+    }
+    let mut result = quads.into_flattened();
+    result.truncate(size);
+    Ok(Tensor::from_floats(shape, result))
+}
 
 #[inline(always)]
 fn map<const N: usize>(
     operands: &[&[f32]],
-    result: &mut [f32],
+    result: &mut Vec<[f32; 4]>,
     cell: impl Fn([f32x4; N]) -> f32x4,
 ) {
-    let (quads, rest) = result.as_chunks_mut::<4>();
+    let (count, left) = (operands[0].len() / 4, operands[0].len() % 4);
+    let quads: [_; N] = std::array::from_fn(|slot| &operands[slot].as_chunks::<4>().0[..count]);
     let mut loaded = [f32x4::ZERO; N];
-    for (i, quad) in quads.iter_mut().enumerate() {
+    result.extend((0..count).map(|i| {
         for slot in 0..N {
-            loaded[slot] = f32x4::from_array(operands[slot].as_chunks::<4>().0[i]);
+            loaded[slot] = f32x4::from_array(quads[slot][i]);
         }
-        *quad = cell(loaded).to_array();
-    }
-    for (i, last) in rest.iter_mut().enumerate() {
+        cell(loaded).to_array()
+    }));
+    if left > 0 {
         for slot in 0..N {
-            loaded[slot] = f32x4::splat(operands[slot][4 * quads.len() + i]);
+            loaded[slot].as_mut_array()[..left]
+                .copy_from_slice(&operands[slot][4 * count..][..left]);
         }
-        *last = cell(loaded).to_array()[0];
+        result.push(cell(loaded).to_array());
     }
 }
 
@@ -54,6 +99,34 @@ pub const EXP: Loop = |x, y| {
 pub const SIGMOID: Loop = |x, y| {
     let exp = Exp::new();
     map(x, y, |[a]| f32x4::ONE / (f32x4::ONE + exp.of(-a)));
+};
+
+/// For a ≥ 0, the normal distribution's tail is exp(−a²/2) · t · p(t), with t = 1 / (1 + 0.3 a).
+/// p is a least-squares fit, lowest power first, that is within 3 parts in 10^7.
+const TAIL: [f32; 8] = [
+    0.119_631_11,
+    0.120_732_43,
+    0.100_005_716,
+    0.128_402_62,
+    -0.053_661_425,
+    0.206_628_67,
+    -0.157_531_77,
+    0.035_792_65,
+];
+
+pub const GELU: Loop = |x, y| {
+    // In two passes, the constants of each fit in registers.
+    let (exp, minus_half) = (Exp::new(), black_box(f32x4::splat(-0.5)));
+    let mut densities = vec![];
+    map(x, &mut densities, |[x]| exp.of(minus_half * x * x));
+    let ([one, rate], [a, b, c, d, e, f, g, h]) =
+        black_box(([1.0, 0.3].map(f32x4::splat), TAIL.map(f32x4::splat)));
+    map(&[x[0], densities.as_flattened()], y, |[x, density]| {
+        let t = one / (one + rate * x.abs());
+        let tail =
+            density * t * (((((((h * t + g) * t + f) * t + e) * t + d) * t + c) * t + b) * t + a);
+        x * x.simd_lt(f32x4::ZERO).select(tail, one - tail)
+    });
 };
 
 // Going back, the operands are dy, y and then the step's own.

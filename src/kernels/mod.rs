@@ -12,13 +12,17 @@ mod interpolate;
 pub mod lanes;
 pub mod one_hot;
 pub mod pool;
+mod product;
 mod random;
 mod scatter;
+mod shifted;
 pub mod softmax;
 mod softmax_f32;
 pub mod standardize;
 mod strided;
+mod sum;
 mod take;
+mod transpose;
 mod window;
 
 pub use self::{

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use ndarray::LinalgScalar;
+use wide::f32x4;
 
 use super::{WindowAxis, convert};
 use crate::error::Result;
@@ -86,10 +87,45 @@ fn stops_of(axes: &[WindowAxis]) -> Vec<usize> {
 
 /// The greatest cell of each window of a float32 tensor. NaN wins.
 pub fn maxima(x: &Tensor, axes: &[WindowAxis]) -> Result<Tensor> {
+    let (cells, order) = (x.floats()?, (axes, 0..axes.len()));
     let greater = |best: f32, cell: f32| if cell > best || cell.is_nan() { cell } else { best };
-    let cells =
-        along_each(&x.floats()?, (axes, 0..axes.len()), false, (f32::NEG_INFINITY, greater))?;
-    Ok(Tensor::from_floats(&stops_of(axes), cells))
+    let maxima = match halved(&cells, axes)? {
+        Some(maxima) => maxima,
+        None => along_each(&cells, order, false, (f32::NEG_INFINITY, greater))?,
+    };
+    Ok(Tensor::from_floats(&stops_of(axes), maxima))
+}
+
+/// The commonest pool, of 2×2 at a stride of 2, in one pass. None for any other, or if it meets NaN.
+fn halved(cells: &[f32], axes: &[WindowAxis]) -> Result<Option<Vec<f32>>> {
+    let halves = |axis: &WindowAxis| {
+        (axis.taps, axis.stride, axis.dilation, axis.pads[0], axis.len)
+            == (2, 2, 1, 0, 2 * axis.stops)
+    };
+    let [others @ .., down, across] = axes else { return Ok(None) };
+    let is_whole = others.iter().all(|axis| *axis == WindowAxis::identity(axis.len));
+    if !(is_whole && halves(down) && halves(across) && across.stops.is_multiple_of(4))
+        || cells.is_empty()
+    {
+        return Ok(None);
+    }
+    let (mut maxima, mut sum) = (memory::filled(cells.len() / 4, 0.0)?, f32x4::ZERO);
+    let (eights, len) = (cells.as_chunks::<8>().0, across.stops / 4);
+    for (rows, quads) in
+        eights.chunks_exact(2 * len).zip(maxima.as_chunks_mut::<4>().0.chunks_exact_mut(len))
+    {
+        for ((&above, &below), quad) in rows.iter().zip(&rows[len..]).zip(quads) {
+            let ([a, b], [c, d]): ([f32x4; 2], [f32x4; 2]) =
+                (bytemuck::cast(above), bytemuck::cast(below));
+            // Any NaN reaches this sum. So may two infinities, which only costs time.
+            sum += (a + b) + (c + d);
+            let ([p, q, r, s], [t, u, v, w]) = (a.fast_max(c).to_array(), b.fast_max(d).to_array());
+            *quad = f32x4::from_array([p, r, t, v])
+                .fast_max(f32x4::from_array([q, s, u, w]))
+                .to_array();
+        }
+    }
+    Ok((!sum.reduce_add().is_nan()).then_some(maxima))
 }
 
 /// Whether a cell takes the place of an earlier one as the maximum.

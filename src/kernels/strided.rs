@@ -1,6 +1,10 @@
 //! Copies between tensors whose axes carry labels, as in an einsum. A transpose, a broadcast and a
 //! diagonal are each such a copy.
 
+use bytemuck::Pod;
+use itertools::Itertools;
+
+use super::transpose::{TILE, transpose};
 use crate::error::Result;
 use crate::tensor::{Tensor, by_width, memory};
 
@@ -24,7 +28,7 @@ fn stride_of(label: usize, axes: &[Option<usize>], sizes: &[usize]) -> usize {
 
 /// The cells of `from` laid out as `to`, which has every label that `from` has. Cells are repeated
 /// along a new label, and are `zero` off the diagonal of a repeated one.
-pub fn relabel<T: Copy>(
+pub fn relabel<T: Pod>(
     cells: &[T],
     from: &[Option<usize>],
     to: &[Option<usize>],
@@ -36,8 +40,20 @@ pub fn relabel<T: Copy>(
     for (axis, label) in to.iter().enumerate() {
         if let Some(label) = label.filter(|&own| sizes[own] > 1 && !to[..axis].contains(label)) {
             let [read, write] = [from, to].map(|axes| stride_of(label, axes, sizes));
-            loops.push(Loop { len: sizes[label], read, write });
+            let len = sizes[label];
+            // Axes that are neighbours on both sides make one longer loop.
+            match loops.last_mut() {
+                Some(outer) if (outer.read, outer.write) == (len * read, len * write) => {
+                    *outer = Loop { len: outer.len * len, read, write }
+                }
+                _ => loops.push(Loop { len, read, write }),
+            }
         }
+    }
+    // The loop that reads cells in a row goes next to the one that writes them so.
+    if let Some(at) = loops.iter().position(|one| one.read == 1).filter(|at| at + 2 < loops.len()) {
+        let end = loops.len() - 1;
+        loops[at..end].rotate_left(1);
     }
     if !result.is_empty() {
         copy(cells, &mut result, &loops);
@@ -45,13 +61,16 @@ pub fn relabel<T: Copy>(
     Ok(result)
 }
 
+/// A transposed matrix is copied in blocks of this many rows and columns.
+const BLOCK: usize = 128;
+
 struct Loop {
     len: usize,
     read: usize,
     write: usize,
 }
 
-fn copy<T: Copy>(from: &[T], to: &mut [T], loops: &[Loop]) {
+fn copy<T: Pod>(from: &[T], to: &mut [T], loops: &[Loop]) {
     match *loops {
         [] => to[0] = from[0],
         [Loop { len, read: 1, write: 1 }] => to[..len].copy_from_slice(&from[..len]),
@@ -59,6 +78,17 @@ fn copy<T: Copy>(from: &[T], to: &mut [T], loops: &[Loop]) {
         [Loop { len, read, write }] => {
             for i in 0..len {
                 to[i * write] = from[i * read];
+            }
+        }
+        [Loop { len: columns, read: 1, write }, Loop { len: rows, read, write: 1 }]
+            if rows.min(columns) >= TILE =>
+        {
+            for (left, top) in
+                (0..columns).step_by(BLOCK).cartesian_product((0..rows).step_by(BLOCK))
+            {
+                let from = (top..rows.min(top + BLOCK)).map(|row| &from[row * read + left..]);
+                let to = to[left * write + top..].chunks_mut(write).take(BLOCK.min(columns - left));
+                transpose(&from.collect_vec(), &mut to.collect_vec());
             }
         }
         [Loop { len, read, write }, ref inner @ ..] => {

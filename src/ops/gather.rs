@@ -108,7 +108,7 @@ impl GatherOp {
         let mut rows = memory::reserve(indices.size())?;
         for index in (0..indices.size()).map(|offset| cells.get(offset)) {
             match index.to_integer().filter(|index| (-len..len).contains(index)) {
-                Some(index) => rows.push(index.rem_euclid(len) as u32),
+                Some(index) => rows.push(if index < 0 { index + len } else { index } as u32),
                 None => {
                     refuse!(about "an index outside the table", at "inputs[1]", "there is no index {index} on axis {} of the table, which has {len} cells", self.index_axes.start)
                 }

@@ -286,7 +286,13 @@ impl Operator for ResizeOp {
         let along =
             |so_far: Tensor, &axis: &usize| interpolate(&so_far, axis, &self.samples(axis)?);
         let x = convert(&inputs[0], self.output.dtype)?;
-        convert(&self.axes.iter().try_fold(x, along)?, self.output.dtype)
+        // The last axis is the slowest to read, so it is taken when the tensor is at its smallest.
+        let is_growing = self.output.size() > x.size();
+        let mut order = self
+            .axes
+            .iter()
+            .sorted_by_key(|&&axis| if is_growing { usize::MAX - axis } else { axis });
+        convert(&order.try_fold(x, along)?, self.output.dtype)
     }
 
     fn backward(&self, _: usize, _: &[Tensor], _: &Tensor, dy: &Tensor) -> Result<Tensor> {

@@ -2,6 +2,7 @@
 
 mod cases;
 mod dropout;
+mod fast_paths;
 mod gradients;
 mod graphs;
 mod kernels;

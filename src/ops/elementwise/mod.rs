@@ -11,7 +11,7 @@ use super::labels::Labels;
 use super::{About, Definition, GradientFlow, Op, Operand, Operator, Starter, Typing};
 use crate::error::{At, Result, refuse};
 use crate::kernels::{bits_as, convert, from_bits, lanes, stretch};
-use crate::tensor::{DType, Scalar, Signature, Tensor, memory};
+use crate::tensor::{DType, Scalar, Signature, Tensor};
 
 /// A row of the table.
 #[derive(Clone, Copy)]
@@ -128,22 +128,19 @@ impl ElementwiseOp {
         if self.function.has_condition && slot == 0 { DType::Bool } else { self.worked_in }
     }
 
-    /// The inputs in the type that they are worked in, and with the result's shape.
+    /// The inputs in the type that they are worked in.
     fn operands(&self, inputs: &[Tensor]) -> Result<Vec<Tensor>> {
-        let operand =
-            |(slot, input)| stretch(&convert(input, self.type_of(slot))?, &self.output.shape);
-        inputs.iter().enumerate().map(operand).collect()
+        inputs.iter().enumerate().map(|(slot, input)| convert(input, self.type_of(slot))).collect()
+    }
+
+    fn stretched(&self, operands: &[Tensor]) -> Result<Vec<Tensor>> {
+        operands.iter().map(|operand| stretch(operand, &self.output.shape)).collect()
     }
 
     /// Runs a vector loop, if there is one and the operands are float32.
     fn in_lanes(&self, lanes: Option<lanes::Loop>, operands: &[Tensor]) -> Result<Option<Tensor>> {
-        let Some(lanes) = lanes.filter(|_| self.worked_in == DType::Float32) else {
-            return Ok(None);
-        };
-        let cells = operands.iter().map(Tensor::floats::<f32>).collect::<Result<Vec<_>>>()?;
-        let mut result = memory::filled(self.output.size(), 0.0)?;
-        lanes(&cells.iter().map(AsRef::as_ref).collect::<Vec<_>>(), &mut result);
-        Ok(Some(Tensor::from_floats(&self.output.shape, result)))
+        let lanes = lanes.filter(|_| self.worked_in == DType::Float32);
+        lanes.map(|lanes| lanes::apply(lanes, operands, &self.output.shape)).transpose()
     }
 
     /// One cell, from operands that are already converted, before it is rounded or wrapped.
@@ -183,6 +180,7 @@ impl ElementwiseOp {
         if let Some(gradient) = self.in_lanes(float32, &operands)? {
             return Ok(gradient);
         }
+        let operands = self.stretched(&operands)?;
         let cells = operands.iter().map(Tensor::cells).collect::<Result<Vec<_>>>()?;
         let wide = self.worked_in.accumulator();
         let mut numbers = [0.0; 5];
@@ -207,6 +205,7 @@ impl Operator for ElementwiseOp {
         if let Some(result) = self.in_lanes(self.function.float32, &operands)? {
             return Ok(result);
         }
+        let operands = self.stretched(&operands)?;
         let cells = operands.iter().map(Tensor::cells).collect::<Result<Vec<_>>>()?;
         let mut scalars = vec![Scalar::ZERO; cells.len()];
         from_bits(&self.output, |offset| {

@@ -383,6 +383,7 @@ const GELU: Function = {
     }];
     Function {
         about: About { fields, ..exact.about },
+        float32: Some(lanes::GELU),
         derivatives: const {
             &[slope(
                 "(Φ({a}) + {a}·φ({a}))",
@@ -399,6 +400,7 @@ const GELU: Function = {
 const GELU_BY_TANH: Function = Function {
     formula: "{a} × (1 + tanh(√(2/π)·({a} + 0.044715·{a}³))) / 2",
     float: |x| 0.5 * x[0] * (1.0 + gelu_tanh(x[0])),
+    float32: None,
     derivatives: &[slope(
         "gelu′({a})",
         |x, _| {
