@@ -10,6 +10,7 @@ const BENCHMARKS = [
   "scratch",
   "layout",
   "exchange",
+  "trace",
   "page",
   "files",
   "sizes",

@@ -5,6 +5,8 @@ use std::{f32::consts::LOG2_E, hint::black_box};
 use bytemuck::cast;
 use wide::{f32x4, i32x4};
 
+use super::quad::splat;
+
 /// Up to this magnitude, an exponential is a normal number.
 pub const TAME: f32 = 86.0;
 
@@ -24,7 +26,6 @@ pub struct Exp {
 
 impl Exp {
     pub fn new() -> Self {
-        let splat = f32x4::splat;
         black_box(Self {
             one: f32x4::ONE,
             log2_e: splat(LOG2_E),
@@ -35,9 +36,8 @@ impl Exp {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn of(&self, x: f32x4) -> f32x4 {
-        let splat = f32x4::splat;
         // Past these bounds the result is 0 or ∞ anyway. Both comparisons let NaN through.
         let x = x.simd_lt(splat(-104.0)).select(splat(-104.0), x);
         let x = x.simd_gt(splat(89.0)).select(splat(89.0), x);
@@ -80,7 +80,7 @@ mod tests {
     use crate::testing::test;
 
     fn exp_one(x: f32) -> f32 {
-        Exp::new().of(f32x4::splat(x)).to_array()[0]
+        Exp::new().of(splat(x)).to_array()[0]
     }
 
     #[test]
@@ -96,7 +96,7 @@ mod tests {
     fn the_short_way_gives_the_same_bits() {
         for step in -86_000..=86_000 {
             let x = step as f32 / 86_000.0 * TAME;
-            let (n, r) = Exp::new().reduce(f32x4::splat(x));
+            let (n, r) = Exp::new().reduce(splat(x));
             assert_eq!(
                 Exp::new().finish_tame(n, r).to_array()[0].to_bits(),
                 exp_one(x).to_bits(),

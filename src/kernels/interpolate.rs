@@ -1,4 +1,6 @@
-//! Linear interpolation along one axis, and its adjoint.
+//! Linear interpolation along some axes, and its adjoint.
+
+use std::borrow::Cow;
 
 use bytemuck::{cast, cast_slice, cast_slice_mut};
 use itertools::{Itertools, izip};
@@ -6,6 +8,7 @@ use ndarray::LinalgScalar;
 use wide::f32x4;
 
 use super::convert;
+use super::quad::splat;
 use crate::error::Result;
 use crate::tensor::{DType, Float, Lanes, Tensor, memory};
 
@@ -17,34 +20,64 @@ pub struct Sample {
     pub share: f64,
 }
 
-/// Reads an axis at each of `samples`. The result is float32 or float64.
-pub fn interpolate(tensor: &Tensor, axis: usize, samples: &[Sample]) -> Result<Tensor> {
+/// This many cells of the input go through every axis together, and stay in cache on the way.
+const CACHED_CELLS: usize = 1 << 13;
+
+/// Reads each axis in turn at its samples. The result is float32 or float64.
+pub fn interpolate(tensor: &Tensor, axes: &[(usize, Vec<Sample>)]) -> Result<Tensor> {
     match tensor.dtype() {
-        DType::Float64 => forward::<f64>(tensor, axis, samples),
-        _ => forward::<f32>(tensor, axis, samples),
+        DType::Float64 => forward::<f64>(tensor, axes),
+        _ => forward::<f32>(tensor, axes),
     }
 }
 
 fn forward<F: Float + LinalgScalar>(
     tensor: &Tensor,
-    axis: usize,
-    samples: &[Sample],
+    axes: &[(usize, Vec<Sample>)],
 ) -> Result<Tensor> {
     let (tensor, mut shape) = (convert(tensor, F::DTYPE)?, tensor.shape().to_vec());
-    let Lanes { outer, len, inner } = Lanes::along(axis..axis + 1, &shape);
-    shape[axis] = samples.len();
-    let size = (outer * inner).saturating_mul(samples.len());
+    let Some(outermost) = axes.iter().map(|&(axis, _)| axis).min() else { return Ok(tensor) };
+    let block: usize = shape[outermost..].iter().product();
+    let mut passes = vec![];
+    for (axis, samples) in axes {
+        passes.push((Lanes::along(*axis..axis + 1, &shape), &samples[..]));
+        shape[*axis] = samples.len();
+    }
+    let size = shape.iter().product();
     let (cells, mut result) = (tensor.floats::<F>()?, memory::reserve(size)?);
-    if size > 0 {
-        let is_by_fours = inner == 1 && F::DTYPE == DType::Float32;
-        let (fours, rest) = cells.split_at(if is_by_fours { outer / 4 * 4 * len } else { 0 });
-        result.resize(fours.len() / len * samples.len(), F::zero());
-        if !fours.is_empty() {
-            along_rows(cast_slice(fours), len, samples, cast_slice_mut(&mut result))?;
+    if let Some((&(lanes, samples), earlier)) = passes.split_last().filter(|_| size > 0) {
+        let step =
+            if earlier.is_empty() { cells.len() } else { CACHED_CELLS.next_multiple_of(block) };
+        for chunk in cells.chunks(step) {
+            let mut so_far = Cow::Borrowed(chunk);
+            for &(lanes, samples) in earlier {
+                let mut next = memory::reserve(so_far.len() / lanes.len * samples.len())?;
+                append_samples(&so_far, lanes, samples, &mut next)?;
+                so_far = next.into();
+            }
+            append_samples(&so_far, lanes, samples, &mut result)?;
         }
-        rest.chunks_exact(len * inner).for_each(|rows| blend(rows, inner, samples, &mut result));
     }
     Ok(Tensor::from_floats(&shape, result))
+}
+
+/// `cells` holds any number of the outer blocks of `lanes`.
+fn append_samples<F: Float + LinalgScalar>(
+    cells: &[F],
+    Lanes { len, inner, .. }: Lanes,
+    samples: &[Sample],
+    result: &mut Vec<F>,
+) -> Result<()> {
+    let is_by_fours = inner == 1 && F::DTYPE == DType::Float32;
+    let (fours, rest) =
+        cells.split_at(if is_by_fours { cells.len() / len / 4 * 4 * len } else { 0 });
+    if !fours.is_empty() {
+        let start = result.len();
+        result.resize(start + fours.len() / len * samples.len(), F::zero());
+        along_rows(cast_slice(fours), len, samples, cast_slice_mut(&mut result[start..]))?;
+    }
+    rest.chunks_exact(len * inner).for_each(|rows| blend(rows, inner, samples, result));
+    Ok(())
 }
 
 /// The cells of one row are not read in order, so four rows are read at once, one in each lane.
@@ -55,14 +88,14 @@ fn along_rows(rows: &[f32], len: usize, samples: &[Sample], result: &mut [f32]) 
         (below as usize, above, (1.0 - share) as f32, share as f32)
     };
     let (taps, mut columns) =
-        (memory::collected(samples.iter().map(tap))?, memory::filled(len + 1, f32x4::splat(-0.0))?);
+        (memory::collected(samples.iter().map(tap))?, memory::filled(len + 1, splat(-0.0))?);
     for (from, to) in rows.chunks_exact(4 * len).zip(result.chunks_exact_mut(4 * samples.len())) {
         let [a, b, c, d] = from.chunks_exact(len).next_array().expect("there are four rows");
         for (i, column) in columns[..len].iter_mut().enumerate() {
             *column = f32x4::from_array([a[i], b[i], c[i], d[i]]);
         }
         let read = |(below, above, keep, take): (usize, usize, f32, f32)| {
-            columns[below] * keep + columns[above] * take
+            columns[below] * splat(keep) + columns[above] * splat(take)
         };
         let [a, b, c, d] =
             to.chunks_exact_mut(samples.len()).next_array().expect("there are four rows");

@@ -1,17 +1,23 @@
-//! Elementwise loops and maxima over float32, four cells at a time.
+//! Elementwise loops and maxima over float32, four cells to an instruction.
 
 use std::hint::black_box;
 
+use bytemuck::cast;
 use itertools::Itertools;
 use wide::f32x4;
 
 use super::exp::Exp;
+use super::quad::splat;
 use super::stretch;
 use crate::error::Result;
 use crate::tensor::{Tensor, memory};
 
-/// Appends a cell for each that all the operands have, and then any cells that fill up a quad.
-pub type Loop = fn(&[&[f32]], &mut Vec<[f32; 4]>);
+/// A cache line of cells. A loop takes one a turn, since a browser checks for interrupts at each.
+type Line = [f32; LINE];
+const LINE: usize = 16;
+
+/// Appends a line for each that the operands have.
+pub type Loop = fn(&[&[Line]], &mut Vec<Line>);
 
 /// About this many cells go to one call of a loop.
 const RUN: usize = 4096;
@@ -27,7 +33,8 @@ pub fn apply(lanes: Loop, operands: &[Tensor], shape: &[usize]) -> Result<Tensor
     // Each is the end of the same shape, so the longest is a multiple of the others.
     let period =
         operands.iter().filter_map(repeated).map(|own| own.iter().product()).max().unwrap_or(1);
-    let run = RUN.next_multiple_of(4 * period);
+    let run = (RUN.next_multiple_of(period)..).step_by(period).find(|run| run.is_multiple_of(LINE));
+    let run = run.expect("some multiple of the period is whole lines");
     let stretched = |operand: &Tensor| match repeated(operand) {
         Some(_) => stretch(
             &operand.with_shape(&[operand.size()])?,
@@ -37,41 +44,43 @@ pub fn apply(lanes: Loop, operands: &[Tensor], shape: &[usize]) -> Result<Tensor
     };
     let tensors: Vec<Tensor> = operands.iter().map(stretched).collect::<Result<_>>()?;
     let cells = tensors.iter().map(Tensor::floats::<f32>).collect::<Result<Vec<_>>>()?;
-    let (mut quads, mut runs) = (memory::reserve(size.div_ceil(4))?, vec![]);
-    for start in (0..size).step_by(run) {
+    let (mut lines, mut runs) = (memory::reserve(size.div_ceil(LINE))?, vec![]);
+    let whole = size - size % LINE;
+    for start in (0..whole).step_by(run) {
+        let len = run.min(whole - start);
         runs.clear();
-        runs.extend(
-            cells.iter().map(|cells| &cells[start % cells.len()..][..run.min(size - start)]),
-        );
-        lanes(&runs, &mut quads);
+        runs.extend(cells.iter().map(|cells| cells[start % cells.len()..][..len].as_chunks().0));
+        lanes(&runs, &mut lines);
     }
-    let mut result = quads.into_flattened();
+    if whole < size {
+        let padded = |cells: &[f32]| {
+            let mut line = [0.0; LINE];
+            line[..size - whole].copy_from_slice(&cells[whole % cells.len()..][..size - whole]);
+            [line]
+        };
+        let last = cells.iter().map(|cells| padded(cells)).collect_vec();
+        lanes(&last.iter().map(|line| &line[..]).collect_vec(), &mut lines);
+    }
+    let mut result = lines.into_flattened();
     result.truncate(size);
     Ok(Tensor::from_floats(shape, result))
 }
 
+/// `cell` is given four operands, and the compiler drops those that it ignores.
 #[inline(always)]
-fn map<const N: usize>(
-    operands: &[&[f32]],
-    result: &mut Vec<[f32; 4]>,
-    cell: impl Fn([f32x4; N]) -> f32x4,
-) {
-    let (count, left) = (operands[0].len() / 4, operands[0].len() % 4);
-    let quads: [_; N] = std::array::from_fn(|slot| &operands[slot].as_chunks::<4>().0[..count]);
-    let mut loaded = [f32x4::ZERO; N];
+fn map(operands: &[&[Line]], result: &mut Vec<Line>, cell: impl Fn([f32x4; 4]) -> f32x4) {
+    let count = operands[0].len();
+    let operand = |slot: usize| &operands[slot.min(operands.len() - 1)][..count];
+    let (a, b, c, d) = (operand(0), operand(1), operand(2), operand(3));
     result.extend((0..count).map(|i| {
-        for slot in 0..N {
-            loaded[slot] = f32x4::from_array(quads[slot][i]);
-        }
-        cell(loaded).to_array()
+        let [a, b, c, d]: [[f32x4; 4]; 4] = cast([a[i], b[i], c[i], d[i]]);
+        cast::<_, Line>([
+            cell([a[0], b[0], c[0], d[0]]),
+            cell([a[1], b[1], c[1], d[1]]),
+            cell([a[2], b[2], c[2], d[2]]),
+            cell([a[3], b[3], c[3], d[3]]),
+        ])
     }));
-    if left > 0 {
-        for slot in 0..N {
-            loaded[slot].as_mut_array()[..left]
-                .copy_from_slice(&operands[slot][4 * count..][..left]);
-        }
-        result.push(cell(loaded).to_array());
-    }
 }
 
 #[inline(always)]
@@ -84,21 +93,21 @@ fn where_positive(x: f32x4, then: f32x4) -> f32x4 {
     x.simd_le(f32x4::ZERO).select(f32x4::ZERO, then)
 }
 
-pub const ADD: Loop = |x, y| map(x, y, |[a, b]| a + b);
-pub const SUB: Loop = |x, y| map(x, y, |[a, b]| a - b);
-pub const MUL: Loop = |x, y| map(x, y, |[a, b]| a * b);
-pub const DIV: Loop = |x, y| map(x, y, |[a, b]| a / b);
-pub const MAXIMUM: Loop = |x, y| map(x, y, |[a, b]| greater_or_nan(a, b));
-pub const MINIMUM: Loop = |x, y| map(x, y, |[a, b]| (a.simd_lt(b) | a.is_nan()).select(a, b));
-pub const RELU: Loop = |x, y| map(x, y, |[a]| where_positive(a, a));
-pub const SQRT: Loop = |x, y| map(x, y, |[a]| a.sqrt());
+pub const ADD: Loop = |x, y| map(x, y, |[a, b, ..]| a + b);
+pub const SUB: Loop = |x, y| map(x, y, |[a, b, ..]| a - b);
+pub const MUL: Loop = |x, y| map(x, y, |[a, b, ..]| a * b);
+pub const DIV: Loop = |x, y| map(x, y, |[a, b, ..]| a / b);
+pub const MAXIMUM: Loop = |x, y| map(x, y, |[a, b, ..]| greater_or_nan(a, b));
+pub const MINIMUM: Loop = |x, y| map(x, y, |[a, b, ..]| (a.simd_lt(b) | a.is_nan()).select(a, b));
+pub const RELU: Loop = |x, y| map(x, y, |[a, ..]| where_positive(a, a));
+pub const SQRT: Loop = |x, y| map(x, y, |[a, ..]| a.sqrt());
 pub const EXP: Loop = |x, y| {
     let exp = Exp::new();
-    map(x, y, |[a]| exp.of(a));
+    map(x, y, |[a, ..]| exp.of(a));
 };
 pub const SIGMOID: Loop = |x, y| {
     let exp = Exp::new();
-    map(x, y, |[a]| f32x4::ONE / (f32x4::ONE + exp.of(-a)));
+    map(x, y, |[a, ..]| f32x4::ONE / (f32x4::ONE + exp.of(-a)));
 };
 
 /// For a ≥ 0, the normal distribution's tail is exp(−a²/2) · t · p(t), with t = 1 / (1 + 0.3 a).
@@ -116,12 +125,12 @@ const TAIL: [f32; 8] = [
 
 pub const GELU: Loop = |x, y| {
     // In two passes, the constants of each fit in registers.
-    let (exp, minus_half) = (Exp::new(), black_box(f32x4::splat(-0.5)));
+    let (exp, minus_half) = (Exp::new(), black_box(splat(-0.5)));
     let mut densities = vec![];
-    map(x, &mut densities, |[x]| exp.of(minus_half * x * x));
+    map(x, &mut densities, |[x, ..]| exp.of(minus_half * x * x));
     let ([one, rate], [a, b, c, d, e, f, g, h]) =
-        black_box(([1.0, 0.3].map(f32x4::splat), TAIL.map(f32x4::splat)));
-    map(&[x[0], densities.as_flattened()], y, |[x, density]| {
+        black_box(([1.0, 0.3].map(splat), TAIL.map(splat)));
+    map(&[x[0], &densities], y, |[x, density, ..]| {
         let t = one / (one + rate * x.abs());
         let tail =
             density * t * (((((((h * t + g) * t + f) * t + e) * t + d) * t + c) * t + b) * t + a);
@@ -130,18 +139,18 @@ pub const GELU: Loop = |x, y| {
 };
 
 // Going back, the operands are dy, y and then the step's own.
-pub const TIMES_A: Loop = |x, dx| map(x, dx, |[dy, _, a]| dy * a);
+pub const TIMES_A: Loop = |x, dx| map(x, dx, |[dy, _, a, ..]| dy * a);
 pub const TIMES_B: Loop = |x, dx| map(x, dx, |[dy, _, _, b]| dy * b);
-pub const TIMES_Y: Loop = |x, dx| map(x, dx, |[dy, y]| dy * y);
-pub const RELU_GRADIENT: Loop = |x, dx| map(x, dx, |[dy, _, a]| where_positive(a, dy));
-pub const SIGMOID_GRADIENT: Loop = |x, dx| map(x, dx, |[dy, y]| dy * (y * (f32x4::ONE - y)));
+pub const TIMES_Y: Loop = |x, dx| map(x, dx, |[dy, y, ..]| dy * y);
+pub const RELU_GRADIENT: Loop = |x, dx| map(x, dx, |[dy, _, a, ..]| where_positive(a, dy));
+pub const SIGMOID_GRADIENT: Loop = |x, dx| map(x, dx, |[dy, y, ..]| dy * (y * (f32x4::ONE - y)));
 pub const TANH_GRADIENT: Loop =
-    |x, dx| map(x, dx, |[dy, y]| dy * ((f32x4::ONE - y) * (f32x4::ONE + y)));
+    |x, dx| map(x, dx, |[dy, y, ..]| dy * ((f32x4::ONE - y) * (f32x4::ONE + y)));
 
 /// The greatest of one or more cells, or NaN if any is.
 pub fn greatest(cells: &[f32]) -> f32 {
     let (quads, rest) = cells.as_chunks::<4>();
-    let mut best = f32x4::splat(cells[0]);
+    let mut best = splat(cells[0]);
     for &quad in quads {
         best = greater_or_nan(best, f32x4::from_array(quad));
     }

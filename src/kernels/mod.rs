@@ -13,6 +13,7 @@ pub mod lanes;
 pub mod one_hot;
 pub mod pool;
 mod product;
+mod quad;
 mod random;
 mod scatter;
 mod shifted;

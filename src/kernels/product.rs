@@ -7,6 +7,7 @@ use itertools::Itertools;
 use ndarray::{ArrayView2, ArrayViewMut2, Axis, Slice};
 use wide::f32x4;
 
+use super::quad::splat;
 use super::transpose::transpose;
 
 /// A block of this many rows and terms stays in the second cache, and a panel in the first.
@@ -74,7 +75,7 @@ pub fn multiply_rows(a: &[&[f32]], b: &[&[f32]], sums: &mut [&mut [f32]]) {
 fn four_rows([a, b, c, d]: [&[f32]; 4], panel: &[[f32x4; 2]]) -> [[f32x4; 2]; 4] {
     #[inline(always)]
     fn add_term(sums: &mut [f32x4; 2], factor: f32, [left, right]: [f32x4; 2]) {
-        let factor = f32x4::splat(factor);
+        let factor = splat(factor);
         *sums = [sums[0] + factor * left, sums[1] + factor * right];
     }
     let (terms, mut sums) = (panel.len(), [[f32x4::ZERO; 2]; 4]);
@@ -95,7 +96,7 @@ fn one_row(a: &[f32], b: &[&[f32]], sums: &mut [f32]) -> usize {
         let [mut p, mut q, mut r, mut s] = [f32x4::ZERO; 4];
         for k in 0..b.len().min(a.len()) {
             let cells: [f32x4; 4] = bytemuck::cast(b[k].as_chunks::<16>().0[i]);
-            let factor = f32x4::splat(a[k]);
+            let factor = splat(a[k]);
             (p, q) = (p + factor * cells[0], q + factor * cells[1]);
             (r, s) = (r + factor * cells[2], s + factor * cells[3]);
         }

@@ -3,6 +3,7 @@
 use wide::{f32x4, i32x4};
 
 use super::exp::{Exp, TAME};
+use super::quad::splat;
 
 /// Sums are taken in blocks of this many terms, so that long lanes do not lose their small terms.
 pub const BLOCK: usize = 1024;
@@ -26,7 +27,7 @@ impl Workspace {
         let [least, greatest] = extremes(lane);
         let shift = if stable { greatest } else { 0.0 };
         let is_tame = least - shift >= -TAME && greatest - shift <= TAME;
-        let shift = f32x4::splat(shift);
+        let shift = splat(shift);
 
         let (start, (quads, rest)) = (output.len(), lane.as_chunks::<4>());
         // The latest block is held back, so that a short lane is written just once.
@@ -83,7 +84,7 @@ impl Workspace {
 /// A NaN may or may not win: either way it reaches the sum, and through it every cell.
 fn extremes(lane: &[f32]) -> [f32; 2] {
     let (groups, rest) = lane.as_chunks::<16>();
-    let (mut least, mut greatest) = (f32x4::splat(f32::INFINITY), f32x4::splat(f32::NEG_INFINITY));
+    let (mut least, mut greatest) = (splat(f32::INFINITY), splat(f32::NEG_INFINITY));
     for &group in groups {
         let [a, b, c, d]: [f32x4; 4] = bytemuck::cast(group);
         least = least.fast_min(a.fast_min(b).fast_min(c.fast_min(d)));

@@ -104,15 +104,17 @@ struct GatherOp {
 impl GatherOp {
     /// The indices, each counted from the start.
     fn rows(&self, indices: &Tensor) -> Result<Vec<u32>> {
-        let (cells, len) = (indices.cells()?, self.lanes.len as i128);
-        let mut rows = memory::reserve(indices.size())?;
-        for index in (0..indices.size()).map(|offset| cells.get(offset)) {
-            match index.to_integer().filter(|index| (-len..len).contains(index)) {
-                Some(index) => rows.push(if index < 0 { index + len } else { index } as u32),
-                None => {
-                    refuse!(about "an index outside the table", at "inputs[1]", "there is no index {index} on axis {} of the table, which has {len} cells", self.index_axes.start)
-                }
-            }
+        let (cells, len) = (indices.cells()?, self.lanes.len as f64);
+        let (mut rows, mut outside) = (memory::reserve(indices.size())?, None);
+        cells.in_runs(0, 1, indices.size(), &mut |run| {
+            let fault = run.iter().position(|index| !(-len..len).contains(index));
+            outside = outside.or(fault.map(|i| rows.len() + i));
+            rows.extend(
+                run.iter().map(|&index| if index < 0.0 { index + len } else { index } as u32),
+            );
+        });
+        if let Some(index) = outside.map(|offset| cells.get(offset)) {
+            refuse!(about "an index outside the table", at "inputs[1]", "there is no index {index} on axis {} of the table, which has {len} cells", self.index_axes.start)
         }
         Ok(rows)
     }

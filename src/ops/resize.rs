@@ -27,10 +27,10 @@ pub struct Resize {
     /// The axes to resize; the last ones by default.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) axes: Option<Vec<Whole>>,
-    /// Nearest by default.
+    /// How a position between cells is read; nearest by default.
     #[serde(default)]
     pub(crate) mode: ResizeMode,
-    /// Half-pixel by default.
+    /// Where the result's cells fall on the input; half-pixel by default.
     #[serde(default)]
     pub(crate) coordinates: Coordinates,
 }
@@ -283,16 +283,16 @@ impl Operator for ResizeOp {
         if self.mode == ResizeMode::Nearest {
             return self.nearest(&inputs[0]);
         }
-        let along =
-            |so_far: Tensor, &axis: &usize| interpolate(&so_far, axis, &self.samples(axis)?);
+        // Axes that shrink go first. The last axis is the slowest to read, so it is taken when the
+        // tensor is at its smallest.
+        let is_growing = |axis: usize| self.output.shape[axis] > self.input[axis];
+        let order = self.axes.iter().copied();
+        let order =
+            order.sorted_by_key(|&axis| if is_growing(axis) { usize::MAX - axis } else { axis });
+        let axes: Vec<_> =
+            order.map(|axis| Ok((axis, self.samples(axis)?))).collect::<Result<_>>()?;
         let x = convert(&inputs[0], self.output.dtype)?;
-        // The last axis is the slowest to read, so it is taken when the tensor is at its smallest.
-        let is_growing = self.output.size() > x.size();
-        let mut order = self
-            .axes
-            .iter()
-            .sorted_by_key(|&&axis| if is_growing { usize::MAX - axis } else { axis });
-        convert(&order.try_fold(x, along)?, self.output.dtype)
+        convert(&interpolate(&x, &axes)?, self.output.dtype)
     }
 
     fn backward(&self, _: usize, _: &[Tensor], _: &Tensor, dy: &Tensor) -> Result<Tensor> {

@@ -6,7 +6,7 @@ use std::collections::btree_map::{BTreeMap, Entry};
 use super::proto::{TensorProto, ValueInfo};
 use super::recorded::Recorded;
 use crate::error::Result;
-use crate::tensor::{DType, Scalar, Signature, Tensor};
+use crate::tensor::{Scalar, Signature, Tensor};
 
 /// Options are short, so nothing larger is ever folded.
 pub const MAX_FOLDED_CELLS: usize = 4096;
