@@ -195,7 +195,7 @@ impl Explainer {
             if work == 0 {
                 "It computes nothing".into()
             } else {
-                format!("It computes, in {}", counted(work, "operation"))
+                format!("It does {}", counted(work, "operation"))
             },
         ])
     }

@@ -105,7 +105,7 @@ fn a_halo_is_smaller_in_blocks_than_in_strips() {
         [
             "Tile 1 holds 256 bytes of x and 256 bytes of y",
             "It fetches 128 bytes of x and 36 bytes of w, from tiles 0, 2",
-            "It computes, in 576 operations"
+            "It does 576 operations"
         ]
     );
 }

@@ -21,6 +21,7 @@ use crate::writing::Working;
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields, expecting = "an object")]
 pub struct Cast {
+    /// The result's type.
     pub(crate) dtype: DType,
 }
 

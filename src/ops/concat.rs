@@ -23,7 +23,7 @@ use crate::writing::{Working, notation};
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields, expecting = "an object")]
 pub struct Concat {
-    /// 0 by default.
+    /// The axis to join along; 0 by default.
     #[serde(default)]
     pub(crate) axis: Whole,
 }

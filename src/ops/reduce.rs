@@ -23,7 +23,7 @@ use crate::writing::{Factor, SumOfProducts, Working};
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
 pub struct Reduce {
-    /// All of them by default.
+    /// The axes to reduce; all of them by default.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) axes: Option<Vec<Whole>>,
     /// Whether each reduced axis stays, with one cell; false by default.

@@ -47,14 +47,15 @@ export function flowFigure(
   const ties = termsOf(trace?.lines[0] ?? "").flatMap(({ cell: named, tie }) => {
     const box = named && !same(named, cell) && boxOf(named, pictures);
     if (!named || !box) return [];
-    const end = cornerOf(box, start);
+    // Dots alone all take the same corner, so that those of neighbours stay apart.
+    const end = cornerOf(box, hasLines ? start : { ...box, y: box.y + box.height });
     const [colour, path] = [
       look.ties[tie % look.ties.length],
       hasLines ? arc(cornerOf(start, box), end) : "",
     ];
     return svg`<g data-tie=${cellName(named.tensor, named.index)}>
       <path d=${path} stroke=${colour} stroke-width=${1.6 * weight} stroke-opacity="0.85" />
-      <circle cx=${end[0]} cy=${end[1]} r=${4.5 * weight} fill=${colour} stroke=${look.paper} stroke-width="1.5" /></g>`;
+      <circle cx=${end[0]} cy=${end[1]} r=${Math.min(4.5 * weight, Math.max(3, box.height / 7))} fill=${colour} stroke=${look.paper} stroke-width="1.5" /></g>`;
   });
   return svg`<g fill="none" stroke-linecap="round" pointer-events="none" aria-hidden="true">${ties}</g>`;
 }

@@ -93,7 +93,8 @@ function frame(
 
   const size = Math.max(leastType(look.textScale), 10, grid.cellWidth * 0.24);
   const counts = taps.map(({ length }) => length);
-  const hasWeights = weights.length === sizeOf(counts) && grid.cellWidth >= 2.6 * size;
+  // In a smaller cell, a weight would cover the number.
+  const hasWeights = weights.length === sizeOf(counts) && grid.cellHeight >= 3.2 * size;
   const outlines: string[] = [];
   const tags = rows.flatMap((row, i) =>
     columns.map((column, j) => {

@@ -24,14 +24,15 @@ use crate::tensor::{DType, Lanes, Scalar, Signature, Tensor, Whole, shape};
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields, expecting = "an object")]
 pub struct OneHot {
+    /// The length of the new axis.
     pub(crate) depth: Whole,
     /// Where the new axis goes; last by default.
     #[serde(default = "Whole::last_axis")]
     pub(crate) axis: Whole,
-    /// 0 by default.
+    /// The value of every other cell; 0 by default.
     #[serde(default = "Scalar::zero")]
     pub(crate) off: Scalar,
-    /// 1 by default.
+    /// The value at the index; 1 by default.
     #[serde(default = "Scalar::one")]
     pub(crate) on: Scalar,
     /// The result's type; float32 by default.

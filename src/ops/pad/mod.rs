@@ -59,6 +59,7 @@ impl fmt::Display for PadMode {
 pub struct Pad {
     /// A `[lower, upper]` pair per axis. Negative amounts crop.
     pub(crate) pads: Vec<[Whole; 2]>,
+    /// What fills the border; a constant by default.
     #[serde(default)]
     pub(crate) mode: PadMode,
     /// The value of a constant border; 0 by default.
@@ -67,6 +68,7 @@ pub struct Pad {
     /// Axes to reverse before padding.
     #[serde(default)]
     pub(crate) flips: Vec<Whole>,
+    /// Whether it shares the input's storage where it can; false by default.
     #[serde(default)]
     in_place: bool,
 }

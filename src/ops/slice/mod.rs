@@ -23,14 +23,17 @@ use crate::tensor::{Bound, Signature, Whole, shape};
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
 pub struct Slice {
+    /// The first index on each axis. A negative one counts from the end.
     pub(crate) starts: Vec<Bound>,
+    /// The index to stop before. `inf` and `-inf` go all the way.
     pub(crate) ends: Vec<Bound>,
-    /// The leading axes by default.
+    /// The axes to slice; the leading ones by default.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) axes: Option<Vec<Whole>>,
-    /// Ones by default.
+    /// How far to move each time, backwards if negative; ones by default.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) steps: Option<Vec<Bound>>,
+    /// Whether it is a view of the input's storage; false by default.
     #[serde(default)]
     in_place: bool,
 }

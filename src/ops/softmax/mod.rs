@@ -28,7 +28,7 @@ use crate::tensor::{Lanes, Signature, Tensor, Whole, shape};
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields, expecting = "an object")]
 pub struct Softmax {
-    /// The last by default.
+    /// The axis that adds up to 1; the last by default.
     #[serde(default = "Whole::last_axis")]
     pub(crate) axis: Whole,
     /// Whether each lane's maximum is subtracted first; true by default.

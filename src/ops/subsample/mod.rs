@@ -24,6 +24,7 @@ use crate::tensor::{Signature, Whole};
 pub struct Subsample {
     /// One per leading axis; the other axes get 1.
     pub(crate) strides: Vec<Whole>,
+    /// Whether it is a view of the input's storage; false by default.
     #[serde(default)]
     in_place: bool,
 }

@@ -41,7 +41,7 @@ pub struct Conv {
     /// How many sets the channels are split into, each with kernels of its own; 1 by default.
     #[serde(default = "one", skip_serializing_if = "is_one")]
     pub(crate) groups: Whole,
-    /// By default none up to rank 2, and first above it.
+    /// Where the channel axis is; by default none up to rank 2, and first above it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) channels: Option<Channels>,
 }
@@ -63,7 +63,7 @@ pub struct ConvTranspose {
     /// How many sets the channels are split into, each with kernels of its own; 1 by default.
     #[serde(default = "one", skip_serializing_if = "is_one")]
     pub(crate) groups: Whole,
-    /// By default none up to rank 2, and first above it.
+    /// Where the channel axis is; by default none up to rank 2, and first above it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) channels: Option<Channels>,
     /// The cells to add at the end of each axis of the result; zeros by default.
@@ -247,8 +247,10 @@ impl Definition for Conv {
 
     fn example(&self) -> Value {
         let w = floats(&[3, 3], &[1.0, 0.0, -1.0, 2.0, 0.0, -2.0, 1.0, 0.0, -1.0]);
-        let step = json!({"strides": [2], "pads": [[1, 1], [1, 1]]});
-        json!({"input": counting(&[5, 5]), "tensors": {"w": w}, "step": step})
+        // A bright bar on a dark ground, whose two sides the kernel finds.
+        let [dark, bar] = [[1.0; 6], [1.0, 1.0, 5.0, 5.0, 1.0, 1.0]];
+        let x = floats(&[5, 6], [dark, dark, bar, bar, bar].as_flattened());
+        json!({"input": x, "tensors": {"w": w}, "step": {}})
     }
 }
 
