@@ -228,7 +228,7 @@ export abstract class Playground extends LitElement {
         ${this.#inspector.render(context, this.#measures.panel, !!refusal)}
         ${store.shows("arithmetic") || refusal ? strip(context, this.#stage.editor, refusal) : exercise?.marking()}
       </div>
-      ${this.player.footer(() => this.#turn(1))} ${exercise ? nothing : announcement(context)}
+      ${this.player.footer(() => this.#goOn())} ${exercise ? nothing : announcement(context)}
     </div>`;
   }
 
@@ -280,15 +280,23 @@ export abstract class Playground extends LitElement {
     event.stopPropagation();
   };
 
-  /** The focus goes to the caption, since the control that had it may be gone. */
   #turn(by: number): boolean {
     this.sweep.stop();
     const hasTurned = this.player.turn(by);
-    if (hasTurned) {
-      this.renderRoot.querySelector<HTMLElement>(".caption")?.focus({ preventScroll: true });
-      this.renderRoot.querySelector(".column .lesson")?.scrollIntoView({ block: "start" });
-    }
+    if (hasTurned) this.#goToCaption();
     return hasTurned;
+  }
+
+  async #goOn(): Promise<void> {
+    this.sweep.stop();
+    await this.player.goOn();
+    this.#goToCaption();
+  }
+
+  /** The focus goes there too, since the control that had it may be gone. */
+  #goToCaption(): void {
+    this.renderRoot.querySelector<HTMLElement>(".caption")?.focus({ preventScroll: true });
+    this.renderRoot.querySelector(".column .lesson")?.scrollIntoView({ block: "start" });
   }
 
   protected readonly shortcut = (event: KeyboardEvent): void => {

@@ -198,3 +198,9 @@ test("a 12-megapixel photo opens under a pad that fits", async ({ open, page }) 
   await scope.field("go to").press("Enter");
   await expect(scope.strip).toContainText("x[2899,4199,2] = 128", { timeout: 60_000 });
 });
+
+test("a scene file that holds only code opens as a scene", async ({ open }) => {
+  const scope = await open();
+  await choose(scope, "scene.json", JSON.stringify({ code: "x = np.arange(3.)\ny = x * 2" }));
+  await scope.numbers("y").toBe("0 2 4");
+});

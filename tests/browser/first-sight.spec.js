@@ -26,7 +26,7 @@ for (const colorScheme of ["light", "dark"]) {
     await expect(scope.root.locator(".play")).toHaveText("Play");
     await expectNoViolations(page, scope, "first screen");
     await scope.press("Gallery");
-    await expect(scope.root.locator(".gallery")).toContainText("Start here");
+    await expect(scope.root.locator(".gallery").first()).toContainText("Start here");
     await expect(scope.root.locator(".gallery li:not(:has(img))")).toHaveCount(0, {
       timeout: 20_000,
     });
@@ -129,6 +129,7 @@ test("the gallery starts a lesson, opens an example, and the manual is beside th
   await scope.root.getByRole("button", { name: /^Start here/ }).click();
   await expect(scope.caption).toContainText("A tensor is a grid of numbers");
   await scope.press("Gallery");
+  await scope.press("Examples");
   await scope.root.getByRole("button", { name: /^Gather/ }).click();
   await expect(scope.grid("ids")).toBeVisible();
   await page.goto(

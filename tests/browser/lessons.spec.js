@@ -7,6 +7,7 @@ import {
   expect,
   expectNoViolations,
   host,
+  lessonNamed,
   linkToLesson,
   test,
 } from "./support.js";
@@ -42,6 +43,16 @@ for (const lesson of COURSE) {
     }
   });
 }
+
+test("a lesson of the course leads on to the next, after a reload too", async ({ open, page }) => {
+  const last = lessonNamed("broadcasting");
+  const scope = await open(`${linkToLesson(last)}&page=${last.pages.length}`);
+  await scope.press("Next lesson");
+  await expect(scope.root.getByRole("heading", { name: "The five pad modes" })).toBeVisible();
+  await expect(scope.root.getByText("Next lesson")).toHaveCount(0);
+  await page.goBack();
+  await expect(scope.root.getByText("Next lesson")).toBeVisible();
+});
 
 test("a page keeps its edits when turned from, and its number on a reload", async ({
   open,
@@ -125,7 +136,7 @@ for (const colorScheme of ["light", "dark"]) {
     page,
   }) => {
     await page.emulateMedia({ colorScheme });
-    const scope = await open(`${linkToLesson(COURSE[1])}&page=5`);
+    const scope = await open(`${linkToLesson(lessonNamed("pad-modes"))}&page=5`);
     await expectNoViolations(page, scope, "a page");
     await scope.press("Next page");
     await scope.field("y[0,0]").fill("99");
@@ -150,16 +161,20 @@ test.describe("on a phone", () => {
   test.use(PHONE);
 
   test("the View menu opens on screen, though it stands under the lesson", async ({ open }) => {
-    const scope = await open(`${linkToLesson(COURSE[1])}&page=3`);
+    const scope = await open(`${linkToLesson(lessonNamed("pad-modes"))}&page=3`);
     await scope.menu("View");
     await expect(scope.root.locator(".menu[open] > div")).toBeInViewport({ ratio: 1 });
   });
 
-  for (const [half, pages] of Object.entries(COURSE_HALVES))
-    test(`every page of the course's ${half} half fits the width`, async ({ open, page }) => {
-      const scope = await open(linkToLesson({ pages }));
-      for (const [i, { caption }] of pages.entries()) {
-        if (i > 0) await scope.root.getByRole("button", { name: `On to page ${i + 1}` }).tap();
+  for (const [half, lessons] of Object.entries(COURSE_HALVES))
+    test(`the course's ${half} half is walked by one button, and fits the width`, async ({
+      open,
+      page,
+    }) => {
+      test.slow();
+      const scope = await open(linkToLesson(lessons[0]));
+      for (const [i, { caption }] of lessons.flatMap(({ pages }) => pages).entries()) {
+        if (i > 0) await scope.root.getByRole("button", { name: /^On to / }).tap();
         await expect(scope.caption).toContainText(caption.split("$")[0]);
         await scope.settled();
         await expect(scope.caption).toBeInViewport();

@@ -41,14 +41,14 @@ for (const [width, height, least] of [
   [1280, 720, 14],
   [1920, 1080, 21],
 ]) {
-  for (const [half, pages] of Object.entries(COURSE_HALVES))
+  for (const [half, lessons] of Object.entries(COURSE_HALVES))
     test(`every page of the course's ${half} half is whole and legible on a ${width}×${height} projector`, async ({
       open,
       page,
     }) => {
       test.slow();
       await page.setViewportSize({ width, height });
-
+      const pages = lessons.flatMap((lesson) => lesson.pages);
       const scope = await open(linkToLesson({ title: "The course", pages }));
       await project(scope);
       for (const [i, { caption, scene }] of pages.entries()) {

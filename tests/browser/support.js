@@ -1,4 +1,4 @@
-import { readFileSync, readdirSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import axe from "axe-core";
 import { test as base, expect } from "@playwright/test";
 
@@ -12,16 +12,12 @@ export const counting = (...shape) => ({
 export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
 export const linkToLesson = (lesson) => `./#lesson=${encodeURIComponent(JSON.stringify(lesson))}`;
 
-const courseFolder = new URL("../../www/course/", import.meta.url);
-export const COURSE = readdirSync(courseFolder).map((file) =>
-  JSON.parse(readFileSync(new URL(file, courseFolder))),
-);
-/** The course's pages in two lists, since a lesson holds at most 200. */
-export const COURSE_HALVES = {
-  first: COURSE.slice(0, 18).flatMap(({ pages }) => pages),
-  second: COURSE.slice(18).flatMap(({ pages }) => pages),
-};
-
+const readCourse = (name) =>
+  JSON.parse(readFileSync(new URL(`../../www/course/${name}.json`, import.meta.url)));
+export const lessonNamed = (name) => readCourse(`lessons/${name}`);
+export const COURSE = Object.values(readCourse("chapters")).flat().map(lessonNamed);
+/** A lesson holds at most 200 pages, and a test should not take long. */
+export const COURSE_HALVES = { first: COURSE.slice(0, 18), second: COURSE.slice(18) };
 export const linkTo = (scene) => `./#scene=${encodeURIComponent(JSON.stringify(scene))}`;
 
 const FILE_MENU = ["Open…", "Save", "Share", "Embed", "Export"];

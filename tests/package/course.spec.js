@@ -15,6 +15,11 @@ const FLOAT16_MAX = (2 - 2 ** -10) * 2 ** 15;
 
 /** By lesson and page, the caption's other numbers in order. */
 const FACTS = {
+  "what-a-tensor-is": {
+    2: (p) => p.shape("x"),
+    3: (p) => p.shape("x"),
+    4: (p) => p.step.axes,
+  },
   "pad-modes": { 1: (p) => [only(p.step.pads[0]), p.size("x"), p.size("y")] },
   "padding-a-picture": {
     1: (p) => [
@@ -165,10 +170,17 @@ const toNumber = (text) => Number(text.replace("−", "-"));
 const writtenLike = (text, value) =>
   String(Number(value?.toFixed(text?.split(".")[1]?.length ?? 0))).replace("-", "−");
 
-for (const file of readdirSync(new URL("www/course/", root))) {
-  const name = file.slice("01-".length, -".json".length);
+const readCourse = (name) => JSON.parse(readFileSync(new URL(`www/course/${name}.json`, root)));
+const NAMES = Object.values(readCourse("chapters")).flat();
+
+test("each lesson is in one chapter", () => {
+  const files = readdirSync(new URL("www/course/lessons/", root));
+  expect(NAMES.map((name) => `${name}.json`).toSorted()).toEqual(files.toSorted());
+});
+
+for (const name of NAMES) {
   test(`the numbers in ${name} are the kernels'`, () => {
-    const { pages } = JSON.parse(readFileSync(new URL(`www/course/${file}`, root), "utf8"));
+    const { pages } = readCourse(`lessons/${name}`);
     for (const [i, { caption, scene }] of pages.entries()) {
       const page = probe(scene);
       for (const [text, tensor, written, value] of caption.matchAll(CELL)) {

@@ -7,6 +7,7 @@ const WWW = fileURLToPath(new URL("../../www/", import.meta.url));
 /** As the manual lists them. Only `figure` and those after it may draw. */
 const LAYERS = [
   "wasm",
+  "course",
   "scene",
   "layout",
   "engine",

@@ -1,6 +1,7 @@
 // Opens scenes and lessons, and turns a lesson's pages.
 
 import { html, nothing } from "lit";
+import { stringify } from "../../package/json.js";
 import { type Control, iconButton } from "../forms/form.js";
 import { withView } from "../scene/edits.js";
 import { type Scene, clamp } from "../scene/scene.js";
@@ -18,6 +19,8 @@ interface Playing {
 }
 
 export class Player {
+  /** The lesson that follows another. Only the full page has a course to ask. */
+  sequelOf: ((lesson: Lesson) => Lesson | undefined) | undefined;
   readonly #store: Store;
   #playing: Playing | undefined;
   #reading: Promise<Lesson> | undefined;
@@ -36,6 +39,19 @@ export class Player {
 
   get isBusy(): boolean {
     return this.#reading !== undefined;
+  }
+
+  /** On a lesson's last page, the lesson to go on to. */
+  get #sequel(): Lesson | undefined {
+    const { lesson } = this;
+    return lesson && !lesson.pages[this.page + 1] ? this.sequelOf?.(lesson) : undefined;
+  }
+
+  /** Goes to the next page, or from the last to the next lesson. */
+  async goOn(): Promise<void> {
+    const sequel = this.#sequel;
+    if (sequel) await this.openLesson(stringify(sequel), "edit");
+    else this.turn(1);
   }
 
   /** Opens JSON from outside, whichever of the two it is. */
@@ -114,6 +130,7 @@ export class Player {
         ${iconButton("‹", "Previous page", () => this.turn(-1), page > 0)}
         <span class="count">${page + 1} of ${lesson.pages.length}</span>
         ${iconButton("›", "Next page", () => this.turn(1), page + 1 < lesson.pages.length)}
+        ${this.#sequel ? html`<button class="primary sequel" @click=${() => this.goOn()}>Next lesson</button>` : nothing}
         ${canClose ? iconButton("×", "Close the lesson", () => this.leave()) : nothing}
       </div>
       <p class="caption" dir="auto" tabindex="0" aria-live="polite">${captionOf(lesson.pages[page]?.caption ?? "")}</p>
@@ -121,9 +138,11 @@ export class Player {
   }
 
   /** On a phone the bar has scrolled away by the end of a page. */
-  footer(turn: () => void): Control {
-    return this.lesson?.pages[this.page + 1]
-      ? html`<button class="onward primary" @click=${turn}>On to page ${this.page + 2}</button>`
+  footer(goOn: () => void): Control {
+    const hasPage = this.lesson?.pages[this.page + 1];
+    const next = hasPage ? `page ${this.page + 2}` : this.#sequel && `“${this.#sequel.title}”`;
+    return next
+      ? html`<button class="onward primary" @click=${goOn}>On to ${next}</button>`
       : nothing;
   }
 }

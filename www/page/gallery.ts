@@ -12,6 +12,7 @@ import type { OpName, Scene } from "../scene/scene.js";
 import { readView } from "../scene/view.js";
 import { sentence } from "../forms/form.js";
 import { ATTENTION } from "./attention.js";
+import type { Chapter } from "./lessons/course.js";
 import type { Desk } from "./lessons/desk.js";
 import { ownLesson } from "./offline.js";
 import { previewOf } from "./previews.js";
@@ -41,54 +42,68 @@ y = h.softmax(dim=-1)
   view: { selection: { tensor: "matmul", index: [1, 2] } },
 };
 
-/** The first of `course` is where to start. */
-export function gallery(
-  { store, player, close }: Desk,
-  course: Lesson[],
+function card(
+  [title, note]: [string, string],
+  scene: Scene | undefined,
+  look: Look,
+  open: () => unknown,
+): TemplateResult {
+  const image =
+    scene && previewOf(scene, look).then((source) => html`<img alt="" src=${source} />`);
+  return html`<li>
+    <button @click=${open}>
+      <span class="glimpse">${until(image)}</span><b>${title}</b> <small>${note}</small>
+    </button>
+  </li>`;
+}
+
+export function courseCards(
+  { player, close }: Desk,
+  course: Chapter[],
   look: Look,
 ): TemplateResult {
-  const card = (
-    title: string,
-    note: string,
-    scene: Scene | undefined,
-    open: () => unknown,
-  ): TemplateResult => {
-    const image =
-      scene && previewOf(scene, look).then((source) => html`<img alt="" src=${source} />`);
-    return html`<li>
-      <button @click=${open}>
-        <span class="glimpse">${until(image)}</span><b>${title}</b> <small>${note}</small>
-      </button>
-    </li>`;
-  };
+  const open = (text: string): Promise<void> => player.openLesson(text, "edit").then(close);
   const lessonCard = (lesson: Lesson): TemplateResult => {
     const shown = lesson.pages.filter(({ scene }) => !readView(scene.view).ask);
     const note = `${counted(lesson.pages.length, "page")}, ${counted(lesson.pages.length - shown.length, "exercise")}`;
-    return card(lesson.title, note, (shown[0] ?? lesson.pages[0])?.scene, () =>
-      player.openLesson(stringify(lesson), "edit").then(close),
+    return card([lesson.title, note], (shown[0] ?? lesson.pages[0])?.scene, look, () =>
+      open(stringify(lesson)),
     );
   };
-  const openExample = (change: (scene: Scene) => Scene): void => {
+  const chapter = ({ title, lessons }: Chapter, i: number): TemplateResult =>
+    html`<h3>${i + 1}. ${title}</h3>
+      <ol class="gallery ${i === 0 ? "opening" : ""}">
+        ${lessons.map(lessonCard)}
+      </ol>`;
+  const own = ownLesson();
+  const ownCard =
+    own && card([document.title, "this file’s own lesson"], undefined, look, () => open(own));
+  return html`${
+    own
+      ? html`<ul class="gallery">
+          ${ownCard}
+        </ul>`
+      : nothing
+  }${course.map(chapter)}`;
+}
+
+export function exampleCards({ store, player, close }: Desk, look: Look): TemplateResult {
+  const open = (change: (scene: Scene) => Scene): void => {
     if (player.lesson) player.leave();
     store.edit(change);
     close();
   };
-  const exampleCard = (op: OpName): TemplateResult => {
+  const sceneCard = (words: [string, string], shown: Scene): TemplateResult =>
+    card(words, shown, look, () => open((scene) => withScene(scene, shown)));
+  const operatorCard = (op: OpName): TemplateResult => {
     const { title, summary, example } = operatorOf({ op });
-    return card(title, sentence(summary), example, () =>
-      openExample((scene) => withExample(scene, op)),
+    return card([title, sentence(summary)], example, look, () =>
+      open((scene) => withExample(scene, op)),
     );
   };
-  const own = ownLesson();
-  return html`<h3>Lessons</h3>
-    <ol class="gallery course">
-      ${own ? card(document.title, "this file’s own lesson", undefined, () => player.openLesson(own, "edit").then(close)) : nothing}
-      ${course.map(lessonCard)}
-    </ol>
-    <h3>Examples to play with</h3>
-    <ul class="gallery">
-      ${card("Your own code", "Type NumPy, PyTorch, JAX or TensorFlow, and follow any cell.", CODE, () => openExample((scene) => withScene(scene, CODE)))}
-      ${card("Attention", "Two heads over labelled tokens, with a scale, masks and dropout.", ATTENTION, () => openExample((scene) => withScene(scene, ATTENTION)))}
-      ${EXAMPLES.map(exampleCard)}
-    </ul>`;
+  return html`<ul class="gallery">
+    ${sceneCard(["Your own code", "Type NumPy, PyTorch, JAX or TensorFlow, and follow any cell."], CODE)}
+    ${sceneCard(["Attention", "Two heads over labelled tokens, with a scale, masks and dropout."], ATTENTION)}
+    ${EXAMPLES.map(operatorCard)}
+  </ul>`;
 }

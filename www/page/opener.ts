@@ -153,7 +153,7 @@ export class Opener {
 async function isScene(file: File): Promise<boolean> {
   if (!/\.(json|txt)$/i.test(file.name) || file.size > MAX_SCENE_BYTES) return false;
   const start = await textOf(file.slice(0, 4096)).catch(() => "");
-  return /"(input|steps|version|pages)"\s*:/.test(start);
+  return /"(input|steps|code|version|pages)"\s*:/.test(start);
 }
 
 const textOf = async (file: Blob): Promise<string> =>

@@ -1,6 +1,6 @@
 // Every operator, as the picker lists it. All but the first six are described by Rust.
 
-import catalog from "../wasm/catalog.json";
+import catalog from "../wasm/catalog.json" with { type: "json" };
 import { CORE, CORE_NAMES, coreOperatorOf } from "./core-operators.js";
 import type { About, CatalogEntry, Family, OpName, Scene, Step } from "./scene.js";
 

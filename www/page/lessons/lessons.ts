@@ -4,30 +4,31 @@ import { type TemplateResult, html } from "lit";
 import type { Look } from "../../figure/figure.js";
 import { choices } from "../../forms/form.js";
 import { type Lesson, titleOf } from "../../lessons/lesson.js";
-import { gallery } from "../gallery.js";
+import { courseCards, exampleCards } from "../gallery.js";
 import { Course } from "./course.js";
 import type { Desk } from "./desk.js";
 import { Editor } from "./editor.js";
 import { HandOut } from "./hand-out.js";
 
-type Tab = "course" | "open" | "editor";
+type Tab = "course" | "examples" | "open" | "editor";
 
 export class Lessons {
   readonly #desk: Desk;
   readonly #editor: Editor;
   readonly #handOut: HandOut;
-  readonly #stock: Course;
+  readonly #course: Course;
   #tab: Tab = "course";
 
   constructor(desk: Desk) {
     this.#desk = desk;
-    this.#stock = new Course(() => desk.store.redraw());
+    this.#course = new Course(() => desk.store.redraw());
+    desk.player.sequelOf = (lesson) => this.#course.after(lesson);
     this.#editor = new Editor(desk);
     this.#handOut = new HandOut(desk.store);
   }
 
   fetchCourse(): Promise<void> {
-    return this.#stock.fetch();
+    return this.#course.fetch();
   }
 
   #choose(tab: Tab): void {
@@ -38,13 +39,16 @@ export class Lessons {
   render(look: Look): TemplateResult {
     const { lesson } = this.#desk.player;
     const tabs = {
-      course: "Browse",
+      course: "Course",
+      examples: "Examples",
       ...(lesson && { open: "This lesson" }),
       editor: "Write a lesson",
     };
     const tab = this.#tab in tabs ? this.#tab : "course";
     const contents = {
-      course: () => html`${this.#stock.status()}${gallery(this.#desk, this.#stock.lessons, look)}`,
+      course: () =>
+        html`${this.#course.status()}${courseCards(this.#desk, this.#course.chapters, look)}`,
+      examples: () => exampleCards(this.#desk, look),
       open: () => lesson && this.#open(lesson),
       editor: () => this.#editor.render(),
     };
