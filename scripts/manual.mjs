@@ -6,15 +6,21 @@ import { Marked } from "marked";
 import { root } from "./shell.mjs";
 
 const PAGES = [
+  "tour",
   "playground",
   "lessons",
+  "code",
   "files",
+  "models",
+  "python",
   "frameworks",
   "disagreements",
   "tiles",
   "embedding",
   "scenes",
+  "operators",
   "api",
+  "glossary",
   "performance",
   "development",
 ];

@@ -115,6 +115,7 @@ export async function buildSite({ isDraft = false } = {}) {
       writeOfflinePage();
       copyRuntime();
       writeFileSync(join(root, "dist/site/manual.html"), manual());
+      cpSync(join(root, "docs/pictures"), join(root, "dist/site/pictures"), { recursive: true });
     },
   );
 }
