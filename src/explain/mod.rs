@@ -26,6 +26,8 @@ mod trace;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+#[cfg(test)]
+pub use self::picture::{Colouring, Window};
 pub use self::{
     cost::Cost,
     examples::examples,
