@@ -11,7 +11,7 @@ import { withView } from "../scene/edits.js";
 import { CORE } from "../scene/core-operators.js";
 import { fieldName } from "../scene/field-names.js";
 import { named } from "../scene/overview.js";
-import { type Scene, type TensorInfo, asStoredScene, compact, same } from "../scene/scene.js";
+import { type Scene, type TensorInfo, asStoredScene, same } from "../scene/scene.js";
 import {
   PANELS,
   type Panel,
@@ -21,9 +21,9 @@ import {
   openPanel,
   preferences,
   readView,
-  unusableKeys,
 } from "../scene/view.js";
 import { History } from "./history.js";
+import { type Opening, type Unopened, ignoredSettings, parseScene } from "./opening.js";
 import type { Preferences, Settings } from "./preferences.js";
 
 /** Why a new scene came to be drawn. To amend is to go on with the last edit, as typing does. */
@@ -34,20 +34,6 @@ export interface Listener {
   redraw(): void;
   /** A new, valid scene has been drawn. */
   settled(scene: Scene, cause: Cause): void;
-}
-
-/** Text that could not be opened. It is kept, so that it can be mended. */
-export interface Unopened {
-  noun: "scene" | "lesson";
-  message: string;
-  text?: string;
-}
-
-interface Opening {
-  /** Called if the text is a scene. */
-  done?(): void;
-  /** For `JSON.parse`, where cells have come apart from the text. */
-  reviver?(key: string, value: unknown): unknown;
 }
 
 /** What is still to be done for edits that have not been drawn yet. */
@@ -436,7 +422,7 @@ export class Store {
     { text, done, reviver }: NonNullable<Pending["opening"]>,
     signal: AbortSignal,
   ): Promise<void> {
-    const parsed = parse(text, reviver);
+    const parsed = parseScene(text, reviver);
     const outcome =
       typeof parsed === "string"
         ? { problem: { path: "", reason: parsed } }
@@ -479,24 +465,5 @@ export class Store {
     const { cause } = this.#pending;
     this.#pending = {};
     if (cause) this.#listener.settled(this.#valid, cause);
-  }
-}
-
-function ignoredSettings({ view }: Scene): string[] {
-  const keys = unusableKeys(view);
-  return keys.length > 0 ? [`These settings could not be used: ${keys.join(", ")}.`] : [];
-}
-
-/** A scene whose outline the worker can rely on, or why the text is not one. */
-function parse(text: string, reviver: Opening["reviver"]): Scene | string {
-  try {
-    const scene = JSON.parse(text, reviver) as Partial<Scene> | null;
-    if (!scene?.input && typeof scene?.code !== "string")
-      return 'a scene is an object with an input or code, and a lesson one with "pages"';
-    // Answers are filed under an exercise's input, as it was written.
-    const input = readView(scene.view).ask || !scene.input ? scene.input : compact(scene.input);
-    return { version: 1, steps: [], ...scene, input, tensors: scene.tensors ?? undefined };
-  } catch (error) {
-    return `this is not JSON: ${(error as Error).message}`;
   }
 }

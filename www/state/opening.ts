@@ -1,0 +1,37 @@
+// Scenes that come from outside, as text.
+
+import { type Scene, compact } from "../scene/scene.js";
+import { readView, unusableKeys } from "../scene/view.js";
+
+/** Text that could not be opened. It is kept, so that it can be mended. */
+export interface Unopened {
+  noun: "scene" | "lesson";
+  message: string;
+  text?: string;
+}
+
+export interface Opening {
+  /** Called if the text is a scene. */
+  done?(): void;
+  /** For `JSON.parse`, where cells have come apart from the text. */
+  reviver?(key: string, value: unknown): unknown;
+}
+
+export function ignoredSettings({ view }: Scene): string[] {
+  const keys = unusableKeys(view);
+  return keys.length > 0 ? [`These settings could not be used: ${keys.join(", ")}.`] : [];
+}
+
+/** A scene whose outline the worker can rely on, or why the text is not one. */
+export function parseScene(text: string, reviver: Opening["reviver"]): Scene | string {
+  try {
+    const scene = JSON.parse(text, reviver) as Partial<Scene> | null;
+    if (!scene?.input && typeof scene?.code !== "string")
+      return 'a scene is an object with an input or code, and a lesson one with "pages"';
+    // Answers are filed under an exercise's input, as it was written.
+    const input = readView(scene.view).ask || !scene.input ? scene.input : compact(scene.input);
+    return { version: 1, steps: [], ...scene, input, tensors: scene.tensors ?? undefined };
+  } catch (error) {
+    return `this is not JSON: ${(error as Error).message}`;
+  }
+}
