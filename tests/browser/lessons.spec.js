@@ -48,6 +48,8 @@ test("a lesson of the course leads on to the next, after a reload too", async ({
   const last = lessonNamed("broadcasting");
   const scope = await open(`${linkToLesson(last)}&page=${last.pages.length}`);
   await scope.press("Next lesson");
+  await expect(page).not.toHaveURL(/page=[^1]/);
+  await page.reload();
   await expect(scope.root.getByRole("heading", { name: "The five pad modes" })).toBeVisible();
   await expect(scope.root.getByText("Next lesson")).toHaveCount(0);
   await page.goBack();

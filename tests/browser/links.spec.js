@@ -13,13 +13,17 @@ test("a link restores everything, selection and fresh mask included", async ({ o
   await scope.press("Memory");
   await scope.cell("dx", 1, 2).click();
   await expect(page).toHaveURL(/dx/);
-  const [link, before, strip] = [page.url(), await picture(scope), await scope.strip.textContent()];
+  const [link, before, lines] = [
+    page.url(),
+    await picture(scope),
+    await scope.strip.locator("p").allTextContents(),
+  ];
   expect(decodeURIComponent(link)).toContain('"ours":"kept"');
 
   await page.goto("about:blank");
   const again = await open(link);
   expect(await picture(again)).toBe(before);
-  await expect(again.strip).toHaveText(strip);
+  await expect(again.strip.locator("p")).toHaveText(lines);
   await expect(again.panel).toContainText("Allocates");
 });
 

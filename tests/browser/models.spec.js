@@ -29,7 +29,7 @@ test("a module opens with its real values, beside the runtime's", async ({ open,
   await expect(dialog).toContainText("infinity first appears at /Log");
   await expectNoViolations(page, scope, "a model that has run");
   await scope.press("Open layer");
-  await scope.numbers("x").toBe("1 2");
+  await scope.numbers("dense_matmul").toBe("7 −6");
   await expect(scope.panel).toContainText("No mismatch in 2 cells");
 
   await scope.press("Model");

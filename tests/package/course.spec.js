@@ -6,7 +6,16 @@ import { expect, test } from "@playwright/test";
 
 const root = new URL("../../", import.meta.url);
 const CELL = /\b([a-z]+\d?)\[([\d,]+)](?: = (NaN|−?\d+(?:\.\d+)?))?/g;
-const NUMBER = /(?<![\w.])−?\d+(?:\.\d+)?|\b(?:two|three|four|five|six|seven|eight|nine|ten)\b/gi;
+const NUMBER = /(?<![\w.])−?\d+(?:\.\d+)?/g;
+const FROM_TWO = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
+
+const inDigits = (caption) =>
+  caption
+    .replaceAll(/(?<=\d),(?=\d{3})/g, "")
+    .replaceAll(
+      RegExp(`\\b(${FROM_TWO.join("|")})\\b`, "gi"),
+      (word) => FROM_TWO.indexOf(word.toLowerCase()) + 2,
+    );
 
 const sum = (cells) => cells.reduce((total, cell) => total + cell, 0);
 const only = (cells) => (new Set(cells).size === 1 ? cells[0] : NaN);
@@ -109,6 +118,37 @@ const FACTS = {
     3: (p) => p.reach(),
     4: (p) => [p.reach(), p.size("w")],
   },
+  "what-a-tile-is": {
+    1: (p) => [p.tiles("x").tilesUsed],
+    2: (p) => [p.exchange().work.filter(Boolean).length],
+    3: (p) => [p.travelling() / 4],
+    4: (p) => [p.scene.placement.x.split, p.travelling() / 4],
+    5: (p) => [Math.max(...p.exchange().work), p.loads("x").length - p.tiles("x").tilesUsed],
+    6: (p) => [p.loads("x").length],
+  },
+  halos: {
+    1: (p) => [p.shape("x"), p.tiles("x").tilesUsed, p.shape("w"), p.fetched("x")],
+    2: (p) => [
+      p.scene.view.selection.tile,
+      p.fetchedBy(1, "x") / 4,
+      p.loads("w").findIndex(Boolean),
+    ],
+    3: (p) => [p.scene.placement.x.split.length, p.fetchedBy(0, "x") / 4, p.fetched("x")],
+  },
+  "splitting-a-product": {
+    1: (p) => [p.fetched("w")],
+    2: (p) => [p.share("w", 1), p.share("y", 1), p.fetched("x")],
+    3: (p) => [p.share("x", 1), p.share("w", 0)],
+    4: (p) => [p.travelling()],
+  },
+  parallelism: {
+    1: (p) => [p.fetched("w")],
+    2: (p) => [p.shape("x")[0]],
+    3: (p) => [
+      p.shape("x")[0],
+      p.travelling() / p.under({ input: { ...p.scene.input, shape: [4, 8] } }).travelling(),
+    ],
+  },
   disagreements: {
     1: (p) => [
       p.step.pads,
@@ -149,7 +189,15 @@ function probe(scene) {
   });
   const cells = (tensor) => session.cells(whole(tensor)).map(({ exact }) => toNumber(exact));
   const tiles = (tensor) => session.tiles(whole(tensor));
+  const pass = { step: view?.step ?? 0, backward: false };
+  const exchange = () => session.exchange(pass);
   return {
+    scene,
+    exchange,
+    travelling: () => sum(exchange().routes.map(({ bytes }) => bytes)),
+    fetched: (tensor) => bytesOf(tensor, exchange().summary),
+    fetchedBy: (tile, tensor) => bytesOf(tensor, session.traceExchange(pass, { tile }).lines[1]),
+    share: (tensor, axis) => shape(tensor)[axis] / scene.placement[tensor].split[axis],
     session,
     shape,
     cells,
@@ -165,6 +213,7 @@ function probe(scene) {
   };
 }
 
+const bytesOf = (tensor, text) => Number(RegExp(`(\\d+) bytes of ${tensor}`).exec(text)[1]);
 const toNumber = (text) => Number(text.replace("−", "-"));
 /** To as many places as the caption gives. */
 const writtenLike = (text, value) =>
@@ -200,7 +249,7 @@ for (const name of NAMES) {
         expect
           .soft(page.session.puzzle(scene.view.calls, scene.code)[1], caption)
           .toEqual({ kind: "right" });
-      const stated = caption.replaceAll(CELL, "").match(NUMBER) ?? [];
+      const stated = inDigits(caption.replaceAll(CELL, "")).match(NUMBER) ?? [];
       const facts = (FACTS[name]?.[i + 1]?.(page) ?? []).flat(2);
       expect
         .soft(

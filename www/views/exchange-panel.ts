@@ -4,7 +4,7 @@ import { type TemplateResult, html, nothing } from "lit";
 import { type Phase, exchangeFigure } from "../figure/exchange.js";
 import { drawn } from "../figure/figure.js";
 import type { Control } from "../forms/form.js";
-import { placementFields } from "../forms/placement.js";
+import { placementFields } from "./placement.js";
 import { type ExchangeReport, clamp } from "../scene/scene.js";
 import type { Selection } from "../scene/view.js";
 import type { Store } from "../state/store.js";

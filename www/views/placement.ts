@@ -1,10 +1,10 @@
 // Where each tensor of a step lies, with a picture of its blocks.
 
 import { type TemplateResult, html, nothing } from "lit";
+import { select } from "../forms/form.js";
 import { withPlacement } from "../scene/graph.js";
 import type { Placement } from "../scene/scene.js";
-import type { Context } from "../views/context.js";
-import { select } from "./form.js";
+import type { Context } from "./context.js";
 
 const KINDS = { automatic: "automatic", linear: "linear", split: "split", tile: "one tile" };
 type Kind = keyof typeof KINDS;
