@@ -85,17 +85,21 @@ fn along_rows(rows: &[f32], len: usize, samples: &[Sample], result: &mut [f32]) 
     // With no share, −0 stands in for the cell after, since adding it changes nothing.
     let tap = |&Sample { below, share }: &Sample| {
         let above = if share == 0.0 { len } else { below as usize + 1 };
-        (below as usize, above, (1.0 - share) as f32, share as f32)
+        (below as usize, above, splat((1.0 - share) as f32), splat(share as f32))
     };
     let (taps, mut columns) =
         (memory::collected(samples.iter().map(tap))?, memory::filled(len + 1, splat(-0.0))?);
     for (from, to) in rows.chunks_exact(4 * len).zip(result.chunks_exact_mut(4 * samples.len())) {
         let [a, b, c, d] = from.chunks_exact(len).next_array().expect("there are four rows");
-        for (i, column) in columns[..len].iter_mut().enumerate() {
-            *column = f32x4::from_array([a[i], b[i], c[i], d[i]]);
+        let quads = izip!(a.as_chunks().0, b.as_chunks().0, c.as_chunks().0, d.as_chunks().0);
+        for (four, (&a, &b, &c, &d)) in columns.as_chunks_mut().0.iter_mut().zip(quads) {
+            *four = f32x4::transpose(cast::<[[f32; 4]; 4], _>([a, b, c, d]));
         }
-        let read = |(below, above, keep, take): (usize, usize, f32, f32)| {
-            columns[below] * splat(keep) + columns[above] * splat(take)
+        for i in len - len % 4..len {
+            columns[i] = f32x4::from_array([a[i], b[i], c[i], d[i]]);
+        }
+        let read = |(below, above, keep, take): (usize, usize, f32x4, f32x4)| {
+            columns[below] * keep + columns[above] * take
         };
         let [a, b, c, d] =
             to.chunks_exact_mut(samples.len()).next_array().expect("there are four rows");

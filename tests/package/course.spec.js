@@ -146,7 +146,7 @@ const FACTS = {
     2: (p) => [p.shape("x")[0]],
     3: (p) => [
       p.shape("x")[0],
-      p.travelling() / p.under({ input: { ...p.scene.input, shape: [4, 8] } }).travelling(),
+      p.travelling() / p.under({ input: readCourse("lessons/parallelism").pages[1].scene.input }).travelling(),
     ],
   },
   disagreements: {
