@@ -3,6 +3,7 @@
 import { type SVGTemplateResult, svg } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import type { Frame } from "../layout/frame.js";
+import { textWidth } from "../layout/text.js";
 import { labelOf } from "../scene/operators.js";
 import { isGradient, isOfStep } from "../scene/overview.js";
 import type { Step } from "../scene/scene.js";
@@ -31,7 +32,7 @@ export function tensorsFigure(frame: Frame, lights: Lights, look: Look, manner?:
   );
   const isAtMeeting = stage.meetings[0]?.names[2] === lights.cell?.tensor;
   const body = svg`
-    <g aria-hidden="true">${stage.arrows.map((one) => arrow(one, steps, look))}${meetings}</g>
+    <g aria-hidden="true">${stage.arrows.map((one) => arrow(one, steps, stage.width, look))}${meetings}</g>
     ${repeat(
       stage.pictures,
       ({ info }) => info.name,
@@ -63,7 +64,12 @@ export function stageFigure(
   );
 }
 
-function arrow(joint: Arrow, steps: readonly Step[], look: Look): SVGTemplateResult {
+function arrow(
+  joint: Arrow,
+  steps: readonly Step[],
+  stageWidth: number,
+  look: Look,
+): SVGTemplateResult {
   const [[x1, y1], [x2, y2]] = [joint.from, joint.to];
   const [x, y] = [(x1 + x2) / 2, (y1 + y2) / 2];
   if (joint.kind === "sign" || joint.kind === "equals") {
@@ -90,5 +96,8 @@ function arrow(joint: Arrow, steps: readonly Step[], look: Look): SVGTemplateRes
         label(x, y + (i ? 13 : -13) * look.textScale, part, { ...style, anchor: "middle" }),
       );
   const head = `M${x2 - 7 * dx - 5 * dy} ${y2 - 7 * dy - 5 * dx}L${x2} ${y2}L${x2 - 7 * dx + 5 * dy} ${y2 - 7 * dy + 5 * dx}`;
-  return svg`<path d="M${x1} ${y1}L${x2} ${y2}${head}" fill="none" stroke=${look.muted} stroke-width="1.75" stroke-linecap="round" stroke-linejoin="round" />${words}`;
+  const drawn = svg`<path d="M${x1} ${y1}L${x2} ${y2}${head}" fill="none" stroke=${look.muted} stroke-width="1.75" stroke-linecap="round" stroke-linejoin="round" />${words}`;
+  // In a narrow column, an arrow steps aside to make room for its words.
+  const aside = dy ? Math.min(x - 8, x + 14 + textWidth(text, style.size) - stageWidth) : 0;
+  return aside > 0 ? svg`<g transform="translate(${-aside} 0)">${drawn}</g>` : drawn;
 }

@@ -174,9 +174,9 @@ export class Form {
   }
 }
 
-/** A refusal as a sentence. One that starts with a name such as `np.pad` or `dy` keeps its case. */
+/** A refusal as a sentence. One that starts with a name such as `np.pad`, `dy` or `a + b` keeps its case. */
 export const sentence = (text: string): string =>
-  `${text.replace(/^(?!d?[xyv]\b)[a-z](?=[a-z-]*[ ,:])/, (first) => first.toUpperCase())}.`;
+  `${text.replace(/^(?!d?[xyv]\b|a (?:[+−×/<>=]|to the))[a-z](?=[a-z-]*[ ,:])/, (first) => first.toUpperCase())}.`;
 
 export const reason = (text: string, id?: string): TemplateResult =>
   html`<p class="error" id=${id ?? nothing} role="alert">${sentence(text)}</p>`;
