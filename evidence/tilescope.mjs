@@ -42,7 +42,7 @@ function refusal(error) {
 export function snippet({ input, ...chain }, rules) {
   const tensor = wasm.TensorHandle.fromJson(JSON.stringify(input), "input");
   try {
-    return wasm.code(JSON.stringify({ ...chain, rules }), new wasm.Inputs(tensor), rules).text;
+    return wasm.code(JSON.stringify({ ...chain, rules }), tensor, rules);
   } catch (error) {
     refusal(error);
     return undefined;

@@ -39,7 +39,10 @@ pub struct Comparison {
     /// Equal results together, with the scene's own first.
     pub groups: Vec<Group>,
     pub refusals: Vec<Member>,
-    pub elsewhere: Vec<Elsewhere>,
+    /// What the step's own numbers mean to each framework.
+    pub elsewhere: Option<Elsewhere>,
+    /// What the layer gives with each framework's usual options.
+    pub usual: Option<Elsewhere>,
 }
 
 #[derive(Debug, Serialize)]
@@ -96,10 +99,8 @@ impl Comparer<'_> {
                 .map(group)
                 .collect::<Result<_>>()?,
             refusals: refused.iter().map(|(who, why)| trial.member(who, Some(why))).collect(),
-            elsewhere: elsewhere::of(&trial, &own)
-                .into_iter()
-                .chain(self.under_each_convention(k, &trial)?)
-                .collect(),
+            elsewhere: elsewhere::of(&trial, &own),
+            usual: self.under_each_convention(k, &trial)?,
         })
     }
 

@@ -49,7 +49,7 @@ fn the_same_pad_amounts_mean_three_shapes() {
     let step = json!({"op": "pad", "pads": [[1, 2], [3, 4]]});
     let explainer = explain("float32", &[2, 3], json!([1, 2, 3, 4, 5, 6]), step, "numpy");
     let Elsewhere { title, readings } =
-        explainer.compared().comparison(0).unwrap().elsewhere.remove(0);
+        explainer.compared().comparison(0).unwrap().elsewhere.unwrap();
     assert_eq!(title, "Pads 1, 2, 3, 4 on a 2×3 tensor");
     assert_eq!(readings.iter().map(|read| &read.outcome).collect_vec(), ["5×10", "6×9", "9×6"]);
     assert!(explainer.compared().dissenters(0).unwrap().is_empty());
@@ -237,7 +237,7 @@ fn amounts_in_another_order_and_an_old_default_axis_are_named() {
     assert_eq!(cause(padded([1, 3], [2, 4])), "1, 2, 3, 4 in the order of ONNX");
     assert_eq!(cause(padded([1, 2], [3, 4])), "1, 2, 3, 4 in the order of NumPy, JAX, TensorFlow");
     assert_eq!(
-        own.compared().comparison(0).unwrap().elsewhere.remove(0).title,
+        own.compared().comparison(0).unwrap().elsewhere.unwrap().title,
         "Pads 1, 2, 3, 4 on a 1×2×3×4 tensor"
     );
 

@@ -11,7 +11,7 @@ use crate::exercise::{self, Budget, Exercise, Puzzle};
 use crate::explain::{self, Explainer, Raster};
 use crate::formats;
 use crate::ops::catalog;
-use crate::scene::{json, run};
+use crate::scene::{Scene, json, run};
 
 fn from_js<T: serde::de::DeserializeOwned>(request: JsValue) -> Result<T> {
     serde_wasm_bindgen::from_value(request).map_err(|cause| Error::new(cause.to_string()))
@@ -44,6 +44,24 @@ impl Inputs {
     pub fn add(&mut self, name: String, tensor: &TensorHandle) {
         self.0.tensors.push((name, tensor.0.clone()));
     }
+
+    pub fn run(self, scene: &str) -> Result<Session> {
+        Ok(Session(Explainer::new(run(&self.scene(scene)?)?)))
+    }
+
+    /// A scene as a program. It needs no session, since the scene may be one that is refused.
+    #[wasm_bindgen(unchecked_return_type = "Code")]
+    pub fn code(
+        self,
+        scene: &str,
+        #[wasm_bindgen(unchecked_param_type = "Rules")] library: &str,
+    ) -> Result<JsValue> {
+        to_js(crate::code::code(&self.scene(scene)?, json::read(library.into())?))
+    }
+
+    fn scene(self, text: &str) -> Result<Scene> {
+        json::scene(json::parse(text)?, self.0)
+    }
 }
 
 /// One scene, run and ready for questions.
@@ -52,10 +70,10 @@ pub struct Session(Explainer);
 
 #[wasm_bindgen]
 impl Session {
+    /// [`Inputs::run`], with only x held apart.
     #[wasm_bindgen(constructor)]
-    pub fn new(scene: &str, inputs: Inputs) -> Result<Self> {
-        let scene = json::scene(json::parse(scene)?, inputs.0)?;
-        Ok(Self(Explainer::new(run(&scene)?)))
+    pub fn new(scene: &str, x: &TensorHandle) -> Result<Self> {
+        Inputs::new(x).run(scene)
     }
 
     #[wasm_bindgen(unchecked_return_type = "Overview")]
@@ -304,15 +322,10 @@ impl TensorHandle {
     }
 }
 
-/// A scene as a program. It needs no session, since the scene may be one that is refused.
-#[wasm_bindgen(unchecked_return_type = "Code")]
-pub fn code(
-    scene: &str,
-    inputs: Inputs,
-    #[wasm_bindgen(unchecked_param_type = "Rules")] library: &str,
-) -> Result<JsValue> {
-    let scene = json::scene(json::parse(scene)?, inputs.0)?;
-    to_js(crate::code::code(&scene, json::read(library.into())?))
+/// The text of [`Inputs::code`], which the evidence runs in the real libraries.
+#[wasm_bindgen]
+pub fn code(scene: &str, x: &TensorHandle, library: &str) -> Result<String> {
+    Ok(crate::code::code(&Inputs::new(x).scene(scene)?, json::read(library.into())?).text)
 }
 
 /// The frameworks that disagree on the scene of a model's node.

@@ -59,7 +59,7 @@ fn intervals_past_32_bits_are_plain_numbers() {
 
 #[test]
 fn a_raster_is_image_data() {
-    let session = Session::new("{}", super::session::Inputs::new(&counting("[4, 6]"))).unwrap();
+    let session = Session::new("{}", &counting("[4, 6]")).unwrap();
     let window =
         JSON::parse(r#"{"tensor": "x", "ranges": [[0, 4], [0, 6]], "colouring": "value"}"#);
     let palette: Vec<u8> = (0..=255).flat_map(|paint| [paint, 0, 0, 255]).collect();

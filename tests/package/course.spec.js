@@ -146,7 +146,8 @@ const FACTS = {
     2: (p) => [p.shape("x")[0]],
     3: (p) => [
       p.shape("x")[0],
-      p.travelling() / p.under({ input: readCourse("lessons/parallelism").pages[1].scene.input }).travelling(),
+      p.travelling() /
+        p.under({ input: readCourse("lessons/parallelism").pages[1].scene.input }).travelling(),
     ],
   },
   disagreements: {
@@ -155,7 +156,7 @@ const FACTS = {
       p.shape("x"),
       p.session
         .comparison(0)
-        .elsewhere[0].readings.map(({ outcome }) => outcome.split("×").map(Number)),
+        .elsewhere.readings.map(({ outcome }) => outcome.split("×").map(Number)),
     ],
     2: (p) => [p.size("x"), p.size("y") - p.size("x")],
     3: (p) => [p.under({ rules: "pytorch" }).cells("y")[3]],
@@ -175,12 +176,9 @@ test.beforeAll(async () => {
 
 function probe(scene) {
   const { input, view, ...chain } = scene;
-  const session = new wasm.Session(
-    JSON.stringify(chain),
-    input
-      ? new wasm.Inputs(wasm.TensorHandle.fromJson(JSON.stringify(input), ""))
-      : wasm.Inputs.withoutX(),
-  );
+  const session = input
+    ? new wasm.Session(JSON.stringify(chain), wasm.TensorHandle.fromJson(JSON.stringify(input), ""))
+    : wasm.Inputs.withoutX().run(JSON.stringify(chain));
   const shape = (tensor) => session.overview().tensors.find(({ name }) => name === tensor).shape;
   const whole = (tensor) => ({
     tensor,

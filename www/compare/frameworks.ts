@@ -16,7 +16,8 @@ export function frameworks(context: Context, width: number): Control {
     return store.scene.steps.length
       ? nothing
       : html`<p class="hint">Add a step, or paste a call.</p>`;
-  const { why, groups, refusals, elsewhere } = comparison;
+  const { why, groups, refusals } = comparison;
+  const elsewhere = [comparison.elsewhere, comparison.usual].flatMap((table) => table ?? []);
   const cards = html`<ul class="cards" aria-label="Results">
     ${groups.map((group) => resultCard(group, width, look))}${refusals.map(refusalCard)}
   </ul>`;

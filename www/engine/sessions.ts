@@ -2,7 +2,7 @@
 
 import { toHandle } from "../../package/cells.js";
 import { stringify } from "../../package/json.js";
-import { Inputs, Session, TensorHandle } from "../wasm/page.js";
+import { Inputs, type Session, TensorHandle } from "../wasm/page.js";
 import type { TensorSpec } from "../scene/scene.js";
 import type { HeldInput, SceneRequest } from "./protocol.js";
 
@@ -59,7 +59,7 @@ class Workspace {
   session(request: SceneRequest): Session {
     const key = runKey(request);
     if (this.#run?.key !== key) this.#dropRun();
-    this.#run ??= { key, session: new Session(stringify(request.graph), this.inputs(request)) };
+    this.#run ??= { key, session: this.inputs(request).run(stringify(request.graph)) };
     return this.#run.session;
   }
 

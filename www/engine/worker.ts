@@ -2,7 +2,7 @@
 
 import { expose } from "comlink";
 import { stringify } from "../../package/json.js";
-import instantiate, { checkName, checkPage, code, firstStep, readText } from "../wasm/page.js";
+import instantiate, { checkName, checkPage, firstStep, readText } from "../wasm/page.js";
 import type {
   CellRef,
   OpName,
@@ -64,7 +64,7 @@ const api = {
     outcome(() => sessionFor(request).pasted(step, text)),
   observe: (...given: Parameters<typeof observe>) => outcome(() => observe(...given)),
   code: (request: SceneRequest, library: Rules) =>
-    outcome(() => code(stringify(request.graph), inputsFor(request), library)),
+    outcome(() => inputsFor(request).code(stringify(request.graph), library)),
   examineModel: (...given: Parameters<typeof models.examine>) =>
     outcome(() => models.examine(...given)),
   readFeeds: (...given: Parameters<typeof models.readFeeds>) =>
