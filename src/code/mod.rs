@@ -33,7 +33,7 @@ pub fn code(scene: &Scene, library: Rules) -> Result<Code> {
     if matches!(library, Rules::Default | Rules::Popart | Rules::Onnx) {
         return Ok(Code { text: javascript::program(scene)?, warnings: vec![] });
     }
-    let (imports, module) = imports(library);
+    let (_, module) = imports(library);
     let topology = Topology::new(scene)?;
     let (values, forward) =
         (scene.given_values(&topology)?, Forward::new(scene, &topology, library)?);
@@ -105,6 +105,14 @@ pub fn code(scene: &Scene, library: Rules) -> Result<Code> {
     } else {
         String::new()
     };
+    let imports = imports_for(&body, library);
+    let warnings = warnings(scene, &topology, library, values);
+    let comments: String = warnings.iter().map(|warning| format!("# {warning}\n")).collect();
+    Ok(Code { text: format!("{comments}{imports}\n{helpers}{body}"), warnings })
+}
+
+/// The library's own imports, and those of anything else that `body` mentions.
+fn imports_for(body: &str, library: Rules) -> String {
     let mentions = |word| body.split(|c: char| !c.is_alphanumeric() && c != '_').contains(&word);
     let wanted = [
         (mentions("inf") || mentions("nan"), "from math import inf, nan\n"),
@@ -115,13 +123,9 @@ pub fn code(scene: &Scene, library: Rules) -> Result<Code> {
             "from numpy.lib.stride_tricks import sliding_window_view\n",
         ),
         (mentions("ml_dtypes"), "import ctypes\nimport ml_dtypes\n"),
-        (true, imports),
+        (true, imports(library).0),
     ];
-    let imports: String =
-        wanted.iter().filter(|(is_used, _)| *is_used).map(|(_, line)| *line).collect();
-    let warnings = warnings(scene, &topology, library, values);
-    let comments: String = warnings.iter().map(|warning| format!("# {warning}\n")).collect();
-    Ok(Code { text: format!("{comments}{imports}\n{helpers}{body}"), warnings })
+    wanted.iter().filter(|(is_used, _)| *is_used).map(|(_, line)| *line).collect()
 }
 
 /// What a program starts with, and the module that makes its tensors.

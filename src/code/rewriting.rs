@@ -25,11 +25,10 @@ pub fn as_code(scene: &Scene) -> Result<String> {
         let loads = renamed
             .map(|name| format!("{} = np.load(\"{name}.npy\")\n", python::variable(name)))
             .join("");
-        let code = format!("{}\n\n{loads}{lines}\n", super::imports(library).0.trim_end())
-            .trim_start()
-            .to_string();
-        let code =
-            if library == Rules::Numpy { format!("import numpy as np\n\n{code}") } else { code };
+        let body = format!("{loads}{lines}\n");
+        // Methods alone would not say whose they are.
+        let own = if library == Rules::Numpy { "np" } else { "" };
+        let code = format!("{}\n{body}", super::imports_for(&format!("{own} {body}"), library));
         let result = run(&scene.clone().rules(library).with_code(&code, scene.given())?)?;
         match result.value(result.scene().steps.len())?.signature() {
             same if same == wanted => Ok(code),

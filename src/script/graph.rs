@@ -56,6 +56,8 @@ pub struct Node {
     pub variable: Option<String>,
     /// The tensor whose memory it shares, in a library that has views.
     pub base: Id,
+    /// Whether the code has called `contiguous` on it.
+    pub is_made_contiguous: bool,
 }
 
 pub struct Graph<'a> {
@@ -112,6 +114,7 @@ impl<'a> Graph<'a> {
             label: label.into(),
             variable: None,
             base: id,
+            is_made_contiguous: false,
         });
         id
     }

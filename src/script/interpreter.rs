@@ -160,6 +160,12 @@ impl Interpreter<'_> {
             }
             own => self.graph.cast(new, own)?,
         };
+        self.overwrite(name, old, new)?;
+        self.bind(name, new.into());
+        Ok(())
+    }
+
+    fn overwrite(&mut self, name: &str, old: Id, new: Id) -> Result<()> {
         let base = |id: Id| self.graph.nodes.borrow()[id.0].base;
         for (other, value) in self.scopes.iter_mut().flatten() {
             match value {
@@ -170,7 +176,6 @@ impl Interpreter<'_> {
                 _ => {}
             }
         }
-        self.bind(name, new.into());
         Ok(())
     }
 
@@ -423,8 +428,31 @@ impl Interpreter<'_> {
                     .iter()
                     .try_fold(input, |x, layer| self.call(layer, vec![x], vec![]))
             }
-            _ => library::call(self.graph, Arguments::new(self.graph, path, positional, keywords)),
+            _ => self.call_library(Arguments::new(self.graph, path, positional, keywords)),
         }
+    }
+
+    /// With PyTorch's `inplace=True`, a function also changes its input.
+    fn call_library(&mut self, mut arguments: Arguments) -> Result<Value> {
+        // A layer keeps the flag until it is called.
+        if arguments.path.starts_with("nn.") {
+            return library::call(self.graph, arguments);
+        }
+        let is_positional = arguments.name() == "relu" && arguments.positional.len() == 2;
+        let flag = if is_positional {
+            arguments.positional.pop_back()
+        } else {
+            arguments.keyword("inplace")
+        };
+        let is_in_place = flag.map_or(Ok(false), |flag| self.graph.is_true(&flag))?;
+        let input = arguments.positional.front().cloned().filter(|_| is_in_place);
+        let result = library::call(self.graph, arguments)?;
+        if let (Some(Value::Tensor(old)), &Value::Tensor(new)) = (input, &result)
+            && new != old
+        {
+            self.overwrite("its input", old, new)?;
+        }
+        Ok(result)
     }
 
     fn enter(

@@ -235,3 +235,37 @@ fn no_call_panics_on_any_arguments() {
         }
     });
 }
+
+#[test]
+fn a_function_that_works_in_place_changes_its_input() {
+    let cases = [
+        ("F.relu(x, inplace=True)", [2.0, 0.0]),
+        ("F.relu(x, True)", [2.0, 0.0]),
+        ("h = nn.ReLU(inplace=True)(x)", [2.0, 0.0]),
+        ("h = nn.LeakyReLU(0.2, inplace=True)(x)", [2.0, -2.0]),
+        ("h = F.relu(x, inplace=False)", [2.0, -10.0]),
+    ];
+    for (line, cells) in cases {
+        let result = ran(&format!("x = torch.tensor([1., -5.])\n{line}\ny = x * 2"));
+        assert_holds(&result.value(result.id("y").unwrap()).unwrap(), "2 float32", &cells, line);
+    }
+    let through_a_view = refusal("x = torch.ones(4)\ny = F.relu(x[:2], inplace=True)");
+    assert_eq!(through_a_view.kind(), ErrorKind::Unmodelled);
+}
+
+#[test]
+fn what_pytorch_would_refuse_or_leave_unrecorded_gets_a_warning() {
+    let cases = [
+        ("y = x.transpose(1, 2).view(2, 12)", 1),
+        ("y = x.transpose(1, 2).view(2, 3, 4)", 1),
+        ("y = x.transpose(1, 2).contiguous().view(2, 12)", 0),
+        ("y = x.transpose(1, 2).reshape(2, 12)", 0),
+        ("y = x.transpose(1, 2).view(2, 2, 2, 3)", 0),
+        ("y = x.permute(2, 0, 1).view(4, 6)", 0),
+        ("with torch.no_grad():\n    y = x * 2", 1),
+    ];
+    for (lines, count) in cases {
+        let scene = Scene::from_code(&format!("x = torch.ones(2, 3, 4)\n{lines}"), &[]).unwrap();
+        assert_eq!(scene.script.unwrap().warnings.len(), count, "{lines}");
+    }
+}

@@ -325,7 +325,7 @@ impl TensorHandle {
 /// The text of [`Inputs::code`], which the evidence runs in the real libraries.
 #[wasm_bindgen]
 pub fn code(scene: &str, x: &TensorHandle, library: &str) -> Result<String> {
-    Ok(crate::code::code(&Inputs::new(x).scene(scene)?, json::read(library.into())?).text)
+    Ok(crate::code::code(&Inputs::new(x).scene(scene)?, json::read(library.into())?)?.text)
 }
 
 /// The frameworks that disagree on the scene of a model's node.

@@ -75,3 +75,22 @@ test("an embed shows a scene of code", async ({ page }) => {
   );
   await embed(0).numbers("b").toBe("0 0 1 2/3 3 4 5");
 });
+
+test("a form stays with its step when the rewritten call gains another", async ({ open }) => {
+  const scope = await open({
+    code: "x = torch.arange(6.).reshape(2, 3)\ny = F.pad(x, (1, 0, 1, 0))",
+  });
+  await scope.choose("mode", "edge");
+  await expect(editorOf(scope)).toContainText("x[None]");
+  await expect(scope.root.getByRole("combobox", { name: "mode" })).toHaveValue("edge");
+});
+
+test("cross-entropy goes when the code stops ending in a softmax", async ({ open, page }) => {
+  const scope = await open({
+    code: "x = torch.tensor([1., 2., 3.])\np = x.softmax(0)",
+    upstream: { kind: "cross_entropy", label: 0 },
+  });
+  await typeLine(page, scope, "loss = (x * x).sum()");
+  await scope.press("Step 2: Multiply");
+  await scope.numbers("dx").toBe("2 4 6");
+});

@@ -109,3 +109,13 @@ test("copied code warns of what it will do, and is copied afresh for each librar
   await expect(scope.panel).toContainText("PyTorch raises an error at y");
   await expect(scope.panel).not.toContainText("Copied.");
 });
+
+test("a pasted output and its tolerance are there after a reload", async ({ open, page }) => {
+  const scope = await open(comparing("observed", CROP));
+  await scope.field("Observed output").fill("[4, 5, 4, 3, 2]");
+  await scope.field("absolute tolerance").fill("2");
+  await expect(page).toHaveURL(/absolute/);
+  await page.reload();
+  await expect(scope.field("Observed output")).toHaveValue("[4, 5, 4, 3, 2]");
+  await expect(scope.panel).toContainText("No mismatch");
+});

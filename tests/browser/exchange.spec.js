@@ -101,3 +101,14 @@ test("a budget shows what an answer costs, and hides its own", async ({ open }) 
   }
   await expect(scope.panel).toContainText("272 bytes of x");
 });
+
+test("every kind of placement can be chosen", async ({ open }) => {
+  const scope = await open(exchanging({ ...CONVOLUTION, placement: split(2, 2) }));
+  for (const [kind, bytes] of [
+    ["linear", 720],
+    ["tile", 972],
+  ]) {
+    await scope.choose("placement of x", kind);
+    await expect(scope.panel).toContainText(`${bytes} bytes of x`);
+  }
+});

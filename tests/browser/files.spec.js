@@ -204,3 +204,30 @@ test("a scene file that holds only code opens as a scene", async ({ open }) => {
   await choose(scope, "scene.json", JSON.stringify({ code: "x = np.arange(3.)\ny = x * 2" }));
   await scope.numbers("y").toBe("0 2 4");
 });
+
+for (const [step, shape] of [
+  [
+    {
+      op: "conv",
+      inputs: ["x", "w"],
+      strides: [2],
+      pads: [
+        [1, 1],
+        [0, 0],
+      ],
+    },
+    "15×19×3",
+  ],
+  [{ op: "conv_transpose", inputs: ["x", "w"] }, "32×42×3"],
+  [{ op: "max_pool", window: [2, 2] }, "15×20×3"],
+  [{ op: "resize", shape: [8, 9] }, "8×9×3"],
+]) {
+  test(`a photo takes the place of a matrix under ${step.op}`, async ({ open, page }) => {
+    // Editing a weight leaves the kernel chosen.
+    const kernel = step.inputs && { tensors: { w: counting(3, 3) }, view: { input: "w" } };
+    const scope = await open({ input: counting(4, 4), steps: [step], ...kernel });
+    const photo = await page.screenshot({ clip: { x: 0, y: 0, width: 40, height: 30 } });
+    await choose(scope, "photo.png", photo);
+    await expect(scope.grid("y")).toHaveAttribute("aria-label", RegExp(shape));
+  });
+}

@@ -173,3 +173,12 @@ for (const [name, device] of Object.entries({ laptop: {}, phone: PHONE })) {
     });
   });
 }
+
+test("the attention example keeps its numbers on a projector", async ({ open }) => {
+  const scope = await open();
+  await scope.press("Gallery");
+  await scope.press("Examples");
+  await scope.root.getByRole("button", { name: /^Attention/ }).click();
+  await project(scope);
+  await scope.painted("weights").toContain("0.62");
+});

@@ -14,16 +14,23 @@ import { adopt, currentStep, figure } from "./cards.js";
 export class Observed {
   readonly #store: Store;
   readonly query: Query<Finding>;
-  #text = "";
   #file: { name: string; read?: Outcome<TensorSpec> } | undefined;
   /** Outputs that came with the scene, by the names of its results. They stand until another is given. */
   #held: { title: string; outputs: Map<string, Outcome<TensorSpec>> } | undefined;
-  /** Left empty, it is chosen to suit the values. */
-  readonly #tolerance = { absolute: "", relative: "" };
 
   constructor(store: Store) {
     this.#store = store;
     this.query = new Query(() => store.redraw());
+  }
+
+  get #text(): string {
+    return this.#store.view.observed;
+  }
+
+  /** Left empty, it is chosen to suit the values. */
+  get #tolerance(): Record<"absolute" | "relative", string> {
+    const { absolute, relative } = this.#store.view;
+    return { absolute, relative };
   }
 
   hold(title: string, outputs: Map<string, TensorSpec>): void {
@@ -31,7 +38,8 @@ export class Observed {
       title,
       outputs: new Map([...outputs].map(([name, value]) => [name, { value }])),
     };
-    [this.#text, this.#file] = ["", undefined];
+    this.#file = undefined;
+    if (this.#text) this.#store.look({ observed: "" });
   }
 
   give(name: string, value: TensorSpec): void {
@@ -77,14 +85,12 @@ export class Observed {
       return html`<p class="hint">Add a step to compare an output with.</p>`;
     const [outcome, name] = [this.#outcome(), resultName(store.frame.steps, store.view.step)];
     const type = ({ target }: Event): void => {
-      [this.#text, this.#file] = [(target as HTMLTextAreaElement).value, undefined];
-      store.redraw();
+      this.#file = undefined;
+      store.look({ observed: (target as HTMLTextAreaElement).value });
     };
     const bound = (key: "absolute" | "relative"): TemplateResult => {
-      const set = ({ target }: Event): void => {
-        this.#tolerance[key] = (target as HTMLInputElement).value;
-        store.redraw();
-      };
+      const set = ({ target }: Event): void =>
+        store.look({ [key]: (target as HTMLInputElement).value });
       return html`<label class="inline"
         >${key}<input
           type="text"

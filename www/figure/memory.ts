@@ -28,6 +28,8 @@ export function stridesSummary({ strides, tensor }: MemoryReport): string | unde
       strides && `No strides describe ${tensor}, so a library with only strides has to copy it.`
     );
   const steps = strides.strides.join(", ").replaceAll("-", "−");
+  if (strides.variable === tensor && strides.offset === 0)
+    return `${tensor} has storage of its own, with strides (${steps}).`;
   return `${tensor} reads ${strides.variable} from offset ${strides.offset}, with strides (${steps}).`;
 }
 

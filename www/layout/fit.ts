@@ -37,6 +37,7 @@ const WRITABLE = { wide: 38, narrow: 44 };
 /** Cells of fewer pixels than this take a whole number each, or a fine pattern would beat into stripes. */
 const SNAPPED = 8;
 const MAX_DRAWN_CELLS = 4096;
+const FEW_CELLS = 64;
 /** The height that a column may reach before its tensors get sliders. */
 const COLUMN_HEIGHT = 1500;
 /** In a column, this lets a picture and its result share a phone's screen. */
@@ -125,6 +126,11 @@ export function fit(overview: Overview, view: View, room: Room, focus: Focus): A
   );
   if (view.cellSize && matrixSizes.every((size) => size <= MAX_DRAWN_CELLS)) {
     return fitter.at(step, { axes: 2, stacked: false, wrap: 16 }, view.cellSize);
+  }
+  // A room cannot read a small heat map, so on a projector a few cells keep their numbers and scroll.
+  if (room.textScale > 1 && view.zoom === 1 && matrixSizes.every((size) => size <= FEW_CELLS)) {
+    const scrolled = fitter.at(step, { axes: 2, stacked: false, wrap: 16 }, legible);
+    if (scrolled.width <= room.width) return scrolled;
   }
   // A window needs its pads drawn, which a heat map does without.
   const hasWindow = overview.steps[view.step]?.sliding && view.zoom === 1;

@@ -32,9 +32,9 @@ const EXAMPLES: OpName[] = [
 
 const CODE: Scene = {
   version: 1,
-  code: `x = torch.tensor([[1., -2.], [3., 0.5]])
+  code: `x = torch.tensor([[1., 2.], [-1., 0.5]])
 w = torch.arange(6.).reshape(2, 3) - 2
-h = F.relu(x @ w + 1)  # a layer
+h = F.relu(x @ w - 1)  # a layer
 y = h.softmax(dim=-1)
 `,
   steps: [],

@@ -1,12 +1,14 @@
 // Opens files: a tensor becomes an input, a scene or lesson replaces the scene, and a model lists its nodes.
 
 import { type TemplateResult, html, nothing } from "lit";
+import { isKernel } from "../layout/window.js";
 import { decode } from "../../package/decode.js";
 import { type Listed, isImage } from "../../package/readers.js";
 import { type Source, isModel } from "../engine/files.js";
 import { type Control, fileInput, select } from "../forms/form.js";
 import type { Player } from "../lessons/player.js";
-import { withInput, withPhoto } from "../scene/edits.js";
+import { withInput } from "../scene/edits.js";
+import { withPhoto } from "../scene/photo.js";
 import { inputNames, withTensor } from "../scene/graph.js";
 import type { Scene } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
@@ -87,8 +89,10 @@ export class Opener {
     const tensor = await this.#reading.ask(source.file.name, (api) => api.readEntry(source, entry));
     if (!tensor) return;
     const isPhoto = isImage(source.file.name) && tensor.shape.length === 3;
-    const [{ input }, notes] = [this.#store.view, entries[entry]?.notes ?? []];
-    if (input === "x")
+    const [{ input, step }, notes] = [this.#store.view, entries[entry]?.notes ?? []];
+    const [overview, chosen] = [this.#store.frame?.overview, this.#store.tensor(input)];
+    // Editing a weight chooses the kernel, but a photograph is meant for the window to slide over.
+    if (input === "x" || (isPhoto && overview && chosen && isKernel(overview, step, chosen)))
       return this.#finish((scene) => (isPhoto ? withPhoto : withInput)(scene, tensor), notes);
     this.#finish(
       (scene) => withTensor(scene, input, tensor),

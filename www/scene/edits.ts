@@ -1,6 +1,5 @@
 // Changes to a scene's steps and inputs.
 
-import { CORE, ROOMY_CELLS, isCore } from "./core-operators.js";
 import {
   type NewStep,
   reordered,
@@ -10,15 +9,7 @@ import {
   withoutTensors,
 } from "./graph.js";
 import { OPERATORS, operatorOf } from "./operators.js";
-import {
-  type OpName,
-  type Scene,
-  type Step,
-  type TensorSpec,
-  range,
-  same,
-  sizeOf,
-} from "./scene.js";
+import { type OpName, type Scene, type Step, type TensorSpec, range, same } from "./scene.js";
 import { type View, preferences, readView, writeView } from "./view.js";
 
 export function withView(scene: Scene, changes: Partial<View>): Scene {
@@ -108,27 +99,6 @@ export function withStepMoved(scene: Scene, from: number, to: number): Scene {
 /** The same steps on another input. */
 export function withInput(scene: Scene, input: TensorSpec): Scene {
   return withView({ ...scene, input }, { axisNames: [], sliders: [], zoom: 1, picture: false });
-}
-
-/** A picture opens under steps sized to show on it, and as floats if there is room for its gradient. */
-export function withPhoto(scene: Scene, pixels: TensorSpec): Scene {
-  const dtype = sizeOf(pixels.shape.map(Number)) <= ROOMY_CELLS ? "float32" : pixels.dtype;
-  const opened = withView(withInput(scene, { ...pixels, dtype }), {
-    axisNames: ["H", "W", "C"],
-    picture: true,
-  });
-  const [only, ...others] = scene.steps;
-  if (
-    scene.code !== undefined ||
-    !only ||
-    !isCore(only.op) ||
-    others.length > 0 ||
-    readView(scene.view).picture
-  )
-    return opened;
-  const step = CORE[only.op].start(pixels.shape.map(Number));
-  const kept = only.op === "pad" ? { mode: only.mode } : {};
-  return { ...opened, steps: [{ ...step, ...kept, name: only.name } as Step] };
 }
 
 /** Another scene, on the same machine and looked at in the same way. */

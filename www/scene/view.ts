@@ -65,6 +65,10 @@ const VIEW = v.object({
   input: v.optional(v.string(), "x"),
   panel: v.optional(v.picklist(PANELS), "tiles"),
   compare: v.optional(keyOf(COMPARE_TABS), "frameworks"),
+  /** What is typed under "What I got": an output, and its absolute and relative tolerance. */
+  observed: v.optional(v.string(), ""),
+  absolute: v.optional(v.string(), ""),
+  relative: v.optional(v.string(), ""),
   colouring: v.optional(v.picklist(["value", "origin", "tile"]), "value"),
   /** Whether height × width × channel tensors are drawn as photographs. */
   picture: flag,
@@ -150,7 +154,7 @@ export function writeView(written: object | undefined, changes: Partial<View>): 
   );
 }
 
-/** The settings that say how someone likes to look, and not what they are looking at. */
+/** The settings that outlast an undo or a new example: how someone likes to look, and what they pasted. */
 export function preferences({
   theme,
   projector,
@@ -158,10 +162,25 @@ export function preferences({
   show,
   panel,
   colouring,
+  observed,
+  absolute,
+  relative,
   colourLimit,
   cellSize,
 }: View): Partial<View> {
-  return { theme, projector, hide, show, panel, colouring, colourLimit, cellSize };
+  return {
+    theme,
+    projector,
+    hide,
+    show,
+    panel,
+    colouring,
+    observed,
+    absolute,
+    relative,
+    colourLimit,
+    cellSize,
+  };
 }
 
 const hidesPanel = (hide: string[]): boolean => PANELS.some((panel) => hide.includes(panel));

@@ -22,6 +22,7 @@ import {
   preferences,
   readView,
 } from "../scene/view.js";
+import { linesAbove, listed, losesCrossEntropy, movedTo } from "./coded.js";
 import { History } from "./history.js";
 import { type Opening, type Unopened, ignoredSettings, parseScene } from "./opening.js";
 import type { Preferences, Settings } from "./preferences.js";
@@ -355,6 +356,7 @@ export class Store {
       // Drawing it anyway keeps the picture moving under quick typing.
       this.#frame = outcome?.value ?? this.#frame;
     } else if (outcome?.value) {
+      if (this.#followCode(scene, outcome.value)) return this.#draw(signal);
       this.#accept(scene, outcome.value);
     } else {
       this.#problem = outcome?.problem;
@@ -364,6 +366,28 @@ export class Store {
       this.#frame =
         (await this.#render({ ...this.#valid, view: scene.view }, signal))?.value ?? this.#frame;
     }
+  }
+
+  /** Brings the rest of the scene into line with edited code. Returns whether that changed it. */
+  #followCode(scene: Scene, { listing }: Frame): boolean {
+    if (
+      !listing ||
+      this.#pending.cause === "open" ||
+      this.#valid.code === undefined ||
+      scene.code === this.#valid.code
+    )
+      return false;
+    const { rewriting } = this.#pending;
+    const step = rewriting && movedTo(scene, listing.steps, rewriting.at);
+    if (step !== undefined) {
+      this.#scene = withView({ ...this.#scene, steps: listing.steps }, { step });
+      this.#typing = this.#pending.rewriting = undefined;
+      return true;
+    }
+    if (!losesCrossEntropy(scene, this.#frame?.steps ?? [], listing.steps)) return false;
+    this.#scene = { ...this.#scene, upstream: undefined };
+    if (this.#typing) this.#typing.scene = { ...this.#typing.scene, upstream: undefined };
+    return true;
   }
 
   /** Carries a form's change into the code. Returns false if it cannot be. */
@@ -393,29 +417,17 @@ export class Store {
     const { cause } = this.#pending;
     this.#pending.cause = undefined;
     if (cause) this.#listener.settled(asStoredScene(scene), cause);
-    const code = scene.code ?? "";
-    const end = code.lastIndexOf("\n", (problem.span?.from ?? 0) - 1) + 1;
-    const above = { ...scene, code: code.slice(0, end), upstream: undefined, placement: undefined };
-    const outcome = end > 0 && end < code.length ? await this.#render(above, signal) : undefined;
+    const code = linesAbove(scene.code ?? "", problem.span?.from ?? 0);
+    const above = { ...scene, code, upstream: undefined, placement: undefined };
+    const outcome = code && code !== scene.code ? await this.#render(above, signal) : undefined;
     if (signal.aborted) return true;
     if (!outcome?.value)
       return !!outcome?.problem.span && this.#drawLinesAbove(above, outcome.problem, signal);
     this.#frame = outcome.value;
-    this.#scene = withView(this.#listed(this.#scene, outcome.value), {
+    this.#scene = withView(listed(this.#scene, outcome.value, this.#pending.rewriting?.at), {
       step: outcome.value.view.step,
     });
     return true;
-  }
-
-  /** With what its code became. A step that a form is changing stays as it was typed. */
-  #listed(scene: Scene, { listing }: Frame): Scene {
-    const at = this.#pending.rewriting?.at ?? -1;
-    const steps = listing?.steps.map((step, k) =>
-      k === at && scene.steps[k]?.op === step.op
-        ? { ...scene.steps[k], inputs: step.inputs, name: step.name }
-        : step,
-    );
-    return steps ? { ...scene, steps, inputs: listing?.inputs } : scene;
   }
 
   async #drawOpened(
@@ -456,9 +468,10 @@ export class Store {
       backward,
       setAside,
     });
-    this.#scene = this.#listed(
+    this.#scene = listed(
       { ...this.#valid, steps: frame.listing ? scene.steps : steps },
       frame,
+      this.#pending.rewriting?.at,
     );
     [this.#frame, this.#problem] = [frame, undefined];
     this.#notices = [...new Set([...this.#notices, ...frame.notices])];

@@ -32,7 +32,8 @@ function fieldsOf(name: string, { store, form }: Context): TemplateResult {
     split: { split: shape.map((_, axis) => (axis === halved ? 2 : 1)) },
     tile: { tile: 0 },
   };
-  const { split, tile } = Object(placement) as { split?: unknown[]; tile?: unknown };
+  const { split, tile }: { split?: unknown[]; tile?: unknown } =
+    typeof placement === "object" ? placement : {};
   const parts = split?.map((count, axis) =>
     form.number({
       path: `${path}.split[${axis}]`,

@@ -68,7 +68,7 @@ export function strip(
   const [first = "Select a cell to see where it comes from and where it goes.", ...rest] = refusal
     ? [
         refusal,
-        store.frame && !store.problem?.span
+        store.frame && !store.problem?.span && !store.problem?.clash
           ? "The picture shows the last scene that could be run."
           : "",
       ]

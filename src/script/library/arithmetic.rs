@@ -45,10 +45,7 @@ pub const ROWS: &[Row] = &[
     ("sin", |g, a| function(g, a, Step::Sin, libm::sin)),
     ("cos", |g, a| function(g, a, Step::Cos, libm::cos)),
     ("sigmoid expit", |g, a| Ok(g.unary(Step::Sigmoid, a.input()?)?.into())),
-    ("relu", |g, a| {
-        let (x, _) = (a.input()?, a.optional("inplace"));
-        Ok(g.unary(Step::Relu, x)?.into())
-    }),
+    ("relu", |g, a| Ok(g.unary(Step::Relu, a.input()?)?.into())),
     ("gelu", |g, a| {
         let x = a.input()?;
         let approximate = match a.optional("approximate") {

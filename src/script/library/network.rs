@@ -122,7 +122,7 @@ pub const ROWS: &[Row] = &[
                 name => (name.to_lowercase(), "inplace"),
             };
             let mut options = by_name(a, parameters);
-            options.retain(|(name, _)| name != "inplace");
+            options.extend(a.keyword("inplace").map(|flag| ("inplace".into(), flag)));
             Ok(Value::partial(&format!("F.{function}"), vec![], options))
         },
     ),

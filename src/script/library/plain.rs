@@ -110,7 +110,11 @@ pub const ROWS: &[Row] = &[
         }
         Ok(Value::None)
     }),
-    ("no_grad inference_mode tape.watch retain_grad set_printoptions", |_, a| {
+    ("no_grad inference_mode", |g, _| {
+        g.warn("PyTorch records no gradients here, but they are still shown. Use .detach() to stop one.".into());
+        Ok(Value::None)
+    }),
+    ("tape.watch retain_grad set_printoptions", |_, a| {
         a.positional.clear();
         a.keywords.clear();
         Ok(Value::None)

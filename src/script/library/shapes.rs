@@ -7,13 +7,20 @@ use crate::error::{Result, refuse};
 use crate::ops::{Step, Transpose};
 use crate::rules::Rules;
 use crate::script::arguments::Arguments;
-use crate::script::graph::{Graph, Id};
+use crate::script::graph::{Graph, Id, Origin, Term};
 use crate::script::tensor_algebra::signed;
 use crate::script::value::Value;
 use crate::tensor::{DType, shape};
 
 pub const ROWS: &[Row] = &[
-    ("reshape view", |g, a| Ok(g.reshape(a.input()?, &a.shape()?)?.into())),
+    ("reshape view", |g, a| {
+        let x = a.input()?;
+        let y = g.reshape(x, &a.shape()?)?;
+        if a.name() == "view" && needs_a_copy(g, x, &g.shape(y)) {
+            g.warn("PyTorch refuses this view of a transposed tensor. Use reshape, or call contiguous first.".into());
+        }
+        Ok(y.into())
+    }),
     ("reshape_as view_as", |g, a| {
         Ok(g.reshape(a.input()?, &signed(&g.shape(a.tensor("other")?)))?.into())
     }),
@@ -206,7 +213,12 @@ pub const ROWS: &[Row] = &[
             Ok(g.cast(a.input()?, dtype)?.into())
         },
     ),
-    ("contiguous ascontiguousarray identity numpy cpu cuda requires_grad", |_, a| {
+    ("contiguous", |g, a| {
+        let x = a.input()?;
+        g.nodes.borrow_mut()[x.0].is_made_contiguous = true;
+        Ok(x.into())
+    }),
+    ("ascontiguousarray identity numpy cpu cuda requires_grad", |_, a| {
         let x = a.value();
         a.optional("requires_grad");
         x
@@ -214,6 +226,36 @@ pub const ROWS: &[Row] = &[
     ("clone copy", |g, a| Ok(g.copy(a.input()?)?.into())),
     ("detach stop_gradient", |g, a| Ok(g.detached("detached", a.input()?)?.into())),
 ];
+
+/// Whether `x` is a transposed tensor, and this shape would join axes that lie apart in its memory.
+fn needs_a_copy(graph: &Graph, x: Id, wanted: &[usize]) -> bool {
+    let nodes = graph.nodes.borrow();
+    let node = &nodes[x.0];
+    let Origin::Step(Step::Transpose(Transpose { axes }), _, terms) = &node.origin else {
+        return false;
+    };
+    let [Term::Tensor(source)] = terms[..] else { return false };
+    // The order of memory is not followed through other views.
+    let is_plain = !matches!(
+        nodes[source.0].origin,
+        Origin::Step(Step::Transpose(_) | Step::Slice(_) | Step::Broadcast(_), ..)
+    );
+    if node.is_made_contiguous || !is_plain || node.signature.size() == 0 {
+        return false;
+    }
+    let sizes = &nodes[source.0].signature.shape;
+    let order = match axes {
+        Some(axes) => shape::distinct_axes(axes, sizes.len()).expect("the step was accepted"),
+        None => (0..sizes.len()).rev().collect(),
+    };
+    let mut before = 1;
+    order.into_iter().filter(|&axis| sizes[axis] > 1).tuple_windows().any(|(outer, inner)| {
+        before *= sizes[outer];
+        let are_neighbours = outer < inner && sizes[outer + 1..inner].iter().all(|&len| len == 1);
+        !are_neighbours
+            && !(0..=wanted.len()).any(|end| wanted[..end].iter().product::<usize>() == before)
+    })
+}
 
 /// PyTorch's `split` takes the size of each part. The others' take how many there are, or in
 /// NumPy and JAX where they begin.

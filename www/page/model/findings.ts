@@ -48,4 +48,4 @@ export class Findings {
 }
 
 export const errorText = ({ error }: Match): string =>
-  error === null ? "another shape, or other NaNs" : `off by ${brief(error)}`;
+  error === null ? "another shape, or other NaNs" : `off by ${brief(100 * error)}%`;

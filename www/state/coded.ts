@@ -1,0 +1,34 @@
+// Keeps a scene of code in line with the steps that its text became.
+
+import type { Frame } from "../layout/frame.js";
+import type { Scene, Step } from "../scene/scene.js";
+
+/** With what its code became. The step that a form is changing stays as it was typed. */
+export function listed(scene: Scene, { listing }: Frame, changing: number | undefined): Scene {
+  const steps = listing?.steps.map((step, k) =>
+    k === changing && scene.steps[k]?.op === step.op
+      ? { ...scene.steps[k], inputs: step.inputs, name: step.name }
+      : step,
+  );
+  return steps ? { ...scene, steps, inputs: listing?.inputs } : scene;
+}
+
+/** Where step `at` went, if its rewritten call has put further steps before it. */
+export function movedTo(scene: Scene, steps: Step[], at: number): number | undefined {
+  const found = steps.findIndex(({ op }, k) => k >= at && op === scene.steps[at]?.op);
+  return found > at ? found : undefined;
+}
+
+const endsInSoftmax = (steps: readonly Step[]): boolean => steps.at(-1)?.op === "softmax";
+
+/** As with forms, cross-entropy goes when its softmax does. */
+export const losesCrossEntropy = (
+  { upstream }: Scene,
+  before: readonly Step[],
+  after: Step[],
+): boolean =>
+  Object(upstream).kind === "cross_entropy" && endsInSoftmax(before) && !endsInSoftmax(after);
+
+/** The whole lines before a position in the code. */
+export const linesAbove = (code: string, position: number): string =>
+  code.slice(0, code.lastIndexOf("\n", position - 1) + 1);
