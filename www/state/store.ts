@@ -74,6 +74,8 @@ export class Store {
   readonly #jobs = new LatestWins(() => this.#ended());
   readonly #listener: Listener;
   #valid = FIRST_SCENE;
+  /** Its steps, which a scene of code does not hold. */
+  #validSteps = FIRST_SCENE.steps;
   #room: Space = { width: 640, height: 480, magnification: 1 };
   #wantsEveryPanel = false;
   #slowness: ReturnType<typeof setTimeout> | undefined;
@@ -384,7 +386,7 @@ export class Store {
       this.#typing = this.#pending.rewriting = undefined;
       return true;
     }
-    if (!losesCrossEntropy(scene, this.#frame?.steps ?? [], listing.steps)) return false;
+    if (!losesCrossEntropy(scene, this.#validSteps, listing.steps)) return false;
     this.#scene = { ...this.#scene, upstream: undefined };
     if (this.#typing) this.#typing.scene = { ...this.#typing.scene, upstream: undefined };
     return true;
@@ -473,7 +475,7 @@ export class Store {
       frame,
       this.#pending.rewriting?.at,
     );
-    [this.#frame, this.#problem] = [frame, undefined];
+    [this.#frame, this.#validSteps, this.#problem] = [frame, frame.steps, undefined];
     this.#notices = [...new Set([...this.#notices, ...frame.notices])];
     const { cause } = this.#pending;
     this.#pending = {};
