@@ -9,6 +9,7 @@ use crate::explain::{Explainer, Subject, TensorInfo};
 use crate::kernels::split_mix;
 use crate::rules::{Rules, python};
 use crate::scene::{Scene, Source, run};
+use crate::script::Script;
 use crate::tensor::{Tensor, shape};
 use crate::writing::notation::{self, and_list, counted};
 
@@ -165,8 +166,14 @@ fn result(scene: &Scene) -> Result<Tensor> {
 }
 
 fn on_other_inputs(scene: &Scene, inputs: &Inputs) -> Result<Scene> {
-    if let Some(script) = scene.script.as_ref().filter(|_| !scene.given().is_empty()) {
-        return scene.with_code(&script.code, inputs.clone());
+    // Code is read afresh, since the indices of a sort or a mask come from the cells.
+    if let Some(script) = &scene.script {
+        if !scene.given().is_empty() {
+            return scene.with_code(&script.code, inputs.clone());
+        }
+        if let reread @ Ok(_) = scene.with_code(&without_making(script, inputs), inputs.clone()) {
+            return reread;
+        }
     }
     let (mut scene, first) = (scene.clone(), scene.input_name().to_string());
     for (name, source) in inputs {
@@ -174,6 +181,22 @@ fn on_other_inputs(scene: &Scene, inputs: &Inputs) -> Result<Scene> {
         *own.filter(|_| *name != first).unwrap_or(&mut scene.input) = source.clone();
     }
     Ok(scene)
+}
+
+/// The code, less the statements that make these inputs.
+fn without_making(script: &Script, inputs: &Inputs) -> String {
+    let makers = inputs
+        .iter()
+        .filter_map(|(name, _)| script.statements.iter().find(|(_, held)| held == name));
+    let (mut code, mut end) = (String::new(), 0);
+    for (span, _) in makers.sorted_by_key(|(span, _)| span.from) {
+        // One statement may make several.
+        if span.from >= end {
+            code += &format!("{}pass", &script.code[end..span.from]);
+            end = span.to;
+        }
+    }
+    code + &script.code[end..]
 }
 
 /// Integers stay in their range, since they may be indices. Floats keep their sign if they share one.

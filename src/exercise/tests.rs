@@ -297,3 +297,19 @@ fn a_puzzle_takes_any_line_that_works_on_other_numbers_too() {
     }
     assert_eq!(puzzle.solution().unwrap(), "y = x.sum(1)");
 }
+
+#[test]
+fn a_puzzle_that_makes_its_own_inputs_sorts_and_masks_the_other_numbers_afresh() {
+    let cases = [
+        ("x.sort(dim=1).values", "x[[[0], [1]], [[1, 2, 0], [2, 0, 1]]]"),
+        ("x[x > 0]", "x.flatten()[[0, 2, 3, 4]]"),
+    ];
+    for (key, fixed) in cases {
+        let code = format!("x = torch.tensor([[1.5, -2., 0.25], [0.5, 7., -1.]])\ny = {key}");
+        let scene =
+            Explainer::new(crate::run(&crate::Scene::from_code(&code, &[]).unwrap()).unwrap());
+        let puzzle = super::Puzzle { scene: &scene, calls: None };
+        assert_eq!(format!("{:?}", puzzle.mark(key)), "Right");
+        assert!(format!("{:?}", puzzle.mark(fixed)).contains("not for others"), "{fixed}");
+    }
+}

@@ -139,8 +139,25 @@ impl Explainer {
         Ok(Scale { gradient, ..Scale::of(tensors, self.holds_shares(subject))? })
     }
 
-    /// The size of the numbers that a tensor is worked out from: the smallest tensor's largest.
-    fn size_of_sources(&self, subject: Subject) -> Result<f64> {
+    /// If a tensor holds only rounding, the size of the numbers that left it, however many steps ago.
+    fn size_behind_noise(
+        &self,
+        mut subject: Subject,
+        mut largest: f64,
+        noise: f64,
+    ) -> Result<Option<f64>> {
+        while largest > 0.0 && largest < noise.sqrt() {
+            let Some((source, size)) = self.smallest_source(subject)? else { break };
+            if largest <= noise * size {
+                return Ok(Some(size));
+            }
+            (subject, largest) = (source, size);
+        }
+        Ok(None)
+    }
+
+    /// Of the tensors that one is worked out from, that whose largest magnitude is least.
+    fn smallest_source(&self, subject: Subject) -> Result<Option<(Subject, f64)>> {
         let topology = self.run.topology();
         let sources = match (subject, topology.producer(subject.id())) {
             (Subject::Value(_), Some(k)) => {
@@ -154,8 +171,8 @@ impl Explainer {
         let known = sources
             .into_iter()
             .filter(|&source| self.exists(source) || matches!(source, Subject::Value(_)));
-        let sizes = known.map(|source| Ok(self.own_scale(source)?.largest));
-        sizes.process_results(|sizes| sizes.reduce(f64::min).unwrap_or(0.0))
+        let sizes = known.map(|source| Ok((source, self.own_scale(source)?.largest)));
+        sizes.process_results(|sizes| sizes.min_by(|a, b| a.1.total_cmp(&b.1)))
     }
 
     fn holds_shares(&self, subject: Subject) -> bool {
@@ -178,11 +195,9 @@ impl Explainer {
         let mut scale = self.scale_of(&tensors, leader)?;
         // Where all that is left is rounding, it is drawn as the zero that it stands for.
         let noise = tensors.first().map_or(0.0, |tensor| noise(tensor.dtype()));
-        if scale.largest > 0.0 && scale.largest < noise.sqrt() && !scale.sequential {
-            let size = self.size_of_sources(leader)?;
-            if scale.largest <= noise * size {
-                scale.limit = size;
-            }
+        if !scale.sequential {
+            scale.limit =
+                self.size_behind_noise(leader, scale.largest, noise)?.unwrap_or(scale.limit);
         }
         self.scales.borrow_mut().insert(leader, scale);
         Ok(scale)

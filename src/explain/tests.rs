@@ -256,9 +256,12 @@ fn neither_a_mask_nor_noise_sets_the_scale() {
 
     // With ones upstream, a softmax's gradient is zero but for rounding.
     let input = json!({"dtype": "float32", "shape": [4, 7], "fill": {"kind": "uniform"}});
-    let scene = try_explain(json!({"input": input, "steps": [{"op": "softmax"}]})).unwrap();
-    let scale = scene.scale(Subject::Gradient(0)).unwrap();
-    assert!(scale.largest > 0.0 && scale.limit == 1.0 && scale.gradient);
+    let steps = json!([{"op": "sin"}, {"op": "exp"}, {"op": "softmax"}]);
+    let scene = try_explain(json!({"input": input, "steps": steps})).unwrap();
+    for id in 0..3 {
+        let scale = scene.scale(Subject::Gradient(id)).unwrap();
+        assert!(scale.largest > 0.0 && scale.limit == 1.0 && scale.gradient);
+    }
 }
 
 #[test]

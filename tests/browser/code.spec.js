@@ -94,3 +94,18 @@ test("cross-entropy goes when the code stops ending in a softmax", async ({ open
   await scope.press("Step 2: Multiply");
   await scope.numbers("dx").toBe("2 4 6");
 });
+
+test("a long formula in a narrow embed leaves the result in view", async ({ page }) => {
+  const code = 'q = torch.arange(6.).reshape(3, 2)\ns = torch.einsum("id,jd->ij", q, q)';
+  const embed = await host(
+    page,
+    `<script type="module" src="site/tile-scope.js"></script>
+    <div style="width: 760px"><tile-scope scene='${JSON.stringify({ code })}'></tile-scope></div>`,
+  );
+  await embed(0).settled();
+  const overflow = () =>
+    embed(0)
+      .root.locator(".stage")
+      .evaluate((stage) => stage.scrollWidth - stage.clientWidth);
+  await expect.poll(overflow).toBe(0);
+});

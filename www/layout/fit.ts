@@ -100,7 +100,14 @@ export function fitForWriting(overview: Overview, room: Room, focus: Focus): Arr
   );
 }
 
+/** What is too wide at any size stands in a column, and scrolls downwards. */
 export function fit(overview: Overview, view: View, room: Room, focus: Focus): Arrangement {
+  const best = bestFit(overview, view, room, focus);
+  const isTooWide = best.width > room.width && !view.showAll && !view.cellSize;
+  return isTooWide ? bestFit(overview, view, { ...room, height: undefined }, focus) : best;
+}
+
+function bestFit(overview: Overview, view: View, room: Room, focus: Focus): Arrangement {
   const [whole, step] = [withEveryAxis(lineupOfScene(overview)), lineupOfStep(overview, view.step)];
   const fitter = new Fitter(room, focus);
   const legible = view.cellSize ?? forLetters(room, LEGIBLE * Math.sqrt(room.textScale));

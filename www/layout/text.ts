@@ -23,7 +23,7 @@ export const cellName = (tensor: string, index: readonly unknown[]): string =>
 export const shortNumber = (value: number): string => {
   const rounded =
     Math.abs(value) >= 100 && Math.abs(value) < 1e6
-      ? Math.round(value)
+      ? Number(value.toFixed())
       : Number(value.toPrecision(3));
   const isPlain = rounded === 0 || (Math.abs(rounded) >= 1e-3 && Math.abs(rounded) < 1e6);
   return (isPlain ? String(rounded) : rounded.toExponential())

@@ -62,7 +62,9 @@ pub fn call(graph: &Graph, mut arguments: Arguments) -> Result<Value> {
         (None, None) => {
             let module = arguments.title().strip_suffix(&name).unwrap_or_default();
             let candidates = names().filter(|known| known.contains('.') == name.contains('.'));
+            // Among so many names, a faint likeness is chance.
             let hint = nearest(&name, candidates)
+                .filter(|near| strsim::jaro_winkler(&name, near) > 0.85)
                 .map(|near| format!(". The nearest that is known is {module}{near}"));
             refuse!(
                 "{:.60} is not a call that is known here{}",
@@ -157,6 +159,11 @@ pub fn attribute(graph: &Graph, base: &Value, name: &str) -> Result<Value> {
                 .map_or(Value::None, |(_, value)| value.clone())
         }
         (Value::Unusable(_), _) => base.clone(),
+        (Value::Partial(_), "eval" | "train") => {
+            refuse!(
+                "a layer's mode cannot be changed here; call its function with training=…, as in F.batch_norm"
+            )
+        }
         _ => refuse!("{} has no {name:.40} here", base.described()),
     })
 }
