@@ -134,10 +134,14 @@ function bestFit(overview: Overview, view: View, room: Room, focus: Focus): Arra
   if (view.cellSize && matrixSizes.every((size) => size <= MAX_DRAWN_CELLS)) {
     return fitter.at(step, { axes: 2, stacked: false, wrap: 16 }, view.cellSize);
   }
-  // A room cannot read a small heat map, so on a projector a few cells keep their numbers and scroll.
-  if (room.textScale > 1 && view.zoom === 1 && matrixSizes.every((size) => size <= FEW_CELLS)) {
-    const scrolled = fitter.at(step, { axes: 2, stacked: false, wrap: 16 }, legible);
-    if (scrolled.width <= room.width) return scrolled;
+  // A room cannot read a small heat map, so on a projector a few cells keep their numbers, packed
+  // tightly or else scrolling. Coloured by tile, they say more by being seen all at once.
+  const keepsNumbers = room.textScale > 1 && view.zoom === 1 && view.colouring !== "tile";
+  if (keepsNumbers && matrixSizes.every((size) => size <= FEW_CELLS)) {
+    const numbered =
+      fitter.largest(step, 2, forLetters(room, SMALLEST_DRAWN * room.textScale), legible) ??
+      fitter.at(step, { axes: 2, stacked: false, wrap: 16 }, legible);
+    if (numbered.width <= room.width) return numbered;
   }
   // A window needs its pads drawn, which a heat map does without.
   const hasWindow = overview.steps[view.step]?.sliding && view.zoom === 1;
