@@ -11,8 +11,9 @@ pub use core::prelude::v1::test;
 #[cfg(target_family = "wasm")]
 pub use wasm_bindgen_test::wasm_bindgen_test as test;
 
+// On the page's own thread, a long test would leave the browser's driver unanswered until it gave up.
 #[cfg(target_family = "wasm")]
-wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
+wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_dedicated_worker);
 
 pub const FLOATS: &[&str] = &["float16", "bfloat16", "float32", "float64"];
 pub const ALL_TYPES: &[&str] = &[

@@ -250,7 +250,8 @@ impl Interpreter<'_> {
 
     fn evaluate(&mut self, node: &Node) -> Result<Value> {
         (self.work, self.depth) = (self.work + 1, self.depth + 1);
-        let value = match self.work > MAX_WORK || self.depth > MAX_DEPTH {
+        // An open call takes as much of the stack again as an expression does.
+        let value = match self.work > MAX_WORK || self.depth + self.scopes.len() > MAX_DEPTH {
             true => Err(crate::Error::new(
                 "the code's functions call each other too often or too deeply",
             )
