@@ -63,6 +63,23 @@ fn copied_code_of_the_first_operators_gives_the_same_when_pasted_back() {
 }
 
 #[test]
+fn a_copied_pool_drops_a_last_window_that_starts_in_the_pads() {
+    let input = json!({"dtype": "float32", "shape": [1, 1, 3], "data": [1, 2, 4]});
+    for mut step in [
+        json!({"op": "max_pool"}),
+        json!({"op": "avg_pool"}),
+        json!({"op": "avg_pool", "countPads": true}),
+    ] {
+        (step["window"], step["pads"], step["ceil"]) = (json!([2]), json!([[1, 2]]), json!(true));
+        let written = json!({"input": input, "steps": [step]});
+        assert_eq!(try_run(&written).unwrap().value(1).unwrap().shape(), [1, 1, 2]);
+        for library in LIBRARIES {
+            assert!(paste_back(&written, library).is_some(), "{library:?}");
+        }
+    }
+}
+
+#[test]
 fn copied_dropout_keeps_its_ratio_when_pasted_back() {
     let input =
         json!({"dtype": "float32", "shape": [40, 50], "fill": {"kind": "constant", "value": 3}});

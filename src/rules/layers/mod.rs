@@ -187,7 +187,10 @@ pub fn same_pads(axis: &WindowAxis) -> [usize; 2] {
 
 /// The pads that give an axis its windows with no rounding up.
 fn reached_pads(axis: &WindowAxis) -> [usize; 2] {
-    [axis.pads[0], axis.pads[1].max(axis.overrun().max(0) as usize)]
+    let ([before, after], needed) = (axis.pads, axis.overrun().max(0) as usize);
+    // Rounding up drops a last window that starts in the pads, which must then leave no room for it.
+    let has_room = after as i128 >= i128::from(axis.overrun()) + axis.stride as i128;
+    [before, if has_room { needed } else { after.max(needed) }]
 }
 
 impl PoolLayer {
@@ -200,7 +203,9 @@ impl PoolLayer {
     fn counted_cells(&self) -> Option<(Vec<usize>, Vec<[usize; 2]>)> {
         let along = |axis: &WindowAxis| match self.kind {
             PoolKind::Average { count_pads: true } => {
-                (axis.len + axis.pads[0] + axis.pads[1], [0, reached_pads(axis)[1] - axis.pads[1]])
+                let [before, after] = reached_pads(axis);
+                let counted = after.min(axis.pads[1]);
+                (before + axis.len + counted, [0, after - counted])
             }
             PoolKind::Average { count_pads: false } | PoolKind::Max => {
                 (axis.len, reached_pads(axis))
