@@ -36,9 +36,14 @@ pub fn encode(
 ) -> Result<Tensor> {
     /// Filling only this far ahead leaves a cell in cache until it is lit.
     const AHEAD: usize = 1 << 16;
+    /// Past this many bytes no cache holds the result, and a single fill goes straight to memory.
+    const CACHED: usize = 32 << 20;
     let (indices, size) = (indices.cells()?, lanes.size());
     by_width!(output.dtype, W => {
         let ([off, on], mut words) = ([off, on].map(W::from_low_bits), memory::reserve(size)?);
+        if size > CACHED / size_of::<W>() {
+            memory::fill_to(&mut words, size, off);
+        }
         let (mut block, mut column) = (0, 0);
         indices.in_runs(0, 1, lanes.count(), &mut |run| {
             for &index in run {
