@@ -243,9 +243,11 @@ impl Rules {
     }
 }
 
-fn any_cell(tensor: &Tensor, is_it: fn(f64) -> bool) -> Result<bool> {
-    let cells = tensor.cells()?;
-    Ok((0..tensor.size()).any(|offset| is_it(cells.number(offset))))
+fn any_cell(tensor: &Tensor, is_it: impl Fn(f64) -> bool) -> Result<bool> {
+    let mut is_found = false;
+    let mut search = |run: &[f64]| is_found = is_found || run.iter().any(|&cell| is_it(cell));
+    tensor.cells()?.in_runs(0, 1, tensor.size(), &mut search);
+    Ok(is_found)
 }
 
 /// Some libraries start each window from the lowest finite number, and pass over NaN.

@@ -285,6 +285,11 @@ impl Session {
         formats::to_file(&self.0.tensor(tensor)?, from_js(format)?)
     }
 
+    #[wasm_bindgen(js_name = isEditable)]
+    pub fn is_editable(&self, tensor: &str) -> bool {
+        self.0.tensor(tensor).is_ok_and(|tensor| formats::is_editable(&tensor))
+    }
+
     /// A tensor as editable text, unless it is too large for that.
     pub fn text(&self, tensor: &str) -> Option<String> {
         self.0.tensor(tensor).and_then(|tensor| formats::to_text(&tensor)).ok()

@@ -72,6 +72,7 @@ export function renderExercise(request: FrameRequest, task: Task): Frame {
     exercise,
     listing: undefined,
     thumbnails: undefined,
+    editable: [],
     texts: new Map(),
   };
 }
@@ -128,6 +129,7 @@ function conceal(
   return {
     steps: session.listing()?.steps ?? graph.steps,
     fitted: graph,
+    editable: [],
     texts: new Map(),
     // A selected tile would light the cells that lie on it.
     view: { ...view, selection: cell },

@@ -36,6 +36,7 @@ export function renderPuzzle(request: FrameRequest, attempt: Attempt): Frame {
   const plain = {
     fitted: request.graph,
     notices: [],
+    editable: [],
     texts: new Map(),
     listing: undefined,
     thumbnails: undefined,

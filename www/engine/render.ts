@@ -57,14 +57,15 @@ export function render(request: FrameRequest): Frame {
     named(overview, selectedTensor(selection)) ??
     tensors[0]) as TensorInfo;
   const inputs = placed.filter(({ info }) => isInput(overview, info)).map(({ info }) => info.name);
-  const texts = [...new Set([view.input, ...inputs, upstreamOf(overview)?.name])].flatMap(
-    (name) => {
-      const isTyped =
-        !listing || listing.given.includes(name ?? "") || name === upstreamOf(overview)?.name;
-      const text = name && isTyped ? textFor(seeded, name) : undefined;
-      return name && text !== undefined ? [[name, text] as const] : [];
-    },
-  );
+  const upstream = upstreamOf(overview)?.name;
+  const editable = [...new Set([view.input, ...inputs])]
+    .filter((name) => !listing || listing.given.includes(name))
+    .concat(upstream ?? [])
+    .filter((name) => session.isEditable(name));
+  // Writing numbers out is slow, so it is done only for those that a field shows.
+  const hasField = (name: string): boolean =>
+    name === upstream ? !!graph.upstream && !("kind" in graph.upstream) : name === view.input;
+  const texts = editable.filter(hasField).map((name) => [name, textFor(seeded, name)] as const);
   const pass = { step: view.step, backward: view.backward };
   const wants = (panel: View["panel"]): boolean =>
     request.panels.includes(panel) && (panel === "tiles" || steps.length > 0);
@@ -88,6 +89,7 @@ export function render(request: FrameRequest): Frame {
     notices,
     overview,
     thumbnails: steps.length > 1 ? thumbnailsOf(session, overview, view) : undefined,
+    editable,
     texts: new Map(texts),
     hasPhotos,
     trace,

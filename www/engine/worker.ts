@@ -20,7 +20,7 @@ import { type Progress, type Source, listingOf, readEntry, readOnlyEntry } from 
 import * as models from "./models.js";
 import { type FrameRequest, type Outcome, type SceneRequest, isProblem } from "./protocol.js";
 import { render, traceOf } from "./render.js";
-import { inputsFor, release, sessionFor } from "./sessions.js";
+import { inputsFor, release, sessionFor, textFor } from "./sessions.js";
 
 async function outcome<T>(action: () => T | Promise<T>): Promise<Outcome<T>> {
   try {
@@ -31,6 +31,8 @@ async function outcome<T>(action: () => T | Promise<T>): Promise<Outcome<T>> {
     return { problem: { path, reason, clash, span } };
   }
 }
+
+const tensorIn = (text: string): TypedTensor => JSON.parse(readText(text)) as TypedTensor;
 
 const api = {
   start: async (module: WebAssembly.Module) => void (await instantiate({ module_or_path: module })),
@@ -53,7 +55,9 @@ const api = {
     ),
   edited: (request: SceneRequest, tensor: string, offset: number, text: string) =>
     outcome(() => sessionFor(request).edited(tensor, offset, text)),
-  readText: (text: string) => outcome(() => JSON.parse(readText(text)) as TypedTensor),
+  readText: (text: string) => outcome(() => tensorIn(text)),
+  asTyped: (request: SceneRequest, tensor: string) =>
+    outcome(() => tensorIn(textFor(request, tensor) ?? "")),
   save: (request: SceneRequest, tensor: string, format: SavedFormat) =>
     outcome(() => sessionFor(request).file(tensor, format)),
   open: (source: Source, progress: Progress) =>

@@ -25,7 +25,7 @@ export function upstreamSection(form: Form, numbers: Numbers): Control {
   if (!result || !(hasGradient || store.problem?.path.startsWith("upstream"))) return nothing;
   const upstream = store.scene.upstream ?? { kind: "ones" };
   const pick = "kind" in upstream ? upstream : undefined;
-  const written = store.frame?.texts.get(upstreamOf(store.frame.overview)?.name ?? "");
+  const name = (store.frame && upstreamOf(store.frame.overview)?.name) ?? "";
   const set = (value: Scene["upstream"], key?: string): void =>
     store.edit((scene) => ({ ...scene, upstream: value }), { group: key && `upstream ${key}` });
   const adopt = ({ shape, data, notes = [] }: TypedTensor): void => {
@@ -35,17 +35,17 @@ export function upstreamSection(form: Form, numbers: Numbers): Control {
   const choose = async (kind: UpstreamPick["kind"] | "typed"): Promise<void> => {
     if (kind === "cell") return set({ kind, index: result.shape.map(() => 0) });
     if (kind !== "typed") return set(kind === "cross_entropy" ? { kind, label: 0 } : { kind });
-    const read = await ask((api) => api.readText(written ?? ""));
+    const read = await ask((api) => api.asTyped(store.request(), name));
     if (read?.value) set({ dtype: result.dtype, shape: result.shape, data: read.value.data });
   };
   const kinds = {
     ...PICKS,
-    ...((written !== undefined || !pick) && { typed: "typed numbers" }),
+    ...((store.frame?.editable.includes(name) || !pick) && { typed: "typed numbers" }),
   } as Record<UpstreamPick["kind"] | "typed", string>;
 
   let detail: Control = nothing;
   if (!pick) {
-    detail = numbers.render("upstream numbers", written, adopt);
+    detail = numbers.render("upstream numbers", store.frame?.texts.get(name), adopt);
   } else if (pick.kind === "cell") {
     detail = form.row(
       "cell",

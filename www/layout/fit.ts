@@ -38,6 +38,8 @@ const WRITABLE = { wide: 38, narrow: 44 };
 const SNAPPED = 8;
 const MAX_DRAWN_CELLS = 4096;
 const FEW_CELLS = 64;
+/** At this power of two of a pixel for each cell, the longest axis takes one pixel. */
+const LEAST_EXPONENT = -26;
 /** The height that a column may reach before its tensors get sliders. */
 const COLUMN_HEIGHT = 1500;
 /** In a column, this lets a picture and its result share a phone's screen. */
@@ -221,7 +223,8 @@ class Fitter {
   /** The arrangement with the largest cells, if any fits with cells of at least `least`. */
   largest(shown: Lineup, axes: number, least: number, most: number): Arrangement | undefined {
     // A vector wraps only if it would not be legible on one line.
-    for (const wrap of [2 ** 26, 16, 10, 8, 5]) {
+    const hasVector = shown.members.some(({ info }) => info.shape.length === 1);
+    for (const wrap of hasVector ? [2 ** 26, 16, 10, 8, 5] : [2 ** 26]) {
       const styles = [false, true].map((stacked) => ({ axes, stacked, wrap }));
       const fitting = (size: number): Arrangement | undefined =>
         styles.map((style) => this.at(shown, style, size)).find((tried) => this.#fits(tried));
@@ -243,12 +246,18 @@ class Fitter {
   }
 
   hasWidthFor(shown: Lineup): boolean {
-    return this.heatMaps(shown, 1).width <= this.#room.width;
+    return this.#heatMapsAt(shown, 1, 2 ** LEAST_EXPONENT).width <= this.#room.width;
+  }
+
+  heatMaps(shown: Lineup, zoom: number): Arrangement {
+    const at = (exponent: number): Arrangement => this.#heatMapsAt(shown, zoom, 2 ** exponent);
+    const fits = (exponent: number): boolean => this.#fits(at(exponent));
+    return at(bisect(LEAST_EXPONENT, Math.log2(LEGIBLE), 0.02, fits));
   }
 
   /** All share one scale, except that no side shrinks to a sliver. Zooming keeps each one's box. */
-  heatMaps(shown: Lineup, zoom: number): Arrangement {
-    const gridFor = (info: TensorInfo, scale: number): Grid => {
+  #heatMapsAt(shown: Lineup, zoom: number, scale: number): Arrangement {
+    return this.#arrange(shown, (info): Grid => {
       const grid = this.#grid(shown, info, { axes: 2, stacked: false, wrap: 1 }, LEGIBLE);
       const [columns, rows] = asDrawn(grid, info.shape).toReversed();
       const [across = 0.5, down = 0.5] = this.#focus.centre(info);
@@ -279,10 +288,7 @@ class Fitter {
         cellWidth: this.#snapped(width / shownColumns),
         cellHeight: this.#snapped(height / shownRows),
       };
-    };
-    const at = (exponent: number): Arrangement =>
-      this.#arrange(shown, (info) => gridFor(info, 2 ** exponent));
-    return at(bisect(-26, Math.log2(LEGIBLE), 0.02, (exponent) => this.#fits(at(exponent))));
+    });
   }
 }
 

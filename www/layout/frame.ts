@@ -94,8 +94,10 @@ export interface Frame {
   comparison?: Comparison;
   /** The frameworks that disagree on the current step. */
   dissenters?: string[];
-  /** By name, the inputs on show and the upstream gradient as editable text, unless too large. */
-  texts: Map<string, string>;
+  /** The names of the inputs on show and of the upstream gradient, unless too large to edit. */
+  editable: string[];
+  /** By name, the numbers of those that have a field on show. */
+  texts: Map<string, string | undefined>;
 }
 
 export const showsEveryStep = ({ stage, steps }: Frame): boolean =>

@@ -37,10 +37,10 @@ export class CellEditor {
     this.#store = store;
   }
 
-  /** Only a tensor that is given, and not computed, has a text. */
+  /** Only a tensor that is given, and not computed, can be. */
   canEdit({ tensor }: CellRef): boolean {
     const { problem, frame } = this.#store;
-    return !problem && !!frame?.texts.has(tensor);
+    return !problem && !!frame?.editable.includes(tensor);
   }
 
   /** Returns whether the cell is on screen and can be edited. */

@@ -9,8 +9,12 @@ use crate::tensor::{Scalar, Tensor};
 /// More cells than anyone edits by hand.
 const MAX_EDITABLE_CELLS: usize = 1 << 14;
 
+pub fn is_editable(tensor: &Tensor) -> bool {
+    tensor.size() <= MAX_EDITABLE_CELLS
+}
+
 fn written_cells(tensor: &Tensor) -> Result<Vec<String>> {
-    if tensor.size() > MAX_EDITABLE_CELLS {
+    if !is_editable(tensor) {
         refuse!(
             "a tensor of more than {MAX_EDITABLE_CELLS} cells is too large to edit cell by cell"
         );

@@ -13,7 +13,7 @@ use std::borrow::Cow;
 use itertools::Itertools;
 use serde::Serialize;
 
-pub use self::editing::{edited, to_text};
+pub use self::editing::{edited, is_editable, to_text};
 use self::numbers::Numbers;
 use crate::error::{Result, refuse};
 use crate::limits::MAX_TEXT_CELLS;
