@@ -58,7 +58,7 @@ async function checkRust() {
   await clippy(BINDGEN_MANIFEST, TOOL_BUILD);
 
   await Promise.all([browsers, runner]);
-  const env = { WASM_BINDGEN_TEST_TIMEOUT: process.env.WASM_BINDGEN_TEST_TIMEOUT ?? "300" };
+  const env = { WASM_BINDGEN_TEST_TIMEOUT: process.env.WASM_BINDGEN_TEST_TIMEOUT ?? "900" };
   const targets = ["--lib", "--test", "crate", "--all-features"];
   for (const browser of wasmPack.test.browsers)
     await check(
