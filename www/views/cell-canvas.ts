@@ -14,6 +14,8 @@ const MAX_MOVING = 600;
 /** Phones refuse a larger canvas. */
 const MAX_PIXELS = 2 ** 24;
 const MAX_SIDE = 2 ** 14;
+/** The canvas grows by this many pixels at a time, so that most edits leave its size alone. */
+const SIZE_STEP = 64;
 
 /** A tensor's cells, placed on the canvas. */
 interface Layer {
@@ -104,11 +106,13 @@ function between(start: Box, end: Box, progress: number): Box {
 
 function drawLayers(
   canvas: HTMLCanvasElement,
-  { width, height, pixelRatio, look }: Painting,
+  { pixelRatio, look, ...figure }: Painting,
   layers: Layer[],
   starts: Map<GridFace, Box> | undefined,
   progress: number,
 ): void {
+  const stepped = (length: number): number => Math.ceil(length / SIZE_STEP) * SIZE_STEP;
+  const [width, height] = [stepped(figure.width), stepped(figure.height)];
   const isBlank = layers.every(({ faces }) => faces.length === 0);
   const ratio = isBlank
     ? 0
@@ -119,6 +123,7 @@ function drawLayers(
       );
   const size = { width: Math.round(width * ratio), height: Math.round(height * ratio) };
   if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
+  Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
   const context = canvas.getContext("2d");
   if (!context) return;
   context.setTransform(ratio, 0, 0, ratio, 0, 0);

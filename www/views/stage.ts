@@ -3,9 +3,10 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { stepOf } from "../engine/protocol.js";
 import { clashFigure } from "../figure/clash.js";
-import { drawn, kept } from "../figure/figure.js";
+import { type Figure, drawn, kept } from "../figure/figure.js";
 import { STAGE_MARGIN, stageFigure } from "../figure/stage.js";
 import type { Control } from "../forms/form.js";
+import { FONT } from "../layout/text.js";
 import { operandsOf } from "../scene/graph.js";
 import { type CellRef, same } from "../scene/scene.js";
 import { CellCanvas, type Painting } from "./cell-canvas.js";
@@ -49,8 +50,9 @@ export class Stage {
       height: Math.ceil(figure.height),
       corner: [(figure.width - frame.stage.width) / 2, STAGE_MARGIN],
     };
-    const tensors = html`<canvas aria-hidden="true"></canvas
-      >${kept([frame, width, ...lights.identity], look, () => (figure ? drawn(figure, "Tensors", "group") : nothing))}`;
+    const tensors = kept([frame, width, ...lights.identity], look, () =>
+      figure ? layered(figure) : nothing,
+    );
     const zooming = this.zoom.applies
       ? store.view.zoom > 1
         ? "zoomable pannable"
@@ -81,7 +83,7 @@ export class Stage {
     { store, pointer }: Pick<Context, "store" | "pointer">,
     pixelRatio: number,
   ): void {
-    const canvas = root.querySelector<HTMLCanvasElement>(".canvas > canvas");
+    const canvas = root.querySelector<HTMLCanvasElement>(".layers > canvas");
     if (canvas && this.#painting)
       this.#canvas.paint(canvas, { ...this.#painting, pixelRatio }, store.preferences.allowsMotion);
 
@@ -132,6 +134,16 @@ export class Stage {
     if (factor || pointer.move(picture, event) || edits()) event.preventDefault();
   }
 }
+
+/**
+ * The figure over the canvas of its cells. Only their box follows its size, since a resized SVG
+ * lays out all its text again, and a resized canvas is allocated afresh.
+ */
+const layered = ({ width, height, body }: Figure): TemplateResult =>
+  html`<div class="layers" style="width: ${Math.ceil(width)}px; height: ${Math.ceil(height)}px">
+    <canvas aria-hidden="true"></canvas>
+    <svg width="1" height="1" font-family=${FONT} role="group" aria-label="Tensors">${body}</svg>
+  </div>`;
 
 function clashOf(
   { store: { problem, scene }, look }: Context,
