@@ -46,7 +46,7 @@ export function adopt(store: Store, changes: { step: Step; rules?: Rules; opset?
 export function figure(excerpt: Excerpt | undefined, width: number, look: Look): Control {
   if (!excerpt) return html`<p class="hint">Too large to show here.</p>`;
   return html`<div class="excerpt">
-      ${drawn(excerptFigure(excerpt, width - 2 * PADDING, look), spoken(excerpt), "img")}
+      ${drawn(excerptFigure(excerpt, width - 2 * PADDING, look), spoken(excerpt))}
     </div>
     ${excerpt.whole ? nothing : html`<p class="hint">Only part is shown.</p>`}`;
 }

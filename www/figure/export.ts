@@ -107,7 +107,7 @@ function withPng(picture: Picture): Picture {
 
 export function toSvg(figure: Figure): string {
   const holder = document.createElement("div");
-  render(drawn(figure, "Tilescope figure", "img"), holder);
+  render(drawn(figure, "Tilescope figure"), holder);
   const root = holder.querySelector("svg") as SVGElement;
   for (const spoken of root.querySelectorAll("[role=row]")) spoken.remove();
   for (const element of root.querySelectorAll("*")) {

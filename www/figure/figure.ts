@@ -48,17 +48,13 @@ export function readLook(element: Element, textScale: number): Look {
 export const kept = (depends: unknown[], look: Look, draw: () => unknown): unknown =>
   guard([...depends, JSON.stringify(look)], draw);
 
-export function drawn(
-  { width, height, body }: Figure,
-  name: string,
-  role: "group" | "img",
-): TemplateResult {
+export function drawn({ width, height, body }: Figure, name: string): TemplateResult {
   return html`<svg
     width=${Math.ceil(width)}
     height=${Math.ceil(height)}
     viewBox="0 0 ${Math.ceil(width)} ${Math.ceil(height)}"
     font-family=${FONT}
-    role=${role}
+    role="img"
     aria-label=${name}
   >
     ${body}

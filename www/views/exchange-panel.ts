@@ -76,7 +76,7 @@ export class ExchangePanel {
         aria-label="Exchange. Left and right choose a tile, and up and down one of its senders."
         @keydown=${keydown}
       >
-        ${drawn(exchangeFigure(report, pointer.lights, width, look, phase), report.summary, "img")}
+        ${drawn(exchangeFigure(report, pointer.lights, width, look, phase), report.summary)}
       </div>
       <p role="status">
         <b>${phase ? PHASES[phase].caption : report.summary}</b>

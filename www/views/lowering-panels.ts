@@ -39,7 +39,7 @@ export function memoryPanel({ store, pointer, look }: Context, width: number): C
     <p class="strong">${memorySummary(report)}</p>
     <p>${stridesSummary(report)}</p>
     <div class="figure">
-      ${drawn(memoryFigure(report, shape, pointer.lights, width, look), `Storage: ${spoken.join("; ")}`, "img")}
+      ${drawn(memoryFigure(report, shape, pointer.lights, width, look), `Storage: ${spoken.join("; ")}`)}
     </div>
     ${report.references ? html`<p class="hint">Each corner gives the element’s index, and ×n if n cells refer to it.</p>` : SUMMARISED}`;
 }
@@ -118,7 +118,7 @@ export class StepsPanel {
         </p>
       </div>
       <div class="figure" tabindex="0" role="group" aria-label="Result of this step">
-        ${drawn(figure, `${shown.caption}: ${shown.summary}`, "img")}
+        ${drawn(figure, `${shown.caption}: ${shown.summary}`)}
       </div>
       ${shown.cells ? html`<p class="hint">${shown.summary}.</p>` : SUMMARISED}`;
   }

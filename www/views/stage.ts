@@ -151,11 +151,7 @@ function clashOf(
 ): TemplateResult | undefined {
   if (!problem?.clash) return undefined;
   const names = operandsOf(scene.steps, stepOf(problem) ?? 0).map(String);
-  return drawn(
-    clashFigure(problem.clash, names, width, look),
-    "The two shapes that do not fit",
-    "img",
-  );
+  return drawn(clashFigure(problem.clash, names, width, look), "The two shapes that do not fit");
 }
 
 function scrollWithin(box: Element, target: Element): void {

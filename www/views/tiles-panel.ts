@@ -49,7 +49,7 @@ export function tilesPanel(context: Context, width: number, exchange: ExchangePa
   const [{ lights }, palette] = [pointer, paletteFor(frame.view.colouring, info.scale)];
   // Most edits leave the input's tiles as they were.
   const figure = kept([JSON.stringify(report), palette, width, ...lights.identity], look, () =>
-    drawn(tilesFigure(report, palette, lights, width, look), `Tiles of ${report.tensor}`, "img"),
+    drawn(tilesFigure(report, palette, lights, width, look), `Tiles of ${report.tensor}`),
   );
   const formula = report.formula.map(
     ({ name, working, result }) =>

@@ -67,7 +67,7 @@ const lightsOf = (frame: Frame): Lights => new Lights(frame.view.selection, fram
 const partOf = (frame: Frame, part: Export, look: Look): Figure =>
   compose({ ...frame, exercise: undefined }, [part], lightsOf(frame), look);
 
-const printed = (figure: Figure): TemplateResult => drawn(figure, "Figure", "img");
+const printed = (figure: Figure): TemplateResult => drawn(figure, "Figure");
 
 const isWhole = ({ stage }: Frame): boolean =>
   stage.pictures.every(({ info, grid }) => sizeOf(extents(grid)) === sizeOf(info.shape));
