@@ -141,8 +141,9 @@ export class Player {
   footer(goOn: () => void): Control {
     const hasPage = this.lesson?.pages[this.page + 1];
     const next = hasPage ? `page ${this.page + 2}` : this.#sequel && `“${this.#sequel.title}”`;
-    return next
-      ? html`<button class="onward primary" @click=${goOn}>On to ${next}</button>`
+    // It stays while the next lesson is fetched, or a quick tap on a new button would pass for a stray double click.
+    return this.lesson
+      ? html`<button class="onward primary" ?hidden=${!next} @click=${goOn}>On to ${next}</button>`
       : nothing;
   }
 }
