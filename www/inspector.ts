@@ -5,15 +5,18 @@ import { type ComparePanel, badge } from "./compare/panel.js";
 import { type Control, choices } from "./forms/form.js";
 import { PANELS, PARTS, type Panel } from "./scene/view.js";
 import type { Store } from "./state/store.js";
+import type { CanvasInSight } from "./views/canvas-in-sight.js";
 import type { Context } from "./views/context.js";
 import { ExchangePanel } from "./views/exchange-panel.js";
 import { StepsPanel, memoryPanel } from "./views/lowering-panels.js";
+import { TileGrid } from "./views/tile-grid.js";
 import { tilesPanel } from "./views/tiles-panel.js";
 
 export class Inspector {
   readonly #steps: StepsPanel;
   readonly #exchange: ExchangePanel;
   readonly #compare: ComparePanel;
+  readonly #tileGrid = new TileGrid();
 
   constructor(store: Store, compare: ComparePanel) {
     [this.#steps, this.#compare] = [new StepsPanel(store), compare];
@@ -23,6 +26,15 @@ export class Inspector {
   pause(): void {
     this.#steps.pause();
     this.#exchange.stop();
+  }
+
+  get surface(): CanvasInSight | undefined {
+    return this.#tileGrid.surface;
+  }
+
+  /** Call after each draw. */
+  updated(root: ParentNode): void {
+    this.#tileGrid.updated(root);
   }
 
   render(context: Context, width: number, isStale: boolean): Control {
@@ -36,7 +48,7 @@ export class Inspector {
       PANELS.filter((name) => store.shows(name)).map((name) => [name, title(name)]),
     );
     const panels = {
-      tiles: () => tilesPanel(context, width, this.#exchange),
+      tiles: () => tilesPanel(context, width, this.#tileGrid, this.#exchange),
       memory: memoryPanel,
       steps: this.#steps.render.bind(this.#steps),
       compare: this.#compare.render.bind(this.#compare),

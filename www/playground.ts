@@ -2,6 +2,7 @@
 // root, and it listens only to its own events.
 
 import { LitElement, type TemplateResult, html, nothing, unsafeCSS } from "lit";
+import { live } from "lit/directives/live.js";
 import { ComparePanel } from "./compare/panel.js";
 import { ExerciseView } from "./exercise/exercise.js";
 import { type Look, readLook } from "./figure/figure.js";
@@ -41,6 +42,9 @@ const LEGEND_HEIGHT = 50;
 /** A projector's text grows with a playground that is larger than this. */
 const PROJECTOR = { width: 1280, height: 620 };
 
+/** Most results come sooner than this, and the page is then drawn once and not twice. */
+const TYPING_WAIT_MS = 30;
+
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
 export abstract class Playground extends LitElement {
@@ -72,6 +76,18 @@ export abstract class Playground extends LitElement {
   readonly #observer = new ResizeObserver(() => requestAnimationFrame(() => this.#measure()));
   readonly #doubleClicks = new DoubleClickGuard();
   readonly #redraw = (): void => this.requestUpdate();
+  readonly #beforePrint = (): void => {
+    for (const { surface } of [this.#stage, this.#inspector]) surface?.coverForPrint();
+  };
+  /** Scrolling does not bubble, so it is caught on its way down. */
+  readonly #scrolls = {
+    capture: true,
+    handleEvent: ({ target }: Event): void => {
+      for (const { surface } of [this.#stage, this.#inspector])
+        if (surface && (target as Element).contains(surface.canvas)) surface.followScroll();
+    },
+  };
+  #owedRedraw: ReturnType<typeof setTimeout> | undefined;
   #measures = { host: 1280, stage: 640, panel: 300, pixelRatio: devicePixelRatio };
   /** Where the pointer last went down, and whether it has dragged a window from there. */
   #pressed: { cell: unknown; hasSlid: boolean } | undefined;
@@ -82,6 +98,7 @@ export abstract class Playground extends LitElement {
     super();
     const listener = {
       redraw: this.#redraw,
+      typed: () => this.#redrawSoon(),
       settled: (scene: Scene, cause: Cause) => this.settled(scene, cause),
     };
     const store = (this.store = new Store(listener, new Preferences(hasMenus)));
@@ -107,6 +124,7 @@ export abstract class Playground extends LitElement {
   override connectedCallback(): void {
     super.connectedCallback();
     darkScheme.addEventListener("change", this.#redraw);
+    window.addEventListener("beforeprint", this.#beforePrint);
     this.addEventListener("keydown", this.turnByKey, { capture: true });
     this.requestUpdate();
   }
@@ -114,6 +132,7 @@ export abstract class Playground extends LitElement {
   override disconnectedCallback(): void {
     super.disconnectedCallback();
     darkScheme.removeEventListener("change", this.#redraw);
+    window.removeEventListener("beforeprint", this.#beforePrint);
     this.#observer.disconnect();
     this.#inspector.pause();
     this.sweep.stop();
@@ -121,18 +140,25 @@ export abstract class Playground extends LitElement {
   }
 
   protected override updated(): void {
+    clearTimeout(this.#owedRedraw);
+    this.#owedRedraw = undefined;
     if (!this.isConnected) return;
     this.#pointer.follow();
     this.#options.updated();
-    this.#stage.updated(
-      this.renderRoot as ShadowRoot,
-      { store: this.store, pointer: this.#pointer },
-      this.#measures.pixelRatio,
-    );
+    this.#stage.updated(this.renderRoot as ShadowRoot, {
+      store: this.store,
+      pointer: this.#pointer,
+    });
+    this.#inspector.updated(this.renderRoot);
     scrollOutline(this.renderRoot);
     spotlight(this.renderRoot, this.store.view.spotlight);
     for (const element of this.renderRoot.querySelectorAll(".app, .stage, .panel"))
       this.#observer.observe(element);
+  }
+
+  #redrawSoon(): void {
+    this.renderRoot.querySelector(".app")?.setAttribute("aria-busy", "true");
+    this.#owedRedraw ??= setTimeout(this.#redraw, TYPING_WAIT_MS);
   }
 
   /** The classes that say where the side columns go: on both sides, on one, or underneath. */
@@ -193,6 +219,7 @@ export abstract class Playground extends LitElement {
       form: this.#form,
       pointer: this.#pointer,
       look: this.#look.look,
+      pixelRatio: this.#measures.pixelRatio,
     };
   }
 
@@ -206,7 +233,7 @@ export abstract class Playground extends LitElement {
     return html`<div
       class="app ${shape} ${this.#options.hasCode ? "coded" : ""} ${store.isProjected ? "projector" : ""} ${store.panel === "compare" ? "comparing" : ""}"
       style="--text-scale: ${store.textScale}"
-      aria-busy=${store.isBusy || this.compare.isBusy || this.player.isBusy}
+      aria-busy=${live(store.isBusy || this.compare.isBusy || this.player.isBusy)}
       tabindex="-1"
       @keydown=${this.shortcut}
       @focusin=${() => store.endTyping()}
@@ -220,6 +247,7 @@ export abstract class Playground extends LitElement {
       <div
         class="body"
         @click=${this.#click}
+        @scroll=${this.#scrolls}
         @pointermove=${this.#hover}
         @pointerleave=${this.#hover}
       >

@@ -46,6 +46,22 @@ pub struct Window {
     pub plane: Option<[usize; 2]>,
 }
 
+impl Window {
+    pub fn size(&self) -> usize {
+        self.ranges.iter().map(|[begin, end]| end - begin).product()
+    }
+
+    /// Moves an index on to the window's next cell in row-major order.
+    fn advance(&self, index: &mut [usize]) {
+        for (i, &[begin, end]) in index.iter_mut().zip(&self.ranges).rev() {
+            *i = if *i + 1 < end { *i + 1 } else { begin };
+            if *i > begin {
+                return;
+            }
+        }
+    }
+}
+
 #[derive(Debug, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct Cell {
@@ -87,7 +103,7 @@ pub(super) struct Painter {
 }
 
 impl Painter {
-    #[inline]
+    #[inline(always)]
     pub fn paint(&self, number: f64) -> u8 {
         match self.colouring {
             Colouring::Value => self.scale.paint(number),
@@ -102,30 +118,27 @@ impl Explainer {
     /// The window's cells in row-major order.
     pub fn cells(&self, window: &Window) -> Result<Vec<Cell>> {
         let (subject, painter) = self.painter(window)?;
-        let ranges = window.ranges.iter().map(|&[begin, end]| begin..end);
-        if ranges.clone().map(|range| range.len()).product::<usize>() > MAX_CELLS {
+        let count = window.size();
+        if count > MAX_CELLS {
             refuse!(as Limit, "a window lists at most {MAX_CELLS} cells");
         }
         let (values, tiles) = (self.values(subject)?, self.tiles(subject)?);
         let is_small = self.run.values().iter().all(|value| value.size() <= MAX_CELLS);
         let has_origins = is_small && !window.alone && !matches!(subject, Subject::Parameters(_));
         let origins = has_origins.then(|| self.origins(subject.id())).transpose()?;
-        let cell = |index: Vec<usize>| {
+        let mark_at = self.marker(subject)?;
+        let (mut cells, mut numbers) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let mut index = window.ranges.iter().map(|&[begin, _]| begin).collect_vec();
+        for _ in 0..count {
+            let (value, tile) = (values.at(&index), tiles.at(&index).to_f64() as u16);
             let paint = painter.paint(painter.table.at(&index).to_f64());
-            let cell = Cell::new(
-                values.at(&index),
-                values.dtype(),
-                paint,
-                tiles.at(&index).to_f64() as u16,
-            );
-            let mark =
-                self.mark(subject, &index)?.filter(|&mark| !window.alone || mark == Mark::Repeat);
+            let mark = mark_at(&index).filter(|&mark| !window.alone || mark == Mark::Repeat);
             let origin = origins.as_ref().map(|origins| origins.at(&index).to_f64() as u32);
-            Ok(Cell { mark, origin: origin.filter(|&origin| origin != NO_ORIGIN), ..cell })
-        };
-        let indices = ranges.multi_cartesian_product().collect_vec();
-        let numbers = indices.iter().map(|index| values.at(index).to_f64()).collect_vec();
-        let mut cells: Vec<_> = indices.into_iter().map(cell).try_collect()?;
+            let origin = origin.filter(|&origin| origin != NO_ORIGIN);
+            cells.push(Cell { mark, origin, ..Cell::new(value, values.dtype(), paint, tile) });
+            numbers.push(value.to_f64());
+            window.advance(&mut index);
+        }
         if let Some(digits) = notation::digits_to_tell_apart(&numbers) {
             for (cell, &number) in cells.iter_mut().zip(&numbers) {
                 cell.text = notation::significant(number, digits);
@@ -154,31 +167,37 @@ impl Explainer {
         Ok((subject, Painter { table, colouring: window.colouring, scale, input_size }))
     }
 
-    pub fn mark(&self, subject: Subject, index: &[usize]) -> Result<Option<Mark>> {
+    /// The rule that marks this tensor's cells.
+    fn marker(&self, subject: Subject) -> Result<Marker<'_>> {
         let (id, topology) = (subject.id(), self.run.topology());
-        let masked = match subject {
-            Subject::Parameters(_) => return Ok(None),
-            Subject::Mask(_) => {
-                let rules =
-                    self.dropout(id).iter().flat_map(|op| &op.broadcast).zip(index).collect_vec();
-                return Ok(rules
-                    .iter()
-                    .any(|&(rule, &i)| i >= rule.input_len)
-                    .then_some(Mark::Repeat));
+        let uses = topology.uses(id).collect_vec();
+        let masked = match (subject, &uses[..]) {
+            (Subject::Parameters(_), _) => return Ok(Box::new(|_| None)),
+            (Subject::Mask(_), _) => {
+                let rules = self.dropout(id).map_or(&[][..], |op| &op.broadcast);
+                return Ok(Box::new(|index| {
+                    let is_copy = rules.iter().zip(index).any(|(rule, &i)| i >= rule.input_len);
+                    is_copy.then_some(Mark::Repeat)
+                }));
             }
-            Subject::Value(_) => Some(id),
+            (Subject::Value(_), _) => Some(id),
             // Going back, a mask strikes the gradient of its step's input.
-            Subject::Gradient(_) => topology.uses(id).exactly_one().ok().map(|(k, _)| k + 1),
+            (Subject::Gradient(_), [(k, _)]) => Some(k + 1),
+            (Subject::Gradient(_), _) => None,
         };
-        if let Some(mask) = masked.map(Subject::Mask).filter(|&mask| self.exists(mask))
-            && self.values(mask)?.at(index).to_f64() == 0.0
-        {
-            return Ok(Some(Mark::Dropped));
-        }
-        let by_use = |(k, slot): (usize, usize)| {
-            self.run.ops()[k].mark_source(slot, &self.run.values()[id], index)
-        };
-        let by_every_use = || topology.uses(id).map(by_use).all_equal_value().ok().flatten();
-        Ok(self.producer(id).and_then(|op| op.mark_result(index)).or_else(by_every_use))
+        let mask = masked.map(Subject::Mask).filter(|&mask| self.exists(mask));
+        let (mask, producer) = (mask.map(|mask| self.values(mask)).transpose()?, self.producer(id));
+        Ok(Box::new(move |index| {
+            if mask.as_ref().is_some_and(|mask| mask.at(index).to_f64() == 0.0) {
+                return Some(Mark::Dropped);
+            }
+            let by_use = |&(k, slot): &(usize, usize)| {
+                self.run.ops()[k].mark_source(slot, &self.run.values()[id], index)
+            };
+            let by_every_use = || uses.iter().map(by_use).all_equal_value().ok().flatten();
+            producer.and_then(|op| op.mark_result(index)).or_else(by_every_use)
+        }))
     }
 }
+
+type Marker<'a> = Box<dyn Fn(&[usize]) -> Option<Mark> + 'a>;

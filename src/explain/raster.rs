@@ -32,7 +32,7 @@ impl Explainer {
     ) -> Result<Raster> {
         let (subject, painter) = self.painter(window)?;
         let shape = self.shape(subject)?;
-        let count: usize = window.ranges.iter().map(|[begin, end]| end - begin).product();
+        let count = window.size();
         let rows = count.div_ceil(columns.max(1));
         let (width, height) = pixels_for([columns, rows], size)?;
         // Every pixel takes as many cells as the next, or a fine pattern would beat into stripes.

@@ -82,6 +82,7 @@ impl Scale {
         Self { limit: limit.filter(|&limit| limit > 0.0).unwrap_or(self.limit), ..self }
     }
 
+    #[inline(always)]
     pub fn paint(&self, value: f64) -> u8 {
         let share = value / self.limit;
         if value.is_nan() {
@@ -111,8 +112,11 @@ fn limit_for(mut sample: Vec<f64>, extremes: [f64; 2], noise: f64) -> f64 {
 }
 
 /// The paint at a position from 0 to 1 along a palette.
+#[inline(always)]
 pub fn paint_at(position: f64) -> u8 {
-    (position.clamp(0.0, 1.0) * f64::from(LAST_PAINT) + 0.5) as u8
+    // The cast takes anything below 0 to 0.
+    let paint = (position * f64::from(LAST_PAINT) + 0.5) as u8;
+    if paint > LAST_PAINT { LAST_PAINT } else { paint }
 }
 
 impl Explainer {

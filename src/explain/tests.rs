@@ -136,7 +136,7 @@ fn every_report_of_a_random_chain_is_whole() {
             );
             assert_eq!(explainer.cells(&window).unwrap().len(), size);
             assert!(
-                explainer.tile_report(&window).unwrap().bytes.iter().sum::<u64>()
+                explainer.tile_report(&info.name).unwrap().bytes.iter().sum::<u64>()
                     <= (size * info.dtype.width()) as u64
             );
             if size > 0 {
@@ -209,9 +209,10 @@ fn tiles_count_aliases_once_and_warn_when_full() {
     let report = |bytes: u64| {
         let target = json!({"tiles": 2, "grain": 1, "minElements": 1, "bytesPerTile": bytes});
         let explainer = try_explain(json!({"input": input, "steps": [{"op": "pad", "pads": [[5, 0]], "mode": "edge"}], "target": target})).unwrap();
-        explainer.tile_report(&whole(&explainer, "y", Colouring::Value)).unwrap()
+        explainer.tile_report("y").unwrap()
     };
     assert_eq!((report(999).bytes, report(999).warning), (vec![8, 8], None));
+    assert_eq!(report(999).aliases, Some(vec![1, 2, 3, 4, 5]));
     assert_eq!(
         report(7).warning.unwrap(),
         "y exceeds the memory of 2 tiles: tile 0 needs 8 of its 7 bytes."

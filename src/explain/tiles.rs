@@ -3,11 +3,10 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::picture::{Cell, Window};
 use super::{Explainer, Subject};
 use crate::error::Result;
 use crate::lowering::Mapping;
-use crate::tensor::{Tensor, shape};
+use crate::tensor::Tensor;
 use crate::tiles::{Interval, Occupancy, Spread};
 use crate::writing::notation::{counted, grouped};
 
@@ -32,9 +31,10 @@ pub struct TileReport {
     pub capacity: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warning: Option<String>,
-    /// Every cell in row-major order, if there are few.
+    /// Only where the cells are few enough to list: the offsets of those that refer to the same
+    /// element as an earlier one.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub cells: Option<Vec<HeldCell>>,
+    pub aliases: Option<Vec<usize>>,
     /// Whose mapping `formula` works through: this tensor's if it is linear, or else the input's.
     /// There is no formula for one that is placed in blocks.
     pub formula_for: String,
@@ -46,15 +46,6 @@ pub struct TileReport {
 
 #[derive(Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
-pub struct HeldCell {
-    pub cell: Cell,
-    pub index: Vec<usize>,
-    /// Whether an earlier cell refers to the same element.
-    pub alias: bool,
-}
-
-#[derive(Serialize)]
-#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct FormulaLine {
     pub name: String,
     pub working: String,
@@ -62,33 +53,26 @@ pub struct FormulaLine {
 }
 
 impl Explainer {
-    /// `window` spans the whole tensor, and says how its cells are coloured.
-    pub fn tile_report(&self, window: &Window) -> Result<TileReport> {
-        let (subject, target) = (self.named(&window.tensor)?, self.run.scene().target);
+    pub fn tile_report(&self, tensor: &str) -> Result<TileReport> {
+        let (subject, target) = (self.named(tensor)?, self.run.scene().target);
         let (layout, width) = (self.tiles(subject)?, self.values(subject)?.dtype().width() as u64);
         let firsts = self.run.full_program()?.graph.first_references(self.view(subject)?)?;
         let is_first = |offset: usize| firsts.as_ref().is_none_or(|firsts| firsts[offset]);
         let occupancy = self.occupancy(&layout, is_first)?;
-        let held = |(offset, cell)| HeldCell {
-            cell,
-            index: shape::index_of(offset, layout.shape()),
-            alias: !is_first(offset),
-        };
         let listed = target.tile_count() <= MAX_LISTED_TILES && layout.size() <= MAX_LISTED_CELLS;
-        let cells = listed.then(|| self.cells(window)).transpose()?;
         let (mapped, spread) = self.linear_source(subject, &layout)?;
         let is_split =
             |of: Subject| matches!(self.run.plan().placed[of.id()], Some(Mapping::Blocks(_)));
         let is_linear = !is_split(subject) && !is_split(mapped);
         Ok(TileReport {
-            tensor: window.tensor.clone(),
+            tensor: tensor.into(),
             bytes: occupancy.counts.iter().map(|count| count * width).collect(),
             tiles_used: occupancy.tiles_used(),
             heaviest_bytes: occupancy.heaviest() * width,
             imbalance: occupancy.imbalance(),
             capacity: target.capacity(),
             warning: self.overflow(subject, &occupancy, width)?,
-            cells: cells.map(|cells| cells.into_iter().enumerate().map(held).collect()),
+            aliases: listed.then(|| (0..layout.size()).filter(|&at| !is_first(at)).collect()),
             formula_for: self.name(mapped),
             formula: if is_linear { formula(&spread) } else { vec![] },
             grain: spread.grain,

@@ -115,7 +115,8 @@ impl<T: MovesCells> Explain for T {
     }
 
     fn mark_result(&self, result: &[usize]) -> Option<Mark> {
-        self.indexed().source(result).is_none().then_some(Mark::Constant)
+        let mut rules = self.indexed().rules.iter().zip(result);
+        rules.any(|(rule, &i)| rule.source(i).is_none()).then_some(Mark::Constant)
     }
 
     fn mark_source(&self, _: usize, _: &Tensor, source: &[usize]) -> Option<Mark> {

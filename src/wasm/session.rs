@@ -4,6 +4,7 @@ use js_sys::Uint8ClampedArray;
 use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 use web_sys::ImageData;
 
+use super::columns::CellColumns;
 use super::{TensorHandle, to_js};
 use crate::compare::{self, Comparer};
 use crate::error::{At, Error, Result, refuse};
@@ -13,8 +14,11 @@ use crate::formats;
 use crate::ops::catalog;
 use crate::scene::{Scene, json, run};
 
+/// JSON text crosses faster than fields do. JSON cannot write `undefined`, so that is read as `null`.
 fn from_js<T: serde::de::DeserializeOwned>(request: JsValue) -> Result<T> {
-    serde_wasm_bindgen::from_value(request).map_err(|cause| Error::new(cause.to_string()))
+    let text = js_sys::JSON::stringify(&request).ok().and_then(|text| text.as_string());
+    serde_json::from_str(text.as_deref().unwrap_or("null"))
+        .map_err(|cause| Error::new(cause.to_string()))
 }
 
 /// Many small objects cross faster as one text than field by field. They must hold no NaN.
@@ -103,7 +107,7 @@ impl Session {
         to_js(Ok((puzzle.question()?, puzzle.mark(answer), puzzle.solution()?)))
     }
 
-    #[wasm_bindgen(unchecked_return_type = "Cell[]")]
+    #[wasm_bindgen(unchecked_return_type = "CellColumns")]
     pub fn cells(
         &self,
         #[wasm_bindgen(unchecked_param_type = "Window")] window: JsValue,
@@ -119,7 +123,7 @@ impl Session {
                 &mut cells,
             )?;
         }
-        to_js_in_bulk(cells)
+        to_js(Ok(CellColumns::of(&cells)))
     }
 
     /// `palette` holds 256 RGBA colours.
@@ -145,11 +149,8 @@ impl Session {
     }
 
     #[wasm_bindgen(unchecked_return_type = "TileReport")]
-    pub fn tiles(
-        &self,
-        #[wasm_bindgen(unchecked_param_type = "Window")] whole: JsValue,
-    ) -> Result<JsValue> {
-        to_js_in_bulk(self.0.tile_report(&from_js(whole)?)?)
+    pub fn tiles(&self, tensor: &str) -> Result<JsValue> {
+        to_js_in_bulk(self.0.tile_report(tensor)?)
     }
 
     #[wasm_bindgen(unchecked_return_type = "MemoryReport")]

@@ -1,4 +1,4 @@
-use js_sys::{JSON, Reflect, Uint8Array};
+use js_sys::{Int32Array, JSON, Reflect, Uint8Array};
 use wasm_bindgen::JsValue;
 
 use super::TensorHandle;
@@ -55,6 +55,21 @@ fn intervals_past_32_bits_are_plain_numbers() {
         linear_mapping(r#"{"elements": 1099511627776, "target": {"tiles": 2}}"#).unwrap();
     let wanted = r#"[{"tile":0,"begin":0,"end":549755813888},{"tile":1,"begin":549755813888,"end":1099511627776}]"#;
     assert_eq!(JSON::stringify(&intervals).unwrap(), wanted);
+}
+
+#[test]
+fn cells_cross_as_columns() {
+    let scene = r#"{"steps": [{"op": "pad", "pads": [[1, 0]], "value": -0.125}]}"#;
+    let window = JSON::parse(r#"{"tensor": "y", "ranges": [[0, 3]], "colouring": "value"}"#);
+    let session = Session::new(scene, &counting("[2]")).unwrap();
+    let columns = session.cells(window.unwrap(), JsValue::UNDEFINED).unwrap();
+    let column =
+        |name: &str| JSON::stringify(&Reflect::get(&columns, &name.into()).unwrap()).unwrap();
+    assert_eq!(column("exacts"), r#""−0.125\n0\n1\n""#);
+    let numbers = Int32Array::new(&Reflect::get(&columns, &"numbers".into()).unwrap()).to_vec();
+    let origins_and_marks: Vec<_> = numbers.chunks(4).map(|cell| [cell[2], cell[3]]).collect();
+    assert_eq!(origins_and_marks, [[-1, 0], [0, 1], [1, 1]]);
+    assert_eq!(column("markKinds"), r#"["constant",null]"#);
 }
 
 #[test]

@@ -6,11 +6,24 @@ use crate::tensor::{DType, Scalar};
 
 /// Every digit that the cell has.
 pub fn exact(value: Scalar, dtype: DType) -> String {
-    typeset(&value.written_as(dtype))
+    short_whole(value).unwrap_or_else(|| typeset(value.written_as(dtype)))
+}
+
+/// Zeros, ones and counts fill most tensors, and are slow to write as floats.
+fn short_whole(value: Scalar) -> Option<String> {
+    let Scalar::Float(number) = value else { return None };
+    let size = number.abs() as u16;
+    (f64::from(size) == number.abs()).then(|| match number.is_sign_negative() {
+        true => format!("−{size}"),
+        false => size.to_string(),
+    })
 }
 
 /// Three significant digits or so, to fit a cell.
 pub fn brief(value: Scalar) -> String {
+    if let Some(text) = short_whole(value) {
+        return text;
+    }
     let (number, size) = (value.to_f64(), value.to_f64().abs());
     match value {
         Scalar::Bool(flag) => if flag { "T" } else { "F" }.into(),
@@ -63,13 +76,15 @@ pub fn whole_digits(size: f64) -> usize {
 }
 
 pub fn to_places(value: f64, decimals: usize) -> String {
-    typeset(without_trailing_zeros(&format!("{value:.decimals$}")))
+    let mut text = format!("{value:.decimals$}");
+    text.truncate(without_trailing_zeros(&text).len());
+    typeset(text)
 }
 
 fn with_exponent(value: f64, digits: usize) -> String {
     match format!("{value:.*e}", digits - 1).split_once('e') {
         Some((mantissa, exponent)) if value != 0.0 => {
-            typeset(&format!("{}e{exponent}", without_trailing_zeros(mantissa)))
+            typeset(format!("{}e{exponent}", without_trailing_zeros(mantissa)))
         }
         _ => exact(value.into(), DType::Float64),
     }
@@ -89,12 +104,13 @@ fn without_trailing_zeros(text: &str) -> &str {
     if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }
 }
 
-fn typeset(text: &str) -> String {
-    match text {
+fn typeset(text: String) -> String {
+    match &*text {
         "inf" => "∞".into(),
         "-inf" => "−∞".into(),
         "nan" => "NaN".into(),
-        _ => text.replace('-', "−"),
+        _ if text.as_bytes().contains(&b'-') => text.replace('-', "−"),
+        _ => text,
     }
 }
 
@@ -148,6 +164,17 @@ mod tests {
         assert_eq!(texts([1.001, 1.002, 1.003]).unwrap(), "1.001 1.002 1.003");
         assert_eq!(texts([1.0, 2.0, 2.0]), None);
         assert_eq!(texts([0.333_333_34, 0.333_333_31, 0.333_333_34]), None);
+    }
+
+    #[test]
+    fn whole_numbers_are_written_as_any_other_is() {
+        for number in
+            [0.0, 1.0, 7.0, 100.0, 999.0, 65_535.0, 65_536.0].into_iter().flat_map(|n| [n, -n])
+        {
+            let value = Scalar::Float(number);
+            assert_eq!(exact(value, DType::Float32), typeset(value.written_as(DType::Float32)));
+            assert_eq!(brief(value), to_places(number, 0));
+        }
     }
 
     #[test]

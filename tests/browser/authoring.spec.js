@@ -149,7 +149,7 @@ test("paper holds every slice and every step, legibly, in pieces that fit a page
   await page.emulateMedia({ media: "print" });
   await page.setViewportSize({ width: 700, height: 900 });
   const cellsOf = (section) =>
-    [...section.querySelectorAll("[role=gridcell]")].map(
+    [...section.querySelectorAll('[data-picture] > rect:not([fill="none"])')].map(
       (cell) => cell.getBoundingClientRect().width,
     );
   for (const [i, cells] of [96 + 24, 36 + 144 + 36, 900].entries()) {

@@ -97,3 +97,23 @@ for (const kind of ["Element", "Iframe"]) {
     expect(await page.evaluate(() => history.length)).toBe(entries);
   });
 }
+
+for (const hiding of ["visibility: hidden", "pointer-events: none"]) {
+  test(`a slide with ${hiding} lets clicks through to the one under it`, async ({ page }) => {
+    const heatMap = { input: counting(90, 90), steps: [{ op: "softmax" }] };
+    const scope = await host(page, `${SCRIPT}${embed(SUBSAMPLE)}${embed(heatMap)}`);
+    for (const slide of [scope(0), scope(1)]) {
+      await slide.root.scrollIntoViewIfNeeded();
+      await slide.settled();
+      const caught = await slide.root.evaluate((element, style) => {
+        element.style = style;
+        const targets = "[role=gridcell], [data-raster], [data-tile] rect, [data-chip]";
+        return [...element.shadowRoot.querySelectorAll(targets)].map((target) => {
+          const { x, y, width, height } = target.getBoundingClientRect();
+          return document.elementFromPoint(x + width / 2, y + height / 2) === element;
+        });
+      }, hiding);
+      expect(new Set(caught)).toEqual(new Set([false]));
+    }
+  });
+}

@@ -152,7 +152,7 @@ test("an image is a picture before and after", async ({ open, page }) => {
   };
   // Reflection brings the dot to the corner.
   await expect
-    .poll(() => scope.grid("y").locator("image").evaluate(corner))
+    .poll(() => scope.root.locator("[data-picture=y] image").evaluate(corner))
     .toEqual([30, 255, 128, 1, 255]);
   await scope.grid("y").click({ position: { x: 2, y: 2 } });
   await expect(scope.strip).toContainText("y[0,0,0] = x[4,5,0] = 255");

@@ -89,7 +89,7 @@ export class Scope {
   painted(name) {
     const read = (cells) => {
       const canvas = cells[0]?.closest(".canvas").querySelector("canvas");
-      const corner = canvas?.getBoundingClientRect();
+      const corner = canvas?.parentElement.getBoundingClientRect();
       return cells.map((cell) => {
         const { left, right, top, bottom } = cell.getBoundingClientRect();
         const isInside = ([, x, y]) =>
@@ -117,7 +117,8 @@ export class Scope {
           (ring) => x > ring.x && x < ring.x + ring.width && y > ring.y && y < ring.y + ring.height,
         );
       };
-      return [...picture.querySelectorAll("[role=gridcell]")]
+      const grid = `[data-grid="${picture.dataset.picture}"]`;
+      return [...picture.closest(".layers").querySelectorAll(`${grid} [role=gridcell]`)]
         .filter(isRinged)
         .map((cell) => cell.dataset.index)
         .join(" ");
@@ -128,6 +129,7 @@ export class Scope {
   async settled() {
     await expect(this.root.locator("[data-picture]").first()).toBeVisible();
     await expect(this.root.locator(".app")).toHaveAttribute("aria-busy", "false");
+    await expect(this.root.locator("[data-grid][aria-busy]")).toHaveCount(0);
   }
 }
 

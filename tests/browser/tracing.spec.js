@@ -77,7 +77,10 @@ test("a large tensor is a heat map that zooms in to numbers", async ({ open, pag
     steps: [{ op: "subsample", strides: [2, 2] }],
     target: "mk2",
   });
-  await expect(scope.grid("y").locator("image")).toHaveAttribute("href", /^data:image\/bmp/);
+  await expect(scope.root.locator("[data-picture=y] image")).toHaveAttribute(
+    "href",
+    /^data:image\/bmp/,
+  );
   await scope.grid("y").click();
   await expect(scope.strip).toContainText(/y\[2\d\d,2\d\d] = x/);
   await scope.field("go to").fill("x[700, 3]");

@@ -185,8 +185,8 @@ function probe(scene) {
     ranges: shape(tensor).map((len) => [0, len]),
     colouring: "value",
   });
-  const cells = (tensor) => session.cells(whole(tensor)).map(({ exact }) => toNumber(exact));
-  const tiles = (tensor) => session.tiles(whole(tensor));
+  const cells = (tensor) => session.cells(whole(tensor)).exacts.trim().split("\n").map(toNumber);
+  const tiles = (tensor) => session.tiles(tensor);
   const pass = { step: view?.step ?? 0, backward: false };
   const exchange = () => session.exchange(pass);
   return {

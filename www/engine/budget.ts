@@ -1,12 +1,12 @@
 // Answers a frame request for an exercise on placement. It shows the scene as the student has placed it.
 
-import type { Attempt, Frame } from "../layout/frame.js";
+import type { Attempt, SentFrame } from "../layout/frame.js";
 import type { View } from "../scene/view.js";
 import type { FrameRequest } from "./protocol.js";
 import { render } from "./render.js";
 import { sessionFor } from "./sessions.js";
 
-export function renderBudget(request: FrameRequest, attempt: Attempt): Frame {
+export function renderBudget(request: FrameRequest, attempt: Attempt): SentFrame {
   const [question, { names, verdicts, tried, solution }] = sessionFor(request).budget(
     attempt.checked,
   );

@@ -8,7 +8,7 @@ import type { View } from "../scene/view.js";
 import { renderBudget } from "./budget.js";
 import { focusOn } from "./focus.js";
 import { type FrameRequest, isProblem } from "./protocol.js";
-import type { Attempt, Exercise, Frame } from "../layout/frame.js";
+import type { Attempt, Exercise, SentFrame } from "../layout/frame.js";
 import { longestText, picturesOf } from "./pictures.js";
 import { renderPuzzle } from "./puzzle.js";
 import { refit } from "./refit.js";
@@ -17,7 +17,7 @@ import { sessionFor } from "./sessions.js";
 
 const UNTOUCHED: Attempt = { draw: 0, checked: [], isRevealed: false };
 
-export function renderExercise(request: FrameRequest, task: Task): Frame {
+export function renderExercise(request: FrameRequest, task: Task): SentFrame {
   const { graph, notices } = refit(request);
   const { attempt = UNTOUCHED } = request;
   // A fresh seed would set another problem at each visit.
@@ -107,7 +107,7 @@ function conceal(
   session: Session,
   request: FrameRequest,
   { task, question, verdicts }: Exercise,
-): Frame {
+): SentFrame {
   const { graph, room } = request;
   const { given, blank } = question;
   const whole = session.overview();

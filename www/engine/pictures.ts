@@ -1,14 +1,14 @@
 // Fills the places on the stage with cells, heat maps or photographs.
 
-import type { Session } from "../wasm/page.js";
+import type { CellColumns, Session } from "../wasm/page.js";
 import type { Placed } from "../layout/arrange.js";
 import { type Room, isDrawnAsCells } from "../layout/fit.js";
 import { blocksOf, matrixOf } from "../layout/grid.js";
 import { paletteFor, toRgba } from "../layout/palette.js";
-import { type Overview, type Task, type TensorInfo, type Window } from "../scene/scene.js";
+import { type Overview, type Task, type TensorInfo, type Window, same } from "../scene/scene.js";
 import { type View, taskOf } from "../scene/view.js";
 import { toBitmapUrl } from "./bitmap.js";
-import type { Picture } from "../layout/frame.js";
+import type { Picture, Tiles } from "../layout/frame.js";
 
 interface Manner {
   view: View;
@@ -23,8 +23,8 @@ export function picturesOf(
   session: Session,
   placed: Placed[],
   { view, overview, room, hasPhotos = false, blank }: Manner,
-): Picture[] {
-  return placed.map((one): Picture => {
+): Picture<CellColumns>[] {
+  return placed.map((one): Picture<CellColumns> => {
     const isPhoto = hasPhotos && one.info.shape.length === 2;
     const picture = { ...one, isPhoto, axisNames: axisNames(one.info, view) };
     if (blank?.includes(one.info)) return { ...picture, isBlank: true };
@@ -51,13 +51,27 @@ export function windowOf({ name, shape }: TensorInfo, view: View): Window {
   };
 }
 
+export function tilesOf(
+  session: Session,
+  info: TensorInfo,
+  view: View,
+  pictures: Picture<CellColumns>[],
+): Tiles<CellColumns> {
+  const [report, window] = [session.tiles(info.name), windowOf(info, view)];
+  const onStage = pictures.find(
+    (picture) => picture.info.name === info.name && same(picture.grid.ranges, window.ranges),
+  );
+  const cells = report.aliases && (onStage?.cells ?? session.cells(window, undefined));
+  return { ...report, shape: info.shape, cells };
+}
+
 /** In characters, of all the cells of these tensors. */
 export const longestText = (session: Session, tensors: TensorInfo[], view: View): number =>
   tensors
-    .flatMap((info) => session.cells(windowOf(info, view), taskOf(view)))
-    .reduce((longest, { text }) => Math.max(longest, text.length), 0);
+    .flatMap((info) => session.cells(windowOf(info, view), taskOf(view)).texts.split("\n"))
+    .reduce((longest, text) => Math.max(longest, text.length), 0);
 
-type Drawn = Pick<Picture, "cells" | "pixels">;
+type Drawn = Pick<Picture<CellColumns>, "cells" | "pixels">;
 
 const axisNames = ({ axes, shape }: TensorInfo, view: View): string[] =>
   axes.slice(0, shape.length).map((axis) => view.axisNames[axis ?? -1]?.slice(0, 16) ?? "");

@@ -1,7 +1,7 @@
 // Answers a frame request for a puzzle: its inputs, an arrow with a question mark, and its target.
 
 import { fitForWriting } from "../layout/fit.js";
-import type { Attempt, Frame } from "../layout/frame.js";
+import type { Attempt, SentFrame } from "../layout/frame.js";
 import type { Overview, TensorInfo } from "../scene/scene.js";
 import type { View } from "../scene/view.js";
 import { focusOn } from "./focus.js";
@@ -10,7 +10,7 @@ import type { FrameRequest } from "./protocol.js";
 import { render } from "./render.js";
 import { sessionFor } from "./sessions.js";
 
-export function renderPuzzle(request: FrameRequest, attempt: Attempt): Frame {
+export function renderPuzzle(request: FrameRequest, attempt: Attempt): SentFrame {
   const session = sessionFor(request);
   const [question, verdict, solution] = session.puzzle(
     request.view.calls,

@@ -10,13 +10,13 @@ import type { Session } from "../wasm/page.js";
 import { exchangeReports } from "./exchange.js";
 import { focusOn } from "./focus.js";
 import type { FrameRequest } from "./protocol.js";
-import type { Frame } from "../layout/frame.js";
-import { longestText, picturesOf, windowOf, withoutChannels } from "./pictures.js";
+import type { SentFrame } from "../layout/frame.js";
+import { longestText, picturesOf, tilesOf, withoutChannels } from "./pictures.js";
 import { refit } from "./refit.js";
 import { noteSeeds, sessionFor, textFor } from "./sessions.js";
 import { thumbnailsOf } from "./thumbnails.js";
 
-export function render(request: FrameRequest): Frame {
+export function render(request: FrameRequest): SentFrame {
   const { graph, notices, setAside = request.view.setAside } = refit(request);
   const session = sessionFor({ ...request, graph });
   const [measured, listing] = [session.overview(), session.listing() ?? undefined];
@@ -70,7 +70,7 @@ export function render(request: FrameRequest): Frame {
   const wants = (panel: View["panel"]): boolean =>
     request.panels.includes(panel) && (panel === "tiles" || steps.length > 0);
   const reports = {
-    tiles: wants("tiles") ? session.tiles(windowOf(onTiles, view)) : undefined,
+    tiles: wants("tiles") ? tilesOf(session, onTiles, view, pictures) : undefined,
     memory: wants("memory") ? session.memory(pass) : undefined,
     lowering: wants("steps") ? session.steps(pass, view.action, colouring, colourLimit) : undefined,
     comparison: wants("compare") ? session.comparison(view.step) : undefined,

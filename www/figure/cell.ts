@@ -5,7 +5,7 @@ import { type Cell, type CellRef, type Mark, clamp, range } from "../scene/scene
 import { type Figure, type Look } from "./figure.js";
 import { type Box, LEGIBLE } from "../layout/grid.js";
 import { leastType, widthForLetters } from "../layout/text.js";
-import { type Shape, asSvg } from "./shapes.js";
+import { type Line, type Shape, asSvg } from "./shapes.js";
 import type { Light } from "./lights.js";
 import type { Paint } from "../layout/palette.js";
 
@@ -50,7 +50,7 @@ function underTag({ box, tag }: Pick<Face, "box" | "tag">, look: Look): Box {
 }
 
 const linesOf = (text: string, breaks: boolean): string[] =>
-  breaks ? text.split(/(?=e)/) : [text];
+  breaks && text.includes("e") ? text.split(/(?=e)/) : [text];
 
 export function letteringOf(faces: Pick<Face, "box" | "tag" | "text">[], look: Look): Lettering {
   const [first] = faces;
@@ -58,12 +58,12 @@ export function letteringOf(faces: Pick<Face, "box" | "tag" | "text">[], look: L
   const [{ width, height }, least] = [underTag(first, look), leastType(look.textScale)];
   const texts = [...new Set(faces.map(({ text }) => text))];
   const set = (breaks: boolean): Lettering => {
-    const cells = texts.map((text) => linesOf(text, breaks));
-    const widest = Math.max(
-      1,
-      ...cells.flat().map((line) => line.length - (line.includes(".") ? 0.5 : 0)),
-    );
-    const lines = Math.max(...cells.map(({ length }) => length));
+    let [widest, lines] = [1, 1];
+    for (const cell of texts.map((text) => linesOf(text, breaks))) {
+      lines = Math.max(lines, cell.length);
+      for (const line of cell)
+        widest = Math.max(widest, line.length - (line.includes(".") ? 0.5 : 0));
+    }
     const usual = clamp(Math.min(width, height) * 0.44, least, 22 * look.textScale);
     return {
       size: Math.min(usual, (width * 0.86) / (0.56 * widest), (height * 0.84) / lines),
@@ -93,10 +93,10 @@ export function shapesOf(cell: Face, { size, breaks }: Lettering, look: Look): S
     },
   ];
   if (mark === "constant")
-    shapes.push({ kind: "path", path: hatching(box), stroke: ink, opacity: 0.25, width: 1 });
+    shapes.push({ kind: "lines", lines: hatching(box), stroke: ink, opacity: 0.25, width: 1 });
   if (mark === "dropped") {
-    const path = `M${x + 3} ${y + height - 3}L${x + width - 3} ${y + 3}`;
-    shapes.push({ kind: "path", path, stroke: ink, opacity: 0.55, width: 1.5 });
+    const strike: Line = [x + 3, y + height - 3, x + width - 3, y + 3];
+    shapes.push({ kind: "lines", lines: [strike], stroke: ink, opacity: 0.55, width: 1.5 });
   }
   // A broken cell is worth seeing even where there is no room for numbers.
   const isGlyph = /∞|NaN/.test(text);
@@ -127,15 +127,15 @@ export function facesFigure(
   return svg`${faces.flatMap((face) => shapesOf(face, lettering, look)).map(asSvg)}`;
 }
 
-function hatching({ x, y, width, height }: Box): string {
-  const strokes = range(7).map((i) => {
+function hatching({ x, y, width, height }: Box): Line[] {
+  const across = (share: number): number => x + 1 + share * (width - 2);
+  const down = (share: number): number => y + 1 + share * (height - 2);
+  return range(7).map((i) => {
     const along = (i + 1) / 4;
-    const [near, far] = [Math.max(0, along - 1), Math.min(1, along)];
-    const point = (u: number, v: number): string =>
-      `${x + 1 + u * (width - 2)} ${y + 1 + v * (height - 2)}`;
-    return `M${point(near, far)}L${point(far, near)}`;
+    const near = Math.max(0, along - 1);
+    const far = Math.min(1, along);
+    return [across(near), down(far), across(far), down(near)];
   });
-  return strokes.join("");
 }
 
 /** Two tones, so that it shows on any fill. A box too small to see is drawn larger. */

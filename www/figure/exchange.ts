@@ -173,7 +173,7 @@ function matrix(report: ExchangeReport, lights: Lights, room: number, look: Look
       margin,
       margin,
       svg`${kept([JSON.stringify(report), side], look, () => range(SHADES).map(shade))}
-      <rect data-matrix=${span} width=${side} height=${side} fill="none" stroke=${look.line} pointer-events="all" />
+      <rect data-matrix=${span} width=${side} height=${side} fill-opacity="0" stroke=${look.line} />
       ${lit ? ring(lit, "lit", look) : nothing}`,
     )}`;
   const square = { width: margin + side + 4, height: margin + side + 4, body };

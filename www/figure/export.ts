@@ -109,11 +109,10 @@ export function toSvg(figure: Figure): string {
   const holder = document.createElement("div");
   render(drawn(figure, "Tilescope figure"), holder);
   const root = holder.querySelector("svg") as SVGElement;
-  for (const spoken of root.querySelectorAll("[role=row]")) spoken.remove();
   for (const element of root.querySelectorAll("*")) {
     const forThePage = element
       .getAttributeNames()
-      .filter((name) => /^(data-|aria-|role$|id$|tabindex$|pointer-events$)/.test(name));
+      .filter((name) => /^(data-|aria-|role$|pointer-events$)/.test(name));
     for (const name of forThePage) element.removeAttribute(name);
   }
   const markup = new XMLSerializer().serializeToString(root);

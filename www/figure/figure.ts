@@ -46,7 +46,7 @@ export function readLook(element: Element, textScale: number): Look {
 
 /** Draws a figure, and leaves it be until the look or one of `depends` changes. */
 export const kept = (depends: unknown[], look: Look, draw: () => unknown): unknown =>
-  guard([...depends, JSON.stringify(look)], draw);
+  guard([...depends, look], draw);
 
 export function drawn({ width, height, body }: Figure, name: string): TemplateResult {
   return html`<svg

@@ -1,6 +1,6 @@
 // What the one selection lights up, wherever a cell is drawn.
 
-import { type CellRef, type Lit, type Trace, same } from "../scene/scene.js";
+import type { CellRef, Lit, TensorInfo, Trace } from "../scene/scene.js";
 import type { Selection } from "../scene/view.js";
 import { contains } from "../layout/grid.js";
 
@@ -30,14 +30,16 @@ export class Lights {
     return this.trace?.lit.find((lit) => lit.tensor === tensor);
   }
 
+  /** The index of the selected cell, if it is one of this tensor's. A photograph has no axis for its channels. */
+  selectedIn({ name, shape }: TensorInfo): number[] | undefined {
+    return this.cell?.tensor === name ? this.cell.index.slice(0, shape.length) : undefined;
+  }
+
   /** The light on something that lies on `tile` and stands for these cells. */
   on(cells: CellRef[], tile: number): Light {
-    if (
-      cells.some(
-        ({ tensor, index }) => tensor === this.cell?.tensor && same(index, this.cell.index),
-      )
-    )
-      return "selected";
+    const isSelected = ({ tensor, index }: CellRef): boolean =>
+      tensor === this.cell?.tensor && index.join() === this.cell.index.join();
+    if (cells.some(isSelected)) return "selected";
     const isLit = ({ tensor, index }: CellRef): boolean =>
       this.of(tensor)?.blocks.some((block) => contains(block, index)) ?? false;
     return tile === this.tile || cells.some(isLit) ? "lit" : undefined;

@@ -1,10 +1,12 @@
-// The few shapes that cells are made of. Exports draw them as SVG. The stage paints them on a
+// The few shapes that cells are made of. Exports draw them as SVG. The page paints them on a
 // canvas, where a thousand cells cost a browser no layout.
 
 import { type SVGTemplateResult, nothing, svg } from "lit";
 import type { Box } from "../layout/grid.js";
 import { FONT } from "../layout/text.js";
 import { type TextStyle, baselineOf, label } from "./figure.js";
+
+export type Line = [x1: number, y1: number, x2: number, y2: number];
 
 export type Shape =
   | {
@@ -16,7 +18,7 @@ export type Shape =
       border?: string;
       isDashed: boolean;
     }
-  | { kind: "path"; path: string; stroke: string; opacity: number; width: number }
+  | { kind: "lines"; lines: Line[]; stroke: string; opacity: number; width: number }
   | { kind: "text"; x: number; y: number; text: string; style: TextStyle };
 
 const BORDER = 0.75;
@@ -30,63 +32,89 @@ export function asSvg(shape: Shape): SVGTemplateResult {
         fill-opacity=${opacity < 1 ? opacity : nothing} stroke=${border ?? nothing} stroke-width=${border ? BORDER : nothing}
         stroke-dasharray=${isDashed ? DASHES.join(" ") : nothing} />`;
     }
-    case "path":
-      return svg`<path d=${shape.path} stroke=${shape.stroke} stroke-opacity=${shape.opacity} stroke-width=${shape.width} />`;
+    case "lines": {
+      const path = shape.lines.map(([x1, y1, x2, y2]) => `M${x1} ${y1}L${x2} ${y2}`).join("");
+      return svg`<path d=${path} stroke=${shape.stroke} stroke-opacity=${shape.opacity} stroke-width=${shape.width} />`;
+    }
     case "text":
       return label(shape.x, shape.y, shape.text, shape.style);
   }
 }
 
-/** A canvas is slow to take a setting, even one that it has, so each is set only when it changes. */
-export function painter(context: CanvasRenderingContext2D): (shape: Shape) => void {
+/** A canvas is slow to take a setting, even one that it has, so a layer's like shapes are painted together. */
+export function paintShapes(context: CanvasRenderingContext2D, layers: Shape[][]): void {
   const settings: Partial<CanvasRenderingContext2D> = {};
-  const set = <Key extends keyof CanvasRenderingContext2D>(
-    key: Key,
-    value: CanvasRenderingContext2D[Key],
-  ): void => {
+  const set: Setter = (key, value) => {
     if (settings[key] !== value) context[key] = settings[key] = value;
   };
-  return (shape) => {
-    set("globalAlpha", shape.kind === "path" ? shape.opacity : 1);
-    if (shape.kind === "text") {
-      const { size, fill, anchor, bold } = shape.style;
-      set("font", `${bold ? 700 : 400} ${size}px ${FONT}`);
+  for (const shapes of layers) {
+    const boxes = shapes.filter((shape) => shape.kind === "box");
+    context.setLineDash(DASHES);
+    for (const box of boxes) paintBorder(context, set, box);
+    context.setLineDash([]);
+    for (const { box, radius, fill, opacity } of boxes) {
+      set("globalAlpha", opacity);
       set("fillStyle", fill);
-      set("textAlign", anchor === "middle" ? "center" : anchor === "end" ? "right" : "left");
-      context.fillText(shape.text, shape.x, baselineOf(shape.y, size));
-    } else if (shape.kind === "path") {
-      set("strokeStyle", shape.stroke);
-      set("lineWidth", shape.width);
-      context.stroke(new Path2D(shape.path));
-    } else {
-      const { box, radius, border, isDashed } = shape;
-      const outline = (grown: number): void => {
-        context.beginPath();
-        const [x, y, width, height] = [
-          box.x - grown,
-          box.y - grown,
-          box.width + 2 * grown,
-          box.height + 2 * grown,
-        ];
-        if (radius > 0) context.roundRect(x, y, width, height, radius);
-        else context.rect(x, y, width, height);
-      };
-      outline(border && !isDashed ? BORDER : 0);
-      if (border && isDashed) {
-        set("strokeStyle", border);
-        set("lineWidth", BORDER);
-        context.setLineDash(DASHES);
-        context.stroke();
-        context.setLineDash([]);
-      } else if (border) {
-        // Two fills are quicker than a fill and a stroke.
-        set("fillStyle", border);
-        context.fill();
-        outline(0);
-      }
-      set("globalAlpha", shape.opacity);
-      set("fillStyle", shape.fill);
-      context.fill();
+      fillBox(context, box, radius, 0);
     }
-  };
+    for (const shape of shapes) if (shape.kind === "lines") paintLines(context, set, shape);
+    for (const shape of shapes) if (shape.kind === "text") paintText(context, set, shape);
+  }
 }
+
+type Setter = <Key extends keyof CanvasRenderingContext2D>(
+  key: Key,
+  value: CanvasRenderingContext2D[Key],
+) => void;
+
+type Painter<Kind> = (
+  context: CanvasRenderingContext2D,
+  set: Setter,
+  shape: Extract<Shape, { kind: Kind }>,
+) => void;
+
+function fillBox(context: CanvasRenderingContext2D, box: Box, radius: number, grown: number): void {
+  const { x, y, width, height } = box;
+  if (radius === 0)
+    return context.fillRect(x - grown, y - grown, width + 2 * grown, height + 2 * grown);
+  context.beginPath();
+  context.roundRect(x - grown, y - grown, width + 2 * grown, height + 2 * grown, radius);
+  context.fill();
+}
+
+const paintBorder: Painter<"box"> = (context, set, { box, radius, border, isDashed }) => {
+  if (!border) return;
+  set("globalAlpha", 1);
+  if (isDashed) {
+    set("strokeStyle", border);
+    set("lineWidth", BORDER);
+    context.beginPath();
+    context.roundRect(box.x, box.y, box.width, box.height, radius);
+    context.stroke();
+  } else {
+    // A larger box underneath is quicker than a stroke.
+    set("fillStyle", border);
+    fillBox(context, box, radius, BORDER);
+  }
+};
+
+const paintLines: Painter<"lines"> = (context, set, { lines, stroke, opacity, width }) => {
+  set("globalAlpha", opacity);
+  set("strokeStyle", stroke);
+  set("lineWidth", width);
+  context.beginPath();
+  for (const line of lines) {
+    context.moveTo(line[0], line[1]);
+    context.lineTo(line[2], line[3]);
+  }
+  context.stroke();
+};
+
+const paintText: Painter<"text"> = (context, set, { x, y, text, style }) => {
+  const { size, fill, anchor, bold } = style;
+  set("globalAlpha", 1);
+  set("font", `${bold ? 700 : 400} ${size}px ${FONT}`);
+  set("fillStyle", fill);
+  set("textAlign", anchor === "middle" ? "center" : anchor === "end" ? "right" : "left");
+  context.fillText(text, x, baselineOf(y, size));
+};

@@ -3,9 +3,9 @@
 import { type SVGTemplateResult, nothing, svg } from "lit";
 import type { Picture } from "../layout/frame.js";
 import { isGradient } from "../scene/overview.js";
-import { type Cell, type Colouring, same, sizeOf } from "../scene/scene.js";
+import { type Colouring, same, sizeOf } from "../scene/scene.js";
 import { TITLE_HEIGHT, subtitleOf } from "../layout/arrange.js";
-import { MARK_NAMES, facesFigure, ring } from "./cell.js";
+import { facesFigure, ring } from "./cell.js";
 import { type Look, kept, label } from "./figure.js";
 import {
   type Box,
@@ -15,22 +15,17 @@ import {
   blocksOf,
   borderOf,
   boxesOf,
-  contains,
   margins,
   only,
   rowsOf,
-  type Slot,
 } from "../layout/grid.js";
 import { facesOf } from "./faces.js";
 import type { Lights } from "./lights.js";
 import { padsFigure } from "./window.js";
 import { rulers } from "./rulers.js";
-import { cellName } from "../layout/text.js";
 
 /** More rings than this would hide the heat map under them. */
 const MAX_RINGS = 2000;
-
-const cellId = (tensor: string, index: number[]): string => ["cell", tensor, ...index].join("-");
 
 /** `isPainted` says that its cells are on a canvas underneath. */
 export function tensorFigure(
@@ -41,35 +36,21 @@ export function tensorFigure(
   { isPainted = false } = {},
 ): SVGTemplateResult {
   const { info, grid, cells } = picture;
-  const seen = (): unknown =>
-    isPainted
-      ? nothing
-      : svg`<g aria-hidden="true">${facesFigure(facesOf(picture, colouring), look)}</g>`;
   const isEmpty = sizeOf(info.shape) === 0;
-  const selected =
-    lights.cell?.tensor === info.name ? lights.cell.index.slice(0, info.shape.length) : undefined;
-  const isDrawn =
-    selected &&
-    cells &&
-    contains(
-      grid.ranges.map((span) => [span]),
-      selected,
-    );
-  return svg`<g transform="translate(${picture.x} ${picture.y})" data-picture=${info.name}>
-    ${kept([picture], look, () => svg`${title(picture, look)}${rulers(grid, picture.axisNames, look)}${padsFigure(grid, look)}`)}
-    ${
-      isEmpty
-        ? label(margins(grid).left, 28 * look.textScale, "no cells", {
-            size: 13 * look.textScale,
-            fill: look.muted,
-          })
-        : picture.isBlank
-          ? blanks(grid, look)
-          : svg`<g role=${cells ? "grid" : "application"} tabindex="0" data-grid=${info.name}
-            aria-label="${info.name}, ${info.caption}${cells ? "" : ", heat map"}"
-            aria-activedescendant=${isDrawn ? cellId(info.name, selected) : nothing}>
-            ${kept([picture], look, () => (cells ? svg`${seen()}${spokenRows(picture, cells)}` : heatMap(picture, look)))}</g>`
+  const contents = (): unknown => {
+    if (isEmpty) {
+      const style = { size: 13 * look.textScale, fill: look.muted };
+      return label(margins(grid).left, 28 * look.textScale, "no cells", style);
     }
+    if (picture.isBlank) return blanks(grid, look);
+    if (!cells) return heatMap(picture, look);
+    return isPainted ? nothing : facesFigure(facesOf(picture, colouring), look);
+  };
+  const selected = lights.selectedIn(info);
+  return svg`<g transform="translate(${picture.x} ${picture.y})" data-picture=${info.name}>
+    ${title(picture, look)}
+    ${kept([JSON.stringify(grid), ...picture.axisNames], look, () => svg`${rulers(grid, picture.axisNames, look)}${padsFigure(grid, look)}`)}
+    ${contents()}
     ${info.core && !isEmpty ? core(info.core, grid, look) : nothing}
     ${litBoxes(picture, lights, selected)
       .slice(0, MAX_RINGS)
@@ -114,28 +95,6 @@ function core(spans: Span[], grid: Grid, look: Look): SVGTemplateResult[] {
   ).map((box) => coreOutline(box, look, [...across, ...down]));
 }
 
-/** A clear layer over the cells, by which they are spoken and pointed at. */
-function spokenRows({ info, grid }: Picture, cells: Cell[]): SVGTemplateResult[] {
-  const spoken = ({ item: cell, index, box }: Slot<Cell>): SVGTemplateResult => {
-    const labels = [
-      grid.labels?.rows?.[index.at(-2) ?? -1],
-      grid.labels?.columns?.[index.at(-1) ?? -1],
-    ];
-    const words = [
-      `${cellName(info.name, index)} = ${cell.exact}`,
-      ...labels,
-      cell.mark && MARK_NAMES[cell.mark],
-      `tile ${cell.tile}`,
-    ];
-    return svg`<rect role="gridcell" id=${cellId(info.name, index)} aria-label=${words.filter(Boolean).join(", ")}
-      data-tensor=${info.name} data-index=${index.join()} data-exact=${cell.exact}
-      x=${box.x} y=${box.y} width=${box.width} height=${box.height} />`;
-  };
-  return rowsOf(grid, cells).map(
-    (row) => svg`<g role="row" fill="none" pointer-events="all">${row.map(spoken)}</g>`,
-  );
-}
-
 function blanks(grid: Grid, look: Look): SVGTemplateResult[] {
   return rowsOf(grid, [])
     .flat()
@@ -145,10 +104,10 @@ function blanks(grid: Grid, look: Look): SVGTemplateResult[] {
     );
 }
 
-function heatMap({ info, grid, image }: Picture, look: Look): SVGTemplateResult[] {
+function heatMap({ grid, image }: Picture, look: Look): SVGTemplateResult[] {
   return blocksOf(grid).map(
     ({ x, y, width, height }) => svg`
-      <image data-raster=${info.name} href=${image ?? ""} x=${x} y=${y} width=${width} height=${height}
+      <image aria-hidden="true" href=${image ?? ""} x=${x} y=${y} width=${width} height=${height}
         preserveAspectRatio="none" image-rendering="optimizeSpeed" style="image-rendering: pixelated" />
       <rect x=${x} y=${y} width=${width} height=${height} fill="none" stroke=${look.line} pointer-events="none" />`,
   );

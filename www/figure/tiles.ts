@@ -1,19 +1,21 @@
 // The grid of tiles: a toy's tiles with the cells that they hold, or a chip coloured by bytes.
 
 import { nothing, svg } from "lit";
-import { type HeldCell, type TileReport, clamp, range } from "../scene/scene.js";
-import { looseCells, ring, sideForLoose } from "./cell.js";
-import { type Figure, type Look, flow, kept, label, moved, padded, stack } from "./figure.js";
-import { LEGIBLE } from "../layout/grid.js";
+import type { Tiles } from "../layout/frame.js";
 import type { Box } from "../layout/grid.js";
-import { ramp } from "./legend.js";
-import type { Lights } from "./lights.js";
 import { LAST_PAINT, PALETTES, type Palette } from "../layout/palette.js";
 import { counted, grouped } from "../layout/text.js";
+import { type TileReport, range } from "../scene/scene.js";
+import { ring } from "./cell.js";
+import { type Figure, type Look, kept, padded, stack } from "./figure.js";
+import { ramp } from "./legend.js";
+import type { Lights } from "./lights.js";
+import { type Shape, asSvg } from "./shapes.js";
+import { MARGIN, TOY_COLUMNS, layOutToy, tileFigure, toyShapes } from "./toy.js";
 
 /** Mk2 is 46×32 and Mk1 38×32. */
-export function tileColumns({ bytes: { length }, cells }: TileReport): number {
-  if (cells) return Math.min(length, 2);
+export function tileColumns({ bytes: { length }, cells }: Tiles): number {
+  if (cells) return Math.min(length, TOY_COLUMNS);
   return length > 512 && length % 32 === 0 && length <= 2048
     ? length / 32
     : Math.ceil(Math.sqrt(length * 1.5));
@@ -31,90 +33,38 @@ export function tileSummary({
   return `${grouped(tilesUsed)} of ${counted(bytes.length, "tile")} used. The fullest holds ${fullest}${excess}.`;
 }
 
+/** With `isPainted` the body leaves out `shapes`, which are for a canvas underneath. */
 export function tilesFigure(
-  report: TileReport,
+  tiles: Tiles,
   palette: Palette,
   lights: Lights,
   width: number,
   look: Look,
-): Figure {
-  const lit = lights.tile === undefined ? (lights.of(report.tensor)?.tiles ?? []) : [lights.tile];
-  const inner = width - 6;
-  return padded(
-    report.cells
-      ? toy(report, report.cells, { palette, lights, lit }, inner, look)
-      : chip(report, lit, inner, look),
-    3,
-  );
-}
-
-interface Colours {
-  palette: Palette;
-  lights: Lights;
-  lit: number[];
-}
-
-function toy(
-  report: TileReport,
-  cells: HeldCell[],
-  { palette, lights, lit }: Colours,
-  width: number,
-  look: Look,
-): Figure {
-  const [columns, gap, header] = [tileColumns(report), 5, 18 * look.textScale];
-  const tileWidth = (width - gap * (columns - 1)) / columns;
-  const fullest = Math.max(
-    ...report.bytes.map(
-      (_, tile) => cells.filter(({ cell, alias }) => cell.tile === tile && !alias).length,
-    ),
-  );
-  // An alias takes no storage, so it lights and selects along with the cell that it repeats.
-  const held = cells.filter(({ alias }) => !alias);
-  const loose = held.map(({ cell, index }) => {
-    const target = { tensor: report.tensor, index };
-    return { ...cell, paint: palette(cell.paint), light: lights.on([target], -1), target };
-  });
-  const side = clamp(
-    (tileWidth - 8) / fullest,
-    Math.max(LEGIBLE, sideForLoose(loose, look)),
-    32 * look.textScale,
-  );
-  const figures = looseCells(loose, side, look);
-  const contents = report.bytes.map((_, tile) =>
-    flow(
-      figures.filter((__, i) => held[i]?.cell.tile === tile),
-      tileWidth - 8,
-      [0, 0],
-    ),
-  );
-  const tiles = contents.map((content, tile): Figure => {
-    const rowStart = tile - (tile % columns);
-    const height =
-      header +
-      4 +
-      Math.max(...contents.slice(rowStart, rowStart + columns).map((other) => other.height));
-    const bytes = report.bytes[tile] ?? 0;
-    const aliases = cells.filter(({ cell, alias }) => cell.tile === tile && alias).length;
-    const note = bytes
-      ? `${grouped(bytes)} B${aliases ? `, +${aliases} ${aliases === 1 ? "alias" : "aliases"}` : ""}`
-      : "idle";
-    const isOver = bytes > (report.capacity ?? Infinity);
-    const style = { size: 11 * look.textScale, fill: look.muted };
-    const body = svg`<g data-tile=${tile}>
-      <rect width=${tileWidth} height=${height} rx="6" fill=${look.paper} fill-opacity=${bytes ? 1 : 0} stroke=${look.line} stroke-dasharray=${bytes ? nothing : "3 3"} />
-      ${lit.includes(tile) ? ring({ x: -1, y: -1, width: tileWidth + 2, height: height + 2 }, "lit", look) : nothing}
-      ${label(7, header / 2 + 1, `tile ${tile}`, { ...style, fill: look.ink, bold: true })}
-      ${label(tileWidth - 7, header / 2 + 1, isOver ? `${note}, full!` : note, { ...style, anchor: "end" })}
-      ${moved(4, header, content.body)}</g>`;
-    return { width: tileWidth, height, body };
-  });
-  return flow(tiles, width, [gap, gap]);
+  { isPainted = false } = {},
+): Figure & { shapes(isWanted: (box: Box) => boolean): Shape[][] } {
+  const lit = lights.tile === undefined ? (lights.of(tiles.tensor)?.tiles ?? []) : [lights.tile];
+  const { cells } = tiles;
+  if (!cells)
+    return { ...padded(chip(tiles, lit, width - 2 * MARGIN, look), MARGIN), shapes: () => [] };
+  const toy = layOutToy(tiles, cells, width, look);
+  const shapes = (isWanted: (box: Box) => boolean): Shape[][] =>
+    toyShapes(toy, palette, look, isWanted);
+  const body = svg`${
+    isPainted
+      ? nothing
+      : shapes(() => true)
+          .flat()
+          .map(asSvg)
+  }
+    ${toy.map((tile) => tileFigure(tile, tiles, lights, lit, look))}`;
+  const height = Math.max(...toy.map(({ box }) => box.y + box.height)) + MARGIN;
+  return { width, height, body, shapes };
 }
 
 /** Enough shades to read, and few enough paths for 65,535 tiles. */
 const SHADES = 16;
 
-function chip(report: TileReport, lit: number[], width: number, look: Look): Figure {
+function chip(report: Tiles, lit: number[], width: number, look: Look): Figure {
   const { bytes, heaviestBytes, capacity } = report;
   const columns = tileColumns(report);
   const pitch = Math.min(width / columns, 28);
@@ -141,7 +91,7 @@ function chip(report: TileReport, lit: number[], width: number, look: Look): Fig
     <path d=${path((held) => held > (capacity ?? Infinity), `l${side} ${side}m0 ${-side}l${-side} ${side}`)} stroke="#ff5a4d" />`,
   );
   const body = svg`${tiles}
-    <rect data-chip=${columns} width=${columns * pitch} height=${height} fill="none" pointer-events="all" />
+    <rect data-chip=${columns} width=${columns * pitch} height=${height} fill-opacity="0" />
     ${lit.slice(0, 256).map((tile) => ring(boxOf(tile), "lit", look))}`;
   return stack(
     [

@@ -3,7 +3,7 @@
 
 import { isGradient } from "../scene/overview.js";
 import type { Overview, TensorInfo } from "../scene/scene.js";
-import { type Grid, margins, measure } from "./grid.js";
+import { type Box, type Grid, margins, measure } from "./grid.js";
 import { type Joint, type Member, jointAfter } from "./lineup.js";
 import { textWidth } from "./text.js";
 
@@ -38,7 +38,9 @@ const ROW_GAP = 12;
 export const subtitleOf = ({ subject, caption }: TensorInfo): string =>
   subject.role === "gradient" ? "gradient" : caption;
 
-export function sizeWithTitle({ info, grid }: Placed): { width: number; height: number } {
+type Size = Pick<Box, "width" | "height">;
+
+export function sizeWithTitle({ info, grid }: Placed): Size {
   const { width, height } = measure(grid);
   const title =
     margins(grid).left +
@@ -82,22 +84,24 @@ export function inRows(overview: Overview, placed: Placed[], textScale: number):
   const rows = passesOf(placed);
   const columns = [...new Set(placed.map(({ column }) => column))];
   const ofValues = neighbours(overview, rows[0] ?? []);
+  const sizes = new Map(placed.map((member) => [member, sizeWithTitle(member)]));
+  const sizeOf = (member: Placed): Size => sizes.get(member) as Size;
   let width = 0;
   for (const column of columns) {
     const joint = ofValues.find(({ right }) => right.column === column)?.joint;
     width += column === 0 ? 0 : gapFor(joint, columns.length) * textScale;
     const members = placed.filter((member) => member.column === column);
     for (const member of members) member.x = width;
-    width += Math.max(...members.map((member) => sizeWithTitle(member).width));
+    width += Math.max(...members.map((member) => sizeOf(member).width));
   }
   let height = -ROW_GAP;
   const arrows: Arrow[] = [];
   for (const row of rows) {
     const top = height + ROW_GAP;
-    const tallest = Math.max(...row.map((member) => sizeWithTitle(member).height));
+    const tallest = Math.max(...row.map((member) => sizeOf(member).height));
     height = top + tallest;
     for (const member of row) {
-      member.y = top + (tallest - sizeWithTitle(member).height) / 2 + TITLE_HEIGHT * textScale;
+      member.y = top + (tallest - sizeOf(member).height) / 2 + TITLE_HEIGHT * textScale;
     }
     const middle = top + (tallest + (TITLE_HEIGHT + 16) * textScale) / 2;
     for (const { left, right, joint } of neighbours(overview, row)) {

@@ -40,6 +40,8 @@ const MAX_DRAWN_CELLS = 4096;
 const FEW_CELLS = 64;
 /** At this power of two of a pixel for each cell, the longest axis takes one pixel. */
 const LEAST_EXPONENT = -26;
+/** In pixels, for a heat map's side of more than a few cells. */
+const LEAST_SIDE = 72;
 /** The height that a column may reach before its tensors get sliders. */
 const COLUMN_HEIGHT = 1500;
 /** In a column, this lets a picture and its result share a phone's screen. */
@@ -225,9 +227,12 @@ class Fitter {
     // A vector wraps only if it would not be legible on one line.
     const hasVector = shown.members.some(({ info }) => info.shape.length === 1);
     for (const wrap of hasVector ? [2 ** 26, 16, 10, 8, 5] : [2 ** 26]) {
-      const styles = [false, true].map((stacked) => ({ axes, stacked, wrap }));
+      // Stacking moves only the axes that repeat a matrix.
+      const stackings = rankOf(shown) > 2 ? [false, true] : [false];
       const fitting = (size: number): Arrangement | undefined =>
-        styles.map((style) => this.at(shown, style, size)).find((tried) => this.#fits(tried));
+        stackings
+          .map((stacked) => this.at(shown, { axes, stacked, wrap }, size))
+          .find((tried) => this.#fits(tried));
       if (fitting(least))
         return fitting(
           Math.max(least, Math.floor(bisect(least, most, 0.5, (size) => !!fitting(size)))),
@@ -252,7 +257,10 @@ class Fitter {
   heatMaps(shown: Lineup, zoom: number): Arrangement {
     const at = (exponent: number): Arrangement => this.#heatMapsAt(shown, zoom, 2 ** exponent);
     const fits = (exponent: number): boolean => this.#fits(at(exponent));
-    return at(bisect(LEAST_EXPONENT, Math.log2(LEGIBLE), 0.02, fits));
+    // Below this scale every side has stopped shrinking.
+    const longest = Math.max(1, ...shown.members.flatMap(({ info }) => info.shape));
+    const least = Math.log2(Math.min(LEAST_SIDE / longest, LEGIBLE / 2));
+    return at(bisect(least, Math.log2(LEGIBLE), 0.02, fits));
   }
 
   /** All share one scale, except that no side shrinks to a sliver. Zooming keeps each one's box. */
@@ -263,7 +271,7 @@ class Fitter {
       const [across = 0.5, down = 0.5] = this.#focus.centre(info);
       if (columns === undefined || sizeOf(info.shape) === 0) return grid;
       const side = (len: number): number =>
-        Math.max(len * scale, len <= 8 ? len * (len <= 3 ? 32 : 20) : 72);
+        Math.max(len * scale, len <= 8 ? len * (len <= 3 ? 32 : 20) : LEAST_SIDE);
       if (rows === undefined) {
         const box = side(Math.ceil(Math.sqrt(columns)));
         const span = zoomed(columns, zoom ** 2, Math.max(1, Math.floor(box / 32)) ** 2, down);

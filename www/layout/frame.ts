@@ -2,6 +2,7 @@
 
 import type {
   Cell,
+  CellColumns,
   Comparison,
   CostReport,
   ExchangeReport,
@@ -43,13 +44,13 @@ export interface Exercise extends Attempt {
   drawn: Partial<Scene>;
 }
 
-export interface Picture extends Placed {
+export interface Picture<Cells = Cell[]> extends Placed {
   axisNames: string[];
   /** Whether it is drawn as a photograph, in which case `info` leaves out the channel axis. */
   isPhoto: boolean;
   /** Whether an exercise hides its cells. */
   isBlank?: boolean;
-  cells?: Cell[];
+  cells?: Cells;
   /** A heat map, and the same as a data URL. */
   pixels?: ImageData;
   image?: string;
@@ -64,7 +65,13 @@ export interface Thumbnail {
   image?: string;
 }
 
-export interface Frame {
+export interface Tiles<Cells = Cell[]> extends TileReport {
+  shape: number[];
+  /** All of them in row-major order, if there are few. */
+  cells?: Cells;
+}
+
+export interface Frame<Cells = Cell[]> {
   /** The scene's own, with fresh seeds filled in and anything refitted. */
   fitted: Pick<Scene, "steps" | "upstream" | "placement">;
   /** The steps on show, which in an exercise are those of the problem drawn. */
@@ -75,7 +82,7 @@ export interface Frame {
   listing?: Listing & { code: string };
   notices: string[];
   overview: Overview;
-  stage: Omit<Arrangement, "placed"> & { pictures: Picture[] };
+  stage: Omit<Arrangement, "placed"> & { pictures: Picture<Cells>[] };
   /** By the name of a value. An exercise has none, and nor has a single step. */
   thumbnails?: Map<string, Thumbnail>;
   /** Whether the step on show could be drawn as photographs. */
@@ -83,7 +90,7 @@ export interface Frame {
   /** Until it is revealed, the frame holds nothing that tells its answer. */
   exercise?: Exercise;
   trace?: Trace;
-  tiles?: TileReport;
+  tiles?: Tiles<Cells>;
   exchange?: ExchangeReport;
   /** Of the scene's placement, and then of a pinned one that fits. */
   costs?: CostReport[];
@@ -99,6 +106,9 @@ export interface Frame {
   /** By name, the numbers of those that have a field on show. */
   texts: Map<string, string | undefined>;
 }
+
+/** A frame as it leaves the worker. */
+export type SentFrame = Frame<CellColumns>;
 
 export const showsEveryStep = ({ stage, steps }: Frame): boolean =>
   steps.every((_, step) => stage.pictures.some(({ info }) => info.subject.id === step + 1)) &&

@@ -50,7 +50,7 @@ export const extents = ({ ranges }: Pick<Grid, "ranges">): number[] =>
 
 /** Something for each axis, in the order in which the axes are drawn. */
 export const asDrawn = <T>({ order }: Pick<Grid, "order">, each: readonly T[]): T[] =>
-  order?.map((axis) => each[axis] as T) ?? [...each];
+  order?.map((axis) => each[axis] as T) ?? each.slice();
 
 /** The reverse of `asDrawn`. */
 export const asStored = <T>({ order }: Pick<Grid, "order">, each: T[]): T[] =>
@@ -164,7 +164,8 @@ export function indexAt(
   row: number,
   column: number,
 ): number[] | undefined {
-  const [across, down] = asDrawn(grid, grid.ranges).toReversed();
+  const ranges = asDrawn(grid, grid.ranges);
+  const [across, down] = [ranges.at(-1), ranges.at(-2)];
   if (!across) return [];
   if (down) return asStored(grid, [...block.outer, down[0] + row, across[0] + column]);
   const position = across[0] + row * grid.wrap + column;
@@ -246,13 +247,14 @@ export function rowsOf<T>(grid: Grid, items: T[]): Slot<T>[][] {
     const within = (): number[] => index.map((i, axis) => i - (grid.ranges[axis]?.[0] ?? 0));
     return items[grid.order ? offsetOf(within(), extents(grid)) : next++] as T;
   };
-  return blocksOf(grid).flatMap((block) =>
-    range(rows).map((row) =>
-      range(columns).flatMap((column) => {
-        const index = indexAt(grid, block, row, column);
-        const box = { x: block.x + column * width, y: block.y + row * height, width, height };
-        return index ? [{ item: itemAt(index), index, box }] : [];
-      }),
-    ),
-  );
+  const rowOf = (block: Block, row: number): Slot<T>[] => {
+    const slots = [];
+    for (let column = 0; column < columns; column++) {
+      const index = indexAt(grid, block, row, column);
+      const box = { x: block.x + column * width, y: block.y + row * height, width, height };
+      if (index) slots.push({ item: itemAt(index), index, box });
+    }
+    return slots;
+  };
+  return blocksOf(grid).flatMap((block) => range(rows).map((row) => rowOf(block, row)));
 }

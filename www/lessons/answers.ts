@@ -1,7 +1,7 @@
 // A student's answers as a text file to hand in.
 
 import { Client } from "../engine/client.js";
-import { ask } from "../engine/engine.js";
+import { askForFrame } from "../engine/frames.js";
 import { cellName } from "../layout/text.js";
 import { type Scene, indexOf } from "../scene/scene.js";
 import { isAnsweredInWords, readView } from "../scene/view.js";
@@ -18,7 +18,7 @@ async function problemLines(scene: Scene, draw: number, { answers }: Sheet): Pro
     panels: [],
     attempt: { draw, checked: answers, isRevealed: false },
   };
-  const outcome = await ask((api) => api.render({ ...client.request(scene), ...request }));
+  const outcome = await askForFrame(() => ({ ...client.request(scene), ...request }));
   client.release();
   if (!outcome?.value?.exercise)
     return [`Problem ${draw + 1} could not be marked: ${answers.join("; ")}`];

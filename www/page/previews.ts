@@ -1,7 +1,7 @@
 // The gallery's pictures. Each is its scene, run by the engine and drawn in the present theme.
 
 import { Client } from "../engine/client.js";
-import { ask } from "../engine/engine.js";
+import { askForFrame } from "../engine/frames.js";
 import { toDataUrl, withPortableImages } from "../figure/export.js";
 import { type Look, padded } from "../figure/figure.js";
 import { Lights } from "../figure/lights.js";
@@ -24,7 +24,7 @@ async function draw(scene: Scene, look: Look): Promise<string> {
     room: ROOM,
     panels: [],
   };
-  const frame = (await ask((api) => api.render({ ...client.request(scene), ...request })))?.value;
+  const frame = (await askForFrame(() => ({ ...client.request(scene), ...request })))?.value;
   client.release();
   if (!frame) return "";
   const lights = new Lights(frame.view.selection, frame.trace);

@@ -35,7 +35,12 @@ export function indexOf(offset: number, shape: readonly number[]): number[] {
   return shape.map((len, axis) => Math.floor(offset / sizeOf(shape.slice(axis + 1))) % len);
 }
 
-export const range = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
+/** Layout calls it thousands of times an edit, and `Array.from` takes ten times as long as a loop. */
+export function range(count: number): number[] {
+  const numbers = [];
+  for (let i = 0; i < Math.floor(count); i++) numbers.push(i);
+  return numbers;
+}
 
 export const clamp = (value: number, least: number, greatest: number): number =>
   Math.max(least, Math.min(value, greatest));

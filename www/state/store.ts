@@ -2,6 +2,7 @@
 
 import { Client } from "../engine/client.js";
 import { ask } from "../engine/engine.js";
+import { askForFrame } from "../engine/frames.js";
 import { type Outcome, type Problem, type SceneRequest, describe } from "../engine/protocol.js";
 import type { Frame } from "../layout/frame.js";
 import { LatestWins } from "../engine/latest.js";
@@ -33,6 +34,8 @@ export type Cause = "edit" | "amend" | "view" | "open";
 export interface Listener {
   /** Something that is shown has changed. */
   redraw(): void;
+  /** Work has begun on what was typed. The field shows that already, so a redraw can wait a moment for the result. */
+  typed(): void;
   /** A new, valid scene has been drawn. */
   settled(scene: Scene, cause: Cause): void;
 }
@@ -243,12 +246,16 @@ export class Store {
       refitFrom,
       rewriting: at < 0 ? undefined : { at },
     };
-    this.#refresh(true);
+    this.#submit(true);
+    if (group === undefined) this.redraw();
+    else this.#listener.typed();
   }
 
   /** The next edit is one of its own, even if it is in the same field. */
   endTyping(): void {
     this.#typing = undefined;
+    // The next field must start from what was typed in the last.
+    if (this.isBusy) this.redraw();
   }
 
   /** Changes only how the scene is shown. */
@@ -316,12 +323,16 @@ export class Store {
   }
 
   #refresh(supersedes = false): void {
+    this.#submit(supersedes);
+    this.redraw();
+  }
+
+  #submit(supersedes: boolean): void {
     this.#jobs.submit((signal) => this.#draw(signal), supersedes);
     this.#slowness ??= setTimeout(() => {
       this.#isSlow = true;
       this.redraw();
     }, SLOW_MS);
-    this.redraw();
   }
 
   #ended(): void {
@@ -342,10 +353,10 @@ export class Store {
     const room = { ...this.#room, textScale: this.#textScaleFor(view) };
     const panels = PANELS.filter((panel) => this.#wantsEveryPanel || panel === openPanel(view));
     const attempt = view.ask && { ...new Workbook(scene).current, isRevealed: this.#isRevealed };
-    return ask(
-      (api) => api.render({ ...this.request(scene), view, room, panels, refitFrom, attempt }),
+    return askForFrame(() => ({ ...this.request(scene), view, room, panels, refitFrom, attempt }), {
       signal,
-    );
+      last: this.#frame,
+    });
   }
 
   async #draw(signal: AbortSignal): Promise<void> {

@@ -3,21 +3,16 @@
 import { type Lettering, letteringOf, shapesOf } from "../figure/cell.js";
 import { type GridFace, facesOf } from "../figure/faces.js";
 import type { Look } from "../figure/figure.js";
-import { painter } from "../figure/shapes.js";
 import type { Frame } from "../layout/frame.js";
 import type { Box } from "../layout/grid.js";
 import { same } from "../scene/scene.js";
+import { type Artwork, CanvasInSight } from "./canvas-in-sight.js";
 
 const MOVE_MS = 420;
 /** More cells than this would stutter, so they jump. */
 const MAX_MOVING = 600;
-/** Phones refuse a larger canvas. */
-const MAX_PIXELS = 2 ** 24;
-const MAX_SIDE = 2 ** 14;
-/** The canvas grows by this many pixels at a time, so that most edits leave its size alone. */
-const SIZE_STEP = 64;
 
-/** A tensor's cells, placed on the canvas. */
+/** A tensor's cells, placed in the figure. */
 interface Layer {
   name: string;
   faces: GridFace[];
@@ -35,17 +30,25 @@ export interface Painting {
 }
 
 export class CellCanvas {
-  #painted: { canvas: HTMLCanvasElement; painting: Painting; layers: Layer[] } | undefined;
+  #painted: { surface: CanvasInSight; painting: Painting; layers: Layer[] } | undefined;
   #animation = 0;
   #changedAt = -Infinity;
 
+  get surface(): CanvasInSight | undefined {
+    return this.#painted?.surface;
+  }
+
   paint(canvas: HTMLCanvasElement, painting: Painting, allowsMotion: boolean): void {
-    const before = this.#painted?.canvas === canvas ? this.#painted : undefined;
+    const before = this.#painted?.surface.canvas === canvas ? this.#painted : undefined;
     const { frame, ...setting } = painting;
-    const { frame: oldFrame, ...oldSetting } = before?.painting ?? {};
-    if (frame === oldFrame && same(setting, oldSetting)) return;
+    const oldFrame = before?.painting.frame;
+    const surface = before?.surface ?? new CanvasInSight(canvas);
+    if (before && looksTheSame(before.painting, painting)) {
+      before.painting = painting;
+      return surface.keepCovered();
+    }
     const layers = layersOf(painting);
-    this.#painted = { canvas, painting, layers };
+    this.#painted = { surface, painting, layers };
     cancelAnimationFrame(this.#animation);
     const count = layers.reduce((sum, { faces }) => sum + faces.length, 0);
     const isChanged = oldFrame && !same(oldFrame.steps, frame.steps);
@@ -59,7 +62,18 @@ export class CellCanvas {
         : undefined;
     const draw = (): void => {
       const share = starts?.size ? Math.min(1, (performance.now() - began) / MOVE_MS) : 1;
-      drawLayers(canvas, painting, layers, starts, 1 - (1 - share) ** 3);
+      const progress = 1 - (1 - share) ** 3;
+      const shapes: Artwork["shapes"] = (isWanted) =>
+        layers.flatMap(({ faces, lettering }) => {
+          const cells = faces.map((face) => {
+            const start = starts?.get(face);
+            const now = start ? { ...face, box: between(start, face.box, progress) } : face;
+            return isWanted(now.box) ? shapesOf(now, lettering, painting.look) : [];
+          });
+          // Cells that cross must hide each other's numbers, so each is then a layer of its own.
+          return share < 1 ? cells : [cells.flat()];
+        });
+      surface.paint({ ...setting, shapes });
       canvas.toggleAttribute("data-moving", share < 1);
       if (share < 1) this.#animation = requestAnimationFrame(draw);
     };
@@ -67,11 +81,28 @@ export class CellCanvas {
   }
 }
 
+/** A new selection comes in a new frame, with the same cells. */
+function looksTheSame(a: Painting, b: Painting): boolean {
+  const layout = ({ frame: { view, stage }, ...setting }: Painting): string =>
+    JSON.stringify([
+      setting,
+      view.colouring,
+      stage.pictures.map(({ info, grid, x, y }) => [info.scale, grid, x, y]),
+    ]);
+  const { pictures } = b.frame.stage;
+  return (
+    a.frame.stage.pictures.every(({ cells }, i) => cells === pictures[i]?.cells) &&
+    layout(a) === layout(b)
+  );
+}
+
 const layersOf = ({ frame, look, corner: [left, top] }: Painting): Layer[] =>
   frame.stage.pictures.map((picture) => {
     const faces = facesOf(picture, frame.view.colouring);
-    for (const { box } of faces)
-      Object.assign(box, { x: box.x + left + picture.x, y: box.y + top + picture.y });
+    for (const { box } of faces) {
+      box.x += left + picture.x;
+      box.y += top + picture.y;
+    }
     return { name: picture.info.name, faces, lettering: letteringOf(faces, look) };
   });
 
@@ -102,41 +133,4 @@ function startsOf(layers: Layer[], old: Layer[]): Map<GridFace, Box> {
 function between(start: Box, end: Box, progress: number): Box {
   const at = (side: keyof Box): number => start[side] + (end[side] - start[side]) * progress;
   return { x: at("x"), y: at("y"), width: at("width"), height: at("height") };
-}
-
-function drawLayers(
-  canvas: HTMLCanvasElement,
-  { pixelRatio, look, ...figure }: Painting,
-  layers: Layer[],
-  starts: Map<GridFace, Box> | undefined,
-  progress: number,
-): void {
-  const stepped = (length: number): number => Math.ceil(length / SIZE_STEP) * SIZE_STEP;
-  const [width, height] = [stepped(figure.width), stepped(figure.height)];
-  const isBlank = layers.every(({ faces }) => faces.length === 0);
-  const ratio = isBlank
-    ? 0
-    : Math.min(
-        pixelRatio,
-        Math.sqrt(MAX_PIXELS / (width * height)),
-        MAX_SIDE / Math.max(width, height),
-      );
-  const size = { width: Math.round(width * ratio), height: Math.round(height * ratio) };
-  if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
-  Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
-  const context = canvas.getContext("2d");
-  if (!context) return;
-  context.setTransform(ratio, 0, 0, ratio, 0, 0);
-  context.clearRect(0, 0, width, height);
-  const paint = painter(context);
-  for (const { faces, lettering } of layers) {
-    for (const face of faces) {
-      const start = starts?.get(face);
-      shapesOf(
-        start ? { ...face, box: between(start, face.box, progress) } : face,
-        lettering,
-        look,
-      ).forEach(paint);
-    }
-  }
 }

@@ -14,6 +14,8 @@ export interface Context {
   pointer: Pointer;
   sweep: Sweep;
   look: Look;
+  /** The screen's pixels to one of the playground's. */
+  pixelRatio: number;
   player: Player;
   /** Only the full page carries the module that reads files. */
   readFile?: (file: File) => Promise<Outcome<TensorSpec> | undefined>;

@@ -3,18 +3,21 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { stepOf } from "../engine/protocol.js";
 import { clashFigure } from "../figure/clash.js";
-import { type Figure, drawn, kept } from "../figure/figure.js";
+import { drawn, kept } from "../figure/figure.js";
 import { STAGE_MARGIN, stageFigure } from "../figure/stage.js";
 import type { Control } from "../forms/form.js";
-import { FONT } from "../layout/text.js";
 import { operandsOf } from "../scene/graph.js";
 import { type CellRef, same } from "../scene/scene.js";
+import type { CanvasInSight } from "./canvas-in-sight.js";
 import { CellCanvas, type Painting } from "./cell-canvas.js";
 import { CellEditor } from "./cell-editor.js";
 import type { Context } from "./context.js";
 import { Display } from "./display.js";
 import { framing, sliders } from "./framing.js";
+import { layered } from "./layers.js";
 import { messages } from "./messages.js";
+import { spokenLayer } from "./spoken.js";
+import { catchUpAtOnce } from "./unhurried.js";
 import { Zoom } from "./zoom.js";
 
 /** What an exercise puts over the stage. */
@@ -28,7 +31,7 @@ export class Stage {
   readonly zoom: Zoom;
   readonly #display = new Display();
   readonly #canvas = new CellCanvas();
-  #painting: Omit<Painting, "pixelRatio"> | undefined;
+  #painting: Painting | undefined;
   #scrolledTo: CellRef | undefined;
 
   constructor({ store }: Pick<Context, "store">) {
@@ -36,23 +39,30 @@ export class Stage {
     this.zoom = new Zoom(store);
   }
 
+  get surface(): CanvasInSight | undefined {
+    return this.#canvas.surface;
+  }
+
   render(context: Context, width: number, isStale: boolean, exercise?: Overlay): TemplateResult {
-    const { store, pointer, look } = context;
+    const { store, pointer, look, pixelRatio } = context;
     const [{ frame }, { lights }] = [store, pointer];
     const hint = store.shows("backward") && frame?.overview.missingGradient;
     const clash = clashOf(context, width);
     const wheel = { handleEvent: (event: WheelEvent) => this.zoom.wheel(event), passive: false };
     const figure = frame && stageFigure(frame, lights, width, look, { isPainted: true });
-    this.#painting = figure && {
+    const painting = (this.#painting = figure && {
       frame,
       look,
+      pixelRatio,
       width: Math.ceil(figure.width),
       height: Math.ceil(figure.height),
       corner: [(figure.width - frame.stage.width) / 2, STAGE_MARGIN],
-    };
-    const tensors = kept([frame, width, ...lights.identity], look, () =>
-      figure ? layered(figure) : nothing,
-    );
+    });
+    const tensors = kept([frame, width, ...lights.identity], look, () => {
+      if (!figure || !painting) return nothing;
+      const between = spokenLayer(frame.stage.pictures, painting.corner, lights);
+      return layered(figure, { role: "group", name: "Tensors", between });
+    });
     const zooming = this.zoom.applies
       ? store.view.zoom > 1
         ? "zoomable pannable"
@@ -78,14 +88,12 @@ export class Stage {
   }
 
   /** Call after each draw. */
-  updated(
-    root: ShadowRoot,
-    { store, pointer }: Pick<Context, "store" | "pointer">,
-    pixelRatio: number,
-  ): void {
-    const canvas = root.querySelector<HTMLCanvasElement>(".layers > canvas");
+  updated(root: ShadowRoot, { store, pointer }: Pick<Context, "store" | "pointer">): void {
+    const canvas = root.querySelector<HTMLCanvasElement>(".stage canvas");
     if (canvas && this.#painting)
-      this.#canvas.paint(canvas, { ...this.#painting, pixelRatio }, store.preferences.allowsMotion);
+      this.#canvas.paint(canvas, this.#painting, store.preferences.allowsMotion);
+    // Someone at work in a grid hears its active cell at once, and may open the editor on it.
+    if (root.activeElement?.matches("[data-grid]")) catchUpAtOnce();
 
     const { cell } = pointer.pinned;
     if (store.isBusy || same(cell, this.#scrolledTo)) return;
@@ -134,16 +142,6 @@ export class Stage {
     if (factor || pointer.move(picture, event) || edits()) event.preventDefault();
   }
 }
-
-/**
- * The figure over the canvas of its cells. Only their box follows its size, since a resized SVG
- * lays out all its text again, and a resized canvas is allocated afresh.
- */
-const layered = ({ width, height, body }: Figure): TemplateResult =>
-  html`<div class="layers" style="width: ${Math.ceil(width)}px; height: ${Math.ceil(height)}px">
-    <canvas aria-hidden="true"></canvas>
-    <svg width="1" height="1" font-family=${FONT} role="group" aria-label="Tensors">${body}</svg>
-  </div>`;
 
 function clashOf(
   { store: { problem, scene }, look }: Context,

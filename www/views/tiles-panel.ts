@@ -1,12 +1,12 @@
 import { html, nothing } from "lit";
-import { drawn, kept } from "../figure/figure.js";
 import { paletteFor } from "../layout/palette.js";
-import { tileColumns, tileSummary, tilesFigure } from "../figure/tiles.js";
+import { tileColumns, tileSummary } from "../figure/tiles.js";
 import { type Control, select } from "../forms/form.js";
 import { targetFields } from "../forms/target.js";
 import { clamp } from "../scene/scene.js";
 import type { Context } from "./context.js";
 import type { ExchangePanel } from "./exchange-panel.js";
+import type { TileGrid } from "./tile-grid.js";
 
 /** The exchange is read best with the cells coloured by their tiles. */
 function faceButton({ store }: Context): Control {
@@ -24,8 +24,13 @@ function faceButton({ store }: Context): Control {
   </button>`;
 }
 
-export function tilesPanel(context: Context, width: number, exchange: ExchangePanel): Control {
-  const { store, form, pointer, look } = context;
+export function tilesPanel(
+  context: Context,
+  width: number,
+  grid: TileGrid,
+  exchange: ExchangePanel,
+): Control {
+  const { store, form, pointer } = context;
   const { frame } = store;
   const report = frame?.tiles;
   const info = frame?.overview.tensors.find(({ name }) => name === report?.tensor);
@@ -46,11 +51,7 @@ export function tilesPanel(context: Context, width: number, exchange: ExchangePa
       selection && "tile" in selection ? clamp(selection.tile + by, 0, report.bytes.length - 1) : 0;
     pointer.pin({ tile });
   };
-  const [{ lights }, palette] = [pointer, paletteFor(frame.view.colouring, info.scale)];
-  // Most edits leave the input's tiles as they were.
-  const figure = kept([JSON.stringify(report), palette, width, ...lights.identity], look, () =>
-    drawn(tilesFigure(report, palette, lights, width, look), `Tiles of ${report.tensor}`),
-  );
+  const figure = grid.render(report, paletteFor(frame.view.colouring, info.scale), width, context);
   const formula = report.formula.map(
     ({ name, working, result }) =>
       html`<tr>
@@ -101,7 +102,7 @@ export function tilesPanel(context: Context, width: number, exchange: ExchangePa
     </div>
     <p class="hint">
       ${tileSummary(report)}
-      ${report.cells?.some(({ alias }) => alias) ? "An alias repeats a cell, and takes no memory." : nothing}
+      ${report.aliases?.length ? "An alias repeats a cell, and takes no memory." : nothing}
     </p>
     ${report.warning ? html`<p class="error" role="status">${report.warning}</p>` : nothing}
     ${form.fold("machine", store.isProjected ? "Machine" : "Machine and mapping", machine, { paths: ["target"], isNeeded: hasOwnMachine })}${store.isProjected && formula.length > 0 ? form.fold("mapping", `How ${report.formulaFor} is shared out`, mapping) : nothing}${form.error("placement")}`;

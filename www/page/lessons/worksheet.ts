@@ -2,7 +2,7 @@
 
 import { type TemplateResult, html, nothing, render } from "lit";
 import { Client } from "../../engine/client.js";
-import { ask } from "../../engine/engine.js";
+import { askForFrame } from "../../engine/frames.js";
 import { describe } from "../../engine/protocol.js";
 import { type Frame, showsEveryStep } from "../../layout/frame.js";
 import { type Export, compose } from "../../figure/export.js";
@@ -56,7 +56,7 @@ async function frameOf(
     panels: panel ? [panel] : [],
     attempt: { draw: 0, checked: [], isRevealed },
   };
-  const outcome = await ask((api) => api.render({ ...client.request(scene), ...request }));
+  const outcome = await askForFrame(() => ({ ...client.request(scene), ...request }));
   client.release();
   if (outcome?.problem) throw new Error(describe(outcome.problem));
   return outcome?.value as Frame;

@@ -1,0 +1,76 @@
+// The clear layer over the stage's tensors, by which their cells are spoken and pointed at.
+
+import { type SVGTemplateResult, type TemplateResult, html, nothing, svg } from "lit";
+import { guard } from "lit/directives/guard.js";
+import { repeat } from "lit/directives/repeat.js";
+import { MARK_NAMES } from "../figure/cell.js";
+import type { Lights } from "../figure/lights.js";
+import type { Picture } from "../layout/frame.js";
+import { type Slot, blocksOf, contains, rowsOf } from "../layout/grid.js";
+import { cellName } from "../layout/text.js";
+import { type Cell, sizeOf } from "../scene/scene.js";
+import { unhurried } from "./unhurried.js";
+
+const cellId = (tensor: string, index: number[]): string => ["cell", tensor, ...index].join("-");
+
+/** Each tensor has an SVG of its own, which a browser can pass over when only the drawing changes. */
+export const spokenLayer = (
+  pictures: Picture[],
+  [left, top]: [number, number],
+  lights: Lights,
+): unknown =>
+  repeat(
+    pictures.filter(({ info, isBlank }) => !isBlank && sizeOf(info.shape) > 0),
+    ({ info }) => info.name,
+    (picture): TemplateResult =>
+      html`<svg
+        role="none"
+        width="1"
+        height="1"
+        style="translate: ${left + picture.x}px ${top + picture.y}px"
+      >
+        ${spokenTensor(picture, lights)}
+      </svg>`,
+  );
+
+function spokenTensor(picture: Picture, lights: Lights): SVGTemplateResult {
+  const { info, grid, cells } = picture;
+  const selected = lights.selectedIn(info);
+  const isSpoken =
+    selected &&
+    cells &&
+    contains(
+      grid.ranges.map((span) => [span]),
+      selected,
+    );
+  return svg`<g role=${cells ? "grid" : "application"} tabindex="0" data-grid=${info.name}
+    aria-label="${info.name}, ${info.caption}${cells ? "" : ", heat map"}"
+    aria-activedescendant=${isSpoken ? cellId(info.name, selected) : nothing} fill-opacity="0">
+    ${guard([cells, JSON.stringify(grid)], () => (cells ? unhurried(() => rows(picture, cells)) : wholeMap(picture)))}</g>`;
+}
+
+function rows({ info: { name }, grid }: Picture, cells: Cell[]): SVGTemplateResult[] {
+  const { rows: rowLabels, columns: columnLabels } = grid.labels ?? {};
+  const spoken = ({ item: { exact, mark, tile }, index, box }: Slot<Cell>): SVGTemplateResult => {
+    const words = [
+      `${cellName(name, index)} = ${exact}`,
+      rowLabels?.[index.at(-2) ?? -1],
+      columnLabels?.[index.at(-1) ?? -1],
+      mark && MARK_NAMES[mark],
+      `tile ${tile}`,
+    ];
+    return svg`<rect role="gridcell" id=${cellId(name, index)} aria-label=${words.filter(Boolean).join(", ")}
+      data-tensor=${name} data-index=${index.join()} data-exact=${exact}
+      x=${box.x} y=${box.y} width=${box.width} height=${box.height} />`;
+  };
+  // Row by row, so that thousands of cells do not hold up the next edit.
+  return rowsOf(grid, cells).map(
+    (row) => svg`<g role="row">${unhurried(() => row.map(spoken))}</g>`,
+  );
+}
+
+const wholeMap = ({ info, grid }: Picture): SVGTemplateResult[] =>
+  blocksOf(grid).map(
+    ({ x, y, width, height }) =>
+      svg`<rect data-raster=${info.name} x=${x} y=${y} width=${width} height=${height} />`,
+  );
