@@ -21,7 +21,7 @@ export async function inChromium(outDir, use) {
       const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
       page.on("pageerror", (error) => console.error(error));
       await prepare?.(page);
-      await page.goto(server.resolvedUrls?.local[0] + path);
+      await page.goto(new URL(path, server.resolvedUrls?.local[0]).href);
       return page;
     });
   } finally {

@@ -1,10 +1,13 @@
 // The built page: the time from an edit to its painting, pauses on large work, and memory over many edits.
 
 import { inChromium } from "./browser.mjs";
-import { median, printTable } from "./report.mjs";
+import { figure, median, printTable } from "./report.mjs";
 
 /** @typedef {import("./browser.mjs").Open} Open */
 /** A step, the field that is typed in, and the texts that take turns there. @typedef {[step: object, field: string, texts: string[]]} Edit */
+
+/** The address of another build of the site, such as the last release, to time beside this one. */
+const { BASELINE } = process.env;
 
 const pads = [
   [2, 2],
@@ -60,22 +63,44 @@ async function makeEdits(field, { texts, count }) {
 
 /**
  * Opens a step on a square input, or with a square result for one-hot.
- * @param {Open} open @param {string} name @param {number} side @param {Parameters<Open>[1]} [prepare]
+ * @param {Open} open @param {string} name @param {number} side
+ * @param {{ site?: string, view?: object, prepare?: Parameters<Open>[1] }} [manner]
  */
-async function editor(open, name, side, prepare) {
+async function editor(open, name, side, { site = "", view, prepare } = {}) {
   const [step, label, texts] = /** @type {Edit} */ (EDITS[name]);
   const fill = { kind: "uniform", high: name === "one-hot" ? side : 4 };
   const scene =
     name === "one-hot"
       ? { input: { dtype: "int32", shape: [side], fill }, steps: [{ ...step, depth: side }] }
       : { input: { dtype: "float32", shape: [side, side], fill }, steps: [step] };
-  const page = await open(`#scene=${encodeURIComponent(JSON.stringify(scene))}`, prepare);
+  const page = await open(
+    `${site}#scene=${encodeURIComponent(JSON.stringify({ ...scene, view }))}`,
+    prepare,
+  );
   await page.locator("[aria-busy=false] [data-picture]").first().waitFor({ timeout: 120_000 });
   const field = page.getByRole("textbox", { name: label, exact: true });
   return {
     page,
     edit: (/** @type {number} */ count) => field.evaluate(makeEdits, { texts, count }),
   };
+}
+
+/**
+ * The median time of an edit and, in brackets, its share of the baseline's. The two sites take turns.
+ * @param {Open} open @param {string} name @param {number} side @param {object} [view]
+ */
+async function timed(open, name, side, view) {
+  const runs = [];
+  for (const site of BASELINE ? ["", BASELINE] : [""]) {
+    const opened = await editor(open, name, side, { site, view });
+    await opened.edit(10);
+    runs.push({ ...opened, times: /** @type {number[]} */ ([]) });
+  }
+  for (let round = 0; round < 3; round++)
+    for (const { edit, times } of runs) times.push(...(await edit(8)).times);
+  for (const { page } of runs) await page.close();
+  const [own = NaN, other] = runs.map(({ times }) => median(times));
+  return other ? `${figure(own)} (${(own / other).toFixed(2)})` : own;
 }
 
 /** The browser's own account of its main thread. @param {Open} open @param {string} name @param {number} side */
@@ -111,17 +136,12 @@ await inChromium("dist/site", async (open) => {
   const rows = [];
   for (const name of Object.keys(EDITS)) {
     const medians = [];
-    for (const side of sides) {
-      const { page, edit } = await editor(open, name, side);
-      await edit(10);
-      medians.push(median((await edit(21)).times));
-      await page.close();
-    }
-    rows.push([name, ...medians]);
+    for (const side of sides) medians.push(await timed(open, name, side));
+    rows.push([name, ...medians, await timed(open, name, 24, { showAll: true })]);
   }
   printTable(
     "From an edit to the painted page, in ms",
-    ["Case", ...sides.map((side) => `${side}×${side}`)],
+    ["Case", ...sides.map((side) => `${side}×${side}`), "24×24, Show all"],
     rows,
   );
 
@@ -140,7 +160,7 @@ await inChromium("dist/site", async (open) => {
     [[median(times), longestPause]],
   );
 
-  const { page, edit } = await editor(open, "reflect", 64, watchMemory);
+  const { page, edit } = await editor(open, "reflect", 64, { prepare: watchMemory });
   const kibibytes = async () =>
     `${await page.workers()[0]?.evaluate("instance.exports.memory.buffer.byteLength / 1024")}`;
   await edit(100);
