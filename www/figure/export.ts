@@ -109,6 +109,12 @@ export function toSvg(figure: Figure): string {
   const holder = document.createElement("div");
   render(drawn(figure, "Tilescope figure"), holder);
   const root = holder.querySelector("svg") as SVGElement;
+  // A clear fill is there to be pointed at. In a drawing program it would only be in the way.
+  for (const clear of root.querySelectorAll('[fill-opacity="0"]')) {
+    clear.removeAttribute("fill-opacity");
+    clear.setAttribute("fill", "none");
+    if (!clear.hasAttribute("stroke")) clear.remove();
+  }
   for (const element of root.querySelectorAll("*")) {
     const forThePage = element
       .getAttributeNames()
