@@ -88,6 +88,38 @@ for (const [reducedMotion, moves] of [
   });
 }
 
+test("cells that glide are painted once in a frame", async ({ open, page }) => {
+  await page.emulateMedia({ reducedMotion: "no-preference" });
+  const scope = await open({
+    input: counting(4),
+    steps: [{ op: "pad", pads: [[2, 2]], mode: "edge" }],
+  });
+  const canvas = scope.root.locator(".stage canvas");
+  await canvas.evaluate((element) => {
+    const context = element.getContext("2d");
+    const clear = context.clearRect.bind(context);
+    element.paintings = [0];
+    context.clearRect = (...box) => {
+      element.paintings[0]++;
+      clear(...box);
+    };
+    // Resize observers run after a frame's animation callbacks, so they mark its end.
+    const watch = () => {
+      const observer = new ResizeObserver(() => {
+        observer.disconnect();
+        element.paintings.unshift(0);
+        requestAnimationFrame(watch);
+      });
+      observer.observe(element);
+    };
+    watch();
+  });
+  await scope.choose("mode", "wrap");
+  await scope.numbers("y").toBe("3 4 1 2 3 4 1 2");
+  await expect(canvas).not.toHaveAttribute("data-moving");
+  expect(await canvas.evaluate(({ paintings }) => Math.max(...paintings))).toBe(1);
+});
+
 test("the canvas shows each cell under its place, values in blue and gradients in green", async ({
   open,
 }) => {

@@ -3,6 +3,7 @@
 import { type Lettering, letteringOf, shapesOf } from "../figure/cell.js";
 import { type GridFace, facesOf } from "../figure/faces.js";
 import type { Look } from "../figure/figure.js";
+import type { Shape } from "../figure/shapes.js";
 import type { Frame } from "../layout/frame.js";
 import type { Box } from "../layout/grid.js";
 import { same } from "../scene/scene.js";
@@ -59,27 +60,43 @@ export class CellCanvas {
     const starts =
       before && isUnhurried && allowsMotion && count <= MAX_MOVING
         ? startsOf(layers, before.layers)
-        : undefined;
-    const draw = (): void => {
-      const share = starts?.size ? Math.min(1, (performance.now() - began) / MOVE_MS) : 1;
-      const progress = 1 - (1 - share) ** 3;
-      const shapes: Artwork["shapes"] = (isWanted) =>
-        layers.flatMap(({ faces, lettering }) => {
-          const cells = faces.map((face) => {
-            const start = starts?.get(face);
-            const now = start ? { ...face, box: between(start, face.box, progress) } : face;
-            return isWanted(now.box) ? shapesOf(now, lettering, painting.look) : [];
-          });
-          // Cells that cross must hide each other's numbers, so each is then a layer of its own.
-          return share < 1 ? cells : [cells.flat()];
-        });
-      surface.paint({ ...setting, shapes });
-      canvas.toggleAttribute("data-moving", share < 1);
-      if (share < 1) this.#animation = requestAnimationFrame(draw);
+        : new Map<GridFace, Box>();
+    const draw = (share: number): void => {
+      surface.paint({ ...setting, shapes: shapesAt(share, layers, starts, painting.look) });
+      if (share < 1) glide();
+      else canvas.removeAttribute("data-moving");
     };
-    draw();
+    const glide = (): void => {
+      canvas.toggleAttribute("data-moving", true);
+      this.#animation = requestAnimationFrame(() =>
+        draw(Math.min(1, (performance.now() - began) / MOVE_MS)),
+      );
+    };
+    // A glide's first step comes before the next frame, so painting now as well would be wasted.
+    if (starts.size > 0) glide();
+    else draw(1);
   }
 }
+
+/** The cells once `share` of the time for moving has passed. */
+const shapesAt =
+  (share: number, layers: Layer[], starts: Map<GridFace, Box>, look: Look): Artwork["shapes"] =>
+  (isWanted) => {
+    const progress = 1 - (1 - share) ** 3;
+    const still: Shape[] = [];
+    // Cells that cross must hide each other's numbers, so each moving one is a layer of its own.
+    const moving: Shape[][] = [];
+    for (const { faces, lettering } of layers)
+      for (const face of faces) {
+        const start = share < 1 && starts.get(face);
+        const now = start ? { ...face, box: between(start, face.box, progress) } : face;
+        if (!isWanted(now.box)) continue;
+        const shapes = shapesOf(now, lettering, look);
+        if (start) moving.push(shapes);
+        else still.push(...shapes);
+      }
+    return [still, ...moving];
+  };
 
 /** A new selection comes in a new frame, with the same cells. */
 function looksTheSame(a: Painting, b: Painting): boolean {
