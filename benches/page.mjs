@@ -9,6 +9,9 @@ import { figure, median, printTable } from "./report.mjs";
 /** The address of another build of the site, such as the last release, to time beside this one. */
 const { BASELINE } = process.env;
 
+/** The wait before an edit, in ms. Cells glide to their new places only after the longer one. */
+const PAUSE = { none: 0, heldKey: 60, thought: 500 };
+
 const pads = [
   [2, 2],
   [2, 2],
@@ -26,9 +29,9 @@ const EDITS = {
 
 /**
  * Runs in the page. Makes each edit, and waits for the task after the frame that shows it.
- * @param {Element} field @param {{ texts: string[], count: number }} edits
+ * @param {Element} field @param {{ texts: string[], count: number, pause: number }} edits
  */
-async function makeEdits(field, { texts, count }) {
+async function makeEdits(field, { texts, count, pause }) {
   const app = /** @type {Element} */ (field.closest(".app"));
   const painted = async () => {
     await new Promise(requestAnimationFrame);
@@ -47,8 +50,7 @@ async function makeEdits(field, { texts, count }) {
   }, 10);
   const times = [];
   for (let edit = 0; edit < count; edit++) {
-    // As between keystrokes, the last frame has time to reach the screen.
-    if (count < 100) await new Promise((resolve) => setTimeout(resolve, 60));
+    if (pause) await new Promise((resolve) => setTimeout(resolve, pause));
     const [start, done] = [performance.now(), drawn()];
     Object.assign(field, { value: texts[edit % texts.length] });
     field.dispatchEvent(new Event("input", { bubbles: true }));
@@ -81,15 +83,17 @@ async function editor(open, name, side, { site = "", view, prepare } = {}) {
   const field = page.getByRole("textbox", { name: label, exact: true });
   return {
     page,
-    edit: (/** @type {number} */ count) => field.evaluate(makeEdits, { texts, count }),
+    edit: (/** @type {number} */ count, pause = PAUSE.heldKey) =>
+      field.evaluate(makeEdits, { texts, count, pause }),
   };
 }
 
 /**
  * The median time of an edit and, in brackets, its share of the baseline's. The two sites take turns.
- * @param {Open} open @param {string} name @param {number} side @param {object} [view]
+ * @param {Open} open @param {string} name @param {number} side
+ * @param {{ view?: object, pause?: number }} [manner]
  */
-async function timed(open, name, side, view) {
+async function timed(open, name, side, { view, pause } = {}) {
   const runs = [];
   for (const site of BASELINE ? ["", BASELINE] : [""]) {
     const opened = await editor(open, name, side, { site, view });
@@ -97,7 +101,7 @@ async function timed(open, name, side, view) {
     runs.push({ ...opened, times: /** @type {number[]} */ ([]) });
   }
   for (let round = 0; round < 3; round++)
-    for (const { edit, times } of runs) times.push(...(await edit(8)).times);
+    for (const { edit, times } of runs) times.push(...(await edit(8, pause)).times);
   for (const { page } of runs) await page.close();
   const [own = NaN, other] = runs.map(({ times }) => median(times));
   return other ? `${figure(own)} (${(own / other).toFixed(2)})` : own;
@@ -137,11 +141,13 @@ await inChromium("dist/site", async (open) => {
   for (const name of Object.keys(EDITS)) {
     const medians = [];
     for (const side of sides) medians.push(await timed(open, name, side));
-    rows.push([name, ...medians, await timed(open, name, 24, { showAll: true })]);
+    medians.push(await timed(open, name, 24, { view: { showAll: true } }));
+    medians.push(await timed(open, name, 8, { pause: PAUSE.thought }));
+    rows.push([name, ...medians]);
   }
   printTable(
     "From an edit to the painted page, in ms",
-    ["Case", ...sides.map((side) => `${side}×${side}`), "24×24, Show all"],
+    ["Case", ...sides.map((side) => `${side}×${side}`), "24×24, Show all", "8×8, after a pause"],
     rows,
   );
 
@@ -163,9 +169,9 @@ await inChromium("dist/site", async (open) => {
   const { page, edit } = await editor(open, "reflect", 64, { prepare: watchMemory });
   const kibibytes = async () =>
     `${await page.workers()[0]?.evaluate("instance.exports.memory.buffer.byteLength / 1024")}`;
-  await edit(100);
+  await edit(100, PAUSE.none);
   const before = await kibibytes();
-  await edit(9900);
+  await edit(9900, PAUSE.none);
   printTable(
     "The page's wasm memory, in KiB",
     ["After 100 edits", "After 10,000"],
