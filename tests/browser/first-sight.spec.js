@@ -120,6 +120,15 @@ test("cells that glide are painted once in a frame", async ({ open, page }) => {
   expect(await canvas.evaluate(({ paintings }) => Math.max(...paintings))).toBe(1);
 });
 
+test("the stage stays where it is when Undo appears", async ({ open }) => {
+  const scope = await open({ input: counting(4), steps: [{ op: "pad", pads: [[2, 2]] }] });
+  const stage = scope.root.locator(".stage");
+  const before = await stage.boundingBox();
+  await scope.choose("mode", "wrap");
+  await expect(scope.root.getByRole("button", { name: "Undo" })).toBeVisible();
+  expect(await stage.boundingBox()).toEqual(before);
+});
+
 test("the canvas shows each cell under its place, values in blue and gradients in green", async ({
   open,
 }) => {
