@@ -85,23 +85,23 @@ export function inRows(overview: Overview, placed: Placed[], textScale: number):
   const columns = [...new Set(placed.map(({ column }) => column))];
   const ofValues = neighbours(overview, rows[0] ?? []);
   const sizes = new Map(placed.map((member) => [member, sizeWithTitle(member)]));
-  const sizeOf = (member: Placed): Size => sizes.get(member) as Size;
+  const measured = (member: Placed): Size => sizes.get(member) as Size;
   let width = 0;
   for (const column of columns) {
     const joint = ofValues.find(({ right }) => right.column === column)?.joint;
     width += column === 0 ? 0 : gapFor(joint, columns.length) * textScale;
     const members = placed.filter((member) => member.column === column);
     for (const member of members) member.x = width;
-    width += Math.max(...members.map((member) => sizeOf(member).width));
+    width += Math.max(...members.map((member) => measured(member).width));
   }
   let height = -ROW_GAP;
   const arrows: Arrow[] = [];
   for (const row of rows) {
     const top = height + ROW_GAP;
-    const tallest = Math.max(...row.map((member) => sizeOf(member).height));
+    const tallest = Math.max(...row.map((member) => measured(member).height));
     height = top + tallest;
     for (const member of row) {
-      member.y = top + (tallest - sizeOf(member).height) / 2 + TITLE_HEIGHT * textScale;
+      member.y = top + (tallest - measured(member).height) / 2 + TITLE_HEIGHT * textScale;
     }
     const middle = top + (tallest + (TITLE_HEIGHT + 16) * textScale) / 2;
     for (const { left, right, joint } of neighbours(overview, row)) {

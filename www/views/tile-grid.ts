@@ -19,11 +19,9 @@ export class TileGrid {
   }
 
   render(tiles: Tiles, palette: Palette, width: number, context: Context): unknown {
-    const [{ look, pixelRatio }, { lights }, { cells, ...counts }] = [
-      context,
-      context.pointer,
-      tiles,
-    ];
+    const { look, pixelRatio } = context;
+    const { lights } = context.pointer;
+    const { cells, ...counts } = tiles;
     // Most edits leave the input's tiles as they were.
     const depends = [cells, JSON.stringify(counts), palette, width, pixelRatio, look];
     return kept([...depends, ...lights.identity], look, () => {
