@@ -1,7 +1,7 @@
 import { defineConfig } from "@playwright/test";
 import { findHeadlessChromium } from "./scripts/browsers.mjs";
 
-const PORT = 4178;
+const PORT = Number(process.env.PORT ?? 4178);
 
 export default defineConfig({
   testDir: "tests",
