@@ -31,7 +31,7 @@ class TileScope extends Playground implements TileScopeElement {
   get scene(): SceneJSON {
     const isPending = this.#given !== undefined && this.store.isBusy;
     return JSON.parse(
-      (isPending && asJson(this.#given)) || stringify(this.store.validScene),
+      (isPending && asJson(this.#given)) || stringify(this.store.sharedScene),
     ) as SceneJSON;
   }
 
@@ -48,6 +48,7 @@ class TileScope extends Playground implements TileScopeElement {
   set lesson(lesson: Lesson | string) {
     this.#loading?.abort();
     this.#given = undefined;
+    this.player.edits.clear();
     void this.player.openLesson(typeof lesson === "string" ? lesson : stringify(lesson), "open");
   }
 

@@ -28,6 +28,7 @@ class TilescopePage extends Playground {
       runtime: siteRuntime,
     },
     this,
+    { keepsScenes: true },
   );
 
   constructor() {
@@ -78,6 +79,11 @@ class TilescopePage extends Playground {
     if (isObserved && ![...files].some(isModel))
       void this.compare.observed.take(file, readOnlyTensor);
     else this.#dialogs.open([...files]);
+  }
+
+  protected override updated(): void {
+    super.updated();
+    this.#address.updated();
   }
 
   protected override settled(scene: Scene, cause: Cause): void {

@@ -228,12 +228,13 @@ export abstract class Playground extends LitElement {
     const { frame } = store;
     const exercise = frame?.exercise && new ExerciseView(context, frame, frame.exercise);
     const refusal = this.#options.error ?? store.refusal;
+    const isStale = !!this.#options.error || store.isStale;
     this.#mark("layout", shape.startsWith("wide") ? "wide" : "stacked");
     this.#form.begin();
     return html`<div
       class="app ${shape} ${this.#options.hasCode ? "coded" : ""} ${store.isProjected ? "projector" : ""} ${store.panel === "compare" ? "comparing" : ""}"
       style="--text-scale: ${store.textScale}"
-      aria-busy=${live(store.isBusy || this.compare.isBusy || this.player.isBusy)}
+      aria-busy=${live([store, this.#options, this.compare, this.player].some(({ isBusy }) => isBusy))}
       tabindex="-1"
       @keydown=${this.shortcut}
       @focusin=${() => store.endTyping()}
@@ -252,8 +253,8 @@ export abstract class Playground extends LitElement {
         @pointerleave=${this.#hover}
       >
         ${this.#options.render(shape.includes("column"))}
-        ${this.#stage.render(context, this.#measures.stage, !!refusal, exercise)}
-        ${this.#inspector.render(context, this.#measures.panel, !!refusal)}
+        ${this.#stage.render(context, this.#measures.stage, isStale, exercise)}
+        ${this.#inspector.render(context, this.#measures.panel, isStale)}
         ${store.shows("arithmetic") || refusal ? strip(context, this.#stage.editor, refusal) : exercise?.marking()}
       </div>
       ${this.player.footer(() => this.#goOn())} ${exercise ? nothing : announcement(context)}

@@ -30,6 +30,8 @@ export class Code {
 
   render(): TemplateResult {
     const store = this.#store;
+    if (store.problem)
+      return html`${reason(`there is no program to copy until this is mended: ${store.refusal}`)}`;
     const { rules = store.frame?.listing?.rules ?? "default" } = store.validScene;
     const own =
       rules === "onnx"

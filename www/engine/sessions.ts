@@ -3,6 +3,7 @@
 import { toHandle } from "../../package/cells.js";
 import { stringify } from "../../package/json.js";
 import { Inputs, type Session, TensorHandle } from "../wasm/page.js";
+import { inputPath } from "../scene/graph.js";
 import type { TensorSpec } from "../scene/scene.js";
 import type { HeldInput, SceneRequest } from "./protocol.js";
 
@@ -35,10 +36,7 @@ class Workspace {
   }
 
   #handle({ name, key }: HeldInput): TensorHandle {
-    const [input, path] = [
-      this.#inputs.get(key) as Input,
-      name === "x" ? "input" : `tensors.${name}`,
-    ];
+    const [input, path] = [this.#inputs.get(key) as Input, inputPath(name)];
     return (input.handle ??= input.bulk
       ? toHandle(TensorHandle, input.bulk, path)
       : TensorHandle.fromJson(key, path));
@@ -91,6 +89,18 @@ export const textFor = (request: SceneRequest, name: string): string | undefined
   name === "x" && request.x
     ? workspaceFor(request).text(request.x)
     : sessionFor(request).text(name);
+
+/** One of a scene's own tensors as editable text, whether or not the scene can be run. */
+export function inputText(request: SceneRequest, name: string): string | undefined {
+  const held = [request.x, ...request.bulks].find((input) => input?.name === name);
+  if (held) return workspaceFor(request).text(held);
+  const handle = TensorHandle.fromJson(stringify(request.graph.tensors?.[name]), inputPath(name));
+  try {
+    return handle.text();
+  } finally {
+    handle.free();
+  }
+}
 
 /**
  * Files the latest run under its graph with the seeds that it drew. Otherwise the next graph

@@ -20,7 +20,7 @@ import { type Progress, type Source, listingOf, readEntry, readOnlyEntry } from 
 import * as models from "./models.js";
 import { type FrameRequest, type Outcome, type SceneRequest, isProblem } from "./protocol.js";
 import { render, traceOf } from "./render.js";
-import { inputsFor, release, sessionFor, textFor } from "./sessions.js";
+import { inputText, inputsFor, release, sessionFor, textFor } from "./sessions.js";
 
 async function outcome<T>(action: () => T | Promise<T>): Promise<Outcome<T>> {
   try {
@@ -56,6 +56,7 @@ const api = {
   edited: (request: SceneRequest, tensor: string, offset: number, text: string) =>
     outcome(() => sessionFor(request).edited(tensor, offset, text)),
   readText: (text: string) => outcome(() => tensorIn(text)),
+  inputText: (request: SceneRequest, name: string) => outcome(() => inputText(request, name)),
   asTyped: (request: SceneRequest, tensor: string) =>
     outcome(() => tensorIn(textFor(request, tensor) ?? "")),
   save: (request: SceneRequest, tensor: string, format: SavedFormat) =>

@@ -2,7 +2,8 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import { ask } from "../engine/engine.js";
-import { inputNamed, inputPath, withTensor } from "../scene/graph.js";
+import { withView } from "../scene/edits.js";
+import { inputNamed, inputOnShow, inputPath, withTensor } from "../scene/graph.js";
 import {
   type Fill,
   type TensorSpec,
@@ -29,9 +30,7 @@ const FILL_NAMES = { count: "count", constant: "constant", uniform: "random" };
 
 export function inputSection(form: Form, numbers: Numbers, nameField: NameField): Control {
   const { store } = form;
-  const name = inputNamed(store.scene, store.view.input)
-    ? store.view.input
-    : givenTensors(store.scene)[0]?.[0];
+  const name = inputOnShow(store.scene);
   if (name === undefined) return nothing;
   const [input, path] = [inputNamed(store.scene, name) as TensorSpec, inputPath(name)];
   const set = (changes: object, key?: string): void =>
@@ -44,12 +43,11 @@ export function inputSection(form: Form, numbers: Numbers, nameField: NameField)
     set({ ...(implied && { dtype: implied }), shape, data, fill: undefined }, "numbers");
     store.notify(...notes);
   };
-  const written = store.frame?.texts.get(name);
+  const written = numbers.ofInput(name);
   const chooseFill = async (kind: Fill["kind"] | "typed"): Promise<void> => {
     if (kind !== "typed") return set({ data: undefined, fill: FILLS[kind] });
     const read = await ask((api) => api.readText(written ?? ""));
-    if (read?.value)
-      set({ data: read.value.data, shape: store.tensor(name)?.shape, fill: undefined });
+    if (read?.value) set({ data: read.value.data, fill: undefined });
   };
   const fills = {
     ...FILL_NAMES,
@@ -69,7 +67,8 @@ export function inputSection(form: Form, numbers: Numbers, nameField: NameField)
       label: "axis names",
       value: store.view.axisNames,
       placeholder: "such as N, H, W",
-      set: (value) => store.look({ axisNames: value }),
+      set: (value) =>
+        store.edit((scene) => withView(scene, { axisNames: value }), { group: "axis names" }),
     },
     words,
     (value) => (value as string[]).join(", "),

@@ -1,6 +1,7 @@
 // Words for a tensor's rows and columns.
 
 import { type TemplateResult, html } from "lit";
+import { withView } from "../scene/edits.js";
 import { range } from "../scene/scene.js";
 import type { Form } from "./form.js";
 
@@ -20,9 +21,10 @@ export function labelFields(form: Form, name: string): TemplateResult {
     const set = (typed: string[]): void => {
       const axes = range(rank).map((other) => (other === axis ? typed : (own?.[other] ?? [])));
       const all = Object.entries({ ...labels, [name]: axes });
-      store.look({
-        labels: Object.fromEntries(all.filter(([, lists]) => lists.some((list) => list?.length))),
-      });
+      const kept = Object.fromEntries(
+        all.filter(([, lists]) => lists.some((list) => list?.length)),
+      );
+      store.edit((scene) => withView(scene, { labels: kept }), { group: given.path });
     };
     const given = {
       path: `view.labels.${name}[${axis}]`,

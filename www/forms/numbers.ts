@@ -4,51 +4,58 @@ import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { ask } from "../engine/engine.js";
 import { LatestWins } from "../engine/latest.js";
-import { inputNamed, inputPath } from "../scene/graph.js";
+import { Query } from "../engine/query.js";
+import { inputNamed, inputOnShow, inputPath } from "../scene/graph.js";
 import { type TensorSpec, type TypedTensor, clamp, same } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
+import type { TypedNumbers } from "../state/work.js";
 import { reason } from "./form.js";
-
-interface Draft {
-  /** The path of the tensor that it is for. */
-  of: string;
-  text: string;
-  /** The tensor that the text was typed over, or that it was read as. */
-  tensor: Partial<TensorSpec> | undefined;
-  error?: string;
-}
 
 export class Numbers {
   readonly #store: Store;
   readonly #key: "input" | "upstream";
-  readonly #jobs = new LatestWins();
-  #draft: Draft | undefined;
+  readonly #jobs: LatestWins;
+  readonly #written: Query<string | undefined>;
 
   constructor(store: Store, key: "input" | "upstream") {
     this.#store = store;
     this.#key = key;
+    this.#jobs = new LatestWins(() => store.redraw());
+    this.#written = new Query(() => store.redraw());
+  }
+
+  get isBusy(): boolean {
+    return this.#jobs.isBusy || this.#written.isBusy;
+  }
+
+  /** An input's cells as text. The frame's will not do while the scene is refused, as they may be older. */
+  ofInput(name: string): string | undefined {
+    const store = this.#store;
+    const { frame, problem, scene, isBusy } = store;
+    if (!problem && (isBusy || frame?.texts.has(name))) return frame?.texts.get(name);
+    const outcome = this.#written.get([inputNamed(scene, name)], (api) =>
+      api.inputText(store.request(scene), name),
+    );
+    return outcome && !outcome.problem ? outcome.value : "";
   }
 
   get #tensor(): Partial<TensorSpec> | undefined {
-    const { scene, view } = this.#store;
-    return (this.#key === "input" ? inputNamed(scene, view.input) : scene.upstream) as
-      Partial<TensorSpec> | undefined;
+    const { scene } = this.#store;
+    return (
+      this.#key === "input" ? inputNamed(scene, inputOnShow(scene) ?? "x") : scene.upstream
+    ) as Partial<TensorSpec> | undefined;
   }
 
   get #path(): string {
-    return this.#key === "input" ? inputPath(this.#store.view.input) : this.#key;
+    return this.#key === "input" ? inputPath(inputOnShow(this.#store.scene) ?? "x") : this.#key;
   }
 
   /** The typed text stands until the cells are changed in some other way. */
-  get #standing(): Draft | undefined {
-    const [now, then] = [this.#tensor, this.#draft?.tensor];
-    const isSameSource =
-      this.#draft?.of === this.#path &&
-      now?.fill === then?.fill &&
-      (now?.data === then?.data || same(now?.data, then?.data));
-    return isSameSource && (this.#draft?.error || same(now?.shape, then?.shape))
-      ? this.#draft
-      : undefined;
+  get #standing(): TypedNumbers | undefined {
+    const typed = this.#store.typedNumbers[this.#path];
+    const [now, then] = [this.#tensor, typed?.tensor];
+    const isSameSource = typed && same(now?.fill, then?.fill) && same(now?.data, then?.data);
+    return isSameSource && (typed.error || same(now?.shape, then?.shape)) ? typed : undefined;
   }
 
   /** Why the text cannot be read, if it cannot. */
@@ -61,7 +68,10 @@ export class Numbers {
     written: string | undefined,
     adopt: (tensor: TypedTensor) => void,
   ): TemplateResult {
-    const text = this.#standing?.text ?? written ?? "";
+    const typed = this.#standing;
+    const text = typed?.text ?? written ?? "";
+    // A reload, or a turn to another tensor, came before it had been read.
+    if (typed && !typed.isRead && !this.#jobs.isBusy) this.#read(text, adopt);
     const input = ({ target }: Event): void =>
       this.#read((target as HTMLTextAreaElement).value, adopt);
     const id = `${this.#key}-error`;
@@ -81,14 +91,16 @@ export class Numbers {
   }
 
   #read(text: string, adopt: (tensor: TypedTensor) => void): void {
-    const draft: Draft = { of: this.#path, text, tensor: this.#tensor, error: this.error };
-    this.#draft = draft;
+    const typed: TypedNumbers = { text, tensor: this.#tensor, isRead: false, error: this.error };
+    this.#store.typedNumbers[this.#path] = typed;
     this.#jobs.submit(async (signal) => {
       const outcome = await ask((api) => api.readText(text), signal);
-      if (signal.aborted) return;
+      if (signal.aborted || this.#standing !== typed) return;
+      // Undo goes back to the cells from before the typing, and not to its text.
+      delete this.#store.typedNumbers[this.#path];
       if (outcome?.value) adopt(outcome.value);
-      [draft.tensor, draft.error] = [this.#tensor, outcome?.problem?.reason];
-      this.#store.redraw();
+      const error = outcome?.problem?.reason;
+      this.#store.typedNumbers[this.#path] = { text, tensor: this.#tensor, isRead: true, error };
     });
   }
 }

@@ -40,6 +40,10 @@ export class Options {
     return this.hasCode || hasStepForm || store.shows("input") || store.shows("upstream");
   }
 
+  get isBusy(): boolean {
+    return this.#numbers.input.isBusy || this.#numbers.upstream.isBusy;
+  }
+
   /** Why some typed numbers cannot be read, if they cannot. */
   get error(): string | undefined {
     return this.#numbers.input.error ?? this.#numbers.upstream.error;

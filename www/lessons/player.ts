@@ -6,21 +6,22 @@ import { type Control, iconButton } from "../forms/form.js";
 import { withView } from "../scene/edits.js";
 import { type Scene, clamp } from "../scene/scene.js";
 import type { Cause, Store } from "../state/store.js";
+import { type Work, hasUnread } from "../state/work.js";
 import { captionOf } from "./caption.js";
+import { PageEdits, isEdited } from "./edits.js";
 import { type Lesson, looksLikeLesson, readLesson, titleOf } from "./lesson.js";
 
 interface Playing {
   lesson: Lesson;
   page: number;
-  /** What the reader made of each page, which is there again on turning back. */
-  edited: Map<number, Scene>;
-  /** The scene that closing the lesson returns to. */
-  before: Scene;
+  /** The work that closing the lesson returns to. */
+  before: Work;
 }
 
 export class Player {
   /** The lesson that follows another. Only the full page has a course to ask. */
   sequelOf: ((lesson: Lesson) => Lesson | undefined) | undefined;
+  readonly edits = new PageEdits();
   readonly #store: Store;
   #playing: Playing | undefined;
   #reading: Promise<Lesson> | undefined;
@@ -35,6 +36,10 @@ export class Player {
 
   get page(): number {
     return this.#playing?.page ?? 0;
+  }
+
+  get before(): Work | undefined {
+    return this.#playing?.before;
   }
 
   get isBusy(): boolean {
@@ -58,27 +63,27 @@ export class Player {
   async open(text: string, cause: Cause): Promise<void> {
     if (looksLikeLesson(text)) return this.openLesson(text, cause);
     this.#reading = undefined;
-    this.#store.open(text, cause, { done: () => (this.#playing = undefined) });
+    this.#store.open(text, cause, { done: () => this.#stop() });
   }
 
-  /** Opens a scene that this page itself stored. */
-  resume(scene: Scene): void {
-    this.#reading = this.#playing = undefined;
-    this.#store.show(scene, "open");
+  /** Goes on with work that this page itself stored. */
+  resume(work: Work, cause: Cause): void {
+    this.#reading = undefined;
+    this.#stop();
+    this.#store.show(work, cause);
   }
 
-  async openLesson(text: string, cause: Cause, page = 0): Promise<void> {
+  async openLesson(text: string, cause: Cause, page = 0, before?: Work): Promise<void> {
     const reading = (this.#reading = readLesson(text));
     const lesson = await reading.catch((error: Error) => error);
     if (reading !== this.#reading) return;
     this.#reading = undefined;
     if (lesson instanceof Error) return this.#store.refuseToOpen(lesson.message, text, "lesson");
-    const before = this.#playing?.before ?? this.#store.authoredScene;
+    this.noteEdits();
     this.#playing = {
       lesson,
       page: clamp(page, 0, lesson.pages.length - 1),
-      edited: new Map(),
-      before,
+      before: before ?? this.before ?? this.#store.work,
     };
     this.#show(this.#playing, cause);
   }
@@ -87,46 +92,72 @@ export class Player {
   turn(by: number): boolean {
     const playing = this.#playing;
     if (!playing?.lesson.pages[playing.page + by]) return false;
-    if (this.#store.history.canUndo && !this.#store.problem)
-      playing.edited.set(playing.page, this.#store.scene);
+    this.noteEdits();
     playing.page += by;
     this.#show(playing, "view");
     return true;
   }
 
-  #show({ lesson, page, edited }: Playing, cause: Cause): void {
-    this.#visit(edited.get(page) ?? (lesson.pages[page]?.scene as Scene), cause);
+  get #isEdited(): boolean {
+    const [{ lesson, page }, { work, history, view }] = [this, this.#store];
+    if (!lesson) return false;
+    // A page that nobody has touched may still differ from its lesson's, by a fresh seed.
+    const isTouched =
+      history.canUndo || !!view.observed || hasUnread(work) || !!this.edits.get(lesson, page);
+    return isTouched && isEdited(work, lesson.pages[page]?.scene as Scene);
+  }
+
+  /** Files the work on the page that is open, as it is about to be left. */
+  noteEdits(): void {
+    const { lesson, page } = this;
+    if (lesson) this.edits.set(lesson, page, this.#isEdited ? this.#store.work : undefined);
+  }
+
+  #stop(): void {
+    this.noteEdits();
+    this.#playing = undefined;
+  }
+
+  #show({ lesson, page }: Playing, cause: Cause): void {
+    const scene = lesson.pages[page]?.scene as Scene;
+    this.#visit(this.edits.get(lesson, page) ?? { scene, valid: scene }, cause);
   }
 
   /** The theme and the size of type belong to the room, and outlast a page. */
-  #visit(scene: Scene, cause: Cause): void {
+  #inRoom(scene: Scene): Scene {
+    const { theme, projector } = this.#store.view;
+    return withView(scene, { theme, projector });
+  }
+
+  #visit(work: Work, cause: Cause): void {
     const { theme, projector } = this.#store.view;
     const isFirst = cause === "open" && theme === "auto" && !projector;
-    this.#store.show(isFirst ? scene : withView(scene, { theme, projector }), cause);
+    this.#store.show(isFirst ? work : { ...work, scene: this.#inRoom(work.scene) }, cause);
   }
 
-  #reset(playing: Playing): void {
-    playing.edited.delete(playing.page);
-    this.#show(playing, "view");
+  /** It is an edit like any other, so that Undo brings the reader's work back. */
+  #reset({ lesson, page }: Playing): void {
+    this.#store.substitute(this.#inRoom(lesson.pages[page]?.scene as Scene));
   }
 
-  /** Ends the lesson, and shows another scene. */
-  leave(scene = this.#playing?.before): void {
-    this.#playing = undefined;
-    if (scene) this.#visit(scene, "edit");
+  /** Ends any lesson, and returns to the work from before it. Undo goes back to that from `scene`. */
+  leave(scene?: Scene): void {
+    const { before } = this;
+    this.#stop();
+    if (before) this.#visit(before, "edit");
+    if (scene) this.#store.substitute(this.#inRoom(scene));
   }
 
   /** `canClose` is false in an embed, which has no way to open the lesson again. */
   bar(canClose: boolean): Control {
     const playing = this.#playing;
     if (!playing) return nothing;
-    const { lesson, page, edited } = playing;
-    const isEdited = this.#store.history.canUndo || edited.has(page);
+    const { lesson, page } = playing;
     // prettier-ignore
     return html`<div class="lesson" role="region" aria-label="Lesson">
       <h2>${titleOf(lesson)}</h2>
       <div class="tools">
-        ${isEdited ? html`<button @click=${() => this.#reset(playing)}>Reset page</button>` : nothing}
+        ${this.#isEdited ? html`<button @click=${() => this.#reset(playing)}>Reset page</button>` : nothing}
         ${iconButton("‹", "Previous page", () => this.turn(-1), page > 0)}
         <span class="count">${page + 1} of ${lesson.pages.length}</span>
         ${iconButton("›", "Next page", () => this.turn(1), page + 1 < lesson.pages.length)}

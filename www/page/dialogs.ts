@@ -7,6 +7,7 @@ import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
 import { Embed } from "./embed.js";
 import { FigureExport } from "./export.js";
+import { Shelf } from "./keeping/shelf.js";
 import { Lessons } from "./lessons/lessons.js";
 import { Opener, type OpenerHost } from "./opener.js";
 import { Saver } from "./saver.js";
@@ -28,15 +29,22 @@ export class Dialogs {
   readonly #lessons: Lessons;
   readonly #share: Share;
   readonly #saver: Saver;
+  readonly #shelf: Shelf | undefined;
   readonly #export = new FigureExport();
   #open: Name | undefined;
 
-  constructor(parts: OpenerHost, host: LitElement) {
+  /** Only a page with an address of its own keeps scenes. */
+  constructor(parts: OpenerHost, host: LitElement, { keepsScenes = false } = {}) {
     const { store, player } = parts;
     this.#store = store;
     this.#embed = new Embed(store);
     this.#lessons = new Lessons({ store, player, host, close: () => this.#show(undefined) });
     this.#saver = new Saver(store);
+    if (keepsScenes)
+      this.#shelf = new Shelf(
+        () => store.redraw(),
+        () => this.#show(undefined),
+      );
     this.#share = new Share(store, player, this.#saver);
     this.#opener = new Opener(parts, (isWanted) => this.#show(isWanted ? "Open" : undefined));
   }
@@ -88,7 +96,8 @@ export class Dialogs {
   render(context: Context, { isModal = true } = {}): TemplateResult {
     const contents = {
       Gallery: () => this.#lessons.render(context.look),
-      Open: () => this.#opener.render(),
+      Open: () =>
+        html`${this.#opener.render()}${this.#opener.model ? nothing : this.#shelf?.render()}`,
       Save: () => this.#saver.render(),
       Share: () => this.#share.render(),
       Embed: () => this.#embed.render(),
@@ -116,13 +125,18 @@ export class Dialogs {
     if (this.#open === "Open" && name !== "Open") this.#opener.cancel();
     this.#open = name;
     this.#store.wantsEveryPanel = name === "Export";
+    if (name === "Open") void this.#shelf?.refresh();
     if (name === "Gallery") void this.#lessons.fetchCourse();
   }
 
   /** These take the scene on show, which is not the one in the fields while that is refused. */
   #staleness(name: Name): Control {
-    const { refusal } = this.#store;
+    const { refusal, hasFaultyCode, isStale } = this.#store;
     if (!refusal || name === "Open" || name === "Save") return nothing;
+    if (hasFaultyCode && name !== "Export")
+      return reason(`the code has an error (${refusal}), and is used as it stands`);
+    if (!isStale)
+      return reason(`the code has an error (${refusal}), so only what is above it is drawn`);
     return reason(
       `your latest edit is refused (${refusal}), so this uses the last scene that could be run`,
     );

@@ -43,7 +43,7 @@ export class Embed {
         !this.#hide.has(part),
         changing((on) => (on ? this.#hide.delete(part) : this.#hide.add(part))),
       );
-    const scene = withView(this.#store.validScene, hiding([...this.#hide]));
+    const scene = withView(this.#store.sharedScene, hiding([...this.#hide]));
     return html` <fieldset class="ticks">
         <legend>Show</legend>
         ${Object.entries(PARTS).map(tick)}

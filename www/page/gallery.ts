@@ -89,7 +89,7 @@ export function courseCards(
 
 export function exampleCards({ store, player, close }: Desk, look: Look): TemplateResult {
   const open = (change: (scene: Scene) => Scene): void => {
-    if (player.lesson) player.leave();
+    player.leave();
     store.edit(change);
     close();
   };

@@ -11,6 +11,9 @@ const MAX_PACKED = 32_000;
 /** More cells than this are not worth trying to pack. */
 const MAX_LINKED_CELLS = 100_000;
 
+/** Starts the fragment of what is too large for a link, and is kept in the browser. */
+export const KEPT = "#kept=";
+
 const through = (data: BlobPart, transform: GenericTransformStream): Response =>
   new Response(new Blob([data]).stream().pipeThrough(transform));
 

@@ -5,8 +5,15 @@ import { Client } from "../engine/client.js";
 import { ask } from "../engine/engine.js";
 import { type Outcome } from "../engine/protocol.js";
 import { reason, select } from "../forms/form.js";
-import { inputNamed, inputNames } from "../scene/graph.js";
-import { type SavedFormat, type TensorSpec, shapeText, writtenCells } from "../scene/scene.js";
+import { inputNamed } from "../scene/graph.js";
+import { lastResult } from "../scene/overview.js";
+import {
+  type SavedFormat,
+  type TensorSpec,
+  givenTensors,
+  shapeText,
+  writtenCells,
+} from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import { download, downloadJson } from "../lessons/download.js";
 
@@ -20,7 +27,7 @@ const MAX_SCENE_CELLS = 1 << 23;
 
 export class Saver {
   readonly #store: Store;
-  #tensor = "y";
+  #tensor: string | undefined;
   #error: string | undefined;
 
   constructor(store: Store) {
@@ -28,7 +35,7 @@ export class Saver {
   }
 
   sceneButton(): TemplateResult {
-    const scene = this.#store.validScene;
+    const scene = this.#store.sharedScene;
     if (writtenCells(scene) > MAX_SCENE_CELLS) {
       return reason(
         `a scene file holds at most ${MAX_SCENE_CELLS} input cells; save the large inputs as .npy instead`,
@@ -36,16 +43,21 @@ export class Saver {
     }
     const save = async (): Promise<void> => {
       await this.#store.idle();
-      downloadJson({ version: 1, ...this.#store.validScene }, "scene");
+      downloadJson({ version: 1, ...this.#store.sharedScene }, "scene");
     };
     return html`<button class="primary" @click=${save}>Save scene</button>`;
+  }
+
+  /** Whether the frame's tensors are those of the scene, or of the lines above its fault. */
+  get #isDrawn(): boolean {
+    return !!this.#store.frame && !this.#store.isStale;
   }
 
   /** While the steps are refused, an input as it now stands can still be had. */
   async #file(tensor: string, format: SavedFormat): Promise<Outcome<Uint8Array> | undefined> {
     const store = this.#store;
     await store.idle();
-    if (!store.problem) return ask((api) => api.save(store.request(), tensor, format));
+    if (this.#isDrawn) return ask((api) => api.save(store.request(), tensor, format));
     const [client, alone] = [
       new Client(),
       { input: inputNamed(store.scene, tensor) as TensorSpec, steps: [] },
@@ -57,16 +69,18 @@ export class Saver {
 
   render(): TemplateResult {
     const store = this.#store;
-    const { problem, frame } = store;
-    const inputs = inputNames(store.scene).map((name) => {
-      const { shape, dtype } = inputNamed(store.scene, name) as TensorSpec;
-      return { name, caption: `${shapeText(shape)} ${dtype}` };
-    });
-    const listed = problem ? inputs : frame?.overview.tensors;
+    const overview = this.#isDrawn ? store.frame?.overview : undefined;
+    const inputs = givenTensors(store.scene).map(([name, { shape, dtype }]) => ({
+      name,
+      caption: `${shapeText(shape)} ${dtype}`,
+    }));
+    const listed = overview?.tensors ?? inputs;
     const tensors = Object.fromEntries(
-      listed?.map(({ name, caption }) => [name, `${name}: ${caption}`]) ?? [],
+      listed.map(({ name, caption }) => [name, `${name}: ${caption}`]),
     );
-    const tensor = this.#tensor in tensors ? this.#tensor : "x";
+    const tensor =
+      (listed.find(({ name }) => name === this.#tensor) ?? lastResult(overview) ?? listed[0])
+        ?.name ?? "";
     const save = async (format: SavedFormat): Promise<void> => {
       const outcome = await this.#file(tensor, format);
       if (outcome?.value) download(new Blob([outcome.value as BlobPart]), `${tensor}.${format}`);
@@ -82,11 +96,17 @@ export class Saver {
         >The whole scene as JSON, which Open reads again.</span
       >
     </div>`;
-    return html`<div class="need">
-        ${select("tensor to save", tensors, tensor, choose)}
-        ${Object.entries(FORMATS).map(([format, text]) => html`<button @click=${() => save(format as SavedFormat)}>${text}</button>`)}
-      </div>
-      ${this.#error ? reason(this.#error) : nothing}
-      ${problem ? reason(`only ${inputs.length > 1 ? "the inputs" : "x"} can be saved while the scene is refused (${store.refusal})`) : scene}`;
+    const formats = html`<div class="need">
+      ${select("tensor to save", tensors, tensor, choose)}
+      ${Object.entries(FORMATS).map(([format, text]) => html`<button @click=${() => save(format as SavedFormat)}>${text}</button>`)}
+    </div>`;
+    const offered = overview
+      ? "only the tensors above it"
+      : inputs.length === 0
+        ? "no tensor"
+        : `only ${inputs.length > 1 ? "the inputs" : tensor}`;
+    return html`${tensor ? formats : nothing} ${this.#error ? reason(this.#error) : nothing}
+    ${store.problem ? reason(`${offered} can be saved while ${store.hasFaultyCode ? "the code has an error" : "the scene is refused"} (${store.refusal})`) : nothing}
+    ${store.problem && !store.hasFaultyCode ? nothing : scene}`;
   }
 }

@@ -52,7 +52,7 @@ export class Share {
   }
 
   async #scene(): Promise<Control> {
-    const fragment = await toFragment(this.#store.validScene);
+    const fragment = await toFragment(this.#store.sharedScene);
     if (!fragment)
       return html`<p>${TOO_LARGE} Save it as a file, which Open reads again.</p>
         <div class="tools">${this.#saver.sceneButton()}</div>`;

@@ -5,7 +5,7 @@ import {
   reordered,
   resultNames,
   stepsReading,
-  withPlacesRenamed,
+  withMentionsRenamed,
   withoutTensors,
 } from "./graph.js";
 import { OPERATORS, operatorOf } from "./operators.js";
@@ -33,12 +33,15 @@ export function withSteps(scene: Scene, steps: readonly Step[], current: number)
 
 /** Whether the scene is still an operator's example, so that replacing it loses nothing. */
 export function isUntouched(scene: Scene): boolean {
+  const { labels, pinned } = readView(scene.view);
   const hasTypedUpstream = scene.upstream && !("kind" in scene.upstream);
   const hasItsInputs = ({ input, tensors }: Scene): boolean =>
     same(input, scene.input) && same(tensors, scene.tensors);
   return (
     scene.code === undefined &&
     !scene.placement &&
+    !pinned &&
+    Object.keys(labels).length === 0 &&
     scene.steps.length <= 1 &&
     !hasTypedUpstream &&
     OPERATORS.some(({ example }) => hasItsInputs(example))
@@ -67,12 +70,12 @@ function withSuggested(scene: Scene, tensors: Scene["tensors"] = {}): Scene {
   );
 }
 
-/** A placement follows its result, which may have another name in its new place. */
+/** A result may have another name in its new place. */
 function withOrder(scene: Scene, order: (number | Step)[], current: number): Scene {
   const [steps, before] = [reordered(scene, order), resultNames(scene.steps)];
   const rename = (name: string): string | undefined =>
     before.includes(name) ? resultNames(steps)[order.indexOf(before.indexOf(name))] : name;
-  return withSteps(withPlacesRenamed(scene, rename), steps, current);
+  return withSteps(withMentionsRenamed(scene, rename), steps, current);
 }
 
 export function withStepAdded(scene: Scene, { step, tensors }: NewStep): Scene {
@@ -98,7 +101,11 @@ export function withStepMoved(scene: Scene, from: number, to: number): Scene {
 
 /** The same steps on another input. */
 export function withInput(scene: Scene, input: TensorSpec): Scene {
-  return withView({ ...scene, input }, { axisNames: [], sliders: [], zoom: 1, picture: false });
+  const { x: _ofOldCells, ...labels } = readView(scene.view).labels;
+  return withView(
+    { ...scene, input },
+    { axisNames: [], labels, sliders: [], zoom: 1, picture: false },
+  );
 }
 
 /** Another scene, on the same machine and looked at in the same way. */

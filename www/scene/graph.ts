@@ -1,6 +1,14 @@
 // The names in a scene as it is being edited, which Rust may not have accepted yet.
 
-import type { Placement, Scalar, Scene, Step, TensorSpec } from "./scene.js";
+import {
+  type Placement,
+  type Scalar,
+  type Scene,
+  type Step,
+  type TensorSpec,
+  givenTensors,
+} from "./scene.js";
+import { readView, selectedTensor, writeView } from "./view.js";
 
 /** A step, and the further inputs that it brings with it. */
 export interface NewStep {
@@ -33,6 +41,12 @@ export const allNames = (scene: Scene): string[] => [
 export const inputNamed = ({ input, tensors = {} }: Scene, name: string): TensorSpec | undefined =>
   name === "x" ? input : Object.hasOwn(tensors, name) ? tensors[name] : undefined;
 
+/** The input whose fields are shown. Tensors that code makes have none. */
+export function inputOnShow(scene: Scene): string | undefined {
+  const { input } = readView(scene.view);
+  return inputNamed(scene, input) ? input : givenTensors(scene)[0]?.[0];
+}
+
 /** Where an input stands in a scene, as errors and lessons write it. */
 export const inputPath = (name: string): string => (name === "x" ? "input" : `tensors.${name}`);
 
@@ -59,48 +73,81 @@ export const withTensor = (scene: Scene, name: string, tensor: TensorSpec): Scen
 
 type Placed = Pick<Scene, "placement">;
 
-/** With each placement under a new name, or dropped where there is none. */
-export function withPlacesRenamed<T extends Placed>(
-  scene: T,
-  rename: (name: string) => string | undefined,
-): T {
-  const kept = Object.entries(scene.placement ?? {}).flatMap(([name, placement]) => {
-    const now = rename(name);
-    return now === undefined ? [] : [[now, placement] as const];
+/** Gives a tensor's new name, or nothing if it is gone. */
+type Renaming = (name: string) => string | undefined;
+
+const withKeysRenamed = <T>(byName: Record<string, T>, rename: Renaming): Record<string, T> =>
+  Object.fromEntries(
+    Object.entries(byName).flatMap(([name, value]) => {
+      const now = rename(name);
+      return now === undefined ? [] : [[now, value]];
+    }),
+  );
+
+const unlessEmpty = <T extends object>(record: T): T | undefined =>
+  Object.keys(record).length > 0 ? record : undefined;
+
+const without =
+  (names: string[]): Renaming =>
+  (name) =>
+    names.includes(name) ? undefined : name;
+
+/** Whatever points at a tensor by its name follows it, or goes with it. Call it before the names change. */
+export function withMentionsRenamed(scene: Scene, rename: Renaming): Scene {
+  const { input, selection, tilesOf, labels, pinned } = readView(scene.view);
+  const values = allNames(scene);
+  const follow = (name: string | undefined): string | undefined => {
+    if (name === undefined || values.includes(name)) return name && rename(name);
+    const value = values.find((own) => name === `d${own}`);
+    const now = value && rename(value);
+    return value ? now && `d${now}` : name;
+  };
+  const tensor = follow(selectedTensor(selection));
+  const view = writeView(scene.view, {
+    input: rename(input) ?? "x",
+    tilesOf: follow(tilesOf),
+    labels: withKeysRenamed(labels, rename),
+    pinned: pinned && withKeysRenamed(pinned, rename),
+    selection:
+      selection && "tensor" in selection
+        ? tensor === undefined
+          ? undefined
+          : { ...selection, tensor }
+        : selection && { ...selection, of: tensor },
   });
-  return { ...scene, placement: kept.length > 0 ? Object.fromEntries(kept) : undefined };
+  return { ...scene, view, placement: unlessEmpty(withKeysRenamed(scene.placement ?? {}, rename)) };
 }
 
 export const withPlacement = <T extends Placed>(
   scene: T,
   name: string,
   placement: Placement | undefined,
-): T =>
-  placement
-    ? { ...scene, placement: { ...scene.placement, [name]: placement } }
-    : withPlacesRenamed(scene, (other) => (other === name ? undefined : other));
+): T => ({
+  ...scene,
+  placement: placement
+    ? { ...scene.placement, [name]: placement }
+    : unlessEmpty(withKeysRenamed(scene.placement ?? {}, without([name]))),
+});
 
-export function withoutTensors(scene: Scene, names: string[]): Scene {
-  const kept = Object.entries(scene.tensors ?? {}).filter(([name]) => !names.includes(name));
-  const rest = withPlacesRenamed(scene, (name) => (names.includes(name) ? undefined : name));
-  return { ...rest, tensors: kept.length > 0 ? Object.fromEntries(kept) : undefined };
-}
+export const withoutTensors = (scene: Scene, names: string[]): Scene => ({
+  ...withMentionsRenamed(scene, without(names)),
+  tensors: unlessEmpty(withKeysRenamed(scene.tensors ?? {}, without(names))),
+});
 
 const reading = (step: Step, rename: (operand: Scalar) => Scalar): Step =>
   step.inputs ? { ...step, inputs: step.inputs.map(rename) } : step;
 
-/** Renames a further input or a result, in every step that reads it too. */
+/** Renames a further input or a result, wherever the scene mentions it. */
 export function renamed(scene: Scene, from: string, to: string): Scene {
   const rename = <T>(name: T): T | string => (name === from ? to : name);
   const steps = scene.steps.map((step, k) => {
     const name = to === usualName(k, scene.steps.length) ? undefined : to;
     return reading(resultName(scene.steps, k) === from ? { ...step, name } : step, rename);
   });
-  const tensors = Object.entries(scene.tensors ?? {}).map(([name, one]) => [rename(name), one]);
   return {
-    ...withPlacesRenamed(scene, rename),
+    ...withMentionsRenamed(scene, rename),
     steps,
-    tensors: scene.tensors && Object.fromEntries(tensors),
+    tensors: scene.tensors && withKeysRenamed(scene.tensors, rename),
   };
 }
 

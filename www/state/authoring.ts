@@ -92,7 +92,7 @@ function declineRemoval(store: Store, name: string, readers: number[]): void {
 export function removeInput(store: Store, name: string): void {
   const readers = stepsReading(store.scene.steps, name);
   if (readers.length > 0) declineRemoval(store, name, readers);
-  else store.edit((scene) => withView(withoutTensors(scene, [name]), { input: "x" }));
+  else store.edit((scene) => withoutTensors(scene, [name]));
 }
 
 /** `use` points a step at the new input. */
@@ -118,21 +118,7 @@ export async function rename(store: Store, from: string, to: string): Promise<st
   if (from === to) return undefined;
   const outcome = await ask((api) => api.checkName(to, allNames(store.scene)));
   if (outcome?.problem) return outcome.problem.reason;
-  const follow = (name: string): string =>
-    name === from ? to : name === `d${from}` ? `d${to}` : name;
-  const { input, selection, tilesOf, labels } = store.view;
-  const view = {
-    input: follow(input),
-    labels: Object.fromEntries(
-      Object.entries(labels).map(([name, words]) => [follow(name), words]),
-    ),
-    tilesOf: tilesOf && follow(tilesOf),
-    selection:
-      selection && "tensor" in selection
-        ? { ...selection, tensor: follow(selection.tensor) }
-        : selection,
-  };
-  store.edit((scene) => withView(renamed(scene, from, to), view));
+  store.edit((scene) => renamed(scene, from, to));
   return undefined;
 }
 

@@ -1,11 +1,14 @@
-import type { Scene } from "../scene/scene.js";
+import { givenTensors } from "../scene/scene.js";
+import { type Work, scenesOf } from "./work.js";
 
 const DEPTH = 200;
+/** For the cells of all steps but the nearest, which is kept whatever it takes. */
+const BUDGET_BYTES = 128 << 20;
 
-/** Scenes to undo and redo. */
+/** Work to undo and redo. */
 export class History {
-  readonly #past: Scene[] = [];
-  readonly #future: Scene[] = [];
+  readonly #past: Work[] = [];
+  readonly #future: Work[] = [];
 
   get canUndo(): boolean {
     return this.#past.length > 0;
@@ -15,20 +18,42 @@ export class History {
     return this.#future.length > 0;
   }
 
-  record(scene: Scene): void {
-    if (this.#past.push(scene) > DEPTH) this.#past.shift();
+  record(work: Work): void {
+    if (this.#past.push(work) > DEPTH) this.#past.shift();
     this.#future.length = 0;
+    this.#forgetPastBudget(work);
   }
 
   clear(): void {
     this.#past.length = this.#future.length = 0;
   }
 
-  /** Trades the present scene for the one before or after it. */
-  travel(direction: "undo" | "redo", present: Scene): Scene | undefined {
+  /** Trades the present work for that before or after it. */
+  travel(direction: "undo" | "redo", present: Work): Work | undefined {
     const [from, to] =
       direction === "undo" ? [this.#past, this.#future] : [this.#future, this.#past];
     if (from.length > 0) to.push(present);
     return from.pop();
   }
+
+  /** Most edits leave the cells alone, so those that several steps share are counted once. */
+  #forgetPastBudget(nearest: Work): void {
+    const counted = new Set(cellsOf(nearest));
+    let bytes = 0;
+    const firstForgotten = this.#past.findLastIndex((work) => {
+      for (const cells of cellsOf(work)) {
+        if (!counted.has(cells))
+          bytes += "byteLength" in cells ? cells.byteLength : 8 * cells.length;
+        counted.add(cells);
+      }
+      return bytes > BUDGET_BYTES;
+    });
+    this.#past.splice(0, firstForgotten + 1);
+  }
 }
+
+/** A typed array keeps the whole of its buffer alive. */
+const cellsOf = (work: Work): (ArrayBufferLike | ArrayLike<unknown>)[] =>
+  scenesOf(work)
+    .flatMap(givenTensors)
+    .flatMap(([, { data }]) => (data ? [ArrayBuffer.isView(data) ? data.buffer : data] : []));

@@ -27,6 +27,7 @@ import { linesAbove, listed, losesCrossEntropy, movedTo } from "./coded.js";
 import { History } from "./history.js";
 import { type Opening, type Unopened, ignoredSettings, parseScene } from "./opening.js";
 import type { Preferences, Settings } from "./preferences.js";
+import type { TypedNumbers, Work } from "./work.js";
 
 /** Why a new scene came to be drawn. To amend is to go on with the last edit, as typing does. */
 export type Cause = "edit" | "amend" | "view" | "open";
@@ -47,6 +48,8 @@ interface Pending {
   /** The step whose options a form has changed, and which the code has yet to follow. */
   rewriting?: { at: number; isDone?: boolean };
   opening?: { text: string } & Opening;
+  /** Set when other work has taken over, whose last valid scene is not the one that was drawn. */
+  origin?: Pick<Work, "valid">;
 }
 
 const SLOW_MS = 500;
@@ -76,6 +79,8 @@ export class Store {
   readonly #client = new Client();
   readonly #jobs = new LatestWins(() => this.#ended());
   readonly #listener: Listener;
+  /** The scene that the frame is of. */
+  #drawn = FIRST_SCENE;
   #valid = FIRST_SCENE;
   /** Its steps, which a scene of code does not hold. */
   #validSteps = FIRST_SCENE.steps;
@@ -87,6 +92,8 @@ export class Store {
   /** The field being typed in, and the scene as typed, before anything was refitted. */
   #typing: { group: string; scene: Scene } | undefined;
 
+  /** By a tensor's path, the text in its box of numbers. */
+  typedNumbers: Record<string, TypedNumbers> = {};
   readonly preferences: Pick<Preferences, "settings" | "allowsMotion">;
   readonly #preferences: Preferences;
 
@@ -156,15 +163,40 @@ export class Store {
     return readView(this.#scene.view);
   }
 
-  /** The last valid scene. In an exercise, it is the one that problems are drawn from. */
-  get authoredScene(): Scene {
-    return this.#valid;
+  get work(): Work {
+    const { origin = { valid: this.#valid }, refitFrom } = this.#pending;
+    const unread = Object.entries(this.typedNumbers).filter(([, one]) => one.error || !one.isRead);
+    return { scene: this.#scene, ...origin, refitFrom, unread: Object.fromEntries(unread) };
   }
 
-  /** In an exercise, the problem on show. */
+  /** The scene that the frame is of. In an exercise, it is the one that problems are drawn from. */
+  get authoredScene(): Scene {
+    return this.#drawn;
+  }
+
+  /** In an exercise, the problem on show. Of code that fails, the lines above the fault. */
   get validScene(): Scene {
     const drawn = this.#frame?.exercise?.drawn;
-    return drawn ? { ...this.#valid, ...drawn } : this.#valid;
+    return drawn ? { ...this.#drawn, ...drawn } : this.#drawn;
+  }
+
+  /** What a link, a file or an embed holds. Code that fails can be stored, but a refused field cannot. */
+  get sharedScene(): Scene {
+    return this.hasFaultyCode ? asStoredScene(this.#scene) : this.validScene;
+  }
+
+  get hasFaultyCode(): boolean {
+    return !!this.#problem?.span;
+  }
+
+  /** Whether the frame is of an earlier scene, since nothing of the present one can be drawn. */
+  get isStale(): boolean {
+    return !!this.#problem && this.#drawn === this.work.valid;
+  }
+
+  /** Whether a scene from outside is still being judged. */
+  get isOpening(): boolean {
+    return this.#pending.opening !== undefined;
   }
 
   /** Whether the steps come from code, and so are added, moved and wired only there. */
@@ -230,7 +262,7 @@ export class Store {
   ): void {
     const continued =
       group !== undefined && this.#typing?.group === group ? this.#typing.scene : undefined;
-    if (!continued) this.#history.record(this.#scene);
+    if (!continued) this.#history.record(this.work);
     const before = continued ?? this.#scene;
     this.#scene = change(before);
     const { code, steps } = this.#scene;
@@ -243,8 +275,9 @@ export class Store {
     const isBegun = continued && this.#pending.cause !== "edit";
     this.#pending = {
       cause: isBegun ? "amend" : "edit",
-      refitFrom,
+      refitFrom: refitFrom ?? this.#pending.refitFrom,
       rewriting: at < 0 ? undefined : { at },
+      origin: this.#pending.origin,
     };
     this.#submit(true);
     if (group === undefined) this.redraw();
@@ -268,28 +301,34 @@ export class Store {
   }
 
   travel(direction: "undo" | "redo"): void {
-    const scene = this.#history.travel(direction, this.#scene);
-    if (scene)
-      this.#replace(withView(scene, preferences(this.view)), { cause: "edit", refitFrom: 0 });
+    const work = this.#history.travel(direction, this.work);
+    if (work)
+      this.#takeUp({ ...work, scene: withView(work.scene, preferences(this.view)) }, "edit");
   }
 
   /** Gives up on work that is taking too long. */
   cancel(): void {
-    this.#history.record(this.#scene);
-    this.#replace(this.#valid, {});
+    this.substitute(this.#valid);
+  }
+
+  /** Puts a scene that is known to be valid in place of all the work, as one edit. */
+  substitute(scene: Scene): void {
+    this.#history.record(this.work);
+    this.#takeUp({ scene, valid: scene }, "edit");
   }
 
   /** Opens JSON from outside. The forms see it only once Rust has found it valid. */
   open(text: string, cause: Cause, opening: Opening = {}): void {
-    this.#replace(this.#scene, { cause, opening: { text, ...opening } });
+    const { refitFrom, origin } = this.#pending;
+    this.#replace(this.#scene, { cause, refitFrom, origin, opening: { text, ...opening } });
   }
 
-  /** Starts afresh on a scene that is known to be valid. */
-  show(scene: Scene, cause: Cause): void {
+  /** Starts afresh on a scene that is known to be valid, or on work that was done in this page. */
+  show(work: Work, cause: Cause): void {
     this.#history.clear();
     this.#unopened = undefined;
-    this.#replace(scene, { cause });
-    this.#notices = ignoredSettings(scene);
+    this.#takeUp(work, cause);
+    this.#notices = ignoredSettings(work.scene);
   }
 
   refuseToOpen(message: string, text?: string, noun: Unopened["noun"] = "scene"): void {
@@ -314,6 +353,11 @@ export class Store {
 
   request(scene = this.validScene): SceneRequest {
     return this.#client.request(scene);
+  }
+
+  #takeUp({ scene, valid, refitFrom, unread }: Work, cause: Cause): void {
+    this.typedNumbers = { ...unread };
+    this.#replace(scene, { cause, refitFrom, origin: { valid } });
   }
 
   #replace(scene: Scene, pending: Pending): void {
@@ -373,12 +417,25 @@ export class Store {
       this.#accept(scene, outcome.value);
     } else {
       this.#problem = outcome?.problem;
-      this.redraw();
+      if (!this.hasFaultyCode) this.redraw();
       if (outcome?.problem.span && (await this.#drawLinesAbove(scene, outcome.problem, signal)))
         return;
-      this.#frame =
-        (await this.#render({ ...this.#valid, view: scene.view }, signal))?.value ?? this.#frame;
+      await this.#drawLastValid(scene, signal);
     }
+  }
+
+  /** Work that has never run gets an empty stage, and not the picture of whatever came before it. */
+  async #drawLastValid(refused: Scene, signal: AbortSignal): Promise<void> {
+    const { valid } = this.work;
+    const outcome = valid && (await this.#render({ ...valid, ...this.#viewOf(refused) }, signal));
+    if (signal.aborted) return;
+    this.#frame = outcome?.value ?? (valid === this.#drawn ? this.#frame : undefined);
+    this.#drawn = valid ?? asStoredScene(refused);
+  }
+
+  /** An exercise would hide the editor in which failing code has to be mended. */
+  #viewOf(refused: Scene): Pick<Scene, "view"> {
+    return { view: (this.hasFaultyCode ? withView(refused, { ask: undefined }) : refused).view };
   }
 
   /** Brings the rest of the scene into line with edited code. Returns whether that changed it. */
@@ -431,12 +488,18 @@ export class Store {
     this.#pending.cause = undefined;
     if (cause) this.#listener.settled(asStoredScene(scene), cause);
     const code = linesAbove(scene.code ?? "", problem.span?.from ?? 0);
-    const above = { ...scene, code, upstream: undefined, placement: undefined };
+    const above = {
+      ...scene,
+      ...this.#viewOf(scene),
+      code,
+      upstream: undefined,
+      placement: undefined,
+    };
     const outcome = code && code !== scene.code ? await this.#render(above, signal) : undefined;
     if (signal.aborted) return true;
     if (!outcome?.value)
       return !!outcome?.problem.span && this.#drawLinesAbove(above, outcome.problem, signal);
-    this.#frame = outcome.value;
+    [this.#frame, this.#drawn] = [outcome.value, asStoredScene(above)];
     this.#scene = withView(listed(this.#scene, outcome.value, this.#pending.rewriting?.at), {
       step: outcome.value.view.step,
     });
@@ -455,26 +518,30 @@ export class Store {
     if (signal.aborted || !outcome) return;
     if (outcome.problem?.span && typeof parsed !== "string") {
       // Its own editor is the place to mend it.
-      if (this.#frame) this.#history.record(this.#scene);
-      [this.#scene, this.#unopened, this.#pending.opening] = [parsed, undefined, undefined];
-      done?.();
+      this.#makeWayFor(parsed, done);
       return this.#draw(signal);
     }
     if (outcome.problem || typeof parsed === "string") {
-      this.#pending = {};
+      this.#pending.cause = this.#pending.opening = undefined;
       return this.refuseToOpen(describe(outcome.problem as Problem), text);
     }
-    if (this.#frame) this.#history.record(this.#scene);
-    this.#unopened = undefined;
-    this.#notices = ignoredSettings(parsed);
-    done?.();
+    this.#makeWayFor(parsed, done);
     this.#accept(parsed, outcome.value);
+  }
+
+  #makeWayFor(opened: Scene, done: Opening["done"]): void {
+    // Before anything has been drawn or refused, there is nothing to go back to.
+    if (this.#frame || this.#problem) this.#history.record(this.work);
+    done?.();
+    [this.#scene, this.#unopened, this.typedNumbers] = [opened, undefined, {}];
+    this.#pending = { cause: this.#pending.cause, origin: { valid: undefined } };
+    this.#notices = ignoredSettings(opened);
   }
 
   #accept(scene: Scene, frame: Frame): void {
     const { step, input, selection, backward, setAside } = frame.view;
     const { steps, upstream, placement } = frame.fitted;
-    this.#valid = withView(asStoredScene({ ...scene, steps, upstream, placement }), {
+    this.#drawn = this.#valid = withView(asStoredScene({ ...scene, steps, upstream, placement }), {
       step,
       input,
       selection,

@@ -5,7 +5,7 @@ import type { Control } from "../forms/form.js";
 import { grouped } from "../layout/text.js";
 import { withView } from "../scene/edits.js";
 import { withId } from "../scene/overview.js";
-import type { Cost, CostReport, PassRef } from "../scene/scene.js";
+import type { Cost, CostReport, PassRef, Scene } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 
 const MEASURES: [keyof Cost, string][] = [
@@ -69,10 +69,12 @@ export function costTable(store: Store): Control {
     store.edit((scene) =>
       withView({ ...scene, placement: store.view.pinned }, { pinned: scene.placement ?? {} }),
     );
+  const pin = (placement: Scene["placement"]): void =>
+    store.edit((scene) => withView(scene, { pinned: placement }));
   const buttons = store.view.pinned
     ? html`${pinned ? html`<button @click=${swap}>Swap</button>` : "The pinned placement no longer fits."}
-        <button @click=${() => store.look({ pinned: undefined })}>Unpin</button>`
-    : html`<button @click=${() => store.look({ pinned: store.authoredScene.placement ?? {} })}>
+        <button @click=${() => pin(undefined)}>Unpin</button>`
+    : html`<button @click=${() => pin(store.authoredScene.placement ?? {})}>
         Pin, to compare with another
       </button>`;
   const note = html`<p class="hint aside">

@@ -71,7 +71,7 @@ export class Stage {
     return html`<div class="middle">
       ${exercise?.question() ?? this.#toolbar(context)}
       <div
-        class="stage ${isStale && !clash && !store.problem?.span ? "stale" : ""} ${zooming}"
+        class="stage ${isStale && !clash ? "stale" : ""} ${zooming}"
         @wheel=${wheel}
         @pointerdown=${(event: PointerEvent) => this.zoom.press(event)}
         @pointerup=${(event: PointerEvent) => this.zoom.lift(event)}

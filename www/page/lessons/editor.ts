@@ -13,15 +13,13 @@ import { withView } from "../../scene/edits.js";
 import { labelOf } from "../../scene/operators.js";
 import { type Scene, range, writtenCells } from "../../scene/scene.js";
 import { MAX_DECIMALS, type View, readView } from "../../scene/view.js";
-import { recall, remember } from "../../state/storage.js";
 import { Draft, EMPTY_LESSON } from "./draft.js";
 import { HandOut } from "./hand-out.js";
+import { NextCaption } from "./next-caption.js";
 import type { Desk } from "./desk.js";
 
 /** A 256×256 picture fits, and several such pages fit in a browser's storage. */
 const MAX_WRITTEN_CELLS = 1 << 18;
-/** Where the caption for the next page is kept. */
-const CAPTION = "draft caption";
 
 const textOf = ({ target }: Event): string => (target as HTMLInputElement).value;
 
@@ -44,9 +42,7 @@ export class Editor {
   #offered: Lesson | undefined;
   /** Why a page was refused. The page to be added goes by the number that it would have. */
   #refusal: { page: number; message: string } | undefined;
-
-  /** The caption for the next page. Each tab has its own, and the last one typed outlasts a reload. */
-  #caption = (recall(CAPTION) as { text: string } | null)?.text ?? "";
+  readonly #caption = new NextCaption();
   #isAdding = false;
 
   constructor(desk: Desk) {
@@ -92,7 +88,7 @@ export class Editor {
 
   /** The theme and the size of type are left to each reader. */
   get #scene(): Scene {
-    return withView(this.#desk.store.validScene, { theme: "auto", projector: false });
+    return withView(this.#desk.store.sharedScene, { theme: "auto", projector: false });
   }
 
   #refusalOf(page: number): Control {
@@ -170,16 +166,13 @@ export class Editor {
 
   #adder({ pages }: Lesson): TemplateResult {
     const { store, host } = this.#desk;
-    const setCaption = (text: string): void => {
-      this.#caption = text;
-      remember(CAPTION, { text });
-    };
+    const next = this.#caption;
     const add = async (): Promise<void> => {
       if (this.#isAdding) return;
       this.#isAdding = true;
       await store.idle();
-      await this.#checked(pages.length, { caption: this.#caption, scene: this.#scene }, (page) => {
-        setCaption("");
+      await this.#checked(pages.length, { caption: next.text, scene: this.#scene }, (page) => {
+        if (next.text === page.caption) next.set("");
         this.#apply((draft) => draft.add([page]));
       });
       this.#isAdding = false;
@@ -188,7 +181,7 @@ export class Editor {
       path,
       `Light up: ${name}`,
     ]);
-    return html`${captionBox("caption", this.#caption, setCaption)}
+    return html`${captionBox("caption", next.text, (text) => next.set(text))}
       <div class="need">
         <button class="primary" @click=${once(add)}>Add this scene to a lesson</button>
         ${select<string>("control to light up", { "": "Light up no control", ...Object.fromEntries(controls) }, store.view.spotlight ?? "", (path) => store.look({ spotlight: path || undefined }))}
@@ -199,7 +192,7 @@ export class Editor {
 
   #row(page: Page, i: number, count: number): TemplateResult {
     const [{ scene }, { player, close }, name] = [page, this.#desk, `page ${i + 1}`];
-    const { ask, decimals } = readView(scene.view);
+    const { ask, decimals, calls } = readView(scene.view);
     const seen = { page, at: i };
     const apply = (change: (draft: Draft) => void): void => this.#apply(change, i);
     const setView = (changes: Partial<View>): unknown =>
@@ -207,8 +200,10 @@ export class Editor {
         apply((draft) => draft.change(seen, { scene: read.scene })),
       );
     const useScene = (): unknown =>
-      this.#checked(i, { ...page, scene: withView(this.#scene, { ask, decimals }) }, (read) =>
-        apply((draft) => draft.overwriteScene(seen, read.scene)),
+      this.#checked(
+        i,
+        { ...page, scene: withView(this.#scene, { ask, decimals, calls }) },
+        (read) => apply((draft) => draft.overwriteScene(seen, read.scene)),
       );
     const move = (by: number, { target }: Event): void => {
       apply((draft) => draft.move(seen, by));
@@ -252,7 +247,7 @@ export class Editor {
       <div class="need">
         ${captionBox(`caption of ${name}`, page.caption, (caption) => apply((draft) => draft.change(seen, { caption })))}
         ${askMenu(`exercise on ${name}`, ask, (chosen) => setView({ ask: chosen }))}
-        ${ask === "code" ? callsField(`calls allowed on ${name}`, readView(page.scene.view).calls, (calls) => setView({ calls })) : nothing}
+        ${ask === "code" ? callsField(`calls allowed on ${name}`, calls, (allowed) => setView({ calls: allowed })) : nothing}
         ${ask === "output" || ask === "gradient" ? select(`rounding on ${name}`, places, `${decimals}`, (chosen) => setView({ decimals: Number(chosen) })) : nothing}
         <button aria-label="Open scene of ${name}" @click=${show}>Open scene</button>
         <button aria-label="Use this scene on ${name}" @click=${once(useScene)}>

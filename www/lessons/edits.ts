@@ -1,0 +1,37 @@
+// What a reader has made of lessons' pages, which is there again on coming back to one.
+
+import { stringify } from "../../package/json.js";
+import { type Scene, asStoredScene, same } from "../scene/scene.js";
+import { readView } from "../scene/view.js";
+import { type Work, hasUnread } from "../state/work.js";
+import type { Lesson } from "./lesson.js";
+
+/** A page goes by its scene too, so that one which its author has changed starts afresh. */
+const keyOf = ({ title, pages }: Lesson, page: number): string =>
+  stringify([title, page, pages[page]?.scene]);
+
+export class PageEdits {
+  readonly byKey = new Map<string, Work>();
+
+  get(lesson: Lesson, page: number): Work | undefined {
+    return this.byKey.size > 0 ? this.byKey.get(keyOf(lesson, page)) : undefined;
+  }
+
+  set(lesson: Lesson, page: number, work: Work | undefined): void {
+    if (work) this.byKey.set(keyOf(lesson, page), work);
+    else this.byKey.delete(keyOf(lesson, page));
+  }
+
+  clear(): void {
+    this.byKey.clear();
+  }
+}
+
+/** What someone wrote, apart from how they look at it. */
+function contentOf(scene: Scene): unknown {
+  const { labels, axisNames, pinned, observed } = readView(scene.view);
+  return { ...asStoredScene(scene), view: { labels, axisNames, pinned, observed } };
+}
+
+export const isEdited = (work: Work, written: Scene): boolean =>
+  hasUnread(work) || !same(contentOf(work.scene), contentOf(written));

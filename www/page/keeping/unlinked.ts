@@ -1,0 +1,63 @@
+// Work that the address does not hold: an edit that is refused or has only just been made, and what a
+// reader has done to a lesson. The tab stores it as it is left, so that a reload loses nothing.
+
+import type { Player } from "../../lessons/player.js";
+import type { Scene } from "../../scene/scene.js";
+import { recallInTab, rememberInTab } from "../../state/storage.js";
+import { type Work, scenesOf } from "../../state/work.js";
+import { areStored, withCells, withStubs } from "./tensors.js";
+
+export interface Unlinked {
+  /** The fragments under which the work was done, since a reload may overtake the newest. */
+  fragments: string[];
+  /** Outside a lesson, the work on show. In one, the work that closing it returns to. */
+  work?: Work;
+  /** In a lesson, the page that is open. */
+  page?: number;
+  edits: [key: string, work: Work][];
+}
+
+const KEY = `work ${location.pathname}${location.search}`;
+
+const worksIn = ({ work, edits }: Unlinked): Work[] => [
+  ...(work ? [work] : []),
+  ...edits.map(([, edited]) => edited),
+];
+
+const stubbed = (work: Work): Work => ({
+  ...work,
+  scene: withStubs(work.scene),
+  valid: work.valid && withStubs(work.valid),
+});
+
+/** Returns whether a reload would find all of it. */
+export function leaveBehind(unlinked: Unlinked): boolean {
+  const { work, edits } = unlinked;
+  const isStored = rememberInTab(KEY, {
+    ...unlinked,
+    work: work && stubbed(work),
+    edits: edits.map(([key, edited]) => [key, stubbed(edited)]),
+  });
+  const works = worksIn(unlinked);
+  return works.length === 0 || (isStored && works.flatMap(scenesOf).every(areStored));
+}
+
+/** What was left under this address, if the tab has come back to it. A link opens as it was written. */
+export async function pickUp(player: Player): Promise<Pick<Unlinked, "work" | "page">> {
+  const left = recallInTab(KEY) as Unlinked | null;
+  const [{ type = "navigate" } = {}] = performance.getEntriesByType(
+    "navigation",
+  ) as PerformanceNavigationTiming[];
+  if (type === "navigate" || !left?.fragments.includes(location.hash)) return {};
+  const read = new Map<string, Promise<object | undefined>>();
+  const filled = async (work: Work | undefined): Promise<Work | undefined> => {
+    const scenes = work ? scenesOf(work).map((one: Scene) => withCells(one, read)) : [];
+    const [scene, valid] = await Promise.all(scenes);
+    return scene && { ...work, scene, valid };
+  };
+  const edits = await Promise.all(
+    left.edits.map(async ([key, one]) => [key, await filled(one)] as const),
+  );
+  for (const [key, work] of edits) if (work) player.edits.byKey.set(key, work);
+  return { work: await filled(left.work), page: left.page };
+}

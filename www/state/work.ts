@@ -1,0 +1,27 @@
+// All that someone has entered for one scene. Undo, a lesson's pages and a reload each bring it back whole.
+
+import type { Scene, TensorSpec } from "../scene/scene.js";
+
+/** Text in a box of numbers. */
+export interface TypedNumbers {
+  text: string;
+  /** The tensor that the text was typed over, or that it was read as. */
+  tensor: Partial<TensorSpec> | undefined;
+  isRead: boolean;
+  error?: string;
+}
+
+export interface Work {
+  /** As it was typed, and so perhaps refused. */
+  scene: Scene;
+  /** The last form of it that could be run, if there was one. */
+  valid?: Scene;
+  /** Steps from this one on have yet to be fitted to a new shape. */
+  refitFrom?: number;
+  /** By a tensor's path, text that has not become its cells. */
+  unread?: Record<string, TypedNumbers>;
+}
+
+export const scenesOf = ({ scene, valid }: Work): Scene[] => (valid ? [scene, valid] : [scene]);
+
+export const hasUnread = ({ unread = {} }: Work): boolean => Object.keys(unread).length > 0;
