@@ -6,7 +6,7 @@ import secrets
 import webbrowser
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import quote, unquote, urlencode
+from urllib.parse import quote, urlencode
 
 from ._files import with_weights
 
@@ -17,8 +17,12 @@ def serve(paths: list[Path], port: int) -> tuple[ThreadingHTTPServer, str]:
     """A server that has not started yet, and the address that opens the files."""
     # Other users of this machine, and other sites in the browser, cannot guess it.
     secret = secrets.token_urlsafe()
-    found = dict.fromkeys(one for path in paths for one in with_weights(path))
-    files = {f"/{secret}/{i}/{path.name}": path for i, path in enumerate(found)}
+    # Each model is followed by its own weights, since two models may give theirs one name.
+    found = [one for path in dict.fromkeys(paths) for one in with_weights(path).items()]
+    files = {
+        f"/{secret}/{i}/{quote(name, safe='')}": path
+        for i, (name, path) in enumerate(dict.fromkeys(found))
+    }
 
     class Handler(SimpleHTTPRequestHandler):
         # Some systems list scripts as plain text, which a browser will not run.
@@ -26,13 +30,13 @@ def serve(paths: list[Path], port: int) -> tuple[ThreadingHTTPServer, str]:
 
         def translate_path(self, path: str) -> str:
             self.directory = str(SITE)
-            return str(files.get(unquote(path)) or super().translate_path(path))
+            return str(files.get(path) or super().translate_path(path))
 
         def log_message(self, format: str, *args: object) -> None:
             pass
 
     server = ThreadingHTTPServer(("127.0.0.1", port), Handler)
-    query = urlencode([("open", quote(address)) for address in files])
+    query = urlencode([("open", address) for address in files])
     return server, f"http://127.0.0.1:{server.server_port}/{'?' if query else ''}{query}"
 
 

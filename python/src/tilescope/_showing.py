@@ -5,16 +5,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ._files import checked, with_weights
+from ._exporting import export
+from ._files import ACTIVATIONS, INPUTS, checked, with_weights
+from ._modules import is_module
 from ._scenes import Scene, pack
 from ._tensors import archive_of, spec_of
-from ._torch import export, is_module
 from ._view import View
 
 # The page takes a step past the last for the last.
 LAST_STEP = 255
-# The page compares a model with a file of this name.
-ACTIVATIONS = "activations.npz"
 
 
 def show(
@@ -90,6 +89,6 @@ def _model_files(
         raise ValueError(f"{path} is not an .onnx file; code is given as code=...")
     if inputs and named:
         raise TypeError("give a model's inputs all in order, or all by name")
-    files = {one.name: one.read_bytes() for one in with_weights(path)}
+    files = {name: one.read_bytes() for name, one in with_weights(path).items()}
     feeds = named or {f"input {i}": one for i, one in enumerate(inputs, 1)}
-    return files | {"inputs.npz": archive_of(feeds)} if feeds else files
+    return files | {INPUTS: archive_of(feeds)} if feeds else files

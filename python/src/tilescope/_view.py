@@ -1,9 +1,11 @@
 """The widget. Its other half is `www/notebook.ts`."""
 
 import base64
+import gzip
 import html
 import json
 import os
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,7 +13,7 @@ from typing import Any
 import anywidget
 import traitlets
 
-from ._scenes import Buffers, Scene, as_text, pack, unpack, with_specs
+from ._scenes import Scene, as_text, pack, unpack, with_specs
 
 FOLDER = Path(__file__).parent
 # A view carries only its small loader. The first on a page asks for these, when it needs them.
@@ -20,6 +22,8 @@ ASSETS = {
     "runtime": ["site/runtime/onnxruntime.js", "site/runtime/onnxruntime.wasm"],
 }
 MAX_SAVED_BYTES = 32 << 20
+# As text, much more would not fit in one of a browser's strings.
+MAX_SAVED_MODEL_BYTES = 256 << 20
 
 
 class View(anywidget.AnyWidget):
@@ -63,17 +67,31 @@ class View(anywidget.AnyWidget):
         size = sum(len(one) for one in (self._scene_buffers | self._observed_buffers).values())
         if size > MAX_SAVED_BYTES:
             raise ValueError(f"its tensors take {size >> 20} MiB, past the limit of 32 MiB")
-        attributes = {}
+        attributes = self._model_attributes()
         if self.scene is not None:
             attributes["scene"] = as_text(self.scene)
-        elif self._files:
-            attributes["files"] = json.dumps(_as_addresses(self._files))
         if (observed := unpack(self._observed, self._observed_buffers)) is not None:
             attributes["observed"] = as_text(observed)
         written = "".join(f' {name}="{html.escape(text)}"' for name, text in attributes.items())
         page = (FOLDER / "site" / "tilescope.html").read_text(encoding="utf-8")
         before, tag, after = page.rpartition("<tilescope-page")
         Path(path).write_text(before + tag + written + after, encoding="utf-8")
+
+    def _model_attributes(self) -> dict[str, str]:
+        """The model's files, and ONNX Runtime to run and compare it with."""
+        size = sum(len(one) for one in self._files.values())
+        if size > MAX_SAVED_MODEL_BYTES:
+            reason = f"the model's files take {size >> 20} MiB, past the limit of 256 MiB"
+            if self.scene is None:
+                raise ValueError(f"{reason}; open a node, and save that")
+            warnings.warn(f"only the node on show is saved, since {reason}", stacklevel=3)
+        if not 0 < size <= MAX_SAVED_MODEL_BYTES:
+            return {}
+        runtime = [gzip.compress((FOLDER / one).read_bytes(), 4) for one in ASSETS["runtime"]]
+        return {
+            "files": json.dumps({name: _address(one) for name, one in self._files.items()}),
+            "runtime": " ".join(map(_address, runtime)),
+        }
 
     def __repr__(self) -> str:
         # A notebook stores this beside the view, and the usual one would hold every cell.
@@ -86,5 +104,5 @@ class View(anywidget.AnyWidget):
         )
 
 
-def _as_addresses(files: Buffers) -> dict[str, str]:
-    return {name: f"data:;base64,{base64.b64encode(one).decode()}" for name, one in files.items()}
+def _address(data: bytes) -> str:
+    return f"data:;base64,{base64.b64encode(data).decode()}"
