@@ -15,6 +15,8 @@ export interface Need {
 /** A need, with what the model does record of that value. A size that is open has a name. */
 export interface OpenValue extends Need {
   recorded: { dtype: DType | null; sizes: (number | string)[] | null };
+  /** For weights, the file that holds them and has not been given. */
+  file: string | null;
 }
 
 /** A scene whose inputs have generated cells. Each pair is a name in the scene, and one in the model. */
@@ -51,6 +53,15 @@ export interface ModelReport {
   openInputs: OpenValue[];
   /** The files that hold weights and have not been given. */
   missingFiles: string[];
+}
+
+/** Why a runtime refuses a model, by the operators' own shape rules. */
+export interface Misfit {
+  /** The position in the file of the node to look at first. */
+  node: number;
+  explanation: string;
+  /** The values that cannot be worked out. */
+  lost: string[];
 }
 
 export type Feeds = Record<string, TensorSpec | Pick<TensorSpec, "dtype" | "shape">>;

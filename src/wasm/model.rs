@@ -86,6 +86,15 @@ impl ModelHandle {
         self.model.as_outputs(names)
     }
 
+    pub fn misfit(&self) -> String {
+        json!(self.model.misfit()).to_string()
+    }
+
+    #[wasm_bindgen(js_name = runnablePart)]
+    pub fn runnable_part(&self, lost: Vec<String>, outputs: Vec<String>) -> Result<Vec<u8>> {
+        self.model.runnable_part(&lost, outputs)
+    }
+
     pub fn pair(&self, ours: &str, theirs: &str) -> Result<String> {
         let read = |text| scene_json::read::<Vec<Summary>>(scene_json::parse(text)?);
         Ok(json!(self.model.pair(&read(ours)?, &read(theirs)?)?).to_string())

@@ -1,6 +1,6 @@
 //! Works out every value's shape by the operators' own rules, and opens nodes as scenes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -8,14 +8,17 @@ use serde_json::{Value, json};
 use super::draft::{Draft, Opened, generated};
 use super::facts::{Fact, Facts, MAX_FOLDED_CELLS};
 use super::links::Links;
-use super::proto::{Node, is_standard};
+use super::proto::{Node, TensorProto, is_standard};
 use super::steps::{self, Need};
 use super::translate::{operand_count, translate};
 use super::{Model, fold};
-use crate::error::{Result, refuse};
+use crate::error::{Error, Result, refuse};
 use crate::ops::Op;
 use crate::scene::{Plan, json as scene_json, run};
 use crate::tensor::{DType, Tensor, Whole};
+
+/// A value that is made of many missing weights asks for this many at a time.
+const MAX_ABSENT: usize = 8;
 
 pub struct Analysis<'m> {
     model: &'m Model,
@@ -25,6 +28,8 @@ pub struct Analysis<'m> {
     pub open_inputs: Vec<Need>,
     /// The values that follow from weights and shapes alone, whatever cells come in.
     fixed: BTreeSet<&'m str>,
+    /// For each of those that is made of weights in a missing file, the weights and their files.
+    absent: BTreeMap<&'m str, Vec<(&'m str, &'m str)>>,
 }
 
 impl<'m> Analysis<'m> {
@@ -40,14 +45,22 @@ impl<'m> Analysis<'m> {
         model.feeds.iter().for_each(|(name, fact)| facts.set(name, fact.clone()));
 
         let fixed = graph.initializer.iter().map(|weights| weights.name.as_str()).collect();
+        let links = Links::new(&graph.node);
         let mut analysis =
-            Self { model, facts, links: Links::new(&graph.node), open_inputs, fixed };
+            Self { model, facts, links, open_inputs, fixed, absent: BTreeMap::new() };
+        for weights in &graph.initializer {
+            analysis.note_absent(&weights.name, Some(weights), &[]);
+        }
         for node in analysis.links.running_order().into_iter().map(|i| &graph.node[i]) {
             let mut read = node.input.iter().filter(|name| !name.is_empty());
-            if matches!(&node.op_type[..], "Shape" | "Size")
-                || read.all(|name| analysis.fixed.contains(&name[..]))
-            {
+            if matches!(&node.op_type[..], "Shape" | "Size") {
                 analysis.fixed.extend(node.output.iter().map(String::as_str));
+            } else if read.all(|name| analysis.fixed.contains(&name[..])) {
+                let own = node.attribute("value").and_then(|value| value.t.as_deref());
+                for name in node.output.iter().filter(|name| !name.is_empty()) {
+                    analysis.fixed.insert(name);
+                    analysis.note_absent(name, own, &node.input);
+                }
             }
             for (output, name) in node.output.iter().enumerate() {
                 let result = analysis.outcome(node, output);
@@ -64,6 +77,25 @@ impl<'m> Analysis<'m> {
         analysis
     }
 
+    /// For a value that is made of `stored` and of the values that are `read`.
+    fn note_absent(&mut self, name: &'m str, stored: Option<&'m TensorProto>, read: &[String]) {
+        let own = stored.and_then(TensorProto::missing_file).map(|file| (name, file));
+        let inherited = read.iter().filter_map(|value| self.absent.get(&value[..])).flatten();
+        let absent =
+            own.into_iter().chain(inherited.copied()).unique().take(MAX_ABSENT).collect_vec();
+        if !absent.is_empty() && !matches!(self.model.feeds.get(name), Some(Fact::Value(_))) {
+            self.absent.insert(name, absent);
+        }
+    }
+
+    /// The missing weights that a value is made of.
+    fn absent_from(&self, value: &str) -> impl Iterator<Item = Need> {
+        self.absent.get(value).into_iter().flatten().map(|&(name, file)| Need {
+            file: Some(file.into()),
+            ..Need::new(name, "value", &self.facts)
+        })
+    }
+
     /// What a node gives those after it: its cells if they are few and known, or else its shape.
     fn outcome(&self, node: &'m Node, output: usize) -> Option<Fact<'m>> {
         let folded = (is_standard(&node.domain) && output == 0)
@@ -72,7 +104,7 @@ impl<'m> Analysis<'m> {
         if folded.is_some() {
             return folded;
         }
-        let Opened { scene: written, inputs, .. } = self.open(node, output).ok()?;
+        let Opened { scene: written, inputs, .. } = self.drafted(node, output).ok()?;
         let plan = planned(&written).ok()?;
         let shape = plan.ops.last()?.output().clone();
         // A dropout's result is never fixed.
@@ -100,6 +132,10 @@ impl<'m> Analysis<'m> {
         self.fixed.contains(name)
     }
 
+    pub fn writer(&self, value: &str) -> Option<&'m Node> {
+        self.links.writers(value).first().map(|&i| &self.model.graph.node[i])
+    }
+
     /// The cells of those values that the file holds, or that follow from it and the feeds.
     pub fn cells<'n>(
         &self,
@@ -114,6 +150,16 @@ impl<'m> Analysis<'m> {
 
     /// What must still be given before a node can be opened.
     pub fn needs(&self, node: &Node) -> Vec<Need> {
+        let has_steps = steps::is_supported(node) || operand_count(node).is_some();
+        let read = node.input.iter().filter(|_| has_steps);
+        let mut unknown = self.unknown(node);
+        unknown.retain(|need| !self.absent.contains_key(&need.name[..]));
+        let needs = read.flat_map(|value| self.absent_from(value)).chain(unknown);
+        needs.unique_by(|need| need.name.clone()).collect()
+    }
+
+    /// The shapes and options without which a node's steps cannot be written.
+    fn unknown(&self, node: &Node) -> Vec<Need> {
         if steps::is_supported(node) {
             return steps::needs(node, &self.facts);
         }
@@ -126,12 +172,27 @@ impl<'m> Analysis<'m> {
             };
             (!is_known).then(|| Need::new(name, kind, &self.facts))
         };
-        (0..node.input.len()).filter_map(need).unique_by(|need| need.name.clone()).collect()
+        (0..node.input.len()).filter_map(need).collect()
     }
 
     /// The scene whose last result is the node's output with this number.
     pub fn open(&self, node: &Node, output: usize) -> Result<Opened> {
-        if let Some(need) = self.needs(node).first() {
+        let opened = self.drafted(node, output)?;
+        // Under a framework's rules, a refusal is worth seeing on the stage.
+        if !(steps::is_supported(node) && output == 0) {
+            planned(&opened.scene)?;
+        }
+        Ok(opened)
+    }
+
+    /// Why the node's steps do not fit its inputs, if it has steps and they do not.
+    pub fn refusal(&self, node: &Node) -> Option<Error> {
+        planned(&self.drafted(node, 0).ok()?.scene).err()
+    }
+
+    /// A node's scene, which may not be valid.
+    fn drafted(&self, node: &Node, output: usize) -> Result<Opened> {
+        if let Some(need) = self.unknown(node).first() {
             refuse!("the {} of {:.80} is not known", need.kind, need.name);
         }
         if steps::is_supported(node) && output == 0 {
@@ -140,8 +201,7 @@ impl<'m> Analysis<'m> {
         let mut draft = Draft::new(&self.facts, self.model.opset);
         translate(&mut draft, node, output)?;
         draft.conclude(node.output.get(output).map_or("", String::as_str), None);
-        let opened = draft.finish()?;
-        planned(&opened.scene).map(|_| opened)
+        draft.finish()
     }
 
     /// One of the first six operators, as ONNX or PopART has it.
@@ -216,6 +276,10 @@ impl<'m> Analysis<'m> {
             );
         }
         let opened = draft.finish()?;
+        let absent = opened.inputs.iter().find_map(|[_, value]| self.absent_from(value).next());
+        if let Some(Need { name, file: Some(file), .. }) = absent {
+            refuse!("{name:.80} is in {file:.80}, which has not been given");
+        }
         planned(&opened.scene).map(|_| opened)
     }
 }

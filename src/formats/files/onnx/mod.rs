@@ -3,9 +3,11 @@
 mod analysis;
 mod divergence;
 mod draft;
+mod external;
 mod facts;
 mod fold;
 mod links;
+mod misfit;
 mod proto;
 mod recorded;
 mod report;
@@ -16,7 +18,6 @@ mod translate;
 
 use std::collections::BTreeMap;
 
-use itertools::Itertools;
 use prost::Message;
 use prost::bytes::Bytes;
 
@@ -34,6 +35,7 @@ use crate::rules::DEFAULT_OPSET;
 use crate::tensor::{Signature, Tensor};
 
 pub struct Model {
+    file: Bytes,
     graph: GraphProto,
     opset: i64,
     feeds: BTreeMap<String, Fact<'static>>,
@@ -46,14 +48,14 @@ impl Model {
     }
 
     fn decode(file: Bytes) -> Result<Self> {
-        let model = ModelProto::decode(file).map_err(damaged("an ONNX model"))?;
+        let model = ModelProto::decode(file.clone()).map_err(damaged("an ONNX model"))?;
         let Some(graph) = model.graph else {
             refuse!("this is not an ONNX model: it has no graph")
         };
         // Of several imports of one domain, the highest binds.
         let imports = model.opset_import.iter().filter(|set| is_standard(&set.domain));
         let opset = imports.map(|set| set.version).max().unwrap_or(DEFAULT_OPSET);
-        Ok(Self { graph, opset, feeds: BTreeMap::new() })
+        Ok(Self { file, graph, opset, feeds: BTreeMap::new() })
     }
 
     pub fn feed_value(&mut self, name: &str, value: Tensor) -> Result<()> {
@@ -102,44 +104,6 @@ impl Model {
             .map(Recorded::of)
             .unwrap_or_default()
             .picture(pixels)
-    }
-
-    /// The separate files that hold weights, as the model names them, unless they are attached.
-    pub fn missing_files(&self) -> Vec<String> {
-        let outside = self.graph.initializer.iter().filter(|weights| weights.external);
-        outside
-            .map(|weights| weights.whereabouts("location").unwrap_or_default().into())
-            .unique()
-            .collect()
-    }
-
-    /// Gives their cells to the weights that lie in this file.
-    pub fn attach(&mut self, location: &str, file: Vec<u8>) -> Result<()> {
-        check_size("the data file", file.len() as u64)?;
-        let (file, is_here) = (Bytes::from(file), |weights: &TensorProto| {
-            weights.external && weights.whereabouts("location").unwrap_or_default() == location
-        });
-        let mut parts = vec![];
-        for weights in self.graph.initializer.iter().filter(|weights| is_here(weights)) {
-            let number =
-                |key| weights.whereabouts(key).and_then(|digits| digits.parse::<usize>().ok());
-            let start = number("offset").unwrap_or(0);
-            let end = number("length").map_or(file.len(), |length| start.saturating_add(length));
-            if start > end || end > file.len() {
-                refuse!(
-                    "{:.80} lies at bytes {start} to {end}, but the data file has only {}",
-                    weights.name,
-                    file.len()
-                );
-            }
-            parts.push(file.slice(start..end));
-        }
-        for (weights, part) in
-            self.graph.initializer.iter_mut().filter(|weights| is_here(weights)).zip(parts)
-        {
-            (weights.raw_data, weights.external) = (part, false);
-        }
-        Ok(())
     }
 
     /// Bytes that make these values outputs too, when they follow the file's: protobuf merges

@@ -14,6 +14,35 @@ pub struct ModelProto {
     pub opset_import: Vec<OperatorSet>,
 }
 
+/// What a runtime needs of a model, left encoded so that no field of a node or a weight is lost.
+#[derive(Message)]
+pub struct RawModel {
+    #[prost(int64, tag = "1")]
+    pub ir_version: i64,
+    #[prost(message, optional, tag = "7")]
+    pub graph: Option<RawGraph>,
+    #[prost(bytes = "bytes", repeated, tag = "8")]
+    pub opset_import: Vec<Bytes>,
+    #[prost(bytes = "bytes", repeated, tag = "25")]
+    pub functions: Vec<Bytes>,
+}
+
+#[derive(Message)]
+pub struct RawGraph {
+    #[prost(bytes = "bytes", repeated, tag = "1")]
+    pub node: Vec<Bytes>,
+    #[prost(bytes = "bytes", tag = "2")]
+    pub name: Bytes,
+    #[prost(bytes = "bytes", repeated, tag = "5")]
+    pub initializer: Vec<Bytes>,
+    #[prost(bytes = "bytes", repeated, tag = "11")]
+    pub input: Vec<Bytes>,
+    #[prost(message, repeated, tag = "12")]
+    pub output: Vec<ValueInfo>,
+    #[prost(bytes = "bytes", repeated, tag = "15")]
+    pub sparse_initializer: Vec<Bytes>,
+}
+
 #[derive(Message)]
 pub struct OperatorSet {
     #[prost(string, tag = "1")]
@@ -78,6 +107,8 @@ pub struct Attribute {
     pub s: Bytes,
     #[prost(message, optional, boxed, tag = "5")]
     pub t: Option<Box<TensorProto>>,
+    #[prost(message, optional, boxed, tag = "6")]
+    pub g: Option<Box<GraphProto>>,
     #[prost(float, repeated, tag = "7")]
     pub floats: Vec<f32>,
     #[prost(int64, repeated, tag = "8")]
@@ -232,6 +263,11 @@ impl TensorProto {
     /// The `location`, `offset` or `length` of cells that lie in a separate file.
     pub fn whereabouts(&self, key: &str) -> Option<&str> {
         property(&self.external_data, key)
+    }
+
+    /// The file that holds its cells, until that is attached.
+    pub fn missing_file(&self) -> Option<&str> {
+        self.external.then(|| self.whereabouts("location").unwrap_or_default())
     }
 
     pub fn signature(&self) -> Result<Signature> {

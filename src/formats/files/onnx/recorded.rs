@@ -125,19 +125,25 @@ impl Recorded {
             {
                 Ok(Signature::new(dtype, [&[1], &given.shape[..]].concat()))
             }
-            Some(sizes)
-                if sizes.len() != given.rank()
-                    || !sizes.iter().zip(&given.shape).all(|(size, &len)| size.admits(len)) =>
-            {
-                let written = sizes.iter().map(|size| match size {
-                    Size::Fixed(size) => size.to_string(),
-                    Size::Open(name) => name.clone(),
-                });
-                let (recorded, given) =
-                    (shape::describe(&written.collect_vec()), shape::describe(&given.shape));
-                refuse!("the model records its shape as {recorded}, which {given} does not fit")
-            }
-            _ => Ok(Signature::new(dtype, &given.shape[..])),
+            _ => match self.sizes_unlike(&given.shape) {
+                Some(recorded) => {
+                    let given = shape::describe(&given.shape);
+                    refuse!("the model records its shape as {recorded}, which {given} does not fit")
+                }
+                None => Ok(Signature::new(dtype, &given.shape[..])),
+            },
         }
+    }
+
+    /// The recorded sizes as text, if this shape breaks them.
+    pub fn sizes_unlike(&self, shape: &[usize]) -> Option<String> {
+        let sizes = self.sizes.as_ref()?;
+        let fits = sizes.len() == shape.len()
+            && sizes.iter().zip(shape).all(|(size, &len)| size.admits(len));
+        let written = sizes.iter().map(|size| match size {
+            Size::Fixed(size) => size.to_string(),
+            Size::Open(name) => name.clone(),
+        });
+        (!fits).then(|| shape::describe(&written.collect_vec()))
     }
 }

@@ -17,11 +17,13 @@ pub struct Need {
     /// `shape` or `value`.
     pub kind: &'static str,
     pub recorded: Recorded,
+    /// For weights, the file that holds them and has not been given.
+    pub file: Option<String>,
 }
 
 impl Need {
     pub fn new(name: &str, kind: &'static str, facts: &Facts) -> Self {
-        Self { name: name.into(), kind, recorded: facts.recorded(name) }
+        Self { name: name.into(), kind, recorded: facts.recorded(name), file: None }
     }
 }
 

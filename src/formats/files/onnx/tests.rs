@@ -140,8 +140,7 @@ fn what_is_open_is_asked_for_and_can_be_fed_upstream() {
         node("MatMul", &["y", "y"], "z", vec![]),
         node("Softmax", &["z"], "p", vec![]),
     ];
-    let table = TensorProto { external: true, int64_data: vec![], ..stored("table", &[0; 9]) };
-    let mut model = model(13, nodes, vec![stored("one", &[1]), table]);
+    let mut model = model(13, nodes, vec![stored("one", &[1]), stored("table", &[0; 9])]);
     let needs = |model: &Model| {
         let named = |node: NodeReport| {
             node.needs
@@ -159,11 +158,86 @@ fn what_is_open_is_asked_for_and_can_be_fed_upstream() {
     model.feed_shape("ids", Signature::new(DType::Int64, [1, 7])).unwrap();
     let Report { nodes, not_examined, cells, .. } = model.report(WITH_CELLS);
     assert_eq!(nodes[0].opened.as_ref().unwrap().scene["steps"][0]["ends"], json!([7]));
-    assert_eq!(
-        (not_examined, cells.is_empty(), &nodes[1].before[..]),
-        (3, true, &["z (MatMul)".into()][..])
-    );
+    assert_eq!((not_examined, &nodes[1].before[..]), (3, &["z (MatMul)".into()][..]));
+    assert!(cells.contains_key("table"));
     assert!(model.feed_shape("nothing", Signature::new(DType::Bool, [])).is_err());
+}
+
+fn outside(name: &str, file: &str) -> TensorProto {
+    let external_data = vec![proto::Property { key: "location".into(), value: file.into() }];
+    TensorProto { external: true, external_data, int64_data: vec![], ..stored(name, &[0; 2]) }
+}
+
+#[test]
+fn weights_in_a_missing_file_are_needed_and_never_made_up() {
+    let t = Some(Box::new(outside("", "c.bin")));
+    let inner = GraphProto { initializer: vec![outside("v", "if.bin")], ..GraphProto::default() };
+    let nodes = vec![
+        node("Constant", &[], "c", vec![Attribute { t, ..int("value", 0) }]),
+        node("Neg", &["w"], "negated", vec![]),
+        Node { name: "/layer/Add".into(), ..node("Add", &["x", "negated"], "h", vec![]) },
+        node("Mul", &["h", "c"], "y", vec![]),
+        node("Relu", &["y"], "z", vec![]),
+        node(
+            "If",
+            &["z"],
+            "end",
+            vec![Attribute { g: Some(inner.into()), ..int("then_branch", 0) }],
+        ),
+    ];
+    let mut model = model(13, nodes, vec![outside("w", "w.bin")]);
+    model.feed_shape("x", Signature::new(DType::Int64, [2])).unwrap();
+    let report = |model: &Model| model.report(Scope { all_nodes: true, with_cells: true });
+    let needs = |model: &Model| {
+        let written = |node: NodeReport| {
+            assert!(node.needs.is_empty() || node.opened.is_none());
+            node.needs.iter().map(|need| format!("{} {}", need.kind, need.name)).join(", ")
+        };
+        report(model).nodes.into_iter().map(written).collect_vec()
+    };
+    assert_eq!(model.missing_files(), ["w.bin", "c.bin", "if.bin"]);
+    assert_eq!(needs(&model), ["value w", "value w", "value c", "", ""]);
+    let refused = Analysis::new(&model).open_module("layer").err().unwrap();
+    assert_eq!(refused.reason(), "w is in w.bin, which has not been given");
+
+    model.feed_value("w", Tensor::from_vec(&[2], vec![1_i64, 2]).unwrap()).unwrap();
+    model.attach("c.bin", [3_i64, 4].map(i64::to_le_bytes).concat()).unwrap();
+    assert_eq!(needs(&model), [""; 5]);
+    let cells = ["negated", "c"].map(|name| report(&model).cells[name].to_vec::<i64>().unwrap());
+    assert_eq!(cells, [[-1, -2], [3, 4]]);
+}
+
+#[test]
+fn a_pad_that_changes_a_shape_is_named() {
+    let padded_by = |amount| {
+        let nodes = vec![
+            node("Pad", &["x"], "padded", vec![ints("pads", &[0, amount])]),
+            node("Relu", &["padded"], "active", vec![]),
+            node("Add", &["active", "x"], "sum", vec![]),
+            node("Exp", &["sum"], "y", vec![]),
+        ];
+        let mut model = model(10, nodes, vec![]);
+        model.feed_shape("x", Signature::new(DType::Float32, [3])).unwrap();
+        model
+    };
+    assert!(padded_by(0).misfit().is_none());
+
+    let mut model = padded_by(1);
+    let misfit = model.misfit().unwrap();
+    assert!(misfit.explanation.starts_with("sum (Add) cannot take 4 from active and 3 from x: "));
+    assert!(misfit.explanation.ends_with("The nearest padding before it is in padded (Pad)."));
+    let lost = misfit.lost.into_iter().collect_vec();
+    let part = Model::new(model.runnable_part(&lost, vec!["active".into()]).unwrap()).unwrap();
+    assert_eq!(part.graph.node.iter().map(Node::label).collect_vec(), ["padded", "active"]);
+    assert_eq!((part.opset, &part.graph.output[0].name[..]), (10, "active"));
+
+    let dim = vec![Dimension { value: Some(3), name: String::new() }];
+    let tensor_type = Some(TensorType { elem_type: 1, shape: Some(ShapeProto { dim }) });
+    let r#type = Some(TypeProto { tensor_type });
+    model.graph.value_info.push(ValueInfo { name: "padded".into(), r#type });
+    let misfit = model.misfit().unwrap();
+    assert_eq!(misfit.node, 0);
+    assert!(misfit.explanation.starts_with("padded (Pad) gives 4, where the file records 3. sum"));
 }
 
 #[test]

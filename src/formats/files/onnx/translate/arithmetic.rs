@@ -49,6 +49,11 @@ pub const TABLE: &[Row] = &[
         Ok(s.step("where", &choices))
     }),
     ("Not", 1, |s| with_number(s, "equal", json!(0))),
+    ("IsNaN", 1, |s| {
+        let x = s.input(0)?;
+        let is_number = s.step("equal", &[x.clone(), x]);
+        Ok(s.step("equal", &[is_number, json!(0)]))
+    }),
     ("Neg", 1, |s| with_number(s, "mul", json!(-1))),
     ("Abs", 1, |s| {
         let (x, negated) = (s.input(0)?, with_number(s, "mul", json!(-1))?);
