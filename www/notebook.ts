@@ -68,7 +68,22 @@ class NotebookView extends Playground {
     const files = Object.entries(widget.get("_files")).map(
       ([name, bytes]) => new File([bytes as BlobPart], name),
     );
-    this.#dialogs.open(files);
+    if (this.#hasScene) this.#dialogs.keep(files);
+    else this.#dialogs.open(files);
+    for (const type of ["dragover", "drop"] as const)
+      this.addEventListener(type, (event) => this.#receive(event));
+  }
+
+  /** A model's view has none until a node is opened, and the store then holds only its stock example. */
+  get #hasScene(): boolean {
+    return this.#widget.get("_scene") !== "null";
+  }
+
+  #receive(event: DragEvent): void {
+    if (!this.#dialogs.isOpen || !event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (event.type === "drop") this.#dialogs.open([...event.dataTransfer.files]);
   }
 
   /** Shows what Python has, unless it came from here. */
@@ -92,11 +107,8 @@ class NotebookView extends Playground {
 
   protected override header(context: Context): Control {
     if (Object.keys(this.#widget.get("_files")).length === 0) return nothing;
-    return html`<div class="bar top">
-      <div class="tools">
-        ${this.#dialogs.modelButton()}${this.#dialogs.render(context, { isModal: false })}
-      </div>
-    </div>`;
+    return html`<div class="bar top"><div class="tools">${this.#dialogs.modelButton()}</div></div>
+      ${this.#dialogs.render(context, { isModal: false, canClose: this.#hasScene })}`;
   }
 }
 

@@ -1,7 +1,6 @@
 // The full page: a playground with menus, whose scene lives in the address bar.
 
 import { nothing, unsafeCSS } from "lit";
-import { isModel } from "./engine/files.js";
 import type { Control } from "./forms/form.js";
 import { Address } from "./page/address.js";
 import { Dialogs } from "./page/dialogs.js";
@@ -25,7 +24,7 @@ class TilescopePage extends Playground {
       store: this.store,
       player: this.player,
       observed: this.compare.observed,
-      runtime: siteRuntime,
+      runtime: siteRuntime(),
     },
     this,
     { keepsScenes: true },
@@ -42,8 +41,10 @@ class TilescopePage extends Playground {
     this.#address.follow();
     const observed = this.getAttribute("observed");
     if (observed) this.compare.observed.give("got", JSON.parse(observed));
+    // After a reload the address holds the user's own scene, which the files must not replace.
+    const hasScene = location.hash.length > 1 || !!ownScene();
     linkedFiles().then(
-      (files) => this.#dialogs.open(files),
+      (files) => (hasScene ? this.#dialogs.keep(files) : this.#dialogs.open(files)),
       (error: Error) => this.store.notify(`A file could not be opened: ${error.message}.`),
     );
     const isFirstSight =
@@ -71,12 +72,12 @@ class TilescopePage extends Playground {
   }
 
   #receive(event: Event, files: Iterable<File> = []): void {
-    const [file] = files;
+    const [file, another] = files;
     if (!file || !this.hasMenus) return;
     event.preventDefault();
     const { panel, view } = this.store;
     const isObserved = panel === "compare" && view.compare === "observed" && !this.#dialogs.isOpen;
-    if (isObserved && ![...files].some(isModel))
+    if (isObserved && !another && this.#dialogs.isPlain(file))
       void this.compare.observed.take(file, readOnlyTensor);
     else this.#dialogs.open([...files]);
   }

@@ -75,6 +75,37 @@ test("files are dropped, and numbers pasted, anywhere on the page", async ({ ope
   await scope.numbers("x").toBe("5 6/7 8");
 });
 
+test("several files go to the inputs that they are named for, and the rest are offered", async ({
+  open,
+}) => {
+  const steps = [{ op: "add", inputs: ["x", "w"] }];
+  const scope = await open({ input: counting(2), tensors: { w: counting(2) }, steps });
+  await scope.drop({ "w.csv": "10 20", "other.csv": "5 6", "x.csv": "3 4" });
+  await scope.numbers("y").toBe("13 24");
+  await expect(scope.root.getByRole("dialog")).toContainText("w.csv is now w. Not in use");
+  await scope.press("Open other.csv");
+  await scope.numbers("y").toBe("15 26");
+  await expect(scope.root.getByRole("dialog")).toBeHidden();
+});
+
+test("a file takes the place of a tensor that the code makes, or says why it cannot", async ({
+  open,
+}) => {
+  const code = "x = (torch.arange(2.)\n  + 1) # mine\nx = x * 2\ny = x.flip(dims=[0])";
+  const scope = await open({ code, view: { step: 9 } });
+  for (const [cells, y] of [
+    ["5 6 7", "14 12 10"],
+    ["1 4", "8 2"],
+  ]) {
+    await scope.drop({ "a.csv": cells });
+    await scope.numbers("y").toBe(y);
+  }
+  await open({ code: "y = torch.ones(2).flip(0).softmax(0)" });
+  await scope.numbers("y").toBe("0.5 0.5");
+  await scope.drop({ "a.csv": "1 2" });
+  await expect(scope.root.getByRole("alert")).toContainText("a.csv: the code makes");
+});
+
 test("a tensor is picked from a list, and an unsupported one is refused by name", async ({
   open,
 }) => {

@@ -1,4 +1,11 @@
-import { model, modelOfInputs, network, weightsOfNetwork } from "../package/model.js";
+import {
+  archive,
+  model,
+  modelOfInputs,
+  network,
+  residual,
+  weightsOfNetwork,
+} from "../package/model.js";
 import { expect, expectNoViolations, test } from "./support.js";
 
 const fileOf = ([name, buffer]) => ({ name, buffer, mimeType: "application/octet-stream" });
@@ -47,9 +54,53 @@ test("the first node to diverge from a second model is opened against it", async
   await expect(scope.panel).toContainText("The largest error is 6");
 });
 
+test("files that are dropped on a model are used by it, or named, and it stays", async ({
+  open,
+}) => {
+  const scope = await open();
+  const dialog = scope.root.getByRole("dialog");
+  const recorded = (a) => archive({ h: [7, -6], a });
+  await scope.drop({
+    "activations.safetensors": recorded([7, 0]),
+    "net.onnx": network(),
+    "a.csv": "1",
+    "b.csv": "2",
+  });
+  await expect(dialog).toContainText("compared with activations.safetensors once it has run");
+  await expect(dialog.getByText("Not in use").locator("..")).toContainText("Open a.csvOpen b.csv");
+  await scope.drop({ "photo.csv": "1, 2" });
+  await expect(dialog).toContainText("All agree");
+
+  await scope.press("Open /head/Softmax");
+  await scope.drop({ "activations.safetensors": recorded([7, 6]) });
+  await expect(dialog).toContainText("The first to diverge is /layer/act/Relu");
+  await scope.press("See how it differs");
+  await scope.press("Open…");
+  const others = fileOf(["other.safetensors", archive({ p: [1], q: [2] })]);
+  await dialog.getByLabel("file to open").setInputFiles(others);
+  await scope.press("Open q");
+  await scope.numbers("y").toBe("2");
+  await scope.press("Model");
+  await expect(dialog).toContainText("The first to diverge is /layer/act/Relu");
+});
+
+test("a pad that changes a shape is named, in either of two models", async ({ open }) => {
+  const scope = await open();
+  const dialog = scope.root.getByRole("dialog");
+  await scope.drop({ "right.onnx": residual(0), "wrong.onnx": residual(1), "x.csv": "1, -2, 3" });
+  await expect(dialog).toContainText("wrong.onnx does not run as it is. skip (Add) cannot take 4");
+  await expect(dialog).toContainText("The first to diverge is pad, another shape");
+  await scope.drop({ "wrong.onnx": residual(1), "x.csv": "1, -2, 3" });
+  await expect(dialog).toContainText(/The model does not run .* padding before it is in pad /);
+  await scope.press("Open pad");
+  await scope.numbers("y").toBe("1 −2 3 0");
+});
+
 test("weights in a file of their own are asked for, and used", async ({ open }) => {
   const [scope, dialog] = await openModel(open, { "net.onnx": network({ isSplit: true }) });
   await expect(dialog).toContainText("Its weights are in net.data");
+  await scope.press("Open layer");
+  await expect(dialog.getByRole("alert")).toContainText("w is in net.data, which has not been");
   await dialog
     .getByLabel("files of weights")
     .setInputFiles(fileOf(["net.data", weightsOfNetwork()]));

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { pythonOf } from "../../scripts/python.mjs";
-import { network } from "../package/model.js";
+import { network, weightsOfNetwork } from "../package/model.js";
 import { Scope, expect, host, test } from "./support.js";
 
 const PRELUDE = `
@@ -96,7 +96,8 @@ test("a model runs in a notebook, and the node that is opened reaches Python", a
   const path = info.outputPath("net.onnx");
   writeFileSync(path, network());
   const { view } = await notebook(page, `show(${JSON.stringify(path)}, np.float32([[1, 2]]))`);
-  await expect(view(0).root.getByRole("figure")).toBeVisible();
+  await expect(view(0).root.getByRole("figure")).toBeInViewport({ ratio: 1 });
+  await expect(view(0).grid("y")).toBeHidden();
   await view(0).press("Open /head/Softmax");
   await expect(view(0).panel).toContainText("No mismatch in 2 cells");
   expect(
@@ -115,16 +116,38 @@ test("a saved comparison opens from disk", async ({ page }, info) => {
   await expect(scope.panel).toContainText("3 mismatches in 3 cells");
 });
 
-test("the command opens its model", async ({ context }, info) => {
-  const path = info.outputPath("net.onnx");
-  writeFileSync(path, network());
+/** Runs the command on one file while `use` has its page. */
+async function withCommand(context, path, use) {
   const server = spawn(pythonOf("tests"), ["-m", "tilescope", "--no-browser", path]);
   try {
     const page = await context.newPage();
     await page.goto(`${await once(server.stdout, "data")}`.split("\n")[0]);
-    await page.getByRole("button", { name: "Run the model" }).click();
-    await expect(page.getByRole("figure")).toBeVisible();
+    await use(page, new Scope(page.locator("tilescope-page")));
   } finally {
     server.kill();
   }
+}
+
+test("the command opens its model, with the weights that it names", async ({ context }, info) => {
+  writeFileSync(info.outputPath("net.onnx"), network({ isSplit: true }));
+  writeFileSync(info.outputPath("net.data"), weightsOfNetwork());
+  await withCommand(context, info.outputPath("net.onnx"), async (page, scope) => {
+    await scope.press("Run the model");
+    await expect(page.getByRole("figure")).toBeVisible();
+  });
+});
+
+test("a reload under the command keeps the user's input", async ({ context }, info) => {
+  writeFileSync(info.outputPath("a.csv"), "1,2\n3,4");
+  await withCommand(context, info.outputPath("a.csv"), async (page, scope) => {
+    await scope.numbers("x").toBe("1 2/3 4");
+    await expect(page).toHaveURL(/#/);
+    const opened = page.url();
+    await scope.drop({ "b.csv": "5,6\n7,8" });
+    await expect(page).not.toHaveURL(opened);
+    await page.reload();
+    await scope.press("Open…");
+    await expect(page.getByRole("button", { name: "Open a.csv" })).toBeVisible();
+    await scope.numbers("x").toBe("5 6/7 8");
+  });
 });

@@ -70,6 +70,17 @@ export class Scope {
     await this.settled();
   }
 
+  /** Drops files on it, given by name as text or bytes. */
+  drop(files) {
+    const listed = Object.entries(files).map(([name, bytes]) => [name, [...Buffer.from(bytes)]]);
+    return this.root.evaluate((target, given) => {
+      const dataTransfer = new DataTransfer();
+      for (const [name, bytes] of given)
+        dataTransfer.items.add(new File([Uint8Array.from(bytes)], name));
+      target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }, listed);
+  }
+
   grid(name) {
     return this.root.locator(`[data-grid="${name}"]`);
   }

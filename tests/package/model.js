@@ -69,4 +69,33 @@ export function network({ w = [1, 2, 3, -4], activation = "Relu", isSplit = fals
   return Buffer.concat([Buffer.of(8, 8), graph, field(8, [16, 17])]);
 }
 
+/** `y = relu(pad(x)) + x`, where x has 3 cells. Only an amount of 0 lets it run. */
+export function residual(amount) {
+  const type = field(2, field(1, [8, 1], field(2, field(1, [8, 3]))));
+  const pads = Buffer.from(BigInt64Array.of(0n, BigInt(amount)).buffer);
+  const graph = field(
+    7,
+    node("Pad", "pad", ["x", "pads"], "padded"),
+    node("Relu", "act", "padded", "active"),
+    node("Add", "skip", ["active", "x"], "y"),
+    field(2, "net"),
+    field(5, [8, 2, 16, 7], field(8, "pads"), field(9, pads)),
+    field(11, field(1, "x"), type),
+    field(12, field(1, "y"), type),
+  );
+  return Buffer.concat([Buffer.of(8, 8), graph, field(8, [16, 17])]);
+}
+
+/** A safetensors file of 1×n float32 tensors. */
+export function archive(rows) {
+  let end = 0;
+  const header = Object.entries(rows).map(([name, { length }]) => [
+    name,
+    { dtype: "F32", shape: [1, length], data_offsets: [end, (end += 4 * length)] },
+  ]);
+  const text = Buffer.from(JSON.stringify(Object.fromEntries(header)));
+  const size = Buffer.from(BigUint64Array.of(BigInt(text.length)).buffer);
+  return Buffer.concat([size, text, floats(...Object.values(rows).flat())]);
+}
+
 export const weightsOfNetwork = () => floats(1, 2, 3, -4);

@@ -5,7 +5,8 @@ import { refusal } from "../../package/errors.js";
 import * as readers from "../../package/readers.js";
 import { TensorHandle, summarise } from "../../package/wasm-formats/formats.js";
 import { type DType, sizeOf } from "../scene/scene.js";
-import { type Progress, type Source, bytesOf, listingOf } from "./files.js";
+import { type Progress, type Source, bytesOf, listingOf, weightsAmong } from "./files.js";
+import { isProblem } from "./protocol.js";
 import { type Inference, type RuntimeAddress, infer } from "./runtime.js";
 
 export interface Summary {
@@ -19,6 +20,8 @@ export interface Summary {
 }
 
 export interface Activations {
+  /** Why a model could run only in part, once it has run. */
+  readonly misfit?: readers.Misfit | undefined;
   /** In the order in which they were computed. */
   summaries(progress: Progress): Promise<Summary[]>;
   values(names: string[], progress: Progress): Promise<Map<string, Cells>>;
@@ -76,22 +79,26 @@ export class OpenModel implements Activations {
   #job: ModelJob;
   #kept = new Map<string, Cells>();
   #summaries: Summary[] | undefined;
+  #misfit: readers.Misfit | undefined;
 
   constructor(bytes: Uint8Array<ArrayBuffer>, job: ModelJob) {
     [this.handle, this.#bytes, this.#job] = [readers.readModel(bytes), bytes, job];
   }
 
+  get misfit(): readers.Misfit | undefined {
+    return this.#misfit;
+  }
+
   /** Takes on a job's feeds and data files. */
   async prepare(job: ModelJob): Promise<this> {
-    if (job.trial !== this.#job.trial) [this.#kept, this.#summaries] = [new Map(), undefined];
+    if (job.trial !== this.#job.trial)
+      [this.#kept, this.#summaries, this.#misfit] = [new Map(), undefined, undefined];
     this.#job = job;
     readers.feed(this.handle, job.feeds, true);
     const missing =
       job.dataFiles.length > this.#externalData.length ? this.report().missingFiles : [];
-    for (const path of missing) {
-      const file = job.dataFiles.findLast(({ name }) => name === baseName(path));
-      const data = file && (await bytesOf(file));
-      if (!data) continue;
+    for (const [path, file] of weightsAmong(missing, job.dataFiles)) {
+      const data = await bytesOf(file);
       this.handle.attach(path, data);
       this.#externalData.push({ path, data });
     }
@@ -134,15 +141,25 @@ export class OpenModel implements Activations {
     if (names.every((name) => this.#kept.has(name))) return this.#kept;
     if (!runtime) throw refusal("", "this copy of the page does not carry ONNX Runtime");
     this.#kept = new Map();
-    const model = await new Blob([
-      this.#bytes,
-      this.handle.asOutputs(names) as BlobPart,
-    ]).arrayBuffer();
     const inputs = this.known(this.report().inputs.map(({ name }) => name));
-    const inference = { model: new Uint8Array(model), externalData: this.#externalData, inputs };
-    return (this.#kept = await infer(runtime, inference, [...new Set(names)], progress));
+    const run = (model: Uint8Array, outputs: string[]): Promise<Map<string, Cells>> =>
+      infer(runtime, { model, externalData: this.#externalData, inputs }, outputs, progress);
+    const runPart = async ({ lost }: readers.Misfit): Promise<Map<string, Cells>> => {
+      const outputs = [...new Set(names)].filter((name) => !lost.includes(name));
+      return outputs.length > 0 ? run(this.handle.runnablePart(lost, outputs), outputs) : new Map();
+    };
+    if (this.#misfit) return (this.#kept = await runPart(this.#misfit));
+    const whole = new Blob([this.#bytes, this.handle.asOutputs(names) as BlobPart]);
+    try {
+      this.#kept = await run(new Uint8Array(await whole.arrayBuffer()), [...new Set(names)]);
+    } catch (error) {
+      const misfit = JSON.parse(this.handle.misfit()) as readers.Misfit | null;
+      if (!misfit || !isProblem(error)) throw error;
+      this.#kept = await runPart(misfit).catch(() => {
+        throw refusal("", `${misfit.explanation} ${error.reason}`);
+      });
+      this.#misfit = misfit;
+    }
+    return this.#kept;
   }
 }
-
-/** A browser tells a file's name, and not its folder. */
-export const baseName = (path: string): string => path.split(/[/\\]/).at(-1) ?? path;

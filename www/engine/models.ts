@@ -99,7 +99,7 @@ export async function readFeeds(
 export async function survey(
   job: ModelJob,
   progress: Progress,
-): Promise<{ summaries: Summary[]; learned: readers.Feeds }> {
+): Promise<{ summaries: Summary[]; learned: readers.Feeds; misfit?: readers.Misfit }> {
   const model = await modelOf(job);
   const [summaries, { nodes }] = [await model.summaries(progress), model.report()];
   const unshaped = new Set(
@@ -115,7 +115,7 @@ export async function survey(
     name,
     (short.includes(name) && values.get(name)) || { dtype, shape },
   ]);
-  return { summaries, learned: Object.fromEntries(learned) };
+  return { summaries, learned: Object.fromEntries(learned), misfit: model.misfit };
 }
 
 /** Another model takes the first's inputs by name or, if it names them otherwise, in order. */
@@ -146,7 +146,7 @@ export async function compare(
   job: ModelJob,
   reference: Reference,
   progress: Progress,
-): Promise<{ matches: Match[]; count: number }> {
+): Promise<{ matches: Match[]; count: number; misfit?: readers.Misfit }> {
   const model = await modelOf(job);
   const other = await activationsOf(job, model, reference);
   const [ours, theirs] = [await model.summaries(progress), await other.summaries(progress)];
@@ -179,7 +179,7 @@ export async function compare(
       matches.push({ value, theirs: name, isByName, ...JSON.parse(difference(a, b)) });
     }
   }
-  return { matches, count: theirs.length };
+  return { matches, count: theirs.length, misfit: other.misfit };
 }
 
 interface Opening {

@@ -2,6 +2,7 @@
 
 import { type LitElement, type TemplateResult, html, nothing } from "lit";
 import { ref } from "lit/directives/ref.js";
+import { isModel } from "../engine/files.js";
 import { type Control, reason } from "../forms/form.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
@@ -55,13 +56,27 @@ export class Dialogs {
 
   /** For files that are dropped or pasted. */
   open(files: File[]): void {
-    void this.#opener.open(files);
+    void this.#opener.open(files, { isOnModel: this.#open === "Open" && this.#opener.showsModel });
+  }
+
+  /** For files that a scene has come from. It may have been edited since, and so stays as it is. */
+  keep(files: File[]): void {
+    void this.#opener.keep(files);
+  }
+
+  /** Whether a file could be one step's output, and is no model and nothing that the open one wants. */
+  isPlain(file: File): boolean {
+    return !isModel(file) && !this.#opener.model?.wants(file);
   }
 
   /** The way back to a model's nodes. */
   modelButton(): Control {
+    const show = (): void => {
+      this.#opener.turnToModel();
+      this.#show("Open");
+    };
     return this.#opener.model
-      ? html`<button aria-haspopup="dialog" @click=${() => this.#show("Open")}>Model</button>`
+      ? html`<button aria-haspopup="dialog" @click=${show}>Model</button>`
       : nothing;
   }
 
@@ -93,7 +108,7 @@ export class Dialogs {
     </details>`;
   }
 
-  render(context: Context, { isModal = true } = {}): TemplateResult {
+  render(context: Context, { isModal = true, canClose = true } = {}): TemplateResult {
     const contents = {
       Gallery: () => this.#lessons.render(context.look),
       Open: () =>
@@ -104,6 +119,10 @@ export class Dialogs {
       Export: () => this.#export.render(context),
     };
     const name = this.#open;
+    const heading = html`<div class="pair">
+      <h2>${name}</h2>
+      <form method="dialog"><button class="icon" aria-label="Close">×</button></form>
+    </div>`;
     return html` ${
       name
         ? html`<dialog
@@ -111,11 +130,7 @@ export class Dialogs {
             ${ref(isModal ? showModal : showInPlace)}
             @close=${() => this.#show(undefined)}
           >
-            <div class="pair">
-              <h2>${name}</h2>
-              <form method="dialog"><button class="icon" aria-label="Close">×</button></form>
-            </div>
-            ${this.#staleness(name)}${contents[name]()}
+            ${canClose ? heading : nothing} ${this.#staleness(name)}${contents[name]()}
           </dialog>`
         : nothing
     }`;

@@ -1,19 +1,16 @@
 // Opens files: a tensor becomes an input, a scene or lesson replaces the scene, and a model lists its nodes.
 
 import { type TemplateResult, html, nothing } from "lit";
-import { isKernel } from "../layout/window.js";
 import { decode } from "../../package/decode.js";
-import { type Listed, isImage } from "../../package/readers.js";
-import { type Source, isModel } from "../engine/files.js";
+import type { Listed } from "../../package/readers.js";
+import { type Source, isModel, stemOf } from "../engine/files.js";
 import { type Control, fileInput, select } from "../forms/form.js";
 import type { Player } from "../lessons/player.js";
-import { withInput } from "../scene/edits.js";
-import { withPhoto } from "../scene/photo.js";
-import { inputNames, withTensor } from "../scene/graph.js";
-import type { Scene } from "../scene/scene.js";
+import { inputNames } from "../scene/graph.js";
 import type { Store } from "../state/store.js";
 import { searchable } from "./listing.js";
 import { ModelBrowser, type ModelHost } from "./model/browser.js";
+import { place } from "./placing.js";
 import { Reading } from "./reading.js";
 import { sourceOf } from "./sources.js";
 
@@ -30,79 +27,133 @@ export class Opener {
   readonly #showDialog: (isWanted: boolean) => void;
   readonly #reading: Reading;
   readonly #modelHost: ModelHost;
-  /** The last file that had more than one thing to choose from. */
-  #chosen: { source: Source; entries: Listed[] } | ModelBrowser | undefined;
+  /** It stays until another model is opened. */
+  #model: ModelBrowser | undefined;
+  /** A file with more than one tensor to choose from. It is shown in front of any model. */
+  #archive: { source: Source; entries: Listed[] } | undefined;
+  /** Of the files that came last, those that are not in use. */
+  #unused: File[] = [];
+  /** What became of the others. */
+  #notices: string[] = [];
   #search = "";
 
   constructor(host: OpenerHost, showDialog: (isWanted: boolean) => void) {
     [this.#store, this.#player, this.#showDialog] = [host.store, host.player, showDialog];
     this.#reading = new Reading(() => host.store.redraw());
-    this.#modelHost = { ...host, reading: this.#reading, close: () => showDialog(false) };
+    this.#modelHost = {
+      ...host,
+      reading: this.#reading,
+      close: () => showDialog(false),
+      leave: (files) => {
+        this.#unused = [...new Set([...this.#unused, ...files])];
+        host.store.redraw();
+      },
+    };
   }
 
   get model(): ModelBrowser | undefined {
-    return this.#chosen instanceof ModelBrowser ? this.#chosen : undefined;
+    return this.#model;
+  }
+
+  get showsModel(): boolean {
+    return !!this.#model && !this.#archive;
+  }
+
+  turnToModel(): void {
+    this.#archive = undefined;
   }
 
   cancel(): void {
     this.#reading.cancel();
   }
 
-  /** Of several files, a model is the one to open, and the others go with it. */
-  async open(files: File[]): Promise<void> {
-    const file = files.find(isModel) ?? files[0];
-    if (!file) return;
+  /** `isOnModel` says that the files were dropped on the open model, and so are meant for it. */
+  async open(files: File[], { isOnModel = false } = {}): Promise<void> {
+    if (files.length === 0) return;
+    [this.#unused, this.#notices] = [[], []];
     this.#showDialog(true);
-    if (isModel(file))
-      return this.#openModel(
-        file,
-        files.filter((other) => other !== file),
-      );
-    if (this.model?.lacks(file)) return this.model.attach(files);
-    if (await isScene(file)) {
-      await this.#player.open(await textOf(file), "edit");
-      return this.#showDialog(false);
+    await this.#use(files, isOnModel);
+  }
+
+  /** Has the files at hand, and leaves the scene as it is. */
+  async keep(files: File[]): Promise<void> {
+    if (files.some(isModel)) return this.#openModel(files);
+    this.#modelHost.leave(files);
+  }
+
+  async #use(files: File[], isOnModel = false): Promise<void> {
+    if (files.some(isModel)) return this.#openModel(files);
+    const model = this.#model;
+    const isText = files.some(({ name }) => /\.(json|txt)$/i.test(name));
+    const scene = isText ? await firstScene(files) : undefined;
+    if (model && !scene && (isOnModel || files.some((file) => model.wants(file)))) {
+      this.turnToModel();
+      return model.take(files);
     }
+    if (scene) await this.#player.open(await textOf(scene), "edit");
+    const tensors = files.filter((file) => file !== scene);
+    if (tensors.length > 0) return this.#openTensors(tensors, !scene);
+    this.#finish();
+  }
+
+  /** Of several files, the first model is the one to open, and the others go with it. */
+  async #openModel(files: File[]): Promise<void> {
+    const file = files.find(isModel) as File;
+    const others = files.filter((other) => other !== file);
+    const model = await ModelBrowser.open(this.#modelHost, file);
+    if (!model) return this.#modelHost.leave(others);
+    [this.#model, this.#archive] = [model, undefined];
+    this.#store.redraw();
+    await model.take(others);
+  }
+
+  /** Among several, a file goes to the input that it is named for. If none is, the first may go to the one on show. */
+  async #openTensors(files: File[], mayChoose: boolean): Promise<void> {
+    await this.#store.idle();
+    const inputs = inputNames(this.#store.scene);
+    const named = new Map(files.toReversed().map((file) => [stemOf(file), file]));
+    const isAlone = files.length === 1 && mayChoose;
+    const queue: [File, string?][] = inputs.flatMap((input) => {
+      const file = isAlone ? undefined : named.get(input);
+      return file ? [[file, input]] : [];
+    });
+    if (queue.length === 0 && mayChoose) queue.push([files[0] as File]);
+    this.#modelHost.leave(files.filter((file) => !queue.some(([queued]) => queued === file)));
+    for (const [i, [file, input]] of queue.entries()) {
+      if (!(await this.#openTensor(file, input)))
+        return this.#modelHost.leave(queue.slice(i + 1).map(([later]) => later));
+    }
+    this.#finish();
+  }
+
+  /** Returns whether it is now an input. */
+  async #openTensor(file: File, input?: string): Promise<boolean> {
     let source: Source | undefined;
     const entries = await this.#reading.ask(file.name, async (api, progress) =>
       api.open((source = await sourceOf(file)), progress),
     );
-    if (!source || !entries) return;
-    if (entries.length === 1) return this.#useEntry(source, entries, 0);
-    [this.#chosen, this.#search] = [{ source, entries }, ""];
+    if (!source || !entries) return false;
+    if (entries.length === 1) return this.#useEntry(source, entries, 0, input);
+    [this.#archive, this.#search] = [{ source, entries }, ""];
     this.#store.redraw();
+    return false;
   }
 
-  async #openModel(file: File, others: File[]): Promise<void> {
-    const model = await ModelBrowser.open(this.#modelHost, file, others);
-    this.#chosen = model ?? this.#chosen;
-    this.#store.redraw();
-    const archives = others.filter(({ name }) => /\.npz$/i.test(name));
-    const activations = archives.find(({ name }) => /activations/i.test(name));
-    await model?.start(
-      archives.find((archive) => archive !== activations),
-      activations,
-    );
+  async #useEntry(source: Source, entries: Listed[], at: number, input?: string): Promise<boolean> {
+    const { name } = source.file;
+    const tensor = await this.#reading.ask(name, (api) => api.readEntry(source, at));
+    if (!tensor) return false;
+    const { value: notices, problem } = await place(this.#store, name, tensor, input);
+    if (problem) this.#reading.refuse(name, problem);
+    else this.#notices.push(...notices, ...(entries[at]?.notes ?? []));
+    return !problem;
   }
 
-  async #useEntry(source: Source, entries: Listed[], entry: number): Promise<void> {
-    const tensor = await this.#reading.ask(source.file.name, (api) => api.readEntry(source, entry));
-    if (!tensor) return;
-    const isPhoto = isImage(source.file.name) && tensor.shape.length === 3;
-    const [{ input, step }, notes] = [this.#store.view, entries[entry]?.notes ?? []];
-    const [overview, chosen] = [this.#store.frame?.overview, this.#store.tensor(input)];
-    // Editing a weight chooses the kernel, but a photograph is meant for the window to slide over.
-    if (input === "x" || (isPhoto && overview && chosen && isKernel(overview, step, chosen)))
-      return this.#finish((scene) => (isPhoto ? withPhoto : withInput)(scene, tensor), notes);
-    this.#finish(
-      (scene) => withTensor(scene, input, tensor),
-      [`${source.file.name} is now ${input}.`, ...notes],
-    );
-  }
-
-  #finish(change: (scene: Scene) => Scene, notices: string[]): void {
-    this.#store.edit(change, { refitFrom: 0 });
-    this.#store.notify(...notices);
+  /** The dialog stays for as long as it has files to offer. */
+  #finish(): void {
+    this.#store.notify(...this.#notices);
+    if (this.#unused.length > 0) return;
+    this.#notices = [];
     this.#showDialog(false);
   }
 
@@ -114,8 +165,8 @@ export class Opener {
       ${select("input to replace", inputs, store.view.input, (input) => store.look({ input }))}</label
     >`;
     const chooser = fileInput("file to open", (_, files) => this.open(files), true);
-    if (this.model)
-      return html`${this.model.render()}
+    if (this.showsModel)
+      return html`${this.#leftovers()}${this.#model?.render()}
         <p class="need">Another file: ${chooser}</p>`;
     return html`${inputs.length > 1 ? destination : nothing}${chooser}
       <p class="hint">
@@ -123,18 +174,34 @@ export class Opener {
         or lesson. A JPEG is turned upright by its EXIF rotation. You can also drop or paste one
         anywhere on the page. Files never leave your browser.
       </p>
-      ${this.#reading.render()}${this.#choices()}`;
+      ${this.#reading.render()}${this.#leftovers()}${this.#choices()}`;
+  }
+
+  #leftovers(): Control {
+    if (this.#unused.length === 0) return nothing;
+    const open = (file: File): void => {
+      [this.#unused, this.#notices] = [this.#unused.filter((other) => other !== file), []];
+      void this.#use([file]);
+    };
+    const button = (file: File): TemplateResult =>
+      html`<button @click=${() => open(file)}>Open ${file.name}</button>`;
+    return html`<p class="need offer" role="status">
+      <span>${this.#notices.join(" ")} Not in use:</span>${this.#unused.map(button)}
+    </p>`;
   }
 
   #choices(): Control {
-    if (!this.#chosen || this.#chosen instanceof ModelBrowser) return nothing;
-    const { source, entries } = this.#chosen;
+    if (!this.#archive) return nothing;
+    const { source, entries } = this.#archive;
     const search = {
       text: this.#search,
       set: (text: string): void => {
         this.#search = text;
         this.#store.redraw();
       },
+    };
+    const choose = async (entry: Listed): Promise<void> => {
+      if (await this.#useEntry(source, entries, entries.indexOf(entry))) this.#finish();
     };
     const row = (entry: Listed): TemplateResult =>
       html`<div>
@@ -143,15 +210,15 @@ export class Opener {
             >${entry.shape.join("×") || "scalar"} ${entry.dtype ?? "of an unsupported type"}</small
           >
         </div>
-        <button
-          aria-label="Open ${entry.name}"
-          @click=${() => this.#useEntry(source, entries, entries.indexOf(entry))}
-        >
-          Open
-        </button>`;
+        <button aria-label="Open ${entry.name}" @click=${() => choose(entry)}>Open</button>`;
     return html`<h3>${source.file.name}</h3>
       ${searchable("tensor", entries, search, row)}`;
   }
+}
+
+async function firstScene(files: File[]): Promise<File | undefined> {
+  const areScenes = await Promise.all(files.map(isScene));
+  return files[areScenes.indexOf(true)];
 }
 
 async function isScene(file: File): Promise<boolean> {

@@ -4,7 +4,7 @@ import { type Remote, proxy } from "comlink";
 import { html, nothing } from "lit";
 import { ask, replaceWorker } from "../engine/engine.js";
 import type { Progress } from "../engine/files.js";
-import { type Outcome, describe } from "../engine/protocol.js";
+import { type Outcome, type Problem, describe } from "../engine/protocol.js";
 import type { Api } from "../engine/worker.js";
 import type { Control } from "../forms/form.js";
 
@@ -44,9 +44,14 @@ export class Reading {
     const outcome = await ask((api) => question(api, proxy(progress)), current.controller.signal);
     if (current.controller.signal.aborted) return undefined;
     this.#current = undefined;
-    this.#error = outcome?.problem && `${name}: ${describe(outcome.problem)}.`;
-    this.#redraw();
+    if (outcome?.problem) this.refuse(name, outcome.problem);
+    else this.#redraw();
     return outcome?.value;
+  }
+
+  refuse(name: string, problem: Problem): void {
+    this.#error = `${name}: ${describe(problem)}.`;
+    this.#redraw();
   }
 
   render(): Control {

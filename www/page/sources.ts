@@ -6,7 +6,7 @@ import type { Source } from "../engine/files.js";
 import type { Outcome } from "../engine/protocol.js";
 import type { RuntimeAddress } from "../engine/runtime.js";
 import type { TensorSpec } from "../scene/scene.js";
-import { ownFiles } from "./offline.js";
+import { ownFiles, ownRuntime } from "./offline.js";
 
 let formats: WebAssembly.Module | undefined;
 let serial = 0;
@@ -19,14 +19,28 @@ export function readOnlyTensor(file: File): Promise<Outcome<TensorSpec> | undefi
   return ask(async (api) => api.readOnlyEntry(await sourceOf(file)));
 }
 
-/** The site keeps ONNX Runtime beside its page. The offline file has nothing beside it. */
-export const siteRuntime =
-  import.meta.env.MODE === "offline"
-    ? undefined
-    : async (): Promise<RuntimeAddress> => ({
-        script: new URL("runtime/onnxruntime.js", document.baseURI).href,
-        wasm: new URL("runtime/onnxruntime.wasm", document.baseURI).href,
-      });
+async function unpacked(address: string): Promise<string> {
+  const stream = (await fetch(address)).body?.pipeThrough(new DecompressionStream("gzip"));
+  const bytes = await new Response(stream).arrayBuffer();
+  return URL.createObjectURL(new Blob([bytes], { type: "text/javascript" }));
+}
+
+let carried: Promise<string[]> | undefined;
+
+/** The site keeps ONNX Runtime beside its page. The offline file has it only if it was saved with a model. */
+export function siteRuntime(): (() => Promise<RuntimeAddress>) | undefined {
+  if (import.meta.env.MODE !== "offline")
+    return async () => ({
+      script: new URL("runtime/onnxruntime.js", document.baseURI).href,
+      wasm: new URL("runtime/onnxruntime.wasm", document.baseURI).href,
+    });
+  const packed = ownRuntime();
+  if (!packed) return undefined;
+  return async () => {
+    const [script = "", wasm = ""] = await (carried ??= Promise.all(packed.map(unpacked)));
+    return { script, wasm };
+  };
+}
 
 async function fetched(name: string, address: URL | string): Promise<File> {
   const response = await fetch(address);

@@ -1,10 +1,10 @@
 // One model: give it inputs, run it, hold it against a second set of activations, and open any part.
 
 import { type TemplateResult, html, nothing } from "lit";
-import type { Feeds, ModelReport, NodeReport } from "../../../package/readers.js";
+import type { Feeds, Misfit, ModelReport, NodeReport } from "../../../package/readers.js";
 import type { Observed } from "../../compare/observed.js";
-import { type ModelJob, type Summary, baseName } from "../../engine/activations.js";
-import { type Source, isModel } from "../../engine/files.js";
+import { type ModelJob, type Summary } from "../../engine/activations.js";
+import { type Source, isModel, weightsAmong } from "../../engine/files.js";
 import type { Match, Part, Reference } from "../../engine/models.js";
 import type { RuntimeAddress } from "../../engine/runtime.js";
 import { type Control, fileInput } from "../../forms/form.js";
@@ -14,6 +14,7 @@ import { type DType, type Scene, sizeOf } from "../../scene/scene.js";
 import type { Store } from "../../state/store.js";
 import type { Reading } from "../reading.js";
 import { sourceOf } from "../sources.js";
+import { type Arrivals, filesIn, isActivations, sorted } from "./arrivals.js";
 import { Findings, errorText } from "./findings.js";
 import { type Feeder, inputFields, withCells } from "./inputs.js";
 import { plot } from "./plot.js";
@@ -27,16 +28,26 @@ export interface ModelHost {
   runtime: (() => Promise<RuntimeAddress>) | undefined;
   /** Called once a part of the model is on the stage. */
   close(): void;
+  /** Told of the files that the model has no use for. */
+  leave(files: File[]): void;
 }
 
 interface Results {
   summaries: Summary[];
   /** The shapes and options that only running the model could tell. */
   learned: Feeds;
-  against?: { reference: Reference; matches: Match[]; count: number };
+  misfit?: Misfit;
+  against?: { reference: Reference; matches: Match[]; count: number; misfit?: Misfit };
 }
 
 let trials = 0;
+
+const jobFor = async (file: File): Promise<ModelJob> => ({
+  source: await sourceOf(file),
+  dataFiles: [],
+  feeds: {},
+  trial: trials++,
+});
 
 export class ModelBrowser implements Feeder {
   readonly #host: ModelHost;
@@ -44,32 +55,69 @@ export class ModelBrowser implements Feeder {
   #job: ModelJob;
   #report: ModelReport;
   #results: Results | undefined;
+  /** What it is compared with after each run. */
+  #reference: Arrivals["reference"];
   #search = "";
 
   private constructor(host: ModelHost, job: ModelJob, report: ModelReport) {
     [this.#host, this.#job, this.#report] = [host, job, report];
   }
 
-  /** The files beside a model may hold its weights. */
-  static async open(
-    host: ModelHost,
-    file: File,
-    others: File[],
-  ): Promise<ModelBrowser | undefined> {
+  static async open(host: ModelHost, file: File): Promise<ModelBrowser | undefined> {
     let job: ModelJob | undefined;
     const report = await host.reading.ask(file.name, async (api, progress) =>
-      api.examineModel(
-        (job = { source: await sourceOf(file), dataFiles: others, feeds: {}, trial: trials++ }),
-        progress,
-      ),
+      api.examineModel((job = await jobFor(file)), progress),
     );
     return job && report && new ModelBrowser(host, job, report);
   }
 
-  /** Goes as far as the files that came with the model allow. */
-  async start(inputs: File | undefined, activations: File | undefined): Promise<void> {
-    if (inputs && (await this.useFile(inputs)) && this.#completeFeeds) await this.#run();
-    if (activations && this.#results) await this.#compare([activations]);
+  /** Whether a file is plainly meant for this model, wherever on the page it is dropped. */
+  wants(file: File): boolean {
+    return isActivations(file) || weightsAmong(this.#report.missingFiles, [file]).size > 0;
+  }
+
+  /** Uses files as weights, as inputs and as what to compare with, and goes as far as they allow. */
+  async take(files: File[]): Promise<void> {
+    const { weights, inputs, reference } = await this.#sorted(files);
+    this.#reference = reference ?? this.#reference;
+    const used: Arrivals = { weights: [], inputs: [], reference };
+    const dataFiles = [...this.#job.dataFiles, ...weights];
+    let isSound = weights.length === 0 || (await this.#examine({ ...this.#job, dataFiles }));
+    if (isSound) used.weights = weights;
+    for (const input of inputs) {
+      isSound &&= await this.useFile(input.file, input.name);
+      if (isSound) used.inputs.push(input);
+    }
+    this.#host.leave(files.filter((file) => !filesIn(used).includes(file)));
+    if (!isSound || filesIn(used).length === 0) return;
+    if (this.#results) return this.#compare();
+    if (this.#completeFeeds && (inputs.length > 0 || this.#generated.length === 0))
+      await this.#run();
+  }
+
+  #sorted(files: File[]): Promise<Arrivals> {
+    const [{ reading }, inputs] = [this.#host, this.#report.inputs.map(({ name }) => name)];
+    return sorted(files, {
+      missingFiles: this.#report.missingFiles,
+      inputs,
+      open: this.#generated,
+      entriesOf: (file) =>
+        reading.ask(file.name, async (api, progress) => api.open(await sourceOf(file), progress)),
+      weightsOf: (file) => this.#weightsOf(file),
+    });
+  }
+
+  async #weightsOf(file: File): Promise<string[] | undefined> {
+    const report = await this.#host.reading.ask(file.name, async (api, progress) =>
+      api.examineModel(await jobFor(file), progress),
+    );
+    return report?.missingFiles;
+  }
+
+  /** The inputs that have not been given any cells. */
+  get #generated(): string[] {
+    const names = this.#report.inputs.map(({ name }) => name);
+    return names.filter((name) => !("data" in Object(this.feeds[name])));
   }
 
   get name(): string {
@@ -117,14 +165,6 @@ export class ModelBrowser implements Feeder {
     return !!feeds && this.use({ ...this.feeds, ...feeds });
   }
 
-  lacks({ name }: File): boolean {
-    return this.#report.missingFiles.some((path) => baseName(path) === name);
-  }
-
-  async attach(files: File[]): Promise<void> {
-    await this.#examine({ ...this.#job, dataFiles: [...this.#job.dataFiles, ...files] });
-  }
-
   async #run(): Promise<void> {
     const job = { ...this.#job, feeds: this.#completeFeeds ?? {}, trial: trials++ };
     const results = await this.#host.reading.ask(this.name, async (api, progress) => {
@@ -134,12 +174,24 @@ export class ModelBrowser implements Feeder {
     if (!results || !(await this.#examine(job, results))) return;
     const faulty = this.#report.nodes.find((node) => this.#findings.fault(node));
     if (faulty) this.#tree.reveal(faulty);
+    await this.#compare();
   }
 
-  async #compare(files: File[]): Promise<void> {
-    const [results, file = files[0] as File] = [this.#results, files.find(isModel)];
+  /** Whatever is chosen here is the thing to compare with, whatever its name. */
+  async #compareWith(files: File[]): Promise<void> {
+    const file = files.find(isModel) ?? (files[0] as File);
+    const paths = isModel(file) && files.length > 1 ? await this.#weightsOf(file) : [];
+    const dataFiles = [...weightsAmong(paths ?? [], files).values()];
+    this.#reference = { file, dataFiles };
+    this.#host.leave(files.filter((other) => other !== file && !dataFiles.includes(other)));
+    await this.#compare();
+  }
+
+  async #compare(): Promise<void> {
+    const results = this.#results;
+    if (!results || !this.#reference) return;
+    const { file, dataFiles } = this.#reference;
     let source: Source | undefined;
-    const dataFiles = files.filter((other) => other !== file);
     const found = await this.#host.reading.ask(file.name, async (api, progress) =>
       api.compareModel(
         this.#informed,
@@ -147,8 +199,7 @@ export class ModelBrowser implements Feeder {
         progress,
       ),
     );
-    if (!results || !found || !source) return;
-    results.against = { ...found, reference: { source, dataFiles } };
+    results.against = found && source && { ...found, reference: { source, dataFiles } };
     if (this.#firstDiverging) this.#tree.reveal(this.#firstDiverging);
     this.#host.store.redraw();
   }
@@ -203,7 +254,7 @@ export class ModelBrowser implements Feeder {
     };
     const weights = html`<p class="need offer">
       Its weights are in ${missingFiles.slice(0, 4).join(", ")}. Drop that here, or choose it:
-      ${fileInput("files of weights", (_, files) => this.attach(files), true)}
+      ${fileInput("files of weights", (_, files) => this.take(files), true)}
     </p>`;
     const actions = {
       findings,
@@ -219,8 +270,15 @@ export class ModelBrowser implements Feeder {
       </p>
       ${missingFiles.length > 0 ? weights : nothing} ${inputFields(inputs, this, search)}
       ${this.#results ? this.#outcome(this.#results, findings) : this.#runButton()}
-      ${reading.render()} ${this.#tree.render(nodes, search, actions)}
+      ${this.#waiting()} ${reading.render()} ${this.#tree.render(nodes, search, actions)}
     </div>`;
+  }
+
+  #waiting(): Control {
+    if (!this.#reference || this.#results) return nothing;
+    return html`<p role="status">
+      It will be compared with ${this.#reference.file.name} once it has run.
+    </p>`;
   }
 
   #runButton(): TemplateResult {
@@ -240,7 +298,7 @@ export class ModelBrowser implements Feeder {
     </p>`;
   }
 
-  #outcome({ against }: Results, findings: Findings): TemplateResult {
+  #outcome({ against, misfit }: Results, findings: Findings): TemplateResult {
     const { nodes } = this.#report;
     const [faulty, diverging] = [nodes.find((node) => findings.fault(node)), this.#firstDiverging];
     const lead = (node: NodeReport, text: string, label: string): Control =>
@@ -250,16 +308,25 @@ export class ModelBrowser implements Feeder {
       </p>`;
     const match = diverging && findings.match(diverging);
     const tally = against && tallyOf(against);
-    return html`${faulty ? lead(faulty, `${findings.fault(faulty)} first appears at ${faulty.name}.`, "Open that node") : nothing}
+    const misfitting = nodes.find(({ index }) => index === misfit?.node);
+    const stop = `The model does not run as it is. ${misfit?.explanation}`;
+    const isUnfounded =
+      against && !isModel(against.reference.source.file) && this.#generated.length > 0;
+    return html`${misfitting?.opened ? lead(misfitting, stop, "Open that node") : misfit ? warning(stop) : nothing}
+      ${against?.misfit ? warning(`${against.reference.source.file.name} does not run as it is. ${against.misfit.explanation}`) : nothing}
+      ${isUnfounded ? warning(`The cells of ${this.#generated.join(", ")} are generated. Give the inputs that the activations were recorded on.`) : nothing}
+      ${faulty ? lead(faulty, `${findings.fault(faulty)} first appears at ${faulty.name}.`, "Open that node") : nothing}
       ${diverging && match ? lead(diverging, `The first to diverge is ${diverging.name}, ${errorText(match)}.`, "See how it differs") : nothing}
-      ${tally ? html`<p role="status">${tally} ${diverging || against.matches.length === 0 ? "" : "All agree."}</p>` : nothing}
+      ${tally ? html`<p role="status">${tally} ${diverging || against.matches.length === 0 ? "" : misfit || against.misfit ? "These agree." : "All agree."}</p>` : nothing}
       ${plot(nodes, findings, against ? "error" : "magnitude", (node) => this.#openNode(node))}
       <p class="need">
         To find where it goes wrong, compare it with saved activations or a second model:
-        ${fileInput("activations or model to compare with", (_, files) => this.#compare(files), true)}
+        ${fileInput("activations or model to compare with", (_, files) => this.#compareWith(files), true)}
       </p>`;
   }
 }
+
+const warning = (text: string): TemplateResult => html`<p class="offer" role="status">${text}</p>`;
 
 function tallyOf({ matches, count, reference }: NonNullable<Results["against"]>): string {
   const byName = matches.filter(({ isByName }) => isByName).length;

@@ -3,6 +3,7 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import type { Feeds, OpenValue } from "../../../package/readers.js";
+import { isModel } from "../../engine/files.js";
 import { fileInput, typedList } from "../../forms/form.js";
 import { DTYPES } from "../../forms/step-form.js";
 import { counted } from "../../layout/text.js";
@@ -14,6 +15,7 @@ const MAX_FIELDS = 20;
 
 export interface Feeder {
   feeds: Feeds;
+  wants(file: File): boolean;
   use(feeds: Feeds): void;
   useText(name: string, text: string, dtype: DType): void;
   /** Without a name, the file is an archive of all the inputs. */
@@ -74,8 +76,9 @@ export function needField({ name, kind, recorded }: OpenValue, feeder: Feeder): 
     else feeder.use({ ...feeder.feeds, [name]: { dtype, shape: typedList(text) } });
   };
   const drop = (event: DragEvent): void => {
-    const [file] = event.dataTransfer?.files ?? [];
-    if (!file) return;
+    const [file, another] = event.dataTransfer?.files ?? [];
+    // The model sorts out several files, and what is no input.
+    if (!file || another || isModel(file) || feeder.wants(file)) return;
     event.preventDefault();
     event.stopPropagation();
     feeder.useFile(file, name);

@@ -104,6 +104,7 @@ function row(
     findings.match(node),
     findings.fault(node),
   ];
+  const absent = needs.find(({ file }) => file !== null);
   const { shape, dtype } = summary ?? output ?? {};
   const facts = [
     op,
@@ -124,9 +125,10 @@ function row(
       ${match ? html`<small class=${match.diverges ? "refused" : ""}>· ${match.diverges ? errorText(match) : "agrees"}${match.theirs === match.value ? "" : ` (${match.theirs})`}</small>` : nothing}
       ${dissenters.length ? html`<p class="hint"><span aria-hidden="true">${badge(dissenters)}</span> Differs in ${dissenters.join(", ")}.</p>` : nothing}
       ${problem ? html`<p class="hint">${problem}.</p>` : nothing}
+      ${absent ? html`<p class="hint">It needs ${absent.name}, from ${absent.file}.</p>` : nothing}
     </div>
     <span class="tools">
       ${opened ? html`<button aria-label="Open ${name}" @click=${() => open(name, { node: opened })}>Open</button>` : [show("Input", reads[0]), show("Output", output?.name)]}
     </span>
-    ${feeder ? needs.map((need) => needField(need, feeder)) : nothing}`;
+    ${feeder && !absent ? needs.map((need) => needField(need, feeder)) : nothing}`;
 }

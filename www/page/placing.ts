@@ -1,0 +1,47 @@
+// Makes a file's tensor one of the scene's inputs.
+
+import { isImage } from "../../package/readers.js";
+import type { Outcome } from "../engine/protocol.js";
+import { isKernel } from "../layout/window.js";
+import { withInput } from "../scene/edits.js";
+import { withTensor } from "../scene/graph.js";
+import { givenAs, supplanting } from "../scene/made.js";
+import { withPhoto } from "../scene/photo.js";
+import type { Scene, TensorSpec } from "../scene/scene.js";
+import type { Store } from "../state/store.js";
+
+/** It goes to the input on show, unless one is `wanted`. Gives sentences on what was done. */
+export async function place(
+  store: Store,
+  fileName: string,
+  tensor: TensorSpec,
+  wanted?: string,
+): Promise<Outcome<string[]>> {
+  await store.idle();
+  const isPhoto = isImage(fileName) && tensor.shape.length === 3;
+  const { scene, frame, view } = store;
+  const listing = scene.code?.startsWith(frame?.listing?.code ?? "") ? frame?.listing : undefined;
+  // Code need not have an x, though code that fails may be waiting for one.
+  const isInput = !listing || store.problem || listing.inputs.includes(view.input);
+  const shown = isInput ? view.input : (listing.inputs[0] ?? view.input);
+  const [overview, chosen] = [frame?.overview, store.tensor(shown)];
+  // Editing a weight chooses the kernel, but a photograph is meant for the window to slide over.
+  const isForWindow = isPhoto && overview && chosen && isKernel(overview, view.step, chosen);
+  const input = wanted ?? (isForWindow ? (listing?.inputs[0] ?? "x") : shown);
+  const put = (now: Scene, name: string): Scene =>
+    name === "x" ? (isPhoto ? withPhoto : withInput)(now, tensor) : withTensor(now, name, tensor);
+
+  const given = listing ? givenAs(scene, listing, input) : input;
+  if (given !== undefined) {
+    store.edit((now) => put(now, given), { refitFrom: 0 });
+    const isPlain = given === "x" && !wanted && !listing;
+    return { value: isPlain ? [] : [`${fileName} is now ${given}.`] };
+  }
+  const way = listing && supplanting(scene, listing, input);
+  if (!way) {
+    const reason = `the code makes ${input} itself, and not in one assignment of its own. Choose another input, or have the code read a name that it does not assign`;
+    return { problem: { path: "", reason } };
+  }
+  store.edit((now) => put(way.change(now), way.variable), { refitFrom: 0 });
+  return { value: [`${fileName} is now ${way.variable}, so line ${way.line} is a comment.`] };
+}
