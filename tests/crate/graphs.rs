@@ -88,3 +88,28 @@ fn the_gradients_of_a_whole_graph_match_finite_differences() {
         }
     });
 }
+
+#[test]
+fn a_flat_kernel_filters_each_colour_of_a_picture_apart() {
+    for op in ["conv", "conv_transpose"] {
+        let filtered = |kernel: &[usize], mut step: Value| {
+            (step["op"], step["inputs"]) = (json!(op), json!(["x", "w", "b"]));
+            let run = try_run(&json!({
+                "input": counting("float64", &[5, 6, 3]),
+                "tensors": {"w": counting("float64", kernel), "b": counting("float64", &[1])},
+                "steps": [step],
+                "upstream": {"kind": "count"},
+            }))
+            .unwrap();
+            let y = run.value(1).unwrap();
+            (y.shape().to_vec(), numbers(&y), ["x", "w", "b"].map(|name| gradient(&run, name)))
+        };
+        let flat = json!({"channels": "last", "strides": [2], "pads": [[1, 0], [0, 1]]});
+        let deep =
+            json!({"channels": "none", "strides": [2, 2, 1], "pads": [[1, 0], [0, 1], [0, 0]]});
+        assert_eq!(filtered(&[3, 2], flat), filtered(&[3, 2, 1], deep), "{op}");
+    }
+    // TensorFlow itself takes no such kernel.
+    let code = "y = tf.nn.conv1d(tf.ones((5, 6, 3)), tf.ones((3, 3)), 1, 'VALID')";
+    assert!(try_run(&json!({"code": code})).unwrap_err().reason().contains("as many axes"));
+}

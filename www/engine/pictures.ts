@@ -5,6 +5,7 @@ import type { Placed } from "../layout/arrange.js";
 import { type Room, isDrawnAsCells } from "../layout/fit.js";
 import { blocksOf, matrixOf } from "../layout/grid.js";
 import { paletteFor, toRgba } from "../layout/palette.js";
+import { named } from "../scene/overview.js";
 import { type Overview, type Task, type TensorInfo, type Window, same } from "../scene/scene.js";
 import { type View, taskOf } from "../scene/view.js";
 import { toBitmapUrl } from "./bitmap.js";
@@ -25,11 +26,12 @@ export function picturesOf(
   { view, overview, room, hasPhotos = false, blank }: Manner,
 ): Picture<CellColumns>[] {
   return placed.map((one): Picture<CellColumns> => {
-    const isPhoto = hasPhotos && one.info.shape.length === 2;
+    // A photograph is laid out without its channels, and a kernel beside it with all of its axes.
+    const channels = named(overview, one.info.name)?.shape[one.info.shape.length];
+    const isPhoto = hasPhotos && channels !== undefined;
     const picture = { ...one, isPhoto, axisNames: axisNames(one.info, view) };
     if (blank?.includes(one.info)) return { ...picture, isBlank: true };
     const window = { ...windowOf(one.info, view), ranges: one.grid.ranges, alone: !!blank };
-    const channels = overview.tensors.find(({ name }) => name === one.info.name)?.shape[2] ?? 1;
     const { cells, pixels } = isPhoto
       ? photo(session, one, window, channels)
       : paint(session, one, window, taskOf(view), room);

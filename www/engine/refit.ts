@@ -45,9 +45,17 @@ export function refit(request: FrameRequest): Refitted {
     const i = stepOf(error) ?? -1;
     const step = graph.steps[i];
     const operator = step && i >= refitFrom ? coreOperatorOf(step) : undefined;
-    const shape = operator && named(after(i), operandsOf(graph.steps, i)[0])?.shape;
+    const isConvolution = step?.op === "conv" || step?.op === "conv_transpose";
+    const canFit = operator || (isConvolution && i >= refitFrom);
+    const shape = canFit ? named(after(i), operandsOf(graph.steps, i)[0])?.shape : undefined;
     let change: Refitted | undefined;
-    if (shape) {
+    if (isConvolution && step.channels === "last" && shape?.length === 2) {
+      // A matrix has taken a photograph's place.
+      change = {
+        graph: { ...graph, steps: graph.steps.with(i, { ...step, channels: undefined }) },
+        notices: [`Shape ${shapeText(shape)} has no channels, so the convolution now has none.`],
+      };
+    } else if (operator && shape) {
       change = {
         graph: { ...graph, steps: graph.steps.with(i, operator.refit(step as never, shape)) },
         notices: [`${operator.title}’s options were fitted to shape ${shapeText(shape)}.`],

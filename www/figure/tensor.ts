@@ -59,10 +59,12 @@ export function tensorFigure(
   </g>`;
 }
 
-function title({ info, grid, axisNames }: Picture, look: Look): SVGTemplateResult {
-  const [across, down] = asDrawn(grid, axisNames).toReversed();
+function title(picture: Picture, look: Look): SVGTemplateResult {
+  const { info, grid, axisNames, isPhoto } = picture;
+  // A photograph shows by itself which way is up.
+  const [across, down] = isPhoto ? [] : asDrawn(grid, axisNames).toReversed();
   const directions = [down && `${down} ↓`, across && `${across} →`].filter(Boolean).join(" ");
-  return svg`<text x=${margins(grid).left - borderOf(grid).left} y=${(16 - TITLE_HEIGHT) * look.textScale} aria-hidden="true"><tspan font-size=${17 * look.textScale} font-weight="700" fill=${isGradient(info) ? look.backward : look.ink}>${info.name}</tspan><tspan dx="6" font-size=${12 * look.textScale} fill=${look.muted}>${subtitleOf(info)}${directions && `, ${directions}`}</tspan></text>`;
+  return svg`<text x=${margins(grid).left - borderOf(grid).left} y=${(16 - TITLE_HEIGHT) * look.textScale} aria-hidden="true"><tspan font-size=${17 * look.textScale} font-weight="700" fill=${isGradient(info) ? look.backward : look.ink}>${info.name}</tspan><tspan dx="6" font-size=${12 * look.textScale} fill=${look.muted}>${subtitleOf(picture)}${directions && `, ${directions}`}</tspan></text>`;
 }
 
 /** `ends` says which of the left, right, top and bottom sides are drawn. */

@@ -73,7 +73,11 @@ export function operandFields(form: Form, at: number): TemplateResult {
     const channels = store
       .tensor(resultName(scene.steps, at))
       ?.shape.findLast((_, axis) => !isSpatial(axis));
-    addInput(store, [channels ?? 1], (now, name) => reading(now, [...operands, name]));
+    // A kernel with no axes of channels treats a photograph's colours alike, and so does its bias.
+    const isFlat = store.tensor(operands[1])?.shape.length === sliding?.axes.length;
+    addInput(store, [isFlat ? 1 : (channels ?? 1)], (now, name) =>
+      reading(now, [...operands, name]),
+    );
   };
   return html`${operands.map(field)}
   ${operands.length < arity.most ? html`<button @click=${add}>Add ${next === "bias" ? "a bias" : "an operand"}</button>` : nothing}`;

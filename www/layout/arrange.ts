@@ -2,7 +2,7 @@
 // On a narrow screen they stand in one column, in the order in which they are computed.
 
 import { isGradient } from "../scene/overview.js";
-import type { Overview, TensorInfo } from "../scene/scene.js";
+import type { Overview } from "../scene/scene.js";
 import { type Box, type Grid, margins, measure } from "./grid.js";
 import { type Joint, type Member, jointAfter } from "./lineup.js";
 import { textWidth } from "./text.js";
@@ -35,17 +35,18 @@ export const TITLE_HEIGHT = 22;
 const ROW_GAP = 12;
 
 /** A gradient has the shape of its value, so its title can say what it is instead. */
-export const subtitleOf = ({ subject, caption }: TensorInfo): string =>
-  subject.role === "gradient" ? "gradient" : caption;
+export const subtitleOf = ({ info: { subject, caption, dtype }, isBrief }: Member): string =>
+  subject.role === "gradient" ? "gradient" : isBrief ? caption.replace(` ${dtype}`, "") : caption;
 
 type Size = Pick<Box, "width" | "height">;
 
-export function sizeWithTitle({ info, grid }: Placed): Size {
+export function sizeWithTitle(placed: Placed): Size {
+  const { info, grid } = placed;
   const { width, height } = measure(grid);
   const title =
     margins(grid).left +
     textWidth(info.name, 17 * grid.textScale) +
-    textWidth(` ${subtitleOf(info)}`, 12 * grid.textScale) +
+    textWidth(` ${subtitleOf(placed)}`, 12 * grid.textScale) +
     4;
   return { width: Math.max(width, title), height: height + TITLE_HEIGHT * grid.textScale };
 }

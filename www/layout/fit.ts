@@ -67,14 +67,21 @@ export interface Focus {
 export const canShowAll = (tensors: TensorInfo[]): boolean =>
   tensors.reduce((cells, { shape }) => cells + sizeOf(shape), 0) <= MAX_DRAWN_CELLS;
 
-/** Photographs are laid out as heat maps of their first two axes are. */
+/**
+ * Photographs are laid out as heat maps of their first two axes are. Where room is short the
+ * titles give way first, and then the operands after the first, such as a kernel.
+ */
 export function fitPhotos(overview: Overview, view: View, room: Room, focus: Focus): Arrangement {
-  const lineup = { ...lineupOfStep(overview, view.step), picture: "plain" } as const;
-  return new Fitter(
-    { ...room, pixelRatio: PHOTO_RATIO },
-    focus,
-    PHOTO_HEIGHT * lineup.members.length,
-  ).heatMaps(lineup, view.zoom);
+  const whole = { ...lineupOfStep(overview, view.step), picture: "plain" } as const;
+  const brief = { ...whole, members: whole.members.map((one) => ({ ...one, isBrief: true })) };
+  const fitter = new Fitter({ ...room, pixelRatio: PHOTO_RATIO }, focus, {
+    columnHeight: PHOTO_HEIGHT * whole.members.length,
+    keepsProportions: true,
+  });
+  const hasRoom = (lineup: Lineup): boolean => fitter.hasWidthFor(lineup);
+  // The last of them shows only the result, which is no way to see what a step does.
+  const plainer = plainerLineups(brief, selectedTensor(view.selection)).slice(0, -1);
+  return fitter.heatMaps([whole, ...plainer].find(hasRoom) ?? plainer.at(-1) ?? brief, view.zoom);
 }
 
 const rankOf = ({ members }: Lineup): number =>
@@ -164,8 +171,14 @@ class Fitter {
   readonly #room: Room;
   readonly #focus: Focus;
   readonly #height: number;
+  readonly #keepsProportions: boolean;
 
-  constructor(room: Room, focus: Focus, columnHeight = COLUMN_HEIGHT) {
+  constructor(
+    room: Room,
+    focus: Focus,
+    { columnHeight = COLUMN_HEIGHT, keepsProportions = false } = {},
+  ) {
+    this.#keepsProportions = keepsProportions;
     this.#height = room.height ?? columnHeight;
     this.#room = room;
     this.#focus = focus;
@@ -256,10 +269,18 @@ class Fitter {
 
   heatMaps(shown: Lineup, zoom: number): Arrangement {
     const at = (exponent: number): Arrangement => this.#heatMapsAt(shown, zoom, 2 ** exponent);
-    const fits = (exponent: number): boolean => this.#fits(at(exponent));
     // Below this scale every side has stopped shrinking.
     const longest = Math.max(1, ...shown.members.flatMap(({ info }) => info.shape));
     const least = Math.log2(Math.min(LEAST_SIDE / longest, LEGIBLE / 2));
+    // Where titles and rulers overflow at any scale, the maps still fill the room that those take.
+    const smallest = at(least);
+    const fits = (exponent: number): boolean => {
+      const { width, height } = at(exponent);
+      return (
+        width <= Math.max(this.#room.width, smallest.width) &&
+        height <= Math.max(this.#height, smallest.height)
+      );
+    };
     return at(bisect(least, Math.log2(LEGIBLE), 0.02, fits));
   }
 
@@ -284,7 +305,12 @@ class Fitter {
           cellHeight: this.#snapped(box / wrap),
         };
       }
-      const [width, height] = [side(columns), side(rows)];
+      const longer = Math.max(rows, columns);
+      const [width = 0, height = 0] = [columns, rows].map((len) =>
+        this.#keepsProportions && Math.min(rows, columns) > 8
+          ? (side(longer) * len) / longer
+          : side(len),
+      );
       const window = [
         zoomed(rows, zoom, height / 40, down),
         zoomed(columns, zoom, width / 40, across),

@@ -15,6 +15,8 @@ export interface Member {
   info: TensorInfo;
   /** A value and its gradient share one. */
   column: number;
+  /** Whether its title leaves out the type, for want of room. */
+  isBrief?: boolean;
 }
 
 export interface Lineup {

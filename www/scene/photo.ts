@@ -2,11 +2,12 @@
 
 import { CORE, ROOMY_CELLS, isCore } from "./core-operators.js";
 import { withInput, withView } from "./edits.js";
-import { inputNamed, withTensor } from "./graph.js";
-import { type Scene, type Step, type StepOf, type TensorSpec, sizeOf } from "./scene.js";
+import { operandsOf, resultName } from "./graph.js";
+import { operatorOf } from "./operators.js";
+import { type Scene, type Step, type TensorSpec, sizeOf } from "./scene.js";
 import { readView } from "./view.js";
 
-/** It opens as floats if there is room for its gradient, and a single step is fitted to it. */
+/** It opens as floats if there is room for its gradient, and the steps are fitted to it. */
 export function withPhoto(scene: Scene, pixels: TensorSpec): Scene {
   const shape = pixels.shape.map(Number);
   const dtype = sizeOf(shape) <= ROOMY_CELLS ? "float32" : pixels.dtype;
@@ -15,40 +16,65 @@ export function withPhoto(scene: Scene, pixels: TensorSpec): Scene {
     picture: true,
   });
   const [only, ...others] = scene.steps;
-  if (scene.code !== undefined || !only || others.length > 0 || readView(scene.view).picture)
-    return opened;
-  if (!isCore(only.op)) return scene.input?.shape.length === 2 ? overColours(opened, only) : opened;
-  const kept = only.op === "pad" ? { mode: only.mode } : {};
-  return {
-    ...opened,
-    steps: [{ ...CORE[only.op].start(shape), ...kept, name: only.name } as Step],
-  };
+  if (scene.code !== undefined || !only || readView(scene.view).picture) return opened;
+  if (isCore(only.op) && others.length === 0) {
+    const kept = only.op === "pad" ? { mode: only.mode } : {};
+    const step = { ...CORE[only.op].start(shape), ...kept, name: only.name } as Step;
+    return { ...opened, steps: [step] };
+  }
+  return scene.input?.shape.length === 2 ? { ...opened, steps: overColours(scene.steps) } : opened;
 }
 
-/** What a step did to a matrix, it now does to each colour. Other operators are left as they are. */
-function overColours(scene: Scene, step: Step): Scene {
-  if (step.op === "conv" || step.op === "conv_transpose") return withFlatKernel(scene, step);
-  if (step.op !== "max_pool" && step.op !== "avg_pool" && step.op !== "resize") return scene;
-  const count = (step.op === "resize" ? step.shape : step.window).length;
-  const axes = step.axes?.map((axis) => (Number(axis) + 2) % 2) ?? [0, 1].slice(-count);
-  return { ...scene, steps: [{ ...step, axes }] };
+/** What the steps did to a matrix, they now do to each colour, for as long as it stays a picture. */
+function overColours(steps: readonly Step[]): Step[] {
+  const pictures = new Set<unknown>(["x"]);
+  return steps.map((step, k) => {
+    if (!operandsOf(steps, k).some((operand) => pictures.has(operand))) return step;
+    const fitted = onEachColour(step);
+    const dropsAxes = operatorOf(step).family === "reduction" && !Object(step).keepDims;
+    if (fitted && (!dropsAxes || step.op === "normalize")) pictures.add(resultName(steps, k));
+    return fitted ?? step;
+  });
 }
 
-function withFlatKernel(scene: Scene, step: StepOf<"conv" | "conv_transpose">): Scene {
-  const name = String(step.inputs?.[1]);
-  const kernel = inputNamed(scene, name);
-  if (kernel?.shape.length !== 2) return scene;
-  // One number stands for both axes.
-  const extended = <T>(given: T[] | undefined, last: T): T[] | undefined =>
-    given && [given[0] ?? last, given.at(-1) ?? last, last];
-  const fitted = {
-    ...step,
-    channels: "none",
-    strides: extended(step.strides, 1),
-    dilations: extended(step.dilations, 1),
-    pads: Array.isArray(step.pads) ? extended(step.pads, [0, 0]) : step.pads,
-    ...(step.op === "conv_transpose" && { outputPadding: extended(step.outputPadding, 0) }),
-  };
-  const flat = { ...kernel, shape: [...kernel.shape, 1] };
-  return { ...withTensor(scene, name, flat), steps: [fitted as Step] };
+/** A matrix's axis, counted from the front, since the last is now the colour. */
+const fromFront = (axis: unknown): number => (Number(axis) + 2) % 2;
+
+/** Nothing for an operator that has no meaning colour by colour, such as a reshape. */
+function onEachColour(step: Step): Step | undefined {
+  switch (step.op) {
+    case "conv":
+    case "conv_transpose":
+      return { ...step, channels: "last" };
+    case "max_pool":
+    case "avg_pool":
+      return { ...step, axes: step.axes?.map(fromFront) ?? [0, 1].slice(-step.window.length) };
+    case "resize":
+      return { ...step, axes: step.axes?.map(fromFront) ?? [0, 1].slice(-step.shape.length) };
+    case "pad":
+      return { ...step, pads: [...step.pads, [0, 0]], flips: step.flips?.map(fromFront) };
+    case "slice":
+      return { ...step, axes: step.axes?.map(fromFront) };
+    case "dropout":
+      return { ...step, shape: step.shape && [...step.shape, 1] };
+    case "softmax":
+      return { ...step, axis: fromFront(step.axis ?? -1) };
+    case "concat":
+      return { ...step, axis: fromFront(step.axis ?? 0) };
+    case "transpose":
+      return { ...step, axes: [...(step.axes?.map(fromFront) ?? [1, 0]), 2] };
+    case "normalize":
+      return { ...step, axes: step.axes?.map(fromFront) ?? [1] };
+    case "sum":
+    case "mean":
+    case "max":
+      return { ...step, axes: step.axes?.map(fromFront) };
+    case "subsample":
+    case "cast":
+      return step;
+    default:
+      return ["arithmetic", "activation", "comparison"].includes(operatorOf(step).family)
+        ? step
+        : undefined;
+  }
 }

@@ -17,7 +17,8 @@ pub enum Channels {
     None,
     /// The input is N, C, … and the kernel O, C/groups, …, as in PyTorch.
     First,
-    /// The input is N, …, C and the kernel …, C/groups, O, as in TensorFlow.
+    /// The input is N, …, C and the kernel …, C/groups, O, as in TensorFlow. A kernel of
+    /// rank 2 on an input of H, W, C filters each colour apart.
     Last,
 }
 

@@ -256,6 +256,14 @@ pub fn convolution(graph: &Graph, arguments: &mut Arguments) -> Result<Id> {
             graph.rank(x)
         );
     }
+    // A step takes a flat kernel for a picture's colours, but no library's call does.
+    if arguments.library != Rules::Pytorch && graph.rank(kernel) != graph.rank(x) {
+        refuse!(
+            "the kernel needs as many axes as the input, which has {}, but it has {}",
+            graph.rank(x),
+            graph.rank(kernel)
+        );
+    }
     let kernel = if arguments.path == "jax.lax.conv_transpose" {
         as_transposed(graph, arguments, kernel)?
     } else {

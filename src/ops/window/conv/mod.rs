@@ -25,6 +25,9 @@ const BIAS: usize = 2;
 pub(crate) struct ConvLayout {
     pub sizes: Convolution,
     pub channels: Channels,
+    /// Whether a flat kernel filters each colour of a height × width × colour picture. The colours
+    /// then stand for the batch, and there are no channels.
+    is_by_colour: bool,
     /// Whether it goes from the features to the image.
     pub is_transposed: bool,
 }
@@ -35,13 +38,20 @@ impl ConvLayout {
         let (input, kernel) = (operands[0].shape(), operands[KERNEL].shape());
         let usual = if input.len() > 2 { Channels::First } else { Channels::None };
         let channels = options.channels.unwrap_or(usual);
-        let spatial = spatial_axes(channels, input, kernel)?;
-        let order = channels.image_order(spatial);
+        let is_by_colour = channels == Channels::Last && (input.len(), kernel.len()) == (3, 2);
+        let (channels, spatial) = match is_by_colour {
+            true => (Channels::None, 2),
+            false => (channels, spatial_axes(channels, input, kernel)?),
+        };
+        let order = image_order(channels, spatial, is_by_colour);
         let (input, kernel) =
             (order.standard(input, 1), channels.kernel_order(spatial).standard(kernel, 1));
         let groups = per_axis("groups", Some(&[options.groups]), 1, 1).map_err(|_| {
             crate::Error::new(format!("there cannot be {} groups", options.groups)).at("groups")
         })?[0];
+        if is_by_colour && groups > 1 {
+            refuse!(about "these groups", at "groups", "a flat kernel filters each colour apart, so there are no channels to group");
+        }
         check_channels(input[1], [kernel[0], kernel[1]], groups, extra.is_some())?;
 
         let strides = per_axis("strides", options.strides.as_deref(), spatial, 1)?;
@@ -65,10 +75,13 @@ impl ConvLayout {
         };
         let (axes, features) = ((0..spatial).map(axis).try_collect()?, kernel[0] / groups);
         let sizes = Convolution { batch: input[0], groups, channels: kernel[1], features, axes };
-        let layout = Self { sizes, channels, is_transposed: extra.is_some() };
+        let layout = Self { sizes, channels, is_by_colour, is_transposed: extra.is_some() };
 
         let wanted = layout.sizes.shape(layout.result())[1];
         match operands.get(BIAS).map(Operand::shape) {
+            Some(bias) if is_by_colour && !matches!(bias, [] | [1]) => {
+                refuse!(about "these shapes", at "inputs[2]", "a flat kernel treats every colour alike, so its bias is one number, but this has shape {}", shape::describe(bias))
+            }
             Some(bias) if bias != [wanted] && !(bias.is_empty() && wanted == 1) => {
                 refuse!(about "these shapes", at "inputs[2]", "the bias takes one cell for each of the result's {wanted} channels, but its shape is {}", shape::describe(bias))
             }
@@ -92,7 +105,9 @@ impl ConvLayout {
     pub fn order(&self, part: Part) -> AxisOrder {
         match part {
             Part::Kernel => self.channels.kernel_order(self.sizes.axes.len()),
-            Part::Image | Part::Features => self.channels.image_order(self.sizes.axes.len()),
+            Part::Image | Part::Features => {
+                image_order(self.channels, self.sizes.axes.len(), self.is_by_colour)
+            }
         }
     }
 
@@ -114,6 +129,12 @@ impl ConvLayout {
     }
 }
 
+fn image_order(channels: Channels, spatial: usize, is_by_colour: bool) -> AxisOrder {
+    let mut order = channels.image_order(spatial);
+    order.roles.extend(is_by_colour.then_some(0));
+    order
+}
+
 fn spatial_axes(channels: Channels, input: &[usize], kernel: &[usize]) -> Result<usize> {
     let (others, advice) = match channels {
         Channels::None => (0, "with no channels, it takes rank 1 to 3"),
@@ -124,9 +145,11 @@ fn spatial_axes(channels: Channels, input: &[usize], kernel: &[usize]) -> Result
         refuse!(about "this rank", at "channels", "a convolution slides along 1 to 3 axes: {advice}, but the input's is {}", input.len());
     }
     if kernel.len() != input.len() {
+        let is_flat = (input.len(), kernel.len()) == (3, 2);
+        let advice = if is_flat { "; with channels last, it would filter each colour" } else { "" };
         let [input, kernel] =
             [input, kernel].map(|shape| (shape::describe(shape), counted_axes(shape.len())));
-        refuse!(about "these shapes", at "inputs[1]", "the kernel needs as many axes as the input, but {} has {} and {} has {}", kernel.0, kernel.1, input.0, input.1);
+        refuse!(about "these shapes", at "inputs[1]", "the kernel needs as many axes as the input, but {} has {} and {} has {}{advice}", kernel.0, kernel.1, input.0, input.1);
     }
     Ok(spatial)
 }

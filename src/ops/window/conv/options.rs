@@ -212,11 +212,8 @@ fn starter(shape: &[usize], taps: usize, mut options: Value) -> Starter {
     let side = |&len: &usize| taps.min(len.max(1));
     let kernel: Vec<usize> = match *shape {
         [height, width, 1 | 3 | 4] if height.min(width) > 4 => {
-            options["channels"] = "none".into();
-            if let Some(stride) = options.get("strides").map(|strides| strides[0].clone()) {
-                options["strides"] = json!([stride, stride, 1]);
-            }
-            vec![taps, taps, 1]
+            options["channels"] = "last".into();
+            vec![taps, taps]
         }
         [_, channels, ref spatial @ ..] if !spatial.is_empty() => {
             [channels, channels].into_iter().chain(spatial.iter().map(side)).collect()
