@@ -60,7 +60,28 @@ impl Budget<'_> {
         })
     }
 
-    /// An answer for each name. A tensor that is left blank lies where it would unplaced.
+    /// The scene's own placement of each name.
+    pub fn key(&self) -> Result<Vec<String>> {
+        let placement = &self.scene.run.scene().placement;
+        Ok(self.names()?.iter().map(|name| placement[name].to_string()).collect())
+    }
+
+    /// The exercise opens with nothing placed, and that must not be an answer already.
+    pub(super) fn check_fair(&self) -> Result<()> {
+        if self.excess_of(BTreeMap::new())?.is_none() {
+            refuse!(
+                "it would open solved, since the tensors meet this budget with no placement; find one that costs less"
+            );
+        }
+        Ok(())
+    }
+
+    fn excess_of(&self, placement: BTreeMap<String, Placement>) -> Result<Option<String>> {
+        let cost = Explainer::new(self.scene.run.placed(placement)?).cost_report(false)?.whole;
+        Ok(excess(cost, self.scene.cost_report(false)?.whole))
+    }
+
+    /// An answer for each name. They are judged together, once none is blank.
     pub fn mark(&self, answers: &[String]) -> Result<MarkedPlacement> {
         let (run, names) = (&self.scene.run, self.names()?);
         let (mut tried, mut faults) = (BTreeMap::new(), vec![None; names.len()]);
@@ -75,9 +96,7 @@ impl Budget<'_> {
                 Err(error) => faults[i] = Some(format!("For {name}, {}", error.reason())),
             }
         }
-        let cost = Explainer::new(run.placed(tried.clone())?).cost_report(false)?.whole;
-        let remark = excess(cost, self.scene.cost_report(false)?.whole);
-        let is_judged = !tried.is_empty() && faults.iter().all(Option::is_none);
+        let (remark, is_judged) = (self.excess_of(tried.clone())?, tried.len() == names.len());
         let verdict = |fault: Option<String>| match (fault, &remark) {
             (Some(reason), _) => Verdict::Unreadable { reason },
             (None, _) if !is_judged => Verdict::Blank,
@@ -85,7 +104,7 @@ impl Budget<'_> {
             (None, remark) => Verdict::Wrong { remark: remark.clone() },
         };
         let solution =
-            names.iter().map(|name| format!("{name} {}", run.scene().placement[name])).join(", ");
+            names.iter().zip(self.key()?).map(|(name, key)| format!("{name} {key}")).join(", ");
         Ok(MarkedPlacement {
             verdicts: faults.into_iter().map(verdict).collect(),
             names,

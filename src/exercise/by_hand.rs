@@ -4,7 +4,7 @@
 use itertools::Itertools;
 
 use super::Exercise;
-use super::{Ask, Task, marking};
+use super::{Ask, Part, Task, marking};
 use crate::error::Result;
 use crate::explain::{Cell, Subject};
 use crate::kernels::{gather, softmax};
@@ -47,7 +47,8 @@ impl Digits {
 }
 
 impl Exercise<'_> {
-    /// Rewrites a tensor's cells with the digits that a question about values needs.
+    /// Rewrites a tensor's cells with the digits that a question about values needs. Where tiles
+    /// are asked for, they take the place of the values.
     pub fn with_digits(
         &self,
         task: Task,
@@ -57,6 +58,10 @@ impl Exercise<'_> {
     ) -> Result<()> {
         let subject = self.scene.named(tensor)?;
         let digits = match task.ask {
+            Ask::Layout if self.part(task.ask, subject) == Part::Blank => {
+                cells.iter_mut().for_each(|cell| cell.text = cell.tile.to_string());
+                return Ok(());
+            }
             Ask::Shape | Ask::Layout | Ask::Code | Ask::Placement => return Ok(()),
             _ if subject == self.asked(task.ask)? => Digits::Key(task.decimals),
             Ask::Output | Ask::Gradient => self.solve(task)?.0,

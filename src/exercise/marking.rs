@@ -1,15 +1,11 @@
-//! Judges what a student typed, and says where to look when it is wrong.
+//! Judges what a student typed.
 
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::Exercise;
-use super::{Ask, Part, Task};
+use super::{Ask, Exercise, Task};
 use crate::error::{Result, refuse};
-use crate::explain::Trace;
-use crate::explain::{CellRef, Subject};
-use crate::tensor::{DType, Scalar};
-use crate::writing::{notation, working};
+use crate::tensor::{DType, Scalar, Signature};
 
 #[derive(Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
@@ -35,8 +31,8 @@ impl Exercise<'_> {
         };
         let key = match task.ask {
             Ask::Shape => {
-                let shape = self.scene.shape(asked)?;
-                return Ok(vec![judged(0, &|text| judge_shape(text, &shape))]);
+                let wanted = self.scene.values(asked)?.signature();
+                return Ok(vec![judged(0, &|text| judge_shape(text, &wanted))]);
             }
             Ask::Layout => self.scene.tiles(asked)?,
             _ => self.scene.values(asked)?,
@@ -54,55 +50,6 @@ impl Exercise<'_> {
             Ok(if is_right { Verdict::Right } else { Verdict::Wrong { remark: None } })
         };
         Ok((0..key.size()).map(|i| judged(i, &|text| judge(text, i))).collect())
-    }
-
-    /// The given cells that an asked one is made from, without a word about its value.
-    pub fn hint(&self, task: Task, cell: &CellRef) -> Result<Trace> {
-        let (asked, index) = self.scene.resolve(cell)?;
-        let sources = match task.ask {
-            Ask::Gradient => vec![Subject::Gradient(self.scene.last())],
-            Ask::Output | Ask::Shape | Ask::Layout | Ask::Code | Ask::Placement => {
-                self.scene.run.topology().given().map(Subject::Value).collect()
-            }
-        };
-        let own = notation::cell(&cell.tensor, &index);
-        let reached =
-            self.scene.connected(asked.id(), self.scene.selected_cells(asked, &index)?)?;
-        let cells_at = |id: usize| reached[id].cells();
-        let listed = |names: Vec<String>| notation::list(names.iter().cloned(), names.len(), ", ");
-        let read = sources.iter().filter(|source| !reached[source.id()].is_empty());
-        let read =
-            read.map(|&source| self.scene.listed(source, &reached[source.id()])).join(" and ");
-        let mut lines = vec![match read.is_empty() {
-            _ if sources.contains(&asked) => format!(
-                "Count the cells before {own} in row-major order. Tile t starts at grain ⌊t × grains ÷ tiles used⌋"
-            ),
-            true => format!("{own} comes from no cell of {}", self.scene.name(sources[0])),
-            false => format!("{own} comes from {read}"),
-        }];
-        for k in (1..=self.scene.last())
-            .filter(|&k| self.part(task.ask, Subject::Mask(k)) == Part::Given)
-        {
-            let Some(op) = self.scene.dropout(k) else { continue };
-            let mask = self.scene.name(Subject::Mask(k));
-            let covers = cells_at(k)
-                .map(|index| notation::cell(&mask, &op.mask_index(&index)))
-                .unique()
-                .collect_vec();
-            if !covers.is_empty() {
-                let scale = working::dropout_scale(op.ratio);
-                lines.push(format!(
-                    "Dropout multiplies by {} and by the scale, {scale}",
-                    listed(covers)
-                ));
-            }
-        }
-        let given =
-            self.scene.subjects().filter(|&subject| self.part(task.ask, subject) == Part::Given);
-        let given = given.map(|subject| self.scene.name(subject)).collect_vec();
-        let mut lit = self.scene.trace(cell)?.lit;
-        lit.retain(|lit| given.contains(&lit.tensor));
-        Ok(Trace { stop: None, lit, lines, place: String::new() })
     }
 }
 
@@ -144,8 +91,14 @@ pub fn matches(answer: Scalar, cell: Scalar, dtype: DType, decimals: u8) -> bool
     (answer - cell).abs() <= half_unit + slack || dtype.round(answer) == cell
 }
 
-fn judge_shape(text: &str, shape: &[usize]) -> Result<Verdict> {
-    let plain = text.to_ascii_lowercase().replace("scalar", "");
+/// A type may follow the sizes, as it does in a tensor's title.
+fn judge_shape(text: &str, Signature { dtype, shape }: &Signature) -> Result<Verdict> {
+    let plain = text.to_ascii_lowercase();
+    let (plain, written_type) = match plain.rsplit_once(' ') {
+        Some((sizes, word)) if DType::named(word).is_some() => (sizes, DType::named(word)),
+        _ => (&plain[..], None),
+    };
+    let plain = plain.trim_start_matches("torch.size").replace("scalar", "");
     let sizes = plain.split(|mark: char| mark.is_whitespace() || "x×*,;()[]".contains(mark));
     let Ok(sizes) =
         sizes.filter(|size| !size.is_empty()).map(str::parse).collect::<Result<Vec<u64>, _>>()
@@ -155,6 +108,9 @@ fn judge_shape(text: &str, shape: &[usize]) -> Result<Verdict> {
     let wrong = (0..shape.len()).filter(|&axis| sizes.get(axis) != Some(&(shape[axis] as u64)));
     let remark = match wrong.map(|axis| axis.to_string()).join(" and axis ") {
         _ if sizes.len() != shape.len() => "Count the axes again".into(),
+        axes if axes.is_empty() && written_type.is_some_and(|written| written != *dtype) => {
+            "The sizes are right, but the type is another".into()
+        }
         axes if axes.is_empty() => return Ok(Verdict::Right),
         axes => format!("Look again at axis {axes}"),
     };

@@ -2,16 +2,24 @@
 
 mod budget;
 mod by_hand;
+mod hint;
+mod key;
 mod marking;
 mod prompt;
 mod puzzle;
+mod puzzle_code;
 #[cfg(test)]
 mod tests;
 mod variants;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::{budget::Budget, puzzle::Puzzle, variants::another};
+pub use self::{
+    budget::Budget,
+    key::{check_key, key},
+    puzzle::Puzzle,
+    variants::another,
+};
 use crate::error::{Result, refuse};
 use crate::explain::{Explainer, Scale, Subject, TensorInfo};
 use crate::scene::{Plan, Scene, run};
@@ -134,7 +142,11 @@ impl Exercise<'_> {
     fn part(&self, ask: Ask, subject: Subject) -> Part {
         match (ask, subject) {
             (Ask::Layout, Subject::Value(k)) if k == self.scene.last() => Part::Blank,
-            (_, Subject::Value(id)) if self.scene.producer(id).is_none() => Part::Given,
+            // Code may leave a tensor of the scene's unread. It still takes its turn of the tiles.
+            (_, Subject::Value(id)) if self.scene.producer(id).is_none() => {
+                let is_read = self.scene.run.topology().uses(id).next().is_some();
+                if is_read || ask == Ask::Layout { Part::Given } else { Part::Absent }
+            }
             (Ask::Output | Ask::Gradient, Subject::Mask(_)) => Part::Given,
             (Ask::Output | Ask::Layout, Subject::Value(_)) => Part::Blank,
             (Ask::Gradient, Subject::Value(_)) => Part::Given,

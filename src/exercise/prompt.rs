@@ -95,7 +95,7 @@ impl Exercise<'_> {
         let given = self.scene.values(if ask == Ask::Gradient {
             Subject::Gradient(level)
         } else {
-            Subject::Value(0)
+            Subject::Value(self.scene.run.topology().inputs[0][0])
         })?;
         let cells = given.cells()?;
         let is_whole = |number: Scalar| number.to_integer().is_some();

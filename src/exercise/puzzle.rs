@@ -3,13 +3,13 @@
 use itertools::Itertools;
 
 use super::marking::Verdict;
+use super::puzzle_code::{self, Inputs};
 use super::{MAX_READ_CELLS, Question};
 use crate::error::{Result, refuse};
 use crate::explain::{Explainer, Subject, TensorInfo};
 use crate::kernels::split_mix;
-use crate::rules::{Rules, python};
+use crate::rules::Rules;
 use crate::scene::{Scene, Source, run};
-use crate::script::Script;
 use crate::tensor::{Tensor, shape};
 use crate::writing::notation::{self, and_list, counted};
 
@@ -17,8 +17,10 @@ use crate::writing::notation::{self, and_list, counted};
 const FURTHER_TRIALS: u64 = 6;
 /// Asking for a shape is no way to solve anything, so these are always allowed.
 const ALWAYS_ALLOWED: [&str; 3] = ["size", "len", "shape"];
-
-type Inputs = Vec<(String, Source)>;
+/// As many as the box for the answer takes.
+const MAX_LINE_LETTERS: usize = 400;
+/// Longer code could not be typed on a line, so no time is spent on shortening it.
+const MAX_PRUNED_STATEMENTS: usize = 48;
 
 pub struct Puzzle<'a> {
     pub scene: &'a Explainer,
@@ -27,18 +29,8 @@ pub struct Puzzle<'a> {
 }
 
 impl Puzzle<'_> {
-    /// The scene's own tensors. Code that is given none has made them, and put them in variables.
     fn inputs(&self) -> Inputs {
-        let scene = self.scene.run.scene();
-        let all = [(scene.input_name().into(), scene.input.clone())]
-            .into_iter()
-            .chain(scene.tensors.iter().cloned());
-        match (scene.given(), &scene.script) {
-            (given, Some(script)) if given.is_empty() => all
-                .filter(|(name, _)| script.statements.iter().any(|(_, held)| held == name))
-                .collect(),
-            (given, _) => given,
-        }
+        puzzle_code::inputs(self.scene.run.scene())
     }
 
     pub fn question(&self) -> Result<Question> {
@@ -84,24 +76,42 @@ impl Puzzle<'_> {
         })
     }
 
-    /// The author's own answer.
+    /// The author's own answer, on one line and without the statements that it can do without.
     pub fn solution(&self) -> Result<String> {
-        let scene = self.scene.run.scene();
-        let code = scene
-            .script
-            .as_ref()
-            .map_or_else(|| crate::code::as_code(scene), |script| Ok(script.code.clone()))?;
-        let script = scene.with_code(&code, scene.given())?.script.expect("it is code");
-        let has_step = |(statement, _): &&(crate::error::Span, String)| {
-            script.steps.iter().any(|step| statement.holds(step.span))
+        let (scene, inputs) = (self.scene.run.scene(), self.inputs());
+        let code = match &scene.script {
+            Some(script) => puzzle_code::on_inputs(script, &inputs),
+            None => crate::code::as_code(scene)?,
         };
-        Ok(script
-            .statements
-            .iter()
-            .filter(has_step)
-            .map(|(span, _)| span.of(&code))
-            .dedup()
-            .join("; "))
+        let mut statements = puzzle_code::statements(&code)?;
+        if statements.len() <= MAX_PRUNED_STATEMENTS {
+            // Which calls are allowed has no bearing on which statements are needed.
+            let free = Puzzle { scene: self.scene, calls: None };
+            for i in (0..statements.len()).rev() {
+                let rest = [&statements[..i], &statements[i + 1..]].concat();
+                if free.mark(&rest.join("\n")) == Verdict::Right {
+                    statements = rest;
+                }
+            }
+        }
+        Ok(statements.iter().map(|statement| puzzle_code::on_one_line(statement)).join("; "))
+    }
+
+    /// Refuses a puzzle that needs no work, or whose own `line` a student could not find or type.
+    pub(super) fn check_fair(&self, line: &str) -> Result<()> {
+        let (target, inputs) = (self.question()?.tensor, self.inputs());
+        if let Some((name, _)) = inputs.iter().find(|(name, _)| self.mark(name) == Verdict::Right) {
+            refuse!("it would open solved, since {target} is just {name}");
+        }
+        let letters = line.chars().count();
+        if letters > MAX_LINE_LETTERS {
+            refuse!(as Limit, "its own answer has {letters} characters, past the limit of {MAX_LINE_LETTERS} on a line");
+        }
+        let answer = self.scene.run.scene().with_code(line, inputs);
+        if answer.is_ok_and(|answer| answer.script.is_some_and(|script| script.has_random)) {
+            refuse!("{target} depends on random numbers that the puzzle does not show");
+        }
+        Ok(())
     }
 
     pub fn mark(&self, line: &str) -> Verdict {
@@ -118,9 +128,6 @@ impl Puzzle<'_> {
     }
 
     fn fault(&self, line: &str) -> Result<Option<String>> {
-        if python::statements(line)?.len() != 1 {
-            refuse!("write it as one expression");
-        }
         let (scene, inputs) = (self.scene.run.scene(), self.inputs());
         let answer = scene.with_code(line, inputs.clone())?;
         let mut called = answer
@@ -168,10 +175,9 @@ fn result(scene: &Scene) -> Result<Tensor> {
 fn on_other_inputs(scene: &Scene, inputs: &Inputs) -> Result<Scene> {
     // Code is read afresh, since the indices of a sort or a mask come from the cells.
     if let Some(script) = &scene.script {
-        if !scene.given().is_empty() {
-            return scene.with_code(&script.code, inputs.clone());
-        }
-        if let reread @ Ok(_) = scene.with_code(&without_making(script, inputs), inputs.clone()) {
+        let reread = scene.with_code(&puzzle_code::on_inputs(script, inputs), inputs.clone());
+        // Code that picks from what it was given must not be judged by its old picks.
+        if reread.is_ok() || !scene.given().is_empty() {
             return reread;
         }
     }
@@ -181,22 +187,6 @@ fn on_other_inputs(scene: &Scene, inputs: &Inputs) -> Result<Scene> {
         *own.filter(|_| *name != first).unwrap_or(&mut scene.input) = source.clone();
     }
     Ok(scene)
-}
-
-/// The code, less the statements that make these inputs.
-fn without_making(script: &Script, inputs: &Inputs) -> String {
-    let makers = inputs
-        .iter()
-        .filter_map(|(name, _)| script.statements.iter().find(|(_, held)| held == name));
-    let (mut code, mut end) = (String::new(), 0);
-    for (span, _) in makers.sorted_by_key(|(span, _)| span.from) {
-        // One statement may make several.
-        if span.from >= end {
-            code += &format!("{}pass", &script.code[end..span.from]);
-            end = span.to;
-        }
-    }
-    code + &script.code[end..]
 }
 
 /// Integers stay in their range, since they may be indices. Floats keep their sign if they share one.

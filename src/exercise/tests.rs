@@ -130,18 +130,7 @@ fn any_scene_is_refused_or_can_be_solved_and_drawn_again() {
     check_accepted(60, 30, scenes(ops, ALL_TYPES), |scene| {
         let problem = explain(scene).ok()?;
         for ask in ASKS.into_iter().filter(|&ask| problem.exercise().question(task(ask)).is_ok()) {
-            let mut key = variants::key(&problem, ask).unwrap();
-            if ask == Ask::Shape {
-                key = vec![format!("({})", key.join(", "))];
-            }
-            assert!(
-                problem
-                    .exercise()
-                    .mark_answers(task(ask), &key)
-                    .unwrap()
-                    .iter()
-                    .all(|verdict| *verdict == Verdict::Right)
-            );
+            check_key(&problem, task(ask), None).unwrap();
             if let Ok(drawn) = another(&problem, task(ask), 1) {
                 explain(drawn).unwrap().exercise().question(task(ask)).unwrap();
             }
@@ -312,4 +301,112 @@ fn a_puzzle_that_makes_its_own_inputs_sorts_and_masks_the_other_numbers_afresh()
         assert_eq!(format!("{:?}", puzzle.mark(key)), "Right");
         assert!(format!("{:?}", puzzle.mark(fixed)).contains("not for others"), "{fixed}");
     }
+}
+
+fn floats(shape: &[usize], data: &[f64]) -> Value {
+    json!({"dtype": "float32", "shape": shape, "data": data})
+}
+
+/// Code that is typed over a scene's steps, which leaves the scene's x behind it.
+fn typed_over_x(code: &str) -> Explainer {
+    explain(json!({"input": floats(&[2, 2], &[1.0, 2.0, 3.0, 5.0]), "code": code})).unwrap()
+}
+
+#[test]
+fn a_puzzle_is_marked_against_the_inputs_that_it_shows() {
+    // The code, the tensors on show, its key, and another line that is right.
+    let cases = [
+        ("x = torch.arange(6.).reshape(2, 3)\ny = x.sum(0)", "x y", "y = x.sum(0)", "x[0] + x[1]"),
+        ("a = torch.tensor([1., 4.])\ny = a * 2", "a y", "y = a * 2", "a + a"),
+        ("w = torch.randn(2, 3)\ny = x @ w", "x w y", "y = x @ w", "torch.matmul(x, w)"),
+        (
+            "import torch\nh = x + 1\nprint(h)\ny = h * h",
+            "x y",
+            "h = x + 1; y = h * h",
+            "(x + 1) ** 2",
+        ),
+        (
+            "n = 2\ni = np.arange(n)\ny = x[i, i]",
+            "x y",
+            "n = 2; i = np.arange(n); y = x[i, i]",
+            "x[[0, 1], [0, 1]]",
+        ),
+        (
+            "x = x * 2\ny = np.sum(x, 0)",
+            "x_1 y",
+            "x = x_1; x = x * 2; y = np.sum(x, 0)",
+            "2 * x_1.sum(0)",
+        ),
+        ("a, b = np.ones(2), np.arange(2.)\ny = a - b", "a b y", "y = a - b", "c = -b; a + c"),
+        ("y = np.sum(\n  x,  # all of it\n  0)", "x y", "y = np.sum( x, 0)", "x[0] + x[1]"),
+    ];
+    for (code, shown, key, other) in cases {
+        let scene = &typed_over_x(code);
+        let puzzle = Puzzle { scene, calls: None };
+        let names: Vec<_> =
+            puzzle.question().unwrap().given.into_iter().map(|info| info.name).collect();
+        assert_eq!((&names.join(" ")[..], &puzzle.solution().unwrap()[..]), (shown, key));
+        assert_eq!(puzzle.mark(other), Verdict::Right, "{code}");
+        assert_eq!(check_key(scene, task(Ask::Code), None), Ok(()), "{code}");
+    }
+}
+
+#[test]
+fn an_exercise_that_cannot_be_solved_or_needs_no_work_is_refused() {
+    let counting = json!({"dtype": "float32", "shape": [4, 2], "fill": {"kind": "count"}});
+    let stepped = |step: Value| explain(json!({"input": counting, "steps": [step]})).unwrap();
+    let by_rows = explain(json!({
+        "input": counting, "steps": [{"op": "relu"}], "placement": {"x": {"split": [4, 1]}},
+        "target": {"tiles": 4, "grain": 1, "minElements": 1},
+    }));
+    let cases = [
+        (typed_over_x("y = np.sum(x, 0)"), Ask::Code, "to be solved without sum"),
+        (typed_over_x("y = x * 1"), Ask::Code, "y is just x"),
+        (typed_over_x("y = x + torch.randn(2)"), Ask::Code, "random numbers"),
+        (
+            typed_over_x("def f(a):\n  b = a + 1\n  return b * b\ny = f(x)"),
+            Ask::Code,
+            "does not pass",
+        ),
+        (stepped(json!({"op": "reshape", "shape": [2, 4]})), Ask::Shape, "states the shape"),
+        (by_rows.unwrap(), Ask::Placement, "with no placement"),
+    ];
+    for (scene, ask, reason) in cases {
+        let refusal = check_key(&scene, task(ask), Some(vec![])).expect_err(reason);
+        assert!(refusal.reason().contains(reason), "{refusal}");
+    }
+    let inferred = stepped(json!({"op": "reshape", "shape": [2, -1]}));
+    assert_eq!(check_key(&inferred, task(Ask::Shape), None), Ok(()));
+}
+
+#[test]
+fn a_shape_may_be_copied_from_a_title_or_a_print() {
+    for answer in ["6 float32", "torch.Size([6])"] {
+        assert_eq!(verdict(&reflected(), Ask::Shape, answer), Verdict::Right, "{answer}");
+    }
+    for answer in ["6 int32", "5 float32"] {
+        assert!(matches!(verdict(&reflected(), Ask::Shape, answer), Verdict::Wrong { .. }));
+    }
+}
+
+#[test]
+fn a_gradients_hint_has_the_weights_of_every_step_on_the_way() {
+    let w = floats(&[2, 2], &[1.0, 2.0, 3.0, 4.0]);
+    let scene = explain(json!({
+        "input": floats(&[1, 2], &[1.0, 2.0]),
+        "tensors": {"w": w, "v": floats(&[2, 1], &[5.0, 6.0])},
+        "steps": [{"op": "matmul", "inputs": ["x", "w"]}, {"op": "matmul", "inputs": ["h1", "v"]}],
+    }))
+    .unwrap();
+    let cell = CellRef { tensor: "dx".into(), index: vec![0, 1] };
+    let hint = scene.exercise().hint(task(Ask::Gradient), &cell).unwrap();
+    assert_eq!(
+        hint.lines,
+        [
+            "dx[0,1] comes from dy[0,0]",
+            "The weights on the way come from w[1,0], w[1,1] and v[0,0], v[1,0]"
+        ]
+    );
+    let lit = |name| &hint.lit.iter().find(|lit| lit.tensor == name).unwrap().blocks;
+    assert_eq!([lit("w"), lit("v")], [&[[[[1, 2]], [[0, 2]]]], &[[[[0, 2]], [[0, 1]]]]]);
 }

@@ -23,9 +23,10 @@ pub fn another(set: &Explainer, task: Task, draw: u32) -> Result<Value> {
     if set.run.scene().script.is_some() {
         refuse!("code sets its own numbers, so it has no other problem");
     }
-    let (scene, old) = (set.run.scene(), key(set, task.ask)?);
-    let mut dice = Dice { seed: split_mix(draw.into(), 0), rolls: 0 };
-    let mut attempt = || -> Result<_> {
+    let (scene, old) = (set.run.scene(), exact_answers(set, task.ask)?);
+    let mut dice = Dice { seed: split_mix(draw.into(), 0), rolls: 0, is_bold: false };
+    let mut attempt = |is_bold| -> Result<_> {
+        dice.is_bold = is_bold;
         let drawn = dice.scene(set, task.ask)?;
         let problem = Scene {
             target: scene.target,
@@ -35,13 +36,13 @@ pub fn another(set: &Explainer, task: Task, draw: u32) -> Result<Value> {
             ..json::scene(drawn.clone(), Default::default())?
         };
         let problem = Explainer::new(run(&problem)?);
-        let new = key(&problem, task.ask)?;
+        let new = exact_answers(&problem, task.ask)?;
         let is_fair = (old.len().div_ceil(2)..=old.len() * 3 / 2 + 2).contains(&new.len());
         let is_empty = task.ask == Ask::Shape && new.iter().any(|size| size == "0");
         let is_alike = task.ask == Ask::Shape || edge_cases(&problem)? == edge_cases(set)?;
         Ok((is_fair && is_alike && !is_empty && new != old).then_some(drawn))
     };
-    match (0..TRIES).find_map(|_| attempt().unwrap_or(None)) {
+    match (0..2 * TRIES).find_map(|tried| attempt(tried >= TRIES).unwrap_or(None)) {
         Some(drawn) => Ok(drawn),
         None => refuse!("no other problem like this one was found"),
     }
@@ -70,8 +71,8 @@ fn edge_cases(problem: &Explainer) -> Result<Vec<bool>> {
     problem.run.ops().iter().enumerate().map(edge_case).collect()
 }
 
-/// The right answers.
-pub(super) fn key(problem: &Explainer, ask: Ask) -> Result<Vec<String>> {
+/// The right answers in full, by which problems are told apart.
+fn exact_answers(problem: &Explainer, ask: Ask) -> Result<Vec<String>> {
     let asked = Exercise { scene: problem }.asked(ask)?;
     let table = match ask {
         Ask::Shape => return Ok(problem.shape(asked)?.iter().map(usize::to_string).collect()),
@@ -85,6 +86,8 @@ pub(super) fn key(problem: &Explainer, ask: Ask) -> Result<Vec<String>> {
 struct Dice {
     seed: u64,
     rolls: u64,
+    /// Set once no other problem was found among numbers in the first one's range.
+    is_bold: bool,
 }
 
 impl Dice {
@@ -141,7 +144,12 @@ impl Dice {
         }
         let old = set.run.value(id)?;
         let cells = old.cells()?;
-        let finite = (0..old.size()).map(|i| cells.number(i)).filter(|cell| cell.is_finite());
+        let numbers = (0..old.size()).map(|i| cells.number(i)).collect_vec();
+        if old.shape() == of.shape && !numbers.iter().all(|cell| cell.is_finite()) {
+            let data = self.masked(&numbers, &of.shape);
+            return Ok(json!({"dtype": of.dtype, "shape": of.shape, "data": data}));
+        }
+        let finite = numbers.iter().filter(|cell| cell.is_finite());
         let whole = finite.map(|cell| cell.round().clamp(-99.0, 99.0) as i64);
         let (least, most) = whole.minmax().into_option().unwrap_or((1, 1));
         let steps = &set.run.scene().steps;
@@ -150,6 +158,11 @@ impl Dice {
             .find(|step| matches!(step, Step::OneHot(_) | Step::Softmax(_)))
         {
             _ if of.dtype == DType::Bool => self.cells(of, 0, 1),
+            // Scores that were all equal stay so. An index out of range is refused, and drawn again.
+            _ if self.is_bold && of.dtype.is_float() && least == most => {
+                vec![self.between(least - 2, most + 2); of.size()]
+            }
+            _ if self.is_bold => self.cells(of, (least - 2).max(least.min(0)), most + 2),
             // Indices stay in range, and factors stay small.
             _ if !set.run.topology().is_chain() => self.cells(of, least, most),
             Some(Step::OneHot(step)) => self.cells(of, least.min(0), most.max(step.depth.0 - 1)),
@@ -157,11 +170,25 @@ impl Dice {
             // Distinct numbers show where each cell went.
             None => {
                 let mut cells = (least..=99).cycle().take(of.size()).collect_vec();
-                (1..cells.len()).for_each(|i| cells.swap(i, self.between(0, i as i64) as usize));
+                self.shuffle(&mut cells);
                 cells
             }
         };
         Ok(json!({"dtype": of.dtype, "shape": of.shape, "data": data}))
+    }
+
+    /// Cells that are not finite are a mask, and the point of the problem. So each axis is shuffled
+    /// and the numbers move up together, which keeps what is masked or equal in each row.
+    fn masked(&mut self, old: &[f64], of: &[usize]) -> Vec<String> {
+        let mut orders = of.iter().map(|&len| (0..len).collect_vec()).collect_vec();
+        orders.iter_mut().for_each(|order| self.shuffle(order));
+        let rise = self.between(0, 3) as f64;
+        let cell = |index: Vec<usize>| (old[shape::offset_of(&index, of)] + rise).to_string();
+        orders.into_iter().multi_cartesian_product().map(cell).collect()
+    }
+
+    fn shuffle<T>(&mut self, items: &mut [T]) {
+        (1..items.len()).for_each(|i| items.swap(i, self.between(0, i as i64) as usize));
     }
 
     fn cells(&mut self, of: &Signature, least: i64, most: i64) -> Vec<i64> {
@@ -252,7 +279,7 @@ impl Dice {
             Upstream::Picked(UpstreamPick::CrossEntropy { .. }) => {
                 json!({"kind": "cross_entropy", "label": within(of.shape.iter().copied().max().unwrap_or(1))})
             }
-            Upstream::Picked(UpstreamPick::Ones) => json!({"kind": "ones"}),
+            Upstream::Picked(UpstreamPick::Ones) if !self.is_bold => json!({"kind": "ones"}),
             _ if of.size() > MAX_READ_CELLS || !of.dtype.is_float() => json!({"kind": "ones"}),
             _ => json!({"dtype": of.dtype, "shape": of.shape, "data": self.cells(of, 1, 9)}),
         }

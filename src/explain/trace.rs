@@ -124,7 +124,7 @@ impl Explainer {
         Ok(before)
     }
 
-    pub(super) fn lit(&self, subject: Subject, regions: &[Region]) -> Result<Lit> {
+    pub fn lit(&self, subject: Subject, regions: &[Region]) -> Result<Lit> {
         let layout = self.tiles(subject)?;
         let block = |region: &Region| {
             let runs = |axis| {

@@ -101,10 +101,27 @@ impl Session {
         crate::code::rewritten(self.0.run.scene(), step, options)
     }
 
-    #[wasm_bindgen(unchecked_return_type = "[Question, Verdict, solution: string]")]
+    #[wasm_bindgen(unchecked_return_type = "[Question, Verdict]")]
     pub fn puzzle(&self, calls: Option<Vec<String>>, answer: &str) -> Result<JsValue> {
         let puzzle = Puzzle { scene: &self.0, calls };
-        to_js(Ok((puzzle.question()?, puzzle.mark(answer), puzzle.solution()?)))
+        to_js(Ok((puzzle.question()?, puzzle.mark(answer))))
+    }
+
+    /// What goes in each of an exercise's boxes.
+    pub fn key(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "Task")] task: JsValue,
+    ) -> Result<Vec<String>> {
+        exercise::key(&self.0, from_js(task)?)
+    }
+
+    #[wasm_bindgen(js_name = checkKey)]
+    pub fn check_key(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "Task")] task: JsValue,
+        calls: Option<Vec<String>>,
+    ) -> Result<()> {
+        exercise::check_key(&self.0, from_js(task)?, calls)
     }
 
     #[wasm_bindgen(unchecked_return_type = "CellColumns")]

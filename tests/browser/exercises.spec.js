@@ -1,4 +1,4 @@
-import { PHONE, counting, expect, test } from "./support.js";
+import { PHONE, counting, expect, lessonNamed, linkToLesson, test } from "./support.js";
 
 const REFLECT = {
   input: counting(3),
@@ -7,6 +7,7 @@ const REFLECT = {
   target: { tiles: 3, grain: 1, minElements: 1 },
 };
 const asking = (ask, scene = REFLECT) => ({ ...scene, view: { ask } });
+const pageOf = (name, number) => linkToLesson({ pages: [lessonNamed(name).pages[number - 1]] });
 
 /** Types from the named box on, as a student does, where the last Enter checks. */
 async function answer(scope, first, ...texts) {
@@ -124,6 +125,19 @@ test("each problem keeps its answers, over a reload too", async ({ open, page })
 test.describe("on a phone", () => {
   test.use(PHONE);
 
+  test("a box in the question keeps its size, so the first tap on Check lands", async ({
+    open,
+  }) => {
+    const scope = await open(pageOf("splitting-a-product", 5));
+    const box = scope.field("placement of y");
+    const { width } = await box.boundingBox();
+    await box.tap();
+    await box.fill("1×4");
+    expect((await box.boundingBox()).width).toBe(width);
+    await scope.root.getByRole("button", { name: "Check" }).tap();
+    await expect(scope.marking).toContainText("Not yet.");
+  });
+
   test("boxes are large enough to tap, and zeros need no typing", async ({ open }) => {
     const scope = await open(
       asking("output", {
@@ -154,4 +168,56 @@ test("the key that is shown passes, and is gone on the next visit", async ({ ope
   await scope.press("Clear answers");
   await page.reload();
   await expect(scope.field("y[0]")).toHaveValue("");
+});
+
+test("a puzzle typed over a scene takes its own key, and the editor refuses one that fails", async ({
+  open,
+}) => {
+  const code = "x = torch.tensor([[3., 1.], [4., 2.]])\nh = x + 1\ny = h.sum(0)";
+  const scope = await open(asking("code", { input: counting(3, 4), code }));
+  const key = "h = x + 1; y = h.sum(0)";
+  await answer(scope, "code of y", key);
+  await scope.press("Show answer");
+  await expect(scope.marking).toContainText(`That is right. One answer: ${key}`);
+  for (const name of ["Gallery", "Write a lesson", "Add this scene to a lesson"])
+    await scope.press(name);
+  await scope.field("calls allowed on page 1").fill("mean");
+  await scope.field("calls allowed on page 1").blur();
+  await expect(scope.root.getByRole("dialog").getByRole("alert")).toContainText(
+    "does not pass: this puzzle is to be solved without sum",
+  );
+});
+
+test("the key to a layout shows the tiles, and not the values", async ({ open }) => {
+  const scope = await open(asking("layout"));
+  await scope.press("Show answer");
+  await scope.painted("y").toEqual(["2", "1", "0", "1", "2"]);
+});
+
+test("a placement needs every box, and is shared with its own budget", async ({ open }) => {
+  const scope = await open(lessonNamed("splitting-a-product").pages[4].scene);
+  await answer(scope, "placement of y", "1×4");
+  await expect(scope.marking).toContainText("Not yet. Place x and w too.");
+  await scope.field("placement of x").fill("4×1");
+  await answer(scope, "placement of w", "linear");
+  await expect(scope.marking).toContainText("This placement moves");
+  await scope.press("Share");
+  await expect(scope.field("link")).toHaveValue(/placement/);
+  await expect(scope.field("link")).not.toHaveValue(/linear/);
+});
+
+test("stored answers are found, but only for the problem that they answer", async ({
+  open,
+  context,
+}) => {
+  const input = '{"dtype":"float32","shape":[3,3],"data":[0,"-inf","-inf",1,1,"-inf",2,2,2]}';
+  await context.addInitScript((key) => {
+    const sheets = { 0: { answers: ["1"] }, 1: { answers: ["0.09"] } };
+    localStorage[key] = JSON.stringify({ draw: 0, sheets });
+  }, `tilescope answers ["output",${input},[{"op":"softmax"}],null,null,null,null]`);
+  const scope = await open(pageOf("attention", 7));
+  await expect(scope.field("y[0,0]")).toHaveValue("1");
+  await scope.press("Another");
+  await scope.numbers("x").toBe("1 1 −∞/2 2 2/0 −∞ −∞");
+  await expect(scope.field("y[0,0]")).toHaveValue("");
 });

@@ -243,10 +243,6 @@ for (const name of NAMES) {
         else
           expect.soft(page.lit(tensor).some(holds), `${text} is lit on page ${i + 1}`).toBe(true);
       }
-      if (scene.view.ask === "code")
-        expect
-          .soft(page.session.puzzle(scene.view.calls, scene.code)[1], caption)
-          .toEqual({ kind: "right" });
       const stated = inDigits(caption.replaceAll(CELL, "")).match(NUMBER) ?? [];
       const facts = (FACTS[name]?.[i + 1]?.(page) ?? []).flat(2);
       expect

@@ -10,7 +10,7 @@ export function renderBudget(request: FrameRequest, attempt: Attempt): SentFrame
   const [question, { names, verdicts, tried, solution }] = sessionFor(request).budget(
     attempt.checked,
   );
-  const drawn = attempt.isRevealed ? {} : { placement: tried };
+  const shown = attempt.isRevealed ? {} : { placement: tried };
   const view: View = {
     ...request.view,
     ask: undefined,
@@ -22,7 +22,7 @@ export function renderBudget(request: FrameRequest, attempt: Attempt): SentFrame
   };
   const frame = render({
     ...request,
-    graph: { ...request.graph, ...drawn },
+    graph: { ...request.graph, ...shown },
     view,
     panels: ["tiles"],
   });
@@ -32,6 +32,15 @@ export function renderBudget(request: FrameRequest, attempt: Attempt): SentFrame
     ...frame,
     fitted: request.graph,
     listing: undefined,
-    exercise: { ...attempt, task, question, verdicts, drawn, placed: names, solution: key },
+    exercise: {
+      ...attempt,
+      task,
+      question,
+      verdicts,
+      drawn: {},
+      tried: shown,
+      placed: names,
+      solution: key,
+    },
   };
 }

@@ -65,8 +65,15 @@ export function renderExercise(request: FrameRequest, task: Task): SentFrame {
     room: { ...problem.room, letters: longestNumber(session, problem.view, exercise) },
   };
   const frame = attempt.isRevealed ? render(sized) : conceal(session, sized, exercise);
+  const pictures = frame.stage.pictures.map((picture) => {
+    const { info } = picture;
+    return task.ask === "layout" && exercise.question.blank.some(({ name }) => name === info.name)
+      ? { ...picture, isOfTiles: true, info: { ...info, caption: "its tiles" } }
+      : picture;
+  });
   return {
     ...frame,
+    stage: { ...frame.stage, pictures },
     notices,
     fitted: graph,
     exercise,

@@ -12,10 +12,7 @@ import { sessionFor } from "./sessions.js";
 
 export function renderPuzzle(request: FrameRequest, attempt: Attempt): SentFrame {
   const session = sessionFor(request);
-  const [question, verdict, solution] = session.puzzle(
-    request.view.calls,
-    attempt.checked[0] ?? "",
-  );
+  const [question, verdict] = session.puzzle(request.view.calls, attempt.checked[0] ?? "");
   const view: View = {
     ...request.view,
     ask: undefined,
@@ -45,7 +42,7 @@ export function renderPuzzle(request: FrameRequest, attempt: Attempt): SentFrame
     return {
       ...render({ ...request, view, panels: [] }),
       ...plain,
-      exercise: { ...exercise, solution },
+      exercise: { ...exercise, solution: session.key(exercise.task)[0] },
     };
 
   // The real steps would give the answer away, so one step that reads every input stands for them.

@@ -42,6 +42,8 @@ const api = {
       return task ? renderExercise(request, task) : render(request);
     }),
   checkPage: (scene: string, task: Task | undefined) => outcome(() => checkPage(scene, task)),
+  checkKey: (request: SceneRequest, task: Task, calls: string[] | undefined) =>
+    outcome(() => sessionFor(request).checkKey(task, calls)),
   checkName: (name: string, taken: string[]) => outcome(() => checkName(name, taken)),
   firstStep: (op: OpName, input: string, shape: number[], taken: string[]) =>
     outcome(() => JSON.parse(firstStep(op, input, Uint32Array.from(shape), taken)) as NewStep),

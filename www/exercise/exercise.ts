@@ -12,6 +12,7 @@ import {
   indexOf,
   offsetOf,
   range,
+  shapeText,
 } from "../scene/scene.js";
 import { isAnsweredInWords } from "../scene/view.js";
 import type { Context } from "../views/context.js";
@@ -20,9 +21,11 @@ import { type Sheet, Workbook } from "../state/workbook.js";
 
 export const SELF_CHECK = "This is a self-check, not secure grading: the page can show the answer.";
 
+const listed = new Intl.ListFormat("en");
+
 const INSTRUCTIONS: Partial<Record<Ask, string>> = {
   shape: "Write the sizes, such as 3×4, and check them.",
-  code: "Write the line, and check it. It is tried on other numbers too.",
+  code: "Write the line, and check it. A semicolon parts statements. It is tried on other numbers too.",
   placement: "For each, write a split such as 4×1, or tile 0, or linear. Check shows what travels.",
 };
 
@@ -72,7 +75,9 @@ export class ExerciseView implements Paper {
   }
 
   question(): TemplateResult {
-    const { question, task, placed } = this.exercise;
+    const { question, task, placed, draw } = this.exercise;
+    const { lesson, page } = this.#context.player;
+    const isRedrawn = draw > 0 && lesson?.pages[page]?.caption;
     const box = (offset: number, label: string): TemplateResult =>
       html`<span
         class="answer shape ${task.ask} ${verdictOf(this, offset).kind}"
@@ -83,6 +88,7 @@ export class ExerciseView implements Paper {
       placed?.map((name, i) => html`<span class="to-place">${name}${box(i, name)}</span> `) ??
       box(0, question.tensor);
     return html`<div class="question" role="group" aria-label="Question">
+      ${isRedrawn ? html`<p class="hint">The caption was written for the first problem.</p>` : nothing}
       <p>${question.setting.join(" ")}</p>
       <p><b>${question.request}</b> ${isAnsweredInWords(task) ? boxes : nothing}</p>
     </div>`;
@@ -94,7 +100,7 @@ export class ExerciseView implements Paper {
 
   /** How the answers stand as a whole. */
   #score(): string {
-    const { task, question, isRevealed, solution } = this.exercise;
+    const { task, question, isRevealed, solution, placed = [] } = this.exercise;
     const verdicts = this.answers.map((_, offset) => verdictOf(this, offset));
     const count = (...kinds: string[]): number =>
       verdicts.filter(({ kind }) => kinds.includes(kind)).length;
@@ -103,8 +109,11 @@ export class ExerciseView implements Paper {
       if (solution !== undefined)
         return `${first?.kind === "right" ? "That is right. " : ""}One answer: ${solution}`;
       if (first?.kind === "right") return "That is right.";
-      if (isRevealed) return `${question.tensor} is ${this.#asked?.caption}.`;
+      if (isRevealed) return `${question.tensor} has shape ${shapeText(this.#asked?.shape ?? [])}.`;
       if (first?.kind === "unreadable") return sentence(first.reason.replace(/\?$/, ""));
+      const unplaced = placed.filter((_, i) => !this.exercise.checked[i]?.trim());
+      if (unplaced.length > 0 && unplaced.length < placed.length)
+        return `Not yet. Place ${listed.format(unplaced)} too.`;
       return first?.kind === "wrong" ? `Not yet. ${first.remark}.` : (INSTRUCTIONS[task.ask] ?? "");
     }
     if (count("right") === verdicts.length)

@@ -12,13 +12,16 @@ export interface GridFace extends Face {
   origin?: number;
 }
 
-export function facesOf({ info, grid, cells }: Picture, colouring: Colouring): GridFace[] {
+export function facesOf(
+  { info, grid, cells, isOfTiles }: Picture,
+  colouring: Colouring,
+): GridFace[] {
   if (!cells) return [];
   const palette = paletteFor(colouring, info.scale);
   const own = rowsOf(grid, cells)
     .flat()
     .map(({ item: { text, mark, paint, tile, origin }, index, box }): GridFace => {
-      const tag = colouring === "tile" ? `${tile}` : undefined;
+      const tag = colouring === "tile" && !isOfTiles ? `${tile}` : undefined;
       return { text, mark, paint: palette(paint), tag, box, index, origin };
     });
   return grid.stretch ? [...own, ...ghostsOf(grid, cells, palette)] : own;

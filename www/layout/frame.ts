@@ -40,6 +40,8 @@ export interface Exercise extends Attempt {
   solution?: string;
   /** The tensors to place, which have an answer each. */
   placed?: string[];
+  /** The student's placement, which is on show in place of the scene's own. */
+  tried?: Pick<Scene, "placement">;
   /** The parts of the scene that this problem replaces. */
   drawn: Partial<Scene>;
 }
@@ -50,6 +52,8 @@ export interface Picture<Cells = Cell[]> extends Placed {
   isPhoto: boolean;
   /** Whether an exercise hides its cells. */
   isBlank?: boolean;
+  /** Whether its cells show their tiles in place of their values, as the key to a layout does. */
+  isOfTiles?: boolean;
   cells?: Cells;
   /** A heat map, and the same as a data URL. */
   pixels?: ImageData;

@@ -12,6 +12,7 @@ import type { OpName, Scene } from "../scene/scene.js";
 import { readView } from "../scene/view.js";
 import { sentence } from "../forms/form.js";
 import { ATTENTION } from "./attention.js";
+import { CODE } from "./code-example.js";
 import type { Chapter } from "./lessons/course.js";
 import type { Desk } from "./lessons/desk.js";
 import { ownLesson } from "./offline.js";
@@ -29,18 +30,6 @@ const EXAMPLES: OpName[] = [
   "one_hot",
   "slice",
 ];
-
-const CODE: Scene = {
-  version: 1,
-  code: `x = torch.tensor([[1., 2.], [-1., 0.5]])
-w = torch.arange(6.).reshape(2, 3) - 2
-h = F.relu(x @ w - 1)  # a layer
-y = h.softmax(dim=-1)
-`,
-  steps: [],
-  upstream: { kind: "cross_entropy", label: 0 },
-  view: { selection: { tensor: "matmul", index: [1, 2] } },
-};
 
 function card(
   [title, note]: [string, string],

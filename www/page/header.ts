@@ -2,6 +2,7 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import { askMenu, callsField } from "../exercise/ask-menu.js";
+import { setExercise } from "../exercise/check-key.js";
 import { checkbox, select } from "../forms/form.js";
 import { PARTS, hiddenParts, hiding } from "../scene/view.js";
 import type { Store } from "../state/store.js";
@@ -39,8 +40,8 @@ function viewMenu(store: Store): TemplateResult {
       ${checkbox("Projector", store.isProjected, (projector) => store.prefer({ projector }))}
       ${checkbox("Motion", store.preferences.settings.motion, (motion) => store.prefer({ motion }))}
       ${select("Theme", THEMES, theme, (chosen) => store.look({ theme: chosen }))}
-      ${askMenu("Exercise", ask, (chosen) => store.look({ ask: chosen }))}
-      ${ask === "code" ? callsField("calls allowed", store.view.calls, (calls) => store.look({ calls })) : ""}
+      ${askMenu("Exercise", ask, (chosen) => setExercise(store, { ask: chosen }))}
+      ${ask === "code" ? callsField("calls allowed", store.view.calls, (calls) => setExercise(store, { calls })) : ""}
       <p class="hint">Show</p>
       ${Object.entries(PARTS).map(([part, name]) => checkbox(name, !hide.includes(part), (on) => show(part, on)))}
     </div>

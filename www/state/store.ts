@@ -351,7 +351,7 @@ export class Store {
     this.#client.release();
   }
 
-  request(scene = this.validScene): SceneRequest {
+  request(scene: Scene = { ...this.validScene, ...this.#frame?.exercise?.tried }): SceneRequest {
     return this.#client.request(scene);
   }
 

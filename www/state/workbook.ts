@@ -2,7 +2,7 @@
 
 import { stringify } from "../../package/json.js";
 import type { Attempt } from "../layout/frame.js";
-import { type Scene, isBulk } from "../scene/scene.js";
+import { type Scene, type TensorSpec, isBulk } from "../scene/scene.js";
 import { readView } from "../scene/view.js";
 import { isUnsaved, recall, remember } from "./storage.js";
 
@@ -12,13 +12,23 @@ export interface Sheet extends Pick<Attempt, "checked"> {
 
 interface Kept {
   draw: number;
-  sheets: Record<number, Sheet>;
+  sheets: Record<string, Sheet>;
 }
 
 const EMPTY: Sheet = { answers: [], checked: [] };
 
+const hasMask = ({ data, fill }: TensorSpec): boolean =>
+  (Array.isArray(data) ? data : Object.values(fill ?? {})).some(
+    (cell) => typeof cell === "string" && /inf|∞|nan/i.test(cell),
+  );
+
 export class Workbook {
   readonly #key: string;
+  /**
+   * Further problems keep an input's infinities. Browsers also hold sheets for problems that were
+   * drawn without them, under plain numbers, and those answer other questions.
+   */
+  readonly #series: string;
 
   constructor({
     input,
@@ -46,6 +56,12 @@ export class Workbook {
       ...(placement ? [placement] : []),
     ];
     this.#key = `answers ${stringify(problem)}`;
+    const inputs = [...(input ? [input] : []), ...Object.values(tensors ?? {})];
+    this.#series = inputs.some(hasMask) ? " masked" : "";
+  }
+
+  #slot(draw: number): string {
+    return draw === 0 ? "0" : `${draw}${this.#series}`;
   }
 
   get #kept(): Kept {
@@ -58,19 +74,21 @@ export class Workbook {
 
   get current(): Sheet & Pick<Attempt, "draw"> {
     const { draw, sheets } = this.#kept;
-    return { ...EMPTY, ...sheets[draw], draw };
+    return { ...EMPTY, ...sheets[this.#slot(draw)], draw };
   }
 
   /** Each problem with something written on it, by its draw. */
   get attempted(): [number, Sheet][] {
     return Object.entries(this.#kept.sheets)
-      .map(([draw, sheet]): [number, Sheet] => [Number(draw), { ...EMPTY, ...sheet }])
+      .filter(([slot]) => slot === this.#slot(parseInt(slot)))
+      .map(([slot, sheet]): [number, Sheet] => [parseInt(slot), { ...EMPTY, ...sheet }])
       .filter(([, { answers }]) => answers.some(Boolean));
   }
 
   write(changes: Partial<Sheet>): void {
     const { draw, sheets } = this.#kept;
-    remember(this.#key, { draw, sheets: { ...sheets, [draw]: { ...sheets[draw], ...changes } } });
+    const slot = this.#slot(draw);
+    remember(this.#key, { draw, sheets: { ...sheets, [slot]: { ...sheets[slot], ...changes } } });
   }
 
   turnTo(draw: number): void {

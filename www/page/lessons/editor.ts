@@ -4,6 +4,7 @@ import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { stringify } from "../../../package/json.js";
 import { askMenu, callsField } from "../../exercise/ask-menu.js";
+import { flawOf } from "../../exercise/check-key.js";
 import { counted, grouped } from "../../layout/text.js";
 import { once } from "../../forms/double-click.js";
 import { type Control, iconButton, reason, select } from "../../forms/form.js";
@@ -70,7 +71,7 @@ export class Editor {
     this.#desk.store.redraw();
   }
 
-  /** Uses a page only if a reader could open it. */
+  /** Uses a page only if a reader could open it, and solve it. */
   async #checked(i: number, { caption, scene }: Page, use: (page: Page) => void): Promise<void> {
     const cells = writtenCells(scene);
     try {
@@ -79,7 +80,10 @@ export class Editor {
         throw new Error(
           `the scene’s inputs have ${grouped(cells)} cells, past the limit of ${grouped(MAX_WRITTEN_CELLS)} in the editor`,
         );
-      use(await readPage({ caption, scene: JSON.parse(stringify(scene)) }));
+      const page = await readPage({ caption, scene: JSON.parse(stringify(scene)) });
+      const flaw = await flawOf(page.scene);
+      if (flaw) throw new Error(flaw);
+      use(page);
     } catch (error) {
       this.#refusal = { page: i, message: (error as Error).message.replace("view.ask: ", "") };
     }

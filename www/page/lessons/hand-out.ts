@@ -2,6 +2,7 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import { stringify } from "../../../package/json.js";
+import { flawOf } from "../../exercise/check-key.js";
 import { SELF_CHECK } from "../../exercise/exercise.js";
 import { copyable } from "../../forms/copyable.js";
 import { reason } from "../../forms/form.js";
@@ -36,10 +37,16 @@ const WAYS: Record<string, (lesson: Lesson) => Promise<Shown>> = {
   "Print with key": (lesson) => printWorksheet(lesson, true),
 };
 
+/** A page that came from another lesson has not been through the editor's check. */
+async function flawsOf({ pages }: Lesson): Promise<string[]> {
+  const flaws = await Promise.all(pages.map(({ scene }) => flawOf(scene)));
+  return flaws.flatMap((flaw, i) => (flaw ? [`page ${i + 1} is no fair exercise: ${flaw}`] : []));
+}
+
 export class HandOut {
   readonly #store: Store;
   /** The last thing given, and the lesson that it was for. */
-  #given: { lesson: string; shown: Shown } | undefined;
+  #given: { lesson: string; shown: Shown; flaws: string[] } | undefined;
 
   constructor(store: Store) {
     this.#store = store;
@@ -54,6 +61,7 @@ export class HandOut {
         shown: await readLesson(text)
           .then(way)
           .catch((error: Error) => reason(error.message)),
+        flaws: await flawsOf(lesson),
       };
       this.#store.redraw();
       await new Promise(requestAnimationFrame);
@@ -61,12 +69,13 @@ export class HandOut {
         .closest("fieldset")
         ?.nextElementSibling?.scrollIntoView({ block: "nearest" });
     };
-    const shown = this.#given?.lesson === text ? this.#given.shown : undefined;
+    const { shown, flaws = [] } = this.#given?.lesson === text ? this.#given : {};
     return html`<fieldset class="need">
         <legend>Hand it out</legend>
         ${Object.entries(WAYS).map(([name, way]) => html`<button @click=${(event: Event) => give(way, event)}>${name}</button>`)}
         <p class="hint">${SELF_CHECK}</p>
       </fieldset>
+      ${flaws.map((flaw) => reason(flaw))}
       ${typeof shown === "function" ? shown(() => this.#store.redraw()) : (shown ?? nothing)}`;
   }
 }

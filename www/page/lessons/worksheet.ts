@@ -15,7 +15,8 @@ import { typeset } from "../../lessons/caption.js";
 import { type Lesson, type Page, titleOf } from "../../lessons/lesson.js";
 import { resultName } from "../../scene/graph.js";
 import { labelOf } from "../../scene/operators.js";
-import { type Step, range, sizeOf } from "../../scene/scene.js";
+import { named } from "../../scene/overview.js";
+import { type Step, range, shapeText, sizeOf } from "../../scene/scene.js";
 import { type Panel, type View, isAnsweredInWords, openPanel, readView } from "../../scene/view.js";
 import theme from "../../styles/theme.css?inline";
 import styles from "../../styles/worksheet.css?inline";
@@ -129,16 +130,23 @@ async function section(page: Page, i: number, look: Look): Promise<TemplateResul
   </section>`;
 }
 
+/** The answer, or else what the figures under it show. */
+function keyInWords({ exercise, overview }: Frame): string {
+  const { name, shape = [] } = named(overview, exercise?.question.tensor) ?? {};
+  if (exercise?.task.ask === "shape") return `${name} has shape ${shapeText(shape)}.`;
+  const what = exercise?.task.ask === "layout" ? "tile of each cell" : "cells";
+  return exercise?.solution ?? `The ${what} of ${name}:`;
+}
+
 async function answer(page: Page, i: number, look: Look): Promise<TemplateResult | undefined> {
   if (!readView(page.scene.view).ask) return undefined;
   const frame = await frameOf(page, true);
-  const asked = frame.overview.tensors.find(({ name }) => name === frame.exercise?.question.tensor);
   const figures =
     frame.exercise && isAnsweredInWords(frame.exercise.task)
       ? []
       : await tensors(page, frame, look);
   return html`<section class=${figures.length > 1 ? "long" : ""}>
-    <p><b>${i + 1}. </b>${frame.exercise?.solution ?? `${asked?.name} is ${asked?.caption}.`}</p>
+    <p><b>${i + 1}. </b>${keyInWords(frame)}</p>
     <div class="figures">${figures}</div>
   </section>`;
 }
