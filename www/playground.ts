@@ -14,6 +14,7 @@ import { Inspector } from "./inspector.js";
 import { Player } from "./lessons/player.js";
 import { spotlight } from "./lessons/spotlight.js";
 import { type Scene, same } from "./scene/scene.js";
+import type { Selection } from "./scene/view.js";
 import { Pointer } from "./state/pointer.js";
 import { Preferences } from "./state/preferences.js";
 import { type Cause, Store } from "./state/store.js";
@@ -25,6 +26,7 @@ import exchange from "./styles/exchange.css?inline";
 import graph from "./styles/graph.css?inline";
 import layout from "./styles/layout.css?inline";
 import lessons from "./styles/lessons.css?inline";
+import print from "./styles/print.css?inline";
 import shapes from "./styles/shapes.css?inline";
 import theme from "./styles/theme.css?inline";
 import type { Context } from "./views/context.js";
@@ -45,6 +47,10 @@ const PROJECTOR = { width: 1280, height: 620 };
 /** Most results come sooner than this, and the page is then drawn once and not twice. */
 const TYPING_WAIT_MS = 30;
 
+/** A finger wavers by this many pixels when it only means to tap, or to start a pinch. */
+const TOUCH_SLACK = 8;
+
+const printing = matchMedia("print");
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
 export abstract class Playground extends LitElement {
@@ -58,6 +64,7 @@ export abstract class Playground extends LitElement {
     lessons,
     code,
     exchange,
+    print,
   ].map(unsafeCSS);
 
   protected readonly store: Store;
@@ -90,7 +97,7 @@ export abstract class Playground extends LitElement {
   #owedRedraw: ReturnType<typeof setTimeout> | undefined;
   #measures = { host: 1280, stage: 640, panel: 300, pixelRatio: devicePixelRatio };
   /** Where the pointer last went down, and whether it has dragged a window from there. */
-  #pressed: { cell: unknown; hasSlid: boolean } | undefined;
+  #pressed: { cell: unknown; at: [number, number]; hasSlid: boolean } | undefined;
   /** Reading colours makes the browser work out every style, so it is done once for a theme. */
   #look: { key: string; look: Look } | undefined;
 
@@ -177,8 +184,8 @@ export abstract class Playground extends LitElement {
     const [app, stage, panel] = [".app", ".stage", ".panel"].map((selector) =>
       this.renderRoot.querySelector<HTMLElement>(selector),
     );
-    // A hidden slide has no size yet, and is measured when it is shown.
-    if (!app?.offsetWidth || !stage) return;
+    // A hidden slide has no size yet, and is measured when it is shown. Paper takes the screen's figure.
+    if (!app?.offsetWidth || !stage || printing.matches) return;
     // A slide may be scaled as a whole.
     const pixelRatio =
       Math.round((100 * devicePixelRatio * app.getBoundingClientRect().width) / app.offsetWidth) /
@@ -268,8 +275,12 @@ export abstract class Playground extends LitElement {
 
   #hover(event: PointerEvent): void {
     const isPanning = event.type === "pointermove" && this.#stage.zoom.drag(event);
-    const target =
-      event.pointerType === "touch" || isPanning ? undefined : this.#pointer.target(event);
+    const isTouch = event.pointerType === "touch";
+    const target = isPanning
+      ? undefined
+      : isTouch
+        ? this.#underFinger(event)
+        : this.#pointer.target(event);
     if (target) this.sweep.giveWay();
     const pressed = event.buttons === 1 ? this.#pressed : undefined;
     if (
@@ -280,7 +291,17 @@ export abstract class Playground extends LitElement {
       pressed.hasSlid = true;
       return this.sweep.stop();
     }
-    if (!this.sweep.isPlaying) this.#pointer.hover(target);
+    if (!this.sweep.isPlaying) this.#pointer.hover(isTouch ? undefined : target);
+  }
+
+  /** The cell that a finger has dragged a window to. Its events all name the cell where it went down. */
+  #underFinger(event: PointerEvent): Selection | undefined {
+    const [{ clientX: x, clientY: y }, pressed] = [event, this.#pressed];
+    const hasMoved = pressed && Math.hypot(x - pressed.at[0], y - pressed.at[1]) > TOUCH_SLACK;
+    const element = (this.renderRoot as ShadowRoot).elementFromPoint(x, y);
+    return (hasMoved || pressed?.hasSlid) && element?.closest(".under-window")
+      ? this.#pointer.target(event, element)
+      : undefined;
   }
 
   #click(event: MouseEvent): void {
@@ -293,7 +314,11 @@ export abstract class Playground extends LitElement {
 
   #press(event: PointerEvent): void {
     const { target } = event;
-    this.#pressed = { cell: this.#pointer.target(event), hasSlid: false };
+    this.#pressed = {
+      cell: this.#pointer.target(event),
+      at: [event.clientX, event.clientY],
+      hasSlid: false,
+    };
     if (!(target as Element).closest(".play")) this.sweep.giveWay();
     for (const menu of this.renderRoot.querySelectorAll("details.menu[open]")) {
       if (!menu.contains(target as Node)) menu.removeAttribute("open");

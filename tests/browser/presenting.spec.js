@@ -1,5 +1,14 @@
 import { readFileSync } from "node:fs";
-import { COURSE_HALVES, PHONE, counting, expect, host, linkToLesson, test } from "./support.js";
+import {
+  COURSE_HALVES,
+  PHONE,
+  counting,
+  expect,
+  host,
+  lessonNamed,
+  linkToLesson,
+  test,
+} from "./support.js";
 
 test.use({ isFirstVisit: true });
 
@@ -114,12 +123,45 @@ test("a caption sets mathematics, and leaves prices, markup and mistakes as text
   open,
 }) => {
   const caption =
-    "From $5 to $10, <i>so</i> $x^2$ and $\\frac{1}$ and $\\href{https://example.com}{a}$.";
+    "From $5 to $10, <i>so</i> $x^2$ and $\\frac{1}$ and $\\href{https://example.com}{a}$. $\\overline{m}$ $$ \\sqrt{n} $$";
   const scope = await open(linkToLesson({ pages: [{ caption, scene: SUBSAMPLE }] }));
   await expect(scope.caption.locator("msup")).toHaveCount(1);
   await expect(scope.caption).toContainText("From $5 to $10, <i>so</i>");
   await expect(scope.caption).toContainText("$\\frac{1}$");
   await expect(scope.caption.locator("i, a, [href]")).toHaveCount(0);
+  await expect(scope.caption.locator("menclose")).toHaveCSS("border-top-style", "solid");
+  await expect(scope.caption.locator("math[display=block] msqrt")).toBeVisible();
+});
+
+test("the table that a page is about is on a projector, in an export and on a worksheet", async ({
+  open,
+  page,
+}) => {
+  const ROW = "zeros for a fully masked row";
+  const scope = await open(linkToLesson({ pages: [lessonNamed("attention").pages[5]] }));
+  await project(scope);
+  await expect(scope.panel.getByRole("cell", { name: ROW })).toBeInViewport({ ratio: 1 });
+  const words = (svg) => svg.replaceAll(/(<[^>]*>|\s)+/g, " ");
+  await scope.press("Export");
+  await scope.root.getByRole("checkbox", { name: "Frameworks" }).check();
+  const preview = scope.root.getByAltText("Preview of the figure");
+  await expect
+    .poll(async () => words(decodeURIComponent(await preview.getAttribute("src"))))
+    .toContain(ROW);
+  await page.evaluate(() => (window.print = () => {}));
+  for (const name of ["Close", "Gallery", "This lesson", "Print worksheet"])
+    await scope.press(name);
+  await expect.poll(async () => words(await page.locator(".worksheet").innerHTML())).toContain(ROW);
+});
+
+test("a printed screen holds the whole figure", async ({ open, page }) => {
+  await page.setViewportSize({ width: 1920, height: 1080 });
+  const scope = await open();
+  await page.emulateMedia({ media: "print" });
+  await page.setViewportSize({ width: 700, height: 1000 });
+  await expect(scope.cell("y", 0, 7)).toBeInViewport({ ratio: 1 });
+  await expect(scope.cell("dy", 4, 7)).toBeInViewport({ ratio: 1 });
+  expect((await scope.cell("y", 0, 7).boundingBox()).width).toBeGreaterThan(30);
 });
 
 test("a student downloads the answers to a whole lesson", async ({ open, page }) => {

@@ -1,6 +1,7 @@
 // Every framework's spelling and result for the current step.
 
 import { type TemplateResult, html, nothing } from "lit";
+import { tablesInBrief } from "../figure/excerpt.js";
 import type { Control } from "../forms/form.js";
 import type { Elsewhere } from "../scene/scene.js";
 import type { Context } from "../views/context.js";
@@ -28,7 +29,7 @@ export function frameworks(context: Context, width: number): Control {
     ${groups.map((group) => briefCard(group, width, look))}
   </ul>`;
   return html`<p class="why">${why}</p>
-    ${groups.length > 1 ? results : elsewhere.slice(0, 1).map(readings)}${form.fold("calls", "Each library’s call", cards)}`;
+    ${groups.length > 1 ? results : nothing}${tablesInBrief(comparison).map(readings)}${form.fold("calls", "Each library’s call", cards)}`;
 }
 
 const readings = ({ title, readings: rows }: Elsewhere): TemplateResult =>

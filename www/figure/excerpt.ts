@@ -1,7 +1,7 @@
 // A few cells of one framework's result, with those that differ marked.
 
 import { nothing, svg } from "lit";
-import { type Comparison, type Excerpt, clamp } from "../scene/scene.js";
+import { type Comparison, type Elsewhere, type Excerpt, clamp } from "../scene/scene.js";
 import { facesFigure, sideForLoose } from "./cell.js";
 import { type Figure, type Look, flow, padded, paragraphs, stack } from "./figure.js";
 import { type Box, type Grid, margins, matrixOf, measure } from "../layout/grid.js";
@@ -49,11 +49,17 @@ function flag({ x, y, width, height }: Box, look: Look): Figure["body"] {
 export const spoken = ({ cells, differs }: Excerpt): string =>
   cells.map(({ exact }, i) => `${exact}${differs[i] ? " (differs)" : ""}`).join(", ") || "no cells";
 
-export function comparisonFigure(
-  { why, groups, refusals }: Comparison,
-  width: number,
-  look: Look,
-): Figure {
+/**
+ * Where room is short. What libraries usually do with this very scene always stays. What its
+ * numbers would mean elsewhere is shown only if there is nothing else to compare.
+ */
+export function tablesInBrief({ groups, usual, elsewhere }: Comparison): Elsewhere[] {
+  const table = usual ?? (groups.length > 1 ? undefined : elsewhere);
+  return table ? [table] : [];
+}
+
+export function comparisonFigure(comparison: Comparison, width: number, look: Look): Figure {
+  const { why, groups, refusals, elsewhere, usual } = comparison;
   const text = (lines: string[], bold = false): Figure =>
     paragraphs(lines, width, { size: 12 * look.textScale, fill: look.ink, bold });
   const results = groups.map(({ members, excerpt }) =>
@@ -66,5 +72,14 @@ export function comparisonFigure(
     ),
   );
   const refused = text(refusals.map(({ name, refusal }) => `${name}: ${refusal}.`));
-  return stack([text([why]), flow(results, width, [12, 8]), refused], 8);
+  const table = ({ title, readings }: Elsewhere): Figure =>
+    stack(
+      [
+        text([title], true),
+        ...readings.map(({ name, meaning, outcome }) => text([`${name}: ${meaning} → ${outcome}`])),
+      ],
+      4,
+    );
+  const tables = [usual, elsewhere].flatMap((one) => (one ? [table(one)] : []));
+  return stack([text([why]), flow(results, width, [12, 8]), refused, ...tables], 8);
 }

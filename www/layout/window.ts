@@ -11,7 +11,19 @@ const MAX_DRAWN_PADS = 6;
 export const isKernel = ({ steps }: Overview, step: number, { subject }: TensorInfo): boolean =>
   !!steps[step]?.sliding && steps[step].inputs[1] === subject.id;
 
-/** The axes that it slides along, less a photograph's channels, which a flat kernel leaves apart. */
+/** The ids of the tensor that a step's window lies on, and of the one with a cell for each stop. */
+export function endsOfWindow(
+  { steps }: Overview,
+  step: number,
+): { under: number; stops: number } | undefined {
+  const { sliding, inputs: [first = 0] = [] } = steps[step] ?? {};
+  if (!sliding) return undefined;
+  return sliding.isTransposed
+    ? { under: step + 1, stops: first }
+    : { under: first, stops: step + 1 };
+}
+
+/** The axes that it slides along, less a last one that a kernel one cell deep leaves apart. */
 export const slidingAxes = ({ axes }: Sliding): Sliding["axes"] =>
   axes.length === 3 && axes[2]?.span === 1 && axes[2].stride === 1 ? axes.slice(0, 2) : axes;
 
@@ -38,10 +50,7 @@ export function padsAround(
   info: TensorInfo,
   order = range(info.shape.length),
 ): Grid["border"] {
-  const step = steps.find((k) => {
-    const { sliding, inputs } = overview.steps[k] ?? {};
-    return sliding && info.subject.id === (sliding.isTransposed ? k + 1 : inputs?.[0]);
-  });
+  const step = steps.find((k) => endsOfWindow(overview, k)?.under === info.subject.id);
   const sliding = overview.steps[step ?? -1]?.sliding;
   const along = (axis?: number): Span =>
     sliding?.axes.find((own) => own.axis === axis)?.pads ?? [0, 0];

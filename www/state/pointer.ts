@@ -4,7 +4,7 @@ import { ask } from "../engine/engine.js";
 import { type Picture, positionIn } from "../layout/frame.js";
 import { LatestWins } from "../engine/latest.js";
 import { asDrawn, asStored, blocksOf, contains, indexAt, matrixOf } from "../layout/grid.js";
-import { stopNear } from "../layout/window.js";
+import { endsOfWindow, stopNear } from "../layout/window.js";
 import { matrixRows } from "../figure/exchange.js";
 import { Lights } from "../figure/lights.js";
 import { isInput, isOfStep, producerOf, readersOf, withId } from "../scene/overview.js";
@@ -134,8 +134,8 @@ export class Pointer {
   }
 
   /** What a pointer event is over, in any figure. */
-  target(event: MouseEvent): Selection | undefined {
-    const element = (event.target as Element).closest<SVGElement>(
+  target(event: MouseEvent, over = event.target as Element): Selection | undefined {
+    const element = over.closest<SVGElement>(
       "[data-tensor], [data-raster], [data-tile], [data-chip], [data-matrix]",
     );
     if (!element) return undefined;
@@ -172,18 +172,23 @@ export class Pointer {
   /** Slides the current step's window over the cell that a pressed pointer is on. Returns whether there is one to slide. */
   slideWindow(over: Selection | undefined): boolean {
     const { frame, view } = this.#store;
-    const { sliding, inputs: [first = 0] = [] } = frame?.overview.steps[view.step] ?? {};
-    const [stopsId, underId] = sliding?.isTransposed
-      ? [first, view.step + 1]
-      : [view.step + 1, first];
+    const { sliding, inputs: [, second] = [] } = frame?.overview.steps[view.step] ?? {};
+    const { stops: stopsId = 0, under: underId } =
+      (frame && endsOfWindow(frame.overview, view.step)) ?? {};
     const cell = over && "tensor" in over ? over : undefined;
     const under = this.#store.tensor(cell?.tensor)?.subject;
     const stops =
-      frame && under?.id === underId ? withId(frame.overview, stopsId, under.role) : undefined;
-    if (!sliding || !cell || !stops) return false;
+      frame && under && under.id === underId
+        ? withId(frame.overview, stopsId, under.role)
+        : undefined;
+    if (!frame || !sliding || !cell || !stops) return false;
     const pinned = this.pinned.cell?.tensor === stops.name ? this.pinned.cell : undefined;
+    // Only a kernel with axes of channels mixes them. Otherwise the window goes where the pointer is.
+    const kernel = withId(frame.overview, second ?? -1);
     const start =
-      sliding.kernelAxes.length > 0 ? (pinned?.index ?? stops.shape.map(() => 0)) : cell.index;
+      (kernel?.shape.length ?? 0) > sliding.axes.length
+        ? (pinned?.index ?? stops.shape.map(() => 0))
+        : cell.index;
     const stop = { tensor: stops.name, index: stopNear(sliding, cell.index, start, stops.shape) };
     if (!same(stop, pinned)) this.pin(stop);
     return true;

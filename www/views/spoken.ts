@@ -18,6 +18,7 @@ export const spokenLayer = (
   pictures: Picture[],
   [left, top]: [number, number],
   lights: Lights,
+  isUnderWindow: (picture: Picture) => boolean,
 ): unknown =>
   repeat(
     pictures.filter(({ info, isBlank }) => !isBlank && sizeOf(info.shape) > 0),
@@ -25,6 +26,7 @@ export const spokenLayer = (
     (picture): TemplateResult =>
       html`<svg
         role="none"
+        class=${isUnderWindow(picture) ? "under-window" : nothing}
         width="1"
         height="1"
         style="translate: ${left + picture.x}px ${top + picture.y}px"

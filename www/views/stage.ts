@@ -6,6 +6,9 @@ import { clashFigure } from "../figure/clash.js";
 import { drawn, kept } from "../figure/figure.js";
 import { STAGE_MARGIN, stageFigure } from "../figure/stage.js";
 import type { Control } from "../forms/form.js";
+import type { Picture } from "../layout/frame.js";
+import { measure } from "../layout/grid.js";
+import { endsOfWindow } from "../layout/window.js";
 import { operandsOf } from "../scene/graph.js";
 import { type CellRef, same } from "../scene/scene.js";
 import type { CanvasInSight } from "./canvas-in-sight.js";
@@ -19,6 +22,9 @@ import { messages } from "./messages.js";
 import { spokenLayer } from "./spoken.js";
 import { catchUpAtOnce } from "./unhurried.js";
 import { Zoom } from "./zoom.js";
+
+/** In pixels. It leaves some of a phone's screen to scroll by. */
+const MAX_DRAGGED_HEIGHT = 600;
 
 /** What an exercise puts over the stage. */
 export interface Overlay {
@@ -60,7 +66,15 @@ export class Stage {
     });
     const tensors = kept([frame, width, ...lights.identity], look, () => {
       if (!figure || !painting) return nothing;
-      const between = spokenLayer(frame.stage.pictures, painting.corner, lights);
+      const under = frame.exercise
+        ? undefined
+        : endsOfWindow(frame.overview, frame.view.step)?.under;
+      // A finger must still be able to scroll what is too large to see at once.
+      const isUnderWindow = ({ info, grid }: Picture): boolean =>
+        info.subject.id === under &&
+        frame.stage.width <= width &&
+        measure(grid).height <= MAX_DRAGGED_HEIGHT;
+      const between = spokenLayer(frame.stage.pictures, painting.corner, lights, isUnderWindow);
       return layered(figure, { role: "group", name: "Tensors", between });
     });
     const zooming = this.zoom.applies
@@ -79,7 +93,7 @@ export class Stage {
         @keydown=${(event: KeyboardEvent) => this.#keydown(event, context)}
         @dblclick=${(event: MouseEvent) => this.#edit(pointer.target(event), event)}
       >
-        <div class="canvas">
+        <div class="canvas" style="--figure-width: ${painting?.width ?? width}px">
           ${clash ?? tensors}${this.editor.render()}${exercise?.blanks(figure?.width ?? 0)}
         </div>
       </div>

@@ -40,14 +40,22 @@ export class Zoom {
     return this.#isZoomed || (this.#canZoomIn && !this.#store.view.cellSize);
   }
 
-  /** Zooms towards the selected cell, if there is one. */
+  /** Zooms towards the selected cell, unless the reader has panned away from it. */
   by(factor: number): void {
     const { zoom, selection, centre } = this.#store.view;
     if (factor > 1 ? !this.#canZoomIn : zoom === 1) return;
     const cell = selection && "tensor" in selection ? selection : undefined;
     const picture = this.#pictures.find(({ info }) => info.name === cell?.tensor);
-    const anchor = zoom === 1 && cell && picture ? positionIn(picture, cell.index) : centre;
-    this.#store.look({ zoom: clamp(zoom * factor, 1, 2 ** 26), centre: anchor });
+    const isFollowed = cell && picture && factor > 1 && isInSight(picture, cell.index);
+    // The middle closes in faster than the edges do, so the cell cannot slip over one.
+    const closer = (at: number, side: number): number => {
+      const from = inside(centre[side] ?? 0.5, shares(picture as Picture)[side] ?? 1);
+      return zoom === 1 ? at : at + (from - at) / factor ** 2;
+    };
+    this.#store.look({
+      zoom: clamp(zoom * factor, 1, 2 ** 26),
+      centre: isFollowed ? positionIn(picture, cell.index).map(closer) : centre,
+    });
   }
 
   buttons(): TemplateResult {
@@ -109,10 +117,8 @@ export class Zoom {
       (drag.y - event.clientY) / drag.box.height,
     ];
     drag.moved ||= Math.hypot(drag.x - event.clientX, drag.y - event.clientY) > SLACK;
-    const moved = (share: number, side: number): number => {
-      const inside = (centre: number): number => clamp(centre, share / 2, 1 - share / 2);
-      return inside(inside(drag.centre[side] ?? 0.5) + (moves[side] ?? 0) * share);
-    };
+    const moved = (share: number, side: number): number =>
+      inside(inside(drag.centre[side] ?? 0.5, share) + (moves[side] ?? 0) * share, share);
     if (drag.moved) {
       // The cell under the pointer is redrawn as the map moves, so the stage takes its events.
       (event.target as Element).closest(".stage")?.setPointerCapture(event.pointerId);
@@ -126,6 +132,15 @@ export class Zoom {
     return this.#drag?.moved ?? false;
   }
 }
+
+/** The nearest middle at which a window onto this share of an axis lies wholly on it. */
+const inside = (centre: number, share: number): number => clamp(centre, share / 2, 1 - share / 2);
+
+/** One cell over the edge counts, since a window is rounded to whole cells. */
+const isInSight = ({ grid }: Picture, index: number[]): boolean =>
+  grid.ranges.every(
+    ([begin, end], axis) => begin - 1 <= (index[axis] ?? 0) && (index[axis] ?? 0) <= end,
+  );
 
 /** How much of a tensor shows, across and down. A wrapped vector pans only downwards. */
 function shares({ info, grid }: Picture): number[] {
