@@ -9,6 +9,12 @@ import type { DType } from "./wasm/tilescope.js";
 
 export type { Need };
 
+/** What the first row and the first column of a table of text are. What is left out is worked out. */
+export interface TableEdges {
+  firstRow?: "labels" | "data";
+  firstColumn?: "labels" | "data";
+}
+
 /** One tensor of a file. */
 export interface Entry {
   name: string;
@@ -65,11 +71,17 @@ async function prepare(source: BufferSource): Promise<[Readers, Uint8Array]> {
 }
 
 /** Lists the tensors in a file. The extension of `name` says what format it is in. */
-export async function load(file: BufferSource | Uint8Array, name: string): Promise<Entry[]> {
+export async function load(
+  file: BufferSource | Uint8Array,
+  name: string,
+  edges: TableEdges = {},
+): Promise<Entry[]> {
   if (typeof name !== "string")
     throw refusal("", "load needs the file's name, whose extension gives its format");
   const [readers, bytes] = await prepare(file as BufferSource);
-  const listing = await call(() => readers.list(bytes, name)).catch(rethrow);
+  const listing = await call(() => readers.list(bytes, name, { edges, canAsk: false })).catch(
+    rethrow,
+  );
   return listing.entries.map((entry, i) => ({
     name: entry.name,
     dtype: entry.dtype,

@@ -6,7 +6,15 @@ import type { LinearMappingOptions } from "./types.js";
 import * as wasm from "./wasm/tilescope.js";
 
 export { TilescopeError } from "./errors.js";
-export { type Entry, type Feed, type Need, type OnnxNode, importOnnx, load } from "./files.js";
+export {
+  type Entry,
+  type Feed,
+  type Need,
+  type OnnxNode,
+  type TableEdges,
+  importOnnx,
+  load,
+} from "./files.js";
 export { type Run, run } from "./run.js";
 export { Tensor } from "./tensor.js";
 export type {

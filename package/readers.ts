@@ -5,7 +5,7 @@ import { decode } from "./decode.js";
 import { refusal } from "./errors.js";
 import { decodeInBrowser, isPng } from "./images.js";
 import { FileHandle } from "./wasm-formats/formats.js";
-import type { DType } from "./wasm/tilescope.js";
+import type { DType, Doubt, Edges } from "./wasm/tilescope.js";
 
 export * from "./models.js";
 export { default as instantiate } from "./wasm-formats/formats.js";
@@ -28,6 +28,8 @@ export interface Listed {
   shape: number[];
   /** A sentence on each thing in a text file that was skipped or filled in. */
   notes?: string[];
+  /** A table's first row or column, where it could be read the other way. */
+  doubts?: Doubt[];
   /** The type that a printed tensor had, though its print may name none. */
   implied?: DType | null;
 }
@@ -38,13 +40,21 @@ export interface Listing {
   free(): void;
 }
 
+/** What a table's first row and column are, and whether any doubt about them will be put to the user. */
+export interface Choice {
+  edges: Edges;
+  canAsk: boolean;
+}
+
+const UNCHOSEN: Choice = { edges: {}, canAsk: false };
+
 export const isImage = (name: string): boolean => /\.(png|jpe?g)$/i.test(name);
 
 /** Images are often saved under the wrong extension, so their first bytes say which kind they are. */
-export async function list(bytes: Uint8Array, name: string): Promise<Listing> {
-  if (!isImage(name)) return new FileListing(bytes, name);
+export async function list(bytes: Uint8Array, name: string, choice = UNCHOSEN): Promise<Listing> {
+  if (!isImage(name)) return new FileListing(bytes, name, choice);
   const stem = name.replace(/\.\w+$/, "");
-  if (isPng(bytes)) return new FileListing(bytes, `${stem}.png`);
+  if (isPng(bytes)) return new FileListing(bytes, `${stem}.png`, choice);
   const cells = await decodeInBrowser(bytes);
   return {
     entries: [{ name: stem, dtype: cells.dtype, shape: cells.shape }],
@@ -69,10 +79,11 @@ class FileListing implements Listing {
   readonly entries: Listed[];
   readonly #name: string;
   readonly #size: number;
+  readonly #choice: Choice;
   #file: FileHandle | Uint8Array;
 
-  constructor(bytes: Uint8Array, name: string) {
-    [this.#file, this.#name, this.#size] = [bytes, name, bytes.length];
+  constructor(bytes: Uint8Array, name: string, choice: Choice) {
+    [this.#file, this.#name, this.#size, this.#choice] = [bytes, name, bytes.length, choice];
     this.entries = JSON.parse(this.#handle().entries());
   }
 
@@ -92,7 +103,14 @@ class FileListing implements Listing {
         const bytes = [...resident].reduce((sum, listing) => sum + listing.#size, 0);
         if (resident.size > RESIDENT.files || bytes > RESIDENT.bytes) other.#moveOut();
       }
-      this.#file = new FileHandle(this.#file, this.#name, { toUtf8 });
+      const { edges, canAsk } = this.#choice;
+      this.#file = new FileHandle(
+        this.#file,
+        this.#name,
+        { toUtf8 },
+        JSON.stringify(edges),
+        canAsk,
+      );
     }
     resident.delete(this);
     resident.add(this);

@@ -10,3 +10,8 @@ await buildWheel();
 await installPython("evidence", ["pytest", WHEEL]);
 const python = await installPython("evidence", ["--force-reinstall", "--no-deps", WHEEL]);
 await run([python, "-m", "pytest", "--quiet", "evidence/test_package.py"]);
+
+// The text reader on what pandas writes, and real modules in JupyterLab.
+const { installPrograms } = await import("./browsers.mjs");
+await installPrograms("chromium");
+await run(["npx", "playwright", "test", "--config", "evidence"]);

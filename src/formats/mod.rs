@@ -8,5 +8,5 @@ mod text;
 
 pub use self::{
     save::to_file,
-    text::{edited, from_text, is_editable, to_text},
+    text::{Edges, Judge, edited, from_text, from_text_with, is_editable, to_text},
 };

@@ -7,7 +7,9 @@ use wasm_bindgen::prelude::wasm_bindgen;
 
 use super::TensorHandle;
 use crate::error::{Result, refuse};
+use crate::formats::Judge;
 use crate::formats::files::{self, Entry};
+use crate::scene::json as scene_json;
 use crate::tensor::memory;
 
 #[wasm_bindgen]
@@ -35,11 +37,19 @@ pub struct FileHandle {
 
 #[wasm_bindgen]
 impl FileHandle {
+    /// `edges` is JSON, and `can_ask` says that a table's doubts will be put to the user.
     #[wasm_bindgen(constructor)]
-    pub fn new(file: &Uint8Array, name: &str, decoder: &Decoder) -> Result<Self> {
+    pub fn new(
+        file: &Uint8Array,
+        name: &str,
+        decoder: &Decoder,
+        edges: &str,
+        can_ask: bool,
+    ) -> Result<Self> {
+        let judge = Judge::new(scene_json::read(scene_json::parse(edges)?)?, can_ask);
         let bytes = Bytes::from(copied(file)?);
         let decode = |text: &[u8]| String::from_utf8(decoder.to_utf8(text)).expect("it is UTF-8");
-        Ok(Self { entries: files::list(bytes.clone(), name, &decode)?, bytes })
+        Ok(Self { entries: files::list(bytes.clone(), name, &decode, judge)?, bytes })
     }
 
     /// A copy of the whole file.
@@ -49,7 +59,7 @@ impl FileHandle {
 
     /// As JSON.
     pub fn entries(&self) -> String {
-        let listed = |entry: &Entry| json!({"name": entry.name, "dtype": entry.dtype, "shape": entry.shape, "notes": entry.notes, "implied": entry.implied});
+        let listed = |entry: &Entry| json!({"name": entry.name, "dtype": entry.dtype, "shape": entry.shape, "notes": entry.notes, "doubts": entry.doubts, "implied": entry.implied});
         serde_json::Value::from_iter(self.entries.iter().map(listed)).to_string()
     }
 

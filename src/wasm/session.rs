@@ -366,13 +366,18 @@ pub fn check_page(
 }
 
 /// Reads typed or pasted numbers into a [`formats::TypedTensor`], as JSON since there may be many.
+/// A caller that will put the doubts to the user gives the choices so far.
 #[wasm_bindgen(js_name = readText)]
-pub fn read_text(text: &str) -> Result<String> {
+pub fn read_text(text: &str, edges: Option<String>) -> Result<String> {
     const MAX_TYPED_BYTES: usize = 32 << 20;
     if text.len() > MAX_TYPED_BYTES {
         refuse!(as Limit, "a text box takes up to {MAX_TYPED_BYTES} bytes (32 MiB); open the text as a file");
     }
-    serde_json::to_string(&formats::from_text(text)?).map_err(|cause| Error::new(cause.to_string()))
+    let chosen: Option<formats::Edges> =
+        edges.map(|edges| json::read(json::parse(&edges)?)).transpose()?;
+    let judge = formats::Judge::new(chosen.unwrap_or_default(), chosen.is_some());
+    serde_json::to_string(&formats::from_text_with(text, judge)?)
+        .map_err(|cause| Error::new(cause.to_string()))
 }
 
 /// Every array operator, as JSON.

@@ -106,6 +106,25 @@ test("a file takes the place of a tensor that the code makes, or says why it can
   await expect(scope.root.getByRole("alert")).toContainText("a.csv: the code makes");
 });
 
+test("one click says whether a first row or column is labels, in a file and in a field", async ({
+  open,
+}) => {
+  const scope = await open({ input: counting(2), steps: [] });
+  await scope.drop({ "a.csv": "0,1\n1.5,2.5\n3.5,1.5" });
+  await scope.numbers("x").toBe("1.5 2.5/3.5 1.5");
+  await expect(scope.root.getByText("The first row could be data")).toBeInViewport();
+  await scope.press("Read the first row as data");
+  await scope.numbers("x").toBe("0 1/1.5 2.5/3.5 1.5");
+
+  await scope.field("numbers").fill("epoch\ta\tb\n1\t0.5\t7\n2\t0.25\t8");
+  await scope.numbers("x").toBe("1 0.5 7/2 0.25 8");
+  await scope.press("Read the first column as labels");
+  await scope.numbers("x").toBe("0.5 7/0.25 8");
+  await scope.field("numbers").press("Control+End");
+  await scope.field("numbers").press("9");
+  await scope.numbers("x").toBe("0.5 7/0.25 89");
+});
+
 test("a tensor is picked from a list, and an unsupported one is refused by name", async ({
   open,
 }) => {

@@ -26,6 +26,14 @@ test("text reads alike in UTF-8, in UTF-16 and with a Latin-1 heading", async ()
   }
 });
 
+test("load is told whether a table's first row and column are labels", async () => {
+  const file = text("0,1\n7,2.0\n8,2.5");
+  await expect(load(file, "a.csv")).rejects.toThrow("column numbers or data");
+  const [entry] = await load(file, "a.csv", { firstRow: "data", firstColumn: "labels" });
+  expect((await entry.read()).toJSON().data).toEqual([1, 2, 2.5]);
+  await expect(load(file, "a.csv", { firstRow: "header" })).rejects.toThrow("labels");
+});
+
 test("importOnnx asks for what is open, and takes a shape or a tensor", async () => {
   expect(await importOnnx(model())).toEqual([
     { name: "classify", op: "Softmax", scene: null, needs: [{ name: "h", kind: "shape" }] },

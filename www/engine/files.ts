@@ -11,6 +11,7 @@ export interface Source {
   file: File;
   /** The compiled formats module. */
   module: WebAssembly.Module;
+  choice?: readers.Choice;
 }
 
 /** Told the share of the work that is done and, if that is no longer reading, what it is. */
@@ -52,7 +53,7 @@ export async function bytesOf(file: File, progress?: Progress): Promise<Uint8Arr
 }
 
 export async function listingOf(
-  { id, file, module }: Source,
+  { id, file, module, choice }: Source,
   progress?: Progress,
 ): Promise<readers.Listing> {
   if (held?.id === id) return held.listing;
@@ -60,7 +61,7 @@ export async function listingOf(
   const bytes = await bytesOf(file, progress);
   held?.listing.free();
   held = undefined;
-  held = { id, listing: await readers.list(bytes, file.name) };
+  held = { id, listing: await readers.list(bytes, file.name, choice) };
   return held.listing;
 }
 

@@ -5,6 +5,7 @@ import { stringify } from "../../package/json.js";
 import instantiate, { checkName, checkPage, firstStep, readText } from "../wasm/page.js";
 import type {
   CellRef,
+  Edges,
   OpName,
   Rules,
   SavedFormat,
@@ -32,7 +33,8 @@ async function outcome<T>(action: () => T | Promise<T>): Promise<Outcome<T>> {
   }
 }
 
-const tensorIn = (text: string): TypedTensor => JSON.parse(readText(text)) as TypedTensor;
+const tensorIn = (text: string, edges?: Edges): TypedTensor =>
+  JSON.parse(readText(text, edges && JSON.stringify(edges))) as TypedTensor;
 
 const api = {
   start: async (module: WebAssembly.Module) => void (await instantiate({ module_or_path: module })),
@@ -57,7 +59,7 @@ const api = {
     ),
   edited: (request: SceneRequest, tensor: string, offset: number, text: string) =>
     outcome(() => sessionFor(request).edited(tensor, offset, text)),
-  readText: (text: string) => outcome(() => tensorIn(text)),
+  readText: (text: string, edges?: Edges) => outcome(() => tensorIn(text, edges)),
   inputText: (request: SceneRequest, name: string) => outcome(() => inputText(request, name)),
   asTyped: (request: SceneRequest, tensor: string) =>
     outcome(() => tensorIn(textFor(request, tensor) ?? "")),

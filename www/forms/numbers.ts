@@ -6,7 +6,7 @@ import { ask } from "../engine/engine.js";
 import { LatestWins } from "../engine/latest.js";
 import { Query } from "../engine/query.js";
 import { inputNamed, inputOnShow, inputPath } from "../scene/graph.js";
-import { type TensorSpec, type TypedTensor, clamp, same } from "../scene/scene.js";
+import { type Edges, type TensorSpec, type TypedTensor, clamp, same } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import type { TypedNumbers } from "../state/work.js";
 import { reason } from "./form.js";
@@ -15,6 +15,7 @@ export class Numbers {
   readonly #store: Store;
   readonly #key: "input" | "upstream";
   readonly #jobs: LatestWins;
+  #edges: Edges = {};
   readonly #written: Query<string | undefined>;
 
   constructor(store: Store, key: "input" | "upstream") {
@@ -90,15 +91,31 @@ export class Numbers {
       ${this.error ? reason(this.error, id) : nothing}`;
   }
 
-  #read(text: string, adopt: (tensor: TypedTensor) => void): void {
+  #read(text: string, adopt: (tensor: TypedTensor) => void, chosen?: Edges): void {
+    // A choice lasts through typing, but not through a paste.
+    const isTyping = Math.abs(text.length - (this.#standing?.text.length ?? Infinity)) <= 1;
+    const edges = (this.#edges = chosen ?? (isTyping ? this.#edges : {}));
+    const [path, { input }] = [this.#path, this.#store.view];
     const typed: TypedNumbers = { text, tensor: this.#tensor, isRead: false, error: this.error };
     this.#store.typedNumbers[this.#path] = typed;
     this.#jobs.submit(async (signal) => {
-      const outcome = await ask((api) => api.readText(text), signal);
+      const outcome = await ask((api) => api.readText(text, edges), signal);
       if (signal.aborted || this.#standing !== typed) return;
       // Undo goes back to the cells from before the typing, and not to its text.
       delete this.#store.typedNumbers[this.#path];
       if (outcome?.value) adopt(outcome.value);
+      const readAgain = (other: Edges): void => {
+        if (this.#path !== path) this.#store.look({ input });
+        this.#read(text, adopt, other);
+      };
+      const doubts = outcome?.value?.doubts ?? [];
+      this.#store.offer(
+        doubts.map(({ note, title, other }) => ({
+          notice: note,
+          title,
+          take: () => readAgain(other),
+        })),
+      );
       const error = outcome?.problem?.reason;
       this.#store.typedNumbers[this.#path] = { text, tensor: this.#tensor, isRead: true, error };
     });

@@ -7,7 +7,8 @@ import { type Source, isModel, stemOf } from "../engine/files.js";
 import { type Control, fileInput, select } from "../forms/form.js";
 import type { Player } from "../lessons/player.js";
 import { inputNames } from "../scene/graph.js";
-import type { Store } from "../state/store.js";
+import type { Edges } from "../scene/scene.js";
+import type { Offer, Store } from "../state/store.js";
 import { searchable } from "./listing.js";
 import { ModelBrowser, type ModelHost } from "./model/browser.js";
 import { place } from "./placing.js";
@@ -35,6 +36,8 @@ export class Opener {
   #unused: File[] = [];
   /** What became of the others. */
   #notices: string[] = [];
+  #offers: Offer[] = [];
+  #isOneOfSeveral = false;
   #search = "";
 
   constructor(host: OpenerHost, showDialog: (isWanted: boolean) => void) {
@@ -70,7 +73,8 @@ export class Opener {
   /** `isOnModel` says that the files were dropped on the open model, and so are meant for it. */
   async open(files: File[], { isOnModel = false } = {}): Promise<void> {
     if (files.length === 0) return;
-    [this.#unused, this.#notices] = [[], []];
+    [this.#unused, this.#notices, this.#offers] = [[], [], []];
+    this.#isOneOfSeveral = files.length > 1;
     this.#showDialog(true);
     await this.#use(files, isOnModel);
   }
@@ -127,10 +131,10 @@ export class Opener {
   }
 
   /** Returns whether it is now an input. */
-  async #openTensor(file: File, input?: string): Promise<boolean> {
+  async #openTensor(file: File, input?: string, edges: Edges = {}): Promise<boolean> {
     let source: Source | undefined;
     const entries = await this.#reading.ask(file.name, async (api, progress) =>
-      api.open((source = await sourceOf(file)), progress),
+      api.open((source = { ...(await sourceOf(file)), choice: { edges, canAsk: true } }), progress),
     );
     if (!source || !entries) return false;
     if (entries.length === 1) return this.#useEntry(source, entries, 0, input);
@@ -143,15 +147,35 @@ export class Opener {
     const { name } = source.file;
     const tensor = await this.#reading.ask(name, (api) => api.readEntry(source, at));
     if (!tensor) return false;
-    const { value: notices, problem } = await place(this.#store, name, tensor, input);
-    if (problem) this.#reading.refuse(name, problem);
-    else this.#notices.push(...notices, ...(entries[at]?.notes ?? []));
-    return !problem;
+    const { value: placed, problem } = await place(this.#store, name, tensor, input);
+    if (problem) {
+      this.#reading.refuse(name, problem);
+      return false;
+    }
+    const { notes = [], doubts = [] } = entries[at] ?? {};
+    // Among several files, a note must say which it is about.
+    const own = (note: string): string => (this.#isOneOfSeveral ? `${name}: ${note}` : note);
+    this.#notices.push(...placed.notices, ...notes.map(own));
+    for (const { note, title, other } of doubts) {
+      const take = (): void => void this.#readAgain(source.file, placed.input, other);
+      this.#offers.push({ notice: own(note), title: own(title), take });
+    }
+    return true;
+  }
+
+  async #readAgain(file: File, input: string, edges: Edges): Promise<void> {
+    const isOther = (text: string): boolean =>
+      this.#isOneOfSeveral && !text.startsWith(`${file.name}: `);
+    this.#notices = [];
+    this.#offers = this.#store.offers.filter(({ notice }) => isOther(notice));
+    this.#showDialog(true);
+    if (await this.#openTensor(file, input, edges)) this.#finish();
   }
 
   /** The dialog stays for as long as it has files to offer. */
   #finish(): void {
     this.#store.notify(...this.#notices);
+    this.#store.offer(this.#offers.splice(0));
     if (this.#unused.length > 0) return;
     this.#notices = [];
     this.#showDialog(false);

@@ -16,7 +16,7 @@ export async function place(
   fileName: string,
   tensor: TensorSpec,
   wanted?: string,
-): Promise<Outcome<string[]>> {
+): Promise<Outcome<{ input: string; notices: string[] }>> {
   await store.idle();
   const isPhoto = isImage(fileName) && tensor.shape.length === 3;
   const { scene, frame, view } = store;
@@ -35,7 +35,7 @@ export async function place(
   if (given !== undefined) {
     store.edit((now) => put(now, given), { refitFrom: 0 });
     const isPlain = given === "x" && !wanted && !listing;
-    return { value: isPlain ? [] : [`${fileName} is now ${given}.`] };
+    return { value: { input: given, notices: isPlain ? [] : [`${fileName} is now ${given}.`] } };
   }
   const way = listing && supplanting(scene, listing, input);
   if (!way) {
@@ -43,5 +43,6 @@ export async function place(
     return { problem: { path: "", reason } };
   }
   store.edit((now) => put(way.change(now), way.variable), { refitFrom: 0 });
-  return { value: [`${fileName} is now ${way.variable}, so line ${way.line} is a comment.`] };
+  const notices = [`${fileName} is now ${way.variable}, so line ${way.line} is a comment.`];
+  return { value: { input: way.variable, notices } };
 }

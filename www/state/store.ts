@@ -32,6 +32,13 @@ import type { TypedNumbers, Work } from "./work.js";
 /** Why a new scene came to be drawn. To amend is to go on with the last edit, as typing does. */
 export type Cause = "edit" | "amend" | "view" | "open";
 
+/** A button beside a notice. */
+export interface Offer {
+  notice: string;
+  title: string;
+  take(): void;
+}
+
 export interface Listener {
   /** Something that is shown has changed. */
   redraw(): void;
@@ -72,6 +79,7 @@ export class Store {
   #problem: Problem | undefined;
   #unopened: Unopened | undefined;
   #notices: readonly string[] = [];
+  #offers: readonly Offer[] = [];
   #isSlow = false;
   /** Whether an exercise shows its answer, which it does only until it is left. */
   #isRevealed = false;
@@ -230,6 +238,16 @@ export class Store {
   notify(...notices: string[]): void {
     this.#notices = [...new Set([...this.#notices, ...notices])];
     this.redraw();
+  }
+
+  /** Those whose notices still stand. */
+  get offers(): readonly Offer[] {
+    return this.#offers.filter(({ notice }) => this.#notices.includes(notice));
+  }
+
+  offer(offers: Offer[]): void {
+    this.#offers = offers;
+    this.notify(...offers.map(({ notice }) => notice));
   }
 
   dismissNotices(): void {

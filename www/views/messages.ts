@@ -7,7 +7,7 @@ import type { Context } from "./context.js";
 export function messages(context: Context): TemplateResult {
   const { store } = context;
   const notice = html`<p class="message">
-    ${store.notices.join(" ")}${iconButton("×", "Dismiss", () => store.dismissNotices())}
+    ${store.notices.join(" ")}${store.offers.map(({ title, take }) => html`<button @click=${take}>${title}</button>`)}${iconButton("×", "Dismiss", () => store.dismissNotices())}
   </p>`;
   const busy = html`<p class="message">
     Working… <button @click=${() => store.cancel()}>Cancel</button>

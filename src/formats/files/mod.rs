@@ -11,6 +11,7 @@ mod text;
 
 use prost::bytes::Bytes;
 
+use super::text::{Doubt, Judge};
 use crate::error::{Error, Result, refuse};
 use crate::limits::MAX_FILE_BYTES;
 use crate::tensor::{DType, Signature, Tensor, shape};
@@ -23,6 +24,7 @@ pub struct Entry {
     pub shape: Vec<u64>,
     /// A sentence on each thing in a text file that was skipped or filled in.
     pub notes: Vec<String>,
+    pub doubts: Vec<Doubt>,
     /// The type that a printed tensor had, though its print may name none.
     pub implied: Option<DType>,
     read: Box<dyn Fn() -> Result<Tensor>>,
@@ -39,7 +41,15 @@ impl Entry {
         let sizes = shape::checked(shape.iter().map(|&size| size.into()));
         let signature = dtype.clone().and_then(|dtype| Ok(Signature::new(dtype, sizes?)));
         let read = Box::new(move || read(&signature.clone()?));
-        Self { name: name.into(), dtype: dtype.ok(), shape, notes: vec![], implied: None, read }
+        Self {
+            name: name.into(),
+            dtype: dtype.ok(),
+            shape,
+            notes: vec![],
+            doubts: vec![],
+            implied: None,
+            read,
+        }
     }
 
     pub fn read(&self) -> Result<Tensor> {
@@ -51,7 +61,7 @@ impl Entry {
 pub type Decode<'a> = &'a dyn Fn(&[u8]) -> String;
 
 /// The extension of `file_name` says what the bytes are.
-pub fn list(bytes: Bytes, file_name: &str, decode: Decode) -> Result<Vec<Entry>> {
+pub fn list(bytes: Bytes, file_name: &str, decode: Decode, judge: Judge) -> Result<Vec<Entry>> {
     check_size("the file", bytes.len() as u64)?;
     let (stem, extension) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
     match extension.to_ascii_lowercase().as_str() {
@@ -62,7 +72,7 @@ pub fn list(bytes: Bytes, file_name: &str, decode: Decode) -> Result<Vec<Entry>>
         "pb" => Ok(vec![onnx::tensor_file(stem, bytes)?]),
         "onnx" => onnx::weights(bytes),
         "csv" | "tsv" | "txt" | "tab" | "dat" | "json" | "" => {
-            Ok(vec![text::entry(stem, &bytes, decode)?])
+            Ok(vec![text::entry(stem, &bytes, decode, judge)?])
         }
         "pt" | "pth" | "pkl" | "pickle" | "ckpt" => {
             refuse!(
@@ -101,8 +111,13 @@ pub fn exercise(bytes: &[u8], extension: &str) -> usize {
             model.report(onnx::Scope { all_nodes: true, with_cells: true }).nodes.len()
         });
     }
-    let entries =
-        list(bytes.to_vec().into(), &format!("file.{extension}"), &utf8).unwrap_or_default();
+    let entries = list(
+        bytes.to_vec().into(),
+        &format!("file.{extension}"),
+        &utf8,
+        Judge::new(Default::default(), true),
+    )
+    .unwrap_or_default();
     // A short JSON fill can ask for a large tensor, which is valid but slow.
     let is_small =
         |entry: &&Entry| extension != "txt" || entry.shape.iter().product::<u64>() < 1 << 16;

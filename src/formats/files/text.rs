@@ -2,20 +2,20 @@
 
 use super::{Decode, Entry};
 use crate::error::Result;
-use crate::formats::text::{check_cells, from_text};
+use crate::formats::text::{Judge, check_cells, from_text_with};
 use crate::limits::MAX_RANK;
 use crate::scene::{Source, json};
 
-pub fn entry(name: &str, file: &[u8], decode: Decode) -> Result<Entry> {
+pub fn entry(name: &str, file: &[u8], decode: Decode, judge: Judge) -> Result<Entry> {
     let text = decode(file);
     if text.trim_start().starts_with('{') {
         // Commas part the cells, and also the sizes and the three keys.
         check_cells(text.matches(',').count().saturating_sub(MAX_RANK + 2))?;
         return Ok(source_entry(name, Source::from_json(json::parse(&text)?)?));
     }
-    let read = from_text(&text)?;
+    let read = from_text_with(&text, judge)?;
     let entry = source_entry(name, Source::Tensor(read.build()?));
-    Ok(Entry { notes: read.notes, implied: read.implied, ..entry })
+    Ok(Entry { notes: read.notes, doubts: read.doubts, implied: read.implied, ..entry })
 }
 
 fn source_entry(name: &str, source: Source) -> Entry {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::io::Read;
 use std::ops::Range;
 
-use super::check_cells;
+use super::{check_cells, commas};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -87,19 +87,25 @@ impl Table {
             .flexible(true)
             .from_reader(text.as_bytes().chain(&b"\n"[..]));
         let mut table = Self { delimiter, rows: vec![], fields: vec![] };
+        let may_have_commas = text.contains(if delimiter == ',' { '"' } else { ',' });
         let mut record = csv::StringRecord::new();
         while reader.read_record(&mut record).map_err(|cause| Error::new(cause.to_string()))? {
             let line = reader.position().line() as usize - 1;
             let is_blank =
                 record.len() == 1 && !record[0].is_empty() && record[0].trim().is_empty();
             if !is_blank && !record[0].starts_with("sep=") {
-                table.push(line, &record)?;
+                table.push(line, &record, may_have_commas)?;
             }
         }
         Ok(table)
     }
 
-    fn push(&mut self, line: usize, record: &csv::StringRecord) -> Result<()> {
+    fn push(
+        &mut self,
+        line: usize,
+        record: &csv::StringRecord,
+        may_have_commas: bool,
+    ) -> Result<()> {
         let start = self.fields.len();
         // Several spaces in a row are one separator, but pandas writes a lone missing value as "".
         let drops_empty = self.delimiter == ' ' && record.len() > 1;
@@ -108,7 +114,11 @@ impl Table {
                 continue;
             }
             check_cells(self.fields.len() + 1)?;
-            self.fields.push(Field::new(text));
+            // What `12.000` means depends on the other cells.
+            self.fields.push(match may_have_commas && commas::is_grouped(text.trim()) {
+                true => Field::Text(text.trim().into()),
+                false => Field::new(text),
+            });
         }
         if self.fields.len() > start {
             self.rows.push(Row { line, span: start..self.fields.len() });
@@ -125,11 +135,6 @@ impl Table {
         let fields = self.fields(row);
         &fields
             [..fields.iter().rposition(|field| *field != Field::Empty).map_or(0, |last| last + 1)]
-    }
-
-    /// Each row's field in one column, where the row reaches that far.
-    pub fn column(&self, column: usize) -> impl Iterator<Item = &Field> + Clone {
-        self.rows.iter().filter_map(move |row| self.fields(row).get(column))
     }
 }
 

@@ -1,8 +1,12 @@
 //! Tensors as people type and paste them.
 
+mod commas;
+mod console;
 mod editing;
 mod fields;
+mod frames;
 mod headings;
+mod labels;
 mod nested;
 mod numbers;
 mod prints;
@@ -14,6 +18,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 pub use self::editing::{edited, is_editable, to_text};
+pub use self::labels::{Doubt, Edges, Judge};
 use self::numbers::Numbers;
 use crate::error::{Result, refuse};
 use crate::limits::MAX_TEXT_CELLS;
@@ -35,11 +40,20 @@ pub struct TypedTensor {
     /// A sentence on each thing that was skipped or filled in, such as a header.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub doubts: Vec<Doubt>,
 }
 
 impl TypedTensor {
     fn new(dtype: Option<DType>, shape: Vec<usize>, data: Vec<Scalar>) -> Self {
-        Self { dtype, implied: None, shape, data: Numbers::Any(data), notes: vec![] }
+        Self {
+            dtype,
+            implied: None,
+            shape,
+            data: Numbers::Any(data),
+            notes: vec![],
+            doubts: vec![],
+        }
     }
 
     pub fn build(&self) -> Result<Tensor> {
@@ -60,8 +74,13 @@ pub fn check_cells(count: usize) -> Result<()> {
     Ok(())
 }
 
-/// Reads rows of numbers, nested lists, or what NumPy, PyTorch, JAX and TensorFlow print.
+/// Reads rows of numbers, nested lists, or what NumPy, PyTorch, JAX, TensorFlow and pandas print.
 pub fn from_text(text: &str) -> Result<TypedTensor> {
+    from_text_with(text, Judge::default())
+}
+
+/// As [`from_text`], with a say in whether a table's first row and column are labels.
+pub fn from_text_with(text: &str, mut judge: Judge) -> Result<TypedTensor> {
     // A table may run to hundreds of megabytes, so it is copied only where it has to change.
     let mut text = Cow::from(text.trim_start_matches('\u{feff}'));
     if text.contains('\r') {
@@ -82,20 +101,33 @@ pub fn from_text(text: &str) -> Result<TypedTensor> {
             TypedTensor::new(None, shape, vec![])
         }
         Some(shape) => {
-            let read = table::read(&text)?;
+            let read = table::read(&text, &mut judge)?;
             check_cell_count(&shape, read.data.len())?;
             TypedTensor { shape, ..read }
         }
-        None => undeclared(&text)?,
+        None => undeclared(&text, &mut judge)?,
     };
     read.notes.extend(comment.map(|line| format!("Skipped the comments, from line {line}.")));
-    Ok(read)
+    read.notes.extend(judge.doubts.iter().map(|doubt| doubt.note.clone()));
+    Ok(TypedTensor { doubts: judge.doubts, ..read })
 }
 
-fn undeclared(text: &str) -> Result<TypedTensor> {
-    let has_console = text.contains('[') && (text.contains("Out[") || text.contains("torch.Size("));
-    let read =
-        if has_console || prints::is_print(text) { prints::read(text) } else { table::read(text) };
+fn undeclared(text: &str, judge: &mut Judge) -> Result<TypedTensor> {
+    let text = &*console::without_prompts(text)?;
+    if let Some(frame) = frames::read(text, judge)? {
+        return Ok(frame);
+    }
+    let text = frames::without_footer(text);
+    let labelled = console::split_label(text);
+    let text = labelled.as_ref().map_or(text, |(_, rest)| rest);
+    let is_print = (text.contains('[') && text.contains("torch.Size(")) || prints::is_print(text);
+    let mut read = if is_print { prints::read(text) } else { table::read(text, judge) };
+    // Only a label with a number in it could have been meant as cells.
+    let label =
+        labelled.as_ref().map(|(label, _)| label).filter(|label| label.contains(char::is_numeric));
+    if let (Ok(read), Some(label)) = (&mut read, label) {
+        read.notes.push(format!("Skipped the label \"{label:.60}\"."));
+    }
     if read.is_err() && (text.contains("...") || text.contains('…')) {
         refuse!(
             "the print leaves cells out (...). Print it whole with print(x.tolist()), \

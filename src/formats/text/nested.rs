@@ -1,6 +1,6 @@
 //! Nested lists of numbers.
 
-use super::{TypedTensor, check_cells, number, table};
+use super::{Judge, TypedTensor, check_cells, number, table};
 use crate::error::{Result, refuse};
 use crate::limits::MAX_RANK;
 use crate::tensor::Scalar;
@@ -9,7 +9,10 @@ use crate::tensor::Scalar;
 pub fn read(lists: &str, first_line: usize) -> Result<TypedTensor> {
     if lists.contains(';') && lists.matches('[').count() == 1 {
         // MATLAB's `[1 2; 3 4]`.
-        return table::read(&lists.trim_matches(['[', ']']).replace(';', "\n"));
+        return table::read(
+            &lists.trim_matches(['[', ']']).replace(';', "\n"),
+            &mut Judge::without_labels(),
+        );
     }
     let mut read = Lists::default();
     for (line, text) in (first_line..).zip(lists.lines()) {

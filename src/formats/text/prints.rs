@@ -34,6 +34,19 @@ fn is_constructor(name: &str) -> bool {
     ["array", "tensor", "devicearray", "asarray"].contains(&last.as_str())
 }
 
+/// Where each `tensor(`, `np.array(`, `np.float32(` or `<tf.Tensor` begins.
+pub fn starts_of_prints(text: &str) -> impl Iterator<Item = usize> {
+    text.match_indices(['(', '<']).filter_map(|(at, mark)| {
+        if mark == "<" {
+            return text[at..].starts_with("<tf.").then_some(at);
+        }
+        let before = text[..at]
+            .trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '.' || c == '_');
+        let name = &text[before.len()..at];
+        (is_constructor(name) || scalar_type(name).is_some()).then_some(before.len())
+    })
+}
+
 /// The type that `np.float32` and its like name.
 fn scalar_type(name: &str) -> Option<DType> {
     DType::named(name.strip_prefix("np.")?)
@@ -73,24 +86,26 @@ fn scalar(text: &str) -> Result<TypedTensor> {
     Ok(TypedTensor::new(dtype, vec![], vec![number(value, 1)?]))
 }
 
-/// Drops what a Python session prints around a tensor: Jupyter's label, PyTorch's line for its size,
-/// and the list in which ONNX Runtime returns it.
+/// Drops what a Python session prints around a tensor: PyTorch's line for its size, and the
+/// list in which ONNX Runtime returns it.
 fn without_console(text: &str) -> Result<String> {
     let bare = |line: &'_ str| match line.trim_start() {
         line if line.starts_with("torch.Size(") => {
             line.split_once(')').unwrap_or_default().1.to_owned()
         }
-        line if line.starts_with("Out[") => {
-            line.split_once("]:").unwrap_or(("", line)).1.to_owned()
-        }
         _ => line.to_owned(),
     };
     let text = text.lines().map(bare).join("\n");
+    let calls = text
+        .split('(')
+        .rev()
+        .skip(1)
+        .filter_map(|before| before.rsplit([' ', '\n', '[', '=']).next());
+    if calls.filter(|name| is_constructor(name)).count() > 1 {
+        refuse!("this holds several tensors; paste one of them");
+    }
     let listed = text.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
     match listed.filter(|list| list.starts_with("array(") || list.starts_with("tensor(")) {
-        Some(list) if list[1..].contains("array(") || list[1..].contains("tensor(") => {
-            refuse!("this is a list of several tensors; paste one of them")
-        }
         Some(list) => Ok(list.into()),
         None => Ok(text),
     }

@@ -2,14 +2,14 @@
 
 use super::fields::{Field, Row, Table};
 use super::numbers::{MAX_EXACT_INTEGER, Numbers};
-use super::{TypedTensor, headings, number};
+use super::{Judge, TypedTensor, commas, headings, number};
 use crate::error::{Result, refuse};
 use crate::tensor::{Scalar, memory};
 
 /// One number is a scalar, one row a vector, and several rows a matrix.
-pub fn read(text: &str) -> Result<TypedTensor> {
+pub fn read(text: &str, judge: &mut Judge) -> Result<TypedTensor> {
     let mut table = Table::split(text)?;
-    let headings = headings::remove(&mut table, text)?;
+    let headings = headings::remove(&mut table, text, judge)?;
     let mut notes = vec![];
     notes.extend(headings.line.map(|line| format!("Skipped the headings down to line {line}.")));
     if headings.has_index {
@@ -18,7 +18,7 @@ pub fn read(text: &str) -> Result<TypedTensor> {
         notes.extend(remove_gaps(&mut table)?);
     }
     let Some(first) = table.rows.first() else { refuse!("there are no numbers yet") };
-    check_decimal_commas(&table)?;
+    let grouping = commas::settle(&table)?;
 
     // A column that has a heading counts even if it holds nothing.
     let named = if headings.columns <= first.span.len() { headings.columns } else { 0 };
@@ -26,7 +26,8 @@ pub fn read(text: &str) -> Result<TypedTensor> {
     if first.span.len() > width {
         notes.push(format!("Skipped the empty cells after column {width}."));
     }
-    let (data, missing) = cells(&table, width)?;
+    let (data, missing) = cells(&table, width, grouping.is_some())?;
+    notes.extend(grouping);
     if let Some((count, line)) = missing {
         notes.push(match count {
             1 => format!("Read the empty cell on line {line} as NaN."),
@@ -38,7 +39,7 @@ pub fn read(text: &str) -> Result<TypedTensor> {
         (1, columns) => vec![columns],
         (rows, columns) => vec![rows, columns],
     };
-    Ok(TypedTensor { dtype: None, implied: None, shape, data, notes })
+    Ok(TypedTensor { dtype: None, implied: None, shape, data, notes, doubts: vec![] })
 }
 
 /// Takes out the rows that hold only separators, and says which they were.
@@ -71,7 +72,7 @@ fn remove_gaps(table: &mut Table) -> Result<Option<String>> {
 /// How many cells were empty, and the line of the first.
 type Missing = Option<(usize, usize)>;
 
-fn cells(table: &Table, width: usize) -> Result<(Numbers, Missing)> {
+fn cells(table: &Table, width: usize, points_group: bool) -> Result<(Numbers, Missing)> {
     let widest = table.rows.iter().find(|row| row.span.len() >= width).map_or(0, |row| row.line);
     let size = table.rows.iter().map(|row| row.span.len().min(width)).sum();
     let (mut floats, mut missing) = (memory::reserve(size)?, None);
@@ -88,6 +89,9 @@ fn cells(table: &Table, width: usize) -> Result<(Numbers, Missing)> {
                 Field::Float(value) => value,
                 Field::Integer(value) if value.unsigned_abs() <= MAX_EXACT_INTEGER => value as f64,
                 Field::Integer(value) => set_aside(value.into()),
+                Field::Text(ref text) if points_group && commas::is_grouped(text) => {
+                    written_cell(&text.replace('.', ""), line, table.delimiter)?.to_f64()
+                }
                 Field::Text(ref text) => match written_cell(text, line, table.delimiter)? {
                     Scalar::Float(value) => value,
                     other => set_aside(other),
@@ -125,32 +129,4 @@ fn written_cell(field: &str, line: usize, delimiter: char) -> Result<Scalar> {
         );
     }
     number(&field.replace(',', "."), line)
-}
-
-/// `1,234` may be a decimal or a thousand, unless some other cell settles it.
-fn check_decimal_commas(table: &Table) -> Result<()> {
-    let could_group = |field: &str| {
-        let (head, tail) = field.trim_matches(['"', '-', '−']).split_once(',').unwrap_or_default();
-        (1..=3).contains(&head.len())
-            && !head.starts_with('0')
-            && tail.find([',', '.']).unwrap_or(tail.len()) == 3
-    };
-    let mut doubtful = None;
-    for row in &table.rows {
-        for field in table.fields(row) {
-            match field {
-                Field::Text(text) if could_group(text) => {
-                    doubtful = doubtful.or(Some((row.line, text)))
-                }
-                Field::Text(text) if text.contains(',') => return Ok(()),
-                _ => {}
-            }
-        }
-    }
-    match doubtful {
-        Some((line, field)) => refuse!(
-            "line {line}: the comma in {field} may mark decimals or thousands. Use a decimal point, and no grouping"
-        ),
-        None => Ok(()),
-    }
 }

@@ -38,6 +38,32 @@ fn every_spelling_of_a_matrix_reads_the_same() {
         "Array([[ 1. , -2.5],\n       [ 3. ,  4. ]], dtype=float32)",
         "[array([[ 1. , -2.5],\n       [ 3. ,  4. ]], dtype=float32)]",
         "Out[3]:\narray([[ 1. , -2.5],\n       [ 3. ,  4. ]])",
+        "In [3]: x[0]\n   ...: + 1\nOut[3]: \narray([[ 1. , -2.5],\n       [ 3. ,  4. ]])\n\nIn [4]: ",
+        "In [3]: print(x)\n[[ 1.  -2.5]\n [ 3.   4. ]]",
+        ">>> x = torch.ones(2)\n>>> x\ntensor([[1, -2.5], [3, 4]])\n>>> ",
+        "logits: tensor([[1, -2.5], [3, 4]], grad_fn=<AddBackward0>)",
+        "layer 3 out[0] torch.Size([2, 2]) tensor([[1, -2.5], [3, 4]])",
+        "weights (2, 2)\n [[ 1.  -2.5]\n [ 3.   4. ]]",
+        "out: [array([[1, -2.5], [3, 4]])]",
+        "y: <tf.Tensor: shape=(2, 2), dtype=float32, numpy=array([[1, -2.5], [3, 4]])>",
+        "Out[3]:\n   a    b\n0  1 -2.5\n1  3  4.0",
+        "0    1\n0  1 -2.5\n1  3  4.0",
+        "0\t1\n0\t1\t-2.5\n1\t3\t4.0",
+        "a\tb\n0\t1\t-2.5\n1\t3\t4.0\n2 rows × 2 columns",
+        ",2020,2021\n0,1.0,-2.5\n1,3.0,4.0",
+        ",0.1,0.01\n16,1.0,-2.5\n32,3.0,4.0",
+        "batch,0.1,0.01\n16,1.0,-2.5\n32,3.0,4.0",
+        "city,2020,2021\nRome,1.0,-2.5\nOslo,3.0,4.0",
+        "2020,2021\n1.0,-2.5\n3.0,4.0",
+        "date,a,b\n2020-01-01,1.0,-2.5\n2020-01-02,3.0,4.0",
+        " 1  -2.5\n3      4",
+        "1,  -2.5\n3,   4.0",
+        "[1,  -2.5]\n[3,   4.0]",
+        "up    1  -2.5\ndown  3   4.0",
+        "a,   b\n1, -2.5\n3,    4",
+        ",2020,2021,\n0,1.0,-2.5,\n1,3.0,4.0,",
+        "  Weights\n1.0  -2.5\n3.0   4.0",
+        "x     yy\n1   -2.5\n3      4",
         "torch.Size([2, 2])\ntensor([[1, -2.5], [3, 4]])",
     ];
     for text in spellings {
@@ -112,6 +138,12 @@ fn refusals_name_their_cause() {
         ("####\t2\n3\t4", "\"####\" is not a number"),
         ("[[[[[[[[[1]]]]]]]]]", "limit of 8"),
         ("[array([1]), array([2])]", "several tensors"),
+        ("a: tensor(1., grad_fn=<A>)\nb: tensor(2.)", "several tensors"),
+        ("Out[1]: 1\nOut[2]: 2", "2 outputs"),
+        ("1,5;12.000\n2.5;3", "point in 12.000 may mark decimals or thousands"),
+        ("     0\n0  1.0\n..  ...\n9  1.0\n\n[10 rows x 1 columns]", "print(df.to_csv())"),
+        ("   a    b\n0  1  cat", "line 2: \"cat\" is not a number"),
+        (",0.1,0.2\n0.5,1.5,2.5\n0.6,3.5,1.5", "column numbers or data"),
         ("[1, 2, ..., 9]", "set_printoptions"),
     ];
     for (text, cause) in cases {
@@ -201,7 +233,60 @@ fn missing_values_keep_their_place_and_what_is_skipped_is_named() {
 #[test]
 fn a_typed_first_row_that_counts_up_is_data() {
     assert_eq!(numbers("0 1 2\n0.5 1.5 2.5").0, [2, 3]);
+    assert_eq!(numbers("1  2  3\n0    2  3").0, [2, 3]);
     assert_eq!(numbers("0,1,2\n3,4,5").0, [2, 3]);
     let column = Tensor::from_vec(&[3, 1], vec![0.0_f32, 0.25, 0.5]).unwrap();
     assert_eq!(numbers(&to_text(&column).unwrap()).1, [0.0, 0.25, 0.5]);
+}
+
+#[test]
+fn points_group_thousands_only_beside_decimal_commas() {
+    assert_eq!(numbers("a;b\n1,5;12.000\n2,25;3").1, [1.5, 12000.0, 2.25, 3.0]);
+    assert_eq!(numbers("-1.234,5\t1.000.000").1, [-1234.5, 1e6]);
+    assert_eq!(numbers("\"1,5\",12.000").1, [1.5, 12000.0]);
+    assert_eq!(numbers("mass, kg;b\n1.500;12.000").1, [1.5, 12.0]);
+}
+
+#[test]
+fn what_pandas_prints_is_read_without_its_labels() {
+    let frames = [
+        "    2020  2021  2022\n16   1.5 -2.00   3.0\n32   4.0  5.25  -6.0",
+        "lr     0.100  0.010  0.001\nbatch                     \n16       1.5  -2.00    3.0\n32       4.0   5.25   -6.0",
+        "lr  0.100  0.010  0.001\n16    1.5  -2.00    3.0\n32    4.0   5.25   -6.0",
+        "          sepal length  sepal width    c\nNew York           1.5        -2.00  3.0\nRome               4.0         5.25 -6.0",
+        "                       0     1    2\n2020-01-01 00:00:00  1.5 -2.00  3.0\n2020-01-01 01:00:00  4.0  5.25 -6.0",
+        "     0     1  \\\n0  1.5 -2.00   \n1  4.0  5.25   \n\n     2  \n0  3.0  \n1 -6.0  \n\n[2 rows x 3 columns]",
+    ];
+    for text in frames {
+        assert_eq!(numbers(text), (vec![2, 3], vec![1.5, -2.0, 3.0, 4.0, 5.25, -6.0]), "{text}");
+    }
+    let series = from_text("batch\n16    1\n32   -2\nName: w, dtype: int32").unwrap();
+    assert_eq!((series.data.iter().join(" "), series.dtype), ("1 -2".into(), Some(DType::Int32)));
+    assert_eq!(numbers("loss: 0.5"), (vec![], vec![0.5]));
+    assert_eq!(numbers("step 3 loss tensor(0.5, grad_fn=<A>)"), (vec![], vec![0.5]));
+}
+
+#[test]
+fn an_edge_in_doubt_is_named_and_one_choice_turns_it() {
+    let cases: [(&str, &str, [usize; 2], [usize; 2]); 7] = [
+        ("0,1\n1.5,2.5\n3.5,1.5", "row as data", [2, 2], [3, 2]),
+        ("0,1,2\n7,4,5\n6,9,1", "row as labels", [3, 3], [2, 3]),
+        ("0.1,0.01,0.001\n1.5,2.5,2.0\n1.5,2.5,2.0", "row as labels", [3, 3], [2, 3]),
+        (",2020,2021\n0,1.5,2.5\n1,3.5,4.5", "row as data", [2, 2], [3, 3]),
+        (",2.5,1.5\n3.5,1.5,2.5\n3.5,4.5,0.5", "row as labels", [3, 3], [2, 2]),
+        ("epoch,loss\n1,0.5\n2,0.25", "column as labels", [2, 2], [2, 1]),
+        ("batch,0.1,0.01\n16,1.5,2.5\n32,3.5,4.5", "column as data", [2, 2], [2, 3]),
+    ];
+    for (text, title, first, second) in cases {
+        let read = |edges| from_text_with(text, Judge::new(edges, true)).unwrap();
+        let guessed = read(Edges::default());
+        let doubt = &guessed.doubts[0];
+        assert!(doubt.title.ends_with(title) && guessed.notes.contains(&doubt.note), "{text}");
+        let turned = read(doubt.other);
+        assert_eq!([&guessed.shape[..], &turned.shape], [first, second], "{text}");
+        assert_eq!(read(turned.doubts[0].other).shape, first, "{text}");
+    }
+    for text in ["1,2,3\n4,5,6", "0 1\n1 2.5", "a,b\n1.5,2\n0.5,3", ",a\n0,1.5\n1,2.5"] {
+        assert_eq!(from_text(text).unwrap().doubts, [], "{text}");
+    }
 }

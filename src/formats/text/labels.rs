@@ -1,0 +1,144 @@
+//! A first row or column of numbers may be labels or data. This weighs which, and keeps the doubt.
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::fields::Field;
+use crate::error::{Result, refuse};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(rename = "EdgeRole"))]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Labels,
+    Data,
+}
+
+/// What a table's first row and column are. Either may be left open.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Edges {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_row: Option<Role>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_column: Option<Role>,
+}
+
+/// An edge that could be read the other way.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct Doubt {
+    /// The one of the notes that says so.
+    pub note: String,
+    /// What to call the other reading, and the choice that gives it.
+    pub title: String,
+    pub other: Edges,
+}
+
+/// What the cells themselves suggest.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Evidence {
+    Sure(Role),
+    Likely(Role),
+    /// Labels, but on too little to go on unless someone sees the guess and can change it.
+    Slight,
+}
+
+#[derive(Clone, Copy)]
+pub enum Edge {
+    Row,
+    Column,
+}
+
+/// Settles each edge by the user's choice, or else by the evidence.
+#[derive(Default)]
+pub struct Judge {
+    chosen: Edges,
+    can_ask: bool,
+    pub doubts: Vec<Doubt>,
+}
+
+impl Judge {
+    /// `can_ask` says that the doubts will be put to the user.
+    pub fn new(chosen: Edges, can_ask: bool) -> Self {
+        Self { chosen, can_ask, doubts: vec![] }
+    }
+
+    /// For text whose form leaves no room for any.
+    pub fn without_labels() -> Self {
+        let data = Some(Role::Data);
+        Self::new(Edges { first_row: data, first_column: data }, false)
+    }
+
+    pub fn is_labels(&mut self, edge: Edge, evidence: Evidence, line: usize) -> Result<bool> {
+        let mut other = self.chosen;
+        let (choice, noun) = match edge {
+            Edge::Row => (&mut other.first_row, "row"),
+            Edge::Column => (&mut other.first_column, "column"),
+        };
+        let role = match (*choice, evidence) {
+            (None, Evidence::Sure(role)) => return Ok(role == Role::Labels),
+            (None, Evidence::Slight) if !self.can_ask => refuse!(
+                "line {line} may be column numbers or data. Delete it, or write its numbers as the rest are written"
+            ),
+            (None, Evidence::Slight) => Role::Labels,
+            (Some(role), _) | (None, Evidence::Likely(role)) => role,
+        };
+        let (taken, instead, opposite) = match role {
+            Role::Labels => ("labels", "data", Role::Data),
+            Role::Data => ("data", "labels", Role::Labels),
+        };
+        *choice = Some(opposite);
+        self.doubts.push(Doubt {
+            note: format!("The first {noun} could be {instead}, and is read as {taken}."),
+            title: format!("Read the first {noun} as {instead}"),
+            other,
+        });
+        Ok(role == Role::Labels)
+    }
+}
+
+fn numbers(fields: &[&Field]) -> Option<Vec<f64>> {
+    let number = |field: &&Field| match field {
+        Field::Integer(integer) => Some(*integer as f64),
+        Field::Float(float) => Some(*float),
+        Field::Text(text) => text.replace(',', ".").parse().ok(),
+        Field::Empty => None,
+    };
+    fields.iter().map(number).collect()
+}
+
+pub fn are_integers(fields: &[&Field]) -> bool {
+    fields.iter().all(|field| matches!(field, Field::Integer(_)))
+}
+
+pub fn count_from(start: i64, fields: &[&Field]) -> bool {
+    !fields.is_empty() && fields.iter().zip(start..).all(|(field, i)| **field == Field::Integer(i))
+}
+
+/// Whether they run 0, 1, 2, … or 1, 2, 3, …
+pub fn count_up(fields: &[&Field]) -> bool {
+    count_from(0, fields) || count_from(1, fields)
+}
+
+/// Whether they are numbers that only rise or only fall, as sorted labels do.
+pub fn are_sorted(fields: &[&Field]) -> bool {
+    numbers(fields)
+        .is_some_and(|all| all.is_sorted_by(|a, b| a < b) || all.is_sorted_by(|a, b| a > b))
+}
+
+pub fn are_years(fields: &[&Field]) -> bool {
+    let is_year = |field: &&Field| matches!(field, Field::Integer(1800..=2200));
+    fields.len() > 1 && fields.iter().all(is_year) && are_sorted(fields)
+}
+
+/// Whether three or more go up or down by one step or one factor, as the settings of a sweep do.
+pub fn are_regular(fields: &[&Field]) -> bool {
+    let is_steady = |change: fn(f64, f64) -> f64| {
+        let all = numbers(fields).unwrap_or_default();
+        let changes = all.into_iter().tuple_windows().map(|(a, b)| change(a, b));
+        changes.tuple_windows().all(|(a, b)| (a - b).abs() <= 1e-9 * a.abs())
+    };
+    fields.len() > 2 && are_sorted(fields) && (is_steady(|a, b| b - a) || is_steady(|a, b| b / a))
+}
