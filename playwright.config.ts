@@ -9,7 +9,8 @@ export default defineConfig({
   reporter: "list",
   timeout: 90_000,
   expect: { timeout: 15_000 },
-  workers: 2,
+  // Each spends a part of its time waiting for frames.
+  workers: 3,
   forbidOnly: true,
   use: {
     // Served from dist/, so that the site is tested under a sub-path.
@@ -18,7 +19,7 @@ export default defineConfig({
     launchOptions: { executablePath: findHeadlessChromium() },
   },
   webServer: {
-    command: `npx vite preview --outDir dist --host 127.0.0.1 --port ${PORT} --strictPort`,
+    command: `node tests/serve.js ${PORT}`,
     port: PORT,
   },
 });

@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import {
   COURSE,
-  COURSE_HALVES,
   PHONE,
   counting,
   expect,
@@ -21,28 +20,13 @@ const LESSON = {
   pages: [2, 3].map((stride) => ({ caption: `A stride of ${stride}`, scene: strided(stride) })),
 };
 
-async function start(scope, { title }) {
+test("the gallery lists the course, and opens a lesson of it", async ({ open }) => {
+  const scope = await open();
   await scope.press("Gallery");
-  await scope.root.locator(".gallery").getByText(title, { exact: true }).first().click();
-}
-
-for (const lesson of COURSE) {
-  test(`"${lesson.title}" can be walked, and lights up what it names`, async ({ open, page }) => {
-    const scope = await open();
-    await start(scope, lesson);
-    for (const { caption, scene } of lesson.pages) {
-      await expect(scope.caption).toContainText(caption.split("$")[0]);
-      await scope.settled();
-      await expect(scope.root.locator(".message, .stale")).toHaveCount(0);
-      const { ask, selection, spotlight } = scene.view;
-      if (ask) await expect(scope.marking).toContainText("not secure grading");
-      if (selection?.tensor)
-        await expect(scope.root.locator("[data-light=selected]").first()).toBeInViewport();
-      if (spotlight) await expect(scope.root.locator("[data-spotlight]").first()).toBeInViewport();
-      await page.keyboard.press("PageDown");
-    }
-  });
-}
+  await expect(scope.root.locator(".gallery b")).toHaveText(COURSE.map(({ title }) => title));
+  await scope.root.locator(".gallery").getByText(COURSE[3].title, { exact: true }).click();
+  await expect(scope.caption).toContainText(COURSE[3].pages[0].caption.split("$")[0]);
+});
 
 test("a lesson of the course leads on to the next, after a reload too", async ({ open, page }) => {
   const last = lessonNamed("broadcasting");
@@ -168,19 +152,12 @@ test.describe("on a phone", () => {
     await expect(scope.root.locator(".menu[open] > div")).toBeInViewport({ ratio: 1 });
   });
 
-  for (const [half, lessons] of Object.entries(COURSE_HALVES))
-    test(`the course's ${half} half is walked by one button, and fits the width`, async ({
-      open,
-      page,
-    }) => {
-      test.slow();
-      const scope = await open(linkToLesson(lessons[0]));
-      for (const [i, { caption }] of lessons.flatMap(({ pages }) => pages).entries()) {
-        if (i > 0) await scope.root.getByRole("button", { name: /^On to / }).tap();
-        await expect(scope.caption).toContainText(caption.split("$")[0]);
-        await scope.settled();
-        await expect(scope.caption).toBeInViewport();
-        expect(await page.evaluate(() => document.documentElement.scrollWidth), caption).toBe(390);
-      }
-    });
+  test("one button leads through a lesson, and on to the next", async ({ open }) => {
+    const scope = await open(linkToLesson(COURSE[0]));
+    for (const { caption } of [...COURSE[0].pages.slice(1), COURSE[1].pages[0]]) {
+      await scope.root.getByRole("button", { name: /^On to / }).tap();
+      await expect(scope.caption).toContainText(caption.split("$")[0]);
+      await scope.settled();
+    }
+  });
 });

@@ -1,84 +1,13 @@
 import { readFileSync } from "node:fs";
-import {
-  COURSE_HALVES,
-  PHONE,
-  counting,
-  expect,
-  host,
-  lessonNamed,
-  linkToLesson,
-  test,
-} from "./support.js";
+import { PHONE, counting, expect, host, lessonNamed, linkToLesson, test } from "./support.js";
 
 test.use({ isFirstVisit: true });
 
 const SUBSAMPLE = { input: counting(4), steps: [{ op: "subsample", strides: [2] }] };
 
-async function project(scope) {
-  await scope.menu("View");
-  await scope.root.getByLabel("Projector").check();
-  await scope.root.getByLabel("Projector").press("Escape");
-}
-
-/** Text that is smaller than `least`, and parts that would have to be scrolled. */
-function faultsOf(app, { least, isLarge }) {
-  const hasText = (element) =>
-    [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
-  const small = [...app.querySelectorAll(":not(.unseen, math *)")].filter(
-    (element) =>
-      hasText(element) &&
-      element.checkVisibility() &&
-      parseFloat(getComputedStyle(element).fontSize) < least,
-  );
-  const cut = [
-    app,
-    ...app.querySelectorAll(".caption, .outline, .options, .stage, .inspector, .figure, .strip"),
-  ].filter(
-    (part) => part.scrollHeight > part.clientHeight + 1 || part.scrollWidth > part.clientWidth + 1,
-  );
-  const unnumbered = [...app.querySelectorAll(".stage [data-raster]")].filter(
-    () => !isLarge && !app.textContent.includes("red, green"),
-  );
-  return [
-    ...small.map(({ textContent }) => `small: ${textContent}`),
-    ...cut.map(({ className }) => `cut: ${className}`),
-    ...unnumbered.map(() => "heat map"),
-  ];
-}
-
-for (const [width, height, least] of [
-  [1280, 720, 14],
-  [1920, 1080, 21],
-]) {
-  for (const [half, lessons] of Object.entries(COURSE_HALVES))
-    test(`every page of the course's ${half} half is whole and legible on a ${width}×${height} projector`, async ({
-      open,
-      page,
-    }) => {
-      test.slow();
-      await page.setViewportSize({ width, height });
-      const pages = lessons.flatMap((lesson) => lesson.pages);
-      const scope = await open(linkToLesson({ title: "The course", pages }));
-      await project(scope);
-      for (const [i, { caption, scene }] of pages.entries()) {
-        await expect(scope.root.locator(".count")).toHaveText(`${i + 1} of ${pages.length}`);
-        await scope.settled();
-        const isLarge = scene.input?.shape.reduce((size, len) => size * len, 1) >= 64;
-        await expect
-          .configure({ soft: true, timeout: 1500 })
-          .poll(
-            () => scope.root.locator(".app").evaluate(faultsOf, { least, isLarge }),
-            `page ${i + 1}: ${caption}`,
-          )
-          .toEqual([]);
-        await page.keyboard.press("PageDown");
-      }
-    });
-}
-
 test("projecting outlasts a reload, and stays out of links", async ({ open, page }) => {
   const scope = await open(SUBSAMPLE);
-  await project(scope);
+  await scope.project();
   await page.reload();
   await expect(scope.root.locator(".app")).toHaveClass(/projector/);
   await scope.press("Share");
@@ -139,7 +68,7 @@ test("the table that a page is about is on a projector, in an export and on a wo
 }) => {
   const ROW = "zeros for a fully masked row";
   const scope = await open(linkToLesson({ pages: [lessonNamed("attention").pages[5]] }));
-  await project(scope);
+  await scope.project();
   await expect(scope.panel.getByRole("cell", { name: ROW })).toBeInViewport({ ratio: 1 });
   const words = (svg) => svg.replaceAll(/(<[^>]*>|\s)+/g, " ");
   await scope.press("Export");
@@ -221,6 +150,6 @@ test("the attention example keeps its numbers on a projector", async ({ open }) 
   await scope.press("Gallery");
   await scope.press("Examples");
   await scope.root.getByRole("button", { name: /^Attention/ }).click();
-  await project(scope);
+  await scope.project();
   await scope.painted("weights").toContain("0.62");
 });

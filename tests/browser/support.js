@@ -16,8 +16,6 @@ const readCourse = (name) =>
   JSON.parse(readFileSync(new URL(`../../www/course/${name}.json`, import.meta.url)));
 export const lessonNamed = (name) => readCourse(`lessons/${name}`);
 export const COURSE = Object.values(readCourse("chapters")).flat().map(lessonNamed);
-/** A lesson holds at most 200 pages, and a test should not take long. */
-export const COURSE_HALVES = { first: COURSE.slice(0, 18), second: COURSE.slice(18) };
 export const linkTo = (scene) => `./#scene=${encodeURIComponent(JSON.stringify(scene))}`;
 
 const FILE_MENU = ["Open…", "Save", "Share", "Embed", "Export"];
@@ -81,6 +79,12 @@ export class Scope {
     }, listed);
   }
 
+  async project() {
+    await this.menu("View");
+    await this.root.getByLabel("Projector").check();
+    await this.root.getByLabel("Projector").press("Escape");
+  }
+
   grid(name) {
     return this.root.locator(`[data-grid="${name}"]`);
   }
@@ -138,16 +142,20 @@ export class Scope {
   }
 
   async settled() {
-    await expect(this.root.locator("[data-picture]").first()).toBeVisible();
-    await expect(this.root.locator(".app")).toHaveAttribute("aria-busy", "false");
-    await expect(this.root.locator("[data-grid][aria-busy]")).toHaveCount(0);
+    const idle = this.root.locator(".app[aria-busy=false]:not(:has([data-grid][aria-busy]))");
+    await expect(idle.locator("[data-picture]").first()).toBeVisible();
   }
 }
 
 export async function expectNoViolations(page, scope, state) {
   await scope.settled();
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate("axe.run()");
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
+  const violations = await page.evaluate(async () => {
+    // Only colours differ between the themes, so the light one answers for every other rule.
+    const isDark = matchMedia("(prefers-color-scheme: dark)").matches;
+    const rules = isDark && { runOnly: ["color-contrast", "link-in-text-block"] };
+    return (await window.axe.run({ resultTypes: ["violations"], ...rules })).violations;
+  });
   expect(
     violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`),
     state,

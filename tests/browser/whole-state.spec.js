@@ -31,12 +31,12 @@ test("Save writes the tensors that code makes, also above an error", async ({ op
   const code = "w = torch.ones(4, 2)\ny = x @ w";
   const scope = await open({ input: counting(1, 4), code });
   await scope.press("Save");
-  expect(await saved(page, scope, "Save CSV")).toContain("10,10\n");
+  expect(await saved(page, scope, "Save CSV")).toContain("10.0,10.0\n");
   await scope.press("Close");
   await editorOf(scope).fill(`${code}\nz = (y + 1).sofmax(0)`);
   await scope.press("Save");
   await scope.choose("tensor to save", "w");
-  expect(await saved(page, scope, "Save CSV")).toBe("1,1\n1,1\n1,1\n1,1\n");
+  expect(await saved(page, scope, "Save CSV")).toBe("1.0,1.0\n".repeat(4));
   expect(JSON.parse(await saved(page, scope, "Save scene")).code).toContain("sofmax");
 });
 

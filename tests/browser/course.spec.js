@@ -1,0 +1,110 @@
+// Every page of the course, on each kind of screen. The walk and its checks run inside the page,
+// since asking from outside would take several times as long as the drawing does.
+
+import { COURSE, PHONE, expect, linkToLesson, test } from "./support.js";
+
+const PAGES = COURSE.flatMap(({ title, pages }) =>
+  pages.map(({ caption, scene }, i) => ({
+    name: `${title}, page ${i + 1}`,
+    words: caption.split("$")[0],
+    view: scene.view,
+    isLarge: scene.input?.shape.reduce((size, len) => size * len, 1) >= 64,
+  })),
+);
+
+/** Gives what is wrong, page by page. `least` is the smallest type that a projector may show. */
+async function walk(host, { pages, screen, least }) {
+  const root = host.shadowRoot;
+  const all = (selector) => [...root.querySelectorAll(selector)];
+  const isInSight = (element) =>
+    element &&
+    new Promise((resolve) => {
+      const observer = new IntersectionObserver(([{ intersectionRatio }]) => {
+        observer.disconnect();
+        resolve(intersectionRatio > 0);
+      });
+      observer.observe(element);
+    });
+  const hasText = (element) =>
+    [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
+  const overflows = (part) =>
+    part.scrollHeight > part.clientHeight + 1 || part.scrollWidth > part.clientWidth + 1;
+
+  const faultsOn = {
+    laptop: async ({ view: { ask, selection, spotlight } }) => [
+      ...all(".message, .stale").map(({ textContent }) => `message: ${textContent}`),
+      ask && !all(".app")[0].textContent.includes("not secure grading") && "no self-check",
+      selection?.tensor && !(await isInSight(all("[data-light=selected]")[0])) && "no selection",
+      spotlight && !(await isInSight(all("[data-spotlight]")[0])) && "no spotlight",
+    ],
+    phone: async () => [
+      !(await isInSight(all(".caption")[0])) && "the caption is out of sight",
+      document.documentElement.scrollWidth !== 390 && "too wide",
+    ],
+    projector: async ({ isLarge }) => [
+      ...all(".app :not(.unseen, math *, [data-grid] *)")
+        .filter((one) => hasText(one) && one.checkVisibility())
+        .filter((one) => parseFloat(getComputedStyle(one).fontSize) < least)
+        .map(({ textContent }) => `small: ${textContent}`),
+      ...all(".app, .caption, .outline, .options, .stage, .inspector, .figure, .strip")
+        .filter(overflows)
+        .map(({ className }) => `cut: ${className}`),
+      all(".stage [data-raster]").length > 0 &&
+        !isLarge &&
+        !all(".app")[0].textContent.includes("red, green") &&
+        "heat map",
+    ],
+  };
+
+  /** A new caption moves the stage, which is then laid out again, a frame later. */
+  const settle = async () => {
+    for (let quiet = 0; quiet < 2;) {
+      await new Promise(requestAnimationFrame);
+      quiet = all("[aria-busy=true], [data-grid][aria-busy]").length > 0 ? 0 : quiet + 1;
+    }
+  };
+  const faultsOf = async (page) => {
+    await settle();
+    const hasCaption = all(".caption")[0].textContent.includes(page.words);
+    const isDrawn = all("[data-picture]").length > 0;
+    const leadsOn = page === pages.at(-1) || !all(".onward")[0].hidden;
+    const faults = [!hasCaption && "no caption", !isDrawn && "no picture", !leadsOn && "no way on"];
+    return [...faults, ...(await faultsOn[screen](page))].filter(Boolean);
+  };
+
+  const found = [];
+  for (const page of pages) {
+    let faults = await faultsOf(page);
+    // Formulas, the code editor and the next lesson are fetched on first use.
+    for (let tries = 0; faults.length > 0 && tries < 60; tries++) faults = await faultsOf(page);
+    found.push(...faults.map((fault) => `${page.name}: ${fault}`));
+    if (found.length > 8) break;
+    const [onward] = all(".onward");
+    onward.scrollIntoView({ block: "nearest" });
+    if (screen === "phone" && page !== pages.at(-1) && !(await isInSight(onward)))
+      found.push(`${page.name}: the way on is out of sight`);
+    onward.click();
+  }
+  return found;
+}
+
+test.describe.configure({ mode: "parallel" });
+
+const projector = (width, height) => ({ viewport: { width, height }, isFirstVisit: true });
+
+for (const [name, options, settings] of [
+  ["a laptop", {}, { screen: "laptop" }],
+  ["a phone", PHONE, { screen: "phone" }],
+  ["a 1280×720 projector", projector(1280, 720), { screen: "projector", least: 14 }],
+  ["a 1920×1080 projector", projector(1920, 1080), { screen: "projector", least: 21 }],
+]) {
+  test.describe(() => {
+    test.use(options);
+    test(`every page of the course is whole on ${name}`, async ({ open }) => {
+      test.slow();
+      const scope = await open(linkToLesson(COURSE[0]));
+      if (settings.screen === "projector") await scope.project();
+      expect(await scope.root.evaluate(walk, { pages: PAGES, ...settings })).toEqual([]);
+    });
+  });
+}
