@@ -50,6 +50,14 @@ test("asked for the shape, a wrong answer names the axis", async ({ open }) => {
   await expect(scope.marking).toContainText("That is right.");
 });
 
+test("asked for the shape of a sum, its operands stand apart and unstretched", async ({ open }) => {
+  const scope = await open(pageOf("broadcasting", 5));
+  await scope.painted("x").toHaveLength(6);
+  const [x, b] = await Promise.all(["x", "b"].map((name) => scope.grid(name).boundingBox()));
+  expect(x.x + x.width).toBeLessThan(b.x);
+  await expect(scope.root.locator(".stage")).not.toContainText("broadcast copy");
+});
+
 test("dropout shows its mask, and fractions and roundings both pass", async ({ open }) => {
   const scope = await open(
     asking("output", { input: counting(5), steps: [{ op: "dropout", ratio: 0.25, seed: 11 }] }),

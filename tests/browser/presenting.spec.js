@@ -67,8 +67,11 @@ test("the table that a page is about is on a projector, in an export and on a wo
   page,
 }) => {
   const ROW = "zeros for a fully masked row";
-  const scope = await open(linkToLesson({ pages: [lessonNamed("attention").pages[5]] }));
+  const pages = [lessonNamed("disagreements").pages[0], lessonNamed("attention").pages[5]];
+  const scope = await open(linkToLesson({ pages }));
   await scope.project();
+  await expect(scope.panel.getByRole("cell", { name: "every before, then" })).toBeInViewport();
+  await scope.press("Next page");
   await expect(scope.panel.getByRole("cell", { name: ROW })).toBeInViewport({ ratio: 1 });
   const words = (svg) => svg.replaceAll(/(<[^>]*>|\s)+/g, " ");
   await scope.press("Export");

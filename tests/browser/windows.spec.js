@@ -110,6 +110,18 @@ test("zooming keeps in sight a cell that was selected at the edge of a zoomed ma
   await expect(ring).toBeVisible();
 });
 
+test("a pinch that runs ahead of the drawing keeps the selection in sight", async ({ open }) => {
+  const view = { selection: { tensor: "x", index: [30, 40] } };
+  const scope = await open({ input: counting(300, 300), steps: [], view });
+  await scope.root.locator(".stage").evaluate((stage) => {
+    for (let i = 0; i < 12; i++)
+      stage.dispatchEvent(new WheelEvent("wheel", { ctrlKey: true, deltaY: -25 }));
+  });
+  await expect(scope.root.getByRole("button", { name: "Zoom out" })).toBeEnabled();
+  await scope.settled();
+  await expect(scope.root.locator(".stage [data-light=selected]")).toBeVisible();
+});
+
 test.describe("with a finger", () => {
   test.use(PHONE);
 

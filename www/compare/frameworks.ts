@@ -1,7 +1,6 @@
 // Every framework's spelling and result for the current step.
 
 import { type TemplateResult, html, nothing } from "lit";
-import { tablesInBrief } from "../figure/excerpt.js";
 import type { Control } from "../forms/form.js";
 import type { Elsewhere } from "../scene/scene.js";
 import type { Context } from "../views/context.js";
@@ -25,11 +24,13 @@ export function frameworks(context: Context, width: number): Control {
   if (!isBrief(context))
     return html`<p class="why">${why}</p>
       ${cards}${elsewhere.map(readings)}`;
+  // Results that differ leave room only for the table that is about this very scene.
+  const tables = elsewhere.filter((table) => groups.length < 2 || table === comparison.usual);
   const results = html`<ul class="cards brief" aria-label="Results in brief">
     ${groups.map((group) => briefCard(group, width, look))}
   </ul>`;
   return html`<p class="why">${why}</p>
-    ${groups.length > 1 ? results : nothing}${tablesInBrief(comparison).map(readings)}${form.fold("calls", "Each library’s call", cards)}`;
+    ${groups.length > 1 ? results : nothing}${tables.map(readings)}${form.fold("calls", "Each library’s call", cards)}`;
 }
 
 const readings = ({ title, readings: rows }: Elsewhere): TemplateResult =>

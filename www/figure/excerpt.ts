@@ -49,15 +49,6 @@ function flag({ x, y, width, height }: Box, look: Look): Figure["body"] {
 export const spoken = ({ cells, differs }: Excerpt): string =>
   cells.map(({ exact }, i) => `${exact}${differs[i] ? " (differs)" : ""}`).join(", ") || "no cells";
 
-/**
- * Where room is short. What libraries usually do with this very scene always stays. What its
- * numbers would mean elsewhere is shown only if there is nothing else to compare.
- */
-export function tablesInBrief({ groups, usual, elsewhere }: Comparison): Elsewhere[] {
-  const table = usual ?? (groups.length > 1 ? undefined : elsewhere);
-  return table ? [table] : [];
-}
-
 export function comparisonFigure(comparison: Comparison, width: number, look: Look): Figure {
   const { why, groups, refusals, elsewhere, usual } = comparison;
   const text = (lines: string[], bold = false): Figure =>

@@ -128,10 +128,11 @@ const MAX_GHOSTS = 400;
 
 /** How far an operand's matrix is stretched to meet its step's result, if it is. */
 export function stretchOf(
-  { picture, members }: Lineup,
+  { picture, members, steps: [step = 0] }: Lineup,
   { shape, subject }: TensorInfo,
 ): Grid["stretch"] {
-  const result = members.at(-1)?.info.shape ?? [];
+  // A question about the result's shape leaves it out, and then nothing is stretched.
+  const result = members.find(({ info }) => info.subject.id === step + 1)?.info.shape ?? [];
   const [columns = 1, rows = 1] = result.toReversed();
   const [own, whole] = [sizeOf(shape.slice(-2)), rows * columns];
   const isStretched = picture === "broadcast" && subject.role === "value" && own < whole;

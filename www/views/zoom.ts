@@ -49,7 +49,8 @@ export class Zoom {
     const isFollowed = cell && picture && factor > 1 && isInSight(picture, cell.index);
     // The middle closes in faster than the edges do, so the cell cannot slip over one.
     const closer = (at: number, side: number): number => {
-      const from = inside(centre[side] ?? 0.5, shares(picture as Picture)[side] ?? 1);
+      // A pinch runs ahead of the frames, so the share in sight is not taken from them.
+      const from = inside(centre[side] ?? 0.5, 1 / zoom);
       return zoom === 1 ? at : at + (from - at) / factor ** 2;
     };
     this.#store.look({
