@@ -90,12 +90,21 @@ test("the scene passes both ways", async ({ page }) => {
   await view(0).numbers("y").toBe("9 7 8 9");
 });
 
-test("a model runs in a notebook, and the node that is opened reaches Python", async ({
+test("models run side by side in a notebook, and the node that is opened reaches Python", async ({
   page,
 }, info) => {
   const path = info.outputPath("net.onnx");
   writeFileSync(path, network());
-  const { view } = await notebook(page, `show(${JSON.stringify(path)}, np.float32([[1, 2]]))`);
+  const views = `show(${JSON.stringify(path)}, np.float32([[1, last]])) for last in [2, 3, 4, 5]`;
+  const { view } = await notebook(page, views);
+  for (const [i, range] of ["−10 to 10", "−14 to 13", "−18 to 16"].entries()) {
+    await expect(view(i + 1).root.getByRole("figure")).toBeVisible();
+    await view(i + 1)
+      .root.getByRole("searchbox")
+      .fill("MatMul");
+    await expect(view(i + 1).root.getByRole("listitem")).toContainText(range);
+  }
+  await page.evaluate("scrollTo(0, 0)");
   await expect(view(0).root.getByRole("figure")).toBeInViewport({ ratio: 1 });
   await expect(view(0).grid("y")).toBeHidden();
   await view(0).press("Open /head/Softmax");

@@ -33,6 +33,15 @@ async function outcome<T>(action: () => T | Promise<T>): Promise<Outcome<T>> {
   }
 }
 
+let lastInLine: Promise<unknown> = Promise.resolve();
+
+/** A notebook's views all ask at once, but the open files and ONNX Runtime serve one at a time. */
+function inTurn<T>(action: () => Promise<T>): Promise<Outcome<T>> {
+  const answer = lastInLine.then(() => outcome(action));
+  lastInLine = answer.catch(() => {});
+  return answer;
+}
+
 const tensorIn = (text: string, edges?: Edges): TypedTensor =>
   JSON.parse(readText(text, edges && JSON.stringify(edges))) as TypedTensor;
 
@@ -66,22 +75,22 @@ const api = {
   save: (request: SceneRequest, tensor: string, format: SavedFormat) =>
     outcome(() => sessionFor(request).file(tensor, format)),
   open: (source: Source, progress: Progress) =>
-    outcome(async () => (await listingOf(source, progress)).entries),
-  readEntry: (source: Source, entry: number) => outcome(() => readEntry(source, entry)),
-  readOnlyEntry: (source: Source) => outcome(() => readOnlyEntry(source)),
+    inTurn(async () => (await listingOf(source, progress)).entries),
+  readEntry: (source: Source, entry: number) => inTurn(() => readEntry(source, entry)),
+  readOnlyEntry: (source: Source) => inTurn(() => readOnlyEntry(source)),
   pasted: (request: SceneRequest, step: number, text: string) =>
     outcome(() => sessionFor(request).pasted(step, text)),
   observe: (...given: Parameters<typeof observe>) => outcome(() => observe(...given)),
   code: (request: SceneRequest, library: Rules) =>
     outcome(() => inputsFor(request).code(stringify(request.graph), library)),
   examineModel: (...given: Parameters<typeof models.examine>) =>
-    outcome(() => models.examine(...given)),
+    inTurn(() => models.examine(...given)),
   readFeeds: (...given: Parameters<typeof models.readFeeds>) =>
-    outcome(() => models.readFeeds(...given)),
-  runModel: (...given: Parameters<typeof models.survey>) => outcome(() => models.survey(...given)),
+    inTurn(() => models.readFeeds(...given)),
+  runModel: (...given: Parameters<typeof models.survey>) => inTurn(() => models.survey(...given)),
   compareModel: (...given: Parameters<typeof models.compare>) =>
-    outcome(() => models.compare(...given)),
-  openInModel: (...given: Parameters<typeof models.open>) => outcome(() => models.open(...given)),
+    inTurn(() => models.compare(...given)),
+  openInModel: (...given: Parameters<typeof models.open>) => inTurn(() => models.open(...given)),
   release: (client: number) => outcome(() => release(client)),
 };
 

@@ -1,5 +1,7 @@
 //! Holds a model's activations against a second set, to find where the two first part.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -133,7 +135,20 @@ impl Model {
         let links = Links::new(&self.graph.node);
         let writer = |own: &Summary| links.writers(&own.name).first().map(|&i| &self.graph.node[i]);
         let by_name = theirs.iter().enumerate().map(|(j, one)| (&one.name[..], j)).into_group_map();
+        let modules = ours
+            .iter()
+            .map(|own| writer(own).map(|node| node.modules()).unwrap_or_default())
+            .collect_vec();
+        // Each module, with the last value that it makes.
+        let lasts: BTreeMap<&str, usize> = (modules.iter().enumerate())
+            .flat_map(|(i, own)| own.iter().map(move |module| (&module[..], i)))
+            .collect();
         let named = |(i, own): (usize, &Summary)| {
+            // PyTorch's exporter calls a value `linear` or `relu_1`, which may also name some module.
+            let stem = own.name.trim_end_matches(char::is_numeric).trim_end_matches('_');
+            if lasts.contains_key(&own.name[..]) || lasts.contains_key(stem) {
+                return None;
+            }
             let node = writer(own).filter(|node| node.output.first() == Some(&own.name));
             let found = by_name.get(&own.name[..]).or_else(|| by_name.get(&node?.name[..]))?;
             Some(Pair { ours: i, theirs: found[0], is_by_name: true })
@@ -142,17 +157,15 @@ impl Model {
 
         // A module's name fits any of its nodes, and an exporter may have fused it with the next.
         // So it only counts for something, and cells that agree count for more.
-        let modules = ours
-            .iter()
-            .map(|own| writer(own).map(|node| node.modules()).unwrap_or_default())
-            .collect_vec();
         let worth = |i: usize, j: usize| {
             let (own, other) = (&ours[i], &theirs[j]);
             let (distance, is_named) = (own.distance(other), modules[i].contains(&other.name));
             let agrees = distance <= tolerance([own.dtype, other.dtype]);
             let likeness =
                 if own.shape == other.shape { 1.0 + 2.0 * (1.0 - distance).max(0.0) } else { 0.0 };
-            (likeness + 4.0 * f64::from(agrees) + 2.0 * f64::from(is_named)) as f32
+            let is_last = lasts.get(&other.name[..]) == Some(&i);
+            let naming = 2.0 * f64::from(is_named) + 0.25 * f64::from(is_last);
+            (likeness + 4.0 * f64::from(agrees) + naming) as f32
         };
         let left = |count: usize, side: fn(&Pair) -> usize| {
             (0..count).filter(|&k| !pairs.iter().any(|pair| side(pair) == k)).collect_vec()

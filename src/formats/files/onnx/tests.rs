@@ -370,6 +370,23 @@ fn a_mask_does_not_hide_an_error_and_a_nan_is_one() {
 }
 
 #[test]
+fn a_module_is_paired_with_its_own_last_value_whatever_the_values_are_called() {
+    let within = |name: &str, node| Node { name: name.into(), ..node };
+    let chain = vec![
+        within("/first/Exp", node("Exp", &["x"], "linear", vec![])),
+        within("/linear/Exp", node("Exp", &["linear"], "linear_1", vec![])),
+        within("/linear/Abs", node("Abs", &["linear_1"], "abs", vec![])),
+    ];
+    let summary = |(name, cell): (&str, f64)| {
+        Summary::of(name, &Tensor::from_vec(&[1], vec![cell]).unwrap()).unwrap()
+    };
+    let ours = [("linear", 1.0), ("linear_1", 2.7), ("abs", 2.7)].map(summary);
+    let theirs = [("first", 1.0), ("linear", 2.7)].map(summary);
+    let pairs = model(13, chain, vec![]).pair(&ours, &theirs).unwrap();
+    assert_eq!(pairs.iter().map(|pair| [pair.ours, pair.theirs]).collect_vec(), [[0, 0], [2, 1]]);
+}
+
+#[test]
 fn a_picture_is_laid_out_as_the_input_takes_one() {
     let rgba = Tensor::from_vec(&[1, 2, 4], vec![255_u8, 0, 0, 9, 0, 255, 255, 9]).unwrap();
     let taken = |sizes: [i64; 4]| {
