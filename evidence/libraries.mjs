@@ -12,7 +12,10 @@ import { LIBRARIES, fingerprint } from "./tilescope.mjs";
 /** @typedef {import("./tilescope.mjs").Answer} Answer */
 
 const folder = join(cache, "evidence");
-const python = await installPython("evidence", ["--requirement", "evidence/requirements.txt"]);
+export const python = await installPython("evidence", [
+  "--requirement",
+  "evidence/requirements.txt",
+]);
 const script = join(root, "evidence", "answer.py");
 
 /** Where JAX puts the cells of evenly split arrays, as JSON. */
@@ -20,7 +23,7 @@ export const shardings = () =>
   execFileSync(python, [join(root, "evidence", "sharding.py")], { encoding: "utf8" });
 
 /** @param {string} text */
-const jsonLines = (text) =>
+export const jsonLines = (text) =>
   text
     .split("\n")
     .filter(Boolean)
@@ -38,10 +41,13 @@ function ask(library, snippets) {
   return /** @type {[string, ...Answer[]]} */ (jsonLines(stdout));
 }
 
+/** @param {Library} library */
+export const versionOf = (library) => ask(library, [])[0];
+
 /** Each snippet's answer, by its fingerprint. JAX takes minutes, so answers are kept between runs.
  * @param {Library} library @param {string[]} snippets */
 export function answers(library, snippets) {
-  const [version] = ask(library, []);
+  const version = versionOf(library);
   const file = join(folder, `${library}-${version}.jsonl`);
   if (!existsSync(file)) writeFileSync(file, "");
   /** @type {Map<string, Answer>} */

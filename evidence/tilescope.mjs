@@ -9,7 +9,7 @@ const page = new URL("../www/wasm/", import.meta.url);
 /** @type {typeof import("../package/node.js")} */
 const { init, run } = await import(new URL("node.js", built).href);
 /** @type {typeof import("../www/wasm/page.js")} */
-const wasm = await import(new URL("page.js", page).href);
+export const wasm = await import(new URL("page.js", page).href);
 await init();
 await wasm.default({ module_or_path: await readFile(new URL("page_bg.wasm", page)) });
 
@@ -32,7 +32,7 @@ export const RESULTS = /** @type {const} */ (["y", "dx", "dw", "dv"]);
 export const LIBRARY_NAMES = /** @type {Library[]} */ (Object.keys(LIBRARIES));
 
 /** @param {unknown} error */
-function refusal(error) {
+export function refusal(error) {
   if (error instanceof Error && error.name === "TilescopeError") return error.message;
   throw error;
 }

@@ -43,6 +43,9 @@ mod script;
 
 mod scene;
 
+#[cfg(any(feature = "page", feature = "formats"))]
+mod rounding;
+
 #[cfg(feature = "page")]
 mod explain;
 

@@ -238,6 +238,7 @@ export abstract class Playground extends LitElement {
     const isStale = !!this.#options.error || store.isStale;
     this.#mark("layout", shape.startsWith("wide") ? "wide" : "stacked");
     this.#form.begin();
+    this.compare.observed.update();
     return html`<div
       class="app ${shape} ${this.#options.hasCode ? "coded" : ""} ${store.isProjected ? "projector" : ""} ${store.panel === "compare" ? "comparing" : ""}"
       style="--text-scale: ${store.textScale}"

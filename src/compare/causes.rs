@@ -1,17 +1,29 @@
-//! Finds the convention, in this step or an earlier one, that explains an observed output.
+//! Finds the change, to this step or an earlier one, that explains an observed output.
+
+use std::cell::Cell;
+
+use itertools::Itertools;
 
 use super::conventions::{self, Change, Convention};
-use super::observed::fits;
-use super::tolerance::Tolerance;
-use super::{Comparer, MAX_VARIED_CELLS};
+use super::excerpt::Differences;
+use super::observed::Inquiry;
+use super::verdicts::Candidate;
+use super::{Comparer, epsilons, layouts, near_misses, slips};
 use crate::error::Result;
 use crate::explain::Subject;
-use crate::ops::Step;
+use crate::ops::{Op, Operand, Step};
+use crate::rounding::{self, Bounded};
 use crate::rules::Rules;
+use crate::scene::Run;
 use crate::tensor::Tensor;
 
-/// Of the steps before the current one, this many are tried.
-const MAX_EARLIER_STEPS: usize = 24;
+/// The work of a search, in multiplications. This many take a few seconds.
+const BUDGET: f64 = 1e10;
+/// However large the current step is, it may be run this many times.
+const LEAST_TRIES: f64 = 12.0;
+/// What a cell of a result costs, and what a step does before it has any.
+const CELL_COST: f64 = 25.0;
+const STEP_COST: f64 = 1e5;
 
 pub struct Cause {
     pub sentence: String,
@@ -20,16 +32,8 @@ pub struct Cause {
 }
 
 impl Comparer<'_> {
-    /// The conventions of step `k`, unless its tensors are too large to run again and again.
     pub(super) fn conventions(&self, k: usize) -> Result<Vec<Convention>> {
         let (run, inputs) = (&self.scene.run, self.scene.run.inputs(k));
-        if inputs
-            .iter()
-            .chain([&run.values()[k + 1]])
-            .any(|tensor| tensor.size() > MAX_VARIED_CELLS)
-        {
-            return Ok(vec![]);
-        }
         let mut found =
             conventions::of(&self.trial(k)?, &run.scene().steps[k], &inputs).unwrap_or_default();
         found.retain(|convention| {
@@ -48,121 +52,277 @@ impl Comparer<'_> {
         let run = &self.scene.run;
         run.ops()[k].backward(0, &run.inputs(k), &run.values()[k + 1], &run.backward(k + 1)?)
     }
+}
 
-    /// Every convention under which step `k` would give `observed`. The nearest step's come first.
-    pub(super) fn causes(
-        &self,
-        k: usize,
-        observed: &Tensor,
-        tolerance: Tolerance,
-    ) -> Result<Vec<Cause>> {
-        let (run, steps) = (&self.scene.run, &self.scene.run.scene().steps);
-        let gives_it = |result: Result<Tensor>| {
-            result.is_ok_and(|result| tolerance.accepts(&steps[k], &result, observed))
-        };
-        let mut causes = vec![];
-        for earlier in (k.saturating_sub(MAX_EARLIER_STEPS)..=k).rev() {
-            let (trial, inputs, mut tried) =
-                (self.trial(earlier)?, run.inputs(earlier), self.conventions(earlier)?);
-            if earlier == k && observed.size() <= MAX_VARIED_CELLS {
-                tried.extend(conventions::seen_mask(&trial, &steps[k], &inputs[0], observed)?);
-                tried.extend(conventions::other_layouts(&run.values()[k + 1])?);
-            }
-            for convention in tried {
-                let Convention { who, meaning, change } = &convention;
-                let result = || {
-                    self.carried(earlier, convention.result(&trial, &steps[earlier], &inputs)?, k)
-                };
-                let is_moved = || {
-                    result()
-                        .and_then(|result| conventions::other_layouts(&result))
-                        .unwrap_or_default()
-                        .into_iter()
-                        .find(|layout| gives_it(layout.result(&trial, &steps[k], &inputs)))
-                };
-                let place = if earlier == k {
-                    String::new()
-                } else {
-                    format!(" at {}", run.topology().names[earlier + 1])
-                };
-                let sentence = match change {
-                    Change::Tie(tie) if earlier == k && gives_it(tie.gradient(self.scene, k)) => {
-                        format!("It is the input's gradient with {meaning} ({who})")
-                    }
-                    Change::Tie(_) => continue,
-                    _ if gives_it(result()) => {
-                        format!("It is what you get with {meaning}{place} ({who})")
-                    }
-                    // A port often changes the layout as well. That alone is a cause of its own.
-                    Change::Step(step)
-                        if *step != steps[earlier]
-                            && !self.is_only_moved(k, observed, tolerance)? =>
-                    {
-                        match is_moved() {
-                            Some(layout) => format!(
-                                "It is what you get with {meaning}{place} ({who}), and with {}",
-                                layout.meaning
-                            ),
-                            None => continue,
-                        }
-                    }
-                    _ => continue,
-                };
-                let step = if let (Change::Step(step), true) = (change, earlier == k) {
-                    Some((capitalized(meaning), step.clone()))
-                } else {
-                    None
-                };
-                causes.push(Cause { sentence, step });
-            }
+/// One step done otherwise.
+pub struct Variant {
+    pub at: usize,
+    pub step: Step,
+    pub op: Op,
+    pub inputs: Vec<Bounded>,
+    /// Set where it is not what the operator gives.
+    pub result: Option<Tensor>,
+}
+
+/// Runs variants of the steps that lead to an inquiry's, until its budget is spent.
+pub struct Search<'a> {
+    pub inquiry: &'a Inquiry<'a>,
+    pub run: &'a Run,
+    leading: Vec<usize>,
+    budget: Cell<f64>,
+    /// The latest step at which a variant could not be afforded.
+    stopped_at: Cell<Option<usize>>,
+    /// Whether a variant has been near the output, and yet outside its bounds.
+    pub came_near: Cell<bool>,
+}
+
+fn cost(op: &Op) -> f64 {
+    STEP_COST + op.multiplications() + CELL_COST * op.output().size() as f64
+}
+
+impl<'a> Search<'a> {
+    pub fn new(inquiry: &'a Inquiry<'a>) -> Self {
+        let (run, k) = (&inquiry.comparer.scene.run, inquiry.k);
+        let budget = BUDGET.max(LEAST_TRIES * cost(&run.ops()[k])).into();
+        let leading = rounding::steps_leading_to(run, k);
+        Self { inquiry, run, leading, budget, stopped_at: None.into(), came_near: false.into() }
+    }
+
+    /// Every change that gives the output, at the nearest step that has any. Slips and earlier
+    /// steps are tried only if the question `is_open`, since nothing else has explained it.
+    pub fn causes(&self, is_open: bool) -> Result<Vec<Cause>> {
+        let (&Inquiry { k, comparer, .. }, y) =
+            (self.inquiry, &self.run.values()[self.inquiry.k + 1]);
+        let plain = |sentence| vec![Cause { sentence, step: None }];
+        if let Some(Some(layout)) = self.outcome(&self.own_variant(k, Some(y.clone()))) {
+            return Ok(plain(format!(
+                "It is what you get with {} ({})",
+                layout.meaning, layout.who
+            )));
+        }
+        // Slips are many, so those of earlier steps wait until every convention has been tried.
+        type Stage<'a> = fn(&Search<'a>, usize) -> Result<Vec<Cause>>;
+        let (usual, slips): (Stage, Stage) = (Self::usual_causes, Self::slips);
+        let earlier = self.leading.iter().rev().skip(1).copied();
+        let later_stages = [usual, slips].into_iter().cartesian_product(earlier);
+        let stages = [(usual, k), (slips, k)].into_iter().chain(later_stages);
+        for (stage, at) in stages.take(if is_open { usize::MAX } else { 1 }) {
+            let causes = stage(self, at)?;
             if !causes.is_empty() {
                 return Ok(causes);
             }
+            if self.stopped_at.get().is_some() {
+                break;
+            }
         }
-        if self.passes_gradient(k) && gives_it(self.own_gradient(k)) {
-            causes.push(Cause {
-                sentence: "It is the gradient of this step's input, and not its result".into(),
-                step: None,
-            });
+        if comparer.passes_gradient(k) && self.is_gradient(&|| comparer.own_gradient(k)) {
+            return Ok(plain("It is the gradient of this step's input, and not its result".into()));
+        }
+        Ok(vec![])
+    }
+
+    /// A sentence on what the search could not afford.
+    pub fn left_untried(&self) -> Option<String> {
+        let name = &self.run.topology().names[self.stopped_at.get()? + 1];
+        Some(format!(
+            "The search for a cause stopped at {name}, as it would take too long to go on"
+        ))
+    }
+
+    fn usual_causes(&self, at: usize) -> Result<Vec<Cause>> {
+        let (&Inquiry { k, comparer, judge, .. }, run) = (self.inquiry, self.run);
+        if let Some(cause) = epsilons::fitted(self, at).iter().find_map(|one| self.cause(at, one)) {
+            return Ok(vec![cause]);
+        }
+        let (trial, own, inputs) = (comparer.trial(at)?, comparer.own(at)?, run.inputs(at));
+        let mut usual = comparer.conventions(at)?;
+        if at == k {
+            usual.extend(conventions::seen_mask(
+                &trial,
+                &own.step,
+                &inputs[0],
+                &judge.observed.cells,
+            )?);
+        }
+        let mut causes = usual.iter().filter_map(|one| self.cause(at, one)).collect_vec();
+        if causes.is_empty() && at < k {
+            let misses = near_misses::of(&trial, &own, None).into_iter();
+            causes.extend(
+                misses.filter_map(|miss| self.near_miss(at, &miss, trial.verdict(&miss).ok()?)),
+            );
         }
         Ok(causes)
     }
 
-    fn is_only_moved(&self, k: usize, observed: &Tensor, tolerance: Tolerance) -> Result<bool> {
-        let run = &self.scene.run;
-        let gives_it = |layout: &Convention| matches!(&layout.change, Change::Result(moved) if tolerance.accepts(&run.scene().steps[k], moved, observed));
-        Ok(conventions::other_layouts(&run.values()[k + 1])?.iter().any(gives_it))
+    /// The first that gives the output.
+    fn slips(&self, at: usize) -> Result<Vec<Cause>> {
+        let (trial, step) = (self.inquiry.comparer.trial(at)?, &self.run.scene().steps[at]);
+        let slips = slips::of(&trial, step, &self.run.inputs(at)).unwrap_or_default();
+        Ok(Vec::from_iter(slips.iter().find_map(|slip| self.cause(at, slip))))
     }
 
-    /// The result of step `last`, had step `first` given `result`.
-    fn carried(&self, first: usize, result: Tensor, last: usize) -> Result<Tensor> {
-        let (run, scene) = (&self.scene.run, self.scene.run.scene());
-        let mut values = run.values().to_vec();
-        values[first + 1] = result;
-        for k in first + 1..=last {
-            let (inputs, mut operands) = (run.topology().of_inputs(k, &values), run.operands(k));
-            operands
-                .iter_mut()
-                .zip(&inputs)
-                .for_each(|(operand, input)| operand.signature = input.signature());
-            values[k + 1] = Rules::Default
-                .resolve(&scene.steps[k], scene.setting(&operands))?
-                .forward(&inputs)?;
+    fn place(&self, at: usize) -> String {
+        let name = &self.run.topology().names[at + 1];
+        if at == self.inquiry.k { String::new() } else { format!(" at {name}") }
+    }
+
+    fn cause(&self, at: usize, Convention { who, meaning, change }: &Convention) -> Option<Cause> {
+        let (scene, is_current) = (self.inquiry.comparer.scene, at == self.inquiry.k);
+        let who = if who.is_empty() { String::new() } else { format!(" ({who})") };
+        if let Change::Tie(tie) = change {
+            let sentence = format!("It is the input's gradient with {meaning}{who}");
+            let gives_it = is_current && self.is_gradient(&|| tie.gradient(scene, at));
+            return gives_it.then_some(Cause { sentence, step: None });
         }
-        Ok(values.swap_remove(last + 1))
+        let moved = also(self.outcome(&self.variant(at, change).ok()?)?);
+        let step = match change {
+            Change::Step(step) if is_current => Some((capitalized(meaning), step.clone())),
+            _ => None,
+        };
+        let sentence = format!("It is what you get with {meaning}{}{who}{moved}", self.place(at));
+        Some(Cause { sentence, step })
+    }
+
+    fn near_miss(&self, at: usize, miss: &Candidate, op: Op) -> Option<Cause> {
+        let variant = Variant { step: miss.step.clone(), op, ..self.own_variant(at, None) };
+        let (moved, place) = (also(self.outcome(&variant)?), self.place(at));
+        let sentence =
+            format!("It is what you get with other options{place}: {}{moved}", miss.name);
+        Some(Cause { sentence, step: None })
+    }
+
+    /// Gradients have no bounds of their own, so this is only a rough check.
+    fn is_gradient(&self, gradient: &dyn Fn() -> Result<Tensor>) -> bool {
+        let (&Inquiry { k, judge, .. }, run) = (self.inquiry, self.run);
+        let accepts = || judge.accepts(&Bounded::exact(gradient()?).roughly(judge.arithmetic)?);
+        judge.fits(run.inputs(k)[0].shape()) && accepts().unwrap_or(false)
+    }
+
+    fn own_variant(&self, at: usize, result: Option<Tensor>) -> Variant {
+        let (step, op) = (self.run.scene().steps[at].clone(), self.run.ops()[at].clone());
+        let inputs = self.run.topology().of_inputs(at, &self.inquiry.tensors);
+        Variant { at, step, op, inputs, result }
+    }
+
+    pub fn variant(&self, at: usize, change: &Change) -> Result<Variant> {
+        let mut variant = self.own_variant(at, None);
+        change.apply(&mut variant.step, &mut variant.inputs, &mut variant.result)?;
+        if matches!(change, Change::Step(_) | Change::Bordered(..)) {
+            let mut operands = self.run.operands(at);
+            operands[0].signature = variant.inputs[0].cells.signature();
+            variant.op = self.resolved(&variant.step, &operands)?;
+        }
+        Ok(variant)
+    }
+
+    /// Under the scene's rules, unless they refuse it.
+    fn resolved(&self, step: &Step, operands: &[Operand]) -> Result<Op> {
+        let (scene, at) = (self.run.scene(), self.run.scene().setting(operands));
+        scene.rules.resolve(step, at).or_else(|_| Rules::Default.resolve(step, at))
+    }
+
+    /// Set if the variant gives the output, and then to the layout that it must be moved to, if any.
+    fn outcome(&self, variant: &Variant) -> Option<Option<layouts::Move>> {
+        let (judge, (later, values)) = (self.inquiry.judge, self.carried(variant)?);
+        let (y, mut bounded) = (&values[self.inquiry.k + 1], None);
+        // A change that changes nothing is no cause.
+        if variant.result.is_none() && are_equal(&self.run.values()[self.inquiry.k + 1], y) {
+            return None;
+        }
+        // A port often changes the layout as well.
+        for layout in [None].into_iter().chain(layouts::moves(y.shape()).into_iter().map(Some)) {
+            let moved = |tensor: Bounded| match &layout {
+                Some(layout) if judge.fits(&layout.shape) => layout.applied(&tensor).ok(),
+                Some(_) => None,
+                None => Some(tensor),
+            };
+            if moved(Bounded::exact(y.clone()))
+                .is_some_and(|y| judge.might_accept(&y.cells) == Ok(true))
+            {
+                if bounded.is_none() {
+                    bounded = self.bounded(variant, &later, &values).ok();
+                }
+                if judge.accepts(&moved(bounded.clone()?)?) == Ok(true) {
+                    return Some(layout);
+                }
+                self.came_near.set(true);
+            }
+        }
+        None
+    }
+
+    /// The inquiry's result under a variant, if it is of the output's size.
+    pub fn result(&self, variant: &Variant) -> Option<Tensor> {
+        self.carried(variant).map(|(_, mut values)| values.swap_remove(self.inquiry.k + 1))
+    }
+
+    /// The later steps that a variant bears on, and every tensor's cells under it. Shapes are
+    /// settled first, since most variants end there.
+    fn carried(&self, variant: &Variant) -> Option<(Vec<(usize, Op)>, Vec<Tensor>)> {
+        let (run, topology) = (self.run, self.run.topology());
+        let (mut operands, mut later) = (run.plan().operands.clone(), vec![]);
+        let mut is_changed = vec![false; operands.len()];
+        (operands[variant.at + 1], is_changed[variant.at + 1]) =
+            (variant.op.output().clone().into(), true);
+        for &j in self.leading.iter().filter(|&&j| j > variant.at) {
+            if topology.inputs[j].iter().any(|&id| is_changed[id]) {
+                let op =
+                    self.resolved(&run.scene().steps[j], &topology.of_inputs(j, &operands)).ok()?;
+                (operands[j + 1], is_changed[j + 1]) = (op.output().clone().into(), true);
+                later.push((j, op));
+            }
+        }
+        let (judge, shape) = (self.inquiry.judge, operands[self.inquiry.k + 1].shape());
+        if !judge.fits(shape) && !layouts::moves(shape).iter().any(|one| judge.fits(&one.shape)) {
+            return None;
+        }
+        let work = cost(&variant.op) + later.iter().map(|(_, op)| cost(op)).sum::<f64>();
+        if work > self.budget.get() {
+            self.stopped_at.set(self.stopped_at.get().or(Some(variant.at)));
+            return None;
+        }
+        self.budget.update(|left| left - cost(&variant.op));
+        let mut values = run.values().to_vec();
+        let inputs = variant.inputs.iter().map(|input| input.cells.clone()).collect_vec();
+        values[variant.at + 1] =
+            variant.result.clone().or_else(|| variant.op.forward(&inputs).ok())?;
+        if are_equal(&run.values()[variant.at + 1], &values[variant.at + 1]) {
+            return Some((later, run.values().to_vec()));
+        }
+        for (j, op) in &later {
+            self.budget.update(|left| left - cost(op));
+            values[j + 1] = op.forward(&topology.of_inputs(*j, &values)).ok()?;
+        }
+        Some((later, values))
+    }
+
+    fn bounded(
+        &self,
+        variant: &Variant,
+        later: &[(usize, Op)],
+        values: &[Tensor],
+    ) -> Result<Bounded> {
+        let (judge, mut all) = (self.inquiry.judge, self.inquiry.tensors.clone());
+        let Variant { at, step, op, inputs, .. } = variant;
+        // Bounds take about three times the work of the cells.
+        let work = cost(op) + later.iter().map(|(_, op)| cost(op)).sum::<f64>();
+        self.budget.update(|left| left - 3.0 * work);
+        all[at + 1] = judge.bounded(step, op, inputs, values[at + 1].clone())?;
+        for (j, op) in later {
+            let (step, inputs) =
+                (&self.run.scene().steps[*j], self.run.topology().of_inputs(*j, &all));
+            all[j + 1] = judge.bounded(step, op, &inputs, values[j + 1].clone())?;
+        }
+        Ok(all.swap_remove(self.inquiry.k + 1))
     }
 }
 
-impl Tolerance {
-    fn accepts(self, step: &Step, expected: &Tensor, observed: &Tensor) -> bool {
-        let (Ok(matcher), Ok(wanted), Ok(got)) =
-            (self.matcher(step, expected), expected.cells(), observed.cells())
-        else {
-            return false;
-        };
-        fits(observed.shape(), expected.shape())
-            && (0..expected.size()).all(|i| matcher.matches(wanted.get(i), got.get(i)))
-    }
+fn are_equal(a: &Tensor, b: &Tensor) -> bool {
+    a.signature() == b.signature() && Differences::exact(a, b).is_ok_and(|found| found.count == 0)
+}
+
+fn also(layout: Option<layouts::Move>) -> String {
+    layout.map(|layout| format!(", and with {}", layout.meaning)).unwrap_or_default()
 }
 
 fn capitalized(words: &str) -> String {

@@ -8,9 +8,10 @@ use super::verdicts::Trial;
 use crate::error::Result;
 use crate::kernels::{Part, WindowAxis};
 use crate::ops::{
-    AvgPool, Channels, Conv, ConvLayout, Coordinates, MaxPool, Operator, Pad, Padding, Pads,
-    Pooling, ResizeMode, Step, Transpose,
+    AvgPool, Channels, Conv, ConvLayout, Coordinates, Gelu, MaxPool, Operator, Pad, Padding, Pads,
+    Pooling, ResizeMode, Step,
 };
+use crate::rounding::Bounded;
 use crate::rules::layers::same_pads;
 use crate::rules::{DEFAULT_OPSET, Rules};
 use crate::tensor::{Tensor, Whole};
@@ -18,8 +19,11 @@ use crate::tensor::{Tensor, Whole};
 /// A score this low is a mask, and not a score.
 const MASKED: f64 = -1e4;
 
+pub const EPSILONS: [(&str, f64); 4] =
+    [("PyTorch, ONNX", 1e-5), ("Keras", 1e-3), ("Flax's layer norm", 1e-6), ("BERT", 1e-12)];
+
 pub struct Convention {
-    /// Who follows it.
+    /// Who follows it, if anyone does.
     pub who: &'static str,
     /// What it is, in words that can follow "It is what you get with".
     pub meaning: String,
@@ -29,10 +33,12 @@ pub struct Convention {
 pub enum Change {
     /// Other options.
     Step(Step),
-    /// The same step on another second operand.
-    Kernel(Tensor),
-    /// A result that no options give.
-    Result(Tensor),
+    /// The same step, with other cells for the operand in this slot.
+    Operand(usize, Tensor),
+    /// A pad of the first operand, and then other options.
+    Bordered(Pad, Step),
+    /// A softmax's result that no options give, and the scores that it stands for.
+    Shares { result: Tensor, scores: Tensor },
     /// The same result, and another gradient.
     Tie(Tie),
 }
@@ -42,19 +48,39 @@ impl Convention {
         Self { who, meaning: meaning.into(), change }
     }
 
-    /// The step that gives its result.
-    pub fn step<'a>(&'a self, own: &'a Step) -> &'a Step {
-        if let Change::Step(step) = &self.change { step } else { own }
-    }
-
+    /// Of a convention that leaves the operands' shapes as they are.
     pub fn result(&self, trial: &Trial, own: &Step, inputs: &[Tensor]) -> Result<Tensor> {
-        let mut inputs = inputs.to_vec();
-        match &self.change {
-            Change::Result(result) => return Ok(result.clone()),
-            Change::Kernel(kernel) => inputs[1] = kernel.clone(),
-            Change::Step(_) | Change::Tie(_) => {}
+        let (mut step, mut result) = (own.clone(), None);
+        let mut inputs = inputs.iter().cloned().map(Bounded::exact).collect_vec();
+        self.change.apply(&mut step, &mut inputs, &mut result)?;
+        let inputs = inputs.into_iter().map(|input| input.cells).collect_vec();
+        let op = Rules::Default.resolve(&step, trial.setting(DEFAULT_OPSET))?;
+        result.map_or_else(|| op.forward(&inputs), Ok)
+    }
+}
+
+impl Change {
+    /// Changes a step and its inputs, and sets the result if it is not what they then give.
+    pub fn apply(
+        &self,
+        step: &mut Step,
+        inputs: &mut [Bounded],
+        result: &mut Option<Tensor>,
+    ) -> Result<()> {
+        match self {
+            Self::Step(other) => *step = other.clone(),
+            Self::Operand(slot, cells) => inputs[*slot].cells = cells.clone(),
+            Self::Bordered(pad, other) => {
+                let Bounded { cells, bounds } = &inputs[0];
+                let bounds = bounds.as_ref().map(|bounds| bounds.pad(pad)).transpose()?;
+                (inputs[0], *step) = (Bounded { cells: cells.pad(pad)?, bounds }, other.clone());
+            }
+            Self::Shares { result: shares, scores } => {
+                (inputs[0].cells, *result) = (scores.clone(), Some(shares.clone()));
+            }
+            Self::Tie(_) => {}
         }
-        Rules::Default.resolve(self.step(own), trial.setting(DEFAULT_OPSET))?.forward(&inputs)
+        Ok(())
     }
 }
 
@@ -135,24 +161,30 @@ pub fn of(trial: &Trial, step: &Step, inputs: &[Tensor]) -> Result<Vec<Conventio
             };
             Coordinates::ALL.into_iter().zip(meanings).map(placed).collect()
         }
-        Step::Normalize(options) => {
-            [("PyTorch, ONNX", 1e-5), ("Keras", 1e-3), ("Flax's layer norm", 1e-6), ("BERT", 1e-12)]
-                .map(|(who, epsilon)| {
-                    with(
-                        who,
-                        &format!("an epsilon of {epsilon:e}"),
-                        Step::Normalize(options.clone().epsilon(epsilon)),
-                    )
-                })
-                .into()
-        }
+        Step::Normalize(options) => EPSILONS
+            .map(|(who, epsilon)| {
+                with(
+                    who,
+                    &format!("an epsilon of {epsilon:e}"),
+                    Step::Normalize(options.clone().epsilon(epsilon)),
+                )
+            })
+            .into(),
+        Step::Gelu(_) => [
+            ("PyTorch, Keras, ONNX", "the exact GELU", false),
+            ("JAX, GPT-2", "the GELU that is approximated by tanh", true),
+        ]
+        .map(|(who, meaning, is_by_tanh)| {
+            with(who, meaning, Step::Gelu(Gelu::new().approximate(is_by_tanh)))
+        })
+        .into(),
         Step::Max(_) => Tie::among_maxima(),
         Step::Relu | Step::Maximum | Step::Minimum => Tie::at_a_kink(),
         _ => vec![],
     })
 }
 
-fn listed(pads: &[[usize; 2]]) -> String {
+pub fn listed(pads: &[[usize; 2]]) -> String {
     match pads.iter().all_equal_value() {
         Ok([before, after]) => format!("{before} before and {after} after"),
         Err(_) => pads.iter().map(|[before, after]| format!("({before}, {after})")).join(", "),
@@ -288,7 +320,7 @@ fn kernels(layout: &ConvLayout, kernel: &Tensor) -> Result<Vec<Convention>> {
     let mut found = vec![Convention::new(
         who,
         "a flipped kernel, as in the convolution of mathematics",
-        Change::Kernel(flipped),
+        Change::Operand(1, flipped),
     )];
     if layout.channels != Channels::None {
         let other =
@@ -298,7 +330,7 @@ fn kernels(layout: &ConvLayout, kernel: &Tensor) -> Result<Vec<Convention>> {
             .own_tensor(&order.standard_tensor(kernel)?)?
             .with_shape(kernel.shape())?;
         let meaning = "a kernel that was reshaped between channels first and channels last, and not transposed";
-        found.push(Convention::new("a faulty port", meaning, Change::Kernel(misread)));
+        found.push(Convention::new("a faulty port", meaning, Change::Operand(1, misread)));
     }
     Ok(found)
 }
@@ -328,7 +360,7 @@ fn masked_rows(trial: &Trial, step: &Step, inputs: &[Tensor]) -> Result<Vec<Conv
         Ok(Convention::new(
             who,
             format!("{meaning} for a fully masked row"),
-            Change::Result(result),
+            Change::Shares { result, scores: inputs[0].clone() },
         ))
     };
     let answers = [
@@ -354,7 +386,9 @@ pub fn seen_mask(
     let masked = Tensor::from_fn(&x.signature(), &mut |i| {
         if is_hidden(i) { f64::NEG_INFINITY.into() } else { scores.get(i) }
     })?;
-    let result = Rules::Default.resolve(step, trial.setting(DEFAULT_OPSET))?.forward(&[masked])?;
+    let result = Rules::Default
+        .resolve(step, trial.setting(DEFAULT_OPSET))?
+        .forward(std::slice::from_ref(&masked))?;
     let shares = result.cells()?;
     let result = Tensor::from_fn(&x.signature(), &mut |i| {
         if is_hidden(i) { 0.into() } else { shares.get(i) }
@@ -365,30 +399,5 @@ pub fn seen_mask(
     } else {
         "a mask before the softmax, on the cells that are 0"
     };
-    Ok(Some(Convention::new("attention", meaning, Change::Result(result))))
-}
-
-/// A result with its channels moved to the other end.
-pub fn other_layouts(result: &Tensor) -> Result<Vec<Convention>> {
-    let last = result.shape().len() as i64 - 1;
-    let moved = |(who, meaning, axes): (_, &str, Vec<i64>)| {
-        Ok(Convention::new(
-            who,
-            meaning,
-            Change::Result(result.transpose(&Transpose::new().axes(axes))?),
-        ))
-    };
-    let layouts = [
-        (
-            "TensorFlow",
-            "channels last, where this result has them first",
-            [0].into_iter().chain(2..=last).chain([1]).collect(),
-        ),
-        (
-            "PyTorch, ONNX",
-            "channels first, where this result has them last",
-            [0, last].into_iter().chain(1..last).collect(),
-        ),
-    ];
-    layouts.into_iter().filter(|_| last > 1).map(moved).collect()
+    Ok(Some(Convention::new("attention", meaning, Change::Shares { result, scores: masked })))
 }

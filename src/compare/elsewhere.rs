@@ -79,6 +79,8 @@ pub fn of(trial: &Trial, own: &Candidate) -> Option<Elsewhere> {
     }
 }
 
+/// Past this, a step is not run again under each convention at every edit.
+const MAX_VARIED_CELLS: usize = 1 << 20;
 /// Ties are found cell by cell, which is slow past this.
 const MAX_TIED_CELLS: usize = 1 << 12;
 
@@ -91,6 +93,9 @@ impl Comparer<'_> {
     ) -> Result<Option<Elsewhere>> {
         let run = &self.scene.run;
         let (step, inputs) = (&run.scene().steps[k], run.inputs(k));
+        if inputs.iter().chain([&run.values()[k + 1]]).any(|one| one.size() > MAX_VARIED_CELLS) {
+            return Ok(None);
+        }
         let reading = |convention: Convention| {
             let (name, own, theirs) = match convention.change {
                 Change::Tie(_) if inputs[0].size() > MAX_TIED_CELLS => return None,

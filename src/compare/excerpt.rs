@@ -5,20 +5,11 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::explain::{Cell, Scale};
+use crate::rounding::error;
 use crate::tensor::{Scalar, Tensor, memory, shape};
 
 const COLUMNS: usize = 10;
 const ROWS: usize = 6;
-
-/// How far apart two cells are. NaN equals NaN, and is infinitely far from all else.
-pub fn error(expected: Scalar, actual: Scalar) -> f64 {
-    match (expected, actual, expected.to_f64(), actual.to_f64()) {
-        (Scalar::Int(a), Scalar::Int(b), ..) => a.abs_diff(b) as f64,
-        (.., a, b) if a == b || (a.is_nan() && b.is_nan()) => 0.0,
-        (.., a, b) if a.is_nan() || b.is_nan() => f64::INFINITY,
-        (.., a, b) => (a - b).abs(),
-    }
-}
 
 pub struct Differences {
     marks: Vec<bool>,
@@ -30,12 +21,12 @@ pub struct Differences {
 
 impl Differences {
     pub fn exact(expected: &Tensor, actual: &Tensor) -> Result<Self> {
-        Self::unless(&|wanted, got| error(wanted, got) == 0.0, expected, actual)
+        Self::unless(&|_, wanted, got| error(wanted, got) == 0.0, expected, actual)
     }
 
-    /// Every cell differs unless `matches` takes it. The two have the same number of cells.
+    /// Every cell differs unless `matches` takes its offset and its two values. The two have the same number of cells.
     pub fn unless(
-        matches: &dyn Fn(Scalar, Scalar) -> bool,
+        matches: &dyn Fn(usize, Scalar, Scalar) -> bool,
         expected: &Tensor,
         actual: &Tensor,
     ) -> Result<Self> {
@@ -44,7 +35,7 @@ impl Differences {
         let (wanted, got, mut worst) = (expected.cells()?, actual.cells()?, (false, 0.0));
         for offset in 0..expected.size() {
             let error = error(wanted.get(offset), got.get(offset));
-            let differs = !matches(wanted.get(offset), got.get(offset));
+            let differs = !matches(offset, wanted.get(offset), got.get(offset));
             found.marks.push(differs);
             found.count += usize::from(differs);
             found.first = found.first.or(differs.then_some(offset));

@@ -3,12 +3,17 @@
 mod causes;
 mod conventions;
 mod elsewhere;
+mod epsilons;
 mod excerpt;
+mod inputs;
+mod layouts;
 mod masks;
 mod near_misses;
+mod observation;
 mod observed;
 mod pasted;
 mod reasons;
+mod slips;
 #[cfg(test)]
 mod tests;
 mod ties;
@@ -19,6 +24,7 @@ use serde::Serialize;
 
 use self::elsewhere::Elsewhere;
 use self::excerpt::{Differences, Excerpt};
+pub use self::observation::Observation;
 use self::verdicts::{Agreement, Candidate, Trial};
 pub use self::verdicts::{dissenters, same_result};
 use crate::error::{Result, refuse};
@@ -29,8 +35,6 @@ use crate::writing::notation::counted;
 
 /// Larger results are told apart by their operators, and are not computed again to be shown.
 const MAX_SHOWN_CELLS: usize = 1 << 22;
-/// Past this, a step is not run again under each convention.
-const MAX_VARIED_CELLS: usize = 1 << 20;
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]

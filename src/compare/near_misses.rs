@@ -11,8 +11,8 @@ use crate::tensor::{Bound, Tensor, Whole, shape};
 
 type Named = Vec<(String, Step)>;
 
-/// Some are read off `observed`, such as its pad value. No two are the same step.
-pub fn of(trial: &Trial, own: &Candidate, observed: &Tensor) -> Vec<Candidate> {
+/// Some are read off the step's `observed` result, if there is one, such as its pad value. No two are the same step.
+pub fn of(trial: &Trial, own: &Candidate, observed: Option<&Tensor>) -> Vec<Candidate> {
     let rank = trial.input.rank() as i64;
     let steps: Named = match &own.step {
         Step::Pad(pad) => {
@@ -101,13 +101,14 @@ fn misordered(pad: &Pad, own: Rules) -> Named {
     steps
 }
 
-fn other_borders(trial: &Trial, own: &Candidate, pad: &Pad, observed: &Tensor) -> Named {
+fn other_borders(trial: &Trial, own: &Candidate, pad: &Pad, observed: Option<&Tensor>) -> Named {
     let with_mode = |mode| (format!("Mode {mode}"), Step::Pad(pad.clone().mode(mode)));
     let mut steps = PadMode::ALL.map(with_mode).to_vec();
     let constant = pad.clone().mode(PadMode::Constant);
     // If there is any border, the first cell or the last is in it.
     let starts_in_border = pad.pads.iter().any(|[before, _]| before.0 > 0);
-    if let (Ok(op), Ok(cells)) = (trial.verdict(own), observed.cells())
+    if let Some(observed) = observed
+        && let (Ok(op), Ok(cells)) = (trial.verdict(own), observed.cells())
         && observed.size() == op.output().size()
         && let Some(last) = observed.size().checked_sub(1)
     {
@@ -117,12 +118,13 @@ fn other_borders(trial: &Trial, own: &Candidate, pad: &Pad, observed: &Tensor) -
     steps
 }
 
-fn other_masks(trial: &Trial, dropout: &Dropout, observed: &Tensor) -> Named {
+fn other_masks(trial: &Trial, dropout: &Dropout, observed: Option<&Tensor>) -> Named {
     let mode = if dropout.training { "Inference" } else { "Training" };
     let mut steps = vec![(mode.into(), Step::Dropout(dropout.clone().training(!dropout.training)))];
     let full = Step::Dropout(Dropout { shape: None, training: true, ..dropout.clone() });
     if let (Ok(Op::Dropout(op)), Some(input)) =
         (Rules::Default.resolve(&full, trial.setting(0)), trial.first_cells())
+        && let Some(observed) = observed
         && observed.size() == input.size()
         && let Ok(seen) = SeenMask::of(&op, input, observed)
     {

@@ -3,19 +3,22 @@
 use serde::Serialize;
 
 use super::Comparer;
-use super::causes::Cause;
+use super::causes::{Cause, Search};
 use super::excerpt::{Differences, Excerpt};
+use super::inputs;
 use super::masks::SeenMask;
 use super::near_misses;
+use super::observation::Observation;
 use super::reasons::names;
-use super::tolerance::{Rounding, Tolerance};
+use super::tolerance::{Judge, Tolerance};
 use super::verdicts::{Candidate, Trial};
 use crate::error::Result;
-use crate::explain::{CellRef, Subject};
+use crate::explain::{CellRef, Explainer, Subject};
 use crate::ops::{Op, Step};
+use crate::rounding::Bounded;
 use crate::rules::Rules;
-use crate::tensor::{Tensor, shape};
-use crate::writing::notation::{self, counted, exact, grouped, term};
+use crate::tensor::shape;
+use crate::writing::notation::{self, counted, exact, grouped, significant, term};
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
@@ -38,54 +41,98 @@ pub struct Reproducer {
 }
 
 impl Comparer<'_> {
-    pub fn observe(&self, k: usize, observed: &Tensor, tolerance: Tolerance) -> Result<Finding> {
-        tolerance.check()?;
-        let tolerance = Tolerance { inherited: Rounding::before(&self.scene.run, k), ..tolerance };
-        let (trial, own, subject) = (self.trial(k)?, self.own(k)?, Subject::Value(k + 1));
-        let exact_ones = reproducers(&trial, own.with_every_framework(), observed, tolerance);
-        let (verdict, found) = match exact_ones.is_empty() {
-            false => (vec![format!("It is what {} would give", names(&exact_ones))], exact_ones),
-            true => self.explanations(k, &trial, &own, observed, tolerance)?,
+    pub fn observe(&self, k: usize, observed: &Observation, within: Tolerance) -> Result<Finding> {
+        self.own(k)?;
+        let Some((run, note)) = inputs::as_they_were(&self.scene.run, k, observed)? else {
+            return Inquiry::new(self, k, observed, within)?.finding();
         };
-        let (name, op, scale) =
-            (self.scene.name(subject), &self.scene.run.ops()[k], self.scene.scale(subject)?);
-        let compared = Compared::new(&trial, &own.step, op, observed, tolerance)?;
+        let theirs = Comparer { scene: &Explainer::new(run) };
+        let mut finding = Inquiry::new(&theirs, k, observed, within)?.finding()?;
+        finding.lines.push(note);
+        Ok(finding)
+    }
+}
+
+/// One output, held against step `k`.
+pub(super) struct Inquiry<'a> {
+    pub comparer: &'a Comparer<'a>,
+    pub k: usize,
+    pub judge: Judge<'a>,
+    /// By id, the scene's tensors, with bounds on those that lead to the step.
+    pub tensors: Vec<Bounded>,
+    trial: Trial,
+    own: Candidate,
+}
+
+impl<'a> Inquiry<'a> {
+    fn new(
+        comparer: &'a Comparer<'a>,
+        k: usize,
+        observed: &'a Observation,
+        tolerance: Tolerance,
+    ) -> Result<Self> {
+        let ours = comparer.scene.run.values()[k + 1].dtype();
+        Self::by(comparer, k, Judge::new(observed, tolerance, ours)?)
+    }
+
+    fn by(comparer: &'a Comparer<'a>, k: usize, judge: Judge<'a>) -> Result<Self> {
+        let tensors = inputs::bounded(&comparer.scene.run, k, judge, Ok)?;
+        Ok(Self { comparer, k, judge, tensors, trial: comparer.trial(k)?, own: comparer.own(k)? })
+    }
+
+    fn finding(&self) -> Result<Finding> {
+        let (scene, observed) = (self.comparer.scene, &self.judge.observed.cells);
+        let subject = Subject::Value(self.k + 1);
+        // The scene's own rules come first.
+        let (agreements, _) = self.trial.sort(&self.own);
+        let mut compared = vec![self.compared(&self.own.step, &scene.run.ops()[self.k])?];
+        for agreement in agreements.iter().skip(1) {
+            compared.push(self.compared(&self.own.step, &agreement.op).unwrap_or(None));
+        }
+        let closeness = compared.iter().map(|one| one.as_ref().and_then(Compared::closeness));
+        let agreeing =
+            closest(agreements.into_iter().map(|one| one.members).zip(closeness)).concat();
+        let own = compared.swap_remove(0);
+
         let (mut lines, mut worst) = (vec![], None);
-        let excerpt = match &compared {
+        let excerpt = match &own {
             None => {
-                let shapes = [observed.shape(), &op.output().shape].map(shape::describe);
-                lines.push(format!(
-                    "Its shape is {}, but that of {name} is {}",
-                    shapes[0], shapes[1]
-                ));
-                Excerpt::new(observed, None, 0, scale)
+                let shapes = [observed.shape(), scene.run.values()[self.k + 1].shape()];
+                let ([theirs, ours], name) = (shapes.map(shape::describe), scene.name(subject));
+                lines.push(format!("Its shape is {theirs}, but that of {name} is {ours}"));
+                Excerpt::new(observed, None, 0, scene.scale(subject)?)
             }
-            Some(Compared { expected, found, odd_mask, .. }) => {
-                let (cells, observed) =
-                    (expected.size() as u64, observed.with_shape(expected.shape())?);
-                lines.extend(odd_mask.clone());
-                lines.push(match found.count as u64 {
-                    0 if odd_mask.is_some() => "Each cell is dropped or rightly scaled".into(),
-                    0 => format!("No mismatch in {}", counted(cells, "cell")),
-                    1 => format!("1 mismatch in {}", counted(cells, "cell")),
-                    count => format!("{} mismatches in {}", grouped(count), counted(cells, "cell")),
-                });
-                let (offset, largest) = found.worst.unwrap_or_default();
+            Some(own) => {
+                let observed = observed.with_shape(own.expected.cells.shape())?;
+                let (offset, largest) = own.found.worst.unwrap_or_default();
+                lines.extend(own.tally());
                 if largest > 0.0 {
-                    let index = shape::index_of(offset, expected.shape());
+                    let index = shape::index_of(offset, observed.shape());
+                    let cell = notation::cell(&scene.name(subject), &index);
                     let [got, wanted] =
-                        [&observed, expected].map(|of| exact(of.at(&index), of.dtype()));
-                    let (largest, cell) = (term(largest), notation::cell(&name, &index));
+                        [&observed, &own.expected.cells].map(|of| exact(of.at(&index), of.dtype()));
+                    let bound =
+                        own.expected.bounds.as_ref().map(|bounds| bounds.at(&index).to_f64());
+                    let allowed =
+                        bound.filter(|bound| *bound > 0.0 && bound.is_finite()).map(|bound| {
+                            format!(", where rounding accounts for up to {}", significant(bound, 2))
+                        });
+                    let (largest, allowed) = (term(largest), allowed.unwrap_or_default());
                     lines.push(format!(
-                        "The largest error is {largest}, at {cell}: {got} for {wanted}"
+                        "The largest error is {largest}, at {cell}: {got} for {wanted}{allowed}"
                     ));
-                    worst = Some(self.scene.cell_ref(subject, &index));
+                    worst = Some(scene.cell_ref(subject, &index));
                 }
-                Excerpt::new(&observed, Some(found), offset, scale)
+                lines.extend(self.limits(&own.expected)?);
+                Excerpt::new(&observed, Some(&own.found), offset, scene.scale(subject)?)
             }
+        };
+        let (verdict, found) = match agreeing.is_empty() {
+            false => (vec![format!("It is what {} would give", names(&agreeing))], agreeing),
+            true => self.explanations()?,
         };
         lines.extend(verdict);
-        if self.scene.dropout(k + 1).is_some() {
+        if scene.dropout(self.k + 1).is_some() {
             lines.push(
                 "Masks differ by nature, so any will do that has this step’s shape and ratio"
                     .into(),
@@ -93,9 +140,8 @@ impl Comparer<'_> {
         }
         let reproducer =
             |Candidate { name, rules, opset, step }| Reproducer { name, rules, opset, step };
-        let matches = compared.is_some_and(|compared| compared.matches());
         Ok(Finding {
-            matches,
+            matches: own.is_some_and(|own| own.closeness().is_some()),
             lines,
             worst,
             excerpt,
@@ -103,118 +149,140 @@ impl Comparer<'_> {
         })
     }
 
+    /// What keeps the verdict from being as sharp as the scene's type would have it.
+    fn limits(&self, expected: &Bounded) -> Result<Vec<String>> {
+        let coarser = self.judge.arithmetic.stored_as.filter(|_| self.judge.typed.is_none());
+        let coarser =
+            coarser.map(|dtype| format!("It is {dtype}, so it may round as that type does"));
+        let vague = Some(expected.vague_cells()? as u64).filter(|&count| count > 0).map(|count| {
+            format!(
+                "Rounding alone could move {} by more than a tenth, so a slip there may pass",
+                counted(count, "cell")
+            )
+        });
+        Ok(coarser.into_iter().chain(vague).collect())
+    }
+
     /// For an output that no framework gives for the step as it stands: what does, in sentences
     /// and as steps.
-    fn explanations(
-        &self,
-        k: usize,
-        trial: &Trial,
-        own: &Candidate,
-        observed: &Tensor,
-        tolerance: Tolerance,
-    ) -> Result<(Vec<String>, Vec<Candidate>)> {
-        let mut near =
-            reproducers(trial, near_misses::of(trial, own, observed), observed, tolerance);
+    fn explanations(&self) -> Result<(Vec<String>, Vec<Candidate>)> {
+        let (trial, own) = (&self.trial, &self.own);
+        let tried = |who: Candidate| {
+            let compared = trial.verdict(&who).and_then(|op| self.compared(&who.step, &op));
+            (who, compared.ok().flatten().and_then(|compared| compared.closeness()))
+        };
+        let misses = near_misses::of(trial, own, Some(&self.judge.observed.cells));
+        let mut near = closest(misses.into_iter().map(tried));
+        let (causes, remarks) = self.causes(near.is_empty())?;
         let mut sentences = vec![];
-        for Cause { sentence, step } in self.causes(k, observed, tolerance)? {
+        for Cause { sentence, step } in causes {
             sentences.push(sentence);
             if let Some((name, step)) =
                 step.filter(|(_, step)| near.iter().all(|miss| miss.step != *step))
             {
                 let is_accepted = own.rules.resolve(&step, trial.setting(own.opset)).is_ok();
-                near.push(Candidate {
-                    name,
-                    rules: if is_accepted { own.rules } else { Rules::Default },
-                    opset: own.opset,
-                    step,
-                });
+                let rules = if is_accepted { own.rules } else { Rules::Default };
+                near.push(Candidate { name, rules, opset: own.opset, step });
             }
         }
         if sentences.is_empty() {
             let but = if near.is_empty() { "" } else { ", but other options do" };
             sentences.push(format!("No framework gives it for this step{but}"));
         }
+        sentences.extend(remarks);
         Ok((sentences, near))
+    }
+
+    /// With sentences on what else may explain the output, which are sought only if it `is_open`.
+    fn causes(&self, is_open: bool) -> Result<(Vec<Cause>, Vec<String>)> {
+        let search = Search::new(self);
+        let causes = search.causes(is_open)?;
+        if !causes.is_empty() || !is_open {
+            return Ok((causes, vec![]));
+        }
+        if let Some(rounding) = inputs::coarser_rounding(self)? {
+            return Ok((causes, search.left_untried().into_iter().chain([rounding]).collect()));
+        }
+        // A slip may have been made on a GPU, or by a library that keeps its sums short.
+        let (run, k) = (&self.comparer.scene.run, self.k);
+        let shortcut = self.judge.arithmetic.with_shortcut(run.values()[k + 1].dtype());
+        if let Some((arithmetic, _)) =
+            shortcut.filter(|_| search.came_near.get() && self.judge.typed.is_none())
+        {
+            let lenient = Inquiry::by(self.comparer, k, Judge { arithmetic, ..self.judge })?;
+            let causes = Search::new(&lenient).causes(true)?;
+            if !causes.is_empty() {
+                return Ok((causes, vec![]));
+            }
+        }
+        Ok((causes, search.left_untried().into_iter().collect()))
+    }
+
+    /// None if the shapes cannot be matched.
+    fn compared(&self, step: &Step, op: &Op) -> Result<Option<Compared>> {
+        let (run, judge) = (&self.comparer.scene.run, self.judge);
+        if !judge.fits(&op.output().shape) {
+            return Ok(None);
+        }
+        let cells = run.inputs(self.k);
+        let (y, odd_mask) = match op.masking() {
+            Some(op) => {
+                let mask = SeenMask::of(op, &cells[0], &judge.observed.cells)?;
+                (mask.applied(op, &cells[0])?, mask.implausibility(op.ratio))
+            }
+            None if std::ptr::eq(op, &run.ops()[self.k]) => (run.value(self.k + 1)?, None),
+            None => (op.forward(&cells)?, None),
+        };
+        let inputs = run.topology().of_inputs(self.k, &self.tensors);
+        let expected = judge.bounded(step, op, &inputs, y)?;
+        let found = judge.differences(&expected)?;
+        let is_strict = found.count == 0
+            && (expected.cells.dtype().width() != 2
+                || judge.accepts(&Bounded::exact(expected.cells.clone()))?);
+        // Where cells are wrong, that says more than the mask that was read from them.
+        let odd_mask = odd_mask.filter(|_| found.count == 0);
+        Ok(Some(Compared { expected, found, is_strict, odd_mask }))
     }
 }
 
-/// Those that give `observed`. Where some give it to the last bit, the others are left out.
-fn reproducers(
-    trial: &Trial,
-    candidates: Vec<Candidate>,
-    observed: &Tensor,
-    tolerance: Tolerance,
-) -> Vec<Candidate> {
-    let matching = |who: Candidate| {
-        let compared =
-            Compared::new(trial, &who.step, &trial.verdict(&who).ok()?, observed, tolerance)
-                .ok()??;
-        compared.matches().then_some((who, compared.is_strict))
-    };
-    let found: Vec<_> = candidates.into_iter().filter_map(matching).collect();
-    let has_strict = found.iter().any(|&(_, is_strict)| is_strict);
-    found
-        .into_iter()
-        .filter(|&(_, is_strict)| is_strict == has_strict)
-        .map(|(who, _)| who)
-        .collect()
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Closeness {
+    WithinRounding,
+    /// With no allowance for another way of rounding a 16-bit float.
+    Strict,
 }
 
-/// Text often loses unit axes, or all but one.
-pub(super) fn fits(observed: &[usize], expected: &[usize]) -> bool {
-    let long = |shape: &[usize]| shape.iter().copied().filter(|&len| len != 1).collect::<Vec<_>>();
-    long(observed) == long(expected) || observed == [expected.iter().product::<usize>()]
+/// Those that give the output. Where some give it to the last bit, the others are left out.
+fn closest<T>(tried: impl Iterator<Item = (T, Option<Closeness>)>) -> Vec<T> {
+    let tried: Vec<_> = tried.filter(|(_, closeness)| closeness.is_some()).collect();
+    let best = tried.iter().filter_map(|(_, closeness)| *closeness).max();
+    tried.into_iter().filter(|(_, closeness)| *closeness == best).map(|(who, _)| who).collect()
 }
 
 /// An operator's result, and how the observed one differs from it.
 struct Compared {
-    expected: Tensor,
+    expected: Bounded,
     found: Differences,
-    /// Whether it matches with no allowance for another way of rounding.
     is_strict: bool,
     /// Why a dropout's mask cannot be this step's, whatever its cells are.
     odd_mask: Option<String>,
 }
 
 impl Compared {
-    /// None if the shapes cannot be matched.
-    fn new(
-        trial: &Trial,
-        step: &Step,
-        op: &Op,
-        observed: &Tensor,
-        tolerance: Tolerance,
-    ) -> Result<Option<Self>> {
-        let (true, Some(inputs)) = (fits(observed.shape(), &op.output().shape), &trial.cells)
-        else {
-            return Ok(None);
-        };
-        let input = &inputs[0];
-        let (expected, odd_mask) = match op {
-            Op::Dropout(op) if op.drops() => {
-                let mask = SeenMask::of(op, input, observed)?;
-                (mask.applied(op, input)?, mask.implausibility(op.ratio))
-            }
-            _ => (op.forward(inputs)?, None),
-        };
-        let matcher = tolerance.matcher(step, &expected)?;
-        let found =
-            Differences::unless(&|wanted, got| matcher.matches(wanted, got), &expected, observed)?;
-        let strict = matcher.strict();
-        let is_strict = found.count == 0
-            && Differences::unless(
-                &|wanted, got| strict.matches(wanted, got),
-                &expected,
-                observed,
-            )?
-            .count
-                == 0;
-        // Where cells are wrong, that says more than the mask that was read from them.
-        let odd_mask = odd_mask.filter(|_| found.count == 0);
-        Ok(Some(Self { expected, found, is_strict, odd_mask }))
+    /// None unless it matches.
+    fn closeness(&self) -> Option<Closeness> {
+        let closeness = if self.is_strict { Closeness::Strict } else { Closeness::WithinRounding };
+        (self.found.count == 0 && self.odd_mask.is_none()).then_some(closeness)
     }
 
-    fn matches(&self) -> bool {
-        self.found.count == 0 && self.odd_mask.is_none()
+    fn tally(&self) -> Vec<String> {
+        let cells = counted(self.expected.cells.size() as u64, "cell");
+        let count = match self.found.count as u64 {
+            0 if self.odd_mask.is_some() => "Each cell is dropped or rightly scaled".into(),
+            0 => format!("No mismatch in {cells}"),
+            1 => format!("1 mismatch in {cells}"),
+            count => format!("{} mismatches in {cells}", grouped(count)),
+        };
+        self.odd_mask.iter().cloned().chain([count]).collect()
     }
 }

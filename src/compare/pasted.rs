@@ -4,8 +4,8 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::Comparer;
-use super::verdicts::{Agreement, Candidate};
-use super::{Group, Member};
+use super::verdicts::{Agreement, Candidate, Trial};
+use super::{Group, Member, layouts};
 use crate::error::Result;
 use crate::ops::{Field, PadMode, Step, array_step};
 use crate::rules::{ReadCall, Rules, layers, python};
@@ -36,14 +36,8 @@ pub struct OptionRow {
 
 impl Comparer<'_> {
     pub fn pasted(&self, k: usize, text: &str) -> Result<PastedCall> {
-        let (trial, scene) = (self.trial(k)?, self.scene.run.scene());
-        let ReadCall { rules, opset, mut step, mut caveat } =
-            scene.rules.read(text, trial.setting(scene.opset))?;
-        if let Some((moved, note)) =
-            layers::in_the_scenes_layout(&step, scene.steps.get(k), trial.setting(opset))
-        {
-            (step, caveat) = (moved, Some(note));
-        }
+        let (mut trial, scene) = (self.trial(k)?, self.scene.run.scene());
+        let ReadCall { rules, opset, mut step, caveat } = self.read(k, text, &mut trial)?;
         if let Step::Dropout(dropout) = &mut step {
             dropout.seed =
                 Some(self.scene.run.seeds().get(k).copied().flatten().unwrap_or_default());
@@ -78,6 +72,27 @@ impl Comparer<'_> {
         };
         let caveat = caveat.filter(|_| result.is_some());
         Ok(PastedCall { rules, opset, step, options, result, refusal, caveat })
+    }
+
+    /// The call as a step for the scene's tensors. The trial loses the operands that it does not take.
+    fn read(&self, k: usize, text: &str, trial: &mut Trial) -> Result<ReadCall> {
+        let (run, scene) = (&self.scene.run, self.scene.run.scene());
+        let moved = layouts::read_for_the_scene(run, k, text, &trial.operands);
+        let is_moved = moved.is_some();
+        let mut call =
+            moved.map_or_else(|| scene.rules.read(text, trial.setting(scene.opset)), Ok)?;
+        trial.keep_operands(call.step.arity().most);
+        if !is_moved {
+            let at = trial.setting(call.opset);
+            match layers::in_the_scenes_layout(&call.step, scene.steps.get(k), at) {
+                Some((moved, note)) => (call.step, call.caveat) = (moved, Some(note)),
+                None => {
+                    call.caveat =
+                        layouts::misread_channels(run, k, &call, &trial.operands).or(call.caveat)
+                }
+            }
+        }
+        Ok(call)
     }
 }
 

@@ -72,6 +72,12 @@ impl Trial {
         Self { names: names.unwrap_or(self.names), ..self }
     }
 
+    pub fn keep_operands(&mut self, count: usize) {
+        self.operands.truncate(count);
+        self.names.truncate(count);
+        self.cells.iter_mut().for_each(|cells| cells.truncate(count));
+    }
+
     pub fn first_cells(&self) -> Option<&Tensor> {
         self.cells.as_ref()?.first()
     }

@@ -65,7 +65,7 @@ pub(crate) use self::{
     explain::{Explain, Mark, NO_ORIGIN, Picture, Slope, Tensors, ValueRange, no_origins},
     indexed::{Indexed, MovesCells},
     one_hot::{Combine, OneHotOp},
-    operator::{GradientFlow, Op, Operator},
+    operator::{CellFunction, GradientFlow, Op, Operator},
     pad::{Crop, PadOp},
     slice::{EarlyStart, SliceOp},
     softmax::{SoftmaxOp, Span},

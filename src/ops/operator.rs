@@ -38,7 +38,15 @@ pub(crate) trait Operator: Lower + Shown + Debug + Send + Sync {
     fn multiplications(&self) -> f64 {
         0.0
     }
+
+    /// The function of an elementwise operator.
+    fn cell_function(&self) -> Option<CellFunction> {
+        None
+    }
 }
+
+/// From one cell of each operand to a cell of the result, in float64.
+pub(crate) type CellFunction = fn(&[f64]) -> f64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum GradientFlow {

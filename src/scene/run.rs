@@ -5,7 +5,7 @@ use std::{cell::Cell, collections::BTreeMap, fmt};
 use once_cell::unsync::OnceCell;
 
 use super::plan::check_budget;
-use super::{Plan, Program, Reach, Scene, Topology, backprop};
+use super::{Origin, Plan, Program, Reach, Scene, Source, Topology, backprop};
 use crate::error::{At, Result, refuse};
 use crate::lowering::{Aspect, Evaluator, Graph, Tally, Traffic, View};
 use crate::ops::{Op, Operand, Step};
@@ -148,6 +148,21 @@ impl Run {
     pub(crate) fn placed(&self, placement: BTreeMap<String, Placement>) -> Result<Self> {
         let scene = Scene { placement, ..self.scene.clone() };
         Ok(Self::of(Plan::new(&scene)?, scene, self.values.clone()))
+    }
+
+    /// The same scene run again, with other cells for the inputs that have these ids.
+    pub(crate) fn with_inputs(&self, inputs: Vec<(usize, Tensor)>) -> Result<Self> {
+        let mut scene = self.scene.clone();
+        for (id, cells) in inputs {
+            match self.topology().origins[id] {
+                Origin::X => scene.input = Source::Tensor(cells),
+                Origin::Given(i) => scene.tensors[i].1 = Source::Tensor(cells),
+                Origin::Step(_) | Origin::Number(_) => {
+                    refuse!("{} is not an input", self.topology().names[id])
+                }
+            }
+        }
+        run(&scene)
     }
 
     fn of(plan: Plan, scene: Scene, values: Vec<Tensor>) -> Self {

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use js_sys::Uint8Array;
+use js_sys::{Function, Uint8Array};
 use serde_json::json;
-use wasm_bindgen::prelude::wasm_bindgen;
+use wasm_bindgen::convert::TryFromJsValue;
+use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 
 use super::TensorHandle;
 use super::files::copied;
-use crate::error::{At, Result};
-use crate::formats::files::onnx::{Analysis, Difference, Model, Scope, Summary};
+use crate::error::{At, Result, refuse};
+use crate::formats::files::onnx::{Analysis, Model, Scope, SecondSet, Side, Summary};
+use crate::rounding::Bounded;
 use crate::scene::{TensorJson, json as scene_json};
 use crate::tensor::Tensor;
 
@@ -99,6 +101,40 @@ impl ModelHandle {
         let read = |text| scene_json::read::<Vec<Summary>>(scene_json::parse(text)?);
         Ok(json!(self.model.pair(&read(ours)?, &read(theirs)?)?).to_string())
     }
+
+    /// For each of `values`, those whose cells the next two will look up. A second set has `matched`.
+    pub fn needs(&self, matched: Vec<String>, values: Vec<String>) -> String {
+        let set = SecondSet::new(&self.model, matched);
+        json!(values.iter().map(|value| set.needs(value)).collect::<Vec<_>>()).to_string()
+    }
+
+    pub fn differences(
+        &self,
+        matched: Vec<String>,
+        values: Vec<String>,
+        #[wasm_bindgen(
+            unchecked_param_type = "(value: string, isTheirs: boolean) => TensorHandle"
+        )]
+        lookup: &Function,
+    ) -> Result<String> {
+        let set = SecondSet::new(&self.model, matched);
+        let of =
+            |value: &String| set.difference(value, &|side, name| looked_up(lookup, side, name));
+        Ok(json!(values.iter().map(of).collect::<Result<Vec<_>>>()?).to_string())
+    }
+
+    pub fn estimate(
+        &self,
+        matched: Vec<String>,
+        value: &str,
+        #[wasm_bindgen(
+            unchecked_param_type = "(value: string, isTheirs: boolean) => TensorHandle"
+        )]
+        lookup: &Function,
+    ) -> Result<EstimateHandle> {
+        let set = SecondSet::new(&self.model, matched);
+        set.estimate(value, &|side, name| looked_up(lookup, side, name)).map(EstimateHandle)
+    }
 }
 
 #[wasm_bindgen]
@@ -106,7 +142,25 @@ pub fn summarise(name: &str, tensor: TensorHandle) -> Result<String> {
     Ok(json!(Summary::of(name, &tensor.0)?).to_string())
 }
 
+/// What a second set would have for a value.
 #[wasm_bindgen]
-pub fn difference(ours: TensorHandle, theirs: TensorHandle) -> Result<String> {
-    Ok(json!(Difference::between(&ours.0, &theirs.0)?).to_string())
+pub struct EstimateHandle(Bounded);
+
+#[wasm_bindgen]
+impl EstimateHandle {
+    pub fn cells(&self) -> TensorHandle {
+        TensorHandle(self.0.cells.clone())
+    }
+
+    pub fn bounds(&self) -> Option<TensorHandle> {
+        self.0.bounds.clone().map(TensorHandle)
+    }
+}
+
+fn looked_up(lookup: &Function, side: Side, value: &str) -> Result<Tensor> {
+    let found = lookup.call2(&JsValue::NULL, &value.into(), &(side == Side::Theirs).into());
+    match found.and_then(TensorHandle::try_from_js_value) {
+        Ok(handle) => Ok(handle.0),
+        Err(_) => refuse!("the cells of {value:.80} could not be had"),
+    }
 }

@@ -6,12 +6,13 @@ use web_sys::ImageData;
 
 use super::columns::CellColumns;
 use super::{TensorHandle, to_js};
-use crate::compare::{self, Comparer};
+use crate::compare::{self, Comparer, Observation};
 use crate::error::{At, Error, Result, refuse};
 use crate::exercise::{self, Budget, Exercise, Puzzle};
 use crate::explain::{self, Explainer, Raster};
 use crate::formats;
 use crate::ops::catalog;
+use crate::rounding::Bounded;
 use crate::scene::{Scene, json, run};
 
 /// JSON text crosses faster than fields do. JSON cannot write `undefined`, so that is read as `null`.
@@ -65,6 +66,34 @@ impl Inputs {
 
     fn scene(self, text: &str) -> Result<Scene> {
         json::scene(json::parse(text)?, self.0)
+    }
+}
+
+/// An output that someone got elsewhere.
+#[wasm_bindgen]
+pub struct Output(Observation);
+
+#[wasm_bindgen]
+impl Output {
+    #[wasm_bindgen(js_name = fromText)]
+    pub fn from_text(text: &str) -> Result<Self> {
+        Observation::of_text(text).map(Self)
+    }
+
+    /// `text` is the start of the text that the cells were read from, if they were.
+    #[wasm_bindgen(js_name = fromCells)]
+    pub fn from_cells(cells: TensorHandle, text: Option<String>) -> Result<Self> {
+        Ok(Self(match text {
+            Some(text) => Observation::of_printed(cells.0, &text)?,
+            None => Observation::of_cells(cells.0),
+        }))
+    }
+
+    /// Notes the cells that it was made from, for the scene's input of this name.
+    #[wasm_bindgen(js_name = madeFrom)]
+    pub fn made_from(&mut self, name: String, cells: TensorHandle, bounds: Option<TensorHandle>) {
+        let bounds = bounds.map(|bounds| bounds.0);
+        self.0.inputs.push((name, Bounded { cells: cells.0, bounds }));
     }
 }
 
@@ -236,12 +265,7 @@ impl Session {
 
     /// `tolerance` is JSON, so that an error in it has a path.
     #[wasm_bindgen(unchecked_return_type = "Finding")]
-    pub fn observe(
-        &self,
-        step: usize,
-        observed: &TensorHandle,
-        tolerance: &str,
-    ) -> Result<JsValue> {
+    pub fn observe(&self, step: usize, observed: &Output, tolerance: &str) -> Result<JsValue> {
         to_js(Comparer { scene: &self.0 }.observe(
             step,
             &observed.0,

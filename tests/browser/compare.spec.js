@@ -119,3 +119,37 @@ test("a pasted output and its tolerance are there after a reload", async ({ open
   await expect(scope.field("Observed output")).toHaveValue("[4, 5, 4, 3, 2]");
   await expect(scope.panel).toContainText("No mismatch");
 });
+
+test("an output stays with its own scene, through edits, Open and Undo", async ({ open }) => {
+  const scope = await open(comparing("observed", CROP));
+  const file = (name, text) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
+  const [finding, box] = [scope.panel.locator(".finding"), scope.field("Observed output")];
+  const openAnother = async () => {
+    await scope.press("Open…");
+    const text = JSON.stringify(comparing("observed", { ...CROP, rules: "pytorch" }));
+    await scope.root.getByLabel("file to open").setInputFiles(file("other.json", text));
+    await scope.numbers("y").toBe("4 5 4 3 2");
+  };
+  await scope.panel
+    .getByLabel("file of the observed output")
+    .setInputFiles(file("y.csv", "4,5,4,3,2"));
+  await scope.press("Use PyTorch");
+  await expect(finding).toContainText("No mismatch");
+  await scope.press("Undo");
+  await expect(finding).toContainText("2 mismatches");
+
+  await openAnother();
+  await expect(box).toHaveAttribute("placeholder", /^Paste/);
+  await expect(finding).toHaveCount(0);
+  await box.fill("4 5 4 3 0");
+  await expect(finding).toContainText("1 mismatch");
+  await scope.press("Undo");
+  await expect(finding).toContainText("2 mismatches");
+  await expect(box).toHaveValue("");
+
+  await scope.field("shape").fill("6");
+  await expect(scope.panel).toContainText("y.csv is set aside");
+  await expect(finding).toHaveCount(0);
+  await scope.press("Use y.csv here");
+  await expect(finding).toContainText("Its shape is");
+});

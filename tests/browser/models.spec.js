@@ -96,6 +96,27 @@ test("a pad that changes a shape is named, in either of two models", async ({ op
   await scope.numbers("y").toBe("1 −2 3 0");
 });
 
+test("a node is judged on the second model's own inputs, and only while it is on show", async ({
+  open,
+}) => {
+  const [scope, dialog] = await openModel(open, { "net.onnx": network() });
+  await run(scope);
+  const other = fileOf(["port.onnx", network({ w: [1.001, 2, 3, -4] })]);
+  await dialog.getByLabel("activations or model to compare with").setInputFiles(other);
+  await expect(dialog).toContainText("The first to diverge is /layer/dense/MatMul");
+  await scope.press("Open /layer/act/Relu");
+  const finding = scope.panel.locator(".finding");
+  await expect(finding).toContainText(/No mismatch in 2 cells.*x is off by up to 0.001/s);
+
+  await scope.press("Model");
+  await scope.press("Open /layer/dense/MatMul");
+  await expect(finding).toContainText("1 mismatch in 2 cells");
+  await scope.press("Undo");
+  await expect(finding).toContainText("No mismatch in 2 cells");
+  await scope.field("shape").fill("2, 1");
+  await expect(finding).toHaveCount(0);
+});
+
 test("weights in a file of their own are asked for, and used", async ({ open }) => {
   const [scope, dialog] = await openModel(open, { "net.onnx": network({ isSplit: true }) });
   await expect(dialog).toContainText("Its weights are in net.data");

@@ -2,21 +2,32 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
+import type { KnownInput } from "../engine/compare.js";
 import { type Outcome, describe } from "../engine/protocol.js";
 import { Query } from "../engine/query.js";
 import { type Control, fileInput, reason, typed } from "../forms/form.js";
 import { resultName } from "../scene/graph.js";
+import { lineageOf } from "../scene/lineage.js";
 import type { Finding, Reproducer, TensorSpec } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
 import { adopt, currentStep, figure } from "./cards.js";
+import { type Output, Outputs } from "./outputs.js";
+
+/** This much of a file shows how its numbers are written. */
+const SAMPLED_BYTES = 1 << 16;
+
+/** Of the files that can be read, these hold every bit of their cells. */
+const BINARY = /\.(npy|npz|safetensors|pb|png|jpe?g)$/i;
 
 export class Observed {
   readonly #store: Store;
-  readonly query: Query<Finding>;
-  #file: { name: string; read?: Outcome<TensorSpec> } | undefined;
-  /** Outputs that came with the scene, by the names of its results. They stand until another is given. */
-  #held: { title: string; outputs: Map<string, Outcome<TensorSpec>> } | undefined;
+  readonly #outputs = new Outputs();
+  /** What the query's answers are about. One about anything else is never shown. */
+  #subject: unknown[] = [];
+  query: Query<Finding>;
+  /** An output for the scene that is still being opened. */
+  #awaited: { output: Output; isForItsInputs: boolean } | undefined;
 
   constructor(store: Store) {
     this.#store = store;
@@ -33,50 +44,79 @@ export class Observed {
     return { absolute, relative };
   }
 
-  hold(title: string, outputs: Map<string, TensorSpec>): void {
-    this.#held = {
-      title,
-      outputs: new Map([...outputs].map(([name, value]) => [name, { value }])),
-    };
-    this.#file = undefined;
-    if (this.#text) this.#store.look({ observed: "" });
+  /** Takes a model's outputs, by the names of the results of the scene that has just been put on the stage. */
+  hold(title: string, results: Map<string, TensorSpec>, inputs: Map<string, KnownInput>): void {
+    this.#outputs.hold(this.#store.scene, title, results, inputs);
   }
 
-  give(name: string, value: TensorSpec): void {
-    this.#file = { name, read: { value } };
+  /** Takes an output for the first scene that is opened. If that may have been edited since, it is only offered. */
+  give(name: string, cells: TensorSpec, { isForItsInputs = true } = {}): void {
+    this.#awaited = { output: { name, read: { value: { cells } } }, isForItsInputs };
+  }
+
+  /** Call before each draw. */
+  update(): void {
+    const { validScene } = this.#store;
+    if (!this.#awaited || !lineageOf(validScene)) return;
+    this.#outputs.give(validScene, this.#awaited.output, this.#awaited);
+    this.#awaited = undefined;
   }
 
   /** The output that is in use, unless it is typed. */
-  get #source(): { name: string; read?: Outcome<TensorSpec> } | undefined {
-    const read = this.#held?.outputs.get(
-      resultName(this.#store.frame?.steps ?? [], this.#store.view.step),
-    );
+  get #source(): Output | undefined {
+    const { validScene, frame } = this.#store;
+    if (this.#text || !frame) return undefined;
     return (
-      this.#file ??
-      (this.#held && read && !this.#text ? { name: this.#held.title, read } : undefined)
+      this.#outputs.given(validScene) ??
+      this.#outputs.held(validScene, frame.steps, frame.view.step)
     );
   }
 
+  #use(output: Output): void {
+    this.#outputs.give(this.#store.validScene, output);
+    this.#store.look({ observed: "" });
+  }
+
   async take(file: File, readFile: NonNullable<Context["readFile"]>): Promise<void> {
-    const taken = (this.#file = { name: file.name });
-    this.#store.redraw();
-    Object.assign(taken, { read: await readFile(file) });
+    const output: Output = { name: file.name };
+    this.#use(output);
+    const read = await readFile(file);
+    const text =
+      read?.value && !BINARY.test(file.name)
+        ? await file.slice(0, SAMPLED_BYTES).text()
+        : undefined;
+    output.read = read?.value ? { value: { cells: read.value, text } } : read;
     this.#store.redraw();
   }
 
   #outcome(): Outcome<Finding> | undefined {
-    const store = this.#store;
-    const given = this.#source ? this.#source.read : { value: this.#text.trim() && this.#text };
+    const [store, source] = [this.#store, this.#source];
+    const given = source ? source.read : { value: this.#text.trim() && this.#text };
     if (given && "problem" in given && given.problem) return given;
     if (!given?.value) return undefined;
     const [observed, step] = [given.value, currentStep(store)];
+    const subject = [lineageOf(store.validScene), step[0], source];
+    if (subject.some((part, i) => part !== this.#subject[i])) {
+      [this.#subject, this.query] = [subject, new Query(() => store.redraw())];
+      // The page has already been marked as idle in this draw.
+      queueMicrotask(() => store.redraw());
+    }
     const [absolute, relative] = Object.values(this.#tolerance).map((text) =>
       text.trim() ? typed(text) : undefined,
     );
     const tolerance = { absolute, relative };
-    return this.query.get([observed, tolerance, ...step], (api) =>
+    return this.query.get([this.#text, tolerance, ...step], (api) =>
       api.observe(store.request(), step[0], observed, tolerance),
     );
+  }
+
+  #setAside(): Control {
+    const output = this.#text ? undefined : this.#outputs.setAside(this.#store.validScene);
+    if (!output) return nothing;
+    return html`<p class="hint">${output.name} is set aside, as it may be for other inputs.</p>
+      <div class="tools">
+        <button @click=${() => this.#use(output)}>Use ${output.name} here</button>
+      </div>`;
   }
 
   render(context: Context, width: number): Control {
@@ -85,7 +125,7 @@ export class Observed {
       return html`<p class="hint">Add a step to compare an output with.</p>`;
     const [outcome, name] = [this.#outcome(), resultName(store.frame.steps, store.view.step)];
     const type = ({ target }: Event): void => {
-      this.#file = undefined;
+      this.#outputs.forgetGiven(store.validScene);
       store.look({ observed: (target as HTMLTextAreaElement).value });
     };
     const bound = (key: "absolute" | "relative"): TemplateResult => {
@@ -107,14 +147,16 @@ export class Observed {
         wrap="off"
         spellcheck="false"
         placeholder=${this.#source ? `Using ${this.#source.name}` : `Paste the ${name} that you got${readFile ? ", or drop its file" : ""}`}
-        .value=${live(this.#file ? "" : this.#text)}
+        .value=${live(this.#text)}
         @input=${type}
         aria-invalid=${!!outcome?.problem}
       ></textarea>
       ${readFile ? fileInput("file of the observed output", (file) => this.take(file, readFile)) : nothing}
+      ${this.#setAside()}
       <div class="row">${bound("absolute")}${bound("relative")}</div>
       ${outcome?.problem ? reason(source + describe(outcome.problem)) : nothing}
-      ${outcome?.value ? finding(outcome.value, context, width) : html`<p class="hint">Integers must be equal. A float may be off by the rounding of its type or of a print, or by absolute + relative × |expected| if you give those. NaN matches NaN.</p>`}`;
+      ${!outcome && this.query.isBusy ? html`<p role="status">Comparing…</p>` : nothing}
+      ${outcome?.value ? finding(outcome.value, context, width) : html`<p class="hint">Integers must be equal. A float may be off by the rounding of its own terms or of a print, or by absolute + relative × |expected| if you give those. NaN matches NaN.</p>`}`;
   }
 }
 

@@ -3,23 +3,44 @@
 import { toHandle } from "../../package/cells.js";
 import { stringify } from "../../package/json.js";
 import type { ModelReport } from "../../package/readers.js";
-import { TensorHandle, dissenters } from "../wasm/page.js";
+import { Output, TensorHandle, dissenters } from "../wasm/page.js";
 import { type Finding, type TensorSpec, type Tolerance } from "../scene/scene.js";
 import type { SceneRequest } from "./protocol.js";
 import { sessionFor } from "./sessions.js";
 
+/** The cells that an input had elsewhere and, if they were only worked out, how far off each may be. */
+export interface KnownInput {
+  cells: TensorSpec;
+  bounds?: TensorSpec;
+}
+
+/** An output that came as cells. */
+export interface OutputCells {
+  cells: TensorSpec;
+  /** The start of the text that they were read from, if they were. */
+  text?: string;
+  /** By their names in the scene, the inputs that it was made from, where they may be others. */
+  inputs?: Map<string, KnownInput>;
+}
+
+const handleOf = (cells: TensorSpec): TensorHandle => toHandle(TensorHandle, cells, "");
+
 export function observe(
   request: SceneRequest,
   step: number,
-  given: TensorSpec | string,
+  given: OutputCells | string,
   tolerance: Tolerance,
 ): Finding {
-  const observed =
-    typeof given === "string" ? TensorHandle.fromText(given) : toHandle(TensorHandle, given, "");
+  const isText = typeof given === "string";
+  const output = isText
+    ? Output.fromText(given)
+    : Output.fromCells(handleOf(given.cells), given.text);
   try {
-    return sessionFor(request).observe(step, observed, stringify(tolerance));
+    for (const [name, { cells, bounds }] of (!isText && given.inputs) || [])
+      output.madeFrom(name, handleOf(cells), bounds && handleOf(bounds));
+    return sessionFor(request).observe(step, output, stringify(tolerance));
   } finally {
-    observed.free();
+    output.free();
   }
 }
 

@@ -4,7 +4,7 @@ import { type Cells, forScene, taken, toHandle } from "../../package/cells.js";
 import { refusal } from "../../package/errors.js";
 import * as readers from "../../package/readers.js";
 import type { SceneJSON } from "../../package/types.js";
-import { TensorHandle, difference } from "../../package/wasm-formats/formats.js";
+import { TensorHandle } from "../../package/wasm-formats/formats.js";
 import { type TensorSpec, sizeOf } from "../scene/scene.js";
 import {
   type Activations,
@@ -12,25 +12,17 @@ import {
   OpenModel,
   type Summary,
   fileActivations,
-  inBatches,
 } from "./activations.js";
-import { withDissenters } from "./compare.js";
+import { type KnownInput, withDissenters } from "./compare.js";
 import { type Progress, type Source, bytesOf, isModel, listingOf, readOnlyEntry } from "./files.js";
+import { type Match, Pairing, matchesOf } from "./reference.js";
+
+export type { Match };
 
 /** A second set of activations: a file of them, or another model to run on the same inputs. */
 export interface Reference {
   source: Source;
   dataFiles: File[];
-}
-
-/** One of the model's values, held against one of the second set. */
-export interface Match {
-  value: string;
-  theirs: string;
-  isByName: boolean;
-  /** The largest difference as a share of the largest magnitude. Null if shapes or NaNs differ. */
-  error: number | null;
-  diverges: boolean;
 }
 
 export type Part = { node: readers.Opened } | { module: string } | { value: string };
@@ -41,6 +33,8 @@ export interface OpenedPart {
   generated: string[];
   /** By a result's name in the scene, what the runtime or the second set has for it. */
   observed: Map<string, TensorSpec>;
+  /** By an input's name in the scene, what the second set made those from. */
+  theirInputs: Map<string, KnownInput>;
 }
 
 /** Options are short lists of integers. */
@@ -149,37 +143,7 @@ export async function compare(
 ): Promise<{ matches: Match[]; count: number; misfit?: readers.Misfit }> {
   const model = await modelOf(job);
   const other = await activationsOf(job, model, reference);
-  const [ours, theirs] = [await model.summaries(progress), await other.summaries(progress)];
-  const paired: { ours: number; theirs: number; isByName: boolean }[] = JSON.parse(
-    model.handle.pair(JSON.stringify(ours), JSON.stringify(theirs)),
-  );
-  const pairs = paired.map((pair) => ({
-    ...pair,
-    ours: ours[pair.ours] as Summary,
-    theirs: theirs[pair.theirs] as Summary,
-  }));
-  const matches: Match[] = [];
-  for (const batch of inBatches(pairs, (pair) => pair.ours.shape)) {
-    const own = await model.values(
-      batch.map((pair) => pair.ours.name),
-      progress,
-    );
-    const others = await other.values(
-      batch.map((pair) => pair.theirs.name),
-      progress,
-    );
-    for (const {
-      ours: { name: value },
-      theirs: { name },
-      isByName,
-    } of batch) {
-      const [a, b] = [own.get(value), others.get(name)].map((cells) =>
-        toHandle(TensorHandle, cells as Cells, name),
-      ) as [TensorHandle, TensorHandle];
-      matches.push({ value, theirs: name, isByName, ...JSON.parse(difference(a, b)) });
-    }
-  }
-  return { matches, count: theirs.length, misfit: other.misfit };
+  return { ...(await matchesOf(model, other, progress)), misfit: other.misfit };
 }
 
 interface Opening {
@@ -216,28 +180,22 @@ export async function open(
   if ("value" in part && generated.length > 0)
     throw refusal("", `the cells of ${part.value} are known only once the model has run`);
 
-  const matches = against?.matches.filter(({ value }) => results.includes(value)) ?? [];
-  const theirs =
+  const second =
     against &&
-    (await (
-      await activationsOf(job, model, against.reference)
-    ).values(
-      matches.map((match) => match.theirs),
-      progress,
-    ));
-  const observedOf = (value: string): Cells | undefined =>
-    theirs
-      ? theirs.get(matches.find((match) => match.value === value)?.theirs ?? "")
-      : real.get(value);
+    new Pairing(model, await activationsOf(job, model, against.reference), against.matches);
+  const outputs = second ? await second.theirs(results, progress) : real;
   const observed = opened.results.flatMap(([name, value]) => {
-    const cells = generated.length > 0 ? undefined : observedOf(value);
+    const cells = generated.length > 0 ? undefined : outputs.get(value);
     return cells ? [[name, cells] as const] : [];
   });
+  const theirInputs = new Map<string, KnownInput>();
+  for (const [name, value] of second && observed.length > 0 ? opened.inputs : [])
+    if (second && computed.has(value)) theirInputs.set(name, await second.input(value, progress));
   const scene = readers.filled(opened, (value) => {
     const cells = cellsOf(value);
     return cells && forScene(cells);
   });
-  return { scene, generated, observed: new Map(observed) };
+  return { scene, generated, observed: new Map(observed), theirInputs };
 }
 
 /** A value as a scene with no steps. */

@@ -154,7 +154,7 @@ export function writeView(written: object | undefined, changes: Partial<View>): 
   );
 }
 
-/** The settings that outlast an undo or a new example: how someone likes to look, and what they pasted. */
+/** The settings that outlast an undo or a new example: how someone likes to look. */
 export function preferences({
   theme,
   projector,
@@ -162,9 +162,6 @@ export function preferences({
   show,
   panel,
   colouring,
-  observed,
-  absolute,
-  relative,
   colourLimit,
   cellSize,
 }: View): Partial<View> {
@@ -175,12 +172,14 @@ export function preferences({
     show,
     panel,
     colouring,
-    observed,
-    absolute,
-    relative,
     colourLimit,
     cellSize,
   };
+}
+
+/** What was typed under "What I got". It outlasts the undoing of an edit, but stays with its scene. */
+export function pastedOutput({ observed, absolute, relative }: View): Partial<View> {
+  return { observed, absolute, relative };
 }
 
 const hidesPanel = (hide: string[]): boolean => PANELS.some((panel) => hide.includes(panel));

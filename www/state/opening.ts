@@ -1,5 +1,6 @@
 // Scenes that come from outside, as text.
 
+import { withLineage } from "../scene/lineage.js";
 import { type Scene, compact } from "../scene/scene.js";
 import { readView, unusableKeys } from "../scene/view.js";
 
@@ -30,7 +31,8 @@ export function parseScene(text: string, reviver: Opening["reviver"]): Scene | s
       return 'a scene is an object with an input or code, and a lesson one with "pages"';
     // Answers are filed under an exercise's input, as it was written.
     const input = readView(scene.view).ask || !scene.input ? scene.input : compact(scene.input);
-    return { version: 1, steps: [], ...scene, input, tensors: scene.tensors ?? undefined };
+    const tensors = scene.tensors ?? undefined;
+    return withLineage({ version: 1, steps: [], ...scene, input, tensors });
   } catch (error) {
     return `this is not JSON: ${(error as Error).message}`;
   }

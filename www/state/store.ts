@@ -11,6 +11,7 @@ import type { Room } from "../layout/fit.js";
 import { withView } from "../scene/edits.js";
 import { CORE } from "../scene/core-operators.js";
 import { fieldName } from "../scene/field-names.js";
+import { lineageOf, withLineage } from "../scene/lineage.js";
 import { named } from "../scene/overview.js";
 import { type Scene, type TensorInfo, asStoredScene, same } from "../scene/scene.js";
 import {
@@ -20,6 +21,7 @@ import {
   type View,
   hiddenParts,
   openPanel,
+  pastedOutput,
   preferences,
   readView,
 } from "../scene/view.js";
@@ -282,7 +284,7 @@ export class Store {
       group !== undefined && this.#typing?.group === group ? this.#typing.scene : undefined;
     if (!continued) this.#history.record(this.work);
     const before = continued ?? this.#scene;
-    this.#scene = change(before);
+    this.#scene = withLineage(change(before));
     const { code, steps } = this.#scene;
     const at =
       code !== undefined && code === before.code
@@ -320,8 +322,10 @@ export class Store {
 
   travel(direction: "undo" | "redo"): void {
     const work = this.#history.travel(direction, this.work);
-    if (work)
-      this.#takeUp({ ...work, scene: withView(work.scene, preferences(this.view)) }, "edit");
+    if (!work) return;
+    const isSameScene = lineageOf(work.scene) === lineageOf(this.#scene);
+    const kept = { ...preferences(this.view), ...(isSameScene && pastedOutput(this.view)) };
+    this.#takeUp({ ...work, scene: withView(work.scene, kept) }, "edit");
   }
 
   /** Gives up on work that is taking too long. */
@@ -375,7 +379,9 @@ export class Store {
 
   #takeUp({ scene, valid, refitFrom, unread }: Work, cause: Cause): void {
     this.typedNumbers = { ...unread };
-    this.#replace(scene, { cause, refitFrom, origin: { valid } });
+    const taken = withLineage(scene);
+    const origin = { valid: valid && withLineage(valid, lineageOf(taken)) };
+    this.#replace(taken, { cause, refitFrom, origin });
   }
 
   #replace(scene: Scene, pending: Pending): void {

@@ -8,7 +8,9 @@ use serde_json::Value;
 
 pub use self::table::*;
 use super::labels::Labels;
-use super::{About, Definition, GradientFlow, Op, Operand, Operator, Starter, Typing};
+use super::{
+    About, CellFunction, Definition, GradientFlow, Op, Operand, Operator, Starter, Typing,
+};
 use crate::error::{At, Result, refuse};
 use crate::kernels::{bits_as, convert, from_bits, lanes, stretch};
 use crate::tensor::{DType, Scalar, Signature, Tensor};
@@ -22,7 +24,7 @@ pub(crate) struct Function {
     yields: Yields,
     /// Whether its first operand is read as true or false.
     has_condition: bool,
-    float: fn(&[f64]) -> f64,
+    float: CellFunction,
     /// None where integers become floats. It may overflow, and the result then wraps around.
     integer: Option<IntegerFunction>,
     float32: Option<lanes::Loop>,
@@ -216,6 +218,10 @@ impl Operator for ElementwiseOp {
 
     fn backward(&self, slot: usize, inputs: &[Tensor], y: &Tensor, dy: &Tensor) -> Result<Tensor> {
         self.labels.back_to(slot, &self.times_slope(slot, inputs, y, dy)?, inputs[slot].dtype())
+    }
+
+    fn cell_function(&self) -> Option<CellFunction> {
+        Some(self.function.float)
     }
 
     fn gradient_flow(&self, slot: usize) -> GradientFlow {

@@ -130,6 +130,6 @@ pub fn in_the_scenes_layout(
     let shape = |step: &Step| {
         step.resolve_array(at.operands, &Typing::DEFAULT).ok().map(|op| op.output().clone())
     };
-    let note = "as written, this call wants its batch and channels elsewhere than this scene has them. The call below moves them";
+    let note = "this call is for a layout with its batch and channels elsewhere than this scene has them. The call below moves them";
     (shape(&moved) != shape(step)).then(|| (moved, note.into()))
 }

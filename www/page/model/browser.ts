@@ -227,7 +227,6 @@ export class ModelBrowser implements Feeder {
     const isToy = sizeOf(scene.input?.shape.map(Number) ?? []) < 1024;
     const view =
       opened.observed.size > 0 ? ({ panel: "compare", compare: "observed" } as const) : {};
-    observed.hold(against?.reference.source.file.name ?? "ONNX Runtime", opened.observed);
     store.edit((current) => {
       const target = current.target ?? (isToy ? undefined : "mk2");
       return withView(withScene({ ...current, target }, scene), {
@@ -235,6 +234,8 @@ export class ModelBrowser implements Feeder {
         step: Math.max(0, scene.steps.length - 1),
       });
     });
+    const title = against?.reference.source.file.name ?? "ONNX Runtime";
+    observed.hold(title, opened.observed, opened.theirInputs);
     if (opened.generated.length > 0)
       store.notify(
         `${name} has no real values for ${opened.generated.join(", ")} until the model has run, so these are random.`,

@@ -47,5 +47,7 @@ export class Findings {
   }
 }
 
-export const errorText = ({ error }: Match): string =>
-  error === null ? "another shape, or other NaNs" : `off by ${brief(100 * error)}%`;
+export function errorText({ error, rounding }: Match): string {
+  if (error === null) return "another shape, or other NaNs";
+  return `off by ${brief(100 * error)}%${rounding ? `, as by the rounding of ${rounding}` : ""}`;
+}

@@ -14,7 +14,7 @@ use super::translate::{operand_count, translate};
 use super::{Model, fold};
 use crate::error::{Error, Result, refuse};
 use crate::ops::Op;
-use crate::scene::{Plan, json as scene_json, run};
+use crate::scene::{Plan, json as scene_json};
 use crate::tensor::{DType, Tensor, Whole};
 
 /// A value that is made of many missing weights asks for this many at a time.
@@ -104,26 +104,14 @@ impl<'m> Analysis<'m> {
         if folded.is_some() {
             return folded;
         }
-        let Opened { scene: written, inputs, .. } = self.drafted(node, output).ok()?;
-        let plan = planned(&written).ok()?;
+        let opened = self.drafted(node, output).ok()?;
+        let plan = planned(&opened.scene).ok()?;
         let shape = plan.ops.last()?.output().clone();
         // A dropout's result is never fixed.
         let is_foldable = shape.size() <= MAX_FOLDED_CELLS
             && !plan.ops.iter().any(|op| matches!(op, Op::Dropout(_)));
         let cells = || {
-            let (mut written, mut held) = (written, scene_json::Held::default());
-            for [name, value] in inputs {
-                let cells = self.facts.small_value(&value)?;
-                match written
-                    .get_mut("tensors")
-                    .and_then(Value::as_object_mut)
-                    .and_then(|further| further.remove(&name))
-                {
-                    Some(_) => held.tensors.push((name, cells)),
-                    None => held.input = Some(cells),
-                }
-            }
-            run(&scene_json::scene(written, held).ok()?).ok()?.value(plan.ops.len()).ok()
+            opened.run_on(&|value| self.facts.small_value(value)).ok()?.value(plan.ops.len()).ok()
         };
         Some(is_foldable.then(cells).flatten().map_or(Fact::Shape(shape), Fact::Value))
     }

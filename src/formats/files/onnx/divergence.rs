@@ -1,4 +1,4 @@
-//! Holds a model's activations against a second set, to find where the two first part.
+//! Pairs a model's activations with those of a second set.
 
 use std::collections::BTreeMap;
 
@@ -8,12 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::Model;
 use super::links::Links;
 use crate::error::{Result, refuse};
+use crate::rounding::{self, Arithmetic, MASK};
 use crate::tensor::{DType, Tensor};
 
 /// This many cells stand for a tensor while the two sets are matched.
 const SAMPLED: usize = 64;
-/// Past this, a number is a mask and not a magnitude.
-const MASK: f64 = 1e30;
 const MAX_PAIRS: usize = 1 << 25;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,17 +39,8 @@ impl Summary {
                 _ => (least, most) = (least.min(cell), most.max(cell)),
             }
         }
-        // Steps of the golden ratio never fall into the period of a row or a channel.
-        let offset = |i: usize| {
-            if size <= SAMPLED {
-                i
-            } else {
-                ((i as f64 * 0.618_033_988_75).fract() * size as f64) as usize
-            }
-        };
-        let sample = (0..size.min(SAMPLED))
-            .map(|i| cells.number(offset(i)))
-            .map(|cell| if cell.abs() < MASK { cell } else { 0.0 });
+        let sample = rounding::sample(tensor, SAMPLED)?.into_iter();
+        let sample = sample.map(|cell| if cell.abs() < MASK { cell } else { 0.0 });
         let (name, dtype, shape) = (name.into(), tensor.dtype(), tensor.shape().into());
         Ok(Self {
             name,
@@ -71,50 +61,28 @@ impl Summary {
     }
 }
 
+/// Libraries mask a score with any number that is low enough.
+pub fn are_masks(a: f64, b: f64) -> bool {
+    a <= -MASK && b <= -MASK
+}
+
 /// The largest difference, as a share of the largest magnitude.
-fn relative_error(pairs: impl Iterator<Item = (f64, f64)>) -> f64 {
+pub fn relative_error(pairs: impl Iterator<Item = (f64, f64)>) -> f64 {
     let (mut difference, mut magnitude) = (0.0_f64, f64::MIN_POSITIVE);
     for (a, b) in pairs.filter(|&(a, b)| !(a.is_nan() && b.is_nan())) {
-        if a.is_finite() && b.is_finite() && a.abs().max(b.abs()) < MASK {
+        if a.is_finite() && b.is_finite() && !are_masks(a, b) {
             (difference, magnitude) =
                 (difference.max((a - b).abs()), magnitude.max(a.abs()).max(b.abs()));
-        } else if !(a.min(b) >= MASK || a.max(b) <= -MASK) || a.is_nan() || b.is_nan() {
+        } else if a != b && !are_masks(a, b) {
             return f64::INFINITY;
         }
     }
     difference / magnitude
 }
 
-/// Rounding that has built up through a whole network stays below this.
-fn tolerance(dtypes: [DType; 2]) -> f64 {
-    let of = |dtype: DType| match dtype {
-        DType::Bfloat16 => 0.1_f64,
-        DType::Float16 => 0.02,
-        _ if dtype.is_float() => 1e-3,
-        _ => 0.0,
-    };
-    of(dtypes[0]).max(of(dtypes[1]))
-}
-
-#[derive(Debug, PartialEq, Serialize)]
-pub struct Difference {
-    /// None if the shapes differ, or the cells that are not finite do.
-    pub error: Option<f64>,
-    pub diverges: bool,
-}
-
-impl Difference {
-    pub fn between(ours: &Tensor, theirs: &Tensor) -> Result<Self> {
-        let (a, b) = (ours.cells()?, theirs.cells()?);
-        let pairs = (0..ours.size()).map(|offset| (a.number(offset), b.number(offset)));
-        let error = (ours.shape() == theirs.shape())
-            .then(|| relative_error(pairs))
-            .filter(|error| error.is_finite());
-        Ok(Self {
-            error,
-            diverges: error.is_none_or(|error| error > tolerance([ours.dtype(), theirs.dtype()])),
-        })
-    }
+/// Two samples that are this near are taken for the same value.
+fn tolerance([ours, theirs]: [DType; 2]) -> f64 {
+    Arithmetic::giving(theirs, ours).rough_share(ours)
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

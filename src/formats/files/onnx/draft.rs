@@ -8,8 +8,8 @@ use serde_json::{Map, Value, json};
 
 use super::facts::Facts;
 use crate::error::{Result, refuse};
-use crate::scene::check_name;
-use crate::tensor::{DType, Signature};
+use crate::scene::{Run, check_name, json as scene_json, run};
+use crate::tensor::{DType, Signature, Tensor};
 
 const MAX_STEM_LETTERS: usize = 24;
 
@@ -21,6 +21,24 @@ pub struct Opened {
     /// Each is a name in the scene, and then one in the model.
     pub inputs: Vec<[String; 2]>,
     pub results: Vec<[String; 2]>,
+}
+
+impl Opened {
+    /// Runs the scene on real cells, which `cells_of` gives by the model's names.
+    pub fn run_on(&self, cells_of: &dyn Fn(&str) -> Option<Tensor>) -> Result<Run> {
+        let (mut written, mut held) = (self.scene.clone(), scene_json::Held::default());
+        for [name, value] in &self.inputs {
+            let Some(cells) = cells_of(value) else {
+                refuse!("the cells of {value:.80} are not known")
+            };
+            let further = written.get_mut("tensors").and_then(Value::as_object_mut);
+            match further.and_then(|further| further.remove(name)) {
+                Some(_) => held.tensors.push((name.clone(), cells)),
+                None => held.input = Some(cells),
+            }
+        }
+        run(&scene_json::scene(written, held)?)
+    }
 }
 
 pub struct Draft<'a> {

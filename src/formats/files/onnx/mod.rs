@@ -11,6 +11,7 @@ mod misfit;
 mod proto;
 mod recorded;
 mod report;
+mod second_set;
 mod steps;
 #[cfg(test)]
 mod tests;
@@ -26,8 +27,9 @@ use self::proto::{GraphProto, ModelProto, TensorProto, ValueInfo, is_standard};
 use self::recorded::Recorded;
 pub use self::{
     analysis::Analysis,
-    divergence::{Difference, Summary},
+    divergence::Summary,
     report::Scope,
+    second_set::{SecondSet, Side},
 };
 use super::{Entry, check_size, damaged};
 use crate::error::{Result, refuse};

@@ -357,16 +357,49 @@ fn activations_are_paired_by_name_and_else_by_their_cells() {
     assert_eq!(pairs, [(0, 1, false), (1, 2, false), (2, 3, true)]);
 }
 
+/// `a = exp(x)`, `b = a + a`, `c = max(b, x)` and `d = sign(c)`, which has no steps.
+fn differences_of(theirs: &[(&str, [f32; 2])]) -> Vec<second_set::Difference> {
+    let pair = |cells: [f32; 2]| Tensor::from_vec(&[2], cells.into()).unwrap();
+    let ours = [("a", [1.0, 0.0]), ("b", [2.0, 0.0]), ("c", [2.0, 0.0]), ("d", [1.0, 0.0])];
+    let nodes = [
+        ("Exp", &["x"][..], "a"),
+        ("Add", &["a", "a"], "b"),
+        ("Max", &["b", "x"], "c"),
+        ("Sign", &["c"], "d"),
+    ];
+    let mut model =
+        model(13, nodes.map(|(op, inputs, y)| node(op, inputs, y, vec![])).into(), vec![]);
+    model.feed_value("x", pair([0.0, -1e9])).unwrap();
+    let set = SecondSet::new(&model, theirs.iter().map(|(name, _)| name.to_string()));
+    let lookup = |side, name: &str| {
+        let listed = if side == Side::Ours { &ours } else { theirs };
+        Ok(pair(listed.iter().find(|(own, _)| *own == name).unwrap().1))
+    };
+    theirs.iter().map(|(name, _)| set.difference(name, &lookup).unwrap()).collect()
+}
+
+#[test]
+fn an_error_is_put_down_to_the_node_that_makes_it() {
+    let diverging =
+        |theirs: &[_]| differences_of(theirs).iter().map(|one| one.diverges).collect_vec();
+    let rounded = 1.0 + f32::EPSILON;
+    assert_eq!(diverging(&[("a", [rounded, 0.0]), ("c", [2.0 * rounded, 0.0])]), [false, false]);
+    assert_eq!(diverging(&[("a", [1.0001, 0.0]), ("c", [2.0002, 0.0])]), [true, false]);
+    assert_eq!(diverging(&[("a", [1.0, 0.0]), ("c", [2.0002, 0.0])]), [false, true]);
+    assert_eq!(diverging(&[("a", [1.0, 1e-6])]), [true]);
+    assert_eq!(diverging(&[("c", [2.0, 0.0]), ("d", [1.0001, 0.0])]), [false, false]);
+    assert_eq!(diverging(&[("c", [2.0, 0.0]), ("d", [1.0, -1.0])]), [false, true]);
+    assert_eq!(differences_of(&[("a", [f32::NAN, 0.0])])[0].error, None);
+}
+
 #[test]
 fn a_mask_does_not_hide_an_error_and_a_nan_is_one() {
-    let error = |ours: [f32; 2], theirs: [f32; 2]| {
-        let [ours, theirs] =
-            [ours, theirs].map(|cells| Tensor::from_vec(&[2], cells.into()).unwrap());
-        Difference::between(&ours, &theirs).unwrap().error
-    };
-    assert_eq!(error([f32::MIN, 1.0], [f32::NEG_INFINITY, 2.0]), Some(0.5));
-    assert_eq!(error([f32::NAN, 1.0], [f32::NAN, 1.0]), Some(0.0));
-    assert_eq!(error([f32::NAN, 1.0], [0.0, 1.0]), None);
+    let error =
+        |ours: [f64; 2], theirs: [f64; 2]| divergence::relative_error(ours.into_iter().zip(theirs));
+    assert_eq!(error([f32::MIN.into(), 1.0], [f64::NEG_INFINITY, 2.0]), 0.5);
+    assert_eq!(error([-1e9, 1.0], [-1e9, 2.0]), 0.5);
+    assert_eq!(error([f64::NAN, 1.0], [f64::NAN, 1.0]), 0.0);
+    assert_eq!(error([f64::NAN, 1.0], [0.0, 1.0]), f64::INFINITY);
 }
 
 #[test]

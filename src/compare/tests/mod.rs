@@ -1,3 +1,6 @@
+mod causes;
+mod verdicts;
+
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -31,7 +34,7 @@ fn names(members: &[Member]) -> String {
 fn observe(explainer: &Explainer, cells: &[f64], absolute: f64) -> observed::Finding {
     let observed = Tensor::from_vec(&[cells.len()], cells.to_vec()).unwrap();
     let tolerance = Tolerance { absolute: Some(absolute.into()), ..Tolerance::default() };
-    explainer.compared().observe(0, &observed, tolerance).unwrap()
+    explainer.compared().observe(0, &Observation::of_cells(observed), tolerance).unwrap()
 }
 
 #[test]
@@ -158,11 +161,15 @@ fn counting(shape: &[usize], step: Value, rules: &str) -> Explainer {
 
 /// At the tolerance that the page starts with.
 fn got(explainer: &Explainer, observed: &Tensor) -> observed::Finding {
-    explainer.compared().observe(0, observed, Tolerance::default()).unwrap()
+    let observed = Observation::of_cells(observed.clone());
+    explainer.compared().observe(0, &observed, Tolerance::default()).unwrap()
 }
 
-fn typed(text: &str) -> Tensor {
-    crate::formats::from_text(text).unwrap().build().unwrap()
+fn pasted(explainer: &Explainer, text: &str) -> observed::Finding {
+    explainer
+        .compared()
+        .observe(0, &Observation::of_text(text).unwrap(), Tolerance::default())
+        .unwrap()
 }
 
 fn causes(finding: &observed::Finding) -> Vec<&str> {
@@ -175,8 +182,8 @@ fn a_token_id_that_is_off_by_one_is_wrong() {
     for dtype in ["int64", "float32"] {
         let step = json!({"op": "pad", "pads": [[0, 1]], "value": 50256});
         let padded = explain(dtype, &[1], json!([464]), step, "numpy");
-        assert!(got(&padded, &typed("464 50256")).matches);
-        assert_eq!(causes(&got(&padded, &typed("464 50257"))), ["The constant 50257"]);
+        assert!(pasted(&padded, "464 50256").matches);
+        assert_eq!(causes(&pasted(&padded, "464 50257")), ["The constant 50257"]);
     }
     let whole =
         explain("int32", &[1], json!([5]), json!({"op": "subsample", "strides": []}), "numpy");
@@ -187,9 +194,10 @@ fn a_token_id_that_is_off_by_one_is_wrong() {
 fn the_usual_tolerance_takes_prints_and_no_more() {
     let vocabulary =
         explain("float32", &[30_522], json!(vec![0; 30_522]), json!({"op": "softmax"}), "pytorch");
-    let all = |cell: f64| Tensor::from_vec(&[30_522], vec![cell; 30_522]).unwrap();
+    let all = |cell: f64| format!("{cell:e} ").repeat(30_522);
     assert_eq!(
-        [0.0, 3.2763e-5, 3.2766e-5, 3.3e-5, 1e-4].map(|cell| got(&vocabulary, &all(cell)).matches),
+        [0.0, 3.2763e-5, 3.2766e-5, 3.3e-5, 1e-4]
+            .map(|cell| pasted(&vocabulary, &all(cell)).matches),
         [false, true, false, true, false]
     );
 
@@ -203,7 +211,7 @@ fn the_usual_tolerance_takes_prints_and_no_more() {
         ("0.26890001 0.73105735 0", false),
     ];
     for (text, is_right) in cases {
-        assert_eq!(got(&peaked, &typed(text)).matches, is_right, "{text}");
+        assert_eq!(pasted(&peaked, text).matches, is_right, "{text}");
     }
 }
 
@@ -289,7 +297,11 @@ fn said_of(scene: serde_json::Value, shape: &[usize], cells: &[f32]) -> String {
     );
     let observed = Tensor::from_vec(shape, cells.to_vec()).unwrap();
     Comparer { scene: &scene }
-        .observe(scene.last() - 1, &observed, Default::default())
+        .observe(
+            scene.last() - 1,
+            &Observation::of_printed(observed, "").unwrap(),
+            Default::default(),
+        )
         .unwrap()
         .lines
         .join(". ")
@@ -370,20 +382,4 @@ fn a_convention_of_another_library_is_named_as_the_cause() {
         let said = said_of(scene, shape, cells);
         assert!(said.contains(cause) && !said.contains("No framework"), "{cause}: {said}");
     }
-}
-
-#[test]
-fn rounding_that_an_earlier_step_made_is_no_mismatch() {
-    let matches = |first: Value, cells: [f32; 2]| {
-        let input = json!({"dtype": "float32", "shape": [2, 1], "data": [0.123456789, 800]});
-        let steps = json!([first, {"op": "reshape", "shape": [-1]}]);
-        let scene = json::scene(json!({"input": input, "steps": steps}), Default::default());
-        let explainer = Explainer::new(run(&scene.unwrap()).unwrap());
-        let observed = Tensor::from_vec(&[2], cells.into()).unwrap();
-        explainer.compared().observe(1, &observed, Tolerance::default()).unwrap().matches
-    };
-    let sum = json!({"op": "sum", "axes": [1]});
-    assert!(matches(sum.clone(), [0.123_461_79, 800.0]));
-    assert!(!matches(sum, [0.223_456_79, 800.0]));
-    assert!(!matches(json!({"op": "transpose"}), [0.123_461_79, 800.0]));
 }

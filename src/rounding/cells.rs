@@ -1,0 +1,183 @@
+//! The bounds of steps that make each cell from one cell of each operand.
+
+use super::arithmetic::CONSTANTS;
+use super::{Applied, Bounds, distance, joint, numbers};
+use crate::error::Result;
+use crate::kernels::stretch;
+use crate::ops::{CellFunction, DropoutOp, Family, Step};
+use crate::tensor::{DType, Tensor};
+
+/// What a library's exponential and its like may be off by, in units of the working type.
+const APPROXIMATION: f64 = 4.0;
+
+/// One cell of each operand. An absent operand is 0.
+type Point = [f64; 3];
+
+/// How a function comes to be rounded.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    /// It picks an operand, or gives an integer or a truth value.
+    Exact,
+    Sum,
+    Product,
+    Quotient,
+    Approximated,
+    /// A value from 0 to 1 that may be found as 1 plus something, and so keeps the error of 1.
+    Share,
+    /// Its operand times such a share.
+    Gated,
+}
+
+impl Applied<'_> {
+    fn kind(&self) -> Kind {
+        match self.step {
+            _ if !self.y.dtype().is_float() => Kind::Exact,
+            Step::Relu | Step::Maximum | Step::Minimum => Kind::Exact,
+            Step::Add | Step::Sub => Kind::Sum,
+            Step::Mul => Kind::Product,
+            Step::Div | Step::Sqrt => Kind::Quotient,
+            Step::Sigmoid => Kind::Share,
+            Step::Gelu(_) => Kind::Gated,
+            step if step.about().family == Family::Comparison => Kind::Exact,
+            _ => Kind::Approximated,
+        }
+    }
+
+    pub(super) fn of_function(&self, function: CellFunction) -> Bounds {
+        let (kind, units) = (self.kind(), self.units);
+        if kind == Kind::Exact && self.has_exact_inputs() {
+            return Ok(None);
+        }
+        let stretched = |tensor: &Tensor| numbers(&stretch(tensor, self.y.shape())?);
+        let mut operands = vec![];
+        for input in self.inputs {
+            operands.push((
+                stretched(&input.cells)?,
+                input.bounds.as_ref().map(stretched).transpose()?,
+            ));
+        }
+        let (mut cells, is_equality) = (numbers(self.y)?, *self.step == Step::Equal);
+        for (offset, cell) in cells.iter_mut().enumerate() {
+            let (y, mut x, mut off) = (*cell, [0.0; 3], [0.0; 3]);
+            for (slot, (values, bounds)) in operands.iter().enumerate() {
+                x[slot] = values[offset];
+                off[slot] = bounds.as_ref().map_or(0.0, |bounds| bounds[offset]);
+            }
+            if kind == Kind::Sum {
+                // A mask swallows a score whole, and its error with it.
+                let swallows = |a: usize, b: usize| {
+                    x[b].abs() + off[b] <= x[a].abs() * units.worked / 4.0 && x[a].abs() == y.abs()
+                };
+                if let Some(slot) = (0..2).find(|&slot| swallows(slot, 1 - slot)) {
+                    *cell = off[slot];
+                    continue;
+                }
+            }
+            if kind == Kind::Approximated {
+                // Bringing an argument into range rounds it, and an exponent may have been stored.
+                for (slot, unit) in [units.worked, units.stored].into_iter().enumerate() {
+                    let is_exact = !x[slot].is_finite() || (slot == 1 && is_whole(x[slot]));
+                    off[slot] += if is_exact { 0.0 } else { unit * x[slot].abs() };
+                }
+            }
+            let carried = match off == [0.0; 3] {
+                true => 0.0,
+                false if is_equality => f64::from((x[0] - x[1]).abs() <= off[0] + off[1]),
+                false => reach(function, x, off, 0, function(&x)),
+            };
+            let is_counted =
+                || carried == 0.0 && is_whole(x[0]) && is_whole(x[1]) && function(&x) == y;
+            let approximated = || units.of_storing(y) + APPROXIMATION * units.worked * y.abs();
+            let own = match kind {
+                Kind::Exact => 0.0,
+                _ if !y.is_finite() => 0.0,
+                Kind::Sum | Kind::Product if is_counted() && y.abs() * units.stored <= 2.0 => 0.0,
+                // A library may regroup its terms, as it does to fold a batch norm.
+                Kind::Sum => units.of_storing(y.abs().max(x[0].abs()).max(x[1].abs())),
+                Kind::Product => units.of_storing(y),
+                Kind::Quotient => units.of_storing(y) + units.worked * y.abs(),
+                Kind::Approximated => approximated(),
+                Kind::Share => approximated() + units.stored * y + 2.0 * units.worked,
+                Kind::Gated => {
+                    approximated() + (units.stored + 2.0 * units.worked.max(CONSTANTS)) * x[0].abs()
+                }
+            };
+            *cell = joint(carried, own);
+        }
+        Ok(Some(cells))
+    }
+
+    pub(super) fn of_cast(&self) -> Bounds {
+        let (x, dtype) = (&self.inputs[0], self.y.dtype());
+        let is_stored_coarser =
+            dtype.is_float() && dtype.round(1.0 + self.units.stored / 2.0) > 1.0;
+        if self.has_exact_inputs() && !is_stored_coarser {
+            return Ok(None);
+        }
+        let (cells, bounds) = (numbers(&x.cells)?, x.bounds_or_zeros()?);
+        let is_widened = !is_stored_coarser && dtype.width() > x.cells.dtype().width();
+        let whole: CellFunction = match dtype {
+            DType::Bool => |x| f64::from(x[0] != 0.0),
+            _ => |x| x[0].trunc(),
+        };
+        self.each_finite(&mut |offset, y| {
+            let ([x, off], units) = ([cells[offset], bounds[offset]], self.units);
+            match dtype.is_float() {
+                false => reach(whole, [x, 0.0, 0.0], [off, 0.0, 0.0], 0, whole(&[x])),
+                true if is_widened || (off == 0.0 && !is_stored_coarser) => off,
+                true => joint(off, units.of_storing(y)),
+            }
+        })
+    }
+
+    /// The result may follow another mask than the step's own.
+    pub(super) fn of_dropout(&self, op: &DropoutOp) -> Bounds {
+        let (x, scale) = (&self.inputs[0], op.factors[0]);
+        if !op.drops() {
+            return x.bounds.as_ref().map(numbers).transpose();
+        }
+        let (cells, bounds) = (numbers(&x.cells)?, x.bounds_or_zeros()?);
+        self.each_finite(&mut |offset, y| match y == 0.0 {
+            true if cells[offset] != 0.0 => 0.0,
+            true => bounds[offset] * scale,
+            // The scale is rounded, and then the product.
+            false => joint(bounds[offset] * scale, self.units.of_storing(1.5 * y)),
+        })
+    }
+}
+
+pub(super) fn is_whole(number: f64) -> bool {
+    number.trunc() == number
+}
+
+/// How far a function can get from `centre` while each operand from `slot` on moves within its
+/// bound. Bounds are narrow, so it is enough to try their ends, and 0, where poles and kinks lie.
+fn reach(function: CellFunction, x: Point, off: Point, slot: usize, centre: f64) -> f64 {
+    let Some(slot) = (slot..3).find(|&slot| off[slot] != 0.0) else {
+        let value = function(&x);
+        // Past the end of its domain, as for the root of a little less than 0.
+        return if value.is_nan() { 0.0 } else { distance(centre, value) };
+    };
+    let at = |value: f64| {
+        let mut moved = x;
+        moved[slot] = value;
+        reach(function, moved, off, slot + 1, centre)
+    };
+    let ends = at(x[slot] - off[slot]).max(at(x[slot] + off[slot]));
+    match x[slot].abs() <= off[slot] {
+        _ if off[slot].is_infinite() && !x[slot].is_finite() => f64::INFINITY,
+        // The sine of infinity is NaN, so a bound this wide is tried at ±π/2 too.
+        true if off[slot] > 1.0 => {
+            let turn = std::f64::consts::FRAC_PI_2.min(off[slot]);
+            ends.max(at(0.0)).max(at(turn)).max(at(-turn))
+        }
+        true => ends.max(at(0.0)),
+        false => ends,
+    }
+}
+
+/// Whether a tensor's cells are all whole numbers.
+pub(super) fn are_whole(tensor: &Tensor) -> Result<bool> {
+    let cells = tensor.cells()?;
+    Ok((0..tensor.size()).all(|offset| is_whole(cells.number(offset))))
+}

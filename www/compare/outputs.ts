@@ -1,0 +1,82 @@
+// Outputs that came as cells: from a file, from Python or from a model. Each belongs to one scene.
+
+import type { KnownInput, OutputCells } from "../engine/compare.js";
+import type { Outcome } from "../engine/protocol.js";
+import { resultNames } from "../scene/graph.js";
+import { type Lineage, lineageOf } from "../scene/lineage.js";
+import { type Scene, type Step, type TensorSpec, givenTensors, same } from "../scene/scene.js";
+
+export interface Output {
+  name: string;
+  /** None while it is being read. */
+  read?: Outcome<OutputCells>;
+}
+
+type Inputs = ReturnType<typeof givenTensors>;
+
+/** What a model has for the results of the scene that it was opened as. */
+interface Held {
+  inputs: Inputs;
+  steps: readonly Step[];
+  /** By step. */
+  outputs: (Output | undefined)[];
+}
+
+/** One output, for whichever step is current. */
+interface Given {
+  /** None if it is not known which inputs it is for. */
+  inputs: Inputs | undefined;
+  output: Output;
+}
+
+/** They last as long as their scene is on show, or can be brought back. */
+export class Outputs {
+  readonly #held = new WeakMap<Lineage, Held>();
+  readonly #given = new WeakMap<Lineage, Given>();
+
+  hold(
+    scene: Scene,
+    name: string,
+    results: Map<string, TensorSpec>,
+    inputs: Map<string, KnownInput>,
+  ): void {
+    const outputs = resultNames(scene.steps).map((result) => {
+      const cells = results.get(result);
+      return cells && { name, read: { value: { cells, inputs } } };
+    });
+    const held = { inputs: givenTensors(scene), steps: scene.steps, outputs };
+    this.#held.set(keyOf(scene), held);
+  }
+
+  give(scene: Scene, output: Output, { isForItsInputs = true } = {}): void {
+    const inputs = isForItsInputs ? givenTensors(scene) : undefined;
+    this.#given.set(keyOf(scene), { inputs, output });
+  }
+
+  forgetGiven(scene: Scene): void {
+    this.#given.delete(keyOf(scene));
+  }
+
+  /** The output that was given for this scene, unless its inputs have changed since. */
+  given(scene: Scene): Output | undefined {
+    const given = this.#given.get(keyOf(scene));
+    return given && same(given.inputs, givenTensors(scene)) ? given.output : undefined;
+  }
+
+  /** One that was given for this scene, but not for these inputs. */
+  setAside(scene: Scene): Output | undefined {
+    return this.given(scene) ? undefined : this.#given.get(keyOf(scene))?.output;
+  }
+
+  /** A model's output for step `k`. Its options or its operator may have changed, but not its place or its inputs. */
+  held(scene: Scene, steps: readonly Step[], k: number): Output | undefined {
+    const held = this.#held.get(keyOf(scene));
+    if (!held || !same(held.inputs, givenTensors(scene))) return undefined;
+    const leading = steps.slice(0, steps.length === held.steps.length ? k : k + 1);
+    return leading.every(({ op }, i) => op === held.steps[i]?.op) ? held.outputs[k] : undefined;
+  }
+}
+
+/** Only the scene that a page starts with has no lineage. */
+const STOCK: Lineage = {};
+const keyOf = (scene: Scene): Lineage => lineageOf(scene) ?? STOCK;
