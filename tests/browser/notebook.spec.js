@@ -27,6 +27,15 @@ const python = (code, input) =>
 async function renderAll(states) {
   const hear = (_, value) =>
     value?.base64 === undefined ? value : new DataView(Uint8Array.fromBase64(value.base64).buffer);
+  // The runtime is slow to come by way of the test, and the site has the same files.
+  const runtime = ["js", "wasm"].map((ending) => `site/runtime/onnxruntime.${ending}`);
+  const answerTo = async (message) =>
+    message.wanted === "runtime"
+      ? [
+          { given: "runtime" },
+          await Promise.all(runtime.map(async (path) => (await fetch(path)).blob())),
+        ]
+      : JSON.parse(await globalThis.askPython(message), hear);
   globalThis.models = JSON.parse(states, hear).map((state) => {
     const listeners = {};
     const emit = (event, ...given) => [...(listeners[event] ?? [])].forEach((one) => one(...given));
@@ -40,8 +49,7 @@ async function renderAll(states) {
       save_changes() {},
       on: (event, listener) => (listeners[event] ??= new Set()).add(listener),
       off: (event, listener) => listeners[event].delete(listener),
-      send: async (message) =>
-        emit("msg:custom", ...JSON.parse(await globalThis.askPython(message), hear)),
+      send: async (message) => emit("msg:custom", ...(await answerTo(message))),
     };
   });
   for (const model of globalThis.models) {

@@ -6,10 +6,10 @@ import { refusal } from "../../package/errors.js";
 import type { DType } from "../scene/scene.js";
 import type { Progress } from "./files.js";
 
-/** Where its two files are. */
+/** Where its two files are, or the files themselves: a page on disk cannot give its worker an address. */
 export interface RuntimeAddress {
-  script: string;
-  wasm: string;
+  script: string | Blob;
+  wasm: string | Blob;
 }
 
 export interface Inference {
@@ -37,7 +37,11 @@ async function download(address: string, progress: Progress): Promise<ArrayBuffe
   return new Response(response.body.pipeThrough(counter)).arrayBuffer();
 }
 
-async function load({ script, wasm }: RuntimeAddress, progress: Progress): Promise<typeof ort> {
+const addressOf = (file: string | Blob): string =>
+  typeof file === "string" ? file : URL.createObjectURL(file);
+
+async function load(files: RuntimeAddress, progress: Progress): Promise<typeof ort> {
+  const [script, wasm] = [addressOf(files.script), addressOf(files.wasm)];
   try {
     const [runtime, wasmBinary] = await Promise.all([
       import(/* @vite-ignore */ script) as Promise<typeof ort>,

@@ -19,13 +19,13 @@ export function readOnlyTensor(file: File): Promise<Outcome<TensorSpec> | undefi
   return ask(async (api) => api.readOnlyEntry(await sourceOf(file)));
 }
 
-async function unpacked(address: string): Promise<string> {
+async function unpacked(address: string): Promise<Blob> {
   const stream = (await fetch(address)).body?.pipeThrough(new DecompressionStream("gzip"));
   const bytes = await new Response(stream).arrayBuffer();
-  return URL.createObjectURL(new Blob([bytes], { type: "text/javascript" }));
+  return new Blob([bytes], { type: "text/javascript" });
 }
 
-let carried: Promise<string[]> | undefined;
+let carried: Promise<Blob[]> | undefined;
 
 /** The site keeps ONNX Runtime beside its page. The offline file has it only if it was saved with a model. */
 export function siteRuntime(): (() => Promise<RuntimeAddress>) | undefined {
