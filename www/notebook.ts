@@ -1,12 +1,13 @@
 // A playground in a notebook. Its other half is `View` in the Python package.
 
 import { html, nothing, unsafeCSS } from "lit";
+import type { Carried } from "./compare/outputs.js";
 import type { Control } from "./forms/form.js";
 import { type Buffers, Packing } from "./page/packing.js";
 import { Dialogs } from "./page/dialogs.js";
 import { readOnlyTensor } from "./page/sources.js";
 import { Playground } from "./playground.js";
-import type { Scene, TensorSpec } from "./scene/scene.js";
+import { type Scene, same } from "./scene/scene.js";
 import type { Cause } from "./state/store.js";
 import modelStyles from "./styles/model.css?inline";
 import notebookStyles from "./styles/notebook.css?inline";
@@ -31,6 +32,9 @@ interface Widget {
   off(event: `change:${keyof Traits}`, listener: () => void): void;
 }
 
+/** Outputs are looked at this often at most, since a pointer redraws the view as it moves. */
+const PAUSE_MS = 100;
+
 class NotebookView extends Playground {
   static override styles = [
     ...Playground.styles,
@@ -42,6 +46,8 @@ class NotebookView extends Playground {
   readonly #dialogs: Dialogs;
   /** What Python and the page last agreed on. */
   #shown: { text: string; buffers: Buffers } | undefined;
+  #outputs: Carried = {};
+  #owedOutputs: ReturnType<typeof setTimeout> | undefined;
 
   constructor(widget: Widget, runtimeAddresses: () => Promise<[string, string]>) {
     super();
@@ -60,11 +66,6 @@ class NotebookView extends Playground {
     // Otherwise Jupyter takes the arrow keys.
     this.toggleAttribute("data-lm-suppress-shortcuts", true);
     this.follow();
-    const observed = JSON.parse(
-      widget.get("_observed"),
-      this.#packing.reviver(widget.get("_observed_buffers")),
-    ) as TensorSpec | null;
-    if (observed) this.compare.observed.give("got", observed);
     const files = Object.entries(widget.get("_files")).map(
       ([name, bytes]) => new File([bytes as BlobPart], name),
     );
@@ -92,17 +93,47 @@ class NotebookView extends Playground {
     this.style.setProperty("--height", `${this.#widget.get("height")}px`);
     if (text === "null" || (text === this.#shown?.text && buffers === this.#shown.buffers)) return;
     this.#shown = { text, buffers };
-    this.store.open(text, "open", { reviver: this.#packing.reviver(buffers) });
+    const outputs = JSON.parse(
+      this.#widget.get("_observed"),
+      this.#packing.reviver(this.#widget.get("_observed_buffers")),
+    ) as Carried;
+    this.store.open(text, "open", {
+      reviver: this.#packing.reviver(buffers),
+      done: () => this.compare.observed.restore((this.#outputs = outputs)),
+    });
   }
 
   protected override settled(scene: Scene, cause: Cause): void {
     if (cause === "open") return;
-    const sent = this.#widget.get("_scene_buffers");
-    const { text, buffers = sent } = this.#packing.pack(scene, sent);
-    this.#shown = { text, buffers };
-    if (buffers !== sent) this.#widget.set("_scene_buffers", buffers);
-    this.#widget.set("_scene", text);
-    this.#widget.save_changes();
+    this.#shown = this.#send("_scene", scene);
+    this.#sendOutputs();
+  }
+
+  /** Python saves the view, and so must have what the scene is compared with. */
+  protected override updated(): void {
+    super.updated();
+    if (this.#owedOutputs !== undefined) return;
+    this.#owedOutputs = setTimeout(() => {
+      this.#owedOutputs = undefined;
+      this.#sendOutputs();
+    }, PAUSE_MS);
+  }
+
+  /** A second display of this view may hold other outputs, so only a change here is sent. */
+  #sendOutputs(): void {
+    const { carried } = this.compare.observed;
+    if (!carried || !this.#hasScene || same(carried, this.#outputs)) return;
+    this.#outputs = carried;
+    this.#send("_observed", carried);
+  }
+
+  #send(trait: "_scene" | "_observed", value: unknown): { text: string; buffers: Buffers } {
+    const [widget, sent] = [this.#widget, this.#widget.get(`${trait}_buffers`)];
+    const { text, buffers = sent } = this.#packing.pack(value, sent);
+    if (buffers !== sent) widget.set(`${trait}_buffers`, buffers);
+    widget.set(trait, text);
+    widget.save_changes();
+    return { text, buffers };
   }
 
   protected override header(context: Context): Control {

@@ -40,8 +40,8 @@ class TilescopePage extends Playground {
     this.setAttribute("role", "main");
     this.#address.follow();
     const observed = this.getAttribute("observed");
-    const isForItsInputs = location.hash.length <= 1;
-    if (observed) this.compare.observed.give("got", JSON.parse(observed), { isForItsInputs });
+    const isUnedited = location.hash.length <= 1;
+    if (observed) this.compare.observed.restore(JSON.parse(observed), { isUnedited });
     // After a reload the address holds the user's own scene, which the files must not replace.
     const hasScene = location.hash.length > 1 || !!ownScene();
     linkedFiles().then(

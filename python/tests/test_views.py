@@ -88,3 +88,18 @@ def test_a_saved_page_holds_code_as_text(tmp_path):
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
     [scene] = re.findall(r'<tilescope-page scene="([^"]*)"></tilescope-page>', page)
     assert json.loads(html.unescape(scene))["code"] == code
+
+
+def test_a_comparison_lasts_through_new_steps_and_is_set_aside_by_new_inputs(tmp_path):
+    def saved():
+        view.save(tmp_path / "page.html")
+        page = (tmp_path / "page.html").read_text(encoding="utf-8")
+        [observed] = re.findall(r'<tilescope-page scene="[^"]*" observed="([^"]*)"', page)
+        given = json.loads(html.unescape(observed))["given"]
+        return given["cells"]["data"], given.get("isSetAside", False)
+
+    view = diff([3.0], show([-3.0], code="y = x + 1"))
+    view.scene = view.scene | {"code": "y = -x"}
+    assert saved() == ([3], False)
+    view.scene = view.scene | {"input": [5.0]}
+    assert saved() == ([3], True)

@@ -81,6 +81,12 @@ test("views share one script, and long arrays arrive whole", async ({ page }) =>
   await view(0).numbers("y").toBe("3 −1");
   await view(1).numbers("y").toBe("39998 39999");
   await expect(view(2).panel).toContainText("The largest error is 0.5, at wanted[1]: 2.5 for 2");
+  const mended = { input: { dtype: "float32", shape: [3], data: [1, 2.5, 3] } };
+  await page.evaluate((change) => {
+    const model = globalThis.models[2];
+    model.set("_scene", JSON.stringify({ ...JSON.parse(model.get("_scene")), ...change }));
+  }, mended);
+  await expect(view(2).panel).toContainText("No mismatch in 3 cells");
   expect(asked.filter((wanted) => wanted !== "nothing")).toEqual(["script"]);
 });
 

@@ -12,7 +12,7 @@ import type { Finding, Reproducer, TensorSpec } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
 import { adopt, currentStep, figure } from "./cards.js";
-import { type Output, Outputs } from "./outputs.js";
+import { type Carried, type Output, Outputs } from "./outputs.js";
 
 /** This much of a file shows how its numbers are written. */
 const SAMPLED_BYTES = 1 << 16;
@@ -26,8 +26,8 @@ export class Observed {
   /** What the query's answers are about. One about anything else is never shown. */
   #subject: unknown[] = [];
   query: Query<Finding>;
-  /** An output for the scene that is still being opened. */
-  #awaited: { output: Output; isForItsInputs: boolean } | undefined;
+  /** Outputs for the scene that is still being opened. */
+  #awaited: { carried: Carried; isUnedited: boolean } | undefined;
 
   constructor(store: Store) {
     this.#store = store;
@@ -49,16 +49,25 @@ export class Observed {
     this.#outputs.hold(this.#store.scene, title, results, inputs);
   }
 
-  /** Takes an output for the first scene that is opened. If that may have been edited since, it is only offered. */
-  give(name: string, cells: TensorSpec, { isForItsInputs = true } = {}): void {
-    this.#awaited = { output: { name, read: { value: { cells } } }, isForItsInputs };
+  /** Takes outputs for the first scene that is opened. */
+  restore(carried: Carried, { isUnedited = true } = {}): void {
+    this.#awaited = { carried, isUnedited };
+  }
+
+  /** None until the scene is on show with its outputs. */
+  get carried(): Carried | undefined {
+    const { validScene, frame } = this.#store;
+    if (this.#awaited || !frame) return undefined;
+    return this.#outputs.carried(validScene, frame.steps);
   }
 
   /** Call before each draw. */
   update(): void {
-    const { validScene } = this.#store;
-    if (!this.#awaited || !lineageOf(validScene)) return;
-    this.#outputs.give(validScene, this.#awaited.output, this.#awaited);
+    const { validScene, frame } = this.#store;
+    if (!this.#awaited || !frame || !lineageOf(validScene)) return;
+    const { carried, isUnedited } = this.#awaited;
+    // A scene of code does not hold its steps.
+    this.#outputs.restore({ ...validScene, steps: frame.steps }, carried, isUnedited);
     this.#awaited = undefined;
   }
 

@@ -12,6 +12,12 @@ export interface Output {
   read?: Outcome<OutputCells>;
 }
 
+/** A scene's outputs as plain data, which Python keeps and a saved page carries. */
+export interface Carried {
+  given?: { name: string; cells: TensorSpec; text?: string; isSetAside?: boolean };
+  model?: { name: string; results: Record<string, TensorSpec>; inputs: Record<string, KnownInput> };
+}
+
 type Inputs = ReturnType<typeof givenTensors>;
 
 /** What a model has for the results of the scene that it was opened as. */
@@ -74,6 +80,35 @@ export class Outputs {
     if (!held || !same(held.inputs, givenTensors(scene))) return undefined;
     const leading = steps.slice(0, steps.length === held.steps.length ? k : k + 1);
     return leading.every(({ op }, i) => op === held.steps[i]?.op) ? held.outputs[k] : undefined;
+  }
+
+  /** Those that belong to this scene as it stands. */
+  carried(scene: Scene, steps: readonly Step[]): Carried {
+    const carried: Carried = {};
+    const output = this.#given.get(keyOf(scene))?.output;
+    if (output?.read?.value) {
+      const { cells, text } = output.read.value;
+      carried.given = { name: output.name, cells, text, isSetAside: !this.given(scene) };
+    }
+    for (const [k, result] of resultNames(steps).entries()) {
+      const { name = "", read } = this.held(scene, steps, k) ?? {};
+      if (!read?.value) continue;
+      carried.model ??= { name, results: {}, inputs: Object.fromEntries(read.value.inputs ?? []) };
+      carried.model.results[result] = read.value.cells;
+    }
+    return carried;
+  }
+
+  /** If the scene may have been edited since, what was given is only offered. */
+  restore(scene: Scene, { given, model }: Carried, isUnedited: boolean): void {
+    if (given) {
+      const { name, cells, text, isSetAside } = given;
+      const isForItsInputs = isUnedited && !isSetAside;
+      this.give(scene, { name, read: { value: { cells, text } } }, { isForItsInputs });
+    }
+    if (!model || !isUnedited) return;
+    const { name, results, inputs } = model;
+    this.hold(scene, name, new Map(Object.entries(results)), new Map(Object.entries(inputs)));
   }
 }
 

@@ -110,7 +110,7 @@ def _feeds(program: Any, given: object) -> dict[str, object]:
 def _quietly() -> Iterator[None]:
     """The exporter prints its own affairs, such as the packages that it did not find."""
     level = logging.root.manager.disable
-    logging.disable(max(level, logging.WARNING))
+    logging.disable(max(level, logging.ERROR))
     try:
         with warnings.catch_warnings(), contextlib.redirect_stderr(io.StringIO()):
             warnings.simplefilter("ignore")

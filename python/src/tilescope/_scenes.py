@@ -37,6 +37,25 @@ def with_specs(scene: Mapping[str, Any]) -> Scene:
     return copy
 
 
+def carried_over(outputs: Mapping[str, Any], before: Scene, after: Scene) -> dict[str, Any]:
+    """What a scene that takes another's place is still compared with, as after an edit on the page."""
+
+    def inputs(scene: Scene) -> object:
+        text, buffers = pack([scene.get("input"), scene.get("tensors") or {}])
+        return json.loads(text), buffers
+
+    def operators(scene: Scene) -> object:
+        return scene.get("code"), [step.get("op") for step in scene.get("steps", [])]
+
+    kept = dict(outputs)
+    has_same_inputs = bool(kept) and inputs(before) == inputs(after)
+    if "given" in kept and not has_same_inputs:
+        kept["given"] = kept["given"] | {"isSetAside": True}
+    if "model" in kept and not (has_same_inputs and operators(before) == operators(after)):
+        del kept["model"]
+    return kept
+
+
 def as_text(value: object) -> str:
     """As JSON, with every cell written out."""
     return _dump(value, lambda array: _plain(array.tolist(), _refuse))

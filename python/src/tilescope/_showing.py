@@ -69,7 +69,7 @@ def diff(got: object, wanted: object) -> View:
     if scene is None:
         raise TypeError("a model is compared with activations, such as record(module, x) returns")
     comparing = {"step": LAST_STEP, "panel": "compare", "compare": "observed"}
-    text, buffers = pack(spec_of(got, "got"))
+    text, buffers = pack({"given": {"name": "got", "cells": spec_of(got, "got")}})
     view = {**scene.get("view", {}), **comparing}
     return View({**scene, "view": view}, _observed=text, _observed_buffers=buffers)
 

@@ -13,7 +13,7 @@ from typing import Any
 import anywidget
 import traitlets
 
-from ._scenes import Scene, as_text, pack, unpack, with_specs
+from ._scenes import Scene, as_text, carried_over, pack, unpack, with_specs
 
 FOLDER = Path(__file__).parent
 # A view carries only its small loader. The first on a page asks for these, when it needs them.
@@ -35,7 +35,8 @@ class View(anywidget.AnyWidget):
     # The scene is "null" while a model is open and none of its nodes is.
     _scene = traitlets.Unicode("null").tag(sync=True)
     _scene_buffers = traitlets.Dict().tag(sync=True)
-    _observed = traitlets.Unicode("null").tag(sync=True)
+    # What the scene is compared with, as `Carried` in www/compare/outputs.ts.
+    _observed = traitlets.Unicode("{}").tag(sync=True)
     _observed_buffers = traitlets.Dict().tag(sync=True)
     # A model and what goes with it, by file name.
     _files = traitlets.Dict().tag(sync=True)
@@ -58,9 +59,17 @@ class View(anywidget.AnyWidget):
 
     @scene.setter
     def scene(self, scene: Mapping[str, Any]) -> None:
-        text, buffers = pack(with_specs(scene))
+        written = with_specs(scene)
+        text, buffers = pack(written)
+        outputs = carried_over(self._outputs, self.scene or {}, written)
         with self.hold_sync():
+            self._observed, self._observed_buffers = pack(outputs)
             self._scene_buffers, self._scene = buffers, text
+
+    @property
+    def _outputs(self) -> dict[str, Any]:
+        outputs: dict[str, Any] = unpack(self._observed, self._observed_buffers)
+        return outputs
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes one HTML file that opens on this view, and needs no network or Python."""
@@ -70,7 +79,7 @@ class View(anywidget.AnyWidget):
         attributes = self._model_attributes()
         if self.scene is not None:
             attributes["scene"] = as_text(self.scene)
-        if (observed := unpack(self._observed, self._observed_buffers)) is not None:
+        if observed := self._outputs:
             attributes["observed"] = as_text(observed)
         written = "".join(f' {name}="{html.escape(text)}"' for name, text in attributes.items())
         page = (FOLDER / "site" / "tilescope.html").read_text(encoding="utf-8")
