@@ -17,7 +17,7 @@ import { cases } from "./cases.mjs";
 /** @typedef {import("../tilescope.mjs").Library} Library */
 /** @typedef {Omit<Tensor, "data"> & { cells?: string, print?: string }} Answer */
 
-const [SEED = 2, COUNT = 18] = process.argv.slice(2).map(Number);
+const [SEED = 3, COUNT = 18] = process.argv.slice(2).map(Number);
 /** By type, the share of itself that one cell is moved by. @type {Record<string, number>} */
 const NUDGES = { float64: 1e-6, float32: 1e-3, float16: 0.05, bfloat16: 0.25 };
 /** Past this many cells, a program loads a tensor from a file. */

@@ -7,7 +7,7 @@ use super::tolerance::Judge;
 use crate::error::{Result, refuse};
 use crate::rounding::{self, Bounded, numbers};
 use crate::scene::Run;
-use crate::tensor::{DType, Tensor, shape};
+use crate::tensor::{Tensor, shape};
 use crate::writing::notation::{and_list, significant};
 
 /// The scene run on the inputs that the output was made from, with a sentence that says so. None
@@ -16,7 +16,8 @@ pub fn as_they_were(run: &Run, k: usize, observed: &Observation) -> Result<Optio
     let (topology, leading) = (run.topology(), rounding::steps_leading_to(run, k));
     let (mut changed, mut gaps) = (vec![], vec![]);
     for (name, theirs) in &observed.inputs {
-        let id = run.id(name)?;
+        // Code may have stopped reading an input.
+        let Ok(id) = run.id(name) else { continue };
         let ours = &run.values()[id];
         if theirs.cells.shape() != ours.shape() {
             let [theirs, ours] = [&theirs.cells, ours].map(|one| shape::describe(one.shape()));
@@ -56,14 +57,7 @@ pub fn bounded(
             Some((_, theirs)) => theirs.in_type(ours.dtype())?,
             None => judge.arithmetic.receiving(Bounded::exact(ours.clone()))?,
         };
-        // The 0.1 of a program in float64 is not the 0.1 of float32.
-        let may_be_finer = input.cells.dtype() == DType::Float32
-            && judge.observed.dtype.is_none_or(|dtype| dtype == DType::Float64);
-        let as_typed = |cell: f64, bound: f64| match cell.is_finite() && cell.fract() != 0.0 {
-            true => bound + cell.abs() * f64::from(f32::EPSILON),
-            false => bound,
-        };
-        loosened(if may_be_finer { input.rebounded(&as_typed)? } else { input })
+        loosened(input)
     };
     rounding::before_step(run, k, judge.arithmetic, &given)
 }

@@ -12,7 +12,7 @@ use super::observation::Observation;
 use super::reasons::names;
 use super::tolerance::{Judge, Tolerance};
 use super::verdicts::{Candidate, Trial};
-use crate::error::Result;
+use crate::error::{ErrorKind, Result, refuse};
 use crate::explain::{CellRef, Explainer, Subject};
 use crate::ops::{Op, Step};
 use crate::rounding::Bounded;
@@ -43,6 +43,15 @@ pub struct Reproducer {
 impl Comparer<'_> {
     pub fn observe(&self, k: usize, observed: &Observation, within: Tolerance) -> Result<Finding> {
         self.own(k)?;
+        self.inquire(k, observed, within).or_else(|error| {
+            if error.kind() == ErrorKind::Limit && within.absolute.or(within.relative).is_none() {
+                refuse!(as Limit, "there is no room for a bound on each of so many cells; type a tolerance");
+            }
+            Err(error)
+        })
+    }
+
+    fn inquire(&self, k: usize, observed: &Observation, within: Tolerance) -> Result<Finding> {
         let Some((run, note)) = inputs::as_they_were(&self.scene.run, k, observed)? else {
             return Inquiry::new(self, k, observed, within)?.finding();
         };
@@ -152,8 +161,9 @@ impl<'a> Inquiry<'a> {
     /// What keeps the verdict from being as sharp as the scene's type would have it.
     fn limits(&self, expected: &Bounded) -> Result<Vec<String>> {
         let coarser = self.judge.arithmetic.stored_as.filter(|_| self.judge.typed.is_none());
-        let coarser =
-            coarser.map(|dtype| format!("It is {dtype}, so it may round as that type does"));
+        let coarser = coarser.map(|dtype| {
+            format!("It was worked out in {dtype}, so it may round as that type does")
+        });
         let vague = Some(expected.vague_cells()? as u64).filter(|&count| count > 0).map(|count| {
             format!(
                 "Rounding alone could move {} by more than a tenth, so a slip there may pass",

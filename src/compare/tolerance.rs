@@ -37,7 +37,17 @@ impl<'a> Judge<'a> {
             refuse!("a tolerance is a finite number, 0 or more");
         }
         let typed = (bounds != [None; 2]).then(|| bounds.map(Option::unwrap_or_default));
-        let arithmetic = Arithmetic::giving(observed.dtype.unwrap_or(ours), ours);
+        let arithmetic = match observed.dtype {
+            Some(theirs) => Arithmetic::giving(theirs, ours),
+            // NumPy leaves float64 unsaid.
+            None => Arithmetic::giving(DType::Float64, DType::Float32),
+        };
+        let arithmetic = observed
+            .inputs
+            .iter()
+            .map(|(_, input)| input.cells.dtype())
+            .filter(|&dtype| dtype != ours)
+            .fold(arithmetic, Arithmetic::also_storing);
         Ok(Self { observed, arithmetic, typed })
     }
 

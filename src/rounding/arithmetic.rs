@@ -17,6 +17,8 @@ pub(super) const CONSTANTS: f64 = f32::EPSILON as f64;
 pub struct Arithmetic {
     /// The type that it keeps floats in, which counts only where it is the coarser.
     pub stored_as: Option<DType>,
+    /// A type that it is finer than. Its 0.1 is not this type's, and it makes no cast to this type.
+    pub finer_than: Option<DType>,
     pub shortcut: Option<Shortcut>,
 }
 
@@ -75,7 +77,18 @@ impl Arithmetic {
     /// That of a library whose result has the type `theirs`, where ours has the type `ours`.
     pub fn giving(theirs: DType, ours: DType) -> Self {
         let is_coarser = ours.is_float() && spacing(theirs) > spacing(ours);
-        Self { stored_as: is_coarser.then_some(theirs), shortcut: None }
+        let is_finer = theirs.is_float() && spacing(theirs) < spacing(ours);
+        Self {
+            stored_as: is_coarser.then_some(theirs),
+            finer_than: is_finer.then_some(ours),
+            shortcut: None,
+        }
+    }
+
+    /// The same, for a library that is known to keep some floats in this type.
+    pub fn also_storing(self, dtype: DType) -> Self {
+        let is_coarser = dtype.width() == 2 && spacing(dtype) > self.stored_as.map_or(0.0, spacing);
+        if is_coarser { Self { stored_as: Some(dtype), ..self } } else { self }
     }
 
     /// The same with the shortcut that libraries take for this type, and the words for that.
@@ -90,12 +103,12 @@ impl Arithmetic {
         Some((Self { shortcut: Some(shortcut), ..self }, words))
     }
 
-    /// The coarser ways of working that could have given `theirs`, finest first. Each has words
+    /// The coarser ways of working that could have given `theirs`, the likeliest first. Each has words
     /// that can follow "the rounding of".
     pub fn coarser(self, theirs: &Tensor, ours: &Tensor) -> Result<Vec<(Self, &'static str)>> {
-        let storing = |dtype| Self { stored_as: Some(dtype), shortcut: None };
+        let storing = |dtype| Self { stored_as: Some(dtype), ..self };
         let dtype = self.stored_as.unwrap_or(ours.dtype());
-        let mut found = Vec::from_iter(self.with_shortcut(ours.dtype()));
+        let (shortcut, mut found) = (self.with_shortcut(ours.dtype()), vec![]);
         // A result may have been widened since, as bfloat16 must be for NumPy.
         let (theirs, ours) = (numbers(theirs)?, numbers(ours)?);
         let narrower = [
@@ -113,22 +126,22 @@ impl Arithmetic {
                 found.push((storing(narrow), name));
             }
         }
+        found.extend(shortcut);
         Ok(found)
     }
 
-    /// An input, as a library that keeps floats in a coarser type would hold it.
+    /// An input, as a library that keeps floats in another type would hold it.
     pub fn receiving(self, input: Bounded) -> Result<Bounded> {
-        let own = input.cells.dtype();
-        match self.stored_as.filter(|&dtype| own.is_float() && spacing(dtype) > spacing(own)) {
-            None => Ok(input),
-            Some(dtype) => {
-                let units = self.units(own);
-                input.rebounded(&|cell, bound| match cell.is_nan() || dtype.round(cell) == cell {
-                    true => bound,
-                    false => joint(bound, units.of_storing(cell)),
-                })
-            }
+        let (own, units) = (input.cells.dtype(), self.units(input.cells.dtype()));
+        let coarser =
+            self.stored_as.filter(|&dtype| own.is_float() && spacing(dtype) > spacing(own));
+        if coarser.is_none() && self.finer_than != Some(own) {
+            return Ok(input);
         }
+        input.rebounded(&|cell, bound| {
+            let is_kept = coarser.map_or(cell.fract() == 0.0, |dtype| dtype.round(cell) == cell);
+            if is_kept || !cell.is_finite() { bound } else { joint(bound, units.of_storing(cell)) }
+        })
     }
 
     /// The share of a cell that rounding stays below, through a whole network.

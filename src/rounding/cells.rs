@@ -56,6 +56,12 @@ impl Applied<'_> {
                 input.bounds.as_ref().map(stretched).transpose()?,
             ));
         }
+        // A tensor that meets itself, as in x == x, is off by the same on both sides.
+        let are_twins = matches!(&operands[..], [a @ (_, Some(_)), b] if are_same(a, b));
+        let mut has_whole_operands = matches!(kind, Kind::Sum | Kind::Product);
+        for input in self.inputs {
+            has_whole_operands = has_whole_operands && are_whole(&input.cells)?;
+        }
         let (mut cells, is_equality) = (numbers(self.y)?, *self.step == Step::Equal);
         for (offset, cell) in cells.iter_mut().enumerate() {
             let (y, mut x, mut off) = (*cell, [0.0; 3], [0.0; 3]);
@@ -82,11 +88,14 @@ impl Applied<'_> {
             }
             let carried = match off == [0.0; 3] {
                 true => 0.0,
+                false if are_twins => {
+                    let twice = |x: &[f64]| function(&[x[0], x[0], 0.0]);
+                    reach(&twice, x, [off[0], 0.0, 0.0], 0, function(&x))
+                }
                 false if is_equality => f64::from((x[0] - x[1]).abs() <= off[0] + off[1]),
-                false => reach(function, x, off, 0, function(&x)),
+                false => reach(&function, x, off, 0, function(&x)),
             };
-            let is_counted =
-                || carried == 0.0 && is_whole(x[0]) && is_whole(x[1]) && function(&x) == y;
+            let is_counted = || has_whole_operands && carried == 0.0 && function(&x) == y;
             let approximated = || units.of_storing(y) + APPROXIMATION * units.worked * y.abs();
             let own = match kind {
                 Kind::Exact => 0.0,
@@ -97,6 +106,12 @@ impl Applied<'_> {
                 Kind::Product => units.of_storing(y),
                 Kind::Quotient => units.of_storing(y) + units.worked * y.abs(),
                 Kind::Approximated => approximated(),
+                // The exponential in its denominator overflows.
+                Kind::Share
+                    if self.y.dtype().round(1.0 / y).is_infinite() && y > 2.0 * units.worked =>
+                {
+                    y
+                }
                 Kind::Share => approximated() + units.stored * y + 2.0 * units.worked,
                 Kind::Gated => {
                     approximated() + (units.stored + 2.0 * units.worked.max(CONSTANTS)) * x[0].abs()
@@ -111,7 +126,8 @@ impl Applied<'_> {
         let (x, dtype) = (&self.inputs[0], self.y.dtype());
         let is_stored_coarser =
             dtype.is_float() && dtype.round(1.0 + self.units.stored / 2.0) > 1.0;
-        if self.has_exact_inputs() && !is_stored_coarser {
+        let may_differ = is_stored_coarser || self.arithmetic.finer_than == Some(dtype);
+        if self.has_exact_inputs() && !may_differ {
             return Ok(None);
         }
         let (cells, bounds) = (numbers(&x.cells)?, x.bounds_or_zeros()?);
@@ -123,8 +139,12 @@ impl Applied<'_> {
         self.each_finite(&mut |offset, y| {
             let ([x, off], units) = ([cells[offset], bounds[offset]], self.units);
             match dtype.is_float() {
-                false => reach(whole, [x, 0.0, 0.0], [off, 0.0, 0.0], 0, whole(&[x])),
-                true if is_widened || (off == 0.0 && !is_stored_coarser) => off,
+                false => reach(&whole, [x, 0.0, 0.0], [off, 0.0, 0.0], 0, whole(&[x])),
+                true if is_widened
+                    || (off == 0.0 && (!may_differ || (x == y && !is_stored_coarser))) =>
+                {
+                    off
+                }
                 true => joint(off, units.of_storing(y)),
             }
         })
@@ -146,13 +166,20 @@ impl Applied<'_> {
     }
 }
 
-pub(super) fn is_whole(number: f64) -> bool {
+/// An operand's cells and their bounds, stretched to the result's shape.
+type Operand = (Vec<f64>, Option<Vec<f64>>);
+
+fn are_same(a: &Operand, b: &Operand) -> bool {
+    a.1 == b.1 && a.0.iter().zip(&b.0).all(|(a, b)| a.to_bits() == b.to_bits())
+}
+
+fn is_whole(number: f64) -> bool {
     number.trunc() == number
 }
 
 /// How far a function can get from `centre` while each operand from `slot` on moves within its
 /// bound. Bounds are narrow, so it is enough to try their ends, and 0, where poles and kinks lie.
-fn reach(function: CellFunction, x: Point, off: Point, slot: usize, centre: f64) -> f64 {
+fn reach(function: &dyn Fn(&[f64]) -> f64, x: Point, off: Point, slot: usize, centre: f64) -> f64 {
     let Some(slot) = (slot..3).find(|&slot| off[slot] != 0.0) else {
         let value = function(&x);
         // Past the end of its domain, as for the root of a little less than 0.
@@ -179,5 +206,7 @@ fn reach(function: CellFunction, x: Point, off: Point, slot: usize, centre: f64)
 /// Whether a tensor's cells are all whole numbers.
 pub(super) fn are_whole(tensor: &Tensor) -> Result<bool> {
     let cells = tensor.cells()?;
-    Ok((0..tensor.size()).all(|offset| is_whole(cells.number(offset))))
+    Ok((0..tensor.size())
+        .map(|offset| cells.number(offset))
+        .all(|cell| is_whole(cell) || cell.is_nan()))
 }

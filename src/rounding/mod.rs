@@ -37,6 +37,16 @@ impl Bounded {
         Self { cells, bounds: None }
     }
 
+    /// A value that a runtime has reported. It may go on with more digits of a 16-bit one than that.
+    pub fn reported(cells: Tensor) -> Result<Self> {
+        let (dtype, exact) = (cells.dtype(), Self::exact(cells));
+        if !dtype.is_float() || dtype.width() > 2 {
+            return Ok(exact);
+        }
+        let units = Arithmetic::default().units(dtype);
+        exact.rebounded(&|cell, _| if cell.is_normal() { units.of_storing(cell) } else { 0.0 })
+    }
+
     /// Gives each cell the bound that follows from its value and its present bound.
     pub fn rebounded(&self, bound: &dyn Fn(f64, f64) -> f64) -> Result<Self> {
         let (cells, mut bounds) = (numbers(&self.cells)?, self.bounds_or_zeros()?);
@@ -171,7 +181,7 @@ pub fn of_step(
     if y.size() == 0 || inputs.iter().any(|input| input.cells.size() == 0) {
         return Ok(Bounded::exact(y));
     }
-    let at = Applied { step, op, inputs, y: &y, units: arithmetic.units(y.dtype()) };
+    let at = Applied { step, op, inputs, y: &y, arithmetic, units: arithmetic.units(y.dtype()) };
     let bounds = at.bounds()?;
     Ok(match bounds {
         Some(bounds) => Bounded::with_bounds(y, bounds),
@@ -188,6 +198,7 @@ struct Applied<'a> {
     op: &'a Op,
     inputs: &'a [Bounded],
     y: &'a Tensor,
+    arithmetic: Arithmetic,
     units: Units,
 }
 

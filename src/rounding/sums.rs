@@ -17,6 +17,8 @@ const LONGEST_DRIFT: f64 = 16_384.0;
 const MANY_MULTIPLICATIONS: f64 = 1e6;
 /// The product of two smaller shares would be subnormal in float32, and slow.
 const LEAST_SHARE: f64 = 1e-18;
+/// JAX adds up a window in the cells' own type, which up to this size costs little.
+const SHORT_WINDOW: usize = 16;
 const SAMPLED: usize = 256;
 
 /// The way in which rounding builds up along a sum.
@@ -80,6 +82,8 @@ impl Applied<'_> {
             }
             _ => x.cells.size() / self.y.size(),
         };
+        let is_short = matches!(self.step, Step::AvgPool(_)) && terms <= SHORT_WINDOW;
+        let units = Units { summed: if is_short { units.stored } else { units.summed }, ..units };
         let (size, whole) = (total(sizes(&x.cells)?)?, x.bounds.is_none() && are_whole(&x.cells)?);
         let carried = x.bounds.is_some().then(|| total(x.bound_list()?)).transpose()?;
         let (summing, is_sum) =

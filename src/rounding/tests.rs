@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::ops::testing::{for_each_operator, try_run};
-use crate::testing::{ALL_TYPES, check_accepted, scenes, test};
+use crate::testing::{check_accepted, scenes, test};
 
 /// The last result of a run whose inputs have these bounds.
 fn bounded(run: &Run, given: &dyn Fn(&Tensor) -> Bounded) -> Bounded {
@@ -44,8 +44,7 @@ fn check_carrying(run: &Run, scene: &Value) {
 }
 
 #[test]
-fn every_operator_carries_the_bounds_of_its_inputs() {
-    for_each_operator(&["float32", "float64"], check_carrying);
+fn the_first_six_operators_carry_the_bounds_of_their_inputs() {
     let first_six = &["pad", "slice", "subsample", "one_hot", "dropout", "softmax"];
     check_accepted(150, 75, scenes(first_six, &["float32"]), |scene| {
         check_carrying(&try_run(&scene)?, &scene);
@@ -54,8 +53,14 @@ fn every_operator_carries_the_bounds_of_its_inputs() {
 }
 
 #[test]
-fn every_operator_allows_for_its_own_rounding_and_no_more() {
-    for_each_operator(ALL_TYPES, |run, scene| {
+fn every_operator_allows_for_its_inputs_and_its_own_rounding_and_no_more() {
+    const TYPES: &[&str] = &["float32", "float32", "float64", "float16", "bfloat16", "int32"];
+    for_each_operator(TYPES, |run, scene| {
+        if run.values().iter().all(|one| {
+            one.dtype().is_float() && one.dtype().width() > 2 || one.dtype() == DType::Int64
+        }) {
+            check_carrying(run, scene);
+        }
         let expected = bounded(run, &|cells| Bounded::exact(cells.clone()));
         let dtype = expected.cells.dtype();
         assert!(dtype.is_float() || expected.bounds.is_none(), "{scene}");

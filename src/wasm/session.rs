@@ -89,11 +89,21 @@ impl Output {
         }))
     }
 
-    /// Notes the cells that it was made from, for the scene's input of this name.
+    /// Notes the cells that it was made from, for the scene's input of this name. Without bounds,
+    /// they are as a runtime reported them.
     #[wasm_bindgen(js_name = madeFrom)]
-    pub fn made_from(&mut self, name: String, cells: TensorHandle, bounds: Option<TensorHandle>) {
-        let bounds = bounds.map(|bounds| bounds.0);
-        self.0.inputs.push((name, Bounded { cells: cells.0, bounds }));
+    pub fn made_from(
+        &mut self,
+        name: String,
+        cells: TensorHandle,
+        bounds: Option<TensorHandle>,
+    ) -> Result<()> {
+        let input = match bounds {
+            Some(bounds) => Bounded { cells: cells.0, bounds: Some(bounds.0) },
+            None => Bounded::reported(cells.0)?,
+        };
+        self.0.inputs.push((name, input));
+        Ok(())
     }
 }
 

@@ -33,7 +33,7 @@ export interface OpenedPart {
   generated: string[];
   /** By a result's name in the scene, what the runtime or the second set has for it. */
   observed: Map<string, TensorSpec>;
-  /** By an input's name in the scene, what the second set made those from. */
+  /** By an input's name in the scene, what those were made from. */
   theirInputs: Map<string, KnownInput>;
 }
 
@@ -189,8 +189,10 @@ export async function open(
     return cells ? [[name, cells] as const] : [];
   });
   const theirInputs = new Map<string, KnownInput>();
-  for (const [name, value] of second && observed.length > 0 ? opened.inputs : [])
-    if (second && computed.has(value)) theirInputs.set(name, await second.input(value, progress));
+  for (const [name, value] of observed.length > 0 ? opened.inputs : []) {
+    const cells = computed.has(value) ? real.get(value) : undefined;
+    if (cells) theirInputs.set(name, second ? await second.input(value, progress) : { cells });
+  }
   const scene = readers.filled(opened, (value) => {
     const cells = cellsOf(value);
     return cells && forScene(cells);

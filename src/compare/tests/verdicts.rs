@@ -140,7 +140,7 @@ fn a_loss_of_precision_is_a_mismatch_with_a_likely_reason() {
     let widened = said(&ours, through(&y, DType::Bfloat16));
     assert!(!widened.0 && widened.1.ends_with("the rounding of bfloat16"), "{widened:?}");
     let narrow = said(&ours, y.in_type(DType::Bfloat16).unwrap());
-    assert!(narrow.0 && narrow.1.contains("It is bfloat16"), "{narrow:?}");
+    assert!(narrow.0 && narrow.1.contains("worked out in bfloat16"), "{narrow:?}");
 
     let row = |cells: [f64; 3]| {
         scene(json!({"input": floats(&[3], json!(cells)), "steps": [{"op": "sum"}]}))
@@ -156,4 +156,11 @@ fn a_comparison_that_rounding_could_tip_may_go_either_way() {
         scene(json!({"input": floats(&[2, 2], json!([0.1, 0.2, 0.1, 0.21])), "steps": steps}));
     assert!(passes(&tipped, "[True, True]") && passes(&tipped, "[False, True]"));
     assert!(!passes(&tipped, "[True, False]"));
+}
+
+#[test]
+fn a_tensor_is_sure_to_equal_itself() {
+    let steps = json!([{"op": "exp"}, {"op": "equal", "inputs": ["h1", "h1"]}, {"op": "where", "inputs": ["h2", "h1", 0]}]);
+    let guarded = scene(json!({"input": floats(&[2], json!([0.5, "nan"])), "steps": steps}));
+    assert!(passes(&guarded, "1.6487 0") && !passes(&guarded, "0 0"));
 }

@@ -94,8 +94,17 @@ impl<'m> SecondSet<'m> {
             }))
         };
         let is_equal = (0..ours.size()).all(|i| rounding::error(own.get(i), got.get(i)) == 0.0);
-        let usual = Arithmetic::giving(theirs.dtype(), dtype);
-        let diverges = !is_equal && !is_right(usual)?;
+        let mut usual = Arithmetic::giving(theirs.dtype(), dtype);
+        if is_equal {
+            return Ok(Difference { error: Some(0.0), diverges: false, rounding: None });
+        }
+        // A model in float16 may still give its outputs in float32.
+        for (name, _) in
+            self.route(value).iter().filter(|(_, source)| matches!(source, Source::TheSet))
+        {
+            usual = usual.also_storing(lookup(Side::Theirs, name)?.dtype());
+        }
+        let diverges = !is_right(usual)?;
         let mut rounding = None;
         if diverges && error.is_finite() {
             for (arithmetic, cause) in usual.coarser(&theirs, &ours)? {
@@ -165,7 +174,7 @@ impl<'m> SecondSet<'m> {
                 Source::TheSet => {
                     let theirs = lookup(Side::Theirs, &name)?;
                     let dtype = facts.signature(&name).map_or(theirs.dtype(), |of| of.dtype);
-                    Bounded::exact(theirs).in_type(dtype)?
+                    Bounded::reported(theirs)?.in_type(dtype)?
                 }
                 Source::TheFile => match facts.value(&name)? {
                     Some(cells) => arithmetic.receiving(Bounded::exact(cells))?,
