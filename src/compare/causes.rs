@@ -1,29 +1,17 @@
 //! Finds the change, to this step or an earlier one, that explains an observed output.
 
-use std::cell::Cell;
-
 use itertools::Itertools;
 
 use super::conventions::{self, Change, Convention};
-use super::excerpt::Differences;
 use super::observed::Inquiry;
+use super::search::{Search, Variant};
 use super::verdicts::Candidate;
 use super::{Comparer, epsilons, layouts, near_misses, slips};
 use crate::error::Result;
 use crate::explain::Subject;
-use crate::ops::{Op, Operand, Step};
-use crate::rounding::{self, Bounded};
-use crate::rules::Rules;
-use crate::scene::Run;
+use crate::ops::{Op, Step};
+use crate::rounding::Bounded;
 use crate::tensor::Tensor;
-
-/// The work of a search, in multiplications. This many take a few seconds.
-const BUDGET: f64 = 1e10;
-/// However large the current step is, it may be run this many times.
-const LEAST_TRIES: f64 = 12.0;
-/// What a cell of a result costs, and what a step does before it has any.
-const CELL_COST: f64 = 25.0;
-const STEP_COST: f64 = 1e5;
 
 pub struct Cause {
     pub sentence: String,
@@ -54,40 +42,7 @@ impl Comparer<'_> {
     }
 }
 
-/// One step done otherwise.
-pub struct Variant {
-    pub at: usize,
-    pub step: Step,
-    pub op: Op,
-    pub inputs: Vec<Bounded>,
-    /// Set where it is not what the operator gives.
-    pub result: Option<Tensor>,
-}
-
-/// Runs variants of the steps that lead to an inquiry's, until its budget is spent.
-pub struct Search<'a> {
-    pub inquiry: &'a Inquiry<'a>,
-    pub run: &'a Run,
-    leading: Vec<usize>,
-    budget: Cell<f64>,
-    /// The latest step at which a variant could not be afforded.
-    stopped_at: Cell<Option<usize>>,
-    /// Whether a variant has been near the output, and yet outside its bounds.
-    pub came_near: Cell<bool>,
-}
-
-fn cost(op: &Op) -> f64 {
-    STEP_COST + op.multiplications() + CELL_COST * op.output().size() as f64
-}
-
 impl<'a> Search<'a> {
-    pub fn new(inquiry: &'a Inquiry<'a>) -> Self {
-        let (run, k) = (&inquiry.comparer.scene.run, inquiry.k);
-        let budget = BUDGET.max(LEAST_TRIES * cost(&run.ops()[k])).into();
-        let leading = rounding::steps_leading_to(run, k);
-        Self { inquiry, run, leading, budget, stopped_at: None.into(), came_near: false.into() }
-    }
-
     /// Every change that gives the output, at the nearest step that has any. Slips and earlier
     /// steps are tried only if the question `is_open`, since nothing else has explained it.
     pub fn causes(&self, is_open: bool) -> Result<Vec<Cause>> {
@@ -119,14 +74,6 @@ impl<'a> Search<'a> {
             return Ok(plain("It is the gradient of this step's input, and not its result".into()));
         }
         Ok(vec![])
-    }
-
-    /// A sentence on what the search could not afford.
-    pub fn left_untried(&self) -> Option<String> {
-        let name = &self.run.topology().names[self.stopped_at.get()? + 1];
-        Some(format!(
-            "The search for a cause stopped at {name}, as it would take too long to go on"
-        ))
     }
 
     fn usual_causes(&self, at: usize) -> Result<Vec<Cause>> {
@@ -197,128 +144,6 @@ impl<'a> Search<'a> {
         let accepts = || judge.accepts(&Bounded::exact(gradient()?).roughly(judge.arithmetic)?);
         judge.fits(run.inputs(k)[0].shape()) && accepts().unwrap_or(false)
     }
-
-    fn own_variant(&self, at: usize, result: Option<Tensor>) -> Variant {
-        let (step, op) = (self.run.scene().steps[at].clone(), self.run.ops()[at].clone());
-        let inputs = self.run.topology().of_inputs(at, &self.inquiry.tensors);
-        Variant { at, step, op, inputs, result }
-    }
-
-    pub fn variant(&self, at: usize, change: &Change) -> Result<Variant> {
-        let mut variant = self.own_variant(at, None);
-        change.apply(&mut variant.step, &mut variant.inputs, &mut variant.result)?;
-        if matches!(change, Change::Step(_) | Change::Bordered(..)) {
-            let mut operands = self.run.operands(at);
-            operands[0].signature = variant.inputs[0].cells.signature();
-            variant.op = self.resolved(&variant.step, &operands)?;
-        }
-        Ok(variant)
-    }
-
-    /// Under the scene's rules, unless they refuse it.
-    fn resolved(&self, step: &Step, operands: &[Operand]) -> Result<Op> {
-        let (scene, at) = (self.run.scene(), self.run.scene().setting(operands));
-        scene.rules.resolve(step, at).or_else(|_| Rules::Default.resolve(step, at))
-    }
-
-    /// Set if the variant gives the output, and then to the layout that it must be moved to, if any.
-    fn outcome(&self, variant: &Variant) -> Option<Option<layouts::Move>> {
-        let (judge, (later, values)) = (self.inquiry.judge, self.carried(variant)?);
-        let (y, mut bounded) = (&values[self.inquiry.k + 1], None);
-        // A change that changes nothing is no cause.
-        if variant.result.is_none() && are_equal(&self.run.values()[self.inquiry.k + 1], y) {
-            return None;
-        }
-        // A port often changes the layout as well.
-        for layout in [None].into_iter().chain(layouts::moves(y.shape()).into_iter().map(Some)) {
-            let moved = |tensor: Bounded| match &layout {
-                Some(layout) if judge.fits(&layout.shape) => layout.applied(&tensor).ok(),
-                Some(_) => None,
-                None => Some(tensor),
-            };
-            if moved(Bounded::exact(y.clone()))
-                .is_some_and(|y| judge.might_accept(&y.cells) == Ok(true))
-            {
-                if bounded.is_none() {
-                    bounded = self.bounded(variant, &later, &values).ok();
-                }
-                if judge.accepts(&moved(bounded.clone()?)?) == Ok(true) {
-                    return Some(layout);
-                }
-                self.came_near.set(true);
-            }
-        }
-        None
-    }
-
-    /// The inquiry's result under a variant, if it is of the output's size.
-    pub fn result(&self, variant: &Variant) -> Option<Tensor> {
-        self.carried(variant).map(|(_, mut values)| values.swap_remove(self.inquiry.k + 1))
-    }
-
-    /// The later steps that a variant bears on, and every tensor's cells under it. Shapes are
-    /// settled first, since most variants end there.
-    fn carried(&self, variant: &Variant) -> Option<(Vec<(usize, Op)>, Vec<Tensor>)> {
-        let (run, topology) = (self.run, self.run.topology());
-        let (mut operands, mut later) = (run.plan().operands.clone(), vec![]);
-        let mut is_changed = vec![false; operands.len()];
-        (operands[variant.at + 1], is_changed[variant.at + 1]) =
-            (variant.op.output().clone().into(), true);
-        for &j in self.leading.iter().filter(|&&j| j > variant.at) {
-            if topology.inputs[j].iter().any(|&id| is_changed[id]) {
-                let op =
-                    self.resolved(&run.scene().steps[j], &topology.of_inputs(j, &operands)).ok()?;
-                (operands[j + 1], is_changed[j + 1]) = (op.output().clone().into(), true);
-                later.push((j, op));
-            }
-        }
-        let (judge, shape) = (self.inquiry.judge, operands[self.inquiry.k + 1].shape());
-        if !judge.fits(shape) && !layouts::moves(shape).iter().any(|one| judge.fits(&one.shape)) {
-            return None;
-        }
-        let work = cost(&variant.op) + later.iter().map(|(_, op)| cost(op)).sum::<f64>();
-        if work > self.budget.get() {
-            self.stopped_at.set(self.stopped_at.get().or(Some(variant.at)));
-            return None;
-        }
-        self.budget.update(|left| left - cost(&variant.op));
-        let mut values = run.values().to_vec();
-        let inputs = variant.inputs.iter().map(|input| input.cells.clone()).collect_vec();
-        values[variant.at + 1] =
-            variant.result.clone().or_else(|| variant.op.forward(&inputs).ok())?;
-        if are_equal(&run.values()[variant.at + 1], &values[variant.at + 1]) {
-            return Some((later, run.values().to_vec()));
-        }
-        for (j, op) in &later {
-            self.budget.update(|left| left - cost(op));
-            values[j + 1] = op.forward(&topology.of_inputs(*j, &values)).ok()?;
-        }
-        Some((later, values))
-    }
-
-    fn bounded(
-        &self,
-        variant: &Variant,
-        later: &[(usize, Op)],
-        values: &[Tensor],
-    ) -> Result<Bounded> {
-        let (judge, mut all) = (self.inquiry.judge, self.inquiry.tensors.clone());
-        let Variant { at, step, op, inputs, .. } = variant;
-        // Bounds take about three times the work of the cells.
-        let work = cost(op) + later.iter().map(|(_, op)| cost(op)).sum::<f64>();
-        self.budget.update(|left| left - 3.0 * work);
-        all[at + 1] = judge.bounded(step, op, inputs, values[at + 1].clone())?;
-        for (j, op) in later {
-            let (step, inputs) =
-                (&self.run.scene().steps[*j], self.run.topology().of_inputs(*j, &all));
-            all[j + 1] = judge.bounded(step, op, &inputs, values[j + 1].clone())?;
-        }
-        Ok(all.swap_remove(self.inquiry.k + 1))
-    }
-}
-
-fn are_equal(a: &Tensor, b: &Tensor) -> bool {
-    a.signature() == b.signature() && Differences::exact(a, b).is_ok_and(|found| found.count == 0)
 }
 
 fn also(layout: Option<layouts::Move>) -> String {

@@ -2,8 +2,8 @@
 
 use itertools::{Itertools, izip};
 
-use super::causes::Search;
 use super::conventions::{Change, Convention, EPSILONS};
+use super::search::Search;
 use crate::ops::Step;
 use crate::rounding::numbers;
 use crate::tensor::Tensor;

@@ -13,6 +13,7 @@ mod observation;
 mod observed;
 mod pasted;
 mod reasons;
+mod search;
 mod slips;
 #[cfg(test)]
 mod tests;

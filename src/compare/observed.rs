@@ -3,13 +3,14 @@
 use serde::Serialize;
 
 use super::Comparer;
-use super::causes::{Cause, Search};
+use super::causes::Cause;
 use super::excerpt::{Differences, Excerpt};
 use super::inputs;
 use super::masks::SeenMask;
 use super::near_misses;
 use super::observation::Observation;
 use super::reasons::names;
+use super::search::Search;
 use super::tolerance::{Judge, Tolerance};
 use super::verdicts::{Candidate, Trial};
 use crate::error::{ErrorKind, Result, refuse};
