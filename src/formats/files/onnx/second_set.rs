@@ -148,12 +148,16 @@ impl<'m> SecondSet<'m> {
         let Some(&writer) = self.analysis.links.writers(value).first() else {
             return Source::TheFile;
         };
-        if self.analysis.is_weight(value) && self.analysis.facts.has_cells(value) {
-            return Source::TheFile;
-        }
-        let node = &self.model.graph.node[writer];
+        let (node, facts) = (&self.model.graph.node[writer], &self.analysis.facts);
         let output = node.output.iter().position(|name| name == value).unwrap_or(0);
-        self.analysis.open(node, output).map_or(Source::Ours, Source::Steps)
+        let is_constant = self.analysis.is_weight(value) && facts.has_cells(value);
+        // A float that is worked out from constants, such as a table of cosines, is rounded too.
+        let is_float = facts.signature(value).is_some_and(|of| of.dtype.is_float());
+        match (is_float || !is_constant).then(|| self.analysis.open(node, output)) {
+            Some(Ok(opened)) => Source::Steps(opened),
+            _ if is_constant => Source::TheFile,
+            _ => Source::Ours,
+        }
     }
 
     /// Falls back on the model's own cells where the steps refuse the set's, or say too little.

@@ -403,6 +403,19 @@ fn a_mask_does_not_hide_an_error_and_a_nan_is_one() {
 }
 
 #[test]
+fn a_value_made_of_constants_may_differ_by_its_rounding() {
+    let angle = TensorProto { data_type: 1, float_data: vec![1.0], ..stored("angle", &[0]) };
+    let model = model(13, vec![node("Cos", &["angle"], "y", vec![])], vec![angle]);
+    let diverges = |theirs: f32| {
+        let lookup = |side, _: &str| {
+            Tensor::from_vec(&[1], vec![if side == Side::Ours { 1.0_f32.cos() } else { theirs }])
+        };
+        SecondSet::new(&model, ["y".into()]).difference("y", &lookup).unwrap().diverges
+    };
+    assert_eq!([1.0_f32.cos().next_up(), 0.5404].map(diverges), [false, true]);
+}
+
+#[test]
 fn a_module_is_paired_with_its_own_last_value_whatever_the_values_are_called() {
     let within = |name: &str, node| Node { name: name.into(), ..node };
     let chain = vec![
