@@ -67,5 +67,11 @@ async function install() {
 export async function installTestRunner() {
   const isThere = () => find("wasm-bindgen-test-runner");
   if (!isThere()) await fetchReadyBuilt();
-  if (!isThere()) await installCrate("wasm-bindgen-cli", VERSION);
+  if (!isThere())
+    await installCrate("wasm-bindgen-cli", VERSION, [
+      "walrus",
+      "wasm-bindgen-cli-support",
+      "wasm-encoder",
+      "wasmparser",
+    ]);
 }

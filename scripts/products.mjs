@@ -1,7 +1,7 @@
 // Builds the wasm modules, and from them the package, the site and the offline page in dist/.
 
-import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { appendFileSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parse } from "smol-toml";
 import { installBindgen } from "./bindgen.mjs";
@@ -12,19 +12,19 @@ import { isFresh, unlessFresh } from "./stamps.mjs";
 import { TARGET, pinned } from "./toolchain.mjs";
 
 /** @typedef {Record<"feature" | "out-dir" | "out-name" | "opt-level", string>} Module */
-/** @typedef {{ build: { target: string, modules: Module[] }, test: { browsers: string[] } }} Settings */
+/** @typedef {{ build: { target: string, modules: Module[] }, test: { browsers: string[], skip: string[] } }} Settings */
 export const wasmPack = /** @type {Settings} */ (
   parse(readFileSync(join(root, "wasm-pack.toml"), "utf8"))
 );
 
 export const WHEEL = `dist/tilescope-${pinned("python/pyproject.toml", /^version = "(.+)"/m)}-py3-none-any.whl`;
 
+/** Cargo's flags for a draft, which the tests in browsers share. */
+export const DRAFT = ["--profile=draft", "--all-features"];
+const DRAFT_FOLDER = "target/draft-module";
+
 const RUST_SOURCES = ["src", "Cargo.toml", "Cargo.lock", ".cargo", "wasm-pack.toml"];
 const SCRIPT_SETTINGS = ["package-lock.json", "tsconfig.json", "www/vite.config.ts"];
-
-/** @param {string[]} features */
-const modulesOf = (...features) =>
-  wasmPack.build.modules.filter(({ feature }) => features.includes(feature));
 
 /** @param {Module} module @param {"release" | "draft"} finish */
 const productOf = ({ feature, "out-dir": folder }, finish) => ({
@@ -38,54 +38,74 @@ const productOf = ({ feature, "out-dir": folder }, finish) => ({
   ].join(),
 });
 
-/** @param {Module} module @param {string[]} cargoFlags @param {{ shrinks: boolean }} manner */
-async function compile(module, cargoFlags, { shrinks }) {
-  const { "out-dir": folder, "out-name": name, "opt-level": level } = module;
-  const env = { CARGO_PROFILE_RELEASE_OPT_LEVEL: level };
+/** @param {Module} module */
+async function release(module) {
+  const { feature, "out-dir": folder, "out-name": name, "opt-level": level } = module;
+  const [env, features] = [{ CARGO_PROFILE_RELEASE_OPT_LEVEL: level }, `--features=${feature}`];
   // This is wasm-pack's own first step, done early so that it need not wait for wasm-bindgen.
-  const build = ["cargo", "build", "--lib", "--release", "--target", TARGET, ...cargoFlags];
+  const build = ["cargo", "build", "--lib", "--release", "--target", TARGET, features];
   await Promise.all([run(build, { env }), installBindgen()]);
-  const flags = ["--mode", "no-install", "--no-pack", ...(shrinks ? [] : ["--no-opt"])];
+  // wasm-opt only shrinks a module, so a machine without it still builds.
+  const flags = ["--mode", "no-install", "--no-pack", ...(exists("wasm-opt") ? [] : ["--no-opt"])];
   const place = ["--target", wasmPack.build.target, "--out-dir", folder, "--out-name", name];
-  await run(["wasm-pack", "build", ...flags, ...place, "--", ...cargoFlags], { env });
+  await run(["wasm-pack", "build", ...flags, ...place, "--", features], { env });
   // wasm-pack ignores its own output, which would make `npm pack` drop the wasm without a word.
   rmSync(join(root, folder, ".gitignore"), { force: true });
-  if (module.feature === "page") await writeCatalog(join(root, folder, name));
+}
+
+/** @param {string[]} targets What cargo builds beside the library. */
+async function compileDraft(targets) {
+  const build = ["cargo", "build", "--lib", ...targets, "--target", TARGET, ...DRAFT];
+  await Promise.all([run(build), installBindgen()]);
+  const place = ["--target", wasmPack.build.target, "--out-dir", DRAFT_FOLDER, "--out-name", "all"];
+  const module = `target/${TARGET}/draft/tilescope.wasm`;
+  await run(["wasm-bindgen", module, ...place, "--typescript", "--omit-default-module-path"]);
+}
+
+/** @param {Module} module */
+function copyDraft({ "out-dir": folder, "out-name": name }) {
+  for (const ending of [".js", ".d.ts", "_bg.wasm", "_bg.wasm.d.ts"])
+    cpSync(join(root, DRAFT_FOLDER, `all${ending}`), join(root, folder, name + ending));
+  // Vite would merge files that are alike, so each ends in an empty custom section of its own name.
+  const section = Buffer.of(0, name.length + 1, name.length, ...Buffer.from(name));
+  appendFileSync(join(root, folder, `${name}_bg.wasm`), section);
 }
 
 /** The picker and the forms are drawn before the module has loaded, so they get a copy of its list.
- * @param {string} module */
-async function writeCatalog(module) {
-  const page = await import(pathToFileURL(`${module}.js`).href);
-  page.initSync({ module: readFileSync(`${module}_bg.wasm`) });
-  writeFileSync(join(dirname(module), "catalog.json"), page.catalog());
+ * @param {Module} module */
+async function writeCatalog({ feature, "out-dir": folder, "out-name": name }) {
+  if (feature !== "page") return;
+  const page = await import(pathToFileURL(join(root, folder, `${name}.js`)).href);
+  page.initSync({ module: readFileSync(join(root, folder, `${name}_bg.wasm`)) });
+  writeFileSync(join(root, folder, "catalog.json"), page.catalog());
 }
 
-/** @param {Module[]} modules */
-async function buildModules(modules) {
-  // wasm-opt only shrinks a module, so a machine without it still builds.
-  const shrinks = exists("wasm-opt");
-  for (const module of modules) {
-    await unlessFresh(productOf(module, "release"), () =>
-      compile(module, [`--features=${module.feature}`], { shrinks }),
-    );
+/** Each module has only its own feature, and is optimised for as long as that takes. */
+export async function releaseModules() {
+  for (const module of wasmPack.build.modules) {
+    await unlessFresh(productOf(module, "release"), async () => {
+      await release(module);
+      await writeCatalog(module);
+    });
   }
 }
 
 /**
- * Drafts do the same as released modules, but are larger and sooner made: the crate is compiled
- * once with all their features, on every core, and is not shrunk.
- * @param {Module[]} modules
+ * A draft stands in for each module whose release is out of date. It does the same, but is larger and
+ * far sooner made: the crate is compiled once for all of them, and only where it has changed.
+ * @param {string[]} targets What cargo is to build beside it, and with the same dependencies.
  */
-async function draftModules(modules) {
-  const flags = [
-    `--features=${modules.map(({ feature }) => feature).join()}`,
-    "--config=profile.release.package.tilescope.codegen-units=16",
-  ];
-  /** @param {Module} module */
-  const draft = (module) =>
-    unlessFresh(productOf(module, "draft"), () => compile(module, flags, { shrinks: false }));
-  await Promise.all(modules.filter((one) => !isFresh(productOf(one, "release"))).map(draft));
+export async function draftModules(targets = []) {
+  /** @type {Promise<void> | undefined} */
+  let compiled;
+  for (const module of wasmPack.build.modules) {
+    if (isFresh(productOf(module, "release"))) continue;
+    await unlessFresh(productOf(module, "draft"), async () => {
+      await (compiled ??= compileDraft(targets));
+      copyDraft(module);
+      await writeCatalog(module);
+    });
+  }
 }
 
 /** @param {string} mode */
@@ -93,7 +113,6 @@ const bundle = (mode) =>
   run(["npx", "vite", "build", "www", "--mode", mode], { shown: "at the end" });
 
 export async function buildPackage() {
-  await buildModules(modulesOf("package", "formats"));
   const inputs = ["package", ...SCRIPT_SETTINGS];
   await unlessFresh({ name: "npm-package", inputs, outputs: ["dist/package"] }, async () => {
     await run(["npx", "tsc", "--project", "package"]);
@@ -105,8 +124,7 @@ export async function buildPackage() {
   });
 }
 
-export async function buildSite({ isDraft = false } = {}) {
-  await (isDraft ? draftModules : buildModules)(modulesOf("formats", "page"));
+export async function buildSite() {
   const inputs = ["www", "package", "docs", "scripts/manual.mjs", ...SCRIPT_SETTINGS];
   await unlessFresh(
     { name: "site", inputs, outputs: ["dist/site", "dist/tilescope.html"] },

@@ -7,23 +7,26 @@ import { TARGET, TOOL_BUILD, setUpToolchain } from "./toolchain.mjs";
 
 await setUpToolchain();
 const { setUpBrowsers } = await import("./browsers.mjs");
-const { buildPackage, buildSite, buildWheel, WHEEL, wasmPack } = await import("./products.mjs");
+const { DRAFT, WHEEL, buildPackage, buildSite, buildWheel, draftModules, wasmPack } =
+  await import("./products.mjs");
 
 /** @param {string[]} words @param {Record<string, string>} [env] */
 const check = (words, env) => run(words, { env, shown: "at the end" });
+/** The compiler takes the time that the browsers leave, so that it cannot make their tests time out.
+ * @param {string[]} flags @param {Record<string, string>} [env] */
+const cargo = (flags, env) => run(["cargo", ...flags], { env, shown: "at the end", yields: true });
 /** @param {string[]} flags @param {Record<string, string>} [env] */
-const clippy = (flags, env) =>
-  check(["cargo", "clippy", ...flags, "--", "--deny", "warnings"], env);
+const clippy = (flags, env) => cargo(["clippy", ...flags, "--", "--deny", "warnings"], env);
 
 const browsers = setUpBrowsers();
-const runner = installTestRunner();
+// The crate's tests link the very library that the draft is made of, so it is compiled once for both.
+const modules = installTestRunner().then(() => draftModules(["--test=crate"]));
 
 async function checkProducts() {
-  await runner;
-  await buildPackage();
-  await buildSite();
+  await modules;
+  await Promise.all([buildPackage(), buildSite()]);
   await checkPython();
-  await check(["npx", "prettier", "--check", "."]);
+  await check(["npx", "prettier", "--check", "--cache", "."]);
   await check(["npx", "oxlint", "--deny-warnings"]);
   await check(["npx", "tsc"]);
   await browsers;
@@ -47,22 +50,21 @@ async function checkRust() {
     await attempt(["rustup", "component", "add", "rustfmt", "clippy"]);
   for (const manifest of [[], ["--manifest-path", "fuzz/Cargo.toml"], BINDGEN_MANIFEST])
     await check(["cargo", "fmt", "--check", ...manifest]);
-  await check(["cargo", "test", "--all-features"]);
-  await check(["cargo", "package", "--allow-dirty"]);
-  for (const build of [
-    ["--all-features"],
-    ["--target", TARGET],
-    ["--target", TARGET, "--all-features"],
-  ])
-    await clippy(["--all-targets", ...build]);
+  await cargo(["test", "--all-features"]);
+  await cargo(["package", "--allow-dirty"]);
+  // The bindings are compiled only for wasm, and no code is compiled only natively.
+  for (const features of [["--all-targets", "--all-features"], []])
+    await clippy(["--target", TARGET, ...features]);
   await clippy(BINDGEN_MANIFEST, TOOL_BUILD);
 
-  await Promise.all([browsers, runner]);
+  await Promise.all([browsers, modules]);
+  await cargo(["build", "--tests", "--target", TARGET, ...DRAFT]);
   const env = { WASM_BINDGEN_TEST_TIMEOUT: process.env.WASM_BINDGEN_TEST_TIMEOUT ?? "900" };
-  const targets = ["--lib", "--test", "crate", "--all-features"];
+  const skipped = wasmPack.test.skip.flatMap((name) => ["--skip", name]);
+  const tests = ["--lib", "--test", "crate", ...DRAFT, "--", ...skipped];
   for (const browser of wasmPack.test.browsers)
     await check(
-      ["wasm-pack", "test", "--headless", `--${browser}`, "--mode", "no-install", ...targets],
+      ["wasm-pack", "test", "--headless", `--${browser}`, "--mode", "no-install", ...tests],
       env,
     );
 }

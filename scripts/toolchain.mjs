@@ -9,7 +9,7 @@ export const TARGET = "wasm32-unknown-unknown";
 export const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "tilescope");
 const environment = join(cache, "conda");
 
-/** Tools that are compiled here run for seconds, so optimising them would cost more than it saves. */
+/** Tools that are compiled here run for seconds, so optimising all of them would cost more than it saves. */
 export const TOOL_BUILD = {
   CARGO_TARGET_DIR: join(cache, "target"),
   CARGO_PROFILE_DEV_DEBUG: "false",
@@ -31,8 +31,9 @@ export async function setUpToolchain() {
   await Promise.all([installPackages(), installRust().then(installWasmPack)]);
 }
 
-/** Builds a tool from crates.io. @param {string} name @param {string} [version] */
-export async function installCrate(name, version = versionOf(name)) {
+/** Builds a tool from crates.io.
+ * @param {string} name @param {string} [version] @param {string[]} [optimised] The crates that its time goes in. */
+export async function installCrate(name, version = versionOf(name), optimised = []) {
   const install = [
     "cargo",
     "install",
@@ -42,6 +43,7 @@ export async function installCrate(name, version = versionOf(name)) {
     version,
     "--root",
     join(cache, "cargo"),
+    ...optimised.map((crate) => `--config=profile.dev.package.${crate}.opt-level=1`),
   ];
   const manner = /** @type {const} */ ({ env: TOOL_BUILD, shown: "at the end" });
   console.error(`\nCompiling ${name}, once.`);

@@ -12,6 +12,9 @@ mod reductions;
 mod selection;
 mod shapes;
 
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
 use super::arguments::Arguments;
 use super::graph::Graph;
 use super::modules;
@@ -45,7 +48,16 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 }
 
 fn row(name: &str) -> Option<&'static Row> {
-    rows().find(|(names, _)| names.split_whitespace().any(|own| own == name))
+    static BY_NAME: LazyLock<BTreeMap<&str, &Row>> = LazyLock::new(|| {
+        let mut by_name = BTreeMap::new();
+        for row in rows() {
+            for name in row.0.split_whitespace() {
+                by_name.entry(name).or_insert(row);
+            }
+        }
+        by_name
+    });
+    BY_NAME.get(name).copied()
 }
 
 pub fn call(graph: &Graph, mut arguments: Arguments) -> Result<Value> {
