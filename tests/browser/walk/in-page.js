@@ -79,15 +79,6 @@ export function instrument() {
       return controls[i].contains(found) || found?.matches("svg *") ? point : undefined;
     },
 
-    drop(files) {
-      const dataTransfer = new DataTransfer();
-      for (const [name, bytes] of files)
-        dataTransfer.items.add(
-          new File([Uint8Array.from(atob(bytes), (c) => c.charCodeAt(0))], name),
-        );
-      document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-    },
-
     /** The scene as it was typed, and what a person sees of it. */
     look() {
       const { store, player } = host();

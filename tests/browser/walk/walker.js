@@ -62,8 +62,7 @@ export class Walker {
 
   async drop(names) {
     this.path.push(`drop ${names}`);
-    const files = names.map((name) => [name, Buffer.from(FILES[name]).toString("base64")]);
-    await this.#page.evaluate((given) => walk.drop(given), files);
+    await this.scope.drop(Object.fromEntries(names.map((name) => [name, FILES[name]])));
     await this.idle();
   }
 
@@ -72,6 +71,7 @@ export class Walker {
     const actions = [
       [20, () => this.#useControl()],
       [1, () => this.drop([this.pick(Object.keys(FILES))])],
+      [0.3, () => this.drop([0, 1].map(() => this.pick(Object.keys(FILES))))],
       [1, () => this.#press(this.pick(KEYS))],
     ];
     const wasDone = await this.pick(actions, ([weight]) => weight)[1]();
