@@ -190,6 +190,9 @@ test("a scene too large for a link is kept for years, until it is removed", asyn
   await expect(rows).toHaveText([/300000 float32 · 1.2 MB/, /200000 float32 · 0.8 MB/]);
   await rows.last().getByRole("button", { name: /^Open/ }).click();
   await expect(scope.field("shape")).toHaveValue("200000");
+  await scope.press("Undo");
+  await expect(scope.field("shape")).toHaveValue("300000");
+  await page.goto(first);
   await scope.press("Open…");
   await rows
     .first()

@@ -66,11 +66,11 @@ export class Player {
     this.#store.open(text, cause, { done: () => this.#stop() });
   }
 
-  /** Goes on with work that this page itself stored. */
-  resume(work: Work, cause: Cause): void {
+  /** Opens a scene that this page itself stored. */
+  reopen(scene: Scene): void {
     this.#reading = undefined;
     this.#stop();
-    this.#store.show(work, cause);
+    this.#store.substitute(scene, "open");
   }
 
   async openLesson(text: string, cause: Cause, page = 0, before?: Work): Promise<void> {

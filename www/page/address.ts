@@ -77,7 +77,7 @@ export class Address {
     const [, fragment = "", page = "1"] = /^(.*?)(?:[#&]page=(\d+))?$/s.exec(location.hash) ?? [];
     try {
       const left = isArrival ? await pickUp(this.#player) : {};
-      if (left.work && left.page === undefined) this.#player.resume(left.work, "view");
+      if (left.work && left.page === undefined) this.#store.show(left.work, "view");
       else await this.#open(fragment, { page: left.page ?? Number(page) - 1, work: left.work });
     } catch (error) {
       const noun = fragment.startsWith("#lesson=") ? "lesson" : "scene";
@@ -91,7 +91,7 @@ export class Address {
     if (fragment.startsWith(KEPT)) {
       const kept = await recover(fragment.slice(KEPT.length));
       if ("pages" in kept) return player.openLesson(stringify(kept), "open", page, work);
-      return player.resume({ scene: kept }, "open");
+      return player.reopen(kept);
     }
     const text =
       (await fromFragment(fragment)) ?? ownLesson() ?? ownScene() ?? JSON.stringify(FIRST_SCENE);

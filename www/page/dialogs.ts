@@ -112,7 +112,7 @@ export class Dialogs {
     const contents = {
       Gallery: () => this.#lessons.render(context.look),
       Open: () =>
-        html`${this.#opener.render()}${this.#opener.model ? nothing : this.#shelf?.render()}`,
+        html`${this.#opener.render()}${this.#shelf?.render({ isFolded: this.#opener.showsModel })}`,
       Save: () => this.#saver.render(),
       Share: () => this.#share.render(),
       Embed: () => this.#embed.render(),

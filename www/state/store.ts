@@ -334,9 +334,10 @@ export class Store {
   }
 
   /** Puts a scene that is known to be valid in place of all the work, as one edit. */
-  substitute(scene: Scene): void {
-    this.#history.record(this.work);
-    this.#takeUp({ scene, valid: scene }, "edit");
+  substitute(scene: Scene, cause: Cause = "edit"): void {
+    this.#recordPresent();
+    this.#unopened = undefined;
+    this.#takeUp({ scene, valid: scene }, cause);
   }
 
   /** Opens JSON from outside. The forms see it only once Rust has found it valid. */
@@ -553,9 +554,13 @@ export class Store {
     this.#accept(parsed, outcome.value);
   }
 
-  #makeWayFor(opened: Scene, done: Opening["done"]): void {
-    // Before anything has been drawn or refused, there is nothing to go back to.
+  /** Before anything has been drawn or refused, there is nothing to go back to. */
+  #recordPresent(): void {
     if (this.#frame || this.#problem) this.#history.record(this.work);
+  }
+
+  #makeWayFor(opened: Scene, done: Opening["done"]): void {
+    this.#recordPresent();
     done?.();
     [this.#scene, this.#unopened, this.typedNumbers] = [opened, undefined, {}];
     this.#pending = { cause: this.#pending.cause, origin: { valid: undefined } };

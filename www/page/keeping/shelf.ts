@@ -53,7 +53,8 @@ export class Shelf {
     this.#redraw();
   }
 
-  render(): Control {
+  /** It is folded where the dialog is taken up with something else. */
+  render({ isFolded }: { isFolded: boolean }): Control {
     const entries = this.#entries;
     if (entries.length === 0) return nothing;
     const row = (entry: Entry): TemplateResult => {
@@ -70,14 +71,18 @@ export class Shelf {
         </div>
       </li>`;
     };
-    return html`<h3>Kept in this browser</h3>
-      <p class="hint">
-        What was too large for a link stays here, edit by edit, until you remove it.
-      </p>
-      <ul class="listing" aria-label="Kept in this browser">
-        ${entries.map(row)}
-      </ul>
-      ${this.#question() ?? html`<div class="need"><button @click=${() => this.#propose(entries)}>Remove all</button></div>`}`;
+    return html`<details class="fold" ?open=${!isFolded}>
+      <summary><b>Kept in this browser</b></summary>
+      <div>
+        <p class="hint">
+          What was too large for a link stays here, edit by edit, until you remove it.
+        </p>
+        <ul class="listing" aria-label="Kept in this browser">
+          ${entries.map(row)}
+        </ul>
+        ${this.#question() ?? html`<div class="need"><button @click=${() => this.#propose(entries)}>Remove all</button></div>`}
+      </div>
+    </details>`;
   }
 
   #question(): TemplateResult | undefined {
