@@ -43,6 +43,7 @@ export function attempt([command = "", ...args], { env, shown = "live", yields =
     stdio: shown === "live" ? ["inherit", 2, 2] : ["ignore", "pipe", "pipe"],
   });
   running.add(child);
+  const start = performance.now();
   if (yields && child.pid) setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
   /** @type {Buffer[]} */
   const printed = [];
@@ -52,7 +53,9 @@ export function attempt([command = "", ...args], { env, shown = "live", yields =
     child.on("error", () => resolve(false));
     child.on("close", (status) => {
       running.delete(child);
-      if (shown === "at the end") console.error(`${title}\n${Buffer.concat(printed)}`.trimEnd());
+      const seconds = Math.round((performance.now() - start) / 1000);
+      if (shown === "at the end")
+        console.error(`${title}  # ${seconds} s\n${Buffer.concat(printed)}`.trimEnd());
       resolve(status === 0);
     });
   });
