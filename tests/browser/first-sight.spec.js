@@ -220,7 +220,7 @@ test.describe("on a phone", () => {
     expect(y.y + y.height).toBeLessThanOrEqual(strip.y);
   });
 
-  test("two fingers zoom a heat map, and one still scrolls the page", async ({ open, page }) => {
+  test("one finger on a heat map scrolls the page, and two zoom it", async ({ open, page }) => {
     const scope = await open({ input: counting(300, 300), steps: [{ op: "softmax" }] });
     const devtools = await page.context().newCDPSession(page);
     const { x, y, width, height } = await scope.grid("x").boundingBox();
@@ -235,11 +235,15 @@ test.describe("on a phone", () => {
       }
       await devtools.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
     };
+    await gesture((by) => [{ x: middle.x, y: middle.y - by }]);
+    await expect.poll(() => page.evaluate(() => scrollY)).toBeGreaterThan(40);
+    // A touch during the fling would only stop it.
+    await page.reload();
+    await scope.settled();
+    middle.y = (await scope.grid("x").boundingBox()).y + height / 2;
     await gesture((by) =>
       [-1, 1].map((side, id) => ({ id, x: middle.x + side * (20 + by), y: middle.y })),
     );
     await expect(scope.root.locator(".stage")).toHaveClass(/pannable/);
-    await gesture((by) => [{ x: middle.x, y: middle.y - by }]);
-    await expect.poll(() => page.evaluate(() => scrollY)).toBeGreaterThan(40);
   });
 });

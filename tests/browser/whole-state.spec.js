@@ -190,9 +190,6 @@ test("a scene too large for a link is kept for years, until it is removed", asyn
   await expect(rows).toHaveText([/300000 float32 · 1.2 MB/, /200000 float32 · 0.8 MB/]);
   await rows.last().getByRole("button", { name: /^Open/ }).click();
   await expect(scope.field("shape")).toHaveValue("200000");
-  await scope.press("Undo");
-  await expect(scope.field("shape")).toHaveValue("300000");
-  await page.goto(first);
   await scope.press("Open…");
   await rows
     .first()
@@ -201,6 +198,11 @@ test("a scene too large for a link is kept for years, until it is removed", asyn
   await scope.press("Remove for good");
   await expect(rows).toHaveText([/200000/]);
   expect(await inDatabase(page, [])).toHaveLength(2);
+  await scope.press("Close");
+  await scope.press("Undo");
+  await expect(page).not.toHaveURL(first);
+  await page.reload();
+  await expect(scope.field("shape")).toHaveValue("300000");
 });
 
 /** Puts these records in the page's database, and gives all its keys. */
