@@ -102,6 +102,7 @@ export function instrument() {
         numbers: valueOf("numbers"),
         isUnreadable: all("[aria-label=numbers][aria-invalid=true]").length > 0,
         input: /^Input (\S+)/.exec(all("[aria-label=Input] summary b")[0]?.textContent)?.[1],
+        usesOutput: all('[aria-label="Observed output"][placeholder^=Using]').length > 0,
         link: valueOf("link"),
         program: valueOf("code"),
         saveable: all('[aria-label="tensor to save"] option').map(({ value }) => value),

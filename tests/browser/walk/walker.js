@@ -27,12 +27,14 @@ export class Walker {
   #faults = [];
   /** How often each kind of control has been used, so that the rarer ones get their turn. */
   #uses = new Map();
+  /** The inputs that an output may have been given for. */
+  #comparable = new Set();
 
   static async start(page, seed, lead) {
     const walker = new Walker(page, seed);
     await page.addInitScript(instrument);
     await lead(walker);
-    await walker.#check();
+    await walker.#check({ mayGiveOutput: true });
     return walker;
   }
 
@@ -75,7 +77,8 @@ export class Walker {
       [1, () => this.#press(this.pick(KEYS))],
     ];
     const wasDone = await this.pick(actions, ([weight]) => weight)[1]();
-    await this.#check();
+    const brings = /^(drop|give|click "Use .* here")/.test(this.path.at(-1));
+    await this.#check({ mayGiveOutput: brings || before.dialog === "Open" });
     const isEdit =
       JSON.stringify(workIn(before).scene) !== JSON.stringify(workIn(this.#seen).scene);
     const isSamePlace = `${before.place}` === `${this.#seen.place}`;
@@ -86,10 +89,15 @@ export class Walker {
     if (this.#random() < (isEdit ? 0.25 : 0.04)) await this.#reload();
   }
 
-  async #check() {
+  async #check({ mayGiveOutput = false } = {}) {
     this.#seen = JSON.parse(await this.#page.evaluate("walk.idle().then(walk.look)"));
     expect(this.#faults, "script errors").toEqual([]);
     expectTruth(this.#seen);
+    const { drawn, usesOutput } = this.#seen;
+    const inputs = JSON.stringify([drawn.input, drawn.tensors]);
+    if (mayGiveOutput) this.#comparable.add(inputs);
+    if (usesOutput)
+      expect(this.#comparable.has(inputs), "the output is for these inputs").toBe(true);
   }
 
   async #press(key) {
