@@ -3,7 +3,7 @@
 
 use itertools::Itertools;
 
-use super::labels::{Edge, Evidence, Judge, Role};
+use super::labels::{Edge, EdgeRole, Evidence, Judge};
 use super::{TypedTensor, check_cells, number};
 use crate::error::{Result, refuse};
 use crate::tensor::{DType, Scalar, check_cell_count};
@@ -198,12 +198,12 @@ impl<'b, 't> Block<'b, 't> {
             self.values(line).into_iter().map(count).collect_vec()
         };
         if !self.is_like_a_row {
-            return Evidence::Sure(Role::Labels);
+            return Evidence::Sure(EdgeRole::Labels);
         }
         let body = self.body.iter().map(decimals).all_equal_value();
         let is_unlike =
             self.body.len() > 1 && body.is_ok_and(|body| body != decimals(&self.header));
-        Evidence::Likely(if is_unlike { Role::Labels } else { Role::Data })
+        Evidence::Likely(if is_unlike { EdgeRole::Labels } else { EdgeRole::Data })
     }
 }
 

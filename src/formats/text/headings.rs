@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::commas;
 use super::fields::{Field, Row, Table};
+use super::labels::EdgeRole::{Data, Labels};
 use super::labels::Evidence::{self, Likely, Slight, Sure};
-use super::labels::Role::{Data, Labels};
 use super::labels::{
     Edge, Judge, are_integers, are_regular, are_sorted, are_years, count_from, count_up,
 };

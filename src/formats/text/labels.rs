@@ -7,9 +7,9 @@ use super::fields::Field;
 use crate::error::{Result, refuse};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(rename = "EdgeRole"))]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
-pub enum Role {
+pub enum EdgeRole {
     Labels,
     Data,
 }
@@ -20,9 +20,9 @@ pub enum Role {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Edges {
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub first_row: Option<Role>,
+    pub first_row: Option<EdgeRole>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub first_column: Option<Role>,
+    pub first_column: Option<EdgeRole>,
 }
 
 /// An edge that could be read the other way.
@@ -39,8 +39,8 @@ pub struct Doubt {
 /// What the cells themselves suggest.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Evidence {
-    Sure(Role),
-    Likely(Role),
+    Sure(EdgeRole),
+    Likely(EdgeRole),
     /// Labels, but on too little to go on unless someone sees the guess and can change it.
     Slight,
 }
@@ -67,7 +67,7 @@ impl Judge {
 
     /// For text whose form leaves no room for any.
     pub fn without_labels() -> Self {
-        let data = Some(Role::Data);
+        let data = Some(EdgeRole::Data);
         Self::new(Edges { first_row: data, first_column: data }, false)
     }
 
@@ -78,16 +78,16 @@ impl Judge {
             Edge::Column => (&mut other.first_column, "column"),
         };
         let role = match (*choice, evidence) {
-            (None, Evidence::Sure(role)) => return Ok(role == Role::Labels),
+            (None, Evidence::Sure(role)) => return Ok(role == EdgeRole::Labels),
             (None, Evidence::Slight) if !self.can_ask => refuse!(
                 "line {line} may be column numbers or data. Delete it, or write its numbers as the rest are written"
             ),
-            (None, Evidence::Slight) => Role::Labels,
+            (None, Evidence::Slight) => EdgeRole::Labels,
             (Some(role), _) | (None, Evidence::Likely(role)) => role,
         };
         let (taken, instead, opposite) = match role {
-            Role::Labels => ("labels", "data", Role::Data),
-            Role::Data => ("data", "labels", Role::Labels),
+            EdgeRole::Labels => ("labels", "data", EdgeRole::Data),
+            EdgeRole::Data => ("data", "labels", EdgeRole::Labels),
         };
         *choice = Some(opposite);
         self.doubts.push(Doubt {
@@ -95,7 +95,7 @@ impl Judge {
             title: format!("Read the first {noun} as {instead}"),
             other,
         });
-        Ok(role == Role::Labels)
+        Ok(role == EdgeRole::Labels)
     }
 }
 
