@@ -1,6 +1,7 @@
 // Pairs of actions that must leave the page's state whole. The random walk looks for further ones.
 
 import { readFileSync } from "node:fs";
+import { network } from "../package/model.js";
 import { Scope, counting, expect, linkTo, linkToLesson, test } from "./support.js";
 
 const SUBSAMPLE = { input: counting(4), steps: [{ op: "subsample", strides: [2] }] };
@@ -140,6 +141,14 @@ test("edits to a lesson's pages outlast a turn, a reload and Reset", async ({ op
   await expect(stride).toHaveValue("three");
   await scope.press("Close the lesson");
   await expect(editorOf(scope)).toContainText("worse = mine @");
+});
+
+test("a model's node does not open under a lesson's caption", async ({ open }) => {
+  const scope = await open(linkToLesson({ pages: [{ caption: "Strides", scene: SUBSAMPLE }] }));
+  await scope.drop({ "net.onnx": network() });
+  await scope.press("Open layer");
+  await expect(scope.grid("dense_matmul")).toBeVisible();
+  await expect(scope.caption).toBeHidden();
 });
 
 test("the editor keeps each tab's next caption, and a page's allowed calls", async ({

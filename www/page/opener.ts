@@ -18,9 +18,7 @@ import { sourceOf } from "./sources.js";
 /** Scene files are JSON text, which is slow far past this. */
 const MAX_SCENE_BYTES = 256 << 20;
 
-export interface OpenerHost extends Pick<ModelHost, "store" | "observed" | "runtime"> {
-  player: Player;
-}
+export type OpenerHost = Pick<ModelHost, "store" | "player" | "observed" | "runtime">;
 
 export class Opener {
   readonly #store: Store;

@@ -9,6 +9,7 @@ import type { Match, Part, Reference } from "../../engine/models.js";
 import type { RuntimeAddress } from "../../engine/runtime.js";
 import { type Control, fileInput } from "../../forms/form.js";
 import { counted } from "../../layout/text.js";
+import type { Player } from "../../lessons/player.js";
 import { withScene, withView } from "../../scene/edits.js";
 import { type DType, type Scene, sizeOf } from "../../scene/scene.js";
 import type { Store } from "../../state/store.js";
@@ -22,6 +23,7 @@ import { Tree } from "./tree.js";
 
 export interface ModelHost {
   store: Store;
+  player: Player;
   observed: Observed;
   reading: Reading;
   /** None in the offline file. */
@@ -227,6 +229,7 @@ export class ModelBrowser implements Feeder {
     const isToy = sizeOf(scene.input?.shape.map(Number) ?? []) < 1024;
     const view =
       opened.observed.size > 0 ? ({ panel: "compare", compare: "observed" } as const) : {};
+    this.#host.player.leave();
     store.edit((current) => {
       const target = current.target ?? (isToy ? undefined : "mk2");
       return withView(withScene({ ...current, target }, scene), {
