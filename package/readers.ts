@@ -4,8 +4,8 @@ import { type Cells, taken } from "./cells.js";
 import { decode } from "./decode.js";
 import { refusal } from "./errors.js";
 import { decodeInBrowser, isPng } from "./images.js";
-import { FileHandle } from "./wasm-formats/formats.js";
-import type { DType, Doubt, Edges } from "./wasm/tilescope.js";
+import { type Doubt, type Edges, FileHandle } from "./wasm-formats/formats.js";
+import type { DType } from "./wasm/tilescope.js";
 
 export * from "./models.js";
 export { default as instantiate } from "./wasm-formats/formats.js";
