@@ -1,7 +1,7 @@
 // Real modules in a real JupyterLab: each must be seen, must agree with PyTorch, and must open.
 
 import { expect, test } from "@playwright/test";
-import { runInJupyterLab } from "../scripts/jupyter.mjs";
+import { runInJupyterLab } from "./jupyter.mjs";
 import { pythonOf } from "../scripts/python.mjs";
 
 test.use({ viewport: { width: 1280, height: 1000 } });

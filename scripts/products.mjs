@@ -12,7 +12,7 @@ import { isFresh, unlessFresh } from "./stamps.mjs";
 import { TARGET, pinned } from "./toolchain.mjs";
 
 /** @typedef {Record<"feature" | "out-dir" | "out-name" | "opt-level", string>} Module */
-/** @typedef {{ build: { target: string, modules: Module[] }, test: { browsers: string[], skip: string[] } }} Settings */
+/** @typedef {{ build: { target: string, modules: Module[] }, test: { skip: Record<"native" | "chrome" | "firefox", string[]> } }} Settings */
 export const wasmPack = /** @type {Settings} */ (
   parse(readFileSync(join(root, "wasm-pack.toml"), "utf8"))
 );

@@ -18,6 +18,9 @@ const cargo = (flags, env) => run(["cargo", ...flags], { env, shown: "at the end
 /** @param {string[]} flags @param {Record<string, string>} [env] */
 const clippy = (flags, env) => cargo(["clippy", ...flags, "--", "--deny", "warnings"], env);
 
+/** @param {keyof typeof wasmPack.test.skip} place */
+const skipped = (place) => ["--", ...wasmPack.test.skip[place].flatMap((name) => ["--skip", name])];
+
 const browsers = setUpBrowsers();
 // The crate's tests link the very library that the draft is made of, so it is compiled once for both.
 const modules = installTestRunner().then(() => draftModules(["--test=crate"]));
@@ -50,7 +53,7 @@ async function checkRust() {
     await attempt(["rustup", "component", "add", "rustfmt", "clippy"]);
   for (const manifest of [[], ["--manifest-path", "fuzz/Cargo.toml"], BINDGEN_MANIFEST])
     await check(["cargo", "fmt", "--check", ...manifest]);
-  await cargo(["test", "--all-features"]);
+  await cargo(["test", "--all-features", ...skipped("native")]);
   await cargo(["package", "--allow-dirty"]);
   // The bindings are compiled only for wasm, and no code is compiled only natively.
   for (const features of [["--all-targets", "--all-features"], []])
@@ -60,11 +63,10 @@ async function checkRust() {
   await Promise.all([browsers, modules]);
   await cargo(["build", "--tests", "--target", TARGET, ...DRAFT]);
   const env = { WASM_BINDGEN_TEST_TIMEOUT: process.env.WASM_BINDGEN_TEST_TIMEOUT ?? "900" };
-  const skipped = wasmPack.test.skip.flatMap((name) => ["--skip", name]);
-  const tests = ["--lib", "--test", "crate", ...DRAFT, "--", ...skipped];
-  for (const browser of wasmPack.test.browsers)
+  const tests = ["--mode", "no-install", "--lib", "--test", "crate", ...DRAFT];
+  for (const browser of /** @type {const} */ (["chrome", "firefox"]))
     await check(
-      ["wasm-pack", "test", "--headless", `--${browser}`, "--mode", "no-install", ...tests],
+      ["wasm-pack", "test", "--headless", `--${browser}`, ...tests, ...skipped(browser)],
       env,
     );
 }

@@ -10,6 +10,7 @@ use crate::exercise::Budget;
 use crate::ops::testing::{for_each_operator, try_run};
 use crate::ops::{Region, Step};
 use crate::scene::{json, run};
+use crate::testing::test;
 
 const FORWARD: PassRef = PassRef { step: 0, backward: false };
 

@@ -38,24 +38,36 @@ test("a two-layer network is built with the mouse, read, and there after a reloa
   await scope.numbers("h1").toBe("−6 7 8 −4/−12 13 23 −7");
 });
 
+/** It runs in the page, since a click from outside takes longer than the drawing does. */
+async function tourOperators({ shadowRoot: root }, titles) {
+  const press = async (control) => {
+    control.click();
+    do await new Promise(requestAnimationFrame);
+    while (root.querySelector("[aria-busy=true], .picker[open]:not(:has(button))"));
+  };
+  const seen = [];
+  for (const title of titles) {
+    await press(root.querySelector(".operators summary"));
+    await press(root.querySelector(`[aria-label="Use ${title}"]`));
+    const figures = [];
+    for (const tab of root.querySelectorAll("[aria-label=Panel] button")) {
+      await press(tab);
+      figures.push(root.querySelector(".panel svg")?.checkVisibility());
+    }
+    seen.push({ title, strip: root.querySelector(".strip").innerText, figures });
+  }
+  return seen;
+}
+
 test("every operator's example runs, with its tiles, memory, steps and comparison", async ({
   open,
 }) => {
-  test.slow();
   const catalog = JSON.parse(readFileSync(new URL("../../www/wasm/catalog.json", import.meta.url)));
-  const scope = await open();
-  for (const { about } of catalog) {
-    await scope.use(about.title);
-    await expect(scope.strip, about.title).toContainText(/y(\[[\d,]+])? = /);
-    for (const panel of [/^Memory/, /^Steps/, /^Compare/, /^Tiles/]) {
-      await scope.root
-        .getByRole("group", { name: "Panel" })
-        .getByRole("button", { name: panel })
-        .click();
-      await scope.settled();
-      await expect(scope.panel.locator("svg").first(), about.title).toBeVisible();
-    }
-  }
+  const [scope, titles] = [await open(), catalog.map(({ about }) => about.title)];
+  const strip = expect.stringMatching(/y(\[[\d,]+])?\s=\s/);
+  expect(await scope.root.evaluate(tourOperators, titles)).toEqual(
+    titles.map((title) => ({ title, strip, figures: [true, true, true, true] })),
+  );
 });
 
 test("the picker finds an operator by another library's name for it", async ({ open }) => {

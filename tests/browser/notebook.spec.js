@@ -24,16 +24,14 @@ const python = (code, input) =>
   });
 
 /** Draws each state as anywidget would. */
-async function renderAll(states) {
+async function renderAll({ states, served }) {
   const hear = (_, value) =>
     value?.base64 === undefined ? value : new DataView(Uint8Array.fromBase64(value.base64).buffer);
-  // The runtime is slow to come by way of the test, and the site has the same files.
-  const runtime = ["js", "wasm"].map((ending) => `site/runtime/onnxruntime.${ending}`);
   const answerTo = async (message) =>
-    message.wanted === "runtime"
+    served[message.wanted]
       ? [
-          { given: "runtime" },
-          await Promise.all(runtime.map(async (path) => (await fetch(path)).blob())),
+          { given: message.wanted },
+          await Promise.all(served[message.wanted].map(async (path) => (await fetch(path)).blob())),
         ]
       : JSON.parse(await globalThis.askPython(message), hear);
   globalThis.models = JSON.parse(states, hear).map((state) => {
@@ -58,8 +56,14 @@ async function renderAll(states) {
   }
 }
 
+/** Files are slow to come by way of the test, and the server has the same ones. */
+const SERVED = {
+  script: ["notebook.js"],
+  runtime: ["site/runtime/onnxruntime.js", "site/runtime/onnxruntime.wasm"],
+};
+
 /** Gives the views that the code makes, and what they ask Python for. */
-async function notebook(page, views) {
+async function notebook(page, views, served = SERVED) {
   const [asked, answers] = [[], new Map()];
   await host(page, "<body>");
   await page.exposeFunction("askPython", ({ wanted }) => {
@@ -67,7 +71,8 @@ async function notebook(page, views) {
     const code = `view = View()\nview.send = lambda *sent: tell(sent)\nview._handle_custom_msg({"wanted": "${wanted}"}, [])`;
     return answers.set(wanted, answers.get(wanted) ?? python(code)).get(wanted);
   });
-  await page.evaluate(renderAll, python(`tell([view.get_state() for view in [${views}]])`));
+  const states = python(`tell([view.get_state() for view in [${views}]])`);
+  await page.evaluate(renderAll, { states, served });
   return { asked, view: (i) => new Scope(page.locator("tilescope-notebook").nth(i)) };
 }
 
@@ -77,6 +82,7 @@ test("views share one script, and long arrays arrive whole", async ({ page }) =>
     `show([1., 2.], code="y = x * w", w=[3., -0.5]),
     show(np.arange(40000).reshape(200, 200), code="y = x[-1, -2:]"),
     diff(np.float32([1, 2.5, 3]), np.float32([1, 2, 3]))`,
+    {},
   );
   await view(0).numbers("y").toBe("3 −1");
   await view(1).numbers("y").toBe("39998 39999");

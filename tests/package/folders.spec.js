@@ -21,6 +21,17 @@ const LAYERS = [
   "page",
 ];
 
+test("each file of Rust tests takes the attribute that also works in browsers", () => {
+  const src = join(WWW, "../src");
+  const lacking = readdirSync(src, { recursive: true })
+    .filter((file) => file.endsWith(".rs"))
+    .filter((file) => {
+      const text = readFileSync(join(src, file), "utf8");
+      return /^ *#\[test]/m.test(text) && !/use crate::testing::[^;]*\btest\b/.test(text);
+    });
+  expect(lacking).toEqual([]);
+});
+
 test("each folder of the page imports only those before it", () => {
   const files = readdirSync(WWW, { recursive: true }).filter((file) => file.endsWith(".ts"));
   const layerOf = (file) => LAYERS.indexOf(file.split(sep)[0]);

@@ -2,7 +2,7 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import type { Exercise, Frame } from "../layout/frame.js";
-import { cellName, counted } from "../layout/text.js";
+import { cellName, counted, listOf } from "../layout/text.js";
 import { type Control, iconButton, sentence } from "../forms/form.js";
 import { downloadAnswers } from "../lessons/answers.js";
 import {
@@ -20,8 +20,6 @@ import { type Paper, answerBox, blanks, verdictOf } from "./blanks.js";
 import { type Sheet, Workbook } from "../state/workbook.js";
 
 export const SELF_CHECK = "This is a self-check, not secure grading: the page can show the answer.";
-
-const listed = new Intl.ListFormat("en");
 
 const INSTRUCTIONS: Partial<Record<Ask, string>> = {
   shape: "Write the sizes, such as 3×4, and check them.",
@@ -113,7 +111,7 @@ export class ExerciseView implements Paper {
       if (first?.kind === "unreadable") return sentence(first.reason.replace(/\?$/, ""));
       const unplaced = placed.filter((_, i) => !this.exercise.checked[i]?.trim());
       if (unplaced.length > 0 && unplaced.length < placed.length)
-        return `Not yet. Place ${listed.format(unplaced)} too.`;
+        return `Not yet. Place ${listOf(unplaced)} too.`;
       return first?.kind === "wrong" ? `Not yet. ${first.remark}.` : (INSTRUCTIONS[task.ask] ?? "");
     }
     if (count("right") === verdicts.length)

@@ -17,6 +17,9 @@ export const grouped: (count: number) => string = new Intl.NumberFormat("en").fo
 export const counted = (count: number, noun: string): string =>
   `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 
+/** Such as `a, b, and c`. A formatter takes long to make, so none is made as the page loads. */
+export const listOf = (items: string[]): string => new Intl.ListFormat("en").format(items);
+
 export const cellName = (tensor: string, index: readonly unknown[]): string =>
   index.length ? `${tensor}[${index.join(",")}]` : tensor;
 

@@ -1,6 +1,7 @@
 // The edits that build a graph. Some need the worker, and some are declined with a notice.
 
 import { ask } from "../engine/engine.js";
+import { listOf } from "../layout/text.js";
 import { CORE, isCore } from "../scene/core-operators.js";
 import {
   isUntouched,
@@ -27,10 +28,8 @@ import { operatorOf } from "../scene/operators.js";
 import type { OpName, Scene, Step, TensorSpec } from "../scene/scene.js";
 import type { Store } from "./store.js";
 
-const listed = new Intl.ListFormat("en");
-
 const stepList = (steps: number[]): string =>
-  `${steps.length > 1 ? "steps" : "step"} ${listed.format(steps.map((k) => `${k + 1}`))}`;
+  `${steps.length > 1 ? "steps" : "step"} ${listOf(steps.map((k) => `${k + 1}`))}`;
 
 /** A step of `op`, to stand at `at`, with options and operands that suit the tensor that it reads. */
 async function newStep(store: Store, op: OpName, at: number): Promise<NewStep | undefined> {

@@ -13,7 +13,8 @@ import { stubsIn, timeOf } from "./tensors.js";
 
 type Entry = [key: string, record: KeptRecord];
 
-const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+const when = (key: string): string =>
+  new Date(timeOf(key)).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
 function describe(record: KeptRecord): [title: string, details: string[]] {
   if ("lesson" in record)
@@ -58,7 +59,7 @@ export class Shelf {
     const entries = this.#entries;
     if (entries.length === 0) return nothing;
     const row = (entry: Entry): TemplateResult => {
-      const [[title, details], time] = [describe(entry[1]), WHEN.format(timeOf(entry[0]))];
+      const [[title, details], time] = [describe(entry[1]), when(entry[0])];
       const reopen = (): void => {
         location.hash = KEPT + entry[0];
         this.#close();
@@ -89,9 +90,7 @@ export class Shelf {
     const [doomed, [first]] = [this.#doomed, this.#doomed];
     if (!first) return undefined;
     const what =
-      doomed.length > 1
-        ? `all ${doomed.length}`
-        : `${describe(first[1])[0]} of ${WHEN.format(timeOf(first[0]))}`;
+      doomed.length > 1 ? `all ${doomed.length}` : `${describe(first[1])[0]} of ${when(first[0])}`;
     return html`<div class="need offer" role="alert">
       <p>Remove ${what}? This cannot be undone.</p>
       <button @click=${() => this.#propose([])}>Keep</button>

@@ -3,10 +3,10 @@
 import { writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "@playwright/test";
-import { runInJupyterLab } from "../../scripts/jupyter.mjs";
-import { pythonOf } from "../../scripts/python.mjs";
-import { network } from "../package/model.js";
-import { Scope } from "./support.js";
+import { runInJupyterLab } from "./jupyter.mjs";
+import { pythonOf } from "../scripts/python.mjs";
+import { network } from "../tests/package/model.js";
+import { Scope } from "../tests/browser/support.js";
 
 test.use({ viewport: { width: 1280, height: 1000 } });
 
@@ -19,7 +19,7 @@ test("a model's comparison is seen in JupyterLab, and in the page that it saves"
   page,
 }, info) => {
   writeFileSync(info.outputPath("net.onnx"), network());
-  const notebook = { python: pythonOf("tests"), folder: info.outputDir, cells: [COMPARISON] };
+  const notebook = { python: pythonOf("evidence"), folder: info.outputDir, cells: [COMPARISON] };
   const stop = await runInJupyterLab(page, notebook);
   try {
     const view = new Scope(page.locator("tilescope-notebook"));

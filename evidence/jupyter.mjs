@@ -1,10 +1,11 @@
-// A real JupyterLab on the loopback address, for the tests and the evidence.
+// A real JupyterLab on the loopback address.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { expect } from "@playwright/test";
 
 /** Nothing is fetched from elsewhere, and nothing of the user's own Jupyter is read or changed. */
 const FLAGS = [
@@ -57,7 +58,8 @@ export async function runInJupyterLab(page, { python, folder, cells }) {
   try {
     const address = await addressIn(server.stderr);
     address.pathname = "/lab/tree/test.ipynb";
-    await page.goto(address.href);
+    // It gives its address just before it listens there.
+    await expect(() => page.goto(address.href)).toPass({ timeout: 60_000 });
     await page.getByText(/\| Idle/).waitFor();
     await page.evaluate('void jupyterapp.commands.execute("notebook:run-all-cells")');
     await page.locator(".jp-InputPrompt", { hasText: `[${cells.length}]` }).waitFor();
