@@ -58,7 +58,12 @@ impl Print {
         let sample = (0..tensor.size()).step_by(tensor.size() / SAMPLED + 1);
         let places = sample.filter_map(|offset| last_place(cells.number(offset), held));
         let has_exponents = text.as_bytes().windows(3).any(is_exponent);
-        Ok(Self { held, has_exponents, finest: places.fold(-PRINTED_DECIMALS, i32::min) })
+        Ok(Self { held, has_exponents, finest: places.fold(0, i32::min) })
+    }
+
+    /// How many decimals it shows, if it has some, but fewer than any library prints by default.
+    pub fn few_decimals(self) -> Option<i32> {
+        Some(-self.finest).filter(|decimals| (1..PRINTED_DECIMALS).contains(decimals))
     }
 
     /// Whether the print's digits could have put `number` off by `error`. `largest` is the size of
@@ -69,7 +74,7 @@ impl Print {
         let is_within = |place: i32| error <= 0.500_001 * 10_f64.powi(place) + held * number.abs();
         if number == 0.0 {
             // A print shows a cell as 0 only beside far larger ones.
-            return is_within(self.finest) && error <= largest / 1000.0;
+            return is_within(self.finest.min(-PRINTED_DECIMALS)) && error <= largest / 1000.0;
         }
         let coarsest = number.abs().log10().floor().max(0.0) as i32 - PRINTED_DECIMALS;
         // Most mismatches are far out, and need no look at their digits.

@@ -24,6 +24,8 @@ use crate::writing::notation::{self, counted, exact, grouped, significant, term}
 #[derive(Debug, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct Finding {
+    /// The step whose result it is about.
+    pub step: usize,
     pub matches: bool,
     pub lines: Vec<String>,
     pub worst: Option<CellRef>,
@@ -54,11 +56,48 @@ impl Comparer<'_> {
 
     fn inquire(&self, k: usize, observed: &Observation, within: Tolerance) -> Result<Finding> {
         let Some((run, note)) = inputs::as_they_were(&self.scene.run, k, observed)? else {
-            return Inquiry::new(self, k, observed, within)?.finding();
+            return self.place(k, observed, within);
         };
         let theirs = Comparer { scene: &Explainer::new(run) };
         let mut finding = Inquiry::new(&theirs, k, observed, within)?.finding()?;
         finding.lines.push(note);
+        Ok(finding)
+    }
+
+    /// People paste a program's last result whichever step is on show, so a later result may be
+    /// the one that is meant. To equal an earlier one is still a fault, as a step may be missing.
+    fn place(&self, k: usize, observed: &Observation, within: Tolerance) -> Result<Finding> {
+        let (run, last) = (&self.scene.run, self.scene.last() - 1);
+        let judge = |j: usize| Judge::new(observed, within, run.values()[j + 1].dtype());
+        let fits = |j: usize| -> Result<bool> { Ok(judge(j)?.fits(run.values()[j + 1].shape())) };
+        let is_result = |j: usize| -> Result<bool> {
+            if !judge(j)?.might_accept(&run.values()[j + 1])? {
+                return Ok(false);
+            }
+            let inquiry = Inquiry::new(self, j, observed, within)?;
+            let compared = inquiry.compared(&inquiry.own.step, &run.ops()[j])?;
+            Ok(compared.is_some_and(|compared| compared.closeness().is_some()))
+        };
+        let name = |j: usize| self.scene.name(Subject::Value(j + 1));
+
+        let mut finding = Inquiry::new(self, k, observed, within)?.finding()?;
+        if finding.matches || !observed.inputs.is_empty() {
+            return Ok(finding);
+        }
+        let mut others = (0..=last).rev().filter(|&j| j != k);
+        let equal = others.find_map(|j| is_result(j).map(|is| is.then_some(j)).transpose());
+        let meant = match equal.transpose()? {
+            Some(j) if j < k => {
+                finding.lines.push(format!("It is {}, which comes before {}", name(j), name(k)));
+                return Ok(finding);
+            }
+            Some(j) => j,
+            None if !fits(k)? && fits(last)? => last,
+            None => return Ok(finding),
+        };
+        let mut finding = Inquiry::new(self, meant, observed, within)?.finding()?;
+        let note = format!("That is beside {}, and not {}, which is on show", name(meant), name(k));
+        finding.lines.insert(1, note);
         Ok(finding)
     }
 }
@@ -123,10 +162,14 @@ impl<'a> Inquiry<'a> {
                         [&observed, &own.expected.cells].map(|of| exact(of.at(&index), of.dtype()));
                     let bound =
                         own.expected.bounds.as_ref().map(|bounds| bounds.at(&index).to_f64());
-                    let allowed =
-                        bound.filter(|bound| *bound > 0.0 && bound.is_finite()).map(|bound| {
+                    let allowed = match bound.filter(|bound| *bound > 0.0 && bound.is_finite()) {
+                        Some(bound) if own.found.count == 0 && largest > bound => {
+                            Some(", which is as near as its digits go".into())
+                        }
+                        bound => bound.map(|bound| {
                             format!(", where rounding accounts for up to {}", significant(bound, 2))
-                        });
+                        }),
+                    };
                     let (largest, allowed) = (term(largest), allowed.unwrap_or_default());
                     lines.push(format!(
                         "The largest error is {largest}, at {cell}: {got} for {wanted}{allowed}"
@@ -134,6 +177,7 @@ impl<'a> Inquiry<'a> {
                     worst = Some(scene.cell_ref(subject, &index));
                 }
                 lines.extend(self.limits(&own.expected)?);
+                lines.extend(self.few_digits(own)?);
                 Excerpt::new(&observed, Some(&own.found), offset, scene.scale(subject)?)
             }
         };
@@ -151,6 +195,7 @@ impl<'a> Inquiry<'a> {
         let reproducer =
             |Candidate { name, rules, opset, step }| Reproducer { name, rules, opset, step };
         Ok(Finding {
+            step: self.k,
             matches: own.is_some_and(|own| own.closeness().is_some()),
             lines,
             worst,
@@ -172,6 +217,18 @@ impl<'a> Inquiry<'a> {
             )
         });
         Ok(coarser.into_iter().chain(vague).collect())
+    }
+
+    /// A short print is not taken as right, since it would hide most slips. But it may well be.
+    fn few_digits(&self, own: &Compared) -> Result<Option<String>> {
+        let decimals = self.judge.observed.print.and_then(|print| print.few_decimals());
+        let is_open = own.found.count > 0 && self.judge.typed.is_none();
+        let Some(decimals) = decimals.filter(|_| is_open) else { return Ok(None) };
+        let rounded = Judge { typed: Some([0.501 / 10_f64.powi(decimals), 0.0]), ..self.judge };
+        Ok(rounded.accepts(&own.expected)?.then(|| {
+            let shown = counted(decimals as u64, "decimal place");
+            format!("It is right to the {shown} that it shows. Print more, or type a tolerance")
+        }))
     }
 
     /// For an output that no framework gives for the step as it stands: what does, in sentences

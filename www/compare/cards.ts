@@ -24,10 +24,13 @@ function wiringOf(old: Step | undefined, step: Step): Pick<Step, "name" | "input
   return { ...(old?.name && { name: old.name }), ...(inputs && { inputs }) };
 }
 
-/** Makes this the current step, under these rules. */
-export function adopt(store: Store, changes: { step: Step; rules?: Rules; opset?: number }): void {
+/** Puts this in the place of step `at`, under these rules. */
+export function adopt(
+  store: Store,
+  changes: { step: Step; rules?: Rules; opset?: number },
+  at = store.view.step,
+): void {
   const { step, rules = store.scene.rules, opset } = changes;
-  const at = store.view.step;
   // Code keeps its own library, in which the step is then written.
   if (store.isCoded)
     return store.edit((scene) => ({ ...scene, steps: scene.steps.toSpliced(at, 1, step) }));

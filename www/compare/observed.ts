@@ -170,13 +170,13 @@ export class Observed {
 }
 
 function finding(
-  { matches, lines, worst, excerpt, reproducers }: Finding,
+  { step, matches, lines, worst, excerpt, reproducers }: Finding,
   { store, pointer, look }: Context,
   width: number,
 ): TemplateResult {
   const [first, ...rest] = lines;
   const use = (reproducer: Reproducer): TemplateResult =>
-    html`<button aria-label="Use ${reproducer.name}" @click=${() => adopt(store, reproducer)}>
+    html`<button aria-label="Use ${reproducer.name}" @click=${() => adopt(store, reproducer, step)}>
       ${reproducer.name}
     </button>`;
   return html`<div class="finding" role="status">

@@ -164,3 +164,31 @@ fn a_tensor_is_sure_to_equal_itself() {
     let guarded = scene(json!({"input": floats(&[2], json!([0.5, "nan"])), "steps": steps}));
     assert!(passes(&guarded, "1.6487 0") && !passes(&guarded, "0 0"));
 }
+
+#[test]
+fn an_output_is_held_against_the_result_that_it_can_be() {
+    let code = "h = x * 2\ng = h + 1\ny = g.sum(0)";
+    let scene = scene(json!({"input": floats(&[2, 2], json!([1, 2, 3, 4])), "code": code}));
+    for (on_show, text, step, matches, line) in [
+        (0, "3 5\n7 9", 1, true, "That is beside g, and not h, which is on show"),
+        (0, "10 14", 2, true, "That is beside y, and not h, which is on show"),
+        (0, "10 15", 2, false, "1 mismatch in 2 cells"),
+        (1, "2 4\n6 8", 1, false, "It is h, which comes before g"),
+        (1, "3 5\n7 8", 1, false, "1 mismatch in 4 cells"),
+    ] {
+        let observed = Observation::of_text(text).unwrap();
+        let found = Comparer { scene: &scene }.observe(on_show, &observed, Default::default());
+        let found = found.unwrap();
+        assert_eq!((found.step, found.matches), (step, matches), "{text}");
+        assert!(found.lines.iter().any(|own| own == line), "{:?}", found.lines);
+    }
+}
+
+#[test]
+fn a_verdict_on_a_print_speaks_of_its_digits() {
+    let scene = scene(json!({"input": floats(&[2], json!([1, 2])), "code": "y = x / 3"}));
+    let said = |text| finding(&scene, &Observation::of_text(text).unwrap()).lines.join(". ");
+    assert!(said("0.3333 0.6667").contains("as near as its digits go"));
+    assert!(said("0.33 0.67").contains("right to the 2 decimal places that it shows"));
+    assert!(!said("0.33 0.66").contains("right to"));
+}
