@@ -25,7 +25,9 @@ impl Exercise<'_> {
             self.scene.connected(asked.id(), self.scene.selected_cells(asked, &index)?)?;
         let cells_at = |id: usize| reached[id].cells();
         let listed = |names: Vec<String>| notation::list(names.iter().cloned(), names.len(), ", ");
-        let read = sources.iter().filter(|source| !reached[source.id()].is_empty());
+        let read = sources.iter().filter(|&&source| {
+            self.part(task.ask, source) != Part::Absent && !reached[source.id()].is_empty()
+        });
         let read =
             read.map(|&source| self.scene.listed(source, &reached[source.id()])).join(" and ");
         let mut lines = vec![match read.is_empty() {

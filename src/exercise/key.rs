@@ -64,6 +64,15 @@ pub fn check_key(scene: &Explainer, task: Task, calls: Option<Vec<String>>) -> R
 /// Whether the last step has the whole of its result's shape as an option, as a reshape may.
 fn states_its_shape(scene: &Explainer) -> bool {
     let result = scene.run.values()[scene.last()].shape();
+    if let Some(script) = &scene.run.scene().script {
+        let call = script.steps.last().map_or("", |step| step.span.of(&script.code));
+        return call.replace(' ', "").ends_with(&format!("({})", result.iter().join(",")))
+            && matches!(
+                scene.run.scene().steps.last(),
+                Some(Step::Reshape(_) | Step::Broadcast(_))
+            )
+            && result.len() > 1;
+    }
     scene.run.scene().steps.last().is_some_and(|step| {
         matches!(step, Step::Reshape(_) | Step::Broadcast(_) | Step::Resize(_))
             && json!(step)["shape"] == json!(result)

@@ -20,9 +20,10 @@ pub use self::{
     puzzle::Puzzle,
     variants::another,
 };
-use crate::error::{Result, refuse};
+use crate::error::{Result, Span, refuse};
 use crate::explain::{Explainer, Scale, Subject, TensorInfo};
 use crate::scene::{Plan, Scene, run};
+use crate::script::Script;
 use crate::writing::notation;
 
 /// Of the cells to fill in, and of any other tensor that a student has to read.
@@ -139,8 +140,31 @@ impl Exercise<'_> {
             .find(is_computed)
     }
 
+    /// Code is asked about in its author's words, unless the answer depends on the steps that it becomes.
+    fn quoted_script(&self, ask: Ask) -> Option<&Script> {
+        let script = self.scene.run.scene().script.as_deref();
+        script.filter(|_| matches!(ask, Ask::Output | Ask::Shape))
+    }
+
+    /// Whether a tensor is only a call's own working, such as the order that a sort finds.
+    fn is_working(&self, script: &Script, id: usize) -> bool {
+        let name = &self.scene.run.topology().names[id];
+        let names = |(_, held): &(Span, String)| held == name;
+        match self.scene.producer(id) {
+            Some(_) => id != self.scene.last() && !script.statements.iter().any(names),
+            None => {
+                let is_weight = self.scene.run.values()[id].dtype().is_float();
+                !is_weight && !script.expressions.iter().any(names)
+            }
+        }
+    }
+
     fn part(&self, ask: Ask, subject: Subject) -> Part {
+        let script = self.quoted_script(ask);
         match (ask, subject) {
+            (_, Subject::Value(id)) if script.is_some_and(|script| self.is_working(script, id)) => {
+                Part::Absent
+            }
             (Ask::Layout, Subject::Value(k)) if k == self.scene.last() => Part::Blank,
             // Code may leave a tensor of the scene's unread. It still takes its turn of the tiles.
             (_, Subject::Value(id)) if self.scene.producer(id).is_none() => {

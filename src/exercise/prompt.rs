@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Exercise;
-use super::{Ask, Task};
+use super::{Ask, Task, puzzle_code};
 use crate::error::Result;
 use crate::explain::Subject;
 use crate::ops::{Op, Pad, PadMode, Slice, Step, array_step};
@@ -23,8 +23,12 @@ impl Exercise<'_> {
                 described(step, op, &topology.of_inputs(k, &topology.names))
             )
         };
-        let mut lines =
-            scene.steps.iter().zip(self.scene.run.ops()).enumerate().map(sentence).collect_vec();
+        let mut lines = match self.quoted_script(ask) {
+            Some(script) => vec![format!("The code is “{}”.", puzzle_code::quoted(&script.code))],
+            None => {
+                scene.steps.iter().zip(self.scene.run.ops()).enumerate().map(sentence).collect()
+            }
+        };
         match scene.rules {
             Rules::Default => {}
             rules @ (Rules::Onnx | Rules::Onnxruntime) => {
@@ -81,7 +85,8 @@ impl Exercise<'_> {
             _ => name,
         };
         let places = counted(task.decimals.into(), "decimal place");
-        Ok(match self.may_need_rounding(task.ask)? {
+        let is_float = self.scene.values(asked)?.dtype().is_float();
+        Ok(match is_float && self.may_need_rounding(task.ask)? {
             true => {
                 format!("Fill in {wanted}. Round to {places}, or write a fraction such as 1/3.")
             }

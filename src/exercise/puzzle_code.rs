@@ -74,6 +74,13 @@ pub fn statements(code: &str) -> Result<Vec<&str>> {
     Ok(python::statements(code)?.iter().map(|statement| statement.span.of(code)).collect())
 }
 
+/// Code that has run, on one line and without its imports.
+pub fn quoted(code: &str) -> String {
+    let is_import = |line: &&str| matches!(line.split(' ').next(), Some("import" | "from"));
+    let all = statements(code).expect("it has run");
+    all.into_iter().filter(|line| !is_import(line)).map(on_one_line).join("; ")
+}
+
 /// Without the breaks and comments that may stand inside its brackets.
 pub fn on_one_line(statement: &str) -> String {
     let bare = |line| str::split(line, '#').next().unwrap_or(line).trim().trim_end_matches('\\');

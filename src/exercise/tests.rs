@@ -410,3 +410,26 @@ fn a_gradients_hint_has_the_weights_of_every_step_on_the_way() {
     let lit = |name| &hint.lit.iter().find(|lit| lit.tensor == name).unwrap().blocks;
     assert_eq!([lit("w"), lit("v")], [&[[[[1, 2]], [[0, 2]]]], &[[[[0, 2]], [[0, 1]]]]]);
 }
+
+#[test]
+fn code_is_asked_about_in_its_own_words() {
+    let coded = |code: &str| {
+        let input = json!({"dtype": "float32", "shape": [2, 3], "data": [3, 1, 2, 4, 6, 5]});
+        let written = json!({"input": input, "code": format!("import torch\n{code}")});
+        Explainer::new(run(&json::scene(written, Default::default()).unwrap()).unwrap())
+    };
+    for code in ["y = x[0]", "y = x.unsqueeze(1)", "y = x.reshape(3, -1)"] {
+        assert_eq!(check_key(&coded(code), task(Ask::Shape), None), Ok(()), "{code}");
+    }
+    assert!(check_key(&coded("y = x.reshape(3, 2)"), task(Ask::Shape), None).is_err());
+    for code in ["y = x.argmax(dim=1)", "y = torch.sort(x).values"] {
+        let question = Exercise { scene: &coded(code) }.question(task(Ask::Output)).unwrap();
+        assert_eq!(question.setting[0], format!("The code is “{code}”."));
+        let shown = question.given.iter().chain(&question.blank).map(|info| info.name.as_str());
+        assert_eq!(shown.collect::<Vec<_>>(), ["x", "y"], "{code}");
+    }
+    let (scene, cell) =
+        (coded("y = x.argmax(dim=1)"), CellRef { tensor: "y".into(), index: vec![0] });
+    let hint = Exercise { scene: &scene }.hint(task(Ask::Output), &cell).unwrap();
+    assert_eq!(hint.lines, ["y[0] comes from x[0,0], x[0,1], x[0,2]"]);
+}
