@@ -10,6 +10,7 @@ use crate::tensor::{DType, Scalar, check_cell_count};
 
 /// Levels of column labels, and a line for the index's name.
 const MAX_HEADER_LINES: usize = 4;
+const MAX_LABEL_DIGITS: usize = 4;
 
 #[derive(Clone, Copy)]
 struct Line<'t> {
@@ -151,8 +152,7 @@ struct Block<'b, 't> {
 impl<'b, 't> Block<'b, 't> {
     fn of(lines: &'b [Line<'t>], is_wrapped: bool) -> Option<Self> {
         let (header, body, names_index) = parts(lines)?;
-        let labels = header.words();
-        let columns = aligned_columns(&labels, body)?;
+        let (labels, columns) = aligned_labels(&header, body)?;
         let first = body[0].words();
         let index = &first[..first.len() - columns];
         // Each value has a space before it, and room for a sign.
@@ -224,6 +224,22 @@ fn parts<'b, 't>(lines: &'b [Line<'t>]) -> Option<(Line<'t>, &'b [Line<'t>], boo
         header.shift = width.saturating_sub(header.width());
     }
     Some((header, &lines[count + usize::from(name.is_some())..], name.is_some()))
+}
+
+/// The header's labels, and how many columns end under them. pandas pads whole numbers on the right
+/// to the width of the longest, which may be in another block.
+fn aligned_labels<'t>(header: &Line<'t>, body: &[Line]) -> Option<(Vec<Word<'t>>, usize)> {
+    let are_whole = header.words().iter().all(|label| label.text.parse::<i64>().is_ok());
+    let padded_to = |width: usize| {
+        let pad = |label: Word<'t>| Word { end: label.end.max(label.start + width), ..label };
+        let labels = header.words().into_iter().map(pad).collect_vec();
+        aligned_columns(&labels, body).map(|columns| (labels, columns))
+    };
+    let widths = 1..=if are_whole { MAX_LABEL_DIGITS } else { 1 };
+    let mut tried = widths.filter_map(padded_to);
+    let first = tried.next()?;
+    let is_whole = |(labels, columns): &(Vec<Word>, usize)| labels.len() == *columns;
+    Some(if is_whole(&first) { first } else { tried.find(is_whole).unwrap_or(first) })
 }
 
 /// How many of each line's last words end under a label, with at least one word left for the index.

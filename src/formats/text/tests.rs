@@ -260,6 +260,11 @@ fn what_pandas_prints_is_read_without_its_labels() {
     for text in frames {
         assert_eq!(numbers(text), (vec![2, 3], vec![1.5, -2.0, 3.0, 4.0, 5.25, -6.0]), "{text}");
     }
+    // From ten columns on, the shorter labels stand to the left of their values' ends.
+    let wide = "    8    9   \\\n0  1.5 -2.0   \n1  4.0  5.5   \n\n    10  \n0  3.0  \n1 -6.0  ";
+    for text in [wide, "    8    9    10\n0  1.5 -2.0  3.0\n1  4.0  5.5 -6.0"] {
+        assert_eq!(numbers(text), (vec![2, 3], vec![1.5, -2.0, 3.0, 4.0, 5.5, -6.0]), "{text}");
+    }
     let series = from_text("batch\n16    1\n32   -2\nName: w, dtype: int32").unwrap();
     assert_eq!((series.data.iter().join(" "), series.dtype), ("1 -2".into(), Some(DType::Int32)));
     assert_eq!(numbers("loss: 0.5"), (vec![], vec![0.5]));
