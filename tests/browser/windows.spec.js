@@ -86,6 +86,15 @@ test("a photo goes through several steps, and keeps its colours at any stride", 
   await expect(scope.grid("y")).toHaveAttribute("aria-label", /30×40×3/);
 });
 
+test("a photo is still a photo when its steps turn into code", async ({ open }) => {
+  const scope = await open(convolved({}, counting(8, 8)));
+  await openPhoto(scope);
+  await scope.press("Code");
+  await expect(scope.grid("transpose")).toBeVisible();
+  const { width, height } = await mapOf(scope, "x").boundingBox();
+  expect(width / height).toBeCloseTo(4 / 3, 1);
+});
+
 test("a projected photo is large, and keeps its proportions", async ({ open, page }) => {
   await page.setViewportSize({ width: 1920, height: 1080 });
   const scope = await open({ ...convolved({}), view: { projector: true } });

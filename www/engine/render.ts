@@ -40,11 +40,10 @@ export function render(request: FrameRequest): SentFrame {
     tensors: tensors.filter((info) => !view.hide.includes("backward") || !isGradient(info)),
   };
   const ofStep = lineupOfStep(shown, view.step).members.map(({ info }) => info);
-  // A kernel, a bias or a gain for each colour stands beside the photographs as it is.
+  // A kernel, a bias or a tensor in another layout stands beside the photographs as it is.
   const isImage = (info: TensorInfo): boolean =>
-    info.shape.length > 1 && !isKernel(shown, view.step, info);
-  const images = ofStep.filter(isImage);
-  const hasPhotos = images.length > 0 && images.every(({ shape }) => isPhotoShape(shape));
+    isPhotoShape(info.shape) && !isKernel(shown, view.step, info);
+  const hasPhotos = ofStep.some(isImage);
   const isPhoto = view.picture && hasPhotos;
   const laid = isPhoto
     ? { ...shown, tensors: ofStep.map((info) => (isImage(info) ? withoutChannels(info) : info)) }

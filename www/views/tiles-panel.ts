@@ -64,7 +64,7 @@ export function tilesPanel(
       Cells go to tiles in their flat order, in runs as even as the machine allows. ⌈ ⌉ rounds up,
       and ⌊ ⌋ rounds down.
     </p>
-    <table class="formula">
+    <table class="formula mapping">
       ${formula}
     </table>`;
   const chooser = select<string>("tensor on the tiles", names, picked, (name) =>
