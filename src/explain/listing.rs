@@ -23,6 +23,8 @@ pub struct Listing {
     pub inputs: Vec<String>,
     /// Those inputs that are the scene's own tensors, under their own names.
     pub given: Vec<String>,
+    /// The scene's own tensors that the code never reads, by their names as inputs.
+    pub unread: Vec<String>,
     /// Every expression that gives a tensor, and the one that made each. Their text is its name.
     pub expressions: Vec<Remark>,
     pub definitions: Vec<Remark>,
@@ -56,12 +58,22 @@ impl Explainer {
             script.statements.chunk_by(|a, b| a.0 == b.0).unique_by(|parts| parts[0].0.from);
         let inputs = script.inputs.iter().map(|input| (input.span, input.name.clone()));
         let is_own = |input: &&crate::script::Input| matches!(&input.source, Source::Given(name) if *name == input.name);
+        let is_unread = |input: &&crate::script::Input| {
+            matches!(input.source, Source::Given(_))
+                && script.expressions.iter().all(|(_, name)| *name != input.name)
+        };
         Some(Listing {
             rules: scene.rules,
             steps: scene.steps.iter().enumerate().map(|(k, step)| scene.written(k, step)).collect(),
             is_whole_call: (0..scene.steps.len()).map(|k| script.is_whole_call(k)).collect(),
             inputs: script.inputs.iter().map(|input| input.name.clone()).collect(),
             given: script.inputs.iter().filter(is_own).map(|input| input.name.clone()).collect(),
+            unread: script
+                .inputs
+                .iter()
+                .filter(is_unread)
+                .map(|input| input.name.clone())
+                .collect(),
             expressions: script.expressions.iter().cloned().map(remark).collect(),
             definitions: inputs
                 .chain(script.steps.iter().map(|step| (step.span, step.name.clone())))

@@ -81,6 +81,43 @@ test("a pinned placement and labels stay with their tensor", async ({ open }) =>
   await expect(scope.cell("y", 1, 0)).not.toHaveAccessibleName(/, b, /);
 });
 
+test("a variable that is renamed in code keeps its placement and its labels", async ({ open }) => {
+  const scope = await open({
+    input: counting(2, 2),
+    code: "h = torch.relu(x)\ny = h * 2",
+    placement: { h: { tile: 3 } },
+    view: { labels: { h: [["p", "q"], []] } },
+  });
+  await editorOf(scope).fill("a = torch.relu(x)\ny = h * 2");
+  await expect(scope.strip).toContainText("line 2");
+  await editorOf(scope).fill("a = torch.relu(x)\ny = a * 2");
+  await expect(scope.cell("a", 1, 0)).toHaveAccessibleName("a[1,0] = 3, q, tile 3");
+  await scope.press("Undo");
+  await expect(scope.cell("h", 1, 0)).toHaveAccessibleName("h[1,0] = 3, q, tile 3");
+});
+
+test("numbers and files go to a tensor that the code reads", async ({ open }) => {
+  const scope = await open({ input: counting(1, 2), code: "w = np.ones((2, 2))\ny = x @ w" });
+  await scope.drop({ "w.csv": "1.5,0.5\n0.5,2.5" });
+  await scope.numbers("y").toBe("2.5 5.5");
+  await editorOf(scope).fill("x = np.ones((2, 2))\nx = x * 2\ny = x + 1");
+  await scope.press("x");
+  await expect(scope.root.getByText("The code makes its own x")).toBeVisible();
+  await expect(scope.field("numbers")).toBeHidden();
+  await scope.drop({ "x.csv": "1.5,0.5\n0.5,2.5" });
+  await expect(editorOf(scope)).toContainText("# x = np.ones");
+  await scope.press("Step 2: Add");
+  await scope.numbers("y").toBe("4 2/2 6");
+});
+
+test("an element type that is refused goes with its print", async ({ open }) => {
+  const scope = await open({ input: counting(2), steps: [{ op: "softmax" }] });
+  await scope.field("numbers").fill("tensor([1, 2])");
+  await expect(scope.strip).toContainText("int64");
+  await scope.field("numbers").fill("0.5 0.5");
+  await scope.numbers("y").toBe("0.5 0.5");
+});
+
 test("what is typed under a refusal is shown, and outlasts a reload and Undo", async ({
   open,
   page,

@@ -11,6 +11,7 @@ import {
   givenTensors,
   shapeText,
 } from "../scene/scene.js";
+import { isOvershadowed } from "../scene/made.js";
 import { addInput, removeInput } from "../state/authoring.js";
 import type { Store } from "../state/store.js";
 import { once } from "./double-click.js";
@@ -32,6 +33,12 @@ export function inputSection(form: Form, numbers: Numbers, nameField: NameField)
   const { store } = form;
   const name = inputOnShow(store.scene);
   if (name === undefined) return nothing;
+  const listing = store.problem ? undefined : store.frame?.listing;
+  if (listing && isOvershadowed(store.scene, listing, name))
+    return html`<section aria-label="Input">
+      ${tabs(store, name)}
+      <p class="hint">The code makes its own ${name}, so change it there.</p>
+    </section>`;
   const [input, path] = [inputNamed(store.scene, name) as TensorSpec, inputPath(name)];
   const set = (changes: object, key?: string): void =>
     store.edit(

@@ -96,14 +96,25 @@ export class Numbers {
     const isTyping = Math.abs(text.length - (this.#standing?.text.length ?? Infinity)) <= 1;
     const edges = (this.#edges = chosen ?? (isTyping ? this.#edges : {}));
     const [path, { input }] = [this.#path, this.#store.view];
-    const typed: TypedNumbers = { text, tensor: this.#tensor, isRead: false, error: this.error };
+    const [last, tensor] = [this.#standing, this.#tensor];
+    const isTypeRefused = !!this.#store.problem && last?.tensor?.dtype === tensor?.dtype;
+    const typed: TypedNumbers = {
+      text,
+      tensor,
+      isRead: false,
+      error: this.error,
+      ownType: isTypeRefused ? last?.ownType : undefined,
+    };
     this.#store.typedNumbers[this.#path] = typed;
     this.#jobs.submit(async (signal) => {
       const outcome = await ask((api) => api.readText(text, edges), signal);
       if (signal.aborted || this.#standing !== typed) return;
       // Undo goes back to the cells from before the typing, and not to its text.
       delete this.#store.typedNumbers[this.#path];
-      if (outcome?.value) adopt(outcome.value);
+      const read = outcome?.value;
+      // If the scene would not take a print's type, that goes when the print does.
+      const ownType = read ? read.implied && (typed.ownType ?? typed.tensor?.dtype) : typed.ownType;
+      if (read) adopt({ ...read, implied: read.implied ?? typed.ownType });
       const readAgain = (other: Edges): void => {
         if (this.#path !== path) this.#store.look({ input });
         this.#read(text, adopt, other);
@@ -117,7 +128,13 @@ export class Numbers {
         })),
       );
       const error = outcome?.problem?.reason;
-      this.#store.typedNumbers[this.#path] = { text, tensor: this.#tensor, isRead: true, error };
+      this.#store.typedNumbers[this.#path] = {
+        text,
+        tensor: this.#tensor,
+        isRead: true,
+        error,
+        ownType,
+      };
     });
   }
 }

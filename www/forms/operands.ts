@@ -25,7 +25,7 @@ export function operandFields(form: Form, at: number): TemplateResult {
   const earlier = [...inputNames(scene), ...resultNames(scene.steps).slice(0, at)];
   const reading = (now: Scene, inputs: readonly Scalar[]): Scene => ({
     ...now,
-    steps: now.steps.with(at, { ...step, inputs }),
+    steps: now.steps.with(at, { ...(now.steps[at] ?? step), inputs }),
   });
   const set = (inputs: readonly Scalar[], group?: string): void =>
     store.edit((now) => reading(now, inputs), { group, refitFrom: at });

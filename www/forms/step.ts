@@ -65,9 +65,13 @@ export function stepSection(form: Form, name: NameField, isFolded: boolean): Con
     </p>`;
   }
   const path = `steps[${i}]`;
+  // The form may not have been drawn again since the last edit, so `step` can be behind.
   const set = (changes: object, key?: string): void =>
     store.edit(
-      (scene) => ({ ...scene, steps: scene.steps.with(i, { ...step, ...changes } as Step) }),
+      (scene) => ({
+        ...scene,
+        steps: scene.steps.with(i, { ...(store.scene.steps[i] ?? step), ...changes } as Step),
+      }),
       { group: key && `${path} ${key}`, refitFrom: i + 1 },
     );
   const fieldsOf = (isCore(step.op) ? FORMS[step.op] : describedForm) as typeof describedForm;

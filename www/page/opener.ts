@@ -7,6 +7,7 @@ import { type Source, isModel, stemOf } from "../engine/files.js";
 import { type Control, fileInput, select } from "../forms/form.js";
 import type { Player } from "../lessons/player.js";
 import { inputNames } from "../scene/graph.js";
+import { usedInputs } from "../scene/made.js";
 import type { Edges } from "../scene/scene.js";
 import type { Offer, Store } from "../state/store.js";
 import { searchable } from "./listing.js";
@@ -109,12 +110,14 @@ export class Opener {
     await model.take(others);
   }
 
-  /** Among several, a file goes to the input that it is named for. If none is, the first may go to the one on show. */
+  /** A file goes to the input that it is named for. If none is, the first may go to the one on show. */
   async #openTensors(files: File[], mayChoose: boolean): Promise<void> {
     await this.#store.idle();
-    const inputs = inputNames(this.#store.scene);
+    const { scene, frame, view, problem } = this.#store;
+    const inputs = frame?.listing && !problem ? usedInputs(frame.listing) : inputNames(scene);
     const named = new Map(files.toReversed().map((file) => [stemOf(file), file]));
-    const isAlone = files.length === 1 && mayChoose;
+    // One file goes where the user has said that it should.
+    const isAlone = files.length === 1 && mayChoose && (view.input !== "x" || named.has("x"));
     const queue: [File, string?][] = inputs.flatMap((input) => {
       const file = isAlone ? undefined : named.get(input);
       return file ? [[file, input]] : [];

@@ -5,7 +5,7 @@ import type { Outcome } from "../engine/protocol.js";
 import { isKernel } from "../layout/window.js";
 import { withInput } from "../scene/edits.js";
 import { withTensor } from "../scene/graph.js";
-import { givenAs, supplanting } from "../scene/made.js";
+import { givenAs, supplanting, usedInputs } from "../scene/made.js";
 import { withPhoto } from "../scene/photo.js";
 import type { Scene, TensorSpec } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
@@ -22,12 +22,13 @@ export async function place(
   const { scene, frame, view } = store;
   const listing = scene.code?.startsWith(frame?.listing?.code ?? "") ? frame?.listing : undefined;
   // Code need not have an x, though code that fails may be waiting for one.
-  const isInput = !listing || store.problem || listing.inputs.includes(view.input);
-  const shown = isInput ? view.input : (listing.inputs[0] ?? view.input);
+  const used = listing && !store.problem ? usedInputs(listing) : [];
+  const isChosen = view.input !== "x" || used.includes(view.input);
+  const shown = isChosen ? view.input : (used[0] ?? view.input);
   const [overview, chosen] = [frame?.overview, store.tensor(shown)];
   // Editing a weight chooses the kernel, but a photograph is meant for the window to slide over.
   const isForWindow = isPhoto && overview && chosen && isKernel(overview, view.step, chosen);
-  const input = wanted ?? (isForWindow ? (listing?.inputs[0] ?? "x") : shown);
+  const input = wanted ?? (isForWindow ? (used[0] ?? "x") : shown);
   const put = (now: Scene, name: string): Scene =>
     name === "x" ? (isPhoto ? withPhoto : withInput)(now, tensor) : withTensor(now, name, tensor);
 

@@ -16,6 +16,15 @@ export function givenAs(scene: Scene, listing: Listing, name: string): string | 
   return written && written !== name && inputNamed(scene, written) ? written : undefined;
 }
 
+/** Those of its inputs that the code reads or makes. */
+export const usedInputs = (listing: Listing): string[] =>
+  listing.inputs.filter((name) => !listing.unread.includes(name));
+
+/** Whether the code gives this name to a tensor of its own, and never reads the scene's. */
+export const isOvershadowed = (scene: Scene, listing: Listing, name: string): boolean =>
+  !listing.given.includes(name) &&
+  !usedInputs(listing).some((own) => givenAs(scene, listing, own) === name);
+
 export interface Supplanting {
   /** The variable that the code assigns, under which the scene now gives the tensor. */
   variable: string;

@@ -1,7 +1,8 @@
 // Keeps a scene of code in line with the steps that its text became.
 
 import type { Frame } from "../layout/frame.js";
-import type { Scene, Step } from "../scene/scene.js";
+import { withMentionsRenamed } from "../scene/graph.js";
+import { type Scene, type Step, same } from "../scene/scene.js";
 
 /** With what its code became. The step that a form is changing stays as it was typed. */
 export function listed(scene: Scene, { listing }: Frame, changing: number | undefined): Scene {
@@ -17,6 +18,28 @@ export function listed(scene: Scene, { listing }: Frame, changing: number | unde
 export function movedTo(scene: Scene, steps: Step[], at: number): number | undefined {
   const found = steps.findIndex(({ op }, k) => k >= at && op === scene.steps[at]?.op);
   return found > at ? found : undefined;
+}
+
+type Became = Pick<Scene, "steps" | "inputs">;
+
+const namesIn = ({ steps, inputs = [] }: Became): (string | undefined)[] => [
+  ...inputs,
+  ...steps.map(({ name }) => name),
+];
+
+const outlineOf = ({ steps, inputs }: Became): unknown => [
+  inputs?.length,
+  steps.map(({ op }) => op),
+];
+
+/** Where an edit of the code has only given a variable another name, its labels and placements follow. */
+export function withVariablesFollowed(scene: Scene, before: Became, after: Became): Scene {
+  const [old, now] = [namesIn(before), namesIn(after)];
+  if (same(old, now) || !same(outlineOf(before), outlineOf(after))) return scene;
+  const { view, placement } = withMentionsRenamed({ ...scene, ...before }, (name) =>
+    now.includes(name) ? name : (now[old.indexOf(name)] ?? name),
+  );
+  return { ...scene, view, placement };
 }
 
 const endsInSoftmax = (steps: readonly Step[]): boolean => steps.at(-1)?.op === "softmax";

@@ -25,7 +25,7 @@ import {
   preferences,
   readView,
 } from "../scene/view.js";
-import { linesAbove, listed, losesCrossEntropy, movedTo } from "./coded.js";
+import { linesAbove, listed, losesCrossEntropy, movedTo, withVariablesFollowed } from "./coded.js";
 import { History } from "./history.js";
 import { type Opening, type Unopened, ignoredSettings, parseScene } from "./opening.js";
 import type { Preferences, Settings } from "./preferences.js";
@@ -92,8 +92,8 @@ export class Store {
   /** The scene that the frame is of. */
   #drawn = FIRST_SCENE;
   #valid = FIRST_SCENE;
-  /** Its steps, which a scene of code does not hold. */
-  #validSteps = FIRST_SCENE.steps;
+  /** Its steps and inputs, which a scene of code does not hold. */
+  #became: Pick<Scene, "steps" | "inputs"> = FIRST_SCENE;
   #room: Space = { width: 640, height: 480, magnification: 1 };
   #wantsEveryPanel = false;
   #slowness: ReturnType<typeof setTimeout> | undefined;
@@ -479,9 +479,15 @@ export class Store {
       this.#typing = this.#pending.rewriting = undefined;
       return true;
     }
-    if (!losesCrossEntropy(scene, this.#validSteps, listing.steps)) return false;
-    this.#scene = { ...this.#scene, upstream: undefined };
-    if (this.#typing) this.#typing.scene = { ...this.#typing.scene, upstream: undefined };
+    // After Undo, the last code that ran is not what this was made from.
+    const before = this.#pending.origin ? listing : this.#became;
+    const follow = (edited: Scene): Scene => ({
+      ...withVariablesFollowed(edited, { steps: before.steps, inputs: before.inputs }, listing),
+      ...(losesCrossEntropy(edited, before.steps, listing.steps) && { upstream: undefined }),
+    });
+    if (same(follow(scene), scene)) return false;
+    this.#scene = follow(this.#scene);
+    if (this.#typing) this.#typing.scene = follow(this.#typing.scene);
     return true;
   }
 
@@ -582,7 +588,8 @@ export class Store {
       frame,
       this.#pending.rewriting?.at,
     );
-    [this.#frame, this.#validSteps, this.#problem] = [frame, frame.steps, undefined];
+    [this.#frame, this.#problem] = [frame, undefined];
+    this.#became = { steps: frame.steps, inputs: frame.listing?.inputs };
     this.#notices = [...new Set([...this.#notices, ...frame.notices])];
     const { cause } = this.#pending;
     this.#pending = {};

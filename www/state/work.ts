@@ -8,6 +8,8 @@ export interface TypedNumbers {
   /** The tensor that the text was typed over, or that it was read as. */
   tensor: Partial<TensorSpec> | undefined;
   isRead: boolean;
+  /** Where a print has brought its own element type, the one from before. */
+  ownType?: TensorSpec["dtype"];
   error?: string;
 }
 
