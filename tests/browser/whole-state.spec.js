@@ -159,6 +159,37 @@ test("an edit outlasts a reload that follows at once, and a link still opens as 
   await (await open(SUBSAMPLE)).numbers("y").toBe("1 3");
 });
 
+test("a refused option of a call in code outlasts a reload", async ({ open, page }) => {
+  const scope = await open({ input: counting(2), code: "y = F.pad(x, (1, 0))" });
+  await scope.field("axis 0 after").fill("abc");
+  await scope.settled();
+  await page.reload();
+  await expect(scope.field("axis 0 after")).toHaveValue("abc");
+  await scope.field("axis 0 after").fill("1");
+  await scope.numbers("y").toBe("0 1 2 0");
+});
+
+test("a reload that overtakes the address still finds the scene, or the lesson", async ({
+  open,
+  page,
+}) => {
+  const scope = await open(SUBSAMPLE);
+  const reloadAt = async (address) => {
+    await page.evaluate((old) => history.replaceState(null, "", old), address);
+    await page.reload();
+  };
+  const first = page.url();
+  await scope.field("axis 0 stride").fill("3");
+  await expect(page).not.toHaveURL(first);
+  await reloadAt(first);
+  await scope.numbers("y").toBe("1 4");
+  const second = page.url();
+  await scope.drop({ "a.json": JSON.stringify({ pages: [{ caption: "One", scene: SUBSAMPLE }] }) });
+  await expect(scope.caption).toHaveText("One");
+  await reloadAt(second);
+  await expect(scope.caption).toHaveText("One");
+});
+
 test("edits to a lesson's pages outlast a turn, a reload and Reset", async ({ open, page }) => {
   const scope = await open({ code: "mine = torch.ones(2)\nworse = mine @" });
   await page.goto(linkToLesson({ pages: [{ scene: SUBSAMPLE }, { scene: SUBSAMPLE }] }));

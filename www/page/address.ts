@@ -65,7 +65,11 @@ export class Address {
     const isLinked =
       !this.#timer && !store.isBusy && !store.problem && !hasUnread(work) && !this.#isLost;
     const place = player.lesson
-      ? { work: player.before, page: player.page }
+      ? {
+          work: player.before,
+          page: player.page,
+          lesson: player.lesson === this.#linkedLesson ? undefined : stringify(player.lesson),
+        }
       : { work: isLinked || store.isOpening ? undefined : work };
     return leaveBehind({ fragments: this.#fragments, ...place, edits: [...player.edits.byKey] });
   }
@@ -73,17 +77,20 @@ export class Address {
   async #read({ isArrival = false } = {}): Promise<void> {
     clearTimeout(this.#timer);
     [this.#timer, this.#isNewEntry, this.#isLost] = [undefined, false, false];
-    [this.#fragments, this.#isReading] = [[location.hash], true];
+    this.#isReading = true;
+    // If the database cannot be read, the address still can.
+    const left: Partial<Unlinked> = isArrival ? await pickUp(this.#player).catch(() => ({})) : {};
+    this.#fragments = [location.hash];
     const [, fragment = "", page = "1"] = /^(.*?)(?:[#&]page=(\d+))?$/s.exec(location.hash) ?? [];
     try {
-      const left = isArrival ? await pickUp(this.#player) : {};
-      if (left.work && left.page === undefined) this.#store.show(left.work, "view");
+      if (left.lesson) await this.#player.openLesson(left.lesson, "edit", left.page, left.work);
+      else if (left.work && left.page === undefined) this.#store.show(left.work, "view");
       else await this.#open(fragment, { page: left.page ?? Number(page) - 1, work: left.work });
     } catch (error) {
       const noun = fragment.startsWith("#lesson=") ? "lesson" : "scene";
       this.#store.refuseToOpen((error as Error).message, undefined, noun);
     }
-    [this.#linkedLesson, this.#isReading] = [this.#player.lesson, false];
+    [this.#linkedLesson, this.#isReading] = [left.lesson ? undefined : this.#player.lesson, false];
   }
 
   async #open(fragment: string, { page, work }: Pick<Unlinked, "page" | "work">): Promise<void> {

@@ -174,9 +174,16 @@ export class Store {
   }
 
   get work(): Work {
-    const { origin = { valid: this.#valid }, refitFrom } = this.#pending;
+    const { origin = { valid: this.#valid }, refitFrom, rewriting } = this.#pending;
+    const unwritten = rewriting?.isDone ? undefined : rewriting?.at;
     const unread = Object.entries(this.typedNumbers).filter(([, one]) => one.error || !one.isRead);
-    return { scene: this.#scene, ...origin, refitFrom, unread: Object.fromEntries(unread) };
+    return {
+      scene: this.#scene,
+      ...origin,
+      refitFrom,
+      unwritten,
+      unread: Object.fromEntries(unread),
+    };
   }
 
   /** The scene that the frame is of. In an exercise, it is the one that problems are drawn from. */
@@ -378,11 +385,12 @@ export class Store {
     return this.#client.request(scene);
   }
 
-  #takeUp({ scene, valid, refitFrom, unread }: Work, cause: Cause): void {
+  #takeUp({ scene, valid, refitFrom, unwritten, unread }: Work, cause: Cause): void {
     this.typedNumbers = { ...unread };
     const taken = withLineage(scene);
     const origin = { valid: valid && withLineage(valid, lineageOf(taken)) };
-    this.#replace(taken, { cause, refitFrom, origin });
+    const rewriting = unwritten === undefined ? undefined : { at: unwritten };
+    this.#replace(taken, { cause, refitFrom, rewriting, origin });
   }
 
   #replace(scene: Scene, pending: Pending): void {
@@ -431,7 +439,8 @@ export class Store {
   async #draw(signal: AbortSignal): Promise<void> {
     const { opening, refitFrom } = this.#pending;
     if (opening !== undefined) return this.#drawOpened(opening, signal);
-    if (!(await this.#rewrite(signal))) return;
+    if (!(await this.#rewrite(signal)))
+      return signal.aborted ? undefined : this.#drawLastValid(this.#scene, signal);
     const scene = this.#scene;
     const outcome = await this.#render(scene, signal, refitFrom);
     if (signal.aborted) {

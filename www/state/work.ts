@@ -20,6 +20,8 @@ export interface Work {
   valid?: Scene;
   /** Steps from this one on have yet to be fitted to a new shape. */
   refitFrom?: number;
+  /** The step whose options a form has changed, and which the code has yet to follow. */
+  unwritten?: number;
   /** By a tensor's path, text that has not become its cells. */
   unread?: Record<string, TypedNumbers>;
 }

@@ -14,6 +14,8 @@ export interface Unlinked {
   work?: Work;
   /** In a lesson, the page that is open. */
   page?: number;
+  /** The lesson's JSON, if it has been opened too lately to be in the address. */
+  lesson?: string;
   edits: [key: string, work: Work][];
 }
 
@@ -43,12 +45,14 @@ export function leaveBehind(unlinked: Unlinked): boolean {
 }
 
 /** What was left under this address, if the tab has come back to it. A link opens as it was written. */
-export async function pickUp(player: Player): Promise<Pick<Unlinked, "work" | "page">> {
+export async function pickUp(player: Player): Promise<Partial<Unlinked>> {
   const left = recallInTab(KEY) as Unlinked | null;
   const [{ type = "navigate" } = {}] = performance.getEntriesByType(
     "navigation",
   ) as PerformanceNavigationTiming[];
-  if (type === "navigate" || !left?.fragments.includes(location.hash)) return {};
+  const fragments = left?.fragments.slice(type === "reload" ? 0 : -1) ?? [];
+  if (!left || type === "navigate" || !fragments.includes(location.hash)) return {};
+  if (location.hash !== fragments.at(-1)) history.replaceState(null, "", fragments.at(-1) || "#");
   const read = new Map<string, Promise<object | undefined>>();
   const filled = async (work: Work | undefined): Promise<Work | undefined> => {
     const scenes = work ? scenesOf(work).map((one: Scene) => withCells(one, read)) : [];
@@ -59,5 +63,5 @@ export async function pickUp(player: Player): Promise<Pick<Unlinked, "work" | "p
     left.edits.map(async ([key, one]) => [key, await filled(one)] as const),
   );
   for (const [key, work] of edits) if (work) player.edits.byKey.set(key, work);
-  return { work: await filled(left.work), page: left.page };
+  return { work: await filled(left.work), page: left.page, lesson: left.lesson };
 }
