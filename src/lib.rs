@@ -37,7 +37,7 @@ mod lowering;
 
 mod ops;
 
-mod rules;
+mod frameworks;
 
 mod script;
 
@@ -76,13 +76,13 @@ pub use crate::formats::files::exercise;
 
 pub use crate::{
     error::{Error, ErrorKind},
+    frameworks::Rules,
     lowering::Traffic,
     ops::{
         AvgPool, Broadcast, Cast, Channels, Concat, Conv, ConvTranspose, Coordinates, Dropout,
         Einsum, Gather, Gelu, MaxPool, Normalize, OneHot, Pad, PadMode, Pads, Reduce, Reshape,
         Resize, ResizeMode, Slice, Softmax, Step, Subsample, Transpose,
     },
-    rules::Rules,
     scene::{Run, Scene, run},
     tensor::{DType, Element, Scalar, Tensor},
     tiles::{Interval, LinearMapping, Placement, Target, linear_mapping},

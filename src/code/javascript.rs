@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::MAX_WRITTEN_CELLS;
 use crate::error::Result;
-use crate::rules::{DEFAULT_OPSET, Rules, default::object, python};
+use crate::frameworks::{DEFAULT_OPSET, Rules, default::object, python};
 use crate::scene::{Scene, Upstream, UpstreamPick, run};
 use crate::tensor::Tensor;
 use crate::tiles::Target;

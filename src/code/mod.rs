@@ -12,8 +12,8 @@ use serde::Serialize;
 pub use self::rewriting::{as_code, rewritten};
 use crate::compare::same_result;
 use crate::error::{At, ErrorKind, Result};
+use crate::frameworks::{Rules, onnx::array_type, python};
 use crate::ops::{GradientFlow, Operand, Step};
-use crate::rules::{Rules, onnx::array_type, python};
 use crate::scene::{Scene, Topology, Upstream, UpstreamPick, run};
 use crate::tensor::{Scalar, Tensor};
 

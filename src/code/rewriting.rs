@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use super::Forward;
 use crate::error::{At, Result, Span, refuse};
+use crate::frameworks::python::syntax::{Action, Kind, Node, Passed};
+use crate::frameworks::{Rules, python};
 use crate::ops::Step;
-use crate::rules::python::syntax::{Action, Kind, Node, Passed};
-use crate::rules::{Rules, python};
 use crate::scene::{Plan, Scene, Topology, run};
 
 /// A scene's steps as code on its own inputs, in the first library that can say them.

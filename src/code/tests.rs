@@ -1,8 +1,8 @@
 use serde_json::{Value, json};
 
 use super::{as_code, code, rewritten};
+use crate::frameworks::Rules;
 use crate::ops::testing::{for_each_operator, try_run};
-use crate::rules::Rules;
 use crate::scene::{Run, Scene, json, run};
 use crate::tensor::Tensor;
 use crate::testing::{agree, check_accepted, scenes, test};

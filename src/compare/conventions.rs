@@ -6,14 +6,14 @@ use itertools::Itertools;
 use super::ties::Tie;
 use super::verdicts::Trial;
 use crate::error::Result;
+use crate::frameworks::layers::same_pads;
+use crate::frameworks::{DEFAULT_OPSET, Rules};
 use crate::kernels::{Part, WindowAxis};
 use crate::ops::{
     AvgPool, Channels, Conv, ConvLayout, Coordinates, Gelu, MaxPool, Operator, Pad, Padding, Pads,
     Pooling, ResizeMode, Step,
 };
 use crate::rounding::Bounded;
-use crate::rules::layers::same_pads;
-use crate::rules::{DEFAULT_OPSET, Rules};
 use crate::tensor::{Tensor, Whole};
 
 /// A score this low is a mask, and not a score.

@@ -8,11 +8,11 @@ use super::conventions::{Change, Convention};
 use super::excerpt::Differences;
 use super::verdicts::{Candidate, Trial};
 use crate::error::Result;
-use crate::ops::Step;
-use crate::rules::{
+use crate::frameworks::{
     Rules,
-    pytorch::{implicit_dim, listed_axes},
+    torch::{implicit_dim, listed_axes},
 };
+use crate::ops::Step;
 use crate::tensor::{Tensor, Whole, shape};
 use crate::writing::notation::{brief, counted, list};
 

@@ -3,9 +3,9 @@
 use itertools::Itertools;
 
 use crate::error::Result;
+use crate::frameworks::{ReadCall, Rules};
 use crate::ops::{AvgPool, Channels, MaxPool, Operand, Step, Transpose};
 use crate::rounding::{self, Bounded};
-use crate::rules::{ReadCall, Rules};
 use crate::scene::Run;
 use crate::tensor::{Tensor, Whole, shape};
 

@@ -30,7 +30,7 @@ use self::verdicts::{Agreement, Candidate, Trial};
 pub use self::verdicts::{dissenters, same_result};
 use crate::error::{Result, refuse};
 use crate::explain::{Explainer, Subject};
-use crate::rules::Rules;
+use crate::frameworks::Rules;
 use crate::tensor::Tensor;
 use crate::writing::notation::counted;
 

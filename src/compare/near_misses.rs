@@ -5,8 +5,8 @@ use itertools::Itertools;
 use super::elsewhere::ORDERS;
 use super::masks::SeenMask;
 use super::verdicts::{Candidate, Trial};
+use crate::frameworks::Rules;
 use crate::ops::{Dropout, Op, Pad, PadMode, Softmax, Step, array_step};
-use crate::rules::Rules;
 use crate::tensor::{Bound, Tensor, Whole, shape};
 
 type Named = Vec<(String, Step)>;

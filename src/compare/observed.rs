@@ -15,9 +15,9 @@ use super::tolerance::{Judge, Tolerance};
 use super::verdicts::{Candidate, Trial};
 use crate::error::{ErrorKind, Result, refuse};
 use crate::explain::{CellRef, Explainer, Subject};
+use crate::frameworks::Rules;
 use crate::ops::{Op, Step};
 use crate::rounding::Bounded;
-use crate::rules::Rules;
 use crate::tensor::shape;
 use crate::writing::notation::{self, counted, exact, grouped, significant, term};
 

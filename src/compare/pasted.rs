@@ -7,8 +7,8 @@ use super::Comparer;
 use super::verdicts::{Agreement, Candidate, Trial};
 use super::{Group, Member, layouts};
 use crate::error::Result;
+use crate::frameworks::{ReadCall, Rules, layers, python};
 use crate::ops::{Field, PadMode, Step, array_step};
-use crate::rules::{ReadCall, Rules, layers, python};
 use crate::tensor::{Signature, Whole, shape};
 
 #[derive(Debug, Serialize)]

@@ -9,9 +9,9 @@ use super::excerpt::Differences;
 use super::layouts;
 use super::observed::Inquiry;
 use crate::error::Result;
+use crate::frameworks::Rules;
 use crate::ops::{Op, Operand, Step};
 use crate::rounding::{self, Bounded};
-use crate::rules::Rules;
 use crate::scene::Run;
 use crate::tensor::Tensor;
 

@@ -3,9 +3,9 @@
 use super::Member;
 use super::excerpt::Differences;
 use crate::error::{Error, ErrorKind, Result};
+use crate::frameworks::{Rules, Setting, python};
 use crate::kernels::Seeding;
 use crate::ops::{Op, Operand, Operator, Step};
-use crate::rules::{Rules, Setting, python};
 use crate::scene::{Scene, Source};
 use crate::tensor::{Signature, Tensor};
 use crate::tiles::Target;

@@ -7,9 +7,9 @@ use super::Exercise;
 use super::{Ask, Part, Task, marking};
 use crate::error::Result;
 use crate::explain::{Cell, Subject};
+use crate::frameworks::Rules;
 use crate::kernels::{gather, softmax};
 use crate::ops::{DropoutOp, Indexed, Op, Operand, Operator, SoftmaxOp};
-use crate::rules::Rules;
 use crate::tensor::{DType, Scalar, Signature, Tensor};
 use crate::writing::notation::{self, read_back, significant, to_places, whole_digits};
 

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::error::{Result, Span};
-use crate::rules::python;
+use crate::frameworks::python;
 use crate::scene::{Scene, Source};
 use crate::script::{self, Input, Script};
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Explainer;
 use crate::error::Span;
-use crate::rules::Rules;
+use crate::frameworks::Rules;
 use crate::script::Source;
 use crate::tensor::shape;
 

@@ -1,7 +1,7 @@
 //! The operators. Each has a file or folder, and a line in the list below.
 //!
 //! Options are what a scene says. An [`Operator`] is those options resolved against its inputs,
-//! together with switches that only [`crate::rules`] sets. Operators know no framework.
+//! together with switches that only [`crate::frameworks`] sets. Operators know no framework.
 
 mod broadcast;
 mod cast;

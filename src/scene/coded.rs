@@ -3,7 +3,7 @@
 use super::topology::Input;
 use super::{Scene, Source, Upstream, Wiring};
 use crate::error::{At, Error, Result};
-use crate::rules::DEFAULT_OPSET;
+use crate::frameworks::DEFAULT_OPSET;
 use crate::script::{self, Conditions, Given};
 use crate::tensor::Tensor;
 

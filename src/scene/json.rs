@@ -10,8 +10,8 @@ use serde_path_to_error::Segment;
 
 use super::{Scene, Source, Upstream, Wiring};
 use crate::error::{At, Error, Result, refuse};
+use crate::frameworks::{DEFAULT_OPSET, Rules};
 use crate::ops::Step;
-use crate::rules::{DEFAULT_OPSET, Rules};
 use crate::script::Conditions;
 use crate::tensor::{Tensor, Whole};
 use crate::tiles::{LinearMapping, Placement, Target};

@@ -1,8 +1,8 @@
 //! The first six operators as methods of [`Tensor`], under the default rules and target.
 
 use crate::error::Result;
+use crate::frameworks::{DEFAULT_OPSET, Rules, Setting};
 use crate::ops::{Dropout, OneHot, Pad, Slice, Softmax, Step, Subsample};
-use crate::rules::{DEFAULT_OPSET, Rules, Setting};
 use crate::tensor::Tensor;
 use crate::tiles::Target;
 

@@ -26,8 +26,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::error::Result;
+use crate::frameworks::{DEFAULT_OPSET, Rules, Setting};
 use crate::ops::{Operand, Step};
-use crate::rules::{DEFAULT_OPSET, Rules, Setting};
 use crate::script::Script;
 use crate::tensor::Tensor;
 use crate::tiles::{Placement, Target};

@@ -6,7 +6,7 @@ use super::graph::{Graph, Id, Term};
 use super::modules;
 use super::value::Value;
 use crate::error::{Result, refuse};
-use crate::rules::Rules;
+use crate::frameworks::Rules;
 use crate::tensor::DType;
 
 /// These change where a tensor lies or whether it is watched, and none of its cells.

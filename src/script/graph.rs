@@ -5,10 +5,10 @@ use std::cell::{Cell, RefCell};
 
 use super::{Conditions, Given};
 use crate::error::{Result, Span, refuse};
+use crate::frameworks::{Rules, Setting};
 use crate::kernels::split_mix;
 use crate::limits::{MAX_MULTIPLICATIONS, MAX_SCENE_BYTES, MAX_STEPS};
 use crate::ops::{Family, Op, Operand, Step};
-use crate::rules::{Rules, Setting};
 use crate::tensor::{DType, Scalar, Signature, Tensor, shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -6,8 +6,8 @@ use super::graph::{Graph, Id, Term};
 use super::tensor_algebra::signed;
 use super::value::Value;
 use crate::error::{Result, refuse};
+use crate::frameworks::Rules;
 use crate::ops::{Slice, Step};
-use crate::rules::Rules;
 use crate::tensor::{DType, Scalar, Tensor, memory, shape};
 
 enum Part {

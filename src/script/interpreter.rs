@@ -7,8 +7,8 @@ use super::graph::{Graph, Id};
 use super::value::Value;
 use super::{library, modules};
 use crate::error::{Result, Span, refuse};
-use crate::rules::Rules;
-use crate::rules::python::syntax::{Action, Function, Kind, Node, Passed, Statement};
+use crate::frameworks::Rules;
+use crate::frameworks::python::syntax::{Action, Function, Kind, Node, Passed, Statement};
 
 /// Functions can call each other, so work and depth are counted as the code is walked.
 const MAX_WORK: usize = 1 << 21;

@@ -17,8 +17,8 @@ mod value;
 use self::graph::Graph;
 pub use self::naming::{Input, Script, ScriptStep, Source};
 use crate::error::{Result, refuse};
+use crate::frameworks::{Rules, python};
 use crate::limits::MAX_CODE_BYTES;
-use crate::rules::{Rules, python};
 use crate::tensor::{Signature, Tensor};
 use crate::tiles::Target;
 

@@ -1,6 +1,6 @@
 //! The modules that code can name, and whose they are.
 
-use crate::rules::Rules;
+use crate::frameworks::Rules;
 
 /// The short name that each module usually goes by.
 const SHORT_NAMES: [(&str, &str); 10] = [

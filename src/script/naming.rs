@@ -7,9 +7,9 @@ use itertools::Itertools;
 use super::graph::{Graph, Id, Origin, Term};
 use super::interpreter::Record;
 use crate::error::{Result, Span, refuse};
+use crate::frameworks::Rules;
 use crate::limits::{MAX_NAME_LETTERS, MAX_TENSORS};
 use crate::ops::{Reshape, Step};
-use crate::rules::Rules;
 use crate::tensor::{Scalar, Tensor};
 
 /// Code as inputs and steps, with the way back from each to the text.

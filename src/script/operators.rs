@@ -4,8 +4,8 @@ use super::graph::{Graph, Id, Origin, Term};
 use super::tensor_algebra::signed;
 use super::value::{MAX_ITEMS, Value, whole};
 use crate::error::{Result, refuse};
+use crate::frameworks::Rules;
 use crate::ops::Step;
-use crate::rules::Rules;
 use crate::tensor::{DType, Scalar};
 
 impl Graph<'_> {

@@ -6,10 +6,10 @@ use itertools::Itertools;
 use super::graph::{Graph, Id, Term};
 use super::value::{MAX_ITEMS, Value, whole};
 use crate::error::{Result, refuse};
+use crate::frameworks::Rules;
 use crate::ops::{
     Broadcast, Cast, Concat, Einsum, Gather, Pad, Reduce, Reshape, Slice, Step, Transpose,
 };
-use crate::rules::Rules;
 use crate::tensor::{DType, Scalar, Whole, shape};
 
 pub fn signed(sizes: &[usize]) -> Vec<i64> {

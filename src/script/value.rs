@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::graph::{Id, Term};
 use crate::error::{Result, refuse};
-use crate::rules::python::syntax::Function;
+use crate::frameworks::python::syntax::Function;
 use crate::tensor::{Bound, DType, Scalar};
 
 /// Of one list, nested ones included.

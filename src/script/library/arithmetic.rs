@@ -2,8 +2,8 @@
 
 use super::Row;
 use crate::error::{Result, refuse};
+use crate::frameworks::Rules;
 use crate::ops::{Gelu, Step};
-use crate::rules::Rules;
 use crate::script::arguments::Arguments;
 use crate::script::graph::{Graph, Id, Term};
 use crate::script::value::Value;

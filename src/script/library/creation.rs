@@ -5,8 +5,8 @@ use std::f64::consts::TAU;
 
 use super::Row;
 use crate::error::{Result, refuse};
+use crate::frameworks::Rules;
 use crate::kernels::split_mix;
-use crate::rules::Rules;
 use crate::script::arguments::Arguments;
 use crate::script::graph::{Graph, Id};
 use crate::script::tensor_algebra::signed;

@@ -6,9 +6,9 @@ use super::Row;
 use super::reductions::log_softmax;
 use super::selection::take_along;
 use crate::error::{Result, refuse};
+use crate::frameworks::python::{Call, Expr};
+use crate::frameworks::{Rules, jax};
 use crate::ops::{AvgPool, Normalize, Step};
-use crate::rules::python::{Call, Expr};
-use crate::rules::{Rules, layers};
 use crate::script::arguments::Arguments;
 use crate::script::graph::{Graph, Id, Term};
 use crate::script::tensor_algebra::signed;
@@ -40,7 +40,7 @@ pub const ROWS: &[Row] = &[
     ),
     ("reduce_window", |g, a| {
         let (call, operands) = as_call(g, a, 1)?;
-        let (pool, is_max) = layers::read_window(&call, g.setting(&g.operands(&operands)))?;
+        let (pool, is_max) = jax::layers::read_window(&call, g.setting(&g.operands(&operands)))?;
         let cells: f64 = pool.window.iter().map(|len| len.0 as f64).product();
         Ok(match is_max {
             true => g.step(Step::MaxPool(pool), &operands)?,

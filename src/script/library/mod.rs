@@ -20,7 +20,7 @@ use super::graph::Graph;
 use super::modules;
 use super::value::Value;
 use crate::error::{Result, refuse};
-use crate::rules::Rules;
+use crate::frameworks::Rules;
 use crate::tensor::DType;
 
 /// Its names, with spaces between, and what it does.

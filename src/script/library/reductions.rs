@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::Row;
 use crate::error::{Result, refuse};
+use crate::frameworks::Rules;
 use crate::ops::{MaxPool, Softmax, Step};
-use crate::rules::Rules;
 use crate::script::arguments::Arguments;
 use crate::script::graph::{Graph, Id};
 use crate::script::tensor_algebra::signed;
@@ -111,7 +111,9 @@ pub const ROWS: &[Row] = &[
         let x = a.keyword("dtype").map_or(Ok(x), |dtype| g.cast(x, a.as_type(&dtype)?))?;
         let axis = match written {
             Some(axis) => g.whole(&axis)?,
-            None if a.library == Rules::Pytorch => crate::rules::pytorch::implicit_dim(g.rank(x)),
+            None if a.library == Rules::Pytorch => {
+                crate::frameworks::torch::implicit_dim(g.rank(x))
+            }
             None if a.library == Rules::Numpy && g.rank(x) > 1 => {
                 refuse!("SciPy's softmax spans every axis unless it is given one; give one")
             }

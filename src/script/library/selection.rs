@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::Row;
 use crate::error::{Result, refuse};
+use crate::frameworks::Rules;
 use crate::ops::Step;
-use crate::rules::Rules;
 use crate::script::arguments::Arguments;
 use crate::script::graph::{Graph, Id};
 use crate::script::tensor_algebra::signed;

@@ -33,7 +33,7 @@ pub use self::{
 };
 use super::{Entry, check_size, damaged};
 use crate::error::{Result, refuse};
-use crate::rules::DEFAULT_OPSET;
+use crate::frameworks::DEFAULT_OPSET;
 use crate::tensor::{Signature, Tensor};
 
 pub struct Model {

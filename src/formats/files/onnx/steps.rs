@@ -7,7 +7,7 @@ use super::facts::{Facts, scalars};
 use super::proto::{Node, is_standard};
 use super::recorded::Recorded;
 use crate::error::{Result, refuse};
-use crate::rules::onnx::pairs;
+use crate::frameworks::onnx::pairs;
 use crate::tensor::{DType, Scalar, Signature, Whole};
 
 /// Something that the model leaves open.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Row, Source};
 use crate::error::{Result, refuse};
-use crate::rules::PadOrder;
+use crate::frameworks::PadOrder;
 use crate::tensor::Whole;
 
 pub const TABLE: &[Row] = &[

@@ -5,10 +5,10 @@ use serde_json::{Map, Value, json};
 
 use super::{Library, value_operands};
 use crate::error::{Result, refuse};
+use crate::frameworks::Setting;
+use crate::frameworks::layers::Layer;
+use crate::frameworks::python::{Argument, Call, Expr, list, truth, tuple};
 use crate::ops::Step;
-use crate::rules::Setting;
-use crate::rules::layers::Layer;
-use crate::rules::python::{Argument, Call, Expr, list, truth, tuple};
 use crate::tensor::DType;
 
 pub enum Written {
@@ -76,7 +76,7 @@ pub enum Form {
 }
 
 impl Library {
-    pub(in crate::rules) fn spell(
+    pub(in crate::frameworks) fn spell(
         &self,
         step: &Step,
         operands: &[String],
@@ -150,7 +150,7 @@ impl Library {
     }
 
     /// The step that a call means. Its tensors are taken to be the current step's, whatever their names.
-    pub(in crate::rules) fn read(&self, call: &Call, at: Setting) -> Result<Option<Step>> {
+    pub(in crate::frameworks) fn read(&self, call: &Call, at: Setting) -> Result<Option<Step>> {
         let row = |(op, written): &(&'static str, Written)| match *written {
             Written::Infix(_, name) => {
                 (name == call.name).then_some((*op, &[Parameter::Operands][..]))

@@ -1,6 +1,8 @@
 //! JAX on a CPU, with 64-bit types switched on. It has no dropout, so that is the usual idiom.
 
-use super::arrays;
+pub(super) mod arrays;
+pub(crate) mod layers;
+
 use super::default::Tilescope;
 use super::python::{self, Argument, Call, number};
 use super::{Behaviour, Rules, Setting, Spelling, numpy};

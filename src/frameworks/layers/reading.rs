@@ -1,9 +1,9 @@
 //! What the readers of each library's layers share.
 
 use crate::error::{Result, refuse};
+use crate::frameworks::Setting;
+use crate::frameworks::python::{Argument, Call, Expr};
 use crate::ops::{Channels, Conv, MaxPool, Pads, Step, Typing};
-use crate::rules::Setting;
-use crate::rules::python::{Argument, Call, Expr};
 use crate::tensor::Whole;
 
 /// A name such as `conv2d_transpose` without its count of axes, and that count.

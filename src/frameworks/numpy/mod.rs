@@ -1,8 +1,10 @@
 //! NumPy. It has no one-hot, dropout or softmax, so those are its usual idioms.
 
+pub(super) mod arrays;
+mod layers;
+
 use itertools::Itertools;
 
-use super::arrays;
 use super::default::Tilescope;
 use super::python::{self, Argument, Call, Expr, number, tuple};
 use super::{Behaviour, Setting, Spelling};

@@ -2,16 +2,25 @@
 
 use itertools::Itertools;
 
-use super::frame::{Frame, subscripted};
-use super::reading::{self, amounts, before_channels, kernel_taps, without_rank, word_or_pairs};
-use super::*;
+use super::Tensorflow;
+use crate::error::Result;
 use crate::error::refuse;
-use crate::kernels::Part;
-use crate::ops::{AvgPool, Channels, ConvTranspose, Normalize, Resize};
-use crate::rules::python::{Argument, list};
+use crate::frameworks::Setting;
+use crate::frameworks::layers::frame::{Frame, subscripted};
+use crate::frameworks::layers::reading::{
+    self, amounts, before_channels, kernel_taps, without_rank, word_or_pairs,
+};
+use crate::frameworks::layers::{
+    ConvLayer, Layer, Layers, NormLayer, PoolKind, PoolLayer, ResizeLayer, as_image, check_types,
+    each, output_padding, pairs, reached_pads, same_pads, unless_usual, unmodelled,
+};
+use crate::frameworks::python::{Argument, Call, list};
+use crate::kernels::{Part, WindowAxis};
+use crate::ops::{
+    AvgPool, AxisOrder, Channels, ConvTranspose, Coordinates, MaxPool, Normalize, Pads, Resize,
+    ResizeMode, Step,
+};
 use crate::tensor::DType::{Float32, Float64};
-
-pub struct Tensorflow;
 
 const NAME: &str = "TensorFlow";
 

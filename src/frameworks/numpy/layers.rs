@@ -2,13 +2,19 @@
 
 use itertools::Itertools;
 
-use super::frame::{atom, subscripted};
-use super::*;
+use super::Numpy;
+use crate::error::Result;
+use crate::frameworks::Setting;
+use crate::frameworks::layers::frame::{atom, subscripted};
+use crate::frameworks::layers::{
+    ConvLayer, Layer, Layers, NormLayer, PoolKind, PoolLayer, ResizeLayer, check_types,
+    output_padding, pairs, reached_pads,
+};
+use crate::frameworks::python::{Call, tuple};
 use crate::kernels::Part;
-use crate::ops::Channels;
+use crate::kernels::WindowAxis;
+use crate::ops::{AxisOrder, Channels, Coordinates, ResizeMode, Step};
 use crate::tensor::DType::{Float32, Float64};
-
-pub struct Numpy;
 
 /// A view of `x` with an axis for each of `axes`' taps after its own. `x` is already padded.
 fn windows(x: &str, rank: usize, axes: &[(usize, WindowAxis)]) -> String {

@@ -2,15 +2,15 @@
 
 use itertools::Itertools;
 
-use super::calls::Form::{Flag, Text, Tuple, Type, Whole};
-use super::calls::Parameter::{self, OperandList, Operands, TypedOperands};
-use super::calls::Written::{Function, Idiom, Infix};
-use super::calls::{function, keyword, positional};
-use super::numpy::numbers_fit;
-use super::{Library, unmodelled, value_operands};
 use crate::error::{Result, refuse};
+use crate::frameworks::Setting;
+use crate::frameworks::arrays::calls::Form::{Flag, Text, Tuple, Type, Whole};
+use crate::frameworks::arrays::calls::Parameter::{self, OperandList, Operands, TypedOperands};
+use crate::frameworks::arrays::calls::Written::{Function, Idiom, Infix};
+use crate::frameworks::arrays::calls::{function, keyword, positional};
+use crate::frameworks::arrays::{Library, unmodelled, value_operands};
+use crate::frameworks::numpy::arrays::numbers_fit;
 use crate::ops::{Operand, Step, Typing};
-use crate::rules::{Setting, layers};
 use crate::tensor::DType::{self, Bool, Float32, Float64, Int16, Int32, Int64};
 use crate::tensor::Scalar;
 
@@ -59,7 +59,7 @@ pub const TENSORFLOW: Library = Library {
         ("matmul", Infix("@", "tf.matmul")),
         ("einsum", Function("tf.einsum", &[positional("equation", "equation", Text), Operands])),
     ],
-    layers: &layers::Tensorflow,
+    layers: &super::Tensorflow,
     type_name: |dtype| format!("tf.{dtype}"),
     typed_number: |number, dtype| format!("tf.constant({number}, tf.{dtype})"),
 };
@@ -71,7 +71,7 @@ fn transpose(step: &Step, x: &[String], at: Setting) -> Result<String> {
     };
     let axes =
         axes.iter().map(|axis| if axis.0 < 0 { axis.0 + at.input.rank() as i64 } else { axis.0 });
-    Ok(format!("tf.transpose({}, {})", x[0], crate::rules::python::tuple(axes)))
+    Ok(format!("tf.transpose({}, {})", x[0], crate::frameworks::python::tuple(axes)))
 }
 
 fn common(operands: &[Operand]) -> Result<DType> {

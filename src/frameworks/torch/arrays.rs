@@ -2,15 +2,17 @@
 
 use itertools::Itertools;
 
-use super::calls::Form::{AllAxes, Flag, Permutation, Tanh, Text, Tuple, Whole};
-use super::calls::Parameter::{self, OperandList, Operands, TypedOperands};
-use super::calls::Written::{Function, Idiom, Infix};
-use super::calls::{function, keyword, positional};
-use super::numpy::numbers_fit;
-use super::{Library, unmodelled};
 use crate::error::{Result, refuse};
+use crate::frameworks::Setting;
+use crate::frameworks::arrays::calls::Form::{
+    AllAxes, Flag, Permutation, Tanh, Text, Tuple, Whole,
+};
+use crate::frameworks::arrays::calls::Parameter::{self, OperandList, Operands, TypedOperands};
+use crate::frameworks::arrays::calls::Written::{Function, Idiom, Infix};
+use crate::frameworks::arrays::calls::{function, keyword, positional};
+use crate::frameworks::arrays::{Library, unmodelled};
+use crate::frameworks::numpy::arrays::numbers_fit;
 use crate::ops::{Reduce, Step, Typing};
-use crate::rules::{Setting, layers};
 use crate::tensor::DType::{Bool, Int32, Int64, Uint16, Uint32, Uint64};
 use crate::tensor::shape;
 
@@ -61,7 +63,7 @@ pub const PYTORCH: Library = Library {
         ("matmul", Infix("@", "torch.matmul")),
         ("einsum", Function("torch.einsum", &[positional("equation", "equation", Text), Operands])),
     ],
-    layers: &layers::Pytorch,
+    layers: &super::Pytorch,
     type_name: |dtype| format!("torch.{dtype}"),
     typed_number: |number, dtype| format!("torch.tensor({number}, dtype=torch.{dtype})"),
 };

@@ -1,19 +1,18 @@
-//! A file per framework: what it refuses, how it reads a step's options, and how it spells the
+//! A folder per framework: what it refuses, how it reads a step's options, and how it spells the
 //! call. `python` holds the syntax that they share.
 
 mod arrays;
 pub(crate) mod default;
-mod jax;
+pub(crate) mod jax;
 pub(crate) mod layers;
 mod numpy;
 pub(crate) mod onnx;
-mod onnxruntime;
 mod popart;
 pub(crate) mod python;
-pub(crate) mod pytorch;
 mod tensorflow;
 #[cfg(test)]
 mod tests;
+pub(crate) mod torch;
 
 use serde::{Deserialize, Serialize};
 
@@ -124,10 +123,10 @@ macro_rules! framework {
             Rules::Popart => &popart::Popart,
             Rules::Onnx => &onnx::Onnx,
             Rules::Numpy => &numpy::Numpy,
-            Rules::Pytorch => &pytorch::Pytorch,
+            Rules::Pytorch => &torch::Pytorch,
             Rules::Jax => &jax::Jax,
             Rules::Tensorflow => &tensorflow::Tensorflow,
-            Rules::Onnxruntime => &onnxruntime::OnnxRuntime,
+            Rules::Onnxruntime => &onnx::runtime::OnnxRuntime,
         }
     };
 }

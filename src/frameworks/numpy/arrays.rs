@@ -1,19 +1,19 @@
 //! NumPy 2. It has no activations, so those are its usual idioms.
 
-use super::calls::Form::{Flag, Text, Tuple, Type, Whole};
-use super::calls::Parameter::{self, OperandList, Operands};
-use super::calls::Written::{Function, Idiom, Infix};
-use super::calls::{function, keyword, positional};
-use super::{Library, unmodelled};
 use crate::error::Result;
+use crate::frameworks::Setting;
+use crate::frameworks::arrays::calls::Form::{Flag, Text, Tuple, Type, Whole};
+use crate::frameworks::arrays::calls::Parameter::{self, OperandList, Operands};
+use crate::frameworks::arrays::calls::Written::{Function, Idiom, Infix};
+use crate::frameworks::arrays::calls::{function, keyword, positional};
+use crate::frameworks::arrays::{Library, unmodelled};
 use crate::ops::{Gelu, Operand, Step, Typing, category};
-use crate::rules::{Setting, layers};
 use crate::tensor::DType::{
     self, Bool, Float16, Float32, Float64, Int16, Int32, Int64, Uint8, Uint16, Uint32, Uint64,
 };
 use crate::tensor::Scalar;
 
-pub(super) const REDUCTION: &[Parameter] =
+pub const REDUCTION: &[Parameter] =
     &[Operands, keyword("axes", "axis", Tuple), keyword("keepDims", "keepdims", Flag)];
 
 pub const NUMPY: Library = Library {
@@ -62,7 +62,7 @@ pub const NUMPY: Library = Library {
         ("matmul", Infix("@", "np.matmul")),
         ("einsum", Function("np.einsum", &[positional("equation", "subscripts", Text), Operands])),
     ],
-    layers: &layers::Numpy,
+    layers: &super::Numpy,
     type_name: |dtype| format!("np.{dtype}"),
     typed_number: |number, dtype| format!("np.{dtype}({number})"),
 };
@@ -95,7 +95,7 @@ fn check(step: &Step, at: Setting) -> Result<()> {
 
 /// Whether every whole number fits each integer tensor beside it. Where one does not, a library
 /// may wrap it, widen the type or raise an error, and differently from call to call.
-pub(super) fn numbers_fit(operands: &[Operand]) -> bool {
+pub fn numbers_fit(operands: &[Operand]) -> bool {
     let types = operands
         .iter()
         .filter(|operand| operand.number.is_none())
@@ -110,7 +110,7 @@ pub(super) fn numbers_fit(operands: &[Operand]) -> bool {
 }
 
 /// Tensors decide, scalars too. A number counts only if it is of a higher category.
-pub(super) fn with_weak_numbers(operands: &[Operand], promote: fn(DType, DType) -> DType) -> DType {
+pub fn with_weak_numbers(operands: &[Operand], promote: fn(DType, DType) -> DType) -> DType {
     let of = |is_number: bool| {
         let group = operands.iter().filter(|operand| operand.number.is_some() == is_number);
         group.map(|operand| operand.signature.dtype).reduce(promote)
@@ -126,7 +126,7 @@ fn is_unsigned(dtype: DType) -> bool {
 }
 
 /// The least type that holds every value of both.
-pub(super) fn promote(a: DType, b: DType) -> DType {
+pub fn promote(a: DType, b: DType) -> DType {
     let wider = |a, b| std::cmp::max_by_key(a, b, |dtype: &DType| dtype.width());
     match (a, b) {
         (Bool, other) | (other, Bool) => other,
@@ -148,6 +148,6 @@ fn inexact(dtype: DType) -> DType {
     }
 }
 
-pub(super) fn total(dtype: DType) -> DType {
+pub fn total(dtype: DType) -> DType {
     if is_unsigned(dtype) { Uint64 } else { Int64 }
 }

@@ -2,15 +2,23 @@
 
 use itertools::Itertools;
 
-use super::frame::Frame;
-use super::reading::{self, amounts, or_ones, word_or_pairs};
-use super::*;
+use super::Onnx;
+use crate::error::Result;
 use crate::error::refuse;
-use crate::ops::{AvgPool, Channels, ConvTranspose, Normalize, Resize};
-use crate::rules::PadOrder;
-use crate::rules::python::{Argument, list};
-
-pub struct Onnx;
+use crate::frameworks::layers::frame::Frame;
+use crate::frameworks::layers::reading::{self, amounts, or_ones, word_or_pairs};
+use crate::frameworks::layers::{
+    ConvLayer, Layer, Layers, NormLayer, PoolKind, PoolLayer, ResizeLayer, as_image, check_types,
+    output_padding, unless_usual,
+};
+use crate::frameworks::python::{Argument, Call, list, tuple};
+use crate::frameworks::{PadOrder, Setting};
+use crate::kernels::WindowAxis;
+use crate::ops::{
+    AvgPool, AxisOrder, Channels, ConvTranspose, Coordinates, MaxPool, Normalize, Pads, Resize,
+    ResizeMode, Step,
+};
+use crate::tensor::DType;
 
 const NAME: &str = "ONNX";
 

@@ -2,17 +2,25 @@
 
 use itertools::Itertools;
 
-use super::frame::{Frame, atom};
-use super::reading::{
+use super::Pytorch;
+use crate::error::Result;
+use crate::error::refuse;
+use crate::frameworks::Setting;
+use crate::frameworks::layers::frame::{Frame, atom};
+use crate::frameworks::layers::reading::{
     self, amounts, for_each_axis, or_ones, require_unset, without_rank, word_or_pairs,
 };
-use super::*;
-use crate::error::refuse;
-use crate::ops::{AvgPool, Channels, ConvTranspose, Normalize, Resize};
-use crate::rules::python::{Argument, Expr};
+use crate::frameworks::layers::{
+    ConvLayer, Layer, Layers, NormLayer, PoolKind, PoolLayer, ResizeLayer, as_image, check_types,
+    each, output_padding, pairs, reached_pads, unless_usual,
+};
+use crate::frameworks::python::{Argument, Call, Expr, tuple};
+use crate::kernels::WindowAxis;
+use crate::ops::{
+    AvgPool, Channels, ConvTranspose, Coordinates, MaxPool, Normalize, Pads, Resize, ResizeMode,
+    Step,
+};
 use crate::tensor::DType::{Bfloat16, Float16, Float32, Float64, Int32, Int64};
-
-pub struct Pytorch;
 
 const NAME: &str = "PyTorch";
 const LINEAR: [&str; 3] = ["linear", "bilinear", "trilinear"];

@@ -3,15 +3,15 @@
 
 use itertools::Itertools;
 
-use super::calls::Form::{BitUsuallyOn, Int64s, List, Tanh, Text, Type, Whole};
-use super::calls::Parameter::{self, Fixed, Operands, TypedOperands};
-use super::calls::Written::{self, Function};
-use super::calls::{function, keyword, positional};
-use super::{Library, unmodelled, value_operands};
 use crate::error::{Result, refuse};
+use crate::frameworks::Setting;
+use crate::frameworks::arrays::calls::Form::{BitUsuallyOn, Int64s, List, Tanh, Text, Type, Whole};
+use crate::frameworks::arrays::calls::Parameter::{self, Fixed, Operands, TypedOperands};
+use crate::frameworks::arrays::calls::Written::{self, Function};
+use crate::frameworks::arrays::calls::{function, keyword, positional};
+use crate::frameworks::arrays::{Library, unmodelled, value_operands};
+use crate::frameworks::onnx::array_type;
 use crate::ops::{Operand, Reduce, Step, Typing};
-use crate::rules::onnx::array_type;
-use crate::rules::{Setting, layers};
 use crate::tensor::DType::{self, Bool, Float32, Float64, Int32, Int64};
 
 /// The first opset with every operator in the table, and with axes as inputs.
@@ -72,7 +72,7 @@ pub const ONNX: Library = Library {
         ("matmul", function("MatMul")),
         ("einsum", Function("Einsum", &[Operands, keyword("equation", "equation", Text)])),
     ],
-    layers: &layers::Onnx,
+    layers: &super::Onnx,
     type_name: |dtype| format!("helper.np_dtype_to_tensor_dtype(np.dtype({}))", array_type(dtype)),
     typed_number: |number, dtype| format!("np.array({number}, {})", array_type(dtype)),
 };

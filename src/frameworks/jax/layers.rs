@@ -2,17 +2,24 @@
 
 use itertools::Itertools;
 
-use super::frame::Frame;
-use super::reading::{
+use super::Jax;
+use crate::error::Result;
+use crate::error::refuse;
+use crate::frameworks::Setting;
+use crate::frameworks::layers::frame::Frame;
+use crate::frameworks::layers::reading::{
     self, amounts, for_each_axis, kernel_taps, or_ones, require_unset, word_or_pairs,
 };
-use super::*;
-use crate::error::refuse;
-use crate::ops::{Channels, ConvTranspose, Normalize, Resize};
-use crate::rules::python::{Argument, Expr, list};
+use crate::frameworks::layers::{
+    ConvLayer, Layer, Layers, NormLayer, PoolKind, PoolLayer, ResizeLayer, check_types, pairs,
+    reached_pads, unless_usual,
+};
+use crate::frameworks::python::{Argument, Call, Expr, list, tuple};
+use crate::kernels::WindowAxis;
+use crate::ops::{
+    Channels, ConvTranspose, Coordinates, MaxPool, Normalize, Pads, Resize, ResizeMode, Step,
+};
 use crate::tensor::DType::{Bfloat16, Float16, Float32, Float64};
-
-pub struct Jax;
 
 const NAME: &str = "JAX";
 

@@ -1,14 +1,16 @@
 //! JAX with 64-bit types switched on. An integer takes the type of any float beside it.
 
-use super::calls::Form::{FlagUsuallyOn, Text, Tuple, Type, Whole};
-use super::calls::Parameter::{OperandList, Operands};
-use super::calls::Written::{Function, Infix};
-use super::calls::{function, keyword, positional};
-use super::numpy::{self, REDUCTION, numbers_fit, total, with_weak_numbers};
-use super::{Library, unmodelled};
 use crate::error::Result;
+use crate::frameworks::Setting;
+use crate::frameworks::arrays::calls::Form::{FlagUsuallyOn, Text, Tuple, Type, Whole};
+use crate::frameworks::arrays::calls::Parameter::{OperandList, Operands};
+use crate::frameworks::arrays::calls::Written::{Function, Infix};
+use crate::frameworks::arrays::calls::{function, keyword, positional};
+use crate::frameworks::arrays::{Library, unmodelled};
+use crate::frameworks::numpy::arrays::{
+    self as numpy, REDUCTION, numbers_fit, total, with_weak_numbers,
+};
 use crate::ops::{self, Step, Typing};
-use crate::rules::{Setting, layers};
 use crate::tensor::DType::{self, Bool, Float32, Float64};
 
 pub const JAX: Library = Library {
@@ -63,7 +65,7 @@ pub const JAX: Library = Library {
         ("matmul", Infix("@", "jnp.matmul")),
         ("einsum", Function("jnp.einsum", &[positional("equation", "subscripts", Text), Operands])),
     ],
-    layers: &layers::Jax,
+    layers: &super::Jax,
     type_name: |dtype| format!("jnp.{dtype}"),
     typed_number: |number, dtype| format!("jnp.{dtype}({number})"),
 };

@@ -1,6 +1,8 @@
 //! PyTorch on a CPU. A pad that is not constant is judged with the leading unit axis that it needs.
 
-use super::arrays;
+pub(super) mod arrays;
+mod layers;
+
 use super::default::Tilescope;
 use super::python::{self, Argument, Call, number, truth, tuple};
 use super::{Behaviour, PadOrder, Setting, Spelling};

@@ -1,21 +1,9 @@
 //! The array operators in each framework: a table of calls, which both writes and reads them, and
 //! the framework's own rules for types. What is in neither is not modelled, and says so.
 
-mod calls;
-mod jax;
-mod numpy;
-mod onnx;
-mod pytorch;
-mod tensorflow;
+pub(super) mod calls;
 
 use self::calls::Written;
-pub use self::{
-    jax::JAX,
-    numpy::NUMPY,
-    onnx::{FIRST_OPSET, ONNX},
-    pytorch::PYTORCH,
-    tensorflow::TENSORFLOW,
-};
 use super::layers::{Layer, Layers};
 use super::{Rules, Setting};
 use crate::error::{Error, ErrorKind, Result, refuse};
@@ -23,16 +11,16 @@ use crate::ops::{Family, Op, Operand, Step, Typing};
 use crate::tensor::{DType, Scalar};
 
 pub struct Library {
-    title: &'static str,
+    pub title: &'static str,
     pub typing: Typing,
     /// Refuses what the library refuses, and what is not modelled.
-    check: fn(&Step, Setting) -> Result<()>,
-    calls: &'static [(&'static str, Written)],
-    layers: &'static dyn Layers,
+    pub check: fn(&Step, Setting) -> Result<()>,
+    pub calls: &'static [(&'static str, Written)],
+    pub layers: &'static dyn Layers,
     /// An element type, as the library names it.
-    type_name: fn(DType) -> String,
+    pub type_name: fn(DType) -> String,
     /// A number as a scalar of some type, for calls that take no bare one.
-    typed_number: fn(&str, DType) -> String,
+    pub typed_number: fn(&str, DType) -> String,
 }
 
 impl Library {
@@ -80,7 +68,7 @@ impl Library {
 }
 
 /// The operands whose types meet, which leaves out a condition and indices.
-fn value_operands<'a>(step: &Step, operands: &'a [Operand]) -> &'a [Operand] {
+pub fn value_operands<'a>(step: &Step, operands: &'a [Operand]) -> &'a [Operand] {
     match step {
         Step::Where => &operands[1..],
         Step::Gather(_) => &operands[..1],
@@ -88,7 +76,7 @@ fn value_operands<'a>(step: &Step, operands: &'a [Operand]) -> &'a [Operand] {
     }
 }
 
-fn unmodelled(title: &str, step: &Step, what: &str) -> Error {
+pub fn unmodelled(title: &str, step: &Step, what: &str) -> Error {
     let reason = format!("Tilescope has no model of {title}'s {} for {what}", step.name());
     Error::new(reason).of_kind(ErrorKind::Unmodelled)
 }

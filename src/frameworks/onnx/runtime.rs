@@ -1,11 +1,11 @@
 //! ONNX Runtime's CPU provider, which has kernels for only some types, and departs from the
 //! specification in places.
 
-use super::layers::Layer;
-use super::onnx::{self, Onnx};
-use super::python::Call;
-use super::{Behaviour, PadOrder, Setting, Spelling};
 use crate::error::{Result, refuse};
+use crate::frameworks::layers::Layer;
+use crate::frameworks::onnx::{self, Onnx};
+use crate::frameworks::python::Call;
+use crate::frameworks::{Behaviour, PadOrder, Setting, Spelling};
 use crate::kernels::{one_hot::Lookup, softmax::Rounding};
 use crate::ops::array_step;
 use crate::ops::{
@@ -55,7 +55,7 @@ impl Behaviour for OnnxRuntime {
 
     fn check_cells(&self, step: &Step, op: &Op, inputs: &[Tensor]) -> Result<()> {
         if let Step::MaxPool(_) = step {
-            super::check_max_pool("ONNX Runtime", op, inputs)
+            crate::frameworks::check_max_pool("ONNX Runtime", op, inputs)
         } else {
             Ok(())
         }

@@ -1,19 +1,12 @@
 //! The layers of a network in each library. Their calls differ in layout and in what they can
-//! say, so each library writes and reads them in a file of its own, and not from a table.
+//! say, so each library writes and reads them in its own `layers.rs`, and not from a table.
 
-mod frame;
-mod jax;
-mod numpy;
-mod onnx;
-mod pytorch;
-mod reading;
-mod tensorflow;
+pub(super) mod frame;
+pub(super) mod reading;
 
 use itertools::Itertools;
 
-pub use self::jax::read_window;
 pub use self::reading::in_the_scenes_layout;
-pub use self::{jax::Jax, numpy::Numpy, onnx::Onnx, pytorch::Pytorch, tensorflow::Tensorflow};
 use super::Setting;
 use super::python::{Call, tuple};
 use crate::error::{Error, ErrorKind, Result};
@@ -136,7 +129,7 @@ impl Layer {
 }
 
 impl ConvLayer {
-    fn axes(&self) -> &[WindowAxis] {
+    pub fn axes(&self) -> &[WindowAxis] {
         &self.layout.sizes.axes
     }
 
@@ -149,7 +142,7 @@ impl ConvLayer {
     }
 
     /// `y` plus the bias, where `after` axes follow the channels.
-    fn biased(&self, y: String, operands: &[String], after: usize) -> String {
+    pub fn biased(&self, y: String, operands: &[String], after: usize) -> String {
         match (operands.get(2), self.bias_rank) {
             (Some(bias), Some(1)) if after > 0 => {
                 format!("{y} + {bias}[:{}]", ", None".repeat(after))
@@ -160,12 +153,12 @@ impl ConvLayer {
     }
 
     /// The bias as a further argument, which has to be a vector.
-    fn bias_argument(&self, operands: &[String]) -> String {
+    pub fn bias_argument(&self, operands: &[String]) -> String {
         let unit = if self.bias_rank == Some(0) { "[None]" } else { "" };
         operands.get(2).map(|bias| format!(", {bias}{unit}")).unwrap_or_default()
     }
 
-    fn require_one_group(&self, library: &str) -> Result<()> {
+    pub fn require_one_group(&self, library: &str) -> Result<()> {
         match self.layout.sizes.groups {
             1 => Ok(()),
             _ => Err(unmodelled(library, "transposed convolution in groups")),
@@ -174,7 +167,7 @@ impl ConvLayer {
 }
 
 /// The cells that a transposed convolution adds at the end of an axis.
-fn output_padding(axis: &WindowAxis) -> usize {
+pub fn output_padding(axis: &WindowAxis) -> usize {
     (axis.pads[1] as i64 - axis.overrun()) as usize
 }
 
@@ -186,7 +179,7 @@ pub fn same_pads(axis: &WindowAxis) -> [usize; 2] {
 }
 
 /// The pads that give an axis its windows with no rounding up.
-fn reached_pads(axis: &WindowAxis) -> [usize; 2] {
+pub fn reached_pads(axis: &WindowAxis) -> [usize; 2] {
     let ([before, after], needed) = (axis.pads, axis.overrun().max(0) as usize);
     // Rounding up drops a last window that starts in the pads, which must then leave no room for it.
     let has_room = after as i128 >= i128::from(axis.overrun()) + axis.stride as i128;
@@ -194,13 +187,13 @@ fn reached_pads(axis: &WindowAxis) -> [usize; 2] {
 }
 
 impl PoolLayer {
-    fn is_padded(&self) -> bool {
+    pub fn is_padded(&self) -> bool {
         self.pooling.windows.iter().any(|axis| reached_pads(axis) != [0, 0])
     }
 
     /// Where windows differ in how many cells count, the shape of the ones to add up for each, and
     /// the zeros around those.
-    fn counted_cells(&self) -> Option<(Vec<usize>, Vec<[usize; 2]>)> {
+    pub fn counted_cells(&self) -> Option<(Vec<usize>, Vec<[usize; 2]>)> {
         let along = |axis: &WindowAxis| match self.kind {
             PoolKind::Average { count_pads: true } => {
                 let [before, after] = reached_pads(axis);
@@ -217,7 +210,7 @@ impl PoolLayer {
 
     /// For libraries that pool only as they please: `pooled` gets a tensor and the pads that it
     /// needs first, and `ones` a shape.
-    fn averaged(
+    pub fn averaged(
         &self,
         x: &str,
         ones: impl Fn(String) -> String,
@@ -232,13 +225,13 @@ impl PoolLayer {
 }
 
 impl ResizeLayer {
-    fn sizes(&self) -> impl Iterator<Item = usize> + Clone {
+    pub fn sizes(&self) -> impl Iterator<Item = usize> + Clone {
         self.axes.iter().map(|&axis| self.result[axis])
     }
 }
 
 /// Takes some axes as the spatial ones, and up to two others as the batch and the channels.
-fn as_image(library: &str, spatial: &[usize], rank: usize, most: usize) -> Result<AxisOrder> {
+pub fn as_image(library: &str, spatial: &[usize], rank: usize, most: usize) -> Result<AxisOrder> {
     let others = rank - spatial.len();
     if others > 2 || spatial.len() > most {
         return Err(unmodelled(library, "layers over this many axes"));
@@ -251,13 +244,13 @@ fn as_image(library: &str, spatial: &[usize], rank: usize, most: usize) -> Resul
     Ok(AxisOrder { roles: (0..rank).map(role).collect(), count: 2 + spatial.len() })
 }
 
-fn unmodelled(library: &str, what: &str) -> Error {
+pub fn unmodelled(library: &str, what: &str) -> Error {
     Error::new(format!("Tilescope has no model of {library}'s {what}"))
         .of_kind(ErrorKind::Unmodelled)
 }
 
 /// Libraries have kernels for few types, and promote none in a convolution.
-fn check_types(library: &str, layer: &Layer, at: Setting, modelled: &[DType]) -> Result<()> {
+pub fn check_types(library: &str, layer: &Layer, at: Setting, modelled: &[DType]) -> Result<()> {
     let types = at.operands.iter().map(|operand| operand.signature.dtype).collect_vec();
     let what = match layer {
         _ if at.operands.iter().any(|operand| operand.signature.size() == 0) => {
@@ -274,7 +267,7 @@ fn check_types(library: &str, layer: &Layer, at: Setting, modelled: &[DType]) ->
 }
 
 /// One number for all axes if they agree, and otherwise a tuple.
-fn each(axes: &[WindowAxis], of: fn(&WindowAxis) -> usize) -> String {
+pub fn each(axes: &[WindowAxis], of: fn(&WindowAxis) -> usize) -> String {
     axes.iter()
         .map(of)
         .all_equal_value()
@@ -282,11 +275,11 @@ fn each(axes: &[WindowAxis], of: fn(&WindowAxis) -> usize) -> String {
 }
 
 /// A further keyword argument, unless it has its usual value.
-fn unless_usual(name: &str, value: impl ToString, usual: &str) -> String {
+pub fn unless_usual(name: &str, value: impl ToString, usual: &str) -> String {
     let value = value.to_string();
     if value == usual { String::new() } else { format!(", {name}={value}") }
 }
 
-fn pairs(pads: impl IntoIterator<Item = [usize; 2]>) -> String {
+pub fn pairs(pads: impl IntoIterator<Item = [usize; 2]>) -> String {
     super::python::list(pads.into_iter().map(tuple))
 }

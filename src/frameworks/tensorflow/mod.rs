@@ -1,9 +1,12 @@
 //! TensorFlow 2 on a CPU, run eagerly.
 
+pub(super) mod arrays;
+mod layers;
+
 use super::default::Tilescope;
 use super::layers::Layer;
 use super::python::{self, Argument, Call, list, number};
-use super::{Behaviour, Setting, Spelling, arrays};
+use super::{Behaviour, Setting, Spelling};
 use crate::error::{Result, refuse};
 use crate::kernels::softmax::Rounding;
 use crate::ops::{

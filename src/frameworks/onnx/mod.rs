@@ -1,6 +1,9 @@
 //! The written ONNX specification, which differs in places from its Python reference evaluator.
 
-use super::arrays;
+pub(super) mod arrays;
+mod layers;
+pub(super) mod runtime;
+
 use super::default::Tilescope;
 use super::python::{Argument, Call, list, number, truth};
 use super::{Behaviour, PadOrder, Setting, Spelling};
