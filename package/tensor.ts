@@ -178,6 +178,211 @@ export class Tensor {
     return this.#apply("sqrt");
   }
 
+  /** Changes the sign. */
+  neg(): Tensor {
+    return this.#apply("neg");
+  }
+
+  /** The absolute value. */
+  abs(): Tensor {
+    return this.#apply("abs");
+  }
+
+  /** −1, 0 or 1. NaN stays NaN. */
+  sign(): Tensor {
+    return this.#apply("sign");
+  }
+
+  /** Rounds down. */
+  floor(): Tensor {
+    return this.#apply("floor");
+  }
+
+  /** Rounds up. */
+  ceil(): Tensor {
+    return this.#apply("ceil");
+  }
+
+  /** Rounds to the nearest whole number, and a half to the even one. */
+  round(): Tensor {
+    return this.#apply("round");
+  }
+
+  /** Rounds towards 0. */
+  trunc(): Tensor {
+    return this.#apply("trunc");
+  }
+
+  /** 1 over each cell. Integers give float32. */
+  reciprocal(): Tensor {
+    return this.#apply("reciprocal");
+  }
+
+  /** 1 over the square root. */
+  rsqrt(): Tensor {
+    return this.#apply("rsqrt");
+  }
+
+  /** The natural logarithm of 1 plus each cell. */
+  log1p(): Tensor {
+    return this.#apply("log1p");
+  }
+
+  /** The exponential, less 1. */
+  expm1(): Tensor {
+    return this.#apply("expm1");
+  }
+
+  /** The logarithm to base 2. */
+  log2(): Tensor {
+    return this.#apply("log2");
+  }
+
+  /** The logarithm to base 10. */
+  log10(): Tensor {
+    return this.#apply("log10");
+  }
+
+  /** The tangent. */
+  tan(): Tensor {
+    return this.#apply("tan");
+  }
+
+  /** The inverse of the sine. */
+  asin(): Tensor {
+    return this.#apply("asin");
+  }
+
+  /** The inverse of the cosine. */
+  acos(): Tensor {
+    return this.#apply("acos");
+  }
+
+  /** The inverse of the tangent. */
+  atan(): Tensor {
+    return this.#apply("atan");
+  }
+
+  /** The angle of the point whose height is this tensor. */
+  atan2(x: Operand): Tensor {
+    return this.#combine("atan2", [x]);
+  }
+
+  /** The hyperbolic sine. */
+  sinh(): Tensor {
+    return this.#apply("sinh");
+  }
+
+  /** The hyperbolic cosine. */
+  cosh(): Tensor {
+    return this.#apply("cosh");
+  }
+
+  /** The inverse of the hyperbolic sine. */
+  asinh(): Tensor {
+    return this.#apply("asinh");
+  }
+
+  /** The inverse of the hyperbolic cosine. */
+  acosh(): Tensor {
+    return this.#apply("acosh");
+  }
+
+  /** The inverse of the hyperbolic tangent. */
+  atanh(): Tensor {
+    return this.#apply("atanh");
+  }
+
+  /** The logarithm of 1 plus the exponential. */
+  softplus(): Tensor {
+    return this.#apply("softplus");
+  }
+
+  /** Each cell times its sigmoid. */
+  silu(): Tensor {
+    return this.#apply("silu");
+  }
+
+  /** The logarithm of the sum of both exponentials. */
+  logaddexp(other: Operand): Tensor {
+    return this.#combine("logaddexp", [other]);
+  }
+
+  /** The quotient rounded down, as in Python. */
+  floorDiv(divisor: Operand): Tensor {
+    return this.#combine("floor_div", [divisor]);
+  }
+
+  /** The remainder with the sign of the divisor. */
+  mod(divisor: Operand): Tensor {
+    return this.#combine("mod", [divisor]);
+  }
+
+  /** The remainder with the sign of this tensor. */
+  fmod(divisor: Operand): Tensor {
+    return this.#combine("fmod", [divisor]);
+  }
+
+  /** The quotient rounded towards 0. */
+  truncDiv(divisor: Operand): Tensor {
+    return this.#combine("trunc_div", [divisor]);
+  }
+
+  /** Keeps each cell between two bounds. `high` wins if they cross, and NaN passes. */
+  clamp(low: Operand, high: Operand): Tensor {
+    return this.#combine("clamp", [low, high]);
+  }
+
+  /** Whether each cell is at most that of `other`. */
+  lessEqual(other: Operand): Tensor {
+    return this.#combine("less_equal", [other]);
+  }
+
+  /** Whether each cell is at least that of `other`. */
+  greaterEqual(other: Operand): Tensor {
+    return this.#combine("greater_equal", [other]);
+  }
+
+  /** Whether each cell differs from that of `other`. */
+  notEqual(other: Operand): Tensor {
+    return this.#combine("not_equal", [other]);
+  }
+
+  /** Whether each cell is NaN. */
+  isNan(): Tensor {
+    return this.#apply("is_nan");
+  }
+
+  /** Logical on truth values, and bitwise on integers. */
+  and(other: Operand): Tensor {
+    return this.#combine("and", [other]);
+  }
+
+  /** Logical on truth values, and bitwise on integers. */
+  or(other: Operand): Tensor {
+    return this.#combine("or", [other]);
+  }
+
+  /** Logical on truth values, and bitwise on integers. */
+  xor(other: Operand): Tensor {
+    return this.#combine("xor", [other]);
+  }
+
+  /** Logical on truth values, and bitwise on integers. */
+  not(): Tensor {
+    return this.#apply("not");
+  }
+
+  /** Moves the bits up. A negative count shifts them all out. */
+  shiftLeft(count: Operand): Tensor {
+    return this.#combine("shift_left", [count]);
+  }
+
+  /** Moves the bits down, and keeps the sign. A negative count shifts them all out. */
+  shiftRight(count: Operand): Tensor {
+    return this.#combine("shift_right", [count]);
+  }
+
   gelu(options: rust.Gelu = {}): Tensor {
     return this.#apply("gelu", options);
   }
@@ -215,6 +420,106 @@ export class Tensor {
   /** NaN wins. */
   max(options: rust.Reduce = {}): Tensor {
     return this.#apply("max", options);
+  }
+
+  /** NaN wins. */
+  min(options: rust.Reduce = {}): Tensor {
+    return this.#apply("min", options);
+  }
+
+  /** Integers give int64. */
+  prod(options: rust.Reduce = {}): Tensor {
+    return this.#apply("prod", options);
+  }
+
+  /** Whether any cell is not 0. */
+  any(options: rust.Reduce = {}): Tensor {
+    return this.#apply("any", options);
+  }
+
+  /** Whether no cell is 0. */
+  all(options: rust.Reduce = {}): Tensor {
+    return this.#apply("all", options);
+  }
+
+  /** The logarithm of the sum of the exponentials. */
+  logsumexp(options: rust.Reduce = {}): Tensor {
+    return this.#apply("logsumexp", options);
+  }
+
+  /** The root of the sum of the squares. */
+  norm(options: rust.Reduce = {}): Tensor {
+    return this.#apply("norm", options);
+  }
+
+  /** The position of the first greatest cell, as int64. NaN wins. */
+  argmax(options: rust.ArgReduce = {}): Tensor {
+    return this.#apply("argmax", options);
+  }
+
+  /** The position of the first least cell, as int64. NaN wins. */
+  argmin(options: rust.ArgReduce = {}): Tensor {
+    return this.#apply("argmin", options);
+  }
+
+  /** The running sum. Integers give int64. */
+  cumsum(options: rust.Scan = {}): Tensor {
+    return this.#apply("cumsum", options);
+  }
+
+  /** The running product. Integers give int64. */
+  cumprod(options: rust.Scan = {}): Tensor {
+    return this.#apply("cumprod", options);
+  }
+
+  /** Turns each lane of one axis into the logarithms of probabilities. */
+  logSoftmax(options: rust.LogSoftmax = {}): Tensor {
+    return this.#apply("log_softmax", options);
+  }
+
+  /** Reverses some axes, by default all. */
+  flip(options: rust.Flip = {}): Tensor {
+    return this.#apply("flip", options);
+  }
+
+  /** Shifts the cells along some axes, and wraps around. */
+  roll(options: rust.Roll): Tensor {
+    return this.#apply("roll", options);
+  }
+
+  /** Keeps a triangle of the last two axes, and zeroes the rest. */
+  triangle(options: rust.Triangle = {}): Tensor {
+    return this.#apply("triangle", options);
+  }
+
+  /** Equal cells keep their order, and NaN is the greatest. */
+  sort(options: rust.Sort = {}): Tensor {
+    return this.#apply("sort", options);
+  }
+
+  /** The positions that would sort each lane, as int64. */
+  argsort(options: rust.Sort = {}): Tensor {
+    return this.#apply("argsort", options);
+  }
+
+  /** Looks up each of `indices` in its own lane. */
+  takeAlong(indices: Tensor, options: rust.TakeAlong = {}): Tensor {
+    return this.#combine("take_along", [indices], options);
+  }
+
+  /** Looks up adjacent axes, each in one tensor of indices. */
+  index(...given: Tensor[] | [...Tensor[], rust.Index]): Tensor {
+    return this.#combine("index", ...othersAndOptions(given));
+  }
+
+  /** A copy with `values` written at the row-major `offsets`. A negative offset writes nothing. */
+  scatter(offsets: Operand, values: Operand, options: rust.Scatter = {}): Tensor {
+    return this.#combine("scatter", [offsets, values], options);
+  }
+
+  /** The same cells. In a scene, the gradient stops here, or goes to `straightThroughTo`. */
+  stopGradient(...straightThroughTo: [] | [Tensor]): Tensor {
+    return this.#combine("stop_gradient", straightThroughTo);
   }
 
   /** Joins this tensor and the others along one axis. */

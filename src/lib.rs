@@ -79,9 +79,10 @@ pub use crate::{
     frameworks::Rules,
     lowering::Traffic,
     ops::{
-        AvgPool, Broadcast, Cast, Channels, Concat, Conv, ConvTranspose, Coordinates, Dropout,
-        Einsum, Gather, Gelu, MaxPool, Normalize, OneHot, Pad, PadMode, Pads, Reduce, Reshape,
-        Resize, ResizeMode, Slice, Softmax, Step, Subsample, Transpose,
+        ArgReduce, AvgPool, Broadcast, Cast, Channels, Combining, Concat, Conv, ConvTranspose,
+        Coordinates, Dropout, Einsum, Flip, Gather, Gelu, Index, LogSoftmax, MaxPool, Normalize,
+        OneHot, Pad, PadMode, Pads, Reduce, Reshape, Resize, ResizeMode, Roll, Scan, Scatter,
+        Slice, Softmax, Sort, Step, Subsample, TakeAlong, Transpose, Triangle,
     },
     scene::{Run, Scene, run},
     tensor::{DType, Element, Scalar, Tensor},

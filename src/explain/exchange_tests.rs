@@ -8,8 +8,9 @@ use super::storage::PassRef;
 use super::{Cost, Explainer};
 use crate::exercise::Budget;
 use crate::ops::testing::{for_each_operator, try_run};
-use crate::ops::{Region, Step};
+use crate::ops::{Family, Region, Step};
 use crate::scene::{json, run};
+use crate::tensor::shape;
 use crate::testing::test;
 
 const FORWARD: PassRef = PassRef { step: 0, backward: false };
@@ -35,10 +36,25 @@ fn halo(split: [u8; 2]) -> Explainer {
 /// Bytes by sender and receiver, from each result cell's own list of sources.
 fn cell_by_cell(scene: &Explainer) -> BTreeMap<[u16; 2], u64> {
     let (run, at) = (&scene.run, scene.tensors_of(0).unwrap());
-    let is_reduction = matches!(run.scene().steps[0], Step::Sum(_) | Step::Mean(_) | Step::Max(_));
+    let step = &run.scene().steps[0];
+    let scan = if let Step::Cumsum(scan) | Step::Cumprod(scan) = step { Some(scan) } else { None };
+    let is_reduction = step.about().family == Family::Reduction
+        && !matches!(step, Step::Normalize(_) | Step::CrossEntropy);
     let tile = |id, index: &[usize]| run.layout(id).unwrap().at(index).to_f64() as u16;
     let (y, mut messages) = (&at.y.values, BTreeSet::new());
-    for result in Region::all(y.shape()).cells() {
+    for result in Region::all(y.shape()).cells().filter(|_| *step != Step::StopGradient) {
+        // A scan reads its own cell, and the result before it.
+        if let Some(scan) = scan {
+            messages.insert(([tile(0, &result), tile(1, &result)], 0, result.clone()));
+            for axis in shape::lane_axis(scan.axis, result.len()).unwrap() {
+                let mut before = result.clone();
+                before[axis] = before[axis].wrapping_add_signed(if scan.reverse { 1 } else { -1 });
+                if before[axis] < y.shape()[axis] {
+                    messages.insert(([tile(1, &before), tile(1, &result)], 1, before));
+                }
+            }
+            continue;
+        }
         for (slot, &id) in run.topology().inputs[0]
             .iter()
             .enumerate()

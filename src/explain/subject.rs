@@ -113,6 +113,7 @@ impl Explainer {
             y: self.with_name(Subject::Value(step + 1))?,
             mask: mask.map(|mask| self.with_name(mask)).transpose()?,
             worked_out: Default::default(),
+            links: Default::default(),
         })
     }
 

@@ -100,6 +100,8 @@ pub const DIV: Loop = |x, y| map(x, y, |[a, b, ..]| a / b);
 pub const MAXIMUM: Loop = |x, y| map(x, y, |[a, b, ..]| greater_or_nan(a, b));
 pub const MINIMUM: Loop = |x, y| map(x, y, |[a, b, ..]| (a.simd_lt(b) | a.is_nan()).select(a, b));
 pub const RELU: Loop = |x, y| map(x, y, |[a, ..]| where_positive(a, a));
+pub const NEG: Loop = |x, y| map(x, y, |[a, ..]| a ^ splat(-0.0));
+pub const ABS: Loop = |x, y| map(x, y, |[a, ..]| a.abs());
 pub const SQRT: Loop = |x, y| map(x, y, |[a, ..]| a.sqrt());
 pub const EXP: Loop = |x, y| {
     let exp = Exp::new();
@@ -108,6 +110,10 @@ pub const EXP: Loop = |x, y| {
 pub const SIGMOID: Loop = |x, y| {
     let exp = Exp::new();
     map(x, y, |[a, ..]| f32x4::ONE / (f32x4::ONE + exp.of(-a)));
+};
+pub const SILU: Loop = |x, y| {
+    let exp = Exp::new();
+    map(x, y, |[a, ..]| a / (f32x4::ONE + exp.of(-a)));
 };
 
 /// For a ≥ 0, the normal distribution's tail is exp(−a²/2) · t · p(t), with t = 1 / (1 + 0.3 a).

@@ -1,5 +1,6 @@
 //! The inner loops, and the only place for SIMD. Arguments are valid by the time they get here.
 
+pub mod along;
 mod axis_rule;
 mod concat;
 mod contract;
@@ -38,6 +39,6 @@ pub use self::{
     random::{Seeding, split_mix},
     scatter::{scatter_add, scatter_into},
     strided::{Axes, aligned, labelled, permute, rearrange, stretch},
-    take::{add_taken, take},
+    take::{NOWHERE, add_picked, add_taken, pick, take},
     window::WindowAxis,
 };

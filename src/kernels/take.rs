@@ -1,7 +1,8 @@
-//! Looks up slices of a table by index, and adds a gradient back into them.
+//! Looks up slices of a table by index, or cells by offset, and adds a gradient back into them.
 
+use super::convert;
 use crate::error::Result;
-use crate::tensor::{Float, Lanes, Signature, Tensor, by_float, by_width, memory};
+use crate::tensor::{Float, Lanes, Signature, Tensor, Word, by_float, by_width, memory};
 
 /// `table` is seen as `lanes`, and each of `rows` is a position along them.
 pub fn take(table: &Tensor, lanes: Lanes, rows: &[u32], shape: &[usize]) -> Result<Tensor> {
@@ -33,4 +34,30 @@ pub fn add_taken(taken: &Tensor, lanes: Lanes, rows: &[u32], table: &Signature) 
         }
         Ok(Tensor::from_floats(&table.shape, memory::collected(sums.into_iter().map(F::narrow))?))
     })
+}
+
+/// In a table of offsets, a place that stands for no cell.
+pub const NOWHERE: u32 = u32::MAX;
+
+/// The cells at these flat offsets, with the bits `fill` for [`NOWHERE`].
+pub fn pick(tensor: &Tensor, offsets: &[u32], shape: &[usize], fill: u64) -> Result<Tensor> {
+    by_width!(tensor.dtype(), W => {
+        let (cells, fill) = (tensor.words::<W>()?, W::from_low_bits(fill));
+        let mut picked = memory::reserve(offsets.len())?;
+        for &offset in offsets {
+            picked.push(if offset == NOWHERE { fill } else { cells[offset as usize] });
+        }
+        Ok(Tensor::from_words(tensor.dtype(), shape, picked))
+    })
+}
+
+/// The adjoint of [`pick`].
+pub fn add_picked(picked: &Tensor, offsets: &[u32], whole: &Signature) -> Result<Tensor> {
+    let (cells, mut sums) = (picked.cells()?, memory::filled(whole.size(), 0.0)?);
+    for (i, &offset) in offsets.iter().enumerate() {
+        if offset != NOWHERE {
+            sums[offset as usize] += cells.number(i);
+        }
+    }
+    convert(&Tensor::from_floats(&whole.shape, sums), whole.dtype)
 }

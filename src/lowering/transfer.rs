@@ -9,7 +9,8 @@ use super::blocks::{Block, Reads, for_each_read};
 use super::matching::Matching;
 use super::{Evaluator, Graph, View};
 use crate::error::{Result, refuse};
-use crate::tensor::{Tensor, memory};
+use crate::kernels::NOWHERE;
+use crate::tensor::{DType, Tensor, memory};
 
 /// The fetches from a view with aliases are visited one by one, to count each element once.
 const MAX_VISITED_FETCHES: u64 = 1 << 28;
@@ -42,6 +43,23 @@ impl Flow {
         keys: impl Fn(&[Tensor]) -> Result<[Tensor; 2]> + Send + Sync + 'static,
     ) -> Self {
         Self::Matched { on, keys: Arc::new(keys) }
+    }
+
+    /// Between a view of `size` cells and another, each of whose cells is linked to one of those or to
+    /// none. `links` gives their offsets, and `is_fetch` says whether the first view sends.
+    pub fn linked(
+        on: Vec<View>,
+        size: usize,
+        is_fetch: bool,
+        links: impl Fn(&[Tensor]) -> Result<Vec<u32>> + Send + Sync + 'static,
+    ) -> Self {
+        Self::matched(on, move |values| {
+            let table = |keys: Vec<u32>| Tensor::from_words(DType::Uint32, &[keys.len()], keys);
+            let mut linked = links(values)?;
+            linked.iter_mut().for_each(|key| *key = if *key == NOWHERE { 0 } else { *key + 1 });
+            let (own, linked) = (table(memory::collected(1..size as u32 + 1)?), table(linked));
+            Ok(if is_fetch { [own, linked] } else { [linked, own] })
+        })
     }
 }
 

@@ -8,6 +8,7 @@ use itertools::Itertools;
 
 use crate::error::Result;
 use crate::lowering::Block;
+use crate::tensor::{memory, shape};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Region {
@@ -90,6 +91,19 @@ impl Region {
         members.coalesce(|a, b| if a.end == b.start { Ok(a.start..b.end) } else { Err((a, b)) })
     }
 
+    /// Whether each cell belongs, in row-major order.
+    pub fn flags(&self) -> Result<Vec<bool>> {
+        let mut flags = vec![self.occupied];
+        for members in &self.axes {
+            let mut longer = memory::reserve(flags.len() * members.len())?;
+            for flag in flags {
+                longer.extend(members.iter().map(|&member| flag && member));
+            }
+            flags = longer;
+        }
+        Ok(flags)
+    }
+
     /// The cells' indices in row-major order.
     pub fn cells(&self) -> impl Iterator<Item = Vec<usize>> + use<> {
         let members = |axis| self.runs(axis).collect_vec().into_iter().flatten();
@@ -100,6 +114,8 @@ impl Region {
 /// Past this many regions, or this many indices in all of them, a set becomes the one around them.
 const MAX_REGIONS: usize = 256;
 const MAX_INDICES: usize = 1 << 24;
+/// A larger set of cells is not followed one by one.
+pub const MAX_FOLLOWED_CELLS: usize = 1 << 16;
 
 /// A union of regions, which may overlap.
 #[derive(Clone, Debug, Default)]
@@ -133,6 +149,25 @@ impl CellSet {
         }
         let on_axis = |axis: usize| cells.iter().map(|cell| cell[axis]).collect();
         Self::around(Region::of_indices(&(0..shape.len()).map(on_axis).collect_vec(), shape))
+    }
+
+    /// From whether each cell belongs, in row-major order.
+    pub fn of_flags(flags: &[bool], shape: &[usize]) -> Self {
+        let offsets = || flags.iter().positions(|&flag| flag);
+        let count = offsets().count();
+        if count <= MAX_FOLLOWED_CELLS {
+            return Self::of_cells(offsets().map(|offset| shape::index_of(offset, shape)), shape);
+        }
+        let around = Region::all(shape).edited(|axes| {
+            axes.iter_mut().for_each(|members| members.fill(false));
+            for mut offset in offsets() {
+                for (members, len) in axes.iter_mut().zip(shape).rev() {
+                    members[offset % len] = true;
+                    offset /= len;
+                }
+            }
+        });
+        Self { is_widened: around.len() > count, ..around.into() }
     }
 
     pub fn of_blocks(blocks: &[Block], shape: &[usize]) -> Self {

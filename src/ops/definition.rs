@@ -47,8 +47,12 @@ pub struct About {
 pub enum Family {
     Arithmetic,
     Activation,
+    Function,
+    Rounding,
     Comparison,
+    Logic,
     Rearranging,
+    Indexing,
     Reduction,
     Product,
     Window,

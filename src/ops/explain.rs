@@ -21,6 +21,8 @@ pub struct Tensors {
     pub mask: Option<Named>,
     /// Numbers that an operator works out once and needs for many slopes, such as each row's mean.
     pub worked_out: OnceCell<Vec<[f64; 2]>>,
+    /// Likewise a table of offsets, such as the order of a sort.
+    pub links: OnceCell<Vec<u32>>,
 }
 
 /// The derivative of one result cell by one input cell, as a sum of products.

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::definition::counting;
 use super::operator::{computed, differentiated};
+use super::typing::require_indices;
 use super::{
     About, Arity, CellSet, Definition, Explain, Family, Field, FieldKind, Op, Operand, Operator,
     Region, Slope, Starter, Step, Tensors, Typing, ValueRange,
@@ -50,7 +51,7 @@ impl Definition for Gather {
     fn about(&self) -> About {
         About {
             title: "Gather",
-            family: Family::Rearranging,
+            family: Family::Indexing,
             summary: "looks up rows by index, as take and an embedding do",
             operands: &["table", "indices"],
             arity: Arity::tensors(2),
@@ -65,9 +66,7 @@ impl Definition for Gather {
 
     fn resolve(&self, operands: &[Operand], _: &Typing) -> Result<Op> {
         let (table, indices) = (&operands[0].signature, &operands[1].signature);
-        if indices.dtype.is_float() || indices.dtype == DType::Bool {
-            refuse!(about "this type", at "inputs[1]", "indices are integers, not {}", indices.dtype);
-        }
+        require_indices(operands, 1)?;
         let axis = shape::axis(self.axis, table.rank()).at("axis")?;
         let sizes = [&table.shape[..axis], &indices.shape, &table.shape[axis + 1..]].concat();
         let shape = shape::checked(sizes.into_iter().map(|len| len as i128)).at("inputs")?;

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::cell_set::MAX_FOLLOWED_CELLS;
 use super::definition::counting;
 use super::{
     About, Arity, CellSet, Definition, Explain, Family, Field, FieldKind, Op, Operand, Operator,
@@ -13,9 +14,6 @@ use crate::error::{At, Result, refuse};
 use crate::lowering::{Graph, Lower, Site, View};
 use crate::tensor::{Signature, Tensor, Whole, shape};
 use crate::writing::{Working, notation::grouped};
-
-/// A larger set of cells is not followed one by one.
-const MAX_FOLLOWED_CELLS: usize = 1 << 16;
 
 /// The options of a reshape.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -6,12 +6,14 @@ use proptest::sample::select;
 use serde_json::{Value, json};
 
 use super::catalog::first_step;
-use super::{Field, FieldKind, Step};
+use super::{Family, Field, FieldKind, Step};
 use crate::scene::{Run, json, run};
 use crate::testing::{ALL_TYPES, check};
 
 /// For each operator. Scenes that are refused do not count.
 const CASES: u32 = 40;
+/// For the many rows of the elementwise table, which share all but a formula.
+const ROW_CASES: u32 = 10;
 const EQUATIONS: &[&str] = &[
     "ii",
     "ii->i",
@@ -34,9 +36,14 @@ const EQUATIONS: &[&str] = &[
 /// Runs `property` on one-step scenes of each operator, with inputs of these types.
 pub fn for_each_operator(dtypes: &'static [&'static str], property: impl Fn(&Run, &Value)) {
     for step in Step::array_steps() {
+        let family = step.about().family;
+        if family == Family::Logic && dtypes.iter().all(|dtype| dtype.contains("float")) {
+            continue;
+        }
+        let is_a_row = matches!(family, Family::Function | Family::Rounding | Family::Logic);
         let accepted =
             scenes(&step, dtypes).prop_filter("refused", |scene| try_run(scene).is_some());
-        check(CASES, accepted, |mut scene| {
+        check(if is_a_row { ROW_CASES } else { CASES }, accepted, |mut scene| {
             let y = try_run(&scene).unwrap().value(1).unwrap();
             if y.dtype().is_float() {
                 scene["upstream"] = random(&y.dtype().to_string(), y.shape(), 9);

@@ -35,6 +35,7 @@ fn tensors(run: &Run) -> Tensors {
         y: named(&1),
         mask: None,
         worked_out: Default::default(),
+        links: Default::default(),
     }
 }
 
@@ -151,6 +152,10 @@ fn gradients_match_finite_differences() {
     const NUDGE: f64 = 1e-7;
     for_each_operator(WIDE, |run, scene| {
         let (op, inputs) = (&run.ops()[0], run.inputs(0));
+        // A gradient that goes straight through is no slope.
+        if run.scene().steps()[0] == Step::StopGradient {
+            return;
+        }
         for slot in differentiated(run).filter(|&slot| inputs[slot].dtype() == DType::Float64) {
             let (dy, gradient) = (
                 numbers(&run.backward(1).unwrap()),

@@ -67,3 +67,11 @@ pub fn require_floats(operator: &str, input: &Signature) -> Result<()> {
     }
     Ok(())
 }
+
+pub fn require_indices(operands: &[Operand], slot: usize) -> Result<()> {
+    let dtype = operands[slot].signature.dtype;
+    if category(dtype) != 1 {
+        refuse!(about "this type", at "inputs[{slot}]", "indices are integers, not {dtype}");
+    }
+    Ok(())
+}

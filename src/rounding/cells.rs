@@ -32,12 +32,14 @@ impl Applied<'_> {
     fn kind(&self) -> Kind {
         match self.step {
             _ if !self.y.dtype().is_float() => Kind::Exact,
-            Step::Relu | Step::Maximum | Step::Minimum => Kind::Exact,
+            Step::Relu | Step::Maximum | Step::Minimum | Step::Clamp => Kind::Exact,
+            Step::Neg | Step::Abs | Step::Sign | Step::Fmod => Kind::Exact,
+            Step::Floor | Step::Ceil | Step::Round | Step::Trunc => Kind::Exact,
             Step::Add | Step::Sub => Kind::Sum,
-            Step::Mul => Kind::Product,
-            Step::Div | Step::Sqrt => Kind::Quotient,
+            Step::Mul | Step::Mod | Step::FloorDiv | Step::TruncDiv => Kind::Product,
+            Step::Div | Step::Sqrt | Step::Reciprocal => Kind::Quotient,
             Step::Sigmoid => Kind::Share,
-            Step::Gelu(_) => Kind::Gated,
+            Step::Gelu(_) | Step::Silu => Kind::Gated,
             step if step.about().family == Family::Comparison => Kind::Exact,
             _ => Kind::Approximated,
         }
@@ -62,7 +64,9 @@ impl Applied<'_> {
         for input in self.inputs {
             has_whole_operands = has_whole_operands && are_whole(&input.cells)?;
         }
-        let (mut cells, is_equality) = (numbers(self.y)?, *self.step == Step::Equal);
+        let (mut cells, is_equality) =
+            (numbers(self.y)?, matches!(self.step, Step::Equal | Step::NotEqual));
+        let is_logic = self.step.about().family == Family::Logic;
         for (offset, cell) in cells.iter_mut().enumerate() {
             let (y, mut x, mut off) = (*cell, [0.0; 3], [0.0; 3]);
             for (slot, (values, bounds)) in operands.iter().enumerate() {
@@ -88,6 +92,8 @@ impl Applied<'_> {
             }
             let carried = match off == [0.0; 3] {
                 true => 0.0,
+                false if is_logic && self.y.dtype() == DType::Bool => 1.0,
+                false if is_logic => f64::INFINITY,
                 false if are_twins => {
                     let twice = |x: &[f64]| function(&[x[0], x[0], 0.0]);
                     reach(&twice, x, [off[0], 0.0, 0.0], 0, function(&x))

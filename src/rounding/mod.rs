@@ -8,6 +8,7 @@ mod arithmetic;
 mod cells;
 mod lanes;
 mod moves;
+mod orders;
 mod sums;
 #[cfg(test)]
 mod tests;
@@ -17,7 +18,7 @@ use self::arithmetic::Units;
 use crate::error::{Result, refuse};
 use crate::ops::{Family, Op, ResizeMode, Step, array_step};
 use crate::scene::Run;
-use crate::tensor::{DType, Scalar, Tensor, memory};
+use crate::tensor::{DType, Scalar, Tensor, memory, shape};
 
 /// A bound of more than this share of a cell says little.
 const VAGUE: f64 = 0.1;
@@ -178,7 +179,8 @@ pub fn of_step(
     y: Tensor,
     arithmetic: Arithmetic,
 ) -> Result<Bounded> {
-    if y.size() == 0 || inputs.iter().any(|input| input.cells.size() == 0) {
+    let keeps_the_others = matches!(step, Step::Concat(_) | Step::Scatter(_));
+    if y.size() == 0 || (!keeps_the_others && inputs.iter().any(|one| one.cells.size() == 0)) {
         return Ok(Bounded::exact(y));
     }
     let at = Applied { step, op, inputs, y: &y, arithmetic, units: arithmetic.units(y.dtype()) };
@@ -211,7 +213,25 @@ impl Applied<'_> {
             (Step::Pad(_) | Step::Slice(_) | Step::Subsample(_), _) => self.of_index_rules(),
             (Step::Gather(_), _) => self.of_gather(),
             (Step::Cast(_), _) => self.of_cast(),
-            (Step::Max(_) | Step::MaxPool(_), _) => self.of_maxima(),
+            (Step::Max(_) | Step::Min(_) | Step::MaxPool(_) | Step::Sort(_), _) => {
+                self.of_picking()
+            }
+            (Step::Any(_) | Step::All(_), _) => self.of_truths(),
+            (Step::Argmax(options), _) => self.of_positions(options.axis, true),
+            (Step::Argmin(options), _) => self.of_positions(options.axis, false),
+            (Step::Argsort(options), _) => self.of_positions(options.axis, options.descending),
+            (Step::Prod(options), _) => self.of_factors(&Step::Sum(options.clone())),
+            (Step::Cumprod(options), _) => self.of_factors(&Step::Cumsum(options.clone())),
+            (Step::Cumsum(_), _) => self.of_stored_sums(),
+            (Step::Norm(_), _) => self.of_norm(),
+            (Step::Logsumexp(options), _) => self.of_log_sum_exp(options),
+            (Step::LogSoftmax(options), _) => self.of_log_softmax(options),
+            (Step::Scatter(options), _) => self.of_scatter(options),
+            (Step::TakeAlong(_), _) => self.of_lookup(0),
+            (Step::Index(options), _) => {
+                let rank = self.inputs[0].cells.shape().len();
+                self.of_lookup(rank + 1 - shape::axis(options.axis, rank)? - self.inputs.len())
+            }
             (Step::Sum(_) | Step::Mean(_) | Step::AvgPool(_), _) => self.of_total(),
             (Step::Matmul | Step::Einsum(_) | Step::Conv(_) | Step::ConvTranspose(_), _) => {
                 self.of_product()

@@ -59,19 +59,4 @@ impl Applied<'_> {
             if may_be_either { distance(off, on) } else { 0.0 }
         })
     }
-
-    /// A cell that cannot be the greatest adds nothing, however large its own bound is.
-    pub(super) fn of_maxima(&self) -> Bounds {
-        if self.has_exact_inputs() {
-            return Ok(None);
-        }
-        let x = &self.inputs[0];
-        let maxima = |way: f64| {
-            let mut cells = numbers(&x.cells)?;
-            cells.iter_mut().zip(x.bound_list()?).for_each(|(cell, bound)| *cell += way * bound);
-            self.run_on(&[Tensor::from_floats(x.cells.shape(), cells)])
-        };
-        let (least, most) = (maxima(-1.0)?, maxima(1.0)?);
-        self.each_finite(&mut |i, y| distance(y, least[i]).max(distance(y, most[i])))
-    }
 }

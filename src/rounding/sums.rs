@@ -37,6 +37,11 @@ impl Summing {
         Ok(Self { terms: terms as f64, block: terms as f64, drifts: repeats(cells)? })
     }
 
+    /// The same, for another number of terms.
+    pub fn of(self, terms: f64) -> Self {
+        Self { terms, block: terms, ..self }
+    }
+
     /// The bound of a sum in any order, before it is stored. `size` is the sum of its terms' sizes.
     #[inline]
     pub fn bound(self, units: Units, size: f64, sum: f64) -> f64 {
@@ -64,7 +69,7 @@ fn sizes(tensor: &Tensor) -> Result<Vec<f64>> {
 
 impl Applied<'_> {
     /// Whole numbers add up exactly, in any order, as long as no partial sum outgrows the type.
-    fn is_counted(&self, are_whole: bool, size: f64) -> bool {
+    pub(super) fn is_counted(&self, are_whole: bool, size: f64) -> bool {
         are_whole && size * self.units.stored <= 2.0
     }
 

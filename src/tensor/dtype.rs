@@ -68,7 +68,7 @@ impl DType {
     }
 
     /// The least and greatest value of an integer type or `bool`.
-    fn range(self) -> (i128, i128) {
+    pub(crate) fn range(self) -> (i128, i128) {
         let bits = 8 * self.width();
         match self {
             Self::Bool => (0, 1),

@@ -75,6 +75,21 @@ pub fn axis(Whole(axis): Whole, rank: usize) -> Result<usize> {
     }
 }
 
+/// Reads the axis that lanes lie along. A scalar is one lane of one cell, and gives no axis.
+pub fn lane_axis(written: Whole, rank: usize) -> Result<std::ops::Range<usize>> {
+    let axis = axis(written, rank.max(1))?;
+    Ok(axis..rank.min(axis + 1))
+}
+
+/// `axis 0 and axis 2`. No list at all stands for every axis.
+pub fn listed_axes(axes: Option<&[Whole]>) -> String {
+    match axes {
+        None => "all axes".into(),
+        Some([]) => "no axis".into(),
+        Some(axes) => format!("axis {}", axes.iter().join(" and axis ")),
+    }
+}
+
 /// Reads a list of axes, none of which may repeat.
 pub fn distinct_axes(axes: &[Whole], rank: usize) -> Result<Vec<usize>> {
     let mut read = Vec::new();

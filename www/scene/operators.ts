@@ -11,8 +11,12 @@ export const FAMILIES: Record<Family | "core", string> = {
   arithmetic: "Arithmetic",
   activation: "Activations",
   rearranging: "Rearranging",
+  indexing: "Indexing and sorting",
   reduction: "Reductions",
   comparison: "Comparisons",
+  function: "Exponentials and angles",
+  rounding: "Rounding and remainders",
+  logic: "Logic and bits",
 };
 
 export interface Operator extends Omit<About, "family"> {

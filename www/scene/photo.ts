@@ -31,11 +31,20 @@ function overColours(steps: readonly Step[]): Step[] {
   return steps.map((step, k) => {
     if (!operandsOf(steps, k).some((operand) => pictures.has(operand))) return step;
     const fitted = onEachColour(step);
-    const dropsAxes = operatorOf(step).family === "reduction" && !Object(step).keepDims;
-    if (fitted && (!dropsAxes || step.op === "normalize")) pictures.add(resultName(steps, k));
+    const mayDrop = operatorOf(step).fields.some(({ key }) => key === "keepDims");
+    if (fitted && (!mayDrop || Object(step).keepDims)) pictures.add(resultName(steps, k));
     return fitted ?? step;
   });
 }
+
+const CELL_BY_CELL = new Set([
+  "arithmetic",
+  "activation",
+  "function",
+  "rounding",
+  "comparison",
+  "logic",
+]);
 
 /** A matrix's axis, counted from the front, since the last is now the colour. */
 const fromFront = (axis: unknown): number => (Number(axis) + 2) % 2;
@@ -58,8 +67,19 @@ function onEachColour(step: Step): Step | undefined {
     case "dropout":
       return { ...step, shape: step.shape && [...step.shape, 1] };
     case "softmax":
+    case "log_softmax":
+    case "sort":
+    case "argsort":
+    case "argmax":
+    case "argmin":
       return { ...step, axis: fromFront(step.axis ?? -1) };
+    case "flip":
+      return { ...step, axes: step.axes?.map(fromFront) ?? [0, 1] };
+    case "roll":
+      return { ...step, axes: step.axes.map(fromFront) };
     case "concat":
+    case "cumsum":
+    case "cumprod":
       return { ...step, axis: fromFront(step.axis ?? 0) };
     case "transpose":
       return { ...step, axes: [...(step.axes?.map(fromFront) ?? [1, 0]), 2] };
@@ -68,13 +88,18 @@ function onEachColour(step: Step): Step | undefined {
     case "sum":
     case "mean":
     case "max":
+    case "min":
+    case "prod":
+    case "any":
+    case "all":
+    case "logsumexp":
+    case "norm":
       return { ...step, axes: step.axes?.map(fromFront) };
     case "subsample":
     case "cast":
+    case "stop_gradient":
       return step;
     default:
-      return ["arithmetic", "activation", "comparison"].includes(operatorOf(step).family)
-        ? step
-        : undefined;
+      return CELL_BY_CELL.has(operatorOf(step).family) ? step : undefined;
   }
 }

@@ -37,7 +37,11 @@ impl Library {
         }
         let computes = matches!(
             step.about().family,
-            Family::Arithmetic | Family::Activation | Family::Product
+            Family::Arithmetic
+                | Family::Activation
+                | Family::Function
+                | Family::Rounding
+                | Family::Product
         );
         if computes
             && !matches!(step, Step::Cast(_))

@@ -1,15 +1,21 @@
-//! Functions of one cell of each operand, with NumPy's broadcasting. `table` lists them.
+//! Functions of one cell of each operand, with NumPy's broadcasting. `table` has the commonest,
+//! and `smooth`, `stepped` and `logic` have the rest.
 
 mod explanation;
+mod logic;
 mod lowering;
+mod methods;
+mod smooth;
+mod stepped;
 mod table;
 
 use serde_json::Value;
 
 pub use self::table::*;
+pub(super) use self::{logic::*, smooth::*, stepped::*};
 use super::labels::Labels;
 use super::{
-    About, CellFunction, Definition, GradientFlow, Op, Operand, Operator, Starter, Typing,
+    About, CellFunction, Definition, Family, GradientFlow, Op, Operand, Operator, Starter, Typing,
 };
 use crate::error::{At, Result, refuse};
 use crate::kernels::{bits_as, convert, from_bits, lanes, stretch};
@@ -27,6 +33,8 @@ pub(crate) struct Function {
     float: CellFunction,
     /// None where integers become floats. It may overflow, and the result then wraps around.
     integer: Option<IntegerFunction>,
+    /// Takes the place of both, for the types of which it gives a result.
+    by_type: Option<TypedFunction>,
     float32: Option<lanes::Loop>,
     /// One for each operand, or none for a comparison.
     derivatives: &'static [Derivative],
@@ -35,6 +43,13 @@ pub(crate) struct Function {
 }
 
 type IntegerFunction = fn(&[i128]) -> Result<i128>;
+type TypedFunction = fn(&[Scalar], DType) -> Option<Scalar>;
+
+impl Function {
+    const fn among(self, family: Family) -> Self {
+        Self { about: About { family, ..self.about }, ..self }
+    }
+}
 
 /// The type of the result.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,6 +57,10 @@ enum Yields {
     Common,
     /// The common type, which may not be bool.
     Number,
+    /// The common type, which may not be a float.
+    Bits,
+    /// The common type, which may be neither.
+    Integer,
     Quotient,
     Inexact,
     Truth,
@@ -74,13 +93,18 @@ impl Definition for Function {
         let skipped = usize::from(self.has_condition);
         let common = (typing.common)(&operands[skipped..]).at("inputs")?;
         let worked_in = match self.yields {
-            Yields::Number if common == DType::Bool => {
-                refuse!(about "this type", "truth values cannot be subtracted or raised to a power; cast them first")
+            Yields::Number | Yields::Integer if common == DType::Bool => {
+                refuse!(about "this type", "{} takes numbers, not truth values; cast them first", self.about.title)
+            }
+            Yields::Bits | Yields::Integer if common.is_float() => {
+                refuse!(about "this type", "{} works on bits, so it takes no {common}; compare or cast first", self.about.title)
             }
             Yields::Quotient if !common.is_float() => (typing.quotient)(common),
             Yields::Inexact if !common.is_float() => (typing.inexact)(common),
             Yields::Common
             | Yields::Number
+            | Yields::Bits
+            | Yields::Integer
             | Yields::Quotient
             | Yields::Inexact
             | Yields::Truth => common,
@@ -147,6 +171,9 @@ impl ElementwiseOp {
 
     /// One cell, from operands that are already converted, before it is rounded or wrapped.
     fn cell(&self, operands: &[Scalar]) -> Result<Scalar> {
+        if let Some(cell) = self.function.by_type.and_then(|cell| cell(operands, self.worked_in)) {
+            return Ok(cell);
+        }
         let (mut floats, mut integers) = ([0.0; 3], [0; 3]);
         match self.function.integer.filter(|_| !self.worked_in.is_float()) {
             Some(function) => {

@@ -10,9 +10,8 @@ use crate::error::{Result, refuse};
 use crate::kernels::lanes;
 use crate::ops::definition::{counting, floats};
 use crate::ops::{About, Arity, Definition, Family, Field, FieldKind, Starter, Step};
-use crate::tensor::Tensor;
 
-const fn about(
+pub(super) const fn about(
     title: &'static str,
     family: Family,
     summary: &'static str,
@@ -22,7 +21,7 @@ const fn about(
     About { title, family, summary, operands, arity, fields: &[] }
 }
 
-const fn slope(
+pub(super) const fn slope(
     formula: &'static str,
     slope: fn(&[f64], f64) -> Option<f64>,
     float32: Option<lanes::Loop>,
@@ -31,7 +30,7 @@ const fn slope(
 }
 
 /// A derivative that lets the gradient through, or a share of it, or stops it.
-const fn gate(
+pub(super) const fn gate(
     slope: fn(&[f64], f64) -> Option<f64>,
     stopped: &'static str,
     float32: Option<lanes::Loop>,
@@ -39,7 +38,7 @@ const fn gate(
     Derivative::Of { formula: "", slope, stopped, float32 }
 }
 
-const fn activation(
+pub(super) const fn activation(
     title: &'static str,
     summary: &'static str,
     formula: &'static str,
@@ -52,6 +51,7 @@ const fn activation(
         has_condition: false,
         float,
         integer: None,
+        by_type: None,
         float32: None,
         derivatives: &[],
         starter: |_| Starter::default(),
@@ -59,7 +59,16 @@ const fn activation(
     }
 }
 
-const fn arithmetic(
+pub(super) const fn smooth(
+    title: &'static str,
+    summary: &'static str,
+    formula: &'static str,
+    float: fn(&[f64]) -> f64,
+) -> Function {
+    activation(title, summary, formula, float).among(Family::Function)
+}
+
+pub(super) const fn arithmetic(
     title: &'static str,
     summary: &'static str,
     formula: &'static str,
@@ -90,11 +99,11 @@ const fn comparison(
     }
 }
 
-fn signed() -> Value {
+pub(super) fn signed() -> Value {
     floats(&[2, 4], &[-2.0, -1.0, -0.5, 0.0, 0.5, 1.0, 2.0, 3.0])
 }
 
-fn positive_example() -> Value {
+pub(super) fn positive_example() -> Value {
     json!({"input": floats(&[2, 3], &[0.25, 1.0, 2.0, 4.0, 9.0, 100.0])})
 }
 
@@ -232,6 +241,34 @@ pub(crate) const EQUAL: Function = Function {
     ..comparison("Equal", "a == b, as true or false", "{a} == {b}", |x| (x[0] == x[1]).into())
 };
 
+pub(crate) const LESS_EQUAL: Function = Function {
+    integer: Some(|x| Ok((x[0] <= x[1]).into())),
+    ..comparison("Less or equal", "a <= b, as true or false", "{a} ≤ {b}", |x| {
+        (x[0] <= x[1]).into()
+    })
+};
+
+pub(crate) const GREATER_EQUAL: Function = Function {
+    integer: Some(|x| Ok((x[0] >= x[1]).into())),
+    ..comparison("Greater or equal", "a >= b, as true or false", "{a} ≥ {b}", |x| {
+        (x[0] >= x[1]).into()
+    })
+};
+
+pub(crate) const NOT_EQUAL: Function = Function {
+    integer: Some(|x| Ok((x[0] != x[1]).into())),
+    ..comparison("Not equal", "a != b, as true or false", "{a} ≠ {b}", |x| (x[0] != x[1]).into())
+};
+
+pub(crate) const IS_NAN: Function = Function {
+    yields: Yields::Truth,
+    example: || json!({"input": {"dtype": "float32", "shape": [4], "data": [1, "nan", "inf", 0]}}),
+    ..activation("Is NaN", "finds what is not a number, as isnan does", "isnan({a})", |x| {
+        x[0].is_nan().into()
+    })
+    .among(Family::Comparison)
+};
+
 pub(crate) const WHERE: Function = Function {
     about: about(
         "Where",
@@ -299,12 +336,12 @@ pub(crate) const TANH: Function = Function {
 
 pub(crate) const SIN: Function = Function {
     derivatives: &[slope("cos({a})", |x, _| Some(x[0].cos()), None)],
-    ..activation("Sin", "the sine, as in a positional encoding", "sin({a})", |x| x[0].sin())
+    ..smooth("Sin", "the sine, as in a positional encoding", "sin({a})", |x| x[0].sin())
 };
 
 pub(crate) const COS: Function = Function {
     derivatives: &[slope("(−sin({a}))", |x, _| Some(-x[0].sin()), None)],
-    ..activation("Cos", "the cosine, as in a positional encoding", "cos({a})", |x| x[0].cos())
+    ..smooth("Cos", "the cosine, as in a positional encoding", "cos({a})", |x| x[0].cos())
 };
 
 pub(crate) const ERF: Function = Function {
@@ -313,28 +350,26 @@ pub(crate) const ERF: Function = Function {
         |x, _| Some(FRAC_2_SQRT_PI * (-x[0] * x[0]).exp()),
         None,
     )],
-    ..activation("Erf", "the error function, which GELU is made of", "erf({a})", |x| {
-        libm::erf(x[0])
-    })
+    ..smooth("Erf", "the error function, which GELU is made of", "erf({a})", |x| libm::erf(x[0]))
 };
 
 pub(crate) const EXP: Function = Function {
     float32: Some(lanes::EXP),
     derivatives: &[slope("{y}", |_, y| Some(y), Some(lanes::TIMES_Y))],
-    ..activation("Exp", "the exponential", "exp({a})", |x| x[0].exp())
+    ..smooth("Exp", "the exponential", "exp({a})", |x| x[0].exp())
 };
 
 pub(crate) const LOG: Function = Function {
     derivatives: &[slope("(1/{a})", |x, _| Some(1.0 / x[0]), None)],
     example: positive_example,
-    ..activation("Log", "the natural logarithm", "ln({a})", |x| x[0].ln())
+    ..smooth("Log", "the natural logarithm", "ln({a})", |x| x[0].ln())
 };
 
 pub(crate) const SQRT: Function = Function {
     float32: Some(lanes::SQRT),
     derivatives: &[slope("(1/(2·{y}))", |_, y| Some(0.5 / y), None)],
     example: positive_example,
-    ..activation("Square root", "sqrt, as in a standard deviation", "√({a})", |x| x[0].sqrt())
+    ..smooth("Square root", "sqrt, as in a standard deviation", "√({a})", |x| x[0].sqrt())
 };
 
 /// The options of a GELU.
@@ -415,66 +450,4 @@ const GELU_BY_TANH: Function = Function {
 
 pub(crate) fn gelu(options: &Gelu) -> Function {
     if options.approximate { GELU_BY_TANH } else { GELU }
-}
-
-/// Makes each function a method of [`Tensor`].
-macro_rules! methods {
-    ($($(#[$doc:meta])* $name:ident($($other:ident),*) => $Step:ident;)+) => {
-        impl Tensor {$(
-            $(#[$doc])*
-            pub fn $name(&self, $($other: &Self),*) -> Result<Self> {
-                Step::$Step.applied_to(&[self, $($other),*])
-            }
-        )+}
-    };
-}
-
-methods! {
-    /// Adds, with NumPy's broadcasting and PyTorch's promotion of types.
-    add(other) => Add;
-    /// Subtracts `other`.
-    sub(other) => Sub;
-    /// Multiplies cell by cell.
-    mul(other) => Mul;
-    /// Divides by `other`. Integers give float32.
-    div(other) => Div;
-    /// Raises each cell to a power.
-    pow(exponent) => Pow;
-    /// The greater of each pair of cells. NaN wins.
-    maximum(other) => Maximum;
-    /// The lesser of each pair of cells. NaN wins.
-    minimum(other) => Minimum;
-    /// Whether each cell is less than that of `other`.
-    less(other) => Less;
-    /// Whether each cell is greater than that of `other`.
-    greater(other) => Greater;
-    /// Whether each cell equals that of `other`.
-    equal(other) => Equal;
-    /// Selects `then` where this tensor is true, and `otherwise` elsewhere.
-    r#where(then, otherwise) => Where;
-    /// Zeroes what is negative.
-    relu() => Relu;
-    /// The logistic function.
-    sigmoid() => Sigmoid;
-    /// The hyperbolic tangent.
-    tanh() => Tanh;
-    /// The sine of each cell.
-    sin() => Sin;
-    /// The cosine of each cell.
-    cos() => Cos;
-    /// The error function.
-    erf() => Erf;
-    /// The exponential.
-    exp() => Exp;
-    /// The natural logarithm.
-    log() => Log;
-    /// The square root.
-    sqrt() => Sqrt;
-}
-
-impl Tensor {
-    /// The Gaussian error linear unit.
-    pub fn gelu(&self, options: &Gelu) -> Result<Self> {
-        Step::Gelu(options.clone()).applied_to(&[self])
-    }
 }

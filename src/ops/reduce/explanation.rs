@@ -1,0 +1,123 @@
+//! A reduced cell, written out from the cells of its lane.
+
+use itertools::Itertools;
+
+use super::{Kind, ReduceOp, is_extreme};
+use crate::error::Result;
+use crate::kernels::along::Extreme;
+use crate::ops::labels::index_at;
+use crate::ops::{CellSet, Explain, Region, Slope, Tensors, ValueRange};
+use crate::writing::notation::{LISTED, counted, list};
+use crate::writing::{Factor, Fold, SumOfProducts, Working};
+
+impl ReduceOp {
+    /// The input cells that make a cell of the result.
+    fn lane(&self, result: &[usize]) -> impl Iterator<Item = Vec<usize>> {
+        let points = self.labels.points(&[(&self.labels.result, result)]);
+        points.map(|point| index_at(&point, &self.labels.inputs[0]))
+    }
+}
+
+fn share<'a>(count: usize) -> Vec<Factor<'a>> {
+    vec![Factor::formula(format!("(1/{count})"), 1.0 / count as f64)]
+}
+
+impl Explain for ReduceOp {
+    fn sources(&self, _: &Tensors, slot: usize, results: &Region) -> Result<CellSet> {
+        Ok(self.labels.sources(slot, results))
+    }
+
+    fn readers(&self, _: &Tensors, slot: usize, sources: &Region) -> Result<CellSet> {
+        Ok(self.labels.readers(slot, sources))
+    }
+
+    fn value(&self, at: &Tensors, result: &[usize]) -> Working {
+        let (x, count) = (&at.inputs[0], self.count);
+        let sum = |share: Vec<Factor>| {
+            let term = |index| [vec![x.factor(index)], share.clone()].concat();
+            SumOfProducts::new(self.lane(result).map(term)).working()
+        };
+        let fold = |fold: Fold| fold.working(x, &mut self.lane(result), self.output.dtype);
+        match self.kind {
+            Kind::Sum => sum(vec![]),
+            Kind::Mean if count == 0 => Working::formula("0 / 0".into()),
+            Kind::Mean => sum(share(count)),
+            Kind::Product => fold(Fold::PRODUCT),
+            Kind::LogSumExp => fold(Fold::LOG_SUM_EXP),
+            Kind::Norm => fold(Fold::NORM),
+            Kind::Value(_) | Kind::Position(_) | Kind::Any | Kind::All => {
+                let names = list(self.lane(result).map(|index| x.cell(&index)), count, ", ");
+                let numbers = list(self.lane(result).map(|index| x.exact(&index)), count, ", ");
+                let name = self.kind.words().0.to_lowercase();
+                Working::formula(format!("{name}({names}) = {name}({numbers})"))
+            }
+        }
+    }
+
+    fn slope<'a>(
+        &self,
+        at: &'a Tensors,
+        _: usize,
+        source: &[usize],
+        result: &[usize],
+    ) -> Slope<'a> {
+        let (x, y) = (&at.inputs[0], &at.y);
+        let wins = |index: &[usize]| is_extreme(x.number(index), y.number(result));
+        let formula = |text: String, value: f64| {
+            Slope::product(vec![Factor::Formula { text, value, cells: vec![(x, source.into())] }])
+        };
+        let (own, whole) = (x.cell(source), y.cell(result));
+        match self.kind {
+            Kind::Sum => Slope::one(),
+            Kind::Mean => Slope::product(share(self.count)),
+            Kind::Value(extreme) => {
+                let (most, noun) = match extreme {
+                    Extreme::Greatest => ("greatest", "maximum"),
+                    Extreme::Least => ("least", "minimum"),
+                };
+                if !wins(source) {
+                    return Slope::none(format!("{own} is not the {most}"));
+                }
+                match self.lane(result).filter(|index| wins(index)).count() {
+                    1 => Slope::one(),
+                    ties => Slope {
+                        reason: format!("{} tie for the {noun}", counted(ties as u64, "cell")),
+                        ..Slope::product(share(ties))
+                    },
+                }
+            }
+            Kind::Product => {
+                let others = self.lane(result).filter(|index| index != source);
+                Slope::product(match self.count > LISTED {
+                    false => others.map(|index| x.factor(index)).collect_vec(),
+                    true => {
+                        let value = others.map(|index| x.number(&index)).product();
+                        vec![Factor::formula("(the product of the other cells)".into(), value)]
+                    }
+                })
+            }
+            Kind::LogSumExp => formula(
+                format!("exp({own} − {whole})"),
+                (x.number(source) - y.number(result)).exp(),
+            ),
+            Kind::Norm if y.number(result) == 0.0 => {
+                Slope::none(format!("{whole} is 0, where a norm has a corner"))
+            }
+            Kind::Norm => formula(format!("({own}/{whole})"), x.number(source) / y.number(result)),
+            Kind::Position(_) | Kind::Any | Kind::All => {
+                Slope::none(format!("{whole} is no float, and passes no gradient"))
+            }
+        }
+    }
+
+    fn source_axis(&self, slot: usize, result_axis: usize) -> Option<usize> {
+        self.labels.source_axis(slot, result_axis)
+    }
+
+    fn range(&self) -> ValueRange {
+        match self.kind {
+            Kind::Mean | Kind::Value(_) => ValueRange::Inherited,
+            _ => ValueRange::Own,
+        }
+    }
+}
