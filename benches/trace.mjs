@@ -1,7 +1,7 @@
 // Following one cell through a long graph, in the module that the page runs.
 
 import { readFileSync } from "node:fs";
-import { Session, TensorHandle, initSync } from "../www/wasm/page.js";
+import { Inputs, TensorHandle, initSync } from "../www/wasm/page.js";
 import { median, printTable } from "./report.mjs";
 
 const [STEPS, ROUNDS] = [50, 21];
@@ -49,10 +49,10 @@ function sessionOf(block) {
       steps.push({ ...step, name: `h${steps.length + 1}` });
   }
   const x = TensorHandle.fromJson(JSON.stringify(uniform([100, 100])), "input");
-  return new Session(JSON.stringify({ tensors, steps }), x);
+  return new Inputs(x).run(JSON.stringify({ tensors, steps }));
 }
 
-/** The first call's time, and the median. @param {Session} session @param {string} tensor */
+/** The first call's time, and the median. @param {import("../www/wasm/page.js").Session} session @param {string} tensor */
 function timesOf(session, tensor) {
   const times = Array.from({ length: ROUNDS }, (_, round) => {
     const start = performance.now();

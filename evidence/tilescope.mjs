@@ -42,7 +42,7 @@ export function refusal(error) {
 export function snippet({ input, ...chain }, rules) {
   const tensor = wasm.TensorHandle.fromJson(JSON.stringify(input), "input");
   try {
-    return wasm.code(JSON.stringify({ ...chain, rules }), tensor, rules);
+    return new wasm.Inputs(tensor).code(JSON.stringify({ ...chain, rules }), rules).text;
   } catch (error) {
     refusal(error);
     return undefined;

@@ -4,10 +4,10 @@ import { type Cells, taken } from "./cells.js";
 import { decode } from "./decode.js";
 import { refusal } from "./errors.js";
 import { decodeInBrowser, isPng } from "./images.js";
-import { type Doubt, type Edges, FileHandle } from "./wasm-formats/formats.js";
-import type { DType } from "./wasm/tilescope.js";
+import { type Edges, FileHandle, type Listed } from "./wasm-formats/formats.js";
 
 export * from "./models.js";
+export type { Listed };
 export { default as instantiate } from "./wasm-formats/formats.js";
 
 const MAX_FILE_BYTES = 512 * 2 ** 20;
@@ -20,18 +20,6 @@ export function checkSize(bytes: number): void {
       `the file takes ${bytes} bytes, past the limit of ${MAX_FILE_BYTES} (512 MiB)`,
       "limit",
     );
-}
-
-export interface Listed {
-  name: string;
-  dtype: DType | null;
-  shape: number[];
-  /** A sentence on each thing in a text file that was skipped or filled in. */
-  notes?: string[];
-  /** A table's first row or column, where it could be read the other way. */
-  doubts?: Doubt[];
-  /** The type that a printed tensor had, though its print may name none. */
-  implied?: DType | null;
 }
 
 export interface Listing {
@@ -57,7 +45,9 @@ export async function list(bytes: Uint8Array, name: string, choice = UNCHOSEN): 
   if (isPng(bytes)) return new FileListing(bytes, `${stem}.png`, choice);
   const cells = await decodeInBrowser(bytes);
   return {
-    entries: [{ name: stem, dtype: cells.dtype, shape: cells.shape }],
+    entries: [
+      { name: stem, dtype: cells.dtype, shape: cells.shape, notes: [], doubts: [], implied: null },
+    ],
     read: () => cells,
     free() {},
   };
@@ -84,7 +74,7 @@ class FileListing implements Listing {
 
   constructor(bytes: Uint8Array, name: string, choice: Choice) {
     [this.#file, this.#name, this.#size, this.#choice] = [bytes, name, bytes.length, choice];
-    this.entries = JSON.parse(this.#handle().entries());
+    this.entries = this.#handle().entries();
   }
 
   read(entry: number): Cells {
@@ -104,13 +94,7 @@ class FileListing implements Listing {
         if (resident.size > RESIDENT.files || bytes > RESIDENT.bytes) other.#moveOut();
       }
       const { edges, canAsk } = this.#choice;
-      this.#file = new FileHandle(
-        this.#file,
-        this.#name,
-        { toUtf8 },
-        JSON.stringify(edges),
-        canAsk,
-      );
+      this.#file = new FileHandle(this.#file, this.#name, { toUtf8 }, edges, canAsk);
     }
     resident.delete(this);
     resident.add(this);

@@ -77,7 +77,7 @@ async function writeCatalog({ feature, "out-dir": folder, "out-name": name }) {
   if (feature !== "page") return;
   const page = await import(pathToFileURL(join(root, folder, `${name}.js`)).href);
   page.initSync({ module: readFileSync(join(root, folder, `${name}_bg.wasm`)) });
-  writeFileSync(join(root, folder, "catalog.json"), page.catalog());
+  writeFileSync(join(root, folder, "catalog.json"), JSON.stringify(page.catalog()));
 }
 
 /** Each module has only its own feature, and is optimised for as long as that takes. */

@@ -29,6 +29,8 @@ pub struct Error {
 struct Marks {
     clash: Option<Clash>,
     span: Option<Span>,
+    /// The reason before it was given its line.
+    unplaced: Option<String>,
 }
 
 /// A stretch of code, in bytes until it goes to the page.
@@ -151,7 +153,13 @@ impl Error {
         let reason =
             format!("line {}: {}", code[..span.from].matches('\n').count() + 1, self.reason);
         self.marks.span = Some(span.in_utf16(code));
+        self.marks.unplaced = Some(self.reason);
         Self { path: "code".into(), reason, ..self }
+    }
+
+    /// For code of one line, whose number would say nothing.
+    pub(crate) fn reason_without_line(&self) -> &str {
+        self.marks.unplaced.as_deref().unwrap_or(&self.reason)
     }
 
     fn prefix(&self) -> String {

@@ -3,6 +3,8 @@
 pub const MAX_RANK: usize = 8;
 /// Of the product of a shape's non-zero axes, so that no index of an empty tensor overflows.
 pub const MAX_CELLS: u64 = 1 << 26;
+/// The cells that a float32 result may have, and that leave room for its gradient too.
+pub const ROOMY_CELLS: usize = 42_000_000;
 pub const MAX_SCENE_BYTES: u64 = 1 << 30;
 /// Of a scene's code, in bytes.
 pub const MAX_CODE_BYTES: usize = 1 << 18;

@@ -6,7 +6,7 @@ import type { CodeSceneJSON, SceneJSON } from "../package/types.js";
 import { looksLikeLesson } from "./lessons/lesson.js";
 import { Playground } from "./playground.js";
 import type { Scene } from "./scene/scene.js";
-import type { Cause } from "./state/store.js";
+import type { Cause } from "./state/draft.js";
 
 class TileScope extends Playground implements TileScopeElement {
   static override get observedAttributes(): string[] {

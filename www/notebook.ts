@@ -8,7 +8,7 @@ import { Dialogs } from "./page/dialogs.js";
 import { readOnlyTensor } from "./page/sources.js";
 import { Playground } from "./playground.js";
 import { type Scene, same } from "./scene/scene.js";
-import type { Cause } from "./state/store.js";
+import type { Cause } from "./state/draft.js";
 import modelStyles from "./styles/model.css?inline";
 import notebookStyles from "./styles/notebook.css?inline";
 import pageStyles from "./styles/page.css?inline";

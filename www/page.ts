@@ -9,7 +9,7 @@ import { ownLesson, ownScene } from "./page/offline.js";
 import { linkedFiles, readOnlyTensor, siteRuntime } from "./page/sources.js";
 import { Playground } from "./playground.js";
 import type { Scene } from "./scene/scene.js";
-import type { Cause } from "./state/store.js";
+import type { Cause } from "./state/draft.js";
 import modelStyles from "./styles/model.css?inline";
 import styles from "./styles/page.css?inline";
 import type { Context } from "./views/context.js";

@@ -73,7 +73,7 @@ pub fn code(scene: &Scene, library: Rules) -> Result<Code> {
     if inputs.is_empty() {
         body += &format!("\n{lines}");
     } else {
-        let dy = if topology.last() == 0 { "dy".into() } else { gradient_of(y) };
+        let dy = if topology.step_count() == 0 { "dy".into() } else { gradient_of(y) };
         let upstream = match scene.upstream {
             Upstream::Picked(UpstreamPick::Ones) => format!("{dy} = {module}.ones_like({y})"),
             _ => array(&dy, &run(scene)?.backward(topology.last())?)?,
@@ -152,7 +152,7 @@ fn warnings(
         let (read, inputs, name) = (
             topology.of_inputs(k, &operands),
             topology.of_inputs(k, &values),
-            &topology.names[k + 1],
+            &topology.names[topology.result(k)],
         );
         let op = library.resolve(step, scene.setting(&read));
         match op.and_then(|op| Ok((library.forward(step, &op, &inputs)?, op))) {
@@ -180,7 +180,8 @@ fn warnings(
                     warnings
                         .push(format!("{}, so this is the forward pass alone.", error.reason()));
                 }
-                (operands[k + 1], values[k + 1]) = (result.signature().into(), result);
+                (operands[topology.result(k)], values[topology.result(k)]) =
+                    (result.signature().into(), result);
             }
         }
     }
@@ -219,12 +220,15 @@ impl Forward {
                 }
                 _ => String::new(),
             };
-            lines.push(format!("{} = {call}{remark}", python::variable(&topology.names[k + 1])));
+            lines.push(format!(
+                "{} = {call}{remark}",
+                python::variable(&topology.names[topology.result(k)])
+            ));
 
             is_accepted &= refusal.is_none()
                 && verdict.iter().all(|op| library.check_gradient(step, op, at).is_ok());
             let op = verdict.or_else(|_| scene.rules.resolve(step, at)).ok();
-            operands[k + 1] =
+            operands[topology.result(k)] =
                 op.as_ref().map_or(read[0].clone(), |op| Operand::from(op.output().clone()));
             ops.push(op);
         }
@@ -235,7 +239,7 @@ impl Forward {
             for (slot, &id) in topology.inputs[k].iter().enumerate() {
                 let flows =
                     op.as_ref().is_some_and(|op| op.gradient_flow(slot) == GradientFlow::Flows);
-                is_reached[id] |= is_reached[k + 1] && flows && is_float(id);
+                is_reached[id] |= is_reached[topology.result(k)] && flows && is_float(id);
             }
         }
         Ok(Self { lines, differentiated: topology.given().filter(|&id| is_reached[id]).collect() })
@@ -264,14 +268,24 @@ fn cells(name: &str, tensor: &Tensor) -> Result<String> {
 
 /// What ends a call of `tf.constant`.
 fn shape_argument(name: &str, tensor: &Tensor) -> String {
-    let rest = reshaped(name, tensor);
-    rest.strip_prefix(".reshape").map_or(format!("){rest}"), |shape| format!(", {shape})"))
+    match lost_shape(tensor) {
+        Some(shape) => format!(", {shape})"),
+        None => format!("){}", reshaped(name, tensor)),
+    }
 }
 
 fn reshaped(name: &str, tensor: &Tensor) -> String {
+    if tensor.size() > MAX_WRITTEN_CELLS {
+        return format!("  # Save {name} as .npy first");
+    }
+    lost_shape(tensor).map_or(String::new(), |shape| format!(".reshape{shape}"))
+}
+
+/// The shape as a tuple, if the lists that [`cells`] writes do not have it.
+fn lost_shape(tensor: &Tensor) -> Option<String> {
     match tensor.shape() {
-        _ if tensor.size() > MAX_WRITTEN_CELLS => format!("  # Save {name} as .npy first"),
-        [] | [_] | [(1..), (1..)] => String::new(),
-        shape => format!(".reshape{}", python::tuple(shape)),
+        _ if tensor.size() > MAX_WRITTEN_CELLS => None,
+        [] | [_] | [(1..), (1..)] => None,
+        shape => Some(python::tuple(shape)),
     }
 }

@@ -42,9 +42,13 @@ fn paste_back(written: &Value, library: Rules) -> Option<()> {
 }
 
 #[test]
-fn copied_code_of_each_array_operator_gives_the_same_when_pasted_back() {
+fn copied_code_of_each_operator_gives_the_same_when_pasted_back() {
     let checked = std::cell::Cell::new(0);
-    for_each_operator(&["float32", "float32", "float64", "int64"], |_, written| {
+    for_each_operator(&["float32", "float32", "float64", "int64"], |run, written| {
+        // A library draws its own mask.
+        if let crate::Step::Dropout(_) = run.scene().steps[0] {
+            return;
+        }
         checked.set(
             checked.get()
                 + LIBRARIES.iter().filter_map(|&library| paste_back(written, library)).count(),

@@ -38,7 +38,7 @@ impl Comparer<'_> {
     /// What step `k` adds to its first input's gradient.
     pub(super) fn own_gradient(&self, k: usize) -> Result<Tensor> {
         let run = &self.scene.run;
-        run.ops()[k].backward(0, &run.inputs(k), &run.values()[k + 1], &run.backward(k + 1)?)
+        run.ops()[k].backward(0, &run.inputs(k), run.result(k), &run.result_gradient(k)?)
     }
 }
 
@@ -46,8 +46,7 @@ impl<'a> Search<'a> {
     /// Every change that gives the output, at the nearest step that has any. Slips and earlier
     /// steps are tried only if the question `is_open`, since nothing else has explained it.
     pub fn causes(&self, is_open: bool) -> Result<Vec<Cause>> {
-        let (&Inquiry { k, comparer, .. }, y) =
-            (self.inquiry, &self.run.values()[self.inquiry.k + 1]);
+        let (&Inquiry { k, comparer, .. }, y) = (self.inquiry, self.run.result(self.inquiry.k));
         let plain = |sentence| vec![Cause { sentence, step: None }];
         if let Some(Some(layout)) = self.outcome(&self.own_variant(k, Some(y.clone()))) {
             return Ok(plain(format!(
@@ -109,7 +108,7 @@ impl<'a> Search<'a> {
     }
 
     fn place(&self, at: usize) -> String {
-        let name = &self.run.topology().names[at + 1];
+        let name = &self.run.topology().names[self.run.topology().result(at)];
         if at == self.inquiry.k { String::new() } else { format!(" at {name}") }
     }
 

@@ -126,7 +126,8 @@ pub fn of(trial: &Trial, step: &Step, inputs: &[Tensor]) -> Result<Vec<Conventio
                 if let Change::Step(Step::AvgPool(pool)) = &mut padding.change
                     && pool.pads != options.pads
                 {
-                    pool.count_pads = padding.who.starts_with("PyTorch");
+                    // Only PyTorch's padding is given as amounts.
+                    pool.count_pads = matches!(pool.pads.0, Pads::Amounts(_));
                     padding.meaning += if pool.count_pads {
                         ", and counted in each average"
                     } else {

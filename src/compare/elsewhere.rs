@@ -93,7 +93,7 @@ impl Comparer<'_> {
     ) -> Result<Option<Elsewhere>> {
         let run = &self.scene.run;
         let (step, inputs) = (&run.scene().steps[k], run.inputs(k));
-        if inputs.iter().chain([&run.values()[k + 1]]).any(|one| one.size() > MAX_VARIED_CELLS) {
+        if inputs.iter().chain([run.result(k)]).any(|one| one.size() > MAX_VARIED_CELLS) {
             return Ok(None);
         }
         let reading = |convention: Convention| {
@@ -104,9 +104,7 @@ impl Comparer<'_> {
                     self.own_gradient(k).ok()?,
                     tie.gradient(self.scene, k).ok()?,
                 ),
-                _ => {
-                    ("", run.values()[k + 1].clone(), convention.result(trial, step, &inputs).ok()?)
-                }
+                _ => ("", run.result(k).clone(), convention.result(trial, step, &inputs).ok()?),
             };
             let outcome = difference(&own, &theirs).ok()?.map(|words| format!("{name}{words}"));
             let Convention { who, meaning, .. } = convention;

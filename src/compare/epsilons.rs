@@ -36,7 +36,7 @@ pub fn fitted(search: &Search, at: usize) -> Vec<Convention> {
         |epsilon: f64| fit(epsilon, &search.result(&search.variant(at, &with(epsilon)?).ok()?)?);
     // A fit takes many runs, which a large result repays only if its errors look like an epsilon's.
     if observed.len() > MANY_CELLS {
-        let Some(own) = fit(f64::NAN, &search.run.values()[search.inquiry.k + 1]) else {
+        let Some(own) = fit(f64::NAN, search.run.result(search.inquiry.k)) else {
             return vec![];
         };
         if !PROBES
@@ -141,7 +141,10 @@ fn setter<'a>(search: &'a Search, at: usize) -> Option<Setter<'a>> {
                 let cells = Tensor::full(&small.signature(), small.dtype().encode_float(epsilon));
                 Some(Change::Operand(slot, cells.ok()?))
             };
-            run.topology().uses(at + 1).any(is_guarded).then(|| Box::new(with) as Setter)
+            run.topology()
+                .uses(run.topology().result(at))
+                .any(is_guarded)
+                .then(|| Box::new(with) as Setter)
         }
         _ => None,
     }

@@ -83,7 +83,7 @@ fn as_printed(input: Bounded) -> Result<Bounded> {
 /// A sentence on the least loss of precision that would account for the output, if any would.
 pub fn coarser_rounding(inquiry: &Inquiry) -> Result<Option<String>> {
     let (&Inquiry { k, judge, .. }, run) = (inquiry, &inquiry.comparer.scene.run);
-    let y = &run.values()[k + 1];
+    let y = run.result(k);
     if judge.typed.is_some() || !judge.might_accept(y)? {
         return Ok(None);
     }

@@ -26,6 +26,8 @@ use serde::Serialize;
 use self::elsewhere::Elsewhere;
 use self::excerpt::{Differences, Excerpt};
 pub use self::observation::Observation;
+pub use self::observed::Finding;
+pub use self::pasted::PastedCall;
 use self::verdicts::{Agreement, Candidate, Trial};
 pub use self::verdicts::{dissenters, same_result};
 use crate::error::{Result, refuse};
@@ -113,7 +115,7 @@ impl Comparer<'_> {
         let run = &self.scene.run;
         // Past the last step, a pasted call is tried on the last result.
         if k >= run.ops().len() {
-            let input = run.value(k)?;
+            let input = run.value(run.topology().before(k))?;
             return Ok(Trial::new(run.scene(), vec![input.signature().into()], Some(vec![input])));
         }
         let topology = run.topology();
@@ -135,9 +137,10 @@ impl Comparer<'_> {
 
     /// How a result differs from that of step `k`, if the two have one shape.
     fn differences(&self, k: usize, result: Option<&Tensor>) -> Result<Option<Differences>> {
-        match (self.scene.run.value(k + 1), result.filter(|_| k < self.scene.last())) {
-            (Ok(own), Some(result)) if own.shape() == result.shape() => {
-                Differences::exact(&own, result).map(Some)
+        let run = &self.scene.run;
+        match result.filter(|_| k < run.ops().len()) {
+            Some(result) if run.result(k).shape() == result.shape() => {
+                Differences::exact(run.result(k), result).map(Some)
             }
             _ => Ok(None),
         }
@@ -156,7 +159,9 @@ impl Comparer<'_> {
         if let Some(count @ 1..) = differences.as_ref().map(|found| found.count as u64) {
             caption += &format!(", {} marked as different", counted(count, "cell"));
         }
-        let scale = self.scene.scale(Subject::Value((k + 1).min(self.scene.last())))?;
+        let is_step = k < self.scene.run.ops().len();
+        let own = if is_step { self.scene.result(k) } else { self.scene.last() };
+        let scale = self.scene.scale(Subject::Value(own))?;
         let centre = centre.filter(|_| differences.is_some()).unwrap_or(0);
         let excerpt =
             result.map(|result| Excerpt::new(result, differences.as_ref(), centre, scale));

@@ -6,7 +6,7 @@ use super::elsewhere::ORDERS;
 use super::masks::SeenMask;
 use super::verdicts::{Candidate, Trial};
 use crate::frameworks::Rules;
-use crate::ops::{Dropout, Op, Pad, PadMode, Softmax, Step, array_step};
+use crate::ops::{Dropout, Op, Pad, PadMode, Softmax, Step};
 use crate::tensor::{Bound, Tensor, Whole, shape};
 
 type Named = Vec<(String, Step)>;
@@ -26,7 +26,6 @@ pub fn of(trial: &Trial, own: &Candidate, observed: Option<&Tensor>) -> Vec<Cand
             let swapped = Step::OneHot(one_hot.clone().off(one_hot.on).on(one_hot.off));
             (0..=rank).map(along).chain([("Off and on swapped".into(), swapped)]).collect()
         }
-        array_step!() => vec![],
         Step::Dropout(dropout) => other_masks(trial, dropout, observed),
         Step::Slice(slice) => {
             let mut longer = slice.clone();
@@ -44,6 +43,7 @@ pub fn of(trial: &Trial, own: &Candidate, observed: Option<&Tensor>) -> Vec<Cand
             reversed.strides.reverse();
             vec![("The strides in reverse order".into(), Step::Subsample(reversed))]
         }
+        _ => vec![],
     };
     let mut misses: Vec<Candidate> = vec![];
     for (name, step) in steps {

@@ -67,18 +67,18 @@ impl Comparer<'_> {
     /// People paste a program's last result whichever step is on show, so a later result may be
     /// the one that is meant. To equal an earlier one is still a fault, as a step may be missing.
     fn place(&self, k: usize, observed: &Observation, within: Tolerance) -> Result<Finding> {
-        let (run, last) = (&self.scene.run, self.scene.last() - 1);
-        let judge = |j: usize| Judge::new(observed, within, run.values()[j + 1].dtype());
-        let fits = |j: usize| -> Result<bool> { Ok(judge(j)?.fits(run.values()[j + 1].shape())) };
+        let (run, last) = (&self.scene.run, self.scene.run.ops().len() - 1);
+        let judge = |j: usize| Judge::new(observed, within, run.result(j).dtype());
+        let fits = |j: usize| -> Result<bool> { Ok(judge(j)?.fits(run.result(j).shape())) };
         let is_result = |j: usize| -> Result<bool> {
-            if !judge(j)?.might_accept(&run.values()[j + 1])? {
+            if !judge(j)?.might_accept(run.result(j))? {
                 return Ok(false);
             }
             let inquiry = Inquiry::new(self, j, observed, within)?;
             let compared = inquiry.compared(&inquiry.own.step, &run.ops()[j])?;
             Ok(compared.is_some_and(|compared| compared.closeness().is_some()))
         };
-        let name = |j: usize| self.scene.name(Subject::Value(j + 1));
+        let name = |j: usize| self.scene.name(Subject::Value(self.scene.result(j)));
 
         let mut finding = Inquiry::new(self, k, observed, within)?.finding()?;
         if finding.matches || !observed.inputs.is_empty() {
@@ -120,7 +120,7 @@ impl<'a> Inquiry<'a> {
         observed: &'a Observation,
         tolerance: Tolerance,
     ) -> Result<Self> {
-        let ours = comparer.scene.run.values()[k + 1].dtype();
+        let ours = comparer.scene.run.result(k).dtype();
         Self::by(comparer, k, Judge::new(observed, tolerance, ours)?)
     }
 
@@ -131,7 +131,7 @@ impl<'a> Inquiry<'a> {
 
     fn finding(&self) -> Result<Finding> {
         let (scene, observed) = (self.comparer.scene, &self.judge.observed.cells);
-        let subject = Subject::Value(self.k + 1);
+        let subject = Subject::Value(scene.result(self.k));
         // The scene's own rules come first.
         let (agreements, _) = self.trial.sort(&self.own);
         let mut compared = vec![self.compared(&self.own.step, &scene.run.ops()[self.k])?];
@@ -146,7 +146,7 @@ impl<'a> Inquiry<'a> {
         let (mut lines, mut worst) = (vec![], None);
         let excerpt = match &own {
             None => {
-                let shapes = [observed.shape(), scene.run.values()[self.k + 1].shape()];
+                let shapes = [observed.shape(), scene.run.result(self.k).shape()];
                 let ([theirs, ours], name) = (shapes.map(shape::describe), scene.name(subject));
                 lines.push(format!("Its shape is {theirs}, but that of {name} is {ours}"));
                 Excerpt::new(observed, None, 0, scene.scale(subject)?)
@@ -186,7 +186,7 @@ impl<'a> Inquiry<'a> {
             true => self.explanations()?,
         };
         lines.extend(verdict);
-        if scene.dropout(self.k + 1).is_some() {
+        if scene.dropout(scene.result(self.k)).is_some() {
             lines.push(
                 "Masks differ by nature, so any will do that has this step’s shape and ratio"
                     .into(),
@@ -273,7 +273,7 @@ impl<'a> Inquiry<'a> {
         }
         // A slip may have been made on a GPU, or by a library that keeps its sums short.
         let (run, k) = (&self.comparer.scene.run, self.k);
-        let shortcut = self.judge.arithmetic.with_shortcut(run.values()[k + 1].dtype());
+        let shortcut = self.judge.arithmetic.with_shortcut(run.result(k).dtype());
         if let Some((arithmetic, _)) =
             shortcut.filter(|_| search.came_near.get() && self.judge.typed.is_none())
         {
@@ -298,7 +298,7 @@ impl<'a> Inquiry<'a> {
                 let mask = SeenMask::of(op, &cells[0], &judge.observed.cells)?;
                 (mask.applied(op, &cells[0])?, mask.implausibility(op.ratio))
             }
-            None if std::ptr::eq(op, &run.ops()[self.k]) => (run.value(self.k + 1)?, None),
+            None if std::ptr::eq(op, &run.ops()[self.k]) => (run.result(self.k).clone(), None),
             None => (op.forward(&cells)?, None),
         };
         let inputs = run.topology().of_inputs(self.k, &self.tensors);

@@ -8,7 +8,7 @@ use super::verdicts::{Agreement, Candidate, Trial};
 use super::{Group, Member, layouts};
 use crate::error::Result;
 use crate::frameworks::{ReadCall, Rules, layers, python};
-use crate::ops::{Field, PadMode, Step, array_step};
+use crate::ops::{Field, PadMode, Step};
 use crate::tensor::{Signature, Whole, shape};
 
 #[derive(Debug, Serialize)]
@@ -134,18 +134,17 @@ fn options(rules: Rules, step: &Step, input: &Signature) -> Vec<(String, String)
             ];
             ("dropout", named, vec![])
         }
-        array_step!() => {
-            let (written, about) =
-                (serde_json::json!(step), step.definition().map(|definition| definition.about()));
+        Step::Softmax(options) => {
+            let axis = axis(options.axis, rank).to_string();
+            ("softmax", vec![("axis", axis), ("stable", options.stable.to_string())], vec![])
+        }
+        _ => {
+            let written = serde_json::json!(step);
             let row = |field: &Field| match &written[field.key] {
                 serde_json::Value::Null => (field.key, field.default.unwrap_or_default().into()),
                 value => (field.key, value.to_string()),
             };
-            (step.name(), about.iter().flat_map(|about| about.fields).map(row).collect(), vec![])
-        }
-        Step::Softmax(options) => {
-            let axis = axis(options.axis, rank).to_string();
-            ("softmax", vec![("axis", axis), ("stable", options.stable.to_string())], vec![])
+            (step.name(), step.about().fields.iter().map(row).collect(), vec![])
         }
     };
     let named = [("rules", rules.title().into()), ("step", op.into())].into_iter().chain(named);

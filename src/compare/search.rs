@@ -95,9 +95,9 @@ impl<'a> Search<'a> {
     /// Set if the variant gives the output, and then to the layout that it must be moved to, if any.
     pub fn outcome(&self, variant: &Variant) -> Option<Option<layouts::Move>> {
         let (judge, (later, values)) = (self.inquiry.judge, self.carried(variant)?);
-        let (y, mut bounded) = (&values[self.inquiry.k + 1], None);
+        let (y, mut bounded) = (&values[self.result_id(self.inquiry.k)], None);
         // A change that changes nothing is no cause.
-        if variant.result.is_none() && are_equal(&self.run.values()[self.inquiry.k + 1], y) {
+        if variant.result.is_none() && are_equal(self.run.result(self.inquiry.k), y) {
             return None;
         }
         // A port often changes the layout as well.
@@ -124,7 +124,8 @@ impl<'a> Search<'a> {
 
     /// The inquiry's result under a variant, if it is of the output's size.
     pub fn result(&self, variant: &Variant) -> Option<Tensor> {
-        self.carried(variant).map(|(_, mut values)| values.swap_remove(self.inquiry.k + 1))
+        self.carried(variant)
+            .map(|(_, mut values)| values.swap_remove(self.result_id(self.inquiry.k)))
     }
 
     /// The later steps that a variant bears on, and every tensor's cells under it. Shapes are
@@ -133,17 +134,18 @@ impl<'a> Search<'a> {
         let (run, topology) = (self.run, self.run.topology());
         let (mut operands, mut later) = (run.plan().operands.clone(), vec![]);
         let mut is_changed = vec![false; operands.len()];
-        (operands[variant.at + 1], is_changed[variant.at + 1]) =
+        (operands[topology.result(variant.at)], is_changed[topology.result(variant.at)]) =
             (variant.op.output().clone().into(), true);
         for &j in self.leading.iter().filter(|&&j| j > variant.at) {
             if topology.inputs[j].iter().any(|&id| is_changed[id]) {
                 let op =
                     self.resolved(&run.scene().steps[j], &topology.of_inputs(j, &operands)).ok()?;
-                (operands[j + 1], is_changed[j + 1]) = (op.output().clone().into(), true);
+                (operands[topology.result(j)], is_changed[topology.result(j)]) =
+                    (op.output().clone().into(), true);
                 later.push((j, op));
             }
         }
-        let (judge, shape) = (self.inquiry.judge, operands[self.inquiry.k + 1].shape());
+        let (judge, shape) = (self.inquiry.judge, operands[self.result_id(self.inquiry.k)].shape());
         if !judge.fits(shape) && !layouts::moves(shape).iter().any(|one| judge.fits(&one.shape)) {
             return None;
         }
@@ -155,16 +157,20 @@ impl<'a> Search<'a> {
         self.budget.update(|left| left - cost(&variant.op));
         let mut values = run.values().to_vec();
         let inputs = variant.inputs.iter().map(|input| input.cells.clone()).collect_vec();
-        values[variant.at + 1] =
+        values[topology.result(variant.at)] =
             variant.result.clone().or_else(|| variant.op.forward(&inputs).ok())?;
-        if are_equal(&run.values()[variant.at + 1], &values[variant.at + 1]) {
+        if are_equal(run.result(variant.at), &values[topology.result(variant.at)]) {
             return Some((later, run.values().to_vec()));
         }
         for (j, op) in &later {
             self.budget.update(|left| left - cost(op));
-            values[j + 1] = op.forward(&topology.of_inputs(*j, &values)).ok()?;
+            values[self.result_id(*j)] = op.forward(&topology.of_inputs(*j, &values)).ok()?;
         }
         Some((later, values))
+    }
+
+    fn result_id(&self, step: usize) -> usize {
+        self.run.topology().result(step)
     }
 
     fn bounded(
@@ -178,13 +184,15 @@ impl<'a> Search<'a> {
         // Bounds take about three times the work of the cells.
         let work = cost(op) + later.iter().map(|(_, op)| cost(op)).sum::<f64>();
         self.budget.update(|left| left - 3.0 * work);
-        all[at + 1] = judge.bounded(step, op, inputs, values[at + 1].clone())?;
+        all[self.result_id(*at)] =
+            judge.bounded(step, op, inputs, values[self.result_id(*at)].clone())?;
         for (j, op) in later {
             let (step, inputs) =
                 (&self.run.scene().steps[*j], self.run.topology().of_inputs(*j, &all));
-            all[j + 1] = judge.bounded(step, op, &inputs, values[j + 1].clone())?;
+            all[self.result_id(*j)] =
+                judge.bounded(step, op, &inputs, values[self.result_id(*j)].clone())?;
         }
-        Ok(all.swap_remove(self.inquiry.k + 1))
+        Ok(all.swap_remove(self.result_id(self.inquiry.k)))
     }
 }
 

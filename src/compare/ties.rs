@@ -50,7 +50,8 @@ impl Tie {
 
     /// What step `k` would add to the gradient of its first input.
     pub fn gradient(self, scene: &Explainer, k: usize) -> Result<Tensor> {
-        let (op, at, dy) = (&scene.run.ops()[k], scene.tensors_of(k)?, scene.run.backward(k + 1)?);
+        let (op, at, dy) =
+            (&scene.run.ops()[k], scene.tensors_of(k)?, scene.run.result_gradient(k)?);
         let (x, y) = (&at.inputs[0], &at.y);
         let mut sums = vec![0.0; x.values.size()];
         for result in Region::all(y.values.shape()).cells() {

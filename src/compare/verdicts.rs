@@ -1,12 +1,14 @@
 //! Puts one step to each framework, and sorts the answers.
 
+use itertools::Itertools;
+
 use super::Member;
 use super::excerpt::Differences;
 use crate::error::{Error, ErrorKind, Result};
 use crate::frameworks::{Rules, Setting, python};
 use crate::kernels::Seeding;
 use crate::ops::{Op, Operand, Operator, Step};
-use crate::scene::{Scene, Source};
+use crate::scene::{Scene, Topology};
 use crate::tensor::{Signature, Tensor};
 use crate::tiles::Target;
 
@@ -188,13 +190,20 @@ pub fn is_unmodelled(error: &Error) -> bool {
     error.kind() == ErrorKind::Unmodelled
 }
 
-/// The frameworks that disagree on a scene's first step, judged without making up any cells.
-pub fn dissenters(scene: &Scene) -> Vec<String> {
-    let cells =
-        if let Source::Tensor(cells) = &scene.input { Some(vec![cells.clone()]) } else { None };
-    let trial = Trial::new(scene, vec![scene.input.signature().into()], cells);
-    let own = scene.steps.first().map(|step| Candidate::new(scene.rules, scene.opset, step));
-    own.map_or(vec![], |own| trial.dissenters(&own))
+/// The frameworks that disagree on any step, judged without running the scene or making up cells.
+/// The steps after one that the scene's own rules refuse have no operands to be judged on.
+pub fn dissenters(scene: &Scene) -> Result<Vec<String>> {
+    let topology = Topology::new(scene)?;
+    let (mut operands, mut found) = (scene.given_operands(&topology), vec![]);
+    for (k, step) in scene.steps.iter().enumerate() {
+        let cells = topology.inputs[k].iter().map(|&id| scene.written_cells(topology.origins[id]));
+        let trial = Trial::new(scene, topology.of_inputs(k, &operands), cells.collect());
+        let own = Candidate::new(scene.rules, scene.opset, step);
+        found.extend(trial.dissenters(&own));
+        let Ok(op) = trial.verdict(&own) else { break };
+        operands[topology.result(k)] = op.output().clone().into();
+    }
+    Ok(found.into_iter().unique().collect())
 }
 
 /// Whether a library gives the scene's own result for one step on `inputs`, masks apart.

@@ -33,7 +33,7 @@ impl Budget<'_> {
     /// In the order in which a reader meets them.
     fn names(&self) -> Result<Vec<String>> {
         let (run, topology) = (&self.scene.run, self.scene.run.topology());
-        if run.scene().placement.is_empty() || topology.last() == 0 {
+        if run.scene().placement.is_empty() || topology.step_count() == 0 {
             refuse!(
                 "a budget comes from the scene's own placement, so add a step and place a tensor first"
             );

@@ -119,25 +119,28 @@ impl Exercise<'_> {
         let mut values: Vec<Tensor> =
             run.values().iter().enumerate().map(given).collect::<Result<_>>()?;
         if ask == Ask::Output {
-            for k in 0..topology.last() {
-                values[k + 1] = self.forward_by_hand(k, &topology.of_inputs(k, &values))?;
+            for k in 0..topology.step_count() {
+                values[topology.result(k)] =
+                    self.forward_by_hand(k, &topology.of_inputs(k, &values))?;
             }
             return values[topology.last()].in_type(DType::Float64);
         }
         let mut gradients = vec![None; values.len()];
         gradients[topology.last()] = Some(shown(&run.backward(topology.last())?)?);
         let asked = self.asked(ask)?;
-        for k in (0..topology.last()).rev() {
-            let (Some(dy), inputs) = (gradients[k + 1].clone(), topology.of_inputs(k, &values))
+        for k in (0..topology.step_count()).rev() {
+            let (Some(dy), inputs) =
+                (gradients[topology.result(k)].clone(), topology.of_inputs(k, &values))
             else {
                 continue;
             };
-            if asked == Subject::Parameters(k + 1) {
-                return self.backward_by_hand(k, 0, &inputs, &values[k + 1], &dy);
+            if asked == Subject::Parameters(topology.result(k)) {
+                return self.backward_by_hand(k, 0, &inputs, &values[topology.result(k)], &dy);
             }
             for (slot, &id) in topology.inputs[k].iter().enumerate() {
                 if run.reach(id).contributions.contains(&(k, slot)) {
-                    let share = self.backward_by_hand(k, slot, &inputs, &values[k + 1], &dy)?;
+                    let share =
+                        self.backward_by_hand(k, slot, &inputs, &values[topology.result(k)], &dy)?;
                     gradients[id] = Some(
                         gradients[id]
                             .as_ref()
@@ -215,7 +218,7 @@ impl Exercise<'_> {
         if !op.drops() {
             return Ok(tensor.clone());
         }
-        let mask = self.scene.values(Subject::Mask(k + 1))?;
+        let mask = self.scene.values(Subject::Mask(self.scene.result(k)))?;
         let (cells, mask) = (tensor.cells()?, mask.cells()?);
         floats(tensor.shape(), |i| cells.number(i) * mask.number(i) * op.exact_scale())
     }

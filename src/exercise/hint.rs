@@ -45,7 +45,11 @@ impl Exercise<'_> {
             let cells = weights.iter().map(|(&value, cells)| self.scene.listed(value, cells));
             lines.push(format!("The weights on the way come from {}", cells.format(" and ")));
         }
-        for k in (1..=self.scene.last())
+        for k in self
+            .scene
+            .run
+            .topology()
+            .results()
             .filter(|&k| self.part(task.ask, Subject::Mask(k)) == Part::Given)
         {
             let Some(op) = self.scene.dropout(k) else { continue };
@@ -102,7 +106,7 @@ impl Exercise<'_> {
                     }
                 }
             }
-            path[k + 1].extend(onward.into_iter().sorted_unstable().dedup());
+            path[topology.result(k)].extend(onward.into_iter().sorted_unstable().dedup());
         }
         let as_set = |(value, cells): (Subject, _)| {
             (value, CellSet::of_cells(cells, run.values()[value.id()].shape()))

@@ -15,8 +15,9 @@ mod variants;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    budget::Budget,
+    budget::{Budget, MarkedPlacement},
     key::{check_key, key},
+    marking::Verdict,
     puzzle::Puzzle,
     variants::another,
 };
@@ -98,7 +99,7 @@ impl Exercise<'_> {
     fn asked(&self, ask: Ask) -> Result<Subject> {
         let asked = match ask {
             Ask::Code | Ask::Placement => refuse!("this exercise has no cells to fill in"),
-            _ if self.scene.last() == 0 && ask != Ask::Layout => {
+            _ if self.scene.run.ops().is_empty() && ask != Ask::Layout => {
                 refuse!("a scene with no step has nothing to work out")
             }
             Ask::Gradient => match self.asked_gradient() {

@@ -7,27 +7,24 @@ use super::{Ask, Task, puzzle_code};
 use crate::error::Result;
 use crate::explain::Subject;
 use crate::frameworks::Rules;
-use crate::ops::{Op, Pad, PadMode, Slice, Step, array_step};
-use crate::tensor::{Bound, DType, Scalar};
-use crate::writing::notation::{counted, exact};
-use crate::writing::working;
+use crate::ops::Step;
+use crate::tensor::Scalar;
+use crate::writing::notation::counted;
 
 impl Exercise<'_> {
     pub(super) fn setting(&self, ask: Ask) -> Vec<String> {
         let scene = self.scene.run.scene();
-        let sentence = |(k, (step, op)): (usize, (&Step, &Op))| {
+        let sentence = |(k, step): (usize, &Step)| {
             let topology = self.scene.run.topology();
             format!(
                 "{} is {}.",
-                topology.names[k + 1],
-                described(step, op, &topology.of_inputs(k, &topology.names))
+                topology.names[topology.result(k)],
+                step.definition().describe(&topology.of_inputs(k, &topology.names))
             )
         };
         let mut lines = match self.quoted_script(ask) {
             Some(script) => vec![format!("The code is “{}”.", puzzle_code::quoted(&script.code))],
-            None => {
-                scene.steps.iter().zip(self.scene.run.ops()).enumerate().map(sentence).collect()
-            }
+            None => scene.steps.iter().enumerate().map(sentence).collect(),
         };
         match scene.rules {
             Rules::Default => {}
@@ -108,90 +105,9 @@ impl Exercise<'_> {
             Step::Pad(pad) => is_whole(pad.value),
             Step::OneHot(one_hot) => is_whole(one_hot.off) && is_whole(one_hot.on),
             Step::Slice(_) | Step::Subsample(_) => true,
-            Step::Dropout(_) | Step::Softmax(_) | array_step!() => false,
+            _ => false,
         };
         Ok(!(self.scene.run.scene().steps.iter().all(keeps_whole)
             && (0..given.size()).all(|i| is_whole(cells.get(i)))))
     }
-}
-
-fn described(step: &Step, op: &Op, operands: &[String]) -> String {
-    let x = &operands[0];
-    match (step, op) {
-        (array_step!(), _) => step.definition().expect("it is an array step").describe(operands),
-        (Step::Pad(pad), _) => padded(pad, x),
-        (Step::Slice(slice), _) => sliced(slice, x),
-        (Step::Subsample(step), _) => {
-            format!(
-                "{x} subsampled with strides ({})",
-                step.strides.iter().map(|stride| stride.0).join(", ")
-            )
-        }
-        (Step::OneHot(step), _) => format!(
-            "the one-hot of {x} to depth {} on axis {}, with off {} and on {}",
-            step.depth.0,
-            signed(step.axis.0),
-            number(step.off),
-            number(step.on)
-        ),
-        (_, Op::Dropout(op)) if op.drops() => format!(
-            "{x} after dropout with ratio {}, where the mask keeps its ones",
-            working::ratio(op.ratio)
-        ),
-        (Step::Dropout(step), _) => {
-            let mode = if step.training { "training" } else { "inference" };
-            format!("{x} after dropout with ratio {}, in {mode}", number(step.ratio))
-        }
-        (Step::Softmax(step), _) => {
-            let remark = if step.stable { "" } else { ", without subtracting the maximum" };
-            format!("the softmax of {x} along axis {}{remark}", signed(step.axis.0))
-        }
-    }
-}
-
-fn padded(pad: &Pad, x: &str) -> String {
-    let flips = match pad.flips.iter().map(|axis| signed(axis.0)).join(" and axis ") {
-        axes if axes.is_empty() => axes,
-        axes => format!(" reversed along axis {axes}, then"),
-    };
-    let how = match pad.mode {
-        PadMode::Constant => format!("with the constant {}", number(pad.value)),
-        mode => format!("in {mode} mode"),
-    };
-    let changed =
-        pad.pads.iter().enumerate().filter(|(_, pair)| pair.iter().any(|amount| amount.0 != 0));
-    let amounts = changed
-        .map(|(axis, [lower, upper])| {
-            format!("{} before and {} after on axis {axis}", signed(lower.0), signed(upper.0))
-        })
-        .join(", and ");
-    format!("{x}{flips} padded {how}, by {}", if amounts.is_empty() { "nothing" } else { &amounts })
-}
-
-fn sliced(slice: &Slice, x: &str) -> String {
-    let part = |i: usize| {
-        let step = slice.steps.as_ref().map_or(1, |steps| steps[i].0);
-        let [first, last] = if step > 0 { [i64::MIN, i64::MAX] } else { [i64::MAX, i64::MIN] };
-        let bound = |Bound(at), open| if at == open { String::new() } else { signed(at) };
-        let stride = if step == 1 { String::new() } else { format!(":{}", signed(step)) };
-        let axis = slice.axes.as_ref().map_or(i as i64, |axes| axes[i].0);
-        format!(
-            "[{}:{}{stride}] on axis {}",
-            bound(slice.starts[i], first),
-            bound(slice.ends[i], last),
-            signed(axis)
-        )
-    };
-    match (0..slice.starts.len()).map(part).join(" and ") {
-        parts if parts.is_empty() => format!("all of {x}"),
-        parts => format!("{x} sliced by {parts}"),
-    }
-}
-
-fn number(value: Scalar) -> String {
-    exact(value, DType::Float64)
-}
-
-fn signed(value: i64) -> String {
-    number(value.into())
 }

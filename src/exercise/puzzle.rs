@@ -39,7 +39,7 @@ impl Puzzle<'_> {
             self.scene.name(Subject::Value(self.scene.last())),
             inputs.iter().map(|(name, _)| name.clone()).collect_vec(),
         );
-        if self.scene.last() == 0 || inputs.is_empty() || names.contains(&target) {
+        if self.scene.run.ops().is_empty() || inputs.is_empty() || names.contains(&target) {
             refuse!(
                 "a puzzle needs inputs, and a result with a name of its own that is worked out from them"
             );
@@ -121,9 +121,7 @@ impl Puzzle<'_> {
         match self.fault(line.trim()) {
             Ok(None) => Verdict::Right,
             Ok(remark) => Verdict::Wrong { remark },
-            Err(error) => {
-                Verdict::Unreadable { reason: error.reason().trim_start_matches("line 1: ").into() }
-            }
+            Err(error) => Verdict::Unreadable { reason: error.reason_without_line().into() },
         }
     }
 

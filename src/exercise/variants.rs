@@ -9,9 +9,7 @@ use super::{Ask, Exercise, MAX_READ_CELLS, Task};
 use crate::error::{Result, refuse};
 use crate::explain::Explainer;
 use crate::kernels::split_mix;
-use crate::ops::{
-    AvgPool, Conv, ConvTranspose, MaxPool, Op, Pad, PadMode, Pads, Slice, Step, array_step,
-};
+use crate::ops::{AvgPool, Conv, ConvTranspose, MaxPool, Op, Pad, PadMode, Pads, Slice, Step};
 use crate::scene::{Scene, Upstream, UpstreamPick, json, run};
 use crate::tensor::{Bound, DType, Signature, Whole, shape};
 
@@ -129,7 +127,7 @@ impl Dice {
         for (k, step) in scene.steps.iter().enumerate() {
             let read = topology.of_inputs(k, &operands);
             let step = self.step(step, read[0].shape(), resizes);
-            operands[k + 1] =
+            operands[topology.result(k)] =
                 scene.rules.resolve(&step, scene.setting(&read))?.output().clone().into();
             steps.push(scene.written(k, &step));
         }
@@ -224,7 +222,7 @@ impl Dice {
                         .for_each(|pair| *pair = [self.between(1, 2); 2]);
                 }
             }
-            Step::OneHot(_) | Step::Softmax(_) | array_step!() => {}
+            _ => {}
         }
         step
     }

@@ -71,7 +71,7 @@ impl Explainer {
                     format!("is read by no cell of {}", at.y.name)
                 }
                 (None, readers) => {
-                    format!("goes to {}", self.listed(Subject::Value(k + 1), &readers))
+                    format!("goes to {}", self.listed(Subject::Value(self.result(k)), &readers))
                 }
             });
         }
@@ -89,7 +89,9 @@ impl Explainer {
     /// Of a cell that comes after a window, how far its sources in x reach along the axes that the
     /// first window slides on.
     fn receptive_field(&self, id: usize, in_x: &CellSet) -> Option<String> {
-        let sliding = self.run.ops()[..id].iter().find_map(|op| op.sliding())?;
+        let sliding = self.run.ops()[..=self.run.topology().producer(id)?]
+            .iter()
+            .find_map(|op| op.sliding())?;
         let rank = self.run.values()[0].shape().len();
         let reach = |axis: usize| {
             let runs =
@@ -141,7 +143,7 @@ impl Explainer {
         for &(k, slot) in self.run.reach(id).contributions.iter().rev() {
             let (op, at) = (&self.run.ops()[k], self.tensors_of(k)?);
             let readers = op.readers(&at, slot, &Region::cell(index, x.values.shape()))?;
-            uses.push((op, slot, at, self.with_name(Subject::Gradient(k + 1))?, readers));
+            uses.push((op, slot, at, self.with_name(Subject::Gradient(self.result(k)))?, readers));
         }
         if let [(op, _, at, dy, _)] = &uses[..]
             && let Some((working, line)) = op.gradient(at, dy, index)

@@ -127,7 +127,7 @@ impl Explainer {
             let values = topology.inputs[step]
                 .iter()
                 .copied()
-                .chain([step + 1])
+                .chain([topology.result(step)])
                 .map(|id| program.values[id]);
             let read = lowered
                 .transfers()

@@ -202,9 +202,11 @@ impl Explainer {
 
     /// The step's operands and result and, going back, their gradients.
     fn subjects_of(&self, PassRef { step, backward }: PassRef) -> Vec<Subject> {
-        let ids = self.run.topology().inputs[step].iter().copied().chain([step + 1]).unique();
+        let ids =
+            self.run.topology().inputs[step].iter().copied().chain([self.result(step)]).unique();
         let gradients = ids.clone().filter(|_| backward).map(Subject::Gradient);
-        let subjects = ids.map(Subject::Value).chain([Subject::Mask(step + 1)]).chain(gradients);
+        let subjects =
+            ids.map(Subject::Value).chain([Subject::Mask(self.result(step))]).chain(gradients);
         subjects.filter(|&subject| self.exists(subject)).collect()
     }
 
@@ -237,11 +239,12 @@ impl Explainer {
     /// The step's tensors, with what a view refers to in place of the view.
     fn placeable(&self, step: usize) -> Vec<String> {
         let (plan, topology) = (self.run.plan(), self.run.topology());
-        let (mut open, mut found) = ([&topology.inputs[step][..], &[step + 1]].concat(), vec![]);
+        let (mut open, mut found) =
+            ([&topology.inputs[step][..], &[self.result(step)]].concat(), vec![]);
         while !open.is_empty() {
             let (views, own): (Vec<_>, Vec<_>) =
                 open.into_iter().unique().partition(|&id| plan.is_view(id));
-            open = views.into_iter().flat_map(|id| topology.inputs[id - 1].clone()).collect();
+            open = views.into_iter().flat_map(|id| topology.sources(id).to_vec()).collect();
             found.splice(..0, own);
         }
         found

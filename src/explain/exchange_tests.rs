@@ -77,6 +77,10 @@ fn cell_by_cell(scene: &Explainer) -> BTreeMap<[u16; 2], u64> {
 #[test]
 fn the_exchange_is_what_each_operators_rule_for_a_cell_gives() {
     for_each_operator(&["float32", "int64"], |run, scene| {
+        // These send what PopART's lowerings send, and not only what their cells read.
+        if run.scene().steps[0].about().family == crate::ops::Family::Core {
+            return;
+        }
         let mut scene = scene.clone();
         let rank = run.values()[1].shape().len();
         if !run.plan().is_view(1) && rank > 0 && run.values()[0].size() % 2 == 1 {

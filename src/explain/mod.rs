@@ -26,16 +26,20 @@ mod trace;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-#[cfg(test)]
-pub use self::picture::{Colouring, Window};
 pub use self::{
-    cost::Cost,
+    cost::{Cost, CostReport},
     examples::examples,
-    overview::TensorInfo,
-    picture::Cell,
+    exchange::{Ends, ExchangeReport},
+    listing::Listing,
+    memory::MemoryReport,
+    overview::{Overview, TensorInfo},
+    picture::{Cell, Colouring, Window},
     raster::Raster,
     scale::Scale,
+    steps::StepsReport,
+    storage::PassRef,
     subject::{CellRef, Subject},
+    tiles::TileReport,
     trace::Trace,
 };
 use crate::error::Result;

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::scale::Scale;
 use super::{Explainer, Subject};
 use crate::error::Result;
-use crate::ops::{Op, Picture, Sliding};
+use crate::ops::{Family, Op, Picture, Sliding};
 use crate::scene::Upstream;
 use crate::tensor::{DType, Seed, shape};
 
@@ -32,9 +32,11 @@ pub struct Overview {
 pub struct StepInfo {
     /// The ids of the tensors that it reads, each once and without numbers.
     pub inputs: Vec<usize>,
+    /// The id of the tensor that it makes.
+    pub result: usize,
     /// Whether `inputs` leaves an operand out: a number, or a tensor that is read twice.
     pub has_unseen_operands: bool,
-    /// What an array operator computes, such as `x @ w`.
+    /// What it computes, such as `x @ w`. The first six go by their names alone.
     pub formula: Option<String>,
     pub sign: Option<&'static str>,
     #[cfg_attr(target_family = "wasm", tsify(type = "StepPicture"))]
@@ -85,14 +87,15 @@ impl Explainer {
     }
 
     fn step_info(&self, k: usize) -> StepInfo {
-        let (topology, definition) = (self.run.topology(), self.run.scene().steps[k].definition());
+        let (topology, step) = (self.run.topology(), &self.run.scene().steps[k]);
         let tensors = topology.inputs[k].iter().copied().filter(|&id| !topology.is_number(id));
         let inputs = tensors.unique().collect_vec();
         StepInfo {
             has_unseen_operands: inputs.len() < topology.inputs[k].len(),
             inputs,
-            formula: definition
-                .map(|definition| definition.describe(&topology.of_inputs(k, &topology.names))),
+            result: topology.result(k),
+            formula: (step.about().family != Family::Core)
+                .then(|| step.definition().describe(&topology.of_inputs(k, &topology.names))),
             sign: self.run.ops()[k].sign(),
             picture: self.run.ops()[k].picture(),
             sliding: self.run.ops()[k].sliding(),

@@ -4,7 +4,7 @@
 use super::{Explainer, Subject};
 use crate::error::Result;
 use crate::ops::{CellSet, DropoutOp, OneHotOp, Op, Operator, Region};
-use crate::tensor::shape;
+use crate::tensor::{Tensor, shape};
 use crate::writing::notation::counted;
 use crate::writing::{SumOfProducts, working};
 
@@ -23,6 +23,11 @@ impl Explainer {
         if let Some(Op::OneHot(op)) = self.producer(id) { Some(op) } else { None }
     }
 
+    /// Of a one-hot's result, its indices.
+    fn first_source(&self, id: usize) -> &Tensor {
+        &self.run.values()[self.run.topology().sources(id)[0]]
+    }
+
     /// The cells of the subject's own tensor, or of its step's result, that a selection stands for.
     pub fn selected_cells(&self, subject: Subject, index: &[usize]) -> Result<CellSet> {
         let (id, shape) = (subject.id(), self.shape(Subject::Value(subject.id()))?);
@@ -35,7 +40,7 @@ impl Explainer {
                 })
                 .into(),
             (Subject::Parameters(_), _, Some(op)) if op.lanes.count() <= MAX_LANES => {
-                let indices = &self.run.inputs(id - 1)[0];
+                let indices = self.first_source(id);
                 let summed = |lane: Vec<usize>| {
                     let hot = op.hot(indices.at(&lane));
                     let members = (0..op.lanes.len)
@@ -54,7 +59,7 @@ impl Explainer {
 
     /// Whether this cell of a one-hot's result holds the on value.
     pub fn is_hot(&self, id: usize, index: &[usize]) -> bool {
-        self.one_hot(id).is_some_and(|op| op.is_hot(&self.run.inputs(id - 1)[0], index))
+        self.one_hot(id).is_some_and(|op| op.is_hot(self.first_source(id), index))
     }
 
     /// Which of d off and d on these cells of a one-hot's result add into.
@@ -72,7 +77,7 @@ impl Explainer {
             if mask.number(index) == 1.0 { ("keeps", "below") } else { ("drops", "at or above") };
         let covered = counted((mask.values.size() / op.mask.mask.size()) as u64, "cell");
         let worker = op.mask.worker(shape::offset_of(&own, &op.mask.mask.shape));
-        let input = self.name(Subject::Value(self.run.topology().inputs[id - 1][0]));
+        let input = self.name(Subject::Value(self.run.topology().sources(id)[0]));
         Ok(vec![
             format!("{} = {} {verb} {covered} of {input}", mask.cell(&own), mask.exact(index)),
             format!(
@@ -85,7 +90,7 @@ impl Explainer {
 
     pub fn parameter_lines(&self, id: usize, hot: bool) -> Result<Vec<String>> {
         let (op, indices) =
-            (self.one_hot(id).expect("parameters are a one-hot's"), &self.run.inputs(id - 1)[0]);
+            (self.one_hot(id).expect("parameters are a one-hot's"), self.first_source(id));
         let (sums, dy) =
             (self.values(Subject::Parameters(id))?, self.with_name(Subject::Gradient(id))?);
         let indices = indices.cells()?;

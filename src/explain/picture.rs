@@ -182,7 +182,7 @@ impl Explainer {
             }
             (Subject::Value(_), _) => Some(id),
             // Going back, a mask strikes the gradient of its step's input.
-            (Subject::Gradient(_), [(k, _)]) => Some(k + 1),
+            (Subject::Gradient(_), [(k, _)]) => Some(self.result(*k)),
             (Subject::Gradient(_), _) => None,
         };
         let mask = masked.map(Subject::Mask).filter(|&mask| self.exists(mask));

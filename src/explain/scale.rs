@@ -168,7 +168,7 @@ impl Explainer {
                 topology.inputs[k].iter().map(|&id| Subject::Value(id)).collect()
             }
             (Subject::Gradient(id), _) => {
-                topology.uses(id).map(|(k, _)| Subject::Gradient(k + 1)).collect()
+                topology.uses(id).map(|(k, _)| Subject::Gradient(topology.result(k))).collect()
             }
             _ => vec![],
         };

@@ -47,10 +47,15 @@ impl Explainer {
         let (incoming, result) = match (backward, pass.gradient_of) {
             (false, _) => {
                 let inputs = self.run.topology().inputs[step].iter().map(|&id| Subject::Value(id));
-                (inputs.filter(|&input| self.exists(input)).collect(), Subject::Value(step + 1))
+                (
+                    inputs.filter(|&input| self.exists(input)).collect(),
+                    Subject::Value(self.result(step)),
+                )
             }
-            (true, Some(id)) => (vec![Subject::Gradient(step + 1)], Subject::Gradient(id)),
-            (true, None) => (vec![Subject::Gradient(step + 1)], Subject::Parameters(step + 1)),
+            (true, Some(id)) => (vec![Subject::Gradient(self.result(step))], Subject::Gradient(id)),
+            (true, None) => {
+                (vec![Subject::Gradient(self.result(step))], Subject::Parameters(self.result(step)))
+            }
         };
         let given = self.earlier_than(pass)?;
         let graph = &program.graph;

@@ -47,7 +47,7 @@ pub fn names(run: &Run) -> BTreeMap<Subject, String> {
     for id in topology.tensors() {
         let (is_allowed, op) =
             (run.check_backward(id).is_ok(), topology.producer(id).map(|k| &run.ops()[k]));
-        let mask = if topology.last() == 1 { "mask".into() } else { format!("mask{id}") };
+        let mask = if topology.step_count() == 1 { "mask".into() } else { format!("mask{id}") };
         let derived = [
             (
                 Subject::Gradient(id),
@@ -71,6 +71,11 @@ impl Explainer {
     /// The id of the last result.
     pub fn last(&self) -> usize {
         self.run.topology().last()
+    }
+
+    /// The id of a step's result.
+    pub fn result(&self, step: usize) -> usize {
+        self.run.topology().result(step)
     }
 
     pub fn producer(&self, id: usize) -> Option<&Op> {
@@ -107,10 +112,10 @@ impl Explainer {
     pub fn tensors_of(&self, step: usize) -> Result<Tensors> {
         let inputs =
             self.run.topology().inputs[step].iter().map(|&id| self.with_name(Subject::Value(id)));
-        let mask = Some(Subject::Mask(step + 1)).filter(|&mask| self.exists(mask));
+        let mask = Some(Subject::Mask(self.result(step))).filter(|&mask| self.exists(mask));
         Ok(Tensors {
             inputs: inputs.collect::<Result<_>>()?,
-            y: self.with_name(Subject::Value(step + 1))?,
+            y: self.with_name(Subject::Value(self.result(step)))?,
             mask: mask.map(|mask| self.with_name(mask)).transpose()?,
             worked_out: Default::default(),
             links: Default::default(),
@@ -156,11 +161,12 @@ impl Explainer {
 
     pub fn view(&self, subject: Subject) -> Result<View> {
         let program = self.run.full_program()?;
+        let step = self.run.topology().producer(subject.id());
         let view = match subject {
             Subject::Value(id) => Some(program.values[id]),
             Subject::Gradient(id) => program.gradients[id],
-            Subject::Mask(id) => program.forward[id - 1].mask,
-            Subject::Parameters(id) => program.backward[id - 1].as_ref().map(|pass| pass.result),
+            Subject::Mask(_) => step.and_then(|k| program.forward[k].mask),
+            Subject::Parameters(_) => step.and_then(|k| Some(program.backward[k].as_ref()?.result)),
         };
         Ok(view.expect("every subject that exists is lowered"))
     }

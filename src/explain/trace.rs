@@ -81,8 +81,11 @@ impl Explainer {
     fn stop(&self, subject: Subject, index: &[usize]) -> Result<Option<Stop>> {
         let ends = |(k, inputs): (usize, &Vec<usize>)| {
             let is_transposed = self.run.ops()[k].sliding()?.is_transposed;
-            let [stops, under] =
-                if is_transposed { [inputs[0], k + 1] } else { [k + 1, inputs[0]] };
+            let [stops, under] = if is_transposed {
+                [inputs[0], self.result(k)]
+            } else {
+                [self.result(k), inputs[0]]
+            };
             let under = match subject {
                 Subject::Value(id) if id == stops => Subject::Value(under),
                 Subject::Gradient(id) if id == stops => Subject::Gradient(under),
@@ -108,7 +111,7 @@ impl Explainer {
         let mut after = before.clone();
         let steps = self.run.ops().iter().zip(&self.run.topology().inputs).enumerate();
         for (k, (op, inputs)) in steps.clone().rev() {
-            let (at, results) = (self.tensors_of(k)?, before[k + 1].clone());
+            let (at, results) = (self.tensors_of(k)?, before[self.result(k)].clone());
             for (slot, &input) in inputs.iter().enumerate() {
                 before[input].extend(results.mapped(|region| op.sources(&at, slot, region))?);
             }
@@ -117,7 +120,7 @@ impl Explainer {
             let at = self.tensors_of(k)?;
             for (slot, &input) in inputs.iter().enumerate() {
                 let readers = after[input].mapped(|region| op.readers(&at, slot, region))?;
-                after[k + 1].extend(readers);
+                after[self.result(k)].extend(readers);
             }
         }
         before.iter_mut().zip(after).for_each(|(before, after)| before.extend(after));

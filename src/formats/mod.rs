@@ -7,6 +7,8 @@ mod save;
 mod text;
 
 pub use self::{
-    save::to_file,
-    text::{Edges, Judge, edited, from_text, from_text_with, is_editable, to_text},
+    save::{SavedFormat, to_file},
+    text::{
+        Doubt, Edges, Judge, TypedTensor, edited, from_text, from_text_with, is_editable, to_text,
+    },
 };

@@ -5,33 +5,15 @@ use serde_json::{Value, json};
 
 use super::{Behaviour, Setting, Spelling};
 use crate::error::Result;
-use crate::kernels::{Seeding, one_hot::Lookup, softmax::Rounding};
-use crate::ops::{
-    Combine, Crop, DropoutOp, Dropped, EarlyStart, OneHotOp, Op, PadOp, SliceOp, SoftmaxOp, Span,
-    Step, SubsampleOp, Typing, array_step,
-};
+use crate::ops::{Op, Step, Typing};
 
 pub struct Tilescope;
 
 impl Behaviour for Tilescope {
     fn resolve(&self, step: &Step, Setting { input, operands, target, .. }: Setting) -> Result<Op> {
         match step {
-            Step::Pad(pad) => PadOp::new(pad, input, Crop::BeforePadding).map(Op::Pad),
-            Step::Slice(slice) => {
-                SliceOp::new(slice, input, EarlyStart::TakesNothing).map(Op::Slice)
-            }
-            Step::Subsample(subsample) => SubsampleOp::new(subsample, input).map(Op::Subsample),
-            Step::OneHot(one_hot) => {
-                OneHotOp::new(one_hot, input, Combine::Select, Lookup::FromZero).map(Op::OneHot)
-            }
-            Step::Dropout(dropout) => {
-                DropoutOp::new(dropout, input, target, Seeding::Mixed, Dropped::Zero)
-                    .map(Op::Dropout)
-            }
-            array_step!() => step.resolve_array(operands, &Typing::DEFAULT),
-            Step::Softmax(softmax) => {
-                SoftmaxOp::new(softmax, input, Span::OneAxis, Rounding::EachStep).map(Op::Softmax)
-            }
+            Step::Dropout(dropout) => dropout.resolve_on(input, target),
+            _ => step.resolve(operands, &Typing::DEFAULT),
         }
     }
 }

@@ -75,6 +75,20 @@ pub(crate) struct ReadCall {
     pub caveat: Option<String>,
 }
 
+/// How a call as it was written differs from the step that it is read as.
+struct Caveat {
+    difference: String,
+    /// A further sentence, for where the step is shown beneath.
+    remedy: Option<&'static str>,
+}
+
+impl Caveat {
+    fn in_compare(self) -> String {
+        let Self { difference, remedy } = self;
+        remedy.map_or(difference.clone(), |remedy| format!("{difference}. {remedy}"))
+    }
+}
+
 /// What a framework does with a step.
 trait Behaviour {
     /// Turns a step into an operator, or refuses it.
@@ -106,8 +120,7 @@ trait Spelling {
         None
     }
 
-    /// How a call as it was written differs from the step that it is read as.
-    fn caveat(&self, _call: &Call, _step: &Step, _at: Setting) -> Option<String> {
+    fn caveat(&self, _call: &Call, _step: &Step, _at: Setting) -> Option<Caveat> {
         None
     }
 
@@ -200,7 +213,7 @@ impl Rules {
     pub(crate) fn read_call(self, call: &Call, at: Setting) -> Result<Option<Step>> {
         let step = self.spelling().read(call, at)?;
         match step.as_ref().and_then(|step| self.spelling().caveat(call, step, at)) {
-            Some(caveat) => refuse!("{}", caveat.trim_end_matches(". The call below works")),
+            Some(caveat) => refuse!("{}", caveat.difference),
             None => Ok(step),
         }
     }
@@ -232,7 +245,8 @@ impl Rules {
                 (Some(step), _) => step,
             };
             let (rules, opset) = spelling.stand_in(&call, at).unwrap_or((rules, at.opset));
-            return Ok(ReadCall { rules, opset, caveat: spelling.caveat(&call, &step, at), step });
+            let caveat = spelling.caveat(&call, &step, at).map(Caveat::in_compare);
+            return Ok(ReadCall { rules, opset, step, caveat });
         }
         refuse!(
             "{:.60} is not a call that is known here. Try a pad, one_hot, softmax, dropout, \

@@ -1,16 +1,21 @@
-//! The array operators as the page's picker lists them, and how a new step of one begins.
+//! The operators as the page's picker lists them, and how a new step of one begins.
 
+use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{About, Starter, Step};
+use super::{About, Family, Starter, Step};
 use crate::error::{Result, refuse};
 
 #[derive(Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
 pub struct CatalogEntry {
     pub op: &'static str,
     pub about: About,
+    /// How many more axes its result has than its operand, if that is always the same.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub added_axes: Option<usize>,
     /// A scene that shows it well.
     #[cfg_attr(target_family = "wasm", tsify(type = "object"))]
     pub example: Value,
@@ -18,7 +23,7 @@ pub struct CatalogEntry {
 
 pub fn catalog() -> Vec<CatalogEntry> {
     let entry = |step: Step| {
-        let definition = step.definition().expect("an array step has a definition");
+        let definition = step.definition();
         let mut example = definition.example();
         let scene = example.as_object_mut().expect("an example is an object");
         let mut written = scene.remove("step").unwrap_or(json!({}));
@@ -30,19 +35,30 @@ pub fn catalog() -> Vec<CatalogEntry> {
                 ["x"].into_iter().chain(tensors.keys().map(String::as_str)).collect();
         }
         scene.insert("steps".into(), json!([written]));
-        CatalogEntry { op: step.name(), about: definition.about(), example }
+        let (about, added_axes) = (definition.about(), definition.added_axes());
+        CatalogEntry { op: step.name(), about, added_axes, example }
     };
-    Step::array_steps().into_iter().map(entry).collect()
+    Step::all()
+        .into_iter()
+        .map(entry)
+        .sorted_by_key(|one| one.about.family != Family::Core)
+        .collect()
 }
 
-/// `{ step, tensors }`: a step of `op` on the tensor `input`, and the further inputs that it needs,
-/// under names that are not `taken`.
-pub fn first_step(op: &str, input: &str, shape: &[usize], taken: &[String]) -> Result<Value> {
-    let step = Step::array_steps().into_iter().find(|step| step.name() == op);
-    let Some(definition) = step.and_then(|step| step.definition()) else {
-        refuse!("there is no array operator {op}")
-    };
-    let Starter { options, tensors, inputs } = definition.starter(shape);
+/// A step, and the further inputs that it brings with it.
+#[derive(Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct FirstStep {
+    #[cfg_attr(target_family = "wasm", tsify(type = "Step & Wiring"))]
+    pub step: Value,
+    #[cfg_attr(target_family = "wasm", tsify(type = "Record<string, object>"))]
+    pub tensors: Value,
+}
+
+/// A step of `op` on the tensor `input`. Its further inputs get names that are not `taken`.
+pub fn first_step(op: &str, input: &str, shape: &[usize], taken: &[String]) -> Result<FirstStep> {
+    let Some(usual) = Step::named(op) else { refuse!("there is no operator \"{op:.40}\"") };
+    let Starter { options, tensors, inputs } = usual.definition().starter(shape);
     let free = |wanted: &str| {
         let numbered = (2..).map(|number| format!("{wanted}{number}"));
         let mut names = [wanted.into()].into_iter().chain(numbered);
@@ -64,5 +80,5 @@ pub fn first_step(op: &str, input: &str, shape: &[usize], taken: &[String]) -> R
     }
     let tensors: Value =
         tensors.iter().map(|(name, tensor)| (free(name), tensor.clone())).collect();
-    Ok(json!({"step": step, "tensors": tensors}))
+    Ok(FirstStep { step, tensors })
 }

@@ -1,4 +1,4 @@
-//! What an array operator is before it meets its inputs. The page's picker and forms are made
+//! What an operator is before it meets its inputs. The page's picker and forms are made
 //! from this, and hold no shape rule or default of their own.
 
 use serde::Serialize;
@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Op, Step, Typing};
 use crate::error::{Result, refuse};
-use crate::tensor::{DType, Scalar, Signature, Tensor};
+use crate::tensor::{DType, Scalar, Signature, Tensor, shape};
 
 pub(crate) trait Definition {
     fn about(&self) -> About;
@@ -20,6 +20,17 @@ pub(crate) trait Definition {
     /// How a new step begins on a tensor of this shape.
     fn starter(&self, _shape: &[usize]) -> Starter {
         Starter::default()
+    }
+
+    /// The nearest options that suit a first operand of a new shape, if the operator knows any.
+    fn refit(&self, _shape: &[usize]) -> Option<Refit> {
+        None
+    }
+
+    /// How many more axes the result has than its operand, if no option or size bears on that. A
+    /// form can then name its axes while the scene is refused.
+    fn added_axes(&self) -> Option<usize> {
+        None
     }
 
     /// A scene that shows it well, less the step's `op`.
@@ -41,10 +52,23 @@ pub struct About {
     pub fields: &'static [Field],
 }
 
+impl About {
+    pub const fn core(
+        title: &'static str,
+        summary: &'static str,
+        fields: &'static [Field],
+    ) -> Self {
+        let (family, arity) = (Family::Core, Arity::tensors(1));
+        Self { title, family, summary, operands: &["input"], arity, fields }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub enum Family {
+    /// The six that are lowered as PopART lowers them. Each has a tab and a form of its own.
+    Core,
     Arithmetic,
     Activation,
     Function,
@@ -122,7 +146,15 @@ pub enum FieldKind {
     Pads(#[cfg_attr(target_family = "wasm", tsify(type = "string[]"))] &'static [&'static str]),
 }
 
+pub const IN_PLACE: Field =
+    Field::optional("inPlace", FieldKind::Flag, "false").labelled("in place");
+
 impl Field {
+    /// One that must be given, and is labelled by its key.
+    pub const fn required(key: &'static str, kind: FieldKind) -> Self {
+        Self { key, label: key, kind, default: None }
+    }
+
     /// One that may be left out, and is labelled by its key.
     pub const fn optional(key: &'static str, kind: FieldKind, default: &'static str) -> Self {
         Self { key, label: key, kind, default: Some(default) }
@@ -153,6 +185,29 @@ impl Starter {
         self.tensors.push((name, tensor));
         self
     }
+}
+
+/// How a step's options change to suit a new shape.
+#[derive(Debug, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct Refit {
+    /// By key. Null takes an option away.
+    #[cfg_attr(target_family = "wasm", tsify(type = "object"))]
+    pub changes: Value,
+    /// A sentence that tells the user of it.
+    pub notice: String,
+}
+
+impl Refit {
+    pub fn of(definition: &impl Definition, shape: &[usize], changes: Value) -> Self {
+        let (title, shape) = (definition.about().title, shape::describe(shape));
+        Self { changes, notice: format!("{title}’s options were fitted to shape {shape}.") }
+    }
+}
+
+/// The `view` of an example that opens on this cell.
+pub fn selecting(tensor: &str, index: &[usize]) -> Value {
+    json!({"selection": {"tensor": tensor, "index": index}})
 }
 
 /// 1, 2, 3 and so on, as a scene writes it.
@@ -211,26 +266,46 @@ impl From<Signature> for Operand {
 
 impl Step {
     pub(crate) fn arity(&self) -> Arity {
-        self.definition().map_or(Arity::tensors(1), |definition| definition.about().arity)
+        self.about().arity
     }
 
-    /// Of a step that has a definition.
     pub(crate) fn about(&self) -> About {
-        self.definition().expect("an array step has a definition").about()
+        self.definition().about()
     }
 
-    /// Resolves a step that has a definition.
-    pub(crate) fn resolve_array(&self, operands: &[Operand], typing: &Typing) -> Result<Op> {
-        let definition = self.definition().expect("an array step has a definition");
+    /// The step with its usual options, or none if no operator has this name.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::all().into_iter().find(|step| step.name() == name)
+    }
+
+    /// The operator under the default rules and target, but with these rules for types.
+    pub(crate) fn resolve(&self, operands: &[Operand], typing: &Typing) -> Result<Op> {
+        let definition = self.definition();
         definition.about().arity.check(self.name(), operands)?;
         definition.resolve(operands, typing)
     }
 
-    /// Runs a step that has a definition, under the default rules.
+    /// Runs the step under the default rules and target.
     pub(crate) fn applied_to(&self, inputs: &[&Tensor]) -> Result<Tensor> {
         let operands: Vec<Operand> = inputs.iter().map(|input| input.signature().into()).collect();
         let inputs: Vec<Tensor> = inputs.iter().copied().cloned().collect();
-        self.resolve_array(&operands, &Typing::DEFAULT)?.forward(&inputs)
+        self.resolve(&operands, &Typing::DEFAULT)?.forward(&inputs)
+    }
+
+    /// None if the options are as near to suiting `shape` as they can be brought.
+    pub(crate) fn refit(&self, shape: &[usize]) -> Option<Refit> {
+        let Refit { changes, notice } = self.definition().refit(shape)?;
+        let changes = self.differing(changes);
+        (changes != json!({})).then_some(Refit { changes, notice })
+    }
+
+    /// Those of `changes` that change something, so that the other options stay as they were typed.
+    pub(super) fn differing(&self, mut changes: Value) -> Value {
+        let own = json!(self);
+        if let Value::Object(fields) = &mut changes {
+            fields.retain(|key, value| own[key] != *value);
+        }
+        changes
     }
 }
 

@@ -1,10 +1,8 @@
 //! Turns the one list of operators into [`super::Step`] and all that goes by an operator's name.
 
-/// Each line gives an operator's name in scenes, its variant, and what defines it. The first six
-/// have no [`super::Definition`], since each framework resolves them in its own way.
+/// Each line gives an operator's name in scenes, its variant, and what defines it.
 macro_rules! operators {
     (
-        lowered_as_popart { $($first_name:literal => $First:ident($FirstOptions:ty),)+ }
         with_options { $($name:literal => $Variant:ident($Options:ty) by $define:expr,)+ }
         without_options { $($plain_name:literal => $Plain:ident by $definition:expr,)+ }
     ) => {
@@ -15,23 +13,15 @@ macro_rules! operators {
         #[non_exhaustive]
         #[allow(missing_docs)]
         pub enum Step {
-            $($First($FirstOptions),)+
             $($Plain,)+
             $($Variant($Options),)+
         }
 
-        /// The pattern for every step that has a definition.
-        macro_rules! array_step {
-            () => { $($crate::Step::$Plain)|+ | $($crate::Step::$Variant(_))|+ };
-        }
-        pub(crate) use array_step;
-
         impl Step {
-            pub(crate) const NAMES: &[&str] = &[$($first_name,)+ $($plain_name,)+ $($name,)+];
+            pub(crate) const NAMES: &[&str] = &[$($name,)+ $($plain_name,)+];
 
             pub(crate) fn name(&self) -> &'static str {
                 match self {
-                    $(Self::$First(_) => $first_name,)+
                     $(Self::$Plain => $plain_name,)+
                     $(Self::$Variant(_) => $name,)+
                 }
@@ -44,23 +34,21 @@ macro_rules! operators {
             ) -> Option<Result<Self, D::Error>> {
                 use serde::Deserialize;
                 Some(match name {
-                    $($first_name => Deserialize::deserialize(options).map(Self::$First),)+
                     $($plain_name => list::NoOptions::deserialize(options).map(|_| Self::$Plain),)+
                     $($name => Deserialize::deserialize(options).map(Self::$Variant),)+
                     _ => return None,
                 })
             }
 
-            pub(crate) fn definition(&self) -> Option<Box<dyn Definition>> {
+            pub(crate) fn definition(&self) -> Box<dyn Definition> {
                 match self {
-                    $(Self::$First(_))|+ => None,
-                    $(Self::$Plain => Some(Box::new($definition)),)+
-                    $(Self::$Variant(options) => Some(Box::new($define(options))),)+
+                    $(Self::$Plain => Box::new($definition),)+
+                    $(Self::$Variant(options) => Box::new($define(options)),)+
                 }
             }
 
-            /// Every step that has a definition, with its usual options.
-            pub(crate) fn array_steps() -> Vec<Self> {
+            /// A step of each operator, with its usual options.
+            pub(crate) fn all() -> Vec<Self> {
                 vec![$(Self::$Plain,)+ $(Self::$Variant(Default::default()),)+]
             }
         }

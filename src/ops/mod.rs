@@ -15,6 +15,8 @@ mod definition;
 mod dropout;
 mod elementwise;
 mod explain;
+#[cfg(test)]
+mod fitting_tests;
 mod gather;
 mod indexed;
 mod labels;
@@ -23,6 +25,7 @@ mod normalize;
 mod one_hot;
 mod operator;
 mod pad;
+pub(crate) mod photo;
 mod pick;
 mod rearrange;
 mod reduce;
@@ -68,7 +71,9 @@ pub use self::{
 };
 pub(crate) use self::{
     cell_set::{CellSet, Region},
-    definition::{About, Arity, Definition, Family, Field, FieldKind, Operand, Starter},
+    definition::{
+        About, Arity, Definition, Family, Field, FieldKind, Operand, Refit, Starter, selecting,
+    },
     dropout::{DropoutOp, Dropped},
     elementwise::with_ties_to_the_first,
     explain::{Explain, Mark, NO_ORIGIN, Picture, Slope, Tensors, ValueRange, no_origins},
@@ -85,15 +90,13 @@ pub(crate) use self::{
 };
 
 list::operators! {
-    lowered_as_popart {
-        "pad" => Pad(Pad),
-        "slice" => Slice(Slice),
-        "subsample" => Subsample(Subsample),
-        "one_hot" => OneHot(OneHot),
-        "dropout" => Dropout(Dropout),
-        "softmax" => Softmax(Softmax),
-    }
     with_options {
+        "pad" => Pad(Pad) by Pad::clone,
+        "slice" => Slice(Slice) by Slice::clone,
+        "subsample" => Subsample(Subsample) by Subsample::clone,
+        "one_hot" => OneHot(OneHot) by OneHot::clone,
+        "dropout" => Dropout(Dropout) by Dropout::clone,
+        "softmax" => Softmax(Softmax) by Softmax::clone,
         "gelu" => Gelu(Gelu) by elementwise::gelu,
         "cast" => Cast(Cast) by Cast::clone,
         "reshape" => Reshape(Reshape) by Reshape::clone,

@@ -1,11 +1,11 @@
-//! Random scenes of every array operator. They are made from the operator's own definition, so a
+//! Random scenes of every operator. They are made from the operator's own definition, so a
 //! new one is tested as soon as it is in the list.
 
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
-use super::catalog::first_step;
+use super::catalog::{FirstStep, first_step};
 use super::{Family, Field, FieldKind, Step};
 use crate::scene::{Run, json, run};
 use crate::testing::{ALL_TYPES, check};
@@ -35,7 +35,7 @@ const EQUATIONS: &[&str] = &[
 
 /// Runs `property` on one-step scenes of each operator, with inputs of these types.
 pub fn for_each_operator(dtypes: &'static [&'static str], property: impl Fn(&Run, &Value)) {
-    for step in Step::array_steps() {
+    for step in Step::all() {
         let family = step.about().family;
         if family == Family::Logic && dtypes.iter().all(|dtype| dtype.contains("float")) {
             continue;
@@ -78,7 +78,10 @@ fn option(field: &Field) -> BoxedStrategy<(&'static str, Value)> {
         FieldKind::Choice(words) => select(words).prop_map(Value::from).boxed(),
         FieldKind::Pads(words) => {
             let pairs = prop::collection::vec([0..3, 0..3], 1..4).prop_map(|pairs| json!(pairs));
-            prop_oneof![select(words).prop_map(Value::from), pairs].boxed()
+            match words {
+                [] => pairs.boxed(),
+                _ => prop_oneof![select(words).prop_map(Value::from), pairs].boxed(),
+            }
         }
         FieldKind::Text => select(EQUATIONS).prop_map(Value::from).boxed(),
     };
@@ -93,8 +96,7 @@ fn scenes(step: &Step, dtypes: &'static [&'static str]) -> impl Strategy<Value =
         about.fields.iter().map(|field| prop::option::weighted(0.7, option(field))).collect();
     let others = prop::collection::vec(tensor(), about.arity.least - 1..about.arity.most.min(3));
     (tensor(), options, prop::option::weighted(0.7, others)).prop_map(move |((dtype, shape, seed), options, others)| {
-        let Value::Object(mut first) = first_step(name, "x", &shape, &[]).unwrap() else { unreachable!() };
-        let (mut step, mut tensors) = (first["step"].take(), first["tensors"].take());
+        let FirstStep { mut step, mut tensors } = first_step(name, "x", &shape, &[]).unwrap();
         options.into_iter().flatten().for_each(|(key, value)| step[key] = value);
         if let Some(others) = others {
             let named = ["a", "b"].into_iter().zip(&others);

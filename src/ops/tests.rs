@@ -1,4 +1,4 @@
-//! What holds for every array operator in the list.
+//! What holds for every operator in the list.
 
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -33,7 +33,10 @@ fn tensors(run: &Run) -> Tensors {
     Tensors {
         inputs: run.topology().inputs[0].iter().map(named).collect(),
         y: named(&1),
-        mask: None,
+        mask: run.ops()[0].masking().map(|op| Named {
+            name: "mask".into(),
+            values: crate::kernels::stretch(&op.indicator().unwrap(), &op.output().shape).unwrap(),
+        }),
         worked_out: Default::default(),
         links: Default::default(),
     }
@@ -107,6 +110,10 @@ fn the_written_rule_gives_what_the_kernel_gives() {
                     agree(evaluate(&operands), wanted, 1e-12)
                 }
                 Some(Calculation::Quotient([above, below])) => agree(above / below, wanted, 1e-12),
+                None if matches!(op, Op::OneHot(_)) => {
+                    let Step::OneHot(options) = &run.scene().steps[0] else { unreachable!() };
+                    [options.off, options.on].iter().any(|value| value.to_f64() == wanted)
+                }
                 // With nothing to calculate, the cell is one of its sources: the named one, if one is.
                 None => match sources.iter().find(|(name, _)| *name == working.formula) {
                     Some(&(_, number)) => agree(number, wanted, 1e-12),
@@ -185,7 +192,11 @@ fn gradients_match_finite_differences() {
 
 #[test]
 fn the_float32_loops_agree_with_float64() {
-    for_each_operator(&["float32"], |_, scene| {
+    for_each_operator(&["float32"], |run, scene| {
+        // A mask is shared among the tiles by its bytes, so each type draws another.
+        if run.ops()[0].masking().is_some() {
+            return;
+        }
         let widened = |tensor: Tensor| {
             let dtype = if tensor.dtype().is_float() { DType::Float64 } else { tensor.dtype() };
             json!({"dtype": dtype, "shape": tensor.shape(), "data": numbers(&tensor)})

@@ -16,7 +16,7 @@ mod tests;
 pub use self::arithmetic::Arithmetic;
 use self::arithmetic::Units;
 use crate::error::{Result, refuse};
-use crate::ops::{Family, Op, ResizeMode, Step, array_step};
+use crate::ops::{Family, Op, ResizeMode, Step};
 use crate::scene::Run;
 use crate::tensor::{DType, Scalar, Tensor, memory, shape};
 
@@ -152,8 +152,9 @@ pub fn before_step(
         all[id] = given(id)?;
     }
     for &j in leading.iter().filter(|&&j| j < k) {
-        let (inputs, y) = (topology.of_inputs(j, &all), run.values()[j + 1].clone());
-        all[j + 1] = of_step(&run.scene().steps[j], &run.ops()[j], &inputs, y, arithmetic)?;
+        let (inputs, y) = (topology.of_inputs(j, &all), run.result(j).clone());
+        all[topology.result(j)] =
+            of_step(&run.scene().steps[j], &run.ops()[j], &inputs, y, arithmetic)?;
     }
     Ok(all)
 }
@@ -244,11 +245,7 @@ impl Applied<'_> {
             (Step::CrossEntropy, _) => self.of_cross_entropy(),
             (step, op) => match op.cell_function() {
                 Some(function) => self.of_function(function),
-                None if matches!(step, array_step!())
-                    && step.about().family == Family::Rearranging =>
-                {
-                    self.of_rearranging()
-                }
+                None if step.about().family == Family::Rearranging => self.of_rearranging(),
                 None => {
                     refuse!(as Unmodelled, "Tilescope has no model of how {} rounds", step.name())
                 }

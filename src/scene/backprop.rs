@@ -25,7 +25,8 @@ pub fn reach(plan: &Plan, scene: &Scene) -> Vec<Reach> {
     let mut feeds_indices = vec![false; reach.len()];
     reach[last].is_reached = is_float(last);
     for (k, op) in plan.ops.iter().enumerate().rev() {
-        let Reach { is_reached, refusal, .. } = reach[k + 1].clone();
+        let result = topology.result(k);
+        let Reach { is_reached, refusal, .. } = reach[result].clone();
         let read = topology.of_inputs(k, &plan.operands);
         let refusal = refusal.or_else(|| {
             scene
@@ -36,7 +37,7 @@ pub fn reach(plan: &Plan, scene: &Scene) -> Vec<Reach> {
         });
         for (slot, &id) in topology.inputs[k].iter().enumerate() {
             let flow = op.gradient_flow(slot);
-            feeds_indices[id] |= feeds_indices[k + 1] || flow == GradientFlow::Undefined;
+            feeds_indices[id] |= feeds_indices[result] || flow == GradientFlow::Undefined;
             if is_reached && is_float(id) && flow == GradientFlow::Flows {
                 let input = &mut reach[id];
                 input.contributions.push((k, slot));

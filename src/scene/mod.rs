@@ -3,7 +3,6 @@
 mod backprop;
 mod coded;
 pub(crate) mod json;
-mod methods;
 mod plan;
 mod program;
 mod run;

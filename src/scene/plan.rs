@@ -1,6 +1,6 @@
 //! Everything about a scene that can be settled, or refused, without touching a cell.
 
-use super::{Origin, Scene, Topology};
+use super::{Origin, Scene, Source, Topology};
 use crate::error::{At, Result, refuse};
 use crate::limits::{MAX_MULTIPLICATIONS, MAX_SCENE_BYTES};
 use crate::lowering::Mapping;
@@ -33,7 +33,7 @@ impl Plan {
         for (k, step) in scene.steps.iter().enumerate() {
             let (blame, read) = (|error| scene.blame(k, error), topology.of_inputs(k, &operands));
             let op = scene.rules.resolve(step, scene.setting(&read)).map_err(blame)?;
-            operands[k + 1] = op.output().clone().into();
+            operands[topology.result(k)] = op.output().clone().into();
             bytes += op.output().bytes();
             check_budget(bytes).map_err(blame)?;
             multiplications += op.multiplications();
@@ -56,9 +56,8 @@ impl Plan {
 
     fn place(&mut self, scene: &Scene, name: &str, placement: &Placement) -> Result<()> {
         let id = scene.id(&self.topology, name)?;
-        if self.is_view(id) {
-            let (step, input) =
-                (&scene.steps[id - 1], &self.topology.names[self.topology.inputs[id - 1][0]]);
+        if let Some(k) = self.topology.producer(id).filter(|&k| self.ops[k].is_view()) {
+            let (step, input) = (&scene.steps[k], &self.topology.names[self.topology.inputs[k][0]]);
             refuse!(
                 "{name} is a view: this {} has no storage of its own, so its cells lie where those of {input} do",
                 step.name()
@@ -83,6 +82,17 @@ impl Scene {
             Origin::Number(number) => Operand::number(number),
         };
         topology.origins.iter().map(operand).collect()
+    }
+
+    /// None for a result, and for an input that is only a recipe for its cells.
+    pub(crate) fn written_cells(&self, origin: Origin) -> Option<Tensor> {
+        let source = match origin {
+            Origin::X => &self.input,
+            Origin::Given(i) => &self.tensors[i].1,
+            Origin::Number(number) => return scalar(number).ok(),
+            Origin::Step(_) => return None,
+        };
+        if let Source::Tensor(cells) = source { Some(cells.clone()) } else { None }
     }
 
     /// By id. A step's result is a placeholder until the step is run.

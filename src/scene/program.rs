@@ -59,8 +59,9 @@ impl Program {
         let mut program = Self { graph, values, gradients, forward: vec![], backward };
         for (k, op) in plan.ops.iter().enumerate() {
             let (inputs, is_number) = program.inputs(plan, k);
+            let result = topology.result(k);
             let (name, x, placed) =
-                (&topology.names[k + 1], inputs[0], plan.placed[k + 1].as_ref());
+                (&topology.names[result], inputs[0], plan.placed[result].as_ref());
             let site = Site {
                 name,
                 incoming: x,
@@ -72,7 +73,7 @@ impl Program {
             };
             let pass = program
                 .pass(site.tensors().collect(), |program| lowered(op, &mut program.graph, &site))?;
-            program.values[k + 1] = pass.result;
+            program.values[result] = pass.result;
             program.forward.push(pass);
         }
         Ok(program)
@@ -86,7 +87,8 @@ impl Program {
             self.gradients[id] = Some(self.graph.allocate_like(&name(id), self.values[id]));
         }
         for (k, op) in plan.ops.iter().enumerate().rev() {
-            let Some(incoming) = self.gradients[k + 1].filter(|_| reach[k + 1].is_reached) else {
+            let result = plan.topology.result(k);
+            let Some(incoming) = self.gradients[result].filter(|_| reach[result].is_reached) else {
                 continue;
             };
             let is_wanted = |&(slot, id): &(usize, usize)| {
@@ -98,7 +100,7 @@ impl Program {
             if gradient_of.is_none() && !op.has_parameters() {
                 continue;
             }
-            let ((inputs, is_number), y) = (self.inputs(plan, k), self.values[k + 1]);
+            let ((inputs, is_number), y) = (self.inputs(plan, k), self.values[result]);
             let site = Site {
                 name: "",
                 incoming,

@@ -54,7 +54,7 @@ pub fn run(scene: &Scene) -> Result<Run> {
     let mut values = scene.given_values(&plan.topology)?;
     for (k, (op, step)) in plan.ops.iter().zip(&mut scene.steps).enumerate() {
         let inputs = plan.topology.of_inputs(k, &values);
-        values[k + 1] =
+        values[plan.topology.result(k)] =
             scene.rules.forward(step, op, &inputs).map_err(|error| given.blame(k, error))?;
         if let (Op::Dropout(op), Step::Dropout(options)) = (op, step) {
             *options = options.clone().seed(op.mask.seed);
@@ -90,11 +90,13 @@ impl Run {
     /// `[d off, d on]`, if tensor `k` is the result of a one-hot that a gradient reaches.
     pub fn parameter_gradient(&self, k: usize) -> Result<Option<Tensor>> {
         self.check_id(k)?;
+        let Some(step) = self.topology().producer(k).filter(|_| self.has_parameter_gradient(k))
+        else {
+            return Ok(None);
+        };
         let compute =
-            || self.plan.ops[k - 1].parameter_gradient(&self.inputs(k - 1), &self.backward(k)?);
-        self.has_parameter_gradient(k)
-            .then(|| self.cached(&self.lazy[k].parameter_gradient, compute))
-            .transpose()
+            || self.plan.ops[step].parameter_gradient(&self.inputs(step), &self.backward(k)?);
+        self.cached(&self.lazy[k].parameter_gradient, compute).map(Some)
     }
 
     /// The tile of each cell of [`Self::value`], as uint16.
@@ -207,6 +209,15 @@ impl Run {
         self.topology().of_inputs(step, &self.values)
     }
 
+    pub(crate) fn result(&self, step: usize) -> &Tensor {
+        &self.values[self.topology().result(step)]
+    }
+
+    /// The gradient that arrives at a step.
+    pub(crate) fn result_gradient(&self, step: usize) -> Result<Tensor> {
+        self.backward(self.topology().result(step))
+    }
+
     pub(crate) fn operands(&self, step: usize) -> Vec<Operand> {
         self.topology().of_inputs(step, &self.plan.operands)
     }
@@ -256,9 +267,12 @@ impl Run {
     fn missing_gradients(&self, id: usize) -> Vec<usize> {
         let mut is_needed = vec![false; self.values.len()];
         let mut missing = vec![];
-        for next in [id].into_iter().chain(1..=self.topology().last()) {
+        for next in [id].into_iter().chain(self.topology().results()) {
             if (missing.is_empty() || is_needed[next]) && self.lazy[next].gradient.get().is_none() {
-                self.reach[next].contributions.iter().for_each(|&(k, _)| is_needed[k + 1] = true);
+                self.reach[next]
+                    .contributions
+                    .iter()
+                    .for_each(|&(k, _)| is_needed[self.topology().result(k)] = true);
                 missing.push(next);
             }
         }
@@ -271,7 +285,7 @@ impl Run {
             return self.scene.upstream.build(value, ops.last()).at("upstream");
         }
         let mut shares = self.reach[id].contributions.iter().map(|&(k, slot)| {
-            ops[k].backward(slot, &self.inputs(k), &self.values[k + 1], &self.backward(k + 1)?)
+            ops[k].backward(slot, &self.inputs(k), self.result(k), &self.result_gradient(k)?)
         });
         let first = shares.next().unwrap_or_else(|| Tensor::full(&value.signature(), 0))?;
         shares.try_fold(first, |sum, share| sum.add(&share?))

@@ -126,7 +126,7 @@ impl Fill {
             }
         };
         // The offset of a cell that does not fit is no place in the scene.
-        generated.map_err(|error| Error::new(error.reason()))
+        generated.map_err(|error| Error::new(error.reason()).of_kind(error.kind()))
     }
 }
 

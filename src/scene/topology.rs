@@ -1,8 +1,10 @@
 //! Which tensor each name means, and which tensors each step reads.
 //!
-//! Every tensor has an id. x is 0 and the result of step k is k + 1, so that in a chain an id counts
-//! steps. The further inputs follow in order of first use, and last come the numbers that stand in
-//! for operands.
+//! Every tensor has an id, and x's is 0. Only this file knows how the others are given out: code that
+//! goes between a step and its result asks [`Topology::result`] and [`Topology::producer`].
+//!
+//! The order is public through `Run::value`, and stored in a view's sliders, so it cannot change: x,
+//! the results, the further inputs in order of first use, and the numbers that stand in for operands.
 
 use itertools::Itertools;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -102,7 +104,7 @@ impl Topology {
         }
         for (k, wiring) in scene.wiring.iter().enumerate() {
             let ids = match &wiring.inputs {
-                None => vec![k],
+                None => vec![graph.before(k)],
                 Some(inputs) => {
                     scene.steps[k]
                         .arity()
@@ -164,7 +166,26 @@ impl Topology {
 
     /// The id of the last result, which is x's if there is no step.
     pub fn last(&self) -> usize {
+        self.before(self.step_count())
+    }
+
+    pub fn step_count(&self) -> usize {
         self.inputs.len()
+    }
+
+    /// The id of a step's result.
+    pub fn result(&self, step: usize) -> usize {
+        step + 1
+    }
+
+    /// The ids of the steps' results, in order.
+    pub fn results(&self) -> impl Iterator<Item = usize> {
+        (0..self.step_count()).map(|k| self.result(k))
+    }
+
+    /// The id of what a step reads unless it says otherwise: the previous result, or else x.
+    pub fn before(&self, step: usize) -> usize {
+        step.checked_sub(1).map_or(0, |previous| self.result(previous))
     }
 
     /// Every id but those of numbers.
@@ -186,6 +207,11 @@ impl Topology {
         if let Origin::Step(k) = self.origins[id] { Some(k) } else { None }
     }
 
+    /// The ids that a result is made from. An input has none.
+    pub fn sources(&self, id: usize) -> &[usize] {
+        self.producer(id).map_or(&[], |k| &self.inputs[k])
+    }
+
     /// Each step that reads a tensor, and as which of its inputs.
     pub fn uses(&self, id: usize) -> impl Iterator<Item = (usize, usize)> {
         let steps = self.inputs.iter().enumerate();
@@ -197,7 +223,7 @@ impl Topology {
     /// Whether the only tensor that each step reads is the previous result.
     pub fn is_chain(&self) -> bool {
         let reads_previous = |(k, inputs): (usize, &Vec<usize>)| {
-            inputs.iter().filter(|&&id| !self.is_number(id)).eq([&k])
+            inputs.iter().filter(|&&id| !self.is_number(id)).eq([&self.before(k)])
         };
         self.given().count() == 1 && self.inputs.iter().enumerate().all(reads_previous)
     }

@@ -282,14 +282,11 @@ impl<'a> Graph<'a> {
         }
         let is_plain = is_view(step)
             || matches!(step, Step::Cast(_))
-            || step.definition().is_some_and(|step| {
-                matches!(step.about().family, Family::Arithmetic | Family::Comparison)
-            });
-        let is_comparison =
-            step.definition().is_some_and(|step| step.about().family == Family::Comparison);
+            || matches!(step.about().family, Family::Arithmetic | Family::Comparison);
+        let is_comparison = step.about().family == Family::Comparison;
         match &made[..] {
             [_] if is_comparison => Some((Origin::Made, "mask".into())),
-            [] if step.definition().is_some() || is_plain => Some((Origin::Helper, label?)),
+            [] if step.about().family != Family::Core || is_plain => Some((Origin::Helper, label?)),
             [only] if is_plain => Some((Origin::Made, only.clone())),
             _ => None,
         }

@@ -17,6 +17,7 @@ fn whole(value: Scalar) -> Result<i128> {
 /// A size, an amount or an axis.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Scalar", into = "Scalar")]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(type = "number | bigint | string"))]
 pub(crate) struct Whole(pub i64);
 
 impl Whole {
@@ -55,6 +56,7 @@ impl From<Whole> for Scalar {
 /// A slice's start, end or step. As in Python, any size is allowed and means "to the end".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Scalar", into = "Scalar")]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(type = "Whole"))]
 pub(crate) struct Bound(pub i64);
 
 impl TryFrom<Scalar> for Bound {
@@ -77,7 +79,8 @@ impl From<Bound> for Scalar {
 /// 64 bits, written signed or unsigned.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Scalar", into = "Scalar")]
-pub(crate) struct Seed(pub u64);
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(type = "Whole"))]
+pub struct Seed(pub u64);
 
 impl TryFrom<Scalar> for Seed {
     type Error = Error;

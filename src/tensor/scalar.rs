@@ -10,8 +10,14 @@ use crate::error::{Error, Result, refuse};
 /// JSON readers keep integers exact only up to here.
 const MAX_SAFE_INTEGER: u128 = (1 << 53) - 1;
 
-/// A number that has not been given an element type yet, such as a pad value.
+/// A number that has not been given an element type yet, such as a pad value. In a scene,
+/// `"nan"`, `"inf"`, `"-inf"` and decimal strings spell what JSON cannot.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(
+    target_family = "wasm",
+    derive(tsify::Tsify),
+    tsify(type = "number | bigint | boolean | string")
+)]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Scalar {

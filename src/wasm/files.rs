@@ -2,15 +2,15 @@
 
 use js_sys::Uint8Array;
 use prost::bytes::Bytes;
-use serde_json::json;
+use serde::Serialize;
+use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use super::TensorHandle;
+use super::{TensorHandle, from_js, to_js_in_bulk};
 use crate::error::{Result, refuse};
-use crate::formats::Judge;
 use crate::formats::files::{self, Entry};
-use crate::scene::json as scene_json;
-use crate::tensor::memory;
+use crate::formats::{Doubt, Edges, Judge};
+use crate::tensor::{DType, memory};
 
 #[wasm_bindgen]
 extern "C" {
@@ -29,6 +29,24 @@ pub(super) fn copied(file: &Uint8Array) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// A tensor in a file, before its cells are read.
+#[derive(Serialize, Tsify)]
+#[tsify(missing_as_null)]
+pub struct Listed {
+    name: String,
+    dtype: Option<DType>,
+    shape: Vec<u64>,
+    /// A sentence on each thing in a text file that was skipped or filled in.
+    notes: Vec<String>,
+    /// A table's first row or column, where it could be read the other way.
+    doubts: Vec<Doubt>,
+    /// The type that a printed tensor had, though its print may name none.
+    implied: Option<DType>,
+}
+
+#[derive(Serialize, Tsify)]
+pub struct Entries(Vec<Listed>);
+
 #[wasm_bindgen]
 pub struct FileHandle {
     bytes: Bytes,
@@ -37,16 +55,16 @@ pub struct FileHandle {
 
 #[wasm_bindgen]
 impl FileHandle {
-    /// `edges` is JSON, and `can_ask` says that a table's doubts will be put to the user.
+    /// `can_ask` says that a table's doubts will be put to the user.
     #[wasm_bindgen(constructor)]
     pub fn new(
         file: &Uint8Array,
         name: &str,
         decoder: &Decoder,
-        edges: &str,
+        edges: Ts<Edges>,
         can_ask: bool,
     ) -> Result<Self> {
-        let judge = Judge::new(scene_json::read(scene_json::parse(edges)?)?, can_ask);
+        let judge = Judge::new(from_js(&edges)?, can_ask);
         let bytes = Bytes::from(copied(file)?);
         let decode = |text: &[u8]| String::from_utf8(decoder.to_utf8(text)).expect("it is UTF-8");
         Ok(Self { entries: files::list(bytes.clone(), name, &decode, judge)?, bytes })
@@ -57,10 +75,16 @@ impl FileHandle {
         Uint8Array::from(&self.bytes[..])
     }
 
-    /// As JSON.
-    pub fn entries(&self) -> String {
-        let listed = |entry: &Entry| json!({"name": entry.name, "dtype": entry.dtype, "shape": entry.shape, "notes": entry.notes, "doubts": entry.doubts, "implied": entry.implied});
-        serde_json::Value::from_iter(self.entries.iter().map(listed)).to_string()
+    pub fn entries(&self) -> Result<Ts<Entries>> {
+        let listed = |entry: &Entry| Listed {
+            name: entry.name.clone(),
+            dtype: entry.dtype,
+            shape: entry.shape.clone(),
+            notes: entry.notes.clone(),
+            doubts: entry.doubts.clone(),
+            implied: entry.implied,
+        };
+        to_js_in_bulk(Entries(self.entries.iter().map(listed).collect()))
     }
 
     pub fn read(&self, entry: usize) -> Result<TensorHandle> {

@@ -3,6 +3,8 @@
 
 #[cfg(feature = "page")]
 mod columns;
+#[cfg(feature = "page")]
+mod editing;
 #[cfg(feature = "formats")]
 mod files;
 #[cfg(feature = "formats")]
@@ -15,41 +17,52 @@ mod tensor;
 #[cfg(all(test, feature = "package", feature = "page"))]
 mod tests;
 
-use serde::Serialize;
-use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
+use serde::{Serialize, de::DeserializeOwned};
+use tsify::{Ts, Tsify};
+use wasm_bindgen::{JsCast, JsValue};
 
 use self::tensor::TensorHandle;
-use crate::error::{Error, Result};
+use crate::error::{Clash, Error, ErrorKind, Result, Span};
 
-#[wasm_bindgen(typescript_custom_section)]
-const NUMBERS: &str = r#"
-/** A number. `"nan"`, `"inf"`, `"-inf"` and decimal strings spell what JSON cannot. */
-export type Scalar = number | bigint | boolean | string;
-/** A whole number. */
-export type Whole = number | bigint | string;
-/** A slice's start, end or step, which may overshoot. */
-export type Bound = Whole;
-/** A 64-bit integer. */
-export type Seed = Whole;
-"#;
+/// What a thrown `TilescopeError` holds beside its message.
+#[derive(Serialize, Tsify)]
+struct Refusal {
+    /// Where the cause lies, such as `steps[0].pads[1]`. Empty when it is the whole argument.
+    path: String,
+    reason: String,
+    kind: ErrorKind,
+    #[tsify(optional)]
+    clash: Option<Clash>,
+    /// The part of a scene's code that is at fault.
+    #[tsify(optional, type = "CodeSpan")]
+    span: Option<Span>,
+}
 
 impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
         let thrown = js_sys::Error::new(&error.to_string());
         thrown.set_name("TilescopeError");
-        let [kind, clash, span] =
-            [to_js(Ok(error.kind())), to_js(Ok(error.clash())), to_js(Ok(error.span()))]
-                .map(Result::unwrap_or_default);
-        let (path, reason) = (error.path().into(), error.reason().into());
-        for (key, value) in
-            [("path", path), ("reason", reason), ("kind", kind), ("clash", clash), ("span", span)]
-        {
-            js_sys::Reflect::set(&thrown, &key.into(), &value).expect("an Error takes properties");
-        }
-        thrown.into()
+        let (path, reason, kind) = (error.path().into(), error.reason().into(), error.kind());
+        let refusal =
+            Refusal { path, reason, kind, clash: error.clash().cloned(), span: error.span() };
+        let fields = to_js(refusal).expect("a refusal is plain data").js_value();
+        js_sys::Object::assign(&thrown, fields.unchecked_ref()).into()
     }
 }
 
-fn to_js(report: Result<impl Serialize>) -> Result<JsValue> {
-    serde_wasm_bindgen::to_value(&report?).map_err(|cause| Error::new(cause.to_string()))
+fn to_js<T: Tsify + Serialize>(report: T) -> Result<Ts<T>> {
+    report.into_ts().map_err(|cause| Error::new(cause.to_string()))
+}
+
+/// Many small objects cross faster as one text than field by field. They must hold no NaN.
+fn to_js_in_bulk<T: Tsify + Serialize>(report: T) -> Result<Ts<T>> {
+    let text = serde_json::to_string(&report).map_err(|cause| Error::new(cause.to_string()))?;
+    Ok(Ts::new_unchecked(js_sys::JSON::parse(&text).expect("it was just written as JSON")))
+}
+
+/// JSON text crosses faster than fields do.
+fn from_js<T: Tsify + DeserializeOwned>(request: &Ts<T>) -> Result<T> {
+    let text = js_sys::JSON::stringify(&request.js_value()).ok().and_then(|text| text.as_string());
+    serde_json::from_str(text.as_deref().unwrap_or("null"))
+        .map_err(|cause| Error::new(cause.to_string()))
 }

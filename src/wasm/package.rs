@@ -1,13 +1,16 @@
 //! What the npm package's classes wrap.
 
-use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
+use serde::Serialize;
+use tsify::{Ts, Tsify};
+use wasm_bindgen::prelude::wasm_bindgen;
 
 use super::{TensorHandle, to_js};
 use crate::error::{At, Result};
 use crate::lowering::Traffic;
 use crate::ops::{Operand, Step, Typing};
 use crate::scene::{Run, json, run};
-use crate::tensor::{DType, Tensor, memory};
+use crate::tensor::{DType, Seed, Tensor, memory};
+use crate::tiles::{self, Interval};
 
 /// Operators put their result in a handle that is passed in, so that handles can be used again.
 #[wasm_bindgen]
@@ -20,7 +23,7 @@ impl TensorHandle {
 
     /// Runs an operator whose only input is this tensor.
     pub fn apply(&self, op: &str, options: &str, result: &mut TensorHandle) -> Result<()> {
-        result.0 = self.0.apply(&read_step(op, options)?)?;
+        result.0 = read_step(op, options)?.applied_to(&[&self.0])?;
         Ok(())
     }
 }
@@ -52,7 +55,7 @@ impl Operands {
     }
 
     pub fn apply(&self, op: &str, options: &str) -> Result<TensorHandle> {
-        let op = read_step(op, options)?.resolve_array(&self.0, &Typing::DEFAULT)?;
+        let op = read_step(op, options)?.resolve(&self.0, &Typing::DEFAULT)?;
         op.forward(&self.1).map(TensorHandle)
     }
 }
@@ -136,13 +139,18 @@ impl RunHandle {
     }
 
     /// For each step, its seed if it is a dropout.
-    #[wasm_bindgen(unchecked_return_type = "(Seed | undefined)[]")]
-    pub fn seeds(&self) -> Result<JsValue> {
-        to_js(Ok(self.0.seeds()))
+    pub fn seeds(&self) -> Result<Ts<Seeds>> {
+        to_js(Seeds(self.0.seeds()))
     }
 }
 
-#[wasm_bindgen(js_name = linearMapping, unchecked_return_type = "Interval[]")]
-pub fn linear_mapping(request: &str) -> Result<JsValue> {
-    to_js(crate::tiles::linear_mapping(&json::linear_mapping(json::parse(request)?)?))
+#[derive(Serialize, Tsify)]
+pub struct Seeds(Vec<Option<Seed>>);
+
+#[derive(Serialize, Tsify)]
+pub struct Intervals(Vec<Interval>);
+
+#[wasm_bindgen(js_name = linearMapping)]
+pub fn linear_mapping(request: &str) -> Result<Ts<Intervals>> {
+    to_js(Intervals(tiles::linear_mapping(&json::linear_mapping(json::parse(request)?)?)?))
 }

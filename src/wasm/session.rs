@@ -1,32 +1,25 @@
 //! What the page's worker calls. None of it is public API.
 
 use js_sys::Uint8ClampedArray;
+use serde::Serialize;
+use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 use web_sys::ImageData;
 
 use super::columns::CellColumns;
-use super::{TensorHandle, to_js};
-use crate::compare::{self, Comparer, Observation};
-use crate::error::{At, Error, Result, refuse};
-use crate::exercise::{self, Budget, Exercise, Puzzle};
-use crate::explain::{self, Explainer, Raster};
-use crate::formats;
-use crate::ops::catalog;
+use super::{TensorHandle, from_js, to_js, to_js_in_bulk};
+use crate::code::Code;
+use crate::compare::{self, Comparer, Comparison, Finding, Observation, PastedCall};
+use crate::error::{At, Result, refuse};
+use crate::exercise::{self, Budget, Exercise, MarkedPlacement, Puzzle, Question, Task, Verdict};
+use crate::explain::{
+    CellRef, Colouring, CostReport, Ends, ExchangeReport, Explainer, Listing, MemoryReport,
+    Overview, PassRef, Raster, StepsReport, TileReport, Trace, Window,
+};
+use crate::formats::{self, SavedFormat, TypedTensor};
+use crate::frameworks::Rules;
 use crate::rounding::Bounded;
 use crate::scene::{Scene, json, run};
-
-/// JSON text crosses faster than fields do. JSON cannot write `undefined`, so that is read as `null`.
-fn from_js<T: serde::de::DeserializeOwned>(request: JsValue) -> Result<T> {
-    let text = js_sys::JSON::stringify(&request).ok().and_then(|text| text.as_string());
-    serde_json::from_str(text.as_deref().unwrap_or("null"))
-        .map_err(|cause| Error::new(cause.to_string()))
-}
-
-/// Many small objects cross faster as one text than field by field. They must hold no NaN.
-fn to_js_in_bulk(value: impl serde::Serialize) -> Result<JsValue> {
-    let text = serde_json::to_string(&value).map_err(|cause| Error::new(cause.to_string()))?;
-    Ok(js_sys::JSON::parse(&text).expect("it was just written as JSON"))
-}
 
 /// A scene's large tensors, which are handed over apart so that they stay in wasm while the rest is
 /// edited.
@@ -55,13 +48,8 @@ impl Inputs {
     }
 
     /// A scene as a program. It needs no session, since the scene may be one that is refused.
-    #[wasm_bindgen(unchecked_return_type = "Code")]
-    pub fn code(
-        self,
-        scene: &str,
-        #[wasm_bindgen(unchecked_param_type = "Rules")] library: &str,
-    ) -> Result<JsValue> {
-        to_js(crate::code::code(&self.scene(scene)?, json::read(library.into())?))
+    pub fn code(self, scene: &str, library: Ts<Rules>) -> Result<Ts<Code>> {
+        to_js(crate::code::code(&self.scene(scene)?, from_js(&library)?)?)
     }
 
     fn scene(self, text: &str) -> Result<Scene> {
@@ -107,26 +95,24 @@ impl Output {
     }
 }
 
+#[derive(Serialize, Tsify)]
+pub struct MarkedPuzzle(Question, Verdict);
+
+#[derive(Serialize, Tsify)]
+pub struct MarkedBudget(Question, MarkedPlacement);
+
 /// One scene, run and ready for questions.
 #[wasm_bindgen]
 pub struct Session(Explainer);
 
 #[wasm_bindgen]
 impl Session {
-    /// [`Inputs::run`], with only x held apart.
-    #[wasm_bindgen(constructor)]
-    pub fn new(scene: &str, x: &TensorHandle) -> Result<Self> {
-        Inputs::new(x).run(scene)
+    pub fn overview(&self) -> Result<Ts<Overview>> {
+        to_js(self.0.overview()?)
     }
 
-    #[wasm_bindgen(unchecked_return_type = "Overview")]
-    pub fn overview(&self) -> Result<JsValue> {
-        to_js(self.0.overview())
-    }
-
-    #[wasm_bindgen(unchecked_return_type = "Listing | null")]
-    pub fn listing(&self) -> Result<JsValue> {
-        to_js_in_bulk(self.0.listing())
+    pub fn listing(&self) -> Result<Option<Ts<Listing>>> {
+        self.0.listing().map(to_js_in_bulk).transpose()
     }
 
     #[wasm_bindgen(js_name = asCode)]
@@ -140,38 +126,25 @@ impl Session {
         crate::code::rewritten(self.0.run.scene(), step, options)
     }
 
-    #[wasm_bindgen(unchecked_return_type = "[Question, Verdict]")]
-    pub fn puzzle(&self, calls: Option<Vec<String>>, answer: &str) -> Result<JsValue> {
+    pub fn puzzle(&self, calls: Option<Vec<String>>, answer: &str) -> Result<Ts<MarkedPuzzle>> {
         let puzzle = Puzzle { scene: &self.0, calls };
-        to_js(Ok((puzzle.question()?, puzzle.mark(answer))))
+        to_js(MarkedPuzzle(puzzle.question()?, puzzle.mark(answer)))
     }
 
     /// What goes in each of an exercise's boxes.
-    pub fn key(
-        &self,
-        #[wasm_bindgen(unchecked_param_type = "Task")] task: JsValue,
-    ) -> Result<Vec<String>> {
-        exercise::key(&self.0, from_js(task)?)
+    pub fn key(&self, task: Ts<Task>) -> Result<Vec<String>> {
+        exercise::key(&self.0, from_js(&task)?)
     }
 
     #[wasm_bindgen(js_name = checkKey)]
-    pub fn check_key(
-        &self,
-        #[wasm_bindgen(unchecked_param_type = "Task")] task: JsValue,
-        calls: Option<Vec<String>>,
-    ) -> Result<()> {
-        exercise::check_key(&self.0, from_js(task)?, calls)
+    pub fn check_key(&self, task: Ts<Task>, calls: Option<Vec<String>>) -> Result<()> {
+        exercise::check_key(&self.0, from_js(&task)?, calls)
     }
 
-    #[wasm_bindgen(unchecked_return_type = "CellColumns")]
-    pub fn cells(
-        &self,
-        #[wasm_bindgen(unchecked_param_type = "Window")] window: JsValue,
-        #[wasm_bindgen(unchecked_param_type = "Task | undefined")] task: JsValue,
-    ) -> Result<JsValue> {
-        let window = from_js(window)?;
+    pub fn cells(&self, window: Ts<Window>, task: Option<Ts<Task>>) -> Result<Ts<CellColumns>> {
+        let window = from_js(&window)?;
         let mut cells = self.0.cells(&window)?;
-        if let Some(task) = from_js(task)? {
+        if let Some(task) = task.as_ref().map(from_js).transpose()? {
             Exercise { scene: &self.0 }.with_digits(
                 task,
                 &window.tensor,
@@ -179,162 +152,121 @@ impl Session {
                 &mut cells,
             )?;
         }
-        to_js(Ok(CellColumns::of(&cells)))
+        to_js(CellColumns::of(&cells))
     }
 
     /// `palette` holds 256 RGBA colours.
     pub fn raster(
         &self,
-        #[wasm_bindgen(unchecked_param_type = "Window")] window: JsValue,
+        window: Ts<Window>,
         columns: usize,
         width: usize,
         height: usize,
         palette: &[u8],
     ) -> Result<ImageData, JsValue> {
         let raster =
-            self.0.raster(&from_js(window)?, columns, [width, height], colours(palette)?)?;
+            self.0.raster(&from_js(&window)?, columns, [width, height], colours(palette)?)?;
         image_data(&raster)
     }
 
-    #[wasm_bindgen(unchecked_return_type = "Trace")]
-    pub fn trace(
-        &self,
-        #[wasm_bindgen(unchecked_param_type = "CellRef")] cell: JsValue,
-    ) -> Result<JsValue> {
-        to_js(self.0.trace(&from_js(cell)?))
+    pub fn trace(&self, cell: Ts<CellRef>) -> Result<Ts<Trace>> {
+        to_js(self.0.trace(&from_js(&cell)?)?)
     }
 
-    #[wasm_bindgen(unchecked_return_type = "TileReport")]
-    pub fn tiles(&self, tensor: &str) -> Result<JsValue> {
+    pub fn tiles(&self, tensor: &str) -> Result<Ts<TileReport>> {
         to_js_in_bulk(self.0.tile_report(tensor)?)
     }
 
-    #[wasm_bindgen(unchecked_return_type = "MemoryReport")]
-    pub fn memory(
-        &self,
-        #[wasm_bindgen(unchecked_param_type = "PassRef")] pass: JsValue,
-    ) -> Result<JsValue> {
-        to_js(self.0.memory_report(from_js(pass)?))
+    pub fn memory(&self, pass: Ts<PassRef>) -> Result<Ts<MemoryReport>> {
+        to_js(self.0.memory_report(from_js(&pass)?)?)
     }
 
-    #[wasm_bindgen(unchecked_return_type = "StepsReport")]
     pub fn steps(
         &self,
-        #[wasm_bindgen(unchecked_param_type = "PassRef")] pass: JsValue,
+        pass: Ts<PassRef>,
         shown: usize,
-        #[wasm_bindgen(unchecked_param_type = "Colouring")] colouring: JsValue,
+        colouring: Ts<Colouring>,
         limit: Option<f64>,
-    ) -> Result<JsValue> {
-        to_js(self.0.steps_report(from_js(pass)?, shown, from_js(colouring)?, limit))
+    ) -> Result<Ts<StepsReport>> {
+        to_js(self.0.steps_report(from_js(&pass)?, shown, from_js(&colouring)?, limit)?)
     }
 
-    #[wasm_bindgen(unchecked_return_type = "ExchangeReport")]
-    pub fn exchange(
-        &self,
-        #[wasm_bindgen(unchecked_param_type = "PassRef")] pass: JsValue,
-    ) -> Result<JsValue> {
-        to_js_in_bulk(self.0.exchange_report(from_js(pass)?)?)
+    pub fn exchange(&self, pass: Ts<PassRef>) -> Result<Ts<ExchangeReport>> {
+        to_js_in_bulk(self.0.exchange_report(from_js(&pass)?)?)
     }
 
-    #[wasm_bindgen(js_name = traceExchange, unchecked_return_type = "Trace")]
-    pub fn trace_exchange(
-        &self,
-        #[wasm_bindgen(unchecked_param_type = "PassRef")] pass: JsValue,
-        #[wasm_bindgen(unchecked_param_type = "Ends")] ends: JsValue,
-    ) -> Result<JsValue> {
-        to_js(self.0.trace_exchange(from_js(pass)?, from_js(ends)?))
+    #[wasm_bindgen(js_name = traceExchange)]
+    pub fn trace_exchange(&self, pass: Ts<PassRef>, ends: Ts<Ends>) -> Result<Ts<Trace>> {
+        to_js(self.0.trace_exchange(from_js(&pass)?, from_js(&ends)?)?)
     }
 
     /// Of the scene's own placement, or of another that is given as JSON.
-    #[wasm_bindgen(unchecked_return_type = "CostReport")]
-    pub fn cost(&self, with_gradients: bool, placement: Option<String>) -> Result<JsValue> {
-        let Some(placement) = placement else { return to_js(self.0.cost_report(with_gradients)) };
+    pub fn cost(&self, with_gradients: bool, placement: Option<String>) -> Result<Ts<CostReport>> {
+        let Some(placement) = placement else { return to_js(self.0.cost_report(with_gradients)?) };
         let placed = self.0.run.placed(json::placements(json::read(json::parse(&placement)?)?)?)?;
-        to_js(Explainer::new(placed).cost_report(with_gradients))
+        to_js(Explainer::new(placed).cost_report(with_gradients)?)
     }
 
-    #[wasm_bindgen(unchecked_return_type = "[Question, MarkedPlacement]")]
-    pub fn budget(&self, answers: Vec<String>) -> Result<JsValue> {
+    pub fn budget(&self, answers: Vec<String>) -> Result<Ts<MarkedBudget>> {
         let budget = Budget { scene: &self.0 };
-        to_js_in_bulk((budget.question()?, budget.mark(&answers)?))
+        to_js_in_bulk(MarkedBudget(budget.question()?, budget.mark(&answers)?))
     }
 
     pub fn dissenters(&self, step: usize) -> Result<Vec<String>> {
         Comparer { scene: &self.0 }.dissenters(step)
     }
 
-    #[wasm_bindgen(unchecked_return_type = "Comparison")]
-    pub fn comparison(&self, step: usize) -> Result<JsValue> {
-        to_js(Comparer { scene: &self.0 }.comparison(step))
+    pub fn comparison(&self, step: usize) -> Result<Ts<Comparison>> {
+        to_js(Comparer { scene: &self.0 }.comparison(step)?)
     }
 
-    #[wasm_bindgen(unchecked_return_type = "PastedCall")]
-    pub fn pasted(&self, step: usize, text: &str) -> Result<JsValue> {
-        to_js(Comparer { scene: &self.0 }.pasted(step, text))
+    pub fn pasted(&self, step: usize, text: &str) -> Result<Ts<PastedCall>> {
+        to_js(Comparer { scene: &self.0 }.pasted(step, text)?)
     }
 
     /// `tolerance` is JSON, so that an error in it has a path.
-    #[wasm_bindgen(unchecked_return_type = "Finding")]
-    pub fn observe(&self, step: usize, observed: &Output, tolerance: &str) -> Result<JsValue> {
+    pub fn observe(&self, step: usize, observed: &Output, tolerance: &str) -> Result<Ts<Finding>> {
         to_js(Comparer { scene: &self.0 }.observe(
             step,
             &observed.0,
             json::read(json::parse(tolerance)?)?,
-        ))
+        )?)
     }
 
-    #[wasm_bindgen(unchecked_return_type = "Question")]
-    pub fn question(
-        &self,
-        #[wasm_bindgen(unchecked_param_type = "Task")] task: JsValue,
-    ) -> Result<JsValue> {
-        to_js(Exercise { scene: &self.0 }.question(from_js(task)?))
+    pub fn question(&self, task: Ts<Task>) -> Result<Ts<Question>> {
+        to_js(Exercise { scene: &self.0 }.question(from_js(&task)?)?)
     }
 
-    #[wasm_bindgen(unchecked_return_type = "Verdict[]")]
-    pub fn mark(
-        &self,
-        #[wasm_bindgen(unchecked_param_type = "Task")] task: JsValue,
-        answers: Vec<String>,
-    ) -> Result<JsValue> {
-        to_js(Exercise { scene: &self.0 }.mark_answers(from_js(task)?, &answers))
+    pub fn mark(&self, task: Ts<Task>, answers: Vec<String>) -> Result<Vec<Ts<Verdict>>> {
+        Exercise { scene: &self.0 }
+            .mark_answers(from_js(&task)?, &answers)?
+            .into_iter()
+            .map(to_js)
+            .collect()
     }
 
-    #[wasm_bindgen(unchecked_return_type = "Trace")]
-    pub fn hint(
-        &self,
-        #[wasm_bindgen(unchecked_param_type = "Task")] task: JsValue,
-        #[wasm_bindgen(unchecked_param_type = "CellRef")] cell: JsValue,
-    ) -> Result<JsValue> {
-        to_js(Exercise { scene: &self.0 }.hint(from_js(task)?, &from_js(cell)?))
+    pub fn hint(&self, task: Ts<Task>, cell: Ts<CellRef>) -> Result<Ts<Trace>> {
+        to_js(Exercise { scene: &self.0 }.hint(from_js(&task)?, &from_js(&cell)?)?)
     }
 
     /// The parts of the scene that another problem replaces, as JSON.
-    pub fn another(
-        &self,
-        #[wasm_bindgen(unchecked_param_type = "Task")] task: JsValue,
-        draw: u32,
-    ) -> Result<String> {
-        Ok(exercise::another(&self.0, from_js(task)?, draw)?.to_string())
+    pub fn another(&self, task: Ts<Task>, draw: u32) -> Result<String> {
+        Ok(exercise::another(&self.0, from_js(&task)?, draw)?.to_string())
     }
 
     /// A window onto the first two axes of a height × width × channel tensor, in its own colours.
     pub fn photo(
         &self,
-        #[wasm_bindgen(unchecked_param_type = "Window")] window: JsValue,
+        window: Ts<Window>,
         width: usize,
         height: usize,
     ) -> Result<ImageData, JsValue> {
-        image_data(&self.0.photo(&from_js(window)?, [width, height])?)
+        image_data(&self.0.photo(&from_js(&window)?, [width, height])?)
     }
 
     /// A tensor as the bytes of a file.
-    pub fn file(
-        &self,
-        tensor: &str,
-        #[wasm_bindgen(unchecked_param_type = "SavedFormat")] format: JsValue,
-    ) -> Result<Vec<u8>> {
-        formats::to_file(&self.0.tensor(tensor)?, from_js(format)?)
+    pub fn file(&self, tensor: &str, format: Ts<SavedFormat>) -> Result<Vec<u8>> {
+        formats::to_file(&self.0.tensor(tensor)?, from_js(&format)?)
     }
 
     #[wasm_bindgen(js_name = isEditable)]
@@ -347,9 +279,8 @@ impl Session {
         self.0.tensor(tensor).and_then(|tensor| formats::to_text(&tensor)).ok()
     }
 
-    #[wasm_bindgen(unchecked_return_type = "TypedTensor")]
-    pub fn edited(&self, tensor: &str, offset: usize, text: &str) -> Result<JsValue> {
-        to_js(formats::edited(&self.0.tensor(tensor)?, offset, text))
+    pub fn edited(&self, tensor: &str, offset: usize, text: &str) -> Result<Ts<TypedTensor>> {
+        to_js(formats::edited(&self.0.tensor(tensor)?, offset, text)?)
     }
 }
 
@@ -379,54 +310,14 @@ impl TensorHandle {
     }
 }
 
-/// The text of [`Inputs::code`], which the evidence runs in the real libraries.
-#[wasm_bindgen]
-pub fn code(scene: &str, x: &TensorHandle, library: &str) -> Result<String> {
-    Ok(crate::code::code(&Inputs::new(x).scene(scene)?, json::read(library.into())?)?.text)
-}
-
 /// The frameworks that disagree on the scene of a model's node.
 #[wasm_bindgen]
 pub fn dissenters(scene: &str) -> Result<Vec<String>> {
-    Ok(compare::dissenters(&json::scene(json::parse(scene)?, Default::default())?))
+    compare::dissenters(&json::scene(json::parse(scene)?, Default::default())?)
 }
 
 #[wasm_bindgen(js_name = checkPage)]
-pub fn check_page(
-    scene: &str,
-    #[wasm_bindgen(unchecked_param_type = "Task | undefined")] task: JsValue,
-) -> Result<()> {
-    exercise::check_page(&json::scene(json::parse(scene)?, Default::default())?, from_js(task)?)
-}
-
-/// Reads typed or pasted numbers into a [`formats::TypedTensor`], as JSON since there may be many.
-/// A caller that will put the doubts to the user gives the choices so far.
-#[wasm_bindgen(js_name = readText)]
-pub fn read_text(text: &str, edges: Option<String>) -> Result<String> {
-    const MAX_TYPED_BYTES: usize = 32 << 20;
-    if text.len() > MAX_TYPED_BYTES {
-        refuse!(as Limit, "a text box takes up to {MAX_TYPED_BYTES} bytes (32 MiB); open the text as a file");
-    }
-    let chosen: Option<formats::Edges> =
-        edges.map(|edges| json::read(json::parse(&edges)?)).transpose()?;
-    let judge = formats::Judge::new(chosen.unwrap_or_default(), chosen.is_some());
-    serde_json::to_string(&formats::from_text_with(text, judge)?)
-        .map_err(|cause| Error::new(cause.to_string()))
-}
-
-/// Every array operator, as JSON.
-#[wasm_bindgen]
-pub fn catalog() -> Result<String> {
-    Ok(serde_json::json!(explain::examples()?).to_string())
-}
-
-#[wasm_bindgen(js_name = checkName)]
-pub fn check_name(name: &str, taken: Vec<String>) -> Result<()> {
-    crate::scene::check_name(name, &taken)
-}
-
-/// A new step on the tensor `input`, and the further inputs that it needs, as JSON.
-#[wasm_bindgen(js_name = firstStep)]
-pub fn first_step(op: &str, input: &str, shape: &[usize], taken: Vec<String>) -> Result<String> {
-    Ok(catalog::first_step(op, input, shape, &taken)?.to_string())
+pub fn check_page(scene: &str, task: Option<Ts<Task>>) -> Result<()> {
+    let task = task.as_ref().map(from_js).transpose()?;
+    exercise::check_page(&json::scene(json::parse(scene)?, Default::default())?, task)
 }

@@ -1,8 +1,10 @@
 //! Tensors as every module hands them to JavaScript.
 
 use js_sys::Uint8Array;
+use tsify::Ts;
 use wasm_bindgen::prelude::wasm_bindgen;
 
+use super::to_js;
 use crate::error::{At, Result};
 use crate::scene::{Source, TensorJson, json};
 use crate::tensor::{DType, Tensor, by_width, check_cell_count, memory};
@@ -44,9 +46,8 @@ impl TensorHandle {
         Self(self.0.clone())
     }
 
-    #[wasm_bindgen(unchecked_return_type = "DType")]
-    pub fn dtype(&self) -> String {
-        self.0.dtype().to_string()
+    pub fn dtype(&self) -> Result<Ts<DType>> {
+        to_js(self.0.dtype())
     }
 
     pub fn shape(&self) -> Vec<usize> {

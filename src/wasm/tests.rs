@@ -1,9 +1,10 @@
 use js_sys::{Int32Array, JSON, Reflect, Uint8Array};
+use tsify::Ts;
 use wasm_bindgen::JsValue;
 
 use super::TensorHandle;
 use super::package::{RunHandle, linear_mapping};
-use super::session::Session;
+use super::session::Inputs;
 use crate::testing::test;
 
 fn counting(shape: &str) -> TensorHandle {
@@ -32,6 +33,7 @@ fn a_refusal_is_a_named_error_with_a_path() {
     );
     assert_eq!(Reflect::get(&thrown, &"name".into()).unwrap(), "TilescopeError");
     assert_eq!(Reflect::get(&thrown, &"path".into()).unwrap(), "steps[0].strides[0]");
+    assert_eq!(Reflect::get(&thrown, &"kind".into()).unwrap(), "invalid");
 }
 
 #[test]
@@ -44,7 +46,7 @@ fn a_fresh_seed_comes_from_the_browser() {
             vec![],
             vec![],
         );
-        JSON::stringify(&run.unwrap().seeds().unwrap()).unwrap()
+        JSON::stringify(&run.unwrap().seeds().unwrap().js_value()).unwrap()
     };
     assert_ne!(seeds(), seeds());
 }
@@ -54,15 +56,15 @@ fn intervals_past_32_bits_are_plain_numbers() {
     let intervals =
         linear_mapping(r#"{"elements": 1099511627776, "target": {"tiles": 2}}"#).unwrap();
     let wanted = r#"[{"tile":0,"begin":0,"end":549755813888},{"tile":1,"begin":549755813888,"end":1099511627776}]"#;
-    assert_eq!(JSON::stringify(&intervals).unwrap(), wanted);
+    assert_eq!(JSON::stringify(&intervals.js_value()).unwrap(), wanted);
 }
 
 #[test]
 fn cells_cross_as_columns() {
     let scene = r#"{"steps": [{"op": "pad", "pads": [[1, 0]], "value": -0.125}]}"#;
     let window = JSON::parse(r#"{"tensor": "y", "ranges": [[0, 3]], "colouring": "value"}"#);
-    let session = Session::new(scene, &counting("[2]")).unwrap();
-    let columns = session.cells(window.unwrap(), JsValue::UNDEFINED).unwrap();
+    let session = Inputs::new(&counting("[2]")).run(scene).unwrap();
+    let columns = session.cells(Ts::new_unchecked(window.unwrap()), None).unwrap().js_value();
     let column =
         |name: &str| JSON::stringify(&Reflect::get(&columns, &name.into()).unwrap()).unwrap();
     assert_eq!(column("exacts"), r#""−0.125\n0\n1\n""#);
@@ -74,11 +76,11 @@ fn cells_cross_as_columns() {
 
 #[test]
 fn a_raster_is_image_data() {
-    let session = Session::new("{}", &counting("[4, 6]")).unwrap();
+    let session = Inputs::new(&counting("[4, 6]")).run("{}").unwrap();
     let window =
         JSON::parse(r#"{"tensor": "x", "ranges": [[0, 4], [0, 6]], "colouring": "value"}"#);
     let palette: Vec<u8> = (0..=255).flat_map(|paint| [paint, 0, 0, 255]).collect();
-    let image = session.raster(window.unwrap(), 6, 3, 2, &palette).unwrap();
+    let image = session.raster(Ts::new_unchecked(window.unwrap()), 6, 3, 2, &palette).unwrap();
     assert_eq!((image.width(), image.height()), (3, 2));
     assert_eq!(image.data()[20..], [252, 0, 0, 255]);
 }

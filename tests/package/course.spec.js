@@ -176,9 +176,10 @@ test.beforeAll(async () => {
 
 function probe(scene) {
   const { input, view, ...chain } = scene;
-  const session = input
-    ? new wasm.Session(JSON.stringify(chain), wasm.TensorHandle.fromJson(JSON.stringify(input), ""))
-    : wasm.Inputs.withoutX().run(JSON.stringify(chain));
+  const inputs = input
+    ? new wasm.Inputs(wasm.TensorHandle.fromJson(JSON.stringify(input), ""))
+    : wasm.Inputs.withoutX();
+  const session = inputs.run(JSON.stringify(chain));
   const shape = (tensor) => session.overview().tensors.find(({ name }) => name === tensor).shape;
   const whole = (tensor) => ({
     tensor,

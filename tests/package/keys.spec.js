@@ -4,7 +4,6 @@ import { readFileSync, readdirSync } from "node:fs";
 import { expect, test } from "@playwright/test";
 import { ATTENTION } from "../../www/page/attention.js";
 import { CODE } from "../../www/page/code-example.js";
-import { CORE } from "../../www/scene/core-operators.js";
 
 const root = new URL("../../www/", import.meta.url);
 const lessonIn = (file) => JSON.parse(readFileSync(new URL(`course/lessons/${file}`, root)));
@@ -61,8 +60,7 @@ test("every exercise of the course can be solved, and so can its further problem
 
 test("every example can be solved as each kind of exercise, or is refused for a reason", () => {
   const examples = [
-    ...Object.entries(CORE).map(([op, { example }]) => [op, example]),
-    ...JSON.parse(wasm.catalog()).map(({ op, example }) => [op, example]),
+    ...wasm.catalog().map(({ op, example }) => [op, example]),
     ["attention", ATTENTION],
     ["code", CODE],
   ];

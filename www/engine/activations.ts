@@ -156,7 +156,7 @@ export class OpenModel implements Activations {
       const misfit = JSON.parse(this.handle.misfit()) as readers.Misfit | null;
       if (!misfit || !isProblem(error)) throw error;
       this.#kept = await runPart(misfit).catch(() => {
-        throw refusal("", `${misfit.explanation} ${error.reason}`);
+        throw refusal("", `${misfit.explanation} ${error.reason}`, error.kind);
       });
       this.#misfit = misfit;
     }

@@ -76,6 +76,7 @@ export async function ask<T>(
     if (current?.api === api) replaceWorker();
     return {
       problem: {
+        kind: "failed",
         path: "",
         reason: `the engine failed: ${error instanceof Error ? error.message : error}`,
       },

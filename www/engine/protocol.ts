@@ -2,7 +2,7 @@
 
 import type { Room } from "../layout/fit.js";
 import type { Attempt } from "../layout/frame.js";
-import type { Clash, CodeSpan, Scene, TensorSpec } from "../scene/scene.js";
+import type { Refusal, Scene, TensorSpec } from "../scene/scene.js";
 import type { Panel, View } from "../scene/view.js";
 
 /** An input that stays in wasm while the rest of its scene is edited. */
@@ -36,13 +36,16 @@ export interface FrameRequest extends SceneRequest {
   attempt?: Attempt;
 }
 
-export interface Problem {
-  path: string;
-  reason: string;
-  clash?: Clash;
-  /** The part of a scene's code that is at fault. */
-  span?: CodeSpan;
+/** A refusal, or else a failure of the engine itself. */
+export interface Problem extends Omit<Refusal, "kind"> {
+  kind: Refusal["kind"] | "failed";
 }
+
+export const invalid = (reason: string, path = ""): Refusal => ({ kind: "invalid", path, reason });
+
+/** Whether a path such as `steps[0].pads` is `parent`, or lies inside it. */
+export const within = (path: string, parent: string): boolean =>
+  path === parent || path.startsWith(`${parent}.`) || path.startsWith(`${parent}[`);
 
 /** The step that a refusal is about, if it is about one. */
 export function stepOf({ path }: Problem): number | undefined {
@@ -54,8 +57,28 @@ export function stepOf({ path }: Problem): number | undefined {
 export type Outcome<T> =
   { value: T; problem?: undefined } | { problem: Problem; value?: undefined };
 
-export const isProblem = (error: unknown): error is Problem =>
+export const isProblem = (error: unknown): error is Refusal =>
   error instanceof Error && "reason" in error && "path" in error;
+
+export async function outcome<T>(action: () => T | Promise<T>): Promise<Outcome<T>> {
+  try {
+    return { value: await action() };
+  } catch (error) {
+    if (!isProblem(error)) throw error;
+    const { kind, path, reason, clash, span } = error;
+    return { problem: { kind, path, reason, clash, span } };
+  }
+}
+
+/** A problem that is thrown within the page, and keeps its parts. */
+export class ProblemError extends Error {
+  readonly problem: Problem;
+
+  constructor(problem: Problem) {
+    super(describe(problem));
+    this.problem = problem;
+  }
+}
 
 export const describe = ({ path, reason, span }: Problem): string =>
   path && !span ? `${path}: ${reason}` : reason;

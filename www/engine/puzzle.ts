@@ -55,6 +55,7 @@ export function renderPuzzle(request: FrameRequest, attempt: Attempt): SentFrame
   const inputs = tensors.slice(0, -1).map(({ subject }) => subject.id);
   const step = {
     inputs,
+    result: 1,
     hasUnseenOperands: true,
     formula: "?",
     sign: undefined,

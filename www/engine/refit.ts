@@ -2,7 +2,6 @@
 // They are then fitted to the new shape, each with a notice, and not refused.
 
 import { cellName } from "../layout/text.js";
-import { coreOperatorOf } from "../scene/core-operators.js";
 import { operandsOf, resultName, withPlacement } from "../scene/graph.js";
 import { lastResult, named } from "../scene/overview.js";
 import {
@@ -12,9 +11,10 @@ import {
   type TensorSpec,
   clamp,
   same,
-  shapeText,
 } from "../scene/scene.js";
-import { type Graph, type FrameRequest, isProblem, stepOf } from "./protocol.js";
+import { refitStep } from "../wasm/page.js";
+import { optionsText, withChanges } from "./options.js";
+import { type Graph, type FrameRequest, isProblem, stepOf, within } from "./protocol.js";
 import { sessionFor } from "./sessions.js";
 
 export interface Refitted {
@@ -42,31 +42,31 @@ export function refit(request: FrameRequest): Refitted {
           placement: undefined,
         },
       }).overview();
+    // The fault may be one of wiring, which the earlier steps share.
+    const shapeBefore = (k: number): number[] | undefined => {
+      try {
+        return named(after(k), operandsOf(graph.steps, k)[0])?.shape;
+      } catch (earlier) {
+        throw isProblem(earlier) ? error : earlier;
+      }
+    };
     const i = stepOf(error) ?? -1;
     const step = graph.steps[i];
-    const operator = step && i >= refitFrom ? coreOperatorOf(step) : undefined;
-    const isConvolution = step?.op === "conv" || step?.op === "conv_transpose";
-    const canFit = operator || (isConvolution && i >= refitFrom);
-    const shape = canFit ? named(after(i), operandsOf(graph.steps, i)[0])?.shape : undefined;
+    const shape = step && i >= refitFrom ? shapeBefore(i) : undefined;
+    const fitted = step && shape && refitStep(optionsText(step), Uint32Array.from(shape));
     let change: Refitted | undefined;
-    if (isConvolution && step.channels === "last" && shape?.length === 2) {
-      // A matrix has taken a photograph's place.
+    if (fitted) {
       change = {
-        graph: { ...graph, steps: graph.steps.with(i, { ...step, channels: undefined }) },
-        notices: [`Shape ${shapeText(shape)} has no channels, so the convolution now has none.`],
+        graph: { ...graph, steps: graph.steps.with(i, withChanges(step, fitted.changes)) },
+        notices: [fitted.notice],
       };
-    } else if (operator && shape) {
-      change = {
-        graph: { ...graph, steps: graph.steps.with(i, operator.refit(step as never, shape)) },
-        notices: [`${operator.title}’s options were fitted to shape ${shapeText(shape)}.`],
-      };
-    } else if (error.path.startsWith("placement.")) {
+    } else if (error.path !== "placement" && within(error.path, "placement")) {
       const [, name = ""] = error.path.split(/[.[]/);
       change = {
         graph: withPlacement(graph, name, undefined),
         notices: [`The placement of ${name} no longer fits, and was removed.`],
       };
-    } else if (error.path.startsWith("upstream")) {
+    } else if (within(error.path, "upstream")) {
       change = refitUpstream(graph, after(graph.steps.length));
     }
     if (!change || same(change.graph, graph)) throw error;

@@ -19,7 +19,7 @@ import { thumbnailsOf } from "./thumbnails.js";
 export function render(request: FrameRequest): SentFrame {
   const { graph, notices, setAside = request.view.setAside } = refit(request);
   const session = sessionFor({ ...request, graph });
-  const [measured, listing] = [session.overview(), session.listing() ?? undefined];
+  const [measured, listing] = [session.overview(), session.listing()];
   const seededSteps = graph.steps.map((step, i) =>
     step.op === "dropout" ? { ...step, seed: step.seed ?? measured.seeds[i] } : step,
   );

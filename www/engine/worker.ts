@@ -3,35 +3,18 @@
 import { expose } from "comlink";
 import { stringify } from "../../package/json.js";
 import instantiate, { checkName, checkPage, firstStep, readText } from "../wasm/page.js";
-import type {
-  CellRef,
-  Edges,
-  OpName,
-  Rules,
-  SavedFormat,
-  Step,
-  Task,
-  TypedTensor,
-} from "../scene/scene.js";
+import type { CellRef, Edges, OpName, Rules, SavedFormat, Step, Task } from "../scene/scene.js";
 import type { NewStep } from "../scene/graph.js";
 import { type Selection, type View, taskOf } from "../scene/view.js";
 import { observe } from "./compare.js";
 import { renderExercise } from "./exercise.js";
 import { type Progress, type Source, listingOf, readEntry, readOnlyEntry } from "./files.js";
 import * as models from "./models.js";
-import { type FrameRequest, type Outcome, type SceneRequest, isProblem } from "./protocol.js";
+import { optionsText } from "./options.js";
+import { fitToPhoto } from "./photo.js";
+import { type FrameRequest, type Outcome, type SceneRequest, outcome } from "./protocol.js";
 import { render, traceOf } from "./render.js";
 import { inputText, inputsFor, release, sessionFor, textFor } from "./sessions.js";
-
-async function outcome<T>(action: () => T | Promise<T>): Promise<Outcome<T>> {
-  try {
-    return { value: await action() };
-  } catch (error) {
-    if (!isProblem(error)) throw error;
-    const { path, reason, clash, span } = error;
-    return { problem: { path, reason, clash, span } };
-  }
-}
 
 let lastInLine: Promise<unknown> = Promise.resolve();
 
@@ -41,9 +24,6 @@ function inTurn<T>(action: () => Promise<T>): Promise<Outcome<T>> {
   lastInLine = answer.catch(() => {});
   return answer;
 }
-
-const tensorIn = (text: string, edges?: Edges): TypedTensor =>
-  JSON.parse(readText(text, edges && JSON.stringify(edges))) as TypedTensor;
 
 const api = {
   start: async (module: WebAssembly.Module) => void (await instantiate({ module_or_path: module })),
@@ -57,21 +37,20 @@ const api = {
     outcome(() => sessionFor(request).checkKey(task, calls)),
   checkName: (name: string, taken: string[]) => outcome(() => checkName(name, taken)),
   firstStep: (op: OpName, input: string, shape: number[], taken: string[]) =>
-    outcome(() => JSON.parse(firstStep(op, input, Uint32Array.from(shape), taken)) as NewStep),
+    outcome(() => firstStep(op, input, Uint32Array.from(shape), taken) as NewStep),
+  fitToPhoto: (...given: Parameters<typeof fitToPhoto>) => outcome(() => fitToPhoto(...given)),
   trace: (request: SceneRequest, cell: CellRef) => outcome(() => sessionFor(request).trace(cell)),
   traceTile: (request: SceneRequest, view: View, selection: Selection) =>
     outcome(() => traceOf(sessionFor(request), view, selection)),
   asCode: (request: SceneRequest) => outcome(() => sessionFor(request).asCode()),
   rewritten: (request: SceneRequest, at: number, step: Step) =>
-    outcome(() =>
-      sessionFor(request).rewritten(at, stringify({ ...step, inputs: undefined, name: undefined })),
-    ),
+    outcome(() => sessionFor(request).rewritten(at, optionsText(step))),
   edited: (request: SceneRequest, tensor: string, offset: number, text: string) =>
     outcome(() => sessionFor(request).edited(tensor, offset, text)),
-  readText: (text: string, edges?: Edges) => outcome(() => tensorIn(text, edges)),
+  readText: (text: string, edges?: Edges) => outcome(() => readText(text, edges)),
   inputText: (request: SceneRequest, name: string) => outcome(() => inputText(request, name)),
   asTyped: (request: SceneRequest, tensor: string) =>
-    outcome(() => tensorIn(textFor(request, tensor) ?? "")),
+    outcome(() => readText(textFor(request, tensor) ?? "")),
   save: (request: SceneRequest, tensor: string, format: SavedFormat) =>
     outcome(() => sessionFor(request).file(tensor, format)),
   open: (source: Source, progress: Progress) =>

@@ -4,7 +4,7 @@ import { type SVGTemplateResult, svg } from "lit";
 import { repeat } from "lit/directives/repeat.js";
 import type { Frame } from "../layout/frame.js";
 import { textWidth } from "../layout/text.js";
-import { labelOf } from "../scene/operators.js";
+import { isOn, labelOf } from "../scene/operators.js";
 import { isGradient, isOfStep } from "../scene/overview.js";
 import type { Step } from "../scene/scene.js";
 import type { Arrow } from "../layout/arrange.js";
@@ -81,7 +81,7 @@ function arrow(
   }
   const [dx, dy, step] = [Math.sign(x2 - x1), Math.sign(y2 - y1), steps[joint.step] as Step];
   const backward =
-    step.op === "dropout" && step.training !== false ? "gradient, same mask" : "gradient";
+    step.op === "dropout" && isOn(step, "training") ? "gradient, same mask" : "gradient";
   const formula = joint.kind === "forward" ? joint.formula : undefined;
   const text = formula ?? (joint.kind === "forward" ? labelOf(step) : backward);
   const style = {

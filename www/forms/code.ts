@@ -3,7 +3,7 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { ref } from "lit/directives/ref.js";
-import { producerOf, readersOf, withId } from "../scene/overview.js";
+import { producerOf, readersOf, resultOf, withId } from "../scene/overview.js";
 import { type Listing, type Remark, sizeOf } from "../scene/scene.js";
 import { selectedTensor } from "../scene/view.js";
 import type { Store } from "../state/store.js";
@@ -76,7 +76,8 @@ export class CodeView {
     if (store.isBusy) return;
     const overview = store.frame?.overview;
     const id =
-      store.tensor(selectedTensor(store.view.selection))?.subject.id ?? store.view.step + 1;
+      store.tensor(selectedTensor(store.view.selection))?.subject.id ??
+      (overview && resultOf(overview, store.view.step));
     const marked = listing?.definitions.find(
       ({ text }) => overview && text === withId(overview, id)?.name,
     );

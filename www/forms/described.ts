@@ -1,4 +1,4 @@
-// The options of an array operator, from Rust's description of them.
+// The options of an operator with no form of its own, from Rust's description of them.
 
 import { type TemplateResult, html } from "lit";
 import { operatorOf } from "../scene/operators.js";

@@ -1,4 +1,5 @@
 import { html } from "lit";
+import { isOn, usualOption } from "../scene/operators.js";
 import { checkbox, located } from "./form.js";
 import type { Fields, StepForm } from "./step-form.js";
 
@@ -8,7 +9,7 @@ export function dropoutForm({ form, step, path, set }: StepForm<"dropout">): Fie
       path: `${path}.ratio`,
       label: "ratio",
       value: step.ratio,
-      placeholder: "0.5",
+      placeholder: usualOption(step, "ratio"),
       set: (value) => set({ ratio: value }, "ratio"),
     },
     0.1,
@@ -17,7 +18,7 @@ export function dropoutForm({ form, step, path, set }: StepForm<"dropout">): Fie
     path: `${path}.shape`,
     label: "mask shape",
     value: step.shape,
-    placeholder: "the input’s",
+    placeholder: usualOption(step, "shape"),
     set: (value) => set({ shape: value }, "shape"),
   });
   const seed = form.number({
@@ -31,7 +32,7 @@ export function dropoutForm({ form, step, path, set }: StepForm<"dropout">): Fie
   ${form.row("seed", [`${path}.seed`], seed, html`<button @click=${() => set({ seed: undefined })}>New seed</button>`)}
   ${located(
     `${path}.training`,
-    checkbox("training", step.training ?? true, (training) => set({ training })),
+    checkbox("training", isOn(step, "training"), (training) => set({ training })),
   )}`;
   return { usual };
 }

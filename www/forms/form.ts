@@ -2,7 +2,7 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
-import type { Problem } from "../engine/protocol.js";
+import { type Problem, within } from "../engine/protocol.js";
 import { same } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 
@@ -35,9 +35,6 @@ interface Field<T> {
 }
 
 export type Control = TemplateResult | typeof nothing;
-
-export const within = (path: string, parent: string): boolean =>
-  path === parent || path.startsWith(`${parent}.`) || path.startsWith(`${parent}[`);
 
 interface FoldOptions {
   paths?: string[];

@@ -1,4 +1,5 @@
 import { type TemplateResult, html, nothing } from "lit";
+import { usualOption } from "../scene/operators.js";
 import type { PadMode } from "../scene/scene.js";
 import { checkbox, select } from "./form.js";
 import { type Fields, type StepForm, headings, inPlace } from "./step-form.js";
@@ -13,7 +14,7 @@ const MEANINGS: Record<PadMode, string> = {
 const MODES = Object.keys(MEANINGS) as PadMode[];
 
 export function padForm({ form, step, path, axes, set }: StepForm<"pad">): Fields {
-  const mode = step.mode ?? "constant";
+  const mode = step.mode ?? (usualOption(step, "mode") as PadMode);
   const amounts = step.pads.map((pair, axis) => {
     const side = (name: string, end: 0 | 1): TemplateResult =>
       form.number({
@@ -37,7 +38,7 @@ export function padForm({ form, step, path, axes, set }: StepForm<"pad">): Field
     path: `${path}.value`,
     label: "pad value",
     value: step.value,
-    placeholder: "0",
+    placeholder: usualOption(step, "value"),
     set: (typed) => set({ value: typed }, "value"),
   });
   // Only constant mode shows the value, so one that is refused must not outlast it.

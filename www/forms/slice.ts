@@ -1,4 +1,5 @@
 import { html } from "lit";
+import { usualOption } from "../scene/operators.js";
 import type { Bound } from "../scene/scene.js";
 import { type Fields, type StepForm, headings, inPlace } from "./step-form.js";
 
@@ -14,6 +15,7 @@ const farSides = (step: Bound | undefined): [string, string] =>
   Number(step) < 0 ? ["inf", "-inf"] : ["-inf", "inf"];
 
 export function sliceForm({ form, step, path, axes, set }: StepForm<"slice">): Fields {
+  const usualStep = Number(usualOption(step, "steps"));
   const listed = step.starts.map(
     (_, i) => (Number(step.axes?.[i] ?? i) + axes.length) % axes.length,
   );
@@ -32,7 +34,7 @@ export function sliceForm({ form, step, path, axes, set }: StepForm<"slice">): F
       {
         starts: all.map((part) => part.start ?? farSides(part.step)[0]),
         ends: all.map((part) => part.end ?? farSides(part.step)[1]),
-        steps: all.map((part) => part.step ?? 1),
+        steps: all.map((part) => part.step ?? usualStep),
         axes: undefined,
       },
       key,
@@ -50,7 +52,7 @@ export function sliceForm({ form, step, path, axes, set }: StepForm<"slice">): F
       [pathOf("start"), pathOf("end"), pathOf("step")],
       form.optional({ ...common("start"), value: part.start, placeholder: "first" }),
       form.optional({ ...common("end"), value: part.end, placeholder: "last" }),
-      form.number({ ...common("step"), value: part.step ?? 1 }),
+      form.number({ ...common("step"), value: part.step ?? usualStep }),
     );
   });
   return {

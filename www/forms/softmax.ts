@@ -1,4 +1,5 @@
 import { html } from "lit";
+import { isOn, usualOption } from "../scene/operators.js";
 import { checkbox, located } from "./form.js";
 import type { Fields, StepForm } from "./step-form.js";
 
@@ -7,13 +8,13 @@ export function softmaxForm({ form, step, path, set }: StepForm<"softmax">): Fie
     path: `${path}.axis`,
     label: "axis",
     value: step.axis,
-    placeholder: "-1",
+    placeholder: usualOption(step, "axis"),
     set: (value) => set({ axis: value }, "axis"),
   });
   const usual = html` ${form.row("axis", [`${path}.axis`], axis)}
   ${located(
     `${path}.stable`,
-    checkbox("stable: subtract the maximum", step.stable ?? true, (stable) => set({ stable })),
+    checkbox("stable: subtract the maximum", isOn(step, "stable"), (stable) => set({ stable })),
   )}`;
   return { usual };
 }

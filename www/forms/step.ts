@@ -2,10 +2,9 @@
 
 import { html, nothing } from "lit";
 import { keyed } from "lit/directives/keyed.js";
-import { type CoreName, isCore } from "../scene/core-operators.js";
 import { allNames, inputNamed, mainOperand, resultName, resultNames } from "../scene/graph.js";
 import { operatorOf } from "../scene/operators.js";
-import { type Step, range } from "../scene/scene.js";
+import { type OpName, type Step, range } from "../scene/scene.js";
 import { removeStep } from "../state/authoring.js";
 import type { Store } from "../state/store.js";
 import { describedForm } from "./described.js";
@@ -22,7 +21,7 @@ import { softmaxForm } from "./softmax.js";
 import type { Fields, StepForm } from "./step-form.js";
 import { subsampleForm } from "./subsample.js";
 
-const FORMS: { [Op in CoreName]: (given: StepForm<Op>) => Fields } = {
+const FORMS: { [Op in OpName]?: (given: StepForm<Op>) => Fields } = {
   pad: padForm,
   slice: sliceForm,
   subsample: subsampleForm,
@@ -35,9 +34,10 @@ const FORMS: { [Op in CoreName]: (given: StepForm<Op>) => Fields } = {
 function rankOf(store: Store, name: string, before: number): number {
   const { scene } = store;
   const at = resultNames(scene.steps).slice(0, before).indexOf(name);
-  const op = scene.steps[at]?.op;
-  if (op && isCore(op) && !store.isCoded)
-    return rankOf(store, mainOperand(scene, at), at) + Number(op === "one_hot");
+  const step = scene.steps[at];
+  const added = step && operatorOf(step).addedAxes;
+  if (added !== undefined && !store.isCoded)
+    return rankOf(store, mainOperand(scene, at), at) + added;
   return (
     ((store.isCoded ? undefined : inputNamed(scene, name)) ?? store.tensor(name))?.shape.length ?? 0
   );
@@ -74,7 +74,7 @@ export function stepSection(form: Form, name: NameField, isFolded: boolean): Con
       }),
       { group: key && `${path} ${key}`, refitFrom: i + 1 },
     );
-  const fieldsOf = (isCore(step.op) ? FORMS[step.op] : describedForm) as typeof describedForm;
+  const fieldsOf = (FORMS[step.op] ?? describedForm) as typeof describedForm;
   const { title, summary, arity } = operatorOf(step);
   const {
     usual,

@@ -1,6 +1,7 @@
 // The gradient that arrives at the last result: picked, or typed.
 
 import { html, nothing } from "lit";
+import { within } from "../engine/protocol.js";
 import { ask } from "../engine/engine.js";
 import { withView } from "../scene/edits.js";
 import { lastResult, upstreamOf } from "../scene/overview.js";
@@ -22,7 +23,7 @@ export function upstreamSection(form: Form, numbers: Numbers): Control {
   const hasGradient = store.frame?.overview.tensors.some(
     ({ subject }) => subject.role === "gradient",
   );
-  if (!result || !(hasGradient || store.problem?.path.startsWith("upstream"))) return nothing;
+  if (!result || !(hasGradient || within(store.problem?.path ?? "", "upstream"))) return nothing;
   const upstream = store.scene.upstream ?? { kind: "ones" };
   const pick = "kind" in upstream ? upstream : undefined;
   const name = (store.frame && upstreamOf(store.frame.overview)?.name) ?? "";

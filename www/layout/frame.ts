@@ -114,8 +114,8 @@ export interface Frame<Cells = Cell[]> {
 /** A frame as it leaves the worker. */
 export type SentFrame = Frame<CellColumns>;
 
-export const showsEveryStep = ({ stage, steps }: Frame): boolean =>
-  steps.every((_, step) => stage.pictures.some(({ info }) => info.subject.id === step + 1)) &&
+export const showsEveryStep = ({ stage, overview: { steps } }: Frame): boolean =>
+  steps.every(({ result }) => stage.pictures.some(({ info }) => info.subject.id === result)) &&
   (steps.length < 2 || stage.pictures.some(({ info }) => info.subject.id === 0));
 
 /** How far across and down a picture's matrix a cell lies, from 0 to 1. */

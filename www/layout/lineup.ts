@@ -1,6 +1,6 @@
 // Which tensors stand on the stage, in what order, and what is written between neighbours.
 
-import { isGradient, producerOf, withId } from "../scene/overview.js";
+import { isGradient, producerOf, resultOf, withId } from "../scene/overview.js";
 import {
   type Overview,
   type StepInfo,
@@ -37,13 +37,13 @@ export type Joint =
 
 /** A mask stands before its step's result, and one-hot's two sums under its indices. */
 function membersOf(overview: Overview, steps: number[]): Member[] {
-  const inputsOf = (step: number): number[] => overview.steps[step]?.inputs ?? [];
-  const ids = steps.length > 0 ? steps.flatMap((step) => [...inputsOf(step), step + 1]) : [0];
-  const isMade = (id: number): boolean => steps.includes(id - 1);
+  const shown = steps.flatMap((step) => overview.steps[step] ?? []);
+  const ids = shown.length > 0 ? shown.flatMap(({ inputs, result }) => [...inputs, result]) : [0];
+  const isMade = (id: number): boolean => shown.some(({ result }) => result === id);
   const columns = [...new Set(ids)].flatMap((id) => {
     const mask = isMade(id) ? withId(overview, id, "mask") : undefined;
-    const reader = steps.find((step) => inputsOf(step).includes(id));
-    const sums = reader === undefined ? undefined : withId(overview, reader + 1, "parameters");
+    const reader = shown.find(({ inputs }) => inputs.includes(id));
+    const sums = reader && withId(overview, reader.result, "parameters");
     return [[mask], [withId(overview, id), withId(overview, id, "gradient") ?? sums]];
   });
   return columns
@@ -68,7 +68,10 @@ export function plainerLineups(lineup: Lineup, selected: string | undefined): Li
     steps: [step = 0],
     members,
   } = lineup;
-  const kept = [step + 1, members.find(({ info }) => info.name === selected)?.info.subject.id];
+  const kept = [
+    resultOf(overview, step),
+    members.find(({ info }) => info.name === selected)?.info.subject.id,
+  ];
   const inputs = overview.steps[step]?.inputs ?? [];
   const without = (fewer: number): Lineup => {
     const shown = new Set([...kept, ...inputs.slice(0, inputs.length - fewer)]);
@@ -95,11 +98,13 @@ export const lineupOfScene = (overview: Overview): Lineup =>
 /** A stack of layers with a window in it, where a receptive field can be seen whole. Only the current step's weights are on show. */
 export function lineupOfStack(overview: Overview, current: number): Lineup | undefined {
   const { steps } = overview;
+  const results = new Set(steps.map(({ result }) => result));
+  const before = (k: number): number => steps[k - 1]?.result ?? 0;
   const isLayer = ({ inputs: [first, ...weights] }: StepInfo, k: number): boolean =>
-    first === k && weights.every((id) => id > steps.length);
+    first === before(k) && weights.every((id) => id !== 0 && !results.has(id));
   if (steps.length < 2 || !steps.every(isLayer) || !steps.some(({ sliding }) => sliding))
     return undefined;
-  const pared = steps.map((step, k) => (k === current ? step : { ...step, inputs: [k] }));
+  const pared = steps.map((step, k) => (k === current ? step : { ...step, inputs: [before(k)] }));
   return lineupOfScene({ ...overview, steps: pared });
 }
 
@@ -118,7 +123,7 @@ export function jointAfter(overview: Overview, row: TensorInfo[], i: number): Jo
       !maker.hasUnseenOperands && maker.inputs.every((id, at) => id === before[at]?.subject.id);
     return { kind: "forward", step, formula: isPlain || maker.sliding ? undefined : maker.formula };
   }
-  const next = overview.steps[(row[i + 2]?.subject.id ?? 0) - 1];
+  const next = overview.steps.find(({ result }) => result === row[i + 2]?.subject.id);
   const isPair = left.role === "value" && next?.inputs.join() === [left.id, right.id].join();
   return isPair && next?.sign ? { kind: "sign", text: next.sign } : undefined;
 }
@@ -128,11 +133,12 @@ const MAX_GHOSTS = 400;
 
 /** How far an operand's matrix is stretched to meet its step's result, if it is. */
 export function stretchOf(
-  { picture, members, steps: [step = 0] }: Lineup,
+  { overview, picture, members, steps: [step = 0] }: Lineup,
   { shape, subject }: TensorInfo,
 ): Grid["stretch"] {
   // A question about the result's shape leaves it out, and then nothing is stretched.
-  const result = members.find(({ info }) => info.subject.id === step + 1)?.info.shape ?? [];
+  const result =
+    members.find(({ info }) => info.subject.id === resultOf(overview, step))?.info.shape ?? [];
   const [columns = 1, rows = 1] = result.toReversed();
   const [own, whole] = [sizeOf(shape.slice(-2)), rows * columns];
   const isStretched = picture === "broadcast" && subject.role === "value" && own < whole;

@@ -10,7 +10,7 @@ import { asDrawn, asStored, extents } from "./grid.js";
 export function sweepOf({ stage, view, overview }: Frame, most: number): CellRef[] {
   const computed = stage.pictures.filter(({ info }) => !isInput(overview, info));
   // A transposed convolution's window stops once for each cell of its input.
-  const { sliding, inputs } = overview.steps[view.step] ?? {};
+  const { sliding, inputs, result } = overview.steps[view.step] ?? {};
   const stops =
     sliding?.isTransposed &&
     stage.pictures.find(
@@ -19,9 +19,7 @@ export function sweepOf({ stage, view, overview }: Frame, most: number): CellRef
   const picture =
     (stops || undefined) ??
     computed.find(({ info }) => info.name === selectedTensor(view.selection)) ??
-    computed.find(
-      ({ info: { subject } }) => subject.role === "value" && subject.id === view.step + 1,
-    );
+    computed.find(({ info: { subject } }) => subject.role === "value" && subject.id === result);
   if (!picture) return [];
   const [{ info, grid, isPhoto }, shape] = [picture, asDrawn(picture.grid, extents(picture.grid))];
   const count = Math.min(most, sizeOf(shape));

@@ -16,11 +16,14 @@ export function endsOfWindow(
   { steps }: Overview,
   step: number,
 ): { under: number; stops: number } | undefined {
-  const { sliding, inputs: [first = 0] = [] } = steps[step] ?? {};
-  if (!sliding) return undefined;
-  return sliding.isTransposed
-    ? { under: step + 1, stops: first }
-    : { under: first, stops: step + 1 };
+  const info = steps[step];
+  if (!info?.sliding) return undefined;
+  const {
+    sliding,
+    result,
+    inputs: [first = 0],
+  } = info;
+  return sliding.isTransposed ? { under: result, stops: first } : { under: first, stops: result };
 }
 
 /** The axes that it slides along, less a last one that a kernel one cell deep leaves apart. */
@@ -31,7 +34,7 @@ export const slidingAxes = ({ axes }: Sliding): Sliding["axes"] =>
 export function orderOf(overview: Overview, info: TensorInfo): Grid["order"] {
   const { id } = info.subject;
   const step = overview.steps.findIndex(
-    ({ sliding, inputs }, k) => sliding && (id === k + 1 || inputs.slice(0, 2).includes(id)),
+    ({ sliding, inputs, result }) => sliding && (id === result || inputs.slice(0, 2).includes(id)),
   );
   const sliding = overview.steps[step]?.sliding;
   if (!sliding) return undefined;

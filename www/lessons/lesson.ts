@@ -2,7 +2,7 @@
 
 import { stringify } from "../../package/json.js";
 import { ask } from "../engine/engine.js";
-import { describe } from "../engine/protocol.js";
+import { ProblemError, invalid } from "../engine/protocol.js";
 import type { Scene } from "../scene/scene.js";
 import { readView, taskOf, unusableKeys } from "../scene/view.js";
 
@@ -55,8 +55,8 @@ export async function readPage(json: unknown): Promise<Page> {
   const { view } = Object(scene) as Scene;
   // Ignoring this setting, as other unusable ones are, would give the answer away.
   if (unusableKeys(view).includes("view.ask"))
-    throw new Error(
-      "view.ask: the choices are output, gradient, shape, layout, code and placement",
+    throw new ProblemError(
+      invalid("the choices are output, gradient, shape, layout, code and placement", "view.ask"),
     );
   const page = {
     caption: prose(caption, "caption"),
@@ -64,7 +64,7 @@ export async function readPage(json: unknown): Promise<Page> {
   };
   const problem = (await ask((api) => api.checkPage(stringify(scene), taskOf(readView(view)))))
     ?.problem;
-  if (problem) throw new Error(describe(problem));
+  if (problem) throw new ProblemError(problem);
   return page;
 }
 

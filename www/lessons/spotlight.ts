@@ -1,6 +1,6 @@
 // Lights up the control that a scene's `view.spotlight` names. Controls carry their path in the scene.
 
-import { within } from "../forms/form.js";
+import { within } from "../engine/protocol.js";
 
 const controlsIn = (root: ParentNode): HTMLElement[] => [
   ...root.querySelectorAll<HTMLElement>(":is(.chain-bar, .body) [data-path]"),

@@ -9,7 +9,8 @@ import type { Player } from "../lessons/player.js";
 import { inputNames } from "../scene/graph.js";
 import { usedInputs } from "../scene/made.js";
 import type { Edges } from "../scene/scene.js";
-import type { Offer, Store } from "../state/store.js";
+import type { Offer } from "../state/notices.js";
+import type { Store } from "../state/store.js";
 import { searchable } from "./listing.js";
 import { ModelBrowser, type ModelHost } from "./model/browser.js";
 import { place } from "./placing.js";
@@ -159,16 +160,16 @@ export class Opener {
     this.#notices.push(...placed.notices, ...notes.map(own));
     for (const { note, title, other } of doubts) {
       const take = (): void => void this.#readAgain(source.file, placed.input, other);
-      this.#offers.push({ notice: own(note), title: own(title), take });
+      this.#offers.push({ notice: own(note), title: own(title), file: source.file, take });
     }
     return true;
   }
 
   async #readAgain(file: File, input: string, edges: Edges): Promise<void> {
-    const isOther = (text: string): boolean =>
-      this.#isOneOfSeveral && !text.startsWith(`${file.name}: `);
     this.#notices = [];
-    this.#offers = this.#store.offers.filter(({ notice }) => isOther(notice));
+    this.#offers = this.#store.offers.filter(
+      (offer) => this.#isOneOfSeveral && offer.file !== file,
+    );
     this.#showDialog(true);
     if (await this.#openTensor(file, input, edges)) this.#finish();
   }

@@ -6,8 +6,10 @@ import { toDataUrl, withPortableImages } from "../figure/export.js";
 import { type Look, padded } from "../figure/figure.js";
 import { Lights } from "../figure/lights.js";
 import { tensorsFigure } from "../figure/stage.js";
+import type { Frame } from "../layout/frame.js";
+import { isGradient, named } from "../scene/overview.js";
 import type { Scene } from "../scene/scene.js";
-import { readView } from "../scene/view.js";
+import { readView, selectedTensor } from "../scene/view.js";
 
 const ROOM = { width: 460, height: 250, textScale: 1 };
 
@@ -17,14 +19,14 @@ let queue: Promise<unknown> = Promise.resolve();
 
 async function draw(scene: Scene, look: Look): Promise<string> {
   const [client, view] = [new Client(), readView(scene.view)];
-  const isOfGradient =
-    view.selection && "tensor" in view.selection && view.selection.tensor.startsWith("d");
-  const request = {
-    view: { ...view, hide: isOfGradient ? ["compare"] : ["backward", "compare"] },
-    room: ROOM,
-    panels: [],
+  const hiding = async (...hide: string[]): Promise<Frame | undefined> => {
+    const request = { view: { ...view, hide }, room: ROOM, panels: [] };
+    return (await askForFrame(() => ({ ...client.request(scene), ...request })))?.value;
   };
-  const frame = (await askForFrame(() => ({ ...client.request(scene), ...request })))?.value;
+  // Gradients are drawn only where one is selected.
+  const forward = await hiding("backward", "compare");
+  const selected = named(forward?.overview, selectedTensor(view.selection));
+  const frame = selected && isGradient(selected) ? await hiding("compare") : forward;
   client.release();
   if (!frame) return "";
   const lights = new Lights(frame.view.selection, frame.trace);

@@ -9,7 +9,7 @@ import {
   withoutTensors,
 } from "./graph.js";
 import { OPERATORS, operatorOf } from "./operators.js";
-import { type OpName, type Scene, type Step, type TensorSpec, range, same } from "./scene.js";
+import { type OpName, type Scene, type Step, type TensorSpec, isBulk, range } from "./scene.js";
 import { type View, preferences, readView, writeView } from "./view.js";
 
 export function withView(scene: Scene, changes: Partial<View>): Scene {
@@ -31,12 +31,25 @@ export function withSteps(scene: Scene, steps: readonly Step[], current: number)
   );
 }
 
+/** Whether two pieces of JSON are the same but for the order of their keys. */
+function areAlike(a: unknown, b: unknown): boolean {
+  if (!(a instanceof Object && b instanceof Object) || isBulk(a) || isBulk(b)) return a === b;
+  if (Array.isArray(a) || Array.isArray(b))
+    return (
+      Array.isArray(a) &&
+      Array.isArray(b) &&
+      a.length === b.length &&
+      a.every((item, i) => areAlike(item, b[i]))
+    );
+  return Object.keys({ ...a, ...b }).every((key) => areAlike(Object(a)[key], Object(b)[key]));
+}
+
 /** Whether the scene is still an operator's example, so that replacing it loses nothing. */
 export function isUntouched(scene: Scene): boolean {
   const { labels, pinned } = readView(scene.view);
   const hasTypedUpstream = scene.upstream && !("kind" in scene.upstream);
   const hasItsInputs = ({ input, tensors }: Scene): boolean =>
-    same(input, scene.input) && same(tensors, scene.tensors);
+    areAlike(input, scene.input) && areAlike(tensors, scene.tensors);
   return (
     scene.code === undefined &&
     !scene.placement &&

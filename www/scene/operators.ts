@@ -1,10 +1,9 @@
-// Every operator, as the picker lists it. All but the first six are described by Rust.
+// Every operator, as Rust describes it.
 
 import catalog from "../wasm/catalog.json" with { type: "json" };
-import { CORE, CORE_NAMES, coreOperatorOf } from "./core-operators.js";
 import type { About, CatalogEntry, Family, OpName, Scene, Step } from "./scene.js";
 
-export const FAMILIES: Record<Family | "core", string> = {
+export const FAMILIES: Record<Family, string> = {
   core: "Lowered as on the IPU",
   product: "Products",
   window: "Convolutions and pools",
@@ -19,25 +18,32 @@ export const FAMILIES: Record<Family | "core", string> = {
   logic: "Logic and bits",
 };
 
-export interface Operator extends Omit<About, "family"> {
+export interface Operator extends About, Pick<CatalogEntry, "addedAxes"> {
   op: OpName;
-  family: keyof typeof FAMILIES;
   /** A scene that shows it well. */
   example: Scene;
 }
 
-const UNARY = { operands: ["input"], arity: { least: 1, most: 1, numbers: false }, fields: [] };
-
-export const OPERATORS: Operator[] = [
-  ...CORE_NAMES.map((op): Operator => ({ ...CORE[op], ...UNARY, op, family: "core" })),
-  ...(catalog as CatalogEntry[]).map(
-    ({ op, about, example }) => Object.assign(about, { op, example }) as Operator,
-  ),
-];
+export const OPERATORS = (catalog as CatalogEntry[]).map(
+  ({ about, ...entry }) => Object.assign(about, entry) as Operator,
+);
 
 export const operatorOf = ({ op }: Pick<Step, "op">): Operator =>
   OPERATORS.find((operator) => operator.op === op) as Operator;
 
+/** Whether it is one of the six that have a tab and a form of their own. */
+export const isCore = (step: Pick<Step, "op">): boolean => operatorOf(step).family === "core";
+
+/** What it means to leave an option out, as a form writes it. */
+export const usualOption = <Own extends Step>(step: Own, key: keyof Own): string =>
+  operatorOf(step).fields.find((field) => field.key === key)?.default ?? "";
+
+/** Whether a switch is on, be it set or left out. */
+export const isOn = <Own extends Step>(step: Own, key: keyof Own): boolean =>
+  Boolean(step[key] ?? JSON.parse(usualOption(step, key)));
+
 /** What is written on the arrow between two tensors. */
-export const labelOf = (step: Step): string =>
-  coreOperatorOf(step)?.label(step as never) ?? step.op.replace("_", " ");
+export function labelOf(step: Step): string {
+  const name = isCore(step) ? operatorOf(step).title.toLowerCase() : step.op.replace("_", " ");
+  return step.op === "pad" ? `${name} ${step.mode ?? usualOption(step, "mode")}` : name;
+}

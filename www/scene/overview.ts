@@ -1,4 +1,4 @@
-// Finds things in Rust's list of a scene's tensors. x has id 0, and step k's result has id k + 1.
+// Finds things in Rust's list of a scene's tensors. x has id 0, and each step gives its result's.
 
 import type { Overview, TensorInfo } from "./scene.js";
 
@@ -10,21 +10,29 @@ export const named = (overview: Overview | undefined, name: unknown): TensorInfo
 
 export const withId = (
   { tensors }: Overview,
-  id: number,
+  id: number | undefined,
   role: TensorInfo["subject"]["role"] = "value",
 ): TensorInfo | undefined =>
   tensors.find(({ subject }) => subject.id === id && subject.role === role);
 
+const lastId = ({ steps }: Overview): number => steps.at(-1)?.result ?? 0;
+
+/** The id of a step's result, if there is such a step. */
+export const resultOf = ({ steps }: Overview, step: number): number | undefined =>
+  steps[step]?.result;
+
 export const lastResult = (overview: Overview | undefined): TensorInfo | undefined =>
-  overview && withId(overview, overview.steps.length);
+  overview && withId(overview, lastId(overview));
 
 /** The gradient that arrives at the last result. */
 export const upstreamOf = (overview: Overview | undefined): TensorInfo | undefined =>
-  overview && withId(overview, overview.steps.length, "gradient");
+  overview && withId(overview, lastId(overview), "gradient");
 
 /** The step that makes a tensor, unless it is an input. */
-export const producerOf = ({ steps }: Overview, id: number): number | undefined =>
-  id >= 1 && id <= steps.length ? id - 1 : undefined;
+export function producerOf({ steps }: Overview, id: number): number | undefined {
+  const step = steps.findIndex(({ result }) => result === id);
+  return step < 0 ? undefined : step;
+}
 
 export const isInput = (overview: Overview, { subject }: TensorInfo): boolean =>
   subject.role === "value" && producerOf(overview, subject.id) === undefined;
@@ -36,10 +44,11 @@ export const readersOf = ({ steps }: Overview, id: number): number[] =>
 export function isOfStep({ steps }: Overview, { subject }: TensorInfo, step: number): boolean {
   const canBeRead = subject.role === "value" || subject.role === "gradient";
   return (
-    subject.id === step + 1 || (canBeRead && (steps[step]?.inputs ?? [0]).includes(subject.id))
+    subject.id === steps[step]?.result ||
+    (canBeRead && (steps[step]?.inputs ?? [0]).includes(subject.id))
   );
 }
 
 export const hasBackwardPass = (overview: Overview, step: number): boolean =>
   (overview.steps[step]?.inputs ?? []).some((id) => withId(overview, id, "gradient")) ||
-  !!withId(overview, step + 1, "parameters");
+  !!withId(overview, resultOf(overview, step), "parameters");

@@ -2,7 +2,6 @@
 
 import { ask } from "../engine/engine.js";
 import { listOf } from "../layout/text.js";
-import { CORE, isCore } from "../scene/core-operators.js";
 import {
   isUntouched,
   withExample,
@@ -37,9 +36,7 @@ async function newStep(store: Store, op: OpName, at: number): Promise<NewStep | 
   const input = mainOperand(scene, at);
   const shape = store.tensor(input)?.shape ?? [];
   const taken = [...allNames(scene), usualName(at - 1, at + 1)];
-  const made: NewStep | undefined = isCore(op)
-    ? { step: CORE[op].start(shape) }
-    : (await ask((api) => api.firstStep(op, input, shape, taken)))?.value;
+  const made = (await ask((api) => api.firstStep(op, input, shape, taken)))?.value;
   const readsPrevious = input === resultName(scene.steps, at - 1);
   return made && (readsPrevious ? made : { ...made, step: { inputs: [input], ...made.step } });
 }

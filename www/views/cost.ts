@@ -4,7 +4,7 @@ import { type TemplateResult, html, nothing } from "lit";
 import type { Control } from "../forms/form.js";
 import { grouped } from "../layout/text.js";
 import { withView } from "../scene/edits.js";
-import { withId } from "../scene/overview.js";
+import { resultOf, withId } from "../scene/overview.js";
 import type { Cost, CostReport, PassRef, Scene } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 
@@ -19,7 +19,7 @@ function byPass({ passes, whole }: CostReport, store: Store): TemplateResult {
   const figures = (cost: Cost): TemplateResult[] =>
     MEASURES.map(([key]) => html`<td>${grouped(cost[key])}</td>`);
   const row = ([{ step, backward }, cost]: [PassRef, Cost]): TemplateResult => {
-    const name = frame && withId(frame.overview, step + 1)?.name;
+    const name = frame && withId(frame.overview, resultOf(frame.overview, step))?.name;
     const isShown = step === view.step && backward === view.backward;
     return html`<tr aria-current=${isShown && passes.length > 1 ? "step" : nothing}>
       <th scope="row">${backward ? `back from ${name}` : name}</th>

@@ -2,13 +2,13 @@
 
 import { type TemplateResult, html } from "lit";
 import { choices } from "../forms/form.js";
-import { CORE, CORE_NAMES, isCore } from "../scene/core-operators.js";
-import { operatorOf } from "../scene/operators.js";
+import { OPERATORS, isCore, operatorOf } from "../scene/operators.js";
+import type { OpName } from "../scene/scene.js";
 import { replaceStep, turnIntoCode } from "../state/authoring.js";
 import type { Store } from "../state/store.js";
 import { Picker } from "./picker.js";
 
-const TITLES = Object.fromEntries(CORE_NAMES.map((op) => [op, CORE[op].title]));
+const TITLES = Object.fromEntries(OPERATORS.filter(isCore).map(({ op, title }) => [op, title]));
 
 export class OperatorTabs {
   readonly #store: Store;
@@ -22,9 +22,9 @@ export class OperatorTabs {
   render(): TemplateResult {
     const store = this.#store;
     const step = store.isCoded ? undefined : store.scene.steps[store.view.step];
-    const other = step && !isCore(step.op) ? operatorOf(step).title : undefined;
+    const other = step && !isCore(step) ? operatorOf(step).title : undefined;
     return html`<div class="operators">
-      ${choices("Operator", TITLES, step?.op, (op) => replaceStep(store, op))}
+      ${choices("Operator", TITLES, step?.op, (op) => replaceStep(store, op as OpName))}
       ${this.#picker.render(other ?? "More", !!other)}
       <button
         class="to-code"

@@ -161,10 +161,7 @@ impl Library {
         let Some((op, parameters)) = self.calls.iter().find_map(row) else {
             return self.layers.read(call, at);
         };
-        let usual = Step::array_steps()
-            .into_iter()
-            .find(|step| step.name() == op)
-            .expect("a table names array operators");
+        let usual = Step::named(op).expect("a table names operators");
         let arity = usual.arity();
         if arity.least != arity.most {
             refuse!("{} cannot be pasted; add it as a step", call.name);
@@ -204,7 +201,7 @@ impl Library {
                 _ => fields.insert(key.into(), value_of(*argument, form)?),
             };
         }
-        match Step::read(op, Value::Object(fields)).expect("a table names array operators") {
+        match Step::read(op, Value::Object(fields)).expect("a table names operators") {
             Ok(step) => Ok(Some(step)),
             Err(_) => refuse!("{} needs {}", call.name, names[arity.least..].join(" and ")),
         }

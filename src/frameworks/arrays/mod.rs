@@ -28,7 +28,7 @@ impl Library {
         if let Some(layer) = Layer::of(step, at)? {
             self.layers.check(&layer, at)?;
             layer.written(self.layers, &vec![String::new(); at.operands.len()])?;
-            return step.resolve_array(at.operands, &self.typing);
+            return step.resolve(at.operands, &self.typing);
         }
         self.written(step)?;
         let values = value_operands(step, at.operands);
@@ -50,7 +50,7 @@ impl Library {
             return Err(unmodelled(self.title, step, "truth values"));
         }
         (self.check)(step, at)?;
-        step.resolve_array(at.operands, &self.typing)
+        step.resolve(at.operands, &self.typing)
     }
 
     /// The type of a tensor that is made from a Python number.
@@ -92,7 +92,7 @@ pub fn on_bad_cells(rules: Rules, step: &Step, error: Error) -> Error {
         Step::Gather(_) => rules != Rules::Jax,
         Step::Pow => rules == Rules::Numpy,
         Step::CrossEntropy => rules == Rules::Tensorflow,
-        other => other.definition().is_none(),
+        other => other.about().family == Family::Core,
     };
     if refuses_too || rules == Rules::Default || error.kind() != ErrorKind::Invalid {
         return error;

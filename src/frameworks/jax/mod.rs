@@ -5,10 +5,9 @@ pub(crate) mod layers;
 
 use super::default::Tilescope;
 use super::python::{self, Argument, Call, number};
-use super::{Behaviour, Rules, Setting, Spelling, numpy};
+use super::{Behaviour, Caveat, Rules, Setting, Spelling, numpy};
 use crate::error::{Result, refuse};
 use crate::kernels::{one_hot::Lookup, softmax::Rounding};
-use crate::ops::array_step;
 use crate::ops::{Combine, OneHot, OneHotOp, Op, Softmax, SoftmaxOp, Span, Step};
 use crate::tensor::{DType, Signature, Whole, shape};
 
@@ -27,7 +26,7 @@ impl Behaviour for Jax {
             }
             Step::Softmax(options) => softmax(options, input).map(Op::Softmax),
             Step::Slice(_) | Step::Subsample(_) | Step::Dropout(_) => Tilescope.resolve(step, at),
-            array_step!() => arrays::JAX.resolve(step, at),
+            _ => arrays::JAX.resolve(step, at),
         }
     }
 }
@@ -49,7 +48,6 @@ impl Spelling for Jax {
     fn spell(&self, step: &Step, operands: &[String], at: Setting) -> Result<String> {
         let x = operands[0].as_str();
         Ok(match step {
-            array_step!() => arrays::JAX.spell(step, operands, at)?,
             Step::Pad(pad) => numpy::spell_pad("jnp", pad, x),
             Step::Slice(_) | Step::Subsample(_) => python::subscript(step, x, at.input.rank())?,
             Step::OneHot(options) => {
@@ -71,6 +69,7 @@ impl Spelling for Jax {
                 format!("jax.nn.softmax({x}, axis={})", axis.0)
             }
             Step::Softmax(options) => numpy::spell_softmax("jnp", options, x),
+            _ => arrays::JAX.spell(step, operands, at)?,
         })
     }
 
@@ -96,9 +95,10 @@ impl Spelling for Jax {
         spans_axes.then_some((Rules::Onnx, 11))
     }
 
-    fn caveat(&self, call: &Call, _step: &Step, at: Setting) -> Option<String> {
-        self.stand_in(call, at).map(|_| {
-            "this call spans several axes. A step does that under ONNX's rules before opset 13, so those stand in for JAX's".into()
+    fn caveat(&self, call: &Call, _step: &Step, at: Setting) -> Option<Caveat> {
+        self.stand_in(call, at).map(|_| Caveat {
+            difference: "this call spans several axes. A step does that under ONNX's rules before opset 13, so those stand in for JAX's".into(),
+            remedy: None,
         })
     }
 }

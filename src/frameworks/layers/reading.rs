@@ -94,7 +94,7 @@ pub fn in_the_scenes_layout(
     current: Option<&Step>,
     at: Setting,
 ) -> Option<(Step, String)> {
-    let fits = |step: &Step| step.resolve_array(at.operands, &Typing::DEFAULT).is_ok();
+    let fits = |step: &Step| step.resolve(at.operands, &Typing::DEFAULT).is_ok();
     let with_channels = |channels| {
         let mut step = step.clone();
         match &mut step {
@@ -128,7 +128,7 @@ pub fn in_the_scenes_layout(
         _ => return None,
     }
     let shape = |step: &Step| {
-        step.resolve_array(at.operands, &Typing::DEFAULT).ok().map(|op| op.output().clone())
+        step.resolve(at.operands, &Typing::DEFAULT).ok().map(|op| op.output().clone())
     };
     let note = "this call is for a layout with its batch and channels elsewhere than this scene has them. The call below moves them";
     (shape(&moved) != shape(step)).then(|| (moved, note.into()))

@@ -10,7 +10,6 @@ use super::python::{self, Argument, Call, Expr, number, tuple};
 use super::{Behaviour, Setting, Spelling};
 use crate::error::{Result, refuse};
 use crate::kernels::{one_hot::Lookup, softmax::Rounding};
-use crate::ops::array_step;
 use crate::ops::{
     Combine, Crop, DropoutOp, OneHot, OneHotOp, Op, Pad, PadMode, PadOp, Softmax, SoftmaxOp, Span,
     Step,
@@ -43,7 +42,7 @@ impl Behaviour for Numpy {
             }
             Step::Softmax(options) => softmax(options, input).map(Op::Softmax),
             Step::Slice(_) | Step::Subsample(_) | Step::Dropout(_) => Tilescope.resolve(step, at),
-            array_step!() => arrays::NUMPY.resolve(step, at),
+            _ => arrays::NUMPY.resolve(step, at),
         }
     }
 
@@ -83,7 +82,6 @@ impl Spelling for Numpy {
     fn spell(&self, step: &Step, operands: &[String], at: Setting) -> Result<String> {
         let x = operands[0].as_str();
         Ok(match step {
-            array_step!() => arrays::NUMPY.spell(step, operands, at)?,
             Step::Pad(pad) => spell_pad("np", pad, x),
             Step::Slice(_) | Step::Subsample(_) => python::subscript(step, x, at.input.rank())?,
             Step::OneHot(options) => {
@@ -105,6 +103,7 @@ impl Spelling for Numpy {
             })?,
             Step::Softmax(options) if at.input.dtype.is_float() => spell_softmax("np", options, x),
             Step::Softmax(options) => spell_softmax("np", options, &format!("np.float64({x})")),
+            _ => arrays::NUMPY.spell(step, operands, at)?,
         })
     }
 

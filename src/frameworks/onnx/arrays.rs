@@ -91,7 +91,7 @@ fn common(operands: &[Operand]) -> Result<DType> {
 
 fn check(step: &Step, at: Setting) -> Result<()> {
     let (values, first) = (value_operands(step, at.operands), at.input);
-    let fits_default = || step.resolve_array(at.operands, &Typing::DEFAULT).is_ok();
+    let fits_default = || step.resolve(at.operands, &Typing::DEFAULT).is_ok();
     let is_mixed = common(values).is_err();
     let what = match step {
         Step::Pow if is_mixed => "operands of two types",

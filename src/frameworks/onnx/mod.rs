@@ -9,7 +9,6 @@ use super::python::{Argument, Call, list, number, truth};
 use super::{Behaviour, PadOrder, Setting, Spelling};
 use crate::error::{Result, refuse};
 use crate::kernels::{one_hot::Lookup, softmax::Rounding};
-use crate::ops::array_step;
 use crate::ops::{
     Combine, Dropout, EarlyStart, OneHot, OneHotOp, Op, Pad, PadMode, Slice, SliceOp, Softmax,
     SoftmaxOp, Span, Step,
@@ -79,7 +78,7 @@ impl Behaviour for Onnx {
                 op => Ok(op),
             },
             Step::Softmax(options) => softmax(options, at).map(Op::Softmax),
-            array_step!() => {
+            _ => {
                 if opset < arrays::FIRST_OPSET {
                     refuse!(as Unmodelled, "Tilescope has no model of ONNX's {} for opsets before {}", step.name(), arrays::FIRST_OPSET);
                 }
@@ -102,7 +101,6 @@ impl Spelling for Onnx {
     fn spell(&self, step: &Step, operands: &[String], at: Setting) -> Result<String> {
         let x = operands[0].as_str();
         Ok(match step {
-            array_step!() => arrays::ONNX.spell(step, operands, at)?,
             Step::Pad(pad) => spell_pad(pad, x, at)?,
             Step::Slice(slice) => spell_slice(slice, x, at.opset),
             Step::Subsample(options) => {
@@ -130,6 +128,7 @@ impl Spelling for Onnx {
                 format!("Softmax({x}, axis={})", axis.0)
             }
             Step::Softmax(_) => refuse!("ONNX's Softmax has no way to write an unstable softmax"),
+            _ => arrays::ONNX.spell(step, operands, at)?,
         })
     }
 

@@ -7,7 +7,6 @@ use crate::frameworks::onnx::{self, Onnx};
 use crate::frameworks::python::Call;
 use crate::frameworks::{Behaviour, PadOrder, Setting, Spelling};
 use crate::kernels::{one_hot::Lookup, softmax::Rounding};
-use crate::ops::array_step;
 use crate::ops::{
     Combine, Crop, Dropout, OneHot, OneHotOp, Op, Pad, PadMode, PadOp, Pads, Slice, Softmax, Step,
 };
@@ -35,10 +34,6 @@ impl Behaviour for OnnxRuntime {
             }
             Step::Slice(options) => Onnx.resolve(&Step::Slice(with_open_ends(options)), at),
             Step::Subsample(_) => Onnx.resolve(step, at),
-            array_step!() => {
-                let op = Onnx.resolve(step, at)?;
-                Layer::of(step, at)?.iter().try_for_each(check_layer).map(|()| op)
-            }
             Step::OneHot(options) => {
                 Onnx.resolve(step, at)?;
                 one_hot(options, at.input).map(Op::OneHot)
@@ -49,6 +44,10 @@ impl Behaviour for OnnxRuntime {
             }
             Step::Softmax(options) => {
                 Ok(Op::Softmax(onnx::softmax(options, at)?.rounded(Rounding::Once)))
+            }
+            _ => {
+                let op = Onnx.resolve(step, at)?;
+                Layer::of(step, at)?.iter().try_for_each(check_layer).map(|()| op)
             }
         }
     }

@@ -8,10 +8,9 @@ use super::python::{list, number};
 use super::{Behaviour, PadOrder, Setting, Spelling};
 use crate::error::{At, Result, refuse};
 use crate::kernels::{Seeding, one_hot::Lookup, softmax::Rounding};
-use crate::ops::array_step;
 use crate::ops::{
-    Combine, Crop, Dropout, DropoutOp, Dropped, OneHot, OneHotOp, Op, Pad, PadMode, PadOp, Softmax,
-    SoftmaxOp, Span, Step,
+    Combine, Crop, Dropout, DropoutOp, Dropped, Family, OneHot, OneHotOp, Op, Pad, PadMode, PadOp,
+    Softmax, SoftmaxOp, Span, Step,
 };
 use crate::tensor::DType::{self, Float16, Float32, Int32, Uint32};
 use crate::tensor::{Scalar, Signature};
@@ -28,7 +27,7 @@ impl Behaviour for Popart {
             Step::Dropout(options) => dropout(options, input, target).map(Op::Dropout),
             Step::Softmax(options) => softmax(options, input).map(Op::Softmax),
             Step::Slice(_) | Step::Subsample(_) => Tilescope.resolve(step, at),
-            array_step!() => {
+            _ => {
                 refuse!(as Unmodelled, "Tilescope has no model of PopART's {}; choose other rules", step.name())
             }
         }
@@ -145,10 +144,12 @@ impl Spelling for Popart {
             Step::Softmax(Softmax { axis, stable }) => {
                 format!("SoftmaxV3({x}, axis={}, stable_mode={})", axis.0, u8::from(*stable))
             }
-            array_step!() => {
+            _ if step.about().family == Family::Core => {
+                Onnx.spell(step, operands, Setting { opset: 11, ..at })?
+            }
+            _ => {
                 refuse!(as Unmodelled, "Tilescope has no model of PopART's {}", step.name())
             }
-            _ => Onnx.spell(step, operands, Setting { opset: 11, ..at })?,
         })
     }
 

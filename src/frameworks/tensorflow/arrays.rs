@@ -133,7 +133,7 @@ fn check(step: &Step, at: Setting) -> Result<()> {
         }
         Step::Concat(_) if at.input.rank() == 0 => "scalars",
         Step::Einsum(_)
-            if step.resolve_array(at.operands, &Typing::DEFAULT).is_ok() && stretches(step, at) =>
+            if step.resolve(at.operands, &Typing::DEFAULT).is_ok() && stretches(step, at) =>
         {
             "an axis of one cell that has to stretch"
         }

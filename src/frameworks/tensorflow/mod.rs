@@ -10,8 +10,7 @@ use super::{Behaviour, Setting, Spelling};
 use crate::error::{Result, refuse};
 use crate::kernels::softmax::Rounding;
 use crate::ops::{
-    Dropout, OneHot, Op, Pad, PadMode, Softmax, SoftmaxOp, Span, Step, array_step,
-    with_ties_to_the_first,
+    Dropout, OneHot, Op, Pad, PadMode, Softmax, SoftmaxOp, Span, Step, with_ties_to_the_first,
 };
 use crate::tensor::DType::{self, Bool, Int8, Int32, Int64, Uint8};
 use crate::tensor::{Signature, Tensor};
@@ -42,13 +41,13 @@ impl Behaviour for Tensorflow {
                     if options.stable { Rounding::EachStep } else { Rounding::SumThenDivide };
                 return SoftmaxOp::new(options, input, Span::OneAxis, rounding).map(Op::Softmax);
             }
-            array_step!() if matches!(step, Step::Maximum | Step::Minimum) => {
+            Step::Maximum | Step::Minimum => {
                 arrays::TENSORFLOW.resolve(step, at)?;
                 return with_ties_to_the_first(step)
                     .resolve(at.operands, &arrays::TENSORFLOW.typing);
             }
-            array_step!() => return arrays::TENSORFLOW.resolve(step, at),
             Step::Slice(_) | Step::Subsample(_) | Step::OneHot(_) | Step::Dropout(_) => {}
+            _ => return arrays::TENSORFLOW.resolve(step, at),
         }
         Tilescope.resolve(step, at)
     }
@@ -105,7 +104,6 @@ impl Spelling for Tensorflow {
     fn spell(&self, step: &Step, operands: &[String], at: Setting) -> Result<String> {
         let x = operands[0].as_str();
         Ok(match step {
-            array_step!() => arrays::TENSORFLOW.spell(step, operands, at)?,
             Step::Pad(pad) => spell_pad(pad, x, at.input.dtype),
             Step::Slice(_) | Step::Subsample(_) => python::subscript(step, x, at.input.rank())?,
             Step::OneHot(options) => {
@@ -141,6 +139,7 @@ impl Spelling for Tensorflow {
             Step::Softmax(Softmax { axis, .. }) => {
                 format!("(e := tf.exp({x})) / tf.reduce_sum(e, {}, keepdims=True)", axis.0)
             }
+            _ => arrays::TENSORFLOW.spell(step, operands, at)?,
         })
     }
 

@@ -12,7 +12,7 @@ use crate::frameworks::layers::reading::{
 };
 use crate::frameworks::layers::{
     ConvLayer, Layer, Layers, NormLayer, PoolKind, PoolLayer, ResizeLayer, as_image, check_types,
-    each, output_padding, pairs, reached_pads, unless_usual,
+    each, output_padding, reached_pads, unless_usual,
 };
 use crate::frameworks::python::{Argument, Call, Expr, tuple};
 use crate::kernels::WindowAxis;

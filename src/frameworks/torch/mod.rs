@@ -5,10 +5,9 @@ mod layers;
 
 use super::default::Tilescope;
 use super::python::{self, Argument, Call, number, truth, tuple};
-use super::{Behaviour, PadOrder, Setting, Spelling};
+use super::{Behaviour, Caveat, PadOrder, Setting, Spelling};
 use crate::error::{At, Result, refuse};
 use crate::kernels::softmax::Rounding;
-use crate::ops::array_step;
 use crate::ops::{
     Crop, Dropout, EarlyStart, OneHot, Op, Pad, PadMode, PadOp, Slice, SliceOp, Softmax, SoftmaxOp,
     Span, Step,
@@ -42,8 +41,8 @@ impl Behaviour for Pytorch {
                     if options.stable { Rounding::Once } else { Rounding::SumThenDivide };
                 return SoftmaxOp::new(options, input, Span::OneAxis, rounding).map(Op::Softmax);
             }
-            array_step!() => return arrays::PYTORCH.resolve(step, at),
             Step::OneHot(_) | Step::Subsample(_) | Step::Dropout(_) => {}
+            _ => return arrays::PYTORCH.resolve(step, at),
         }
         Tilescope.resolve(step, at)
     }
@@ -154,7 +153,6 @@ impl Spelling for Pytorch {
     fn spell(&self, step: &Step, operands: &[String], at: Setting) -> Result<String> {
         let x = operands[0].as_str();
         Ok(match step {
-            array_step!() => arrays::PYTORCH.spell(step, operands, at)?,
             Step::Pad(pad) => spell_pad(pad, x),
             Step::Slice(_) | Step::Subsample(_) => python::subscript(step, x, at.input.rank())?,
             Step::OneHot(options) => {
@@ -188,6 +186,7 @@ impl Spelling for Pytorch {
             Step::Softmax(Softmax { axis, .. }) => {
                 format!("(e := {x}.exp()) / e.sum({}, keepdim=True)", axis.0)
             }
+            _ => arrays::PYTORCH.spell(step, operands, at)?,
         })
     }
 
@@ -225,11 +224,12 @@ impl Spelling for Pytorch {
         }))
     }
 
-    fn caveat(&self, call: &Call, step: &Step, at: Setting) -> Option<String> {
+    fn caveat(&self, call: &Call, step: &Step, at: Setting) -> Option<Caveat> {
         if let Step::Softmax(_) = step {
             let (own, wanted) = (at.input.dtype, softmax_arguments(call).ok()?.1?);
-            return (wanted != own).then(|| {
-                format!("this call first converts its input to {wanted}, and the result below is in {own}. Give x that type to see the same")
+            return (wanted != own).then(|| Caveat {
+                difference: format!("this call first converts its input to {wanted}, and the result below is in {own}"),
+                remedy: Some("Give x that type to see the same"),
             });
         }
         let Step::Pad(pad) = step else { return None };
@@ -238,12 +238,13 @@ impl Spelling for Pytorch {
             None => call.bind(["input", "pad", "mode", "value"]).ok()?[1].wholes().ok()?.len() / 2,
         };
         let leading = (pad.pads.len() + call.added_axes()).saturating_sub(listed);
-        (pad.mode != PadMode::Constant && !(1..=2).contains(&leading)).then(|| {
-            format!(
+        (pad.mode != PadMode::Constant && !(1..=2).contains(&leading)).then(|| Caveat {
+            difference: format!(
                 "as written, PyTorch refuses this: {} mode needs 1 or 2 axes before the padded ones, \
-                 and here there are {leading}. The call below works",
+                 and here there are {leading}",
                 mode_name(pad.mode)
-            )
+            ),
+            remedy: Some("The call below works"),
         })
     }
 

@@ -1,5 +1,6 @@
 //! Shaped dropout: the input times a broadcast random mask, times 1 / (1 − ratio).
 
+mod definition;
 mod explanation;
 mod lowering;
 
@@ -107,14 +108,13 @@ impl DropoutOp {
         let mask = Signature::new(input.dtype, mask_shape(options, &input.shape).at("shape")?);
         let aligned = [vec![1; input.rank() - mask.rank()], mask.shape.clone()].concat();
 
-        let keep = 1.0 - ratio;
         let scale = input.dtype.round(exact_scale(ratio));
         let factors = [scale, if dropped == Dropped::Zero { 0.0 } else { 0.0 * scale }];
         let parts = Spread::of(&mask, target).intervals();
         let mask = Bernoulli {
             tiles: parts.map(|part| (part.tile, part.begin as usize..part.end as usize)).collect(),
             seed: options.seed.map_or_else(fresh_seed, |seed| Ok(seed.0))?,
-            threshold: (keep * f64::from(OUTCOMES)) as u32,
+            threshold: threshold(ratio),
             seeding,
             mask,
         };
@@ -149,6 +149,11 @@ impl DropoutOp {
         let aligned = self.broadcast.iter().zip(index).filter_map(|(rule, &i)| rule.source(i));
         aligned.skip(index.len() - self.mask.mask.rank()).collect()
     }
+}
+
+/// A cell is kept if its random bits are below this.
+fn threshold(ratio: f64) -> u32 {
+    ((1.0 - ratio) * f64::from(OUTCOMES)) as u32
 }
 
 fn exact_scale(ratio: f64) -> f64 {

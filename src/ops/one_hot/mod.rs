@@ -1,5 +1,6 @@
 //! One-hot: each index becomes a lane that is `on` at that position and `off` elsewhere.
 
+mod definition;
 mod explanation;
 mod lowering;
 

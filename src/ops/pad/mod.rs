@@ -1,5 +1,6 @@
 //! Pad: flip, crop by the negative amounts, and extend by the positive ones.
 
+mod definition;
 pub(super) mod lowering;
 
 use std::fmt;

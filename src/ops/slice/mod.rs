@@ -1,5 +1,6 @@
 //! Slice, by Python's rules.
 
+mod definition;
 mod lowering;
 
 use serde::{Deserialize, Serialize};

@@ -1,5 +1,6 @@
 //! Softmax: each lane's exponentials, divided by their sum.
 
+mod definition;
 mod explanation;
 mod lowering;
 

@@ -1,5 +1,6 @@
 //! Subsample: output index i reads input index i · stride.
 
+mod definition;
 pub(super) mod lowering;
 
 use serde::{Deserialize, Serialize};

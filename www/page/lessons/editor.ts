@@ -3,6 +3,7 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { stringify } from "../../../package/json.js";
+import { ProblemError } from "../../engine/protocol.js";
 import { askMenu, callsField } from "../../exercise/ask-menu.js";
 import { flawOf } from "../../exercise/check-key.js";
 import { counted, grouped } from "../../layout/text.js";
@@ -85,7 +86,10 @@ export class Editor {
       if (flaw) throw new Error(flaw);
       use(page);
     } catch (error) {
-      this.#refusal = { page: i, message: (error as Error).message.replace("view.ask: ", "") };
+      // The editor sets the question by a menu, so its path would mean nothing here.
+      const isOfQuestion = error instanceof ProblemError && error.problem.path === "view.ask";
+      const message = isOfQuestion ? error.problem.reason : (error as Error).message;
+      this.#refusal = { page: i, message };
     }
     this.#desk.store.redraw();
   }

@@ -211,5 +211,5 @@ fn through(
     let inputs =
         run.topology().of_inputs(last, &rounding::before_step(&run, last, arithmetic, &given)?);
     let (step, op) = (&run.scene().steps[last], &run.ops()[last]);
-    rounding::of_step(step, op, &inputs, run.value(last + 1)?, arithmetic)
+    rounding::of_step(step, op, &inputs, run.result(last).clone(), arithmetic)
 }

@@ -9,7 +9,7 @@ use crate::ops::definition::{counting, floats, weights};
 use crate::ops::window::geometry::in_words;
 use crate::ops::{
     About, Arity, Channels, Definition, Family, Field, FieldKind, Op, Operand, Padding, Pads,
-    Starter, Step, Typing,
+    Refit, Starter, Step, Typing,
 };
 use crate::tensor::{Tensor, Whole};
 use crate::writing::notation::and_list;
@@ -223,6 +223,17 @@ fn starter(shape: &[usize], taps: usize, mut options: Value) -> Starter {
     Starter::options(options).with("w", weights(&kernel))
 }
 
+/// A matrix may have taken a photograph's place.
+fn refit(channels: Option<Channels>, shape: &[usize]) -> Option<Refit> {
+    (channels == Some(Channels::Last) && shape.len() == 2).then(|| Refit {
+        changes: json!({"channels": null}),
+        notice: format!(
+            "Shape {}×{} has no channels, so the convolution now has none.",
+            shape[0], shape[1]
+        ),
+    })
+}
+
 impl Definition for Conv {
     fn about(&self) -> About {
         const PADS: Field = Field::optional("pads", FieldKind::Pads(Padding::WORDS), "valid");
@@ -240,6 +251,10 @@ impl Definition for Conv {
 
     fn starter(&self, shape: &[usize]) -> Starter {
         starter(shape, 3, json!({"pads": "same"}))
+    }
+
+    fn refit(&self, shape: &[usize]) -> Option<Refit> {
+        refit(self.channels, shape)
     }
 
     fn example(&self) -> Value {
@@ -276,6 +291,10 @@ impl Definition for ConvTranspose {
 
     fn starter(&self, shape: &[usize]) -> Starter {
         starter(shape, 2, json!({"strides": [2]}))
+    }
+
+    fn refit(&self, shape: &[usize]) -> Option<Refit> {
+        refit(self.channels, shape)
     }
 
     fn example(&self) -> Value {

@@ -1,0 +1,238 @@
+// Turns the draft into a frame or a refusal, and carries back into it what the worker has fitted.
+
+import { ask } from "../engine/engine.js";
+import { type Outcome, type Problem, describe, invalid } from "../engine/protocol.js";
+import type { Frame } from "../layout/frame.js";
+import { withView } from "../scene/edits.js";
+import { type Scene, asStoredScene, same } from "../scene/scene.js";
+import { linesAbove, listed, losesCrossEntropy, movedTo, withVariablesFollowed } from "./coded.js";
+import { type Cause, type Draft, FIRST_SCENE, type Pending } from "./draft.js";
+import type { Notices } from "./notices.js";
+import { type Opening, ignoredSettings, parseScene } from "./opening.js";
+import type { Renderer } from "./renderer.js";
+
+export interface DrawingListener {
+  redraw(): void;
+  settled(scene: Scene, cause: Cause): void;
+  /** A scene from outside could not be opened. */
+  refused(message: string, text: string): void;
+}
+
+export class Drawing {
+  #frame: Frame | undefined;
+  #problem: Problem | undefined;
+  #drawn = FIRST_SCENE;
+  /** The steps and inputs of the last valid scene, which a scene of code does not hold. */
+  #became: Pick<Scene, "steps" | "inputs"> = FIRST_SCENE;
+  readonly #draft: Draft;
+  readonly #renderer: Renderer;
+  readonly #notices: Notices;
+  readonly #listener: DrawingListener;
+
+  constructor(draft: Draft, renderer: Renderer, notices: Notices, listener: DrawingListener) {
+    [this.#draft, this.#renderer] = [draft, renderer];
+    [this.#notices, this.#listener] = [notices, listener];
+  }
+
+  get frame(): Frame | undefined {
+    return this.#frame;
+  }
+
+  get problem(): Problem | undefined {
+    return this.#problem;
+  }
+
+  /** The scene that the frame is of. */
+  get drawn(): Scene {
+    return this.#drawn;
+  }
+
+  get hasFaultyCode(): boolean {
+    return !!this.#problem?.span;
+  }
+
+  /** Before anything has been drawn or refused, there is nothing to go back to. */
+  recordPresent(): void {
+    if (this.#frame || this.#problem) this.#draft.history.record(this.#draft.work);
+  }
+
+  async draw(signal: AbortSignal): Promise<void> {
+    const { opening, refitFrom } = this.#draft.pending;
+    if (opening !== undefined) return this.#drawOpened(opening, signal);
+    if (!(await this.#rewrite(signal)))
+      return signal.aborted ? undefined : this.#drawLastValid(this.#draft.scene, signal);
+    const { scene } = this.#draft;
+    const outcome = await this.#render(scene, signal, refitFrom);
+    if (signal.aborted) {
+      // Drawing it anyway keeps the picture moving under quick typing.
+      this.#frame = outcome?.value ?? this.#frame;
+    } else if (outcome?.value) {
+      if (this.#followCode(scene, outcome.value)) return this.draw(signal);
+      this.#accept(scene, outcome.value);
+    } else {
+      this.#problem = outcome?.problem;
+      if (!this.hasFaultyCode) this.#listener.redraw();
+      if (outcome?.problem.span && (await this.#drawLinesAbove(scene, outcome.problem, signal)))
+        return;
+      await this.#drawLastValid(scene, signal);
+    }
+  }
+
+  #render(
+    scene: Scene,
+    signal: AbortSignal,
+    refitFrom?: number,
+  ): Promise<Outcome<Frame> | undefined> {
+    return this.#renderer.render(scene, { signal, last: this.#frame, refitFrom });
+  }
+
+  /** Work that has never run gets an empty stage, and not the picture of whatever came before it. */
+  async #drawLastValid(refused: Scene, signal: AbortSignal): Promise<void> {
+    const { valid } = this.#draft.work;
+    const outcome = valid && (await this.#render({ ...valid, ...this.#viewOf(refused) }, signal));
+    if (signal.aborted) return;
+    this.#frame = outcome?.value ?? (valid === this.#drawn ? this.#frame : undefined);
+    this.#drawn = valid ?? asStoredScene(refused);
+  }
+
+  /** An exercise would hide the editor in which failing code has to be mended. */
+  #viewOf(refused: Scene): Pick<Scene, "view"> {
+    return { view: (this.hasFaultyCode ? withView(refused, { ask: undefined }) : refused).view };
+  }
+
+  /** Brings the rest of the scene into line with edited code. Returns whether that changed it. */
+  #followCode(scene: Scene, { listing }: Frame): boolean {
+    if (
+      !listing ||
+      this.#draft.pending.cause === "open" ||
+      this.#draft.valid.code === undefined ||
+      scene.code === this.#draft.valid.code
+    )
+      return false;
+    const { rewriting } = this.#draft.pending;
+    const step = rewriting && movedTo(scene, listing.steps, rewriting.at);
+    if (step !== undefined) {
+      this.#draft.scene = withView({ ...this.#draft.scene, steps: listing.steps }, { step });
+      this.#draft.pending.rewriting = undefined;
+      this.#draft.endTyping();
+      return true;
+    }
+    // After Undo, the last code that ran is not what this was made from.
+    const before = this.#draft.pending.origin ? listing : this.#became;
+    const follow = (edited: Scene): Scene => ({
+      ...withVariablesFollowed(edited, { steps: before.steps, inputs: before.inputs }, listing),
+      ...(losesCrossEntropy(edited, before.steps, listing.steps) && { upstream: undefined }),
+    });
+    if (same(follow(scene), scene)) return false;
+    this.#draft.adjust(follow);
+    return true;
+  }
+
+  /** Carries a form's change into the code. Returns false if it cannot be. */
+  async #rewrite(signal: AbortSignal): Promise<boolean> {
+    const [{ rewriting }, { scene }] = [this.#draft.pending, this.#draft];
+    const step = rewriting && !rewriting.isDone ? scene.steps[rewriting.at] : undefined;
+    if (!rewriting || !step) return true;
+    // Under an error, the steps are those of the lines above it.
+    const drawn = this.#frame?.listing?.code ?? "";
+    const known = this.#problem?.span && scene.code?.startsWith(drawn) ? drawn : (scene.code ?? "");
+    const outcome = await ask(
+      (api) =>
+        api.rewritten(this.#renderer.client.request({ ...scene, code: known }), rewriting.at, step),
+      signal,
+    );
+    if (signal.aborted || !outcome) return false;
+    if (outcome.problem) this.#problem = outcome.problem;
+    else
+      [this.#draft.scene, rewriting.isDone] = [
+        { ...this.#draft.scene, code: outcome.value + scene.code?.slice(known.length) },
+        true,
+      ];
+    return !outcome.problem;
+  }
+
+  /** Code that fails is kept like any other, and is drawn as far as it works. Returns whether any of it does. */
+  async #drawLinesAbove(scene: Scene, problem: Problem, signal: AbortSignal): Promise<boolean> {
+    const { cause } = this.#draft.pending;
+    this.#draft.pending.cause = undefined;
+    if (cause) this.#listener.settled(asStoredScene(scene), cause);
+    const code = linesAbove(scene.code ?? "", problem.span?.from ?? 0);
+    const above = {
+      ...scene,
+      ...this.#viewOf(scene),
+      code,
+      upstream: undefined,
+      placement: undefined,
+    };
+    const outcome = code && code !== scene.code ? await this.#render(above, signal) : undefined;
+    if (signal.aborted) return true;
+    if (!outcome?.value)
+      return !!outcome?.problem.span && this.#drawLinesAbove(above, outcome.problem, signal);
+    [this.#frame, this.#drawn] = [outcome.value, asStoredScene(above)];
+    this.#draft.scene = withView(
+      listed(this.#draft.scene, outcome.value, this.#draft.pending.rewriting?.at),
+      {
+        step: outcome.value.view.step,
+      },
+    );
+    return true;
+  }
+
+  async #drawOpened(
+    { text, done, reviver }: NonNullable<Pending["opening"]>,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const parsed = parseScene(text, reviver);
+    const outcome =
+      typeof parsed === "string"
+        ? { problem: invalid(parsed) }
+        : await this.#render(parsed, signal);
+    if (signal.aborted || !outcome) return;
+    if (outcome.problem?.span && typeof parsed !== "string") {
+      // Its own editor is the place to mend it.
+      this.#makeWayFor(parsed, done);
+      return this.draw(signal);
+    }
+    if (outcome.problem || typeof parsed === "string") {
+      this.#draft.pending.cause = this.#draft.pending.opening = undefined;
+      return this.#listener.refused(describe(outcome.problem as Problem), text);
+    }
+    this.#makeWayFor(parsed, done);
+    this.#accept(parsed, outcome.value);
+  }
+
+  #makeWayFor(opened: Scene, done: Opening["done"]): void {
+    this.recordPresent();
+    done?.();
+    this.#draft.finishOpening(opened);
+    this.#notices.unopened = undefined;
+    this.#notices.clear();
+    this.#notices.add(ignoredSettings(opened));
+  }
+
+  #accept(scene: Scene, frame: Frame): void {
+    const { step, input, selection, backward, setAside } = frame.view;
+    const { steps, upstream, placement } = frame.fitted;
+    this.#drawn = this.#draft.valid = withView(
+      asStoredScene({ ...scene, steps, upstream, placement }),
+      {
+        step,
+        input,
+        selection,
+        backward,
+        setAside,
+      },
+    );
+    this.#draft.scene = listed(
+      { ...this.#draft.valid, steps: frame.listing ? scene.steps : steps },
+      frame,
+      this.#draft.pending.rewriting?.at,
+    );
+    [this.#frame, this.#problem] = [frame, undefined];
+    this.#became = { steps: frame.steps, inputs: frame.listing?.inputs };
+    this.#notices.add(frame.notices);
+    const { cause } = this.#draft.pending;
+    this.#draft.pending = {};
+    if (cause) this.#listener.settled(this.#draft.valid, cause);
+  }
+}
