@@ -170,15 +170,17 @@ export abstract class Playground extends LitElement {
   }
 
   /** The classes that say where the side columns go: on both sides, on one, or underneath. */
-  get #shape(): string {
+  get #shape(): ("wide" | "one-sided" | "stacked" | "column")[] {
     const [options, inspector] = [this.#options.isShown, this.store.panel !== undefined];
     const room = this.#measures.host / Math.max(1, this.store.textScale * 0.9) - NARROWEST_STAGE;
     const sides =
       (options ? SIDE_WIDTHS[this.#options.hasCode ? "code" : "options"] : 0) +
       (inspector ? SIDE_WIDTHS.inspector : 0);
-    if (this.#measures.host < NARROWEST_ROW) return "stacked column";
-    if (room >= sides) return "wide";
-    return options && inspector && room >= SIDE_WIDTHS.inspector ? "wide one-sided" : "stacked";
+    if (this.#measures.host < NARROWEST_ROW) return ["stacked", "column"];
+    if (room >= sides) return ["wide"];
+    return options && inspector && room >= SIDE_WIDTHS.inspector
+      ? ["wide", "one-sided"]
+      : ["stacked"];
   }
 
   #measure(): void {
@@ -237,11 +239,11 @@ export abstract class Playground extends LitElement {
     const exercise = frame?.exercise && new ExerciseView(context, frame, frame.exercise);
     const refusal = this.#options.error ?? store.refusal;
     const isStale = !!this.#options.error || store.isStale;
-    this.#mark("layout", shape.startsWith("wide") ? "wide" : "stacked");
+    this.#mark("layout", shape.includes("wide") ? "wide" : "stacked");
     this.#form.begin();
     this.compare.observed.update();
     return html`<div
-      class="app ${shape} ${this.#options.hasCode ? "coded" : ""} ${store.isProjected ? "projector" : ""} ${store.panel === "compare" ? "comparing" : ""}"
+      class="app ${shape.join(" ")} ${this.#options.hasCode ? "coded" : ""} ${store.isProjected ? "projector" : ""} ${store.panel === "compare" ? "comparing" : ""}"
       style="--text-scale: ${store.textScale}"
       aria-busy=${live([store, this.#options, this.compare, this.player].some(({ isBusy }) => isBusy))}
       tabindex="-1"

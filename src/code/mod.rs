@@ -111,9 +111,14 @@ pub fn code(scene: &Scene, library: Rules) -> Result<Code> {
     Ok(Code { text: format!("{comments}{imports}\n{helpers}{body}"), warnings })
 }
 
+/// Whether code has this name whole, and not as a part of another.
+fn mentions(code: &str, name: &str) -> bool {
+    code.split(|c: char| !c.is_alphanumeric() && c != '_').contains(&name)
+}
+
 /// The library's own imports, and those of anything else that `body` mentions.
 fn imports_for(body: &str, library: Rules) -> String {
-    let mentions = |word| body.split(|c: char| !c.is_alphanumeric() && c != '_').contains(&word);
+    let mentions = |name| mentions(body, name);
     let wanted = [
         (mentions("inf") || mentions("nan"), "from math import inf, nan\n"),
         (mentions("math"), "import math\n"),

@@ -2,6 +2,8 @@
 
 use itertools::Itertools;
 
+use super::mentions;
+
 /// Defines each operator that `body` calls, as a function that runs a model of one node.
 pub fn helpers(opset: i64, lines: &str, body: &str) -> String {
     // An operator is any name that is called and starts with a capital.
@@ -13,10 +15,10 @@ pub fn helpers(opset: i64, lines: &str, body: &str) -> String {
     });
     let used = names.filter(|name| name.starts_with(char::is_uppercase)).unique();
     let mut names: String = used.map(|op| format!("{op} = node(\"{op}\")\n")).collect();
-    if body.contains("INT64_M") {
+    if mentions(body, "INT64_MIN") || mentions(body, "INT64_MAX") {
         names += "INT64_MIN, INT64_MAX = -(2**63), 2**63 - 1\n";
     }
-    let fetch = if body.contains("bfloat16") { FETCH_BYTES } else { FETCH_ARRAY };
+    let fetch = if mentions(body, "ml_dtypes") { FETCH_BYTES } else { FETCH_ARRAY };
     format!("OPSET = {opset}\n{ONNX_NODE}{fetch}\n    return run\n\n{names}\n")
 }
 

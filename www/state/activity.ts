@@ -10,6 +10,8 @@ export class Activity {
   #slowness: ReturnType<typeof setTimeout> | undefined;
   #isSlow = false;
   #waiting: (() => void)[] = [];
+  /** The last in the line of errands, while there are any. */
+  #errand: Promise<void> | undefined;
 
   /** `changed` is called after each job, and when one turns out to be slow. */
   constructor(changed: () => void) {
@@ -17,7 +19,7 @@ export class Activity {
   }
 
   get isBusy(): boolean {
-    return this.#jobs.isBusy;
+    return this.#jobs.isBusy || this.#errand !== undefined;
   }
 
   get isSlow(): boolean {
@@ -35,6 +37,17 @@ export class Activity {
       this.#isSlow = true;
       this.#changed();
     }, SLOW_MS);
+  }
+
+  /** Runs an errand after any earlier ones. Unlike a job, it is never dropped for a newer one. */
+  async run(errand: () => Promise<void>): Promise<void> {
+    const own = (this.#errand = this.#errand ? this.#errand.then(errand, errand) : errand());
+    try {
+      await own;
+    } finally {
+      if (this.#errand === own) this.#errand = undefined;
+      this.#ended();
+    }
   }
 
   #ended(): void {

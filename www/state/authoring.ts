@@ -43,13 +43,18 @@ async function newStep(store: Store, op: OpName, at: number): Promise<NewStep | 
 
 export async function addStep(store: Store, op: OpName): Promise<void> {
   await store.idle();
-  const at = store.scene.steps.length;
-  const made = await newStep(store, op, at);
-  if (made) store.edit((scene) => withStepAdded(scene, made), { refitFrom: at });
+  await store.prepare(async () => {
+    const at = store.scene.steps.length;
+    const made = await newStep(store, op, at);
+    if (made) store.edit((scene) => withStepAdded(scene, made), { refitFrom: at });
+  });
 }
 
 /** An untouched example gives way to the operator's own. Anyone's own data and steps are kept. */
-export async function replaceStep(store: Store, op: OpName): Promise<void> {
+export const replaceStep = (store: Store, op: OpName): Promise<void> =>
+  store.prepare(() => replace(store, op));
+
+async function replace(store: Store, op: OpName): Promise<void> {
   const [{ scene }, at] = [store, store.view.step];
   const old = scene.steps[at];
   if (old?.op === op && !store.isCoded) return;

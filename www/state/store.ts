@@ -217,6 +217,14 @@ export class Store {
     else this.#listener.typed();
   }
 
+  /** For an edit that has to ask the worker first. Slow work does not keep its question waiting. */
+  async prepare(edit: () => Promise<void>): Promise<void> {
+    const done = this.#activity.run(edit);
+    this.redraw();
+    if (this.isSlow) this.#submit(true);
+    await done;
+  }
+
   /** The next edit is one of its own, even if it is in the same field. */
   endTyping(): void {
     this.#draft.endTyping();

@@ -92,5 +92,5 @@ function rulesFields(form: Form): TemplateResult {
         >opset${form.optional({ path: "opset", label: "opset", value: opset, placeholder: "21", set: setOpset })}</label
       >${form.error("opset")}`;
   return html`${located("rules", select("Rules", RULES, rules, setRules))}
-  ${rules.startsWith("onnx") || store.problem?.path === "opset" ? opsetField() : nothing}`;
+  ${rules === "onnx" || rules === "onnxruntime" || store.problem?.path === "opset" ? opsetField() : nothing}`;
 }

@@ -383,3 +383,16 @@ fn a_convention_of_another_library_is_named_as_the_cause() {
         assert!(said.contains(cause) && !said.contains("No framework"), "{cause}: {said}");
     }
 }
+
+#[test]
+fn dissenters_are_found_at_any_step_of_a_scene_that_is_not_run() {
+    let tensor = json!({"dtype": "float32", "shape": [4], "fill": {"kind": "count"}});
+    let found = |last: Value| {
+        let steps = json!([{"op": "add", "inputs": ["x", "w"]}, last]);
+        let scene = json!({"input": tensor, "tensors": {"w": tensor}, "steps": steps});
+        dissenters(&json::scene(scene, Default::default()).unwrap()).unwrap()
+    };
+    let slice = |step: i64| json!({"op": "slice", "starts": [3], "ends": [0], "steps": [step]});
+    assert_eq!(found(slice(1)), [""; 0]);
+    assert_eq!(found(slice(-1)), ["PyTorch"]);
+}

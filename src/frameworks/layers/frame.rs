@@ -33,6 +33,11 @@ impl Frame {
         ]
     }
 
+    /// Whether the library has the step's axes in another order.
+    pub fn permutes(&self) -> bool {
+        !self.axes.iter().flatten().is_sorted()
+    }
+
     pub fn enter(&self, x: &str) -> String {
         let order = self.axes.iter().copied().flatten().collect_vec();
         subscripted(

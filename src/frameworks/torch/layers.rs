@@ -30,8 +30,8 @@ fn permute(x: &str, order: &[usize]) -> String {
 }
 
 /// Some of its convolutions have no gradient for a kernel that is a permuted view.
-fn packed(kernel: String) -> String {
-    if kernel.contains(".permute(") { kernel + ".contiguous()" } else { kernel }
+fn packed(frame: &Frame, kernel: &str) -> String {
+    frame.enter(kernel) + if frame.permutes() { ".contiguous()" } else { "" }
 }
 
 /// `F.pad`, which lists the last axis first.
@@ -65,7 +65,7 @@ impl Layers for Pytorch {
     fn conv(&self, layer: &ConvLayer, operands: &[String]) -> Result<String> {
         let ([image, kernel], axes) =
             (Frame::of_conv(layer, Channels::First, permute), layer.axes());
-        let (x, w) = (image.enter(&operands[0]), packed(kernel.enter(&operands[1])));
+        let (x, w) = (image.enter(&operands[0]), packed(&kernel, &operands[1]));
         let (x, padding) = match layer.pads {
             Pads::Same => (x, "\"same\"".into()),
             _ if is_symmetric(axes) => (x, each(axes, |axis| axis.pads[0])),
@@ -82,7 +82,7 @@ impl Layers for Pytorch {
             "F.conv_transpose{}d({}, {}",
             axes.len(),
             image.enter(&operands[0]),
-            packed(kernel.enter(&operands[1]))
+            packed(&kernel, &operands[1])
         );
         let extra = unless_usual("output_padding", each(axes, output_padding), "0");
         Ok(image.leave(&match is_symmetric(axes) {
