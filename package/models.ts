@@ -66,6 +66,8 @@ export interface Misfit {
 
 export type Feeds = Record<string, TensorSpec | Pick<TensorSpec, "dtype" | "shape">>;
 
+export { onnxOperators } from "./wasm-formats/formats.js";
+
 export type Model = ModelHandle;
 
 export const readModel = (bytes: Uint8Array): Model => new ModelHandle(bytes);

@@ -234,6 +234,10 @@ impl Rules {
                 return Ok(ReadCall { rules, opset: at.opset, step, caveat: None });
             }
         };
+        #[cfg(any(feature = "page", feature = "formats"))]
+        if let Some((rules, step)) = onnx::nodes::pasted_step(&call, self, at)? {
+            return Ok(ReadCall { rules, opset: at.opset, step, caveat: None });
+        }
         for rules in [self].into_iter().chain(Self::FRAMEWORKS) {
             let spelling = rules.spelling();
             let step = match (spelling.read(&call, at)?, call.cast) {

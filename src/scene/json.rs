@@ -16,7 +16,7 @@ use crate::script::Conditions;
 use crate::tensor::{Tensor, Whole};
 use crate::tiles::{LinearMapping, Placement, Target};
 
-const VERSION: i64 = 1;
+pub const VERSION: i64 = 1;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a scene object")]

@@ -17,8 +17,8 @@ pub(crate) use self::{
     backprop::Reach,
     plan::Plan,
     program::{Pass, Program},
-    source::{Source, TensorJson},
-    topology::{Origin, Topology, Wiring, check_name},
+    source::{Fill, Source, TensorJson},
+    topology::{Input, Origin, Topology, Wiring, check_name},
     upstream::{Upstream, UpstreamPick},
 };
 use std::collections::BTreeMap;

@@ -1,6 +1,7 @@
 //! Tensors as scenes write them: with their cells, or with a recipe for them.
 
-use serde::Deserialize;
+use serde::ser::{Error as _, SerializeMap};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
 use super::json::{read, take_tag};
@@ -60,8 +61,25 @@ impl Source {
     }
 }
 
+impl Serialize for Source {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (of, mut fields) = (self.signature(), serializer.serialize_map(Some(3))?);
+        fields.serialize_entry("dtype", &of.dtype)?;
+        fields.serialize_entry("shape", &of.shape)?;
+        match self {
+            Self::Tensor(tensor) => {
+                let cells = tensor.cells().map_err(S::Error::custom)?;
+                let data: Vec<_> = (0..of.size()).map(|offset| cells.get(offset)).collect();
+                fields.serialize_entry("data", &data)?;
+            }
+            Self::Filled(_, fill) => fields.serialize_entry("fill", fill)?,
+        }
+        fields.end()
+    }
+}
+
 /// A recipe for a tensor's cells, which keeps large scenes short.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Fill {
@@ -71,7 +89,7 @@ pub enum Fill {
 }
 
 /// `start + offset · step`; from 0 in ones by default.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
 pub struct CountFill {
@@ -81,7 +99,7 @@ pub struct CountFill {
     pub step: Scalar,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
 pub struct ConstantFill {
@@ -90,7 +108,7 @@ pub struct ConstantFill {
 }
 
 /// From `low` up to `high`, 0 and 1 by default. Integer types round down.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
 pub struct UniformFill {
@@ -103,6 +121,14 @@ pub struct UniformFill {
 }
 
 impl Fill {
+    pub fn count(start: i64) -> Self {
+        Self::Count(CountFill { start: start.into(), step: Scalar::ONE })
+    }
+
+    pub fn uniform(seed: u64, low: i64, high: i64) -> Self {
+        Self::Uniform(UniformFill { seed: Seed(seed), low: low.into(), high: high.into() })
+    }
+
     fn from_json(mut json: Value) -> Result<Self> {
         match take_tag(&mut json, "kind", "a fill")?.as_str() {
             "count" => read(json).map(Self::Count),

@@ -79,6 +79,18 @@ impl DType {
         }
     }
 
+    /// The least and the greatest finite number that it holds.
+    pub(crate) fn finite_range(self) -> [Scalar; 2] {
+        let greatest = match self {
+            Self::Float16 => f16::MAX.into(),
+            Self::Bfloat16 => bf16::MAX.into(),
+            Self::Float32 => f32::MAX.into(),
+            Self::Float64 => f64::MAX,
+            _ => return <[i128; 2]>::from(self.range()).map(Scalar::Int),
+        };
+        [-greatest, greatest].map(Scalar::Float)
+    }
+
     /// The bits of `value` as a cell. Floats round to nearest; integers must fit exactly.
     pub(crate) fn encode(self, value: Scalar) -> Result<u64> {
         if self.is_float() {

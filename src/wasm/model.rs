@@ -11,6 +11,7 @@ use super::TensorHandle;
 use super::files::copied;
 use crate::error::{At, Result, refuse};
 use crate::formats::files::onnx::{Analysis, Model, Scope, SecondSet, Side, Summary};
+use crate::frameworks::onnx::nodes::Operator;
 use crate::rounding::Bounded;
 use crate::scene::{TensorJson, json as scene_json};
 use crate::tensor::Tensor;
@@ -135,6 +136,12 @@ impl ModelHandle {
         let set = SecondSet::new(&self.model, matched);
         set.estimate(value, &|side, name| looked_up(lookup, side, name)).map(EstimateHandle)
     }
+}
+
+/// The names of the ONNX operators that steps stand for.
+#[wasm_bindgen(js_name = onnxOperators)]
+pub fn onnx_operators() -> Vec<String> {
+    Operator::all().filter(|own| own.is_standard()).map(|own| own.name.into()).collect()
 }
 
 #[wasm_bindgen]

@@ -40,8 +40,8 @@ test("a module opens with its real values, beside the runtime's", async ({ open,
   await expect(scope.panel).toContainText("No mismatch in 2 cells");
 
   await scope.press("Model");
-  await scope.press("Output of /Sign");
-  await scope.numbers("x").toBe("1 1");
+  await scope.press("Output of /Hardmax");
+  await scope.numbers("x").toBe("1 0");
 });
 
 test("the first node to diverge from a second model is opened against it", async ({ open }) => {

@@ -60,7 +60,7 @@ export function network({ w = [1, 2, 3, -4], activation = "Relu", isSplit = fals
     node(activation, "/layer/act/Relu", "h", "a"),
     node("Softmax", "/head/Softmax", "a", "y"),
     node("Log", "/Log", "a", "log"),
-    node("Sign", "/Sign", "y", "sign"),
+    node("Hardmax", "/Hardmax", "y", "best"),
     field(2, "net"),
     field(5, [8, 2, 8, 2, 16, 1], field(8, "w"), ...cells),
     field(11, field(1, "x"), type),

@@ -28,7 +28,9 @@ pub trait Layers {
     fn check(&self, layer: &Layer, at: Setting) -> Result<()>;
 
     /// The step that a call means, in the library's own layout.
-    fn read(&self, call: &Call, at: Setting) -> Result<Option<Step>>;
+    fn read(&self, _call: &Call, _at: Setting) -> Result<Option<Step>> {
+        Ok(None)
+    }
 }
 
 /// A step with its options worked out against its operands.

@@ -5,14 +5,13 @@ use itertools::Itertools;
 use super::Onnx;
 use crate::error::Result;
 use crate::error::refuse;
+use crate::frameworks::Setting;
 use crate::frameworks::layers::frame::Frame;
-use crate::frameworks::layers::reading::{self, amounts, or_ones, word_or_pairs};
 use crate::frameworks::layers::{
     ConvLayer, Layer, Layers, NormLayer, PoolKind, PoolLayer, ResizeLayer, as_image, check_types,
     output_padding, unless_usual,
 };
-use crate::frameworks::python::{Argument, Call, list, tuple};
-use crate::frameworks::{PadOrder, Setting};
+use crate::frameworks::python::{list, tuple};
 use crate::kernels::WindowAxis;
 use crate::ops::{
     AvgPool, AxisOrder, Channels, ConvTranspose, Coordinates, MaxPool, Normalize, Pads, Resize,
@@ -156,121 +155,4 @@ impl Layers for Onnx {
             _ => Ok(()),
         }
     }
-
-    fn read(&self, call: &Call, at: Setting) -> Result<Option<Step>> {
-        let rank = at.input.rank();
-        Ok(Some(match call.name.as_str() {
-            "Conv" | "ConvTranspose" => {
-                let [_, _, _, _, strides, dilations, group, pads, auto_pad, extra] =
-                    call.bind([
-                        "X",
-                        "W",
-                        "B",
-                        "kernel_shape",
-                        "strides",
-                        "dilations",
-                        "group",
-                        "pads",
-                        "auto_pad",
-                        "output_padding",
-                    ])?;
-                let count = if rank > 2 { rank - 2 } else { rank };
-                let spacing = [or_ones(strides, count)?, or_ones(dilations, count)?];
-                let conv = reading::conv(
-                    Channels::First,
-                    spacing,
-                    read_pads(pads, auto_pad)?,
-                    group.or(1, Argument::whole)?,
-                );
-                match call.name == "Conv" {
-                    true => Step::Conv(conv),
-                    false => Step::ConvTranspose(
-                        ConvTranspose::reversing(conv)
-                            .output_padding(extra.or(vec![0], Argument::wholes)?),
-                    ),
-                }
-            }
-            "MaxPool" | "AveragePool" => {
-                let [_, window, strides, pads, auto_pad, ceil, count_pads] = call.bind([
-                    "X",
-                    "kernel_shape",
-                    "strides",
-                    "pads",
-                    "auto_pad",
-                    "ceil_mode",
-                    "count_include_pad",
-                ])?;
-                let window = window.wholes()?;
-                let pool = MaxPool::new(window.clone()).strides(or_ones(strides, window.len())?);
-                let pool =
-                    pool.pads(read_pads(pads, auto_pad)?).ceil(ceil.or(false, Argument::truth)?);
-                match call.name == "MaxPool" {
-                    true => Step::MaxPool(pool),
-                    false => Step::AvgPool(
-                        AvgPool::over(pool).count_pads(count_pads.or(false, Argument::truth)?),
-                    ),
-                }
-            }
-            "Resize" => {
-                let [_, _, _, sizes, mode, positions, rounding] = call.bind([
-                    "X",
-                    "roi",
-                    "scales",
-                    "sizes",
-                    "mode",
-                    "coordinate_transformation_mode",
-                    "nearest_mode",
-                ])?;
-                let (positions, rounding) = (
-                    positions.or("half_pixel", Argument::text)?,
-                    rounding.or("round_prefer_floor", Argument::text)?,
-                );
-                Step::Resize(resize(
-                    sizes.wholes()?,
-                    [mode.or("nearest", Argument::text)?, positions, rounding],
-                )?)
-            }
-            "LayerNormalization" => {
-                let [_, _, _, axis, epsilon] = call.bind(["X", "Scale", "B", "axis", "epsilon"])?;
-                let first = crate::tensor::shape::axis(
-                    crate::tensor::Whole(axis.or(-1, Argument::whole)?),
-                    rank,
-                )?;
-                let epsilon = epsilon.or(1e-5.into(), Argument::number)?.to_f64();
-                Step::Normalize(Normalize::new().axes(first as i64..rank as i64).epsilon(epsilon))
-            }
-            "SoftmaxCrossEntropyLoss" if rank <= 2 => {
-                call.bind(["scores", "labels"]).map(|_| Step::CrossEntropy)?
-            }
-            _ => return Ok(None),
-        }))
-    }
-}
-
-fn read_pads(pads: Argument, auto_pad: Argument) -> Result<Pads> {
-    match auto_pad.or("NOTSET", Argument::text)? {
-        "NOTSET" => {
-            Ok(amounts(PadOrder::LowersThenUppers.read(&pads.or(vec![], Argument::wholes)?)))
-        }
-        _ => word_or_pairs(auto_pad),
-    }
-}
-
-/// From a Resize's `mode`, `coordinate_transformation_mode` and `nearest_mode`.
-fn resize(sizes: Vec<i64>, [mode, positions, rounding]: [&str; 3]) -> Result<Resize> {
-    let Some(coordinates) = Coordinates::ALL.into_iter().find(|known| known.name() == positions)
-    else {
-        refuse!("a resize here has no {positions:.40} positions")
-    };
-    let modelled =
-        if coordinates == Coordinates::Asymmetric { "floor" } else { "round_prefer_ceil" };
-    let mode = match mode {
-        "linear" => ResizeMode::Linear,
-        "nearest" if rounding == modelled => ResizeMode::Nearest,
-        "nearest" => refuse!(
-            "with {positions} positions, a step rounds as nearest_mode=\"{modelled}\" does, and not as {rounding:.40}"
-        ),
-        other => refuse!("a resize here is nearest or linear, not {other:.40}"),
-    };
-    Ok(Resize::new(sizes).mode(mode).coordinates(coordinates))
 }

@@ -2,10 +2,12 @@
 
 pub(super) mod arrays;
 mod layers;
+#[cfg(any(feature = "page", feature = "formats"))]
+pub(crate) mod nodes;
 pub(super) mod runtime;
 
 use super::default::Tilescope;
-use super::python::{Argument, Call, list, number, truth};
+use super::python::{list, number, truth};
 use super::{Behaviour, PadOrder, Setting, Spelling};
 use crate::error::{Result, refuse};
 use crate::kernels::{one_hot::Lookup, softmax::Rounding};
@@ -132,39 +134,6 @@ impl Spelling for Onnx {
         })
     }
 
-    fn read(&self, call: &Call, at: Setting) -> Result<Option<Step>> {
-        Ok(Some(match call.name.as_str() {
-            "Pad" => read_pad(call, at.input.rank())?,
-            "Slice" => {
-                let [_, starts, ends, axes, steps] =
-                    call.bind(["data", "starts", "ends", "axes", "steps"])?;
-                let optional = |list: Argument| list.or(None, |list| list.wholes().map(Some));
-                let mut slice = Slice::new(starts.wholes()?, ends.wholes()?);
-                slice.axes = optional(axes)?.map(Whole::list);
-                slice.steps = optional(steps)?.map(|steps| steps.into_iter().map(Bound).collect());
-                Step::Slice(slice)
-            }
-            "OneHot" => {
-                let [_, depth, values, axis] = call.bind(["indices", "depth", "values", "axis"])?;
-                let [off, on] = values.items()?[..] else { refuse!("values takes [off, on]") };
-                let options = OneHot::new(depth.whole()?).axis(axis.or(-1, Argument::whole)?);
-                let dtype = values.array_type().unwrap_or(DType::Float32);
-                Step::OneHot(options.off(off.number()?).on(on.number()?).dtype(dtype))
-            }
-            "Dropout" => {
-                let [_, ratio, training] = call.bind(["data", "ratio", "training_mode"])?;
-                let dropout = Dropout::new(ratio.or(0.5.into(), Argument::number)?.to_f64());
-                Step::Dropout(dropout.training(training.or(false, Argument::truth)?))
-            }
-            "Softmax" => {
-                let [_, axis] = call.bind(["input", "axis"])?;
-                let usual = if at.opset < 13 { 1 } else { -1 };
-                Step::Softmax(Softmax::new().axis(axis.or(usual, Argument::whole)?))
-            }
-            _ => return arrays::ONNX.read(call, at),
-        }))
-    }
-
     fn pad_order(&self) -> PadOrder {
         PadOrder::LowersThenUppers
     }
@@ -228,31 +197,4 @@ pub fn spell_one_hot(options: &OneHot, x: &str, depth_type: DType) -> String {
 /// The NumPy type that ONNX's Python package takes.
 pub fn array_type(dtype: DType) -> String {
     format!("{}.{dtype}", if dtype == DType::Bfloat16 { "ml_dtypes" } else { "np" })
-}
-
-fn read_pad(call: &Call, rank: usize) -> Result<Step> {
-    let [_, amounts, constant, axes, mode, value] =
-        call.bind(["data", "pads", "constant_value", "axes", "mode", "value"])?;
-    let axes = axes.or((0..rank as i64).collect(), Argument::wholes)?;
-    let modes = ["constant", "edge", "reflect", "", "wrap"];
-    let pad = Pad::new(pairs(&amounts.wholes()?, &Whole::list(axes), rank)?);
-    let value = constant.or(value.or(0.into(), Argument::number)?, Argument::number)?;
-    Ok(Step::Pad(pad.mode(mode.or(PadMode::Constant, |mode| mode.pad_mode(modes))?).value(value)))
-}
-
-/// A pair of amounts for every axis, from a Pad node's amounts for those in `axes`.
-pub fn pairs(amounts: &[i64], axes: &[Whole], rank: usize) -> Result<Vec<[i64; 2]>> {
-    let (axes, count) = (shape::distinct_axes(axes, rank)?, amounts.len());
-    if count != 2 * axes.len() {
-        refuse!(
-            "the node has {count} pad amounts, but {} axes take {}",
-            axes.len(),
-            2 * axes.len()
-        );
-    }
-    let mut pads = vec![[0; 2]; rank];
-    for (axis, pair) in axes.into_iter().zip(PadOrder::LowersThenUppers.read(amounts)) {
-        pads[axis] = pair;
-    }
-    Ok(pads)
 }

@@ -4,7 +4,6 @@
 use crate::error::{Result, refuse};
 use crate::frameworks::layers::Layer;
 use crate::frameworks::onnx::{self, Onnx};
-use crate::frameworks::python::Call;
 use crate::frameworks::{Behaviour, PadOrder, Setting, Spelling};
 use crate::kernels::{one_hot::Lookup, softmax::Rounding};
 use crate::ops::{
@@ -180,10 +179,6 @@ impl Spelling for OnnxRuntime {
             }
             _ => Onnx.spell(step, operands, at),
         }
-    }
-
-    fn read(&self, call: &Call, at: Setting) -> Result<Option<Step>> {
-        Onnx.read(call, at)
     }
 
     fn pad_order(&self) -> PadOrder {

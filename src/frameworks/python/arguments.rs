@@ -93,6 +93,11 @@ impl Call {
         Ok(self)
     }
 
+    /// Each with its keyword, which is empty for one that is passed by position.
+    pub fn arguments(&self) -> &[(String, Expr)] {
+        &self.arguments
+    }
+
     /// The unit axes that the call gives its input, as `x[None]` does.
     pub fn added_axes(&self) -> usize {
         if let Some((_, Expr::Index(_, added))) = self.arguments.first() { added.len() } else { 0 }
@@ -159,7 +164,7 @@ fn cast_by(method: &str, arguments: &[(String, Expr)]) -> Option<DType> {
     }
 }
 
-pub(super) fn check_input(input: Option<&Expr>) -> Result<()> {
+pub fn check_input(input: Option<&Expr>) -> Result<()> {
     match input {
         Some(Expr::Name(name))
             if name.split('.').skip(1).any(|part| ["T", "mT", "H"].contains(&part)) =>
@@ -215,7 +220,7 @@ pub struct Argument<'a> {
 }
 
 impl<'a> Argument<'a> {
-    pub(super) fn new(name: &'static str, value: &'a Expr) -> Self {
+    pub fn new(name: &'static str, value: &'a Expr) -> Self {
         Self { name, value: Some(value) }
     }
 

@@ -12,7 +12,7 @@ use std::fmt::Display;
 use itertools::Itertools;
 
 pub use self::{
-    arguments::{Argument, Call},
+    arguments::{Argument, Call, check_input},
     literal::Expr,
     parser::statements,
     subscripts::subscript,

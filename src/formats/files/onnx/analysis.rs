@@ -3,22 +3,39 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::draft::{Draft, Opened, generated};
+use super::draft::{Draft, Opened};
 use super::facts::{Fact, Facts, MAX_FOLDED_CELLS};
 use super::links::Links;
 use super::proto::{Node, TensorProto, is_standard};
-use super::steps::{self, Need};
-use super::translate::{operand_count, translate};
+use super::recorded::Recorded;
 use super::{Model, fold};
 use crate::error::{Error, Result, refuse};
-use crate::ops::Op;
-use crate::scene::{Plan, json as scene_json};
-use crate::tensor::{DType, Tensor, Whole};
+use crate::frameworks::Rules;
+use crate::ops::Step;
+use crate::scene::Plan;
+use crate::tensor::Tensor;
 
 /// A value that is made of many missing weights asks for this many at a time.
 const MAX_ABSENT: usize = 8;
+
+/// Something that the model leaves open.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Need {
+    pub name: String,
+    /// `shape` or `value`.
+    pub kind: &'static str,
+    pub recorded: Recorded,
+    /// For weights, the file that holds them and has not been given.
+    pub file: Option<String>,
+}
+
+impl Need {
+    pub fn new(name: &str, kind: &'static str, facts: &Facts) -> Self {
+        Self { name: name.into(), kind, recorded: facts.recorded(name), file: None }
+    }
+}
 
 pub struct Analysis<'m> {
     model: &'m Model,
@@ -105,11 +122,11 @@ impl<'m> Analysis<'m> {
             return folded;
         }
         let opened = self.drafted(node, output).ok()?;
-        let plan = planned(&opened.scene).ok()?;
+        let plan = Plan::new(&opened.scene).ok()?;
         let shape = plan.ops.last()?.output().clone();
         // A dropout's result is never fixed.
         let is_foldable = shape.size() <= MAX_FOLDED_CELLS
-            && !plan.ops.iter().any(|op| matches!(op, Op::Dropout(_)));
+            && !opened.scene.steps.iter().any(|step| matches!(step, Step::Dropout(_)));
         let cells = || {
             opened.run_on(&|value| self.facts.small_value(value)).ok()?.value(plan.ops.len()).ok()
         };
@@ -138,8 +155,7 @@ impl<'m> Analysis<'m> {
 
     /// What must still be given before a node can be opened.
     pub fn needs(&self, node: &Node) -> Vec<Need> {
-        let has_steps = steps::is_supported(node) || operand_count(node).is_some();
-        let read = node.input.iter().filter(|_| has_steps);
+        let read = node.input.iter().filter(|_| node.operator().is_some());
         let mut unknown = self.unknown(node);
         unknown.retain(|need| !self.absent.contains_key(&need.name[..]));
         let needs = read.flat_map(|value| self.absent_from(value)).chain(unknown);
@@ -148,79 +164,48 @@ impl<'m> Analysis<'m> {
 
     /// The shapes and options without which a node's steps cannot be written.
     fn unknown(&self, node: &Node) -> Vec<Need> {
-        if steps::is_supported(node) {
-            return steps::needs(node, &self.facts);
-        }
-        let Some(operands) = operand_count(node) else { return vec![] };
+        let Some(operator) = node.operator() else { return vec![] };
         let need = |position: usize| {
             let name = node.input(position)?;
-            let (kind, is_known) = match position < operands {
-                true => ("shape", self.facts.signature(name).is_some()),
-                false => ("value", self.facts.small_value(name).is_some()),
+            let (kind, is_known) = match operator.is_option(position) {
+                true => ("value", self.facts.small_value(name).is_some()),
+                false => ("shape", self.facts.signature(name).is_some()),
             };
             (!is_known).then(|| Need::new(name, kind, &self.facts))
         };
-        (0..node.input.len()).filter_map(need).collect()
+        // Graphcore's operators take only a seed after their tensor, and no step reads that.
+        let count = if operator.is_standard() { node.input.len() } else { 1 };
+        (0..count).filter_map(need).collect()
     }
 
     /// The scene whose last result is the node's output with this number.
     pub fn open(&self, node: &Node, output: usize) -> Result<Opened> {
         let opened = self.drafted(node, output)?;
         // Under a framework's rules, a refusal is worth seeing on the stage.
-        if !(steps::is_supported(node) && output == 0) {
-            planned(&opened.scene)?;
+        if opened.scene.rules == Rules::Default {
+            Plan::new(&opened.scene)?;
         }
         Ok(opened)
     }
 
-    /// Why the node's steps do not fit its inputs, if it has steps and they do not.
+    /// Why a node whose inputs are known has no valid steps, if it has none.
     pub fn refusal(&self, node: &Node) -> Option<Error> {
-        planned(&self.drafted(node, 0).ok()?.scene).err()
+        let planned = || Plan::new(&self.drafted(node, 0)?.scene);
+        self.unknown(node).is_empty().then(planned)?.err()
     }
 
     /// A node's scene, which may not be valid.
     fn drafted(&self, node: &Node, output: usize) -> Result<Opened> {
+        self.drafted_under(node.operator().map_or(Rules::Default, |own| own.rules), node, output)
+    }
+
+    fn drafted_under(&self, rules: Rules, node: &Node, output: usize) -> Result<Opened> {
         if let Some(need) = self.unknown(node).first() {
             refuse!("the {} of {:.80} is not known", need.kind, need.name);
         }
-        if steps::is_supported(node) && output == 0 {
-            return self.under_its_own_rules(node);
-        }
-        let mut draft = Draft::new(&self.facts, self.model.opset);
-        translate(&mut draft, node, output)?;
-        draft.conclude(node.output.get(output).map_or("", String::as_str), None);
+        let mut draft = Draft::new(&self.facts, self.model.opset, rules);
+        draft.add(node, output, None)?;
         draft.finish()
-    }
-
-    /// One of the first six operators, as ONNX or PopART has it.
-    fn under_its_own_rules(&self, node: &Node) -> Result<Opened> {
-        let Some((value, of)) =
-            node.input(0).and_then(|name| Some((name, self.facts.signature(name)?)))
-        else {
-            refuse!("the node has no input")
-        };
-        let step = steps::step(node, self.model.opset, &of, &self.facts)?;
-        let usual = if of.dtype.is_float() { 1 } else { 10 };
-        let mut input = generated(
-            &of,
-            if of.dtype == DType::Bool {
-                2
-            } else {
-                step["depth"].as_i64().unwrap_or(usual).clamp(1, 127)
-            },
-        );
-        if step["op"] == "one_hot" {
-            input["fill"]["low"] = json!(0);
-        }
-        let scene = match is_standard(&node.domain) {
-            true => {
-                json!({"version": 1, "input": input, "steps": [step], "rules": "onnx", "opset": Whole(self.model.opset)})
-            }
-            false => json!({"version": 1, "input": input, "steps": [step], "rules": "popart"}),
-        };
-        let results =
-            node.output.first().map(|output| ["y".into(), output.clone()]).into_iter().collect();
-        Ok(Opened { scene, inputs: vec![["x".into(), value.into()]], results })
     }
 
     /// A module's nodes as one graph. Those that only work out options are left out, and the result
@@ -235,17 +220,13 @@ impl<'m> Analysis<'m> {
                 let leaves = self.links.readers(value).iter().any(|&reader| !is_inside[reader])
                     || self.model.graph.output.iter().any(|info| info.name == *value);
                 let is_constant = self.fixed.contains(&value[..]) && self.facts.has_cells(value);
-                let has_steps = || {
-                    self.open(&nodes[i], output).is_ok()
-                        && translate(
-                            &mut Draft::new(&self.facts, self.model.opset),
-                            &nodes[i],
-                            output,
-                        )
-                        .is_ok()
-                };
-                if (leaves || wanted.contains(value)) && !is_constant && has_steps() {
-                    wanted.extend(&nodes[i].input[..operand_count(&nodes[i]).unwrap_or(0)]);
+                if !(leaves || wanted.contains(value)) || is_constant {
+                    continue;
+                }
+                let alone = self.drafted_under(Rules::Default, &nodes[i], output);
+                if alone.and_then(|alone| Plan::new(&alone.scene)).is_ok() {
+                    let count = nodes[i].operator().map_or(0, |operator| operator.tensor_count());
+                    wanted.extend(nodes[i].input.iter().take(count));
                     chosen.push((&nodes[i], output));
                 }
             }
@@ -253,25 +234,18 @@ impl<'m> Analysis<'m> {
         if chosen.is_empty() {
             refuse!("no node of {module:.80} can be opened yet");
         }
-        let mut draft = Draft::new(&self.facts, self.model.opset);
+        let mut draft = Draft::new(&self.facts, self.model.opset, Rules::Default);
         for (node, output) in chosen.into_iter().rev() {
-            translate(&mut draft, node, output)?;
             let within =
                 node.modules().pop().filter(|own| own != module).map(|own| format!("{own}."));
-            draft.conclude(
-                &node.output[output],
-                Some(&format!("{}{}", within.unwrap_or_default(), node.op_type.to_lowercase())),
-            );
+            let name = format!("{}{}", within.unwrap_or_default(), node.op_type.to_lowercase());
+            draft.add(node, output, Some(&name))?;
         }
         let opened = draft.finish()?;
         let absent = opened.inputs.iter().find_map(|[_, value]| self.absent_from(value).next());
         if let Some(Need { name, file: Some(file), .. }) = absent {
             refuse!("{name:.80} is in {file:.80}, which has not been given");
         }
-        planned(&opened.scene).map(|_| opened)
+        Plan::new(&opened.scene).map(|_| opened)
     }
-}
-
-fn planned(scene: &Value) -> Result<Plan> {
-    Plan::new(&scene_json::scene(scene.clone(), Default::default())?)
 }

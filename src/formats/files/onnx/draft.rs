@@ -3,13 +3,16 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde::{Serialize, Serializer};
 
-use super::facts::Facts;
+use super::facts::{Facts, scalars};
+use super::proto::Node;
 use crate::error::{Result, refuse};
-use crate::scene::{Run, check_name, json as scene_json, run};
-use crate::tensor::{DType, Signature, Tensor};
+use crate::frameworks::Rules;
+use crate::frameworks::onnx::nodes::{self, Constant, Translation, Under, Value};
+use crate::ops::Step;
+use crate::scene::{Fill, Input, Run, Scene, Source, Wiring, check_name, json, run};
+use crate::tensor::{DType, Signature, Tensor, Whole};
 
 const MAX_STEM_LETTERS: usize = 24;
 
@@ -17,7 +20,8 @@ const MAX_STEM_LETTERS: usize = 24;
 #[derive(Clone, Serialize)]
 pub struct Opened {
     /// Its inputs have generated cells, for real ones to replace.
-    pub scene: Value,
+    #[serde(serialize_with = "as_a_scene_is_written")]
+    pub scene: Scene,
     /// Each is a name in the scene, and then one in the model.
     pub inputs: Vec<[String; 2]>,
     pub results: Vec<[String; 2]>,
@@ -26,27 +30,50 @@ pub struct Opened {
 impl Opened {
     /// Runs the scene on real cells, which `cells_of` gives by the model's names.
     pub fn run_on(&self, cells_of: &dyn Fn(&str) -> Option<Tensor>) -> Result<Run> {
-        let (mut written, mut held) = (self.scene.clone(), scene_json::Held::default());
+        let mut scene = self.scene.clone();
         for [name, value] in &self.inputs {
             let Some(cells) = cells_of(value) else {
                 refuse!("the cells of {value:.80} are not known")
             };
-            let further = written.get_mut("tensors").and_then(Value::as_object_mut);
-            match further.and_then(|further| further.remove(name)) {
-                Some(_) => held.tensors.push((name.clone(), cells)),
-                None => held.input = Some(cells),
-            }
+            let further = scene.tensors.iter_mut().find(|(own, _)| own == name);
+            *further.map_or(&mut scene.input, |(_, source)| source) = Source::Tensor(cells);
         }
-        run(&scene_json::scene(written, held)?)
+        run(&scene)
     }
 }
 
+/// Only the parts that a draft sets.
+fn as_a_scene_is_written<S: Serializer>(scene: &Scene, serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Written<'a, Steps> {
+        version: i64,
+        input: &'a Source,
+        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+        tensors: BTreeMap<&'a String, &'a Source>,
+        steps: Steps,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        rules: Option<Rules>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        opset: Option<Whole>,
+    }
+    let written = Written {
+        version: json::VERSION,
+        input: &scene.input,
+        tensors: scene.tensors.iter().map(|(name, source)| (name, source)).collect(),
+        steps: scene.steps.iter().enumerate().map(|(k, step)| scene.written(k, step)).collect_vec(),
+        rules: (scene.rules != Rules::Default).then_some(scene.rules),
+        opset: (scene.rules == Rules::Onnx).then_some(Whole(scene.opset)),
+    };
+    written.serialize(serializer)
+}
+
 pub struct Draft<'a> {
-    pub facts: &'a Facts<'a>,
-    pub opset: i64,
+    facts: &'a Facts<'a>,
+    opset: i64,
+    rules: Rules,
     /// By their names in the scene. The first is x.
-    tensors: Vec<(String, Value)>,
-    steps: Vec<Value>,
+    tensors: Vec<(String, Source)>,
+    steps: Vec<(Step, Wiring)>,
     inputs: Vec<[String; 2]>,
     results: Vec<[String; 2]>,
     /// From the model's names to the scene's.
@@ -54,10 +81,11 @@ pub struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(facts: &'a Facts<'a>, opset: i64) -> Self {
+    pub fn new(facts: &'a Facts<'a>, opset: i64, rules: Rules) -> Self {
         Self {
             facts,
             opset,
+            rules,
             tensors: vec![],
             steps: vec![],
             inputs: vec![],
@@ -66,56 +94,97 @@ impl<'a> Draft<'a> {
         }
     }
 
-    pub fn has(&self, value: &str) -> bool {
-        self.names.contains_key(value)
-    }
-
-    /// The scene's name for a value, which becomes an input unless a step has made it.
-    pub fn read(&mut self, value: &str) -> Result<Value> {
-        if !self.has(value) {
-            let Some(of) = self.facts.signature(value) else {
-                refuse!("the shape of {value:.80} is not known")
-            };
-            // Of all integers, only 0 is sure to be a valid index.
-            // PyTorch's exporter only numbers the weights that it has worked on.
-            let wanted = if !value.starts_with("onnx::") {
-                stem(value)
-            } else if of.rank() > 1 {
-                "w".into()
-            } else {
-                "b".into()
-            };
-            let name =
-                self.tensor(&wanted, generated(&of, if of.dtype == DType::Bool { 2 } else { 1 }));
-            self.inputs.push([name.clone(), value.into()]);
-            self.names.insert(value.into(), name);
+    /// Adds the steps that give the node's output with this number. Without a name, the last of
+    /// them must stay the scene's last.
+    pub fn add(&mut self, node: &Node, output: usize, wanted: Option<&str>) -> Result<()> {
+        let under =
+            if self.rules == Rules::Default { Under::DefaultRules } else { Under::OwnRules };
+        let Translation { steps, constants } = self.for_its_row(node)?.translate(output, under)?;
+        let is_read = |value| steps.iter().any(|(_, inputs)| inputs.contains(&value));
+        for (_, value) in node.input.iter().enumerate().filter(|&(i, _)| is_read(Value::Input(i))) {
+            self.read(value, &steps[0].0);
         }
-        Ok(json!(self.names[value]))
+        let mut constant_names = BTreeMap::new();
+        for (i, (name, constant)) in constants.into_iter().enumerate() {
+            if is_read(Value::Constant(i)) {
+                constant_names.insert(i, self.tensor(name, source_of(constant)));
+            }
+        }
+        let earlier = self.steps.len();
+        for (step, inputs) in steps {
+            let written = |value| match value {
+                Value::Input(i) => Input::Name(self.names[&node.input[i]].clone()),
+                Value::Constant(i) => Input::Name(constant_names[&i].clone()),
+                Value::Step(k) => Input::Name(format!("h{}", earlier + k + 1)),
+                Value::Number(number) => Input::Number(number),
+            };
+            // A step under a framework's rules is alone, and reads x as any first step does.
+            let inputs =
+                (under == Under::DefaultRules).then(|| inputs.into_iter().map(written).collect());
+            self.steps.push((step, Wiring { inputs, name: None }));
+        }
+        self.conclude(node.output.get(output).map_or("", String::as_str), wanted);
+        Ok(())
     }
 
-    /// Adds an input, as a scene writes one, and gives its name.
-    pub fn tensor(&mut self, wanted: &str, written: Value) -> String {
+    fn for_its_row(&self, node: &Node) -> Result<nodes::Node> {
+        let Some(operator) = node.operator() else {
+            refuse!(as Unmodelled, "Tilescope has no steps for {:.40}", node.op_type)
+        };
+        let input = |position: usize| {
+            let value = node.input(position)?;
+            let of = self.facts.signature(value)?;
+            // What the scene has as a tensor stays one, so that gradients reach it.
+            let may_be_a_number = of.rank() == 0 && !self.names.contains_key(value);
+            let is_wanted = operator.is_option(position) || may_be_a_number;
+            let cells = is_wanted.then(|| scalars(&self.facts.small_value(value)?)).flatten();
+            Some(nodes::Input { of, cells })
+        };
+        Ok(nodes::Node {
+            operator,
+            opset: self.opset,
+            inputs: (0..node.input.len()).map(input).collect(),
+            attributes: node.attribute.iter().map(|own| (own.name.clone(), own.read())).collect(),
+            output_count: node.output.len(),
+        })
+    }
+
+    /// Makes a value an input, unless a step has made it.
+    fn read(&mut self, value: &str, reader: &Step) {
+        let Some(of) = self.facts.signature(value).filter(|_| !self.names.contains_key(value))
+        else {
+            return;
+        };
+        // PyTorch's exporter only numbers the weights that it has worked on.
+        let wanted = match (value.starts_with("onnx::"), of.rank()) {
+            (false, _) => stem(value),
+            (true, 2..) => "w".into(),
+            (true, _) => "b".into(),
+        };
+        let [low, high] = match reader {
+            _ if of.dtype == DType::Bool => [0, 2],
+            Step::OneHot(options) => [0, options.depth.0.clamp(1, 127)],
+            _ if of.dtype.is_float() => [-1, 1],
+            // Of all integers, only 0 is sure to be a valid index.
+            _ => [0, if self.rules == Rules::Default { 1 } else { 10 }],
+        };
+        let name = self.tensor(&wanted, Source::Filled(of, Fill::uniform(1, low, high)));
+        self.inputs.push([name.clone(), value.into()]);
+        self.names.insert(value.into(), name);
+    }
+
+    /// Adds an input, and gives its name.
+    fn tensor(&mut self, wanted: &str, source: Source) -> String {
         let name = if self.tensors.is_empty() { "x".into() } else { self.free_name(wanted) };
-        self.tensors.push((name.clone(), written));
+        self.tensors.push((name.clone(), source));
         name
     }
 
-    /// Adds a step, and gives the name by which later ones read it. Null options are left out.
-    pub fn step(&mut self, op: &str, inputs: &[Value], options: Value) -> Value {
-        let options =
-            options.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
-        let mut step: Map<_, _> =
-            options.map(|(key, value)| (key.clone(), value.clone())).collect();
-        step.extend([("op".into(), json!(op)), ("inputs".into(), json!(inputs))]);
-        self.steps.push(step.into());
-        json!(format!("h{}", self.steps.len()))
-    }
-
-    /// Notes that the last step gives this value. Without a name, it must stay the last.
-    pub fn conclude(&mut self, value: &str, wanted: Option<&str>) {
+    /// Notes that the last step gives this value.
+    fn conclude(&mut self, value: &str, wanted: Option<&str>) {
         let name = wanted.map(|wanted| self.free_name(&stem(wanted)));
-        if let Some((step, name)) = self.steps.last_mut().zip(name.as_ref()) {
-            step["name"] = json!(name);
+        if let Some((_, wiring)) = self.steps.last_mut() {
+            wiring.name.clone_from(&name);
         }
         let name = name.unwrap_or("y".into());
         self.results.push([name.clone(), value.into()]);
@@ -144,18 +213,23 @@ impl<'a> Draft<'a> {
     pub fn finish(self) -> Result<Opened> {
         let mut tensors = self.tensors.into_iter();
         let Some((_, input)) = tensors.next() else { refuse!("there is no tensor to work on") };
-        let mut scene = json!({"version": 1, "input": input, "steps": self.steps});
-        if tensors.len() > 0 {
-            scene["tensors"] = tensors.collect();
+        let mut scene = Scene::new(Tensor::from_vec::<f32>(&[0], vec![])?).rules(self.rules);
+        (scene.input, scene.tensors) = (input, tensors.collect());
+        (scene.steps, scene.wiring) = self.steps.into_iter().unzip();
+        if self.rules == Rules::Onnx {
+            scene.opset = self.opset;
         }
         Ok(Opened { scene, inputs: self.inputs, results: self.results })
     }
 }
 
-/// A tensor of random cells below `high`.
-pub fn generated(of: &Signature, high: i64) -> Value {
-    let low = if of.dtype.is_float() { -1 } else { 0 };
-    json!({"dtype": of.dtype, "shape": of.shape, "fill": {"kind": "uniform", "seed": 1, "low": low, "high": high}})
+fn source_of(constant: Constant) -> Source {
+    match constant {
+        Constant::Cells(cells) => Source::Tensor(cells),
+        Constant::Count { shape, start } => {
+            Source::Filled(Signature::new(DType::Int64, shape), Fill::count(start))
+        }
+    }
 }
 
 /// The telling end of a long name: `query_bias` of `layer.0.attention.query.bias`.

@@ -1,8 +1,8 @@
-//! Evaluates the small nodes with which exporters compute options, where no step does it exactly.
+//! Evaluates the small nodes with which exporters compute options, and that no step stands for.
 
 use super::facts::{Fact, Facts, MAX_FOLDED_CELLS, integers, scalars};
 use super::proto::Node;
-use crate::tensor::{DType, Scalar, Signature, Tensor, shape};
+use crate::tensor::{DType, Signature, Tensor, shape};
 
 pub fn fold<'m>(node: &'m Node, facts: &Facts<'m>) -> Option<Fact<'m>> {
     match (node.op_type.as_str(), node.attribute("value")) {
@@ -55,12 +55,6 @@ fn value(node: &Node, facts: &Facts) -> Option<Tensor> {
             vector(cells.take(MAX_FOLDED_CELLS + 1).collect())
                 .filter(|cells| cells.size() <= MAX_FOLDED_CELLS)
         }
-        "Div" => arithmetic(&input(0)?, &input(1)?, i128::checked_div),
-        "Mod" if node.int("fmod") == Some(1) => {
-            arithmetic(&input(0)?, &input(1)?, i128::checked_rem)
-        }
-        // Otherwise the result takes the divisor's sign, as in Python.
-        "Mod" => arithmetic(&input(0)?, &input(1)?, |a, b| (a.checked_rem(b)? + b).checked_rem(b)),
         _ => None,
     }
 }
@@ -79,22 +73,4 @@ fn constant(node: &Node) -> Option<Tensor> {
         "value_floats" => Tensor::from_vec(&[given.floats.len()], given.floats.clone()).ok(),
         _ => None,
     }
-}
-
-/// On integers, where one side may be a single cell.
-fn arithmetic(a: &Tensor, b: &Tensor, operation: fn(i128, i128) -> Option<i128>) -> Option<Tensor> {
-    let (larger, smaller) = if (a.size() != 1, a.shape().len()) >= (b.size() != 1, b.shape().len())
-    {
-        (a, b)
-    } else {
-        (b, a)
-    };
-    let stretches = smaller.size() == 1 && smaller.shape().len() <= larger.shape().len();
-    if a.dtype() != b.dtype() || a.dtype().is_float() || !(stretches || a.shape() == b.shape()) {
-        return None;
-    }
-    let (left, right) = (integers(a)?, integers(b)?);
-    let cell = |i: usize| operation(left[i % left.len()].into(), right[i % right.len()].into());
-    let cells = (0..larger.size()).map(cell).collect::<Option<Vec<_>>>()?;
-    Tensor::from_fn(&larger.signature(), &mut |offset| Scalar::Int(cells[offset])).ok()
 }

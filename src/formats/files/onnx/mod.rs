@@ -12,10 +12,8 @@ mod proto;
 mod recorded;
 mod report;
 mod second_set;
-mod steps;
 #[cfg(test)]
 mod tests;
-mod translate;
 
 use std::collections::BTreeMap;
 
@@ -33,7 +31,7 @@ pub use self::{
 };
 use super::{Entry, check_size, damaged};
 use crate::error::{Result, refuse};
-use crate::frameworks::DEFAULT_OPSET;
+use crate::frameworks::{DEFAULT_OPSET, onnx::nodes::element_type};
 use crate::tensor::{Signature, Tensor};
 
 pub struct Model {
@@ -139,5 +137,5 @@ pub fn weights(file: Bytes) -> Result<Vec<Entry>> {
 fn entry(fallback: &str, proto: TensorProto) -> Entry {
     let name = if proto.name.is_empty() { fallback.into() } else { proto.name.clone() };
     let shape = proto.dims.iter().map(|&size| size.max(0) as u64).collect();
-    Entry::new(&name, proto::dtype(proto.data_type.into()), shape, move |_| proto.read())
+    Entry::new(&name, element_type(proto.data_type.into()), shape, move |_| proto.read())
 }

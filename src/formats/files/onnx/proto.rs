@@ -4,7 +4,8 @@ use prost::Message;
 use prost::bytes::Bytes;
 
 use crate::error::{Result, refuse};
-use crate::tensor::{DType, Scalar, Signature, Tensor, Word, by_width, memory, shape};
+use crate::frameworks::onnx::nodes::{self, Operator, element_type};
+use crate::tensor::{DType, Signature, Tensor, Word, by_width, memory, shape};
 
 #[derive(Message)]
 pub struct ModelProto {
@@ -113,6 +114,9 @@ pub struct Attribute {
     pub floats: Vec<f32>,
     #[prost(int64, repeated, tag = "8")]
     pub ints: Vec<i64>,
+    /// Which field holds the value: 1 for `f`, 2 for `i`, and so on in the order above.
+    #[prost(int32, tag = "20")]
+    pub kind: i32,
 }
 
 #[derive(Message)]
@@ -182,25 +186,23 @@ pub fn is_standard(domain: &str) -> bool {
     matches!(domain, "" | "ai.onnx")
 }
 
-pub fn dtype(code: i64) -> Result<DType> {
-    Ok(match code {
-        1 => DType::Float32,
-        2 => DType::Uint8,
-        3 => DType::Int8,
-        4 => DType::Uint16,
-        5 => DType::Int16,
-        6 => DType::Int32,
-        7 => DType::Int64,
-        9 => DType::Bool,
-        10 => DType::Float16,
-        11 => DType::Float64,
-        12 => DType::Uint32,
-        13 => DType::Uint64,
-        16 => DType::Bfloat16,
-        8 => refuse!("the tensor holds strings"),
-        14 | 15 => refuse!("the tensor holds complex numbers"),
-        _ => refuse!("the tensor's ONNX type is number {code}, which tensors here do not have"),
-    })
+impl Attribute {
+    pub fn read(&self) -> nodes::Attribute {
+        use nodes::Attribute::{Numbers, Other, Text};
+        // The earliest files record no type, so the field that is filled has to tell it.
+        let filled = [self.f != 0.0, false, !self.s.is_empty(), self.t.is_some(), self.g.is_some()];
+        let filled = filled.into_iter().chain([!self.floats.is_empty(), !self.ints.is_empty()]);
+        let by_field =
+            || (1..).zip(filled).find(|&(_, is_filled)| is_filled).map_or(2, |(kind, _)| kind);
+        match if self.kind == 0 { by_field() } else { self.kind } {
+            1 => Numbers(vec![self.f.into()]),
+            2 => Numbers(vec![self.i.into()]),
+            3 => Text(String::from_utf8_lossy(&self.s).into()),
+            6 => Numbers(self.floats.iter().map(|&number| number.into()).collect()),
+            7 => Numbers(self.ints.iter().map(|&number| number.into()).collect()),
+            _ => Other,
+        }
+    }
 }
 
 impl Node {
@@ -212,12 +214,9 @@ impl Node {
         self.attribute(name).map(|attribute| attribute.i)
     }
 
-    pub fn ints(&self, name: &str) -> Option<Vec<i64>> {
-        self.attribute(name).map(|attribute| attribute.ints.clone())
-    }
-
-    pub fn float(&self, name: &str) -> Option<Scalar> {
-        self.attribute(name).map(|attribute| attribute.f.into())
+    /// None if no steps stand for it.
+    pub fn operator(&self) -> Option<Operator> {
+        Operator::named(&self.op_type).filter(|own| own.is_standard() == is_standard(&self.domain))
     }
 
     /// An optional input is left out by an empty name.
@@ -272,7 +271,7 @@ impl TensorProto {
 
     pub fn signature(&self) -> Result<Signature> {
         let shape = shape::checked(self.dims.iter().map(|&size| size.into()))?;
-        Ok(Signature::new(dtype(self.data_type.into())?, shape))
+        Ok(Signature::new(element_type(self.data_type.into())?, shape))
     }
 
     pub fn read(&self) -> Result<Tensor> {
@@ -312,6 +311,6 @@ impl ValueInfo {
         let recorded = self.tensor_type()?;
         let sizes = recorded.shape.as_ref()?.dim.iter().map(|dim| dim.value.map(i128::from));
         let shape = shape::checked(sizes.collect::<Option<Vec<_>>>()?).ok()?;
-        Some(Signature::new(dtype(recorded.elem_type.into()).ok()?, shape))
+        Some(Signature::new(element_type(recorded.elem_type.into()).ok()?, shape))
     }
 }

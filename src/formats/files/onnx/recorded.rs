@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 use serde::Serialize;
-use serde_json::json;
 
 use super::facts::Fact;
-use super::proto::{Dimension, ValueInfo, dtype};
+use super::proto::{Dimension, ValueInfo};
 use crate::error::{Error, Result, refuse};
-use crate::scene::{json, run};
+use crate::frameworks::onnx::nodes::element_type;
+use crate::ops::{Broadcast, Cast, Reduce, Resize, ResizeMode, Slice, Transpose};
 use crate::tensor::{DType, Signature, Tensor, shape};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -44,7 +44,7 @@ impl Recorded {
     pub fn of(info: &ValueInfo) -> Self {
         let Some(recorded) = info.tensor_type() else { return Self::default() };
         Self {
-            dtype: dtype(recorded.elem_type.into()).ok(),
+            dtype: element_type(recorded.elem_type.into()).ok(),
             sizes: recorded.shape.as_ref().map(|shape| shape.dim.iter().map(Size::of).collect()),
         }
     }
@@ -94,21 +94,16 @@ impl Recorded {
             255
         };
         let grey = if channels == Some(1) { vec![2] } else { vec![] };
-        let steps = json!([
-            {"op": "slice", "starts": [0], "ends": [own], "axes": [2]},
-            {"op": "cast", "dtype": "float32"},
-            {"op": "mean", "axes": grey, "keepDims": true},
-            {"op": "resize", "shape": wanted, "axes": [0, 1], "mode": "linear"},
-            {"op": "broadcast", "shape": [wanted[0], wanted[1], channels.unwrap_or(3)]},
-            {"op": "transpose", "axes": order},
-            {"op": "div", "inputs": ["h6", white]},
-            {"op": "cast", "dtype": dtype},
-        ]);
-        let scene = json::scene(
-            json!({"steps": steps}),
-            json::Held { input: Some(pixels.clone()), ..Default::default() },
-        )?;
-        let picture = run(&scene)?.value(scene.steps.len())?;
+        let resize = Resize::new(wanted).axes([0, 1]).mode(ResizeMode::Linear);
+        let picture = pixels
+            .slice(&Slice::new([0], [own]).axes([2]))?
+            .cast(&Cast::new(DType::Float32))?
+            .mean(&Reduce::new().axes(grey).keep_dims(true))?
+            .resize(&resize)?
+            .broadcast(&Broadcast::new([wanted[0], wanted[1], channels.unwrap_or(3)]))?
+            .transpose(&Transpose::new().axes(order))?
+            .div(&Tensor::from_vec(&[], vec![white])?)?
+            .cast(&Cast::new(dtype))?;
         picture.with_shape(&[&[1], picture.shape()].concat())
     }
 

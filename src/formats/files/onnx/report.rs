@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::Model;
-use super::analysis::Analysis;
+use super::analysis::{Analysis, Need};
 use super::draft::Opened;
 use super::proto::Node;
-use super::steps::{self, Need};
 use crate::error::Result;
+use crate::frameworks::Rules;
 use crate::tensor::{DType, Tensor};
 
 /// A node lists this many of its neighbours on each side.
@@ -70,8 +70,9 @@ pub struct Output {
 impl Model {
     pub fn report(&self, scope: Scope) -> Report {
         let (analysis, mut cells) = (Analysis::new(self), BTreeMap::new());
-        let is_listed = |node: &Node| {
-            steps::is_supported(node) || (scope.all_nodes && node.op_type != "Constant")
+        let is_listed = |node: &Node| match scope.all_nodes {
+            true => node.op_type != "Constant",
+            false => node.operator().is_some_and(|operator| operator.rules != Rules::Default),
         };
         let listed = (0..self.graph.node.len()).filter(|&i| is_listed(&self.graph.node[i]));
         let nodes: Vec<_> = listed

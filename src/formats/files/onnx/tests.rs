@@ -43,7 +43,14 @@ fn model(opset: i64, node: Vec<Node>, initializer: Vec<TensorProto>) -> Model {
 /// The last node's step, once `x` is known to be 2×3.
 fn last_step(mut model: Model) -> Value {
     model.feed_shape("x", Signature::new(DType::Float32, [2, 3])).unwrap();
-    model.report(WITH_CELLS).nodes.pop().unwrap().opened.unwrap().scene["steps"][0].take()
+    model
+        .report(WITH_CELLS)
+        .nodes
+        .pop()
+        .unwrap()
+        .opened
+        .map(|opened| json!(opened.scene.steps[0]))
+        .unwrap()
 }
 
 #[test]
@@ -94,7 +101,7 @@ fn each_opset_spells_its_options_its_own_way() {
                 vec![node],
                 vec![stored("pair", &[1, 5]), stored("last", &[-1])]
             )),
-            wanted
+            json!(crate::scene::json::step(wanted).unwrap())
         );
     }
 }
@@ -157,7 +164,7 @@ fn what_is_open_is_asked_for_and_can_be_fed_upstream() {
 
     model.feed_shape("ids", Signature::new(DType::Int64, [1, 7])).unwrap();
     let Report { nodes, not_examined, cells, .. } = model.report(WITH_CELLS);
-    assert_eq!(nodes[0].opened.as_ref().unwrap().scene["steps"][0]["ends"], json!([7]));
+    assert_eq!(json!(nodes[0].opened)["scene"]["steps"][0]["ends"], json!([7]));
     assert_eq!((not_examined, &nodes[1].before[..]), (3, &["z (MatMul)".into()][..]));
     assert!(cells.contains_key("table"));
     assert!(model.feed_shape("nothing", Signature::new(DType::Bool, [])).is_err());
@@ -357,7 +364,7 @@ fn activations_are_paired_by_name_and_else_by_their_cells() {
     assert_eq!(pairs, [(0, 1, false), (1, 2, false), (2, 3, true)]);
 }
 
-/// `a = exp(x)`, `b = a + a`, `c = max(b, x)` and `d = sign(c)`, which has no steps.
+/// `a = exp(x)`, `b = a + a`, `c = max(b, x)` and `d = hardmax(c)`, which has no steps.
 fn differences_of(theirs: &[(&str, [f32; 2])]) -> Vec<second_set::Difference> {
     let pair = |cells: [f32; 2]| Tensor::from_vec(&[2], cells.into()).unwrap();
     let ours = [("a", [1.0, 0.0]), ("b", [2.0, 0.0]), ("c", [2.0, 0.0]), ("d", [1.0, 0.0])];
@@ -365,7 +372,7 @@ fn differences_of(theirs: &[(&str, [f32; 2])]) -> Vec<second_set::Difference> {
         ("Exp", &["x"][..], "a"),
         ("Add", &["a", "a"], "b"),
         ("Max", &["b", "x"], "c"),
-        ("Sign", &["c"], "d"),
+        ("Hardmax", &["c"], "d"),
     ];
     let mut model =
         model(13, nodes.map(|(op, inputs, y)| node(op, inputs, y, vec![])).into(), vec![]);
@@ -444,4 +451,22 @@ fn a_picture_is_laid_out_as_the_input_takes_one() {
     assert_eq!(taken([1, 3, 1, 2]), (vec![1, 3, 1, 2], vec![1.0, 0.0, 0.0, 1.0, 0.0, 1.0]));
     assert_eq!(taken([1, 2, 1, 3]), (vec![1, 2, 1, 3], vec![0.5; 6]));
     assert_eq!(taken([1, 1, 1, 2]).0, [1, 1, 1, 2]);
+}
+
+#[test]
+fn before_opset_7_an_axis_says_where_the_second_operand_lies() {
+    let square = TensorProto { dims: vec![2, 2], ..stored("a", &[1, 2, 3, 4]) };
+    let attributes = vec![int("broadcast", 1), int("axis", 0)];
+    let nodes = vec![node("Greater", &["a", "b"], "y", attributes)];
+    let model = model(6, nodes, vec![square, stored("b", &[1, 3])]);
+    let result = Analysis::new(&model).facts.value("y").unwrap().unwrap();
+    assert_eq!(result.to_vec::<bool>().unwrap(), [false, true, false, true]);
+}
+
+#[test]
+fn an_attribute_is_read_by_its_recorded_type() {
+    let zero = Attribute { kind: 3, ..int("axis", 0) };
+    let report = model(13, vec![node("Softmax", &["x"], "y", vec![zero])], vec![stored("x", &[1])])
+        .report(WITH_CELLS);
+    assert_eq!(report.nodes[0].problem.as_deref(), Some("axis takes numbers"));
 }

@@ -1,0 +1,66 @@
+//! A node as its row sees it, whether it lies in a file or was pasted as a call.
+
+use super::Operator;
+use crate::error::{Result, refuse};
+use crate::tensor::{DType, Scalar, Signature};
+
+pub struct Node {
+    pub operator: Operator,
+    pub opset: i64,
+    /// None for one that is left out.
+    pub inputs: Vec<Option<Input>>,
+    pub attributes: Vec<(String, Attribute)>,
+    pub output_count: usize,
+}
+
+#[derive(Clone)]
+pub struct Input {
+    pub of: Signature,
+    /// Those of an option, and that of a scalar which may be written as a number.
+    pub cells: Option<Vec<Scalar>>,
+}
+
+pub enum Attribute {
+    /// One number, or a list of them.
+    Numbers(Vec<Scalar>),
+    Text(String),
+    /// Such as a tensor or a graph, which no row reads.
+    Other,
+}
+
+/// ONNX's number and name for each element type that tensors have here.
+const ELEMENT_TYPES: [(i64, &str, DType); 13] = [
+    (1, "FLOAT", DType::Float32),
+    (2, "UINT8", DType::Uint8),
+    (3, "INT8", DType::Int8),
+    (4, "UINT16", DType::Uint16),
+    (5, "INT16", DType::Int16),
+    (6, "INT32", DType::Int32),
+    (7, "INT64", DType::Int64),
+    (9, "BOOL", DType::Bool),
+    (10, "FLOAT16", DType::Float16),
+    (11, "DOUBLE", DType::Float64),
+    (12, "UINT32", DType::Uint32),
+    (13, "UINT64", DType::Uint64),
+    (16, "BFLOAT16", DType::Bfloat16),
+];
+
+pub fn element_type(code: i64) -> Result<DType> {
+    match (ELEMENT_TYPES.iter().find(|known| known.0 == code), code) {
+        (Some(known), _) => Ok(known.2),
+        (None, 8) => refuse!(as Unmodelled, "the tensor holds strings"),
+        (None, 14 | 15) => refuse!(as Unmodelled, "the tensor holds complex numbers"),
+        (None, _) => {
+            refuse!(as Unmodelled, "the tensor's ONNX type is number {code}, which tensors here do not have")
+        }
+    }
+}
+
+/// The number of the type that Python calls `TensorProto.FLOAT` or `np.float32`.
+pub fn type_code(written: &str) -> Option<i64> {
+    let (last, dtype) = (written.rsplit('.').next()?, DType::in_python(written));
+    ELEMENT_TYPES
+        .iter()
+        .find(|known| known.1 == last || Some(known.2) == dtype)
+        .map(|known| known.0)
+}
