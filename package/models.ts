@@ -4,64 +4,29 @@ import { type Cells, forScene, taken, toHandle } from "./cells.js";
 import { stringify } from "./json.js";
 import type { SceneJSON, TensorSpec } from "./types.js";
 import { ModelHandle, TensorHandle } from "./wasm-formats/formats.js";
-import type { DType } from "./wasm/tilescope.js";
+import type * as rust from "./wasm-formats/formats.js";
 
 /** Something that a model leaves open. */
-export interface Need {
-  name: string;
-  kind: "shape" | "value";
-}
+export type Need = Pick<OpenValue, "name" | "kind">;
 
-/** A need, with what the model does record of that value. A size that is open has a name. */
-export interface OpenValue extends Need {
-  recorded: { dtype: DType | null; sizes: (number | string)[] | null };
-  /** For weights, the file that holds them and has not been given. */
-  file: string | null;
-}
+/** A need, with what the model does record of that value. */
+export type OpenValue = rust.Need;
 
-/** A scene whose inputs have generated cells. Each pair is a name in the scene, and one in the model. */
-export interface Opened {
+export type Misfit = rust.Misfit;
+
+/** Rust has no type for a scene's JSON, so these three put it in. */
+export interface Opened extends rust.Opened {
   scene: SceneJSON;
-  inputs: [string, string][];
-  results: [string, string][];
 }
 
-export interface NodeReport {
-  /** Its position in the file. */
-  index: number;
-  name: string;
-  op: string;
-  /** From the outermost, such as `layer1` and `layer1.0`. */
-  modules: string[];
-  reads: string[];
-  outputs: { name: string; dtype: DType | null; shape: number[] | null }[];
+export interface NodeReport extends rust.NodeReport {
   opened: Opened | null;
-  needs: OpenValue[];
-  problem: string | null;
-  before: string[];
-  after: string[];
   /** The frameworks that disagree on it, which only the page works out. */
   dissenters?: string[];
 }
 
-export interface ModelReport {
-  opset: number;
+export interface ModelReport extends rust.Report {
   nodes: NodeReport[];
-  notExamined: number;
-  /** The graph's inputs, and those of them whose shapes are open. */
-  inputs: OpenValue[];
-  openInputs: OpenValue[];
-  /** The files that hold weights and have not been given. */
-  missingFiles: string[];
-}
-
-/** Why a runtime refuses a model, by the operators' own shape rules. */
-export interface Misfit {
-  /** The position in the file of the node to look at first. */
-  node: number;
-  explanation: string;
-  /** The values that cannot be worked out. */
-  lost: string[];
 }
 
 export type Feeds = Record<string, TensorSpec | Pick<TensorSpec, "dtype" | "shape">>;
@@ -110,7 +75,7 @@ export function listNodes(
   allNodes: boolean,
 ): (NodeReport & { scene: SceneJSON | null })[] {
   feed(model, feeds);
-  const { nodes } = JSON.parse(model.report(allNodes, true)) as ModelReport;
+  const { nodes } = model.report(allNodes, true) as ModelReport;
   // Many nodes may read one weight, and they share one copy of its cells.
   const copies = new Map<string, TensorSpec | undefined>();
   const real = (value: string): TensorSpec | undefined => {

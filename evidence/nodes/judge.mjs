@@ -60,7 +60,9 @@ async function ourOutputs({ model, feeds }) {
   try {
     readers.feed(handle, feeds);
     /** @type {import("../../package/readers.js").Opened} */
-    const opened = JSON.parse(handle.openModule("module"));
+    const opened = /** @type {import("../../package/models.js").Opened} */ (
+      handle.openModule("module")
+    );
     const scene = readers.filled(opened, (value) => feeds[value]);
     /** @type {[number, Tensor][]} */
     const inModule = opened.results.map(([name, value]) => [+value.slice(1), valueOf(scene, name)]);

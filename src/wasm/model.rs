@@ -1,16 +1,19 @@
-//! The formats module's bindings for models. Lists and reports cross as JSON.
+//! The formats module's bindings for models.
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use js_sys::{Function, Uint8Array};
-use serde_json::json;
+use tsify::Ts;
 use wasm_bindgen::convert::TryFromJsValue;
 use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 
-use super::TensorHandle;
 use super::files::copied;
+use super::{TensorHandle, from_js, to_js_in_bulk};
 use crate::error::{At, Result, refuse};
-use crate::formats::files::onnx::{Analysis, Model, Scope, SecondSet, Side, Summary};
+use crate::formats::files::onnx::{
+    Analysis, Difference, Misfit, Model, Opened, Pair, Report, Scope, SecondSet, Side, Summary,
+};
 use crate::frameworks::onnx::nodes::Operator;
 use crate::rounding::Bounded;
 use crate::scene::{TensorJson, json as scene_json};
@@ -63,15 +66,15 @@ impl ModelHandle {
         self.model.attach(location, copied(file)?)
     }
 
-    pub fn report(&mut self, all_nodes: bool, with_cells: bool) -> String {
+    pub fn report(&mut self, all_nodes: bool, with_cells: bool) -> Result<Ts<Report>> {
         let mut report = self.model.report(Scope { all_nodes, with_cells });
         self.cells = std::mem::take(&mut report.cells);
-        json!(report).to_string()
+        to_js_in_bulk(report)
     }
 
     #[wasm_bindgen(js_name = openModule)]
-    pub fn open_module(&self, module: &str) -> Result<String> {
-        Ok(json!(Analysis::new(&self.model).open_module(module)?).to_string())
+    pub fn open_module(&self, module: &str) -> Result<Ts<Opened>> {
+        to_js_in_bulk(Analysis::new(&self.model).open_module(module)?)
     }
 
     /// Looks up the cells of these values, for `cells` to give.
@@ -89,8 +92,8 @@ impl ModelHandle {
         self.model.as_outputs(names)
     }
 
-    pub fn misfit(&self) -> String {
-        json!(self.model.misfit()).to_string()
+    pub fn misfit(&self) -> Result<Option<Ts<Misfit>>> {
+        self.model.misfit().map(to_js_in_bulk).transpose()
     }
 
     #[wasm_bindgen(js_name = runnablePart)]
@@ -98,15 +101,16 @@ impl ModelHandle {
         self.model.runnable_part(&lost, outputs)
     }
 
-    pub fn pair(&self, ours: &str, theirs: &str) -> Result<String> {
-        let read = |text| scene_json::read::<Vec<Summary>>(scene_json::parse(text)?);
-        Ok(json!(self.model.pair(&read(ours)?, &read(theirs)?)?).to_string())
+    pub fn pair(&self, ours: Vec<Ts<Summary>>, theirs: Vec<Ts<Summary>>) -> Result<Vec<Ts<Pair>>> {
+        let read =
+            |summaries: &[Ts<Summary>]| summaries.iter().map(from_js).collect::<Result<Vec<_>>>();
+        self.model.pair(&read(&ours)?, &read(&theirs)?)?.into_iter().map(to_js_in_bulk).collect()
     }
 
-    /// For each of `values`, those whose cells the next two will look up. A second set has `matched`.
-    pub fn needs(&self, matched: Vec<String>, values: Vec<String>) -> String {
+    /// The values whose cells the next two will look up for `values`. A second set has `matched`.
+    pub fn needs(&self, matched: Vec<String>, values: Vec<String>) -> Vec<String> {
         let set = SecondSet::new(&self.model, matched);
-        json!(values.iter().map(|value| set.needs(value)).collect::<Vec<_>>()).to_string()
+        values.iter().flat_map(|value| set.needs(value)).unique().collect()
     }
 
     pub fn differences(
@@ -117,11 +121,11 @@ impl ModelHandle {
             unchecked_param_type = "(value: string, isTheirs: boolean) => TensorHandle"
         )]
         lookup: &Function,
-    ) -> Result<String> {
+    ) -> Result<Vec<Ts<Difference>>> {
         let set = SecondSet::new(&self.model, matched);
         let of =
             |value: &String| set.difference(value, &|side, name| looked_up(lookup, side, name));
-        Ok(json!(values.iter().map(of).collect::<Result<Vec<_>>>()?).to_string())
+        values.iter().map(|value| to_js_in_bulk(of(value)?)).collect()
     }
 
     pub fn estimate(
@@ -145,8 +149,8 @@ pub fn onnx_operators() -> Vec<String> {
 }
 
 #[wasm_bindgen]
-pub fn summarise(name: &str, tensor: TensorHandle) -> Result<String> {
-    Ok(json!(Summary::of(name, &tensor.0)?).to_string())
+pub fn summarise(name: &str, tensor: TensorHandle) -> Result<Ts<Summary>> {
+    to_js_in_bulk(Summary::of(name, &tensor.0)?)
 }
 
 /// What a second set would have for a value.

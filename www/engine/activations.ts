@@ -3,21 +3,13 @@
 import { type Cells, toHandle } from "../../package/cells.js";
 import { refusal } from "../../package/errors.js";
 import * as readers from "../../package/readers.js";
-import { TensorHandle, summarise } from "../../package/wasm-formats/formats.js";
-import { type DType, sizeOf } from "../scene/scene.js";
+import { type Summary, TensorHandle, summarise } from "../../package/wasm-formats/formats.js";
+import { sizeOf } from "../scene/scene.js";
 import { type Progress, type Source, bytesOf, listingOf, weightsAmong } from "./files.js";
 import { isProblem } from "./protocol.js";
 import { type Inference, type RuntimeAddress, infer } from "./runtime.js";
 
-export interface Summary {
-  name: string;
-  dtype: DType;
-  shape: number[];
-  /** Of the finite cells. */
-  range: [number, number] | null;
-  nan: number;
-  infinite: number;
-}
+export type { Summary };
 
 export interface Activations {
   /** Why a model could run only in part, once it has run. */
@@ -55,7 +47,7 @@ export function inBatches<T>(items: T[], shapeOf: (item: T) => number[] | null):
 }
 
 const summaryOf = (name: string, cells: Cells): Summary =>
-  JSON.parse(summarise(name, toHandle(TensorHandle, cells, name)));
+  summarise(name, toHandle(TensorHandle, cells, name));
 
 export const fileActivations = (source: Source): Activations => ({
   async summaries(progress) {
@@ -106,7 +98,7 @@ export class OpenModel implements Activations {
   }
 
   report(): readers.ModelReport {
-    return JSON.parse(this.handle.report(true, false));
+    return this.handle.report(true, false) as readers.ModelReport;
   }
 
   /** Those of these values whose cells the file or the feeds give. */
@@ -153,7 +145,7 @@ export class OpenModel implements Activations {
     try {
       this.#kept = await run(new Uint8Array(await whole.arrayBuffer()), [...new Set(names)]);
     } catch (error) {
-      const misfit = JSON.parse(this.handle.misfit()) as readers.Misfit | null;
+      const misfit = this.handle.misfit();
       if (!misfit || !isProblem(error)) throw error;
       this.#kept = await runPart(misfit).catch(() => {
         throw refusal("", `${misfit.explanation} ${error.reason}`, error.kind);

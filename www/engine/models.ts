@@ -163,7 +163,7 @@ export async function open(
     "node" in part
       ? part.node
       : "module" in part
-        ? JSON.parse(model.handle.openModule(part.module))
+        ? (model.handle.openModule(part.module) as readers.Opened)
         : alone(part.value);
   const [inputs, results] = [opened.inputs, opened.results].map((pairs) =>
     pairs.map(([, value]) => value),

@@ -1,22 +1,16 @@
 // Holds a model's values against a second set of activations, in the worker.
 
 import { type Cells, taken, toHandle } from "../../package/cells.js";
-import { TensorHandle } from "../../package/wasm-formats/formats.js";
+import { type Difference, TensorHandle } from "../../package/wasm-formats/formats.js";
 import { type Activations, type OpenModel, type Summary, inBatches } from "./activations.js";
 import type { KnownInput } from "./compare.js";
 import type { Progress } from "./files.js";
 
 /** One of the model's values, held against one of the second set. */
-export interface Match {
+export interface Match extends Difference {
   value: string;
   theirs: string;
   isByName: boolean;
-  /** The largest difference as a share of the largest magnitude. Null if shapes or NaNs differ. */
-  error: number | null;
-  /** Whether it is off by more than its inputs and its own rounding account for. */
-  diverges: boolean;
-  /** A loss of precision that would account for that, in words that follow "the rounding of". */
-  rounding: string | null;
 }
 
 type Pair = Pick<Match, "value" | "theirs" | "isByName">;
@@ -51,8 +45,7 @@ export class Pairing {
 
   /** Fetches all that it takes to judge or to estimate these values. */
   async lookup(values: string[], progress: Progress): Promise<Lookup> {
-    const needs: string[][] = JSON.parse(this.#model.handle.needs(this.matched, values));
-    const needed = [...new Set(needs.flat())];
+    const needed = this.#model.handle.needs(this.matched, values);
     const ours = await this.#model.values(needed, progress);
     const theirs = await this.theirs(needed, progress);
     return (value, isTheirs) =>
@@ -84,9 +77,7 @@ export async function matchesOf(
   progress: Progress,
 ): Promise<{ matches: Match[]; count: number }> {
   const [ours, theirs] = [await model.summaries(progress), await other.summaries(progress)];
-  const paired: { ours: number; theirs: number; isByName: boolean }[] = JSON.parse(
-    model.handle.pair(JSON.stringify(ours), JSON.stringify(theirs)),
-  );
+  const paired = model.handle.pair(ours, theirs);
   const pairs = paired.map(({ isByName, ...places }) => ({
     value: (ours[places.ours] as Summary).name,
     theirs: (theirs[places.theirs] as Summary).name,
@@ -98,13 +89,11 @@ export async function matchesOf(
     const values = batch.map(({ value }) => value);
     const lookup = await pairing.lookup(values, progress);
     let reached = 0;
-    const found: Omit<Match, keyof Pair>[] = JSON.parse(
-      model.handle.differences(pairing.matched, values, (value, isTheirs) => {
-        if (value === values[reached])
-          progress((matches.length + reached++) / pairs.length, "Checking each node");
-        return lookup(value, isTheirs);
-      }),
-    );
+    const found = model.handle.differences(pairing.matched, values, (value, isTheirs) => {
+      if (value === values[reached])
+        progress((matches.length + reached++) / pairs.length, "Checking each node");
+      return lookup(value, isTheirs);
+    });
     matches.push(...found.map((difference, i) => ({ ...(batch[i] as Pair), ...difference })));
   }
   // A GPU's rounding sets off every product, and must not hide a fault further on.

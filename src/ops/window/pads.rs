@@ -24,16 +24,14 @@ pub enum Pads {
     Amounts(Vec<[i64; 2]>),
 }
 
-/// [`Pads`] as a scene writes it.
+/// A `[before, after]` pair for each axis. The last two words give ⌈n / stride⌉ windows.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(
+    target_family = "wasm",
+    derive(tsify::Tsify),
+    tsify(type = r#"readonly (readonly [Whole, Whole])[] | "valid" | "same" | "same_lower""#)
+)]
 pub(crate) struct Padding(pub Pads);
-
-#[cfg(target_family = "wasm")]
-#[wasm_bindgen::prelude::wasm_bindgen(typescript_custom_section)]
-const PADDING: &str = r#"
-/** A `[before, after]` pair for each axis. The last two words give ⌈n / stride⌉ windows. */
-export type Padding = readonly (readonly [Whole, Whole])[] | "valid" | "same" | "same_lower";
-"#;
 
 impl Padding {
     pub const WORDS: &[&str] = &["valid", "same", "same_lower"];

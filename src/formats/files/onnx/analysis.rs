@@ -22,9 +22,11 @@ const MAX_ABSENT: usize = 8;
 
 /// Something that the model leaves open.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(missing_as_null))]
 pub struct Need {
     pub name: String,
     /// `shape` or `value`.
+    #[cfg_attr(target_family = "wasm", tsify(type = "\"shape\" | \"value\""))]
     pub kind: &'static str,
     pub recorded: Recorded,
     /// For weights, the file that holds them and has not been given.

@@ -16,6 +16,7 @@ const SAMPLED: usize = 64;
 const MAX_PAIRS: usize = 1 << 25;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(missing_as_null))]
 pub struct Summary {
     pub name: String,
     pub dtype: DType,
@@ -87,6 +88,7 @@ fn tolerance([ours, theirs]: [DType; 2]) -> f64 {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(missing_as_null))]
 pub struct Pair {
     /// Positions in the two lists.
     pub ours: usize,

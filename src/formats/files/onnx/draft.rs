@@ -18,9 +18,11 @@ const MAX_STEM_LETTERS: usize = 24;
 
 /// A scene, and which of the model's values its tensors stand for.
 #[derive(Clone, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(missing_as_null))]
 pub struct Opened {
     /// Its inputs have generated cells, for real ones to replace.
     #[serde(serialize_with = "as_a_scene_is_written")]
+    #[cfg_attr(target_family = "wasm", tsify(type = "object"))]
     pub scene: Scene,
     /// Each is a name in the scene, and then one in the model.
     pub inputs: Vec<[String; 2]>,

@@ -17,6 +17,7 @@ const MAX_SUSPECTS: usize = 3;
 
 /// Why a runtime refuses a model, by the operators' own shape rules.
 #[derive(Debug, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(missing_as_null))]
 pub struct Misfit {
     /// The position in the file of the node to look at first.
     pub node: usize,

@@ -25,9 +25,11 @@ use self::proto::{GraphProto, ModelProto, TensorProto, ValueInfo, is_standard};
 use self::recorded::Recorded;
 pub use self::{
     analysis::Analysis,
-    divergence::Summary,
-    report::Scope,
-    second_set::{SecondSet, Side},
+    divergence::{Pair, Summary},
+    draft::Opened,
+    misfit::Misfit,
+    report::{Report, Scope},
+    second_set::{Difference, SecondSet, Side},
 };
 use super::{Entry, check_size, damaged};
 use crate::error::{Result, refuse};

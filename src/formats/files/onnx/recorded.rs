@@ -11,6 +11,7 @@ use crate::ops::{Broadcast, Cast, Reduce, Resize, ResizeMode, Slice, Transpose};
 use crate::tensor::{DType, Signature, Tensor, shape};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(missing_as_null))]
 pub struct Recorded {
     pub dtype: Option<DType>,
     /// None if even the rank is open.
@@ -19,6 +20,7 @@ pub struct Recorded {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(missing_as_null))]
 pub enum Size {
     Fixed(i64),
     /// Its name in the model, such as `batch`, or `?`.

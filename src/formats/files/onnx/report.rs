@@ -25,6 +25,7 @@ pub struct Scope {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(missing_as_null))]
 pub struct Report {
     pub opset: i64,
     pub nodes: Vec<NodeReport>,
@@ -42,6 +43,7 @@ pub struct Report {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(missing_as_null))]
 pub struct NodeReport {
     /// Its position in the file.
     pub index: usize,
@@ -50,7 +52,7 @@ pub struct NodeReport {
     /// The modules that it is in, from the outermost, such as `layer1` and `layer1.0`.
     pub modules: Vec<String>,
     pub reads: Vec<String>,
-    pub outputs: Vec<Output>,
+    pub outputs: Vec<NodeOutput>,
     pub opened: Option<Opened>,
     pub needs: Vec<Need>,
     /// Why a node that needs nothing has no scene.
@@ -61,7 +63,8 @@ pub struct NodeReport {
 }
 
 #[derive(Serialize)]
-pub struct Output {
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(missing_as_null))]
+pub struct NodeOutput {
     pub name: String,
     pub dtype: Option<DType>,
     pub shape: Option<Vec<usize>>,
@@ -103,7 +106,7 @@ impl Model {
         };
         let output = |name: &String| {
             let (dtype, shape) = facts.signature(name).map(|of| (of.dtype, of.shape)).unzip();
-            Output { name: name.clone(), dtype, shape }
+            NodeOutput { name: name.clone(), dtype, shape }
         };
         let open = || -> Result<Opened> {
             let opened = analysis.open(node, 0)?;

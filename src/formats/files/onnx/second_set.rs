@@ -29,6 +29,7 @@ pub type Lookup<'a> = &'a dyn Fn(Side, &str) -> Result<Tensor>;
 
 #[derive(Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(missing_as_null))]
 pub struct Difference {
     /// The largest difference, as a share of the largest magnitude. None if the shapes differ, or
     /// the cells that are not finite do.
