@@ -4,6 +4,7 @@ import { run } from "./shell.mjs";
 await import("./build.mjs");
 await import("../evidence/record.mjs");
 await import("../evidence/nodes/record.mjs");
+await import("../evidence/extremes.mjs");
 await import("../evidence/rounding/measure.mjs");
 
 // The Python package's tests that need the real libraries.

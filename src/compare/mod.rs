@@ -5,6 +5,7 @@ mod conventions;
 mod elsewhere;
 mod epsilons;
 mod excerpt;
+mod extremes;
 mod inputs;
 mod layouts;
 mod masks;

@@ -60,7 +60,7 @@ impl Comparer<'_> {
         let options = names.into_iter().map(row).collect();
 
         let who = Candidate::new(rules, opset, &step);
-        let (result, refusal) = match trial.verdict(&who) {
+        let (result, refusal) = match trial.verdict(&who).and_then(|op| trial.if_known(&who, op)) {
             Err(error) => (None, Some(trial.member(&who, Some(&error)))),
             Ok(op) => {
                 let agreement = Agreement { op, members: vec![who] };

@@ -1,9 +1,12 @@
 //! Puts one step to each framework, and sorts the answers.
 
+use std::cell::OnceCell;
+
 use itertools::Itertools;
 
 use super::Member;
 use super::excerpt::Differences;
+use super::extremes::Extremes;
 use crate::error::{Error, ErrorKind, Result};
 use crate::frameworks::{Rules, Setting, python};
 use crate::kernels::Seeding;
@@ -59,6 +62,7 @@ pub struct Trial {
     names: Vec<String>,
     target: Target,
     seeding: Seeding,
+    extremes: OnceCell<Extremes>,
 }
 
 impl Trial {
@@ -66,7 +70,15 @@ impl Trial {
         let seeding =
             if scene.rules == Rules::Popart { Seeding::Registers } else { Seeding::Mixed };
         let (input, names) = (operands[0].signature.clone(), vec!["x".into(); operands.len()]);
-        Self { input, operands, cells, names, target: scene.target, seeding }
+        Self {
+            input,
+            operands,
+            cells,
+            names,
+            target: scene.target,
+            seeding,
+            extremes: OnceCell::new(),
+        }
     }
 
     pub fn with_names(self, names: Option<Vec<String>>) -> Self {
@@ -98,6 +110,16 @@ impl Trial {
         Ok(op)
     }
 
+    /// Refuses as not modelled where nothing shows that the framework follows its rules on these cells.
+    pub fn if_known(&self, who: &Candidate, op: Op) -> Result<Op> {
+        // The first six operators have rules of their own for extreme values.
+        if matches!(op, Op::Array(_)) {
+            let among = || Extremes::among(&self.operands, self.cells.as_deref());
+            self.extremes.get_or_init(among).check(who.rules, &who.step)?;
+        }
+        Ok(op)
+    }
+
     pub fn result(&self, op: &Op) -> Result<Option<Tensor>> {
         self.cells.as_ref().map(|cells| op.forward(cells)).transpose()
     }
@@ -115,16 +137,30 @@ impl Trial {
 
     pub fn sort(&self, own: &Candidate) -> (Vec<Agreement>, Vec<(Candidate, Error)>) {
         let (mut agreements, mut refused) = (Vec::<Agreement>::new(), vec![]);
+        // The scene's own result comes first, even where its framework cannot be vouched for.
+        if let Ok(op) = self.verdict(own)
+            && self.if_known(own, op.clone()).is_err()
+        {
+            let members = vec![Candidate::new(Rules::Default, own.opset, &own.step)];
+            agreements.push(Agreement { op, members });
+        }
         for who in own.with_every_framework() {
-            match self.verdict(&who) {
-                Err(error) => refused.push((who, error)),
-                Ok(op) => {
-                    match agreements.iter_mut().find(|agreement| self.agree(&agreement.op, &op)) {
-                        Some(agreement) => agreement.members.push(who),
-                        None => agreements.push(Agreement { op, members: vec![who] }),
+            let known = self.verdict(&who).and_then(|op| self.if_known(&who, op));
+            let placed = known.and_then(|op| {
+                let is_own = agreements.is_empty();
+                match agreements.iter_mut().find(|agreement| self.agree(&agreement.op, &op)) {
+                    Some(agreement) => agreement.members.push(who.clone()),
+                    None => {
+                        // Another type can fail on these cells, as an integer does in a division by 0.
+                        if let (Some(cells), Op::Array(_), false) = (&self.cells, &op, is_own) {
+                            who.rules.forward(&who.step, &op, cells)?;
+                        }
+                        agreements.push(Agreement { op, members: vec![who.clone()] });
                     }
                 }
-            }
+                Ok(())
+            });
+            refused.extend(placed.err().map(|error| (who, error)));
         }
         (agreements, refused)
     }

@@ -37,6 +37,13 @@ test("agreement has no badge, and the same numbers are read three ways", async (
   await expect(scope.root.locator(".badge")).toHaveCount(0);
 });
 
+test("a maximum over NaN is not modelled for ONNX Runtime", async ({ open }) => {
+  const input = { dtype: "float32", shape: [3], data: [1, "nan", 2] };
+  const scope = await open(comparing("frameworks", { input, steps: [{ op: "max" }] }));
+  await expect(scope.panel).toContainText("Not modelled: ONNX Runtime, ONNX and PopART.");
+  await expect(scope.root.locator(".badge")).toHaveCount(0);
+});
+
 test("a pasted call stands beside the step, and then sets it and the rules", async ({ open }) => {
   const scope = await open(comparing("frameworks", PAD));
   const call = scope.field("Paste a call");

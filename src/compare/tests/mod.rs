@@ -47,6 +47,43 @@ fn equal_results_are_grouped_and_differing_cells_marked() {
     assert!(why.contains("in PyTorch, the border is laid before cropping"), "{why}");
 }
 
+fn not_modelled(explainer: &Explainer) -> Vec<String> {
+    let refusals = explainer.compared().comparison(0).unwrap().refusals;
+    refusals.into_iter().filter(|who| who.unmodelled).map(|who| who.name).collect()
+}
+
+#[test]
+fn agreement_on_extreme_values_is_claimed_only_where_it_was_seen() {
+    let unknown = |dtype, data, step: Value, name: &str| {
+        not_modelled(&explain(dtype, &[2], data, step, "default")).contains(&name.into())
+    };
+    let [max, sum, log] = ["max", "sum", "log"].map(|op| move || json!({"op": op}));
+    assert!(!unknown("float32", json!([1, 2]), max(), "ONNX Runtime"));
+    assert!(unknown("float32", json!([1, "nan"]), max(), "ONNX Runtime"));
+    assert!(!unknown("float32", json!([1, "nan"]), max(), "NumPy"));
+    assert!(!unknown("float32", json!([1, "-inf"]), sum(), "ONNX Runtime"));
+    assert!(unknown("int64", json!([1, "9007199254740993"]), sum(), "ONNX Runtime"));
+    assert!(unknown("float32", json!([1, 1e-40]), log(), "JAX"));
+    let times = |number: f64| json!({"op": "mul", "inputs": ["x", number]});
+    assert!(unknown("float16", json!([1, 3]), times(0.1), "PyTorch"));
+    assert!(!unknown("float16", json!([1, 3]), times(0.5), "PyTorch"));
+}
+
+#[test]
+fn a_scenes_own_framework_can_be_the_one_that_is_not_modelled() {
+    let explainer = explain("float32", &[2], json!([1, 1e-40]), json!({"op": "log"}), "jax");
+    let Comparison { groups, why, .. } = explainer.compared().comparison(0).unwrap();
+    assert!(names(&groups[0].members).starts_with("Tilescope, NumPy"));
+    assert!(why.contains("Not modelled: JAX"), "{why}");
+}
+
+#[test]
+fn a_framework_whose_type_fails_on_the_cells_has_no_result() {
+    let step = json!({"op": "div", "inputs": ["x", "x"]});
+    let explainer = explain("int32", &[2], json!([1, 0]), step, "numpy");
+    assert!(not_modelled(&explainer).contains(&"ONNX Runtime".into()));
+}
+
 #[test]
 fn the_same_pad_amounts_mean_three_shapes() {
     let step = json!({"op": "pad", "pads": [[1, 2], [3, 4]]});

@@ -51,7 +51,7 @@ pub struct SecondSet<'m> {
 enum Source {
     TheSet,
     TheFile,
-    Steps(Opened),
+    Steps(Box<Opened>),
     /// No steps stand for its node, so the model's own cells must do.
     Ours,
 }
@@ -155,7 +155,7 @@ impl<'m> SecondSet<'m> {
         // A float that is worked out from constants, such as a table of cosines, is rounded too.
         let is_float = facts.signature(value).is_some_and(|of| of.dtype.is_float());
         match (is_float || !is_constant).then(|| self.analysis.open(node, output)) {
-            Some(Ok(opened)) => Source::Steps(opened),
+            Some(Ok(opened)) => Source::Steps(opened.into()),
             _ if is_constant => Source::TheFile,
             _ => Source::Ours,
         }

@@ -80,9 +80,8 @@ fn changes_nothing(operator: Operator, position: usize, value: &Expr) -> bool {
 fn tensor(operator: Operator, position: usize, value: &Expr, at: Setting) -> Result<Input> {
     let name = operator.input_names().nth(position).unwrap_or("input");
     let Some(operand) = at.operands.get(position) else {
-        let count = at.operands.len();
         refuse!(
-            "this {} also reads its {name}, but the current step has only {count} of its tensors",
+            "this {} also reads its {name}, and the current step has no tensor for that. Leave it out, and add what it does as a further step",
             operator.name
         )
     };

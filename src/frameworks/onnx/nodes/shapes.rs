@@ -102,7 +102,7 @@ fn split(s: &Source) -> Result<Value> {
     }
     let sizes = match s.wholes("split")?.filter(|sizes| !sizes.is_empty()) {
         Some(sizes) => sizes,
-        None if s.node.opset < 18 && len % count != 0 => {
+        None if s.node.opset < 18 && !len.is_multiple_of(count) => {
             refuse!("before opset 18, {len} cells cannot be split evenly into {count} parts")
         }
         None => {
