@@ -37,6 +37,8 @@ mod lowering;
 
 mod ops;
 
+mod python;
+
 mod frameworks;
 
 mod script;

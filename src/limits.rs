@@ -8,6 +8,14 @@ pub const ROOMY_CELLS: usize = 42_000_000;
 pub const MAX_SCENE_BYTES: u64 = 1 << 30;
 /// Of a scene's code, in bytes.
 pub const MAX_CODE_BYTES: usize = 1 << 18;
+/// Of the interpreter, in one run. This many take a few seconds.
+pub const MAX_INSTRUCTIONS: u64 = 250_000_000;
+/// Of a program's lists, strings and objects. Tensors are counted apart.
+pub const MAX_PYTHON_BYTES: usize = 128 << 20;
+/// Of all that a program makes, whether or not they end up in its scene.
+pub const MAX_RUN_TENSORS: usize = 1 << 17;
+pub const MAX_CALL_DEPTH: usize = 4096;
+pub const MAX_PRINTED_BYTES: usize = 1 << 20;
 pub const MAX_STEPS: usize = 256;
 /// Of a scene's further inputs, and of the operands of one step.
 pub const MAX_TENSORS: usize = 256;

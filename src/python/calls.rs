@@ -1,0 +1,413 @@
+//! Calls: matching arguments to parameters, opening a frame, and using its result.
+
+use std::rc::Rc;
+
+use super::code::{Author, Code};
+use super::failure::{Outcome, fail};
+use super::heap::{Handle, Symbol};
+use super::iteration::Generator;
+use super::machine::{Frame, Machine, Sighting};
+use super::natives::{MAX_ARGUMENTS, Native};
+use super::numbers::Operator;
+use super::operators::Attempt;
+use super::syntax::Passing;
+use super::value::{Core, Function, Object, Value};
+use crate::limits::MAX_CALL_DEPTH;
+
+/// What becomes of a call's result.
+#[derive(Clone, Copy)]
+pub enum After {
+    /// It is the value of an expression.
+    Give,
+    /// Rust is waiting for it.
+    Keep,
+    /// It is dropped, and the statement has changed this value.
+    Changed(Value),
+    /// It is that of `__init__`, and the value is this instance.
+    Instance(Value),
+    /// If it is `NotImplemented`, the operator goes on with its next attempt.
+    Operate(Operator, [Value; 2], Attempt),
+    /// The frame is this generator's.
+    Resumed(Handle),
+}
+
+impl After {
+    pub fn values(self) -> [Value; 2] {
+        match self {
+            Self::Give | Self::Keep => [Value::None; 2],
+            Self::Changed(value) | Self::Instance(value) => [value; 2],
+            Self::Operate(_, operands, _) => operands,
+            Self::Resumed(generator) => [generator.into(); 2],
+        }
+    }
+}
+
+impl Machine {
+    /// Calls from Rust, and waits for the result.
+    pub fn call(&mut self, callee: Value, arguments: &[Value]) -> Outcome {
+        self.at_once(|machine| machine.begin(callee, arguments, After::Keep))
+    }
+
+    /// Runs any frame that `begin` opens, and takes the value that it leaves.
+    pub(super) fn at_once(&mut self, begin: impl FnOnce(&mut Self) -> Outcome<()>) -> Outcome {
+        let (floor, height) = (self.frames.len(), self.stack.len());
+        let outcome =
+            self.descend(4, |machine| begin(machine).and_then(|()| machine.run_down_to(floor)));
+        let result = outcome.map(|_| self.pop());
+        self.stack.truncate(height);
+        result
+    }
+
+    pub(super) fn begin(
+        &mut self,
+        callee: Value,
+        arguments: &[Value],
+        after: After,
+    ) -> Outcome<()> {
+        let at = self.stack.len();
+        self.stack.push(callee);
+        self.stack.extend(arguments);
+        self.begin_call(at, &[], after)
+    }
+
+    /// What is called lies at `at` on the stack, and its arguments above. The last have `keywords`.
+    pub(super) fn begin_call(
+        &mut self,
+        at: usize,
+        keywords: &[Symbol],
+        mut after: After,
+    ) -> Outcome<()> {
+        // Each turn unwraps a method, a class or an object with `__call__`.
+        for _ in 0..32 {
+            let callee = self.stack[at];
+            let [function, first] = match (callee, self.heap.get(callee)) {
+                (Value::Native(native), _) => return self.call_native(native, at, keywords, after),
+                (_, Some(Object::Function(function))) => {
+                    let (code, name) = (function.code.clone(), function.name);
+                    return self.enter(code, name, at, keywords, after);
+                }
+                (_, Some(Object::Method(parts))) => **parts,
+                (Value::Object(class), Some(Object::Class(_))) => {
+                    self.constructor(class, &mut after)?
+                }
+                _ => match self.special(callee, "__call__") {
+                    Some(method) => [method, callee],
+                    None => fail!(TypeError, "'{}' object is not callable", self.type_name(callee)),
+                },
+            };
+            self.stack[at] = function;
+            if let Some(first) = first.bound() {
+                self.stack.insert(at + 1, first);
+            }
+        }
+        fail!(as Limit, "this call is passed on too many times")
+    }
+
+    /// The function that calling a class comes to, and its first argument.
+    fn constructor(&mut self, class: Handle, after: &mut After) -> Outcome<[Value; 2]> {
+        if let Some(maker) = self.own_attribute(class.into(), "_make") {
+            return Ok([maker, Value::Unbound]);
+        }
+        let is_plain = self.inherited(class, "__new__").is_some_and(|new| {
+            self.own_attribute(Core::Object.handle().into(), "__new__")
+                .is_some_and(|usual| usual.is(new))
+        });
+        match (self.inherited(class, "__init__"), *after) {
+            (Some(initialiser), After::Give | After::Keep) if is_plain => {
+                let instance = self.new_instance(class, Value::Unbound);
+                *after = After::Instance(instance);
+                Ok([initialiser, instance])
+            }
+            _ => Ok([self.builtin("_construct")?, class.into()]),
+        }
+    }
+
+    fn call_native(
+        &mut self,
+        native: &'static Native,
+        at: usize,
+        keywords: &[Symbol],
+        after: After,
+    ) -> Outcome<()> {
+        let (Native(name, counts, function), given) = (native, &self.stack[at + 1..]);
+        if !keywords.is_empty() {
+            fail!(TypeError, "{name}() takes no keyword arguments");
+        }
+        if !counts.contains(&given.len()) {
+            fail!(
+                TypeError,
+                "{name}() cannot take {} arguments",
+                given.len() - usize::from(name.contains('.') && !given.is_empty())
+            );
+        }
+        let mut arguments = [Value::Unbound; MAX_ARGUMENTS];
+        arguments[..given.len()].copy_from_slice(given);
+        self.stack.truncate(at);
+        let result = function(self, arguments)?;
+        self.finish_call(after, result)
+    }
+
+    fn enter(
+        &mut self,
+        code: Rc<Code>,
+        name: Symbol,
+        at: usize,
+        keywords: &[Symbol],
+        after: After,
+    ) -> Outcome<()> {
+        let (base, callee) = (at + 1, self.stack[at]);
+        if code.author == Author::Calls && self.author() == Author::User {
+            self.host.called(self.heap.name(name));
+        }
+        if !(code.is_plain
+            && keywords.is_empty()
+            && self.stack.len() - base == code.parameters.len())
+        {
+            self.match_arguments(&code, name, base, keywords)?;
+        }
+        if code.author == Author::Calls {
+            self.check_annotations(&code, name, base)?;
+        }
+        self.stack.resize(base + code.locals.len(), Value::Unbound);
+        for &slot in &code.cells {
+            let value = &mut self.stack[base + slot as usize];
+            *value = self.heap.add(Object::Cell(*value)).into();
+        }
+        if let Some(Object::Function(function)) = self.heap.get(callee) {
+            for (&(_, slot), &cell) in code.captures.iter().zip(&function.cells) {
+                self.stack[base + slot as usize] = cell;
+            }
+        }
+        if code.is_generator {
+            let generator = Generator::new(code, self.stack.split_off(base));
+            self.stack.truncate(at);
+            let generator = self.heap.add(Object::Generator(generator.into()));
+            return self.finish_call(after, generator.into());
+        }
+        self.open(Frame { code, next: 0, base, after })
+    }
+
+    pub(super) fn open(&mut self, frame: Frame) -> Outcome<()> {
+        if self.frames.len() >= MAX_CALL_DEPTH || self.stack.len() > 1 << 22 {
+            fail!(as Limit, "functions call each other more than {MAX_CALL_DEPTH} deep, which is the limit");
+        }
+        self.heap.work += 8 + frame.code.locals.len() as u64 / 4;
+        self.frames.push(frame);
+        Ok(())
+    }
+
+    pub(super) fn open_module(&mut self, code: Rc<Code>) {
+        let base = self.stack.len() + 1;
+        self.stack.resize(base + code.locals.len(), Value::Unbound);
+        self.frames.push(Frame { code, next: 0, base, after: After::Keep });
+    }
+
+    /// Puts one value on the stack for each parameter.
+    fn match_arguments(
+        &mut self,
+        code: &Code,
+        name: Symbol,
+        base: usize,
+        keywords: &[Symbol],
+    ) -> Outcome<()> {
+        let (callee, parameters) = (self.stack[base - 1], &code.parameters);
+        let slot_of =
+            |passing| parameters.iter().position(|parameter| parameter.passing == passing);
+        let positions = parameters
+            .iter()
+            .take_while(|parameter| {
+                matches!(parameter.passing, Passing::ByPosition | Passing::Either)
+            })
+            .count();
+        let by_keyword = self.stack.split_off(self.stack.len() - keywords.len());
+        let surplus = self.stack.split_off(self.stack.len().min(base + positions));
+        self.stack.resize(base + parameters.len(), Value::Unbound);
+        // A library's call may really take more than is declared here.
+        let is_declared_whole = code.author == Author::User;
+        match slot_of(Passing::OtherPositions) {
+            Some(slot) => self.stack[base + slot] = self.new_tuple(surplus),
+            None if surplus.is_empty() => {}
+            None => {
+                let (name, given) = (self.heap.name(name), positions + surplus.len());
+                if is_declared_whole {
+                    let (plural, verb) = (
+                        if positions == 1 { "" } else { "s" },
+                        if given == 1 { "was" } else { "were" },
+                    );
+                    fail!(
+                        TypeError,
+                        "{name}() takes {positions} positional argument{plural} but {given} {verb} given"
+                    );
+                }
+                fail!(as Unmodelled, "{name} is given {given} arguments by position, and takes at most {positions} here");
+            }
+        }
+        let others = slot_of(Passing::OtherKeywords).map(|slot| base + slot);
+        others.iter().for_each(|&slot| {
+            self.stack[slot] = self.heap.add(Object::Dict(Box::default())).into()
+        });
+        for (&keyword, value) in keywords.iter().zip(by_keyword) {
+            let synonym = || self.synonym(code, keyword);
+            let is_it = |&slot: &usize| {
+                (code.locals[slot] == keyword || Some(code.locals[slot]) == synonym())
+                    && matches!(parameters[slot].passing, Passing::Either | Passing::ByKeyword)
+            };
+            let (name, written) = (self.heap.name(name), self.heap.name(keyword));
+            match ((0..parameters.len()).find(is_it), others) {
+                (Some(slot), _) if self.stack[base + slot].bound().is_some() => {
+                    fail!(TypeError, "{name}() got multiple values for argument '{written}'")
+                }
+                (Some(slot), _) => self.stack[base + slot] = value,
+                (None, Some(others)) => self.set_item(self.stack[others], keyword.into(), value)?,
+                (None, None) if is_declared_whole => {
+                    fail!(TypeError, "{name}() got an unexpected keyword argument '{written:.40}'")
+                }
+                (None, None) => fail!(as Unmodelled, "{name} takes no keyword {written:.40} here"),
+            }
+        }
+        let Some(Object::Function(function)) = self.heap.get(callee) else {
+            unreachable!("a function is called")
+        };
+        for (slot, value) in
+            self.stack[base..].iter_mut().enumerate().filter(|(_, value)| value.bound().is_none())
+        {
+            let Some(default) = function.defaults.get(slot).and_then(|default| default.bound())
+            else {
+                let (name, missing) = (self.heap.name(name), self.heap.name(code.locals[slot]));
+                let kind = if slot < positions { "positional" } else { "keyword-only" };
+                fail!(TypeError, "{name}() missing 1 required {kind} argument: '{missing}'");
+            };
+            *value = default;
+        }
+        Ok(())
+    }
+
+    /// A file of calls may have `_synonyms`, a class whose attributes give other words for keywords.
+    fn synonym(&self, code: &Code, keyword: Symbol) -> Option<Symbol> {
+        let synonyms = self
+            .own_attribute(code.module.into(), "_synonyms")
+            .filter(|_| code.author == Author::Calls)?;
+        if let Value::Object(word) = *self.table(synonyms)?.get(&keyword)? {
+            Some(Symbol(word))
+        } else {
+            None
+        }
+    }
+
+    /// Holds a library's call to its annotations. An object with `_number` may stand for a number.
+    fn check_annotations(&mut self, code: &Code, name: Symbol, base: usize) -> Outcome<()> {
+        for (slot, parameter) in code
+            .parameters
+            .iter()
+            .enumerate()
+            .filter(|(_, parameter)| !parameter.accepts.is_empty())
+        {
+            let accepts = |machine: &Self, value| {
+                parameter.accepts.iter().any(|&kind| machine.is_accepted(code, kind, value))
+            };
+            let value = self.stack[base + slot];
+            if accepts(self, value) {
+                continue;
+            }
+            let number = self
+                .special(value, "_number")
+                .map(|method| self.call(method, &[value]))
+                .transpose()?;
+            if let Some(number) =
+                number.filter(|&number| number.given().is_some() && accepts(self, number))
+            {
+                self.stack[base + slot] = number;
+                continue;
+            }
+            let (name, parameter_name) = (self.heap.name(name), self.heap.name(code.locals[slot]));
+            let wanted: Vec<_> =
+                parameter.accepts.iter().map(|&kind| self.heap.name(kind)).collect();
+            if wanted == ["None"] {
+                fail!(as Unmodelled, "the {parameter_name} of {name} is not read here");
+            }
+            fail!(
+                TypeError,
+                "the {parameter_name} of {name} must be {}, not {}",
+                wanted.join(" or "),
+                self.type_name(value)
+            );
+        }
+        Ok(())
+    }
+
+    /// A name that is no class is an alias for the type checker, and accepts anything.
+    fn is_accepted(&self, code: &Code, kind: Symbol, value: Value) -> bool {
+        let class = self.class_of(value);
+        match self.heap.name(kind) {
+            "None" => class == Core::None.handle(),
+            "bool" => class == Core::Bool.handle(),
+            "str" => class == Core::Str.handle(),
+            "int" => [Core::Int, Core::Bool].map(Core::handle).contains(&class),
+            "float" => [Core::Float, Core::Int, Core::Bool].map(Core::handle).contains(&class),
+            _ => match self.heap.module(code.module).variables.get(&kind) {
+                Some(&wanted) if matches!(self.heap.get(wanted), Some(Object::Class(_))) => {
+                    self.is_instance(value, wanted)
+                }
+                _ => true,
+            },
+        }
+    }
+
+    pub(super) fn finish_call(&mut self, after: After, result: Value) -> Outcome<()> {
+        match after {
+            After::Operate(operator, operands, attempt) if result.is(Value::NotImplemented) => {
+                self.attempt(operator, operands, attempt)?
+            }
+            After::Give | After::Operate(..) => self.give(result)?,
+            After::Keep => self.stack.push(result),
+            After::Changed(owner) => self.sight(owner, |_, is_top_level| Sighting::Stated {
+                is_top_level,
+                is_last: false,
+            })?,
+            After::Instance(instance) => self.give(instance)?,
+            After::Resumed(generator) => {
+                self.finish_generator(generator);
+                self.stack.push(Value::Unbound);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn call_spread(&mut self) -> Outcome<()> {
+        let (by_keyword, by_position) = (self.pop(), self.pop());
+        let (at, mut keywords) = (self.stack.len() - 1, vec![]);
+        let arguments = self.items(by_position)?;
+        self.stack.extend(arguments);
+        for [key, value] in self.entries(by_keyword)? {
+            let keyword = self.text_of(key)?;
+            keywords.push(self.heap.symbol(&keyword));
+            self.stack.push(value);
+        }
+        self.begin_call(at, &keywords, After::Give)
+    }
+
+    pub(super) fn make_function(&mut self, code: &Rc<Code>, base: usize) {
+        let mut defaults = vec![];
+        for (slot, _) in code
+            .parameters
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|(_, parameter)| parameter.default.is_some())
+        {
+            defaults.resize(code.parameters.len(), Value::Unbound);
+            defaults[slot] = self.pop();
+        }
+        let cells =
+            code.captures.iter().map(|&(slot, _)| self.stack[base + slot as usize]).collect();
+        let function = Function {
+            code: code.clone(),
+            name: code.name,
+            defaults,
+            cells,
+            attributes: Default::default(),
+        };
+        let function = self.heap.add(Object::Function(function.into()));
+        self.stack.push(function.into());
+    }
+}

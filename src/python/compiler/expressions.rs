@@ -1,0 +1,289 @@
+//! Expressions. Each leaves one value on the stack.
+
+use super::{Compiler, ScopeKind};
+use crate::error::Result;
+use crate::python::code::Instruction::{self, Copy, Jump, JumpIf, Pop, Sink};
+use crate::python::code::Variable;
+use crate::python::numbers::Operator;
+use crate::python::syntax::{Gathers, Kind, Node, Passed};
+use crate::python::value::Value;
+
+impl<'a> Compiler<'a> {
+    pub(super) fn expression(&mut self, node: &'a Node) -> Result<()> {
+        let outer = std::mem::replace(&mut self.span, node.span);
+        match &node.kind {
+            Kind::None => self.constant(Value::None),
+            Kind::Ellipsis => self.constant(Value::Ellipsis),
+            Kind::Number(number) => {
+                let value = self.heap.lasting_number(*number);
+                self.constant(value);
+            }
+            Kind::Text(text) => self.text(text),
+            Kind::Joined(parts) => {
+                self.text("");
+                self.list(parts.iter())?;
+                self.builtin("_join", 2);
+            }
+            Kind::Field { value, conversion, spec } => {
+                self.expression(value)?;
+                match conversion {
+                    None => {}
+                    Some('r') => self.builtin("repr", 1),
+                    Some('s') => self.builtin("str", 1),
+                    Some(_) => self.builtin("ascii", 1),
+                }
+                self.expression(spec)?;
+                self.builtin("format", 2);
+            }
+            Kind::Name(name) => self.load(name),
+            Kind::Attribute(base, name) => {
+                self.expression(base)?;
+                let name = self.attribute_name(name);
+                self.emit(Instruction::LoadAttribute(name));
+            }
+            Kind::List(items) => self.list(items.iter())?,
+            Kind::Tuple(items) if !items.iter().any(is_starred) => {
+                items.iter().try_for_each(|item| self.expression(item))?;
+                self.emit(Instruction::Tuple(items.len() as u32));
+            }
+            Kind::Tuple(items) => self.list(items.iter()).map(|()| self.builtin("tuple", 1))?,
+            Kind::Set(items) => self.list(items.iter()).map(|()| self.builtin("set", 1))?,
+            Kind::Dict(entries) => self.dict(entries)?,
+            Kind::Starred(_) => return self.fault("* unpacks only into a call, a list or a tuple"),
+            Kind::Call(callee, passed) => self.call(callee, passed)?,
+            Kind::Index(base, index) => {
+                self.expression(base)?;
+                self.expression(index)?;
+                self.emit(Instruction::Subscript);
+            }
+            Kind::Slice(parts) => {
+                parts.iter().try_for_each(|part| self.expression(part))?;
+                self.emit(Instruction::Slice);
+            }
+            Kind::Unary(symbol, operand) => self.unary(symbol, operand)?,
+            Kind::Binary(symbol, sides) => self.binary(symbol, sides)?,
+            Kind::Comparison(first, rest) => self.comparison(first, rest)?,
+            Kind::Choice(parts) => {
+                let (otherwise, end) = (self.label(), self.label());
+                self.branch(&parts[1], false, otherwise)?;
+                self.expression(&parts[0])?;
+                self.emit(Jump(end));
+                self.place(otherwise);
+                self.expression(&parts[2])?;
+                self.place(end);
+            }
+            Kind::Named(name, value) => {
+                self.expression(value)?;
+                self.emit(Copy(0));
+                self.store(name);
+            }
+            Kind::Function(function) => self.function(function, ScopeKind::Function)?,
+            Kind::Comprehension(function, items) => {
+                self.function(function, ScopeKind::Function)?;
+                self.expression(items)?;
+                self.emit(Instruction::Iterate);
+                self.emit(Instruction::Call { count: 1, keywords: 0, is_method: false });
+            }
+            Kind::Class(body, bases) => {
+                let builder = self.heap.symbol("_build_class");
+                self.emit(Instruction::LoadBuiltin(builder));
+                self.function(body, ScopeKind::Class)?;
+                self.emit(Instruction::List(1));
+                self.spread(bases)?;
+            }
+            Kind::Yield(_) if self.scope().kind != ScopeKind::Function => {
+                return self.fault("yield belongs in a function");
+            }
+            Kind::Yield(value) => self.expression(value).map(|()| self.emit(Instruction::Yield))?,
+            Kind::Unmodelled(what) => self.unmodelled(what),
+        }
+        self.span = outer;
+        Ok(())
+    }
+
+    pub(super) fn unmodelled(&mut self, what: &str) {
+        self.text(&format!("Tilescope has no model of {what}"));
+        self.builtin("_refuse", 1);
+    }
+
+    /// Jumps to `label` if the condition's truth is `when`.
+    pub(super) fn branch(&mut self, condition: &'a Node, when: bool, label: u32) -> Result<()> {
+        match &condition.kind {
+            Kind::Unary("not", operand) => self.branch(operand, !when, label)?,
+            Kind::Binary(symbol @ ("and" | "or"), sides) => {
+                let (decides, end) = (*symbol == "or", self.label());
+                self.branch(&sides[0], decides, if decides == when { label } else { end })?;
+                self.branch(&sides[1], when, label)?;
+                self.place(end);
+            }
+            _ => {
+                self.expression(condition)?;
+                let outer = std::mem::replace(&mut self.span, condition.span);
+                self.emit(JumpIf(when, label));
+                self.span = outer;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the top value, or the top key and value, to the comprehension's collection below them.
+    pub(super) fn gather(&mut self, has_key: bool) {
+        match self.scope().function.and_then(|function| function.gathers) {
+            _ if has_key => self.builtin("_set_item", 3),
+            Some(Gathers::Set) => self.builtin("_add", 2),
+            _ => self.emit(Instruction::Append),
+        }
+        self.emit(Pop);
+    }
+
+    fn list(&mut self, items: impl Iterator<Item = &'a Node> + Clone) -> Result<()> {
+        let mut plain = 0;
+        for item in items.clone().take_while(|item| !is_starred(item)) {
+            self.expression(item)?;
+            plain += 1;
+        }
+        self.emit(Instruction::List(plain));
+        items.skip(plain as usize).try_for_each(|item| self.extend(item))
+    }
+
+    fn extend(&mut self, item: &'a Node) -> Result<()> {
+        match &item.kind {
+            Kind::Starred(items) => self.expression(items).map(|()| self.builtin("_extended", 2)),
+            _ => self.expression(item).map(|()| self.emit(Instruction::Append)),
+        }
+    }
+
+    fn dict(&mut self, entries: &'a [(Option<Node>, Node)]) -> Result<()> {
+        self.builtin("_new_dict", 0);
+        for (key, value) in entries {
+            self.emit(Copy(0));
+            key.iter().chain([value]).try_for_each(|part| self.expression(part))?;
+            if key.is_some() {
+                self.builtin("_set_item", 3)
+            } else {
+                self.builtin("_update", 2)
+            }
+            self.emit(Pop);
+        }
+        Ok(())
+    }
+
+    fn unary(&mut self, symbol: &str, operand: &'a Node) -> Result<()> {
+        self.expression(operand)?;
+        let instruction = match symbol {
+            "not" => Instruction::Not,
+            "-" => Instruction::Unary(self.heap.symbol("__neg__")),
+            "+" => Instruction::Unary(self.heap.symbol("__pos__")),
+            _ => Instruction::Unary(self.heap.symbol("__invert__")),
+        };
+        self.emit(instruction);
+        Ok(())
+    }
+
+    fn binary(&mut self, symbol: &str, [left, right]: &'a [Node; 2]) -> Result<()> {
+        self.expression(left)?;
+        if let Some(operator) = Operator::written(symbol) {
+            return self.expression(right).map(|()| self.emit(Instruction::Binary(operator)));
+        }
+        let end = self.label();
+        self.emit(Copy(0));
+        self.emit(JumpIf(symbol == "or", end));
+        self.emit(Pop);
+        self.expression(right)?;
+        self.place(end);
+        Ok(())
+    }
+
+    fn comparison(&mut self, first: &'a Node, rest: &'a [(&'static str, Node)]) -> Result<()> {
+        let (failed, end) = (self.label(), self.label());
+        self.expression(first)?;
+        for (i, (symbol, right)) in rest.iter().enumerate() {
+            let goes_on = i + 1 < rest.len();
+            self.expression(right)?;
+            if goes_on {
+                self.emit(Copy(0));
+                self.emit(Sink(2));
+            }
+            self.emit(match Operator::written(symbol) {
+                Some(operator) => Instruction::Binary(operator),
+                None if symbol.ends_with("in") => Instruction::Contains,
+                None => Instruction::Is,
+            });
+            if symbol.contains("not") {
+                self.emit(Instruction::Not);
+            }
+            if goes_on {
+                self.emit(Copy(0));
+                self.emit(JumpIf(false, failed));
+                self.emit(Pop);
+            }
+        }
+        if rest.len() > 1 {
+            self.emit(Jump(end));
+            self.place(failed);
+            self.emit(Sink(1));
+            self.emit(Pop);
+            self.place(end);
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, callee: &'a Node, passed: &'a [Passed]) -> Result<()> {
+        if matches!((&callee.kind, passed), (Kind::Name(name), []) if name == "super") {
+            if self.scope().code.parameters.is_empty() {
+                return self.fault("super() belongs in a method");
+            }
+            self.load("super");
+            self.load("__class__");
+            self.emit(Instruction::Load(Variable::Local(0)));
+            self.emit(Instruction::Call { count: 2, keywords: 0, is_method: false });
+            return Ok(());
+        }
+        let is_long = passed.len() > 255 || self.scope().code.keywords.len() > u16::MAX.into();
+        if is_long || passed.iter().any(|one| one.keyword == "**" || is_starred(&one.value)) {
+            self.expression(callee)?;
+            self.emit(Instruction::List(0));
+            return self.spread(passed);
+        }
+        let is_method = if let Kind::Attribute(base, name) = &callee.kind {
+            self.expression(base)?;
+            let name = self.attribute_name(name);
+            self.emit(Instruction::LoadMethod(name));
+            true
+        } else {
+            self.expression(callee).map(|()| false)?
+        };
+        let mut names = vec![];
+        for Passed { keyword, value, .. } in passed {
+            self.expression(value)?;
+            names.extend((!keyword.is_empty()).then(|| self.heap.symbol(keyword)));
+        }
+        let lists = &mut self.scope().code.keywords;
+        let keywords = if names.is_empty() { 0 } else { lists.len() as u16 };
+        lists.extend((keywords > 0).then_some(names));
+        self.emit(Instruction::Call { count: passed.len() as u16, keywords, is_method });
+        Ok(())
+    }
+
+    /// Adds to the list of arguments that is on the stack, and makes the call.
+    fn spread(&mut self, passed: &'a [Passed]) -> Result<()> {
+        passed
+            .iter()
+            .filter(|one| one.keyword.is_empty())
+            .try_for_each(|one| self.extend(&one.value))?;
+        self.builtin("_new_dict", 0);
+        for Passed { keyword, value, .. } in passed.iter().filter(|one| !one.keyword.is_empty()) {
+            self.expression(value)?;
+            if keyword != "**" {
+                self.text(keyword);
+            }
+            self.builtin("_with_keywords", if keyword == "**" { 2 } else { 3 });
+        }
+        self.emit(Instruction::CallSpread);
+        Ok(())
+    }
+}
+
+fn is_starred(node: &Node) -> bool {
+    matches!(node.kind, Kind::Starred(_))
+}

@@ -1,0 +1,388 @@
+//! Turns the tree into [`Code`], and settles which variable each name means.
+
+mod expressions;
+mod statements;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::code::{Author, Code, Handler, Instruction, Parameter, Place, Variable};
+use super::heap::{Handle, Heap, Symbol};
+use super::syntax::{Action, Function, Gathers, Kind, Node, Passing, Statement};
+use super::value::Value;
+use crate::error::{Error, Result, Span, refuse};
+
+/// A `finally` is compiled once for each way out of it, so nested ones multiply.
+const MAX_LENGTH: usize = 1 << 21;
+
+pub struct Source<'a> {
+    pub text: &'a str,
+    pub statements: &'a [Statement],
+    pub author: Author,
+    /// Whether a failure in an `assert`, a `del` or a line that only shows something is a warning.
+    pub is_forgiving: bool,
+}
+
+pub fn compile(heap: &mut Heap, module: Handle, source: &Source) -> Result<Rc<Code>> {
+    let mut compiler =
+        Compiler { heap, module, source, scopes: vec![], span: Span::default(), emitted: 0 };
+    compiler.open(ScopeKind::Module, "<module>");
+    compiler.statements(source.statements)?;
+    compiler.constant(Value::None);
+    Ok(compiler.close())
+}
+
+struct Compiler<'a> {
+    heap: &'a mut Heap,
+    module: Handle,
+    source: &'a Source<'a>,
+    /// The innermost is last.
+    scopes: Vec<Scope<'a>>,
+    /// What the next instruction is a part of.
+    span: Span,
+    emitted: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ScopeKind {
+    Module,
+    Function,
+    Class,
+}
+
+struct Scope<'a> {
+    kind: ScopeKind,
+    function: Option<&'a Function>,
+    code: Code,
+    slots: FxHashMap<Symbol, u32>,
+    /// The instruction that each label stands before.
+    labels: Vec<u32>,
+    handler: Option<Handler>,
+    /// What a `break` or a `return` has to leave, the innermost last.
+    blocks: Vec<Block<'a>>,
+}
+
+#[derive(Clone, Copy)]
+enum Block<'a> {
+    Loop {
+        start: u32,
+        end: u32,
+    },
+    /// With the slot of the exception that is being handled.
+    Except(u32),
+    Try {
+        finally: &'a [Statement],
+        outer: Option<Handler>,
+    },
+    With {
+        manager: u32,
+        outer: Option<Handler>,
+    },
+}
+
+impl<'a> Compiler<'a> {
+    fn scope(&mut self) -> &mut Scope<'a> {
+        self.scopes.last_mut().expect("a scope is open")
+    }
+
+    fn open(&mut self, kind: ScopeKind, name: &str) {
+        let code = Code {
+            name: self.heap.symbol(name),
+            module: self.module,
+            author: self.source.author,
+            is_top_level: self.scopes.len() <= 1,
+            is_generator: false,
+            docstring: Value::None,
+            instructions: vec![],
+            places: vec![],
+            constants: vec![],
+            children: vec![],
+            keywords: vec![vec![]],
+            parameters: vec![],
+            is_plain: true,
+            locals: vec![],
+            cells: vec![],
+            captures: vec![],
+        };
+        let (slots, labels, blocks) = Default::default();
+        self.scopes.push(Scope {
+            kind,
+            function: None,
+            code,
+            slots,
+            labels,
+            handler: None,
+            blocks,
+        });
+    }
+
+    /// Returns the top value, and turns labels into places and captured variables into cells.
+    fn close(&mut self) -> Rc<Code> {
+        use Instruction::{Jump, JumpIf, JumpIfUnbound, Load, Statement, Store};
+        self.emit(Instruction::Return);
+        let Scope { mut code, labels, .. } = self.scopes.pop().expect("a scope is open");
+        let mut is_shared = vec![false; code.locals.len()];
+        for slot in code.cells.iter().chain(code.captures.iter().map(|(_, own)| own)) {
+            is_shared[*slot as usize] = true;
+        }
+        let mut length = 0;
+        for (instruction, place) in code.instructions.iter_mut().zip(&mut code.places).rev() {
+            length += 1;
+            match instruction {
+                Jump(label) | JumpIf(_, label) | JumpIfUnbound(label) => {
+                    *label = labels[*label as usize]
+                }
+                Load(variable) | Store(variable) => match *variable {
+                    Variable::Local(slot) if is_shared[slot as usize] => {
+                        *variable = Variable::Shared(slot)
+                    }
+                    _ => {}
+                },
+                Statement(own) => *own = std::mem::take(&mut length),
+                _ => {}
+            }
+            if let Some(handler) = &mut place.handler {
+                handler.target = labels[handler.target as usize];
+            }
+        }
+        Rc::new(code)
+    }
+
+    fn emit(&mut self, instruction: Instruction) {
+        self.emitted += 1;
+        let (span, scope) = (self.span, self.scope());
+        scope.code.instructions.push(instruction);
+        scope.code.places.push(Place { span, handler: scope.handler });
+    }
+
+    fn begin_statement(&mut self, span: Span) -> Result<()> {
+        if self.emitted > MAX_LENGTH {
+            refuse!(as Limit, "the code compiles to more than {MAX_LENGTH} instructions");
+        }
+        self.span = span;
+        self.emit(Instruction::Statement(0));
+        Ok(())
+    }
+
+    fn fault<T>(&self, reason: &str) -> Result<T> {
+        Err(Error::new(reason).within(self.span))
+    }
+
+    fn label(&mut self) -> u32 {
+        self.scope().labels.push(0);
+        self.scope().labels.len() as u32 - 1
+    }
+
+    fn place(&mut self, label: u32) {
+        let scope = self.scope();
+        scope.labels[label as usize] = scope.code.instructions.len() as u32;
+    }
+
+    fn constant(&mut self, value: Value) {
+        let constants = &mut self.scope().code.constants;
+        constants.push(value);
+        let index = constants.len() as u32 - 1;
+        self.emit(Instruction::Constant(index));
+    }
+
+    fn text(&mut self, text: &str) {
+        let symbol = self.heap.symbol(text);
+        self.constant(symbol.into());
+    }
+
+    /// Calls a builtin on the top values.
+    fn builtin(&mut self, name: &str, count: u16) {
+        let name = self.heap.symbol(name);
+        self.emit(Instruction::LoadBuiltin(name));
+        self.emit(Instruction::Sink(count.into()));
+        self.emit(Instruction::Call { count, keywords: 0, is_method: false });
+    }
+
+    /// Within a class, `__name` is short for `_Class__name`.
+    fn attribute_name(&mut self, name: &str) -> Symbol {
+        let is_private = name.starts_with("__") && !name.ends_with("__");
+        match self.scopes.iter().rfind(|scope| is_private && scope.kind == ScopeKind::Class) {
+            Some(class) => {
+                let owner = self.heap.name(class.code.name).trim_start_matches('_');
+                self.heap.symbol(&format!("_{owner}{name}"))
+            }
+            None => self.heap.symbol(name),
+        }
+    }
+
+    /// A slot that no name reaches.
+    fn temporary(&mut self) -> u32 {
+        let name = self.heap.symbol(".temporary");
+        self.scope().code.locals.push(name);
+        self.scope().code.locals.len() as u32 - 1
+    }
+
+    fn slot(&mut self, depth: usize, name: Symbol) -> u32 {
+        let Scope { slots, code, .. } = &mut self.scopes[depth];
+        *slots.entry(name).or_insert_with(|| {
+            code.locals.push(name);
+            code.locals.len() as u32 - 1
+        })
+    }
+
+    /// The slot of a function's variable in the scope at `depth`, which captures it if need be.
+    fn find(&mut self, depth: usize, name: Symbol) -> Option<u32> {
+        let (scope, text) = (&self.scopes[depth], self.heap.name(name));
+        if scope.function?.names.global.iter().any(|global| global == text) {
+            return None;
+        }
+        if let Some(&slot) = scope.slots.get(&name) {
+            return Some(slot);
+        }
+        let (outer, own) = (self.find(depth - 1, name)?, self.slot(depth, name));
+        let around = &mut self.scopes[depth - 1].code;
+        if !around.cells.contains(&outer) && around.captures.iter().all(|&(_, slot)| slot != outer)
+        {
+            around.cells.push(outer);
+        }
+        self.scopes[depth].code.captures.push((outer, own));
+        Some(own)
+    }
+
+    fn variable(&mut self, name: &str) -> Variable {
+        let name = self.heap.symbol(name);
+        match self.find(self.scopes.len() - 1, name) {
+            Some(slot) => Variable::Local(slot),
+            None => Variable::Global(self.heap.global_slot(self.module, name)),
+        }
+    }
+
+    /// Whether a name is an attribute of the class whose body is being compiled.
+    fn is_member(&mut self, name: &str) -> bool {
+        let scope = self.scope();
+        let binds = |class: &Function| {
+            class.names.bound.iter().any(|own| own == name)
+                && !class.names.global.iter().any(|own| own == name)
+        };
+        scope.kind == ScopeKind::Class && scope.function.is_some_and(binds)
+    }
+
+    fn load(&mut self, name: &str) {
+        let end = self.label();
+        if self.is_member(name) {
+            let (member, around) = (self.attribute_name(name), self.label());
+            self.emit(Instruction::Load(Variable::Local(0)));
+            self.constant(member.into());
+            self.builtin("_own_attribute", 2);
+            self.emit(Instruction::JumpIfUnbound(around));
+            self.emit(Instruction::Jump(end));
+            self.place(around);
+        }
+        let variable = self.variable(name);
+        self.emit(Instruction::Load(variable));
+        self.place(end);
+    }
+
+    fn store(&mut self, name: &str) {
+        if !self.is_member(name) {
+            let variable = self.variable(name);
+            return self.emit(Instruction::Store(variable));
+        }
+        let member = self.attribute_name(name);
+        self.emit(Instruction::Load(Variable::Local(0)));
+        self.emit(Instruction::Sink(1));
+        self.constant(member.into());
+        self.emit(Instruction::Sink(1));
+        self.builtin("_set_own_attribute", 3);
+        self.emit(Instruction::Pop);
+    }
+
+    /// Leaves a function on the stack. A class's body becomes a function of the class.
+    fn function(&mut self, function: &'a Function, kind: ScopeKind) -> Result<()> {
+        for default in function.parameters.iter().filter_map(|parameter| parameter.default.as_ref())
+        {
+            self.expression(default)?;
+        }
+        let (span, depth, names) = (self.span, self.scopes.len(), &function.names);
+        self.open(kind, &function.name);
+        (self.scope().function, self.scope().code.is_generator) = (Some(function), names.yields);
+        if let Some(Statement {
+            action: Action::Evaluate(Node { kind: Kind::Text(text), .. }),
+            ..
+        }) = function.body.first()
+        {
+            self.scope().code.docstring = self.heap.symbol(text).into();
+        }
+        self.declare_parameters(function, kind);
+        let is_own = |name: &&String| {
+            kind == ScopeKind::Function
+                && !names.global.contains(name)
+                && !names.nonlocal.contains(name)
+        };
+        for name in names.bound.iter().filter(is_own) {
+            let name = self.heap.symbol(name);
+            self.slot(depth, name);
+        }
+        for name in &names.nonlocal {
+            if !matches!(self.variable(name), Variable::Local(_)) {
+                return self
+                    .fault(&format!("no function around this one has a variable {name:.40}"));
+            }
+        }
+        if let Some(gathers) = function.gathers {
+            match gathers {
+                Gathers::List => self.emit(Instruction::List(0)),
+                Gathers::Set => self.builtin("_new_set", 0),
+                Gathers::Dict => self.builtin("_new_dict", 0),
+            }
+            // It stays on the stack under the loops, none of which can catch an exception.
+            self.statements(&function.body)?;
+        } else {
+            self.statements(&function.body)?;
+            self.constant(Value::None);
+        }
+        let code = self.close();
+        self.span = span;
+        self.scope().code.children.push(code);
+        let index = self.scope().code.children.len() as u32 - 1;
+        self.emit(Instruction::Function(index));
+        Ok(())
+    }
+
+    fn declare_parameters(&mut self, function: &Function, kind: ScopeKind) {
+        let depth = self.scopes.len() - 1;
+        if kind == ScopeKind::Class {
+            let name = self.heap.symbol("__class__");
+            self.slot(depth, name);
+            self.scope().code.parameters.push(Parameter {
+                passing: Passing::Either,
+                default: None,
+                accepts: vec![],
+            });
+        }
+        for parameter in &function.parameters {
+            let (name, passing) = (self.heap.symbol(&parameter.name), parameter.passing);
+            let is_single = !matches!(passing, Passing::OtherPositions | Passing::OtherKeywords);
+            let annotation = parameter
+                .annotation
+                .as_ref()
+                .filter(|_| is_single && self.source.author == Author::Calls);
+            let accepts = annotation.and_then(alternatives).unwrap_or_default();
+            let accepts = accepts.into_iter().map(|name| self.heap.symbol(name)).collect();
+            let default =
+                parameter.default.as_ref().map(|node| node.span.of(self.source.text).into());
+            self.slot(depth, name);
+            let code = &mut self.scope().code;
+            code.is_plain &= matches!(passing, Passing::ByPosition | Passing::Either);
+            code.parameters.push(Parameter { passing, default, accepts });
+        }
+    }
+}
+
+/// The names in an annotation such as `int | None`, if it is no more than that.
+fn alternatives(annotation: &Node) -> Option<Vec<&str>> {
+    match &annotation.kind {
+        Kind::None => Some(vec!["None"]),
+        Kind::Name(name) if name != "Any" => Some(vec![name]),
+        Kind::Binary("|", sides) => {
+            Some([alternatives(&sides[0])?, alternatives(&sides[1])?].concat())
+        }
+        _ => None,
+    }
+}

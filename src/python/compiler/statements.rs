@@ -1,0 +1,464 @@
+//! Statements. Between two of them the stack is empty: iterators and exceptions wait in slots.
+
+use super::{Block, Compiler, ScopeKind};
+use crate::error::Result;
+use crate::python::code::Instruction::{self, Jump, JumpIf, Load, Pop, Store};
+use crate::python::code::{Author, Handler, Variable::Local};
+use crate::python::numbers::Operator;
+use crate::python::syntax::{self, Action, Import, Kind, Node, Statement};
+use crate::python::value::Value;
+
+impl<'a> Compiler<'a> {
+    pub(super) fn statements(&mut self, statements: &'a [Statement]) -> Result<()> {
+        for statement in statements {
+            self.begin_statement(statement.span)?;
+            if self.source.is_forgiving && changes_nothing(&statement.action) {
+                self.forgiven(statement)?;
+            } else {
+                self.statement(statement)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn statement(&mut self, Statement { action, span }: &'a Statement) -> Result<()> {
+        match action {
+            Action::Pass | Action::Evaluate(Node { kind: Kind::Text(_), .. }) => {}
+            Action::Break | Action::Continue => self.leave_loop(matches!(action, Action::Break))?,
+            Action::Import(imports) => imports.iter().for_each(|import| self.import(import)),
+            Action::Assign { targets, value } => {
+                self.expression(value)?;
+                for (i, target) in targets.iter().enumerate() {
+                    if i + 1 < targets.len() {
+                        self.emit(Instruction::Copy(0));
+                    }
+                    self.assign(target)?;
+                }
+            }
+            Action::Annotate { target, annotation, value } => {
+                if let (ScopeKind::Class, Kind::Name(name), Author::User) =
+                    (self.scope().kind, &target.kind, self.source.author)
+                {
+                    self.emit(Load(Local(0)));
+                    self.text(name);
+                    self.text(annotation.of(self.source.text));
+                    self.builtin("_annotate", 3);
+                    self.emit(Pop);
+                }
+                if let Some(value) = value {
+                    self.expression(value)?;
+                    self.assign(target)?;
+                }
+            }
+            Action::Update { target, symbol, value } => self.update(target, symbol, value)?,
+            Action::Delete(target) => self.delete(target)?,
+            // A pasted function's body may end in `return`, which then shows its value.
+            Action::Return(value) if self.scope().kind == ScopeKind::Module => {
+                self.evaluate(value)?
+            }
+            Action::Evaluate(value) => self.evaluate(value)?,
+            Action::Gather(item) => {
+                self.emit(Instruction::Copy(0));
+                item.iter().try_for_each(|part| self.expression(part))?;
+                self.gather(item.len() == 2);
+            }
+            Action::Return(value) => {
+                self.expression(value)?;
+                if !self.scope().blocks.is_empty() {
+                    let result = self.keep();
+                    self.leave_blocks(0)?;
+                    self.emit(Load(Local(result)));
+                }
+                self.emit(Instruction::Return);
+            }
+            Action::Raise(exception) => self.raise(exception.as_ref())?,
+            Action::Assert(condition, message) => {
+                let end = self.label();
+                self.branch(condition, true, end)?;
+                message.iter().try_for_each(|message| self.expression(message))?;
+                self.builtin("AssertionError", message.is_some().into());
+                self.emit(Instruction::Raise);
+                self.place(end);
+            }
+            Action::If { branches, otherwise } => {
+                let end = self.label();
+                for (condition, body) in branches {
+                    let next = self.label();
+                    self.branch(condition, false, next)?;
+                    self.statements(body)?;
+                    self.emit(Jump(end));
+                    self.place(next);
+                    self.begin_statement(*span)?;
+                }
+                self.statements(otherwise)?;
+                self.place(end);
+            }
+            Action::While { condition, body, otherwise } => {
+                let (start, done) = (self.label(), self.label());
+                self.place(start);
+                self.begin_statement(condition.span)?;
+                self.branch(condition, false, done)?;
+                self.loop_body(start, done, body, otherwise)?;
+            }
+            Action::For { target, items, body, otherwise } => {
+                let (start, done) = (self.label(), self.label());
+                self.expression(items)?;
+                self.span = items.span;
+                self.emit(Instruction::Iterate);
+                let iterator = self.keep();
+                self.place(start);
+                self.begin_statement(items.span)?;
+                self.emit(Instruction::Next(iterator));
+                self.emit(Instruction::JumpIfUnbound(done));
+                self.assign(target)?;
+                self.loop_body(start, done, body, otherwise)?;
+            }
+            Action::With { manager, target, body } => self.with(manager, target.as_ref(), body)?,
+            Action::Try { body, handlers, otherwise, finally } => {
+                let (outer, end) = (self.scope().handler, self.label());
+                let failed =
+                    self.guarded(Block::Try { finally, outer }, false, &mut |compiler| {
+                        compiler.attempt(body, handlers, otherwise)
+                    })?;
+                self.statements(finally)?;
+                self.emit(Jump(end));
+                self.place(failed);
+                let exception = self.keep();
+                self.statements(finally)?;
+                self.raise_again(exception);
+                self.place(end);
+            }
+        }
+        Ok(())
+    }
+
+    fn evaluate(&mut self, value: &'a Node) -> Result<()> {
+        self.expression(value)?;
+        self.emit(Instruction::Discard);
+        Ok(())
+    }
+
+    /// Moves the top value to a new slot.
+    fn keep(&mut self) -> u32 {
+        let slot = self.temporary();
+        self.emit(Store(Local(slot)));
+        slot
+    }
+
+    fn import(&mut self, Import { module, member, name }: &Import) {
+        // Annotations are never worked out, so the built-in files load nothing for them.
+        let is_for_annotations = ["__future__", "typing", "collections.abc"]
+            .contains(&module.as_str())
+            || module.ends_with(".hints");
+        if self.source.author != Author::User && is_for_annotations {
+            return;
+        }
+        self.text(module);
+        member.iter().for_each(|member| self.text(member));
+        self.builtin("_import", 1 + u16::from(member.is_some()));
+        if name == "*" {
+            return self.emit(Pop);
+        }
+        if self.source.author != Author::User {
+            let name = self.heap.symbol(name);
+            self.heap.module_mut(self.module).imported.push(name);
+        }
+        self.store(name);
+    }
+
+    /// Gives the top value to a target.
+    fn assign(&mut self, target: &'a Node) -> Result<()> {
+        match &target.kind {
+            Kind::Name(name) => self.store(name),
+            Kind::Attribute(base, name) => {
+                self.expression(base)?;
+                let name = self.attribute_name(name);
+                self.emit(Instruction::StoreAttribute(name));
+            }
+            Kind::Index(base, index) => {
+                self.expression(base)?;
+                self.expression(index)?;
+                self.emit(Instruction::StoreSubscript);
+            }
+            Kind::List(targets) | Kind::Tuple(targets) => {
+                let star =
+                    targets.iter().position(|target| matches!(target.kind, Kind::Starred(_)));
+                if let Some(before) = star {
+                    self.constant(before.into());
+                    self.constant((targets.len() - before - 1).into());
+                    self.builtin("_around_star", 3);
+                }
+                self.emit(Instruction::Unpack(targets.len() as u32));
+                for (i, target) in targets.iter().enumerate() {
+                    match &target.kind {
+                        Kind::Starred(rest) if star == Some(i) => self.assign(rest)?,
+                        _ => self.assign(target)?,
+                    }
+                }
+            }
+            _ => return self.fault("this cannot be assigned to"),
+        }
+        Ok(())
+    }
+
+    fn update(&mut self, target: &'a Node, symbol: &str, value: &'a Node) -> Result<()> {
+        let Some(operator) = Operator::written(symbol) else {
+            return self.fault("this is no assignment");
+        };
+        let (count, load, store) = match &target.kind {
+            Kind::Attribute(base, name) => {
+                let name = self.attribute_name(name);
+                self.expression(base)?;
+                (1, Instruction::LoadAttribute(name), Instruction::StoreAttribute(name))
+            }
+            Kind::Index(base, index) => {
+                self.expression(base)?;
+                self.expression(index)?;
+                (2, Instruction::Subscript, Instruction::StoreSubscript)
+            }
+            Kind::Name(_) => {
+                self.expression(target)?;
+                self.expression(value)?;
+                self.emit(Instruction::Update(operator));
+                return self.assign(target);
+            }
+            _ => return self.fault("this cannot be updated"),
+        };
+        (0..count).for_each(|_| self.emit(Instruction::Copy(count - 1)));
+        self.emit(load);
+        self.expression(value)?;
+        self.emit(Instruction::Update(operator));
+        self.emit(Instruction::Sink(count));
+        self.emit(store);
+        Ok(())
+    }
+
+    fn delete(&mut self, target: &'a Node) -> Result<()> {
+        match &target.kind {
+            Kind::List(targets) | Kind::Tuple(targets) => {
+                return targets.iter().try_for_each(|target| self.delete(target));
+            }
+            Kind::Name(name) => {
+                self.load(name);
+                self.constant(Value::Unbound);
+                self.store(name);
+            }
+            Kind::Attribute(base, name) => {
+                self.expression(base)?;
+                let name = self.attribute_name(name);
+                self.constant(name.into());
+                self.builtin("delattr", 2);
+            }
+            Kind::Index(base, index) => {
+                self.expression(base)?;
+                self.expression(index)?;
+                self.builtin("_delete_item", 2);
+            }
+            _ => return self.fault("this cannot be deleted"),
+        }
+        self.emit(Pop);
+        Ok(())
+    }
+
+    fn loop_body(
+        &mut self,
+        start: u32,
+        done: u32,
+        body: &'a [Statement],
+        otherwise: &'a [Statement],
+    ) -> Result<()> {
+        let end = self.label();
+        self.scope().blocks.push(Block::Loop { start, end });
+        self.statements(body)?;
+        self.scope().blocks.pop();
+        self.emit(Jump(start));
+        self.place(done);
+        self.statements(otherwise)?;
+        self.place(end);
+        Ok(())
+    }
+
+    fn leave_loop(&mut self, is_for_good: bool) -> Result<()> {
+        let target = |(i, block): (usize, &Block)| match *block {
+            Block::Loop { start, end } => Some((i, if is_for_good { end } else { start })),
+            _ => None,
+        };
+        let Some((depth, label)) = self.scope().blocks.iter().enumerate().rev().find_map(target)
+        else {
+            return self.fault("this is not in a loop");
+        };
+        self.leave_blocks(depth)?;
+        self.emit(Jump(label));
+        Ok(())
+    }
+
+    /// Runs every `finally` and `__exit__` on the way out to `depth`.
+    fn leave_blocks(&mut self, depth: usize) -> Result<()> {
+        let (blocks, handler) = (self.scope().blocks.clone(), self.scope().handler);
+        for &block in blocks[depth..].iter().rev() {
+            self.scope().blocks.pop();
+            match block {
+                Block::Loop { .. } | Block::Except(_) => {}
+                Block::Try { finally, outer } => {
+                    self.scope().handler = outer;
+                    self.statements(finally)?;
+                }
+                Block::With { manager, outer } => {
+                    self.scope().handler = outer;
+                    self.exit(manager);
+                }
+            }
+        }
+        (self.scope().blocks, self.scope().handler) = (blocks, handler);
+        Ok(())
+    }
+
+    /// Compiles `body` so that its exceptions go to the label that is returned.
+    fn guarded(
+        &mut self,
+        block: Block<'a>,
+        forgives: bool,
+        body: &mut dyn FnMut(&mut Self) -> Result<()>,
+    ) -> Result<u32> {
+        let target = self.label();
+        let outer = self.scope().handler.replace(Handler { target, forgives });
+        self.scope().blocks.push(block);
+        body(self)?;
+        self.scope().blocks.pop();
+        self.scope().handler = outer;
+        Ok(target)
+    }
+
+    fn attempt(
+        &mut self,
+        body: &'a [Statement],
+        handlers: &'a [syntax::Handler],
+        otherwise: &'a [Statement],
+    ) -> Result<()> {
+        let (block, end) = (Block::Try { finally: &[], outer: self.scope().handler }, self.label());
+        let failed = self.guarded(block, false, &mut |compiler| compiler.statements(body))?;
+        self.statements(otherwise)?;
+        self.emit(Jump(end));
+        self.place(failed);
+        let exception = self.keep();
+        for syntax::Handler { class, name, body } in handlers {
+            let next = self.label();
+            if let Some(class) = class {
+                self.emit(Load(Local(exception)));
+                self.expression(class)?;
+                self.builtin("isinstance", 2);
+                self.emit(JumpIf(false, next));
+            }
+            if let Some(name) = name {
+                self.emit(Load(Local(exception)));
+                self.store(name);
+            }
+            self.scope().blocks.push(Block::Except(exception));
+            self.statements(body)?;
+            self.scope().blocks.pop();
+            if let Some(name) = name {
+                self.constant(Value::Unbound);
+                self.store(name);
+            }
+            self.emit(Jump(end));
+            self.place(next);
+        }
+        self.raise_again(exception);
+        self.place(end);
+        Ok(())
+    }
+
+    fn raise(&mut self, exception: Option<&'a Node>) -> Result<()> {
+        let handled = self.scope().blocks.iter().rev().find_map(|block| match *block {
+            Block::Except(slot) => Some(slot),
+            _ => None,
+        });
+        match (exception, handled) {
+            (Some(exception), _) => self.expression(exception)?,
+            (None, Some(slot)) => self.emit(Load(Local(slot))),
+            (None, None) => self.unmodelled("bare raises outside an except"),
+        }
+        self.emit(Instruction::Raise);
+        Ok(())
+    }
+
+    fn raise_again(&mut self, exception: u32) {
+        self.emit(Load(Local(exception)));
+        self.emit(Instruction::Raise);
+    }
+
+    fn with(
+        &mut self,
+        value: &'a Node,
+        target: Option<&'a Node>,
+        body: &'a [Statement],
+    ) -> Result<()> {
+        self.span = value.span;
+        self.expression(value)?;
+        let (manager, outer, end) = (self.keep(), self.scope().handler, self.label());
+        self.emit(Load(Local(manager)));
+        self.builtin("_enter", 1);
+        let failed = self.guarded(Block::With { manager, outer }, false, &mut |compiler| {
+            match target {
+                Some(target) => compiler.assign(target)?,
+                None => compiler.emit(Pop),
+            }
+            compiler.statements(body)
+        })?;
+        self.span = value.span;
+        self.exit(manager);
+        self.emit(Jump(end));
+        self.place(failed);
+        let exception = self.keep();
+        self.emit(Load(Local(manager)));
+        self.emit(Load(Local(exception)));
+        self.builtin("_exit", 2);
+        self.emit(JumpIf(true, end));
+        self.raise_again(exception);
+        self.place(end);
+        Ok(())
+    }
+
+    fn exit(&mut self, manager: u32) {
+        self.emit(Load(Local(manager)));
+        self.builtin("_exit", 1);
+        self.emit(Pop);
+    }
+
+    fn forgiven(&mut self, statement: &'a Statement) -> Result<()> {
+        let (block, end) = (Block::Try { finally: &[], outer: self.scope().handler }, self.label());
+        self.aside("begin", 0);
+        let state = self.keep();
+        let failed = self.guarded(block, true, &mut |compiler| compiler.statement(statement))?;
+        self.constant(Value::None);
+        self.emit(Jump(end));
+        self.place(failed);
+        self.place(end);
+        self.emit(Load(Local(state)));
+        self.aside("end", 2);
+        self.emit(Pop);
+        Ok(())
+    }
+
+    /// Calls the host's `begin()`, or its `end(exception or None, what begin gave)`.
+    fn aside(&mut self, name: &str, count: u16) {
+        self.text(name);
+        self.builtin("_aside", 1);
+        self.emit(Instruction::Sink(count.into()));
+        self.emit(Instruction::Call { count, keywords: 0, is_method: false });
+    }
+}
+
+fn changes_nothing(action: &Action) -> bool {
+    fn shows(callee: &Node) -> bool {
+        match &callee.kind {
+            Kind::Name(name) => ["print", "display", "plt"].contains(&name.as_str()),
+            Kind::Attribute(base, name) => name == "print" || shows(base),
+            _ => false,
+        }
+    }
+    match action {
+        Action::Evaluate(Node { kind: Kind::Call(callee, _), .. }) => shows(callee),
+        other => matches!(other, Action::Assert(..) | Action::Delete(_)),
+    }
+}

@@ -1,0 +1,360 @@
+//! The loop that runs instructions.
+
+use super::calls::After;
+use super::code::{Author, Code, Instruction, Variable};
+use super::failure::{Outcome, fail};
+use super::machine::{Machine, Progress, Sighting};
+use super::numbers::quickly;
+use super::value::{Object, Value};
+
+impl Machine {
+    /// Runs until only `floor` frames are left, or until it is time to pause.
+    pub(super) fn run_down_to(&mut self, floor: usize) -> Outcome<Progress> {
+        while self.frames.len() > floor {
+            match self.run_frame() {
+                Ok(Some(progress)) => return Ok(progress),
+                Ok(None) => {}
+                Err(stop) => self.unwind(stop, floor)?,
+            }
+        }
+        Ok(Progress::Finished)
+    }
+
+    #[inline]
+    pub(super) fn pop(&mut self) -> Value {
+        self.stack.pop().expect("an instruction's operands are on the stack")
+    }
+
+    #[inline]
+    fn top(&self, below: usize) -> Value {
+        self.stack[self.stack.len() - 1 - below]
+    }
+
+    /// Pushes the value of an expression.
+    #[inline]
+    pub(super) fn give(&mut self, value: Value) -> Outcome<()> {
+        self.stack.push(value);
+        Ok(self.sight(value, |_, _| Sighting::Evaluated)?)
+    }
+
+    /// Runs the top frame until it is no longer the top one. The commonest cases are done here, with
+    /// its place kept in a local, and the rest by [`Self::execute`].
+    fn run_frame(&mut self) -> Outcome<Option<Progress>> {
+        let depth = self.frames.len();
+        let frame = &self.frames[depth - 1];
+        let (code, base, mut next) = (frame.code.clone(), frame.base, frame.next);
+        let is_users = code.author == Author::User;
+        loop {
+            let instruction = code.instructions[next];
+            next += 1;
+            match instruction {
+                Instruction::Statement(length) => {
+                    self.frames[depth - 1].next = next;
+                    if is_users && self.descent == 0 {
+                        if self.allowance == 0 {
+                            self.frames[depth - 1].next -= 1;
+                            return Ok(Some(Progress::Paused));
+                        }
+                        self.allowance -= 1;
+                    }
+                    self.statements_begun += u64::from(is_users);
+                    self.heap.spend(length.into())?;
+                    if self.heap.wants_collecting() {
+                        self.collect_garbage()?;
+                    }
+                    continue;
+                }
+                Instruction::Constant(index) => {
+                    self.stack.push(code.constants[index as usize]);
+                    continue;
+                }
+                Instruction::Load(variable) => {
+                    let value = self.variable(&code, base, variable);
+                    if !matches!(value, Value::Unbound)
+                        && (!is_users || self.foreign(value).is_none())
+                    {
+                        self.stack.push(value);
+                        continue;
+                    }
+                }
+                Instruction::Store(variable)
+                    if !is_users || self.foreign(self.top(0)).is_none() =>
+                {
+                    let value = self.pop();
+                    self.set_variable(&code, base, variable, value);
+                    continue;
+                }
+                Instruction::Binary(operator) | Instruction::Update(operator) => {
+                    if let [.., left, right] = &mut self.stack[..]
+                        && let Some(result) = quickly(operator, *left, *right)
+                    {
+                        *left = result;
+                        self.stack.pop();
+                        continue;
+                    }
+                }
+                Instruction::Jump(target) => {
+                    next = target as usize;
+                    continue;
+                }
+                Instruction::JumpIf(when, target) => {
+                    let truth = match self.pop() {
+                        Value::Bool(truth) => truth,
+                        other => {
+                            self.frames[depth - 1].next = next;
+                            self.truth(other)?
+                        }
+                    };
+                    next = if truth == when { target as usize } else { next };
+                    continue;
+                }
+                Instruction::JumpIfUnbound(target) => {
+                    if let Value::Unbound = self.top(0) {
+                        self.stack.pop();
+                        next = target as usize;
+                    }
+                    continue;
+                }
+                Instruction::Next(slot) => {
+                    if let Some(item) = self.next_quickly(self.stack[base + slot as usize]) {
+                        self.stack.push(item);
+                        continue;
+                    }
+                }
+                Instruction::Subscript => {
+                    if let (
+                        Some(Object::List(items) | Object::Tuple(items)),
+                        Value::Int(i @ 0..=0xffff_ffff),
+                    ) = (self.heap.get(self.top(1)), self.top(0))
+                        && let Some(&item) = items.get(i as usize)
+                        && self.foreign(item).is_none()
+                    {
+                        self.stack.truncate(self.stack.len() - 2);
+                        self.stack.push(item);
+                        continue;
+                    }
+                }
+                _ => {}
+            }
+            self.frames[depth - 1].next = next;
+            self.execute(&code, base, instruction)?;
+            // Returning can start another call at once, as when `a + b` goes on to `b.__radd__`.
+            if self.frames.len() != depth || matches!(instruction, Instruction::Return) {
+                return Ok(None);
+            }
+        }
+    }
+
+    #[inline]
+    fn variable(&self, code: &Code, base: usize, variable: Variable) -> Value {
+        match variable {
+            Variable::Local(slot) => self.stack[base + slot as usize],
+            Variable::Global(slot) => self.heap.module(code.module).variables[slot as usize],
+            Variable::Shared(slot) => match self.heap.get(self.stack[base + slot as usize]) {
+                Some(&Object::Cell(value)) => value,
+                _ => unreachable!("a shared slot holds a cell"),
+            },
+        }
+    }
+
+    #[inline]
+    fn set_variable(&mut self, code: &Code, base: usize, variable: Variable, value: Value) {
+        match variable {
+            Variable::Local(slot) => self.stack[base + slot as usize] = value,
+            Variable::Global(slot) => {
+                self.heap.module_mut(code.module).variables[slot as usize] = value
+            }
+            Variable::Shared(slot) => {
+                if let Some(cell) = self.heap.get_mut(self.stack[base + slot as usize]) {
+                    *cell = Object::Cell(value);
+                }
+            }
+        }
+    }
+
+    fn execute(&mut self, code: &Code, base: usize, instruction: Instruction) -> Outcome<()> {
+        let name_of = |machine: &Self, variable| match variable {
+            Variable::Local(slot) | Variable::Shared(slot) => code.locals[slot as usize],
+            Variable::Global(slot) => {
+                *machine
+                    .heap
+                    .module(code.module)
+                    .variables
+                    .get_index(slot as usize)
+                    .expect("it has a slot")
+                    .0
+            }
+        };
+        match instruction {
+            Instruction::Load(variable) => {
+                let value = match (self.variable(code, base, variable), variable) {
+                    (Value::Unbound, Variable::Global(_)) => {
+                        self.beyond_globals(name_of(self, variable), code)?
+                    }
+                    (Value::Unbound, _) => {
+                        fail!(
+                            UnboundLocalError,
+                            "{} has no value yet in this function",
+                            self.heap.name(name_of(self, variable))
+                        )
+                    }
+                    (value, _) => value,
+                };
+                self.give(value)?;
+            }
+            Instruction::Store(variable) => {
+                let (value, name) = (self.pop(), name_of(self, variable));
+                self.set_variable(code, base, variable, value);
+                self.sight(value, |heap, is_top_level| Sighting::Assigned {
+                    variable: heap.name(name),
+                    is_top_level,
+                })?;
+            }
+            Instruction::LoadBuiltin(name) => {
+                let value = self.heap.module(self.builtins).variables.get(&name).copied();
+                self.stack.push(value.unwrap_or(Value::None));
+            }
+            Instruction::LoadAttribute(name) | Instruction::LoadMethod(name) => {
+                let owner = self.pop();
+                self.load_attribute(
+                    owner,
+                    name,
+                    matches!(instruction, Instruction::LoadMethod(_)),
+                )?;
+            }
+            Instruction::StoreAttribute(name) => {
+                let (owner, value) = (self.pop(), self.pop());
+                self.store_attribute(owner, name, value)?;
+                self.sight(value, |heap, _| Sighting::Assigned {
+                    variable: heap.name(name),
+                    is_top_level: false,
+                })?;
+            }
+            Instruction::Subscript => {
+                let (index, owner) = (self.pop(), self.pop());
+                self.load_item(owner, index)?;
+            }
+            Instruction::StoreSubscript => {
+                let (index, owner, value) = (self.pop(), self.pop(), self.pop());
+                self.store_item(owner, index, value)?;
+            }
+            Instruction::Binary(operator) | Instruction::Update(operator) => {
+                let (right, left) = (self.pop(), self.pop());
+                self.operate(
+                    operator,
+                    [left, right],
+                    matches!(instruction, Instruction::Update(_)),
+                )?;
+            }
+            Instruction::Unary(method) => {
+                let operand = self.pop();
+                self.unary(method, operand)?;
+            }
+            Instruction::Is | Instruction::Contains => {
+                let (right, left) = (self.pop(), self.pop());
+                let truth = if instruction == Instruction::Is {
+                    left.is(right)
+                } else {
+                    self.contains(right, left)?
+                };
+                self.stack.push(truth.into());
+            }
+            Instruction::Not => {
+                let operand = self.pop();
+                let truth = self.truth(operand)?;
+                self.stack.push((!truth).into());
+            }
+            Instruction::Pop => drop(self.pop()),
+            Instruction::Discard => {
+                // Only the module's own `return None` can follow its last statement.
+                let (value, is_last) =
+                    (self.pop(), self.frames[0].next + 2 == self.frames[0].code.instructions.len());
+                self.sight(value, |_, is_top_level| Sighting::Stated {
+                    is_top_level,
+                    is_last: is_last && is_top_level,
+                })?;
+            }
+            Instruction::Copy(below) => self.stack.push(self.top(below as usize)),
+            Instruction::Sink(places) => {
+                let value = self.pop();
+                self.stack.insert(self.stack.len() - places as usize, value);
+            }
+            Instruction::Tuple(count) | Instruction::List(count) => {
+                let items = self.stack.split_off(self.stack.len() - count as usize);
+                let is_list = matches!(instruction, Instruction::List(_));
+                let made =
+                    self.heap.add(if is_list { Object::List(items) } else { Object::Tuple(items) });
+                self.stack.push(made.into());
+            }
+            Instruction::Slice => {
+                let (step, stop, start) = (self.pop(), self.pop(), self.pop());
+                let slice = self.heap.add(Object::Slice([start, stop, step].into()));
+                self.stack.push(slice.into());
+            }
+            Instruction::Unpack(count) => self.unpack(count as usize)?,
+            Instruction::Append => {
+                let item = self.pop();
+                self.append(self.top(0), item)?;
+            }
+            Instruction::Call { count, keywords, is_method } => {
+                let mut at = self.stack.len() - usize::from(count) - 1 - usize::from(is_method);
+                if is_method && let Value::Unbound = self.stack[at] {
+                    self.stack.remove(at);
+                    at = self.stack.len() - usize::from(count) - 1;
+                }
+                self.begin_call(at, &code.keywords[usize::from(keywords)], After::Give)?;
+            }
+            Instruction::CallSpread => self.call_spread()?,
+            Instruction::Function(index) => {
+                self.make_function(&code.children[index as usize], base)
+            }
+            Instruction::Iterate => {
+                let items = self.pop();
+                let iterator = self.iterate(items)?;
+                self.stack.push(iterator);
+            }
+            Instruction::Next(slot) => self.begin_next(self.stack[base + slot as usize])?,
+            Instruction::Yield => self.suspend(),
+            Instruction::Return => {
+                let (result, frame) = (self.pop(), self.frames.pop().expect("a frame is open"));
+                self.stack.truncate(base - 1);
+                self.finish_call(frame.after, result)?;
+            }
+            Instruction::Raise => {
+                let exception = self.pop();
+                return self.raise(exception);
+            }
+            Instruction::Statement(_)
+            | Instruction::Constant(_)
+            | Instruction::Jump(_)
+            | Instruction::JumpIf(..)
+            | Instruction::JumpIfUnbound(_) => {
+                unreachable!("the loop does these itself")
+            }
+        }
+        Ok(())
+    }
+
+    /// Replaces the top value by its items, the first on top.
+    fn unpack(&mut self, count: usize) -> Outcome<()> {
+        let whole = self.pop();
+        if let Some(Object::Tuple(items) | Object::List(items)) = self.heap.get(whole)
+            && items.len() == count
+        {
+            self.stack.extend(items.iter().rev());
+            return Ok(());
+        }
+        match self.first_items(whole, count + 1)? {
+            items if items.len() > count => {
+                fail!(ValueError, "too many values to unpack (expected {count})")
+            }
+            items if items.len() < count => fail!(
+                ValueError,
+                "not enough values to unpack (expected {count}, got {})",
+                items.len()
+            ),
+            items => self.stack.extend(items.iter().rev()),
+        }
+        Ok(())
+    }
+}

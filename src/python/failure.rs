@@ -1,0 +1,160 @@
+//! Exceptions and refusals: how they travel up the frames, and how they are reported.
+
+use itertools::Itertools;
+
+use super::Machine;
+use super::calls::After;
+use super::code::Author;
+use super::value::{Object, Value};
+use crate::error::{Error, ErrorKind, Span};
+
+pub type Outcome<T = Value> = Result<T, Box<Stop>>;
+
+/// Why the code cannot go on where it is.
+pub struct Stop {
+    cause: Cause,
+    trace: Option<Trace>,
+}
+
+enum Cause {
+    Raised(Value),
+    /// An exception of this built-in class, which is only made if something catches it.
+    Failed(&'static str, Error),
+    /// Tilescope's own, which no `except` can catch.
+    Refused(Error),
+}
+
+#[derive(Clone)]
+pub struct Trace {
+    /// The user's expressions that were under way, the innermost first.
+    spans: Vec<Span>,
+    /// If not, the words are a library's, and its class would add nothing to them.
+    is_from_user: bool,
+    /// What a step said, with its kind and the shapes that clash.
+    error: Option<Error>,
+}
+
+impl Stop {
+    pub fn failed(class: &'static str, error: Error) -> Box<Self> {
+        let cause = match error.kind() {
+            ErrorKind::Limit | ErrorKind::Unmodelled => Cause::Refused(error),
+            ErrorKind::Invalid | ErrorKind::Unsupported => Cause::Failed(class, error),
+        };
+        Box::new(Self { cause, trace: None })
+    }
+}
+
+impl From<Error> for Box<Stop> {
+    fn from(error: Error) -> Self {
+        Stop::failed("RuntimeError", error)
+    }
+}
+
+/// Returns an exception of a built-in class, or with `as` a refusal of that kind.
+macro_rules! fail {
+    (as $kind:ident, $($reason:tt)+) => {
+        return Err($crate::Error::new(format!($($reason)+)).of_kind($crate::ErrorKind::$kind).into())
+    };
+    ($class:ident, $($reason:tt)+) => {
+        return Err($crate::python::Stop::failed(stringify!($class), $crate::Error::new(format!($($reason)+))))
+    };
+}
+pub(crate) use fail;
+
+impl Machine {
+    /// What `raise` does with a class or an instance.
+    pub(super) fn raise<T>(&mut self, mut exception: Value) -> Outcome<T> {
+        if let Some(Object::Class(_)) = self.heap.get(exception) {
+            exception = self.call(exception, &[])?;
+        }
+        let base = self.builtin("BaseException")?;
+        if !self.is_instance(exception, base) {
+            fail!(TypeError, "exceptions must derive from BaseException");
+        }
+        let trace =
+            match self.own_attribute(exception, "_trace").and_then(|kept| self.heap.get(kept)) {
+                Some(Object::Trace(trace)) => Some(Trace::clone(trace)),
+                _ => None,
+            };
+        Err(Box::new(Stop { cause: Cause::Raised(exception), trace }))
+    }
+
+    /// Goes to the nearest handler above `floor`, or else leaves those frames and passes the stop on.
+    pub(super) fn unwind(&mut self, mut stop: Box<Stop>, floor: usize) -> Outcome<()> {
+        stop.trace.get_or_insert_with(|| Trace {
+            spans: self.user_spans().take(8).collect(),
+            is_from_user: self.author() == Author::User,
+            error: None,
+        });
+        while self.frames.len() > floor {
+            let frame = self.frames.last_mut().expect("a frame is open");
+            let handler = frame.place().handler.filter(|handler| match &stop.cause {
+                Cause::Refused(error) => handler.forgives && error.kind() != ErrorKind::Limit,
+                Cause::Raised(_) | Cause::Failed(..) => true,
+            });
+            if let Some(handler) = handler {
+                frame.next = handler.target as usize;
+                self.stack.truncate(frame.base + frame.code.locals.len());
+                let exception = self.caught(*stop)?;
+                self.stack.push(exception);
+                return Ok(());
+            }
+            self.stack.truncate(frame.base - 1);
+            if let Some(After::Resumed(generator)) = self.frames.pop().map(|frame| frame.after) {
+                self.finish_generator(generator);
+            }
+        }
+        Err(stop)
+    }
+
+    fn caught(&mut self, Stop { cause, mut trace }: Stop) -> Outcome {
+        let (class, error) = match cause {
+            Cause::Raised(exception) => return self.with_trace(exception, trace),
+            Cause::Failed(class, error) => (class, error),
+            Cause::Refused(error) => ("RuntimeError", error),
+        };
+        let (maker, name, reason) =
+            (self.builtin("_failure")?, self.new_text(class), self.new_text(error.reason()));
+        let exception = self.call(maker, &[name, reason])?;
+        trace.iter_mut().for_each(|trace| trace.error = Some(error.clone()));
+        self.with_trace(exception, trace)
+    }
+
+    fn with_trace(&mut self, exception: Value, trace: Option<Trace>) -> Outcome {
+        if let Some(trace) = trace {
+            let (name, kept) =
+                (self.heap.symbol("_trace"), self.heap.add(Object::Trace(trace.into())));
+            self.set_own_attribute(exception, name, kept.into())?;
+        }
+        Ok(exception)
+    }
+
+    /// An exception that nothing caught, as an error at the innermost line of the user's code.
+    pub fn report(&mut self, Stop { cause, trace }: Stop) -> Error {
+        let Trace { spans, is_from_user, error } =
+            trace.unwrap_or(Trace { spans: vec![], is_from_user: false, error: None });
+        let (class, error) = match cause {
+            Cause::Refused(error) => (None, error),
+            Cause::Failed(class, error) => (Some(class.to_string()), error),
+            Cause::Raised(exception) => {
+                let said =
+                    || Error::new(format!("{:.500}", self.str(exception).unwrap_or_default()));
+                let error = error.unwrap_or_else(said);
+                (Some(self.type_name(exception)), error)
+            }
+        };
+        let reason = match class {
+            Some(class) if error.reason().is_empty() => class,
+            Some(class) if is_from_user => format!("{class}: {}", error.reason()),
+            _ => error.reason().into(),
+        };
+        let lines = spans.iter().map(|span| span.line_in(&self.text)).dedup().skip(1).unique();
+        let callers = lines.map(|line| format!("line {line}")).join(", from ");
+        let error = error.reworded(if callers.is_empty() {
+            reason
+        } else {
+            format!("{reason} (called from {callers})")
+        });
+        spans.first().map_or(error.clone(), |&span| error.within(span))
+    }
+}

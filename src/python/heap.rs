@@ -1,0 +1,231 @@
+//! Where objects live. They refer to each other by index, so a copy of the heap is a copy of them all.
+
+use std::ops::{Index, IndexMut};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::value::{Class, Core, Module, Object, Table, Value};
+use crate::error::{Result, refuse};
+use crate::limits::{MAX_INSTRUCTIONS, MAX_PYTHON_BYTES};
+use crate::tensor::Scalar;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Handle(pub(super) u32);
+
+/// A string of which there is only one, and which is never collected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Symbol(pub(super) Handle);
+
+/// The least that is allocated between two collections.
+const LEAST_GROWTH: usize = 1 << 22;
+
+#[derive(Clone)]
+pub struct Heap {
+    objects: Vec<Object>,
+    free: Vec<Handle>,
+    symbols: FxHashMap<Rc<str>, Symbol>,
+    /// The core classes, the modules and the constants.
+    lasting: Vec<Value>,
+    /// What was alive at the last collection, and all that has been allocated since.
+    bytes: usize,
+    next_collection: usize,
+    /// The instructions so far, and what other work would have taken in instructions.
+    pub work: u64,
+}
+
+impl Index<Handle> for Heap {
+    type Output = Object;
+
+    fn index(&self, handle: Handle) -> &Object {
+        &self.objects[handle.0 as usize]
+    }
+}
+
+impl IndexMut<Handle> for Heap {
+    fn index_mut(&mut self, handle: Handle) -> &mut Object {
+        &mut self.objects[handle.0 as usize]
+    }
+}
+
+impl Heap {
+    pub fn new() -> Self {
+        let (objects, (free, symbols, lasting)) =
+            (vec![Object::Free; Core::NAMES.len()], Default::default());
+        let mut heap = Self {
+            objects,
+            free,
+            symbols,
+            lasting,
+            bytes: 0,
+            next_collection: LEAST_GROWTH,
+            work: 0,
+        };
+        for (own, name) in (0..).map(Handle).zip(Core::NAMES) {
+            let mut order = vec![own];
+            order.extend((own == Core::Bool.handle()).then_some(Core::Int.handle()));
+            order.extend((own != Core::Object.handle()).then_some(Core::Object.handle()));
+            let class = Class {
+                name: heap.symbol(name),
+                order,
+                attributes: Table::default(),
+                is_users: false,
+            };
+            heap[own] = Object::Class(class.into());
+            heap.lasting.push(own.into());
+        }
+        heap
+    }
+
+    pub fn add(&mut self, object: Object) -> Handle {
+        self.grow(object.bytes());
+        match self.free.pop() {
+            Some(handle) => {
+                self[handle] = object;
+                handle
+            }
+            None => {
+                self.objects.push(object);
+                Handle(self.objects.len() as u32 - 1)
+            }
+        }
+    }
+
+    pub fn add_lasting(&mut self, object: Object) -> Handle {
+        let handle = self.add(object);
+        self.lasting.push(handle.into());
+        handle
+    }
+
+    pub fn get(&self, value: Value) -> Option<&Object> {
+        if let Value::Object(handle) = value { Some(&self[handle]) } else { None }
+    }
+
+    pub fn get_mut(&mut self, value: Value) -> Option<&mut Object> {
+        if let Value::Object(handle) = value { Some(&mut self[handle]) } else { None }
+    }
+
+    pub fn symbol(&mut self, text: &str) -> Symbol {
+        self.known_symbol(text).unwrap_or_else(|| {
+            let text: Rc<str> = text.into();
+            let symbol = Symbol(
+                self.add_lasting(Object::Text { is_ascii: text.is_ascii(), text: text.clone() }),
+            );
+            self.symbols.insert(text, symbol);
+            symbol
+        })
+    }
+
+    pub fn known_symbol(&self, text: &str) -> Option<Symbol> {
+        self.symbols.get(text).copied()
+    }
+
+    pub fn name(&self, symbol: Symbol) -> &str {
+        let Object::Text { text, .. } = &self[symbol.0] else { unreachable!("a symbol is text") };
+        text
+    }
+
+    pub fn whole(&mut self, number: i128) -> Value {
+        i64::try_from(number)
+            .map_or_else(|_| self.add(Object::Wide(number.into())).into(), Value::Int)
+    }
+
+    pub fn number(&mut self, number: Scalar) -> Value {
+        match number {
+            Scalar::Bool(flag) => flag.into(),
+            Scalar::Int(whole) => self.whole(whole),
+            Scalar::Float(float) => Value::Float(float),
+        }
+    }
+
+    pub fn lasting_number(&mut self, number: Scalar) -> Value {
+        let value = self.number(number);
+        self.lasting.extend(matches!(value, Value::Object(_)).then_some(value));
+        value
+    }
+
+    pub fn class(&self, handle: Handle) -> &Class {
+        let Object::Class(class) = &self[handle] else { unreachable!("it is a class's handle") };
+        class
+    }
+
+    pub fn module(&self, handle: Handle) -> &Module {
+        let Object::Module(module) = &self[handle] else { unreachable!("it is a module's handle") };
+        module
+    }
+
+    pub fn module_mut(&mut self, handle: Handle) -> &mut Module {
+        let Object::Module(module) = &mut self[handle] else {
+            unreachable!("it is a module's handle")
+        };
+        module
+    }
+
+    /// A module's variables are never removed, so code can refer to them by their places.
+    pub fn global_slot(&mut self, module: Handle, name: Symbol) -> u32 {
+        let entry = self.module_mut(module).variables.entry(name);
+        let slot = entry.index() as u32;
+        entry.or_insert(Value::Unbound);
+        slot
+    }
+
+    /// Counts memory that an object has gained.
+    pub fn grow(&mut self, bytes: usize) {
+        self.bytes = self.bytes.saturating_add(bytes);
+        self.work += bytes as u64 / 16;
+    }
+
+    /// Refuses, before they are allocated, `count` things of `size` bytes for which there is no room.
+    pub fn make_room(&mut self, count: u64, size: usize) -> Result<()> {
+        let (wanted, limit) = (count.saturating_mul(size as u64), MAX_PYTHON_BYTES as u64);
+        // Up to half of what is counted may be garbage.
+        if wanted > limit || self.bytes as u64 + wanted > 2 * limit {
+            return Self::too_large();
+        }
+        self.spend(1)
+    }
+
+    #[inline]
+    pub fn spend(&mut self, work: u64) -> Result<()> {
+        self.work += work;
+        if self.work > MAX_INSTRUCTIONS { Self::too_long() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn too_long() -> Result<()> {
+        refuse!(as Limit, "the code has run for {MAX_INSTRUCTIONS} instructions, which is the limit. Does this loop end?")
+    }
+
+    fn too_large() -> Result<()> {
+        refuse!(as Limit, "the code's lists, strings and objects would take more than {} MiB, which is the limit", MAX_PYTHON_BYTES >> 20)
+    }
+
+    #[inline]
+    pub fn wants_collecting(&self) -> bool {
+        self.bytes > self.next_collection
+    }
+
+    /// Frees what cannot be reached from `found`.
+    pub fn collect(&mut self, mut found: Vec<Value>) -> Result<()> {
+        let mut is_alive = vec![false; self.objects.len()];
+        found.extend(&self.lasting);
+        self.bytes = 0;
+        while let Some(value) = found.pop() {
+            if let Value::Object(handle) = value
+                && !std::mem::replace(&mut is_alive[handle.0 as usize], true)
+            {
+                self.bytes += self[handle].bytes();
+                self[handle].reach(&mut found);
+            }
+        }
+        self.free.clear();
+        for (i, object) in self.objects.iter_mut().enumerate().rev().filter(|(i, _)| !is_alive[*i])
+        {
+            *object = Object::Free;
+            self.free.push(Handle(i as u32));
+        }
+        self.work += self.objects.len() as u64;
+        self.next_collection = self.bytes + (self.bytes / 2).max(LEAST_GROWTH);
+        if self.bytes > MAX_PYTHON_BYTES { Self::too_large() } else { Ok(()) }
+    }
+}

@@ -1,0 +1,304 @@
+//! The whole state of a run, and what the host can do with it.
+
+use std::any::Any;
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::calls::After;
+use super::code::{Author, Code, Place};
+use super::compiler::{Source, compile};
+use super::failure::{Outcome, fail};
+use super::heap::{Handle, Heap};
+use super::modules::Catalog;
+use super::syntax::Program;
+use super::value::{Object, Value};
+use crate::error::{Result, Span};
+
+/// Of work that uses Rust's own stack: a list within a list counts 1, and Python under a builtin 4.
+const MAX_DESCENT: usize = 128;
+
+/// What embeds the machine. It owns the things that [`Value::Foreign`] stands for.
+pub trait Host: Any {
+    fn copy(&self) -> Box<dyn Host>;
+
+    /// The values that it keeps alive.
+    fn roots(&self) -> Vec<Value> {
+        vec![]
+    }
+
+    /// The user's code has met one of its things at `span`.
+    fn sighted(&mut self, _foreign: u32, _span: Span, _how: Sighting) -> Result<()> {
+        Ok(())
+    }
+
+    /// The user's code calls a function that it did not define.
+    fn called(&mut self, _name: &str) {}
+}
+
+#[derive(Clone, Copy)]
+pub enum Sighting<'a> {
+    /// As the value of an expression.
+    Evaluated,
+    /// As all that a statement works out, or as what it assigns a part of.
+    Stated {
+        is_top_level: bool,
+        is_last: bool,
+    },
+    Assigned {
+        variable: &'a str,
+        is_top_level: bool,
+    },
+}
+
+/// For code that makes nothing foreign, as a library's modules do while they load.
+impl Host for () {
+    fn copy(&self) -> Box<dyn Host> {
+        Box::new(())
+    }
+}
+
+impl Clone for Box<dyn Host> {
+    fn clone(&self) -> Self {
+        self.copy()
+    }
+}
+
+#[derive(Clone)]
+pub struct Machine {
+    pub(super) heap: Heap,
+    pub(super) stack: Vec<Value>,
+    pub(super) frames: Vec<Frame>,
+    pub(super) catalog: &'static Catalog,
+    pub(super) modules: IndexMap<Rc<str>, Handle, FxBuildHasher>,
+    pub(super) builtins: Handle,
+    pub(super) main: Handle,
+    pub(super) host: Box<dyn Host>,
+    /// The user's code.
+    pub(super) text: Rc<str>,
+    pub(super) printed: String,
+    /// How many more of the user's statements may start before a pause.
+    pub(super) allowance: u64,
+    pub(super) statements_begun: u64,
+    /// While it is above 0, Rust holds values of its own, so there is no collection and no pause.
+    pub(super) descent: usize,
+}
+
+#[derive(Clone)]
+pub(super) struct Frame {
+    pub code: Rc<Code>,
+    /// The instruction after the one that is under way.
+    pub next: usize,
+    /// Where its slots start on the stack. What was called lies just below.
+    pub base: usize,
+    pub after: After,
+}
+
+impl Frame {
+    pub fn place(&self) -> Place {
+        self.code.places[self.next.saturating_sub(1)]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Paused,
+    Finished,
+}
+
+impl Machine {
+    /// A machine with its builtins. Cloning one is far quicker than making another.
+    pub fn new(catalog: &'static Catalog) -> Self {
+        let mut heap = Heap::new();
+        let [builtins, main] = ["builtins", "__main__"].map(|name| heap.new_module(name));
+        let (stack, frames, modules, text, printed) = Default::default();
+        let host = Box::new(());
+        let mut machine = Self {
+            heap,
+            stack,
+            frames,
+            catalog,
+            modules,
+            builtins,
+            main,
+            host,
+            text,
+            printed,
+            allowance: u64::MAX,
+            statements_begun: 0,
+            descent: 0,
+        };
+        if let Err(stop) = machine.load_builtins() {
+            unreachable!("the builtins load: {}", machine.report(*stop));
+        }
+        machine
+    }
+
+    /// Gets a program ready to run.
+    pub fn start(
+        &mut self,
+        text: &str,
+        program: &Program,
+        is_forgiving: bool,
+        host: Box<dyn Host>,
+    ) -> Result<()> {
+        (self.text, self.host, self.heap.work) = (text.into(), host, 0);
+        let source =
+            Source { text, statements: &program.statements, author: Author::User, is_forgiving };
+        let code = compile(&mut self.heap, self.main, &source)?;
+        self.open_module(code);
+        Ok(())
+    }
+
+    /// Runs to the end, or until so many more of the user's statements have been run.
+    pub fn resume(&mut self, statements: u64) -> Result<Progress> {
+        self.allowance = statements;
+        self.run_down_to(0).map_err(|stop| self.report(*stop))
+    }
+
+    /// How many of the user's statements have begun.
+    pub fn statements_begun(&self) -> u64 {
+        self.statements_begun
+    }
+
+    pub fn printed(&self) -> &str {
+        &self.printed
+    }
+
+    pub fn set_global(&mut self, name: &str, value: Value) {
+        let name = self.heap.symbol(name);
+        self.heap.module_mut(self.main).variables.insert(name, value);
+    }
+
+    /// Every foreign thing that a global variable holds, itself or in its attributes, lists and dicts,
+    /// with a path such as `model.layers[0].weight`. Shorter paths come first.
+    pub fn foreign_globals(&self) -> Vec<(String, u32)> {
+        const MAX_VISITS: usize = 1 << 14;
+        let globals = self.heap.module(self.main).variables.iter();
+        let mut paths: Vec<_> =
+            globals.map(|(&name, &value)| (self.heap.name(name).to_string(), value)).collect();
+        let (mut found, mut seen, mut next) = (vec![], rustc_hash::FxHashSet::default(), 0);
+        while let Some((path, value)) = paths.get(next).cloned() {
+            next += 1;
+            let Value::Object(handle) = value else { continue };
+            if let Some(foreign) = self.foreign(value) {
+                found.push((path, foreign));
+            } else if path.len() < 200 && seen.insert(handle) {
+                let room = MAX_VISITS.saturating_sub(paths.len());
+                paths.extend(
+                    self.parts(value, room)
+                        .into_iter()
+                        .map(|(part, value)| (format!("{path}{part}"), value)),
+                );
+            }
+        }
+        found
+    }
+
+    /// Up to `room` of the objects that a value holds, each with how it is written after that value.
+    fn parts(&self, value: Value, room: usize) -> Vec<(String, Value)> {
+        let is_object = |value: &Value| matches!(value, Value::Object(_));
+        match self.heap.get(value) {
+            Some(Object::Instance(instance)) => {
+                let named = instance.attributes.iter().filter(|(_, value)| is_object(value));
+                let named =
+                    named.map(|(&name, &value)| (format!(".{}", self.heap.name(name)), value));
+                named.chain([(String::new(), instance.base)]).take(room).collect()
+            }
+            Some(Object::List(items) | Object::Tuple(items)) => {
+                let items = items
+                    .iter()
+                    .take(room.min(256))
+                    .enumerate()
+                    .filter(|(_, item)| is_object(item));
+                items.map(|(i, &item)| (format!("[{i}]"), item)).collect()
+            }
+            Some(Object::Dict(entries)) => {
+                let entries =
+                    entries.values().take(room.min(256)).filter(|[_, value]| is_object(value));
+                entries
+                    .filter_map(|&[key, value]| {
+                        Some((format!("[\"{:.64}\"]", self.text_of(key).ok()?), value))
+                    })
+                    .collect()
+            }
+            _ => vec![],
+        }
+    }
+
+    pub fn host<H: Host>(&mut self) -> Outcome<&mut H> {
+        match (&mut *self.host as &mut dyn Any).downcast_mut() {
+            Some(host) => Ok(host),
+            None => fail!(RuntimeError, "this needs a running program"),
+        }
+    }
+
+    /// The user's expressions that are under way, the innermost first.
+    pub fn user_spans(&self) -> impl Iterator<Item = Span> {
+        self.frames
+            .iter()
+            .rev()
+            .filter(|frame| frame.code.author == Author::User)
+            .map(|frame| frame.place().span)
+    }
+
+    /// Who wrote the code that is running.
+    pub(super) fn author(&self) -> Author {
+        self.frames.last().map_or(Author::Support, |frame| frame.code.author)
+    }
+
+    /// Counts work that is not done by instructions.
+    pub fn spend(&mut self, work: u64) -> Outcome<()> {
+        Ok(self.heap.spend(work)?)
+    }
+
+    /// Refuses, before they are made, more values than there is room for.
+    pub fn make_room(&mut self, values: u64) -> Outcome<()> {
+        Ok(self.heap.make_room(values, size_of::<Value>())?)
+    }
+
+    pub(super) fn descend<T>(
+        &mut self,
+        by: usize,
+        work: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<T> {
+        if self.descent + by > MAX_DESCENT {
+            fail!(as Limit, "objects or their special methods are nested more than {MAX_DESCENT} deep");
+        }
+        self.heap.make_room(0, 0)?;
+        self.descent += by;
+        let outcome = work(self);
+        self.descent -= by;
+        outcome
+    }
+
+    #[cold]
+    pub(super) fn collect_garbage(&mut self) -> Result<()> {
+        if self.descent > 0 {
+            return self.heap.make_room(0, 0);
+        }
+        let mut roots = self.host.roots();
+        roots.extend(&self.stack);
+        roots.extend(self.frames.iter().flat_map(|frame| frame.after.values()));
+        self.heap.collect(roots)
+    }
+
+    /// Tells the host if the user's code has just met one of its things.
+    #[inline]
+    pub(super) fn sight(
+        &mut self,
+        value: Value,
+        how: impl FnOnce(&Heap, bool) -> Sighting<'_>,
+    ) -> Result<()> {
+        let Some(foreign) = self.foreign(value) else { return Ok(()) };
+        match self.frames.last() {
+            Some(frame) if frame.code.author == Author::User => self.host.sighted(
+                foreign,
+                frame.place().span,
+                how(&self.heap, self.frames.len() == 1),
+            ),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! A Python interpreter that knows no tensor library, and reaches no file, network or page.
+//!
+//! Text is parsed, compiled to bytecode, and run by a [`Machine`] with its own frames and heap. So a
+//! run can pause between statements, and a clone of the machine goes on from there by itself.
+//! What is plain composition among the builtins is written in Python, in `library/`.
+
+mod attributes;
+mod calls;
+mod code;
+mod compiler;
+mod execution;
+mod failure;
+mod formatting;
+mod heap;
+mod iteration;
+mod keys;
+mod machine;
+mod modules;
+mod natives;
+mod numbers;
+mod operators;
+mod parser;
+mod paste;
+mod reading;
+mod strings;
+mod subscripts;
+pub mod syntax;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod value;
+
+pub(crate) use self::{failure::fail, modules::file};
+pub use self::{
+    failure::{Outcome, Stop},
+    machine::{Host, Machine, Sighting},
+    modules::{Call, Catalog, File, Package},
+    natives::Native,
+    parser::parse,
+    value::Value,
+};

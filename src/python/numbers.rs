@@ -1,0 +1,203 @@
+//! Python's operators, and what they do to its numbers.
+
+use std::cmp::Ordering;
+
+use super::failure::{Outcome, fail};
+use super::value::Value;
+use crate::tensor::Scalar;
+
+macro_rules! operators {
+    ($($Operator:ident $symbol:literal $own:literal $reflected:literal $in_place:literal,)+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Operator { $($Operator),+ }
+
+        impl Operator {
+            pub fn written(symbol: &str) -> Option<Self> {
+                match symbol { $($symbol => Some(Self::$Operator),)+ _ => None }
+            }
+
+            /// Its symbol, and the methods of its left side, of its right side and for a change in place.
+            pub fn names(self) -> [&'static str; 4] {
+                match self { $(Self::$Operator => [$symbol, $own, $reflected, $in_place]),+ }
+            }
+        }
+    };
+}
+
+operators! {
+    Add "+" "__add__" "__radd__" "__iadd__",
+    Sub "-" "__sub__" "__rsub__" "__isub__",
+    Mul "*" "__mul__" "__rmul__" "__imul__",
+    Div "/" "__truediv__" "__rtruediv__" "__itruediv__",
+    FloorDiv "//" "__floordiv__" "__rfloordiv__" "__ifloordiv__",
+    Mod "%" "__mod__" "__rmod__" "__imod__",
+    Pow "**" "__pow__" "__rpow__" "__ipow__",
+    Matmul "@" "__matmul__" "__rmatmul__" "__imatmul__",
+    And "&" "__and__" "__rand__" "__iand__",
+    Or "|" "__or__" "__ror__" "__ior__",
+    Xor "^" "__xor__" "__rxor__" "__ixor__",
+    ShiftLeft "<<" "__lshift__" "__rlshift__" "__ilshift__",
+    ShiftRight ">>" "__rshift__" "__rrshift__" "__irshift__",
+    Less "<" "__lt__" "__gt__" "",
+    LessEqual "<=" "__le__" "__ge__" "",
+    Greater ">" "__gt__" "__lt__" "",
+    GreaterEqual ">=" "__ge__" "__le__" "",
+    Equal "==" "__eq__" "__eq__" "",
+    NotEqual "!=" "__ne__" "__ne__" "",
+}
+
+impl Operator {
+    /// None unless it is a comparison. A NaN is in no order with anything.
+    #[inline]
+    pub fn judge(self, order: Option<Ordering>) -> Option<bool> {
+        Some(match self {
+            Self::Less => order.is_some_and(Ordering::is_lt),
+            Self::LessEqual => order.is_some_and(Ordering::is_le),
+            Self::Greater => order.is_some_and(Ordering::is_gt),
+            Self::GreaterEqual => order.is_some_and(Ordering::is_ge),
+            Self::Equal => order.is_some_and(Ordering::is_eq),
+            Self::NotEqual => !order.is_some_and(Ordering::is_eq),
+            _ => return None,
+        })
+    }
+}
+
+/// The commonest cases, which can neither fail nor overflow.
+#[inline]
+pub fn quickly(operator: Operator, left: Value, right: Value) -> Option<Value> {
+    const EXACT: std::ops::Range<i64> = -(1 << 53)..1 << 53;
+    let (a, b) = match (left, right) {
+        (Value::Int(a), Value::Int(b)) => {
+            return Some(Value::Int(match operator {
+                Operator::Add => a.checked_add(b)?,
+                Operator::Sub => a.checked_sub(b)?,
+                // wasm checks a wider product in software.
+                Operator::Mul => {
+                    i64::from(i32::try_from(a).ok()?) * i64::from(i32::try_from(b).ok()?)
+                }
+                Operator::FloorDiv if b > 0 => a.div_euclid(b),
+                Operator::Mod if b > 0 => a.rem_euclid(b),
+                Operator::And => a & b,
+                _ => return operator.judge(Some(a.cmp(&b))).map(Value::Bool),
+            }));
+        }
+        (Value::Float(a), Value::Float(b)) => (a, b),
+        (Value::Float(a), Value::Int(b)) if EXACT.contains(&b) => (a, b as f64),
+        (Value::Int(a), Value::Float(b)) if EXACT.contains(&a) => (a as f64, b),
+        _ => return None,
+    };
+    Some(Value::Float(match operator {
+        Operator::Add => a + b,
+        Operator::Sub => a - b,
+        Operator::Mul => a * b,
+        Operator::Div if b != 0.0 => a / b,
+        _ => return operator.judge(a.partial_cmp(&b)).map(Value::Bool),
+    }))
+}
+
+/// An integer and a float are compared exactly.
+pub fn compare(a: Scalar, b: Scalar) -> Option<Ordering> {
+    match (a, b) {
+        (Scalar::Float(a), Scalar::Float(b)) => a.partial_cmp(&b),
+        (Scalar::Float(_), _) => compare(b, a).map(Ordering::reverse),
+        (_, Scalar::Float(float)) => {
+            Some(a.to_f64().partial_cmp(&float)?.then_with(|| a.to_integer().cmp(&b.to_integer())))
+        }
+        _ => Some(a.to_integer().cmp(&b.to_integer())),
+    }
+}
+
+/// None if these numbers do not have the operator.
+pub fn calculate(operator: Operator, a: Scalar, b: Scalar) -> Outcome<Option<Scalar>> {
+    if let Some(truth) = operator.judge(compare(a, b)) {
+        return Ok(Some(truth.into()));
+    }
+    let whole =
+        |number: Scalar| number.to_integer().filter(|_| !matches!(number, Scalar::Float(_)));
+    let (x, y) = match (whole(a), whole(b)) {
+        (Some(_), Some(0)) if operator == Operator::Div => {
+            fail!(ZeroDivisionError, "division by zero")
+        }
+        (Some(x), Some(y))
+            if operator != Operator::Div && (operator != Operator::Pow || y >= 0) =>
+        {
+            (x, y)
+        }
+        _ => return Ok(of_floats(operator, a.to_f64(), b.to_f64())?.map(Scalar::Float)),
+    };
+    let are_truths = matches!(
+        (a, b, operator),
+        (Scalar::Bool(_), Scalar::Bool(_), Operator::And | Operator::Or | Operator::Xor)
+    );
+    Ok(of_integers(operator, x, y)?
+        .map(|result| if are_truths { (result != 0).into() } else { Scalar::Int(result) }))
+}
+
+fn of_integers(operator: Operator, a: i128, b: i128) -> Outcome<Option<i128>> {
+    let rounds_down = |remainder: i128| remainder != 0 && (remainder < 0) != (b < 0);
+    let result = match operator {
+        Operator::FloorDiv if b == 0 => {
+            fail!(ZeroDivisionError, "integer division or modulo by zero")
+        }
+        Operator::Mod if b == 0 => fail!(ZeroDivisionError, "integer modulo by zero"),
+        Operator::ShiftLeft | Operator::ShiftRight if b < 0 => {
+            fail!(ValueError, "negative shift count")
+        }
+        Operator::Add => a.checked_add(b),
+        Operator::Sub => a.checked_sub(b),
+        Operator::Mul => a.checked_mul(b),
+        Operator::FloorDiv => {
+            a.checked_div(b).map(|quotient| quotient - i128::from(rounds_down(a % b)))
+        }
+        Operator::Mod => a
+            .checked_rem(b)
+            .map(|remainder| if rounds_down(remainder) { remainder + b } else { remainder }),
+        Operator::Pow => a.checked_pow(if b > 200 { 200 + (b % 2) as u32 } else { b as u32 }),
+        Operator::And => Some(a & b),
+        Operator::Or => Some(a | b),
+        Operator::Xor => Some(a ^ b),
+        Operator::ShiftLeft => {
+            2_i128.checked_pow(b.min(200) as u32).and_then(|factor| a.checked_mul(factor))
+        }
+        Operator::ShiftRight => Some(a >> b.min(127)),
+        _ => return Ok(None),
+    };
+    if result.is_none() {
+        fail!(as Limit, "this whole number is past 128 bits");
+    }
+    Ok(result)
+}
+
+fn of_floats(operator: Operator, a: f64, b: f64) -> Outcome<Option<f64>> {
+    Ok(Some(match operator {
+        Operator::Div if b == 0.0 => fail!(ZeroDivisionError, "float division by zero"),
+        Operator::FloorDiv if b == 0.0 => fail!(ZeroDivisionError, "float floor division by zero"),
+        Operator::Mod if b == 0.0 => fail!(ZeroDivisionError, "float modulo"),
+        Operator::Pow if a == 0.0 && b < 0.0 && b.is_finite() => {
+            fail!(ZeroDivisionError, "0.0 cannot be raised to a negative power")
+        }
+        Operator::Add => a + b,
+        Operator::Sub => a - b,
+        Operator::Mul => a * b,
+        Operator::Div => a / b,
+        Operator::FloorDiv => quotient_and_remainder(a, b).0,
+        Operator::Mod => quotient_and_remainder(a, b).1,
+        Operator::Pow => match libm::pow(a, b) {
+            power if power.is_finite() || !(a.is_finite() && b.is_finite()) => power,
+            power if power.is_nan() => {
+                fail!(as Unmodelled, "{a} ** {b} is a complex number, of which Tilescope has no model")
+            }
+            _ => fail!(OverflowError, "(34, 'Numerical result out of range')"),
+        },
+        _ => return Ok(None),
+    }))
+}
+
+/// The quotient follows from the exact remainder, so that `1 // 0.1` is 9.
+fn quotient_and_remainder(a: f64, b: f64) -> (f64, f64) {
+    let truncated = a % b;
+    let rounds_down = truncated != 0.0 && (truncated < 0.0) != (b < 0.0);
+    let quotient = ((a - truncated) / b - f64::from(u8::from(rounds_down))).round();
+    let remainder = if rounds_down { truncated + b } else { truncated };
+    (if quotient == 0.0 { quotient.copysign(a / b) } else { quotient }, remainder.copysign(b))
+}

@@ -1,0 +1,110 @@
+//! Reads values as Rust's own types, and makes values of them.
+
+use std::rc::Rc;
+
+use super::Machine;
+use super::failure::{Outcome, fail};
+use super::value::{Object, Value};
+use crate::tensor::Scalar;
+
+impl Machine {
+    /// A plain bool, int or float.
+    #[inline]
+    pub fn scalar(&self, value: Value) -> Option<Scalar> {
+        match (value, self.heap.get(value)) {
+            (Value::Bool(flag), _) => Some(flag.into()),
+            (Value::Int(whole), _) => Some(whole.into()),
+            (Value::Float(float), _) => Some(float.into()),
+            (_, Some(Object::Wide(whole))) => Some(Scalar::Int(**whole)),
+            _ => None,
+        }
+    }
+
+    /// A number, or what the first of an object's `methods` makes of it.
+    fn converted(&mut self, value: Value, methods: &[&str]) -> Outcome<Option<Scalar>> {
+        if let Some(number) = self.scalar(self.unwrapped(value)) {
+            return Ok(Some(number));
+        }
+        let method = methods.iter().find_map(|name| self.special(value, name));
+        Ok(method
+            .map(|method| self.call(method, &[value]))
+            .transpose()?
+            .and_then(|number| self.scalar(number)))
+    }
+
+    /// Whole numbers past 64 bits become the nearest that is not.
+    pub fn index(&mut self, value: Value) -> Outcome<i64> {
+        match self.converted(value, &["__index__"])? {
+            Some(Scalar::Int(whole)) => Ok(whole.clamp(i64::MIN.into(), i64::MAX.into()) as i64),
+            Some(Scalar::Bool(flag)) => Ok(flag.into()),
+            Some(Scalar::Float(_)) | None => fail!(
+                TypeError,
+                "'{}' object cannot be interpreted as an integer",
+                self.type_name(value)
+            ),
+        }
+    }
+
+    pub fn float(&mut self, value: Value) -> Outcome<f64> {
+        match self.converted(value, &["__float__", "__index__"])? {
+            Some(number) => Ok(number.to_f64()),
+            None => fail!(TypeError, "must be real number, not {}", self.type_name(value)),
+        }
+    }
+
+    pub fn text_of(&self, value: Value) -> Outcome<Rc<str>> {
+        match self.heap.get(self.unwrapped(value)) {
+            Some(Object::Text { text, .. }) => Ok(text.clone()),
+            _ => fail!(TypeError, "a string is needed here, not {}", self.type_name(value)),
+        }
+    }
+
+    /// The items of a list or a tuple.
+    pub fn sequence(&self, value: Value) -> Option<&[Value]> {
+        match self.heap.get(self.unwrapped(value))? {
+            Object::List(items) | Object::Tuple(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    /// The keys and values of a dict.
+    pub fn entries(&mut self, value: Value) -> Outcome<Vec<[Value; 2]>> {
+        let entries: Vec<_> = self.dict(value)?.values().copied().collect();
+        self.spend(entries.len() as u64).map(|()| entries)
+    }
+
+    pub(super) fn list_mut(&mut self, value: Value) -> Outcome<&mut Vec<Value>> {
+        let list = self.unwrapped(value);
+        match self.heap.get_mut(list) {
+            Some(Object::List(items)) => Ok(items),
+            _ => fail!(TypeError, "a list is needed here"),
+        }
+    }
+
+    pub(super) fn append(&mut self, list: Value, item: Value) -> Outcome<()> {
+        self.heap.grow(size_of::<Value>());
+        self.list_mut(list)?.push(item);
+        Ok(())
+    }
+
+    pub fn new_number(&mut self, number: Scalar) -> Value {
+        self.heap.number(number)
+    }
+
+    pub fn new_text(&mut self, text: &str) -> Value {
+        self.heap.add(Object::text(text)).into()
+    }
+
+    /// For words that come again and again.
+    pub fn lasting_text(&mut self, text: &str) -> Value {
+        self.heap.symbol(text).into()
+    }
+
+    pub fn new_list(&mut self, items: Vec<Value>) -> Value {
+        self.heap.add(Object::List(items)).into()
+    }
+
+    pub fn new_tuple(&mut self, items: Vec<Value>) -> Value {
+        self.heap.add(Object::Tuple(items)).into()
+    }
+}
