@@ -44,6 +44,7 @@ async function checkPython() {
   await check([python, "-m", "ruff", "format", "--check"]);
   await check([python, "-m", "ruff", "check"]);
   await check([python, "-m", "mypy", "--config-file=python/pyproject.toml", "python/src"]);
+  await check([python, "-m", "mypy", "--config-file=src/mypy.ini"]);
   await check([python, "-m", "pytest", "--quiet", "python/tests"]);
 }
 

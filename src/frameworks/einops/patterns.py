@@ -1,0 +1,162 @@
+"""einops, for the tensors of any library."""
+
+import math
+from typing import Any
+
+from frameworks.shared import products, shapes, statistics
+from frameworks.shared.arrays import FLOATS, Array, copy, whole
+
+
+class EinopsError(RuntimeError):
+    pass
+
+
+def _groups(side: str, sizes: dict[str, int]) -> list[Any]:
+    """Each axis as the names that make it up, or as "..." alone. A number gets a name of its own."""
+    groups: list[Any] = []
+    is_open = False
+    for word in side.replace("(", " ( ").replace(")", " ) ").replace("...", " ... ").split():
+        if word in "()":
+            if is_open == (word == "("):
+                raise EinopsError(f"the brackets of {side.strip()!r} do not match")
+            is_open = word == "("
+            groups += [[]] * is_open
+            continue
+        if not (
+            word.isdigit() or word == "..." or (word.isidentifier() and word.strip("_") == word)
+        ):
+            raise EinopsError(f"{word!r} is no name for an axis")
+        names = [word]
+        if word.isdigit():
+            names = [] if word == "1" else [f"{word} #{len(sizes)}"]
+            sizes.update({name: int(word) for name in names})
+        groups[-1:] = (
+            [groups[-1] + names] if is_open else [*groups[-1:], word if word == "..." else names]
+        )
+    if is_open:
+        raise EinopsError(f"the brackets of {side.strip()!r} do not match")
+    return groups
+
+
+def _spread(groups: list[Any], batch: list[str]) -> list[list[str]]:
+    """Puts the batch's axes in place of "..."."""
+    spread: list[list[str]] = []
+    for group in groups:
+        spread += (
+            [[name] for name in batch]
+            if group == "..."
+            else [[own for name in group for own in (batch if name == "..." else [name])]]
+        )
+    names = [name for group in spread for name in group]
+    if len(set(names)) < len(names):
+        raise EinopsError("an axis is named twice on one side of the pattern")
+    return spread
+
+
+def _measure(groups: list[list[str]], shape: tuple[int, ...], sizes: dict[str, int]) -> None:
+    for group, length in zip(groups, shape, strict=False):
+        open_names = [name for name in group if name not in sizes]
+        known = math.prod([sizes[name] for name in group if name in sizes])
+        if len(open_names) > 1:
+            raise EinopsError(
+                f"the sizes of {open_names[0]} and {open_names[1]} cannot both be worked out; give one, as in {open_names[0]}=2"
+            )
+        if (known < 1 or length % known) if open_names else length != known:
+            raise EinopsError(
+                f"an axis of {length} cells cannot be split as ({' '.join(group)}), whose known sizes make {known}"
+            )
+        sizes.update({name: length // known for name in open_names})
+
+
+def _tensor(given: Any) -> Any:
+    if isinstance(given, list) and given:
+        return shapes.stack([_tensor(part) for part in given], 0)
+    if not isinstance(given, Array):
+        raise RuntimeError(f"einops takes a tensor, not {type(given).__name__}")
+    return given
+
+
+def _transform(tensor: Any, pattern: str, given: dict[str, Any], kind: Any) -> Any:
+    x, sizes = _tensor(tensor), {name: whole(size) for name, size in given.items()}
+    if pattern.count("->") != 1:
+        raise EinopsError("a pattern has one ->")
+    left, right = [_groups(side, sizes) for side in pattern.split("->")]
+    count = x._rank - len(left) + ("..." in left)
+    if count < 0 or (count and "..." not in left):
+        raise EinopsError(
+            f"the pattern has {len(left)} axes on its left, but the tensor's shape is {x._shape}"
+        )
+    if "..." in pattern.split("->")[1] and "..." not in left:
+        raise EinopsError("... stands on the right of the pattern, but not alone on its left")
+    batch = [f"... {i}" for i in range(count)]
+    left, right = _spread(left, batch), _spread(right, batch)
+    before, after = [[name for group in side for name in group] for side in (left, right)]
+    _measure(left, x._shape, sizes)
+    gone = [name for name in before if name not in after]
+    new = [name for name in after if name not in before]
+    for name in (gone if kind in ("rearrange", "repeat") else []) + [
+        name for name in new if kind != "repeat" or name not in sizes
+    ]:
+        raise EinopsError(f"the axis {name.split()[0]} is on only one side of the pattern")
+    for name in given:
+        if name not in before + after:
+            raise EinopsError(f"the pattern has no axis {name}")
+    x = shapes.reshape(x, [sizes[name] for name in before])
+    if gone:
+        x = _reduced(x, kind, [before.index(name) for name in gone])
+    kept = [name for name in before if name not in gone]
+    x = shapes.permute(x, [kept.index(name) for name in after if name in kept])
+    if new:
+        x = shapes.broadcast(
+            shapes.unsqueeze(x, [after.index(name) for name in new]),
+            [sizes[name] for name in after],
+        )
+        x = copy(x) if x._library == "numpy" else x
+    return shapes.reshape(x, [math.prod([sizes[name] for name in group]) for group in right])
+
+
+def _reduced(x: Any, kind: Any, axes: list[int]) -> Any:
+    if callable(kind):
+        return kind(x, tuple(axes))
+    if kind == "mean" and x._type not in FLOATS:
+        raise NotImplementedError("einops takes no mean of integers")
+    return statistics.reduce(kind, x, axes)
+
+
+def rearrange(tensor: Any, pattern: str, **axes_lengths: int) -> Any:
+    return _transform(tensor, pattern, axes_lengths, "rearrange")
+
+
+def repeat(tensor: Any, pattern: str, **axes_lengths: int) -> Any:
+    return _transform(tensor, pattern, axes_lengths, "repeat")
+
+
+def reduce(tensor: Any, pattern: str, reduction: Any, **axes_lengths: int) -> Any:
+    if not callable(reduction) and reduction not in (
+        "min",
+        "max",
+        "sum",
+        "mean",
+        "prod",
+        "any",
+        "all",
+    ):
+        raise EinopsError(f"there is no reduction {reduction!r}")
+    return _transform(tensor, pattern, axes_lengths, reduction)
+
+
+def einsum(*tensors_and_pattern: Any) -> Any:
+    *tensors, pattern = tensors_and_pattern
+    if not isinstance(pattern, str) or "->" not in pattern or "(" in pattern:
+        raise ValueError("the pattern comes last, has a -> and has no brackets")
+    letters: dict[str, str] = {"...": "...", ",": ",", "->": "->"}
+    words = pattern.replace(",", " , ").replace("->", " -> ").split()
+    equation = "".join([letters.setdefault(word, chr(94 + len(letters))) for word in words])
+    operands = [_tensor(tensor) for tensor in tensors]
+    if (
+        "..." in equation
+        and "..." not in equation.partition("->")[2]
+        and operands[0]._library in ("numpy", "tensorflow")
+    ):
+        raise ValueError("this library's einsum does not add up over ...")
+    return products.einsum(equation, operands)

@@ -1,0 +1,92 @@
+# What the libraries' calls are made of. `script/primitives.rs` has each of these.
+#
+# A type is a name such as "float32". A class is one of a library's tensors, which says whose they are.
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Literal
+
+def step(op: str, operands: Sequence[Any], options: dict[str, Any] | None = None) -> Any:
+    """One step, with its options as a scene writes them, by the rules of its first tensor's library."""
+
+def view(op: str, operands: Sequence[Any], options: dict[str, Any] | None = None) -> Any:
+    """A step whose result shares the storage of its first operand."""
+
+def shape(x: Any) -> tuple[int, ...]: ...
+def rank(x: Any) -> int: ...
+def dtype(x: Any) -> str: ...
+def common_type(cls: type, operands: Sequence[Any]) -> str:
+    """The type in which that library makes tensors and numbers meet."""
+
+def cells(x: Any) -> list[Any]: ...
+def rounded(dtype: str, number: float) -> float: ...
+def label(x: Any, label: str) -> Any:
+    """Says what to call a new tensor if no variable holds it."""
+
+def keep(x: Any) -> Any:
+    """Keeps a new input from being folded into the next step."""
+
+def made(
+    cls: type, dtype: str, shape: Iterable[int], cells: Iterable[Any], label: str | None
+) -> Any:
+    """An input. One cell stands for all. With no label it only serves a call."""
+
+def counted(
+    cls: type, dtype: str, shape: Iterable[int], start_step_last: Any, label: str | None
+) -> Any:
+    """An input of even steps. Its last cell is given apart, unless that is False."""
+
+def drawn(cls: type, dtype: str, shape: Iterable[int], seed: int, kind: str, pair: Any) -> Any:
+    """Random cells: "normal" by mean and deviation, "uniform" or "whole" between bounds,
+    "symmetric" within the second number of 0, or true where "below" it."""
+
+def frozen(x: Any) -> Any:
+    """Its cells as an input that only serves a call."""
+
+def given(cls: type, name: str) -> Any:
+    """The scene's own tensor of that name, or None."""
+
+def mix(seed: int, index: int) -> int: ...
+def stream(seed: int = ..., drawn: int = ...) -> tuple[int, int]:
+    """The random stream as it was. With arguments, it is set."""
+
+def next_seed() -> int: ...
+def alias(x: Any, cls: type, sharing: Literal["copy", "view", "detached", "unnoticed"]) -> Any:
+    """The same cells. The last two stop gradients, and autograd misses writes through the last."""
+
+def rebind(x: Any, other: Any) -> Any:
+    """Makes x the very tensor that the other is."""
+
+def storage(x: Any) -> tuple[int, int]:
+    """Which storage it has, and how many writes to that autograd knows of."""
+
+def offsets(x: Any) -> Any:
+    """Where each of its cells lies. Any part of these can be passed to `write`."""
+
+def write(
+    target: Any, value: Any, offsets: Any = None, options: dict[str, Any] | None = None
+) -> Any: ...
+def mode(name: Literal["grad", "tape", "x64", "strict"], is_on: Any = ...) -> bool:
+    """A switch as it was. With a second argument, it is set."""
+
+def history(x: Any, of_root: bool = False) -> tuple[bool, str, int] | None:
+    """If a gradient is wanted: whether the code asked for it, what made it, and its place on the tape."""
+
+def tape_length() -> int: ...
+def require_gradient(x: Any, is_on: bool) -> Any: ...
+def retain_gradient(x: Any) -> None: ...
+def customised(
+    y: Any, inputs: Sequence[Any], saved: Sequence[Any], backward: Callable[..., Any]
+) -> Any:
+    """y, whose gradient `backward` turns into one for each input."""
+
+def backward(
+    y: Any, dy: Any, sources: Any, keeps_graph: bool, is_tracked: bool, within: Any
+) -> list[Any]:
+    """A gradient or None for each source. With no sources, each tensor that keeps one, paired with it."""
+
+def objection(reason: str) -> None:
+    """A library's own error, which is a warning in a scene that is not strict."""
+
+def warn(text: str) -> None: ...
+def pass_over(name: str) -> None: ...
+def plot(figure: int, kind: str, x: Any, y: Any, colours: Any, label: str) -> None: ...

@@ -1,0 +1,248 @@
+"""JAX's arrays, which never change. NumPy has a file of the same name, for the calls that the two share."""
+
+from typing import Any
+
+from frameworks import graph
+from frameworks.numpy import arrays as numpy
+from frameworks.numpy import dtypes
+from frameworks.numpy.common import AnyArray
+from frameworks.shared import indexing, printing, shapes, tracing
+from frameworks.shared.arrays import (
+    FLOATS,
+    SIGNED,
+    Array,
+    apply,
+    bounds_of,
+    cast,
+    category,
+    flattened,
+    highest,
+    is_number,
+    literal,
+    methods_of,
+    refuse,
+    size_of,
+)
+
+IS_JAX = True
+
+
+class ndarray(AnyArray):
+    _library = "jax"
+    # Whether it came from a plain number, and so takes the type of any array beside it.
+    weak_type = False
+    at = property(lambda self: _At(self))
+
+    def _check_concrete(self) -> None:
+        tracing.check_concrete(self)
+
+    def _check_printable(self) -> None:
+        self._check_concrete()
+        if tracing.differentiating and graph.history(self) is not None:
+            refuse("inside grad this is a tracer, and Tilescope has no model of how that prints")
+
+    def __str__(self) -> str:
+        self._check_printable()
+        return printing.text(self)
+
+    def __repr__(self) -> str:
+        self._check_printable()
+        extras = [
+            *printing.shape_extras(self)[: size_of(self) == 0],
+            f"dtype={self._type}",
+            *["weak_type=True"] * self.weak_type,
+        ]
+        return printing.call_text(self, "Array", extras, ",")
+
+    def __float__(self) -> float:
+        self._check_printable()
+        return super().__float__()
+
+    def __round__(self, ndigits: int | None = None) -> Any:
+        return self.round(ndigits or 0).astype(int if ndigits is None else self.dtype)
+
+    def __getitem__(self, key: Any) -> Any:
+        return self.at[key].get()
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        raise TypeError("JAX's arrays cannot be changed in place; write x = x.at[i].set(value)")
+
+    def block_until_ready(self) -> Any:
+        return self
+
+
+ndarray.__name__ = "Array"
+ndarray._plain = Methods = ndarray
+method = methods_of(ndarray)
+
+
+def narrowed(name: str) -> str:
+    return name if graph.mode("x64") else name.replace("64", "32")
+
+
+def usual(kind: type) -> str:
+    return narrowed(dtypes.name_of(kind))
+
+
+def type_name(given: Any, otherwise: Any = None) -> Any:
+    return otherwise if given is None else narrowed(dtypes.name_of(given))
+
+
+def _is_weak(operand: Any) -> bool:
+    return type(operand) in (int, float) or (isinstance(operand, Array) and operand.weak_type)
+
+
+def result(y: Any, *operands: Any) -> Any:
+    """It is weak if only weak operands are of its kind."""
+    levels = [
+        (category(own._type if isinstance(own, Array) else usual(type(own))), not _is_weak(own))
+        for own in operands
+    ]
+    if levels and not max(levels)[1] and y._type != "bool":
+        y.weak_type = True
+    return y
+
+
+def as_indices(y: Any) -> Any:
+    return cast(y, usual(int))
+
+
+def data_of(data: Any, name: str | None = None) -> Any:
+    """Only the calls that make an array take lists."""
+    if isinstance(data, Array):
+        if data._library != "jax":
+            data = graph.alias(numpy.array_of(data), ndarray, "copy")
+        return cast(data, name or narrowed(data._type))
+    shape, items = flattened(data)
+    if all(is_number(item) for item in items):
+        y = literal(ndarray, name or usual(highest(items)), shape, items)
+        return result(y, data) if name is None and is_number(data) else y
+    items = operands(*items)
+    return shapes.stacked(shape, items, name or graph.common_type(ndarray, items[:256]), ndarray)
+
+
+def array_of(data: Any, name: str | None = None) -> Any:
+    if isinstance(data, (list, tuple, range)):
+        raise TypeError("JAX takes arrays here, not lists; put jnp.array() around it")
+    return data_of(data, name)
+
+
+def operands(*given: Any) -> list[Any]:
+    found = [own if is_number(own) else array_of(own) for own in given]
+    if all(is_number(own) for own in found):
+        found[0] = result(
+            graph.label(literal(ndarray, usual(highest(found)), (), found[:1], None), "constant"),
+            *found,
+        )
+    elif any(isinstance(own, Array) and own.weak_type for own in found):
+        name = graph.common_type(
+            ndarray,
+            [
+                (0.0 if own._type in FLOATS else 0)
+                if isinstance(own, Array) and own.weak_type
+                else own
+                for own in found[:256]
+            ],
+        )
+        found = [
+            result(cast(own, name), own) if isinstance(own, Array) and own.weak_type else own
+            for own in found
+        ]
+    return found
+
+
+def replace(target: Any, value: Any) -> Any:
+    if target is not None:
+        raise TypeError("JAX's calls take no out")
+    return value
+
+
+def fill_value_of(name: str) -> Any:
+    """What is read outside an array, where it is not clamped."""
+    return (
+        float("nan")
+        if name in FLOATS
+        else True
+        if name == "bool"
+        else bounds_of(name)[name not in SIGNED]
+    )
+
+
+def _part(part: Any) -> Any:
+    if isinstance(part, (list, tuple, range, Array)):
+        part = data_of(part)
+        if part._type == "bool":
+            part._check_concrete()
+    for bound in (part.start, part.stop, part.step) if isinstance(part, slice) else ():
+        if isinstance(bound, Array):
+            bound._check_concrete()
+    return part
+
+
+class _At:
+    def __init__(self, x: Any, parts: Any = None) -> None:
+        self._x, self._parts = x, parts
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, list):
+            raise TypeError("JAX takes no list as a whole subscript; put jnp.array() around it")
+        return _At(
+            self._x,
+            tuple([_part(part) for part in key]) if isinstance(key, tuple) else (_part(key),),
+        )
+
+    def get(self, *, mode: str | None = None, fill_value: Any = None) -> Any:
+        if mode not in (None, "clip", "fill", "drop", "promise_in_bounds"):
+            raise ValueError(f"there is no mode {mode!r}")
+        y, is_inside = indexing.select(self._x, self._parts, True)
+        if is_inside is None or mode == "clip":
+            return y
+        # An index outside reads the nearest cell, but passes it no gradient.
+        outside = (
+            detached(y)
+            if mode in (None, "promise_in_bounds")
+            else fill_value_of(y._type)
+            if fill_value is None
+            else fill_value
+        )
+        return apply("where", is_inside, y, outside)
+
+    def _updated(self, values: Any, combine: str) -> Any:
+        x = self._x
+        offsets = indexing.offsets_at(
+            graph.made(ndarray, "bool", x._shape, [0], None), self._parts, True
+        )
+        value = data_of(values)
+        if graph.common_type(ndarray, operands(x, value)) != x._type and x._type not in FLOATS:
+            refuse(f"Tilescope has no model of writing {value._type} into {x._type}; cast it first")
+        written = (
+            graph.cells(cast(value, x._type))[0]
+            if is_number(values)
+            else indexing.fitted(cast(value, x._type), offsets._shape)
+        )
+        return graph.step("scatter", (x, offsets, written), {"combine": combine})
+
+    def set(self, values: Any) -> Any:
+        return self._updated(values, "set")
+
+    def add(self, values: Any) -> Any:
+        return self._updated(values, "add")
+
+    def subtract(self, values: Any) -> Any:
+        return self._updated(-data_of(values), "add")
+
+    def multiply(self, values: Any) -> Any:
+        return self._updated(values, "mul")
+
+    def min(self, values: Any) -> Any:
+        return self._updated(values, "min")
+
+    def max(self, values: Any) -> Any:
+        return self._updated(values, "max")
+
+    def __getattr__(self, name: str) -> Any:
+        refuse(f".at[].{name} is not known here")
+
+
+def detached(x: Any) -> Any:
+    return graph.alias(x, ndarray, "detached")

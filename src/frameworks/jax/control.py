@@ -1,0 +1,91 @@
+"""The loops and branches of `jax.lax`, which are unrolled."""
+
+from typing import Any
+
+from frameworks import graph
+from frameworks.hints import Data, Flag
+from frameworks.jax import trees
+from frameworks.jax.arrays import array_of, ndarray, operands
+from frameworks.jax.random import Key
+from frameworks.jax.transforms import _stacked, _tracer, vmap
+from frameworks.shared.arrays import cast, refuse
+from frameworks.shared.tracing import Traced, differentiating
+
+
+def _carried(old: Any, new: Any) -> Any:
+    """What a loop carries keeps its structure, shapes and types."""
+
+    def same(before: Any, after: Any) -> Any:
+        if isinstance(before, Key):
+            return after
+        before, after = array_of(before), array_of(after)
+        name = graph.common_type(ndarray, operands(before, after))
+        if before._shape != after._shape or any(
+            x._type != name and not x.weak_type for x in (before, after)
+        ):
+            raise TypeError(
+                f"the loop carries {before._type} of shape {before._shape} in, and {after._type} of shape {after._shape} out"
+            )
+        return cast(after, name)
+
+    return trees.map(same, old, new)
+
+
+def _truth(condition: Any) -> bool:
+    x = array_of(condition)
+    if x._rank:
+        raise TypeError(f"a condition is a scalar, not of shape {x._shape}")
+    return bool(x._number())
+
+
+def scan(
+    f: Any,
+    init: Any,
+    xs: Any = None,
+    length: int | None = None,
+    reverse: Flag = False,
+    unroll: Any = 1,
+) -> Any:
+    lengths = {len(x) for x in trees.leaves(xs)} | ({length} - {None})
+    if len(lengths) != 1:
+        raise ValueError("scan goes along first axes of one length, or else takes that length")
+    if 0 in lengths:
+        refuse("Tilescope has no model of a scan over no rows")
+    rows = []
+    with Traced("scan", ndarray):
+        carry = trees.map(_tracer, init)
+        for i in range(lengths.pop() or 0)[:: -1 if reverse else 1]:
+            new, row = f(carry, trees.map(lambda x, i=i: _tracer(x[i]), xs))
+            carry = _carried(carry, new)
+            rows.append(row)
+    return carry, trees.map(lambda *leaves: _stacked(0, *leaves), *rows[:: -1 if reverse else 1])
+
+
+def fori_loop(lower: int, upper: int, body_fun: Any, init_val: Any) -> Any:
+    with Traced("fori_loop", ndarray):
+        carry = trees.map(_tracer, init_val)
+        for i in range(lower, upper):
+            carry = _carried(carry, body_fun(_tracer(i), carry))
+    return carry
+
+
+def while_loop(cond_fun: Any, body_fun: Any, init_val: Any) -> Any:
+    if differentiating:
+        refuse("JAX cannot go backward through a while_loop; use scan")
+    with Traced("while_loop", ndarray):
+        carry = trees.map(_tracer, init_val)
+        while _truth(cond_fun(carry)):
+            carry = _carried(carry, body_fun(carry))
+    return carry
+
+
+def cond(pred: Data, true_fun: Any, false_fun: Any, *operands: Any) -> Any:
+    """Both branches run, since JAX traces both."""
+    with Traced("cond", ndarray):
+        given = trees.map(_tracer, operands)
+        then, otherwise = true_fun(*given), false_fun(*given)
+    return _carried(otherwise, then) if _truth(pred) else _carried(then, otherwise)
+
+
+def map(f: Any, xs: Any) -> Any:
+    return vmap(f)(xs)

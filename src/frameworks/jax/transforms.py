@@ -1,0 +1,232 @@
+"""`jit`, `grad` and `vmap`."""
+
+import functools
+from typing import Any
+
+from frameworks import graph
+from frameworks.hints import Flag, Ints
+from frameworks.jax import arrays, trees
+from frameworks.jax.arrays import array_of, ndarray, result
+from frameworks.jax.random import Key
+from frameworks.shared import shapes, tracing
+from frameworks.shared.arrays import FLOATS, constant, refuse, wholes
+from python import machine
+
+Array = arrays.ndarray
+__version__ = "0.10.2"
+
+
+class _Config:
+    def update(self, name: str, value: Any) -> None:
+        if name == "jax_enable_x64":
+            graph.mode("x64", value)
+        elif name not in ("jax_platform_name", "jax_platforms"):
+            refuse(f"Tilescope has no model of JAX's {name}")
+
+
+config = _Config()
+
+
+def device_put(x: Any, device: None = None) -> Any:
+    return trees.map(array_of, x)
+
+
+def block_until_ready(x: Any) -> Any:
+    return x
+
+
+def _tracer(value: Any) -> Any:
+    """The same cells in an array that belongs to the trace."""
+    if isinstance(value, Key):
+        return value
+    x = array_of(value)
+    return result(graph.alias(x, ndarray, "copy"), x)
+
+
+def jit(
+    fun: Any = None,
+    /,
+    *,
+    static_argnums: Ints = (),
+    static_argnames: Any = (),
+    donate_argnums: Any = None,
+) -> Any:
+    if fun is None:
+        return lambda fun: jit(fun, static_argnums=static_argnums, static_argnames=static_argnames)
+    names, places = (
+        [static_argnames] if isinstance(static_argnames, str) else list(static_argnames),
+        wholes(static_argnums),
+    )
+    parameters, traces = machine.parameters(fun), tracing.Traces("jit", fun, ndarray)
+    names, places = (
+        names + [parameters[i] for i in places if i < len(parameters)],
+        places + [i for i, name in enumerate(parameters) if name in names],
+    )
+
+    @functools.wraps(fun)
+    def compiled(*args: Any, **kwargs: Any) -> Any:
+        if not graph.mode("strict"):
+            return fun(*args, **kwargs)
+        given: dict[Any, Any] = dict([*enumerate(args), *kwargs.items()])
+        traced = {
+            key: trees.map(lambda leaf: leaf if isinstance(leaf, Key) else array_of(leaf), value)
+            for key, value in given.items()
+            if key not in places + names
+        }
+        kinds = [given[key] for key in given if key not in traced] + [
+            leaf for leaf in trees.leaves(list(traced.values())) if not isinstance(leaf, Key)
+        ]
+        with traces.around(kinds):
+            given.update({key: trees.map(_tracer, value) for key, value in traced.items()})
+            found = fun(*[given.pop(i) for i in range(len(args))], **given)
+        return trees.map(lambda leaf: leaf if isinstance(leaf, Key) else array_of(leaf), found)
+
+    return compiled
+
+
+def _leaf(value: Any) -> Any:
+    x = _tracer(value)
+    if x._type not in FLOATS:
+        raise TypeError(f"only floats have a gradient, not {x._type}")
+    return graph.require_gradient(x, True)
+
+
+def vjp(fun: Any, *primals: Any, has_aux: Flag = False) -> Any:
+    if tracing.differentiating:
+        refuse(
+            "this is a gradient within a gradient, and Tilescope has no model of second derivatives"
+        )
+    inputs = trees.map(_leaf, primals)
+    tracing.differentiating.append(fun)
+    try:
+        found = fun(*inputs)
+    finally:
+        tracing.differentiating.pop()
+    outputs, aux = found if has_aux else (found, None)
+    outputs = trees.map(array_of, outputs)
+
+    def backward(cotangents: Any) -> Any:
+        if tracing.differentiating:
+            refuse(
+                "this is a gradient within a gradient, and Tilescope has no model of second derivatives"
+            )
+        sources = trees.leaves(inputs)
+        dys = (
+            [None]
+            if cotangents is None
+            else trees.leaves(trees.map(lambda _, dy: array_of(dy), outputs, cotangents))
+        )
+        passes = [
+            graph.backward(y, dy, sources, True, False, None)
+            for y, dy in zip(trees.leaves(outputs), dys, strict=False)
+        ]
+        totals = []
+        for x, *shares in zip(sources, *passes, strict=False):
+            first, *others = [share for share in shares if share is not None] or [
+                constant(x, 0, x._type, x._shape)
+            ]
+            totals.append(result(sum(others, first), x))
+        return trees.unflatten(trees.structure(inputs), totals)
+
+    return (outputs, backward, aux) if has_aux else (outputs, backward)
+
+
+def value_and_grad(fun: Any, argnums: Ints = 0, has_aux: Flag = False) -> Any:
+    @functools.wraps(fun)
+    def differentiated(*args: Any, **kwargs: Any) -> Any:
+        if max(wholes(argnums)) >= len(args):
+            raise TypeError(
+                f"the gradient is by argument {max(wholes(argnums))}, but only {len(args)} are passed by position"
+            )
+        places = [place % len(args) for place in wholes(argnums)]
+
+        def of_chosen(*chosen: Any) -> Any:
+            return fun(
+                *[chosen[places.index(i)] if i in places else arg for i, arg in enumerate(args)],
+                **kwargs,
+            )
+
+        y, backward, *aux = vjp(of_chosen, *[args[place] for place in places], has_aux=has_aux)
+        if not isinstance(y, ndarray) or y._type not in FLOATS:
+            raise TypeError("a gradient is that of a function that gives one float")
+        if y._rank:
+            graph.objection(
+                f"a gradient is that of a function that gives a scalar, and this gives shape {y._shape}"
+            )
+        gradients = backward(None)
+        return (y, *aux) if has_aux else y, gradients[0] if isinstance(argnums, int) else gradients
+
+    return differentiated
+
+
+def grad(fun: Any, argnums: Ints = 0, has_aux: Flag = False) -> Any:
+    both = value_and_grad(fun, argnums, has_aux)
+
+    @functools.wraps(fun)
+    def gradient(*args: Any, **kwargs: Any) -> Any:
+        value, gradients = both(*args, **kwargs)
+        return (gradients, value[1]) if has_aux else gradients
+
+    return gradient
+
+
+def _by_axes(work: Any, axes: Any, tree: Any, *others: Any) -> Any:
+    """`axes` is a tree too, in which one axis may stand for a whole branch."""
+    return trees.map(
+        lambda axis, *branches: trees.map(lambda *leaves: work(axis, *leaves), *branches),
+        axes,
+        tree,
+        *others,
+        is_leaf=lambda own: own is None,
+    )
+
+
+def _stacked(axis: Any, *rows: Any) -> Any:
+    if isinstance(rows[0], Key):
+        return Key([row._seed for row in rows])
+    return rows[0] if axis is None else shapes.stack([array_of(row) for row in rows], axis)
+
+
+def vmap(fun: Any, in_axes: Any = 0, out_axes: Any = 0) -> Any:
+    """It calls the function once for each row."""
+
+    @functools.wraps(fun)
+    def mapped(*args: Any, **kwargs: Any) -> Any:
+        axes, given = (tuple(in_axes) if isinstance(in_axes, list) else in_axes, 0), (args, kwargs)
+        lengths = set(
+            trees.leaves(
+                _by_axes(
+                    lambda axis, x: (
+                        None
+                        if axis is None
+                        else len(x)
+                        if isinstance(x, Key)
+                        else array_of(x)._shape[shapes.axis_in(array_of(x)._rank, axis)]
+                    ),
+                    axes,
+                    given,
+                )
+            )
+        )
+        if len(lengths) != 1:
+            raise ValueError(f"vmap maps over axes of one length, not {sorted(lengths)}")
+        if 0 in lengths or None in trees.leaves(out_axes, lambda own: own is None):
+            refuse("Tilescope has no model of vmap over no rows, or with None among out_axes")
+        rows = []
+        with tracing.Traced("vmap", ndarray):
+            for i in range(lengths.pop()):
+                own, keywords = _by_axes(
+                    lambda axis, x, i=i: (
+                        x
+                        if axis is None
+                        else x[i]
+                        if isinstance(x, Key)
+                        else shapes.pick(array_of(x), axis % array_of(x)._rank, i)
+                    ),
+                    axes,
+                    given,
+                )
+                rows.append(fun(*own, **keywords))
+        return _by_axes(_stacked, out_axes, *rows)
+
+    return mapped

@@ -1,0 +1,459 @@
+"""Calls that make a tensor."""
+
+import math
+from typing import Any
+
+from frameworks import graph
+from frameworks.hints import Data, Ints, Type
+from frameworks.shared import layout, randomness, selection, shapes
+from frameworks.shared.arrays import FLOATS, Array, apply, cast, copy, is_number, refuse, whole
+from frameworks.torch import core
+from frameworks.torch.core import Tensor, method, sizes_of, type_name
+from python import machine
+
+
+def _finished(x: Any, requires_grad: bool) -> Any:
+    return x.requires_grad_() if requires_grad else x
+
+
+def tensor(
+    data: Data,
+    *,
+    dtype: Type = None,
+    device: Any = None,
+    requires_grad: bool = False,
+    pin_memory: bool = False,
+) -> Any:
+    return _finished(core.tensor_of(data, type_name(dtype)), requires_grad)
+
+
+def as_tensor(data: Data, dtype: Type = None, device: Any = None) -> Any:
+    if isinstance(data, Array) and data._library == "numpy" and type(data) is data._plain:
+        data = core.shared(data)
+    return (
+        cast(data, type_name(dtype))
+        if isinstance(data, Tensor)
+        else core.tensor_of(data, type_name(dtype))
+    )
+
+
+def asarray(obj: Data, *, dtype: Type = None, device: Any = None) -> Any:
+    return as_tensor(obj, dtype)
+
+
+def from_numpy(ndarray: Any, /) -> Any:
+    if not (
+        isinstance(ndarray, Array)
+        and ndarray._library == "numpy"
+        and type(ndarray) is ndarray._plain
+    ):
+        raise TypeError(f"from_numpy takes a NumPy array, not {type(ndarray).__name__}")
+    return core.shared(ndarray)
+
+
+def _legacy(name: str) -> Any:
+    def make(*data: Any) -> Any:
+        if not data or isinstance(data[0], core.Size) or all(type(size) is int for size in data):
+            return zeros(*data or [0], dtype=core.DTYPES[name])
+        (cells,) = data
+        if is_number(cells) or (isinstance(cells, Tensor) and cells._type != name):
+            raise TypeError(f"this takes sizes, a list, or a tensor of {name}")
+        return (
+            shapes.same(cells) if isinstance(cells, Tensor) else as_tensor(cells, core.DTYPES[name])
+        )
+
+    vars(make)["_name"] = name
+    return make
+
+
+FloatTensor, DoubleTensor, HalfTensor = _legacy("float32"), _legacy("float64"), _legacy("float16")
+LongTensor, IntTensor, ByteTensor, BoolTensor = (
+    _legacy("int64"),
+    _legacy("int32"),
+    _legacy("uint8"),
+    _legacy("bool"),
+)
+machine.set_own_attribute(
+    Tensor,
+    "_make",
+    lambda *data: (
+        shapes.same(*data) if data and isinstance(data[0], Tensor) else FloatTensor(*data)
+    ),
+)
+
+
+def _filled(
+    label: str, number: Any, sizes: Any, name: str, requires_grad: bool, cls: type = Tensor
+) -> Any:
+    return _finished(graph.made(cls, name, sizes, [core.held(number, name)], label), requires_grad)
+
+
+def _like(y: Any, model: Any, requires_grad: bool) -> Any:
+    return _finished(
+        y if model._strides is None else layout.laid_out_like(y, [model]), requires_grad
+    )
+
+
+def _fillers(label: str, number: int) -> tuple[Any, Any]:
+    def of_size(
+        *sizes: Any,
+        size: Any = None,
+        dtype: Type = None,
+        device: Any = None,
+        requires_grad: bool = False,
+        pin_memory: bool = False,
+    ) -> Any:
+        return _filled(
+            label, number, sizes_of(sizes, size), type_name(dtype, "float32"), requires_grad
+        )
+
+    def like(
+        input: Tensor, *, dtype: Type = None, device: Any = None, requires_grad: bool = False
+    ) -> Any:
+        return _like(
+            _filled(f"{label}_like", number, input._shape, type_name(dtype, input._type), False),
+            input,
+            requires_grad,
+        )
+
+    def new(
+        self: Any,
+        *sizes: Any,
+        size: Any = None,
+        dtype: Type = None,
+        device: Any = None,
+        requires_grad: bool = False,
+    ) -> Any:
+        return _filled(
+            f"new_{label}",
+            number,
+            sizes_of(sizes, size),
+            type_name(dtype, self._type),
+            requires_grad,
+            self._plain,
+        )
+
+    method(machine.rename(new, f"new_{label}"))
+    return of_size, like
+
+
+zeros, zeros_like = _fillers("zeros", 0)
+ones, ones_like = _fillers("ones", 1)
+empty, empty_like = _fillers("empty", 0)
+
+
+def full(
+    size: Ints,
+    fill_value: float,
+    *,
+    dtype: Type = None,
+    device: Any = None,
+    requires_grad: bool = False,
+) -> Any:
+    return _filled(
+        "full",
+        fill_value,
+        sizes_of((), size),
+        type_name(dtype, core.USUAL[type(fill_value)]),
+        requires_grad,
+    )
+
+
+def full_like(
+    input: Tensor,
+    fill_value: float,
+    *,
+    dtype: Type = None,
+    device: Any = None,
+    requires_grad: bool = False,
+) -> Any:
+    return _like(
+        _filled("full_like", fill_value, input._shape, type_name(dtype, input._type), False),
+        input,
+        requires_grad,
+    )
+
+
+def fill(input: Tensor, value: Tensor | float) -> Any:
+    return input.clone().fill_(value)
+
+
+def _new_full(
+    self: Any,
+    size: Ints,
+    fill_value: float,
+    *,
+    dtype: Type = None,
+    device: Any = None,
+    requires_grad: bool = False,
+) -> Any:
+    return _filled(
+        "new_full",
+        fill_value,
+        sizes_of((), size),
+        type_name(dtype, self._type),
+        requires_grad,
+        self._plain,
+    )
+
+
+def _new_tensor(
+    self: Any, data: Data, *, dtype: Type = None, device: Any = None, requires_grad: bool = False
+) -> Any:
+    return tensor(data, dtype=dtype or self.dtype, requires_grad=requires_grad)
+
+
+def arange(
+    start: float | None = None,
+    end: float | None = None,
+    step: float = 1,
+    *,
+    dtype: Type = None,
+    device: Any = None,
+    requires_grad: bool = False,
+) -> Any:
+    first, last = (0, start) if end is None else (start or 0, end)
+    if last is None:
+        raise TypeError("arange needs its end")
+    name = type_name(
+        dtype, "float32" if float in (type(first), type(last), type(step)) else "int64"
+    )
+    if step == 0 or not math.isfinite(last - first) or (last - first) * step < 0 or name == "bool":
+        raise RuntimeError(f"there is no range of {name} from {first} to {last} in steps of {step}")
+    count = math.ceil((last - first) / step)
+    if name not in FLOATS:
+        if name == "int64" and (first % 1 or last % 1 or step % 1):
+            refuse("Tilescope has no model of a range of integers with fractional bounds")
+        first, step = int(first), int(step)
+    return _finished(
+        graph.counted(Tensor, name, [count], (first, step, False), "arange"), requires_grad
+    )
+
+
+def range(
+    start: float, end: float, step: float = 1, *, dtype: Type = None, device: Any = None
+) -> Any:
+    if step == 0 or (end - start) * step < 0:
+        raise RuntimeError(f"there is no range from {start} to {end} in steps of {step}")
+    return graph.counted(
+        Tensor,
+        type_name(dtype, "float32"),
+        [int((end - start) / step + 1)],
+        (start, step, False),
+        "arange",
+    )
+
+
+def linspace(
+    start: float,
+    end: float,
+    steps: int,
+    *,
+    dtype: Type = None,
+    device: Any = None,
+    requires_grad: bool = False,
+) -> Any:
+    name = type_name(dtype, "float32")
+    if name not in FLOATS:
+        start, end = int(start), int(end)
+    return _finished(
+        graph.counted(
+            Tensor,
+            name,
+            [steps],
+            (float(start), (end - start) / max(steps - 1, 1), steps > 1 and float(end)),
+            "linspace",
+        ),
+        requires_grad,
+    )
+
+
+def logspace(
+    start: float,
+    end: float,
+    steps: int,
+    base: float = 10.0,
+    *,
+    dtype: Type = None,
+    device: Any = None,
+) -> Any:
+    return cast(
+        apply("pow", float(base), linspace(start, end, steps, dtype=float)),
+        type_name(dtype, "float32"),
+    )
+
+
+def eye(
+    n: int,
+    m: int | None = None,
+    *,
+    dtype: Type = None,
+    device: Any = None,
+    requires_grad: bool = False,
+) -> Any:
+    return _finished(
+        selection.eye(Tensor, type_name(dtype, "float32"), n, n if m is None else m), requires_grad
+    )
+
+
+@method
+def clone(input: Tensor) -> Any:
+    return core.named(copy(input), "Clone")
+
+
+@method
+def detach(input: Tensor) -> Any:
+    return layout.with_strides(
+        graph.alias(input, input._plain, "detached"), input, layout.strides_of(input)
+    )
+
+
+class Generator(randomness.Stream):
+    def __init__(self, device: Any = None) -> None:
+        self._state = (67280421310721, 0)
+
+    def manual_seed(self, seed: int) -> Any:
+        self._reseed(seed)
+        return self
+
+
+def manual_seed(seed: int) -> None:
+    graph.stream(seed, 0)
+
+
+def _drawers(kind: str) -> tuple[Any, Any]:
+    def of_size(
+        *sizes: Any,
+        size: Any = None,
+        generator: Any = None,
+        dtype: Type = None,
+        device: Any = None,
+        requires_grad: bool = False,
+    ) -> Any:
+        name = type_name(dtype, "float32")
+        return _finished(
+            randomness.floats(
+                Tensor, name, sizes_of(sizes, size), randomness.next_seed(generator), kind
+            ),
+            requires_grad,
+        )
+
+    def like(
+        input: Tensor, *, dtype: Type = None, device: Any = None, requires_grad: bool = False
+    ) -> Any:
+        return _like(of_size(input._shape, dtype=dtype or input.dtype), input, requires_grad)
+
+    return of_size, like
+
+
+rand, rand_like = _drawers("uniform")
+randn, randn_like = _drawers("normal")
+
+
+def randint(
+    *args: Any,
+    low: int = 0,
+    high: int | None = None,
+    size: Any = None,
+    generator: Any = None,
+    dtype: Type = None,
+    device: Any = None,
+) -> Any:
+    *bounds, size = args if size is None else (*args, size)
+    bounds += [] if high is None else [high]
+    low, high = bounds if len(bounds) == 2 else (low, *bounds)
+    return randomness.integers(
+        Tensor,
+        type_name(dtype, "int64"),
+        sizes_of((), size),
+        randomness.next_seed(generator),
+        low,
+        high,
+    )
+
+
+def randperm(n: int, *, generator: Any = None, dtype: Type = None, device: Any = None) -> Any:
+    return randomness.permutation(
+        Tensor, type_name(dtype, "int64"), n, randomness.next_seed(generator)
+    )
+
+
+def normal(
+    mean: Tensor | float = 0.0,
+    std: Tensor | float = 1.0,
+    size: Any = None,
+    *,
+    generator: Any = None,
+    requires_grad: bool = False,
+) -> Any:
+    given = [own.detach() for own in (mean, std) if isinstance(own, Tensor)]
+    if not given:
+        return _finished(
+            randomness.floats(
+                Tensor,
+                "float32",
+                sizes_of((), size),
+                randomness.next_seed(generator),
+                "normal",
+                mean,
+                std,
+            ),
+            requires_grad,
+        )
+    core.require_floats("normal", *given)
+    if bool((as_tensor(std) < 0).any()):
+        raise RuntimeError("a standard deviation cannot be negative")
+    noise = randn(
+        shapes.common_shape([own._shape for own in given]),
+        generator=generator,
+        dtype=given[0].dtype,
+    )
+    return (noise * std + mean).detach()
+
+
+@method
+def bernoulli(input: Tensor, *, generator: Any = None) -> Any:
+    core.require_floats("bernoulli", input)
+    if not all(0 <= share <= 1 for share in graph.cells(input)):
+        raise RuntimeError("a probability lies between 0 and 1")
+    return cast(rand(input._shape, generator=generator) < input, input._type)
+
+
+@method
+def multinomial(
+    input: Tensor, num_samples: int, replacement: bool = False, *, generator: Any = None
+) -> Any:
+    core.require_floats("multinomial", input)
+    if input._rank not in (1, 2) or num_samples < 1:
+        raise RuntimeError("multinomial draws one sample or more from a vector or a matrix")
+    rows = input.tolist() if input._rank == 2 else [input.tolist()]
+    drawn = [
+        index
+        for row in rows
+        for index in randomness.weighted(
+            Tensor, row, num_samples, randomness.next_seed(generator), replacement
+        )
+    ]
+    return graph.made(Tensor, "int64", [*input._shape[:-1], whole(num_samples)], drawn, "samples")
+
+
+def _uniform_(self: Any, a: float = 0, b: float = 1, *, generator: Any = None) -> Any:
+    return core.replace(
+        self,
+        randomness.floats(
+            Tensor, self._type, self._shape, randomness.next_seed(generator), "uniform", a, b
+        ),
+    )
+
+
+def _normal_(self: Any, mean: float = 0, std: float = 1, *, generator: Any = None) -> Any:
+    return core.replace(
+        self,
+        randomness.floats(
+            Tensor, self._type, self._shape, randomness.next_seed(generator), "normal", mean, std
+        ),
+    )
+
+
+for _own in (_new_full, _new_tensor, _uniform_, _normal_):
+    method(machine.rename(_own, _own.__name__[1:]))

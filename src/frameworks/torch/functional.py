@@ -1,0 +1,291 @@
+"""The linear layers, norms, dropouts and attention of `torch.nn.functional`."""
+
+import math
+from typing import Any
+
+from frameworks import graph
+from frameworks.hints import Flag, Ints
+from frameworks.shared import indexing, layers, products, selection, shapes, statistics
+from frameworks.shared.arrays import apply, cast, refuse, size_of, wholes, widened
+from frameworks.torch import core
+from frameworks.torch.core import Tensor, named
+from frameworks.torch.modes import no_grad
+
+
+def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Any:
+    core.require_one_type("linear", input, weight, bias)
+    if weight._rank not in (1, 2):
+        raise RuntimeError(f"a weight is a matrix or a vector, not of rank {weight._rank}")
+    y = input @ (shapes.swap_axes(weight, 0, 1) if weight._rank == 2 else weight)
+    return (
+        y
+        if bias is None
+        else named(y + indexing.fitted(bias, y._shape), "Addmm" if input._rank == 2 else "View")
+    )
+
+
+def embedding(input: Tensor, weight: Tensor, padding_idx: int | None = None) -> Any:
+    if input._type not in ("int64", "int32") or weight._rank != 2:
+        raise RuntimeError(
+            f"an embedding takes int64 or int32 indices and a matrix, not {input._type} and rank {weight._rank}"
+        )
+    y = indexing.take(weight, input, 0, 0)
+    if padding_idx is not None:
+        is_padding = shapes.unsqueeze(input == shapes.axis_in(weight._shape[0], padding_idx), -1)
+        y = apply("where", is_padding, y.detach(), y)
+    return named(y, "Embedding")
+
+
+def one_hot(tensor: Tensor, num_classes: int = -1) -> Any:
+    if tensor._type != "int64" or (num_classes == -1 and not size_of(tensor)):
+        raise RuntimeError("one_hot takes int64 indices, and needs num_classes if there are none")
+    depth = max(graph.cells(tensor)) + 1 if num_classes == -1 else num_classes
+    return graph.step("one_hot", (tensor,), {"depth": depth, "dtype": "int64"})
+
+
+def _dropped(x: Any, p: float, training: Any, inplace: Any, shape: Any = None) -> Any:
+    if not 0 <= p <= 1:
+        raise ValueError(f"a probability lies between 0 and 1, and {p} does not")
+    if not training or p == 0:
+        # Nothing is dropped, but the step still shows.
+        if inplace or not x.is_floating_point():
+            return x
+    else:
+        core.require_floats("dropout", x)
+    y = named(
+        layers.dropout(x, p, training, shape),
+        "Mul" if training and p else core.grad_fn_name(x) or "Mul",
+    )
+    return core.replace(x, y) if inplace else y
+
+
+def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: Flag = False) -> Any:
+    return _dropped(input, p, training, inplace)
+
+
+def _channel_dropout(count: int) -> Any:
+    def call(input: Tensor, p: float = 0.5, training: bool = True, inplace: Flag = False) -> Any:
+        if (count == 1 and input._rank not in (2, 3)) or input._rank < (2 if count == 2 else 1):
+            raise RuntimeError(f"this dropout takes no input of rank {input._rank}")
+        # dropout2d alone takes any input to have a batch axis.
+        own = 2 if count == 2 or input._rank == count + 2 else 1
+        return _dropped(
+            input, p, training, inplace, [*input._shape[:own], *[1] * (input._rank - own)]
+        )
+
+    return call
+
+
+dropout1d, dropout2d, dropout3d = _channel_dropout(1), _channel_dropout(2), _channel_dropout(3)
+
+
+def _check_affine(x: Any, shape: Any, *parameters: Any) -> None:
+    core.require_floats("a norm", x)
+    for own in parameters:
+        if own is not None and (
+            own._shape != tuple(shape) or own._type not in (x._type, widened(x)._type)
+        ):
+            raise RuntimeError(
+                f"this norm takes weights and statistics of shape {tuple(shape)} and type {x._type}, not {own._shape} and {own._type}"
+            )
+
+
+def _last_axes(x: Any, normalized_shape: Any) -> range:
+    sizes = tuple(core.sizes_of((), normalized_shape))
+    if not sizes or x._shape[-len(sizes) :] != sizes:
+        raise RuntimeError(
+            f"normalized_shape is {sizes}, but the input's shape {x._shape} does not end in that"
+        )
+    return range(-len(sizes), 0)
+
+
+def layer_norm(
+    input: Tensor,
+    normalized_shape: Ints,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    eps: float = 1e-05,
+) -> Any:
+    axes = _last_axes(input, normalized_shape)
+    _check_affine(input, normalized_shape, weight, bias)
+    return named(
+        cast(layers.scaled(layers.normalize(input, axes, eps), weight, bias), input._type),
+        "NativeLayerNorm",
+    )
+
+
+def rms_norm(
+    input: Tensor, normalized_shape: Ints, weight: Tensor | None = None, eps: float | None = None
+) -> Any:
+    axes, x = _last_axes(input, normalized_shape), widened(input)
+    _check_affine(input, normalized_shape, weight)
+    least = 2.0 ** (-52 if x._type == "float64" else -23) if eps is None else eps
+    return cast(
+        layers.scaled(
+            x * apply("rsqrt", statistics.reduce("mean", x * x, axes, True) + least), weight, None
+        ),
+        input._type,
+    )
+
+
+def _by_channels(
+    x: Any,
+    axes: list[int],
+    running: tuple[Any, Any],
+    affine: tuple[Any, Any],
+    uses_own: Any,
+    momentum: float,
+    eps: float,
+) -> Any:
+    """A batch norm, or without axis 0 an instance norm."""
+    after, (mean, variance) = x._rank - 2, running
+    _check_affine(x, [x._shape[shapes.axis_in(x._rank, 1)]], *running, *affine)
+    if not uses_own:
+        if mean is None or variance is None:
+            raise RuntimeError("this norm needs a running mean and variance, or else training=True")
+        y = layers.standardized(
+            x, layers.by_channel(mean, after), layers.by_channel(variance, after), eps
+        )
+    elif statistics.count(x, axes) == 1:
+        raise ValueError(
+            f"in training this norm needs more than one value for each channel, but the input's shape is {x._shape}"
+        )
+    else:
+        y = layers.normalize(x, axes, eps)
+        with no_grad():
+            for kept, work in ((mean, x.mean), (variance, x.var)):
+                if kept is not None:
+                    seen = work(axes) if 0 in axes else work(axes).mean(0)
+                    graph.write(kept, cast(kept * (1 - momentum) + seen * momentum, kept._type))
+    return cast(layers.scaled(y, *affine, after), x._type)
+
+
+def batch_norm(
+    input: Tensor,
+    running_mean: Tensor | None,
+    running_var: Tensor | None,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    training: bool = False,
+    momentum: float = 0.1,
+    eps: float = 1e-05,
+) -> Any:
+    return named(
+        _by_channels(
+            input,
+            [0, *range(2, input._rank)],
+            (running_mean, running_var),
+            (weight, bias),
+            training,
+            momentum,
+            eps,
+        ),
+        "NativeBatchNorm",
+    )
+
+
+def instance_norm(
+    input: Tensor,
+    running_mean: Tensor | None = None,
+    running_var: Tensor | None = None,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    use_input_stats: bool = True,
+    momentum: float = 0.1,
+    eps: float = 1e-05,
+) -> Any:
+    return named(
+        _by_channels(
+            input,
+            list(range(2, input._rank)),
+            (running_mean, running_var),
+            (weight, bias),
+            use_input_stats,
+            momentum,
+            eps,
+        ),
+        "View",
+    )
+
+
+def group_norm(
+    input: Tensor,
+    num_groups: int,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    eps: float = 1e-05,
+) -> Any:
+    channels = input._shape[shapes.axis_in(input._rank, 1)]
+    _check_affine(input, [channels], weight, bias)
+    if num_groups < 1 or channels % num_groups:
+        raise RuntimeError(f"{num_groups} groups do not divide the input's {channels} channels")
+    y = layers.normalize(shapes.reshape(input, [input._shape[0], num_groups, -1]), -1, eps)
+    return named(
+        cast(
+            layers.scaled(shapes.reshape(y, input._shape), weight, bias, input._rank - 2),
+            input._type,
+        ),
+        "NativeGroupNorm",
+    )
+
+
+def normalize(input: Tensor, p: float = 2.0, dim: Ints = 1, eps: float = 1e-12) -> Any:
+    return input / input.norm(p, wholes(dim), True).clamp_min(eps)
+
+
+def cosine_similarity(x1: Tensor, x2: Tensor, dim: int = 1, eps: float = 1e-08) -> Any:
+    shape, name = shapes.common_shape([x1._shape, x2._shape]), graph.common_type(Tensor, (x1, x2))
+    a, b = [shapes.broadcast(cast(x, name), shape) for x in (x1, x2)]
+    first, second = [x.norm(2, dim, True) for x in (a, b)]
+    if min([eps, *graph.cells(first), *graph.cells(second)]) < eps:
+        # The least length is put in without the gradient's knowing.
+        first, second = [
+            graph.step("stop_gradient", (length.clamp_min(eps), length))
+            for length in (first, second)
+        ]
+    return (a / first * (b / second)).sum(dim)
+
+
+def scaled_dot_product_attention(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attn_mask: Tensor | None = None,
+    dropout_p: float = 0.0,
+    is_causal: bool = False,
+    *,
+    scale: float | None = None,
+    enable_gqa: bool = False,
+) -> Any:
+    core.require_floats("attention", query)
+    core.require_one_type("attention", query, key, value)
+    if attn_mask is not None and attn_mask._type not in ("bool", "float32", query._type):
+        raise RuntimeError(f"a mask holds truth values or the queries' type, not {attn_mask._type}")
+    if attn_mask is not None and is_causal:
+        refuse(
+            "PyTorch takes a mask beside is_causal only in some of its kernels; put both in the mask"
+        )
+    if enable_gqa:
+        key, value = [
+            selection.repeat(x, query._shape[-3] // x._shape[-3], -3) for x in (key, value)
+        ]
+    scores = products.scores(widened(query), widened(key), scale)
+    mask = products.causal_mask(scores) if is_causal else attn_mask
+    if mask is not None:
+        indexing.fitted(mask, scores._shape)
+        scores = apply("where", mask, scores, -math.inf) if mask._type == "bool" else scores + mask
+    # A row that is wholly masked gives zeros, and not NaN.
+    if attn_mask is not None and any(
+        graph.cells((~attn_mask if attn_mask._type == "bool" else attn_mask.eq(-math.inf)).all(-1))
+    ):
+        is_masked = scores.amax(-1, True) == -math.inf
+        weights = apply("where", is_masked, 0, apply("where", is_masked, 0, scores).softmax(-1))
+    else:
+        weights = scores.softmax(-1)
+    y = cast((dropout(weights, dropout_p) if dropout_p else weights) @ widened(value), query._type)
+    return named(
+        y,
+        "ScaledDotProductFlashAttentionForCpu"
+        if y._rank == 4 and not dropout_p
+        else core.grad_fn_name(y) or "",
+    )

@@ -1,0 +1,400 @@
+"""Calls that go cell by cell, and Python's operators."""
+
+import builtins
+import math
+from typing import Any
+
+from frameworks import graph
+from frameworks.shared import selection, shapes
+from frameworks.shared.arrays import (
+    COMPARISONS,
+    FLOATS,
+    OPERATORS,
+    Array,
+    apply,
+    cast,
+    category,
+    compare,
+    constant,
+    copy,
+    give_operators,
+    is_number,
+    truth,
+    wrapped,
+)
+from frameworks.torch import core
+from frameworks.torch.core import Tensor, changing, method, named
+from python import machine
+
+_synonyms = core.NumpyWords
+
+
+def _unary(op: str, *names: str, takes_truths: bool = True) -> Any:
+    def call(input: Tensor) -> Any:
+        if not takes_truths:
+            core.forbid_truths(op, input)
+        return apply(op, input)
+
+    return changing(machine.rename(call, (*names, op)[0]), *names)
+
+
+exp, expm1, log, log1p, log2, log10 = (
+    _unary("exp"),
+    _unary("expm1"),
+    _unary("log"),
+    _unary("log1p"),
+    _unary("log2"),
+    _unary("log10"),
+)
+sqrt, rsqrt, reciprocal, erf, sigmoid = (
+    _unary("sqrt"),
+    _unary("rsqrt"),
+    _unary("reciprocal"),
+    _unary("erf"),
+    _unary("sigmoid"),
+)
+sin, cos, tan, sinh, cosh, tanh = (
+    _unary("sin"),
+    _unary("cos"),
+    _unary("tan"),
+    _unary("sinh"),
+    _unary("cosh"),
+    _unary("tanh"),
+)
+arcsin = asin = _unary("asin", "asin", "arcsin")
+arccos = acos = _unary("acos", "acos", "arccos")
+arctan = atan = _unary("atan", "atan", "arctan")
+asinh, acosh, atanh = _unary("asinh"), _unary("acosh"), _unary("atanh")
+absolute = abs = _unary("abs", "abs", "absolute", takes_truths=False)
+negative = neg = _unary("neg", "neg", "negative", takes_truths=False)
+floor, ceil, trunc = (
+    _unary("floor", takes_truths=False),
+    _unary("ceil", takes_truths=False),
+    _unary("trunc", takes_truths=False),
+)
+relu, bitwise_not = _unary("relu", takes_truths=False), _unary("not", "bitwise_not")
+relu_, sigmoid_, tanh_ = Tensor.relu_, Tensor.sigmoid_, Tensor.tanh_
+
+
+@changing
+def sign(input: Tensor) -> Any:
+    return copy(input) if input._type == "bool" else apply("sign", input)
+
+
+@changing
+def round(input: Tensor, *, decimals: int = 0) -> Any:
+    core.forbid_truths("round", input)
+    if decimals == 0:
+        return apply("round", input)
+    core.require_floats("round with decimals", input)
+    there, back = ("mul", "div") if decimals > 0 else ("div", "mul")
+    scale = 10 ** builtins.abs(decimals)
+    return named(apply(back, apply("round", apply(there, input, scale)), scale), "RoundBackward1")
+
+
+@changing
+def square(input: Tensor) -> Any:
+    return apply("pow", input, 2)
+
+
+@changing
+def frac(input: Tensor) -> Any:
+    core.require_floats("frac", input)
+    return named(apply("sub", input, apply("trunc", input)), "Frac")
+
+
+@method
+def isnan(input: Tensor) -> Any:
+    return apply("is_nan", input)
+
+
+@method
+def isinf(input: Tensor) -> Any:
+    return apply(
+        "equal", apply("abs", cast(input, None if input._type in FLOATS else "float32")), math.inf
+    )
+
+
+@method
+def isfinite(input: Tensor) -> Any:
+    return apply(
+        "less", apply("abs", cast(input, None if input._type in FLOATS else "float32")), math.inf
+    )
+
+
+@changing
+def nan_to_num(
+    input: Tensor, nan: float | None = 0.0, posinf: float | None = None, neginf: float | None = None
+) -> Any:
+    return named(selection.without_nans(input, nan or 0.0, posinf, neginf), "NanToNum")
+
+
+def _cellwise(op: str, a: Any, b: Any) -> Any:
+    if op in COMPARISONS:
+        return compare(op, *[_beside(own, other) for own, other in ((a, b), (b, a))])
+    if is_number(a) and is_number(b):
+        a = constant(Tensor, a, core.USUAL[type(a)])
+    if op in ("sub", "floor_div", "mod", "fmod", "trunc_div", "shift_left", "shift_right") or (
+        op == "pow" and isinstance(b, Tensor)
+    ):
+        core.forbid_truths(op, a, b)
+    if op == "sub" and any(
+        own is True or own is False or (isinstance(own, Tensor) and own._type == "bool")
+        for own in (a, b)
+    ):
+        raise RuntimeError("truth values cannot be subtracted; use ^ or ~")
+    if op == "pow" and type(b) is int and b < 0 and a._type not in FLOATS:
+        raise RuntimeError("integers cannot be raised to a negative power")
+    return apply(op, a, b) if op == "div" else apply(op, _beside(a, b), _beside(b, a))
+
+
+def _beside(number: Any, x: Any) -> Any:
+    """A whole number wraps around to fit the integers beside it."""
+    return wrapped(number, x._type) if isinstance(x, Tensor) else number
+
+
+def _binary(op: str, *names: str) -> Any:
+    def call(input: Tensor | float, other: Tensor | float) -> Any:
+        if is_number(input) and (
+            op in (*COMPARISONS, "fmod")
+            or (is_number(other) and op not in ("mul", "div", "floor_div"))
+        ):
+            raise TypeError(f"{names[0]} takes a tensor first")
+        return _cellwise(op, input, other)
+
+    return changing(machine.rename(call, names[0]), *names)
+
+
+def _of_tensors(op: str, *names: str) -> Any:
+    def call(input: Tensor, other: Tensor) -> Any:
+        if op == "logaddexp":
+            core.require_floats(op, cast(input, graph.common_type(Tensor, (input, other))))
+        return apply(op, input, other)
+
+    return method(machine.rename(call, names[0]), *names)
+
+
+multiply = mul = _binary("mul", "mul", "multiply")
+true_divide, floor_divide = _binary("div", "true_divide"), _binary("floor_div", "floor_divide")
+remainder, fmod = _binary("mod", "remainder"), _binary("fmod", "fmod")
+less = lt = _binary("less", "lt", "less")
+less_equal = le = _binary("less_equal", "le", "less_equal")
+greater = gt = _binary("greater", "gt", "greater")
+greater_equal = ge = _binary("greater_equal", "ge", "greater_equal")
+not_equal = ne = _binary("not_equal", "ne", "not_equal")
+eq = _binary("equal", "eq")
+bitwise_and, bitwise_or, bitwise_xor = (
+    _binary("and", "bitwise_and"),
+    _binary("or", "bitwise_or"),
+    _binary("xor", "bitwise_xor"),
+)
+maximum, minimum, logaddexp = (
+    _of_tensors("maximum", "maximum"),
+    _of_tensors("minimum", "minimum"),
+    _of_tensors("logaddexp", "logaddexp"),
+)
+arctan2 = atan2 = _of_tensors("atan2", "atan2", "arctan2")
+
+
+def _sum(op: str, input: Any, other: Any, alpha: Any) -> Any:
+    if type(alpha) is float and graph.common_type(Tensor, (input, other)) not in FLOATS:
+        raise RuntimeError("alpha cannot be a float for integers")
+    return _cellwise(op, input, other if alpha == 1 else other * alpha)
+
+
+@changing
+def add(input: Tensor | float, other: Tensor | float, *, alpha: float = 1) -> Any:
+    return _sum("add", input, other, alpha)
+
+
+def sub(input: Tensor | float, other: Tensor | float, *, alpha: float = 1) -> Any:
+    return _sum("sub", input, other, alpha)
+
+
+def div(input: Tensor | float, other: Tensor | float, *, rounding_mode: str | None = None) -> Any:
+    if rounding_mode not in (None, "trunc", "floor"):
+        raise RuntimeError('rounding_mode is None, "trunc" or "floor"')
+    y = _cellwise("div" if rounding_mode is None else f"{rounding_mode}_div", input, other)
+    return y if rounding_mode is None else named(y, "DivBackward2")
+
+
+subtract = changing(sub, "sub", "subtract")
+divide = changing(div, "div", "divide")
+
+
+@changing
+def pow(input: Tensor | float, exponent: Tensor | float) -> Any:
+    if is_number(input) and is_number(exponent):
+        raise TypeError("pow takes at least one tensor")
+    return named(
+        _cellwise("pow", input, exponent),
+        f"PowBackward{2 if is_number(input) else int(not is_number(exponent))}",
+    )
+
+
+def _logical(op: str) -> Any:
+    def call(input: Tensor, other: Tensor) -> Any:
+        return apply(op, truth(input), truth(other))
+
+    return changing(machine.rename(call, f"logical_{op}"))
+
+
+logical_and, logical_or, logical_xor = _logical("and"), _logical("or"), _logical("xor")
+
+
+@changing
+def logical_not(input: Tensor) -> Any:
+    return apply("not", truth(input))
+
+
+def clamp(
+    input: Tensor, min: Tensor | float | None = None, max: Tensor | float | None = None
+) -> Any:
+    bounds = [bound for bound in (min, max) if bound is not None]
+    if not bounds:
+        raise RuntimeError("clamp needs a min or a max")
+    core.forbid_truths("clamp", input, *bounds)
+    name = graph.common_type(Tensor, (input, *bounds))
+    least, most = selection.extremes_of(name)
+    low, high = [
+        usual if bound is None else bound if isinstance(bound, Tensor) else core.held(bound, name)
+        for bound, usual in ((min, least), (max, most))
+    ]
+    return named(
+        apply("clamp", input, low, high),
+        f"ClampBackward{int(all(is_number(bound) for bound in bounds))}",
+    )
+
+
+clip = changing(clamp, "clamp", "clip")
+
+
+@changing
+def clamp_min(input: Tensor, min: Tensor | float) -> Any:
+    return named(clamp(input, min), "ClampMin")
+
+
+@changing
+def clamp_max(input: Tensor, max: Tensor | float) -> Any:
+    return named(clamp(input, None, max), "ClampMax")
+
+
+@changing
+def lerp(input: Tensor, end: Tensor, weight: Tensor | float) -> Any:
+    core.require_floats("lerp", input)
+    core.require_one_type("lerp", input, end)
+    return named(input + (end - input) * weight, f"LerpBackward{int(not is_number(weight))}")
+
+
+@changing
+def addcmul(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: float = 1) -> Any:
+    return named(add(input, tensor1 * tensor2, alpha=value), "Addcmul")
+
+
+@changing
+def addcdiv(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: float = 1) -> Any:
+    core.require_floats("addcdiv", builtins.max(tensor1, tensor2, key=lambda x: category(x._type)))
+    return named(add(input, tensor1 / tensor2, alpha=value), "Addcdiv")
+
+
+@method
+def isclose(
+    input: Tensor, other: Tensor, rtol: float = 1e-05, atol: float = 1e-08, equal_nan: bool = False
+) -> Any:
+    core.require_one_type("isclose", input, other)
+    a, b = [cast(x, None if x._type in FLOATS else "float32") for x in (input, other)]
+    return selection.is_close(a, b, rtol, atol, equal_nan)
+
+
+@method
+def allclose(
+    input: Tensor, other: Tensor, rtol: float = 1e-05, atol: float = 1e-08, equal_nan: bool = False
+) -> bool:
+    return all(graph.cells(isclose(input, other, rtol, atol, equal_nan)))
+
+
+@method
+def equal(input: Tensor, other: Tensor) -> bool:
+    return input._shape == other._shape and all(graph.cells(apply("equal", input, other)))
+
+
+def where(
+    condition: Tensor, input: Tensor | float | None = None, other: Tensor | float | None = None
+) -> Any:
+    if input is None and other is None:
+        return condition.nonzero(as_tuple=True)
+    if condition._type not in ("bool", "uint8") or input is None or other is None:
+        raise RuntimeError("where takes a condition of truth values, and two things to choose from")
+    name = graph.common_type(Tensor, (input, other))
+    then, otherwise = [
+        own if isinstance(own, Tensor) or name in FLOATS else core.held(own, name)
+        for own in (input, other)
+    ]
+    return apply("where", truth(condition), then, otherwise)
+
+
+def _where(self: Any, condition: Tensor, other: Tensor | float) -> Any:
+    return where(condition, self, other)
+
+
+method(machine.rename(_where, "where"))
+
+
+@changing
+def masked_fill(input: Tensor, mask: Tensor, value: Tensor | float) -> Any:
+    if mask._type != "bool":
+        raise RuntimeError(
+            f"masked_fill takes a mask of truth values, not {mask._type}; compare it, as in mask == 0"
+        )
+    if isinstance(value, Tensor) and value._rank:
+        raise RuntimeError("masked_fill takes a number, or a tensor of rank 0")
+    shapes.common_shape([input._shape, mask._shape])
+    filler = (
+        cast(value, input._type) if isinstance(value, Tensor) else core.held(value, input._type)
+    )
+    return named(
+        graph.step("where", (mask, filler, input)), f"MaskedFillBackward{int(not is_number(value))}"
+    )
+
+
+def _operand(value: Any) -> Any:
+    if not isinstance(value, Array) or isinstance(value, Tensor):
+        return value if is_number(value) or isinstance(value, Tensor) else None
+    if value._library != "numpy":
+        return None
+    return core.shared(value) if type(value) is value._plain else value._number()
+
+
+def _operator(op: str) -> Any:
+    def operate(left: Any, right: Any) -> Any:
+        a, b = _operand(left), _operand(right)
+        if a is None or b is None:
+            return NotImplemented
+        if any(
+            isinstance(own, Array) and not isinstance(own, Tensor) and own._rank
+            for own in (left, right)
+        ):
+            (left if isinstance(left, Tensor) else right).numpy()
+        y = pow(a, b) if op == "pow" else _cellwise(op, a, b)
+        return (
+            named(y, "RsubBackward1" if op == "sub" else "Mul")
+            if is_number(a) and op in ("sub", "div")
+            else y
+        )
+
+    return operate
+
+
+def _in_place(operate: Any) -> Any:
+    return lambda self, other: (
+        result if (result := operate(self, other)) is NotImplemented else core.replace(self, result)
+    )
+
+
+_OPERATORS = {name: _operator(op) for name, op in OPERATORS.items()}
+give_operators(Tensor, _OPERATORS)
+for _name, _op in OPERATORS.items():
+    if _op not in COMPARISONS:
+        setattr(Tensor, f"__i{_name}__", _in_place(_OPERATORS[_name]))
+Tensor.__neg__, Tensor.__pos__ = lambda self: neg(self), lambda self: self
+Tensor.__abs__, Tensor.__invert__ = lambda self: abs(self), lambda self: bitwise_not(self)
