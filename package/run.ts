@@ -10,6 +10,8 @@ import { RunHandle, type TensorHandle, type Traffic } from "./wasm/tilescope.js"
 export interface Run<Written = SceneJSON> {
   /** The scene as plain JSON with its fresh seeds filled in, so that it can be repeated. */
   readonly scene: Written;
+  /** What the scene's code printed. */
+  readonly printed: string;
   value(k: number | string): Tensor;
   /** Zeros if it does not affect the last result. Null for integers, and for what only feeds a one-hot. */
   gradient(k: number | string): Tensor | null;
@@ -93,6 +95,10 @@ class Results implements Run {
       return scene;
     });
     return this.#scene;
+  }
+
+  get printed(): string {
+    return this.#run.use((handle) => handle.printed());
   }
 
   value(k: number | string): Tensor {

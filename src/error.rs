@@ -34,7 +34,7 @@ struct Marks {
 }
 
 /// A stretch of code, in bytes until it goes to the page.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(rename = "CodeSpan"))]
 pub struct Span {
     pub from: usize,
@@ -50,6 +50,11 @@ impl Span {
     pub fn in_utf16(self, text: &str) -> Self {
         let [from, to] = [self.from, self.to].map(|at| text[..at].encode_utf16().count());
         Self { from, to }
+    }
+
+    /// The number of the line that it starts on.
+    pub fn line_in(self, text: &str) -> usize {
+        text[..self.from].matches('\n').count() + 1
     }
 
     pub fn holds(self, other: Self) -> bool {
@@ -118,6 +123,10 @@ impl Error {
         Self { kind, ..self }
     }
 
+    pub(crate) fn reworded(self, reason: String) -> Self {
+        Self { reason, ..self }
+    }
+
     pub(crate) fn clash(&self) -> Option<&Clash> {
         self.marks.clash.as_ref()
     }
@@ -150,8 +159,7 @@ impl Error {
     /// Makes it an error of this code, which starts with its line.
     pub(crate) fn in_code(mut self, code: &str) -> Self {
         let span = self.span().unwrap_or_default();
-        let reason =
-            format!("line {}: {}", code[..span.from].matches('\n').count() + 1, self.reason);
+        let reason = format!("line {}: {}", span.line_in(code), self.reason);
         self.marks.span = Some(span.in_utf16(code));
         self.marks.unplaced = Some(self.reason);
         Self { path: "code".into(), reason, ..self }

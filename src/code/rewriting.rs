@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use super::Forward;
 use crate::error::{At, Result, Span, refuse};
-use crate::frameworks::python::syntax::{Action, Kind, Node, Passed};
 use crate::frameworks::{Rules, python};
 use crate::ops::Step;
+use crate::python::syntax::{Action, Kind, Node, Passed};
 use crate::scene::{Plan, Scene, Topology, run};
 
 /// A scene's steps as code on its own inputs, in the first library that can say them.
@@ -56,7 +56,7 @@ pub fn rewritten(scene: &Scene, k: usize, mut step: Step) -> Result<String> {
     let operands = plan.topology.of_inputs(k, &plan.operands);
     // Options that are written differently can still give the same operator.
     let operator = |step: &Step| {
-        scene.rules.resolve(step, scene.setting(&operands)).map(|op| format!("{op:?}"))
+        scene.dialect(k).resolve(step, scene.setting(&operands)).map(|op| format!("{op:?}"))
     };
     let wanted = operator(&step).at(format_args!("steps[{k}]"))?;
     let written = |name: &String| {
@@ -72,7 +72,11 @@ pub fn rewritten(scene: &Scene, k: usize, mut step: Step) -> Result<String> {
         .iter()
         .map(written)
         .collect_vec();
-    let library = if script.library == Rules::Default { Rules::Pytorch } else { script.library };
+    let library = if script.steps[k].dialect.rules == Rules::Default {
+        Rules::Pytorch
+    } else {
+        script.steps[k].dialect.rules
+    };
     let spelled =
         library.spell(&step, &names, scene.setting(&operands)).at(format_args!("steps[{k}]"))?;
 
@@ -105,7 +109,7 @@ fn statement_end(script: &crate::script::Script, span: Span) -> usize {
 }
 
 fn expression(text: &str) -> Option<Node> {
-    match python::statements(text).ok()?.pop()?.action {
+    match crate::python::parse(text).ok()?.statements.pop()?.action {
         Action::Evaluate(node) => Some(node),
         _ => None,
     }
@@ -114,7 +118,14 @@ fn expression(text: &str) -> Option<Node> {
 /// So that it can stand before a dot or beside an operator.
 fn bracketed(text: &str) -> String {
     match expression(text).map(|node| node.kind) {
-        Some(Kind::Binary(..) | Kind::Unary(..) | Kind::Choice(_) | Kind::Named(..)) | None => {
+        Some(
+            Kind::Binary(..)
+            | Kind::Comparison(..)
+            | Kind::Unary(..)
+            | Kind::Choice(_)
+            | Kind::Named(..),
+        )
+        | None => {
             format!("({text})")
         }
         Some(_) => text.into(),
@@ -142,9 +153,10 @@ fn edits(call: &str, model: &str) -> Vec<String> {
     let mut edits = vec![];
     for Passed { keyword, value, .. } in arguments(&new) {
         let whole = value.span.of(model);
-        let inner = matches!(value.kind, Kind::List { .. })
+        let inner = matches!(value.kind, Kind::List(_) | Kind::Tuple(_))
             .then(|| whole[1..whole.len() - 1].trim_end_matches(','));
-        let is_single = matches!(&value.kind, Kind::List { items, .. } if items.len() == 1);
+        let is_single =
+            matches!(&value.kind, Kind::List(items) | Kind::Tuple(items) if items.len() == 1);
         for text in inner.filter(|_| is_single).into_iter().chain([whole]) {
             edits.extend(own.iter().map(|passed| replaced(passed.value.span, text)));
             let end = own.last().map_or(call.len() - 1, |passed| passed.span.to);

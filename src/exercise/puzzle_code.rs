@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::error::{Result, Span};
-use crate::frameworks::python;
+use crate::python;
 use crate::scene::{Scene, Source};
 use crate::script::{self, Input, Script};
 
@@ -71,7 +71,7 @@ pub fn on_inputs(script: &Script, inputs: &Inputs) -> String {
 }
 
 pub fn statements(code: &str) -> Result<Vec<&str>> {
-    Ok(python::statements(code)?.iter().map(|statement| statement.span.of(code)).collect())
+    Ok(python::parse(code)?.statements.iter().map(|statement| statement.span.of(code)).collect())
 }
 
 /// Code that has run, on one line and without its imports.

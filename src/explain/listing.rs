@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Explainer;
 use crate::error::Span;
 use crate::frameworks::Rules;
-use crate::script::Source;
+use crate::script::{Output, Source};
 use crate::tensor::shape;
 
 #[derive(Serialize)]
@@ -32,6 +32,9 @@ pub struct Listing {
     pub shapes: Vec<Remark>,
     pub warnings: Vec<Remark>,
     pub has_random: bool,
+    /// If not, the scene has one empty input that stands in, and there is nothing to draw.
+    pub has_tensors: bool,
+    pub output: Output,
 }
 
 #[derive(Serialize)]
@@ -87,6 +90,8 @@ impl Explainer {
                 .collect(),
             warnings: script.warnings.iter().cloned().map(remark).collect(),
             has_random: script.has_random,
+            has_tensors: script.has_tensors,
+            output: script.output.clone(),
         })
     }
 }

@@ -3,6 +3,7 @@
 
 mod arrays;
 pub(crate) mod default;
+mod dialect;
 pub(crate) mod jax;
 pub(crate) mod layers;
 mod numpy;
@@ -16,6 +17,7 @@ pub(crate) mod torch;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::dialect::Dialect;
 use self::python::{Call, Pasted};
 use crate::error::{ErrorKind, Result, refuse};
 use crate::ops::{Op, Operand, Step};
@@ -207,15 +209,6 @@ impl Rules {
     pub(crate) fn spell(self, step: &Step, operands: &[String], at: Setting) -> Result<String> {
         step.arity().check(step.name(), at.operands)?;
         self.spelling().spell(step, operands, at)
-    }
-
-    /// The step that one of this library's calls means.
-    pub(crate) fn read_call(self, call: &Call, at: Setting) -> Result<Option<Step>> {
-        let step = self.spelling().read(call, at)?;
-        match step.as_ref().and_then(|step| self.spelling().caveat(call, step, at)) {
-            Some(caveat) => refuse!("{}", caveat.difference),
-            None => Ok(step),
-        }
     }
 
     pub(crate) fn pad_order(self) -> PadOrder {

@@ -1,7 +1,7 @@
 //! Which tensors have gradients, and by which steps those arrive.
 
 use super::{Plan, Scene};
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::ops::GradientFlow;
 
 /// What the upstream gradient means for one tensor.
@@ -30,11 +30,26 @@ pub fn reach(plan: &Plan, scene: &Scene) -> Vec<Reach> {
         let read = topology.of_inputs(k, &plan.operands);
         let refusal = refusal.or_else(|| {
             scene
+                .dialect(k)
                 .rules
                 .check_gradient(&scene.steps[k], op, scene.setting(&read))
                 .err()
                 .map(|error| scene.blame(k, error))
         });
+        let hidden = scene
+            .script
+            .iter()
+            .filter_map(|script| script.steps.get(k))
+            .flat_map(|step| &step.hidden);
+        for id in hidden
+            .filter_map(|name| topology.id(name).ok())
+            .filter(|&id| is_reached && is_float(id))
+        {
+            let reason = "this gradient comes through the code's own backward function, which only the code can run; look at its .grad";
+            reach[id].is_reached = true;
+            reach[id].refusal =
+                Some(scene.blame(k, Error::new(reason).of_kind(ErrorKind::Unmodelled)));
+        }
         for (slot, &id) in topology.inputs[k].iter().enumerate() {
             let flow = op.gradient_flow(slot);
             feeds_indices[id] |= feeds_indices[result] || flow == GradientFlow::Undefined;

@@ -3,12 +3,12 @@
 use super::topology::Input;
 use super::{Scene, Source, Upstream, Wiring};
 use crate::error::{At, Error, Result};
-use crate::frameworks::DEFAULT_OPSET;
+use crate::frameworks::{DEFAULT_OPSET, Dialect, Rules};
 use crate::script::{self, Conditions, Given};
 use crate::tensor::Tensor;
 
 impl Scene {
-    /// A scene of straight-line NumPy, PyTorch, JAX or TensorFlow, under the rules of the library
+    /// A scene of Python with NumPy, PyTorch, JAX or TensorFlow, under the rules of the library
     /// that it calls. The code can use `tensors` by their names, or make its own.
     ///
     /// ```
@@ -26,7 +26,13 @@ impl Scene {
         Self::coded(
             code,
             given.collect(),
-            Conditions { rules: None, opset: DEFAULT_OPSET, target: Default::default() },
+            Conditions {
+                rules: None,
+                library: Rules::Default,
+                opset: DEFAULT_OPSET,
+                target: Default::default(),
+                is_strict: true,
+            },
         )
     }
 
@@ -40,10 +46,10 @@ impl Scene {
             super::check_name(name, &names).at(format_args!("tensors.{name:.64}"))?;
             names.push(name.clone());
         }
-        let handed = given.iter().map(|(name, source)| Given {
+        let handed = given.iter().cloned().map(|(name, source)| Given {
             name,
             signature: source.signature(),
-            cells: Box::new(|| source.build()),
+            cells: std::rc::Rc::new(move || source.build()),
         });
         let script = script::translate(code, handed.collect(), conditions)?;
         let mut inputs = script.inputs.iter().map(|input| match &input.source {
@@ -92,11 +98,32 @@ impl Scene {
 
     /// Other code on these tensors, under the same rules.
     pub(crate) fn with_code(&self, code: &str, given: Vec<(String, Source)>) -> Result<Self> {
-        Self::coded(
-            code,
-            given,
-            Conditions { rules: Some(self.rules), opset: self.opset, target: self.target },
-        )
+        let (opset, target) = (self.opset, self.target);
+        let conditions = match self.script.as_ref().filter(|script| script.rules == self.rules) {
+            Some(script) if script.conditions.library == Rules::Default => {
+                Conditions { library: script.rules, ..script.conditions }
+            }
+            Some(script) => script.conditions,
+            None => Conditions {
+                rules: Some(self.rules),
+                library: self.rules,
+                opset,
+                target,
+                is_strict: true,
+            },
+        };
+        Self::coded(code, given, conditions)
+    }
+
+    /// The rules of step `k`. In code, each step has those of its own library.
+    pub(crate) fn dialect(&self, k: usize) -> Dialect {
+        let script = self.script.as_ref().filter(|script| script.rules == self.rules);
+        script.and_then(|script| script.steps.get(k)).map_or(self.rules.into(), |step| step.dialect)
+    }
+
+    /// What the code printed.
+    pub(crate) fn printed(&self) -> &str {
+        self.script.as_ref().map_or("", |script| &script.output.printed)
     }
 
     /// Of tensor 0.

@@ -16,7 +16,7 @@ use crate::script::Conditions;
 use crate::tensor::{Tensor, Whole};
 use crate::tiles::{LinearMapping, Placement, Target};
 
-pub const VERSION: i64 = 1;
+pub const VERSION: i64 = 2;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a scene object")]
@@ -27,6 +27,9 @@ struct Outline {
     #[serde(default)]
     steps: Vec<Value>,
     code: Option<String>,
+    strict: Option<bool>,
+    #[serde(rename = "random")]
+    _random: Option<Stream>,
     upstream: Option<Value>,
     target: Option<Value>,
     #[serde(default)]
@@ -35,6 +38,13 @@ struct Outline {
     opset: Option<Whole>,
     #[serde(default, rename = "view")]
     _view: serde::de::IgnoredAny,
+}
+
+/// Whose numbers code draws after a seed.
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Stream {
+    Own,
 }
 
 pub fn parse(text: &str) -> Result<Value> {
@@ -51,11 +61,10 @@ pub struct Held {
 
 pub fn scene(mut json: Value, Held { input, tensors, upstream }: Held) -> Result<Scene> {
     // A later version may have other keys, so it is told apart before they are judged.
-    if let Some(version) = object(&mut json, "a scene")?.remove("version") {
-        let Whole(version) = read(version).at("version")?;
-        if version != VERSION {
-            refuse!(at "version", "this scene is version {version}, but this release reads version {VERSION}");
-        }
+    let version = object(&mut json, "a scene")?.remove("version");
+    let Whole(version) = version.map_or(Ok(Whole(VERSION)), read).at("version")?;
+    if !(1..=VERSION).contains(&version) {
+        refuse!(at "version", "this scene is version {version}, but this release reads versions 1 to {VERSION}");
     }
     let outline: Outline = read(json)?;
     let input = match (input, outline.input) {
@@ -99,7 +108,17 @@ pub fn scene(mut json: Value, Held { input, tensors, upstream }: Held) -> Result
     }
     target.check().at("target")?;
     let given = input.map(|input| ("x".into(), input)).into_iter().chain(tensors).collect();
-    let scene = Scene::coded(&code, given, Conditions { rules: outline.rules, opset, target })?;
+    let scene = Scene::coded(
+        &code,
+        given,
+        Conditions {
+            rules: outline.rules,
+            library: Rules::Default,
+            opset,
+            target,
+            is_strict: outline.strict.unwrap_or(version > 1),
+        },
+    )?;
     Ok(Scene { upstream: upstream.unwrap_or(scene.upstream), placement, ..scene })
 }
 

@@ -32,7 +32,7 @@ impl Plan {
         let (mut ops, mut multiplications) = (vec![], 0.0);
         for (k, step) in scene.steps.iter().enumerate() {
             let (blame, read) = (|error| scene.blame(k, error), topology.of_inputs(k, &operands));
-            let op = scene.rules.resolve(step, scene.setting(&read)).map_err(blame)?;
+            let op = scene.dialect(k).resolve(step, scene.setting(&read)).map_err(blame)?;
             operands[topology.result(k)] = op.output().clone().into();
             bytes += op.output().bytes();
             check_budget(bytes).map_err(blame)?;

@@ -54,8 +54,11 @@ pub fn run(scene: &Scene) -> Result<Run> {
     let mut values = scene.given_values(&plan.topology)?;
     for (k, (op, step)) in plan.ops.iter().zip(&mut scene.steps).enumerate() {
         let inputs = plan.topology.of_inputs(k, &values);
-        values[plan.topology.result(k)] =
-            scene.rules.forward(step, op, &inputs).map_err(|error| given.blame(k, error))?;
+        values[plan.topology.result(k)] = given
+            .dialect(k)
+            .rules
+            .forward(step, op, &inputs)
+            .map_err(|error| given.blame(k, error))?;
         if let (Op::Dropout(op), Step::Dropout(options)) = (op, step) {
             *options = options.clone().seed(op.mask.seed);
         }
@@ -67,6 +70,11 @@ impl Run {
     /// The scene with its fresh seeds filled in, so that running it again gives the same results.
     pub fn scene(&self) -> &Scene {
         &self.scene
+    }
+
+    /// What the scene's code printed.
+    pub fn printed(&self) -> &str {
+        self.scene.printed()
     }
 
     /// The `k` of the input or result with this name.
@@ -84,6 +92,11 @@ impl Run {
     /// None for integers, and for what only feeds a one-hot.
     pub fn gradient(&self, k: usize) -> Result<Option<Tensor>> {
         self.check_id(k)?;
+        // A weight that was updated after the backward pass has the gradient of that pass.
+        let mut earlier = self.scene.script.iter().flat_map(|script| &script.earlier);
+        let k = earlier
+            .find(|(now, _)| *now == self.topology().names[k])
+            .map_or(Ok(k), |(_, then)| self.id(then))?;
         self.has_gradient(k).then(|| self.backward(k)).transpose()
     }
 

@@ -1,328 +1,277 @@
-//! The tensors that code has made so far. Each step is checked by its rules as it is added, so
-//! that shapes are known at once.
-
-use std::cell::{Cell, RefCell};
+//! The immutable tensors that code has made so far. Each step is checked as it is added, so shapes
+//! are known at once. Cells are worked out when something asks for them.
 
 use super::{Conditions, Given};
 use crate::error::{Result, Span, refuse};
-use crate::frameworks::{Rules, Setting};
-use crate::kernels::split_mix;
-use crate::limits::{MAX_MULTIPLICATIONS, MAX_SCENE_BYTES, MAX_STEPS};
+use crate::frameworks::{Dialect, Setting};
+use crate::limits::{MAX_MULTIPLICATIONS, MAX_RUN_TENSORS, MAX_SCENE_BYTES};
 use crate::ops::{Family, Op, Operand, Step};
-use crate::tensor::{DType, Scalar, Signature, Tensor, shape};
+use crate::tensor::{Scalar, Signature, Tensor};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id(pub usize);
 
-/// An operand.
+/// An operand: a tensor of some kind, or a number.
 #[derive(Clone, Copy, Debug)]
-pub enum Term {
-    Tensor(Id),
+pub enum Term<T = Id> {
+    Tensor(T),
     Number(Scalar),
 }
 
-impl From<Id> for Term {
-    fn from(id: Id) -> Self {
-        Self::Tensor(id)
+impl<T: Copy> Term<T> {
+    pub fn tensor(&self) -> Option<T> {
+        if let Self::Tensor(tensor) = *self { Some(tensor) } else { None }
     }
 }
 
-impl<T: Into<Scalar>> From<T> for Term {
-    fn from(number: T) -> Self {
-        Self::Number(number.into())
-    }
-}
-
-#[expect(clippy::large_enum_variant, reason = "most nodes are steps")]
+#[derive(Clone)]
 pub enum Origin {
     /// A position among the scene's own tensors.
     Given(usize),
     Made,
-    /// Made to serve a call, as a triangle of truth values serves `tril`.
+    /// Made to serve a call, as offsets serve an assignment.
     Helper,
-    Step(Step, Op, Vec<Term>),
+    Step(Box<Computed>),
 }
 
+#[derive(Clone)]
+pub struct Computed {
+    pub step: Step,
+    pub dialect: Dialect,
+    pub op: Op,
+    pub terms: Vec<Term>,
+    /// What its gradient goes to by way of the user's own `backward`, which a scene cannot run.
+    pub hidden: Vec<Id>,
+}
+
+#[derive(Clone)]
 pub struct Node {
     pub origin: Origin,
     pub signature: Signature,
     /// Always there for what was made. For the rest, once something has needed them.
     pub cells: Option<Tensor>,
-    /// The expression that made it.
-    pub span: Span,
+    pub moment: Moment,
     /// What to call it if no variable holds it.
     pub label: String,
-    /// The last variable that was given it.
+    /// The first variable that was given it.
     pub variable: Option<String>,
-    /// The tensor whose memory it shares, in a library that has views.
-    pub base: Id,
-    /// Whether the code has called `contiguous` on it.
-    pub is_made_contiguous: bool,
 }
 
-pub struct Graph<'a> {
-    pub nodes: RefCell<Vec<Node>>,
-    pub given: Vec<Given<'a>>,
-    /// Whose methods the tensors have.
-    pub library: Rules,
-    pub rules: Rules,
-    conditions: Conditions,
-    /// The expression being worked on.
-    pub span: Cell<Span>,
-    pub warnings: RefCell<Vec<(Span, String)>>,
-    /// JAX works in 32 bits until it is told otherwise.
-    pub is_narrow: Cell<bool>,
-    /// The seed, and how many tensors have been drawn from it.
-    pub random: Cell<(u64, u64)>,
-    pub has_random: Cell<bool>,
-    /// The result of a backward pass that the code starts, and the gradient that it passes in.
-    pub backward: Cell<Option<(Id, Option<Id>)>>,
-    /// Steps, bytes and multiplications so far.
-    spent: Cell<(usize, u64, f64)>,
+/// Where the user's code is.
+#[derive(Clone, Copy, Default)]
+pub struct Moment {
+    /// The expression that is being worked out.
+    pub span: Span,
+    /// How many statements have begun.
+    pub statement: u64,
 }
 
-impl<'a> Graph<'a> {
-    pub fn new(given: Vec<Given<'a>>, library: Rules, conditions: Conditions) -> Self {
-        let graph = Self {
-            nodes: RefCell::default(),
-            given,
-            library,
-            rules: conditions.rules.unwrap_or(library),
+#[derive(Clone)]
+pub struct Graph {
+    pub nodes: Vec<Node>,
+    pub given: Vec<Given>,
+    pub conditions: Conditions,
+    pub now: Moment,
+    bytes: u64,
+    multiplications: f64,
+}
+
+impl std::ops::Index<Id> for Graph {
+    type Output = Node;
+
+    fn index(&self, id: Id) -> &Node {
+        &self.nodes[id.0]
+    }
+}
+
+impl Node {
+    pub fn computed(&self) -> Option<&Computed> {
+        if let Origin::Step(computed) = &self.origin { Some(computed) } else { None }
+    }
+
+    /// Whether it is a step through which no gradient passes to anything.
+    pub fn is_stop(&self) -> bool {
+        self.computed().is_some_and(|own| {
+            own.step == Step::StopGradient && own.terms.len() == 1 && own.hidden.is_empty()
+        })
+    }
+}
+
+impl Graph {
+    pub fn new(given: Vec<Given>, conditions: Conditions) -> Self {
+        let mut graph = Self {
+            nodes: vec![],
+            given: given.clone(),
             conditions,
-            span: Cell::default(),
-            warnings: RefCell::default(),
-            is_narrow: Cell::new(library == Rules::Jax),
-            random: Cell::default(),
-            has_random: Cell::default(),
-            backward: Cell::default(),
-            spent: Cell::default(),
+            now: Moment::default(),
+            bytes: 0,
+            multiplications: 0.0,
         };
-        for (i, Given { name, signature, .. }) in graph.given.iter().enumerate() {
-            graph.push(Origin::Given(i), signature.clone(), None, name);
+        for (i, Given { name, signature, .. }) in given.into_iter().enumerate() {
+            graph.push(Origin::Given(i), signature, None, &name);
         }
         graph
     }
 
-    fn push(&self, origin: Origin, signature: Signature, cells: Option<Tensor>, label: &str) -> Id {
-        let mut nodes = self.nodes.borrow_mut();
-        let (id, span) = (Id(nodes.len()), self.span.get());
-        nodes.push(Node {
+    fn push(
+        &mut self,
+        origin: Origin,
+        signature: Signature,
+        cells: Option<Tensor>,
+        label: &str,
+    ) -> Id {
+        self.nodes.push(Node {
             origin,
             signature,
             cells,
-            span,
+            moment: self.now,
             label: label.into(),
             variable: None,
-            base: id,
-            is_made_contiguous: false,
         });
-        id
+        Id(self.nodes.len() - 1)
     }
 
-    fn spend(&self, steps: usize, bytes: u64, multiplications: f64) -> Result<()> {
-        let so_far = self.spent.get();
-        let spent = (so_far.0 + steps, so_far.1 + bytes, so_far.2 + multiplications);
-        self.spent.set(spent);
-        match spent {
-            (steps, ..) if steps > MAX_STEPS => {
-                refuse!(as Limit, "the code takes more than {MAX_STEPS} steps, which is the limit")
-            }
-            (_, bytes, _) if bytes > MAX_SCENE_BYTES => {
-                refuse!(as Limit, "the code's tensors would take {bytes} bytes, past the limit of {MAX_SCENE_BYTES} (1 GiB)")
-            }
-            (.., work) if work > MAX_MULTIPLICATIONS => {
-                refuse!(as Limit, "the code takes {work:.1e} multiplications, past the limit of {MAX_MULTIPLICATIONS:e}")
-            }
-            _ => Ok(()),
+    /// Counts a tensor before it is allocated.
+    pub fn spend(&mut self, of: &Signature, multiplications: f64) -> Result<()> {
+        (self.bytes, self.multiplications) =
+            (self.bytes + of.bytes(), self.multiplications + multiplications);
+        if self.nodes.len() >= MAX_RUN_TENSORS {
+            refuse!(as Limit, "the code makes more than {MAX_RUN_TENSORS} tensors, which is the limit");
         }
-    }
-
-    pub fn signature(&self, id: Id) -> Signature {
-        self.nodes.borrow()[id.0].signature.clone()
-    }
-
-    pub fn shape(&self, id: Id) -> Vec<usize> {
-        self.signature(id).shape
-    }
-
-    pub fn rank(&self, id: Id) -> usize {
-        self.shape(id).len()
-    }
-
-    pub fn dtype(&self, id: Id) -> DType {
-        self.signature(id).dtype
-    }
-
-    pub fn warn(&self, text: String) {
-        self.warnings.borrow_mut().push((self.span.get(), text));
-    }
-
-    pub fn next_seed(&self) -> u64 {
-        let (seed, drawn) = self.random.get();
-        self.random.set((seed, drawn + 1));
-        self.has_random.set(true);
-        split_mix(seed, drawn)
-    }
-
-    /// The type that a library gives a Python number.
-    pub fn usual_type(&self, library: Rules, number: Scalar) -> DType {
-        let is_narrow =
-            library == Rules::Tensorflow || library == Rules::Jax && self.is_narrow.get();
-        match number {
-            Scalar::Bool(_) => DType::Bool,
-            Scalar::Int(_) if is_narrow => DType::Int32,
-            Scalar::Int(_) => DType::Int64,
-            Scalar::Float(_) if is_narrow || !matches!(library, Rules::Numpy | Rules::Jax) => {
-                DType::Float32
-            }
-            Scalar::Float(_) => DType::Float64,
+        if self.bytes > MAX_SCENE_BYTES {
+            refuse!(as Limit, "the code's tensors would take {} bytes, past the limit of {MAX_SCENE_BYTES} (1 GiB)", self.bytes);
         }
+        if self.multiplications > MAX_MULTIPLICATIONS {
+            refuse!(as Limit, "the code takes {:.1e} multiplications, past the limit of {MAX_MULTIPLICATIONS:e}", self.multiplications);
+        }
+        Ok(())
     }
 
-    /// A new input. `cell` gets each offset in turn.
-    pub fn made(
-        &self,
+    /// A new input.
+    pub fn add_input(
+        &mut self,
+        origin: Origin,
         label: &str,
-        dtype: DType,
-        sizes: &[i64],
-        mut cell: impl FnMut(usize) -> Scalar,
+        of: Signature,
+        cells: impl FnOnce(&Signature) -> Result<Tensor>,
     ) -> Result<Id> {
-        let signature =
-            Signature::new(dtype, shape::checked(sizes.iter().map(|&size| size.into()))?);
-        self.spend(0, signature.bytes(), 0.0)?;
-        // As in Python, a float that becomes an integer drops its fraction, and all but 0 is true.
-        let cells = Tensor::from_fn(&signature, &mut |offset| match cell(offset) {
-            number if dtype == DType::Bool => (number.to_f64() != 0.0).into(),
-            Scalar::Float(number) if !dtype.is_float() => number.trunc().into(),
-            number => number,
-        })?;
-        Ok(self.push(Origin::Made, signature, Some(cells), label))
-    }
-
-    pub fn helper(
-        &self,
-        label: &str,
-        dtype: DType,
-        sizes: &[i64],
-        cell: impl FnMut(usize) -> Scalar,
-    ) -> Result<Id> {
-        self.made(label, dtype, sizes, cell)
-            .inspect(|id| self.nodes.borrow_mut()[id.0].origin = Origin::Helper)
-    }
-
-    /// A new input with another tensor's cells, to which no gradient passes.
-    pub fn detached(&self, label: &str, x: Id) -> Result<Id> {
-        self.spend(0, self.signature(x).bytes(), 0.0)?;
-        let cells = self.cells(x)?;
-        Ok(self.push(Origin::Made, cells.signature(), Some(cells), label))
+        self.spend(&of, 0.0)?;
+        let cells = cells(&of)?;
+        Ok(self.push(origin, of, Some(cells), label))
     }
 
     pub fn operands(&self, terms: &[Term]) -> Vec<Operand> {
         let operand = |term: &Term| match *term {
-            Term::Tensor(id) => self.signature(id).into(),
+            Term::Tensor(id) => self[id].signature.clone().into(),
             Term::Number(number) => Operand::number(number),
         };
         terms.iter().map(operand).collect()
     }
 
-    pub fn setting<'b>(&'b self, operands: &'b [Operand]) -> Setting<'b> {
-        Setting::new(operands, self.conditions.opset, &self.conditions.target)
-    }
-
-    pub fn step(&self, step: Step, terms: &[Term]) -> Result<Id> {
+    /// The scene's rules take the place of the library's, if it has any.
+    pub fn add_step(&mut self, step: Step, own: Dialect, terms: Vec<Term>) -> Result<Id> {
+        let dialect = match self.conditions.rules {
+            Some(rules) if rules != own.rules && step != Step::StopGradient => rules.into(),
+            _ => own,
+        };
         let name = |slot: usize| match terms[slot] {
-            Term::Tensor(id) => {
-                let node = &self.nodes.borrow()[id.0];
-                node.variable.clone().unwrap_or(node.label.clone())
-            }
+            Term::Tensor(id) => self[id].variable.clone().unwrap_or(self[id].label.clone()),
             Term::Number(number) => number.to_string(),
         };
-        if terms.is_empty() {
-            refuse!("{} needs at least one tensor", step.name());
-        }
-        let op = self
-            .rules
-            .resolve(&step, self.setting(&self.operands(terms)))
+        let (operands, Conditions { opset, target, .. }) = (self.operands(&terms), self.conditions);
+        let op = dialect
+            .resolve(&step, Setting::new(&operands, opset, &target))
             .map_err(|error| error.naming(name))?;
-        let (signature, label, is_view) = (op.output().clone(), step.name(), is_view(&step));
-        let folded = self.folded(&step, terms);
-        self.spend(usize::from(folded.is_none()), signature.bytes(), op.multiplications())?;
-        let id = self.push(Origin::Step(step, op, terms.to_vec()), signature, None, label);
-        if let Some((origin, label)) = folded {
-            self.cells(id)?;
-            let node = &mut self.nodes.borrow_mut()[id.0];
-            (node.origin, node.label) = (origin, label);
-        } else if let (true, Term::Tensor(x)) = (is_view, terms[0]) {
-            let mut nodes = self.nodes.borrow_mut();
-            nodes[id.0].base = nodes[x.0].base;
-        }
-        match self.dtype(id) {
-            DType::Int64
-                if self.is_narrow.get() && self.library == Rules::Jax && label == "sum" =>
-            {
-                self.cast(id, DType::Int32)
-            }
-            _ => Ok(id),
-        }
+        let (signature, label) = (op.output().clone(), step.name());
+        self.spend(&signature, op.multiplications())?;
+        Ok(self.push(
+            Origin::Step(Computed { step, dialect, op, terms, hidden: vec![] }.into()),
+            signature,
+            None,
+            label,
+        ))
     }
 
-    /// `np.arange(6).reshape(2, 3) / 2` is an input, and not three steps. This says what such a
-    /// step's result becomes, and is called.
-    fn folded(&self, step: &Step, terms: &[Term]) -> Option<(Origin, String)> {
-        let (nodes, mut made) = (self.nodes.borrow(), vec![]);
-        let mut label = None;
-        for term in terms {
-            let Term::Tensor(id) = *term else { continue };
-            match &nodes[id.0] {
-                Node { variable: Some(_), .. }
-                | Node { origin: Origin::Given(_) | Origin::Step(..), .. } => return None,
-                Node { origin: Origin::Made, label, .. } => made.push(label.clone()),
-                Node { origin: Origin::Helper, label: own, .. } => label = Some(own.clone()),
+    /// Whether it is an input that this very statement has made, and that has no name.
+    pub fn is_fresh(&self, id: Id) -> bool {
+        let Node { origin, moment, variable, .. } = &self[id];
+        matches!(origin, Origin::Made | Origin::Helper)
+            && moment.statement == self.now.statement
+            && variable.is_none()
+    }
+
+    /// Makes a step an input, if it only helps to make one: `np.arange(6).reshape(2, 3) / 2` is not three steps.
+    pub fn fold(&mut self, id: Id) -> Result<()> {
+        let Some(Computed { step, terms, .. }) = self[id].computed() else { return Ok(()) };
+        let inputs: Vec<Id> = terms.iter().filter_map(Term::tensor).collect();
+        if !inputs.iter().all(|&input| self.is_fresh(input)) {
+            return Ok(());
+        }
+        let made: Vec<_> =
+            inputs.iter().filter(|&&input| matches!(self[input].origin, Origin::Made)).collect();
+        let family = step.about().family;
+        let is_plain = matches!(
+            step,
+            Step::Reshape(_)
+                | Step::Transpose(_)
+                | Step::Broadcast(_)
+                | Step::Slice(_)
+                | Step::Triangle(_)
+        );
+        let (origin, label) = match (&made[..], family) {
+            ([], _) => (Origin::Helper, self[inputs[0]].label.clone()),
+            ([_], Family::Comparison) => (Origin::Made, "mask".into()),
+            (&[&only], _) if is_plain || matches!(family, Family::Arithmetic | Family::Logic) => {
+                (Origin::Made, self[only].label.clone())
             }
-        }
-        let is_plain = is_view(step)
-            || matches!(step, Step::Cast(_))
-            || matches!(step.about().family, Family::Arithmetic | Family::Comparison);
-        let is_comparison = step.about().family == Family::Comparison;
-        match &made[..] {
-            [_] if is_comparison => Some((Origin::Made, "mask".into())),
-            [] if step.about().family != Family::Core || is_plain => Some((Origin::Helper, label?)),
-            [only] if is_plain => Some((Origin::Made, only.clone())),
-            _ => None,
-        }
+            _ => return Ok(()),
+        };
+        self.cells(id)?;
+        (self.nodes[id.0].origin, self.nodes[id.0].label) = (origin, label);
+        Ok(())
     }
 
     /// Runs whatever steps they need.
-    pub fn cells(&self, id: Id) -> Result<Tensor> {
-        let nodes = self.nodes.borrow();
-        if let Some(cells) = &nodes[id.0].cells {
-            return Ok(cells.clone());
-        }
-        let (span, origin) = (nodes[id.0].span, &nodes[id.0].origin);
-        let cells = match origin {
-            &Origin::Given(i) => {
-                drop(nodes);
-                (self.given[i].cells)()?
-            }
-            Origin::Step(step, op, terms) => {
-                let (step, op, terms) = (step.clone(), op.clone(), terms.clone());
-                drop(nodes);
-                let input = |term: &Term| match *term {
-                    Term::Tensor(id) => self.cells(id),
-                    Term::Number(number) => {
-                        Tensor::from_fn(&Operand::number(number).signature, &mut |_| number)
+    pub fn cells(&mut self, wanted: Id) -> Result<Tensor> {
+        let mut waiting = vec![wanted];
+        while let Some(&id) = waiting.last() {
+            let cells = match (&self[id].cells, &self[id].origin) {
+                (Some(cells), _) => cells.clone(),
+                (None, &Origin::Given(i)) => (self.given[i].cells)()?,
+                (None, Origin::Step(computed)) => {
+                    let count = waiting.len();
+                    waiting.extend(
+                        computed
+                            .terms
+                            .iter()
+                            .filter_map(Term::tensor)
+                            .filter(|&input| self[input].cells.is_none()),
+                    );
+                    if waiting.len() > count {
+                        continue;
                     }
-                };
-                let inputs = terms.iter().map(input).collect::<Result<Vec<_>>>()?;
-                self.rules.forward(&step, &op, &inputs).map_err(|error| error.within(span))?
-            }
-            Origin::Made | Origin::Helper => unreachable!("what is made has its cells"),
-        };
-        self.nodes.borrow_mut()[id.0].cells = Some(cells.clone());
-        Ok(cells)
+                    let Computed { step, dialect, op, terms, .. } = &**computed;
+                    dialect
+                        .rules
+                        .forward(step, op, &self.known_cells(terms)?)
+                        .map_err(|error| error.within(self[id].moment.span))?
+                }
+                (None, Origin::Made | Origin::Helper) => unreachable!("what is made has its cells"),
+            };
+            self.nodes[id.0].cells = Some(cells);
+            waiting.pop();
+        }
+        Ok(self[wanted].cells.clone().expect("they have been worked out"))
     }
-}
 
-fn is_view(step: &Step) -> bool {
-    matches!(step, Step::Reshape(_) | Step::Transpose(_) | Step::Broadcast(_) | Step::Slice(_))
+    /// Of terms whose cells have been worked out.
+    pub fn known_cells(&self, terms: &[Term]) -> Result<Vec<Tensor>> {
+        let cells = |term: &Term| match *term {
+            Term::Tensor(id) => Ok(self[id].cells.clone().expect("a step's inputs come first")),
+            Term::Number(number) => {
+                Tensor::from_fn(&Operand::number(number).signature, &mut |_| number)
+            }
+        };
+        terms.iter().map(cells).collect()
+    }
 }

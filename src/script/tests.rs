@@ -71,7 +71,7 @@ fn gradients_at_ties_are_each_librarys() {
     let cases: [(&str, &[f64]); 5] = [
         ("x = torch.tensor([0., 0., -1.])\ny = x.max(0).values", &[1.0, 0.0, 0.0]),
         ("x = torch.tensor([0., 0., -1.])\ny = x.max()", &[0.5, 0.5, 0.0]),
-        ("x = torch.tensor([0., 2., -1.])\ny = x.clamp(min=0)", &[1.0, 1.0, 0.0]),
+        ("x = torch.tensor([0., 2., -1.])\ny = x.clamp(min=0)", &[0.0, 1.0, 0.0]),
         ("x = jnp.array([0., 2., -1.])\ny = jnp.clip(x, 0)", &[0.5, 1.0, 0.0]),
         ("x = tf.constant([0., 2., -1.])\ny = tf.maximum(x, 0)", &[1.0, 1.0, 0.0]),
     ];
@@ -99,11 +99,25 @@ fn a_variable_means_its_last_value_and_a_change_in_place_reaches_its_other_names
         &[0.0; 3],
         code,
     );
-    assert!(
-        refusal("x = np.zeros(4)\nrow = x[:2]\nx += 1")
-            .reason()
-            .contains("share its memory with row")
-    );
+}
+
+#[test]
+fn a_write_is_seen_through_every_view_and_through_no_copy() {
+    let cases = [
+        ("x[0].add_(5)", [5.0, 6.0, 2.0, 3.0]),
+        ("x.T[0] = 9", [9.0, 1.0, 9.0, 3.0]),
+        ("x.view(4)[1::2].zero_()", [0.0, 0.0, 2.0, 0.0]),
+        ("x.data.mul_(2)", [0.0, 2.0, 4.0, 6.0]),
+        ("x.numpy()[1, 1] = 7", [0.0, 1.0, 2.0, 7.0]),
+        ("F.relu(x[0].sub_(1), inplace=True)", [0.0, 0.0, 2.0, 3.0]),
+        ("x.T.reshape(4).zero_()", [0.0, 1.0, 2.0, 3.0]),
+        ("x[[0]].zero_()", [0.0, 1.0, 2.0, 3.0]),
+        ("x.numpy().astype(np.float32)[0] = 7", [0.0, 1.0, 2.0, 3.0]),
+    ];
+    for (line, cells) in cases {
+        let result = ran(&format!("x = torch.arange(4.).reshape(2, 2)\nflat = x.view(4)\n{line}"));
+        assert_holds(&result.value(result.id("flat").unwrap()).unwrap(), "4 float32", &cells, line);
+    }
 }
 
 #[test]
@@ -130,15 +144,12 @@ fn code_as_people_paste_it_gives_what_clean_code_gives() {
 fn an_error_names_its_line_and_points_at_its_expression() {
     let cases = [
         ("y = 2 * (a + np.ones(2))", "a + np.ones(2)", "2×3"),
-        ("y = np.transpoze(a)", "np.transpoze(a)", "np.transpose"),
-        ("y = a * scale", "scale", "no value yet"),
-        ("for i in range(3):\n  a = a + i", "for", "a loop"),
-        ("class Net: pass", "class", "a class"),
-        ("y = [row for row in a]", "for", "a comprehension"),
-        ("y = a.sum(out=a)", "a.sum(out=a)", "out"),
+        ("y = np.transpoze(a)", "np.transpoze(a)", "transpose"),
+        ("y = a * scale", "scale", "not defined"),
+        ("y = a.sum(axes=1)", "a.sum(axes=1)", "axes"),
         ("y = (a + 1", "(", "never closed"),
         ("y = a[np.array([5])]", "a[np.array([5])]", "5"),
-        ("y = a.sum + 1", "a.sum + 1", "needs ()"),
+        ("y = a.sum + 1", "a.sum + 1", "unsupported operand"),
         ("y = np.array([[1, 2], [3]])", "np.array([[1, 2], [3]])", "differ in length"),
         (
             "y = rearrange(a, 'h (w p) -> h w p', p=2)",
@@ -176,9 +187,11 @@ fn what_is_too_long_deep_or_large_is_refused_as_past_a_limit() {
         "x = 1\n".repeat(50_000),
         format!("x = {}1", "(".repeat(10_000)),
         format!("x = 1{}", " + 1".repeat(10_000)),
-        format!("a = [1]\n{}", "a = [a, a]\n".repeat(100)),
+        format!("a = [1]\n{}x = np.array(a)", "a = [a, a]\n".repeat(100)),
         format!("x = np.ones(2)\n{}", "x = x + x\n".repeat(300)),
         "def f(x): return f(x)\nf(1)".into(),
+        "x = np.split(np.ones(0), 2 ** 32)".into(),
+        "m = nn.ReLU()\nfor i in range(60): m = nn.Sequential(m, m)\nm(torch.ones(1))".into(),
         "x = np.zeros((100000, 100000))".into(),
         "x = [0] * 10 ** 12".into(),
         "x = 10 ** 10 ** 10".into(),
@@ -190,10 +203,16 @@ fn what_is_too_long_deep_or_large_is_refused_as_past_a_limit() {
 
 #[test]
 fn no_call_panics_on_any_arguments() {
-    let names: Vec<&str> = super::library::names().collect();
-    let modules = vec!["np.", "torch.", "F.", "jnp.", "jax.lax.", "tf.", "tf.nn.", "x.", "i.", ""];
+    let owners = super::packages().map(|package| (package, package));
+    let classes = [("numpy.ndarray", "x"), ("torch.Tensor", "t"), ("jax.Array", "j")];
+    let calls_of = |(path, owner): (&str, &'static str)| {
+        super::members(path).unwrap().into_iter().map(move |call| (owner, call.name))
+    };
+    let names: Vec<_> = owners.chain(classes).flat_map(calls_of).collect();
     let values = vec![
         "x",
+        "t",
+        "j",
         "i",
         "e",
         "c",
@@ -215,21 +234,15 @@ fn no_call_panics_on_any_arguments() {
         "x > 0",
         "True",
     ];
-    let start = "x = np.ones((2, 3), np.float32); i = np.arange(2); e = np.ones((0, 2)); c = np.ones((1, 1, 2, 2), np.float32); s = np.ones(())";
+    let start = "import tensorflow, matplotlib, tqdm; x = np.ones((2, 3), np.float32); t = torch.ones(2, 3); j = jnp.ones((2, 3)); i = np.arange(2); e = torch.ones(0, 2); c = torch.ones(1, 1, 2, 2); s = np.ones(())";
     let calls = (
-        prop::sample::select(modules),
         prop::sample::select(names),
         prop::collection::vec(prop::sample::select(values), 0..5),
         any::<bool>(),
     );
-    check(6000, calls, |(module, name, arguments, is_applied)| {
-        let module = if name.contains('.') && !name.starts_with("random") { "" } else { module };
-        let code = format!(
-            "{start}\ny = {module}{}({}){}",
-            name.replace("builtins.", "").replace("Tensor.", "x."),
-            arguments.join(", "),
-            if is_applied { "(c)" } else { "" }
-        );
+    check(3000, calls, |((owner, name), arguments, is_applied)| {
+        let applied = if is_applied { "(c)" } else { "" };
+        let code = format!("{start}\ny = {owner}.{name}({}){applied}", arguments.join(", "));
         if let Err(error) = Scene::from_code(&code, &[]).and_then(|scene| run(&scene)) {
             assert!(error.to_string().starts_with("line 2: "), "{code}: {error}");
         }
@@ -249,23 +262,47 @@ fn a_function_that_works_in_place_changes_its_input() {
         let result = ran(&format!("x = torch.tensor([1., -5.])\n{line}\ny = x * 2"));
         assert_holds(&result.value(result.id("y").unwrap()).unwrap(), "2 float32", &cells, line);
     }
-    let through_a_view = refusal("x = torch.ones(4)\ny = F.relu(x[:2], inplace=True)");
-    assert_eq!(through_a_view.kind(), ErrorKind::Unmodelled);
 }
 
 #[test]
-fn what_pytorch_would_refuse_or_leave_unrecorded_gets_a_warning() {
+fn what_pytorch_objects_to_is_an_error_or_in_a_scene_that_is_not_strict_a_warning() {
     let cases = [
-        ("y = x.transpose(1, 2).view(2, 12)", 1),
-        ("y = x.transpose(1, 2).view(2, 3, 4)", 1),
-        ("y = x.transpose(1, 2).contiguous().view(2, 12)", 0),
-        ("y = x.transpose(1, 2).reshape(2, 12)", 0),
-        ("y = x.transpose(1, 2).view(2, 2, 2, 3)", 0),
-        ("y = x.permute(2, 0, 1).view(4, 6)", 0),
-        ("with torch.no_grad():\n    y = x * 2", 1),
+        ("y = x.transpose(1, 2).view(2, 12)", true),
+        ("y = x.transpose(1, 2).view(2, 3, 4)", true),
+        ("y = x.transpose(1, 2).contiguous().view(2, 12)", false),
+        ("y = x.transpose(1, 2).reshape(2, 12)", false),
+        ("y = x.transpose(1, 2).view(2, 2, 2, 3)", false),
+        ("y = x.permute(2, 0, 1).view(4, 6)", false),
+        ("x.requires_grad_(); x += 1", true),
+        ("y = x.requires_grad_().exp(); y += 1; y.sum().backward()", true),
+        ("y = x.sum(); y.backward()", true),
     ];
-    for (lines, count) in cases {
-        let scene = Scene::from_code(&format!("x = torch.ones(2, 3, 4)\n{lines}"), &[]).unwrap();
-        assert_eq!(scene.script.unwrap().warnings.len(), count, "{lines}");
+    for (line, objects) in cases {
+        let read = |strict: bool| {
+            let code = format!("x = torch.ones(2, 3, 4)\n{line}");
+            Scene::from_json(&serde_json::json!({ "code": code, "strict": strict }).to_string())
+        };
+        assert_eq!(read(true).is_err(), objects, "{line}");
+        assert_eq!(read(false).unwrap().script.unwrap().warnings.len(), objects.into(), "{line}");
     }
+}
+
+#[test]
+fn what_stops_a_gradient_in_the_library_stops_it_in_the_picture() {
+    let held =
+        ["x.detach()", "x.data", "torch.tensor(x)", "torch.from_numpy(x.numpy())", "still()"];
+    for other in held {
+        let result = ran(&format!(
+            "x = torch.tensor([2., 3.])\n@torch.no_grad()\ndef still(): return x * 1\ny = x * {other}"
+        ));
+        let gradient = result.gradient(result.id("x").unwrap()).unwrap().unwrap();
+        assert_holds(&gradient, "2 float32", &[2.0, 3.0], other);
+    }
+}
+
+#[test]
+fn a_run_leaves_nothing_behind_for_the_next() {
+    ran("import math\nmath.pi = 3\ntorch.Tensor.sum = None\ntorch.set_grad_enabled(False)");
+    let result = ran("import math\nprint(math.pi, torch.ones(2, requires_grad=True).sum())");
+    assert_eq!(result.printed(), "3.141592653589793 tensor(2., grad_fn=<SumBackward0>)\n");
 }

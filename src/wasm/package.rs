@@ -87,6 +87,10 @@ impl RunHandle {
         run(&json::scene(json::parse(scene)?, json::Held { input, tensors, upstream })?).map(Self)
     }
 
+    pub fn printed(&self) -> String {
+        self.0.printed().into()
+    }
+
     pub fn id(&self, name: &str) -> Result<usize> {
         self.0.id(name)
     }

@@ -1,8 +1,7 @@
 //! One call or subscript whose arguments are written out, with no arithmetic and no variables.
 
-use super::parser::statements;
-use super::syntax::{Action, Kind, Node};
 use crate::error::{Result, refuse};
+use crate::python::syntax::{Action, Kind, Node};
 use crate::tensor::Scalar;
 
 const MAX_LENGTH: usize = 4096;
@@ -49,14 +48,13 @@ pub fn parse(text: &str) -> Result<Expr> {
     if text.len() > MAX_LENGTH {
         refuse!(as Limit, "a call takes at most {MAX_LENGTH} characters, and this has {}", text.len());
     }
-    match &statements(text)?[..] {
+    match &crate::python::parse(text)?.statements[..] {
         [only] => match &only.action {
             Action::Assign { value, .. } | Action::Evaluate(value) | Action::Return(value) => {
                 literal(value, text)
             }
-            Action::Import(_) | Action::Update { .. } | Action::Block(_) => {
-                refuse!("this is neither a call nor a slice")
-            }
+            Action::Annotate { value: Some(value), .. } => literal(value, text),
+            _ => refuse!("this is neither a call nor a slice"),
         },
         [] => refuse!("the text ends where a value should be"),
         _ => refuse!("paste one call at a time; the code view takes several lines"),
@@ -76,7 +74,7 @@ fn literal(node: &Node, text: &str) -> Result<Expr> {
             Expr::Name(path) => named(format!("{path}.{name}")),
             other => Expr::Attribute(other.into(), name.clone()),
         },
-        Kind::List { items, .. } => Expr::List(all(items)?),
+        Kind::List(items) | Kind::Tuple(items) => Expr::List(all(items)?),
         Kind::Call(callee, passed) => {
             let arguments =
                 passed.iter().map(|one| Ok((one.keyword.clone(), literal(&one.value, text)?)));
@@ -86,23 +84,16 @@ fn literal(node: &Node, text: &str) -> Result<Expr> {
             }
         }
         Kind::Index(base, index) => match &index.kind {
-            Kind::List { items, is_tuple: true } => {
-                Expr::Index(literal(base, text)?.into(), all(items)?)
-            }
+            Kind::Tuple(items) => Expr::Index(literal(base, text)?.into(), all(items)?),
             _ => Expr::Index(literal(base, text)?.into(), vec![literal(index, text)?]),
         },
-        Kind::Range(parts) => Expr::Range(all(&parts[..])?.try_into().expect("it has three parts")),
+        Kind::Slice(parts) => Expr::Range(all(&parts[..])?.try_into().expect("it has three parts")),
         Kind::Unary("-", operand) => match literal(operand, text)?.unwrapped() {
             Expr::Number(Scalar::Int(value)) => Expr::Number(Scalar::Int(value.saturating_neg())),
             Expr::Number(value) => Expr::Number((-value.to_f64()).into()),
             other => refuse!("{} has no value here; write the number", other.described()),
         },
-        Kind::Unary(..)
-        | Kind::Binary(..)
-        | Kind::Starred(_)
-        | Kind::Choice(_)
-        | Kind::Named(..)
-        | Kind::Function(_) => {
+        _ => {
             refuse!(
                 "\"{:.20}\" is arithmetic, which is not evaluated; write its result",
                 node.span.of(text)

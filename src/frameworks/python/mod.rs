@@ -1,11 +1,8 @@
-//! The part of Python that tensor code is written in. Text is parsed, and never run as Python.
+//! How Python writes a step, and how one pasted call is read.
 
 mod arguments;
 mod literal;
-mod parser;
 mod subscripts;
-pub mod syntax;
-mod tokens;
 
 use std::fmt::Display;
 
@@ -14,7 +11,6 @@ use itertools::Itertools;
 pub use self::{
     arguments::{Argument, Call, check_input},
     literal::Expr,
-    parser::statements,
     subscripts::subscript,
 };
 use crate::error::{Result, refuse};

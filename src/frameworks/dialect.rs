@@ -1,0 +1,74 @@
+//! The rules of one step of a program.
+
+use super::{
+    Rules, Setting, jax::arrays::JAX, numpy::arrays::NUMPY, tensorflow::arrays::TENSORFLOW,
+};
+use crate::error::{ErrorKind, Result};
+use crate::ops::{Family, Op, Step, Typing};
+use crate::tensor::DType;
+
+/// One program may mix libraries, so each of its steps has rules of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dialect {
+    pub rules: Rules,
+    /// Whether one of the library's own calls made the step, and so has judged it already.
+    is_called: bool,
+    /// Whether it is JAX's, in the 32 bits that it keeps to by default.
+    is_narrow: bool,
+}
+
+impl From<Rules> for Dialect {
+    fn from(rules: Rules) -> Self {
+        Self { rules, is_called: false, is_narrow: false }
+    }
+}
+
+impl Dialect {
+    pub fn of_calls(rules: Rules, is_narrow: bool) -> Self {
+        Self { rules, is_called: true, is_narrow }
+    }
+
+    pub fn typing(self) -> Typing {
+        match self.rules {
+            Rules::Jax if self.is_narrow => Typing {
+                common: |operands| (JAX.typing.common)(operands).map(narrowed),
+                inexact: |_| DType::Float32,
+                quotient: |_| DType::Float32,
+                total: |dtype| narrowed((JAX.typing.total)(dtype)),
+                ..JAX.typing
+            },
+            Rules::Jax => JAX.typing,
+            Rules::Numpy => NUMPY.typing,
+            Rules::Tensorflow => TENSORFLOW.typing,
+            Rules::Pytorch | Rules::Default | Rules::Popart | Rules::Onnx | Rules::Onnxruntime => {
+                Typing::DEFAULT
+            }
+        }
+    }
+
+    /// The rules say only what holds for every way of writing a step. Where they have no model of it,
+    /// the call that made it decides, and the step takes the library's types. Layers are left to the rules.
+    pub fn resolve(self, step: &Step, at: Setting) -> Result<Op> {
+        let is_plain =
+            self.is_called && !matches!(step.about().family, Family::Core | Family::Window);
+        let is_wide = |op: &Op| op.output().dtype != narrowed(op.output().dtype);
+        match self.rules.resolve(step, at) {
+            Ok(op) if is_plain && self.is_narrow && is_wide(&op) => {
+                step.resolve(at.operands, &self.typing())
+            }
+            Err(error) if is_plain && error.kind() == ErrorKind::Unmodelled => {
+                step.resolve(at.operands, &self.typing())
+            }
+            resolved => resolved,
+        }
+    }
+}
+
+fn narrowed(dtype: DType) -> DType {
+    match dtype {
+        DType::Float64 => DType::Float32,
+        DType::Int64 => DType::Int32,
+        DType::Uint64 => DType::Uint32,
+        other => other,
+    }
+}

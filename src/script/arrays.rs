@@ -1,0 +1,412 @@
+//! The tensors that code holds, which can change and can share their storage.
+//!
+//! Steps stay immutable. A write is a step that makes the storage's next version, and a view that
+//! has fallen behind makes its own step again from that.
+
+use super::autograd::{EntryId, Saved};
+use super::graph::{Id, Origin, Term};
+use super::runtime::Runtime;
+use crate::error::{Result, refuse};
+use crate::frameworks::{Dialect, Rules};
+use crate::limits::MAX_RUN_TENSORS;
+use crate::ops::{Scatter, Step};
+use crate::tensor::{DType, Signature, Tensor, memory};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ArrayId(pub u32);
+
+#[derive(Clone)]
+pub struct Array {
+    pub library: Rules,
+    pub content: Content,
+    /// The array that owns its storage, which may be itself.
+    pub base: ArrayId,
+    link: Option<Link>,
+    /// The version of the storage that its content is of. The base's is always the latest.
+    pub version: u32,
+    /// In the base, the writes that autograd knows of. It misses those through `.data` and NumPy.
+    pub known_writes: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Content {
+    pub node: Id,
+    /// How autograd came by it, if it wants a gradient.
+    pub history: Option<EntryId>,
+    /// Whether no gradient may pass to its node. A step says so once a gradient could get there.
+    pub is_cut: bool,
+}
+
+/// How an array shares the storage of another.
+#[derive(Clone)]
+struct Link {
+    parent: ArrayId,
+    /// The step from the parent to it, and that step's further operands.
+    step: Option<(Step, Vec<Term>)>,
+    sharing: Sharing,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sharing {
+    /// Its gradient goes to its parent, if it was made while they were recorded.
+    View { is_recorded: bool },
+    /// It has a history of its own.
+    Detached,
+    /// And autograd does not notice writes through it.
+    Unnoticed,
+}
+
+impl std::ops::Index<ArrayId> for Runtime {
+    type Output = Array;
+
+    fn index(&self, id: ArrayId) -> &Array {
+        &self.arrays[id.0 as usize]
+    }
+}
+
+impl std::ops::IndexMut<ArrayId> for Runtime {
+    fn index_mut(&mut self, id: ArrayId) -> &mut Array {
+        &mut self.arrays[id.0 as usize]
+    }
+}
+
+impl From<Id> for Content {
+    fn from(node: Id) -> Self {
+        Self { node, history: None, is_cut: false }
+    }
+}
+
+impl Runtime {
+    /// An array with storage of its own.
+    pub fn add_array(&mut self, library: Rules, content: Content) -> Result<ArrayId> {
+        if self.arrays.len() >= 4 * MAX_RUN_TENSORS {
+            refuse!(as Limit, "the code makes too many views and copies of its tensors");
+        }
+        let base = ArrayId(self.arrays.len() as u32);
+        self.arrays.push(Array { library, content, base, link: None, version: 0, known_writes: 0 });
+        Ok(base)
+    }
+
+    pub fn signature(&self, array: ArrayId) -> &Signature {
+        &self.graph[self[array].content.node].signature
+    }
+
+    pub fn dialect(&self, library: Rules) -> Dialect {
+        Dialect::of_calls(library, library == Rules::Jax && !self.has_wide_jax)
+    }
+
+    /// Whether PyTorch's `no_grad` is in force for this array.
+    fn is_cutting(&self, array: ArrayId) -> bool {
+        matches!(self[array].library, Rules::Pytorch | Rules::Default)
+            && !self.is_recording(Rules::Pytorch)
+    }
+
+    /// An array's content, with every write to its storage.
+    pub fn read(&mut self, array: ArrayId) -> Result<Content> {
+        let latest = self[self[array].base].version;
+        let ancestors =
+            std::iter::successors(Some(array), |&own| Some(self[own].link.as_ref()?.parent));
+        let behind: Vec<_> = ancestors.take_while(|&own| self[own].version != latest).collect();
+        for own in behind.into_iter().rev() {
+            let Link { parent, step, sharing } =
+                self[own].link.clone().expect("a base is never behind");
+            let is_recorded = sharing == Sharing::View { is_recorded: true };
+            let mut content = if is_recorded {
+                self.operand(parent)?
+            } else {
+                Content { history: None, is_cut: true, ..self[parent].content }
+            };
+            if let Some((step, others)) = step {
+                let terms = [vec![Term::Tensor(content.node)], others].concat();
+                content.node = self.graph.add_step(step, self.dialect(self[own].library), terms)?;
+                content.history = content
+                    .history
+                    .map(|input| self.record(content.node, vec![Some(input)], vec![]));
+            }
+            match sharing {
+                Sharing::View { .. } => self[own].content = content,
+                Sharing::Detached | Sharing::Unnoticed => {
+                    self.change_unrecorded(own, content.node)?
+                }
+            }
+            self[own].version = latest;
+        }
+        Ok(self[array].content)
+    }
+
+    /// An array's content, for a step whose gradient counts.
+    pub fn operand(&mut self, array: ArrayId) -> Result<Content> {
+        let content = self.read(array)?;
+        if content.is_cut && self.signature(array).dtype.is_float() {
+            let now = self.graph.now;
+            self.graph.now.span = self.graph[content.node].moment.span;
+            let stop = self.stop(array, vec![content.node]);
+            self.graph.now = now;
+            self[array].content.node = stop?;
+        }
+        self[array].content.is_cut = false;
+        Ok(self[array].content)
+    }
+
+    pub fn stop(&mut self, array: ArrayId, inputs: Vec<Id>) -> Result<Id> {
+        let dialect = self.dialect(self[array].library);
+        self.graph.add_step(
+            Step::StopGradient,
+            dialect,
+            inputs.into_iter().map(Term::Tensor).collect(),
+        )
+    }
+
+    pub fn cells(&mut self, array: ArrayId) -> Result<Tensor> {
+        self.read(array).and_then(|content| self.graph.cells(content.node))
+    }
+
+    /// Runs a step by the rules of `first`'s library.
+    fn compute(
+        &mut self,
+        first: ArrayId,
+        step: Step,
+        operands: &[Term<ArrayId>],
+    ) -> Result<Content> {
+        let (library, is_cut) = (self[first].library, self.is_cutting(first));
+        let (mut terms, mut histories) = (vec![], vec![]);
+        for operand in operands {
+            let (term, history) = match *operand {
+                Term::Number(number) => (Term::Number(number), None),
+                Term::Tensor(array) => {
+                    let content = if is_cut { self.read(array)? } else { self.operand(array)? };
+                    (Term::Tensor(content.node), content.history)
+                }
+            };
+            terms.push(term);
+            histories.push(history);
+        }
+        self.warn_of_a_slip(&step, &terms);
+        let node = self.graph.add_step(step, self.dialect(library), terms)?;
+        if histories.iter().all(Option::is_none) {
+            self.graph.fold(node)?;
+        }
+        let history = self.record_step(library, node, operands, histories);
+        Ok(Content { node, history, is_cut: is_cut && !self.graph.is_fresh(node) })
+    }
+
+    /// A step's result, in storage of its own.
+    pub fn apply(
+        &mut self,
+        first: ArrayId,
+        step: Step,
+        operands: &[Term<ArrayId>],
+    ) -> Result<ArrayId> {
+        let (content, is_saved) =
+            (self.compute(first, step.clone(), operands)?, super::autograd::saves_result(&step));
+        let result = self.add_array(self[first].library, content)?;
+        if let (Some(entry), true) = (content.history, is_saved && self.checks_saved(result)) {
+            let saved = self.saved(result);
+            self.tape[entry.0].saved.push(saved);
+        }
+        Ok(result)
+    }
+
+    /// Makes a step's result, which nothing has written to, a view of that step's first operand.
+    pub fn make_view(
+        &mut self,
+        view: ArrayId,
+        parent: ArrayId,
+        step: Step,
+        others: &[Term<ArrayId>],
+    ) {
+        let others = others.iter().map(|term| match *term {
+            Term::Tensor(array) => Term::Tensor(self[array].content.node),
+            Term::Number(number) => Term::Number(number),
+        });
+        let (step, sharing) = (
+            Some((step, others.collect())),
+            Sharing::View { is_recorded: !self.is_cutting(parent) },
+        );
+        self.link(view, Link { parent, step, sharing });
+    }
+
+    fn link(&mut self, array: ArrayId, link: Link) {
+        let base = self[link.parent].base;
+        (self[array].base, self[array].version, self[array].link) =
+            (base, self[base].version, Some(link));
+    }
+
+    /// The same cells under another name. Without `sharing` they are a copy, and gradients pass.
+    pub fn alias(
+        &mut self,
+        parent: ArrayId,
+        library: Rules,
+        sharing: Option<Sharing>,
+    ) -> Result<ArrayId> {
+        let (mut content, is_cutting) = (self.read(parent)?, self.is_cutting(parent));
+        let is_detached = matches!(sharing, Some(Sharing::Detached | Sharing::Unnoticed));
+        if is_detached || is_cutting {
+            content = Content {
+                node: content.node,
+                history: None,
+                is_cut: !self.graph.is_fresh(content.node),
+            };
+        }
+        if is_detached && !is_cutting && content.is_cut && self.signature(parent).dtype.is_float() {
+            content = self.stop(parent, vec![content.node])?.into();
+        }
+        let alias = self.add_array(library, content)?;
+        if let Some(sharing) = sharing {
+            let sharing =
+                if is_detached { sharing } else { Sharing::View { is_recorded: !is_cutting } };
+            self.link(alias, Link { parent, step: None, sharing });
+        }
+        Ok(alias)
+    }
+
+    /// From now on a view's history is its own.
+    pub fn detach(&mut self, array: ArrayId) {
+        if let Some(Link { sharing: sharing @ Sharing::View { .. }, .. }) = &mut self[array].link {
+            *sharing = Sharing::Detached;
+        }
+    }
+
+    /// An array, and then each array that it is a view of, up to one whose history is its own.
+    fn views(&self, array: ArrayId) -> Vec<ArrayId> {
+        let parent = |&own: &ArrayId| {
+            Some(
+                self[own]
+                    .link
+                    .as_ref()
+                    .filter(|link| matches!(link.sharing, Sharing::View { .. }))?
+                    .parent,
+            )
+        };
+        std::iter::successors(Some(array), parent).collect()
+    }
+
+    pub fn root(&self, array: ArrayId) -> ArrayId {
+        self.views(array).pop().unwrap_or(array)
+    }
+
+    /// For each cell of the first of `chain`, its offset in the last. Each is the parent of the one before.
+    fn offsets_along(&mut self, chain: &[ArrayId]) -> Result<Tensor> {
+        let of = Signature::new(DType::Int32, self.signature(chain[chain.len() - 1]).shape.clone());
+        self.graph.spend(&of, 0.0)?;
+        let mut offsets =
+            Tensor::from_words(of.dtype, &of.shape, memory::collected(0..of.size() as u32)?);
+        for &view in chain.iter().rev().skip(1) {
+            let Some((step, others)) = self[view].link.as_ref().and_then(|link| link.step.clone())
+            else {
+                continue;
+            };
+            let mut inputs = vec![offsets];
+            for id in others.iter().filter_map(Term::tensor) {
+                inputs.push(self.graph.cells(id)?);
+            }
+            let (operands, conditions): (Vec<_>, _) = (
+                inputs.iter().map(|input| input.signature().into()).collect(),
+                self.graph.conditions,
+            );
+            let op = Rules::Default.resolve(
+                &step,
+                crate::frameworks::Setting::new(&operands, conditions.opset, &conditions.target),
+            )?;
+            self.graph.spend(op.output(), 0.0)?;
+            offsets = op.forward(&inputs)?;
+        }
+        Ok(offsets)
+    }
+
+    fn offsets_array(&mut self, chain: &[ArrayId]) -> Result<ArrayId> {
+        let offsets = self.offsets_along(chain)?;
+        let node = self
+            .graph
+            .add_input(Origin::Helper, "offsets", offsets.signature(), |_| Ok(offsets))?;
+        self.add_array(self[chain[0]].library, node.into())
+    }
+
+    /// Where each of its cells lies in its root. A part of these says where [`Self::write`] writes.
+    pub fn offsets(&mut self, array: ArrayId) -> Result<ArrayId> {
+        self.offsets_array(&self.views(array))
+    }
+
+    /// Without offsets, `value` has the target's shape and replaces all its cells.
+    pub fn write(
+        &mut self,
+        target: ArrayId,
+        value: Term<ArrayId>,
+        offsets: Option<ArrayId>,
+        how: Scatter,
+    ) -> Result<()> {
+        let (mut root, base) = (self.root(target), self[target].base);
+        self.read(target)?;
+        let content = match (value, offsets) {
+            (Term::Tensor(value), None) if root == target => {
+                if self.signature(value) != self.signature(target) {
+                    refuse!(
+                        "{} cannot replace {} in place",
+                        self.signature(value),
+                        self.signature(target)
+                    );
+                }
+                self.read(value)?
+            }
+            _ => {
+                let offsets = offsets.map_or_else(|| self.offsets(target), Ok)?;
+                self.compute(
+                    root,
+                    Step::Scatter(how),
+                    &[Term::Tensor(root), Term::Tensor(offsets), value],
+                )?
+            }
+        };
+        if self.is_cutting(root) || self[root].library == Rules::Tensorflow {
+            self.change_unrecorded(root, content.node)?;
+        } else {
+            self[root].content = content;
+        }
+        self.written = Some(root);
+        let (version, mut is_noticed) =
+            (self[base].version + 1, self[root].library != Rules::Numpy);
+        // The arrays that it was detached from get its cells, and keep their histories.
+        while let Some(link) = self[root].link.clone() {
+            is_noticed &= link.sharing != Sharing::Unnoticed;
+            let chain = [vec![root], self.views(link.parent)].concat();
+            let (outer, mut node) = (chain[chain.len() - 1], self[root].content.node);
+            if chain.len() > 2 || link.step.is_some() {
+                let offsets = self.offsets_array(&chain)?;
+                let terms =
+                    [self[outer].content.node, self[offsets].content.node, node].map(Term::Tensor);
+                node = self.graph.add_step(
+                    Step::Scatter(Scatter::default()),
+                    self.dialect(self[outer].library),
+                    terms.into(),
+                )?;
+            }
+            self.change_unrecorded(outer, node)?;
+            (self[root].version, root) = (version, outer);
+        }
+        self[base].version = version;
+        self[base].known_writes += u32::from(is_noticed);
+        if let Some(value) = value.tensor() {
+            self.save_again(value, base);
+        }
+        Ok(())
+    }
+
+    /// Gives an array other cells, of which autograd knows nothing. Its gradient goes where it went before.
+    fn change_unrecorded(&mut self, array: ArrayId, node: Id) -> Result<()> {
+        let Content { node: old, history, is_cut } = self[array].content;
+        let is_computed =
+            !is_cut && self.graph[old].computed().is_some() && !self.graph[old].is_stop();
+        let is_leaf = history.is_some_and(|entry| self.tape[entry.0].is_leaf());
+        self[array].content = if is_computed && !is_leaf && self.signature(array).dtype.is_float() {
+            Content { node: self.stop(array, vec![node, old])?, history, is_cut }
+        } else {
+            Content { node, history, is_cut: !self.graph.is_fresh(node) }
+        };
+        Ok(())
+    }
+
+    pub fn saved(&self, array: ArrayId) -> Saved {
+        let base = self[array].base;
+        Saved { base, version: self[base].version, known_writes: self[base].known_writes }
+    }
+}

@@ -1,0 +1,361 @@
+//! The gradients that the program itself asks for. They follow a tape of the steps that wanted one,
+//! as the library's do. The scene's gradients, which the page shows, are worked out apart.
+
+use std::collections::BTreeMap;
+
+use super::arrays::{ArrayId, Content};
+use super::graph::{Id, Origin, Term};
+use super::primitives::{array_of, like};
+use super::runtime::Runtime;
+use crate::error::Result;
+use crate::frameworks::Rules;
+use crate::ops::{GradientFlow, Step};
+use crate::python::{Machine, Outcome, Value, fail};
+use crate::tensor::Tensor;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct EntryId(pub usize);
+
+#[derive(Clone)]
+pub struct Entry {
+    pub kind: Kind,
+    /// For each operand, its history.
+    inputs: Vec<Option<EntryId>>,
+    /// What PyTorch would keep for the backward pass, which must not change before then.
+    pub saved: Vec<Saved>,
+    is_freed: bool,
+    /// The tensor whose `.grad` gets its gradient.
+    pub keeper: Option<Value>,
+    /// Whether the code asked for it. If not, it only comes from the scene's own tensors, which a
+    /// backward pass reaches although they do not say that they require a gradient.
+    pub is_required: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Leaf,
+    Step(Id),
+    /// With the function that gives its inputs' gradients.
+    Custom(Value),
+    /// A gradient, whose own derivative is not modelled.
+    Gradient,
+}
+
+/// A storage as it was at some time.
+#[derive(Clone, Copy)]
+pub struct Saved {
+    pub base: ArrayId,
+    pub version: u32,
+    pub known_writes: u32,
+}
+
+impl Entry {
+    pub fn is_leaf(&self) -> bool {
+        matches!(self.kind, Kind::Leaf)
+    }
+}
+
+/// Whether PyTorch works out this step's gradient from its result.
+pub fn saves_result(step: &Step) -> bool {
+    use Step::*;
+    matches!(
+        step,
+        Exp | Expm1
+            | Sigmoid
+            | Tanh
+            | Tan
+            | Sqrt
+            | Rsqrt
+            | Reciprocal
+            | Relu
+            | Softmax(_)
+            | LogSoftmax(_)
+            | Max(_)
+            | Min(_)
+            | Prod(_)
+            | Norm(_)
+            | Logsumexp(_)
+            | Cumprod(_)
+    )
+}
+
+/// Whether it keeps the operand in `slot`, given which operands want gradients.
+fn saves_operand(step: &Step, slot: usize, wanted: &[Option<EntryId>]) -> bool {
+    use Step::*;
+    let another_wants =
+        || wanted.iter().enumerate().any(|(other, history)| other != slot && history.is_some());
+    match step {
+        Mul | Matmul | Einsum(_) => another_wants(),
+        Div => slot == 1 || another_wants(),
+        Where => slot == 0,
+        Gather(_) | Index(_) => slot > 0,
+        Scatter(_) => false,
+        Exp | Expm1 | Sigmoid | Tanh | Tan | Sqrt | Rsqrt | Reciprocal | Relu | Softmax(_)
+        | LogSoftmax(_) => false,
+        Add | Sub | Neg | Sign | Floor | Ceil | Round | Trunc | Cast(_) | Sum(_) | Mean(_)
+        | Cumsum(_) | Sort(_) | Dropout(_) => false,
+        Reshape(_) | Transpose(_) | Broadcast(_) | Slice(_) | Concat(_) | Pad(_) | Flip(_)
+        | Roll(_) | Triangle(_) | Resize(_) => false,
+        // As most functions do.
+        _ => true,
+    }
+}
+
+impl Runtime {
+    pub fn is_recording(&self, library: Rules) -> bool {
+        match library {
+            Rules::Tensorflow => self.is_taping,
+            Rules::Pytorch | Rules::Default => self.has_grad_mode,
+            _ => true,
+        }
+    }
+
+    pub fn checks_saved(&self, array: ArrayId) -> bool {
+        matches!(self[array].library, Rules::Pytorch | Rules::Default)
+    }
+
+    pub fn add_entry(
+        &mut self,
+        kind: Kind,
+        inputs: Vec<Option<EntryId>>,
+        saved: Vec<Saved>,
+    ) -> EntryId {
+        let is_required = inputs.is_empty()
+            || inputs.iter().flatten().any(|input| self.tape[input.0].is_required);
+        self.tape.push(Entry { kind, inputs, saved, is_freed: false, keeper: None, is_required });
+        EntryId(self.tape.len() - 1)
+    }
+
+    pub fn record(&mut self, node: Id, inputs: Vec<Option<EntryId>>, saved: Vec<Saved>) -> EntryId {
+        self.add_entry(Kind::Step(node), inputs, saved)
+    }
+
+    /// The history of a step's result, if a gradient of it is wanted.
+    pub fn record_step(
+        &mut self,
+        library: Rules,
+        node: Id,
+        operands: &[Term<ArrayId>],
+        inputs: Vec<Option<EntryId>>,
+    ) -> Option<EntryId> {
+        let step = &self.graph[node].computed()?.step;
+        if !(self.is_recording(library)
+            && self.graph[node].signature.dtype.is_float()
+            && inputs.iter().any(Option::is_some))
+        {
+            return None;
+        }
+        // A number is kept too, though nothing can change it.
+        let kept =
+            operands.iter().enumerate().filter(|&(slot, _)| saves_operand(step, slot, &inputs));
+        let unchanging = Saved { base: ArrayId(u32::MAX), version: 0, known_writes: 0 };
+        let saved =
+            kept.map(|(_, operand)| operand.tensor().map_or(unchanging, |array| self.saved(array)));
+        let saved = saved.filter(|_| matches!(library, Rules::Pytorch | Rules::Default)).collect();
+        Some(self.record(node, inputs, saved))
+    }
+
+    /// A change in place keeps what it needs of the old cells, and its result now lies in `base`.
+    pub fn save_again(&mut self, value: ArrayId, base: ArrayId) {
+        let is_just_made = self.graph[self[value].content.node].variable.is_none();
+        if let Some(entry) = self[value].content.history.filter(|_| is_just_made) {
+            let (old, new) = (self[value].base, self.saved(base));
+            for saved in &mut self.tape[entry.0].saved {
+                match saved.base {
+                    own if own == base => saved.base = ArrayId(u32::MAX),
+                    own if own == old => *saved = new,
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    /// Makes an array a leaf that wants a gradient, or one that does not.
+    pub fn require_gradient(&mut self, array: ArrayId, keeper: Option<Value>) -> Result<()> {
+        self.read(array)?;
+        self.detach(array);
+        self[array].content.history = keeper.map(|keeper| {
+            let entry = self.add_entry(Kind::Leaf, vec![], vec![]);
+            self.tape[entry.0].keeper = Some(keeper);
+            entry
+        });
+        Ok(())
+    }
+
+    fn check_saved(&mut self, id: EntryId, keeps_graph: bool) -> Outcome<()> {
+        let Entry { saved, is_freed, .. } = self.tape[id.0].clone();
+        if is_freed {
+            self.object("this goes backward through a graph a second time, and its saved values have been freed. Pass retain_graph=True the first time")?;
+        }
+        self.tape[id.0].is_freed |= !keeps_graph && !saved.is_empty();
+        for then in saved.into_iter().filter(|saved| saved.base.0 != u32::MAX) {
+            let now = self.saved(then.base);
+            if now.known_writes != then.known_writes {
+                self.object(
+                    "a value that the gradient needs has been changed in place since it was used",
+                )?;
+            } else if now.version != then.version && self.graph.conditions.is_strict {
+                fail!(as Unmodelled, "a value that the gradient needs has been changed through .data or NumPy, and PyTorch would then give a gradient that is not the true one");
+            }
+        }
+        Ok(())
+    }
+
+    /// Each operand's share of a step's gradient, where it is wanted.
+    fn shares(
+        &mut self,
+        node: Id,
+        wanted: &[Option<EntryId>],
+        dy: &Tensor,
+    ) -> Result<Vec<Option<Tensor>>> {
+        let y = self.graph.cells(node)?;
+        let computed = self.graph[node].computed().expect("a recorded node is a step").clone();
+        let (inputs, operands, conditions) = (
+            self.graph.known_cells(&computed.terms)?,
+            self.graph.operands(&computed.terms),
+            self.graph.conditions,
+        );
+        computed.dialect.rules.check_gradient(
+            &computed.step,
+            &computed.op,
+            crate::frameworks::Setting::new(&operands, conditions.opset, &conditions.target),
+        )?;
+        let share = |(slot, history): (usize, &Option<EntryId>)| match (
+            history,
+            computed.op.gradient_flow(slot),
+        ) {
+            (None, _) | (_, GradientFlow::Undefined) => Ok(None),
+            (Some(_), flow) => {
+                self.graph.spend(&inputs[slot].signature(), computed.op.multiplications())?;
+                if flow == GradientFlow::Zero {
+                    Tensor::full(&inputs[slot].signature(), 0)
+                } else {
+                    computed.op.backward(slot, &inputs, &y, dy)
+                }
+                .map(Some)
+            }
+        };
+        wanted.iter().enumerate().map(share).collect()
+    }
+
+    pub fn gradient_array(
+        &mut self,
+        library: Rules,
+        cells: Tensor,
+        is_tracked: bool,
+    ) -> Result<ArrayId> {
+        let node = self.graph.add_input(Origin::Made, "grad", cells.signature(), |_| Ok(cells))?;
+        // It is a result, and is not to be folded into the next step.
+        self.graph.nodes[node.0].moment.statement = 0;
+        let history = is_tracked.then(|| self.add_entry(Kind::Gradient, vec![], vec![]));
+        self.add_array(library, Content { node, history, is_cut: false })
+    }
+}
+
+/// One backward pass.
+pub struct Pass {
+    /// The entries whose gradients are wanted. Without them, it is those that have a keeper.
+    pub sources: Option<Vec<EntryId>>,
+    /// It goes through no entry outside this range, as a tape knows only what it recorded.
+    pub within: std::ops::Range<usize>,
+    pub keeps_graph: bool,
+}
+
+impl Pass {
+    /// Gives the gradient of each source that `y` depends on. `model` is a tensor of `y`'s class.
+    pub fn run(
+        &self,
+        m: &mut Machine,
+        model: Value,
+        y: EntryId,
+        dy: Tensor,
+    ) -> Outcome<BTreeMap<EntryId, Tensor>> {
+        let is_needed = self.needed(m, y)?;
+        let (mut waiting, mut found) = (BTreeMap::from([(y, dy)]), BTreeMap::new());
+        while let Some((id, dy)) = waiting.pop_last() {
+            m.spend(200)?;
+            let runtime = m.host::<Runtime>()?;
+            let Entry { kind, inputs, .. } = runtime.tape[id.0].clone();
+            if self.is_source(runtime, id) {
+                found.insert(id, dy.clone());
+            }
+            let wanted: Vec<_> = inputs
+                .iter()
+                .map(|input| input.filter(|input| self.within.contains(&id.0) && is_needed[input]))
+                .collect();
+            let shares = match kind {
+                Kind::Gradient if !self.is_source(runtime, id) => {
+                    fail!(as Unmodelled, "this is a gradient of a gradient, and Tilescope has no model of second derivatives")
+                }
+                Kind::Leaf | Kind::Gradient => continue,
+                _ if wanted.iter().all(Option::is_none) => continue,
+                Kind::Step(node) => runtime
+                    .check_saved(id, self.keeps_graph)
+                    .and_then(|()| Ok(runtime.shares(node, &wanted, &dy)?))?,
+                Kind::Custom(backward) => runtime
+                    .check_saved(id, self.keeps_graph)
+                    .and_then(|()| custom_shares(m, model, backward, dy))?,
+            };
+            for (input, share) in wanted.into_iter().zip(shares) {
+                if let (Some(input), Some(share)) = (input, share) {
+                    let sum = waiting
+                        .remove(&input)
+                        .map_or(Ok(share.clone()), |so_far| so_far.add(&share))?;
+                    waiting.insert(input, sum);
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    fn is_source(&self, runtime: &Runtime, id: EntryId) -> bool {
+        self.sources
+            .as_ref()
+            .map_or(runtime.tape[id.0].keeper.is_some(), |sources| sources.contains(&id))
+    }
+
+    /// For each entry that `y` comes from, whether a wanted gradient passes through it.
+    fn needed(&self, m: &mut Machine, y: EntryId) -> Outcome<BTreeMap<EntryId, bool>> {
+        let (runtime, mut is_needed, mut open) = (m.host::<Runtime>()?, BTreeMap::new(), vec![y]);
+        while let Some(id) = open.pop() {
+            if is_needed.insert(id, false).is_none() {
+                open.extend(
+                    runtime.tape[id.0]
+                        .inputs
+                        .iter()
+                        .flatten()
+                        .filter(|input| !is_needed.contains_key(input)),
+                );
+            }
+        }
+        for id in is_needed.keys().copied().collect::<Vec<_>>() {
+            let entry = &runtime.tape[id.0];
+            let passes = entry.inputs.iter().flatten().any(|input| is_needed[input]);
+            is_needed.insert(
+                id,
+                passes || self.is_source(runtime, id) || matches!(entry.kind, Kind::Gradient),
+            );
+        }
+        m.spend(20 * is_needed.len() as u64).map(|()| is_needed)
+    }
+}
+
+fn custom_shares(
+    m: &mut Machine,
+    model: Value,
+    backward: Value,
+    dy: Tensor,
+) -> Outcome<Vec<Option<Tensor>>> {
+    let own = array_of(m, model)?;
+    let runtime = m.host::<Runtime>()?;
+    let dy = runtime.gradient_array(runtime[own].library, dy, false)?;
+    let dy = like(m, model, dy)?;
+    let shares = m.call(backward, &[dy])?;
+    let mut cells = vec![];
+    for share in m.items(shares)? {
+        let array = share.given().map(|share| array_of(m, share)).transpose()?;
+        let runtime = m.host::<Runtime>()?;
+        cells.push(array.map(|array| runtime.cells(array)).transpose()?);
+    }
+    Ok(cells)
+}

@@ -1,0 +1,568 @@
+//! What the libraries' calls are made of. `frameworks/graph.pyi` describes each of these.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
+
+use super::arrays::{ArrayId, Content, Sharing};
+use super::autograd::{Kind, Pass};
+use super::graph::{Id, Moment, Origin, Term};
+use super::output::Plot;
+use super::runtime::{Backward, Runtime};
+use crate::error::{Error, Result};
+use crate::frameworks::Rules;
+use crate::kernels::{bits_as, from_bits, split_mix};
+use crate::limits::MAX_TENSORS;
+use crate::ops::{Scatter, Step};
+use crate::python::{Machine, Native, Outcome, Stop, Value, fail};
+use crate::tensor::{DType, Scalar, Signature, Tensor, shape};
+
+/// What a step costs beside an instruction.
+const STEP_WORK: u64 = 400;
+
+pub static STEPS: &[Native] = &[
+    Native("step", 2..=3, |m, [op, operands, options, ..]| step(m, op, operands, options, false)),
+    Native("view", 2..=3, |m, [op, operands, options, ..]| step(m, op, operands, options, true)),
+    Native("shape", 1..=1, |m, [x, ..]| {
+        let x = array_of(m, x)?;
+        let sizes =
+            m.host::<Runtime>()?.signature(x).shape.iter().map(|&size| size.into()).collect();
+        Ok(m.new_tuple(sizes))
+    }),
+    Native("rank", 1..=1, |m, [x, ..]| {
+        array_of(m, x).and_then(|x| Ok(m.host::<Runtime>()?.signature(x).rank().into()))
+    }),
+    Native("dtype", 1..=1, |m, [x, ..]| {
+        let dtype = array_of(m, x).and_then(|x| Ok(m.host::<Runtime>()?.signature(x).dtype))?;
+        Ok(m.lasting_text(&dtype.to_string()))
+    }),
+    Native("common_type", 2..=2, |m, [class, operands, ..]| {
+        let (library, operands) = (library_of(m, class)?, terms(m, operands)?);
+        let runtime = runtime(m)?;
+        let operand = |term: &Term<ArrayId>| match *term {
+            Term::Tensor(array) => runtime.signature(array).clone().into(),
+            Term::Number(number) => crate::ops::Operand::number(number),
+        };
+        let dtype = (runtime.dialect(library).typing().common)(
+            &operands.iter().map(operand).collect::<Vec<_>>(),
+        );
+        dtype
+            .map(|dtype| m.lasting_text(&dtype.to_string()))
+            .map_err(|error| Stop::failed("TypeError", error))
+    }),
+    Native("cells", 1..=1, |m, [x, ..]| {
+        let x = array_of(m, x)?;
+        let size = runtime(m)?.signature(x).size();
+        m.make_room(size as u64)?;
+        let tensor = runtime(m)?.cells(x)?;
+        let cells = tensor.cells()?;
+        let numbers = (0..size).map(|offset| m.new_number(cells.get(offset))).collect();
+        Ok(m.new_list(numbers))
+    }),
+    Native("rounded", 2..=2, |m, [dtype, number, ..]| {
+        Ok(Value::Float(read::<DType>(m, dtype)?.round(m.float(number)?)))
+    }),
+    Native("label", 2..=2, |m, [x, label, ..]| {
+        let (array, label) = (array_of(m, x)?, m.text_of(label)?);
+        let runtime = runtime(m)?;
+        let node = runtime[array].content.node;
+        if runtime.graph[node].moment.statement == runtime.graph.now.statement
+            && !matches!(runtime.graph[node].origin, Origin::Given(_))
+        {
+            runtime.graph.nodes[node.0].label = format!("{label:.40}");
+        }
+        Ok(x)
+    }),
+    Native("keep", 1..=1, |m, [x, ..]| {
+        let array = array_of(m, x)?;
+        let runtime = runtime(m)?;
+        let node = runtime[array].content.node;
+        runtime.graph.nodes[node.0].moment.statement = 0;
+        Ok(x)
+    }),
+];
+
+pub static INPUTS: &[Native] = &[
+    Native("made", 5..=5, |m, [class, dtype, sizes, cells, label, ..]| {
+        let cells =
+            m.items(cells)?.into_iter().map(|cell| number(m, cell)).collect::<Outcome<Vec<_>>>()?;
+        input(m, [class, dtype, sizes, label], &mut |of| match cells[..] {
+            [one] => Tensor::full(of, bits_as(of.dtype, one)?),
+            _ => crate::tensor::check_cell_count(&of.shape, cells.len())
+                .and_then(|()| from_bits(of, |i| bits_as(of.dtype, cells[i]))),
+        })
+    }),
+    Native("counted", 5..=5, |m, [class, dtype, sizes, range, label, ..]| {
+        let [start, step, end] = numbers(m, range)?;
+        let exact =
+            |i: usize| step.to_integer()?.checked_mul(i as i128)?.checked_add(start.to_integer()?);
+        let is_whole = !matches!((start, step), (Scalar::Float(_), _) | (_, Scalar::Float(_)));
+        input(m, [class, dtype, sizes, label], &mut |of| {
+            from_bits(of, |i| match exact(i).filter(|_| is_whole) {
+                _ if i + 1 == of.size() && end != false.into() => bits_as(of.dtype, end),
+                Some(whole) => bits_as(of.dtype, Scalar::Int(whole)),
+                None => bits_as(of.dtype, (start.to_f64() + i as f64 * step.to_f64()).into()),
+            })
+        })
+    }),
+    Native("drawn", 6..=6, |m, [class, dtype, sizes, seed, kind, bounds]| {
+        let (seed, kind, label) = (bits(m, seed)?, m.text_of(kind)?, m.lasting_text("random"));
+        let [first, second] = numbers(m, bounds)?.map(Scalar::to_f64);
+        input(m, [class, dtype, sizes, label], &mut |of| {
+            // A narrow type must not round up to the bound, which is never drawn.
+            let below = |drawn: f64| match of.dtype.encode_float(drawn) {
+                bits if second > first && of.dtype.round(drawn) >= second && second > 0.0 => {
+                    bits - 1
+                }
+                bits => bits,
+            };
+            from_bits(of, |i| match &*kind {
+                "normal" => bits_as(of.dtype, (first + second * normal(seed, i)).into()),
+                "symmetric" => bits_as(of.dtype, (second * (2.0 * uniform(seed, i) - 1.0)).into()),
+                "below" => bits_as(of.dtype, (uniform(seed, i) < second).into()),
+                "uniform" if of.dtype.is_float() => {
+                    Ok(below(first + (second - first) * uniform(seed, i)))
+                }
+                _ => {
+                    bits_as(of.dtype, (first + (second - first) * uniform(seed, i)).floor().into())
+                }
+            })
+        })
+    }),
+    Native("frozen", 1..=1, |m, [x, ..]| {
+        let array = array_of(m, x)?;
+        let runtime = runtime(m)?;
+        let cells = runtime.cells(array)?;
+        let node =
+            runtime.graph.add_input(Origin::Helper, "indices", cells.signature(), |_| Ok(cells))?;
+        let frozen = runtime.add_array(runtime[array].library, node.into())?;
+        like(m, x, frozen)
+    }),
+    Native("given", 2..=2, |m, [class, name, ..]| {
+        let (library, name) = (library_of(m, class)?, m.text_of(name)?);
+        let runtime = runtime(m)?;
+        let Some(i) = runtime.graph.given.iter().position(|given| *given.name == *name) else {
+            return Ok(Value::None);
+        };
+        let array = runtime.add_array(library, Id(i).into())?;
+        instance(m, class, array)
+    }),
+    Native("mix", 2..=2, |m, [seed, index, ..]| {
+        Ok(Value::Int(split_mix(bits(m, seed)?, bits(m, index)?) as i64))
+    }),
+    Native("stream", 0..=2, |m, [seed, drawn, ..]| {
+        let new = seed
+            .bound()
+            .map(|seed| Ok::<_, Box<Stop>>((bits(m, seed)?, bits(m, drawn)?)))
+            .transpose()?;
+        let random = &mut runtime(m)?.random;
+        let (seed, drawn) = std::mem::replace(random, new.unwrap_or(*random));
+        Ok(m.new_tuple(vec![Value::Int(seed as i64), Value::Int(drawn as i64)]))
+    }),
+    Native("next_seed", 0..=0, |m, _| {
+        let runtime = runtime(m)?;
+        let (seed, drawn) = runtime.random;
+        (runtime.random.1, runtime.has_random) = (drawn.wrapping_add(1), true);
+        Ok(m.new_number(split_mix(seed, drawn).into()))
+    }),
+];
+
+pub static STORAGE: &[Native] = &[
+    Native("alias", 3..=3, |m, [x, class, sharing, ..]| {
+        let (x, library) = (array_of(m, x)?, library_of(m, class)?);
+        let sharing = match &*m.text_of(sharing)? {
+            "copy" => None,
+            "view" => Some(Sharing::View { is_recorded: true }),
+            "detached" => Some(Sharing::Detached),
+            "unnoticed" => Some(Sharing::Unnoticed),
+            other => fail!(ValueError, "there is no sharing {other:.20}"),
+        };
+        m.spend(40)?;
+        let alias = runtime(m)?.alias(x, library, sharing)?;
+        m.new_foreign(class, alias.0)
+    }),
+    Native("rebind", 2..=2, |m, [x, other, ..]| {
+        let (_, other) = (array_of(m, x)?, array_of(m, other)?);
+        m.set_foreign(x, other.0);
+        runtime(m)?.written = Some(runtime(m)?.root(other));
+        Ok(x)
+    }),
+    Native("storage", 1..=1, |m, [x, ..]| {
+        let x = array_of(m, x)?;
+        let saved = runtime(m)?.saved(x);
+        Ok(m.new_tuple(vec![
+            Value::Int(saved.base.0.into()),
+            Value::Int(saved.known_writes.into()),
+        ]))
+    }),
+    Native("offsets", 1..=1, |m, [x, ..]| {
+        let array = array_of(m, x)?;
+        let offsets = runtime(m)?.offsets(array)?;
+        let class = m.special(x, "_plain").unwrap_or(Value::None);
+        m.new_foreign(class, offsets.0)
+    }),
+    Native("write", 2..=4, |m, [target, value, offsets, options, ..]| {
+        let (array, value) = (array_of(m, target)?, term(m, value)?);
+        let offsets = offsets.given().map(|offsets| array_of(m, offsets)).transpose()?;
+        let how = options.given().map_or(Ok(Scatter::default()), |options| read(m, options))?;
+        m.spend(STEP_WORK)?;
+        runtime(m)?
+            .write(array, value, offsets, how)
+            .map(|()| target)
+            .map_err(|error| failure(m, target, error))
+    }),
+];
+
+pub static GRADIENTS: &[Native] = &[
+    Native("mode", 1..=2, |m, [name, on, ..]| {
+        let (name, on) = (m.text_of(name)?, on.bound().map(|on| m.truth(on)).transpose()?);
+        let runtime = runtime(m)?;
+        let mode = match &*name {
+            "grad" => &mut runtime.has_grad_mode,
+            "tape" => &mut runtime.is_taping,
+            "x64" => &mut runtime.has_wide_jax,
+            "strict" => return Ok(runtime.graph.conditions.is_strict.into()),
+            other => fail!(ValueError, "there is no mode {other:.20}"),
+        };
+        Ok(std::mem::replace(mode, on.unwrap_or(*mode)).into())
+    }),
+    Native("history", 1..=2, |m, [x, of_root, ..]| {
+        let x = array_of(m, x)?;
+        let runtime = runtime(m)?;
+        let x = if of_root.is(true.into()) { runtime.root(x) } else { x };
+        let Some(id) = runtime.read(x)?.history else { return Ok(Value::None) };
+        let (entry, graph) = (&runtime.tape[id.0], &runtime.graph);
+        let maker = match entry.kind {
+            Kind::Leaf => "leaf",
+            Kind::Step(node) => graph[node].computed().map_or("", |computed| computed.step.name()),
+            Kind::Custom(_) => "custom",
+            Kind::Gradient => "gradient",
+        };
+        let parts = vec![entry.is_required.into(), m.lasting_text(maker), id.0.into()];
+        Ok(m.new_tuple(parts))
+    }),
+    Native("tape_length", 0..=0, |m, _| Ok(runtime(m)?.tape.len().into())),
+    Native("require_gradient", 2..=2, |m, [x, is_on, ..]| {
+        let (array, is_on) = (array_of(m, x)?, m.truth(is_on)?);
+        m.spend(STEP_WORK)?;
+        Ok(runtime(m)?.require_gradient(array, is_on.then_some(x)).map(|()| x)?)
+    }),
+    Native("retain_gradient", 1..=1, |m, [x, ..]| {
+        let array = array_of(m, x)?;
+        let runtime = runtime(m)?;
+        runtime
+            .read(array)?
+            .history
+            .into_iter()
+            .for_each(|entry| runtime.tape[entry.0].keeper = Some(x));
+        Ok(Value::None)
+    }),
+    Native("customised", 4..=4, |m, [y, inputs, saved, backward, ..]| {
+        customised(m, y, inputs, saved, backward)
+    }),
+    Native("backward", 6..=6, backward),
+];
+
+pub static REMARKS: &[Native] = &[
+    Native("objection", 1..=1, |m, [reason, ..]| {
+        m.text_of(reason).and_then(|reason| runtime(m)?.object(&reason)).map(|()| Value::None)
+    }),
+    Native("warn", 1..=1, |m, [text, ..]| {
+        m.text_of(text)
+            .and_then(|text| Ok(runtime(m)?.warn(&format!("{text:.300}"))))
+            .map(|()| Value::None)
+    }),
+    Native("pass_over", 1..=1, |m, [name, ..]| {
+        let name = format!("{:.60}", m.text_of(name)?);
+        let names = &mut runtime(m)?.output.passed_over;
+        names.extend((names.len() < 100 && !names.contains(&name)).then_some(name));
+        Ok(Value::None)
+    }),
+    Native("plot", 6..=6, |m, [figure, kind, x, y, colours, label]| {
+        const MAX_NUMBERS: usize = 1 << 20;
+        let [x, y, colours] = [x, y, colours].map(|numbers| {
+            m.items(numbers)?.into_iter().map(|number| m.float(number)).collect::<Outcome<Vec<_>>>()
+        });
+        let plot = Plot {
+            figure: m.index(figure)? as usize,
+            kind: read(m, kind)?,
+            x: x?,
+            y: y?,
+            colours: colours?,
+            label: format!("{:.80}", m.text_of(label)?),
+        };
+        let plots = &mut runtime(m)?.output.plots;
+        plots.push(plot);
+        if plots.len() > 1024
+            || plots
+                .iter()
+                .map(|plot| plot.x.len() + plot.y.len() + plot.colours.len())
+                .sum::<usize>()
+                > MAX_NUMBERS
+        {
+            fail!(as Limit, "the code plots more than 1024 things or {MAX_NUMBERS} numbers, which is the limit");
+        }
+        Ok(Value::None)
+    }),
+];
+
+/// The runtime, told where the user's code is.
+fn runtime(m: &mut Machine) -> Outcome<&mut Runtime> {
+    let now =
+        Moment { span: m.user_spans().next().unwrap_or_default(), statement: m.statements_begun() };
+    let runtime = m.host::<Runtime>()?;
+    runtime.graph.now = now;
+    Ok(runtime)
+}
+
+pub fn array_of(m: &Machine, value: Value) -> Outcome<ArrayId> {
+    match m.foreign(value) {
+        Some(array) => Ok(ArrayId(array)),
+        None => fail!(TypeError, "a tensor is needed here, not {}", m.type_name(value)),
+    }
+}
+
+fn number(m: &mut Machine, value: Value) -> Outcome<Scalar> {
+    m.scalar(value).map_or_else(|| m.float(value).map(Scalar::Float), Ok)
+}
+
+fn numbers<const N: usize>(m: &mut Machine, values: Value) -> Outcome<[Scalar; N]> {
+    match m
+        .items(values)?
+        .into_iter()
+        .map(|value| number(m, value))
+        .collect::<Outcome<Vec<_>>>()?
+        .try_into()
+    {
+        Ok(numbers) => Ok(numbers),
+        Err(_) => fail!(TypeError, "{N} numbers are needed here"),
+    }
+}
+
+/// The low 64 bits of a whole number.
+fn bits(m: &mut Machine, value: Value) -> Outcome<u64> {
+    match m.scalar(value) {
+        Some(Scalar::Int(whole)) => Ok(whole as u64),
+        _ => m.index(value).map(|whole| whole as u64),
+    }
+}
+
+fn term(m: &mut Machine, value: Value) -> Outcome<Term<ArrayId>> {
+    m.scalar(value)
+        .map_or_else(|| array_of(m, value).map(Term::Tensor), |number| Ok(Term::Number(number)))
+}
+
+fn terms(m: &mut Machine, values: Value) -> Outcome<Vec<Term<ArrayId>>> {
+    match m.items(values)? {
+        values if values.is_empty() => fail!(ValueError, "at least one tensor is needed here"),
+        values if values.len() > MAX_TENSORS => {
+            fail!(as Limit, "a step takes at most {MAX_TENSORS} tensors, not {}", values.len())
+        }
+        values => values.into_iter().map(|value| term(m, value)).collect(),
+    }
+}
+
+/// Options as a scene would write them. Those that are `None` are left out.
+fn json(m: &mut Machine, value: Value, depth: usize) -> Outcome<Json> {
+    if let Some(number) = m.scalar(value) {
+        return Ok(serde_json::json!(number));
+    }
+    if let Ok(text) = m.text_of(value) {
+        return Ok((*text).into());
+    }
+    match (m.sequence(value).map(<[Value]>::to_vec), depth) {
+        (Some(items), ..4) if items.len() <= 64 => {
+            items.into_iter().map(|item| json(m, item, depth + 1)).collect()
+        }
+        (None, 0) => {
+            let entries =
+                m.entries(value)?.into_iter().filter(|[_, value]| value.given().is_some());
+            entries
+                .map(|[key, value]| Ok((m.text_of(key)?.to_string(), json(m, value, 1)?)))
+                .collect()
+        }
+        _ => m.index(value).map(|whole| serde_json::json!(Scalar::from(whole))),
+    }
+}
+
+fn read<T: DeserializeOwned>(m: &mut Machine, value: Value) -> Outcome<T> {
+    serde_json::from_value(json(m, value, 0)?)
+        .map_err(|error| Stop::failed("TypeError", Error::new(error.to_string())))
+}
+
+fn library_of(m: &mut Machine, class: Value) -> Outcome<Rules> {
+    m.attribute(class, "_library").and_then(|name| read(m, name))
+}
+
+/// A step's refusal, as the exception that this tensor's library raises.
+fn failure(m: &mut Machine, tensor: Value, error: Error) -> Box<Stop> {
+    let library = array_of(m, tensor).and_then(|array| Ok(m.host::<Runtime>()?[array].library));
+    let class = match library {
+        Ok(Rules::Numpy | Rules::Tensorflow) => "ValueError",
+        Ok(Rules::Jax) => "TypeError",
+        _ => "RuntimeError",
+    };
+    Stop::failed(class, error)
+}
+
+pub fn instance(m: &mut Machine, class: Value, array: ArrayId) -> Outcome {
+    m.new_foreign(class, array.0)
+}
+
+/// An array as a plain tensor of `model`'s library. NumPy has a class apart for scalars.
+pub fn like(m: &mut Machine, model: Value, array: ArrayId) -> Outcome {
+    let of = m.host::<Runtime>()?.signature(array);
+    let scalar = (of.rank() == 0).then(|| format!("_scalar_{}", of.dtype));
+    let class = scalar.and_then(|name| m.special(model, &name)).or(m.special(model, "_plain"));
+    instance(m, class.unwrap_or(Value::None), array)
+}
+
+fn step(m: &mut Machine, op: Value, given: Value, options: Value, is_view: bool) -> Outcome {
+    let (op, operands) = (m.text_of(op)?, terms(m, given)?);
+    let Some(model) = m.items(given)?.into_iter().find(|&operand| m.foreign(operand).is_some())
+    else {
+        fail!(TypeError, "{op} needs a tensor, and not only numbers")
+    };
+    let (first, options) = (
+        array_of(m, model)?,
+        options.given().map_or(Ok(serde_json::json!({})), |options| json(m, options, 0))?,
+    );
+    let step = match Step::read(&op, options) {
+        Some(Ok(step)) => step,
+        Some(Err(error)) => fail!(TypeError, "{op} cannot take these arguments: {error}"),
+        None => fail!(ValueError, "there is no operator {op:.40}"),
+    };
+    m.spend(STEP_WORK)?;
+    let runtime = runtime(m)?;
+    let result = runtime.apply(first, step.clone(), &operands);
+    if let (&Ok(view), true, Term::Tensor(_)) = (&result, is_view, operands[0]) {
+        runtime.make_view(view, first, step, &operands[1..]);
+        let class = m.special(model, "_plain").unwrap_or(Value::None);
+        return instance(m, class, view);
+    }
+    result.map_err(|error| failure(m, model, error)).and_then(|result| like(m, model, result))
+}
+
+/// With no label it only serves a call.
+fn input(
+    m: &mut Machine,
+    [class, dtype, sizes, label]: [Value; 4],
+    cells: &mut dyn FnMut(&Signature) -> Result<Tensor>,
+) -> Outcome {
+    let (library, dtype): (_, DType) = (library_of(m, class)?, read(m, dtype)?);
+    let sizes = m
+        .items(sizes)?
+        .into_iter()
+        .map(|size| m.index(size).map(i128::from))
+        .collect::<Outcome<Vec<_>>>()?;
+    let (origin, label) = match label.given() {
+        Some(label) => (Origin::Made, m.text_of(label)?),
+        None => (Origin::Helper, "indices".into()),
+    };
+    let of = Signature::new(
+        dtype,
+        shape::checked(sizes).map_err(|error| Stop::failed("ValueError", error))?,
+    );
+    m.spend(STEP_WORK + of.size() as u64)?;
+    let runtime = runtime(m)?;
+    let node = runtime.graph.add_input(origin, &label, of, cells)?;
+    let array = runtime.add_array(library, node.into())?;
+    instance(m, class, array)
+}
+
+/// From 0 up to 1.
+fn uniform(seed: u64, index: usize) -> f64 {
+    (split_mix(seed, index as u64) >> 11) as f64 / (1_u64 << 53) as f64
+}
+
+/// By the Box–Muller transform.
+fn normal(seed: u64, index: usize) -> f64 {
+    (-2.0 * libm::log(1.0 - uniform(seed, 2 * index))).sqrt()
+        * libm::cos(std::f64::consts::TAU * uniform(seed, 2 * index + 1))
+}
+
+fn customised(m: &mut Machine, y: Value, inputs: Value, saved: Value, backward: Value) -> Outcome {
+    let [inputs, saved] = [inputs, saved].map(|tensors| {
+        m.items(tensors)?.into_iter().map(|tensor| array_of(m, tensor)).collect::<Outcome<Vec<_>>>()
+    });
+    let (own, inputs, saved) = (array_of(m, y)?, inputs?, saved?);
+    let runtime = runtime(m)?;
+    let contents =
+        inputs.iter().map(|&input| runtime.operand(input)).collect::<Result<Vec<_>>>()?;
+    let node = runtime.read(own).and_then(|content| runtime.stop(own, vec![content.node]))?;
+    if let Origin::Step(computed) = &mut runtime.graph.nodes[node.0].origin {
+        computed.hidden = contents.iter().map(|content| content.node).collect();
+    }
+    let (histories, saved): (Vec<_>, _) = (
+        contents.iter().map(|content| content.history).collect(),
+        saved.iter().map(|&array| runtime.saved(array)).collect(),
+    );
+    let history = histories
+        .iter()
+        .any(Option::is_some)
+        .then(|| runtime.add_entry(Kind::Custom(backward), histories, saved));
+    let result =
+        runtime.add_array(runtime[own].library, Content { node, history, is_cut: false })?;
+    like(m, y, result)
+}
+
+fn backward(
+    m: &mut Machine,
+    [y, dy, sources, keeps_graph, is_tracked, within]: [Value; 6],
+) -> Outcome {
+    let (own, dy) = (array_of(m, y)?, dy.given().map(|dy| array_of(m, dy)).transpose()?);
+    let sources = sources
+        .given()
+        .map(|sources| {
+            m.items(sources)?
+                .into_iter()
+                .map(|source| array_of(m, source))
+                .collect::<Outcome<Vec<_>>>()
+        })
+        .transpose()?;
+    let [since, until] = within.given().map_or(Ok([0, usize::MAX]), |within| {
+        numbers(m, within).map(|bounds| bounds.map(|bound| bound.to_f64() as usize))
+    })?;
+    let (keeps_graph, is_tracked, variables) =
+        (m.truth(keeps_graph)?, m.truth(is_tracked)?, m.foreign_globals());
+    m.spend(2000 + 100 * variables.len() as u64)?;
+    let runtime = runtime(m)?;
+    let (content, of, library) =
+        (runtime.operand(own)?, runtime.signature(own).clone(), runtime[own].library);
+    let dy = dy
+        .map(|dy| runtime.cells(dy).and_then(|dy| crate::kernels::convert(&dy, of.dtype)))
+        .transpose()?;
+    if !of.dtype.is_float() {
+        fail!(RuntimeError, "a tensor of {} has no gradient", of.dtype);
+    }
+    if let Some(dy) = dy.as_ref().filter(|dy| dy.shape() != of.shape) {
+        fail!(RuntimeError, "the gradient is {}, but its tensor is {of}", dy.signature());
+    }
+    let variables = variables
+        .into_iter()
+        .map(|(path, array)| (path, runtime[ArrayId(array)].content.node))
+        .collect();
+    runtime.record.backward =
+        Some(Backward { y: content.node, library, dy: dy.clone(), variables });
+    let sources: Option<Vec<_>> = sources
+        .map(|sources| sources.into_iter().map(|source| runtime[source].content.history).collect());
+    let pass = Pass {
+        sources: sources.as_ref().map(|sources| sources.iter().flatten().copied().collect()),
+        within: since..until,
+        keeps_graph,
+    };
+    let dy = dy.map_or_else(|| Tensor::full(&of, of.dtype.encode_float(1.0)), Ok)?;
+    let found =
+        content.history.map(|history| pass.run(m, y, history, dy)).transpose()?.unwrap_or_default();
+    let mut results = vec![];
+    for id in sources.clone().unwrap_or_else(|| found.keys().copied().map(Some).collect()) {
+        let runtime = m.host::<Runtime>()?;
+        let keeper = id.and_then(|id| runtime.tape[id.0].keeper).filter(|_| sources.is_none());
+        let gradient = id
+            .and_then(|id| found.get(&id))
+            .map(|cells| runtime.gradient_array(library, cells.clone(), is_tracked))
+            .transpose()?;
+        let gradient = gradient.map_or(Ok(Value::None), |gradient| like(m, y, gradient))?;
+        results.push(keeper.map_or(gradient, |keeper| m.new_tuple(vec![keeper, gradient])));
+    }
+    Ok(m.new_list(results))
+}

@@ -1,0 +1,216 @@
+//! All that a running program has made, and which parts of its text made it.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::arrays::{Array, ArrayId};
+use super::autograd::{Entry, Kind};
+use super::graph::{Graph, Id, Origin, Term};
+use super::output::Output;
+use super::{Conditions, Given};
+use crate::error::{Result, Span};
+use crate::frameworks::Rules;
+use crate::ops::Step;
+use crate::python::{Host, Outcome, Sighting, Value, fail};
+use crate::tensor::Tensor;
+
+/// A loop sees the same expressions again and again, and only the first so many are kept.
+const MAX_SIGHTINGS: usize = 1 << 17;
+
+type Set<T> = IndexSet<T, FxBuildHasher>;
+
+#[derive(Clone)]
+pub struct Runtime {
+    pub graph: Graph,
+    pub arrays: Vec<Array>,
+    pub tape: Vec<Entry>,
+    /// Whose tensors the given ones are.
+    pub library: Rules,
+    /// PyTorch's, which `no_grad` switches off.
+    pub has_grad_mode: bool,
+    /// Whether one of TensorFlow's tapes is recording.
+    pub is_taping: bool,
+    /// JAX works in 32 bits until it is told otherwise.
+    pub has_wide_jax: bool,
+    /// The seed, and how many tensors have been drawn from it.
+    pub random: (u64, u64),
+    pub has_random: bool,
+    /// What the current statement has last changed in place.
+    pub written: Option<ArrayId>,
+    pub record: Record,
+    pub output: Output,
+}
+
+/// What the code did, for naming its tensors and finding them in the text.
+#[derive(Clone, Default)]
+pub struct Record {
+    /// Every expression whose value is a tensor.
+    pub expressions: Set<(Span, Id)>,
+    /// Each statement that gave a tensor to a variable, or was one by itself.
+    pub statements: Set<(Span, Id)>,
+    /// The last of those, and whether it was outside every function.
+    pub last: Option<(ArrayId, bool)>,
+    pub backward: Option<Backward>,
+    /// The libraries' functions and methods that it called.
+    pub calls: Set<String>,
+    pub warnings: Set<(Span, String)>,
+}
+
+/// The last backward pass that the code ran.
+#[derive(Clone)]
+pub struct Backward {
+    pub y: Id,
+    pub library: Rules,
+    /// Unless it is ones.
+    pub dy: Option<Tensor>,
+    /// What the variables held when it began.
+    pub variables: Vec<(String, Id)>,
+}
+
+impl Runtime {
+    pub fn new(given: Vec<Given>, conditions: Conditions, library: Rules) -> Self {
+        let (arrays, tape, random, record, output) = Default::default();
+        let graph = Graph::new(given, conditions);
+        Self {
+            graph,
+            arrays,
+            tape,
+            library,
+            has_grad_mode: true,
+            is_taping: false,
+            has_wide_jax: false,
+            random,
+            has_random: false,
+            written: None,
+            record,
+            output,
+        }
+    }
+
+    pub fn given_array(&mut self, i: usize) -> ArrayId {
+        self.add_array(self.library, Id(i).into()).expect("a scene has few tensors")
+    }
+
+    /// The scene's own floats are leaves that a backward pass reaches.
+    pub fn own_given(&mut self, array: ArrayId, tensor: Value) {
+        if self.signature(array).dtype.is_float()
+            && !matches!(self.library, Rules::Numpy | Rules::Jax)
+        {
+            let entry = self.add_entry(Kind::Leaf, vec![], vec![]);
+            (self.tape[entry.0].keeper, self.tape[entry.0].is_required) = (Some(tensor), false);
+            self[array].content.history = Some(entry);
+        }
+    }
+
+    pub fn warn(&mut self, text: &str) {
+        if self.record.warnings.len() < 100 {
+            self.record.warnings.insert((self.graph.now.span, text.into()));
+        }
+    }
+
+    /// A library's objection to a view, a backward pass or a change in place.
+    pub fn object(&mut self, reason: &str) -> Outcome<()> {
+        if self.graph.conditions.is_strict {
+            fail!(RuntimeError, "{reason}");
+        }
+        self.warn(&format!("The real library would stop here: {reason}"));
+        Ok(())
+    }
+
+    /// A column that was made on the spot, as by `a[:, None]`, is meant to stretch.
+    pub fn warn_of_a_slip(&mut self, step: &Step, terms: &[Term]) {
+        let (
+            Step::Add | Step::Sub | Step::Mul | Step::Div | Step::Equal,
+            &[Term::Tensor(a), Term::Tensor(b)],
+        ) = (step, terms)
+        else {
+            return;
+        };
+        for (column, vector) in [(a, b), (b, a)] {
+            let node = &self.graph[column];
+            let is_on_the_spot = match &node.origin {
+                Origin::Made | Origin::Helper => true,
+                Origin::Step(computed) => matches!(computed.step, Step::Reshape(_)),
+                Origin::Given(_) => false,
+            };
+            if let (&[n @ (2..), 1], &[m]) =
+                (&node.signature.shape[..], &self.graph[vector].signature.shape[..])
+                && n == m
+                && !(is_on_the_spot && node.variable.is_none())
+            {
+                self.warn(&format!("A {n}×1 column and a vector of {n} broadcast to {n}×{n}. To pair them up, give both one shape"));
+            }
+        }
+    }
+
+    fn state(
+        &mut self,
+        array: ArrayId,
+        span: Span,
+        is_result: bool,
+        is_top_level: bool,
+    ) -> Result<()> {
+        let node = self.read(array)?.node;
+        if self.record.statements.len() < MAX_SIGHTINGS {
+            self.record.statements.insert((span, node));
+        }
+        if is_result
+            && (is_top_level || self.record.last.is_none_or(|(_, was_top_level)| !was_top_level))
+        {
+            self.record.last = Some((array, is_top_level));
+        }
+        Ok(())
+    }
+}
+
+impl Host for Runtime {
+    fn copy(&self) -> Box<dyn Host> {
+        Box::new(self.clone())
+    }
+
+    fn roots(&self) -> Vec<Value> {
+        let custom = |entry: &Entry| {
+            if let Kind::Custom(backward) = entry.kind { Some(backward) } else { None }
+        };
+        self.tape.iter().flat_map(|entry| entry.keeper.into_iter().chain(custom(entry))).collect()
+    }
+
+    fn sighted(&mut self, foreign: u32, span: Span, how: Sighting) -> Result<()> {
+        let array = ArrayId(foreign);
+        self.graph.now.span = span;
+        let node = self.read(array)?.node;
+        match how {
+            Sighting::Evaluated if self.record.expressions.len() < MAX_SIGHTINGS => {
+                drop(self.record.expressions.insert((span, node)))
+            }
+            Sighting::Evaluated => {}
+            // The compiler's own variables start with a dot.
+            Sighting::Assigned { variable, .. } if variable == "_" || variable.starts_with('.') => {
+            }
+            Sighting::Assigned { variable, is_top_level } => {
+                self.written = None;
+                self.graph.nodes[node.0].variable.get_or_insert(variable.into());
+                self.state(array, span, true, is_top_level)?;
+            }
+            Sighting::Stated { is_top_level, is_last } => {
+                match self.written.take().filter(|&root| root == self.root(array)) {
+                    Some(root) => self.state(root, span, true, is_top_level)?,
+                    // As in a notebook, a new tensor at the very end is the result.
+                    None => self.state(
+                        array,
+                        span,
+                        is_last && self.graph[node].variable.is_none(),
+                        is_top_level,
+                    )?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn called(&mut self, name: &str) {
+        if !name.starts_with('_') && !self.record.calls.contains(name) {
+            self.record.calls.insert(name.into());
+        }
+    }
+}
