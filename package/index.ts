@@ -42,6 +42,7 @@ export type {
   Gather as GatherOptions,
   Gelu as GeluOptions,
   Interval,
+  KnownCall,
   MaxPool as MaxPoolOptions,
   Normalize as NormalizeOptions,
   OneHot as OneHotOptions,
@@ -61,6 +62,11 @@ export type {
 /** Loads the wasm module, by default from beside this file. Calling it again does nothing. */
 export function init(source?: WasmSource): Promise<void> {
   return loadMain(() => source ?? new URL("./wasm/tilescope_bg.wasm", import.meta.url));
+}
+
+/** What code can call in a module or on a class, such as `"torch.nn"`. With no path, the modules. */
+export function knownCalls(path = ""): wasm.KnownCall[] {
+  return call(() => wasm.knownCalls(path));
 }
 
 /** The interval of elements on each used tile, in element order. It needs no data. */

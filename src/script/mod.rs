@@ -100,16 +100,16 @@ fn run(
 }
 
 /// What a module or a class has, by a path such as `torch.nn` or `numpy.ndarray`. Its first part may
-/// be a name that needs no import, such as `F`.
+/// be a name that needs no import, such as `F`. The empty path gives the libraries' modules.
 pub fn members(path: &str) -> Result<Vec<python::Call>> {
+    if path.is_empty() {
+        let module =
+            |(name, _): &python::Package| python::Call { name: name.to_string(), signature: None };
+        return Ok(catalog::CATALOG.packages.iter().map(module).collect());
+    }
     let (first, rest) = path.split_at(path.find('.').unwrap_or(path.len()));
     let usual = catalog::CATALOG.usual.iter().find(|(name, _)| *name == first);
     let path = format!("{}{rest}", usual.map_or(first, |(_, module)| module));
     let mut machine = PREPARED.with_borrow(Machine::clone);
     machine.members(&path).map_err(|stop| machine.report(*stop))
-}
-
-/// The modules that hold the libraries' calls.
-pub fn packages() -> impl Iterator<Item = &'static str> {
-    catalog::CATALOG.packages.iter().map(|(name, _)| *name)
 }

@@ -203,7 +203,7 @@ fn what_is_too_long_deep_or_large_is_refused_as_past_a_limit() {
 
 #[test]
 fn no_call_panics_on_any_arguments() {
-    let owners = super::packages().map(|package| (package, package));
+    let owners = super::catalog::CATALOG.packages.iter().map(|&(package, _)| (package, package));
     let classes = [("numpy.ndarray", "x"), ("torch.Tensor", "t"), ("jax.Array", "j")];
     let calls_of = |(path, owner): (&str, &'static str)| {
         super::members(path).unwrap().into_iter().map(move |call| (owner, call.name))
@@ -283,7 +283,11 @@ fn what_pytorch_objects_to_is_an_error_or_in_a_scene_that_is_not_strict_a_warnin
             Scene::from_json(&serde_json::json!({ "code": code, "strict": strict }).to_string())
         };
         assert_eq!(read(true).is_err(), objects, "{line}");
-        assert_eq!(read(false).unwrap().script.unwrap().warnings.len(), objects.into(), "{line}");
+        assert_eq!(
+            read(false).unwrap().script.unwrap().warnings.len(),
+            usize::from(objects),
+            "{line}"
+        );
     }
 }
 

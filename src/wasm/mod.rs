@@ -1,6 +1,8 @@
 //! The bindings, and nothing else. Scenes come in as JSON text, so that unknown keys are noticed
 //! and errors keep their path; cells go around that as bytes; reports go out as plain objects.
 
+#[cfg(any(feature = "package", feature = "page"))]
+mod calls;
 #[cfg(feature = "page")]
 mod columns;
 #[cfg(feature = "page")]

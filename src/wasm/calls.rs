@@ -1,0 +1,14 @@
+//! The calls that code knows.
+
+use tsify::Ts;
+use wasm_bindgen::prelude::wasm_bindgen;
+
+use super::to_js_in_bulk;
+use crate::error::Result;
+use crate::python::Call;
+use crate::script;
+
+#[wasm_bindgen(js_name = knownCalls)]
+pub fn known_calls(path: &str) -> Result<Vec<Ts<Call>>> {
+    script::members(path)?.into_iter().map(to_js_in_bulk).collect()
+}
