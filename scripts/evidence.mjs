@@ -6,6 +6,7 @@ await import("../evidence/record.mjs");
 await import("../evidence/nodes/record.mjs");
 await import("../evidence/extremes.mjs");
 await import("../evidence/rounding/measure.mjs");
+await run([process.execPath, "evidence/calls/run.mjs", "--record"]);
 
 // The Python package's tests that need the real libraries.
 const { WHEEL, buildWheel } = await import("./products.mjs");

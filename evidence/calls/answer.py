@@ -1,0 +1,40 @@
+"""Runs the programs that it reads as lines of JSON, and answers each with what it printed."""
+
+import contextlib
+import importlib.metadata
+import io
+import json
+import os
+import sys
+import traceback
+import types
+import warnings
+
+
+def answer(program: str) -> dict[str, str]:
+    # Dataclasses look their module up.
+    module = sys.modules["__main__"] = types.ModuleType("__main__")
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        try:
+            exec(program, vars(module))  # noqa: S102 (running the programs is the point)
+        except Exception:  # noqa: BLE001 (whatever escapes is a fault in the program)
+            return {"fault": traceback.format_exc()}
+    return {"printed": printed.getvalue()}
+
+
+def main(pins: list[str]) -> None:
+    # The libraries' native code writes to the standard output too.
+    answers = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
+    warnings.simplefilter("ignore")
+    installed = [
+        f"{pin.split('==')[0]}=={importlib.metadata.version(pin.split('==')[0])}" for pin in pins
+    ]
+    is_pinned = [own.split("+")[0] for own in installed] == pins
+    for line in sys.stdin:
+        found = answer(json.loads(line)) if is_pinned else {"fault": f"{installed} is not {pins}"}
+        print(json.dumps(found), file=answers, flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,238 @@
+// How to call PyTorch.
+
+import { list, sizeOf } from "../../dice.mjs";
+import { oneOf, tuple, word } from "../draw.mjs";
+import * as common from "./common.mjs";
+
+/** @typedef {import("../draw.mjs").Draw} Draw */
+
+const { anyAxis, axis, flag, number, operand, product, small } = common;
+
+/** @param {Draw} draw */
+const other = (draw) => draw.other();
+/** A shape as one argument, or as several. @param {Draw} draw @param {number[]} sizes */
+const spread = (draw, sizes) =>
+  sizes.length && draw.chance(0.5) ? sizes.join(", ") : draw.sequence(sizes);
+/** A batch with two channels, and as many further axes as the row's name says. @param {Draw} draw */
+function images(draw) {
+  const count = Number(/(\d)d/.exec(draw.name)?.[1] ?? 2);
+  draw.floats();
+  draw.shaped([1, 2, ...([[5], [4, 3], [2, 3, 2]][count - 1] ?? [])]);
+  return count;
+}
+/** @param {Draw} draw */
+function channels(draw) {
+  draw.floats();
+  draw.shaped([3, 2], [2, 2, 3]);
+  const each = () => draw.tensor([2]);
+  return {
+    "weight | bias": each,
+    "running_mean | running_var": () => draw.constant([2], { mood: "positive" }),
+    num_groups: oneOf(1, 2),
+  };
+}
+
+/** @type {import("../libraries.mjs").Library} */
+export default {
+  name: "torch",
+  distributions: ["torch"],
+  imports: "import numpy, torch",
+  modules: ["torch", "torch.linalg", "torch.special", "torch.nn.functional"],
+  classes: ["torch.Tensor"],
+  byPrograms: `Tensor | torch.dtype | torch.device | finfo | iinfo | set_default_dtype | set_printoptions | Generator |
+    manual_seed | seed | rand | rand_like | randn | randn_like | randint | randint_like | randperm | normal | bernoulli | multinomial |
+    uniform_ | normal_ | bernoulli_ | no_grad | enable_grad | inference_mode | set_grad_enabled | compile | backward | retain_grad | cuda`,
+  cases: 16,
+  // prettier-ignore
+  dtypes: ["float32", "float32", "float32", "float32", "float64", "float16", "bfloat16", "int64", "int64", "int32", "uint8", "bool"],
+  dtype: (name) => `torch.${name}`,
+  hasStrides: true,
+  arguments: {
+    "other | exponent | min | max | weight": operand,
+    "tensor1 | tensor2 | x2 | target | src": other,
+    "value | fill_value | alpha | beta | nan | posinf | neginf": number,
+    [`keepdim | unbiased | descending | stable | largest | equal_nan | as_tuple | return_inverse | return_counts |
+      inplace | ceil_mode | count_include_pad | return_indices | is_causal | log_target | requires_grad`]:
+      flag,
+    "dim0 | dim1 | dim2 | axis0 | axis1 | source | destination | start_dim | end_dim": anyAxis,
+    "k | n | m | chunks | length | steps | repeats | correction | decimals": small,
+    "diagonal | offset | shifts": common.offset,
+    "rtol | atol | eps | negative_slope | delta | threshold | momentum | label_smoothing | scale":
+      oneOf(0.1, 0.5, 1.0),
+    "p | ord": oneOf(1, 2, 2.0, 3, "inf", 0),
+    "mask | condition": (draw) => draw.mask(draw.narrower()),
+    "kernel_size | output_size": oneOf(1, 2, 2, 3),
+    "stride | dilation": oneOf(1, 2),
+    "padding | output_padding": oneOf(0, 1),
+    dim: axis,
+    dims: (draw) => draw.sequence(draw.someAxes()),
+    dtype: common.dtype,
+    size: common.shape,
+    tensors: (draw) => draw.several(draw.name.includes("cat")),
+    start: oneOf(0, 1, -2, 0.5),
+    end: oneOf(5, 2, -3, 2.5),
+    step: oneOf(1, 2, -1, 0.5),
+    rounding_mode: oneOf("None", '"floor"', '"trunc"'),
+    reduction: word("mean", "sum", "none"),
+    approximate: word("none", "tanh"),
+    indexing: word("ij", "xy"),
+  },
+  overrides: {
+    "sum | mean | amax | amin | any | all | var | std | logsumexp | count_nonzero | norm | vector_norm":
+      () => ({ dim: common.axes }),
+    "zeros | ones | new_zeros | new_ones": (draw) => ({
+      sizes: spread(draw, draw.shape),
+      size: null,
+    }),
+    "empty | new_empty": () => ({ sizes: "0, 3", size: null }),
+    empty_like: (draw) => ({ 0: draw.tensor([0, 3]) }),
+    "tensor | as_tensor | asarray | new_tensor": () => ({
+      "data | obj": oneOf("[1, 2]", "[[1.5], [2]]", "True", "[]", "numpy.arange(3.0)"),
+    }),
+    "FloatTensor | DoubleTensor | HalfTensor | LongTensor | IntTensor | ByteTensor | BoolTensor | Size":
+      () => ({ 0: "[1, 0, 2]" }),
+    from_numpy: () => ({ 0: "numpy.arange(3)" }),
+    arange: (draw) => ({ end: oneOf(5, 2, -3, 2.5)(draw) }),
+    "torch.where": (draw) => ({ 1: draw.operand(), 2: draw.operand() }),
+    lerp: () => ({ end: other }),
+    matmul: common.matmul,
+    mm: product([
+      [2, 3],
+      [3, 2],
+    ]),
+    mv: product([[2, 3], [3]]),
+    bmm: product([
+      [2, 1, 3],
+      [2, 3, 2],
+    ]),
+    "dot | inner | outer | kron": product(
+      [[3], [3]],
+      [[3], [3]],
+      [
+        [2, 3],
+        [2, 3],
+      ],
+    ),
+    addmm: (draw) => ({ 0: draw.tensor([2]), 1: draw.other([2, 3]), 2: draw.other([3, 2]) }),
+    baddbmm: (draw) => ({
+      0: draw.tensor([2]),
+      1: draw.other([2, 1, 3]),
+      2: draw.other([2, 3, 2]),
+    }),
+    tensordot: (draw) => ({
+      ...product([
+        [3, 3],
+        [3, 3],
+      ])(draw),
+      dims: oneOf(0, 1, 2, "([-1], [0])"),
+    }),
+    einsum: common.einsum,
+    "torch.reshape": (draw) => ({ 1: draw.sequence(draw.reshaped()) }),
+    "reshape | view": (draw) => ({ 1: spread(draw, draw.reshaped()) }),
+    "view_as | reshape_as": (draw) => ({ 0: draw.tensor(), 1: draw.other([sizeOf(draw.shape)]) }),
+    "expand | broadcast_to": (draw) => ({ 0: draw.tensor(draw.narrower()), 1: tuple(draw.shape) }),
+    expand_as: (draw) => ({ 0: draw.tensor(draw.narrower()), 1: draw.tensor() }),
+    "broadcast_tensors | meshgrid": (draw) => ({ 0: `${draw.tensor([3])}, ${draw.other([1])}` }),
+    unflatten: () => ({ sizes: oneOf("(1, -1)", "(-1, 2)") }),
+    "unsqueeze | stack": () => ({ dim: common.newAxis }),
+    permute: () => ({ 1: common.order }),
+    "tile | repeat": () => ({ 1: common.counts }),
+    "split | tensor_split": () => ({ 1: oneOf(1, 2, "[1, 2]", "[1, 1]") }),
+    unfold: () => ({ 1: axis, 2: small, 3: small }),
+    select: () => ({ index: common.offset }),
+    "gather | take_along_dim | scatter | scatter_add": (draw) => ({
+      0: draw.tensor(),
+      "index | indices": draw.indices(draw.shape),
+      dim: draw.axis(),
+      src: draw.other(draw.shape),
+      value: null,
+    }),
+    "take | index_select | index_fill": (draw) => ({ index: draw.indices([2]) }),
+    "index_add | index_copy": (draw) => ({
+      0: draw.tensor(),
+      index: draw.indices([draw.length]),
+      source: draw.other(draw.shape),
+    }),
+    item: (draw) => draw.shaped([], [1]),
+    "to | type": () => ({ 1: common.dtype }),
+    "type_as | result_type": () => ({ 1: other }),
+    pad: (draw) => ({
+      pad: tuple(list(2, () => draw.between(-1, 2))),
+      mode: word("constant", "reflect", "replicate", "circular"),
+    }),
+    "conv1d | conv2d | conv3d | conv_transpose1d | conv_transpose2d | conv_transpose3d": (draw) => {
+      const count = images(draw);
+      return {
+        0: draw.tensor(),
+        weight: draw.tensor([2, 2, ...list(count, () => 2)]),
+        bias: () => draw.tensor([2]),
+      };
+    },
+    [["max_pool", "avg_pool", "adaptive_max_pool", "adaptive_avg_pool"]
+      .flatMap((name) => list(3, (i) => `${name}${i + 1}d`))
+      .join("|")]: (draw) => void images(draw),
+    interpolate: (draw) => {
+      images(draw);
+      const size = draw.chance(0.5) ? { size: "(3, 5)" } : { size: null, scale_factor: "1.5" };
+      return /** @type {import("../libraries.mjs").Arguments} */ ({
+        ...size,
+        mode: word("nearest", "bilinear"),
+        align_corners: flag,
+      });
+    },
+    linear: (draw) => ({
+      ...product(
+        [
+          [2, 3],
+          [2, 3],
+        ],
+        [[3], [2, 3]],
+      )(draw),
+      weight: "b",
+      bias: () => draw.tensor([2]),
+    }),
+    embedding: (draw) => ({
+      "input | indices": draw.indices([2, 2], 3),
+      weight: draw.tensor([3, 2]),
+      padding_idx: small,
+    }),
+    one_hot: (draw) => ({ 0: draw.indices(draw.shape, 3), num_classes: oneOf(-1, 3, 4) }),
+    "dropout | dropout1d | dropout2d | dropout3d": () => ({
+      p: oneOf(0.5, 0.0),
+      "training | train": "False",
+    }),
+    "layer_norm | rms_norm": (draw) => ({
+      1: tuple(draw.shape.slice(-1)),
+      "weight | bias": () => draw.tensor(draw.shape.slice(-1)),
+    }),
+    "batch_norm | instance_norm | group_norm": (draw) => ({
+      ...channels(draw),
+      "training | use_input_stats": flag,
+    }),
+    glu: (draw) => draw.shaped([4], [2, 4]),
+    scaled_dot_product_attention: (draw) => {
+      draw.floats();
+      return {
+        0: draw.tensor([1, 2, 2]),
+        "key | value": () => draw.tensor([1, 3, 2]),
+        attn_mask: () => draw.mask([2, 3]),
+      };
+    },
+    "nll_loss | cross_entropy": (draw) => {
+      draw.floats();
+      return {
+        0: draw.tensor([2, 3]),
+        target: draw.indices([2], 3),
+        weight: () => draw.constant([3], { mood: "positive" }),
+        ignore_index: small,
+      };
+    },
+    "binary_cross_entropy | binary_cross_entropy_with_logits | kl_div": (draw) => {
+      draw.floats();
+      if (!draw.rarely(0.3)) draw.mood = "unit";
+      return { target: () => draw.tensor(), "weight | pos_weight": () => draw.constant() };
+    },
+  },
+  forms: { ...common.FORMS, assignment: common.assignment },
+  excuses: [],
+};

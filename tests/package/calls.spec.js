@@ -1,0 +1,42 @@
+// Replays what the real libraries answered for each call that code knows, so that no Python is needed.
+
+import { expect, test } from "@playwright/test";
+
+// Imported late, since they need the built package.
+const load = (name) => import(`../../evidence/calls/${name}.mjs`);
+
+for (const name of ["numpy", "jax", "torch", "tensorflow"])
+  test(`the calls of ${name} give what was recorded`, async () => {
+    const library = (await load("libraries")).LIBRARIES.find((own) => own.name === name);
+    const { VERDICTS, judge } = await load("judge");
+    const cases = (await load("record")).recorded(library);
+    const judged = cases.map((one) => judge(library, one, one.answer));
+    expect(judged.filter(({ verdict }) => verdict !== VERDICTS.agrees)).toEqual([]);
+  });
+
+test("whole programs print what the real libraries printed", async () => {
+  const { judgeProgram, programs } = await load("programs");
+  for (const program of programs()) expect(judgeProgram(program), program.name).toBeUndefined();
+});
+
+test("the judge of calls notices a wrong cell, type, shape, gradient, view or error", async () => {
+  const library = (await load("libraries")).LIBRARIES.find((own) => own.name === "torch");
+  const { VERDICTS, judge } = await load("judge");
+  const body = `check(Adapter, lambda a: a[1:], lambda: [tensor([1, 2.5], (2,), "float32")])`;
+  const answer = `result: float32 (1,) [2.5]
+gradient: [float32 (2,) [0.0, 1.0]]
+after a write: input 0 is float32 (2,) [1.0, 77.0]
+`;
+  const verdictOn = (text) => judge(library, { row: "torch:slices", body }, text).verdict;
+  expect(verdictOn(answer.replace("2.5", "2.5000002"))).toBe(VERDICTS.agrees);
+  for (const [right, wrong] of [
+    ["2.5", "2.5001"],
+    ["2.5", "nan"],
+    ["float32", "float64"],
+    ["(1,)", "(1, 1)"],
+    ["[0.0, 1.0]", "[1.0, 0.0]"],
+    [/after.*\n/, ""],
+    [/gradient[^]*/, "gradient: raises RuntimeError\n"],
+  ])
+    expect(verdictOn(answer.replace(right, wrong)), wrong).toBe(VERDICTS.differs);
+});
