@@ -14,22 +14,13 @@ const EPSILONS = new Map([
   ["float32", 2 ** -23],
   ["float64", 2 ** -52],
 ]);
-const ROUNDING = [
-  "softmax",
-  "dropout",
-  "div",
-  "pow",
-  "sigmoid",
-  "tanh",
-  "sin",
-  "cos",
-  "erf",
-  "exp",
-  "log",
-  "sqrt",
-];
+const ROUNDING =
+  `softmax dropout div pow sigmoid tanh sin cos erf exp log sqrt reciprocal rsqrt log1p expm1 log2
+  log10 tan asin acos atan atan2 sinh cosh asinh acosh atanh softplus silu norm prod cumprod`.split(
+    /\s+/,
+  );
 /** Their terms can cancel, so their error does not shrink with the result. */
-const SUMMING = ["gelu", "sum", "mean", "matmul", "einsum"];
+const SUMMING = "gelu sum mean matmul einsum cumsum logaddexp logsumexp log_softmax".split(" ");
 /** These round several times on the way to each cell. */
 const COMPOUND = ["avg_pool", "resize", "normalize", "cross_entropy"];
 /** Enough for every cell to be both kept and dropped. */

@@ -8,8 +8,25 @@
 
 const ACCEPTS = "only Tilescope refuses";
 
-/** @param {Scene["input"]} input */
-const hasNaN = ({ data = [] }) => [...data].includes("nan");
+/** @param {Scene["input"]} tensor */
+const cellsOf = ({ data = [] }) =>
+  [...data].map((cell) => Number(String(cell).replace("inf", "Infinity")));
+
+/** The cells of each operand of a scene's step. @param {Scene} scene */
+const operandsOf = ({ input, tensors, steps: [step] }) =>
+  (step?.inputs ?? ["x"]).map((name) => {
+    const tensor = name === "x" ? input : tensors?.[String(name)];
+    return tensor ? cellsOf(tensor) : [Number(name)];
+  });
+
+/** Whether the step is an `op`, each of whose operands has a cell that passes its test.
+ * @param {string} op @param {((cell: number) => boolean)[]} tests @returns {Known["applies"]} */
+const meeting =
+  (op, ...tests) =>
+  (step, _, scene) =>
+    step.op === op && tests.every((test, slot) => operandsOf(scene)[slot]?.some(test));
+
+const anything = () => true;
 
 /** @type {Record<string, Known>} */
 export const KNOWN = {
@@ -35,23 +52,43 @@ export const KNOWN = {
       "A depth of −1 is inferred from the largest index. In Tilescope no shape depends on values.",
     applies: (step) => step.op === "one_hot" && step.depth === -1,
   },
-  integers: {
+  idleDropout: {
+    libraries: ["pytorch"],
+    difference: ACCEPTS,
+    words: "Integers pass through a dropout that draws no mask. Tilescope takes only floats there.",
+    applies: (step, input) =>
+      step.op === "dropout" &&
+      !input.dtype.includes("float") &&
+      (step.training === false || [0, 1].includes(Number(step.ratio)) || input.shape.includes(0)),
+  },
+  emptySoftmax: {
     libraries: ["pytorch"],
     difference: ACCEPTS,
     words:
-      "Integers pass through a dropout that draws no mask, and through a softmax that is empty or written with `exp`. Tilescope takes only floats there.",
+      "An empty tensor of integers passes through a softmax. Tilescope takes only floats there.",
+    applies: ({ op }, { dtype, shape }) =>
+      op.endsWith("softmax") && !dtype.includes("float") && shape.includes(0),
+  },
+  softmaxByExp: {
+    libraries: ["pytorch"],
+    difference: ACCEPTS,
+    words:
+      "An unstable softmax is written with `exp`, which takes integers. Tilescope takes only floats there.",
     applies: (step, { dtype }) =>
-      ["dropout", "softmax"].includes(step.op) && !dtype.includes("float"),
+      step.op === "softmax" && step.stable === false && !dtype.includes("float"),
   },
   uninitialised: {
     libraries: ["pytorch"],
     difference: ACCEPTS,
     words:
       "A circular border wider than what cropping leaves returns uninitialised memory. Tilescope refuses it.",
-    applies: (step) =>
+    applies: (step, { shape }) =>
       step.op === "pad" &&
       step.mode === "wrap" &&
-      step.pads.flat().some((amount) => Number(amount) < 0),
+      step.pads.some((pair, axis) => {
+        const [cropped = 0, added = 0] = pair.map(Number).toSorted((a, b) => a - b);
+        return cropped < 0 && added > Number(shape[axis]) + cropped;
+      }),
   },
   lowestStep: {
     libraries: ["jax"],
@@ -63,8 +100,16 @@ export const KNOWN = {
     libraries: ["jax"],
     difference: ACCEPTS,
     words:
-      "A softmax of unsigned integers wraps when the maximum is subtracted, and gives NaN. Tilescope refuses it, and bool too.",
-    applies: (step, { dtype }) => step.op === "softmax" && /^[ub][io]/.test(dtype),
+      "A softmax of unsigned integers wraps when the maximum is subtracted, and gives NaN. Tilescope refuses it.",
+    applies: (step, { dtype }) => step.op === "softmax" && dtype.startsWith("uint"),
+  },
+  softmaxOfTruths: {
+    libraries: ["jax"],
+    difference: ACCEPTS,
+    words:
+      "An unstable softmax is written with `exp`, which takes truth values. Tilescope refuses them.",
+    applies: (step, { dtype }) =>
+      step.op === "softmax" && step.stable === false && dtype === "bool",
   },
   unstableGradient: {
     libraries: ["jax", "pytorch"],
@@ -74,43 +119,48 @@ export const KNOWN = {
     applies: (step, { dtype }) =>
       step.op === "softmax" && step.stable === false && dtype.endsWith("float16"),
   },
-  gradientOfNaN: {
-    libraries: ["jax", "pytorch"],
+  poolOfNaN: {
+    libraries: ["jax"],
     difference: "dx differs",
     words:
-      "Where a maximum is NaN, `amax` and `jnp.max` give its whole lane a NaN gradient, and JAX's `maximum`, `minimum` and `relu` give none, and its max pool may choose another cell. Tilescope passes the gradient to the NaN.",
-    applies: ({ op }, input) =>
-      ["max", "maximum", "minimum", "relu", "max_pool"].includes(op) && hasNaN(input),
+      "Where a window holds NaN, a max pool may give the gradient to another cell. Tilescope passes it to the NaN.",
+    applies: meeting("max_pool", Number.isNaN),
   },
   powerOfZero: {
     libraries: ["jax"],
-    difference: "dw differs",
+    difference: /^d[xw] differs/,
     words: "The gradient of a negative exponent of 0 is NaN. Tilescope gives −∞, as PyTorch does.",
-    applies: ({ op }, { data = [] }) => op === "pow" && [...data].includes(0),
+    applies: meeting(
+      "pow",
+      (base) => base === 0,
+      (exponent) => exponent < 0,
+    ),
   },
   noIndices: {
     libraries: ["jax"],
     difference: ACCEPTS,
     words: "An empty array of floats passes for indices. Tilescope takes only integers.",
-    applies: ({ op }) => op === "gather",
+    applies: ({ op }, _, { tensors }) =>
+      op === "gather" && !!tensors?.w?.dtype.includes("float") && tensors.w.shape.includes(0),
   },
-  tensorflowNaN: {
+  baseNotPositive: {
     libraries: ["tensorflow"],
     difference: /^d[xw] differs/,
     words:
-      "Where a maximum is NaN, `reduce_max` gives its whole lane a NaN gradient, `relu` gives none, and `maximum` gives it to the second operand.",
-    applies: ({ op }, input, { tensors }) =>
-      ["max", "maximum", "minimum", "relu"].includes(op) &&
-      [input, tensors?.w].some((one) => one && hasNaN(one)),
+      "An exponent's gradient is 0 wherever the base is not positive. Tilescope follows PyTorch.",
+    applies: (step, input, scene) =>
+      typeof step.inputs?.[1] === "string" &&
+      meeting("pow", (base) => !(base > 0))(step, input, scene),
   },
-  tensorflowPower: {
+  zeroToTheZero: {
     libraries: ["tensorflow"],
-    difference: /^d[xw] differs/,
-    words:
-      "An exponent's gradient is 0 wherever the base is not positive, and the gradient of 0⁰ is NaN. Tilescope follows PyTorch.",
-    applies: ({ op }, input, { tensors }) =>
-      op === "pow" &&
-      [input, tensors?.w].some((one) => [...(one?.data ?? [])].some((cell) => !(Number(cell) > 0))),
+    difference: "dx differs",
+    words: "The gradient of 0⁰ by its base is NaN. Tilescope gives 0, as PyTorch does.",
+    applies: meeting(
+      "pow",
+      (base) => base === 0,
+      (exponent) => exponent === 0,
+    ),
   },
   narrowConstant: {
     libraries: ["tensorflow"],
@@ -123,19 +173,48 @@ export const KNOWN = {
     difference: "dx differs",
     words:
       "A 3-D max pool gives the whole gradient to each of several equal maxima. Tilescope gives it to the first, as every other pool does.",
-    applies: (step) => step.op === "max_pool" && step.window.length === 3,
+    applies: (step, input) =>
+      step.op === "max_pool" &&
+      step.window.length === 3 &&
+      new Set(cellsOf(input)).size < cellsOf(input).length,
   },
   crashingGradient: {
     libraries: ["jax"],
     difference: "the library crashes",
     words: "The process crashes on the gradient of some small strided convolutions on the CPU.",
-    applies: (step) => step.op === "conv",
+    applies: (step) => step.op === "conv" && !!step.strides?.some((stride) => Number(stride) > 1),
   },
-  skippedNaN: {
-    libraries: ["onnxruntime"],
+  dividedProduct: {
+    libraries: ["pytorch", "tensorflow"],
+    difference: "dx differs",
+    words:
+      "A running product is divided by a cell to find its gradient, which is NaN where that cell is not finite. Tilescope multiplies the other cells.",
+    applies: meeting("cumprod", (cell) => !Number.isFinite(cell)),
+  },
+  scatteredNaN: {
+    libraries: ["pytorch", "jax"],
+    difference: /^d[xv] differs/,
+    words:
+      "Where a scatter's maximum or minimum is NaN, no value equals it, and their gradients are NaN or 0. Tilescope passes the gradient to the NaN.",
+    applies: (step, _, scene) =>
+      step.op === "scatter" &&
+      ["max", "min"].includes(step.combine ?? "") &&
+      operandsOf(scene).flat().some(Number.isNaN),
+  },
+  besideInfinity: {
+    libraries: ["jax"],
+    difference: /^d[xw] differs/,
+    words:
+      "Beside +∞, `logaddexp` gives the other operand its own exponential as a slope. Tilescope gives 0, as PyTorch does.",
+    applies: ({ op }, _, scene) =>
+      op === "logaddexp" && operandsOf(scene).flat().includes(Infinity),
+  },
+  straightThrough: {
+    libraries: ["pytorch", "jax", "tensorflow"],
     difference: "y differs",
-    words: "ReduceMax can pass over a NaN. In Tilescope NaN wins, as in the other libraries.",
-    applies: ({ op }, input) => op === "max" && hasNaN(input),
+    words:
+      "A gradient goes straight through to b by adding b − b, which is NaN where b is not finite. Tilescope adds nothing.",
+    applies: meeting("stop_gradient", anything, (cell) => !Number.isFinite(cell)),
   },
 };
 

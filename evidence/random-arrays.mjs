@@ -21,6 +21,14 @@ const BINARY = [
   "equal",
 ];
 const UNARY = ["relu", "sigmoid", "tanh", "erf", "exp", "log", "sqrt"];
+const RARER_UNARY =
+  `sin cos neg abs sign floor ceil round trunc reciprocal rsqrt log1p expm1 log2 log10 tan
+  asin acos atan sinh cosh asinh acosh atanh softplus silu is_nan`.split(/\s+/);
+const RARER_BINARY =
+  `atan2 logaddexp floor_div mod fmod trunc_div less_equal greater_equal not_equal`.split(" ");
+const OF_BITS = ["and", "or", "xor", "shift_left", "shift_right"];
+/** Each rarer operator gets one scene for this many of the common ones. */
+const RARITY = 40;
 const EQUATIONS = [
   "ii",
   "ii->i",
@@ -37,7 +45,11 @@ const EQUATIONS = [
   "ij,jk->kk",
 ];
 
-/** @param {number} seed @param {number} count @returns {Scene[]} */
+/** @param {string[]} ops @param {(x: Tensor) => Call} call */
+const each = (ops, call) => Object.fromEntries(ops.map((op) => [op, call]));
+
+/** `count` scenes of the common operators, and then some of each rarer one.
+ * @param {number} seed @param {number} count @returns {Scene[]} */
 export function randomArrayScenes(seed, count) {
   const { between, pick, chance, someAxes, anyAxis } = dice(seed);
   const anyType = () => pick(chance(0.7) ? FLOATS : OTHERS.concat("int32", "int64"));
@@ -75,15 +87,33 @@ export function randomArrayScenes(seed, count) {
     x,
   ];
 
+  /** @param {Tensor} x @returns {Call} */
+  const binary = (x) => (chance(0.8) ? [{}, x, partner(x)] : [{}, partner(x), x]);
+  /** Mostly not floats. @param {Tensor} x */
+  const ofBits = (x) => (chance(0.1) ? x : tensor(pick(OTHERS.concat("bool", "int32")), x.shape));
+  /** Mostly with this many axes or more. @param {Tensor} x @param {number} rank */
+  const ofRank = (x, rank) =>
+    x.shape.length >= rank || chance(0.1)
+      ? x
+      : tensor(
+          x.dtype,
+          list(between(rank, 3), () => between(2, 3)),
+        );
+  /** Into an axis of `len` cells, and now and then outside it. @param {number} len @param {number[]} shape */
+  const indices = (len, shape) =>
+    tensor(chance(0.85) ? "int64" : pick(["int32", "int8", "float32"]), shape, () =>
+      chance(0.02) ? pick([len, -len - 1]) : between(chance(0.1) ? -len : 0, len - 1),
+    );
+  /** @param {() => object} options @returns {(x: Tensor) => Call} */
+  const alongAnAxis = (options) => (given) => {
+    const x = ofRank(given, 1);
+    return [{ axis: anyAxis(x.shape.length), ...options() }, x];
+  };
+
   /** @type {Record<string, (x: Tensor) => Call>} */
   const CALLS = {
-    ...Object.fromEntries(
-      BINARY.map((op) => [
-        op,
-        (/** @type {Tensor} */ x) => (chance(0.8) ? [{}, x, partner(x)] : [{}, partner(x), x]),
-      ]),
-    ),
-    ...Object.fromEntries(UNARY.map((op) => [op, (/** @type {Tensor} */ x) => [{}, x]])),
+    ...each(BINARY, binary),
+    ...each(UNARY, (x) => [{}, x]),
     gelu: (x) => [{ approximate: chance(0.5) }, x],
     where: (x) => [{}, tensor(like("bool"), stretchable(x.shape)), x, partner(x)],
     cast: (x) => [{ dtype: anyType() }, x],
@@ -148,9 +178,66 @@ export function randomArrayScenes(seed, count) {
     },
   };
 
-  return list(count, () => {
-    const op = pick([...Object.keys(CALLS), "matmul", "gather", "max"]);
-    const [options, ...operands] = CALLS[op]?.(tensor(anyType(), anyShape())) ?? [{}];
+  /** @type {Record<string, (x: Tensor) => Call>} */
+  const RARER_CALLS = {
+    ...each(RARER_UNARY, (x) => [{}, x]),
+    ...each(RARER_BINARY, binary),
+    ...each(OF_BITS, (x) => binary(ofBits(x))),
+    not: (x) => [{}, ofBits(x)],
+    clamp: (x) =>
+      chance(0.4)
+        ? [{}, x, pick([-1, 0, 0.5, 2]), pick([0, 1, 2])]
+        : [{}, x, partner(x), partner(x)],
+    stop_gradient: (x) => (chance(0.3) ? [{}, x] : [{}, x, tensor(x.dtype, x.shape)]),
+    ...each(["min", "prod", "logsumexp", "norm"], reduction),
+    ...each(["any", "all"], (x) => reduction(chance(0.5) ? x : tensor("bool", x.shape))),
+    ...each(
+      ["argmax", "argmin"],
+      alongAnAxis(() => ({ keepDims: chance(0.4) })),
+    ),
+    ...each(
+      ["cumsum", "cumprod"],
+      alongAnAxis(() => ({ reverse: chance(0.4) })),
+    ),
+    ...each(
+      ["sort", "argsort"],
+      alongAnAxis(() => ({ descending: chance(0.5) })),
+    ),
+    log_softmax: alongAnAxis(() => ({})),
+    flip: (x) => [chance(0.3) ? {} : { axes: someAxes(x.shape.length) }, x],
+    roll(given) {
+      const x = ofRank(given, 1);
+      const axes = list(between(1, 2), () => anyAxis(x.shape.length));
+      return [{ shifts: axes.map(() => between(-4, 4)), axes }, x];
+    },
+    triangle: (x) => [{ upper: chance(0.5), diagonal: between(-2, 2) }, ofRank(x, 2)],
+    take_along(given) {
+      const x = ofRank(given, 1);
+      const [rank, axis] = [x.shape.length, anyAxis(x.shape.length)];
+      const shape = x.shape.map((len, i) =>
+        i === axis || i === axis + rank ? between(1, 3) : chance(0.15) ? 1 : nearly(len),
+      );
+      return [{ axis }, x, indices(x.shape.at(axis) ?? 1, shape)];
+    },
+    index(given) {
+      const x = ofRank(given, 2);
+      const [axis, shape] = [chance(0.6) ? 0 : anyAxis(x.shape.length), anyShape().slice(0, 2)];
+      const of = (/** @type {number} */ i) =>
+        indices(x.shape.at(axis + i) ?? 1, stretchable(shape));
+      return [{ axis }, x, ...list(between(1, 2), of)];
+    },
+    scatter(x) {
+      const offsets = indices(sizeOf(x.shape), anyShape().slice(0, 2));
+      const values = chance(0.2) ? pick([0, 2]) : tensor(x.dtype, stretchable(offsets.shape));
+      return [{ combine: pick(["set", "set", "add", "mul", "max", "min"]) }, x, offsets, values];
+    },
+  };
+
+  /** @param {string} op */
+  function sceneOf(op) {
+    const [options, ...operands] = (CALLS[op] ?? RARER_CALLS[op])?.(
+      tensor(anyType(), anyShape()),
+    ) ?? [{}];
     const [input, ...others] = operands.filter((operand) => typeof operand === "object");
     const tensors = Object.fromEntries(others.map((other, i) => ["wv"[i], other]));
     const names = ["x", ...Object.keys(tensors)];
@@ -163,5 +250,12 @@ export function randomArrayScenes(seed, count) {
       steps: [/** @type {Step} */ ({ op, inputs, ...options })],
       upstream: { kind: "count" },
     });
-  });
+  }
+
+  const common = [...Object.keys(CALLS), "matmul", "gather", "max"];
+  const rarer = [...Object.keys(RARER_CALLS), "scatter", "scatter", "clamp", "index"];
+  return [
+    ...list(count, () => sceneOf(pick(common))),
+    ...rarer.flatMap((op) => list(Math.ceil(count / RARITY), () => sceneOf(op))),
+  ];
 }

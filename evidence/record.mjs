@@ -17,8 +17,8 @@ import { LIBRARY_NAMES, fingerprint, snippet } from "./tilescope.mjs";
 /** @typedef {import("./page.mjs").Totals} Totals */
 
 const [SEED, RANDOM_SCENES, ARRAY_SCENES, SCENES_PER_LAYER] = [1, 2100, 1500, 340];
-/** The record keeps every edge case, and this many short random scenes of each kind. */
-const SAMPLED = 160;
+/** The record keeps every edge case, this many short random scenes of each kind, and this many of each operator. */
+const [SAMPLED, SAMPLED_PER_OPERATOR] = [160, 4];
 const MAX_SAMPLED_CHARACTERS = 1400;
 
 /** @type {Entry[][]} */
@@ -80,9 +80,23 @@ if (unexplained.length > 0)
 
 const isShort = (/** @type {Entry} */ entry) =>
   JSON.stringify(entry).length <= MAX_SAMPLED_CHARACTERS;
+/** How many libraries gave what their rules say. @param {Entry} entry */
+const agreements = (entry) =>
+  Object.values(entry.answers).filter(({ y, stated }) => y && !stated).length;
+const short = random.map((kind) => kind.filter(isShort));
+const operators = new Set(random.flat().map(({ scene }) => scene.steps[0]?.op));
 const sample = [
-  ...entries.filter(({ name }) => name),
-  ...random.flatMap((kind) => kind.filter(isShort).slice(0, SAMPLED)),
+  ...new Set([
+    ...entries.filter(({ name }) => name),
+    ...short.flatMap((kind) => kind.slice(0, SAMPLED)),
+    ...[...operators].flatMap((op) =>
+      short
+        .flat()
+        .filter(({ scene }) => scene.steps[0]?.op === op && Number(scene.input.data?.length) > 1)
+        .toSorted((a, b) => agreements(b) - agreements(a))
+        .slice(0, SAMPLED_PER_OPERATOR),
+    ),
+  ]),
 ];
 writeRecord({ totals, sample });
 writeFileSync(new URL("../docs/disagreements.md", import.meta.url), page({ totals, sample }));

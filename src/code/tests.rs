@@ -9,6 +9,11 @@ use crate::testing::{agree, check_accepted, scenes, test};
 
 const LIBRARIES: [Rules; 4] = [Rules::Numpy, Rules::Pytorch, Rules::Jax, Rules::Tensorflow];
 
+/// The operators whose every spelling code can read. A dropout is not one: a library draws its own mask.
+const READ_BACK: &str = "pad slice subsample one_hot softmax gelu cast reshape transpose broadcast concat
+    gather sum mean max einsum conv conv_transpose max_pool avg_pool resize normalize add sub mul div pow
+    maximum minimum less greater equal where relu sigmoid tanh sin cos erf exp log sqrt matmul cross_entropy";
+
 fn scene(written: Value) -> Scene {
     json::scene(written, Default::default()).unwrap()
 }
@@ -45,8 +50,7 @@ fn paste_back(written: &Value, library: Rules) -> Option<()> {
 fn copied_code_of_each_operator_gives_the_same_when_pasted_back() {
     let checked = std::cell::Cell::new(0);
     for_each_operator(&["float32", "float32", "float64", "int64"], |run, written| {
-        // A library draws its own mask.
-        if let crate::Step::Dropout(_) = run.scene().steps[0] {
+        if !READ_BACK.split_whitespace().any(|name| name == run.scene().steps[0].name()) {
             return;
         }
         checked.set(

@@ -36,7 +36,7 @@ impl Tie {
         [
             ("relu", "none", 0.0),
             ("maximum in PyTorch and JAX", "half", 0.5),
-            ("tf.maximum, torch.clamp", "all", 1.0),
+            ("tf.maximum, tf.clip_by_value", "all", 1.0),
         ]
         .map(|(who, share, slope)| {
             Convention::new(

@@ -2,6 +2,7 @@
 
 use super::{
     Rules, Setting, jax::arrays::JAX, numpy::arrays::NUMPY, tensorflow::arrays::TENSORFLOW,
+    torch::arrays::PYTORCH,
 };
 use crate::error::{ErrorKind, Result};
 use crate::ops::{Family, Op, Step, Typing};
@@ -53,14 +54,25 @@ impl Dialect {
             self.is_called && !matches!(step.about().family, Family::Core | Family::Window);
         let is_wide = |op: &Op| op.output().dtype != narrowed(op.output().dtype);
         match self.rules.resolve(step, at) {
-            Ok(op) if is_plain && self.is_narrow && is_wide(&op) => {
-                step.resolve(at.operands, &self.typing())
-            }
+            Ok(op) if is_plain && self.is_narrow && is_wide(&op) => self.unchecked(step, at),
             Err(error) if is_plain && error.kind() == ErrorKind::Unmodelled => {
-                step.resolve(at.operands, &self.typing())
+                self.unchecked(step, at)
             }
             resolved => resolved,
         }
+    }
+
+    /// The step with the library's types and its ways at corners, but none of its refusals.
+    fn unchecked(self, step: &Step, at: Setting) -> Result<Op> {
+        let (typing, usual) = (self.typing(), step.resolve(at.operands, &self.typing())?);
+        let library = match self.rules {
+            Rules::Jax => &JAX,
+            Rules::Numpy => &NUMPY,
+            Rules::Pytorch => &PYTORCH,
+            Rules::Tensorflow => &TENSORFLOW,
+            Rules::Default | Rules::Popart | Rules::Onnx | Rules::Onnxruntime => return Ok(usual),
+        };
+        (library.variant)(step, at, &typing).unwrap_or(Ok(usual))
     }
 }
 

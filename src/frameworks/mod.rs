@@ -260,6 +260,11 @@ fn any_cell(tensor: &Tensor, is_it: impl Fn(f64) -> bool) -> Result<bool> {
     Ok(is_found)
 }
 
+/// Whether a cell of any of these tensors is such a one.
+fn has(tensors: &[Tensor], is_it: fn(f64) -> bool) -> Result<bool> {
+    tensors.iter().try_fold(false, |is_found, tensor| Ok(is_found || any_cell(tensor, is_it)?))
+}
+
 /// Some libraries start each window from the lowest finite number, and pass over NaN.
 fn check_max_pool(library: &str, op: &Op, inputs: &[Tensor]) -> Result<()> {
     if any_cell(&op.forward(inputs)?, |cell| cell.is_nan() || cell == f64::NEG_INFINITY)? {

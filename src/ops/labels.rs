@@ -4,7 +4,7 @@
 
 use itertools::Itertools;
 
-use super::{CellSet, Region};
+use super::{CellSet, Operand, Region};
 use crate::error::{ClashSide, Error, Result};
 use crate::kernels::{Axes, aligned, contract, rearrange};
 use crate::lowering::{Flow, Graph, Transfer, View};
@@ -195,6 +195,10 @@ impl Labels {
             graph.reshape(result, &self.shape_of(&self.inputs[0].iter().map(kept).collect()));
         graph.broadcast(column, &self.shape_of(&self.inputs[0]))
     }
+}
+
+pub fn broadcast_shape(operands: &[Operand]) -> Result<Vec<usize>> {
+    Labels::broadcast(&operands.iter().map(Operand::shape).collect_vec())?.result_shape()
 }
 
 /// The cell of a tensor at a choice of position for each label.

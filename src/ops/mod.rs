@@ -10,6 +10,8 @@ pub(crate) mod catalog;
 mod cell_set;
 mod concat;
 mod contraction;
+#[cfg(test)]
+mod corner_tests;
 mod cross_entropy;
 mod definition;
 mod dropout;
@@ -75,12 +77,14 @@ pub(crate) use self::{
         About, Arity, Definition, Family, Field, FieldKind, Operand, Refit, Starter, selecting,
     },
     dropout::{DropoutOp, Dropped},
-    elementwise::with_ties_to_the_first,
+    elementwise::variants,
     explain::{Explain, Mark, NO_ORIGIN, Picture, Slope, Tensors, ValueRange, no_origins},
     indexed::{Indexed, MovesCells},
+    labels::broadcast_shape,
     one_hot::{Combine, OneHotOp},
     operator::{CellFunction, GradientFlow, Op, Operator},
     pad::{Crop, PadOp},
+    reduce::with_nan_for_nought_over_nought,
     scatter::Overwritten,
     slice::{EarlyStart, SliceOp},
     softmax::{SoftmaxOp, Span},

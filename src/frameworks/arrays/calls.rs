@@ -15,6 +15,11 @@ pub enum Written {
     /// An operator between two operands, and the function that does the same.
     Infix(&'static str, &'static str),
     Function(&'static str, &'static [Parameter]),
+    /// A call whose defaults are not the step's. It is written, but not read.
+    Unread(&'static str, &'static [Parameter]),
+    /// An idiom with `{a}`, `{b}` and `{c}` for the operands, or `{A}` and `{B}` where a number has to
+    /// be given a type.
+    Template(&'static str),
     /// What the library has no one call for. It is written, but not read.
     Idiom(fn(&Step, &[String], Setting) -> Result<String>),
 }
@@ -85,15 +90,23 @@ impl Library {
         if let Some(layer) = Layer::of(step, at)? {
             return layer.written(self.layers, operands);
         }
+        let bracketed =
+            |text: &String| if text.starts_with('-') { format!("({text})") } else { text.clone() };
         let (name, parameters) = match *self.written(step)? {
+            Written::Template(template) => {
+                let bare = ["{a}", "{b}", "{c}"].into_iter().zip(operands.iter().map(bracketed));
+                let typed = ["{A}", "{B}"].into_iter().zip(self.typed(step, operands, at));
+                let fill =
+                    |text: String, (mark, operand): (_, String)| text.replace(mark, &operand);
+                return Ok(bare.chain(typed).fold(template.into(), fill));
+            }
             Written::Infix(symbol, _) => {
-                let bracketed = |text: &String| {
-                    if text.starts_with('-') { format!("({text})") } else { text.clone() }
-                };
                 return Ok(operands.iter().map(bracketed).join(&format!(" {symbol} ")));
             }
             Written::Idiom(write) => return write(step, operands, at),
-            Written::Function(name, parameters) => (name, parameters),
+            Written::Function(name, parameters) | Written::Unread(name, parameters) => {
+                (name, parameters)
+            }
         };
         let (options, mut arguments) = (json!(step), vec![]);
         for parameter in parameters {
@@ -115,7 +128,8 @@ impl Library {
         Ok(format!("{name}({})", arguments.join(", ")))
     }
 
-    fn typed(&self, step: &Step, operands: &[String], at: Setting) -> Vec<String> {
+    /// The operands, with each number given the type that they meet in.
+    pub fn typed(&self, step: &Step, operands: &[String], at: Setting) -> Vec<String> {
         let common = (self.typing.common)(value_operands(step, at.operands));
         let typed = |(text, operand): (&String, &crate::ops::Operand)| match operand.number {
             Some(_) => {
@@ -156,7 +170,7 @@ impl Library {
                 (name == call.name).then_some((*op, &[Parameter::Operands][..]))
             }
             Written::Function(name, parameters) => (name == call.name).then_some((*op, parameters)),
-            Written::Idiom(_) => None,
+            Written::Unread(..) | Written::Template(_) | Written::Idiom(_) => None,
         };
         let Some((op, parameters)) = self.calls.iter().find_map(row) else {
             return self.layers.read(call, at);

@@ -7,7 +7,7 @@ use self::calls::Written;
 use super::layers::{Layer, Layers};
 use super::{Rules, Setting};
 use crate::error::{Error, ErrorKind, Result, refuse};
-use crate::ops::{Family, Op, Operand, Step, Typing};
+use crate::ops::{Family, Op, Operand, Reduce, Step, Typing, broadcast_shape};
 use crate::tensor::{DType, Scalar};
 
 pub struct Library {
@@ -15,6 +15,8 @@ pub struct Library {
     pub typing: Typing,
     /// Refuses what the library refuses, and what is not modelled.
     pub check: fn(&Step, Setting) -> Result<()>,
+    /// The operator, where the library departs from the default rules in more than its types.
+    pub variant: fn(&Step, Setting, &Typing) -> Option<Result<Op>>,
     pub calls: &'static [(&'static str, Written)],
     pub layers: &'static dyn Layers,
     /// An element type, as the library names it.
@@ -43,14 +45,27 @@ impl Library {
                 | Family::Rounding
                 | Family::Product
         );
-        if computes
+        if (computes || matches!(step, Step::ShiftLeft | Step::ShiftRight))
             && !matches!(step, Step::Cast(_))
             && values.iter().all(|operand| operand.signature.dtype == DType::Bool)
         {
             return Err(unmodelled(self.title, step, "truth values"));
         }
+        if let Step::Scatter(_) = step
+            && (at.operands[1].number.is_some() || at.operands[1].signature.dtype != DType::Int64)
+        {
+            return Err(unmodelled(self.title, step, "offsets that are not an int64 tensor"));
+        }
+        let usual = step.resolve(at.operands, &self.typing);
         (self.check)(step, at)?;
-        step.resolve(at.operands, &self.typing)
+        match usual {
+            Ok(usual) => (self.variant)(step, at, &self.typing).unwrap_or(Ok(usual)),
+            // These are written as several calls, which may well take what the step does not.
+            Err(_) if matches!(step, Step::Scatter(_) | Step::StopGradient | Step::Roll(_)) => {
+                Err(unmodelled(self.title, step, "what the default rules refuse"))
+            }
+            refused => refused,
+        }
     }
 
     /// The type of a tensor that is made from a Python number.
@@ -75,9 +90,42 @@ impl Library {
 pub fn value_operands<'a>(step: &Step, operands: &'a [Operand]) -> &'a [Operand] {
     match step {
         Step::Where => &operands[1..],
-        Step::Gather(_) => &operands[..1],
+        Step::Gather(_) | Step::Index(_) | Step::TakeAlong(_) | Step::Scatter(_) => &operands[..1],
         _ => operands,
     }
+}
+
+/// The options of a reduction over a list of axes.
+pub fn reduction(step: &Step) -> Option<&Reduce> {
+    use Step::{All, Any, Logsumexp, Max, Mean, Min, Norm, Prod, Sum};
+    match step {
+        Sum(options) | Mean(options) | Max(options) | Min(options) | Prod(options)
+        | Any(options) | All(options) | Logsumexp(options) | Norm(options) => Some(options),
+        _ => None,
+    }
+}
+
+/// Whether a step works along one axis, which libraries supply in their own ways for a scalar.
+pub fn works_along_an_axis(step: &Step) -> bool {
+    use Step::{Argmax, Argmin, Argsort, Cumprod, Cumsum, LogSoftmax, Sort};
+    matches!(
+        step,
+        Argmax(_) | Argmin(_) | Cumsum(_) | Cumprod(_) | Sort(_) | Argsort(_) | LogSoftmax(_)
+    )
+}
+
+/// The shape that the further operands of an index broadcast to.
+pub fn shape_of_indices(at: Setting) -> Result<Vec<usize>> {
+    broadcast_shape(&at.operands[1..])
+}
+
+/// Whether some operand after the first has a type for which `is_it` holds.
+pub fn has_indices(at: Setting, is_it: fn(DType) -> bool) -> bool {
+    at.operands[1..].iter().any(|indices| is_it(indices.signature.dtype))
+}
+
+pub fn no_idiom(title: &str, step: &Step) -> Error {
+    Error::new(format!("{title} has no idiom for {}", step.name())).of_kind(ErrorKind::Unmodelled)
 }
 
 pub fn unmodelled(title: &str, step: &Step, what: &str) -> Error {
@@ -89,7 +137,11 @@ pub fn unmodelled(title: &str, step: &Step, what: &str) -> Error {
 /// it. Frameworks mostly give something there, and each something else.
 pub fn on_bad_cells(rules: Rules, step: &Step, error: Error) -> Error {
     let refuses_too = match step {
-        Step::Gather(_) => rules != Rules::Jax,
+        Step::Gather(_) | Step::Index(_) | Step::Scatter(_) => rules != Rules::Jax,
+        Step::TakeAlong(_) => matches!(rules, Rules::Numpy | Rules::Onnx | Rules::Onnxruntime),
+        Step::FloorDiv | Step::Mod | Step::TruncDiv | Step::Fmod => {
+            matches!(rules, Rules::Pytorch | Rules::Tensorflow)
+        }
         Step::Pow => rules == Rules::Numpy,
         Step::CrossEntropy => rules == Rules::Tensorflow,
         other => other.about().family == Family::Core,

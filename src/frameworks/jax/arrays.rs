@@ -1,17 +1,21 @@
 //! JAX with 64-bit types switched on. An integer takes the type of any float beside it.
 
-use crate::error::Result;
+use super::idioms;
+use crate::error::{Result, refuse};
 use crate::frameworks::Setting;
-use crate::frameworks::arrays::calls::Form::{FlagUsuallyOn, Text, Tuple, Type, Whole};
-use crate::frameworks::arrays::calls::Parameter::{OperandList, Operands};
-use crate::frameworks::arrays::calls::Written::{Function, Infix};
+use crate::frameworks::arrays::calls::Form::{Flag, FlagUsuallyOn, Text, Tuple, Type, Whole};
+use crate::frameworks::arrays::calls::Parameter::{self, OperandList, Operands};
+use crate::frameworks::arrays::calls::Written::{Function, Idiom, Infix, Template, Unread};
 use crate::frameworks::arrays::calls::{function, keyword, positional};
 use crate::frameworks::arrays::{Library, unmodelled};
 use crate::frameworks::numpy::arrays::{
-    self as numpy, REDUCTION, numbers_fit, total, with_weak_numbers,
+    self as numpy, ALONG, POSITION, REDUCTION, ROLL, not_modelled, total, with_weak_numbers,
 };
-use crate::ops::{self, Step, Typing};
-use crate::tensor::DType::{self, Bool, Float32, Float64};
+use crate::ops::{self, Definition, Op, Step, Typing, variants, with_nan_for_nought_over_nought};
+use crate::tensor::DType::{self, Bool, Float32, Float64, Int64};
+
+const SORT: &[Parameter] =
+    &[Operands, keyword("axis", "axis", Whole), keyword("descending", "descending", Flag)];
 
 pub const JAX: Library = Library {
     title: "JAX",
@@ -22,6 +26,7 @@ pub const JAX: Library = Library {
         total,
     },
     check,
+    variant,
     calls: &[
         ("add", Infix("+", "jnp.add")),
         ("sub", Infix("-", "jnp.subtract")),
@@ -64,18 +69,108 @@ pub const JAX: Library = Library {
         ("max", Function("jnp.max", REDUCTION)),
         ("matmul", Infix("@", "jnp.matmul")),
         ("einsum", Function("jnp.einsum", &[positional("equation", "subscripts", Text), Operands])),
+        ("abs", function("jnp.abs")),
+        ("sign", function("jnp.sign")),
+        ("floor", function("jnp.floor")),
+        ("ceil", function("jnp.ceil")),
+        ("round", function("jnp.round")),
+        ("trunc", function("jnp.trunc")),
+        ("reciprocal", function("jnp.reciprocal")),
+        ("log1p", function("jnp.log1p")),
+        ("expm1", function("jnp.expm1")),
+        ("log2", function("jnp.log2")),
+        ("log10", function("jnp.log10")),
+        ("tan", function("jnp.tan")),
+        ("asin", function("jnp.arcsin")),
+        ("acos", function("jnp.arccos")),
+        ("atan", function("jnp.arctan")),
+        ("atan2", function("jnp.arctan2")),
+        ("sinh", function("jnp.sinh")),
+        ("cosh", function("jnp.cosh")),
+        ("asinh", function("jnp.arcsinh")),
+        ("acosh", function("jnp.arccosh")),
+        ("atanh", function("jnp.arctanh")),
+        ("logaddexp", function("jnp.logaddexp")),
+        ("fmod", function("jnp.fmod")),
+        ("clamp", function("jnp.clip")),
+        ("is_nan", function("jnp.isnan")),
+        ("floor_div", Infix("//", "jnp.floor_divide")),
+        ("mod", Infix("%", "jnp.mod")),
+        ("less_equal", Infix("<=", "jnp.less_equal")),
+        ("greater_equal", Infix(">=", "jnp.greater_equal")),
+        ("not_equal", Infix("!=", "jnp.not_equal")),
+        ("and", Infix("&", "jnp.bitwise_and")),
+        ("or", Infix("|", "jnp.bitwise_or")),
+        ("xor", Infix("^", "jnp.bitwise_xor")),
+        ("shift_left", Infix("<<", "jnp.left_shift")),
+        ("shift_right", Infix(">>", "jnp.right_shift")),
+        ("min", Function("jnp.min", REDUCTION)),
+        ("prod", Function("jnp.prod", REDUCTION)),
+        ("any", Function("jnp.any", REDUCTION)),
+        ("all", Function("jnp.all", REDUCTION)),
+        ("norm", Function("jnp.linalg.vector_norm", REDUCTION)),
+        ("neg", Template("-{a}")),
+        ("not", Template("~{a}")),
+        ("argmax", Unread("jnp.argmax", POSITION)),
+        ("argmin", Unread("jnp.argmin", POSITION)),
+        ("flip", Function("jnp.flip", &[Operands, keyword("axes", "axis", Tuple)])),
+        ("roll", Function("jnp.roll", ROLL)),
+        ("take_along", Unread("jnp.take_along_axis", ALONG)),
+        ("rsqrt", function("jax.lax.rsqrt")),
+        ("softplus", function("jax.nn.softplus")),
+        ("silu", function("jax.nn.silu")),
+        ("logsumexp", Unread("jax.nn.logsumexp", REDUCTION)),
+        ("log_softmax", Function("jax.nn.log_softmax", ALONG)),
+        ("sort", Idiom(idioms::write)),
+        ("argsort", Unread("jnp.argsort", SORT)),
+        ("trunc_div", Idiom(idioms::write)),
+        ("stop_gradient", Idiom(idioms::write)),
+        ("cumsum", Idiom(idioms::write)),
+        ("cumprod", Idiom(idioms::write)),
+        ("triangle", Idiom(idioms::write)),
+        ("index", Idiom(idioms::write)),
+        ("scatter", Idiom(idioms::write)),
     ],
     layers: &super::Jax,
     type_name: |dtype| format!("jnp.{dtype}"),
     typed_number: |number, dtype| format!("jnp.{dtype}({number})"),
 };
 
+fn variant(step: &Step, at: Setting, typing: &Typing) -> Option<Result<Op>> {
+    let by = |variant: &dyn Definition| Some(variant.resolve(at.operands, typing));
+    match step {
+        Step::Maximum => by(&variants::MAXIMUM_STOPPING_AT_NAN),
+        Step::Minimum => by(&variants::MINIMUM_STOPPING_AT_NAN),
+        Step::Relu => by(&variants::RELU_STOPPING_AT_NAN),
+        Step::Abs => by(&variants::ABS_RISING_AT_ZERO),
+        Step::Atan2 => by(&variants::ATAN2_WITH_NAN_AT_THE_ORIGIN),
+        Step::Clamp => by(&variants::CLAMP_IN_TWO_STEPS),
+        Step::Mod => by(&variants::MOD_OR_ZERO),
+        Step::Fmod => by(&variants::FMOD_OR_ZERO),
+        Step::Cumsum(_) | Step::Cumprod(_) if at.input.dtype != Bool => {
+            Some(step.resolve(at.operands, &Typing { total: |dtype| dtype, ..*typing }))
+        }
+        // The norm of any integers has the widest float type that is switched on.
+        Step::Norm(_) if (typing.inexact)(Int64) == Float64 => {
+            let typing = Typing { quotient: |_| Float64, ..*typing };
+            Some(with_nan_for_nought_over_nought(step)?.resolve(at.operands, &typing))
+        }
+        _ => by(&with_nan_for_nought_over_nought(step)?),
+    }
+}
+
 fn check(step: &Step, at: Setting) -> Result<()> {
     let what = match step {
         Step::Sigmoid if !at.input.dtype.is_float() => "integers",
         Step::Gather(_) if at.operands[1].signature.dtype == Bool => "indices of this type",
-        _ if !numbers_fit(at.operands) => "a number that its tensor's type cannot hold",
-        _ => return Ok(()),
+        Step::Rsqrt if !at.input.dtype.is_float() => {
+            refuse!(about "this type", "jax.lax.rsqrt takes floats, not {}", at.input.dtype)
+        }
+        Step::Scatter(_) if at.input.dtype == Bool => "truth values",
+        _ => match not_modelled(step, at) {
+            Some(what) => what,
+            None => return Ok(()),
+        },
     };
     Err(unmodelled("JAX", step, what))
 }

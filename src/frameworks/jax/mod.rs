@@ -1,6 +1,7 @@
 //! JAX on a CPU, with 64-bit types switched on. It has no dropout, so that is the usual idiom.
 
 pub(super) mod arrays;
+mod idioms;
 pub(crate) mod layers;
 
 use super::default::Tilescope;
@@ -8,7 +9,9 @@ use super::python::{self, Argument, Call, number};
 use super::{Behaviour, Caveat, Rules, Setting, Spelling, numpy};
 use crate::error::{Result, refuse};
 use crate::kernels::{one_hot::Lookup, softmax::Rounding};
-use crate::ops::{Combine, OneHot, OneHotOp, Op, Softmax, SoftmaxOp, Span, Step};
+use crate::ops::{
+    Combine, Combining, OneHot, OneHotOp, Op, Scatter, Softmax, SoftmaxOp, Span, Step,
+};
 use crate::tensor::{DType, Signature, Whole, shape};
 
 pub struct Jax;
@@ -28,6 +31,15 @@ impl Behaviour for Jax {
             Step::Slice(_) | Step::Subsample(_) | Step::Dropout(_) => Tilescope.resolve(step, at),
             _ => arrays::JAX.resolve(step, at),
         }
+    }
+
+    fn check_gradient(&self, step: &Step, _: &Op, _: Setting) -> Result<()> {
+        if let Step::Scatter(Scatter { combine: Combining::Mul }) = step {
+            refuse!(
+                "JAX has no gradient for a scatter that multiplies, unless it is promised that no index repeats"
+            );
+        }
+        Ok(())
     }
 }
 

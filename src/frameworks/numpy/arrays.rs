@@ -1,20 +1,25 @@
 //! NumPy 2. It has no activations, so those are its usual idioms.
 
+use super::idioms;
 use crate::error::Result;
 use crate::frameworks::Setting;
-use crate::frameworks::arrays::calls::Form::{Flag, Text, Tuple, Type, Whole};
+use crate::frameworks::arrays::calls::Form::{AllAxes, Flag, Text, Tuple, Type, Whole};
 use crate::frameworks::arrays::calls::Parameter::{self, OperandList, Operands};
-use crate::frameworks::arrays::calls::Written::{Function, Idiom, Infix};
+use crate::frameworks::arrays::calls::Written::{Function, Idiom, Infix, Template, Unread};
 use crate::frameworks::arrays::calls::{function, keyword, positional};
-use crate::frameworks::arrays::{Library, unmodelled};
-use crate::ops::{Gelu, Operand, Step, Typing, category};
+use crate::frameworks::arrays::{Library, has_indices, unmodelled, works_along_an_axis};
+use crate::ops::{Definition, Op, Operand, Overwritten, Step, Typing, category, variants};
 use crate::tensor::DType::{
     self, Bool, Float16, Float32, Float64, Int16, Int32, Int64, Uint8, Uint16, Uint32, Uint64,
 };
 use crate::tensor::Scalar;
 
-pub const REDUCTION: &[Parameter] =
-    &[Operands, keyword("axes", "axis", Tuple), keyword("keepDims", "keepdims", Flag)];
+const KEEP_DIMS: Parameter = keyword("keepDims", "keepdims", Flag);
+pub const REDUCTION: &[Parameter] = &[Operands, keyword("axes", "axis", Tuple), KEEP_DIMS];
+pub const POSITION: &[Parameter] = &[Operands, keyword("axis", "axis", Whole), KEEP_DIMS];
+pub const ALONG: &[Parameter] = &[Operands, keyword("axis", "axis", Whole)];
+pub const ROLL: &[Parameter] =
+    &[Operands, positional("shifts", "shift", Tuple), keyword("axes", "axis", Tuple)];
 
 pub const NUMPY: Library = Library {
     title: "NumPy",
@@ -25,6 +30,7 @@ pub const NUMPY: Library = Library {
         total,
     },
     check,
+    variant,
     calls: &[
         ("add", Infix("+", "np.add")),
         ("sub", Infix("-", "np.subtract")),
@@ -37,11 +43,11 @@ pub const NUMPY: Library = Library {
         ("greater", Infix(">", "np.greater")),
         ("equal", Infix("==", "np.equal")),
         ("where", function("np.where")),
-        ("relu", Idiom(|_, x, _| Ok(format!("np.maximum({}, 0)", x[0])))),
-        ("sigmoid", Idiom(|_, x, _| Ok(format!("1 / (1 + np.exp(-{}))", x[0])))),
+        ("relu", Template("np.maximum({a}, 0)")),
+        ("sigmoid", Template("1 / (1 + np.exp(-{a}))")),
         ("tanh", function("np.tanh")),
-        ("gelu", Idiom(|step, x, _| Ok(gelu(step, &x[0])))),
-        ("erf", Idiom(|_, x, _| Ok(erf(&x[0], &x[0])))),
+        ("gelu", Idiom(idioms::write)),
+        ("erf", Idiom(idioms::write)),
         ("sin", function("np.sin")),
         ("cos", function("np.cos")),
         ("exp", function("np.exp")),
@@ -61,34 +67,130 @@ pub const NUMPY: Library = Library {
         ("max", Function("np.max", REDUCTION)),
         ("matmul", Infix("@", "np.matmul")),
         ("einsum", Function("np.einsum", &[positional("equation", "subscripts", Text), Operands])),
+        ("abs", function("np.abs")),
+        ("sign", function("np.sign")),
+        ("floor", function("np.floor")),
+        ("ceil", function("np.ceil")),
+        ("round", function("np.round")),
+        ("trunc", function("np.trunc")),
+        ("reciprocal", function("np.reciprocal")),
+        ("log1p", function("np.log1p")),
+        ("expm1", function("np.expm1")),
+        ("log2", function("np.log2")),
+        ("log10", function("np.log10")),
+        ("tan", function("np.tan")),
+        ("asin", function("np.arcsin")),
+        ("acos", function("np.arccos")),
+        ("atan", function("np.arctan")),
+        ("atan2", function("np.arctan2")),
+        ("sinh", function("np.sinh")),
+        ("cosh", function("np.cosh")),
+        ("asinh", function("np.arcsinh")),
+        ("acosh", function("np.arccosh")),
+        ("atanh", function("np.arctanh")),
+        ("logaddexp", function("np.logaddexp")),
+        ("fmod", function("np.fmod")),
+        ("clamp", function("np.clip")),
+        ("is_nan", function("np.isnan")),
+        ("floor_div", Infix("//", "np.floor_divide")),
+        ("mod", Infix("%", "np.mod")),
+        ("less_equal", Infix("<=", "np.less_equal")),
+        ("greater_equal", Infix(">=", "np.greater_equal")),
+        ("not_equal", Infix("!=", "np.not_equal")),
+        ("and", Infix("&", "np.bitwise_and")),
+        ("or", Infix("|", "np.bitwise_or")),
+        ("xor", Infix("^", "np.bitwise_xor")),
+        ("shift_left", Infix("<<", "np.left_shift")),
+        ("shift_right", Infix(">>", "np.right_shift")),
+        ("min", Function("np.min", REDUCTION)),
+        ("prod", Function("np.prod", REDUCTION)),
+        ("any", Function("np.any", REDUCTION)),
+        ("all", Function("np.all", REDUCTION)),
+        ("norm", Function("np.linalg.vector_norm", REDUCTION)),
+        ("neg", Template("-{a}")),
+        ("not", Template("~{a}")),
+        ("argmax", Unread("np.argmax", POSITION)),
+        ("argmin", Unread("np.argmin", POSITION)),
+        ("flip", Function("np.flip", &[Operands, keyword("axes", "axis", Tuple)])),
+        ("roll", Function("np.roll", ROLL)),
+        ("take_along", Unread("np.take_along_axis", ALONG)),
+        ("rsqrt", Template("1 / np.sqrt({a})")),
+        ("softplus", Template("np.logaddexp({a}, 0)")),
+        ("silu", Template("{a} / (1 + np.exp(-{a}))")),
+        ("stop_gradient", Template("{a}")),
+        (
+            "logsumexp",
+            Unread("np.logaddexp.reduce", &[Operands, keyword("axes", "axis", AllAxes), KEEP_DIMS]),
+        ),
+        ("trunc_div", Idiom(idioms::write)),
+        ("log_softmax", Idiom(idioms::write)),
+        ("cumsum", Idiom(idioms::write)),
+        ("cumprod", Idiom(idioms::write)),
+        ("sort", Idiom(idioms::write)),
+        ("argsort", Idiom(idioms::write)),
+        ("triangle", Idiom(idioms::write)),
+        ("index", Idiom(idioms::write)),
+        ("scatter", Idiom(idioms::write)),
     ],
     layers: &super::Numpy,
     type_name: |dtype| format!("np.{dtype}"),
     typed_number: |number, dtype| format!("np.{dtype}({number})"),
 };
 
-fn erf(x: &str, argument: &str) -> String {
-    format!("np.vectorize(math.erf, [{x}.dtype])({argument})")
+fn variant(step: &Step, at: Setting, typing: &Typing) -> Option<Result<Op>> {
+    let by = |variant: &dyn Definition| Some(variant.resolve(at.operands, typing));
+    match step {
+        // Each integer type becomes a float before the two meet.
+        Step::Atan2 | Step::Logaddexp => {
+            let common = |operands: &[Operand]| {
+                Ok(with_weak_numbers(operands, |a, b| promote(inexact(a), inexact(b))))
+            };
+            Some(step.resolve(at.operands, &Typing { common, ..*typing }))
+        }
+        Step::FloorDiv => by(&variants::FLOOR_DIV_OR_ZERO),
+        Step::Mod => by(&variants::MOD_OR_ZERO),
+        Step::TruncDiv => by(&variants::TRUNC_DIV_OR_ZERO),
+        Step::Fmod => by(&variants::FMOD_OR_ZERO),
+        Step::Scatter(options) => Some(options.resolved(at.operands, Overwritten::GetsTheGradient)),
+        _ => None,
+    }
 }
 
-fn gelu(step: &Step, x: &str) -> String {
-    match step {
-        Step::Gelu(Gelu { approximate: true }) => {
-            format!("{x} / 2 * (1 + np.tanh(math.sqrt(2 / math.pi) * ({x} + 0.044715 * {x}**3)))")
+/// What is modelled neither for NumPy nor for JAX, which follows it.
+pub fn not_modelled(step: &Step, at: Setting) -> Option<&'static str> {
+    Some(match step {
+        _ if works_along_an_axis(step) && at.input.rank() == 0 => "a scalar",
+        Step::Silu | Step::LogSoftmax(_) if !at.input.dtype.is_float() => "integers",
+        Step::LogSoftmax(_) if at.input.size() == 0 => "empty tensors",
+        Step::Triangle(_) if at.input.rank() < 2 => "a vector or a scalar",
+        Step::Norm(_) if at.input.dtype.is_float() && at.input.dtype.width() == 2 => {
+            "16-bit floats, whose squares it rounds to 16 bits"
         }
-        _ => format!("{x} / 2 * (1 + {})", erf(x, &format!("{x} / math.sqrt(2)"))),
-    }
+        Step::Index(_) | Step::TakeAlong(_)
+            if has_indices(at, |dtype| matches!(dtype, Bool | Uint64)) =>
+        {
+            "indices of this type"
+        }
+        _ if !numbers_fit(at.operands) => "a number that its tensor's type cannot hold",
+        _ => return None,
+    })
 }
 
 fn check(step: &Step, at: Setting) -> Result<()> {
     let what = match step {
-        Step::Sigmoid | Step::Gelu(_) | Step::Erf if !at.input.dtype.is_float() => "integers",
+        Step::Sigmoid | Step::Gelu(_) | Step::Erf | Step::Reciprocal
+            if !at.input.dtype.is_float() =>
+        {
+            "integers"
+        }
         Step::Gather(_) if at.input.rank() == 0 => "a scalar",
         Step::Gather(_) if matches!(at.operands[1].signature.dtype, Bool | Uint64) => {
             "indices of this type"
         }
-        _ if !numbers_fit(at.operands) => "a number that its tensor's type cannot hold",
-        _ => return Ok(()),
+        _ => match not_modelled(step, at) {
+            Some(what) => what,
+            None => return Ok(()),
+        },
     };
     Err(unmodelled("NumPy", step, what))
 }

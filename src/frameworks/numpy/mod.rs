@@ -1,6 +1,7 @@
 //! NumPy. It has no one-hot, dropout or softmax, so those are its usual idioms.
 
 pub(super) mod arrays;
+pub(super) mod idioms;
 mod layers;
 
 use itertools::Itertools;

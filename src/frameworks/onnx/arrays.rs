@@ -3,21 +3,28 @@
 
 use itertools::Itertools;
 
+use super::idioms;
 use crate::error::{Result, refuse};
 use crate::frameworks::Setting;
 use crate::frameworks::arrays::calls::Form::{BitUsuallyOn, Int64s, List, Tanh, Text, Type, Whole};
 use crate::frameworks::arrays::calls::Parameter::{self, Fixed, Operands, TypedOperands};
-use crate::frameworks::arrays::calls::Written::{self, Function};
+use crate::frameworks::arrays::calls::Written::{self, Function, Idiom, Template, Unread};
 use crate::frameworks::arrays::calls::{function, keyword, positional};
-use crate::frameworks::arrays::{Library, unmodelled, value_operands};
+use crate::frameworks::arrays::{
+    Library, has_indices, reduction, unmodelled, value_operands, works_along_an_axis,
+};
+use crate::frameworks::numpy::arrays::ALONG;
 use crate::frameworks::onnx::array_type;
-use crate::ops::{Operand, Reduce, Step, Typing};
-use crate::tensor::DType::{self, Bool, Float32, Float64, Int32, Int64};
+use crate::ops::{Definition, Op, Operand, Step, Typing, variants};
+use crate::tensor::DType::{self, Bool, Float32, Float64, Int32, Int64, Uint8, Uint32, Uint64};
 
 /// The first opset with every operator in the table, and with axes as inputs.
 pub const FIRST_OPSET: i64 = 20;
 const REDUCTION: &[Parameter] =
     &[Operands, positional("axes", "axes", Int64s), keyword("keepDims", "keepdims", BitUsuallyOn)];
+
+const POSITION: &[Parameter] =
+    &[Operands, keyword("axis", "axis", Whole), keyword("keepDims", "keepdims", BitUsuallyOn)];
 
 const fn typed(name: &'static str) -> Written {
     Function(name, &[TypedOperands])
@@ -32,6 +39,7 @@ pub const ONNX: Library = Library {
         total: |dtype| dtype,
     },
     check,
+    variant,
     calls: &[
         ("add", typed("Add")),
         ("sub", typed("Sub")),
@@ -71,6 +79,60 @@ pub const ONNX: Library = Library {
         ("max", Function("ReduceMax", REDUCTION)),
         ("matmul", function("MatMul")),
         ("einsum", Function("Einsum", &[Operands, keyword("equation", "equation", Text)])),
+        ("neg", function("Neg")),
+        ("abs", function("Abs")),
+        ("sign", function("Sign")),
+        ("floor", function("Floor")),
+        ("ceil", function("Ceil")),
+        ("round", function("Round")),
+        ("reciprocal", function("Reciprocal")),
+        ("tan", function("Tan")),
+        ("asin", function("Asin")),
+        ("acos", function("Acos")),
+        ("atan", function("Atan")),
+        ("sinh", function("Sinh")),
+        ("cosh", function("Cosh")),
+        ("asinh", function("Asinh")),
+        ("acosh", function("Acosh")),
+        ("atanh", function("Atanh")),
+        ("softplus", function("Softplus")),
+        ("is_nan", function("IsNaN")),
+        ("min", Function("ReduceMin", REDUCTION)),
+        ("prod", Function("ReduceProd", REDUCTION)),
+        ("logsumexp", Function("ReduceLogSumExp", REDUCTION)),
+        ("norm", Function("ReduceL2", REDUCTION)),
+        ("less_equal", typed("LessOrEqual")),
+        ("greater_equal", typed("GreaterOrEqual")),
+        ("not_equal", Template("Not(Equal({A}, {B}))")),
+        ("trunc", Template("Mul(Sign({a}), Floor(Abs({a})))")),
+        ("rsqrt", Template("Reciprocal(Sqrt({a}))")),
+        ("log2", Template("Div(Log({a}), np.log(np.array(2, {a}.dtype)))")),
+        ("log10", Template("Div(Log({a}), np.log(np.array(10, {a}.dtype)))")),
+        ("silu", Template("Mul({a}, Sigmoid({a}))")),
+        ("mod", Template("Mod({A}, {B})")),
+        ("fmod", Template("Mod({A}, {B}, fmod=1)")),
+        ("shift_left", Template("BitShift({A}, {B}, direction=\"LEFT\")")),
+        ("shift_right", Template("BitShift({A}, {B}, direction=\"RIGHT\")")),
+        ("stop_gradient", Template("Identity({a})")),
+        ("any", Unread("ReduceMax", REDUCTION)),
+        ("all", Unread("ReduceMin", REDUCTION)),
+        ("argmax", Unread("ArgMax", POSITION)),
+        ("argmin", Unread("ArgMin", POSITION)),
+        ("log_softmax", Unread("LogSoftmax", ALONG)),
+        ("take_along", Unread("GatherElements", ALONG)),
+        ("and", Idiom(idioms::write)),
+        ("or", Idiom(idioms::write)),
+        ("xor", Idiom(idioms::write)),
+        ("not", Idiom(idioms::write)),
+        ("floor_div", Idiom(idioms::write)),
+        ("trunc_div", Idiom(idioms::write)),
+        ("clamp", Idiom(idioms::write)),
+        ("cumsum", Idiom(idioms::write)),
+        ("flip", Idiom(idioms::write)),
+        ("roll", Idiom(idioms::write)),
+        ("triangle", Idiom(idioms::write)),
+        ("index", Idiom(idioms::write)),
+        ("scatter", Idiom(idioms::write)),
     ],
     layers: &super::Onnx,
     type_name: |dtype| format!("helper.np_dtype_to_tensor_dtype(np.dtype({}))", array_type(dtype)),
@@ -87,6 +149,19 @@ fn common(operands: &[Operand]) -> Result<DType> {
             refuse!(about "these types together", "ONNX promotes no types, so {a} and {b} need a Cast")
         }
     }
+}
+
+fn variant(step: &Step, at: Setting, typing: &Typing) -> Option<Result<Op>> {
+    let by = |variant: &dyn Definition| Some(variant.resolve(at.operands, typing));
+    if *step == Step::FloorDiv { by(&variants::FLOOR_OF_THE_QUOTIENT) } else { None }
+}
+
+/// Whether a take along's tensors differ on an axis that is not looked up. GatherElements then crops.
+fn stretches(step: &Step, at: Setting) -> bool {
+    let Step::TakeAlong(options) = step else { return false };
+    let looked_up = crate::tensor::shape::axis(options.axis, at.input.rank()).ok();
+    let sizes = at.input.shape.iter().zip(at.operands[1].shape()).enumerate();
+    sizes.into_iter().any(|(axis, (own, other))| own != other && Some(axis) != looked_up)
 }
 
 fn check(step: &Step, at: Setting) -> Result<()> {
@@ -120,18 +195,22 @@ fn check(step: &Step, at: Setting) -> Result<()> {
             "no axes, or negative ones"
         }
         // Expand stretches the shape that it is given too, and the reductions let an axis repeat.
-        Step::Broadcast(_) | Step::Sum(_) | Step::Mean(_) | Step::Max(_) | Step::Einsum(_)
-            if !fits_default() =>
+        _ if (matches!(step, Step::Broadcast(_) | Step::Einsum(_))
+            || reduction(step).is_some())
+            && !fits_default() =>
         {
             "options that the default rules refuse"
         }
-        Step::Sum(Reduce { axes: Some(axes), .. })
-        | Step::Mean(Reduce { axes: Some(axes), .. })
-        | Step::Max(Reduce { axes: Some(axes), .. })
-            if axes.is_empty() =>
+        _ if reduction(step)
+            .is_some_and(|options| options.axes.as_ref().is_some_and(Vec::is_empty)) =>
         {
             "an empty list of axes"
         }
+        _ if works_along_an_axis(step) && first.rank() == 0 => "a scalar",
+        Step::Index(_) | Step::TakeAlong(_) if has_indices(at, |dtype| dtype != Int64) => {
+            "indices that are not int64"
+        }
+        Step::TakeAlong(_) if stretches(step, at) => "tensors that differ on another axis",
         _ => return Ok(()),
     };
     Err(unmodelled("ONNX", step, what))
@@ -140,7 +219,25 @@ fn check(step: &Step, at: Setting) -> Result<()> {
 /// The element types for which a step is modelled.
 fn types_of(step: &Step) -> &'static [DType] {
     match step {
-        Step::Erf | Step::Gelu(_) | Step::Sin | Step::Cos => &[Float32],
+        Step::Erf
+        | Step::Gelu(_)
+        | Step::Sin
+        | Step::Cos
+        | Step::Tan
+        | Step::Asin
+        | Step::Acos
+        | Step::Atan
+        | Step::Sinh
+        | Step::Cosh
+        | Step::Asinh
+        | Step::Acosh
+        | Step::Atanh
+        | Step::Softplus
+        | Step::Silu => &[Float32],
+        Step::Any(_) | Step::All(_) => &[Bool],
+        Step::Mod => &[Int32, Int64, Uint8],
+        Step::And | Step::Or | Step::Xor | Step::Not => &[Bool, Int32, Int64, Uint8],
+        Step::ShiftLeft | Step::ShiftRight => &[Uint8, Uint32, Uint64],
         Step::Relu
         | Step::Sigmoid
         | Step::Tanh
@@ -148,13 +245,30 @@ fn types_of(step: &Step) -> &'static [DType] {
         | Step::Log
         | Step::Sqrt
         | Step::Pow
+        | Step::Floor
+        | Step::Ceil
+        | Step::Round
+        | Step::Trunc
+        | Step::Reciprocal
+        | Step::Rsqrt
+        | Step::Log2
+        | Step::Log10
+        | Step::IsNan
+        | Step::Logsumexp(_)
+        | Step::Norm(_)
+        | Step::LogSoftmax(_)
         | Step::Mean(_) => &[Float32, Float64],
         Step::Cast(_)
         | Step::Reshape(_)
         | Step::Transpose(_)
         | Step::Broadcast(_)
         | Step::Concat(_)
-        | Step::Gather(_) => &[Float32, Float64, DType::Float16, Int32, Int64, DType::Uint8, Bool],
+        | Step::Flip(_)
+        | Step::Roll(_)
+        | Step::Index(_)
+        | Step::TakeAlong(_)
+        | Step::StopGradient
+        | Step::Gather(_) => &[Float32, Float64, DType::Float16, Int32, Int64, Uint8, Bool],
         _ => &[Float32, Float64, Int32, Int64],
     }
 }

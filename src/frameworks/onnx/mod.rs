@@ -1,6 +1,7 @@
 //! The written ONNX specification, which differs in places from its Python reference evaluator.
 
 pub(super) mod arrays;
+mod idioms;
 mod layers;
 #[cfg(any(feature = "page", feature = "formats"))]
 pub(crate) mod nodes;

@@ -7,7 +7,8 @@ use crate::frameworks::onnx::{self, Onnx};
 use crate::frameworks::{Behaviour, PadOrder, Setting, Spelling};
 use crate::kernels::{one_hot::Lookup, softmax::Rounding};
 use crate::ops::{
-    Combine, Crop, Dropout, OneHot, OneHotOp, Op, Pad, PadMode, PadOp, Pads, Slice, Softmax, Step,
+    Combine, Combining, Crop, Dropout, OneHot, OneHotOp, Op, Pad, PadMode, PadOp, Pads, Scatter,
+    Slice, Softmax, Step,
 };
 use crate::tensor::DType::{self, Bfloat16, Float16, Float32, Int16, Int32, Int64, Uint16};
 use crate::tensor::{Bound, Signature, Tensor};
@@ -52,11 +53,22 @@ impl Behaviour for OnnxRuntime {
     }
 
     fn check_cells(&self, step: &Step, op: &Op, inputs: &[Tensor]) -> Result<()> {
-        if let Step::MaxPool(_) = step {
-            crate::frameworks::check_max_pool("ONNX Runtime", op, inputs)
-        } else {
-            Ok(())
+        let compared = match step {
+            Step::MaxPool(_) => {
+                return crate::frameworks::check_max_pool("ONNX Runtime", op, inputs);
+            }
+            Step::Max(_)
+            | Step::Min(_)
+            | Step::Argmax(_)
+            | Step::Argmin(_)
+            | Step::Scatter(Scatter { combine: Combining::Max | Combining::Min }) => inputs,
+            Step::Clamp => &inputs[1..],
+            _ => &[],
+        };
+        if crate::frameworks::has(compared, f64::is_nan)? {
+            refuse!(as Unmodelled, "ONNX Runtime's {} can pass over NaN, and Tilescope has no model of when", step.name());
         }
+        Ok(())
     }
 }
 

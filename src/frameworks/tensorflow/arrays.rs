@@ -2,25 +2,35 @@
 
 use itertools::Itertools;
 
+use super::idioms;
 use crate::error::{Result, refuse};
 use crate::frameworks::Setting;
-use crate::frameworks::arrays::calls::Form::{Flag, Text, Tuple, Type, Whole};
+use crate::frameworks::arrays::calls::Form::{AllAxes, Flag, Text, Tuple, Type, Whole};
 use crate::frameworks::arrays::calls::Parameter::{self, OperandList, Operands, TypedOperands};
-use crate::frameworks::arrays::calls::Written::{Function, Idiom, Infix};
+use crate::frameworks::arrays::calls::Written::{Function, Idiom, Infix, Template, Unread};
 use crate::frameworks::arrays::calls::{function, keyword, positional};
-use crate::frameworks::arrays::{Library, unmodelled, value_operands};
-use crate::frameworks::numpy::arrays::numbers_fit;
-use crate::ops::{Operand, Step, Typing};
+use crate::frameworks::arrays::{
+    Library, has_indices, unmodelled, value_operands, works_along_an_axis,
+};
+use crate::frameworks::numpy::arrays::{ALONG, numbers_fit};
+use crate::ops::{
+    Definition, Family, Op, Operand, Overwritten, Step, Typing, variants,
+    with_nan_for_nought_over_nought,
+};
 use crate::tensor::DType::{self, Bool, Float32, Float64, Int16, Int32, Int64};
 use crate::tensor::Scalar;
 
 const REDUCTION: &[Parameter] =
     &[Operands, keyword("axes", "axis", Tuple), keyword("keepDims", "keepdims", Flag)];
 
+const SCAN: &[Parameter] =
+    &[Operands, keyword("axis", "axis", Whole), keyword("reverse", "reverse", Flag)];
+
 pub const TENSORFLOW: Library = Library {
     title: "TensorFlow",
     typing: Typing { common, inexact: |dtype| dtype, quotient, total: |dtype| dtype },
     check,
+    variant,
     calls: &[
         ("add", Infix("+", "tf.add")),
         ("sub", Infix("-", "tf.subtract")),
@@ -45,7 +55,7 @@ pub const TENSORFLOW: Library = Library {
         ("sqrt", function("tf.sqrt")),
         ("cast", Function("tf.cast", &[Operands, positional("dtype", "dtype", Type)])),
         ("reshape", Function("tf.reshape", &[Operands, positional("shape", "shape", Tuple)])),
-        ("transpose", Idiom(transpose)),
+        ("transpose", Idiom(idioms::write)),
         ("transpose", Function("tf.transpose", &[Operands, positional("axes", "perm", Tuple)])),
         (
             "broadcast",
@@ -58,20 +68,98 @@ pub const TENSORFLOW: Library = Library {
         ("max", Function("tf.reduce_max", REDUCTION)),
         ("matmul", Infix("@", "tf.matmul")),
         ("einsum", Function("tf.einsum", &[positional("equation", "equation", Text), Operands])),
+        ("abs", function("tf.abs")),
+        ("sign", function("tf.sign")),
+        ("floor", function("tf.floor")),
+        ("round", function("tf.round")),
+        ("tan", function("tf.tan")),
+        ("asin", function("tf.asin")),
+        ("acos", function("tf.acos")),
+        ("atan", function("tf.atan")),
+        ("sinh", function("tf.sinh")),
+        ("cosh", function("tf.cosh")),
+        ("asinh", function("tf.asinh")),
+        ("acosh", function("tf.acosh")),
+        ("atanh", function("tf.atanh")),
+        ("silu", function("tf.nn.silu")),
+        ("ceil", function("tf.math.ceil")),
+        ("reciprocal", function("tf.math.reciprocal")),
+        ("rsqrt", function("tf.math.rsqrt")),
+        ("log1p", function("tf.math.log1p")),
+        ("expm1", function("tf.math.expm1")),
+        ("softplus", function("tf.math.softplus")),
+        ("is_nan", function("tf.math.is_nan")),
+        ("floor_div", Infix("//", "tf.math.floordiv")),
+        ("mod", Infix("%", "tf.math.floormod")),
+        ("less_equal", Infix("<=", "tf.less_equal")),
+        ("greater_equal", Infix(">=", "tf.greater_equal")),
+        ("not_equal", Infix("!=", "tf.not_equal")),
+        ("and", Infix("&", "tf.bitwise.bitwise_and")),
+        ("or", Infix("|", "tf.bitwise.bitwise_or")),
+        ("xor", Infix("^", "tf.bitwise.bitwise_xor")),
+        ("min", Function("tf.reduce_min", REDUCTION)),
+        ("prod", Function("tf.reduce_prod", REDUCTION)),
+        ("any", Function("tf.reduce_any", REDUCTION)),
+        ("all", Function("tf.reduce_all", REDUCTION)),
+        ("logsumexp", Function("tf.reduce_logsumexp", REDUCTION)),
+        ("neg", Template("-{a}")),
+        ("not", Template("~{a}")),
+        ("trunc", Template("tf.truncatediv({a}, 1)")),
+        ("log2", Template("tf.math.log({a}) / math.log(2)")),
+        ("log10", Template("tf.math.log({a}) / math.log(10)")),
+        ("atan2", Function("tf.atan2", &[TypedOperands])),
+        ("fmod", Function("tf.truncatemod", &[TypedOperands])),
+        ("trunc_div", Function("tf.truncatediv", &[TypedOperands])),
+        ("shift_left", Function("tf.bitwise.left_shift", &[TypedOperands])),
+        ("shift_right", Function("tf.bitwise.right_shift", &[TypedOperands])),
+        ("clamp", Function("tf.clip_by_value", &[TypedOperands])),
+        ("norm", Function("tf.math.reduce_euclidean_norm", REDUCTION)),
+        ("log_softmax", Function("tf.nn.log_softmax", ALONG)),
+        ("cumsum", Unread("tf.cumsum", SCAN)),
+        ("cumprod", Unread("tf.math.cumprod", SCAN)),
+        ("flip", Unread("tf.reverse", &[Operands, positional("axes", "axis", AllAxes)])),
+        (
+            "roll",
+            Function(
+                "tf.roll",
+                &[Operands, positional("shifts", "shift", Tuple), keyword("axes", "axis", Tuple)],
+            ),
+        ),
+        ("take_along", Unread("tf.experimental.numpy.take_along_axis", ALONG)),
+        ("stop_gradient", Idiom(idioms::write)),
+        ("argmax", Idiom(idioms::write)),
+        ("argmin", Idiom(idioms::write)),
+        ("sort", Idiom(idioms::write)),
+        ("argsort", Idiom(idioms::write)),
+        ("triangle", Idiom(idioms::write)),
+        ("index", Idiom(idioms::write)),
+        ("scatter", Idiom(idioms::write)),
     ],
     layers: &super::Tensorflow,
     type_name: |dtype| format!("tf.{dtype}"),
     typed_number: |number, dtype| format!("tf.constant({number}, tf.{dtype})"),
 };
 
-/// Negative axes are written as positive ones, since with those it has no gradient.
-fn transpose(step: &Step, x: &[String], at: Setting) -> Result<String> {
-    let Step::Transpose(crate::Transpose { axes: Some(axes) }) = step else {
-        return Ok(format!("tf.transpose({})", x[0]));
+fn variant(step: &Step, at: Setting, typing: &Typing) -> Option<Result<Op>> {
+    let by = |variant: &dyn Definition| Some(variant.resolve(at.operands, typing));
+    let row = match step {
+        Step::Maximum => variants::MAXIMUM_WITH_TIES_TO_THE_FIRST,
+        Step::Minimum => variants::MINIMUM_WITH_TIES_TO_THE_FIRST,
+        Step::Relu => variants::RELU_STOPPING_AT_NAN,
+        Step::Abs => variants::ABS_BY_ITS_SIGN,
+        Step::Acosh => variants::ACOSH_SLOPED_BY_ITS_RESULT,
+        Step::Atan2 => variants::ATAN2_WITH_NAN_AT_THE_ORIGIN,
+        Step::Clamp => variants::CLAMP_WHERE_LOW_WINS,
+        Step::FloorDiv => variants::FLOOR_OF_THE_QUOTIENT,
+        Step::Mod => variants::MOD_SLOPED_BY_THE_QUOTIENT,
+        Step::ShiftLeft => variants::SHIFT_LEFT_WITHIN_THE_TYPE,
+        Step::ShiftRight => variants::SHIFT_RIGHT_WITHIN_THE_TYPE,
+        Step::Scatter(options) => {
+            return Some(options.resolved(at.operands, Overwritten::GetsTheGradient));
+        }
+        _ => return by(&with_nan_for_nought_over_nought(step)?),
     };
-    let axes =
-        axes.iter().map(|axis| if axis.0 < 0 { axis.0 + at.input.rank() as i64 } else { axis.0 });
-    Ok(format!("tf.transpose({}, {})", x[0], crate::frameworks::python::tuple(axes)))
+    by(&row)
 }
 
 fn common(operands: &[Operand]) -> Result<DType> {
@@ -104,25 +192,71 @@ fn check(step: &Step, at: Setting) -> Result<()> {
         Step::Where if at.input.dtype != Bool || at.operands[0].number.is_some() => {
             "a condition that is not a bool tensor"
         }
-        Step::Equal if is_mixed => "operands of two types",
+        Step::Equal | Step::NotEqual if is_mixed => "operands of two types",
         _ if !numbers_fit(at.operands) => "a number that its tensor's type cannot hold",
-        Step::Sigmoid
-        | Step::Sin
-        | Step::Cos
-        | Step::Tanh
-        | Step::Gelu(_)
-        | Step::Erf
-        | Step::Exp
-        | Step::Log
-        | Step::Sqrt
-            if !at.input.dtype.is_float() =>
+        _ if takes_only_floats(step) && !common(values)?.is_float() => {
+            refuse!(about "this type", "TensorFlow's {} takes floats, not {}", step.name(), common(values)?)
+        }
+        Step::Neg | Step::Abs | Step::Sign
+            if at.input.dtype.range().0 == 0 && !at.input.dtype.is_float() =>
         {
-            refuse!(about "this type", "TensorFlow's {} takes floats, not {}", step.name(), at.input.dtype)
+            refuse!(about "this type", "TensorFlow's {} takes no {}", step.name(), at.input.dtype)
+        }
+        Step::Any(_) | Step::All(_) if !is_given(Bool) => {
+            refuse!(about "this type", "TensorFlow's {} takes only truth values", step.name())
+        }
+        Step::Fmod if !matches!(common(values)?, Int32 | Int64 | Float32 | Float64) => {
+            refuse!(about "this type", "tf.truncatemod takes no {}", common(values)?)
+        }
+        Step::And | Step::Or | Step::Xor
+            if is_given(Bool)
+                && values.iter().any(|one| matches!(one.number, Some(Scalar::Int(_)))) =>
+        {
+            refuse!(about "these types together", "TensorFlow takes no integer beside a tensor of bool")
+        }
+        Step::Index(_)
+            if at.operands.len() > 2
+                && at.operands[1..].iter().all(|one| one.shape().is_empty()) =>
+        {
+            "several scalar indices"
+        }
+        Step::Norm(_) if !matches!(at.input.dtype, Float32 | Float64) => "this type",
+        Step::Index(_) | Step::TakeAlong(_) if has_indices(at, |dtype| dtype != Int64) => {
+            "indices that are not int64"
+        }
+        _ if at.input.rank() == 0
+            && (works_along_an_axis(step) || matches!(step, Step::Flip(_) | Step::Roll(_))) =>
+        {
+            "a scalar"
+        }
+        Step::Roll(options) if options.axes.is_empty() => "no axes",
+        Step::Flip(options) if options.axes.as_ref().is_some_and(Vec::is_empty) => "no axes",
+        Step::Clamp
+            if step
+                .resolve(at.operands, &TENSORFLOW.typing)
+                .is_ok_and(|op| op.output().shape != at.input.shape) =>
+        {
+            "bounds that are larger than the input"
         }
         Step::Matmul if at.operands.iter().any(|operand| operand.signature.rank() < 2) => {
             refuse!(about "this rank", "tf.matmul takes no vectors; tf.linalg.matvec does")
         }
-        Step::Less | Step::Greater | Step::Sum(_) | Step::Max(_) if is_given(Bool) => {
+        Step::Less
+        | Step::Greater
+        | Step::LessEqual
+        | Step::GreaterEqual
+        | Step::Sum(_)
+        | Step::Max(_)
+        | Step::Min(_)
+        | Step::Prod(_)
+        | Step::Cumsum(_)
+        | Step::Cumprod(_)
+        | Step::Sort(_)
+        | Step::Argsort(_)
+        | Step::Triangle(_)
+        | Step::Scatter(_)
+            if is_given(Bool) =>
+        {
             "truth values"
         }
         Step::Mean(_) | Step::Pow | Step::Matmul | Step::Einsum(_)
@@ -140,7 +274,16 @@ fn check(step: &Step, at: Setting) -> Result<()> {
         Step::Gather(_) if !matches!(at.operands[1].signature.dtype, Int16 | Int32 | Int64) => {
             "indices of this type"
         }
-        Step::Max(_) | Step::Gather(_) | Step::Concat(_)
+        Step::Max(_)
+        | Step::Min(_)
+        | Step::Gather(_)
+        | Step::Concat(_)
+        | Step::Index(_)
+        | Step::TakeAlong(_)
+        | Step::Scatter(_)
+        | Step::LogSoftmax(_)
+        | Step::Sort(_)
+        | Step::Argsort(_)
             if at.operands.iter().any(|operand| operand.signature.size() == 0) =>
         {
             "empty tensors"
@@ -148,6 +291,16 @@ fn check(step: &Step, at: Setting) -> Result<()> {
         _ => return common(values).map(drop),
     };
     Err(unmodelled("TensorFlow", step, what))
+}
+
+fn takes_only_floats(step: &Step) -> bool {
+    match step.about().family {
+        Family::Function | Family::Activation => *step != Step::Relu,
+        _ => matches!(
+            step,
+            Step::Floor | Step::Ceil | Step::Reciprocal | Step::IsNan | Step::Logsumexp(_)
+        ),
+    }
 }
 
 /// Whether one letter of an einsum stands for axes of two sizes.

@@ -1,16 +1,17 @@
 //! TensorFlow 2 on a CPU, run eagerly.
 
 pub(super) mod arrays;
+mod idioms;
 mod layers;
 
 use super::default::Tilescope;
 use super::layers::Layer;
 use super::python::{self, Argument, Call, list, number};
-use super::{Behaviour, Setting, Spelling};
+use super::{Behaviour, Setting, Spelling, has};
 use crate::error::{Result, refuse};
 use crate::kernels::softmax::Rounding;
 use crate::ops::{
-    Dropout, OneHot, Op, Pad, PadMode, Softmax, SoftmaxOp, Span, Step, with_ties_to_the_first,
+    Combining, Dropout, OneHot, Op, Pad, PadMode, Scatter, Softmax, SoftmaxOp, Span, Step,
 };
 use crate::tensor::DType::{self, Bool, Int8, Int32, Int64, Uint8};
 use crate::tensor::{Signature, Tensor};
@@ -41,11 +42,6 @@ impl Behaviour for Tensorflow {
                     if options.stable { Rounding::EachStep } else { Rounding::SumThenDivide };
                 return SoftmaxOp::new(options, input, Span::OneAxis, rounding).map(Op::Softmax);
             }
-            Step::Maximum | Step::Minimum => {
-                arrays::TENSORFLOW.resolve(step, at)?;
-                return with_ties_to_the_first(step)
-                    .resolve(at.operands, &arrays::TENSORFLOW.typing);
-            }
             Step::Slice(_) | Step::Subsample(_) | Step::OneHot(_) | Step::Dropout(_) => {}
             _ => return arrays::TENSORFLOW.resolve(step, at),
         }
@@ -56,6 +52,18 @@ impl Behaviour for Tensorflow {
         match step {
             Step::Gather(_) if super::any_cell(&inputs[1], |index| index < 0.0)? => {
                 refuse!(about "a negative index", at "inputs[1]", "tf.gather takes no negative index")
+            }
+            Step::Index(_) if has(&inputs[1..], |index| index < 0.0)? => {
+                refuse!(about "a negative index", at "inputs", "tf.gather and tf.gather_nd take no negative index")
+            }
+            Step::Argmax(_)
+            | Step::Argmin(_)
+            | Step::Sort(_)
+            | Step::Argsort(_)
+            | Step::Scatter(Scatter { combine: Combining::Max | Combining::Min })
+                if has(inputs, f64::is_nan)? =>
+            {
+                refuse!(as Unmodelled, "TensorFlow's {} gives NaN no one place in the order, and Tilescope has no model of it", step.name())
             }
             Step::Dropout(_)
                 if op.masking().is_some()
@@ -69,6 +77,9 @@ impl Behaviour for Tensorflow {
     }
 
     fn check_gradient(&self, step: &Step, _: &Op, at: Setting) -> Result<()> {
+        if *step == Step::Fmod {
+            refuse!("tf.truncatemod has no gradient");
+        }
         let Ok(Some(Layer::Conv(layer))) = Layer::of(step, at) else { return Ok(()) };
         if layer.layout.sizes.groups > 1 || layer.is_dilated() && layer.is_strided() {
             refuse!(

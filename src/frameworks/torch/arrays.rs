@@ -2,27 +2,34 @@
 
 use itertools::Itertools;
 
+use super::idioms;
 use crate::error::{Result, refuse};
 use crate::frameworks::Setting;
 use crate::frameworks::arrays::calls::Form::{
     AllAxes, Flag, Permutation, Tanh, Text, Tuple, Whole,
 };
 use crate::frameworks::arrays::calls::Parameter::{self, OperandList, Operands, TypedOperands};
-use crate::frameworks::arrays::calls::Written::{Function, Idiom, Infix};
+use crate::frameworks::arrays::calls::Written::{Function, Idiom, Infix, Template, Unread};
 use crate::frameworks::arrays::calls::{function, keyword, positional};
-use crate::frameworks::arrays::{Library, unmodelled};
+use crate::frameworks::arrays::{Library, has_indices, reduction, unmodelled};
 use crate::frameworks::numpy::arrays::numbers_fit;
-use crate::ops::{Reduce, Step, Typing};
-use crate::tensor::DType::{Bool, Int32, Int64, Uint16, Uint32, Uint64};
-use crate::tensor::shape;
+use crate::ops::{
+    Definition, Op, Overwritten, Reduce, Step, Typing, variants, with_nan_for_nought_over_nought,
+};
+use crate::tensor::DType::{Bool, Int32, Int64, Uint8, Uint16, Uint32, Uint64};
 
 const REDUCTION: &[Parameter] =
     &[Operands, keyword("axes", "dim", AllAxes), keyword("keepDims", "keepdim", Flag)];
+
+const POSITION: &[Parameter] =
+    &[Operands, keyword("axis", "dim", Whole), keyword("keepDims", "keepdim", Flag)];
+const ALONG: &[Parameter] = &[Operands, keyword("axis", "dim", Whole)];
 
 pub const PYTORCH: Library = Library {
     title: "PyTorch",
     typing: Typing::DEFAULT,
     check,
+    variant,
     calls: &[
         ("add", Infix("+", "torch.add")),
         ("sub", Infix("-", "torch.sub")),
@@ -45,7 +52,7 @@ pub const PYTORCH: Library = Library {
         ("exp", function("torch.exp")),
         ("log", function("torch.log")),
         ("sqrt", function("torch.sqrt")),
-        ("cast", Idiom(method_or_subscript)),
+        ("cast", Idiom(idioms::write)),
         ("reshape", Function("torch.reshape", &[Operands, positional("shape", "shape", Tuple)])),
         (
             "transpose",
@@ -56,31 +63,100 @@ pub const PYTORCH: Library = Library {
             Function("torch.broadcast_to", &[Operands, positional("shape", "size", Tuple)]),
         ),
         ("concat", Function("torch.cat", &[OperandList, keyword("axis", "dim", Whole)])),
-        ("gather", Idiom(method_or_subscript)),
+        ("gather", Idiom(idioms::write)),
         ("sum", Function("torch.sum", REDUCTION)),
         ("mean", Function("torch.mean", REDUCTION)),
+        ("max", Idiom(idioms::write)),
         ("max", Function("torch.amax", REDUCTION)),
         ("matmul", Infix("@", "torch.matmul")),
         ("einsum", Function("torch.einsum", &[positional("equation", "equation", Text), Operands])),
+        ("abs", function("torch.abs")),
+        ("sign", function("torch.sign")),
+        ("floor", function("torch.floor")),
+        ("ceil", function("torch.ceil")),
+        ("round", function("torch.round")),
+        ("trunc", function("torch.trunc")),
+        ("reciprocal", function("torch.reciprocal")),
+        ("rsqrt", function("torch.rsqrt")),
+        ("log1p", function("torch.log1p")),
+        ("expm1", function("torch.expm1")),
+        ("log2", function("torch.log2")),
+        ("log10", function("torch.log10")),
+        ("tan", function("torch.tan")),
+        ("asin", function("torch.asin")),
+        ("acos", function("torch.acos")),
+        ("atan", function("torch.atan")),
+        ("sinh", function("torch.sinh")),
+        ("cosh", function("torch.cosh")),
+        ("asinh", function("torch.asinh")),
+        ("acosh", function("torch.acosh")),
+        ("atanh", function("torch.atanh")),
+        ("is_nan", function("torch.isnan")),
+        ("softplus", function("F.softplus")),
+        ("silu", function("F.silu")),
+        // With a bare number on its left, % has no gradient.
+        ("mod", Template("{A} % {b}")),
+        ("mod", Infix("%", "torch.remainder")),
+        ("less_equal", Infix("<=", "torch.le")),
+        ("greater_equal", Infix(">=", "torch.ge")),
+        ("not_equal", Infix("!=", "torch.ne")),
+        ("and", Infix("&", "torch.bitwise_and")),
+        ("or", Infix("|", "torch.bitwise_or")),
+        ("xor", Infix("^", "torch.bitwise_xor")),
+        ("shift_left", Infix("<<", "torch.bitwise_left_shift")),
+        ("shift_right", Infix(">>", "torch.bitwise_right_shift")),
+        ("min", Idiom(idioms::write)),
+        ("min", Function("torch.amin", REDUCTION)),
+        ("any", Function("torch.any", REDUCTION)),
+        ("all", Function("torch.all", REDUCTION)),
+        ("logsumexp", Function("torch.logsumexp", REDUCTION)),
+        ("neg", Template("-{a}")),
+        ("not", Template("~{a}")),
+        ("atan2", Function("torch.atan2", &[TypedOperands])),
+        ("logaddexp", Function("torch.logaddexp", &[TypedOperands])),
+        ("fmod", Function("torch.fmod", &[TypedOperands])),
+        ("floor_div", Template("torch.div({A}, {b}, rounding_mode=\"floor\")")),
+        ("trunc_div", Template("torch.div({A}, {b}, rounding_mode=\"trunc\")")),
+        ("norm", Unread("torch.linalg.vector_norm", REDUCTION)),
+        ("argmax", Unread("torch.argmax", POSITION)),
+        ("argmin", Unread("torch.argmin", POSITION)),
+        ("log_softmax", Unread("F.log_softmax", ALONG)),
+        ("take_along", Unread("torch.take_along_dim", ALONG)),
+        ("flip", Unread("torch.flip", &[Operands, positional("axes", "dims", AllAxes)])),
+        (
+            "roll",
+            Function(
+                "torch.roll",
+                &[Operands, positional("shifts", "shifts", Tuple), keyword("axes", "dims", Tuple)],
+            ),
+        ),
+        ("clamp", Idiom(idioms::write)),
+        ("stop_gradient", Idiom(idioms::write)),
+        ("prod", Idiom(idioms::write)),
+        ("cumsum", Idiom(idioms::write)),
+        ("cumprod", Idiom(idioms::write)),
+        ("sort", Idiom(idioms::write)),
+        ("argsort", Idiom(idioms::write)),
+        ("triangle", Idiom(idioms::write)),
+        ("index", Idiom(idioms::write)),
+        ("scatter", Idiom(idioms::write)),
     ],
     layers: &super::Pytorch,
     type_name: |dtype| format!("torch.{dtype}"),
     typed_number: |number, dtype| format!("torch.tensor({number}, dtype=torch.{dtype})"),
 };
 
-fn method_or_subscript(step: &Step, x: &[String], at: Setting) -> Result<String> {
-    Ok(match step {
-        Step::Cast(cast) => format!("{}.to(torch.{})", x[0], cast.dtype),
-        Step::Gather(gather) => {
-            format!(
-                "{}[{}{}]",
-                x[0],
-                ":, ".repeat(shape::axis(gather.axis, at.input.rank())?),
-                x[1]
-            )
-        }
-        other => refuse!("PyTorch has no idiom for {}", other.name()),
-    })
+fn variant(step: &Step, at: Setting, typing: &Typing) -> Option<Result<Op>> {
+    let by = |variant: &dyn Definition| Some(variant.resolve(at.operands, typing));
+    match step {
+        Step::Sign => by(&variants::SIGN_WITH_ZERO_FOR_NAN),
+        Step::Softplus => by(&variants::SOFTPLUS_STRAIGHT_PAST_20),
+        // These are torch.max and torch.min, which give the gradient to a NaN. amax and amin do not.
+        Step::Max(options) | Step::Min(options) if *options == Reduce::new() => None,
+        Step::Max(_) | Step::Min(_) => by(&with_nan_for_nought_over_nought(step)?),
+        Step::Scatter(options) => Some(options.resolved(at.operands, Overwritten::GetsTheGradient)),
+        _ => None,
+    }
 }
 
 fn check(step: &Step, at: Setting) -> Result<()> {
@@ -94,7 +170,9 @@ fn check(step: &Step, at: Setting) -> Result<()> {
         Step::Sub if at.operands.iter().any(|operand| operand.signature.dtype == Bool) => {
             refuse!(about "this type", "PyTorch subtracts no truth values")
         }
-        Step::Mean(_) | Step::Gelu(_) if !dtype.is_float() => {
+        Step::Mean(_) | Step::Norm(_) | Step::Gelu(_) | Step::Softplus | Step::Silu
+            if !dtype.is_float() =>
+        {
             refuse!(about "this type", "PyTorch's {} takes floats, not {dtype}", step.name())
         }
         Step::Matmul if !types.all_equal() => {
@@ -108,10 +186,24 @@ fn check(step: &Step, at: Setting) -> Result<()> {
         Step::Gather(_) if !matches!(at.operands[1].signature.dtype, Int32 | Int64) => {
             "indices of this type"
         }
-        Step::Sum(Reduce { axes: Some(axes), .. })
-        | Step::Mean(Reduce { axes: Some(axes), .. })
-        | Step::Max(Reduce { axes: Some(axes), .. })
-            if axes.is_empty() || at.input.rank() == 0 =>
+        Step::Index(_) if has_indices(at, |dtype| !matches!(dtype, Int32 | Int64)) => {
+            "indices of this type"
+        }
+        Step::TakeAlong(_) if has_indices(at, |dtype| dtype != Int64) => {
+            refuse!(about "this type", at "inputs[1]", "torch.take_along_dim takes only int64 indices")
+        }
+        Step::Argmax(_) | Step::Argmin(_) if dtype == Bool => {
+            refuse!(about "this type", "PyTorch's {} takes no truth values", step.name())
+        }
+        Step::Logaddexp if !(PYTORCH.typing.common)(at.operands)?.is_float() => {
+            refuse!(about "this type", "PyTorch's logaddexp takes floats")
+        }
+        Step::Any(_) | Step::All(_) if dtype == Uint8 => "uint8, which it gives back as uint8",
+        Step::Roll(options) if options.axes.is_empty() => "no axes",
+        _ if reduction(step).is_some_and(|Reduce { axes, .. }| match axes {
+            Some(axes) => axes.is_empty() || at.input.rank() == 0,
+            None => at.input.rank() == 0 && matches!(step, Step::Prod(_) | Step::Logsumexp(_)),
+        }) =>
         {
             "no axes, or a scalar's"
         }

@@ -1,6 +1,7 @@
 //! PyTorch on a CPU. A pad that is not constant is judged with the leading unit axis that it needs.
 
 pub(super) mod arrays;
+mod idioms;
 mod layers;
 
 use super::default::Tilescope;
@@ -114,13 +115,8 @@ fn pad(options: &Pad, input: &Signature) -> Result<PadOp> {
     if mirrors && let Some(axis) = (first_needed..input.rank()).find(|&i| input.shape[i] == 0) {
         refuse!(about "an empty axis", "F.pad's {name} mode takes no empty axis, but axis {axis} is");
     }
-    if mirrors && op.after_flips[input.rank() - listed..].iter().all(|rule| rule.len == 0) {
-        refuse!(about "to crop this much", at "pads", "F.pad's {name} mode cannot crop every padded axis away");
-    }
-    if matches!(dtype, Uint16 | Uint32 | Uint64)
-        && op.flips.iter().any(|axis| axis + 1 == input.rank())
-    {
-        refuse!(about "to flip this type", "PyTorch cannot flip the last axis of {dtype}");
+    if mirrors && op.after_flips[input.rank() - listed..].iter().any(|rule| rule.len == 0) {
+        refuse!(about "to crop this much", at "pads", "F.pad's {name} mode cannot crop a padded axis away");
     }
     for axis in input.rank() - listed..input.rank() {
         let amounts = options.pads[axis].map(|amount| i128::from(amount.0));

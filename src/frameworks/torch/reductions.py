@@ -64,14 +64,19 @@ def prod(
     return _reduced("prod", input, dim, keepdim, dtype)
 
 
+def _listed(x: Any, dim: Any) -> Any:
+    """A step with no list of axes is `max` or `min`, whose gradient differs at NaN."""
+    return list(range(x._rank)) if _axes(x, dim) is None else dim
+
+
 @method
 def amax(input: Tensor, dim: Ints = (), keepdim: bool = False) -> Any:
-    return named(_reduced("max", input, dim, keepdim), "Amax")
+    return named(_reduced("max", input, _listed(input, dim), keepdim), "Amax")
 
 
 @method
 def amin(input: Tensor, dim: Ints = (), keepdim: bool = False) -> Any:
-    return named(_reduced("min", input, dim, keepdim), "Amin")
+    return named(_reduced("min", input, _listed(input, dim), keepdim), "Amin")
 
 
 def _quantifier(op: str) -> Any:

@@ -8,6 +8,7 @@ mod methods;
 mod smooth;
 mod stepped;
 mod table;
+pub(crate) mod variants;
 
 use serde_json::Value;
 
@@ -38,6 +39,8 @@ pub(crate) struct Function {
     float32: Option<lanes::Loop>,
     /// One for each operand, or none for a comparison.
     derivatives: &'static [Derivative],
+    /// Takes their place where every operand but the first is a number.
+    beside_numbers: Option<&'static [Derivative]>,
     starter: fn(&[usize]) -> Starter,
     example: fn() -> Value,
 }
@@ -118,7 +121,14 @@ impl Definition for Function {
         }
         let dtype = if self.yields == Yields::Truth { DType::Bool } else { worked_in };
         let output = Signature::new(dtype, labels.result_shape().at("inputs")?);
-        Ok(Op::array(ElementwiseOp { function: *self, labels, worked_in, output }))
+        let has_numbers = operands[1..].iter().all(|operand| operand.number.is_some());
+        let derivatives = self.beside_numbers.filter(|_| has_numbers).unwrap_or(self.derivatives);
+        Ok(Op::array(ElementwiseOp {
+            function: Self { derivatives, ..*self },
+            labels,
+            worked_in,
+            output,
+        }))
     }
 
     fn describe(&self, operands: &[String]) -> String {

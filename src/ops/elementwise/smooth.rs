@@ -14,7 +14,7 @@ fn fraction_example() -> Value {
     json!({"input": floats(&[2, 3], &[-0.9, -0.5, 0.0, 0.25, 0.5, 0.9])})
 }
 
-fn sigmoid(x: f64) -> f64 {
+pub(super) fn sigmoid(x: f64) -> f64 {
     1.0 / (1.0 + (-x).exp())
 }
 

@@ -159,6 +159,11 @@ pub(crate) const FMOD: Function = Function {
     })
 };
 
+/// A cell that equals a bound shares the gradient with it, unless the bounds meet or cross.
+fn at_a_bound(x: &[f64], bound: f64) -> Option<f64> {
+    (x[0] == bound && x[1] < x[2]).then_some(0.5)
+}
+
 pub(crate) const CLAMP: Function = Function {
     about: about(
         "Clamp",
@@ -169,13 +174,36 @@ pub(crate) const CLAMP: Function = Function {
     integer: Some(|x| Ok(x[0].max(x[1]).min(x[2]))),
     derivatives: &[
         gate(
-            |x, _| (x[0] >= x[1] && x[0] <= x[2]).then_some(1.0),
+            |x, _| {
+                let is_outside = x[0] < x[1] || x[0] > x[2];
+                at_a_bound(x, x[1]).or(at_a_bound(x, x[2])).or((!is_outside).then_some(1.0))
+            },
             "{a} is outside the bounds",
             None,
         ),
-        gate(|x, _| (x[0] < x[1] && x[1] < x[2]).then_some(1.0), "{a} is not raised to {b}", None),
-        gate(|x, _| (x[0] > x[2] || x[2] < x[1]).then_some(1.0), "{a} is not lowered to {c}", None),
+        gate(
+            |x, _| at_a_bound(x, x[1]).or((x[0] < x[1] && x[1] <= x[2]).then_some(1.0)),
+            "{a} is not raised to {b}",
+            None,
+        ),
+        gate(
+            |x, _| {
+                let is_lowered = x[2] < x[1] || (x[0] > x[2] && x[1] <= x[2]);
+                at_a_bound(x, x[2]).or(is_lowered.then_some(1.0))
+            },
+            "{a} is not lowered to {c}",
+            None,
+        ),
     ],
+    beside_numbers: Some(&[
+        gate(
+            |x, _| (x[0] > x[1] && x[0] < x[2]).then_some(1.0),
+            "{a} is not strictly between the bounds",
+            None,
+        ),
+        Derivative::Zero,
+        Derivative::Zero,
+    ]),
     starter: |_| Starter { inputs: Some(json!([null, 0, 1])), ..Starter::default() },
     example: || json!({"input": signed(), "step": {"inputs": ["x", -0.75, 1.5]}}),
     ..arithmetic("", "", "min(max({a}, {b}), {c})", |x| {

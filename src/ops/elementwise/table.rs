@@ -9,7 +9,7 @@ use super::{Derivative, Function, Yields};
 use crate::error::{Result, refuse};
 use crate::kernels::lanes;
 use crate::ops::definition::{counting, floats};
-use crate::ops::{About, Arity, Definition, Family, Field, FieldKind, Starter, Step};
+use crate::ops::{About, Arity, Family, Field, FieldKind, Starter};
 
 pub(super) const fn about(
     title: &'static str,
@@ -54,6 +54,7 @@ pub(super) const fn activation(
         by_type: None,
         float32: None,
         derivatives: &[],
+        beside_numbers: None,
         starter: |_| Starter::default(),
         example: || json!({"input": signed(), "upstream": {"kind": "ones"}}),
     }
@@ -209,22 +210,6 @@ pub(crate) const MINIMUM: Function = Function {
         if x[0] < x[1] || x[0].is_nan() { x[0] } else { x[1] }
     })
 };
-
-/// A maximum or a minimum whose first operand gets the whole gradient at a tie.
-pub(crate) fn with_ties_to_the_first(step: &Step) -> Box<dyn Definition> {
-    const OF_MAXIMUM: &[Derivative] = &[
-        gate(|x, _| (x[0] >= x[1]).then_some(1.0), "{b} is greater", None),
-        gate(|x, _| (x[0] < x[1]).then_some(1.0), "{a} is at least as great", None),
-    ];
-    const OF_MINIMUM: &[Derivative] = &[
-        gate(|x, _| (x[0] <= x[1]).then_some(1.0), "{b} is less", None),
-        gate(|x, _| (x[0] > x[1]).then_some(1.0), "{a} is no greater", None),
-    ];
-    Box::new(match *step == Step::Maximum {
-        true => Function { derivatives: OF_MAXIMUM, ..MAXIMUM },
-        false => Function { derivatives: OF_MINIMUM, ..MINIMUM },
-    })
-}
 
 pub(crate) const LESS: Function = Function {
     integer: Some(|x| Ok((x[0] < x[1]).into())),

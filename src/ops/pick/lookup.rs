@@ -89,7 +89,7 @@ impl Definition for Index {
             title: "Index",
             family: Family::Indexing,
             summary: "looks up several axes at once, as x[rows, columns] does",
-            operands: &["input", "indices"],
+            operands: &["input", "indices", "next indices"],
             arity: Arity { least: 2, most: MAX_RANK + 1, numbers: false },
             fields: const { &[Field::optional("axis", FieldKind::Whole, "0").labelled("first axis")] },
         }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Kind, ReduceOp, is_extreme};
+use super::{Kind, ReduceOp};
 use crate::error::Result;
 use crate::kernels::along::Extreme;
 use crate::ops::labels::index_at;
@@ -62,7 +62,7 @@ impl Explain for ReduceOp {
         result: &[usize],
     ) -> Slope<'a> {
         let (x, y) = (&at.inputs[0], &at.y);
-        let wins = |index: &[usize]| is_extreme(x.number(index), y.number(result));
+        let wins = |index: &[usize]| self.wins(x.number(index), y.number(result));
         let formula = |text: String, value: f64| {
             Slope::product(vec![Factor::Formula { text, value, cells: vec![(x, source.into())] }])
         };
@@ -70,6 +70,10 @@ impl Explain for ReduceOp {
         match self.kind {
             Kind::Sum => Slope::one(),
             Kind::Mean => Slope::product(share(self.count)),
+            Kind::Value(_) if self.has_no_winner(y.number(result)) => Slope {
+                reason: format!("no cell equals {whole}, which is NaN"),
+                ..Slope::product(vec![Factor::formula("(0/0)".into(), f64::NAN)])
+            },
             Kind::Value(extreme) => {
                 let (most, noun) = match extreme {
                     Extreme::Greatest => ("greatest", "maximum"),
@@ -100,7 +104,7 @@ impl Explain for ReduceOp {
                 format!("exp({own} − {whole})"),
                 (x.number(source) - y.number(result)).exp(),
             ),
-            Kind::Norm if y.number(result) == 0.0 => {
+            Kind::Norm if self.is_stopped(y.number(result)) => {
                 Slope::none(format!("{whole} is 0, where a norm has a corner"))
             }
             Kind::Norm => formula(format!("({own}/{whole})"), x.number(source) / y.number(result)),

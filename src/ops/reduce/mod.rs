@@ -101,7 +101,7 @@ macro_rules! reductions {
         )+}
 
         $(pub(super) fn $name(options: &$Options) -> Reduction {
-            Reduction($kind, options.clone().into())
+            Reduction($kind, options.clone().into(), NoughtOverNought::IsAvoided)
         })+
     };
 }
@@ -165,7 +165,27 @@ impl Kind {
     }
 }
 
-pub(super) struct Reduction(Kind, Reduce);
+/// Two gradients come to 0 / 0: that of the norm of zeros, and that of a maximum or a minimum of NaN,
+/// which no cell equals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum NoughtOverNought {
+    /// The zeros get none, and the NaN gets all.
+    IsAvoided,
+    IsNan,
+}
+
+pub(crate) struct Reduction(Kind, Reduce, NoughtOverNought);
+
+/// A max, a min or a norm whose gradient is NaN where it comes to 0 / 0. None for any other step.
+pub(crate) fn with_nan_for_nought_over_nought(step: &Step) -> Option<Reduction> {
+    let Reduction(kind, options, _) = match step {
+        Step::Max(options) => max(options),
+        Step::Min(options) => min(options),
+        Step::Norm(options) => norm(options),
+        _ => return None,
+    };
+    Some(Reduction(kind, options, NoughtOverNought::IsNan))
+}
 
 impl Reduction {
     fn reduced_axes(&self, rank: usize) -> Result<Vec<usize>> {
@@ -202,7 +222,8 @@ impl Definition for Reduction {
     }
 
     fn resolve(&self, operands: &[Operand], typing: &Typing) -> Result<Op> {
-        let (Self(kind, options), Signature { dtype, shape }) = (self, &operands[0].signature);
+        let (Self(kind, options, corner), Signature { dtype, shape }) =
+            (self, &operands[0].signature);
         let (all, reduced) = ((0..shape.len()).collect_vec(), self.reduced_axes(shape.len())?);
         if let Kind::Value(extreme) | Kind::Position(extreme) = *kind
             && let Some(axis) = reduced.iter().find(|&&axis| shape[axis] == 0)
@@ -225,7 +246,7 @@ impl Definition for Reduction {
         };
         let count = reduced.iter().map(|&axis| shape[axis]).product();
         let output = Signature::new(dtype, labels.result_shape()?);
-        Ok(Op::array(ReduceOp { kind: *kind, labels, count, output }))
+        Ok(Op::array(ReduceOp { kind: *kind, corner: *corner, labels, count, output }))
     }
 
     fn describe(&self, operands: &[String]) -> String {
@@ -260,13 +281,26 @@ impl Definition for Reduction {
 #[derive(Clone, Debug)]
 struct ReduceOp {
     kind: Kind,
+    corner: NoughtOverNought,
     labels: Labels,
     /// How many cells make one of the result.
     count: usize,
     output: Signature,
 }
 
-/// Whether a cell is one that gave its lane this maximum or minimum.
-fn is_extreme(cell: f64, extreme: f64) -> bool {
-    cell == extreme || cell.is_nan()
+impl ReduceOp {
+    /// Whether a cell shares the gradient of its lane's maximum or minimum.
+    fn wins(&self, cell: f64, extreme: f64) -> bool {
+        cell == extreme || (cell.is_nan() && self.corner == NoughtOverNought::IsAvoided)
+    }
+
+    /// Whether a lane with this maximum or minimum gets NaN throughout.
+    fn has_no_winner(&self, extreme: f64) -> bool {
+        extreme.is_nan() && self.corner == NoughtOverNought::IsNan
+    }
+
+    /// Whether a lane with this norm gets no gradient.
+    fn is_stopped(&self, norm: f64) -> bool {
+        norm == 0.0 && self.corner == NoughtOverNought::IsAvoided
+    }
 }

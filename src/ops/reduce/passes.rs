@@ -1,6 +1,6 @@
 //! The forward and backward passes of the reductions.
 
-use super::{Kind, ReduceOp, is_extreme};
+use super::{Kind, ReduceOp};
 use crate::error::Result;
 use crate::kernels::along::{self, Extreme, LaneCell, each_lane};
 use crate::kernels::{Axes, contract, from_bits, labelled, lanes, rearrange};
@@ -58,10 +58,14 @@ impl ReduceOp {
     fn to_extremes(&self, x: &Tensor, y: &Tensor, dy: &Tensor) -> Result<Tensor> {
         let (best, marks) = (self.spread(y)?, Signature::new(DType::Bool, x.shape()));
         let (cells, best) = (x.cells()?, best.cells()?);
-        let wins = from_bits(&marks, |i| Ok(is_extreme(cells.number(i), best.number(i)).into()))?;
+        let wins = from_bits(&marks, |i| {
+            Ok((self.wins(cells.number(i), best.number(i)) || self.has_no_winner(best.number(i)))
+                .into())
+        })?;
         let ties = self.total(&wins, DType::Int64)?;
-        let ties = ties.cells()?;
-        self.spread(&self.divided(dy, |i| ties.number(i))?).and_then(|shares| {
+        let (ties, y) = (ties.cells()?, y.cells()?);
+        let among = |i| if self.has_no_winner(y.number(i)) { f64::NAN } else { ties.number(i) };
+        self.spread(&self.divided(dy, among)?).and_then(|shares| {
             wins.r#where(&shares, &Tensor::full(&Signature::new(x.dtype(), []), 0)?)
         })
     }
@@ -127,8 +131,9 @@ impl Operator for ReduceOp {
                 row.iter_mut().for_each(|cell| *cell = dy * (*cell - y).exp());
             }),
             Kind::Norm => self.by_rows([x, y, dy], &mut |row, y, dy| {
-                row.iter_mut()
-                    .for_each(|cell| *cell = if y == 0.0 { 0.0 } else { dy * (*cell / y) });
+                row.iter_mut().for_each(|cell| {
+                    *cell = if self.is_stopped(y) { 0.0 } else { dy * (*cell / y) }
+                });
             }),
             Kind::Position(_) | Kind::Any | Kind::All => Tensor::full(&x.signature(), 0),
         }
