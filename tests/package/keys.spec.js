@@ -58,6 +58,8 @@ test("every exercise of the course can be solved, and so can its further problem
   expect(refusals.filter(Boolean)).toEqual([]);
 });
 
+const withoutGradient = (ops) => ops.split(" ").map((op) => `${op} gradient`);
+
 test("every example can be solved as each kind of exercise, or is refused for a reason", () => {
   const examples = [
     ...wasm.catalog().map(({ op, example }) => [op, example]),
@@ -75,7 +77,11 @@ test("every example can be solved as each kind of exercise, or is refused for a 
     "less gradient",
     "greater gradient",
     "equal gradient",
+    ...withoutGradient("less_equal greater_equal not_equal is_nan and or xor not"),
+    ...withoutGradient("shift_left shift_right"),
+    "stop_gradient code",
     "broadcast shape",
+    ...withoutGradient("any all argmax argmin argsort"),
     "resize shape",
     "attention shape",
     "attention code",
