@@ -4,7 +4,8 @@ import type { CodeSceneJSON, SceneJSON } from "./types.js";
 
 /** Captions over scenes, which a reader pages through. */
 export interface Lesson {
-  version?: 1;
+  /** The newest by default. Its pages' scenes are of this version, unless they state their own. */
+  version?: 1 | 2;
   title?: string;
   pages: readonly { caption?: string; scene: SceneJSON | CodeSceneJSON }[];
 }

@@ -9,8 +9,12 @@ export class TilescopeError extends Error {
   /** `unsupported` is refused by the scene's rules alone, and `unmodelled` is not known under them. */
   readonly kind: ErrorKind;
 
-  constructor(message: string, path = "", kind: ErrorKind = "invalid") {
+  /** What a scene's code printed before it stopped. */
+  readonly printed: string;
+
+  constructor(message: string, path = "", kind: ErrorKind = "invalid", printed = "") {
     super(message);
+    this.printed = printed;
     this.kind = kind;
     this.path = path;
   }

@@ -36,8 +36,8 @@ export function call<T>(action: () => T): T {
 /** wasm's refusals are plain errors, since it does not know the class. */
 export function rethrow(error: unknown): never {
   if (error instanceof Error && error.name === "TilescopeError" && "reason" in error) {
-    const { message, path, kind } = error as unknown as TilescopeError;
-    throw new TilescopeError(message, path, kind);
+    const { message, path, kind, printed } = error as unknown as TilescopeError;
+    throw new TilescopeError(message, path, kind, printed);
   }
   throw error;
 }

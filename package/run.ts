@@ -8,8 +8,10 @@ import { RunHandle, type TensorHandle, type Traffic } from "./wasm/tilescope.js"
 
 /** A scene's results. `k` is a tensor's name, or 0 for x, 1 for the first step's result and so on. */
 export interface Run<Written = SceneJSON> {
-  /** The scene as plain JSON with its fresh seeds filled in, so that it can be repeated. */
+  /** The scene as plain JSON of the newest version, with its fresh seeds filled in, so that it can be repeated. */
   readonly scene: Written;
+  /** What could not be carried over from a scene of an earlier version. */
+  readonly notices: string[];
   /** What the scene's code printed. */
   readonly printed: string;
   value(k: number | string): Tensor;
@@ -77,7 +79,7 @@ class Results implements Run {
 
   get scene(): SceneJSON {
     this.#scene ??= this.#run.use((handle) => {
-      const scene = JSON.parse(this.#outline) as SceneJSON;
+      const scene = { ...JSON.parse(this.#outline), ...handle.upgrade().changes } as SceneJSON;
       const input = scene.input ? undefined : handle.given("x");
       if (input && !scene.tensors?.x && !this.#heldNames.includes("x"))
         scene.input = written(taken(input));
@@ -95,6 +97,10 @@ class Results implements Run {
       return scene;
     });
     return this.#scene;
+  }
+
+  get notices(): string[] {
+    return this.#run.use((handle) => handle.upgrade().notices);
   }
 
   get printed(): string {

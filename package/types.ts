@@ -38,7 +38,8 @@ export type Target = "mk1" | "mk2" | rust.Target;
 export type Step = rust.Step & rust.Wiring;
 
 export interface Scene {
-  version?: 1;
+  /** The newest by default. */
+  version?: 1 | 2;
   input: TensorSpec | Tensor;
   /** Further inputs, by name. The first is named `x`. */
   tensors?: Record<string, TensorSpec | Tensor>;
@@ -55,14 +56,20 @@ export interface Scene {
   view?: object;
 }
 
-/** Straight-line NumPy, PyTorch, JAX or TensorFlow in place of steps. It can use the scene's tensors, or make its own. */
-export interface CodeScene extends Omit<Scene, "input" | "steps"> {
+export interface Program {
   code: string;
+  /** If false, a library's objection to a view, a backward pass or a change in place is only a warning. */
+  strict?: boolean;
+  /** Keeps Tilescope's own draws after a seed. */
+  random?: "own";
+}
+
+/** Python with NumPy, PyTorch, JAX or TensorFlow in place of steps. It can use the scene's tensors, or make its own. */
+export interface CodeScene extends Omit<Scene, "input" | "steps">, Program {
   input?: TensorSpec | Tensor;
 }
 
-export interface CodeSceneJSON extends Omit<SceneJSON, "input" | "steps"> {
-  code: string;
+export interface CodeSceneJSON extends Omit<SceneJSON, "input" | "steps">, Program {
   input?: TensorSpec;
 }
 

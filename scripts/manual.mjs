@@ -32,14 +32,13 @@ const anchorOf = (heading) =>
     .replaceAll(/[^\w -]/g, "")
     .replaceAll(" ", "-");
 
-/** @param {string} page */
-function section(page) {
-  const source = readFileSync(join(root, "docs", `${page}.md`), "utf8");
+/** @param {string} page @param {string} source Its Markdown. @param {string} manualAddress */
+function section(page, source, manualAddress = "") {
   const marked = new Marked({
     walkTokens(token) {
       if (token.type !== "link" || /^\w+:/.test(token.href)) return;
       const [file, anchor] = token.href.split("#");
-      token.href = `#${[file?.replace(".md", "") || page, anchor].filter(Boolean).join("-")}`;
+      token.href = `${manualAddress}#${[file?.replace(".md", "") || page, anchor].filter(Boolean).join("-")}`;
     },
     renderer: {
       heading({ depth, text, tokens }) {
@@ -54,9 +53,31 @@ function section(page) {
   };
 }
 
+/** @param {string} title @param {string[]} links @param {string[]} bodies */
+const filled = (title, links, bodies) =>
+  readFileSync(join(root, "www/manual.html"), "utf8")
+    .replace("<title>", `<title>${title}`)
+    .replace("<!-- contents -->", () => links.join("\n"))
+    .replace("<!-- pages -->", () => bodies.join("\n"));
+
 export function manual() {
-  const sections = PAGES.map(section);
-  return readFileSync(join(root, "www/manual.html"), "utf8")
-    .replace("<!-- contents -->", () => sections.map(({ link }) => link).join("\n"))
-    .replace("<!-- pages -->", () => sections.map(({ body }) => body).join("\n"));
+  const sections = PAGES.map((page) =>
+    section(page, readFileSync(join(root, "docs", `${page}.md`), "utf8")),
+  );
+  const links = sections.map(({ link }) => link);
+  links.splice(PAGES.indexOf("code") + 1, 0, '<a href="calls.html">Calls that code knows</a>');
+  return filled(
+    "",
+    links,
+    sections.map(({ body }) => body),
+  );
+}
+
+/** It is as long as the rest of the manual, and so has a page of its own. @param {string} source Its Markdown. */
+export function callsPage(source) {
+  const links = [...source.matchAll(/^## (.*)/gm)].map(
+    ([, path = ""]) => `<a href="#calls-${anchorOf(path)}">${path}</a>`,
+  );
+  const { body } = section("calls", source, "manual.html");
+  return filled("Calls that code knows · ", ['<a href="manual.html">Manual</a>', ...links], [body]);
 }

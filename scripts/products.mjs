@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parse } from "smol-toml";
 import { installBindgen } from "./bindgen.mjs";
-import { manual } from "./manual.mjs";
+import { calls } from "./calls.mjs";
+import { callsPage, manual } from "./manual.mjs";
 import { installPython } from "./python.mjs";
 import { exists, output, root, run } from "./shell.mjs";
 import { isFresh, unlessFresh } from "./stamps.mjs";
@@ -71,12 +72,17 @@ function copyDraft({ "out-dir": folder, "out-name": name }) {
   appendFileSync(join(root, folder, `${name}_bg.wasm`), section);
 }
 
+async function pageModule() {
+  const page = await import(pathToFileURL(join(root, "www/wasm/page.js")).href);
+  page.initSync({ module: readFileSync(join(root, "www/wasm/page_bg.wasm")) });
+  return page;
+}
+
 /** The picker and the forms are drawn before the module has loaded, so they get a copy of its list.
  * @param {Module} module */
-async function writeCatalog({ feature, "out-dir": folder, "out-name": name }) {
+async function writeCatalog({ feature, "out-dir": folder }) {
   if (feature !== "page") return;
-  const page = await import(pathToFileURL(join(root, folder, `${name}.js`)).href);
-  page.initSync({ module: readFileSync(join(root, folder, `${name}_bg.wasm`)) });
+  const page = await pageModule();
   writeFileSync(join(root, folder, "catalog.json"), JSON.stringify(page.catalog()));
 }
 
@@ -125,7 +131,14 @@ export async function buildPackage() {
 }
 
 export async function buildSite() {
-  const inputs = ["www", "package", "docs", "scripts/manual.mjs", ...SCRIPT_SETTINGS];
+  const inputs = [
+    "www",
+    "package",
+    "docs",
+    "scripts/manual.mjs",
+    "scripts/calls.mjs",
+    ...SCRIPT_SETTINGS,
+  ];
   await unlessFresh(
     { name: "site", inputs, outputs: ["dist/site", "dist/tilescope.html"] },
     async () => {
@@ -133,6 +146,8 @@ export async function buildSite() {
       writeOfflinePage();
       copyRuntime();
       writeFileSync(join(root, "dist/site/manual.html"), manual());
+      const { knownCalls } = await pageModule();
+      writeFileSync(join(root, "dist/site/calls.html"), callsPage(calls(knownCalls)));
       cpSync(join(root, "docs/pictures"), join(root, "dist/site/pictures"), { recursive: true });
     },
   );

@@ -31,6 +31,10 @@ struct Marks {
     span: Option<Span>,
     /// The reason before it was given its line.
     unplaced: Option<String>,
+    /// The calls that led to the span, the innermost first.
+    callers: Vec<Span>,
+    /// What the code printed before it stopped.
+    printed: String,
 }
 
 /// A stretch of code, in bytes until it goes to the page.
@@ -156,11 +160,32 @@ impl Error {
         self
     }
 
+    pub(crate) fn called_from(mut self, callers: Vec<Span>) -> Self {
+        self.marks.callers.extend(callers);
+        self
+    }
+
+    pub(crate) fn after_printing(mut self, printed: &str) -> Self {
+        self.marks.printed = printed.into();
+        self
+    }
+
+    /// What a scene's code printed before it stopped.
+    pub fn printed(&self) -> &str {
+        &self.marks.printed
+    }
+
+    #[cfg(target_family = "wasm")]
+    pub(crate) fn callers(&self) -> &[Span] {
+        &self.marks.callers
+    }
+
     /// Makes it an error of this code, which starts with its line.
     pub(crate) fn in_code(mut self, code: &str) -> Self {
         let span = self.span().unwrap_or_default();
         let reason = format!("line {}: {}", span.line_in(code), self.reason);
         self.marks.span = Some(span.in_utf16(code));
+        self.marks.callers.iter_mut().for_each(|caller| *caller = caller.in_utf16(code));
         self.marks.unplaced = Some(self.reason);
         Self { path: "code".into(), reason, ..self }
     }

@@ -27,6 +27,8 @@ import exchange from "./styles/exchange.css?inline";
 import graph from "./styles/graph.css?inline";
 import layout from "./styles/layout.css?inline";
 import lessons from "./styles/lessons.css?inline";
+import output from "./styles/output.css?inline";
+import plots from "./styles/plots.css?inline";
 import print from "./styles/print.css?inline";
 import shapes from "./styles/shapes.css?inline";
 import theme from "./styles/theme.css?inline";
@@ -64,6 +66,8 @@ export abstract class Playground extends LitElement {
     comparing,
     lessons,
     code,
+    output,
+    plots,
     exchange,
     print,
   ].map(unsafeCSS);
@@ -266,7 +270,7 @@ export abstract class Playground extends LitElement {
         ${this.#options.render(shape.includes("column"))}
         ${this.#stage.render(context, this.#measures.stage, isStale, exercise)}
         ${this.#inspector.render(context, this.#measures.panel, isStale)}
-        ${store.shows("arithmetic") || refusal ? strip(context, this.#stage.editor, refusal) : exercise?.marking()}
+        ${(store.shows("arithmetic") && store.hasTensors) || refusal ? strip(context, this.#stage.editor, refusal) : exercise?.marking()}
       </div>
       ${this.player.footer(() => this.#goOn())} ${exercise ? nothing : announcement(context)}
     </div>`;

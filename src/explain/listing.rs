@@ -7,8 +7,11 @@ use serde_json::Value;
 use super::Explainer;
 use crate::error::Span;
 use crate::frameworks::Rules;
+use crate::limits::MAX_TENSORS;
 use crate::script::{Output, Source};
 use crate::tensor::shape;
+
+const SEEDING: [&str; 6] = ["manual_seed", "seed", "default_rng", "RandomState", "key", "PRNGKey"];
 
 #[derive(Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
@@ -31,9 +34,16 @@ pub struct Listing {
     /// The shapes that each statement gives.
     pub shapes: Vec<Remark>,
     pub warnings: Vec<Remark>,
+    /// Whether it went on where its library would have stopped, as `"strict": false` lets it.
+    pub was_excused: bool,
     pub has_random: bool,
+    /// Whether it sets a seed whose draws can be the library's own.
+    pub is_seeded: bool,
+    /// The class of the tensor in each variable, such as `torch.Tensor`.
+    pub classes: Vec<(String, &'static str)>,
     /// If not, the scene has one empty input that stands in, and there is nothing to draw.
     pub has_tensors: bool,
+    #[cfg_attr(target_family = "wasm", tsify(type = "CodeOutput"))]
     pub output: Output,
 }
 
@@ -89,7 +99,10 @@ impl Explainer {
                 .map(remark)
                 .collect(),
             warnings: script.warnings.iter().cloned().map(remark).collect(),
+            was_excused: script.was_excused,
             has_random: script.has_random,
+            is_seeded: script.calls.iter().any(|call| SEEDING.contains(&call.as_str())),
+            classes: script.classes.iter().take(MAX_TENSORS).cloned().collect(),
             has_tensors: script.has_tensors,
             output: script.output.clone(),
         })

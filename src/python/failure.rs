@@ -148,8 +148,11 @@ impl Machine {
             Some(class) if is_from_user => format!("{class}: {}", error.reason()),
             _ => error.reason().into(),
         };
-        let lines = spans.iter().map(|span| span.line_in(&self.text)).dedup().skip(1).unique();
-        let callers = lines.map(|line| format!("line {line}")).join(", from ");
+        let line = |span: &Span| span.line_in(&self.text);
+        let led = spans.iter().copied().dedup_by(|a, b| line(a) == line(b)).skip(1);
+        let led = led.unique_by(line).collect_vec();
+        let callers = led.iter().map(|span| format!("line {}", line(span))).join(", from ");
+        let error = error.called_from(led).after_printing(self.printed());
         let error = error.reworded(if callers.is_empty() {
             reason
         } else {

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use serde_path_to_error::Segment;
 
+use super::upgrade::{Upgrade, upgraded};
 use super::{Scene, Source, Upstream, Wiring};
 use crate::error::{At, Error, Result, refuse};
 use crate::frameworks::{DEFAULT_OPSET, Rules};
@@ -59,13 +60,29 @@ pub struct Held {
     pub upstream: Option<Tensor>,
 }
 
-pub fn scene(mut json: Value, Held { input, tensors, upstream }: Held) -> Result<Scene> {
-    // A later version may have other keys, so it is told apart before they are judged.
-    let version = object(&mut json, "a scene")?.remove("version");
-    let Whole(version) = version.map_or(Ok(Whole(VERSION)), read).at("version")?;
+pub fn scene(json: Value, held: Held) -> Result<Scene> {
+    opened(json, held).1
+}
+
+/// A scene of any version, and what would make its JSON that of the newest.
+pub fn opened(json: Value, held: Held) -> (Upgrade, Result<Scene>) {
+    match versioned(json) {
+        Ok((version, fields)) => upgraded(version, fields, |fields| newest(fields.into(), held)),
+        Err(error) => (Upgrade::default(), Err(error)),
+    }
+}
+
+/// A later version may have other keys, so it is told apart before they are judged.
+fn versioned(mut json: Value) -> Result<(i64, Map<String, Value>)> {
+    let mut fields = std::mem::take(object(&mut json, "a scene")?);
+    let Whole(version) = fields.remove("version").map_or(Ok(Whole(VERSION)), read).at("version")?;
     if !(1..=VERSION).contains(&version) {
         refuse!(at "version", "this scene is version {version}, but this release reads versions 1 to {VERSION}");
     }
+    Ok((version, fields))
+}
+
+fn newest(json: Value, Held { input, tensors, upstream }: Held) -> Result<Scene> {
     let outline: Outline = read(json)?;
     let input = match (input, outline.input) {
         (Some(tensor), _) => Some(Source::Tensor(tensor)),
@@ -116,7 +133,7 @@ pub fn scene(mut json: Value, Held { input, tensors, upstream }: Held) -> Result
             library: Rules::Default,
             opset,
             target,
-            is_strict: outline.strict.unwrap_or(version > 1),
+            is_strict: outline.strict.unwrap_or(true),
         },
     )?;
     Ok(Scene { upstream: upstream.unwrap_or(scene.upstream), placement, ..scene })

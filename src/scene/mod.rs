@@ -10,9 +10,13 @@ mod source;
 #[cfg(test)]
 mod tests;
 mod topology;
+mod upgrade;
 mod upstream;
 
 pub use self::run::{Run, run};
+#[cfg(target_family = "wasm")]
+#[cfg(any(feature = "package", feature = "page"))]
+pub(crate) use self::upgrade::Upgrade;
 pub(crate) use self::{
     backprop::Reach,
     plan::Plan,
@@ -37,7 +41,7 @@ use crate::tiles::{Placement, Target};
 /// use tilescope::{Scene, run};
 ///
 /// let scene = Scene::from_json(r#"{
-///     "version": 1,
+///     "version": 2,
 ///     "input": { "dtype": "float32", "shape": [3], "data": [1, 2, 3] },
 ///     "steps": [{ "op": "pad", "pads": [[2, 0]], "mode": "reflect" }]
 /// }"#)?;

@@ -99,6 +99,11 @@ fn run(
     script(machine).map_err(|stop| machine.report(*stop))
 }
 
+/// The names that need no import, each with the path that it stands for.
+pub fn usual_names() -> &'static [(&'static str, &'static str)] {
+    catalog::CATALOG.usual
+}
+
 /// What a module or a class has, by a path such as `torch.nn` or `numpy.ndarray`. Its first part may
 /// be a name that needs no import, such as `F`. The empty path gives the libraries' modules.
 pub fn members(path: &str) -> Result<Vec<python::Call>> {

@@ -37,6 +37,9 @@ pub struct Script {
     pub expressions: Vec<(Span, String)>,
     pub statements: Vec<(Span, String)>,
     pub warnings: Vec<(Span, String)>,
+    pub was_excused: bool,
+    /// The class of the tensor in each variable and path, such as `torch.Tensor`.
+    pub classes: Vec<(String, &'static str)>,
     pub has_random: bool,
     pub calls: Vec<String>,
     pub output: Output,
@@ -90,6 +93,8 @@ pub fn script(
         || runtime.record.last.is_some()
         || runtime.record.backward.is_some();
     let (mut result, library) = result_of(runtime, held)?;
+    let class = |array: u32| super::catalog::tensor_class(runtime[ArrayId(array)].library);
+    let classes = held.iter().map(|(path, array)| (path.clone(), class(*array))).collect();
     let held: Vec<_> = held
         .iter()
         .map(|(path, array)| Ok((path.clone(), runtime.read(ArrayId(*array))?.node)))
@@ -160,6 +165,8 @@ pub fn script(
         expressions: record.expressions.iter().filter_map(named).collect(),
         statements: record.statements.iter().filter_map(named).collect(),
         warnings: record.warnings.iter().cloned().collect(),
+        was_excused: record.was_excused,
+        classes,
         has_random: runtime.has_random,
         calls: record.calls.iter().cloned().collect(),
         output: Output { printed, ..std::mem::take(&mut runtime.output) },

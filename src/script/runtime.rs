@@ -54,6 +54,8 @@ pub struct Record {
     /// The libraries' functions and methods that it called.
     pub calls: Set<String>,
     pub warnings: Set<(Span, String)>,
+    /// Whether it went on where its library would have stopped.
+    pub was_excused: bool,
 }
 
 /// The last backward pass that the code ran.
@@ -113,6 +115,7 @@ impl Runtime {
         if self.graph.conditions.is_strict {
             fail!(RuntimeError, "{reason}");
         }
+        self.record.was_excused = true;
         self.warn(&format!("The real library would stop here: {reason}"));
         Ok(())
     }

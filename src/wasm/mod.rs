@@ -38,6 +38,12 @@ struct Refusal {
     /// The part of a scene's code that is at fault.
     #[tsify(optional, type = "CodeSpan")]
     span: Option<Span>,
+    /// The calls that led there, the innermost first.
+    #[tsify(optional, type = "CodeSpan[]")]
+    callers: Vec<Span>,
+    /// What the code printed before it stopped.
+    #[tsify(optional)]
+    printed: String,
 }
 
 impl From<Error> for JsValue {
@@ -45,8 +51,9 @@ impl From<Error> for JsValue {
         let thrown = js_sys::Error::new(&error.to_string());
         thrown.set_name("TilescopeError");
         let (path, reason, kind) = (error.path().into(), error.reason().into(), error.kind());
-        let refusal =
-            Refusal { path, reason, kind, clash: error.clash().cloned(), span: error.span() };
+        let (clash, span) = (error.clash().cloned(), error.span());
+        let (callers, printed) = (error.callers().into(), error.printed().into());
+        let refusal = Refusal { path, reason, kind, clash, span, callers, printed };
         let fields = to_js(refusal).expect("a refusal is plain data").js_value();
         js_sys::Object::assign(&thrown, fields.unchecked_ref()).into()
     }

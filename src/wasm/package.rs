@@ -4,11 +4,11 @@ use serde::Serialize;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use super::{TensorHandle, to_js};
+use super::{TensorHandle, to_js, to_js_in_bulk};
 use crate::error::{At, Result};
 use crate::lowering::Traffic;
 use crate::ops::{Operand, Step, Typing};
-use crate::scene::{Run, json, run};
+use crate::scene::{Run, Upgrade, json, run};
 use crate::tensor::{DType, Seed, Tensor, memory};
 use crate::tiles::{self, Interval};
 
@@ -70,7 +70,7 @@ fn read_step(op: &str, options: &str) -> Result<Step> {
 }
 
 #[wasm_bindgen]
-pub struct RunHandle(Run);
+pub struct RunHandle(Run, Upgrade);
 
 #[wasm_bindgen]
 impl RunHandle {
@@ -84,7 +84,13 @@ impl RunHandle {
     ) -> Result<Self> {
         let [input, upstream] = [input, upstream].map(|handle| handle.map(|handle| handle.0));
         let tensors = names.into_iter().zip(tensors.into_iter().map(|handle| handle.0)).collect();
-        run(&json::scene(json::parse(scene)?, json::Held { input, tensors, upstream })?).map(Self)
+        let (upgrade, scene) =
+            json::opened(json::parse(scene)?, json::Held { input, tensors, upstream });
+        Ok(Self(run(&scene?)?, upgrade))
+    }
+
+    pub fn upgrade(&self) -> Result<Ts<Upgrade>> {
+        to_js_in_bulk(self.1.clone())
     }
 
     pub fn printed(&self) -> String {

@@ -19,7 +19,7 @@ use crate::explain::{
 use crate::formats::{self, SavedFormat, TypedTensor};
 use crate::frameworks::Rules;
 use crate::rounding::Bounded;
-use crate::scene::{Scene, json, run};
+use crate::scene::{Scene, Upgrade, json, run};
 
 /// A scene's large tensors, which are handed over apart so that they stay in wasm while the rest is
 /// edited.
@@ -50,6 +50,11 @@ impl Inputs {
     /// A scene as a program. It needs no session, since the scene may be one that is refused.
     pub fn code(self, scene: &str, library: Ts<Rules>) -> Result<Ts<Code>> {
         to_js(crate::code::code(&self.scene(scene)?, from_js(&library)?)?)
+    }
+
+    /// It is given even for a scene that is refused.
+    pub fn upgrade(self, scene: &str) -> Result<Ts<Upgrade>> {
+        to_js_in_bulk(json::opened(json::parse(scene)?, self.0).0)
     }
 
     fn scene(self, text: &str) -> Result<Scene> {

@@ -66,7 +66,7 @@ test("a lesson is written in the offline file, saved, and opened again", async (
   await scope.press("Open…");
   await scope.root.getByLabel("file to open").setInputFiles(json);
   await expect(scope.caption).toHaveText(MARKUP);
-  expect(JSON.parse(readFileSync(json))).toMatchObject({ version: 1, title: "Week 1" });
+  expect(JSON.parse(readFileSync(json))).toMatchObject({ version: 2, title: "Week 1" });
 });
 
 test("the site hands a lesson out as offline HTML, a link and an embed", async ({ open, page }) => {

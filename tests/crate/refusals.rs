@@ -72,7 +72,7 @@ fn bad_scenes() {
     let vast = json!({"dtype": "float64", "shape": [1 << 26], "fill": {"kind": "constant"}});
     let softmaxes = |count| vec![json!({"op": "softmax"}); count];
     let cases = [
-        (json!({"version": 2, "novel": 1}), "version", "version 2"),
+        (json!({"version": 3, "novel": 1}), "version", "version 3"),
         (json!({"colour": "red"}), "colour", "unknown key"),
         (json!({"target": "mk3"}), "target", "\"mk1\", \"mk2\""),
         (json!({"target": {"tiles": 65_536}}), "target.tiles", "limit of 65535"),

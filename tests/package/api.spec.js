@@ -22,6 +22,7 @@ test("the exports are the promised ones", () => {
     "TilescopeError",
     "importOnnx",
     "init",
+    "knownCalls",
     "linearMapping",
     "load",
     "run",
@@ -175,5 +176,24 @@ test("code runs on the scene's tensors, and an error in it names its line", () =
   expect(result.scene.code).toBe("loss = torch.sum(x * x)");
   expect(refusal(() => run({ code: "a = np.ones(2)\nb = a + np.ones(3)" })).message).toMatch(
     /line 2/,
+  );
+});
+
+test("a result's scene is of the newest version, and says what that cost", () => {
+  const code = "x = torch.ones(2)\ny = F.silu(x) * 2 + 1\nprint(y.shape)";
+  const placement = { sigmoid: { tile: 1 }, mul_1: { tile: 2 } };
+  const old = run({ version: 1, code, placement });
+  const upgraded = { version: 2, code, random: "own", strict: false };
+  expect(old.scene).toEqual({ ...upgraded, placement: { mul: { tile: 2 } } });
+  expect(old.layout("mul").toJSON().data).toEqual([2, 2]);
+  expect(old.notices).toEqual([expect.stringContaining("the placement of sigmoid")]);
+  const fresh = run({ code });
+  expect([fresh.scene, fresh.notices]).toEqual([{ version: 2, code }, []]);
+  expect(fresh.printed).toBe("torch.Size([2])\n");
+});
+
+test("an error in code has what was printed before it", () => {
+  expect(() => run({ code: "print('so far')\n1 / 0" })).toThrow(
+    expect.objectContaining({ path: "code", printed: "so far\n" }),
   );
 });

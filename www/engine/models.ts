@@ -202,7 +202,7 @@ export async function open(
 
 /** A value as a scene with no steps. */
 const alone = (value: string): readers.Opened => ({
-  scene: { version: 1, input: { dtype: "float32", shape: [0], data: [] }, steps: [] },
+  scene: { input: { dtype: "float32", shape: [0], data: [] }, steps: [] },
   inputs: [["x", value]],
   results: [],
 });

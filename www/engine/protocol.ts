@@ -65,8 +65,8 @@ export async function outcome<T>(action: () => T | Promise<T>): Promise<Outcome<
     return { value: await action() };
   } catch (error) {
     if (!isProblem(error)) throw error;
-    const { kind, path, reason, clash, span } = error;
-    return { problem: { kind, path, reason, clash, span } };
+    const { kind, path, reason, clash, span, callers, printed } = error;
+    return { problem: { kind, path, reason, clash, span, callers, printed } };
   }
 }
 

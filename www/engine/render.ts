@@ -4,7 +4,14 @@ import { canShowAll, fit, fitPhotos } from "../layout/fit.js";
 import { lineupOfStep } from "../layout/lineup.js";
 import { isKernel } from "../layout/window.js";
 import { hasBackwardPass, isGradient, isInput, named, upstreamOf } from "../scene/overview.js";
-import { type Overview, type TensorInfo, type Trace, clamp, isPhotoShape } from "../scene/scene.js";
+import {
+  type Listing,
+  type Overview,
+  type TensorInfo,
+  type Trace,
+  clamp,
+  isPhotoShape,
+} from "../scene/scene.js";
 import { type Selection, type View, hiddenParts, selectedTensor } from "../scene/view.js";
 import type { Session } from "../wasm/page.js";
 import { exchangeReports } from "./exchange.js";
@@ -13,13 +20,13 @@ import type { FrameRequest } from "./protocol.js";
 import type { SentFrame } from "../layout/frame.js";
 import { longestText, picturesOf, tilesOf, withoutChannels } from "./pictures.js";
 import { refit } from "./refit.js";
-import { noteSeeds, sessionFor, textFor } from "./sessions.js";
+import { noteSeeds, remembered, sessionFor, textFor } from "./sessions.js";
 import { thumbnailsOf } from "./thumbnails.js";
 
 export function render(request: FrameRequest): SentFrame {
   const { graph, notices, setAside = request.view.setAside } = refit(request);
   const session = sessionFor({ ...request, graph });
-  const [measured, listing] = [session.overview(), session.listing()];
+  const [measured, listing] = [session.overview(), listingOf(session)];
   const seededSteps = graph.steps.map((step, i) =>
     step.op === "dropout" ? { ...step, seed: step.seed ?? measured.seeds[i] } : step,
   );
@@ -98,6 +105,12 @@ export function render(request: FrameRequest): SentFrame {
     stage: { ...stage, pictures },
   };
 }
+
+const listingOf = (session: Session): (Listing & { run: number }) | undefined =>
+  remembered(session, ["listing"], () => {
+    const listing = session.listing();
+    return listing && { ...listing, run: Math.random() };
+  });
 
 /** A tile has a trace only while the exchange is on show. */
 export function traceOf(

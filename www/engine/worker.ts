@@ -2,7 +2,14 @@
 
 import { expose } from "comlink";
 import { stringify } from "../../package/json.js";
-import instantiate, { checkName, checkPage, firstStep, readText } from "../wasm/page.js";
+import instantiate, {
+  checkName,
+  checkPage,
+  firstStep,
+  knownCalls,
+  readText,
+  usualNames,
+} from "../wasm/page.js";
 import type { CellRef, Edges, OpName, Rules, SavedFormat, Step, Task } from "../scene/scene.js";
 import type { NewStep } from "../scene/graph.js";
 import { type Selection, type View, taskOf } from "../scene/view.js";
@@ -32,6 +39,10 @@ const api = {
       const task = taskOf(request.view);
       return task ? renderExercise(request, task) : render(request);
     }),
+  upgrade: (request: SceneRequest, view: object | undefined) =>
+    outcome(() => inputsFor(request).upgrade(stringify({ ...request.graph, view }))),
+  knownCalls: (path: string) => outcome(() => knownCalls(path)),
+  usualNames: () => outcome(() => usualNames()),
   checkPage: (scene: string, task: Task | undefined) => outcome(() => checkPage(scene, task)),
   checkKey: (request: SceneRequest, task: Task, calls: string[] | undefined) =>
     outcome(() => sessionFor(request).checkKey(task, calls)),

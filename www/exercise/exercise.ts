@@ -9,6 +9,7 @@ import {
   type Ask,
   type CellRef,
   type TensorInfo,
+  VERSION,
   indexOf,
   offsetOf,
   range,
@@ -177,7 +178,7 @@ export class ExerciseView implements Paper {
   #download(): Promise<void> {
     const { player, store } = this.#context;
     const pages = [{ caption: "", scene: store.authoredScene }];
-    return downloadAnswers(player.lesson ?? { version: 1, title: "Exercise", pages });
+    return downloadAnswers(player.lesson ?? { version: VERSION, title: "Exercise", pages });
   }
 
   marking(): TemplateResult {

@@ -14,6 +14,7 @@ import {
 } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { type CodeSpan, type Remark, clamp, same } from "../scene/scene.js";
+import { completion } from "./completion.js";
 
 export interface Notes {
   shapes: Remark[];
@@ -21,6 +22,15 @@ export interface Notes {
   /** The expression of the selected tensor. */
   marked?: CodeSpan;
   fault?: CodeSpan;
+  /** The calls that led to it. */
+  callers: CodeSpan[];
+}
+
+interface Owner {
+  typed(text: string): void;
+  moved(): void;
+  /** The class of the tensor in each of the code's variables. */
+  classes(): [string, string][];
 }
 
 const setNotes = StateEffect.define<DecorationSet>();
@@ -38,7 +48,7 @@ export class Editor {
   readonly #view: EditorView;
   #notes: Notes | undefined;
 
-  constructor(parent: Element, text: string, on: { typed(text: string): void; moved(): void }) {
+  constructor(parent: Element, text: string, on: Owner) {
     const listener = EditorView.updateListener.of(
       ({ docChanged, selectionSet, transactions, state }) => {
         if (docChanged) this.#notes = undefined;
@@ -57,6 +67,7 @@ export class Editor {
         bracketMatching(),
         lineNumbers(),
         history(),
+        completion(on.classes),
         keymap.of([...defaultKeymap, ...historyKeymap]),
         placeholder("x = np.arange(6).reshape(2, 3)"),
         EditorView.lineWrapping,
@@ -69,6 +80,12 @@ export class Editor {
 
   get cursor(): number {
     return this.#view.state.selection.main.head;
+  }
+
+  goTo(position: number): void {
+    const anchor = Math.min(position, this.#view.state.doc.length);
+    this.#view.dispatch({ selection: { anchor }, scrollIntoView: true });
+    this.#view.focus();
   }
 
   /** Replaces only what differs, so that the cursor and the history keep their places. */
@@ -103,6 +120,7 @@ export class Editor {
       ...notes.shapes.map(shape),
       ...notes.warnings.flatMap((span) => mark("doubtful", span)),
       ...mark("marked", notes.marked),
+      ...notes.callers.flatMap((span) => mark("calling", span)),
       ...mark("faulty", notes.fault),
     ];
     this.#view.dispatch({ effects: setNotes.of(Decoration.set(ranges, true)) });

@@ -4,17 +4,20 @@ import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { ref } from "lit/directives/ref.js";
 import { producerOf, readersOf, resultOf, withId } from "../scene/overview.js";
-import { type Listing, type Remark, sizeOf } from "../scene/scene.js";
+import { type CodeSpan, type Listing, type Remark, sizeOf } from "../scene/scene.js";
 import { selectedTensor } from "../scene/view.js";
 import type { Store } from "../state/store.js";
 import type { Editor } from "./code-editor.js";
-import { reason, sentence } from "./form.js";
+import { type Control, reason, sentence } from "./form.js";
+import { oldWays } from "./old-ways.js";
 
 export class CodeView {
   readonly #store: Store;
   #editor: Editor | undefined;
   /** Set when the cursor has moved, until the picture has followed it. */
   #hasMoved = false;
+  /** Of the tensors in the code's variables. A half-typed line does not make them forgotten. */
+  #classes: Listing["classes"] = [];
 
   constructor(store: Store) {
     this.#store = store;
@@ -31,6 +34,7 @@ export class CodeView {
 
   render(): TemplateResult {
     const { scene, problem, frame } = this.#store;
+    const offers = frame?.listing ? oldWays(this.#store, frame.listing) : [];
     // It stands in while the editor is fetched, and for good if that fails.
     const plain = html`<textarea
       aria-label="Code"
@@ -42,10 +46,28 @@ export class CodeView {
     return html`<section class="code" aria-label="Code view" data-path="code">
       <div ${ref(this.#mount)}></div>
       ${this.#editor ? nothing : plain}
-      ${problem?.span ? reason(problem.reason.replace(/\?$/, "")) : nothing}
+      ${problem?.span ? reason(problem.reason.replace(/\?$/, "")) : nothing} ${this.#callers()}
       ${frame?.listing?.warnings.map(({ text }) => html`<p class="message" role="status">${sentence(text)}</p>`)}
-      ${frame?.listing?.hasRandom ? html`<p class="hint">Random values are Tilescope’s own, and not the library’s.</p>` : nothing}
+      ${offers}
+      ${frame?.listing?.hasRandom && !(scene.random && frame.listing.isSeeded) ? html`<p class="hint">Random values are Tilescope’s own, and not the library’s.</p>` : nothing}
     </section>`;
+  }
+
+  /** The lines that led to an error, each of which takes the cursor there. */
+  #callers(): Control {
+    const { problem, scene } = this.#store;
+    if (!problem?.callers?.length) return nothing;
+    const row = ({ from }: CodeSpan): TemplateResult => {
+      const number = (scene.code ?? "").slice(0, from).split("\n").length;
+      return html`<li>
+        <button @click=${() => this.#editor?.goTo(from)}>
+          from line ${number}: <code>${scene.code?.split("\n")[number - 1]?.trim()}</code>
+        </button>
+      </li>`;
+    };
+    return html`<ol class="callers" aria-label="The lines that led there">
+      ${problem.callers.map(row)}
+    </ol>`;
   }
 
   readonly #mount = async (parent: Element | undefined): Promise<void> => {
@@ -60,6 +82,7 @@ export class CodeView {
     this.#editor = new module.Editor(parent, this.#store.scene.code ?? "", {
       typed: (text) => this.#type(text),
       moved,
+      classes: () => this.#classes,
     });
     this.#store.redraw();
   };
@@ -71,6 +94,8 @@ export class CodeView {
   /** Call after each draw. */
   updated(): void {
     const [store, editor, listing] = [this.#store, this.#editor, this.#listing];
+    const classes = store.frame?.listing?.classes ?? [];
+    this.#classes = store.problem ? [...new Map([...this.#classes, ...classes])] : classes;
     if (!editor) return;
     editor.setText(store.scene.code ?? "");
     if (store.isBusy) return;
@@ -86,6 +111,7 @@ export class CodeView {
       warnings: listing?.warnings ?? [],
       marked,
       fault: store.problem?.span,
+      callers: store.problem?.callers ?? [],
     });
     if (this.#hasMoved && listing) this.#select(tensorAt(listing, editor.cursor));
     this.#hasMoved = false;

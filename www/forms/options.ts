@@ -56,7 +56,7 @@ export class Options {
       ${this.hasCode ? this.#code.render() : nothing}
       ${store.shows("options") ? stepSection(form, this.#names.result, isNarrow) : nothing}
       ${store.shows("input") ? inputSection(form, this.#numbers.input, this.#names.input) : nothing}
-      ${store.shows("upstream") && store.shows("backward") ? upstreamSection(form, this.#numbers.upstream) : nothing}
+      ${store.shows("upstream") && store.shows("backward") && store.hasTensors ? upstreamSection(form, this.#numbers.upstream) : nothing}
     </div>`;
   }
 }

@@ -82,8 +82,8 @@ export interface Frame<Cells = Cell[]> {
   steps: readonly Step[];
   /** The request's view, less what the scene has no room for. */
   view: View;
-  /** Where a scene has code: that code, and what it became. */
-  listing?: Listing & { code: string };
+  /** Where a scene has code: that code, what it became, and a number that only this run of it has. */
+  listing?: Listing & { code: string; run: number };
   notices: string[];
   overview: Overview;
   stage: Omit<Arrangement, "placed"> & { pictures: Picture<Cells>[] };

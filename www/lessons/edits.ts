@@ -3,12 +3,19 @@
 import { stringify } from "../../package/json.js";
 import { type Scene, asStoredScene, same } from "../scene/scene.js";
 import { readView } from "../scene/view.js";
+import { upgradedKept } from "../state/upgrade.js";
 import { type Work, hasUnread } from "../state/work.js";
 import type { Lesson } from "./lesson.js";
 
 /** A page goes by its scene too, so that one which its author has changed starts afresh. */
 const keyOf = ({ title, pages }: Lesson, page: number): string =>
   stringify([title, page, pages[page]?.scene]);
+
+/** The key that a page has once its lesson is upgraded. */
+export async function upgradedKey(key: string): Promise<string> {
+  const [title, page, scene] = JSON.parse(key) as [string, number, Scene];
+  return stringify([title, page, await upgradedKept(scene)]);
+}
 
 export class PageEdits {
   readonly byKey = new Map<string, Work>();

@@ -3,8 +3,9 @@
 import { stringify } from "../../package/json.js";
 import { ask } from "../engine/engine.js";
 import { ProblemError, invalid } from "../engine/protocol.js";
-import type { Scene } from "../scene/scene.js";
+import { type Scene, VERSION } from "../scene/scene.js";
 import { readView, taskOf, unusableKeys } from "../scene/view.js";
+import { FIRST_VERSION, upgraded, versioned } from "../state/upgrade.js";
 
 export interface Page {
   caption: string;
@@ -12,7 +13,7 @@ export interface Page {
 }
 
 export interface Lesson {
-  version: 1;
+  version: typeof VERSION;
   title: string;
   pages: Page[];
 }
@@ -29,18 +30,18 @@ export const looksLikeLesson = (text: string): boolean =>
 /** Throws an error that says which page is wrong, and why. */
 export async function readLesson(text: string): Promise<Lesson> {
   const json = parse(text);
-  const { version = 1 } = Object(json) as { version?: unknown };
-  if (version !== 1)
+  const { version = VERSION } = Object(json) as { version?: unknown };
+  if (version !== FIRST_VERSION && version !== VERSION)
     throw new Error(
-      `it is version ${stringify(version).slice(0, 40)}, but this release reads version 1`,
+      `it is version ${stringify(version).slice(0, 40)}, but this release reads versions ${FIRST_VERSION} to ${VERSION}`,
     );
   const { title, pages } = fields(json, "a lesson", ["version", "title", "pages"]);
   if (!Array.isArray(pages) || pages.length === 0)
     throw new Error("a lesson needs a list of at least one page");
   if (pages.length > MAX_PAGES)
     throw new Error(`it has ${pages.length} pages, past the limit of ${MAX_PAGES}`);
-  const lesson: Lesson = { version, title: prose(title, "title"), pages: [] };
-  const read = await Promise.allSettled(pages.map(readPage));
+  const lesson: Lesson = { version: VERSION, title: prose(title, "title"), pages: [] };
+  const read = await Promise.allSettled(pages.map((page) => readPage(page, version)));
   for (const [i, page] of read.entries()) {
     if (page.status === "rejected")
       throw new Error(`page ${i + 1}: ${(page.reason as Error).message}`);
@@ -49,7 +50,8 @@ export async function readLesson(text: string): Promise<Lesson> {
   return lesson;
 }
 
-export async function readPage(json: unknown): Promise<Page> {
+/** `version` is that of its lesson. */
+export async function readPage(json: unknown, version: Scene["version"] = VERSION): Promise<Page> {
   const { caption, scene } = fields(json, "a page", ["caption", "scene"]);
   if (scene === undefined) throw new Error("a page needs a scene");
   const { view } = Object(scene) as Scene;
@@ -58,14 +60,14 @@ export async function readPage(json: unknown): Promise<Page> {
     throw new ProblemError(
       invalid("the choices are output, gradient, shape, layout, code and placement", "view.ask"),
     );
-  const page = {
-    caption: prose(caption, "caption"),
-    scene: { steps: [], ...(scene as Partial<Scene>) } as Scene,
-  };
-  const problem = (await ask((api) => api.checkPage(stringify(scene), taskOf(readView(view)))))
+  const words = prose(caption, "caption");
+  // Whatever is not an object goes as it is, for Rust to say what it is.
+  const isObject = scene instanceof Object && !Array.isArray(scene);
+  const read = isObject ? await upgraded(versioned({ steps: [], ...scene }, version)) : scene;
+  const problem = (await ask((api) => api.checkPage(stringify(read), taskOf(readView(view)))))
     ?.problem;
   if (problem) throw new ProblemError(problem);
-  return page;
+  return { caption: words, scene: read as Scene };
 }
 
 function parse(text: string): unknown {

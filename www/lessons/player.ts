@@ -7,6 +7,7 @@ import { withView } from "../scene/edits.js";
 import { type Scene, clamp } from "../scene/scene.js";
 import type { Cause } from "../state/draft.js";
 import type { Store } from "../state/store.js";
+import { lostInUpgrade } from "../state/upgrade.js";
 import { type Work, hasUnread } from "../state/work.js";
 import { captionOf } from "./caption.js";
 import { PageEdits, isEdited } from "./edits.js";
@@ -72,6 +73,7 @@ export class Player {
     this.#reading = undefined;
     this.#stop();
     this.#store.substitute(scene, "open");
+    this.#store.notify(...lostInUpgrade(scene));
   }
 
   async openLesson(text: string, cause: Cause, page = 0, before?: Work): Promise<void> {

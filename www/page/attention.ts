@@ -1,6 +1,6 @@
 // Self-attention with two heads, as an example graph.
 
-import type { Scene, TensorSpec } from "../scene/scene.js";
+import { type Scene, type TensorSpec, VERSION } from "../scene/scene.js";
 
 const TOKENS = ["The", "cat", "sat", "pad"];
 
@@ -10,7 +10,7 @@ const floats = (shape: number[], data: number[]): TensorSpec => ({ dtype: "float
 const projection = (...data: number[]): TensorSpec => floats([2, 4, 2], data);
 
 export const ATTENTION: Scene = {
-  version: 1,
+  version: VERSION,
   input: floats([4, 4], [1, 0, 1, 0, 0, 2, 0, 1, 1, 1, 0, 2, 0, 0, 0, 0]),
   tensors: {
     Wq: projection(1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 1, 0, 1, 0, 0, -1),

@@ -1,9 +1,9 @@
 // A layer and a softmax, as an example of code.
 
-import type { Scene } from "../scene/scene.js";
+import { type Scene, VERSION } from "../scene/scene.js";
 
 export const CODE: Scene = {
-  version: 1,
+  version: VERSION,
   code: `x = torch.tensor([[1., 2.], [-1., 0.5]])
 w = torch.arange(6.).reshape(2, 3) - 2
 h = F.relu(x @ w - 1)  # a layer

@@ -43,7 +43,7 @@ export class Saver {
     }
     const save = async (): Promise<void> => {
       await this.#store.idle();
-      downloadJson({ version: 1, ...this.#store.sharedScene }, "scene");
+      downloadJson(this.#store.sharedScene, "scene");
     };
     return html`<button class="primary" @click=${save}>Save scene</button>`;
   }
@@ -74,13 +74,16 @@ export class Saver {
       name,
       caption: `${shapeText(shape)} ${dtype}`,
     }));
-    const listed = overview?.tensors ?? inputs;
+    const listed = store.hasTensors ? (overview?.tensors ?? inputs) : [];
     const tensors = Object.fromEntries(
       listed.map(({ name, caption }) => [name, `${name}: ${caption}`]),
     );
     const tensor =
-      (listed.find(({ name }) => name === this.#tensor) ?? lastResult(overview) ?? listed[0])
-        ?.name ?? "";
+      (
+        [this.#tensor, lastResult(overview)?.name].flatMap((wanted) =>
+          listed.filter(({ name }) => name === wanted),
+        )[0] ?? listed[0]
+      )?.name ?? "";
     const save = async (format: SavedFormat): Promise<void> => {
       const outcome = await this.#file(tensor, format);
       if (outcome?.value) download(new Blob([outcome.value as BlobPart]), `${tensor}.${format}`);

@@ -9,7 +9,15 @@ import {
   withoutTensors,
 } from "./graph.js";
 import { OPERATORS, operatorOf } from "./operators.js";
-import { type OpName, type Scene, type Step, type TensorSpec, isBulk, range } from "./scene.js";
+import {
+  type OpName,
+  type Scene,
+  type Step,
+  type TensorSpec,
+  VERSION,
+  isBulk,
+  range,
+} from "./scene.js";
 import { type View, preferences, readView, writeView } from "./view.js";
 
 export function withView(scene: Scene, changes: Partial<View>): Scene {
@@ -63,7 +71,7 @@ export function isUntouched(scene: Scene): boolean {
 
 export function withExample({ target, rules, view }: Scene, op: OpName): Scene {
   return withView(
-    { version: 1, ...operatorOf({ op }).example, target, rules },
+    { version: VERSION, ...operatorOf({ op }).example, target, rules },
     preferences(readView(view)),
   );
 }

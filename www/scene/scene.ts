@@ -1,14 +1,16 @@
 // A scene as the page holds it. Fields may hold any text that was typed: Rust judges them.
 
-import type { SceneJSON, Step, TensorSpec } from "../../package/types.js";
+import type { Program, SceneJSON, Step, TensorSpec } from "../../package/types.js";
 
 export type { Step, Target, TensorSpec } from "../../package/types.js";
 export type * from "../wasm/page.js";
 
-export interface Scene extends Omit<SceneJSON, "input"> {
+/** Of scenes and of lessons. */
+export const VERSION = 2;
+
+export interface Scene extends Omit<SceneJSON, "input">, Partial<Program> {
   /** Only code can do without one. */
   input?: TensorSpec;
-  code?: string;
   /** While code is being edited, these and `inputs` are what it has become. Neither is stored. */
   steps: readonly Step[];
   inputs?: string[];

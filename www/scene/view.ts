@@ -11,6 +11,7 @@ export const PARTS = {
   operators: "Operator tabs",
   chain: "Steps, undo and rules",
   code: "Code editor",
+  output: "What code prints",
   options: "Operator options",
   input: "Input fields",
   upstream: "Upstream gradient fields",

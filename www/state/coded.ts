@@ -51,7 +51,3 @@ export const losesCrossEntropy = (
   after: Step[],
 ): boolean =>
   Object(upstream).kind === "cross_entropy" && endsInSoftmax(before) && !endsInSoftmax(after);
-
-/** The whole lines before a position in the code. */
-export const linesAbove = (code: string, position: number): string =>
-  code.slice(0, code.lastIndexOf("\n", position - 1) + 1);

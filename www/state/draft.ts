@@ -3,7 +3,7 @@
 import { withView } from "../scene/edits.js";
 import { lineageOf, withLineage } from "../scene/lineage.js";
 import { operatorOf } from "../scene/operators.js";
-import type { Scene } from "../scene/scene.js";
+import { type Scene, VERSION } from "../scene/scene.js";
 import { type View, pastedOutput, preferences, readView } from "../scene/view.js";
 import { History } from "./history.js";
 import type { Opening } from "./opening.js";
@@ -34,7 +34,7 @@ export interface EditOptions {
 }
 
 export const FIRST_SCENE: Scene = {
-  version: 1,
+  version: VERSION,
   ...operatorOf({ op: "pad" }).example,
   view: { selection: { tensor: "y", index: [0, 1] } },
 };

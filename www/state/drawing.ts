@@ -5,11 +5,13 @@ import { type Outcome, type Problem, describe, invalid } from "../engine/protoco
 import type { Frame } from "../layout/frame.js";
 import { withView } from "../scene/edits.js";
 import { type Scene, asStoredScene, same } from "../scene/scene.js";
-import { linesAbove, listed, losesCrossEntropy, movedTo, withVariablesFollowed } from "./coded.js";
+import { listed, losesCrossEntropy, movedTo, withVariablesFollowed } from "./coded.js";
 import { type Cause, type Draft, FIRST_SCENE, type Pending } from "./draft.js";
+import { linesAbove } from "./lines-above.js";
 import type { Notices } from "./notices.js";
 import { type Opening, ignoredSettings, parseScene } from "./opening.js";
 import type { Renderer } from "./renderer.js";
+import { upgraded } from "./upgrade.js";
 
 export interface DrawingListener {
   redraw(): void;
@@ -156,7 +158,7 @@ export class Drawing {
     const { cause } = this.#draft.pending;
     this.#draft.pending.cause = undefined;
     if (cause) this.#listener.settled(asStoredScene(scene), cause);
-    const code = linesAbove(scene.code ?? "", problem.span?.from ?? 0);
+    const code = linesAbove(scene.code ?? "", problem);
     const above = {
       ...scene,
       ...this.#viewOf(scene),
@@ -182,7 +184,9 @@ export class Drawing {
     { text, done, reviver }: NonNullable<Pending["opening"]>,
     signal: AbortSignal,
   ): Promise<void> {
-    const parsed = parseScene(text, reviver);
+    const stored = parseScene(text, reviver);
+    const parsed = typeof stored === "string" ? stored : await upgraded(stored, signal);
+    if (signal.aborted) return;
     const outcome =
       typeof parsed === "string"
         ? { problem: invalid(parsed) }

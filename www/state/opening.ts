@@ -1,8 +1,9 @@
 // Scenes that come from outside, as text.
 
 import { withLineage } from "../scene/lineage.js";
-import { type Scene, compact } from "../scene/scene.js";
+import { type Scene, VERSION, compact } from "../scene/scene.js";
 import { readView, unusableKeys } from "../scene/view.js";
+import { lostInUpgrade } from "./upgrade.js";
 
 /** Text that could not be opened. It is kept, so that it can be mended. */
 export interface Unopened {
@@ -18,9 +19,11 @@ export interface Opening {
   reviver?(key: string, value: unknown): unknown;
 }
 
-export function ignoredSettings({ view }: Scene): string[] {
-  const keys = unusableKeys(view);
-  return keys.length > 0 ? [`These settings could not be used: ${keys.join(", ")}.`] : [];
+/** Notices of what a scene opens without. */
+export function ignoredSettings(scene: Scene): string[] {
+  const keys = unusableKeys(scene.view);
+  const unusable = keys.length > 0 ? [`These settings could not be used: ${keys.join(", ")}.`] : [];
+  return [...lostInUpgrade(scene), ...unusable];
 }
 
 /** A scene whose outline the worker can rely on, or why the text is not one. */
@@ -32,7 +35,7 @@ export function parseScene(text: string, reviver: Opening["reviver"]): Scene | s
     // Answers are filed under an exercise's input, as it was written.
     const input = readView(scene.view).ask || !scene.input ? scene.input : compact(scene.input);
     const tensors = scene.tensors ?? undefined;
-    return withLineage({ version: 1, steps: [], ...scene, input, tensors });
+    return withLineage({ version: VERSION, steps: [], ...scene, input, tensors });
   } catch (error) {
     return `this is not JSON: ${(error as Error).message}`;
   }

@@ -152,6 +152,12 @@ export class Store {
     return this.#draft.scene.code !== undefined;
   }
 
+  /** Code need not make any. If it does not, there is only its output to show. */
+  get hasTensors(): boolean {
+    const { frame, problem } = this.#drawing;
+    return !!problem?.clash || (frame ? frame.listing?.hasTensors !== false : !this.hasFaultyCode);
+  }
+
   get isBusy(): boolean {
     return this.#activity.isBusy;
   }
@@ -167,7 +173,8 @@ export class Store {
 
   get panel(): Panel | undefined {
     const exercise = this.#drawing.frame?.exercise;
-    return exercise ? exercise.placed && "tiles" : openPanel(this.view);
+    if (exercise) return exercise.placed && "tiles";
+    return this.hasTensors ? openPanel(this.view) : undefined;
   }
 
   /** As the frame on show has it. */

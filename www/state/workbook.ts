@@ -91,6 +91,11 @@ export class Workbook {
     remember(this.#key, { draw, sheets: { ...sheets, [slot]: { ...sheets[slot], ...changes } } });
   }
 
+  /** Starts from the work on another form of the same exercise, unless this has its own. */
+  inherit(earlier: Workbook): void {
+    if (!recall(this.#key) && recall(earlier.#key)) remember(this.#key, earlier.#kept);
+  }
+
   turnTo(draw: number): void {
     remember(this.#key, { ...this.#kept, draw });
   }

@@ -19,6 +19,7 @@ import { Display } from "./display.js";
 import { framing, sliders } from "./framing.js";
 import { layered } from "./layers.js";
 import { messages } from "./messages.js";
+import { OutputPane } from "./output.js";
 import { spokenLayer } from "./spoken.js";
 import { catchUpAtOnce } from "./unhurried.js";
 import { Zoom } from "./zoom.js";
@@ -37,6 +38,7 @@ export class Stage {
   readonly zoom: Zoom;
   readonly #display = new Display();
   readonly #canvas = new CellCanvas();
+  readonly #output = new OutputPane();
   #painting: Painting | undefined;
   #scrolledTo: CellRef | undefined;
 
@@ -52,6 +54,11 @@ export class Stage {
   render(context: Context, width: number, isStale: boolean, exercise?: Overlay): TemplateResult {
     const { store, pointer, look, pixelRatio } = context;
     const [{ frame }, { lights }] = [store, pointer];
+    if (!store.hasTensors)
+      return html`<div class="middle">
+        <div class="stage">${this.#output.alone(context, width)}</div>
+        ${messages(context)}
+      </div>`;
     const hint = store.shows("backward") && frame?.overview.missingGradient;
     const clash = clashOf(context, width);
     const wheel = { handleEvent: (event: WheelEvent) => this.zoom.wheel(event), passive: false };
@@ -98,11 +105,13 @@ export class Stage {
         </div>
       </div>
       ${hint && !clash ? html`<p class="hint centred">${hint}</p>` : nothing} ${messages(context)}
+      ${this.#output.folded(context, width)}
     </div>`;
   }
 
   /** Call after each draw. */
   updated(root: ShadowRoot, { store, pointer }: Pick<Context, "store" | "pointer">): void {
+    this.#output.updated(root, store);
     const canvas = root.querySelector<HTMLCanvasElement>(".stage canvas");
     if (canvas && this.#painting)
       this.#canvas.paint(canvas, this.#painting, store.preferences.allowsMotion);

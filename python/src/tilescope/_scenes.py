@@ -12,6 +12,7 @@ from ._tensors import DTYPES, HALVES, Array, spec_of
 Scene = dict[str, Any]
 Buffers = dict[str, bytes]
 
+VERSION = 2
 # Up to this many cells travel as JSON, and can be edited one by one on the page.
 MAX_WRITTEN_CELLS = 1 << 14
 
@@ -28,7 +29,7 @@ def with_specs(scene: Mapping[str, Any]) -> Scene:
     def written(tensor: object, name: str) -> object:
         return tensor if isinstance(tensor, Mapping) else spec_of(tensor, name)
 
-    copy = dict(scene)
+    copy: Scene = {"version": VERSION, **scene}
     for key, name in [("input", "x"), ("upstream", "upstream")]:
         if copy.get(key) is not None:
             copy[key] = written(copy[key], name)

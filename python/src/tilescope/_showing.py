@@ -13,7 +13,7 @@ from ._tensors import archive_of, spec_of
 from ._view import View
 
 # The page takes a step past the last for the last.
-LAST_STEP = 255
+LAST_STEP = 2**31
 
 
 def show(
@@ -45,7 +45,7 @@ def show(
     first = tensors.pop("x", x)
     if first is None and code is None:
         raise TypeError("show needs a tensor, code or a model")
-    scene: Scene = {"version": 1, "view": {"step": LAST_STEP}}
+    scene: Scene = {"view": {"step": LAST_STEP}}
     scene |= {"steps": steps or []} if code is None else {"code": code}
     if first is not None:
         scene["input"] = spec_of(first, "x")
@@ -79,7 +79,7 @@ def _giving(wanted: object) -> Scene:
     spec = spec_of(wanted, "wanted")
     step = {"op": "cast", "dtype": spec["dtype"], "name": "wanted"}
     hidden = ["operators", "chain", "options", "input", "upstream", "backward"]
-    return {"version": 1, "input": spec, "steps": [step], "view": {"hide": hidden}}
+    return {"input": spec, "steps": [step], "view": {"hide": hidden}}
 
 
 def _model_files(

@@ -4,6 +4,7 @@
 import { delMany, get, getMany, keys, set } from "idb-keyval";
 import type { Lesson } from "../../lessons/lesson.js";
 import type { Scene, TensorSpec } from "../../scene/scene.js";
+import { upgradedKept } from "../../state/upgrade.js";
 import {
   database,
   isTensorKey,
@@ -51,7 +52,7 @@ export async function recover(key: string): Promise<Scene | Lesson> {
     throw new Error(
       "it was too large for a link, and is kept only in the browser that made it, until it is removed there",
     );
-  return input.dtype ? { ...scene, input: input as TensorSpec } : scene;
+  return upgradedKept(input.dtype ? { ...scene, input: input as TensorSpec } : scene);
 }
 
 /** By key, newest first. */

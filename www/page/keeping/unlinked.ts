@@ -1,9 +1,11 @@
 // Work that the address does not hold: an edit that is refused or has only just been made, and what a
 // reader has done to a lesson. The tab stores it as it is left, so that a reload loses nothing.
 
+import { upgradedKey } from "../../lessons/edits.js";
 import type { Player } from "../../lessons/player.js";
 import type { Scene } from "../../scene/scene.js";
 import { recallInTab, rememberInTab } from "../../state/storage.js";
+import { upgradedWork } from "../../state/upgrade.js";
 import { type Work, scenesOf } from "../../state/work.js";
 import { areStored, withCells, withStubs } from "./tensors.js";
 
@@ -57,10 +59,10 @@ export async function pickUp(player: Player): Promise<Partial<Unlinked>> {
   const filled = async (work: Work | undefined): Promise<Work | undefined> => {
     const scenes = work ? scenesOf(work).map((one: Scene) => withCells(one, read)) : [];
     const [scene, valid] = await Promise.all(scenes);
-    return scene && { ...work, scene, valid };
+    return scene && upgradedWork({ ...work, scene, valid });
   };
   const edits = await Promise.all(
-    left.edits.map(async ([key, one]) => [key, await filled(one)] as const),
+    left.edits.map(async ([key, one]) => [await upgradedKey(key), await filled(one)] as const),
   );
   for (const [key, work] of edits) if (work) player.edits.byKey.set(key, work);
   return { work: await filled(left.work), page: left.page, lesson: left.lesson };

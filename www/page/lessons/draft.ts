@@ -1,15 +1,17 @@
 // The lesson being written. Several tabs may write on it, so each change starts from what is stored
 // at that moment, and finds a page by its contents and not by the place where it was last seen.
 
-import type { Lesson, Page } from "../../lessons/lesson.js";
-import { same } from "../../scene/scene.js";
+import { stringify } from "../../../package/json.js";
+import { type Lesson, type Page, titleOf } from "../../lessons/lesson.js";
+import { type Scene, VERSION, same } from "../../scene/scene.js";
 import { isUnsaved, recall, remember, watch } from "../../state/storage.js";
+import { FIRST_VERSION, lostInUpgrade, upgraded, versioned } from "../../state/upgrade.js";
 
 const KEY = "draft";
 /** Drafts that another has replaced, newest first. */
 const EARLIER = "draft shelf";
 
-export const EMPTY_LESSON: Lesson = { version: 1, title: "", pages: [] };
+export const EMPTY_LESSON: Lesson = { version: VERSION, title: "", pages: [] };
 
 /** A page as it was last shown, and where it stood. */
 export interface SeenPage {
@@ -17,21 +19,54 @@ export interface SeenPage {
   at: number;
 }
 
+const withScenes = (lesson: Lesson, change: (scene: Scene) => Scene): Lesson => ({
+  ...lesson,
+  pages: lesson.pages.map((page) => ({ ...page, scene: change(page.scene) })),
+});
+
+/** Each scene states its own version, so that new pages can stand beside those yet to be upgraded. */
+function fromStorage(stored: unknown): Lesson {
+  const { version = FIRST_VERSION, ...rest } = Object(stored) as Partial<Lesson>;
+  return withScenes({ ...EMPTY_LESSON, ...rest }, (scene) => versioned(scene, version));
+}
+
 export class Draft {
+  /** What could not be carried over from drafts of an earlier version. */
+  readonly notices: string[] = [];
   /** For each removal in this tab, what takes it back without touching later changes. */
   readonly #undos: (() => void)[] = [];
 
-  /** `changed` is called when another tab writes. */
+  /** `changed` is called when another tab writes, and once the drafts are upgraded. */
   constructor(changed: () => void) {
     watch(KEY, changed);
+    void this.#upgrade().then(changed);
+  }
+
+  /** Another tab may write meanwhile, so each scene is then found again by its contents. */
+  async #upgrade(): Promise<void> {
+    const scenes = new Map<string, Scene>();
+    for (const lesson of [this.lesson, ...this.earlier]) {
+      for (const [i, { scene }] of lesson.pages.entries()) {
+        if (scene.version === VERSION) continue;
+        const now = await upgraded(scene);
+        scenes.set(stringify(scene), now);
+        const where = `${titleOf(lesson)}, page ${i + 1}`;
+        this.notices.push(...lostInUpgrade(now).map((notice) => `${where}: ${notice}`));
+      }
+    }
+    if (scenes.size === 0) return;
+    const follow = (lesson: Lesson): Lesson =>
+      withScenes(lesson, (scene) => scenes.get(stringify(scene)) ?? scene);
+    remember(KEY, follow(this.lesson));
+    remember(EARLIER, this.earlier.map(follow));
   }
 
   get lesson(): Lesson {
-    return { ...EMPTY_LESSON, ...(recall(KEY) as Lesson | null) };
+    return fromStorage(recall(KEY));
   }
 
   get earlier(): Lesson[] {
-    return (recall(EARLIER) as Lesson[] | null) ?? [];
+    return ((recall(EARLIER) as unknown[] | null) ?? []).map(fromStorage);
   }
 
   get isEmpty(): boolean {

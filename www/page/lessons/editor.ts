@@ -116,6 +116,7 @@ export class Editor {
       </div>
       ${this.#handOut.render(lesson)}`;
     return html`${this.#offer(lesson)}
+      ${this.#draft.notices.map((notice) => html`<p class="message" role="status">${notice}</p>`)}
       <input
         type="text"
         aria-label="lesson title"

@@ -18,15 +18,17 @@ import { labelOf } from "../../scene/operators.js";
 import { named } from "../../scene/overview.js";
 import { type Step, range, shapeText, sizeOf } from "../../scene/scene.js";
 import { type Panel, type View, isAnsweredInWords, openPanel, readView } from "../../scene/view.js";
+import plotStyles from "../../styles/plots.css?inline";
 import theme from "../../styles/theme.css?inline";
 import styles from "../../styles/worksheet.css?inline";
+import { plotFigures } from "../../views/plots.js";
 
 /** What A4 and Letter both hold under a caption, in pixels. */
 const SHEET: Sheet = { width: 680, height: 760 };
 /** Of a figure's margins. */
 const BORDER = 40;
 /** What a small figure grows to. */
-const HEIGHTS = { exercise: 440, other: 300 };
+const HEIGHTS = { exercise: 440, other: 300, plot: 200 };
 const PANEL_FIGURES: Record<Panel, Export> = {
   tiles: "tiles",
   memory: "memory",
@@ -112,13 +114,20 @@ function inPart(frame: Frame, look: Look): TemplateResult {
   return html`${printed(partOf(frame, "tensors", look))}${isWhole(frame) ? nothing : remark}`;
 }
 
+async function outputOf({ listing, view }: Frame, look: Look): Promise<unknown> {
+  if (!listing || view.hide.includes("output")) return nothing;
+  const { printed: text, plots } = listing.output;
+  const charts = plots.length > 0 && (await import("../../views/chart.js"));
+  return html`${charts ? plotFigures(plots, { ...SHEET, height: HEIGHTS.plot }, look, charts.chart) : nothing}
+  ${text ? html`<pre>${text}</pre>` : nothing}`;
+}
+
 async function section(page: Page, i: number, look: Look): Promise<TemplateResult> {
   const frame = await frameOf(page, false);
   const { question, task } = frame.exercise ?? {};
-  const [panel, figures] = [
-    question ? undefined : openPanel(frame.view),
-    await tensors(page, frame, look),
-  ];
+  const hasTensors = frame.listing?.hasTensors !== false;
+  const panel = question || !hasTensors ? undefined : openPanel(frame.view);
+  const figures = hasTensors ? await tensors(page, frame, look) : [];
   return html`<section class=${figures.length > 1 ? "long" : ""}>
     <p class="caption" dir="auto"><b>${i + 1}. </b>${await typeset(page.caption)}</p>
     ${question ? html`<p>${question.setting.join(" ")} <b>${question.request}</b>${task && isAnsweredInWords(task) ? html`<span class="rule"></span>` : nothing}</p>` : nothing}
@@ -126,7 +135,7 @@ async function section(page: Page, i: number, look: Look): Promise<TemplateResul
     <div class="figures">
       ${figures}${panel ? printed(partOf(frame, PANEL_FIGURES[panel], look)) : nothing}
     </div>
-    ${frame.trace?.lines.map((line) => html`<p>${line}</p>`)}
+    ${frame.trace?.lines.map((line) => html`<p>${line}</p>`)} ${await outputOf(frame, look)}
   </section>`;
 }
 
@@ -154,7 +163,9 @@ async function answer(page: Page, i: number, look: Look): Promise<TemplateResult
 export async function printWorksheet(lesson: Lesson, withKey: boolean): Promise<void> {
   document.querySelector(".worksheet")?.remove();
   const sheet = Object.assign(document.createElement("div"), { className: "worksheet" });
-  sheet.append(Object.assign(document.createElement("style"), { textContent: theme + styles }));
+  sheet.append(
+    Object.assign(document.createElement("style"), { textContent: theme + styles + plotStyles }),
+  );
   document.body.append(sheet);
   try {
     const look = readLook(sheet, 1);

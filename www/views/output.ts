@@ -1,0 +1,140 @@
+// What a program printed and plotted. It stands under the tensors, or in their place if there are none.
+
+import { type TemplateResult, html, nothing } from "lit";
+import { guard } from "lit/directives/guard.js";
+import { live } from "lit/directives/live.js";
+import { kept } from "../figure/figure.js";
+import { type Control, reason } from "../forms/form.js";
+import { counted, listOf } from "../layout/text.js";
+import type { CodeOutput } from "../scene/scene.js";
+import type { Store } from "../state/store.js";
+import type { ChartSize, chart } from "./chart.js";
+import type { Context } from "./context.js";
+import { plotFigures } from "./plots.js";
+
+const NO_OUTPUT: CodeOutput = { printed: "", plots: [], passedOver: [] };
+/** In pixels, on both sides together. */
+const PADDING = 44;
+/** From this width on, the text stands beside the plots. */
+const NARROWEST_SPLIT = 500;
+/** Of a plot. */
+const HEIGHTS = { folded: 160, alone: 230 };
+
+/** As in a terminal, a carriage return writes its line again. */
+const asShown = (printed: string): string =>
+  printed
+    .replace(/\r*\n$/, "")
+    .split("\n")
+    .map((line) => line.split("\r").reduce((shown, part) => part + shown.slice(part.length)))
+    .join("\n");
+
+/** Of code that fails, all that it printed, and what the lines above the fault plotted. */
+function outputOf({ frame, problem, isStale, hasFaultyCode }: Store): CodeOutput {
+  const drawn = (hasFaultyCode && isStale ? undefined : frame?.listing?.output) ?? NO_OUTPUT;
+  return { ...drawn, printed: problem?.printed || drawn.printed };
+}
+
+const isEmpty = ({ printed, plots, passedOver }: CodeOutput): boolean =>
+  !printed && plots.length === 0 && passedOver.length === 0;
+
+export class OutputPane {
+  #isOpen = true;
+  #chart: typeof chart | "unasked" | "fetching" | "failed" = "unasked";
+  /** The fault that the pane was last scrolled to. */
+  #fault: string | undefined;
+
+  /** Under the tensors. */
+  folded(context: Context, width: number): Control {
+    const { store } = context;
+    const output = outputOf(store);
+    if (!store.shows("output") || isEmpty(output)) return nothing;
+    const toggle = (event: Event): void => {
+      event.preventDefault();
+      this.#isOpen = !this.#isOpen;
+      store.redraw();
+    };
+    return html`<div class="output-pane">
+      <details class="fold" .open=${live(this.#isOpen)}>
+        <summary @click=${toggle}>${title(store, output)}</summary>
+        ${this.#isOpen ? this.#content(context, output, width, HEIGHTS.folded) : nothing}
+      </details>
+    </div>`;
+  }
+
+  /** In place of the tensors. */
+  alone(context: Context, width: number): TemplateResult {
+    const { store } = context;
+    const output = outputOf(store);
+    const hint = html`<p class="hint">
+      ${store.hasFaultyCode ? "The code stops before it prints anything or makes a tensor." : "The code prints nothing and makes no tensor yet. Try x = np.arange(6).reshape(2, 3)."}
+    </p>`;
+    return html`<div class="output-pane alone">
+      ${
+        isEmpty(output)
+          ? hint
+          : html`<p>${title(store, output)}</p>
+              ${this.#content(context, output, width, HEIGHTS.alone)}`
+      }
+    </div>`;
+  }
+
+  /** Call after each draw. What was printed last says most about an error. */
+  updated(root: ParentNode, { problem }: Store): void {
+    const [printed, fault] = [root.querySelector(".output"), problem?.printed];
+    if (fault && fault !== this.#fault) printed?.scrollTo({ top: printed.scrollHeight });
+    this.#fault = fault;
+  }
+
+  #content(context: Context, output: CodeOutput, width: number, height: number): TemplateResult {
+    const [{ printed, plots, passedOver }, { textScale }] = [output, context.look];
+    const isSplit = !!printed && plots.length > 0 && width >= NARROWEST_SPLIT * textScale;
+    const room = {
+      width: Math.floor((width - PADDING) * (isSplit ? 0.55 : 1)),
+      height: height * Math.max(1, textScale / 1.3),
+    };
+    const passed = html`<p class="hint">
+      ${listOf(passedOver)} ${passedOver.length > 1 ? "draw" : "draws"} nothing here.
+    </p>`;
+    return html`<div
+      class="output ${isSplit ? "split" : ""}"
+      role="group"
+      aria-label="Output"
+      tabindex="0"
+    >
+      <div style="max-width: ${room.width}px">
+        ${plots.length > 0 ? this.#plots(context, output, room) : nothing}
+        ${passedOver.length > 0 ? passed : nothing}
+      </div>
+      ${printed ? html`<pre>${guard([printed], () => asShown(printed))}</pre>` : nothing}
+    </div>`;
+  }
+
+  #plots({ store, look }: Context, { plots }: CodeOutput, room: ChartSize): unknown {
+    if (this.#chart === "unasked") void this.#fetch(store);
+    const draw = this.#chart;
+    if (draw === "failed") return reason("the charts could not be fetched; reload to try again");
+    if (typeof draw === "string") return html`<p class="hint">Fetching the charts…</p>`;
+    return kept([store.frame?.listing?.run, room.width, room.height], look, () =>
+      plotFigures(plots, room, look, draw),
+    );
+  }
+
+  async #fetch(store: Store): Promise<void> {
+    this.#chart = "fetching";
+    this.#chart = await import("./chart.js").then(
+      (module) => module.chart,
+      () => "failed" as const,
+    );
+    store.redraw();
+  }
+}
+
+function title({ hasFaultyCode }: Store, { printed, plots }: CodeOutput): TemplateResult {
+  const counts = {
+    line: printed ? printed.replace(/\n$/, "").split("\n").length : 0,
+    plot: new Set(plots.map(({ figure }) => figure)).size,
+  };
+  const parts = Object.entries(counts).flatMap(([noun, n]) => (n > 0 ? [counted(n, noun)] : []));
+  return html`<b>Output${hasFaultyCode ? " before the error" : ""}</b>
+    <small>${parts.join(", ")}</small>`;
+}
