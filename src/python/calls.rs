@@ -105,7 +105,9 @@ impl Machine {
 
     /// The function that calling a class comes to, and its first argument.
     fn constructor(&mut self, class: Handle, after: &mut After) -> Outcome<[Value; 2]> {
-        if let Some(maker) = self.own_attribute(class.into(), "_make") {
+        if let Some(maker) = self.own_attribute(class.into(), "_make")
+            && !self.heap.class(class).is_users
+        {
             return Ok([maker, Value::Unbound]);
         }
         let is_plain = self.inherited(class, "__new__").is_some_and(|new| {
@@ -224,20 +226,23 @@ impl Machine {
         self.stack.resize(base + parameters.len(), Value::Unbound);
         // A library's call may really take more than is declared here.
         let is_declared_whole = code.author == Author::User;
+        let name = if is_declared_whole { code.qualified_name } else { name };
         match slot_of(Passing::OtherPositions) {
             Some(slot) => self.stack[base + slot] = self.new_tuple(surplus),
             None if surplus.is_empty() => {}
             None => {
                 let (name, given) = (self.heap.name(name), positions + surplus.len());
                 if is_declared_whole {
-                    let (plural, verb) = (
-                        if positions == 1 { "" } else { "s" },
-                        if given == 1 { "was" } else { "were" },
-                    );
-                    fail!(
-                        TypeError,
-                        "{name}() takes {positions} positional argument{plural} but {given} {verb} given"
-                    );
+                    let wanted = match parameters[..positions]
+                        .iter()
+                        .position(|own| own.default.is_some())
+                    {
+                        Some(least) => format!("from {least} to {positions} positional arguments"),
+                        None if positions == 1 => "1 positional argument".into(),
+                        None => format!("{positions} positional arguments"),
+                    };
+                    let verb = if given == 1 { "was" } else { "were" };
+                    fail!(TypeError, "{name}() takes {wanted} but {given} {verb} given");
                 }
                 fail!(as Unmodelled, "{name} is given {given} arguments by position, and takes at most {positions} here");
             }
@@ -268,16 +273,24 @@ impl Machine {
         let Some(Object::Function(function)) = self.heap.get(callee) else {
             unreachable!("a function is called")
         };
-        for (slot, value) in
-            self.stack[base..].iter_mut().enumerate().filter(|(_, value)| value.bound().is_none())
+        for (value, &default) in self.stack[base..].iter_mut().zip(&function.defaults) {
+            *value = value.bound().unwrap_or(default);
+        }
+        for (slots, kind) in
+            [(0..positions, "positional"), (positions..parameters.len(), "keyword-only")]
         {
-            let Some(default) = function.defaults.get(slot).and_then(|default| default.bound())
-            else {
-                let (name, missing) = (self.heap.name(name), self.heap.name(code.locals[slot]));
-                let kind = if slot < positions { "positional" } else { "keyword-only" };
-                fail!(TypeError, "{name}() missing 1 required {kind} argument: '{missing}'");
+            let missing: Vec<_> = slots
+                .filter(|slot| self.stack[base + slot].bound().is_none())
+                .map(|slot| format!("'{}'", self.heap.name(code.locals[slot])))
+                .collect();
+            let listed = match &missing[..] {
+                [] => continue,
+                [one] => format!("argument: {one}"),
+                [first, second] => format!("arguments: {first} and {second}"),
+                [others @ .., last] => format!("arguments: {}, and {last}", others.join(", ")),
             };
-            *value = default;
+            let (name, count) = (self.heap.name(name), missing.len());
+            fail!(TypeError, "{name}() missing {count} required {kind} {listed}");
         }
         Ok(())
     }
@@ -364,6 +377,9 @@ impl Machine {
                 is_top_level,
                 is_last: false,
             })?,
+            After::Instance(_) if result.given().is_some() => {
+                fail!(TypeError, "__init__() should return None, not '{}'", self.type_name(result))
+            }
             After::Instance(instance) => self.give(instance)?,
             After::Resumed(generator) => {
                 self.finish_generator(generator);

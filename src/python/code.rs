@@ -101,6 +101,8 @@ pub enum Author {
 
 pub struct Code {
     pub name: Symbol,
+    /// With the classes and functions that it lies in, as in `Block.forward`.
+    pub qualified_name: Symbol,
     pub module: Handle,
     pub author: Author,
     pub is_top_level: bool,

@@ -194,7 +194,7 @@ impl Machine {
                     (Value::Unbound, _) => {
                         fail!(
                             UnboundLocalError,
-                            "{} has no value yet in this function",
+                            "cannot access local variable '{}' where it is not associated with a value",
                             self.heap.name(name_of(self, variable))
                         )
                     }
@@ -343,6 +343,9 @@ impl Machine {
         {
             self.stack.extend(items.iter().rev());
             return Ok(());
+        }
+        if self.scalar(whole).is_some() || whole.given().is_none() {
+            fail!(TypeError, "cannot unpack non-iterable {} object", self.type_name(whole));
         }
         match self.first_items(whole, count + 1)? {
             items if items.len() > count => {

@@ -38,7 +38,7 @@ impl Machine {
                 (entries.values().flatten().copied().collect(), ["{", "}"])
             }
             (_, Some(Object::Set(entries))) if entries.is_empty() => (vec![], ["set(", ")"]),
-            (_, Some(Object::Set(_))) => (self.set_items(value)?, ["{", "}"]),
+            (_, Some(Object::Set(_))) => (self.items(value)?, ["{", "}"]),
             (Some(number), _) => return Ok(text.push_str(&number_repr(number))),
             (_, Some(Object::Text { text: own, .. })) => {
                 let quoted = quoted(own);
@@ -207,6 +207,7 @@ impl Spec {
             (None | Some('d' | 'n'), Some(whole)) => ("", whole.to_string()),
             (Some('b'), Some(whole)) => ("0b", format!("{whole:b}")),
             (Some('o'), Some(whole)) => ("0o", format!("{whole:o}")),
+            (Some('c'), Some(whole)) => ("", char::from_u32(whole.try_into().ok()?)?.into()),
             (Some('x'), Some(whole)) => ("0x", format!("{whole:x}")),
             (kind, _) => ("", self.float(float.abs(), kind)?),
         };
@@ -259,6 +260,7 @@ impl Spec {
             None | Some('f' | 'e' | 'g' | 'n') if !size.is_finite() => {
                 if size.is_nan() { "nan" } else { "inf" }.into()
             }
+            Some('f') if precision == 0 && self.is_alternate => format!("{size:.0}."),
             Some('f') => format!("{size:.precision$}"),
             Some('e') => scientific(parts(format!("{size:.precision$e}"))?),
             None if self.precision.is_none() => match parts(format!("{size:e}"))? {

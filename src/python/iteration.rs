@@ -25,7 +25,7 @@ pub enum Cursor {
         text: Value,
         next_byte: usize,
     },
-    /// `len` is that of the dict when the loop began.
+    /// `len` is that of the dict or the set when the loop began.
     Dict {
         dict: Value,
         next: usize,
@@ -100,12 +100,8 @@ impl Machine {
                 Cursor::Range { next: range[0], step: range[2], left: range_len(range) }
             }
             Some(Object::Text { .. }) => Cursor::Text { text: items, next_byte: 0 },
-            Some(Object::Dict(entries)) => {
+            Some(Object::Dict(entries) | Object::Set(entries)) => {
                 Cursor::Dict { dict: items, next: 0, len: entries.len(), part: Part::Keys }
-            }
-            Some(Object::Set(_)) => {
-                let in_order = self.set_items(items)?;
-                Cursor::Sequence { items: self.new_list(in_order), next: 0 }
             }
             _ => fail!(TypeError, "'{}' object is not iterable", self.type_name(given)),
         };
@@ -176,7 +172,15 @@ impl Machine {
             Cursor::Dict { dict, next, len, part } => {
                 let entries = self.dict(*dict)?;
                 if entries.len() != *len {
-                    fail!(RuntimeError, "dictionary changed size during iteration");
+                    let is_set = matches!(self.heap.get(*dict), Some(Object::Set(_)));
+                    let what = if is_set { "Set" } else { "dictionary" };
+                    fail!(RuntimeError, "{what} changed size during iteration");
+                }
+                if let Some(slots) = &entries.slots {
+                    let found = slots.item_from(*next);
+                    let end = found.map_or(slots.len().max(*next), |(slot, _)| slot + 1);
+                    self.spend((end - std::mem::replace(next, end)) as u64 / 4)?;
+                    return Ok(found.map(|(_, item)| item));
                 }
                 let Some((_, &entry)) = entries.get_index(*next) else { return Ok(None) };
                 *next += 1;

@@ -1,5 +1,6 @@
-//! The keys of dicts and sets, and the order in which a set gives its items.
+//! The keys of dicts and sets.
 
+use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
 use indexmap::IndexMap;
@@ -7,11 +8,33 @@ use rustc_hash::FxBuildHasher;
 
 use super::Machine;
 use super::failure::{Outcome, fail};
+use super::sets::Slots;
 use super::value::{Object, Value};
 use crate::tensor::Scalar;
 
 /// Each key as it was given, and its value. A set's values are `None`.
-pub type Dict = IndexMap<Key, [Value; 2], FxBuildHasher>;
+type Entries = IndexMap<Key, [Value; 2], FxBuildHasher>;
+
+#[derive(Clone, Default)]
+pub struct Dict {
+    pub entries: Entries,
+    /// Of a set whose order is not that of insertion.
+    pub slots: Option<Box<Slots>>,
+}
+
+impl Deref for Dict {
+    type Target = Entries;
+
+    fn deref(&self) -> &Entries {
+        &self.entries
+    }
+}
+
+impl DerefMut for Dict {
+    fn deref_mut(&mut self) -> &mut Entries {
+        &mut self.entries
+    }
+}
 
 /// Two values have one key if Python finds them equal.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -93,34 +116,29 @@ impl Machine {
     pub(super) fn insert(&mut self, dict: Value, given: Value, value: Value) -> Outcome<()> {
         let key = self.key(given)?;
         let entries = self.dict_mut(dict)?;
-        let len = entries.len();
+        let (len, hashed) = (entries.len(), entries.slots.as_ref().map(|_| hash(&key)));
         entries.entry(key).or_insert([given, value])[1] = value;
-        let added = entries.len() - len;
-        self.heap.grow(80 * added);
-        Ok(())
+        if entries.len() == len {
+            return Ok(());
+        }
+        self.heap.grow(80);
+        hashed.map_or(Ok(()), |hashed| self.track(dict, (hashed, given), Slots::add))
     }
 
-    /// CPython gives a set of numbers in the order of its table's slots. Strings and objects hash
-    /// differently from run to run there, so a set that has any keeps the order of insertion.
-    pub(super) fn set_items(&mut self, set: Value) -> Outcome<Vec<Value>> {
-        let entries = self.dict(set)?;
-        let hashed: Option<Vec<_>> =
-            entries.iter().map(|(key, &[item, _])| Some((hash(key)?, item))).collect();
-        let items: Vec<_> = entries.values().map(|&[item, _]| item).collect();
-        self.spend(8 * items.len() as u64)?;
-        let Some(hashed) = hashed else { return Ok(items) };
-        let mut table = vec![None; 8];
-        for (count, entry) in (1_usize..).zip(hashed) {
-            place(&mut table, entry);
-            if count * 5 >= (table.len() - 1) * 3 {
-                let size = (count * if count > 50_000 { 2 } else { 4 } + 1).next_power_of_two();
-                std::mem::replace(&mut table, vec![None; size])
-                    .into_iter()
-                    .flatten()
-                    .for_each(|entry| place(&mut table, entry));
-            }
+    pub(super) fn remove(&mut self, dict: Value, given: Value) -> Outcome<()> {
+        let key = self.key(given)?;
+        let entries = self.dict_mut(dict)?;
+        // Slots keep their own order, so then nothing needs to move up.
+        if entries.slots.is_some() {
+            return match entries.swap_remove(&key) {
+                Some([item, _]) => self.track(dict, (hash(&key), item), Slots::remove),
+                None => self.missing_key(given),
+            };
         }
-        Ok(table.into_iter().flatten().map(|(_, item)| item).collect())
+        match entries.shift_remove_full(&key).map(|(place, ..)| entries.len() - place) {
+            Some(moved) => self.spend(moved as u64),
+            None => self.missing_key(given),
+        }
     }
 }
 
@@ -177,20 +195,5 @@ pub fn hash(key: &Key) -> Option<u64> {
             )
         }
         Key::Text(_) | Key::Identity(_) => None,
-    }
-}
-
-/// Tries ten slots in a row, and then jumps by the hash's higher bits.
-fn place(table: &mut [Option<(u64, Value)>], entry: (u64, Value)) {
-    let mask = table.len() as u64 - 1;
-    let (mut slot, mut rest) = (entry.0 & mask, entry.0);
-    loop {
-        let run = slot as usize..=(if slot + 9 <= mask { slot + 9 } else { slot }) as usize;
-        if let Some(free) = table[run].iter_mut().find(|slot| slot.is_none()) {
-            *free = Some(entry);
-            return;
-        }
-        rest >>= 5;
-        slot = (slot * 5 + 1).wrapping_add(rest) & mask;
     }
 }

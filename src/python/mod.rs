@@ -22,6 +22,7 @@ mod operators;
 mod parser;
 mod paste;
 mod reading;
+mod sets;
 mod strings;
 mod subscripts;
 pub mod syntax;

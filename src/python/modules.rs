@@ -42,30 +42,40 @@ macro_rules! file {
 pub(crate) use file;
 
 /// The builtins, in the order in which they load.
-const BUILTINS: [File; 7] = [
+const BUILTINS: [File; 8] = [
     file!("python/library/objects"),
     file!("python/library/exceptions"),
     file!("python/library/functions"),
     file!("python/library/containers"),
+    file!("python/library/sets"),
     file!("python/library/text"),
     file!("python/library/unknown"),
     file!("python/library/classes"),
 ];
 
 /// Each is one file.
-const STANDARD: [(&str, File); 16] = [
+const STANDARD: [(&str, File); 25] = [
     ("abc", file!("python/library/abc")),
+    ("bisect", file!("python/library/bisect")),
     ("collections", file!("python/library/collections")),
+    ("collections.abc", file!("python/library/protocols")),
     ("contextlib", file!("python/library/contextlib")),
     ("copy", file!("python/library/copy")),
     ("dataclasses", file!("python/library/dataclasses")),
     ("enum", file!("python/library/enum")),
     ("functools", file!("python/library/functools")),
+    ("heapq", file!("python/library/heapq")),
     ("itertools", file!("python/library/itertools")),
+    ("json", file!("python/library/json")),
+    ("logging", file!("python/library/logging")),
     ("math", file!("python/library/math")),
+    ("numbers", file!("python/library/numbers")),
     ("operator", file!("python/library/operator")),
+    ("os", file!("python/library/os")),
     ("random", file!("python/library/random")),
+    ("statistics", file!("python/library/statistics")),
     ("string", file!("python/library/string")),
+    ("sys", file!("python/library/sys")),
     ("time", file!("python/library/time")),
     ("types", file!("python/library/types")),
     ("typing", file!("python/library/typing")),

@@ -14,6 +14,9 @@ pub enum Attempt {
     InPlace,
     Left,
     Right,
+    /// The same two the other way round, when the right side's class extends the left's.
+    RightFirst,
+    LeftLast,
     /// On the built-in values that the operands extend.
     Bases,
 }
@@ -54,7 +57,19 @@ impl Machine {
         let [symbol, own, reflected, in_place] = operator.names();
         let (name, operands, next) = match attempt {
             Attempt::InPlace => (in_place, [left, right], Attempt::Left),
+            Attempt::Left if self.goes_first(operator, left, right) => {
+                return self.attempt(operator, [left, right], Attempt::RightFirst);
+            }
             Attempt::Left => (own, [left, right], Attempt::Right),
+            Attempt::RightFirst => (reflected, [right, left], Attempt::LeftLast),
+            Attempt::LeftLast => (own, [left, right], Attempt::Bases),
+            // Of two of a class, only a comparison asks the second.
+            Attempt::Right
+                if operator.judge(None).is_none()
+                    && self.class_of(left) == self.class_of(right) =>
+            {
+                return self.attempt(operator, [left, right], Attempt::Bases);
+            }
             Attempt::Right => (reflected, [right, left], Attempt::Bases),
             Attempt::Bases => {
                 let base = |value| {
@@ -75,11 +90,37 @@ impl Machine {
         }
     }
 
+    /// Whether the right side is of a user's subclass of the left's, with its own say in the operator.
+    fn goes_first(&self, operator: Operator, left: Value, right: Value) -> bool {
+        let ([base, own], reflected) =
+            ([left, right].map(|side| self.class_of(side)), operator.names()[2]);
+        let differs =
+            |method: Value| self.inherited(base, reflected).is_none_or(|usual| !usual.is(method));
+        own != base
+            && self.heap.class(own).is_users
+            && self.is_instance(right, base.into())
+            && self
+                .inherited(own, reflected)
+                .is_some_and(|method| operator.judge(None).is_some() || differs(method))
+    }
+
     fn unsupported(&self, symbol: &str, is_comparison: bool, operands: [Value; 2]) -> Outcome<()> {
         let [a, b] = operands.map(|operand| self.type_name(operand));
         if is_comparison {
             fail!(TypeError, "'{symbol}' not supported between instances of '{a}' and '{b}'");
         }
+        let is_sequence = |side| self.sequence(side).is_some() || self.text_of(side).is_ok();
+        match (symbol, operands.map(is_sequence)) {
+            ("+", [true, _]) => fail!(TypeError, "can only concatenate {a} (not \"{b}\") to {a}"),
+            ("*", [true, _]) => {
+                fail!(TypeError, "can't multiply sequence by non-int of type '{b}'")
+            }
+            ("*", [_, true]) => {
+                fail!(TypeError, "can't multiply sequence by non-int of type '{a}'")
+            }
+            _ => {}
+        }
+        let symbol = if symbol == "**" { "** or pow()" } else { symbol };
         let hint =
             if a == "method" || b == "method" { ". A method needs () to be called" } else { "" };
         fail!(TypeError, "unsupported operand type(s) for {symbol}: '{a}' and '{b}'{hint}")
@@ -252,7 +293,12 @@ impl Machine {
             (_, None) => None,
         };
         let Some(result) = result else {
-            fail!(TypeError, "bad operand type for a unary operator: '{}'", self.type_name(operand))
+            let symbol = match name {
+                "__neg__" => '-',
+                "__pos__" => '+',
+                _ => '~',
+            };
+            fail!(TypeError, "bad operand type for unary {symbol}: '{}'", self.type_name(operand))
         };
         let result = self.heap.number(result);
         self.stack.push(result);

@@ -33,7 +33,9 @@ impl Machine {
         if let Some(Object::Text { text, is_ascii: false }) = self.heap.get(self.unwrapped(value)) {
             self.spend(text.len() as u64 / 8)?;
         }
-        match self.plain_len(value) {
+        // An enum has members.
+        let members = || self.plain_len(self.own_attribute(value, "_member_list")?);
+        match self.plain_len(value).or_else(members) {
             Some(len) => Ok(len.min(i64::MAX as u64)),
             None => fail!(TypeError, "object of type '{}' has no len()", self.type_name(value)),
         }
@@ -69,8 +71,9 @@ impl Machine {
         ]))
     }
 
-    /// The places in a sequence that a subscript means, and whether it is a slice.
-    fn selection(&mut self, owner: Value, index: Value) -> Outcome<([i64; 3], bool)> {
+    /// The places in a sequence that a subscript means, and whether it is a slice. An error calls
+    /// the subscript `what`.
+    fn selection(&mut self, owner: Value, index: Value, what: &str) -> Outcome<([i64; 3], bool)> {
         let len = self.measure(owner)?;
         let selection = match self.slice_range(index, len)? {
             Some(range) => (range, true),
@@ -91,7 +94,7 @@ impl Machine {
                 }
                 _ => fail!(
                     IndexError,
-                    "{} index out of range",
+                    "{} {what} out of range",
                     self.type_name(owner).replace("str", "string")
                 ),
             },
@@ -120,7 +123,7 @@ impl Machine {
             Some(Object::List(_) | Object::Tuple(_) | Object::Text { .. } | Object::Range(_)) => {}
             _ => fail!(TypeError, "'{}' object is not subscriptable", self.type_name(owner)),
         }
-        let (range, is_slice) = self.selection(plain, index)?;
+        let (range, is_slice) = self.selection(plain, index, "index")?;
         let picked = |items: &[Value]| places(range).map(|i| items[i]).collect();
         let made = match self.heap.get(plain) {
             Some(Object::List(items) | Object::Tuple(items)) if !is_slice => {
@@ -174,7 +177,8 @@ impl Machine {
         match (self.heap.get(self.unwrapped(owner)), self.heap.get(index)) {
             (Some(Object::Dict(_)), _) => self.insert(owner, index, value)?,
             (Some(Object::List(_)), Some(Object::Slice(_))) => {
-                let (new, (range, _)) = (self.items(value)?, self.selection(owner, index)?);
+                let (new, (range, _)) =
+                    (self.items(value)?, self.selection(owner, index, "assignment index")?);
                 let len = self.measure(owner)?;
                 self.heap.grow(size_of_val(&new[..]));
                 self.spend(len / 4)?;
@@ -195,7 +199,7 @@ impl Machine {
                 }
             }
             (Some(Object::List(_)), _) => {
-                let ([place, ..], _) = self.selection(owner, index)?;
+                let ([place, ..], _) = self.selection(owner, index, "assignment index")?;
                 self.list_mut(owner)?[place as usize] = value;
             }
             _ => fail!(
@@ -209,16 +213,9 @@ impl Machine {
 
     pub(super) fn delete_item(&mut self, owner: Value, index: Value) -> Outcome<()> {
         match self.heap.get(self.unwrapped(owner)) {
-            Some(Object::Dict(_) | Object::Set(_)) => {
-                let key = self.key(index)?;
-                let entries = self.dict_mut(owner)?;
-                match entries.shift_remove_full(&key).map(|(place, ..)| entries.len() - place) {
-                    Some(moved) => self.spend(moved as u64),
-                    None => self.missing_key(index),
-                }
-            }
+            Some(Object::Dict(_) | Object::Set(_)) => self.remove(owner, index),
             Some(Object::List(_)) => {
-                let (range, _) = self.selection(owner, index)?;
+                let (range, _) = self.selection(owner, index, "assignment index")?;
                 let (items, mut doomed) =
                     (self.list_mut(owner)?, places(range).collect::<Vec<_>>());
                 doomed.sort_unstable();

@@ -73,6 +73,11 @@ fn names_and_objects_mean_what_they_do_in_python() {
             "w ['o', 'r'] d {1: 'c'}",
         ),
         ("print(f'{1234.5:>10,.2f}|{\"a\"!r}|%05.1f' % 2.25)", "  1,234.50|'a'|002.2"),
+        ("entre\u{301}e = 1\nprint(entr\u{e9}e)", "1"),
+        (
+            "s = set(range(30000))\nwhile s: last = s.pop()\nprint(last, {100, 7, 64, 32})",
+            "29999 {64, 32, 100, 7}",
+        ),
         ("import nowhere\ndef never(): return nowhere.call()\nprint('fine')", "fine"),
     ];
     for (code, wanted) in cases {

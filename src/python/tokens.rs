@@ -98,7 +98,9 @@ fn token(text: &str, at: usize) -> Result<(Token<'_>, usize)> {
     if rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit()) {
         return number(rest);
     }
-    let word = &rest[..rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len())];
+    let is_accent = |c| matches!(c, '\u{300}'..='\u{36f}' | '\u{20d0}'..='\u{20dc}');
+    let ends = |c: char| !(c.is_alphanumeric() || c == '_' || is_accent(c));
+    let word = &rest[..rest.find(ends).unwrap_or(rest.len())];
     if word.len() <= 2
         && word.chars().all(|c| "rRfFbBuU".contains(c))
         && let Some((pieces, end)) = strings::literal(text, at + word.len(), word)?
@@ -118,6 +120,19 @@ fn token(text: &str, at: usize) -> Result<(Token<'_>, usize)> {
         Some((written, symbol)) => Ok((Token::Symbol(symbol), written.len())),
         None => refuse!("\"{rest:.1}\" is not Python"),
     }
+}
+
+/// The name that a word spells. Python reads it in Unicode's form NFKC, so an accent may be typed
+/// apart from its letter, and `ϵ` is `ε`.
+pub fn name_of(word: &str) -> String {
+    if word.is_ascii() {
+        return word.into();
+    }
+    // A browser has the tables already.
+    #[cfg(target_family = "wasm")]
+    return js_sys::JsString::from(word).normalize("NFKC").into();
+    #[cfg(not(target_family = "wasm"))]
+    unicode_normalization::UnicodeNormalization::nfkc(word).collect()
 }
 
 fn number(rest: &str) -> Result<(Token<'_>, usize)> {

@@ -47,7 +47,11 @@ impl<'a> Compiler<'a> {
                 self.emit(Instruction::Tuple(items.len() as u32));
             }
             Kind::Tuple(items) => self.list(items.iter()).map(|()| self.builtin("tuple", 1))?,
-            Kind::Set(items) => self.list(items.iter()).map(|()| self.builtin("set", 1))?,
+            Kind::Set(items) => {
+                let is_constant = items.len() > 2 && items.iter().all(is_constant);
+                self.list(items.iter())?;
+                self.builtin(if is_constant { "_constant_set" } else { "set" }, 1);
+            }
             Kind::Dict(entries) => self.dict(entries)?,
             Kind::Starred(_) => return self.fault("* unpacks only into a call, a list or a tuple"),
             Kind::Call(callee, passed) => self.call(callee, passed)?,
@@ -80,7 +84,7 @@ impl<'a> Compiler<'a> {
             Kind::Function(function) => self.function(function, ScopeKind::Function)?,
             Kind::Comprehension(function, items) => {
                 self.function(function, ScopeKind::Function)?;
-                self.expression(items)?;
+                self.iterable(items)?;
                 self.emit(Instruction::Iterate);
                 self.emit(Instruction::Call { count: 1, keywords: 0, is_method: false });
             }
@@ -99,6 +103,16 @@ impl<'a> Compiler<'a> {
         }
         self.span = outer;
         Ok(())
+    }
+
+    /// What a loop goes through. CPython makes no new set of constants for that.
+    pub(super) fn iterable(&mut self, node: &'a Node) -> Result<()> {
+        match &node.kind {
+            Kind::Set(items) if items.iter().all(is_constant) => {
+                self.list(items.iter()).map(|()| self.builtin("_constants", 1))
+            }
+            _ => self.expression(node),
+        }
     }
 
     pub(super) fn unmodelled(&mut self, what: &str) {
@@ -281,6 +295,17 @@ impl<'a> Compiler<'a> {
         }
         self.emit(Instruction::CallSpread);
         Ok(())
+    }
+}
+
+/// Whether CPython's compiler works it out.
+fn is_constant(node: &Node) -> bool {
+    match &node.kind {
+        Kind::None | Kind::Number(_) | Kind::Text(_) => true,
+        Kind::Unary(_, operand) => is_constant(operand),
+        Kind::Binary(_, sides) => sides.iter().all(is_constant),
+        Kind::Tuple(items) => items.iter().all(is_constant),
+        _ => false,
     }
 }
 

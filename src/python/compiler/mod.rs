@@ -87,8 +87,17 @@ impl<'a> Compiler<'a> {
     }
 
     fn open(&mut self, kind: ScopeKind, name: &str) {
+        let around = self.scopes.last().map(|outer| (outer.kind, outer.code.qualified_name));
+        let qualified = match around {
+            None | Some((ScopeKind::Module, _)) => name.into(),
+            Some((ScopeKind::Class, outer)) => format!("{}.{name}", self.heap.name(outer)),
+            Some((ScopeKind::Function, outer)) => {
+                format!("{}.<locals>.{name}", self.heap.name(outer))
+            }
+        };
         let code = Code {
             name: self.heap.symbol(name),
+            qualified_name: self.heap.symbol(&qualified),
             module: self.module,
             author: self.source.author,
             is_top_level: self.scopes.len() <= 1,

@@ -102,7 +102,7 @@ impl<'a> Compiler<'a> {
             }
             Action::For { target, items, body, otherwise } => {
                 let (start, done) = (self.label(), self.label());
-                self.expression(items)?;
+                self.iterable(items)?;
                 self.span = items.span;
                 self.emit(Instruction::Iterate);
                 let iterator = self.keep();

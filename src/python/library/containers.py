@@ -1,4 +1,4 @@
-"""The methods of lists, tuples, dicts, sets and ranges."""
+"""The methods of lists, tuples, dicts and ranges, and those that sets share with them."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -19,10 +19,7 @@ def _tuple(items: Iterable[Any] = (), /) -> tuple[Any, ...]:
 
 
 def _update(target: Any, other: Any = (), /, **more: Any) -> Any:
-    if (
-        machine.special(other, "keys") is not None
-        or machine.special(other, "__getattr__") is not None
-    ):
+    if machine.special(other, "keys") is not None:
         other = [(key, other[key]) for key in other.keys()]  # noqa: SIM118 (any mapping)
     for key, value in other:
         machine.set_item(target, key, value)
@@ -31,17 +28,12 @@ def _update(target: Any, other: Any = (), /, **more: Any) -> Any:
     return target
 
 
-def _set(items: Iterable[Any] = (), /) -> set[Any]:
-    return {item for item in items}
-
-
 def _delete_item(owner: Any, index: Any) -> None:
     (machine.special(owner, "__delitem__") or machine.remove_item)(owner, index)
 
 
 machine.set_own_attribute(list, "_make", _list)
 machine.set_own_attribute(tuple, "_make", _tuple)
-machine.set_own_attribute(set, "_make", _set)
 machine.set_own_attribute(dict, "_make", lambda other=(), /, **more: _update({}, other, **more))
 
 
@@ -81,10 +73,13 @@ class _Mutable:
 @_extends(list, tuple, range)
 class _Sequence:
     def index(self: Any, value: Any, start: int = 0, stop: int = 1 << 62, /) -> int:
-        for i in range(len(self))[start:stop]:
-            if self[i] is value or self[i] == value:
+        items = machine.unwrap(self)
+        for i in range(len(items))[start:stop]:
+            if items[i] is value or items[i] == value:
                 return i
-        raise ValueError(f"{value!r} is not in {type(self).__name__}")
+        if type(items) is tuple:
+            raise ValueError("tuple.index(x): x not in tuple")
+        raise ValueError(f"{value!r} is not in {type(items).__name__}")
 
     def count(self: Any, value: Any, /) -> int:
         return len([item for item in self if item is value or item == value])
@@ -109,7 +104,7 @@ machine.set_own_attribute(slice, "__repr__", lambda self: f"slice{machine.parts(
 @_extends(list)
 class _List:
     def __init__(self, items: Iterable[Any] = (), /) -> None:
-        machine.extended(self, items)
+        machine.set_item(self, slice(None), items)
 
     def extend(self, items: Iterable[Any], /) -> None:
         machine.extended(self, items)
@@ -122,12 +117,12 @@ class _List:
         return self
 
     def insert(self, index: int, item: Any, /) -> None:
-        machine.set_item(self, slice(index, index), [item])
+        machine.set_item(self, slice(machine.index(index), index), [item])
 
     def remove(self: Any, item: Any, /) -> None:
         if item not in self:
             raise ValueError("list.remove(x): x not in list")
-        self.pop(self.index(item))
+        list.pop(self, list.index(self, item))
 
     def clear(self) -> None:
         machine.set_item(self, slice(None), [])
@@ -149,23 +144,23 @@ class _Dict:
     update = __init__
 
     def keys(self) -> Any:
-        return _View(self, "keys", machine.cursor)
+        return _Keys(self)
 
     def values(self) -> Any:
-        return _View(self, "values", machine.values)
+        return _Values(self)
 
     def items(self) -> Any:
-        return _View(self, "items", machine.items)
+        return _Items(self)
 
     def setdefault(self: Any, key: Any, default: Any = None, /) -> Any:
-        if key not in self:
+        if not machine.holds(self, key):
             machine.set_item(self, key, default)
-        return self.get(key)
+        return dict.get(self, key)
 
     def pop(self: Any, key: Any, default: Any = _ABSENT, /) -> Any:
-        if default is not _ABSENT and key not in self:
+        if default is not _ABSENT and not machine.holds(self, key):
             return default
-        value = self.get(key)
+        value = dict.get(self, key)
         machine.remove_item(self, key)
         return value
 
@@ -173,11 +168,14 @@ class _Dict:
         if not self:
             raise KeyError("popitem(): dictionary is empty")
         key = machine.last_key(self)
-        return key, self.pop(key)
+        return key, dict.pop(self, key)
 
     @classmethod
     def fromkeys(cls: Any, keys: Iterable[Any], value: Any = None, /) -> Any:
-        return cls({key: value for key in keys})
+        made = cls()
+        for key in keys:
+            made[key] = value
+        return made
 
     def __reversed__(self: Any) -> list[Any]:
         return list(self)[::-1]
@@ -192,138 +190,90 @@ class _Dict:
 class _View:
     """What a dict's `keys`, `values` and `items` give."""
 
-    def __init__(self, owner: Any, part: str, cursor: Any) -> None:
-        self.owner, self.part, self.cursor = owner, part, cursor
+    _cursor: Any
+
+    def __init__(self, owner: Any) -> None:
+        self._owner = owner
 
     def __iter__(self) -> Iterator[Any]:
-        return self.cursor(self.owner)
+        return type(self)._cursor(self._owner)
 
     def __reversed__(self) -> list[Any]:
         return list(self)[::-1]
 
     def __len__(self) -> int:
-        return machine.length(self.owner)
-
-    def __contains__(self, item: Any) -> bool:
-        return item in (self.owner if self.part == "keys" else list(self))
+        return machine.length(self._owner)
 
     def __repr__(self) -> str:
-        return (
-            f"{'odict' if hasattr(self.owner, 'move_to_end') else 'dict'}_{self.part}({list(self)})"
-        )
+        return f"{type(self).__name__}({list(self)})"
 
-    def __eq__(self, other: Any) -> bool:
-        is_set = self.part != "values" and isinstance(other, (_View, set))
-        return (
-            len(self) == len(other) and all(item in other for item in self)
-            if is_set
-            else self is other
-        )
+
+class _SetView(_View):
+    def __eq__(self, other: Any) -> Any:
+        return len(self) == len(other) and self <= other if _is_set(other) else NotImplemented
+
+    def __le__(self, other: Any) -> Any:
+        return all(item in other for item in self) if _is_set(other) else NotImplemented
+
+    def __lt__(self, other: Any) -> Any:
+        return self <= other and len(self) < len(other)
+
+    def __ge__(self, other: Any) -> Any:
+        return all(item in self for item in other) if _is_set(other) else NotImplemented
+
+    def __gt__(self, other: Any) -> Any:
+        return self >= other and len(self) > len(other)
+
+    def isdisjoint(self, other: Iterable[Any]) -> bool:
+        return not any(item in self for item in other)
 
     def __and__(self, other: Any) -> set[Any]:
-        return set(self) & set(other)
+        """It goes through the shorter."""
+        if type(other) is set and len(self) <= len(other):
+            return other.intersection(self)
+        if isinstance(other, _SetView) and len(other) > len(self):
+            return other & self
+        return {item for item in other if item in self}
 
-    def __or__(self, other: Any) -> set[Any]:
-        return set(self) | set(other)
-
-    def __sub__(self, other: Any) -> set[Any]:
-        return set(self) - set(other)
-
-    def __rsub__(self, other: Any) -> set[Any]:
-        return set(other) - set(self)
-
-    __rand__, __ror__ = __and__, __or__
+    __rand__ = __and__
 
 
-class frozenset:
-    def __new__(cls, items: Iterable[Any] = (), /) -> Any:
-        return machine.wrap(cls, set(items))
-
-    def __hash__(self: Any) -> int:
-        return sum(hash(item) >> 8 for item in self)
-
-    def __repr__(self: Any) -> str:
-        return f"frozenset({machine.unwrap(self) or ''})"
+def _is_set(value: Any) -> bool:
+    return isinstance(value, (_SetView, set, frozenset))
 
 
-def _between_sets(method: Any) -> Any:
-    return lambda self, other: (
-        method(self, other) if isinstance(other, (set, frozenset)) else NotImplemented
-    )
+def _by_a_new_set(method: str) -> tuple[Any, Any]:
+    def operate(left: Any, right: Any) -> Any:
+        result = set(left._owner if type(left) is _Keys else left)
+        getattr(result, method)(right)
+        return result
+
+    return operate, lambda self, other: operate(other, self)
 
 
-@_extends(set, frozenset)
-class _AnySet:
-    __len__ = machine.length
-    __iter__ = machine.cursor
-
-    def union(self: Any, *others: Iterable[Any]) -> Any:
-        return type(self)(item for items in (self, *others) for item in items)
-
-    def intersection(self: Any, *others: Iterable[Any]) -> Any:
-        sets = [set(other) for other in others]
-        return type(self)(item for item in self if all(item in other for other in sets))
-
-    def difference(self: Any, *others: Iterable[Any]) -> Any:
-        taken = set().union(*others)
-        return type(self)(item for item in self if item not in taken)
-
-    def symmetric_difference(self: Any, other: Iterable[Any]) -> Any:
-        other = set(other)
-        return (self | other) - (self & other)
-
-    def issubset(self: Any, other: Iterable[Any]) -> bool:
-        return not self.difference(other)
-
-    def issuperset(self: Any, other: Iterable[Any]) -> bool:
-        return all(item in self for item in other)
-
-    def isdisjoint(self: Any, other: Iterable[Any]) -> bool:
-        return not self.intersection(other)
-
-    __or__, __and__ = _between_sets(union), _between_sets(intersection)
-    __sub__, __xor__ = _between_sets(difference), _between_sets(symmetric_difference)
-    __le__, __ge__ = _between_sets(issubset), _between_sets(issuperset)
-    __lt__ = _between_sets(lambda self, other: self != other and self <= other)
-    __gt__ = _between_sets(lambda self, other: self != other and self >= other)
+for _name, _method in (
+    ("or", "update"),
+    ("sub", "difference_update"),
+    ("xor", "symmetric_difference_update"),
+):
+    for _prefix, _operator in machine.zip((("", "r"), _by_a_new_set(_method))):
+        machine.set_own_attribute(_SetView, f"__{_prefix}{_name}__", _operator)
 
 
-def _replaced(target: Any, items: Any) -> Any:
-    machine.clear(target)
-    target.update(items)
-    return target
+def _views(prefix: str) -> list[Any]:
+    """The classes of a kind of dict's keys, values and items."""
+    classes = []
+    for part, cursor in (
+        ("keys", machine.cursor),
+        ("values", machine.values),
+        ("items", machine.items),
+    ):
+        cls = machine.new_class(_views, [_View if part == "values" else _SetView])
+        machine.set_own_attribute(cls, ".module", "builtins")
+        cls._cursor = cursor
+        classes.append(machine.rename(cls, f"{prefix}_{part}"))
+    classes[0].__contains__ = lambda self, key: machine.holds(self._owner, key)
+    return classes
 
 
-@_extends(set)
-class _Set:
-    add = machine.add
-    remove = machine.remove_item
-    clear = machine.clear
-
-    def update(self, *others: Iterable[Any]) -> None:
-        for items in others:
-            for item in items:
-                machine.add(self, item)
-
-    __init__ = update
-
-    def discard(self: Any, item: Any, /) -> None:
-        if item in self:
-            self.remove(item)
-
-    def pop(self: Any) -> Any:
-        for item in self:
-            self.remove(item)
-            return item
-        raise KeyError("pop from an empty set")
-
-    def difference_update(self: Any, *others: Iterable[Any]) -> None:
-        _replaced(self, self.difference(*others))
-
-    def intersection_update(self: Any, *others: Iterable[Any]) -> None:
-        _replaced(self, self.intersection(*others))
-
-    __ior__ = _between_sets(lambda self, other: self.update(other) or self)
-    __iand__ = _between_sets(lambda self, other: _replaced(self, self & other))
-    __isub__ = _between_sets(lambda self, other: _replaced(self, self - other))
-    __ixor__ = _between_sets(lambda self, other: _replaced(self, self ^ other))
+_Keys, _Values, _Items = _views("dict")

@@ -48,7 +48,10 @@ class _FromGenerator(ContextDecorator):
 
     def __enter__(self) -> Any:
         self.generator = self.start()
-        return next(self.generator)
+        item = next(self.generator, self)
+        if item is self:
+            raise RuntimeError("generator didn't yield")
+        return item
 
     def __exit__(self, kind: Any, exception: Any, trace: Any) -> bool:
         item = (
@@ -65,3 +68,40 @@ def contextmanager(function: Any) -> Any:
     return functools.wraps(function)(
         lambda *args, **kwargs: _FromGenerator(lambda: function(*args, **kwargs))
     )
+
+
+class closing(nullcontext):
+    def __exit__(self, *exception: object) -> None:
+        self.enter_result.close()
+
+
+class ExitStack:
+    def __init__(self) -> None:
+        self._exits: list[Any] = []
+
+    def __enter__(self) -> Any:
+        return self
+
+    def enter_context(self, manager: Any) -> Any:
+        result = manager.__enter__()
+        self._exits.append(manager.__exit__)
+        return result
+
+    def callback(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        self._exits.append(lambda *exception: function(*args, **kwargs) and False)
+        return function
+
+    def __exit__(self, kind: Any, exception: Any, trace: Any) -> bool:
+        pending = exception
+        while self._exits:
+            try:
+                if self._exits.pop()(None if pending is None else type(pending), pending, None):
+                    pending = None
+            except BaseException as error:  # noqa: BLE001 (the outer managers get it)
+                pending = error
+        if pending is not None and pending is not exception:
+            raise pending
+        return pending is None
+
+    def close(self) -> None:
+        self.__exit__(None, None, None)

@@ -27,10 +27,15 @@ def _rebuilt(x: Any, inner: Any, memo: dict[int, Any]) -> Any:
         return lambda *args, **kwargs: x.__func__(own, *args, **kwargs)
     if type(x) in (machine.generator, machine.iterator):
         raise TypeError("an iterator cannot be copied")
+    for name in ("__getstate__", "__setstate__", "__reduce__", "__reduce_ex__"):
+        if machine.special(x, name) is not None:
+            machine.refuse(f"Tilescope has no model of a copy by way of {name}")
     plain = machine.unwrap(x)
     core = type(plain)
     if core is tuple:
         made: Any = tuple([inner(item) for item in plain])
+        if plain is x and all(own is item for own, item in zip(made, x, strict=False)):
+            return x
     else:
         made = core() if core in (list, dict, set) else object.__new__(core)
     memo[id(x)] = whole = made if plain is x else machine.wrap(type(x), made)
@@ -54,6 +59,8 @@ def deepcopy(x: Any, memo: dict[int, Any] | None = None) -> Any:
     if machine.special(x, "__deepcopy__") is None and isinstance(x, _UNCHANGING):
         return x
     if id(x) not in seen:
+        # Its id must not pass to another object meanwhile.
+        seen.setdefault(id(seen), []).append(x)
         has_own = machine.special(x, "__deepcopy__") is not None
         seen[id(x)] = (
             x.__deepcopy__(seen)

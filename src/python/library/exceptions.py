@@ -3,16 +3,25 @@
 from typing import Any
 
 from python import machine
+from python.library.objects import _lacks
 
 
 class BaseException:
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
         made = object.__new__(cls)
-        made.args = args
+        machine.set_own_attribute(made, ".args", args)
         return made
 
     def __init__(self, *args: Any) -> None:
         self.args = args
+
+    args: Any = property(
+        lambda self: machine.own_attribute(self, ".args", ()),
+        lambda self, args: machine.set_own_attribute(self, ".args", tuple(args)),
+    )
+
+    def with_traceback(self, traceback: Any) -> Any:
+        return self
 
     def __str__(self) -> str:
         return str(self.args[0] if len(self.args) == 1 else self.args or "")
@@ -21,11 +30,15 @@ class BaseException:
         return f"{type(self).__name__}({', '.join(map(repr, self.args))})"
 
 
+machine.set_own_attribute(BaseException, ".module", "builtins")
+_lacks(BaseException, "__cause__ __context__ __notes__ __suppress_context__ __traceback__ add_note")
+
 _classes: dict[str, Any] = {}
 
 
 def _derived(name: str, base: type) -> Any:
     _classes[name] = machine.rename(machine.new_class(_derived, [base]), name)
+    machine.set_own_attribute(_classes[name], ".module", "builtins")
     return _classes[name]
 
 
@@ -34,6 +47,7 @@ def _failure(name: str, reason: str) -> Any:
     return _classes.get(name, RuntimeError)(reason)
 
 
+GeneratorExit = _derived("GeneratorExit", BaseException)
 KeyboardInterrupt = _derived("KeyboardInterrupt", BaseException)
 SystemExit = _derived("SystemExit", BaseException)
 Exception = _derived("Exception", BaseException)
@@ -51,14 +65,23 @@ KeyError = _derived("KeyError", LookupError)
 MemoryError = _derived("MemoryError", Exception)
 NameError = _derived("NameError", Exception)
 UnboundLocalError = _derived("UnboundLocalError", NameError)
-OSError = _derived("OSError", Exception)
+IOError = OSError = _derived("OSError", Exception)
 FileNotFoundError = _derived("FileNotFoundError", OSError)
+FileExistsError = _derived("FileExistsError", OSError)
+PermissionError = _derived("PermissionError", OSError)
+TimeoutError = _derived("TimeoutError", OSError)
+ConnectionError = _derived("ConnectionError", OSError)
+EOFError = _derived("EOFError", Exception)
 RuntimeError = _derived("RuntimeError", Exception)
 NotImplementedError = _derived("NotImplementedError", RuntimeError)
 RecursionError = _derived("RecursionError", RuntimeError)
 StopIteration = _derived("StopIteration", Exception)
+SyntaxError = _derived("SyntaxError", Exception)
+SystemError = _derived("SystemError", Exception)
 TypeError = _derived("TypeError", Exception)
 ValueError = _derived("ValueError", Exception)
+UnicodeError = _derived("UnicodeError", ValueError)
+UnicodeDecodeError = _derived("UnicodeDecodeError", UnicodeError)
 Warning = _derived("Warning", Exception)
 DeprecationWarning = _derived("DeprecationWarning", Warning)
 FutureWarning = _derived("FutureWarning", Warning)
@@ -66,3 +89,13 @@ RuntimeWarning = _derived("RuntimeWarning", Warning)
 UserWarning = _derived("UserWarning", Warning)
 
 KeyError.__str__ = lambda self: repr(self.args[0]) if len(self.args) == 1 else str(self.args or "")
+
+
+_lacks(OSError, "errno filename strerror")
+StopIteration.value = property(
+    lambda self: (
+        self.args[0]
+        if self.args
+        else machine.refuse("Tilescope has no model of what a generator returns")
+    )
+)

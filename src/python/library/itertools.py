@@ -31,6 +31,8 @@ vars(chain)["from_iterable"] = lambda iterables: (item for items in iterables fo
 
 
 def islice(iterable: Iterable[Any], *bounds: int | None) -> Iterator[Any]:
+    if any(bound is not None and bound < 0 for bound in bounds):
+        raise ValueError("Indices for islice() must be None or an integer: 0 <= x <= sys.maxsize.")
     start, stop, step = slice(*bounds).indices(1 << 62)
     return (
         item
@@ -137,3 +139,22 @@ def combinations(iterable: Iterable[Any], r: int) -> Iterator[Any]:
 
 def combinations_with_replacement(iterable: Iterable[Any], r: int) -> Iterator[Any]:
     return _choices(list(iterable), r, lambda pool, i: pool[i:])
+
+
+def filterfalse(function: Any, iterable: Iterable[Any], /) -> Iterator[Any]:
+    return (item for item in iterable if not (item if function is None else function(item)))
+
+
+def tee(iterable: Iterable[Any], n: int = 2, /) -> tuple[Iterator[Any], ...]:
+    items = iter(iterable)
+    seen: list[Any] = []
+
+    def branch() -> Iterator[Any]:
+        for i in count():
+            if i == len(seen):
+                seen.extend(islice(items, 1))
+            if i == len(seen):
+                return
+            yield seen[i]
+
+    return tuple([branch() for _ in range(n)])

@@ -34,17 +34,45 @@ def log(x: float, /, *base: float) -> float:
     return machine.log(x) / machine.log(*base) if base else machine.log(x)
 
 
-def trunc(x: float, /) -> int:
+def exp2(x: float, /) -> float:
+    return machine.power(2, x)
+
+
+def modf(x: float, /) -> tuple[float, float]:
+    fraction = copysign(0, x) if isinf(x) else fmod(x, 1)
+    return fraction, copysign(x - fraction, x)
+
+
+def ldexp(x: float, i: int, /) -> float:
+    half = max(min(machine.index(i), 2046), -2148) // 2
+    return machine.real(x) * 2.0**half * 2.0 ** (i - half)
+
+
+def frexp(x: float, /) -> tuple[float, int]:
+    if x == 0 or not isfinite(x):
+        return machine.real(x), 0
+    exponent = floor(log2(fabs(x)))
+    exponent += fabs(ldexp(x, -exponent)) >= 1
+    return ldexp(x, -exponent), exponent
+
+
+def trunc(x: Any, /) -> int:
+    if machine.special(x, "__trunc__") is not None:
+        return x.__trunc__()
     return +x if isinstance(x, int) else machine.truncated(x)
 
 
-def floor(x: float, /) -> int:
+def floor(x: Any, /) -> int:
+    if machine.special(x, "__floor__") is not None:
+        return x.__floor__()
     return (
         +x if isinstance(x, int) else machine.truncated(machine.real(x) // 1 if isfinite(x) else x)
     )
 
 
-def ceil(x: float, /) -> int:
+def ceil(x: Any, /) -> int:
+    if machine.special(x, "__ceil__") is not None:
+        return x.__ceil__()
     return +x if isinstance(x, int) else -floor(-machine.real(x))
 
 
@@ -111,6 +139,8 @@ def prod(iterable: Iterable[Any], /, *, start: Any = 1) -> Any:
 
 
 def factorial(n: int, /) -> int:
+    if machine.index(n) < 0:
+        raise ValueError("factorial() not defined for negative values")
     return perm(n)
 
 

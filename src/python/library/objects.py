@@ -45,14 +45,38 @@ class _Property:
             )
         self.fset(owner, value)
 
+    def __delete__(self, owner: Any) -> None:
+        if self.fdel is None:
+            raise AttributeError(
+                f"property '{self.fget.__name__}' of '{type(owner).__name__}' object has no deleter"
+            )
+        self.fdel(owner)
+
+    def getter(self, fget: Any) -> property:
+        return property(fget, self.fset, self.fdel)
+
     def setter(self, fset: Any) -> property:
         return property(self.fget, fset, self.fdel)
+
+    def deleter(self, fdel: Any) -> property:
+        return property(self.fget, self.fset, fdel)
+
+
+def _lacks(cls: Any, names: str) -> None:
+    """CPython has these attributes, so to say that they are missing would be wrong."""
+    for name in machine.split(names, None, -1):
+        refuse = lambda *_, name=name: machine.refuse(f"Tilescope has no model of {name} here")
+        machine.set_own_attribute(cls, name, property(refuse, refuse))
+
+
+def _refuse_setting(self: Any, value: Any) -> None:
+    machine.refuse("Tilescope has no model of a new __class__ or __dict__")
 
 
 @_extends(object)
 class _Object:
-    __class__: Any = property(type)
-    __dict__: Any = property(lambda self: _Namespace(self))
+    __class__: Any = property(type, _refuse_setting)
+    __dict__: Any = property(lambda self: _Namespace(self), _refuse_setting)
 
     @classmethod
     def __init_subclass__(cls) -> None:
@@ -61,21 +85,27 @@ class _Object:
     def __repr__(self) -> str:
         return f"<{_full_name(type(self))} object at {id(self):#x}>"
 
+    def __str__(self) -> str:
+        return repr(self)
+
     def __ne__(self, other: object) -> Any:
         equal = machine.special(self, "__eq__")
         result = NotImplemented if equal is None else equal(self, other)
         return result if result is NotImplemented else not result
 
     def __delattr__(self, name: str) -> None:
-        if machine.own_attribute(self, name, _ABSENT) is _ABSENT:
+        member = machine.special(self, name)
+        if machine.special(member, "__delete__") is not None:
+            member.__delete__(self)
+        elif machine.own_attribute(self, name, _ABSENT) is _ABSENT:
             raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
-        machine.set_own_attribute(self, name)
+        else:
+            machine.set_own_attribute(self, name)
 
 
 @_extends(type, machine.function)
 class _Named:
     __name__: Any = property(machine.name_of, machine.rename)
-    __qualname__: Any = __name__
 
 
 @_extends(type)
@@ -83,6 +113,16 @@ class _Type:
     __class__: Any = property(type)
     __dict__: Any = property(lambda self: _Namespace(self))
     __mro__ = property(machine.parts)
+    __module__: Any = property(
+        lambda self: _module_of(self), lambda self, name: vars(self).update(__module__=name)
+    )
+    __qualname__: Any = property(lambda self: machine.own_attribute(self, ".name", self.__name__))
+
+    @property
+    def __bases__(self: Any) -> Any:
+        if not machine.is_users(self):
+            machine.refuse("only a class of your own shows its __bases__ here")
+        return machine.own_attribute(self, ".bases", ()) or (object,)
 
     def mro(self) -> list[type]:
         return list(self.__mro__)
@@ -91,13 +131,34 @@ class _Type:
         return f"<class '{_full_name(self)}'>"
 
     def __getitem__(self: Any, key: Any) -> Any:
-        """In an annotation such as `list[int]`, only the class matters."""
-        return self.__class_getitem__(key) if hasattr(self, "__class_getitem__") else self
+        if hasattr(self, "__class_getitem__"):
+            return self.__class_getitem__(key)
+        if self in (int, float, str) or all(machine.is_users(own) for own in self.__mro__[:-1]):
+            raise TypeError(f"type '{self.__name__}' is not subscriptable")
+        return _Alias(self)
 
     def __or__(self, other: Any) -> Any:
         return _Union([self, other])
 
     __ror__ = __or__
+
+
+class _Alias:
+    """Such as `list[int]`, of which only the class matters."""
+
+    def __init__(self, cls: type) -> None:
+        self.cls = cls
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self.cls(*args, **kwargs)
+
+    def __getitem__(self, key: Any) -> Any:
+        return self
+
+    __or__ = __ror__ = __getitem__
+
+    def _as_base(self) -> type:
+        return self.cls
 
 
 class _Union:
@@ -117,7 +178,7 @@ class _Union:
 class _Function:
     @property
     def __doc__(self) -> Any:  # type: ignore[override]
-        return machine.parts(self)[0]
+        return _own_parts(self)[0]
 
     @__doc__.setter
     def __doc__(self, text: Any) -> None:
@@ -126,8 +187,29 @@ class _Function:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self(*args, **kwargs)
 
-    def __repr__(self) -> str:
-        return f"<function {machine.name_of(self)} at {id(self):#x}>"
+    __qualname__: Any = property(
+        lambda self: _own_parts(self)[1],
+        lambda self, name: machine.set_own_attribute(self, "__qualname__", name),
+    )
+
+    def __repr__(self: Any) -> str:
+        return f"<function {self.__qualname__} at {id(self):#x}>"
+
+
+def _is_users(function: Any) -> bool:
+    try:
+        return machine.parts(function)[2]
+    except TypeError:
+        return False
+
+
+def _own_parts(function: Any) -> Any:
+    """Its docstring and its qualified name, which for a library's function are not the real ones."""
+    if not _is_users(function):
+        machine.refuse(
+            f"{function.__name__} is a library's function, which is only called here. Does it lack its ()?"
+        )
+    return machine.parts(function)
 
 
 @_extends(machine.method)
@@ -142,7 +224,10 @@ class _Method:
         return getattr(self.__func__, name)
 
     def __repr__(self: Any) -> str:
-        return f"<bound method {type(self.__self__).__name__}.{self.__name__} of {self.__self__!r}>"
+        # A module's methods are written in Python, as they are here.
+        is_known = machine.special(self.__self__, "named_parameters") is not None
+        name = machine.parts(self.__func__)[1] if is_known else self.__qualname__
+        return f"<bound method {name} of {self.__self__!r}>"
 
 
 machine.NoneType.__repr__ = lambda self: "None"
@@ -150,40 +235,80 @@ machine.ellipsis.__repr__ = lambda self: "Ellipsis"
 machine.NotImplementedType.__repr__ = lambda self: "NotImplemented"
 
 
+_lacks(type, "__base__ __subclasses__")
+_lacks(
+    machine.function,
+    "__annotations__ __closure__ __code__ __defaults__ __globals__ __kwdefaults__ __module__",
+)
+_lacks(machine.generator, "gi_code gi_frame gi_running")
+
+for _class in (
+    object, type, int, bool, float, str, list, tuple, dict, set, range, slice, property, staticmethod, classmethod,
+    machine.NoneType, machine.ellipsis, machine.NotImplementedType, machine.function, machine.method, machine.module, machine.generator,
+):  # fmt: skip
+    machine.set_own_attribute(_class, ".module", "builtins")
+
+
+def _module_of(cls: type) -> str:
+    stated = machine.own_attribute(cls, "__module__", "__main__" if machine.is_users(cls) else None)
+    module = machine.own_attribute(cls, ".module", stated)
+    if module is None:
+        machine.refuse(f"Tilescope does not know how a {cls.__name__} or its class prints")
+    return module
+
+
 def _full_name(cls: type) -> str:
-    module = "__main__" if machine.is_users(cls) else machine.own_attribute(cls, "__module__", None)
-    return cls.__name__ if module is None else f"{module}.{cls.__name__}"
+    return f"{_module_of(cls)}.{cls.__qualname__}".removeprefix("builtins.")
+
+
+def _slots(cls: type) -> list[str] | None:
+    """The only attributes that its instances can have, if every class along the way lists some."""
+    names: list[str] = []
+    for base in cls.__mro__[:-1]:
+        own = machine.own_attribute(base, "__slots__", None)
+        if own is None:
+            return None
+        names += [own] if isinstance(own, str) else own
+    return None if "__dict__" in names else names
 
 
 class _Namespace:
     """An object's `__dict__`."""
 
     def __init__(self, owner: object) -> None:
+        if machine.is_users(type(owner)) and _slots(type(owner)) is not None:
+            raise AttributeError(f"'{type(owner).__name__}' object has no attribute '__dict__'")
         self.owner = owner
 
+    def _place(self, name: str) -> str:
+        """A descriptor with `__set__` comes before an attribute of its name, so that lies aside."""
+        is_hidden = machine.special(machine.special(self.owner, name), "__set__") is not None
+        return f"={name}" if is_hidden and machine.is_users(type(self.owner)) else name
+
     def copy(self) -> dict[str, Any]:
-        return {name: self[name] for name in machine.own_names(self.owner)}
+        return {name: self[name] for name in self}
 
     def __getitem__(self, name: str) -> Any:
         if name not in self:
             raise KeyError(name)
-        return machine.own_attribute(self.owner, name, None)
+        return machine.own_attribute(self.owner, self._place(name), None)
 
     def __setitem__(self, name: str, value: Any) -> None:
-        machine.set_own_attribute(self.owner, name, value)
+        machine.set_own_attribute(self.owner, self._place(name), value)
 
     def __delitem__(self, name: str) -> None:
         self[name]
-        machine.set_own_attribute(self.owner, name)
+        machine.set_own_attribute(self.owner, self._place(name))
 
     def __contains__(self, name: str) -> bool:
-        return machine.own_attribute(self.owner, name, _ABSENT) is not _ABSENT
+        return machine.own_attribute(self.owner, self._place(name), _ABSENT) is not _ABSENT
 
     def __iter__(self) -> Iterator[str]:
-        return iter(machine.own_names(self.owner))
+        # A name that starts with a dot is the interpreter's own.
+        return iter([name.lstrip("=") for name in machine.own_names(self.owner) if name[:1] != "."])
 
     def __len__(self) -> int:
-        return len(machine.own_names(self.owner))
+        return len(list(iter(self)))
 
     def __eq__(self, other: Any) -> bool:
         return hasattr(other, "keys") and self.copy() == dict(other)
@@ -195,8 +320,25 @@ class _Namespace:
         for name, value in dict(other, **more).items():
             self[name] = value
 
+    def keys(self) -> Any:
+        return self.copy().keys()
+
+    def get(self, name: str, default: Any = None, /) -> Any:
+        return machine.own_attribute(self.owner, self._place(name), default)
+
+    def setdefault(self, name: str, default: Any = None, /) -> Any:
+        self[name] = value = self.get(name, default)
+        return value
+
+    def pop(self, name: str, /, *default: Any) -> Any:
+        if default and name not in self:
+            return default[0]
+        value = self[name]
+        del self[name]
+        return value
+
     def __getattr__(self, name: str) -> Any:
-        if name not in ("keys", "values", "items", "get"):
+        if name not in ("values", "items"):
             machine.refuse(f"__dict__ has no {name} here")
         return getattr(self.copy(), name)
 
@@ -219,7 +361,7 @@ def _exit(manager: Any, exception: BaseException | None = None) -> Any:
 def _iterate(items: Any) -> Any:
     """Something built in that gives what an object does."""
     if isinstance(items, type):
-        return machine.own_attribute(items, "_members", items)
+        return machine.own_attribute(items, "_member_list", items)
     if machine.special(items, "__iter__") is not None:
         iterator = items.__iter__()
         return (
@@ -231,6 +373,8 @@ def _iterate(items: Any) -> Any:
 
 
 def _by_next(iterator: Any) -> Iterator[Any]:
+    if machine.special(iterator, "__next__") is None:
+        raise TypeError(f"iter() returned non-iterator of type '{type(iterator).__name__}'")
     while True:
         try:
             item = iterator.__next__()
@@ -294,6 +438,8 @@ def delattr(owner: Any, name: str, /) -> None:
 
 
 def vars(owner: Any, /) -> Any:
+    if type(owner) in (int, float, bool, str, list, tuple, dict, set):
+        raise TypeError("vars() argument must have __dict__ attribute")
     return owner.__dict__
 
 
@@ -302,6 +448,8 @@ def callable(value: object, /) -> bool:
 
 
 def issubclass(cls: type, ancestors: Any, /) -> bool:
+    if not isinstance(cls, type):
+        raise TypeError("issubclass() arg 1 must be a class")
     if isinstance(ancestors, tuple):
         return any(issubclass(cls, ancestor) for ancestor in ancestors)
     return (

@@ -68,7 +68,8 @@ def _field(name: str, args: tuple[Any, ...], kwargs: Any) -> Any:
     return value
 
 
-def _formatted(template: str, args: tuple[Any, ...], kwargs: Any, numbers: Any) -> str:
+def _formatted(template: str, args: tuple[Any, ...], kwargs: Any, numbers: list[bool]) -> str:
+    """`numbers` says of each field by position so far whether its number was left out."""
     parts, at = [], 0
     while at < len(template):
         letter = template[at]
@@ -85,8 +86,17 @@ def _formatted(template: str, args: tuple[Any, ...], kwargs: Any, numbers: Any) 
             raise ValueError(f"Single '{letter}' encountered in format string")
         name, _, spec = template[start : at - 1].partition(":")
         name, _, conversion = name.partition("!")
-        value = _field(name if name[:1] not in ".[" else f"{next(numbers)}{name}", args, kwargs)
+        is_counted = name[:1] in ".["
+        if is_counted or name[:1].isdigit():
+            numbers.append(is_counted)
+            if is_counted != numbers[0]:
+                raise ValueError(
+                    "cannot switch between automatic field numbering and manual field specification"
+                )
+        value = _field(f"{len(numbers) - 1}{name}" if is_counted else name, args, kwargs)
         if conversion:
+            if conversion not in _CONVERSIONS:
+                raise ValueError(f"Unknown conversion specifier {conversion}")
             value = _CONVERSIONS[conversion](value)
         parts.append(format(value, _formatted(spec, args, kwargs, numbers)))
     return "".join(parts)
@@ -112,7 +122,7 @@ def _interpolated(template: str, given: Any) -> str:
             options = options.replace("*", str(values.pop()), 1)
         before, sign, rest = rest[length + 1 :].partition("%")
         parts += ["%" if kind == "%" else _converted(values.pop(), options, kind), before]
-    if values and not isinstance(given, dict):
+    if values and not isinstance(given, (dict, list)):
         raise TypeError("not all arguments converted during string formatting")
     return "".join(parts)
 
@@ -122,15 +132,21 @@ def _converted(value: Any, options: str, kind: str) -> str:
     flags = options.removesuffix(sizes)
     width, point, precision = sizes.partition(".")
     precision = point and f".{precision or 0}"
+    if kind == "c":
+        value, kind = value if isinstance(value, str) else chr(value), "s"
     if kind in _CONVERSIONS:
         return format(
             _CONVERSIONS[kind](value), f"{'<' if '-' in flags else '>'}{width}{precision}"
         )
     if kind == "" or kind not in "diuoxXeEfFgG":
         raise ValueError(f"unsupported format character '{kind}'")
-    if isinstance(value, str):
-        raise TypeError(f"%{kind} format: a real number is required, not str")
     is_whole = kind in "diuoxX"
+    if kind in "oxX":
+        value = machine.index(value)
+    elif not is_whole:
+        value = machine.real(value)
+    elif isinstance(value, (str, list, tuple)) or value is None:
+        raise TypeError(f"%{kind} format: a real number is required, not {type(value).__name__}")
     if is_whole and precision:
         machine.refuse(f"Tilescope has no model of a precision in %{kind}")
     sign = "+" if "+" in flags else " " * (" " in flags)
@@ -140,9 +156,37 @@ def _converted(value: Any, options: str, kind: str) -> str:
         else f"{sign}{'#' * ('#' in flags)}{'0' * ('0' in flags)}"
     )
     return format(
-        int(value) if is_whole else float(value),
+        int(value) if is_whole else value,
         f"{spec}{width}{precision}{'d' if kind in 'iu' else kind}",
     )
+
+
+def _has_room(text: str, start: int | None, end: int | None) -> bool:
+    """Whether even an empty string lies between these bounds."""
+    if not start:
+        return True
+    first, last, _ = slice(start, end).indices(len(text))
+    return start <= len(text) and first <= last
+
+
+def _found(place: int) -> int:
+    if place < 0:
+        raise ValueError("substring not found")
+    return place
+
+
+def _affixes(name: str, given: Any) -> Any:
+    if not isinstance(given, (str, tuple)):
+        raise TypeError(
+            f"{name} first arg must be str or a tuple of str, not {type(given).__name__}"
+        )
+    return given if isinstance(given, tuple) else (given,)
+
+
+def _filling(fillchar: str, count: int) -> str:
+    if len(fillchar) != 1:
+        raise TypeError("The fill character must be exactly one character long")
+    return fillchar * count
 
 
 @_extends(str)
@@ -151,7 +195,13 @@ class _Str:
     __mod__ = _interpolated
 
     def format(self: Any, /, *args: Any, **kwargs: Any) -> str:
-        return _formatted(self, args, kwargs, iter(range(1 << 30)))
+        return _formatted(self, args, kwargs, [])
+
+    def format_map(self: Any, mapping: Any, /) -> str:
+        return _formatted(self, (), mapping, [])
+
+    def __str__(self) -> str:
+        return machine.unwrap(self)
 
     def split(self: Any, sep: str | None = None, maxsplit: int = -1) -> list[str]:
         return machine.split(self, sep, maxsplit)
@@ -188,6 +238,8 @@ class _Str:
         )
 
     def find(self: Any, sub: str, start: int | None = None, end: int | None = None, /) -> int:
+        if not _has_room(self, start, end):
+            return -1
         within = self[start:end]
         return (
             slice(start, end).indices(len(self))[0] + len(sub and within.partition(sub)[0])
@@ -197,25 +249,41 @@ class _Str:
 
     def rfind(self: Any, sub: str, start: int | None = None, end: int | None = None, /) -> int:
         after = self[start:end][::-1].find(sub[::-1])
-        return -1 if after < 0 else slice(start, end).indices(len(self))[1] - after - len(sub)
+        return (
+            -1
+            if after < 0 or not _has_room(self, start, end)
+            else slice(start, end).indices(len(self))[1] - after - len(sub)
+        )
 
     def index(self: Any, sub: str, start: int | None = None, end: int | None = None, /) -> int:
-        if sub not in self[start:end]:
-            raise ValueError("substring not found")
-        return self.find(sub, start, end)
+        return _found(self.find(sub, start, end))
+
+    def rindex(self: Any, sub: str, start: int | None = None, end: int | None = None, /) -> int:
+        return _found(self.rfind(sub, start, end))
 
     def count(self: Any, sub: str, start: int | None = None, end: int | None = None, /) -> int:
-        return len(self[start:end].split(sub)) - 1 if sub else len(self[start:end]) + 1
+        within = self[start:end]
+        return (
+            len(within.split(sub)) - 1 if sub != "" else len(within) + _has_room(self, start, end)
+        )
 
-    def startswith(self: Any, prefix: Any, start: int = 0, /) -> bool:
-        if isinstance(prefix, tuple):
-            return any(self.startswith(one, start) for one in prefix)
-        return self[start:][: len(prefix)] == prefix
+    def startswith(
+        self: Any, prefix: Any, start: int | None = None, end: int | None = None, /
+    ) -> bool:
+        within = self[start:end]
+        for own in _affixes("startswith", prefix):
+            if within[: len(own)] == own:
+                return _has_room(self, start, end)
+        return False
 
-    def endswith(self: Any, suffix: Any, /) -> bool:
-        if isinstance(suffix, tuple):
-            return any(self.endswith(one) for one in suffix)
-        return suffix == "" or self[-len(suffix) :] == suffix
+    def endswith(
+        self: Any, suffix: Any, start: int | None = None, end: int | None = None, /
+    ) -> bool:
+        within = self[start:end]
+        for own in _affixes("endswith", suffix):
+            if own == "" or within[-len(own) :] == own:
+                return _has_room(self, start, end)
+        return False
 
     def removeprefix(self: Any, prefix: str, /) -> str:
         return self[len(prefix) :] if self.startswith(prefix) else self
@@ -224,10 +292,10 @@ class _Str:
         return self[: len(self) - len(suffix)] if self.endswith(suffix) else self
 
     def ljust(self: Any, width: int, fillchar: str = " ", /) -> str:
-        return self + fillchar * (width - len(self))
+        return self + _filling(fillchar, width - len(self))
 
     def rjust(self: Any, width: int, fillchar: str = " ", /) -> str:
-        return fillchar * (width - len(self)) + self
+        return _filling(fillchar, width - len(self)) + self
 
     def center(self: Any, width: int, fillchar: str = " ", /) -> str:
         missing = max(width - len(self), 0)
@@ -256,6 +324,42 @@ class _Str:
     def islower(self: Any) -> bool:
         return self == self.lower() != self.upper()
 
+    def istitle(self: Any) -> bool:
+        return self == self.title() != self.lower()
+
+    def casefold(self: Any) -> str:
+        return "".join([letter.upper().lower() for letter in self])
+
+    def expandtabs(self: Any, tabsize: int = 8) -> str:
+        parts, column = [], 0
+        for letter in self:
+            parts.append(
+                letter
+                if letter != "\t"
+                else " " * (tabsize - column % tabsize)
+                if tabsize > 0
+                else ""
+            )
+            column = 0 if letter in "\r\n" else column + len(parts[-1])
+        return "".join(parts)
+
+    @staticmethod
+    def maketrans(old: Any, new: str | None = None, dropped: str = "", /) -> dict[int, Any]:
+        if new is None:
+            return {ord(key) if isinstance(key, str) else key: old[key] for key in old}
+        if len(old) != len(new):
+            raise ValueError("the first two maketrans arguments must have equal length")
+        return dict(zip(map(ord, old), map(ord, new), strict=False)) | dict.fromkeys(
+            map(ord, dropped)
+        )
+
+    def translate(self: Any, table: Any, /) -> str:
+        parts = [table.get(ord(letter), letter) for letter in self]
+        return "".join([chr(part) if isinstance(part, int) else part or "" for part in parts])
+
+    def isprintable(self: Any) -> bool:
+        return all(letter == "\\" or len(repr(letter)) == 3 for letter in self)
+
     def isascii(self: Any) -> bool:
         return all(letter < "\x80" for letter in self)
 
@@ -270,15 +374,6 @@ class _Str:
         return self.replace("_", "a").isalnum() and not self[0].isnumeric()
 
     def __getattr__(self, name: str) -> Any:
-        if name in (
-            "encode",
-            "translate",
-            "casefold",
-            "expandtabs",
-            "format_map",
-            "rindex",
-            "istitle",
-            "isprintable",
-        ):
+        if name in ("encode", "__add__", "__mul__", "__eq__", "__lt__", "__hash__", "__format__"):
             machine.refuse(f"Tilescope has no model of str.{name}")
-        raise AttributeError(f"'str' object has no attribute '{name}'")
+        raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")

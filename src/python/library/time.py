@@ -12,5 +12,12 @@ def time() -> float:
 perf_counter = monotonic = process_time = time
 
 
+def time_ns() -> int:
+    return int(time() * 1e9)
+
+
+perf_counter_ns = monotonic_ns = time_ns
+
+
 def sleep(seconds: float) -> None:
     _slept[0] += seconds

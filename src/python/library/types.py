@@ -2,8 +2,18 @@
 
 from typing import Any
 
+from python import machine
+
+NoneType = machine.NoneType
+
+
+def MethodType(function: Any, owner: Any, /) -> Any:
+    return lambda *args, **kwargs: function(owner, *args, **kwargs)
+
 
 class SimpleNamespace:
+    __module__ = "types"
+
     def __init__(self, **attributes: Any) -> None:
         vars(self).update(attributes)
 

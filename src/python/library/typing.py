@@ -4,9 +4,18 @@ import collections
 from typing import Any as _Any
 
 from python import machine
+from python.library.unknown import _Unknown
 
 TYPE_CHECKING = False
-List, Tuple, Dict, Set = list, tuple, dict, set
+List, Tuple, Dict, Set, FrozenSet, Type = list, tuple, dict, set, frozenset, type
+OrderedDict, DefaultDict, Deque = (
+    collections.OrderedDict,
+    collections.defaultdict,
+    collections.deque,
+)
+_abc = machine.submodule("collections.abc")
+Callable, Iterable, Iterator, Sized = _abc.Callable, _abc.Iterable, _abc.Iterator, _abc.Sized
+Sequence, Mapping, MutableMapping = _abc.Sequence, _abc.Mapping, _abc.MutableMapping
 
 
 def cast(kind: _Any, value: _Any) -> _Any:
@@ -17,11 +26,33 @@ def final(decorated: _Any) -> _Any:
     return decorated
 
 
-overload = override = final
+overload = override = no_type_check = final
 
 
-def TypeVar(name: str, *constraints: _Any, **options: _Any) -> type:
-    return object
+def TypeVar(name: str, *constraints: _Any, **options: _Any) -> _Any:
+    return _Unknown(name)
+
+
+ParamSpec = TypeVar
+# So that `import *` gives them.
+Annotated, Any, ClassVar, Final, Generator, Literal, Optional, Self, Union = [
+    _Unknown(f"typing.{name}")
+    for name in "Annotated Any ClassVar Final Generator Literal Optional Self Union".split()
+]
+
+
+def NewType(name: str, base: _Any) -> _Any:
+    return _NewType()
+
+
+class _NewType:
+    def __call__(self, value: _Any) -> _Any:
+        return value
+
+    def __or__(self, other: _Any) -> _Any:
+        return self
+
+    __ror__ = __or__
 
 
 class Generic:
@@ -33,6 +64,9 @@ class Protocol:
 
 
 class TypedDict:
+    def __init_subclass__(cls, total: bool = True) -> None:
+        pass
+
     def __new__(cls, *args: _Any, **kwargs: _Any) -> _Any:
         return dict(*args, **kwargs)
 
@@ -42,6 +76,11 @@ _Base = _named_tuple("_Base", "")
 
 
 class NamedTuple(_Base):  # type: ignore[misc,valid-type]
+    def __new__(cls, /, *args: _Any, **kwargs: _Any) -> _Any:
+        if cls is NamedTuple:
+            return _named_tuple(args[0], [name for name, _ in args[1]])
+        return super().__new__(cls, *args, **kwargs)
+
     def __init_subclass__(cls) -> None:
         if NamedTuple is cls.__mro__[1]:
             fields = machine.own_attribute(cls, "__annotations__", {})

@@ -29,6 +29,10 @@ class _Unknown:
         hint = f". The nearest that is known is {module}.{near}" if near else ""
         machine.refuse(f"{self._path} is not known here{hint}")
 
+    def __instancecheck__(self, value: Any) -> bool:
+        """Nothing here can be of these."""
+        return False if self._path in ("bytes", "bytearray", "complex") else self._refuse()
+
     def _as_base(self) -> type:
         """A class may extend it, as long as that class is never used."""
 
@@ -41,7 +45,7 @@ class _Unknown:
 
 for _name in (
     "call bool len iter contains index int float repr str format neg invert enter exit setattr setitem "
-    "instancecheck subclasscheck eq lt le gt ge add radd sub rsub mul rmul truediv rtruediv pow rpow "
+    "subclasscheck eq lt le gt ge add radd sub rsub mul rmul truediv rtruediv pow rpow "
     "matmul rmatmul"
 ).split():
     setattr(_Unknown, f"__{_name}__", _Unknown._refuse)
@@ -62,7 +66,10 @@ class _Module:
         return f"<module '{self.__name__}'>"
 
 
-bytearray, bytes, compile, complex, dir, eval, exec, exit, globals, help, input, locals, open = map(
-    _Unknown,
-    "bytearray bytes compile complex dir eval exec exit globals help input locals open".split(),
-)
+(
+    aiter, anext, breakpoint, bytearray, bytes, compile, complex, dir, eval, exec, exit, globals,
+    help, input, locals, memoryview, open, quit, ExceptionGroup,
+) = map(_Unknown, """
+    aiter anext breakpoint bytearray bytes compile complex dir eval exec exit globals
+    help input locals memoryview open quit ExceptionGroup
+""".split())  # fmt: skip

@@ -3,6 +3,7 @@
 use super::{Native, none};
 use crate::python::iteration::{Cursor, Part};
 use crate::python::numbers::Operator;
+use crate::python::sets::Slots;
 use crate::python::value::Object;
 use crate::python::{Machine, Outcome, Value, fail};
 
@@ -36,7 +37,10 @@ pub static NATIVES: &[Native] = &[
     }),
     Native("_new_tuple", 1..=1, |m, [items, ..]| m.items(items).map(|items| m.new_tuple(items))),
     Native("_new_dict", 0..=0, |m, _| Ok(m.heap.add(Object::Dict(Box::default())).into())),
-    Native("_new_set", 0..=0, |m, _| Ok(m.heap.add(Object::Set(Box::default())).into())),
+    Native("_new_set", 0..=0, |m, _| Ok(m.new_set())),
+    Native("_merge", 2..=2, |m, [set, other, ..]| m.merge(set, other).map(none)),
+    Native("_tidy", 1..=1, |m, [set, ..]| m.tidy(set).map(none)),
+    Native("_due_item", 1..=1, |m, [set, ..]| m.due_item(set)),
     Native("_length", 1..=1, |m, [value, ..]| m.measure(value).map(|len| Value::Int(len as i64))),
     Native("_item", 2..=2, |m, [owner, index, ..]| m.item(owner, index)),
     Native("_set_item", 3..=3, |m, [owner, index, value, ..]| {
@@ -68,7 +72,11 @@ pub static NATIVES: &[Native] = &[
             .map_or(otherwise.bound().unwrap_or(Value::None), |entry| entry[1]))
     }),
     Native("_clear", 1..=1, |m, [dict, ..]| {
-        m.dict_mut(dict).map(|entries| entries.clear()).map(none)
+        let is_set = matches!(m.heap.get(m.unwrapped(dict)), Some(Object::Set(_)));
+        let entries = m.dict_mut(dict)?;
+        entries.clear();
+        entries.slots = is_set.then(|| Slots::new().into());
+        Ok(Value::None)
     }),
     Native("list.append", 2..=2, |m, [list, item, ..]| m.append(list, item).map(none)),
     Native("_extended", 2..=2, |m, [list, more, ..]| {
@@ -103,10 +111,39 @@ fn dict_iterator(m: &mut Machine, dict: Value, part: Part) -> Outcome {
     Ok(m.new_iterator(Cursor::Dict { dict, next: 0, len, part }))
 }
 
-/// A stable merge sort. Rust's own can neither stop at an exception nor bear an inconsistent order.
-fn sorted(m: &mut Machine, keys: &[Value], mut places: Vec<usize>) -> Outcome<Vec<usize>> {
+/// CPython's way with a short list, which decides where a NaN ends up: it takes the first run,
+/// rising or strictly falling, and puts each later item in by halving.
+fn inserted(m: &mut Machine, keys: &[Value], mut places: Vec<usize>) -> Outcome<Vec<usize>> {
+    let mut is_less = |a: usize, b: usize| m.holds(Operator::Less, keys[a], keys[b]);
     if places.len() < 2 {
         return Ok(places);
+    }
+    let (falls, mut run) = (is_less(places[1], places[0])?, 2);
+    while run < places.len() && is_less(places[run], places[run - 1])? == falls {
+        run += 1;
+    }
+    if falls {
+        places[..run].reverse();
+    }
+    for i in run..places.len() {
+        let (mut low, mut high) = (0, i);
+        while low < high {
+            let middle = low.midpoint(high);
+            (low, high) = if is_less(places[i], places[middle])? {
+                (low, middle)
+            } else {
+                (middle + 1, high)
+            };
+        }
+        places[low..=i].rotate_right(1);
+    }
+    Ok(places)
+}
+
+/// A stable merge sort. Rust's own can neither stop at an exception nor bear an inconsistent order.
+fn sorted(m: &mut Machine, keys: &[Value], mut places: Vec<usize>) -> Outcome<Vec<usize>> {
+    if places.len() < 64 {
+        return inserted(m, keys, places);
     }
     let later = sorted(m, keys, places.split_off(places.len() / 2))?;
     let (mut later, mut merged) = (later.into_iter().peekable(), vec![]);

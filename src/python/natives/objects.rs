@@ -2,13 +2,20 @@
 
 use super::{Native, none};
 use crate::python::code::{Author, Instruction, Variable};
+use crate::python::heap::Handle;
 use crate::python::keys::{hash, identity};
 use crate::python::modules::nearest;
 use crate::python::value::{Core, Function, Object};
 use crate::python::{Machine, Outcome, Value, fail};
 
 pub static NATIVES: &[Native] = &[
-    Native("type._make", 1..=1, |m, [value, ..]| Ok(m.class_of(value).into())),
+    Native("type._make", 1..=3, |m, [value, bases, members, ..]| match members.bound() {
+        Some(members) => {
+            m.builtin("_new_type").and_then(|make| m.call(make, &[value, bases, members]))
+        }
+        None if bases.bound().is_some() => fail!(TypeError, "type() takes 1 or 3 arguments"),
+        None => Ok(m.class_of(value).into()),
+    }),
     Native("super._make", 2..=2, |m, [class, receiver, ..]| {
         let class = m.as_class(class)?;
         Ok(m.heap.add(Object::Super { class, receiver }).into())
@@ -82,7 +89,14 @@ pub static NATIVES: &[Native] = &[
     Native("_parts", 1..=1, |m, [value, ..]| {
         let parts = match m.heap.get(value) {
             Some(Object::Class(class)) => class.order.iter().map(|&class| class.into()).collect(),
-            Some(Object::Function(function)) => vec![function.code.docstring],
+            Some(Object::Function(function)) => {
+                let code = &function.code;
+                vec![
+                    code.docstring,
+                    code.qualified_name.into(),
+                    (code.author == Author::User).into(),
+                ]
+            }
             Some(Object::Method(parts)) => parts.to_vec(),
             Some(Object::Slice(parts)) => parts.to_vec(),
             Some(Object::Range(parts)) => parts.map(Value::Int).to_vec(),
@@ -107,6 +121,10 @@ pub static NATIVES: &[Native] = &[
         Ok(m.heap.class(m.as_class(class)?).is_users.into())
     }),
     Native("_new_class", 2..=2, |m, [body, bases, ..]| new_class(m, body, bases)),
+    Native("_new_users_class", 2..=2, |m, [name, bases, ..]| {
+        let (name, bases) = (m.heap.symbol(&m.text_of(name)?), classes(m, bases)?);
+        m.new_class(name, &bases, true).map(Value::Object)
+    }),
     // Until `classes.py` replaces it with one that knows keywords and hooks.
     Native("_build_class", 1..=2, |m, [body, base, ..]| {
         let bases = m.new_tuple(base.bound().into_iter().collect());
@@ -187,6 +205,10 @@ fn outer_values(m: &Machine, Function { code, cells, .. }: &Function) -> Vec<Val
     values.map(|value| value.bound().unwrap_or(Value::None)).collect()
 }
 
+fn classes(m: &mut Machine, given: Value) -> Outcome<Vec<Handle>> {
+    m.items(given)?.into_iter().map(|class| m.as_class(class)).collect()
+}
+
 /// It has the name of the function that is its body.
 fn new_class(m: &mut Machine, body: Value, bases: Value) -> Outcome {
     let Some(Object::Function(function)) = m.heap.get(body) else {
@@ -194,8 +216,7 @@ fn new_class(m: &mut Machine, body: Value, bases: Value) -> Outcome {
     };
     let (name, is_users, docstring) =
         (function.name, function.code.author == Author::User, function.code.docstring);
-    let bases: Vec<_> =
-        m.items(bases)?.into_iter().map(|base| m.as_class(base)).collect::<Outcome<_>>()?;
+    let bases = classes(m, bases)?;
     let (class, key) = (m.new_class(name, &bases, is_users)?.into(), m.heap.symbol("__doc__"));
     m.set_own_attribute(class, key, docstring).map(|()| class)
 }

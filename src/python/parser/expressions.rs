@@ -8,7 +8,7 @@ use crate::python::strings::Piece;
 use crate::python::syntax::{
     Action, Function, Gathers, Kind, Node, Parameter, Passed, Passing, Statement,
 };
-use crate::python::tokens::{Token, tokens_within};
+use crate::python::tokens::{Token, name_of, tokens_within};
 
 /// The level of comparisons, which `not` binds just more loosely than.
 const COMPARING: usize = 2;
@@ -271,8 +271,8 @@ impl Parser<'_> {
             Token::Word("None") => Kind::None,
             Token::Word(word @ ("True" | "False")) => Kind::Number((word == "True").into()),
             Token::Word(word) if !KEYWORDS.contains(&word) => {
-                self.program.mentioned.push(word.into());
-                Kind::Name(word.into())
+                self.program.mentioned.push(name_of(word));
+                Kind::Name(name_of(word))
             }
             Token::Symbol(opening @ ("(" | "[" | "{")) => {
                 self.at += 1;

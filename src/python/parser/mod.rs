@@ -7,7 +7,7 @@ mod expressions;
 mod statements;
 
 use super::syntax::{Kind, Names, Node, Program};
-use super::tokens::{Token, Tokens, tokens};
+use super::tokens::{Token, Tokens, name_of, tokens};
 use crate::error::{Error, ErrorKind, Result, Span};
 
 /// So that no tree is deep enough to overflow the stack. A link in a chain of operators counts 1.
@@ -126,7 +126,7 @@ impl<'a> Parser<'a> {
         match *self.peek() {
             Token::Word(word) if !KEYWORDS.contains(&word) => {
                 self.at += 1;
-                Ok(word.into())
+                Ok(name_of(word))
             }
             _ => Err(self.unexpected("a name")),
         }

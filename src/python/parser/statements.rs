@@ -74,6 +74,7 @@ impl Parser<'_> {
             }
             "with" => {
                 self.at += 1;
+                self.drop_brackets_of_managers();
                 self.with(indent)?
             }
             "try" => {
@@ -188,6 +189,27 @@ impl Parser<'_> {
         Ok(parameters)
     }
 
+    /// `with (a as b, c):` means what it does without the brackets.
+    fn drop_brackets_of_managers(&mut self) {
+        let mut depth = 0_usize;
+        let is_closing = |(token, _): &(Token, _)| {
+            match token {
+                Token::Symbol("(" | "[" | "{") => depth += 1,
+                Token::Symbol(")" | "]" | "}") => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            depth == 0
+        };
+        if let Some(end) = self.tokens[self.at..].iter().position(is_closing)
+            && (self.ahead(0), self.ahead(end + 1)) == ("(", ":")
+        {
+            // What lies between moves up to the colon, and so no later token moves.
+            let dropped = 1 + usize::from(self.ahead(end - 1) == ",");
+            self.tokens[self.at..=self.at + end].rotate_right(dropped);
+            self.at += dropped + 1;
+        }
+    }
+
     fn with(&mut self, indent: usize) -> Result<Action> {
         let from = self.start();
         let (manager, target) = (self.expression()?, self.after("as", Self::postfix)?);
@@ -278,7 +300,17 @@ impl Parser<'_> {
                     (self.expression()?, self.node(from, Kind::Name(".item".into())));
                 self.bind(&item)?;
                 self.names.yields = true;
-                let action = Action::Evaluate(self.node(from, Kind::Yield(item.clone().into())));
+                let [sent, none, refusal] = [
+                    Kind::Yield(item.clone().into()),
+                    Kind::None,
+                    Kind::Unmodelled("values that are sent through yield from"),
+                ]
+                .map(|kind| self.node(from, kind));
+                let is_sent =
+                    self.node(from, Kind::Comparison(sent.into(), vec![("is not", none)]));
+                let action = Action::Evaluate(
+                    self.node(from, Kind::Binary("and", [is_sent, refusal].into())),
+                );
                 Action::For {
                     target: item,
                     items,
