@@ -41,6 +41,8 @@ pub(crate) struct Function {
     derivatives: &'static [Derivative],
     /// Takes their place where every operand but the first is a number.
     beside_numbers: Option<&'static [Derivative]>,
+    /// Whether a gradient of 0 stays 0 where the slope is infinite or NaN.
+    keeps_nought: bool,
     starter: fn(&[usize]) -> Starter,
     example: fn() -> Value,
 }
@@ -229,7 +231,8 @@ impl ElementwiseOp {
                 .zip(&cells)
                 .for_each(|(number, cells)| *number = cells.number(offset));
             let [dy, y, ref operands @ ..] = numbers;
-            Ok(wide.encode_float(slope(operands, y).map_or(0.0, |slope| dy * slope)))
+            let slope = slope(operands, y).filter(|_| dy != 0.0 || !self.function.keeps_nought);
+            Ok(wide.encode_float(slope.map_or(0.0, |slope| dy * slope)))
         })
     }
 }

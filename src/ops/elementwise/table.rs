@@ -55,6 +55,7 @@ pub(super) const fn activation(
         float32: None,
         derivatives: &[],
         beside_numbers: None,
+        keeps_nought: false,
         starter: |_| Starter::default(),
         example: || json!({"input": signed(), "upstream": {"kind": "ones"}}),
     }

@@ -77,6 +77,22 @@ pub const ACOSH_SLOPED_BY_ITS_RESULT: Function = Function {
     ..super::ACOSH
 };
 
+pub const SQRT_KEEPING_NOUGHT: Function = Function { keeps_nought: true, ..super::SQRT };
+
+pub const RSQRT_KEEPING_NOUGHT: Function = Function { keeps_nought: true, ..super::RSQRT };
+
+pub const RECIPROCAL_KEEPING_NOUGHT: Function =
+    Function { keeps_nought: true, ..super::RECIPROCAL };
+
+/// The exponent 0 is no special case, and a base that is not positive counts as having a logarithm of 0.
+pub const POW_WITH_NO_LOGARITHM_BELOW_ZERO: Function = Function {
+    derivatives: &[
+        slope("({b}·{a}^({b} − 1))", |x, _| Some(x[1] * x[0].powf(x[1] - 1.0)), None),
+        slope("({y}·ln({a}))", |x, y| Some(y * if x[0] > 0.0 { x[0].ln() } else { 0.0 }), None),
+    ],
+    ..super::POW
+};
+
 pub const SOFTPLUS_STRAIGHT_PAST_20: Function = Function {
     float: |x| if x[0] > 20.0 { x[0] } else { log_add_exp(x[0], 0.0) },
     derivatives: &[slope(
