@@ -21,7 +21,7 @@ class ABC:
     __slots__ = ()
 
     def __new__(cls: Any, *args: Any, **kwargs: Any) -> Any:
-        names = machine.own_attribute(cls, ".abstract", None)
+        names = machine.own_attribute(cls, "_.abstract", None)
         if names is None:
             members = {
                 name: machine.own_attribute(base, name, None)
@@ -29,7 +29,7 @@ class ABC:
                 for name in machine.own_names(base)
             }
             names = sorted([name for name in members if _is_abstract(members[name])])
-            machine.set_own_attribute(cls, ".abstract", names)
+            machine.set_own_attribute(cls, "_.abstract", names)
         if names:
             raise TypeError(
                 f"Can't instantiate abstract class {cls.__name__} with abstract method{'s' * (len(names) > 1)} {', '.join(names)}"

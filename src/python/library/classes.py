@@ -16,7 +16,7 @@ def _build_class(body: Any, /, *bases: Any, metaclass: Any = None, **keywords: A
         body, [base for i, base in enumerate(known) if base not in known[i + 1 :]]
     )
     if machine.is_users(cls):
-        machine.set_own_attribute(cls, ".name", body.__qualname__)
+        machine.set_own_attribute(cls, "_.name", body.__qualname__)
     body(cls)
     return _finished(cls, known, keywords)
 
@@ -48,7 +48,7 @@ def _finished(cls: Any, bases: Any, keywords: dict[str, Any]) -> type:
         elif machine.special(member, "__set_name__") is not None:
             member.__set_name__(cls, name)
     if machine.is_users(cls):
-        machine.set_own_attribute(cls, ".bases", tuple(bases))
+        machine.set_own_attribute(cls, "_.bases", tuple(bases))
     super(cls, cls).__init_subclass__(**keywords)
     return cls
 

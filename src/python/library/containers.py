@@ -269,7 +269,7 @@ def _views(prefix: str) -> list[Any]:
         ("items", machine.items),
     ):
         cls = machine.new_class(_views, [_View if part == "values" else _SetView])
-        machine.set_own_attribute(cls, ".module", "builtins")
+        machine.set_own_attribute(cls, "_.module", "builtins")
         cls._cursor = cursor
         classes.append(machine.rename(cls, f"{prefix}_{part}"))
     classes[0].__contains__ = lambda self, key: machine.holds(self._owner, key)

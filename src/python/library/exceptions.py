@@ -9,15 +9,15 @@ from python.library.objects import _lacks
 class BaseException:
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
         made = object.__new__(cls)
-        machine.set_own_attribute(made, ".args", args)
+        machine.set_own_attribute(made, "_.args", args)
         return made
 
     def __init__(self, *args: Any) -> None:
         self.args = args
 
     args: Any = property(
-        lambda self: machine.own_attribute(self, ".args", ()),
-        lambda self, args: machine.set_own_attribute(self, ".args", tuple(args)),
+        lambda self: machine.own_attribute(self, "_.args", ()),
+        lambda self, args: machine.set_own_attribute(self, "_.args", tuple(args)),
     )
 
     def with_traceback(self, traceback: Any) -> Any:
@@ -30,7 +30,7 @@ class BaseException:
         return f"{type(self).__name__}({', '.join(map(repr, self.args))})"
 
 
-machine.set_own_attribute(BaseException, ".module", "builtins")
+machine.set_own_attribute(BaseException, "_.module", "builtins")
 _lacks(BaseException, "__cause__ __context__ __notes__ __suppress_context__ __traceback__ add_note")
 
 _classes: dict[str, Any] = {}
@@ -38,7 +38,7 @@ _classes: dict[str, Any] = {}
 
 def _derived(name: str, base: type) -> Any:
     _classes[name] = machine.rename(machine.new_class(_derived, [base]), name)
-    machine.set_own_attribute(_classes[name], ".module", "builtins")
+    machine.set_own_attribute(_classes[name], "_.module", "builtins")
     return _classes[name]
 
 

@@ -116,13 +116,13 @@ class _Type:
     __module__: Any = property(
         lambda self: _module_of(self), lambda self, name: vars(self).update(__module__=name)
     )
-    __qualname__: Any = property(lambda self: machine.own_attribute(self, ".name", self.__name__))
+    __qualname__: Any = property(lambda self: machine.own_attribute(self, "_.name", self.__name__))
 
     @property
     def __bases__(self: Any) -> Any:
         if not machine.is_users(self):
             machine.refuse("only a class of your own shows its __bases__ here")
-        return machine.own_attribute(self, ".bases", ()) or (object,)
+        return machine.own_attribute(self, "_.bases", ()) or (object,)
 
     def mro(self) -> list[type]:
         return list(self.__mro__)
@@ -246,12 +246,12 @@ for _class in (
     object, type, int, bool, float, str, list, tuple, dict, set, range, slice, property, staticmethod, classmethod,
     machine.NoneType, machine.ellipsis, machine.NotImplementedType, machine.function, machine.method, machine.module, machine.generator,
 ):  # fmt: skip
-    machine.set_own_attribute(_class, ".module", "builtins")
+    machine.set_own_attribute(_class, "_.module", "builtins")
 
 
 def _module_of(cls: type) -> str:
     stated = machine.own_attribute(cls, "__module__", "__main__" if machine.is_users(cls) else None)
-    module = machine.own_attribute(cls, ".module", stated)
+    module = machine.own_attribute(cls, "_.module", stated)
     if module is None:
         machine.refuse(f"Tilescope does not know how a {cls.__name__} or its class prints")
     return module
@@ -304,8 +304,10 @@ class _Namespace:
         return machine.own_attribute(self.owner, self._place(name), _ABSENT) is not _ABSENT
 
     def __iter__(self) -> Iterator[str]:
-        # A name that starts with a dot is the interpreter's own.
-        return iter([name.lstrip("=") for name in machine.own_names(self.owner) if name[:1] != "."])
+        # A name that starts with _. is the interpreter's own.
+        return iter(
+            [name.lstrip("=") for name in machine.own_names(self.owner) if name[:2] != "_."]
+        )
 
     def __len__(self) -> int:
         return len(list(iter(self)))

@@ -51,7 +51,7 @@ class frozenset:
         return self
 
 
-machine.set_own_attribute(frozenset, ".module", "builtins")
+machine.set_own_attribute(frozenset, "_.module", "builtins")
 
 
 def _like(model: Any, result: Any) -> Any:
