@@ -270,6 +270,7 @@ fn a_puzzle_takes_any_line_that_works_on_other_numbers_too() {
     let cases = [
         ("np.sum(x, axis=-1)", "Right"),
         ("y = x[:, 0] + x[:, 1]", "Right"),
+        ("-(-x.T[0] - x.T[1])", "Right"),
         ("x.sum(0)", "y[0] should be 3, and you get 4"),
         ("x", "shape 2×2"),
         ("np.array([3, 7])", "not for others"),

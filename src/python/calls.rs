@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::code::{Author, Code};
+use super::code::{Author, Code, Instruction};
 use super::failure::{Outcome, fail};
 use super::heap::{Handle, Symbol};
 use super::iteration::Generator;
@@ -149,6 +149,15 @@ impl Machine {
         self.finish_call(after, result)
     }
 
+    /// An operator or a property enters a function too, but is not written as a call.
+    fn is_at_users_call(&self) -> bool {
+        self.frames.last().is_some_and(|Frame { code, next, .. }| {
+            let under_way = code.instructions.get(next.wrapping_sub(1));
+            code.author == Author::User
+                && matches!(under_way, Some(Instruction::Call { .. } | Instruction::CallSpread))
+        })
+    }
+
     fn enter(
         &mut self,
         code: Rc<Code>,
@@ -158,7 +167,7 @@ impl Machine {
         after: After,
     ) -> Outcome<()> {
         let (base, callee) = (at + 1, self.stack[at]);
-        if code.author == Author::Calls && self.author() == Author::User {
+        if code.author == Author::Calls && self.is_at_users_call() {
             self.host.called(self.heap.name(name));
         }
         if !(code.is_plain
