@@ -44,6 +44,7 @@ export type {
   Interval,
   KnownCall,
   MaxPool as MaxPoolOptions,
+  ModuleCounts,
   Normalize as NormalizeOptions,
   OneHot as OneHotOptions,
   Pad as PadOptions,

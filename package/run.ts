@@ -4,7 +4,7 @@ import { stringify } from "./json.js";
 import { Owned, call } from "./module.js";
 import { Tensor, handleFor, wrap } from "./tensor.js";
 import type { CodeScene, CodeSceneJSON, Scene, SceneJSON, TensorSpec } from "./types.js";
-import { RunHandle, type TensorHandle, type Traffic } from "./wasm/tilescope.js";
+import { type DType, type ModuleCounts, RunHandle, type TensorHandle, type Traffic } from "./wasm/tilescope.js";
 
 /** A scene's results. `k` is a tensor's name, or 0 for x, 1 for the first step's result and so on. */
 export interface Run<Written = SceneJSON> {
@@ -14,6 +14,11 @@ export interface Run<Written = SceneJSON> {
   readonly notices: string[];
   /** What the scene's code printed. */
   readonly printed: string;
+  /** Known even in a scene with `values: false`, as are `dtype` and `modules`. */
+  shape(k: number | string): number[];
+  dtype(k: number | string): DType;
+  /** The counts of each PyTorch module that ran, followed by those of the modules inside it. */
+  modules(): ModuleCounts[];
   value(k: number | string): Tensor;
   /** Zeros if it does not affect the last result. Null for integers, and for what only feeds a one-hot. */
   gradient(k: number | string): Tensor | null;
@@ -105,6 +110,18 @@ class Results implements Run {
 
   get printed(): string {
     return this.#run.use((handle) => handle.printed());
+  }
+
+  shape(k: number | string): number[] {
+    return [...this.#run.use((handle) => handle.shape(idOf(handle, k)))];
+  }
+
+  dtype(k: number | string): DType {
+    return this.#run.use((handle) => handle.dtype(idOf(handle, k)));
+  }
+
+  modules(): ModuleCounts[] {
+    return this.#run.use((handle) => handle.modules());
   }
 
   value(k: number | string): Tensor {

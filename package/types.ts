@@ -52,6 +52,8 @@ export interface Scene {
   rules?: rust.Rules;
   /** The operator set that the `onnx` and `onnxruntime` rules follow; 21 by default. */
   opset?: rust.Whole;
+  /** If false there are shapes alone, and no limit on cells, bytes or arithmetic. */
+  values?: boolean;
   /** What only the page needs. `run` ignores it. */
   view?: object;
 }

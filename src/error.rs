@@ -29,6 +29,10 @@ pub struct Error {
 struct Marks {
     clash: Option<Clash>,
     span: Option<Span>,
+    /// Where the code built the library's layer that was running.
+    layer: Option<Span>,
+    /// Whether it is past a limit that shapes alone do not have.
+    is_too_large: bool,
     /// The reason before it was given its line.
     unplaced: Option<String>,
     /// The calls that led to the span, the innermost first.
@@ -127,6 +131,25 @@ impl Error {
         Self { kind, ..self }
     }
 
+    pub(crate) fn in_layer(mut self, built: Option<Span>) -> Self {
+        self.marks.layer = built;
+        self
+    }
+
+    pub(crate) fn layer(&self) -> Option<Span> {
+        self.marks.layer
+    }
+
+    pub(crate) fn too_large(mut self) -> Self {
+        self.marks.is_too_large = true;
+        self.of_kind(ErrorKind::Limit)
+    }
+
+    /// Whether the scene might open with shapes alone.
+    pub(crate) fn is_too_large(&self) -> bool {
+        self.marks.is_too_large
+    }
+
     pub(crate) fn reworded(self, reason: String) -> Self {
         Self { reason, ..self }
     }
@@ -186,6 +209,7 @@ impl Error {
         let reason = format!("line {}: {}", span.line_in(code), self.reason);
         self.marks.span = Some(span.in_utf16(code));
         self.marks.callers.iter_mut().for_each(|caller| *caller = caller.in_utf16(code));
+        self.marks.layer = self.marks.layer.map(|span| span.in_utf16(code));
         self.marks.unplaced = Some(self.reason);
         Self { path: "code".into(), reason, ..self }
     }
@@ -233,6 +257,9 @@ impl<T> At for Result<T> {
 /// Returns a refusal, with an optional kind or topic, and path. The path and the reason are format
 /// strings.
 macro_rules! refuse {
+    (as Size, $($reason:tt)+) => {
+        return Err($crate::Error::new(format!($($reason)+)).too_large())
+    };
     (as $kind:ident, at $path:literal, $($reason:tt)+) => {
         return Err($crate::Error::new(format!($($reason)+)).of_kind($crate::ErrorKind::$kind).at(format_args!($path)))
     };

@@ -3,6 +3,9 @@
 pub const MAX_RANK: usize = 8;
 /// Of the product of a shape's non-zero axes, so that no index of an empty tensor overflows.
 pub const MAX_CELLS: u64 = 1 << 26;
+/// In place of that where there are shapes alone: of all the axes, and of each.
+pub const MAX_UNVALUED_CELLS: u64 = 1 << 53;
+pub const MAX_UNVALUED_LENGTH: u64 = i32::MAX as u64;
 /// The cells that a float32 result may have, and that leave room for its gradient too.
 pub const ROOMY_CELLS: usize = 42_000_000;
 pub const MAX_SCENE_BYTES: u64 = 1 << 30;
@@ -13,12 +16,14 @@ pub const MAX_INSTRUCTIONS: u64 = 250_000_000;
 /// Of a program's lists, strings and objects. Tensors are counted apart.
 pub const MAX_PYTHON_BYTES: usize = 128 << 20;
 /// Of all that a program makes, whether or not they end up in its scene.
-pub const MAX_RUN_TENSORS: usize = 1 << 17;
+pub const MAX_RUN_TENSORS: usize = 1 << 18;
 pub const MAX_CALL_DEPTH: usize = 4096;
 pub const MAX_PRINTED_BYTES: usize = 1 << 20;
-pub const MAX_STEPS: usize = 256;
-/// Of a scene's further inputs, and of the operands of one step.
-pub const MAX_TENSORS: usize = 256;
+pub const MAX_STEPS: usize = 1 << 14;
+/// Of a scene's further inputs.
+pub const MAX_TENSORS: usize = 1 << 14;
+/// Of one step.
+pub const MAX_OPERANDS: usize = 1024;
 pub const MAX_NAME_LETTERS: usize = 64;
 /// Of a scene's forward pass. This many take a few seconds.
 pub const MAX_MULTIPLICATIONS: f64 = 1e10;

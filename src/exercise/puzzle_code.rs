@@ -33,7 +33,7 @@ pub fn inputs(scene: &Scene) -> Inputs {
 fn given_name(input: &Input) -> Option<&String> {
     match &input.source {
         script::Source::Given(name) => Some(name),
-        script::Source::Made(_) => None,
+        script::Source::Made(_) | script::Source::Unknown(_) => None,
     }
 }
 

@@ -4,10 +4,10 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Explainer;
 use crate::error::Span;
 use crate::frameworks::Rules;
 use crate::limits::MAX_TENSORS;
+use crate::scene::{ModuleCounts, Run};
 use crate::script::{Output, Source};
 use crate::tensor::shape;
 
@@ -36,11 +36,13 @@ pub struct Listing {
     pub warnings: Vec<Remark>,
     /// Whether it went on where its library would have stopped, as `"strict": false` lets it.
     pub was_excused: bool,
-    pub has_random: bool,
     /// Whether it sets a seed whose draws can be the library's own.
     pub is_seeded: bool,
     /// The class of the tensor in each variable, such as `torch.Tensor`.
     pub classes: Vec<(String, &'static str)>,
+    /// Whether it draws random numbers that are Tilescope's own, and not its library's.
+    pub has_random: bool,
+    pub modules: Vec<ModuleCounts>,
     /// If not, the scene has one empty input that stands in, and there is nothing to draw.
     pub has_tensors: bool,
     #[cfg_attr(target_family = "wasm", tsify(type = "CodeOutput"))]
@@ -55,17 +57,22 @@ pub struct Remark {
     pub text: String,
 }
 
-impl Explainer {
-    pub fn listing(&self) -> Option<Listing> {
-        let (scene, script) = (self.run.scene(), self.run.scene().script.as_ref()?);
-        let remark = |(span, text): (Span, String)| {
-            let Span { from, to } = span.in_utf16(&script.code);
-            Remark { from, to, text }
+impl Run {
+    pub(crate) fn listing(&self) -> Option<Listing> {
+        let (scene, script) = (self.scene(), self.scene().script.as_ref()?);
+        // For each byte of the code, its place as JavaScript counts.
+        let mut places = vec![0];
+        for letter in script.code.chars() {
+            let next = places[places.len() - 1] + letter.len_utf16();
+            places.resize(places.len() + letter.len_utf8(), next);
+        }
+        let remark = |(span, text): (Span, String)| Remark {
+            from: places[span.from],
+            to: places[span.to],
+            text,
         };
         let shape = |name: &String| {
-            self.run
-                .id(name)
-                .map_or(String::new(), |id| shape::describe(self.run.values()[id].shape()))
+            self.id(name).and_then(|id| self.shape(id)).map_or(String::new(), shape::describe)
         };
         let statements =
             script.statements.chunk_by(|a, b| a.0 == b.0).unique_by(|parts| parts[0].0.from);
@@ -100,9 +107,10 @@ impl Explainer {
                 .collect(),
             warnings: script.warnings.iter().cloned().map(remark).collect(),
             was_excused: script.was_excused,
-            has_random: script.has_random,
             is_seeded: script.calls.iter().any(|call| SEEDING.contains(&call.as_str())),
             classes: script.classes.iter().take(MAX_TENSORS).cloned().collect(),
+            has_random: script.has_own_random,
+            modules: self.modules(),
             has_tensors: script.has_tensors,
             output: script.output.clone(),
         })

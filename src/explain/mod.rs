@@ -51,6 +51,9 @@ pub struct Explainer {
     pub run: Run,
     /// Every tensor that can be shown.
     names: BTreeMap<Subject, String>,
+    kin: scale::Kin,
+    /// By id, the axis of x that each axis continues.
+    axes_of_x: Vec<Vec<Option<usize>>>,
     tables: RefCell<BTreeMap<(Table, Subject), Tensor>>,
     scales: RefCell<BTreeMap<Subject, Scale>>,
 }
@@ -64,8 +67,9 @@ enum Table {
 
 impl Explainer {
     pub fn new(run: Run) -> Self {
-        let names = subject::names(&run);
-        Self { run, names, tables: RefCell::default(), scales: RefCell::default() }
+        let (names, kin) = (subject::names(&run), scale::Kin::new(&run));
+        let axes_of_x = overview::axes_of_x(&run);
+        Self { run, names, kin, axes_of_x, tables: RefCell::default(), scales: RefCell::default() }
     }
 
     fn table(

@@ -7,7 +7,7 @@ use super::scale::Scale;
 use super::{Explainer, Subject};
 use crate::error::Result;
 use crate::ops::{Family, Op, Picture, Sliding};
-use crate::scene::Upstream;
+use crate::scene::{Run, Upstream};
 use crate::tensor::{DType, Seed, shape};
 
 #[derive(Serialize)]
@@ -63,6 +63,23 @@ pub struct TensorInfo {
     pub lines_up_with: Vec<Option<[usize; 2]>>,
 }
 
+/// Each axis follows the first input that has it.
+pub fn axes_of_x(run: &Run) -> Vec<Vec<Option<usize>>> {
+    let ranks = run.plan().operands.iter().map(|operand| operand.signature.rank());
+    let mut axes = ranks.map(|rank| vec![None; rank]).collect_vec();
+    axes[0] = (0..axes[0].len()).map(Some).collect();
+    for (k, op) in run.ops().iter().enumerate() {
+        let followed = |axis| {
+            let mut inputs = run.topology().inputs[k].iter().enumerate();
+            let (input, axis) =
+                inputs.find_map(|(slot, &input)| Some((input, op.source_axis(slot, axis)?)))?;
+            axes[input][axis]
+        };
+        axes[run.topology().result(k)] = (0..op.output().rank()).map(followed).collect();
+    }
+    axes
+}
+
 impl Explainer {
     pub fn overview(&self) -> Result<Overview> {
         let (ops, last) = (self.run.ops(), self.last());
@@ -102,15 +119,6 @@ impl Explainer {
         }
     }
 
-    /// Follows an axis back through the first input that has it.
-    fn axis_of_x(&self, id: usize, axis: usize) -> Option<usize> {
-        let Some(k) = self.run.topology().producer(id) else { return (id == 0).then_some(axis) };
-        let mut inputs = self.run.topology().inputs[k].iter().enumerate();
-        let (input, axis) = inputs
-            .find_map(|(slot, &input)| Some((input, self.run.ops()[k].source_axis(slot, axis)?)))?;
-        self.axis_of_x(input, axis)
-    }
-
     fn lines_up_with(&self, id: usize, axis: usize) -> Option<[usize; 2]> {
         let (k, values) = (self.run.topology().producer(id)?, self.run.values());
         let op = &self.run.ops()[k];
@@ -145,7 +153,7 @@ impl Explainer {
         };
         let (name, core, scale) = (self.name(subject), core.filter(is_part), self.scale(subject)?);
         let has_names = !matches!(subject, Subject::Parameters(_));
-        let axis = |axis| has_names.then(|| self.axis_of_x(subject.id(), axis)).flatten();
+        let axis = |axis| has_names.then(|| self.axes_of_x[subject.id()][axis]).flatten();
         Ok(TensorInfo {
             axes: (0..signature.rank()).map(axis).collect(),
             lines_up_with: (0..signature.rank())

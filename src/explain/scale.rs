@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::{Explainer, Subject};
 use crate::error::Result;
 use crate::ops::ValueRange;
+use crate::scene::Run;
 use crate::tensor::{DType, Tensor};
 
 /// Paints 0 to this run along a palette. Being even, it puts zero exactly in the middle.
@@ -119,13 +120,30 @@ pub fn paint_at(position: f64) -> u8 {
     if paint > LAST_PAINT { LAST_PAINT } else { paint }
 }
 
+/// Which tensors share a scale, because one only moves the cells of another. Both go by id.
+pub struct Kin {
+    leaders: Vec<usize>,
+    /// For a leader, those that it leads, and itself.
+    followers: Vec<Vec<usize>>,
+}
+
+impl Kin {
+    pub fn new(run: &Run) -> Self {
+        let topology = run.topology();
+        let mut leaders = (0..topology.names.len()).collect_vec();
+        for k in run.ops().iter().positions(|op| op.range() == ValueRange::Inherited) {
+            leaders[topology.result(k)] = leaders[topology.inputs[k][0]];
+        }
+        let mut followers = vec![vec![]; leaders.len()];
+        topology.tensors().for_each(|id| followers[leaders[id]].push(id));
+        Self { leaders, followers }
+    }
+}
+
 impl Explainer {
     /// The first of the tensors that share a scale with `subject`.
     fn scale_leader(&self, subject: Subject) -> Subject {
-        let mut first = subject.id();
-        while self.producer(first).is_some_and(|op| op.range() == ValueRange::Inherited) {
-            first = self.run.topology().inputs[first - 1][0];
-        }
+        let first = self.kin.leaders[subject.id()];
         match subject {
             Subject::Value(_) => Subject::Value(first),
             Subject::Gradient(_) => Subject::Gradient(first),
@@ -143,14 +161,19 @@ impl Explainer {
         Ok(Scale { gradient, ..Scale::of(tensors, self.holds_shares(subject))? })
     }
 
-    /// If a tensor holds only rounding, the size of the numbers that left it, however many steps ago.
+    /// If a tensor holds only rounding, the size of the numbers that left it, some steps ago.
     fn size_behind_noise(
         &self,
         mut subject: Subject,
         mut largest: f64,
         noise: f64,
     ) -> Result<Option<f64>> {
-        while largest > 0.0 && largest < noise.sqrt() {
+        /// So that a deep network whose values all vanish is not walked again from each of them.
+        const MAX_STEPS_BACK: usize = 64;
+        for _ in 0..MAX_STEPS_BACK {
+            if !(largest > 0.0 && largest < noise.sqrt()) {
+                break;
+            }
             let Some((source, size)) = self.smallest_source(subject)? else { break };
             if largest <= noise * size {
                 return Ok(Some(size));
@@ -194,7 +217,13 @@ impl Explainer {
         if let Some(&scale) = self.scales.borrow().get(&leader) {
             return Ok(scale);
         }
-        let members = self.subjects().filter(|&other| self.scale_leader(other) == leader);
+        let kin = self.kin.followers[leader.id()].iter().flat_map(|&id| self.roles_of(id));
+        let members = kin
+            .filter(|&other| self.scale_leader(other) == leader)
+            .chain([leader])
+            .sorted()
+            .dedup();
+        let members = members.filter(|&member| self.exists(member));
         let tensors = members.map(|member| self.values(member)).collect::<Result<Vec<_>>>()?;
         let mut scale = self.scale_of(&tensors, leader)?;
         // Where all that is left is rounding, it is drawn as the zero that it stands for.

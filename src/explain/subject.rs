@@ -1,6 +1,6 @@
 //! The tensors that a scene shows, their names, and the per-cell tables of each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -44,6 +44,7 @@ pub fn names(run: &Run) -> BTreeMap<Subject, String> {
     let topology = run.topology();
     let mut names: BTreeMap<_, _> =
         topology.tensors().map(|id| (Subject::Value(id), topology.names[id].clone())).collect();
+    let mut taken: BTreeSet<_> = names.values().cloned().collect();
     for id in topology.tensors() {
         let (is_allowed, op) =
             (run.check_backward(id).is_ok(), topology.producer(id).map(|k| &run.ops()[k]));
@@ -58,7 +59,7 @@ pub fn names(run: &Run) -> BTreeMap<Subject, String> {
             (Subject::Mask(id), op.and_then(Op::masking).is_some(), mask),
         ];
         for (subject, _, mut name) in derived.into_iter().filter(|&(_, exists, _)| exists) {
-            while names.values().any(|taken| *taken == name) {
+            while !taken.insert(name.clone()) {
                 name.push('′');
             }
             names.insert(subject, name);
@@ -87,10 +88,12 @@ impl Explainer {
     }
 
     pub fn subjects(&self) -> impl Iterator<Item = Subject> {
-        let roles = |id| {
-            [Subject::Mask(id), Subject::Value(id), Subject::Parameters(id), Subject::Gradient(id)]
-        };
-        self.run.topology().tensors().flat_map(roles).filter(|&subject| self.exists(subject))
+        self.run.topology().tensors().flat_map(|id| self.roles_of(id))
+    }
+
+    pub fn roles_of(&self, id: usize) -> impl Iterator<Item = Subject> {
+        let roles = [Subject::Mask, Subject::Value, Subject::Parameters, Subject::Gradient];
+        roles.map(|role| role(id)).into_iter().filter(|&subject| self.exists(subject))
     }
 
     /// A number that stands in for an operand is named by its digits.

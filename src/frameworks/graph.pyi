@@ -35,12 +35,24 @@ def counted(
 ) -> Any:
     """An input of even steps. Its last cell is given apart, unless that is False."""
 
-def drawn(cls: type, dtype: str, shape: Iterable[int], seed: int, kind: str, pair: Any) -> Any:
-    """Random cells: "normal" by mean and deviation, "uniform" or "whole" between bounds,
-    "symmetric" within the second number of 0, or true where "below" it."""
+def generator(maker: Literal["torch", "random_state", "default_rng", "jax"], seed: int) -> Any:
+    """The state of a library's own generator."""
 
-def frozen(x: Any) -> Any:
-    """Its cells as an input that only serves a call."""
+def drawn(cls: type, dtype: str, shape: Iterable[int], source: Any, law: str, pair: Any) -> Any:
+    """Random cells, from a generator by a law in `random.rs`, or from a seed of Tilescope's own. That
+    also has "symmetric", within the second number of 0, and true where "below" it."""
+
+def draws(dtype: str, count: int, source: Any, law: str, pair: Any) -> list[Any]:
+    """The same as plain numbers."""
+
+def frozen(x: Any, label: str | None = None) -> Any:
+    """Its cells as an input. With no label it only serves a call."""
+
+def is_known(x: Any) -> bool:
+    """Whether it has cells. Where there are shapes alone, only small constants do."""
+
+def check_values() -> None:
+    """Refuses where there are shapes alone. It comes before the user's code is shown any cell."""
 
 def given(cls: type, name: str) -> Any:
     """The scene's own tensor of that name, or None."""
@@ -65,7 +77,7 @@ def offsets(x: Any) -> Any:
 def write(
     target: Any, value: Any, offsets: Any = None, options: dict[str, Any] | None = None
 ) -> Any: ...
-def mode(name: Literal["grad", "tape", "x64", "strict"], is_on: Any = ...) -> bool:
+def mode(name: Literal["grad", "tape", "x64", "strict", "own"], is_on: Any = ...) -> bool:
     """A switch as it was. With a second argument, it is set."""
 
 def history(x: Any, of_root: bool = False) -> tuple[bool, str, int] | None:

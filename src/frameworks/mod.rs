@@ -10,6 +10,7 @@ mod numpy;
 pub(crate) mod onnx;
 mod popart;
 pub(crate) mod python;
+pub(crate) mod random;
 mod tensorflow;
 #[cfg(test)]
 mod tests;

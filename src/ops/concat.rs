@@ -13,7 +13,7 @@ use super::{
 };
 use crate::error::{At, Result, refuse};
 use crate::kernels::{self, AxisRule, convert};
-use crate::limits::MAX_TENSORS;
+use crate::limits::MAX_OPERANDS;
 use crate::lowering::{Graph, Lower, Mapping, Site, View};
 use crate::tensor::{DType, Signature, Tensor, Whole, shape};
 use crate::writing::{Working, notation};
@@ -54,7 +54,7 @@ impl Definition for Concat {
             family: Family::Rearranging,
             summary: "joins tensors along one axis, as cat does",
             operands: &["part"],
-            arity: Arity { most: MAX_TENSORS, ..Arity::tensors(1) },
+            arity: Arity { most: MAX_OPERANDS, ..Arity::tensors(1) },
             fields: &[Field {
                 key: "axis",
                 label: "axis",

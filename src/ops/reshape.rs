@@ -34,7 +34,7 @@ impl Reshape {
         let open = self.shape.iter().positions(|size| size.0 == -1).collect_vec();
         let sizes = self.shape.iter().map(|size| if size.0 == -1 { 1 } else { size.0.into() });
         let mut shape = shape::checked(sizes)?;
-        let (cells, known) = (input.size(), shape.iter().product::<usize>());
+        let (cells, known) = (shape::cell_count(&input.shape), shape::cell_count(&shape));
         let from = shape::describe(&input.shape);
         match open[..] {
             [] if known != cells => {
@@ -45,7 +45,7 @@ impl Reshape {
             [i] if cells % known != 0 => {
                 refuse!(at "[{i}]", "{from} has {cells} cells, which is no multiple of {known}")
             }
-            [i] => shape[i] = cells / known,
+            [i] => shape[i] = shape::checked([(cells / known).into()])?[0],
             [_, i, ..] => refuse!(at "[{i}]", "only one size may be −1"),
         }
         Ok(shape)

@@ -42,7 +42,9 @@ impl Machine {
                 Object::Module(_) => Core::Module,
                 Object::Iterator(_) => Core::Iterator,
                 Object::Generator(_) => Core::Generator,
-                Object::Free | Object::Cell(_) | Object::Trace(_) => Core::Object,
+                Object::Free | Object::Cell(_) | Object::Trace(_) | Object::Opaque(_) => {
+                    Core::Object
+                }
             },
         };
         core.handle()
@@ -150,6 +152,14 @@ impl Machine {
         value: Value,
     ) -> Outcome<()> {
         let is_core = matches!(owner, Value::Object(Handle(i)) if (i as usize) < Core::NAMES.len());
+        // An attribute that is set again after `del` comes last.
+        if let (Value::Unbound, Some(Object::Instance(instance))) =
+            (value, self.heap.get_mut(owner))
+        {
+            let moved = instance.attributes.len() as u64;
+            instance.attributes.shift_remove(&name);
+            return self.spend(moved / 4);
+        }
         let table = match (is_core && !self.text.is_empty(), self.heap.get_mut(owner)) {
             (_, Some(Object::Instance(instance))) => &mut instance.attributes,
             (_, Some(Object::Module(module))) => &mut module.variables,

@@ -24,7 +24,7 @@ enum Cause {
     Refused(Error),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Trace {
     /// The user's expressions that were under way, the innermost first.
     spans: Vec<Span>,
@@ -32,6 +32,8 @@ pub struct Trace {
     is_from_user: bool,
     /// What a step said, with its kind and the shapes that clash.
     error: Option<Error>,
+    /// The library's layer that was running, and where it was built.
+    layer: Option<(String, Span)>,
 }
 
 impl Stop {
@@ -85,6 +87,7 @@ impl Machine {
             spans: self.user_spans().take(8).collect(),
             is_from_user: self.author() == Author::User,
             error: None,
+            layer: self.library_layer(),
         });
         while self.frames.len() > floor {
             let frame = self.frames.last_mut().expect("a frame is open");
@@ -131,8 +134,7 @@ impl Machine {
 
     /// An exception that nothing caught, as an error at the innermost line of the user's code.
     pub fn report(&mut self, Stop { cause, trace }: Stop) -> Error {
-        let Trace { spans, is_from_user, error } =
-            trace.unwrap_or(Trace { spans: vec![], is_from_user: false, error: None });
+        let Trace { spans, is_from_user, error, layer } = trace.unwrap_or_default();
         let (class, error) = match cause {
             Cause::Refused(error) => (None, error),
             Cause::Failed(class, error) => (Some(class.to_string()), error),
@@ -153,11 +155,15 @@ impl Machine {
         let led = led.unique_by(line).collect_vec();
         let callers = led.iter().map(|span| format!("line {}", line(span))).join(", from ");
         let error = error.called_from(led).after_printing(self.printed());
-        let error = error.reworded(if callers.is_empty() {
-            reason
-        } else {
-            format!("{reason} (called from {callers})")
-        });
+        let error = error.in_layer(layer.as_ref().map(|&(_, built)| built));
+        let built =
+            layer.map(|(class, span)| format!("in the {class} built at line {}", line(&span)));
+        let whence = built
+            .into_iter()
+            .chain((!callers.is_empty()).then(|| format!("called from {callers}")))
+            .join("; ");
+        let error =
+            error.reworded(if whence.is_empty() { reason } else { format!("{reason} ({whence})") });
         spans.first().map_or(error.clone(), |&span| error.within(span))
     }
 }

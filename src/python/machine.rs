@@ -13,7 +13,7 @@ use super::failure::{Outcome, fail};
 use super::heap::{Handle, Heap};
 use super::modules::Catalog;
 use super::syntax::Program;
-use super::value::{Object, Value};
+use super::value::Value;
 use crate::error::{Result, Span};
 
 /// Of work that uses Rust's own stack: a list within a list counts 1, and Python under a builtin 4.
@@ -169,62 +169,6 @@ impl Machine {
     pub fn set_global(&mut self, name: &str, value: Value) {
         let name = self.heap.symbol(name);
         self.heap.module_mut(self.main).variables.insert(name, value);
-    }
-
-    /// Every foreign thing that a global variable holds, itself or in its attributes, lists and dicts,
-    /// with a path such as `model.layers[0].weight`. Shorter paths come first.
-    pub fn foreign_globals(&self) -> Vec<(String, u32)> {
-        const MAX_VISITS: usize = 1 << 14;
-        let globals = self.heap.module(self.main).variables.iter();
-        let mut paths: Vec<_> =
-            globals.map(|(&name, &value)| (self.heap.name(name).to_string(), value)).collect();
-        let (mut found, mut seen, mut next) = (vec![], rustc_hash::FxHashSet::default(), 0);
-        while let Some((path, value)) = paths.get(next).cloned() {
-            next += 1;
-            let Value::Object(handle) = value else { continue };
-            if let Some(foreign) = self.foreign(value) {
-                found.push((path, foreign));
-            } else if path.len() < 200 && seen.insert(handle) {
-                let room = MAX_VISITS.saturating_sub(paths.len());
-                paths.extend(
-                    self.parts(value, room)
-                        .into_iter()
-                        .map(|(part, value)| (format!("{path}{part}"), value)),
-                );
-            }
-        }
-        found
-    }
-
-    /// Up to `room` of the objects that a value holds, each with how it is written after that value.
-    fn parts(&self, value: Value, room: usize) -> Vec<(String, Value)> {
-        let is_object = |value: &Value| matches!(value, Value::Object(_));
-        match self.heap.get(value) {
-            Some(Object::Instance(instance)) => {
-                let named = instance.attributes.iter().filter(|(_, value)| is_object(value));
-                let named =
-                    named.map(|(&name, &value)| (format!(".{}", self.heap.name(name)), value));
-                named.chain([(String::new(), instance.base)]).take(room).collect()
-            }
-            Some(Object::List(items) | Object::Tuple(items)) => {
-                let items = items
-                    .iter()
-                    .take(room.min(256))
-                    .enumerate()
-                    .filter(|(_, item)| is_object(item));
-                items.map(|(i, &item)| (format!("[{i}]"), item)).collect()
-            }
-            Some(Object::Dict(entries)) => {
-                let entries =
-                    entries.values().take(room.min(256)).filter(|[_, value]| is_object(value));
-                entries
-                    .filter_map(|&[key, value]| {
-                        Some((format!("[\"{:.64}\"]", self.text_of(key).ok()?), value))
-                    })
-                    .collect()
-            }
-            _ => vec![],
-        }
     }
 
     pub fn host<H: Host>(&mut self) -> Outcome<&mut H> {

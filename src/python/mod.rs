@@ -12,6 +12,7 @@ mod execution;
 mod failure;
 mod formatting;
 mod heap;
+mod inspection;
 mod iteration;
 mod keys;
 mod machine;
@@ -34,7 +35,9 @@ mod value;
 pub(crate) use self::{failure::fail, modules::file};
 pub use self::{
     failure::{Outcome, Stop},
-    machine::{Host, Machine, Sighting},
+    heap::Handle,
+    inspection::{Activation, Paths},
+    machine::{Host, Machine, Progress, Sighting},
     modules::{Call, Catalog, File, Package},
     natives::Native,
     parser::parse,

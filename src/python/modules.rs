@@ -21,6 +21,8 @@ pub struct Catalog {
     pub natives: (&'static str, &'static [&'static [Native]]),
     /// The file whose `begin` and `end` stand around a statement that is forgiven.
     pub asides: &'static str,
+    /// A line for each real module or class that is known: its path, and then every name that it has.
+    pub real_names: &'static str,
     /// The names that need no import, each with the path that it stands for.
     pub usual: &'static [(&'static str, &'static str)],
 }

@@ -1,10 +1,11 @@
 //! Reads values as Rust's own types, and makes values of them.
 
+use std::any::Any;
 use std::rc::Rc;
 
 use super::Machine;
 use super::failure::{Outcome, fail};
-use super::value::{Object, Value};
+use super::value::{Object, Opaque, Value};
 use crate::tensor::Scalar;
 
 impl Machine {
@@ -85,6 +86,26 @@ impl Machine {
         self.heap.grow(size_of::<Value>());
         self.list_mut(list)?.push(item);
         Ok(())
+    }
+
+    pub fn opaque<T: Any>(&mut self, value: Value) -> Outcome<&mut T> {
+        match self.heap.get_mut(value) {
+            Some(Object::Opaque(state)) => (&mut **state as &mut dyn Any).downcast_mut(),
+            _ => None,
+        }
+        .map_or_else(|| fail!(TypeError, "a generator's state is needed here"), Ok)
+    }
+
+    pub fn new_opaque(&mut self, state: impl Opaque) -> Value {
+        self.heap.add(Object::Opaque(Box::new(state))).into()
+    }
+
+    /// Anything but opaque state stays itself.
+    pub(super) fn copy_opaque(&mut self, value: Value) -> Value {
+        match self.heap.get(value) {
+            Some(state @ Object::Opaque(_)) => self.heap.add(state.clone()).into(),
+            _ => value,
+        }
     }
 
     pub fn new_number(&mut self, number: Scalar) -> Value {

@@ -1,7 +1,6 @@
 //! The machine by itself. What programs print is held against CPython in the evidence.
 
-use super::machine::Progress;
-use super::{Catalog, Machine, parse};
+use super::{Catalog, Machine, Progress, parse};
 use crate::error::{ErrorKind, Result};
 use crate::testing::test;
 
@@ -11,6 +10,7 @@ static BARE: Catalog = Catalog {
     wholes: &[],
     natives: ("none", &[]),
     asides: "none",
+    real_names: "",
     usual: &[],
 };
 

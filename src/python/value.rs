@@ -1,5 +1,6 @@
 //! What a variable can hold, and the objects that it can refer to.
 
+use std::any::Any;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
@@ -111,6 +112,24 @@ pub enum Object {
     Iterator(Box<Cursor>),
     Generator(Box<Generator>),
     Trace(Box<Trace>),
+    Opaque(Box<dyn Opaque>),
+}
+
+/// State that only Rust can look into, and that holds no values, such as a random generator's.
+pub trait Opaque: Any {
+    fn copy(&self) -> Box<dyn Opaque>;
+}
+
+impl<T: Any + Clone> Opaque for T {
+    fn copy(&self) -> Box<dyn Opaque> {
+        Box::new(self.clone())
+    }
+}
+
+impl Clone for Box<dyn Opaque> {
+    fn clone(&self) -> Self {
+        (**self).copy()
+    }
 }
 
 #[derive(Clone)]
@@ -170,6 +189,7 @@ impl Object {
             Self::Generator(generator) => 64 + size_of_val(&generator.values[..]),
             Self::Iterator(cursor) => 64 + size_of_val(cursor.sources()),
             Self::Slice(_) | Self::Method(_) | Self::Trace(_) | Self::Wide(_) => 64,
+            Self::Opaque(_) => 2560,
             Self::Free | Self::Range(_) | Self::Cell(_) | Self::Super { .. } => 0,
         }
     }
@@ -197,7 +217,12 @@ impl Object {
             Self::Module(module) => found.extend(module.variables.values()),
             Self::Iterator(cursor) => found.extend(cursor.sources()),
             Self::Generator(generator) => found.extend(&generator.values),
-            Self::Free | Self::Text { .. } | Self::Wide(_) | Self::Range(_) | Self::Trace(_) => {}
+            Self::Free
+            | Self::Text { .. }
+            | Self::Wide(_)
+            | Self::Range(_)
+            | Self::Trace(_)
+            | Self::Opaque(_) => {}
         }
     }
 }

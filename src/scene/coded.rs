@@ -1,9 +1,9 @@
 //! Scenes that give code in place of steps.
 
 use super::topology::Input;
-use super::{Scene, Source, Upstream, Wiring};
+use super::{Fill, Scene, Source, Upstream, Wiring};
 use crate::error::{At, Error, Result};
-use crate::frameworks::{DEFAULT_OPSET, Dialect, Rules};
+use crate::frameworks::{Dialect, Rules};
 use crate::script::{self, Conditions, Given};
 use crate::tensor::Tensor;
 
@@ -23,17 +23,7 @@ impl Scene {
     pub fn from_code(code: &str, tensors: &[(&str, Tensor)]) -> Result<Self> {
         let given =
             tensors.iter().map(|(name, tensor)| (name.to_string(), Source::Tensor(tensor.clone())));
-        Self::coded(
-            code,
-            given.collect(),
-            Conditions {
-                rules: None,
-                library: Rules::Default,
-                opset: DEFAULT_OPSET,
-                target: Default::default(),
-                is_strict: true,
-            },
-        )
+        Self::coded(code, given.collect(), Conditions::default())
     }
 
     pub(crate) fn coded(
@@ -46,18 +36,16 @@ impl Scene {
             super::check_name(name, &names).at(format_args!("tensors.{name:.64}"))?;
             names.push(name.clone());
         }
-        let handed = given.iter().cloned().map(|(name, source)| Given {
-            name,
-            signature: source.signature(),
-            cells: std::rc::Rc::new(move || source.build()),
-        });
-        let script = script::translate(code, handed.collect(), conditions)?;
+        let script = script::translate(code, handed(given.clone()), conditions)?;
         let mut inputs = script.inputs.iter().map(|input| match &input.source {
             script::Source::Given(name) => (
                 input.name.clone(),
                 given[names.iter().position(|own| own == name).expect("it was given")].1.clone(),
             ),
             script::Source::Made(tensor) => (input.name.clone(), Source::Tensor(tensor.clone())),
+            script::Source::Unknown(of) => {
+                (input.name.clone(), Source::Filled(of.clone(), Fill::count(0)))
+            }
         });
         let wiring = |step: &script::ScriptStep| {
             let inputs = step
@@ -79,6 +67,7 @@ impl Scene {
             placement: Default::default(),
             rules: script.rules,
             opset: conditions.opset,
+            has_values: conditions.has_values,
             script: Some(script.into()),
         })
     }
@@ -91,7 +80,7 @@ impl Scene {
         let Some(script) = &self.script else { return inputs.collect() };
         let given = |(input, (_, source)): (&script::Input, _)| match &input.source {
             script::Source::Given(name) => Some((name.clone(), source)),
-            script::Source::Made(_) => None,
+            script::Source::Made(_) | script::Source::Unknown(_) => None,
         };
         script.inputs.iter().zip(inputs).filter_map(given).collect()
     }
@@ -109,10 +98,21 @@ impl Scene {
                 library: self.rules,
                 opset,
                 target,
-                is_strict: true,
+                ..Conditions::default()
             },
         };
-        Self::coded(code, given, conditions)
+        Self::coded(code, given, Conditions { ends_at_error: false, ..conditions })
+    }
+
+    /// Runs its code again, so that one can go through it by statements.
+    #[cfg(feature = "page")]
+    pub(crate) fn stepper(&self) -> Result<script::Stepper> {
+        let Some(script) = self.script.clone() else {
+            return Err(Error::new("this scene has no code"));
+        };
+        let mut given = self.given();
+        given.sort_by_key(|(name, _)| script.given.iter().position(|own| own == name));
+        script::Stepper::new(script, handed(given))
     }
 
     /// The rules of step `k`. In code, each step has those of its own library.
@@ -138,4 +138,13 @@ impl Scene {
             None => error.at(format_args!("steps[{k}]")),
         }
     }
+}
+
+fn handed(given: Vec<(String, Source)>) -> Vec<Given> {
+    let handed = |(name, source): (String, Source)| Given {
+        name,
+        signature: source.signature(),
+        cells: std::rc::Rc::new(move || source.build()),
+    };
+    given.into_iter().map(handed).collect()
 }

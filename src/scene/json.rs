@@ -14,7 +14,7 @@ use crate::error::{At, Error, Result, refuse};
 use crate::frameworks::{DEFAULT_OPSET, Rules};
 use crate::ops::Step;
 use crate::script::Conditions;
-use crate::tensor::{Tensor, Whole};
+use crate::tensor::{Tensor, Whole, shape};
 use crate::tiles::{LinearMapping, Placement, Target};
 
 pub const VERSION: i64 = 2;
@@ -29,8 +29,8 @@ struct Outline {
     steps: Vec<Value>,
     code: Option<String>,
     strict: Option<bool>,
-    #[serde(rename = "random")]
-    _random: Option<Stream>,
+    random: Option<Stream>,
+    values: Option<bool>,
     upstream: Option<Value>,
     target: Option<Value>,
     #[serde(default)]
@@ -58,6 +58,8 @@ pub struct Held {
     pub input: Option<Tensor>,
     pub tensors: Vec<(String, Tensor)>,
     pub upstream: Option<Tensor>,
+    /// If so, code that fails gives the scene of what ran before.
+    pub ends_at_error: bool,
 }
 
 pub fn scene(json: Value, held: Held) -> Result<Scene> {
@@ -82,8 +84,15 @@ fn versioned(mut json: Value) -> Result<(i64, Map<String, Value>)> {
     Ok((version, fields))
 }
 
-fn newest(json: Value, Held { input, tensors, upstream }: Held) -> Result<Scene> {
+fn newest(json: Value, held: Held) -> Result<Scene> {
     let outline: Outline = read(json)?;
+    shape::with_values(outline.values.unwrap_or(true), || outlined(outline, held))
+}
+
+fn outlined(
+    outline: Outline,
+    Held { input, tensors, upstream, ends_at_error }: Held,
+) -> Result<Scene> {
     let input = match (input, outline.input) {
         (Some(tensor), _) => Some(Source::Tensor(tensor)),
         (None, json) => json.map(Source::from_json).transpose().at("input")?,
@@ -104,6 +113,7 @@ fn newest(json: Value, Held { input, tensors, upstream }: Held) -> Result<Scene>
     let target = outline.target.map_or(Ok(Target::default()), target).at("target")?;
     let placement = placements(outline.placement)?;
     let opset = outline.opset.map_or(DEFAULT_OPSET, |opset| opset.0);
+    let has_values = outline.values.unwrap_or(true);
     let Some(code) = outline.code else {
         let Some(input) = input else { refuse!(at "input", "a scene needs an input, or code") };
         let (upstream, rules) = (upstream.unwrap_or_default(), outline.rules.unwrap_or_default());
@@ -117,6 +127,7 @@ fn newest(json: Value, Held { input, tensors, upstream }: Held) -> Result<Scene>
             rules,
             opset,
             placement,
+            has_values,
             script: None,
         });
     };
@@ -134,8 +145,14 @@ fn newest(json: Value, Held { input, tensors, upstream }: Held) -> Result<Scene>
             opset,
             target,
             is_strict: outline.strict.unwrap_or(true),
+            has_own_random: outline.random.is_some(),
+            has_values,
+            ends_at_error,
         },
     )?;
+    if ends_at_error {
+        return Ok(scene);
+    }
     Ok(Scene { upstream: upstream.unwrap_or(scene.upstream), placement, ..scene })
 }
 

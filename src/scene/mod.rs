@@ -2,6 +2,7 @@
 
 mod backprop;
 mod coded;
+mod counts;
 pub(crate) mod json;
 mod plan;
 mod program;
@@ -13,7 +14,6 @@ mod topology;
 mod upgrade;
 mod upstream;
 
-pub use self::run::{Run, run};
 #[cfg(target_family = "wasm")]
 #[cfg(any(feature = "package", feature = "page"))]
 pub(crate) use self::upgrade::Upgrade;
@@ -24,6 +24,10 @@ pub(crate) use self::{
     source::{Fill, Source, TensorJson},
     topology::{Input, Origin, Topology, Wiring, check_name},
     upstream::{Upstream, UpstreamPick},
+};
+pub use self::{
+    counts::ModuleCounts,
+    run::{Run, run},
 };
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -63,6 +67,8 @@ pub struct Scene {
     pub(crate) placement: BTreeMap<String, Placement>,
     pub(crate) rules: Rules,
     pub(crate) opset: i64,
+    /// If not, there are shapes alone.
+    pub(crate) has_values: bool,
     /// Set if the inputs and the steps were made from code.
     pub(crate) script: Option<Arc<Script>>,
 }
@@ -81,6 +87,7 @@ impl Scene {
             rules,
             opset: DEFAULT_OPSET,
             placement: BTreeMap::new(),
+            has_values: true,
             script: None,
         }
     }
@@ -159,8 +166,14 @@ impl Scene {
 
     /// Code can give a tensor several names.
     pub(crate) fn id(&self, topology: &Topology, name: &str) -> Result<usize> {
+        if let Some(id) = topology.find(name) {
+            return Ok(id);
+        }
+        // A module's child is `layers[0]` in code, and `layers.0` among its parameters.
+        let words = |path| str::split(path, ['.', '[', ']']).filter(|word: &&str| !word.is_empty());
         let mut aliases = self.script.iter().flat_map(|script| &script.aliases);
-        topology.id(aliases.find(|(alias, _)| alias == name).map_or(name, |(_, own)| own))
+        let alias = aliases.find(|(alias, _)| words(alias).eq(words(name)));
+        topology.id(alias.map_or(name, |(_, own)| own))
     }
 
     pub(crate) fn setting<'a>(&'a self, operands: &'a [Operand]) -> Setting<'a> {

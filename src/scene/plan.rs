@@ -1,11 +1,11 @@
 //! Everything about a scene that can be settled, or refused, without touching a cell.
 
 use super::{Origin, Scene, Source, Topology};
-use crate::error::{At, Result, refuse};
+use crate::error::{At, Error, Result, refuse};
 use crate::limits::{MAX_MULTIPLICATIONS, MAX_SCENE_BYTES};
 use crate::lowering::Mapping;
 use crate::ops::{Op, Operand};
-use crate::tensor::{Scalar, Tensor};
+use crate::tensor::{Scalar, Tensor, shape};
 use crate::tiles::{Placement, Spread};
 
 pub struct Plan {
@@ -21,24 +21,33 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(scene: &Scene) -> Result<Self> {
+        shape::with_values(scene.has_values, || Self::resolve(scene))
+    }
+
+    fn resolve(scene: &Scene) -> Result<Self> {
+        let check_budget = |bytes| if scene.has_values { check_budget(bytes) } else { Ok(()) };
         scene.target.check().at("target")?;
         if scene.opset < 1 {
             refuse!(at "opset", "there is no opset {}: they are numbered from 1", scene.opset);
         }
         let topology = Topology::new(scene)?;
         let mut operands = scene.given_operands(&topology);
-        let mut bytes = topology.given().map(|id| operands[id].signature.bytes()).sum();
+        let mut bytes =
+            topology.given().map(|id| operands[id].signature.bytes()).fold(0, u64::saturating_add);
         check_budget(bytes).at("tensors")?;
         let (mut ops, mut multiplications) = (vec![], 0.0);
         for (k, step) in scene.steps.iter().enumerate() {
             let (blame, read) = (|error| scene.blame(k, error), topology.of_inputs(k, &operands));
             let op = scene.dialect(k).resolve(step, scene.setting(&read)).map_err(blame)?;
             operands[topology.result(k)] = op.output().clone().into();
-            bytes += op.output().bytes();
+            bytes = op.output().bytes().saturating_add(bytes);
             check_budget(bytes).map_err(blame)?;
             multiplications += op.multiplications();
-            if multiplications > MAX_MULTIPLICATIONS {
-                refuse!(as Limit, at "steps[{k}]", "the steps so far take {multiplications:.1e} multiplications, past the limit of {MAX_MULTIPLICATIONS:e}");
+            if multiplications > MAX_MULTIPLICATIONS && scene.has_values {
+                let reason = format!(
+                    "the steps so far take {multiplications:.1e} multiplications, past the limit of {MAX_MULTIPLICATIONS:e}"
+                );
+                return Err(blame(Error::new(reason).too_large()));
             }
             ops.push(op);
         }
@@ -116,7 +125,7 @@ fn scalar(number: Scalar) -> Result<Tensor> {
 
 pub fn check_budget(bytes: u64) -> Result<()> {
     if bytes > MAX_SCENE_BYTES {
-        refuse!(as Limit,
+        refuse!(as Size,
             "the scene's tensors would take {bytes} bytes, past the limit of {MAX_SCENE_BYTES} (1 GiB)"
         );
     }

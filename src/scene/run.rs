@@ -1,6 +1,7 @@
 //! Runs a scene. Values are computed at once; gradients and layouts wait until they are asked for.
 
-use std::{cell::Cell, collections::BTreeMap, fmt};
+use std::collections::{BTreeMap, BTreeSet};
+use std::{cell::Cell, fmt};
 
 use once_cell::unsync::OnceCell;
 
@@ -9,6 +10,7 @@ use super::{Origin, Plan, Program, Reach, Scene, Source, Topology, backprop};
 use crate::error::{At, Result, refuse};
 use crate::lowering::{Aspect, Evaluator, Graph, Tally, Traffic, View};
 use crate::ops::{Op, Operand, Step};
+use crate::progress::{self, Progress};
 use crate::tensor::{DType, Seed, Signature, Tensor};
 use crate::tiles::Placement;
 
@@ -51,8 +53,12 @@ struct Lazy {
 pub fn run(scene: &Scene) -> Result<Run> {
     let plan = Plan::new(scene)?;
     let (given, mut scene) = (scene, scene.clone());
+    if !scene.has_values {
+        return Ok(Run::of(plan, scene, vec![]));
+    }
     let mut values = scene.given_values(&plan.topology)?;
     for (k, (op, step)) in plan.ops.iter().zip(&mut scene.steps).enumerate() {
+        progress::report(|| Progress::Steps { done: k, total: plan.ops.len() });
         let inputs = plan.topology.of_inputs(k, &values);
         values[plan.topology.result(k)] = given
             .dialect(k)
@@ -80,6 +86,16 @@ impl Run {
     /// The `k` of the input or result with this name.
     pub fn id(&self, name: &str) -> Result<usize> {
         self.scene.id(self.topology(), name)
+    }
+
+    /// The shape of tensor `k`. It is known even in a scene with `"values": false`.
+    pub fn shape(&self, k: usize) -> Result<&[usize]> {
+        self.signature(k).map(|of| &of.shape[..])
+    }
+
+    /// The element type of tensor `k`.
+    pub fn dtype(&self, k: usize) -> Result<DType> {
+        self.signature(k).map(|of| of.dtype)
     }
 
     /// The cells of tensor `k`.
@@ -198,11 +214,22 @@ impl Run {
     }
 
     fn check_id(&self, k: usize) -> Result<()> {
+        self.signature(k).and_then(|_| self.check_values())
+    }
+
+    pub(crate) fn check_values(&self) -> Result<()> {
+        if !self.scene.has_values {
+            refuse!(at "values", "this scene has shapes alone, and no cells");
+        }
+        Ok(())
+    }
+
+    fn signature(&self, k: usize) -> Result<&Signature> {
         let count = self.topology().tensors().len();
         if k >= count {
             refuse!("there is no tensor {k}: this scene has tensors 0 to {}", count - 1);
         }
-        Ok(())
+        Ok(&self.plan.operands[k].signature)
     }
 
     pub(crate) fn ops(&self) -> &[Op] {
@@ -278,18 +305,16 @@ impl Run {
 
     /// The tensor, and then in order each result whose gradient it still waits for.
     fn missing_gradients(&self, id: usize) -> Vec<usize> {
-        let mut is_needed = vec![false; self.values.len()];
-        let mut missing = vec![];
-        for next in [id].into_iter().chain(self.topology().results()) {
-            if (missing.is_empty() || is_needed[next]) && self.lazy[next].gradient.get().is_none() {
-                self.reach[next]
-                    .contributions
-                    .iter()
-                    .for_each(|&(k, _)| is_needed[self.topology().result(k)] = true);
-                missing.push(next);
-            }
+        let (mut results, mut open) = (BTreeSet::new(), vec![id]);
+        while let Some(next) = open.pop() {
+            let readers =
+                self.reach[next].contributions.iter().map(|&(k, _)| self.topology().result(k));
+            open.extend(
+                readers
+                    .filter(|&own| self.lazy[own].gradient.get().is_none() && results.insert(own)),
+            );
         }
-        missing
+        [id].into_iter().chain(results).collect()
     }
 
     fn sum_of_shares(&self, id: usize) -> Result<Tensor> {

@@ -7,6 +7,7 @@
 //! the results, the further inputs in order of first use, and the numbers that stand in for operands.
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Scene;
@@ -69,6 +70,9 @@ pub struct Topology {
     pub origins: Vec<Origin>,
     /// For each step, the ids that it reads.
     pub inputs: Vec<Vec<usize>>,
+    ids: FxHashMap<String, usize>,
+    /// By id.
+    uses: Vec<Vec<(usize, usize)>>,
 }
 
 impl Topology {
@@ -84,18 +88,24 @@ impl Topology {
             names: vec![scene.input_name().into()],
             origins: vec![Origin::X],
             inputs: vec![],
+            ids: FxHashMap::from_iter([(scene.input_name().into(), 0)]),
+            uses: vec![],
         };
         for (k, wiring) in scene.wiring.iter().enumerate() {
             let usual = if k + 1 == steps { "y".into() } else { format!("h{}", k + 1) };
             let name = wiring.name.clone().unwrap_or(usual);
             graph.declare(name, Origin::Step(k)).at(format_args!("steps[{k}].name"))?;
         }
-        let written = || scene.wiring.iter().flat_map(|wiring| wiring.inputs.iter().flatten());
-        let first_use = |i: &usize| {
-            let is_it =
-                |input: &Input| matches!(input, Input::Name(name) if *name == scene.tensors[*i].0);
-            written().position(is_it).unwrap_or(usize::MAX)
-        };
+        let mut first_uses = FxHashMap::default();
+        for (place, input) in
+            scene.wiring.iter().flat_map(|wiring| wiring.inputs.iter().flatten()).enumerate()
+        {
+            if let Input::Name(name) = input {
+                first_uses.entry(name).or_insert(place);
+            }
+        }
+        let first_use =
+            |&i: &usize| first_uses.get(&scene.tensors[i].0).copied().unwrap_or(usize::MAX);
         for i in (0..given).sorted_by_cached_key(first_use) {
             let name = &scene.tensors[i].0;
             graph
@@ -118,11 +128,16 @@ impl Topology {
             };
             graph.inputs.push(ids);
         }
+        graph.uses = vec![vec![]; graph.names.len()];
+        for (k, ids) in graph.inputs.iter().enumerate() {
+            ids.iter().enumerate().for_each(|(slot, &id)| graph.uses[id].push((k, slot)));
+        }
         Ok(graph)
     }
 
     fn declare(&mut self, name: String, origin: Origin) -> Result<()> {
-        check_name(&name, &self.names)?;
+        let namesake = self.ids.insert(name.clone(), self.names.len());
+        check_name(&name, namesake.map_or(&[], |id| &self.names[id..=id]))?;
         self.names.push(name);
         self.origins.push(origin);
         Ok(())
@@ -150,8 +165,12 @@ impl Topology {
         }
     }
 
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.ids.get(name).copied()
+    }
+
     pub fn id(&self, name: &str) -> Result<usize> {
-        match self.tensors().find(|&id| self.names[id] == name) {
+        match self.find(name) {
             Some(id) => Ok(id),
             None => {
                 let known = notation::list(
@@ -214,10 +233,7 @@ impl Topology {
 
     /// Each step that reads a tensor, and as which of its inputs.
     pub fn uses(&self, id: usize) -> impl Iterator<Item = (usize, usize)> {
-        let steps = self.inputs.iter().enumerate();
-        steps.flat_map(move |(k, inputs)| {
-            inputs.iter().positions(move |&input| input == id).map(move |slot| (k, slot))
-        })
+        self.uses[id].iter().copied()
     }
 
     /// Whether the only tensor that each step reads is the previous result.

@@ -134,6 +134,11 @@ impl Runtime {
         Ok(self[array].content)
     }
 
+    /// The tensor that an array holds, unless it is a view that has fallen behind.
+    pub fn latest(&self, array: ArrayId) -> Option<Id> {
+        (self[array].version == self[self[array].base].version).then_some(self[array].content.node)
+    }
+
     /// An array's content, for a step whose gradient counts.
     pub fn operand(&mut self, array: ArrayId) -> Result<Content> {
         let content = self.read(array)?;
@@ -315,10 +320,13 @@ impl Runtime {
     }
 
     fn offsets_array(&mut self, chain: &[ArrayId]) -> Result<ArrayId> {
-        let offsets = self.offsets_along(chain)?;
-        let node = self
-            .graph
-            .add_input(Origin::Helper, "offsets", offsets.signature(), |_| Ok(offsets))?;
+        let of = Signature::new(DType::Int32, self.signature(chain[0]).shape.clone());
+        let node = if chain.iter().all(|&array| self.graph.can_know(self.signature(array))) {
+            let offsets = self.offsets_along(chain)?;
+            self.graph.add_input(Origin::Helper, "offsets", of, |_| Ok(offsets))?
+        } else {
+            self.graph.add_unknown(Origin::Helper, "offsets", of)?
+        };
         self.add_array(self[chain[0]].library, node.into())
     }
 

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::frameworks::Rules;
 use crate::ops::{GradientFlow, Step};
 use crate::python::{Machine, Outcome, Value, fail};
-use crate::tensor::Tensor;
+use crate::tensor::{Signature, Tensor};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct EntryId(pub usize);
@@ -172,7 +172,8 @@ impl Runtime {
 
     /// Makes an array a leaf that wants a gradient, or one that does not.
     pub fn require_gradient(&mut self, array: ArrayId, keeper: Option<Value>) -> Result<()> {
-        self.read(array)?;
+        let node = self.read(array)?.node;
+        self.record.leaves.extend(keeper.map(|_| node));
         self.detach(array);
         self[array].content.history = keeper.map(|keeper| {
             let entry = self.add_entry(Kind::Leaf, vec![], vec![]);
@@ -238,13 +239,19 @@ impl Runtime {
         wanted.iter().enumerate().map(share).collect()
     }
 
+    /// With shapes alone, only its signature is given.
     pub fn gradient_array(
         &mut self,
         library: Rules,
-        cells: Tensor,
+        cells: Result<Tensor, Signature>,
         is_tracked: bool,
     ) -> Result<ArrayId> {
-        let node = self.graph.add_input(Origin::Made, "grad", cells.signature(), |_| Ok(cells))?;
+        let node = match cells {
+            Ok(cells) => {
+                self.graph.add_input(Origin::Made, "grad", cells.signature(), |_| Ok(cells))?
+            }
+            Err(of) => self.graph.add_unknown(Origin::Made, "grad", of)?,
+        };
         // It is a result, and is not to be folded into the next step.
         self.graph.nodes[node.0].moment.statement = 0;
         let history = is_tracked.then(|| self.add_entry(Kind::Gradient, vec![], vec![]));
@@ -308,6 +315,13 @@ impl Pass {
         Ok(found)
     }
 
+    /// The sources that `y` depends on.
+    pub fn reached(&self, m: &mut Machine, y: EntryId) -> Outcome<Vec<EntryId>> {
+        let all = self.needed(m, y)?;
+        let runtime = m.host::<Runtime>()?;
+        Ok(all.into_keys().filter(|&id| self.is_source(runtime, id)).collect())
+    }
+
     fn is_source(&self, runtime: &Runtime, id: EntryId) -> bool {
         self.sources
             .as_ref()
@@ -348,7 +362,7 @@ fn custom_shares(
 ) -> Outcome<Vec<Option<Tensor>>> {
     let own = array_of(m, model)?;
     let runtime = m.host::<Runtime>()?;
-    let dy = runtime.gradient_array(runtime[own].library, dy, false)?;
+    let dy = runtime.gradient_array(runtime[own].library, Ok(dy), false)?;
     let dy = like(m, model, dy)?;
     let shares = m.call(backward, &[dy])?;
     let mut cells = vec![];

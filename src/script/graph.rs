@@ -2,11 +2,14 @@
 //! are known at once. Cells are worked out when something asks for them.
 
 use super::{Conditions, Given};
-use crate::error::{Result, Span, refuse};
+use crate::error::{Error, ErrorKind, Result, Span, refuse};
 use crate::frameworks::{Dialect, Setting};
-use crate::limits::{MAX_MULTIPLICATIONS, MAX_RUN_TENSORS, MAX_SCENE_BYTES};
+use crate::limits::{MAX_CELLS, MAX_MULTIPLICATIONS, MAX_RUN_TENSORS, MAX_SCENE_BYTES};
 use crate::ops::{Family, Op, Operand, Step};
 use crate::tensor::{Scalar, Signature, Tensor};
+
+/// With shapes alone, tensors up to this size still have cells, since calls work with lists of indices.
+const MAX_KNOWN_CELLS: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id(pub usize);
@@ -48,13 +51,23 @@ pub struct Computed {
 pub struct Node {
     pub origin: Origin,
     pub signature: Signature,
-    /// Always there for what was made. For the rest, once something has needed them.
-    pub cells: Option<Tensor>,
+    pub cells: Cells,
     pub moment: Moment,
     /// What to call it if no variable holds it.
     pub label: String,
     /// The first variable that was given it.
     pub variable: Option<String>,
+}
+
+#[derive(Clone)]
+pub enum Cells {
+    Known(Tensor),
+    /// They are worked out when something needs them.
+    Pending,
+    /// All have these bits. Most such tensors are overwritten before anything needs them.
+    Filled(u64),
+    /// There are shapes alone.
+    Unknown,
 }
 
 /// Where the user's code is.
@@ -64,6 +77,7 @@ pub struct Moment {
     pub span: Span,
     /// How many statements have begun.
     pub statement: u64,
+    pub scope: Option<usize>,
 }
 
 #[derive(Clone)]
@@ -108,18 +122,13 @@ impl Graph {
             multiplications: 0.0,
         };
         for (i, Given { name, signature, .. }) in given.into_iter().enumerate() {
-            graph.push(Origin::Given(i), signature, None, &name);
+            let cells = if conditions.has_values { Cells::Pending } else { Cells::Unknown };
+            graph.push(Origin::Given(i), signature, cells, &name);
         }
         graph
     }
 
-    fn push(
-        &mut self,
-        origin: Origin,
-        signature: Signature,
-        cells: Option<Tensor>,
-        label: &str,
-    ) -> Id {
+    fn push(&mut self, origin: Origin, signature: Signature, cells: Cells, label: &str) -> Id {
         self.nodes.push(Node {
             origin,
             signature,
@@ -131,23 +140,46 @@ impl Graph {
         Id(self.nodes.len() - 1)
     }
 
-    /// Counts a tensor before it is allocated.
-    pub fn spend(&mut self, of: &Signature, multiplications: f64) -> Result<()> {
-        (self.bytes, self.multiplications) =
-            (self.bytes + of.bytes(), self.multiplications + multiplications);
-        if self.nodes.len() >= MAX_RUN_TENSORS {
-            refuse!(as Limit, "the code makes more than {MAX_RUN_TENSORS} tensors, which is the limit");
-        }
-        if self.bytes > MAX_SCENE_BYTES {
-            refuse!(as Limit, "the code's tensors would take {} bytes, past the limit of {MAX_SCENE_BYTES} (1 GiB)", self.bytes);
-        }
-        if self.multiplications > MAX_MULTIPLICATIONS {
-            refuse!(as Limit, "the code takes {:.1e} multiplications, past the limit of {MAX_MULTIPLICATIONS:e}", self.multiplications);
+    /// Refuses a tensor for whose cells there is no room.
+    pub fn check_room(&self, of: &Signature) -> Result<()> {
+        let bytes = self.bytes + of.bytes();
+        if bytes > MAX_SCENE_BYTES || of.size() as u64 > MAX_CELLS {
+            refuse!(as Size, "the code's tensors would take {bytes} bytes, past the limit of {MAX_SCENE_BYTES} (1 GiB)");
         }
         Ok(())
     }
 
-    /// A new input.
+    /// Counts a tensor's cells before they are allocated.
+    pub fn spend(&mut self, of: &Signature, multiplications: f64) -> Result<()> {
+        self.check_room(of)?;
+        (self.bytes, self.multiplications) =
+            (self.bytes + of.bytes(), self.multiplications + multiplications);
+        if self.multiplications > MAX_MULTIPLICATIONS {
+            refuse!(as Size, "the code takes {:.1e} multiplications, past the limit of {MAX_MULTIPLICATIONS:e}", self.multiplications);
+        }
+        Ok(())
+    }
+
+    pub fn check_values(&self) -> Result<()> {
+        if self.conditions.has_values { Ok(()) } else { Err(no_values()) }
+    }
+
+    /// Whether a tensor of this size has cells, provided that all that it is made from has.
+    pub fn can_know(&self, of: &Signature) -> bool {
+        self.conditions.has_values || of.size() <= MAX_KNOWN_CELLS
+    }
+
+    pub fn is_known(&self, id: Id) -> bool {
+        !matches!(self[id].cells, Cells::Unknown)
+    }
+
+    fn add(&mut self, origin: Origin, of: Signature, cells: Cells, label: &str) -> Result<Id> {
+        if self.nodes.len() >= MAX_RUN_TENSORS {
+            refuse!(as Limit, "the code makes more than {MAX_RUN_TENSORS} tensors, which is the limit");
+        }
+        Ok(self.push(origin, of, cells, label))
+    }
+
     pub fn add_input(
         &mut self,
         origin: Origin,
@@ -155,9 +187,42 @@ impl Graph {
         of: Signature,
         cells: impl FnOnce(&Signature) -> Result<Tensor>,
     ) -> Result<Id> {
+        if !self.can_know(&of) {
+            return self.add_unknown(origin, label, of);
+        }
         self.spend(&of, 0.0)?;
-        let cells = cells(&of)?;
-        Ok(self.push(origin, of, Some(cells), label))
+        let cells = Cells::Known(cells(&of)?);
+        self.add(origin, of, cells, label)
+    }
+
+    pub fn add_filled(
+        &mut self,
+        origin: Origin,
+        label: &str,
+        of: Signature,
+        bits: u64,
+    ) -> Result<Id> {
+        let cells = if self.can_know(&of) { Cells::Filled(bits) } else { Cells::Unknown };
+        self.add(origin, of, cells, label)
+    }
+
+    pub fn add_unknown(&mut self, origin: Origin, label: &str, of: Signature) -> Result<Id> {
+        self.add(origin, of, Cells::Unknown, label)
+    }
+
+    /// An input with the cells of another tensor.
+    pub fn add_copy(&mut self, origin: Origin, label: &str, id: Id) -> Result<Id> {
+        let cells = if self.is_known(id) { Cells::Known(self.cells(id)?) } else { Cells::Unknown };
+        self.add(origin, self[id].signature.clone(), cells, label)
+    }
+
+    /// Makes a step an input.
+    pub fn freeze(&mut self, id: Id, origin: Origin) -> Result<()> {
+        if self.is_known(id) {
+            self.cells(id)?;
+        }
+        self.nodes[id.0].origin = origin;
+        Ok(())
     }
 
     pub fn operands(&self, terms: &[Term]) -> Vec<Operand> {
@@ -183,13 +248,14 @@ impl Graph {
             .resolve(&step, Setting::new(&operands, opset, &target))
             .map_err(|error| error.naming(name))?;
         let (signature, label) = (op.output().clone(), step.name());
-        self.spend(&signature, op.multiplications())?;
-        Ok(self.push(
-            Origin::Step(Computed { step, dialect, op, terms, hidden: vec![] }.into()),
-            signature,
-            None,
-            label,
-        ))
+        let is_known = self.can_know(&signature)
+            && terms.iter().filter_map(Term::tensor).all(|id| self.is_known(id));
+        if is_known {
+            self.spend(&signature, op.multiplications())?;
+        }
+        let computed = Computed { step, dialect, op, terms, hidden: vec![] };
+        let cells = if is_known { Cells::Pending } else { Cells::Unknown };
+        self.add(Origin::Step(computed.into()), signature, cells, label)
     }
 
     /// Whether it is an input that this very statement has made, and that has no name.
@@ -226,52 +292,62 @@ impl Graph {
             }
             _ => return Ok(()),
         };
-        self.cells(id)?;
-        (self.nodes[id.0].origin, self.nodes[id.0].label) = (origin, label);
-        Ok(())
+        self.nodes[id.0].label = label;
+        self.freeze(id, origin)
     }
 
     /// Runs whatever steps they need.
     pub fn cells(&mut self, wanted: Id) -> Result<Tensor> {
         let mut waiting = vec![wanted];
-        while let Some(&id) = waiting.last() {
+        loop {
+            let id = waiting[waiting.len() - 1];
             let cells = match (&self[id].cells, &self[id].origin) {
-                (Some(cells), _) => cells.clone(),
-                (None, &Origin::Given(i)) => (self.given[i].cells)()?,
-                (None, Origin::Step(computed)) => {
-                    let count = waiting.len();
-                    waiting.extend(
-                        computed
-                            .terms
-                            .iter()
-                            .filter_map(Term::tensor)
-                            .filter(|&input| self[input].cells.is_none()),
-                    );
+                (Cells::Known(cells), _) => cells.clone(),
+                (Cells::Unknown, _) => return Err(no_values()),
+                (&Cells::Filled(bits), _) => {
+                    let of = self[id].signature.clone();
+                    self.spend(&of, 0.0).and_then(|()| Tensor::full(&of, bits))?
+                }
+                (Cells::Pending, &Origin::Given(i)) => (self.given[i].cells)()?,
+                (Cells::Pending, Origin::Step(computed)) => {
+                    let (count, Computed { step, dialect, op, terms, .. }) =
+                        (waiting.len(), &**computed);
+                    let is_missing = |&input: &Id| !matches!(self[input].cells, Cells::Known(_));
+                    waiting.extend(terms.iter().filter_map(Term::tensor).filter(is_missing));
                     if waiting.len() > count {
                         continue;
                     }
-                    let Computed { step, dialect, op, terms, .. } = &**computed;
-                    dialect
-                        .rules
-                        .forward(step, op, &self.known_cells(terms)?)
-                        .map_err(|error| error.within(self[id].moment.span))?
+                    let cells = dialect.rules.forward(step, op, &self.known_cells(terms)?);
+                    cells.map_err(|error| error.within(self[id].moment.span))?
                 }
-                (None, Origin::Made | Origin::Helper) => unreachable!("what is made has its cells"),
+                (Cells::Pending, Origin::Made | Origin::Helper) => {
+                    unreachable!("an input waits for nothing")
+                }
             };
-            self.nodes[id.0].cells = Some(cells);
+            self.nodes[id.0].cells = Cells::Known(cells.clone());
             waiting.pop();
+            if waiting.is_empty() {
+                return Ok(cells);
+            }
         }
-        Ok(self[wanted].cells.clone().expect("they have been worked out"))
     }
 
     /// Of terms whose cells have been worked out.
     pub fn known_cells(&self, terms: &[Term]) -> Result<Vec<Tensor>> {
         let cells = |term: &Term| match *term {
-            Term::Tensor(id) => Ok(self[id].cells.clone().expect("a step's inputs come first")),
+            Term::Tensor(id) => match &self[id].cells {
+                Cells::Known(cells) => Ok(cells.clone()),
+                _ => unreachable!("a step's inputs come first"),
+            },
             Term::Number(number) => {
                 Tensor::from_fn(&Operand::number(number).signature, &mut |_| number)
             }
         };
         terms.iter().map(cells).collect()
     }
+}
+
+fn no_values() -> Error {
+    Error::new("this needs a tensor's values, and the scene has shapes alone")
+        .of_kind(ErrorKind::Unmodelled)
 }

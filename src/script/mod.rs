@@ -6,11 +6,16 @@
 mod arrays;
 mod autograd;
 mod catalog;
+mod choosing;
+mod draws;
 mod graph;
 mod naming;
 mod output;
 mod primitives;
 mod runtime;
+mod scopes;
+#[cfg(feature = "page")]
+mod stepper;
 #[cfg(test)]
 mod tests;
 
@@ -20,11 +25,14 @@ use std::rc::Rc;
 pub use self::naming::{Input, Script, ScriptStep, Source};
 pub use self::output::Output;
 use self::runtime::Runtime;
+#[cfg(feature = "page")]
+pub use self::stepper::{Moment, Stepper, Visit};
 use crate::error::{Result, refuse};
-use crate::frameworks::Rules;
+use crate::frameworks::{DEFAULT_OPSET, Rules};
 use crate::limits::MAX_CODE_BYTES;
-use crate::python::{self, Machine, Outcome};
-use crate::tensor::{Signature, Tensor};
+use crate::progress;
+use crate::python::{self, Machine, Outcome, Progress};
+use crate::tensor::{Signature, Tensor, shape};
 use crate::tiles::Target;
 
 /// A tensor that the scene hands to its code.
@@ -47,6 +55,27 @@ pub struct Conditions {
     pub target: Target,
     /// If not, a library's objection to a view, a backward pass or a change in place is a warning.
     pub is_strict: bool,
+    /// If so, random numbers are Tilescope's own even after a seed.
+    pub has_own_random: bool,
+    /// If not, there are shapes alone.
+    pub has_values: bool,
+    /// If so, an error is not reported, and the program is what ran before it.
+    pub ends_at_error: bool,
+}
+
+impl Default for Conditions {
+    fn default() -> Self {
+        Self {
+            rules: None,
+            library: Rules::Default,
+            opset: DEFAULT_OPSET,
+            target: Target::default(),
+            is_strict: true,
+            has_own_random: false,
+            has_values: true,
+            ends_at_error: false,
+        }
+    }
 }
 
 thread_local! {
@@ -55,46 +84,62 @@ thread_local! {
 }
 
 pub fn translate(code: &str, given: Vec<Given>, conditions: Conditions) -> Result<Script> {
-    let mut machine = PREPARED.with_borrow(Machine::clone);
-    let script = run(&mut machine, code, given, conditions);
-    PREPARED.with_borrow_mut(|prepared| {
-        let known = prepared.loaded().len();
-        for name in machine.loaded().skip(known) {
-            prepared.import(name).ok();
-        }
-    });
-    script.map_err(|error| error.in_code(code))
+    let script = || {
+        let mut machine = started(code, given, conditions)?;
+        let script = run(&mut machine, code, conditions);
+        PREPARED.with_borrow_mut(|prepared| {
+            let known = prepared.loaded().len();
+            for name in machine.loaded().skip(known) {
+                prepared.import(name).ok();
+            }
+        });
+        script
+    };
+    shape::with_values(conditions.has_values, script).map_err(|error| error.in_code(code))
 }
 
-fn run(
-    machine: &mut Machine,
-    code: &str,
-    given: Vec<Given>,
-    conditions: Conditions,
-) -> Result<Script> {
+/// A machine that is about to run the first statement.
+fn started(code: &str, given: Vec<Given>, conditions: Conditions) -> Result<Machine> {
     if code.len() > MAX_CODE_BYTES {
         refuse!(as Limit, "the code has {} bytes, past the limit of {MAX_CODE_BYTES}", code.len());
     }
-    let program = python::parse(code)?;
+    let (program, mut machine) = (python::parse(code)?, PREPARED.with_borrow(Machine::clone));
     let library = catalog::library_of_given(&program, conditions);
     let names: Vec<String> = given.iter().map(|given| given.name.clone()).collect();
-    machine.start(
-        code,
-        &program,
-        !conditions.is_strict,
-        Box::new(Runtime::new(given, conditions, library)),
-    )?;
-    let script = |machine: &mut Machine| -> Outcome<Script> {
-        for (i, name) in names.iter().enumerate() {
+    let runtime = Runtime::new(given, conditions, library);
+    machine.start(code, &program, !conditions.is_strict, Box::new(runtime))?;
+    for (i, name) in names.iter().enumerate() {
+        let give = |machine: &mut Machine| -> Outcome {
             let class = machine.import(catalog::tensor_class(library))?;
             let array = machine.host::<Runtime>()?.given_array(i);
             let tensor = primitives::instance(machine, class, array)?;
             machine.host::<Runtime>()?.own_given(array, tensor);
-            machine.set_global(name, tensor);
+            Ok(tensor)
+        };
+        let tensor = give(&mut machine).map_err(|stop| machine.report(*stop))?;
+        machine.set_global(name, tensor);
+    }
+    Ok(machine)
+}
+
+fn run(machine: &mut Machine, code: &str, conditions: Conditions) -> Result<Script> {
+    /// How many statements run between two reports of progress.
+    const STRETCH: u64 = 200;
+    loop {
+        match machine.resume(STRETCH) {
+            Ok(Progress::Paused) => progress::report(|| progress::Progress::Code {
+                line: machine.user_spans().next().unwrap_or_default().line_in(code),
+                statements: machine.statements_begun() as f64,
+                printed: format!("{:.200}", machine.printed().lines().next_back().unwrap_or("")),
+            }),
+            Err(error) if !conditions.ends_at_error => return Err(error),
+            Ok(Progress::Finished) | Err(_) => break,
         }
-        machine.resume(u64::MAX)?;
-        let (variables, printed) = (machine.foreign_globals(), machine.printed().into());
-        Ok(naming::script(code, machine.host()?, &variables, printed)?)
+    }
+    let script = |machine: &mut Machine| -> Outcome<Script> {
+        let (mut paths, printed) = (machine.global_paths(), machine.printed().into());
+        let scopes = machine.host::<Runtime>()?.scopes.clone().named(machine, &mut paths)?;
+        Ok(naming::script(code, machine.host()?, &paths.foreign, scopes, printed)?)
     };
     script(machine).map_err(|stop| machine.report(*stop))
 }

@@ -1,18 +1,20 @@
-//! Chooses the tensors of a run that make its scene, gives each a name, and puts them in order.
+//! Gives each tensor of a run's scene a name, and puts them in order.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
 use super::arrays::ArrayId;
+use super::choosing::{bring_to_the_end, chosen, result_of};
 use super::graph::{Graph, Id, Origin, Term};
 use super::runtime::Runtime;
+use super::scopes::Scope;
 use super::{Conditions, Output};
-use crate::error::{Error, ErrorKind, Result, Span, refuse};
+use crate::error::{Result, Span, refuse};
 use crate::frameworks::{Dialect, Rules};
-use crate::limits::{MAX_NAME_LETTERS, MAX_STEPS, MAX_TENSORS};
-use crate::ops::{Reshape, Step};
-use crate::tensor::{DType, Scalar, Signature, Tensor};
+use crate::limits::{MAX_NAME_LETTERS, MAX_TENSORS};
+use crate::ops::Step;
+use crate::tensor::{Scalar, Signature, Tensor};
 
 /// Code as inputs and steps, with the way back from each to the text.
 #[derive(Clone, Debug)]
@@ -25,6 +27,8 @@ pub struct Script {
     /// There is at least one, and it is the result if there is no step.
     pub inputs: Vec<Input>,
     pub steps: Vec<ScriptStep>,
+    /// The names of the scene's own tensors, in the order in which the code was handed them.
+    pub given: Vec<String>,
     /// If not, its only input is an empty one that stands in.
     pub has_tensors: bool,
     /// The gradient that the code passes to its backward pass.
@@ -41,6 +45,11 @@ pub struct Script {
     /// The class of the tensor in each variable and path, such as `torch.Tensor`.
     pub classes: Vec<(String, &'static str)>,
     pub has_random: bool,
+    /// Whether some of those numbers are Tilescope's own, and not the library's.
+    pub has_own_random: bool,
+    pub scopes: Vec<Scope>,
+    /// By each tensor's number in the run, which is the same whenever the code is run.
+    pub names: BTreeMap<usize, String>,
     pub calls: Vec<String>,
     pub output: Output,
 }
@@ -57,6 +66,8 @@ pub enum Source {
     /// One that the scene gave, by the name that it has there.
     Given(String),
     Made(Tensor),
+    /// There are shapes alone.
+    Unknown(Signature),
 }
 
 #[derive(Clone, Debug)]
@@ -68,16 +79,15 @@ pub struct ScriptStep {
     pub inputs: Vec<std::result::Result<String, Scalar>>,
     /// The tensors that its gradient goes to through the code's own `backward` function.
     pub hidden: Vec<String>,
+    pub scope: Option<usize>,
+    is_whole_call: bool,
     pub span: Span,
 }
 
 impl Script {
     /// Whether a step is all that some call or operator became.
     pub fn is_whole_call(&self, k: usize) -> bool {
-        let own = &self.steps[k];
-        self.steps.iter().filter(|step| step.span == own.span).count() == 1
-            && self.inputs.iter().all(|input| input.span != own.span)
-            && self.expressions.iter().any(|(span, name)| *span == own.span && *name == own.name)
+        self.steps[k].is_whole_call
     }
 }
 
@@ -86,6 +96,7 @@ pub fn script(
     code: &str,
     runtime: &mut Runtime,
     held: &[(String, u32)],
+    scopes: Vec<Scope>,
     printed: String,
 ) -> Result<Script> {
     let has_tensors = !runtime.graph.given.is_empty()
@@ -101,9 +112,11 @@ pub fn script(
         .collect::<Result<_>>()?;
     let dialect = runtime.dialect(library);
     let Runtime { graph, record, .. } = runtime;
-    let mut kept = chosen(graph, result, &held, record.statements.iter().map(|&(_, id)| id))?;
+    let mut kept = chosen(graph, record, result, &held)?;
     result = bring_to_the_end(graph, &mut kept, result, dialect)?;
-    let (names, aliases) = names(graph, &kept, &held);
+    let earlier = record.backward.as_ref().map_or(&[][..], |backward| &backward.variables);
+    let (names, aliases) = names(graph, &kept, &held, earlier);
+    let made_at = kept.iter().counts_by(|&id| graph[id].moment.span);
     let (mut inputs, mut steps) = (vec![], vec![]);
     for &id in kept.iter().sorted_by_key(|&&id| id == result) {
         let (name, span) = (names[&id].clone(), graph[id].moment.span);
@@ -111,6 +124,11 @@ pub fn script(
             &Origin::Given(i) => inputs.push(Input {
                 name,
                 source: Source::Given(graph.given[i].name.clone()),
+                span,
+            }),
+            Origin::Made | Origin::Helper if !graph.conditions.has_values => inputs.push(Input {
+                name,
+                source: Source::Unknown(graph[id].signature.clone()),
                 span,
             }),
             Origin::Made | Origin::Helper => {
@@ -131,6 +149,8 @@ pub fn script(
                     dialect: computed.dialect,
                     inputs,
                     hidden,
+                    scope: graph[id].moment.scope,
+                    is_whole_call: made_at[&span] == 1 && record.expressions.contains(&(span, id)),
                     span,
                 });
             }
@@ -143,8 +163,9 @@ pub fn script(
     let place = inputs.iter().position(|input| input.name == first).unwrap_or(0);
     inputs[..=place].rotate_right(1);
     let named = |&(span, id): &(Span, Id)| Some((span, names.get(&id)?.clone()));
+    let now: BTreeMap<_, _> = held.iter().map(|(path, id)| (path, id)).collect();
     let changed = |(path, then): &(String, Id)| {
-        let (_, now) = held.iter().find(|(own, now)| own == path && now != then)?;
+        let now = now.get(path).filter(|now| **now != then)?;
         Some((names.get(now)?.clone(), names.get(then)?.clone()))
     };
     Ok(Script {
@@ -153,155 +174,32 @@ pub fn script(
         rules: graph.conditions.rules.unwrap_or(library),
         inputs,
         steps,
+        given: graph.given.iter().map(|given| given.name.clone()).collect(),
         has_tensors,
         upstream: record.backward.as_ref().and_then(|backward| backward.dy.clone()),
-        earlier: record
-            .backward
-            .iter()
-            .flat_map(|backward| &backward.variables)
-            .filter_map(changed)
-            .collect(),
+        earlier: earlier.iter().filter_map(changed).collect(),
         aliases,
         expressions: record.expressions.iter().filter_map(named).collect(),
         statements: record.statements.iter().filter_map(named).collect(),
         warnings: record.warnings.iter().cloned().collect(),
         was_excused: record.was_excused,
         classes,
-        has_random: runtime.has_random,
+        has_random: record.has_random,
+        has_own_random: record.has_own_random,
+        scopes,
         calls: record.calls.iter().cloned().collect(),
+        names: names.into_iter().map(|(id, name)| (id.0, name)).collect(),
         output: Output { printed, ..std::mem::take(&mut runtime.output) },
     })
 }
 
-/// Where the code's last backward pass began, or else its last assignment; and its library.
-fn result_of(runtime: &mut Runtime, held: &[(String, u32)]) -> Result<(Id, Rules)> {
-    if let Some(backward) = &runtime.record.backward {
-        return Ok((backward.y, backward.library));
-    }
-    let any = if runtime.graph.given.is_empty() {
-        held.last().map(|&(_, array)| ArrayId(array))
-    } else {
-        Some(ArrayId(0))
-    };
-    match runtime.record.last.map(|(array, _)| array).or(any) {
-        Some(array) => Ok((runtime.operand(array)?.node, runtime[array].library)),
-        None => {
-            runtime.graph.now.span = Span::default();
-            let nothing = runtime.graph.add_input(
-                Origin::Helper,
-                "nothing",
-                Signature::new(DType::Float32, [0]),
-                |of| Tensor::full(of, 0),
-            )?;
-            Ok((nothing, runtime.library))
-        }
-    }
-}
-
-/// `roots`, and all that they are computed from.
-fn with_sources(
-    graph: &Graph,
-    roots: impl Iterator<Item = Id>,
-    goes_through: impl Fn(Id) -> bool,
-) -> BTreeSet<Id> {
-    let (mut found, mut open) = (BTreeSet::new(), roots.collect_vec());
-    while let Some(id) = open.pop() {
-        if found.insert(id)
-            && goes_through(id)
-            && let Some(computed) = graph[id].computed()
-        {
-            open.extend(
-                computed
-                    .terms
-                    .iter()
-                    .filter_map(Term::tensor)
-                    .chain(computed.hidden.iter().copied()),
-            );
-        }
-    }
-    found
-}
-
-/// Everything that a statement gave, if that fits in a scene. If not, as after a loop of training,
-/// only the steps that the result's gradient passes through, and the variables as inputs.
-fn chosen(
-    graph: &mut Graph,
-    result: Id,
-    held: &[(String, Id)],
-    stated: impl Iterator<Item = Id>,
-) -> Result<BTreeSet<Id>> {
-    let lasting =
-        held.iter().map(|&(_, id)| id).chain((0..graph.given.len()).map(Id)).collect_vec();
-    let all = with_sources(graph, stated.chain(lasting.iter().copied()).chain([result]), |_| true);
-    let count = all.iter().filter(|&&id| graph[id].computed().is_some()).count();
-    if count < MAX_STEPS + usize::from(all.last() == Some(&result))
-        && all.len() - count <= MAX_TENSORS
-    {
-        return Ok(all);
-    }
-    let mut kept = with_sources(graph, [result].into_iter(), |id| !graph[id].is_stop());
-    let steps: BTreeSet<_> = kept
-        .iter()
-        .copied()
-        .filter(|&id| graph[id].computed().is_some() && !graph[id].is_stop())
-        .collect();
-    if let Some(&past) = steps.iter().nth(MAX_STEPS) {
-        let error = Error::new(format!(
-            "the result takes {} steps, past the limit of {MAX_STEPS}",
-            steps.len()
-        ));
-        return Err(error.of_kind(ErrorKind::Limit).within(graph[past].moment.span));
-    }
-    let (variables, paths): (Vec<_>, Vec<_>) =
-        held.iter().partition(|(path, _)| !path.contains(['.', '[']));
-    kept.extend(variables.iter().map(|(_, id)| id).chain(&lasting[held.len()..]));
-    kept.extend(
-        paths.iter().map(|(_, id)| id).take((MAX_TENSORS + steps.len()).saturating_sub(kept.len())),
-    );
-    for &id in kept.difference(&steps) {
-        if graph[id].computed().is_some() {
-            graph.cells(id)?;
-            graph.nodes[id.0].origin = Origin::Made;
-        }
-    }
-    Ok(kept)
-}
-
-/// A scene's result is its last step's. If other steps must come after the code's, then a step that
-/// changes nothing brings it to the end.
-fn bring_to_the_end(
-    graph: &mut Graph,
-    kept: &mut BTreeSet<Id>,
-    result: Id,
-    dialect: Dialect,
-) -> Result<Id> {
-    let mut steps = kept.iter().filter_map(|&id| graph[id].computed());
-    let is_last = match graph[result].computed() {
-        Some(_) => {
-            steps.all(|computed| computed.terms.iter().all(|term| term.tensor() != Some(result)))
-        }
-        None => steps.next().is_none(),
-    };
-    if is_last {
-        return Ok(result);
-    }
-    graph.now = graph[result].moment;
-    let sizes = graph[result].signature.shape.iter().map(|&size| size as i64);
-    let same = graph.add_step(
-        Step::Reshape(Reshape::new(sizes.collect_vec())),
-        dialect,
-        vec![Term::Tensor(result)],
-    )?;
-    graph.nodes[same.0].label = "result".into();
-    kept.insert(same);
-    Ok(same)
-}
-
-/// The name of each tensor, and the further variables and paths that hold one of them.
+/// The name of each tensor, and the further variables and paths that hold one of them. `earlier` has
+/// what they held when the backward pass began.
 fn names(
     graph: &Graph,
     kept: &BTreeSet<Id>,
     held: &[(String, Id)],
+    earlier: &[(String, Id)],
 ) -> (BTreeMap<Id, String>, Vec<(String, String)>) {
     let is_part = |letter: char| letter.is_alphabetic() || letter.is_ascii_digit() || letter == '_';
     let is_usable = |name: &str| {
@@ -321,22 +219,28 @@ fn names(
         names.entry(*id).or_insert(variable.clone());
     }
     let mut taken: BTreeSet<String> = held.clone().map(|(name, _)| name.clone()).collect();
+    // Paths through attributes say more than a variable's name does, and those through lists alone less.
+    let paths = earlier.iter().chain(held.clone()).rev().filter(|(path, _)| path.contains('.'));
+    let paths: BTreeMap<_, _> = paths.map(|(path, id)| (*id, path)).collect();
+    let mut numbers = BTreeMap::<String, usize>::new();
     for &id in kept.iter().filter(|id| !names.contains_key(id)).collect_vec() {
-        // `fc.weight` is called fc_weight.
-        let path = held
-            .clone()
-            .find(|(path, own)| *own == id && path.matches(['.', '[']).eq(["."]))
-            .map(|(path, _)| path.replace('.', "_"));
-        let stem = path.as_ref().or(graph[id].variable.as_ref()).unwrap_or(&graph[id].label);
+        // `model.blocks[0].weight` is called model_blocks_0_weight, or as much of that as fits.
+        let stem =
+            paths.get(&id).copied().or(graph[id].variable.as_ref()).unwrap_or(&graph[id].label);
+        let stem = stem.split(|letter| !is_part(letter)).filter(|word| !word.is_empty()).join("_");
         let stem: String =
-            stem.chars().filter(|&letter| is_part(letter)).take(MAX_NAME_LETTERS - 8).collect();
+            stem.chars().skip(stem.chars().count().saturating_sub(MAX_NAME_LETTERS - 8)).collect();
         let stem = if stem.starts_with(|first: char| !first.is_ascii_digit()) {
             stem
         } else {
             format!("t{stem}")
         };
+        let number = numbers.entry(stem.clone()).or_default();
         let mut candidates =
-            [stem.clone()].into_iter().chain((1..).map(|number| format!("{stem}_{number}")));
+            std::iter::repeat_with(|| match std::mem::replace(number, *number + 1) {
+                0 => stem.clone(),
+                number => format!("{stem}_{number}"),
+            });
         names.insert(
             id,
             candidates

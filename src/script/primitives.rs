@@ -1,5 +1,8 @@
 //! What the libraries' calls are made of. `frameworks/graph.pyi` describes each of these.
 
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
@@ -10,8 +13,8 @@ use super::output::Plot;
 use super::runtime::{Backward, Runtime};
 use crate::error::{Error, Result};
 use crate::frameworks::Rules;
-use crate::kernels::{bits_as, from_bits, split_mix};
-use crate::limits::MAX_TENSORS;
+use crate::kernels::{bits_as, from_bits};
+use crate::limits::MAX_OPERANDS;
 use crate::ops::{Scatter, Step};
 use crate::python::{Machine, Native, Outcome, Stop, Value, fail};
 use crate::tensor::{DType, Scalar, Signature, Tensor, shape};
@@ -51,9 +54,9 @@ pub static STEPS: &[Native] = &[
     }),
     Native("cells", 1..=1, |m, [x, ..]| {
         let x = array_of(m, x)?;
-        let size = runtime(m)?.signature(x).size();
-        m.make_room(size as u64)?;
         let tensor = runtime(m)?.cells(x)?;
+        let size = tensor.size();
+        m.make_room(size as u64)?;
         let cells = tensor.cells()?;
         let numbers = (0..size).map(|offset| m.new_number(cells.get(offset))).collect();
         Ok(m.new_list(numbers))
@@ -85,18 +88,21 @@ pub static INPUTS: &[Native] = &[
     Native("made", 5..=5, |m, [class, dtype, sizes, cells, label, ..]| {
         let cells =
             m.items(cells)?.into_iter().map(|cell| number(m, cell)).collect::<Outcome<Vec<_>>>()?;
-        input(m, [class, dtype, sizes, label], &mut |of| match cells[..] {
-            [one] => Tensor::full(of, bits_as(of.dtype, one)?),
-            _ => crate::tensor::check_cell_count(&of.shape, cells.len())
-                .and_then(|()| from_bits(of, |i| bits_as(of.dtype, cells[i]))),
-        })
+        let made = Made::read(m, [class, dtype, sizes, label])?;
+        if let [one] = cells[..] {
+            let (bits, of) = (bits_as(made.of.dtype, one)?, made.of.clone());
+            let node = runtime(m)?.graph.add_filled(made.origin.clone(), &made.label, of, bits)?;
+            return made.holding(m, node);
+        }
+        crate::tensor::check_cell_count(&made.of.shape, cells.len())?;
+        made.with_cells(m, &mut |of| from_bits(of, |i| bits_as(of.dtype, cells[i])))
     }),
     Native("counted", 5..=5, |m, [class, dtype, sizes, range, label, ..]| {
         let [start, step, end] = numbers(m, range)?;
         let exact =
             |i: usize| step.to_integer()?.checked_mul(i as i128)?.checked_add(start.to_integer()?);
         let is_whole = !matches!((start, step), (Scalar::Float(_), _) | (_, Scalar::Float(_)));
-        input(m, [class, dtype, sizes, label], &mut |of| {
+        Made::read(m, [class, dtype, sizes, label])?.with_cells(m, &mut |of| {
             from_bits(of, |i| match exact(i).filter(|_| is_whole) {
                 _ if i + 1 == of.size() && end != false.into() => bits_as(of.dtype, end),
                 Some(whole) => bits_as(of.dtype, Scalar::Int(whole)),
@@ -104,38 +110,23 @@ pub static INPUTS: &[Native] = &[
             })
         })
     }),
-    Native("drawn", 6..=6, |m, [class, dtype, sizes, seed, kind, bounds]| {
-        let (seed, kind, label) = (bits(m, seed)?, m.text_of(kind)?, m.lasting_text("random"));
-        let [first, second] = numbers(m, bounds)?.map(Scalar::to_f64);
-        input(m, [class, dtype, sizes, label], &mut |of| {
-            // A narrow type must not round up to the bound, which is never drawn.
-            let below = |drawn: f64| match of.dtype.encode_float(drawn) {
-                bits if second > first && of.dtype.round(drawn) >= second && second > 0.0 => {
-                    bits - 1
-                }
-                bits => bits,
-            };
-            from_bits(of, |i| match &*kind {
-                "normal" => bits_as(of.dtype, (first + second * normal(seed, i)).into()),
-                "symmetric" => bits_as(of.dtype, (second * (2.0 * uniform(seed, i) - 1.0)).into()),
-                "below" => bits_as(of.dtype, (uniform(seed, i) < second).into()),
-                "uniform" if of.dtype.is_float() => {
-                    Ok(below(first + (second - first) * uniform(seed, i)))
-                }
-                _ => {
-                    bits_as(of.dtype, (first + (second - first) * uniform(seed, i)).floor().into())
-                }
-            })
-        })
-    }),
-    Native("frozen", 1..=1, |m, [x, ..]| {
-        let array = array_of(m, x)?;
+    Native("frozen", 1..=2, |m, [x, label, ..]| {
+        let (array, (origin, label)) = (array_of(m, x)?, labelled(m, label)?);
+        m.spend(STEP_WORK)?;
         let runtime = runtime(m)?;
-        let cells = runtime.cells(array)?;
-        let node =
-            runtime.graph.add_input(Origin::Helper, "indices", cells.signature(), |_| Ok(cells))?;
+        let node = runtime
+            .read(array)
+            .and_then(|content| runtime.graph.add_copy(origin, &label, content.node))?;
         let frozen = runtime.add_array(runtime[array].library, node.into())?;
         like(m, x, frozen)
+    }),
+    Native("is_known", 1..=1, |m, [x, ..]| {
+        let array = array_of(m, x)?;
+        let runtime = runtime(m)?;
+        Ok(runtime.read(array).map(|content| runtime.graph.is_known(content.node).into())?)
+    }),
+    Native("check_values", 0..=0, |m, _| {
+        Ok(m.host::<Runtime>()?.graph.check_values().map(|()| Value::None)?)
     }),
     Native("given", 2..=2, |m, [class, name, ..]| {
         let (library, name) = (library_of(m, class)?, m.text_of(name)?);
@@ -145,24 +136,6 @@ pub static INPUTS: &[Native] = &[
         };
         let array = runtime.add_array(library, Id(i).into())?;
         instance(m, class, array)
-    }),
-    Native("mix", 2..=2, |m, [seed, index, ..]| {
-        Ok(Value::Int(split_mix(bits(m, seed)?, bits(m, index)?) as i64))
-    }),
-    Native("stream", 0..=2, |m, [seed, drawn, ..]| {
-        let new = seed
-            .bound()
-            .map(|seed| Ok::<_, Box<Stop>>((bits(m, seed)?, bits(m, drawn)?)))
-            .transpose()?;
-        let random = &mut runtime(m)?.random;
-        let (seed, drawn) = std::mem::replace(random, new.unwrap_or(*random));
-        Ok(m.new_tuple(vec![Value::Int(seed as i64), Value::Int(drawn as i64)]))
-    }),
-    Native("next_seed", 0..=0, |m, _| {
-        let runtime = runtime(m)?;
-        let (seed, drawn) = runtime.random;
-        (runtime.random.1, runtime.has_random) = (drawn.wrapping_add(1), true);
-        Ok(m.new_number(split_mix(seed, drawn).into()))
     }),
 ];
 
@@ -220,6 +193,7 @@ pub static GRADIENTS: &[Native] = &[
             "grad" => &mut runtime.has_grad_mode,
             "tape" => &mut runtime.is_taping,
             "x64" => &mut runtime.has_wide_jax,
+            "own" => return Ok(runtime.graph.conditions.has_own_random.into()),
             "strict" => return Ok(runtime.graph.conditions.is_strict.into()),
             other => fail!(ValueError, "there is no mode {other:.20}"),
         };
@@ -306,11 +280,11 @@ pub static REMARKS: &[Native] = &[
 ];
 
 /// The runtime, told where the user's code is.
-fn runtime(m: &mut Machine) -> Outcome<&mut Runtime> {
-    let now =
-        Moment { span: m.user_spans().next().unwrap_or_default(), statement: m.statements_begun() };
+pub fn runtime(m: &mut Machine) -> Outcome<&mut Runtime> {
+    let (span, statement) = (m.user_spans().next().unwrap_or_default(), m.statements_begun());
+    let layers = m.layers().collect();
     let runtime = m.host::<Runtime>()?;
-    runtime.graph.now = now;
+    runtime.graph.now = Moment { span, statement, scope: runtime.scopes.enter(layers) };
     Ok(runtime)
 }
 
@@ -325,7 +299,7 @@ fn number(m: &mut Machine, value: Value) -> Outcome<Scalar> {
     m.scalar(value).map_or_else(|| m.float(value).map(Scalar::Float), Ok)
 }
 
-fn numbers<const N: usize>(m: &mut Machine, values: Value) -> Outcome<[Scalar; N]> {
+pub fn numbers<const N: usize>(m: &mut Machine, values: Value) -> Outcome<[Scalar; N]> {
     match m
         .items(values)?
         .into_iter()
@@ -339,7 +313,7 @@ fn numbers<const N: usize>(m: &mut Machine, values: Value) -> Outcome<[Scalar; N
 }
 
 /// The low 64 bits of a whole number.
-fn bits(m: &mut Machine, value: Value) -> Outcome<u64> {
+pub fn bits(m: &mut Machine, value: Value) -> Outcome<u64> {
     match m.scalar(value) {
         Some(Scalar::Int(whole)) => Ok(whole as u64),
         _ => m.index(value).map(|whole| whole as u64),
@@ -354,8 +328,8 @@ fn term(m: &mut Machine, value: Value) -> Outcome<Term<ArrayId>> {
 fn terms(m: &mut Machine, values: Value) -> Outcome<Vec<Term<ArrayId>>> {
     match m.items(values)? {
         values if values.is_empty() => fail!(ValueError, "at least one tensor is needed here"),
-        values if values.len() > MAX_TENSORS => {
-            fail!(as Limit, "a step takes at most {MAX_TENSORS} tensors, not {}", values.len())
+        values if values.len() > MAX_OPERANDS => {
+            fail!(as Limit, "a step takes at most {MAX_OPERANDS} tensors, not {}", values.len())
         }
         values => values.into_iter().map(|value| term(m, value)).collect(),
     }
@@ -384,7 +358,7 @@ fn json(m: &mut Machine, value: Value, depth: usize) -> Outcome<Json> {
     }
 }
 
-fn read<T: DeserializeOwned>(m: &mut Machine, value: Value) -> Outcome<T> {
+pub fn read<T: DeserializeOwned>(m: &mut Machine, value: Value) -> Outcome<T> {
     serde_json::from_value(json(m, value, 0)?)
         .map_err(|error| Stop::failed("TypeError", Error::new(error.to_string())))
 }
@@ -442,42 +416,55 @@ fn step(m: &mut Machine, op: Value, given: Value, options: Value, is_view: bool)
     result.map_err(|error| failure(m, model, error)).and_then(|result| like(m, model, result))
 }
 
-/// With no label it only serves a call.
-fn input(
-    m: &mut Machine,
-    [class, dtype, sizes, label]: [Value; 4],
-    cells: &mut dyn FnMut(&Signature) -> Result<Tensor>,
-) -> Outcome {
-    let (library, dtype): (_, DType) = (library_of(m, class)?, read(m, dtype)?);
-    let sizes = m
-        .items(sizes)?
-        .into_iter()
-        .map(|size| m.index(size).map(i128::from))
-        .collect::<Outcome<Vec<_>>>()?;
-    let (origin, label) = match label.given() {
+/// With no label, an input only serves a call.
+fn labelled(m: &mut Machine, label: Value) -> Outcome<(Origin, Rc<str>)> {
+    Ok(match label.given() {
         Some(label) => (Origin::Made, m.text_of(label)?),
         None => (Origin::Helper, "indices".into()),
-    };
-    let of = Signature::new(
-        dtype,
-        shape::checked(sizes).map_err(|error| Stop::failed("ValueError", error))?,
-    );
-    m.spend(STEP_WORK + of.size() as u64)?;
-    let runtime = runtime(m)?;
-    let node = runtime.graph.add_input(origin, &label, of, cells)?;
-    let array = runtime.add_array(library, node.into())?;
-    instance(m, class, array)
+    })
 }
 
-/// From 0 up to 1.
-fn uniform(seed: u64, index: usize) -> f64 {
-    (split_mix(seed, index as u64) >> 11) as f64 / (1_u64 << 53) as f64
+/// An input that is about to be made.
+pub struct Made {
+    class: Value,
+    origin: Origin,
+    pub label: Rc<str>,
+    pub of: Signature,
 }
 
-/// By the Box–Muller transform.
-fn normal(seed: u64, index: usize) -> f64 {
-    (-2.0 * libm::log(1.0 - uniform(seed, 2 * index))).sqrt()
-        * libm::cos(std::f64::consts::TAU * uniform(seed, 2 * index + 1))
+impl Made {
+    pub fn read(m: &mut Machine, [class, dtype, sizes, label]: [Value; 4]) -> Outcome<Self> {
+        let (dtype, (origin, label)): (DType, _) = (read(m, dtype)?, labelled(m, label)?);
+        let sizes = m
+            .items(sizes)?
+            .into_iter()
+            .map(|size| m.index(size).map(i128::from))
+            .collect::<Outcome<Vec<_>>>()?;
+        let shape = shape::checked(sizes).map_err(|error| Stop::failed("ValueError", error))?;
+        m.spend(STEP_WORK).map(|()| Self { class, origin, label, of: Signature::new(dtype, shape) })
+    }
+
+    fn with_cells(
+        self,
+        m: &mut Machine,
+        cells: &mut dyn FnMut(&Signature) -> Result<Tensor>,
+    ) -> Outcome {
+        let work = if runtime(m)?.graph.can_know(&self.of) { self.of.size() } else { 0 };
+        m.spend(work as u64)?;
+        let node = runtime(m)?.graph.add_input(
+            self.origin.clone(),
+            &self.label,
+            self.of.clone(),
+            cells,
+        )?;
+        self.holding(m, node)
+    }
+
+    pub fn holding(self, m: &mut Machine, node: Id) -> Outcome {
+        let library = library_of(m, self.class)?;
+        let array = m.host::<Runtime>()?.add_array(library, node.into())?;
+        instance(m, self.class, array)
+    }
 }
 
 fn customised(m: &mut Machine, y: Value, inputs: Value, saved: Value, backward: Value) -> Outcome {
@@ -510,58 +497,68 @@ fn backward(
     [y, dy, sources, keeps_graph, is_tracked, within]: [Value; 6],
 ) -> Outcome {
     let (own, dy) = (array_of(m, y)?, dy.given().map(|dy| array_of(m, dy)).transpose()?);
-    let sources = sources
-        .given()
-        .map(|sources| {
-            m.items(sources)?
-                .into_iter()
-                .map(|source| array_of(m, source))
-                .collect::<Outcome<Vec<_>>>()
-        })
-        .transpose()?;
-    let [since, until] = within.given().map_or(Ok([0, usize::MAX]), |within| {
-        numbers(m, within).map(|bounds| bounds.map(|bound| bound.to_f64() as usize))
-    })?;
-    let (keeps_graph, is_tracked, variables) =
-        (m.truth(keeps_graph)?, m.truth(is_tracked)?, m.foreign_globals());
+    let arrays = |sources| {
+        m.items(sources)?.into_iter().map(|source| array_of(m, source)).collect::<Outcome<Vec<_>>>()
+    };
+    let sources = sources.given().map(arrays).transpose()?;
+    let bounds =
+        |within| numbers(m, within).map(|bounds| bounds.map(|bound| bound.to_f64() as usize));
+    let [since, until] = within.given().map_or(Ok([0, usize::MAX]), bounds)?;
+    let (keeps_graph, is_tracked) = (m.truth(keeps_graph)?, m.truth(is_tracked)?);
+    let (variables, place) = (m.global_paths().foreign, m.user_spans().collect::<Vec<_>>());
     m.spend(2000 + 100 * variables.len() as u64)?;
     let runtime = runtime(m)?;
     let (content, of, library) =
         (runtime.operand(own)?, runtime.signature(own).clone(), runtime[own].library);
-    let dy = dy
-        .map(|dy| runtime.cells(dy).and_then(|dy| crate::kernels::convert(&dy, of.dtype)))
-        .transpose()?;
     if !of.dtype.is_float() {
         fail!(RuntimeError, "a tensor of {} has no gradient", of.dtype);
     }
-    if let Some(dy) = dy.as_ref().filter(|dy| dy.shape() != of.shape) {
-        fail!(RuntimeError, "the gradient is {}, but its tensor is {of}", dy.signature());
+    if let Some(given) = dy.map(|dy| runtime.signature(dy)).filter(|given| given.shape != of.shape)
+    {
+        fail!(RuntimeError, "the gradient is {given}, but its tensor is {of}");
     }
+    let has_values = runtime.graph.conditions.has_values;
+    let converted = |dy| runtime.cells(dy).and_then(|dy| crate::kernels::convert(&dy, of.dtype));
+    let dy = dy.filter(|_| has_values).map(converted).transpose()?;
     let variables = variables
         .into_iter()
         .map(|(path, array)| (path, runtime[ArrayId(array)].content.node))
         .collect();
+    let (y_node, end) = (content.node, Id(runtime.graph.nodes.len()));
+    let start = runtime.record.passes.insert(place, end).filter(|&start| start <= y_node);
     runtime.record.backward =
-        Some(Backward { y: content.node, library, dy: dy.clone(), variables });
-    let sources: Option<Vec<_>> = sources
-        .map(|sources| sources.into_iter().map(|source| runtime[source].content.history).collect());
-    let pass = Pass {
-        sources: sources.as_ref().map(|sources| sources.iter().flatten().copied().collect()),
-        within: since..until,
-        keeps_graph,
+        Some(Backward { y: y_node, library, dy: dy.clone(), variables, start });
+
+    let histories = |sources: &Vec<ArrayId>| {
+        sources.iter().map(|&source| runtime[source].content.history).collect::<Vec<_>>()
     };
-    let dy = dy.map_or_else(|| Tensor::full(&of, of.dtype.encode_float(1.0)), Ok)?;
-    let found =
-        content.history.map(|history| pass.run(m, y, history, dy)).transpose()?.unwrap_or_default();
+    let listed = sources.as_ref().map(histories);
+    let wanted = listed.as_ref().map(|listed| listed.iter().flatten().copied().collect());
+    let pass = Pass { sources: wanted, within: since..until, keeps_graph };
+    let found: BTreeMap<_, _> = match content.history {
+        None => BTreeMap::new(),
+        Some(history) if has_values => {
+            let dy = dy.map_or_else(|| Tensor::full(&of, of.dtype.encode_float(1.0)), Ok)?;
+            pass.run(m, y, history, dy)?.into_iter().map(|(id, cells)| (id, Some(cells))).collect()
+        }
+        Some(history) => pass.reached(m, history)?.into_iter().map(|id| (id, None)).collect(),
+    };
     let mut results = vec![];
-    for id in sources.clone().unwrap_or_else(|| found.keys().copied().map(Some).collect()) {
+    for (i, id) in
+        listed.unwrap_or_else(|| found.keys().copied().map(Some).collect()).into_iter().enumerate()
+    {
+        let Some((id, cells)) = id.and_then(|id| found.get_key_value(&id)) else {
+            results.push(Value::None);
+            continue;
+        };
+        let keeper = m.host::<Runtime>()?.tape[id.0].keeper.filter(|_| sources.is_none());
+        let source = sources
+            .as_ref()
+            .map_or_else(|| array_of(m, keeper.unwrap_or(y)), |sources| Ok(sources[i]))?;
         let runtime = m.host::<Runtime>()?;
-        let keeper = id.and_then(|id| runtime.tape[id.0].keeper).filter(|_| sources.is_none());
-        let gradient = id
-            .and_then(|id| found.get(&id))
-            .map(|cells| runtime.gradient_array(library, cells.clone(), is_tracked))
-            .transpose()?;
-        let gradient = gradient.map_or(Ok(Value::None), |gradient| like(m, y, gradient))?;
+        let cells = cells.clone().ok_or_else(|| runtime.signature(source).clone());
+        let gradient = runtime.gradient_array(library, cells, is_tracked)?;
+        let gradient = like(m, y, gradient)?;
         results.push(keeper.map_or(gradient, |keeper| m.new_tuple(vec![keeper, gradient])));
     }
     Ok(m.new_list(results))

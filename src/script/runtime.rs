@@ -1,12 +1,13 @@
 //! All that a running program has made, and which parts of its text made it.
 
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::arrays::{Array, ArrayId};
 use super::autograd::{Entry, Kind};
 use super::graph::{Graph, Id, Origin, Term};
 use super::output::Output;
+use super::scopes::Scopes;
 use super::{Conditions, Given};
 use crate::error::{Result, Span};
 use crate::frameworks::Rules;
@@ -14,8 +15,8 @@ use crate::ops::Step;
 use crate::python::{Host, Outcome, Sighting, Value, fail};
 use crate::tensor::Tensor;
 
-/// A loop sees the same expressions again and again, and only the first so many are kept.
-const MAX_SIGHTINGS: usize = 1 << 17;
+/// A loop sees the same expressions again and again, and only the latest so many are kept.
+const MAX_SIGHTINGS: usize = 1 << 16;
 
 type Set<T> = IndexSet<T, FxBuildHasher>;
 
@@ -34,7 +35,7 @@ pub struct Runtime {
     pub has_wide_jax: bool,
     /// The seed, and how many tensors have been drawn from it.
     pub random: (u64, u64),
-    pub has_random: bool,
+    pub scopes: Scopes,
     /// What the current statement has last changed in place.
     pub written: Option<ArrayId>,
     pub record: Record,
@@ -51,6 +52,13 @@ pub struct Record {
     /// The last of those, and whether it was outside every function.
     pub last: Option<(ArrayId, bool)>,
     pub backward: Option<Backward>,
+    /// By the calls that led to a backward pass, the first tensor made after the latest one there began.
+    pub passes: FxHashMap<Vec<Span>, Id>,
+    /// What has been made a leaf of autograd.
+    pub leaves: Set<Id>,
+    pub has_random: bool,
+    /// Whether some of those numbers are Tilescope's own.
+    pub has_own_random: bool,
     /// The libraries' functions and methods that it called.
     pub calls: Set<String>,
     pub warnings: Set<(Span, String)>,
@@ -67,6 +75,8 @@ pub struct Backward {
     pub dy: Option<Tensor>,
     /// What the variables held when it began.
     pub variables: Vec<(String, Id)>,
+    /// If it has been run from the same place before, as in training, the first tensor since then.
+    pub start: Option<Id>,
 }
 
 impl Runtime {
@@ -82,7 +92,7 @@ impl Runtime {
             is_taping: false,
             has_wide_jax: false,
             random,
-            has_random: false,
+            scopes: Scopes::default(),
             written: None,
             record,
             output,
@@ -154,9 +164,7 @@ impl Runtime {
         is_top_level: bool,
     ) -> Result<()> {
         let node = self.read(array)?.node;
-        if self.record.statements.len() < MAX_SIGHTINGS {
-            self.record.statements.insert((span, node));
-        }
+        note(&mut self.record.statements, span, node);
         if is_result
             && (is_top_level || self.record.last.is_none_or(|(_, was_top_level)| !was_top_level))
         {
@@ -164,6 +172,13 @@ impl Runtime {
         }
         Ok(())
     }
+}
+
+fn note(sightings: &mut Set<(Span, Id)>, span: Span, node: Id) {
+    if sightings.len() >= 2 * MAX_SIGHTINGS {
+        sightings.drain(..MAX_SIGHTINGS);
+    }
+    sightings.insert((span, node));
 }
 
 impl Host for Runtime {
@@ -175,7 +190,9 @@ impl Host for Runtime {
         let custom = |entry: &Entry| {
             if let Kind::Custom(backward) = entry.kind { Some(backward) } else { None }
         };
-        self.tape.iter().flat_map(|entry| entry.keeper.into_iter().chain(custom(entry))).collect()
+        let taped =
+            self.tape.iter().flat_map(|entry| entry.keeper.into_iter().chain(custom(entry)));
+        taped.chain(self.scopes.layers()).collect()
     }
 
     fn sighted(&mut self, foreign: u32, span: Span, how: Sighting) -> Result<()> {
@@ -183,10 +200,7 @@ impl Host for Runtime {
         self.graph.now.span = span;
         let node = self.read(array)?.node;
         match how {
-            Sighting::Evaluated if self.record.expressions.len() < MAX_SIGHTINGS => {
-                drop(self.record.expressions.insert((span, node)))
-            }
-            Sighting::Evaluated => {}
+            Sighting::Evaluated => note(&mut self.record.expressions, span, node),
             // The compiler's own variables start with a dot.
             Sighting::Assigned { variable, .. } if variable == "_" || variable.starts_with('.') => {
             }

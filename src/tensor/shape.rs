@@ -1,12 +1,15 @@
 //! Shapes: their limits, their axes and their row-major order.
 
+use std::cell::Cell;
 use std::fmt::{self, Display};
 
 use itertools::Itertools;
 
 use super::{DType, Whole};
 use crate::error::{Result, refuse};
-use crate::limits::{MAX_CELLS, MAX_RANK};
+use crate::limits::{
+    MAX_CELLS, MAX_MULTIPLICATIONS, MAX_RANK, MAX_UNVALUED_CELLS, MAX_UNVALUED_LENGTH,
+};
 
 /// A tensor's type and shape, which are known before any of its cells.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,11 +28,11 @@ impl Signature {
     }
 
     pub fn size(&self) -> usize {
-        self.shape.iter().product()
+        size_of(&self.shape)
     }
 
     pub fn bytes(&self) -> u64 {
-        self.size() as u64 * self.dtype.width() as u64
+        cell_count(&self.shape) * self.dtype.width() as u64
     }
 }
 
@@ -44,6 +47,33 @@ pub fn describe(shape: &[impl Display]) -> String {
     if shape.is_empty() { "scalar".into() } else { shape.iter().join("×") }
 }
 
+pub fn cell_count(shape: &[usize]) -> u64 {
+    shape.iter().map(|&size| size as u64).product()
+}
+
+/// Only a tensor without cells can have more than a usize counts, and for that it is the greatest.
+pub fn size_of(shape: &[usize]) -> usize {
+    cell_count(shape).try_into().unwrap_or(usize::MAX)
+}
+
+thread_local!(static HAS_VALUES: Cell<bool> = const { Cell::new(true) });
+
+/// Refuses an operator that would take too long. `what` is a noun for it.
+pub fn check_work(what: &str, multiplications: f64) -> Result<()> {
+    if multiplications > MAX_MULTIPLICATIONS && HAS_VALUES.get() {
+        refuse!(as Size, "this {what} takes {multiplications:.1e} multiplications, past the limit of {MAX_MULTIPLICATIONS:e}");
+    }
+    Ok(())
+}
+
+/// Does work on tensors that have cells, or else on shapes alone, which may be far larger.
+pub fn with_values<T>(has_values: bool, work: impl FnOnce() -> T) -> T {
+    let before = HAS_VALUES.replace(has_values);
+    let result = work();
+    HAS_VALUES.set(before);
+    result
+}
+
 /// Turns sizes that may be negative or vast into a shape within the limits.
 pub fn checked(sizes: impl IntoIterator<Item = i128>) -> Result<Vec<usize>> {
     let sizes: Vec<i128> = sizes.into_iter().collect();
@@ -54,9 +84,14 @@ pub fn checked(sizes: impl IntoIterator<Item = i128>) -> Result<Vec<usize>> {
         refuse!(at "[{axis}]", "axis {axis} has size {size}, but a size cannot be negative");
     }
     let cells = sizes.iter().fold(1_i128, |cells, &size| cells.saturating_mul(size.max(1)));
-    if cells > MAX_CELLS.into() {
+    let is_vast = cells > MAX_UNVALUED_CELLS.into()
+        || sizes.iter().any(|&size| size > MAX_UNVALUED_LENGTH.into());
+    if HAS_VALUES.get() && cells > MAX_CELLS.into() {
         let shape = describe(&sizes);
-        refuse!(as Limit, "shape {shape} spans {cells} cells, past the limit of {MAX_CELLS} (2^26)");
+        refuse!(as Size, "shape {shape} spans {cells} cells, past the limit of {MAX_CELLS} (2^26)");
+    }
+    if is_vast {
+        refuse!(as Limit, "shape {} is past the limit of 2^53 cells, and of 2^31 on an axis", describe(&sizes));
     }
     Ok(sizes.into_iter().map(|size| size as usize).collect())
 }

@@ -14,6 +14,8 @@ mod model;
 #[cfg(feature = "package")]
 mod package;
 #[cfg(feature = "page")]
+mod programs;
+#[cfg(feature = "page")]
 mod session;
 mod tensor;
 #[cfg(all(test, feature = "package", feature = "page"))]
@@ -28,11 +30,17 @@ use crate::error::{Clash, Error, ErrorKind, Result, Span};
 
 /// What a thrown `TilescopeError` holds beside its message.
 #[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
 struct Refusal {
     /// Where the cause lies, such as `steps[0].pads[1]`. Empty when it is the whole argument.
     path: String,
     reason: String,
     kind: ErrorKind,
+    /// Where the code built the library's layer that was running.
+    #[tsify(optional, type = "CodeSpan")]
+    layer: Option<Span>,
+    /// Whether it is past a limit that a scene with `"values": false` does not have.
+    is_too_large: bool,
     #[tsify(optional)]
     clash: Option<Clash>,
     /// The part of a scene's code that is at fault.
@@ -53,7 +61,9 @@ impl From<Error> for JsValue {
         let (path, reason, kind) = (error.path().into(), error.reason().into(), error.kind());
         let (clash, span) = (error.clash().cloned(), error.span());
         let (callers, printed) = (error.callers().into(), error.printed().into());
-        let refusal = Refusal { path, reason, kind, clash, span, callers, printed };
+        let (is_too_large, layer) = (error.is_too_large(), error.layer());
+        let refusal =
+            Refusal { path, reason, kind, is_too_large, clash, span, callers, layer, printed };
         let fields = to_js(refusal).expect("a refusal is plain data").js_value();
         js_sys::Object::assign(&thrown, fields.unchecked_ref()).into()
     }

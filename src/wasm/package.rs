@@ -8,7 +8,7 @@ use super::{TensorHandle, to_js, to_js_in_bulk};
 use crate::error::{At, Result};
 use crate::lowering::Traffic;
 use crate::ops::{Operand, Step, Typing};
-use crate::scene::{Run, Upgrade, json, run};
+use crate::scene::{ModuleCounts, Run, Upgrade, json, run};
 use crate::tensor::{DType, Seed, Tensor, memory};
 use crate::tiles::{self, Interval};
 
@@ -84,8 +84,10 @@ impl RunHandle {
     ) -> Result<Self> {
         let [input, upstream] = [input, upstream].map(|handle| handle.map(|handle| handle.0));
         let tensors = names.into_iter().zip(tensors.into_iter().map(|handle| handle.0)).collect();
-        let (upgrade, scene) =
-            json::opened(json::parse(scene)?, json::Held { input, tensors, upstream });
+        let (upgrade, scene) = json::opened(
+            json::parse(scene)?,
+            json::Held { input, tensors, upstream, ends_at_error: false },
+        );
         Ok(Self(run(&scene?)?, upgrade))
     }
 
@@ -99,6 +101,18 @@ impl RunHandle {
 
     pub fn id(&self, name: &str) -> Result<usize> {
         self.0.id(name)
+    }
+
+    pub fn shape(&self, k: usize) -> Result<Vec<usize>> {
+        self.0.shape(k).map(<[usize]>::to_vec)
+    }
+
+    pub fn dtype(&self, k: usize) -> Result<Ts<DType>> {
+        to_js(self.0.dtype(k)?)
+    }
+
+    pub fn modules(&self) -> Result<Vec<Ts<ModuleCounts>>> {
+        self.0.modules().into_iter().map(to_js).collect()
     }
 
     pub fn value(&self, k: usize) -> Result<TensorHandle> {

@@ -7,6 +7,7 @@ use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 use web_sys::ImageData;
 
 use super::columns::CellColumns;
+use super::programs::{CodeStepper, Survey};
 use super::{TensorHandle, from_js, to_js, to_js_in_bulk};
 use crate::code::Code;
 use crate::compare::{self, Comparer, Comparison, Finding, Observation, PastedCall};
@@ -43,8 +44,20 @@ impl Inputs {
         self.0.tensors.push((name, tensor.0.clone()));
     }
 
+    /// Code that fails will give the scene of what ran before.
+    #[wasm_bindgen(js_name = endAtError)]
+    pub fn end_at_error(&mut self) {
+        self.0.ends_at_error = true;
+    }
+
     pub fn run(self, scene: &str) -> Result<Session> {
-        Ok(Session(Explainer::new(run(&self.scene(scene)?)?)))
+        let run = run(&self.scene(scene)?)?;
+        run.check_values().map(|()| Session(Explainer::new(run)))
+    }
+
+    /// For a scene with shapes alone, which has no session.
+    pub fn survey(self, scene: &str) -> Result<Survey> {
+        run(&self.scene(scene)?).map(Survey)
     }
 
     /// A scene as a program. It needs no session, since the scene may be one that is refused.
@@ -112,12 +125,16 @@ pub struct Session(Explainer);
 
 #[wasm_bindgen]
 impl Session {
+    pub fn stepper(&self) -> Result<CodeStepper> {
+        self.0.run.scene().stepper().map(CodeStepper)
+    }
+
     pub fn overview(&self) -> Result<Ts<Overview>> {
         to_js(self.0.overview()?)
     }
 
     pub fn listing(&self) -> Result<Option<Ts<Listing>>> {
-        self.0.listing().map(to_js_in_bulk).transpose()
+        self.0.run.listing().map(to_js_in_bulk).transpose()
     }
 
     #[wasm_bindgen(js_name = asCode)]

@@ -1,35 +1,61 @@
-"""`jax.random`, with Tilescope's own numbers."""
+"""`jax.random`. A key is no tensor here, so that it does not crowd the picture."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
+import jax.numpy as jnp
+
 from frameworks import graph
-from frameworks.hints import Data, Ints, Type
+from frameworks.hints import Data, Flag, Ints, Type
 from frameworks.jax.arrays import array_of, ndarray, type_name, usual
-from frameworks.shared import randomness
-from frameworks.shared.arrays import Array, refuse, whole, wholes
+from frameworks.shared import randomness, shapes
+from frameworks.shared.arrays import FLOAT_LIMITS, Array, refuse, whole, wholes
+
+_WORD = 0xFFFFFFFF
 
 
 class Key:
-    """One key, or a list of them."""
+    """One key as a number of 64 bits, or a list of them. `PRNGKey` makes those that show their two words."""
 
-    def __init__(self, seed: Any) -> None:
-        self._seed = seed
+    def __init__(self, seed: Any, is_typed: bool | None = None) -> None:
+        self._seed, self._is_typed = seed, is_typed
+
+    def _keys(self) -> list[Any]:
+        if not isinstance(self._seed, list):
+            refuse("one key cannot be taken apart here")
+        return self._seed
 
     def __len__(self) -> int:
-        return len(self._seed)
+        return len(self._keys())
 
     def __getitem__(self, index: Any) -> Any:
-        return Key(self._seed[index])
+        return Key(self._keys()[index], self._is_typed)
 
     def __iter__(self) -> Iterator[Any]:
-        return (Key(seed) for seed in self._seed)
+        return (Key(seed, self._is_typed) for seed in self._keys())
+
+    def _words(self) -> Any:
+        if graph.mode("own") or self._is_typed is None:
+            refuse("this key cannot be looked into here")
+        seeds = self._seed if isinstance(self._seed, list) else [self._seed]
+        words = jnp.array([[seed >> 32, seed & _WORD] for seed in seeds], "uint32")
+        return words if isinstance(self._seed, list) else words[0]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._words().shape[: -1 if self._is_typed else None]
 
     def __getattr__(self, name: str) -> Any:
-        refuse("a key here is not JAX's own, so it cannot be looked into")
+        refuse(f"Tilescope has no model of a key's {name}")
 
     def __repr__(self) -> str:
-        return self.bits
+        if self._is_typed:
+            return f"Array({self.shape}, dtype=key<fry>) overlaying:\n{self._words()}"
+        return repr(self._words())
+
+    def __str__(self) -> str:
+        return repr(self) if self._is_typed else str(self._words())
 
 
 def _seed_of(key: Any) -> int:
@@ -38,7 +64,9 @@ def _seed_of(key: Any) -> int:
     return key._seed
 
 
-def _drawing(key: Any) -> int:
+def _source(key: Any) -> Any:
+    if not graph.mode("own"):
+        return graph.generator("jax", _seed_of(key))
     graph.next_seed()
     return graph.mix(_seed_of(key), 0)
 
@@ -47,61 +75,143 @@ def _shape(shape: Any) -> list[int]:
     return [] if shape is None else wholes(shape)
 
 
+def _keyed(seed: int, is_typed: bool) -> Any:
+    return Key(
+        seed if graph.mode("own") else seed % (1 << 64 if graph.mode("x64") else 1 << 32), is_typed
+    )
+
+
 def key(seed: int) -> Any:
-    return Key(seed)
+    return _keyed(seed, True)
 
 
-PRNGKey = key
+def PRNGKey(seed: int) -> Any:
+    return _keyed(seed, False)
+
+
+def key_data(keys: Key) -> Any:
+    return keys._words()
+
+
+def _children(key: Any, first: int, count: int) -> list[int]:
+    words = graph.draws("uint32", 2 * count, _source(key), "keys", (first & _WORD, 0))
+    return [high << 32 | low for high, low in zip(words[::2], words[1::2], strict=True)]
 
 
 def split(key: Any, num: int = 2) -> Any:
-    return Key([graph.mix(_seed_of(key), i) for i in range(num)])
+    seeds = (
+        [graph.mix(_seed_of(key), i) for i in range(num)]
+        if graph.mode("own")
+        else _children(key, 0, num)
+    )
+    return Key(seeds, key._is_typed)
 
 
 def fold_in(key: Any, data: int) -> Any:
-    return Key(graph.mix(~_seed_of(key), data))
+    return Key(
+        graph.mix(~_seed_of(key), data) if graph.mode("own") else _children(key, data, 1)[0],
+        key._is_typed,
+    )
+
+
+def _floats(key: Any, kind: str, shape: Any, dtype: Any, *pair: Any) -> Any:
+    return randomness.floats(
+        ndarray, type_name(dtype, usual(float)), _shape(shape), _source(key), kind, *pair
+    )
 
 
 def normal(key: Any, shape: Ints = (), dtype: Type = None) -> Any:
-    return randomness.floats(
-        ndarray, type_name(dtype, usual(float)), _shape(shape), _drawing(key), "normal"
+    return _floats(
+        key, "normal", shape, dtype, *(0, 1) if graph.mode("own") else (-math.inf, math.inf)
+    )
+
+
+def truncated_normal(
+    key: Any, lower: float, upper: float, shape: Ints = None, dtype: Type = None
+) -> Any:
+    if graph.mode("own"):
+        refuse('truncated_normal needs a scene without "random": "own"')
+    return graph.drawn(
+        ndarray,
+        type_name(dtype, usual(float)),
+        _shape(shape),
+        _source(key),
+        "normal",
+        (lower, upper),
     )
 
 
 def uniform(
     key: Any, shape: Ints = (), dtype: Type = None, minval: float = 0.0, maxval: float = 1.0
 ) -> Any:
-    return randomness.floats(
-        ndarray,
-        type_name(dtype, usual(float)),
-        _shape(shape),
-        _drawing(key),
-        "uniform",
-        minval,
-        max(minval, maxval),
-    )
+    return _floats(key, "uniform", shape, dtype, minval, max(minval, maxval))
+
+
+def exponential(key: Any, shape: Ints = (), dtype: Type = None) -> Any:
+    return graph.frozen(-jnp.log1p(-uniform(key, shape, dtype)), "random")
+
+
+def gumbel(key: Any, shape: Ints = (), dtype: Type = None) -> Any:
+    least = FLOAT_LIMITS[type_name(dtype, usual(float))][2]
+    return graph.frozen(-jnp.log(-jnp.log(uniform(key, shape, dtype, least))), "gumbel")
 
 
 def randint(key: Any, shape: Ints, minval: int, maxval: int, dtype: Type = None) -> Any:
+    name = type_name(dtype, usual(int))
     return randomness.integers(
-        ndarray,
-        type_name(dtype, usual(int)),
-        _shape(shape),
-        _drawing(key),
-        minval,
-        max(maxval, minval + 1),
+        ndarray, name, _shape(shape), _source(key), minval, max(maxval, minval + 1)
     )
 
 
 def bernoulli(key: Any, p: Data = 0.5, shape: Ints = None) -> Any:
     if isinstance(p, Array):
-        return uniform(key, p._shape if shape is None else shape) < p
-    return graph.drawn(ndarray, "bool", _shape(shape), _drawing(key), "below", (0, p))
+        return uniform(key, p._shape if shape is None else shape, p.dtype) < p
+    if graph.mode("own"):
+        return graph.drawn(ndarray, "bool", _shape(shape), _source(key), "below", (0, p))
+    return uniform(key, _shape(shape)) < p
+
+
+def categorical(key: Any, logits: Data, axis: int = -1, shape: Ints = None) -> Any:
+    own = array_of(logits)
+    place = shapes.axis_in(own._rank, axis) - own._rank
+    sizes = list(own._shape)
+    classes = sizes.pop(place)
+    sizes = sizes if shape is None else wholes(shape)
+    sizes.insert(len(sizes) + 1 + place, classes)
+    return graph.frozen((gumbel(key, sizes, own.dtype) + own).argmax(place), "samples")
+
+
+def _order(key: Any, count: int) -> Any:
+    """JAX sorts by random words, and again if so many are likely to tie."""
+    if graph.mode("own"):
+        return randomness.permutation(ndarray, usual(int), count, _source(key))
+    order = jnp.arange(count)
+    for _ in range(math.ceil(3 * math.log(max(count, 1)) / math.log(_WORD))):
+        key, own = split(key)
+        order = order[
+            graph.drawn(ndarray, "uint32", [count], _source(own), "bits", (0, 0)).argsort()
+        ]
+    return graph.frozen(order, "permutation")
 
 
 def permutation(key: Any, x: Data) -> Any:
     own = array_of(x)
-    order = randomness.permutation(
-        ndarray, usual(int), len(own) if own._rank else whole(x), _drawing(key)
-    )
-    return own[order] if own._rank else order
+    return own[_order(key, len(own))] if own._rank else _order(key, whole(x))
+
+
+def choice(key: Any, a: Data, shape: Ints = (), replace: Flag = True, p: Data = None) -> Any:
+    own, wanted = array_of(a), math.prod(_shape(shape))
+    count = len(own) if own._rank else whole(a)
+    if (wanted > count and not replace) or (p is not None and array_of(p)._shape != (count,)):
+        raise ValueError(
+            f"{count} things need as many probabilities, and give no more samples without replacement"
+        )
+    if p is None:
+        places = randint(key, shape, 0, count) if replace else _order(key, count)[:wanted]
+    elif replace:
+        sums = array_of(p).cumsum()
+        places = (sums < (sums[-1] * (1 - uniform(key, shape, sums.dtype)))[..., None]).sum(-1)
+    else:
+        places = (-gumbel(key, [count]) - jnp.log(array_of(p))).argsort()[:wanted]
+    places = graph.frozen(places.reshape(_shape(shape)), "choices")
+    return own[places] if own._rank else places

@@ -3,6 +3,7 @@
 pub(super) mod arrays;
 pub(super) mod idioms;
 mod layers;
+pub(super) mod random;
 
 use itertools::Itertools;
 

@@ -7,6 +7,7 @@ from typing import Any
 from frameworks import graph
 from frameworks.shared import layout
 from python import machine
+from python.library.unknown import _missing
 
 FLOATS = ("float16", "bfloat16", "float32", "float64")
 HALVES = FLOATS[:2]
@@ -53,6 +54,7 @@ class Array(_Dynamic):
 
     def _only_cell(self) -> Any:
         self._check_concrete()
+        graph.check_values()
         if self._rank != 0:
             raise TypeError(
                 f"only a scalar can be a Python number, and this has shape {self._shape}"
@@ -61,6 +63,7 @@ class Array(_Dynamic):
 
     def __bool__(self) -> bool:
         self._check_concrete()
+        graph.check_values()
         if size_of(self) != 1:
             raise ValueError(f"the truth of {size_of(self)} cells is ambiguous; use any() or all()")
         return bool(graph.cells(self)[0])
@@ -90,10 +93,8 @@ class Array(_Dynamic):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
-        near = machine.nearest(name, type(self))
-        refuse(
-            f"{type(self).__name__}.{name} is not known here{f'. The nearest that is known is {near}' if near else ''}"
-        )
+        owner = f"{type(self).__module__}.{self._plain.__name__}"
+        return _missing(owner, name, type(self))()
 
 
 def methods_of(cls: type) -> Any:
@@ -189,7 +190,13 @@ def nested(cells: list[Any], shape: Sequence[int]) -> Any:
     return [nested(cells[i * row : (i + 1) * row], shape[1:]) for i in range(shape[0])]
 
 
+def cells_to_check(x: Any) -> list[Any]:
+    """With shapes alone there are none to find fault with."""
+    return graph.cells(x) if graph.is_known(x) else []
+
+
 def to_list(x: Any) -> Any:
+    graph.check_values()
     return nested(graph.cells(x), x._shape) if isinstance(x, Array) else x
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from frameworks import graph
 from frameworks.shared import layout, shapes
-from frameworks.shared.arrays import FLOATS, Array, apply, helper, whole
+from frameworks.shared.arrays import FLOATS, Array, apply, cells_to_check, helper, whole
 
 
 def nonzero(mask: Any) -> list[Any]:
@@ -28,7 +28,7 @@ def is_advanced(parts: tuple[Any, ...]) -> bool:
 def check_indices(indices: Any, length: int, least: int | None = None) -> None:
     if indices._type in FLOATS or indices._type == "bool":
         raise IndexError(f"indices are integers, not {indices._type}")
-    cells = graph.cells(indices)
+    cells = cells_to_check(indices)
     for index in (min(cells), max(cells)) if cells else ():
         if not (-length if least is None else least) <= index < length:
             raise IndexError(f"there is no index {index} on an axis of {length} cells")
@@ -36,7 +36,7 @@ def check_indices(indices: Any, length: int, least: int | None = None) -> None:
 
 def clamped(indices: Any, length: int) -> tuple[Any, Any]:
     """The nearest indices that an axis has, and which were within it, or None if all were."""
-    cells = graph.cells(indices)
+    cells = cells_to_check(indices)
     if all(-length <= index < length for index in cells):
         return indices, None
     if length == 0:

@@ -34,11 +34,12 @@ def pad(x: Any, pairs: Any, mode: str, value: Any = 0) -> Any:
 
 
 def dropout(x: Any, ratio: float, is_training: Any = True, shape: Any = None) -> Any:
+    is_drawing = (is_training and ratio) or graph.mode("own")
     options = {
         "ratio": float(ratio),
         "training": bool(is_training),
         "shape": shape,
-        "seed": graph.next_seed() >> 32,
+        "seed": graph.next_seed() >> 32 if is_drawing else 0,
     }
     return cellwise("dropout", (x,), options)
 

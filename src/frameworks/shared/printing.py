@@ -19,6 +19,7 @@ _LARGE = {"float16": 1e3, "bfloat16": 1e8, "float32": 1e6, "float64": 1e8}
 
 def shown(x: Any, options: dict[str, Any]) -> tuple[Any, list[Any]]:
     """Nested lists of the cells that are printed, with ... for those left out; and those cells alone."""
+    graph.check_values()
     edge, cells = options["edgeitems"], graph.cells(x)
     if len(cells) <= options["threshold"]:
         return nested(cells, x._shape), cells

@@ -1,86 +1,107 @@
-"""Tilescope's own random numbers, which follow from a seed and from how many tensors came before."""
+"""Random numbers. After a seed they are the library's own. Without one they are Tilescope's, which follow
+from how many tensors came before. A `source` is a library's generator, or else a seed for one such tensor."""
 
+import itertools
 import math
 from typing import Any
 
 from frameworks import graph
 from frameworks.shared import selection
 from frameworks.shared.arrays import FLOATS, bounds_of, number_of, whole
+from python import machine
 
 
 class Stream:
-    """A generator of the code's own."""
+    """A generator of the kind that its class names as its `_maker`."""
 
-    def __init__(self, seed: Any = None) -> None:
-        self._reseed(
-            graph.next_seed() if seed is None and graph.mode("strict") else whole(seed or 0)
-        )
+    _maker: Any
+    _state: Any = None
+    # How many seeded draws all of them have made.
+    _draws = 0
 
-    def _reseed(self, seed: int) -> None:
-        self._state = (seed, 0)
-        # Version 1 had one stream, which every new generator started afresh.
-        if not graph.mode("strict"):
-            graph.stream(seed, 0)
+    def _seed_with(self, seed: int | None) -> None:
+        if graph.mode("own"):
+            # There is one such stream, which every seed starts afresh.
+            graph.stream(seed or 0, 0)
+        else:
+            self._state = None if seed is None else graph.generator(self._maker, seed)
+
+    def _source(self) -> Any:
+        Stream._draws += self._state is not None
+        return graph.next_seed() if self._state is None else self._state
+
+    def __deepcopy__(self, memo: Any) -> Any:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _state=machine.copied(self._state))
+        return twin
 
 
-def next_seed(stream: Any = None) -> int:
-    if stream is None or not graph.mode("strict"):
-        return graph.next_seed()
-    shared = graph.stream(*stream._state)
-    seed = graph.next_seed()
-    stream._state = graph.stream(*shared)
-    return seed
+def is_own(source: Any) -> bool:
+    return isinstance(source, int)
 
 
 def floats(
-    cls: type, dtype: str, shape: Any, seed: int, kind: str, first: Any = 0, second: Any = 1
+    cls: type, dtype: str, shape: Any, source: Any, kind: str, first: Any = 0, second: Any = 1
 ) -> Any:
     if dtype not in FLOATS:
         raise TypeError(f"{kind} numbers are floats, not {dtype}")
     if kind == "normal" and number_of(second) < 0:
         raise ValueError("a standard deviation cannot be negative")
-    return graph.drawn(cls, dtype, shape, seed, kind, (number_of(first), number_of(second)))
+    return graph.drawn(cls, dtype, shape, source, kind, (number_of(first), number_of(second)))
 
 
-def integers(cls: type, dtype: str, shape: Any, seed: int, low: Any, high: Any) -> Any:
+def units(source: Any, count: int) -> list[float]:
+    """From 0 up to 1."""
+    return graph.draws("float32" if is_own(source) else "float64", count, source, "uniform", (0, 1))
+
+
+def integers(cls: type, dtype: str, shape: Any, source: Any, low: Any, high: Any) -> Any:
     low, high = whole(low), whole(high)
-    least, most = (
-        (-math.inf, math.inf)
-        if dtype in FLOATS
-        else (0, 1)
-        if dtype == "bool"
-        else bounds_of(dtype)
-    )
+    least, most = (-math.inf, math.inf)
+    if dtype not in FLOATS:
+        least, most = (0, 1) if dtype == "bool" else bounds_of(dtype)
     if not least <= low < high <= most + 1:
         raise ValueError(f"{dtype} has no whole numbers from {low} up to {high}")
-    return graph.drawn(cls, dtype, shape, seed, "whole", (low, high))
+    return graph.drawn(cls, dtype, shape, source, "integers", (low, high))
 
 
-def permutation(cls: type, dtype: str, count: int, seed: int) -> Any:
-    order = selection.sort(
-        "argsort", graph.drawn(cls, "float32", [count], seed, "uniform", (0, 1)), 0
-    )
-    return graph.made(cls, dtype, [count], graph.cells(order), "permutation")
+def permutation(cls: type, dtype: str, count: int, source: Any) -> Any:
+    if not is_own(source):
+        return graph.label(
+            graph.drawn(cls, dtype, [count], source, "permutation", (0, 0)), "permutation"
+        )
+    keys = graph.drawn(cls, "float32", [count], source, "uniform", (0, 1))
+    order = graph.step("cast", (selection.sort("argsort", keys, 0),), {"dtype": dtype})
+    return graph.frozen(order, "permutation")
 
 
-def weighted(cls: type, weights: list[float], count: int, seed: int, replaces: Any) -> list[int]:
-    """Indices, each as likely as its weight."""
-    weights = list(weights)
-    if not all(0 <= weight < math.inf for weight in weights) or len(
-        [weight for weight in weights if weight]
-    ) < (1 if replaces else count):
+def check_weights(weights: list[float], needed: int) -> None:
+    is_sound = all(0 <= weight < math.inf for weight in weights)
+    if not is_sound or len([weight for weight in weights if weight]) < needed:
         raise ValueError(
             "probabilities must be finite and not negative, and enough of them must be above zero"
         )
-    chosen = []
-    for point in graph.cells(graph.drawn(cls, "float32", [count], seed, "uniform", (0, 1))):
-        left = point * sum(weights)
-        for i, weight in enumerate(weights):
-            left -= weight
-            if weight:
-                index = i
-                if left < 0:
-                    break
-        chosen.append(index)
-        weights[index] *= bool(replaces)
+
+
+def places_among(weights: list[float], points: list[float]) -> list[int]:
+    """For each point from 0 up to 1, the weight in whose share of that range it lies."""
+    sums, places = list(itertools.accumulate(weights)), []
+    for point in points:
+        low, high = 0, len(sums) - 1
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if sums[middle] / sums[-1] <= point else (low, middle)
+        places.append(low)
+    return places
+
+
+def weighted(weights: list[float], count: int, source: Any, replaces: Any) -> list[int]:
+    """Indices, each as likely as its weight. Without replacement each point meets only those that are left."""
+    weights, points = list(weights), units(source, count)
+    if replaces:
+        return places_among(weights, points)
+    chosen: list[int] = []
+    for point in points:
+        chosen += places_among(weights, [point])
+        weights[chosen[-1]] = 0
     return chosen

@@ -85,6 +85,31 @@ def softplus(input: Tensor, beta: float = 1.0, threshold: float = 20.0) -> Any:
     )
 
 
+def softsign(input: Tensor) -> Any:
+    return input / (input.abs() + 1)
+
+
+def _ramp(x: Any) -> Any:
+    return apply("where", x <= -3, 0, apply("where", x >= 3, 1, (_floats(x) + 3) / 6))
+
+
+def hardsigmoid(input: Tensor, inplace: Flag = False) -> Any:
+    return _result(input, _ramp(input), "Hardsigmoid", inplace)
+
+
+def hardswish(input: Tensor, inplace: Flag = False) -> Any:
+    return _result(input, input * _ramp(input), "Hardswish", inplace)
+
+
+def prelu(input: Tensor, weight: Tensor) -> Any:
+    core.require_one_type("prelu", _floats(input), weight)
+    channels = input._shape[1] if input._rank > 1 else 1
+    if weight._shape not in ((), (1,), (channels,)):
+        raise RuntimeError(f"prelu takes one slope, or one for each of the {channels} channels")
+    slopes = weight.reshape([-1, *[1] * (input._rank - 2)] if input._rank else [])
+    return named(apply("where", input > 0, input, input * slopes), "PreluKernel")
+
+
 def logsigmoid(input: Tensor) -> Any:
     return named(layers.log_sigmoid(_floats(input)), "LogSigmoid")
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from frameworks import graph
 from frameworks.hints import Flag, Ints
-from frameworks.shared import indexing, layers, products, selection, shapes, statistics
-from frameworks.shared.arrays import apply, cast, refuse, size_of, wholes, widened
-from frameworks.torch import core
+from frameworks.shared import indexing, layers, layout, products, selection, shapes, statistics
+from frameworks.shared.arrays import apply, cast, cells_to_check, refuse, size_of, wholes, widened
+from frameworks.torch import core, random
 from frameworks.torch.core import Tensor, named
 from frameworks.torch.modes import no_grad
 
@@ -24,7 +24,13 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Any:
     )
 
 
-def embedding(input: Tensor, weight: Tensor, padding_idx: int | None = None) -> Any:
+def embedding(
+    input: Tensor,
+    weight: Tensor,
+    padding_idx: int | None = None,
+    max_norm: None = None,
+    norm_type: float = 2.0,
+) -> Any:
     if input._type not in ("int64", "int32") or weight._rank != 2:
         raise RuntimeError(
             f"an embedding takes int64 or int32 indices and a matrix, not {input._type} and rank {weight._rank}"
@@ -52,10 +58,12 @@ def _dropped(x: Any, p: float, training: Any, inplace: Any, shape: Any = None) -
             return x
     else:
         core.require_floats("dropout", x)
-    y = named(
-        layers.dropout(x, p, training, shape),
-        "Mul" if training and p else core.grad_fn_name(x) or "Mul",
-    )
+    if training and p and random._is_seeded():
+        # As PyTorch does it on a CPU.
+        y = x * random._dropout_mask(x, p, shape)
+    else:
+        y = layers.dropout(x, p, training, shape)
+    y = named(y, "Mul" if training and p else core.grad_fn_name(x) or "Mul")
     return core.replace(x, y) if inplace else y
 
 
@@ -237,7 +245,7 @@ def cosine_similarity(x1: Tensor, x2: Tensor, dim: int = 1, eps: float = 1e-08) 
     shape, name = shapes.common_shape([x1._shape, x2._shape]), graph.common_type(Tensor, (x1, x2))
     a, b = [shapes.broadcast(cast(x, name), shape) for x in (x1, x2)]
     first, second = [x.norm(2, dim, True) for x in (a, b)]
-    if min([eps, *graph.cells(first), *graph.cells(second)]) < eps:
+    if min([eps, *cells_to_check(first), *cells_to_check(second)]) < eps:
         # The least length is put in without the gradient's knowing.
         first, second = [
             graph.step("stop_gradient", (length.clamp_min(eps), length))
@@ -276,16 +284,75 @@ def scaled_dot_product_attention(
         scores = apply("where", mask, scores, -math.inf) if mask._type == "bool" else scores + mask
     # A row that is wholly masked gives zeros, and not NaN.
     if attn_mask is not None and any(
-        graph.cells((~attn_mask if attn_mask._type == "bool" else attn_mask.eq(-math.inf)).all(-1))
+        cells_to_check(
+            (~attn_mask if attn_mask._type == "bool" else attn_mask.eq(-math.inf)).all(-1)
+        )
     ):
         is_masked = scores.amax(-1, True) == -math.inf
         weights = apply("where", is_masked, 0, apply("where", is_masked, 0, scores).softmax(-1))
     else:
         weights = scores.softmax(-1)
     y = cast((dropout(weights, dropout_p) if dropout_p else weights) @ widened(value), query._type)
+    if y._rank != 4 or dropout_p or value._shape[-1] != query._shape[-1]:
+        return y
+    return named(layout.laid_out_like(y, [query]), "ScaledDotProductFlashAttentionForCpu")
+
+
+def bilinear(input1: Tensor, input2: Tensor, weight: Tensor, bias: Tensor | None = None) -> Any:
+    core.require_one_type("bilinear", input1, input2, weight, bias)
+    if input1._shape[:-1] != input2._shape[:-1]:
+        raise RuntimeError("the two inputs of bilinear differ in more than their last axes")
+    y = graph.step("einsum", (input1, weight, input2), {"equation": "...i,oij,...j->...o"})
+    return named(y, "View") if bias is None else y + bias
+
+
+def gumbel_softmax(
+    logits: Tensor, tau: float = 1, hard: bool = False, eps: float = 1e-10, dim: int = -1
+) -> Any:
+    noise = graph.frozen(-logits.new_empty(logits._shape).exponential_().log(), "gumbel")
+    soft = ((logits + noise) / tau).softmax(dim)
+    if not hard:
+        return soft
+    chosen = logits.new_zeros(logits._shape).scatter_(dim, soft.argmax(dim, True), 1.0)
+    return chosen - soft.detach() + soft
+
+
+def pixel_shuffle(input: Tensor, upscale_factor: int) -> Any:
+    factor = upscale_factor
+    if input._rank < 3 or factor < 1 or input._shape[-3] % factor**2:
+        raise RuntimeError(
+            f"pixel_shuffle takes channels that {factor}² divides, and two axes after them"
+        )
+    *batch, channels, height, width = input._shape
+    kept = channels // factor**2
+    blocks = input.reshape(math.prod(batch), kept, factor, factor, height, width)
+    y = (
+        blocks.permute(0, 1, 4, 2, 5, 3)
+        .clone()
+        .reshape(*batch, kept, height * factor, width * factor)
+    )
+    return named(y.contiguous(), "PixelShuffle")
+
+
+def unfold(
+    input: Tensor, kernel_size: Ints, dilation: Ints = 1, padding: Ints = 0, stride: Ints = 1
+) -> Any:
+    if input._rank not in (3, 4) or 0 in input._shape[-3:]:
+        raise RuntimeError(f"unfold takes channels, a height and a width, not shape {input._shape}")
+    if input._type != "bool":
+        core.require_floats("unfold", input)
+    taps, gaps, pads, steps = [
+        layers.for_each_axis(own, 2, "unfold") for own in (kernel_size, dilation, padding, stride)
+    ]
+    if min(*taps, *gaps, *steps) < 1 or min(pads) < 0:
+        raise RuntimeError("sizes, dilations and strides are at least 1, and padding at least 0")
+    x = (
+        layers.pad(input, [(0, 0)] * (input._rank - 2) + [(own, own) for own in pads], "constant")
+        if any(pads)
+        else input
+    )
+    for axis, (count, gap, step) in enumerate(zip(taps, gaps, steps, strict=True), input._rank - 2):
+        x = x.unfold(axis, gap * (count - 1) + 1, step)[..., ::gap]
     return named(
-        y,
-        "ScaledDotProductFlashAttentionForCpu"
-        if y._rank == 4 and not dropout_p
-        else core.grad_fn_name(y) or "",
+        x.movedim((-2, -1), (-4, -3)).clone().flatten(-2).flatten(-4, -2).contiguous(), "Im2Col"
     )

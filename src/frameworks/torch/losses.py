@@ -1,11 +1,12 @@
 """The losses of `torch.nn.functional`."""
 
+import math
 from typing import Any
 
 from frameworks import graph
 from frameworks.hints import Flag
 from frameworks.shared import indexing, layers, shapes
-from frameworks.shared.arrays import FLOATS, apply, cast, refuse
+from frameworks.shared.arrays import FLOATS, apply, cast, cells_to_check
 from frameworks.torch import core
 from frameworks.torch.core import Tensor, named
 
@@ -95,7 +96,7 @@ def _of_labels(
         raise RuntimeError(f"labels are int64, not {target._type}")
     _check_weight(weight, logs)
     labels = cast(target, "int64")
-    is_kept = labels != ignored if ignored in graph.cells(labels) else None
+    is_kept = labels != ignored if ignored in cells_to_check(labels) else None
     labels = labels if is_kept is None else apply("where", is_kept, labels, 0)
     losses, shares = (
         layers.at_labels(logs, labels),
@@ -119,8 +120,9 @@ def _of_labels(
         else "NllLoss2D"
     )
     if reduction == "mean" and shares is not None:
-        if not any(graph.cells(shares)) and graph.history(logs) is not None:
-            refuse("Tilescope has no model of this loss's gradient when no label counts")
+        if graph.is_known(shares) and not any(graph.cells(shares)):
+            # No label counts, so the loss is NaN and yet its gradient is zeros.
+            return named(losses.sum() + math.nan, name)
         return named(losses.sum() / shares.sum(), name)
     return _reduced(losses, reduction, name)
 
@@ -169,7 +171,7 @@ def cross_entropy(
         0,
         "int64",
     )
-    if is_plain and x._rank > 1 and ignore_index not in graph.cells(target):
+    if is_plain and x._rank > 1 and ignore_index not in cells_to_check(target):
         indexing.check_indices(target, x._shape[-1], 0)
         return named(
             graph.step("cross_entropy", (x, target)), "NllLoss" if x._rank == 2 else "NllLoss2D"
@@ -195,8 +197,8 @@ def binary_cross_entropy(
 ) -> Any:
     _check_pair(input, target)
     core.require_one_type("binary_cross_entropy", input, target, weight)
-    cells = graph.cells(input)
-    if not all(0 <= cell <= 1 for cell in cells + graph.cells(target)):
+    cells = cells_to_check(input)
+    if not all(0 <= cell <= 1 for cell in cells + cells_to_check(target)):
         raise RuntimeError("all cells of the input and the target must lie between 0 and 1")
     if all(cell * (1 - cell) > 1e-12 for cell in cells):
         losses = -(target * input.log() + (1 - target) * (-input).log1p())

@@ -167,6 +167,7 @@ class _Conversions:
     def _only_cell(self) -> Any:
         if size_of(self) != 1:
             raise RuntimeError(f"a tensor of {size_of(self)} cells cannot be one Python number")
+        graph.check_values()
         return graph.cells(self)[0]
 
     def item(self) -> Any:

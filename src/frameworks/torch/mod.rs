@@ -3,6 +3,7 @@
 pub(super) mod arrays;
 mod idioms;
 mod layers;
+pub(super) mod random;
 
 use super::default::Tilescope;
 use super::python::{self, Argument, Call, number, truth, tuple};

@@ -1,64 +1,87 @@
-"""Modules, their parameters and their containers."""
+"""`nn.Module`."""
 
 import collections
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterator
 from typing import Any
 
 from frameworks import graph
-from frameworks.hints import Flag
-from frameworks.shared.arrays import FLOATS, cast, refuse
-from frameworks.torch import core, printing
+from frameworks.shared.arrays import FLOATS, cast, refuse, width
+from frameworks.torch import core
 from frameworks.torch.core import Tensor
+from frameworks.torch.parameter import Parameter
 from python import machine
 
-
-class Parameter(Tensor):
-    __module__ = "torch.nn.parameter"
-
-    def __new__(cls, data: Tensor, requires_grad: Flag = True) -> Any:
-        parameter = graph.alias(data, cls, "detached")
-        parameter._strides = data._strides
-        return graph.keep(parameter).requires_grad_(requires_grad)
-
-    def __repr__(self) -> str:
-        return "Parameter containing:\n" + printing.text(self)
-
-
-# What the real class has and this has not. Any other missing attribute is the code's own slip.
+# How the names start of what the real class has and this has not. Any other is the code's own slip.
 _UNMODELLED = (
     "register_",
-    "get_",
-    "set_",
-    "to_",
-    "_modules",
-    "_parameters",
+    "set_submodule",
+    "get_extra_state",
+    "to_empty",
     "share_memory",
-    "compile",
-    "type",
+    "_load_",
+    "_apply",
 )
+_Ordered: Any = collections.OrderedDict
+_named_tuple: Any = collections.namedtuple
+_Keys: Any = _named_tuple("_IncompatibleKeys", "missing_keys unexpected_keys")
+
+
+class _Loaded(_Keys):
+    def __repr__(self) -> str:
+        return repr(_Keys(*self)) if any(self) else "<All keys matched successfully>"
+
+
+class _Hook:
+    def __init__(self, hooks: list[Any], hook: Any, prepend: bool) -> None:
+        self._hooks, self._call = hooks, hook
+        hooks.insert(0 if prepend else len(hooks), self)
+
+    def remove(self, *exception: object) -> None:
+        self._hooks[:] = [hook for hook in self._hooks if hook is not self]
+
+    def __enter__(self) -> Any:
+        return self
+
+    __exit__ = remove
+
+
+class _Members(_Ordered):
+    """`_modules` and `_parameters`, through which some code sets attributes."""
+
+    _module: Any = None
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        super().__setitem__(name, value)
+        if self._module is not None:
+            setattr(self._module, name, value)
 
 
 class Module:
     """Its parameters, buffers and children are those of its attributes, in the order in which they were set."""
 
     def __init__(self) -> None:
-        self._buffers: dict[str, bool] = {}
-        self.training = True
+        # By their names, whether the buffers belong to its state.
+        buffers: dict[str, bool] = {}
+        vars(self).update(
+            training=True, _persistent=buffers, _built_at=machine.place(), _before=[], _after=[]
+        )
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if isinstance(value, (Parameter, Module)) and "_buffers" not in vars(self):
-            raise AttributeError(
-                "a module takes parameters and children only after super().__init__()"
-            )
-        old = machine.own_attribute(self, name, None)
-        if (
-            value is not None
-            and isinstance(old, (Parameter, Module))
-            and not isinstance(value, (Parameter, Module))
-        ):
-            raise TypeError(
-                f"{name} must stay a {'Parameter' if isinstance(old, Parameter) else 'Module'}, or be None"
-            )
+        old = machine.own_attribute(self, name, self)
+        if isinstance(value, (Parameter, Module)):
+            if machine.own_attribute(self, "_persistent", None) is None:
+                raise AttributeError(
+                    "a module takes parameters and children only after super().__init__()"
+                )
+            self._persistent.pop(name, None)
+            if old is None:
+                delattr(self, name)
+        elif value is not None and old is not self and isinstance(old, (Parameter, Module)):
+            kind = "Parameter" if isinstance(old, Parameter) else "Module"
+            raise TypeError(f"{name} must stay a {kind}, or be None")
+        elif isinstance(value, Tensor) and hasattr(value, "_is_persistent"):
+            self._persistent[name] = value._is_persistent
         object.__setattr__(self, name, value)
 
     def __getattr__(self, name: str) -> Any:
@@ -70,7 +93,44 @@ class Module:
         raise NotImplementedError(f"the module {type(self).__name__} has no forward")
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        return self.forward(*args, **kwargs)
+        for hook in list(self._before):
+            if (changed := hook._call(self, args)) is not None:
+                args = changed if isinstance(changed, tuple) else (changed,)
+        output = self.forward(*args, **kwargs)
+        for hook in list(self._after):
+            if (changed := hook._call(self, args, output)) is not None:
+                output = changed
+        return output
+
+    def register_forward_pre_hook(self, hook: Any, *, prepend: bool = False) -> Any:
+        return _Hook(self._before, hook, prepend)
+
+    def register_forward_hook(self, hook: Any, *, prepend: bool = False) -> Any:
+        return _Hook(self._after, hook, prepend)
+
+    def _summary(self) -> tuple[int, int]:
+        """The cells and the bytes of its parameters."""
+        sizes = [
+            (math.prod(own._shape), width(own._type))
+            for _, own in self._parameters_by_path("", True)
+        ]
+        return sum([cells for cells, _ in sizes]), sum([cells * each for cells, each in sizes])
+
+    def _members(self, kind: type) -> Any:
+        members = _Members(self._own(kind))
+        members._module = self
+        return members
+
+    _modules = property(lambda self: self._members(Module))
+    _parameters = property(lambda self: self._members(Parameter))
+
+    def get_submodule(self, target: str) -> Any:
+        found = self
+        for name in target.split(".") if target else ():
+            found = getattr(found, name)
+        return found
+
+    get_parameter = get_buffer = get_submodule
 
     def add_module(self, name: str, module: Any) -> None:
         setattr(self, name, module)
@@ -78,39 +138,68 @@ class Module:
     def register_parameter(self, name: str, param: Parameter | None) -> None:
         setattr(self, name, param)
 
+    register_module = add_module
+
     def register_buffer(self, name: str, tensor: Tensor | None, persistent: bool = True) -> None:
-        self._buffers[name] = persistent
-        setattr(self, name, None if tensor is None else graph.keep(tensor))
+        if name not in self._persistent and hasattr(self, name):
+            raise KeyError(f"attribute '{name}' already exists")
+        self._persistent[name] = persistent
+        object.__setattr__(self, name, None if tensor is None else graph.keep(tensor))
 
     def _own(self, kind: type) -> list[tuple[str, Any]]:
-        return [(name, value) for name, value in vars(self).items() if isinstance(value, kind)]
+        named = vars(self).items()
+        return [
+            (name, value)
+            for name, value in named
+            if isinstance(value, kind) and name not in self._persistent
+        ]
+
+    def _own_buffers(self) -> list[tuple[str, Any]]:
+        return [
+            (name, own)
+            for name in self._persistent
+            if (own := machine.own_attribute(self, name, None)) is not None
+        ]
 
     def named_children(self) -> Iterator[tuple[str, Any]]:
         return _once(self._own(Module))
 
-    def _descendants(self, path: str = "") -> Iterator[tuple[str, Any]]:
-        yield path, self
-        for name, child in self._own(Module):
-            yield from child._descendants(f"{path}{name}.")
+    def _descendants(self, prefix: str = "", recurse: bool = True) -> list[tuple[str, Any]]:
+        """Each with its path, which ends in a dot."""
+        found = [(prefix and f"{prefix}.", self)]
+        for name, child in self._own(Module) if recurse else ():
+            found += child._descendants(found[0][0] + name)
+        return found
 
-    def named_modules(self) -> Iterator[tuple[str, Any]]:
-        return _once([(path[:-1], module) for path, module in self._descendants()])
-
-    def named_parameters(self, prefix: str = "", recurse: bool = True) -> Iterator[tuple[str, Any]]:
-        start = prefix and f"{prefix}."
-        modules = self._descendants(start) if recurse else [(start, self)]
+    def named_modules(
+        self, memo: None = None, prefix: str = "", remove_duplicate: bool = True
+    ) -> Iterator[tuple[str, Any]]:
         return _once(
-            [(path + name, own) for path, module in modules for name, own in module._own(Parameter)]
+            [(path[:-1], module) for path, module in self._descendants(prefix)], remove_duplicate
         )
 
-    def named_buffers(self) -> Iterator[tuple[str, Any]]:
+    def _parameters_by_path(
+        self, prefix: str, recurse: bool, is_once: bool = True
+    ) -> Iterator[tuple[str, Any]]:
+        modules = self._descendants(prefix, recurse)
         return _once(
             [
                 (path + name, own)
-                for path, module in self._descendants()
-                for name, own in module._own(Tensor)
-                if name in module._buffers
-            ]
+                for path, module in modules
+                for name, own in module._own(Parameter)
+            ],
+            is_once,
+        )
+
+    def named_parameters(
+        self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True
+    ) -> Iterator[tuple[str, Any]]:
+        return self._parameters_by_path(prefix, recurse, remove_duplicate)
+
+    def named_buffers(self, prefix: str = "", recurse: bool = True) -> Iterator[tuple[str, Any]]:
+        modules = self._descendants(prefix, recurse)
+        return _once(
+            [(path + name, own) for path, module in modules for name, own in module._own_buffers()]
         )
 
     def children(self) -> Iterator[Any]:
@@ -122,32 +211,37 @@ class Module:
     def parameters(self, recurse: bool = True) -> Iterator[Any]:
         return (parameter for _, parameter in self.named_parameters("", recurse))
 
-    def buffers(self) -> Iterator[Any]:
-        return (buffer for _, buffer in self.named_buffers())
+    def buffers(self, recurse: bool = True) -> Iterator[Any]:
+        return (buffer for _, buffer in self.named_buffers("", recurse))
 
     def state_dict(self) -> Any:
         state = collections.OrderedDict()
         for path, module in self._descendants():
             buffers = [
-                (name, own) for name, own in module._own(Tensor) if module._buffers.get(name)
+                (name, own) for name, own in module._own_buffers() if module._persistent[name]
             ]
             state.update(
                 {path + name: own.detach() for name, own in module._own(Parameter) + buffers}
             )
         return state
 
-    def load_state_dict(self, state_dict: Any, strict: bool = True) -> None:
-        state = self.state_dict()
-        if strict and set(state) != set(state_dict):
+    def load_state_dict(self, state_dict: Any, strict: bool = True) -> Any:
+        state = Module.state_dict(self)
+        odd = _Loaded(
+            [name for name in state if name not in state_dict],
+            [name for name in state_dict if name not in state],
+        )
+        if strict and any(odd):
             raise RuntimeError(
-                f"these keys are missing or unexpected: {sorted(set(state) ^ set(state_dict))}"
+                f"the keys {odd[0]} are missing, and the keys {odd[1]} are unexpected"
             )
-        for name in state.keys() & state_dict.keys():
+        for name in [name for name in state if name in state_dict]:
             if state[name]._shape != state_dict[name]._shape:
                 raise RuntimeError(
                     f"{name} has shape {state[name]._shape}, and cannot take one of {state_dict[name]._shape}"
                 )
             state[name].copy_(state_dict[name].detach())
+        return odd
 
     def apply(self, fn: Any) -> Any:
         for child in self.children():
@@ -175,7 +269,9 @@ class Module:
                 None if set_to_none or parameter.grad is None else parameter.grad.zero_()
             )
 
-    def to(self, *args: Any, dtype: Any = None, device: Any = None) -> Any:
+    def to(
+        self, *args: Any, dtype: Any = None, device: Any = None, non_blocking: bool = False
+    ) -> Any:
         for given in (*args, dtype):
             for x in [*self.parameters(), *self.buffers()] if isinstance(given, core.dtype) else ():
                 if x._type in FLOATS and x._type != given._name:
@@ -188,7 +284,11 @@ class Module:
     def cpu(self) -> Any:
         return self
 
-    cuda = cpu
+    def cuda(self, device: Any = None) -> Any:
+        return self
+
+    def bfloat16(self) -> Any:
+        return self.to(core.DTYPES["bfloat16"])
 
     def float(self) -> Any:
         return self.to(core.DTYPES["float32"])
@@ -198,6 +298,9 @@ class Module:
 
     def half(self) -> Any:
         return self.to(core.DTYPES["float16"])
+
+    def _get_name(self) -> str:
+        return type(self).__name__
 
     def extra_repr(self) -> str:
         return ""
@@ -209,101 +312,14 @@ class Module:
         own, children = self.extra_repr(), self._child_lines()
         lines = "\n".join([own] * (own != "") + children)
         inside = "\n  " + lines.replace("\n", "\n  ") + "\n" if children or "\n" in own else own
-        return f"{type(self).__name__}({inside})"
+        return f"{self._get_name()}({inside})"
 
 
-def _once(named: list[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
+def _once(named: list[tuple[str, Any]], is_wanted: bool = True) -> Iterator[tuple[str, Any]]:
     """What is shared goes by its first name."""
+    if not is_wanted:
+        return iter(named)
     first: dict[int, tuple[str, Any]] = {}
     for name, value in named:
         first.setdefault(id(value), (name, value))
     return iter(list(first.values()))
-
-
-class ModuleList(Module):
-    def __init__(self, modules: Iterable[Any] | None = None) -> None:
-        super().__init__()
-        self.extend(modules or ())
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter([child for _, child in self._own(Module)])
-
-    def __len__(self) -> int:
-        return len(self._own(Module))
-
-    def __getitem__(self, index: Any) -> Any:
-        return ModuleList(list(self)[index]) if isinstance(index, slice) else list(self)[index]
-
-    def __setitem__(self, index: int, module: Module) -> None:
-        setattr(self, self._own(Module)[index][0], module)
-
-    def append(self, module: Module) -> Any:
-        setattr(self, str(len(self)), module)
-        return self
-
-    def extend(self, modules: Iterable[Any]) -> Any:
-        for module in modules:
-            self.append(module)
-        return self
-
-    __iadd__ = extend
-
-    def _child_lines(self) -> list[str]:
-        """Neighbours that print alike are counted."""
-        texts = [repr(child) for child in self]
-        starts = [i for i, text in enumerate(texts) if i == 0 or text != texts[i - 1]]
-        runs = zip(starts, [*starts[1:], len(texts)], strict=False)
-        return [
-            f"({i}): {texts[i]}" if end == i + 1 else f"({i}-{end - 1}): {end - i} x {texts[i]}"
-            for i, end in runs
-        ]
-
-
-class Sequential(Module):
-    __iter__, __len__, __setitem__ = ModuleList.__iter__, ModuleList.__len__, ModuleList.__setitem__
-    append, extend = ModuleList.append, ModuleList.extend
-
-    def __init__(self, *modules: Any) -> None:
-        super().__init__()
-        is_named = len(modules) == 1 and isinstance(modules[0], collections.OrderedDict)
-        for name, module in modules[0].items() if is_named else enumerate(modules):
-            if not isinstance(module, Module):
-                raise TypeError(f"a {type(module).__name__} is not a Module")
-            setattr(self, str(name), module)
-
-    def __getitem__(self, index: Any) -> Any:
-        found = self._own(Module)[index]
-        return Sequential(collections.OrderedDict(found)) if isinstance(index, slice) else found[1]
-
-    def forward(self, input: Any) -> Any:
-        for _, module in self._own(Module):
-            input = module(input)
-        return input
-
-
-class ModuleDict(Module):
-    def __init__(self, modules: Any = None) -> None:
-        super().__init__()
-        for name, module in dict(modules or ()).items():
-            self[name] = module
-
-    def __getitem__(self, name: str) -> Any:
-        return dict(self._own(Module))[name]
-
-    def __setitem__(self, name: str, module: Module) -> None:
-        setattr(self, name, module)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.keys())
-
-    def __len__(self) -> int:
-        return len(self.keys())
-
-    def keys(self) -> Any:
-        return dict(self._own(Module)).keys()
-
-    def values(self) -> Any:
-        return dict(self._own(Module)).values()
-
-    def items(self) -> Any:
-        return dict(self._own(Module)).items()

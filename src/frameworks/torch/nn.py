@@ -1,4 +1,4 @@
-"""The layers of `torch.nn`. First weights are Tilescope's own draws, in the range that PyTorch draws from."""
+"""The linear layers, activations, dropouts and rearrangements of `torch.nn`."""
 
 import math
 from typing import Any
@@ -7,44 +7,18 @@ import torch.nn.functional as F
 
 from frameworks import graph
 from frameworks.hints import Flag, Ints, Type
-from frameworks.shared import randomness
-from frameworks.shared.arrays import wholes
-from frameworks.shared.layers import for_each_axis
-from frameworks.torch import core
+from frameworks.torch import init
 from frameworks.torch.core import Tensor
-from frameworks.torch.module import Module, Parameter
-from python import machine
-
-
-def _drawn(label: str, shape: Any, dtype: Any, kind: str, spread: float) -> Any:
-    return Parameter(
-        graph.label(
-            randomness.floats(
-                Tensor, core.type_name(dtype, "float32"), shape, graph.next_seed(), kind, 0, spread
-            ),
-            label,
-        )
-    )
-
-
-def _filled(label: str, shape: Any, dtype: Any, number: int) -> Any:
-    return graph.made(Tensor, core.type_name(dtype, "float32"), shape, [number], label)
-
-
-def _give_weights(layer: Any, shape: list[int], biases: int | None, dtype: Any) -> None:
-    """They lie within ±1/√(the cells that one result reads)."""
-    bound = 1 / math.sqrt(max(math.prod(shape[1:]), 1))
-    layer.weight = _drawn("weight", shape, dtype, "symmetric", bound)
-    layer.bias = None if biases is None else _drawn("bias", [biases], dtype, "symmetric", bound)
-
-
-def _give_affine(layer: Any, shape: Any, dtype: Any, has_weight: Any, has_bias: Any) -> None:
-    layer.weight = Parameter(_filled("weight", shape, dtype, 1)) if has_weight else None
-    layer.bias = Parameter(_filled("bias", shape, dtype, 0)) if has_weight and has_bias else None
-
-
-def _listed(layer: Any, *names: str) -> str:
-    return ", ".join([f"{name}={getattr(layer, name)}" for name in names])
+from frameworks.torch.layers import (
+    Function,
+    Weighted,
+    calling,
+    for_each_count,
+    listed,
+    new_parameter,
+)
+from frameworks.torch.module import Module
+from frameworks.torch.parameter import Parameter
 
 
 class Identity(Module):
@@ -55,7 +29,7 @@ class Identity(Module):
         return input
 
 
-class Linear(Module):
+class Linear(Weighted):
     def __init__(
         self,
         in_features: int,
@@ -66,13 +40,68 @@ class Linear(Module):
     ) -> None:
         super().__init__()
         self.in_features, self.out_features = in_features, out_features
-        _give_weights(self, [out_features, in_features], out_features if bias else None, dtype)
+        self.weight = new_parameter([out_features, in_features], dtype)
+        self.bias = new_parameter([out_features], dtype, bias)
+        self.reset_parameters()
 
     def forward(self, input: Tensor) -> Any:
         return F.linear(input, self.weight, self.bias)
 
     def extra_repr(self) -> str:
-        return f"{_listed(self, 'in_features', 'out_features')}, bias={self.bias is not None}"
+        return f"{listed(self, 'in_features', 'out_features')}, bias={self.bias is not None}"
+
+
+class Bilinear(Module):
+    def __init__(
+        self,
+        in1_features: int,
+        in2_features: int,
+        out_features: int,
+        bias: Flag = True,
+        device: Any = None,
+        dtype: Type = None,
+    ) -> None:
+        super().__init__()
+        self.in1_features, self.in2_features, self.out_features = (
+            in1_features,
+            in2_features,
+            out_features,
+        )
+        self.weight = new_parameter([out_features, in1_features, in2_features], dtype)
+        self.bias = new_parameter([out_features], dtype, bias)
+        for own in self.parameters():
+            init.uniform_(own, -1 / math.sqrt(in1_features), 1 / math.sqrt(in1_features))
+
+    def forward(self, input1: Tensor, input2: Tensor) -> Any:
+        return F.bilinear(input1, input2, self.weight, self.bias)
+
+    def extra_repr(self) -> str:
+        return f"{listed(self, 'in1_features', 'in2_features', 'out_features')}, bias={self.bias is not None}"
+
+
+class LazyLinear(Linear):
+    """It becomes a Linear when its first input says how wide that is."""
+
+    def __init__(
+        self, out_features: int, bias: Flag = True, device: Any = None, dtype: Type = None
+    ) -> None:
+        super().__init__(0, 0, bias, device, dtype)
+        self.out_features = out_features
+
+    def _get_name(self) -> str:
+        return "Linear" if self.in_features else "LazyLinear"
+
+    def forward(self, input: Tensor) -> Any:
+        if not self.in_features:
+            self.in_features = input._shape[-1]
+            for own, shape in (
+                (self.weight, [self.out_features, self.in_features]),
+                (self.bias, [self.out_features]),
+            ):
+                if own is not None:
+                    own.data = own.new_empty(shape)
+            self.reset_parameters()
+        return super().forward(input)
 
 
 class Embedding(Module):
@@ -81,16 +110,32 @@ class Embedding(Module):
         num_embeddings: int,
         embedding_dim: int,
         padding_idx: int | None = None,
+        max_norm: None = None,
         *,
+        _weight: Tensor | None = None,
         device: Any = None,
         dtype: Type = None,
     ) -> None:
         super().__init__()
         self.num_embeddings, self.embedding_dim = num_embeddings, embedding_dim
         self.padding_idx = None if padding_idx is None else range(num_embeddings)[padding_idx]
-        self.weight = _drawn("weight", [num_embeddings, embedding_dim], dtype, "normal", 1)
-        if padding_idx is not None:
-            self.weight.data[padding_idx] = 0
+        if _weight is None:
+            self.weight = new_parameter([num_embeddings, embedding_dim], dtype)
+            self.reset_parameters()
+        else:
+            self.weight = Parameter(_weight)
+
+    def reset_parameters(self) -> None:
+        init.normal_(self.weight)
+        if self.padding_idx is not None:
+            self.weight.data[self.padding_idx] = 0
+
+    @classmethod
+    def from_pretrained(
+        cls, embeddings: Tensor, freeze: bool = True, padding_idx: int | None = None
+    ) -> Any:
+        count, width = embeddings._shape
+        return cls(count, width, padding_idx, _weight=embeddings).requires_grad_(not freeze)
 
     def forward(self, input: Tensor) -> Any:
         return F.embedding(input, self.weight, self.padding_idx)
@@ -102,385 +147,19 @@ class Embedding(Module):
         )
 
 
-class _Convolution(Module):
-    _count: int
-
-    def _prepare(
-        self, channels: tuple[int, int], sizes: dict[str, Any], groups: int, bias: Any, dtype: Any
-    ) -> None:
-        Module.__init__(self)
-        (self.in_channels, self.out_channels), self.groups = channels, groups
-        if groups < 1 or channels[0] % groups or channels[1] % groups:
-            raise ValueError(
-                f"{groups} groups do not divide {channels[0]} and {channels[1]} channels"
-            )
-        for name, size in sizes.items():
-            setattr(
-                self,
-                name,
-                size if isinstance(size, str) else tuple(for_each_axis(size, self._count, name)),
-            )
-        outer, inner = channels if isinstance(self, _Transposed) else channels[::-1]
-        _give_weights(
-            self, [outer, inner // groups, *self.kernel_size], channels[1] if bias else None, dtype
-        )
-
-    def extra_repr(self) -> str:
-        usual = {
-            "padding": (0,) * self._count,
-            "dilation": (1,) * self._count,
-            "output_padding": (0,) * self._count,
-            "groups": 1,
-        }
-        unusual = [name for name in usual if getattr(self, name) != usual[name]]
-        last = ", bias=False" * (self.bias is None) + f", padding_mode={self.padding_mode}" * (
-            self.padding_mode != "zeros"
-        )
-        return f"{self.in_channels}, {self.out_channels}, {_listed(self, 'kernel_size', 'stride', *unusual)}{last}"
-
-
-class _Plain(_Convolution):
-    def __init__(
-        self,
-        in_channels: int,
-        out_channels: int,
-        kernel_size: Ints,
-        stride: Ints = 1,
-        padding: Any = 0,
-        dilation: Ints = 1,
-        groups: int = 1,
-        bias: Flag = True,
-        padding_mode: str = "zeros",
-        device: Any = None,
-        dtype: Type = None,
-    ) -> None:
-        sizes = {
-            "kernel_size": kernel_size,
-            "stride": stride,
-            "padding": padding,
-            "dilation": dilation,
-            "output_padding": 0,
-        }
-        self._prepare((in_channels, out_channels), sizes, groups, bias, dtype)
-        self.padding_mode = padding_mode
-        if padding_mode not in ("zeros", "reflect", "replicate", "circular") or (
-            padding == "same" and set(self.stride) != {1}
-        ):
-            raise ValueError(
-                'padding_mode is zeros, reflect, replicate or circular, and padding="same" needs a stride of 1'
-            )
-
-    def forward(self, input: Tensor) -> Any:
-        padding = self.padding
-        if self.padding_mode != "zeros" and padding != "valid":
-            totals = (
-                [
-                    gap * (taps - 1)
-                    for gap, taps in zip(self.dilation, self.kernel_size, strict=False)
-                ]
-                if padding == "same"
-                else [2 * both for both in padding]
-            )
-            input, padding = (
-                F.pad(
-                    input,
-                    [side for total in totals[::-1] for side in (total // 2, total - total // 2)],
-                    self.padding_mode,
-                ),
-                0,
-            )
-        return getattr(F, f"conv{self._count}d")(
-            input, self.weight, self.bias, self.stride, padding, self.dilation, self.groups
-        )
-
-
-class _Transposed(_Convolution):
-    padding_mode = "zeros"
-
-    def __init__(
-        self,
-        in_channels: int,
-        out_channels: int,
-        kernel_size: Ints,
-        stride: Ints = 1,
-        padding: Ints = 0,
-        output_padding: Ints = 0,
-        groups: int = 1,
-        bias: Flag = True,
-        dilation: Ints = 1,
-        *,
-        device: Any = None,
-        dtype: Type = None,
-    ) -> None:
-        sizes = {
-            "kernel_size": kernel_size,
-            "stride": stride,
-            "padding": wholes(padding),
-            "dilation": dilation,
-            "output_padding": output_padding,
-        }
-        self._prepare((in_channels, out_channels), sizes, groups, bias, dtype)
-
-    def forward(self, input: Tensor) -> Any:
-        call = getattr(F, f"conv_transpose{self._count}d")
-        return call(
-            input,
-            self.weight,
-            self.bias,
-            self.stride,
-            self.padding,
-            self.output_padding,
-            self.groups,
-            self.dilation,
-        )
-
-
-class _MaxPool(Module):
-    _count: int
-
-    def __init__(
-        self,
-        kernel_size: Ints,
-        stride: Ints = None,
-        padding: Ints = 0,
-        dilation: Ints = 1,
-        return_indices: bool = False,
-        ceil_mode: bool = False,
-    ) -> None:
-        super().__init__()
-        self.kernel_size, self.stride, self.padding = (
-            kernel_size,
-            kernel_size if stride is None else stride,
-            padding,
-        )
-        self.dilation, self.return_indices, self.ceil_mode = dilation, return_indices, ceil_mode
-
-    def forward(self, input: Tensor) -> Any:
-        return getattr(F, f"max_pool{self._count}d")(
-            input,
-            self.kernel_size,
-            self.stride,
-            self.padding,
-            self.dilation,
-            self.ceil_mode,
-            self.return_indices,
-        )
-
-    def extra_repr(self) -> str:
-        return _listed(self, "kernel_size", "stride", "padding", "dilation", "ceil_mode")
-
-
-class _AvgPool(Module):
-    _count: int
-
-    def __init__(
-        self,
-        kernel_size: Ints,
-        stride: Ints = None,
-        padding: Ints = 0,
-        ceil_mode: bool = False,
-        count_include_pad: bool = True,
-    ) -> None:
-        super().__init__()
-        sizes: Any = [kernel_size, kernel_size if stride is None else stride, padding]
-        sizes = [tuple(wholes(size)) if self._count == 1 else size for size in sizes]
-        self.kernel_size, self.stride, self.padding = sizes
-        self.ceil_mode, self.count_include_pad = ceil_mode, count_include_pad
-
-    def forward(self, input: Tensor) -> Any:
-        return getattr(F, f"avg_pool{self._count}d")(
-            input,
-            self.kernel_size,
-            self.stride,
-            self.padding,
-            self.ceil_mode,
-            self.count_include_pad,
-        )
-
-    def extra_repr(self) -> str:
-        return _listed(self, "kernel_size", "stride", "padding")
-
-
-class _AdaptivePool(Module):
-    _count: int
-
-    def __init__(self, output_size: Ints) -> None:
-        super().__init__()
-        self.output_size = output_size
-
-    def forward(self, input: Tensor) -> Any:
-        return getattr(F, f"adaptive_avg_pool{self._count}d")(input, self.output_size)
-
-    def extra_repr(self) -> str:
-        return _listed(self, "output_size")
-
-
-class _BatchNorm(Module):
-    _count: int
-
-    def __init__(
-        self,
-        num_features: int,
-        eps: float = 1e-05,
-        momentum: float | None = 0.1,
-        affine: Flag = True,
-        track_running_stats: Flag = True,
-        device: Any = None,
-        dtype: Type = None,
-        *,
-        bias: Flag = True,
-    ) -> None:
-        super().__init__()
-        self.num_features, self.eps, self.momentum, self.affine, self.track_running_stats = (
-            num_features,
-            eps,
-            momentum,
-            affine,
-            track_running_stats,
-        )
-        _give_affine(self, [num_features], dtype, affine, bias)
-        for name, start in (("running_mean", 0), ("running_var", 1)):
-            self.register_buffer(
-                name, _filled(name, [num_features], dtype, start) if track_running_stats else None
-            )
-        self.register_buffer(
-            "num_batches_tracked", _filled("batches", [], int, 0) if track_running_stats else None
-        )
-
-    def forward(self, input: Tensor) -> Any:
-        if input._rank != self._count + 2 and (self._count, input._rank) != (1, 2):
-            raise ValueError(f"{type(self).__name__} takes no input of rank {input._rank}")
-        momentum = self.momentum
-        if self.training and self.track_running_stats:
-            batches = self.num_batches_tracked.fill_(self.num_batches_tracked.item() + 1).item()
-            momentum = 1 / batches if momentum is None else momentum
-        return F.batch_norm(
-            input,
-            self.running_mean,
-            self.running_var,
-            self.weight,
-            self.bias,
-            self.training or not self.track_running_stats,
-            momentum or 0.0,
-            self.eps,
-        )
-
-    def extra_repr(self) -> str:
-        return f"{self.num_features}, {_listed(self, 'eps', 'momentum', 'affine')}, bias={self.bias is not None}, {_listed(self, 'track_running_stats')}"
-
-
-def _for_each_count(base: type, name: str) -> list[Any]:
-    classes = [
-        machine.rename(machine.new_class(_for_each_count, [base]), f"{name}{count}d")
-        for count in (1, 2, 3)
-    ]
-    for count, cls in enumerate(classes, 1):
-        cls._count = count
-    return classes
-
-
-Conv1d, Conv2d, Conv3d = _for_each_count(_Plain, "Conv")
-ConvTranspose1d, ConvTranspose2d, ConvTranspose3d = _for_each_count(_Transposed, "ConvTranspose")
-MaxPool1d, MaxPool2d, MaxPool3d = _for_each_count(_MaxPool, "MaxPool")
-AvgPool1d, AvgPool2d, AvgPool3d = _for_each_count(_AvgPool, "AvgPool")
-AdaptiveAvgPool1d, AdaptiveAvgPool2d, AdaptiveAvgPool3d = _for_each_count(
-    _AdaptivePool, "AdaptiveAvgPool"
-)
-BatchNorm1d, BatchNorm2d, BatchNorm3d = _for_each_count(_BatchNorm, "BatchNorm")
-
-
-class LayerNorm(Module):
-    def __init__(
-        self,
-        normalized_shape: Ints,
-        eps: float = 1e-05,
-        elementwise_affine: Flag = True,
-        bias: Flag = True,
-        device: Any = None,
-        dtype: Type = None,
-    ) -> None:
-        super().__init__()
-        self.normalized_shape, self.eps, self.elementwise_affine = (
-            tuple(wholes(normalized_shape)),
-            eps,
-            elementwise_affine,
-        )
-        _give_affine(self, self.normalized_shape, dtype, elementwise_affine, bias)
-
-    def forward(self, input: Tensor) -> Any:
-        return F.layer_norm(input, self.normalized_shape, self.weight, self.bias, self.eps)
-
-    def extra_repr(self) -> str:
-        return f"{self.normalized_shape}, {_listed(self, 'eps', 'elementwise_affine')}, bias={self.bias is not None}"
-
-
-class GroupNorm(Module):
-    def __init__(
-        self,
-        num_groups: int,
-        num_channels: int,
-        eps: float = 1e-05,
-        affine: Flag = True,
-        device: Any = None,
-        dtype: Type = None,
-    ) -> None:
-        super().__init__()
-        if num_channels % num_groups:
-            raise ValueError(f"{num_groups} groups do not divide {num_channels} channels")
-        self.num_groups, self.num_channels, self.eps, self.affine = (
-            num_groups,
-            num_channels,
-            eps,
-            affine,
-        )
-        _give_affine(self, [num_channels], dtype, affine, True)
-
-    def forward(self, input: Tensor) -> Any:
-        return F.group_norm(input, self.num_groups, self.weight, self.bias, self.eps)
-
-    def extra_repr(self) -> str:
-        return f"{self.num_groups}, {self.num_channels}, {_listed(self, 'eps', 'affine')}, bias={self.bias is not None}"
-
-
-class _Function(Module):
-    """A layer that passes its options to a function by their names."""
-
-    _function: Any
-    # The options that it prints. `inplace` is printed whenever it is on.
-    _shown: tuple[str, ...] = ()
-
-    def _keep(self, **options: Any) -> None:
-        Module.__init__(self)
-        self._names = list(options)
-        vars(self).update(options)
-
-    def __init__(self) -> None:
-        self._keep()
-
-    def forward(self, *inputs: Any) -> Any:
-        return type(self)._function(*inputs, **{name: getattr(self, name) for name in self._names})
-
-    def extra_repr(self) -> str:
-        return _listed(
-            self,
-            *self._shown,
-            *["inplace"] * ("inplace" not in self._shown and bool(getattr(self, "inplace", False))),
-        )
-
-
-class _InPlace(_Function):
+class _InPlace(Function):
     def __init__(self, inplace: Flag = False) -> None:
         self._keep(inplace=inplace)
 
 
-class _Softmax(_Function):
+class _Softmax(Function):
     _shown = ("dim",)
 
     def __init__(self, dim: int | None = None) -> None:
         self._keep(dim=dim)
 
 
-class _Dropout(_Function):
+class _Dropout(Function):
     _shown = ("p", "inplace")
 
     def __init__(self, p: float = 0.5, inplace: Flag = False) -> None:
@@ -488,61 +167,51 @@ class _Dropout(_Function):
             raise ValueError(f"a probability lies between 0 and 1, and {p} does not")
         self._keep(p=p, training=True, inplace=inplace)
 
-
-class _Loss(_Function):
-    def __init__(
-        self, size_average: None = None, reduce: None = None, reduction: str = "mean"
-    ) -> None:
-        self._keep(reduction=reduction)
-
-
-def _calling(base: type, name: str, function: Any) -> Any:
-    cls = machine.rename(machine.new_class(_calling, [base]), name)
-    cls._function = function
-    return cls
+    def forward(self, input: Tensor) -> Any:
+        is_idle = not (self.training and self.p) and not graph.mode("own")
+        return input if is_idle else super().forward(input)
 
 
 Sigmoid, Tanh, LogSigmoid = (
-    _calling(_Function, "Sigmoid", F.sigmoid),
-    _calling(_Function, "Tanh", F.tanh),
-    _calling(_Function, "LogSigmoid", F.logsigmoid),
+    calling(Function, "Sigmoid", F.sigmoid),
+    calling(Function, "Tanh", F.tanh),
+    calling(Function, "LogSigmoid", F.logsigmoid),
 )
 ReLU, ReLU6, SELU = (
-    _calling(_InPlace, "ReLU", F.relu),
-    _calling(_InPlace, "ReLU6", F.relu6),
-    _calling(_InPlace, "SELU", F.selu),
+    calling(_InPlace, "ReLU", F.relu),
+    calling(_InPlace, "ReLU6", F.relu6),
+    calling(_InPlace, "SELU", F.selu),
 )
-SiLU, Mish = _calling(_InPlace, "SiLU", F.silu), _calling(_InPlace, "Mish", F.mish)
+SiLU, Mish = calling(_InPlace, "SiLU", F.silu), calling(_InPlace, "Mish", F.mish)
 Softmax, LogSoftmax = (
-    _calling(_Softmax, "Softmax", F.softmax),
-    _calling(_Softmax, "LogSoftmax", F.log_softmax),
+    calling(_Softmax, "Softmax", F.softmax),
+    calling(_Softmax, "LogSoftmax", F.log_softmax),
 )
 Dropout, Dropout1d = (
-    _calling(_Dropout, "Dropout", F.dropout),
-    _calling(_Dropout, "Dropout1d", F.dropout1d),
+    calling(_Dropout, "Dropout", F.dropout),
+    calling(_Dropout, "Dropout1d", F.dropout1d),
 )
 Dropout2d, Dropout3d = (
-    _calling(_Dropout, "Dropout2d", F.dropout2d),
-    _calling(_Dropout, "Dropout3d", F.dropout3d),
+    calling(_Dropout, "Dropout2d", F.dropout2d),
+    calling(_Dropout, "Dropout3d", F.dropout3d),
 )
-MSELoss, L1Loss = _calling(_Loss, "MSELoss", F.mse_loss), _calling(_Loss, "L1Loss", F.l1_loss)
 
 
-class LeakyReLU(_Function):
+class LeakyReLU(Function):
     _function, _shown = F.leaky_relu, ("negative_slope",)
 
     def __init__(self, negative_slope: float = 0.01, inplace: Flag = False) -> None:
         self._keep(negative_slope=negative_slope, inplace=inplace)
 
 
-class ELU(_Function):
+class ELU(Function):
     _function, _shown = F.elu, ("alpha",)
 
     def __init__(self, alpha: float = 1.0, inplace: Flag = False) -> None:
         self._keep(alpha=alpha, inplace=inplace)
 
 
-class GELU(_Function):
+class GELU(Function):
     _function = F.gelu
 
     def __init__(self, approximate: str = "none") -> None:
@@ -552,21 +221,21 @@ class GELU(_Function):
         return f"approximate={self.approximate!r}"
 
 
-class Softplus(_Function):
+class Softplus(Function):
     _function, _shown = F.softplus, ("beta", "threshold")
 
     def __init__(self, beta: float = 1.0, threshold: float = 20.0) -> None:
         self._keep(beta=beta, threshold=threshold)
 
 
-class Flatten(_Function):
+class Flatten(Function):
     _function, _shown = Tensor.flatten, ("start_dim", "end_dim")
 
     def __init__(self, start_dim: int = 1, end_dim: int = -1) -> None:
         self._keep(start_dim=start_dim, end_dim=end_dim)
 
 
-class Upsample(_Function):
+class Upsample(Function):
     _function = F.interpolate
 
     def __init__(
@@ -584,65 +253,115 @@ class Upsample(_Function):
         self._keep(size=size, scale_factor=factor, mode=mode, align_corners=align_corners)
 
     def extra_repr(self) -> str:
-        return f"{_listed(self, 'size' if self.scale_factor is None else 'scale_factor')}, mode={self.mode!r}"
+        return f"{listed(self, 'size' if self.scale_factor is None else 'scale_factor')}, mode={self.mode!r}"
 
 
-class CrossEntropyLoss(_Function):
-    _function = F.cross_entropy
+class Unflatten(Function):
+    _shown = ("dim", "unflattened_size")
+
+    def __init__(self, dim: int, unflattened_size: Ints) -> None:
+        self._keep(dim=dim, unflattened_size=unflattened_size)
+
+    def forward(self, input: Tensor) -> Any:
+        return input.unflatten(self.dim, self.unflattened_size)
+
+
+class Hardtanh(Function):
+    _function, _shown = F.hardtanh, ("min_val", "max_val")
+
+    def __init__(self, min_val: float = -1.0, max_val: float = 1.0, inplace: Flag = False) -> None:
+        self._keep(min_val=min_val, max_val=max_val, inplace=inplace)
+
+
+class GLU(Function):
+    _function, _shown = F.glu, ("dim",)
+
+    def __init__(self, dim: int = -1) -> None:
+        self._keep(dim=dim)
+
+
+class PReLU(Module):
+    def __init__(
+        self, num_parameters: int = 1, init: float = 0.25, device: Any = None, dtype: Type = None
+    ) -> None:
+        super().__init__()
+        self.num_parameters = num_parameters
+        self.weight = new_parameter([num_parameters], dtype, True, init)
+
+    def forward(self, input: Tensor) -> Any:
+        return F.prelu(input, self.weight)
+
+    def extra_repr(self) -> str:
+        return listed(self, "num_parameters")
+
+
+class _Hard(_InPlace):
+    def extra_repr(self) -> str:
+        return ""
+
+
+Hardswish, Hardsigmoid = (
+    calling(_Hard, "Hardswish", F.hardswish),
+    calling(_Hard, "Hardsigmoid", F.hardsigmoid),
+)
+Softsign = calling(Function, "Softsign", F.softsign)
+
+
+class CosineSimilarity(Function):
+    _function = F.cosine_similarity
+
+    def __init__(self, dim: int = 1, eps: float = 1e-08) -> None:
+        self._keep(dim=dim, eps=eps)
+
+
+class PixelShuffle(Function):
+    _function, _shown = F.pixel_shuffle, ("upscale_factor",)
+
+    def __init__(self, upscale_factor: int) -> None:
+        self._keep(upscale_factor=upscale_factor)
+
+
+class Unfold(Function):
+    _function, _shown = F.unfold, ("kernel_size", "dilation", "padding", "stride")
 
     def __init__(
-        self,
-        weight: Tensor | None = None,
-        size_average: None = None,
-        ignore_index: int = -100,
-        reduce: None = None,
-        reduction: str = "mean",
-        label_smoothing: float = 0.0,
+        self, kernel_size: Ints, dilation: Ints = 1, padding: Ints = 0, stride: Ints = 1
     ) -> None:
-        self._keep(
-            weight=weight,
-            ignore_index=ignore_index,
-            reduction=reduction,
-            label_smoothing=label_smoothing,
-        )
+        self._keep(kernel_size=kernel_size, dilation=dilation, padding=padding, stride=stride)
 
 
-class NLLLoss(_Function):
-    _function = F.nll_loss
+class _Pad(Module):
+    _count: int
+    _mode, value = "constant", None
 
-    def __init__(
-        self,
-        weight: Tensor | None = None,
-        size_average: None = None,
-        ignore_index: int = -100,
-        reduce: None = None,
-        reduction: str = "mean",
-    ) -> None:
-        self._keep(weight=weight, ignore_index=ignore_index, reduction=reduction)
+    def __init__(self, padding: Ints) -> None:
+        super().__init__()
+        self.padding = (padding,) * 2 * self._count if isinstance(padding, int) else tuple(padding)
 
+    def forward(self, input: Tensor) -> Any:
+        return F.pad(input, self.padding, self._mode, self.value)
 
-class BCELoss(_Function):
-    _function = F.binary_cross_entropy
-
-    def __init__(
-        self,
-        weight: Tensor | None = None,
-        size_average: None = None,
-        reduce: None = None,
-        reduction: str = "mean",
-    ) -> None:
-        self._keep(weight=weight, reduction=reduction)
+    def extra_repr(self) -> str:
+        return str(self.padding) if self.value is None else listed(self, "padding", "value")
 
 
-class BCEWithLogitsLoss(_Function):
-    _function = F.binary_cross_entropy_with_logits
+class _ConstantPad(_Pad):
+    def __init__(self, padding: Ints, value: Any) -> None:
+        super().__init__(padding)
+        self.value = value
 
-    def __init__(
-        self,
-        weight: Tensor | None = None,
-        size_average: None = None,
-        reduce: None = None,
-        reduction: str = "mean",
-        pos_weight: Tensor | None = None,
-    ) -> None:
-        self._keep(weight=weight, reduction=reduction, pos_weight=pos_weight)
+
+class _ReflectionPad(_Pad):
+    _mode = "reflect"
+
+
+class _ReplicationPad(_Pad):
+    _mode = "replicate"
+
+
+ZeroPad1d, ZeroPad2d, ZeroPad3d = for_each_count(_Pad, "ZeroPad")
+ConstantPad1d, ConstantPad2d, ConstantPad3d = for_each_count(_ConstantPad, "ConstantPad")
+ReflectionPad1d, ReflectionPad2d, ReflectionPad3d = for_each_count(_ReflectionPad, "ReflectionPad")
+ReplicationPad1d, ReplicationPad2d, ReplicationPad3d = for_each_count(
+    _ReplicationPad, "ReplicationPad"
+)

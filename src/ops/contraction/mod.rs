@@ -15,9 +15,8 @@ use super::{
 };
 use crate::error::{At, Result, refuse};
 use crate::kernels::{Axes, contract, convert, multiplications};
-use crate::limits::MAX_MULTIPLICATIONS;
 use crate::lowering::{Graph, Lower, Site, View};
-use crate::tensor::{Signature, Tensor};
+use crate::tensor::{Signature, Tensor, shape};
 use crate::writing::{MAX_TERMS, Product, SumOfProducts, Working};
 
 #[derive(Clone, Debug)]
@@ -32,9 +31,7 @@ fn resolve(labels: Labels, operands: &[Operand], typing: &Typing) -> Result<Op> 
         output: Signature::new(dtype, labels.result_shape().at("inputs")?),
         labels,
     };
-    if op.multiplications() > MAX_MULTIPLICATIONS {
-        refuse!(as Limit, "this product takes {:.1e} multiplications, past the limit of {MAX_MULTIPLICATIONS:e}", op.multiplications());
-    }
+    shape::check_work("product", op.multiplications())?;
     Ok(Op::array(op))
 }
 

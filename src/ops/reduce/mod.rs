@@ -244,7 +244,7 @@ impl Definition for Reduction {
             Kind::Mean | Kind::Norm => (typing.quotient)(*dtype),
             Kind::LogSumExp => (typing.inexact)(*dtype),
         };
-        let count = reduced.iter().map(|&axis| shape[axis]).product();
+        let count = reduced.iter().map(|&axis| shape[axis]).fold(1, usize::saturating_mul);
         let output = Signature::new(dtype, labels.result_shape()?);
         Ok(Op::array(ReduceOp { kind: *kind, corner: *corner, labels, count, output }))
     }

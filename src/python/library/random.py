@@ -7,55 +7,24 @@ from typing import Any
 
 from python import machine
 
-_SIZE, _WORD = 624, 0xFFFFFFFF
-
-
-def _mixed(word: int, factor: int) -> int:
-    return (word ^ word >> 30) * factor
-
 
 class Random:
     def __init__(self, x: Any = None) -> None:
         self.seed(x)
 
     def seed(self, a: Any = None) -> None:
-        if not isinstance(a, (int, type(None))):
-            machine.refuse("a seed is a whole number here")
-        self._seed, self._place = abs(a or 0), _SIZE
-        self._state: list[int] = []
+        self._twister = machine.twister(0 if a is None else a)
         self._spare: float | None = None
 
-    def _start(self) -> None:
-        key = [
-            self._seed >> shift & _WORD for shift in range(0, max(self._seed.bit_length(), 1), 32)
-        ]
-        self._state = state = [19650218]
-        for i in range(1, _SIZE):
-            state.append(_mixed(state[-1], 1812433253) + i & _WORD)
-        for turn in range(2 * _SIZE - 1):
-            i, j = turn % (_SIZE - 1) + 1, turn % len(key)
-            factor, term = (1664525, key[j] + j) if turn < _SIZE else (1566083941, -i)
-            state[i] = (state[i] ^ _mixed(state[i - 1], factor)) + term & _WORD
-            if i == _SIZE - 1:
-                state[0] = state[i]
-        state[0] = 0x80000000
+    def __deepcopy__(self, memo: Any = None) -> Any:
+        twin = Random()
+        twin._twister, twin._spare = machine.copied(self._twister), self._spare
+        return twin
+
+    __copy__ = __deepcopy__
 
     def _word(self) -> int:
-        if self._place == _SIZE:
-            if not self._state:
-                self._start()
-            state, self._place = self._state, 0
-            for i in range(_SIZE):
-                joined = state[i] & 0x80000000 | state[(i + 1) % _SIZE] & 0x7FFFFFFF
-                state[i] = (
-                    state[(i + 397) % _SIZE] ^ joined >> 1 ^ (0x9908B0DF if joined & 1 else 0)
-                )
-        word = self._state[self._place]
-        self._place += 1
-        word ^= word >> 11
-        word ^= word << 7 & 0x9D2C5680
-        word ^= word << 15 & 0xEFC60000
-        return word ^ word >> 18
+        return machine.word(self._twister)
 
     def getrandbits(self, k: int) -> int:
         return sum([self._word() >> max(32 - (k - shift), 0) << shift for shift in range(0, k, 32)])

@@ -5,14 +5,22 @@ from typing import Any, NoReturn
 from python import machine
 from python.library.objects import _extends
 
+# How the paths start of what reads a file or the network.
+_READERS = tuple(
+    """open. torch.load. torch.hub. numpy.load numpy.genfromtxt. numpy.fromfile. pandas.read_ pickle.load.
+    json.load. PIL.Image.open. urllib. requests. torchvision.datasets. torchtext. datasets. transformers.
+    tiktoken. tensorflow_datasets. keras.datasets. tensorflow.keras.datasets. sklearn.datasets.load_
+    sklearn.datasets.fetch_""".split()
+)
+
 
 class _Unknown:
     _is_unknown = True
     _path: str
-    _module: Any
+    _remark: str
 
-    def __init__(self, path: str, module: Any = None) -> None:
-        vars(self).update(_path=path, _module=module)
+    def __init__(self, path: str, remark: str = " is not known here") -> None:
+        vars(self).update(_path=path, _remark=remark)
 
     def __getattr__(self, name: str) -> Any:
         return _Unknown(f"{self._path}.{name}")
@@ -24,10 +32,11 @@ class _Unknown:
     __or__ = __ror__ = __getitem__
 
     def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
-        module, _, name = self._path.rpartition(".")
-        near = self._module and machine.nearest(name, self._module)
-        hint = f". The nearest that is known is {module}.{near}" if near else ""
-        machine.refuse(f"{self._path} is not known here{hint}")
+        if f"{self._path}.".startswith(_READERS):
+            machine.refuse(
+                f"{self._path} needs a file or a download, and code here reaches neither. Add the data to the scene as a tensor and use it by its name, or make it in the code, as sklearn.datasets.make_moons does"
+            )
+        machine.refuse(self._path + self._remark)
 
     def __instancecheck__(self, value: Any) -> bool:
         """Nothing here can be of these."""
@@ -52,13 +61,29 @@ for _name in (
 machine.set_own_attribute(_Unknown, "_number", _Unknown._refuse)
 
 
+def _missing(path: str, name: str, owner: Any) -> Any:
+    """An attribute that is not here. If the real thing lacks it too, that is the code's own slip."""
+    is_real = None if name.startswith("_") else machine.really_has(path, name)
+    near = machine.nearest(name, owner)
+    if is_real is False:
+        hint = f". Did you mean {near}?" if near else ""
+        raise AttributeError(f"{path} has no attribute '{name}', here or in the real library{hint}")
+    remark = (
+        " is in the real library, but Tilescope has no model of it"
+        if is_real
+        else " is not known here"
+    )
+    hint = f". The nearest that is known is {path}.{near}" if near else ""
+    return _Unknown(f"{path}.{name}", remark + hint)
+
+
 @_extends(machine.module)
 class _Module:
     def __getattr__(self: Any, name: str) -> Any:
         module = machine.submodule(f"{self.__name__}.{name}")
         if module is None:
             own = machine.own_attribute(self, "__getattr__", None)
-            return _Unknown(f"{self.__name__}.{name}", self) if own is None else own(name)
+            return _missing(self.__name__, name, self) if own is None else own(name)
         setattr(self, name, module)
         return module
 

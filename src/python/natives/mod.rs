@@ -7,6 +7,7 @@
 mod containers;
 mod math;
 mod objects;
+mod random;
 mod text;
 
 use std::ops::RangeInclusive;
@@ -24,7 +25,9 @@ pub struct Native(
 );
 
 pub(super) fn all() -> impl Iterator<Item = &'static Native> {
-    [objects::NATIVES, containers::NATIVES, text::NATIVES, math::NATIVES].into_iter().flatten()
+    [objects::NATIVES, containers::NATIVES, text::NATIVES, math::NATIVES, random::NATIVES]
+        .into_iter()
+        .flatten()
 }
 
 fn none<T>(_: T) -> Value {

@@ -143,6 +143,14 @@ pub static NATIVES: &[Native] = &[
         let near = nearest(&m.text_of(name)?, m.public_names(owner).into_iter()).map(String::from);
         Ok(near.map_or(Value::None, |near| m.new_text(&near)))
     }),
+    Native("_really_has", 2..=2, |m, [owner, name, ..]| {
+        let (owner, name) = (m.text_of(owner)?, m.text_of(name)?);
+        m.spend(2000)?;
+        let mut lines = m.catalog.real_names.lines().map(|line| line.split(' '));
+        let names = lines.find_map(|mut words| (words.next() == Some(&owner)).then_some(words));
+        Ok(names.map_or(Value::None, |mut names| names.any(|own| *own == *name).into()))
+    }),
+    Native("_place", 0..=0, |m, _| Ok(m.user_spans().next().unwrap_or_default().from.into())),
     Native("_refuse", 1..=1, |m, [reason, ..]| fail!(as Unmodelled, "{:.400}", m.text_of(reason)?)),
     Native("_work", 0..=0, |m, _| Ok(Value::Int(m.heap.work as i64))),
     Native("_next", 2..=2, |m, [iterator, end, ..]| Ok(m.next(iterator)?.unwrap_or(end))),

@@ -12,7 +12,6 @@ use super::geometry::{Placing, counted_axes, per_axis};
 use super::{AxisOrder, Channels};
 use crate::error::{At, Result, refuse};
 use crate::kernels::{Convolution, Part, contract, convert, labelled, rearrange};
-use crate::limits::MAX_MULTIPLICATIONS;
 use crate::ops::{Op, Operand, Operator, Typing};
 use crate::tensor::{DType, Signature, Tensor, Whole, shape};
 
@@ -122,9 +121,7 @@ impl ConvLayout {
         }
         let shape = shape::checked(self.shape(self.result()).into_iter().map(|len| len as i128))?;
         let op = ConvOp { layout: self, output: Signature::new(dtype, shape) };
-        if op.multiplications() > MAX_MULTIPLICATIONS {
-            refuse!(as Limit, "this convolution takes {:.1e} multiplications, past the limit of {MAX_MULTIPLICATIONS:e}", op.multiplications());
-        }
+        shape::check_work("convolution", op.multiplications())?;
         Ok(Op::array(op))
     }
 }

@@ -1,0 +1,239 @@
+"""The recurrent layers of `torch.nn`, and their cells."""
+
+import math
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+
+from frameworks.hints import Flag, Type
+from frameworks.shared.arrays import refuse
+from frameworks.torch import init
+from frameworks.torch.core import Tensor, named
+from frameworks.torch.layers import listed, new_parameter
+from frameworks.torch.module import Module
+
+_NAMES = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+
+
+class _Recurrent(Module):
+    """A `_turn` takes the input's and the state's shares of the gates and the old states, and gives the new."""
+
+    _gates, _states = 1, 1
+
+    def _size(self, input_size: int, hidden_size: int, bias: Any) -> None:
+        Module.__init__(self)
+        self.input_size, self.hidden_size, self.bias = input_size, hidden_size, bias
+
+    def _give_weights(self, suffix: str, width: int, dtype: Any) -> None:
+        rows = self._gates * self.hidden_size
+        for name, shape in zip(
+            _NAMES, ([rows, width], [rows, self.hidden_size], [rows], [rows]), strict=True
+        ):
+            setattr(self, name + suffix, new_parameter(shape, dtype, self.bias or len(shape) == 2))
+
+    def reset_parameters(self) -> None:
+        bound = 1 / math.sqrt(self.hidden_size)
+        for own in self.parameters():
+            init.uniform_(own, -bound, bound)
+
+    def _first_states(self, input: Any, given: Any, shape: tuple[int, ...]) -> list[Any]:
+        if input.shape[-1] != self.input_size:
+            raise RuntimeError(
+                f"the input has {input.shape[-1]} features, but input_size is {self.input_size}"
+            )
+        if given is None:
+            return [input.new_zeros(shape)] * self._states
+        states = [given] if self._states == 1 else list(given)
+        if [state.shape for state in states] != [shape] * self._states:
+            raise RuntimeError(
+                f"the hidden state must have shape {shape}, and not {states[0]._shape}"
+            )
+        return states
+
+    def _listed(self, usual: dict[str, Any]) -> str:
+        unusual = [
+            listed(self, name) for name in usual if getattr(self, name, usual[name]) != usual[name]
+        ]
+        return ", ".join([str(self.input_size), str(self.hidden_size), *unusual])
+
+
+class _Elman(_Recurrent):
+    def _use(self, nonlinearity: str) -> None:
+        if nonlinearity not in ("tanh", "relu"):
+            raise ValueError(f"a nonlinearity is tanh or relu, not {nonlinearity}")
+        self.nonlinearity = nonlinearity
+
+    def _turn(self, fresh: Any, kept: Any, hidden: Any) -> list[Any]:
+        return [getattr(fresh + kept, self.nonlinearity)()]
+
+
+class _Gated(_Recurrent):
+    _gates = 3
+
+    def _turn(self, fresh: Any, kept: Any, hidden: Any) -> list[Any]:
+        new, old = fresh.chunk(3, -1), kept.chunk(3, -1)
+        reset, update = (new[0] + old[0]).sigmoid(), (new[1] + old[1]).sigmoid()
+        candidate = (new[2] + reset * old[2]).tanh()
+        return [(hidden - candidate) * update + candidate]
+
+
+class _Remembering(_Recurrent):
+    _gates, _states = 4, 2
+
+    def _turn(self, fresh: Any, kept: Any, hidden: Any, cell: Any) -> list[Any]:
+        admit, forget, candidate, reveal = (fresh + kept).chunk(4, -1)
+        cell = forget.sigmoid() * cell + admit.sigmoid() * candidate.tanh()
+        return [reveal.sigmoid() * cell.tanh(), cell]
+
+
+class _Cell(_Recurrent):
+    def __init__(
+        self,
+        input_size: int,
+        hidden_size: int,
+        bias: Flag = True,
+        device: Any = None,
+        dtype: Type = None,
+    ) -> None:
+        self._size(input_size, hidden_size, bias)
+        self._give_weights("", input_size, dtype)
+        self.reset_parameters()
+
+    def forward(self, input: Tensor, hx: Any = None) -> Any:
+        if input.ndim not in (1, 2):
+            raise ValueError(f"a cell takes an input of rank 1 or 2, not {input.ndim}")
+        states = self._first_states(input, hx, (*input.shape[:-1], self.hidden_size))
+        fresh = F.linear(input, self.weight_ih, self.bias_ih)
+        states = self._turn(fresh, F.linear(states[0], self.weight_hh, self.bias_hh), *states)
+        return states[0] if self._states == 1 else tuple(states)
+
+    def extra_repr(self) -> str:
+        return self._listed({"bias": True, "nonlinearity": "tanh"})
+
+
+class RNNCell(_Cell, _Elman):
+    def __init__(
+        self,
+        input_size: int,
+        hidden_size: int,
+        bias: Flag = True,
+        nonlinearity: str = "tanh",
+        device: Any = None,
+        dtype: Type = None,
+    ) -> None:
+        super().__init__(input_size, hidden_size, bias, device, dtype)
+        self._use(nonlinearity)
+
+
+class GRUCell(_Cell, _Gated):
+    pass
+
+
+class LSTMCell(_Cell, _Remembering):
+    pass
+
+
+class RNNBase(_Recurrent):
+    def __init__(
+        self,
+        input_size: int,
+        hidden_size: int,
+        num_layers: int = 1,
+        bias: Flag = True,
+        batch_first: Flag = False,
+        dropout: float = 0.0,
+        bidirectional: Flag = False,
+        proj_size: int = 0,
+        device: Any = None,
+        dtype: Type = None,
+    ) -> None:
+        if proj_size:
+            refuse("Tilescope has no model of proj_size")
+        self._size(input_size, hidden_size, bias)
+        self.num_layers, self.batch_first, self.dropout, self.bidirectional = (
+            num_layers,
+            batch_first,
+            float(dropout),
+            bidirectional,
+        )
+        for layer in range(num_layers):
+            for suffix in self._suffixes(layer):
+                self._give_weights(
+                    suffix, hidden_size * (1 + bool(bidirectional)) if layer else input_size, dtype
+                )
+        self.reset_parameters()
+
+    def _suffixes(self, layer: int) -> list[str]:
+        return [f"_l{layer}", f"_l{layer}_reverse"][: 1 + bool(self.bidirectional)]
+
+    def flatten_parameters(self) -> None:
+        pass
+
+    def _sweep(self, x: Any, states: list[Any], suffix: str, way: int) -> tuple[Any, list[Any]]:
+        """One layer in one direction: its outputs, and its last states."""
+        weight, recurrent, bias, recurrent_bias = [getattr(self, name + suffix) for name in _NAMES]
+        fresh, outputs = F.linear(x, weight, bias), []
+        for time in range(len(x))[::way]:
+            states = self._turn(
+                fresh[time], F.linear(states[0], recurrent, recurrent_bias), *states
+            )
+            outputs.append(states[0])
+        return torch.stack(outputs[::way]), states
+
+    def forward(self, input: Tensor, hx: Any = None) -> Any:
+        if input.ndim not in (2, 3):
+            raise ValueError(f"a recurrent layer takes an input of rank 2 or 3, not {input.ndim}")
+        is_turned = self.batch_first and input.ndim == 3
+        x = input.transpose(0, 1) if is_turned else input
+        count = self.num_layers * len(self._suffixes(0))
+        firsts = self._first_states(x, hx, (count, *x.shape[1:-1], self.hidden_size))
+        lasts: list[Any] = []
+        for layer in range(self.num_layers):
+            x, outputs = (
+                F.dropout(x, self.dropout) if layer and self.training and self.dropout else x,
+                [],
+            )
+            for suffix, way in zip(self._suffixes(layer), (1, -1), strict=False):
+                output, states = self._sweep(
+                    x, [first[len(lasts)] for first in firsts], suffix, way
+                )
+                outputs.append(output)
+                lasts.append(states)
+            x = outputs[0] if len(outputs) == 1 else torch.cat(outputs, -1)
+        states = [torch.stack(each) for each in zip(*lasts, strict=True)]
+        y = named(x.transpose(0, 1), "TransposeBackward1") if is_turned else x
+        return y, states[0] if self._states == 1 else tuple(states)
+
+    def extra_repr(self) -> str:
+        return self._listed(
+            {
+                "num_layers": 1,
+                "bias": True,
+                "batch_first": False,
+                "dropout": 0,
+                "bidirectional": False,
+            }
+        )
+
+
+class RNN(RNNBase, _Elman):
+    def __init__(
+        self,
+        input_size: int,
+        hidden_size: int,
+        num_layers: int = 1,
+        nonlinearity: str = "tanh",
+        *args: Any,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(input_size, hidden_size, num_layers, *args, **kwargs)
+        self._use(nonlinearity)
+
+
+class GRU(RNNBase, _Gated):
+    pass
+
+
+class LSTM(RNNBase, _Remembering):
+    pass

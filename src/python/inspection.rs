@@ -1,0 +1,228 @@
+//! Looks into a machine without running it: what its variables hold, and which calls are under way.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::Machine;
+use super::code::Author;
+use super::heap::Handle;
+use super::machine::Frame;
+use super::value::{Object, Value};
+use crate::error::Span;
+
+/// What can be reached from some variables, by paths such as `model.layers[0].weight`.
+#[derive(Default)]
+pub struct Paths {
+    /// Every path to one of the host's things. Shorter ones come first.
+    pub foreign: Vec<(String, u32)>,
+    /// The first path to each other object.
+    pub objects: FxHashMap<Handle, String>,
+}
+
+/// A call of one of the user's functions, or the program itself.
+pub struct Activation {
+    /// None for the program.
+    pub function: Option<String>,
+    /// The statement that is about to run, or the call that is under way.
+    pub span: Span,
+    pub variables: Vec<(String, Value)>,
+}
+
+impl Machine {
+    pub fn global_paths(&self) -> Paths {
+        let mut paths = Paths::default();
+        self.add_paths(&mut paths, self.variables_in(None));
+        paths
+    }
+
+    /// Goes through attributes, lists and dicts, breadth first.
+    pub fn add_paths(&self, paths: &mut Paths, mut open: Vec<(String, Value)>) {
+        const MAX_VISITS: usize = 1 << 16;
+        let mut next = 0;
+        while let Some((path, value)) =
+            open.get_mut(next).map(|(path, value)| (std::mem::take(path), *value))
+        {
+            next += 1;
+            let Value::Object(handle) = value else { continue };
+            if let Some(foreign) = self.foreign(value) {
+                paths.foreign.push((path, foreign));
+            } else if path.len() < 200 && !paths.objects.contains_key(&handle) {
+                let parts = self.parts(value, MAX_VISITS.saturating_sub(open.len()));
+                open.extend(
+                    parts.into_iter().map(|(part, value)| (format!("{path}{part}"), value)),
+                );
+                paths.objects.insert(handle, path);
+            }
+        }
+    }
+
+    /// Up to `room` of the objects that a value holds, each with how it is written after that value.
+    fn parts(&self, value: Value, room: usize) -> Vec<(String, Value)> {
+        const MAX_ITEMS: usize = 256;
+        let holds_more = |value: Value| {
+            matches!(
+                self.heap.get(value),
+                Some(Object::Instance(_) | Object::List(_) | Object::Tuple(_) | Object::Dict(_))
+            )
+        };
+        match self.heap.get(value) {
+            Some(Object::Instance(instance)) => {
+                let named = instance.attributes.iter().filter(|(_, value)| holds_more(**value));
+                let named = named.filter_map(|(&name, &value)| match self.heap.name(name) {
+                    name if name.parse::<usize>().is_ok() => Some((format!("[{name}]"), value)),
+                    name if name.starts_with('_') && !self.heap.class(instance.class).is_users => {
+                        None
+                    }
+                    name => Some((format!(".{name}"), value)),
+                });
+                named.chain([(String::new(), instance.base)]).take(room).collect()
+            }
+            Some(Object::List(items) | Object::Tuple(items)) => {
+                let items = items.iter().copied().take(room.min(MAX_ITEMS)).enumerate();
+                items
+                    .filter(|&(_, item)| holds_more(item))
+                    .map(|(i, item)| (format!("[{i}]"), item))
+                    .collect()
+            }
+            Some(Object::Dict(entries)) => {
+                let entries = entries
+                    .values()
+                    .take(room.min(MAX_ITEMS))
+                    .filter(|[_, value]| holds_more(*value));
+                let named = |&[key, value]: &[Value; 2]| {
+                    Some((format!("[\"{:.64}\"]", self.text_of(key).ok()?), value))
+                };
+                entries.filter_map(named).collect()
+            }
+            _ => vec![],
+        }
+    }
+
+    /// The layers whose methods are under way, the outermost first. A layer is an object with `_summary`.
+    pub fn layers(&self) -> impl Iterator<Item = Handle> {
+        self.frames.iter().filter_map(|frame| self.layer_of(frame)).dedup()
+    }
+
+    fn layer_of(&self, frame: &Frame) -> Option<Handle> {
+        let is_run = matches!(self.heap.name(frame.code.name), "forward" | "__call__");
+        match self.slot(frame, frame.code.parameters.first().filter(|_| is_run).map(|_| 0)?) {
+            own @ Value::Object(handle) => self.special(own, "_summary").map(|_| handle),
+            _ => None,
+        }
+    }
+
+    /// If a library's layer is running, its class and where the user's code built it.
+    pub(super) fn library_layer(&self) -> Option<(String, Span)> {
+        let inner = self.frames.iter().rev().take_while(|frame| frame.code.author != Author::User);
+        let layer = inner.filter_map(|frame| self.layer_of(frame)).next()?.into();
+        match self.own_attribute(layer, "_built_at")? {
+            Value::Int(from) if self.text.is_char_boundary(from.try_into().ok()?) => {
+                Some((self.type_name(layer), Span { from: from as usize, to: from as usize }))
+            }
+            _ => None,
+        }
+    }
+
+    fn slot(&self, frame: &Frame, slot: usize) -> Value {
+        let value = self.stack.get(frame.base + slot).copied().unwrap_or(Value::Unbound);
+        if let Some(&Object::Cell(shared)) = self.heap.get(value) { shared } else { value }
+    }
+
+    /// A function's own, or else the global ones. The compiler's own start with a dot.
+    fn variables_in(&self, frame: Option<&Frame>) -> Vec<(String, Value)> {
+        let all = match frame {
+            Some(frame) => (0..)
+                .zip(&frame.code.locals)
+                .map(|(slot, &name)| (name, self.slot(frame, slot)))
+                .collect_vec(),
+            None => self
+                .heap
+                .module(self.main)
+                .variables
+                .iter()
+                .map(|(&name, &value)| (name, value))
+                .collect(),
+        };
+        let named = all
+            .into_iter()
+            .filter_map(|(name, value)| Some((self.heap.name(name), value.bound()?)));
+        named
+            .filter(|(name, _)| !name.starts_with('.'))
+            .map(|(name, value)| (name.into(), value))
+            .collect()
+    }
+
+    /// While it is paused: the statement that comes next, and how many of the user's calls are under
+    /// way. None inside a comprehension.
+    pub fn upcoming(&self) -> Option<(Span, usize)> {
+        let frame = self.frames.last()?;
+        let is_written =
+            frame.code.is_top_level || !self.heap.name(frame.code.name).starts_with('<');
+        is_written.then(|| (frame.code.places[frame.next].span, self.user_spans().count() - 1))
+    }
+
+    /// The outermost first.
+    pub fn activations(&self) -> Vec<Activation> {
+        let frames =
+            self.frames.iter().enumerate().filter(|(_, frame)| frame.code.author == Author::User);
+        let activation = |(i, frame): (usize, &Frame)| Activation {
+            function: (i > 0).then(|| self.heap.name(frame.code.name).into()),
+            span: frame.code.places[frame.next - usize::from(i + 1 < self.frames.len())].span,
+            variables: self.variables_in((i > 0).then_some(frame)),
+        };
+        frames.map(activation).collect()
+    }
+
+    /// A value in a few words, for which none of the user's code is run. None for a function, a class
+    /// or a module. `foreign` has the words for the host's things.
+    pub fn sketch(
+        &mut self,
+        value: Value,
+        depth: usize,
+        foreign: &dyn Fn(u32) -> String,
+    ) -> Option<String> {
+        const MAX_ITEMS: usize = 6;
+        if let Some(own) = self.foreign(value) {
+            return Some(foreign(own));
+        }
+        let (brackets, count, items): (_, _, Vec<Vec<Value>>) = match self
+            .heap
+            .get(self.unwrapped(value))
+        {
+            Some(
+                Object::Function(_) | Object::Method(_) | Object::Class(_) | Object::Module(_),
+            ) => return None,
+            Some(Object::List(items)) => {
+                ("[]", items.len(), items.iter().take(MAX_ITEMS).map(|&item| vec![item]).collect())
+            }
+            Some(Object::Tuple(items)) => {
+                ("()", items.len(), items.iter().take(MAX_ITEMS).map(|&item| vec![item]).collect())
+            }
+            Some(Object::Dict(entries)) => (
+                "{}",
+                entries.len(),
+                entries.values().take(MAX_ITEMS).map(|entry| entry.to_vec()).collect(),
+            ),
+            Some(Object::Set(entries)) => (
+                "{}",
+                entries.len(),
+                entries.values().take(MAX_ITEMS).map(|entry| vec![entry[0]]).collect(),
+            ),
+            Some(Object::Text { text, .. }) if text.chars().nth(60).is_some() => {
+                let start = format!("{text:.60}…");
+                let start = self.new_text(&start);
+                return self.repr(start).ok();
+            }
+            None | Some(Object::Text { .. } | Object::Wide(_) | Object::Range(_)) => {
+                return self.repr(self.unwrapped(value)).ok();
+            }
+            Some(_) if self.special(value, "_is_unknown").is_some() => return None,
+            Some(_) => return Some(format!("<{}>", self.type_name(value))),
+        };
+        let mut inner = |item: &Value| self.sketch(*item, depth - 1, foreign).unwrap_or("…".into());
+        let items = items.iter().take(if depth == 0 { 0 } else { MAX_ITEMS });
+        let mut texts = items.map(|parts| parts.iter().map(&mut inner).join(": ")).collect_vec();
+        texts.extend((count > texts.len()).then(|| format!("… {count} in all")));
+        Some(format!("{}{}{}", &brackets[..1], texts.join(", "), &brackets[1..]))
+    }
+}

@@ -1,0 +1,104 @@
+//! The primitives that draw random numbers: a library's own, or Tilescope's.
+
+use super::graph::Origin;
+use super::primitives::{Made, bits, numbers, read, runtime};
+use crate::error::Result;
+use crate::frameworks::random::{Generator, Law};
+use crate::kernels::{bits_as, from_bits, split_mix};
+use crate::python::{Machine, Native, Outcome, Value, fail};
+use crate::tensor::{Scalar, Signature, Tensor, shape};
+
+pub static DRAWS: &[Native] = &[
+    Native("generator", 2..=2, |m, [maker, seed, ..]| {
+        let Some(seed) = m.scalar(seed).and_then(Scalar::to_integer) else {
+            fail!(TypeError, "a seed is a whole number, not {}", m.type_name(seed))
+        };
+        let generator = Generator::new(read(m, maker)?, seed as u128);
+        Ok(m.new_opaque(generator))
+    }),
+    Native("drawn", 6..=6, |m, [class, dtype, sizes, source, law, pair]| {
+        let label = m.lasting_text("random");
+        let made = Made::read(m, [class, dtype, sizes, label])?;
+        // Once one draw is left out, those after it could only be wrong.
+        let has_values = runtime(m)?.graph.conditions.has_values;
+        let cells = has_values.then(|| draw(m, source, law, &made.of, pair)).transpose()?;
+        let (graph, of) = (&mut runtime(m)?.graph, made.of.clone());
+        let node = match cells {
+            Some(cells) => graph.add_input(Origin::Made, &made.label, of, |_| Ok(cells))?,
+            None => graph.add_unknown(Origin::Made, &made.label, of)?,
+        };
+        made.holding(m, node)
+    }),
+    Native("draws", 5..=5, |m, [dtype, count, source, law, pair, ..]| {
+        let of = Signature::new(read(m, dtype)?, shape::checked([m.index(count)?.into()])?);
+        m.make_room(of.size() as u64)?;
+        let is_shared =
+            m.opaque::<Generator>(source).is_ok_and(|own| !matches!(own, Generator::Jax(_)));
+        if is_shared {
+            runtime(m)?.graph.check_values()?;
+        }
+        let tensor = draw(m, source, law, &of, pair)?;
+        let cells = tensor.cells()?;
+        let numbers = (0..of.size()).map(|offset| m.new_number(cells.get(offset))).collect();
+        Ok(m.new_list(numbers))
+    }),
+    Native("mix", 2..=2, |m, [seed, index, ..]| {
+        Ok(Value::Int(split_mix(bits(m, seed)?, bits(m, index)?) as i64))
+    }),
+    Native("stream", 0..=2, |m, [seed, drawn, ..]| {
+        let new =
+            if seed.bound().is_some() { Some((bits(m, seed)?, bits(m, drawn)?)) } else { None };
+        let random = &mut runtime(m)?.random;
+        let (seed, drawn) = std::mem::replace(random, new.unwrap_or(*random));
+        Ok(m.new_tuple(vec![Value::Int(seed as i64), Value::Int(drawn as i64)]))
+    }),
+    Native("next_seed", 0..=0, |m, _| {
+        let runtime = runtime(m)?;
+        let (seed, drawn) = runtime.random;
+        runtime.random.1 = drawn.wrapping_add(1);
+        (runtime.record.has_random, runtime.record.has_own_random) = (true, true);
+        Ok(m.new_number(split_mix(seed, drawn).into()))
+    }),
+];
+
+/// From a library's generator, or else from a seed of Tilescope's own.
+fn draw(
+    m: &mut Machine,
+    source: Value,
+    law: Value,
+    of: &Signature,
+    pair: Value,
+) -> Outcome<Tensor> {
+    let pair = numbers(m, pair)?;
+    m.spend(100 + of.size() as u64)?;
+    runtime(m)?.graph.check_room(of)?;
+    if m.scalar(source).is_some() {
+        let seed = bits(m, source)?;
+        return Ok(own(seed, &m.text_of(law)?, of, pair.map(Scalar::to_f64))?);
+    }
+    runtime(m)?.record.has_random = true;
+    let law: Law = read(m, law)?;
+    Ok(m.opaque::<Generator>(source)?.draw(law, of, pair)?)
+}
+
+fn own(seed: u64, law: &str, of: &Signature, [first, second]: [f64; 2]) -> Result<Tensor> {
+    // From 0 up to 1.
+    let unit = |index: usize| (split_mix(seed, index as u64) >> 11) as f64 / (1_u64 << 53) as f64;
+    // By the Box–Muller transform.
+    let normal = |index: usize| {
+        (-2.0 * libm::log(1.0 - unit(2 * index))).sqrt()
+            * libm::cos(std::f64::consts::TAU * unit(2 * index + 1))
+    };
+    // A narrow type must not round up to the bound, which is never drawn.
+    let below = |drawn: f64| match of.dtype.encode_float(drawn) {
+        bits if second > first && of.dtype.round(drawn) >= second && second > 0.0 => bits - 1,
+        bits => bits,
+    };
+    from_bits(of, |i| match law {
+        "normal" => bits_as(of.dtype, (first + second * normal(i)).into()),
+        "symmetric" => bits_as(of.dtype, (second * (2.0 * unit(i) - 1.0)).into()),
+        "below" => bits_as(of.dtype, (unit(i) < second).into()),
+        "uniform" if of.dtype.is_float() => Ok(below(first + (second - first) * unit(i))),
+        _ => bits_as(of.dtype, (first + (second - first) * unit(i)).floor().into()),
+    })
+}

@@ -1,0 +1,47 @@
+//! The layers that steps lie in.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::primitives::numbers;
+use crate::python::{Handle, Machine, Outcome, Paths, Value};
+
+/// Each layer that has run, with the scope that it ran in. A scope comes after its parent.
+#[derive(Clone, Default)]
+pub struct Scopes(IndexSet<(Option<usize>, Handle), FxBuildHasher>);
+
+#[derive(Clone, Debug)]
+pub struct Scope {
+    pub parent: Option<usize>,
+    /// Such as `model.blocks[0].attention`.
+    pub name: String,
+    /// Its class.
+    pub kind: String,
+    pub parameters: f64,
+    pub parameter_bytes: f64,
+}
+
+impl Scopes {
+    /// The scope of the innermost of these layers, each of which runs inside the one before.
+    pub fn enter(&mut self, layers: Vec<Handle>) -> Option<usize> {
+        layers.into_iter().fold(None, |parent, layer| Some(self.0.insert_full((parent, layer)).0))
+    }
+
+    pub fn layers(&self) -> impl Iterator<Item = Value> {
+        self.0.iter().map(|&(_, layer)| layer.into())
+    }
+
+    /// A layer that no global variable leads to goes by its class, and so do its tensors in `paths`.
+    pub fn named(&self, m: &mut Machine, paths: &mut Paths) -> Outcome<Vec<Scope>> {
+        let scope = |&(parent, layer): &(Option<usize>, Handle)| {
+            let kind = m.type_name(layer.into());
+            m.add_paths(paths, vec![(kind.clone(), layer.into())]);
+            let name = paths.objects.get(&layer).unwrap_or(&kind).clone();
+            let method = m.special(layer.into(), "_summary").unwrap_or(Value::None);
+            let summary = m.call(method, &[layer.into()])?;
+            let [parameters, parameter_bytes] = numbers(m, summary)?.map(|count| count.to_f64());
+            Ok(Scope { parent, name, kind, parameters, parameter_bytes })
+        };
+        self.0.iter().map(scope).collect()
+    }
+}
