@@ -44,7 +44,7 @@ impl Explainer {
         let order = (0..program.forward.len()).map(|step| PassRef { step, backward: false });
         let order = order.chain(back.map(|step| PassRef { step, backward: true })).collect_vec();
         let lowered: Vec<_> = order.iter().map(|&pass| self.lowered(pass)).try_collect()?;
-        let last_uses = self.last_uses(program, &order, &lowered);
+        let freed = self.last_uses(program, &order, &lowered).into_iter().zip(0..).into_group_map();
 
         let mut live = vec![0; graph.target.tile_count() as usize];
         let (mut passes, mut allocated, mut fullest) = (vec![], 0, (0, 0));
@@ -77,9 +77,8 @@ impl Explainer {
                 Cost { bytes, work: lowered.work()?.into_iter().max().unwrap_or(0), memory },
             ));
 
-            for variable in
-                last_uses[..allocated].iter().positions(|&last| last == moment).filter(is_stored)
-            {
+            let unneeded = freed.get(&moment).into_iter().flatten().copied();
+            for variable in unneeded.filter(|&variable| variable < allocated).filter(is_stored) {
                 zip(&mut live, bytes_by_tile(graph, variable)?)
                     .for_each(|(live, bytes)| *live -= bytes);
             }

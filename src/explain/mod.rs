@@ -26,6 +26,8 @@ mod trace;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use once_cell::unsync::OnceCell;
+
 pub use self::{
     cost::{Cost, CostReport},
     examples::examples,
@@ -43,6 +45,7 @@ pub use self::{
     trace::Trace,
 };
 use crate::error::Result;
+use crate::lowering::View;
 use crate::scene::Run;
 use crate::tensor::Tensor;
 
@@ -54,6 +57,7 @@ pub struct Explainer {
     kin: scale::Kin,
     /// By id, the axis of x that each axis continues.
     axes_of_x: Vec<Vec<Option<usize>>>,
+    views: OnceCell<BTreeMap<View, Subject>>,
     tables: RefCell<BTreeMap<(Table, Subject), Tensor>>,
     scales: RefCell<BTreeMap<Subject, Scale>>,
 }
@@ -69,7 +73,15 @@ impl Explainer {
     pub fn new(run: Run) -> Self {
         let (names, kin) = (subject::names(&run), scale::Kin::new(&run));
         let axes_of_x = overview::axes_of_x(&run);
-        Self { run, names, kin, axes_of_x, tables: RefCell::default(), scales: RefCell::default() }
+        Self {
+            run,
+            names,
+            kin,
+            axes_of_x,
+            views: OnceCell::new(),
+            tables: RefCell::default(),
+            scales: RefCell::default(),
+        }
     }
 
     fn table(

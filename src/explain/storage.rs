@@ -57,9 +57,10 @@ impl Explainer {
                 (vec![Subject::Gradient(self.result(step))], Subject::Parameters(self.result(step)))
             }
         };
-        let given = self.earlier_than(pass)?;
-        let graph = &program.graph;
-        let values = Evaluator::new(graph, Aspect::Values).knowing(given);
+        let (graph, shown) = (&program.graph, self.shown_views()?);
+        let earlier =
+            |view| self.values(*shown.get(&view).filter(|_| view < pass.first_view)?).ok();
+        let values = Evaluator::new(graph, Aspect::Values).asking(earlier);
         Ok(LoweredPass {
             graph,
             pass,
@@ -72,17 +73,18 @@ impl Explainer {
 
     /// The values and gradients that are complete before a pass begins.
     pub fn earlier_than(&self, pass: &Pass) -> Result<Vec<(View, Tensor)>> {
-        let mut earlier = vec![];
-        for subject in self
-            .subjects()
-            .filter(|subject| matches!(subject, Subject::Value(_) | Subject::Gradient(_)))
-        {
-            let view = self.view(subject)?;
-            if view < pass.first_view {
-                earlier.push((view, self.values(subject)?));
-            }
-        }
-        Ok(earlier)
+        let earlier = self.shown_views()?.range(..pass.first_view);
+        earlier.map(|(&view, &subject)| Ok((view, self.values(subject)?))).collect()
+    }
+
+    /// The value or the gradient that each of these views holds.
+    fn shown_views(&self) -> Result<&BTreeMap<View, Subject>> {
+        self.views.get_or_try_init(|| {
+            let shown = self
+                .subjects()
+                .filter(|own| matches!(own, Subject::Value(_) | Subject::Gradient(_)));
+            shown.map(|subject| Ok((self.view(subject)?, subject))).collect()
+        })
     }
 
     pub fn anchors(&self, lowered: &LoweredPass) -> Result<Anchors> {

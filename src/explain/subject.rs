@@ -185,10 +185,24 @@ impl Explainer {
 
     /// For each cell of a tensor, the offset of the cell of x that it stands for.
     pub fn origins(&self, id: usize) -> Result<Tensor> {
+        // Earlier results come first, since a network may be too deep to go back through by recursion.
+        let (mut open, mut missing) = (vec![id], BTreeSet::new());
+        while let Some(next) = open.pop() {
+            let is_known =
+                self.tables.borrow().contains_key(&(Table::Origins, Subject::Value(next)));
+            if !is_known && missing.insert(next) {
+                open.extend(self.run.topology().sources(next));
+            }
+        }
+        missing.into_iter().try_for_each(|own| self.origins_of(own).map(drop))?;
+        self.origins_of(id)
+    }
+
+    fn origins_of(&self, id: usize) -> Result<Tensor> {
         let (topology, value) = (self.run.topology(), &self.run.values()[id]);
         self.table(Table::Origins, Subject::Value(id), || match topology.producer(id) {
             Some(k) => {
-                let before = topology.inputs[k].iter().map(|&input| self.origins(input));
+                let before = topology.inputs[k].iter().map(|&input| self.origins_of(input));
                 self.run.ops()[k]
                     .origins(&self.tensors_of(k)?, &before.collect::<Result<Vec<_>>>()?)
             }

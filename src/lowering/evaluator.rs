@@ -1,7 +1,7 @@
 //! Executes a graph. One walk gives tiles, storage references or values, since a view moves all
 //! three alike.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::graph::{Graph, Mapping, Source, Variable, View};
 use crate::error::{Result, refuse};
@@ -9,7 +9,7 @@ use crate::kernels::{concat, gather, permute};
 use crate::tensor::{DType, Signature, Tensor, memory};
 
 /// What to find out about each cell of a view.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Aspect {
     /// Its tile, as uint16.
     Tiles,
@@ -21,50 +21,77 @@ pub enum Aspect {
 pub struct Evaluator<'g> {
     graph: &'g Graph,
     aspect: Aspect,
-    known: BTreeMap<View, Tensor>,
+    known: Box<dyn Fn(View) -> Option<Tensor> + 'g>,
+}
+
+/// The small tables of tiles and of elements that have been worked out. Without them, each view of
+/// a deep network would be followed back to its start.
+#[derive(Default)]
+pub(super) struct Remembered {
+    tables: BTreeMap<(Aspect, View), Tensor>,
+    cells: usize,
+}
+
+impl Remembered {
+    fn offer(&mut self, aspect: Aspect, view: View, table: &Tensor) {
+        const MAX_TABLE_CELLS: usize = 1 << 12;
+        const MAX_CELLS: usize = 1 << 24;
+        if aspect != Aspect::Values && table.size() <= MAX_TABLE_CELLS && self.cells < MAX_CELLS {
+            self.cells += table.size();
+            self.tables.insert((aspect, view), table.clone());
+        }
+    }
 }
 
 impl<'g> Evaluator<'g> {
     pub fn new(graph: &'g Graph, aspect: Aspect) -> Self {
-        Self { graph, aspect, known: BTreeMap::new() }
+        Self { graph, aspect, known: Box::new(|_| None) }
     }
 
     /// Supplies answers, so that nothing before those views is executed.
-    pub fn knowing(mut self, answers: impl IntoIterator<Item = (View, Tensor)>) -> Self {
-        self.known.extend(answers);
-        self
+    pub fn knowing(self, answers: impl IntoIterator<Item = (View, Tensor)>) -> Self {
+        let answers: BTreeMap<_, _> = answers.into_iter().collect();
+        self.asking(move |view| answers.get(&view).cloned())
+    }
+
+    /// The same, for answers that are looked up as they are needed.
+    pub fn asking(self, known: impl Fn(View) -> Option<Tensor> + 'g) -> Self {
+        Self { known: Box::new(known), ..self }
     }
 
     /// Each intermediate table is dropped as soon as its last reader is done.
     pub fn evaluate(&self, wanted: View) -> Result<Tensor> {
+        let remembered = &self.graph.remembered;
+        let (mut readers, mut tables) = (BTreeMap::from([(wanted, 1_usize)]), BTreeMap::new());
+        let (mut open, mut missing) = (BTreeSet::from([wanted]), vec![]);
         // Nodes only refer to earlier ones, so one pass downwards counts every reader.
-        let mut readers = vec![0_usize; wanted.0 + 1];
-        readers[wanted.0] = 1;
-        for node in (0..=wanted.0).rev() {
-            if readers[node] > 0 {
-                self.needs(View(node)).iter().for_each(|need| readers[need.0] += 1);
-            }
-        }
-        let mut tables: Vec<Option<Tensor>> = vec![None; wanted.0 + 1];
-        for node in 0..=wanted.0 {
-            if readers[node] == 0 {
+        while let Some(view) = open.pop_last() {
+            let kept = || remembered.borrow().tables.get(&(self.aspect, view)).cloned();
+            if let Some(table) = (self.known)(view).or_else(kept) {
+                tables.insert(view, table);
                 continue;
             }
-            let read = |need: View| {
-                readers[need.0] -= 1;
-                let table = &mut tables[need.0];
-                if readers[need.0] == 0 { table.take() } else { table.clone() }
-            };
-            let inputs: Vec<Tensor> = self.needs(View(node)).into_iter().filter_map(read).collect();
-            tables[node] = Some(self.execute(View(node), &inputs)?);
+            missing.push(view);
+            for need in self.needs(view) {
+                *readers.entry(need).or_default() += 1;
+                open.insert(need);
+            }
         }
-        Ok(tables.pop().flatten().expect("the wanted view is executed last"))
+        for view in missing.into_iter().rev() {
+            let read = |need: View| {
+                let left = readers.get_mut(&need)?;
+                *left -= 1;
+                if *left == 0 { tables.remove(&need) } else { tables.get(&need).cloned() }
+            };
+            let inputs: Vec<Tensor> = self.needs(view).into_iter().filter_map(read).collect();
+            let table = self.execute(view, &inputs)?;
+            remembered.borrow_mut().offer(self.aspect, view, &table);
+            tables.insert(view, table);
+        }
+        Ok(tables.remove(&wanted).expect("the wanted view is executed last"))
     }
 
     fn needs(&self, view: View) -> Vec<View> {
-        if self.known.contains_key(&view) {
-            return vec![];
-        }
         match &self.graph.nodes[view.0].source {
             Source::Variable(variable) => match self.graph.variables[*variable].mapping {
                 Mapping::Like(model) if self.aspect == Aspect::Tiles => vec![model],
@@ -76,9 +103,6 @@ impl<'g> Evaluator<'g> {
     }
 
     fn execute(&self, view: View, inputs: &[Tensor]) -> Result<Tensor> {
-        if let Some(answer) = self.known.get(&view) {
-            return Ok(answer.clone());
-        }
         let node = &self.graph.nodes[view.0];
         match &node.source {
             Source::Variable(variable) => {

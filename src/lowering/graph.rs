@@ -3,10 +3,12 @@
 //! Building it touches no cells. A view is a node that says how to reach storage, and a write is a
 //! node that says how to compute it; [`Evaluator`](super::Evaluator) makes tables on request.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::action::Action;
+use super::evaluator::Remembered;
 use crate::error::Result;
 use crate::kernels::{AxisRule, output_shape};
 use crate::tensor::{Signature, Tensor};
@@ -76,6 +78,7 @@ pub struct Graph {
     pub(super) nodes: Vec<Node>,
     /// The broadcast mask of the pass being lowered, if it has one.
     pub mask: Option<View>,
+    pub(super) remembered: RefCell<Remembered>,
     mapper: RotatingMapper,
     elements: u64,
 }
@@ -89,6 +92,7 @@ impl Graph {
             actions: vec![],
             nodes: vec![],
             mask: None,
+            remembered: RefCell::default(),
             mapper,
             elements: 0,
         }

@@ -1,5 +1,6 @@
 //! A whole scene lowered onto one graph of variables and views.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::{Plan, Reach};
@@ -30,6 +31,8 @@ pub struct Program {
     /// By id.
     pub values: Vec<View>,
     pub gradients: Vec<Option<View>>,
+    /// The id of the tensor whose values a view holds.
+    pub ids: BTreeMap<View, usize>,
     /// By step.
     pub forward: Vec<Pass>,
     pub backward: Vec<Option<Pass>>,
@@ -56,7 +59,8 @@ impl Program {
             }
         }
         let (gradients, backward) = (vec![None; values.len()], vec![None; plan.ops.len()]);
-        let mut program = Self { graph, values, gradients, forward: vec![], backward };
+        let mut program =
+            Self { graph, values, gradients, ids: BTreeMap::new(), forward: vec![], backward };
         for (k, op) in plan.ops.iter().enumerate() {
             let (inputs, is_number) = program.inputs(plan, k);
             let result = topology.result(k);
@@ -76,6 +80,7 @@ impl Program {
             program.values[result] = pass.result;
             program.forward.push(pass);
         }
+        program.ids = program.values.iter().copied().zip(0..).collect();
         Ok(program)
     }
 

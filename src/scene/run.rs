@@ -347,10 +347,9 @@ impl Run {
                 self.bytes.get() + Signature::new(DType::Uint16, program.graph.shape(view)).bytes(),
             )?;
         }
-        let known = |(&view, lazy): (&View, &Lazy)| Some((view, lazy.layout.get()?.clone()));
-        let known = program.values.iter().zip(&self.lazy).filter_map(known);
+        let known = |view| self.lazy[*program.ids.get(&view)?].layout.get().cloned();
         self.cached(slot, || {
-            Evaluator::new(&program.graph, Aspect::Tiles).knowing(known).evaluate(view)
+            Evaluator::new(&program.graph, Aspect::Tiles).asking(known).evaluate(view)
         })
     }
 
