@@ -45,7 +45,8 @@ export class Editor {
   /** Why a page was refused. The page to be added goes by the number that it would have. */
   #refusal: { page: number; message: string } | undefined;
   readonly #caption = new NextCaption();
-  #isAdding = false;
+  /** The captions of the pages that are being checked. A second press adds no second copy. */
+  readonly #adding = new Set<string>();
 
   constructor(desk: Desk) {
     this.#desk = desk;
@@ -177,14 +178,15 @@ export class Editor {
     const { store, host } = this.#desk;
     const next = this.#caption;
     const add = async (): Promise<void> => {
-      if (this.#isAdding) return;
-      this.#isAdding = true;
+      const caption = next.text;
+      if (this.#adding.has(caption)) return;
+      this.#adding.add(caption);
       await store.idle();
-      await this.#checked(pages.length, { caption: next.text, scene: this.#scene }, (page) => {
+      await this.#checked(pages.length, { caption, scene: this.#scene }, (page) => {
         if (next.text === page.caption) next.set("");
         this.#apply((draft) => draft.add([page]));
       });
-      this.#isAdding = false;
+      this.#adding.delete(caption);
     };
     const controls = Object.entries(controlNames(host.renderRoot)).map(([path, name]) => [
       path,
