@@ -10,6 +10,7 @@ const PAGES = [
   "playground",
   "lessons",
   "code",
+  "language",
   "files",
   "models",
   "python",
@@ -65,7 +66,7 @@ export function manual() {
     section(page, readFileSync(join(root, "docs", `${page}.md`), "utf8")),
   );
   const links = sections.map(({ link }) => link);
-  links.splice(PAGES.indexOf("code") + 1, 0, '<a href="calls.html">Calls that code knows</a>');
+  links.splice(PAGES.indexOf("language") + 1, 0, '<a href="calls.html">Calls that code knows</a>');
   return filled(
     "",
     links,

@@ -45,6 +45,7 @@ def test_the_scene_can_be_set_with_arrays_in_it():
     view = show([1.0])
     view.scene = {"input": np.ones(2, "float32"), "steps": [{"op": "softmax", "axis": np.int64(0)}]}
     assert view.scene == {
+        "version": 2,
         "input": {"dtype": "float32", "shape": [2], "data": [1, 1]},
         "steps": [{"op": "softmax", "axis": 0}],
     }

@@ -102,6 +102,22 @@ test("a program with no tensor shows its output and no stage", async ({ open, pa
   await typeLine(page, scope, "y = np.arange(2)");
   await scope.numbers("y").toBe("0 1");
   await expect(outputOf(scope)).toHaveText("2");
+  await page.keyboard.press("Backspace");
+  await expect(page.getByRole("alert")).toContainText(/line 3/i);
+  await scope.settled();
+  await expect(scope.panel).toBeVisible();
+});
+
+test("a program with no tensor has none to save, and takes one from a file", async ({ open }) => {
+  const scope = await open({ code: "print(1)" });
+  await scope.press("Save");
+  await expect(scope.root.getByRole("dialog").getByRole("button", { name: /^Save/ })).toHaveText([
+    "Save scene",
+  ]);
+  await scope.press("Close");
+  await scope.drop({ "a.csv": "5,6\n7,8" });
+  await scope.numbers("x").toBe("5 6/7 8");
+  await expect(outputOf(scope)).toHaveText("1");
 });
 
 test("an error has what was printed before it, and the lines that led there", async ({

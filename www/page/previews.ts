@@ -28,14 +28,14 @@ async function draw(scene: Scene, look: Look): Promise<string> {
   const selected = named(forward?.overview, selectedTensor(view.selection));
   const frame = selected && isGradient(selected) ? await hiding("compare") : forward;
   client.release();
-  if (!frame) return "";
+  if (!frame || frame.listing?.hasTensors === false) return "";
   const lights = new Lights(frame.view.selection, frame.trace);
   return toDataUrl(
     padded(tensorsFigure(withPortableImages(frame), lights, { ...look, textScale: 1 }), 6),
   );
 }
 
-/** As a data URL, which is empty if the scene is refused. */
+/** As a data URL, which is empty if the scene is refused or has no tensor. */
 export function previewOf(scene: Scene, look: Look): Promise<string> {
   const known = drawn.get(scene);
   if (known?.paper === look.paper) return known.image;

@@ -18,7 +18,7 @@ export function givenAs(scene: Scene, listing: Listing, name: string): string | 
 
 /** Those of its inputs that the code reads or makes. */
 export const usedInputs = (listing: Listing): string[] =>
-  listing.inputs.filter((name) => !listing.unread.includes(name));
+  listing.inputs.filter((name) => listing.hasTensors && !listing.unread.includes(name));
 
 /** Whether the code gives this name to a tensor of its own, and never reads the scene's. */
 export const isOvershadowed = (scene: Scene, listing: Listing, name: string): boolean =>

@@ -26,6 +26,7 @@ export class Drawing {
   #drawn = FIRST_SCENE;
   /** The steps and inputs of the last valid scene, which a scene of code does not hold. */
   #became: Pick<Scene, "steps" | "inputs"> = FIRST_SCENE;
+  #hadTensors = true;
   readonly #draft: Draft;
   readonly #renderer: Renderer;
   readonly #notices: Notices;
@@ -170,6 +171,9 @@ export class Drawing {
     if (signal.aborted) return true;
     if (!outcome?.value)
       return !!outcome?.problem.span && this.#drawLinesAbove(above, outcome.problem, signal);
+    // Otherwise the stage and the panels would come and go while the first tensor's line is edited.
+    if (outcome.value.listing?.hasTensors === false && this.#hadTensors && this.#draft.work.valid)
+      return false;
     [this.#frame, this.#drawn] = [outcome.value, asStoredScene(above)];
     this.#draft.scene = withView(
       listed(this.#draft.scene, outcome.value, this.#draft.pending.rewriting?.at),
@@ -234,6 +238,7 @@ export class Drawing {
     );
     [this.#frame, this.#problem] = [frame, undefined];
     this.#became = { steps: frame.steps, inputs: frame.listing?.inputs };
+    this.#hadTensors = frame.listing?.hasTensors !== false;
     this.#notices.add(frame.notices);
     const { cause } = this.#draft.pending;
     this.#draft.pending = {};
