@@ -1,13 +1,13 @@
-// `load` and `importOnnx`. Their wasm module is fetched on first use.
+// `load`, `importOnnx` and `openOnnx`. Their wasm module is fetched on first use.
 
 import { refusal } from "./errors.js";
 import { call, host, rethrow } from "./module.js";
-import type { Need } from "./readers.js";
+import type { Feeds, Model, Need, WholeModel } from "./readers.js";
 import { Tensor } from "./tensor.js";
 import type { Scene, TensorSpec } from "./types.js";
 import type { DType } from "./wasm/tilescope.js";
 
-export type { Need };
+export type { Need, WholeModel };
 
 /** What the first row and the first column of a table of text are. What is left out is worked out. */
 export interface TableEdges {
@@ -102,6 +102,30 @@ export async function importOnnx(
 ): Promise<OnnxNode[]> {
   const listed: unknown = options?.nodes;
   if (listed !== undefined && listed !== "all") throw refusal("nodes", 'the only choice is "all"');
+  const nodes = await withModel(file, feeds, (readers, model, plain) =>
+    readers.listNodes(model, plain, listed === "all"),
+  );
+  return nodes.map(({ name, op, scene, needs, problem }) => ({
+    name,
+    op,
+    scene,
+    needs: needs.map((need) => ({ name: need.name, kind: need.kind })),
+    ...(problem && { problem }),
+  }));
+}
+
+/** A whole ONNX model as one scene, with its weights. Its first input is x. */
+export const openOnnx = (
+  file: BufferSource | Uint8Array,
+  feeds: Record<string, Feed> = {},
+): Promise<WholeModel> =>
+  withModel(file, feeds, (readers, model, plain) => readers.openWhole(model, plain));
+
+async function withModel<T>(
+  file: BufferSource | Uint8Array,
+  feeds: Record<string, Feed>,
+  use: (readers: Readers, model: Model, feeds: Feeds) => T,
+): Promise<T> {
   const plain = Object.entries(feeds ?? {}).map(([name, feed]) => [
     name,
     feed instanceof Tensor
@@ -111,14 +135,7 @@ export async function importOnnx(
   const [readers, bytes] = await prepare(file as BufferSource);
   const model = call(() => readers.readModel(bytes));
   try {
-    const nodes = call(() => readers.listNodes(model, Object.fromEntries(plain), listed === "all"));
-    return nodes.map(({ name, op, scene, needs, problem }) => ({
-      name,
-      op,
-      scene,
-      needs: needs.map((need) => ({ name: need.name, kind: need.kind })),
-      ...(problem && { problem }),
-    }));
+    return call(() => use(readers, model, Object.fromEntries(plain)));
   } finally {
     model.free();
   }

@@ -12,8 +12,10 @@ export {
   type Need,
   type OnnxNode,
   type TableEdges,
+  type WholeModel,
   importOnnx,
   load,
+  openOnnx,
 } from "./files.js";
 export { type Run, run } from "./run.js";
 export { Tensor } from "./tensor.js";

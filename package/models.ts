@@ -85,3 +85,21 @@ export function listNodes(
   };
   return nodes.map((node) => ({ ...node, scene: node.opened && filled(node.opened, real) }));
 }
+
+/** A model as one scene, and by each of the model's values that it has, that tensor's name. */
+export interface WholeModel {
+  scene: SceneJSON;
+  names: Record<string, string>;
+}
+
+export function openWhole(model: Model, feeds: Feeds): WholeModel {
+  feed(model, feeds);
+  const opened = model.openModule(undefined) as Opened;
+  model.find(opened.inputs.map(([, value]) => value));
+  const scene = filled(opened, (value) => {
+    const cells = cellsIn(model, value);
+    return cells && forScene(cells);
+  });
+  const pairs = [...opened.inputs, ...opened.results];
+  return { scene, names: Object.fromEntries(pairs.map(([name, value]) => [value, name])) };
+}

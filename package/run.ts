@@ -4,7 +4,13 @@ import { stringify } from "./json.js";
 import { Owned, call } from "./module.js";
 import { Tensor, handleFor, wrap } from "./tensor.js";
 import type { CodeScene, CodeSceneJSON, Scene, SceneJSON, TensorSpec } from "./types.js";
-import { type DType, type ModuleCounts, RunHandle, type TensorHandle, type Traffic } from "./wasm/tilescope.js";
+import {
+  type DType,
+  type ModuleCounts,
+  RunHandle,
+  type TensorHandle,
+  type Traffic,
+} from "./wasm/tilescope.js";
 
 /** A scene's results. `k` is a tensor's name, or 0 for x, 1 for the first step's result and so on. */
 export interface Run<Written = SceneJSON> {

@@ -72,9 +72,10 @@ impl ModelHandle {
         to_js_in_bulk(report)
     }
 
+    /// With no module, the whole model.
     #[wasm_bindgen(js_name = openModule)]
-    pub fn open_module(&self, module: &str) -> Result<Ts<Opened>> {
-        to_js_in_bulk(Analysis::new(&self.model).open_module(module)?)
+    pub fn open_module(&self, module: Option<String>) -> Result<Ts<Opened>> {
+        to_js_in_bulk(Analysis::new(&self.model).open_module(module.as_deref())?)
     }
 
     /// Looks up the cells of these values, for `cells` to give.

@@ -211,11 +211,18 @@ impl<'m> Analysis<'m> {
     }
 
     /// A module's nodes as one graph. Those that only work out options are left out, and the result
-    /// of one that has no steps becomes an input.
-    pub fn open_module(&self, module: &str) -> Result<Opened> {
+    /// of one that has no steps becomes an input. With no module it is the whole model, and then such
+    /// a node is refused, since the gradients before it would be wrong.
+    pub fn open_module(&self, module: Option<&str>) -> Result<Opened> {
+        let unfed = self.open_inputs.iter().find(|need| self.facts.signature(&need.name).is_none());
+        if let (None, Some(need)) = (module, unfed) {
+            refuse!("the shape of the input {:.80} is not known yet", need.name);
+        }
         let nodes = &self.model.graph.node;
-        let is_inside =
-            nodes.iter().map(|node| node.modules().iter().any(|own| own == module)).collect_vec();
+        let holds = |node: &Node| {
+            module.is_none_or(|module| node.modules().iter().any(|own| own == module))
+        };
+        let is_inside = nodes.iter().map(holds).collect_vec();
         let (mut wanted, mut chosen) = (BTreeSet::new(), vec![]);
         for i in self.links.running_order().into_iter().rev().filter(|&i| is_inside[i]) {
             for (output, value) in nodes[i].output.iter().enumerate().rev() {
@@ -226,20 +233,32 @@ impl<'m> Analysis<'m> {
                     continue;
                 }
                 let alone = self.drafted_under(Rules::Default, &nodes[i], output);
-                if alone.and_then(|alone| Plan::new(&alone.scene)).is_ok() {
-                    let count = nodes[i].operator().map_or(0, |operator| operator.tensor_count());
-                    wanted.extend(nodes[i].input.iter().take(count));
-                    chosen.push((&nodes[i], output));
+                match alone.and_then(|alone| Plan::new(&alone.scene)) {
+                    Ok(_) => {
+                        let count = nodes[i].operator().map_or(0, |own| own.tensor_count());
+                        wanted.extend(nodes[i].input.iter().take(count));
+                        chosen.push((&nodes[i], output));
+                    }
+                    Err(error) if module.is_none() => {
+                        refuse!(as Unmodelled, "the model cannot open whole, because its {:.40} that gives {value:.80} has no steps: {}", nodes[i].op_type, error.reason())
+                    }
+                    Err(_) => {}
                 }
             }
         }
         if chosen.is_empty() {
-            refuse!("no node of {module:.80} can be opened yet");
+            refuse!("no node of {:.80} can be opened yet", module.unwrap_or("the model"));
         }
         let mut draft = Draft::new(&self.facts, self.model.opset, Rules::Default);
+        let mut inputs = self.model.graph.input.iter().map(|input| &input.name);
+        if let Some(first) =
+            inputs.find(|name| module.is_none() && wanted.contains(name) && !self.is_weight(name))
+        {
+            draft.read(first, None);
+        }
         for (node, output) in chosen.into_iter().rev() {
-            let within =
-                node.modules().pop().filter(|own| own != module).map(|own| format!("{own}."));
+            let within = node.modules().pop().filter(|own| Some(&own[..]) != module);
+            let within = within.map(|own| format!("{own}."));
             let name = format!("{}{}", within.unwrap_or_default(), node.op_type.to_lowercase());
             draft.add(node, output, Some(&name))?;
         }

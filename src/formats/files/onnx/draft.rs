@@ -80,6 +80,8 @@ pub struct Draft<'a> {
     results: Vec<[String; 2]>,
     /// From the model's names to the scene's.
     names: BTreeMap<String, String>,
+    /// The names that are taken, each with the last number that has been put after it.
+    taken: BTreeMap<String, usize>,
 }
 
 impl<'a> Draft<'a> {
@@ -93,6 +95,7 @@ impl<'a> Draft<'a> {
             inputs: vec![],
             results: vec![],
             names: BTreeMap::new(),
+            taken: ["x", "y"].map(|name| (name.into(), 1)).into(),
         }
     }
 
@@ -104,7 +107,7 @@ impl<'a> Draft<'a> {
         let Translation { steps, constants } = self.for_its_row(node)?.translate(output, under)?;
         let is_read = |value| steps.iter().any(|(_, inputs)| inputs.contains(&value));
         for (_, value) in node.input.iter().enumerate().filter(|&(i, _)| is_read(Value::Input(i))) {
-            self.read(value, &steps[0].0);
+            self.read(value, Some(&steps[0].0));
         }
         let mut constant_names = BTreeMap::new();
         for (i, (name, constant)) in constants.into_iter().enumerate() {
@@ -151,8 +154,8 @@ impl<'a> Draft<'a> {
         })
     }
 
-    /// Makes a value an input, unless a step has made it.
-    fn read(&mut self, value: &str, reader: &Step) {
+    /// Makes a value an input, unless a step has made it. The first is x.
+    pub fn read(&mut self, value: &str, reader: Option<&Step>) {
         let Some(of) = self.facts.signature(value).filter(|_| !self.names.contains_key(value))
         else {
             return;
@@ -165,7 +168,7 @@ impl<'a> Draft<'a> {
         };
         let [low, high] = match reader {
             _ if of.dtype == DType::Bool => [0, 2],
-            Step::OneHot(options) => [0, options.depth.0.clamp(1, 127)],
+            Some(Step::OneHot(options)) => [0, options.depth.0.clamp(1, 127)],
             _ if of.dtype.is_float() => [-1, 1],
             // Of all integers, only 0 is sure to be a valid index.
             _ => [0, if self.rules == Rules::Default { 1 } else { 10 }],
@@ -193,13 +196,7 @@ impl<'a> Draft<'a> {
         self.names.insert(value.into(), name);
     }
 
-    fn free_name(&self, wanted: &str) -> String {
-        let used = self
-            .tensors
-            .iter()
-            .map(|(name, _)| name)
-            .chain(self.results.iter().map(|[name, _]| name));
-        let taken = used.cloned().chain(["x".into(), "y".into()]).collect_vec();
+    fn free_name(&mut self, wanted: &str) -> String {
         let is_usual =
             |name: &str| name.strip_prefix('h').is_some_and(|rest| rest.parse::<u32>().is_ok());
         let wanted = if check_name(wanted, &[]).is_err() || is_usual(wanted) {
@@ -207,9 +204,14 @@ impl<'a> Draft<'a> {
         } else {
             wanted.into()
         };
-        let numbered = (2..).map(|count| format!("{wanted}_{count}"));
-        let mut names = [wanted.clone()].into_iter().chain(numbered);
-        names.find(|name| !taken.contains(name)).expect("there is no end to them")
+        let mut name = wanted.clone();
+        while self.taken.contains_key(&name) {
+            let count = self.taken.entry(wanted.clone()).or_default();
+            *count += 1;
+            name = format!("{wanted}_{count}");
+        }
+        self.taken.insert(name.clone(), 1);
+        name
     }
 
     pub fn finish(self) -> Result<Opened> {

@@ -204,7 +204,7 @@ fn weights_in_a_missing_file_are_needed_and_never_made_up() {
     };
     assert_eq!(model.missing_files(), ["w.bin", "c.bin", "if.bin"]);
     assert_eq!(needs(&model), ["value w", "value w", "value c", "", ""]);
-    let refused = Analysis::new(&model).open_module("layer").err().unwrap();
+    let refused = Analysis::new(&model).open_module(Some("layer")).err().unwrap();
     assert_eq!(refused.reason(), "w is in w.bin, which has not been given");
 
     model.feed_value("w", Tensor::from_vec(&[2], vec![1_i64, 2]).unwrap()).unwrap();
@@ -469,4 +469,32 @@ fn an_attribute_is_read_by_its_recorded_type() {
     let report = model(13, vec![node("Softmax", &["x"], "y", vec![zero])], vec![stored("x", &[1])])
         .report(WITH_CELLS);
     assert_eq!(report.nodes[0].problem.as_deref(), Some("axis takes numbers"));
+}
+
+#[test]
+fn a_model_opens_whole_unless_a_node_on_the_way_has_no_steps() {
+    let whole = |middle: &str| {
+        let nodes = vec![
+            node("Mul", &["w", "in"], "a", vec![]),
+            node(middle, &["a"], "b", vec![]),
+            node("Neg", &["b"], "c", vec![]),
+        ];
+        let mut model = model(13, nodes, vec![stored("w", &[2, -3])]);
+        let named = |name: &str| vec![ValueInfo { name: name.into(), r#type: None }];
+        (model.graph.input, model.graph.output) = (named("in"), named("c"));
+        for fed in ["in", "b"] {
+            model.feed_shape(fed, Signature::new(DType::Int64, [2])).unwrap();
+        }
+        Analysis::new(&model).open_module(None)
+    };
+    let opened = whole("Abs").unwrap();
+    assert_eq!(opened.inputs, [["x", "in"], ["w", "w"]]);
+    let cells = |value: &str| {
+        Tensor::from_vec(&[2], if value == "w" { vec![2_i64, -3] } else { vec![5, 7] }).ok()
+    };
+    assert_eq!(
+        opened.run_on(&cells).unwrap().value(3).unwrap().to_vec::<i64>().unwrap(),
+        [-10, -21]
+    );
+    assert!(whole("Det").err().unwrap().reason().contains("its Det that gives b"));
 }
