@@ -4,7 +4,7 @@ import type { CellJSON } from "./types.js";
 /** A number in a form that JSON keeps exactly. */
 export function cellToJSON(cell: number | bigint): CellJSON {
   if (typeof cell === "bigint")
-    return Number.isSafeInteger(Number(cell)) ? Number(cell) : `${cell}`;
+    return -(2n ** 53n) <= cell && cell <= 2n ** 53n ? Number(cell) : `${cell}`;
   if (Number.isFinite(cell)) return cell;
   return Number.isNaN(cell) ? "nan" : cell > 0 ? "inf" : "-inf";
 }
