@@ -158,7 +158,9 @@ pub fn members(path: &str) -> Result<Vec<python::Call>> {
         return Ok(catalog::CATALOG.packages.iter().map(module).collect());
     }
     let (first, rest) = path.split_at(path.find('.').unwrap_or(path.len()));
-    let usual = catalog::CATALOG.usual.iter().find(|(name, _)| *name == first);
+    // The module tqdm has the name that code usually gives its class.
+    let is_module = catalog::CATALOG.packages.iter().any(|(name, _)| *name == first);
+    let usual = catalog::CATALOG.usual.iter().find(|(name, _)| *name == first && !is_module);
     let path = format!("{}{rest}", usual.map_or(first, |(_, module)| module));
     let mut machine = PREPARED.with_borrow(Machine::clone);
     machine.members(&path).map_err(|stop| machine.report(*stop))
