@@ -36,10 +36,13 @@ class ndarray(AnyArray):
     def _check_concrete(self) -> None:
         tracing.check_concrete(self)
 
+    def _moved(self, y: Any) -> Any:
+        return result(y, self) if self.weak_type else y
+
     def _check_printable(self) -> None:
         self._check_concrete()
         if tracing.differentiating and graph.history(self) is not None:
-            refuse("inside grad this is a tracer, and Tilescope has no model of how that prints")
+            refuse("inside grad this is a tracer, and Tilescope has no model of one as a value")
 
     def __str__(self) -> str:
         self._check_printable()
@@ -47,12 +50,12 @@ class ndarray(AnyArray):
 
     def __repr__(self) -> str:
         self._check_printable()
-        extras = [
-            *printing.shape_extras(self)[: size_of(self) == 0],
-            f"dtype={self._type}",
-            *["weak_type=True"] * self.weak_type,
-        ]
-        return printing.call_text(self, "Array", extras, ",")
+        cells = printing.cells_text(self, ", ", "Array(", ",")
+        cells += f", shape={self._shape}" * (size_of(self) == 0)
+        extras = f"dtype={self._type}" + ", weak_type=True" * self.weak_type
+        # Where NumPy would start a new line, JAX only indents.
+        is_long = len(cells) - cells.rfind("\n") + len(extras) + 3 > printing.OPTIONS["linewidth"]
+        return f"Array({cells},{' ' * (6 if is_long else 1)}{extras})"
 
     def __float__(self) -> float:
         self._check_printable()
@@ -68,6 +71,7 @@ class ndarray(AnyArray):
         raise TypeError("JAX's arrays cannot be changed in place; write x = x.at[i].set(value)")
 
     def block_until_ready(self) -> Any:
+        self._check_printable()
         return self
 
 
@@ -98,8 +102,12 @@ def result(y: Any, *operands: Any) -> Any:
         (category(own._type if isinstance(own, Array) else usual(type(own))), not _is_weak(own))
         for own in operands
     ]
-    if levels and not max(levels)[1] and y._type != "bool":
-        y.weak_type = True
+    if not levels or max(levels)[1] or y.weak_type:
+        return y
+    # A call that changes nothing may give back its operand.
+    if any(own is y for own in operands):
+        y = graph.alias(y, ndarray, "copy")
+    y.weak_type = True
     return y
 
 
@@ -127,6 +135,11 @@ def array_of(data: Any, name: str | None = None) -> Any:
     return data_of(data, name)
 
 
+def _yields(operand: Any) -> bool:
+    """Whether it is an array that takes the type of its neighbours."""
+    return isinstance(operand, Array) and operand.weak_type and operand._type != "bool"
+
+
 def operands(*given: Any) -> list[Any]:
     found = [own if is_number(own) else array_of(own) for own in given]
     if all(is_number(own) for own in found):
@@ -134,20 +147,12 @@ def operands(*given: Any) -> list[Any]:
             graph.label(literal(ndarray, usual(highest(found)), (), found[:1], None), "constant"),
             *found,
         )
-    elif any(isinstance(own, Array) and own.weak_type for own in found):
+    elif any(_yields(own) for own in found):
         name = graph.common_type(
             ndarray,
-            [
-                (0.0 if own._type in FLOATS else 0)
-                if isinstance(own, Array) and own.weak_type
-                else own
-                for own in found[:256]
-            ],
+            [(0.0 if own._type in FLOATS else 0) if _yields(own) else own for own in found[:256]],
         )
-        found = [
-            result(cast(own, name), own) if isinstance(own, Array) and own.weak_type else own
-            for own in found
-        ]
+        found = [result(cast(own, name), own) if _yields(own) else own for own in found]
     return found
 
 
@@ -179,6 +184,23 @@ def _part(part: Any) -> Any:
     return part
 
 
+def _is_truth_value(part: Any) -> bool:
+    return isinstance(part, bool) or (
+        isinstance(part, Array) and not part._rank and part._type == "bool"
+    )
+
+
+def _is_window(part: Any) -> bool:
+    """Whether JAX can read this part with a dynamic slice."""
+    if isinstance(part, slice):
+        return part.step in (None, 1, -1)
+    return not _is_truth_value(part) and not (isinstance(part, Array) and part._rank)
+
+
+def _is_static(part: Any) -> bool:
+    return not isinstance(part, (Array, bool))
+
+
 class _At:
     def __init__(self, x: Any, parts: Any = None) -> None:
         self._x, self._parts = x, parts
@@ -186,18 +208,24 @@ class _At:
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, list):
             raise TypeError("JAX takes no list as a whole subscript; put jnp.array() around it")
-        return _At(
-            self._x,
-            tuple([_part(part) for part in key]) if isinstance(key, tuple) else (_part(key),),
-        )
+        parts = tuple([_part(part) for part in key]) if isinstance(key, tuple) else (_part(key),)
+        if len(parts) > 1 and any(_is_truth_value(part) for part in parts):
+            refuse(
+                "JAX places the axis of a True or False in its own way, of which Tilescope has no model"
+            )
+        return _At(self._x, parts)
 
     def get(self, *, mode: str | None = None, fill_value: Any = None) -> Any:
         if mode not in (None, "clip", "fill", "drop", "promise_in_bounds"):
             raise ValueError(f"there is no mode {mode!r}")
         y, is_inside = indexing.select(self._x, self._parts, True)
-        if is_inside is None or mode == "clip":
+        if (
+            is_inside is None
+            or mode == "clip"
+            or (mode is None and all(map(_is_window, self._parts)))
+        ):
             return y
-        # An index outside reads the nearest cell, but passes it no gradient.
+        # In a gather, an index outside reads the nearest cell, but passes it no gradient.
         outside = (
             detached(y)
             if mode in (None, "promise_in_bounds")
@@ -205,14 +233,22 @@ class _At:
             if fill_value is None
             else fill_value
         )
-        return apply("where", is_inside, y, outside)
+        return self._x._moved(apply("where", is_inside, y, outside))
 
-    def _updated(self, values: Any, combine: str) -> Any:
-        x = self._x
-        offsets = indexing.offsets_at(
-            graph.made(ndarray, "bool", x._shape, [0], None), self._parts, True
-        )
-        value = data_of(values)
+    def _updated(self, values: Any, combine: str, mode: str | None) -> Any:
+        if mode not in (None, "clip", "fill", "drop", "promise_in_bounds"):
+            raise ValueError(f"there is no mode {mode!r}")
+        x, value = self._x, data_of(values)
+        frame = graph.made(ndarray, "bool", x._shape, [0], None)
+        offsets = indexing.offsets_at(frame, self._parts, True)
+        if mode == "clip":
+            offsets = graph.frozen(indexing.select(graph.offsets(frame), self._parts, True)[0])
+        if not size_of(offsets):
+            return x
+        if value._rank > offsets._rank:
+            raise ValueError(
+                f"a value of shape {value._shape} does not fit cells of shape {offsets._shape}"
+            )
         if graph.common_type(ndarray, operands(x, value)) != x._type and x._type not in FLOATS:
             refuse(f"Tilescope has no model of writing {value._type} into {x._type}; cast it first")
         written = (
@@ -220,25 +256,47 @@ class _At:
             if is_number(values)
             else indexing.fitted(cast(value, x._type), offsets._shape)
         )
-        return graph.step("scatter", (x, offsets, written), {"combine": combine})
+        # Without index arrays, JAX knows that no cell is written twice.
+        if combine == "mul" and x._type in FLOATS and all(map(_is_static, self._parts)):
+            combine, written = "set", apply("mul", self.get(), written)
+        return x._moved(graph.step("scatter", (x, offsets, written), {"combine": combine}))
 
-    def set(self, values: Any) -> Any:
-        return self._updated(values, "set")
+    def set(self, values: Any, *, mode: str | None = None) -> Any:
+        return self._updated(values, "set", mode)
 
-    def add(self, values: Any) -> Any:
-        return self._updated(values, "add")
+    def add(self, values: Any, *, mode: str | None = None) -> Any:
+        return self._updated(values, "add", mode)
 
-    def subtract(self, values: Any) -> Any:
-        return self._updated(-data_of(values), "add")
+    def subtract(self, values: Any, *, mode: str | None = None) -> Any:
+        if self._x._type == "bool":
+            refuse("Tilescope has no model of subtracting from truth values")
+        value = data_of(values)
+        common = graph.common_type(ndarray, operands(self._x, value))
+        return self._updated(-cast(value, common), "add", mode)
 
-    def multiply(self, values: Any) -> Any:
-        return self._updated(values, "mul")
+    def multiply(self, values: Any, *, mode: str | None = None) -> Any:
+        return self._updated(values, "mul", mode)
 
-    def min(self, values: Any) -> Any:
-        return self._updated(values, "min")
+    def min(self, values: Any, *, mode: str | None = None) -> Any:
+        return self._updated(values, "min", mode)
 
-    def max(self, values: Any) -> Any:
-        return self._updated(values, "max")
+    def max(self, values: Any, *, mode: str | None = None) -> Any:
+        return self._updated(values, "max", mode)
+
+    def _factors(self, values: Any) -> Any:
+        ones = graph.made(ndarray, self._x._type, self._x._shape, [1], "ones")
+        return _At(ones, self._parts).multiply(values)
+
+    def divide(self, values: Any) -> Any:
+        return self._x / self._factors(values)
+
+    def power(self, values: Any) -> Any:
+        return self._x ** self._factors(values)
+
+    def apply(self, func: Any) -> Any:
+        if not all(map(_is_window, self._parts)):
+            refuse("apply is modelled only for a subscript of numbers and slices")
+        return self.set(func(self.get()))
 
     def __getattr__(self, name: str) -> Any:
         refuse(f".at[].{name} is not known here")
@@ -246,3 +304,22 @@ class _At:
 
 def detached(x: Any) -> Any:
     return graph.alias(x, ndarray, "detached")
+
+
+def as_array(y: Any) -> Any:
+    return y
+
+
+def floats_name(name: str) -> str:
+    """The type of a mean of cells of this type."""
+    return name if name in FLOATS else "float64" if "64" in name else "float32"
+
+
+def floats(data: Any) -> Any:
+    x = array_of(data)
+    return x if x._type in FLOATS else cast(x, floats_name(x._type))
+
+
+def joined(parts: list[Any], axis: Any) -> Any:
+    parts = operands(*parts) if parts else parts
+    return result(shapes.concat(parts, axis), *parts)

@@ -8,7 +8,7 @@ from frameworks.jax import trees
 from frameworks.jax.arrays import array_of, ndarray, operands
 from frameworks.jax.random import Key
 from frameworks.jax.transforms import _stacked, _tracer, vmap
-from frameworks.shared.arrays import cast, refuse
+from frameworks.shared.arrays import cast, category, refuse
 from frameworks.shared.tracing import Traced, differentiating
 
 
@@ -58,7 +58,8 @@ def scan(
             new, row = f(carry, trees.map(lambda x, i=i: _tracer(x[i]), xs))
             carry = _carried(carry, new)
             rows.append(row)
-    return carry, trees.map(lambda *leaves: _stacked(0, *leaves), *rows[:: -1 if reverse else 1])
+    ys = trees.map(lambda *leaves: _stacked(0, *leaves), *rows)
+    return carry, trees.map(lambda y: y[::-1], ys) if reverse else ys
 
 
 def fori_loop(lower: int, upper: int, body_fun: Any, init_val: Any) -> Any:
@@ -85,6 +86,20 @@ def cond(pred: Data, true_fun: Any, false_fun: Any, *operands: Any) -> Any:
         given = trees.map(_tracer, operands)
         then, otherwise = true_fun(*given), false_fun(*given)
     return _carried(otherwise, then) if _truth(pred) else _carried(then, otherwise)
+
+
+def switch(index: Data, branches: Any, *operands: Any) -> Any:
+    """An index outside takes the nearest branch."""
+    place = array_of(index)
+    if place._rank or category(place._type) != 1 or not len(branches):
+        raise TypeError("switch takes one whole number, and at least one branch")
+    with Traced("switch", ndarray):
+        given = trees.map(_tracer, operands)
+        results = [branch(*given) for branch in branches]
+    chosen = results[min(max(place._number(), 0), len(results) - 1)]
+    for other in results:
+        chosen = _carried(other, chosen)
+    return chosen
 
 
 def map(f: Any, xs: Any) -> Any:

@@ -1,5 +1,6 @@
 """`jax.image`."""
 
+import math
 from typing import Any
 
 from frameworks import graph
@@ -16,6 +17,10 @@ def resize(image: Data, shape: Ints, method: str, antialias: Flag = True) -> Any
         refuse(f"a resize here is nearest or linear, not {method!r}")
     if method == "nearest":
         return graph.step("resize", (x,), {"shape": sizes, "mode": "nearest"})
+    if not all(map(math.isfinite, graph.cells(x))):
+        refuse(
+            "JAX weighs every cell of an axis, so an infinity or a NaN spreads as it does in no step"
+        )
     if antialias and any(size < length for size, length in zip(sizes, x._shape, strict=False)):
         refuse("JAX blurs as it shrinks, which no step does; pass antialias=False")
     return graph.step(

@@ -102,9 +102,15 @@ max, min, eq, ne, lt, le, gt, ge = [
 
 
 def pow(x: Data, y: Data) -> Any:
-    if array_of(y)._type not in FLOATS:
-        y = array_of(y, array_of(x)._type)
-    return _pairwise("pow", FLOATS)(x, y)
+    if category(array_of(y)._type) == 1:
+        _alike("pow", FLOATS, x, array_of(y, array_of(x)._type))
+    else:
+        _alike("pow", FLOATS, x, y)
+    return array_of(x) ** y
+
+
+def integer_pow(x: Data, y: int) -> Any:
+    return _alike("integer_pow", _NUMBERS, x)[0] ** y
 
 
 def _one_shape(name: str, x: Any, *others: Any) -> None:
@@ -115,14 +121,16 @@ def _one_shape(name: str, x: Any, *others: Any) -> None:
 def clamp(min: Data, x: Data, max: Data) -> Any:
     low, own, high = _alike("clamp", TYPES, min, array_of(x), max)
     _one_shape("clamp", own, low, high)
-    # No gradient passes on a bound.
-    is_on_a_bound = apply("or", apply("equal", own, low), apply("equal", own, high))
-    y = apply("clamp", own, low, high)
-    return (
-        apply("where", is_on_a_bound, detached(y), y)
-        if own._type in FLOATS and True in graph.cells(is_on_a_bound)
-        else y
-    )
+    y = result(apply("clamp", own, low, high), low, own, high)
+    if own._type not in FLOATS:
+        return y
+    # A gradient passes only where an operand strictly wins, so none does on a bound.
+    cell, least, most = [graph.frozen(array_of(part, own._type)) for part in (own, low, high)]
+    if False not in graph.cells((least < most) & (cell == cell) & (cell != least) & (cell != most)):
+        return y
+    chosen = apply("where", cell > most, high, detached(y))
+    chosen = apply("where", (cell < least) & (least < most), low, chosen)
+    return y._moved(apply("where", (least < cell) & (cell < most), own, chosen))
 
 
 def select(pred: Data, on_true: Data, on_false: Data) -> Any:
@@ -158,13 +166,15 @@ def _axes(rank: int, given: Any) -> list[int]:
 def _reducing(op: str, types: Any) -> Any:
     def call(operand: Data, axes: Ints) -> Any:
         (x,) = _alike(op, types, array_of(operand))
-        return cast(statistics.reduce(op, x, _axes(x._rank, axes)), x._type)
+        return x._moved(cast(statistics.reduce(op, x, _axes(x._rank, axes)), x._type))
 
     return call
 
 
 def _locating(op: str) -> Any:
     def call(operand: Data, axis: int, index_dtype: Type) -> Any:
+        if category(type_name(index_dtype)) != 1:
+            raise TypeError(f"an index is an integer, not {type_name(index_dtype)}")
         x = array_of(operand)
         return cast(statistics.locate(op, x, _axes(x._rank, [axis])[0]), type_name(index_dtype))
 
@@ -174,7 +184,7 @@ def _locating(op: str) -> Any:
 def _scanning(op: str) -> Any:
     def call(operand: Data, axis: int = 0, reverse: Flag = False) -> Any:
         (x,) = _alike(op, _NUMBERS, array_of(operand))
-        return cast(statistics.scan(op, x, _axes(x._rank, [axis])[0], reverse), x._type)
+        return x._moved(cast(statistics.scan(op, x, _axes(x._rank, [axis])[0], reverse), x._type))
 
     return call
 
@@ -189,7 +199,8 @@ cumsum, cumprod = map(_scanning, ("cumsum", "cumprod"))
 def sort(operand: Data, dimension: int = -1, is_stable: Flag = True) -> Any:
     if isinstance(operand, (list, tuple)):
         refuse("lax.sort takes one array here")
-    return selection.sort("sort", array_of(operand), dimension)
+    x = array_of(operand)
+    return x._moved(selection.sort("sort", x, dimension))
 
 
 def top_k(operand: Data, k: int) -> Any:
@@ -206,7 +217,24 @@ def dot(lhs: Data, rhs: Data) -> Any:
         raise ValueError("lax.dot takes vectors and matrices")
     if a._type != b._type:
         refuse("Tilescope has no model of lax.dot for two types")
-    return products.matmul(a, b)
+    return a @ b
+
+
+def dot_general(lhs: Data, rhs: Data, dimension_numbers: Any) -> Any:
+    a, b = array_of(lhs), array_of(rhs)
+    if a._type != b._type:
+        refuse("Tilescope has no model of lax.dot_general for two types")
+    (summed, partners), (batch, others) = dimension_numbers
+    of_a, of_b = _axes(a._rank, [*batch, *summed]), _axes(b._rank, [*others, *partners])
+    if len(batch) != len(others) or [a._shape[i] for i in of_a] != [b._shape[i] for i in of_b]:
+        raise TypeError(f"these dimension_numbers do not fit shapes {a._shape} and {b._shape}")
+    first = "abcdefgh"[: a._rank]
+    second = "".join(
+        [first[of_a[of_b.index(i)]] if i in of_b else "ijklmnop"[i] for i in range(b._rank)]
+    )
+    free = [letter for letter in first + second if (letter in first) != (letter in second)]
+    kept = "".join([first[i] for i in batch] + free)
+    return result(products.einsum(f"{first},{second}->{kept}", (a, b)), a, b)
 
 
 def full(shape: Ints, fill_value: Data, dtype: Type = None) -> Any:
@@ -222,11 +250,13 @@ def full(shape: Ints, fill_value: Data, dtype: Type = None) -> Any:
 
 
 def full_like(x: Data, fill_value: Data, dtype: Type = None, shape: Ints = None) -> Any:
-    return full(
-        array_of(x)._shape if shape is None else shape,
+    model = array_of(x)
+    y = full(
+        model._shape if shape is None else shape,
         fill_value,
-        array_of(x).dtype if dtype is None else dtype,
+        model.dtype if dtype is None else dtype,
     )
+    return model._moved(y) if dtype is None else y
 
 
 def reshape(operand: Data, new_sizes: Ints) -> Any:
@@ -248,17 +278,28 @@ def squeeze(array: Data, dimensions: Ints) -> Any:
     return shapes.squeeze(array_of(array), _listed(dimensions))
 
 
+def broadcast_in_dim(operand: Data, shape: Ints, broadcast_dimensions: Ints) -> Any:
+    x, sizes = array_of(operand), _listed(shape)
+    places = _axes(len(sizes), broadcast_dimensions)
+    if len(places) != x._rank or places != sorted(places):
+        refuse("broadcast_dimensions are a rising place for each axis here")
+    return shapes.broadcast(
+        shapes.unsqueeze(x, [i for i in range(len(sizes)) if i not in places]), sizes
+    )
+
+
 def rev(operand: Data, dimensions: Ints) -> Any:
     return shapes.flip(array_of(operand), _axes(array_of(operand)._rank, dimensions))
 
 
 def concatenate(operands: Any, dimension: int) -> Any:
     parts = _alike("concatenate", TYPES, *[array_of(part) for part in operands])
-    return shapes.concat(parts, _axes(parts[0]._rank, [dimension])[0])
+    return result(shapes.concat(parts, _axes(parts[0]._rank, [dimension])[0]), *parts)
 
 
 def stack(operands: Any, axis: int = 0) -> Any:
-    return shapes.stack(_alike("stack", TYPES, *[array_of(part) for part in operands]), axis)
+    parts = _alike("stack", TYPES, *[array_of(part) for part in operands])
+    return result(shapes.stack(parts, axis), *parts)
 
 
 def split(operand: Data, sizes: Ints, axis: int = 0) -> Any:
@@ -307,6 +348,18 @@ def dynamic_slice(operand: Data, start_indices: Any, slice_sizes: Ints) -> Any:
     )
 
 
+def dynamic_slice_in_dim(operand: Data, start_index: Data, slice_size: int, axis: int = 0) -> Any:
+    x = array_of(operand)
+    starts, sizes = [0] * x._rank, list(x._shape)
+    starts[axis], sizes[axis] = start_index, slice_size
+    return dynamic_slice(x, starts, sizes)
+
+
+def dynamic_index_in_dim(operand: Data, index: Data, axis: int = 0, keepdims: Flag = True) -> Any:
+    y = dynamic_slice_in_dim(operand, index, 1, axis)
+    return y if keepdims else shapes.squeeze(y, axis)
+
+
 def dynamic_update_slice(operand: Data, update: Data, start_indices: Any) -> Any:
     x, new = _alike("dynamic_update_slice", TYPES, array_of(operand), array_of(update))
     offsets = shapes.sliced(
@@ -317,6 +370,12 @@ def dynamic_update_slice(operand: Data, update: Data, start_indices: Any) -> Any
 
 def pad(operand: Data, padding_value: Data, padding_config: Any) -> Any:
     x, value = _alike("pad", TYPES, array_of(operand), padding_value)
+    return result(_padded(x, value, padding_config), x, value)
+
+
+def _padded(x: Any, value: Any, padding_config: Any) -> Any:
+    if any(isinstance(axis, list) for axis in padding_config):
+        raise TypeError("the amounts of each axis are a tuple, not a list")
     config = [wholes(axis) for axis in padding_config]
     if (
         len(config) != x._rank

@@ -5,14 +5,18 @@ from typing import Any
 
 from frameworks import graph
 from frameworks.hints import Data, Flag, Ints, Type
-from frameworks.jax.arrays import array_of, result, type_name, usual
+from frameworks.jax.arrays import array_of, floats, result, type_name, usual
 from frameworks.shared import layers, products, selection, shapes, statistics
-from frameworks.shared.arrays import FLOAT_LIMITS, FLOATS, apply, cast, cellwise, refuse, widened
-
-
-def _floats(data: Any) -> Any:
-    x = array_of(data)
-    return x if x._type in FLOATS else cast(x, "float64" if "64" in x._type else "float32")
+from frameworks.shared.arrays import (
+    FLOAT_LIMITS,
+    FLOATS,
+    SIGNED,
+    apply,
+    cast,
+    cellwise,
+    refuse,
+    widened,
+)
 
 
 def _only_floats(data: Any) -> Any:
@@ -28,11 +32,43 @@ def identity(x: Data) -> Any:
 
 def relu(x: Data) -> Any:
     own = array_of(x)
-    return result(apply("relu", cast(own, usual(int) if own._type == "bool" else None)), own)
+    return result(apply("relu", cast(own, usual(int) if own._type == "bool" else None)), own, 0)
+
+
+def _beside_a_float(work: Any, data: Any) -> Any:
+    """Its formula has a plain float, so an integer gives a weak result."""
+    x = array_of(data)
+    return result(work(x if x._type in FLOATS else cast(x, usual(float))), x, 0.0)
 
 
 def relu6(x: Data) -> Any:
-    return layers.relu6(relu(x))
+    return _beside_a_float(layers.relu6, x)
+
+
+def hard_tanh(x: Data) -> Any:
+    own = array_of(x)
+    if own._type not in FLOATS + SIGNED:
+        refuse(f"Tilescope has no model of JAX's hard_tanh for {own._type}")
+    return result(apply("where", own > 1, 1, apply("where", own < -1, -1, own)), own)
+
+
+def hard_sigmoid(x: Data) -> Any:
+    return relu6(array_of(x) + 3.0) / 6.0
+
+
+def hard_silu(x: Data) -> Any:
+    return array_of(x) * hard_sigmoid(x)
+
+
+hard_swish = hard_silu
+
+
+def soft_sign(x: Data) -> Any:
+    return array_of(x) / (abs(array_of(x)) + 1)
+
+
+def mish(x: Data) -> Any:
+    return array_of(x) * tanh(softplus(x))
 
 
 def sigmoid(x: Data) -> Any:
@@ -44,42 +80,51 @@ def tanh(x: Data, /) -> Any:
 
 
 def silu(x: Data) -> Any:
-    return apply("silu", _only_floats(x))
+    return result(apply("silu", _only_floats(x)), array_of(x))
 
 
 swish = silu
 
 
 def softplus(x: Data) -> Any:
-    return apply("softplus", _floats(x))
+    return result(apply("softplus", floats(x)), array_of(x), 0)
 
 
 def log_sigmoid(x: Data) -> Any:
-    return layers.log_sigmoid(_floats(x))
+    return -softplus(-array_of(x))
 
 
 def gelu(x: Data, approximate: Flag = True) -> Any:
-    return cellwise("gelu", (_floats(x),), {"approximate": bool(approximate)})
+    own = floats(x)
+    if approximate and own._type == "float16" and any(abs(cell) > 100 for cell in graph.cells(own)):
+        refuse(
+            "JAX's slope of gelu overflows for so large a float16, of which Tilescope has no model"
+        )
+    return cellwise("gelu", (own,), {"approximate": bool(approximate)})
 
 
 def leaky_relu(x: Data, negative_slope: float = 0.01) -> Any:
-    return layers.leaky_relu(array_of(x), negative_slope, "greater_equal")
+    return _beside_a_float(lambda own: layers.leaky_relu(own, negative_slope, "greater_equal"), x)
 
 
 def elu(x: Data, alpha: float = 1.0) -> Any:
-    return layers.elu(_floats(x), alpha)
+    return _beside_a_float(lambda own: layers.elu(own, alpha), x)
+
+
+def celu(x: Data, alpha: float = 1.0) -> Any:
+    return _beside_a_float(lambda own: layers.elu(own, alpha, alpha), x)
 
 
 def selu(x: Data) -> Any:
-    return layers.selu(_floats(x))
+    return _beside_a_float(layers.selu, x)
 
 
 def glu(x: Data, axis: int = -1) -> Any:
-    return layers.glu(_only_floats(x), axis)
+    return result(layers.glu(_only_floats(x), axis), array_of(x))
 
 
 def _shares(op: str, data: Any, axis: Any, where: Any) -> Any:
-    x = _floats(data)
+    x = floats(data)
     if array_of(data)._type not in FLOATS and array_of(data)._type[0] in "bu":
         refuse(f"Tilescope has no model of JAX's {op} for {array_of(data)._type}")
     if where is None:
@@ -99,7 +144,7 @@ def log_softmax(x: Data, axis: Ints = -1, where: Data = None) -> Any:
 
 
 def logsumexp(a: Data, axis: Ints = None, b: None = None, keepdims: Flag = False) -> Any:
-    return statistics.reduce("logsumexp", _floats(a), axis, keepdims)
+    return statistics.reduce("logsumexp", floats(a), axis, keepdims)
 
 
 def one_hot(x: Data, num_classes: int, *, dtype: Type = None, axis: int = -1) -> Any:
@@ -110,21 +155,48 @@ def one_hot(x: Data, num_classes: int, *, dtype: Type = None, axis: int = -1) ->
     )
 
 
-def standardize(
-    x: Data, axis: Ints = -1, mean: Data = None, variance: Data = None, epsilon: float = 1e-05
-) -> Any:
-    own = _floats(x)
-    if mean is None and variance is None:
-        return layers.normalize(
-            own, shapes.axes_in(own._rank, axis) if axis is None else axis, epsilon
+def _check_spread(x: Any, axis: Any, epsilon: float) -> None:
+    """JAX takes the variance as the mean square less the squared mean, which may cancel."""
+    cells = widened(graph.frozen(x))
+    spreads = graph.cells(statistics.variance(cells, axis, False))
+    means = graph.cells(statistics.reduce("mean", cells, axis))
+    limit = {"float32": 1e3, "float64": 1e9}.get(x._type, 16)
+    if any(
+        spread and mean * mean > limit * (spread + epsilon)
+        for mean, spread in zip(means, spreads, strict=True)
+    ):
+        refuse(
+            'so far from 0, the variance that JAX works out is mostly rounding; pass algorithm="stable"'
         )
-    centre = statistics.reduce("mean", own, axis, True) if mean is None else array_of(mean)
-    spread = (
-        (statistics.reduce("mean", own * own, axis, True) - centre * centre).clip(0)
-        if variance is None
-        else array_of(variance)
-    )
-    return layers.standardized(own, centre, spread, epsilon)
+
+
+def standardize(
+    x: Data,
+    axis: Ints = -1,
+    mean: Data = None,
+    variance: Data = None,
+    epsilon: float = 1e-05,
+    *,
+    algorithm: str = "fast",
+) -> Any:
+    own = array_of(x)
+    if own._type not in FLOATS and (mean is not None or own._type not in ("int32", "int64")):
+        refuse(f"Tilescope has no model of JAX's standardize for {own._type}; cast it first")
+    if algorithm not in ("fast", "stable"):
+        raise ValueError('the algorithm is "fast" or "stable"')
+    own = floats(own)
+    if mean is None and variance is None:
+        if algorithm == "fast":
+            _check_spread(own, axis, epsilon)
+        return layers.normalize(own, shapes.axes_in(own._rank, axis), epsilon)
+    centre = own.mean(axis, keepdims=True) if mean is None else array_of(mean)
+    if variance is not None:
+        spread = array_of(variance)
+    elif algorithm == "stable":
+        spread = ((own - centre) ** 2).mean(axis, keepdims=True)
+    else:
+        spread = ((own * own).mean(axis, keepdims=True) - centre * centre).clip(0)
+    return (own - centre) * apply("rsqrt", spread + epsilon)
 
 
 def dot_product_attention(
@@ -138,7 +210,9 @@ def dot_product_attention(
     is_causal: Flag = False,
 ) -> Any:
     """Its tokens come before its heads. Its mask is a finite number, so a wholly masked row has equal shares."""
-    q, k, v = [_only_floats(own) for own in (query, key, value)]
+    q, k, v = [array_of(own) for own in (query, key, value)]
+    if q._type not in FLOATS:
+        refuse(f"Tilescope has no model of attention for {q._type}")
     if (
         {q._rank, k._rank} not in ({3}, {4})
         or k._shape != v._shape

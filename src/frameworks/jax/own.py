@@ -5,7 +5,7 @@ from typing import Any
 from frameworks import graph
 from frameworks.hints import Data, Flag, Ints, Type
 from frameworks.jax import arrays
-from frameworks.jax.arrays import array_of, as_indices, data_of, method, narrowed, type_name
+from frameworks.jax.arrays import array_of, as_indices, data_of, joined, method, narrowed, type_name
 from frameworks.numpy import arrays as numpy
 from frameworks.numpy import dtypes, own
 from frameworks.shared import indexing, selection, shapes
@@ -55,14 +55,12 @@ def finfo(dtype: Type) -> Any:
 
 def concat(arrays: Any, /, *, axis: int | None = 0) -> Any:
     parts = [array_of(part) for part in arrays]
-    return (
-        shapes.concat([shapes.flat(part) for part in parts], 0)
-        if axis is None
-        else shapes.concat(parts, axis)
-    )
+    return joined([shapes.flat(part) for part in parts], 0) if axis is None else joined(parts, axis)
 
 
 def permute_dims(a: Data, /, axes: Ints) -> Any:
+    if any(axis < 0 for axis in axes):
+        raise TypeError("permute_dims takes no negative axis")
     return array_of(a).transpose(tuple(axes))
 
 
@@ -78,7 +76,7 @@ def _sorted(op: str, a: Any, axis: Any, descending: Any) -> Any:
 
 @method
 def sort(a: Data, axis: int | None = -1, *, stable: Flag = True, descending: Flag = False) -> Any:
-    rising = _sorted("sort", a, axis, False)
+    rising = array_of(a)._moved(_sorted("sort", a, axis, False))
     return shapes.flip(rising, axis or 0) if descending else rising
 
 
@@ -86,6 +84,8 @@ def sort(a: Data, axis: int | None = -1, *, stable: Flag = True, descending: Fla
 def argsort(
     a: Data, axis: int | None = -1, *, stable: Flag = True, descending: Flag = False
 ) -> Any:
+    if descending and not stable:
+        return shapes.flip(argsort(a, axis), axis or 0)
     return as_indices(_sorted("argsort", a, axis, descending))
 
 
@@ -107,7 +107,7 @@ def _taken(op: str, a: Any, indices: Any, axis: Any, mode: Any, fill_value: Any)
         else places
     )
     places, is_inside = indexing.clamped(places, length)
-    y = graph.step(op, (x, places), {"axis": along})
+    y = x._moved(graph.step(op, (x, places), {"axis": along}))
     if is_inside is None or mode == "clip":
         return y
     is_inside = (
@@ -115,9 +115,8 @@ def _taken(op: str, a: Any, indices: Any, axis: Any, mode: Any, fill_value: Any)
         if op == "gather"
         else is_inside
     )
-    return apply(
-        "where", is_inside, y, arrays.fill_value_of(y._type) if fill_value is None else fill_value
-    )
+    outside = arrays.fill_value_of(y._type) if fill_value is None else fill_value
+    return x._moved(apply("where", is_inside, y, outside))
 
 
 @method
@@ -149,6 +148,11 @@ def _view(self: Any, dtype: Type = None) -> Any:
     return self
 
 
+def _clone(self: Any) -> Any:
+    self._check_printable()
+    return self.copy()
+
+
 method(machine.rename(_view, "view"))
-method(ndarray.copy, "clone")
+method(machine.rename(_clone, "clone"))
 bool = bool_

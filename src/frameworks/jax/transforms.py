@@ -6,10 +6,19 @@ from typing import Any
 from frameworks import graph
 from frameworks.hints import Flag, Ints
 from frameworks.jax import arrays, trees
-from frameworks.jax.arrays import array_of, ndarray, result
+from frameworks.jax.arrays import array_of, detached, ndarray, result
 from frameworks.jax.random import Key
-from frameworks.shared import shapes, tracing
-from frameworks.shared.arrays import FLOATS, constant, refuse, wholes
+from frameworks.shared import products, shapes, tracing
+from frameworks.shared.arrays import (
+    FLOATS,
+    cast,
+    constant,
+    has_nan,
+    is_number,
+    refuse,
+    size_of,
+    wholes,
+)
 from python import machine
 
 Array = arrays.ndarray
@@ -120,39 +129,46 @@ def vjp(fun: Any, *primals: Any, has_aux: Flag = False) -> Any:
             graph.backward(y, dy, sources, True, False, None)
             for y, dy in zip(trees.leaves(outputs), dys, strict=False)
         ]
-        totals = []
+        seeds, totals = trees.leaves(outputs) if cotangents is None else dys, []
         for x, *shares in zip(sources, *passes, strict=False):
             first, *others = [share for share in shares if share is not None] or [
                 constant(x, 0, x._type, x._shape)
             ]
-            totals.append(result(sum(others, first), x))
+            totals.append(result(sum(others, first), x, *seeds))
         return trees.unflatten(trees.structure(inputs), totals)
 
     return (outputs, backward, aux) if has_aux else (outputs, backward)
 
 
+def _of_chosen(fun: Any, argnums: Any, args: Any, kwargs: Any) -> tuple[Any, list[Any]]:
+    """The function of those arguments alone, and their values."""
+    if max(wholes(argnums)) >= len(args):
+        raise TypeError(
+            f"the gradient is by argument {max(wholes(argnums))}, but only {len(args)} are passed by position"
+        )
+    places = [place % len(args) for place in wholes(argnums)]
+
+    def of_chosen(*chosen: Any) -> Any:
+        return fun(
+            *[chosen[places.index(i)] if i in places else arg for i, arg in enumerate(args)],
+            **kwargs,
+        )
+
+    return of_chosen, [args[place] for place in places]
+
+
 def value_and_grad(fun: Any, argnums: Ints = 0, has_aux: Flag = False) -> Any:
     @functools.wraps(fun)
     def differentiated(*args: Any, **kwargs: Any) -> Any:
-        if max(wholes(argnums)) >= len(args):
-            raise TypeError(
-                f"the gradient is by argument {max(wholes(argnums))}, but only {len(args)} are passed by position"
-            )
-        places = [place % len(args) for place in wholes(argnums)]
-
-        def of_chosen(*chosen: Any) -> Any:
-            return fun(
-                *[chosen[places.index(i)] if i in places else arg for i, arg in enumerate(args)],
-                **kwargs,
-            )
-
-        y, backward, *aux = vjp(of_chosen, *[args[place] for place in places], has_aux=has_aux)
+        of_chosen, chosen = _of_chosen(fun, argnums, args, kwargs)
+        y, backward, *aux = vjp(of_chosen, *chosen, has_aux=has_aux)
         if not isinstance(y, ndarray) or y._type not in FLOATS:
             raise TypeError("a gradient is that of a function that gives one float")
         if y._rank:
-            graph.objection(
-                f"a gradient is that of a function that gives a scalar, and this gives shape {y._shape}"
-            )
+            reason = f"a gradient is that of a function that gives a scalar, and this gives shape {y._shape}"
+            if graph.mode("strict"):
+                raise TypeError(reason)
+            graph.objection(reason)
         gradients = backward(None)
         return (y, *aux) if has_aux else y, gradients[0] if isinstance(argnums, int) else gradients
 
@@ -170,6 +186,124 @@ def grad(fun: Any, argnums: Ints = 0, has_aux: Flag = False) -> Any:
     return gradient
 
 
+def _jacobians(fun: Any, primals: Any) -> tuple[Any, Any]:
+    """The result, and for each of its leaves a tree like the arguments. It takes a backward pass for each cell."""
+    outputs, backward = vjp(fun, *primals)
+    ys, structure = trees.flatten(outputs)
+    if any(y._type not in FLOATS or not size_of(y) for y in ys):
+        refuse("a Jacobian is modelled only for results that are floats and not empty")
+    found = []
+    for y in ys:
+        rows = []
+        for cell in range(size_of(y)):
+            dys = [
+                graph.made(
+                    ndarray,
+                    own._type,
+                    own._shape,
+                    [own is y and i == cell for i in range(size_of(own))],
+                    None,
+                )
+                for own in ys
+            ]
+            rows.append(backward(trees.unflatten(structure, dys)))
+        found.append(
+            trees.map(
+                lambda *dxs, y=y: shapes.reshape(shapes.stack(dxs, 0), y._shape + dxs[0]._shape),
+                *rows,
+            )
+        )
+    return outputs, found
+
+
+def jacrev(fun: Any, argnums: Ints = 0) -> Any:
+    @functools.wraps(fun)
+    def jacobian(*args: Any, **kwargs: Any) -> Any:
+        outputs, found = _jacobians(*_of_chosen(fun, argnums, args, kwargs))
+        return trees.unflatten(
+            trees.structure(outputs), [own[0] if isinstance(argnums, int) else own for own in found]
+        )
+
+    return jacobian
+
+
+jacobian = jacrev
+
+
+def _forward_safe(tree: Any) -> Any:
+    if any(has_nan(x) for x in trees.leaves(tree)):
+        refuse("this derivative is worked out backward here, and going forward may give other NaNs")
+    return tree
+
+
+def jacfwd(fun: Any, argnums: Ints = 0) -> Any:
+    backward = jacrev(fun, argnums)
+    return functools.wraps(fun)(lambda *args, **kwargs: _forward_safe(backward(*args, **kwargs)))
+
+
+def jvp(fun: Any, primals: Any, tangents: Any) -> Any:
+    def paired(x: Any, dx: Any) -> Any:
+        x, dx = array_of(x), array_of(dx)
+        if (x._shape, x._type) != (dx._shape, dx._type):
+            raise TypeError("a tangent has the shape and type of its primal")
+        return dx
+
+    dxs = trees.leaves(trees.map(paired, tuple(primals), tuple(tangents)))
+    outputs, found = _jacobians(fun, primals)
+    dys = []
+    for y, slopes in zip(trees.leaves(outputs), _forward_safe(found), strict=True):
+        pairs = zip(trees.leaves(slopes), dxs, strict=True)
+        first, *others = [products.tensordot(slope, dx, dx._rank) for slope, dx in pairs]
+        dys.append(y._moved(cast(sum(others, first), y._type)))
+    return outputs, trees.unflatten(trees.structure(outputs), dys)
+
+
+def checkpoint(fun: Any, *, static_argnums: Ints = ()) -> Any:
+    """It saves memory and changes no number, but it traces its function as `jit` does."""
+    return jit(fun, static_argnums=static_argnums)
+
+
+remat = checkpoint
+
+
+class custom_vjp:
+    def __init__(self, fun: Any) -> None:
+        self.fun = fun
+        self._rules: Any = None
+
+    def defvjp(self, fwd: Any, bwd: Any) -> None:
+        self._rules = (fwd, bwd)
+
+    def __call__(self, *args: Any) -> Any:
+        if self._rules is None:
+            raise AttributeError("this custom_vjp has no rule; call defvjp")
+        if not all(is_number(arg) or isinstance(arg, ndarray) for arg in args):
+            refuse("a custom_vjp takes arrays and numbers here")
+        given, (forward, backward) = [array_of(arg) for arg in args], self._rules
+        plain = [x._moved(detached(x)) for x in given]
+        y, saved = forward(*plain)
+        if not tracing.differentiating:
+            y = self.fun(*plain)
+        if not isinstance(y, ndarray):
+            refuse("a custom_vjp gives one array here")
+
+        def shares(dy: Any) -> list[Any]:
+            found = backward(saved, dy)
+            if not isinstance(found, tuple) or len(found) != len(given):
+                raise TypeError(
+                    "the backward rule gives a tuple, with a gradient for each argument"
+                )
+            dxs = [None if dx is None else array_of(dx) for dx in found]
+            if any(
+                dx is not None and (dx._shape, dx._type) != (x._shape, x._type)
+                for dx, x in zip(dxs, given, strict=True)
+            ):
+                refuse("the backward rule gives each gradient its argument's shape and type here")
+            return dxs
+
+        return y._moved(graph.customised(y, given, [], shares))
+
+
 def _by_axes(work: Any, axes: Any, tree: Any, *others: Any) -> Any:
     """`axes` is a tree too, in which one axis may stand for a whole branch."""
     return trees.map(
@@ -184,7 +318,10 @@ def _by_axes(work: Any, axes: Any, tree: Any, *others: Any) -> Any:
 def _stacked(axis: Any, *rows: Any) -> Any:
     if isinstance(rows[0], Key):
         return Key([row._seed for row in rows])
-    return rows[0] if axis is None else shapes.stack([array_of(row) for row in rows], axis)
+    if axis is None:
+        return rows[0]
+    # JAX traces only the first row, which so decides whether the result is weak.
+    return array_of(rows[0])._moved(shapes.stack([array_of(row) for row in rows], axis))
 
 
 def vmap(fun: Any, in_axes: Any = 0, out_axes: Any = 0) -> Any:

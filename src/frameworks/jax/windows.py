@@ -6,9 +6,9 @@ from typing import Any
 from frameworks import graph
 from frameworks.hints import Data, Flag, Ints
 from frameworks.jax import lax
-from frameworks.jax.arrays import array_of
+from frameworks.jax.arrays import array_of, result
 from frameworks.shared import layers, shapes
-from frameworks.shared.arrays import apply, number_of, refuse, wholes
+from frameworks.shared.arrays import apply, has_nan, number_of, refuse, wholes
 from frameworks.shared.layers import unless_ones
 
 _WORDS = {"VALID": "valid", "SAME": "same", "SAME_LOWER": "same_lower"}
@@ -100,7 +100,8 @@ def conv_general_dilated(
             },
         )
 
-    return _in_layout(array_of(lhs), array_of(rhs), dimension_numbers, convolved)
+    x, kernel = array_of(lhs), array_of(rhs)
+    return result(_in_layout(x, kernel, dimension_numbers, convolved), x, kernel)
 
 
 def conv(lhs: Data, rhs: Data, window_strides: Ints, padding: Any) -> Any:
@@ -170,12 +171,8 @@ def conv_transpose(
 
     x = array_of(lhs)
     spatial = "HWD"[: x._rank - 2]
-    return _in_layout(
-        x,
-        array_of(rhs),
-        dimension_numbers or (f"N{spatial}C", f"{spatial}IO", f"N{spatial}C"),
-        convolved,
-    )
+    numbers = dimension_numbers or (f"N{spatial}C", f"{spatial}IO", f"N{spatial}C")
+    return result(_in_layout(x, array_of(rhs), numbers, convolved), x, array_of(rhs))
 
 
 def reduce_window(
@@ -193,13 +190,16 @@ def reduce_window(
         "strides": _each(window_strides, x._rank, "window_strides"),
         "pads": _pads(padding, x._rank),
     }
+    if window_strides is None and isinstance(padding, str) and padding.upper() != "VALID":
+        refuse("with this padding, reduce_window needs its window_strides")
+    if computation is not lax.add and has_nan(x):
+        refuse("Tilescope has no model of which cell JAX takes from a window with a NaN")
     start = number_of(init_value)
     if (computation, start) == (lax.max, -math.inf):
-        return graph.step("max_pool", (x,), options)
+        return x._moved(graph.step("max_pool", (x,), options))
     if (computation, start) == (lax.min, math.inf):
-        return -graph.step("max_pool", (-x,), options)
+        return x._moved(-graph.step("max_pool", (-x,), options))
     if (computation, start) != (lax.add, 0):
         refuse("a window is reduced here by lax.max from -inf, lax.min from inf, or lax.add from 0")
-    return apply(
-        "mul", graph.step("avg_pool", (x,), {**options, "countPads": True}), math.prod(window)
-    )
+    means = graph.step("avg_pool", (x,), {**options, "countPads": True})
+    return x._moved(apply("mul", means, math.prod(window)))

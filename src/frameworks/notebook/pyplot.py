@@ -118,7 +118,7 @@ class _Axes(_PassedOver):
                 return _PassedOver(f"hist({name}=…)")()
         for column in _columns(x):
             counts, edges = np.histogram(
-                [cell for cell in column if cell == cell], bins, range, density
+                [cell for cell in column if cell == cell], bins, range, density=density
             )
             graph.plot(self._figure, "histogram", edges.tolist(), counts.tolist(), [], str(label))
         return counts.astype(float), edges, _PassedOver("BarContainer")

@@ -4,16 +4,13 @@ from typing import Any
 
 from frameworks import graph
 from frameworks.numpy import dtypes
-from frameworks.numpy.common import AnyArray
+from frameworks.numpy.common import AnyArray, keeps_kind
 from frameworks.shared import indexing, layout, printing, shapes
 from frameworks.shared.arrays import (
     FLOATS,
-    SIGNED,
     TYPES,
-    UNSIGNED,
     Array,
     cast,
-    category,
     copy,
     flattened,
     highest,
@@ -58,7 +55,11 @@ class ndarray(_Numbers):
 
     def __setitem__(self, key: Any, value: Any) -> None:
         check_writable(self)
-        indexing.assign(self, parts_of(key), cell_value(value, self._type))
+        parts, cells = parts_of(key), cell_value(value, self._type)
+        is_one_cell = len(parts) == self._rank and all(type(part) is int for part in parts)
+        if is_one_cell and isinstance(cells, Array) and cells._rank:
+            raise ValueError(f"one cell takes a number, not an array of shape {cells._shape}")
+        indexing.assign(self, parts, cells)
 
 
 class generic(_Numbers):
@@ -67,7 +68,7 @@ class generic(_Numbers):
     __module__ = "numpy"
     _numpy_name: str
 
-    def __new__(cls, value: Any = 0) -> Any:
+    def __new__(cls, value: Any = 0, /) -> Any:
         x = array_of(float(value) if isinstance(value, str) else value, cls._numpy_name)
         return result(x if x is not value or x._rank else copy(x))
 
@@ -152,6 +153,11 @@ def array_of(data: Any, name: str | None = None) -> Any:
 data_of = array_of
 
 
+def as_array(y: Any) -> Any:
+    """For a result that is no scalar even if it has no axes."""
+    return y if type(y) is ndarray else graph.alias(y, ndarray, "copy")
+
+
 def operands(*given: Any) -> list[Any]:
     """Arrays, and numbers, which take their type from the arrays beside them."""
     found = [own if is_number(own) else array_of(own) for own in given]
@@ -192,8 +198,7 @@ def replace(target: Any, value: Any) -> Any:
     if target is None:
         return value
     check_writable(target)
-    loses_sign = value._type in SIGNED and target._type in UNSIGNED
-    if category(value._type) > category(target._type) or loses_sign:
+    if not keeps_kind(value._type, target._type):
         raise TypeError(
             f"an array of {target._type} cannot take a result of {value._type} in place"
         )
@@ -209,3 +214,17 @@ def replace(target: Any, value: Any) -> Any:
         if value._shape != target._shape
         else cast(value, target._type),
     )
+
+
+def floats_name(name: str) -> str:
+    """The type of a mean of cells of this type."""
+    return name if name in FLOATS else "float64"
+
+
+def floats(data: Any) -> Any:
+    x = array_of(data)
+    return cast(x, floats_name(x._type))
+
+
+def joined(parts: list[Any], axis: Any) -> Any:
+    return shapes.concat(parts, axis)

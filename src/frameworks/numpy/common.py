@@ -5,7 +5,12 @@ from typing import Any
 from frameworks import graph
 from frameworks.numpy.dtypes import dtype
 from frameworks.shared import shapes
-from frameworks.shared.arrays import Array, size_of, width
+from frameworks.shared.arrays import SIGNED, UNSIGNED, Array, category, size_of, width
+
+
+def keeps_kind(source: str, target: str) -> bool:
+    """NumPy's rule for a cast that it makes unasked, which it calls "same_kind"."""
+    return category(source) <= category(target) and not (source in SIGNED and target in UNSIGNED)
 
 
 class AnyArray(Array):

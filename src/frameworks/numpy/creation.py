@@ -9,9 +9,11 @@ from frameworks.numpy import dtypes
 from frameworks.shared import layout, selection, shapes
 from frameworks.shared.arrays import (
     FLOATS,
+    UNSIGNED,
     Array,
     apply,
     cast,
+    category,
     is_number,
     literal,
     number_of,
@@ -21,19 +23,31 @@ from frameworks.shared.arrays import (
 from frameworks.shared.arrays import copy as copied
 from python import machine
 
-from .arrays import IS_JAX, array_of, data_of, method, ndarray, result, type_name, usual
+from .arrays import (
+    IS_JAX,
+    array_of,
+    as_array,
+    data_of,
+    method,
+    ndarray,
+    operands,
+    result,
+    type_name,
+    usual,
+)
 
 dtype, iinfo = dtypes.dtype, dtypes.iinfo
 pi, e, inf, nan, newaxis = math.pi, math.e, math.inf, math.nan, None
 
 
 def asarray(a: Data, dtype: Type = None) -> Any:
-    x = data_of(a, type_name(dtype))
-    return x if type(x) is ndarray else graph.alias(x, ndarray, "copy")
+    return as_array(data_of(a, type_name(dtype)))
 
 
 def array(object: Data, dtype: Type = None, *, copy: Flag = True, ndmin: int = 0) -> Any:
     x = asarray(object, dtype)
+    if copy is False and not IS_JAX and x is not object:
+        raise ValueError("this array cannot be made without a copy; use np.asarray")
     if copy and not IS_JAX and isinstance(object, Array):
         x = copied(x) if x._type == object._type else x
         x = x if x._rank else graph.alias(x, ndarray, "copy")
@@ -45,7 +59,7 @@ def copy(a: Data) -> Any:
 
 
 def _copy(self: Any) -> Any:
-    y = graph.step("cast", (self,), {"dtype": self._type})
+    y = self._moved(graph.step("cast", (self,), {"dtype": self._type}))
     return y if type(y) is type(self) else graph.alias(y, type(self), "copy")
 
 
@@ -54,7 +68,7 @@ method(machine.rename(_copy, "copy"))
 
 def _filled(label: str, shape: Any, value: Any, name: str | None) -> Any:
     if not is_number(value):
-        return copied(shapes.broadcast(data_of(value, name), wholes(shape)))
+        return as_array(copied(shapes.broadcast(data_of(value, name), wholes(shape))))
     y = literal(ndarray, name or usual(type(value)), wholes(shape), [value], label)
     return result(y, value) if IS_JAX and name is None else y
 
@@ -62,6 +76,7 @@ def _filled(label: str, shape: Any, value: Any, name: str | None) -> Any:
 def _like(label: str, model: Any, value: Any, dtype: Any, shape: Any) -> Any:
     x = array_of(model)
     y = _filled(label, x._shape if shape is None else shape, value, type_name(dtype, x._type))
+    y = x._moved(y) if dtype is None and not (isinstance(value, Array) and value._rank) else y
     return y if x._strides is None or shape is not None else layout.laid_out_like(y, [x])
 
 
@@ -77,7 +92,11 @@ def _fillers(label: str, value: int) -> tuple[Any, Any]:
 
 zeros, zeros_like = _fillers("zeros", 0)
 ones, ones_like = _fillers("ones", 1)
-empty, empty_like = _fillers("empty", 0)
+empty = _fillers("empty", 0)[0]
+
+
+def empty_like(prototype: Data, dtype: Type = None, *, shape: Ints = None) -> Any:
+    return _like("empty_like", prototype, 0, dtype, shape)
 
 
 def full(shape: Ints, fill_value: Data, dtype: Type = None) -> Any:
@@ -97,9 +116,13 @@ def arange(start: Data = None, stop: Data = None, step: Data = None, dtype: Type
         isinstance(own, Array) and own._type not in (name, usual(int)) for own in given
     ):
         refuse("give arange plain numbers, or a dtype")
-    if not math.isfinite((last - first) / gap) or name == "bool":
-        raise ValueError(f"there is no range of {name} from {first} to {last} in steps of {gap}")
+    if not math.isfinite((last - first) / gap):
+        raise ValueError(f"there is no range from {first} to {last} in steps of {gap}")
+    if name == "bool":
+        refuse("Tilescope has no model of a range of truth values")
     count = max(math.ceil((last - first) / gap), 0)
+    if name in UNSIGNED and min(first, last) < 0:
+        refuse(f"Tilescope has no model of a range of {name} with a negative end")
     # NumPy steps by the difference of its first two cells.
     if name in FLOATS:
         first, gap = (
@@ -111,28 +134,53 @@ def arange(start: Data = None, stop: Data = None, step: Data = None, dtype: Type
     return graph.counted(ndarray, name, [count], (first, gap, False), "arange")
 
 
+def _spaced(start: Any, stop: Any, count: int, has_end: Any, name: str) -> tuple[Any, Any]:
+    """Evenly spaced floats along a new first axis, and their step."""
+    parts = count - bool(has_end)
+    if is_number(start) and is_number(stop):
+        gap = (stop - start) / max(parts, 1)
+        last = bool(has_end) and count > 1 and float(stop)
+        y = graph.counted(ndarray, name, [count], (float(start), gap, last), "linspace")
+        return y, gap if parts > 0 else nan
+    first, last = array_of(start, name), array_of(stop, name)
+    shares = _spaced(0, 1, count, has_end, name)[0]
+    shares = shapes.reshape(shares, [count, *[1] * max(first._rank, last._rank)])
+    return first * (1 - shares) + last * shares, (last - first) / parts if parts > 0 else nan
+
+
 def linspace(
-    start: float,
-    stop: float,
+    start: Data,
+    stop: Data,
     num: int = 50,
     endpoint: Flag = True,
-    retstep: None = None,
+    retstep: Flag = False,
     dtype: Type = None,
+    axis: int = 0,
 ) -> Any:
-    gap, name = (stop - start) / max(num - bool(endpoint), 1), type_name(dtype, usual(float))
-    y = graph.counted(
-        ndarray,
-        name if name in FLOATS else usual(float),
-        [num],
-        (float(start), gap, bool(endpoint) and num > 1 and float(stop)),
-        "linspace",
-    )
-    return y if name in FLOATS else cast(apply("floor", y), name)
+    ends = operands(start, stop)
+    own = graph.common_type(ndarray, ends)
+    own = own if own in FLOATS else usual(float)
+    name = type_name(dtype, own)
+    if IS_JAX:
+        own = name if name in FLOATS else usual(float)
+    # A NumPy scalar, such as x.min(), is only a number here.
+    first, last = [
+        end._number() if type(end) is not ndarray and isinstance(end, Array) and not IS_JAX else end
+        for end in (start, stop)
+    ]
+    y, gap = _spaced(first, last, num, endpoint, name if name in FLOATS and not retstep else own)
+    y = cast(apply("floor", y) if category(name) == 1 else y, name)
+    y = shapes.move_axes(y, 0, axis) if axis else y
+    if not retstep:
+        return y
+    if IS_JAX or isinstance(gap, Array):
+        return y, array_of(gap, own)
+    return y, gap if math.isnan(gap) else array_of(gap, own)[()]
 
 
 def logspace(
-    start: float,
-    stop: float,
+    start: Data,
+    stop: Data,
     num: int = 50,
     endpoint: Flag = True,
     base: float = 10.0,

@@ -1,5 +1,7 @@
 """The calls of NumPy that JAX lacks, or means otherwise."""
 
+import contextlib
+import itertools
 import math
 from typing import Any
 
@@ -9,7 +11,7 @@ from frameworks.numpy import arrays, dtypes
 from frameworks.numpy import shapes as rearranging
 from frameworks.numpy.arrays import array_of, method, replace, type_name
 from frameworks.shared import indexing, layout, printing, selection, shapes
-from frameworks.shared.arrays import FLOATS, cast, helper, refuse, size_of
+from frameworks.shared.arrays import FLOATS, cast, helper, refuse, size_of, wholes
 from python import machine
 
 ndarray = arrays.ndarray
@@ -50,8 +52,18 @@ def ascontiguousarray(a: Data, dtype: Type = None) -> Any:
     return x if layout.is_contiguous(x) and x._strides is not layout.UNKNOWN else x.copy()
 
 
+_saved: dict[str, Any] = {}
+
+
+def save(file: str, arr: Data) -> None:
+    graph.warn("No file is written. np.load finds the array until the program ends")
+    _saved[file.removesuffix(".npy")] = graph.frozen(array_of(arr))
+
+
 def load(file: str) -> Any:
     name = file.removesuffix(".npy")
+    if name in _saved and name != file:
+        return arrays.as_array(_saved[name].copy())
     found = graph.given(ndarray, name)
     if found is None:
         refuse(f"code opens no files; open {name}.npy as an input named {name}")
@@ -75,7 +87,9 @@ def set_printoptions(
     printing.OPTIONS.update({name: value for name, value in given.items() if value is not None})
 
 
-def _sorted(op: str, a: Any, axis: Any, kind: Any) -> Any:
+def _sorted(op: str, a: Any, axis: Any, kind: Any, stable: Any = None) -> Any:
+    if kind is not None and stable is not None:
+        raise ValueError("a sort takes a kind or stable, but not both")
     if kind is not None and kind[:1].lower() not in ("q", "m", "h", "s"):
         raise ValueError(f"there is no kind of sort {kind!r}")
     x = array_of(a)
@@ -87,13 +101,13 @@ def _sorted(op: str, a: Any, axis: Any, kind: Any) -> Any:
 
 
 def sort(a: Data, axis: int | None = -1, kind: str | None = None, *, stable: Flag = None) -> Any:
-    return _sorted("sort", a, axis, kind)
+    return _sorted("sort", a, axis, kind, stable)
 
 
 @method
 def argsort(a: Data, axis: int | None = -1, kind: str | None = None, *, stable: Flag = None) -> Any:
-    order = _sorted("argsort", a, axis, kind)
-    if not stable and (kind or "q")[0].lower() in "qh":
+    order = _sorted("argsort", a, axis, kind, stable)
+    if size_of(order) > 1 and not stable and (kind or "q")[0].lower() in "qh":
         rows = _sorted("sort", graph.frozen(array_of(a)), axis, None)
         if True in graph.cells(rows.swapaxes(axis or 0, 0)[1:] == rows.swapaxes(axis or 0, 0)[:-1]):
             graph.warn(
@@ -103,10 +117,10 @@ def argsort(a: Data, axis: int | None = -1, kind: str | None = None, *, stable: 
 
 
 def _sort(self: Any, axis: int = -1, kind: str | None = None, *, stable: Flag = None) -> None:
-    replace(self, sort(self, axis, kind))
+    replace(self, sort(self, axis, kind, stable=stable))
 
 
-def _fill(self: Any, value: Data) -> None:
+def _fill(self: Any, value: Data, /) -> None:
     self[...] = value
 
 
@@ -128,7 +142,7 @@ def take(
         array_of(a),
         array_of(indices, None if isinstance(indices, (generic, ndarray)) else "int64"),
     )
-    x, along = (shapes.flat(x), 0) if axis is None else (x, axis)
+    x, along = (shapes.flat(x), 0) if axis is None else (shapes.at_least(x, 1), axis)
     length = x._shape[shapes.axis_in(x._rank, along)]
     if mode not in ("raise", "wrap", "clip") or places._type in FLOATS:
         raise TypeError("take has whole indices, and the mode raise, wrap or clip")
@@ -152,84 +166,19 @@ def take_along_axis(arr: ndarray, indices: ndarray, axis: int | None = -1) -> An
     )
 
 
+def put_along_axis(arr: ndarray, indices: ndarray, values: Data, axis: int) -> None:
+    if indices._rank != arr._rank or indices._type in (*FLOATS, "bool"):
+        raise ValueError("indices are integers, with as many axes as the array")
+    parts = shapes.grids([helper(arr, range(size)) for size in arr._shape], "ij", True)
+    parts[shapes.axis_in(arr._rank, axis)] = indices
+    arr[tuple(parts)] = values
+
+
 def fill_diagonal(a: ndarray, val: Data) -> None:
     if a._rank != 2:
         refuse("fill_diagonal takes a matrix here")
     places = helper(a, range(min(a._shape)))
     a[places, places] = val
-
-
-def delete(arr: Data, obj: Any, axis: int | None = None) -> Any:
-    x, along = (shapes.flat(array_of(arr)), 0) if axis is None else (array_of(arr), axis)
-    every = range(x._shape[shapes.axis_in(x._rank, along)])
-    gone = set(graph.cells(helper(x, every)[obj]))
-    return indexing.take(x, helper(x, [i for i in every if i not in gone]), along)
-
-
-def bincount(x: Data, /, weights: None = None, minlength: int = 0) -> Any:
-    values = array_of(x)
-    if values._rank != 1 or values._type in FLOATS or min([0, *graph.cells(values)]) < 0:
-        raise ValueError("bincount takes a vector of whole numbers that are not negative")
-    counts = graph.made(
-        ndarray,
-        "int64",
-        [max([minlength, *[cell + 1 for cell in graph.cells(values)]])],
-        [0],
-        "zeros",
-    )
-    return graph.step("scatter", (counts, cast(values, "int64"), 1), {"combine": "add"})
-
-
-def histogram(a: Data, bins: Any = 10, range: Any = None, density: Flag = None) -> Any:
-    x = array_of(a)
-    cells = graph.cells(x)
-    if isinstance(bins, str):
-        refuse("a histogram's bins are a number or their edges here")
-    if rearranging.ndim(bins):
-        edges = array_of(bins)
-    else:
-        low, high = range or (min(cells, default=0), max(cells, default=1))
-        margin = 0.5 * (low == high)
-        edges = graph.counted(
-            ndarray,
-            x._type if x._type in FLOATS else "float64",
-            [bins + 1],
-            (low - margin, (high - low + 2 * margin) / bins, high + margin + 0.0),
-            "edges",
-        )
-    bounds = graph.cells(edges)
-    counts = [0] * (len(bounds) - 1)
-    for cell in cells:
-        if bounds[0] <= cell <= bounds[-1]:
-            counts[min(_place(bounds, cell, True), len(counts)) - 1] += 1
-    found = array_of(counts, "int64")
-    return found / (edges[1:] - edges[:-1]) / sum(counts) if density else found, edges
-
-
-def _place(rising: list[Any], value: Any, is_after: Flag) -> int:
-    low, high = 0, len(rising)
-    while low < high:
-        middle = (low + high) // 2
-        is_below = rising[middle] == rising[middle] and (value != value or rising[middle] < value)
-        low, high = (
-            (middle + 1, high)
-            if is_below or (is_after and (rising[middle] == value or value != value))
-            else (low, middle)
-        )
-    return low
-
-
-def searchsorted(a: Data, v: Data, side: str = "left") -> Any:
-    if array_of(a)._rank != 1 or side not in ("left", "right"):
-        raise ValueError('searchsorted takes a vector, and the side "left" or "right"')
-    rising, values = graph.cells(array_of(a)), array_of(v)
-    return graph.made(
-        ndarray,
-        "int64",
-        values._shape,
-        [_place(rising, value, side == "right") for value in graph.cells(values)] or [0],
-        "places",
-    )[()]
 
 
 def vectorize(pyfunc: Any, otypes: Any = None) -> Any:
@@ -261,14 +210,52 @@ def vectorize(pyfunc: Any, otypes: Any = None) -> Any:
     return call
 
 
-class _Columns:
-    def __getitem__(self, key: Any) -> Any:
-        if not isinstance(key, tuple) or any(
-            isinstance(part, (str, slice)) or rearranging.ndim(part) > 2 for part in key
-        ):
-            refuse("np.c_ joins vectors and matrices here")
-        return rearranging.column_stack(key)
+def apply_along_axis(func1d: Any, axis: int, arr: Data, *args: Any, **kwargs: Any) -> Any:
+    rows = shapes.move_axes(array_of(arr), axis, -1)
+    *outer, length = rows._shape
+    if 0 in outer:
+        raise ValueError("there is no row to apply the function to")
+    flat = shapes.reshape(rows, [math.prod(outer), length])
+    found = [array_of(func1d(row, *args, **kwargs)) for row in flat]
+    y = shapes.stacked(outer, found, found[0]._type, ndarray)
+    inner, first = found[0]._rank, shapes.axis_in(rows._rank, axis)
+    return arrays.as_array(shapes.move_axes(y, range(-inner, 0), range(first, first + inner)))
 
 
-c_ = _Columns()
+def ndindex(*shape: Any) -> Any:
+    sizes = wholes(shape[0] if len(shape) == 1 else shape)
+    return itertools.product(*[range(size) for size in sizes])
+
+
+def ndenumerate(arr: Data) -> Any:
+    x = array_of(arr)
+    return ((index, x[index]) for index in ndindex(x._shape))
+
+
+def shares_memory(a: Data, b: Data, /) -> Any:
+    x, y = array_of(a), array_of(b)
+    if graph.storage(x)[0] != graph.storage(y)[0]:
+        return False
+    return not set(graph.cells(graph.offsets(x))).isdisjoint(graph.cells(graph.offsets(y)))
+
+
+def errstate(**actions: str) -> Any:
+    """NumPy's warnings go to standard error, so only an action that does more would show."""
+    if not set(actions) <= {"all", "divide", "over", "under", "invalid"}:
+        raise TypeError("the kinds of error are all, divide, over, under and invalid")
+    if not set(actions.values()) <= {"ignore", "warn"}:
+        refuse("errors in arithmetic can only be ignored here, or warned of")
+    return contextlib.nullcontext()
+
+
+@contextlib.contextmanager
+def printoptions(*args: Any, **options: Any) -> Any:
+    before = dict(printing.OPTIONS)
+    set_printoptions(*args, **options)
+    try:
+        yield
+    finally:
+        printing.OPTIONS.update(before)
+
+
 bool = bool_

@@ -1,14 +1,27 @@
-"""Reductions, scans and products. JAX has these too."""
+"""Reductions and scans. JAX has these too."""
 
 from typing import Any
 
 from frameworks import graph
 from frameworks.hints import Data, Flag, Ints, Type
-from frameworks.shared import products, selection, shapes, statistics
-from frameworks.shared.arrays import FLOATS, apply, cast, truth, widened
+from frameworks.shared import selection, shapes, statistics
+from frameworks.shared.arrays import FLOATS, apply, cast, truth, widened, width
 from python import machine
 
-from .arrays import IS_JAX, array_of, as_indices, method, ndarray, result, type_name
+from .arrays import (
+    IS_JAX,
+    array_of,
+    as_indices,
+    floats,
+    floats_name,
+    joined,
+    method,
+    ndarray,
+    type_name,
+)
+
+# NumPy tells an argument that is None from one that is left out.
+_ABSENT: Any = None if IS_JAX else ...
 
 
 def _axes(x: Any, axis: Any, takes_scalars: bool = True) -> Any:
@@ -17,24 +30,117 @@ def _axes(x: Any, axis: Any, takes_scalars: bool = True) -> Any:
     return None if x._rank == 0 and takes_scalars and not IS_JAX and axis in (0, -1) else axis
 
 
+def _mask(x: Any, where: Any) -> Any:
+    """Which cells count, or None if all do."""
+    if where is None or where is True:
+        return None
+    if array_of(where)._type != "bool":
+        raise TypeError("where takes truth values")
+    return shapes.broadcast(array_of(where), x._shape)
+
+
+def _masked(x: Any, mask: Any, filler: Any) -> Any:
+    if mask is None:
+        return x
+    return apply("where", mask, x, bool(filler) if x._type == "bool" else filler)
+
+
 def _totalling(op: str) -> Any:
     def call(
-        a: Data, axis: Ints = None, dtype: Type = None, out: None = None, keepdims: Flag = False
+        a: Data,
+        axis: Ints = None,
+        dtype: Type = None,
+        out: None = None,
+        keepdims: Flag = False,
+        initial: Data = _ABSENT,
+        where: Data = None,
     ) -> Any:
         x = array_of(a, type_name(dtype))
-        return cast(
-            statistics.reduce(op, x, _axes(x, axis, op != "mean"), keepdims), type_name(dtype)
+        if initial is None and not IS_JAX:
+            machine.refuse(f"Tilescope has no model of a {op} with no identity; leave initial out")
+        counted = _masked(x, _mask(x, where), int(op == "prod"))
+        y = cast(statistics.reduce(op, counted, _axes(x, axis), keepdims), type_name(dtype))
+        if initial is _ABSENT:
+            return y
+        return apply("add" if op == "sum" else "mul", y, array_of(initial, y._type))
+
+    def own(
+        self: Any,
+        axis: Ints = None,
+        dtype: Type = None,
+        out: None = None,
+        keepdims: Flag = False,
+        *,
+        where: Data = None,
+    ) -> Any:
+        return call(self, axis, dtype, None, keepdims, where=where)
+
+    # JAX's method passes over an initial value.
+    method(machine.rename(own, op) if IS_JAX and op == "sum" else call, op)
+    return machine.rename(call, op)
+
+
+@method
+def mean(
+    a: Data,
+    axis: Ints = None,
+    dtype: Type = None,
+    out: None = None,
+    keepdims: Flag = False,
+    *,
+    where: Data = None,
+) -> Any:
+    x, name = array_of(a, type_name(dtype)), type_name(dtype)
+    axes, mask = _axes(x, axis, False), _mask(x, where)
+    if name is not None and name not in FLOATS:
+        machine.refuse("Tilescope has no model of a mean that is taken in whole numbers")
+    if mask is None:
+        return statistics.reduce("mean", x, axes, keepdims)
+    x = floats(x)
+    total = statistics.reduce("sum", widened(_masked(x, mask, 0)), axes, keepdims)
+    return cast(total / cast(statistics.reduce("sum", mask, axes, keepdims), total._type), x._type)
+
+
+def _choosing(op: str) -> Any:
+    def call(
+        a: Data,
+        axis: Ints = None,
+        out: None = None,
+        keepdims: Flag = False,
+        initial: float | None = None,
+        where: Data = None,
+    ) -> Any:
+        x = array_of(a)
+        axes, mask = _axes(x, axis), _mask(x, where)
+        if initial is None and mask is not None:
+            raise ValueError(f"with where, {op} needs an initial value too")
+        if initial is None:
+            return statistics.reduce(op, x, axes, keepdims)
+        start = array_of(initial, x._type)
+        if not statistics.count(x, axes):
+            return cast(statistics.reduce("sum", x, axes, keepdims), x._type) + start
+        worst = selection.extremes_of(x._type)[op == "min"]
+        return apply(
+            f"{op}imum", statistics.reduce(op, _masked(x, mask, worst), axes, keepdims), start
         )
 
     return method(machine.rename(call, op))
 
 
-def _choosing(op: str) -> Any:
-    def call(a: Data, axis: Ints = None, out: None = None, keepdims: Flag = False) -> Any:
+def _testing(op: str) -> Any:
+    def call(
+        a: Data, axis: Ints = None, out: None = None, keepdims: Flag = False, *, where: Data = None
+    ) -> Any:
         x = array_of(a)
-        return statistics.reduce(op, x, _axes(x, axis), keepdims)
+        counted = _masked(x, _mask(x, where), int(op == "all"))
+        return statistics.reduce(op, counted, _axes(x, axis), keepdims)
 
-    return method(machine.rename(call, op))
+    # NumPy's method has a dtype in second place.
+    def own(self: Any, axis: Ints = None, *, keepdims: Flag = False, where: Data = None) -> Any:
+        return call(self, axis, None, keepdims, where=where)
+
+    method(call if IS_JAX else machine.rename(own, op), op)
+    return machine.rename(call, op)
 
 
 def _locating(op: str) -> Any:
@@ -55,28 +161,47 @@ def _scanning(op: str) -> Any:
 
 
 def _spreading(op: str) -> Any:
+    def own(
+        a: Data,
+        axis: Ints = None,
+        dtype: Type = None,
+        out: None = None,
+        ddof: float = 0,
+        keepdims: Flag = False,
+    ) -> Any:
+        x = array_of(a)
+        name = type_name(dtype, floats_name(x._type))
+        if name != floats_name(x._type) and (name not in FLOATS or width(name) <= width(x._type)):
+            machine.refuse(f"Tilescope has no model of a {op} of {x._type} that is taken in {name}")
+        # JAX takes a truth value for an axis here, as nowhere else.
+        axes = _axes(x, int(axis) if IS_JAX and isinstance(axis, bool) else axis, False)
+        x = x if dtype is None else cast(x, name)
+        y = statistics.variance(widened(x) if IS_JAX else x, axes, keepdims, ddof)
+        if IS_JAX and statistics.count(x, axes) <= ddof:
+            return graph.made(ndarray, name, y._shape, [float("nan")], "constant")
+        return apply("sqrt", cast(y, name)) if op == "std" else cast(y, name)
+
     def call(
         a: Data,
         axis: Ints = None,
-        dtype: None = None,
+        dtype: Type = None,
         out: None = None,
         ddof: float = 0,
         keepdims: Flag = False,
         *,
         correction: float | None = None,
     ) -> Any:
-        x, lost = array_of(a), ddof if correction is None else correction
-        y = statistics.variance(widened(x) if IS_JAX else x, _axes(x, axis, False), keepdims, lost)
-        if IS_JAX and statistics.count(x, axis) <= lost:
-            y = apply("mul", y, float("nan"))
-        y = cast(y, x._type if x._type in FLOATS else None)
-        return apply("sqrt", y) if op == "std" else y
+        if correction is not None and ddof:
+            raise ValueError("ddof and correction mean the same; give only one")
+        return own(a, axis, dtype, None, ddof if correction is None else correction, keepdims)
 
-    return method(machine.rename(call, op))
+    method(call if IS_JAX else machine.rename(own, op), op)
+    return machine.rename(call, op)
 
 
-sum, prod, mean = map(_totalling, ("sum", "prod", "mean"))
-max, min, any, all = map(_choosing, ("max", "min", "any", "all"))
+sum, prod = map(_totalling, ("sum", "prod"))
+max, min = map(_choosing, ("max", "min"))
+any, all = map(_testing, ("any", "all"))
 argmax, argmin = map(_locating, ("argmax", "argmin"))
 cumsum, cumprod = map(_scanning, ("cumsum", "cumprod"))
 var, std = map(_spreading, ("var", "std"))
@@ -91,78 +216,21 @@ def ptp(a: Data, axis: Ints = None, out: None = None, keepdims: Flag = False) ->
     return max(a, axis, keepdims=keepdims) - min(a, axis, keepdims=keepdims)
 
 
-def median(a: Data, axis: int | None = None, *, keepdims: Flag = False) -> Any:
+def diff(
+    a: Data, n: int = 1, axis: int = -1, prepend: Data = _ABSENT, append: Data = _ABSENT
+) -> Any:
     x = array_of(a)
-    rows, along = (shapes.flat(x), 0) if axis is None else (x, shapes.axis_in(x._rank, axis))
-    length = rows._shape[along]
-    y = mean(
-        shapes.narrow(
-            selection.sort("sort", rows, along), along, (length - 1) // 2, length // 2 + 1
-        ),
-        along,
-    )
-    has_nan = any(apply("is_nan", rows), along)
-    y = apply("where", has_nan, float("nan"), y) if True in graph.cells(has_nan) else y
-    return shapes.unsqueeze(y, shapes.axes_in(x._rank, axis)) if keepdims else y
-
-
-def diff(a: Data, n: int = 1, axis: int = -1) -> Any:
-    return statistics.difference(array_of(a), n, axis) if n else array_of(a)
+    if not n:
+        return x
+    edge = [
+        1 if own == shapes.axis_in(x._rank, axis) else size for own, size in enumerate(x._shape)
+    ]
+    parts = [array_of(own) for own in (prepend, x, append) if own is not _ABSENT]
+    if len(parts) > 1:
+        x = joined([own if own._rank else shapes.broadcast(own, edge) for own in parts], axis)
+    return x._moved(statistics.difference(x, n, axis))
 
 
 @method
 def trace(a: Data, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Type = None) -> Any:
     return sum(selection.diagonal(array_of(a), offset, axis1, axis2), -1, dtype)
-
-
-def matmul(x1: Data, x2: Data, /) -> Any:
-    return products.matmul(array_of(x1), array_of(x2))
-
-
-@method
-def dot(a: Data, b: Data) -> Any:
-    a, b = array_of(a), array_of(b)
-    if 0 in (a._rank, b._rank):
-        return a * b
-    return products.matmul(a, b) if b._rank <= 2 else products.contract(a, b, -1, -2)
-
-
-def vdot(a: Data, b: Data) -> Any:
-    return products.matmul(shapes.flat(array_of(a)), shapes.flat(array_of(b)))
-
-
-def inner(a: Data, b: Data) -> Any:
-    return products.inner(array_of(a), array_of(b))
-
-
-def outer(a: Data, b: Data) -> Any:
-    return products.outer(shapes.flat(array_of(a)), shapes.flat(array_of(b)))
-
-
-def matvec(x1: Data, x2: Data, /) -> Any:
-    return products.matvec(array_of(x1), array_of(x2))
-
-
-def kron(a: Data, b: Data) -> Any:
-    return products.kron(array_of(a), array_of(b))
-
-
-def tensordot(a: Data, b: Data, axes: Any = 2) -> Any:
-    y = products.tensordot(array_of(a), array_of(b), axes)
-    return y if y._rank else graph.alias(y, ndarray, "copy")
-
-
-def einsum(
-    subscripts: Any, /, *operands: Data, optimize: Any = False, precision: Any = None
-) -> Any:
-    arrays = [array_of(own) for own in operands]
-    if isinstance(subscripts, str) and not IS_JAX:
-        inputs, arrow, output = subscripts.replace(" ", "").partition("->")
-        terms = zip(inputs.split(","), arrays, strict=False)
-        if (
-            arrow
-            and "..." not in output
-            and [x for term, x in terms if "..." in term and x._rank > len(term) - 3]
-        ):
-            raise ValueError("NumPy's einsum does not add up over ...; put it in the result too")
-    return result(products.einsum(subscripts, arrays))

@@ -1,16 +1,36 @@
 """Calls that rearrange, join, split and pick. JAX has these too."""
 
-import math
 from typing import Any
 
 from frameworks import graph
 from frameworks.hints import Data, Flag, Ints
+from frameworks.numpy.common import keeps_kind
 from frameworks.shared import indexing, layers, layout, selection, shapes
-from frameworks.shared.arrays import Array, cast, helper, refuse, size_of, to_list, wholes
+from frameworks.shared.arrays import (
+    Array,
+    cast,
+    helper,
+    is_number,
+    refuse,
+    size_of,
+    to_list,
+    wholes,
+)
 from frameworks.shared.arrays import copy as copied
 from python import machine
 
-from .arrays import IS_JAX, array_of, data_of, method, ndarray, type_name, usual
+from .arrays import (
+    IS_JAX,
+    array_of,
+    as_array,
+    data_of,
+    joined,
+    method,
+    ndarray,
+    operands,
+    type_name,
+    usual,
+)
 
 
 def shape(a: Data) -> Any:
@@ -48,7 +68,8 @@ def ravel(a: Data, order: str = "C") -> Any:
 
 
 def _flatten(self: Any, order: str = "C") -> Any:
-    return shapes.flat(graph.alias(self.T if _is_by_columns(order) else self, ndarray, "copy"))
+    x = self.T if _is_by_columns(order) else self
+    return shapes.flat(x._moved(graph.alias(x, ndarray, "copy")))
 
 
 def transpose(a: Data, axes: Ints = None) -> Any:
@@ -68,9 +89,12 @@ def matrix_transpose(x: Data, /) -> Any:
     return shapes.swap_axes(array_of(x), -2, -1)
 
 
-@method
 def swapaxes(a: Data, axis1: int, axis2: int) -> Any:
     return shapes.swap_axes(array_of(a), axis1, axis2)
+
+
+def _swapaxes(self: Any, axis1: int, axis2: int, /) -> Any:
+    return swapaxes(self, axis1, axis2)
 
 
 def moveaxis(a: Data, source: Ints, destination: Ints) -> Any:
@@ -94,6 +118,11 @@ def atleast_2d(x: Data, /) -> Any:
     return shapes.at_least(array_of(x), 2)
 
 
+def atleast_3d(x: Data, /) -> Any:
+    own = array_of(x)
+    return own if own._rank > 2 else shapes.unsqueeze(shapes.at_least(own, 2), -1)
+
+
 def broadcast_to(array: Data, shape: Ints) -> Any:
     y = shapes.broadcast(array_of(array), wholes(shape))
     y._is_read_only = True
@@ -107,16 +136,16 @@ def broadcast_shapes(*args: Any) -> Any:
 def _arrays(given: Any, name: str | None = None) -> list[Any]:
     if not isinstance(given, (list, tuple, Array)):
         raise TypeError(f"a list or a tuple of arrays is needed here, not {type(given).__name__}")
-    return [array_of(own, name) for own in given]
+    parts = [array_of(own) for own in given]
+    for part in parts:
+        if name is not None and not IS_JAX and not keeps_kind(part._type, name):
+            raise TypeError(f"a join does not cast {part._type} to {name}; use astype")
+    return [cast(part, name) for part in parts]
 
 
 def concatenate(arrays: Any, /, axis: int | None = 0, *, dtype: Any = None) -> Any:
     parts = _arrays(arrays, type_name(dtype))
-    return (
-        shapes.concat([shapes.flat(part) for part in parts], 0)
-        if axis is None
-        else shapes.concat(parts, axis)
-    )
+    return joined([shapes.flat(part) for part in parts], 0) if axis is None else joined(parts, axis)
 
 
 concat = concatenate
@@ -131,16 +160,20 @@ def stack(arrays: Any, axis: int = 0, *, dtype: Any = None) -> Any:
 
 
 def vstack(tup: Any) -> Any:
-    return shapes.concat([shapes.at_least(x, 2) for x in _arrays(tup)], 0)
+    return joined([shapes.at_least(x, 2) for x in _arrays(tup)], 0)
 
 
 def hstack(tup: Any) -> Any:
     parts = [shapes.at_least(x, 1) for x in _arrays(tup)]
-    return shapes.concat(parts, int(bool(parts) and parts[0]._rank > 1))
+    return joined(parts, int(bool(parts) and parts[0]._rank > 1))
+
+
+def dstack(tup: Any) -> Any:
+    return joined([atleast_3d(x) for x in _arrays(tup)], 2)
 
 
 def column_stack(tup: Any) -> Any:
-    return shapes.concat(
+    return joined(
         [x if x._rank > 1 else shapes.reshape(x, [size_of(x), 1]) for x in _arrays(tup)], 1
     )
 
@@ -160,6 +193,16 @@ def _splitter(is_exact: bool) -> Any:
 split, array_split = _splitter(True), _splitter(False)
 
 
+def vsplit(ary: Data, indices_or_sections: Ints) -> Any:
+    if ndim(ary) < 2 and not IS_JAX:
+        raise ValueError("vsplit takes an array of rank 2 or more")
+    return split(ary, indices_or_sections)
+
+
+def hsplit(ary: Data, indices_or_sections: Ints) -> Any:
+    return split(ary, indices_or_sections, int(ndim(ary) > 1))
+
+
 def unstack(x: Data, /, *, axis: int = 0) -> Any:
     return tuple([part if IS_JAX else part[()] for part in shapes.unstack(array_of(x), axis)])
 
@@ -169,13 +212,15 @@ def meshgrid(*xi: Data, copy: Flag = True, sparse: Flag = False, indexing: str =
     if (IS_JAX and any(x._rank != 1 for x in vectors)) or not copy:
         refuse("meshgrid takes vectors here, and copies them")
     grids = [
-        graph.alias(grid, ndarray, "copy") for grid in shapes.grids(vectors, indexing, bool(sparse))
+        grid._moved(graph.alias(grid, ndarray, "copy"))
+        for grid in shapes.grids(vectors, indexing, bool(sparse))
     ]
-    return grids if IS_JAX or sparse else tuple(grids)
+    return grids if IS_JAX else tuple(grids)
 
 
 def flip(m: Data, axis: Ints = None) -> Any:
-    return shapes.flip(array_of(m), axis)
+    y = shapes.flip(array_of(m), axis)
+    return y if y._rank or IS_JAX else y[()]
 
 
 def flipud(m: Data) -> Any:
@@ -186,24 +231,34 @@ def fliplr(m: Data) -> Any:
     return flip(m, 1)
 
 
+def rot90(m: Data, k: int = 1, axes: Ints = (0, 1)) -> Any:
+    x = array_of(m)
+    first, second = shapes.axes_in(x._rank, axes)
+    x = shapes.flip(x, [[], [second], [first, second], [first]][k % 4])
+    return shapes.swap_axes(x, first, second) if k % 2 else x
+
+
 def roll(a: Data, shift: Ints, axis: Ints = None) -> Any:
+    x = array_of(a)
     if axis is None:
-        return selection.roll(array_of(a), wholes(shift), None)
+        return x._moved(selection.roll(x, wholes(shift), None))
     shifts, axes = wholes(shift), wholes(axis)
-    return selection.roll(
-        array_of(a),
-        shifts * len(axes) if len(shifts) == 1 else shifts,
-        axes * len(shifts) if len(axes) == 1 else axes,
-    )
+    if not axes:
+        refuse("Tilescope has no model of a roll along no axes")
+    count = max(len(shifts), len(axes))
+    shifts, axes = [own * count if len(own) == 1 else own for own in (shifts, axes)]
+    return x._moved(selection.roll(x, shifts, axes))
 
 
 def tile(A: Data, reps: Ints) -> Any:
-    return selection.tile(array_of(A), wholes(reps))
+    x = array_of(A)
+    return x._moved(selection.tile(x, wholes(reps)))
 
 
 @method
 def repeat(a: Data, repeats: Ints, axis: int | None = None) -> Any:
-    return selection.repeat(array_of(a), repeats, axis)
+    x = shapes.at_least(array_of(a), int(not IS_JAX))
+    return x._moved(selection.repeat(x, repeats if is_number(repeats) else array_of(repeats), axis))
 
 
 def _square(m: Any) -> Any:
@@ -212,20 +267,24 @@ def _square(m: Any) -> Any:
 
 
 def tril(m: Data, k: int = 0) -> Any:
-    return selection.triangle(_square(m), False, k)
+    x = _square(m)
+    return x._moved(selection.triangle(x, False, k))
 
 
 def triu(m: Data, k: int = 0) -> Any:
-    return selection.triangle(_square(m), True, k)
+    x = _square(m)
+    return x._moved(selection.triangle(x, True, k))
 
 
 def diag(v: Data, k: int = 0) -> Any:
-    return selection.diag(array_of(v), k)
+    x = array_of(v)
+    return x._moved(selection.diag(x, k))
 
 
 @method
 def diagonal(a: Data, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Any:
-    return selection.diagonal(array_of(a), offset, axis1, axis2)
+    x = array_of(a)
+    return x._moved(selection.diagonal(x, offset, axis1, axis2))
 
 
 def _pairs(given: Any, rank: int) -> list[Any]:
@@ -245,12 +304,14 @@ def pad(array: Data, pad_width: Any, mode: str = "constant", *, constant_values:
     )
     if len({repr(to_list(value)) for value in values}) > 1:
         refuse("a pad here has one value for every side, so write one number for constant_values")
-    return layers.pad(x, _pairs(pad_width, x._rank), mode, values[0] if values else 0)
+    return x._moved(layers.pad(x, _pairs(pad_width, x._rank), mode, values[0] if values else 0))
 
 
 def insert(arr: Data, obj: Ints, values: Data, axis: int | None = None) -> Any:
     x = shapes.flat(array_of(arr)) if axis is None else array_of(arr)
-    along, places = shapes.axis_in(x._rank, axis or 0), wholes(obj)
+    along = shapes.axis_in(x._rank, axis or 0)
+    obj = range(x._shape[along])[obj] if isinstance(obj, slice) else array_of(obj)
+    places = wholes(obj)
     length, new = x._shape[along], shapes.at_least(array_of(values, x._type), x._rank)
     if not all(-length <= place <= length for place in places):
         refuse(f"insert is modelled only for places within the axis, which has {length} cells")
@@ -268,63 +329,44 @@ def insert(arr: Data, obj: Ints, values: Data, axis: int | None = None) -> Any:
     )
 
 
-def _whole_array(cells: Any, shape: Any, label: str) -> Any:
-    return graph.made(ndarray, usual(int), shape, cells or [0], label)
+def delete(arr: Data, obj: Any, axis: int | None = None) -> Any:
+    x, along = (shapes.flat(array_of(arr)), 0) if axis is None else (array_of(arr), axis)
+    every = range(x._shape[shapes.axis_in(x._rank, along)])
+    if isinstance(obj, Array):
+        obj._check_concrete()
+    if IS_JAX and not isinstance(obj, slice) and size(array_of(obj)):
+        cells = graph.cells(array_of(obj))
+        if not -len(every) <= min(cells) <= max(cells) < len(every):
+            refuse(
+                f"delete is modelled only for places within the axis, which has {len(every)} cells"
+            )
+    gone = set(graph.cells(helper(x, every)[obj]))
+    return x._moved(indexing.take(x, helper(x, [i for i in every if i not in gone]), along))
 
 
-@method
-def nonzero(a: Data) -> Any:
-    x = array_of(a)
-    x._check_concrete()
-    shapes.axis_in(x._rank, 0)
-    return tuple(
-        [
-            _whole_array(graph.cells(indices), indices._shape, "indices")
-            for indices in indexing.nonzero(x)
-        ]
-    )
+class _Joiner:
+    """`r_` and `c_`, which take their parts as a subscript."""
+
+    def __init__(self, join: Any) -> None:
+        self._join = join
+
+    def __getitem__(self, key: Any) -> Any:
+        parts = key if isinstance(key, tuple) else (key,)
+        if any(isinstance(part, (str, slice)) or ndim(part) > 2 for part in parts):
+            refuse("r_ and c_ join numbers, vectors and matrices here")
+        found = [part if is_number(part) else data_of(part) for part in parts]
+        name = graph.common_type(ndarray, operands(*found))
+        return self._join([shapes.at_least(data_of(part, name), 1) for part in found])
 
 
-def argwhere(a: Data) -> Any:
-    return shapes.stack(nonzero(a), 1)
-
-
-def unique(
-    ar: Data,
-    return_index: Flag = False,
-    return_inverse: Flag = False,
-    return_counts: Flag = False,
-    axis: None = None,
-) -> Any:
-    x = array_of(ar)
-    x._check_concrete()
-    firsts, counts, inverse = selection.distinct(x)
-    extras = [
-        (return_index, firsts, [len(firsts)]),
-        (return_inverse, inverse, x._shape),
-        (return_counts, counts, [len(counts)]),
-    ]
-    found = [
-        indexing.take(shapes.flat(x), helper(x, firsts), 0),
-        *[_whole_array(cells, shape, "indices") for is_wanted, cells, shape in extras if is_wanted],
-    ]
-    return tuple(found) if len(found) > 1 else found[0]
-
-
-def unravel_index(indices: int, shape: Ints) -> Any:
-    sizes = wholes(shape)
-    if not 0 <= indices < math.prod(sizes):
-        refuse(f"there is no cell {indices} in shape {tuple(sizes)}")
-    return tuple(
-        [
-            _whole_array([indices // math.prod(sizes[axis + 1 :]) % size], (), "index")[()]
-            for axis, size in enumerate(sizes)
-        ]
-    )
+r_, c_ = _Joiner(concatenate), _Joiner(column_stack)
 
 
 def astype(x: Data, dtype: Any, /, *, copy: Flag = True) -> Any:
-    return (copied if copy else cast)(array_of(x), type_name(dtype, usual(float)))
+    if is_number(x) and not IS_JAX:
+        raise TypeError("astype takes an array, not a plain number")
+    y = (copied if copy else cast)(array_of(x), type_name(dtype, usual(float)))
+    return as_array(y) if type(x) is ndarray else y
 
 
 def _astype(self: Any, dtype: Any, *, copy: Flag = True) -> Any:
@@ -350,5 +392,5 @@ def _tolist(self: Any) -> Any:
     return to_list(self)
 
 
-for _own in (_reshape, _flatten, _transpose, _astype, _item, _tolist):
+for _own in (_reshape, _flatten, _transpose, _swapaxes, _astype, _item, _tolist):
     method(machine.rename(_own, _own.__name__[1:]))

@@ -5,8 +5,10 @@ import math
 from typing import Any
 
 from frameworks import graph
-from frameworks.hints import Data, Flag, Type
-from frameworks.shared import indexing, products, selection, shapes, statistics
+from frameworks.hints import Data, Flag, Ints, Type
+from frameworks.numpy import dtypes
+from frameworks.numpy.common import keeps_kind
+from frameworks.shared import indexing, products, selection, shapes, statistics, tracing
 from frameworks.shared.arrays import (
     COMPARISONS,
     FLOATS,
@@ -14,6 +16,7 @@ from frameworks.shared.arrays import (
     Array,
     apply,
     cast,
+    category,
     compare,
     copy,
     give_operators,
@@ -28,13 +31,14 @@ from .arrays import (
     IS_JAX,
     Methods,
     array_of,
+    as_array,
+    data_of,
     method,
     ndarray,
     operands,
     replace,
     result,
     type_name,
-    usual,
 )
 
 # What truth values become where an operator has no meaning for them.
@@ -42,11 +46,16 @@ _LEAST_INTEGER = "int32" if IS_JAX else "int8"
 
 
 def _floats(x: Any) -> Any:
-    return x if x._type in FLOATS else cast(x, usual(float))
+    """In the type that a function such as sqrt would give."""
+    if x._type in FLOATS:
+        return x
+    return cast(x, graph.step("sqrt", (graph.made(ndarray, x._type, [1], [0], None),))._type)
 
 
 def _of_one(op: str, x: Any) -> Any:
-    if x._type == "bool" and op in ("neg", "sign"):
+    if op == "positive" and (IS_JAX or x._type != "bool"):
+        return copy(x)
+    if x._type == "bool" and op in ("neg", "sign", "positive"):
         raise TypeError(f"{op} takes no truth values; use ~ or np.logical_not")
     if x._type == "bool" and op in ("abs", "floor", "ceil", "trunc"):
         return copy(x)
@@ -55,7 +64,7 @@ def _of_one(op: str, x: Any) -> Any:
         return apply("mul", x, x)
     if x._type not in FLOATS and (op == "round" or (op == "reciprocal" and not IS_JAX)):
         return (
-            apply("round", cast(x, apply("sqrt", graph.frozen(x))._type))
+            apply("round", _floats(x))
             if op == "round"
             else apply("trunc_div", 1, cast(x, "int8" if x._type == "bool" else None))
         )
@@ -64,12 +73,44 @@ def _of_one(op: str, x: Any) -> Any:
     return apply("not", truth(x)) if op == "logical_not" else apply(op, x)
 
 
-def _unary(op: str) -> Any:
-    def call(x: Data, /, out: Any = None, *, dtype: Type = None) -> Any:
-        (own,) = operands(x)
-        return replace(out, result(_of_one(op, cast(own, type_name(dtype))), own))
+def _worked(work: Any, given: list[Any], out: Any, where: Any, dtype: Any) -> Any:
+    """A NumPy ufunc with its options. Its dtype picks a loop, to whose type the operands are cast."""
+    name = type_name(dtype)
+    y: Any = work(*given) if name in (None, "bool") else None
+    if name is not None and (y is None or y._type != name):
+        for own in given:
+            source = dtypes.name_of(type(own)) if is_number(own) else array_of(own)._type
+            if not (
+                category(source) <= category(name) if is_number(own) else keeps_kind(source, name)
+            ):
+                raise TypeError(f"a ufunc does not cast {source} to {name}; use astype")
+        y = work(*[array_of(own, name) for own in given])
+        if y._type != name:
+            raise TypeError(f"this ufunc cannot give {name}")
+    if where is True:
+        return replace(out, y)
+    if out is None:
+        machine.refuse("with where and no out, the other cells hold whatever was in memory")
+    if array_of(where)._type != "bool" or not keeps_kind(y._type, out._type):
+        raise TypeError(f"where takes truth values, and out a type that can hold {y._type}")
+    return replace(out, apply("where", array_of(where), cast(y, out._type), out))
 
-    return call
+
+def _ufunc_of_one(work: Any, stays_weak: bool = True) -> Any:
+    def plain(x: Data, /) -> Any:
+        (own,) = operands(x)
+        return result(work(own), own) if stays_weak else work(own)
+
+    def call(x: Data, /, out: Any = None, *, where: Data = True, dtype: Type = None) -> Any:
+        return _worked(plain, [x], out, where, dtype)
+
+    return plain if IS_JAX else call
+
+
+def _unary(op: str) -> Any:
+    return _ufunc_of_one(
+        lambda x: _of_one(op, x), op not in ("log2", "log10", "isinf", "logical_not")
+    )
 
 
 exp, expm1, log, log1p, log2, log10 = map(_unary, ("exp", "expm1", "log", "log1p", "log2", "log10"))
@@ -86,12 +127,61 @@ abs, absolute, floor, ceil, trunc, rint = map(
 isnan, isinf, isfinite, logical_not, invert = map(
     _unary, ("is_nan", "isinf", "isfinite", "logical_not", "not")
 )
+asin, acos, atan, asinh, acosh, atanh = arcsin, arccos, arctan, arcsinh, arccosh, arctanh
+bitwise_not, positive = invert, _unary("positive")
+fabs = _ufunc_of_one(lambda x: apply("abs", _floats(x)))
+exp2 = _ufunc_of_one(lambda x: apply("pow", 2.0, _floats(x)))
+deg2rad = radians = _ufunc_of_one(lambda x: apply("mul", _floats(x), math.pi / 180), False)
+rad2deg = degrees = _ufunc_of_one(lambda x: apply("mul", _floats(x), 180 / math.pi), False)
+
+
+def isposinf(x: Data, /) -> Any:
+    return apply("equal", array_of(x), math.inf)
+
+
+def isneginf(x: Data, /) -> Any:
+    return apply("equal", array_of(x), -math.inf)
+
+
+def _check_slope_of_power(base: Any, exponent: Any) -> None:
+    is_zero = type(exponent) is float and exponent == 0
+    if not isinstance(base, Array) or base._type not in FLOATS:
+        return
+    if isinstance(exponent, Array) and exponent._type in FLOATS and tracing.differentiating:
+        is_zero = graph.history(base) is not None and 0 in graph.cells(exponent)
+    if is_zero and True in graph.cells((graph.frozen(base) == 0) & (exponent == 0)):
+        machine.refuse(
+            "JAX's slope of x ** 0.0 at 0 is NaN, of which Tilescope has no model; write the exponent as an integer"
+        )
+
+
+def _past_masks(factor: Any, other: Any) -> Any:
+    """JAX compiles a product with truth values to a choice, so False times an infinity is 0,
+    unless they have to be broadcast."""
+    if not isinstance(other, Array) or other._type != "bool":
+        return factor
+    if all(map(math.isfinite, graph.cells(factor) if isinstance(factor, Array) else [factor])):
+        return factor
+    chosen = where(other, factor, 0.0)
+    return chosen if chosen._shape == other._shape else factor
 
 
 def _of_two(op: str, first: Any, second: Any) -> Any:
     a, b = operands(first, second)
     if op.startswith("logical_"):
         return apply(op.removeprefix("logical_"), truth(a), truth(b))
+    if op == "pow" and IS_JAX:
+        _check_slope_of_power(a, b)
+    if (
+        IS_JAX
+        and op in ("div", "mod", "fmod")
+        and isinstance(a, Array)
+        and a._type == "bool"
+        and 0 in graph.cells(array_of(b))
+    ):
+        machine.refuse("Tilescope has no model of how JAX divides truth values by zero")
+    if IS_JAX and op == "mul":
+        a, b = _past_masks(a, b), _past_masks(b, a)
     if op in COMPARISONS and not IS_JAX:
         return compare(op, a, b)
     if graph.common_type(ndarray, (a, b)) == "bool":
@@ -112,46 +202,73 @@ def _of_two(op: str, first: Any, second: Any) -> Any:
         and min([0, *([b] if is_number(b) else graph.cells(b))]) < 0
     ):
         raise (TypeError if IS_JAX else ValueError)("integers cannot be raised to a negative power")
-    return result(y, a, b)
+    # A whole number as an exponent is no operand to JAX, so it leaves the type as it is.
+    return result(y, a) if op == "pow" and type(b) is int else result(y, a, b)
 
 
-def _binary(op: str, reduction: str | None = None) -> Any:
-    def call(x1: Data, x2: Data, /, out: Any = None, *, dtype: Type = None) -> Any:
-        if dtype is not None:
-            x1, x2 = [array_of(own, type_name(dtype)) for own in (x1, x2)]
-        return replace(out, _of_two(op, x1, x2))
+def _ufunc_of_two(work: Any, own_methods: Any = ()) -> Any:
+    def plain(x1: Data, x2: Data, /) -> Any:
+        return work(x1, x2)
+
+    def call(
+        x1: Data, x2: Data, /, out: Any = None, *, where: Data = True, dtype: Type = None
+    ) -> Any:
+        return _worked(work, [x1, x2], out, where, dtype)
 
     def outer(a: Data, b: Data, /) -> Any:
         a, b = array_of(a), array_of(b)
-        return call(shapes.reshape(a, [*a._shape, *[1] * b._rank]), b)
+        return work(shapes.reshape(a, [*a._shape, *[1] * b._rank]), b)
 
+    def unmodelled(*args: Any, **options: Any) -> None:
+        machine.refuse("Tilescope has no model of this method of this ufunc")
+
+    ufunc = plain if IS_JAX else call
+    vars(ufunc).update(dict.fromkeys(("reduce", "reduceat", "accumulate", "at"), unmodelled))
+    vars(ufunc).update(own_methods, outer=outer)
+    return ufunc
+
+
+def _binary(op: str, reduction: str = "") -> Any:
     def reduce(array: Data, axis: Any = 0, *, keepdims: Flag = False) -> Any:
-        return statistics.reduce(reduction or "", array_of(array), axis, keepdims)
+        if isinstance(axis, list):
+            raise TypeError("an axis is a whole number or a tuple, not a list")
+        return getattr(array_of(array), reduction)(axis, keepdims=keepdims)
+
+    def accumulate(array: Data, axis: Ints = 0) -> Any:
+        x = array_of(array)
+        axes = shapes.axes_in(x._rank, axis)
+        if len(axes) != 1 or isinstance(axis, list):
+            raise ValueError(f"accumulate goes along one axis, not {axis}")
+        along = axes[0]
+        if reduction in ("sum", "prod"):
+            return statistics.scan(f"cum{reduction}", x, along)
+        # Each turn doubles how far back a cell has looked.
+        reach, x = 1, copy(x)
+        while reach < x._shape[along]:
+            done, rest = shapes.split_at(x, along, [reach])
+            x = shapes.concat([done, apply(op, rest, shapes.narrow(x, along, 0, -reach))], along)
+            reach *= 2
+        return x
 
     def at(a: ndarray, indices: Any, b: Data, /) -> None:
         from frameworks.numpy.arrays import check_writable, parts_of
 
         check_writable(a)
-        value = apply("neg", array_of(b)) if op == "sub" else array_of(b)
-        if (
-            graph.common_type(ndarray, (a, b if is_number(b) else value)) != a._type
-            and a._type not in FLOATS
-        ):
+        common = graph.common_type(ndarray, operands(a, b))
+        if (common != a._type and a._type not in FLOATS) or (op == "sub" and common == "bool"):
             machine.refuse("at() is modelled only for values that the array's type can hold")
+        value = array_of(b, a._type)
+        combine = {"sub": "add", "maximum": "max", "minimum": "min"}.get(op, op)
         indexing.assign(
-            a,
-            parts_of(indices),
-            cast(value, a._type),
-            {"sub": "add", "maximum": "max", "minimum": "min"}.get(op, op),
+            a, parts_of(indices), apply("neg", value) if op == "sub" else value, combine
         )
 
-    extras = {
-        "outer": outer,
-        "reduce": reduce if reduction else None,
-        "at": at if not IS_JAX and (reduction or op == "sub") else None,
-    }
-    vars(call).update({name: extra for name, extra in extras.items() if extra})
-    return call
+    methods: dict[str, Any] = {"reduce": reduce} if reduction else {}
+    if reduction and not IS_JAX:
+        methods.update(accumulate=accumulate, at=at)
+    if op == "sub" and not IS_JAX:
+        methods.update(at=at)
+    return _ufunc_of_two(lambda a, b: _of_two(op, a, b), methods)
 
 
 add, multiply, maximum, minimum = map(
@@ -166,6 +283,29 @@ logical_and, logical_or, logical_xor = map(_binary, ("logical_and", "logical_or"
 bitwise_and, bitwise_or, bitwise_xor, left_shift, right_shift = map(
     _binary, ("and", "or", "xor", "shift_left", "shift_right")
 )
+atan2 = arctan2
+
+
+def _hypot(first: Any, second: Any) -> Any:
+    found = operands(first, second)
+    if not IS_JAX and graph.common_type(ndarray, found) not in FLOATS:
+        found = [own if is_number(own) else _floats(own) for own in found]
+    name = graph.common_type(ndarray, found)
+    a, b = [absolute(_floats(array_of(own, name))) for own in found]
+    # The squares themselves might overflow.
+    large, small = maximum(a, b), minimum(a, b)
+    length = large * sqrt(1 + square(small / where(large == 0, 1, large)))
+    return apply("where", isinf(a) | isinf(b), math.inf, where(large == 0, large, length))
+
+
+def _past_nan(op: str) -> Any:
+    def work(first: Any, second: Any) -> Any:
+        return where(_of_two(op, first, second) | isnan(second), first, second)[()]
+
+    return _ufunc_of_two(work)
+
+
+hypot, fmax, fmin = _ufunc_of_two(_hypot), _past_nan("greater"), _past_nan("less")
 
 
 @method
@@ -205,16 +345,20 @@ def _clipped(x: Any, low: Any, high: Any) -> Any:
 
 def clip(
     a: Data,
-    a_min: Data = None,
-    a_max: Data = None,
+    a_min: Data = ...,
+    a_max: Data = ...,
     out: Any = None,
     *,
     min: Data = None,
     max: Data = None,
 ) -> Any:
-    return replace(
-        out, _clipped(a, min if a_min is None else a_min, max if a_max is None else a_max)
-    )
+    if a_min is ... and a_max is ...:
+        return replace(out, _clipped(a, min, max))
+    if a_min is ... or a_max is ... or min is not None or max is not None:
+        raise TypeError(
+            "clip takes both a_min and a_max, either of which may be None; or min and max"
+        )
+    return replace(out, _clipped(a, a_min, a_max))
 
 
 def _clip(self: Any, min: Data = None, max: Data = None) -> Any:
@@ -232,23 +376,20 @@ def where(condition: Data, x: Data = None, y: Data = None, /) -> Any:
         return mask.nonzero()
     found = [x, y] if is_number(x) and is_number(y) else operands(x, y)
     chosen = apply("where", mask, *found)
-    return (
-        result(chosen, *found)
-        if IS_JAX
-        else chosen
-        if chosen._rank
-        else graph.alias(chosen, ndarray, "copy")
-    )
+    return as_array(result(chosen, *found))
 
 
 def select(condlist: Any, choicelist: Any, default: Data = 0) -> Any:
     if len(condlist) != len(choicelist) or not len(condlist):
         raise ValueError("select takes one choice for each of its conditions, and at least one")
+    choices = operands(*choicelist, default)
+    name = graph.common_type(ndarray, choices)
+    default = array_of(default, name)
     for condition, choice in list(zip(condlist, choicelist, strict=False))[::-1]:
         if array_of(condition)._type != "bool" and not IS_JAX:
             raise TypeError("the conditions of select are truth values")
-        default = where(condition, choice, default)
-    return default
+        default = where(condition, array_of(choice, name), default)
+    return as_array(result(default, *choices))
 
 
 def nan_to_num(
@@ -277,9 +418,12 @@ def allclose(
     return verdict if IS_JAX else bool(verdict)
 
 
-def array_equal(a1: Data, a2: Data) -> Any:
-    a, b = array_of(a1), array_of(a2)
-    verdict = equal(a, b).all() if a._shape == b._shape else array_of(False)
+def array_equal(a1: Data, a2: Data, equal_nan: Flag = False) -> Any:
+    a, b = data_of(a1), data_of(a2)
+    if a._shape != b._shape:
+        verdict = array_of(False)
+    else:
+        verdict = (equal(a, b) | (isnan(a) & isnan(b)) if equal_nan else equal(a, b)).all()
     return verdict if IS_JAX else bool(verdict)
 
 
@@ -295,11 +439,10 @@ def _operator(op: str) -> Any:
             # A scalar repeats a list, as a plain number does.
             if op == "mul" and isinstance(own, (list, tuple)) and type(other) is not ndarray:
                 return own * whole(other)
-        return (
-            products.matmul(array_of(left), array_of(right))
-            if op == "matmul"
-            else _of_two(op, left, right)
-        )
+        if op != "matmul":
+            return _of_two(op, left, right)
+        factors = operands(array_of(left), array_of(right))
+        return result(products.matmul(*factors), *factors)
 
     return operate
 
@@ -315,5 +458,6 @@ give_operators(Methods, _OPERATORS)
 for _name, _call in _OPERATORS.items():
     if not IS_JAX and OPERATORS.get(_name) not in COMPARISONS:
         setattr(ndarray, f"__i{_name}__", _in_place(_call))
-Methods.__neg__, Methods.__pos__ = lambda self: negative(self), lambda self: copy(self)
+give_operators(Methods, {"divmod": lambda left, right: (left // right, left % right)})
+Methods.__neg__, Methods.__pos__ = lambda self: negative(self), lambda self: positive(self)
 Methods.__abs__, Methods.__invert__ = lambda self: abs(self), lambda self: invert(self)

@@ -49,6 +49,10 @@ class Array(_Dynamic):
     def _check_concrete(self) -> None:
         """Fails where the library would not let Python see the cells."""
 
+    def _moved(self, y: Any) -> Any:
+        """Marks a result that holds this tensor's own cells in other places."""
+        return y
+
     def _number(self) -> Any:
         return graph.cells(self)[0] if self._rank == 0 else None
 
@@ -285,3 +289,7 @@ def widened(x: Any) -> Any:
 
 def truth(x: Any) -> Any:
     return cast(x, "bool") if isinstance(x, Array) else bool(x)
+
+
+def has_nan(x: Any) -> bool:
+    return x._type in FLOATS and any(map(math.isnan, graph.cells(x)))

@@ -139,7 +139,9 @@ def select(x: Any, parts: tuple[Any, ...], clamps: bool = False) -> tuple[Any, A
         common = shapes.common_shape([own._shape for own in indices])
     except ValueError as error:
         raise IndexError(f"the indices do not fit each other: {error}") from error
-    y = graph.step("gather" if len(indices) == 1 else "index", [y, *indices], {"axis": first})
+    y = x._moved(
+        graph.step("gather" if len(indices) == 1 else "index", [y, *indices], {"axis": first})
+    )
     is_inside = None
     for mask in masks:
         mask = shapes.reshape(mask, [*mask._shape, *[1] * (y._rank - first - len(common))])

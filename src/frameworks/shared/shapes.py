@@ -40,7 +40,7 @@ def same(x: Any) -> Any:
 def _view(op: str, x: Any, options: dict[str, Any], strides: Any) -> Any:
     """`strides` gives the view's from x's own."""
     if not x._has_views:
-        return graph.step(op, (x,), options)
+        return x._moved(graph.step(op, (x,), options))
     return layout.with_strides(graph.view(op, (x,), options), x, strides(layout.strides_of(x)))
 
 
@@ -61,7 +61,7 @@ def reshape(x: Any, sizes: Sequence[int]) -> Any:
         return same(x)
     strides = layout.restrided(x, shape) if x._has_views and shape is not None else None
     if strides is None:
-        return graph.step("reshape", (x,), {"shape": sizes})
+        return x._moved(graph.step("reshape", (x,), {"shape": sizes}))
     return _view("reshape", x, {"shape": sizes}, lambda _: strides)
 
 
