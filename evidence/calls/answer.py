@@ -6,6 +6,7 @@ import io
 import json
 import os
 import sys
+import tempfile
 import traceback
 import types
 import warnings
@@ -14,7 +15,11 @@ import warnings
 def answer(program: str) -> dict[str, str]:
     # Dataclasses look their module up.
     module = sys.modules["__main__"] = types.ModuleType("__main__")
-    with contextlib.redirect_stdout(io.StringIO()) as printed:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        contextlib.chdir(folder),
+        contextlib.redirect_stdout(io.StringIO()) as printed,
+    ):
         try:
             exec(program, vars(module))  # noqa: S102 (running the programs is the point)
         except Exception:  # noqa: BLE001 (whatever escapes is a fault in the program)

@@ -13,7 +13,7 @@ import { parametersOf } from "./rows.mjs";
 
 /** A form stands for many rows, and gets so many times their cases. */
 const FORM_WEIGHT = 8;
-const LITERAL = /^(None|True|False|-?[\d.e-]+|"[^"]*"|'[^']*'|\(\))$/;
+const LITERAL = /^(None|True|False|-?\d[\d.e-]*|"[^"]*"|'[^']*'|\(\))$/;
 
 /** What a table has under the first of these keys. @template T @param {Record<string, T>} table @param {string[]} keys */
 function lookUp(table, keys) {

@@ -12,6 +12,7 @@ const ODD_SHAPES = [[], [], [], [1], [0, 3]];
 const MOODS = ["plain", "plain", "positive", "ties", "ties", "zeros", "infinite"];
 /** A row's first cases are tame and of these types, so that some case is likely to be valid. */
 const TAME_TYPES = ["float32", "int32", "float32", "bool"];
+const WEAK_CASE = 10;
 
 /** A number, a word, or nested lists of those, as Python. @param {unknown} value @returns {string} */
 export function python(value) {
@@ -46,10 +47,11 @@ export class Draw {
     this.chance = chance;
     this.library = library;
     this.name = name;
-    this.isTame = index < TAME_TYPES.length;
+    this.isWeak = Boolean(library.weakened) && index === WEAK_CASE;
+    this.isTame = index < TAME_TYPES.length || this.isWeak;
     /** That of the first tensor, which the other arguments are drawn to fit. */
     this.shape = this.isTame ? [2, 3] : pick(chance(0.12) ? ODD_SHAPES : SHAPES);
-    this.dtype = TAME_TYPES[index] ?? pick(library.dtypes);
+    this.dtype = TAME_TYPES[this.isWeak ? 0 : index] ?? pick(library.dtypes);
     /** @type {Mood} */
     this.mood = this.isTame ? "plain" : pick(MOODS);
     /** The axis that `axis()` gives, counted from the front. */
@@ -122,6 +124,9 @@ export class Draw {
   tensor(shape = this.shape, filling = {}) {
     const isTurned =
       this.library.hasStrides && shape.length > 1 && !filling.cells && this.rarely(0.15);
+    const { weakened } = this.library;
+    if (weakened && this.isWeak && !filling.cells && (filling.dtype ?? this.dtype) === "float32")
+      return this.input(weakened(this.constant(shape, filling), tuple(shape)));
     if (!isTurned) return this.input(this.constant(shape, filling));
     const turned = [...shape.slice(0, -2), ...shape.slice(-2).toReversed()];
     return this.input(`${this.constant(turned, filling)}.mT`);

@@ -29,6 +29,7 @@ import torch from "./libraries/torch.mjs";
  * @property {string[]} dtypes To draw from, so the usual ones are repeated.
  * @property {(dtype: string) => string} dtype A type as Python.
  * @property {boolean} hasStrides
+ * @property {(tensor: string, shape: string) => string} [weakened] The same floats with a weak type, for one case of each row.
  * @property {Arguments} arguments
  * @property {Overrides} overrides
  * @property {Record<string, Drawer>} forms What no row lists, such as operators. Each gives statements, the last of them an expression.

@@ -2,7 +2,8 @@
 // which is what the real library printed.
 
 import { existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
-import { firstDifference, isSameLine, ourAnswer } from "./judge.mjs";
+import { ourAnswer } from "./judge.mjs";
+import { firstDifference, isSameLine } from "./lines.mjs";
 
 /** @typedef {{ name: string, code: string, output?: string }} Program */
 

@@ -38,7 +38,9 @@ async function* ask(pins, programs) {
       const { done, value } = await lines.next();
       if (done && child.exitCode === 1)
         throw new Error("Run npm run evidence to install the libraries.");
-      if (done) return yield CRASH;
+      // An earlier program may have done the damage, so only a fresh process's first is blamed.
+      if (done && program === programs[0]) yield CRASH;
+      if (done) return;
       const { printed, fault } = JSON.parse(value);
       if (fault) throw new Error(`${program.slice(-800)}\n${fault}`);
       yield printed;

@@ -1,7 +1,8 @@
 // How to call JAX.
 
 import { list } from "../../dice.mjs";
-import { oneOf, python, tuple, word } from "../draw.mjs";
+import { oneOf, tuple, word } from "../draw.mjs";
+import { isSameLine, toleranceOf } from "../lines.mjs";
 import * as common from "./common.mjs";
 import { ARGUMENTS, OVERRIDES, ufuncMethods } from "./numpy.mjs";
 
@@ -37,9 +38,10 @@ function convolution(draw) {
 /** @type {import("../libraries.mjs").Overrides} */
 const LAX = {
   "jax.lax.select": (draw) => ({ 0: draw.mask(), 1: draw.tensor(), 2: draw.other(draw.shape) }),
+  stop_gradient: () => ({ x: common.tensor }),
   clamp: (draw) => ({ x: draw.tensor() }),
   "reduce_sum | reduce_prod | reduce_max | reduce_min": () => ({ axes: frontAxes }),
-  "jax.lax.argmax | jax.lax.argmin | jax.lax.cumsum | jax.lax.cumprod | cummax | cummin": () => ({
+  "jax.lax.argmax | jax.lax.argmin | jax.lax.cumsum | jax.lax.cumprod": () => ({
     axis: frontAxis,
   }),
   "jax.lax.sort": () => ({ dimension: axis }),
@@ -69,8 +71,39 @@ const LAX = {
   "jax.lax.pad": (draw) => ({
     0: draw.tensor(),
     1: draw.chance(0.5) ? draw.tensor([]) : draw.isFloat ? "0.5" : "1",
-    2: python(draw.shape.map(() => [draw.between(-1, 1), draw.between(0, 1), draw.between(0, 1)])),
+    2: draw.sequence(
+      draw.shape.map(() => tuple([draw.between(-1, 1), draw.between(0, 1), draw.between(0, 1)])),
+    ),
   }),
+  "dynamic_slice_in_dim | dynamic_index_in_dim": () => ({
+    "start_index | index": oneOf(0, 1, 2, -1, 9),
+    slice_size: oneOf(1, 2),
+    axis,
+  }),
+  broadcast_in_dim: (draw) => ({
+    0: draw.tensor([3]),
+    1: oneOf("(3, 2)", "(2, 3)", "(3, 3)"),
+    2: oneOf("(0,)", "(1,)"),
+  }),
+  dot_general: (draw) => ({
+    ...common.product(
+      [
+        [2, 3],
+        [2, 3],
+      ],
+      [
+        [2, 3, 2],
+        [2, 3],
+      ],
+    )(draw),
+    2: oneOf(
+      "(((1,), (1,)), ((), ()))",
+      "(((1,), (1,)), ((0,), (0,)))",
+      "(((), ()), ((1,), (1,)))",
+      "(((0,), (1,)), ((), ()))",
+    ),
+  }),
+  integer_pow: () => ({ y: oneOf(0, 2, 3, -1) }),
   "conv | conv_general_dilated | conv_transpose": convolution,
   reduce_window: (draw) => {
     draw.floats();
@@ -131,15 +164,17 @@ export default {
   classes: ["jax.Array"],
   byPrograms: `ndarray | number | integer | floating | iinfo | finfo | set_printoptions | at | c_ | r_ | vectorize |
     scan | fori_loop | while_loop | cond | switch | map`,
-  cases: 10,
+  cases: 11,
   // prettier-ignore
   dtypes: ["float32", "float32", "float32", "float32", "float32", "float16", "bfloat16", "int32", "int32", "uint8", "bool"],
   dtype: (name) => `jax.numpy.${name}`,
   hasStrides: false,
+  weakened: (tensor, shape) => `jax.numpy.full(${shape}, 0.0).at[...].set(${tensor})`,
   arguments: {
     ...ARGUMENTS,
     "reverse | is_stable | approximate | is_causal | antialias": flag,
-    "new_dtype | index_dtype": common.dtype,
+    new_dtype: common.dtype,
+    index_dtype: oneOf("int", "jax.numpy.int32", "jax.numpy.uint8", "float"),
     "negative_slope | alpha | epsilon": oneOf(0.5, 0.1, 2.0),
     out: oneOf("None"),
     operands: (draw) => draw.several(draw.name === "concatenate"),
@@ -157,5 +192,33 @@ export default {
     weak: (draw) =>
       `${draw.pick(["jax.numpy.asarray(2)", "jax.numpy.asarray(1.5)", "jax.numpy.full((1,), 2.0)"])}${draw.pick(["", ".sum()", ".reshape(1)", "[None]", ".max()", ".T"])} ${draw.pick(["+", "*", "/"])} ${draw.operand()}`,
   },
-  excuses: [],
+  excuses: [
+    {
+      cause: "whether a gradient is weakly typed follows the steps of JAX's own backward rules",
+      applies: ({ body, real, ours }) =>
+        real.startsWith("gradient") &&
+        real.split("weak").length !== ours.split("weak").length &&
+        isSameLine(
+          real.replaceAll("weak ", ""),
+          ours.replaceAll("weak ", ""),
+          toleranceOf(body, real),
+        ),
+    },
+    {
+      cause: "XLA multiplies an infinity or a NaN by the zeros that spread a convolution's input",
+      applies: ({ row, body }) =>
+        /conv(_general_dilated|_transpose)?$/.test(row) && /inf|nan/.test(body),
+    },
+    {
+      cause:
+        "JAX multiplies a cumprod's cells in another order, which shows in gradients beside an infinity",
+      applies: ({ row, body, real }) =>
+        row.endsWith("cumprod") && real.startsWith("gradient") && /inf|nan/.test(body),
+    },
+    {
+      cause: "JAX's slope of rsqrt overflows in float16 for a variance near 0",
+      applies: ({ row, real }) =>
+        row.endsWith("standardize") && /^gradient: \[float16.*(nan|inf)/.test(real),
+    },
+  ],
 };

@@ -219,6 +219,63 @@ export const OVERRIDES = {
   sliding_window_view: (draw) =>
     draw.chance(0.5) ? { 1: small, axis: draw.axis() } : { 1: common.counts, axis: null },
   "numpy.linalg.outer | jax.numpy.linalg.outer": product([[3], [2]]),
+  "nanargmax | nanargmin | trapezoid": (draw) => ({ axis, x: () => draw.tensor([draw.length]) }),
+  "quantile | percentile": (draw) => {
+    const whole = draw.name === "quantile" ? 1 : 100;
+    const cells = [0.1, 0.5, 1].map((share) => share * whole);
+    const several = () => draw.constant([3], { dtype: "float32", cells });
+    return { q: draw.rarely(0.3) ? several : oneOf(0, whole, 0.25 * whole, 0.9 * whole) };
+  },
+  average: (draw) => ({
+    weights: () => draw.tensor(draw.chance(0.5) ? draw.shape : [draw.length], { mood: "positive" }),
+  }),
+  "cov | corrcoef": (draw) => {
+    draw.shaped([4], [2, 3], [3, 2]);
+    return { y: () => draw.other(draw.shape), bias: flag };
+  },
+  gradient: () => ({ 1: oneOf(2, 0.5) }),
+  vecdot: (draw) => ({ 0: draw.tensor(), 1: draw.other(), axis }),
+  cross: (draw) => ({
+    ...product(
+      [[3], [3]],
+      [[2, 3], [3]],
+      [
+        [3, 3],
+        [3, 3],
+      ],
+    )(draw),
+    axis,
+  }),
+  "convolve | correlate": (draw) => ({
+    ...product([[4], [3]], [[5], [2]], [[2], [5]], [[3], [4]], [[4], [4]])(draw),
+    mode: word("full", "same", "valid"),
+  }),
+  polyval: (draw) => ({ 0: draw.other([3]), 1: draw.tensor() }),
+  "det | inv | solve | matrix_power": (draw) => {
+    draw.shaped([2, 2], [3, 3]);
+    const sides = () => draw.other(draw.pick([[draw.length], [draw.length, 2]]));
+    return { b: sides, n: oneOf(0, 1, 2, 3, -1) };
+  },
+  rot90: (draw) => {
+    matrix(draw);
+    return { axes: oneOf("(0, 1)", "(1, 0)", "(-1, 0)", "(1, 1)") };
+  },
+  isin: (draw) => ({ 1: draw.other([3]) }),
+  indices: () => ({ 0: common.shape }),
+  ix_: (draw) => ({ 0: `${draw.indices([2])}, ${draw.indices([3])}` }),
+  "tril_indices | triu_indices | diag_indices": () => ({ "m | ndim": small }),
+  digitize: (draw) => ({
+    0: draw.tensor(),
+    1: sorted(draw) + draw.pick(["", "[::-1]"]),
+    right: flag,
+  }),
+  interp: (draw) => ({
+    0: draw.tensor(),
+    1: draw.tensor([3], { dtype: "float32", cells: [-1, 0.5, 2] }),
+    2: draw.other([3]),
+    "left | right": number,
+  }),
+  put_along_axis: (draw) => ({ 0: draw.tensor(), 1: draw.indices(draw.shape.map(() => 1)), axis }),
   logsumexp: () => ({ b: (draw) => draw.tensor(draw.shape, { mood: "positive" }) }),
 };
 
@@ -249,8 +306,8 @@ const EINOPS = {
 /** A ufunc's own methods. @param {string} module @returns {import("../libraries.mjs").Drawer} */
 export const ufuncMethods = (module) => (draw) => {
   const ufunc = `${module}.${draw.pick(["add", "multiply", "maximum", "minimum", "subtract"])}`;
-  return draw.chance(0.5)
-    ? `${ufunc}.reduce(${draw.tensor()}${draw.chance(0.5) ? `, ${draw.axes()}` : ""})`
+  return draw.chance(0.7)
+    ? `${ufunc}.${draw.pick(["reduce", "accumulate"])}(${draw.tensor()}${draw.chance(0.5) ? `, ${draw.axes()}` : ""})`
     : `${ufunc}.outer(${draw.tensor()}, ${draw.other([2])})`;
 };
 
@@ -262,7 +319,8 @@ export default {
   modules: ["numpy", "numpy.linalg", "numpy.lib.stride_tricks", "scipy.special", "einops"],
   classes: ["numpy.ndarray"],
   byPrograms: `ndarray | generic | number | integer | floating | iinfo | finfo | set_printoptions | vectorize |
-    load | c_ | r_ | errstate | seterr | printoptions | EinopsError`,
+    load | save | c_ | r_ | errstate | printoptions | apply_along_axis | ndindex | ndenumerate |
+    shares_memory | LinAlgError | EinopsError`,
   cases: 24,
   // prettier-ignore
   dtypes: ["float64", "float64", "float64", "float32", "float32", "float16", "int64", "int64", "int32", "int8", "uint8", "bool"],
