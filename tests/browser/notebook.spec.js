@@ -97,10 +97,10 @@ test("views share one script, and long arrays arrive whole", async ({ page }) =>
 });
 
 test("a view shows what its code prints and plots", async ({ page }) => {
-  const code = "print(x.shape); plt.hist(x)";
+  const code = "print(len(x), 'cells'); plt.hist(x)";
   const { view } = await notebook(page, `show([1., 2.], code="${code}")`);
   const output = view(0).root.getByRole("group", { name: "Output" });
-  await expect(output).toContainText("(2,)");
+  await expect(output).toContainText("2 cells");
   await expect(output.getByRole("img")).toHaveAccessibleName(/histogram of 10 bins from 1 to 2/);
   const scene = await page.evaluate(() => globalThis.models[0].get("_scene"));
   expect(JSON.parse(scene).version).toBe(2);

@@ -58,11 +58,23 @@ impl Numbering {
                 numbering.steps.push(first + call.len() - 1);
             }
             for (i, step) in call.iter().enumerate() {
-                numbering.count(first + i, step, &mut counts);
+                if !numbering.was_folded(step) {
+                    numbering.count(first + i, step, &mut counts);
+                }
             }
             first += call.len();
         }
         Ok(numbering)
+    }
+
+    /// The weight of a layer that no variable held, as in a `Sequential`, was made ready transposed.
+    fn was_folded(&self, step: &ScriptStep) -> bool {
+        let [Ok(input)] = &step.inputs[..] else { return false };
+        let is_loose =
+            |layer: &str| !self.variables.contains(layer.strip_suffix('_').unwrap_or(layer));
+        step.step.name() == "transpose"
+            && !self.variables.contains(stem(input))
+            && stem(input).strip_suffix("weight").is_some_and(is_loose)
     }
 
     /// Goes through the old steps that step `k` was.

@@ -89,6 +89,8 @@ fn a_steps_number_goes_to_the_same_expression() {
         ("y = x.log_softmax(0) @ x + 1", 3, Some(0)),
         ("y = x.log_softmax(0) @ x + 1", 6, Some(1)),
         ("y = x.detach() * x + 1", 0, Some(1)),
+        ("fc = nn.Linear(2, 2)\ny = fc(x).relu() * 2", 3, Some(3)),
+        ("net = nn.Sequential(nn.Linear(2, 2), nn.ReLU())\ny = net(x) * 2", 2, Some(3)),
         ("y = (x * 2).cumsum(0) + 1", 1, Some(1)),
         ("y = (x * 2).cumsum(0) + 1", 5, None),
         ("y = (x * 2).cumsum(0) + 1", 255, Some(2)),
