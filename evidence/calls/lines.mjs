@@ -1,7 +1,8 @@
 // Compares printed text, with floats to rounding.
 
 /** How far two floats may lie apart: this share of the larger of them and the floor.
- * @typedef {{ share: number, floor: number }} Tolerance */
+ * Those that were rounded for print may also differ in their last digit.
+ * @typedef {{ share: number, floor: number, isRounded?: boolean }} Tolerance */
 
 const NUMBER = /(?<![\w.])(-?\d+\.\d*(?:e[-+]?\d+)?|-?\d+e[-+]?\d+)/;
 /** About 4 units of rounding for 16 bits, and more where a function's last digits vary. Narrowest first. */
@@ -9,7 +10,7 @@ const SHARES = Object.entries({ bfloat16: 2 ** -5, float16: 2 ** -8, float32: 4e
 
 /** Floats agree to rounding, and all else exactly. Other digits may move the spaces that align them.
  * @param {string} real @param {string} ours @param {Tolerance} tolerance */
-export function isSameLine(real, ours, { share, floor }) {
+export function isSameLine(real, ours, { share, floor, isRounded }) {
   if (real === ours) return true;
   const [these, those] = [real.split(NUMBER), ours.split(NUMBER)];
   if (these.length !== those.length) return false;
@@ -21,7 +22,7 @@ export function isSameLine(real, ours, { share, floor }) {
     const lastDigit = decimals ? 1.01 * 10 ** (Number(exponent) - decimals.length) : 0;
     const [a, b] = [Number(part), Number(other)];
     // A short decimal that a float holds exactly was not rounded for print.
-    const slack = Number.isInteger(a * 2 ** decimals.length) ? 0 : lastDigit;
+    const slack = isRounded && !Number.isInteger(a * 2 ** decimals.length) ? lastDigit : 0;
     return Math.abs(a - b) <= slack + share * Math.max(Math.abs(a), Math.abs(b), floor);
   });
 }
@@ -43,5 +44,6 @@ export function toleranceOf(text, line) {
   return {
     share: SHARES.find(([dtype]) => text.includes(dtype))?.[1] ?? 1e-12,
     floor: Math.min(Math.max(...sizes), 16),
+    isRounded: line.startsWith("text:"),
   };
 }

@@ -9,7 +9,7 @@ import { firstDifference, isSameLine } from "./lines.mjs";
 
 const FOLDER = new URL("../programs/", import.meta.url);
 /** Rounding gathers over the steps of a program. */
-const TOLERANCE = { share: 1e-4, floor: 0.02 };
+const TOLERANCE = { share: 1e-4, floor: 0.02, isRounded: true };
 
 /** @param {string} file */
 const read = (file) => readFileSync(new URL(file, FOLDER), "utf8");

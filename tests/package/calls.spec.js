@@ -14,6 +14,11 @@ for (const name of ["numpy", "jax", "torch", "tensorflow"])
     expect(judged.filter(({ verdict }) => verdict !== VERDICTS.agrees)).toEqual([]);
   });
 
+test("every call that code knows has a recorded case or a program", async () => {
+  const { rowsWithoutEvidence } = await load("record");
+  expect(rowsWithoutEvidence(), "see evidence/calls/run.mjs").toEqual([]);
+});
+
 test("whole programs print what the real libraries printed", async () => {
   const { judgeProgram, programs } = await load("programs");
   for (const program of programs()) expect(judgeProgram(program), program.name).toBeUndefined();

@@ -194,6 +194,11 @@ export default {
   },
   excuses: [
     {
+      cause: "JAX's variance in standardize is a difference of squares, which loses digits",
+      applies: ({ row, real, ours }) =>
+        row.endsWith("standardize") && isSameLine(real, ours, { share: 1e-4, floor: 1 }),
+    },
+    {
       cause: "whether a gradient is weakly typed follows the steps of JAX's own backward rules",
       applies: ({ body, real, ours }) =>
         real.startsWith("gradient") &&

@@ -107,7 +107,20 @@ def full_like(a: Data, fill_value: Data, dtype: Type = None, *, shape: Ints = No
     return _like("full_like", a, fill_value, dtype, shape)
 
 
-def arange(start: Data = None, stop: Data = None, step: Data = None, dtype: Type = None) -> Any:
+def arange(
+    start_or_stop: Data = None,
+    /,
+    stop: Data = None,
+    step: Data = None,
+    dtype: Type = None,
+    *,
+    start: Data = None,
+) -> Any:
+    if start is not None and (start_or_stop is not None or (stop is None and not IS_JAX)):
+        raise TypeError("arange takes a stop, with or without one start")
+    start = start_or_stop if start is None else start
+    if IS_JAX and start is None:
+        raise TypeError("JAX's arange needs its first argument")
     given = [0, start] if stop is None else [0 if start is None else start, stop]
     given.append(1 if step is None else step)
     first, last, gap = [number_of(own) for own in given]

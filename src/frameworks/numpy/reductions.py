@@ -91,7 +91,8 @@ def mean(
     where: Data = None,
 ) -> Any:
     x, name = array_of(a, type_name(dtype)), type_name(dtype)
-    axes, mask = _axes(x, axis, False), _mask(x, where)
+    mask = _mask(x, where)
+    axes = _axes(x, axis, mask is not None)
     if name is not None and name not in FLOATS:
         machine.refuse("Tilescope has no model of a mean that is taken in whole numbers")
     if mask is None:

@@ -199,12 +199,18 @@ def vsplit(ary: Data, indices_or_sections: Ints) -> Any:
     return split(ary, indices_or_sections)
 
 
+def _only_array(given: Any) -> Any:
+    if not isinstance(given, Array):
+        raise TypeError(f"an array is needed here, not {type(given).__name__}")
+    return array_of(given)
+
+
 def hsplit(ary: Data, indices_or_sections: Ints) -> Any:
-    return split(ary, indices_or_sections, int(ndim(ary) > 1))
+    return split(_only_array(ary), indices_or_sections, int(ndim(ary) > 1))
 
 
 def unstack(x: Data, /, *, axis: int = 0) -> Any:
-    return tuple([part if IS_JAX else part[()] for part in shapes.unstack(array_of(x), axis)])
+    return tuple([part if IS_JAX else part[()] for part in shapes.unstack(_only_array(x), axis)])
 
 
 def meshgrid(*xi: Data, copy: Flag = True, sparse: Flag = False, indexing: str = "xy") -> Any:

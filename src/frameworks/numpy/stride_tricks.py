@@ -17,4 +17,6 @@ def sliding_window_view(x: Data, window_shape: Ints, axis: Ints = None) -> Any:
         raise ValueError(f"there are {len(sizes)} sizes of a window for {len(axes)} axes")
     for own, size in zip(axes, sizes, strict=False):
         y = selection.windows(y, own, size, 1)
+    y = shapes.same(y)
+    y._is_read_only = True
     return y

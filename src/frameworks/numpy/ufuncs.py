@@ -96,10 +96,14 @@ def _worked(work: Any, given: list[Any], out: Any, where: Any, dtype: Any) -> An
     return replace(out, apply("where", array_of(where), cast(y, out._type), out))
 
 
-def _ufunc_of_one(work: Any, stays_weak: bool = True) -> Any:
+# Some of JAX's calls give a weak result only below a rank.
+_WEAK_BELOW = {"log2": 0, "log10": 0, "isinf": 0, "logical_not": 1}
+
+
+def _ufunc_of_one(work: Any, weak_below: float = math.inf) -> Any:
     def plain(x: Data, /) -> Any:
         (own,) = operands(x)
-        return result(work(own), own) if stays_weak else work(own)
+        return result(work(own), own) if own._rank < weak_below else work(own)
 
     def call(x: Data, /, out: Any = None, *, where: Data = True, dtype: Type = None) -> Any:
         return _worked(plain, [x], out, where, dtype)
@@ -108,9 +112,7 @@ def _ufunc_of_one(work: Any, stays_weak: bool = True) -> Any:
 
 
 def _unary(op: str) -> Any:
-    return _ufunc_of_one(
-        lambda x: _of_one(op, x), op not in ("log2", "log10", "isinf", "logical_not")
-    )
+    return _ufunc_of_one(lambda x: _of_one(op, x), _WEAK_BELOW.get(op, math.inf))
 
 
 exp, expm1, log, log1p, log2, log10 = map(_unary, ("exp", "expm1", "log", "log1p", "log2", "log10"))
@@ -131,8 +133,8 @@ asin, acos, atan, asinh, acosh, atanh = arcsin, arccos, arctan, arcsinh, arccosh
 bitwise_not, positive = invert, _unary("positive")
 fabs = _ufunc_of_one(lambda x: apply("abs", _floats(x)))
 exp2 = _ufunc_of_one(lambda x: apply("pow", 2.0, _floats(x)))
-deg2rad = radians = _ufunc_of_one(lambda x: apply("mul", _floats(x), math.pi / 180), False)
-rad2deg = degrees = _ufunc_of_one(lambda x: apply("mul", _floats(x), 180 / math.pi), False)
+deg2rad = radians = _ufunc_of_one(lambda x: apply("mul", _floats(x), math.pi / 180), 1)
+rad2deg = degrees = _ufunc_of_one(lambda x: apply("mul", _floats(x), 180 / math.pi), 1)
 
 
 def isposinf(x: Data, /) -> Any:
@@ -325,7 +327,7 @@ around = round
 
 def _clipped(x: Any, low: Any, high: Any) -> Any:
     x = array_of(x)
-    if x._type not in FLOATS and not IS_JAX:
+    if category(x._type) == 1 and not IS_JAX:
         least, most = selection.extremes_of(x._type)
         low, high = (
             None if type(low) is int and low <= least else low,
