@@ -1,4 +1,6 @@
-import { installPython } from "./python.mjs";
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { installPython, pythonOf } from "./python.mjs";
 import { run } from "./shell.mjs";
 
 await import("./build.mjs");
@@ -7,6 +9,11 @@ await import("../evidence/nodes/record.mjs");
 await import("../evidence/extremes.mjs");
 await import("../evidence/rounding/measure.mjs");
 await run([process.execPath, "evidence/calls/run.mjs", "--record"]);
+for (const [script, record] of /** @type {const} */ ([
+  ["evidence/names.py", "src/frameworks/names.txt"],
+  ["evidence/networks/count.py", "evidence/networks/counts.json"],
+]))
+  writeFileSync(record, execFileSync(pythonOf("evidence"), [script]));
 
 // The Python package's tests that need the real libraries.
 const { WHEEL, buildWheel } = await import("./products.mjs");
