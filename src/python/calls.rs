@@ -70,6 +70,28 @@ impl Machine {
         self.begin_call(at, &[], after)
     }
 
+    /// Opens the frame of a function that needs nothing but its arguments where they lie, if it is one.
+    #[inline]
+    pub(super) fn call_quickly(&mut self, at: usize) -> Outcome<bool> {
+        let Some(Object::Function(function)) = self.heap.get(self.stack[at]) else {
+            return Ok(false);
+        };
+        let (code, base) = (&function.code, at + 1);
+        let is_simple = code.is_plain
+            && code.cells.is_empty()
+            && code.captures.is_empty()
+            && !code.is_generator;
+        if !is_simple
+            || code.author == Author::Calls
+            || self.stack.len() - base != code.parameters.len()
+        {
+            return Ok(false);
+        }
+        let code = code.clone();
+        self.stack.resize(base + code.locals.len(), Value::Unbound);
+        self.open(Frame { code, next: 0, base, after: After::Give }).map(|()| true)
+    }
+
     /// What is called lies at `at` on the stack, and its arguments above. The last have `keywords`.
     pub(super) fn begin_call(
         &mut self,
@@ -198,6 +220,7 @@ impl Machine {
         self.open(Frame { code, next: 0, base, after })
     }
 
+    #[inline]
     pub(super) fn open(&mut self, frame: Frame) -> Outcome<()> {
         if self.frames.len() >= MAX_CALL_DEPTH || self.stack.len() > 1 << 22 {
             fail!(as Limit, "functions call each other more than {MAX_CALL_DEPTH} deep, which is the limit");

@@ -134,6 +134,38 @@ impl Machine {
                         continue;
                     }
                 }
+                Instruction::LoadAttribute(name) => {
+                    if let Some(Object::Instance(instance)) = self.heap.get(self.top(0))
+                        && let Some(value) = instance.attributes.get(&name).copied()
+                        && self.foreign(value).is_none()
+                    {
+                        self.pop();
+                        self.stack.push(value);
+                        continue;
+                    }
+                }
+                Instruction::Call { count, keywords: 0, is_method } => {
+                    let at = self.stack.len() - usize::from(count) - 1 - usize::from(is_method);
+                    self.frames[depth - 1].next = next;
+                    if self.call_quickly(at)? {
+                        return Ok(None);
+                    }
+                }
+                Instruction::Return if matches!(self.frames[depth - 1].after, After::Give) => {
+                    let result = self.pop();
+                    self.frames.pop();
+                    self.stack.truncate(base - 1);
+                    return self.give(result).map(|()| None);
+                }
+                Instruction::Yield => {
+                    self.frames[depth - 1].next = next;
+                    self.suspend();
+                    return Ok(None);
+                }
+                Instruction::Pop => {
+                    self.pop();
+                    continue;
+                }
                 _ => {}
             }
             self.frames[depth - 1].next = next;
@@ -145,7 +177,7 @@ impl Machine {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn variable(&self, code: &Code, base: usize, variable: Variable) -> Value {
         match variable {
             Variable::Local(slot) => self.stack[base + slot as usize],
@@ -157,7 +189,7 @@ impl Machine {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_variable(&mut self, code: &Code, base: usize, variable: Variable, value: Value) {
         match variable {
             Variable::Local(slot) => self.stack[base + slot as usize] = value,
@@ -172,6 +204,7 @@ impl Machine {
         }
     }
 
+    #[inline(never)]
     fn execute(&mut self, code: &Code, base: usize, instruction: Instruction) -> Outcome<()> {
         let name_of = |machine: &Self, variable| match variable {
             Variable::Local(slot) | Variable::Shared(slot) => code.locals[slot as usize],
@@ -264,7 +297,6 @@ impl Machine {
                 let truth = self.truth(operand)?;
                 self.stack.push((!truth).into());
             }
-            Instruction::Pop => drop(self.pop()),
             Instruction::Discard => {
                 // Only the module's own `return None` can follow its last statement.
                 let (value, is_last) =
@@ -314,7 +346,6 @@ impl Machine {
                 self.stack.push(iterator);
             }
             Instruction::Next(slot) => self.begin_next(self.stack[base + slot as usize])?,
-            Instruction::Yield => self.suspend(),
             Instruction::Return => {
                 let (result, frame) = (self.pop(), self.frames.pop().expect("a frame is open"));
                 self.stack.truncate(base - 1);
@@ -326,6 +357,8 @@ impl Machine {
             }
             Instruction::Statement(_)
             | Instruction::Constant(_)
+            | Instruction::Pop
+            | Instruction::Yield
             | Instruction::Jump(_)
             | Instruction::JumpIf(..)
             | Instruction::JumpIfUnbound(_) => {

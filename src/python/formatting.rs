@@ -77,12 +77,14 @@ impl Machine {
             return self.call(method, &[value, given]);
         }
         let (written, plain) = (self.text_of(given)?, self.unwrapped(value));
+        if written.is_empty() {
+            return self.str(value).map(|text| self.new_text(&text));
+        }
         let Some(spec) = Spec::read(&written) else {
             fail!(ValueError, "Invalid format specifier '{written:.40}'")
         };
         self.heap.make_room(spec.width.max(spec.precision.unwrap_or(0)) as u64, 4)?;
         let text = match (self.scalar(plain), self.text_of(plain)) {
-            _ if written.is_empty() => Some(self.str(value)?),
             (Some(number), _) => spec.number(number),
             (None, Ok(text)) => spec.text(&text),
             (None, Err(_)) => fail!(

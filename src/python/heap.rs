@@ -18,7 +18,7 @@ pub struct Handle(pub(super) u32);
 pub struct Symbol(pub(super) Handle);
 
 /// The least that is allocated between two collections.
-const LEAST_GROWTH: usize = 1 << 22;
+const LEAST_GROWTH: usize = 1 << 21;
 
 #[derive(Clone)]
 pub struct Heap {
@@ -97,10 +97,12 @@ impl Heap {
         handle
     }
 
+    #[inline(always)]
     pub fn get(&self, value: Value) -> Option<&Object> {
         if let Value::Object(handle) = value { Some(&self[handle]) } else { None }
     }
 
+    #[inline(always)]
     pub fn get_mut(&mut self, value: Value) -> Option<&mut Object> {
         if let Value::Object(handle) = value { Some(&mut self[handle]) } else { None }
     }

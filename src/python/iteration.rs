@@ -151,6 +151,9 @@ impl Machine {
                     .at_once(|machine| machine.resume_generator(iterator, Value::None))
                     .map(Value::bound);
             }
+            Some(Object::Iterator(cursor)) if matches!(**cursor, Cursor::Zip(_)) => {
+                return self.next_row(iterator);
+            }
             Some(Object::Iterator(cursor)) => Cursor::clone(cursor),
             _ => fail!(TypeError, "'{}' object is not an iterator", self.type_name(iterator)),
         };
@@ -161,12 +164,30 @@ impl Machine {
         Ok(item)
     }
 
+    fn next_row(&mut self, zip: Value) -> Outcome<Option<Value>> {
+        let Some(Object::Iterator(cursor)) = self.heap.get(zip) else { return Ok(None) };
+        // Each iterator gives way to its item.
+        let mut row = cursor.sources().to_vec();
+        for own in &mut row {
+            *own = match self.next_quickly(*own) {
+                Some(item) => item,
+                None => self.descend(1, |machine| machine.next(*own))?.unwrap_or(Value::Unbound),
+            };
+            if let Value::Unbound = own {
+                return Ok(None);
+            }
+        }
+        Ok((!row.is_empty()).then(|| self.new_tuple(row)))
+    }
+
     fn advance(&mut self, cursor: &mut Cursor) -> Outcome<Option<Value>> {
         Ok(match cursor {
             Cursor::Text { text, next_byte } => {
                 self.text_of(*text)?[*next_byte..].chars().next().map(|letter| {
                     *next_byte += letter.len_utf8();
-                    self.new_text(letter.encode_utf8(&mut [0; 4]))
+                    // ASCII has so few letters that they are kept.
+                    let new = if letter.is_ascii() { Self::lasting_text } else { Self::new_text };
+                    new(self, letter.encode_utf8(&mut [0; 4]))
                 })
             }
             Cursor::Dict { dict, next, len, part } => {
@@ -190,17 +211,9 @@ impl Machine {
                     Part::Items => self.new_tuple(entry.into()),
                 })
             }
-            Cursor::Zip(iterators) => {
-                let items: Option<Vec<_>> = self.descend(1, |machine| {
-                    iterators
-                        .iter()
-                        .map(|&own| machine.next(own).transpose())
-                        .collect::<Option<Outcome<_>>>()
-                        .transpose()
-                })?;
-                items.filter(|items| !items.is_empty()).map(|items| self.new_tuple(items))
+            Cursor::Sequence { .. } | Cursor::Range { .. } | Cursor::Zip(_) => {
+                unreachable!("these have ways of their own")
             }
-            Cursor::Sequence { .. } | Cursor::Range { .. } => unreachable!("these go quickly"),
         })
     }
 

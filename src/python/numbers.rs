@@ -63,7 +63,7 @@ impl Operator {
 }
 
 /// The commonest cases, which can neither fail nor overflow.
-#[inline]
+#[inline(always)]
 pub fn quickly(operator: Operator, left: Value, right: Value) -> Option<Value> {
     const EXACT: std::ops::Range<i64> = -(1 << 53)..1 << 53;
     let (a, b) = match (left, right) {

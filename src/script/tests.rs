@@ -310,3 +310,22 @@ fn a_run_leaves_nothing_behind_for_the_next() {
     let result = ran("import math\nprint(math.pi, torch.ones(2, requires_grad=True).sum())");
     assert_eq!(result.printed(), "3.141592653589793 tensor(2., grad_fn=<SumBackward0>)\n");
 }
+
+#[test]
+#[cfg(feature = "page")]
+fn a_stepper_finds_each_call_of_a_line_with_the_variables_of_that_moment() {
+    let code = "class Twice(nn.Module):\n  def forward(self, x):\n    y = x * 2\n    return y\nnet = nn.Sequential(Twice(), Twice())\nfor i in range(300):\n  print(i)\nz = net(torch.ones(3))";
+    let result = ran(code);
+    let mut stepper = result.scene().stepper().unwrap();
+    let visits = stepper.visits(code.find("return").unwrap());
+    let layers: Vec<_> = visits.iter().map(|visit| visit.layer.as_deref()).collect();
+    assert_eq!(layers, [Some("net[0]"), Some("net[1]")]);
+    for (visit, cell) in visits.iter().zip([2.0, 4.0]).rev() {
+        let moment = stepper.moment(visit.stop).unwrap();
+        let y = moment.calls[1].variables.iter().find(|variable| variable.name == "y").unwrap();
+        let shown = result.value(result.id(y.tensor.as_ref().unwrap()).unwrap()).unwrap();
+        assert_holds(&shown, &y.text, &[cell; 3], code);
+    }
+    let third = stepper.visits(code.find("print").unwrap())[2].stop;
+    assert_eq!(stepper.moment(third).unwrap().printed, "0\n1\n");
+}
