@@ -10,6 +10,7 @@ const PAGES = [
   "playground",
   "lessons",
   "code",
+  "networks",
   "language",
   "files",
   "models",
