@@ -297,7 +297,9 @@ impl Runtime {
         let mut offsets =
             Tensor::from_words(of.dtype, &of.shape, memory::collected(0..of.size() as u32)?);
         for &view in chain.iter().rev().skip(1) {
-            let Some((step, others)) = self[view].link.as_ref().and_then(|link| link.step.clone())
+            let step = self[view].link.as_ref().and_then(|link| link.step.clone());
+            // A dropout is a view only when it drops nothing.
+            let Some((step, others)) = step.filter(|(step, _)| !matches!(step, Step::Dropout(_)))
             else {
                 continue;
             };

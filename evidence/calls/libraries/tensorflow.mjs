@@ -24,7 +24,8 @@ export default {
   // prettier-ignore
   modules: ["tensorflow", "tensorflow.math", "tensorflow.linalg", "tensorflow.nn", "tensorflow.image", "tensorflow.compat.v1.image"],
   classes: ["tensorflow.Tensor", "tensorflow.Variable"],
-  byPrograms: "Tensor | TensorShape | DType | Variable | GradientTape | function | print",
+  byPrograms:
+    "Tensor | TensorShape | DType | Variable | GradientTape | function | print | tensorflow.Tensor.shape | tensorflow.Variable.shape | get_shape",
   cases: 16,
   // prettier-ignore
   dtypes: ["float32", "float32", "float32", "float32", "float64", "float16", "bfloat16", "int32", "int32", "int64", "uint8", "bool"],
@@ -61,7 +62,19 @@ export default {
       0: oneOf("[1, 2]", "[[1.5], [2]]", "True", "[]", "numpy.arange(3.0)"),
     }),
     fill: () => ({ value: number }),
-    linspace: () => ({ num: small, axis: null }),
+    linspace: (draw) => ({
+      ...(draw.rarely(0.4) && { start: draw.tensor([]), stop: draw.tensor(draw.pick([[], [2]])) }),
+      num: oneOf(1, 2, 4),
+      axis: null,
+    }),
+    atan2: (draw) => ({ y: draw.tensor(), x: operand }),
+    top_k: () => ({ k: small }),
+    add_n: (draw) => ({ 0: draw.several(false) }),
+    sequence_mask: (draw) => ({ 0: draw.indices(draw.shape, 4), maxlen: small }),
+    scatter_nd: (draw) => ({
+      indices: draw.indices([2, 1], draw.shape[0]),
+      updates: draw.tensor([2, ...draw.shape.slice(1)]),
+    }),
     one_hot: (draw) => ({ 0: draw.indices(draw.shape, 3), axis: common.newAxis }),
     matmul: common.matmul,
     matvec: product([[2, 3], [3]], [[3, 3], [3]]),
@@ -134,5 +147,18 @@ export default {
     },
   },
   forms: common.FORMS,
-  excuses: [],
+  excuses: [
+    {
+      cause:
+        "in a convolution's gradient, it depends on the kernel whether padding meets an infinity and makes NaN",
+      applies: ({ row, body, real }) =>
+        row.includes(".conv") && /inf|nan/.test(body) && real.startsWith("gradient: ["),
+    },
+    {
+      cause: "a remainder of 0 has the dividend's sign in TensorFlow, and the divisor's here",
+      applies: ({ body, real, ours }) =>
+        /mod\(|%/.test(body) &&
+        real.replaceAll(/-0(?![.\d])/g, "0") === ours.replaceAll(/-0(?![.\d])/g, "0"),
+    },
+  ],
 };

@@ -23,7 +23,8 @@ function images(draw) {
 /** @param {Draw} draw */
 function channels(draw) {
   draw.floats();
-  draw.shaped([3, 2], [2, 2, 3]);
+  // A group of one cell would show only rounding, made large.
+  draw.shaped([2, 2, 3], draw.name === "group_norm" ? [1, 2, 4] : [3, 2]);
   const each = () => draw.tensor([2]);
   return {
     "weight | bias": each,
@@ -41,7 +42,8 @@ export default {
   classes: ["torch.Tensor"],
   byPrograms: `Tensor | torch.dtype | torch.device | finfo | iinfo | set_default_dtype | set_printoptions | Generator |
     manual_seed | seed | rand | rand_like | randn | randn_like | randint | randint_like | randperm | normal | bernoulli | multinomial |
-    uniform_ | normal_ | bernoulli_ | no_grad | enable_grad | inference_mode | set_grad_enabled | compile | backward | retain_grad | cuda`,
+    uniform_ | normal_ | bernoulli_ | no_grad | enable_grad | inference_mode | set_grad_enabled | compile | backward | retain_grad | cuda | data_ptr |
+    default_generator | initial_seed | use_deterministic_algorithms | gumbel_softmax | exponential_ | random_`,
   cases: 16,
   // prettier-ignore
   dtypes: ["float32", "float32", "float32", "float32", "float64", "float16", "bfloat16", "int64", "int64", "int32", "uint8", "bool"],
@@ -50,14 +52,16 @@ export default {
   arguments: {
     "other | exponent | min | max | weight": operand,
     "tensor1 | tensor2 | x2 | target | src": other,
+    test_elements: other,
     "value | fill_value | alpha | beta | nan | posinf | neginf": number,
-    [`keepdim | unbiased | descending | stable | largest | equal_nan | as_tuple | return_inverse | return_counts |
+    [`keepdim | unbiased | descending | stable | largest | equal_nan | as_tuple | return_inverse | return_counts | right | out_int32 | invert | accumulate | include_self |
       inplace | ceil_mode | count_include_pad | return_indices | is_causal | log_target | requires_grad`]:
       flag,
     "dim0 | dim1 | dim2 | axis0 | axis1 | source | destination | start_dim | end_dim": anyAxis,
-    "k | n | m | chunks | length | steps | repeats | correction | decimals": small,
+    "k | n | m | chunks | length | steps | repeats | correction | decimals | row | col | minlength":
+      small,
     "diagonal | offset | shifts": common.offset,
-    "rtol | atol | eps | negative_slope | delta | threshold | momentum | label_smoothing | scale":
+    "rtol | atol | eps | negative_slope | delta | threshold | momentum | label_smoothing | scale | lambd":
       oneOf(0.1, 0.5, 1.0),
     "p | ord": oneOf(1, 2, 2.0, 3, "inf", 0),
     "mask | condition": (draw) => draw.mask(draw.narrower()),
@@ -75,11 +79,14 @@ export default {
     rounding_mode: oneOf("None", '"floor"', '"trunc"'),
     reduction: word("mean", "sum", "none"),
     approximate: word("none", "tanh"),
+    "type1 | type2": common.dtype,
+    memory_format: oneOf("torch.contiguous_format", "torch.preserve_format"),
+    side: word("left", "right"),
     indexing: word("ij", "xy"),
   },
   overrides: {
-    "sum | mean | amax | amin | any | all | var | std | logsumexp | count_nonzero | norm | vector_norm":
-      () => ({ dim: common.axes }),
+    [`sum | mean | amax | amin | any | all | var | std | var_mean | std_mean | nansum | nanmean | logsumexp | count_nonzero |
+      norm | vector_norm`]: () => ({ dim: common.axes }),
     "zeros | ones | new_zeros | new_ones": (draw) => ({
       sizes: spread(draw, draw.shape),
       size: null,
@@ -94,6 +101,96 @@ export default {
     from_numpy: () => ({ 0: "numpy.arange(3)" }),
     arange: (draw) => ({ end: oneOf(5, 2, -3, 2.5)(draw) }),
     "torch.where": (draw) => ({ 1: draw.operand(), 2: draw.operand() }),
+    "dist | fmax | fmin | vecdot": () => ({ 1: other }),
+    "kthvalue | topk": (draw) => ({
+      k: String(draw.between(draw.rarely(0.1) ? 0 : 1, draw.length)),
+    }),
+    quantile: (draw) => {
+      draw.floats();
+      return {
+        q: draw.chance(0.7) ? oneOf(0, 0.25, 0.5, 0.9, 1) : draw.constant([2], { mood: "unit" }),
+      };
+    },
+    "searchsorted | bucketize": (draw) => ({
+      input: draw.operand(),
+      "sorted_sequence | boundaries": `${draw.tensor([4])}.sort().values`,
+    }),
+    bincount: (draw) => ({ 0: draw.indices([5], 4), weights: () => draw.tensor([5]) }),
+    histc: () => ({ bins: oneOf(1, 3, 4), min: oneOf(0, -2), max: oneOf(0, 2, 3) }),
+    logit: (draw) => {
+      if (!draw.rarely(0.3)) draw.mood = "unit";
+      return { eps: oneOf(0.1, 0.3) };
+    },
+    "matrix_power | fill_diagonal": (draw) => draw.shaped([3, 3], [2, 2]),
+    matrix_norm: (draw) => ({
+      ord: oneOf('"fro"', 1, -1, "inf"),
+      dim: draw.sequence(draw.someAxes(2)),
+    }),
+    cross: product(
+      [[3], [3]],
+      [
+        [2, 3],
+        [2, 3],
+      ],
+      [
+        [3, 3],
+        [1, 3],
+      ],
+    ),
+    cdist: product(
+      [
+        [2, 3],
+        [3, 3],
+      ],
+      [
+        [2, 1, 3],
+        [2, 3],
+      ],
+    ),
+    addmv: (draw) => ({ 0: draw.tensor([2]), 1: draw.other([2, 3]), 2: draw.other([3]) }),
+    rot90: (draw) => ({ k: common.offset, dims: () => draw.sequence(draw.someAxes(2)) }),
+    as_strided: () => ({
+      size: "(2, 2)",
+      stride: oneOf("(1, 1)", "(2, 1)", "(0, 2)"),
+      storage_offset: oneOf(0, 1),
+    }),
+    "atleast_1d | atleast_2d | atleast_3d": () => ({ 0: common.tensor }),
+    broadcast_shapes: (draw) => ({ 0: `${tuple(draw.shape)}, ${tuple(draw.narrower())}` }),
+    repeat_interleave: (draw) => ({
+      repeats: draw.rarely(0.4) ? draw.indices([draw.length], 3) : small(draw),
+    }),
+    index_put: (draw) => ({
+      0: draw.tensor(),
+      indices: `(${draw.chance(0.7) ? draw.indices([2], draw.shape[0]) : draw.mask()},)`,
+      values: draw.other(draw.pick([[], [1], draw.shape.slice(1)])),
+    }),
+    masked_scatter: (draw) => ({ source: () => draw.other(draw.shape) }),
+    prelu: (draw) => ({ weight: () => draw.other(draw.pick([[], [1], draw.shape.slice(1, 2)])) }),
+    "pixel_shuffle | pixel_unshuffle": (draw) => {
+      draw.shaped([4, 2, 2], [1, 4, 2, 2], [2, 4, 1, 2]);
+      return { 1: oneOf(2, 2, 1, 3) };
+    },
+    "torch.nn.functional.unfold": (draw) => void images(draw),
+    fold: (draw) => {
+      draw.floats();
+      draw.shaped([4, 4], [1, 8, 4]);
+      const [size, more] = draw.pick([
+        [3, {}],
+        [4, { stride: "2" }],
+        [4, { dilation: "2" }],
+        [1, { padding: "1" }],
+      ]);
+      return {
+        ...more,
+        output_size: `(${size}, ${size})`,
+        kernel_size: "2",
+        "stride | dilation | padding": null,
+      };
+    },
+    "elu | celu": () => ({ alpha: oneOf(0.5, 1, 2.0) }),
+    detach_: (draw) => ({ 0: `${draw.tensor()}${draw.rarely(0.2) ? "" : ".clone()"}` }),
+    "max | min": (draw) => (draw.chance(0.3) ? { other: null, 1: other } : { other: null }),
+    copy: () => ({ 1: other }),
     lerp: () => ({ end: other }),
     matmul: common.matmul,
     mm: product([
@@ -132,7 +229,9 @@ export default {
     "view_as | reshape_as": (draw) => ({ 0: draw.tensor(), 1: draw.other([sizeOf(draw.shape)]) }),
     "expand | broadcast_to": (draw) => ({ 0: draw.tensor(draw.narrower()), 1: tuple(draw.shape) }),
     expand_as: (draw) => ({ 0: draw.tensor(draw.narrower()), 1: draw.tensor() }),
-    "broadcast_tensors | meshgrid": (draw) => ({ 0: `${draw.tensor([3])}, ${draw.other([1])}` }),
+    "broadcast_tensors | meshgrid | cartesian_prod": (draw) => ({
+      0: `${draw.tensor([3])}, ${draw.other([1])}`,
+    }),
     unflatten: () => ({ sizes: oneOf("(1, -1)", "(-1, 2)") }),
     "unsqueeze | stack": () => ({ dim: common.newAxis }),
     permute: () => ({ 1: common.order }),
@@ -140,7 +239,10 @@ export default {
     "split | tensor_split": () => ({ 1: oneOf(1, 2, "[1, 2]", "[1, 1]") }),
     unfold: () => ({ 1: axis, 2: small, 3: small }),
     select: () => ({ index: common.offset }),
-    "gather | take_along_dim | scatter | scatter_add": (draw) => ({
+    "gather | take_along_dim | scatter | scatter_add | scatter_reduce": (draw) => ({
+      reduce: draw.name.includes("reduce")
+        ? word("sum", "mean", "prod", "amax", "amin")
+        : word("add"),
       0: draw.tensor(),
       "index | indices": draw.indices(draw.shape),
       dim: draw.axis(),
@@ -154,7 +256,7 @@ export default {
       source: draw.other(draw.shape),
     }),
     item: (draw) => draw.shaped([], [1]),
-    "to | type": () => ({ 1: common.dtype }),
+    "to | type": () => ({ 1: common.dtype, copy: flag }),
     "type_as | result_type": () => ({ 1: other }),
     pad: (draw) => ({
       pad: tuple(list(2, () => draw.between(-1, 2))),
@@ -234,5 +336,26 @@ export default {
     },
   },
   forms: { ...common.FORMS, assignment: common.assignment },
-  excuses: [],
+  excuses: [
+    {
+      cause:
+        "the gradient of these activations at NaN differs between PyTorch's own vector and scalar loops",
+      applies: ({ row, body, real }) =>
+        /\.(relu6|hardtanh|hardsigmoid|[sc]?elu)$/.test(row) &&
+        body.includes("nan") &&
+        real.startsWith("gradient: ["),
+    },
+    {
+      cause: "for an empty list of axes, PyTorch's gradient of a spread divides by 0",
+      applies: ({ row, body, real }) =>
+        /\.(var|std)(_mean)?$/.test(row) &&
+        /[ =(](\[\]|\(\))[,)]/.test(body.split("check(")[0] ?? "") &&
+        real.startsWith("gradient: ["),
+    },
+    {
+      cause: "a cell that rounds to nearly 0 in PyTorch, and to 0 here, makes it print exponents",
+      applies: ({ real, ours }) =>
+        real.startsWith("text:") && /e-(0[5-9]|1\d)/.test(real) && !/e-(0[5-9]|1\d)/.test(ours),
+    },
+  ],
 };

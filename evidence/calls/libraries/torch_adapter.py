@@ -33,6 +33,7 @@ class Adapter:
         leaves = [x.requires_grad_() for x in inputs if x.is_floating_point()]
         # A leaf could not be changed in place.
         results = call(*[x.clone() for x in inputs])
+        print("grad_fn:", [type(y.grad_fn).__name__ for y in results])
         terms = [(y * w).sum() for y, w in zip(results, weights, strict=True) if y.requires_grad]
         if terms:
             sum(terms[1:], terms[0]).backward()

@@ -293,3 +293,7 @@ def truth(x: Any) -> Any:
 
 def has_nan(x: Any) -> bool:
     return x._type in FLOATS and any(map(math.isnan, graph.cells(x)))
+
+
+def is_all_finite(x: Any) -> bool:
+    return x._type not in FLOATS or all(map(math.isfinite, cells_to_check(x)))

@@ -33,15 +33,18 @@ def pad(x: Any, pairs: Any, mode: str, value: Any = 0) -> Any:
     )
 
 
-def dropout(x: Any, ratio: float, is_training: Any = True, shape: Any = None) -> Any:
+def dropout_options(ratio: float, is_training: Any, shape: Any) -> dict[str, Any]:
     is_drawing = (is_training and ratio) or graph.mode("own")
-    options = {
+    return {
         "ratio": float(ratio),
         "training": bool(is_training),
         "shape": shape,
         "seed": graph.next_seed() >> 32 if is_drawing else 0,
     }
-    return cellwise("dropout", (x,), options)
+
+
+def dropout(x: Any, ratio: float, is_training: Any = True, shape: Any = None) -> Any:
+    return cellwise("dropout", (x,), dropout_options(ratio, is_training, shape))
 
 
 def normalize(x: Any, axes: Any, epsilon: float) -> Any:
@@ -81,15 +84,15 @@ def binary_cross_entropy_of_logits(logits: Any, shares: Any) -> Any:
     return apply("sub", apply("softplus", logits), apply("mul", logits, shares))
 
 
-def elu(x: Any, alpha: float, inner: float = 1.0) -> Any:
-    is_above = apply("greater", x, 0)
+def elu(x: Any, alpha: float, inner: float = 1.0, test: str = "greater") -> Any:
+    is_above = apply(test, x, 0)
     below = apply("where", is_above, 0, x)
     below = apply("expm1", below if inner == 1 else apply("div", below, inner))
     return apply("where", is_above, x, below if alpha == 1 else apply("mul", below, alpha))
 
 
-def selu(x: Any) -> Any:
-    return apply("mul", elu(x, 1.6732632423543772), 1.0507009873554805)
+def selu(x: Any, test: str = "greater") -> Any:
+    return apply("mul", elu(x, 1.6732632423543772, 1, test), 1.0507009873554805)
 
 
 def log_sigmoid(x: Any) -> Any:

@@ -23,7 +23,7 @@ def with_strides(y: Any, source: Any, strides: list[int]) -> Any:
     y._strides = (
         UNKNOWN if source._strides is UNKNOWN else None if strides == packed(y._shape) else strides
     )
-    y._is_read_only = source._is_read_only
+    y._is_read_only, y._is_view = source._is_read_only, True
     return y
 
 

@@ -172,4 +172,5 @@ def shape_extras(x: Any) -> list[str]:
 
 def numpy_repr(x: Any) -> str:
     is_implied = x._type in ("float64", "int64", "bool") and 0 not in x._shape
-    return call_text(x, "array", shape_extras(x) + [f"dtype={x._type}"] * (not is_implied))
+    name = "dtype(bfloat16)" if x._type == "bfloat16" else x._type
+    return call_text(x, "array", shape_extras(x) + [f"dtype={name}"] * (not is_implied))

@@ -25,7 +25,7 @@ def _picked(op: str, x: Any, indices: Sequence[Any], axis: int) -> Any:
     if not x._has_views:
         return graph.step(op, (x, *indices), {"axis": axis})
     y = graph.view(op, (x, *indices), {"axis": axis})
-    y._strides, y._is_read_only = layout.UNKNOWN, x._library == "numpy"
+    y._strides, y._is_read_only, y._is_view = layout.UNKNOWN, x._library == "numpy", True
     return y
 
 

@@ -1,5 +1,6 @@
 """TensorFlow's tensors, types and shapes. It promotes no types."""
 
+import math
 from typing import Any
 
 from frameworks import graph
@@ -62,7 +63,7 @@ def type_name(given: Any, otherwise: Any = None) -> Any:
         given.name
         if isinstance(given, DType)
         else "float32"
-        if given is float
+        if given is float or given == "float"
         else dtypes.name_of(given)
     )
 
@@ -83,6 +84,9 @@ class TensorShape(tuple):
     def __radd__(self, other: Any) -> Any:
         return TensorShape([*other, *self])
 
+    def num_elements(self) -> int:
+        return math.prod(self)
+
     def as_list(self) -> list[int]:
         return list(self)
 
@@ -98,6 +102,12 @@ class Tensor(Array):
     shape = property(lambda self: TensorShape(self._shape))
     ndim = property(graph.rank)
     dtype = property(lambda self: DTYPES[self._type])
+
+    def cpu(self) -> Any:
+        return tensor_of(self)
+
+    def get_shape(self) -> Any:
+        return self.shape
 
     def numpy(self) -> Any:
         return numpy.result(numpy.array_of(self))
@@ -131,6 +141,7 @@ class Tensor(Array):
             part._number() if isinstance(part, Array) and part._rank == 0 else part
             for part in (key if isinstance(key, (list, tuple)) else [key])
         ]
+        parts = [int(part) if type(part) is bool else part for part in parts]
         if not all(part is None or part is ... or type(part) in (int, slice) for part in parts):
             raise TypeError(
                 "TensorFlow's subscripts take whole numbers, slices, None and ...; use tf.gather for more"
@@ -216,3 +227,26 @@ def floats(what: str, data: Any) -> Any:
 def plain(value: Any) -> Any:
     """Options may be tensors, or lists of them."""
     return [plain(item) for item in value] if isinstance(value, (list, tuple)) else to_list(value)
+
+
+def untaped(op: str, *operands: Any) -> Any:
+    """A step that TensorFlow has no gradient for, so that a tape gives None and not zeros."""
+    was_on = graph.mode("tape", False)
+    try:
+        return graph.step(op, operands)
+    finally:
+        graph.mode("tape", was_on)
+
+
+def without_gradient(y: Any, inputs: list[Any], fail: Any) -> Any:
+    """`fail` is called if a tape's gradient reaches y."""
+    return y if graph.history(y) is None else graph.customised(y, inputs, [], lambda dy: fail())
+
+
+def index_type(
+    what: str, given: Any, usual: str, allowed: tuple[str, ...] = ("int32", "int64")
+) -> str:
+    name = type_name(given, usual)
+    if name not in allowed:
+        raise InvalidArgumentError(f"{what} gives {' or '.join(allowed)}, not {name}")
+    return name

@@ -77,6 +77,8 @@ def range(
     order = ["int32", "int64", "float32", "float64"]
     kinds = [core.require(order, "range", tensor_of(own))._type for own in given]
     kind = type_name(dtype, max(kinds, key=order.index))
+    if kind not in (*order, *FLOATS):
+        refuse(f"Tilescope has no model of a range of {kind}")
     if category(kind) < category(max(kinds, key=order.index)):
         raise TypeError(f"these bounds cannot become {kind}")
     first, last, gap = [
@@ -96,13 +98,22 @@ def range(
 
 def linspace(start: Data, stop: Data, num: int, name: Any = None) -> Any:
     x = tensor_of(start)
-    first, last = number_of(x), number_of(tensor_of(stop, x._type))
+    first, last = [
+        own if own._type in FLOATS else cast(own, float64) for own in (x, tensor_of(stop, x._type))
+    ]
     if num < 1:
         refuse("linspace gives at least one number here")
-    bounds = (first + 0.0, (last - first) / max(num - 1, 1), num > 1 and last + 0.0)
-    return graph.counted(
-        Tensor, x._type if x._type in FLOATS else "float64", [num], bounds, "linspace"
+    if not any(isinstance(own, Tensor) for own in (start, stop)) and first._rank == last._rank == 0:
+        low, high = number_of(first), number_of(last)
+        bounds = (low, (high - low) / max(num - 1, 1), num > 1 and high)
+        return graph.counted(Tensor, first._type, [num], bounds, "linspace")
+    shape = shapes.common_shape([first._shape, last._shape])
+    first, last = [shapes.broadcast(own, [1, *shape]) for own in (first, last)]
+    counts = arrays.helper(
+        x, builtins.range(1, num - 1), first._type, [max(num - 2, 0)] + [1] * len(shape)
     )
+    between = first + (last - first) / max(num - 1, 1) * counts
+    return shapes.narrow(shapes.concat([first, between, last], 0), 0, 0, num)
 
 
 def eye(
@@ -161,7 +172,11 @@ def stop_gradient(input: Data, name: Any = None) -> Any:
 
 
 def _measure(cells: Any, sizes: Any, out_type: Any, label: str) -> Any:
-    return graph.label(graph.made(Tensor, type_name(out_type, "int32"), sizes, cells, None), label)
+    if label == "size" and type_name(out_type, "int32") not in ("int32", "int64"):
+        refuse("size gives int32 or int64 here")
+    return graph.label(
+        graph.made(Tensor, core.index_type(label, out_type, "int32"), sizes, cells, None), label
+    )
 
 
 def shape(input: Data, out_type: Type = None, name: Any = None) -> Any:

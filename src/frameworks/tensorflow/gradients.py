@@ -7,7 +7,7 @@ from frameworks import graph
 from frameworks.hints import Data, Flag, Type
 from frameworks.jax import trees
 from frameworks.shared import tracing
-from frameworks.shared.arrays import FLOATS, constant, refuse
+from frameworks.shared.arrays import FLOATS, TYPES, constant, refuse
 from frameworks.tensorflow import core
 from frameworks.tensorflow.core import tensor_of, type_name
 
@@ -37,10 +37,14 @@ class Variable(core.Tensor):
             raise ValueError(
                 f"a variable of shape {self._shape} cannot take a value of shape {new._shape}"
             )
-        return graph.write(self, new)
+        graph.write(self, new)
+        # It stands for the same variable, under another name.
+        result = graph.alias(self, type(self), "view")
+        result.trainable, result.name = self.trainable, "UnreadVariable"
+        return result
 
     def _changed(self, op: str, delta: Any) -> Any:
-        change = tensor_of(delta, self._type)
+        change = core.require(TYPES[1:], f"assign_{op}", tensor_of(delta, self._type))
         if change._shape != self._shape:
             raise core.InvalidArgumentError(
                 f"a variable of shape {self._shape} cannot take a change of shape {change._shape}"
@@ -53,6 +57,12 @@ class Variable(core.Tensor):
     def assign_sub(self, delta: Data) -> Any:
         return self._changed("sub", delta)
 
+    @property
+    def _lacking(self) -> Any:
+        raise AttributeError("a variable lacks this attribute of tensors; use tf.convert_to_tensor")
+
+    ndim = cpu = _lacking  # type: ignore[assignment]
+
     def __iadd__(self, other: Any) -> Any:
         raise RuntimeError("a variable has no += or -=; use assign_add or assign_sub")
 
@@ -62,6 +72,15 @@ class Variable(core.Tensor):
         return f"<tf.Variable '{self.name}' shape={self._shape} dtype={self._type}, numpy={self._numpy_text()}>"
 
     __str__ = __repr__
+
+
+def _in_order_of(model: Any, tree: Any) -> Any:
+    """JAX's trees sort a dict's keys, where TensorFlow keeps their order."""
+    if type(model) is dict:
+        return {key: _in_order_of(model[key], tree[key]) for key in model}
+    if type(model) in (list, tuple):
+        return type(model)(map(_in_order_of, model, tree))
+    return tree
 
 
 class GradientTape:
@@ -149,7 +168,7 @@ class GradientTape:
                 if unconnected_gradients == "zero"
                 else None
             )
-        return trees.unflatten(trees.structure(sources), totals)
+        return _in_order_of(sources, trees.unflatten(trees.structure(sources), totals))
 
 
 def function(func: Any = None, *, jit_compile: Flag = None, reduce_retracing: Flag = False) -> Any:
@@ -160,6 +179,7 @@ def function(func: Any = None, *, jit_compile: Flag = None, reduce_retracing: Fl
     @functools.wraps(func)
     def compiled(*args: Any, **kwargs: Any) -> Any:
         with traces.around(trees.leaves((args, kwargs))):
-            return trees.map(tensor_of, func(*args, **kwargs))
+            results = func(*args, **kwargs)
+            return _in_order_of(results, trees.map(tensor_of, results))
 
     return compiled

@@ -4,7 +4,7 @@ from typing import Any
 
 from frameworks import graph
 from frameworks.hints import Data, Flag, Ints
-from frameworks.shared.arrays import cast, refuse, wholes
+from frameworks.shared.arrays import cast, is_all_finite, refuse, wholes
 from frameworks.tensorflow.core import tensor_of
 
 
@@ -14,6 +14,10 @@ def _resized(images: Any, size: Any, method: Any, coordinates: str) -> Any:
         raise ValueError("resize takes pictures with 3 or 4 axes, and a height and a width")
     if method not in ("nearest", "bilinear"):
         refuse(f"a resize here is nearest or bilinear, not {method!r}")
+    if x._type == "bool":
+        refuse("a resize takes numbers here")
+    if method == "bilinear" and not is_all_finite(x):
+        refuse("Tilescope has no model of how TensorFlow blends NaN and the infinities")
     options = {
         "shape": wholes(size),
         "axes": [-3, -2],

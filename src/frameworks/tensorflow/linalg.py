@@ -4,7 +4,7 @@ from typing import Any
 
 from frameworks.hints import Data, Flag, Ints
 from frameworks.shared import products, selection, shapes, statistics
-from frameworks.shared.arrays import TYPES, refuse
+from frameworks.shared.arrays import FLOATS, TYPES, apply, cells_to_check, refuse
 from frameworks.tensorflow.core import (
     InvalidArgumentError,
     alike,
@@ -18,6 +18,8 @@ from frameworks.tensorflow.core import (
 def _factors(what: str, *given: Any) -> list[Any]:
     found = alike(*given)
     name = next(own._type for own in found if not isinstance(own, (int, float)))
+    if name not in (*FLOATS, "int32", "int64", "bool"):
+        refuse(f"TensorFlow has {what} of {name} only for some shapes")
     return [require(TYPES[1:], what, tensor_of(own, name)) for own in found]
 
 
@@ -29,6 +31,10 @@ def matmul(
     a: Data, b: Data, transpose_a: Flag = False, transpose_b: Flag = False, *, name: Any = None
 ) -> Any:
     a, b = _factors("matmul", a, b)
+    if min(a._rank, b._rank) < 2:
+        raise ValueError(
+            f"matmul takes at least two axes, not {a._rank} and {b._rank}; use tf.linalg.matvec or tf.tensordot"
+        )
     return products.matmul(
         matrix_transpose(a) if transpose_a else a, matrix_transpose(b) if transpose_b else b
     )
@@ -63,15 +69,23 @@ def einsum(equation: str, *inputs: Data, optimize: Any = "greedy", name: Any = N
     return products.einsum(equation, operands)
 
 
+def _vector_norm(x: Any, order: Any, axes: Any, keeps: Any) -> Any:
+    """The 2-norm of zeros has a gradient of zeros."""
+    y = statistics.vector_norm(x, order, axes, keeps)
+    return apply("where", y == 0, 0, y) if order == 2 and 0 in cells_to_check(y) else y
+
+
 def norm(
     tensor: Data, ord: Any = "euclidean", axis: Ints = None, keepdims: Flag = None, name: Any = None
 ) -> Any:
     x = floats("norm", tensor)
     if isinstance(axis, (list, tuple)) and len(axis) == 2:
-        return statistics.norm(x, "fro" if ord == "euclidean" else ord, axis, keepdims)
+        return statistics.norm(
+            x, "fro" if ord == "euclidean" else ord, axis, keepdims, _vector_norm
+        )
     if ord != "euclidean" and (isinstance(ord, str) or ord <= 0):
         raise ValueError(f"there is no norm {ord!r} of a vector")
-    return statistics.vector_norm(x, 2 if ord == "euclidean" else ord, axis, keepdims)
+    return _vector_norm(x, 2 if ord == "euclidean" else ord, axis, keepdims)
 
 
 def diag(diagonal: Data, name: Any = "diag", k: int = 0) -> Any:

@@ -5,19 +5,21 @@ from typing import Any
 from frameworks import graph
 from frameworks.hints import Data, Flag, Ints
 from frameworks.shared import indexing, layers, statistics
-from frameworks.shared.arrays import TYPES, apply, cellwise, refuse, wholes
+from frameworks.shared.arrays import TYPES, apply, cells_to_check, cellwise, refuse, wholes
 from frameworks.shared.layers import unless_ones
 from frameworks.tensorflow import pointwise, reductions
 from frameworks.tensorflow.core import (
     InvalidArgumentError,
+    Tensor,
     alike,
     floats,
     plain,
     require,
     tensor_of,
+    without_gradient,
 )
 
-sigmoid, tanh = pointwise.sigmoid, pointwise.tanh
+sigmoid, tanh, top_k = pointwise.sigmoid, pointwise.tanh, reductions.top_k
 softmax, log_softmax, l2_normalize = (
     reductions.softmax,
     reductions.log_softmax,
@@ -49,7 +51,7 @@ def elu(features: Data, name: Any = None) -> Any:
 
 
 def selu(features: Data, name: Any = None) -> Any:
-    return layers.selu(floats("selu", features))
+    return layers.selu(floats("selu", features), "greater_equal")
 
 
 def gelu(features: Data, approximate: Flag = False, name: Any = None) -> Any:
@@ -62,6 +64,11 @@ def silu(features: Data, beta: float = 1.0) -> Any:
 
 
 swish = silu
+
+
+def l2_loss(t: Data, name: Any = None) -> Any:
+    x = floats("l2_loss", t)
+    return statistics.reduce("sum", x * x, None) / 2
 
 
 def bias_add(value: Data, bias: Data, data_format: None = None, name: Any = None) -> Any:
@@ -91,7 +98,9 @@ def embedding_lookup(params: Data, ids: Data, max_norm: None = None, name: Any =
 def moments(
     x: Data, axes: Ints, shift: Any = None, keepdims: Flag = False, name: Any = None
 ) -> Any:
-    own = floats("moments", x)
+    own = tensor_of(x)
+    if not own.dtype.is_floating:
+        refuse("moments takes floats here")
     return statistics.reduce("mean", own, axes, keepdims), statistics.variance(own, axes, keepdims)
 
 
@@ -109,7 +118,8 @@ def batch_normalization(
         None if part is None else tensor_of(part, own._type)
         for part in (mean, variance, offset, scale)
     ]
-    return layers.scaled(layers.standardized(own, centre, spread, variance_epsilon), factor, shift)
+    slope = layers.scaled(pointwise.rsqrt(pointwise.add(spread, variance_epsilon)), factor, None)
+    return own * slope + (-(slope * centre) if shift is None else shift - slope * centre)
 
 
 def sparse_softmax_cross_entropy_with_logits(labels: Data, logits: Data, name: Any = None) -> Any:
@@ -211,6 +221,21 @@ def _convolved(
     )
 
 
+def _lacking_kernel() -> None:
+    raise InvalidArgumentError(
+        "on a CPU, this has no gradient with dilations; use tf.nn.convolution"
+    )
+
+
+def _by_one_kernel(count: int, data: Any, filters: Any, *options: Any) -> Any:
+    y = _convolved(count, data, filters, *options)
+    if unless_ones(_steps(options[-1], count, "dilations")) is None:
+        return y
+    return without_gradient(
+        y, [own for own in (data, filters) if isinstance(own, Tensor)], _lacking_kernel
+    )
+
+
 def conv1d(
     input: Data,
     filters: Data,
@@ -220,7 +245,7 @@ def conv1d(
     dilations: Ints = None,
     name: Any = None,
 ) -> Any:
-    return _convolved(1, input, filters, stride, padding, data_format, dilations)
+    return _by_one_kernel(1, input, filters, stride, padding, data_format, dilations)
 
 
 def conv2d(
@@ -232,7 +257,7 @@ def conv2d(
     dilations: Ints = None,
     name: Any = None,
 ) -> Any:
-    return _convolved(2, input, filters, strides, padding, data_format, dilations)
+    return _by_one_kernel(2, input, filters, strides, padding, data_format, dilations)
 
 
 def conv3d(
@@ -244,9 +269,9 @@ def conv3d(
     dilations: Ints = None,
     name: Any = None,
 ) -> Any:
-    if len(wholes(strides)) != 5:
-        raise InvalidArgumentError("conv3d takes five strides")
-    return _convolved(3, input, filters, strides, padding, data_format, dilations)
+    if len(wholes(strides)) != 5 or (dilations is not None and len(wholes(dilations)) != 5):
+        raise InvalidArgumentError("conv3d takes five strides, and five dilations")
+    return _by_one_kernel(3, input, filters, strides, padding, data_format, dilations)
 
 
 def convolution(
@@ -341,7 +366,15 @@ def _pooling(op: str, wanted: int | None) -> Any:
             )
         ):
             refuse('Tilescope has no model of TensorFlow\'s 3-D "SAME" with strides this long')
-        return graph.step(op, (x,), {**options, "axes": list(range(-count - 1, -1))})
+        y = graph.step(op, (x,), {**options, "axes": list(range(-count - 1, -1))})
+        cells = cells_to_check(x) if (op, count) == ("max_pool", 3) else []
+        if len(set(cells)) < len(cells):
+            return without_gradient(
+                y,
+                [x],
+                lambda: refuse("Tilescope has no model of this pool's gradient at equal cells"),
+            )
+        return y
 
     return call
 

@@ -4,7 +4,6 @@ import math
 from typing import Any
 
 from frameworks.hints import Data
-from frameworks.shared import products
 from frameworks.shared.arrays import (
     COMPARISONS,
     FLOATS,
@@ -14,10 +13,11 @@ from frameworks.shared.arrays import (
     UNSIGNED,
     Array,
     apply,
+    cells_to_check,
     give_operators,
     refuse,
 )
-from frameworks.tensorflow import core
+from frameworks.tensorflow import core, linalg
 from frameworks.tensorflow.core import Tensor, alike, require, tensor_of
 
 _NUMBERS, _TRUTHS = TYPES[1:], ("bool",)
@@ -28,6 +28,8 @@ def _unary(op: str, types: Any = FLOATS) -> Any:
         own = require(types, op, tensor_of(x))
         if op in ("is_inf", "is_finite"):
             return apply("equal" if op == "is_inf" else "less", apply("abs", own), math.inf)
+        if op in ("floor", "ceil", "round"):
+            return core.untaped(op, own)
         return apply("mul", own, own) if op == "square" else apply(op, own)
 
     return call
@@ -36,7 +38,11 @@ def _unary(op: str, types: Any = FLOATS) -> Any:
 def _of_two(op: str, x: Any, y: Any, types: Any) -> Any:
     a, b = alike(x, y)
     require(types, op, a if isinstance(a, Tensor) else b)
-    return apply(op, a, b)
+    if op in ("floor_div", "mod") and (a if isinstance(a, Tensor) else b)._type not in FLOATS:
+        divisors = cells_to_check(b) if isinstance(b, Tensor) else [b]
+        if 0 in divisors and not (isinstance(a, Tensor) and 0 in a._shape):
+            raise core.InvalidArgumentError("an integer cannot be divided by 0")
+    return core.untaped(op, a, b) if op == "floor_div" else apply(op, a, b)
 
 
 def _binary(op: str, types: Any = _NUMBERS) -> Any:
@@ -52,6 +58,7 @@ exp, expm1, log, log1p, sqrt, rsqrt, erf = map(
 sin, cos, tan, asin, acos, atan, sinh, cosh, tanh = map(
     _unary, ("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh")
 )
+asinh, acosh, atanh = map(_unary, ("asinh", "acosh", "atanh"))
 floor, ceil, reciprocal, sigmoid, softplus = map(
     _unary, ("floor", "ceil", "reciprocal", "sigmoid", "softplus")
 )
@@ -67,17 +74,36 @@ floordiv, floormod, mod, maximum, minimum = map(
     _binary, ("floor_div", "mod", "mod", "maximum", "minimum")
 )
 less, less_equal, greater, greater_equal = map(_binary, COMPARISONS[:4])
-equal, not_equal, pow, atan2 = (
+equal, not_equal, pow = (
     _binary("equal", TYPES),
     _binary("not_equal", TYPES),
     _binary("pow", FLOATS + SIGNED),
-    _binary("atan2", FLOATS),
 )
 logical_and, logical_or, logical_xor = [_binary(op, _TRUTHS) for op in ("and", "or", "xor")]
 
 
+def atan2(y: Data, x: Data, name: Any = None) -> Any:
+    return _of_two("atan2", y, x, FLOATS)
+
+
 def squared_difference(x: Data, y: Data, name: Any = None) -> Any:
-    return square(subtract(x, y))
+    return square(_of_two("sub", x, y, (*FLOATS, "int32", "int64")))
+
+
+def divide_no_nan(x: Data, y: Data, name: Any = None) -> Any:
+    a, b = alike(x, y)
+    a = a if isinstance(a, Tensor) else tensor_of(a, b._type)
+    if a._type not in FLOATS:
+        refuse("divide_no_nan takes floats here")
+    is_zero = equal(tensor_of(b, a._type), 0)
+    return apply("where", is_zero, 0, a / apply("where", is_zero, 1, tensor_of(b, a._type)))
+
+
+def add_n(inputs: Any, name: Any = None) -> Any:
+    first, *others = [tensor_of(own) for own in inputs]
+    if any(own._shape != first._shape for own in others):
+        raise core.InvalidArgumentError("add_n takes tensors of one shape")
+    return sum(others, first)
 
 
 def _operator(op: str) -> Any:
@@ -93,8 +119,12 @@ def _operator(op: str) -> Any:
         if op in ("equal", "not_equal") and isinstance(right, Tensor) and left._type != right._type:
             refuse("Tilescope has no model of TensorFlow's == for two types")
         if op != "matmul":
-            return _of_two(op, left, right, types)
-        return products.matmul(*[tensor_of(own) for own in alike(left, right)])
+            # Of truth values, * is the logical and.
+            is_logical = op == "mul" and all(
+                getattr(own, "_type", "") == "bool" for own in (left, right)
+            )
+            return logical_and(left, right) if is_logical else _of_two(op, left, right, types)
+        return linalg.matmul(left, right)
 
     return operate
 

@@ -1,11 +1,20 @@
 """`tf.math`: reductions and scans."""
 
+import collections
 from typing import Any
 
+from frameworks import graph
 from frameworks.hints import Data, Flag, Ints, Type
-from frameworks.shared import layers, shapes, statistics
+from frameworks.shared import layers, selection, shapes, statistics
 from frameworks.shared.arrays import FLOATS, TYPES, apply, cast, refuse
-from frameworks.tensorflow.core import floats, require, tensor_of, type_name
+from frameworks.tensorflow.core import (
+    InvalidArgumentError,
+    floats,
+    index_type,
+    require,
+    tensor_of,
+    type_name,
+)
 
 _NUMBERS = TYPES[1:]
 
@@ -44,7 +53,10 @@ def _locating(op: str) -> Any:
         x = tensor_of(input)
         if x._type in FLOATS and bool(statistics.reduce("any", apply("is_nan", x), None)):
             refuse(f"Tilescope has no model of TensorFlow's {op} over NaN")
-        return cast(statistics.locate(op, x, axis or 0), type_name(output_type))
+        allowed = ("int32", "int64", "int16", "uint16")[: 4 if op == "argmax" else 2]
+        return cast(
+            statistics.locate(op, x, axis or 0), index_type(op, output_type, "int64", allowed)
+        )
 
     return call
 
@@ -79,6 +91,29 @@ reduce_logsumexp, reduce_variance, reduce_std = [
 reduce_any, reduce_all = [_reducing(op, ("bool",)) for op in ("any", "all")]
 argmax, argmin = map(_locating, ("argmax", "argmin"))
 cumsum, cumprod = map(_scanning, ("cumsum", "cumprod"))
+
+
+def count_nonzero(
+    input: Data, axis: Ints = None, keepdims: Flag = None, dtype: Type = None, name: Any = None
+) -> Any:
+    counts = statistics.reduce("sum", cast(cast(tensor_of(input), "bool"), "int64"), axis, keepdims)
+    return cast(counts, type_name(dtype))
+
+
+_named_tuple: Any = collections.namedtuple
+_TopK = _named_tuple("TopKV2", "values indices")
+
+
+def top_k(input: Data, k: int = 1, sorted: Flag = True, name: Any = None) -> Any:
+    x = require(_NUMBERS, "top_k", tensor_of(input))
+    if not x._rank or not 0 <= k <= x._shape[-1]:
+        raise InvalidArgumentError(f"a tensor of shape {x._shape} has no top {k}")
+    if not sorted or True in graph.cells(apply("not_equal", x, x)):
+        refuse("Tilescope has no model of top_k over NaN, or of its order when it is not sorted")
+    places = shapes.narrow(selection.sort("argsort", x, -1, True), x._rank - 1, 0, k)
+    return _TopK(
+        graph.step("take_along", (x, cast(places, "int64")), {"axis": -1}), cast(places, "int32")
+    )
 
 
 def softmax(logits: Data, axis: int | None = None, name: Any = None) -> Any:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from frameworks import graph
-from frameworks.hints import Data, Flag, Ints
+from frameworks.hints import Data, Flag, Ints, Type
 from frameworks.shared import indexing, layers, selection, shapes
 from frameworks.shared.arrays import FLOATS, TYPES, apply, cast, constant, helper, refuse, wholes
 from frameworks.tensorflow import linalg, pointwise, reductions
@@ -14,6 +14,7 @@ from frameworks.tensorflow.core import (
     plain,
     require,
     tensor_of,
+    type_name,
 )
 
 # What `tf` itself has of `tf.math` and `tf.linalg`.
@@ -35,6 +36,15 @@ sin, cos, tan, tanh, sigmoid, pow = (
     pointwise.sigmoid,
     pointwise.pow,
 )
+asin, acos, atan, atan2 = pointwise.asin, pointwise.acos, pointwise.atan, pointwise.atan2
+sinh, cosh, asinh, acosh, atanh = (
+    pointwise.sinh,
+    pointwise.cosh,
+    pointwise.asinh,
+    pointwise.acosh,
+    pointwise.atanh,
+)
+add_n = pointwise.add_n
 add, subtract, multiply, divide, truediv = (
     pointwise.add,
     pointwise.subtract,
@@ -189,7 +199,10 @@ def repeat(input: Data, repeats: Ints, axis: int | None = None, name: Any = None
 
 
 def meshgrid(*args: Data, indexing: str = "xy", name: Any = "meshgrid") -> Any:
-    return shapes.grids(_tensors(args), indexing)
+    vectors = [tensor_of(own) for own in args]
+    if len({x._type for x in vectors}) > 1:
+        refuse("meshgrid takes vectors of one type here")
+    return shapes.grids(vectors, indexing)
 
 
 def pad(
@@ -248,7 +261,7 @@ def gather_nd(params: Data, indices: Data, batch_dims: None = None, name: Any = 
 
 def _scattering(combine: str) -> Any:
     def call(tensor: Data, indices: Data, updates: Data, name: Any = None) -> Any:
-        x = tensor_of(tensor)
+        x = require(TYPES[combine == "add" :], "this scatter", tensor_of(tensor))
         offsets, values = (
             indexing.offsets_at(constant(x, False, "bool", x._shape), _columns(x, indices)),
             tensor_of(updates, x._type),
@@ -263,6 +276,23 @@ def _scattering(combine: str) -> Any:
 
 
 tensor_scatter_nd_update, tensor_scatter_nd_add = _scattering("set"), _scattering("add")
+
+
+def scatter_nd(indices: Data, updates: Data, shape: Ints, name: Any = None) -> Any:
+    values = tensor_of(updates)
+    if values._type == "bool":
+        refuse("scatter_nd takes numbers here")
+    return tensor_scatter_nd_add(
+        constant(values, 0, values._type, _vector(shape, "shape")), indices, values
+    )
+
+
+def sequence_mask(
+    lengths: Data, maxlen: int | None = None, dtype: Type = None, name: Any = None
+) -> Any:
+    x = require(("int32", "int64"), "sequence_mask", tensor_of(lengths))
+    count = max([0, *graph.cells(x)]) if maxlen is None else maxlen
+    return cast(helper(x, range(count), x._type) < shapes.unsqueeze(x, -1), type_name(dtype))
 
 
 def boolean_mask(tensor: Data, mask: Data, axis: None = None, name: Any = "boolean_mask") -> Any:

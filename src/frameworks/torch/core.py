@@ -12,6 +12,7 @@ from frameworks.shared.arrays import (
     bounds_of,
     cast,
     category,
+    cellwise,
     copy,
     fits,
     flattened,
@@ -24,6 +25,10 @@ from frameworks.shared.arrays import (
     width,
 )
 from frameworks.shared.shapes import stacked
+from python import machine
+
+# The type of `...`, which stands for an argument that is left out where None would mean something else.
+Omitted: Any = machine.ellipsis
 
 
 class NumpyWords:
@@ -55,6 +60,9 @@ class Tensor(Array):
     _library = "pytorch"
     _has_views = True
     _grad: Any = None
+    _is_view = False
+    # The name of its `grad_fn`, with its place on the tape and its storage's writes at that time.
+    _node: Any = None
 
     def __hash__(self) -> int:
         return id(self)
@@ -84,48 +92,97 @@ def requires_grad(x: Any, of_root: bool = False) -> bool:
 
 def is_leaf(x: Any, of_root: bool = False) -> bool:
     history = graph.history(x, of_root)
-    return history is None or not history[0] or history[1] == "leaf"
+    if history is None or not history[0]:
+        return True
+    # A view or a copy that changes nothing is no step, and so has its source's history.
+    return history[1] == "leaf" and (of_root or x._node is None or x._node[1] != history[2])
 
 
-# What PyTorch calls the gradient of a step, where that is not its name in capitals.
-_GRAD_FNS = {
+# The steps whose `grad_fn` has the step's own name, when a call is no more than that step.
+_NAMED_AS_STEPS = """abs acos acosh add asin asinh atan atan2 atanh ceil cos cosh cumprod cumsum div erf exp expm1 flip floor
+    gelu log log10 log1p log2 log_softmax logaddexp logsumexp maximum minimum mul neg reciprocal relu round rsqrt sigmoid sign
+    silu sin sinh softmax softplus sort sqrt sub tan tanh transpose trunc where slice""".split()
+_GRAD_FNS = {op: op.title().replace("_", "") for op in _NAMED_AS_STEPS} | {
+    "log1p": "Log1P",
     "cast": "ToCopy",
-    "reshape": "View",
     "concat": "Cat",
-    "broadcast": "Expand",
-    "gather": "Index",
-    "matmul": "Mm",
     "scatter": "CopySlices",
 }
-_named: dict[int, str] = {}
 
 
-def named(y: Any, name: str) -> Any:
-    """Says what a result's `grad_fn` is called. A name that ends in no digit gets Backward0."""
+def named(y: Any, name: str, is_copy: bool = False) -> Any:
+    """Says what a result's `grad_fn` is called, or with no name that it is not known. Backward0 may be left out."""
     history = graph.history(y)
-    if history is not None and history[1] != "leaf":
-        _named[history[2]] = name
+    if history is not None and (history[1] != "leaf" or y._is_view or is_copy):
+        y._node = (name, history[2], graph.storage(y)[1])
     return y
 
 
 def grad_fn_name(x: Any) -> str | None:
+    """It is None for a leaf, and empty if it is not known."""
     history = graph.history(x)
     if history is None or is_leaf(x):
         return None
     _, op, place = history
-    name = _named.get(place) or _GRAD_FNS.get(op) or op.title().replace("_", "")
-    return name if name == "CopySlices" or "Backward" in name else f"{name}Backward0"
+    name, then, writes = x._node or ("" if x._is_view else _GRAD_FNS.get(op, ""), place, None)
+    if x._is_view and writes not in (None, graph.storage(x)[1]):
+        name = "AsStrided"
+    elif place != then:
+        name = "CopySlices"
+    return (
+        name
+        if name in ("", "CopySlices", "NotImplemented") or "Backward" in name
+        else f"{name}Backward0"
+    )
+
+
+def known_grad_fn_name(x: Any) -> str | None:
+    name = grad_fn_name(x)
+    if name == "":
+        refuse(
+            "Tilescope does not know what PyTorch calls this tensor's grad_fn; print its .detach()"
+        )
+    return name
+
+
+def whole(y: Any) -> Any:
+    """A call's last step may be a view here, where PyTorch's result is a tensor of its own."""
+    y._is_view = False
+    return y
+
+
+def apart(x: Any, cls: type, sharing: Any) -> Any:
+    """The same cells, of which autograd does not know that they are a view."""
+    return whole(layout.with_strides(graph.alias(x, cls, sharing), x, layout.strides_of(x)))
 
 
 def method(function: Any, *names: str) -> Any:
     return _attach(function, *names)
 
 
+_UNDERIVED_IN_PLACE = ("AsinhBackward0", "AcoshBackward0", "AtanhBackward0")
+
+
+def before_change(x: Any) -> Any:
+    """Autograd keeps the old cells of a tensor that a call changes, if it needs them."""
+    return graph.alias(x, x._plain, "copy") if graph.mode("grad") and requires_grad(x) else x
+
+
 def changing(function: Any, *names: str) -> Any:
     """Makes a function a method, and also one that ends in _ and changes its tensor."""
 
     def in_place(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-        return replace(self, function(self, *args, **kwargs))
+        for source in args:
+            check_apart(self, source)
+        y = function(
+            self if any(own is self for own in args) else before_change(self), *args, **kwargs
+        )
+        if y._type not in FLOATS and graph.mode("grad") and requires_grad(self):
+            refuse(f"Tilescope has no model of the gradient of {function.__name__}_")
+        name = grad_fn_name(y)
+        if name is not None and name in _UNDERIVED_IN_PLACE:
+            y = without_gradient(y, name[:-1] + "1", f"{function.__name__}_, which has none", self)
+        return replace(self, y)
 
     in_place.__name__ = f"{function.__name__}_"
     vars(in_place)["__wrapped__"] = function
@@ -133,20 +190,58 @@ def changing(function: Any, *names: str) -> Any:
     return _attach(function, *names)
 
 
-def check_writable(target: Any) -> None:
+_PARTS = ("Split", "SplitWithSizes", "Unbind")
+
+
+def _span(x: Any) -> tuple[int, int] | None:
+    """Where its cells lie, if that is one unbroken run."""
+    offsets = graph.cells(graph.offsets(x))
+    if not offsets or not max(offsets) - min(offsets) + 1 == len(set(offsets)) == len(offsets):
+        return None
+    return min(offsets), max(offsets) + 1
+
+
+def check_apart(target: Any, source: Any) -> None:
+    """PyTorch reads and writes cell by cell, so it matters if a source has cells of the target in other places."""
+    if not isinstance(source, Tensor) or graph.storage(source)[0] != graph.storage(target)[0]:
+        return
+    written, read = [graph.cells(graph.offsets(x)) for x in (target, source)]
+    if (written == read and target._shape == source._shape) or set(written).isdisjoint(read):
+        return
+    if _span(target) and _span(source):
+        graph.objection(
+            "the tensor that is written to and the one that is read share some cells; clone() one first"
+        )
+    elif graph.mode("strict"):
+        refuse(
+            "this reads cells that it also writes, and PyTorch's result then depends on its order of work; clone() first"
+        )
+
+
+def check_writable(target: Any, may_overlap: bool = False) -> None:
     if graph.mode("grad") and requires_grad(target, True) and is_leaf(target, True):
         graph.objection(
             "a leaf that requires a gradient, or a view of one, cannot be changed in place. Do it under torch.no_grad()"
         )
-    if layout.overlaps(target):
+    if (
+        graph.mode("grad")
+        and target._is_view
+        and target._node
+        and target._node[0] in _PARTS
+        and requires_grad(target)
+    ):
+        graph.objection(
+            "this is one of several views that a call gave, and autograd cannot follow a change to it in place"
+        )
+    if layout.overlaps(target) and not may_overlap:
         raise RuntimeError(
             "several cells of this tensor lie in one place, so it cannot be written to; clone() it first"
         )
 
 
-def replace(target: Any, value: Any) -> Any:
+def replace(target: Any, value: Any, may_overlap: bool = False) -> Any:
     """Puts a result in place of a tensor's cells."""
-    check_writable(target)
+    check_writable(target, may_overlap)
     if value._shape != target._shape:
         raise RuntimeError(
             f"a tensor of shape {target._shape} cannot take a result of shape {value._shape} in place"
@@ -155,7 +250,11 @@ def replace(target: Any, value: Any) -> Any:
         raise RuntimeError(
             f"a tensor of {target._type} cannot take a result of {value._type} in place"
         )
-    return target if value is target else graph.write(target, cast(value, target._type))
+    if value is target:
+        return target
+    name = grad_fn_name(value)
+    graph.write(target, cast(value, target._type))
+    return target if target._is_view or name is None else named(target, name)
 
 
 def held(number: Any, name: str) -> Any:
@@ -266,7 +365,7 @@ def forbid_truths(name: str, *operands: Any) -> None:
 class Size(tuple):
     __module__ = "torch"
 
-    def __new__(cls, sizes: Any = ()) -> Any:
+    def __new__(cls, sizes: Any = (), /) -> Any:
         return super().__new__(cls, [range(size).stop for size in sizes])
 
     def __getitem__(self, key: Any) -> Any:
@@ -300,3 +399,56 @@ class Pair(tuple):
 
     def __repr__(self) -> str:
         return f"torch.return_types.{self._maker}(\nvalues={self[0]!r},\nindices={self[1]!r})"
+
+
+def without_gradient(y: Any, name: str, what: str, *inputs: Any) -> Any:
+    """For corners where PyTorch's own formula departs from that of the steps here. A backward pass is refused."""
+    if not graph.mode("grad") or y._type not in FLOATS:
+        return y
+    tensors = [x for x in inputs if isinstance(x, Tensor)]
+    return named(
+        graph.customised(
+            y, tensors, [], lambda dy: refuse(f"Tilescope has no model of the gradient of {what}")
+        ),
+        name,
+    )
+
+
+def check_untracked(name: str, x: Any) -> None:
+    if graph.mode("grad") and requires_grad(x):
+        refuse(f"{name} has no gradient, so it takes only a tensor that requires none here")
+
+
+def common_type(*operands: Any) -> str:
+    name = graph.common_type(Tensor, operands)
+    return USUAL[float] if name == "float32" and not _has_floats(operands) else name
+
+
+def _has_floats(operands: Any) -> bool:
+    return any(isinstance(x, Array) and x._type in FLOATS for x in operands)
+
+
+def apply(op: str, *operands: Any) -> Any:
+    """A step makes float32 of integers, where PyTorch makes its default type."""
+    y = cellwise(op, operands)
+    if USUAL[float] == "float32" or y._type != "float32" or _has_floats(operands):
+        return y
+    first = int(op == "where")
+    numbers = [
+        cast(x, USUAL[float])
+        if isinstance(x, Array)
+        else graph.made(Tensor, USUAL[float], [], [x], "constant")
+        for x in operands[first:]
+    ]
+    return cellwise(op, [*operands[:first], *numbers])
+
+
+def checked(function: Any, check: Any) -> Any:
+    """For a call whose overloads one signature cannot tell apart. `check` gets the arguments as they were passed."""
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        check(args, kwargs)
+        return function(*args, **kwargs)
+
+    vars(call)["__wrapped__"] = function
+    return machine.rename(call, function.__name__)

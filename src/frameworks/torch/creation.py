@@ -6,9 +6,9 @@ from typing import Any
 from frameworks import graph
 from frameworks.hints import Data, Ints, Type
 from frameworks.shared import layout, selection, shapes
-from frameworks.shared.arrays import FLOATS, Array, apply, cast, copy, is_number, refuse
-from frameworks.torch import core
-from frameworks.torch.core import Tensor, method, sizes_of, type_name
+from frameworks.shared.arrays import FLOATS, Array, apply, cast, copy, fits, is_number, refuse
+from frameworks.torch import core, types
+from frameworks.torch.core import Omitted, Tensor, method, sizes_of, type_name
 from python import machine
 
 
@@ -27,7 +27,7 @@ def tensor(
     return _finished(core.tensor_of(data, type_name(dtype)), requires_grad)
 
 
-def as_tensor(data: Data, dtype: Type = None, device: Any = None) -> Any:
+def as_tensor(data: Data, *, dtype: Type = None, device: Any = None) -> Any:
     if isinstance(data, Array) and data._library == "numpy" and type(data) is data._plain:
         data = core.shared(data)
     return (
@@ -38,7 +38,7 @@ def as_tensor(data: Data, dtype: Type = None, device: Any = None) -> Any:
 
 
 def asarray(obj: Data, *, dtype: Type = None, device: Any = None) -> Any:
-    return as_tensor(obj, dtype)
+    return as_tensor(obj, dtype=dtype)
 
 
 def from_numpy(ndarray: Any, /) -> Any:
@@ -59,7 +59,9 @@ def _legacy(name: str) -> Any:
         if is_number(cells) or (isinstance(cells, Tensor) and cells._type != name):
             raise TypeError(f"this takes sizes, a list, or a tensor of {name}")
         return (
-            shapes.same(cells) if isinstance(cells, Tensor) else as_tensor(cells, core.DTYPES[name])
+            shapes.same(cells)
+            if isinstance(cells, Tensor)
+            else as_tensor(cells, dtype=core.DTYPES[name])
         )
 
     vars(make)["_name"] = name
@@ -77,7 +79,9 @@ machine.set_own_attribute(
     Tensor,
     "_make",
     lambda *data: (
-        shapes.same(*data) if data and isinstance(data[0], Tensor) else FloatTensor(*data)
+        shapes.same(*data)
+        if data and isinstance(data[0], Tensor)
+        else _legacy(core.USUAL[float])(*data)
     ),
 )
 
@@ -104,15 +108,22 @@ def _fillers(label: str, number: int) -> tuple[Any, Any]:
         pin_memory: bool = False,
     ) -> Any:
         return _filled(
-            label, number, sizes_of(sizes, size), type_name(dtype, "float32"), requires_grad
+            label, number, sizes_of(sizes, size), type_name(dtype, core.USUAL[float]), requires_grad
         )
 
     def like(
-        input: Tensor, *, dtype: Type = None, device: Any = None, requires_grad: bool = False
+        input: Tensor,
+        *,
+        dtype: Type = None,
+        device: Any = None,
+        requires_grad: bool = False,
+        memory_format: Any = None,
     ) -> Any:
         return _like(
             _filled(f"{label}_like", number, input._shape, type_name(dtype, input._type), False),
-            input,
+            input
+            if memory_format in (None, types.preserve_format)
+            else input.contiguous(memory_format=memory_format),
             requires_grad,
         )
 
@@ -175,7 +186,7 @@ def full_like(
 
 
 def fill(input: Tensor, value: Tensor | float) -> Any:
-    return input.clone().fill_(value)
+    return core.named(input.clone().fill_(value), f"FillBackward{int(isinstance(value, Tensor))}")
 
 
 def _new_full(
@@ -204,19 +215,19 @@ def _new_tensor(
 
 
 def arange(
-    start: float | None = None,
-    end: float | None = None,
+    start: float | Omitted = ...,
+    end: float | Omitted = ...,
     step: float = 1,
     *,
     dtype: Type = None,
     device: Any = None,
     requires_grad: bool = False,
 ) -> Any:
-    first, last = (0, start) if end is None else (start or 0, end)
-    if last is None:
+    first, last = (0, start) if end is ... else (0 if start is ... else start, end)
+    if last is ...:
         raise TypeError("arange needs its end")
     name = type_name(
-        dtype, "float32" if float in (type(first), type(last), type(step)) else "int64"
+        dtype, core.USUAL[float] if float in (type(first), type(last), type(step)) else "int64"
     )
     if step == 0 or not math.isfinite(last - first) or (last - first) * step < 0 or name == "bool":
         raise RuntimeError(f"there is no range of {name} from {first} to {last} in steps of {step}")
@@ -233,12 +244,14 @@ def arange(
 def range(
     start: float, end: float, step: float = 1, *, dtype: Type = None, device: Any = None
 ) -> Any:
-    if step == 0 or (end - start) * step < 0:
+    if step == 0 or (end - start) * step < 0 or type_name(dtype) == "bool":
         raise RuntimeError(f"there is no range from {start} to {end} in steps of {step}")
+    if type_name(dtype, "float32") not in FLOATS and (start % 1 or step % 1):
+        refuse("Tilescope has no model of a range of integers with fractional bounds")
     return graph.counted(
         Tensor,
-        type_name(dtype, "float32"),
-        [int((end - start) / step + 1)],
+        type_name(dtype, core.USUAL[float]),
+        [int((float(end) - float(start)) / step + 1)],
         (start, step, False),
         "arange",
     )
@@ -253,9 +266,11 @@ def linspace(
     device: Any = None,
     requires_grad: bool = False,
 ) -> Any:
-    name = type_name(dtype, "float32")
+    name = type_name(dtype, core.USUAL[float])
     if name not in FLOATS:
         start, end = int(start), int(end)
+        if name == "bool" or not (fits(start, name) and fits(end, name)):
+            refuse(f"Tilescope has no model of these bounds in {name}")
     return _finished(
         graph.counted(
             Tensor,
@@ -279,33 +294,37 @@ def logspace(
 ) -> Any:
     return cast(
         apply("pow", float(base), linspace(start, end, steps, dtype=float)),
-        type_name(dtype, "float32"),
+        type_name(dtype, core.USUAL[float]),
     )
 
 
 def eye(
     n: int,
-    m: int | None = None,
+    m: int | Omitted = ...,
     *,
     dtype: Type = None,
     device: Any = None,
     requires_grad: bool = False,
 ) -> Any:
     return _finished(
-        selection.eye(Tensor, type_name(dtype, "float32"), n, n if m is None else m), requires_grad
+        selection.eye(Tensor, type_name(dtype, core.USUAL[float]), n, n if m is ... else m),
+        requires_grad,
     )
 
 
 @method
-def clone(input: Tensor) -> Any:
-    return core.named(copy(input), "Clone")
+def clone(input: Tensor, *, memory_format: Any = None) -> Any:
+    y = core.named(copy(input), "Clone")
+    return (
+        y
+        if memory_format in (None, types.preserve_format)
+        else y.contiguous(memory_format=memory_format)
+    )
 
 
 @method
 def detach(input: Tensor) -> Any:
-    return layout.with_strides(
-        graph.alias(input, input._plain, "detached"), input, layout.strides_of(input)
-    )
+    return core.apart(input, input._plain, "detached")
 
 
 for _own in (_new_full, _new_tensor):

@@ -22,7 +22,7 @@ class Normal(Distribution):
         kinds = [own.dtype for own in (loc, scale) if isinstance(own, Tensor)] or [torch.float32]
         self.loc, self.scale = torch.broadcast_tensors(
             *[
-                torch.as_tensor(own, None if isinstance(own, Tensor) else kinds[0])
+                torch.as_tensor(own, dtype=None if isinstance(own, Tensor) else kinds[0])
                 for own in (loc, scale)
             ]
         )

@@ -6,10 +6,27 @@ from typing import Any
 from frameworks import graph
 from frameworks.hints import Flag, Ints
 from frameworks.shared import indexing, layers, layout, products, selection, shapes, statistics
-from frameworks.shared.arrays import apply, cast, cells_to_check, refuse, size_of, wholes, widened
+from frameworks.shared.arrays import (
+    apply,
+    cast,
+    cells_to_check,
+    is_all_finite,
+    refuse,
+    size_of,
+    wholes,
+    widened,
+)
 from frameworks.torch import core, random
 from frameworks.torch.core import Tensor, named
 from frameworks.torch.modes import no_grad
+
+
+def _linear_name(x: Any, bias: Any) -> str:
+    if x._rank == 2:
+        return "Addmm"
+    if x._strides is layout.UNKNOWN or bias._strides is not None:
+        return ""
+    return "UnsafeView" if x._rank == 1 else "View" if layout.is_contiguous(x) else "Add"
 
 
 def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Any:
@@ -20,7 +37,12 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Any:
     return (
         y
         if bias is None
-        else named(y + indexing.fitted(bias, y._shape), "Addmm" if input._rank == 2 else "View")
+        else named(
+            y + indexing.fitted(bias, y._shape),
+            {1: "UnsafeView", 2: "Addmm"}.get(
+                input._rank, "View" if input._strides is None else ""
+            ),
+        )
     )
 
 
@@ -42,11 +64,13 @@ def embedding(
     return named(y, "Embedding")
 
 
-def one_hot(tensor: Tensor, num_classes: int = -1) -> Any:
-    if tensor._type != "int64" or (num_classes == -1 and not size_of(tensor)):
+def one_hot(input: Tensor, num_classes: int = -1) -> Any:
+    if input._type != "int64" or (num_classes == -1 and not size_of(input)):
         raise RuntimeError("one_hot takes int64 indices, and needs num_classes if there are none")
-    depth = max(graph.cells(tensor)) + 1 if num_classes == -1 else num_classes
-    return graph.step("one_hot", (tensor,), {"depth": depth, "dtype": "int64"})
+    depth = max(graph.cells(input)) + 1 if num_classes == -1 else num_classes
+    if not all(0 <= index < depth for index in cells_to_check(input)):
+        raise RuntimeError(f"one_hot takes indices from 0 up to the number of classes, {depth}")
+    return graph.step("one_hot", (input,), {"depth": depth, "dtype": "int64"})
 
 
 def _dropped(x: Any, p: float, training: Any, inplace: Any, shape: Any = None) -> Any:
@@ -54,17 +78,19 @@ def _dropped(x: Any, p: float, training: Any, inplace: Any, shape: Any = None) -
         raise ValueError(f"a probability lies between 0 and 1, and {p} does not")
     if not training or p == 0:
         # Nothing is dropped, but the step still shows.
-        if inplace or not x.is_floating_point():
+        if inplace or not x.is_floating_point() or (core.requires_grad(x) and core.is_leaf(x)):
             return x
-    else:
-        core.require_floats("dropout", x)
-    if training and p and random._is_seeded():
+        # It is the very tensor in PyTorch, so a write to it is seen through both.
+        y = graph.view("dropout", (x,), layers.dropout_options(p, training, shape))
+        y._strides = x._strides
+        return named(y, core.grad_fn_name(x) or "")
+    core.require_floats("dropout", x)
+    if random._is_seeded():
         # As PyTorch does it on a CPU.
         y = x * random._dropout_mask(x, p, shape)
     else:
-        y = layers.dropout(x, p, training, shape)
-    y = named(y, "Mul" if training and p else core.grad_fn_name(x) or "Mul")
-    return core.replace(x, y) if inplace else y
+        y = layers.dropout(x, p, True, shape)
+    return core.replace(x, named(y, "Mul")) if inplace else named(y, "Mul")
 
 
 def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: Flag = False) -> Any:
@@ -73,13 +99,14 @@ def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: Flag 
 
 def _channel_dropout(count: int) -> Any:
     def call(input: Tensor, p: float = 0.5, training: bool = True, inplace: Flag = False) -> Any:
-        if (count == 1 and input._rank not in (2, 3)) or input._rank < (2 if count == 2 else 1):
+        if count == 1 and input._rank not in (2, 3):
             raise RuntimeError(f"this dropout takes no input of rank {input._rank}")
+        if input._rank < (2 if count == 2 else 1):
+            refuse(f"this dropout takes no input of rank {input._rank} here")
         # dropout2d alone takes any input to have a batch axis.
         own = 2 if count == 2 or input._rank == count + 2 else 1
-        return _dropped(
-            input, p, training, inplace, [*input._shape[:own], *[1] * (input._rank - own)]
-        )
+        y = _dropped(input, p, training, inplace, [*input._shape[:own], *[1] * (input._rank - own)])
+        return y if own == 2 else named(y, "" if inplace else "SqueezeBackward1")
 
     return call
 
@@ -148,6 +175,8 @@ def _by_channels(
     """A batch norm, or without axis 0 an instance norm."""
     after, (mean, variance) = x._rank - 2, running
     _check_affine(x, [x._shape[shapes.axis_in(x._rank, 1)]], *running, *affine)
+    if (mean is None) != (variance is None):
+        raise ValueError("this norm takes both a running mean and a running variance, or neither")
     if not uses_own:
         if mean is None or variance is None:
             raise RuntimeError("this norm needs a running mean and variance, or else training=True")
@@ -269,6 +298,12 @@ def scaled_dot_product_attention(
     core.require_one_type("attention", query, key, value)
     if attn_mask is not None and attn_mask._type not in ("bool", "float32", query._type):
         raise RuntimeError(f"a mask holds truth values or the queries' type, not {attn_mask._type}")
+    if (
+        attn_mask is not None
+        and attn_mask._type == "bool"
+        and not all(map(is_all_finite, (query, key)))
+    ):
+        refuse("Tilescope has no model of masked attention over NaN and the infinities")
     if attn_mask is not None and is_causal:
         refuse(
             "PyTorch takes a mask beside is_causal only in some of its kernels; put both in the mask"
@@ -293,7 +328,10 @@ def scaled_dot_product_attention(
     else:
         weights = scores.softmax(-1)
     y = cast((dropout(weights, dropout_p) if dropout_p else weights) @ widened(value), query._type)
-    if y._rank != 4 or dropout_p or value._shape[-1] != query._shape[-1]:
+    is_fused = not dropout_p and value._shape[-1] == query._shape[-1]
+    if y._rank == 3 and is_fused:
+        return named(y, "SqueezeBackward1")
+    if y._rank != 4 or not is_fused:
         return y
     return named(layout.laid_out_like(y, [query]), "ScaledDotProductFlashAttentionForCpu")
 
@@ -315,44 +353,3 @@ def gumbel_softmax(
         return soft
     chosen = logits.new_zeros(logits._shape).scatter_(dim, soft.argmax(dim, True), 1.0)
     return chosen - soft.detach() + soft
-
-
-def pixel_shuffle(input: Tensor, upscale_factor: int) -> Any:
-    factor = upscale_factor
-    if input._rank < 3 or factor < 1 or input._shape[-3] % factor**2:
-        raise RuntimeError(
-            f"pixel_shuffle takes channels that {factor}² divides, and two axes after them"
-        )
-    *batch, channels, height, width = input._shape
-    kept = channels // factor**2
-    blocks = input.reshape(math.prod(batch), kept, factor, factor, height, width)
-    y = (
-        blocks.permute(0, 1, 4, 2, 5, 3)
-        .clone()
-        .reshape(*batch, kept, height * factor, width * factor)
-    )
-    return named(y.contiguous(), "PixelShuffle")
-
-
-def unfold(
-    input: Tensor, kernel_size: Ints, dilation: Ints = 1, padding: Ints = 0, stride: Ints = 1
-) -> Any:
-    if input._rank not in (3, 4) or 0 in input._shape[-3:]:
-        raise RuntimeError(f"unfold takes channels, a height and a width, not shape {input._shape}")
-    if input._type != "bool":
-        core.require_floats("unfold", input)
-    taps, gaps, pads, steps = [
-        layers.for_each_axis(own, 2, "unfold") for own in (kernel_size, dilation, padding, stride)
-    ]
-    if min(*taps, *gaps, *steps) < 1 or min(pads) < 0:
-        raise RuntimeError("sizes, dilations and strides are at least 1, and padding at least 0")
-    x = (
-        layers.pad(input, [(0, 0)] * (input._rank - 2) + [(own, own) for own in pads], "constant")
-        if any(pads)
-        else input
-    )
-    for axis, (count, gap, step) in enumerate(zip(taps, gaps, steps, strict=True), input._rank - 2):
-        x = x.unfold(axis, gap * (count - 1) + 1, step)[..., ::gap]
-    return named(
-        x.movedim((-2, -1), (-4, -3)).clone().flatten(-2).flatten(-4, -2).contiguous(), "Im2Col"
-    )

@@ -3,8 +3,8 @@
 from typing import Any
 
 from frameworks import graph
-from frameworks.shared import indexing, shapes
-from frameworks.shared.arrays import apply, cast, constant, refuse, size_of
+from frameworks.shared import indexing, selection, shapes
+from frameworks.shared.arrays import apply, cast, cells_to_check, constant, refuse, size_of
 from frameworks.torch import core
 from frameworks.torch.core import Tensor, changing, method, named
 
@@ -50,7 +50,11 @@ def take_along_dim(input: Tensor, indices: Tensor, dim: int | None = None) -> An
     _require_indices(indices, ("int64",))
     if dim is None:
         return gather(shapes.flat(input), 0, shapes.flat(indices))
-    return named(indexing.take_along(input, indices, dim), "Gather")
+    length = input._shape[shapes.axis_in(input._rank, dim)]
+    is_inside = not length or all(-length <= index < length for index in cells_to_check(indices))
+    return named(
+        indexing.take_along(input, indices if is_inside else indices % length, dim), "Gather"
+    )
 
 
 @method
@@ -68,6 +72,8 @@ def _vector(index: Any) -> Any:
 
 @method
 def index_select(input: Tensor, dim: int, index: Tensor) -> Any:
+    if not input._rank:
+        refuse("index_select takes no scalar here")
     return named(indexing.take(input, _vector(index), dim, 0), "IndexSelect")
 
 
@@ -95,8 +101,15 @@ def nonzero(input: Tensor, *, as_tuple: bool = False) -> Any:
     )
 
 
+@method
+def argwhere(input: Tensor) -> Any:
+    return nonzero(input)
+
+
 def _scattered(name: str, x: Any, find: Any, values: Any, combine: str) -> Any:
     """`find` picks from the offsets of x's cells those that are written to."""
+    if not x._rank:
+        refuse("Tilescope has no model of writing to a scalar by index")
     if isinstance(values, Tensor):
         core.require_one_type(name, x, values)
     offsets = graph.label(
@@ -108,6 +121,11 @@ def _scattered(name: str, x: Any, find: Any, values: Any, combine: str) -> Any:
         )
     written = values if isinstance(values, Tensor) else core.held(values, x._type)
     return named(graph.step("scatter", (x, offsets, written), {"combine": combine}), name)
+
+
+def _along(name: str, x: Any, dim: int, index: Any, values: Any, combine: str) -> Any:
+    own = _cut_to(values, index, None) if isinstance(values, Tensor) and x._rank else values
+    return _scattered(name, x, lambda cells: gather(cells, dim, graph.frozen(index)), own, combine)
 
 
 @changing
@@ -122,19 +140,27 @@ def scatter(
 ) -> Any:
     if (src is None) == (value is None) or reduce not in (None, "add"):
         refuse("scatter takes one of src and value here, and can only add")
-    values = _cut_to(src, index, None) if isinstance(src, Tensor) else value if src is None else src
-    return _scattered(
+    values = value if src is None else src
+    y = _along(
         f"ScatterBackward{int(not isinstance(src, Tensor))}",
         input,
-        lambda cells: gather(cells, dim, graph.frozen(index)),
+        dim,
+        index,
         values,
         reduce or "set",
+    )
+    return (
+        y
+        if reduce is None
+        else core.without_gradient(
+            y, "NotImplemented", "scatter with reduce; use scatter_add", input, src
+        )
     )
 
 
 @changing
 def scatter_add(input: Tensor, dim: int, index: Tensor, src: Tensor) -> Any:
-    return named(scatter(input, dim, index, src, reduce="add"), "ScatterAdd")
+    return _along("ScatterAdd", input, dim, index, src, "add")
 
 
 @changing
@@ -171,3 +197,59 @@ def index_fill(input: Tensor, dim: int, index: Tensor, value: float) -> Any:
         value,
         "set",
     )
+
+
+@changing
+def scatter_reduce(
+    input: Tensor, dim: int, index: Tensor, src: Tensor, reduce: str, *, include_self: bool = True
+) -> Any:
+    if reduce not in ("sum", "mean", "prod", "amax", "amin"):
+        raise RuntimeError("reduce is sum, mean, prod, amax or amin")
+    if input._type == "bool":
+        refuse("scatter_reduce takes numbers here")
+    least, most = selection.extremes_of(input._type)
+    combine, neutral = {"prod": ("mul", 1), "amax": ("max", least), "amin": ("min", most)}.get(
+        reduce, ("add", 0)
+    )
+    start = input if include_self else scatter(input, dim, index, neutral)
+    y = _along("ScatterReduce", start, dim, index, src, combine)
+    if reduce != "mean":
+        return (
+            y
+            if reduce == "sum"
+            else core.without_gradient(
+                y, "ScatterReduce", f"scatter_reduce by {reduce}", input, src
+            )
+        )
+    counts = _along(
+        "", constant(input, int(include_self), input._type, input._shape), dim, index, 1, "add"
+    )
+    return named(
+        y.div(counts.clamp_min(1), rounding_mode=None if y.is_floating_point() else "floor"),
+        "ScatterReduce",
+    )
+
+
+@changing
+def index_put(input: Tensor, indices: Any, values: Tensor, accumulate: bool = False) -> Any:
+    parts = tuple(core.tensors_of(indices))
+    for part in parts:
+        _require_indices(part, ("int64", "int32", "bool"))
+    if values._type != input._type and size_of(values) == 1:
+        refuse("index_put takes values of the tensor's own type here")
+    core.require_one_type("index_put", input, values)
+    offsets = indexing.offsets_at(constant(input, False, "bool", input._shape), parts)
+    operands = (input, offsets, indexing.fitted(values, offsets._shape))
+    return named(
+        graph.step("scatter", operands, {"combine": "add" if accumulate else "set"}), "IndexPut"
+    )
+
+
+@changing
+def masked_scatter(input: Tensor, mask: Tensor, source: Tensor) -> Any:
+    if mask._type != "bool":
+        raise RuntimeError(f"masked_scatter takes a mask of truth values, not {mask._type}")
+    shape = shapes.common_shape([input._shape, mask._shape])
+    x, chosen = shapes.broadcast(input, shape), graph.frozen(shapes.broadcast(mask, shape))
+    values = shapes.flat(source)[: sum(graph.cells(chosen))]
+    return _scattered("MaskedScatter", x, lambda cells: masked_select(cells, chosen), values, "set")

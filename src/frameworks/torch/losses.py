@@ -21,7 +21,8 @@ def _reduced(losses: Any, reduction: str, name: str) -> Any:
 
 
 def _errors(name: str, input: Any, target: Any) -> Any:
-    errors = input - target
+    common = core.common_type(input, target)
+    errors = cast(input, common) - cast(target, common)
     core.require_floats(name, errors)
     return errors
 
@@ -51,9 +52,10 @@ def l1_loss(
 
 def _smoothed(name: str, input: Any, target: Any, width: float) -> Any:
     errors = _errors(name, input, target)
-    return apply(
-        "where", errors.abs() < width, errors * errors * (0.5 / width), errors.abs() - 0.5 * width
-    )
+    # NaN counts as near, and so passes on to the gradient.
+    is_near = ~(errors.abs() >= width)
+    near = apply("where", is_near, errors, 0)
+    return apply("where", is_near, near * near * (0.5 / width), errors.abs() - 0.5 * width)
 
 
 def smooth_l1_loss(

@@ -70,16 +70,35 @@ def _strides(x: Any) -> list[int]:
     return layout.strides_of(x)
 
 
+def _lies_as_counted(x: Any) -> bool:
+    offsets, axes = (
+        graph.cells(graph.offsets(x)),
+        zip(x._shape, _strides(x), layout.packed(x._shape), strict=True),
+    )
+    return all(size == 1 or offsets[step] - offsets[0] == stride for size, stride, step in axes)
+
+
 @_extends(Tensor)
 class _Attributes:
     shape = property(lambda self: machine.wrap(Size, self._shape))
     ndim = property(graph.rank)
     dtype = property(lambda self: core.DTYPES[self._type])
     device = property(lambda self: types.device("cpu"))
-    is_cuda = False
+    is_cuda = is_sparse = is_meta = False
+    is_cpu, layout = True, types.strided
+    itemsize = property(lambda self: width(self._type))
+    nbytes = property(lambda self: width(self._type) * size_of(self))
     is_leaf = property(core.is_leaf)
     T = property(lambda self: named(shapes.permute(self, None), "Permute"))
-    mT = property(lambda self: shapes.swap_axes(self, -2, -1))
+    mT = property(
+        lambda self: (
+            self.transpose(-2, -1)
+            if self._rank > 1
+            else shapes.swap_axes(self, -2, -1)
+            if self._rank
+            else self
+        )
+    )
     _version = property(lambda self: graph.storage(self)[1])
     __repr__ = printing.text
 
@@ -103,14 +122,12 @@ class _Attributes:
 
     @property
     def grad_fn(self) -> Any:
-        name = core.grad_fn_name(self)
+        name = core.known_grad_fn_name(self)
         return name and machine.rename(machine.new_class(_strides, [_Node]), name)()
 
     @property
     def data(self: Any) -> Any:
-        return layout.with_strides(
-            graph.alias(self, self._plain, "unnoticed"), self, layout.strides_of(self)
-        )
+        return core.apart(self, self._plain, "unnoticed")
 
     @data.setter
     def data(self: Any, value: Any) -> None:
@@ -149,6 +166,20 @@ class _Attributes:
             else _strides(self)[shapes.axis_in(self._rank, dim)]
         )
 
+    def storage_offset(self) -> int:
+        if not size_of(self):
+            refuse("Tilescope has no model of where an empty tensor lies")
+        # Offsets count a storage's cells in row-major order, however PyTorch has laid them out.
+        first = graph.cells(graph.offsets(self))[0]
+        if first and not _lies_as_counted(self):
+            refuse("Tilescope has no model of this view's place in its storage")
+        return first
+
+    def data_ptr(self: Any) -> int:
+        """A made-up address, which tells whether two tensors start at the same cell."""
+        start = 0x5000_0000_0000 + (graph.storage(self)[0] << 30)
+        return start + self.storage_offset() * width(self._type) if size_of(self) else 0
+
     def is_contiguous(self) -> bool:
         _strides(self)
         return layout.is_contiguous(self)
@@ -186,6 +217,9 @@ class _Conversions:
     def __contains__(self: Any, element: Any) -> bool:
         return bool((self == element).any())
 
+    def __iter__(self: Any) -> Any:
+        return (named(self[i], "Unbind") for i in range(len(self)))
+
     def __reversed__(self: Any) -> Any:
         return self.flip(0)
 
@@ -222,6 +256,8 @@ class _Conversions:
         non_blocking: bool = False,
         copy: bool = False,
     ) -> Any:
+        if dtype is not None and any(isinstance(given, (Tensor, core.dtype)) for given in args):
+            raise TypeError("to() is given two types")
         for given in args:
             if isinstance(given, Tensor):
                 dtype = given.dtype
@@ -248,24 +284,27 @@ class _Conversions:
     def cuda(self, device: Any = None, non_blocking: bool = False) -> Any:
         return self
 
-    def contiguous(self: Any) -> Any:
+    def contiguous(self: Any, *, memory_format: Any = None) -> Any:
+        if memory_format is not None and memory_format is not types.contiguous_format:
+            refuse("a tensor's cells are put only in row-major order here")
         if self._strides is not layout.UNKNOWN and layout.is_contiguous(self):
             return self
         # The cells are the same, so there is no step to draw.
-        return graph.alias(self, self._plain, "copy")
+        return named(graph.alias(self, self._plain, "copy"), "Clone", True)
 
     def requires_grad_(self: Any, requires_grad: Flag = True) -> Any:
         if requires_grad and self._type not in FLOATS:
             raise RuntimeError(f"only floats can require a gradient, not {self._type}")
         if not core.is_leaf(self) and not requires_grad:
             raise RuntimeError("only a leaf's requires_grad can be changed; use .detach()")
-        return (
-            self
-            if bool(requires_grad) == core.requires_grad(self)
-            else graph.require_gradient(self, bool(requires_grad))
-        )
+        if bool(requires_grad) == core.requires_grad(self):
+            return self
+        self._is_view = False
+        return graph.require_gradient(self, bool(requires_grad))
 
     def detach_(self: Any) -> Any:
+        if self._is_view:
+            graph.objection("a view cannot be detached in place; use .detach()")
         return graph.rebind(self, self.detach())
 
     def retain_grad(self) -> None:
@@ -299,6 +338,65 @@ for _name in _LEGACY_NAMES:
     core.method(_converter(_name))
 
 
+def _last_view(x: Any, parts: tuple[Any, ...]) -> str:
+    """PyTorch takes one view for each part of a subscript that changes something."""
+    name, axis = "Alias", 0
+    for part in parts:
+        if part is ...:
+            axis += x._rank - len([own for own in parts if own is not None and own is not ...])
+        elif part is None:
+            name = "Unsqueeze"
+        else:
+            if not isinstance(part, slice):
+                name = "Select"
+            elif (
+                (part.start or 0) != 0
+                or (part.step or 1) != 1
+                or (part.stop is not None and part.stop < x._shape[axis])
+            ):
+                name = "Slice"
+            axis += 1
+    return name
+
+
+def _assignment_name(x: Any, parts: tuple[Any, ...], value: Any) -> str:
+    if any(isinstance(part, bool) for part in parts):
+        return ""
+    plain = [
+        own
+        for part in parts
+        for own in (
+            [slice(None)] * indexing._axes_taken(part) if isinstance(part, Array) else [part]
+        )
+    ]
+    if _last_view(x, tuple(plain)) != "Alias":
+        return "CopySlices"
+    if indexing.is_advanced(parts):
+        # PyTorch has other ways to write one number at integers.
+        is_one = is_number(value) or size_of(value) == 1
+        return (
+            ""
+            if is_one
+            and not any(isinstance(part, Array) and part._type == "bool" for part in parts)
+            else "IndexPut"
+        )
+    return (
+        "FillBackward2"
+        if is_number(value)
+        else "CopyBackwards"
+        if value._rank or not x._rank
+        else "FillBackward3"
+    )
+
+
+def _in_place_of(target: Any, source: Any, name: str) -> Any:
+    """The cells that are written over get a gradient of zeros."""
+    y = copy(shapes.broadcast(source, target._shape), target._type)
+    if graph.mode("grad") and core.requires_grad(target):
+        y = graph.step("where", (constant(target, True, "bool"), y, target))
+    return named(y, name)
+
+
 @_extends(Tensor)
 class _Cells:
     def __getitem__(self: Any, key: Any) -> Any:
@@ -306,19 +404,7 @@ class _Cells:
         y = indexing.select(self, parts)[0]
         if indexing.is_advanced(parts):
             return named(y, "Index")
-        done = [
-            part
-            for part in parts
-            if part is not ... and not (isinstance(part, slice) and part == slice(None))
-        ] or [slice(None)]
-        return named(
-            y,
-            "Unsqueeze"
-            if done[-1] is None
-            else "Slice"
-            if isinstance(done[-1], slice)
-            else "Select",
-        )
+        return named(y, "Slice" if isinstance(key, slice) else _last_view(self, parts))
 
     def __setitem__(self: Any, key: Any, value: Any) -> None:
         parts = _parts(self, key)
@@ -335,25 +421,33 @@ class _Cells:
             core.require_one_type("an assignment by indices", self, value)
         if graph.mode("grad") and core.requires_grad(self, True) and core.is_leaf(self, True):
             core.check_writable(self)
+        if isinstance(value, Tensor) and graph.storage(value)[0] == graph.storage(self)[0]:
+            if indexing.is_advanced(parts):
+                core.check_apart(self, value)
+            else:
+                part = indexing.select(self, parts)[0]
+                core.check_apart(
+                    part, shapes.broadcast(indexing.fitted(value, part._shape), part._shape)
+                )
         indexing.assign(
             self,
             parts,
             cast(value, self._type) if isinstance(value, Tensor) else core.held(value, self._type),
         )
-        named(self, "IndexPut" if indexing.is_advanced(parts) else "CopySlices")
+        if graph.mode("grad") and not self._is_view:
+            named(self, _assignment_name(self, parts, value))
 
-    def copy_(self: Any, src: Tensor | float, non_blocking: bool = False) -> Any:
-        if not isinstance(src, Tensor):
-            return self.fill_(src)
-        return core.replace(
-            self, named(copy(shapes.broadcast(src, self._shape), self._type), "CopyBackwards")
-        )
+    def copy_(self: Any, other: Tensor | float, non_blocking: bool = False) -> Any:
+        if not isinstance(other, Tensor):
+            return self.fill_(other)
+        core.check_apart(self, other)
+        return core.replace(self, _in_place_of(self, other, "CopyBackwards"))
 
     def fill_(self: Any, value: Tensor | float) -> Any:
         if isinstance(value, Tensor):
             if value._rank:
                 raise RuntimeError("fill_ takes a number, or a tensor of rank 0")
-            return self.copy_(value)
+            return core.replace(self, _in_place_of(self, value, "FillBackward3"), True)
         number = core.held(value, self._type)
         if graph.mode("grad") and graph.history(self) is not None:
             return core.replace(
@@ -362,10 +456,12 @@ class _Cells:
                     graph.step("where", (constant(self, True, "bool"), number, self)),
                     "FillBackward2",
                 ),
+                True,
             )
         return core.replace(
-            self, graph.made(self._plain, self._type, self._shape, [number], "full")
+            self, graph.made(self._plain, self._type, self._shape, [number], "full"), True
         )
 
     def zero_(self: Any) -> Any:
-        return self.fill_(0)
+        self.fill_(0)
+        return named(self, "Zero") if graph.mode("grad") and not self._is_view else self

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from frameworks.torch import functional, windows
+from frameworks.torch import activations, functional, patches, windows
 from frameworks.torch.core import Tensor
 
 conv1d, conv2d, conv3d = windows.conv1d, windows.conv2d, windows.conv3d
@@ -17,6 +17,11 @@ layer_norm, group_norm, cosine_similarity = (
     functional.layer_norm,
     functional.group_norm,
     functional.cosine_similarity,
+)
+pixel_shuffle, pixel_unshuffle, prelu = (
+    patches.pixel_shuffle,
+    patches.pixel_unshuffle,
+    activations.prelu,
 )
 
 

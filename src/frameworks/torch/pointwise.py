@@ -11,19 +11,22 @@ from frameworks.shared.arrays import (
     FLOATS,
     OPERATORS,
     Array,
-    apply,
     cast,
     category,
+    cells_to_check,
     compare,
     constant,
     copy,
     give_operators,
     is_number,
+    number_of,
+    refuse,
     truth,
+    widened,
     wrapped,
 )
 from frameworks.torch import core
-from frameworks.torch.core import Tensor, changing, method, named
+from frameworks.torch.core import Omitted, Tensor, apply, changing, method, named
 from python import machine
 
 _synonyms = core.NumpyWords
@@ -64,7 +67,9 @@ sin, cos, tan, sinh, cosh, tanh = (
 arcsin = asin = _unary("asin", "asin", "arcsin")
 arccos = acos = _unary("acos", "acos", "arccos")
 arctan = atan = _unary("atan", "atan", "arctan")
-asinh, acosh, atanh = _unary("asinh"), _unary("acosh"), _unary("atanh")
+arcsinh = asinh = _unary("asinh", "asinh", "arcsinh")
+arccosh = acosh = _unary("acosh", "acosh", "arccosh")
+arctanh = atanh = _unary("atanh", "atanh", "arctanh")
 absolute = abs = _unary("abs", "abs", "absolute", takes_truths=False)
 negative = neg = _unary("neg", "neg", "negative", takes_truths=False)
 floor, ceil, trunc = (
@@ -73,7 +78,16 @@ floor, ceil, trunc = (
     _unary("trunc", takes_truths=False),
 )
 relu, bitwise_not = _unary("relu", takes_truths=False), _unary("not", "bitwise_not")
-relu_, sigmoid_, tanh_ = Tensor.relu_, Tensor.sigmoid_, Tensor.tanh_
+
+
+def _as_function(name: str) -> Any:
+    def call(input: Tensor) -> Any:
+        return getattr(input, name)()
+
+    return call
+
+
+relu_, sigmoid_, tanh_ = map(_as_function, ("relu_", "sigmoid_", "tanh_"))
 
 
 @changing
@@ -82,10 +96,10 @@ def sign(input: Tensor) -> Any:
 
 
 @changing
-def round(input: Tensor, *, decimals: int = 0) -> Any:
+def round(input: Tensor, *, decimals: int | Omitted = ...) -> Any:
     core.forbid_truths("round", input)
-    if decimals == 0:
-        return apply("round", input)
+    if decimals is ... or decimals == 0:
+        return named(apply("round", input), f"RoundBackward{int(decimals == 0)}")
     core.require_floats("round with decimals", input)
     there, back = ("mul", "div") if decimals > 0 else ("div", "mul")
     scale = 10 ** builtins.abs(decimals)
@@ -94,7 +108,42 @@ def round(input: Tensor, *, decimals: int = 0) -> Any:
 
 @changing
 def square(input: Tensor) -> Any:
-    return apply("pow", input, 2)
+    return named(apply("pow", input, 2), "Pow")
+
+
+@changing
+def exp2(input: Tensor) -> Any:
+    return named(apply("pow", 2.0, input), "Exp2")
+
+
+@changing
+def logit(input: Tensor, eps: float | None = None) -> Any:
+    x = widened(cast(input, None if input._type in FLOATS else core.USUAL[float]))
+    p = x if eps is None else clamp(x, eps, 1 - eps)
+    y = cast(log(p / (1 - p)), input._type if input._type in FLOATS else None)
+    if all(0 < cell < 1 and eps not in (cell, 1 - cell) for cell in cells_to_check(x)):
+        return named(y, "Logit")
+    return core.without_gradient(y, "Logit", "logit at or outside its bounds", input)
+
+
+@changing
+def deg2rad(input: Tensor) -> Any:
+    return named(input * (math.pi / 180), "Deg2Rad")
+
+
+@changing
+def rad2deg(input: Tensor) -> Any:
+    return named(input * (180 / math.pi), "Rad2Deg")
+
+
+@method
+def isposinf(input: Tensor) -> Any:
+    return input == math.inf
+
+
+@method
+def isneginf(input: Tensor) -> Any:
+    return input == -math.inf
 
 
 @changing
@@ -129,6 +178,12 @@ def nan_to_num(
     return named(selection.without_nans(input, nan or 0.0, posinf, neginf), "NanToNum")
 
 
+def _check_difference(*operands: Any) -> None:
+    for own in operands:
+        if own is True or own is False or (isinstance(own, Tensor) and own._type == "bool"):
+            raise RuntimeError("truth values cannot be subtracted; use ^ or ~")
+
+
 def _cellwise(op: str, a: Any, b: Any) -> Any:
     if op in COMPARISONS:
         return compare(op, *[_beside(own, other) for own, other in ((a, b), (b, a))])
@@ -138,14 +193,26 @@ def _cellwise(op: str, a: Any, b: Any) -> Any:
         op == "pow" and isinstance(b, Tensor)
     ):
         core.forbid_truths(op, a, b)
-    if op == "sub" and any(
-        own is True or own is False or (isinstance(own, Tensor) and own._type == "bool")
-        for own in (a, b)
-    ):
-        raise RuntimeError("truth values cannot be subtracted; use ^ or ~")
+    if op == "sub":
+        _check_difference(a, b)
     if op == "pow" and type(b) is int and b < 0 and a._type not in FLOATS:
         raise RuntimeError("integers cannot be raised to a negative power")
-    return apply(op, a, b) if op == "div" else apply(op, _beside(a, b), _beside(b, a))
+    if op in ("floor_div", "trunc_div", "mod", "fmod") and core.common_type(a, b) not in FLOATS:
+        divisors = cells_to_check(b) if isinstance(b, Tensor) else [b]
+        if 0 in divisors and (is_number(a) or 0 not in a._shape):
+            raise RuntimeError("an integer cannot be divided by 0")
+    y = apply(op, a, b) if op == "div" else apply(op, _beside(a, b), _beside(b, a))
+    if op in ("mod", "fmod"):
+        return named(y, f"{'Fmod' if op == 'fmod' else 'Remainder'}Backward{int(not is_number(b))}")
+    return y
+
+
+def _underived(op: str, y: Any, *operands: Any) -> Any:
+    if op == "floor_div" and core.requires_grad(y):
+        return core.without_gradient(
+            y, "NotImplemented", "//, for which PyTorch has none", *operands
+        )
+    return y
 
 
 def _beside(number: Any, x: Any) -> Any:
@@ -160,7 +227,7 @@ def _binary(op: str, *names: str) -> Any:
             or (is_number(other) and op not in ("mul", "div", "floor_div"))
         ):
             raise TypeError(f"{names[0]} takes a tensor first")
-        return _cellwise(op, input, other)
+        return _underived(op, _cellwise(op, input, other), input, other)
 
     return changing(machine.rename(call, names[0]), *names)
 
@@ -188,6 +255,8 @@ bitwise_and, bitwise_or, bitwise_xor = (
     _binary("or", "bitwise_or"),
     _binary("xor", "bitwise_xor"),
 )
+bitwise_left_shift = _binary("shift_left", "bitwise_left_shift")
+bitwise_right_shift = _binary("shift_right", "bitwise_right_shift")
 maximum, minimum, logaddexp = (
     _of_tensors("maximum", "maximum"),
     _of_tensors("minimum", "minimum"),
@@ -196,10 +265,47 @@ maximum, minimum, logaddexp = (
 arctan2 = atan2 = _of_tensors("atan2", "atan2", "arctan2")
 
 
+def _skipping_nans(name: str, op: str) -> Any:
+    def call(input: Tensor, other: Tensor) -> Any:
+        of_both = apply("where", isnan(input), other, apply(op, input, other))
+        return named(apply("where", isnan(other), input, of_both), name.title())
+
+    return method(machine.rename(call, name))
+
+
+fmax, fmin = _skipping_nans("fmax", "maximum"), _skipping_nans("fmin", "minimum")
+
+
+def isin(
+    elements: Tensor,
+    test_elements: Tensor | float,
+    *,
+    assume_unique: bool = False,
+    invert: bool = False,
+) -> Any:
+    for own in (elements, test_elements):
+        core.forbid_truths("isin", own)
+    tests = shapes.flat(test_elements) if isinstance(test_elements, Tensor) else test_elements
+    found = (
+        (shapes.unsqueeze(elements, -1) if elements._rank else shapes.flat(elements)) == tests
+    ).any(-1)
+    return ~found if invert else found
+
+
 def _sum(op: str, input: Any, other: Any, alpha: Any) -> Any:
-    if type(alpha) is float and graph.common_type(Tensor, (input, other)) not in FLOATS:
-        raise RuntimeError("alpha cannot be a float for integers")
-    return _cellwise(op, input, other if alpha == 1 else other * alpha)
+    if alpha == 1 and type(alpha) is int:
+        return _cellwise(op, input, other)
+    name = core.common_type(input, other)
+    if (type(alpha) is float and name not in FLOATS) or (type(alpha) is bool and name != "bool"):
+        raise RuntimeError(f"alpha cannot be a {type(alpha).__name__} for {name}")
+    if op == "sub":
+        _check_difference(input, other)
+    return _cellwise(
+        op,
+        input,
+        (cast(other, name) if isinstance(other, Tensor) else other)
+        * (bool(alpha) if name == "bool" else alpha),
+    )
 
 
 @changing
@@ -211,11 +317,15 @@ def sub(input: Tensor | float, other: Tensor | float, *, alpha: float = 1) -> An
     return _sum("sub", input, other, alpha)
 
 
-def div(input: Tensor | float, other: Tensor | float, *, rounding_mode: str | None = None) -> Any:
+def div(
+    input: Tensor | float, other: Tensor | float, *, rounding_mode: str | Omitted | None = ...
+) -> Any:
+    if rounding_mode is ...:
+        return _cellwise("div", input, other)
     if rounding_mode not in (None, "trunc", "floor"):
         raise RuntimeError('rounding_mode is None, "trunc" or "floor"')
     y = _cellwise("div" if rounding_mode is None else f"{rounding_mode}_div", input, other)
-    return y if rounding_mode is None else named(y, "DivBackward2")
+    return named(y, "DivBackward2")
 
 
 subtract = changing(sub, "sub", "subtract")
@@ -251,19 +361,29 @@ def clamp(
     input: Tensor, min: Tensor | float | None = None, max: Tensor | float | None = None
 ) -> Any:
     bounds = [bound for bound in (min, max) if bound is not None]
+    tensors = [bound for bound in bounds if isinstance(bound, Tensor)]
     if not bounds:
         raise RuntimeError("clamp needs a min or a max")
-    core.forbid_truths("clamp", input, *bounds)
-    name = graph.common_type(Tensor, (input, *bounds))
+    if tensors and len(tensors) < len(bounds):
+        if tensors[0]._rank or core.requires_grad(tensors[0]):
+            raise TypeError("the bounds of clamp are both tensors or both numbers")
+        return clamp(input, *[number_of(bound) for bound in bounds])
+    if len(bounds) == len(tensors) == 1:
+        return named(apply("maximum" if max is None else "minimum", input, *tensors), "Clamp")
+    name = core.common_type(input, *bounds)
+    if name == "bool":
+        refuse("Tilescope has no model of clamp for truth values")
     least, most = selection.extremes_of(name)
     low, high = [
         usual if bound is None else bound if isinstance(bound, Tensor) else core.held(bound, name)
         for bound, usual in ((min, least), (max, most))
     ]
-    return named(
-        apply("clamp", input, low, high),
-        f"ClampBackward{int(all(is_number(bound) for bound in bounds))}",
-    )
+    y = apply("clamp", input, low, high)
+    # An infinity is not at a bound that was left out, so it keeps its gradient.
+    open_end = least if min is None else most if max is None else None
+    if input._type in FLOATS and open_end is not None and open_end in cells_to_check(input):
+        y = apply("where", input == open_end, input, y)
+    return named(y, f"ClampBackward{int(not tensors)}")
 
 
 clip = changing(clamp, "clamp", "clip")
@@ -271,16 +391,18 @@ clip = changing(clamp, "clamp", "clip")
 
 @changing
 def clamp_min(input: Tensor, min: Tensor | float) -> Any:
-    return named(clamp(input, min), "ClampMin")
+    return named(clamp(input, min), f"ClampMinBackward{int(not is_number(min))}")
 
 
 @changing
 def clamp_max(input: Tensor, max: Tensor | float) -> Any:
-    return named(clamp(input, None, max), "ClampMax")
+    return named(clamp(input, None, max), f"ClampMaxBackward{int(not is_number(max))}")
 
 
 @changing
 def lerp(input: Tensor, end: Tensor, weight: Tensor | float) -> Any:
+    if input._type not in FLOATS and isinstance(weight, Tensor):
+        refuse("lerp takes floats here")
     core.require_floats("lerp", input)
     core.require_one_type("lerp", input, end)
     return named(input + (end - input) * weight, f"LerpBackward{int(not is_number(weight))}")
@@ -288,13 +410,21 @@ def lerp(input: Tensor, end: Tensor, weight: Tensor | float) -> Any:
 
 @changing
 def addcmul(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: float = 1) -> Any:
-    return named(add(input, tensor1 * tensor2, alpha=value), "Addcmul")
+    core.forbid_truths("addcmul", input, tensor1, tensor2)
+    name = core.common_type(input, tensor1, tensor2)
+    product = cast(tensor1, name) * cast(tensor2, name)
+    return named(add(input, product, alpha=+core.held(value, name) if value != 1 else 1), "Addcmul")
 
 
 @changing
 def addcdiv(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: float = 1) -> Any:
     core.require_floats("addcdiv", builtins.max(tensor1, tensor2, key=lambda x: category(x._type)))
-    return named(add(input, tensor1 / tensor2, alpha=value), "Addcdiv")
+    shape = shapes.common_shape([x._shape for x in (input, tensor1, tensor2)])
+    name = core.common_type(input, tensor1, tensor2)
+    y = add(input, cast(shapes.broadcast(tensor1, shape), name) / cast(tensor2, name), alpha=+value)
+    if tensor2._type not in FLOATS:
+        return core.without_gradient(y, "Addcdiv", "addcdiv by integers", input, tensor1)
+    return named(y, "Addcdiv")
 
 
 @method
@@ -325,12 +455,20 @@ def where(
         return condition.nonzero(as_tuple=True)
     if condition._type not in ("bool", "uint8") or input is None or other is None:
         raise RuntimeError("where takes a condition of truth values, and two things to choose from")
-    name = graph.common_type(Tensor, (input, other))
+    name = core.common_type(input, other)
     then, otherwise = [
         own if isinstance(own, Tensor) or name in FLOATS else core.held(own, name)
         for own in (input, other)
     ]
     return apply("where", truth(condition), then, otherwise)
+
+
+def _check_where(args: Any, kwargs: Any) -> None:
+    if is_number(kwargs.get("input")):
+        raise TypeError("where takes a number to choose from only by position")
+
+
+where = core.checked(where, _check_where)
 
 
 def _where(self: Any, condition: Tensor, other: Tensor | float) -> Any:
@@ -375,7 +513,7 @@ def _operator(op: str) -> Any:
             for own in (left, right)
         ):
             (left if isinstance(left, Tensor) else right).numpy()
-        y = pow(a, b) if op == "pow" else _cellwise(op, a, b)
+        y = pow(a, b) if op == "pow" else _underived(op, _cellwise(op, a, b), a, b)
         return (
             named(y, "RsubBackward1" if op == "sub" else "Mul")
             if is_number(a) and op in ("sub", "div")
@@ -386,9 +524,14 @@ def _operator(op: str) -> Any:
 
 
 def _in_place(operate: Any) -> Any:
-    return lambda self, other: (
-        result if (result := operate(self, other)) is NotImplemented else core.replace(self, result)
-    )
+    def change(self: Any, other: Any) -> Any:
+        result = operate(self if other is self else core.before_change(self), other)
+        if result is NotImplemented:
+            return result
+        core.check_apart(self, other)
+        return core.replace(self, result)
+
+    return change
 
 
 _OPERATORS = {name: _operator(op) for name, op in OPERATORS.items()}

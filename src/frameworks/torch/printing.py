@@ -7,13 +7,13 @@ from frameworks.shared.arrays import FLOATS
 from frameworks.shared.printing import shown
 from frameworks.torch import core
 
-OPTIONS: dict[str, Any] = {
-    "precision": 4,
-    "threshold": 1000,
-    "edgeitems": 3,
-    "linewidth": 80,
-    "sci_mode": None,
+_USUAL = {"precision": 4, "threshold": 1000, "edgeitems": 3, "linewidth": 80}
+PROFILES: dict[str, Any] = {
+    "default": _USUAL,
+    "short": _USUAL | {"precision": 2, "edgeitems": 2},
+    "full": {**_USUAL, "threshold": math.inf},
 }
+OPTIONS: dict[str, Any] = {**_USUAL, "sci_mode": None}
 _OPENING = "tensor("
 
 
@@ -60,11 +60,11 @@ def text(x: Any) -> str:
         _rows(rows, x._rank, *_writer(cells, x._type in FLOATS), len(_OPENING)) if cells else "[]"
     )
     suffixes = [f"size={x._shape}"] if not cells and x._rank != 1 else []
-    if x._type not in (("float32", "int64", "bool") if cells else ("float32",)):
+    if x._type not in (core.USUAL.values() if cells else [core.USUAL[float]]):
         suffixes.append(f"dtype=torch.{x._type}")
     if core.requires_grad(x):
         suffixes.append(
-            "requires_grad=True" if core.is_leaf(x) else f"grad_fn=<{core.grad_fn_name(x)}>"
+            "requires_grad=True" if core.is_leaf(x) else f"grad_fn=<{core.known_grad_fn_name(x)}>"
         )
     written = _OPENING + body
     # PyTorch counts the last line as two characters longer than it is.

@@ -1,4 +1,4 @@
-"""Reductions, scans and sorts."""
+"""Reductions and scans."""
 
 import builtins
 import math
@@ -6,12 +6,13 @@ from typing import Any
 
 from frameworks import graph
 from frameworks.hints import Ints, Type
-from frameworks.shared import indexing, selection, shapes, statistics
+from frameworks.shared import shapes, statistics
 from frameworks.shared.arrays import (
     FLOATS,
     apply,
     cast,
-    helper,
+    cells_to_check,
+    is_all_finite,
     refuse,
     size_of,
     truth,
@@ -19,7 +20,7 @@ from frameworks.shared.arrays import (
     widened,
 )
 from frameworks.torch import core
-from frameworks.torch.core import Pair, Tensor, changing, method, named, type_name
+from frameworks.torch.core import Omitted, Pair, Tensor, method, named, type_name
 from python import machine
 
 _synonyms = core.NumpyWords
@@ -39,29 +40,42 @@ def _along(x: Any, work: Any) -> Any:
     return work(x) if x._rank else shapes.reshape(work(shapes.flat(x)), [])
 
 
-def _reduced(op: str, x: Any, dim: Any, keepdim: bool, dtype: Any = None) -> Any:
-    y = cast(
-        statistics.reduce(op, cast(x, type_name(dtype)), _axes(x, dim), keepdim), type_name(dtype)
+def _reduced(op: str, x: Any, dim: Any, keepdim: Any, dtype: Any = None) -> Any:
+    if dim is ... and keepdim is not ...:
+        raise TypeError(f"{op} takes keepdim only with a dim")
+    axes = None if dim is ... else _axes(x, dim)
+    y = statistics.reduce(op, cast(x, type_name(dtype)), axes, keepdim is True)
+    return named(cast(y, type_name(dtype)), f"{op.title()}Backward{int(dim is not ...)}")
+
+
+def _if_finite(y: Any, x: Any, name: str) -> Any:
+    if is_all_finite(x):
+        return y
+    return core.without_gradient(
+        y, core.grad_fn_name(y) or "", f"{name} at NaN and the infinities", x
     )
-    return named(y, f"{op.title()}Backward{int(dim is not None)}")
 
 
 @method
-def sum(input: Tensor, dim: Ints = None, keepdim: bool = False, *, dtype: Type = None) -> Any:
+def sum(
+    input: Tensor, dim: Ints = ..., keepdim: bool | Omitted = ..., *, dtype: Type = None
+) -> Any:
     return _reduced("sum", input, dim, keepdim, dtype)
 
 
 @method
-def mean(input: Tensor, dim: Ints = None, keepdim: bool = False, *, dtype: Type = None) -> Any:
+def mean(
+    input: Tensor, dim: Ints = ..., keepdim: bool | Omitted = ..., *, dtype: Type = None
+) -> Any:
     core.require_floats("mean", cast(input, type_name(dtype)))
     return _reduced("mean", input, dim, keepdim, dtype)
 
 
 @method
 def prod(
-    input: Tensor, dim: int | None = None, keepdim: bool = False, *, dtype: Type = None
+    input: Tensor, dim: int | Omitted = ..., keepdim: bool | Omitted = ..., *, dtype: Type = None
 ) -> Any:
-    return _reduced("prod", input, dim, keepdim, dtype)
+    return _if_finite(_reduced("prod", input, dim, keepdim, dtype), input, "prod")
 
 
 def _listed(x: Any, dim: Any) -> Any:
@@ -99,6 +113,9 @@ def count_nonzero(input: Tensor, dim: Ints = None) -> Any:
 
 @method
 def logsumexp(input: Tensor, dim: Ints, keepdim: bool = False) -> Any:
+    if not wholes(dim):
+        refuse("logsumexp takes at least one axis here")
+    input = cast(input, None if input._type in FLOATS else core.USUAL[float])
     return statistics.reduce("logsumexp", input, _axes(input, wholes(dim)), keepdim)
 
 
@@ -117,26 +134,30 @@ def _locator(op: str) -> Any:
 def _extreme(op: str) -> Any:
     def call(
         input: Tensor,
-        dim: Tensor | int | None = None,
-        keepdim: bool = False,
+        dim: Tensor | int | Omitted = ...,
+        keepdim: bool | Omitted = ...,
         *,
         other: Tensor | None = None,
     ) -> Any:
+        if keepdim is not ... and not isinstance(dim, int):
+            raise TypeError(f"{op} takes keepdim only with a dim")
+        if dim is not ... and other is not None:
+            raise TypeError(f"{op} takes a dim or another tensor, not both")
         if isinstance(dim, Tensor) or other is not None:
             return apply(f"{op}imum", input, dim if other is None else other)
-        if dim is None:
-            if keepdim:
-                raise TypeError(f"{op} takes keepdim only with a dim")
+        if dim is ...:
             return named(statistics.reduce(op, input, None), f"{op.title()}Backward1")
         # Only the first of equal cells gets the gradient.
-        places = _located(f"arg{op}", input, dim, True)
+        places = _located(
+            f"arg{op}", cast(input, "uint8" if input._type == "bool" else None), dim, True
+        )
         values = (
             graph.step("take_along", (input, places), {"axis": dim})
             if input._rank
             else input.clone()
         )
         values, places = [
-            own if keepdim or input._rank == 0 else shapes.squeeze(own, dim)
+            own if keepdim is True or input._rank == 0 else core.whole(shapes.squeeze(own, dim))
             for own in (values, places)
         ]
         return Pair(op, named(values, op.title()), places)
@@ -151,21 +172,32 @@ def _spread(op: str) -> Any:
     def call(
         input: Tensor,
         dim: Ints = None,
-        unbiased: bool | None = None,
+        unbiased: bool | Omitted = ...,
         keepdim: bool = False,
         *,
         correction: float | None = None,
     ) -> Any:
         core.require_floats(op, input)
-        if isinstance(dim, bool) and unbiased is None:
+        if isinstance(dim, bool) and unbiased is ...:
             dim, unbiased = None, dim
-        if unbiased is not None and correction is not None:
+        if unbiased is not ... and correction is not None:
             raise TypeError(f"{op} takes unbiased or correction, not both")
         x, axes, lost = (
             widened(input),
             _axes(input, dim),
             int(unbiased is not False) if correction is None else correction,
         )
+        if statistics.count(x, axes) <= lost and size_of(x):
+            # One cell has no spread, and its gradient is NaN too.
+            if statistics.count(x, axes) == 1:
+                return named(
+                    cast(statistics.reduce("sum", x, axes, keepdim) * math.nan, input._type),
+                    op.title(),
+                )
+            y = cast(statistics.variance(x, axes, keepdim, lost), input._type)
+            return core.without_gradient(
+                y, op.title(), "a spread with no degrees of freedom", input
+            )
         if op == "var":
             return named(cast(statistics.variance(x, axes, keepdim, lost), input._type), "Var")
         # As a norm, it has a gradient of 0 where all cells are equal.
@@ -184,6 +216,46 @@ def _spread(op: str) -> Any:
 var, std = _spread("var"), _spread("std")
 
 
+def _with_mean(spread: Any, name: str) -> Any:
+    def call(
+        input: Tensor,
+        dim: Ints = None,
+        unbiased: bool | Omitted = ...,
+        keepdim: bool = False,
+        *,
+        correction: float | None = None,
+    ) -> Any:
+        if not is_all_finite(input):
+            refuse("Tilescope has no model of this mean over NaN and the infinities")
+        first = spread(input, dim, unbiased, keepdim, correction=correction)
+        return named(first, name), named(
+            mean(input, None if isinstance(dim, bool) else dim, keepdim), name
+        )
+
+    return call
+
+
+var_mean, std_mean = _with_mean(var, "VarMean"), _with_mean(std, "StdMean")
+
+
+@method
+def nansum(input: Tensor, dim: Ints = None, keepdim: bool = False, *, dtype: Type = None) -> Any:
+    known = apply("where", input.isnan(), 0, input) if input._type in FLOATS else input
+    return named(sum(known, dim, keepdim, dtype=dtype), "Nansum")
+
+
+@method
+def nanmean(input: Tensor, dim: Ints = None, keepdim: bool = False) -> Any:
+    core.require_floats("nanmean", input)
+    counts = sum(~input.isnan(), dim, keepdim)
+    y = nansum(input, dim, keepdim) / counts
+    return (
+        core.without_gradient(y, "Div", "a mean of nothing but NaN", input)
+        if 0 in cells_to_check(counts)
+        else y
+    )
+
+
 def _vector_norm(x: Any, order: Any, axes: Any, keeps: Any) -> Any:
     core.require_floats("a norm", x)
     if order == 2:
@@ -195,12 +267,12 @@ def _vector_norm(x: Any, order: Any, axes: Any, keeps: Any) -> Any:
         and (order < 1 or 0 in graph.cells(statistics.reduce("norm", x, axes)))
     ):
         refuse("Tilescope has no model of this norm's gradient at zeros")
-    return named(
-        cast(statistics.vector_norm(widened(x), order, axes, keeps), x._type), "LinalgVectorNorm"
-    )
+    y = cast(statistics.vector_norm(widened(x), order, axes, keeps), x._type)
+    if order == 0:
+        return core.without_gradient(y, "LinalgVectorNorm", "the norm 0", x)
+    return named(y, "LinalgVectorNorm")
 
 
-@method
 def norm(
     input: Tensor,
     p: Any = "fro",
@@ -209,27 +281,53 @@ def norm(
     out: None = None,
     dtype: Type = None,
 ) -> Any:
+    core.require_floats("a norm", input)
     x, axes = cast(input, type_name(dtype)), _axes(input, dim)
     if p == "nuc" or (p == "fro" and len(axes or ()) > 2):
         return statistics.norm(x, p, axes, keepdim)
     return _vector_norm(x, 2 if p is None or p == "fro" else p, axes, keepdim)
 
 
+def _norm(
+    self: Any, p: Any = "fro", dim: Ints = None, keepdim: bool = False, dtype: Type = None
+) -> Any:
+    return norm(self, p, dim, keepdim, None, dtype)
+
+
+method(machine.rename(_norm, "norm"))
+
+
+@method
+def dist(input: Tensor, other: Tensor, p: float = 2) -> Any:
+    return named(_vector_norm(input - other, p, None, False), "Dist")
+
+
 def _scan(op: str) -> Any:
     def call(input: Tensor, dim: int, *, dtype: Type = None) -> Any:
-        return cast(
-            _along(cast(input, type_name(dtype)), lambda x: statistics.scan(op, x, dim)),
-            type_name(dtype),
+        if type_name(dtype) == "bool":
+            raise RuntimeError(f"{op} gives no truth values")
+        x = cast(input, type_name(dtype))
+        y = cast(_along(x, lambda x: statistics.scan(op, x, dim)), type_name(dtype))
+        return (
+            _if_finite(named(y, op.title()), input, op) if op == "cumprod" else named(y, op.title())
         )
 
-    return changing(machine.rename(call, op))
+    def in_place(self: Any, dim: int, *, dtype: Type = None) -> Any:
+        if type_name(dtype, self._type) != self._type:
+            raise RuntimeError(f"{op}_ keeps its tensor's type")
+        return core.replace(self, call(core.before_change(self), dim, dtype=self.dtype))
+
+    method(machine.rename(in_place, f"{op}_"))
+    return method(machine.rename(call, op))
 
 
 def _shares(op: str) -> Any:
     def call(input: Tensor, dim: int, dtype: Type = None) -> Any:
         x = cast(input, type_name(dtype))
         core.require_floats(op, x)
-        return _along(x, lambda x: statistics.softmax(op, x, dim))
+        return named(
+            _along(x, lambda x: statistics.softmax(op, x, dim)), op.title().replace("_", "")
+        )
 
     return method(machine.rename(call, op))
 
@@ -244,66 +342,7 @@ cumsum, cumprod, softmax, log_softmax = (
 
 @method
 def diff(input: Tensor, n: int = 1, dim: int = -1) -> Any:
-    return statistics.difference(input, n, dim) if n else input.clone()
-
-
-@method
-def sort(
-    input: Tensor, dim: int = -1, descending: bool = False, *, stable: bool | None = False
-) -> Any:
-    values, places = [
-        _along(input, lambda x, op=op: selection.sort(op, x, dim, descending))
-        for op in ("sort", "argsort")
-    ]
-    return Pair("sort", values, places)
-
-
-@method
-def argsort(input: Tensor, dim: int = -1, descending: bool = False, *, stable: bool = False) -> Any:
-    return _along(input, lambda x: selection.sort("argsort", x, dim, descending))
-
-
-@method
-def topk(input: Tensor, k: int, dim: int = -1, largest: bool = True, sorted: bool = True) -> Any:
-    axis = shapes.axis_in(input._rank, dim)
-    core.forbid_truths("topk", input)
-    if not 0 <= k <= input._shape[axis]:
-        raise RuntimeError(f"an axis of {input._shape[axis]} cells has no top {k}")
-    if not sorted:
-        refuse("Tilescope has no model of the order that topk gives when it is not sorted")
-    places = shapes.narrow(selection.sort("argsort", input, dim, largest), axis, 0, k).contiguous()
-    return Pair(
-        "topk", named(graph.step("take_along", (input, places), {"axis": dim}), "Topk"), places
-    )
-
-
-@method
-def median(input: Tensor, dim: None = None) -> Any:
-    """The lower of the two in the middle."""
-    cells = graph.cells(input)
-    if not cells or builtins.any(cell != cell for cell in cells):
-        refuse("Tilescope has no model of the median of no cells, or of NaN")
-    core.forbid_truths("median", input)
-    middle = builtins.sorted(cells)[(len(cells) - 1) // 2]
-    equals = indexing.take(
-        shapes.flat(input), helper(input, [i for i, cell in enumerate(cells) if cell == middle]), 0
-    )
-    return named(statistics.reduce("max", equals, None), "Median")
-
-
-@method
-def unique(
-    input: Tensor,
-    sorted: bool = True,
-    return_inverse: bool = False,
-    return_counts: bool = False,
-    dim: None = None,
-) -> Any:
-    firsts, counts, inverse = selection.distinct(input)
-    values = indexing.take(shapes.flat(input), helper(input, firsts), 0)
-    extras = [graph.made(Tensor, "int64", input._shape, inverse, "inverse")] * return_inverse
-    extras += [graph.made(Tensor, "int64", [len(counts)], counts, "counts")] * return_counts
-    return (values, *extras) if extras else values
+    return statistics.difference(input, n, dim) if n else named(input.clone(), "CopyBackwards")
 
 
 @method

@@ -8,7 +8,7 @@ from frameworks.hints import Ints
 from frameworks.shared import layout, selection, shapes
 from frameworks.shared.arrays import Array, cast, copy, refuse, wholes
 from frameworks.torch import core
-from frameworks.torch.core import Tensor, changing, method, named, sizes_of, tensors_of
+from frameworks.torch.core import Tensor, method, named, sizes_of, tensors_of
 from python import machine
 
 _synonyms = core.NumpyWords
@@ -26,11 +26,14 @@ def _reshaping(function: Any, *names: str) -> Any:
         core.check_writable(self)
         is_wanted = core.requires_grad(self) and core.is_leaf(self)
         view = function(self, *args, **kwargs)
-        self._strides = view._strides
+        self._strides, name = view._strides, core.grad_fn_name(view)
+        graph.rebind(self, view)
+        if is_wanted:
+            return graph.require_gradient(self, True)
         return (
-            graph.require_gradient(graph.rebind(self, view), True)
-            if is_wanted
-            else graph.rebind(self, view)
+            self
+            if name is None
+            else named(self, f"{name[:-1]}{int(name[-1]) + 3 if 'Squeeze' in name else 1}")
         )
 
     vars(in_place)["__wrapped__"] = function
@@ -88,12 +91,21 @@ def unflatten(input: Tensor, dim: int, sizes: Ints) -> Any:
     axis = shapes.axis_in(input._rank, dim)
     if not sizes_of((), sizes):
         raise RuntimeError("unflatten needs at least one size")
+    known = math.prod([size for size in sizes if size != -1])
+    sizes = [
+        input._shape[axis] // known if size == -1 and known and sizes.count(-1) == 1 else size
+        for size in sizes
+    ]
+    if math.prod(sizes) != input._shape[axis]:
+        raise RuntimeError(
+            f"the sizes {sizes} do not make up an axis of {input._shape[axis]} cells"
+        )
     return _reshaped(input, [*input._shape[:axis], *sizes, *input._shape[axis + 1 :]])
 
 
 @method
 def ravel(input: Tensor) -> Any:
-    return shapes.flat(input.contiguous())
+    return named(shapes.flat(input.contiguous()), "View")
 
 
 @_reshaping
@@ -154,6 +166,10 @@ def _permute(self: Any, *order: Any, dims: Any = None) -> Any:
 
 
 def movedim(input: Tensor, source: Ints, destination: Ints) -> Any:
+    if not input._rank:
+        for axes in (source, destination):
+            shapes.axes_in(1, axes)
+        return named(shapes.same(input), "Alias")
     return named(shapes.move_axes(input, source, destination), "Permute")
 
 
@@ -193,7 +209,7 @@ def _expand_as(self: Any, other: Tensor) -> Any:
 
 def broadcast_tensors(*tensors: Any) -> Any:
     shape = shapes.common_shape([x._shape for x in tensors_of(tensors)])
-    return tuple([broadcast_to(x, shape) for x in tensors])
+    return tuple([x if list(x._shape) == shape else broadcast_to(x, shape) for x in tensors])
 
 
 def _of_one_type(tensors: list[Any]) -> list[Any]:
@@ -227,6 +243,32 @@ def vstack(tensors: Any) -> Any:
 def hstack(tensors: Any) -> Any:
     parts = [shapes.at_least(x, 1) for x in tensors_of(tensors)]
     return cat(parts, int(parts[0]._rank > 1))
+
+
+def dstack(tensors: Any) -> Any:
+    return cat([atleast_3d(x) for x in tensors_of(tensors)], 2)
+
+
+def _at_least(rank: int) -> Any:
+    def call(*tensors: Any) -> Any:
+        if len(tensors) != 1 or not isinstance(tensors[0], Tensor):
+            return tuple([call(x) for x in (tensors[0] if len(tensors) == 1 else tensors)])
+        (x,) = tensors
+        if x._rank == 0:
+            return _reshaped(x, [1] * rank)
+        while x._rank < rank:
+            x = unsqueeze(x, 0 if x._rank == 1 else -1)
+        return x
+
+    return call
+
+
+atleast_1d, atleast_2d, atleast_3d = map(_at_least, (1, 2, 3))
+row_stack = vstack
+
+
+def broadcast_shapes(*sizes: Any) -> Any:
+    return core.Size(shapes.common_shape([wholes(own) for own in sizes]))
 
 
 def column_stack(tensors: Any) -> Any:
@@ -263,17 +305,25 @@ def chunk(input: Tensor, chunks: int, dim: int = 0) -> Any:
     return split(input, -(-length // chunks) if length else [0] * chunks, dim)
 
 
-@method
 def tensor_split(input: Tensor, indices_or_sections: Ints, dim: int = 0) -> Any:
     cuts = wholes(indices_or_sections)
     is_count = isinstance(indices_or_sections, int) or (
         isinstance(indices_or_sections, Array) and indices_or_sections._rank == 0
     )
-    return tuple(
+    return _parts(
         shapes.split_evenly(input, dim, cuts[0], False)
         if is_count
-        else shapes.split_at(input, dim, cuts)
+        else shapes.split_at(input, dim, cuts),
+        "Slice",
     )
+
+
+def _check_cuts(args: Any, kwargs: Any) -> None:
+    if "indices_or_sections" in kwargs:
+        refuse("tensor_split takes its cuts by position here")
+
+
+tensor_split = method(core.checked(tensor_split, _check_cuts))
 
 
 @method
@@ -288,7 +338,7 @@ def narrow(input: Tensor, dim: int, start: int, length: int) -> Any:
     first = start + size * (start < 0)
     if not 0 <= first <= first + length <= size:
         raise RuntimeError(f"{length} cells from {start} do not lie within an axis of {size}")
-    return shapes.narrow(input, axis, first, first + length)
+    return named(shapes.narrow(input, axis, first, first + length), "Slice")
 
 
 @method
@@ -304,6 +354,24 @@ def flip(input: Tensor, dims: Ints) -> Any:
         else named(copy(input), "Flip")
     )
     return y if input._strides is None else layout.laid_out_like(y, [input])
+
+
+@method
+def flipud(input: Tensor) -> Any:
+    return flip(input, [shapes.axis_in(input._rank, 0)])
+
+
+@method
+def fliplr(input: Tensor) -> Any:
+    return flip(input, [shapes.axis_in(input._rank, 1)])
+
+
+@method
+def rot90(input: Tensor, k: int = 1, dims: Ints = (0, 1)) -> Any:
+    first, second = shapes.axes_in(input._rank, dims)
+    y = flip(input, [[], [second], [first, second], [first]][k % 4])
+    y = shapes.swap_axes(y, first, second) if k % 2 else y if k % 4 else y.contiguous()
+    return named(core.whole(y), "Rot90")
 
 
 def _flip(self: Any, *axes: Any, dims: Any = None) -> Any:
@@ -332,7 +400,16 @@ def _repeat(self: Any, *counts: Any, repeats: Any = None) -> Any:
 
 
 @method
-def repeat_interleave(input: Tensor, repeats: Tensor | int, dim: int | None = None) -> Any:
+def repeat_interleave(
+    input: Tensor, repeats: Tensor | int | None = None, dim: int | None = None
+) -> Any:
+    if repeats is None:
+        if input._rank != 1 or dim is not None:
+            raise RuntimeError("repeats alone are a vector, and take no dim")
+        input, repeats = (
+            graph.counted(Tensor, input._type, input._shape, (0, 1, False), "arange"),
+            input,
+        )
     if isinstance(repeats, Tensor) and (
         repeats._rank > 1 or repeats._type not in ("int32", "int64")
     ):
@@ -343,7 +420,30 @@ def repeat_interleave(input: Tensor, repeats: Tensor | int, dim: int | None = No
     )
 
 
+@method
+def as_strided(input: Tensor, size: Ints, stride: Ints, storage_offset: int | None = None) -> Any:
+    sizes, strides, offsets = sizes_of((), size), sizes_of((), stride), [storage_offset or 0]
+    if len(sizes) != len(strides) or min(offsets + sizes + strides) < 0:
+        raise RuntimeError("as_strided takes a stride for each size, and nothing negative")
+    graph.made(Tensor, "bool", sizes, [0], None)
+    for length, step in zip(sizes, strides, strict=False):
+        offsets = [offset + i * step for offset in offsets for i in range(length)]
+    if (
+        not input.is_contiguous()
+        or input.storage_offset()
+        or max([-1, *offsets]) >= math.prod(input._shape)
+    ):
+        refuse(
+            "as_strided reaches only the cells of a contiguous tensor that starts its storage here"
+        )
+    places = graph.made(input._plain, "int32", sizes, offsets, None)
+    y = graph.view("gather", (shapes.flat(input), places), {"axis": 0})
+    return named(layout.with_strides(y, input, strides), "AsStrided")
+
+
 def _unfold(self: Any, dimension: int, size: int, step: int) -> Any:
+    if not self._rank:
+        refuse("unfold takes no scalar here")
     return named(
         selection.windows(self, shapes.axis_in(self._rank, dimension), size, step), "Unfold"
     )
@@ -356,46 +456,13 @@ def meshgrid(*tensors: Any, indexing: str | None = None) -> Any:
     core.require_one_type("meshgrid", *vectors)
     if any(x._rank > 1 for x in vectors):
         raise RuntimeError("meshgrid takes vectors")
-    return tuple(shapes.grids(vectors, indexing or "ij"))
+    return _parts(shapes.grids(vectors, indexing or "ij"), "Expand")
 
 
-@changing
-def tril(input: Tensor, diagonal: int = 0) -> Any:
-    return named(selection.triangle(input, False, diagonal), "Tril")
-
-
-@changing
-def triu(input: Tensor, diagonal: int = 0) -> Any:
-    return named(selection.triangle(input, True, diagonal), "Triu")
-
-
-@method
-def diagonal(input: Tensor, offset: int = 0, dim1: int = 0, dim2: int = 1) -> Any:
-    return named(selection.diagonal(input, offset, dim1, dim2), "Diagonal")
-
-
-@method
-def diag(input: Tensor, diagonal: int = 0) -> Any:
-    y = selection.diag(input, diagonal)
-    return (
-        named(y, "DiagEmbed")
-        if input._rank == 1
-        else named(graph.alias(y, y._plain, "copy"), "DiagonalCopy")
-    )
-
-
-@method
-def diag_embed(input: Tensor, offset: int = 0) -> Any:
-    shapes.axis_in(input._rank, -1)
-    return named(selection.on_diagonal(input, offset), "DiagEmbed")
-
-
-@method
-def trace(input: Tensor) -> Any:
-    core.forbid_truths("trace", input)
-    if input._rank != 2:
-        raise RuntimeError(f"trace takes a matrix, not rank {input._rank}")
-    return named(diagonal(input).sum(), "Trace")
+def cartesian_prod(*tensors: Any) -> Any:
+    if any(x._rank != 1 for x in tensors_of(tensors)):
+        raise RuntimeError("cartesian_prod takes vectors")
+    return stack([flatten(grid) for grid in meshgrid(*tensors)], 1) if tensors[1:] else tensors[0]
 
 
 for _own in (

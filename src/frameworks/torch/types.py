@@ -31,6 +31,8 @@ __version__ = "2.16.0"
 
 
 class device:
+    __module__ = "torch"
+
     def __init__(self, type: Any, index: Any = None) -> None:
         self.type, _, written = str(type).partition(":")
         self.index = builtins.int(written) if written else index
@@ -44,10 +46,26 @@ class device:
     def __eq__(self, other: object) -> Any:
         return isinstance(other, device) and str(self) == str(other)
 
+    def __hash__(self) -> builtins.int:
+        return hash(str(self))
+
+
+class _Constant:
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __repr__(self) -> str:
+        return f"torch.{self._name}"
+
+
+strided, contiguous_format, preserve_format = map(
+    _Constant, ("strided", "contiguous_format", "preserve_format")
+)
+
 
 class finfo:
     def __init__(self, type: Type = None) -> None:
-        name = core.type_name(type, "float32")
+        name = core.type_name(type or get_default_dtype())
         if name not in FLOAT_LIMITS:
             raise TypeError(f"finfo takes a float type, not {name}")
         self.max, self.eps, self.tiny = FLOAT_LIMITS[name]
@@ -67,16 +85,25 @@ def is_tensor(obj: Any, /) -> Any:
 
 
 def get_default_dtype() -> Any:
-    return float32
+    return core.DTYPES[core.USUAL[builtins.float]]
 
 
 def set_default_dtype(d: Type, /) -> None:
-    if d is not float32:
-        refuse("Tilescope has no model of PyTorch with another default type than float32")
+    if not isinstance(d, dtype) or not d.is_floating_point:
+        raise TypeError("only a float type can be the default")
+    if d not in (float32, float64):
+        refuse("the default type is float32 or float64 here")
+    core.USUAL[builtins.float] = d._name
 
 
 def result_type(tensor: Any, other: Any) -> Any:
-    return core.DTYPES[graph.common_type(Tensor, (tensor, other))]
+    return core.DTYPES[core.common_type(tensor, other)]
+
+
+def promote_types(type1: Type, type2: Type) -> Any:
+    return result_type(
+        *[graph.made(Tensor, core.type_name(own), [1], [0], None) for own in (type1, type2)]
+    )
 
 
 def set_printoptions(
@@ -84,9 +111,11 @@ def set_printoptions(
     threshold: Any = None,
     edgeitems: Any = None,
     linewidth: Any = None,
-    profile: None = None,
+    profile: str | None = None,
     sci_mode: Any = None,
 ) -> None:
+    if profile is not None:
+        printing.OPTIONS.update(printing.PROFILES.get(profile, {}))
     given = {
         "precision": precision,
         "threshold": threshold,

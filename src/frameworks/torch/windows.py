@@ -6,7 +6,7 @@ from typing import Any
 from frameworks import graph
 from frameworks.hints import Flag, Ints
 from frameworks.shared import layers, shapes
-from frameworks.shared.arrays import refuse, wholes
+from frameworks.shared.arrays import FLOATS, cells_to_check, helper, refuse, wholes
 from frameworks.shared.layers import for_each_axis, unless_ones
 from frameworks.torch import core
 from frameworks.torch.core import Tensor, named
@@ -39,12 +39,16 @@ def pad(input: Tensor, pad: Ints, mode: str = "constant", value: float | None = 
     return named(layers.pad(input, pairs, _PAD_MODES[mode], value or 0), name)
 
 
-def _batched(x: Any, count: int, work: Any) -> Any:
-    """One example may come with no batch axis."""
+def _check_rank(x: Any, count: int) -> None:
     if x._rank not in (count + 1, count + 2):
         raise RuntimeError(
             f"this layer takes an input with {count + 1} or {count + 2} axes, channels included, but this has {x._rank}"
         )
+
+
+def _batched(x: Any, count: int, work: Any) -> Any:
+    """One example may come with no batch axis."""
+    _check_rank(x, count)
     return (
         work(x)
         if x._rank == count + 2
@@ -132,10 +136,7 @@ def _pooled(
 ) -> Any:
     kernel_size, stride, padding = sizes
     window = for_each_axis(kernel_size, count, "kernel_size")
-    if x._rank not in (count + 1, count + 2):
-        raise RuntimeError(
-            f"this pool takes an input with {count + 1} or {count + 2} axes, channels included, but this has {x._rank}"
-        )
+    _check_rank(x, count)
     if any(
         amount > taps // 2
         for amount, taps in zip(for_each_axis(padding, count, "padding"), window, strict=False)
@@ -159,6 +160,37 @@ def _pooled(
         if op == "max_pool"
         else f"AvgPool{count}D",
     )
+
+
+def _unevenly(x: Any, sizes: list[int], is_greatest: bool) -> Any:
+    """An adaptive pool whose windows differ in length. The last axis goes first, so that the first of equal cells wins."""
+    if is_greatest and True in cells_to_check(x.isnan().any()):
+        refuse("Tilescope has no model of this pool over NaN")
+    y = x
+    for axis, size in zip(range(x._rank - 1, 0, -1), sizes[::-1], strict=False):
+        length = x._shape[axis]
+        spans = [range(i * length // size, -(-(i + 1) * length // size)) for i in range(size)]
+        width, after = max(map(len, spans)), [1] * (x._rank - axis - 1)
+        # A shorter window takes its last cell again, which an average then leaves out.
+        places = helper(
+            x,
+            [span[min(i, len(span) - 1)] for span in spans for i in range(width)],
+            "int32",
+            (size, width),
+        )
+        y = graph.step("gather", (y, places), {"axis": axis})
+        if is_greatest:
+            y = y.max(axis + 1).values
+        else:
+            counts = helper(x, map(len, spans), x._type, (size, *after))
+            is_own = helper(
+                x,
+                [i < len(span) for span in spans for i in range(width)],
+                "bool",
+                (size, width, *after),
+            )
+            y = y.where(is_own, 0).sum(axis + 1) / counts
+    return y
 
 
 def _pools(count: int) -> tuple[Any, Any, Any, Any]:
@@ -194,7 +226,7 @@ def _pools(count: int) -> tuple[Any, Any, Any, Any]:
             {"ceil": ceil_mode, "countPads": count_include_pad},
         )
 
-    def window_for(x: Any, output_size: Any) -> list[int]:
+    def adaptive(x: Any, output_size: Any, pool: Any) -> Any:
         lengths = x._shape[-count:]
         given = output_size if isinstance(output_size, (list, tuple)) else [output_size] * count
         sizes = for_each_axis(
@@ -202,18 +234,23 @@ def _pools(count: int) -> tuple[Any, Any, Any, Any]:
             count,
             "output_size",
         )
-        if any(size < 1 or length % size for size, length in zip(sizes, lengths, strict=False)):
-            refuse("an adaptive pool is read here only where its size divides the input's")
-        return [length // size for size, length in zip(sizes, lengths, strict=False)]
+        if min(*sizes, *lengths) < 1:
+            refuse("an adaptive pool has no empty axes here")
+        if x._type not in FLOATS:
+            refuse("an adaptive pool takes floats here")
+        if any(length % size for size, length in zip(sizes, lengths, strict=False)):
+            _check_rank(x, count)
+            return _unevenly(x, sizes, pool is greatest)
+        return pool(x, [length // size for size, length in zip(sizes, lengths, strict=False)])
 
     def adaptive_greatest(input: Tensor, output_size: Ints) -> Any:
         return named(
-            greatest(input, window_for(input, output_size)),
+            adaptive(input, output_size, greatest),
             "SqueezeBackward1" if count == 1 else f"AdaptiveMaxPool{count}D",
         )
 
     def adaptive_average(input: Tensor, output_size: Ints) -> Any:
-        y = average(input, window_for(input, output_size))
+        y = adaptive(input, output_size, average)
         return named(
             y,
             "SqueezeBackward1"

@@ -1,0 +1,5 @@
+"""`tf.errors`."""
+
+from frameworks.tensorflow import core
+
+InvalidArgumentError = core.InvalidArgumentError
