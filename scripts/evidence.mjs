@@ -7,6 +7,7 @@ await import("./build.mjs");
 await import("../evidence/record.mjs");
 await import("../evidence/nodes/record.mjs");
 await import("../evidence/extremes.mjs");
+await import("../evidence/forms.mjs");
 await import("../evidence/rounding/measure.mjs");
 await run([process.execPath, "evidence/calls/run.mjs", "--record"]);
 for (const [script, record] of /** @type {const} */ ([

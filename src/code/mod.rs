@@ -1,15 +1,23 @@
 //! A scene as a program that runs as it stands.
 
+mod edits;
+mod from_forms;
+mod imports;
 mod javascript;
+mod likeness;
+mod offers;
 mod onnx;
 mod rewriting;
 #[cfg(test)]
 mod tests;
+mod tree;
 
 use itertools::Itertools;
 use serde::Serialize;
 
-pub use self::rewriting::{as_code, rewritten};
+pub use self::from_forms::{Converted, as_calls, as_code, in_each_library};
+use self::imports::{free_names, imports};
+pub use self::rewriting::rewritten;
 use crate::compare::same_result;
 use crate::error::{At, ErrorKind, Result};
 use crate::frameworks::{Rules, onnx::array_type, python};
@@ -33,24 +41,11 @@ pub fn code(scene: &Scene, library: Rules) -> Result<Code> {
     if matches!(library, Rules::Default | Rules::Popart | Rules::Onnx) {
         return Ok(Code { text: javascript::program(scene)?, warnings: vec![] });
     }
-    let (_, module) = imports(library);
+    let module = module(library);
     let topology = Topology::new(scene)?;
     let (values, forward) =
         (scene.given_values(&topology)?, Forward::new(scene, &topology, library)?);
-    let array = |name: &str, tensor: &Tensor| {
-        let (cells, dtype) = (cells(name, tensor)?, tensor.dtype());
-        Ok(match library {
-            Rules::Pytorch => format!("{name} = torch.tensor({cells}, dtype=torch.{dtype})"),
-            Rules::Tensorflow => {
-                return Ok(format!(
-                    "{name} = tf.constant({cells}, tf.{dtype}{}",
-                    shape_argument(name, tensor)
-                ));
-            }
-            Rules::Onnxruntime => format!("{name} = np.array({cells}, {})", array_type(dtype)),
-            _ => format!("{name} = {module}.array({cells}, {module}.{dtype})"),
-        } + &reshaped(name, tensor))
-    };
+    let array = |name: &str, tensor: &Tensor| array(name, tensor, library);
     let names = topology.names.iter().map(|name| python::variable(name)).collect_vec();
     let differentiates = matches!(library, Rules::Pytorch | Rules::Jax | Rules::Tensorflow);
     let inputs = forward
@@ -100,48 +95,42 @@ pub fn code(scene: &Scene, library: Rules) -> Result<Code> {
     body += &[y].into_iter().chain(&gradients).map(|name| format!("\nprint({name})")).join("");
     body.push('\n');
 
+    let free = free_names(&body)?;
     let helpers = if library == Rules::Onnxruntime {
-        onnx::helpers(scene.opset, &lines, &body)
+        onnx::helpers(scene.opset, &free)
     } else {
         String::new()
     };
-    let imports = imports_for(&body, library);
+    let imports = imports(&free, library);
     let warnings = warnings(scene, &topology, library, values);
     let comments: String = warnings.iter().map(|warning| format!("# {warning}\n")).collect();
     Ok(Code { text: format!("{comments}{imports}\n{helpers}{body}"), warnings })
 }
 
-/// Whether code has this name whole, and not as a part of another.
-fn mentions(code: &str, name: &str) -> bool {
-    code.split(|c: char| !c.is_alphanumeric() && c != '_').contains(&name)
-}
-
-/// The library's own imports, and those of anything else that `body` mentions.
-fn imports_for(body: &str, library: Rules) -> String {
-    let mentions = |name| mentions(body, name);
-    let wanted = [
-        (mentions("inf") || mentions("nan"), "from math import inf, nan\n"),
-        (mentions("math"), "import math\n"),
-        (mentions("np") || library == Rules::Onnxruntime, "import numpy as np\n"),
-        (
-            mentions("sliding_window_view"),
-            "from numpy.lib.stride_tricks import sliding_window_view\n",
-        ),
-        (mentions("ml_dtypes"), "import ctypes\nimport ml_dtypes\n"),
-        (true, imports(library).0),
-    ];
-    wanted.iter().filter(|(is_used, _)| *is_used).map(|(_, line)| *line).collect()
-}
-
-/// What a program starts with, and the module that makes its tensors.
-fn imports(library: Rules) -> (&'static str, &'static str) {
+/// The module that makes a library's tensors.
+fn module(library: Rules) -> &'static str {
     match library {
-        Rules::Pytorch => ("import torch\nimport torch.nn.functional as F\n", "torch"),
-        Rules::Jax => (JAX_IMPORTS, "jnp"),
-        Rules::Tensorflow => ("import tensorflow as tf\n", "tf"),
-        Rules::Onnxruntime => (ONNX_IMPORTS, "np"),
-        Rules::Numpy | Rules::Default | Rules::Popart | Rules::Onnx => ("", "np"),
+        Rules::Pytorch => "torch",
+        Rules::Jax => "jnp",
+        Rules::Tensorflow => "tf",
+        Rules::Numpy | Rules::Onnxruntime | Rules::Default | Rules::Popart | Rules::Onnx => "np",
     }
+}
+
+/// A statement that puts a tensor in a variable.
+fn array(name: &str, tensor: &Tensor, library: Rules) -> Result<String> {
+    let (cells, dtype, module) = (cells(name, tensor)?, tensor.dtype(), module(library));
+    Ok(match library {
+        Rules::Pytorch => format!("{name} = torch.tensor({cells}, dtype=torch.{dtype})"),
+        Rules::Tensorflow => {
+            return Ok(format!(
+                "{name} = tf.constant({cells}, tf.{dtype}{}",
+                shape_argument(name, tensor)
+            ));
+        }
+        Rules::Onnxruntime => format!("{name} = np.array({cells}, {})", array_type(dtype)),
+        _ => format!("{name} = {module}.array({cells}, {module}.{dtype})"),
+    } + &reshaped(name, tensor))
 }
 
 /// Follows the cells through the library's rules, up to the first step that it refuses.
@@ -192,10 +181,6 @@ fn warnings(
     }
     warnings
 }
-
-const JAX_IMPORTS: &str =
-    "import jax\nimport jax.numpy as jnp\n\njax.config.update(\"jax_enable_x64\", True)\n";
-const ONNX_IMPORTS: &str = "import onnxruntime\nfrom onnx import helper, numpy_helper\n";
 
 /// The steps as Python.
 struct Forward {

@@ -1,24 +1,16 @@
 //! What a program needs in order to call ONNX operators as functions.
 
-use itertools::Itertools;
-
-use super::mentions;
-
-/// Defines each operator that `body` calls, as a function that runs a model of one node.
-pub fn helpers(opset: i64, lines: &str, body: &str) -> String {
-    // An operator is any name that is called and starts with a capital.
-    let calls = lines
-        .lines()
-        .flat_map(|line| line.split("  #").next().unwrap_or(line).split_inclusive('('));
-    let names = calls.filter_map(|call| {
-        call.strip_suffix('(')?.rsplit(|letter: char| !letter.is_alphanumeric()).next()
-    });
-    let used = names.filter(|name| name.starts_with(char::is_uppercase)).unique();
+/// Defines each operator among a program's free names, as a function that runs a model of one node.
+pub fn helpers(opset: i64, free: &[String]) -> String {
+    let mentions = |wanted: &str| free.iter().any(|name| name == wanted);
+    // Of these names, only an operator's starts with a capital, and only a constant's has an underscore.
+    let used =
+        free.iter().filter(|name| name.starts_with(char::is_uppercase) && !name.contains('_'));
     let mut names: String = used.map(|op| format!("{op} = node(\"{op}\")\n")).collect();
-    if mentions(body, "INT64_MIN") || mentions(body, "INT64_MAX") {
+    if mentions("INT64_MIN") || mentions("INT64_MAX") {
         names += "INT64_MIN, INT64_MAX = -(2**63), 2**63 - 1\n";
     }
-    let fetch = if mentions(body, "ml_dtypes") { FETCH_BYTES } else { FETCH_ARRAY };
+    let fetch = if mentions("ml_dtypes") { FETCH_BYTES } else { FETCH_ARRAY };
     format!("OPSET = {opset}\n{ONNX_NODE}{fetch}\n    return run\n\n{names}\n")
 }
 

@@ -1,118 +1,325 @@
-//! Goes from forms to code: a scene's steps as lines, and one step's new options into its call.
+//! Carries a form's new options into the code that made its step.
+//!
+//! Small edits are tried in turn, and the first that gives the step when it is run is taken. The
+//! call is written afresh only if that loses nothing of the user's.
 
 use itertools::Itertools;
+use serde_json::json;
 
-use super::Forward;
-use crate::error::{At, Result, Span, refuse};
+use super::edits::{Edit, Loss};
+use super::imports::missing_imports;
+use super::likeness::{are_close, are_equal, mean_the_same};
+use super::offers::{OPERAND, Offers};
+use super::tree::{Tree, expression, key};
+use crate::error::{At, Error, Result, Span, refuse};
 use crate::frameworks::{Rules, python};
-use crate::ops::Step;
-use crate::python::syntax::{Action, Kind, Node, Passed};
-use crate::scene::{Plan, Scene, Topology, run};
+use crate::ops::{Op, Step};
+use crate::python::syntax::{Action, Kind, Node};
+use crate::scene::Run;
+use crate::script::{Attempt, Attempted, Script};
 
-/// A scene's steps as code on its own inputs, in the first library that can say them.
-pub fn as_code(scene: &Scene) -> Result<String> {
-    const LIBRARIES: [Rules; 4] = [Rules::Pytorch, Rules::Numpy, Rules::Jax, Rules::Tensorflow];
-    let (topology, wanted) = (
-        Topology::new(scene)?,
-        Plan::new(scene)?.operands.swap_remove(scene.steps.len()).signature,
-    );
-    let in_library = |library: Rules| {
-        let lines = Forward::new(scene, &topology, library)?.lines.join("\n");
-        let renamed = topology
-            .given()
-            .map(|id| &topology.names[id])
-            .filter(|name| python::variable(name) != **name);
-        let loads = renamed
-            .map(|name| format!("{} = np.load(\"{name}.npy\")\n", python::variable(name)))
-            .join("");
-        let body = format!("{loads}{lines}\n");
-        // Methods alone would not say whose they are.
-        let own = if library == Rules::Numpy { "np" } else { "" };
-        let code = format!("{}\n{body}", super::imports_for(&format!("{own} {body}"), library));
-        let result = run(&scene.clone().rules(library).with_code(&code, scene.given())?)?;
-        match result.value(result.scene().steps.len())?.signature() {
-            same if same == wanted => Ok(code),
-            other => refuse!("{} would make the result {other}, and not {wanted}", library.title()),
-        }
+/// Each one runs the code as far as the step.
+const MAX_TRIED_EDITS: usize = 160;
+
+/// The scene's code with other options for step `k`.
+pub fn rewritten(run: &Run, k: usize, step: Step) -> Result<String> {
+    let rewrite = || {
+        let script = run.scene().script.as_deref();
+        let Some(script) = script.filter(|own| k < own.steps.len() && own.is_whole_call(k)) else {
+            refuse!("this step is only a part of a call, so change it in the code");
+        };
+        let wanted = with_the_codes_seed(step, &script.steps[k].step)?;
+        let op = run.scene().dialect(k).resolve(&wanted, run.scene().setting(&run.operands(k)))?;
+        let tree = Tree::new(&script.code, run.scene().given().into_iter().map(|(name, _)| name))?;
+        let before = run.scene().attempt(&script.code, u64::MAX)?;
+        let Some(old) = before.step(script.steps[k].position) else {
+            refuse!("no call in the code makes this step");
+        };
+        Rewriter { run, k, script, tree: &tree, before: &before, old, wanted, op }.code()
     };
-    let mut attempts =
-        LIBRARIES.into_iter().sorted_by_key(|&library| library != scene.rules).map(in_library);
-    let first = attempts.next().expect("there are libraries");
-    first.or_else(|error| attempts.find(Result::is_ok).unwrap_or(Err(error)))
+    rewrite().at(format_args!("steps[{k}]"))
 }
 
-/// The scene's code with other options for step `k`. One argument changes if that is enough, and
-/// otherwise that one call.
-pub fn rewritten(scene: &Scene, k: usize, mut step: Step) -> Result<String> {
-    let Some(script) =
-        scene.script.as_ref().filter(|script| k < script.steps.len() && script.is_whole_call(k))
-    else {
-        refuse!(at "steps[{k}]", "this step is only a part of a call, so change it in the code");
-    };
-    if let (Step::Dropout(new), Step::Dropout(old)) = (&mut step, &scene.steps[k]) {
+fn with_the_codes_seed(mut step: Step, old: &Step) -> Result<Step> {
+    if let (Step::Dropout(new), Step::Dropout(old)) = (&mut step, old) {
+        if new.seed.is_some() && new.seed != old.seed {
+            refuse!(at "seed", "the mask follows from the code's own seed, so change that in the code");
+        }
         new.seed = old.seed;
     }
-    let (plan, span, code) = (Plan::new(scene)?, script.steps[k].span, &script.code);
-    let operands = plan.topology.of_inputs(k, &plan.operands);
-    // Options that are written differently can still give the same operator.
-    let operator = |step: &Step| {
-        scene.dialect(k).resolve(step, scene.setting(&operands)).map(|op| format!("{op:?}"))
-    };
-    let wanted = operator(&step).at(format_args!("steps[{k}]"))?;
-    let written = |name: &String| {
-        let found = script
-            .expressions
-            .iter()
-            .filter(|(own, held)| held == name && span.holds(*own) && *own != span);
-        found
-            .max_by_key(|(own, _)| own.to - own.from)
-            .map_or(name.clone(), |(own, _)| bracketed(own.of(code)))
-    };
-    let names = python::operands(&plan.topology.of_inputs(k, &plan.topology.names), &operands)
-        .iter()
-        .map(written)
-        .collect_vec();
-    let library = if script.steps[k].dialect.rules == Rules::Default {
-        Rules::Pytorch
-    } else {
-        script.steps[k].dialect.rules
-    };
-    let spelled =
-        library.spell(&step, &names, scene.setting(&operands)).at(format_args!("steps[{k}]"))?;
-
-    let with_call = |call: &str| format!("{}{call}{}", &code[..span.from], &code[span.to..]);
-    let gives_it = |code: &String| {
-        // Later lines may no longer fit, and will say so themselves.
-        let end =
-            code[span.from..].len() - (script.code.len() - statement_end(script, span)) + span.from;
-        let steps = scene
-            .with_code(&code[..end], scene.given())
-            .or_else(|_| scene.with_code(code, scene.given()))
-            .map(|scene| scene.steps);
-        steps.is_ok_and(|steps| {
-            steps.get(k).is_some_and(|step| operator(step).is_ok_and(|op| op == wanted))
-        })
-    };
-    let mut candidates = [span.of(code).to_string()]
-        .into_iter()
-        .chain(edits(span.of(code), &spelled))
-        .map(|call| with_call(&call));
-    Ok(candidates.find(gives_it).unwrap_or_else(|| with_call(&bracketed(&spelled))))
+    Ok(step)
 }
 
-fn statement_end(script: &crate::script::Script, span: Span) -> usize {
-    script
-        .statements
-        .iter()
-        .find(|(statement, _)| statement.holds(span))
-        .map_or(script.code.len(), |(statement, _)| statement.to)
+struct Rewriter<'a> {
+    run: &'a Run,
+    k: usize,
+    script: &'a Script,
+    tree: &'a Tree<'a>,
+    /// The whole run of the code as it stands.
+    before: &'a Attempt,
+    old: Attempted<'a>,
+    wanted: Step,
+    op: Op,
 }
 
-fn expression(text: &str) -> Option<Node> {
-    match crate::python::parse(text).ok()?.statements.pop()?.action {
-        Action::Evaluate(node) => Some(node),
-        _ => None,
+impl Rewriter<'_> {
+    fn code(&self) -> Result<String> {
+        let span = self.old.span;
+        let Some(call) = self.tree.nodes().find(|node| node.span == span) else {
+            refuse!("no call in the code makes this step");
+        };
+        if *self.old.step == self.wanted {
+            return Ok(self.script.code.clone());
+        }
+        // An option may be typed that makes no difference yet. Then only that very value will do.
+        let is_idle = self.means_it(&self.old);
+        let mut refusal = None;
+        for edit in self.edits(call).iter().take(MAX_TRIED_EDITS) {
+            if edit.loss.is_some() && refusal.is_some() {
+                break;
+            }
+            let Some(code) = edit.applied_to(self.tree.text) else { continue };
+            if self.gives_it(edit, &code, is_idle) {
+                match self.check_harmless(edit, &code) {
+                    Ok(()) => return Ok(code),
+                    Err(error) => refusal = refusal.or(Some(error)),
+                }
+            }
+        }
+        match refusal {
+            _ if is_idle => Ok(self.script.code.clone()),
+            Some(error) => Err(error),
+            None => self.afresh(call),
+        }
     }
+
+    fn position(&self) -> usize {
+        self.script.steps[self.k].position
+    }
+
+    fn is_repeated(&self) -> bool {
+        self.before.values_of(self.old.span).count() > 1
+    }
+
+    fn spelled(&self, step: &Step, operands: &[String]) -> Result<String> {
+        let own = self.script.steps[self.k].dialect.rules;
+        let library = if own.is_library() { own } else { self.script.conditions.library };
+        let library = if library.is_library() { library } else { Rules::Pytorch };
+        library.spell(step, operands, self.run.scene().setting(&self.old.operands))
+    }
+
+    fn edits(&self, call: &Node) -> Vec<Edit> {
+        let steps = [self.old.step, &self.wanted];
+        if let [Ok(Some(old)), Ok(Some(new))] =
+            steps.map(|step| python::ranges(step, self.old.operands[0].shape().len()))
+            && matches!(call.kind, Kind::Index(..))
+        {
+            return self.tree.edits_of_subscript(call, [&old, &new]);
+        }
+        if self.old.step.name() != self.wanted.name() {
+            return vec![];
+        }
+        let names = vec![OPERAND.to_string(); self.old.operands.len()];
+        let spellings = steps.map(|step| self.spelled(step, &names).ok());
+        self.tree.edits_of_call(call, &Offers::new(self.old.step, &self.wanted, spellings))
+    }
+
+    fn means_it(&self, made: &Attempted) -> bool {
+        let (scene, inputs) = (self.run.scene(), self.run.inputs(self.k));
+        let at = scene.setting(&made.operands);
+        mean_the_same([made.step, &self.wanted], scene.dialect(self.k), at, &inputs)
+    }
+
+    /// Later lines are not run. They may no longer fit, and will say so themselves.
+    fn gives_it(&self, edit: &Edit, code: &str, is_exact: bool) -> bool {
+        let Ok(attempt) = self.run.scene().attempt(code, self.old.statement) else { return false };
+        let Some(made) = attempt.step(self.position()) else { return false };
+        // An earlier turn of the same call may have given this one an input of another shape.
+        let fixed = usize::from(self.is_repeated());
+        let operands = |own: &Attempted| {
+            let each = own.operands.iter().skip(fixed);
+            each.map(|one| (one.signature.clone(), one.number.map(|own| own.to_f64().to_bits())))
+                .collect_vec()
+        };
+        let [was, wanted, is] = [self.old.step, &self.wanted, made.step].map(|step| json!(step));
+        let has_typed_values = wanted
+            .as_object()
+            .into_iter()
+            .flatten()
+            .all(|(key, value)| are_equal(value, &was[key]) || are_equal(value, &is[key]));
+        attempt.values_of(edit.moved(self.old.span)).contains(&self.position())
+            && made.sources == self.old.sources
+            && operands(&made) == operands(&self.old)
+            && (!is_exact || has_typed_values && is != was)
+            && self.means_it(&made)
+    }
+
+    /// Refuses an edit that would destroy something, or change more than this call.
+    fn check_harmless(&self, edit: &Edit, code: &str) -> Result<()> {
+        if let Some(loss) = edit.loss {
+            return Err(self.refusal(loss));
+        }
+        if edit.variables.is_empty() && !edit.is_of_layer {
+            return Ok(());
+        }
+        let scene = self.run.scene();
+        let after = scene.attempt(code, u64::MAX)?;
+        let elsewhere = |position: &usize| {
+            let step = self.before.step(*position);
+            step.is_none_or(|own| own.span != self.old.span)
+                && !after.agrees_at(self.before, *position)
+        };
+        let changed = (0..after.count().min(self.before.count())).filter(elsewhere).collect_vec();
+        let mut twins = changed.iter().filter_map(|&position| self.before.step(position));
+        if let Some(twin) =
+            twins.find(|own| edit.is_of_layer && own.step.name() == self.wanted.name())
+        {
+            let line = twin.span.line_in(self.tree.text);
+            refuse!("this layer is also applied on line {line}, so change it in the code");
+        }
+        let Some(&(variable, _)) = edit.variables.first() else { return Ok(()) };
+        let is_whole = !after.has_failed && after.count() == self.before.count();
+        // Later steps may take their options from this one's shape. They do so alike if the new value
+        // is written in the call.
+        let is_as_if_inlined = || {
+            let call = self
+                .tree
+                .nodes()
+                .filter(|node| matches!(node.kind, Kind::Call(..) | Kind::Index(..)));
+            let around =
+                call.filter(|node| node.span.holds(variable) && node.span != variable).last()?;
+            let within = if edit.is_of_layer { around.span } else { self.old.span };
+            let inlined =
+                scene.attempt(&edit.inlined(within).applied_to(self.tree.text)?, u64::MAX).ok()?;
+            let agree = (0..after.count()).all(|position| after.agrees_at(&inlined, position));
+            Some(
+                agree && after.count() == inlined.count() && after.has_failed == inlined.has_failed,
+            )
+        };
+        // Where the run stops short, only the text can tell what else reads the variable.
+        let is_known =
+            !after.has_failed || edit.variables.iter().all(|&(own, _)| self.is_read_once(own));
+        if is_whole && changed.is_empty() || is_known && is_as_if_inlined() == Some(true) {
+            return Ok(());
+        }
+        refuse!(
+            "this value is {:.40}, on which more than this step depends, so change it in the code",
+            variable.of(self.tree.text)
+        )
+    }
+
+    /// Whether a variable stands only here and where it is assigned.
+    fn is_read_once(&self, variable: Span) -> bool {
+        let name = self.tree.nodes().find(|node| node.span == variable).and_then(key);
+        self.tree.nodes().filter(|node| key(node) == name).count() <= 2
+    }
+
+    fn refusal(&self, loss: Loss) -> Error {
+        Error::new(match loss {
+            Loss::Comment(span) => format!(
+                "this change would delete a comment in the call on line {}, so make it in the code",
+                span.line_in(self.tree.text)
+            ),
+            Loss::Expression(span) => format!(
+                "this change would replace {:.40} on line {}, so make it in the code",
+                span.of(self.tree.text),
+                span.line_in(self.tree.text)
+            ),
+        })
+    }
+
+    /// The code with the whole call in the library's own spelling.
+    fn afresh(&self, call: &Node) -> Result<String> {
+        let (text, span, run) = (self.tree.text, self.old.span, self.run);
+        if self.is_repeated() {
+            refuse!(
+                "this call runs several times, and no one argument gives this step, so change it in the code"
+            );
+        }
+        if json!(self.old.step)["inPlace"] != json!(self.wanted)["inPlace"]
+            && self.old.step.name() == self.wanted.name()
+        {
+            refuse!(at "inPlace", "code has no way to say this, since its library decides what is a view");
+        }
+        let operand = |source: &Option<usize>| {
+            let gives =
+                |node: &&Node| self.before.values_of(node.span).any(|own| Some(own) == *source);
+            call.walk().skip(1).find(gives).map(|node| node.span)
+        };
+        let count = self.old.sources.len().min(self.wanted.arity().most);
+        let kept = self.old.sources[..count].iter().map(operand).collect_vec();
+        let is_kept = |own: Span| kept.iter().flatten().any(|kept| kept.holds(own));
+        if let Some(lost) =
+            call.walk().find(|node| self.tree.is_variable(node) && !is_kept(node.span))
+        {
+            refuse!(
+                "no argument gives this step, and a new call would lose {:.40}, so change it in the code",
+                lost.span.of(text)
+            );
+        }
+        let is_comment = |(at, _): (usize, &str)| {
+            !is_kept(Span { from: span.from + at, to: span.from + at + 1 })
+        };
+        if span.of(text).match_indices('#').any(is_comment) {
+            return Err(self.refusal(Loss::Comment(span)));
+        }
+        if writes_in_place(call) {
+            refuse!(
+                "no argument gives this step, and a new call would not work in place, so change it in the code"
+            );
+        }
+        let numbers = python::operands(&vec![String::new(); count], &self.old.operands);
+        let mut names = vec![];
+        for ((own, number), source) in kept.iter().zip(numbers).zip(&self.old.sources) {
+            names.push(match (own, source) {
+                (_, None) => number,
+                (Some(own), _) => bracketed(own.of(text)),
+                (None, _) => refuse!("no argument gives this step, and the call has tensors of its own, so change it in the code"),
+            });
+        }
+        let spelled = self.spelled(&self.wanted, &names)?;
+        let replaced = Edit::replacing(span, bracketed(&spelled));
+        let (edit, imports) = self.with_imports(replaced, &spelled)?;
+        let code = edit.applied_to(text).expect("imports lie apart from the call");
+        let mut attempt = run.scene().attempt(&code, self.old.statement + imports)?;
+        let moved = edit.moved(span);
+        let inner = Span { from: moved.from + 1, to: moved.to - 1 };
+        let result = attempt.values_of(moved).chain(attempt.values_of(inner)).max();
+        let wanted = self.op.forward(&run.inputs(self.k)[..count])?;
+        let is_it = match result.map(|position| attempt.cells(position)).transpose()? {
+            // The library draws a mask of its own.
+            Some(cells) if self.op.masking().is_some() => cells.signature() == wanted.signature(),
+            Some(cells) => are_close(&wanted, &cells)?,
+            None => false,
+        };
+        if !is_it {
+            refuse!("no call was found that gives this step here, so change it in the code");
+        }
+        Ok(code)
+    }
+
+    /// Code that imports anything is meant to run elsewhere too, so it gets what a new call needs.
+    /// The number is of the statements added.
+    fn with_imports(&self, edit: Edit, spelled: &str) -> Result<(Edit, u64)> {
+        let above =
+            self.tree.program.statements.iter().take_while(|own| own.span.to <= self.old.span.from);
+        let Some(last) = above.filter(|own| matches!(own.action, Action::Import(_))).last() else {
+            return Ok((edit, 0));
+        };
+        let lines = missing_imports(spelled, &self.tree.program)?;
+        let rest = &self.tree.text[last.span.to..self.old.span.from];
+        let (at, gap) =
+            rest.find('\n').map_or((last.span.to, "; "), |end| (last.span.to + end, "\n"));
+        let added = lines.iter().map(|line| format!("{gap}{line}")).join("");
+        Ok((edit.and(&Edit::inserting(at, added)), lines.len() as u64))
+    }
+}
+
+/// By PyTorch's and NumPy's conventions.
+fn writes_in_place(call: &Node) -> bool {
+    let Kind::Call(callee, passed) = &call.kind else { return false };
+    key(callee).is_some_and(|name| name.ends_with('_'))
+        || passed.iter().any(|one| ["inplace", "out"].contains(&one.keyword.as_str()))
 }
 
 /// So that it can stand before a dot or beside an operator.
@@ -125,58 +332,7 @@ fn bracketed(text: &str) -> String {
             | Kind::Choice(_)
             | Kind::Named(..),
         )
-        | None => {
-            format!("({text})")
-        }
+        | None => format!("({text})"),
         Some(_) => text.into(),
     }
-}
-
-/// Those of a call, and of the calls that it is wrapped in or applied to.
-fn arguments(node: &Node) -> Vec<Passed> {
-    match &node.kind {
-        Kind::Call(callee, passed) => passed.iter().cloned().chain(arguments(callee)).collect(),
-        Kind::Index(base, _) | Kind::Attribute(base, _) => arguments(base),
-        _ => vec![],
-    }
-}
-
-/// Each way to change, add or drop one argument of `call`, with the values that `model` has.
-fn edits(call: &str, model: &str) -> Vec<String> {
-    let (Some(Node { kind: Kind::Call(_, own), .. }), Some(new)) =
-        (expression(call), expression(model))
-    else {
-        return vec![];
-    };
-    let replaced =
-        |Span { from, to }: Span, text: &str| format!("{}{text}{}", &call[..from], &call[to..]);
-    let mut edits = vec![];
-    for Passed { keyword, value, .. } in arguments(&new) {
-        let whole = value.span.of(model);
-        let inner = matches!(value.kind, Kind::List(_) | Kind::Tuple(_))
-            .then(|| whole[1..whole.len() - 1].trim_end_matches(','));
-        let is_single =
-            matches!(&value.kind, Kind::List(items) | Kind::Tuple(items) if items.len() == 1);
-        for text in inner.filter(|_| is_single).into_iter().chain([whole]) {
-            edits.extend(own.iter().map(|passed| replaced(passed.value.span, text)));
-            let end = own.last().map_or(call.len() - 1, |passed| passed.span.to);
-            let (comma, equals) =
-                (if own.is_empty() { "" } else { ", " }, if keyword.is_empty() { "" } else { "=" });
-            edits.push(replaced(
-                Span { from: end, to: end },
-                &format!("{comma}{keyword}{equals}{text}"),
-            ));
-        }
-        // As in x.view(2, 3).
-        if let (Some(inner), [first, .., last]) = (inner, &own[..]) {
-            edits.insert(0, replaced(Span { from: first.span.from, to: last.span.to }, inner));
-        }
-    }
-    let dropped = own.iter().enumerate().map(|(i, passed)| {
-        replaced(
-            Span { from: if i > 0 { own[i - 1].span.to } else { passed.span.from }, ..passed.span },
-            "",
-        )
-    });
-    edits.into_iter().chain(dropped).collect()
 }

@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use crate::error::Result;
-use crate::frameworks::{ReadCall, Rules};
 use crate::ops::{AvgPool, Channels, MaxPool, Operand, Step, Transpose};
 use crate::rounding::{self, Bounded};
 use crate::scene::Run;
@@ -52,7 +51,7 @@ pub fn moves(shape: &[usize]) -> Vec<Move> {
 }
 
 /// The axes that a layer slides along or resizes, or that a pad widens, in rising order.
-fn spatial_axes(step: &Step, operands: &[Operand]) -> Option<Vec<usize>> {
+pub fn spatial_axes(step: &Step, operands: &[Operand]) -> Option<Vec<usize>> {
     let input = operands[0].shape();
     let listed = |axes: &Option<Vec<Whole>>, count: usize| match axes {
         Some(axes) => shape::distinct_axes(axes, input.len()).ok(),
@@ -69,7 +68,7 @@ fn spatial_axes(step: &Step, operands: &[Operand]) -> Option<Vec<usize>> {
 }
 
 /// Where a step takes its input's channels to be, if it shows that.
-fn channels_of(step: &Step, operands: &[Operand]) -> Option<Channels> {
+pub fn channels_of(step: &Step, operands: &[Operand]) -> Option<Channels> {
     let rank = operands[0].shape().len();
     let channels = match step {
         _ if rank < 3 => return None,
@@ -87,7 +86,7 @@ fn channels_of(step: &Step, operands: &[Operand]) -> Option<Channels> {
 
 /// The layout of step `k`'s input: as that step has it, or else the nearest before it that says,
 /// or else as its shape suggests.
-fn channels_in_scene(run: &Run, k: usize, input: &[usize]) -> Option<Channels> {
+pub fn channels_in_scene(run: &Run, k: usize, input: &[usize]) -> Option<Channels> {
     let steps = &run.scene().steps;
     let leading =
         steps.len().checked_sub(1).map(|last| rounding::steps_leading_to(run, k.min(last)));
@@ -111,62 +110,4 @@ fn channels_in_scene(run: &Run, k: usize, input: &[usize]) -> Option<Channels> {
         }
         _ => None,
     }
-}
-
-/// Reads a pasted layer whose channels are at the other end from the scene's, as the same layer for
-/// the scene's tensors. Its caveat says so. None for any other call.
-pub fn read_for_the_scene(
-    run: &Run,
-    k: usize,
-    text: &str,
-    operands: &[Operand],
-) -> Option<ReadCall> {
-    let (scene, rank) = (run.scene(), operands[0].shape().len());
-    let ours = channels_in_scene(run, k, operands[0].shape())?;
-    let is_first = ours == Channels::First;
-    let theirs = if is_first { Channels::Last } else { Channels::First };
-    // A call takes its groups and its pads from its operands' shapes, so it must see them in its own layout.
-    let mut moved = operands.to_vec();
-    for (operand, order) in moved.iter_mut().zip([Channels::image_order, Channels::kernel_order]) {
-        if operand.shape().len() == rank {
-            let standard = order(ours, rank - 2).standard(operand.shape(), 1);
-            operand.signature.shape = order(theirs, rank - 2).own(&standard);
-        }
-    }
-    let mut call = scene.rules.read(text, scene.setting(&moved)).ok()?;
-    channels_of(&call.step, &moved).filter(|&channels| channels == theirs)?;
-
-    let spatial = if is_first { 2..rank } else { 1..rank - 1 };
-    let (spatial, mut remedy) =
-        (Some(Whole::list(spatial.map(|axis| axis as i64))), "The call below moves them");
-    match &mut call.step {
-        Step::Conv(options) => options.channels = Some(ours),
-        Step::ConvTranspose(options) => options.channels = Some(ours),
-        Step::MaxPool(MaxPool { axes, .. }) | Step::AvgPool(AvgPool { axes, .. }) => {
-            *axes = spatial
-        }
-        Step::Resize(options) => options.axes = spatial,
-        // A pad may be meant for any axes, so it is left as it was written.
-        _ => remedy = "As written, it pads the channels",
-    }
-    let [wanted, had] = if is_first { ["last", "first"] } else { ["first", "last"] };
-    call.caveat = Some(format!(
-        "this call is for a layout with channels {wanted}, but this scene has channels {had}. {remedy}"
-    ));
-    Some(call)
-}
-
-/// A sentence for a TensorFlow layer that takes for channels an axis along which step `k` works.
-pub fn misread_channels(
-    run: &Run,
-    k: usize,
-    call: &ReadCall,
-    operands: &[Operand],
-) -> Option<String> {
-    let last = operands[0].shape().len().checked_sub(1)?;
-    let has_last = |step| spatial_axes(step, operands).map(|axes| axes.contains(&last));
-    let is_layer = call.rules == Rules::Tensorflow && !matches!(call.step, Step::Pad(_));
-    (is_layer && has_last(run.scene().steps.get(k)?)? && !has_last(&call.step)?).then(|| {
-        "TensorFlow's layout has channels last, so this call leaves alone the last axis, along which the step works".into()
-    })
 }

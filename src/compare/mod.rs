@@ -34,7 +34,7 @@ pub use self::verdicts::{dissenters, same_result};
 use crate::error::{Result, refuse};
 use crate::explain::{Explainer, Subject};
 use crate::frameworks::Rules;
-use crate::tensor::Tensor;
+use crate::tensor::{Signature, Tensor};
 use crate::writing::notation::counted;
 
 /// Larger results are told apart by their operators, and are not computed again to be shown.
@@ -156,10 +156,7 @@ impl Comparer<'_> {
         differences: Option<Differences>,
         centre: Option<usize>,
     ) -> Result<Group> {
-        let mut caption = agreement.op.output().to_string();
-        if let Some(count @ 1..) = differences.as_ref().map(|found| found.count as u64) {
-            caption += &format!(", {} marked as different", counted(count, "cell"));
-        }
+        let caption = caption(agreement.op.output(), differences.as_ref());
         let is_step = k < self.scene.run.ops().len();
         let own = if is_step { self.scene.result(k) } else { self.scene.last() };
         let scale = self.scene.scale(Subject::Value(own))?;
@@ -168,5 +165,12 @@ impl Comparer<'_> {
             result.map(|result| Excerpt::new(result, differences.as_ref(), centre, scale));
         let members = agreement.members.iter().map(|who| trial.member(who, None)).collect();
         Ok(Group { members, caption, excerpt })
+    }
+}
+
+fn caption(result: &Signature, differences: Option<&Differences>) -> String {
+    match differences.map(|found| found.count as u64) {
+        Some(count @ 1..) => format!("{result}, {} marked as different", counted(count, "cell")),
+        _ => result.to_string(),
     }
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::marking::Verdict;
-use super::puzzle_code::{self, Inputs};
+use super::puzzle_code::{self, Inputs, Line, together};
 use super::{MAX_READ_CELLS, Question};
 use crate::error::{Result, refuse};
 use crate::explain::{Explainer, Subject, TensorInfo};
@@ -15,8 +15,9 @@ use crate::writing::notation::{self, and_list, counted};
 
 /// A line is also tried on this many further inputs, so that it cannot just copy the target.
 const FURTHER_TRIALS: u64 = 6;
-/// Asking for a shape is no way to solve anything, so these are always allowed.
-const ALWAYS_ALLOWED: [&str; 3] = ["size", "len", "shape"];
+/// Asking for a shape, or counting, is no way to solve anything, so these are always allowed.
+const ALWAYS_ALLOWED: [&str; 8] =
+    ["size", "len", "shape", "range", "slice", "tuple", "list", "print"];
 /// As many as the box for the answer takes.
 const MAX_LINE_LETTERS: usize = 400;
 /// Longer code could not be typed on a line, so no time is spent on shortening it.
@@ -81,20 +82,28 @@ impl Puzzle<'_> {
         let (scene, inputs) = (self.scene.run.scene(), self.inputs());
         let code = match &scene.script {
             Some(script) => puzzle_code::on_inputs(script, &inputs),
-            None => crate::code::as_code(scene)?,
+            None => crate::code::as_calls(scene)?,
         };
-        let mut statements = puzzle_code::statements(&code)?;
-        if statements.len() <= MAX_PRUNED_STATEMENTS {
-            // Which calls are allowed has no bearing on which statements are needed.
-            let free = Puzzle { scene: self.scene, calls: None };
-            for i in (0..statements.len()).rev() {
-                let rest = [&statements[..i], &statements[i + 1..]].concat();
-                if free.mark(&rest.join("\n")) == Verdict::Right {
-                    statements = rest;
+        // Which calls are allowed has no bearing on which statements are needed.
+        let free = Puzzle { scene: self.scene, calls: None };
+        let is_right = |lines: &[Line]| free.mark(&together(lines.iter())) == Verdict::Right;
+        let pruned = |mut lines: Vec<Line>| {
+            for i in (0..lines.len()).rev().take_while(|&i| i < MAX_PRUNED_STATEMENTS) {
+                let rest = [&lines[..i], &lines[i + 1..]].concat();
+                if is_right(&rest) {
+                    lines = rest;
                 }
             }
+            lines
+        };
+        let mut lines = pruned(puzzle_code::lines(&code)?);
+        // A loop or a function fits on no line, but the steps that it became may.
+        if lines.iter().any(|line| line.has_block) {
+            let mut unrolled = crate::code::in_each_library(scene)
+                .flat_map(|(_, code)| puzzle_code::lines(&code?));
+            lines = unrolled.find(|own| is_right(own)).map_or(lines, pruned);
         }
-        Ok(statements.iter().map(|statement| puzzle_code::on_one_line(statement)).join("; "))
+        Ok(together(lines.iter()))
     }
 
     /// Refuses a puzzle that needs no work, or whose own `line` a student could not find or type.
@@ -102,6 +111,11 @@ impl Puzzle<'_> {
         let (target, inputs) = (self.question()?.tensor, self.inputs());
         if let Some((name, _)) = inputs.iter().find(|(name, _)| self.mark(name) == Verdict::Right) {
             refuse!("it would open solved, since {target} is just {name}");
+        }
+        if line.contains('\n') {
+            refuse!(
+                "its own answer has a loop, a branch or a function, and does not fit on a line"
+            );
         }
         let letters = line.chars().count();
         if letters > MAX_LINE_LETTERS {
@@ -128,19 +142,14 @@ impl Puzzle<'_> {
     fn fault(&self, line: &str) -> Result<Option<String>> {
         let (scene, inputs) = (self.scene.run.scene(), self.inputs());
         let answer = scene.with_code(line, inputs.clone())?;
-        let mut called = answer
-            .script
-            .iter()
-            .flat_map(|script| &script.calls)
-            .map(|call| call.rsplit('.').next().unwrap_or(call));
-        let is_allowed = |call: &str| {
-            ALWAYS_ALLOWED.contains(&call)
-                || self.calls.as_ref().is_none_or(|calls| {
-                    calls.iter().any(|own| own.rsplit('.').next() == Some(call))
-                })
-        };
-        if let Some(call) = called.find(|call| !is_allowed(call)) {
-            refuse!("this puzzle is to be solved without {call}");
+        if let Some(allowed) = &self.calls {
+            let is_allowed = |call: &str| {
+                ALWAYS_ALLOWED.contains(&call)
+                    || allowed.iter().any(|own| own.rsplit('.').next() == Some(call))
+            };
+            if let Some(call) = puzzle_code::calls(line)?.iter().find(|call| !is_allowed(call)) {
+                refuse!("this puzzle is to be solved without {call:.40}");
+            }
         }
         let name = self.scene.name(Subject::Value(self.scene.last()));
         if let fault @ Some(_) = difference(&name, &result(scene)?, &result(&answer)?)? {

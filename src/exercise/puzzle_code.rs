@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use crate::error::{Result, Span};
-use crate::python;
+use crate::python::syntax::{Action, Kind, Node, Statement};
+use crate::python::{self, Part};
 use crate::scene::{Scene, Source};
 use crate::script::{self, Input, Script};
 
@@ -37,9 +38,23 @@ fn given_name(input: &Input) -> Option<&String> {
     }
 }
 
-/// The statement that first puts a tensor in a variable.
+/// The statement that first puts a tensor in a variable, if another tensor could stand in for it.
+/// None can in a function, or where each turn of a loop makes its own.
 fn maker(script: &Script, name: &str) -> Option<Span> {
-    script.statements.iter().find(|(_, held)| held == name).map(|&(span, _)| span)
+    let &(statement, _) = script.statements.iter().find(|(_, held)| held == name)?;
+    let made = |&(span, ref held): &(Span, String)| {
+        (held == name && statement.holds(span)).then_some(span)
+    };
+    let own = script.expressions.iter().filter_map(made).collect_vec();
+    let is_repeated =
+        script.expressions.iter().any(|(span, held)| own.contains(span) && held != name);
+    let program = python::parse(&script.code).ok()?;
+    let parts = program.statements.iter().flat_map(|own| Part::Statement(own).walk());
+    let is_in_function = parts.filter_map(Part::node).any(|node| match &node.kind {
+        Kind::Function(function) => function.body.iter().any(|own| own.span.holds(statement)),
+        _ => false,
+    });
+    (!is_repeated && !is_in_function).then_some(statement)
 }
 
 /// The code, changed to read `inputs` where it made them or knew them by another name.
@@ -70,19 +85,99 @@ pub fn on_inputs(script: &Script, inputs: &Inputs) -> String {
     code + &script.code[end..]
 }
 
-pub fn statements(code: &str) -> Result<Vec<&str>> {
-    Ok(python::parse(code)?.statements.iter().map(|statement| statement.span.of(code)).collect())
+/// A statement outside any other.
+#[derive(Clone)]
+pub struct Line {
+    /// On one line and without comments, unless it has a block.
+    pub text: String,
+    pub has_block: bool,
+    is_import: bool,
 }
 
-/// Code that has run, on one line and without its imports.
+pub fn lines(code: &str) -> Result<Vec<Line>> {
+    let tokens = python::tokens(code)?;
+    let line = |statement: &Statement| {
+        let has_block = match &statement.action {
+            // A definition is an assignment whose value stands at its name, or at a decorator before it.
+            Action::Assign { targets, value } => value.span.from <= targets[0].span.from,
+            Action::If { .. }
+            | Action::While { .. }
+            | Action::For { .. }
+            | Action::With { .. }
+            | Action::Try { .. } => true,
+            _ => false,
+        };
+        let own = tokens.iter().map(|&(_, span)| span);
+        let own = own.filter(|&span| statement.span.holds(span) && span.from < span.to);
+        let text = if has_block { statement.span.of(code).into() } else { joined(own, code) };
+        Line { text, has_block, is_import: matches!(statement.action, Action::Import(_)) }
+    };
+    Ok(python::parse(code)?.statements.iter().map(line).collect())
+}
+
+/// With a space for each break and comment between them.
+fn joined(tokens: impl Iterator<Item = Span>, code: &str) -> String {
+    let (mut text, mut end) = (String::new(), None);
+    for span in tokens {
+        let gap = &code[end.unwrap_or(span.from)..span.from];
+        text = text + if gap.contains('\n') { " " } else { gap } + span.of(code);
+        end = Some(span.to);
+    }
+    text
+}
+
+/// On one line, if no statement has a block.
+pub fn together<'a>(lines: impl Iterator<Item = &'a Line> + Clone) -> String {
+    let gap = if lines.clone().any(|line| line.has_block) { "\n" } else { "; " };
+    lines.map(|line| &line.text).join(gap)
+}
+
+/// Code that has run, without its imports.
 pub fn quoted(code: &str) -> String {
-    let is_import = |line: &&str| matches!(line.split(' ').next(), Some("import" | "from"));
-    let all = statements(code).expect("it has run");
-    all.into_iter().filter(|line| !is_import(line)).map(on_one_line).join("; ")
+    together(lines(code).expect("it has run").iter().filter(|line| !line.is_import))
 }
 
-/// Without the breaks and comments that may stand inside its brackets.
-pub fn on_one_line(statement: &str) -> String {
-    let bare = |line| str::split(line, '#').next().unwrap_or(line).trim().trim_end_matches('\\');
-    statement.lines().map(bare).join(" ")
+/// What code calls, other than its own lambdas and functions, each by the last word of its name.
+pub fn calls(code: &str) -> Result<Vec<String>> {
+    let program = python::parse(code)?;
+    let parts = program.statements.iter().flat_map(|own| Part::Statement(own).walk()).collect_vec();
+    let actions = parts.iter().filter_map(|part| match part {
+        Part::Statement(statement) => Some(&statement.action),
+        Part::Node(_) => None,
+    });
+    // A variable goes by what it was given, so that no call passes under another name.
+    let meaning = |name: &str| {
+        let given = actions.clone().filter_map(|action| match action {
+            Action::Assign { targets, value }
+                if targets.iter().any(|own| own.name() == Some(name)) =>
+            {
+                Some(word(value, code))
+            }
+            Action::Import(imports) => {
+                imports.iter().find(|own| own.name == name).map(|own| own.member.clone())
+            }
+            _ => None,
+        });
+        match given.collect_vec() {
+            none if none.is_empty() => vec![name.to_string()],
+            given => given.into_iter().flatten().collect(),
+        }
+    };
+    let called = parts.iter().filter_map(|part| match &part.node()?.kind {
+        Kind::Call(callee, _) => Some(callee),
+        _ => None,
+    });
+    let names = |callee: &Node| {
+        callee.name().map_or_else(|| word(callee, code).into_iter().collect(), meaning)
+    };
+    Ok(called.flat_map(|callee| names(callee)).collect())
+}
+
+/// None for a function of the code's own, and for a layer, whose class is called where it is built.
+fn word(callee: &Node, code: &str) -> Option<String> {
+    match &callee.kind {
+        Kind::Function(_) | Kind::Class(..) | Kind::Call(..) => None,
+        Kind::Attribute(_, name) => Some(name.clone()),
+        _ => Some(callee.span.of(code).into()),
+    }
 }

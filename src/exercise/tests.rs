@@ -276,7 +276,11 @@ fn a_puzzle_takes_any_line_that_works_on_other_numbers_too() {
         ("np.array([3, 7])", "not for others"),
         ("2 * x[:, 0] + 1", "not for others"),
         ("x.mean(1) * 2", "without mean"),
-        ("y", "no value yet"),
+        ("mean = np.mean; mean(x, 1) * 2", "without mean"),
+        ("sum = np.prod; sum(x, 1)", "without prod"),
+        ("np.exp(x).sum(1)", "without exp"),
+        ("add = lambda a, b: a + b; add(x[:, 0], x[:, 1])", "Right"),
+        ("y", "is not defined"),
     ];
     for (line, verdict) in cases {
         assert!(
@@ -302,6 +306,35 @@ fn a_puzzle_that_makes_its_own_inputs_sorts_and_masks_the_other_numbers_afresh()
         assert_eq!(format!("{:?}", puzzle.mark(key)), "Right");
         assert!(format!("{:?}", puzzle.mark(fixed)).contains("not for others"), "{fixed}");
     }
+}
+
+#[test]
+fn a_puzzle_with_blocks_has_a_key_of_one_line_or_says_that_it_has_none() {
+    let start = "x = torch.tensor([[1., -2.], [0.5, 7.]])  # rows\n";
+    let keyed = |code: &str| {
+        let scene = crate::Scene::from_code(&format!("{start}{code}"), &[]).unwrap();
+        let scene = Explainer::new(crate::run(&scene).unwrap());
+        let puzzle = super::Puzzle { scene: &scene, calls: None };
+        let key = puzzle.solution().unwrap();
+        puzzle.check_fair(&key).map(|()| (puzzle.mark(&key), puzzle.mark("x * 4")))
+    };
+    for code in [
+        "y = x\nfor i in range(2):\n    y = y * 2  # twice",
+        "def double(t):\n    return t * 2\ny = double(double(x))",
+        "with torch.no_grad():\n    y = x * 4",
+        "if True:\n    print('#')\nmark = '#'; y = x * (3 +  # four\n    len(mark))",
+    ] {
+        assert_eq!(keyed(code), Ok((super::Verdict::Right, super::Verdict::Right)), "{code}");
+    }
+    let branch = keyed("if x.sum() > 0:\n    y = x[x > 0] * 2\nelse:\n    y = -x").unwrap_err();
+    assert!(branch.reason().contains("does not fit on a line"), "{branch}");
+}
+
+#[test]
+fn quoted_code_keeps_its_blocks_apart() {
+    let quoted = super::puzzle_code::quoted;
+    assert_eq!(quoted("import torch\na = f(1,  # one\n  '#')\nb = a"), "a = f(1, '#'); b = a");
+    assert_eq!(quoted("for i in x:\n    a = i\nb = a"), "for i in x:\n    a = i\nb = a");
 }
 
 fn floats(shape: &[usize], data: &[f64]) -> Value {

@@ -23,6 +23,8 @@ pub struct Listing {
     pub steps: Vec<Value>,
     /// For each step, whether it is the whole of one call, whose arguments a form can then change.
     pub is_whole_call: Vec<bool>,
+    /// For each step, how many steps its call made. A call in a loop makes one at each turn.
+    pub steps_of_call: Vec<usize>,
     pub inputs: Vec<String>,
     /// Those inputs that are the scene's own tensors, under their own names.
     pub given: Vec<String>,
@@ -86,6 +88,7 @@ impl Run {
             rules: scene.rules,
             steps: scene.steps.iter().enumerate().map(|(k, step)| scene.written(k, step)).collect(),
             is_whole_call: (0..scene.steps.len()).map(|k| script.is_whole_call(k)).collect(),
+            steps_of_call: script.steps.iter().map(|step| step.made_by_call).collect(),
             inputs: script.inputs.iter().map(|input| input.name.clone()).collect(),
             given: script.inputs.iter().filter(is_own).map(|input| input.name.clone()).collect(),
             unread: script

@@ -36,7 +36,6 @@ impl Dialect {
                 inexact: |_| DType::Float32,
                 quotient: |_| DType::Float32,
                 total: |dtype| narrowed((JAX.typing.total)(dtype)),
-                ..JAX.typing
             },
             Rules::Jax => JAX.typing,
             Rules::Numpy => NUMPY.typing,

@@ -1,5 +1,5 @@
 //! A folder per framework: what it refuses, how it reads a step's options, and how it spells the
-//! call. `python` holds the syntax that they share.
+//! call. `python` holds the syntax that they share. The Python files beside them read calls.
 
 mod arrays;
 pub(crate) mod default;
@@ -19,7 +19,6 @@ pub(crate) mod torch;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::dialect::Dialect;
-use self::python::{Call, Pasted};
 use crate::error::{ErrorKind, Result, refuse};
 use crate::ops::{Op, Operand, Step};
 use crate::tensor::{Signature, Tensor, Whole};
@@ -69,29 +68,6 @@ impl<'a> Setting<'a> {
     }
 }
 
-/// What a pasted call means.
-#[derive(Debug)]
-pub(crate) struct ReadCall {
-    pub rules: Rules,
-    pub opset: i64,
-    pub step: Step,
-    pub caveat: Option<String>,
-}
-
-/// How a call as it was written differs from the step that it is read as.
-struct Caveat {
-    difference: String,
-    /// A further sentence, for where the step is shown beneath.
-    remedy: Option<&'static str>,
-}
-
-impl Caveat {
-    fn in_compare(self) -> String {
-        let Self { difference, remedy } = self;
-        remedy.map_or(difference.clone(), |remedy| format!("{difference}. {remedy}"))
-    }
-}
-
 /// What a framework does with a step.
 trait Behaviour {
     /// Turns a step into an operator, or refuses it.
@@ -112,20 +88,6 @@ trait Behaviour {
 trait Spelling {
     /// The step as an expression in its operands. It may well be one that the framework refuses.
     fn spell(&self, step: &Step, operands: &[String], at: Setting) -> Result<String>;
-
-    /// The step that a call means, or none if the call is not this framework's.
-    fn read(&self, _call: &Call, _at: Setting) -> Result<Option<Step>> {
-        Ok(None)
-    }
-
-    /// Other rules, and their opset, for a call that no step under these can express.
-    fn stand_in(&self, _call: &Call, _at: Setting) -> Option<(Rules, i64)> {
-        None
-    }
-
-    fn caveat(&self, _call: &Call, _step: &Step, _at: Setting) -> Option<Caveat> {
-        None
-    }
 
     fn pad_order(&self) -> PadOrder {
         PadOrder::ByAxis
@@ -158,6 +120,11 @@ impl Rules {
         Self::Onnx,
         Self::Popart,
     ];
+
+    /// Whether code can call it.
+    pub(crate) fn is_library(self) -> bool {
+        matches!(self, Self::Numpy | Self::Pytorch | Self::Jax | Self::Tensorflow)
+    }
 
     fn behaviour(self) -> &'static dyn Behaviour {
         framework!(self)
@@ -214,43 +181,6 @@ impl Rules {
 
     pub(crate) fn pad_order(self) -> PadOrder {
         self.spelling().pad_order()
-    }
-
-    /// The step that some Python means, and whose it is. A subscript could be anyone's, so it
-    /// stays with these rules if they have subscripts and accept it.
-    pub(crate) fn read(self, text: &str, at: Setting) -> Result<ReadCall> {
-        let call = match python::read(text, at.input.rank())? {
-            Pasted::Call(call) => call,
-            Pasted::Subscript(step) => {
-                let stays = matches!(self, Self::Pytorch | Self::Jax | Self::Tensorflow)
-                    && self.resolve(&step, at).is_ok();
-                let rules = if stays { self } else { Self::Numpy };
-                return Ok(ReadCall { rules, opset: at.opset, step, caveat: None });
-            }
-        };
-        #[cfg(any(feature = "page", feature = "formats"))]
-        if let Some((rules, step)) = onnx::nodes::pasted_step(&call, self, at)? {
-            return Ok(ReadCall { rules, opset: at.opset, step, caveat: None });
-        }
-        for rules in [self].into_iter().chain(Self::FRAMEWORKS) {
-            let spelling = rules.spelling();
-            let step = match (spelling.read(&call, at)?, call.cast) {
-                (None, _) => continue,
-                (Some(Step::OneHot(options)), Some(dtype)) => Step::OneHot(options.dtype(dtype)),
-                (_, Some(dtype)) if dtype != at.input.dtype => {
-                    refuse!("converting to {dtype} is another step; leave it out")
-                }
-                (Some(step), _) => step,
-            };
-            let (rules, opset) = spelling.stand_in(&call, at).unwrap_or((rules, at.opset));
-            let caveat = spelling.caveat(&call, &step, at).map(Caveat::in_compare);
-            return Ok(ReadCall { rules, opset, step, caveat });
-        }
-        refuse!(
-            "{:.60} is not a call that is known here. Try a pad, one_hot, softmax, dropout, \
-             convolution or pool of NumPy, PyTorch, JAX, TensorFlow or ONNX, or x[1:, ::2]",
-            call.name
-        )
     }
 }
 

@@ -31,6 +31,7 @@ pub mod syntax;
 mod tests;
 mod tokens;
 mod value;
+mod walking;
 
 pub(crate) use self::{failure::fail, modules::file};
 pub use self::{
@@ -41,5 +42,7 @@ pub use self::{
     modules::{Call, Catalog, File, Package},
     natives::Native,
     parser::parse,
+    tokens::tokens,
     value::Value,
+    walking::Part,
 };

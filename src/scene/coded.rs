@@ -115,6 +115,12 @@ impl Scene {
         script::Stepper::new(script, handed(given))
     }
 
+    /// Runs so many statements of an edited copy of its code.
+    pub(crate) fn attempt(&self, code: &str, statements: u64) -> Result<script::Attempt> {
+        let conditions = self.script.as_ref().map(|script| script.conditions).unwrap_or_default();
+        script::Attempt::new(code, handed(self.given()), conditions, statements)
+    }
+
     /// The rules of step `k`. In code, each step has those of its own library.
     pub(crate) fn dialect(&self, k: usize) -> Dialect {
         let script = self.script.as_ref().filter(|script| script.rules == self.rules);

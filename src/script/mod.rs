@@ -4,6 +4,7 @@
 //! on the few [`primitives`] that this module gives them.
 
 mod arrays;
+mod attempt;
 mod autograd;
 mod catalog;
 mod choosing;
@@ -22,6 +23,7 @@ mod tests;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+pub use self::attempt::{Attempt, Attempted};
 pub use self::naming::{Input, Script, ScriptStep, Source};
 pub use self::output::Output;
 use self::runtime::Runtime;

@@ -81,11 +81,15 @@ pub struct ScriptStep {
     pub hidden: Vec<String>,
     pub scope: Option<usize>,
     is_whole_call: bool,
+    /// How many tensors its call made. One in a loop makes some at each turn.
+    pub made_by_call: usize,
+    /// Among all the tensors of the run.
+    pub position: usize,
     pub span: Span,
 }
 
 impl Script {
-    /// Whether a step is all that some call or operator became.
+    /// Whether a step is all that some call or operator became, each time that it ran.
     pub fn is_whole_call(&self, k: usize) -> bool {
         self.steps[k].is_whole_call
     }
@@ -117,6 +121,10 @@ pub fn script(
     let earlier = record.backward.as_ref().map_or(&[][..], |backward| &backward.variables);
     let (names, aliases) = names(graph, &kept, &held, earlier);
     let made_at = kept.iter().counts_by(|&id| graph[id].moment.span);
+    let steps_made = kept.iter().filter(|&&id| graph[id].computed().is_some());
+    let places = steps_made.map(|&id| (graph[id].moment.span, id));
+    let given_at =
+        places.filter(|own| record.expressions.contains(own)).counts_by(|(span, _)| span);
     let (mut inputs, mut steps) = (vec![], vec![]);
     for &id in kept.iter().sorted_by_key(|&&id| id == result) {
         let (name, span) = (names[&id].clone(), graph[id].moment.span);
@@ -150,7 +158,9 @@ pub fn script(
                     inputs,
                     hidden,
                     scope: graph[id].moment.scope,
-                    is_whole_call: made_at[&span] == 1 && record.expressions.contains(&(span, id)),
+                    is_whole_call: given_at.get(&span) == Some(&made_at[&span]),
+                    made_by_call: made_at[&span],
+                    position: id.0,
                     span,
                 });
             }

@@ -9,7 +9,7 @@ use web_sys::ImageData;
 use super::columns::CellColumns;
 use super::programs::{CodeStepper, Survey};
 use super::{TensorHandle, from_js, to_js, to_js_in_bulk};
-use crate::code::Code;
+use crate::code::{Code, Converted};
 use crate::compare::{self, Comparer, Comparison, Finding, Observation, PastedCall};
 use crate::error::{At, Result, refuse};
 use crate::exercise::{self, Budget, Exercise, MarkedPlacement, Puzzle, Question, Task, Verdict};
@@ -138,14 +138,14 @@ impl Session {
     }
 
     #[wasm_bindgen(js_name = asCode)]
-    pub fn as_code(&self) -> Result<String> {
-        crate::code::as_code(self.0.run.scene())
+    pub fn as_code(&self) -> Result<Ts<Converted>> {
+        to_js(crate::code::as_code(&self.0.run)?)
     }
 
     /// The scene's code, with `options` as JSON for one of its steps.
     pub fn rewritten(&self, step: usize, options: &str) -> Result<String> {
         let options = json::step(json::parse(options)?).at(format_args!("steps[{step}]"))?;
-        crate::code::rewritten(self.0.run.scene(), step, options)
+        crate::code::rewritten(&self.0.run, step, options)
     }
 
     pub fn puzzle(&self, calls: Option<Vec<String>>, answer: &str) -> Result<Ts<MarkedPuzzle>> {
@@ -243,7 +243,7 @@ impl Session {
     }
 
     pub fn pasted(&self, step: usize, text: &str) -> Result<Ts<PastedCall>> {
-        to_js(Comparer { scene: &self.0 }.pasted(step, text)?)
+        to_js_in_bulk(Comparer { scene: &self.0 }.pasted(step, text)?)
     }
 
     /// `tolerance` is JSON, so that an error in it has a path.

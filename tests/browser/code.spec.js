@@ -45,6 +45,29 @@ test("a form rewrites only its argument", async ({ open }) => {
   await expect(editorOf(scope)).toContainText("# two rows");
 });
 
+test("a form changes a constant where it is set, or says why it cannot", async ({ open, page }) => {
+  const scope = await open({
+    code: "AXIS = 0\nx = torch.tensor([[0., 0.], [0., 0.]]).repeat(2, 1)\ny = x.softmax(AXIS)",
+    view: { step: 99 },
+  });
+  await scope.field("axis").fill("1");
+  await expect(editorOf(scope)).toContainText("AXIS = 1");
+  await expect(editorOf(scope)).toContainText("x.softmax(AXIS)");
+  await typeLine(page, scope, "z = y.softmax(AXIS)");
+  await scope.field("axis").fill("0");
+  await expect(scope.root.getByRole("alert")).toContainText("AXIS, on which more than this step");
+  await expect(editorOf(scope)).toContainText("AXIS = 1");
+});
+
+test("a dropout keeps its mask as code", async ({ open }) => {
+  const scope = await open({ input: counting(4), steps: [{ op: "dropout", seed: 3 }] });
+  await scope.numbers("y").toBe("2 0 6 8");
+  await scope.press("Code");
+  await expect(editorOf(scope)).toContainText("y_mask");
+  await scope.press("Step 2: Multiply");
+  await scope.numbers("y").toBe("2 0 6 8");
+});
+
 test("a scene made with forms turns into code with the same values", async ({ open }) => {
   const scope = await open({ input: counting(3), steps: [{ op: "pad", pads: [[1, 0]] }] });
   await scope.press("Code");

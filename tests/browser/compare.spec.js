@@ -48,12 +48,23 @@ test("a pasted call stands beside the step, and then sets it and the rules", asy
   const scope = await open(comparing("frameworks", PAD));
   const call = scope.field("Paste a call");
   await call.fill("np.pad(x, width)");
-  await expect(scope.panel.getByRole("alert")).toContainText("width");
+  await expect(scope.panel.getByRole("alert")).toContainText(/width has no value/i);
   await call.fill('F.pad(x, (0, 1, 1, 2), mode="circular")');
   await expect(scope.panel.locator(".differs th")).toHaveText(["rules", "mode", "value", "axis 1"]);
   await call.press("Enter");
   await scope.numbers("y").toBe("4 5 6 4/1 2 3 1/4 5 6 4/1 2 3 1/4 5 6 4");
   await expect(scope.root.getByRole("combobox", { name: "Rules" })).toHaveValue("pytorch");
+});
+
+test("a pasted call of several steps becomes them all", async ({ open }) => {
+  const steps = [{ op: "relu" }, { op: "add", inputs: ["h1", "x"] }];
+  const input = { dtype: "float32", shape: [3], data: [1, 2, 3] };
+  const scope = await open(comparing("frameworks", { input, steps }));
+  await scope.field("Paste a call").fill("F.pad(x, (1, 0))[:3] * torch.tensor([5., 10., 20.])");
+  await expect(scope.panel.locator(".options-table")).toContainText("pad, slice, mul");
+  await scope.press("Use these 3 steps");
+  await scope.press("Step 4: Add");
+  await scope.numbers("y").toBe("1 12 43");
 });
 
 test("an observed output is counted, located and put down to a framework", async ({ open }) => {

@@ -5,6 +5,7 @@ import { live } from "lit/directives/live.js";
 import { ask } from "../engine/engine.js";
 import { Query } from "../engine/query.js";
 import { type Control, reason } from "../forms/form.js";
+import { withStepExpanded } from "../scene/edits.js";
 import type { OptionRow, PastedCall } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
@@ -30,7 +31,15 @@ export class Paste {
     const [store, text] = [this.#store, this.#text];
     const read = await ask((api) => api.pasted(store.request(), currentStep(store)[0], text));
     if (!read?.value || read.value.refusal) return;
-    adopt(store, read.value);
+    const { graph, rules } = read.value;
+    if (!graph) adopt(store, read.value);
+    else if (store.isCoded) return;
+    else {
+      const [at, tensors] = [store.view.step, JSON.parse(graph.tensors)];
+      store.edit((scene) => ({ ...withStepExpanded(scene, at, graph.steps, tensors), rules }), {
+        refitFrom: at + graph.steps.length,
+      });
+    }
     if (this.#text === text) this.#type("");
   }
 
@@ -63,7 +72,7 @@ export class Paste {
   }
 
   #beside(
-    { options, result, refusal, caveat }: PastedCall,
+    { graph, options, result, refusal, caveat }: PastedCall,
     { look }: Context,
     width: number,
   ): Control {
@@ -73,6 +82,7 @@ export class Paste {
         <td>${current || "–"}</td>
         <td>${current === pasted ? "" : "≠ "}${pasted || "–"}</td>
       </tr>`;
+    const [count, needsTyping] = [graph?.steps.length ?? 1, !!graph && this.#store.isCoded];
     return html`<div class="beside">
       <table class="options-table">
         <tr>
@@ -86,9 +96,10 @@ export class Paste {
       <ul class="cards" aria-label="Your call">
         ${result ? resultCard(result, width - 20, look) : refusal && refusalCard(refusal)}
       </ul>
+      ${needsTyping ? html`<p class="hint">This changes more than one step's options, so type it in the code.</p>` : nothing}
       <div class="tools">
-        <button class="primary" ?disabled=${!result} @click=${() => this.#use()}>
-          Use as this step
+        <button class="primary" ?disabled=${!result || needsTyping} @click=${() => this.#use()}>
+          ${count > 1 ? `Use these ${count} steps` : "Use as this step"}
         </button>
         <button @click=${() => this.#type("")}>Clear the call</button>
       </div>

@@ -88,7 +88,7 @@ export class ExerciseView implements Paper {
       box(0, question.tensor);
     return html`<div class="question" role="group" aria-label="Question">
       ${isRedrawn ? html`<p class="hint">The caption was written for the first problem.</p>` : nothing}
-      <p>${question.setting.join(" ")}</p>
+      <p class="setting">${question.setting.join(" ")}</p>
       <p><b>${question.request}</b> ${isAnsweredInWords(task) ? boxes : nothing}</p>
     </div>`;
   }

@@ -1,4 +1,4 @@
-import { html } from "lit";
+import { html, nothing } from "lit";
 import { isOn, usualOption } from "../scene/operators.js";
 import { checkbox, located } from "./form.js";
 import type { Fields, StepForm } from "./step-form.js";
@@ -27,9 +27,11 @@ export function dropoutForm({ form, step, path, set }: StepForm<"dropout">): Fie
     value: step.seed,
     set: (value) => set({ seed: value }, "seed"),
   });
+  // In code, the mask follows from the code's own seed.
+  const reseed = html`<button @click=${() => set({ seed: undefined })}>New seed</button>`;
   const usual = html` ${form.row("ratio", [`${path}.ratio`], ratio)}
   ${form.row("mask", [`${path}.shape`], shape)}
-  ${form.row("seed", [`${path}.seed`], seed, html`<button @click=${() => set({ seed: undefined })}>New seed</button>`)}
+  ${form.store.isCoded ? nothing : form.row("seed", [`${path}.seed`], seed, reseed)}
   ${located(
     `${path}.training`,
     checkbox("training", isOn(step, "training"), (training) => set({ training })),

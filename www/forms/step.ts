@@ -101,7 +101,11 @@ export function stepSection(form: Form, name: NameField, isFolded: boolean): Con
       isNeeded: isSet,
     },
   );
-  const fields = html`${hasOperands ? keyed(path, operandFields(form, i)) : nothing}
+  const turns = store.frame?.listing?.stepsOfCall[i] ?? 1;
+  const repeats = html`<p class="hint">
+    This call runs ${turns} times. A change to its own arguments applies each time.
+  </p>`;
+  const fields = html`${turns > 1 ? repeats : nothing}${hasOperands ? keyed(path, operandFields(form, i)) : nothing}
   ${keyed(path, usual)} ${rare || canWire ? more : nothing} ${form.error(path)}`;
   return html`<section class="step" aria-label="Options">
     ${

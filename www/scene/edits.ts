@@ -110,6 +110,23 @@ export function withStepReplaced(scene: Scene, at: number, { step, tensors }: Ne
   return withSuggested(withSteps(scene, steps, at), tensors);
 }
 
+/** Several steps in the place of one. The last takes over its result's name and its readers. */
+export function withStepExpanded(
+  scene: Scene,
+  at: number,
+  steps: readonly Step[],
+  tensors: Scene["tensors"],
+): Scene {
+  const count = steps.length - Number(at < scene.steps.length);
+  // They make room without their inputs, which `reordered` would take for those of a last step.
+  const blanks = steps.slice(0, count).map((step) => ({ ...step, inputs: undefined }));
+  const order: (number | Step)[] = range(scene.steps.length);
+  const roomy = withOrder(scene, order.toSpliced(at, 0, ...blanks), at);
+  const named = steps.map((step, i) => ({ ...step, name: roomy.steps[at + i]?.name }));
+  const all = roomy.steps.toSpliced(at, steps.length, ...named);
+  return withSuggested(withSteps(roomy, all, at + steps.length - 1), tensors);
+}
+
 export function withStepRemoved(scene: Scene, at: number): Scene {
   const order = range(scene.steps.length).toSpliced(at, 1);
   return withSuggested(withOrder(scene, order, Math.min(at, order.length - 1)));

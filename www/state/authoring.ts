@@ -20,6 +20,8 @@ import {
   resultName,
   stepsReading,
   usualName,
+  withMentionsRenamed,
+  withPlacement,
   withTensor,
   withoutTensors,
 } from "../scene/graph.js";
@@ -130,5 +132,17 @@ export async function turnIntoCode(store: Store): Promise<void> {
   const outcome = await ask((api) => api.asCode(store.request()));
   if (outcome?.problem)
     store.notify(`This scene cannot be written as code: ${outcome.problem.reason}.`);
-  else if (outcome) store.edit((scene) => ({ ...scene, code: outcome.value, rules: undefined }));
+  if (!outcome?.value) return;
+  const { code, renamed: names, unplaced, changes } = outcome.value;
+  store.edit((scene) => {
+    const placed = unplaced.reduce((own, name) => withPlacement(own, name, undefined), scene);
+    const now = new Map(names);
+    return {
+      ...withMentionsRenamed(placed, (name) => now.get(name) ?? name),
+      code,
+      rules: undefined,
+    };
+  });
+  if (changes.length > 0)
+    store.notify(`As code, ${changes.join("; ")}. Undo brings back the forms.`);
 }

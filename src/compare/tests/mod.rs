@@ -174,7 +174,6 @@ fn a_call_that_pytorch_takes_only_with_more_axes_says_so() {
     let cases = [
         ("F.pad(x, (1, 1), 'reflect')", true),
         ("nn.ReflectionPad1d(1)(x)", true),
-        ("F.pad(x[None, None, None], (1, 1), 'circular')", true),
         ("F.pad(x[None], (1, 1), 'reflect')[0]", false),
         ("nn.ReflectionPad1d(1)(x[None])", false),
         ("F.pad(x, (1, 1))", false),

@@ -1,26 +1,24 @@
-//! Writes a step from its row in a table of calls, and reads a call back by the same row.
+//! Writes a step from its row in a table of calls.
 
 use itertools::Itertools;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::{Library, value_operands};
-use crate::error::{Result, refuse};
+use crate::error::Result;
 use crate::frameworks::Setting;
 use crate::frameworks::layers::Layer;
-use crate::frameworks::python::{Argument, Call, Expr, list, truth, tuple};
+use crate::frameworks::python::{list, truth, tuple};
 use crate::ops::Step;
 use crate::tensor::DType;
 
 pub enum Written {
-    /// An operator between two operands, and the function that does the same.
-    Infix(&'static str, &'static str),
+    /// An operator between two operands.
+    Infix(&'static str),
     Function(&'static str, &'static [Parameter]),
-    /// A call whose defaults are not the step's. It is written, but not read.
-    Unread(&'static str, &'static [Parameter]),
     /// An idiom with `{a}`, `{b}` and `{c}` for the operands, or `{A}` and `{B}` where a number has to
     /// be given a type.
     Template(&'static str),
-    /// What the library has no one call for. It is written, but not read.
+    /// What the library has no one call for.
     Idiom(fn(&Step, &[String], Setting) -> Result<String>),
 }
 
@@ -30,10 +28,9 @@ pub enum Parameter {
     /// The same, where a number has to be given a type.
     TypedOperands,
     OperandList,
-    /// The option with this key in a scene. It is passed by position, but may be read by `name`.
+    /// The option with this key in a scene. It is passed by position.
     Positional {
         key: &'static str,
-        name: &'static str,
         form: Form,
     },
     /// It is left out if it is absent or false.
@@ -45,8 +42,8 @@ pub enum Parameter {
     Fixed(&'static str),
 }
 
-pub const fn positional(key: &'static str, name: &'static str, form: Form) -> Parameter {
-    Parameter::Positional { key, name, form }
+pub const fn positional(key: &'static str, form: Form) -> Parameter {
+    Parameter::Positional { key, form }
 }
 
 pub const fn keyword(key: &'static str, name: &'static str, form: Form) -> Parameter {
@@ -100,13 +97,11 @@ impl Library {
                     |text: String, (mark, operand): (_, String)| text.replace(mark, &operand);
                 return Ok(bare.chain(typed).fold(template.into(), fill));
             }
-            Written::Infix(symbol, _) => {
+            Written::Infix(symbol) => {
                 return Ok(operands.iter().map(bracketed).join(&format!(" {symbol} ")));
             }
             Written::Idiom(write) => return write(step, operands, at),
-            Written::Function(name, parameters) | Written::Unread(name, parameters) => {
-                (name, parameters)
-            }
+            Written::Function(name, parameters) => (name, parameters),
         };
         let (options, mut arguments) = (json!(step), vec![]);
         for parameter in parameters {
@@ -114,7 +109,7 @@ impl Library {
                 Parameter::Operands => arguments.extend_from_slice(operands),
                 Parameter::TypedOperands => arguments.extend(self.typed(step, operands, at)),
                 Parameter::OperandList => arguments.push(list(operands)),
-                Parameter::Positional { key, form, .. } => {
+                Parameter::Positional { key, form } => {
                     arguments.extend(self.option(&options[key], form, at))
                 }
                 Parameter::Keyword { key, name, form } => {
@@ -162,80 +157,4 @@ impl Library {
             Form::Text => Some(value.to_string()),
         }
     }
-
-    /// The step that a call means. Its tensors are taken to be the current step's, whatever their names.
-    pub(in crate::frameworks) fn read(&self, call: &Call, at: Setting) -> Result<Option<Step>> {
-        let row = |(op, written): &(&'static str, Written)| match *written {
-            Written::Infix(_, name) => {
-                (name == call.name).then_some((*op, &[Parameter::Operands][..]))
-            }
-            Written::Function(name, parameters) => (name == call.name).then_some((*op, parameters)),
-            Written::Unread(..) | Written::Template(_) | Written::Idiom(_) => None,
-        };
-        let Some((op, parameters)) = self.calls.iter().find_map(row) else {
-            return self.layers.read(call, at);
-        };
-        let usual = Step::named(op).expect("a table names operators");
-        let arity = usual.arity();
-        if arity.least != arity.most {
-            refuse!("{} cannot be pasted; add it as a step", call.name);
-        }
-        if at.operands.len() != arity.least {
-            refuse!(
-                "{} takes {} tensors, but the current step has {}",
-                call.name,
-                arity.least,
-                at.operands.len()
-            );
-        }
-        let options = parameters.iter().filter_map(|parameter| match *parameter {
-            Parameter::Positional { key, name, form } | Parameter::Keyword { key, name, form } => {
-                Some((key, name, form))
-            }
-            Parameter::Operands
-            | Parameter::TypedOperands
-            | Parameter::OperandList
-            | Parameter::Fixed(_) => None,
-        });
-        let fixed = parameters.iter().filter_map(|parameter| match *parameter {
-            Parameter::Fixed(text) => text.split('=').next(),
-            _ => None,
-        });
-        let tensors = ["input", "other", "third"].into_iter().take(arity.least);
-        let names =
-            tensors.chain(options.clone().map(|(_, name, _)| name)).chain(fixed).collect_vec();
-        let mut fields = Map::new();
-        for ((key, _, form), argument) in options.zip(&call.bind_all(&names)?[arity.least..]) {
-            let is_absent = !argument.is_given() || argument.is_none();
-            match form {
-                Form::FlagUsuallyOn | Form::BitUsuallyOn if is_absent => {
-                    fields.insert(key.into(), true.into())
-                }
-                _ if is_absent => None,
-                _ => fields.insert(key.into(), value_of(*argument, form)?),
-            };
-        }
-        match Step::read(op, Value::Object(fields)).expect("a table names operators") {
-            Ok(step) => Ok(Some(step)),
-            Err(_) => refuse!("{} needs {}", call.name, names[arity.least..].join(" and ")),
-        }
-    }
-}
-
-fn value_of(argument: Argument, form: Form) -> Result<Value> {
-    Ok(match form {
-        Form::Whole => json!(argument.whole()?),
-        Form::Tuple | Form::AllAxes | Form::Permutation | Form::List | Form::Int64s => {
-            json!(argument.wholes()?)
-        }
-        Form::Flag | Form::FlagUsuallyOn | Form::BitUsuallyOn => json!(argument.truth()?),
-        Form::Type => json!(argument.dtype()?),
-        Form::Tanh | Form::Text => match (argument.given()?, form) {
-            (Expr::Text(text), Form::Tanh) if text == "tanh" || text == "none" => {
-                json!(text == "tanh")
-            }
-            (Expr::Text(text), Form::Text) => json!(text),
-            (other, _) => refuse!("{} is not understood here", other.described()),
-        },
-    })
 }

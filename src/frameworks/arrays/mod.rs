@@ -1,4 +1,4 @@
-//! The array operators in each framework: a table of calls, which both writes and reads them, and
+//! The array operators in each framework: a table of calls, which writes them, and
 //! the framework's own rules for types. What is in neither is not modelled, and says so.
 
 pub(super) mod calls;
@@ -8,7 +8,7 @@ use super::layers::{Layer, Layers};
 use super::{Rules, Setting};
 use crate::error::{Error, ErrorKind, Result, refuse};
 use crate::ops::{Family, Op, Operand, Reduce, Step, Typing, broadcast_shape};
-use crate::tensor::{DType, Scalar};
+use crate::tensor::DType;
 
 pub struct Library {
     pub title: &'static str,
@@ -65,14 +65,6 @@ impl Library {
                 Err(unmodelled(self.title, step, "what the default rules refuse"))
             }
             refused => refused,
-        }
-    }
-
-    /// The type of a tensor that is made from a Python number.
-    pub fn type_of(&self, number: Scalar) -> DType {
-        match number {
-            Scalar::Bool(_) => DType::Bool,
-            _ => (self.typing.common)(&[Operand::number(number)]).expect("one operand has a type"),
         }
     }
 

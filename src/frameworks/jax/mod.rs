@@ -6,14 +6,14 @@ pub(crate) mod layers;
 pub(super) mod random;
 
 use super::default::Tilescope;
-use super::python::{self, Argument, Call, number};
-use super::{Behaviour, Caveat, Rules, Setting, Spelling, numpy};
+use super::python::{self, number};
+use super::{Behaviour, Setting, Spelling, numpy};
 use crate::error::{Result, refuse};
 use crate::kernels::{one_hot::Lookup, softmax::Rounding};
 use crate::ops::{
     Combine, Combining, OneHot, OneHotOp, Op, Scatter, Softmax, SoftmaxOp, Span, Step,
 };
-use crate::tensor::{DType, Signature, Whole, shape};
+use crate::tensor::{DType, Signature};
 
 pub struct Jax;
 
@@ -84,52 +84,5 @@ impl Spelling for Jax {
             Step::Softmax(options) => numpy::spell_softmax("jnp", options, x),
             _ => arrays::JAX.spell(step, operands, at)?,
         })
-    }
-
-    fn read(&self, call: &Call, at: Setting) -> Result<Option<Step>> {
-        Ok(Some(match call.name.as_str() {
-            "jnp.pad" => numpy::read_pad(call, at.input.rank())?,
-            "jax.nn.one_hot" => {
-                let [_, depth, dtype, axis] = call.bind(["x", "num_classes", "dtype", "axis"])?;
-                let options = OneHot::new(depth.whole()?).axis(axis.or(-1, Argument::whole)?);
-                Step::OneHot(options.dtype(dtype.or(DType::Float32, Argument::dtype)?))
-            }
-            "jax.nn.softmax" => {
-                Step::Softmax(Softmax::new().axis(softmax_axes(call, at.input.rank())?[0]))
-            }
-            _ => return arrays::JAX.read(call, at),
-        }))
-    }
-
-    /// Of all the rules, only ONNX's before opset 13 let several axes sum to one.
-    fn stand_in(&self, call: &Call, at: Setting) -> Option<(Rules, i64)> {
-        let spans_axes =
-            call.name == "jax.nn.softmax" && softmax_axes(call, at.input.rank()).ok()?.len() > 1;
-        spans_axes.then_some((Rules::Onnx, 11))
-    }
-
-    fn caveat(&self, call: &Call, _step: &Step, at: Setting) -> Option<Caveat> {
-        self.stand_in(call, at).map(|_| Caveat {
-            difference: "this call spans several axes. A step does that under ONNX's rules before opset 13, so those stand in for JAX's".into(),
-            remedy: None,
-        })
-    }
-}
-
-/// One axis, or in order the last few. `None` means all of them.
-fn softmax_axes(call: &Call, rank: usize) -> Result<Vec<i64>> {
-    let [_, axis] = call.bind(["x", "axis"])?;
-    let axes = if axis.is_none() {
-        (0..rank.max(1) as i64).collect()
-    } else {
-        axis.or(vec![-1], Argument::wholes)?
-    };
-    if axes.len() == 1 {
-        return Ok(axes);
-    }
-    let spanned = shape::distinct_axes(&Whole::list(axes), rank)?;
-    match spanned.iter().min() {
-        Some(&first) if first + spanned.len() == rank => Ok((first as i64..rank as i64).collect()),
-        _ => refuse!("a softmax here spans one axis, or an axis and all after it"),
     }
 }

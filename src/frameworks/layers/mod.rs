@@ -1,20 +1,18 @@
 //! The layers of a network in each library. Their calls differ in layout and in what they can
-//! say, so each library writes and reads them in its own `layers.rs`, and not from a table.
+//! say, so each library writes them in its own `layers.rs`, and not from a table.
 
 pub(super) mod frame;
-pub(super) mod reading;
 
 use itertools::Itertools;
 
-pub use self::reading::in_the_scenes_layout;
 use super::Setting;
-use super::python::{Call, tuple};
+use super::python::tuple;
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::WindowAxis;
 use crate::ops::{AxisOrder, ConvLayout, Coordinates, MaxPool, Pads, Pooling, ResizeMode, Step};
 use crate::tensor::DType;
 
-/// Each method but the last two writes a layer as an expression in its operands, or refuses what
+/// Each method but the last writes a layer as an expression in its operands, or refuses what
 /// the library has no way to say.
 pub trait Layers {
     fn conv(&self, layer: &ConvLayer, operands: &[String]) -> Result<String>;
@@ -26,11 +24,6 @@ pub trait Layers {
 
     /// Refuses a call that can be written, but that the library rejects.
     fn check(&self, layer: &Layer, at: Setting) -> Result<()>;
-
-    /// The step that a call means, in the library's own layout.
-    fn read(&self, _call: &Call, _at: Setting) -> Result<Option<Step>> {
-        Ok(None)
-    }
 }
 
 /// A step with its options worked out against its operands.

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::frameworks::Setting;
 use crate::frameworks::arrays::calls::Form::{AllAxes, Flag, Text, Tuple, Type, Whole};
 use crate::frameworks::arrays::calls::Parameter::{self, OperandList, Operands};
-use crate::frameworks::arrays::calls::Written::{Function, Idiom, Infix, Template, Unread};
+use crate::frameworks::arrays::calls::Written::{Function, Idiom, Infix, Template};
 use crate::frameworks::arrays::calls::{function, keyword, positional};
 use crate::frameworks::arrays::{Library, has_indices, unmodelled, works_along_an_axis};
 use crate::ops::{Definition, Op, Operand, Overwritten, Step, Typing, category, variants};
@@ -19,7 +19,7 @@ pub const REDUCTION: &[Parameter] = &[Operands, keyword("axes", "axis", Tuple), 
 pub const POSITION: &[Parameter] = &[Operands, keyword("axis", "axis", Whole), KEEP_DIMS];
 pub const ALONG: &[Parameter] = &[Operands, keyword("axis", "axis", Whole)];
 pub const ROLL: &[Parameter] =
-    &[Operands, positional("shifts", "shift", Tuple), keyword("axes", "axis", Tuple)];
+    &[Operands, positional("shifts", Tuple), keyword("axes", "axis", Tuple)];
 
 pub const NUMPY: Library = Library {
     title: "NumPy",
@@ -32,16 +32,16 @@ pub const NUMPY: Library = Library {
     check,
     variant,
     calls: &[
-        ("add", Infix("+", "np.add")),
-        ("sub", Infix("-", "np.subtract")),
-        ("mul", Infix("*", "np.multiply")),
-        ("div", Infix("/", "np.divide")),
-        ("pow", Infix("**", "np.power")),
+        ("add", Infix("+")),
+        ("sub", Infix("-")),
+        ("mul", Infix("*")),
+        ("div", Infix("/")),
+        ("pow", Infix("**")),
         ("maximum", function("np.maximum")),
         ("minimum", function("np.minimum")),
-        ("less", Infix("<", "np.less")),
-        ("greater", Infix(">", "np.greater")),
-        ("equal", Infix("==", "np.equal")),
+        ("less", Infix("<")),
+        ("greater", Infix(">")),
+        ("equal", Infix("==")),
         ("where", function("np.where")),
         ("relu", Template("np.maximum({a}, 0)")),
         ("sigmoid", Template("1 / (1 + np.exp(-{a}))")),
@@ -53,20 +53,17 @@ pub const NUMPY: Library = Library {
         ("exp", function("np.exp")),
         ("log", function("np.log")),
         ("sqrt", function("np.sqrt")),
-        ("cast", Function("np.astype", &[Operands, positional("dtype", "dtype", Type)])),
-        ("reshape", Function("np.reshape", &[Operands, positional("shape", "shape", Tuple)])),
-        ("transpose", Function("np.transpose", &[Operands, positional("axes", "axes", Tuple)])),
-        (
-            "broadcast",
-            Function("np.broadcast_to", &[Operands, positional("shape", "shape", Tuple)]),
-        ),
+        ("cast", Function("np.astype", &[Operands, positional("dtype", Type)])),
+        ("reshape", Function("np.reshape", &[Operands, positional("shape", Tuple)])),
+        ("transpose", Function("np.transpose", &[Operands, positional("axes", Tuple)])),
+        ("broadcast", Function("np.broadcast_to", &[Operands, positional("shape", Tuple)])),
         ("concat", Function("np.concatenate", &[OperandList, keyword("axis", "axis", Whole)])),
         ("gather", Function("np.take", &[Operands, keyword("axis", "axis", Whole)])),
         ("sum", Function("np.sum", REDUCTION)),
         ("mean", Function("np.mean", REDUCTION)),
         ("max", Function("np.max", REDUCTION)),
-        ("matmul", Infix("@", "np.matmul")),
-        ("einsum", Function("np.einsum", &[positional("equation", "subscripts", Text), Operands])),
+        ("matmul", Infix("@")),
+        ("einsum", Function("np.einsum", &[positional("equation", Text), Operands])),
         ("abs", function("np.abs")),
         ("sign", function("np.sign")),
         ("floor", function("np.floor")),
@@ -92,16 +89,16 @@ pub const NUMPY: Library = Library {
         ("fmod", function("np.fmod")),
         ("clamp", function("np.clip")),
         ("is_nan", function("np.isnan")),
-        ("floor_div", Infix("//", "np.floor_divide")),
-        ("mod", Infix("%", "np.mod")),
-        ("less_equal", Infix("<=", "np.less_equal")),
-        ("greater_equal", Infix(">=", "np.greater_equal")),
-        ("not_equal", Infix("!=", "np.not_equal")),
-        ("and", Infix("&", "np.bitwise_and")),
-        ("or", Infix("|", "np.bitwise_or")),
-        ("xor", Infix("^", "np.bitwise_xor")),
-        ("shift_left", Infix("<<", "np.left_shift")),
-        ("shift_right", Infix(">>", "np.right_shift")),
+        ("floor_div", Infix("//")),
+        ("mod", Infix("%")),
+        ("less_equal", Infix("<=")),
+        ("greater_equal", Infix(">=")),
+        ("not_equal", Infix("!=")),
+        ("and", Infix("&")),
+        ("or", Infix("|")),
+        ("xor", Infix("^")),
+        ("shift_left", Infix("<<")),
+        ("shift_right", Infix(">>")),
         ("min", Function("np.min", REDUCTION)),
         ("prod", Function("np.prod", REDUCTION)),
         ("any", Function("np.any", REDUCTION)),
@@ -109,18 +106,21 @@ pub const NUMPY: Library = Library {
         ("norm", Function("np.linalg.vector_norm", REDUCTION)),
         ("neg", Template("-{a}")),
         ("not", Template("~{a}")),
-        ("argmax", Unread("np.argmax", POSITION)),
-        ("argmin", Unread("np.argmin", POSITION)),
+        ("argmax", Function("np.argmax", POSITION)),
+        ("argmin", Function("np.argmin", POSITION)),
         ("flip", Function("np.flip", &[Operands, keyword("axes", "axis", Tuple)])),
         ("roll", Function("np.roll", ROLL)),
-        ("take_along", Unread("np.take_along_axis", ALONG)),
+        ("take_along", Function("np.take_along_axis", ALONG)),
         ("rsqrt", Template("1 / np.sqrt({a})")),
         ("softplus", Template("np.logaddexp({a}, 0)")),
         ("silu", Template("{a} / (1 + np.exp(-{a}))")),
         ("stop_gradient", Template("{a}")),
         (
             "logsumexp",
-            Unread("np.logaddexp.reduce", &[Operands, keyword("axes", "axis", AllAxes), KEEP_DIMS]),
+            Function(
+                "np.logaddexp.reduce",
+                &[Operands, keyword("axes", "axis", AllAxes), KEEP_DIMS],
+            ),
         ),
         ("trunc_div", Idiom(idioms::write)),
         ("log_softmax", Idiom(idioms::write)),

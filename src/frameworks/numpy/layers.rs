@@ -10,10 +10,10 @@ use crate::frameworks::layers::{
     ConvLayer, Layer, Layers, NormLayer, PoolKind, PoolLayer, ResizeLayer, check_types,
     output_padding, pairs, reached_pads,
 };
-use crate::frameworks::python::{Call, tuple};
+use crate::frameworks::python::tuple;
 use crate::kernels::Part;
 use crate::kernels::WindowAxis;
-use crate::ops::{AxisOrder, Channels, Coordinates, ResizeMode, Step};
+use crate::ops::{AxisOrder, Channels, Coordinates, ResizeMode};
 use crate::tensor::DType::{Float32, Float64};
 
 /// A view of `x` with an axis for each of `axes`' taps after its own. `x` is already padded.
@@ -200,9 +200,5 @@ impl Layers for Numpy {
 
     fn check(&self, layer: &Layer, at: Setting) -> Result<()> {
         check_types("NumPy", layer, at, &[Float32, Float64])
-    }
-
-    fn read(&self, _: &Call, _: Setting) -> Result<Option<Step>> {
-        Ok(None)
     }
 }

@@ -5,10 +5,8 @@ pub(super) mod idioms;
 mod layers;
 pub(super) mod random;
 
-use itertools::Itertools;
-
 use super::default::Tilescope;
-use super::python::{self, Argument, Call, Expr, number, tuple};
+use super::python::{self, number, tuple};
 use super::{Behaviour, Setting, Spelling};
 use crate::error::{Result, refuse};
 use crate::kernels::{one_hot::Lookup, softmax::Rounding};
@@ -108,18 +106,6 @@ impl Spelling for Numpy {
             _ => arrays::NUMPY.spell(step, operands, at)?,
         })
     }
-
-    fn read(&self, call: &Call, at: Setting) -> Result<Option<Step>> {
-        Ok(Some(match call.name.as_str() {
-            "np.pad" => read_pad(call, at.input.rank())?,
-            "np.eye[]" | "np.identity[]" => {
-                let [_, depth, dtype] = call.bind(["", "N", "dtype"])?;
-                let dtype = dtype.or(DType::Float64, Argument::dtype)?;
-                Step::OneHot(OneHot::new(depth.whole()?).dtype(dtype))
-            }
-            _ => return arrays::NUMPY.read(call, at),
-        }))
-    }
 }
 
 pub fn spell_pad(module: &str, pad: &Pad, x: &str) -> String {
@@ -157,29 +143,4 @@ pub fn spell_dropout(
         }
         _ => x.into(),
     })
-}
-
-pub fn read_pad(call: &Call, rank: usize) -> Result<Step> {
-    let [_, widths, mode, value] = call.bind(["array", "pad_width", "mode", "constant_values"])?;
-    let pair = |amounts: Argument| match amounts.wholes()?[..] {
-        [both] => Ok([both, both]),
-        [lower, upper] => Ok([lower, upper]),
-        ref more => refuse!(
-            "pad_width takes a pair for each axis, such as ((1, 2), (3, 4)), and not {} in a row",
-            more.iter().join(", ")
-        ),
-    };
-    let pairs = match widths.given()? {
-        Expr::List(items) if matches!(items.first(), Some(Expr::List(_))) => {
-            widths.items()?.into_iter().map(pair).collect::<Result<_>>()?
-        }
-        _ => vec![pair(widths)?],
-    };
-    let pads = if let [only] = pairs[..] { vec![only; rank] } else { pairs };
-    let modes = ["constant", "edge", "reflect", "symmetric", "wrap"];
-    let mode = mode.or(PadMode::Constant, |mode| mode.pad_mode(modes))?;
-    if mode != PadMode::Constant && value.is_given() {
-        refuse!("{} raises a ValueError for constant_values in {mode} mode", call.name);
-    }
-    Ok(Step::Pad(Pad::new(pads).mode(mode).value(value.or(0.into(), Argument::repeated_number)?)))
 }

@@ -8,7 +8,7 @@ use crate::error::{Result, refuse};
 use crate::frameworks::Setting;
 use crate::frameworks::arrays::calls::Form::{BitUsuallyOn, Int64s, List, Tanh, Text, Type, Whole};
 use crate::frameworks::arrays::calls::Parameter::{self, Fixed, Operands, TypedOperands};
-use crate::frameworks::arrays::calls::Written::{self, Function, Idiom, Template, Unread};
+use crate::frameworks::arrays::calls::Written::{self, Function, Idiom, Template};
 use crate::frameworks::arrays::calls::{function, keyword, positional};
 use crate::frameworks::arrays::{
     Library, has_indices, reduction, unmodelled, value_operands, works_along_an_axis,
@@ -21,7 +21,7 @@ use crate::tensor::DType::{self, Bool, Float32, Float64, Int32, Int64, Uint8, Ui
 /// The first opset with every operator in the table, and with axes as inputs.
 pub const FIRST_OPSET: i64 = 20;
 const REDUCTION: &[Parameter] =
-    &[Operands, positional("axes", "axes", Int64s), keyword("keepDims", "keepdims", BitUsuallyOn)];
+    &[Operands, positional("axes", Int64s), keyword("keepDims", "keepdims", BitUsuallyOn)];
 
 const POSITION: &[Parameter] =
     &[Operands, keyword("axis", "axis", Whole), keyword("keepDims", "keepdims", BitUsuallyOn)];
@@ -65,13 +65,10 @@ pub const ONNX: Library = Library {
         ("cast", Function("Cast", &[Operands, keyword("dtype", "to", Type)])),
         (
             "reshape",
-            Function(
-                "Reshape",
-                &[Operands, positional("shape", "shape", Int64s), Fixed("allowzero=1")],
-            ),
+            Function("Reshape", &[Operands, positional("shape", Int64s), Fixed("allowzero=1")]),
         ),
         ("transpose", Function("Transpose", &[Operands, keyword("axes", "perm", List)])),
-        ("broadcast", Function("Expand", &[Operands, positional("shape", "shape", Int64s)])),
+        ("broadcast", Function("Expand", &[Operands, positional("shape", Int64s)])),
         ("concat", Function("Concat", &[Operands, keyword("axis", "axis", Whole)])),
         ("gather", Function("Gather", &[Operands, keyword("axis", "axis", Whole)])),
         ("sum", Function("ReduceSum", REDUCTION)),
@@ -114,12 +111,12 @@ pub const ONNX: Library = Library {
         ("shift_left", Template("BitShift({A}, {B}, direction=\"LEFT\")")),
         ("shift_right", Template("BitShift({A}, {B}, direction=\"RIGHT\")")),
         ("stop_gradient", Template("Identity({a})")),
-        ("any", Unread("ReduceMax", REDUCTION)),
-        ("all", Unread("ReduceMin", REDUCTION)),
-        ("argmax", Unread("ArgMax", POSITION)),
-        ("argmin", Unread("ArgMin", POSITION)),
-        ("log_softmax", Unread("LogSoftmax", ALONG)),
-        ("take_along", Unread("GatherElements", ALONG)),
+        ("any", Function("ReduceMax", REDUCTION)),
+        ("all", Function("ReduceMin", REDUCTION)),
+        ("argmax", Function("ArgMax", POSITION)),
+        ("argmin", Function("ArgMin", POSITION)),
+        ("log_softmax", Function("LogSoftmax", ALONG)),
+        ("take_along", Function("GatherElements", ALONG)),
         ("and", Idiom(idioms::write)),
         ("or", Idiom(idioms::write)),
         ("xor", Idiom(idioms::write)),

@@ -13,10 +13,7 @@ use crate::frameworks::layers::{
 };
 use crate::frameworks::python::{list, tuple};
 use crate::kernels::WindowAxis;
-use crate::ops::{
-    AvgPool, AxisOrder, Channels, ConvTranspose, Coordinates, MaxPool, Normalize, Pads, Resize,
-    ResizeMode, Step,
-};
+use crate::ops::{AxisOrder, Channels, Coordinates, Pads, ResizeMode};
 use crate::tensor::DType;
 
 const NAME: &str = "ONNX";

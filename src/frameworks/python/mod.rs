@@ -1,20 +1,13 @@
-//! How Python writes a step, and how one pasted call is read.
+//! How Python writes a step.
 
-mod arguments;
-mod literal;
 mod subscripts;
 
 use std::fmt::Display;
 
 use itertools::Itertools;
 
-pub use self::{
-    arguments::{Argument, Call, check_input},
-    literal::Expr,
-    subscripts::subscript,
-};
-use crate::error::{Result, refuse};
-use crate::ops::{Operand, Step};
+pub use self::subscripts::{ranges, subscript};
+use crate::ops::Operand;
 use crate::tensor::Scalar;
 
 /// Code that uses this imports `inf` and `nan`.
@@ -60,23 +53,4 @@ pub fn tuple(items: impl IntoIterator<Item: Display, IntoIter: Clone>) -> String
     let mut items = items.into_iter();
     let comma = if items.clone().count() == 1 { "," } else { "" };
     format!("({}{comma})", items.join(", "))
-}
-
-pub enum Pasted {
-    Call(Call),
-    Subscript(Step),
-}
-
-/// Reads one call or subscript, whose input has this rank.
-pub fn read(text: &str, rank: usize) -> Result<Pasted> {
-    match literal::parse(text)? {
-        Expr::Index(base, items) if matches!(*base, Expr::Name(_)) => {
-            arguments::check_input(Some(&base))?;
-            subscripts::read(&items, rank).map(Pasted::Subscript)
-        }
-        call @ (Expr::Call { .. } | Expr::Index(..) | Expr::Attribute(..)) => {
-            Call::new(call).map(Pasted::Call)
-        }
-        other => refuse!("{} is neither a call nor a slice", other.described()),
-    }
 }

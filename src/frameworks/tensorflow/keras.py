@@ -184,12 +184,12 @@ def _variant(base: type, name: str, count: int, kind: str = "") -> Any:
     return cls
 
 
-Conv1D, Conv2D = [_variant(_Conv, "Conv", count) for count in (1, 2)]
-MaxPool1D, MaxPool2D = MaxPooling1D, MaxPooling2D = [
-    _variant(_Pool, "MaxPooling", count, "max") for count in (1, 2)
+Conv1D, Conv2D, Conv3D = [_variant(_Conv, "Conv", count) for count in (1, 2, 3)]
+MaxPool1D, MaxPool2D, MaxPool3D = MaxPooling1D, MaxPooling2D, MaxPooling3D = [
+    _variant(_Pool, "MaxPooling", count, "max") for count in (1, 2, 3)
 ]
-AveragePooling1D, AveragePooling2D = [
-    _variant(_Pool, "AveragePooling", count, "avg") for count in (1, 2)
+AvgPool1D, AvgPool2D, AvgPool3D = AveragePooling1D, AveragePooling2D, AveragePooling3D = [
+    _variant(_Pool, "AveragePooling", count, "avg") for count in (1, 2, 3)
 ]
 
 

@@ -6,7 +6,7 @@ mod layers;
 
 use super::default::Tilescope;
 use super::layers::Layer;
-use super::python::{self, Argument, Call, list, number};
+use super::python::{self, list, number};
 use super::{Behaviour, Setting, Spelling, has};
 use crate::error::{Result, refuse};
 use crate::kernels::softmax::Rounding;
@@ -17,8 +17,6 @@ use crate::tensor::DType::{self, Bool, Int8, Int32, Int64, Uint8};
 use crate::tensor::{Signature, Tensor};
 
 pub struct Tensorflow;
-
-const MODES: [&str; 5] = ["CONSTANT", "", "REFLECT", "SYMMETRIC", ""];
 
 impl Behaviour for Tensorflow {
     fn resolve(&self, step: &Step, at: Setting) -> Result<Op> {
@@ -152,59 +150,6 @@ impl Spelling for Tensorflow {
             }
             _ => arrays::TENSORFLOW.spell(step, operands, at)?,
         })
-    }
-
-    fn read(&self, call: &Call, at: Setting) -> Result<Option<Step>> {
-        Ok(Some(match call.name.as_str() {
-            "tf.pad" => {
-                let [_, paddings, mode, value] =
-                    call.bind(["tensor", "paddings", "mode", "constant_values"])?;
-                let mode = mode.or(PadMode::Constant, |mode| {
-                    mode.pad_mode(MODES).or_else(|error| {
-                        mode.pad_mode(["constant", "", "reflect", "symmetric", ""])
-                            .map_err(|_| error)
-                    })
-                })?;
-                let pairs = paddings.items()?.into_iter().map(|pair| match pair.wholes()?[..] {
-                    [before, after] => Ok([before, after]),
-                    _ => refuse!("paddings takes a pair for each axis, such as [[1, 2], [3, 4]]"),
-                });
-                Step::Pad(
-                    Pad::new(pairs.collect::<Result<Vec<_>>>()?)
-                        .mode(mode)
-                        .value(value.or(0.into(), Argument::number)?),
-                )
-            }
-            "tf.one_hot" => {
-                let [_, depth, on, off, axis, dtype] =
-                    call.bind(["indices", "depth", "on_value", "off_value", "axis", "dtype"])?;
-                let [on, off] = [
-                    on.or(None, |on| on.number().map(Some))?,
-                    off.or(None, |off| off.number().map(Some))?,
-                ];
-                let usual =
-                    on.or(off).map_or(DType::Float32, |value| arrays::TENSORFLOW.type_of(value));
-                let options = OneHot::new(depth.whole()?).axis(axis.or(-1, Argument::whole)?);
-                Step::OneHot(
-                    options
-                        .on(on.unwrap_or(1.into()))
-                        .off(off.unwrap_or(0.into()))
-                        .dtype(dtype.or(usual, Argument::dtype)?),
-                )
-            }
-            "tf.nn.softmax" | "tf.math.softmax" => {
-                let [_, axis] = call.bind(["logits", "axis"])?;
-                Step::Softmax(Softmax::new().axis(axis.or(-1, Argument::whole)?))
-            }
-            "tf.nn.dropout" => {
-                let [_, rate, shape, _] = call.bind(["x", "rate", "noise_shape", "seed"])?;
-                let dropout = Dropout::new(rate.number()?.to_f64());
-                Step::Dropout(
-                    shape.or(dropout.clone(), |shape| Ok(dropout.shape(shape.wholes()?)))?,
-                )
-            }
-            _ => return arrays::TENSORFLOW.read(call, at),
-        }))
     }
 }
 

@@ -6,8 +6,8 @@ mod layers;
 pub(super) mod random;
 
 use super::default::Tilescope;
-use super::python::{self, Argument, Call, number, truth, tuple};
-use super::{Behaviour, Caveat, PadOrder, Setting, Spelling};
+use super::python::{self, number, truth, tuple};
+use super::{Behaviour, PadOrder, Setting, Spelling};
 use crate::error::{At, Result, refuse};
 use crate::kernels::softmax::Rounding;
 use crate::ops::{
@@ -187,88 +187,9 @@ impl Spelling for Pytorch {
         })
     }
 
-    fn read(&self, call: &Call, at: Setting) -> Result<Option<Step>> {
-        let (shape, rank) = (&at.input.shape, at.input.rank());
-        Ok(Some(match call.name.as_str() {
-            "F.pad" => {
-                let [_, amounts, mode, value] = call.bind(["input", "pad", "mode", "value"])?;
-                let mode = mode.or(PadMode::Constant, |mode| mode.pad_mode(MODES))?;
-                read_pad(&amounts.wholes()?, mode, value, rank)?
-            }
-            "F.one_hot" => {
-                let [_, depth] = call.bind(["input", "num_classes"])?;
-                match depth.or(-1, Argument::whole)? {
-                    -1 => refuse!("write num_classes, since no shape here depends on the cells"),
-                    depth => Step::OneHot(OneHot::new(depth).dtype(DType::Int64)),
-                }
-            }
-            "F.softmax" | "torch.softmax" | "Tensor.softmax" | "nn.Softmax" => {
-                let (dim, _) = softmax_arguments(call)?;
-                Step::Softmax(Softmax::new().axis(dim.or(implicit_dim(rank), Argument::whole)?))
-            }
-            name => {
-                if let step @ Some(_) = arrays::PYTORCH.read(call, at)? {
-                    return Ok(step);
-                }
-                let name = name.to_ascii_lowercase();
-                if let Some(("f." | "nn.", kind @ ("" | "1d" | "2d" | "3d"))) =
-                    name.split_once("dropout")
-                {
-                    return read_dropout(call, kind, shape).map(Some);
-                }
-                return read_pad_layer(call, &name, rank);
-            }
-        }))
-    }
-
-    fn caveat(&self, call: &Call, step: &Step, at: Setting) -> Option<Caveat> {
-        if let Step::Softmax(_) = step {
-            let (own, wanted) = (at.input.dtype, softmax_arguments(call).ok()?.1?);
-            return (wanted != own).then(|| Caveat {
-                difference: format!("this call first converts its input to {wanted}, and the result below is in {own}"),
-                remedy: Some("Give x that type to see the same"),
-            });
-        }
-        let Step::Pad(pad) = step else { return None };
-        let listed = match call.name.split_once("Pad") {
-            Some((_, suffix)) => spatial_axes(suffix)?,
-            None => call.bind(["input", "pad", "mode", "value"]).ok()?[1].wholes().ok()?.len() / 2,
-        };
-        let leading = (pad.pads.len() + call.added_axes()).saturating_sub(listed);
-        (pad.mode != PadMode::Constant && !(1..=2).contains(&leading)).then(|| Caveat {
-            difference: format!(
-                "as written, PyTorch refuses this: {} mode needs 1 or 2 axes before the padded ones, \
-                 and here there are {leading}",
-                mode_name(pad.mode)
-            ),
-            remedy: Some("The call below works"),
-        })
-    }
-
     fn pad_order(&self) -> PadOrder {
         PadOrder::LastAxisFirst
     }
-}
-
-/// `dim`, and the type that the input is first converted to.
-fn softmax_arguments(call: &Call) -> Result<(Argument<'_>, Option<DType>)> {
-    let (dim, dtype) = match call.name.as_str() {
-        "nn.Softmax" => return Ok((call.bind(["input", "dim"])?[1], None)),
-        "F.softmax" => {
-            let [_, dim, _, dtype] = call.bind(["input", "dim", "_stacklevel", "dtype"])?;
-            (dim, dtype)
-        }
-        _ => {
-            let [_, dim, dtype] = call.bind(["input", "dim", "dtype"])?;
-            if !dim.is_given() || dim.is_none() {
-                refuse!(
-                    "PyTorch raises a TypeError here, since only F.softmax and nn.Softmax can do without dim"
-                );
-            }
-            (dim, dtype)
-        }
-    };
-    Ok((dim, dtype.or(None, |dtype| dtype.dtype().map(Some))?))
 }
 
 /// The axis that a softmax takes when it is given none.
@@ -287,65 +208,4 @@ fn spell_pad(pad: &Pad, x: &str) -> String {
         (_, mode) if listed == rank => format!("F.pad({x}[None], {amounts}, mode=\"{mode}\")[0]"),
         (_, mode) => format!("F.pad({x}, {amounts}, mode=\"{mode}\")"),
     }
-}
-
-fn read_pad(amounts: &[i64], mode: PadMode, value: Argument, rank: usize) -> Result<Step> {
-    let count = amounts.len();
-    if count % 2 == 1 || count > 2 * rank {
-        refuse!("a rank {rank} input takes two amounts for each of up to {rank} axes, not {count}");
-    }
-    let value = value.or(0.into(), Argument::number)?;
-    if mode != PadMode::Constant && value.to_f64() != 0.0 {
-        refuse!("PyTorch raises a RuntimeError for a value in {} mode", mode_name(mode));
-    }
-    let all = [amounts, &vec![0; 2 * rank - count]].concat();
-    let pad = Pad::new(PadOrder::LastAxisFirst.read(&all)).mode(mode);
-    Ok(Step::Pad(pad.value(value)))
-}
-
-/// Such as `nn.ReflectionPad2d(1)`, with its name in lower case.
-fn read_pad_layer(call: &Call, name: &str, rank: usize) -> Result<Option<Step>> {
-    let (mode, axes) = match name.split_once("pad") {
-        Some(("nn.zero" | "nn.constant", axes)) => (PadMode::Constant, axes),
-        Some(("nn.replication", axes)) => (PadMode::Edge, axes),
-        Some(("nn.reflection", axes)) => (PadMode::Reflect, axes),
-        Some(("nn.circular", axes)) => (PadMode::Wrap, axes),
-        _ => return Ok(None),
-    };
-    let Some(axes) = spatial_axes(axes) else { return Ok(None) };
-    let [_, amounts, value] = call.bind(["input", "padding", "value"])?;
-    match (name.starts_with("nn.constant"), value.is_given()) {
-        (true, false) => refuse!("{} raises a TypeError without its value", call.name),
-        (false, true) => refuse!("{} raises a TypeError, since it takes no value", call.name),
-        _ => {}
-    }
-    let amounts = amounts.wholes()?;
-    let amounts = if let [all] = amounts[..] { vec![all; 2 * axes] } else { amounts };
-    read_pad(&amounts, mode, value, rank).map(Some)
-}
-
-fn spatial_axes(suffix: &str) -> Option<usize> {
-    ["1d", "2d", "3d"].iter().position(|&known| known == suffix).map(|i| i + 1)
-}
-
-/// `dropout2d` and its kin share a mask cell across the spatial axes.
-fn read_dropout(call: &Call, kind: &str, shape: &[usize]) -> Result<Step> {
-    // A layer is in training until its model is told otherwise.
-    let (ratio, training, in_place) = if call.name.starts_with("nn.") {
-        let [_, ratio, in_place] = call.bind(["input", "p", "inplace"])?;
-        (ratio, true, in_place)
-    } else {
-        let [_, ratio, training, in_place] = call.bind(["input", "p", "training", "inplace"])?;
-        (ratio, training.or(true, Argument::truth)?, in_place)
-    };
-    in_place.or(false, Argument::truth)?;
-    let ratio = ratio.or(0.5.into(), Argument::number)?.to_f64();
-    let mut dropout = Dropout::new(ratio).training(training);
-    if let Some(spatial) = spatial_axes(kind) {
-        // `dropout2d` alone takes any input to have a batch axis.
-        let own = if spatial == 2 || shape.len() == spatial + 2 { 2 } else { 1 };
-        let size = |(axis, &len): (usize, &usize)| if axis < own { len as i64 } else { 1 };
-        dropout = dropout.shape(shape.iter().enumerate().map(size));
-    }
-    Ok(Step::Dropout(dropout))
 }

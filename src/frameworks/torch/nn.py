@@ -359,6 +359,11 @@ class _ReplicationPad(_Pad):
     _mode = "replicate"
 
 
+class _CircularPad(_Pad):
+    _mode = "circular"
+
+
+CircularPad1d, CircularPad2d, CircularPad3d = for_each_count(_CircularPad, "CircularPad")
 ZeroPad1d, ZeroPad2d, ZeroPad3d = for_each_count(_Pad, "ZeroPad")
 ConstantPad1d, ConstantPad2d, ConstantPad3d = for_each_count(_ConstantPad, "ConstantPad")
 ReflectionPad1d, ReflectionPad2d, ReflectionPad3d = for_each_count(_ReflectionPad, "ReflectionPad")

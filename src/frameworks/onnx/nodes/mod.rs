@@ -8,6 +8,7 @@ mod arithmetic;
 mod attention;
 mod first_six;
 mod indexing;
+mod literal;
 mod losses;
 mod node;
 mod normalization;
@@ -26,7 +27,7 @@ mod writing;
 use self::source::Source;
 pub use self::{
     node::{Attribute, Input, Node, element_type},
-    pasted::pasted_step,
+    pasted::{Further, pasted_step},
     writing::{Constant, Translation, Value},
 };
 use crate::error::{Result, refuse};

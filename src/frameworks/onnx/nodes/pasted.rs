@@ -1,47 +1,43 @@
 //! A pasted call as a node: its inputs in order or by name, and its attributes by name.
 
-use itertools::Itertools;
-
+use super::literal::{Literal, path};
 use super::node::type_code;
-use super::{Attribute, Input, Node, Operator, Under, Value};
+use super::{Attribute, Input, Node, Operator, Translation, Under};
 use crate::error::{Result, refuse};
-use crate::frameworks::python::{Argument, Call, Expr, check_input};
 use crate::frameworks::{Rules, Setting};
-use crate::ops::Step;
-use crate::tensor::{DType, Scalar, Signature};
+use crate::python::syntax::{self, Kind};
+use crate::tensor::{DType, Scalar, Signature, Tensor};
 
-/// The one step that a call means on the current step's operands, and the rules that it runs under.
-/// None if the call is not ONNX's.
-pub fn pasted_step(call: &Call, current: Rules, at: Setting) -> Result<Option<(Rules, Step)>> {
-    let Some(operator) = Operator::named(&call.name) else { return Ok(None) };
-    let (name, node) = (operator.name, node_of(call, operator, at)?);
-    let mut steps = node.translate(0, Under::OwnRules)?.steps;
-    let named = node.inputs.iter().take(operator.tensor_count()).flatten().count();
-    let is_in_order = |inputs: &[Value]| inputs.iter().copied().eq((0..named).map(Value::Input));
-    if steps.len() > 1 || !is_in_order(&steps[0].1) {
-        let names = steps.iter().map(|(step, _)| step.name()).join(", ");
-        refuse!(as Unmodelled, "this {name} is more than one step on the current operands ({names}); add those as steps");
-    }
-    let step = match (steps.remove(0).0, call.cast) {
-        (Step::OneHot(options), Some(dtype)) => Step::OneHot(options.dtype(dtype)),
-        (_, Some(dtype)) => refuse!("converting to {dtype} is another step; leave it out"),
-        (step, None) => step,
-    };
-    let kept = at.operands.len().min(step.arity().most);
-    if kept != named {
-        refuse!("this {name} names {named} of the {kept} tensors that the current step reads");
-    }
-    let rules = match current {
-        _ if !operator.is_standard() => Rules::Popart,
-        Rules::Onnx => Rules::Onnx,
-        _ => Rules::Onnxruntime,
-    };
-    Ok(Some((rules, step)))
+pub struct PastedNode {
+    /// Those that it runs under.
+    pub rules: Rules,
+    pub translation: Translation,
+    /// By their positions, the inputs that are not the current step's operands.
+    pub further: Vec<(usize, Further)>,
 }
 
-fn node_of(call: &Call, operator: Operator, at: Setting) -> Result<Node> {
-    let (mut given, mut attributes) = (Vec::<Option<&Expr>>::new(), vec![]);
-    for (i, (keyword, value)) in call.arguments().iter().enumerate() {
+pub enum Further {
+    /// A tensor of the scene.
+    Named(String),
+    /// A vector in the call, with ONNX's name for that input.
+    Written(&'static str, Tensor),
+}
+
+/// The steps that a call means on the current step's operands, or None if the call is not ONNX's.
+/// `find` gives the scene's other tensors by name.
+pub fn pasted_step(
+    call: &syntax::Node,
+    text: &str,
+    current: Rules,
+    at: Setting,
+    find: &dyn Fn(&str) -> Option<Signature>,
+) -> Result<Option<PastedNode>> {
+    let Kind::Call(callee, passed) = &call.kind else { return Ok(None) };
+    let named = |name: String| Operator::named(name.strip_prefix("op.").unwrap_or(&name));
+    let Some(operator) = path(callee).and_then(named) else { return Ok(None) };
+    let (mut given, mut attributes) = (Vec::<Option<Literal>>::new(), vec![]);
+    for (i, syntax::Passed { keyword, value, .. }) in passed.iter().enumerate() {
+        let value = Literal::new(value, text)?;
         let by_name = || operator.input_names().position(|name| name == keyword);
         match keyword.is_empty().then_some(i).or_else(by_name) {
             Some(position) if given.get(position).is_some_and(Option::is_some) => {
@@ -51,43 +47,57 @@ fn node_of(call: &Call, operator: Operator, at: Setting) -> Result<Node> {
                 given.resize(given.len().max(position + 1), None);
                 given[position] = Some(value);
             }
-            None if *value == Expr::None => {}
-            None => attributes.push((keyword.clone(), attribute(value)?)),
+            None if value == Literal::None => {}
+            None => attributes.push((keyword.clone(), attribute(&value)?)),
         }
     }
-    let input = |(position, value): (usize, Option<&Expr>)| match value {
-        None | Some(Expr::None) => Ok(None),
-        Some(value) if position >= operator.tensor_count() => {
-            option(Argument::new(operator.input_names().nth(position).unwrap_or("an input"), value))
-                .map(Some)
-        }
-        Some(value) if changes_nothing(operator, position, value) => Ok(None),
-        Some(value) => tensor(operator, position, value, at).map(Some),
+    let (mut inputs, mut further) = (vec![], vec![]);
+    for (position, value) in given.iter().enumerate() {
+        let name = operator.input_names().nth(position).unwrap_or("input");
+        inputs.push(match value {
+            None | Some(Literal::None) => None,
+            Some(value) if position >= operator.tensor_count() => Some(option(name, value)?),
+            Some(value) if changes_nothing(operator, position, value) => None,
+            Some(value) if position < at.operands.len() => Some(operand(position, value, at)?),
+            Some(value) => {
+                let (own, of) = beyond_the_step(name, value, at, find)?;
+                further.push((position, own));
+                Some(Input { of, cells: None })
+            }
+        });
+    }
+    let node = Node { operator, opset: at.opset, inputs, attributes, output_count: 1 };
+    let rules = match current {
+        _ if !operator.is_standard() => Rules::Popart,
+        Rules::Onnx => Rules::Onnx,
+        _ => Rules::Onnxruntime,
     };
-    let inputs = given.into_iter().enumerate().map(input).collect::<Result<_>>()?;
-    Ok(Node { operator, opset: at.opset, inputs, attributes, output_count: 1 })
+    Ok(Some(PastedNode { rules, translation: node.translate(0, Under::OwnRules)?, further }))
 }
 
 /// A normalization's scale of ones, or its bias of zeros.
-fn changes_nothing(operator: Operator, position: usize, value: &Expr) -> bool {
-    let Expr::Call { callee, .. } = value else { return false };
-    let Expr::Name(callee) = &**callee else { return false };
+fn changes_nothing(operator: Operator, position: usize, value: &Literal) -> bool {
+    let Literal::Call(callee, _) = value else { return false };
     matches!(operator.name, "LayerNormalization" | "InstanceNormalization")
         && matches!((position, callee.rsplit('.').next()), (1, Some("ones")) | (2, Some("zeros")))
 }
 
 /// The current step's operand in that place, whatever the call names it.
-fn tensor(operator: Operator, position: usize, value: &Expr, at: Setting) -> Result<Input> {
-    let name = operator.input_names().nth(position).unwrap_or("input");
-    let Some(operand) = at.operands.get(position) else {
-        refuse!(
-            "this {} also reads its {name}, and the current step has no tensor for that. Leave it out, and add what it does as a further step",
-            operator.name
-        )
-    };
-    let written = Argument::new(name, value).number().ok().map(Scalar::to_f64);
-    if written.is_none() || written != operand.number.map(Scalar::to_f64) {
-        check_input(Some(value))?;
+fn operand(position: usize, value: &Literal, at: Setting) -> Result<Input> {
+    let operand = &at.operands[position];
+    let written = value.number("an input").ok().map(Scalar::to_f64);
+    match value {
+        _ if written.is_some() && written == operand.number.map(Scalar::to_f64) => {}
+        Literal::Name(name)
+            if name.split('.').skip(1).any(|part| ["T", "mT", "H"].contains(&part)) =>
+        {
+            refuse!("{name:.40} is transposed, which is another step; write a plain name such as x")
+        }
+        Literal::Name(_) => {}
+        other => refuse!(
+            "the input is {}; write a plain name such as x, for this step's input",
+            other.described()
+        ),
     }
     // A number takes its type from the tensor beside it.
     let typed = at.operands.iter().rfind(|other| other.number.is_none());
@@ -95,35 +105,47 @@ fn tensor(operator: Operator, position: usize, value: &Expr, at: Setting) -> Res
     Ok(Input { of: Signature::new(dtype, operand.shape()), cells: None })
 }
 
-fn option(argument: Argument) -> Result<Input> {
-    let cells = numbers(argument)?;
-    let of = Signature::new(argument.array_type().unwrap_or(DType::Float32), [cells.len()]);
+fn beyond_the_step(
+    name: &'static str,
+    value: &Literal,
+    at: Setting,
+    find: &dyn Fn(&str) -> Option<Signature>,
+) -> Result<(Further, Signature)> {
+    if let Literal::Name(own) = value {
+        let Some(of) = find(own) else {
+            refuse!(
+                "the name {own:.40} has no value here; write the {name} as a list of numbers, or add an input of that name"
+            );
+        };
+        return Ok((Further::Named(own.clone()), of));
+    }
+    let cells = value.numbers(name)?;
+    let shape: Vec<_> = value.items().map(<[_]>::len).into_iter().collect();
+    let of = Signature::new(value.array_type().unwrap_or(at.input.dtype), shape);
+    Ok((Further::Written(name, Tensor::from_fn(&of, &mut |offset| cells[offset])?), of))
+}
+
+fn option(name: &str, value: &Literal) -> Result<Input> {
+    let cells = value.numbers(name)?;
+    let of = Signature::new(value.array_type().unwrap_or(DType::Float32), [cells.len()]);
     Ok(Input { of, cells: Some(cells) })
 }
 
-fn numbers(argument: Argument) -> Result<Vec<Scalar>> {
-    match argument.given()? {
-        Expr::List(_) => argument.items()?.into_iter().map(Argument::number).collect(),
-        _ => Ok(vec![argument.number()?]),
-    }
-}
-
-fn attribute(value: &Expr) -> Result<Attribute> {
+fn attribute(value: &Literal) -> Result<Attribute> {
     Ok(match (value, named_type(value)) {
         (_, Some(code)) => Attribute::Numbers(vec![code.into()]),
-        (Expr::Text(text), _) => Attribute::Text(text.clone()),
-        _ => Attribute::Numbers(numbers(Argument::new("an attribute", value))?),
+        (Literal::Text(text), _) => Attribute::Text(text.clone()),
+        _ => Attribute::Numbers(value.numbers("an attribute")?),
     })
 }
 
 /// As in `TensorProto.FLOAT`, or `helper.np_dtype_to_tensor_dtype(np.dtype(np.float32))`.
-fn named_type(value: &Expr) -> Option<i64> {
+fn named_type(value: &Literal) -> Option<i64> {
     match value {
-        Expr::Name(name) | Expr::Text(name) => type_code(name),
-        Expr::Call { callee, arguments } => match (&**callee, &arguments[..]) {
-            (Expr::Name(callee), [(_, inner)]) if callee.ends_with("dtype") => named_type(inner),
-            _ => None,
-        },
+        Literal::Name(name) | Literal::Text(name) => type_code(name),
+        Literal::Call(callee, arguments) if callee.ends_with("dtype") => {
+            named_type(arguments.first()?)
+        }
         _ => None,
     }
 }

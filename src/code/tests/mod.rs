@@ -1,6 +1,9 @@
+mod from_forms;
+mod rewriting;
+
 use serde_json::{Value, json};
 
-use super::{as_code, code, rewritten};
+use super::code;
 use crate::frameworks::Rules;
 use crate::ops::testing::{for_each_operator, try_run};
 use crate::scene::{Run, Scene, json, run};
@@ -100,74 +103,4 @@ fn copied_dropout_keeps_its_ratio_when_pasted_back() {
         assert!(y.iter().all(|&cell| cell == 0.0 || cell == 4.0), "{library:?}");
         assert!((420..580).contains(&y.iter().filter(|&&cell| cell == 0.0).count()), "{library:?}");
     }
-}
-
-#[test]
-fn a_form_rewrites_only_its_argument() {
-    let start = "x = torch.ones(1, 1, 6, 6)  # a picture\nw = torch.ones(1, 1, 3, 3)\n";
-    let conv = |strides: [i64; 2], pads: Value| json!({"op": "conv", "channels": "first", "strides": strides, "pads": pads});
-    let ring = json!([[1, 1], [1, 1]]);
-    let cases = [
-        (
-            "h = F.conv2d(x, w,   padding=1)  # same",
-            conv([2, 2], ring.clone()),
-            "h = F.conv2d(x, w,   padding=1, stride=2)  # same",
-        ),
-        (
-            "h = F.conv2d(x, w, None, 2, 1)",
-            conv([3, 1], ring.clone()),
-            "h = F.conv2d(x, w, None, (3, 1), 1)",
-        ),
-        (
-            "h = F.conv2d(x, w, stride=2, padding=1)",
-            conv([1, 1], ring),
-            "h = F.conv2d(x, w, stride=1, padding=1)",
-        ),
-        (
-            "h = F.conv2d(x, w).relu()",
-            conv([1, 1], json!([[0, 1], [0, 1]])),
-            "h = F.conv2d(F.pad(x, (0, 1, 0, 1)), w).relu()",
-        ),
-        (
-            "h = x.view(4, 9)\ny = h @ torch.ones(9)",
-            json!({"op": "reshape", "shape": [2, 3, 6]}),
-            "h = x.view(2, 3, 6)\ny = h @ torch.ones(9)",
-        ),
-        ("h = x.sum(dim=-1)", json!({"op": "sum", "axes": [2]}), "h = x.sum(dim=2)"),
-        (
-            "h = x.softmax(\n    -1,  # rows\n)",
-            json!({"op": "softmax", "axis": 2}),
-            "h = x.softmax(\n    2,  # rows\n)",
-        ),
-        (
-            "h = 2 * x[..., ::2]",
-            json!({"op": "slice", "starts": [1], "ends": [4], "axes": [3]}),
-            "h = 2 * x[:, :, :, 1:4]",
-        ),
-    ];
-    for (before, step, after) in cases {
-        let scene = scene(json!({"code": format!("{start}{before}")}));
-        assert_eq!(
-            rewritten(&scene, 0, json::step(step).unwrap()).unwrap(),
-            format!("{start}{after}")
-        );
-    }
-}
-
-#[test]
-fn forms_become_code_in_a_library_that_can_say_them() {
-    let input = json!({"dtype": "float32", "shape": [3], "data": [1, 2, 3]});
-    let padded = |mode| {
-        as_code(&scene(
-            json!({"input": input, "steps": [{"op": "pad", "pads": [[1, 1]], "mode": mode}]}),
-        ))
-        .unwrap()
-    };
-    assert!(
-        padded("constant").ends_with("import torch.nn.functional as F\n\ny = F.pad(x, (1, 1))\n")
-    );
-    assert_eq!(
-        padded("symmetric"),
-        "import numpy as np\n\ny = np.pad(x, ((1, 1),), \"symmetric\")\n"
-    );
 }
