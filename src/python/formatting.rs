@@ -39,7 +39,10 @@ impl Machine {
             }
             (_, Some(Object::Set(entries))) if entries.is_empty() => (vec![], ["set(", ")"]),
             (_, Some(Object::Set(_))) => (self.items(value)?, ["{", "}"]),
-            (Some(number), _) => return Ok(text.push_str(&number_repr(number))),
+            (Some(number), _) => {
+                text.push_str(&number_repr(number));
+                return Ok(());
+            }
             (_, Some(Object::Text { text: own, .. })) => {
                 let quoted = quoted(own);
                 return self.spend(quoted.len() as u64).map(|()| text.push_str(&quoted));

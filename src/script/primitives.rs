@@ -241,9 +241,9 @@ pub static REMARKS: &[Native] = &[
         m.text_of(reason).and_then(|reason| runtime(m)?.object(&reason)).map(|()| Value::None)
     }),
     Native("warn", 1..=1, |m, [text, ..]| {
-        m.text_of(text)
-            .and_then(|text| Ok(runtime(m)?.warn(&format!("{text:.300}"))))
-            .map(|()| Value::None)
+        let text = m.text_of(text)?;
+        runtime(m)?.warn(&format!("{text:.300}"));
+        Ok(Value::None)
     }),
     Native("pass_over", 1..=1, |m, [name, ..]| {
         let name = format!("{:.60}", m.text_of(name)?);

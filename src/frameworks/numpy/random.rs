@@ -151,10 +151,12 @@ impl Generator {
             if x < inner {
                 return signed(x, bits >> 8);
             }
-            while layer == 0 {
-                let beyond = -libm::log1p(-self.unit()) / TAIL;
-                if -2.0 * libm::log1p(-self.unit()) > beyond * beyond {
-                    return signed(TAIL + beyond, digits >> 8);
+            if layer == 0 {
+                loop {
+                    let beyond = -libm::log1p(-self.unit()) / TAIL;
+                    if -2.0 * libm::log1p(-self.unit()) > beyond * beyond {
+                        return signed(TAIL + beyond, digits >> 8);
+                    }
                 }
             }
             let (floor, ceiling) = (bell(WIDTHS[layer]), bell(inner));

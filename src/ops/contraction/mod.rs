@@ -13,7 +13,7 @@ use super::operator::{computed, differentiated};
 use super::{
     CellSet, Explain, Op, Operand, Operator, Picture, Region, Slope, Tensors, Typing, ValueRange,
 };
-use crate::error::{At, Result, refuse};
+use crate::error::{At, Result};
 use crate::kernels::{Axes, contract, convert, multiplications};
 use crate::lowering::{Graph, Lower, Site, View};
 use crate::tensor::{Signature, Tensor, shape};
