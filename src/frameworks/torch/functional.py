@@ -193,7 +193,9 @@ def _by_channels(
             for kept, work in ((mean, x.mean), (variance, x.var)):
                 if kept is not None:
                     seen = work(axes) if 0 in axes else work(axes).mean(0)
-                    graph.write(kept, cast(kept * (1 - momentum) + seen * momentum, kept._type))
+                    blend = cast(kept * (1 - momentum) + seen * momentum, kept._type)
+                    # It is kept for later, and its steps would only crowd the picture.
+                    graph.write(kept, graph.frozen(blend, "running"))
     return cast(layers.scaled(y, *affine, after), x._type)
 
 

@@ -173,10 +173,10 @@ def cross_entropy(
         0,
         "int64",
     )
-    if is_plain and x._rank > 1 and ignore_index not in cells_to_check(target):
+    if is_plain and ignore_index not in cells_to_check(target):
         indexing.check_indices(target, x._shape[-1], 0)
         return named(
-            graph.step("cross_entropy", (x, target)), "NllLoss" if x._rank == 2 else "NllLoss2D"
+            graph.step("cross_entropy", (x, target)), "NllLoss" if x._rank < 3 else "NllLoss2D"
         )
     return _of_labels(
         x.log_softmax(-1), target, weight, ignore_index, reduction, max(label_smoothing, 0)
