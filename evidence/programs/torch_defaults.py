@@ -1,4 +1,4 @@
-"""Another default type, and which of equal cells `topk` picks."""
+"""Which of equal cells `topk` picks, calls that have no gradient, and another default type."""
 
 import random
 
@@ -10,6 +10,13 @@ for length in (5, 9, 30, 70, 130):
     x = torch.tensor([[random.randrange(4) for _ in range(length)] for _ in range(2)])
     for k in (1, 3, length // 2 + 1, length):
         print(x.topk(k).indices.tolist(), x.T.topk(k, 0, False, False).indices.T.tolist())
+
+torch.cuda.manual_seed(0)
+torch.cuda.manual_seed_all(0)
+x = torch.tensor([0.25, 0.5, 0.5, 0.9, -0.3])
+print(torch.histc(x, 4), x.histc(3, 0, 1), x.clone().clip_(0, 0.6))
+print(x.clone().asinh_(), x.clone().arcsinh_(), x.clone().atanh_(), x.clone().arctanh_())
+print((x + 2).acosh_(), (x + 2).arccosh_())
 
 torch.use_deterministic_algorithms(True)
 torch.set_default_dtype(torch.float64)

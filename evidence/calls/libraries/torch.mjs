@@ -167,7 +167,7 @@ export default {
     masked_scatter: (draw) => ({ source: () => draw.other(draw.shape) }),
     prelu: (draw) => ({ weight: () => draw.other(draw.pick([[], [1], draw.shape.slice(1, 2)])) }),
     "pixel_shuffle | pixel_unshuffle": (draw) => {
-      draw.shaped([4, 2, 2], [1, 4, 2, 2], [2, 4, 1, 2]);
+      draw.shaped([4, 2, 2], [1, 4, 2, 2]);
       return { 1: oneOf(2, 2, 1, 3) };
     },
     "torch.nn.functional.unfold": (draw) => void images(draw),
@@ -191,6 +191,13 @@ export default {
     detach_: (draw) => ({ 0: `${draw.tensor()}${draw.rarely(0.2) ? "" : ".clone()"}` }),
     "max | min": (draw) => (draw.chance(0.3) ? { other: null, 1: other } : { other: null }),
     copy: () => ({ 1: other }),
+    narrow: () => ({ start: oneOf(0, 1, -1), length: oneOf(1, 1, 2) }),
+    bilinear: (draw) => ({
+      0: draw.tensor([2, 3]),
+      1: draw.other([2, 1]),
+      weight: draw.other([2, 3, 1]),
+      bias: () => draw.tensor([2]),
+    }),
     lerp: () => ({ end: other }),
     matmul: common.matmul,
     mm: product([

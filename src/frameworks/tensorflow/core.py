@@ -141,7 +141,8 @@ class Tensor(Array):
             part._number() if isinstance(part, Array) and part._rank == 0 else part
             for part in (key if isinstance(key, (list, tuple)) else [key])
         ]
-        parts = [int(part) if type(part) is bool else part for part in parts]
+        if any(type(part) is bool for part in parts):
+            refuse("Tilescope has no model of True or False in TensorFlow's subscripts")
         if not all(part is None or part is ... or type(part) in (int, slice) for part in parts):
             raise TypeError(
                 "TensorFlow's subscripts take whole numbers, slices, None and ...; use tf.gather for more"

@@ -131,6 +131,8 @@ def sparse_softmax_cross_entropy_with_logits(labels: Data, logits: Data, name: A
 def softmax_cross_entropy_with_logits(
     labels: Data, logits: Data, axis: int = -1, name: Any = None
 ) -> Any:
+    if axis < -1:
+        raise InvalidArgumentError("this loss counts no axis but the last from the end")
     logs = log_softmax(logits, axis)
     shares = (
         cellwise("cast", (tensor_of(labels),), {"dtype": logs._type})

@@ -15,6 +15,7 @@ from frameworks.tensorflow.core import (
     require,
     tensor_of,
     type_name,
+    without_gradient,
 )
 
 # What `tf` itself has of `tf.math` and `tf.linalg`.
@@ -109,7 +110,12 @@ def transpose(a: Data, perm: Ints = None, conjugate: Flag = False, name: Any = "
     x = tensor_of(a)
     if perm is not None and len(_vector(perm, "perm")) != x._rank:
         raise InvalidArgumentError(f"a tensor of rank {x._rank} is transposed by {x._rank} axes")
-    return shapes.permute(x, perm)
+    y = shapes.permute(x, perm)
+    if perm is None or min([0, *wholes(plain(perm))]) == 0:
+        return y
+    return without_gradient(
+        y, [x], lambda: refuse("TensorFlow has no gradient for a perm that counts from the end")
+    )
 
 
 def expand_dims(input: Data, axis: Ints, name: Any = None) -> Any:

@@ -4,7 +4,7 @@ from typing import Any
 
 from frameworks.hints import Flag, Type
 from frameworks.shared import layers
-from frameworks.shared.arrays import apply, cellwise
+from frameworks.shared.arrays import apply, cellwise, refuse
 from frameworks.torch import core, pointwise, reductions
 from frameworks.torch.core import Tensor, named
 
@@ -141,6 +141,8 @@ def mish(input: Tensor, inplace: Flag = False) -> Any:
 
 
 def softplus(input: Tensor, beta: float = 1.0, threshold: float = 20.0) -> Any:
+    if beta == 0:
+        refuse("softplus divides by its beta, which cannot be 0 here")
     if (beta, threshold) == (1, 20):
         return apply("softplus", _floats(input))
     scaled = _floats(input) * beta

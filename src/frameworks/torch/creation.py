@@ -224,8 +224,8 @@ def arange(
     requires_grad: bool = False,
 ) -> Any:
     first, last = (0, start) if end is ... else (0 if start is ... else start, end)
-    if last is ...:
-        raise TypeError("arange needs its end")
+    if last is ... or (start is ... and step != 1):
+        raise TypeError("arange needs its end, and with a step its start too")
     name = type_name(
         dtype, core.USUAL[float] if float in (type(first), type(last), type(step)) else "int64"
     )

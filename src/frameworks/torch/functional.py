@@ -340,6 +340,7 @@ def scaled_dot_product_attention(
 
 def bilinear(input1: Tensor, input2: Tensor, weight: Tensor, bias: Tensor | None = None) -> Any:
     core.require_one_type("bilinear", input1, input2, weight, bias)
+    core.forbid_truths("bilinear", input1)
     if input1._shape[:-1] != input2._shape[:-1]:
         raise RuntimeError("the two inputs of bilinear differ in more than their last axes")
     y = graph.step("einsum", (input1, weight, input2), {"equation": "...i,oij,...j->...o"})

@@ -1,6 +1,5 @@
 """What only a tensor has: its attributes, conversions and subscripts."""
 
-import math
 from typing import Any
 
 from frameworks import graph
@@ -372,14 +371,10 @@ def _assignment_name(x: Any, parts: tuple[Any, ...], value: Any) -> str:
     if _last_view(x, tuple(plain)) != "Alias":
         return "CopySlices"
     if indexing.is_advanced(parts):
-        # PyTorch has other ways to write one number at integers.
-        is_one = is_number(value) or size_of(value) == 1
-        return (
-            ""
-            if is_one
-            and not any(isinstance(part, Array) and part._type == "bool" for part in parts)
-            else "IndexPut"
-        )
+        # PyTorch has other ways to write one number.
+        if is_number(value) and len(parts) == 1 and parts[0]._type == "bool":
+            return "MaskedFill"
+        return "" if is_number(value) or size_of(value) == 1 else "IndexPut"
     return (
         "FillBackward2"
         if is_number(value)
@@ -416,7 +411,9 @@ class _Cells:
         if (
             isinstance(value, Tensor)
             and indexing.is_advanced(parts)
-            and math.prod(value._shape) != 1
+            and (
+                size_of(value) != 1 or len([part for part in parts if isinstance(part, Array)]) > 1
+            )
         ):
             core.require_one_type("an assignment by indices", self, value)
         if graph.mode("grad") and core.requires_grad(self, True) and core.is_leaf(self, True):

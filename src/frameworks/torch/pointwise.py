@@ -98,9 +98,10 @@ def sign(input: Tensor) -> Any:
 @changing
 def round(input: Tensor, *, decimals: int | Omitted = ...) -> Any:
     core.forbid_truths("round", input)
+    if decimals is not ...:
+        core.require_floats("round with decimals", input)
     if decimals is ... or decimals == 0:
         return named(apply("round", input), f"RoundBackward{int(decimals == 0)}")
-    core.require_floats("round with decimals", input)
     there, back = ("mul", "div") if decimals > 0 else ("div", "mul")
     scale = 10 ** builtins.abs(decimals)
     return named(apply(back, apply("round", apply(there, input, scale)), scale), "RoundBackward1")
@@ -236,7 +237,13 @@ def _of_tensors(op: str, *names: str) -> Any:
     def call(input: Tensor, other: Tensor) -> Any:
         if op == "logaddexp":
             core.require_floats(op, cast(input, graph.common_type(Tensor, (input, other))))
-        return apply(op, input, other)
+        y = apply(op, input, other)
+        # PyTorch's gradient negates or subtracts an operand in its own type.
+        if op in ("atan2", "logaddexp") and {input._type, other._type} & {"bool", "uint8"}:
+            return core.without_gradient(
+                y, op.title(), f"{op} beside truth values or uint8", input, other
+            )
+        return y
 
     return method(machine.rename(call, names[0]), *names)
 
@@ -404,7 +411,9 @@ def lerp(input: Tensor, end: Tensor, weight: Tensor | float) -> Any:
     if input._type not in FLOATS and isinstance(weight, Tensor):
         refuse("lerp takes floats here")
     core.require_floats("lerp", input)
-    core.require_one_type("lerp", input, end)
+    core.require_one_type(
+        "lerp", input, end, weight if isinstance(weight, Tensor) and weight._rank else None
+    )
     return named(input + (end - input) * weight, f"LerpBackward{int(not is_number(weight))}")
 
 

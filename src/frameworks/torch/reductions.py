@@ -139,6 +139,8 @@ def _extreme(op: str) -> Any:
         *,
         other: Tensor | None = None,
     ) -> Any:
+        if keepdim is not ... and isinstance(dim, Tensor) and dim._rank == 0:
+            dim = dim.__index__()
         if keepdim is not ... and not isinstance(dim, int):
             raise TypeError(f"{op} takes keepdim only with a dim")
         if dim is not ... and other is not None:
@@ -162,7 +164,11 @@ def _extreme(op: str) -> Any:
         ]
         return Pair(op, named(values, op.title()), places)
 
-    return method(machine.rename(call, op))
+    def check(args: Any, kwargs: Any) -> None:
+        if isinstance(kwargs.get("dim"), Tensor):
+            refuse(f"the dim of {op} is a whole number here")
+
+    return method(core.checked(machine.rename(call, op), check))
 
 
 argmax, argmin, max, min = _locator("argmax"), _locator("argmin"), _extreme("max"), _extreme("min")
@@ -282,6 +288,10 @@ def norm(
     dtype: Type = None,
 ) -> Any:
     core.require_floats("a norm", input)
+    if core.common_type(
+        input, graph.made(Tensor, type_name(dtype, input._type), input._shape and [1], [0], None)
+    ) != type_name(dtype, input._type):
+        raise RuntimeError(f"a norm of {input._type} cannot be narrowed to {dtype}")
     x, axes = cast(input, type_name(dtype)), _axes(input, dim)
     if p == "nuc" or (p == "fro" and len(axes or ()) > 2):
         return statistics.norm(x, p, axes, keepdim)

@@ -181,6 +181,8 @@ def unique_consecutive(
     input: Tensor, return_inverse: bool = False, *, return_counts: bool = False, dim: None = None
 ) -> Any:
     core.check_untracked("unique_consecutive", input)
+    if return_inverse and return_counts:
+        refuse("unique_consecutive gives the inverse or the counts here, not both")
     cells = graph.cells(input)
     firsts = [i for i, cell in enumerate(cells) if i == 0 or cell != cells[i - 1]]
     counts = [end - start for start, end in zip(firsts, [*firsts[1:], len(cells)], strict=False)]
