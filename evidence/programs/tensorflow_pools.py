@@ -1,6 +1,6 @@
 import tensorflow as tf
+from keras import layers
 
-layers = tf.keras.layers
 x = tf.range(16.0)
 print(layers.AvgPool1D(4)(tf.reshape(x, (1, 16, 1))).numpy().tolist())
 print(layers.AvgPool2D(2)(tf.reshape(x, (1, 4, 4, 1))).numpy().tolist())
