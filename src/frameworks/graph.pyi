@@ -86,6 +86,9 @@ def history(x: Any, of_root: bool = False) -> tuple[bool, str, int] | None:
 def tape_length() -> int: ...
 def require_gradient(x: Any, is_on: bool) -> Any: ...
 def retain_gradient(x: Any) -> None: ...
+def hook(x: Any, hook: Callable[..., Any]) -> None:
+    """In a backward pass, `hook` gets x's gradient, and gives a list of the one to go on with."""
+
 def customised(
     y: Any, inputs: Sequence[Any], saved: Sequence[Any], backward: Callable[..., Any]
 ) -> Any:

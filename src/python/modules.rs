@@ -15,6 +15,8 @@ use super::{Machine, parse};
 pub struct Catalog {
     pub files: &'static [File],
     pub packages: &'static [Package],
+    /// For a package, the real modules whose definitions it gathers, which code may import instead.
+    pub homes: &'static [(&'static str, &'static str)],
     /// For the first part of a name, a module that is loaded with it.
     pub wholes: &'static [(&'static str, &'static str)],
     /// The name by which its files import the functions that are written in Rust, and those.
@@ -56,8 +58,9 @@ const BUILTINS: [File; 8] = [
 ];
 
 /// Each is one file.
-const STANDARD: [(&str, File); 25] = [
+const STANDARD: [(&str, File); 27] = [
     ("abc", file!("python/library/abc")),
+    ("argparse", file!("python/library/argparse")),
     ("bisect", file!("python/library/bisect")),
     ("collections", file!("python/library/collections")),
     ("collections.abc", file!("python/library/protocols")),
@@ -67,6 +70,7 @@ const STANDARD: [(&str, File); 25] = [
     ("enum", file!("python/library/enum")),
     ("functools", file!("python/library/functools")),
     ("heapq", file!("python/library/heapq")),
+    ("inspect", file!("python/library/inspect")),
     ("itertools", file!("python/library/itertools")),
     ("json", file!("python/library/json")),
     ("logging", file!("python/library/logging")),
@@ -199,6 +203,13 @@ impl Machine {
         is_for_user: bool,
     ) -> Outcome<Option<Handle>> {
         let catalog = self.catalog;
+        let is_home = |(package, homes): &&(&str, &str)| {
+            let inner = name.strip_prefix(package).and_then(|rest| rest.strip_prefix('.'));
+            homes.split_whitespace().any(|home| Some(home) == inner)
+        };
+        if let Some((package, _)) = catalog.homes.iter().find(is_home) {
+            return self.home(name, package);
+        }
         let (standard, package) = (
             STANDARD.iter().find(|own| own.0 == name),
             catalog.packages.iter().find(|own| own.0 == name),
@@ -241,6 +252,19 @@ impl Machine {
             self.export(file, module, false);
         }
         Ok(Some(module))
+    }
+
+    /// It has a package's definitions under a name of its own, since the real one has others too.
+    fn home(&mut self, name: &str, package: &str) -> Outcome<Option<Handle>> {
+        if !self.modules.contains_key(name)
+            && let Some(package) = self.module_named(package, false)?
+        {
+            let module = self.heap.new_module(name);
+            self.modules.insert(name.into(), module);
+            let definitions = self.heap.module(package).variables.clone().into_iter().skip(1);
+            self.heap.module_mut(module).variables.extend(definitions);
+        }
+        Ok(self.modules.get(name).copied())
     }
 
     /// A module or something in one, by a path such as `jax.numpy.sum`, as a file would import it.

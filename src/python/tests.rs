@@ -7,6 +7,7 @@ use crate::testing::test;
 static BARE: Catalog = Catalog {
     files: &[],
     packages: &[],
+    homes: &[],
     wholes: &[],
     natives: ("none", &[]),
     asides: "none",

@@ -244,15 +244,15 @@ impl Runtime {
         library: Rules,
         sharing: Option<Sharing>,
     ) -> Result<ArrayId> {
-        let (mut content, is_cutting) = (self.read(parent)?, self.is_cutting(parent));
+        let is_cutting = self.is_cutting(parent);
         let is_detached = matches!(sharing, Some(Sharing::Detached | Sharing::Unnoticed));
-        if is_detached || is_cutting {
-            content = Content {
-                node: content.node,
-                history: None,
-                is_cut: !self.graph.is_fresh(content.node),
-            };
-        }
+        let mut content = if is_detached || is_cutting {
+            let node = self.read(parent)?.node;
+            Content { node, history: None, is_cut: !self.graph.is_fresh(node) }
+        } else {
+            // A cut that is due goes before the parent, or the alias's gradient would stop short of it.
+            self.operand(parent)?
+        };
         if is_detached && !is_cutting && content.is_cut && self.signature(parent).dtype.is_float() {
             content = self.stop(parent, vec![content.node])?.into();
         }

@@ -26,6 +26,8 @@ pub struct Entry {
     is_freed: bool,
     /// The tensor whose `.grad` gets its gradient.
     pub keeper: Option<Value>,
+    /// A function that sees its whole gradient, and gives a list of the one to go on with.
+    pub hook: Option<Value>,
     /// Whether the code asked for it. If not, it only comes from the scene's own tensors, which a
     /// backward pass reaches although they do not say that they require a gradient.
     pub is_required: bool,
@@ -122,7 +124,15 @@ impl Runtime {
     ) -> EntryId {
         let is_required = inputs.is_empty()
             || inputs.iter().flatten().any(|input| self.tape[input.0].is_required);
-        self.tape.push(Entry { kind, inputs, saved, is_freed: false, keeper: None, is_required });
+        self.tape.push(Entry {
+            kind,
+            inputs,
+            saved,
+            is_freed: false,
+            keeper: None,
+            hook: None,
+            is_required,
+        });
         EntryId(self.tape.len() - 1)
     }
 
@@ -180,6 +190,18 @@ impl Runtime {
             self.tape[entry.0].keeper = Some(keeper);
             entry
         });
+        Ok(())
+    }
+
+    /// Does nothing for an array that wants no gradient.
+    pub fn set_hook(&mut self, array: ArrayId, hook: Value) -> Outcome<()> {
+        let Some(entry) = self.read(array)?.history else { return Ok(()) };
+        let mut earlier = self.arrays[..array.0 as usize].iter();
+        let is_alias = earlier.any(|other| other.content.history == Some(entry));
+        if is_alias {
+            fail!(as Unmodelled, "this tensor is another one unchanged, and Tilescope cannot tell their gradients apart; put the hook on that one");
+        }
+        self.tape[entry.0].hook = Some(hook);
         Ok(())
     }
 
@@ -279,8 +301,13 @@ impl Pass {
     ) -> Outcome<BTreeMap<EntryId, Tensor>> {
         let is_needed = self.needed(m, y)?;
         let (mut waiting, mut found) = (BTreeMap::from([(y, dy)]), BTreeMap::new());
-        while let Some((id, dy)) = waiting.pop_last() {
+        let mut last_readers = hooked_leaves(m.host::<Runtime>()?, &is_needed);
+        while let Some((id, mut dy)) = waiting.pop_last() {
             m.spend(200)?;
+            // A leaf that something reads has had its turn already.
+            if last_readers.remove(&id) != Some(id) {
+                dy = hooked(m, model, id, dy)?;
+            }
             let runtime = m.host::<Runtime>()?;
             let Entry { kind, inputs, .. } = runtime.tape[id.0].clone();
             if self.is_source(runtime, id) {
@@ -303,12 +330,20 @@ impl Pass {
                     .check_saved(id, self.keeps_graph)
                     .and_then(|()| custom_shares(m, model, backward, dy))?,
             };
-            for (input, share) in wanted.into_iter().zip(shares) {
+            for (&input, share) in wanted.iter().zip(shares) {
                 if let (Some(input), Some(share)) = (input, share) {
                     let sum = waiting
                         .remove(&input)
                         .map_or(Ok(share.clone()), |so_far| so_far.add(&share))?;
                     waiting.insert(input, sum);
+                }
+            }
+            for leaf in wanted.into_iter().flatten() {
+                if let Some(reader) = last_readers.get_mut(&leaf).filter(|own| **own == id)
+                    && let Some(dy) = waiting.remove(&leaf)
+                {
+                    *reader = leaf;
+                    waiting.insert(leaf, hooked(m, model, leaf, dy)?);
                 }
             }
         }
@@ -352,6 +387,25 @@ impl Pass {
         }
         m.spend(20 * is_needed.len() as u64).map(|()| is_needed)
     }
+}
+
+/// Each leaf with a hook, and the last entry of the pass that reads it. PyTorch calls the hook then.
+fn hooked_leaves(
+    runtime: &Runtime,
+    entries: &BTreeMap<EntryId, bool>,
+) -> BTreeMap<EntryId, EntryId> {
+    let reads = entries.keys().rev().flat_map(|&reader| {
+        runtime.tape[reader.0].inputs.iter().flatten().map(move |&input| (input, reader))
+    });
+    let is_hooked = |entry: &Entry| entry.is_leaf() && entry.hook.is_some();
+    let mut readers = BTreeMap::new();
+    readers.extend(reads.filter(|(input, _)| is_hooked(&runtime.tape[input.0])));
+    readers
+}
+
+fn hooked(m: &mut Machine, model: Value, id: EntryId, dy: Tensor) -> Outcome<Tensor> {
+    let Some(hook) = m.host::<Runtime>()?.tape[id.0].hook else { return Ok(dy) };
+    Ok(custom_shares(m, model, hook, dy.clone())?.pop().flatten().unwrap_or(dy))
 }
 
 fn custom_shares(

@@ -230,6 +230,10 @@ pub static GRADIENTS: &[Native] = &[
             .for_each(|entry| runtime.tape[entry.0].keeper = Some(x));
         Ok(Value::None)
     }),
+    Native("hook", 2..=2, |m, [x, hook, ..]| {
+        let array = array_of(m, x)?;
+        runtime(m)?.set_hook(array, hook).map(|()| Value::None)
+    }),
     Native("customised", 4..=4, |m, [y, inputs, saved, backward, ..]| {
         customised(m, y, inputs, saved, backward)
     }),

@@ -191,7 +191,7 @@ impl Host for Runtime {
             if let Kind::Custom(backward) = entry.kind { Some(backward) } else { None }
         };
         let taped =
-            self.tape.iter().flat_map(|entry| entry.keeper.into_iter().chain(custom(entry)));
+            self.tape.iter().flat_map(|entry| [entry.keeper, entry.hook, custom(entry)]).flatten();
         taped.chain(self.scopes.layers()).collect()
     }
 

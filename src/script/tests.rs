@@ -305,6 +305,17 @@ fn what_stops_a_gradient_in_the_library_stops_it_in_the_picture() {
 }
 
 #[test]
+fn a_weight_that_was_updated_gets_its_gradient_through_a_view_that_changes_nothing() {
+    for same in ["w.view(2)", "w.permute(0)", "w[None].expand(2, 2).contiguous()[0]"] {
+        let result = ran(&format!(
+            "w = torch.tensor([2., 3.], requires_grad=True)\n(w * w).sum().backward()\nwith torch.no_grad(): w -= w.grad\n({same} * 5).sum().backward()"
+        ));
+        let gradient = result.gradient(result.id("w").unwrap()).unwrap().unwrap();
+        assert_holds(&gradient, "2 float32", &[5.0, 5.0], same);
+    }
+}
+
+#[test]
 fn a_run_leaves_nothing_behind_for_the_next() {
     ran("import math\nmath.pi = 3\ntorch.Tensor.sum = None\ntorch.set_grad_enabled(False)");
     let result = ran("import math\nprint(math.pi, torch.ones(2, requires_grad=True).sum())");

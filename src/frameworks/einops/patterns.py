@@ -3,8 +3,11 @@
 import math
 from typing import Any
 
-from frameworks.shared import products, shapes, statistics
+from frameworks import graph
+from frameworks.shared import layout, products, shapes, statistics
 from frameworks.shared.arrays import FLOATS, Array, copy, whole
+
+_GRAD_FNS = {"sum": "SumBackward1", "mean": "MeanBackward1", "max": "Amax", "min": "Amin"}
 
 
 class EinopsError(RuntimeError):
@@ -112,7 +115,21 @@ def _transform(tensor: Any, pattern: str, given: dict[str, Any], kind: Any) -> A
             [sizes[name] for name in after],
         )
         x = copy(x) if x._library == "numpy" else x
-    return shapes.reshape(x, [math.prod([sizes[name] for name in group]) for group in right])
+    y = shapes.reshape(x, [math.prod([sizes[name] for name in group]) for group in right])
+    if y._library != "pytorch":
+        return y
+    from frameworks.torch.core import named
+
+    # Its grad_fn is that of the last call that einops needs.
+    if any(len(group) != 1 for group in right):
+        is_sure = not gone and x._strides is not layout.UNKNOWN
+        is_view = graph.storage(y)[0] == graph.storage(x)[0]
+        return named(y, ("View" if is_view else "UnsafeView") if is_sure else "")
+    if new or gone:
+        return named(y, "Expand" if new else _GRAD_FNS.get(kind, ""))
+    if before != after:
+        return named(y, "Permute")
+    return named(y, "View") if any(len(group) > 1 for group in left) else y
 
 
 def _reduced(x: Any, kind: Any, axes: list[int]) -> Any:
@@ -160,3 +177,41 @@ def einsum(*tensors_and_pattern: Any) -> Any:
     ):
         raise ValueError("this library's einsum does not add up over ...")
     return products.einsum(equation, operands)
+
+
+def _around_star(pattern: str) -> tuple[int, int]:
+    """How many axes come before the * of a packing pattern, and how many after it."""
+    names = pattern.split()
+    is_sound = all(
+        name == "*" or (name.isidentifier() and name.strip("_") == name) for name in names
+    )
+    if "*" not in names or len(set(names)) < len(names) or not is_sound:
+        raise EinopsError(f"{pattern!r} needs one *, and a name of its own for each other axis")
+    return names.index("*"), len(names) - names.index("*") - 1
+
+
+def pack(tensors: Any, pattern: str) -> Any:
+    (before, after), parts, packed_shapes = _around_star(pattern), [], []
+    for x in map(_tensor, tensors):
+        if x._rank < before + after:
+            raise EinopsError(f"a tensor of shape {x._shape} has too few axes for {pattern!r}")
+        packed_shapes.append(x.shape[before : x._rank - after])
+        parts.append(shapes.replace_axes(x, before, x._rank - after, [-1]))
+    return shapes.concat(parts, before), packed_shapes
+
+
+def unpack(tensor: Any, packed_shapes: Any, pattern: str) -> Any:
+    x, (before, after) = _tensor(tensor), _around_star(pattern)
+    if x._rank != before + 1 + after:
+        raise EinopsError(f"a tensor of shape {x._shape} does not fit {pattern!r}")
+    lengths = [-1 if -1 in shape else math.prod(shape) for shape in packed_shapes]
+    rest = x._shape[before] - sum([length for length in lengths if length != -1])
+    if lengths.count(-1) > 1 or rest < 0 or (rest and -1 not in lengths):
+        raise EinopsError(f"an axis of {x._shape[before]} cannot be unpacked as {packed_shapes}")
+    parts, start = [], 0
+    for shape, length in zip(packed_shapes, lengths, strict=True):
+        stop = start + (rest if length == -1 else length)
+        part = x[(slice(None),) * before + (slice(start, stop),)]
+        parts.append(shapes.replace_axes(part, before, before + 1, list(shape)))
+        start = stop
+    return parts

@@ -156,3 +156,7 @@ def _clone(self: Any) -> Any:
 method(machine.rename(_view, "view"))
 method(machine.rename(_clone, "clone"))
 bool = bool_
+
+
+def isscalar(element: Any) -> Any:
+    return isinstance(element, (int, float, str)) or getattr(element, "ndim", None) == 0

@@ -3,8 +3,13 @@
 import functools
 from typing import Any
 
+# For each class that code has registered, the functions that take one apart and put it together.
+_NODES: dict[type, tuple[Any, Any]] = {}
+
 
 def _children(tree: Any) -> list[Any] | None:
+    if type(tree) in _NODES:
+        return list(_NODES[type(tree)][0](tree)[0])
     if tree is None:
         return []
     if isinstance(tree, dict):
@@ -16,7 +21,23 @@ def _children(tree: Any) -> list[Any] | None:
     )
 
 
+def _extras(tree: Any) -> Any:
+    """What a node has besides its children."""
+    if type(tree) in _NODES:
+        return _NODES[type(tree)][0](tree)[1]
+    return set(tree) if isinstance(tree, dict) else None
+
+
+def _outline(tree: Any) -> Any:
+    children = _children(tree)
+    if children is None:
+        return None
+    return type(tree), _extras(tree), [_outline(child) for child in children]
+
+
 def _rebuilt(model: Any, children: list[Any]) -> Any:
+    if type(model) in _NODES:
+        return _NODES[type(model)][1](_extras(model), tuple(children))
     if isinstance(model, dict):
         return type(model)(
             zip(sorted(model) if type(model) is dict else model, children, strict=False)
@@ -37,8 +58,8 @@ def map(f: Any, tree: Any, *rest: Any, is_leaf: Any = None) -> Any:
     for other in rest:
         if (
             type(other) is not type(tree)
-            or len(other or ()) != len(children)
-            or (isinstance(tree, dict) and set(tree) != set(other))
+            or len(_children(other) or ()) != len(children)
+            or _extras(other) != _extras(tree)
         ):
             raise ValueError("these trees differ in their structure")
     rows = zip(children, *[_children(other) or () for other in rest], strict=False)
@@ -56,7 +77,7 @@ class _Structure:
         self._tree = map(lambda _: 0, tree)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Structure) and self._tree == other._tree
+        return isinstance(other, _Structure) and _outline(self._tree) == _outline(other._tree)
 
 
 def structure(tree: Any) -> Any:

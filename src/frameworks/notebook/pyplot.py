@@ -1,5 +1,6 @@
 """Matplotlib's `plot`, `scatter`, `hist` and `imshow`, which draw in the output pane. Other calls are passed over."""
 
+import bisect
 from typing import Any
 
 from frameworks import graph
@@ -117,9 +118,13 @@ class _Axes(_PassedOver):
             if name in style:
                 return _PassedOver(f"hist({name}=…)")()
         for column in _columns(x):
-            counts, edges = np.histogram(
-                [cell for cell in column if cell == cell], bins, range, density=density
-            )
+            # Sorting is much quicker here than placing each cell.
+            cells = sorted([cell for cell in column if cell == cell])
+            edges = np.histogram(cells[:1] + cells[-1:], bins, range)[1]
+            *starts, last = edges.tolist()
+            below = [bisect.bisect_left(cells, start) for start in starts]
+            counts = np.diff([*below, bisect.bisect_right(cells, last)])
+            counts = counts / np.diff(edges) / counts.sum() if density else counts
             graph.plot(self._figure, "histogram", edges.tolist(), counts.tolist(), [], str(label))
         return counts.astype(float), edges, _PassedOver("BarContainer")
 

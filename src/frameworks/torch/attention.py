@@ -12,7 +12,7 @@ from frameworks.hints import Flag, Type
 from frameworks.shared.arrays import cells_to_check, refuse
 from frameworks.torch import init
 from frameworks.torch.containers import ModuleList
-from frameworks.torch.core import Tensor
+from frameworks.torch.core import Tensor, named
 from frameworks.torch.layers import calling, new_parameter
 from frameworks.torch.module import Module
 from frameworks.torch.nn import GELU, Dropout, Linear, ReLU
@@ -31,6 +31,8 @@ def _added(mask: Any, like: Any) -> Any:
 
 
 class MultiheadAttention(Module):
+    bias_k, bias_v, add_zero_attn = None, None, False
+
     def __init__(
         self,
         embed_dim: int,
@@ -72,7 +74,7 @@ class MultiheadAttention(Module):
 
     def _heads(self, query: Any, key: Any, value: Any) -> list[Any]:
         """Queries, keys and values, each by batch, head, token and feature."""
-        if query is key is value:
+        if query is key is value and self.in_proj_weight is not None:
             parts = F.linear(query, self.in_proj_weight, self.in_proj_bias).chunk(3, -1)
         else:
             apart = self.q_proj_weight, self.k_proj_weight, self.v_proj_weight
@@ -145,7 +147,7 @@ class MultiheadAttention(Module):
         y = F.linear(mixed.permute(2, 0, 1, 3).flatten(2), self.out_proj.weight, self.out_proj.bias)
         if query.ndim == 2:
             return y.squeeze(1), None if weights is None else weights.squeeze(0)
-        return y.transpose(0, 1) if self.batch_first else y, weights
+        return y.transpose(0, 1) if self.batch_first else named(y, "View"), weights
 
 
 def _causal(q: Any, k: Any) -> Any:

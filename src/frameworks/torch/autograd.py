@@ -6,7 +6,7 @@ from frameworks import graph
 from frameworks.hints import Flag
 from frameworks.shared import statistics
 from frameworks.shared.arrays import FLOATS, cast, constant, refuse, size_of
-from frameworks.torch import core
+from frameworks.torch import core, hooks
 from frameworks.torch.core import Tensor
 from frameworks.torch.modes import no_grad
 from python import machine
@@ -33,6 +33,7 @@ def _passes(
             graph.objection(
                 "a backward pass can start without a gradient only from a scalar. Use .sum().backward(), or pass a gradient"
             )
+    hooks.before_passes(len(ys))
     keeps = is_tracked if keeps_graph is None else keeps_graph
     return [
         graph.backward(y, dy, sources, keeps or y is not ys[-1], is_tracked, None)

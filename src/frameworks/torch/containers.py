@@ -134,6 +134,15 @@ class _Dict(_Holder):
     def __delitem__(self, name: str) -> None:
         delattr(self, name)
 
+    def pop(self, key: str) -> Any:
+        found = self[key]
+        del self[key]
+        return found
+
+    def clear(self) -> None:
+        for name in list(self):
+            del self[name]
+
     def __iter__(self) -> Iterator[str]:
         return iter(self.keys())
 

@@ -14,6 +14,7 @@ from frameworks.torch.module import Module
 
 class _Convolution(Weighted):
     _count: int
+    transposed = False
 
     def _prepare(
         self, channels: tuple[int, int], sizes: dict[str, Any], groups: int, bias: Any, dtype: Any
@@ -108,7 +109,7 @@ class _Plain(_Convolution):
 
 
 class _Transposed(_Convolution):
-    padding_mode = "zeros"
+    padding_mode, transposed = "zeros", True
 
     def __init__(
         self,

@@ -190,7 +190,7 @@ def changing(function: Any, *names: str) -> Any:
     return _attach(function, *names)
 
 
-_PARTS = ("Split", "SplitWithSizes", "Unbind")
+_PARTS = ("Split", "SplitWithSizes", "Unbind", "BackwardHookFunctionBackward")
 
 
 def _span(x: Any) -> tuple[int, int] | None:

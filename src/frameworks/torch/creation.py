@@ -189,6 +189,13 @@ def fill(input: Tensor, value: Tensor | float) -> Any:
     return core.named(input.clone().fill_(value), f"FillBackward{int(isinstance(value, Tensor))}")
 
 
+def _new(self: Any, *data: Any, device: Any = None) -> Any:
+    return _legacy(self._type)(*data)
+
+
+core.method(machine.rename(_new, "new"))
+
+
 def _new_full(
     self: Any,
     size: Ints,

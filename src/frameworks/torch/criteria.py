@@ -9,11 +9,20 @@ from frameworks.torch.core import Tensor
 from frameworks.torch.layers import Function, calling
 
 
+def _reduction(size_average: Any, reduce: Any, reduction: str) -> str:
+    """The two older options take its place if either is given."""
+    if size_average is None and reduce is None:
+        return reduction
+    if reduce is not None and not reduce:
+        return "none"
+    return "mean" if size_average is None or size_average else "sum"
+
+
 class _Loss(Function):
     def __init__(
-        self, size_average: None = None, reduce: None = None, reduction: str = "mean"
+        self, size_average: Flag = None, reduce: Flag = None, reduction: str = "mean"
     ) -> None:
-        self._keep(reduction=reduction)
+        self._keep(reduction=_reduction(size_average, reduce, reduction))
 
     def _keep(self, **options: Any) -> None:
         super()._keep(**options)
@@ -31,12 +40,12 @@ class SmoothL1Loss(_Loss):
 
     def __init__(
         self,
-        size_average: None = None,
-        reduce: None = None,
+        size_average: Flag = None,
+        reduce: Flag = None,
         reduction: str = "mean",
         beta: float = 1.0,
     ) -> None:
-        self._keep(reduction=reduction, beta=beta)
+        self._keep(reduction=_reduction(size_average, reduce, reduction), beta=beta)
 
 
 class HuberLoss(_Loss):
@@ -51,12 +60,12 @@ class KLDivLoss(_Loss):
 
     def __init__(
         self,
-        size_average: None = None,
-        reduce: None = None,
+        size_average: Flag = None,
+        reduce: Flag = None,
         reduction: str = "mean",
         log_target: Flag = False,
     ) -> None:
-        self._keep(reduction=reduction, log_target=log_target)
+        self._keep(reduction=_reduction(size_average, reduce, reduction), log_target=log_target)
 
 
 class CrossEntropyLoss(_Loss):
@@ -65,16 +74,16 @@ class CrossEntropyLoss(_Loss):
     def __init__(
         self,
         weight: Tensor | None = None,
-        size_average: None = None,
+        size_average: Flag = None,
         ignore_index: int = -100,
-        reduce: None = None,
+        reduce: Flag = None,
         reduction: str = "mean",
         label_smoothing: float = 0.0,
     ) -> None:
         self._keep(
             weight=weight,
             ignore_index=ignore_index,
-            reduction=reduction,
+            reduction=_reduction(size_average, reduce, reduction),
             label_smoothing=label_smoothing,
         )
 
@@ -85,12 +94,16 @@ class NLLLoss(_Loss):
     def __init__(
         self,
         weight: Tensor | None = None,
-        size_average: None = None,
+        size_average: Flag = None,
         ignore_index: int = -100,
-        reduce: None = None,
+        reduce: Flag = None,
         reduction: str = "mean",
     ) -> None:
-        self._keep(weight=weight, ignore_index=ignore_index, reduction=reduction)
+        self._keep(
+            weight=weight,
+            ignore_index=ignore_index,
+            reduction=_reduction(size_average, reduce, reduction),
+        )
 
 
 class BCELoss(_Loss):
@@ -99,11 +112,11 @@ class BCELoss(_Loss):
     def __init__(
         self,
         weight: Tensor | None = None,
-        size_average: None = None,
-        reduce: None = None,
+        size_average: Flag = None,
+        reduce: Flag = None,
         reduction: str = "mean",
     ) -> None:
-        self._keep(weight=weight, reduction=reduction)
+        self._keep(weight=weight, reduction=_reduction(size_average, reduce, reduction))
 
 
 class BCEWithLogitsLoss(_Loss):
@@ -112,9 +125,48 @@ class BCEWithLogitsLoss(_Loss):
     def __init__(
         self,
         weight: Tensor | None = None,
-        size_average: None = None,
-        reduce: None = None,
+        size_average: Flag = None,
+        reduce: Flag = None,
         reduction: str = "mean",
         pos_weight: Tensor | None = None,
     ) -> None:
-        self._keep(weight=weight, reduction=reduction, pos_weight=pos_weight)
+        self._keep(
+            weight=weight,
+            reduction=_reduction(size_average, reduce, reduction),
+            pos_weight=pos_weight,
+        )
+
+
+class MarginRankingLoss(Function):
+    _function = F.margin_ranking_loss
+
+    def __init__(
+        self,
+        margin: float = 0.0,
+        size_average: Flag = None,
+        reduce: Flag = None,
+        reduction: str = "mean",
+    ) -> None:
+        self._keep(margin=margin, reduction=_reduction(size_average, reduce, reduction))
+
+
+class TripletMarginLoss(Function):
+    _function = F.triplet_margin_loss
+
+    def __init__(
+        self,
+        margin: float = 1.0,
+        p: float = 2.0,
+        eps: float = 1e-06,
+        swap: Flag = False,
+        size_average: Flag = None,
+        reduce: Flag = None,
+        reduction: str = "mean",
+    ) -> None:
+        self._keep(
+            margin=margin,
+            p=p,
+            eps=eps,
+            swap=swap,
+            reduction=_reduction(size_average, reduce, reduction),
+        )

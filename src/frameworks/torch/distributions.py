@@ -4,8 +4,10 @@ import math
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 
 from frameworks import graph
+from frameworks.hints import Flag
 from frameworks.shared.arrays import cells_to_check, refuse
 from frameworks.torch.core import Tensor
 
@@ -17,16 +19,20 @@ class Distribution:
         refuse(f"{type(self).__name__}.{name} is not known here")
 
 
+def _broadcast(*given: Any) -> Any:
+    """Numbers take the type of the first tensor."""
+    kinds = [own.dtype for own in given if isinstance(own, Tensor)] or [torch.get_default_dtype()]
+    return torch.broadcast_tensors(
+        *[own if isinstance(own, Tensor) else torch.tensor(own, dtype=kinds[0]) for own in given]
+    )
+
+
 class Normal(Distribution):
-    def __init__(self, loc: Tensor | float, scale: Tensor | float) -> None:
-        kinds = [own.dtype for own in (loc, scale) if isinstance(own, Tensor)] or [torch.float32]
-        self.loc, self.scale = torch.broadcast_tensors(
-            *[
-                torch.as_tensor(own, dtype=None if isinstance(own, Tensor) else kinds[0])
-                for own in (loc, scale)
-            ]
-        )
-        if not all(cells_to_check(self.scale > 0)):
+    def __init__(
+        self, loc: Tensor | float, scale: Tensor | float, validate_args: Flag = None
+    ) -> None:
+        self.loc, self.scale = _broadcast(loc, scale)
+        if validate_args is not False and not all(cells_to_check(self.scale > 0)):
             raise ValueError("a scale must be above 0")
         self.batch_shape = self.loc.shape
 
@@ -52,6 +58,67 @@ class Normal(Distribution):
 
     def entropy(self) -> Any:
         return (1 + math.log(2 * math.pi)) / 2 + self.scale.log()
+
+    def cdf(self, value: Tensor) -> Any:
+        return 0.5 * (1 + torch.erf((value - self.loc) * self.scale.reciprocal() / math.sqrt(2)))
+
+
+class Uniform(Distribution):
+    def __init__(self, low: Tensor | float, high: Tensor | float) -> None:
+        self.low, self.high = _broadcast(low, high)
+        if not all(cells_to_check(self.low < self.high)):
+            raise ValueError("low must be below high")
+        self.batch_shape = self.low.shape
+
+    mean = property(lambda self: (self.high + self.low) / 2)
+
+    def rsample(self, sample_shape: Any = ()) -> Any:
+        shares = torch.rand((*sample_shape, *self.batch_shape), dtype=self.low.dtype)
+        return self.low + shares * (self.high - self.low)
+
+    def sample(self, sample_shape: Any = ()) -> Any:
+        return self.rsample(sample_shape).detach()
+
+    def log_prob(self, value: Tensor) -> Any:
+        if not all(cells_to_check((self.low <= value) & (value <= self.high))):
+            raise ValueError("a value lies outside the distribution's range")
+        return (value < self.high).type_as(self.low).log() - self.entropy()
+
+    def entropy(self) -> Any:
+        return (self.high - self.low).log()
+
+
+class Bernoulli(Distribution):
+    def __init__(
+        self, probs: Tensor | float | None = None, logits: Tensor | float | None = None
+    ) -> None:
+        if probs is not None and logits is None:
+            (self.probs,) = _broadcast(probs)
+            if not all(0 <= share <= 1 for share in cells_to_check(self.probs)):
+                raise ValueError("a probability lies between 0 and 1")
+            least = torch.finfo(self.probs.dtype).eps
+            held = self.probs.clamp(least, 1 - least)
+            self.logits = held.log() - (-held).log1p()
+        elif logits is not None and probs is None:
+            (self.logits,) = _broadcast(logits)
+            self.probs = self.logits.sigmoid()
+        else:
+            raise ValueError("either probs or logits is needed, and not both")
+        self.batch_shape = self.probs.shape
+
+    mean = property(lambda self: self.probs)
+
+    def sample(self, sample_shape: Any = ()) -> Any:
+        return self.probs.detach().expand((*sample_shape, *self.batch_shape)).bernoulli()
+
+    def log_prob(self, value: Tensor) -> Any:
+        if not set(cells_to_check(value)) <= {0, 1}:
+            raise ValueError("a value of a Bernoulli distribution is 0 or 1")
+        pair = torch.broadcast_tensors(self.logits, value)
+        return -F.binary_cross_entropy_with_logits(*pair, reduction="none")
+
+    def entropy(self) -> Any:
+        return F.binary_cross_entropy_with_logits(self.logits, self.probs, reduction="none")
 
 
 class Categorical(Distribution):

@@ -34,16 +34,15 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Any:
     if weight._rank not in (1, 2):
         raise RuntimeError(f"a weight is a matrix or a vector, not of rank {weight._rank}")
     y = input @ (shapes.swap_axes(weight, 0, 1) if weight._rank == 2 else weight)
-    return (
-        y
-        if bias is None
-        else named(
-            y + indexing.fitted(bias, y._shape),
-            {1: "UnsafeView", 2: "Addmm"}.get(
-                input._rank, "View" if input._strides is None else ""
-            ),
-        )
-    )
+    if bias is None:
+        return y
+    # Other ranks are flattened to a matrix, if the way in which their cells lie allows it.
+    name = "UnsafeView" if layout.is_contiguous(input) else "Add"
+    if input._rank == 2:
+        name = "Addmm"
+    elif input._strides is layout.UNKNOWN or (weight._rank, bias._rank) != (2, 1):
+        name = ""
+    return named(y + indexing.fitted(bias, y._shape), name)
 
 
 def embedding(
@@ -52,7 +51,11 @@ def embedding(
     padding_idx: int | None = None,
     max_norm: None = None,
     norm_type: float = 2.0,
+    scale_grad_by_freq: bool = False,
+    sparse: bool = False,
 ) -> Any:
+    if scale_grad_by_freq or sparse:
+        refuse("Tilescope has no model of an embedding's sparse or scaled gradients")
     if input._type not in ("int64", "int32") or weight._rank != 2:
         raise RuntimeError(
             f"an embedding takes int64 or int32 indices and a matrix, not {input._type} and rank {weight._rank}"

@@ -30,9 +30,13 @@ def _calculate_fan_in_and_fan_out(tensor: Tensor) -> tuple[int, int]:
 
 
 def __getattr__(name: str) -> Any:
-    """Model files use this one, though its name says that it is private."""
+    """Model files use a private one, and the older names that have no underscore."""
     if name == "_calculate_fan_in_and_fan_out":
         return _calculate_fan_in_and_fan_out
+    older = uniform_, normal_, constant_, eye_, orthogonal_
+    for fill in (*older, xavier_uniform_, xavier_normal_, kaiming_uniform_, kaiming_normal_):
+        if fill.__name__ == f"{name}_":
+            return fill
     refuse(f"torch.nn.init.{name} is not known here")
 
 

@@ -1,6 +1,7 @@
 """`nn.Module`."""
 
 import collections
+import functools
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -9,7 +10,9 @@ from frameworks import graph
 from frameworks.shared.arrays import FLOATS, cast, refuse, width
 from frameworks.torch import core
 from frameworks.torch.core import Tensor
+from frameworks.torch.hooks import Hook, with_backward_hooks
 from frameworks.torch.parameter import Parameter
+from frameworks.torch.rotations import _Complex
 from python import machine
 
 # How the names start of what the real class has and this has not. Any other is the code's own slip.
@@ -18,9 +21,16 @@ _UNMODELLED = (
     "set_submodule",
     "get_extra_state",
     "to_empty",
-    "share_memory",
+    "set_extra_state",
     "_load_",
     "_apply",
+    "_register_",
+    "_forward_",
+    "_backward_",
+    "_state_dict_",
+    "_save_to_",
+    "_named_members",
+    "_non_persistent_",
 )
 _Ordered: Any = collections.OrderedDict
 _named_tuple: Any = collections.namedtuple
@@ -32,22 +42,8 @@ class _Loaded(_Keys):
         return repr(_Keys(*self)) if any(self) else "<All keys matched successfully>"
 
 
-class _Hook:
-    def __init__(self, hooks: list[Any], hook: Any, prepend: bool) -> None:
-        self._hooks, self._call = hooks, hook
-        hooks.insert(0 if prepend else len(hooks), self)
-
-    def remove(self, *exception: object) -> None:
-        self._hooks[:] = [hook for hook in self._hooks if hook is not self]
-
-    def __enter__(self) -> Any:
-        return self
-
-    __exit__ = remove
-
-
 class _Members(_Ordered):
-    """`_modules` and `_parameters`, through which some code sets attributes."""
+    """`_modules`, `_parameters` and `_buffers`, through which some code sets attributes."""
 
     _module: Any = None
 
@@ -55,6 +51,15 @@ class _Members(_Ordered):
         super().__setitem__(name, value)
         if self._module is not None:
             setattr(self._module, name, value)
+
+    def __delitem__(self, name: str) -> None:
+        super().__delitem__(name)
+        delattr(self._module, name)
+
+    def pop(self, name: str, *default: Any) -> Any:
+        if name in self:
+            delattr(self._module, name)
+        return super().pop(name, *default)
 
 
 class Module:
@@ -64,7 +69,12 @@ class Module:
         # By their names, whether the buffers belong to its state.
         buffers: dict[str, bool] = {}
         vars(self).update(
-            training=True, _persistent=buffers, _built_at=machine.place(), _before=[], _after=[]
+            training=True,
+            _persistent=buffers,
+            _built_at=machine.place(),
+            _before=[],
+            _after=[],
+            _behind=[],
         )
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -84,6 +94,10 @@ class Module:
             self._persistent[name] = value._is_persistent
         object.__setattr__(self, name, value)
 
+    def __delattr__(self, name: str) -> None:
+        object.__delattr__(self, name)
+        self._persistent.pop(name, None)
+
     def __getattr__(self, name: str) -> Any:
         if name.startswith(_UNMODELLED):
             refuse(f"Module.{name} is not known here")
@@ -96,17 +110,23 @@ class Module:
         for hook in list(self._before):
             if (changed := hook._call(self, args)) is not None:
                 args = changed if isinstance(changed, tuple) else (changed,)
-        output = self.forward(*args, **kwargs)
+        if self._behind and graph.mode("grad"):
+            output = with_backward_hooks(self, list(self._behind), args, kwargs)
+        else:
+            output = self.forward(*args, **kwargs)
         for hook in list(self._after):
             if (changed := hook._call(self, args, output)) is not None:
                 output = changed
         return output
 
     def register_forward_pre_hook(self, hook: Any, *, prepend: bool = False) -> Any:
-        return _Hook(self._before, hook, prepend)
+        return Hook(self._before, hook, prepend)
 
     def register_forward_hook(self, hook: Any, *, prepend: bool = False) -> Any:
-        return _Hook(self._after, hook, prepend)
+        return Hook(self._after, hook, prepend)
+
+    def register_full_backward_hook(self, hook: Any, prepend: bool = False) -> Any:
+        return Hook(self._behind, hook, prepend)
 
     def _summary(self) -> tuple[int, int]:
         """The cells and the bytes of its parameters."""
@@ -116,13 +136,14 @@ class Module:
         ]
         return sum([cells for cells, _ in sizes]), sum([cells * each for cells, each in sizes])
 
-    def _members(self, kind: type) -> Any:
-        members = _Members(self._own(kind))
+    def _members(self, named: Any) -> Any:
+        members = _Members(named)
         members._module = self
         return members
 
-    _modules = property(lambda self: self._members(Module))
-    _parameters = property(lambda self: self._members(Parameter))
+    _modules = property(lambda self: self._members(self._own(Module)))
+    _parameters = property(lambda self: self._members(self._own(Parameter)))
+    _buffers = property(lambda self: self._members(self._own_buffers()))
 
     def get_submodule(self, target: str) -> Any:
         found = self
@@ -140,13 +161,15 @@ class Module:
 
     register_module = add_module
 
-    def register_buffer(self, name: str, tensor: Tensor | None, persistent: bool = True) -> None:
+    def register_buffer(self, name: str, tensor: Any, persistent: bool = True) -> None:
+        if tensor is not None and not isinstance(tensor, (Tensor, _Complex)):
+            raise TypeError(f"a buffer is a tensor or None, not a {type(tensor).__name__}")
         if name not in self._persistent and hasattr(self, name):
             raise KeyError(f"attribute '{name}' already exists")
         self._persistent[name] = persistent
-        object.__setattr__(self, name, None if tensor is None else graph.keep(tensor))
+        object.__setattr__(self, name, graph.keep(tensor) if isinstance(tensor, Tensor) else tensor)
 
-    def _own(self, kind: type) -> list[tuple[str, Any]]:
+    def _own(self, kind: Any) -> list[tuple[str, Any]]:
         named = vars(self).items()
         return [
             (name, value)
@@ -214,9 +237,22 @@ class Module:
     def buffers(self, recurse: bool = True) -> Iterator[Any]:
         return (buffer for _, buffer in self.named_buffers("", recurse))
 
+    def _check_plain_state(self, *methods: str) -> None:
+        for name in methods:
+            if hasattr(type(self), name):
+                refuse(f"Tilescope has no model of a module with its own {name}")
+
+    def _register_load_state_dict_pre_hook(self, hook: Any, with_module: bool = False) -> Any:
+        hooks = vars(self).setdefault("_loading", [])
+        return Hook(hooks, functools.partial(hook, self) if with_module else hook, False)
+
+    def register_load_state_dict_pre_hook(self, hook: Any) -> Any:
+        return self._register_load_state_dict_pre_hook(hook, True)
+
     def state_dict(self) -> Any:
         state = collections.OrderedDict()
         for path, module in self._descendants():
+            module._check_plain_state("_save_to_state_dict", "get_extra_state")
             buffers = [
                 (name, own) for name, own in module._own_buffers() if module._persistent[name]
             ]
@@ -226,7 +262,15 @@ class Module:
         return state
 
     def load_state_dict(self, state_dict: Any, strict: bool = True) -> Any:
-        state = Module.state_dict(self)
+        state, given = Module.state_dict(self), collections.OrderedDict(state_dict)
+        for path, module in self._descendants():
+            module._check_plain_state("_load_from_state_dict")
+            for hook in machine.own_attribute(module, "_loading", ()):
+                complaints: Any = [], [], []
+                hook._call(given, path, {}, True, *complaints)
+                if any(complaints):
+                    refuse("Tilescope has no model of a hook that reports keys or errors")
+        state_dict = given
         odd = _Loaded(
             [name for name in state if name not in state_dict],
             [name for name in state_dict if name not in state],
@@ -272,8 +316,10 @@ class Module:
     def to(
         self, *args: Any, dtype: Any = None, device: Any = None, non_blocking: bool = False
     ) -> Any:
-        for given in (*args, dtype):
+        for given in [own.dtype if isinstance(own, Tensor) else own for own in (*args, dtype)]:
             for x in [*self.parameters(), *self.buffers()] if isinstance(given, core.dtype) else ():
+                if isinstance(x, _Complex):
+                    refuse("Tilescope has no model of a complex buffer that changes its type")
                 if x._type in FLOATS and x._type != given._name:
                     x.data, x._grad = (
                         cast(x.data, given._name),
@@ -281,8 +327,15 @@ class Module:
                     )
         return self
 
+    def type(self, dst_type: Any) -> Any:
+        if any(x._type not in FLOATS for x in [*self.parameters(), *self.buffers()]):
+            refuse("Module.type would also convert this module's integers; use .to()")
+        return self.to(core.DTYPES[dst_type._name])
+
     def cpu(self) -> Any:
         return self
+
+    share_memory = cpu
 
     def cuda(self, device: Any = None) -> Any:
         return self

@@ -79,31 +79,6 @@ class Bilinear(Module):
         return f"{listed(self, 'in1_features', 'in2_features', 'out_features')}, bias={self.bias is not None}"
 
 
-class LazyLinear(Linear):
-    """It becomes a Linear when its first input says how wide that is."""
-
-    def __init__(
-        self, out_features: int, bias: Flag = True, device: Any = None, dtype: Type = None
-    ) -> None:
-        super().__init__(0, 0, bias, device, dtype)
-        self.out_features = out_features
-
-    def _get_name(self) -> str:
-        return "Linear" if self.in_features else "LazyLinear"
-
-    def forward(self, input: Tensor) -> Any:
-        if not self.in_features:
-            self.in_features = input._shape[-1]
-            for own, shape in (
-                (self.weight, [self.out_features, self.in_features]),
-                (self.bias, [self.out_features]),
-            ):
-                if own is not None:
-                    own.data = own.new_empty(shape)
-            self.reset_parameters()
-        return super().forward(input)
-
-
 class Embedding(Module):
     def __init__(
         self,
@@ -111,13 +86,17 @@ class Embedding(Module):
         embedding_dim: int,
         padding_idx: int | None = None,
         max_norm: None = None,
-        *,
+        norm_type: float = 2.0,
+        scale_grad_by_freq: Flag = False,
+        sparse: Flag = False,
         _weight: Tensor | None = None,
         device: Any = None,
         dtype: Type = None,
     ) -> None:
         super().__init__()
         self.num_embeddings, self.embedding_dim = num_embeddings, embedding_dim
+        self.max_norm, self.norm_type = max_norm, norm_type
+        self.scale_grad_by_freq, self.sparse = scale_grad_by_freq, sparse
         self.padding_idx = None if padding_idx is None else range(num_embeddings)[padding_idx]
         if _weight is None:
             self.weight = new_parameter([num_embeddings, embedding_dim], dtype)
@@ -138,12 +117,17 @@ class Embedding(Module):
         return cls(count, width, padding_idx, _weight=embeddings).requires_grad_(not freeze)
 
     def forward(self, input: Tensor) -> Any:
-        return F.embedding(input, self.weight, self.padding_idx)
+        return F.embedding(
+            input, self.weight, self.padding_idx, None, 2.0, self.scale_grad_by_freq, self.sparse
+        )
 
     def extra_repr(self) -> str:
         return (
             f"{self.num_embeddings}, {self.embedding_dim}"
             + f", padding_idx={self.padding_idx}" * (self.padding_idx is not None)
+            + f", norm_type={self.norm_type}" * (self.norm_type != 2)
+            + ", scale_grad_by_freq=True" * bool(self.scale_grad_by_freq)
+            + ", sparse=True" * bool(self.sparse)
         )
 
 
@@ -211,6 +195,27 @@ class ELU(Function):
         self._keep(alpha=alpha, inplace=inplace)
 
 
+class CELU(Function):
+    _function, _shown = F.celu, ("alpha",)
+
+    def __init__(self, alpha: float = 1.0, inplace: Flag = False) -> None:
+        self._keep(alpha=alpha, inplace=inplace)
+
+
+class Threshold(Function):
+    _function, _shown = F.threshold, ("threshold", "value")
+
+    def __init__(self, threshold: float, value: float, inplace: Flag = False) -> None:
+        self._keep(threshold=threshold, value=value, inplace=inplace)
+
+
+class Softmax2d(Module):
+    def forward(self, input: Tensor) -> Any:
+        if input._rank not in (3, 4):
+            raise ValueError(f"Softmax2d takes no input of rank {input._rank}")
+        return input.softmax(-3)
+
+
 class GELU(Function):
     _function = F.gelu
 
@@ -254,6 +259,16 @@ class Upsample(Function):
 
     def extra_repr(self) -> str:
         return f"{listed(self, 'size' if self.scale_factor is None else 'scale_factor')}, mode={self.mode!r}"
+
+
+class UpsamplingNearest2d(Upsample):
+    def __init__(self, size: Ints = None, scale_factor: Any = None) -> None:
+        super().__init__(size, scale_factor)
+
+
+class UpsamplingBilinear2d(Upsample):
+    def __init__(self, size: Ints = None, scale_factor: Any = None) -> None:
+        super().__init__(size, scale_factor, "bilinear", True)
 
 
 class Unflatten(Function):
@@ -319,6 +334,49 @@ class PixelShuffle(Function):
 
     def __init__(self, upscale_factor: int) -> None:
         self._keep(upscale_factor=upscale_factor)
+
+
+class PixelUnshuffle(Function):
+    _function, _shown = F.pixel_unshuffle, ("downscale_factor",)
+
+    def __init__(self, downscale_factor: int) -> None:
+        self._keep(downscale_factor=downscale_factor)
+
+
+class PairwiseDistance(Function):
+    def __init__(self, p: float = 2.0, eps: float = 1e-06, keepdim: bool = False) -> None:
+        self._keep(norm=p, eps=eps, keepdim=keepdim)
+
+    def forward(self, x1: Tensor, x2: Tensor) -> Any:
+        return F.pairwise_distance(x1, x2, self.norm, self.eps, self.keepdim)
+
+
+class DataParallel(Module):
+    """With no accelerator it only holds its module."""
+
+    def __init__(
+        self, module: Module, device_ids: Any = None, output_device: Any = None, dim: int = 0
+    ) -> None:
+        super().__init__()
+        self.module, self.device_ids = module, list[int]()
+
+    def forward(self, *inputs: Any, **kwargs: Any) -> Any:
+        return self.module(*inputs, **kwargs)
+
+
+class Fold(Function):
+    _function, _shown = F.fold, ("output_size", "kernel_size", "dilation", "padding", "stride")
+
+    def __init__(
+        self,
+        output_size: Ints,
+        kernel_size: Ints,
+        dilation: Ints = 1,
+        padding: Ints = 0,
+        stride: Ints = 1,
+    ) -> None:
+        sizes = output_size, kernel_size, dilation, padding, stride
+        self._keep(**dict(zip(self._shown, sizes, strict=True)))
 
 
 class Unfold(Function):

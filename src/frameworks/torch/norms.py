@@ -23,7 +23,7 @@ class _Norm(Module):
             init.constant_(own, name in ("weight", "running_var"))
 
 
-class _BatchNorm(_Norm):
+class _Tracking(_Norm):
     _count: int
 
     def __init__(
@@ -55,9 +55,21 @@ class _BatchNorm(_Norm):
             "num_batches_tracked", filled("batches", [], int, 0) if track_running_stats else None
         )
 
-    def forward(self, input: Tensor) -> Any:
+    def reset_running_stats(self) -> None:
+        for name, own in self._own_buffers():
+            init.constant_(own, name == "running_var")
+
+    def extra_repr(self) -> str:
+        return f"{self.num_features}, {listed(self, 'eps', 'momentum', 'affine')}, bias={self.bias is not None}, {listed(self, 'track_running_stats')}"
+
+
+class _BatchNorm(_Tracking):
+    def _check_input_dim(self, input: Any) -> None:
         if input._rank != self._count + 2 and (self._count, input._rank) != (1, 2):
             raise ValueError(f"{type(self).__name__} takes no input of rank {input._rank}")
+
+    def forward(self, input: Tensor) -> Any:
+        self._check_input_dim(input)
         momentum = self.momentum
         if self.training and self.track_running_stats:
             batches = graph.cells(self.num_batches_tracked)[0] + 1
@@ -74,11 +86,8 @@ class _BatchNorm(_Norm):
             self.eps,
         )
 
-    def extra_repr(self) -> str:
-        return f"{self.num_features}, {listed(self, 'eps', 'momentum', 'affine')}, bias={self.bias is not None}, {listed(self, 'track_running_stats')}"
 
-
-class _InstanceNorm(_BatchNorm):
+class _InstanceNorm(_Tracking):
     def __init__(
         self,
         num_features: int,
@@ -164,6 +173,22 @@ class GroupNorm(_Norm):
 
     def extra_repr(self) -> str:
         return f"{self.num_groups}, {self.num_channels}, {listed(self, 'eps', 'affine')}, bias={self.bias is not None}"
+
+
+class LocalResponseNorm(Module):
+    def __init__(self, size: int, alpha: float = 1e-4, beta: float = 0.75, k: float = 1.0) -> None:
+        super().__init__()
+        self.size, self.alpha, self.beta, self.k = size, alpha, beta, k
+
+    def forward(self, input: Tensor) -> Any:
+        if input._rank < 3:
+            raise ValueError(f"LocalResponseNorm takes no input of rank {input._rank}")
+        squares = F.pad((input * input).flatten(2), (0, 0, self.size // 2, (self.size - 1) // 2))
+        means = F.avg_pool2d(squares, (self.size, 1), 1).reshape(input.shape)
+        return input / (means * self.alpha + self.k) ** self.beta
+
+    def extra_repr(self) -> str:
+        return f"{self.size}, {listed(self, 'alpha', 'beta', 'k')}"
 
 
 class RMSNorm(_Norm):

@@ -1,6 +1,7 @@
 """`torch.optim`."""
 
 import collections
+import copy
 import math
 from typing import Any
 
@@ -13,6 +14,7 @@ from frameworks.torch.core import Tensor
 
 # Options that change how PyTorch does the work, and not its result.
 _WAYS = {"foreach": None, "fused": None, "capturable": False, "differentiable": False}
+_ADAMS = "params lr betas eps weight_decay amsgrad"
 
 
 class Optimizer:
@@ -70,6 +72,21 @@ class Optimizer:
             "state": {places[id(p)]: own for p, own in self.state.items()},
             "param_groups": groups,
         }
+
+    def load_state_dict(self, state_dict: Any) -> None:
+        groups = copy.deepcopy(state_dict["param_groups"])
+        if [len(own["params"]) for own in groups] != [
+            len(own["params"]) for own in self.param_groups
+        ]:
+            raise ValueError("the groups of this state are not of the optimiser's sizes")
+        self.state = collections.defaultdict(dict)
+        for saved, group in zip(groups, self.param_groups, strict=True):
+            for place, p in zip(saved["params"], group["params"], strict=True):
+                for name, own in state_dict["state"].get(place, {}).items():
+                    is_cast = isinstance(own, Tensor) and name != "step"
+                    self.state[p][name] = own.to(p.dtype) if is_cast else own
+            saved["params"] = group["params"]
+        self.param_groups = groups
 
     def __repr__(self) -> str:
         lines = [f"{type(self).__name__} ("]
@@ -167,6 +184,11 @@ class SGD(_Rule):
 
 
 class Adam(_Rule):
+    # Code looks for `fused` in the signature.
+    _real_parameters = (
+        f"{_ADAMS} foreach maximize capturable differentiable fused decoupled_weight_decay"
+    )
+
     def __init__(
         self,
         params: Any,
@@ -212,6 +234,8 @@ class Adam(_Rule):
 
 
 class AdamW(Adam):
+    _real_parameters = f"{_ADAMS} maximize foreach capturable differentiable fused"
+
     def __init__(
         self,
         params: Any,

@@ -6,12 +6,14 @@ from typing import Any
 import torch
 import torch.nn.functional as F
 
+from frameworks import graph
 from frameworks.hints import Flag, Type
 from frameworks.shared.arrays import refuse
 from frameworks.torch import init
 from frameworks.torch.core import Tensor, named
 from frameworks.torch.layers import listed, new_parameter
 from frameworks.torch.module import Module
+from frameworks.torch.sequences import PackedSequence
 
 _NAMES = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
 
@@ -135,6 +137,8 @@ class LSTMCell(_Cell, _Remembering):
 
 
 class RNNBase(_Recurrent):
+    proj_size = 0
+
     def __init__(
         self,
         input_size: int,
@@ -167,27 +171,65 @@ class RNNBase(_Recurrent):
     def _suffixes(self, layer: int) -> list[str]:
         return [f"_l{layer}", f"_l{layer}_reverse"][: 1 + bool(self.bidirectional)]
 
+    @property
+    def all_weights(self) -> Any:
+        suffixes = [own for layer in range(self.num_layers) for own in self._suffixes(layer)]
+        names = _NAMES if self.bias else _NAMES[:2]
+        return [[getattr(self, name + suffix) for name in names] for suffix in suffixes]
+
     def flatten_parameters(self) -> None:
         pass
 
-    def _sweep(self, x: Any, states: list[Any], suffix: str, way: int) -> tuple[Any, list[Any]]:
+    def _sweep(
+        self, x: Any, sizes: Any, states: list[Any], suffix: str, way: int
+    ) -> tuple[Any, list[Any]]:
         """One layer in one direction: its outputs, and its last states."""
         weight, recurrent, bias, recurrent_bias = [getattr(self, name + suffix) for name in _NAMES]
         fresh, outputs = F.linear(x, weight, bias), []
-        for time in range(len(x))[::way]:
-            states = self._turn(
-                fresh[time], F.linear(states[0], recurrent, recurrent_bias), *states
-            )
-            outputs.append(states[0])
-        return torch.stack(outputs[::way]), states
+        parts = fresh if sizes is None else fresh.split(sizes)
+        for time in range(len(parts))[::way]:
+            # Of packed sequences, only the first few are long enough to take this turn.
+            part = parts[time]
+            count = None if sizes is None or len(part) == sizes[0] else len(part)
+            old = states if count is None else [state[:count] for state in states]
+            new = self._turn(part, F.linear(old[0], recurrent, recurrent_bias), *old)
+            outputs.append(new[0])
+            if count is not None:
+                new = [torch.cat([own, all[count:]]) for own, all in zip(new, states, strict=True)]
+            states = new
+        return (torch.stack if sizes is None else torch.cat)(outputs[::way]), states
 
-    def forward(self, input: Tensor, hx: Any = None) -> Any:
+    def forward(self, input: Any, hx: Any = None) -> Any:
+        if isinstance(input, PackedSequence):
+            return self._of_packed(input, hx)
         if input.ndim not in (2, 3):
             raise ValueError(f"a recurrent layer takes an input of rank 2 or 3, not {input.ndim}")
         is_turned = self.batch_first and input.ndim == 3
         x = input.transpose(0, 1) if is_turned else input
         count = self.num_layers * len(self._suffixes(0))
         firsts = self._first_states(x, hx, (count, *x.shape[1:-1], self.hidden_size))
+        x, states = self._layers(x, None, firsts)
+        # PyTorch hands an LSTM of float32 to oneDNN, on the x86 processors that it was checked on.
+        is_handed = self._states == 2 and x._type == "float32"
+        y = named(x, "MkldnnRnnLayer") if is_handed and not self.bidirectional else x
+        if is_turned:
+            y = named(x.transpose(0, 1), f"TransposeBackward{int(not is_handed)}")
+        if input.ndim == 2:
+            y, *states = [named(own, "SqueezeBackward1") for own in (y, *states)]
+        return y, states[0] if self._states == 1 else tuple(states)
+
+    def _of_packed(self, input: Any, hx: Any) -> Any:
+        data, batch_sizes, order, places = input
+        sizes, count = graph.cells(batch_sizes), self.num_layers * len(self._suffixes(0))
+        states = self._first_states(data, hx, (count, sizes[0], self.hidden_size))
+        if order is not None and hx is not None:
+            states = [state.index_select(1, order) for state in states]
+        data, states = self._layers(data, sizes, states)
+        if places is not None:
+            states = [state.index_select(1, places) for state in states]
+        return input._replace(data=data), states[0] if self._states == 1 else tuple(states)
+
+    def _layers(self, x: Any, sizes: Any, firsts: list[Any]) -> tuple[Any, list[Any]]:
         lasts: list[Any] = []
         for layer in range(self.num_layers):
             x, outputs = (
@@ -196,14 +238,12 @@ class RNNBase(_Recurrent):
             )
             for suffix, way in zip(self._suffixes(layer), (1, -1), strict=False):
                 output, states = self._sweep(
-                    x, [first[len(lasts)] for first in firsts], suffix, way
+                    x, sizes, [first[len(lasts)] for first in firsts], suffix, way
                 )
                 outputs.append(output)
                 lasts.append(states)
             x = outputs[0] if len(outputs) == 1 else torch.cat(outputs, -1)
-        states = [torch.stack(each) for each in zip(*lasts, strict=True)]
-        y = named(x.transpose(0, 1), "TransposeBackward1") if is_turned else x
-        return y, states[0] if self._states == 1 else tuple(states)
+        return x, [torch.stack(each) for each in zip(*lasts, strict=True)]
 
     def extra_repr(self) -> str:
         return self._listed(

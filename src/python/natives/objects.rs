@@ -34,6 +34,14 @@ pub static NATIVES: &[Native] = &[
     Native("_wrap", 2..=2, |m, [class, base, ..]| {
         m.as_class(class).map(|class| m.new_instance(class, m.unwrapped(base)))
     }),
+    Native("_set_class", 2..=2, |m, [value, class, ..]| {
+        let class = m.as_class(class)?;
+        match m.heap.get_mut(value) {
+            Some(Object::Instance(instance)) => instance.class = class,
+            _ => fail!(TypeError, "a {} cannot change its class", m.type_name(value)),
+        }
+        Ok(Value::None)
+    }),
     Native("_unwrap", 1..=1, |m, [value, ..]| {
         Ok(if m.foreign(value).is_some() { value } else { m.unwrapped(value) })
     }),
