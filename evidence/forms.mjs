@@ -28,7 +28,7 @@ const CHOICES = [
 const { pick } = dice(SEED);
 
 /** None if it is refused. @template T
- * @param {object} scene @param {(session: InstanceType<typeof wasm.Session>) => T} question */
+ * @param {object} scene @param {(session: import("../www/wasm/page.js").Session) => T} question */
 function ask(scene, question) {
   let session;
   try {

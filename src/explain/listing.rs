@@ -11,6 +11,8 @@ use crate::scene::{ModuleCounts, Run};
 use crate::script::{Output, Source};
 use crate::tensor::shape;
 
+/// At the end of one line.
+const MAX_SHAPES: usize = 4;
 const SEEDING: [&str; 6] = ["manual_seed", "seed", "default_rng", "RandomState", "key", "PRNGKey"];
 
 #[derive(Serialize)]
@@ -76,6 +78,14 @@ impl Run {
         let shape = |name: &String| {
             self.id(name).and_then(|id| self.shape(id)).map_or(String::new(), shape::describe)
         };
+        // A line in a loop may give thousands of tensors in a row.
+        let shapes = |parts: &[(Span, String)]| {
+            let all = parts.iter().map(|(_, name)| name).unique().map(shape).collect_vec();
+            if all.len() <= MAX_SHAPES {
+                return all.join(", ");
+            }
+            all.iter().map(String::as_str).unique().take(MAX_SHAPES).chain(["…"]).join(", ")
+        };
         let statements =
             script.statements.chunk_by(|a, b| a.0 == b.0).unique_by(|parts| parts[0].0.from);
         let inputs = script.inputs.iter().map(|input| (input.span, input.name.clone()));
@@ -102,12 +112,7 @@ impl Run {
                 .chain(script.steps.iter().map(|step| (step.span, step.name.clone())))
                 .map(remark)
                 .collect(),
-            shapes: statements
-                .map(|parts| {
-                    (parts[0].0, parts.iter().map(|(_, name)| name).unique().map(shape).join(", "))
-                })
-                .map(remark)
-                .collect(),
+            shapes: statements.map(|parts| remark((parts[0].0, shapes(parts)))).collect(),
             warnings: script.warnings.iter().cloned().map(remark).collect(),
             was_excused: script.was_excused,
             is_seeded: script.calls.iter().any(|call| SEEDING.contains(&call.as_str())),

@@ -52,7 +52,14 @@ pub struct Lit {
 
 impl Explainer {
     pub fn trace(&self, cell: &CellRef) -> Result<Trace> {
+        self.trace_among(cell, |_| true)
+    }
+
+    /// It lights only the tensors with some ids, since a network has far more than can be seen.
+    pub fn trace_among(&self, cell: &CellRef, is_seen: impl Fn(usize) -> bool) -> Result<Trace> {
         let (subject, index) = self.resolve(cell)?;
+        let seen =
+            self.subjects().filter(|other| other.id() == subject.id() || is_seen(other.id()));
         let reached = self.connected(subject.id(), self.selected_cells(subject, &index)?)?;
         let arithmetic = self.arithmetic(subject, &index, &reached)?;
         let factors = arithmetic.factors.into_iter().into_group_map();
@@ -70,7 +77,7 @@ impl Explainer {
             self.lit(other, cells.regions())
         };
         Ok(Trace {
-            lit: self.subjects().map(lit).collect::<Result<_>>()?,
+            lit: seen.map(lit).collect::<Result<_>>()?,
             lines: arithmetic.lines,
             place: self.place(subject, &index)?,
             stop: self.stop(subject, &index)?,

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Machine;
-use super::code::Author;
+use super::code::{Author, Instruction};
 use super::heap::Handle;
 use super::machine::Frame;
 use super::value::{Object, Value};
@@ -156,13 +156,24 @@ impl Machine {
     /// way. None inside a comprehension.
     pub fn upcoming(&self) -> Option<(Span, usize)> {
         let frame = self.frames.last()?;
-        let is_written =
-            frame.code.is_top_level || !self.heap.name(frame.code.name).starts_with('<');
-        is_written.then(|| (frame.code.places[frame.next].span, self.user_spans().count() - 1))
+        let depth = self.user_spans().count() - 1;
+        let is_written = depth == 0 || !self.heap.name(frame.code.name).starts_with('<');
+        is_written.then(|| (frame.code.places[frame.next].span, depth))
     }
 
-    /// The outermost first.
+    /// While it is paused: whether the statement that comes next is the first of its function.
+    pub fn is_entering(&self) -> bool {
+        let is_statement = |own: &Instruction| matches!(own, Instruction::Statement(_));
+        let frame = self.frames.last();
+        frame.is_some_and(|frame| !frame.code.instructions[..frame.next].iter().any(is_statement))
+    }
+
+    /// The outermost first. A program that has ended still has its global variables.
     pub fn activations(&self) -> Vec<Activation> {
+        if self.frames.is_empty() {
+            let variables = self.variables_in(None);
+            return vec![Activation { function: None, span: Span::default(), variables }];
+        }
         let frames =
             self.frames.iter().enumerate().filter(|(_, frame)| frame.code.author == Author::User);
         let activation = |(i, frame): (usize, &Frame)| Activation {

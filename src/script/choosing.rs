@@ -8,16 +8,32 @@ use rustc_hash::FxHashMap;
 use super::arrays::ArrayId;
 use super::graph::{Graph, Id, Origin, Term};
 use super::runtime::{Record, Runtime};
-use crate::error::{Error, ErrorKind, Result, Span};
+use crate::error::{Clash, ClashSide, Error, ErrorKind, Result, Span};
 use crate::frameworks::{Dialect, Rules};
 use crate::limits::{MAX_STEPS, MAX_TENSORS};
 use crate::ops::{Reshape, Step};
 use crate::tensor::{DType, Signature, Tensor};
 
-/// Where the code's last backward pass began, or else its last assignment; and its library.
+/// The tensors of a clash that the failing statement computed. Inside a library's layer, no
+/// variable or expression of the code holds them.
+pub fn clashing(graph: &Graph, clash: &Clash) -> Vec<Id> {
+    let ids = (0..graph.nodes.len()).rev().map(Id);
+    let recent = ids.take_while(|&id| graph[id].moment.statement == graph.now.statement);
+    let found =
+        |side: &ClashSide| recent.clone().find(|&id| graph[id].signature.shape == side.shape);
+    clash.sides.iter().filter_map(found).filter(|&id| graph[id].computed().is_some()).collect()
+}
+
+/// Where the code's last backward pass began, or else where two shapes clashed, or else its last
+/// assignment; and its library.
 pub fn result_of(runtime: &mut Runtime, held: &[(String, u32)]) -> Result<(Id, Rules)> {
     if let Some(backward) = &runtime.record.backward {
         return Ok((backward.y, backward.library));
+    }
+    if let Some(&first) = runtime.record.clashing.first()
+        && let Some(computed) = runtime.graph[first].computed()
+    {
+        return Ok((first, computed.dialect.rules));
     }
     let any = if runtime.graph.given.is_empty() {
         held.last().map(|&(_, array)| ArrayId(array))
@@ -77,6 +93,7 @@ pub fn chosen(
         let of_layers =
             record.expressions.iter().filter(|&&(_, id)| graph[id].moment.scope.is_some());
         let seen = record.statements.iter().chain(of_layers).map(|&(_, id)| id);
+        let seen = seen.chain(record.clashing.iter().copied());
         let lasting = held.iter().map(|&(_, id)| id).chain(given.clone());
         let all = with_sources(graph, seen.chain(lasting).chain([result]), |_| true);
         let count = all.iter().filter(|&&id| graph[id].computed().is_some()).count();

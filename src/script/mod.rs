@@ -28,7 +28,7 @@ pub use self::naming::{Input, Script, ScriptStep, Source};
 pub use self::output::Output;
 use self::runtime::Runtime;
 #[cfg(feature = "page")]
-pub use self::stepper::{Moment, Stepper, Visit};
+pub use self::stepper::{Moment, Stepper};
 use crate::error::{Result, refuse};
 use crate::frameworks::{DEFAULT_OPSET, Rules};
 use crate::limits::MAX_CODE_BYTES;
@@ -125,17 +125,24 @@ fn started(code: &str, given: Vec<Given>, conditions: Conditions) -> Result<Mach
 }
 
 fn run(machine: &mut Machine, code: &str, conditions: Conditions) -> Result<Script> {
-    /// How many statements run between two reports of progress.
+    /// How many statements run between two reports of progress. Fewer do at first, since each
+    /// statement of a short program may be slow.
     const STRETCH: u64 = 200;
     loop {
-        match machine.resume(STRETCH) {
+        match machine.resume((machine.statements_begun() / 256).clamp(1, STRETCH)) {
             Ok(Progress::Paused) => progress::report(|| progress::Progress::Code {
                 line: machine.user_spans().next().unwrap_or_default().line_in(code),
                 statements: machine.statements_begun() as f64,
                 printed: format!("{:.200}", machine.printed().lines().next_back().unwrap_or("")),
             }),
             Err(error) if !conditions.ends_at_error => return Err(error),
-            Ok(Progress::Finished) | Err(_) => break,
+            Err(error) => {
+                if let (Some(clash), Ok(runtime)) = (error.clash(), machine.host::<Runtime>()) {
+                    runtime.record.clashing = choosing::clashing(&runtime.graph, clash);
+                }
+                break;
+            }
+            Ok(Progress::Finished) => break,
         }
     }
     let script = |machine: &mut Machine| -> Outcome<Script> {

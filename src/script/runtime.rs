@@ -52,6 +52,8 @@ pub struct Record {
     /// The last of those, and whether it was outside every function.
     pub last: Option<(ArrayId, bool)>,
     pub backward: Option<Backward>,
+    /// If it ended at two shapes that do not fit, those of the two that its last statement computed.
+    pub clashing: Vec<Id>,
     /// By the calls that led to a backward pass, the first tensor made after the latest one there began.
     pub passes: FxHashMap<Vec<Span>, Id>,
     /// What has been made a leaf of autograd.

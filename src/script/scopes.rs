@@ -27,6 +27,13 @@ impl Scopes {
         layers.into_iter().fold(None, |parent, layer| Some(self.0.insert_full((parent, layer)).0))
     }
 
+    /// The same, if they have been entered.
+    #[cfg(feature = "page")]
+    pub fn find(&self, layers: Vec<Handle>) -> Option<usize> {
+        let inner = |parent, layer| self.0.get_index_of(&(parent, layer)).map(Some);
+        layers.into_iter().try_fold(None, inner)?
+    }
+
     pub fn layers(&self) -> impl Iterator<Item = Value> {
         self.0.iter().map(|&(_, layer)| layer.into())
     }

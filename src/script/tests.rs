@@ -188,7 +188,7 @@ fn what_is_too_long_deep_or_large_is_refused_as_past_a_limit() {
         format!("x = {}1", "(".repeat(10_000)),
         format!("x = 1{}", " + 1".repeat(10_000)),
         format!("a = [1]\n{}x = np.array(a)", "a = [a, a]\n".repeat(100)),
-        format!("x = np.ones(2)\n{}", "x = x + x\n".repeat(300)),
+        format!("x = np.ones(2)\n{}", "x = x + x\n".repeat(17_000)),
         "def f(x): return f(x)\nf(1)".into(),
         "x = np.split(np.ones(0), 2 ** 32)".into(),
         "m = nn.ReLU()\nfor i in range(60): m = nn.Sequential(m, m)\nm(torch.ones(1))".into(),
@@ -328,7 +328,10 @@ fn a_stepper_finds_each_call_of_a_line_with_the_variables_of_that_moment() {
     let code = "class Twice(nn.Module):\n  def forward(self, x):\n    y = x * 2\n    return y\nnet = nn.Sequential(Twice(), Twice())\nfor i in range(300):\n  print(i)\nz = net(torch.ones(3))";
     let result = ran(code);
     let mut stepper = result.scene().stepper().unwrap();
-    let visits = stepper.visits(code.find("return").unwrap());
+    let [visits, prints] = ["return", "print"].map(|text| {
+        let stop = stepper.stop_at(code.find(text).unwrap(), 0).unwrap();
+        stepper.moment(stop).unwrap().visits
+    });
     let layers: Vec<_> = visits.iter().map(|visit| visit.layer.as_deref()).collect();
     assert_eq!(layers, [Some("net[0]"), Some("net[1]")]);
     for (visit, cell) in visits.iter().zip([2.0, 4.0]).rev() {
@@ -337,6 +340,13 @@ fn a_stepper_finds_each_call_of_a_line_with_the_variables_of_that_moment() {
         let shown = result.value(result.id(y.tensor.as_ref().unwrap()).unwrap()).unwrap();
         assert_holds(&shown, &y.text, &[cell; 3], code);
     }
-    let third = stepper.visits(code.find("print").unwrap())[2].stop;
-    assert_eq!(stepper.moment(third).unwrap().printed, "0\n1\n");
+    assert_eq!(stepper.moment(prints[2].stop).unwrap().printed, "0\n1\n");
+}
+
+#[test]
+fn code_that_ends_at_a_clash_inside_a_layer_has_the_tensor_that_did_not_fit() {
+    let code = "net = nn.Sequential(nn.Linear(2, 3), nn.Tanh(), nn.Linear(5, 1))\ny = net(torch.ones(4, 2))";
+    let conditions = super::Conditions { ends_at_error: true, ..Default::default() };
+    let script = super::translate(code, vec![], conditions).unwrap();
+    assert_eq!(script.steps.last().unwrap().name, "tanh");
 }

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::explain::Listing;
 use crate::progress::{Progress, WATCHER};
 use crate::scene::Run;
-use crate::script::{Moment, Stepper, Visit};
+use crate::script::{Moment, Stepper};
 use crate::tensor::DType;
 
 /// Calls `show` a few times a second while a scene is being run.
@@ -75,11 +75,12 @@ pub struct CodeStepper(pub(super) Stepper);
 
 #[wasm_bindgen]
 impl CodeStepper {
-    pub fn visits(&self, offset: usize) -> Result<Vec<Ts<Visit>>> {
-        self.0.visits(offset).into_iter().map(to_js).collect()
+    #[wasm_bindgen(js_name = stopAt)]
+    pub fn stop_at(&self, offset: usize, near: usize) -> Option<usize> {
+        self.0.stop_at(offset, near)
     }
 
     pub fn moment(&mut self, stop: usize) -> Result<Ts<Moment>> {
-        to_js_in_bulk(self.0.moment(stop)?)
+        to_js(self.0.moment(stop)?)
     }
 }

@@ -191,8 +191,10 @@ impl Session {
         image_data(&raster)
     }
 
-    pub fn trace(&self, cell: Ts<CellRef>) -> Result<Ts<Trace>> {
-        to_js(self.0.trace(&from_js(&cell)?)?)
+    /// With `ids`, it lights only those tensors.
+    pub fn trace(&self, cell: Ts<CellRef>, ids: Option<Vec<usize>>) -> Result<Ts<Trace>> {
+        let is_seen = |id| ids.as_ref().is_none_or(|ids| ids.contains(&id));
+        to_js(self.0.trace_among(&from_js(&cell)?, is_seen)?)
     }
 
     pub fn tiles(&self, tensor: &str) -> Result<Ts<TileReport>> {
