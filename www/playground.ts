@@ -7,6 +7,7 @@ import { ComparePanel } from "./compare/panel.js";
 import { ExerciseView } from "./exercise/exercise.js";
 import { type Look, readLook } from "./figure/figure.js";
 import { STAGE_MARGIN } from "./figure/stage.js";
+import { CodeView } from "./forms/code.js";
 import { DoubleClickGuard } from "./forms/double-click.js";
 import { type Control, Form } from "./forms/form.js";
 import { Options } from "./forms/options.js";
@@ -18,6 +19,7 @@ import type { Selection } from "./scene/view.js";
 import { Pointer } from "./state/pointer.js";
 import { Preferences } from "./state/preferences.js";
 import type { Cause } from "./state/draft.js";
+import { Stepper } from "./state/stepper.js";
 import { Store } from "./state/store.js";
 import { Sweep } from "./state/sweep.js";
 import code from "./styles/code.css?inline";
@@ -27,6 +29,7 @@ import exchange from "./styles/exchange.css?inline";
 import graph from "./styles/graph.css?inline";
 import layout from "./styles/layout.css?inline";
 import lessons from "./styles/lessons.css?inline";
+import modules from "./styles/modules.css?inline";
 import output from "./styles/output.css?inline";
 import plots from "./styles/plots.css?inline";
 import print from "./styles/print.css?inline";
@@ -67,6 +70,7 @@ export abstract class Playground extends LitElement {
     lessons,
     code,
     output,
+    modules,
     plots,
     exchange,
     print,
@@ -83,6 +87,8 @@ export abstract class Playground extends LitElement {
   readonly #pointer: Pointer;
   readonly #stage: Stage;
   readonly #graphBar: GraphBar;
+  readonly #stepper: Stepper;
+  readonly #code: CodeView;
   readonly #options: Options;
   readonly #inspector: Inspector;
   readonly #observer = new ResizeObserver(() => requestAnimationFrame(() => this.#measure()));
@@ -122,7 +128,9 @@ export abstract class Playground extends LitElement {
     this.sweep = new Sweep(store, this.#pointer);
     this.#stage = new Stage({ store });
     this.#graphBar = new GraphBar(store);
-    this.#options = new Options(this.#form);
+    this.#stepper = new Stepper(store);
+    this.#code = new CodeView(store, this.#stepper);
+    this.#options = new Options(this.#form, this.#code);
     this.#inspector = new Inspector(store, this.compare);
   }
 
@@ -160,6 +168,7 @@ export abstract class Playground extends LitElement {
     this.#stage.updated(this.renderRoot as ShadowRoot, {
       store: this.store,
       pointer: this.#pointer,
+      stepper: this.#stepper,
     });
     this.#inspector.updated(this.renderRoot);
     scrollOutline(this.renderRoot);
@@ -231,6 +240,8 @@ export abstract class Playground extends LitElement {
       player,
       readFile,
       form: this.#form,
+      code: this.#code,
+      stepper: this.#stepper,
       pointer: this.#pointer,
       look: this.#look.look,
       pixelRatio: this.#measures.pixelRatio,
@@ -241,7 +252,7 @@ export abstract class Playground extends LitElement {
     const [{ store }, context, shape] = [this, this.#context, this.#shape];
     const { frame } = store;
     const exercise = frame?.exercise && new ExerciseView(context, frame, frame.exercise);
-    const refusal = this.#options.error ?? store.refusal;
+    const refusal = this.#options.error ?? (store.isStopped ? undefined : store.refusal);
     const isStale = !!this.#options.error || store.isStale;
     this.#mark("layout", shape.includes("wide") ? "wide" : "stacked");
     this.#form.begin();
@@ -249,7 +260,7 @@ export abstract class Playground extends LitElement {
     return html`<div
       class="app ${shape.join(" ")} ${this.#options.hasCode ? "coded" : ""} ${store.isProjected ? "projector" : ""} ${store.panel === "compare" ? "comparing" : ""}"
       style="--text-scale: ${store.textScale}"
-      aria-busy=${live([store, this.#options, this.compare, this.player].some(({ isBusy }) => isBusy))}
+      aria-busy=${live([store, this.#options, this.#stepper, this.compare, this.player].some(({ isBusy }) => isBusy))}
       tabindex="-1"
       @keydown=${this.shortcut}
       @focusin=${() => store.endTyping()}

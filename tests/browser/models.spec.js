@@ -44,6 +44,13 @@ test("a module opens with its real values, beside the runtime's", async ({ open,
   await scope.numbers("x").toBe("1 0");
 });
 
+test("a whole model opens as one scene, with gradients", async ({ open }) => {
+  const [scope] = await openModel(open, { "net.onnx": residual(0) });
+  await scope.press("Open the whole model");
+  await scope.root.getByRole("button", { name: /^Step 1:/ }).click();
+  await expect(scope.grid("dx")).toBeVisible();
+});
+
 test("the first node to diverge from a second model is opened against it", async ({ open }) => {
   const [scope, dialog] = await openModel(open, { "net.onnx": network() });
   await run(scope);

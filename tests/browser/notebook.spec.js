@@ -106,6 +106,17 @@ test("a view shows what its code prints and plots", async ({ page }) => {
   expect(JSON.parse(scene).version).toBe(2);
 });
 
+test("a view that is too large goes on with shapes alone, and tells Python", async ({ page }) => {
+  const { view } = await notebook(
+    page,
+    `show(code="y = nn.Linear(40000, 50000)(torch.ones(40000))")`,
+  );
+  await view(0).press("Show shapes alone");
+  await expect(view(0).root.getByRole("table", { name: "Modules" })).toContainText("2.0 G");
+  const scene = await page.evaluate(() => globalThis.models[0].get("_scene"));
+  expect(JSON.parse(scene).values).toBe(false);
+});
+
 test("the scene passes both ways", async ({ page }) => {
   const { view } = await notebook(page, `show([1., 2.], steps=[{"op": "pad", "pads": [[1, 0]]}])`);
   await view(0).numbers("y").toBe("0 1 2");

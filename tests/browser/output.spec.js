@@ -139,9 +139,10 @@ while True:
   const scope = await open({ code });
   await expect(page.getByRole("alert")).toContainText(/line 4: .*division by zero/i);
   await expect(outputOf(scope)).toHaveText("turn 0\nturn 1\nturn 2");
-  await scope.numbers("b").toBe("1 2");
+  await scope.root.getByRole("button", { name: /^Step 4/ }).click();
+  await scope.numbers("b").toBe("8 16");
   const led = scope.root.getByRole("list", { name: "The lines that led there" });
-  await expect(led.getByRole("button")).toHaveText([/6: return inner\(i\)/, /11: outer\(i\)/]);
+  await expect(led.getByRole("button")).toHaveText([/6:\s+return inner\(i\)/, /11:\s+outer\(i\)/]);
   await expectNoViolations(page, scope, "an error in a function");
   await led.getByRole("button").last().click();
   await page.keyboard.insertText("if i > 1: break\n    ");

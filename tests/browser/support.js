@@ -143,7 +143,7 @@ export class Scope {
 
   async settled() {
     const idle = this.root.locator(".app[aria-busy=false]:not(:has([data-grid][aria-busy]))");
-    await expect(idle.locator("[data-picture], .output-pane.alone").first()).toBeVisible();
+    await expect(idle.locator("[data-picture], .output-pane.alone, .survey").first()).toBeVisible();
   }
 }
 

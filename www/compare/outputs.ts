@@ -76,10 +76,15 @@ export class Outputs {
 
   /** A model's output for step `k`. Its options or its operator may have changed, but not its place or its inputs. */
   held(scene: Scene, steps: readonly Step[], k: number): Output | undefined {
+    return this.#allHeld(scene, steps)[k];
+  }
+
+  #allHeld(scene: Scene, steps: readonly Step[]): Held["outputs"] {
     const held = this.#held.get(keyOf(scene));
-    if (!held || !same(held.inputs, givenTensors(scene))) return undefined;
-    const leading = steps.slice(0, steps.length === held.steps.length ? k : k + 1);
-    return leading.every(({ op }, i) => op === held.steps[i]?.op) ? held.outputs[k] : undefined;
+    if (!held || !same(held.inputs, givenTensors(scene))) return [];
+    const changed = steps.findIndex(({ op }, i) => op !== held.steps[i]?.op);
+    if (changed < 0) return held.outputs;
+    return held.outputs.slice(0, steps.length === held.steps.length ? changed + 1 : changed);
   }
 
   /** Those that belong to this scene as it stands. */
@@ -90,8 +95,9 @@ export class Outputs {
       const { cells, text } = output.read.value;
       carried.given = { name: output.name, cells, text, isSetAside: !this.given(scene) };
     }
+    const held = this.#allHeld(scene, steps);
     for (const [k, result] of resultNames(steps).entries()) {
-      const { name = "", read } = this.held(scene, steps, k) ?? {};
+      const { name = "", read } = held[k] ?? {};
       if (!read?.value) continue;
       carried.model ??= { name, results: {}, inputs: Object.fromEntries(read.value.inputs ?? []) };
       carried.model.results[result] = read.value.cells;

@@ -1,8 +1,15 @@
 // One playground's name with the worker, and what it has already sent there.
 
 import { stringify } from "../../package/json.js";
-import { type Scene, type TensorSpec, asStoredScene, isBulk } from "../scene/scene.js";
-import { ask, workerGeneration } from "./engine.js";
+import { endsAtError } from "../scene/faulty.js";
+import {
+  type Progress,
+  type Scene,
+  type TensorSpec,
+  asStoredScene,
+  isBulk,
+} from "../scene/scene.js";
+import { ask, watchers, workerGeneration } from "./engine.js";
 import type { HeldInput, SceneRequest } from "./protocol.js";
 
 let serial = 0;
@@ -37,7 +44,17 @@ export class Client {
       keys: [...(x ? [x] : []), ...bulks].map(({ key }) => key),
       generation: workerGeneration(),
     };
-    return { client: this.#id, x, bulks, graph };
+    return { client: this.#id, x, bulks, graph, endsAtError: endsAtError(scene) };
+  }
+
+  /** Tells `show` how far the worker has got with this client's frame, until `work` is done. */
+  async watching<T>(work: Promise<T>, show: (progress: Progress) => void): Promise<T> {
+    watchers.set(this.#id, show);
+    try {
+      return await work;
+    } finally {
+      watchers.delete(this.#id);
+    }
   }
 
   release(): void {

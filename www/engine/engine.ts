@@ -1,6 +1,7 @@
 // The one worker, which every playground on a page shares.
 
-import { type Remote, wrap } from "comlink";
+import { type Remote, proxy, wrap } from "comlink";
+import type { Progress } from "../scene/scene.js";
 import wasmUrl from "../wasm/page_bg.wasm?url";
 import type { Outcome } from "./protocol.js";
 import type { Api } from "./worker.js";
@@ -14,6 +15,10 @@ let current:
   { worker: Worker; api: Remote<Api>; started: Promise<void>; isReady?: boolean } | undefined;
 let generation = 0;
 const waiting = new Set<(reason: typeof INTERRUPTED) => void>();
+
+/** By client, those who wait for a frame. */
+export const watchers = new Map<number, (progress: Progress) => void>();
+const report = (client: number, progress: Progress): void => watchers.get(client)?.(progress);
 
 export async function compile(url: string): Promise<WebAssembly.Module> {
   const response = await fetch(url);
@@ -35,7 +40,7 @@ function start(): NonNullable<typeof current> {
     worker,
     api,
     started: Promise.race([
-      (compiled ??= compile(wasmUrl)).then((module) => api.start(module)),
+      (compiled ??= compile(wasmUrl)).then((module) => api.start(module, proxy(report))),
       blocked,
     ]),
   };

@@ -13,8 +13,10 @@ export async function askForFrame(
   request: () => FrameRequest,
   { signal, last }: { signal?: AbortSignal; last?: Frame } = {},
 ): Promise<Outcome<Frame> | undefined> {
-  const outcome = await ask((api) => api.render(request()), signal);
+  const outcome = await ask((api) => api.render({ ...request(), known: last?.stamp }), signal);
   if (!outcome?.value) return outcome;
+  const whole = "overview" in outcome.value ? outcome.value : last;
+  const { overview, listing, steps, fitted } = whole as Frame<unknown>;
   const { stage, tiles } = outcome.value;
   const pictures = stage.pictures.map((picture, i) => ({
     ...picture,
@@ -24,6 +26,10 @@ export async function askForFrame(
   return {
     value: {
       ...outcome.value,
+      overview,
+      listing,
+      steps,
+      fitted,
       stage: { ...stage, pictures },
       tiles: tiles && { ...tiles, cells: held },
     },

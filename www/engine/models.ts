@@ -25,7 +25,8 @@ export interface Reference {
   dataFiles: File[];
 }
 
-export type Part = { node: readers.Opened } | { module: string } | { value: string };
+/** Without a module's name, it is the whole model. */
+export type Part = { node: readers.Opened } | { module: string | undefined } | { value: string };
 
 export interface OpenedPart {
   scene: SceneJSON;

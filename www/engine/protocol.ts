@@ -22,6 +22,8 @@ export interface SceneRequest {
   /** The further inputs that are too large for JSON. */
   bulks: HeldInput[];
   graph: Graph;
+  /** Whether code that fails is to give what ran before its error. */
+  endsAtError?: boolean;
 }
 
 /** The rest of a scene. */
@@ -34,14 +36,22 @@ export interface FrameRequest extends SceneRequest {
   /** Steps from this one on may be fitted to a new shape, and so may the upstream gradient. */
   refitFrom?: number;
   attempt?: Attempt;
+  /** The stamp of a frame that the page still has. */
+  known?: string;
 }
 
-/** A refusal, or else a failure of the engine itself. */
-export interface Problem extends Omit<Refusal, "kind"> {
-  kind: Refusal["kind"] | "failed";
+/** A refusal, a failure of the engine itself, or code that its user has stopped. */
+export interface Problem extends Omit<Refusal, "kind" | "isTooLarge"> {
+  kind: Refusal["kind"] | "failed" | "stopped";
+  isTooLarge?: boolean;
 }
 
-export const invalid = (reason: string, path = ""): Refusal => ({ kind: "invalid", path, reason });
+export const invalid = (reason: string, path = ""): Refusal => ({
+  kind: "invalid",
+  path,
+  reason,
+  isTooLarge: false,
+});
 
 /** Whether a path such as `steps[0].pads` is `parent`, or lies inside it. */
 export const within = (path: string, parent: string): boolean =>
@@ -65,8 +75,8 @@ export async function outcome<T>(action: () => T | Promise<T>): Promise<Outcome<
     return { value: await action() };
   } catch (error) {
     if (!isProblem(error)) throw error;
-    const { kind, path, reason, clash, span, callers, printed } = error;
-    return { problem: { kind, path, reason, clash, span, callers, printed } };
+    const { kind, path, reason, clash, span, callers, printed, layer, isTooLarge } = error;
+    return { problem: { kind, path, reason, clash, span, callers, printed, layer, isTooLarge } };
   }
 }
 

@@ -1,9 +1,16 @@
 // Answers a frame request, in the worker.
 
-import { canShowAll, fit, fitPhotos } from "../layout/fit.js";
+import { LONGEST_CHAIN, canShowAll, fit, fitPhotos } from "../layout/fit.js";
 import { lineupOfStep } from "../layout/lineup.js";
 import { isKernel } from "../layout/window.js";
-import { hasBackwardPass, isGradient, isInput, named, upstreamOf } from "../scene/overview.js";
+import {
+  hasBackwardPass,
+  idsNear,
+  isGradient,
+  isInput,
+  named,
+  upstreamOf,
+} from "../scene/overview.js";
 import {
   type Listing,
   type Overview,
@@ -13,11 +20,11 @@ import {
   isPhotoShape,
 } from "../scene/scene.js";
 import { type Selection, type View, hiddenParts, selectedTensor } from "../scene/view.js";
-import type { Session } from "../wasm/page.js";
+import type { Session, Survey } from "../wasm/page.js";
 import { exchangeReports } from "./exchange.js";
 import { focusOn } from "./focus.js";
 import type { FrameRequest } from "./protocol.js";
-import type { SentFrame } from "../layout/frame.js";
+import type { BriefFrame, SentFrame } from "../layout/frame.js";
 import { longestText, picturesOf, tilesOf, withoutChannels } from "./pictures.js";
 import { refit } from "./refit.js";
 import { noteSeeds, remembered, sessionFor, textFor } from "./sessions.js";
@@ -26,7 +33,7 @@ import { thumbnailsOf } from "./thumbnails.js";
 export function render(request: FrameRequest): SentFrame {
   const { graph, notices, setAside = request.view.setAside } = refit(request);
   const session = sessionFor({ ...request, graph });
-  const [measured, listing] = [session.overview(), listingOf(session)];
+  const [measured, listing] = [overviewOf(session), listingOf(session)];
   const seededSteps = graph.steps.map((step, i) =>
     step.op === "dropout" ? { ...step, seed: step.seed ?? measured.seeds[i] } : step,
   );
@@ -35,16 +42,15 @@ export function render(request: FrameRequest): SentFrame {
   noteSeeds(seeded);
   const view = { ...settle(request.view, measured), setAside };
   const { selection, colouring, colourLimit } = view;
-  const tensors = measured.tensors.map((info) => ({
-    ...info,
-    scale: { ...info.scale, limit: colourLimit ?? info.scale.limit },
-  }));
+  const tensors = colourLimit
+    ? measured.tensors.map((info) => ({ ...info, scale: { ...info.scale, limit: colourLimit } }))
+    : measured.tensors;
   const overview = { ...measured, tensors };
   const trace = selection && traceOf(session, view, selection);
 
   const shown = {
     ...overview,
-    tensors: tensors.filter((info) => !view.hide.includes("backward") || !isGradient(info)),
+    tensors: view.hide.includes("backward") ? tensors.filter((info) => !isGradient(info)) : tensors,
   };
   const ofStep = lineupOfStep(shown, view.step).members.map(({ info }) => info);
   // A kernel, a bias or a tensor in another layout stands beside the photographs as it is.
@@ -90,6 +96,7 @@ export function render(request: FrameRequest): SentFrame {
   };
   return {
     ...reports,
+    stamp: `${remembered(session, ["stamp"], Math.random)} ${colourLimit}`,
     ...(view.exchange && wants("tiles") && exchangeReports(session, overview, view)),
     steps,
     fitted: seeded.graph,
@@ -106,19 +113,35 @@ export function render(request: FrameRequest): SentFrame {
   };
 }
 
-const listingOf = (session: Session): (Listing & { run: number }) | undefined =>
+/** A network's lists are long, and only an edit changes them. */
+export function withoutKnown(frame: SentFrame, known: string | undefined): SentFrame | BriefFrame {
+  const { overview: _o, listing: _l, steps: _s, fitted: _f, ...brief } = frame;
+  return frame.stamp === known ? brief : frame;
+}
+
+export const listingOf = (session: Session | Survey): (Listing & { run: number }) | undefined =>
   remembered(session, ["listing"], () => {
     const listing = session.listing();
     return listing && { ...listing, run: Math.random() };
   });
 
+const overviewOf = (session: Session): Overview =>
+  remembered(session, ["overview"], () => session.overview());
+
+/** Of a long graph, the tensors that the stage, the outline or a panel may show. */
+function idsInSight(overview: Overview, view: View): Uint32Array | undefined {
+  if (overview.steps.length <= LONGEST_CHAIN || (view.showAll && canShowAll(overview.tensors)))
+    return undefined;
+  const onTiles = [view.tilesOf, selectedTensor(view.selection)].map(
+    (name) => named(overview, name)?.subject.id ?? 0,
+  );
+  return Uint32Array.from([...idsNear(overview, view.step, LONGEST_CHAIN), ...onTiles]);
+}
+
 /** A tile has a trace only while the exchange is on show. */
-export function traceOf(
-  session: Session,
-  { exchange, step, backward }: View,
-  selection: Selection,
-): Trace | undefined {
-  if ("tensor" in selection) return session.trace(selection);
+export function traceOf(session: Session, view: View, selection: Selection): Trace | undefined {
+  const { exchange, step, backward } = view;
+  if ("tensor" in selection) return session.trace(selection, idsInSight(overviewOf(session), view));
   const { tile, from } = selection;
   return exchange ? session.traceExchange({ step, backward }, { tile, from }) : undefined;
 }

@@ -2,10 +2,10 @@
 
 import { toHandle } from "../../package/cells.js";
 import { stringify } from "../../package/json.js";
-import { Inputs, type Session, TensorHandle } from "../wasm/page.js";
+import { type CodeStepper, Inputs, type Session, type Survey, TensorHandle } from "../wasm/page.js";
 import { inputPath } from "../scene/graph.js";
 import type { TensorSpec } from "../scene/scene.js";
-import type { HeldInput, SceneRequest } from "./protocol.js";
+import { type HeldInput, type SceneRequest, isProblem } from "./protocol.js";
 
 interface Input {
   bulk?: TensorSpec;
@@ -14,10 +14,23 @@ interface Input {
   written?: { text: string | undefined };
 }
 
+/** Each part is made when it is first asked for. */
+interface Run {
+  key: string;
+  session?: Session;
+  survey?: Survey;
+  stepper?: CodeStepper;
+}
+
+/** A program's fault, and those of the shorter forms of it that are tried in its place. */
+const KEPT_FAULTS = 4;
+
 class Workspace {
   /** By key. */
   readonly #inputs = new Map<string, Input>();
-  #run: { key: string; session: Session } | undefined;
+  #run: Run | undefined;
+  /** Each look at code that fails asks for it again, and it may have run long. */
+  #faults: { key: string; error: unknown }[] = [];
 
   /** What is no longer wanted goes first, so that two large scenes are never in memory together. */
   keep(wanted: HeldInput[]): void {
@@ -31,7 +44,7 @@ class Workspace {
   }
 
   #dropRun(): void {
-    this.#run?.session.free();
+    for (const part of [this.#run?.session, this.#run?.survey, this.#run?.stepper]) part?.free();
     this.#run = undefined;
   }
 
@@ -42,10 +55,11 @@ class Workspace {
       : TensorHandle.fromJson(key, path));
   }
 
-  inputs({ x, bulks }: SceneRequest): Inputs {
+  inputs({ x, bulks, endsAtError }: SceneRequest): Inputs {
     const further = bulks.map((bulk) => ({ name: bulk.name, handle: this.#handle(bulk) }));
     const inputs = x ? new Inputs(this.#handle(x)) : Inputs.withoutX();
     for (const { name, handle } of further) inputs.add(name, handle);
+    if (endsAtError) inputs.endAtError();
     return inputs;
   }
 
@@ -55,10 +69,36 @@ class Workspace {
   }
 
   session(request: SceneRequest): Session {
+    return this.#inRun(
+      request,
+      (run) => (run.session ??= this.inputs(request).run(stringify(request.graph))),
+    );
+  }
+
+  survey(request: SceneRequest): Survey {
+    return this.#inRun(
+      request,
+      (run) => (run.survey ??= this.inputs(request).survey(stringify(request.graph))),
+    );
+  }
+
+  stepper(request: SceneRequest): CodeStepper {
+    const ran = request.graph.values === false ? this.survey(request) : this.session(request);
+    return this.#inRun(request, (run) => (run.stepper ??= ran.stepper()));
+  }
+
+  #inRun<T>(request: SceneRequest, part: (run: Run) => T): T {
     const key = runKey(request);
+    const fault = this.#faults.find((known) => known.key === key);
+    if (fault) throw fault.error;
     if (this.#run?.key !== key) this.#dropRun();
-    this.#run ??= { key, session: this.inputs(request).run(stringify(request.graph)) };
-    return this.#run.session;
+    try {
+      return part((this.#run ??= { key }));
+    } catch (error) {
+      if (isProblem(error) && error.span)
+        this.#faults = [...this.#faults, { key, error }].slice(-KEPT_FAULTS);
+      throw error;
+    }
   }
 
   refile(request: SceneRequest): void {
@@ -66,8 +106,8 @@ class Workspace {
   }
 }
 
-const runKey = ({ x, graph, bulks }: SceneRequest): string =>
-  (x?.key ?? "") + stringify([graph, bulks.map(({ name, key }) => [name, key])]);
+const runKey = ({ x, graph, bulks, endsAtError = false }: SceneRequest): string =>
+  (x?.key ?? "") + stringify([graph, endsAtError, bulks.map(({ name, key }) => [name, key])]);
 
 const workspaces = new Map<number, Workspace>();
 
@@ -83,6 +123,11 @@ export const inputsFor = (request: SceneRequest): Inputs => workspaceFor(request
 
 export const sessionFor = (request: SceneRequest): Session =>
   workspaceFor(request).session(request);
+
+export const surveyFor = (request: SceneRequest): Survey => workspaceFor(request).survey(request);
+
+export const stepperFor = (request: SceneRequest): CodeStepper =>
+  workspaceFor(request).stepper(request);
 
 /** A tensor as editable text, unless it is too large for that. */
 export const textFor = (request: SceneRequest, name: string): string | undefined =>
@@ -113,10 +158,10 @@ export function release(client: number): void {
   workspaces.delete(client);
 }
 
-const answers = new WeakMap<Session, Map<string, unknown>>();
+const answers = new WeakMap<Session | Survey, Map<string, unknown>>();
 
 /** Moving the selection asks a session the same questions again. */
-export function remembered<T>(session: Session, question: unknown[], answer: () => T): T {
+export function remembered<T>(session: Session | Survey, question: unknown[], answer: () => T): T {
   const [known, key] = [
     answers.get(session) ?? new Map<string, unknown>(),
     JSON.stringify(question),

@@ -2,10 +2,10 @@
 
 import type { Session } from "../wasm/page.js";
 import type { Thumbnail } from "../layout/frame.js";
-import { NEARBY_STEPS, THUMBNAIL } from "../layout/outline.js";
+import { MAX_OUTLINED_STEPS, THUMBNAIL } from "../layout/outline.js";
 import { paletteFor, toRgba } from "../layout/palette.js";
-import { isGradient, isOfStep, named, withId } from "../scene/overview.js";
-import { type Colouring, type Overview, type TensorInfo, range, sizeOf } from "../scene/scene.js";
+import { idsNear, isGradient, named, withId } from "../scene/overview.js";
+import { type Colouring, type Overview, type TensorInfo, sizeOf } from "../scene/scene.js";
 import { type View, selectedTensor } from "../scene/view.js";
 import { toBitmapUrl } from "./bitmap.js";
 import { remembered } from "./sessions.js";
@@ -34,12 +34,8 @@ export function thumbnailsOf(
   view: View,
 ): Map<string, Thumbnail> {
   const selected = named(overview, selectedTensor(view.selection));
-  const nearby = range(overview.steps.length).filter(
-    (k) => Math.abs(k - view.step) <= NEARBY_STEPS,
-  );
-  const values = overview.tensors.filter(
-    (info) =>
-      info.subject.role === "value" && nearby.some((step) => isOfStep(overview, info, step)),
+  const values = idsNear(overview, view.step, MAX_OUTLINED_STEPS).flatMap(
+    (id) => withId(overview, id) ?? [],
   );
   const thumbnail = (value: TensorInfo): Thumbnail => {
     const info =

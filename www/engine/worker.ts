@@ -9,8 +9,17 @@ import instantiate, {
   knownCalls,
   readText,
   usualNames,
+  watchProgress,
 } from "../wasm/page.js";
-import type { CellRef, Edges, OpName, Rules, SavedFormat, Step, Task } from "../scene/scene.js";
+import type {
+  Edges,
+  OpName,
+  Progress as RunProgress,
+  Rules,
+  SavedFormat,
+  Step,
+  Task,
+} from "../scene/scene.js";
 import type { NewStep } from "../scene/graph.js";
 import { type Selection, type View, taskOf } from "../scene/view.js";
 import { observe } from "./compare.js";
@@ -20,8 +29,9 @@ import * as models from "./models.js";
 import { optionsText } from "./options.js";
 import { fitToPhoto } from "./photo.js";
 import { type FrameRequest, type Outcome, type SceneRequest, outcome } from "./protocol.js";
-import { render, traceOf } from "./render.js";
-import { inputText, inputsFor, release, sessionFor, textFor } from "./sessions.js";
+import { render, traceOf, withoutKnown } from "./render.js";
+import { inputText, inputsFor, release, sessionFor, stepperFor, textFor } from "./sessions.js";
+import { renderSurvey } from "./survey.js";
 
 let lastInLine: Promise<unknown> = Promise.resolve();
 
@@ -32,12 +42,28 @@ function inTurn<T>(action: () => Promise<T>): Promise<Outcome<T>> {
   return answer;
 }
 
+/** The client whose frame was last asked for. */
+let served = -1;
+
 const api = {
-  start: async (module: WebAssembly.Module) => void (await instantiate({ module_or_path: module })),
+  async start(module: WebAssembly.Module, report: (client: number, progress: RunProgress) => void) {
+    await instantiate({ module_or_path: module });
+    watchProgress((progress) => report(served, progress));
+  },
   render: (request: FrameRequest) =>
     outcome(() => {
+      served = request.client;
+      if (request.graph.values === false) return renderSurvey(request);
       const task = taskOf(request.view);
-      return task ? renderExercise(request, task) : render(request);
+      return task
+        ? { ...renderExercise(request, task), stamp: undefined }
+        : withoutKnown(render(request), request.known);
+    }),
+  /** With `line`, at the time that the line at that offset ran which belongs with `stop`. */
+  moment: (request: SceneRequest, stop: number, line?: number) =>
+    outcome(() => {
+      const stepper = stepperFor(request);
+      return stepper.moment((line === undefined ? line : stepper.stopAt(line, stop)) ?? stop);
     }),
   upgrade: (request: SceneRequest, view: object | undefined) =>
     outcome(() => inputsFor(request).upgrade(stringify({ ...request.graph, view }))),
@@ -50,8 +76,7 @@ const api = {
   firstStep: (op: OpName, input: string, shape: number[], taken: string[]) =>
     outcome(() => firstStep(op, input, Uint32Array.from(shape), taken) as NewStep),
   fitToPhoto: (...given: Parameters<typeof fitToPhoto>) => outcome(() => fitToPhoto(...given)),
-  trace: (request: SceneRequest, cell: CellRef) => outcome(() => sessionFor(request).trace(cell)),
-  traceTile: (request: SceneRequest, view: View, selection: Selection) =>
+  trace: (request: SceneRequest, view: View, selection: Selection) =>
     outcome(() => traceOf(sessionFor(request), view, selection)),
   asCode: (request: SceneRequest) => outcome(() => sessionFor(request).asCode()),
   rewritten: (request: SceneRequest, at: number, step: Step) =>

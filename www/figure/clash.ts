@@ -8,11 +8,23 @@ import { textWidth } from "../layout/text.js";
 /** A longer axis is drawn with this many cells. */
 const MAX_SIDE = 8;
 
-export function clashFigure({ sides }: Clash, names: string[], width: number, look: Look): Figure {
+export function clashFigure(
+  { sides }: Clash,
+  names: string[],
+  width: number,
+  look: Look,
+  isSmall = false,
+): Figure {
   const figures = sides.map((side) =>
-    stack([sizes(side.name ?? names[side.slot] ?? "", side, look), sketch(side, look)], 12),
+    stack(
+      [
+        sizes(side.name ?? names[side.slot] ?? "", side, look),
+        sketch(side, isSmall ? 8 : 30, look),
+      ],
+      isSmall ? 4 : 12,
+    ),
   );
-  return padded(flow(figures, width - 24, [56 * look.textScale, 24]), 12);
+  return padded(flow(figures, width - 24, [56 * look.textScale, 24]), isSmall ? 6 : 12);
 }
 
 /** The name, and a box for the size of each axis. */
@@ -37,11 +49,11 @@ function sizes(name: string, { shape, axis }: ClashSide, look: Look): Figure {
 }
 
 /** The last two axes as empty cells, with a bar along the one that clashes. */
-function sketch({ shape, axis }: ClashSide, look: Look): Figure {
-  const side = 30 * look.textScale;
+function sketch({ shape, axis }: ClashSide, size: number, look: Look): Figure {
+  const side = size * look.textScale;
   const [columns = 1, rows = 1] = shape.toReversed().map((len) => clamp(len, 1, MAX_SIDE));
   const cell = (row: number, column: number): SVGTemplateResult =>
-    svg`<rect x=${column * side + 1} y=${row * side + 1} width=${side - 2} height=${side - 2} rx="3" fill=${look.raised} stroke=${look.line} />`;
+    svg`<rect x=${column * side + 1} y=${row * side + 1} width=${side - 2} height=${side - 2} rx=${size / 10} fill=${look.raised} stroke=${look.line} />`;
   const bar = [`M1 -6h${columns * side - 2}`, `M-6 1v${rows * side - 2}`][shape.length - 1 - axis];
   const body = svg`${range(rows).map((row) => range(columns).map((column) => cell(row, column)))}
     ${bar ? svg`<path d=${bar} stroke=${look.wrong} stroke-width="4" stroke-linecap="round" />` : nothing}`;

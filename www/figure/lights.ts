@@ -6,6 +6,9 @@ import { contains } from "../layout/grid.js";
 
 export type Light = "selected" | "lit" | undefined;
 
+/** In a network, a trace lights thousands of tensors. */
+const litByName = new WeakMap<Trace, Map<string, Lit>>();
+
 export class Lights {
   readonly cell: CellRef | undefined;
   readonly tile: number | undefined;
@@ -27,7 +30,12 @@ export class Lights {
   }
 
   of(tensor: string): Lit | undefined {
-    return this.trace?.lit.find((lit) => lit.tensor === tensor);
+    const { trace } = this;
+    if (!trace) return undefined;
+    const lit =
+      litByName.get(trace) ?? new Map(trace.lit.toReversed().map((one) => [one.tensor, one]));
+    litByName.set(trace, lit);
+    return lit.get(tensor);
   }
 
   /** The index of the selected cell, if it is one of this tensor's. A photograph has no axis for its channels. */

@@ -7,7 +7,9 @@ import { Annotation, StateEffect, StateField } from "@codemirror/state";
 import {
   Decoration,
   type DecorationSet,
+  type Tooltip,
   EditorView,
+  hoverTooltip,
   keymap,
   lineNumbers,
   placeholder,
@@ -24,6 +26,8 @@ export interface Notes {
   fault?: CodeSpan;
   /** The calls that led to it. */
   callers: CodeSpan[];
+  /** Whole lines that stand out, each by its class and a position in it. */
+  lines: [name: "next" | "waiting" | "built", at: number][];
 }
 
 interface Owner {
@@ -31,6 +35,8 @@ interface Owner {
   moved(): void;
   /** The class of the tensor in each of the code's variables. */
   classes(): [string, string][];
+  /** The expression at a position, with what it gives as its text. */
+  described(at: number): Remark | undefined;
 }
 
 const setNotes = StateEffect.define<DecorationSet>();
@@ -43,6 +49,15 @@ const notesField = StateField.define<DecorationSet>({
     effects.find((effect) => effect.is(setNotes))?.value ?? notes.map(changes),
   provide: (field) => EditorView.decorations.from(field),
 });
+
+function tooltipOf(remark: Remark | undefined): Tooltip | null {
+  if (!remark) return null;
+  const dom = Object.assign(document.createElement("div"), {
+    className: "signature",
+    textContent: remark.text,
+  });
+  return { pos: remark.from, end: remark.to, above: true, create: () => ({ dom }) };
+}
 
 export class Editor {
   readonly #view: EditorView;
@@ -71,7 +86,8 @@ export class Editor {
         keymap.of([...defaultKeymap, ...historyKeymap]),
         placeholder("x = np.arange(6).reshape(2, 3)"),
         EditorView.lineWrapping,
-        EditorView.contentAttributes.of({ "aria-label": "Code" }),
+        EditorView.contentAttributes.of({ "aria-label": "Code", tabindex: "0" }),
+        hoverTooltip((_view, at) => tooltipOf(on.described(at)), { hideOnChange: true }),
         notesField,
         listener,
       ],
@@ -82,10 +98,28 @@ export class Editor {
     return this.#view.state.selection.main.head;
   }
 
+  get hasFocus(): boolean {
+    return this.#view.hasFocus;
+  }
+
   goTo(position: number): void {
     const anchor = Math.min(position, this.#view.state.doc.length);
     this.#view.dispatch({ selection: { anchor }, scrollIntoView: true });
     this.#view.focus();
+  }
+
+  /** Scrolls the editor alone, so that nothing moves under a finger or loses the focus. */
+  reveal(position: number): void {
+    const view = this.#view;
+    const scroll = (): void => {
+      const { top, bottom } = view.lineBlockAt(Math.min(position, view.state.doc.length));
+      const box = view.scrollDOM;
+      if (top < box.scrollTop || bottom + view.defaultLineHeight > box.scrollTop + box.clientHeight)
+        box.scrollTop = (top + bottom - box.clientHeight) / 2;
+    };
+    scroll();
+    // The heights of lines that were out of sight were only guessed.
+    requestAnimationFrame(() => requestAnimationFrame(scroll));
   }
 
   /** Replaces only what differs, so that the cursor and the history keep their places. */
@@ -118,6 +152,9 @@ export class Editor {
       Decoration.line({ attributes: { "data-shape": text } }).range(doc.lineAt(inside(to)).from);
     const ranges = [
       ...notes.shapes.map(shape),
+      ...notes.lines.map(([name, at]) =>
+        Decoration.line({ class: name }).range(doc.lineAt(inside(at)).from),
+      ),
       ...notes.warnings.flatMap((span) => mark("doubtful", span)),
       ...mark("marked", notes.marked),
       ...notes.callers.flatMap((span) => mark("calling", span)),

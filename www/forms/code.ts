@@ -3,13 +3,17 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { ref } from "lit/directives/ref.js";
-import { producerOf, readersOf, resultOf, withId } from "../scene/overview.js";
-import { type CodeSpan, type Listing, type Remark, sizeOf } from "../scene/scene.js";
+import { resultOf, withId } from "../scene/overview.js";
+import { expressionAt, innermostAt, isRepeated, lineAround, lineNumber } from "../scene/remarks.js";
+import { type CodeSpan, type Listing, type Remark, shapeText } from "../scene/scene.js";
 import { selectedTensor } from "../scene/view.js";
+import { showTensor } from "../state/showing.js";
+import type { Stepper } from "../state/stepper.js";
 import type { Store } from "../state/store.js";
-import type { Editor } from "./code-editor.js";
+import type { Editor, Notes } from "./code-editor.js";
 import { type Control, reason, sentence } from "./form.js";
 import { oldWays } from "./old-ways.js";
+import { stepping } from "./stepping.js";
 
 export class CodeView {
   readonly #store: Store;
@@ -18,9 +22,29 @@ export class CodeView {
   #hasMoved = false;
   /** Of the tensors in the code's variables. A half-typed line does not make them forgotten. */
   #classes: Listing["classes"] = [];
+  readonly #stepper: Stepper;
+  /** The editor's holder, while it is on show. */
+  #parent: Element | undefined;
+  /** The stop whose line has been scrolled to. */
+  #revealed: number | undefined;
+  #fault: number | undefined;
+  /** Where there are shapes alone nothing can be selected, so this tensor's expression is marked. */
+  #pointedAt: string | undefined;
+  /** What is to have the focus after the next draw, in place of a button that goes with it. */
+  #heir: string | undefined;
 
-  constructor(store: Store) {
-    this.#store = store;
+  constructor(store: Store, stepper: Stepper) {
+    [this.#store, this.#stepper] = [store, stepper];
+  }
+
+  /** Scrolls to the expression that made a tensor. */
+  pointAt(name: string): void {
+    const made = this.#listing?.definitions.find(({ text }) => text === name);
+    this.#pointedAt = name;
+    if (made) this.#editor?.reveal(made.from);
+    if (this.#store.frame?.survey && this.#parent?.closest(".stacked"))
+      this.#parent.scrollIntoView({ block: "nearest" });
+    this.#store.redraw();
   }
 
   /** What the code became, unless the text has changed since. */
@@ -43,36 +67,80 @@ export class CodeView {
       .value=${live(scene.code ?? "")}
       @input=${({ target }: Event) => this.#type((target as HTMLTextAreaElement).value)}
     ></textarea>`;
-    return html`<section class="code" aria-label="Code view" data-path="code">
+    return html`<section
+      class="code ${this.#stepper.walk ? "stepped" : ""}"
+      aria-label="Code view"
+      data-path="code"
+    >
       <div ${ref(this.#mount)}></div>
-      ${this.#editor ? nothing : plain}
+      ${this.#editor ? nothing : plain} ${this.#stepper.walk ? this.#stepping() : nothing}
       ${problem?.span ? reason(problem.reason.replace(/\?$/, "")) : nothing} ${this.#callers()}
+      ${this.#stepper.walk ? nothing : this.#stepping()}
       ${frame?.listing?.warnings.map(({ text }) => html`<p class="message" role="status">${sentence(text)}</p>`)}
       ${offers}
       ${frame?.listing?.hasRandom && !(scene.random && frame.listing.isSeeded) ? html`<p class="hint">Random values are Tilescope’s own, and not the library’s.</p>` : nothing}
     </section>`;
   }
 
+  #stepping(): Control {
+    const [store, stepper, listing] = [this.#store, this.#stepper, this.#listing];
+    const end = (): void => {
+      this.#heir = ".step-through > button";
+      stepper.end();
+    };
+    if (stepper.walk) return stepping(store, stepper, end);
+    // One step, or one line, has nothing to go through.
+    const { code = "" } = store.scene;
+    const isPlain = store.frame?.steps.length === 1 && !store.problem?.callers?.length;
+    if (!store.frame?.listing || isPlain || !code.trim().includes("\n")) return nothing;
+    const cursor = this.#editor?.cursor ?? 0;
+    const start = (at?: number): void => {
+      if (!stepper.canStart) return;
+      [this.#heir, this.#revealed] = [".stepping", undefined];
+      stepper.start(at);
+    };
+    const choose = html`<button @click=${() => start(cursor)}>
+      Choose the call of line ${lineNumber(code, cursor)}
+    </button>`;
+    return html`<div class="tools step-through">
+      <button aria-disabled=${!stepper.canStart} @click=${() => start()}>Step through</button>
+      ${listing && stepper.canStart && isRepeated(listing, lineAround(code, cursor)) ? choose : nothing}
+    </div>`;
+  }
+
   /** The lines that led to an error, each of which takes the cursor there. */
   #callers(): Control {
-    const { problem, scene } = this.#store;
-    if (!problem?.callers?.length) return nothing;
-    const row = ({ from }: CodeSpan): TemplateResult => {
-      const number = (scene.code ?? "").slice(0, from).split("\n").length;
+    const {
+      problem: { callers = [], layer } = {},
+      scene: { code = "" },
+    } = this.#store;
+    if (callers.length === 0 && !layer) return nothing;
+    const row = (words: string, { from }: CodeSpan): TemplateResult => {
+      const line = lineAround(code, from);
       return html`<li>
         <button @click=${() => this.#editor?.goTo(from)}>
-          from line ${number}: <code>${scene.code?.split("\n")[number - 1]?.trim()}</code>
+          ${words} line ${lineNumber(code, from)}:
+          <code>${code.slice(line.from, line.to).trim()}</code>
         </button>
       </li>`;
     };
     return html`<ol class="callers" aria-label="The lines that led there">
-      ${problem.callers.map(row)}
+      ${layer ? row("built at", layer) : nothing} ${callers.map((span) => row("from", span))}
     </ol>`;
+  }
+
+  #described(at: number): Remark | undefined {
+    const [store, { moment }] = [this.#store, this.#stepper];
+    if (moment) return innermostAt(moment.expressions, at);
+    const found = innermostAt(this.#listing?.expressions ?? [], at);
+    const tensor =
+      store.tensor(found?.text) ?? store.frame?.survey?.find(({ name }) => name === found?.text);
+    return found && tensor && { ...found, text: `${shapeText(tensor.shape)} ${tensor.dtype}` };
   }
 
   readonly #mount = async (parent: Element | undefined): Promise<void> => {
     this.#editor?.destroy();
-    this.#editor = undefined;
+    [this.#editor, this.#parent] = [undefined, parent];
     const module = parent && (await import("./code-editor.js").catch(() => undefined));
     if (!parent?.isConnected || !module || this.#editor) return;
     const moved = (): void => {
@@ -83,6 +151,7 @@ export class CodeView {
       typed: (text) => this.#type(text),
       moved,
       classes: () => this.#classes,
+      described: (at) => this.#described(at),
     });
     this.#store.redraw();
   };
@@ -96,50 +165,54 @@ export class CodeView {
     const [store, editor, listing] = [this.#store, this.#editor, this.#listing];
     const classes = store.frame?.listing?.classes ?? [];
     this.#classes = store.problem ? [...new Map([...this.#classes, ...classes])] : classes;
+    if (this.#heir) {
+      const heir = this.#parent?.parentElement?.querySelector<HTMLElement>(this.#heir);
+      heir?.focus({ preventScroll: true });
+      // On a phone the code has just changed its place in the column.
+      this.#parent?.closest(".column .code")?.scrollIntoView({ block: "start" });
+      this.#heir = undefined;
+    }
     if (!editor) return;
     editor.setText(store.scene.code ?? "");
-    if (store.isBusy) return;
-    const overview = store.frame?.overview;
-    const id =
-      store.tensor(selectedTensor(store.view.selection))?.subject.id ??
-      (overview && resultOf(overview, store.view.step));
-    const marked = listing?.definitions.find(
-      ({ text }) => overview && text === withId(overview, id)?.name,
-    );
+    const { moment, statement, walk } = this.#stepper;
+    if (store.isBusy && !moment) return;
     editor.annotate({
-      shapes: listing?.shapes ?? [],
+      shapes: (moment ?? listing)?.shapes ?? [],
       warnings: listing?.warnings ?? [],
-      marked,
+      marked: moment ? walk?.expression : this.#marked(),
       fault: store.problem?.span,
       callers: store.problem?.callers ?? [],
+      lines: this.#lines(),
     });
-    if (this.#hasMoved && listing) this.#select(tensorAt(listing, editor.cursor));
+    if (statement && moment?.stop !== this.#revealed) editor.reveal(statement.from);
+    this.#revealed = moment?.stop;
+    // Someone who is typing has their own place in sight.
+    const fault = store.problem?.span?.from;
+    if (fault !== undefined && fault !== this.#fault && !editor.hasFocus) editor.reveal(fault);
+    this.#fault = fault;
+    const hasMoved = this.#hasMoved;
     this.#hasMoved = false;
+    if (hasMoved && walk) this.#stepper.follow(editor.cursor);
+    else if (hasMoved && listing) showTensor(store, expressionAt(listing, editor.cursor)?.text);
   }
 
-  #select(name: string | undefined): void {
-    const store = this.#store;
-    const [info, overview] = [store.tensor(name), store.frame?.overview];
-    if (!info || !overview || selectedTensor(store.view.selection) === name) return;
-    const step =
-      producerOf(overview, info.subject.id) ??
-      readersOf(overview, info.subject.id)[0] ??
-      store.view.step;
-    const selection =
-      sizeOf(info.shape) > 0 ? { tensor: info.name, index: info.shape.map(() => 0) } : undefined;
-    store.look({ step, selection, sliders: [], action: 0 });
+  /** The expression that made the selected tensor, or else the result of the step on show. */
+  #marked(): CodeSpan | undefined {
+    const { frame, view } = this.#store;
+    if (!frame) return undefined;
+    const id =
+      this.#store.tensor(selectedTensor(view.selection))?.subject.id ??
+      resultOf(frame.overview, view.step);
+    const name = frame.survey ? this.#pointedAt : withId(frame.overview, id)?.name;
+    return this.#listing?.definitions.find(({ text }) => text === name);
   }
-}
 
-/** That of the innermost expression at a position. Elsewhere in a statement, its whole value's. */
-function tensorAt({ expressions, shapes }: Listing, at: number): string | undefined {
-  const length = ({ from, to }: Remark): number => to - from;
-  const isAt = ({ from, to }: Remark): boolean => from <= at && at <= to;
-  const statement = shapes.find(isAt);
-  const inside = expressions.filter(
-    ({ from, to }) => statement && statement.from <= from && to <= statement.to,
-  );
-  const [innermost] = expressions.filter(isAt).toSorted((a, b) => length(a) - length(b));
-  const [outermost] = inside.toSorted((a, b) => length(b) - length(a));
-  return (at === statement?.to ? outermost : (innermost ?? outermost))?.text;
+  #lines(): Notes["lines"] {
+    const [{ moment, statement }, layer] = [this.#stepper, this.#store.problem?.layer];
+    const lines: Notes["lines"] = layer ? [["built", layer.from]] : [];
+    if (!moment || !statement) return lines;
+    const waiting = new Set(moment.calls.slice(0, -1).map(({ span }) => span.from));
+    for (const at of waiting) lines.push(["waiting", at]);
+    return [...lines, ["next", statement.from]];
+  }
 }

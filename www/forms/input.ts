@@ -8,9 +8,11 @@ import {
   type Fill,
   type TensorSpec,
   type TypedTensor,
+  around,
   givenTensors,
   shapeText,
 } from "../scene/scene.js";
+import { MAX_CHOICES } from "../scene/overview.js";
 import { isOvershadowed } from "../scene/made.js";
 import { addInput, removeInput } from "../state/authoring.js";
 import type { Store } from "../state/store.js";
@@ -26,6 +28,8 @@ const FILLS = {
   constant: { kind: "constant", value: 1 },
   uniform: { kind: "uniform", seed: 1, low: -1, high: 1 },
 } satisfies Record<Fill["kind"], Fill>;
+
+const MAX_TABS = 12;
 
 const FILL_NAMES = { count: "count", constant: "constant", uniform: "random" };
 
@@ -105,8 +109,9 @@ export function inputSection(form: Form, numbers: Numbers, nameField: NameField)
 function tabs(store: Store, name: string): Control {
   const all = givenTensors(store.scene).map(([own]) => own);
   if (all.length === 1) return nothing;
+  const choose = (input: string): void => store.look({ input });
   return html`<div class="heading">
-    ${choices("Inputs", Object.fromEntries(all.map((one) => [one, one])), name, (input) => store.look({ input }))}
+    ${all.length > MAX_TABS ? select("Inputs", around(all, all.indexOf(name), MAX_CHOICES), name, choose) : choices("Inputs", Object.fromEntries(all.map((one) => [one, one])), name, choose)}
     ${
       name === "x"
         ? nothing

@@ -10,6 +10,7 @@ import {
   resultNames,
 } from "../scene/graph.js";
 import { operatorOf } from "../scene/operators.js";
+import { MAX_CHOICES } from "../scene/overview.js";
 import type { Scalar, Scene, Step } from "../scene/scene.js";
 import { addInput } from "../state/authoring.js";
 import { type Form, iconButton, select } from "./form.js";
@@ -22,7 +23,8 @@ export function operandFields(form: Form, at: number): TemplateResult {
   const { scene } = store;
   const step = scene.steps[at] as Step;
   const [{ operands: roles, arity }, operands] = [operatorOf(step), operandsOf(scene.steps, at)];
-  const earlier = [...inputNames(scene), ...resultNames(scene.steps).slice(0, at)];
+  const results = resultNames(scene.steps).slice(Math.max(0, at - MAX_CHOICES), at);
+  const earlier = [...inputNames(scene).slice(0, MAX_CHOICES), ...results];
   const reading = (now: Scene, inputs: readonly Scalar[]): Scene => ({
     ...now,
     steps: now.steps.with(at, { ...(now.steps[at] ?? step), inputs }),

@@ -1,7 +1,7 @@
 // The column of forms: the step on show, an input, and the upstream gradient.
 
 import { html, nothing } from "lit";
-import { CodeView } from "./code.js";
+import type { CodeView } from "./code.js";
 import type { Control, Form } from "./form.js";
 import { inputSection } from "./input.js";
 import { NameField } from "./name.js";
@@ -15,9 +15,9 @@ export class Options {
   readonly #numbers: Record<"input" | "upstream", Numbers>;
   readonly #names: Record<"input" | "result", NameField>;
 
-  constructor(form: Form) {
+  constructor(form: Form, code: CodeView) {
     const { store } = (this.#form = form);
-    this.#code = new CodeView(store);
+    this.#code = code;
     this.#numbers = {
       input: new Numbers(store, "input"),
       upstream: new Numbers(store, "upstream"),
@@ -36,6 +36,7 @@ export class Options {
 
   get isShown(): boolean {
     const { store } = this.#form;
+    if (store.frame?.survey && !store.isCoded) return false;
     const hasStepForm = store.shows("options") && store.scene.steps.length > 0;
     return this.hasCode || hasStepForm || store.shows("input") || store.shows("upstream");
   }

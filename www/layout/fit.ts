@@ -37,6 +37,9 @@ const WRITABLE = { wide: 38, narrow: 44 };
 /** Cells of fewer pixels than this take a whole number each, or a fine pattern would beat into stripes. */
 const SNAPPED = 8;
 const MAX_DRAWN_CELLS = 4096;
+const MAX_DRAWN_TENSORS = 1024;
+/** No screen has room for a longer chain, so none is tried. */
+export const LONGEST_CHAIN = 64;
 const FEW_CELLS = 64;
 /** At this power of two of a pixel for each cell, the longest axis takes one pixel. */
 const LEAST_EXPONENT = -26;
@@ -65,6 +68,7 @@ export interface Focus {
 
 /** Whether every cell of these tensors can be drawn, given room to scroll. */
 export const canShowAll = (tensors: TensorInfo[]): boolean =>
+  tensors.length <= MAX_DRAWN_TENSORS &&
   tensors.reduce((cells, { shape }) => cells + sizeOf(shape), 0) <= MAX_DRAWN_CELLS;
 
 /**
@@ -119,11 +123,12 @@ export function fit(overview: Overview, view: View, room: Room, focus: Focus): A
 }
 
 function bestFit(overview: Overview, view: View, room: Room, focus: Focus): Arrangement {
-  const [whole, step] = [withEveryAxis(lineupOfScene(overview)), lineupOfStep(overview, view.step)];
+  const step = lineupOfStep(overview, view.step);
   const fitter = new Fitter(room, focus);
   const legible = view.cellSize ?? forLetters(room, LEGIBLE * Math.sqrt(room.textScale));
   const largest = view.cellSize ?? largestIn(room);
   if (view.showAll && canShowAll(overview.tensors)) {
+    const whole = withEveryAxis(lineupOfScene(overview));
     const style = { axes: rankOf(whole), stacked: true, wrap: 16 };
     return (
       fitter.largest(whole, style.axes, legible, largest) ??
@@ -132,9 +137,11 @@ function bestFit(overview: Overview, view: View, room: Room, focus: Focus): Arra
   }
   const mostAxes = step.picture === "product" ? 2 : rankOf(step);
   const attempts = range(mostAxes - 1).map((fewer): [Lineup, number] => [step, mostAxes - fewer]);
-  if (overview.isChain && overview.steps.length > 1) attempts.unshift([whole, rankOf(whole)]);
-  const stack = lineupOfStack(overview, view.step);
-  if (stack) attempts.unshift([stack, rankOf(stack)]);
+  if (overview.steps.length > 1 && overview.steps.length <= LONGEST_CHAIN) {
+    const chain = overview.isChain ? lineupOfScene(overview) : undefined;
+    for (const whole of [chain, lineupOfStack(overview, view.step)])
+      if (whole) attempts.unshift([whole, rankOf(whole)]);
+  }
   for (const [lineup, axes] of attempts) {
     const found = fitter.largest(lineup, axes, legible, largest);
     if (found) return found;

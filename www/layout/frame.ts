@@ -11,6 +11,7 @@ import type {
   Overview,
   Question,
   Scene,
+  Shaped,
   Step,
   StepsReport,
   Task,
@@ -84,6 +85,10 @@ export interface Frame<Cells = Cell[]> {
   view: View;
   /** Where a scene has code: that code, what it became, and a number that only this run of it has. */
   listing?: Listing & { code: string; run: number };
+  /** Frames with the same stamp share their overview, listing, steps and what is fitted. */
+  stamp?: string;
+  /** Where there are shapes alone, the tensors. There is then no overview, and nothing on the stage. */
+  survey?: Shaped[];
   notices: string[];
   overview: Overview;
   stage: Omit<Arrangement, "placed"> & { pictures: Picture<Cells>[] };
@@ -113,6 +118,12 @@ export interface Frame<Cells = Cell[]> {
 
 /** A frame as it leaves the worker. */
 export type SentFrame = Frame<CellColumns>;
+
+/** Less what the page has from an earlier frame with the same stamp. */
+export type BriefFrame = Omit<SentFrame, "overview" | "listing" | "steps" | "fitted">;
+
+export const hasCells = ({ survey, listing }: Frame): boolean =>
+  !survey && listing?.hasTensors !== false;
 
 export const showsEveryStep = ({ stage, overview: { steps } }: Frame): boolean =>
   steps.every(({ result }) => stage.pictures.some(({ info }) => info.subject.id === result)) &&

@@ -13,12 +13,15 @@ const shortened = (text: string): string =>
 
 export function labelsOf(info: TensorInfo, overview: Overview, { labels }: View): Grid["labels"] {
   const along = (id: number, axis: number): string[] | undefined => {
-    const value = withId(overview, id);
-    const own = value && Object.hasOwn(labels, value.name) ? labels[value.name]?.[axis] : undefined;
-    const source = value?.linesUpWith[axis];
-    return own?.length ? own.map(shortened) : source ? along(...source) : undefined;
+    for (let at: number[] | null | undefined = [id, axis]; at;) {
+      const [value, own]: [TensorInfo | undefined, number] = [withId(overview, at[0]), at[1] ?? 0];
+      const words = value && Object.hasOwn(labels, value.name) && labels[value.name]?.[own];
+      if (words && words.length > 0) return words.map(shortened);
+      at = value?.linesUpWith[own];
+    }
+    return undefined;
   };
-  if (info.subject.role === "parameters") return undefined;
+  if (info.subject.role === "parameters" || Object.keys(labels).length === 0) return undefined;
   const [columns, rows] = [1, 2].map((back) => along(info.subject.id, info.shape.length - back));
   return (rows || columns) && { rows, columns };
 }

@@ -123,7 +123,7 @@ export function jointAfter(overview: Overview, row: TensorInfo[], i: number): Jo
       !maker.hasUnseenOperands && maker.inputs.every((id, at) => id === before[at]?.subject.id);
     return { kind: "forward", step, formula: isPlain || maker.sliding ? undefined : maker.formula };
   }
-  const next = overview.steps.find(({ result }) => result === row[i + 2]?.subject.id);
+  const next = overview.steps[producerOf(overview, row[i + 2]?.subject.id ?? -1) ?? -1];
   const isPair = left.role === "value" && next?.inputs.join() === [left.id, right.id].join();
   return isPair && next?.sign ? { kind: "sign", text: next.sign } : undefined;
 }

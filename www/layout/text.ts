@@ -17,6 +17,19 @@ export const grouped: (count: number) => string = new Intl.NumberFormat("en").fo
 export const counted = (count: number, noun: string): string =>
   `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 
+function scaled(count: number, units: string[]): string {
+  // 999.96 would be written as 1000.0.
+  const power = Math.min(units.length - 1, Math.floor(Math.log10(count / 0.99995) / 3));
+  return `${(count / 1000 ** power).toFixed(1)} ${units[power]}`;
+}
+
+/** Such as `38,592` or `124.4 M`. */
+export const roundCount = (count: number): string =>
+  count < 1e6 ? grouped(count) : scaled(count, ["", "k", "M", "G", "T", "P", "E"]);
+
+export const roundBytes = (bytes: number): string =>
+  bytes < 1000 ? `${bytes} B` : scaled(bytes, ["B", "kB", "MB", "GB", "TB", "PB", "EB"]);
+
 /** Such as `a, b, and c`. A formatter takes long to make, so none is made as the page loads. */
 export const listOf = (items: string[]): string => new Intl.ListFormat("en").format(items);
 

@@ -1,6 +1,7 @@
 // How the tensors of a convolution or a pool are laid out: as pictures of their spatial axes,
 // with the pads drawn around the one that the window lies on.
 
+import { producerOf, readersOf } from "../scene/overview.js";
 import { type Overview, type Sliding, type TensorInfo, range } from "../scene/scene.js";
 import type { Grid, Span } from "./grid.js";
 
@@ -33,9 +34,11 @@ export const slidingAxes = ({ axes }: Sliding): Sliding["axes"] =>
 /** The spatial axes come last, so that channels stand side by side wherever they are stored. */
 export function orderOf(overview: Overview, info: TensorInfo): Grid["order"] {
   const { id } = info.subject;
-  const step = overview.steps.findIndex(
-    ({ sliding, inputs, result }) => sliding && (id === result || inputs.slice(0, 2).includes(id)),
-  );
+  const isWindowed = (k: number): boolean => {
+    const { sliding, inputs = [], result } = overview.steps[k] ?? {};
+    return !!sliding && (id === result || inputs.slice(0, 2).includes(id));
+  };
+  const step = [producerOf(overview, id) ?? -1, ...readersOf(overview, id)].find(isWindowed) ?? -1;
   const sliding = overview.steps[step]?.sliding;
   if (!sliding) return undefined;
   const spatial = slidingAxes(sliding).map(({ axis }, i) =>

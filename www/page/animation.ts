@@ -25,7 +25,7 @@ export async function toGif(
   const request = store.request();
   const figures = await Promise.all(
     sweepOf(frame, MAX_FRAMES).map(async (cell) => {
-      const trace = (await ask((api) => api.trace(request, cell)))?.value;
+      const trace = (await ask((api) => api.trace(request, frame.view, cell)))?.value;
       return compose(frame, chosen, new Lights(cell, trace), look);
     }),
   );

@@ -148,10 +148,11 @@ export class Dialogs {
   #staleness(name: Name): Control {
     const { refusal, hasFaultyCode, isStale } = this.#store;
     if (!refusal || name === "Open" || name === "Save") return nothing;
+    if (this.#store.isStopped) return reason("the code was stopped, and is used as it stands");
     if (hasFaultyCode && name !== "Export")
       return reason(`the code has an error (${refusal}), and is used as it stands`);
     if (!isStale)
-      return reason(`the code has an error (${refusal}), so only what is above it is drawn`);
+      return reason(`the code has an error (${refusal}), so only what ran before it is drawn`);
     return reason(
       `your latest edit is refused (${refusal}), so this uses the last scene that could be run`,
     );

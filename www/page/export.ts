@@ -24,7 +24,9 @@ export class FigureExport {
     const { frame } = store;
     if (!frame) return nothing;
     if (!store.hasTensors)
-      return reason("the code makes no tensor, so there is no figure to export");
+      return reason(
+        `${frame.survey ? "this scene has shapes alone" : "the code makes no tensor"}, so there is no figure to export`,
+      );
     const figure = compose(frame, [...this.#chosen], pointer.pinned, look);
     const name = ["tilescope", ...frame.steps.map(({ op }) => op).slice(0, 4)].join("-");
     const tick = ([part, text]: [string, string]): Control =>

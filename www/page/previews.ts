@@ -6,7 +6,7 @@ import { toDataUrl, withPortableImages } from "../figure/export.js";
 import { type Look, padded } from "../figure/figure.js";
 import { Lights } from "../figure/lights.js";
 import { tensorsFigure } from "../figure/stage.js";
-import type { Frame } from "../layout/frame.js";
+import { type Frame, hasCells } from "../layout/frame.js";
 import { isGradient, named } from "../scene/overview.js";
 import type { Scene } from "../scene/scene.js";
 import { readView, selectedTensor } from "../scene/view.js";
@@ -28,7 +28,7 @@ async function draw(scene: Scene, look: Look): Promise<string> {
   const selected = named(forward?.overview, selectedTensor(view.selection));
   const frame = selected && isGradient(selected) ? await hiding("compare") : forward;
   client.release();
-  if (!frame || frame.listing?.hasTensors === false) return "";
+  if (!frame || !hasCells(frame)) return "";
   const lights = new Lights(frame.view.selection, frame.trace);
   return toDataUrl(
     padded(tensorsFigure(withPortableImages(frame), lights, { ...look, textScale: 1 }), 6),

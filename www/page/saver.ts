@@ -6,7 +6,7 @@ import { ask } from "../engine/engine.js";
 import { type Outcome } from "../engine/protocol.js";
 import { reason, select } from "../forms/form.js";
 import { inputNamed } from "../scene/graph.js";
-import { lastResult } from "../scene/overview.js";
+import { lastResult, tensorChoices } from "../scene/overview.js";
 import {
   type SavedFormat,
   type TensorSpec,
@@ -74,14 +74,16 @@ export class Saver {
       name,
       caption: `${shapeText(shape)} ${dtype}`,
     }));
-    const listed = store.hasTensors ? (overview?.tensors ?? inputs) : [];
+    const wanted = this.#tensor ?? lastResult(overview)?.name;
+    const drawn = overview && tensorChoices(overview, store.view.step, wanted);
+    const listed = store.hasTensors ? (drawn ?? inputs) : [];
     const tensors = Object.fromEntries(
       listed.map(({ name, caption }) => [name, `${name}: ${caption}`]),
     );
     const tensor =
       (
-        [this.#tensor, lastResult(overview)?.name].flatMap((wanted) =>
-          listed.filter(({ name }) => name === wanted),
+        [this.#tensor, lastResult(overview)?.name].flatMap((own) =>
+          listed.filter(({ name }) => name === own),
         )[0] ?? listed[0]
       )?.name ?? "";
     const save = async (format: SavedFormat): Promise<void> => {
@@ -104,12 +106,12 @@ export class Saver {
       ${Object.entries(FORMATS).map(([format, text]) => html`<button @click=${() => save(format as SavedFormat)}>${text}</button>`)}
     </div>`;
     const offered = overview
-      ? "only the tensors above it"
+      ? "only the tensors made before it"
       : inputs.length === 0
         ? "no tensor"
         : `only ${inputs.length > 1 ? "the inputs" : tensor}`;
     return html`${tensor ? formats : nothing} ${this.#error ? reason(this.#error) : nothing}
-    ${store.problem ? reason(`${offered} can be saved while ${store.hasFaultyCode ? "the code has an error" : "the scene is refused"} (${store.refusal})`) : nothing}
+    ${store.problem ? reason(`${offered} can be saved while ${store.isStopped ? "the code is stopped" : store.hasFaultyCode ? "the code has an error" : "the scene is refused"} (${store.refusal})`) : nothing}
     ${store.problem && !store.hasFaultyCode ? nothing : scene}`;
   }
 }

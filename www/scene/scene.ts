@@ -47,6 +47,15 @@ export function range(count: number): number[] {
 export const clamp = (value: number, least: number, greatest: number): number =>
   Math.max(least, Math.min(value, greatest));
 
+/** Where a stretch of `count` of `length` items begins and ends, with `at` as near its middle as can be. */
+export function stretchAround(length: number, at: number, count: number): [number, number] {
+  const begin = clamp(at - Math.floor(count / 2), 0, length - count);
+  return [begin, Math.min(length, begin + count)];
+}
+
+export const around = <T>(items: readonly T[], at: number, count: number): T[] =>
+  items.slice(...stretchAround(items.length, at, count));
+
 /** Whether a tensor's cells are a typed array from a file, and so too many to treat as JSON. */
 export const isBulk = (tensor: object): boolean => ArrayBuffer.isView(Object(tensor).data);
 

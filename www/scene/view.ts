@@ -12,6 +12,7 @@ export const PARTS = {
   chain: "Steps, undo and rules",
   code: "Code editor",
   output: "What code prints",
+  modules: "Table of modules",
   options: "Operator options",
   input: "Input fields",
   upstream: "Upstream gradient fields",

@@ -45,6 +45,7 @@ export class Draft {
   /** The last scene that ran. */
   valid = FIRST_SCENE;
   pending: Pending = {};
+  stopped: Work["stopped"];
   /** By a tensor's path, the text in its box of numbers. */
   typedNumbers: Record<string, TypedNumbers> = {};
   readonly history = new History();
@@ -60,6 +61,7 @@ export class Draft {
       ...origin,
       refitFrom,
       unwritten,
+      stopped: this.stopped,
       unread: Object.fromEntries(unread),
     };
   }
@@ -69,7 +71,7 @@ export class Draft {
       group !== undefined && this.#typing?.group === group ? this.#typing.scene : undefined;
     if (!continued) this.history.record(this.work);
     const before = continued ?? this.scene;
-    this.scene = withLineage(change(before));
+    [this.scene, this.stopped] = [withLineage(change(before)), undefined];
     const { code, steps } = this.scene;
     const at =
       code !== undefined && code === before.code
@@ -109,7 +111,8 @@ export class Draft {
     return { ...work, scene: withView(work.scene, kept) };
   }
 
-  takeUp({ scene, valid, refitFrom, unwritten, unread }: Work, cause: Cause): void {
+  takeUp({ scene, valid, refitFrom, unwritten, unread, stopped }: Work, cause: Cause): void {
+    this.stopped = stopped;
     [this.scene, this.typedNumbers, this.#typing] = [withLineage(scene), { ...unread }, undefined];
     const origin = { valid: valid && withLineage(valid, lineageOf(this.scene)) };
     const rewriting = unwritten === undefined ? undefined : { at: unwritten };
@@ -123,7 +126,7 @@ export class Draft {
   }
 
   finishOpening(opened: Scene): void {
-    [this.scene, this.typedNumbers] = [opened, {}];
+    [this.scene, this.typedNumbers, this.stopped] = [opened, {}, undefined];
     this.pending = { cause: this.pending.cause, origin: { valid: undefined } };
   }
 }

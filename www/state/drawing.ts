@@ -4,6 +4,7 @@ import { ask } from "../engine/engine.js";
 import { type Outcome, type Problem, describe, invalid } from "../engine/protocol.js";
 import type { Frame } from "../layout/frame.js";
 import { withView } from "../scene/edits.js";
+import { endsAtError, upToError } from "../scene/faulty.js";
 import { type Scene, asStoredScene, same } from "../scene/scene.js";
 import { listed, losesCrossEntropy, movedTo, withVariablesFollowed } from "./coded.js";
 import { type Cause, type Draft, FIRST_SCENE, type Pending } from "./draft.js";
@@ -12,6 +13,9 @@ import type { Notices } from "./notices.js";
 import { type Opening, ignoredSettings, parseScene } from "./opening.js";
 import type { Renderer } from "./renderer.js";
 import { upgraded } from "./upgrade.js";
+
+/** The worker takes any step past the end for the last. */
+const LAST_STEP = 2 ** 31;
 
 export interface DrawingListener {
   redraw(): void;
@@ -27,6 +31,8 @@ export class Drawing {
   /** The steps and inputs of the last valid scene, which a scene of code does not hold. */
   #became: Pick<Scene, "steps" | "inputs"> = FIRST_SCENE;
   #hadTensors = true;
+  /** The one that the stage was last turned to. */
+  #clash: Problem["clash"];
   readonly #draft: Draft;
   readonly #renderer: Renderer;
   readonly #notices: Notices;
@@ -51,7 +57,32 @@ export class Drawing {
   }
 
   get hasFaultyCode(): boolean {
-    return !!this.#problem?.span;
+    const { span, kind, isTooLarge } = this.#problem ?? {};
+    return !!span || kind === "stopped" || (!!isTooLarge && this.#draft.scene.code !== undefined);
+  }
+
+  /** Leaves the code in its editor, and not run. Returns false if the scene in hand has none. */
+  stop(): boolean {
+    const { opening } = this.#draft.pending;
+    const scene = opening ? parseScene(opening.text, opening.reviver) : this.#draft.scene;
+    if (typeof scene === "string" || scene.code === undefined) return false;
+    if (opening) this.#makeWayFor(scene, opening.done);
+    this.#draft.stopped = { at: this.#renderer.progress };
+    return true;
+  }
+
+  #drawStopped(): void {
+    this.#problem = { kind: "stopped", path: "", reason: "the code was stopped" };
+    this.#drawn = this.#draft.scene = asStoredScene(this.#draft.scene);
+    this.#frame = undefined;
+    this.#settleFaulty(this.#drawn);
+  }
+
+  /** Code that fails is kept like any other. */
+  #settleFaulty(scene: Scene): void {
+    const { cause } = this.#draft.pending;
+    this.#draft.pending.cause = undefined;
+    if (cause) this.#listener.settled(asStoredScene(scene), cause);
   }
 
   /** Before anything has been drawn or refused, there is nothing to go back to. */
@@ -62,6 +93,8 @@ export class Drawing {
   async draw(signal: AbortSignal): Promise<void> {
     const { opening, refitFrom } = this.#draft.pending;
     if (opening !== undefined) return this.#drawOpened(opening, signal);
+    if (this.#draft.stopped) return this.#drawStopped();
+    if (this.#problem?.kind === "stopped") this.#problem = undefined;
     if (!(await this.#rewrite(signal)))
       return signal.aborted ? undefined : this.#drawLastValid(this.#draft.scene, signal);
     const { scene } = this.#draft;
@@ -74,9 +107,10 @@ export class Drawing {
       this.#accept(scene, outcome.value);
     } else {
       this.#problem = outcome?.problem;
-      if (!this.hasFaultyCode) this.#listener.redraw();
-      if (outcome?.problem.span && (await this.#drawLinesAbove(scene, outcome.problem, signal)))
-        return;
+      if (outcome && this.hasFaultyCode) {
+        this.#settleFaulty(scene);
+        if (await this.#drawUpToFault(scene, outcome.problem, signal)) return;
+      } else this.#listener.redraw();
       await this.#drawLastValid(scene, signal);
     }
   }
@@ -136,12 +170,12 @@ export class Drawing {
     const [{ rewriting }, { scene }] = [this.#draft.pending, this.#draft];
     const step = rewriting && !rewriting.isDone ? scene.steps[rewriting.at] : undefined;
     if (!rewriting || !step) return true;
-    // Under an error, the steps are those of the lines above it.
+    // Under an error, the steps are those of what ran before it.
     const drawn = this.#frame?.listing?.code ?? "";
     const known = this.#problem?.span && scene.code?.startsWith(drawn) ? drawn : (scene.code ?? "");
+    const ran = this.#problem?.span ? upToError({ ...scene, code: known }) : scene;
     const outcome = await ask(
-      (api) =>
-        api.rewritten(this.#renderer.client.request({ ...scene, code: known }), rewriting.at, step),
+      (api) => api.rewritten(this.#renderer.client.request(ran), rewriting.at, step),
       signal,
     );
     if (signal.aborted || !outcome) return false;
@@ -154,33 +188,35 @@ export class Drawing {
     return !outcome.problem;
   }
 
-  /** Code that fails is kept like any other, and is drawn as far as it works. Returns whether any of it does. */
-  async #drawLinesAbove(scene: Scene, problem: Problem, signal: AbortSignal): Promise<boolean> {
-    const { cause } = this.#draft.pending;
-    this.#draft.pending.cause = undefined;
-    if (cause) this.#listener.settled(asStoredScene(scene), cause);
-    const code = linesAbove(scene.code ?? "", problem);
-    const above = {
+  /** Draws code that fails as far as it works. Returns whether any of it does. */
+  async #drawUpToFault(scene: Scene, problem: Problem, signal: AbortSignal): Promise<boolean> {
+    // What leads up to that is nearly too large itself, and would only keep the way out waiting.
+    if (problem.isTooLarge) return false;
+    const isCut = endsAtError(scene) || problem.kind === "limit";
+    const code = isCut ? linesAbove(scene.code ?? "", problem) : scene.code;
+    if (!code || (isCut && code === scene.code)) return false;
+    const above = upToError({
       ...scene,
       ...this.#viewOf(scene),
       code,
       upstream: undefined,
       placement: undefined,
-    };
-    const outcome = code && code !== scene.code ? await this.#render(above, signal) : undefined;
+    });
+    // The last step that ran has usually made one of the two tensors.
+    const isNewClash = problem.clash && !same(problem.clash, this.#clash);
+    const shown = isNewClash ? withView(above, { step: LAST_STEP }) : above;
+    const outcome = await this.#render(shown, signal);
     if (signal.aborted) return true;
     if (!outcome?.value)
-      return !!outcome?.problem.span && this.#drawLinesAbove(above, outcome.problem, signal);
+      return !!outcome?.problem.span && this.#drawUpToFault(above, outcome.problem, signal);
     // Otherwise the stage and the panels would come and go while the first tensor's line is edited.
     if (outcome.value.listing?.hasTensors === false && this.#hadTensors && this.#draft.work.valid)
       return false;
     [this.#frame, this.#drawn] = [outcome.value, asStoredScene(above)];
-    this.#draft.scene = withView(
-      listed(this.#draft.scene, outcome.value, this.#draft.pending.rewriting?.at),
-      {
-        step: outcome.value.view.step,
-      },
-    );
+    this.#clash = problem.clash;
+    const step = outcome.value.survey ? 0 : outcome.value.view.step;
+    this.#draft.scene = listed(this.#draft.scene, outcome.value, this.#draft.pending.rewriting?.at);
+    this.#draft.adjust((edited) => withView(edited, { step }));
     return true;
   }
 
@@ -196,7 +232,8 @@ export class Drawing {
         ? { problem: invalid(parsed) }
         : await this.#render(parsed, signal);
     if (signal.aborted || !outcome) return;
-    if (outcome.problem?.span && typeof parsed !== "string") {
+    const isOfCode = outcome.problem?.span ?? outcome.problem?.isTooLarge;
+    if (isOfCode && typeof parsed !== "string" && parsed.code !== undefined) {
       // Its own editor is the place to mend it.
       this.#makeWayFor(parsed, done);
       return this.draw(signal);
@@ -236,7 +273,7 @@ export class Drawing {
       frame,
       this.#draft.pending.rewriting?.at,
     );
-    [this.#frame, this.#problem] = [frame, undefined];
+    [this.#frame, this.#problem, this.#clash] = [frame, undefined, undefined];
     this.#became = { steps: frame.steps, inputs: frame.listing?.inputs };
     this.#hadTensors = frame.listing?.hasTensors !== false;
     this.#notices.add(frame.notices);

@@ -1,4 +1,5 @@
-// Finds how much of a failing program can be run by itself.
+// Finds how much can be run of a program that cannot be run up to its error: one that does not
+// parse, or that goes past a limit.
 
 import type { Problem } from "../engine/protocol.js";
 

@@ -66,9 +66,9 @@ export class Pointer {
       const cell =
         selection && "tensor" in selection && !store.isBusy && !isConcealed ? selection : undefined;
       const tile = !cell && frame?.exchange && !store.isBusy ? selection : undefined;
-      const tracing = cell
-        ? ask((api) => api.trace(store.request(), cell), signal)
-        : frame && tile && ask((api) => api.traceTile(store.request(), frame.view, tile), signal);
+      const traced = cell ?? tile;
+      const tracing =
+        frame && traced && ask((api) => api.trace(store.request(), frame.view, traced), signal);
       const trace = (await tracing)?.value;
       const isShown =
         this.#hovered && !isConcealed && (trace || (selection && !("tensor" in selection)));

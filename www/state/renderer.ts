@@ -5,7 +5,7 @@ import { askForFrame } from "../engine/frames.js";
 import type { Outcome } from "../engine/protocol.js";
 import type { Room } from "../layout/fit.js";
 import type { Frame } from "../layout/frame.js";
-import type { Scene } from "../scene/scene.js";
+import type { Progress, Scene } from "../scene/scene.js";
 import { PANELS, type View, openPanel, readView } from "../scene/view.js";
 import type { Preferences } from "./preferences.js";
 import { Workbook } from "./workbook.js";
@@ -20,12 +20,15 @@ export class Renderer {
   readonly client = new Client();
   room: Space = { width: 640, height: 480, magnification: 1 };
   wantsEveryPanel = false;
+  /** How far the worker has got with the latest frame. */
+  progress: Progress | undefined;
   /** Whether an exercise shows its answer, which it does only until it is left. */
   isRevealed = false;
   readonly #preferences: Pick<Preferences, "settings">;
+  readonly #progressed: () => void;
 
-  constructor(preferences: Pick<Preferences, "settings">) {
-    this.#preferences = preferences;
+  constructor(preferences: Pick<Preferences, "settings">, progressed: () => void) {
+    [this.#preferences, this.#progressed] = [preferences, progressed];
   }
 
   /** The size of text in figures, where 1 is normal. */
@@ -43,9 +46,14 @@ export class Renderer {
     const room = { ...this.room, textScale: this.textScale(view) };
     const panels = PANELS.filter((panel) => this.wantsEveryPanel || panel === openPanel(view));
     const attempt = view.ask && { ...new Workbook(scene).current, isRevealed: this.isRevealed };
-    return askForFrame(
+    this.progress = undefined;
+    const frame = askForFrame(
       () => ({ ...this.client.request(scene), view, room, panels, refitFrom, attempt }),
       asking,
     );
+    return this.client.watching(frame, (progress) => {
+      this.progress = progress;
+      this.#progressed();
+    });
   }
 }

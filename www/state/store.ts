@@ -1,10 +1,10 @@
 // One playground's state, as its views and controls see it. The parts are in the files beside this.
 
 import { type Problem, type SceneRequest, describe } from "../engine/protocol.js";
-import type { Frame } from "../layout/frame.js";
+import { type Frame, hasCells } from "../layout/frame.js";
 import { fieldName } from "../scene/field-names.js";
 import { named } from "../scene/overview.js";
-import { type Scene, type TensorInfo, asStoredScene, same } from "../scene/scene.js";
+import { type Progress, type Scene, type TensorInfo, asStoredScene, same } from "../scene/scene.js";
 import {
   type Panel,
   type Part,
@@ -45,7 +45,7 @@ export class Store {
   constructor(listener: Listener, kept: Preferences) {
     this.#listener = listener;
     this.preferences = this.#preferences = kept;
-    this.#renderer = new Renderer(kept);
+    this.#renderer = new Renderer(kept, () => this.isSlow && this.redraw());
     this.#drawing = new Drawing(this.#draft, this.#renderer, this.#notices, {
       redraw: () => this.redraw(),
       settled: (scene, cause) => listener.settled(scene, cause),
@@ -100,6 +100,25 @@ export class Store {
     return this.#activity.isSlow;
   }
 
+  /** How far that work has got, if it is known. Of code that is stopped, how far it got. */
+  get progress(): Progress | undefined {
+    return this.#draft.stopped ? this.#draft.stopped.at : this.#renderer.progress;
+  }
+
+  get isStopped(): boolean {
+    return this.#drawing.problem?.kind === "stopped";
+  }
+
+  /** Whether going back to the last valid scene could lose code. */
+  get runsNewCode(): boolean {
+    const { scene, work } = this.#draft;
+    return (
+      this.isOpening ||
+      (this.isCoded &&
+        (!this.frame || scene.code !== work.valid?.code || work.valid !== this.#draft.valid))
+    );
+  }
+
   get history(): Pick<History, "canUndo" | "canRedo"> {
     return this.#draft.history;
   }
@@ -122,7 +141,7 @@ export class Store {
     return this.#drawing.drawn;
   }
 
-  /** In an exercise, the problem on show. Of code that fails, the lines above the fault. */
+  /** In an exercise, the problem on show. Of code that fails, what ran before the fault. */
   get validScene(): Scene {
     const drawn = this.#drawing.frame?.exercise?.drawn;
     return drawn ? { ...this.#drawing.drawn, ...drawn } : this.#drawing.drawn;
@@ -155,7 +174,8 @@ export class Store {
   /** Code need not make any. If it does not, there is only its output to show. */
   get hasTensors(): boolean {
     const { frame, problem } = this.#drawing;
-    return !!problem?.clash || (frame ? frame.listing?.hasTensors !== false : !this.hasFaultyCode);
+    if (frame?.survey) return false;
+    return !!problem?.clash || (frame ? hasCells(frame) : !this.hasFaultyCode);
   }
 
   get isBusy(): boolean {
@@ -251,9 +271,16 @@ export class Store {
     if (work) this.#takeUp(work, "edit");
   }
 
-  /** Gives up on work that is taking too long. */
+  /** Gives up on work that is taking too long. New code stays, and anything else is taken back. */
   cancel(): void {
-    this.substitute(this.#draft.valid);
+    if (this.runsNewCode && this.#drawing.stop()) this.#refresh(true);
+    else this.substitute(this.#draft.valid);
+  }
+
+  runAgain(): void {
+    this.#draft.stopped = undefined;
+    this.#draft.pending.cause ??= "view";
+    this.#refresh();
   }
 
   /** Puts a scene that is known to be valid in place of all the work, as one edit. */

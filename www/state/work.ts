@@ -1,6 +1,6 @@
 // All that someone has entered for one scene. Undo, a lesson's pages and a reload each bring it back whole.
 
-import type { Scene, TensorSpec } from "../scene/scene.js";
+import type { Progress, Scene, TensorSpec } from "../scene/scene.js";
 
 /** Text in a box of numbers. */
 export interface TypedNumbers {
@@ -24,6 +24,8 @@ export interface Work {
   unwritten?: number;
   /** By a tensor's path, text that has not become its cells. */
   unread?: Record<string, TypedNumbers>;
+  /** Set if its code was stopped, and so is not to be run until it is edited or asked for. */
+  stopped?: { at?: Progress };
 }
 
 export const scenesOf = ({ scene, valid }: Work): Scene[] => (valid ? [scene, valid] : [scene]);

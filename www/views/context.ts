@@ -1,9 +1,11 @@
 import type { Outcome } from "../engine/protocol.js";
 import type { Look } from "../figure/figure.js";
+import type { CodeView } from "../forms/code.js";
 import type { Form } from "../forms/form.js";
 import type { Player } from "../lessons/player.js";
 import type { TensorSpec } from "../scene/scene.js";
 import type { Pointer } from "../state/pointer.js";
+import type { Stepper } from "../state/stepper.js";
 import type { Store } from "../state/store.js";
 import type { Sweep } from "../state/sweep.js";
 
@@ -11,6 +13,8 @@ import type { Sweep } from "../state/sweep.js";
 export interface Context {
   store: Store;
   form: Form;
+  code: CodeView;
+  stepper: Stepper;
   pointer: Pointer;
   sweep: Sweep;
   look: Look;

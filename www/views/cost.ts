@@ -5,8 +5,10 @@ import type { Control } from "../forms/form.js";
 import { grouped } from "../layout/text.js";
 import { withView } from "../scene/edits.js";
 import { resultOf, withId } from "../scene/overview.js";
-import type { Cost, CostReport, PassRef, Scene } from "../scene/scene.js";
+import { type Cost, type CostReport, type PassRef, type Scene, around } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
+
+const MAX_ROWS = 31;
 
 const MEASURES: [keyof Cost, string][] = [
   ["bytes", "bytes moved"],
@@ -26,12 +28,20 @@ function byPass({ passes, whole }: CostReport, store: Store): TemplateResult {
       ${figures(cost)}
     </tr>`;
   };
+  const at = passes.findIndex(
+    ([pass]) => pass.step === view.step && pass.backward === view.backward,
+  );
+  const shown = around(passes, at, MAX_ROWS);
+  const caption = html`<caption class="hint">
+    The ${shown.length} nearest of ${grouped(passes.length)} passes
+  </caption>`;
   return html`<table class="cost" aria-label="Cost of each step">
+    ${shown.length < passes.length ? caption : nothing}
     <tr>
       <th scope="col">step</th>
       ${MEASURES.map(([, title]) => html`<th scope="col">${title}</th>`)}
     </tr>
-    ${passes.map(row)}
+    ${shown.map(row)}
     ${
       passes.length > 1
         ? html`<tr class="whole">

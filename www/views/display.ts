@@ -5,6 +5,8 @@ import { choices, reason } from "../forms/form.js";
 import type { CellRef, Colouring, TensorInfo } from "../scene/scene.js";
 import type { Context } from "./context.js";
 
+const MAX_NAMED = 24;
+
 export class Display {
   #error: string | undefined;
 
@@ -63,8 +65,11 @@ function readCell(text: string, selected: string, tensors: TensorInfo[]): CellRe
   const info =
     tensors.find((tensor) => tensor.name === (name || selected)) ??
     tensors.find((tensor) => tensor.name.toLowerCase() === name.toLowerCase());
-  if (!info)
-    return `there is no tensor ${name}; there are ${tensors.map((tensor) => tensor.name).join(", ")}`;
+  if (!info) {
+    const some = tensors.slice(0, MAX_NAMED).map((tensor) => tensor.name);
+    const more = tensors.length > some.length ? ` and ${tensors.length - some.length} more` : "";
+    return `there is no tensor ${name}; there are ${some.join(", ")}${more}`;
+  }
   const written = rest.split(/[\s,()[\]]+/).filter(Boolean);
   if (written.length !== info.shape.length)
     return `shape ${info.caption} takes ${info.shape.length} indices, not ${written.length}`;

@@ -10,7 +10,7 @@ import { addStep, removeStep } from "../state/authoring.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "./context.js";
 import { OperatorTabs } from "./operator-tabs.js";
-import { outline } from "./outline.js";
+import { outline, rail } from "./outline.js";
 import { Picker } from "./picker.js";
 
 const RULES: Record<Rules, string> = {
@@ -39,11 +39,14 @@ export class GraphBar {
     const { frame, scene } = store;
     const [canEdit, hasTabs] = [store.shows("chain"), store.shows("operators")];
     const isCut = frame && !frame.exercise && !(frame.overview.isChain && showsEveryStep(frame));
+    const hasOutline = scene.steps.length > 1 && !frame?.survey && (canEdit || isCut);
+    const along = hasOutline ? rail(context) : nothing;
     const bar = html`<div class="bar chain-bar">
-      ${hasTabs ? this.#tabs.render() : nothing} ${canEdit ? this.#tools(context) : nothing}
+      ${hasTabs ? this.#tabs.render() : nothing} ${along}
+      ${canEdit ? this.#tools(context) : nothing}
     </div>`;
-    return html`${canEdit || hasTabs ? bar : nothing}
-    ${scene.steps.length > 1 && (canEdit || isCut) ? outline(context) : nothing}`;
+    return html`${canEdit || hasTabs || along !== nothing ? bar : nothing}
+    ${hasOutline ? outline(context) : nothing}`;
   }
 
   /** Undo appears once there is something to undo, and the rules once they matter. */
@@ -58,7 +61,7 @@ export class GraphBar {
       store.view.spotlight === "rules" ||
       store.problem?.path === "opset";
     return html`<div class="tools steps">
-        ${store.isCoded ? nothing : html`${this.#picker.render("+ step")}${steps.length > 1 ? stepButtons(store) : nothing}`}
+        ${store.isCoded || store.frame?.survey ? nothing : html`${this.#picker.render("+ step")}${steps.length > 1 ? stepButtons(store) : nothing}`}
       </div>
       <div class="tools">
         ${canUndo || canRedo ? travel : nothing} ${hasRules ? rulesFields(form) : nothing}

@@ -1,7 +1,11 @@
 // Notices, slow work and scenes that could not be opened. They stand under the tensors, over nothing.
 
 import { type TemplateResult, html, nothing } from "lit";
+import { once } from "../forms/double-click.js";
 import { type Control, iconButton } from "../forms/form.js";
+import { counted, grouped } from "../layout/text.js";
+import type { Progress } from "../scene/scene.js";
+import type { Store } from "../state/store.js";
 import type { Context } from "./context.js";
 
 export function messages(context: Context): TemplateResult {
@@ -9,14 +13,42 @@ export function messages(context: Context): TemplateResult {
   const notice = html`<p class="message">
     ${store.notices.join(" ")}${store.offers.map(({ title, take }) => html`<button @click=${take}>${title}</button>`)}${iconButton("×", "Dismiss", () => store.dismissNotices())}
   </p>`;
-  const busy = html`<p class="message">
-    Working… <button @click=${() => store.cancel()}>Cancel</button>
-  </p>`;
   return html`<div class="messages">
     ${unopened(context)}
     <div role="status">${store.notices.length ? notice : nothing}</div>
-    ${store.isSlow ? busy : nothing}
+    ${store.isSlow || store.isStopped ? longWork(store) : tooLarge(store)}
   </div>`;
+}
+
+function whereabouts(progress: Progress): string {
+  return progress.stage === "code"
+    ? `line ${progress.line}, after ${counted(progress.statements, "statement")}`
+    : `step ${grouped(progress.done + 1)} of ${grouped(progress.total)}`;
+}
+
+/** One button serves both states, so that it keeps the focus. */
+function longWork(store: Store): TemplateResult {
+  const { progress, isStopped } = store;
+  const at = progress ? ` at ${whereabouts(progress)}` : "";
+  const printed = progress?.stage === "code" && progress.printed.split("\r").at(-1);
+  return html`<p class="message progress">
+    <span
+      >${isStopped ? `Stopped${at}.` : `Working…${at}`}${printed ? html`<samp>${printed}</samp>` : nothing}</span
+    >
+    <button @click=${once(() => (isStopped ? store.runAgain() : store.cancel()))}>
+      ${isStopped ? "Run again" : store.runsNewCode ? "Stop" : "Cancel"}
+    </button>
+  </p>`;
+}
+
+function tooLarge(store: Store): Control {
+  if (!store.problem?.isTooLarge || !store.isCoded || store.scene.values === false) return nothing;
+  return html`<p class="message">
+    This is too large to work out cell by cell, but its shapes and counts can still be had.
+    <button class="primary" @click=${() => store.edit((scene) => ({ ...scene, values: false }))}>
+      Show shapes alone
+    </button>
+  </p>`;
 }
 
 function unopened({ store, player }: Context): Control {

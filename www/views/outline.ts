@@ -1,10 +1,13 @@
 // The graph in small: a live thumbnail of each tensor, joined by edges in which the trace shows.
 
 import { type SVGTemplateResult, type TemplateResult, html, nothing, svg } from "lit";
+import { live } from "lit/directives/live.js";
 import { repeat } from "lit/directives/repeat.js";
 import type { Thumbnail } from "../layout/frame.js";
 import type { Lights } from "../figure/lights.js";
-import { NODE, type OutlineNode, outlineOf } from "../layout/outline.js";
+import { MAX_OUTLINED_STEPS, NODE, type OutlineNode, outlineOf } from "../layout/outline.js";
+import { type Control, iconButton } from "../forms/form.js";
+import { grouped } from "../layout/text.js";
 import { stepOf } from "../engine/protocol.js";
 import { stepsReading } from "../scene/graph.js";
 import { labelOf, operatorOf } from "../scene/operators.js";
@@ -16,7 +19,7 @@ const MAX_RINGS = 48;
 
 export function outline(context: Context): TemplateResult {
   const { store, pointer } = context;
-  const { width, height, nodes, edges } = outlineOf(store.scene);
+  const { width, height, nodes, edges } = outlineOf(store.scene, store.view.step);
   const isLit = (name: string): boolean => !!pointer.lights.of(name)?.blocks.length;
   const paths = edges
     .map(({ from, to, path }) => ({ path, lit: isLit(from) && isLit(to) }))
@@ -34,6 +37,27 @@ export function outline(context: Context): TemplateResult {
   </div>`;
 }
 
+/** Moves along a graph of which only a stretch is drawn. */
+export function rail({ store }: Context): Control {
+  const { length } = store.scene.steps;
+  if (length <= MAX_OUTLINED_STEPS) return nothing;
+  const at = Math.min(store.view.step, length - 1);
+  const go = (step: number): void => store.look({ step, action: 0 });
+  return html`<div class="tools rail">
+    ${iconButton("←", "Previous step", () => go(at - 1), at > 0)}
+    ${iconButton("→", "Next step", () => go(at + 1), at + 1 < length)}
+    <input
+      type="range"
+      aria-label="Step on show"
+      min="1"
+      max=${length}
+      .value=${live(`${at + 1}`)}
+      @input=${({ target }: Event) => go((target as HTMLInputElement).valueAsNumber - 1)}
+    />
+    <small>Step ${grouped(at + 1)} of ${grouped(length)}</small>
+  </div>`;
+}
+
 function node({ name, step, x, y }: OutlineNode, { store, pointer }: Context): TemplateResult {
   const { scene, view, frame, problem } = store;
   const made = scene.steps[step ?? -1];
@@ -41,12 +65,14 @@ function node({ name, step, x, y }: OutlineNode, { store, pointer }: Context): T
   const [shape, thumbnail] = [store.tensor(name)?.shape, frame?.thumbnails?.get(name)];
   const choose = (): void => {
     const readers = stepsReading(scene.steps, name);
-    const reader = readers.includes(view.step) ? view.step : (readers[0] ?? view.step);
+    const reader =
+      readers.toSorted((a, b) => Math.abs(a - view.step) - Math.abs(b - view.step))[0] ?? view.step;
     store.look(step === undefined ? { input: name, step: reader } : { step, action: 0 });
   };
   return html`<button
     class="node ${problem && step !== undefined && stepOf(problem) === step ? "wrong" : ""}"
     style="left: ${x}em; top: ${y}em; width: ${NODE.width}em; height: ${NODE.height}em"
+    data-step=${step ?? nothing}
     aria-pressed=${step === undefined ? nothing : step === view.step}
     title="${name}, ${shape && shapeText(shape)}"
     @click=${choose}
@@ -96,8 +122,12 @@ function picture({ name, shape, image }: Thumbnail, lights: Lights): TemplateRes
 export function scrollOutline(root: ParentNode): void {
   const current = root.querySelector<HTMLElement>(".node[aria-pressed=true]");
   const box = current?.closest<HTMLElement>(".outline");
-  if (!current || !box || box.dataset.shown === `${current.offsetLeft}`) return;
-  box.dataset.shown = `${current.offsetLeft}`;
+  const shown = `${current?.dataset.step} ${current?.offsetLeft}`;
+  if (!current || !box || box.dataset.shown === shown) return;
+  box.dataset.shown = shown;
   const slack = box.clientWidth - current.offsetWidth;
-  box.scrollLeft = clamp(box.scrollLeft, current.offsetLeft - slack + 40, current.offsetLeft - 40);
+  // A stretch shifts with each step, so only its middle is a steady place.
+  box.scrollLeft = root.querySelector(".rail")
+    ? current.offsetLeft - slack / 2
+    : clamp(box.scrollLeft, current.offsetLeft - slack + 40, current.offsetLeft - 40);
 }

@@ -28,8 +28,10 @@ const asShown = (printed: string): string =>
     .map((line) => line.split("\r").reduce((shown, part) => part + shown.slice(part.length)))
     .join("\n");
 
-/** Of code that fails, all that it printed, and what the lines above the fault plotted. */
-function outputOf({ frame, problem, isStale, hasFaultyCode }: Store): CodeOutput {
+/** Of code that fails, all that it printed, and what it plotted before the fault. */
+function outputOf({ store, stepper }: Context): CodeOutput {
+  const { frame, problem, isStale, hasFaultyCode } = store;
+  if (stepper.moment && stepper.statement) return { ...NO_OUTPUT, printed: stepper.moment.printed };
   const drawn = (hasFaultyCode && isStale ? undefined : frame?.listing?.output) ?? NO_OUTPUT;
   return { ...drawn, printed: problem?.printed || drawn.printed };
 }
@@ -43,10 +45,14 @@ export class OutputPane {
   /** The fault that the pane was last scrolled to. */
   #fault: string | undefined;
 
+  close(): void {
+    this.#isOpen = false;
+  }
+
   /** Under the tensors. */
   folded(context: Context, width: number): Control {
     const { store } = context;
-    const output = outputOf(store);
+    const output = outputOf(context);
     if (!store.shows("output") || isEmpty(output)) return nothing;
     const toggle = (event: Event): void => {
       event.preventDefault();
@@ -55,7 +61,7 @@ export class OutputPane {
     };
     return html`<div class="output-pane">
       <details class="fold" .open=${live(this.#isOpen)}>
-        <summary @click=${toggle}>${title(store, output)}</summary>
+        <summary @click=${toggle}>${title(context, output)}</summary>
         ${this.#isOpen ? this.#content(context, output, width, HEIGHTS.folded) : nothing}
       </details>
     </div>`;
@@ -64,23 +70,26 @@ export class OutputPane {
   /** In place of the tensors. */
   alone(context: Context, width: number): TemplateResult {
     const { store } = context;
-    const output = outputOf(store);
+    const output = outputOf(context);
     const hint = html`<p class="hint">
-      ${store.hasFaultyCode ? "The code stops before it prints anything or makes a tensor." : "The code prints nothing and makes no tensor yet. Try x = np.arange(6).reshape(2, 3)."}
+      ${context.stepper.statement ? "Nothing has been printed yet." : store.isStopped || store.problem?.isTooLarge ? "The code has not run to its end." : store.hasFaultyCode ? "The code stops before it prints anything or makes a tensor." : "The code prints nothing and makes no tensor yet. Try x = np.arange(6).reshape(2, 3)."}
     </p>`;
     return html`<div class="output-pane alone">
       ${
         isEmpty(output)
           ? hint
-          : html`<p>${title(store, output)}</p>
+          : html`<p>${title(context, output)}</p>
               ${this.#content(context, output, width, HEIGHTS.alone)}`
       }
     </div>`;
   }
 
   /** Call after each draw. What was printed last says most about an error. */
-  updated(root: ParentNode, { problem }: Store): void {
-    const [printed, fault] = [root.querySelector(".output"), problem?.printed];
+  updated(root: ParentNode, { store, stepper }: Pick<Context, "store" | "stepper">): void {
+    const [printed, fault] = [
+      root.querySelector(".output"),
+      (stepper.moment ?? store.problem)?.printed,
+    ];
     if (fault && fault !== this.#fault) printed?.scrollTo({ top: printed.scrollHeight });
     this.#fault = fault;
   }
@@ -129,12 +138,14 @@ export class OutputPane {
   }
 }
 
-function title({ hasFaultyCode }: Store, { printed, plots }: CodeOutput): TemplateResult {
+function title({ store, stepper }: Context, { printed, plots }: CodeOutput): TemplateResult {
   const counts = {
     line: printed ? printed.replace(/\n$/, "").split("\n").length : 0,
     plot: new Set(plots.map(({ figure }) => figure)).size,
   };
   const parts = Object.entries(counts).flatMap(([noun, n]) => (n > 0 ? [counted(n, noun)] : []));
-  return html`<b>Output${hasFaultyCode ? " before the error" : ""}</b>
+  return html`<b
+      >Output${stepper.statement ? " so far" : store.hasFaultyCode ? " before the error" : ""}</b
+    >
     <small>${parts.join(", ")}</small>`;
 }

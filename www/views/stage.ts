@@ -6,7 +6,7 @@ import { clashFigure } from "../figure/clash.js";
 import { drawn, kept } from "../figure/figure.js";
 import { STAGE_MARGIN, stageFigure } from "../figure/stage.js";
 import type { Control } from "../forms/form.js";
-import type { Picture } from "../layout/frame.js";
+import { type Picture, hasCells } from "../layout/frame.js";
 import { measure } from "../layout/grid.js";
 import { endsOfWindow } from "../layout/window.js";
 import { operandsOf } from "../scene/graph.js";
@@ -19,8 +19,10 @@ import { Display } from "./display.js";
 import { framing, sliders } from "./framing.js";
 import { layered } from "./layers.js";
 import { messages } from "./messages.js";
+import { ModuleTable } from "./modules.js";
 import { OutputPane } from "./output.js";
 import { spokenLayer } from "./spoken.js";
+import { survey } from "./survey.js";
 import { catchUpAtOnce } from "./unhurried.js";
 import { Zoom } from "./zoom.js";
 
@@ -38,6 +40,7 @@ export class Stage {
   readonly zoom: Zoom;
   readonly #display = new Display();
   readonly #canvas = new CellCanvas();
+  readonly #modules = new ModuleTable();
   readonly #output = new OutputPane();
   #painting: Painting | undefined;
   #scrolledTo: CellRef | undefined;
@@ -54,13 +57,22 @@ export class Stage {
   render(context: Context, width: number, isStale: boolean, exercise?: Overlay): TemplateResult {
     const { store, pointer, look, pixelRatio } = context;
     const [{ frame }, { lights }] = [store, pointer];
+    // Code that ran some way keeps its stage, and the two shapes stand over it.
+    const hasRun = !!frame && store.hasFaultyCode && !store.isStale && hasCells(frame);
+    const above = (hasRun || frame?.survey) && clashOf(context, width, { isSmall: true });
+    const band = above ? html`<div class="clash">${above}</div>` : nothing;
+    if (frame?.survey)
+      return html`<div class="middle">
+        <div class="stage">${survey(context, frame.survey, this.#modules, band)}</div>
+        ${messages(context)} ${this.#output.folded(context, width)}
+      </div>`;
     if (!store.hasTensors)
       return html`<div class="middle">
         <div class="stage">${this.#output.alone(context, width)}</div>
         ${messages(context)}
       </div>`;
     const hint = store.shows("backward") && frame?.overview.missingGradient;
-    const clash = clashOf(context, width);
+    const clash = hasRun ? undefined : clashOf(context, width);
     const wheel = { handleEvent: (event: WheelEvent) => this.zoom.wheel(event), passive: false };
     const figure = frame && stageFigure(frame, lights, width, look, { isPainted: true });
     const painting = (this.#painting = figure && {
@@ -90,7 +102,7 @@ export class Stage {
         : "zoomable"
       : "";
     return html`<div class="middle">
-      ${exercise?.question() ?? this.#toolbar(context)}
+      ${band} ${exercise?.question() ?? this.#toolbar(context)}
       <div
         class="stage ${isStale && !clash ? "stale" : ""} ${zooming}"
         @wheel=${wheel}
@@ -105,13 +117,17 @@ export class Stage {
         </div>
       </div>
       ${hint && !clash ? html`<p class="hint centred">${hint}</p>` : nothing} ${messages(context)}
+      ${this.#modules.folded(context, () => this.#output.close())}
       ${this.#output.folded(context, width)}
     </div>`;
   }
 
   /** Call after each draw. */
-  updated(root: ShadowRoot, { store, pointer }: Pick<Context, "store" | "pointer">): void {
-    this.#output.updated(root, store);
+  updated(
+    root: ShadowRoot,
+    { store, pointer, stepper }: Pick<Context, "store" | "pointer" | "stepper">,
+  ): void {
+    this.#output.updated(root, { store, stepper });
     const canvas = root.querySelector<HTMLCanvasElement>(".stage canvas");
     if (canvas && this.#painting)
       this.#canvas.paint(canvas, this.#painting, store.preferences.allowsMotion);
@@ -169,10 +185,14 @@ export class Stage {
 function clashOf(
   { store: { problem, scene }, look }: Context,
   width: number,
+  { isSmall = false } = {},
 ): TemplateResult | undefined {
   if (!problem?.clash) return undefined;
   const names = operandsOf(scene.steps, stepOf(problem) ?? 0).map(String);
-  return drawn(clashFigure(problem.clash, names, width, look), "The two shapes that do not fit");
+  return drawn(
+    clashFigure(problem.clash, names, width, look, isSmall),
+    "The two shapes that do not fit",
+  );
 }
 
 function scrollWithin(box: Element, target: Element): void {

@@ -3,6 +3,7 @@ import { paletteFor } from "../layout/palette.js";
 import { tileColumns, tileSummary } from "../figure/tiles.js";
 import { type Control, select } from "../forms/form.js";
 import { targetFields } from "../forms/target.js";
+import { tensorChoices } from "../scene/overview.js";
 import { clamp } from "../scene/scene.js";
 import type { Context } from "./context.js";
 import type { ExchangePanel } from "./exchange-panel.js";
@@ -33,10 +34,10 @@ export function tilesPanel(
   const { store, form, pointer } = context;
   const { frame } = store;
   const report = frame?.tiles;
-  const info = frame?.overview.tensors.find(({ name }) => name === report?.tensor);
+  const info = store.tensor(report?.tensor);
   if (!frame || !report || !info) return nothing;
-  const tensors = frame.overview.tensors.map(({ name }) => name);
-  const picked = tensors.find((name) => name === store.view.tilesOf) ?? "";
+  const picked = store.tensor(store.view.tilesOf)?.name ?? "";
+  const tensors = tensorChoices(frame.overview, frame.view.step, picked).map(({ name }) => name);
   const names = {
     "": picked ? "the selection" : `${report.tensor} (follows the selection)`,
     ...Object.fromEntries(tensors.map((name) => [name, name])),

@@ -87,6 +87,7 @@ export function instrument() {
         scene: store.scene,
         drawn: store.validScene,
         isRefused: !!store.problem,
+        fault: store.problem?.span?.from,
         hasFaultyCode: store.hasFaultyCode,
         place: player.lesson && [player.lesson.title, player.page],
         canUndo: all("[aria-label=Undo][aria-disabled=false]").length > 0,

@@ -90,6 +90,9 @@ export function expectTruth(seen) {
     expect([drawn.input, drawn.tensors]).toEqual([scene.input, scene.tensors]);
   }
   const { labels = {}, pinned = {}, axisNames: _, ...graph } = contentOf(isRefused ? drawn : scene);
+  // The package runs no code that fails. The walk's programs have no loops or functions.
+  if (isRefused && graph.code === scene.code)
+    graph.code = scene.code.slice(0, scene.code.lastIndexOf("\n", seen.fault) + 1);
   const result = run(graph.code === undefined ? graph : { ...graph, steps: undefined });
   expectCellsOf(result, cells);
   const mentioned = graph.code === undefined ? Object.keys({ ...labels, ...pinned }) : [];

@@ -4,7 +4,7 @@ import { type TemplateResult, html, nothing, render } from "lit";
 import { Client } from "../../engine/client.js";
 import { askForFrame } from "../../engine/frames.js";
 import { describe } from "../../engine/protocol.js";
-import { type Frame, showsEveryStep } from "../../layout/frame.js";
+import { type Frame, hasCells, showsEveryStep } from "../../layout/frame.js";
 import { type Export, compose } from "../../figure/export.js";
 import { type Figure, type Look, drawn, readLook } from "../../figure/figure.js";
 import { extents } from "../../layout/grid.js";
@@ -125,7 +125,7 @@ async function outputOf({ listing, view }: Frame, look: Look): Promise<unknown> 
 async function section(page: Page, i: number, look: Look): Promise<TemplateResult> {
   const frame = await frameOf(page, false);
   const { question, task } = frame.exercise ?? {};
-  const hasTensors = frame.listing?.hasTensors !== false;
+  const hasTensors = hasCells(frame);
   const panel = question || !hasTensors ? undefined : openPanel(frame.view);
   const figures = hasTensors ? await tensors(page, frame, look) : [];
   return html`<section class=${figures.length > 1 ? "long" : ""}>

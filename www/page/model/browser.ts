@@ -219,12 +219,21 @@ export class ModelBrowser implements Feeder {
     void this.#open(name, opened ? { node: opened } : { value: output?.name ?? "" });
   }
 
-  async #open(name: string, part: Part): Promise<void> {
+  /** Its inputs get the cells that a run would give them, since a random mask would hide every token. */
+  async #openWhole(): Promise<void> {
+    const feeds = this.#results ? undefined : withCells(this.feeds, this.#report.inputs);
+    if (feeds && !(await this.use(feeds))) return;
+    const isOpen = await this.#open(this.name, { module: undefined });
+    if (isOpen && feeds && this.#generated.length > 0)
+      this.#host.store.notify(`The cells of ${this.#generated.join(", ")} are generated.`);
+  }
+
+  async #open(name: string, part: Part): Promise<boolean> {
     const [{ store, observed, reading }, against] = [this.#host, this.#results?.against];
     const opened = await reading.ask(name, (api, progress) =>
       api.openInModel(this.#informed, part, { hasRun: !!this.#results, against }, progress),
     );
-    if (!opened) return;
+    if (!opened) return false;
     const scene = opened.scene as Scene;
     const isToy = sizeOf(scene.input?.shape.map(Number) ?? []) < 1024;
     const view =
@@ -244,6 +253,7 @@ export class ModelBrowser implements Feeder {
         `${name} has no real values for ${opened.generated.join(", ")} until the model has run, so these are random.`,
       );
     this.#host.close();
+    return true;
   }
 
   render(): TemplateResult {
@@ -268,9 +278,12 @@ export class ModelBrowser implements Feeder {
     };
     return html`<div class="model">
       <h3>${this.name}</h3>
-      <p>
-        Opset ${opset}:
-        ${counted(nodes.length, "node")}${notExamined ? `, and ${counted(notExamined, "constant")}` : ""}.
+      <p class="need">
+        <span
+          >Opset ${opset}:
+          ${counted(nodes.length, "node")}${notExamined ? `, and ${counted(notExamined, "constant")}` : ""}.</span
+        >
+        ${nodes.length > 1 ? html`<button @click=${() => this.#openWhole()}>Open the whole model</button>` : nothing}
       </p>
       ${missingFiles.length > 0 ? weights : nothing} ${inputFields(inputs, this, search)}
       ${this.#results ? this.#outcome(this.#results, findings) : this.#runButton()}

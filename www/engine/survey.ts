@@ -1,0 +1,32 @@
+// Answers a frame request for a scene with shapes alone, which has nothing for the stage.
+
+import type { SentFrame } from "../layout/frame.js";
+import type { FrameRequest } from "./protocol.js";
+import { listingOf } from "./render.js";
+import { remembered, surveyFor } from "./sessions.js";
+
+export function renderSurvey(request: FrameRequest): SentFrame {
+  const { graph, view } = request;
+  const survey = surveyFor(request);
+  const listing = listingOf(survey);
+  return {
+    survey: remembered(survey, ["tensors"], () => survey.tensors()),
+    listing: listing && { ...listing, steps: [], code: graph.code ?? "" },
+    fitted: graph,
+    steps: [],
+    view,
+    notices: [],
+    overview: {
+      tensors: [],
+      steps: [],
+      seeds: [],
+      isChain: true,
+      missingGradient: undefined,
+      classes: 0,
+    },
+    stage: { width: 0, height: 0, pictures: [], arrows: [], meetings: [] },
+    hasPhotos: false,
+    editable: [],
+    texts: new Map(),
+  };
+}
