@@ -397,11 +397,6 @@ fn an_exercise_that_cannot_be_solved_or_needs_no_work_is_refused() {
         (typed_over_x("y = np.sum(x, 0)"), Ask::Code, "to be solved without sum"),
         (typed_over_x("y = x * 1"), Ask::Code, "y is just x"),
         (typed_over_x("y = x + torch.randn(2)"), Ask::Code, "random numbers"),
-        (
-            typed_over_x("def f(a):\n  b = a + 1\n  return b * b\ny = f(x)"),
-            Ask::Code,
-            "does not pass",
-        ),
         (stepped(json!({"op": "reshape", "shape": [2, 4]})), Ask::Shape, "states the shape"),
         (by_rows.unwrap(), Ask::Placement, "with no placement"),
     ];

@@ -165,7 +165,7 @@ impl Spec {
             sign,
             is_alternate: alternate.is_some(),
             has_zeros: zeros.is_some(),
-            width: if width.is_empty() { 0 } else { width.parse().ok()? },
+            width: if width.is_empty() { 0 } else { width.parse().unwrap_or(usize::MAX) },
             separator,
             precision: point.map(|_| precision.parse()).transpose().ok()?,
             kind: rest.at_most_one().ok()?,

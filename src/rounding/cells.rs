@@ -66,6 +66,11 @@ impl Applied<'_> {
         }
         let (mut cells, is_equality) =
             (numbers(self.y)?, matches!(self.step, Step::Equal | Step::NotEqual));
+        let quotient: Option<CellFunction> = match self.step {
+            Step::Mod => Some(|x| (x[0] / x[1]).floor()),
+            Step::Fmod => Some(|x| (x[0] / x[1]).trunc()),
+            _ => None,
+        };
         let is_logic = self.step.about().family == Family::Logic;
         for (offset, cell) in cells.iter_mut().enumerate() {
             let (y, mut x, mut off) = (*cell, [0.0; 3], [0.0; 3]);
@@ -97,6 +102,12 @@ impl Applied<'_> {
                 false if are_twins => {
                     let twice = |x: &[f64]| function(&[x[0], x[0], 0.0]);
                     reach(&twice, x, [off[0], 0.0, 0.0], 0, function(&x))
+                }
+                // A remainder jumps wherever its quotient does, perhaps many times between the corners.
+                false
+                    if quotient.is_some_and(|whole| reach(&whole, x, off, 0, whole(&x)) > 0.0) =>
+                {
+                    2.0 * (x[1].abs() + off[1])
                 }
                 false if is_equality => f64::from((x[0] - x[1]).abs() <= off[0] + off[1]),
                 false => reach(&function, x, off, 0, function(&x)),

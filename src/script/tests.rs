@@ -187,7 +187,7 @@ fn what_is_too_long_deep_or_large_is_refused_as_past_a_limit() {
         "x = 1\n".repeat(50_000),
         format!("x = {}1", "(".repeat(10_000)),
         format!("x = 1{}", " + 1".repeat(10_000)),
-        format!("a = [1]\n{}x = np.array(a)", "a = [a, a]\n".repeat(100)),
+        format!("a = [1]\n{}x = np.array(a)", "a = [a] * 100\n".repeat(7)),
         format!("x = np.ones(2)\n{}", "x = x + x\n".repeat(17_000)),
         "def f(x): return f(x)\nf(1)".into(),
         "x = np.split(np.ones(0), 2 ** 32)".into(),

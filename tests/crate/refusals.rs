@@ -91,7 +91,7 @@ fn bad_scenes() {
             "last result is 2 float32",
         ),
         (json!({"upstream": {"kind": "cross_entropy", "label": 2}}), "upstream.label", "0 to 1"),
-        (json!({"steps": softmaxes(257)}), "steps", "limit of 256"),
+        (json!({"steps": softmaxes(16_385)}), "steps", "limit of 16384"),
         (json!({"input": vast, "steps": softmaxes(2)}), "steps[1]", "1 GiB"),
     ];
     for (mut scene, path, cause) in cases {

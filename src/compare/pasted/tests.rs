@@ -315,7 +315,11 @@ fn a_spelled_call_reads_back_as_the_same_result() {
         let (result, input) = (run(&scene).ok()?, [scene.input.signature().into()]);
         let text = rules.spell(&scene.steps[0], &["x".into()], scene.setting(&input)).unwrap();
         let pasted = paste(&written, &text).unwrap_or_else(|error| panic!("{text}: {error}"));
-        assert!(pasted.graph.is_none(), "{text} on {written}");
+        if pasted.graph.is_some() {
+            // A pad that only PyTorch allows stays the several steps that it is written as.
+            assert!(run(&scene.rules(Rules::Default)).is_err(), "{text} on {written}");
+            return None;
+        }
         scene.steps[0] = pasted.step;
         let [first, again] = [result, run(&scene).unwrap()].map(|run| run.value(1).unwrap());
         assert_eq!(

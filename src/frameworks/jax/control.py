@@ -6,7 +6,7 @@ from frameworks import graph
 from frameworks.hints import Data, Flag
 from frameworks.jax import trees
 from frameworks.jax.arrays import array_of, ndarray, operands
-from frameworks.jax.random import Key
+from frameworks.jax.keys import Key
 from frameworks.jax.transforms import _stacked, _tracer, vmap
 from frameworks.shared.arrays import cast, category, refuse
 from frameworks.shared.tracing import Traced, differentiating

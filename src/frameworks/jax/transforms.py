@@ -7,7 +7,7 @@ from frameworks import graph
 from frameworks.hints import Flag, Ints
 from frameworks.jax import arrays, trees
 from frameworks.jax.arrays import array_of, detached, ndarray, result
-from frameworks.jax.random import Key
+from frameworks.jax.keys import Key
 from frameworks.shared import products, shapes, tracing
 from frameworks.shared.arrays import (
     FLOATS,

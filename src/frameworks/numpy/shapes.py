@@ -301,7 +301,7 @@ def _pairs(given: Any, rank: int) -> list[Any]:
 def pad(array: Data, pad_width: Any, mode: str = "constant", *, constant_values: Any = None) -> Any:
     x = data_of(array)
     if mode not in ("constant", "edge", "reflect", "symmetric", "wrap"):
-        refuse("a pad's mode is constant, edge, reflect, symmetric or wrap here")
+        refuse(f"a pad's mode is constant, edge, reflect, symmetric or wrap here, not {mode}")
     if mode != "constant" and constant_values is not None:
         raise ValueError(f"{mode} mode takes no constant_values")
     given = 0 if constant_values is None else constant_values

@@ -209,7 +209,9 @@ def flattened(data: Any) -> tuple[list[int], list[Any]]:
     shape: list[int] = []
     items = [data]
     while items and any(isinstance(item, (list, tuple, range)) for item in items):
-        if len(shape) > 8 or not all(
+        if len(shape) == 8:
+            refuse("a tensor has at most 8 axes here, and this list is nested deeper")
+        if not all(
             isinstance(item, (list, tuple, range, Array)) and len(item) == len(items[0])
             for item in items
         ):

@@ -1,7 +1,6 @@
 """Mixed precision, which does nothing where there is no accelerator."""
 
 import contextlib
-from typing import Any
 
 from frameworks.hints import Flag, Type
 from frameworks.shared.arrays import refuse
@@ -17,15 +16,3 @@ class autocast(contextlib.ContextDecorator):
 
     def __exit__(self, *exception: object) -> None:
         pass
-
-
-def set_float32_matmul_precision(precision: str) -> None:
-    """A CPU keeps to float32."""
-
-
-def set_num_threads(count: int, /) -> None:
-    pass
-
-
-def use_deterministic_algorithms(mode: Any, *, warn_only: Flag = False) -> None:
-    pass

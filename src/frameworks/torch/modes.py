@@ -60,3 +60,15 @@ def is_grad_enabled() -> bool:
 def compile(model: Any = None, **options: Any) -> Any:
     """Compiling changes no result."""
     return (lambda model: model) if model is None else model
+
+
+def set_float32_matmul_precision(precision: str) -> None:
+    """A CPU keeps to float32."""
+
+
+def set_num_threads(count: int, /) -> None:
+    pass
+
+
+def use_deterministic_algorithms(mode: Any, *, warn_only: bool = False) -> None:
+    pass
