@@ -197,3 +197,41 @@ for shaped in (turns.view(1, *turns.shape), turns.unsqueeze(-3), turns.reshape(-
     turned = torch.view_as_real(torch.view_as_complex(x.reshape(2, 4, 2, 2)) * shaped)
     print(turned[0, 0], digest(turned), digest(torch.autograd.grad(turned[..., 0].sum(), x)[0]))
 print(turns.real, turns.imag, turns.ndim, turns.size(0), fails(lambda: torch.view_as_complex(x)))
+
+print("reshapes")
+turned = x.mT
+results = [turned.reshape(2, 4, 2, 2), turned.view(2, 4, 2, 2), x[:, 1:].flatten(1), x.flatten()]
+results += [einops.rearrange(turned, "a (b d) c -> a b d c", d=2), turned.unflatten(1, (2, 2))]
+results += [einops.rearrange(x, "a b c -> c (a b)"), turned.reshape(2, 16)]
+print([type(y.grad_fn).__name__ for y in results])
+
+print("equations")
+a = (torch.randn(2, 3, 3) / 2 + 3 * torch.eye(3).roll(1, 0)).requires_grad_()
+b = torch.randn(2, 3, 2, requires_grad=True)
+positive = a @ a.mT + torch.eye(3)
+results = [torch.linalg.solve(a, own) for own in (b, b[0], b[..., 0], b[0, :, 0])]
+results += [torch.linalg.inv(a), torch.inverse(a[0]), (a * (1 - torch.eye(3))).inverse()]
+results += [torch.linalg.cholesky(positive), torch.linalg.cholesky(positive[0], upper=True)]
+for law in (
+    torch.distributions.MultivariateNormal(b[..., 0], positive),
+    torch.distributions.MultivariateNormal(b[..., 1], scale_tril=a[0].sigmoid().tril()),
+):
+    results += [law.rsample(), law.log_prob(law.sample((4,))), law.entropy(), law.mean]
+for y in results:
+    gradients = torch.autograd.grad(y.sin().sum(), (a, b), retain_graph=True, allow_unused=True)
+    print(y, y.ndim == 3 and y.stride(), [digest(own) for own in gradients if own is not None])
+print(fails(lambda: torch.linalg.cholesky(-positive)), fails(b.inverse))
+
+print("members")
+layer = nn.Linear(2, 2)
+layer._buffers["scale"] = torch.ones(1)
+layer.register_buffer("gone", torch.ones(1))
+del layer._parameters["bias"], layer.gone
+print(list(layer.state_dict()), list(layer._buffers), layer.to(x.double()).scale.dtype)
+torch.save([layer.weight.detach(), layer.weight.detach()], "tied.pt")
+first, second = torch.load("tied.pt")
+print(
+    torch.equal(first.add_(1), second),
+    nn.LazyLinear(2)(input=b[0]),
+    rnn.pack_sequence([x[0, 0].detach()]).to(torch.float64),
+)

@@ -232,6 +232,8 @@ pub static GRADIENTS: &[Native] = &[
     }),
     Native("hook", 2..=2, |m, [x, hook, ..]| {
         let array = array_of(m, x)?;
+        // It looks through the earlier arrays.
+        m.spend(u64::from(array.0) / 32)?;
         runtime(m)?.set_hook(array, hook).map(|()| Value::None)
     }),
     Native("customised", 4..=4, |m, [y, inputs, saved, backward, ..]| {

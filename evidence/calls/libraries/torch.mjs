@@ -44,7 +44,7 @@ export default {
     manual_seed | seed | rand | rand_like | randn | randn_like | randint | randint_like | randperm | normal | bernoulli | multinomial |
     uniform_ | normal_ | bernoulli_ | no_grad | enable_grad | inference_mode | set_grad_enabled | compile | backward | retain_grad | cuda | data_ptr |
     default_generator | initial_seed | use_deterministic_algorithms | gumbel_softmax | exponential_ | random_ |
-    register_hook | new | save | load | polar | view_as_complex | view_as_real | lstsq | upsample | multi_head_attention_forward |
+    register_hook | new | save | load | polar | view_as_complex | view_as_real | lstsq | solve | inv | inverse | cholesky | upsample | multi_head_attention_forward |
     pairwise_distance | margin_ranking_loss | triplet_margin_loss`,
   cases: 16,
   // prettier-ignore

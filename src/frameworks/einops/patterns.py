@@ -3,8 +3,7 @@
 import math
 from typing import Any
 
-from frameworks import graph
-from frameworks.shared import layout, products, shapes, statistics
+from frameworks.shared import products, shapes, statistics
 from frameworks.shared.arrays import FLOATS, Array, copy, whole
 
 _GRAD_FNS = {"sum": "SumBackward1", "mean": "MeanBackward1", "max": "Amax", "min": "Amin"}
@@ -118,18 +117,16 @@ def _transform(tensor: Any, pattern: str, given: dict[str, Any], kind: Any) -> A
     y = shapes.reshape(x, [math.prod([sizes[name] for name in group]) for group in right])
     if y._library != "pytorch":
         return y
-    from frameworks.torch.core import named
+    from frameworks.torch.core import named, named_as_reshape
 
     # Its grad_fn is that of the last call that einops needs.
     if any(len(group) != 1 for group in right):
-        is_sure = not gone and x._strides is not layout.UNKNOWN
-        is_view = graph.storage(y)[0] == graph.storage(x)[0]
-        return named(y, ("View" if is_view else "UnsafeView") if is_sure else "")
+        return named(y, "") if gone else named_as_reshape(y, x)
     if new or gone:
         return named(y, "Expand" if new else _GRAD_FNS.get(kind, ""))
     if before != after:
         return named(y, "Permute")
-    return named(y, "View") if any(len(group) > 1 for group in left) else y
+    return named_as_reshape(y, _tensor(tensor)) if any(len(group) > 1 for group in left) else y
 
 
 def _reduced(x: Any, kind: Any, axes: list[int]) -> Any:

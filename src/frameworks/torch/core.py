@@ -12,6 +12,7 @@ from frameworks.shared.arrays import (
     bounds_of,
     cast,
     category,
+    cells_to_check,
     cellwise,
     copy,
     fits,
@@ -118,6 +119,14 @@ def named(y: Any, name: str, is_copy: bool = False) -> Any:
     return y
 
 
+def named_as_reshape(y: Any, x: Any) -> Any:
+    if x._strides is layout.UNKNOWN:
+        return named(y, "")
+    if graph.storage(y)[0] != graph.storage(x)[0]:
+        return named(y, "UnsafeView")
+    return named(y, "View" if layout.is_contiguous(x) else "ReshapeAlias")
+
+
 def grad_fn_name(x: Any) -> str | None:
     """It is None for a leaf, and empty if it is not known."""
     history = graph.history(x)
@@ -205,7 +214,7 @@ def check_apart(target: Any, source: Any) -> None:
     """PyTorch reads and writes cell by cell, so it matters if a source has cells of the target in other places."""
     if not isinstance(source, Tensor) or graph.storage(source)[0] != graph.storage(target)[0]:
         return
-    written, read = [graph.cells(graph.offsets(x)) for x in (target, source)]
+    written, read = [cells_to_check(graph.offsets(x)) for x in (target, source)]
     if (written == read and target._shape == source._shape) or set(written).isdisjoint(read):
         return
     if _span(target) and _span(source):

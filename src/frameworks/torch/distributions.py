@@ -8,6 +8,7 @@ import torch.nn.functional as F
 
 from frameworks import graph
 from frameworks.hints import Flag
+from frameworks.shared import layout
 from frameworks.shared.arrays import cells_to_check, refuse
 from frameworks.torch.core import Tensor
 
@@ -61,6 +62,47 @@ class Normal(Distribution):
 
     def cdf(self, value: Tensor) -> Any:
         return 0.5 * (1 + torch.erf((value - self.loc) * self.scale.reciprocal() / math.sqrt(2)))
+
+
+class MultivariateNormal(Distribution):
+    def __init__(
+        self,
+        loc: Tensor,
+        covariance_matrix: Tensor | None = None,
+        precision_matrix: None = None,
+        scale_tril: Tensor | None = None,
+    ) -> None:
+        if (covariance_matrix is None) == (scale_tril is None):
+            raise ValueError("either covariance_matrix or scale_tril is needed, and not both")
+        lower = torch.linalg.cholesky(covariance_matrix) if scale_tril is None else scale_tril
+        if not loc.ndim or lower.shape[-2:] != loc.shape[-1:] * 2:
+            raise ValueError(f"a matrix of shape {lower._shape} does not fit shape {loc._shape}")
+        self._lower, self._diagonal = lower, lower.diagonal(0, -2, -1)
+        if any(cells_to_check(lower.triu(1))) or not all(cells_to_check(self._diagonal > 0)):
+            raise ValueError("scale_tril is lower triangular, with a diagonal above 0")
+        self.batch_shape = torch.broadcast_shapes(loc.shape[:-1], lower.shape[:-2])
+        self.loc = loc.expand(*self.batch_shape, -1)
+
+    mean = property(lambda self: self.loc)
+
+    def rsample(self, sample_shape: Any = ()) -> Any:
+        noise = torch.randn((*sample_shape, *self.loc.shape), dtype=self.loc.dtype)
+        return self.loc + (self._lower @ noise[..., None])[..., 0]
+
+    def sample(self, sample_shape: Any = ()) -> Any:
+        return self.rsample(sample_shape).detach()
+
+    def log_prob(self, value: Tensor) -> Any:
+        whitened = torch.linalg.inv(self._lower.tril()) @ (value - self.loc)[..., None]
+        spread = whitened.square().sum((-2, -1)) + self.loc.shape[-1] * math.log(2 * math.pi)
+        y = -0.5 * spread - self._diagonal.log().sum(-1)
+        # PyTorch reorders the axes of samples and batches as it solves.
+        y._strides = layout.UNKNOWN if y.ndim > 1 else None
+        return y
+
+    def entropy(self) -> Any:
+        each = self._diagonal.log().sum(-1) + self.loc.shape[-1] * (1 + math.log(2 * math.pi)) / 2
+        return each.expand(self.batch_shape) if self.batch_shape else each
 
 
 class Uniform(Distribution):

@@ -3,6 +3,7 @@
 from typing import Any, NoReturn
 
 from frameworks.hints import Flag, Type
+from frameworks.shared.arrays import refuse
 from frameworks.torch import convolutions, nn, norms
 from frameworks.torch.core import Tensor
 from frameworks.torch.layers import filled
@@ -17,6 +18,9 @@ class _Unsized(Parameter):
     numel = nelement = uniform_ = normal_ = fill_ = zero_ = copy_ = _fail
     shape = property(_fail)
 
+    def size(self, dim: int | None = None) -> Any:
+        return self.data.size(dim)
+
     def __repr__(self) -> str:
         return "<UninitializedParameter>"
 
@@ -26,22 +30,24 @@ class _Lazy:
 
     _becomes: type
 
+    def _check_plain_state(self, *methods: str) -> None:
+        refuse("Tilescope has no model of a lazy layer's state before its first input")
+
     def _wait(self: Any) -> None:
         for own in self.parameters():
             machine.set_class(own, _Unsized)
-        self._waiting = self.register_forward_pre_hook(_Lazy._wake)
 
-    def _wake(self: Any, inputs: Any) -> None:
-        weight, rest = self._sized(inputs[0])
+    def forward(self: Any, input: Tensor) -> Any:
+        weight, rest = self._sized(input)
         for name, own in self._own(Parameter):
             machine.set_class(own, Parameter)
             own.data = filled(name, weight if name == "weight" else rest, own.dtype)
         for name, own in self._own_buffers():
             if own._rank:
                 setattr(self, name, filled(name, rest, own.dtype))
-        self._waiting.remove()
         machine.set_class(self, self._becomes)
         self.reset_parameters()
+        return self.forward(input)
 
 
 class LazyLinear(_Lazy, nn.Linear):

@@ -82,3 +82,10 @@ def _indices_of(is_upper: bool) -> Any:
 
 
 tril_indices, triu_indices = _indices_of(False), _indices_of(True)
+
+
+@method
+def inverse(input: Tensor) -> Any:
+    from torch.linalg import inv
+
+    return inv(input)

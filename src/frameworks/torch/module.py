@@ -46,10 +46,13 @@ class _Members(_Ordered):
     """`_modules`, `_parameters` and `_buffers`, through which some code sets attributes."""
 
     _module: Any = None
+    _are_buffers = False
 
     def __setitem__(self, name: str, value: Any) -> None:
         super().__setitem__(name, value)
         if self._module is not None:
+            if self._are_buffers:
+                self._module._persistent.setdefault(name, True)
             setattr(self._module, name, value)
 
     def __delitem__(self, name: str) -> None:
@@ -136,14 +139,14 @@ class Module:
         ]
         return sum([cells for cells, _ in sizes]), sum([cells * each for cells, each in sizes])
 
-    def _members(self, named: Any) -> Any:
+    def _members(self, named: Any, are_buffers: bool = False) -> Any:
         members = _Members(named)
-        members._module = self
+        members._module, members._are_buffers = self, are_buffers
         return members
 
     _modules = property(lambda self: self._members(self._own(Module)))
     _parameters = property(lambda self: self._members(self._own(Parameter)))
-    _buffers = property(lambda self: self._members(self._own_buffers()))
+    _buffers = property(lambda self: self._members(self._own_buffers(), True))
 
     def get_submodule(self, target: str) -> Any:
         found = self

@@ -5,24 +5,35 @@ from typing import Any
 
 from frameworks import graph
 from frameworks.hints import Flag
-from frameworks.shared.arrays import Array, refuse
+from frameworks.shared.arrays import Array, cells_to_check, refuse
 from frameworks.torch.core import Tensor
 
 _saved: dict[str, Any] = {}
 
 
-def _leaves(value: Any, twins: dict[int, Any]) -> bool:
-    """Finds a leaf to stand for each tensor that is none. Says whether there are only tensors and plain values."""
+def _twin(x: Any, windows: dict[int, Any]) -> Any:
+    """A leaf with no gradient. Tied weights stay tied."""
+    storage, window = graph.storage(x)[0], (x._shape, x._strides, x.requires_grad, type(x))
+    if storage not in windows:
+        twin = copy.deepcopy(x if x.is_leaf else x.detach()).requires_grad_(x.requires_grad)
+        twin.grad = None
+        windows[storage] = x, window, twin
+    first, known, twin = windows[storage]
+    if first is not x:
+        offsets = [cells_to_check(graph.offsets(own)) for own in (first, x)]
+        if known != window or offsets[0] != offsets[1]:
+            refuse("torch.save takes no two views of one storage here; clone() one of them")
+    return twin
+
+
+def _leaves(value: Any, twins: dict[int, Any], windows: dict[int, Any]) -> bool:
+    """Notes a twin for each tensor. Says whether there are only tensors and plain values."""
     if isinstance(value, Tensor):
-        if not value.is_leaf:
-            twins[id(value)] = copy.deepcopy(value.detach()).requires_grad_()
-        elif value.grad is not None:
-            twins[id(value)] = copy.deepcopy(value)
-            twins[id(value)].grad = None
+        twins[id(value)] = _twin(value, windows)
         return True
     if isinstance(value, (dict, list, tuple, set)):
         parts = [*value, *value.values()] if isinstance(value, dict) else value
-        are_plain = [_leaves(part, twins) for part in parts]
+        are_plain = [_leaves(part, twins, windows) for part in parts]
         return all(are_plain) and not hasattr(value, "_fields")
     return value is None or (isinstance(value, (int, float, str)) and not isinstance(value, Array))
 
@@ -31,7 +42,7 @@ def save(obj: Any, f: Any) -> None:
     if not isinstance(f, str):
         refuse("torch.save takes a file's name as text here")
     twins: dict[int, Any] = {}
-    is_plain = _leaves(obj, twins)
+    is_plain = _leaves(obj, twins, {})
     _saved[f] = copy.deepcopy(obj, twins), is_plain
     graph.warn(f"No file is written here. {f} is kept only while the code runs.")
 

@@ -26,10 +26,16 @@ def pad_sequence(
 
 
 _named_tuple: Any = collections.namedtuple
-# Its data is the first item of each sequence, longest first; then each second item, and so on.
-PackedSequence: Any = _named_tuple(
+_Fields: Any = _named_tuple(
     "PackedSequence", "data batch_sizes sorted_indices unsorted_indices", defaults=(None, None)
 )
+
+
+class PackedSequence(_Fields):
+    """Its data is the first item of each sequence, longest first; then each second item, and so on."""
+
+    def to(self, *args: Any, **kwargs: Any) -> Any:
+        return self._replace(data=self.data.to(*args, **kwargs))
 
 
 def pack_padded_sequence(

@@ -42,8 +42,7 @@ def _reshaping(function: Any, *names: str) -> Any:
 
 
 def _reshaped(x: Any, sizes: Any) -> Any:
-    y = shapes.reshape(x, sizes)
-    return named(y, "View" if graph.storage(y)[0] == graph.storage(x)[0] else "UnsafeView")
+    return core.named_as_reshape(shapes.reshape(x, sizes), x)
 
 
 def reshape(input: Tensor, shape: Ints) -> Any:
@@ -63,7 +62,7 @@ def _view(self: Any, *sizes: Any, size: Any = None) -> Any:
         graph.objection(
             "this view does not fit the tensor's strides, since its cells do not lie in that order. Use .reshape(), or .contiguous() first"
         )
-    return _reshaped(self, wanted)
+    return named(shapes.reshape(self, wanted), "View")
 
 
 def _view_as(self: Any, other: Tensor) -> Any:
@@ -100,7 +99,7 @@ def unflatten(input: Tensor, dim: int, sizes: Ints) -> Any:
         raise RuntimeError(
             f"the sizes {sizes} do not make up an axis of {input._shape[axis]} cells"
         )
-    return _reshaped(input, [*input._shape[:axis], *sizes, *input._shape[axis + 1 :]])
+    return named(shapes.replace_axes(input, axis, axis + 1, sizes), "View")
 
 
 @method
