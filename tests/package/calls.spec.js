@@ -45,3 +45,24 @@ after a write: input 0 is float32 (2,) [1.0, 77.0]
   ])
     expect(verdictOn(answer.replace(right, wrong)), wrong).toBe(VERDICTS.differs);
 });
+
+test("what a library would trace once, or hand to another, is refused where that would show", async () => {
+  const { ourAnswer } = await load("judge");
+  for (const code of [
+    "jax.grad(lambda x: np.sum(x ** 2))(jnp.ones(2))",
+    "f = jax.jit(lambda x: x + np.random.rand())\nf(0.), f(0.)",
+    "import random\njax.vmap(lambda x: x + random.random())(jnp.ones(2))",
+    "seen = []\nf = jax.jit(lambda x: seen.append(1) or x)\nf(0.), f(0.)",
+    "jax.jit(lambda n: jnp.zeros(n))(3)",
+    "jax.jit(lambda x, axis: x.sum(axis))(jnp.ones(2), 0)",
+    "tf.function(lambda x: x.numpy())(tf.ones(1))",
+    "tf.function(lambda x: tf.Variable(1.) + x)(tf.ones(1))",
+    "np.exp(torch.ones(2))",
+    "np.mean(torch.ones(2))",
+    "np.ones(2) * torch.ones(2)",
+  ])
+    expect(ourAnswer(code).isUnmodelled, code).toBe(true);
+  expect(ourAnswer("print(np.zeros(2) == None, '#' * np.int64(2))").printed).toBe(
+    "[False False] ##\n",
+  );
+});

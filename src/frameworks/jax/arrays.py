@@ -25,6 +25,7 @@ from frameworks.shared.arrays import (
 )
 
 IS_JAX = True
+from python import machine
 
 
 class ndarray(AnyArray):
@@ -36,20 +37,26 @@ class ndarray(AnyArray):
     def _check_concrete(self) -> None:
         tracing.check_concrete(self)
 
+    def _number(self) -> Any:
+        """A whole number that a call reads is a size or an axis, which a tracer cannot be."""
+        if category(self._type) < 2:
+            self._check_concrete()
+        return super()._number()
+
     def _moved(self, y: Any) -> Any:
         return result(y, self) if self.weak_type else y
 
-    def _check_printable(self) -> None:
+    def _check_value(self) -> None:
         self._check_concrete()
         if tracing.differentiating and graph.history(self) is not None:
             refuse("inside grad this is a tracer, and Tilescope has no model of one as a value")
 
     def __str__(self) -> str:
-        self._check_printable()
+        self._check_value()
         return printing.text(self)
 
     def __repr__(self) -> str:
-        self._check_printable()
+        self._check_value()
         cells = printing.cells_text(self, ", ", "Array(", ",")
         cells += f", shape={self._shape}" * (size_of(self) == 0)
         extras = f"dtype={self._type}" + ", weak_type=True" * self.weak_type
@@ -58,7 +65,7 @@ class ndarray(AnyArray):
         return f"Array({cells},{' ' * (6 if is_long else 1)}{extras})"
 
     def __float__(self) -> float:
-        self._check_printable()
+        self._check_value()
         return super().__float__()
 
     def __round__(self, ndigits: int | None = None) -> Any:
@@ -71,13 +78,19 @@ class ndarray(AnyArray):
         raise TypeError("JAX's arrays cannot be changed in place; write x = x.at[i].set(value)")
 
     def block_until_ready(self) -> Any:
-        self._check_printable()
+        self._check_value()
         return self
 
 
 ndarray.__name__ = "Array"
 ndarray._plain = Methods = ndarray
 method = methods_of(ndarray)
+
+
+def traced_whole(value: Any) -> int:
+    """A whole number for a call that takes a tracer too."""
+    is_cell = isinstance(value, Array) and value._rank == 0
+    return machine.index(graph.cells(value)[0] if is_cell else value)
 
 
 def narrowed(name: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 from frameworks import graph
 from frameworks.hints import Data, Flag
 from frameworks.jax import trees
-from frameworks.jax.arrays import array_of, ndarray, operands
+from frameworks.jax.arrays import array_of, ndarray, operands, traced_whole
 from frameworks.jax.keys import Key
 from frameworks.jax.transforms import _stacked, _tracer, vmap
 from frameworks.shared.arrays import cast, category, refuse
@@ -35,7 +35,7 @@ def _truth(condition: Any) -> bool:
     x = array_of(condition)
     if x._rank:
         raise TypeError(f"a condition is a scalar, not of shape {x._shape}")
-    return bool(x._number())
+    return bool(graph.cells(x)[0])
 
 
 def scan(
@@ -52,7 +52,7 @@ def scan(
     if 0 in lengths:
         refuse("Tilescope has no model of a scan over no rows")
     rows = []
-    with Traced("scan", ndarray):
+    with Traced("scan", ndarray, f):
         carry = trees.map(_tracer, init)
         for i in range(lengths.pop() or 0)[:: -1 if reverse else 1]:
             new, row = f(carry, trees.map(lambda x, i=i: _tracer(x[i]), xs))
@@ -62,10 +62,10 @@ def scan(
     return carry, trees.map(lambda y: y[::-1], ys) if reverse else ys
 
 
-def fori_loop(lower: int, upper: int, body_fun: Any, init_val: Any) -> Any:
-    with Traced("fori_loop", ndarray):
+def fori_loop(lower: Data, upper: Data, body_fun: Any, init_val: Any) -> Any:
+    with Traced("fori_loop", ndarray, body_fun):
         carry = trees.map(_tracer, init_val)
-        for i in range(lower, upper):
+        for i in range(traced_whole(lower), traced_whole(upper)):
             carry = _carried(carry, body_fun(_tracer(i), carry))
     return carry
 
@@ -73,7 +73,7 @@ def fori_loop(lower: int, upper: int, body_fun: Any, init_val: Any) -> Any:
 def while_loop(cond_fun: Any, body_fun: Any, init_val: Any) -> Any:
     if differentiating:
         refuse("JAX cannot go backward through a while_loop; use scan")
-    with Traced("while_loop", ndarray):
+    with Traced("while_loop", ndarray, body_fun):
         carry = trees.map(_tracer, init_val)
         while _truth(cond_fun(carry)):
             carry = _carried(carry, body_fun(carry))
@@ -96,7 +96,7 @@ def switch(index: Data, branches: Any, *operands: Any) -> Any:
     with Traced("switch", ndarray):
         given = trees.map(_tracer, operands)
         results = [branch(*given) for branch in branches]
-    chosen = results[min(max(place._number(), 0), len(results) - 1)]
+    chosen = results[min(max(traced_whole(place), 0), len(results) - 1)]
     for other in results:
         chosen = _carried(other, chosen)
     return chosen

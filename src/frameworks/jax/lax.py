@@ -6,7 +6,16 @@ from typing import Any
 from frameworks import graph
 from frameworks.hints import Data, Flag, Ints, Type
 from frameworks.jax import trees
-from frameworks.jax.arrays import array_of, detached, ndarray, operands, result, type_name, usual
+from frameworks.jax.arrays import (
+    array_of,
+    detached,
+    ndarray,
+    operands,
+    result,
+    traced_whole,
+    type_name,
+    usual,
+)
 from frameworks.shared import indexing, products, selection, shapes, statistics
 from frameworks.shared.arrays import (
     FLOATS,
@@ -21,7 +30,6 @@ from frameworks.shared.arrays import (
     is_number,
     literal,
     refuse,
-    whole,
     wholes,
 )
 
@@ -336,7 +344,7 @@ def _window(x: Any, starts: Any, sizes: Any) -> dict[int, tuple[int, int, int]]:
         raise TypeError(f"a window of shape {tuple(sizes)} does not fit shape {x._shape}")
     ranges = {}
     for axis, (start, size, length) in enumerate(zip(starts, sizes, x._shape, strict=False)):
-        first = whole(array_of(start)._number())
+        first = traced_whole(start)
         first = sorted([0, first + length * (first < 0), length - size])[1]
         ranges[axis] = (first, first + size, 1)
     return ranges

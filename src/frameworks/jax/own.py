@@ -149,7 +149,7 @@ def _view(self: Any, dtype: Type = None) -> Any:
 
 
 def _clone(self: Any) -> Any:
-    self._check_printable()
+    self._check_value()
     return self.copy()
 
 

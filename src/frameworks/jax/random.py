@@ -7,7 +7,7 @@ import jax.numpy as jnp
 
 from frameworks import graph
 from frameworks.hints import Data, Flag, Ints, Type
-from frameworks.jax.arrays import array_of, ndarray, type_name, usual
+from frameworks.jax.arrays import array_of, ndarray, traced_whole, type_name, usual
 from frameworks.jax.keys import WORD, Key
 from frameworks.shared import randomness, shapes
 from frameworks.shared.arrays import FLOAT_LIMITS, Array, refuse, whole, wholes
@@ -36,12 +36,12 @@ def _keyed(seed: int, is_typed: bool) -> Any:
     )
 
 
-def key(seed: int) -> Any:
-    return _keyed(seed, True)
+def key(seed: Data) -> Any:
+    return _keyed(traced_whole(seed), True)
 
 
-def PRNGKey(seed: int) -> Any:
-    return _keyed(seed, False)
+def PRNGKey(seed: Data) -> Any:
+    return _keyed(traced_whole(seed), False)
 
 
 def key_data(keys: Key) -> Any:
@@ -62,7 +62,8 @@ def split(key: Any, num: int = 2) -> Any:
     return Key(seeds, key._is_typed)
 
 
-def fold_in(key: Any, data: int) -> Any:
+def fold_in(key: Any, data: Data) -> Any:
+    data = traced_whole(data)
     return Key(
         graph.mix(~_seed_of(key), data) if graph.mode("own") else _children(key, data, 1)[0],
         key._is_typed,
@@ -111,7 +112,8 @@ def gumbel(key: Any, shape: Ints = (), dtype: Type = None) -> Any:
     return graph.frozen(-jnp.log(-jnp.log(uniform(key, shape, dtype, least))), "gumbel")
 
 
-def randint(key: Any, shape: Ints, minval: int, maxval: int, dtype: Type = None) -> Any:
+def randint(key: Any, shape: Ints, minval: Data, maxval: Data, dtype: Type = None) -> Any:
+    minval, maxval = traced_whole(minval), traced_whole(maxval)
     name = type_name(dtype, usual(int))
     return randomness.integers(
         ndarray, name, _shape(shape), _source(key), minval, max(maxval, minval + 1)

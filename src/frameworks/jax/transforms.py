@@ -350,7 +350,7 @@ def vmap(fun: Any, in_axes: Any = 0, out_axes: Any = 0) -> Any:
         if 0 in lengths or None in trees.leaves(out_axes, lambda own: own is None):
             refuse("Tilescope has no model of vmap over no rows, or with None among out_axes")
         rows = []
-        with tracing.Traced("vmap", ndarray):
+        with tracing.Traced("vmap", ndarray, fun):
             for i in range(lengths.pop()):
                 own, keywords = _by_axes(
                     lambda axis, x, i=i: (

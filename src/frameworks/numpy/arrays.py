@@ -46,6 +46,14 @@ class ndarray(_Numbers):
     __repr__ = printing.numpy_repr
 
     @property
+    def shape(self) -> tuple[int, ...]:
+        return self._shape
+
+    @shape.setter
+    def shape(self, sizes: Any) -> None:
+        refuse("Tilescope has no model of setting an array's shape; write a = a.reshape(…)")
+
+    @property
     def strides(self) -> tuple[int, ...]:
         if self._strides is layout.UNKNOWN:
             refuse(
@@ -131,7 +139,7 @@ def array_of(data: Any, name: str | None = None) -> Any:
         if data._library in ("pytorch", "default"):
             data = data.numpy()
         elif data._library != "numpy":
-            data._check_concrete()
+            data._check_value()
             data = graph.alias(graph.alias(data, type(data), "copy"), ndarray, "detached")
             data._is_read_only = data._library == "jax"
         return cast(data, name)
@@ -151,6 +159,14 @@ def array_of(data: Any, name: str | None = None) -> Any:
 
 
 data_of = array_of
+
+
+def check_not_pytorchs(*given: Any) -> None:
+    """NumPy hands these calls over to a PyTorch tensor, which answers some and raises at others."""
+    if any(isinstance(own, Array) and own._library == "pytorch" for own in given):
+        refuse(
+            "Tilescope has no model of this NumPy call on a PyTorch tensor; use PyTorch's own, or .numpy() first"
+        )
 
 
 def as_array(y: Any) -> Any:

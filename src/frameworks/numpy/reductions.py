@@ -4,13 +4,13 @@ from typing import Any
 
 from frameworks import graph
 from frameworks.hints import Data, Flag, Ints, Type
+from frameworks.numpy.arrays import check_not_pytorchs
 from frameworks.shared import selection, shapes, statistics
 from frameworks.shared.arrays import FLOATS, apply, cast, truth, widened, width
 from python import machine
 
 from .arrays import (
     IS_JAX,
-    array_of,
     as_indices,
     floats,
     floats_name,
@@ -19,9 +19,15 @@ from .arrays import (
     ndarray,
     type_name,
 )
+from .arrays import array_of as _any_array
 
 # NumPy tells an argument that is None from one that is left out.
 _ABSENT: Any = None if IS_JAX else ...
+
+
+def _array(data: Any, name: str | None = None) -> Any:
+    check_not_pytorchs(data)
+    return _any_array(data, name)
 
 
 def _axes(x: Any, axis: Any, takes_scalars: bool = True) -> Any:
@@ -34,9 +40,9 @@ def _mask(x: Any, where: Any) -> Any:
     """Which cells count, or None if all do."""
     if where is None or where is True:
         return None
-    if array_of(where)._type != "bool":
+    if _array(where)._type != "bool":
         raise TypeError("where takes truth values")
-    return shapes.broadcast(array_of(where), x._shape)
+    return shapes.broadcast(_array(where), x._shape)
 
 
 def _masked(x: Any, mask: Any, filler: Any) -> Any:
@@ -55,14 +61,14 @@ def _totalling(op: str) -> Any:
         initial: Data = _ABSENT,
         where: Data = None,
     ) -> Any:
-        x = array_of(a, type_name(dtype))
+        x = _array(a, type_name(dtype))
         if initial is None and not IS_JAX:
             machine.refuse(f"Tilescope has no model of a {op} with no identity; leave initial out")
         counted = _masked(x, _mask(x, where), int(op == "prod"))
         y = cast(statistics.reduce(op, counted, _axes(x, axis), keepdims), type_name(dtype))
         if initial is _ABSENT:
             return y
-        return apply("add" if op == "sum" else "mul", y, array_of(initial, y._type))
+        return apply("add" if op == "sum" else "mul", y, _array(initial, y._type))
 
     def own(
         self: Any,
@@ -90,7 +96,7 @@ def mean(
     *,
     where: Data = None,
 ) -> Any:
-    x, name = array_of(a, type_name(dtype)), type_name(dtype)
+    x, name = _array(a, type_name(dtype)), type_name(dtype)
     mask = _mask(x, where)
     axes = _axes(x, axis, mask is not None)
     if name is not None and name not in FLOATS:
@@ -111,13 +117,13 @@ def _choosing(op: str) -> Any:
         initial: float | None = None,
         where: Data = None,
     ) -> Any:
-        x = array_of(a)
+        x = _array(a)
         axes, mask = _axes(x, axis), _mask(x, where)
         if initial is None and mask is not None:
             raise ValueError(f"with where, {op} needs an initial value too")
         if initial is None:
             return statistics.reduce(op, x, axes, keepdims)
-        start = array_of(initial, x._type)
+        start = _array(initial, x._type)
         if not statistics.count(x, axes):
             return cast(statistics.reduce("sum", x, axes, keepdims), x._type) + start
         worst = selection.extremes_of(x._type)[op == "min"]
@@ -132,7 +138,7 @@ def _testing(op: str) -> Any:
     def call(
         a: Data, axis: Ints = None, out: None = None, keepdims: Flag = False, *, where: Data = None
     ) -> Any:
-        x = array_of(a)
+        x = _array(a)
         counted = _masked(x, _mask(x, where), int(op == "all"))
         return statistics.reduce(op, counted, _axes(x, axis), keepdims)
 
@@ -146,7 +152,7 @@ def _testing(op: str) -> Any:
 
 def _locating(op: str) -> Any:
     def call(a: Data, axis: int | None = None, out: None = None, *, keepdims: Flag = False) -> Any:
-        x = array_of(a)
+        x = _array(a)
         return as_indices(statistics.locate(op, x, _axes(x, axis), keepdims))
 
     return method(machine.rename(call, op))
@@ -154,7 +160,7 @@ def _locating(op: str) -> Any:
 
 def _scanning(op: str) -> Any:
     def call(a: Data, axis: int | None = None, dtype: Type = None) -> Any:
-        x = array_of(a, type_name(dtype))
+        x = _array(a, type_name(dtype))
         y = statistics.scan(op, x, None if x._rank == 0 and axis in (0, -1) else axis)
         return cast(y, type_name(dtype, x._type if IS_JAX and x._type != "bool" else None))
 
@@ -170,7 +176,7 @@ def _spreading(op: str) -> Any:
         ddof: float = 0,
         keepdims: Flag = False,
     ) -> Any:
-        x = array_of(a)
+        x = _array(a)
         name = type_name(dtype, floats_name(x._type))
         if name != floats_name(x._type) and (name not in FLOATS or width(name) <= width(x._type)):
             machine.refuse(f"Tilescope has no model of a {op} of {x._type} that is taken in {name}")
@@ -210,7 +216,7 @@ amax, amin = max, min
 
 
 def count_nonzero(a: Data, axis: Ints = None, *, keepdims: Flag = False) -> Any:
-    return sum(truth(array_of(a)), axis, keepdims=keepdims)
+    return sum(truth(_array(a)), axis, keepdims=keepdims)
 
 
 def ptp(a: Data, axis: Ints = None, out: None = None, keepdims: Flag = False) -> Any:
@@ -220,13 +226,13 @@ def ptp(a: Data, axis: Ints = None, out: None = None, keepdims: Flag = False) ->
 def diff(
     a: Data, n: int = 1, axis: int = -1, prepend: Data = _ABSENT, append: Data = _ABSENT
 ) -> Any:
-    x = array_of(a)
+    x = _array(a)
     if not n:
         return x
     edge = [
         1 if own == shapes.axis_in(x._rank, axis) else size for own, size in enumerate(x._shape)
     ]
-    parts = [array_of(own) for own in (prepend, x, append) if own is not _ABSENT]
+    parts = [_array(own) for own in (prepend, x, append) if own is not _ABSENT]
     if len(parts) > 1:
         x = joined([own if own._rank else shapes.broadcast(own, edge) for own in parts], axis)
     return x._moved(statistics.difference(x, n, axis))
@@ -234,4 +240,4 @@ def diff(
 
 @method
 def trace(a: Data, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Type = None) -> Any:
-    return sum(selection.diagonal(array_of(a), offset, axis1, axis2), -1, dtype)
+    return sum(selection.diagonal(_array(a), offset, axis1, axis2), -1, dtype)

@@ -7,6 +7,7 @@ from typing import Any
 from frameworks import graph
 from frameworks.hints import Data, Flag, Ints, Type
 from frameworks.numpy import dtypes
+from frameworks.numpy.arrays import check_not_pytorchs
 from frameworks.numpy.common import keeps_kind
 from frameworks.shared import indexing, products, selection, shapes, statistics, tracing
 from frameworks.shared.arrays import (
@@ -75,6 +76,7 @@ def _of_one(op: str, x: Any) -> Any:
 
 def _worked(work: Any, given: list[Any], out: Any, where: Any, dtype: Any) -> Any:
     """A NumPy ufunc with its options. Its dtype picks a loop, to whose type the operands are cast."""
+    check_not_pytorchs(*given)
     name = type_name(dtype)
     y: Any = work(*given) if name in (None, "bool") else None
     if name is not None and (y is None or y._type != name):
@@ -432,6 +434,15 @@ def array_equal(a1: Data, a2: Data, equal_nan: Flag = False) -> Any:
 def _operator(op: str) -> Any:
     def operate(left: Any, right: Any) -> Any:
         for own, other in ((left, right), (right, left)):
+            # A scalar repeats a string, as a plain number does, and no cell equals one, or None.
+            if op == "mul" and isinstance(own, str) and type(other) is not ndarray:
+                return own * whole(other)
+            if (
+                op in ("equal", "not_equal")
+                and not IS_JAX
+                and (own is None or isinstance(own, str))
+            ):
+                return result(graph.made(ndarray, "bool", other._shape, [op != "equal"], "mask"))
             if not isinstance(
                 own, (int, float, Array) if IS_JAX else (int, float, Array, list, tuple, range)
             ):

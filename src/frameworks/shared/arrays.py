@@ -23,6 +23,14 @@ FLOAT_LIMITS = {
     "float64": (1.7976931348623157e308, 2.0**-52, 2.0**-1022),
 }
 
+_CLASSES = {
+    "numpy": "numpy.ndarray",
+    "pytorch": "torch.Tensor",
+    "default": "Tensor",
+    "jax": "jax.Array",
+    "tensorflow": "tensorflow.Tensor",
+}
+
 refuse = machine.refuse
 _Dynamic: Any = object
 
@@ -52,6 +60,10 @@ class Array(_Dynamic):
     def _moved(self, y: Any) -> Any:
         """Marks a result that holds this tensor's own cells in other places."""
         return y
+
+    def _check_value(self) -> None:
+        """Fails too where it stands for a value that is being differentiated."""
+        self._check_concrete()
 
     def _number(self) -> Any:
         return graph.cells(self)[0] if self._rank == 0 else None
@@ -97,7 +109,7 @@ class Array(_Dynamic):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
-        owner = f"{type(self).__module__}.{self._plain.__name__}"
+        owner = _CLASSES[self._library]
         return _missing(owner, name, type(self))()
 
 
@@ -172,6 +184,7 @@ def whole(value: Any) -> int:
 def wholes(values: Any) -> list[int]:
     """One alone needs no brackets."""
     if isinstance(values, Array):
+        values._check_concrete()
         return [whole(cell) for cell in graph.cells(values)]
     return (
         [whole(value) for value in values]

@@ -16,8 +16,8 @@ class Stream:
 
     _maker: Any
     _state: Any = None
-    # How many seeded draws all of them have made.
-    _draws = 0
+    # How many draws all of them have made, and how many of those were seeded.
+    _requests = _draws = 0
 
     def _seed_with(self, seed: int | None) -> None:
         if graph.mode("own"):
@@ -27,6 +27,7 @@ class Stream:
             self._state = None if seed is None else graph.generator(self._maker, seed)
 
     def _source(self) -> Any:
+        Stream._requests += 1
         Stream._draws += self._state is not None
         return graph.next_seed() if self._state is None else self._state
 

@@ -6,7 +6,7 @@ from typing import Any
 from frameworks import graph
 from frameworks.numpy import arrays as numpy
 from frameworks.numpy import dtypes
-from frameworks.shared import indexing, printing, shapes
+from frameworks.shared import indexing, printing, shapes, tracing
 from frameworks.shared.arrays import (
     FLOATS,
     TYPES,
@@ -108,6 +108,10 @@ class Tensor(Array):
 
     def get_shape(self) -> Any:
         return self.shape
+
+    def _check_value(self) -> None:
+        if "tf.function" in tracing.under_way and graph.mode("strict"):
+            refuse("inside tf.function a tensor is only a symbol, and cannot become an array")
 
     def numpy(self) -> Any:
         return numpy.result(numpy.array_of(self))

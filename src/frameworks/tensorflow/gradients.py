@@ -23,6 +23,14 @@ class Variable(core.Tensor):
         name: str | None = None,
         dtype: Type = None,
     ) -> Any:
+        if "tf.function" in tracing.under_way and graph.mode("strict"):
+            refuse("tf.function may make a variable only once; make it outside the function")
+        return cls._of(initial_value, trainable, name, dtype)
+
+    @classmethod
+    def _of(
+        cls, initial_value: Any, trainable: Any = None, name: Any = None, dtype: Any = None
+    ) -> Any:
         value = tensor_of(initial_value, type_name(dtype))
         variable = graph.keep(graph.alias(graph.alias(value, core.Tensor, "detached"), cls, "copy"))
         variable.trainable, variable.name = (

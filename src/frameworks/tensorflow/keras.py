@@ -49,14 +49,16 @@ class _Layer:
 
     def _filled(self, name: str, shape: Any, number: int, trainable: bool = True) -> None:
         setattr(
-            self, name, Variable(graph.made(Tensor, "float32", shape, [number], name), trainable)
+            self,
+            name,
+            Variable._of(graph.made(Tensor, "float32", shape, [number], name), trainable),
         )
         self._weight_names += (name,)
 
     def _give_kernel(self, shape: list[int]) -> None:
         """By Glorot's rule."""
         bound = math.sqrt(6 / ((shape[-2] + shape[-1]) * math.prod(shape[:-2])))
-        self.kernel = Variable(
+        self.kernel = Variable._of(
             graph.label(
                 randomness.floats(Tensor, "float32", shape, self._seed, "symmetric", 0, bound),
                 "kernel",

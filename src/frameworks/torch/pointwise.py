@@ -517,6 +517,10 @@ def _operator(op: str) -> Any:
         a, b = _operand(left), _operand(right)
         if a is None or b is None:
             return NotImplemented
+        if isinstance(left, Array) and left._library == "numpy" and type(left) is left._plain:
+            refuse(
+                "Tilescope has no model of a NumPy array on the left of a tensor; convert one of them"
+            )
         if any(
             isinstance(own, Array) and not isinstance(own, Tensor) and own._rank
             for own in (left, right)

@@ -9,6 +9,9 @@ from python import machine
 
 
 class Random:
+    # How many all of them have drawn.
+    _words = 0
+
     def __init__(self, x: Any = None) -> None:
         self.seed(x)
 
@@ -24,6 +27,7 @@ class Random:
     __copy__ = __deepcopy__
 
     def _word(self) -> int:
+        Random._words += 1
         return machine.word(self._twister)
 
     def getrandbits(self, k: int) -> int:
