@@ -29,6 +29,7 @@ test("the judge of calls notices a wrong cell, type, shape, gradient, view or er
   const { VERDICTS, judge } = await load("judge");
   const body = `check(Adapter, lambda a: a[1:], lambda: [tensor([1, 2.5], (2,), "float32")])`;
   const answer = `result: float32 (1,) [2.5]
+grad_fn: ['SliceBackward0']
 gradient: [float32 (2,) [0.0, 1.0]]
 after a write: input 0 is float32 (2,) [1.0, 77.0]
 `;
