@@ -254,6 +254,7 @@ export abstract class Playground extends LitElement {
     const exercise = frame?.exercise && new ExerciseView(context, frame, frame.exercise);
     const refusal = this.#options.error ?? (store.isStopped ? undefined : store.refusal);
     const isStale = !!this.#options.error || store.isStale;
+    const needsWholeSide = shape.includes("one-sided") && !!this.#stepper.walk;
     this.#mark("layout", shape.includes("wide") ? "wide" : "stacked");
     this.#form.begin();
     this.compare.observed.update();
@@ -280,7 +281,7 @@ export abstract class Playground extends LitElement {
       >
         ${this.#options.render(shape.includes("column"))}
         ${this.#stage.render(context, this.#measures.stage, isStale, exercise)}
-        ${this.#inspector.render(context, this.#measures.panel, isStale)}
+        ${needsWholeSide ? nothing : this.#inspector.render(context, this.#measures.panel, isStale)}
         ${(store.shows("arithmetic") && store.hasTensors) || refusal ? strip(context, this.#stage.editor, refusal) : exercise?.marking()}
       </div>
       ${this.player.footer(() => this.#goOn())} ${exercise ? nothing : announcement(context)}
