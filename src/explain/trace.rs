@@ -52,11 +52,17 @@ pub struct Lit {
 
 impl Explainer {
     pub fn trace(&self, cell: &CellRef) -> Result<Trace> {
-        self.trace_among(cell, |_| true)
+        self.trace_among(cell, |_| true, |_| true)
     }
 
     /// It lights only the tensors with some ids, since a network has far more than can be seen.
-    pub fn trace_among(&self, cell: &CellRef, is_seen: impl Fn(usize) -> bool) -> Result<Trace> {
+    /// Finding tiles takes longest, so those are for fewer still.
+    pub fn trace_among(
+        &self,
+        cell: &CellRef,
+        is_seen: impl Fn(usize) -> bool,
+        is_located: impl Fn(usize) -> bool,
+    ) -> Result<Trace> {
         let (subject, index) = self.resolve(cell)?;
         let seen =
             self.subjects().filter(|other| other.id() == subject.id() || is_seen(other.id()));
@@ -74,7 +80,11 @@ impl Explainer {
             if let Some(factors) = factors.get(&self.name(other)) {
                 cells.extend(CellSet::of_cells(factors.iter().cloned(), &self.shape(other)?));
             }
-            self.lit(other, cells.regions())
+            if is_located(other.id()) {
+                self.lit(other, cells.regions())
+            } else {
+                self.unlocated(other, cells.regions())
+            }
         };
         Ok(Trace {
             lit: seen.map(lit).collect::<Result<_>>()?,
@@ -136,6 +146,17 @@ impl Explainer {
 
     pub fn lit(&self, subject: Subject, regions: &[Region]) -> Result<Lit> {
         let layout = self.tiles(subject)?;
+        let cells = regions.iter().flat_map(Region::cells).take(MAX_LOCATED);
+        let tiles =
+            cells.map(|index| layout.at(&index).to_f64() as u64).dedup().sorted_unstable().dedup();
+        Ok(Lit {
+            tiles: tiles.map(|tile| tile as u16).collect(),
+            ..self.unlocated(subject, regions)?
+        })
+    }
+
+    fn unlocated(&self, subject: Subject, regions: &[Region]) -> Result<Lit> {
+        let rank = self.shape(subject)?.len();
         let block = |region: &Region| {
             let runs = |axis| {
                 let runs: Vec<_> = region.runs(axis).map(|run| [run.start, run.end]).collect();
@@ -145,14 +166,13 @@ impl Explainer {
                     runs
                 }
             };
-            (0..layout.shape().len()).map(runs).collect()
+            (0..rank).map(runs).collect()
         };
-        let cells = regions.iter().flat_map(Region::cells).take(MAX_LOCATED);
-        let tiles =
-            cells.map(|index| layout.at(&index).to_f64() as u64).dedup().sorted_unstable().dedup();
-        let (blocks, tiles) =
-            (regions.iter().map(block).collect(), tiles.map(|tile| tile as u16).collect());
-        Ok(Lit { tensor: self.name(subject), blocks, tiles })
+        Ok(Lit {
+            tensor: self.name(subject),
+            blocks: regions.iter().map(block).collect(),
+            tiles: vec![],
+        })
     }
 
     fn place(&self, subject: Subject, index: &[usize]) -> Result<String> {

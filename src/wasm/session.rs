@@ -191,10 +191,11 @@ impl Session {
         image_data(&raster)
     }
 
-    /// With `ids`, it lights only those tensors.
+    /// With `ids`, it lights only those tensors, and finds the tiles of the first alone.
     pub fn trace(&self, cell: Ts<CellRef>, ids: Option<Vec<usize>>) -> Result<Ts<Trace>> {
         let is_seen = |id| ids.as_ref().is_none_or(|ids| ids.contains(&id));
-        to_js(self.0.trace_among(&from_js(&cell)?, is_seen)?)
+        let is_located = |id| ids.as_ref().is_none_or(|ids| ids.first() == Some(&id));
+        to_js(self.0.trace_among(&from_js(&cell)?, is_seen, is_located)?)
     }
 
     pub fn tiles(&self, tensor: &str) -> Result<Ts<TileReport>> {

@@ -68,9 +68,7 @@ export function render(request: FrameRequest): SentFrame {
   const { placed, ...stage } = (isPhoto ? fitPhotos : fit)(laid, view, room, focus);
   const pictures = picturesOf(session, placed, { view, overview, room, hasPhotos: isPhoto });
 
-  const onTiles = (named(overview, view.tilesOf) ??
-    named(overview, selectedTensor(selection)) ??
-    tensors[0]) as TensorInfo;
+  const onTiles = tensorOnTiles(overview, view);
   const inputs = placed.filter(({ info }) => isInput(overview, info)).map(({ info }) => info.name);
   const upstream = upstreamOf(overview)?.name;
   const editable = [...new Set([view.input, ...inputs])]
@@ -128,15 +126,18 @@ export const listingOf = (session: Session | Survey): (Listing & { run: number }
 const overviewOf = (session: Session): Overview =>
   remembered(session, ["overview"], () => session.overview());
 
-/** Of a long graph, the tensors that the stage, the outline or a panel may show. */
+/** Of a long graph, the tensors that the stage, the outline or a panel may show. The one on the tiles is first. */
 function idsInSight(overview: Overview, view: View): Uint32Array | undefined {
   if (overview.steps.length <= LONGEST_CHAIN || (view.showAll && canShowAll(overview.tensors)))
     return undefined;
-  const onTiles = [view.tilesOf, selectedTensor(view.selection)].map(
-    (name) => named(overview, name)?.subject.id ?? 0,
-  );
-  return Uint32Array.from([...idsNear(overview, view.step, LONGEST_CHAIN), ...onTiles]);
+  const near = idsNear(overview, view.step, LONGEST_CHAIN);
+  return Uint32Array.from([tensorOnTiles(overview, view).subject.id, ...near]);
 }
+
+const tensorOnTiles = (overview: Overview, view: View): TensorInfo =>
+  (named(overview, view.tilesOf) ??
+    named(overview, selectedTensor(view.selection)) ??
+    overview.tensors[0]) as TensorInfo;
 
 /** A tile has a trace only while the exchange is on show. */
 export function traceOf(session: Session, view: View, selection: Selection): Trace | undefined {
