@@ -13,7 +13,7 @@ use super::offers::{OPERAND, Offers};
 use super::tree::{Tree, expression, key};
 use crate::error::{At, Error, Result, Span, refuse};
 use crate::frameworks::{Rules, python};
-use crate::ops::{Op, Step};
+use crate::ops::{Op, Operand, Step};
 use crate::python::syntax::{Action, Kind, Node};
 use crate::scene::Run;
 use crate::script::{Attempt, Attempted, Script};
@@ -29,7 +29,9 @@ pub fn rewritten(run: &Run, k: usize, step: Step) -> Result<String> {
             refuse!("this step is only a part of a call, so change it in the code");
         };
         let wanted = with_the_codes_seed(step, &script.steps[k].step)?;
-        let op = run.scene().dialect(k).resolve(&wanted, run.scene().setting(&run.operands(k)))?;
+        let operands = run.operands(k);
+        let at = run.scene().setting(taken_by(&wanted, &operands));
+        let op = run.scene().dialect(k).resolve(&wanted, at)?;
         let tree = Tree::new(&script.code, run.scene().given().into_iter().map(|(name, _)| name))?;
         let before = run.scene().attempt(&script.code, u64::MAX)?;
         let Some(old) = before.step(script.steps[k].position) else {
@@ -38,6 +40,11 @@ pub fn rewritten(run: &Run, k: usize, step: Step) -> Result<String> {
         Rewriter { run, k, script, tree: &tree, before: &before, old, wanted, op }.code()
     };
     rewrite().at(format_args!("steps[{k}]"))
+}
+
+/// A step of another operator keeps the first operands, as many as it takes.
+fn taken_by<'a>(step: &Step, operands: &'a [Operand]) -> &'a [Operand] {
+    &operands[..operands.len().min(step.arity().most)]
 }
 
 fn with_the_codes_seed(mut step: Step, old: &Step) -> Result<Step> {
@@ -105,7 +112,7 @@ impl Rewriter<'_> {
         let own = self.script.steps[self.k].dialect.rules;
         let library = if own.is_library() { own } else { self.script.conditions.library };
         let library = if library.is_library() { library } else { Rules::Pytorch };
-        library.spell(step, operands, self.run.scene().setting(&self.old.operands))
+        library.spell(step, operands, self.run.scene().setting(taken_by(step, &self.old.operands)))
     }
 
     fn edits(&self, call: &Node) -> Vec<Edit> {
@@ -178,10 +185,14 @@ impl Rewriter<'_> {
             refuse!("this layer is also applied on line {line}, so change it in the code");
         }
         let Some(&(variable, _)) = edit.variables.first() else { return Ok(()) };
-        let is_whole = !after.has_failed && after.count() == self.before.count();
-        // Later steps may take their options from this one's shape. They do so alike if the new value
+        let keeps_other_steps =
+            !after.has_failed && after.count() == self.before.count() && changed.is_empty();
+        if keeps_other_steps && after.has_output_of(self.before) {
+            return Ok(());
+        }
+        // Later steps and prints may depend on this step's result. They do so alike if the new value
         // is written in the call.
-        let is_as_if_inlined = || {
+        let inlined = || {
             let call = self
                 .tree
                 .nodes()
@@ -189,17 +200,20 @@ impl Rewriter<'_> {
             let around =
                 call.filter(|node| node.span.holds(variable) && node.span != variable).last()?;
             let within = if edit.is_of_layer { around.span } else { self.old.span };
-            let inlined =
-                scene.attempt(&edit.inlined(within).applied_to(self.tree.text)?, u64::MAX).ok()?;
-            let agree = (0..after.count()).all(|position| after.agrees_at(&inlined, position));
-            Some(
-                agree && after.count() == inlined.count() && after.has_failed == inlined.has_failed,
-            )
+            scene.attempt(&edit.inlined(within).applied_to(self.tree.text)?, u64::MAX).ok()
         };
-        // Where the run stops short, only the text can tell what else reads the variable.
-        let is_known =
-            !after.has_failed || edit.variables.iter().all(|&(own, _)| self.is_read_once(own));
-        if is_whole && changed.is_empty() || is_known && is_as_if_inlined() == Some(true) {
+        let has_same_steps = |other: &Attempt| {
+            (after.count(), after.has_failed) == (other.count(), other.has_failed)
+                && (0..after.count()).all(|position| after.agrees_at(other, position))
+        };
+        // Where the run stops short, or no inlined value gives it, only the text can tell what else
+        // reads the variable.
+        let is_read_once = edit.variables.iter().all(|&(own, _)| self.is_read_once(own));
+        let is_harmless = match inlined().filter(has_same_steps) {
+            Some(inlined) => after.has_output_of(&inlined) && (!after.has_failed || is_read_once),
+            None => keeps_other_steps && is_read_once,
+        };
+        if is_harmless {
             return Ok(());
         }
         refuse!(
@@ -246,11 +260,14 @@ impl Rewriter<'_> {
                 |node: &&Node| self.before.values_of(node.span).any(|own| Some(own) == *source);
             call.walk().skip(1).find(gives).map(|node| node.span)
         };
-        let count = self.old.sources.len().min(self.wanted.arity().most);
+        let count = taken_by(&self.wanted, &self.old.operands).len();
         let kept = self.old.sources[..count].iter().map(operand).collect_vec();
         let is_kept = |own: Span| kept.iter().flatten().any(|kept| kept.holds(own));
+        // A tensor that the new step does not take is meant to go.
+        let dropped = self.old.sources[count..].iter().filter_map(operand).collect_vec();
+        let is_lost = |own: Span| !is_kept(own) && !dropped.contains(&own);
         if let Some(lost) =
-            call.walk().find(|node| self.tree.is_variable(node) && !is_kept(node.span))
+            call.walk().find(|node| self.tree.is_variable(node) && is_lost(node.span))
         {
             refuse!(
                 "no argument gives this step, and a new call would lose {:.40}, so change it in the code",

@@ -9,6 +9,7 @@ use crate::tensor::{Tensor, shape};
 
 pub struct Attempt {
     runtime: Runtime,
+    printed: String,
     pub has_failed: bool,
 }
 
@@ -37,8 +38,9 @@ impl Attempt {
                 let has_failed = machine.resume(statements).is_err();
                 Ok((machine, has_failed))
             })?;
+        let printed = machine.printed().into();
         match machine.host::<Runtime>() {
-            Ok(runtime) => Ok(Self { runtime: runtime.clone(), has_failed }),
+            Ok(runtime) => Ok(Self { runtime: runtime.clone(), printed, has_failed }),
             Err(stop) => Err(machine.report(*stop)),
         }
     }
@@ -70,6 +72,13 @@ impl Attempt {
 
     pub fn cells(&mut self, position: usize) -> Result<Tensor> {
         self.runtime.graph.cells(Id(position))
+    }
+
+    /// Whether another attempt prints and plots the same.
+    pub fn has_output_of(&self, other: &Self) -> bool {
+        // As JSON, a NaN equals itself.
+        let plots = |attempt: &Self| serde_json::to_string(&attempt.runtime.output.plots).ok();
+        self.printed == other.printed && plots(self) == plots(other)
     }
 
     /// Whether another attempt has the same step, or the same input, at this position.

@@ -1,6 +1,7 @@
 // The parts that the Compare panel's tabs share.
 
 import { type TemplateResult, html, nothing } from "lit";
+import { ask } from "../engine/engine.js";
 import { excerptFigure, spoken } from "../figure/excerpt.js";
 import { type Look, drawn } from "../figure/figure.js";
 import type { Control } from "../forms/form.js";
@@ -24,16 +25,24 @@ function wiringOf(old: Step | undefined, step: Step): Pick<Step, "name" | "input
   return { ...(old?.name && { name: old.name }), ...(inputs && { inputs }) };
 }
 
-/** Puts this in the place of step `at`, under these rules. */
-export function adopt(
+/** Code keeps its own library, in which the step is then written. If it cannot be, nothing changes. */
+async function adoptInCode(store: Store, step: Step, at: number): Promise<boolean> {
+  const { code } = store.scene;
+  const outcome = await ask((api) => api.rewritten(store.request(), at, step));
+  if (!outcome || store.scene.code !== code) return false;
+  if (outcome.problem) store.notify(`The code stays as it is: ${outcome.problem.reason}.`);
+  else store.edit((scene) => ({ ...scene, steps: scene.steps.toSpliced(at, 1, step) }));
+  return !outcome.problem;
+}
+
+/** Puts this in the place of step `at`, under these rules. Returns whether it could. */
+export async function adopt(
   store: Store,
   changes: { step: Step; rules?: Rules; opset?: number },
   at = store.view.step,
-): void {
+): Promise<boolean> {
   const { step, rules = store.scene.rules, opset } = changes;
-  // Code keeps its own library, in which the step is then written.
-  if (store.isCoded)
-    return store.edit((scene) => ({ ...scene, steps: scene.steps.toSpliced(at, 1, step) }));
+  if (store.isCoded) return adoptInCode(store, step, at);
   const changed = (scene: Scene): Scene => ({
     ...withSteps(
       scene,
@@ -44,6 +53,7 @@ export function adopt(
     ...(opset !== undefined && opset !== Number(scene.opset ?? 21) && { opset }),
   });
   store.edit(changed, { refitFrom: at + 1 });
+  return true;
 }
 
 export function figure(excerpt: Excerpt | undefined, width: number, look: Look): Control {

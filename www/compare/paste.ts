@@ -32,8 +32,9 @@ export class Paste {
     const read = await ask((api) => api.pasted(store.request(), currentStep(store)[0], text));
     if (!read?.value || read.value.refusal) return;
     const { graph, rules } = read.value;
-    if (!graph) adopt(store, read.value);
-    else if (store.isCoded) return;
+    if (!graph) {
+      if (!(await adopt(store, read.value))) return;
+    } else if (store.isCoded) return;
     else {
       const [at, tensors] = [store.view.step, JSON.parse(graph.tensors)];
       store.edit((scene) => ({ ...withStepExpanded(scene, at, graph.steps, tensors), rules }), {

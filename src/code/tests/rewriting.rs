@@ -95,7 +95,7 @@ fn a_form_changes_a_constant_or_a_layer_where_it_was_made() {
 h = Net(«1»2»)(x)";
     check_edits(&[
         ("S = «1»2»\nh = F.conv2d(x, w, stride=S)\ny = h.flatten()", strided.clone()),
-        ("S = «1»2»\nprint(S)\nh = F.conv2d(x, w, stride=S)", strided.clone()),
+        ("S = «1»2»\nh = F.conv2d(x, w, stride=S)\nprint(h.shape)", strided.clone()),
         ("S = «1»2»\nh = F.conv2d(x, w, stride=S)\ny = h.view(16)", strided.clone()),
         ("P, S = 0, «1»2»\nh = F.conv2d(x, w, None, S, P)", strided.clone()),
         ("own = {'s': «1»2»}\nh = F.conv2d(x, w, stride=own['s'])", strided.clone()),
@@ -114,7 +114,10 @@ fn a_form_changes_a_call_that_runs_many_times() {
             "h = x\nfor i in range(2):\n    h = F.max_pool2d(h, 2, «1»2»)",
             json!({"strides": [2, 2]}),
         ),
-        ("def f(t, d):\n    return t.softmax(d)\ng = f(x, 3)\nh = f(g, «3»2»)", json!({"axis": 2})),
+        (
+            "def f(t, d):\n    return t.softmax(d)\ng = f(x, 3)\nh = f(g, «3»2»)\nprint(h)",
+            json!({"axis": 2}),
+        ),
         (
             "def f(t):\n    return t.softmax(«3»2»)\nfor i in range(3):\n    h = f(x)",
             json!({"axis": 2}),
@@ -127,6 +130,8 @@ fn a_call_is_written_afresh_where_that_loses_nothing() {
     let uneven = json!({"pads": [[0, 1], [0, 1]]});
     check_edits(&[
         ("h = F.conv2d(«x»F.pad(x, (0, 1, 0, 1))», w)  # kept", uneven),
+        ("h = «x * 2»F.softmax(x, dim=0)»  # kept", json!({"op": "softmax", "axis": 0})),
+        ("h = «F.conv2d(x, w)»torch.tanh(x)»", json!({"op": "tanh"})),
         ("h = «x.relu()»torch.tanh(x)»", json!({"op": "tanh"})),
         (
             "import torch  # only«»\nimport torch.nn.functional as F»\nx = torch.ones(3)\nh = «(x + 1).tanh()»F.relu((x + 1))»",
@@ -145,6 +150,8 @@ fn a_form_says_why_it_cannot_rather_than_destroy_text() {
             "S, on which more",
         ),
         ("S = 1\nz = torch.ones(S)\nh = F.conv2d(x, w, stride=S)", &strided, "S, on which more"),
+        ("D = 1\nprint('dim', D)\nh = x.softmax(dim=D)", &json!({"axis": 2}), "D, on which more"),
+        ("D = 1\nh = x.softmax(dim=D)\nplt.plot([D])", &json!({"axis": 2}), "D, on which more"),
         ("n = 2\nh = F.conv2d(x, w, stride=n // 2)", &strided, "replace n // 2 on line 4"),
         ("P = 1\nh = F.pad(x, (P, P))", &json!({"pads": [[0, 0], [0, 0], [0, 0], [1, 2]]}), "P"),
         ("conv = nn.Conv2d(1, 1, 1)\nh = conv(x)\ng = conv(x)", &strided, "also applied on line 5"),
