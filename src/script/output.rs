@@ -8,7 +8,7 @@ use serde::Serialize;
 pub struct Output {
     pub printed: String,
     pub plots: Vec<Plot>,
-    /// The calls of Matplotlib that were passed over, each once.
+    /// The calls and arguments of Matplotlib that were passed over, each once.
     pub passed_over: Vec<String>,
 }
 
@@ -26,6 +26,18 @@ pub struct Plot {
     /// For a scatter, the numbers that colour its points, if it has any.
     pub colours: Vec<f64>,
     pub label: String,
+    pub scales: PlotScales,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct PlotScales {
+    /// The numbers at the ends of the colour ramp, where the code sets them.
+    pub least: Option<f64>,
+    pub greatest: Option<f64>,
+    /// Whether a picture's first row is at the bottom.
+    pub rows_rise: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]

@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use super::arrays::{ArrayId, Content, Sharing};
 use super::autograd::{Kind, Pass};
 use super::graph::{Id, Moment, Origin, Term};
-use super::output::Plot;
+use super::output::{Plot, PlotScales};
 use super::runtime::{Backward, Runtime};
 use crate::error::{Error, Result};
 use crate::frameworks::Rules;
@@ -257,6 +257,18 @@ pub static REMARKS: &[Native] = &[
         names.extend((names.len() < 100 && !names.contains(&name)).then_some(name));
         Ok(Value::None)
     }),
+    Native("scale_plot", 3..=3, |m, [least, greatest, rows_rise, ..]| {
+        let [least, greatest] = [least, greatest].map(|end| match end {
+            Value::None => Ok(None),
+            _ => m.float(end).map(Some),
+        });
+        let scales =
+            PlotScales { least: least?, greatest: greatest?, rows_rise: m.truth(rows_rise)? };
+        if let Some(plot) = runtime(m)?.output.plots.last_mut() {
+            plot.scales = scales;
+        }
+        Ok(Value::None)
+    }),
     Native("plot", 6..=6, |m, [figure, kind, x, y, colours, label]| {
         const MAX_NUMBERS: usize = 1 << 20;
         let [x, y, colours] = [x, y, colours].map(|numbers| {
@@ -269,6 +281,7 @@ pub static REMARKS: &[Native] = &[
             y: y?,
             colours: colours?,
             label: format!("{:.80}", m.text_of(label)?),
+            scales: PlotScales::default(),
         };
         let plots = &mut runtime(m)?.output.plots;
         plots.push(plot);

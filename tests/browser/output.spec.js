@@ -30,7 +30,7 @@ test("text and plots stand under the tensors, through Undo, a reload, Save and O
   const scope = await open({ code: TRAINING });
   await expectTraining(scope);
   await expect(outputOf(scope).locator("figcaption")).toHaveText("<i>loss</i>");
-  await expect(outputOf(scope)).toContainText("plt.title draws nothing here");
+  await expect(outputOf(scope)).toContainText("Passed over here: plt.title.");
   await expect(scope.grid("y")).toBeInViewport({ ratio: 1 });
   await expectNoViolations(page, scope, "output");
 
@@ -91,6 +91,26 @@ plt.imshow([[[1., 0., 0.]]])`,
       return [...context.getImageData(0, 0, 1, 1).data];
     });
   expect(colour).toEqual([255, 0, 0, 255]);
+});
+
+test("a picture follows origin, vmin and vmax, and other keywords are named", async ({ open }) => {
+  const scope = await open({
+    code: `plt.imshow([[-5, 0], [1, 9]], vmin=0, vmax=1, origin="lower", cmap="gray", alpha=None)
+plt.show(); plt.imshow([[0, 0], [1, 1]])
+plt.show(); plt.plot([1, 2], "r--", lw=2); plt.scatter([0], [1], s=4); plt.hist([1], log=True)`,
+  });
+  await expect(outputOf(scope)).toContainText(
+    /imshow\(cmap=…\), plot\(lw=…\), the style 'r--', scatter\(s=…\),? and hist\(log=…\)\./,
+  );
+  const [scaled, plain] = [0, 1].map((i) => plotsOf(scope).nth(i));
+  const cells = await plain.locator("image").getAttribute("href");
+  await expect(scaled.locator("image")).toHaveAttribute("href", cells);
+  await expect(outputOf(scope).locator("figcaption").first()).toHaveText("01");
+  const rises = async (plot) => {
+    const top = async (row) => (await plot.getByText(row, { exact: true }).first().boundingBox()).y;
+    return (await top("1")) < (await top("0"));
+  };
+  expect([await rises(scaled), await rises(plain)]).toEqual([true, false]);
 });
 
 test("a program with no tensor shows its output and no stage", async ({ open, page }) => {

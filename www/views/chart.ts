@@ -10,7 +10,7 @@ export type Series =
   | { kind: "line"; x: number[]; y: number[]; colour: string }
   | { kind: "points"; x: number[]; y: number[]; colour: string | string[] }
   | { kind: "bars"; edges: number[]; heights: number[]; colour: string }
-  | { kind: "picture"; rows: number; columns: number; colours: string[] };
+  | { kind: "picture"; rows: number; columns: number; colours: string[]; rowsRise: boolean };
 
 export interface ChartSize {
   width: number;
@@ -53,7 +53,7 @@ function tickText(value: number): string {
   return isRounded || plain.length <= 6 ? plain : shortNumber(value);
 }
 
-/** A picture has square cells and its first row on top, so its chart may be smaller than `most`. */
+/** A picture has square cells, so its chart may be smaller than `most`. */
 export function chart(all: Series[], most: ChartSize, look: Look, name: string): Element {
   const { textScale: scale } = look;
   const picture = all.find((series) => series.kind === "picture");
@@ -88,7 +88,11 @@ export function chart(all: Series[], most: ChartSize, look: Look, name: string):
     style: { color: look.muted, fontFamily: FONT, fontSize: `${11 * scale}px` },
     color: { type: "identity" },
     x: axis(across, picture?.columns),
-    y: { ...axis(1.6 * down, picture?.rows), reverse: !!picture, grid: !picture },
+    y: {
+      ...axis(1.6 * down, picture?.rows),
+      reverse: !!picture && !picture.rowsRise,
+      grid: !picture,
+    },
     marks: marks.map((series) => markOf(series, scale)),
   });
   // It is one picture to a screen reader, and a part of one can have no name of its own.

@@ -101,9 +101,7 @@ export class OutputPane {
       width: Math.floor((width - PADDING) * (isSplit ? 0.55 : 1)),
       height: height * Math.max(1, textScale / 1.3),
     };
-    const passed = html`<p class="hint">
-      ${listOf(passedOver)} ${passedOver.length > 1 ? "draw" : "draws"} nothing here.
-    </p>`;
+    const passed = html`<p class="hint">Passed over here: ${listOf(passedOver)}.</p>`;
     return html`<div
       class="output ${isSplit ? "split" : ""}"
       role="group"

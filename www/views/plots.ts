@@ -38,20 +38,26 @@ function spanOf(numbers: number[]): string {
   return least <= most ? `from ${shortNumber(least)} to ${shortNumber(most)}` : "with no number";
 }
 
-function shaded(numbers: number[]): { colours: string[]; key: TemplateResult[] } {
-  const [least, most] = extent(numbers);
+/** A number past an end of the ramp takes that end's colour. */
+function shaded(
+  numbers: number[],
+  scales: Plot["scales"],
+): { colours: string[]; key: TemplateResult[] } {
+  const [lowest, highest] = extent(numbers);
+  const [least, most] = [scales.least ?? lowest, scales.greatest ?? highest];
   const shade = (number: number): string =>
     Number.isFinite(number)
-      ? (RAMP[Math.round((255 * (number - least)) / (most - least || 1))] ?? NO_COLOUR)
+      ? (RAMP[Math.round((255 * (clamp(number, least, most) - least)) / (most - least || 1))] ??
+        NO_COLOUR)
       : NO_COLOUR;
   const ramp = `linear-gradient(to right, ${RAMP.filter((_, i) => i % 51 === 0).join()})`;
   const key = html`<span
     >${shortNumber(least)}<i class="ramp" style="background: ${ramp}"></i>${shortNumber(most)}</span
   >`;
-  return { colours: numbers.map(shade), key: least <= most ? [key] : [] };
+  return { colours: numbers.map(shade), key: lowest <= highest ? [key] : [] };
 }
 
-function pictureOf({ x: shape, y: cells }: Plot): Drawn {
+function pictureOf({ x: shape, y: cells, scales }: Plot): Drawn {
   const [rows = 0, columns = 0, channels = 1] = shape;
   const pixel = (i: number): string => {
     const [r, g, b, a = 255] = cells
@@ -60,9 +66,9 @@ function pictureOf({ x: shape, y: cells }: Plot): Drawn {
     return `rgba(${r}, ${g}, ${b}, ${a / 255})`;
   };
   const { colours, key } =
-    channels > 1 ? { colours: range(rows * columns).map(pixel), key: [] } : shaded(cells);
+    channels > 1 ? { colours: range(rows * columns).map(pixel), key: [] } : shaded(cells, scales);
   return {
-    series: { kind: "picture", rows, columns, colours },
+    series: { kind: "picture", rows, columns, colours, rowsRise: scales.rowsRise },
     words: `a ${shapeText(shape)} picture ${spanOf(cells)}`,
     legend: key,
   };
@@ -86,7 +92,7 @@ function drawnAs(plot: Plot, colour: string): Drawn {
     case "scatter": {
       const stride = Math.ceil(y.length / MOST.points);
       const thinned = <T>(all: T[]): T[] => all.filter((_, i) => i % stride === 0);
-      const { colours, key } = shaded(plot.colours);
+      const { colours, key } = shaded(plot.colours, plot.scales);
       const note = stride > 1 ? [html`<span>one point in ${stride} is drawn</span>`] : [];
       const own = colours.length > 0 ? thinned(colours) : colour;
       return {

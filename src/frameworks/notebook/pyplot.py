@@ -1,6 +1,7 @@
-"""Matplotlib's `plot`, `scatter`, `hist` and `imshow`, which draw in the output pane. Other calls are passed over."""
+"""Matplotlib's `plot`, `scatter`, `hist` and `imshow`, which draw in the output pane. All else is passed over, and named."""
 
 import bisect
+import math
 from typing import Any
 
 from frameworks import graph
@@ -36,6 +37,29 @@ def _columns(data: Any) -> list[list[Any]]:
     return [cells[i :: shape[1]] for i in range(shape[1])] if len(shape) == 2 else [cells]
 
 
+def _pass_over(call: str, keywords: dict[str, Any]) -> None:
+    for name, value in keywords.items():
+        is_usual = value is None or (
+            name == "cmap" and isinstance(value, str) and value == "viridis"
+        )
+        if not is_usual:
+            graph.pass_over(f"{call}({name}=…)")
+
+
+def _scale(shaded: list[Any], vmin: Any, vmax: Any, rows_rise: bool = False) -> None:
+    least, greatest = [None if end is None else float(end) for end in (vmin, vmax)]
+    if any(end is not None and not math.isfinite(end) for end in (least, greatest)):
+        raise ValueError("vmin and vmax must be finite")
+    finite = [] if least is greatest is None else [own for own in shaded if math.isfinite(own)]
+    if finite:
+        low = min(finite) if least is None else least
+        high = max(finite) if greatest is None else greatest
+        if low > high:
+            raise ValueError(f"vmin must be at most vmax, but {low} is more than {high}")
+    if least is not None or greatest is not None or rows_rise:
+        graph.scale_plot(least, greatest, rows_rise)
+
+
 class _PassedOver:
     """What a call gives that draws nothing here. Whatever is done with it draws nothing either."""
 
@@ -65,11 +89,14 @@ class _Axes(_PassedOver):
         _current[0] = self._figure = _current[1]
 
     def plot(self, *args: Any, label: Any = "", **style: Any) -> list[Any]:
+        _pass_over("plot", style)
         rest, lines = list(args), []
         while rest:
             count = 2 if len(rest) > 1 and not isinstance(rest[1], str) else 1
             given, rest = rest[:count], rest[count:]
             marks = rest.pop(0) if rest and isinstance(rest[0], str) else "-"
+            if marks not in ("", "-", ".", "o"):
+                graph.pass_over(f"the style {marks!r}")
             kind = (
                 "scatter"
                 if any(mark in marks for mark in ".ox+*s^")
@@ -85,16 +112,27 @@ class _Axes(_PassedOver):
         return lines
 
     def scatter(
-        self, x: Any, y: Any, s: Any = None, c: Any = None, *, label: Any = "", **style: Any
+        self,
+        x: Any,
+        y: Any,
+        s: Any = None,
+        c: Any = None,
+        *,
+        vmin: Any = None,
+        vmax: Any = None,
+        label: Any = "",
+        **style: Any,
     ) -> Any:
         is_numeric = isinstance(c, Array) or (
             isinstance(c, (list, tuple)) and all(isinstance(own, (int, float, Array)) for own in c)
         )
         ys = _numbers(y)[1]
         colours = _numbers(c)[1] if is_numeric else []
-        return self._draw(
-            "scatter", _numbers(x)[1], ys, colours if len(colours) == len(ys) else [], label
-        )
+        colours = colours if len(colours) == len(ys) else []
+        _pass_over("scatter", {"s": s, "c": None if colours else c, **style})
+        points = self._draw("scatter", _numbers(x)[1], ys, colours, label)
+        _scale(colours, vmin, vmax)
+        return points
 
     def _draw(self, kind: str, x: list[Any], y: list[Any], colours: list[Any], label: Any) -> Any:
         if len(x) != len(y):
@@ -116,7 +154,8 @@ class _Axes(_PassedOver):
 
         for name in ("weights", "cumulative", "stacked"):
             if name in style:
-                return _PassedOver(f"hist({name}=…)")()
+                return _PassedOver(f"all of hist({name}=…)")()
+        _pass_over("hist", style)
         for column in _columns(x):
             # Sorting is much quicker here than placing each cell.
             cells = sorted([cell for cell in column if cell == cell])
@@ -128,7 +167,19 @@ class _Axes(_PassedOver):
             graph.plot(self._figure, "histogram", edges.tolist(), counts.tolist(), [], str(label))
         return counts.astype(float), edges, _PassedOver("BarContainer")
 
-    def imshow(self, X: Any, cmap: Any = None, **style: Any) -> Any:
+    def imshow(
+        self,
+        X: Any,
+        cmap: Any = None,
+        *,
+        vmin: Any = None,
+        vmax: Any = None,
+        origin: Any = None,
+        **style: Any,
+    ) -> Any:
+        if origin not in (None, "upper", "lower"):
+            raise ValueError(f"origin must be 'upper' or 'lower', not {origin!r}")
+        _pass_over("imshow", {"cmap": cmap, **style})
         shape, cells = _numbers(X)
         if len(shape) != 2 and not (len(shape) == 3 and shape[2] in (1, 3, 4)):
             raise TypeError(f"Invalid shape {tuple(shape)} for image data")
@@ -136,6 +187,7 @@ class _Axes(_PassedOver):
         if shape[2:] in ([3], [4]) and cells and type(cells[0]) is int:
             cells = [cell / 255 for cell in cells]
         graph.plot(self._figure, "picture", shape, cells, [], "")
+        _scale([] if shape[2:] in ([3], [4]) else cells, vmin, vmax, origin == "lower")
         return _PassedOver("AxesImage")
 
     matshow = imshow
@@ -156,6 +208,7 @@ class _Grid(list):
 
 class _Figure(_PassedOver):
     def add_subplot(self, *args: Any, projection: Any = None, **options: Any) -> Any:
+        _pass_over("subplot", options)
         return _Axes() if projection is None else _PassedOver(f"{projection} Axes")
 
 
@@ -166,6 +219,7 @@ def gca() -> Any:
 
 
 def figure(*args: Any, **options: Any) -> Any:
+    _pass_over("figure", options)
     _Axes()
     return _Figure("Figure")
 
@@ -175,6 +229,7 @@ def subplot(*args: Any, **options: Any) -> Any:
 
 
 def subplots(nrows: int = 1, ncols: int = 1, *, squeeze: bool = True, **options: Any) -> Any:
+    _pass_over("subplots", options)
     grid = _Grid([_Grid([_Axes() for _ in range(ncols)]) for _ in range(nrows)])
     line = grid.flatten()
     return _Figure("Figure"), grid if not squeeze or min(nrows, ncols) > 1 else _Grid(line) if len(
