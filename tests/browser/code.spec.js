@@ -118,6 +118,54 @@ test("cross-entropy goes when the code stops ending in a softmax", async ({ open
   await scope.numbers("dx").toBe("2 4 6");
 });
 
+test("the upstream goes with a program that is replaced, and stays with a new version", async ({
+  open,
+  page,
+}) => {
+  const lines = "x = torch.zeros(2)\nh = x + 1\ny = h.softmax(0)";
+  const scope = await open({ code: lines, upstream: { kind: "cross_entropy", label: 0 } });
+  const replace = async (code) => {
+    await editorOf(scope).click();
+    await page.keyboard.press("Control+A");
+    await page.keyboard.insertText(code);
+  };
+  await replace(lines.replace("zeros(2)", "zeros(4)"));
+  await scope.numbers("dy").toBe("−4 0 0 0");
+  await replace("a = torch.ones(3)\ny = a.softmax(0)");
+  await scope.numbers("dy").toBe("1 1 1");
+  await expect.poll(() => decodeURIComponent(page.url())).not.toContain("cross_entropy");
+  await scope.press("Undo");
+  await scope.numbers("dy").toBe("−4 0 0 0");
+});
+
+test("a pasted call takes a step's place in the code, or changes nothing", async ({ open }) => {
+  const paste = async (line) => {
+    const scope = await open({ code: `k = 2\nx = torch.zeros(2, 3)\n${line}` });
+    await scope.press("Compare");
+    await scope.field("Paste a call").fill("F.softmax(x, dim=0)");
+    await scope.press("Use as this step");
+    return scope;
+  };
+  const taken = await paste("y = x * 2");
+  await expect(editorOf(taken)).toContainText(/y = .*softmax\(x, dim=0\)/);
+  await taken.numbers("y").toBe("0.5 0.5 0.5/0.5 0.5 0.5");
+  const refused = await paste("y = x * k");
+  await expect(refused.root.getByText(/The code stays as it is: .* lose k/).first()).toBeVisible();
+  await expect(refused.root.getByRole("heading", { name: "Multiply" })).toBeVisible();
+  await expect(refused.field("Paste a call")).toHaveValue("F.softmax(x, dim=0)");
+});
+
+test("a Python file opens as a scene of code", async ({ open }) => {
+  const scope = await open({ input: counting(3), steps: [] });
+  await scope.press("Open…");
+  const buffer = Buffer.from(`\uFEFFbook = {"pages": 1}\n${CODE}`.replaceAll("\n", "\r\n"));
+  await scope.root
+    .getByLabel("file to open")
+    .setInputFiles({ name: "pad.py", mimeType: "", buffer });
+  await scope.numbers("b").toBe("0 0 1 2/3 3 4 5");
+  await expect(editorOf(scope).locator(".cm-line").nth(5)).toHaveAttribute("data-shape", "2×4");
+});
+
 test("a long formula in a narrow embed leaves the result in view", async ({ page }) => {
   const code = 'q = torch.arange(6.).reshape(3, 2)\ns = torch.einsum("id,jd->ij", q, q)';
   const embed = await host(

@@ -19,6 +19,8 @@ export type Progress = (share: number | undefined, doing?: string) => void;
 
 export const isModel = ({ name }: File): boolean => /\.onnx$/i.test(name);
 
+export const isProgram = ({ name }: File): boolean => /\.py$/i.test(name);
+
 export const stemOf = ({ name }: File): string => name.replace(/\.\w+$/, "");
 
 const baseName = (path: string): string => path.split(/[/\\]/).at(-1) ?? path;

@@ -31,7 +31,8 @@ export interface Notes {
 }
 
 interface Owner {
-  typed(text: string): void;
+  /** `isWhole` says that the edit wrote over all that was there. */
+  typed(text: string, isWhole: boolean): void;
   moved(): void;
   /** The class of the tensor in each of the code's variables. */
   classes(): [string, string][];
@@ -65,10 +66,14 @@ export class Editor {
 
   constructor(parent: Element, text: string, on: Owner) {
     const listener = EditorView.updateListener.of(
-      ({ docChanged, selectionSet, transactions, state }) => {
+      ({ docChanged, selectionSet, transactions, state, startState, changes }) => {
         if (docChanged) this.#notes = undefined;
         if (transactions.some((one) => one.annotation(fromOutside))) return;
-        if (docChanged) on.typed(state.doc.toString());
+        if (docChanged) {
+          let kept = "";
+          changes.iterGaps((from, _, length) => (kept += startState.sliceDoc(from, from + length)));
+          on.typed(state.doc.toString(), !kept.trim());
+        }
         if (docChanged || selectionSet) on.moved();
       },
     );

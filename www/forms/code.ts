@@ -7,6 +7,7 @@ import { resultOf, withId } from "../scene/overview.js";
 import { expressionAt, innermostAt, isRepeated, lineAround, lineNumber } from "../scene/remarks.js";
 import { type CodeSpan, type Listing, type Remark, shapeText } from "../scene/scene.js";
 import { selectedTensor } from "../scene/view.js";
+import { isAnotherProgram } from "../state/coded.js";
 import { showTensor } from "../state/showing.js";
 import type { Stepper } from "../state/stepper.js";
 import type { Store } from "../state/store.js";
@@ -148,7 +149,7 @@ export class CodeView {
       this.#store.redraw();
     };
     this.#editor = new module.Editor(parent, this.#store.scene.code ?? "", {
-      typed: (text) => this.#type(text),
+      typed: (text, isWhole) => this.#type(text, isWhole),
       moved,
       classes: () => this.#classes,
       described: (at) => this.#described(at),
@@ -156,8 +157,18 @@ export class CodeView {
     this.#store.redraw();
   };
 
-  #type(code: string): void {
-    this.#store.edit((scene) => ({ ...scene, code }), { group: "code", refitFrom: 0 });
+  #type(code: string, isWhole = !code.trim()): void {
+    const store = this.#store;
+    const { upstream, code: old = "" } = store.scene;
+    const losesUpstream = isWhole && !!upstream && isAnotherProgram(old, code);
+    // One Undo then brings back the old code with its upstream.
+    if (losesUpstream) store.endTyping();
+    store.edit((scene) => ({ ...scene, code, ...(losesUpstream && { upstream: undefined }) }), {
+      group: "code",
+      refitFrom: 0,
+    });
+    if (losesUpstream)
+      store.notify("The upstream gradient went with the old code. Undo brings both back.");
   }
 
   /** Call after each draw. */

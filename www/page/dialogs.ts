@@ -2,7 +2,7 @@
 
 import { type LitElement, type TemplateResult, html, nothing } from "lit";
 import { ref } from "lit/directives/ref.js";
-import { isModel } from "../engine/files.js";
+import { isModel, isProgram } from "../engine/files.js";
 import { type Control, reason } from "../forms/form.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
@@ -64,9 +64,9 @@ export class Dialogs {
     void this.#opener.keep(files);
   }
 
-  /** Whether a file could be one step's output, and is no model and nothing that the open one wants. */
+  /** Whether a file could be one step's output, and is no model, no program and nothing that the open one wants. */
   isPlain(file: File): boolean {
-    return !isModel(file) && !this.#opener.model?.wants(file);
+    return !isModel(file) && !isProgram(file) && !this.#opener.model?.wants(file);
   }
 
   /** The way back to a model's nodes. */

@@ -1,9 +1,9 @@
-// Opens files: a tensor becomes an input, a scene or lesson replaces the scene, and a model lists its nodes.
+// Opens files: a tensor becomes an input, a scene, program or lesson replaces the scene, and a model lists its nodes.
 
 import { type TemplateResult, html, nothing } from "lit";
 import { decode } from "../../package/decode.js";
 import type { Listed } from "../../package/readers.js";
-import { type Source, isModel, stemOf } from "../engine/files.js";
+import { type Source, isModel, isProgram, stemOf } from "../engine/files.js";
 import { type Control, fileInput, select } from "../forms/form.js";
 import type { Player } from "../lessons/player.js";
 import { inputNames } from "../scene/graph.js";
@@ -88,13 +88,13 @@ export class Opener {
   async #use(files: File[], isOnModel = false): Promise<void> {
     if (files.some(isModel)) return this.#openModel(files);
     const model = this.#model;
-    const isText = files.some(({ name }) => /\.(json|txt)$/i.test(name));
+    const isText = files.some(mayBeScene);
     const scene = isText ? await firstScene(files) : undefined;
     if (model && !scene && (isOnModel || files.some((file) => model.wants(file)))) {
       this.turnToModel();
       return model.take(files);
     }
-    if (scene) await this.#player.open(await textOf(scene), "edit");
+    if (scene) await this.#player.open(await sceneTextOf(scene), "edit");
     const tensors = files.filter((file) => file !== scene);
     if (tensors.length > 0) return this.#openTensors(tensors, !scene);
     this.#finish();
@@ -196,9 +196,9 @@ export class Opener {
         <p class="need">Another file: ${chooser}</p>`;
     return html`${inputs.length > 1 ? destination : nothing}${chooser}
       <p class="hint">
-        npy, npz, safetensors, ONNX models and tensors, CSV, text, JSON, PNG, JPEG, or a saved scene
-        or lesson. A JPEG is turned upright by its EXIF rotation. You can also drop or paste one
-        anywhere on the page. Files never leave your browser.
+        npy, npz, safetensors, ONNX models and tensors, CSV, text, JSON, PNG, JPEG, a Python
+        program, or a saved scene or lesson. A JPEG is turned upright by its EXIF rotation. You can
+        also drop or paste one anywhere on the page. Files never leave your browser.
       </p>
       ${this.#reading.render()}${this.#leftovers()}${this.#choices()}`;
   }
@@ -242,15 +242,24 @@ export class Opener {
   }
 }
 
+const mayBeScene = (file: File): boolean => isProgram(file) || /\.(json|txt)$/i.test(file.name);
+
 async function firstScene(files: File[]): Promise<File | undefined> {
   const areScenes = await Promise.all(files.map(isScene));
   return files[areScenes.indexOf(true)];
 }
 
 async function isScene(file: File): Promise<boolean> {
-  if (!/\.(json|txt)$/i.test(file.name) || file.size > MAX_SCENE_BYTES) return false;
+  if (!mayBeScene(file) || file.size > MAX_SCENE_BYTES) return false;
+  if (isProgram(file)) return true;
   const start = await textOf(file.slice(0, 4096)).catch(() => "");
   return /"(input|steps|code|version|pages)"\s*:/.test(start);
+}
+
+async function sceneTextOf(file: File): Promise<string> {
+  const text = await textOf(file);
+  // The editor counts a line's end as one character, and so must the positions in the code.
+  return isProgram(file) ? JSON.stringify({ code: text.replaceAll(/\r\n?/g, "\n") }) : text;
 }
 
 const textOf = async (file: Blob): Promise<string> =>

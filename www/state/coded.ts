@@ -42,6 +42,18 @@ export function withVariablesFollowed(scene: Scene, before: Became, after: Becam
   return { ...scene, view, placement };
 }
 
+const linesOf = (code: string): string[] =>
+  code
+    .split("\n")
+    .map((line) => line.trim())
+    .filter((line) => line && !/^(import|from) /.test(line));
+
+/** Text that is pasted over a program and keeps most of its lines is only a new version of it. */
+export function isAnotherProgram(before: string, after: string): boolean {
+  const [old, now] = [linesOf(before), new Set(linesOf(after))];
+  return 2 * old.filter((line) => now.has(line)).length <= old.length;
+}
+
 const endsInSoftmax = (steps: readonly Step[]): boolean => steps.at(-1)?.op === "softmax";
 
 /** As with forms, cross-entropy goes when its softmax does. */
