@@ -192,6 +192,13 @@ impl Machine {
         if code.author == Author::Calls && self.is_at_users_call() {
             self.host.called(self.heap.name(name));
         }
+        // A library's class goes by its own name in a refusal.
+        let name = match self.stack.get(base) {
+            Some(&own) if code.author == Author::Calls && self.heap.name(name) == "__init__" => {
+                self.heap.class(self.class_of(own)).name
+            }
+            _ => name,
+        };
         if !(code.is_plain
             && keywords.is_empty()
             && self.stack.len() - base == code.parameters.len())

@@ -1,7 +1,7 @@
 //! The gradients that the program itself asks for. They follow a tape of the steps that wanted one,
 //! as the library's do. The scene's gradients, which the page shows, are worked out apart.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::arrays::{ArrayId, Content};
 use super::graph::{Id, Origin, Term};
@@ -302,11 +302,12 @@ impl Pass {
         let is_needed = self.needed(m, y)?;
         let (mut waiting, mut found) = (BTreeMap::from([(y, dy)]), BTreeMap::new());
         let mut last_readers = hooked_leaves(m.host::<Runtime>()?, &is_needed);
+        let mut altered = BTreeSet::new();
         while let Some((id, mut dy)) = waiting.pop_last() {
             m.spend(200)?;
             // A leaf that something reads has had its turn already.
             if last_readers.remove(&id) != Some(id) {
-                dy = hooked(m, model, id, dy)?;
+                dy = hooked(m, model, id, dy, &mut altered)?;
             }
             let runtime = m.host::<Runtime>()?;
             let Entry { kind, inputs, .. } = runtime.tape[id.0].clone();
@@ -343,10 +344,13 @@ impl Pass {
                     && let Some(dy) = waiting.remove(&leaf)
                 {
                     *reader = leaf;
-                    waiting.insert(leaf, hooked(m, model, leaf, dy)?);
+                    waiting.insert(leaf, hooked(m, model, leaf, dy, &mut altered)?);
                 }
             }
         }
+        let runtime = m.host::<Runtime>()?;
+        let unshown = unshown(runtime, &is_needed, &altered);
+        runtime.record.backward.iter_mut().for_each(|last| last.unshown.clone_from(&unshown));
         Ok(found)
     }
 
@@ -403,9 +407,53 @@ fn hooked_leaves(
     readers
 }
 
-fn hooked(m: &mut Machine, model: Value, id: EntryId, dy: Tensor) -> Outcome<Tensor> {
+/// The tensors whose gradients the steps alone would get wrong, each with the reason.
+fn unshown(
+    runtime: &Runtime,
+    entries: &BTreeMap<EntryId, bool>,
+    altered: &BTreeSet<EntryId>,
+) -> Vec<(Id, &'static str)> {
+    const HOOKED: &str = "a hook changes this gradient";
+    let (mut found, mut versions) = (vec![], BTreeMap::<EntryId, BTreeSet<Id>>::new());
+    for id in entries.keys() {
+        let Entry { kind: Kind::Step(node), inputs, .. } = &runtime.tape[id.0] else { continue };
+        found.extend(altered.contains(id).then_some((*node, HOOKED)));
+        let terms = runtime.graph[*node].computed().into_iter().flat_map(|own| &own.terms);
+        for (&input, term) in inputs.iter().zip(terms) {
+            if let Some(leaf) = input.filter(|input| runtime.tape[input.0].is_leaf()) {
+                versions.entry(leaf).or_default().extend(term.tensor());
+            }
+        }
+    }
+    for (leaf, nodes) in versions {
+        let reason = match nodes.len() {
+            _ if altered.contains(&leaf) => HOOKED,
+            0 | 1 => continue,
+            _ => {
+                "this tensor was changed between two uses, so each of its versions has only a part of its gradient"
+            }
+        };
+        found.extend(nodes.into_iter().map(|node| (node, reason)));
+    }
+    found
+}
+
+/// The gradient once an entry's hook has had it. If that makes a difference, it is noted in `altered`.
+fn hooked(
+    m: &mut Machine,
+    model: Value,
+    id: EntryId,
+    dy: Tensor,
+    altered: &mut BTreeSet<EntryId>,
+) -> Outcome<Tensor> {
     let Some(hook) = m.host::<Runtime>()?.tape[id.0].hook else { return Ok(dy) };
-    Ok(custom_shares(m, model, hook, dy.clone())?.pop().flatten().unwrap_or(dy))
+    let Some(new) = custom_shares(m, model, hook, dy.clone())?.pop().flatten() else {
+        return Ok(dy);
+    };
+    let (before, after) = (dy.cells()?, new.cells()?);
+    let differs = |i| before.number(i).to_bits() != after.number(i).to_bits();
+    altered.extend((dy.size() != new.size() || (0..dy.size()).any(differs)).then_some(id));
+    Ok(new.clone())
 }
 
 fn custom_shares(

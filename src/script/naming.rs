@@ -37,6 +37,8 @@ pub struct Script {
     pub aliases: Vec<(String, String)>,
     /// For each tensor whose variable held another when the backward pass began, the names of both.
     pub earlier: Vec<(String, String)>,
+    /// The tensors whose gradients only the code can work out, each with the reason.
+    pub unshown: Vec<(String, &'static str)>,
     /// Each expression and each statement whose value is a tensor, with that tensor's name.
     pub expressions: Vec<(Span, String)>,
     pub statements: Vec<(Span, String)>,
@@ -178,7 +180,11 @@ pub fn script(
         let now = now.get(path).filter(|now| **now != then)?;
         Some((names.get(now)?.clone(), names.get(then)?.clone()))
     };
+    let unshown = record.backward.iter().flat_map(|backward| &backward.unshown);
+    let unshown =
+        unshown.filter_map(|(id, reason)| Some((names.get(id)?.clone(), *reason))).collect();
     Ok(Script {
+        unshown,
         code: code.into(),
         conditions: Conditions { library: runtime.library, ..graph.conditions },
         rules: graph.conditions.rules.unwrap_or(library),

@@ -546,7 +546,7 @@ fn backward(
     let (y_node, end) = (content.node, Id(runtime.graph.nodes.len()));
     let start = runtime.record.passes.insert(place, end).filter(|&start| start <= y_node);
     runtime.record.backward =
-        Some(Backward { y: y_node, library, dy: dy.clone(), variables, start });
+        Some(Backward { y: y_node, library, dy: dy.clone(), variables, start, unshown: vec![] });
 
     let histories = |sources: &Vec<ArrayId>| {
         sources.iter().map(|&source| runtime[source].content.history).collect::<Vec<_>>()

@@ -79,6 +79,8 @@ pub struct Backward {
     pub variables: Vec<(String, Id)>,
     /// If it has been run from the same place before, as in training, the first tensor since then.
     pub start: Option<Id>,
+    /// The tensors whose gradients only the code can work out, each with the reason.
+    pub unshown: Vec<(Id, &'static str)>,
 }
 
 impl Runtime {

@@ -84,3 +84,17 @@ test("errors name the layer's line, and say what the real library has", () => {
   ])
     expect(() => run({ code }), code).toThrow(words);
 });
+
+test("a gradient that the steps alone would get wrong is refused, and a hook that only looks changes nothing", () => {
+  const start = "w = torch.ones(1, requires_grad=True)\nh = w * 2\n";
+  for (const [line, reason] of [
+    ["h.register_hook(lambda g: g * 3)", "a hook"],
+    ["w.register_hook(lambda g: g * 0)", "a hook"],
+    ["w.data.mul_(2)\nh = h + w", "changed between two uses"],
+  ])
+    expect(() => run({ code: `${start}${line}\nh.sum().backward()` }).gradient("w")).toThrow(
+      reason,
+    );
+  const watched = run({ code: `${start}h.register_hook(print)\nh.sum().backward()` });
+  expect([...watched.gradient("w").toTypedArray()]).toEqual([2]);
+});
