@@ -152,16 +152,6 @@ export const KNOWN = {
       typeof step.inputs?.[1] === "string" &&
       meeting("pow", (base) => !(base > 0))(step, input, scene),
   },
-  zeroToTheZero: {
-    libraries: ["tensorflow"],
-    difference: "dx differs",
-    words: "The gradient of 0⁰ by its base is NaN. Tilescope gives 0, as PyTorch does.",
-    applies: meeting(
-      "pow",
-      (base) => base === 0,
-      (exponent) => exponent === 0,
-    ),
-  },
   narrowConstant: {
     libraries: ["tensorflow"],
     difference: /^(y|dx) differs/,

@@ -25,6 +25,7 @@ test("the exports are the promised ones", () => {
     "knownCalls",
     "linearMapping",
     "load",
+    "openOnnx",
     "run",
   ]);
 });
