@@ -44,6 +44,10 @@ export interface Scene {
   /** Further inputs, by name. The first is named `x`. */
   tensors?: Record<string, TensorSpec | Tensor>;
   steps?: readonly Step[];
+  /** By name, what people call a tensor, such as `layer1.0.conv1.weight`. */
+  titles?: Record<string, string>;
+  /** The inputs that belong to a model, as against those that are fed to it. */
+  weights?: readonly string[];
   /** The gradient that arrives at the last result; ones by default. */
   upstream?: TensorSpec | Tensor | rust.UpstreamPick;
   target?: Target;
@@ -58,6 +62,8 @@ export interface Scene {
   view?: object;
 }
 
+type OfSteps = "steps" | "titles" | "weights";
+
 export interface Program {
   code: string;
   /** If false, a library's objection to a view, a backward pass or a change in place is only a warning. */
@@ -67,11 +73,11 @@ export interface Program {
 }
 
 /** Python with NumPy, PyTorch, JAX or TensorFlow in place of steps. It can use the scene's tensors, or make its own. */
-export interface CodeScene extends Omit<Scene, "input" | "steps">, Program {
+export interface CodeScene extends Omit<Scene, OfSteps | "input">, Program {
   input?: TensorSpec | Tensor;
 }
 
-export interface CodeSceneJSON extends Omit<SceneJSON, "input" | "steps">, Program {
+export interface CodeSceneJSON extends Omit<SceneJSON, OfSteps | "input">, Program {
   input?: TensorSpec;
 }
 

@@ -25,6 +25,9 @@ pub const MAX_TENSORS: usize = 1 << 14;
 /// Of one step.
 pub const MAX_OPERANDS: usize = 1024;
 pub const MAX_NAME_LETTERS: usize = 64;
+/// Of a title that a scene gives, and of each part of a step's scope.
+pub const MAX_TITLE_LETTERS: usize = 256;
+pub const MAX_SCOPE_DEPTH: usize = 32;
 /// Of a scene's forward pass. This many take a few seconds.
 pub const MAX_MULTIPLICATIONS: f64 = 1e10;
 /// A layout stores tile numbers in 16 bits.

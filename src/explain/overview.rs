@@ -49,6 +49,8 @@ pub struct StepInfo {
 #[serde(rename_all = "camelCase")]
 pub struct TensorInfo {
     pub name: String,
+    /// What people call it. Tensors that never stand together may share one.
+    pub title: String,
     pub subject: Subject,
     pub dtype: DType,
     pub shape: Vec<usize>,
@@ -159,6 +161,10 @@ impl Explainer {
             lines_up_with: (0..signature.rank())
                 .map(|axis| has_names.then(|| self.lines_up_with(subject.id(), axis)).flatten())
                 .collect(),
+            title: match subject {
+                Subject::Value(id) => self.run.title(id).into(),
+                _ => name.clone(),
+            },
             name,
             subject,
             dtype: signature.dtype,

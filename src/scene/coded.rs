@@ -52,13 +52,14 @@ impl Scene {
                 .inputs
                 .iter()
                 .map(|input| input.clone().map_or_else(Input::Number, Input::Name));
-            Wiring { inputs: Some(inputs.collect()), name: Some(step.name.clone()) }
+            Wiring { inputs: Some(inputs.collect()), name: Some(step.name.clone()), scope: vec![] }
         };
         Ok(Self {
             input: inputs.next().expect("a script has an input").1,
             tensors: inputs.collect(),
             steps: script.steps.iter().map(|step| step.step.clone()).collect(),
             wiring: script.steps.iter().map(wiring).collect(),
+            captions: Default::default(),
             upstream: script
                 .upstream
                 .clone()

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use serde_path_to_error::Segment;
 
 use super::upgrade::{Upgrade, upgraded};
-use super::{Scene, Source, Upstream, Wiring};
+use super::{Captions, Scene, Source, Upstream, Wiring};
 use crate::error::{At, Error, Result, refuse};
 use crate::frameworks::{DEFAULT_OPSET, Rules};
 use crate::ops::Step;
@@ -27,6 +27,10 @@ struct Outline {
     tensors: Map<String, Value>,
     #[serde(default)]
     steps: Vec<Value>,
+    #[serde(default)]
+    titles: BTreeMap<String, String>,
+    #[serde(default)]
+    weights: Vec<String>,
     code: Option<String>,
     strict: Option<bool>,
     random: Option<Stream>,
@@ -122,6 +126,7 @@ fn outlined(
             tensors,
             steps,
             wiring,
+            captions: Captions { titles: outline.titles, weights: outline.weights },
             upstream,
             target,
             rules,
@@ -133,6 +138,12 @@ fn outlined(
     };
     if !steps.is_empty() {
         refuse!(at "steps", "a scene has steps or code, not both");
+    }
+    if !outline.titles.is_empty() {
+        refuse!(at "titles", "code gives its tensors their titles itself");
+    }
+    if !outline.weights.is_empty() {
+        refuse!(at "weights", "code shows by itself which tensors are weights");
     }
     target.check().at("target")?;
     let given = input.map(|input| ("x".into(), input)).into_iter().chain(tensors).collect();
@@ -159,7 +170,7 @@ fn outlined(
 fn wired_step(mut json: Value) -> Result<(Step, Wiring)> {
     let fields = object(&mut json, "a step")?;
     let wiring =
-        ["inputs", "name"].into_iter().filter_map(|key| fields.remove_entry(key)).collect();
+        ["inputs", "name", "scope"].into_iter().filter_map(|key| fields.remove_entry(key)).collect();
     Ok((step(json)?, read(Value::Object(wiring))?))
 }
 

@@ -1,6 +1,7 @@
 //! The scene format, and running its steps forward and backward.
 
 mod backprop;
+mod captions;
 mod coded;
 mod counts;
 pub(crate) mod json;
@@ -19,6 +20,7 @@ mod upstream;
 pub(crate) use self::upgrade::Upgrade;
 pub(crate) use self::{
     backprop::Reach,
+    captions::Captions,
     plan::Plan,
     program::{Pass, Program},
     source::{Fill, Source, TensorJson},
@@ -61,6 +63,7 @@ pub struct Scene {
     pub(crate) steps: Vec<Step>,
     /// One for each step.
     pub(crate) wiring: Vec<Wiring>,
+    pub(crate) captions: Captions,
     pub(crate) upstream: Upstream,
     pub(crate) target: Target,
     /// By a tensor's name.
@@ -82,6 +85,7 @@ impl Scene {
             tensors: vec![],
             steps: vec![],
             wiring: vec![],
+            captions: Captions::default(),
             upstream,
             target,
             rules,
@@ -129,7 +133,7 @@ impl Scene {
     pub fn named_step(mut self, name: &str, step: Step, inputs: &[&str]) -> Self {
         let inputs = inputs.iter().map(|&input| input.into()).collect();
         self.steps.push(step);
-        self.wiring.push(Wiring { inputs: Some(inputs), name: Some(name.into()) });
+        self.wiring.push(Wiring { inputs: Some(inputs), name: Some(name.into()), scope: vec![] });
         self
     }
 

@@ -31,6 +31,7 @@ impl Plan {
             refuse!(at "opset", "there is no opset {}: they are numbered from 1", scene.opset);
         }
         let topology = Topology::new(scene)?;
+        scene.check_captions(&topology)?;
         let mut operands = scene.given_operands(&topology);
         let mut bytes =
             topology.given().map(|id| operands[id].signature.bytes()).fold(0, u64::saturating_add);

@@ -240,6 +240,12 @@ impl Run {
         &self.plan.topology
     }
 
+    /// What people call the tensor with this id.
+    pub(crate) fn title(&self, id: usize) -> &str {
+        let name = &self.topology().names[id];
+        self.scene.captions.titles.get(name).unwrap_or(name)
+    }
+
     /// By id, numbers included.
     pub(crate) fn values(&self) -> &[Tensor] {
         &self.values

@@ -27,6 +27,10 @@ pub struct Wiring {
     /// Of the result; by default `h1`, `h2` and so on, and `y` for the last.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+    /// The modules that it lies in, each relative to the one before, and last its node.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(target_family = "wasm", tsify(type = "readonly string[]"))]
+    pub scope: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]

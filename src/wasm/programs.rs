@@ -45,6 +45,7 @@ pub struct Survey(pub(super) Run);
 #[derive(Serialize, Tsify)]
 pub struct Shaped {
     name: String,
+    title: String,
     dtype: DType,
     shape: Vec<usize>,
 }
@@ -59,8 +60,8 @@ impl Survey {
     pub fn tensors(&self) -> Result<Vec<Ts<Shaped>>> {
         let (run, topology) = (&self.0, self.0.topology());
         let shaped = |id: usize| {
-            let name = topology.names[id].clone();
-            to_js(Shaped { name, dtype: run.dtype(id)?, shape: run.shape(id)?.into() })
+            let (name, title) = (topology.names[id].clone(), run.title(id).into());
+            to_js(Shaped { name, title, dtype: run.dtype(id)?, shape: run.shape(id)?.into() })
         };
         topology.tensors().map(shaped).collect()
     }

@@ -119,6 +119,12 @@ pub fn cell(name: &str, index: &[impl std::fmt::Display]) -> String {
     if index.is_empty() { name.into() } else { format!("{name}[{}]", index.iter().join(",")) }
 }
 
+/// `₁₂`
+pub fn subscript(number: usize) -> String {
+    let lowered = |digit: u8| char::from_u32('₀' as u32 + u32::from(digit - b'0'));
+    number.to_string().bytes().filter_map(lowered).collect()
+}
+
 /// How many items of a list are written out.
 pub const LISTED: usize = 9;
 

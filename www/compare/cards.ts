@@ -5,7 +5,7 @@ import { ask } from "../engine/engine.js";
 import { excerptFigure, spoken } from "../figure/excerpt.js";
 import { type Look, drawn } from "../figure/figure.js";
 import type { Control } from "../forms/form.js";
-import { withSteps } from "../scene/edits.js";
+import { scopeInPlaceOf, withSteps } from "../scene/edits.js";
 import { operatorOf } from "../scene/operators.js";
 import type { Excerpt, Group, Member, Rules, Scene, Step } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
@@ -20,9 +20,10 @@ export function currentStep({ validScene, frame }: Store): [number, ...unknown[]
 }
 
 /** The result keeps its name, and the step its operands if the new operator takes as many. */
-function wiringOf(old: Step | undefined, step: Step): Pick<Step, "name" | "inputs"> {
+function wiringOf(old: Step | undefined, step: Step): Pick<Step, "name" | "inputs" | "scope"> {
   const inputs = old?.inputs?.slice(0, operatorOf(step).arity.most);
-  return { ...(old?.name && { name: old.name }), ...(inputs && { inputs }) };
+  const scope = scopeInPlaceOf(old, step);
+  return { ...(old?.name && { name: old.name }), ...(inputs && { inputs }), ...(scope && { scope }) };
 }
 
 /** Code keeps its own library, in which the step is then written. If it cannot be, nothing changes. */

@@ -5,7 +5,7 @@ import type { Step } from "../scene/scene.js";
 
 /** The step as JSON, less its place in the graph. */
 export const optionsText = (step: Step): string =>
-  stringify({ ...step, inputs: undefined, name: undefined });
+  stringify({ ...step, inputs: undefined, name: undefined, scope: undefined });
 
 /** Null takes an option away. */
 export const withChanges = (step: Step, changes: object): Step => ({

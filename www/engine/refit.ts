@@ -40,6 +40,7 @@ export function refit(request: FrameRequest): Refitted {
           steps: steps.slice(0, count),
           upstream: undefined,
           placement: undefined,
+          titles: undefined,
         },
       }).overview();
     // The fault may be one of wiring, which the earlier steps share.

@@ -104,9 +104,20 @@ export function withStepAdded(scene: Scene, { step, tensors }: NewStep): Scene {
   return withSuggested(withOrder(scene, [...range(length), step], length), tensors);
 }
 
+/** A step that takes the place of a model's stays in its modules, as a node of its own. */
+export function scopeInPlaceOf(old: Step | undefined, step: Step): Step["scope"] {
+  if (!old?.scope?.length || old.op === step.op) return old?.scope;
+  return old.scope.with(-1, step.op);
+}
+
 /** The result keeps its name. */
 export function withStepReplaced(scene: Scene, at: number, { step, tensors }: NewStep): Scene {
-  const steps = scene.steps.toSpliced(at, 1, { ...step, name: scene.steps[at]?.name });
+  const old = scene.steps[at];
+  const steps = scene.steps.toSpliced(at, 1, {
+    ...step,
+    name: old?.name,
+    scope: scopeInPlaceOf(old, step),
+  });
   return withSuggested(withSteps(scene, steps, at), tensors);
 }
 
@@ -122,7 +133,8 @@ export function withStepExpanded(
   const blanks = steps.slice(0, count).map((step) => ({ ...step, inputs: undefined }));
   const order: (number | Step)[] = range(scene.steps.length);
   const roomy = withOrder(scene, order.toSpliced(at, 0, ...blanks), at);
-  const named = steps.map((step, i) => ({ ...step, name: roomy.steps[at + i]?.name }));
+  const scope = scopeInPlaceOf(scene.steps[at], steps.at(-1) as Step);
+  const named = steps.map((step, i) => ({ ...step, name: roomy.steps[at + i]?.name, scope }));
   const all = roomy.steps.toSpliced(at, steps.length, ...named);
   return withSuggested(withSteps(roomy, all, at + steps.length - 1), tensors);
 }

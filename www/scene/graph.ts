@@ -115,7 +115,13 @@ export function withMentionsRenamed(scene: Scene, rename: Renaming): Scene {
           : { ...selection, tensor }
         : selection && { ...selection, of: tensor },
   });
-  return { ...scene, view, placement: unlessEmpty(withKeysRenamed(scene.placement ?? {}, rename)) };
+  return {
+    ...scene,
+    view,
+    placement: unlessEmpty(withKeysRenamed(scene.placement ?? {}, rename)),
+    titles: unlessEmpty(withKeysRenamed(scene.titles ?? {}, rename)),
+    weights: unlessEmpty(scene.weights?.flatMap((name) => rename(name) ?? []) ?? []),
+  };
 }
 
 export const withPlacement = <T extends Placed>(
@@ -137,15 +143,18 @@ export const withoutTensors = (scene: Scene, names: string[]): Scene => ({
 const reading = (step: Step, rename: (operand: Scalar) => Scalar): Step =>
   step.inputs ? { ...step, inputs: step.inputs.map(rename) } : step;
 
-/** Renames a further input or a result, wherever the scene mentions it. */
+/** Renames a further input or a result, wherever the scene mentions it. People then see that name too. */
 export function renamed(scene: Scene, from: string, to: string): Scene {
   const rename = <T>(name: T): T | string => (name === from ? to : name);
+  const titles = withKeysRenamed(scene.titles ?? {}, without([from]));
   const steps = scene.steps.map((step, k) => {
     const name = to === usualName(k, scene.steps.length) ? undefined : to;
     return reading(resultName(scene.steps, k) === from ? { ...step, name } : step, rename);
   });
+  // Otherwise a model's result would keep the title of its node.
+  if (steps[resultNames(scene.steps).indexOf(from)]?.scope) titles[from] = to;
   return {
-    ...withMentionsRenamed(scene, rename),
+    ...withMentionsRenamed({ ...scene, titles }, rename),
     steps,
     tensors: scene.tensors && withKeysRenamed(scene.tensors, rename),
   };

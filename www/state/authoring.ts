@@ -141,6 +141,8 @@ export async function turnIntoCode(store: Store): Promise<void> {
       ...withMentionsRenamed(placed, (name) => now.get(name) ?? name),
       code,
       rules: undefined,
+      titles: undefined,
+      weights: undefined,
     };
   });
   if (changes.length > 0)

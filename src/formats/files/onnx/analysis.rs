@@ -10,7 +10,7 @@ use super::facts::{Fact, Facts, MAX_FOLDED_CELLS};
 use super::links::Links;
 use super::proto::{Node, TensorProto, is_standard};
 use super::recorded::Recorded;
-use super::{Model, fold};
+use super::{Model, fold, places};
 use crate::error::{Error, Result, refuse};
 use crate::frameworks::Rules;
 use crate::ops::Step;
@@ -256,13 +256,26 @@ impl<'m> Analysis<'m> {
         {
             draft.read(first, None);
         }
-        for (node, output) in chosen.into_iter().rev() {
+        chosen.reverse();
+        // A node with several outputs is chosen once for each.
+        let by_node = chosen.chunk_by(|a, b| std::ptr::eq(a.0, b.0)).collect_vec();
+        let scopes = places::scopes(&by_node.iter().map(|own| own[0].0).collect_vec());
+        let mut first_readers = BTreeMap::new();
+        for (outputs, scope) in by_node.into_iter().zip(scopes) {
+            let node = outputs[0].0;
+            for value in &node.input {
+                first_readers.entry(&value[..]).or_insert(node);
+            }
             let within = node.modules().pop().filter(|own| Some(&own[..]) != module);
             let within = within.map(|own| format!("{own}."));
             let name = format!("{}{}", within.unwrap_or_default(), node.op_type.to_lowercase());
-            draft.add(node, output, Some(&name))?;
+            outputs.iter().try_for_each(|&(_, output)| draft.add(node, output, Some(&name)))?;
+            draft.enclose(&scope);
         }
-        let opened = draft.finish()?;
+        let captions =
+            draft.captions(|value| (self.title(value, first_readers[value]), self.is_weight(value)));
+        let mut opened = draft.finish()?;
+        opened.scene.captions = captions;
         let absent = opened.inputs.iter().find_map(|[_, value]| self.absent_from(value).next());
         if let Some(Need { name, file: Some(file), .. }) = absent {
             refuse!("{name:.80} is in {file:.80}, which has not been given");

@@ -11,7 +11,7 @@ use crate::error::{Result, refuse};
 use crate::frameworks::Rules;
 use crate::frameworks::onnx::nodes::{self, Constant, Translation, Under, Value};
 use crate::ops::Step;
-use crate::scene::{Fill, Input, Run, Scene, Source, Wiring, check_name, json, run};
+use crate::scene::{Captions, Fill, Input, Run, Scene, Source, Wiring, check_name, json, run};
 use crate::tensor::{DType, Signature, Tensor, Whole};
 
 const MAX_STEM_LETTERS: usize = 24;
@@ -53,6 +53,8 @@ fn as_a_scene_is_written<S: Serializer>(scene: &Scene, serializer: S) -> Result<
         #[serde(skip_serializing_if = "BTreeMap::is_empty")]
         tensors: BTreeMap<&'a String, &'a Source>,
         steps: Steps,
+        #[serde(flatten)]
+        captions: &'a Captions,
         #[serde(skip_serializing_if = "Option::is_none")]
         rules: Option<Rules>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -63,6 +65,7 @@ fn as_a_scene_is_written<S: Serializer>(scene: &Scene, serializer: S) -> Result<
         input: &scene.input,
         tensors: scene.tensors.iter().map(|(name, source)| (name, source)).collect(),
         steps: scene.steps.iter().enumerate().map(|(k, step)| scene.written(k, step)).collect_vec(),
+        captions: &scene.captions,
         rules: (scene.rules != Rules::Default).then_some(scene.rules),
         opset: (scene.rules == Rules::Onnx).then_some(Whole(scene.opset)),
     };
@@ -76,6 +79,8 @@ pub struct Draft<'a> {
     /// By their names in the scene. The first is x.
     tensors: Vec<(String, Source)>,
     steps: Vec<(Step, Wiring)>,
+    /// The inputs that the model does not have, each with what it is to its node.
+    constants: Vec<(String, &'static str)>,
     inputs: Vec<[String; 2]>,
     results: Vec<[String; 2]>,
     /// From the model's names to the scene's.
@@ -92,6 +97,7 @@ impl<'a> Draft<'a> {
             rules,
             tensors: vec![],
             steps: vec![],
+            constants: vec![],
             inputs: vec![],
             results: vec![],
             names: BTreeMap::new(),
@@ -112,7 +118,9 @@ impl<'a> Draft<'a> {
         let mut constant_names = BTreeMap::new();
         for (i, (name, constant)) in constants.into_iter().enumerate() {
             if is_read(Value::Constant(i)) {
-                constant_names.insert(i, self.tensor(name, source_of(constant)));
+                let own = self.tensor(name, source_of(constant));
+                self.constants.push((own.clone(), name));
+                constant_names.insert(i, own);
             }
         }
         let earlier = self.steps.len();
@@ -126,10 +134,28 @@ impl<'a> Draft<'a> {
             // A step under a framework's rules is alone, and reads x as any first step does.
             let inputs =
                 (under == Under::DefaultRules).then(|| inputs.into_iter().map(written).collect());
-            self.steps.push((step, Wiring { inputs, name: None }));
+            self.steps.push((step, Wiring { inputs, ..Wiring::default() }));
         }
         self.conclude(node.output.get(output).map_or("", String::as_str), wanted);
         Ok(())
+    }
+
+    /// Puts the steps that have no scope yet in this one.
+    pub fn enclose(&mut self, scope: &[String]) {
+        let latest = self.steps.iter_mut().rev().take_while(|(_, wiring)| wiring.scope.is_empty());
+        latest.for_each(|(_, wiring)| wiring.scope = scope.into());
+    }
+
+    /// `about` gives the title of one of the model's values, and whether it is a weight.
+    pub fn captions(&self, about: impl Fn(&str) -> (String, bool)) -> Captions {
+        let of_model = self.inputs.iter().map(|[name, value]| (name, about(value)));
+        let made = self.constants.iter().map(|(name, title)| (name, (title.to_string(), true)));
+        let mut captions = Captions::default();
+        for (name, (title, is_weight)) in of_model.chain(made) {
+            captions.titles.extend((title != *name).then(|| (name.clone(), title)));
+            captions.weights.extend(is_weight.then(|| name.clone()));
+        }
+        captions
     }
 
     fn for_its_row(&self, node: &Node) -> Result<nodes::Node> {

@@ -8,6 +8,7 @@ mod facts;
 mod fold;
 mod links;
 mod misfit;
+mod places;
 mod proto;
 mod recorded;
 mod report;
