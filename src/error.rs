@@ -98,7 +98,7 @@ pub struct Clash {
 pub struct ClashSide {
     /// Which of the step's inputs it is.
     pub slot: usize,
-    /// What code calls it.
+    /// Its title, where it is a tensor of a scene.
     pub name: Option<String>,
     pub shape: Vec<usize>,
     pub axis: usize,
@@ -163,13 +163,13 @@ impl Error {
         self
     }
 
-    /// Names the two sides of a clash by their places among the operands.
-    pub(crate) fn naming(mut self, name: impl Fn(usize) -> String) -> Self {
+    /// Names the two sides of a clash by their places among the operands. None leaves a side as it is.
+    pub(crate) fn naming(mut self, name: impl Fn(usize) -> Option<String>) -> Self {
         self.marks
             .clash
             .iter_mut()
             .flat_map(|clash| &mut clash.sides)
-            .for_each(|side| side.name = Some(name(side.slot)));
+            .for_each(|side| side.name = name(side.slot).or(side.name.take()));
         self
     }
 

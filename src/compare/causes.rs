@@ -108,7 +108,7 @@ impl<'a> Search<'a> {
     }
 
     fn place(&self, at: usize) -> String {
-        let name = &self.run.topology().names[self.run.topology().result(at)];
+        let name = self.run.title(self.run.topology().result(at));
         if at == self.inquiry.k { String::new() } else { format!(" at {name}") }
     }
 

@@ -120,7 +120,16 @@ impl Comparer<'_> {
             return Ok(Trial::new(run.scene(), vec![input.signature().into()], Some(vec![input])));
         }
         let topology = run.topology();
-        let names = (topology.inputs[k].len() > 1).then(|| topology.of_inputs(k, &topology.names));
+        // Where a title is no variable, a call is spelled with the operator's own word for that operand.
+        let roles = run.scene().steps[k].about().operands;
+        let name = |(slot, &id): (usize, &usize)| match run.title(id) {
+            title if title == topology.names[id] => title.to_string(),
+            _ => {
+                roles.get(slot).map_or(format!("input{}", slot + 1), |role| role.replace(' ', "_"))
+            }
+        };
+        let names = (topology.inputs[k].len() > 1)
+            .then(|| topology.inputs[k].iter().enumerate().map(name).collect());
         Ok(Trial::new(run.scene(), run.operands(k), Some(run.inputs(k))).with_names(names))
     }
 

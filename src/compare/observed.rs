@@ -19,7 +19,7 @@ use crate::frameworks::Rules;
 use crate::ops::{Op, Step};
 use crate::rounding::Bounded;
 use crate::tensor::shape;
-use crate::writing::notation::{self, counted, exact, grouped, significant, term};
+use crate::writing::notation::{counted, exact, grouped, significant, term};
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
@@ -78,7 +78,7 @@ impl Comparer<'_> {
             let compared = inquiry.compared(&inquiry.own.step, &run.ops()[j])?;
             Ok(compared.is_some_and(|compared| compared.closeness().is_some()))
         };
-        let name = |j: usize| self.scene.name(Subject::Value(self.scene.result(j)));
+        let name = |j: usize| self.scene.run.title(self.scene.result(j));
 
         let mut finding = Inquiry::new(self, k, observed, within)?.finding()?;
         if finding.matches || !observed.inputs.is_empty() {
@@ -147,7 +147,8 @@ impl<'a> Inquiry<'a> {
         let excerpt = match &own {
             None => {
                 let shapes = [observed.shape(), scene.run.result(self.k).shape()];
-                let ([theirs, ours], name) = (shapes.map(shape::describe), scene.name(subject));
+                let ([theirs, ours], name) =
+                    (shapes.map(shape::describe), scene.title(subject).whole);
                 lines.push(format!("Its shape is {theirs}, but that of {name} is {ours}"));
                 Excerpt::new(observed, None, 0, scene.scale(subject)?)
             }
@@ -157,7 +158,7 @@ impl<'a> Inquiry<'a> {
                 lines.extend(own.tally());
                 if largest > 0.0 {
                     let index = shape::index_of(offset, observed.shape());
-                    let cell = notation::cell(&scene.name(subject), &index);
+                    let cell = scene.title(subject).cell(&index);
                     let [got, wanted] =
                         [&observed, &own.expected.cells].map(|of| exact(of.at(&index), of.dtype()));
                     let bound =

@@ -63,7 +63,7 @@ impl<'a> Search<'a> {
 
     /// A sentence on what the search could not afford.
     pub fn left_untried(&self) -> Option<String> {
-        let name = &self.run.topology().names[self.stopped_at.get()? + 1];
+        let name = self.run.title(self.run.topology().result(self.stopped_at.get()?));
         Some(format!(
             "The search for a cause stopped at {name}, as it would take too long to go on"
         ))

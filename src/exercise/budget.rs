@@ -49,7 +49,7 @@ impl Budget<'_> {
         Ok(Question {
             request: format!(
                 "Place {} on {tiles} so that at most {} travel, and the busiest tile does at most {}.",
-                and_list(&names),
+                and_list(&names.iter().map(|name| self.scene.title_of(name)).collect_vec()),
                 counted(bytes, "byte"),
                 counted(work, "operation")
             ),
@@ -93,7 +93,10 @@ impl Budget<'_> {
                 placement.blocks(shape, &run.scene().target).map(|_| placement)
             }) {
                 Ok(placement) => tried.extend([(name.clone(), placement)]),
-                Err(error) => faults[i] = Some(format!("For {name}, {}", error.reason())),
+                Err(error) => {
+                    faults[i] =
+                        Some(format!("For {}, {}", self.scene.title_of(name), error.reason()))
+                }
             }
         }
         let (remark, is_judged) = (self.excess_of(tried.clone())?, tried.len() == names.len());

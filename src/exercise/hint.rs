@@ -20,7 +20,7 @@ impl Exercise<'_> {
                 self.scene.run.topology().given().map(Subject::Value).collect()
             }
         };
-        let own = notation::cell(&cell.tensor, &index);
+        let own = notation::cell(&self.scene.mention(asked), &index);
         let reached =
             self.scene.connected(asked.id(), self.scene.selected_cells(asked, &index)?)?;
         let cells_at = |id: usize| reached[id].cells();
@@ -34,7 +34,7 @@ impl Exercise<'_> {
             _ if sources.contains(&asked) => format!(
                 "Count the cells before {own} in row-major order. Tile t starts at grain ⌊t × grains ÷ tiles used⌋"
             ),
-            true => format!("{own} comes from no cell of {}", self.scene.name(sources[0])),
+            true => format!("{own} comes from no cell of {}", self.scene.mention(sources[0])),
             false => format!("{own} comes from {read}"),
         }];
         let weights = match asked {
@@ -53,7 +53,7 @@ impl Exercise<'_> {
             .filter(|&k| self.part(task.ask, Subject::Mask(k)) == Part::Given)
         {
             let Some(op) = self.scene.dropout(k) else { continue };
-            let mask = self.scene.name(Subject::Mask(k));
+            let mask = self.scene.mention(Subject::Mask(k));
             let covers = cells_at(k)
                 .map(|index| notation::cell(&mask, &op.mask_index(&index)))
                 .unique()
@@ -77,7 +77,7 @@ impl Exercise<'_> {
             lit.retain(|lit| lit.tensor != name);
             lit.push(self.scene.lit(value, cells.regions())?);
         }
-        Ok(Trace { stop: None, lit, lines, place: String::new() })
+        Ok(Trace { lit, ..self.scene.written(&lines) })
     }
 
     /// The cells of each value that multiply the gradient on its way back to one cell of tensor `id`.

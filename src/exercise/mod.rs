@@ -116,7 +116,8 @@ impl Exercise<'_> {
         {
             let size: usize = self.scene.shape(subject)?.iter().product();
             let limit = if subject == asked { MAX_ASKED_CELLS } else { MAX_READ_CELLS };
-            let (name, cells) = (self.scene.name(subject), notation::counted(size as u64, "cell"));
+            let (name, cells) =
+                (self.scene.title(subject).whole, notation::counted(size as u64, "cell"));
             if size > limit {
                 refuse!(as Limit, "{name} has {cells}, past the limit of {limit} in an exercise");
             }

@@ -15,11 +15,11 @@ impl Exercise<'_> {
     pub(super) fn setting(&self, ask: Ask) -> Vec<String> {
         let scene = self.scene.run.scene();
         let sentence = |(k, step): (usize, &Step)| {
-            let topology = self.scene.run.topology();
+            let run = &self.scene.run;
             format!(
                 "{} is {}.",
-                topology.names[topology.result(k)],
-                step.definition().describe(&topology.of_inputs(k, &topology.names))
+                run.title(run.topology().result(k)),
+                step.definition().describe(&run.operand_titles(k))
             )
         };
         let mut lines = match self.quoted_script(ask) {
@@ -43,7 +43,7 @@ impl Exercise<'_> {
     fn mappings(&self) -> Vec<String> {
         let (run, scene) = (&self.scene.run, self.scene.run.scene());
         let mut unplaced = run.topology().given().filter(|&id| run.plan().placed[id].is_none());
-        let (target, names) = (scene.target, &run.topology().names);
+        let target = scene.target;
         let first = unplaced.next().unwrap_or(0);
         let dtype = run.values()[first].dtype();
         let machine = format!(
@@ -53,21 +53,24 @@ impl Exercise<'_> {
             counted(target.minimum_for(dtype), "cell")
         );
         let mut lines = vec![match run.plan().placed[first] {
-            None => format!("{} is mapped linearly onto {machine}", names[first]),
+            None => format!("{} is mapped linearly onto {machine}", run.title(first)),
             Some(_) => format!("There are {machine}"),
         }];
-        let others = unplaced.map(|id| &names[id]).join(", then ");
+        let others = unplaced.map(|id| run.title(id)).join(", then ");
         if !others.is_empty() {
             lines.push(format!("Then {others}, each from the tile after the last one used."));
         }
         lines.extend(
-            scene.placement.iter().map(|(name, placement)| format!("{name} is {placement}.")),
+            scene
+                .placement
+                .iter()
+                .map(|(name, placement)| format!("{} is {placement}.", self.scene.title_of(name))),
         );
         lines
     }
 
     pub(super) fn request(&self, task: Task, asked: Subject) -> Result<String> {
-        let name = self.scene.name(asked);
+        let name = self.scene.title(asked).whole;
         let wanted = match (task.ask, asked) {
             (Ask::Shape, _) => return Ok(format!("What is the shape of {name}?")),
             (Ask::Layout, _) => {
@@ -77,7 +80,7 @@ impl Exercise<'_> {
             }
             (_, Subject::Parameters(_)) => format!("{name}, the gradients of off and on"),
             (_, Subject::Gradient(k)) => {
-                format!("{name}, the gradient of {}", self.scene.name(Subject::Value(k)))
+                format!("{name}, the gradient of {}", self.scene.run.title(k))
             }
             _ => name,
         };

@@ -50,7 +50,11 @@ impl Puzzle<'_> {
             if run.values()[subject.id()].size() > MAX_READ_CELLS {
                 refuse!(as Limit, "{name} has more than the {MAX_READ_CELLS} cells that a puzzle can show");
             }
+            // The answer has to be written in these names.
             Ok(TensorInfo {
+                title: name.clone(),
+                brief: name.clone(),
+                is_compound: false,
                 scale: self.scene.own_scale(subject)?,
                 core: None,
                 ..self.scene.info(subject)?

@@ -40,7 +40,7 @@ impl Explainer {
 
     /// `x[0], x[1], … (12 cells)`
     pub fn listed(&self, subject: Subject, cells: &CellSet) -> String {
-        let (name, count) = (self.name(subject), cells.len());
+        let (name, count) = (self.mention(subject), cells.len());
         let names = list(cells.cells().map(|index| notation::cell(&name, &index)), count, ", ");
         match count > LISTED {
             _ if cells.is_widened => format!("cells of {name} that are too scattered to list"),
@@ -68,7 +68,7 @@ impl Explainer {
             fates.push(match (op.fate(&at, index), op.readers(&at, slot, &only)?) {
                 (Some(fate), _) => fate,
                 (None, readers) if readers.is_empty() => {
-                    format!("is read by no cell of {}", at.y.name)
+                    format!("is read by no cell of {}", at.y)
                 }
                 (None, readers) => {
                     format!("goes to {}", self.listed(Subject::Value(self.result(k)), &readers))
@@ -104,7 +104,7 @@ impl Explainer {
         let parts = (0..rank)
             .map(|axis| reach(axis).map(|(begin, end)| format!("{begin}:{end}")))
             .collect::<Option<Vec<_>>>()?;
-        let (x, count) = (self.name(Subject::Value(0)), counted(in_x.len() as u64, "cell"));
+        let (x, count) = (self.mention(Subject::Value(0)), counted(in_x.len() as u64, "cell"));
         (!in_x.is_widened).then(|| {
             format!(
                 "Its receptive field spans {size}: it reads {count} of {x}[{}]",
@@ -169,11 +169,12 @@ impl Explainer {
         let working = match (sum.terms.len(), reason.take()) {
             _ if uses.is_empty() => Working::reason(format!(
                 "no gradient flows from {} to {}",
-                self.name(Subject::Value(self.last())),
-                x.name
+                self.mention(Subject::Value(self.last())),
+                x
             )),
             (0, reason) if reason.is_empty() => {
-                let results = uses.iter().map(|(_, _, at, ..)| &at.y.name).unique().join(" or ");
+                let results =
+                    uses.iter().map(|(_, _, at, ..)| at.y.to_string()).unique().join(" or ");
                 Working::reason(format!("no cell of {results} reads {}", x.cell(index)))
             }
             (0, reason) => Working::reason(reason),

@@ -99,7 +99,7 @@ impl Explainer {
                 .scene()
                 .placement
                 .iter()
-                .map(|(name, placement)| format!("{name} {placement}"))
+                .map(|(name, placement)| format!("{} {placement}", self.title_of(name)))
                 .collect(),
             whole: Cost { bytes: sum(|cost| cost.bytes), work: sum(|cost| cost.work), memory },
             warning: graph.target.capacity().filter(|&capacity| memory > capacity).map(overflow),

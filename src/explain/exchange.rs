@@ -159,7 +159,7 @@ impl Explainer {
                 break;
             }
         }
-        Ok(Trace { lit, lines, place: String::new(), stop: None })
+        Ok(Trace { lit, ..self.written(&lines) })
     }
 
     /// What a tile holds, fetches and computes.
@@ -173,7 +173,7 @@ impl Explainer {
     ) -> Result<Vec<String>> {
         let mut held = Cargo::default();
         for subject in self.subjects_of(pass) {
-            held.add(self.name(subject), self.bytes_on(subject, tile)?);
+            held.add(self.title(subject).brief, self.bytes_on(subject, tile)?);
         }
         let sources = sources
             .into_iter()
@@ -210,7 +210,7 @@ impl Explainer {
         subjects.filter(|&subject| self.exists(subject)).collect()
     }
 
-    /// The name of the tensor that a transfer's messages are a view of.
+    /// The title of the tensor that a transfer's messages are a view of.
     fn cargo_of(
         &self,
         pass: PassRef,
@@ -223,10 +223,10 @@ impl Explainer {
         let (graph, mut view) = (lowered.graph, transfer.carried());
         let name = loop {
             match (known.iter().find(|(own, _)| *own == view), graph.parents(view)) {
-                (Some(&(_, subject)), _) => break self.name(subject),
+                (Some(&(_, subject)), _) => break self.title(subject).brief,
                 (None, &[parent]) => view = parent,
                 (None, []) => break graph.variables[graph.variables_under(view)[0]].name.clone(),
-                (None, _) => break self.name(lowered.result),
+                (None, _) => break self.title(lowered.result).brief,
             }
         };
         Ok(if let Flow::Partial = transfer.flow {

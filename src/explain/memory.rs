@@ -21,6 +21,8 @@ pub struct MemoryReport {
     pub variables: Vec<VariableInfo>,
     /// The pass's result.
     pub tensor: String,
+    /// The end of its title.
+    pub title: String,
     /// How many of its cells refer to an element that an earlier cell also refers to.
     pub aliases: usize,
     pub strides: Option<Strides>,
@@ -91,6 +93,7 @@ impl Explainer {
             bytes_allocated: lowered.bytes_of(pass.variables.clone()),
             variables: involved.iter().map(variable).collect::<Result<_>>()?,
             tensor: self.name(lowered.result),
+            title: self.title(lowered.result).brief,
             strides: strides::of(graph, pass.result)?,
             aliases: firsts.iter().filter(|&&first| !first).count(),
             references: detail

@@ -7,6 +7,7 @@ mod examples;
 mod exchange;
 #[cfg(test)]
 mod exchange_tests;
+mod lines;
 mod listing;
 mod memory;
 mod overview;

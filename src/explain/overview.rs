@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::ops::{Family, Op, Picture, Sliding};
 use crate::scene::{Run, Upstream};
 use crate::tensor::{DType, Seed, shape};
+use crate::writing::Title;
 
 #[derive(Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
@@ -51,6 +52,12 @@ pub struct TensorInfo {
     pub name: String,
     /// What people call it. Tensors that never stand together may share one.
     pub title: String,
+    /// The title's telling end, such as `qkv.weight`.
+    pub brief: String,
+    /// What `brief` leaves out, or else the module that it is made in. It may be empty.
+    pub within: String,
+    /// Whether the title needs brackets before an index.
+    pub is_compound: bool,
     pub subject: Subject,
     pub dtype: DType,
     pub shape: Vec<usize>,
@@ -114,7 +121,7 @@ impl Explainer {
             inputs,
             result: topology.result(k),
             formula: (step.about().family != Family::Core)
-                .then(|| step.definition().describe(&topology.of_inputs(k, &topology.names))),
+                .then(|| step.definition().describe(&self.run.operand_titles(k))),
             sign: self.run.ops()[k].sign(),
             picture: self.run.ops()[k].picture(),
             sliding: self.run.ops()[k].sliding(),
@@ -156,15 +163,16 @@ impl Explainer {
         let (name, core, scale) = (self.name(subject), core.filter(is_part), self.scale(subject)?);
         let has_names = !matches!(subject, Subject::Parameters(_));
         let axis = |axis| has_names.then(|| self.axes_of_x[subject.id()][axis]).flatten();
+        let Title { whole: title, brief, within, is_compound } = self.title(subject);
         Ok(TensorInfo {
             axes: (0..signature.rank()).map(axis).collect(),
             lines_up_with: (0..signature.rank())
                 .map(|axis| has_names.then(|| self.lines_up_with(subject.id(), axis)).flatten())
                 .collect(),
-            title: match subject {
-                Subject::Value(id) => self.run.title(id).into(),
-                _ => name.clone(),
-            },
+            title,
+            brief,
+            within,
+            is_compound,
             name,
             subject,
             dtype: signature.dtype,

@@ -77,7 +77,7 @@ impl Explainer {
             if mask.number(index) == 1.0 { ("keeps", "below") } else { ("drops", "at or above") };
         let covered = counted((mask.values.size() / op.mask.mask.size()) as u64, "cell");
         let worker = op.mask.worker(shape::offset_of(&own, &op.mask.mask.shape));
-        let input = self.name(Subject::Value(self.run.topology().sources(id)[0]));
+        let input = self.mention(Subject::Value(self.run.topology().sources(id)[0]));
         Ok(vec![
             format!("{} = {} {verb} {covered} of {input}", mask.cell(&own), mask.exact(index)),
             format!(
@@ -108,8 +108,7 @@ impl Explainer {
                 sums.dtype(),
             ),
             format!(
-                "It sums {} over the cells that hold the {value} value. The indices get no gradient",
-                dy.name
+                "It sums {dy} over the cells that hold the {value} value. The indices get no gradient"
             ),
         ])
     }

@@ -11,7 +11,7 @@ use crate::lowering::View;
 use crate::ops::{Op, Operator, Tensors, no_origins};
 use crate::scene::Run;
 use crate::tensor::{DType, Tensor, Whole, memory, shape};
-use crate::writing::Named;
+use crate::writing::{Named, Title};
 
 /// One cell of a named tensor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -101,6 +101,26 @@ impl Explainer {
         self.names.get(&subject).unwrap_or(&self.run.topology().names[subject.id()]).clone()
     }
 
+    /// What people call it.
+    pub fn title(&self, subject: Subject) -> Title {
+        let (titles, id) = (self.run.titles(), subject.id());
+        let goes_by_name = titles.value(id).whole == self.run.topology().names[id];
+        let within = titles.value(id).within.clone();
+        match subject {
+            Subject::Value(_) => titles.value(id).clone(),
+            Subject::Gradient(_) if !goes_by_name || self.run.scene().script.is_some() => {
+                titles.gradient(id)
+            }
+            Subject::Mask(_) if !within.is_empty() => Title { within, ..Title::word("mask") },
+            _ => Title::word(&self.name(subject)),
+        }
+    }
+
+    /// The whole title of the value with this name.
+    pub fn title_of(&self, name: &str) -> String {
+        self.run.id(name).map_or(name, |id| self.run.title(id)).into()
+    }
+
     pub fn named(&self, name: &str) -> Result<Subject> {
         match self.names.iter().find(|(_, own)| *own == name) {
             Some((&subject, _)) => Ok(subject),
@@ -109,7 +129,8 @@ impl Explainer {
     }
 
     pub fn with_name(&self, subject: Subject) -> Result<Named> {
-        Ok(Named { name: self.name(subject), values: self.values(subject)? })
+        let is_mentioned = !self.run.topology().is_number(subject.id());
+        Ok(Named { name: self.name(subject), values: self.values(subject)?, is_mentioned })
     }
 
     pub fn tensors_of(&self, step: usize) -> Result<Tensors> {

@@ -21,6 +21,8 @@ const LISTED_STARTS: usize = 4;
 #[serde(rename_all = "camelCase")]
 pub struct TileReport {
     pub tensor: String,
+    /// The end of its title.
+    pub title: String,
     /// The bytes on each tile. Aliases of one element count once.
     pub bytes: Vec<u64>,
     pub tiles_used: usize,
@@ -66,6 +68,7 @@ impl Explainer {
         let is_linear = !is_split(subject) && !is_split(mapped);
         Ok(TileReport {
             tensor: tensor.into(),
+            title: self.title(subject).brief,
             bytes: occupancy.counts.iter().map(|count| count * width).collect(),
             tiles_used: occupancy.tiles_used(),
             heaviest_bytes: occupancy.heaviest() * width,
@@ -73,7 +76,7 @@ impl Explainer {
             capacity: target.capacity(),
             warning: self.overflow(subject, &occupancy, width)?,
             aliases: listed.then(|| (0..layout.size()).filter(|&at| !is_first(at)).collect()),
-            formula_for: self.name(mapped),
+            formula_for: self.title(mapped).brief,
             formula: if is_linear { formula(&spread) } else { vec![] },
             grain: spread.grain,
             minimum: spread.minimum,
@@ -114,7 +117,7 @@ impl Explainer {
         let graph = &self.run.full_program()?.graph;
         let allocated: u64 =
             graph.variables.iter().map(|variable| graph.signature(variable.view).bytes()).sum();
-        if let warning @ Some(_) = warn(&self.name(subject), &own) {
+        if let warning @ Some(_) = warn(&self.title(subject).whole, &own) {
             return Ok(warning);
         }
         let mut totals = vec![0; own.len()];

@@ -6,6 +6,7 @@
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::lines::Term;
 use super::{CellRef, Explainer, Subject};
 use crate::error::Result;
 use crate::ops::{CellSet, Footprint, Region};
@@ -21,12 +22,14 @@ const MAX_LOCATED: usize = 1 << 16;
 #[cfg_attr(target_family = "wasm", tsify::declare)]
 pub type Block = Vec<Vec<[usize; 2]>>;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct Trace {
     pub lit: Vec<Lit>,
     /// The arithmetic, a sentence to a line.
     pub lines: Vec<String>,
+    /// Each line again, cut at the cells that it names.
+    pub terms: Vec<Vec<Term>>,
     /// Where the cell is stored.
     pub place: String,
     /// Set where the cell is one stop of a step's window.
@@ -88,9 +91,9 @@ impl Explainer {
         };
         Ok(Trace {
             lit: seen.map(lit).collect::<Result<_>>()?,
-            lines: arithmetic.lines,
             place: self.place(subject, &index)?,
             stop: self.stop(subject, &index)?,
+            ..self.written(&arithmetic.lines)
         })
     }
 
@@ -181,8 +184,7 @@ impl Explainer {
             (Subject::Mask(_), Some(op)) => (op.mask_index(index), op.mask.mask.shape.clone()),
             _ => (index.to_vec(), self.shape(subject)?),
         };
-        let (cell, offset) =
-            (notation::cell(&self.name(subject), &index), shape::offset_of(&index, &shape));
+        let (cell, offset) = (self.title(subject).cell(&index), shape::offset_of(&index, &shape));
         Ok(format!("{cell} is at offset {}, on tile {tile}", notation::grouped(offset as u64)))
     }
 }

@@ -238,9 +238,8 @@ impl Explain for CrossEntropyOp {
             format!("{} to {}", term(self.log_share(at, &index).exp()), logits.cell(&index))
         };
         let shares = list(Self::labelled(at).map(share), rows, ", ");
-        (rows > 0).then(|| {
-            format!("p is the softmax of each row of {}, which gives {shares}", logits.name)
-        })
+        (rows > 0)
+            .then(|| format!("p is the softmax of each row of {logits}, which gives {shares}"))
     }
 
     fn slope<'a>(&self, at: &'a Tensors, _: usize, source: &[usize], _: &[usize]) -> Slope<'a> {

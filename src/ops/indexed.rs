@@ -54,7 +54,7 @@ pub(crate) trait MovesCells: Lower + Debug + Send + Sync {
             }
         };
         let source = x.cell(&self.indexed().source(result).unwrap_or_default());
-        let worked = format!("{}[{}]", x.name, rules.iter().zip(result).map(sum).join(", "));
+        let worked = format!("{x}[{}]", rules.iter().zip(result).map(sum).join(", "));
         let is_plain = rules.iter().all(|rule| rule.first == 0 && rule.step == 1);
         Working::formula(if is_plain { source } else { format!("{worked} = {source}") })
     }

@@ -175,7 +175,7 @@ impl NormalizeOp {
         let part = |(axis, i): (usize, &usize)| {
             if self.shared.contains(&axis) { ":".into() } else { i.to_string() }
         };
-        notation::cell(&tensor.name, &index.iter().enumerate().map(part).collect_vec())
+        notation::cell(&tensor.to_string(), &index.iter().enumerate().map(part).collect_vec())
     }
 
     fn fetch_lanes(&self, from: View, to: View) -> Transfer {
@@ -308,7 +308,7 @@ impl Explain for NormalizeOp {
             }),
             evaluate: |n| (n[0] - n[1] - n[2] * n[3]) / n[4],
         };
-        let (upstream, result) = (&dy.name, &at.y.name);
+        let (upstream, result) = (dy, &at.y);
         let formula = format!(
             "({} − mean({upstream}) − {} × mean({upstream}·{result})) / σ",
             dy.cell(source),

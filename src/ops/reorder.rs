@@ -175,7 +175,7 @@ impl MovesCells for ReorderOp {
         Working::formula(match rules.iter().all(AxisRule::is_identity) {
             true => source,
             false => {
-                format!("{}[{}] = {source}", x.name, rules.iter().zip(result).map(sum).join(", "))
+                format!("{x}[{}] = {source}", rules.iter().zip(result).map(sum).join(", "))
             }
         })
     }

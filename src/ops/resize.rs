@@ -354,7 +354,7 @@ impl Explain for ResizeOp {
         let reason = format!(
             "it lies at ({}) in {}",
             result.iter().enumerate().map(place).join(", "),
-            at.inputs[0].name
+            at.inputs[0]
         );
         Working { reason, ..SumOfProducts::new(corners.map(blend)).working() }
     }

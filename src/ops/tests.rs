@@ -27,6 +27,7 @@ fn numbers(tensor: &Tensor) -> Vec<f64> {
 
 fn tensors(run: &Run) -> Tensors {
     let named = |&id: &usize| Named {
+        is_mentioned: false,
         name: run.topology().names[id].clone(),
         values: run.values()[id].clone(),
     };
@@ -34,6 +35,7 @@ fn tensors(run: &Run) -> Tensors {
         inputs: run.topology().inputs[0].iter().map(named).collect(),
         y: named(&1),
         mask: run.ops()[0].masking().map(|op| Named {
+            is_mentioned: false,
             name: "mask".into(),
             values: crate::kernels::stretch(&op.indicator().unwrap(), &op.output().shape).unwrap(),
         }),

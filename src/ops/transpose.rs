@@ -32,6 +32,11 @@ impl Transpose {
         Self { axes: Some(Whole::list(axes)) }
     }
 
+    /// Whether it is what `.T` does.
+    pub(crate) fn reverses(&self) -> bool {
+        self.axes.iter().flatten().rev().zip(0..).all(|(axis, place)| axis.0 == place)
+    }
+
     pub(crate) fn permutation(&self, rank: usize) -> Result<Vec<usize>> {
         let Some(axes) = &self.axes else { return Ok((0..rank).rev().collect()) };
         if axes.len() != rank {

@@ -1,7 +1,7 @@
 //! Scenes that give code in place of steps.
 
 use super::topology::Input;
-use super::{Fill, Scene, Source, Upstream, Wiring};
+use super::{Fill, Scene, Source, Titles, Topology, Upstream, Wiring};
 use crate::error::{At, Error, Result};
 use crate::frameworks::{Dialect, Rules};
 use crate::script::{self, Conditions, Given};
@@ -36,7 +36,7 @@ impl Scene {
             super::check_name(name, &names).at(format_args!("tensors.{name:.64}"))?;
             names.push(name.clone());
         }
-        let script = script::translate(code, handed(given.clone()), conditions)?;
+        let (script, clash) = script::up_to_a_clash(code, handed(given.clone()), conditions)?;
         let mut inputs = script.inputs.iter().map(|input| match &input.source {
             script::Source::Given(name) => (
                 input.name.clone(),
@@ -54,7 +54,7 @@ impl Scene {
                 .map(|input| input.clone().map_or_else(Input::Number, Input::Name));
             Wiring { inputs: Some(inputs.collect()), name: Some(step.name.clone()), scope: vec![] }
         };
-        Ok(Self {
+        let scene = Self {
             input: inputs.next().expect("a script has an input").1,
             tensors: inputs.collect(),
             steps: script.steps.iter().map(|step| step.step.clone()).collect(),
@@ -70,6 +70,22 @@ impl Scene {
             opset: conditions.opset,
             has_values: conditions.has_values,
             script: Some(script.into()),
+        };
+        match clash {
+            Some(error) => Err(scene.with_titles(error)),
+            None => Ok(scene),
+        }
+    }
+
+    /// Titles the two sides of the clash at which its code ended.
+    fn with_titles(&self, clash: Error) -> Error {
+        let (Some(script), Ok(topology)) = (&self.script, Topology::new(self)) else {
+            return clash;
+        };
+        let titles = Titles::new(self, &topology);
+        clash.naming(|slot| {
+            let id = topology.find(script.refused.get(slot)?.as_ref()?)?;
+            Some(titles.value(id).whole.clone())
         })
     }
 

@@ -169,8 +169,10 @@ fn outlined(
 
 fn wired_step(mut json: Value) -> Result<(Step, Wiring)> {
     let fields = object(&mut json, "a step")?;
-    let wiring =
-        ["inputs", "name", "scope"].into_iter().filter_map(|key| fields.remove_entry(key)).collect();
+    let wiring = ["inputs", "name", "scope"]
+        .into_iter()
+        .filter_map(|key| fields.remove_entry(key))
+        .collect();
     Ok((step(json)?, read(Value::Object(wiring))?))
 }
 

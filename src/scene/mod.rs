@@ -11,6 +11,7 @@ mod run;
 mod source;
 #[cfg(test)]
 mod tests;
+mod titles;
 mod topology;
 mod upgrade;
 mod upstream;
@@ -24,6 +25,7 @@ pub(crate) use self::{
     plan::Plan,
     program::{Pass, Program},
     source::{Fill, Source, TensorJson},
+    titles::Titles,
     topology::{Input, Origin, Topology, Wiring, check_name},
     upstream::{Upstream, UpstreamPick},
 };

@@ -1,6 +1,6 @@
 //! Everything about a scene that can be settled, or refused, without touching a cell.
 
-use super::{Origin, Scene, Source, Topology};
+use super::{Origin, Scene, Source, Titles, Topology};
 use crate::error::{At, Error, Result, refuse};
 use crate::limits::{MAX_MULTIPLICATIONS, MAX_SCENE_BYTES};
 use crate::lowering::Mapping;
@@ -39,7 +39,15 @@ impl Plan {
         let (mut ops, mut multiplications) = (vec![], 0.0);
         for (k, step) in scene.steps.iter().enumerate() {
             let (blame, read) = (|error| scene.blame(k, error), topology.of_inputs(k, &operands));
-            let op = scene.dialect(k).resolve(step, scene.setting(&read)).map_err(blame)?;
+            let titled = |error: Error| {
+                let titles = Titles::new(scene, &topology);
+                error
+                    .naming(|slot| Some(titles.value(*topology.inputs[k].get(slot)?).whole.clone()))
+            };
+            let op = scene.dialect(k).resolve(step, scene.setting(&read));
+            let op = op.map_err(|error| {
+                blame(if error.clash().is_some() { titled(error) } else { error })
+            })?;
             operands[topology.result(k)] = op.output().clone().into();
             bytes = op.output().bytes().saturating_add(bytes);
             check_budget(bytes).map_err(blame)?;
@@ -67,7 +75,8 @@ impl Plan {
     fn place(&mut self, scene: &Scene, name: &str, placement: &Placement) -> Result<()> {
         let id = scene.id(&self.topology, name)?;
         if let Some(k) = self.topology.producer(id).filter(|&k| self.ops[k].is_view()) {
-            let (step, input) = (&scene.steps[k], &self.topology.names[self.topology.inputs[k][0]]);
+            let (step, titles) = (&scene.steps[k], Titles::new(scene, &self.topology));
+            let [name, input] = [id, self.topology.inputs[k][0]].map(|id| &titles.value(id).whole);
             refuse!(
                 "{name} is a view: this {} has no storage of its own, so its cells lie where those of {input} do",
                 step.name()

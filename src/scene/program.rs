@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::{Plan, Reach};
+use super::{Plan, Reach, Titles};
 use crate::error::Result;
 use crate::lowering::{ActionKind, Flow, Graph, Site, Transfer, View};
 use crate::ops::Op;
@@ -39,14 +39,14 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn new(plan: &Plan, mut graph: Graph) -> Result<Self> {
+    pub fn new(plan: &Plan, titles: &Titles, mut graph: Graph) -> Result<Self> {
         let Plan { topology, operands, .. } = plan;
         let mut values = vec![graph.next_view(); operands.len()];
         for id in topology.given() {
             let mapping =
                 plan.placed[id].clone().unwrap_or_else(|| graph.rotating(&operands[id].signature));
             values[id] =
-                graph.allocate(&topology.names[id], operands[id].signature.clone(), mapping);
+                graph.allocate(&titles.value(id).brief, operands[id].signature.clone(), mapping);
         }
         for (id, operand) in operands.iter().enumerate() {
             if let (Some(number), of) = (operand.number, &operand.signature) {
@@ -65,7 +65,7 @@ impl Program {
             let (inputs, is_number) = program.inputs(plan, k);
             let result = topology.result(k);
             let (name, x, placed) =
-                (&topology.names[result], inputs[0], plan.placed[result].as_ref());
+                (&titles.value(result).brief, inputs[0], plan.placed[result].as_ref());
             let site = Site {
                 name,
                 incoming: x,
@@ -85,8 +85,8 @@ impl Program {
     }
 
     /// Adds every backward pass that the rules allow.
-    pub fn with_gradients(mut self, plan: &Plan, reach: &[Reach]) -> Result<Self> {
-        let name = |id: usize| format!("d{}", plan.topology.names[id]);
+    pub fn with_gradients(mut self, plan: &Plan, titles: &Titles, reach: &[Reach]) -> Result<Self> {
+        let name = |id: usize| titles.gradient(id).brief;
         let is_given = |id: usize| id == plan.topology.last() || !reach[id].is_reached;
         for id in plan.topology.tensors().filter(|&id| reach[id].has_gradient && is_given(id)) {
             self.gradients[id] = Some(self.graph.allocate_like(&name(id), self.values[id]));

@@ -3,16 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::{cell::Cell, fmt};
 
+use itertools::Itertools;
 use once_cell::unsync::OnceCell;
 
 use super::plan::check_budget;
-use super::{Origin, Plan, Program, Reach, Scene, Source, Topology, backprop};
+use super::{Origin, Plan, Program, Reach, Scene, Source, Titles, Topology, backprop};
 use crate::error::{At, Result, refuse};
 use crate::lowering::{Aspect, Evaluator, Graph, Tally, Traffic, View};
 use crate::ops::{Op, Operand, Step};
 use crate::progress::{self, Progress};
 use crate::tensor::{DType, Seed, Signature, Tensor};
 use crate::tiles::Placement;
+use crate::writing::told_apart;
 
 /// A scene's results. Tensor `k` is the result of the first `k` steps, so tensor 0 is the input x.
 /// [`Run::id`] gives the number of any tensor by its name.
@@ -23,6 +25,7 @@ pub struct Run {
     values: Vec<Tensor>,
     reach: Vec<Reach>,
     lazy: Vec<Lazy>,
+    titles: OnceCell<Titles>,
     forward_program: OnceCell<Program>,
     full_program: OnceCell<Program>,
     bytes: Cell<u64>,
@@ -201,6 +204,7 @@ impl Run {
             reach: backprop::reach(&plan, &scene),
             lazy: values.iter().map(|_| Lazy::default()).collect(),
             bytes: plan.bytes.into(),
+            titles: OnceCell::new(),
             forward_program: OnceCell::new(),
             full_program: OnceCell::new(),
             scene,
@@ -240,10 +244,27 @@ impl Run {
         &self.plan.topology
     }
 
+    pub(crate) fn titles(&self) -> &Titles {
+        self.titles.get_or_init(|| Titles::new(&self.scene, self.topology()))
+    }
+
     /// What people call the tensor with this id.
     pub(crate) fn title(&self, id: usize) -> &str {
-        let name = &self.topology().names[id];
-        self.scene.captions.titles.get(name).unwrap_or(name)
+        &self.titles().value(id).whole
+    }
+
+    /// The words for a step's operands, in its formula.
+    pub(crate) fn operand_titles(&self, step: usize) -> Vec<String> {
+        let ids = &self.topology().inputs[step];
+        let tensors = ids.iter().copied().filter(|&id| !self.topology().is_number(id));
+        let tensors = tensors.unique().collect_vec();
+        let titles = tensors.iter().map(|&id| self.titles().value(id)).collect_vec();
+        let words = told_apart(&titles, true);
+        let word = |id: &usize| match tensors.iter().position(|own| own == id) {
+            Some(place) => words[place].clone(),
+            None => self.title(*id).into(),
+        };
+        ids.iter().map(word).collect()
     }
 
     /// By id, numbers included.
@@ -373,7 +394,7 @@ impl Run {
     }
 
     fn lower(&self) -> Result<Program> {
-        Program::new(&self.plan, Graph::new(self.scene.target))
+        Program::new(&self.plan, self.titles(), Graph::new(self.scene.target))
     }
 
     fn forward_program(&self) -> Result<&Program> {
@@ -384,7 +405,9 @@ impl Run {
 
     /// The scene lowered both ways, as far back as the rules allow.
     pub(crate) fn full_program(&self) -> Result<&Program> {
-        self.full_program.get_or_try_init(|| self.lower()?.with_gradients(&self.plan, &self.reach))
+        self.full_program.get_or_try_init(|| {
+            self.lower()?.with_gradients(&self.plan, self.titles(), &self.reach)
+        })
     }
 }
 

@@ -86,6 +86,8 @@ pub struct Graph {
     pub given: Vec<Given>,
     pub conditions: Conditions,
     pub now: Moment,
+    /// The operands of the last step that was refused.
+    pub refused: Vec<Term>,
     bytes: u64,
     multiplications: f64,
 }
@@ -118,6 +120,7 @@ impl Graph {
             given: given.clone(),
             conditions,
             now: Moment::default(),
+            refused: vec![],
             bytes: 0,
             multiplications: 0.0,
         };
@@ -246,7 +249,8 @@ impl Graph {
         let (operands, Conditions { opset, target, .. }) = (self.operands(&terms), self.conditions);
         let op = dialect
             .resolve(&step, Setting::new(&operands, opset, &target))
-            .map_err(|error| error.naming(name))?;
+            .map_err(|error| error.naming(|slot| Some(name(slot))))
+            .inspect_err(|_| self.refused.clone_from(&terms))?;
         let (signature, label) = (op.output().clone(), step.name());
         let is_known = self.can_know(&signature)
             && terms.iter().filter_map(Term::tensor).all(|id| self.is_known(id));

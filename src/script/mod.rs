@@ -24,12 +24,12 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 pub use self::attempt::{Attempt, Attempted};
-pub use self::naming::{Input, Script, ScriptStep, Source};
+pub use self::naming::{Clue, Input, Script, ScriptStep, Source};
 pub use self::output::Output;
 use self::runtime::Runtime;
 #[cfg(feature = "page")]
 pub use self::stepper::{Moment, Stepper};
-use crate::error::{Result, refuse};
+use crate::error::{Error, Result, refuse};
 use crate::frameworks::{DEFAULT_OPSET, Rules};
 use crate::limits::MAX_CODE_BYTES;
 use crate::progress;
@@ -86,6 +86,16 @@ thread_local! {
 }
 
 pub fn translate(code: &str, given: Vec<Given>, conditions: Conditions) -> Result<Script> {
+    let (script, clash) = up_to_a_clash(code, given, conditions)?;
+    clash.map_or(Ok(script), Err)
+}
+
+/// Where two shapes do not fit, it gives the error beside what ran before, which can then title them.
+pub fn up_to_a_clash(
+    code: &str,
+    given: Vec<Given>,
+    conditions: Conditions,
+) -> Result<(Script, Option<Error>)> {
     let script = || {
         let mut machine = started(code, given, conditions)?;
         let script = run(&mut machine, code, conditions);
@@ -97,7 +107,9 @@ pub fn translate(code: &str, given: Vec<Given>, conditions: Conditions) -> Resul
         });
         script
     };
-    shape::with_values(conditions.has_values, script).map_err(|error| error.in_code(code))
+    let (script, clash) =
+        shape::with_values(conditions.has_values, script).map_err(|error| error.in_code(code))?;
+    Ok((script, clash.map(|error| error.in_code(code))))
 }
 
 /// A machine that is about to run the first statement.
@@ -124,33 +136,44 @@ fn started(code: &str, given: Vec<Given>, conditions: Conditions) -> Result<Mach
     Ok(machine)
 }
 
-fn run(machine: &mut Machine, code: &str, conditions: Conditions) -> Result<Script> {
+fn run(
+    machine: &mut Machine,
+    code: &str,
+    conditions: Conditions,
+) -> Result<(Script, Option<Error>)> {
     /// How many statements run between two reports of progress. Fewer do at first, since each
     /// statement of a short program may be slow.
     const STRETCH: u64 = 200;
-    loop {
+    let clash = loop {
         match machine.resume((machine.statements_begun() / 256).clamp(1, STRETCH)) {
             Ok(Progress::Paused) => progress::report(|| progress::Progress::Code {
                 line: machine.user_spans().next().unwrap_or_default().line_in(code),
                 statements: machine.statements_begun() as f64,
                 printed: format!("{:.200}", machine.printed().lines().next_back().unwrap_or("")),
             }),
-            Err(error) if !conditions.ends_at_error => return Err(error),
+            Err(error) if !conditions.ends_at_error && error.clash().is_none() => {
+                return Err(error);
+            }
             Err(error) => {
                 if let (Some(clash), Ok(runtime)) = (error.clash(), machine.host::<Runtime>()) {
                     runtime.record.clashing = choosing::clashing(&runtime.graph, clash);
+                    // The scene must lead up to the clash, and not to an earlier backward pass.
+                    runtime.record.backward.take_if(|_| !conditions.ends_at_error);
                 }
-                break;
+                break Some(error).filter(|_| !conditions.ends_at_error);
             }
-            Ok(Progress::Finished) => break,
+            Ok(Progress::Finished) => break None,
         }
-    }
+    };
     let script = |machine: &mut Machine| -> Outcome<Script> {
         let (mut paths, printed) = (machine.global_paths(), machine.printed().into());
         let scopes = machine.host::<Runtime>()?.scopes.clone().named(machine, &mut paths)?;
         Ok(naming::script(code, machine.host()?, &paths.foreign, scopes, printed)?)
     };
-    script(machine).map_err(|stop| machine.report(*stop))
+    match script(machine) {
+        Ok(script) => Ok((script, clash)),
+        Err(stop) => Err(clash.unwrap_or_else(|| machine.report(*stop))),
+    }
 }
 
 /// The names that need no import, each with the path that it stands for.

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::arrays::ArrayId;
 use super::choosing::{bring_to_the_end, chosen, result_of};
-use super::graph::{Graph, Id, Origin, Term};
+use super::graph::{Graph, Id, Node, Origin, Term};
 use super::runtime::Runtime;
 use super::scopes::Scope;
 use super::{Conditions, Output};
@@ -52,8 +52,27 @@ pub struct Script {
     pub scopes: Vec<Scope>,
     /// By each tensor's number in the run, which is the same whenever the code is run.
     pub names: BTreeMap<usize, String>,
+    /// By name.
+    pub clues: BTreeMap<String, Clue>,
+    /// The names of the operands of the last step that was refused, where they are in the scene.
+    pub refused: Vec<Option<String>>,
     pub calls: Vec<String>,
     pub output: Output,
+}
+
+/// All that the code says of what to call a tensor.
+#[derive(Clone, Debug)]
+pub struct Clue {
+    /// The scene's name for it, if it is the scene's own.
+    pub given: Option<String>,
+    /// The first variable that was given it, in any function.
+    pub variable: Option<String>,
+    /// The global variables and the paths that hold it at the end, or did at the backward pass.
+    pub holders: Vec<String>,
+    /// A library's word for it, or else its operator.
+    pub label: String,
+    /// Among all the tensors of the run.
+    pub position: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -183,7 +202,10 @@ pub fn script(
     let unshown = record.backward.iter().flat_map(|backward| &backward.unshown);
     let unshown =
         unshown.filter_map(|(id, reason)| Some((names.get(id)?.clone(), *reason))).collect();
+    let name_of = |term: &Term| names.get(&term.tensor()?).cloned();
     Ok(Script {
+        clues: clues(graph, &names, held.iter().chain(earlier)),
+        refused: graph.refused.iter().map(name_of).collect(),
         unshown,
         code: code.into(),
         conditions: Conditions { library: runtime.library, ..graph.conditions },
@@ -207,6 +229,30 @@ pub fn script(
         names: names.into_iter().map(|(id, name)| (id.0, name)).collect(),
         output: Output { printed, ..std::mem::take(&mut runtime.output) },
     })
+}
+
+fn clues<'a>(
+    graph: &Graph,
+    names: &BTreeMap<Id, String>,
+    held: impl Iterator<Item = &'a (String, Id)>,
+) -> BTreeMap<String, Clue> {
+    let mut holders = held.map(|(path, id)| (*id, path.clone())).into_group_map();
+    let clue = |(id, name): (&Id, &String)| {
+        let Node { origin, variable, label, .. } = &graph[*id];
+        let clue = Clue {
+            given: if let &Origin::Given(i) = origin {
+                Some(graph.given[i].name.clone())
+            } else {
+                None
+            },
+            variable: variable.clone(),
+            holders: holders.remove(id).unwrap_or_default(),
+            label: label.clone(),
+            position: id.0,
+        };
+        (name.clone(), clue)
+    };
+    names.iter().map(clue).collect()
 }
 
 /// The name of each tensor, and the further variables and paths that hold one of them. `earlier` has

@@ -13,6 +13,7 @@ use crate::progress::{Progress, WATCHER};
 use crate::scene::Run;
 use crate::script::{Moment, Stepper};
 use crate::tensor::DType;
+use crate::writing::Title;
 
 /// Calls `show` a few times a second while a scene is being run.
 #[wasm_bindgen(js_name = watchProgress)]
@@ -46,6 +47,8 @@ pub struct Survey(pub(super) Run);
 pub struct Shaped {
     name: String,
     title: String,
+    brief: String,
+    within: String,
     dtype: DType,
     shape: Vec<usize>,
 }
@@ -60,8 +63,16 @@ impl Survey {
     pub fn tensors(&self) -> Result<Vec<Ts<Shaped>>> {
         let (run, topology) = (&self.0, self.0.topology());
         let shaped = |id: usize| {
-            let (name, title) = (topology.names[id].clone(), run.title(id).into());
-            to_js(Shaped { name, title, dtype: run.dtype(id)?, shape: run.shape(id)?.into() })
+            let Title { whole: title, brief, within, .. } = run.titles().value(id).clone();
+            let name = topology.names[id].clone();
+            to_js(Shaped {
+                name,
+                title,
+                brief,
+                within,
+                dtype: run.dtype(id)?,
+                shape: run.shape(id)?.into(),
+            })
         };
         topology.tensors().map(shaped).collect()
     }

@@ -23,7 +23,11 @@ export function currentStep({ validScene, frame }: Store): [number, ...unknown[]
 function wiringOf(old: Step | undefined, step: Step): Pick<Step, "name" | "inputs" | "scope"> {
   const inputs = old?.inputs?.slice(0, operatorOf(step).arity.most);
   const scope = scopeInPlaceOf(old, step);
-  return { ...(old?.name && { name: old.name }), ...(inputs && { inputs }), ...(scope && { scope }) };
+  return {
+    ...(old?.name && { name: old.name }),
+    ...(inputs && { inputs }),
+    ...(scope && { scope }),
+  };
 }
 
 /** Code keeps its own library, in which the step is then written. If it cannot be, nothing changes. */

@@ -132,7 +132,10 @@ export class Observed {
     const { store, readFile } = context;
     if (!store.frame?.steps.length)
       return html`<p class="hint">Add a step to compare an output with.</p>`;
-    const [outcome, name] = [this.#outcome(), resultName(store.frame.steps, store.view.step)];
+    const [outcome, name] = [
+      this.#outcome(),
+      store.title(resultName(store.frame.steps, store.view.step)),
+    ];
     const type = ({ target }: Event): void => {
       this.#outputs.forgetGiven(store.validScene);
       store.look({ observed: (target as HTMLTextAreaElement).value });

@@ -3,7 +3,7 @@
 
 import { cellName } from "../layout/text.js";
 import { operandsOf, resultName, withPlacement } from "../scene/graph.js";
-import { lastResult, named } from "../scene/overview.js";
+import { lastResult, named, upstreamOf } from "../scene/overview.js";
 import {
   type Overview,
   type Scene,
@@ -78,7 +78,7 @@ export function refit(request: FrameRequest): Refitted {
 
 function refitUpstream(graph: Graph, overview: Overview): Refitted | undefined {
   const { upstream } = graph;
-  const { shape, dtype, name, caption } = lastResult(overview) as TensorInfo;
+  const { shape, dtype, brief, caption } = lastResult(overview) as TensorInfo;
   const using = (fitted: Scene["upstream"], ...notices: string[]): Refitted => ({
     graph: { ...graph, upstream: fitted },
     notices,
@@ -96,7 +96,7 @@ function refitUpstream(graph: Graph, overview: Overview): Refitted | undefined {
     const index = shape.map((len, axis) => nearest(upstream.index.at(axis - shape.length), len));
     return using(
       { kind: "cell", index },
-      `The upstream gradient’s cell moved to ${cellName(`d${name}`, index)}.`,
+      `The upstream gradient’s cell moved to ${cellName(upstreamOf(overview)?.brief ?? `d${brief}`, index)}.`,
     );
   }
   if (upstream.kind !== "cross_entropy") return undefined;

@@ -6,10 +6,10 @@ import { styleMap } from "lit/directives/style-map.js";
 import type { Exercise, Frame } from "../layout/frame.js";
 import { matrixOf, rowsOf } from "../layout/grid.js";
 import { STAGE_MARGIN } from "../figure/stage.js";
-import { cellName } from "../layout/text.js";
 import type { Control } from "../forms/form.js";
 import { isAnsweredInWords } from "../scene/view.js";
 import type { CellRef, Verdict } from "../scene/scene.js";
+import { cellTitle } from "../scene/titles.js";
 
 /** One student's answers, as the boxes see them. */
 export interface Paper {
@@ -62,7 +62,7 @@ export function blanks(paper: Paper, { stage }: Frame, width: number): Control {
     .flat()
     .map(({ index, box }, offset) => {
       const cell = { tensor: question.tensor, index };
-      const label = `${task.ask === "layout" ? "tile of " : ""}${cellName(cell.tensor, index)}`;
+      const label = `${task.ask === "layout" ? "tile of " : ""}${cellTitle(picture.info, index)}`;
       const letters = Math.max(3, paper.answers[offset]?.length ?? 0);
       const style = {
         left: `${left + box.x}px`,

@@ -1,8 +1,8 @@
 // An exercise around the stage: the question above it, boxes over it, and the marking under it.
 
 import { type TemplateResult, html, nothing } from "lit";
-import type { Exercise, Frame } from "../layout/frame.js";
-import { cellName, counted, listOf } from "../layout/text.js";
+import { type Exercise, type Frame, titleInExercise } from "../layout/frame.js";
+import { counted, listOf } from "../layout/text.js";
 import { type Control, iconButton, sentence } from "../forms/form.js";
 import { downloadAnswers } from "../lessons/answers.js";
 import {
@@ -16,6 +16,7 @@ import {
   shapeText,
 } from "../scene/scene.js";
 import { isAnsweredInWords } from "../scene/view.js";
+import { cellTitle } from "../scene/titles.js";
 import type { Context } from "../views/context.js";
 import { type Paper, answerBox, blanks, verdictOf } from "./blanks.js";
 import { type Sheet, Workbook } from "../state/workbook.js";
@@ -73,6 +74,10 @@ export class ExerciseView implements Paper {
     );
   }
 
+  #title(name: string): string {
+    return titleInExercise(this.#frame, name);
+  }
+
   question(): TemplateResult {
     const { question, task, placed, draw } = this.exercise;
     const { lesson, page } = this.#context.player;
@@ -84,8 +89,10 @@ export class ExerciseView implements Paper {
         >${answerBox(this, offset, `${task.ask} of ${label}`)}</span
       >`;
     const boxes =
-      placed?.map((name, i) => html`<span class="to-place">${name}${box(i, name)}</span> `) ??
-      box(0, question.tensor);
+      placed?.map(
+        (name, i) =>
+          html`<span class="to-place">${this.#title(name)}${box(i, this.#title(name))}</span> `,
+      ) ?? box(0, this.#title(question.tensor));
     return html`<div class="question" role="group" aria-label="Question">
       ${isRedrawn ? html`<p class="hint">The caption was written for the first problem.</p>` : nothing}
       <p class="setting">${question.setting.join(" ")}</p>
@@ -108,11 +115,12 @@ export class ExerciseView implements Paper {
       if (solution !== undefined)
         return `${first?.kind === "right" ? "That is right. " : ""}One answer: ${solution}`;
       if (first?.kind === "right") return "That is right.";
-      if (isRevealed) return `${question.tensor} has shape ${shapeText(this.#asked?.shape ?? [])}.`;
+      if (isRevealed)
+        return `${this.#title(question.tensor)} has shape ${shapeText(this.#asked?.shape ?? [])}.`;
       if (first?.kind === "unreadable") return sentence(first.reason.replace(/\?$/, ""));
       const unplaced = placed.filter((_, i) => !this.exercise.checked[i]?.trim());
       if (unplaced.length > 0 && unplaced.length < placed.length)
-        return `Not yet. Place ${listOf(unplaced)} too.`;
+        return `Not yet. Place ${listOf(unplaced.map((name) => this.#title(name)))} too.`;
       return first?.kind === "wrong" ? `Not yet. ${first.remark}.` : (INSTRUCTIONS[task.ask] ?? "");
     }
     if (count("right") === verdicts.length)
@@ -158,7 +166,7 @@ export class ExerciseView implements Paper {
     if (!asked || next === undefined || isAnsweredInWords(this.exercise.task)) return nothing;
     const index = indexOf(next, asked.shape);
     return html`<button @click=${() => this.select({ tensor: asked.name, index })}>
-      Sources of ${cellName(asked.name, index)}
+      Sources of ${cellTitle(asked, index)}
     </button>`;
   }
 
@@ -171,7 +179,9 @@ export class ExerciseView implements Paper {
       box?.scrollIntoView({ block: "center" });
       box?.focus();
     };
-    return html`<button class="to-boxes" @click=${focus}>Go to ${question.tensor}</button>`;
+    return html`<button class="to-boxes" @click=${focus}>
+      Go to ${this.#title(question.tensor)}
+    </button>`;
   }
 
   /** In a lesson, those to all of its exercises. */

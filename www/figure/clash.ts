@@ -8,19 +8,10 @@ import { textWidth } from "../layout/text.js";
 /** A longer axis is drawn with this many cells. */
 const MAX_SIDE = 8;
 
-export function clashFigure(
-  { sides }: Clash,
-  names: string[],
-  width: number,
-  look: Look,
-  isSmall = false,
-): Figure {
+export function clashFigure({ sides }: Clash, width: number, look: Look, isSmall = false): Figure {
   const figures = sides.map((side) =>
     stack(
-      [
-        sizes(side.name ?? names[side.slot] ?? "", side, look),
-        sketch(side, isSmall ? 8 : 30, look),
-      ],
+      [sizes(side.name ?? "", side, width - 24, look), sketch(side, isSmall ? 8 : 30, look)],
       isSmall ? 4 : 12,
     ),
   );
@@ -28,7 +19,7 @@ export function clashFigure(
 }
 
 /** The name, and a box for the size of each axis. */
-function sizes(name: string, { shape, axis }: ClashSide, look: Look): Figure {
+function sizes(name: string, { shape, axis }: ClashSide, room: number, look: Look): Figure {
   const [size, height] = [17 * look.textScale, 28 * look.textScale];
   const word = (text: string, fill: string, isFramed = false): Figure => {
     const width = textWidth(text, size) + 12;
@@ -45,7 +36,7 @@ function sizes(name: string, { shape, axis }: ClashSide, look: Look): Figure {
     ...(i > 0 ? [word("×", look.muted)] : []),
     word(`${len}`, i === axis ? look.wrong : look.muted, i === axis),
   ]);
-  return flow([word(name, look.ink), ...axes], Infinity, [0, 0]);
+  return flow([word(name, look.ink), flow(axes, Infinity, [0, 0])], room, [0, 0]);
 }
 
 /** The last two axes as empty cells, with a bar along the one that clashes. */

@@ -53,7 +53,7 @@ export function compose(frame: Frame, chosen: Export[], lights: Lights, look: Lo
       width,
       look,
     );
-    panels.push(panel(`Tiles of ${tiles.tensor}`, figure, tileSummary(tiles), tiles.warning ?? ""));
+    panels.push(panel(`Tiles of ${tiles.title}`, figure, tileSummary(tiles), tiles.warning ?? ""));
   }
   if (chosen.includes("memory") && memory) {
     panels.push(

@@ -7,7 +7,6 @@ import { cellName } from "../layout/text.js";
 import { type CellRef, clamp, same } from "../scene/scene.js";
 import type { Look } from "./figure.js";
 import type { Lights } from "./lights.js";
-import { termsOf } from "./terms.js";
 
 type Point = [x: number, y: number];
 
@@ -44,7 +43,7 @@ export function flowFigure(
   const start = cell && boxOf(cell, pictures);
   if (!start) return nothing;
   const weight = Math.sqrt(look.textScale);
-  const ties = termsOf(trace?.lines[0] ?? "").flatMap(({ cell: named, tie }) => {
+  const ties = (trace?.terms[0] ?? []).flatMap(({ cell: named, tie }) => {
     const box = named && !same(named, cell) && boxOf(named, pictures);
     if (!named || !box) return [];
     // Dots alone all take the same corner, so that those of neighbours stay apart.

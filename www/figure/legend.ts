@@ -3,6 +3,7 @@
 import { nothing, svg } from "lit";
 import type { Picture } from "../layout/frame.js";
 import { type Colouring, type Mark, type Scale, range } from "../scene/scene.js";
+import { briefTitles } from "../scene/titles.js";
 import { MARK_NAMES, facesFigure, isHollow } from "./cell.js";
 import { type Figure, type Look, flow, label } from "./figure.js";
 import { LAST_PAINT, PALETTES, type Palette, paletteFor } from "../layout/palette.js";
@@ -87,7 +88,7 @@ function colours(pictures: Picture[], colouring: Colouring, look: Look): Figure[
     sharers.set(id, [...(sharers.get(id) ?? []), picture]);
   }
   return [...sharers].map(([id, members]) =>
-    scaleRamp(members.map(({ info }) => info.name).join(" "), JSON.parse(id), look),
+    scaleRamp(briefTitles(members.map(({ info }) => info)), JSON.parse(id), look),
   );
 }
 

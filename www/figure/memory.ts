@@ -14,23 +14,23 @@ const TINTS = [0.66, 0.34, 0.5, 0.74, 0.26, 0.58, 0.42];
 const paintOf = (variable: number): Paint =>
   PALETTES.diverging(Math.round((TINTS[variable % TINTS.length] ?? 0) * LAST_PAINT));
 
-export function memorySummary({ bytesAllocated, aliases, tensor }: MemoryReport): string {
+export function memorySummary({ bytesAllocated, aliases, title }: MemoryReport): string {
   const shared = aliases
-    ? ` ${counted(aliases, "cell")} of ${tensor} ${aliases === 1 ? "is an alias" : "are aliases"}.`
+    ? ` ${counted(aliases, "cell")} of ${title} ${aliases === 1 ? "is an alias" : "are aliases"}.`
     : "";
   return `Allocates ${counted(bytesAllocated, "byte")}.${shared}`;
 }
 
 /** How NumPy and PyTorch would hold the same view. */
-export function stridesSummary({ strides, tensor }: MemoryReport): string | undefined {
+export function stridesSummary({ strides, title }: MemoryReport): string | undefined {
   if (strides?.kind !== "regular")
     return (
-      strides && `No strides describe ${tensor}, so a library with only strides has to copy it.`
+      strides && `No strides describe ${title}, so a library with only strides has to copy it.`
     );
   const steps = strides.strides.join(", ").replaceAll("-", "−");
-  if (strides.variable === tensor && strides.offset === 0)
-    return `${tensor} has storage of its own, with strides (${steps}).`;
-  return `${tensor} reads ${strides.variable} from offset ${strides.offset}, with strides (${steps}).`;
+  if (strides.variable === title && strides.offset === 0)
+    return `${title} has storage of its own, with strides (${steps}).`;
+  return `${title} reads ${strides.variable} from offset ${strides.offset}, with strides (${steps}).`;
 }
 
 export function memoryFigure(
@@ -85,10 +85,7 @@ export function memoryFigure(
     });
     parts.push(
       stack(
-        [
-          heading(`Each cell of ${report.tensor} refers to`, true),
-          inRows(cells, shape.at(-1) ?? 1),
-        ],
+        [heading(`Each cell of ${report.title} refers to`, true), inRows(cells, shape.at(-1) ?? 1)],
         2,
       ),
     );

@@ -2,7 +2,7 @@
 
 import type { Picture } from "../layout/frame.js";
 import { type Colouring, offsetOf, range } from "../scene/scene.js";
-import { TITLE_HEIGHT, sizeWithTitle } from "../layout/arrange.js";
+import { sizeWithTitle, titleHeight } from "../layout/arrange.js";
 import { type Figure, type Look, padded } from "./figure.js";
 import { type Grid, type Span, blocksOf, extents, margins, rowsOf } from "../layout/grid.js";
 import type { Lights } from "./lights.js";
@@ -23,10 +23,13 @@ function cut([begin, end]: Span, most: number): Span[] {
 }
 
 /** A grid for each matrix, or for each part of one that is too large. */
-function grids(grid: Grid, sheet: Sheet): Grid[] {
+function grids(picture: Picture, sheet: Sheet): Grid[] {
+  const { grid } = picture;
   const { left, top } = margins({ ...grid, wrap: 1 });
   const columns = Math.floor((sheet.width - 2 * MARGIN - left) / grid.cellWidth);
-  const rows = Math.floor((sheet.height - 2 * MARGIN - top - TITLE_HEIGHT) / grid.cellHeight);
+  const rows = Math.floor(
+    (sheet.height - 2 * MARGIN - top - titleHeight(picture)) / grid.cellHeight,
+  );
   const [across, down] = grid.ranges.toReversed();
   if (!across || extents(grid).includes(0)) return [grid];
   const wrap = Math.min(columns, 10);
@@ -49,12 +52,12 @@ export function pieces(
   lights: Lights,
   look: Look,
 ): Figure[] {
-  return grids(picture.grid, sheet).map((grid) => {
+  return grids(picture, sheet).map((grid) => {
     const offsets = rowsOf(grid, []).flatMap((row) =>
       row.map(({ index }) => offsetOf(index, picture.info.shape)),
     );
     const cells = picture.cells && offsets.flatMap((offset) => picture.cells?.[offset] ?? []);
-    const piece = { ...picture, grid, cells, x: 0, y: TITLE_HEIGHT };
+    const piece = { ...picture, grid, cells, x: 0, y: titleHeight({ ...picture, grid }) };
     return padded(
       { ...sizeWithTitle(piece), body: tensorFigure(piece, colouring, lights, look) },
       MARGIN,

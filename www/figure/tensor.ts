@@ -4,7 +4,8 @@ import { type SVGTemplateResult, nothing, svg } from "lit";
 import type { Picture } from "../layout/frame.js";
 import { isGradient } from "../scene/overview.js";
 import { type Colouring, same, sizeOf } from "../scene/scene.js";
-import { TITLE_HEIGHT, subtitleOf } from "../layout/arrange.js";
+import { headingOver, subtitleOf } from "../layout/arrange.js";
+import { SMALL_LINE, SMALL_TYPE, TITLE_HEIGHT } from "../layout/heading.js";
 import { facesFigure, ring } from "./cell.js";
 import { type Look, kept, label } from "./figure.js";
 import {
@@ -64,7 +65,12 @@ function title(picture: Picture, look: Look): SVGTemplateResult {
   // A photograph shows by itself which way is up.
   const [across, down] = isPhoto ? [] : asDrawn(grid, axisNames).toReversed();
   const directions = [down && `${down} ↓`, across && `${across} →`].filter(Boolean).join(" ");
-  return svg`<text x=${margins(grid).left - borderOf(grid).left} y=${(16 - TITLE_HEIGHT) * look.textScale} aria-hidden="true"><tspan font-size=${17 * look.textScale} font-weight="700" fill=${isGradient(info) ? look.backward : look.ink}>${info.name}</tspan><tspan dx="6" font-size=${12 * look.textScale} fill=${look.muted}>${subtitleOf(picture)}${directions && `, ${directions}`}</tspan></text>`;
+  const [{ place, size, isBroken }, { textScale }] = [headingOver(picture), look];
+  const [x, y] = [margins(grid).left - borderOf(grid).left, (16 - TITLE_HEIGHT) * textScale];
+  const [line, small] = [SMALL_LINE * textScale, SMALL_TYPE * textScale];
+  const top = isBroken ? y - line - textScale : y;
+  const start = svg`<tspan x=${x} y=${top - line - 2 * textScale} font-size=${small} fill=${look.muted}>${place}</tspan>`;
+  return svg`<text x=${x} y=${top} aria-hidden="true">${place ? start : nothing}<tspan x=${place ? x : nothing} y=${place ? top : nothing} font-size=${size * textScale} font-weight="700" fill=${isGradient(info) ? look.backward : look.ink}>${info.brief}</tspan><tspan x=${isBroken ? x : nothing} y=${isBroken ? y : nothing} dx=${isBroken ? nothing : 6} font-size=${small} fill=${look.muted}>${subtitleOf(picture)}${directions && `, ${directions}`}</tspan></text>`;
 }
 
 /** `ends` says which of the left, right, top and bottom sides are drawn. */

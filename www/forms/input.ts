@@ -99,7 +99,8 @@ export function inputSection(form: Form, numbers: Numbers, nameField: NameField)
   ${numbers.render("numbers", written, adopt)} ${form.error(path)}
   ${name === "x" ? form.row("axes", [], axisNames) : nothing} ${labelFields(form, name)}
   ${store.shows("chain") ? html`<button @click=${once(add)}>Add an input</button>` : nothing}`;
-  const title = html`<b>Input ${name}</b> <small>${shapeText(input.shape)}</small>`;
+  const title = html`<b>Input ${store.isCoded ? name : store.title(name)}</b>
+    <small>${shapeText(input.shape)}</small>`;
   const isNeeded = form.isCurated || (name !== "x" && !store.isCoded) || !!numbers.error;
   return html`<section aria-label="Input">
     ${form.fold("input", title, fields, { paths: ["input", "tensors"], isNeeded })}
@@ -110,14 +111,19 @@ function tabs(store: Store, name: string): Control {
   const all = givenTensors(store.scene).map(([own]) => own);
   if (all.length === 1) return nothing;
   const choose = (input: string): void => store.look({ input });
+  // Code reads the scene's tensors by their names.
+  const titleOf = (own: string): string => (store.isCoded ? own : store.title(own));
+  const near = around(all, all.indexOf(name), MAX_CHOICES);
+  const titles = Object.fromEntries(near.map((own) => [own, titleOf(own)]));
+  const isList = all.length > MAX_TABS || all.some((own) => titleOf(own) !== own);
   return html`<div class="heading">
-    ${all.length > MAX_TABS ? select("Inputs", around(all, all.indexOf(name), MAX_CHOICES), name, choose) : choices("Inputs", Object.fromEntries(all.map((one) => [one, one])), name, choose)}
+    ${isList ? select("Inputs", titles, name, choose) : choices("Inputs", titles, name, choose)}
     ${
       name === "x"
         ? nothing
         : iconButton(
             "×",
-            `Remove ${name}`,
+            `Remove ${titleOf(name)}`,
             once(() => removeInput(store, name)),
           )
     }

@@ -28,7 +28,7 @@ export function labelFields(form: Form, name: string): TemplateResult {
     };
     const given = {
       path: `view.labels.${name}[${axis}]`,
-      label: `labels of the ${side} of ${name}`,
+      label: `labels of the ${side} of ${store.title(name)}`,
       value: own?.[axis] ?? [],
       placeholder: "labels",
       set,

@@ -12,6 +12,7 @@ import {
 import { operatorOf } from "../scene/operators.js";
 import { MAX_CHOICES } from "../scene/overview.js";
 import type { Scalar, Scene, Step } from "../scene/scene.js";
+import { placedTitle } from "../scene/titles.js";
 import { addInput } from "../state/authoring.js";
 import { type Form, iconButton, select } from "./form.js";
 
@@ -32,6 +33,10 @@ export function operandFields(form: Form, at: number): TemplateResult {
   const set = (inputs: readonly Scalar[], group?: string): void =>
     store.edit((now) => reading(now, inputs), { group, refitFrom: at });
 
+  const titleOf = (name: string): string => {
+    const info = store.tensor(name);
+    return info ? placedTitle(info) : name;
+  };
   const next = roles[operands.length];
   const field = (operand: Scalar, slot: number): TemplateResult => {
     const path = `steps[${at}].inputs[${slot}]`;
@@ -60,7 +65,12 @@ export function operandFields(form: Form, at: number): TemplateResult {
     return form.row(
       role,
       [path],
-      select(`operand ${role}`, [...options], chosen, choose),
+      select(
+        `operand ${role}`,
+        Object.fromEntries([...options].map((own) => [own, titleOf(own)])),
+        chosen,
+        choose,
+      ),
       isNumber ? number() : nothing,
       operands.length > arity.least
         ? iconButton("×", `Remove operand ${slot + 1}`, remove)

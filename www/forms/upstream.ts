@@ -75,14 +75,14 @@ export function upstreamSection(form: Form, numbers: Numbers): Control {
       ),
     );
   }
+  const gradient = upstreamOf(store.frame?.overview)?.brief ?? `d${result.brief}`;
   const fields = html`<p class="hint">
-      d${result.name} says how a loss changes with each cell of ${result.name}. The backward pass
+      ${gradient} says how a loss changes with each cell of ${result.brief}. The backward pass
       starts from it.
     </p>
     ${form.row("values", ["upstream.kind"], select("upstream gradient", kinds, pick?.kind ?? "typed", choose))}
     ${detail} ${form.error("upstream")} ${setAside(form, result.shape, result.dtype)}`;
-  const title = html`<b>Gradient d${result.name}</b>
-    <small>${kinds[pick?.kind ?? "typed"]}</small>`;
+  const title = html`<b>Gradient ${gradient}</b> <small>${kinds[pick?.kind ?? "typed"]}</small>`;
   const isNeeded = form.isCurated || !!store.view.setAside;
   return html`<section aria-label="Upstream gradient">
     ${form.fold("upstream", title, fields, { paths: ["upstream"], isNeeded })}

@@ -4,6 +4,7 @@
 import { isGradient } from "../scene/overview.js";
 import type { Overview } from "../scene/scene.js";
 import { type Box, type Grid, margins, measure } from "./grid.js";
+import { type Heading, headingOf } from "./heading.js";
 import { type Joint, type Member, jointAfter } from "./lineup.js";
 import { textWidth } from "./text.js";
 
@@ -31,7 +32,6 @@ export interface Arrangement {
   meetings: Meeting[];
 }
 
-export const TITLE_HEIGHT = 22;
 const ROW_GAP = 12;
 
 /** A gradient has the shape of its value, so its title can say what it is instead. */
@@ -40,15 +40,24 @@ export const subtitleOf = ({ info: { subject, caption, dtype }, isBrief }: Membe
 
 type Size = Pick<Box, "width" | "height">;
 
+/** At the normal size of text. */
+export function headingOver(placed: Placed, width = measure(placed.grid).width): Heading {
+  const { info, grid, hasNamesake } = placed;
+  const room = (width - margins(grid).left) / grid.textScale;
+  return headingOf(info, subtitleOf(placed), { room, hasNamesake });
+}
+
+export const titleHeight = (placed: Placed): number =>
+  headingOver(placed).height * placed.grid.textScale;
+
 export function sizeWithTitle(placed: Placed): Size {
-  const { info, grid } = placed;
+  const { grid } = placed;
   const { width, height } = measure(grid);
-  const title =
-    margins(grid).left +
-    textWidth(info.name, 17 * grid.textScale) +
-    textWidth(` ${subtitleOf(placed)}`, 12 * grid.textScale) +
-    4;
-  return { width: Math.max(width, title), height: height + TITLE_HEIGHT * grid.textScale };
+  const heading = headingOver(placed, width);
+  return {
+    width: Math.max(width, margins(grid).left + heading.width * grid.textScale),
+    height: height + heading.height * grid.textScale,
+  };
 }
 
 /** The values and then the gradients, each from left to right. */
@@ -99,12 +108,13 @@ export function inRows(overview: Overview, placed: Placed[], textScale: number):
   const arrows: Arrow[] = [];
   for (const row of rows) {
     const top = height + ROW_GAP;
-    const tallest = Math.max(...row.map((member) => measured(member).height));
-    height = top + tallest;
-    for (const member of row) {
-      member.y = top + (tallest - measured(member).height) / 2 + TITLE_HEIGHT * textScale;
-    }
-    const middle = top + (tallest + (TITLE_HEIGHT + 16) * textScale) / 2;
+    const cellsOf = (member: Placed): number => measured(member).height - titleHeight(member);
+    const tallest = Math.max(...row.map(cellsOf));
+    const inset = (member: Placed): number => (tallest - cellsOf(member)) / 2;
+    const titles = Math.max(...row.map((member) => titleHeight(member) - inset(member)));
+    height = top + titles + tallest;
+    for (const member of row) member.y = top + titles + inset(member);
+    const middle = top + titles + (tallest + 16 * textScale) / 2;
     for (const { left, right, joint } of neighbours(overview, row)) {
       const ends = [left.x + measure(left.grid).width + 8, right.x - 6];
       const [from = 0, to = 0] = joint.kind === "backward" ? ends.toReversed() : ends;
@@ -121,11 +131,11 @@ export function inColumn(overview: Overview, placed: Placed[], textScale: number
   for (const member of rows.flatMap(inOrder)) {
     const size = sizeWithTitle(member);
     member.x = (width - size.width) / 2;
-    member.y = height + gap + TITLE_HEIGHT * textScale;
+    member.y = height + gap + titleHeight(member);
     height += gap + size.height;
   }
   const arrow = ({ left, right, joint }: Neighbours): Arrow => {
-    const tip = Math.max(left.y, right.y) - TITLE_HEIGHT * textScale - 2;
+    const tip = Math.max(...[left, right].map((one) => one.y - titleHeight(one))) - 2;
     return { ...joint, from: [width / 2, tip - gap + 9], to: [width / 2, tip] };
   };
   const arrows = rows.flatMap((row) => neighbours(overview, row).map(arrow));

@@ -197,7 +197,7 @@ class Fitter {
   ): Arrangement {
     const placed = members.map((member) => ({ ...member, grid: gridFor(member.info), x: 0, y: 0 }));
     const [isNarrow, { textScale }] = [this.#room.height === undefined, this.#room];
-    if (picture === "product") return asProduct(placed, textScale, isNarrow);
+    if (picture === "product") return asProduct(placed, isNarrow);
     return (isNarrow ? inColumn : inRows)(overview, placed, textScale);
   }
 

@@ -132,3 +132,9 @@ export const showsEveryStep = ({ stage, overview: { steps } }: Frame): boolean =
 /** How far across and down a picture's matrix a cell lies, from 0 to 1. */
 export const positionIn = ({ info, grid }: Picture, index: number[]): number[] =>
   positionOf(asDrawn(grid, index), asDrawn(grid, info.shape));
+
+/** What an exercise calls a tensor, which its frame may hide. */
+export function titleInExercise({ exercise, overview }: Frame, name: string): string {
+  const { blank = [], given = [] } = exercise?.question ?? {};
+  return [...blank, ...given, ...overview.tensors].find((own) => own.name === name)?.title ?? name;
+}

@@ -17,6 +17,8 @@ export interface Member {
   column: number;
   /** Whether its title leaves out the type, for want of room. */
   isBrief?: boolean;
+  /** Whether another on the stage has its title. */
+  hasNamesake?: boolean;
 }
 
 export interface Lineup {
@@ -46,10 +48,14 @@ function membersOf(overview: Overview, steps: number[]): Member[] {
     const sums = reader && withId(overview, reader.result, "parameters");
     return [[mask], [withId(overview, id), withId(overview, id, "gradient") ?? sums]];
   });
+  const byTitle = Map.groupBy(columns.flat(), (info) => info?.title);
+  const hasNamesake = ({ title }: TensorInfo): boolean => byTitle.get(title)?.length !== 1;
   return columns
     .map((column) => column.filter((info) => info !== undefined))
     .filter((column) => column.length > 0)
-    .flatMap((infos, column) => infos.map((info) => ({ info, column })));
+    .flatMap((infos, column) =>
+      infos.map((info) => ({ info, column, hasNamesake: hasNamesake(info) })),
+    );
 }
 
 export function lineupOfStep(overview: Overview, step: number): Lineup {

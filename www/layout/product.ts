@@ -5,21 +5,23 @@ import {
   type Arrangement,
   type Meeting,
   type Placed,
-  TITLE_HEIGHT,
   passesOf,
   sizeWithTitle,
+  titleHeight,
 } from "./arrange.js";
-import { margins } from "./grid.js";
+import { margins, measure } from "./grid.js";
 
 const GAP = 8;
 const BETWEEN_PASSES = 30;
 
 /** The three columns of `placed` are the left factor, the right factor and the result. */
-export function asProduct(placed: Placed[], textScale: number, isStacked: boolean): Arrangement {
+export function asProduct(placed: Placed[], isStacked: boolean): Arrangement {
   const [left, above, result] = [0, 1, 2].map((column) =>
     placed.find((member) => member.column === column),
   ) as [Placed, Placed, Placed];
-  const title = TITLE_HEIGHT * textScale;
+  const titleOver = (...columns: number[]): number =>
+    Math.max(...placed.filter(({ column }) => columns.includes(column)).map(titleHeight));
+  const [upper, title] = [titleOver(1), titleOver(0, 2)];
   const widthOf = (...columns: number[]): number =>
     Math.max(
       ...placed
@@ -30,12 +32,13 @@ export function asProduct(placed: Placed[], textScale: number, isStacked: boolea
   const ruler = Math.max(margins(above.grid).left, margins(result.grid).left);
   const x = margins(left.grid).left + widthOf(0) + GAP + ruler;
   const y =
-    sizeWithTitle(above).height +
+    upper +
+    measure(above.grid).height +
     GAP +
     title +
     Math.max(margins(left.grid).top, margins(result.grid).top);
   const width = x + widthOf(1, 2);
-  const height = y + sizeWithTitle(result).height - title - margins(result.grid).top;
+  const height = y + measure(result.grid).height - margins(result.grid).top;
 
   const passes = passesOf(placed);
   const pitch = isStacked ? [0, height + BETWEEN_PASSES] : [width + BETWEEN_PASSES, 0];
@@ -43,7 +46,7 @@ export function asProduct(placed: Placed[], textScale: number, isStacked: boolea
     const [across = 0, down = 0] = pitch.map((side) => side * i);
     for (const member of pass) {
       member.x = across + (member.column === 0 ? 0 : x - margins(member.grid).left);
-      member.y = down + (member.column === 1 ? title : y - margins(member.grid).top);
+      member.y = down + (member.column === 1 ? upper : y - margins(member.grid).top);
     }
     const names = pass.map(({ info }) => info.name) as Meeting["names"];
     const corner: Meeting["corner"] = [across + (x - ruler) / 2, down + (y - title) / 2];

@@ -2,9 +2,10 @@
 
 import { Client } from "../engine/client.js";
 import { askForFrame } from "../engine/frames.js";
-import { cellName } from "../layout/text.js";
+import { titleInExercise } from "../layout/frame.js";
 import { type Scene, indexOf } from "../scene/scene.js";
 import { isAnsweredInWords, readView } from "../scene/view.js";
+import { cellTitle } from "../scene/titles.js";
 import { type Sheet, Workbook } from "../state/workbook.js";
 import { download, fileName } from "./download.js";
 import { type Lesson, titleOf } from "./lesson.js";
@@ -23,11 +24,15 @@ async function problemLines(scene: Scene, draw: number, { answers }: Sheet): Pro
   if (!outcome?.value?.exercise)
     return [`Problem ${draw + 1} could not be marked: ${answers.join("; ")}`];
   const { question, task, verdicts, placed } = outcome.value.exercise;
-  const shape = question.blank.find(({ name }) => name === question.tensor)?.shape ?? [];
+  const [frame, blank] = [
+    outcome.value,
+    question.blank.find(({ name }) => name === question.tensor),
+  ];
   const lines = verdicts.map(({ kind }, offset) => {
-    const asked = isAnsweredInWords(task)
-      ? `${task.ask} of ${placed?.[offset] ?? question.tensor}`
-      : cellName(question.tensor, indexOf(offset, shape));
+    const asked =
+      isAnsweredInWords(task) || !blank
+        ? `${task.ask} of ${titleInExercise(frame, placed?.[offset] ?? question.tensor)}`
+        : cellTitle(blank, indexOf(offset, blank.shape));
     return `  ${asked}: ${[answers[offset]?.trim(), `(${kind})`].filter(Boolean).join(" ")}`;
   });
   const right = verdicts.filter(({ kind }) => kind === "right").length;

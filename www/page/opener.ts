@@ -188,7 +188,7 @@ export class Opener {
     const inputs = inputNames(store.scene);
     const destination = html`<label class="inline"
       >A tensor opens as
-      ${select("input to replace", inputs, store.view.input, (input) => store.look({ input }))}</label
+      ${select("input to replace", Object.fromEntries(inputs.map((name) => [name, store.title(name)])), store.view.input, (input) => store.look({ input }))}</label
     >`;
     const chooser = fileInput("file to open", (_, files) => this.open(files), true);
     if (this.showsModel)

@@ -45,11 +45,16 @@ export async function place(
   if (given !== undefined) {
     store.edit((now) => put(now, given), { refitFrom: 0 });
     const isPlain = given === "x" && !wanted && !listing;
-    return { value: { input: given, notices: isPlain ? [] : [`${fileName} is now ${given}.`] } };
+    return {
+      value: {
+        input: given,
+        notices: isPlain ? [] : [`${fileName} is now ${listing ? given : store.title(given)}.`],
+      },
+    };
   }
   const way = listing && supplanting(scene, listing, input);
   if (!way) {
-    const reason = `the code makes ${input} itself, and not in one assignment of its own. Choose another input, or have the code read a name that it does not assign`;
+    const reason = `the code makes ${store.title(input)} itself, and not in one assignment of its own. Choose another input, or have the code read a name that it does not assign`;
     return { problem: invalid(reason) };
   }
   store.edit((now) => put(way.change(now), way.variable), { refitFrom: 0 });

@@ -14,6 +14,7 @@ import {
   shapeText,
   writtenCells,
 } from "../scene/scene.js";
+import { placedTitle } from "../scene/titles.js";
 import type { Store } from "../state/store.js";
 import { download, downloadJson } from "../lessons/download.js";
 
@@ -72,13 +73,16 @@ export class Saver {
     const overview = this.#isDrawn ? store.frame?.overview : undefined;
     const inputs = givenTensors(store.scene).map(([name, { shape, dtype }]) => ({
       name,
+      title: store.title(name),
+      brief: "",
+      within: "",
       caption: `${shapeText(shape)} ${dtype}`,
     }));
     const wanted = this.#tensor ?? lastResult(overview)?.name;
     const drawn = overview && tensorChoices(overview, store.view.step, wanted);
     const listed = store.hasTensors ? (drawn ?? inputs) : [];
     const tensors = Object.fromEntries(
-      listed.map(({ name, caption }) => [name, `${name}: ${caption}`]),
+      listed.map((one) => [one.name, `${placedTitle(one)}: ${one.caption}`]),
     );
     const tensor =
       (
@@ -109,7 +113,7 @@ export class Saver {
       ? "only the tensors made before it"
       : inputs.length === 0
         ? "no tensor"
-        : `only ${inputs.length > 1 ? "the inputs" : tensor}`;
+        : `only ${inputs.length > 1 ? "the inputs" : store.title(tensor)}`;
     return html`${tensor ? formats : nothing} ${this.#error ? reason(this.#error) : nothing}
     ${store.problem ? reason(`${offered} can be saved while ${store.isStopped ? "the code is stopped" : store.hasFaultyCode ? "the code has an error" : "the scene is refused"} (${store.refusal})`) : nothing}
     ${store.problem && !store.hasFaultyCode ? nothing : scene}`;

@@ -107,7 +107,7 @@ export function withStepAdded(scene: Scene, { step, tensors }: NewStep): Scene {
 /** A step that takes the place of a model's stays in its modules, as a node of its own. */
 export function scopeInPlaceOf(old: Step | undefined, step: Step): Step["scope"] {
   if (!old?.scope?.length || old.op === step.op) return old?.scope;
-  return old.scope.with(-1, step.op);
+  return [...old.scope.slice(0, -1), step.op];
 }
 
 /** The result keeps its name. */

@@ -82,13 +82,13 @@ export function removeStep(store: Store, at: number): void {
   store.edit((scene) => withStepRemoved(scene, at), { refitFrom: at });
   if (steps[at + 1]?.inputs?.includes(name))
     store.notify(
-      `Step ${at + 1} now reads ${resultName(steps, at - 1)}, in place of the result that was removed.`,
+      `Step ${at + 1} now reads ${store.title(resultName(steps, at - 1))}, in place of the result that was removed.`,
     );
 }
 
 function declineRemoval(store: Store, name: string, readers: number[]): void {
   store.notify(
-    `${name} is read by ${stepList(readers)}, so it stays. Choose another tensor there first.`,
+    `${store.title(name)} is read by ${stepList(readers)}, so it stays. Choose another tensor there first.`,
   );
 }
 

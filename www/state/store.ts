@@ -202,6 +202,12 @@ export class Store {
     return named(this.#drawing.frame?.overview, name);
   }
 
+  /** What people call the tensor with this name. */
+  title(name: string): string {
+    const { titles = {} } = this.scene;
+    return this.tensor(name)?.title ?? (Object.hasOwn(titles, name) ? `${titles[name]}` : name);
+  }
+
   notify(...notices: string[]): void {
     this.#notices.add(notices);
     this.redraw();

@@ -80,7 +80,7 @@ export class CellEditor {
       html`<div class="cell-editor" .style=${editing.style}>
         <input
           type="text"
-          aria-label="value of ${cellName(editing.cell.tensor, editing.cell.index)}"
+          aria-label="value of ${cellName(this.#store.title(editing.cell.tensor), editing.cell.index)}"
           value=${editing.text}
           aria-invalid=${!!editing.error}
           ${ref(focusOnArrival)}

@@ -21,7 +21,7 @@ function byPass({ passes, whole }: CostReport, store: Store): TemplateResult {
   const figures = (cost: Cost): TemplateResult[] =>
     MEASURES.map(([key]) => html`<td>${grouped(cost[key])}</td>`);
   const row = ([{ step, backward }, cost]: [PassRef, Cost]): TemplateResult => {
-    const name = frame && withId(frame.overview, resultOf(frame.overview, step))?.name;
+    const name = frame && withId(frame.overview, resultOf(frame.overview, step))?.brief;
     const isShown = step === view.step && backward === view.backward;
     return html`<tr aria-current=${isShown && passes.length > 1 ? "step" : nothing}>
       <th scope="row">${backward ? `back from ${name}` : name}</th>

@@ -2,7 +2,10 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import { choices, reason } from "../forms/form.js";
+import type { Frame } from "../layout/frame.js";
+import { named, producerOf, readersOf, withId } from "../scene/overview.js";
 import type { CellRef, Colouring, TensorInfo } from "../scene/scene.js";
+import { tensorsCalled } from "../scene/titles.js";
 import type { Context } from "./context.js";
 
 const MAX_NAMED = 24;
@@ -14,11 +17,8 @@ export class Display {
     const goTo = ({ key, target }: KeyboardEvent): void => {
       if (key !== "Enter") return;
       const { value } = target as HTMLInputElement;
-      const cell = readCell(
-        value,
-        pointer.pinned.cell?.tensor ?? "x",
-        store.frame?.overview.tensors ?? [],
-      );
+      if (!store.frame) return;
+      const cell = readCell(value, store.frame, pointer.pinned.cell?.tensor);
       this.#error = typeof cell === "string" ? cell : undefined;
       if (typeof cell === "string") store.redraw();
       else pointer.pin(cell);
@@ -59,16 +59,35 @@ export class Display {
   }
 }
 
-/** `dy[1, 2]`, or just `1 2` in the tensor that is selected. Text says why it is no cell. */
-function readCell(text: string, selected: string, tensors: TensorInfo[]): CellRef | string {
-  const [, name = "", rest = ""] = /^\s*([\p{L}_][\p{L}\p{N}_′]*)?(.*)$/u.exec(text) ?? [];
-  const info =
-    tensors.find((tensor) => tensor.name === (name || selected)) ??
-    tensors.find((tensor) => tensor.name.toLowerCase() === name.toLowerCase());
+/** Of the tensors that some text could mean, the nearest to the step on show. */
+function tensorCalled(text: string, { overview, view }: Frame): TensorInfo | undefined {
+  const distance = ({ subject: { id } }: TensorInfo): number => {
+    const steps = [producerOf(overview, id) ?? Infinity, ...readersOf(overview, id)];
+    return Math.min(overview.steps.length, ...steps.map((step) => Math.abs(step - view.step)));
+  };
+  return tensorsCalled(text, overview.tensors).toSorted((a, b) => distance(a) - distance(b))[0];
+}
+
+/**
+ * `dy[1, 2]`, or just `1 2` in the tensor that is selected. A title alone means its first cell.
+ * Text says why it is no cell.
+ */
+function readCell(text: string, frame: Frame, selected: string | undefined): CellRef | string {
+  const { overview } = frame;
+  const whole = /\p{L}/u.test(text) && tensorCalled(text, frame);
+  if (whole)
+    return whole.shape.includes(0)
+      ? `${whole.title} has no cells`
+      : { tensor: whole.name, index: whole.shape.map(() => 0) };
+  const [, title = "", rest = ""] =
+    /^(.*?)\s*(\[[^[\]]*]|\([^()]*\)|(?:^|\s)[-\d\s,.]*|)$/s.exec(text.trim()) ?? [];
+  const info = title
+    ? tensorCalled(title, frame)
+    : (named(overview, selected) ?? withId(overview, 0));
   if (!info) {
-    const some = tensors.slice(0, MAX_NAMED).map((tensor) => tensor.name);
-    const more = tensors.length > some.length ? ` and ${tensors.length - some.length} more` : "";
-    return `there is no tensor ${name}; there are ${some.join(", ")}${more}`;
+    const titles = [...new Set(overview.tensors.map(({ brief }) => brief))];
+    const more = titles.length > MAX_NAMED ? ` and ${titles.length - MAX_NAMED} more` : "";
+    return `there is no tensor ${title}; there are ${titles.slice(0, MAX_NAMED).join(", ")}${more}`;
   }
   const written = rest.split(/[\s,()[\]]+/).filter(Boolean);
   if (written.length !== info.shape.length)

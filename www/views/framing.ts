@@ -67,7 +67,7 @@ export function sliders({ store }: Context): Control[] {
         cell && isCarried ? { ...cell, index: cell.index.with(axis, position) } : selection;
       store.look({ sliders: held, selection: carried });
     };
-    const name = `${members.map(({ info }) => info.name).join(", ")}: ${members[0]?.axisNames[axis] || `axis ${axis}`}`;
+    const name = `${members.map(({ info }) => info.brief).join(", ")}: ${members[0]?.axisNames[axis] || `axis ${axis}`}`;
     const held = store.view.sliders[members[0]?.info.subject.id ?? 0]?.[axis];
     return html`<label class="inline slider"
       >${name}<input

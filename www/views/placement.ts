@@ -19,7 +19,7 @@ const kindOf = (placement: Placement | undefined): Kind =>
 function fieldsOf(name: string, { store, form }: Context): TemplateResult {
   const { placement: all = {} } = store.scene;
   const [placement, path] = [Object.hasOwn(all, name) ? all[name] : undefined, `placement.${name}`];
-  const shape = store.tensor(name)?.shape ?? [];
+  const { shape = [], brief = name } = store.tensor(name) ?? {};
   const set = (to: unknown, group?: string): void =>
     store.edit((scene) => withPlacement(scene, name, to as Placement | undefined), { group });
 
@@ -37,7 +37,7 @@ function fieldsOf(name: string, { store, form }: Context): TemplateResult {
   const parts = split?.map((count, axis) =>
     form.number({
       path: `${path}.split[${axis}]`,
-      label: `parts of ${name} on axis ${axis}`,
+      label: `parts of ${brief} on axis ${axis}`,
       value: count,
       set: (typed) => set({ split: split.with(axis, typed) }, `${path} ${axis}`),
     }),
@@ -45,15 +45,15 @@ function fieldsOf(name: string, { store, form }: Context): TemplateResult {
   const tileField = (): TemplateResult =>
     form.number({
       path: `${path}.tile`,
-      label: `tile of ${name}`,
+      label: `tile of ${brief}`,
       value: tile,
       set: (typed) => set({ tile: typed }, path),
     });
   const image = store.frame?.layouts?.get(name);
   return html`<div class="row placed" data-path=${path}>
-      <span class="name" aria-hidden="true">${name}</span>
+      <span class="name" aria-hidden="true">${brief}</span>
       <span class="blocks">${image ? html`<img src=${image} alt="" />` : nothing}</span>
-      ${select(`placement of ${name}`, KINDS, kindOf(placement), (kind) => set(starts[kind]))}
+      ${select(`placement of ${brief}`, KINDS, kindOf(placement), (kind) => set(starts[kind]))}
       ${parts?.map((part, axis) => html`${axis > 0 ? "×" : ""}${part}`)}
       ${tile === undefined ? nothing : tileField()}
     </div>

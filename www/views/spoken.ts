@@ -7,8 +7,8 @@ import { MARK_NAMES } from "../figure/cell.js";
 import type { Lights } from "../figure/lights.js";
 import type { Picture } from "../layout/frame.js";
 import { type Slot, blocksOf, contains, rowsOf } from "../layout/grid.js";
-import { cellName } from "../layout/text.js";
 import { type Cell, sizeOf } from "../scene/scene.js";
+import { cellTitle } from "../scene/titles.js";
 import { unhurried } from "./unhurried.js";
 
 const cellId = (tensor: string, index: number[]): string => ["cell", tensor, ...index].join("-");
@@ -46,16 +46,17 @@ function spokenTensor(picture: Picture, lights: Lights): SVGTemplateResult {
       selected,
     );
   return svg`<g role=${cells ? "grid" : "application"} tabindex="0" data-grid=${info.name}
-    aria-label="${info.name}, ${info.caption}${cells ? "" : ", heat map"}"
+    aria-label="${info.title}, ${info.caption}${cells ? "" : ", heat map"}"
     aria-activedescendant=${isSpoken ? cellId(info.name, selected) : nothing} fill-opacity="0">
-    ${guard([cells, JSON.stringify(grid)], () => (cells ? unhurried(() => rows(picture, cells)) : wholeMap(picture)))}</g>`;
+    ${guard([cells, info.brief, JSON.stringify(grid)], () => (cells ? unhurried(() => rows(picture, cells)) : wholeMap(picture)))}</g>`;
 }
 
-function rows({ info: { name }, grid }: Picture, cells: Cell[]): SVGTemplateResult[] {
+function rows({ info, grid }: Picture, cells: Cell[]): SVGTemplateResult[] {
+  const [{ name }, called] = [info, { ...info, title: info.brief }];
   const { rows: rowLabels, columns: columnLabels } = grid.labels ?? {};
   const spoken = ({ item: { exact, mark, tile }, index, box }: Slot<Cell>): SVGTemplateResult => {
     const words = [
-      `${cellName(name, index)} = ${exact}`,
+      `${cellTitle(called, index)} = ${exact}`,
       rowLabels?.[index.at(-2) ?? -1],
       columnLabels?.[index.at(-1) ?? -1],
       mark && MARK_NAMES[mark],

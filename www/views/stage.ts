@@ -1,7 +1,6 @@
 // The middle of the playground: the tensors, and the controls for how they are shown.
 
 import { type TemplateResult, html, nothing } from "lit";
-import { stepOf } from "../engine/protocol.js";
 import { clashFigure } from "../figure/clash.js";
 import { drawn, kept } from "../figure/figure.js";
 import { STAGE_MARGIN, stageFigure } from "../figure/stage.js";
@@ -9,7 +8,6 @@ import type { Control } from "../forms/form.js";
 import { type Picture, hasCells } from "../layout/frame.js";
 import { measure } from "../layout/grid.js";
 import { endsOfWindow } from "../layout/window.js";
-import { operandsOf } from "../scene/graph.js";
 import { type CellRef, same } from "../scene/scene.js";
 import type { CanvasInSight } from "./canvas-in-sight.js";
 import { CellCanvas, type Painting } from "./cell-canvas.js";
@@ -183,16 +181,12 @@ export class Stage {
 }
 
 function clashOf(
-  { store: { problem, scene }, look }: Context,
+  { store: { problem }, look }: Context,
   width: number,
   { isSmall = false } = {},
 ): TemplateResult | undefined {
   if (!problem?.clash) return undefined;
-  const names = operandsOf(scene.steps, stepOf(problem) ?? 0).map(String);
-  return drawn(
-    clashFigure(problem.clash, names, width, look, isSmall),
-    "The two shapes that do not fit",
-  );
+  return drawn(clashFigure(problem.clash, width, look, isSmall), "The two shapes that do not fit");
 }
 
 function scrollWithin(box: Element, target: Element): void {

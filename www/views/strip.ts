@@ -2,10 +2,9 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import type { Lights } from "../figure/lights.js";
-import { termsOf } from "../figure/terms.js";
-import { counted } from "../layout/text.js";
+import { cellName, counted } from "../layout/text.js";
 import { once } from "../forms/double-click.js";
-import { same } from "../scene/scene.js";
+import { type Term, same } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import type { CellEditor } from "./cell-editor.js";
 import type { Context } from "./context.js";
@@ -18,7 +17,7 @@ function lines({ tile, trace }: Lights, store: Store): string[] {
   if (trace || tile === undefined) return trace?.lines ?? [];
   return [
     tiles
-      ? `Tile ${tile} holds ${counted(tiles.bytes[tile] ?? 0, "byte")} of ${tiles.tensor}`
+      ? `Tile ${tile} holds ${counted(tiles.bytes[tile] ?? 0, "byte")} of ${tiles.title}`
       : `Tile ${tile}`,
     "Its cells are lit in every tensor",
   ];
@@ -27,10 +26,12 @@ function lines({ tile, trace }: Lights, store: Store): string[] {
 /** Each cell that a line names leads to that cell. In the first line it has its tie's colour too. */
 function withTerms(
   line: string,
+  terms: Term[] | undefined,
   { store, pointer, look }: Context,
   isTied = false,
 ): (string | TemplateResult)[] {
-  return termsOf(line).map(({ text, cell, tie }) => {
+  if (!terms) return [line];
+  return terms.map(({ text, cell, tie }) => {
     if (!cell || !store.tensor(cell.tensor) || same(cell, pointer.lights.cell)) return text;
     const walk = ({ target }: Event): void => {
       (target as Element).closest<HTMLElement>(".strip")?.focus();
@@ -40,6 +41,7 @@ function withTerms(
     const colour = isTied ? look.ties[tie % look.ties.length] : "";
     return html`<button
       class="term"
+      data-cell=${cellName(cell.tensor, cell.index)}
       style=${colour ? `--tie: ${colour}` : nothing}
       @click=${once(walk)}
       @pointerenter=${singleOut}
@@ -53,9 +55,9 @@ function withTerms(
 
 /** Fades every line but the one to the term that is pointed at. */
 function singleOut({ type, target }: Pick<Event, "type" | "target">): void {
-  const [term, isOn] = [target as Element, type === "pointerenter" || type === "focus"];
+  const [term, isOn] = [target as HTMLElement, type === "pointerenter" || type === "focus"];
   for (const tie of term.closest(".body")?.querySelectorAll<SVGElement>("[data-tie]") ?? [])
-    tie.classList.toggle("faded", isOn && tie.dataset.tie !== term.textContent);
+    tie.classList.toggle("faded", isOn && tie.dataset.tie !== term.dataset.cell);
 }
 
 export function strip(
@@ -74,6 +76,7 @@ export function strip(
       ]
     : lines(lights, store);
   const { cell } = pinned;
+  const terms = (!refusal && lights.trace?.terms) || [];
   const isIdle = !refusal && lines(lights, store).length === 0;
   // Only a pinned cell makes room, so that nothing shifts under a moving pointer.
   const isLong = (pinned.trace?.lines[0]?.length ?? 0) > LONG_LINE;
@@ -88,8 +91,10 @@ export function strip(
     tabindex="0"
   >
     <div class="working">
-      <p class=${refusal ? "refused" : ""}>${refusal ? first : withTerms(first, context, true)}</p>
-      ${rest.map((line) => html`<p>${withTerms(line, context)}</p>`)}
+      <p class=${refusal ? "refused" : ""}>
+        ${refusal ? first : withTerms(first, terms[0], context, true)}
+      </p>
+      ${rest.map((line, i) => html`<p>${withTerms(line, terms[i + 1], context)}</p>`)}
     </div>
     <div class="place">
       <p>${refusal ? nothing : lights.trace?.place}</p>

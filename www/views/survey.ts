@@ -29,9 +29,9 @@ export function survey(
 }
 
 function tensorTable(tensors: Shaped[]): TemplateResult {
-  const row = ({ name, shape, dtype }: Shaped): TemplateResult =>
+  const row = ({ title, shape, dtype }: Shaped): TemplateResult =>
     html`<tr>
-      <th scope="row"><b>${name}</b></th>
+      <th scope="row"><b>${title}</b></th>
       <td>${shapeText(shape)}</td>
       <td>${dtype}</td>
       <td title=${grouped(sizeOf(shape))}>${roundCount(sizeOf(shape))}</td>

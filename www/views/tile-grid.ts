@@ -27,7 +27,7 @@ export class TileGrid {
     return kept([...depends, ...lights.identity], look, () => {
       const figure = tilesFigure(tiles, palette, lights, width, look, { isPainted: true });
       this.#wanted = { artwork: { ...figure, pixelRatio }, depends };
-      return layered(figure, { role: "img", name: `Tiles of ${tiles.tensor}` });
+      return layered(figure, { role: "img", name: `Tiles of ${tiles.title}` });
     });
   }
 

@@ -5,6 +5,7 @@ import { type Control, select } from "../forms/form.js";
 import { targetFields } from "../forms/target.js";
 import { tensorChoices } from "../scene/overview.js";
 import { clamp } from "../scene/scene.js";
+import { placedTitle } from "../scene/titles.js";
 import type { Context } from "./context.js";
 import type { ExchangePanel } from "./exchange-panel.js";
 import type { TileGrid } from "./tile-grid.js";
@@ -37,10 +38,10 @@ export function tilesPanel(
   const info = store.tensor(report?.tensor);
   if (!frame || !report || !info) return nothing;
   const picked = store.tensor(store.view.tilesOf)?.name ?? "";
-  const tensors = tensorChoices(frame.overview, frame.view.step, picked).map(({ name }) => name);
+  const tensors = tensorChoices(frame.overview, frame.view.step, picked);
   const names = {
-    "": picked ? "the selection" : `${report.tensor} (follows the selection)`,
-    ...Object.fromEntries(tensors.map((name) => [name, name])),
+    "": picked ? "the selection" : `${report.title} (follows the selection)`,
+    ...Object.fromEntries(tensors.map((one) => [one.name, placedTitle(one)])),
   };
   const keydown = (event: KeyboardEvent): void => {
     const columns = tileColumns(report);
@@ -89,7 +90,7 @@ export function tilesPanel(
   const hasOwnMachine = store.scene.target !== undefined && !store.isProjected;
   return html`<p class="lead">
       ${faceButton(context)}
-      <b>Where ${report.tensor} lies.</b>
+      <b>Where ${report.title} lies.</b>
       ${form.isCurated ? nothing : "A tile is one of the many small processors of a Graphcore IPU, with a memory of its own."}
     </p>
     <div

@@ -97,7 +97,7 @@ impl Comparer<'_> {
             }
             sides[0].push((
                 "inputs".into(),
-                reader.ids.iter().map(|&id| &topology.names[id]).join(", "),
+                reader.ids.iter().map(|&id| reader.run.title(id)).join(", "),
             ));
             sides[1].push(("inputs".into(), inputs));
             (Some(graph), self.as_steps(&reader, &reading)?)
@@ -203,7 +203,9 @@ fn wired(reader: &Reader, reading: &Reading) -> Result<(PastedGraph, String)> {
             };
             match &input {
                 _ if matches!(term, Term::Step(_)) => {}
-                Input::Name(name) => listed.push(name.clone()),
+                Input::Name(name) => listed.push(
+                    topology.find(name).map_or(&name[..], |id| reader.run.title(id)).to_string(),
+                ),
                 Input::Number(number) => listed.push(number.to_string()),
             }
             inputs.push(input);

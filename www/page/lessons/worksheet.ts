@@ -4,7 +4,7 @@ import { type TemplateResult, html, nothing, render } from "lit";
 import { Client } from "../../engine/client.js";
 import { askForFrame } from "../../engine/frames.js";
 import { describe } from "../../engine/protocol.js";
-import { type Frame, hasCells, showsEveryStep } from "../../layout/frame.js";
+import { type Frame, hasCells, showsEveryStep, titleInExercise } from "../../layout/frame.js";
 import { type Export, compose } from "../../figure/export.js";
 import { type Figure, type Look, drawn, readLook } from "../../figure/figure.js";
 import { extents } from "../../layout/grid.js";
@@ -15,7 +15,7 @@ import { typeset } from "../../lessons/caption.js";
 import { type Lesson, type Page, titleOf } from "../../lessons/lesson.js";
 import { resultName } from "../../scene/graph.js";
 import { labelOf } from "../../scene/operators.js";
-import { named } from "../../scene/overview.js";
+import { named, withId } from "../../scene/overview.js";
 import { type Step, range, shapeText, sizeOf } from "../../scene/scene.js";
 import { type Panel, type View, isAnsweredInWords, openPanel, readView } from "../../scene/view.js";
 import plotStyles from "../../styles/plots.css?inline";
@@ -88,14 +88,15 @@ async function tensors(page: Page, frame: Frame, look: Look): Promise<TemplateRe
   }
   const fits = stage.width <= SHEET.width - BORDER && stage.height <= SHEET.height;
   if (fits || !hasEveryCell) return [inPart(frame, look)];
+  const title = (k: number): string => titleInExercise(frame, resultName(steps, k));
   const described = (step: Step, k: number): string => {
     const formula = frame.overview.steps[k]?.formula;
-    return formula ? `${resultName(steps, k)} is ${formula}` : labelOf(step);
+    return formula ? `${title(k)} is ${formula}` : labelOf(step);
   };
   const chain = steps.map(described).join(", then ");
   const shown = stage.pictures.filter(({ isBlank }) => !isBlank);
   return [
-    html`${exercise || !chain ? nothing : html`<p>From x to ${resultName(steps, steps.length - 1)}: ${chain}.</p>`}`,
+    html`${exercise || !chain ? nothing : html`<p>From ${withId(frame.overview, 0)?.title ?? "x"} to ${title(steps.length - 1)}: ${chain}.</p>`}`,
     ...stage.pictures.map(
       (picture) =>
         html`<div class="tensor">
@@ -141,10 +142,10 @@ async function section(page: Page, i: number, look: Look): Promise<TemplateResul
 
 /** The answer, or else what the figures under it show. */
 function keyInWords({ exercise, overview }: Frame): string {
-  const { name, shape = [] } = named(overview, exercise?.question.tensor) ?? {};
-  if (exercise?.task.ask === "shape") return `${name} has shape ${shapeText(shape)}.`;
+  const { title, shape = [] } = named(overview, exercise?.question.tensor) ?? {};
+  if (exercise?.task.ask === "shape") return `${title} has shape ${shapeText(shape)}.`;
   const what = exercise?.task.ask === "layout" ? "tile of each cell" : "cells";
-  return exercise?.solution ?? `The ${what} of ${name}:`;
+  return exercise?.solution ?? `The ${what} of ${title}:`;
 }
 
 async function answer(page: Page, i: number, look: Look): Promise<TemplateResult | undefined> {

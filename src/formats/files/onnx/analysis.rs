@@ -272,8 +272,8 @@ impl<'m> Analysis<'m> {
             outputs.iter().try_for_each(|&(_, output)| draft.add(node, output, Some(&name)))?;
             draft.enclose(&scope);
         }
-        let captions =
-            draft.captions(|value| (self.title(value, first_readers[value]), self.is_weight(value)));
+        let captions = draft
+            .captions(|value| (self.title(value, first_readers[value]), self.is_weight(value)));
         let mut opened = draft.finish()?;
         opened.scene.captions = captions;
         let absent = opened.inputs.iter().find_map(|[_, value]| self.absent_from(value).next());

@@ -1,0 +1,88 @@
+//! Puts titles into lines of arithmetic, and says which of their words are cells.
+//!
+//! Operators write a tensor as a mention, since only the whole text shows how much room a title has
+//! and which others it must be told from.
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::{CellRef, Explainer, Subject, Trace};
+use crate::writing::{Title, mention, mentions, told_apart};
+
+/// In letters. In a longer line, paths give only their ends.
+const ROOMY_LINE: usize = 100;
+
+/// A stretch of a line.
+#[derive(Debug, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct Term {
+    pub text: String,
+    /// None for the text between cells.
+    pub cell: Option<CellRef>,
+    /// The cells of one summand share it.
+    pub tie: usize,
+}
+
+impl Explainer {
+    /// Stands for a tensor in a line, until that is [written](Self::written).
+    pub fn mention(&self, subject: Subject) -> String {
+        match self.exists(subject) {
+            true => mention(&self.name(subject)),
+            false => self.name(subject),
+        }
+    }
+
+    /// A trace that has these lines, and lights nothing.
+    pub fn written(&self, lines: &[String]) -> Trace {
+        let pieces = lines.iter().map(|line| mentions(line)).collect_vec();
+        let all = pieces.iter().flat_map(|(_, rest)| rest).map(|&(name, _)| name);
+        let names = all.unique().collect_vec();
+        let title = |name| self.named(name).map_or(Title::word(name), |own| self.title(own));
+        let titles = names.iter().map(|name| title(name)).collect_vec();
+        let [whole, brief] =
+            [false, true].map(|is_brief| told_apart(&titles.iter().collect_vec(), is_brief));
+        let text = |terms: &Vec<Term>| terms.iter().map(|term| &term.text).join("");
+        let line = |(start, rest): &(&str, Vec<(&str, &str)>)| {
+            let [roomy, tight] = [&whole, &brief].map(|words| {
+                let word = |name| &words[names.iter().position(|&own| own == name).unwrap_or(0)];
+                terms(start, rest.iter().map(|&(name, after)| (name, &word(name)[..], after)))
+            });
+            if text(&roomy).chars().count() <= ROOMY_LINE { roomy } else { tight }
+        };
+        let terms = pieces.iter().map(line).collect_vec();
+        Trace { lines: terms.iter().map(text).collect(), terms, ..Trace::default() }
+    }
+}
+
+/// Each mention comes with its name, its word, and the text up to the next.
+fn terms<'a>(
+    start: &str,
+    mentions: impl Iterator<Item = (&'a str, &'a str, &'a str)>,
+) -> Vec<Term> {
+    let (mut terms, mut between, mut tie) = (vec![], start.to_string(), 0);
+    for (name, word, after) in mentions {
+        let Some((index, length)) = index_at_start(after) else {
+            between.extend([word, after]);
+            continue;
+        };
+        let parts_summands =
+            between.starts_with(" + ") || between.starts_with(", ") || between.contains(" and ");
+        tie += usize::from(terms.len() > 2 && parts_summands);
+        let (text, cell) =
+            (format!("{word}{}", &after[..length]), CellRef { tensor: name.into(), index });
+        terms.push(Term {
+            text: std::mem::replace(&mut between, after[length..].into()),
+            cell: None,
+            tie,
+        });
+        terms.push(Term { text, cell: Some(cell), tie });
+    }
+    terms.push(Term { text: between, cell: None, tie });
+    terms
+}
+
+/// `[1,2]` and its length. A lane such as `[1,:]` is no cell.
+fn index_at_start(text: &str) -> Option<(Vec<u32>, usize)> {
+    let (inner, _) = text.strip_prefix('[')?.split_once(']')?;
+    Some((inner.split(',').map(|part| part.parse().ok()).collect::<Option<_>>()?, inner.len() + 2))
+}

@@ -1,0 +1,113 @@
+//! Phrases for what has no name: an expression as it was written, or a step inside a call or a node.
+
+use itertools::Itertools;
+
+use super::phrase::Phrase;
+use crate::ops::Step;
+use crate::python::syntax::{Kind, Node, Passed, Program};
+use crate::script::usual_names;
+
+/// Nothing deeper would have room.
+const MAX_DEPTH: usize = 6;
+
+/// `self.` and the libraries' modules are left out.
+pub fn of_expression(node: &Node, program: &Program, code: &str) -> Phrase {
+    Writer { program, code }.phrase(node, 0)
+}
+
+struct Writer<'a> {
+    program: &'a Program,
+    code: &'a str,
+}
+
+impl Writer<'_> {
+    fn phrase(&self, node: &Node, depth: usize) -> Phrase {
+        let inner = |node: &Node| self.phrase(node, depth + 1);
+        match &node.kind {
+            _ if depth > MAX_DEPTH => Phrase::gap(),
+            Kind::Name(name) => Phrase::name(name),
+            Kind::Number(_) => Phrase::name(node.span.of(self.code)),
+            Kind::Attribute(owner, name) if self.is_understood(owner) => Phrase::name(name),
+            Kind::Attribute(owner, name) => inner(owner).attribute(name),
+            Kind::Index(owner, index) => inner(owner).index(&self.as_written(index)),
+            Kind::Call(callee, passed) => {
+                let argument = |Passed { keyword, value, .. }: &Passed| match &keyword[..] {
+                    "" => inner(value),
+                    "**" => Phrase::gap(),
+                    keyword => inner(value).keyword(keyword),
+                };
+                let arguments = passed.iter().map(argument).collect_vec();
+                match &callee.kind {
+                    Kind::Attribute(owner, name) if !self.is_understood(owner) => {
+                        inner(owner).method(name, &arguments)
+                    }
+                    _ => Phrase::call(&inner(callee).title().cell(&[]), &arguments),
+                }
+            }
+            Kind::List(items) => Phrase::list(['[', ']'], &items.iter().map(inner).collect_vec()),
+            Kind::Tuple(items) if items.len() > 1 => {
+                Phrase::list(['(', ')'], &items.iter().map(inner).collect_vec())
+            }
+            Kind::Unary(sign @ ("-" | "+" | "~"), operand) => inner(operand).after(sign),
+            Kind::Binary(sign, sides) => {
+                Phrase::between(sign, &inner(&sides[0]), &inner(&sides[1]))
+            }
+            Kind::Comparison(left, rest) if rest.len() == 1 => {
+                Phrase::between(rest[0].0, &inner(left), &inner(&rest[0].1))
+            }
+            Kind::Named(name, _) => Phrase::name(name),
+            Kind::None | Kind::Text(_) | Kind::Tuple(_) | Kind::Starred(_) => self.as_written(node),
+            _ => Phrase::gap(),
+        }
+    }
+
+    fn as_written(&self, node: &Node) -> Phrase {
+        match node.span.of(self.code) {
+            text if text.contains(char::is_control) => Phrase::gap(),
+            text => Phrase::literal(text),
+        }
+    }
+
+    /// Whether it is `self`, or a module such as `np` or `torch.nn.functional`.
+    fn is_understood(&self, node: &Node) -> bool {
+        match &node.kind {
+            Kind::Name(name) if self.program.assigned.contains(name) => name == "self",
+            Kind::Name(name) => {
+                name == "self"
+                    || self.program.imported.iter().any(|(own, _)| own == name)
+                    || usual_names().iter().any(|(own, _)| own == name)
+            }
+            Kind::Attribute(owner, _) => owner.name() != Some("self") && self.is_understood(owner),
+            _ => false,
+        }
+    }
+}
+
+/// As code would write it, less its options.
+pub fn of_step(step: &Step, operands: &[Phrase]) -> Phrase {
+    let sign = match step {
+        Step::Add => "+",
+        Step::Sub => "-",
+        Step::Mul => "*",
+        Step::Div => "/",
+        Step::FloorDiv => "//",
+        Step::Mod => "%",
+        Step::Pow => "**",
+        Step::Matmul => "@",
+        Step::Less => "<",
+        Step::LessEqual => "<=",
+        Step::Greater => ">",
+        Step::GreaterEqual => ">=",
+        Step::Equal => "==",
+        Step::NotEqual => "!=",
+        Step::And => "&",
+        Step::Or => "|",
+        Step::Xor => "^",
+        Step::Neg => return operands[0].after("-"),
+        Step::Not => return operands[0].after("~"),
+        Step::Slice(_) => return operands[0].index(&Phrase::gap()),
+        Step::Transpose(options) if options.reverses() => return operands[0].attribute("T"),
+        _ => return Phrase::call(step.name(), operands),
+    };
+    Phrase::between(sign, &operands[0], &operands[1])
+}

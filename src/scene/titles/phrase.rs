@@ -1,0 +1,166 @@
+//! Expressions as titles. One that is too long leaves out what says least.
+
+use itertools::Itertools;
+
+use crate::writing::Title;
+
+/// In letters. Only a name can make a phrase longer.
+const ROOM: usize = 24;
+const GAP: &str = "…";
+/// Python's signs, from those that bind least. Any other is a comparison, which binds less still.
+const SIGNS: [&[&str]; 8] = [
+    &["|"],
+    &["^"],
+    &["&"],
+    &["<<", ">>"],
+    &["+", "-"],
+    &["*", "/", "//", "%", "@"],
+    &[""],
+    &["**"],
+];
+
+#[derive(Clone, Debug)]
+pub struct Phrase {
+    /// The fullest wording that fits, and the shortest that still says something.
+    best: String,
+    least: String,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Kind {
+    /// A variable, a path or a number.
+    Name,
+    /// It ends in a bracket.
+    Closed,
+    /// By its outermost sign, which is empty if that stands in front.
+    Open(&'static str),
+}
+
+impl Phrase {
+    pub fn name(text: &str) -> Self {
+        Self { best: text.into(), least: text.into(), kind: Kind::Name }
+    }
+
+    pub fn gap() -> Self {
+        Self::closed(GAP.into())
+    }
+
+    /// Text that is given whole or not at all.
+    pub fn literal(text: &str) -> Self {
+        Self::choose([text.into()], GAP.into(), Kind::Closed)
+    }
+
+    pub fn of(title: &Title) -> Self {
+        match title.is_compound {
+            true => Self::choose([title.brief.clone()], GAP.into(), Kind::Open("of")),
+            false => Self::name(&title.brief),
+        }
+    }
+
+    fn closed(text: String) -> Self {
+        Self { best: text.clone(), least: text, kind: Kind::Closed }
+    }
+
+    fn choose(wordings: impl IntoIterator<Item = String>, least: String, kind: Kind) -> Self {
+        let best = wordings.into_iter().find(|text| fits(text)).unwrap_or(least.clone());
+        Self { best, least, kind }
+    }
+
+    pub fn is_gap(&self) -> bool {
+        self.best == GAP
+    }
+
+    pub fn title(&self) -> Title {
+        Title { is_compound: matches!(self.kind, Kind::Open(_)), ..Title::word(&self.best) }
+    }
+
+    /// Its two wordings, in brackets if `needs_brackets` says so of its sign.
+    fn operand(&self, needs_brackets: impl Fn(&str) -> bool) -> [String; 2] {
+        [&self.best, &self.least].map(|text| match self.kind {
+            Kind::Open(sign) if text != GAP && needs_brackets(sign) => format!("({text})"),
+            _ => text.clone(),
+        })
+    }
+
+    /// `masked_fill(…)`
+    pub fn call(callee: &str, arguments: &[Self]) -> Self {
+        let called = |inner: &str| format!("{callee}({inner})");
+        let least = called(if arguments.is_empty() { "" } else { GAP });
+        Self::choose(listings(arguments).iter().map(|inner| called(inner)), least, Kind::Closed)
+    }
+
+    pub fn method(&self, name: &str, arguments: &[Self]) -> Self {
+        let owners = self.operand(|_| true).into_iter().filter(|owner| owner != GAP);
+        let wordings = owners.map(|owner| Self::call(&format!("{owner}.{name}"), arguments).best);
+        Self::choose(wordings, format!("{name}({GAP})"), Kind::Closed)
+    }
+
+    pub fn attribute(&self, name: &str) -> Self {
+        self.followed_by(&[format!(".{name}")], self.kind == Kind::Name)
+    }
+
+    pub fn index(&self, index: &Self) -> Self {
+        self.followed_by(&[&index.best, GAP].map(|inner| format!("[{inner}]")), false)
+    }
+
+    fn followed_by(&self, ends: &[String], is_name: bool) -> Self {
+        let owners =
+            self.operand(|_| true).map(|own| if own == GAP { format!("({GAP})") } else { own });
+        let least = format!("{}{}", owners[1], ends[ends.len() - 1]);
+        let wordings =
+            owners.iter().cartesian_product(ends).map(|(own, end)| format!("{own}{end}"));
+        Self::choose(wordings, least, if is_name { Kind::Name } else { Kind::Closed })
+    }
+
+    /// `dim=-1`
+    pub fn keyword(&self, keyword: &str) -> Self {
+        Self::literal(&format!("{keyword}={}", self.best))
+    }
+
+    pub fn list([open, close]: [char; 2], items: &[Self]) -> Self {
+        let wordings = listings(items).into_iter().map(|inner| format!("{open}{inner}{close}"));
+        Self::choose(wordings, format!("{open}{GAP}{close}"), Kind::Closed)
+    }
+
+    pub fn after(&self, sign: &str) -> Self {
+        let [best, least] = self.operand(|_| true).map(|own| format!("{sign}{own}"));
+        Self::choose([best], least, Kind::Open(""))
+    }
+
+    /// If only one side has room, a name stays, and the right of two names, since that is where weights stand.
+    pub fn between(sign: &'static str, left: &Self, right: &Self) -> Self {
+        let rank = |sign: &str| SIGNS.iter().position(|equals| equals.contains(&sign));
+        let is_chained = |inner: &str| inner == sign && sign != "**" && rank(sign).is_some();
+        let lefts = left.operand(|inner| rank(inner) <= rank(sign) && !is_chained(inner));
+        let rights = right.operand(|inner| rank(inner) <= rank(sign));
+        let joined = |a: &str, b: &str| format!("{a} {sign} {b}");
+        let both = lefts.iter().cartesian_product(&rights).map(|(a, b)| joined(a, b));
+        let is_word = right.best.starts_with(char::is_alphabetic);
+        let one = match right.kind == Kind::Name && is_word || left.is_gap() {
+            true => rights.each_ref().map(|own| joined(GAP, own)),
+            false => lefts.each_ref().map(|own| joined(own, GAP)),
+        };
+        let phrase = Self::choose(both.chain([one[0].clone()]), one[1].clone(), Kind::Open(sign));
+        Self { least: GAP.into(), ..phrase }
+    }
+}
+
+fn fits(text: &str) -> bool {
+    text.chars().count() <= ROOM
+}
+
+/// All the items, then all of them briefly, and then the first alone.
+fn listings(items: &[Phrase]) -> Vec<String> {
+    let all = |wording: fn(&Phrase) -> &String| {
+        let wordings = items.iter().take(ROOM).map(wording);
+        wordings.dedup_by(|a, b| *a == GAP && *b == GAP).join(", ")
+    };
+    let mut listings = vec![all(|item| &item.best), all(|item| &item.least)];
+    if let [first @ Phrase { kind: Kind::Name, .. }, _, ..] = items
+        && first.best.starts_with(char::is_alphabetic)
+    {
+        listings.push(format!("{}, {GAP}", first.best));
+    }
+    listings
+}

@@ -1,0 +1,100 @@
+//! What people call a tensor.
+
+use super::notation;
+
+/// A path of up to this many letters is never cut.
+const SHORT_PATH: usize = 16;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Title {
+    /// Such as `blocks[0].attention.qkv.weight`, `att′` or `q @ k.T`.
+    pub whole: String,
+    /// Its telling end, such as `qkv.weight`.
+    pub brief: String,
+    /// What `brief` leaves out, or else the module that the tensor is made in. It may be empty.
+    pub within: String,
+    /// Whether it needs brackets before an index.
+    pub is_compound: bool,
+}
+
+impl Title {
+    pub fn word(text: &str) -> Self {
+        Self { whole: text.into(), brief: text.into(), ..Self::default() }
+    }
+
+    /// A long one is cut to its last two parts. Text that is no path stays whole.
+    pub fn path(path: &str) -> Self {
+        let is_compound = outside_brackets(path).any(|(_, letter)| letter == ' ');
+        match dots(path)[..] {
+            [.., dot, _] if !is_compound && path.chars().count() > SHORT_PATH => Self {
+                brief: path[dot + 1..].into(),
+                within: path[..dot].into(),
+                ..Self::word(path)
+            },
+            _ => Self { is_compound, ..Self::word(path) },
+        }
+    }
+
+    /// `text` is one of its forms, which then can take an index or stand beside a sign.
+    pub fn enclosed(&self, text: &str) -> String {
+        if self.is_compound { format!("({text})") } else { text.into() }
+    }
+
+    /// `(q @ k.T)[0,1]`
+    pub fn cell(&self, index: &[usize]) -> String {
+        notation::cell(&self.enclosed(&self.whole), index)
+    }
+
+    /// With a prime or a number after it.
+    pub fn marked(&self, mark: &str) -> Self {
+        self.reworded(|text| format!("{text}{mark}"))
+    }
+
+    /// `dx`, `d qkv.weight` or `d(q @ k.T)`. With `is_spaced`, even a variable stands apart from its d.
+    pub fn gradient(&self, is_spaced: bool) -> Self {
+        let is_part = |letter: char| letter.is_alphanumeric() || "_′″‴".contains(letter);
+        self.reworded(|text| {
+            let is_joined = text.starts_with('(') || (!is_spaced && text.chars().all(is_part));
+            format!("d{}{text}", if is_joined { "" } else { " " })
+        })
+    }
+
+    fn reworded(&self, reword: impl Fn(&str) -> String) -> Self {
+        let [whole, brief] = [&self.whole, &self.brief].map(|text| reword(&self.enclosed(text)));
+        Self { whole, brief, within: self.within.clone(), is_compound: false }
+    }
+}
+
+/// The words for tensors that stand together: each as it would like, unless another has the same.
+pub fn told_apart(titles: &[&Title], is_brief: bool) -> Vec<String> {
+    let wanted = |own: &Title| own.enclosed(if is_brief { &own.brief } else { &own.whole });
+    let mut words: Vec<String> = vec![];
+    for &own in titles {
+        let mut namesakes = titles.iter().filter(|other| wanted(other) == wanted(own));
+        let mut word = match namesakes.any(|other| other.within != own.within) {
+            true if own.brief != own.whole => own.whole.clone(),
+            true if !own.within.is_empty() => format!("({} in {})", own.whole, own.within),
+            _ => wanted(own),
+        };
+        while words.contains(&word) {
+            word.push('′');
+        }
+        words.push(word);
+    }
+    words
+}
+
+/// Where the parts of a path meet. An index stays with its list, as in `layer.0`.
+pub fn dots(path: &str) -> Vec<usize> {
+    let begins_a_part = |at: usize| path[at..].starts_with(|next: char| !next.is_ascii_digit());
+    let dots = outside_brackets(path).filter(|&(at, own)| own == '.' && begins_a_part(at + 1));
+    dots.map(|(at, _)| at).collect()
+}
+
+fn outside_brackets(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let mut depth = 0;
+    text.char_indices().filter(move |&(_, letter)| {
+        depth += i32::from("([".contains(letter)) - i32::from(")]".contains(letter));
+        depth == 0
+    })
+}
