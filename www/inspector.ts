@@ -1,8 +1,9 @@
-// The column of panels: tiles, memory, the steps of the lowering, and other frameworks.
+// The column of panels: the map and depth of a whole graph, and a step's tiles, memory, lowering and other frameworks.
 
 import { type TemplateResult, html, nothing } from "lit";
 import { type ComparePanel, badge } from "./compare/panel.js";
 import { type Control, choices } from "./forms/form.js";
+import type { Maps } from "./maps.js";
 import { PANELS, PARTS, type Panel } from "./scene/view.js";
 import type { Store } from "./state/store.js";
 import type { CanvasInSight } from "./views/canvas-in-sight.js";
@@ -12,14 +13,17 @@ import { StepsPanel, memoryPanel } from "./views/lowering-panels.js";
 import { TileGrid } from "./views/tile-grid.js";
 import { tilesPanel } from "./views/tiles-panel.js";
 
+type Tab = Panel | "map" | "depth";
+
 export class Inspector {
   readonly #steps: StepsPanel;
   readonly #exchange: ExchangePanel;
   readonly #compare: ComparePanel;
   readonly #tileGrid = new TileGrid();
+  readonly #maps: Maps;
 
-  constructor(store: Store, compare: ComparePanel) {
-    [this.#steps, this.#compare] = [new StepsPanel(store), compare];
+  constructor(store: Store, compare: ComparePanel, maps: Maps) {
+    [this.#steps, this.#compare, this.#maps] = [new StepsPanel(store), compare, maps];
     this.#exchange = new ExchangePanel(store);
   }
 
@@ -39,15 +43,25 @@ export class Inspector {
 
   render(context: Context, width: number, isStale: boolean): Control {
     const { store } = context;
-    const { panel } = store;
+    const { aside, asides } = store;
+    const panel = aside === "map" || aside === "depth" ? aside : store.panel;
     if (!panel) return nothing;
     const dissenters = store.frame?.dissenters ?? [];
-    const title = (name: Panel): TemplateResult =>
+    const title = (name: Tab): TemplateResult =>
       html`${PARTS[name].replace(" panel", "")}${name === "compare" && dissenters.length ? badge(dissenters) : nothing}`;
-    const tabs = Object.fromEntries(
-      PANELS.filter((name) => store.shows(name)).map((name) => [name, title(name)]),
+    const offered = asides.flatMap((own): Tab[] =>
+      own === "panel" ? PANELS.filter((name) => store.shows(name)) : [own],
     );
+    const tabs = Object.fromEntries(offered.map((name) => [name, title(name)]));
+    const choose = (tab: Tab): void =>
+      store.look(
+        tab === "map" || tab === "depth"
+          ? { aside: tab }
+          : { panel: tab, aside: store.isNetwork ? "panel" : undefined },
+      );
     const panels = {
+      map: () => this.#maps.column(context),
+      depth: () => nothing,
       tiles: () => tilesPanel(context, width, this.#tileGrid, this.#exchange),
       memory: memoryPanel,
       steps: this.#steps.render.bind(this.#steps),
@@ -57,9 +71,9 @@ export class Inspector {
       ? "A model, not a measurement."
       : "A model of PopLibs and PopART, not measured. Dropout bits are not the hardware’s. Not affiliated with Graphcore.";
     return html`<div class="inspector ${isStale ? "stale" : ""}">
-      ${Object.keys(tabs).length > 1 ? choices("Panel", tabs, panel, (chosen) => store.look({ panel: chosen as Panel })) : nothing}
+      ${Object.keys(tabs).length > 1 ? choices("Panel", tabs, panel, (chosen) => choose(chosen as Tab)) : nothing}
       <div class="panel">${panels[panel](context, width)}</div>
-      <p class="hint candid">${candour}</p>
+      ${store.panel ? html`<p class="hint candid">${candour}</p>` : nothing}
     </div>`;
   }
 }

@@ -14,6 +14,7 @@ import { Options } from "./forms/options.js";
 import { Inspector } from "./inspector.js";
 import { Player } from "./lessons/player.js";
 import { spotlight } from "./lessons/spotlight.js";
+import { Maps } from "./maps.js";
 import { type Scene, same } from "./scene/scene.js";
 import type { Selection } from "./scene/view.js";
 import { Pointer } from "./state/pointer.js";
@@ -29,6 +30,7 @@ import exchange from "./styles/exchange.css?inline";
 import graph from "./styles/graph.css?inline";
 import layout from "./styles/layout.css?inline";
 import lessons from "./styles/lessons.css?inline";
+import map from "./styles/map.css?inline";
 import modules from "./styles/modules.css?inline";
 import output from "./styles/output.css?inline";
 import plots from "./styles/plots.css?inline";
@@ -37,13 +39,12 @@ import shapes from "./styles/shapes.css?inline";
 import theme from "./styles/theme.css?inline";
 import type { Context } from "./views/context.js";
 import { GraphBar } from "./views/graph-bar.js";
-import { scrollOutline } from "./views/outline.js";
 import { Stage } from "./views/stage.js";
 import { announcement, strip } from "./views/strip.js";
 
 /** Side columns give way when the stage would be narrower than this. */
 const NARROWEST_STAGE = 440;
-const SIDE_WIDTHS = { options: 238, code: 420, inspector: 308 };
+const SIDE_WIDTHS = { options: 238, code: 420, network: 330, inspector: 308 };
 /** Below this, tensors stand in one column. */
 const NARROWEST_ROW = 520;
 const LEGEND_HEIGHT = 50;
@@ -65,6 +66,7 @@ export abstract class Playground extends LitElement {
     controls,
     layout,
     graph,
+    map,
     shapes,
     comparing,
     lessons,
@@ -90,6 +92,7 @@ export abstract class Playground extends LitElement {
   readonly #stepper: Stepper;
   readonly #code: CodeView;
   readonly #options: Options;
+  readonly #maps: Maps;
   readonly #inspector: Inspector;
   readonly #observer = new ResizeObserver(() => requestAnimationFrame(() => this.#measure()));
   readonly #doubleClicks = new DoubleClickGuard();
@@ -131,7 +134,8 @@ export abstract class Playground extends LitElement {
     this.#stepper = new Stepper(store);
     this.#code = new CodeView(store, this.#stepper);
     this.#options = new Options(this.#form, this.#code);
-    this.#inspector = new Inspector(store, this.compare);
+    this.#maps = new Maps(store, this.compare.observed);
+    this.#inspector = new Inspector(store, this.compare, this.#maps);
   }
 
   protected abstract settled(scene: Scene, cause: Cause): void;
@@ -171,7 +175,7 @@ export abstract class Playground extends LitElement {
       stepper: this.#stepper,
     });
     this.#inspector.updated(this.renderRoot);
-    scrollOutline(this.renderRoot);
+    this.#maps.updated();
     spotlight(this.renderRoot, this.store.view.spotlight);
     for (const element of this.renderRoot.querySelectorAll(".app, .stage, .panel"))
       this.#observer.observe(element);
@@ -184,11 +188,14 @@ export abstract class Playground extends LitElement {
 
   /** The classes that say where the side columns go: on both sides, on one, or underneath. */
   get #shape(): ("wide" | "one-sided" | "stacked" | "column")[] {
-    const [options, inspector] = [this.#options.isShown, this.store.panel !== undefined];
+    const [options, inspector] = [this.#options.isShown, !!(this.store.panel ?? this.store.aside)];
     const room = this.#measures.host / Math.max(1, this.store.textScale * 0.9) - NARROWEST_STAGE;
     const sides =
-      (options ? SIDE_WIDTHS[this.#options.hasCode ? "code" : "options"] : 0) +
-      (inspector ? SIDE_WIDTHS.inspector : 0);
+      (options
+        ? SIDE_WIDTHS[
+            this.#options.hasCode ? (this.store.isNetwork ? "network" : "code") : "options"
+          ]
+        : 0) + (inspector ? SIDE_WIDTHS.inspector : 0);
     if (this.#measures.host < NARROWEST_ROW) return ["stacked", "column"];
     if (room >= sides) return ["wide"];
     return options && inspector && room >= SIDE_WIDTHS.inspector
@@ -234,7 +241,7 @@ export abstract class Playground extends LitElement {
     const key = `${isDark} ${store.textScale}`;
     if (this.#look?.key !== key || !this.#look.look.paper)
       this.#look = { key, look: readLook(this, store.textScale) };
-    return {
+    const context: Context = {
       store,
       sweep,
       player,
@@ -245,7 +252,9 @@ export abstract class Playground extends LitElement {
       pointer: this.#pointer,
       look: this.#look.look,
       pixelRatio: this.#measures.pixelRatio,
+      mapFigure: () => this.#maps.figure(context),
     };
+    return context;
   }
 
   protected override render(): TemplateResult {
@@ -257,11 +266,17 @@ export abstract class Playground extends LitElement {
     const needsWholeSide = shape.includes("one-sided") && !!this.#stepper.walk;
     this.#mark("layout", shape.includes("wide") ? "wide" : "stacked");
     this.#form.begin();
+    this.#maps.begin();
     this.compare.observed.update();
+    // The maps ask the worker as they are drawn, so they come before the page says whether it is busy.
+    const band = this.#maps.band(context, shape.includes("stacked"));
+    const inspector = needsWholeSide
+      ? nothing
+      : this.#inspector.render(context, this.#measures.panel, isStale);
     return html`<div
-      class="app ${shape.join(" ")} ${this.#options.hasCode ? "coded" : ""} ${store.isProjected ? "projector" : ""} ${store.panel === "compare" ? "comparing" : ""}"
+      class="app ${shape.join(" ")} ${this.#options.hasCode ? "coded" : ""} ${store.isNetwork ? "network" : ""} ${store.isProjected ? "projector" : ""} ${store.panel === "compare" ? "comparing" : ""}"
       style="--text-scale: ${store.textScale}"
-      aria-busy=${live([store, this.#options, this.#stepper, this.compare, this.player].some(({ isBusy }) => isBusy))}
+      aria-busy=${live([store, this.#options, this.#stepper, this.#maps, this.compare, this.player].some(({ isBusy }) => isBusy))}
       tabindex="-1"
       @keydown=${this.shortcut}
       @focusin=${() => store.endTyping()}
@@ -272,6 +287,7 @@ export abstract class Playground extends LitElement {
       @pointerdown=${this.#press}
     >
       ${this.header(context)} ${this.player.bar(this.hasMenus)} ${this.#graphBar.render(context)}
+      ${band}
       <div
         class="body"
         @click=${this.#click}
@@ -280,8 +296,7 @@ export abstract class Playground extends LitElement {
         @pointerleave=${this.#hover}
       >
         ${this.#options.render(shape.includes("column"))}
-        ${this.#stage.render(context, this.#measures.stage, isStale, exercise)}
-        ${needsWholeSide ? nothing : this.#inspector.render(context, this.#measures.panel, isStale)}
+        ${this.#stage.render(context, this.#measures.stage, isStale, exercise)} ${inspector}
         ${(store.shows("arithmetic") && store.hasTensors) || refusal ? strip(context, this.#stage.editor, refusal) : exercise?.marking()}
       </div>
       ${this.player.footer(() => this.#goOn())} ${exercise ? nothing : announcement(context)}

@@ -8,7 +8,7 @@ use crate::error::Span;
 use crate::frameworks::Rules;
 use crate::limits::MAX_TENSORS;
 use crate::scene::{ModuleCounts, Run};
-use crate::script::{Output, Source};
+use crate::script::{InputRole, Occasion, Output, Source};
 use crate::tensor::shape;
 
 /// At the end of one line.
@@ -27,7 +27,11 @@ pub struct Listing {
     pub is_whole_call: Vec<bool>,
     /// For each step, how many steps its call made. A call in a loop makes one at each turn.
     pub steps_of_call: Vec<usize>,
+    /// One for each step.
+    pub situations: Vec<Situation>,
+    pub occasions: Vec<Occasion>,
     pub inputs: Vec<String>,
+    pub input_roles: Vec<InputRole>,
     /// Those inputs that are the scene's own tensors, under their own names.
     pub given: Vec<String>,
     /// The scene's own tensors that the code never reads, by their names as inputs.
@@ -51,6 +55,16 @@ pub struct Listing {
     pub has_tensors: bool,
     #[cfg_attr(target_family = "wasm", tsify(type = "CodeOutput"))]
     pub output: Output,
+}
+
+/// The innermost occasion that a step lies in, and the variable that was given its result.
+#[derive(Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct Situation {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub occasion: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variable: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -100,6 +114,13 @@ impl Run {
             is_whole_call: (0..scene.steps.len()).map(|k| script.is_whole_call(k)).collect(),
             steps_of_call: script.steps.iter().map(|step| step.made_by_call).collect(),
             inputs: script.inputs.iter().map(|input| input.name.clone()).collect(),
+            input_roles: script.inputs.iter().map(|input| input.role).collect(),
+            situations: script
+                .steps
+                .iter()
+                .map(|step| Situation { occasion: step.occasion, variable: step.variable.clone() })
+                .collect(),
+            occasions: script.occasions.clone(),
             given: script.inputs.iter().filter(is_own).map(|input| input.name.clone()).collect(),
             unread: script
                 .inputs

@@ -10,6 +10,7 @@ mod exchange_tests;
 mod lines;
 mod listing;
 mod memory;
+mod nan;
 mod overview;
 mod parameters;
 mod picture;

@@ -89,7 +89,7 @@ impl Machine {
         }
         let code = code.clone();
         self.stack.resize(base + code.locals.len(), Value::Unbound);
-        self.open(Frame { code, next: 0, base, after: After::Give }).map(|()| true)
+        self.open(Frame::new(code, base, After::Give)).map(|()| true)
     }
 
     /// What is called lies at `at` on the stack, and its arguments above. The last have `keywords`.
@@ -224,7 +224,7 @@ impl Machine {
             let generator = self.heap.add(Object::Generator(generator.into()));
             return self.finish_call(after, generator.into());
         }
-        self.open(Frame { code, next: 0, base, after })
+        self.open(Frame::new(code, base, after))
     }
 
     #[inline]
@@ -233,14 +233,15 @@ impl Machine {
             fail!(as Limit, "functions call each other more than {MAX_CALL_DEPTH} deep, which is the limit");
         }
         self.heap.work += 8 + frame.code.locals.len() as u64 / 4;
-        self.frames.push(frame);
+        self.frames_opened = self.frames_opened.wrapping_add(1);
+        self.frames.push(Frame { serial: self.frames_opened, ..frame });
         Ok(())
     }
 
     pub(super) fn open_module(&mut self, code: Rc<Code>) {
         let base = self.stack.len() + 1;
         self.stack.resize(base + code.locals.len(), Value::Unbound);
-        self.frames.push(Frame { code, next: 0, base, after: After::Keep });
+        self.frames.push(Frame::new(code, base, After::Keep));
     }
 
     /// Puts one value on the stack for each parameter.

@@ -61,6 +61,8 @@ pub enum Instruction {
     Iterate,
     /// Pushes the next item of the iterator in this slot, or [`Value::Unbound`] at its end.
     Next(u32),
+    /// Adds 1 to the number in this slot.
+    Count(u32),
     Yield,
     Return,
     Raise,
@@ -124,6 +126,16 @@ pub struct Code {
     pub cells: Vec<u32>,
     /// For each cell that it takes from the function around it, the slot there and the slot here.
     pub captures: Vec<(u32, u32)>,
+    /// Only the user's are listed, each after those inside it.
+    pub loops: Vec<Loop>,
+}
+
+pub struct Loop {
+    pub span: Span,
+    /// The instructions of one turn.
+    pub body: std::ops::Range<usize>,
+    /// The slot that holds the number of the turn.
+    pub counter: usize,
 }
 
 pub struct Parameter {

@@ -93,6 +93,12 @@ impl Machine {
                         continue;
                     }
                 }
+                Instruction::Count(slot) => {
+                    if let Value::Int(count) = &mut self.stack[base + slot as usize] {
+                        *count += 1;
+                    }
+                    continue;
+                }
                 Instruction::Jump(target) => {
                     next = target as usize;
                     continue;
@@ -357,6 +363,7 @@ impl Machine {
             }
             Instruction::Statement(_)
             | Instruction::Constant(_)
+            | Instruction::Count(_)
             | Instruction::Pop
             | Instruction::Yield
             | Instruction::Jump(_)

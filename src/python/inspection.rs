@@ -98,12 +98,8 @@ impl Machine {
         }
     }
 
-    /// The layers whose methods are under way, the outermost first. A layer is an object with `_summary`.
-    pub fn layers(&self) -> impl Iterator<Item = Handle> {
-        self.frames.iter().filter_map(|frame| self.layer_of(frame)).dedup()
-    }
-
-    fn layer_of(&self, frame: &Frame) -> Option<Handle> {
+    /// A layer is an object with `_summary`.
+    pub(super) fn layer_of(&self, frame: &Frame) -> Option<Handle> {
         let is_run = matches!(self.heap.name(frame.code.name), "forward" | "__call__");
         match self.slot(frame, frame.code.parameters.first().filter(|_| is_run).map(|_| 0)?) {
             own @ Value::Object(handle) => self.special(own, "_summary").map(|_| handle),

@@ -250,10 +250,8 @@ impl Machine {
             State::Finished => self.stack.push(Value::Unbound),
             State::Waiting(next) => {
                 let frame = Frame {
-                    code: own.code.clone(),
                     next,
-                    base: self.stack.len() + 1,
-                    after: After::Resumed(handle),
+                    ..Frame::new(own.code.clone(), self.stack.len() + 1, After::Resumed(handle))
                 };
                 own.state = State::Running;
                 self.stack.push(generator);

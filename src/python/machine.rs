@@ -81,6 +81,7 @@ pub struct Machine {
     /// How many more of the user's statements may start before a pause.
     pub(super) allowance: u64,
     pub(super) statements_begun: u64,
+    pub(super) frames_opened: u32,
     /// While it is above 0, Rust holds values of its own, so there is no collection and no pause.
     pub(super) descent: usize,
 }
@@ -93,9 +94,15 @@ pub(super) struct Frame {
     /// Where its slots start on the stack. What was called lies just below.
     pub base: usize,
     pub after: After,
+    /// It tells one call from the next, and is given as the frame opens.
+    pub serial: u32,
 }
 
 impl Frame {
+    pub fn new(code: Rc<Code>, base: usize, after: After) -> Self {
+        Self { code, next: 0, base, after, serial: 0 }
+    }
+
     pub fn place(&self) -> Place {
         self.code.places[self.next.saturating_sub(1)]
     }
@@ -127,6 +134,7 @@ impl Machine {
             printed,
             allowance: u64::MAX,
             statements_begun: 0,
+            frames_opened: 0,
             descent: 0,
         };
         if let Err(stop) = machine.load_builtins() {

@@ -30,6 +30,7 @@ pub mod syntax;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod underway;
 mod value;
 mod walking;
 
@@ -43,6 +44,7 @@ pub use self::{
     natives::Native,
     parser::parse,
     tokens::tokens,
+    underway::{Activity, Underway},
     value::Value,
     walking::Part,
 };

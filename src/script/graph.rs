@@ -78,6 +78,7 @@ pub struct Moment {
     /// How many statements have begun.
     pub statement: u64,
     pub scope: Option<usize>,
+    pub occasion: Option<usize>,
 }
 
 #[derive(Clone)]

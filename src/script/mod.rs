@@ -11,6 +11,7 @@ mod choosing;
 mod draws;
 mod graph;
 mod naming;
+mod occasions;
 mod output;
 mod primitives;
 mod runtime;
@@ -24,7 +25,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 pub use self::attempt::{Attempt, Attempted};
-pub use self::naming::{Clue, Input, Script, ScriptStep, Source};
+pub use self::naming::{Clue, Input, InputRole, Script, ScriptStep, Source};
+pub use self::occasions::Occasion;
 pub use self::output::Output;
 use self::runtime::Runtime;
 #[cfg(feature = "page")]
@@ -168,7 +170,11 @@ fn run(
     let script = |machine: &mut Machine| -> Outcome<Script> {
         let (mut paths, printed) = (machine.global_paths(), machine.printed().into());
         let scopes = machine.host::<Runtime>()?.scopes.clone().named(machine, &mut paths)?;
-        Ok(naming::script(code, machine.host()?, &paths.foreign, scopes, printed)?)
+        let mut script = naming::script(code, machine.host()?, &paths.foreign, scopes, printed)?;
+        let occasions = std::mem::take(&mut machine.host::<Runtime>()?.occasions);
+        let of_steps = script.steps.iter_mut().map(|step| &mut step.occasion);
+        script.occasions = occasions.named(of_steps, machine, &paths, code);
+        Ok(script)
     };
     match script(machine) {
         Ok(script) => Ok((script, clash)),

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 
 use super::arrays::ArrayId;
 use super::choosing::{bring_to_the_end, chosen, result_of};
 use super::graph::{Graph, Id, Node, Origin, Term};
 use super::runtime::Runtime;
 use super::scopes::Scope;
-use super::{Conditions, Output};
+use super::{Conditions, Occasion, Output};
 use crate::error::{Result, Span, refuse};
 use crate::frameworks::{Dialect, Rules};
 use crate::limits::{MAX_NAME_LETTERS, MAX_TENSORS};
@@ -50,6 +50,7 @@ pub struct Script {
     /// Whether some of those numbers are Tilescope's own, and not the library's.
     pub has_own_random: bool,
     pub scopes: Vec<Scope>,
+    pub occasions: Vec<Occasion>,
     /// By each tensor's number in the run, which is the same whenever the code is run.
     pub names: BTreeMap<usize, String>,
     /// By name.
@@ -79,7 +80,20 @@ pub struct Clue {
 pub struct Input {
     pub name: String,
     pub source: Source,
+    pub role: InputRole,
     pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "lowercase")]
+pub enum InputRole {
+    /// What the program works on.
+    Data,
+    /// A layer makes it for itself as it runs, and gives it a name.
+    Local,
+    /// An object holds it, or it only serves a call.
+    Weight,
 }
 
 #[derive(Clone, Debug)]
@@ -101,6 +115,9 @@ pub struct ScriptStep {
     /// The tensors that its gradient goes to through the code's own `backward` function.
     pub hidden: Vec<String>,
     pub scope: Option<usize>,
+    pub occasion: Option<usize>,
+    /// The first that was given its result.
+    pub variable: Option<String>,
     is_whole_call: bool,
     /// How many tensors its call made. One in a loop makes some at each turn.
     pub made_by_call: usize,
@@ -147,21 +164,36 @@ pub fn script(
     let given_at =
         places.filter(|own| record.expressions.contains(own)).counts_by(|(span, _)| span);
     let (mut inputs, mut steps) = (vec![], vec![]);
+    let (in_objects, in_variables): (BTreeSet<_>, BTreeSet<_>) =
+        held.iter().chain(earlier).partition_map(|(path, id)| match path.contains(['.', '[']) {
+            true => Either::Left(*id),
+            false => Either::Right(*id),
+        });
     for &id in kept.iter().sorted_by_key(|&&id| id == result) {
         let (name, span) = (names[&id].clone(), graph[id].moment.span);
+        let role = match (&graph[id].origin, graph[id].moment.scope, &graph[id].variable) {
+            (Origin::Given(_), ..) => InputRole::Data,
+            _ if in_variables.contains(&id) => InputRole::Data,
+            _ if in_objects.contains(&id) => InputRole::Weight,
+            (Origin::Helper, ..) | (_, Some(_), None) => InputRole::Weight,
+            (_, Some(_), Some(_)) => InputRole::Local,
+            (_, None, _) => InputRole::Data,
+        };
         match &graph[id].origin {
             &Origin::Given(i) => inputs.push(Input {
                 name,
                 source: Source::Given(graph.given[i].name.clone()),
+                role,
                 span,
             }),
             Origin::Made | Origin::Helper if !graph.conditions.has_values => inputs.push(Input {
                 name,
                 source: Source::Unknown(graph[id].signature.clone()),
+                role,
                 span,
             }),
             Origin::Made | Origin::Helper => {
-                inputs.push(Input { name, source: Source::Made(graph.cells(id)?), span })
+                inputs.push(Input { name, source: Source::Made(graph.cells(id)?), role, span })
             }
             Origin::Step(computed) => {
                 let operand = |term: &Term| match *term {
@@ -179,6 +211,8 @@ pub fn script(
                     inputs,
                     hidden,
                     scope: graph[id].moment.scope,
+                    occasion: graph[id].moment.occasion,
+                    variable: graph[id].variable.clone(),
                     is_whole_call: given_at.get(&span) == Some(&made_at[&span]),
                     made_by_call: made_at[&span],
                     position: id.0,
@@ -225,6 +259,7 @@ pub fn script(
         has_random: record.has_random,
         has_own_random: record.has_own_random,
         scopes,
+        occasions: vec![],
         calls: record.calls.iter().cloned().collect(),
         names: names.into_iter().map(|(id, name)| (id.0, name)).collect(),
         output: Output { printed, ..std::mem::take(&mut runtime.output) },

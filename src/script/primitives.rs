@@ -16,7 +16,7 @@ use crate::frameworks::Rules;
 use crate::kernels::{bits_as, from_bits};
 use crate::limits::MAX_OPERANDS;
 use crate::ops::{Scatter, Step};
-use crate::python::{Machine, Native, Outcome, Stop, Value, fail};
+use crate::python::{Machine, Native, Outcome, Stop, Underway, Value, fail};
 use crate::tensor::{DType, Scalar, Signature, Tensor, shape};
 
 /// What a step costs beside an instruction.
@@ -301,9 +301,11 @@ pub static REMARKS: &[Native] = &[
 /// The runtime, told where the user's code is.
 pub fn runtime(m: &mut Machine) -> Outcome<&mut Runtime> {
     let (span, statement) = (m.user_spans().next().unwrap_or_default(), m.statements_begun());
-    let layers = m.layers().collect();
+    let underway = m.underway();
     let runtime = m.host::<Runtime>()?;
-    runtime.graph.now = Moment { span, statement, scope: runtime.scopes.enter(layers) };
+    let scope = runtime.scopes.enter(underway.iter().filter_map(Underway::layer));
+    let occasion = runtime.occasions.enter(underway, runtime.graph.nodes.len());
+    runtime.graph.now = Moment { span, statement, scope, occasion };
     Ok(runtime)
 }
 

@@ -6,6 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::arrays::{Array, ArrayId};
 use super::autograd::{Entry, Kind};
 use super::graph::{Graph, Id, Origin, Term};
+use super::occasions::Occasions;
 use super::output::Output;
 use super::scopes::Scopes;
 use super::{Conditions, Given};
@@ -36,6 +37,7 @@ pub struct Runtime {
     /// The seed, and how many tensors have been drawn from it.
     pub random: (u64, u64),
     pub scopes: Scopes,
+    pub occasions: Occasions,
     /// What the current statement has last changed in place.
     pub written: Option<ArrayId>,
     pub record: Record,
@@ -97,6 +99,7 @@ impl Runtime {
             has_wide_jax: false,
             random,
             scopes: Scopes::default(),
+            occasions: Occasions::default(),
             written: None,
             record,
             output,

@@ -23,8 +23,8 @@ pub struct Scope {
 
 impl Scopes {
     /// The scope of the innermost of these layers, each of which runs inside the one before.
-    pub fn enter(&mut self, layers: Vec<Handle>) -> Option<usize> {
-        layers.into_iter().fold(None, |parent, layer| Some(self.0.insert_full((parent, layer)).0))
+    pub fn enter(&mut self, layers: impl Iterator<Item = Handle>) -> Option<usize> {
+        layers.fold(None, |parent, layer| Some(self.0.insert_full((parent, layer)).0))
     }
 
     /// The same, if they have been entered.

@@ -137,6 +137,11 @@ impl Session {
         self.0.run.listing().map(to_js_in_bulk).transpose()
     }
 
+    #[wasm_bindgen(js_name = firstNan)]
+    pub fn first_nan(&self) -> Result<Option<String>> {
+        self.0.first_nan()
+    }
+
     #[wasm_bindgen(js_name = asCode)]
     pub fn as_code(&self) -> Result<Ts<Converted>> {
         to_js(crate::code::as_code(&self.0.run)?)

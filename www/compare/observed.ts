@@ -12,7 +12,7 @@ import type { Finding, Reproducer, TensorSpec } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
 import { adopt, currentStep, figure } from "./cards.js";
-import { type Carried, type Output, Outputs } from "./outputs.js";
+import { type Carried, type Diverging, type Output, Outputs } from "./outputs.js";
 
 /** This much of a file shows how its numbers are written. */
 const SAMPLED_BYTES = 1 << 16;
@@ -45,8 +45,18 @@ export class Observed {
   }
 
   /** Takes a model's outputs, by the names of the results of the scene that has just been put on the stage. */
-  hold(title: string, results: Map<string, TensorSpec>, inputs: Map<string, KnownInput>): void {
-    this.#outputs.hold(this.#store.scene, title, results, inputs);
+  hold(
+    title: string,
+    results: Map<string, TensorSpec>,
+    inputs: Map<string, KnownInput>,
+    diverging?: Diverging,
+  ): void {
+    this.#outputs.hold(this.#store.scene, title, results, inputs, diverging);
+  }
+
+  get firstDiverging(): Diverging | undefined {
+    const { validScene, frame } = this.#store;
+    return frame && this.#outputs.firstDiverging(validScene, frame.steps);
   }
 
   /** Takes outputs for the first scene that is opened. */

@@ -18,6 +18,12 @@ export interface Carried {
   model?: { name: string; results: Record<string, TensorSpec>; inputs: Record<string, KnownInput> };
 }
 
+/** The first result at which a model and what it was compared with part ways. */
+export interface Diverging {
+  tensor: string;
+  sentence: string;
+}
+
 type Inputs = ReturnType<typeof givenTensors>;
 
 /** What a model has for the results of the scene that it was opened as. */
@@ -26,6 +32,7 @@ interface Held {
   steps: readonly Step[];
   /** By step. */
   outputs: (Output | undefined)[];
+  diverging?: Diverging;
 }
 
 /** One output, for whichever step is current. */
@@ -45,12 +52,13 @@ export class Outputs {
     name: string,
     results: Map<string, TensorSpec>,
     inputs: Map<string, KnownInput>,
+    diverging?: Diverging,
   ): void {
     const outputs = resultNames(scene.steps).map((result) => {
       const cells = results.get(result);
       return cells && { name, read: { value: { cells, inputs } } };
     });
-    const held = { inputs: givenTensors(scene), steps: scene.steps, outputs };
+    const held = { inputs: givenTensors(scene), steps: scene.steps, outputs, diverging };
     this.#held.set(keyOf(scene), held);
   }
 
@@ -77,6 +85,12 @@ export class Outputs {
   /** A model's output for step `k`. Its options or its operator may have changed, but not its place or its inputs. */
   held(scene: Scene, steps: readonly Step[], k: number): Output | undefined {
     return this.#allHeld(scene, steps)[k];
+  }
+
+  /** None once the scene is no longer the model's. */
+  firstDiverging(scene: Scene, steps: readonly Step[]): Diverging | undefined {
+    const { diverging } = this.#held.get(keyOf(scene)) ?? {};
+    return diverging && this.#allHeld(scene, steps).length === steps.length ? diverging : undefined;
   }
 
   #allHeld(scene: Scene, steps: readonly Step[]): Held["outputs"] {

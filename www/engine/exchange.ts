@@ -29,7 +29,9 @@ export function exchangeReports(
   }
   const layouts = exchange.placeable.flatMap((name) => {
     const info = named(overview, name);
-    return info && sizeOf(info.shape) > 0 ? [[name, imageOf(session, info, "tile")] as const] : [];
+    return info && sizeOf(info.shape) > 0
+      ? [[name, imageOf(session, info, "tile").image ?? ""] as const]
+      : [];
   });
   return { exchange, costs, layouts: new Map(layouts) };
 }

@@ -78,7 +78,6 @@ export function renderExercise(request: FrameRequest, task: Task): SentFrame {
     fitted: graph,
     exercise,
     listing: undefined,
-    thumbnails: undefined,
     editable: [],
     texts: new Map(),
   };

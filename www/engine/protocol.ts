@@ -33,6 +33,8 @@ export interface FrameRequest extends SceneRequest {
   view: View;
   room: Room;
   panels: Panel[];
+  /** Whether a network would show its map in the place of those. */
+  yieldsToMap?: boolean;
   /** Steps from this one on may be fitted to a new shape, and so may the upstream gradient. */
   refitFrom?: number;
   attempt?: Attempt;

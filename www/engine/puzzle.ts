@@ -36,7 +36,6 @@ export function renderPuzzle(request: FrameRequest, attempt: Attempt): SentFrame
     editable: [],
     texts: new Map(),
     listing: undefined,
-    thumbnails: undefined,
   };
   if (attempt.isRevealed)
     return {

@@ -17,7 +17,12 @@ export class Query<T> {
     return this.#jobs.isBusy;
   }
 
-  /** The latest answer, which may be to an earlier question. */
+  /** It may be the answer to an earlier question. */
+  get latest(): Outcome<T> | undefined {
+    return this.#outcome;
+  }
+
+  /** Gives the latest answer. */
   get(depends: unknown[], question: Parameters<typeof ask<T>>[0]): Outcome<T> | undefined {
     if (!this.#depends?.every((old, i) => same(old, depends[i]))) {
       this.#depends = depends;

@@ -2,6 +2,7 @@
 
 import { LONGEST_CHAIN, canShowAll, fit, fitPhotos } from "../layout/fit.js";
 import { lineupOfStep } from "../layout/lineup.js";
+import { MOST_STEPS_OF_A_SMALL_GRAPH } from "../network/network.js";
 import { isKernel } from "../layout/window.js";
 import {
   hasBackwardPass,
@@ -27,8 +28,7 @@ import type { FrameRequest } from "./protocol.js";
 import type { BriefFrame, SentFrame } from "../layout/frame.js";
 import { longestText, picturesOf, tilesOf, withoutChannels } from "./pictures.js";
 import { refit } from "./refit.js";
-import { noteSeeds, remembered, sessionFor, textFor } from "./sessions.js";
-import { thumbnailsOf } from "./thumbnails.js";
+import { noteSeeds, overviewOf, remembered, sessionFor, textFor } from "./sessions.js";
 
 export function render(request: FrameRequest): SentFrame {
   const { graph, notices, setAside = request.view.setAside } = refit(request);
@@ -80,8 +80,9 @@ export function render(request: FrameRequest): SentFrame {
     name === upstream ? !!graph.upstream && !("kind" in graph.upstream) : name === view.input;
   const texts = editable.filter(hasField).map((name) => [name, textFor(seeded, name)] as const);
   const pass = { step: view.step, backward: view.backward };
+  const isCovered = request.yieldsToMap && steps.length > MOST_STEPS_OF_A_SMALL_GRAPH;
   const wants = (panel: View["panel"]): boolean =>
-    request.panels.includes(panel) && (panel === "tiles" || steps.length > 0);
+    !isCovered && request.panels.includes(panel) && (panel === "tiles" || steps.length > 0);
   const reports = {
     tiles: wants("tiles") ? tilesOf(session, onTiles, view, pictures) : undefined,
     memory: wants("memory") ? session.memory(pass) : undefined,
@@ -102,7 +103,6 @@ export function render(request: FrameRequest): SentFrame {
     view,
     notices,
     overview,
-    thumbnails: steps.length > 1 ? thumbnailsOf(session, overview, view) : undefined,
     editable,
     texts: new Map(texts),
     hasPhotos,
@@ -123,10 +123,7 @@ export const listingOf = (session: Session | Survey): (Listing & { run: number }
     return listing && { ...listing, run: Math.random() };
   });
 
-const overviewOf = (session: Session): Overview =>
-  remembered(session, ["overview"], () => session.overview());
-
-/** Of a long graph, the tensors that the stage, the outline or a panel may show. The one on the tiles is first. */
+/** Of a long graph, the tensors that the stage or a panel may show. The one on the tiles is first. */
 function idsInSight(overview: Overview, view: View): Uint32Array | undefined {
   if (overview.steps.length <= LONGEST_CHAIN || (view.showAll && canShowAll(overview.tensors)))
     return undefined;

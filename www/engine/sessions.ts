@@ -4,7 +4,7 @@ import { toHandle } from "../../package/cells.js";
 import { stringify } from "../../package/json.js";
 import { type CodeStepper, Inputs, type Session, type Survey, TensorHandle } from "../wasm/page.js";
 import { inputPath } from "../scene/graph.js";
-import type { TensorSpec } from "../scene/scene.js";
+import type { Overview, TensorSpec } from "../scene/scene.js";
 import { type HeldInput, type SceneRequest, isProblem } from "./protocol.js";
 
 interface Input {
@@ -170,3 +170,6 @@ export function remembered<T>(session: Session | Survey, question: unknown[], an
   if (!known.has(key)) known.set(key, answer());
   return known.get(key) as T;
 }
+
+export const overviewOf = (session: Session): Overview =>
+  remembered(session, ["overview"], () => session.overview());

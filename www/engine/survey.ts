@@ -11,7 +11,8 @@ export function renderSurvey(request: FrameRequest): SentFrame {
   const listing = listingOf(survey);
   return {
     survey: remembered(survey, ["tensors"], () => survey.tensors()),
-    listing: listing && { ...listing, steps: [], code: graph.code ?? "" },
+    listing: listing && { ...listing, code: graph.code ?? "" },
+    stamp: `${remembered(survey, ["stamp"], Math.random)}`,
     fitted: graph,
     steps: [],
     view,

@@ -32,6 +32,7 @@ import { type FrameRequest, type Outcome, type SceneRequest, outcome } from "./p
 import { render, traceOf, withoutKnown } from "./render.js";
 import { inputText, inputsFor, release, sessionFor, stepperFor, textFor } from "./sessions.js";
 import { renderSurvey } from "./survey.js";
+import { glimpsesOf } from "./thumbnails.js";
 
 let lastInLine: Promise<unknown> = Promise.resolve();
 
@@ -53,7 +54,7 @@ const api = {
   render: (request: FrameRequest) =>
     outcome(() => {
       served = request.client;
-      if (request.graph.values === false) return renderSurvey(request);
+      if (request.graph.values === false) return withoutKnown(renderSurvey(request), request.known);
       const task = taskOf(request.view);
       return task
         ? { ...renderExercise(request, task), stamp: undefined }
@@ -78,6 +79,8 @@ const api = {
   fitToPhoto: (...given: Parameters<typeof fitToPhoto>) => outcome(() => fitToPhoto(...given)),
   trace: (request: SceneRequest, view: View, selection: Selection) =>
     outcome(() => traceOf(sessionFor(request), view, selection)),
+  glimpses: (request: SceneRequest, selection: Selection | undefined, names: string[]) =>
+    outcome(() => glimpsesOf(sessionFor(request), selection, names)),
   asCode: (request: SceneRequest) => outcome(() => sessionFor(request).asCode()),
   rewritten: (request: SceneRequest, at: number, step: Step) =>
     outcome(() => sessionFor(request).rewritten(at, optionsText(step))),

@@ -14,6 +14,7 @@ import { exchangeFigure } from "./exchange.js";
 import { tileSummary, tilesFigure } from "./tiles.js";
 
 export const EXPORTS = {
+  map: "Map",
   tensors: "Tensors",
   arithmetic: "Arithmetic",
   tiles: "Tiles",
@@ -29,7 +30,13 @@ const PNG_SCALE = 3;
 const MAX_PNG_SIDE = 8192;
 
 /** The chosen panels side by side, with the arithmetic under them. */
-export function compose(frame: Frame, chosen: Export[], lights: Lights, look: Look): Figure {
+export function compose(
+  frame: Frame,
+  chosen: Export[],
+  lights: Lights,
+  look: Look,
+  map?: Figure,
+): Figure {
   const { view, tiles, memory, lowering, stage, overview, exercise } = frame;
   const width = PANEL_WIDTH * look.textScale;
   const text = (lines: string[], size: number, bold = false, room = width): Figure =>
@@ -38,7 +45,7 @@ export function compose(frame: Frame, chosen: Export[], lights: Lights, look: Lo
     stack([text([title], 15, true), figure, text(notes, 12)], 6);
   const info = (name: string) => overview.tensors.find((tensor) => tensor.name === name);
 
-  const panels: Figure[] = [];
+  const panels: Figure[] = map && chosen.includes("map") ? [map] : [];
   if (chosen.includes("tensors"))
     panels.push(stageFigure(withPortableImages(frame), lights, Math.max(stage.width, 420), look));
   const onTiles = tiles && info(tiles.tensor);
@@ -94,10 +101,10 @@ export function compose(frame: Frame, chosen: Export[], lights: Lights, look: Lo
 /** Not every SVG program reads the bitmaps that the page uses. */
 export const withPortableImages = (frame: Frame): Frame => ({
   ...frame,
-  stage: { ...frame.stage, pictures: frame.stage.pictures.map(withPng) },
+  stage: { ...frame.stage, pictures: frame.stage.pictures.map(withPngImage) },
 });
 
-function withPng(picture: Picture): Picture {
+export function withPngImage<T extends Pick<Picture, "pixels" | "image">>(picture: T): T {
   if (!picture.pixels) return picture;
   const { width, height } = picture.pixels;
   const canvas = Object.assign(document.createElement("canvas"), { width, height });

@@ -19,6 +19,7 @@ export interface Look {
   muted: string;
   line: string;
   light: string;
+  accent: string;
   wrong: string;
   /** The colour of a gradient's name. */
   backward: string;
@@ -37,6 +38,7 @@ export function readLook(element: Element, textScale: number): Look {
     muted: colour("muted"),
     line: colour("line"),
     light: colour("light"),
+    accent: colour("accent"),
     wrong: colour("wrong"),
     backward: colour("backward"),
     ties: colour("ties").split(/\s+/),

@@ -3,7 +3,7 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { ref } from "lit/directives/ref.js";
-import { resultOf, withId } from "../scene/overview.js";
+import { isOfStep, resultOf, withId } from "../scene/overview.js";
 import { expressionAt, innermostAt, isRepeated, lineAround, lineNumber } from "../scene/remarks.js";
 import { type CodeSpan, type Listing, type Remark, shapeText } from "../scene/scene.js";
 import { selectedTensor } from "../scene/view.js";
@@ -29,23 +29,13 @@ export class CodeView {
   /** The stop whose line has been scrolled to. */
   #revealed: number | undefined;
   #fault: number | undefined;
-  /** Where there are shapes alone nothing can be selected, so this tensor's expression is marked. */
-  #pointedAt: string | undefined;
+  /** The step whose line has been scrolled to. */
+  #step: number | undefined;
   /** What is to have the focus after the next draw, in place of a button that goes with it. */
   #heir: string | undefined;
 
   constructor(store: Store, stepper: Stepper) {
     [this.#store, this.#stepper] = [store, stepper];
-  }
-
-  /** Scrolls to the expression that made a tensor. */
-  pointAt(name: string): void {
-    const made = this.#listing?.definitions.find(({ text }) => text === name);
-    this.#pointedAt = name;
-    if (made) this.#editor?.reveal(made.from);
-    if (this.#store.frame?.survey && this.#parent?.closest(".stacked"))
-      this.#parent.scrollIntoView({ block: "nearest" });
-    this.#store.redraw();
   }
 
   /** What the code became, unless the text has changed since. */
@@ -201,20 +191,25 @@ export class CodeView {
     const fault = store.problem?.span?.from;
     if (fault !== undefined && fault !== this.#fault && !editor.hasFocus) editor.reveal(fault);
     this.#fault = fault;
+    const marked = moment || fault !== undefined ? undefined : this.#marked();
+    if (marked && store.view.step !== this.#step && !editor.hasFocus) editor.reveal(marked.from);
+    this.#step = store.view.step;
     const hasMoved = this.#hasMoved;
     this.#hasMoved = false;
     if (hasMoved && walk) this.#stepper.follow(editor.cursor);
     else if (hasMoved && listing) showTensor(store, expressionAt(listing, editor.cursor)?.text);
   }
 
-  /** The expression that made the selected tensor, or else the result of the step on show. */
+  /** The expression that made the selected tensor if that is on the stage, or else the result of the step on show. */
   #marked(): CodeSpan | undefined {
     const { frame, view } = this.#store;
     if (!frame) return undefined;
-    const id =
-      this.#store.tensor(selectedTensor(view.selection))?.subject.id ??
-      resultOf(frame.overview, view.step);
-    const name = frame.survey ? this.#pointedAt : withId(frame.overview, id)?.name;
+    const selected = this.#store.tensor(selectedTensor(view.selection));
+    const isHere = selected && isOfStep(frame.overview, selected, view.step);
+    const id = isHere ? selected.subject.id : resultOf(frame.overview, view.step);
+    const name = frame.survey
+      ? frame.listing?.steps[view.step]?.name
+      : withId(frame.overview, id)?.name;
     return this.#listing?.definitions.find(({ text }) => text === name);
   }
 

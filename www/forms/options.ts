@@ -36,7 +36,7 @@ export class Options {
 
   get isShown(): boolean {
     const { store } = this.#form;
-    if (store.frame?.survey && !store.isCoded) return false;
+    if (store.hidesControls || (store.frame?.survey && !store.isCoded)) return false;
     const hasStepForm = store.shows("options") && store.scene.steps.length > 0;
     return this.hasCode || hasStepForm || store.shows("input") || store.shows("upstream");
   }

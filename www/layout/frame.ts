@@ -22,6 +22,7 @@ import type {
 import { positionOf } from "../scene/scene.js";
 import { asDrawn } from "./grid.js";
 import type { View } from "../scene/view.js";
+import type { Plane, Ring } from "./thumbnail.js";
 import type { Arrangement, Placed } from "./arrange.js";
 
 /** How far a student has got with an exercise. */
@@ -61,13 +62,15 @@ export interface Picture<Cells = Cell[]> extends Placed {
   image?: string;
 }
 
-/** A tensor as the outline shows it. */
+/** A tensor as the map shows it. */
 export interface Thumbnail {
-  /** Its gradient's, while a gradient is selected. */
-  name: string;
-  shape: number[];
-  /** A data URL, or none if it has no cells. */
+  plane: Plane;
+  rows: number;
+  columns: number;
+  /** None if it has no cells. The image is the same as a data URL. */
+  pixels?: ImageData;
   image?: string;
+  rings: Ring[];
 }
 
 export interface Tiles<Cells = Cell[]> extends TileReport {
@@ -92,8 +95,6 @@ export interface Frame<Cells = Cell[]> {
   notices: string[];
   overview: Overview;
   stage: Omit<Arrangement, "placed"> & { pictures: Picture<Cells>[] };
-  /** By the name of a value. An exercise has none, and nor has a single step. */
-  thumbnails?: Map<string, Thumbnail>;
   /** Whether the step on show could be drawn as photographs. */
   hasPhotos: boolean;
   /** Until it is revealed, the frame holds nothing that tells its answer. */

@@ -24,7 +24,16 @@ export const elementSnippet = (source: string): string =>
 export class Embed {
   readonly #store: Store;
   #kind: "element" | "iframe" = "element";
-  #hide = new Set(["operators", "chain", "input", "upstream", "memory", "steps", "compare"]);
+  #hide = new Set([
+    "operators",
+    "chain",
+    "input",
+    "upstream",
+    "memory",
+    "steps",
+    "compare",
+    "depth",
+  ]);
 
   constructor(store: Store) {
     this.#store = store;

@@ -20,14 +20,17 @@ export class FigureExport {
   readonly #chosen = new Set<Export>(["tensors"]);
   #isAnimating = false;
 
-  render({ store, form, pointer, look }: Context): Control {
+  render(context: Context): Control {
+    const { store, form, pointer, look } = context;
     const { frame } = store;
     if (!frame) return nothing;
-    if (!store.hasTensors)
+    const map = context.mapFigure();
+    if (!store.hasTensors && !map)
       return reason(
         `${frame.survey ? "this scene has shapes alone" : "the code makes no tensor"}, so there is no figure to export`,
       );
-    const figure = compose(frame, [...this.#chosen], pointer.pinned, look);
+    const chosen: Export[] = store.hasTensors ? [...this.#chosen] : ["map"];
+    const figure = compose(frame, chosen, pointer.pinned, look, map);
     const name = ["tilescope", ...frame.steps.map(({ op }) => op).slice(0, 4)].join("-");
     const tick = ([part, text]: [string, string]): Control =>
       checkbox(text, this.#chosen.has(part as Export), (on) => {
@@ -63,7 +66,13 @@ export class FigureExport {
     };
     return html` <fieldset class="ticks">
         <legend>Panels</legend>
-        ${Object.entries(EXPORTS).map(tick)}
+        ${
+          store.hasTensors
+            ? Object.entries(EXPORTS)
+                .filter(([part]) => map || part !== "map")
+                .map(tick)
+            : "With shapes alone, there is the map."
+        }
       </fieldset>
       <div class="row">${pin("colourLimit")}${pin("cellSize")}</div>
       <p class="hint">

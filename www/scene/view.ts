@@ -6,6 +6,10 @@ import type { Ask, Placement, Task, TensorSpec } from "./scene.js";
 export const PANELS = ["tiles", "memory", "steps", "compare"] as const;
 export type Panel = (typeof PANELS)[number];
 
+/** What stands beside the stage: a view of the whole graph, or the panel about one step. */
+export const ASIDES = ["map", "depth", "panel"] as const;
+export type Aside = (typeof ASIDES)[number];
+
 /** What an embed can do without. */
 export const PARTS = {
   operators: "Operator tabs",
@@ -19,6 +23,8 @@ export const PARTS = {
   display: "Colouring and go-to",
   backward: "Backward row",
   arithmetic: "Arithmetic strip",
+  map: "Map",
+  depth: "Depth panel",
   tiles: "Tiles panel",
   memory: "Memory panel",
   steps: "Steps panel",
@@ -65,6 +71,9 @@ const VIEW = v.object({
   step: v.optional(whole(), 0),
   /** The input whose fields are shown. */
   input: v.optional(v.string(), "x"),
+  /** How many levels down the way to that step the map begins. */
+  level: v.optional(whole(), 0),
+  aside: v.optional(v.picklist(ASIDES)),
   panel: v.optional(v.picklist(PANELS), "tiles"),
   compare: v.optional(keyOf(COMPARE_TABS), "frameworks"),
   /** What is typed under "What I got": an output, and its absolute and relative tolerance. */
@@ -186,20 +195,34 @@ export function pastedOutput({ observed, absolute, relative }: View): Partial<Vi
 
 const hidesPanel = (hide: string[]): boolean => PANELS.some((panel) => hide.includes(panel));
 
+const OPTIONAL_PANELS = ["compare", "depth"];
+
 /** An embed that chose its panels gains no others. */
 export function hiddenParts({ hide, show }: View): string[] {
-  return hidesPanel(hide) && !show.includes("compare") ? [...new Set([...hide, "compare"])] : hide;
+  const unasked = hidesPanel(hide) ? OPTIONAL_PANELS.filter((part) => !show.includes(part)) : [];
+  return [...new Set([...hide, ...unasked])];
 }
 
 /** The settings that hide exactly these parts. */
 export const hiding = (hide: string[]): Partial<View> => ({
   hide,
-  show: hidesPanel(hide) && !hide.includes("compare") ? ["compare"] : [],
+  show: hidesPanel(hide) ? OPTIONAL_PANELS.filter((part) => !hide.includes(part)) : [],
 });
 
 /** The open panel, unless all are hidden. */
 export const openPanel = (view: View): Panel | undefined =>
   [view.panel, ...PANELS].find((panel) => !hiddenParts(view).includes(panel));
+
+/** A network opens on its map, unless its scene is about a panel. */
+export function asideOfNetwork(view: View): Aside {
+  const { aside, panel, exchange, tilesOf, colouring, selection } = view;
+  const isOfTiles =
+    exchange || tilesOf || colouring === "tile" || (selection && "tile" in selection);
+  const wanted = aside ?? (panel !== "tiles" || isOfTiles ? "panel" : "map");
+  const isShown = (own: Aside): boolean =>
+    own === "panel" ? !!openPanel(view) : !hiddenParts(view).includes(own);
+  return [wanted, ...ASIDES].find(isShown) ?? "panel";
+}
 
 export const taskOf = ({ ask, decimals }: View): Task | undefined => ask && { ask, decimals };
 

@@ -5,8 +5,13 @@ import { withMentionsRenamed } from "../scene/graph.js";
 import { type Scene, type Step, same } from "../scene/scene.js";
 
 /** With what its code became. The step that a form is changing stays as it was typed. */
-export function listed(scene: Scene, { listing }: Frame, changing: number | undefined): Scene {
-  const steps = listing?.steps.map((step, k) =>
+export function listed(
+  scene: Scene,
+  { listing, survey }: Frame,
+  changing: number | undefined,
+): Scene {
+  // With shapes alone, a step has no form.
+  const steps = (survey ? listing && [] : listing?.steps)?.map((step, k) =>
     k === changing && scene.steps[k]?.op === step.op
       ? { ...scene.steps[k], inputs: step.inputs, name: step.name }
       : step,

@@ -3,6 +3,7 @@
 import { ask } from "../engine/engine.js";
 import { type Outcome, type Problem, describe, invalid } from "../engine/protocol.js";
 import type { Frame } from "../layout/frame.js";
+import { MOST_STEPS_OF_A_SMALL_GRAPH } from "../network/network.js";
 import { withView } from "../scene/edits.js";
 import { endsAtError, upToError } from "../scene/faulty.js";
 import { type Scene, asStoredScene, same } from "../scene/scene.js";
@@ -31,6 +32,8 @@ export class Drawing {
   /** The steps and inputs of the last valid scene, which a scene of code does not hold. */
   #became: Pick<Scene, "steps" | "inputs"> = FIRST_SCENE;
   #hadTensors = true;
+  /** Of the last valid scene. */
+  #stepCount = 1;
   /** The one that the stage was last turned to. */
   #clash: Problem["clash"];
   readonly #draft: Draft;
@@ -54,6 +57,16 @@ export class Drawing {
   /** The scene that the frame is of. */
   get drawn(): Scene {
     return this.#drawn;
+  }
+
+  /** A half-typed line does not make a network small, or the page would change its shape at each key. */
+  get isNetwork(): boolean {
+    const { exercise, listing, steps = [] } = this.#frame ?? {};
+    const count = (listing?.steps ?? (this.#frame?.survey ? this.#drawn.steps : steps)).length;
+    return (
+      !exercise &&
+      Math.max(count, this.hasFaultyCode ? this.#stepCount : 0) > MOST_STEPS_OF_A_SMALL_GRAPH
+    );
   }
 
   get hasFaultyCode(): boolean {
@@ -275,6 +288,7 @@ export class Drawing {
     );
     [this.#frame, this.#problem, this.#clash] = [frame, undefined, undefined];
     this.#became = { steps: frame.steps, inputs: frame.listing?.inputs };
+    this.#stepCount = (frame.listing?.steps ?? steps).length;
     this.#hadTensors = frame.listing?.hasTensors !== false;
     this.#notices.add(frame.notices);
     const { cause } = this.#draft.pending;

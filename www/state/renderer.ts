@@ -6,7 +6,7 @@ import type { Outcome } from "../engine/protocol.js";
 import type { Room } from "../layout/fit.js";
 import type { Frame } from "../layout/frame.js";
 import type { Progress, Scene } from "../scene/scene.js";
-import { PANELS, type View, openPanel, readView } from "../scene/view.js";
+import { PANELS, type View, asideOfNetwork, openPanel, readView } from "../scene/view.js";
 import type { Preferences } from "./preferences.js";
 import { Workbook } from "./workbook.js";
 
@@ -46,9 +46,18 @@ export class Renderer {
     const room = { ...this.room, textScale: this.textScale(view) };
     const panels = PANELS.filter((panel) => this.wantsEveryPanel || panel === openPanel(view));
     const attempt = view.ask && { ...new Workbook(scene).current, isRevealed: this.isRevealed };
+    const yieldsToMap = !this.wantsEveryPanel && !view.ask && asideOfNetwork(view) !== "panel";
     this.progress = undefined;
     const frame = askForFrame(
-      () => ({ ...this.client.request(scene), view, room, panels, refitFrom, attempt }),
+      () => ({
+        ...this.client.request(scene),
+        view,
+        room,
+        panels,
+        yieldsToMap,
+        refitFrom,
+        attempt,
+      }),
       asking,
     );
     return this.client.watching(frame, (progress) => {

@@ -6,6 +6,9 @@ import type { Store } from "./store.js";
 /** Selects a tensor's first cell, at the step that makes it or first reads it. */
 export function showTensor(store: Store, name: string | undefined): void {
   const [info, overview, { view }] = [store.tensor(name), store.frame?.overview, store];
+  // With shapes alone there is no cell to select.
+  const step = store.frame?.survey && name !== undefined ? store.network?.maker(name) : undefined;
+  if (step !== undefined) store.look({ step });
   if (!info || !overview) return;
   const { id } = info.subject;
   const [producer, readers] = [producerOf(overview, id), readersOf(overview, id)];

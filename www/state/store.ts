@@ -2,13 +2,18 @@
 
 import { type Problem, type SceneRequest, describe } from "../engine/protocol.js";
 import { type Frame, hasCells } from "../layout/frame.js";
+import type { Network } from "../network/network.js";
+import { networkOf } from "../network/of-scene.js";
 import { fieldName } from "../scene/field-names.js";
 import { named } from "../scene/overview.js";
 import { type Progress, type Scene, type TensorInfo, asStoredScene, same } from "../scene/scene.js";
 import {
+  ASIDES,
+  type Aside,
   type Panel,
   type Part,
   type View,
+  asideOfNetwork,
   hiddenParts,
   openPanel,
   readView,
@@ -22,6 +27,8 @@ import { type Opening, type Unopened, ignoredSettings } from "./opening.js";
 import type { Preferences, Settings } from "./preferences.js";
 import { Renderer, type Space } from "./renderer.js";
 import type { TypedNumbers, Work } from "./work.js";
+
+const FEWEST_STEPS_WITH_DEPTH = 4;
 
 export interface Listener {
   /** Something that is shown has changed. */
@@ -40,6 +47,7 @@ export class Store {
   readonly #drawing: Drawing;
   readonly #listener: Listener;
   readonly #preferences: Preferences;
+  #wantsControls = false;
   readonly preferences: Pick<Preferences, "settings" | "allowsMotion">;
 
   constructor(listener: Listener, kept: Preferences) {
@@ -61,6 +69,18 @@ export class Store {
 
   get isProjected(): boolean {
     return this.textScale > 1;
+  }
+
+  /** A projector shows the picture alone, unless an author chose the parts or something must be mended. */
+  get hidesControls(): boolean {
+    const isNeeded =
+      this.#wantsControls || this.view.hide.length > 0 || this.view.spotlight || this.problem;
+    return this.isProjected && !isNeeded && this.hasTensors;
+  }
+
+  showControls(isWanted: boolean): void {
+    this.#wantsControls = isWanted;
+    this.redraw();
   }
 
   /** The size of text in figures, where 1 is normal. */
@@ -194,7 +214,38 @@ export class Store {
   get panel(): Panel | undefined {
     const exercise = this.#drawing.frame?.exercise;
     if (exercise) return exercise.placed && "tiles";
-    return this.hasTensors ? openPanel(this.view) : undefined;
+    return this.hasTensors && this.aside === "panel" ? openPanel(this.view) : undefined;
+  }
+
+  /** None in an exercise, or before anything has run. */
+  get network(): Network | undefined {
+    const { frame } = this.#drawing;
+    const scene = this.isCoded ? this.#drawing.drawn : this.#draft.scene;
+    return frame && !frame.exercise ? networkOf(scene, frame) : undefined;
+  }
+
+  /** Whether the page is laid out as code, map and stage. */
+  get isNetwork(): boolean {
+    return this.#drawing.isNetwork;
+  }
+
+  get asides(): Aside[] {
+    const steps = this.network?.steps.length ?? 0;
+    const isOffered = {
+      map: this.isNetwork && this.shows("map"),
+      depth:
+        this.hasTensors &&
+        (this.isNetwork || steps >= FEWEST_STEPS_WITH_DEPTH) &&
+        this.shows("depth"),
+      panel: this.hasTensors && !!openPanel(this.view),
+    };
+    return ASIDES.filter((aside) => isOffered[aside]);
+  }
+
+  get aside(): Aside | undefined {
+    const { asides, view } = this;
+    const wanted = this.isNetwork ? asideOfNetwork(view) : (view.aside ?? "panel");
+    return [wanted, "map" as const, "panel" as const].find((aside) => asides.includes(aside));
   }
 
   /** As the frame on show has it. */

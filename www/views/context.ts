@@ -1,5 +1,5 @@
 import type { Outcome } from "../engine/protocol.js";
-import type { Look } from "../figure/figure.js";
+import type { Figure, Look } from "../figure/figure.js";
 import type { CodeView } from "../forms/code.js";
 import type { Form } from "../forms/form.js";
 import type { Player } from "../lessons/player.js";
@@ -21,6 +21,8 @@ export interface Context {
   /** The screen's pixels to one of the playground's. */
   pixelRatio: number;
   player: Player;
+  /** None if the scene has no map. */
+  mapFigure(): Figure | undefined;
   /** Only the full page carries the module that reads files. */
   readFile?: (file: File) => Promise<Outcome<TensorSpec> | undefined>;
 }

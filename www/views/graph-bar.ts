@@ -1,4 +1,4 @@
-// The bars over the stage: the operators, what can be done to the steps, undo, the rules and the outline.
+// The bar over the stage: moving about on the left, and on the right the edits, undo and the rules.
 
 import { type TemplateResult, html, nothing } from "lit";
 import { showsEveryStep } from "../layout/frame.js";
@@ -10,8 +10,8 @@ import { addStep, removeStep } from "../state/authoring.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "./context.js";
 import { OperatorTabs } from "./operator-tabs.js";
-import { outline, rail } from "./outline.js";
 import { Picker } from "./picker.js";
+import { whereabouts } from "./whereabouts.js";
 
 const RULES: Record<Rules, string> = {
   default: "Default rules",
@@ -33,25 +33,37 @@ export class GraphBar {
     this.#tabs = new OperatorTabs(store);
   }
 
-  /** Where editing is hidden, the outline stays if it is the only way to reach the other steps. */
-  render(context: Context): TemplateResult {
+  render(context: Context): Control {
     const { store } = context;
-    const { frame, scene } = store;
+    const { frame, network, hidesControls } = store;
     const [canEdit, hasTabs] = [store.shows("chain"), store.shows("operators")];
-    const isCut = frame && !frame.exercise && !(frame.overview.isChain && showsEveryStep(frame));
-    const hasOutline = scene.steps.length > 1 && !frame?.survey && (canEdit || isCut);
-    const along = hasOutline ? rail(context) : nothing;
-    const bar = html`<div class="bar chain-bar">
-      ${hasTabs ? this.#tabs.render() : nothing} ${along}
-      ${canEdit ? this.#tools(context) : nothing}
+    const isCut = frame && !(frame.overview.isChain && showsEveryStep(frame));
+    const moves =
+      network && network.steps.length > 1 && (canEdit || isCut)
+        ? whereabouts(context, network)
+        : nothing;
+    if (!canEdit && !hasTabs && moves === nothing) return nothing;
+    if (hidesControls && moves === nothing) return nothing;
+    // Tabs look like a way to move about, so they are only for choosing a lone step's operator.
+    const isLone = !store.isCoded && store.scene.steps.length < 2;
+    const edits = html`<div
+      class="tools steps ${isLone ? "" : "editing"}"
+      role="group"
+      aria-label="Edit"
+    >
+      ${canEdit && !store.isCoded && !frame?.survey ? html`${this.#picker.render("+ step")}${isLone ? nothing : stepMenu(store)}` : nothing}
+      ${hasTabs && !isLone ? this.#tabs.render(false) : nothing}
     </div>`;
-    return html`${canEdit || hasTabs || along !== nothing ? bar : nothing}
-    ${hasOutline ? outline(context) : nothing}`;
+    const hasEdits = !hidesControls && ((hasTabs && !isLone) || (canEdit && !store.isCoded));
+    return html`<div class="bar chain-bar">
+      ${hasTabs && isLone ? this.#tabs.render(true) : nothing} ${moves}
+      ${hasEdits ? edits : nothing} ${canEdit && !hidesControls ? this.#tools(context) : nothing}
+    </div>`;
   }
 
   /** Undo appears once there is something to undo, and the rules once they matter. */
   #tools({ store, form }: Context): TemplateResult {
-    const [{ canUndo, canRedo }, { rules = "default", steps }] = [store.history, store.scene];
+    const [{ canUndo, canRedo }, { rules = "default" }] = [store.history, store.scene];
     const travel = html`${iconButton("↶", "Undo", () => store.travel("undo"), canUndo)}
     ${iconButton("↷", "Redo", () => store.travel("redo"), canRedo)}`;
     const hasRules =
@@ -60,28 +72,37 @@ export class GraphBar {
       form.isCurated ||
       store.view.spotlight === "rules" ||
       store.problem?.path === "opset";
-    return html`<div class="tools steps">
-        ${store.isCoded || store.frame?.survey ? nothing : html`${this.#picker.render("+ step")}${steps.length > 1 ? stepButtons(store) : nothing}`}
-      </div>
-      <div class="tools">
-        ${canUndo || canRedo ? travel : nothing} ${hasRules ? rulesFields(form) : nothing}
-      </div>`;
+    return html`<div class="tools">
+      ${canUndo || canRedo ? travel : nothing} ${hasRules ? rulesFields(form) : nothing}
+    </div>`;
   }
 }
 
-function stepButtons(store: Store): Control {
+function stepMenu(store: Store): Control {
   const [{ length }, at] = [store.scene.steps, store.view.step];
-  const mover = (glyph: string, label: string, to: number): TemplateResult => {
-    const move = (): void =>
-      store.edit((scene) => withStepMoved(scene, at, to), { refitFrom: Math.min(at, to) });
-    return iconButton(glyph, label, once(move), to >= 0 && to < length);
+  const item = (text: string, edit: () => void, isEnabled = true): TemplateResult => {
+    const choose = ({ target }: Event): void => {
+      const menu = (target as Element).closest("details");
+      menu?.removeAttribute("open");
+      menu?.querySelector("summary")?.focus();
+      edit();
+    };
+    return html`<button aria-disabled=${!isEnabled} @click=${isEnabled ? once(choose) : nothing}>
+      ${text}
+    </button>`;
   };
-  const moves = html`${mover("‹", "Move step earlier", at - 1)}${mover("›", "Move step later", at + 1)}`;
-  return html`${moves}${iconButton(
-    "×",
-    "Remove step",
-    once(() => removeStep(store, at)),
-  )}`;
+  const mover = (text: string, to: number): TemplateResult =>
+    item(
+      text,
+      () => store.edit((scene) => withStepMoved(scene, at, to), { refitFrom: Math.min(at, to) }),
+      to >= 0 && to < length,
+    );
+  return html`<details class="menu items step-menu">
+    <summary>Move or remove</summary>
+    <div>
+      ${mover("Move step earlier", at - 1)}${mover("Move step later", at + 1)}${item("Remove step", () => removeStep(store, at))}
+    </div>
+  </details>`;
 }
 
 function rulesFields(form: Form): TemplateResult {

@@ -106,7 +106,7 @@ export class ModuleTable {
     return rows;
   }
 
-  #row({ store, code }: Context, { module, key, title, isOpen }: Row): TemplateResult {
+  #row({ store }: Context, { module, key, title, isOpen }: Row): TemplateResult {
     const { name, kind, depth, result, shape } = module;
     const toggle = (event: Event): void => {
       event.stopPropagation();
@@ -116,7 +116,6 @@ export class ModuleTable {
     const choose = (): void => {
       this.#chosen = key;
       showTensor(store, result);
-      code.pointAt(result);
     };
     const folder = html`<button
       class="folder"

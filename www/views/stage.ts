@@ -115,7 +115,7 @@ export class Stage {
         </div>
       </div>
       ${hint && !clash ? html`<p class="hint centred">${hint}</p>` : nothing} ${messages(context)}
-      ${this.#modules.folded(context, () => this.#output.close())}
+      ${store.hidesControls ? nothing : this.#modules.folded(context, () => this.#output.close())}
       ${this.#output.folded(context, width)}
     </div>`;
   }
@@ -152,10 +152,17 @@ export class Stage {
     >
       ${sweep.isPlaying ? "Pause" : "Play"}
     </button>`;
+    const controls = html`<button
+      class="controls"
+      @click=${() => store.showControls(store.hidesControls)}
+    >
+      ${store.hidesControls ? "Show controls" : "Hide controls"}
+    </button>`;
     return html`<div class="toolbar">
       ${canPlay ? play : nothing} ${this.zoom.applies ? this.zoom.buttons() : nothing}
       ${sliders(context)} ${framing(context)}
-      ${store.shows("display") ? this.#display.render(context) : nothing}
+      ${store.shows("display") && !store.hidesControls ? this.#display.render(context) : nothing}
+      ${store.isProjected && !context.form.isCurated ? controls : nothing}
     </div>`;
   }
 

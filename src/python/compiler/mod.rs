@@ -113,6 +113,7 @@ impl<'a> Compiler<'a> {
             locals: vec![],
             cells: vec![],
             captures: vec![],
+            loops: vec![],
         };
         let (slots, labels, blocks) = Default::default();
         self.scopes.push(Scope {

@@ -1,9 +1,9 @@
 //! Statements. Between two of them the stack is empty: iterators and exceptions wait in slots.
 
-use super::{Block, Compiler, ScopeKind};
-use crate::error::Result;
+use super::{Block, Compiler, Scope, ScopeKind};
+use crate::error::{Result, Span};
 use crate::python::code::Instruction::{self, Jump, JumpIf, Load, Pop, Store};
-use crate::python::code::{Author, Handler, Variable::Local};
+use crate::python::code::{Author, Handler, Loop, Variable::Local};
 use crate::python::numbers::Operator;
 use crate::python::syntax::{self, Action, Import, Kind, Node, Statement};
 use crate::python::value::Value;
@@ -95,23 +95,24 @@ impl<'a> Compiler<'a> {
             }
             Action::While { condition, body, otherwise } => {
                 let (start, done) = (self.label(), self.label());
+                let counter = self.turn_counter();
                 self.place(start);
                 self.begin_statement(condition.span)?;
                 self.branch(condition, false, done)?;
-                self.loop_body(start, done, body, otherwise)?;
+                self.loop_body([start, done], (condition.span, counter), body, otherwise)?;
             }
             Action::For { target, items, body, otherwise } => {
                 let (start, done) = (self.label(), self.label());
                 self.iterable(items)?;
                 self.span = items.span;
                 self.emit(Instruction::Iterate);
-                let iterator = self.keep();
+                let (iterator, counter) = (self.keep(), self.turn_counter());
                 self.place(start);
                 self.begin_statement(items.span)?;
                 self.emit(Instruction::Next(iterator));
                 self.emit(Instruction::JumpIfUnbound(done));
                 self.assign(target)?;
-                self.loop_body(start, done, body, otherwise)?;
+                self.loop_body([start, done], (items.span, counter), body, otherwise)?;
             }
             Action::With { manager, target, body } => self.with(manager, target.as_ref(), body)?,
             Action::Try { body, handlers, otherwise, finally } => {
@@ -260,17 +261,30 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
+    /// The turns of the user's loops are counted, so that a map can tell them apart.
+    fn turn_counter(&mut self) -> Option<u32> {
+        (self.source.author == Author::User).then(|| {
+            self.constant(Value::Int(-1));
+            self.keep()
+        })
+    }
+
     fn loop_body(
         &mut self,
-        start: u32,
-        done: u32,
+        [start, done]: [u32; 2],
+        (span, counter): (Span, Option<u32>),
         body: &'a [Statement],
         otherwise: &'a [Statement],
     ) -> Result<()> {
         let end = self.label();
         self.scope().blocks.push(Block::Loop { start, end });
+        counter.into_iter().for_each(|slot| self.emit(Instruction::Count(slot)));
+        let first = self.scope().code.instructions.len();
         self.statements(body)?;
-        self.scope().blocks.pop();
+        let Scope { blocks, code, .. } = self.scope();
+        blocks.pop();
+        let body = first..code.instructions.len();
+        code.loops.extend(counter.map(|slot| Loop { span, body, counter: slot as usize }));
         self.emit(Jump(start));
         self.place(done);
         self.statements(otherwise)?;

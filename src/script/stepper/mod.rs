@@ -16,7 +16,7 @@ use super::graph::Id;
 use super::runtime::Runtime;
 use super::{Given, Script};
 use crate::error::{Result, Span, refuse};
-use crate::python::{Activation, Machine, Progress};
+use crate::python::{Activation, Machine, Progress, Underway};
 use crate::tensor::{Signature, shape};
 
 /// Statements past these cannot be stepped to.
@@ -136,7 +136,7 @@ impl Stepper {
             }
             copies.extend((count % spacing == 0).then(|| machine.clone()));
             stops.push(pause, upcoming, machine.is_entering());
-            within.push(machine.layers().collect_vec());
+            within.push(machine.underway().iter().filter_map(Underway::layer).collect_vec());
         }
         // A layer is known to the run only once it has made a tensor.
         let scopes = &runtime_of(&mut machine).scopes;

@@ -1,0 +1,81 @@
+//! Which layers, functions and turns of loops a machine is in the middle of.
+
+use super::Machine;
+use super::code::Author;
+use super::heap::{Handle, Symbol};
+use super::machine::Frame;
+use super::value::{Object, Value};
+use crate::error::Span;
+
+/// Two are equal only if they are the very same run.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Underway {
+    frame: u32,
+    pub activity: Activity,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Activity {
+    Layer(Handle),
+    /// One of the user's own.
+    Function(Symbol),
+    /// One of a library's, which the user's code or a layer has called.
+    Call(Symbol),
+    /// With the start of its loop, and its number from 0.
+    Turn(Span, i64),
+}
+
+impl Underway {
+    pub fn layer(&self) -> Option<Handle> {
+        if let Activity::Layer(layer) = self.activity { Some(layer) } else { None }
+    }
+}
+
+impl Machine {
+    /// The outermost first. What a library's function calls in its turn is no concern of the user's.
+    pub fn underway(&self) -> Vec<Underway> {
+        let (mut all, mut is_called_plainly): (Vec<Underway>, _) = (vec![], true);
+        for frame in &self.frames {
+            let own = |activity| Underway { frame: frame.serial, activity };
+            let is_in_call =
+                matches!(all.last(), Some(Underway { activity: Activity::Call(_), .. }));
+            let is_users = frame.code.author == Author::User;
+            let layer = self.layer_of(frame).map(Activity::Layer);
+            if let Some(layer) = layer {
+                // `__call__` and `forward` are one run of a layer.
+                let outer = all.len().checked_sub(1 + usize::from(is_in_call));
+                match outer.filter(|&i| all[i].activity == layer) {
+                    Some(i) => all.truncate(i + 1),
+                    None => all.push(own(layer)),
+                }
+            } else if let Some(name) = self.function_name(frame) {
+                if is_users {
+                    all.push(own(Activity::Function(name)));
+                } else if is_called_plainly {
+                    all.push(own(Activity::Call(name)));
+                }
+            }
+            is_called_plainly = is_users || layer.is_some();
+            for turning in frame.code.loops.iter().rev() {
+                if turning.body.contains(&frame.next.saturating_sub(1))
+                    && let Some(&Value::Int(turn)) = self.stack.get(frame.base + turning.counter)
+                {
+                    all.push(own(Activity::Turn(turning.span, turn)));
+                }
+            }
+        }
+        all
+    }
+
+    /// None for a module, a lambda or a comprehension.
+    fn function_name(&self, frame: &Frame) -> Option<Symbol> {
+        let callee = frame.base.checked_sub(1).and_then(|at| self.heap.get(*self.stack.get(at)?));
+        let name =
+            if let Some(Object::Function(own)) = callee { own.name } else { frame.code.name };
+        (!self.heap.name(name).starts_with('<')).then_some(name)
+    }
+
+    pub fn text_of_name(&self, name: Symbol) -> &str {
+        self.heap.name(name)
+    }
+}

@@ -1,0 +1,45 @@
+// The steps that a map folds away: views go into their links, and work on weights alone into what reads it.
+
+import type { Network } from "../network/network.js";
+import { type Part, holdsStep } from "../network/parts.js";
+
+const constants = new WeakMap<Network, boolean[]>();
+
+/** By step, whether it reads nothing but weights. If the result is such, there is no data, and none is. */
+function constantsOf(network: Network): boolean[] {
+  const known = constants.get(network);
+  if (known) return known;
+  const found: boolean[] = [];
+  const isConstant = (name: string): boolean =>
+    network.inputs.get(name) === "weight" || !!found[network.maker(name) ?? -1];
+  for (const { reads } of network.steps) found.push(reads.every(isConstant));
+  constants.set(network, found.at(-1) ? [] : found);
+  return constantsOf(network);
+}
+
+/** Whether a view is the last named form of one share of a tensor, as q, k and v are. */
+function isNamedShare(network: Network, step: number): boolean {
+  const viewsOf = (name: string): number[] =>
+    network.readers(name).filter((k) => network.step(k).role === "view");
+  const { variable } = network.step(step);
+  const isRenamed = (k: number): boolean =>
+    viewsOf(network.result(k)).some(
+      (next) => network.step(next).variable === variable || isRenamed(next),
+    );
+  if (!variable || isRenamed(step)) return false;
+  for (let k: number | undefined = step; k !== undefined && network.step(k).role === "view";) {
+    const source: string = network.step(k).reads[0] ?? "";
+    if (viewsOf(source).length > 1) return true;
+    k = network.maker(source);
+  }
+  return false;
+}
+
+export function isMinor(network: Network, { kind, end }: Part, root: Part): boolean {
+  const last = end - 1;
+  const isRead = network.readers(network.result(last)).some((k) => holdsStep(root, k));
+  if (!isRead || (kind !== "step" && kind !== "call")) return false;
+  const known = constantsOf(network);
+  if (known[last]) return !known[root.end - 1];
+  return kind === "step" && network.step(last).role === "view" && !isNamedShare(network, last);
+}

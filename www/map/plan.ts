@@ -1,0 +1,226 @@
+// Where each box, frame and link of a sheet goes. It is worked out from the top down, and a band is that turned on its side.
+
+import { clamp } from "../scene/scene.js";
+import { type Caption, captionOf, frameTitle, sizeOfBox, titleWidth } from "./captions.js";
+import { type Block, type End, type Point, type Ranked, inRanks } from "./ranks.js";
+import { type Box, type Frame, type Link, type Member, type Sheet, isFrame } from "./sheet.js";
+
+export type Flow = "down" | "across";
+
+export interface Area extends Point {
+  width: number;
+  height: number;
+}
+
+export interface Plan {
+  sheet: Sheet;
+  flow: Flow;
+  width: number;
+  height: number;
+  boxes: (Area & { box: Box; caption: Caption })[];
+  /** Each comes before those inside it. Its title stands at the end that is further from its spine. */
+  frames: (Area & { frame: Frame; titleAt: number })[];
+  links: { link: Link; path: string; points: Point[]; middle: Point }[];
+}
+
+const MARGIN = 10;
+const GAPS = { down: { between: 14, beside: 12 }, across: { between: 22, beside: 7 } };
+/** Inside a frame: before and after its ranks, and on their two sides. */
+const PADDING = { down: [19, 11, 10, 12], across: [12, 14, 15, 6] } as const;
+/** The room that a repeat's title takes for its count and its arrows. */
+export const COUNTER_WIDTH = 76;
+
+interface Arranged extends Block {
+  ranks: Ranked;
+  /** Where its ranks begin. */
+  inset: Point;
+  /** By link, the number of its edge in this frame. */
+  edges: Map<Link, number>;
+}
+
+export const tabWidth = (frame: Frame): number =>
+  titleWidth(frameTitle(frame)) + 12 + (frame.part === frame.shown ? 0 : COUNTER_WIDTH);
+
+class Planner {
+  readonly #sheet: Sheet;
+  readonly #flow: Flow;
+  readonly #captions: Map<Box, Caption>;
+  /** The frames around each box from the outermost, and then the box. */
+  readonly #paths = new Map<Box, Member[]>();
+  readonly #linksIn = new Map<Member, Link[]>();
+  readonly #arranged = new Map<Frame, Arranged>();
+  readonly #areas = new Map<Member, Area>();
+
+  constructor(sheet: Sheet, flow: Flow) {
+    [this.#sheet, this.#flow] = [sheet, flow];
+    this.#captions = new Map(sheet.boxes.map((box) => [box, captionOf(sheet, box)]));
+    const note = (member: Member, outer: Member[]): void => {
+      this.#linksIn.set(member, []);
+      if (isFrame(member)) for (const inner of member.members) note(inner, [...outer, member]);
+      else this.#paths.set(member, [...outer, member]);
+    };
+    note(sheet.root, []);
+    for (const link of sheet.links)
+      for (const frame of this.#framesOn(link)) this.#linksIn.get(frame)?.push(link);
+  }
+
+  /** Those that a link leaves, the one that holds both its ends, and those that it enters. */
+  #framesOn({ from, to }: Link): Frame[] {
+    const [up = [], down = []] = [from, to].map(
+      (box) => this.#paths.get(box)?.slice(0, -1) as Frame[],
+    );
+    const shared = up.findLastIndex((frame, depth) => frame === down[depth]);
+    return [...up.slice(shared).toReversed(), ...down.slice(shared + 1)];
+  }
+
+  #blockOf(member: Member): Block {
+    if (isFrame(member)) {
+      const { width, height, anchor } = this.#arrange(member);
+      return { width, height, anchor };
+    }
+    const size = sizeOfBox(this.#captions.get(member) as Caption, member);
+    const [width, height] = this.#flow === "down" ? size : [size[1], size[0]];
+    return { width, height, anchor: 0 };
+  }
+
+  #arrange(frame: Frame): Arranged {
+    const flow = this.#flow;
+    const endOf = (box: Box, otherwise: End): End => {
+      const path = this.#paths.get(box) ?? [];
+      return path.includes(frame)
+        ? frame.members.indexOf(path[path.indexOf(frame) + 1] as Member)
+        : otherwise;
+    };
+    const [numbers, edges, ends]: [Map<string, number>, Map<Link, number>, [End, End][]] = [
+      new Map(),
+      new Map(),
+      [],
+    ];
+    for (const link of this.#linksIn.get(frame) ?? []) {
+      const pair: [End, End] = [endOf(link.from, "top"), endOf(link.to, "bottom")];
+      // Links from one box run together until they must part.
+      const key = `${link.from.key} ${pair[1]}`;
+      if (!numbers.has(key)) numbers.set(key, ends.push(pair) - 1);
+      edges.set(link, numbers.get(key) as number);
+    }
+    const blocks = frame.members.map((member) => this.#blockOf(member));
+    const ranks = inRanks({ blocks, edges: ends, gap: GAPS[flow] });
+    const isRoot = frame === this.#sheet.root;
+    const [before, after, left, right] = isRoot ? [MARGIN, MARGIN, MARGIN, MARGIN] : PADDING[flow];
+    const least = isRoot ? 0 : tabWidth(frame) + 30;
+    const width = Math.max(left + ranks.width + right, flow === "down" ? least : 0);
+    const height = Math.max(before + ranks.height + after, flow === "down" ? 0 : least);
+    const anchor = left + ranks.width / 2 + ranks.anchor - width / 2;
+    const arranged = { width, height, anchor, ranks, edges, inset: { x: left, y: before } };
+    this.#arranged.set(frame, arranged);
+    return arranged;
+  }
+
+  #place(member: Member, area: Area): void {
+    this.#areas.set(member, area);
+    if (!isFrame(member)) return;
+    const { ranks, inset } = this.#arranged.get(member) as Arranged;
+    for (const [i, inner] of member.members.entries()) {
+      const { width, height } = (
+        isFrame(inner) ? this.#arranged.get(inner) : this.#blockOf(inner)
+      ) as Block;
+      const middle = ranks.middles[i] as Point;
+      const [x, y] = [
+        area.x + inset.x + middle.x - width / 2,
+        area.y + inset.y + middle.y - height / 2,
+      ];
+      this.#place(inner, { x, y, width, height });
+    }
+  }
+
+  /** Where a link leaves or meets a box, on its way to or from `other`. */
+  #port(box: Box, other: Point, side: 0 | 1): Point & { isSideways?: boolean } {
+    const { x, y, width, height } = this.#areas.get(box) as Area;
+    const [middle, away] = [x + width / 2, other.x - x - width / 2];
+    if (this.#captions.get(box)?.isSum && Math.abs(away) > width)
+      return { x: middle + (Math.sign(away) * width) / 2, y: y + height / 2, isSideways: true };
+    const reach = this.#captions.get(box)?.isSum ? 0 : width / 2 - Math.min(14, width / 3);
+    return { x: middle + clamp(away, -reach, reach), y: y + side * height };
+  }
+
+  #route(link: Link): Plan["links"][number] {
+    const passes = this.#framesOn(link).flatMap((frame) => {
+      const [{ ranks, inset, edges }, { x, y }] = [
+        this.#arranged.get(frame) as Arranged,
+        this.#areas.get(frame) as Area,
+      ];
+      const route = ranks.routes[edges.get(link) ?? -1] ?? [];
+      return route.map((point) => ({ x: x + inset.x + point.x, y: y + inset.y + point.y }));
+    });
+    const [from, to] = [link.from, link.to].map((box) => {
+      const { x, y, width } = this.#areas.get(box) as Area;
+      return { x: x + width / 2, y, width };
+    }) as [Point & { width: number }, Point & { width: number }];
+    // Between neighbours, the narrower box decides where the link runs.
+    const start = this.#port(
+      link.from,
+      passes[0] ?? (from.width < to.width ? this.#port(link.to, from, 0) : to),
+      1,
+    );
+    const end = this.#port(link.to, passes.at(-1) ?? start, 0);
+    const points = [start, ...passes, end];
+    const at = (x: number, y: number): string =>
+      (this.#flow === "down" ? [x, y] : [y, x]).map((n) => n.toFixed(1)).join(" ");
+    const curves = points.slice(1).map((next, i) => {
+      const last = points[i] as Point;
+      const [leavesSideways, endsSideways] = [
+        i === 0 && start.isSideways,
+        next === end && end.isSideways,
+      ];
+      if (leavesSideways && !endsSideways) return `Q${at(next.x, last.y)} ${at(next.x, next.y)}`;
+      if (endsSideways) return `Q${at(last.x, next.y)} ${at(next.x, next.y)}`;
+      const half = (last.y + next.y) / 2;
+      return `C${at(last.x, half)} ${at(next.x, half)} ${at(next.x, next.y)}`;
+    });
+    const [a, b] = points.slice(0, 2) as [Point, Point];
+    const middle = start.isSideways ? b : { x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 };
+    const path = `M${at(start.x, start.y)}${curves.join("")}`;
+    return {
+      link,
+      path,
+      points: points.map((point) => this.#turned(point)),
+      middle: this.#turned(middle),
+    };
+  }
+
+  #turned({ x, y }: Point): Point {
+    return this.#flow === "down" ? { x, y } : { x: y, y: x };
+  }
+
+  #areaOf(member: Member): Area {
+    const { width, height, ...corner } = this.#areas.get(member) as Area;
+    const size = this.#turned({ x: width, y: height });
+    return { ...this.#turned(corner), width: size.x, height: size.y };
+  }
+
+  plan(): Plan {
+    const [sheet, flow] = [this.#sheet, this.#flow];
+    this.#place(sheet.root, { x: 0, y: 0, ...this.#blockOf(sheet.root) });
+    const { width, height } = this.#areaOf(sheet.root);
+    const placed = (frame: Frame): Plan["frames"][number] => {
+      const area = this.#areaOf(frame);
+      const isAtEnd = flow === "down" && (this.#arranged.get(frame)?.anchor ?? 0) < -1;
+      return { ...area, frame, titleAt: area.x + (isAtEnd ? area.width - tabWidth(frame) - 8 : 8) };
+    };
+    return {
+      sheet,
+      flow,
+      width,
+      height,
+      boxes: sheet.boxes.map((box) => ({
+        ...this.#areaOf(box),
+        box,
+        caption: this.#captions.get(box) as Caption,
+      })),
+      frames: sheet.frames.toReversed().map(placed),
+      links: sheet.links.map((link) => this.#route(link)),
+    };
+  }
+}
+
+export const planOf = (sheet: Sheet, flow: Flow): Plan => new Planner(sheet, flow).plan();

@@ -1,0 +1,123 @@
+// Lays one frame's members out in ranks from the top down, with its shortest way through as a straight spine.
+
+import { Graph, layout } from "@dagrejs/dagre";
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Block {
+  width: number;
+  height: number;
+  /** How far right of its middle its own spine runs. */
+  anchor: number;
+}
+
+/** An edge may come from the frame's top, or go to its bottom. */
+export type End = number | "top" | "bottom";
+
+export interface Level {
+  blocks: Block[];
+  edges: [from: End, to: End][];
+  gap: { between: number; beside: number };
+}
+
+export interface Ranked extends Block {
+  /** The middle of each block. */
+  middles: Point[];
+  /** For each edge, the upright runs by which it passes the ranks between its ends. */
+  routes: Point[][];
+}
+
+/** In blocks, from where data first comes in to the last. A residual stream is such a way. */
+function spineOf({ blocks, edges }: Level): End[] {
+  const isEntry = (block: number): boolean => edges.every(([, to]) => to !== block);
+  const last = blocks.length - 1;
+  const ways = new Map<End, End[]>([
+    [last, edges.some(([, to]) => to === "bottom") ? [last, "bottom"] : [last]],
+  ]);
+  for (const [end, way] of ways)
+    for (const [from] of edges.filter(([, to]) => to === end))
+      if (!ways.has(from)) ways.set(from, [from, ...way]);
+  const first = edges.find(
+    ([from]) => ways.has(from) && (from === "top" || isEntry(from as number)),
+  )?.[0];
+  return ways.get(first ?? last) ?? [];
+}
+
+function ranked(level: Level): Ranked {
+  const { blocks, edges, gap } = level;
+  const spine = spineOf(level);
+  const onSpine = (i: number): number =>
+    edges.findIndex(([from, to]) => from === spine[i] && to === spine[i + 1]);
+  const straight = spine.map((_, i) => onSpine(i));
+
+  const graph = new Graph({ multigraph: true });
+  graph.setGraph({ ranksep: gap.between, nodesep: gap.beside, edgesep: gap.beside });
+  for (const end of edges.flat())
+    if (typeof end === "string") graph.setNode(end, { width: 0, height: 0 });
+  for (const [i, { width, height }] of blocks.entries()) graph.setNode(`${i}`, { width, height });
+  for (const [i, [from, to]] of edges.entries())
+    graph.setEdge(
+      `${from}`,
+      `${to}`,
+      { weight: from === "top" || to === "bottom" ? 1 : 2 },
+      `${i}`,
+    );
+  layout(graph);
+
+  const middleOf = (end: End): Point => graph.node(`${end}`) as Point;
+  const halves = new Map<number, number>();
+  for (const [i, { height }] of blocks.entries())
+    halves.set(middleOf(i).y, Math.max(halves.get(middleOf(i).y) ?? 0, height / 2));
+  const passes = edges.map(([from, to], i) => {
+    const { points } = graph.edge(`${from}`, `${to}`, `${i}`) as { points: Point[] };
+    return points.slice(1, -1).filter(({ y }) => halves.has(y));
+  });
+
+  // Each rank moves sideways as a whole, so nothing comes to overlap.
+  const shifts = new Map<number, number>();
+  for (const [i, end] of spine.entries()) {
+    const { x, y } = middleOf(end);
+    shifts.set(y, x + (blocks[end as number]?.anchor ?? 0));
+    for (const pass of passes[straight[i] ?? -1] ?? []) shifts.set(pass.y, pass.x);
+  }
+  const heights = [...shifts.keys()];
+  const nearest = (y: number): number =>
+    heights.reduce((a, b) => (Math.abs(b - y) < Math.abs(a - y) ? b : a));
+  const shifted = ({ x, y }: Point): Point => ({ x: x - (shifts.get(nearest(y)) ?? 0), y });
+  const middles = blocks.map((_, i) => shifted(middleOf(i)));
+  const routes = passes.map((route) =>
+    route
+      .map(shifted)
+      .flatMap(({ x, y }) => [-1, 1].map((side) => ({ x, y: y + side * (halves.get(y) ?? 0) }))),
+  );
+
+  const corners = middles.flatMap(({ x, y }, i) => {
+    const { width, height } = blocks[i] as Block;
+    return [-1, 1].map((side) => ({ x: x + (side * width) / 2, y: y + (side * height) / 2 }));
+  });
+  const [xs, ys] = [[...corners, ...routes.flat()].map(({ x }) => x), corners.map(({ y }) => y)];
+  const [left, top] = [Math.min(...xs), Math.min(...ys)];
+  const [width, height] = [Math.max(...xs) - left, Math.max(...ys) - top];
+  const moved = ({ x, y }: Point): Point => ({ x: x - left, y: y - top });
+  return {
+    width,
+    height,
+    anchor: -left - width / 2,
+    middles: middles.map(moved),
+    routes: routes.map((route) => route.map(moved)),
+  };
+}
+
+/** A network's blocks are alike, and an edit leaves most of its map as it was. */
+const remembered = new Map<string, Ranked>();
+const MOST_REMEMBERED = 500;
+
+export function inRanks(level: Level): Ranked {
+  const key = JSON.stringify(level);
+  if (remembered.size > MOST_REMEMBERED) remembered.clear();
+  if (!remembered.has(key)) remembered.set(key, ranked(level));
+  return remembered.get(key) as Ranked;
+}

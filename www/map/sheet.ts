@@ -1,0 +1,198 @@
+// What the map of one part shows: its boxes, the frames of what is unfolded, and the links between boxes.
+
+import type { Network } from "../network/network.js";
+import { type Part, holdsStep, isPlain, lastStepOf, sizeOfPart } from "../network/parts.js";
+import { range } from "../scene/scene.js";
+import { isMinor } from "./minor.js";
+
+/** A plain part of up to this many steps shows even its views and weights. */
+const MOST_DETAILED_STEPS = 6;
+/** Of the inputs that only one folded box reads, and of those that nothing reads. */
+const MOST_INPUTS = { folded: 3, unread: 24 };
+
+export interface Box {
+  key: string;
+  /** None for an input, or for a result from outside the part on show. */
+  part?: Part;
+  /** The one that it gives. */
+  tensor: string;
+}
+
+export interface Frame {
+  part: Part;
+  /** Of a repeat, the one copy that stands for them all. Otherwise the part itself. */
+  shown: Part;
+  members: Member[];
+}
+
+export type Member = Box | Frame;
+
+export const isFrame = (member: Member): member is Frame => "members" in member;
+
+export interface Link {
+  from: Box;
+  to: Box;
+  /** Those that leave the one box, and those that reach the other. */
+  tensors: string[];
+  /** The steps that are folded into it. */
+  views: number[];
+}
+
+export interface Unfolding {
+  isOpen(part: Part): boolean;
+  /** A repeat shows the copy that holds this step. Without one, it shows every copy. */
+  step?: number;
+}
+
+interface Origin {
+  tensor: string;
+  views: number[];
+}
+
+export class Sheet {
+  readonly network: Network;
+  readonly root: Frame;
+  readonly boxes: Box[] = [];
+  readonly frames: Frame[] = [];
+  readonly links: Link[];
+  readonly #isDetailed: boolean;
+  /** By step. One in a copy that is not shown has none, and nor has a minor one. */
+  readonly #boxes = new Map<number, Box>();
+  readonly #inputs = new Map<string, Box>();
+  readonly #repeats: Frame[];
+
+  constructor(network: Network, root: Part, unfolding: Unfolding) {
+    this.network = network;
+    this.#isDetailed =
+      network.isSmall || (isPlain(root) && sizeOfPart(root) <= MOST_DETAILED_STEPS);
+    this.root = { part: root, shown: root, members: this.#membersOf(root.parts, root, unfolding) };
+    this.#repeats = this.frames.filter(({ part, shown }) => part !== shown).toReversed();
+    this.links = this.#linked();
+    const unread = [...network.inputs.keys()].filter((name) => network.readers(name).length === 0);
+    for (const name of root.parent ? [] : unread.slice(0, MOST_INPUTS.unread)) this.#input(name);
+    this.root.members.unshift(...this.#inputs.values());
+    this.boxes.unshift(...this.#inputs.values());
+  }
+
+  /** The box that a step is, or is folded into. */
+  boxOf(step: number): Box | undefined {
+    const { network } = this;
+    for (let k: number | undefined = step; k !== undefined && holdsStep(this.root.part, k);) {
+      const box = this.#boxes.get(this.#inShownCopy(k));
+      if (box) return box;
+      k = network.readers(network.result(k))[0];
+    }
+    return undefined;
+  }
+
+  /** The box that makes a tensor, or else the first that reads it. */
+  boxWith(tensor: string): Box | undefined {
+    const { network } = this;
+    const step = network.maker(tensor) ?? network.readers(tensor)[0];
+    return this.#inputs.get(tensor) ?? (step === undefined ? undefined : this.boxOf(step));
+  }
+
+  #membersOf(parts: Part[], root: Part, unfolding: Unfolding): Member[] {
+    const { network } = this;
+    return parts.flatMap((part): Member[] => {
+      if (!this.#isDetailed && isMinor(network, part, root)) return [];
+      if (part.parts.length > 0 && unfolding.isOpen(part)) {
+        const { step } = unfolding;
+        const isRepeat = part.kind === "repeat" && step !== undefined;
+        const shown = isRepeat
+          ? ((part.parts.find((copy) => holdsStep(copy, step)) ?? part.parts[0]) as Part)
+          : part;
+        const members = this.#membersOf(
+          shown.parts.length > 0 ? shown.parts : [shown],
+          root,
+          unfolding,
+        );
+        if (members.length > 0) {
+          this.frames.push({ part, shown, members });
+          return this.frames.slice(-1);
+        }
+      }
+      const tensor = network.result(lastStepOf(network, part));
+      const box = { key: `steps ${part.begin} ${part.end}`, part, tensor };
+      for (let step = part.begin; step < part.end; step++) this.#boxes.set(step, box);
+      this.boxes.push(box);
+      return [box];
+    });
+  }
+
+  #inShownCopy(step: number): number {
+    return this.#repeats.reduce(
+      (k, { part, shown }) =>
+        holdsStep(part, k) ? shown.begin + ((k - part.begin) % sizeOfPart(shown)) : k,
+      step,
+    );
+  }
+
+  #input(tensor: string): Box {
+    const box = this.#inputs.get(tensor) ?? { key: `tensor ${tensor}`, tensor };
+    this.#inputs.set(tensor, box);
+    return box;
+  }
+
+  /** Goes back through the steps that have no box. */
+  #originsOf(tensor: string): Origin[] {
+    const [origins, open, seen]: [Origin[], Origin[], Set<string>] = [
+      [],
+      [{ tensor, views: [] }],
+      new Set(),
+    ];
+    for (let next; (next = open.pop());) {
+      if (seen.has(next.tensor)) continue;
+      seen.add(next.tensor);
+      const maker = this.network.maker(next.tensor) ?? -1;
+      if (!holdsStep(this.root.part, maker) || this.#boxes.has(this.#inShownCopy(maker)))
+        origins.push(next);
+      else
+        for (const read of this.network.step(maker).reads)
+          open.push({ tensor: read, views: [...next.views, maker] });
+    }
+    return origins;
+  }
+
+  /** Whether a tensor from outside the boxes gets one of its own, for a step that reads it. */
+  #isWorthABox(tensor: string, step: number, reader: Part): boolean {
+    const role = this.network.inputs.get(tensor);
+    if (role === "weight") return this.#isDetailed && reader.parts.length === 0;
+    if (role === "local") return isPlain(reader) && this.#inShownCopy(step) === step;
+    return true;
+  }
+
+  #linked(): Link[] {
+    const { network, root } = this;
+    const links = new Map<string, Link>();
+    const inputsOf = new Map<Box, number>();
+    for (const step of range(sizeOfPart(root.part)).map((i) => root.part.begin + i)) {
+      const to = this.#boxes.get(this.#inShownCopy(step));
+      if (!to?.part) continue;
+      for (const read of network.step(step).reads) {
+        for (const { tensor, views } of this.#originsOf(read)) {
+          const maker = network.maker(tensor) ?? -1;
+          let from = holdsStep(root.part, maker)
+            ? this.#boxes.get(this.#inShownCopy(maker))
+            : undefined;
+          const isOfAnotherCopy = ({ part, shown }: Frame): boolean =>
+            holdsStep(part, maker) &&
+            holdsStep(part, step) &&
+            !(holdsStep(shown, maker) && holdsStep(shown, step));
+          if (from === to || this.#repeats.some(isOfAnotherCopy)) continue;
+          if (!from && !this.#isWorthABox(tensor, step, to.part)) continue;
+          if (!from && !this.#inputs.has(tensor) && to.part.parts.length > 0) {
+            const count = inputsOf.set(to, (inputsOf.get(to) ?? 0) + 1).get(to) as number;
+            if (count > MOST_INPUTS.folded && maker < 0) continue;
+          }
+          from ??= this.#input(tensor);
+          const link = links.get(`${from.key} ${to.key}`) ?? { from, to, tensors: [], views: [] };
+          links.set(`${from.key} ${to.key}`, link);
+          link.tensors.push(read);
+          link.views.push(...views);
+        }
+      }
+    }
+    return [...links.values()];
+  }
+}

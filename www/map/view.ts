@@ -1,0 +1,459 @@
+// A map to move about in, by pointer, touch or keys. Its buttons, in order, are its text form.
+
+import { type TemplateResult, html, nothing } from "lit";
+import { live } from "lit/directives/live.js";
+import { ref } from "lit/directives/ref.js";
+import { repeat } from "lit/directives/repeat.js";
+import type { Figure } from "../figure/figure.js";
+import { type Control, iconButton } from "../forms/form.js";
+import { FONT, counted } from "../layout/text.js";
+import type { Network } from "../network/network.js";
+import {
+  type Part,
+  type Place,
+  depthOf,
+  holdsStep,
+  mainStepOf,
+  pathTo,
+  rootAt,
+  sizeOfPart,
+  wholeOf,
+} from "../network/parts.js";
+import { clamp } from "../scene/scene.js";
+import { spokenFacts, spokenName } from "./captions.js";
+import { type Dressing, type Mark, mapFigure, overlaps, reachColours, sidesOf } from "./figure.js";
+import { type Area, COUNTER_WIDTH, type Flow, type Plan, tabWidth } from "./plan.js";
+import { type Found, search } from "./search.js";
+import type { Box } from "./sheet.js";
+import { MOST_UNFOLDED_STEPS, planOfEverything, planThatFits } from "./unfolding.js";
+import { Viewport } from "./viewport.js";
+
+/** A map is drawn between these sizes in order to fit. */
+const SCALES = { least: 0.82, most: { down: 1.2, across: 1 } };
+const BAND_HEIGHT = 104;
+const MOST_FOUND = 40;
+
+export interface MapState extends Omit<Dressing, "step"> {
+  network: Network;
+  place: Place;
+  /** With `input`, the reader has chosen that tensor, which the step reads. */
+  go(place: Place, input?: string): void;
+}
+
+type Placed = Plan["boxes"][number];
+
+export class MapView {
+  readonly #flow: Flow;
+  readonly #redraw: () => void;
+  readonly #viewport: Viewport;
+  #planned: { depends: unknown[]; plan: Plan } | undefined;
+  /** The part in which everything is unfolded. */
+  #unfolded: Part | undefined;
+  #search = "";
+  /** The box that the keys start from, while it is not that of the step on show. */
+  #focused: string | undefined;
+  #wantsFocus = false;
+  #element: Element | undefined;
+  #shown: { root: Part; step: number } | undefined;
+  /** The tensors of the boxes in sight. */
+  inSight: string[] = [];
+
+  constructor(flow: Flow, redraw: () => void) {
+    [this.#flow, this.#redraw, this.#viewport] = [flow, redraw, new Viewport(redraw)];
+  }
+
+  get isMeasured(): boolean {
+    return !!this.#viewport.size;
+  }
+
+  figure(state: MapState): Figure {
+    return mapFigure(this.#plan(state), { ...state, step: state.place.step });
+  }
+
+  /** Call after each draw. */
+  updated(): void {
+    this.#viewport.updated();
+    const button = this.#element?.querySelector<HTMLElement>(".node[tabindex='0']");
+    if (this.#wantsFocus) button?.focus({ preventScroll: true });
+    this.#wantsFocus = false;
+  }
+
+  #leastScale({ look }: MapState): number {
+    return (SCALES.least * (1 + look.textScale)) / 2;
+  }
+
+  #room({ look }: MapState): { width: number; height: number } {
+    const { width = 360, height = 560 } = this.#viewport.size ?? {};
+    return { width, height: this.#flow === "across" ? BAND_HEIGHT * look.textScale : height };
+  }
+
+  #plan(state: MapState): Plan {
+    const [{ network, place }, flow, least] = [state, this.#flow, this.#leastScale(state)];
+    const [root, { width, height }] = [rootAt(network, place), this.#room(state)];
+    const wish = {
+      network,
+      root,
+      step: place.step,
+      flow,
+      room: { width: width / least, height: height / least },
+    };
+    const isWhole = this.#unfolded === root;
+    const depends = isWhole ? [root, 0, 0, 0] : [root, place.step, width, height];
+    if (!this.#planned?.depends.every((one, i) => one === depends[i]))
+      this.#planned = { depends, plan: (isWhole ? planOfEverything : planThatFits)(wish) };
+    return this.#planned.plan;
+  }
+
+  render(state: MapState): TemplateResult {
+    const [plan, viewport, room] = [this.#plan(state), this.#viewport, this.#room(state)];
+    const [{ sheet }, { step }] = [plan, state.place];
+    const [root, shown] = [sheet.root.part, this.#shown];
+    if (shown && (root.begin !== shown.root.begin || root.end !== shown.root.end))
+      viewport.zoom = undefined;
+    const fitted = Math.min((room.width - 1) / plan.width, (room.height - 1) / plan.height);
+    const scale = (viewport.scale =
+      viewport.zoom ??
+      clamp(fitted, this.#leastScale(state), SCALES.most[this.#flow] * state.look.textScale));
+    const current = plan.boxes.find(({ box }) => box === sheet.boxOf(step));
+    if (viewport.size && (shown?.root !== root || shown.step !== step)) {
+      if (current) viewport.reveal(current);
+      if (shown?.step !== step || shown.root.begin !== root.begin) this.#focused = undefined;
+      this.#shown = { root, step };
+    }
+    const focused =
+      plan.boxes.find(({ box }) => box.key === this.#focused) ?? current ?? plan.boxes[0];
+
+    // A screen's worth on each side is drawn too, so that scrolling shows no gap.
+    const { x, y, width, height } = viewport.sight;
+    const near =
+      plan.boxes.length > 100
+        ? { x: x - width, y: y - height, width: 3 * width, height: 3 * height }
+        : undefined;
+    const boxes = plan.boxes.filter(
+      (placed) => !near || overlaps(placed, near) || placed === focused,
+    );
+    this.inSight = boxes.filter(({ caption }) => !caption.isSum).map(({ box }) => box.tensor);
+    const { body } = mapFigure(plan, { ...state, step }, near);
+    const [across, down] = [plan.width * scale, plan.height * scale];
+    const overflows = scale > fitted + 0.01;
+    const hasMinimap = overflows && this.#flow === "down";
+    const isSearching = this.#search.trim() !== "";
+    return html`<div
+      class="map ${this.#flow}"
+      role="group"
+      aria-label=${this.#flow === "down" ? "Map" : "Chain of steps"}
+      ${ref(this.#attach)}
+    >
+      ${this.#flow === "down" ? this.#tools(state, root) : nothing}
+      <div class="map-room">
+        <div
+          class="map-window"
+          ?inert=${isSearching}
+          ${ref(viewport.attach)}
+          @scroll=${hasMinimap || near ? this.#redraw : nothing}
+          @wheel=${viewport.wheel}
+          @touchstart=${viewport.pinch}
+          @touchmove=${viewport.pinch}
+          @pointerdown=${viewport.drag}
+          @pointermove=${viewport.drag}
+        >
+          <div
+            style="width: ${across}px; height: ${down}px; --map-scale: ${scale}"
+            @keydown=${(event: KeyboardEvent) => this.#keydown(event, state, plan, focused)}
+          >
+            <svg
+              width=${across}
+              height=${down}
+              viewBox="0 0 ${plan.width} ${plan.height}"
+              font-family=${FONT}
+              aria-hidden="true"
+            >
+              ${body}
+            </svg>
+            ${this.#beads(state, plan, near)}
+            <ol>
+              ${repeat(
+                boxes,
+                ({ box }) => box.key,
+                (placed) =>
+                  this.#buttons(state, plan, placed, placed === current, placed === focused),
+              )}
+            </ol>
+            ${plan.frames.filter((frame) => !near || overlaps(frame, near)).map((frame) => this.#tab(state, frame))}
+          </div>
+        </div>
+        ${hasMinimap && !isSearching ? viewport.minimap(plan, current) : nothing}
+        ${isSearching ? this.#results(state) : nothing}
+      </div>
+      ${state.marks.map((mark) => this.#markLine(state, mark))}${this.#flow === "down" ? this.#key(state, root) : nothing}
+    </div>`;
+  }
+
+  readonly #attach = (element: Element | undefined): void => {
+    this.#element = element;
+  };
+
+  #open(state: MapState, part: Part): void {
+    const { network, place } = state;
+    state.go({
+      step: holdsStep(part, place.step) ? place.step : mainStepOf(network, part),
+      level: depthOf(part),
+    });
+  }
+
+  #leave(state: MapState, root: Part): void {
+    if (root.parent) state.go({ step: state.place.step, level: depthOf(root.parent) });
+  }
+
+  /** A box that is chosen already opens. */
+  #choose(state: MapState, { sheet }: Plan, { part, tensor }: Box, isCurrent: boolean): void {
+    const [{ network, place }, root] = [state, sheet.root.part];
+    const [level, maker] = [depthOf(root), network.maker(tensor)];
+    if (part?.parts.length && isCurrent) this.#open(state, part);
+    else if (part) state.go({ step: mainStepOf(network, part), level });
+    else if (maker !== undefined) {
+      const shared = pathTo(wholeOf(network), maker).findLast((own) =>
+        holdsStep(own, root.begin),
+      ) as Part;
+      state.go({ step: maker, level: depthOf(shared) });
+    } else {
+      const readers = network.readers(tensor).filter((k) => holdsStep(root, k));
+      const [step = place.step] = readers.toSorted(
+        (a, b) => Math.abs(a - place.step) - Math.abs(b - place.step),
+      );
+      state.go({ step, level }, tensor);
+    }
+  }
+
+  #buttons(
+    state: MapState,
+    plan: Plan,
+    placed: Placed,
+    isCurrent: boolean,
+    isFocused: boolean,
+  ): TemplateResult {
+    const { box, x, y, width, height } = placed;
+    const [{ part }, { sheet }] = [box, plan];
+    const words = {
+      sources: "The selected cell comes from here.",
+      readers: "The selected cell goes here.",
+    };
+    const marks = state.marks
+      .filter(({ tensor }) => sheet.boxWith(tensor) === box)
+      .map(({ badge }) => `Marked ${badge}.`);
+    const facts = [
+      spokenFacts(sheet, box),
+      ...sidesOf(plan, box, state.reach).map((side) => words[side]),
+      ...marks,
+    ];
+    const choose = (): void => {
+      this.#wantsFocus = true;
+      this.#choose(state, plan, box, isCurrent);
+    };
+    const opener = (whole: Part): TemplateResult =>
+      html`<button
+        class="opener"
+        tabindex="-1"
+        style=${at({ x: x + width - 9, y: y + height / 2 - 9, width: 18, height: 18 })}
+        aria-label="Open ${spokenName(sheet, box)}"
+        title="Look inside"
+        @click=${() => this.#open(state, whole)}
+      ></button>`;
+    return html`<li>
+      <button
+        class="node"
+        style=${at(placed)}
+        tabindex=${isFocused ? 0 : -1}
+        data-step=${part?.kind === "step" ? part.begin : nothing}
+        aria-label=${spokenName(sheet, box)}
+        aria-pressed=${part ? isCurrent : nothing}
+        title=${facts.join(" ")}
+        @click=${choose}
+      ></button>
+      ${part?.parts.length ? opener(part) : nothing}
+    </li>`;
+  }
+
+  /** The keys reach these steps by the arrows over the stage. */
+  #beads({ network, go }: MapState, { links, sheet }: Plan, near: Area | undefined): unknown {
+    return links.map(({ link: { views }, middle }) => {
+      const area = { x: middle.x - 7, y: middle.y - 7, width: 14, height: 14 };
+      const [step, title] = [
+        views[0],
+        views
+          .toReversed()
+          .map((k) => network.step(k).label)
+          .join(", "),
+      ];
+      if (step === undefined || (near && !overlaps(area, near))) return nothing;
+      return html`<span
+        class="bead"
+        style=${at(area)}
+        title=${title}
+        @click=${() => go({ step, level: depthOf(sheet.root.part) })}
+      ></span>`;
+    });
+  }
+
+  #tab(state: MapState, { frame, titleAt, y }: Plan["frames"][number]): TemplateResult {
+    const [{ part, shown }, width] = [frame, tabWidth(frame)];
+    const own = part === shown ? width : width - COUNTER_WIDTH;
+    const turner = (by: number, label: string, x: number): TemplateResult => {
+      const copy = part.parts[part.parts.indexOf(shown) + by];
+      const offset =
+        (holdsStep(shown, state.place.step) ? state.place.step : mainStepOf(state.network, shown)) -
+        shown.begin;
+      const turn = (): unknown =>
+        copy &&
+        state.go({ step: copy.begin + offset, level: depthOf(rootAt(state.network, state.place)) });
+      return html`<button
+        class="turner"
+        style=${at({ x, y: y - 10, width: 22, height: 20 })}
+        aria-label="${label} of ${part.title}"
+        title=${label}
+        aria-disabled=${!copy}
+        @click=${turn}
+      >
+        ${by < 0 ? "‹" : "›"}
+      </button>`;
+    };
+    return html`<button
+        class="tab"
+        style=${at({ x: titleAt, y: y - 9, width: own, height: 18 })}
+        aria-label="Open ${shown.title}"
+        title="Look inside"
+        @click=${() => this.#open(state, shown)}
+      ></button>
+      ${part === shown ? nothing : [turner(-1, "Previous copy", titleAt + own), turner(1, "Next copy", titleAt + width - 22)]}`;
+  }
+
+  #keydown(event: KeyboardEvent, state: MapState, plan: Plan, focused: Placed | undefined): void {
+    if (
+      !focused ||
+      !(event.target as Element).matches(".node") ||
+      event.ctrlKey ||
+      event.metaKey ||
+      event.altKey
+    )
+      return;
+    const [{ key }, { boxes, sheet }] = [event, plan];
+    const place = boxes.indexOf(focused);
+    const moves = {
+      ArrowUp: place - 1,
+      ArrowLeft: place - 1,
+      ArrowDown: place + 1,
+      ArrowRight: place + 1,
+      Home: 0,
+      End: boxes.length - 1,
+    };
+    const next = boxes[Object(moves)[key]];
+    if (next) {
+      this.#focused = next.box.key;
+      this.#viewport.reveal(next);
+      this.#redraw();
+    } else if (key === "Backspace") this.#leave(state, sheet.root.part);
+    else if (key === "+" || key === "=" || key === "-")
+      this.#viewport.zoomBy(key === "-" ? 0.8 : 1.25);
+    else if (!(key in moves)) return;
+    this.#wantsFocus = true;
+    event.preventDefault();
+  }
+
+  #find(text: string): void {
+    this.#search = text;
+    this.#redraw();
+  }
+
+  #show(state: MapState, { part, input }: Pick<Found, "part" | "input">): void {
+    this.#wantsFocus = true;
+    this.#find("");
+    const isDetail = (own: Part): boolean => own.kind === "call" && !input;
+    const around = part.parent && isDetail(part.parent) ? part.parent.parent : part.parent;
+    state.go({ step: mainStepOf(state.network, part), level: around ? depthOf(around) : 0 }, input);
+  }
+
+  #tools(state: MapState, root: Part): TemplateResult {
+    const viewport = this.#viewport;
+    const keydown = (event: KeyboardEvent): void => {
+      const [first] =
+        event.key === "Enter" && this.#search.trim() ? search(state.network, this.#search) : [];
+      if (first) this.#show(state, first);
+      else if (event.key === "Escape" && this.#search) this.#find("");
+      else return;
+      event.preventDefault();
+      event.stopPropagation();
+    };
+    const isUnfolded = this.#unfolded === root;
+    const unfold = (): void => {
+      [this.#unfolded, this.#shown, viewport.zoom] = [
+        isUnfolded ? undefined : root,
+        undefined,
+        undefined,
+      ];
+      this.#redraw();
+    };
+    const canUnfold =
+      root.parts.some(({ parts }) => parts.length > 0) && sizeOfPart(root) <= MOST_UNFOLDED_STEPS;
+    return html`<div class="tools">
+      ${iconButton("↰", "Go out a level", () => this.#leave(state, root), !!root.parent)}
+      <input
+        type="text"
+        aria-label="Search by name"
+        placeholder="Search by name"
+        autocomplete="off"
+        autocapitalize="off"
+        spellcheck="false"
+        enterkeyhint="go"
+        .value=${live(this.#search)}
+        @input=${({ target }: Event) => this.#find((target as HTMLInputElement).value)}
+        @keydown=${keydown}
+      />
+      ${iconButton("−", "Zoom the map out", () => viewport.zoomBy(0.8))}${iconButton("+", "Zoom the map in", () => viewport.zoomBy(1.25))}
+      <button aria-disabled=${!canUnfold} @click=${canUnfold ? unfold : nothing}>
+        ${isUnfolded ? "Fold" : "Unfold all"}
+      </button>
+    </div>`;
+  }
+
+  #results(state: MapState): TemplateResult {
+    const found = search(state.network, this.#search);
+    const row = (one: Found): TemplateResult =>
+      html`<li>
+        <button @click=${() => this.#show(state, one)}>
+          <b>${one.name}</b> <small>${one.note}</small>
+        </button>
+      </li>`;
+    const rest = found.length - MOST_FOUND;
+    return html`<div class="found">
+      <ul aria-label="Found">
+        ${found.slice(0, MOST_FOUND).map(row)}
+      </ul>
+      <p class="hint" role="status">
+        ${found.length === 0 ? "Nothing has that name." : rest > 0 ? `And ${counted(rest, "other")}.` : ""}
+      </p>
+    </div>`;
+  }
+
+  #markLine(state: MapState, { tensor, sentence }: Mark): Control {
+    const { network } = state;
+    const step = network.maker(tensor) ?? network.readers(tensor)[0];
+    if (!sentence || step === undefined) return nothing;
+    const part = pathTo(wholeOf(network), step).at(-1) as Part;
+    return html`<button class="mark" @click=${() => this.#show(state, { part })}>
+      ${sentence}
+    </button>`;
+  }
+
+  #key({ reach, look }: MapState, root: Part): TemplateResult {
+    const { sources, readers } = reachColours(look);
+    const hint = root.parts.some(({ parts }) => parts.length > 0)
+      ? "Choose a box to see it, and + to look inside."
+      : "Choose a box to see it.";
+    return html`<p class="hint key">
+      ${reach ? html`The cell <span style="--wire: ${sources}">comes from</span> <span style="--wire: ${readers}">goes to</span>` : hint}
+    </p>`;
+  }
+}
+
+const at = ({ x, y, width, height }: Area): string =>
+  `--x: ${x}; --y: ${y}; --width: ${width}; --height: ${height}`;
