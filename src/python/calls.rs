@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::code::{Author, Code, Instruction};
+use super::code::{Author, Code};
 use super::failure::{Outcome, fail};
 use super::heap::{Handle, Symbol};
 use super::iteration::Generator;
@@ -171,13 +171,10 @@ impl Machine {
         self.finish_call(after, result)
     }
 
-    /// An operator or a property enters a function too, but is not written as a call.
     fn is_at_users_call(&self) -> bool {
-        self.frames.last().is_some_and(|Frame { code, next, .. }| {
-            let under_way = code.instructions.get(next.wrapping_sub(1));
-            code.author == Author::User
-                && matches!(under_way, Some(Instruction::Call { .. } | Instruction::CallSpread))
-        })
+        self.frames
+            .last()
+            .is_some_and(|frame| frame.code.author == Author::User && frame.is_at_call())
     }
 
     fn enter(

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::calls::After;
-use super::code::{Author, Code, Place};
+use super::code::{Author, Code, Instruction, Place};
 use super::compiler::{Source, compile};
 use super::failure::{Outcome, fail};
 use super::heap::{Handle, Heap};
@@ -101,6 +101,12 @@ pub(super) struct Frame {
 impl Frame {
     pub fn new(code: Rc<Code>, base: usize, after: After) -> Self {
         Self { code, next: 0, base, after, serial: 0 }
+    }
+
+    /// An operator or a property enters a function too, but is not written as a call.
+    pub fn is_at_call(&self) -> bool {
+        let under_way = self.code.instructions.get(self.next.wrapping_sub(1));
+        matches!(under_way, Some(Instruction::Call { .. } | Instruction::CallSpread))
     }
 
     pub fn place(&self) -> Place {

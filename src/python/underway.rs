@@ -19,8 +19,8 @@ pub enum Activity {
     Layer(Handle),
     /// One of the user's own.
     Function(Symbol),
-    /// One of a library's, which the user's code or a layer has called.
-    Call(Symbol),
+    /// One of a library's, which the user's code or a layer has called. An operator has no name.
+    Call(Option<Symbol>),
     /// With the start of its loop, and its number from 0.
     Turn(Span, i64),
 }
@@ -34,7 +34,9 @@ impl Underway {
 impl Machine {
     /// The outermost first. What a library's function calls in its turn is no concern of the user's.
     pub fn underway(&self) -> Vec<Underway> {
-        let (mut all, mut is_called_plainly): (Vec<Underway>, _) = (vec![], true);
+        let mut all: Vec<Underway> = vec![];
+        // The frame before, if it is the user's or a layer's.
+        let mut caller: Option<&Frame> = None;
         for frame in &self.frames {
             let own = |activity| Underway { frame: frame.serial, activity };
             let is_in_call =
@@ -51,11 +53,11 @@ impl Machine {
             } else if let Some(name) = self.function_name(frame) {
                 if is_users {
                     all.push(own(Activity::Function(name)));
-                } else if is_called_plainly {
-                    all.push(own(Activity::Call(name)));
+                } else if let Some(caller) = caller {
+                    all.push(own(Activity::Call(caller.is_at_call().then_some(name))));
                 }
             }
-            is_called_plainly = is_users || layer.is_some();
+            caller = (is_users || layer.is_some()).then_some(frame);
             for turning in frame.code.loops.iter().rev() {
                 if turning.body.contains(&frame.next.saturating_sub(1))
                     && let Some(&Value::Int(turn)) = self.stack.get(frame.base + turning.counter)

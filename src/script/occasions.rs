@@ -87,7 +87,9 @@ fn described(own: Underway, m: &Machine, paths: &Paths, code: &str) -> Occasion 
     };
     match own.activity {
         Activity::Function(name) => plain(OccasionKind::Function, m.text_of_name(name)),
-        Activity::Call(name) => plain(OccasionKind::Call, m.text_of_name(name)),
+        Activity::Call(name) => {
+            plain(OccasionKind::Call, name.map_or("", |own| m.text_of_name(own)))
+        }
         Activity::Layer(layer) => {
             let class = m.type_name(layer.into());
             let name = paths.objects.get(&layer).unwrap_or(&class).clone();

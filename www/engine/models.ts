@@ -36,6 +36,8 @@ export interface OpenedPart {
   observed: Map<string, TensorSpec>;
   /** By an input's name in the scene, what those were made from. */
   theirInputs: Map<string, KnownInput>;
+  /** From the model's names for its values to the scene's for its results. */
+  names: Map<string, string>;
 }
 
 /** Options are short lists of integers. */
@@ -198,7 +200,8 @@ export async function open(
     const cells = cellsOf(value);
     return cells && forScene(cells);
   });
-  return { scene, generated, observed: new Map(observed), theirInputs };
+  const names = new Map(opened.results.map(([name, value]) => [value, name]));
+  return { scene, generated, observed: new Map(observed), theirInputs, names };
 }
 
 /** A value as a scene with no steps. */

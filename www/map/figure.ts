@@ -25,6 +25,8 @@ export interface Mark {
   /** A word for the box, and a sentence for under the map. */
   badge: string;
   sentence?: string;
+  /** Whether it is only worth knowing. */
+  isMild?: boolean;
 }
 
 export interface Dressing {
@@ -138,9 +140,11 @@ function frameTab({ y, titleAt, frame }: Plan["frames"][number], look: Look): SV
     ${part === shown ? nothing : label(titleAt + width - COUNTER_WIDTH / 2, y, count, { size: TYPE.title - 1, fill: look.ink, anchor: "middle", bold: true })}`;
 }
 
-function badge({ x, y, width }: Area, text: string, look: Look): SVGTemplateResult {
+function badge({ x, y, width }: Area, marks: Mark[], look: Look): SVGTemplateResult {
+  const text = [...new Set(marks.map((mark) => mark.badge))].join(" ");
+  const fill = marks.every(({ isMild }) => isMild) ? look.muted : look.wrong;
   const wide = textWidth(text, 1.25 * TYPE.note) + 8;
-  return svg`<g data-mark=${text}><rect x=${x + width - wide + 6} y=${y - 9} width=${wide} height="14" rx="7" fill=${look.wrong} />
+  return svg`<g data-mark=${text}><rect x=${x + width - wide + 6} y=${y - 9} width=${wide} height="14" rx="7" fill=${fill} />
     ${label(x + width - wide / 2 + 6, y - 2, text, { size: TYPE.note, fill: look.paper, anchor: "middle", bold: true })}</g>`;
 }
 
@@ -184,10 +188,8 @@ export function mapFigure(plan: Plan, dressing: Dressing, sight?: Area): Figure 
     );
   });
   const badges = boxes.map((placed) => {
-    const own = marks
-      .filter(({ tensor }) => sheet.boxWith(tensor) === placed.box)
-      .map((mark) => mark.badge);
-    return own.length > 0 ? badge(placed, own.join(", "), look) : nothing;
+    const own = marks.filter(({ tensor }) => sheet.boxWith(tensor) === placed.box);
+    return own.length > 0 ? badge(placed, own, look) : nothing;
   });
   const body = svg`${frames.map((frame) => frameFigure(frame, look))}${links.map(wire)}${drawn}${links.map(bead)}${frames.map((frame) => frameTab(frame, look))}${badges}`;
   return { width, height, body };

@@ -26,7 +26,7 @@ export interface Plan {
 const MARGIN = 10;
 const GAPS = { down: { between: 14, beside: 12 }, across: { between: 22, beside: 7 } };
 /** Inside a frame: before and after its ranks, and on their two sides. */
-const PADDING = { down: [19, 11, 10, 12], across: [12, 14, 15, 6] } as const;
+const PADDING = { down: [26, 10, 10, 12], across: [12, 14, 15, 6] } as const;
 /** The room that a repeat's title takes for its count and its arrows. */
 export const COUNTER_WIDTH = 76;
 
@@ -47,6 +47,7 @@ class Planner {
   readonly #captions: Map<Box, Caption>;
   /** The frames around each box from the outermost, and then the box. */
   readonly #paths = new Map<Box, Member[]>();
+  readonly #sizes: Map<Box, [width: number, height: number]>;
   readonly #linksIn = new Map<Member, Link[]>();
   readonly #arranged = new Map<Frame, Arranged>();
   readonly #areas = new Map<Member, Area>();
@@ -54,6 +55,10 @@ class Planner {
   constructor(sheet: Sheet, flow: Flow) {
     [this.#sheet, this.#flow] = [sheet, flow];
     this.#captions = new Map(sheet.boxes.map((box) => [box, captionOf(sheet, box)]));
+    this.#sizes = new Map(
+      [...this.#captions].map(([box, caption]) => [box, sizeOfBox(caption, box)]),
+    );
+    if (flow === "down") this.#alignChains();
     const note = (member: Member, outer: Member[]): void => {
       this.#linksIn.set(member, []);
       if (isFrame(member)) for (const inner of member.members) note(inner, [...outer, member]);
@@ -78,9 +83,29 @@ class Planner {
       const { width, height, anchor } = this.#arrange(member);
       return { width, height, anchor };
     }
-    const size = sizeOfBox(this.#captions.get(member) as Caption, member);
+    const size = this.#sizes.get(member) as [number, number];
     const [width, height] = this.#flow === "down" ? size : [size[1], size[0]];
-    return { width, height, anchor: 0 };
+    return { width, height, anchor: 0, isSum: this.#captions.get(member)?.isSum };
+  }
+
+  /** Boxes that stand one under another with nothing beside them get one width, which is calmer. */
+  #alignChains(): void {
+    const { links } = this.#sheet;
+    const degrees = new Map<string, number>();
+    for (const key of links.flatMap(({ from, to }) => [`from ${from.key}`, `to ${to.key}`]))
+      degrees.set(key, (degrees.get(key) ?? 0) + 1);
+    const isChain = ({ from, to }: Link): boolean =>
+      degrees.get(`from ${from.key}`) === 1 &&
+      degrees.get(`to ${to.key}`) === 1 &&
+      [from, to].every((box) => box.part && !this.#captions.get(box)?.isSum);
+    const chained = links.filter(isChain);
+    for (const { from, to } of [...chained, ...chained.toReversed()]) {
+      const [a, b] = [from, to].map((box) => this.#sizes.get(box)) as [
+        [number, number],
+        [number, number],
+      ];
+      a[0] = b[0] = Math.max(a[0], b[0]);
+    }
   }
 
   #arrange(frame: Frame): Arranged {
@@ -139,19 +164,38 @@ class Planner {
     const [middle, away] = [x + width / 2, other.x - x - width / 2];
     if (this.#captions.get(box)?.isSum && Math.abs(away) > width)
       return { x: middle + (Math.sign(away) * width) / 2, y: y + height / 2, isSideways: true };
-    const reach = this.#captions.get(box)?.isSum ? 0 : width / 2 - Math.min(14, width / 3);
+    // A link runs straight where it can, and otherwise meets the nearer half of the box.
+    const reach = this.#captions.get(box)?.isSum
+      ? 0
+      : Math.abs(away) < width / 2 - 8
+        ? width
+        : width / 5;
     return { x: middle + clamp(away, -reach, reach), y: y + side * height };
   }
 
+  #passesIn(frame: Frame, link: Link): Point[] {
+    const [{ ranks, inset, edges }, { x, y }] = [
+      this.#arranged.get(frame) as Arranged,
+      this.#areas.get(frame) as Area,
+    ];
+    const route = ranks.routes[edges.get(link) ?? -1] ?? [];
+    return route.map((point) => ({ x: x + inset.x + point.x, y: y + inset.y + point.y }));
+  }
+
+  /** Links from one box enter a frame together, by the way of the one that goes furthest, and part under its title. */
+  #entry(frame: Frame, link: Link): Point[] {
+    if (this.#paths.get(link.from)?.includes(frame)) return [];
+    const together = (this.#linksIn.get(frame) ?? []).filter(({ from }) => from === link.from);
+    const [pass] = together.flatMap((own) => this.#passesIn(frame, own));
+    const { y } = this.#areas.get(frame) as Area;
+    return pass && this.#flow === "down" ? [y, y + 9].map((own) => ({ x: pass.x, y: own })) : [];
+  }
+
   #route(link: Link): Plan["links"][number] {
-    const passes = this.#framesOn(link).flatMap((frame) => {
-      const [{ ranks, inset, edges }, { x, y }] = [
-        this.#arranged.get(frame) as Arranged,
-        this.#areas.get(frame) as Area,
-      ];
-      const route = ranks.routes[edges.get(link) ?? -1] ?? [];
-      return route.map((point) => ({ x: x + inset.x + point.x, y: y + inset.y + point.y }));
-    });
+    const passes = this.#framesOn(link).flatMap((frame) => [
+      ...this.#entry(frame, link),
+      ...this.#passesIn(frame, link),
+    ]);
     const [from, to] = [link.from, link.to].map((box) => {
       const { x, y, width } = this.#areas.get(box) as Area;
       return { x: x + width / 2, y, width };

@@ -12,6 +12,7 @@ export interface Block {
   height: number;
   /** How far right of its middle its own spine runs. */
   anchor: number;
+  isSum?: boolean;
 }
 
 /** An edge may come from the frame's top, or go to its bottom. */
@@ -48,7 +49,11 @@ function spineOf({ blocks, edges }: Level): End[] {
 
 function ranked(level: Level): Ranked {
   const { blocks, edges, gap } = level;
-  const spine = spineOf(level);
+  const shortest = spineOf(level);
+  const isStream = shortest.some(
+    (end) => blocks[end as number]?.isSum || blocks[end as number]?.anchor,
+  );
+  const spine = isStream ? shortest : [];
   const onSpine = (i: number): number =>
     edges.findIndex(([from, to]) => from === spine[i] && to === spine[i + 1]);
   const straight = spine.map((_, i) => onSpine(i));
@@ -58,14 +63,17 @@ function ranked(level: Level): Ranked {
   for (const end of edges.flat())
     if (typeof end === "string") graph.setNode(end, { width: 0, height: 0 });
   for (const [i, { width, height }] of blocks.entries()) graph.setNode(`${i}`, { width, height });
-  for (const [i, [from, to]] of edges.entries())
-    graph.setEdge(
-      `${from}`,
-      `${to}`,
-      { weight: from === "top" || to === "bottom" ? 1 : 2 },
-      `${i}`,
-    );
-  layout(graph);
+  // What has one source stays next to it, so that q, k and v stand side by side and in order.
+  const branches = edges.filter(
+    ([, to]) => to !== "bottom" && edges.filter(([, own]) => own === to).length === 1,
+  );
+  for (const [i, edge] of edges.entries())
+    graph.setEdge(`${edge[0]}`, `${edge[1]}`, { weight: branches.includes(edge) ? 4 : 1 }, `${i}`);
+  const constraints = branches.flatMap(([from, left], i) => {
+    const next = branches.slice(i + 1).find(([own]) => own === from);
+    return next ? [{ left: `${left}`, right: `${next[1]}` }] : [];
+  });
+  layout(graph, { constraints, useDynamic: false });
 
   const middleOf = (end: End): Point => graph.node(`${end}`) as Point;
   const halves = new Map<number, number>();
@@ -83,14 +91,30 @@ function ranked(level: Level): Ranked {
     shifts.set(y, x + (blocks[end as number]?.anchor ?? 0));
     for (const pass of passes[straight[i] ?? -1] ?? []) shifts.set(pass.y, pass.x);
   }
-  const heights = [...shifts.keys()];
   const nearest = (y: number): number =>
-    heights.reduce((a, b) => (Math.abs(b - y) < Math.abs(a - y) ? b : a));
-  const shifted = ({ x, y }: Point): Point => ({ x: x - (shifts.get(nearest(y)) ?? 0), y });
-  const middles = blocks.map((_, i) => shifted(middleOf(i)));
+    [...shifts.keys()].reduce((a, b) => (Math.abs(b - y) < Math.abs(a - y) ? b : a), Infinity);
+  const fromSpine = ({ x, y }: Point): number => x - (shifts.get(nearest(y)) ?? 0);
+  // Branches go to the right of a stream, unless turning it over would put some out of order.
+  const lean = blocks.reduce((sum, { anchor }, i) => sum + fromSpine(middleOf(i)) + anchor, 0);
+  const isCrowded = (i: number): boolean =>
+    [...blocks.keys()].filter((own) => middleOf(own).y === middleOf(i).y).length +
+      passes.flat().filter(({ y }) => y === middleOf(i).y).length >
+    1;
+  const isTurned =
+    isStream &&
+    lean < 0 &&
+    constraints.length === 0 &&
+    !blocks.some(({ anchor }, i) => anchor !== 0 && isCrowded(i));
+  const shifted = (point: Point, anchor = 0): Point => ({
+    x: isTurned ? -fromSpine(point) - 2 * anchor : fromSpine(point),
+    y: point.y,
+  });
+  const middles = blocks.map(({ anchor }, i) =>
+    shifted(middleOf(i), spine.includes(i) ? anchor : 0),
+  );
   const routes = passes.map((route) =>
     route
-      .map(shifted)
+      .map((point) => shifted(point))
       .flatMap(({ x, y }) => [-1, 1].map((side) => ({ x, y: y + side * (halves.get(y) ?? 0) }))),
   );
 
@@ -105,7 +129,7 @@ function ranked(level: Level): Ranked {
   return {
     width,
     height,
-    anchor: -left - width / 2,
+    anchor: isStream ? -left - width / 2 : 0,
     middles: middles.map(moved),
     routes: routes.map((route) => route.map(moved)),
   };

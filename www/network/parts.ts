@@ -72,9 +72,12 @@ export const lastStepOf = (network: Network, { begin, end }: Part): number =>
 
 /** The step that says most of a part: a layer's one product, or else its result. */
 export function mainStepOf(network: Network, part: Part): number {
-  const steps = isPlain(part) ? range(sizeOfPart(part)).map((i) => part.begin + i) : [];
+  const last = lastStepOf(network, part);
+  if (!isPlain(part))
+    return mainStepOf(network, part.parts.find((own) => holdsStep(own, last)) as Part);
+  const steps = range(sizeOfPart(part)).map((i) => part.begin + i);
   const [heavy, another] = steps.filter((k) => network.step(k).role === "heavy");
-  return another === undefined && heavy !== undefined ? heavy : lastStepOf(network, part);
+  return another === undefined && heavy !== undefined ? heavy : last;
 }
 
 function scopesAround({ scopes }: Network, scope: number | undefined): number[] {
@@ -89,7 +92,7 @@ function partOfScope(
   step: number,
 ): Part {
   const part: Part = { kind, title: name, note, begin: step, end: step, parts: [] };
-  // An operator's method, such as `__add__`, goes by its step.
+  // An operator's method, or a library's own helper, goes by its step.
   if (kind === "call" && name.startsWith("_")) return { ...part, title: "" };
   if (kind === "turn") return { ...part, note: "", loop: { at, title: note } };
   const rest = kind === "layer" && layer && name.startsWith(layer) ? name.slice(layer.length) : "";

@@ -112,7 +112,7 @@ export class Dialogs {
     const contents = {
       Gallery: () => this.#lessons.render(context.look),
       Open: () =>
-        html`${this.#opener.render()}${this.#shelf?.render({ isFolded: this.#opener.showsModel })}`,
+        html`${this.#opener.render(context.look)}${this.#shelf?.render({ isFolded: this.#opener.showsModel })}`,
       Save: () => this.#saver.render(),
       Share: () => this.#share.render(),
       Embed: () => this.#embed.render(),
@@ -120,7 +120,7 @@ export class Dialogs {
     };
     const name = this.#open;
     const heading = html`<div class="pair">
-      <h2>${name}</h2>
+      <h2>${name === "Open" && this.#opener.showsModel ? "Model" : name}</h2>
       <form method="dialog"><button class="icon" aria-label="Close">×</button></form>
     </div>`;
     return html` ${

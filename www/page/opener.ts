@@ -1,9 +1,10 @@
-// Opens files: a tensor becomes an input, a scene, program or lesson replaces the scene, and a model lists its nodes.
+// Opens files: a tensor becomes an input, a scene, program or lesson replaces the scene, and a model shows its map.
 
 import { type TemplateResult, html, nothing } from "lit";
 import { decode } from "../../package/decode.js";
 import type { Listed } from "../../package/readers.js";
 import { type Source, isModel, isProgram, stemOf } from "../engine/files.js";
+import type { Look } from "../figure/figure.js";
 import { type Control, fileInput, select } from "../forms/form.js";
 import type { Player } from "../lessons/player.js";
 import { inputNames } from "../scene/graph.js";
@@ -183,7 +184,7 @@ export class Opener {
     this.#showDialog(false);
   }
 
-  render(): TemplateResult {
+  render(look: Look): TemplateResult {
     const store = this.#store;
     const inputs = inputNames(store.scene);
     const destination = html`<label class="inline"
@@ -192,7 +193,7 @@ export class Opener {
     >`;
     const chooser = fileInput("file to open", (_, files) => this.open(files), true);
     if (this.showsModel)
-      return html`${this.#leftovers()}${this.#model?.render()}
+      return html`${this.#leftovers()}${this.#model?.render(look)}
         <p class="need">Another file: ${chooser}</p>`;
     return html`${inputs.length > 1 ? destination : nothing}${chooser}
       <p class="hint">

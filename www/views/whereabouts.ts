@@ -6,6 +6,7 @@ import { grouped } from "../layout/text.js";
 import type { Network } from "../network/network.js";
 import { type Part, type Place, pathTo, rootAt, wholeOf } from "../network/parts.js";
 import { isOfStep } from "../scene/overview.js";
+import { clamp } from "../scene/scene.js";
 import type { Context } from "./context.js";
 
 export function breadcrumb(
@@ -34,10 +35,21 @@ export function breadcrumb(
   </ol>`;
 }
 
+export const stepArrows = (
+  noun: "step" | "node",
+  at: number,
+  count: number,
+  move: (by: number) => void,
+): TemplateResult =>
+  html`${iconButton("‹", `Previous ${noun}`, () => move(-1), at > 0)}
+    ${iconButton("›", `Next ${noun}`, () => move(1), at + 1 < count)}
+    <small>${noun === "step" ? "Step" : "Node"} ${grouped(at + 1)} of ${grouped(count)}</small>`;
+
 export function whereabouts({ store, pointer }: Context, network: Network): TemplateResult {
   const [{ length }, { frame, view }] = [network.steps, store];
   const step = Math.min(view.step, length - 1);
-  const move = (by: number): void => store.look({ step: store.view.step + by, action: 0 });
+  const move = (by: number): void =>
+    store.look({ step: clamp(store.view.step + by, 0, length - 1), action: 0 });
   const { cell } = pointer.pinned;
   const info = store.tensor(cell?.tensor);
   const isHere = frame && cell && info && isOfStep(frame.overview, info, step);
@@ -45,9 +57,7 @@ export function whereabouts({ store, pointer }: Context, network: Network): Temp
   const go = (place: Place): void =>
     store.look({ ...place, ...(store.isNetwork && store.shows("map") && { aside: "map" }) });
   return html`<div class="tools whereabouts">
-    ${iconButton("‹", "Previous step", () => move(-1), step > 0)}
-    ${iconButton("›", "Next step", () => move(1), step + 1 < length)}
-    <small>Step ${grouped(step + 1)} of ${grouped(length)}</small>
+    ${stepArrows("step", step, length, move)}
     ${hasPath ? breadcrumb(network, { step, level: view.level }, go, isHere ? `${info.title}[${cell.index}]` : undefined) : nothing}
   </div>`;
 }

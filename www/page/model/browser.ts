@@ -7,9 +7,12 @@ import { type ModelJob, type Summary } from "../../engine/activations.js";
 import { type Source, isModel, weightsAmong } from "../../engine/files.js";
 import type { Match, Part, Reference } from "../../engine/models.js";
 import type { RuntimeAddress } from "../../engine/runtime.js";
+import type { Look } from "../../figure/figure.js";
 import { type Control, fileInput } from "../../forms/form.js";
 import { counted } from "../../layout/text.js";
 import type { Player } from "../../lessons/player.js";
+import { MOST_STEPS_OF_A_SMALL_GRAPH } from "../../network/network.js";
+import type { Place } from "../../network/parts.js";
 import { withScene, withView } from "../../scene/edits.js";
 import { type DType, type Scene, sizeOf } from "../../scene/scene.js";
 import type { Store } from "../../state/store.js";
@@ -18,8 +21,8 @@ import { sourceOf } from "../sources.js";
 import { type Arrivals, filesIn, isActivations, sorted } from "./arrivals.js";
 import { Findings, errorText } from "./findings.js";
 import { type Feeder, inputFields, withCells } from "./inputs.js";
+import type { ModelMap } from "./map.js";
 import { plot } from "./plot.js";
-import { Tree } from "./tree.js";
 
 export interface ModelHost {
   store: Store;
@@ -53,7 +56,9 @@ const jobFor = async (file: File): Promise<ModelJob> => ({
 
 export class ModelBrowser implements Feeder {
   readonly #host: ModelHost;
-  readonly #tree = new Tree();
+  readonly #map: ModelMap;
+  /** The node that is chosen on the map. */
+  #place: Place = { step: 0, level: 0 };
   #job: ModelJob;
   #report: ModelReport;
   #results: Results | undefined;
@@ -61,16 +66,18 @@ export class ModelBrowser implements Feeder {
   #reference: Arrivals["reference"];
   #search = "";
 
-  private constructor(host: ModelHost, job: ModelJob, report: ModelReport) {
-    [this.#host, this.#job, this.#report] = [host, job, report];
+  private constructor(host: ModelHost, job: ModelJob, report: ModelReport, map: ModelMap) {
+    [this.#host, this.#job, this.#report, this.#map] = [host, job, report, map];
   }
 
   static async open(host: ModelHost, file: File): Promise<ModelBrowser | undefined> {
     let job: ModelJob | undefined;
-    const report = await host.reading.ask(file.name, async (api, progress) =>
-      api.examineModel((job = await jobFor(file)), progress),
-    );
-    return job && report && new ModelBrowser(host, job, report);
+    let map: ModelMap | undefined;
+    const report = await host.reading.ask(file.name, async (api, progress) => {
+      map = new (await import("./map.js")).ModelMap(() => host.store.redraw());
+      return api.examineModel((job = await jobFor(file)), progress);
+    });
+    return job && map && report && new ModelBrowser(host, job, report, map);
   }
 
   /** Whether a file is plainly meant for this model, wherever on the page it is dropped. */
@@ -175,7 +182,7 @@ export class ModelBrowser implements Feeder {
     });
     if (!results || !(await this.#examine(job, results))) return;
     const faulty = this.#report.nodes.find((node) => this.#findings.fault(node));
-    if (faulty) this.#tree.reveal(faulty);
+    if (faulty) this.#choose(faulty);
     await this.#compare();
   }
 
@@ -202,8 +209,12 @@ export class ModelBrowser implements Feeder {
       ),
     );
     results.against = found && source && { ...found, reference: { source, dataFiles } };
-    if (this.#firstDiverging) this.#tree.reveal(this.#firstDiverging);
+    if (this.#firstDiverging) this.#choose(this.#firstDiverging);
     this.#host.store.redraw();
+  }
+
+  #choose(node: NodeReport): void {
+    this.#place = { ...this.#place, step: this.#report.nodes.indexOf(node) };
   }
 
   get #findings(): Findings {
@@ -244,10 +255,20 @@ export class ModelBrowser implements Feeder {
       return withView(withScene({ ...current, target }, scene), {
         ...view,
         step: Math.max(0, scene.steps.length - 1),
+        ...("module" in part &&
+          scene.steps.length > MOST_STEPS_OF_A_SMALL_GRAPH && { aside: "map", step: 0 }),
       });
     });
     const title = against?.reference.source.file.name ?? "ONNX Runtime";
-    observed.hold(title, opened.observed, opened.theirInputs);
+    const [node, tensor] = [
+      this.#firstDiverging,
+      opened.names.get(this.#firstDiverging?.outputs[0]?.name ?? ""),
+    ];
+    const diverging =
+      node && tensor
+        ? { tensor, sentence: `The first to diverge from ${title} is ${node.name}.` }
+        : undefined;
+    observed.hold(title, opened.observed, opened.theirInputs, diverging);
     if (opened.generated.length > 0)
       store.notify(
         `${name} has no real values for ${opened.generated.join(", ")} until the model has run, so these are random.`,
@@ -256,7 +277,7 @@ export class ModelBrowser implements Feeder {
     return true;
   }
 
-  render(): TemplateResult {
+  render(look: Look): TemplateResult {
     const { opset, nodes, notExamined, inputs, missingFiles } = this.#report;
     const [{ store, reading }, findings] = [this.#host, this.#findings];
     const search = {
@@ -274,7 +295,6 @@ export class ModelBrowser implements Feeder {
       findings,
       feeder: withCells(this.feeds, inputs) ? this : undefined,
       open: (name: string, part: Part) => this.#open(name, part),
-      redraw: () => store.redraw(),
     };
     return html`<div class="model">
       <h3>${this.name}</h3>
@@ -283,11 +303,12 @@ export class ModelBrowser implements Feeder {
           >Opset ${opset}:
           ${counted(nodes.length, "node")}${notExamined ? `, and ${counted(notExamined, "constant")}` : ""}.</span
         >
-        ${nodes.length > 1 ? html`<button @click=${() => this.#openWhole()}>Open the whole model</button>` : nothing}
+        ${nodes.length > 1 ? html`<button class="primary" @click=${() => this.#openWhole()}>Open the whole model</button>` : nothing}
       </p>
       ${missingFiles.length > 0 ? weights : nothing} ${inputFields(inputs, this, search)}
       ${this.#results ? this.#outcome(this.#results, findings) : this.#runButton()}
-      ${this.#waiting()} ${reading.render()} ${this.#tree.render(nodes, search, actions)}
+      ${this.#waiting()} ${reading.render()}
+      ${this.#map.render(this.#report, this.#place, (place) => (this.#place = place), actions, look)}
     </div>`;
   }
 
@@ -306,9 +327,7 @@ export class ModelBrowser implements Feeder {
       </p>`;
     const canRun = !!this.#completeFeeds;
     return html`<p class="tools">
-      <button class="primary" aria-disabled=${!canRun} @click=${() => canRun && this.#run()}>
-        Run the model
-      </button>
+      <button aria-disabled=${!canRun} @click=${() => canRun && this.#run()}>Run the model</button>
       <span class="hint"
         >${canRun ? "ONNX Runtime works out its real values, here in your browser." : "Give its inputs first. A picture is scaled to 0–1."}</span
       >

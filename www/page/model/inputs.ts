@@ -8,7 +8,7 @@ import { fileInput, typedList } from "../../forms/form.js";
 import { DTYPES } from "../../forms/step-form.js";
 import { counted } from "../../layout/text.js";
 import { type DType, shapeText } from "../../scene/scene.js";
-import { type Search, isFound } from "../listing.js";
+import { type Search, isFound, searchBox } from "../listing.js";
 
 /** A form costs a browser far more than a row does. */
 const MAX_FIELDS = 20;
@@ -62,7 +62,8 @@ export function inputFields(inputs: OpenValue[], feeder: Feeder, search: Search)
   </p>`;
   return html`${Object.entries(feeder.feeds).map(given)}
   ${matches.slice(0, MAX_FIELDS).map((input) => needField(input, feeder))}
-  ${hidden > 0 ? html`<p class="hint">${counted(hidden, "more input")}: search below to find one.</p>` : nothing}
+  ${hidden > 0 ? html`<p class="hint">${counted(hidden, "more input")}: search to find one.</p>` : nothing}
+  ${open.length > MAX_FIELDS ? searchBox("input", open.length, search) : nothing}
   ${open.length > 1 ? archive : nothing}`;
 }
 
