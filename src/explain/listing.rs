@@ -118,7 +118,10 @@ impl Run {
             situations: script
                 .steps
                 .iter()
-                .map(|step| Situation { occasion: step.occasion, variable: step.variable.clone() })
+                .map(|step| Situation {
+                    occasion: step.occasion,
+                    variable: script.clues[&step.name].variable.clone(),
+                })
                 .collect(),
             occasions: script.occasions.clone(),
             given: script.inputs.iter().filter(is_own).map(|input| input.name.clone()).collect(),

@@ -116,8 +116,6 @@ pub struct ScriptStep {
     pub hidden: Vec<String>,
     pub scope: Option<usize>,
     pub occasion: Option<usize>,
-    /// The first that was given its result.
-    pub variable: Option<String>,
     is_whole_call: bool,
     /// How many tensors its call made. One in a loop makes some at each turn.
     pub made_by_call: usize,
@@ -212,7 +210,6 @@ pub fn script(
                     hidden,
                     scope: graph[id].moment.scope,
                     occasion: graph[id].moment.occasion,
-                    variable: graph[id].variable.clone(),
                     is_whole_call: given_at.get(&span) == Some(&made_at[&span]),
                     made_by_call: made_at[&span],
                     position: id.0,

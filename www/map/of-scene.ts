@@ -23,7 +23,10 @@ function reachOf(overview: Overview, trace: Trace): Reach {
   const names = (ids: number[]): Set<string> =>
     new Set(ids.map((id) => withId(overview, id)?.name ?? ""));
   if (!reaches.has(trace))
-    reaches.set(trace, { sources: names(trace.sources), readers: names(trace.readers) });
+    reaches.set(trace, {
+      sources: names(Object(trace).sources ?? []),
+      readers: names(Object(trace).readers ?? []),
+    });
   return reaches.get(trace) as Reach;
 }
 
