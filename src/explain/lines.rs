@@ -11,6 +11,8 @@ use crate::writing::{Title, mention, mentions, told_apart};
 
 /// In letters. In a longer line, paths give only their ends.
 const ROOMY_LINE: usize = 100;
+/// If the longest title that such a line repeats is longer, it is written out only once.
+const REPEATED_WORD: usize = 14;
 
 /// A stretch of a line.
 #[derive(Debug, Serialize)]
@@ -42,12 +44,30 @@ impl Explainer {
         let [whole, brief] =
             [false, true].map(|is_brief| told_apart(&titles.iter().collect_vec(), is_brief));
         let text = |terms: &Vec<Term>| terms.iter().map(|term| &term.text).join("");
+        let place = |name: &str| names.iter().position(|&own| own == name).unwrap_or(0);
         let line = |(start, rest): &(&str, Vec<(&str, &str)>)| {
-            let [roomy, tight] = [&whole, &brief].map(|words| {
-                let word = |name| &words[names.iter().position(|&own| own == name).unwrap_or(0)];
-                terms(start, rest.iter().map(|&(name, after)| (name, &word(name)[..], after)))
-            });
-            if text(&roomy).chars().count() <= ROOMY_LINE { roomy } else { tight }
+            let with = |words: Vec<&str>| {
+                terms(
+                    start,
+                    rest.iter().zip(words).map(|(&(name, after), word)| (name, word, after)),
+                )
+            };
+            let roomy = with(rest.iter().map(|(name, _)| &whole[place(name)][..]).collect());
+            if text(&roomy).chars().count() <= ROOMY_LINE {
+                return roomy;
+            }
+            let mut words = rest.iter().map(|(name, _)| &brief[place(name)][..]).collect_vec();
+            let counts = words.iter().copied().counts();
+            let repeated = words.iter().copied().filter(|word| counts[word] > 2);
+            let longest = repeated.max_by_key(|word| word.chars().count());
+            if let Some(long) = longest.filter(|word| word.chars().count() > REPEATED_WORD) {
+                let later = words.iter_mut().zip(rest).filter(|(word, _)| **word == long).skip(1);
+                for (word, (name, _)) in later {
+                    let is_gradient = matches!(self.named(name), Ok(Subject::Gradient(_)));
+                    *word = if is_gradient { "d(…)" } else { "(…)" };
+                }
+            }
+            with(words)
         };
         let terms = pieces.iter().map(line).collect_vec();
         Trace { lines: terms.iter().map(text).collect(), terms, ..Trace::default() }

@@ -7,9 +7,10 @@ use super::scale::Scale;
 use super::{Explainer, Subject};
 use crate::error::Result;
 use crate::ops::{Family, Op, Picture, Sliding};
-use crate::scene::{Run, Upstream};
+use crate::scene::{Origin, Run, Upstream};
 use crate::tensor::{DType, Seed, shape};
 use crate::writing::Title;
+use crate::writing::notation::term;
 
 #[derive(Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
@@ -121,11 +122,33 @@ impl Explainer {
             inputs,
             result: topology.result(k),
             formula: (step.about().family != Family::Core)
-                .then(|| step.definition().describe(&self.run.operand_titles(k))),
+                .then(|| step.definition().describe(&self.beside_an_arrow(k))),
             sign: self.run.ops()[k].sign(),
             picture: self.run.ops()[k].picture(),
             sliding: self.run.ops()[k].sliding(),
         }
+    }
+
+    /// A step's operands in few letters, since its formula must fit between two tensors. In a network
+    /// a number is rounded, and a long title is left out where it is the only one.
+    fn beside_an_arrow(&self, k: usize) -> Vec<String> {
+        const LONG: usize = 12;
+        let (topology, mut words) = (self.run.topology(), self.run.operand_titles(k));
+        let ids = &topology.inputs[k];
+        let is_alone =
+            ids.len() > 1 && ids.iter().filter(|&&id| !topology.is_number(id)).all_equal();
+        if ids.iter().all(|&id| self.run.title(id) == topology.names[id]) {
+            return words;
+        }
+        for (word, &id) in words.iter_mut().zip(ids).filter(|(word, _)| word.chars().count() > LONG)
+        {
+            match topology.origins[id] {
+                Origin::Number(number) => *word = term(number.to_f64()),
+                _ if is_alone => *word = "…".into(),
+                _ => {}
+            }
+        }
+        words
     }
 
     fn lines_up_with(&self, id: usize, axis: usize) -> Option<[usize; 2]> {

@@ -22,6 +22,9 @@ def rounded(dtype: str, number: float) -> float: ...
 def label(x: Any, label: str) -> Any:
     """Says what to call a new tensor if no variable holds it."""
 
+def title(x: Any, term: str) -> Any:
+    """Says what people call a stage of this call's working, such as "scores". Its name stays."""
+
 def keep(x: Any) -> Any:
     """Keeps a new input from being folded into the next step."""
 

@@ -57,6 +57,8 @@ pub struct Node {
     pub label: String,
     /// The first variable that was given it.
     pub variable: Option<String>,
+    /// What a library calls it, such as `scores`. It bears on its title, and never on its name.
+    pub term: Option<String>,
 }
 
 #[derive(Clone)]
@@ -140,6 +142,7 @@ impl Graph {
             moment: self.now,
             label: label.into(),
             variable: None,
+            term: None,
         });
         Id(self.nodes.len() - 1)
     }

@@ -157,6 +157,9 @@ fn run(
                 return Err(error);
             }
             Err(error) => {
+                if let Ok(runtime) = machine.host::<Runtime>() {
+                    runtime.record.has_failed = true;
+                }
                 if let (Some(clash), Ok(runtime)) = (error.clash(), machine.host::<Runtime>()) {
                     runtime.record.clashing = choosing::clashing(&runtime.graph, clash);
                     // The scene must lead up to the clash, and not to an earlier backward pass.

@@ -44,6 +44,8 @@ pub struct Script {
     pub statements: Vec<(Span, String)>,
     pub warnings: Vec<(Span, String)>,
     pub was_excused: bool,
+    /// Whether it is only what ran before an error.
+    pub has_failed: bool,
     /// The class of the tensor in each variable and path, such as `torch.Tensor`.
     pub classes: Vec<(String, &'static str)>,
     pub has_random: bool,
@@ -70,7 +72,9 @@ pub struct Clue {
     pub variable: Option<String>,
     /// The global variables and the paths that hold it at the end, or did at the backward pass.
     pub holders: Vec<String>,
-    /// A library's word for it, or else its operator.
+    /// What a library calls it, if it is a stage in the working of a call.
+    pub term: Option<String>,
+    /// The stem of its name, if nothing holds it.
     pub label: String,
     /// Among all the tensors of the run.
     pub position: usize,
@@ -252,6 +256,7 @@ pub fn script(
         statements: record.statements.iter().filter_map(named).collect(),
         warnings: record.warnings.iter().cloned().collect(),
         was_excused: record.was_excused,
+        has_failed: record.has_failed,
         classes,
         has_random: record.has_random,
         has_own_random: record.has_own_random,
@@ -270,7 +275,7 @@ fn clues<'a>(
 ) -> BTreeMap<String, Clue> {
     let mut holders = held.map(|(path, id)| (*id, path.clone())).into_group_map();
     let clue = |(id, name): (&Id, &String)| {
-        let Node { origin, variable, label, .. } = &graph[*id];
+        let Node { origin, variable, label, term, .. } = &graph[*id];
         let clue = Clue {
             given: if let &Origin::Given(i) = origin {
                 Some(graph.given[i].name.clone())
@@ -279,6 +284,7 @@ fn clues<'a>(
             },
             variable: variable.clone(),
             holders: holders.remove(id).unwrap_or_default(),
+            term: term.clone(),
             label: label.clone(),
             position: id.0,
         };

@@ -75,6 +75,16 @@ pub static STEPS: &[Native] = &[
         }
         Ok(x)
     }),
+    Native("title", 2..=2, |m, [x, term, ..]| {
+        let (array, term) = (array_of(m, x)?, m.text_of(term)?);
+        let runtime = runtime(m)?;
+        let (node, now) = (runtime[array].content.node, runtime.graph.now);
+        let made = runtime.graph[node].moment;
+        if (made.statement, made.span) == (now.statement, now.span) {
+            runtime.graph.nodes[node.0].term.get_or_insert_with(|| format!("{term:.40}"));
+        }
+        Ok(x)
+    }),
     Native("keep", 1..=1, |m, [x, ..]| {
         let array = array_of(m, x)?;
         let runtime = runtime(m)?;

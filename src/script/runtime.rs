@@ -68,6 +68,7 @@ pub struct Record {
     pub warnings: Set<(Span, String)>,
     /// Whether it went on where its library would have stopped.
     pub was_excused: bool,
+    pub has_failed: bool,
 }
 
 /// The last backward pass that the code ran.

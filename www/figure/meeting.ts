@@ -4,6 +4,7 @@ import { type SVGTemplateResult, nothing, svg } from "lit";
 import type { Meeting } from "../layout/arrange.js";
 import type { Picture } from "../layout/frame.js";
 import { boxesOf, measure, only } from "../layout/grid.js";
+import { textWidth } from "../layout/text.js";
 import { type Look, label } from "./figure.js";
 import type { Lights } from "./lights.js";
 
@@ -26,5 +27,7 @@ export function meetingFigure(
           d="M${left.x + measure(left.grid).width} ${result.y + box.y}H${result.x + box.x}m0 ${box.height}H${left.x + measure(left.grid).width}
           M${result.x + box.x} ${above.y + measure(above.grid).height}V${result.y + box.y}m${box.width} 0V${above.y + measure(above.grid).height}" />`
       : nothing;
-  return svg`${rails}${label(x, y, words, { size: 14 * look.textScale, fill: look.muted, anchor: "middle" })}`;
+  const style = { size: 14 * look.textScale, fill: look.muted, anchor: "middle" } as const;
+  const hasRoom = textWidth(words, style.size) <= 2 * (x - (left?.x ?? 0)) + 12;
+  return svg`${rails}${hasRoom && words !== result?.info.title ? label(x, y, words, style) : nothing}`;
 }

@@ -233,7 +233,7 @@ def dot_product_attention(
         )
         for own in (q, k, v)
     ]
-    scores = products.scores(widened(q), widened(k), scale)
+    scores = graph.title(products.scores(widened(q), widened(k), scale), "scores")
     scores = scores if bias is None else cast(scores + array_of(bias), scores._type)
     for own in ([products.causal_mask(scores)] if is_causal else []) + (
         [] if mask is None else [array_of(mask)]

@@ -85,8 +85,13 @@ class MultiheadAttention(Module):
             ]
         order = (0, 2, 1, 3) if self.batch_first and query.ndim == 3 else (1, 2, 0, 3)
         return [
-            part.reshape(len(part), -1, self.num_heads, self.head_dim).permute(order)
-            for part in parts
+            graph.title(
+                graph.title(part, term)
+                .reshape(len(part), -1, self.num_heads, self.head_dim)
+                .permute(order),
+                term[0],
+            )
+            for part, term in zip(parts, ("query", "key", "value"), strict=True)
         ]
 
     def _mask(self, attn_mask: Any, padding: Any, queries: Any, count: int) -> Any:
@@ -137,14 +142,16 @@ class MultiheadAttention(Module):
             )
         ratio, weights = self.dropout if self.training else 0.0, None
         if need_weights:
-            scores = q / math.sqrt(self.head_dim) @ k.mT
-            weights = (scores if mask is None else scores + mask).softmax(-1)
+            scores = graph.title(q / math.sqrt(self.head_dim) @ k.mT, "scores")
+            scores = scores if mask is None else graph.title(scores + mask, "masked")
+            weights = graph.title(scores.softmax(-1), "weights")
             weights = F.dropout(weights, ratio) if ratio else weights
             mixed = weights @ v
             weights = weights.mean(1) if average_attn_weights else weights
         else:
             mixed = F.scaled_dot_product_attention(q, k, v, mask, ratio)
-        y = F.linear(mixed.permute(2, 0, 1, 3).flatten(2), self.out_proj.weight, self.out_proj.bias)
+        joined = graph.title(graph.title(mixed, "heads").permute(2, 0, 1, 3).flatten(2), "joined")
+        y = F.linear(joined, self.out_proj.weight, self.out_proj.bias)
         if query.ndim == 2:
             return y.squeeze(1), None if weights is None else weights.squeeze(0)
         return y.transpose(0, 1) if self.batch_first else named(y, "View"), weights

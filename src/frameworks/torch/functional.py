@@ -317,11 +317,12 @@ def scaled_dot_product_attention(
         key, value = [
             selection.repeat(x, query._shape[-3] // x._shape[-3], -3) for x in (key, value)
         ]
-    scores = products.scores(widened(query), widened(key), scale)
+    scores = graph.title(products.scores(widened(query), widened(key), scale), "scores")
     mask = products.causal_mask(scores) if is_causal else attn_mask
     if mask is not None:
         indexing.fitted(mask, scores._shape)
         scores = apply("where", mask, scores, -math.inf) if mask._type == "bool" else scores + mask
+        graph.title(scores, "masked")
     # A row that is wholly masked gives zeros, and not NaN.
     if attn_mask is not None and any(
         cells_to_check(
@@ -332,6 +333,7 @@ def scaled_dot_product_attention(
         weights = apply("where", is_masked, 0, apply("where", is_masked, 0, scores).softmax(-1))
     else:
         weights = scores.softmax(-1)
+    graph.title(weights, "weights")
     y = cast((dropout(weights, dropout_p) if dropout_p else weights) @ widened(value), query._type)
     is_fused = not dropout_p and value._shape[-1] == query._shape[-1]
     if y._rank == 3 and is_fused:

@@ -67,7 +67,7 @@ class _Elman(_Recurrent):
         self.nonlinearity = nonlinearity
 
     def _turn(self, fresh: Any, kept: Any, hidden: Any) -> list[Any]:
-        return [getattr(fresh + kept, self.nonlinearity)()]
+        return [graph.title(getattr(fresh + kept, self.nonlinearity)(), "hidden")]
 
 
 class _Gated(_Recurrent):
@@ -75,18 +75,22 @@ class _Gated(_Recurrent):
 
     def _turn(self, fresh: Any, kept: Any, hidden: Any) -> list[Any]:
         new, old = fresh.chunk(3, -1), kept.chunk(3, -1)
-        reset, update = (new[0] + old[0]).sigmoid(), (new[1] + old[1]).sigmoid()
-        candidate = (new[2] + reset * old[2]).tanh()
-        return [(hidden - candidate) * update + candidate]
+        reset = graph.title((new[0] + old[0]).sigmoid(), "reset_gate")
+        update = graph.title((new[1] + old[1]).sigmoid(), "update_gate")
+        candidate = graph.title((new[2] + reset * old[2]).tanh(), "candidate")
+        return [graph.title((hidden - candidate) * update + candidate, "hidden")]
 
 
 class _Remembering(_Recurrent):
     _gates, _states = 4, 2
 
     def _turn(self, fresh: Any, kept: Any, hidden: Any, cell: Any) -> list[Any]:
-        admit, forget, candidate, reveal = (fresh + kept).chunk(4, -1)
-        cell = forget.sigmoid() * cell + admit.sigmoid() * candidate.tanh()
-        return [reveal.sigmoid() * cell.tanh(), cell]
+        admit, forget, candidate, reveal = graph.title(fresh + kept, "gates").chunk(4, -1)
+        old = graph.title(forget.sigmoid(), "forget_gate") * cell
+        admit = graph.title(admit.sigmoid(), "input_gate")
+        cell = graph.title(old + admit * graph.title(candidate.tanh(), "candidate"), "cell")
+        hidden = graph.title(reveal.sigmoid(), "output_gate") * cell.tanh()
+        return [graph.title(hidden, "hidden"), cell]
 
 
 class _Cell(_Recurrent):
@@ -106,8 +110,9 @@ class _Cell(_Recurrent):
         if input.ndim not in (1, 2):
             raise ValueError(f"a cell takes an input of rank 1 or 2, not {input.ndim}")
         states = self._first_states(input, hx, (*input.shape[:-1], self.hidden_size))
-        fresh = F.linear(input, self.weight_ih, self.bias_ih)
-        states = self._turn(fresh, F.linear(states[0], self.weight_hh, self.bias_hh), *states)
+        fresh = graph.title(F.linear(input, self.weight_ih, self.bias_ih), "from_input")
+        kept = graph.title(F.linear(states[0], self.weight_hh, self.bias_hh), "from_state")
+        states = self._turn(fresh, kept, *states)
         return states[0] if self._states == 1 else tuple(states)
 
     def extra_repr(self) -> str:
@@ -185,14 +190,15 @@ class RNNBase(_Recurrent):
     ) -> tuple[Any, list[Any]]:
         """One layer in one direction: its outputs, and its last states."""
         weight, recurrent, bias, recurrent_bias = [getattr(self, name + suffix) for name in _NAMES]
-        fresh, outputs = F.linear(x, weight, bias), []
+        fresh, outputs = graph.title(F.linear(x, weight, bias), "from_input"), []
         parts = fresh if sizes is None else fresh.split(sizes)
         for time in range(len(parts))[::way]:
             # Of packed sequences, only the first few are long enough to take this turn.
             part = parts[time]
             count = None if sizes is None or len(part) == sizes[0] else len(part)
             old = states if count is None else [state[:count] for state in states]
-            new = self._turn(part, F.linear(old[0], recurrent, recurrent_bias), *old)
+            kept = graph.title(F.linear(old[0], recurrent, recurrent_bias), "from_state")
+            new = self._turn(part, kept, *old)
             outputs.append(new[0])
             if count is not None:
                 new = [torch.cat([own, all[count:]]) for own, all in zip(new, states, strict=True)]

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::phrase::Phrase;
+use crate::error::Span;
 use crate::ops::Step;
 use crate::python::syntax::{Kind, Node, Passed, Program};
 use crate::script::usual_names;
@@ -29,7 +30,11 @@ impl Writer<'_> {
             Kind::Number(_) => Phrase::name(node.span.of(self.code)),
             Kind::Attribute(owner, name) if self.is_understood(owner) => Phrase::name(name),
             Kind::Attribute(owner, name) => inner(owner).attribute(name),
-            Kind::Index(owner, index) => inner(owner).index(&self.as_written(index)),
+            Kind::Index(owner, _) => {
+                let rest = Span { from: owner.span.to, ..node.span }.of(self.code);
+                let inside = rest.split_once('[').and_then(|(_, rest)| rest.rsplit_once(']'));
+                inner(owner).index(&Phrase::literal(inside.map_or("", |(inside, _)| inside)))
+            }
             Kind::Call(callee, passed) => {
                 let argument = |Passed { keyword, value, .. }: &Passed| match &keyword[..] {
                     "" => inner(value),
@@ -56,15 +61,10 @@ impl Writer<'_> {
                 Phrase::between(rest[0].0, &inner(left), &inner(&rest[0].1))
             }
             Kind::Named(name, _) => Phrase::name(name),
-            Kind::None | Kind::Text(_) | Kind::Tuple(_) | Kind::Starred(_) => self.as_written(node),
+            Kind::None | Kind::Text(_) | Kind::Starred(_) => {
+                Phrase::literal(node.span.of(self.code))
+            }
             _ => Phrase::gap(),
-        }
-    }
-
-    fn as_written(&self, node: &Node) -> Phrase {
-        match node.span.of(self.code) {
-            text if text.contains(char::is_control) => Phrase::gap(),
-            text => Phrase::literal(text),
         }
     }
 
@@ -105,9 +105,12 @@ pub fn of_step(step: &Step, operands: &[Phrase]) -> Phrase {
         Step::Xor => "^",
         Step::Neg => return operands[0].after("-"),
         Step::Not => return operands[0].after("~"),
-        Step::Slice(_) => return operands[0].index(&Phrase::gap()),
+        Step::Slice(_) if operands[0].is_name() => return operands[0].index(&Phrase::gap()),
         Step::Transpose(options) if options.reverses() => return operands[0].attribute("T"),
         _ => return Phrase::call(step.name(), operands),
     };
-    Phrase::between(sign, &operands[0], &operands[1])
+    match operands.iter().all(Phrase::is_gap) {
+        true => Phrase::call(step.name(), operands),
+        false => Phrase::between(sign, &operands[0], &operands[1]),
+    }
 }

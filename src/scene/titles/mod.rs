@@ -8,10 +8,11 @@ mod versions;
 use rustc_hash::FxHashSet;
 
 use self::phrase::Phrase;
-use super::{Scene, Topology};
+use super::{Origin, Scene, Topology};
 use crate::error::Span;
 use crate::script::Clue;
 use crate::writing::Title;
+use crate::writing::notation::significant;
 
 pub struct Titles {
     /// By id. A number goes by its digits.
@@ -23,11 +24,15 @@ pub struct Titles {
 impl Titles {
     pub fn new(scene: &Scene, topology: &Topology) -> Self {
         let names = || topology.names.iter();
+        let phrase = |(name, origin): (&String, &Origin)| match origin {
+            Origin::Number(number) => Phrase::name(&significant(number.to_f64(), 3)),
+            _ => Phrase::name(name),
+        };
         let mut draft = Draft {
             scene,
             topology,
             titles: names().map(|name| Title::word(name)).collect(),
-            phrases: names().map(|name| Phrase::name(name)).collect(),
+            phrases: names().zip(&topology.origins).map(phrase).collect(),
             made: vec![Made::default(); topology.names.len()],
         };
         match &scene.script {
@@ -82,7 +87,7 @@ impl Draft<'_> {
 
     fn phrase(&mut self, id: usize, phrase: Phrase) {
         self.titles[id] = phrase.title();
-        self.phrases[id] = phrase;
+        self.phrases[id] = phrase.inner();
     }
 
     fn formula(&mut self, step: usize) {

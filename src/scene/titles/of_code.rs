@@ -57,10 +57,12 @@ pub fn write(script: &Script, draft: &mut Draft) {
             let path = layer(scope);
             let word = &path[dots(path).last().map_or(0, |dot| dot + 1)..];
             draft.phrase(id, Phrase::call(word, &[argument]));
-        } else if clue.label != step.step.name() {
-            draft.name(id, Title::word(&clue.label));
+        } else if let Some(term) = &clue.term {
+            draft.name(id, Title::word(term));
         } else if let Some(phrase) = expression(step.span, id) {
             draft.phrase(id, phrase);
+        } else if clue.label != step.step.name() {
+            draft.name(id, Title::word(&clue.label));
         } else if matches!(step.step, Step::Scatter(_))
             && draft.made[topology.inputs[k][0]].is_named
         {
@@ -101,7 +103,13 @@ fn layer_outputs(script: &Script, topology: &Topology) -> BTreeMap<usize, (usize
         let read: BTreeSet<_> = read.filter(is_outside).collect();
         // Of several results, none is the layer's own.
         let last = steps.clone().filter(leaves).at_most_one().ok()?.unwrap_or(steps.end - 1);
-        Some((last, (scope, read.into_iter().collect())))
+        if script.has_failed && !leaves(&last) {
+            return None;
+        }
+        // Where it begins again, it has been called on its own output.
+        let start = |k: usize| (&script.steps[k].step, script.steps[k].scope);
+        let is_once = steps.clone().skip(1).all(|k| start(k) != start(steps.start));
+        Some((last, (scope, read.into_iter().filter(|_| is_once).collect())))
     };
     let mut outputs = BTreeMap::new();
     outputs.extend(inner_first.filter_map(output));

@@ -6,6 +6,8 @@ use crate::writing::Title;
 
 /// In letters. Only a name can make a phrase longer.
 const ROOM: usize = 24;
+/// Of one that stands inside another.
+const INNER_ROOM: usize = 12;
 const GAP: &str = "…";
 /// Python's signs, from those that bind least. Any other is a comparison, which binds less still.
 const SIGNS: [&[&str]; 8] = [
@@ -48,7 +50,8 @@ impl Phrase {
 
     /// Text that is given whole or not at all.
     pub fn literal(text: &str) -> Self {
-        Self::choose([text.into()], GAP.into(), Kind::Closed)
+        let line = Some(text.into()).filter(|_| !text.contains(char::is_control));
+        Self::choose(line, GAP.into(), Kind::Closed)
     }
 
     pub fn of(title: &Title) -> Self {
@@ -69,6 +72,18 @@ impl Phrase {
 
     pub fn is_gap(&self) -> bool {
         self.best == GAP
+    }
+
+    pub fn is_name(&self) -> bool {
+        self.kind == Kind::Name
+    }
+
+    /// As it stands in the title of a later tensor, so that titles do not nest ever deeper.
+    pub fn inner(self) -> Self {
+        match self.best.chars().count() > INNER_ROOM {
+            true => Self { best: self.least.clone(), ..self },
+            false => self,
+        }
     }
 
     pub fn title(&self) -> Title {

@@ -15,7 +15,8 @@ pub fn mark(draft: &mut Draft) {
         // A place in the code makes a tensor at each turn of a loop, and at each call.
         let places = family.iter().map(|&id| draft.made[id].span).collect_vec();
         let (distinct, turns) = (places.iter().unique().collect_vec(), places.iter().counts());
-        let is_repeated = distinct.len() < places.len() && places[0].is_some();
+        let is_computed = family.iter().any(|&id| draft.topology.producer(id).is_some());
+        let is_repeated = distinct.len() < places.len() && places[0].is_some() && is_computed;
         let has_rounds =
             is_repeated && distinct.len() <= PRIMES.len() && turns.values().all_equal();
         let mut seen = vec![0; distinct.len()];
