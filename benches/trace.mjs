@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { Inputs, TensorHandle, initSync } from "../www/wasm/page.js";
 import { median, printTable } from "./report.mjs";
 
-const [STEPS, ROUNDS] = [50, 21];
+const [STEPS, ROUNDS, NEAR] = [2000, 21, 64];
 
 /** @param {number[]} shape */
 const uniform = (shape) => ({ dtype: "float32", shape, fill: { kind: "uniform", high: 0.02 } });
@@ -40,6 +40,26 @@ const BLOCKS = {
   ],
 };
 
+/** Blocks of masked attention and an MLP, on 16 tokens. */
+const GPT = `
+torch.manual_seed(0)
+x = h = torch.randn(16, 32)
+hidden = torch.ones(16, 16).tril() == 0
+for _ in range(BLOCKS):
+    q, k, v = nn.Linear(32, 96)(nn.LayerNorm(32)(h)).view(16, 3, 4, 8).permute(1, 2, 0, 3)
+    weights = (q @ k.mT / 8**0.5).masked_fill(hidden, -1e9).softmax(-1)
+    h = h + nn.Linear(32, 32)((weights @ v).transpose(0, 1).reshape(16, 32))
+    h = h + nn.Linear(128, 32)(nn.Linear(32, 128)(nn.LayerNorm(32)(h)).relu())
+y = h + 1`;
+
+function transformer() {
+  /** @param {number} blocks */
+  const run = (blocks) =>
+    Inputs.withoutX().run(JSON.stringify({ code: GPT.replace("BLOCKS", String(blocks)) }));
+  const [one = 0, two = 0] = [1, 2].map((blocks) => run(blocks).overview().steps.length);
+  return run(Math.ceil(STEPS / (two - one)));
+}
+
 /** @param {(previous: string) => object[]} block */
 function sessionOf(block) {
   /** @type {{ name: string }[]} */
@@ -52,26 +72,47 @@ function sessionOf(block) {
   return new Inputs(x).run(JSON.stringify({ tensors, steps }));
 }
 
-/** The first call's time, and the median. @param {import("../www/wasm/page.js").Session} session @param {string} tensor */
-function timesOf(session, tensor) {
-  const times = Array.from({ length: ROUNDS }, (_, round) => {
-    const start = performance.now();
-    session.trace({ tensor, index: [40 + round, 50] });
-    return performance.now() - start;
-  });
-  return [times[0] ?? NaN, median(times)];
+/** @param {() => unknown} work */
+function timed(work) {
+  const start = performance.now();
+  work();
+  return performance.now() - start;
+}
+
+/**
+ * As the page asks: it has drawn the tensor's cells, and wants those lit in the steps around it.
+ * @param {import("../www/wasm/page.js").Session} session @param {"first" | "last"} end
+ */
+function timesOf(session, end) {
+  const { steps, tensors: all } = session.overview();
+  const near = end === "last" ? steps.slice(-NEAR) : steps.slice(0, NEAR);
+  const id = end === "last" ? steps.at(-1)?.result : 0;
+  const tensor = all.find(({ subject }) => subject.id === id && subject.role === "value")?.name;
+  if (!tensor) throw new Error(`There is no ${end} tensor.`);
+  const ids = Uint32Array.from(near, ({ result }) => result);
+  session.tiles(tensor);
+  /** @param {number} round */
+  const trace = (round) => session.trace({ tensor, index: [8, round] }, ids);
+  const times = Array.from({ length: ROUNDS }, (_, round) => timed(() => trace(round)));
+  return [times[0] ?? NaN, median(times), timed(() => trace(ROUNDS - 1))];
 }
 
 initSync({ module: readFileSync("www/wasm/page_bg.wasm") });
-const rows = Object.entries(BLOCKS).map(([name, block]) => {
-  const session = sessionOf(block);
-  const times = [`h${STEPS}`, "x"].flatMap((tensor) => timesOf(session, tensor));
+/** @type {[string, () => import("../www/wasm/page.js").Session][]} */
+const graphs = Object.entries(BLOCKS).map(([name, block]) => [
+  `${name}, on 100×100`,
+  () => sessionOf(block),
+]);
+graphs.unshift(["a causal transformer from code, on 16×32", transformer]);
+const rows = graphs.map(([name, open]) => {
+  const session = open();
+  const row = [name, ...timesOf(session, "last"), ...timesOf(session, "first")];
   session.free();
-  return [name, ...times];
+  return row;
 });
 
 printTable(
-  `Tracing one cell through ${STEPS} steps on 100×100 tensors, in ms`,
-  ["Steps", "From the result, first", "Median", "From x, first", "Median"],
+  `Tracing one cell through ${STEPS} steps, in ms`,
+  ["Steps", "From the result, first", "Median", "Again", "From x, first", "Median", "Again"],
   rows,
 );

@@ -51,7 +51,8 @@ pub fn program(scene: &Scene) -> Result<String> {
         .given()
         .filter(|&id| result.has_gradient(id) && result.check_backward(id).is_ok())
         .collect_vec();
-    if !differentiated.is_empty() && !matches!(scene.upstream, Upstream::Picked(UpstreamPick::Ones))
+    if !differentiated.is_empty()
+        && !matches!(result.upstream(), Upstream::Picked(UpstreamPick::Ones))
     {
         fields.push(format!("upstream: {}", tensor("dy", &result.backward(last)?)?));
     }

@@ -69,7 +69,9 @@ pub fn code(scene: &Scene, library: Rules) -> Result<Code> {
         body += &format!("\n{lines}");
     } else {
         let dy = if topology.step_count() == 0 { "dy".into() } else { gradient_of(y) };
-        let upstream = match scene.upstream {
+        let picked =
+            if scene.upstream.is_auto() { run(scene)?.upstream() } else { scene.upstream.clone() };
+        let upstream = match picked {
             Upstream::Picked(UpstreamPick::Ones) => format!("{dy} = {module}.ones_like({y})"),
             _ => array(&dy, &run(scene)?.backward(topology.last())?)?,
         };

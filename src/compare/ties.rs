@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::conventions::{Change, Convention};
 use crate::error::Result;
 use crate::explain::Explainer;
-use crate::ops::Region;
+use crate::ops::all_cells;
 use crate::tensor::{Tensor, shape};
 
 #[derive(Clone, Copy)]
@@ -54,26 +54,20 @@ impl Tie {
             (&scene.run.ops()[k], scene.tensors_of(k)?, scene.run.result_gradient(k)?);
         let (x, y) = (&at.inputs[0], &at.y);
         let mut sums = vec![0.0; x.values.size()];
-        for result in Region::all(y.values.shape()).cells() {
-            let (only, best) = (Region::cell(&result, y.values.shape()), y.number(&result));
-            let winners = op
-                .sources(&at, 0, &only)?
-                .cells()
-                .filter(|source| x.number(source) == best)
-                .collect_vec();
+        for result in all_cells(y.values.shape()) {
+            let best = y.number(&result);
+            let winners = op.rivals(0, &result).into_iter().filter(|own| x.number(own) == best);
+            let winners = winners.collect_vec();
             let is_tied = || match at.inputs.get(1) {
-                Some(other) => Ok(op
-                    .sources(&at, 1, &only)?
-                    .cells()
-                    .any(|source| other.number(&source) == best)),
-                None => Ok::<_, crate::Error>(best == 0.0),
+                Some(other) => op.rivals(1, &result).iter().any(|own| other.number(own) == best),
+                None => best == 0.0,
             };
             for (i, winner) in winners.iter().enumerate() {
                 let share = match self {
                     Self::ToTheFirst => f64::from(i == 0),
                     Self::Shared => 1.0 / winners.len() as f64,
                     Self::Slope(slope) => {
-                        if is_tied()? {
+                        if is_tied() {
                             slope
                         } else {
                             1.0

@@ -6,8 +6,8 @@ use itertools::Itertools;
 
 use super::{Ask, Exercise, Part, Task};
 use crate::error::Result;
-use crate::explain::{CellRef, Subject, Trace};
-use crate::ops::{CellSet, Region};
+use crate::explain::{CellRef, Following, Subject, Trace};
+use crate::ops::{CellSet, Way};
 use crate::writing::{Factor, notation, working};
 
 impl Exercise<'_> {
@@ -21,9 +21,7 @@ impl Exercise<'_> {
             }
         };
         let own = notation::cell(&self.scene.mention(asked), &index);
-        let reached =
-            self.scene.connected(asked.id(), self.scene.selected_cells(asked, &index)?)?;
-        let cells_at = |id: usize| reached[id].cells();
+        let reached = self.connected(asked, &index)?;
         let listed = |names: Vec<String>| notation::list(names.iter().cloned(), names.len(), ", ");
         let read = sources.iter().filter(|&&source| {
             self.part(task.ask, source) != Part::Absent && !reached[source.id()].is_empty()
@@ -54,7 +52,8 @@ impl Exercise<'_> {
         {
             let Some(op) = self.scene.dropout(k) else { continue };
             let mask = self.scene.mention(Subject::Mask(k));
-            let covers = cells_at(k)
+            let covers = reached[k]
+                .cells()
                 .map(|index| notation::cell(&mask, &op.mask_index(&index)))
                 .unique()
                 .collect_vec();
@@ -68,16 +67,25 @@ impl Exercise<'_> {
         }
         let given =
             self.scene.subjects().filter(|&subject| self.part(task.ask, subject) == Part::Given);
-        let given = given.map(|subject| self.scene.name(subject)).collect_vec();
-        let mut lit = self.scene.trace(cell)?.lit;
-        lit.retain(|lit| given.contains(&lit.tensor));
-        // A gradient's own trace lights only the weights of the last step on the way.
-        for (&value, cells) in &weights {
-            let name = self.scene.name(value);
-            lit.retain(|lit| lit.tensor != name);
-            lit.push(self.scene.lit(value, cells.regions())?);
+        let mut shown = weights;
+        for subject in given.filter(|subject| !matches!(subject, Subject::Parameters(_))) {
+            shown.entry(subject).or_insert_with(|| reached[subject.id()].clone());
         }
-        Ok(Trace { lit, ..self.scene.written(&lines) })
+        let lit = shown.iter().map(|(&subject, cells)| self.scene.lit(subject, cells));
+        Ok(Trace { lit: lit.collect::<Result<_>>()?, ..self.scene.written(&lines) })
+    }
+
+    /// By id, all that a cell reads or is read by. To leave out what a 0 or a choice cuts off would
+    /// be to do some of the work.
+    fn connected(&self, subject: Subject, index: &[usize]) -> Result<Vec<CellSet>> {
+        let (scene, selected) = (self.scene, self.scene.selected_cells(subject, index));
+        let walk = |way| scene.walk(way, Following::Reads, subject.id(), selected.clone());
+        let (back, forward) = (walk(Way::Back)?, walk(Way::Forward)?);
+        let both = |id| {
+            let (before, after) = (back.cell_set(scene, id)?, forward.cell_set(scene, id)?);
+            Ok(scene.cell_set(id, before.bits.or(&after.bits)))
+        };
+        scene.run.topology().tensors().map(both).collect()
     }
 
     /// The cells of each value that multiply the gradient on its way back to one cell of tensor `id`.
@@ -93,8 +101,7 @@ impl Exercise<'_> {
                     continue;
                 }
                 for source in &path[input] {
-                    let only = Region::cell(source, run.values()[input].shape());
-                    for reader in op.readers(&at, slot, &only)?.cells() {
+                    for reader in self.scene.readers_of(k, slot, source)?.cells() {
                         let terms = op.slope(&at, slot, source, &reader).terms;
                         for (tensor, cell) in terms.iter().flatten().flat_map(Factor::cells) {
                             // A number has no cell on show, and a mask has a line of its own.

@@ -277,6 +277,7 @@ impl Dice {
             Upstream::Picked(UpstreamPick::CrossEntropy { .. }) => {
                 json!({"kind": "cross_entropy", "label": within(of.shape.iter().copied().max().unwrap_or(1))})
             }
+            Upstream::Picked(UpstreamPick::Auto) if !self.is_bold => json!({"kind": "auto"}),
             Upstream::Picked(UpstreamPick::Ones) if !self.is_bold => json!({"kind": "ones"}),
             _ if of.size() > MAX_READ_CELLS || !of.dtype.is_float() => json!({"kind": "ones"}),
             _ => json!({"dtype": of.dtype, "shape": of.shape, "data": self.cells(of, 1, 9)}),

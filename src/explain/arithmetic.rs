@@ -1,41 +1,47 @@
 //! Spells out how a cell got its value or its gradient, and where that goes.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
+use super::walk::{Following, Walk};
 use super::{Explainer, Subject};
 use crate::error::Result;
-use crate::ops::{CellSet, Region};
+use crate::ops::{Bits, CellSet, Cut, Sliding, Way};
+use crate::tensor::shape;
 use crate::writing::notation::{self, LISTED, counted, list};
 use crate::writing::{Factor, MAX_TERMS, SumOfProducts, Working};
 
 /// Up to this many sources are asked one by one whether a gradient passes to them.
 const MAX_ASKED_SOURCES: usize = 256;
+/// More cells than this that are cut off are only counted.
+const MAX_NAMED_CUTS: usize = 3;
 
 #[derive(Default)]
 pub struct Arithmetic {
     /// A sentence to a line.
     pub lines: Vec<String>,
     /// The cells that multiply the upstream gradient in the sum, by their tensor's name.
-    pub factors: Vec<(String, Vec<usize>)>,
+    pub factors: BTreeMap<String, CellSet>,
 }
 
 impl Explainer {
-    /// `reached` holds, by id, the cells that the selection is connected to.
+    /// `back` is the walk to its sources, and `field` its receptive field.
     pub fn arithmetic(
         &self,
         subject: Subject,
         index: &[usize],
-        reached: &[CellSet],
+        back: &Walk,
+        field: Option<&CellSet>,
     ) -> Result<Arithmetic> {
         let lines = match subject {
             Subject::Gradient(id) => return self.of_gradient(id, index),
-            Subject::Value(id) => self.of_value(id, index, &reached[0])?,
+            Subject::Value(id) => self.of_value(id, index, back, field)?,
             Subject::Mask(id) => self.mask_lines(id, index)?,
             Subject::Parameters(id) => self.parameter_lines(id, index[0] == 1)?,
         };
-        Ok(Arithmetic { lines, factors: vec![] })
+        Ok(Arithmetic { lines, factors: BTreeMap::new() })
     }
 
     /// `x[0], x[1], … (12 cells)`
@@ -43,39 +49,35 @@ impl Explainer {
         let (name, count) = (self.mention(subject), cells.len());
         let names = list(cells.cells().map(|index| notation::cell(&name, &index)), count, ", ");
         match count > LISTED {
-            _ if cells.is_widened => format!("cells of {name} that are too scattered to list"),
             true => format!("{names} ({})", counted(count as u64, "cell")),
             false => names,
         }
     }
 
-    fn of_value(&self, id: usize, index: &[usize], in_x: &CellSet) -> Result<Vec<String>> {
+    fn of_value(
+        &self,
+        id: usize,
+        index: &[usize],
+        back: &Walk,
+        field: Option<&CellSet>,
+    ) -> Result<Vec<String>> {
         let (own, topology) = (self.with_name(Subject::Value(id))?, self.run.topology());
-        let (only, mut lines) = (Region::cell(index, own.values.shape()), vec![]);
+        let mut lines = vec![];
         if let Some(k) = topology.producer(id) {
             let (op, at) = (&self.run.ops()[k], self.tensors_of(k)?);
             lines.push(own.equation(index, op.value(&at, index)));
             lines.extend(op.remark(&at, index));
-            if !topology.inputs[k].contains(&0) && !in_x.is_empty() {
+            lines.extend(self.cut_off(k, index)?);
+            if !topology.inputs[k].contains(&0) {
+                let in_x = back.cell_set(self, 0)?;
                 let sources =
-                    || format!("It goes back to {}", self.listed(Subject::Value(0), in_x));
-                lines.push(self.receptive_field(id, in_x).unwrap_or_else(sources));
+                    || format!("It goes back to {}", self.listed(Subject::Value(0), &in_x));
+                let of_field = field.and_then(|field| self.field_line(k, field, &in_x));
+                lines.extend(of_field.or_else(|| (!in_x.is_empty()).then(sources)));
             }
         }
-        let mut fates = vec![];
-        for (k, slot) in topology.uses(id) {
-            let (op, at) = (&self.run.ops()[k], self.tensors_of(k)?);
-            fates.push(match (op.fate(&at, index), op.readers(&at, slot, &only)?) {
-                (Some(fate), _) => fate,
-                (None, readers) if readers.is_empty() => {
-                    format!("is read by no cell of {}", at.y)
-                }
-                (None, readers) => {
-                    format!("goes to {}", self.listed(Subject::Value(self.result(k)), &readers))
-                }
-            });
-        }
-        let fate = fates.iter().unique().join(", and ");
+        let fates = topology.uses(id).map(|(k, slot)| self.fate(k, slot, index));
+        let fate = fates.collect::<Result<Vec<_>>>()?.iter().unique().join(", and ");
         if lines.is_empty() {
             lines.push(
                 format!("{} = {} {fate}", own.cell(index), own.exact(index)).trim_end().into(),
@@ -86,31 +88,102 @@ impl Explainer {
         Ok(lines)
     }
 
-    /// Of a cell that comes after a window, how far its sources in x reach along the axes that the
-    /// first window slides on.
-    fn receptive_field(&self, id: usize, in_x: &CellSet) -> Option<String> {
-        let sliding = self.run.ops()[..=self.run.topology().producer(id)?]
-            .iter()
-            .find_map(|op| op.sliding())?;
-        let rank = self.run.values()[0].shape().len();
-        let reach = |axis: usize| {
-            let runs =
-                in_x.regions().iter().filter(|_| axis < rank).flat_map(|region| region.runs(axis));
-            runs.flat_map(|run| [run.start, run.end]).minmax().into_option()
+    /// The cells one step from a cell, over input `slot` of step `k`: those that its paths reach, and
+    /// any that they are cut off from, with the cause.
+    fn beside(
+        &self,
+        way: Way,
+        (k, slot): (usize, usize),
+        index: &[usize],
+    ) -> Result<(CellSet, Option<(Cut, String)>)> {
+        let (input, result) = (self.run.topology().inputs[k][slot], self.result(k));
+        let (own, end) = if way == Way::Back { (result, input) } else { (input, result) };
+        let read = self.all_paths(k, slot)?.follow(way, self.only(own, index));
+        let Some(uncut) = self.uncut(k, slot, Following::Values)? else {
+            return Ok((self.cell_set(end, read), None));
         };
-        let spans: Vec<_> =
-            sliding.axes.iter().map(|along| reach(along.axis)).collect::<Option<_>>()?;
-        let size = spans.iter().map(|(begin, end)| end - begin).join("×");
-        let parts = (0..rank)
-            .map(|axis| reach(axis).map(|(begin, end)| format!("{begin}:{end}")))
-            .collect::<Option<Vec<_>>>()?;
-        let (x, count) = (self.mention(Subject::Value(0)), counted(in_x.len() as u64, "cell"));
-        (!in_x.is_widened).then(|| {
-            format!(
-                "Its receptive field spans {size}: it reads {count} of {x}[{}]",
-                parts.join(", ")
-            )
+        let reached = uncut.paths.follow(way, self.only(own, index));
+        let cut = self.cell_set(end, read.without(&reached));
+        let named = match cut.len() {
+            0 => None,
+            1..=MAX_NAMED_CUTS => Some(self.listed(Subject::Value(end), &cut)),
+            count => Some(format!(
+                "{} of {}",
+                counted(count as u64, "cell"),
+                self.mention(Subject::Value(end))
+            )),
+        };
+        Ok((self.cell_set(end, reached), named.map(|named| (uncut.cut, named))))
+    }
+
+    /// What a result cell of step `k` reads, and yet does not come from.
+    fn cut_off(&self, k: usize, index: &[usize]) -> Result<Option<String>> {
+        let (topology, mut cuts) = (self.run.topology(), vec![]);
+        for slot in topology.inputs[k].iter().positions(|&input| !topology.is_number(input)) {
+            let (sources, cut) = self.beside(Way::Back, (k, slot), index)?;
+            if matches!(cut, Some((Cut::Underflow, _)))
+                && sources.is_empty()
+                && topology.inputs[k].len() == 1
+            {
+                return Ok(Some(
+                    "It comes to exactly 0, which cuts it off from all that it reads".into(),
+                ));
+            }
+            cuts.extend(cut);
+        }
+        let causes = cuts.iter().map(|(cut, _)| cut.cause()).dedup().join(" or ");
+        let cells = cuts.iter().map(|(_, cells)| cells).dedup().join(" and ");
+        Ok((!cuts.is_empty()).then(|| format!("It is cut off from {cells} by {causes}")))
+    }
+
+    /// What becomes of a cell of input `slot` in step `k`.
+    fn fate(&self, k: usize, slot: usize, index: &[usize]) -> Result<String> {
+        let at = self.tensors_of(k)?;
+        if let Some(fate) = self.run.ops()[k].fate(&at, index) {
+            return Ok(fate);
+        }
+        let (readers, cut) = self.beside(Way::Forward, (k, slot), index)?;
+        let reached = (!readers.is_empty())
+            .then(|| format!("goes to {}", self.listed(Subject::Value(self.result(k)), &readers)));
+        let cut = cut.map(|(cut, cells)| format!("is cut off from {cells} by {}", cut.cause()));
+        Ok(match reached.into_iter().chain(cut).join(", but ") {
+            none if none.is_empty() => format!("is read by no cell of {}", at.y),
+            fate => fate,
         })
+    }
+
+    /// The first window before a step.
+    fn first_sliding(&self, k: usize) -> Option<Sliding> {
+        self.run.ops()[..=k].iter().find_map(|op| op.sliding())
+    }
+
+    /// Of a value that comes after a window, the cells of x that it reads, whatever the numbers are.
+    pub fn receptive_field(&self, subject: Subject, index: &[usize]) -> Result<Option<CellSet>> {
+        let Subject::Value(id) = subject else { return Ok(None) };
+        if self.run.topology().producer(id).and_then(|k| self.first_sliding(k)).is_none() {
+            return Ok(None);
+        }
+        self.walk(Way::Back, Following::Reads, id, self.only(id, index))?
+            .cell_set(self, 0)
+            .map(Some)
+    }
+
+    /// How far the field reaches along the axes that the first window slides on.
+    fn field_line(&self, k: usize, field: &CellSet, sources: &CellSet) -> Option<String> {
+        let reach = |shadow: &Bits| Some([shadow.first()?, shadow.runs().last()?[1]]);
+        let reaches: Vec<_> = field.shadows().iter().map(reach).collect::<Option<_>>()?;
+        let axes = self.first_sliding(k)?.axes;
+        let spans: Vec<_> =
+            axes.iter().map(|along| reaches.get(along.axis)).collect::<Option<_>>()?;
+        let size = spans.iter().map(|[begin, end]| end - begin).join("×");
+        let parts = reaches.iter().map(|[begin, end]| format!("{begin}:{end}")).join(", ");
+        let (x, count) = (self.mention(Subject::Value(0)), counted(field.len() as u64, "cell"));
+        let uncut = match sources.len() {
+            all if all == field.len() => String::new(),
+            0 => ", but is cut off from them all".into(),
+            some => format!(", and goes back to {} of them", notation::grouped(some as u64)),
+        };
+        Some(format!("Its receptive field spans {size}: it reads {count} of {x}[{parts}]{uncut}"))
     }
 
     fn of_gradient(&self, id: usize, index: &[usize]) -> Result<Arithmetic> {
@@ -122,7 +195,7 @@ impl Explainer {
                     own.cell(index),
                     own.exact(index)
                 )],
-                factors: vec![],
+                factors: BTreeMap::new(),
             },
             false => self.chain_rule(id, index)?,
         };
@@ -142,7 +215,7 @@ impl Explainer {
         let mut uses = vec![];
         for &(k, slot) in self.run.reach(id).contributions.iter().rev() {
             let (op, at) = (&self.run.ops()[k], self.tensors_of(k)?);
-            let readers = op.readers(&at, slot, &Region::cell(index, x.values.shape()))?;
+            let readers = self.readers_of(k, slot, index)?;
             uses.push((op, slot, at, self.with_name(Subject::Gradient(self.result(k)))?, readers));
         }
         if let [(op, _, at, dy, _)] = &uses[..]
@@ -150,7 +223,7 @@ impl Explainer {
         {
             return Ok(Arithmetic {
                 lines: vec![own.equation(index, working), line],
-                factors: vec![],
+                factors: BTreeMap::new(),
             });
         }
         let reason = &RefCell::new(String::new());
@@ -181,8 +254,14 @@ impl Explainer {
             (1, reason) => Working { reason, ..sum.working() },
             _ => sum.working(),
         };
-        let factors = sum.terms.iter().flat_map(|term| &term[1..]).flat_map(Factor::cells);
-        let factors = factors.map(|(tensor, index)| (tensor.name.clone(), index)).collect();
+        let mut factors = BTreeMap::new();
+        for (tensor, index) in sum.terms.iter().flat_map(|term| &term[1..]).flat_map(Factor::cells)
+        {
+            let shape = tensor.values.shape();
+            let cells =
+                factors.entry(tensor.name.clone()).or_insert_with(|| CellSet::of_cells([], shape));
+            cells.bits.set(shape::offset_of(&index, shape));
+        }
         Ok(Arithmetic { lines: vec![own.equation(index, working)], factors })
     }
 
@@ -196,7 +275,7 @@ impl Explainer {
             {
                 continue;
             }
-            let mut sources = op.sources(&at, slot, &Region::cell(index, at.y.values.shape()))?;
+            let mut sources = self.read_by(k, slot, index)?;
             reason.get_or_insert_with(|| match op.mark_result(index) {
                 Some(_) => "It falls on constant padding, and goes no further".into(),
                 None => "It goes no further".to_string(),

@@ -10,8 +10,7 @@ use super::storage::{LoweredPass, PassRef};
 use super::{Explainer, Subject, Trace};
 use crate::error::Result;
 use crate::lowering::{Flow, Tally, Transfer, View};
-use crate::ops::CellSet;
-use crate::tensor::shape;
+use crate::ops::{Bits, CellSet};
 use crate::writing::notation::{self, and_list, counted, grouped};
 
 /// Up to this many tiles are drawn one by one, with arrows. More make a matrix.
@@ -149,11 +148,8 @@ impl Explainer {
                 let shape = self.shape(subject)?;
                 let own = lowered.elements(self.view(subject)?)?.into_iter();
                 let sent = own.positions(|element| elements.binary_search(&element).is_ok());
-                let cells =
-                    CellSet::of_cells(sent.map(|cell| shape::index_of(cell, &shape)), &shape);
-                lit.extend(
-                    (!cells.is_empty()).then(|| self.lit(subject, cells.regions())).transpose()?,
-                );
+                let cells = CellSet { bits: Bits::at(sent, shape.iter().product()), shape };
+                lit.extend((!cells.is_empty()).then(|| self.lit(subject, &cells)).transpose()?);
             }
             if !lit.is_empty() {
                 break;

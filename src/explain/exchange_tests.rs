@@ -8,7 +8,7 @@ use super::storage::PassRef;
 use super::{Cost, Explainer};
 use crate::exercise::Budget;
 use crate::ops::testing::{for_each_operator, try_run};
-use crate::ops::{Family, Region, Step};
+use crate::ops::{Family, Step, all_cells};
 use crate::scene::{json, run};
 use crate::tensor::shape;
 use crate::testing::test;
@@ -42,7 +42,7 @@ fn cell_by_cell(scene: &Explainer) -> BTreeMap<[u16; 2], u64> {
         && !matches!(step, Step::Normalize(_) | Step::CrossEntropy);
     let tile = |id, index: &[usize]| run.layout(id).unwrap().at(index).to_f64() as u16;
     let (y, mut messages) = (&at.y.values, BTreeSet::new());
-    for result in Region::all(y.shape()).cells().filter(|_| *step != Step::StopGradient) {
+    for result in all_cells(y.shape()).filter(|_| *step != Step::StopGradient) {
         // A scan reads its own cell, and the result before it.
         if let Some(scan) = scan {
             messages.insert(([tile(0, &result), tile(1, &result)], 0, result.clone()));
@@ -60,9 +60,7 @@ fn cell_by_cell(scene: &Explainer) -> BTreeMap<[u16; 2], u64> {
             .enumerate()
             .filter(|&(_, &id)| !run.topology().is_number(id))
         {
-            for source in
-                run.ops()[0].sources(&at, slot, &Region::cell(&result, y.shape())).unwrap().cells()
-            {
+            for source in scene.read_by(0, slot, &result).unwrap().cells() {
                 let route = [tile(id, &source), tile(1, &result)];
                 let (carried, cell) = if is_reduction { (1, result.clone()) } else { (id, source) };
                 messages.insert((route, carried, cell));

@@ -2,6 +2,7 @@
 //! that is particular to an operator comes from its [`crate::ops::Explain`].
 
 mod arithmetic;
+mod blocks;
 mod cost;
 mod examples;
 mod exchange;
@@ -24,9 +25,11 @@ mod subject;
 mod tests;
 mod tiles;
 mod trace;
+mod walk;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use once_cell::unsync::OnceCell;
 
@@ -44,7 +47,8 @@ pub use self::{
     storage::PassRef,
     subject::{CellRef, Subject},
     tiles::TileReport,
-    trace::Trace,
+    trace::{InSight, Trace},
+    walk::Following,
 };
 use crate::error::Result;
 use crate::lowering::View;
@@ -62,6 +66,11 @@ pub struct Explainer {
     views: OnceCell<BTreeMap<View, Subject>>,
     tables: RefCell<BTreeMap<(Table, Subject), Tensor>>,
     scales: RefCell<BTreeMap<Subject, Scale>>,
+    tile_totals: OnceCell<Vec<u64>>,
+    /// By step, and then by input.
+    edges: Vec<Vec<walk::Edge>>,
+    /// The latest first.
+    traces: RefCell<Vec<Rc<trace::Traced>>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -75,12 +84,16 @@ impl Explainer {
     pub fn new(run: Run) -> Self {
         let (names, kin) = (subject::names(&run), scale::Kin::new(&run));
         let axes_of_x = overview::axes_of_x(&run);
+        let edges = |inputs: &Vec<usize>| inputs.iter().map(|_| Default::default()).collect();
         Self {
+            edges: run.topology().inputs.iter().map(edges).collect(),
+            traces: RefCell::default(),
             run,
             names,
             kin,
             axes_of_x,
             views: OnceCell::new(),
+            tile_totals: OnceCell::new(),
             tables: RefCell::default(),
             scales: RefCell::default(),
         }

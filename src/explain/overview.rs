@@ -4,10 +4,10 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::scale::Scale;
-use super::{Explainer, Subject};
+use super::{CellRef, Explainer, Subject};
 use crate::error::Result;
 use crate::ops::{Family, Op, Picture, Sliding};
-use crate::scene::{Origin, Run, Upstream};
+use crate::scene::{Origin, Run, Upstream, UpstreamPick};
 use crate::tensor::{DType, Seed, shape};
 use crate::writing::Title;
 use crate::writing::notation::term;
@@ -26,6 +26,19 @@ pub struct Overview {
     pub missing_gradient: Option<String>,
     /// How many labels cross-entropy can choose from.
     pub classes: usize,
+    /// Set if the upstream gradient is ones or automatic, and ones come to nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cancelled: Option<Cancelled>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct Cancelled {
+    /// The gradient that ones would leave at 0.
+    pub gradient: String,
+    /// The cell that an automatic upstream gradient starts from instead.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<CellRef>,
 }
 
 #[derive(Serialize)]
@@ -110,6 +123,21 @@ impl Explainer {
             is_chain: self.run.topology().is_chain(),
             missing_gradient,
             classes: Upstream::label_lanes(&output, ops.last()).len,
+            cancelled: self.cancelled(),
+        })
+    }
+
+    fn cancelled(&self) -> Option<Cancelled> {
+        let scene = self.run.scene();
+        let is_ones = matches!(scene.upstream, Upstream::Picked(UpstreamPick::Ones));
+        if !(is_ones || scene.upstream.is_auto()) || scene.has_own_backward() {
+            return None;
+        }
+        let (found, last) = (self.run.cancelling()?, self.last());
+        let index = shape::index_of(found.cell, self.run.values()[last].shape());
+        Some(Cancelled {
+            gradient: self.name(Subject::Gradient(found.id)),
+            start: (!is_ones).then(|| self.cell_ref(Subject::Gradient(last), &index)),
         })
     }
 

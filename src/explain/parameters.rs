@@ -3,15 +3,10 @@
 
 use super::{Explainer, Subject};
 use crate::error::Result;
-use crate::ops::{CellSet, DropoutOp, OneHotOp, Op, Operator, Region};
+use crate::ops::{Bits, CellSet, DropoutOp, OneHotOp, Op, Operator, all_cells, lane_through};
 use crate::tensor::{Tensor, shape};
 use crate::writing::notation::counted;
 use crate::writing::{SumOfProducts, working};
-
-/// Past this many indices, either gradient is taken to come from the whole result.
-const MAX_LANES: usize = 256;
-/// This many cells are looked at to tell which of the two gradients a set adds into.
-const MAX_EXAMINED: usize = 1 << 16;
 
 impl Explainer {
     /// The step that makes a tensor, if it is a dropout with a mask.
@@ -29,32 +24,26 @@ impl Explainer {
     }
 
     /// The cells of the subject's own tensor, or of its step's result, that a selection stands for.
-    pub fn selected_cells(&self, subject: Subject, index: &[usize]) -> Result<CellSet> {
-        let (id, shape) = (subject.id(), self.shape(Subject::Value(subject.id()))?);
-        Ok(match (subject, self.dropout(id), self.one_hot(id)) {
-            (Subject::Mask(_), Some(op), _) => Region::cell(index, &shape)
-                .edited(|axes| {
-                    let stretched =
-                        axes.iter_mut().zip(&op.broadcast).filter(|(_, rule)| rule.repeats());
-                    stretched.for_each(|(members, _)| members.fill(true));
-                })
-                .into(),
-            (Subject::Parameters(_), _, Some(op)) if op.lanes.count() <= MAX_LANES => {
-                let indices = self.first_source(id);
-                let summed = |lane: Vec<usize>| {
-                    let hot = op.hot(indices.at(&lane));
-                    let members = (0..op.lanes.len)
-                        .map(|position| (hot == Some(position)) == (index[0] == 1));
-                    Region::cell(&lane, indices.shape())
-                        .edited(|axes| axes.insert(op.axis, members.collect()))
-                };
-                Region::all(indices.shape()).cells().map(summed).collect()
+    pub fn selected_cells(&self, subject: Subject, index: &[usize]) -> Bits {
+        let (id, shape) = (subject.id(), self.run.values()[subject.id()].shape());
+        match (subject, self.dropout(id)) {
+            (Subject::Mask(_), Some(op)) => {
+                let copies = lane_through(index, shape, |axis| op.broadcast[axis].repeats());
+                CellSet::of_cells(copies, shape).bits
             }
-            (Subject::Parameters(_), ..) => CellSet::around(Region::all(&shape)),
-            (Subject::Value(_) | Subject::Gradient(_) | Subject::Mask(_), ..) => {
-                Region::cell(index, &shape).into()
-            }
-        })
+            (Subject::Parameters(_), _) if index[0] == 1 => self.hot_cells(id),
+            (Subject::Parameters(_), _) => self.hot_cells(id).complement(),
+            _ => self.only(id, index),
+        }
+    }
+
+    /// The cells of a one-hot's result that hold the on value.
+    fn hot_cells(&self, id: usize) -> Bits {
+        let (op, indices) = (self.one_hot(id).expect("it is a one-hot's"), self.first_source(id));
+        let hot = |(lane, index): (usize, Vec<usize>)| {
+            Some(op.lanes.offset(lane, op.hot(indices.at(&index))?))
+        };
+        Bits::at(all_cells(indices.shape()).enumerate().filter_map(hot), op.output().size())
     }
 
     /// Whether this cell of a one-hot's result holds the on value.
@@ -64,9 +53,9 @@ impl Explainer {
 
     /// Which of d off and d on these cells of a one-hot's result add into.
     pub fn parameters_reached(&self, id: usize, cells: &CellSet) -> CellSet {
-        let sums =
-            cells.cells().take(MAX_EXAMINED).map(|index| vec![self.is_hot(id, &index).into()]);
-        CellSet::of_cells(sums, &[2])
+        let hot = self.hot_cells(id);
+        let summed = [cells.bits.clone().without(&hot), hot.and(&cells.bits)];
+        CellSet { bits: Bits::from_fn(2, &|sum| !summed[sum].is_empty()), shape: vec![2] }
     }
 
     pub fn mask_lines(&self, id: usize, index: &[usize]) -> Result<Vec<String>> {

@@ -18,6 +18,12 @@ fn explain(shape: &[usize], steps: Value) -> Explainer {
     try_explain(json!({"input": input, "steps": steps, "target": {"tiles": 4, "grain": 1, "minElements": 1}})).unwrap()
 }
 
+impl Explainer {
+    fn whole_trace(&self, cell: &CellRef) -> Result<Trace> {
+        self.trace(cell, None, &InSight::default())
+    }
+}
+
 fn whole(explainer: &Explainer, name: &str, colouring: Colouring) -> Window {
     let ranges = explainer.tensor(name).unwrap().shape().iter().map(|&len| [0, len]).collect();
     Window {
@@ -70,7 +76,7 @@ fn the_arithmetic_is_spelled_out() {
     ];
     for (step, tensor, index, wanted) in cases {
         let trace = explain(&[3], json!([step]))
-            .trace(&CellRef { tensor: tensor.into(), index: index.into() });
+            .whole_trace(&CellRef { tensor: tensor.into(), index: index.into() });
         assert_eq!(trace.unwrap().lines[0], wanted);
     }
 }
@@ -92,7 +98,7 @@ fn a_trace_lights_the_cells_that_the_gradient_reaches() {
             scene["upstream"] = json!({"kind": "cell", "index": index});
             let explainer = try_explain(scene).unwrap();
             let (trace, dx) = (
-                explainer.trace(&explainer.cell_ref(Subject::Gradient(1), &index)).unwrap(),
+                explainer.whole_trace(&explainer.cell_ref(Subject::Gradient(1), &index)).unwrap(),
                 explainer.tensor("dx").unwrap(),
             );
             let blocks = &trace.lit.iter().find(|lit| lit.tensor == "dx").unwrap().blocks;
@@ -143,7 +149,7 @@ fn every_report_of_a_random_chain_is_whole() {
                 let middle = shape::index_of(size / 2, &info.shape);
                 assert!(
                     !explainer
-                        .trace(&explainer.cell_ref(info.subject, &middle))
+                        .whole_trace(&explainer.cell_ref(info.subject, &middle))
                         .unwrap()
                         .lines
                         .is_empty()
@@ -351,7 +357,7 @@ fn every_printed_line_evaluates_to_its_result() {
             let size @ 1.. = info.shape.iter().product() else { continue };
             let cell =
                 explainer.cell_ref(info.subject, &shape::index_of(pick.index(size), &info.shape));
-            let lines = explainer.trace(&cell).unwrap().lines;
+            let lines = explainer.whole_trace(&cell).unwrap().lines;
             checked.update(|count| {
                 count + lines.iter().map(|line| check_equations(line)).sum::<usize>()
             });
@@ -367,7 +373,7 @@ fn working_has_the_digits_that_its_result_needs() {
         let scene = json!({"input": input, "steps": [step], "upstream": {"kind": "cross_entropy", "label": 1}});
         try_explain(scene)
             .unwrap()
-            .trace(&CellRef { tensor: tensor.into(), index: vec![1] })
+            .whole_trace(&CellRef { tensor: tensor.into(), index: vec![1] })
             .unwrap()
             .lines
             .remove(0)

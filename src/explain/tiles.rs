@@ -114,19 +114,25 @@ impl Explainer {
             (over > 0).then(|| format!("{what} exceeds the memory of {tiles}: tile {tile} needs {most} of its {capacity} bytes."))
         };
         let own: Vec<u64> = occupancy.counts.iter().map(|count| count * width).collect();
-        let graph = &self.run.full_program()?.graph;
-        let allocated: u64 =
-            graph.variables.iter().map(|variable| graph.signature(variable.view).bytes()).sum();
         if let warning @ Some(_) = warn(&self.title(subject).whole, &own) {
             return Ok(warning);
         }
-        let mut totals = vec![0; own.len()];
+        let totals = self.tile_totals.get_or_try_init(|| self.totals_past(capacity))?;
+        Ok(warn("If it is all live at once, the scene's storage", totals))
+    }
+
+    /// The bytes that the scene allocates on each tile, unless they would all fit on one.
+    fn totals_past(&self, capacity: u64) -> Result<Vec<u64>> {
+        let graph = &self.run.full_program()?.graph;
+        let allocated: u64 =
+            graph.variables.iter().map(|variable| graph.signature(variable.view).bytes()).sum();
+        let mut totals = vec![0; graph.target.tile_count() as usize];
         for variable in graph.variables.iter().filter(|_| allocated > capacity) {
             let width = graph.signature(variable.view).dtype.width() as u64;
             let counts = self.occupancy(&graph.tiles(variable.view)?, |_| true)?.counts;
             totals.iter_mut().zip(counts).for_each(|(total, count)| *total += count * width);
         }
-        Ok(warn("If it is all live at once, the scene's storage", &totals))
+        Ok(totals)
     }
 
     /// The linear mapping that explains the subject's layout, or failing that the input's.

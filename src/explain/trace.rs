@@ -3,29 +3,33 @@
 //! A gradient flows along the same connections as its value, reversed, so one set of cells per
 //! tensor lights both rows.
 
-use itertools::Itertools;
-use serde::Serialize;
+use std::collections::BTreeMap;
+use std::rc::Rc;
 
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::arithmetic::Arithmetic;
+use super::blocks::{Block, Blocks};
 use super::lines::Term;
+use super::walk::{Following, Walk};
 use super::{CellRef, Explainer, Subject};
 use crate::error::Result;
-use crate::ops::{CellSet, Footprint, Region};
+use crate::ops::{Bits, CellSet, Footprint, Way};
 use crate::tensor::shape;
 use crate::writing::notation;
 
-/// Past this, a trace is drawn as its bounding box.
-const MAX_RUNS: usize = 512;
-/// Tiles are looked up for this many of a trace's cells.
-const MAX_LOCATED: usize = 1 << 16;
-
-/// The `[begin, end]` runs on each axis, whose product is a set of cells.
-#[cfg_attr(target_family = "wasm", tsify::declare)]
-pub type Block = Vec<Vec<[usize; 2]>>;
+/// Those of the pinned cell and of the one under the pointer.
+const KEPT_WALKS: usize = 2;
 
 #[derive(Debug, Default, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct Trace {
     pub lit: Vec<Lit>,
+    /// The ids of all the tensors with a cell that it is made from, its own included.
+    pub sources: Vec<usize>,
+    /// Likewise of those with a cell that is made from it.
+    pub readers: Vec<usize>,
     /// The arithmetic, a sentence to a line.
     pub lines: Vec<String>,
     /// Each line again, cut at the cells that it names.
@@ -33,6 +37,7 @@ pub struct Trace {
     /// Where the cell is stored.
     pub place: String,
     /// Set where the cell is one stop of a step's window.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub stop: Option<Stop>,
 }
 
@@ -47,59 +52,174 @@ pub struct Stop {
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
 pub struct Lit {
     pub tensor: String,
     pub blocks: Vec<Block>,
+    /// Whether the cells are so scattered that the blocks hold others too.
+    pub is_widened: bool,
+    /// Next to the selection, and in its receptive field: all that is read, if some of it is cut off.
+    pub read: Vec<Block>,
     pub tiles: Vec<u16>,
 }
 
+/// What the page has on show.
+#[derive(Default, Deserialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct InSight {
+    /// For each tensor on the stage, the `[begin, end]` on each axis that is drawn.
+    pub windows: Vec<(String, Vec<[usize; 2]>)>,
+    /// The only tensor whose lit tiles are found, since that takes long.
+    pub on_tiles: String,
+}
+
+/// All about a selected cell that does not depend on what is on show.
+pub(super) struct Traced {
+    cell: (Subject, Vec<usize>),
+    walks: [Walk; 2],
+    ids: [Vec<usize>; 2],
+    /// By id.
+    read: BTreeMap<usize, Bits>,
+    arithmetic: Arithmetic,
+}
+
+impl InSight {
+    /// A photograph's window has no axis for its channels.
+    fn window(&self, tensor: &str, shape: &[usize]) -> Option<Vec<[usize; 2]>> {
+        let (_, ranges) = self.windows.iter().find(|(own, _)| own == tensor)?;
+        let range = |(axis, &len): (usize, &usize)| {
+            ranges.get(axis).map_or([0, len], |range| range.map(|end| end.min(len)))
+        };
+        Some(shape.iter().enumerate().map(range).collect())
+    }
+}
+
 impl Explainer {
-    pub fn trace(&self, cell: &CellRef) -> Result<Trace> {
-        self.trace_among(cell, |_| true, |_| true)
+    /// It lights only the tensors with some ids, since a network has far more than can be seen.
+    pub fn trace(&self, cell: &CellRef, ids: Option<&[usize]>, sight: &InSight) -> Result<Trace> {
+        let (subject, index) = self.resolve(cell)?;
+        let traced = self.traced(subject, &index)?;
+        let mut is_seen = vec![ids.is_none(); self.run.topology().tensors().end];
+        for &id in ids.unwrap_or_default().iter().chain([&subject.id()]) {
+            is_seen.get_mut(id).into_iter().for_each(|is_seen| *is_seen = true);
+        }
+        let (mut lit, mut blurred) = (vec![], vec![]);
+        for other in is_seen.iter().positions(|&is_seen| is_seen).flat_map(|id| self.roles_of(id)) {
+            let (tensor, cells) = (self.name(other), self.cells_lit(&traced, other)?);
+            let window = sight.window(&tensor, &cells.shape);
+            let drawn = Blocks::of(&cells, window.as_deref());
+            let read = traced.read.get(&other.id()).filter(|&read| {
+                !matches!(other, Subject::Parameters(_))
+                    && !read.clone().without(&cells.bits).is_empty()
+            });
+            let read = read.map(|read| self.cell_set(other.id(), read.clone()));
+            let read = read.map(|read| Blocks::of(&read, window.as_deref()));
+            blurred.extend(drawn.is_widened_in_sight.then(|| self.mention(other)));
+            lit.push(Lit {
+                tiles: if tensor == sight.on_tiles {
+                    self.tiles_of(other, &cells)?
+                } else {
+                    vec![]
+                },
+                read: read
+                    .filter(|read| !read.is_widened_in_sight)
+                    .map_or(vec![], |read| read.blocks),
+                is_widened: drawn.is_widened,
+                blocks: drawn.blocks,
+                tensor,
+            });
+        }
+        let mut lines = traced.arithmetic.lines.clone();
+        if let Some(id) = traced.walks.iter().find_map(|walk| walk.doubt.get()) {
+            lines.push(format!(
+                "Through {} it lights all that is read: which terms a 0 cuts there would take too long to find",
+                self.mention(Subject::Value(id))
+            ));
+        }
+        if !blurred.is_empty() {
+            lines.push(format!(
+                "In {} its cells are too scattered to outline, so the outline holds others too. Zoom in to see which",
+                notation::and_list(&blurred)
+            ));
+        }
+        let [sources, readers] = traced.ids.clone();
+        let (place, stop) = (self.place(subject, &index)?, self.stop(subject, &index)?);
+        Ok(Trace { lit, sources, readers, place, stop, ..self.written(&lines) })
     }
 
-    /// It lights only the tensors with some ids, since a network has far more than can be seen.
-    /// Finding tiles takes longest, so those are for fewer still.
-    pub fn trace_among(
-        &self,
-        cell: &CellRef,
-        is_seen: impl Fn(usize) -> bool,
-        is_located: impl Fn(usize) -> bool,
-    ) -> Result<Trace> {
-        let (subject, index) = self.resolve(cell)?;
-        let seen =
-            self.subjects().filter(|other| other.id() == subject.id() || is_seen(other.id()));
-        let reached = self.connected(subject.id(), self.selected_cells(subject, &index)?)?;
-        let arithmetic = self.arithmetic(subject, &index, &reached)?;
-        let factors = arithmetic.factors.into_iter().into_group_map();
-        let lit = |other: Subject| {
-            let mut cells = match other {
-                Subject::Parameters(_) if other == subject => Region::cell(&index, &[2]).into(),
-                Subject::Parameters(id) => self.parameters_reached(id, &reached[id]),
-                Subject::Value(id) | Subject::Gradient(id) | Subject::Mask(id) => {
-                    reached[id].clone()
-                }
-            };
-            if let Some(factors) = factors.get(&self.name(other)) {
-                cells.extend(CellSet::of_cells(factors.iter().cloned(), &self.shape(other)?));
-            }
-            if is_located(other.id()) {
-                self.lit(other, cells.regions())
-            } else {
-                self.unlocated(other, cells.regions())
-            }
+    fn traced(&self, subject: Subject, index: &[usize]) -> Result<Rc<Traced>> {
+        let (mut kept, cell) = (self.traces.borrow_mut(), (subject, index.to_vec()));
+        let traced = match kept.iter().position(|traced| traced.cell == cell) {
+            Some(i) => kept.remove(i),
+            None => Rc::new(self.trace_afresh(subject, index)?),
         };
-        Ok(Trace {
-            lit: seen.map(lit).collect::<Result<_>>()?,
-            place: self.place(subject, &index)?,
-            stop: self.stop(subject, &index)?,
-            ..self.written(&arithmetic.lines)
+        kept.insert(0, traced.clone());
+        kept.truncate(KEPT_WALKS);
+        Ok(traced)
+    }
+
+    fn trace_afresh(&self, subject: Subject, index: &[usize]) -> Result<Traced> {
+        let (id, topology) = (subject.id(), self.run.topology());
+        self.make_room();
+        let selected = self.selected_cells(subject, index);
+        let following = match subject {
+            Subject::Value(_) | Subject::Mask(_) => Following::Values,
+            Subject::Gradient(_) | Subject::Parameters(_) => Following::Gradients,
+        };
+        let walk = |way| self.walk(way, following, id, selected.clone());
+        let (back, forward) = (walk(Way::Back)?, walk(Way::Forward)?);
+
+        let mut read = BTreeMap::new();
+        let mut note = |id: usize, cells: Bits| {
+            let all = read.remove(&id).map_or(cells.clone(), |so_far: Bits| so_far.or(&cells));
+            read.insert(id, all);
+        };
+        let before = topology.producer(id).into_iter().flat_map(|k| {
+            let inputs = topology.inputs[k].iter().enumerate();
+            inputs.map(move |(slot, &input)| (Way::Back, k, slot, input))
+        });
+        let after = topology.uses(id).map(|(k, slot)| (Way::Forward, k, slot, topology.result(k)));
+        for (way, k, slot, end) in before.chain(after) {
+            if !topology.is_number(end) && self.uncut(k, slot, following)?.is_some() {
+                note(end, self.all_paths(k, slot)?.follow(way, selected.clone()));
+            }
+        }
+        let field = self.receptive_field(subject, index)?;
+        field.iter().for_each(|field| note(0, field.bits.clone()));
+
+        Ok(Traced {
+            cell: (subject, index.to_vec()),
+            arithmetic: self.arithmetic(subject, index, &back, field.as_ref())?,
+            ids: [back.ids(self)?, forward.ids(self)?],
+            walks: [back, forward],
+            read,
         })
+    }
+
+    fn cells_lit(&self, traced: &Traced, subject: Subject) -> Result<CellSet> {
+        let ([back, forward], id) = (&traced.walks, subject.id());
+        let mut cells = back.cell_set(self, id)?;
+        if let Some(after) = forward.cells(self, id)? {
+            cells.bits = cells.bits.or(after);
+        }
+        if let Subject::Parameters(_) = subject {
+            return Ok(match &traced.cell {
+                (own, index) if *own == subject => CellSet::of_cells([index.clone()], &[2]),
+                _ => self.parameters_reached(id, &cells),
+            });
+        }
+        if let Some(factors) = traced.arithmetic.factors.get(&self.name(subject)) {
+            cells.bits = cells.bits.or(&factors.bits);
+        }
+        Ok(cells)
     }
 
     /// A gradient's window lies on the gradient at the step's other end.
     fn stop(&self, subject: Subject, index: &[usize]) -> Result<Option<Stop>> {
-        let ends = |(k, inputs): (usize, &Vec<usize>)| {
+        let topology = self.run.topology();
+        let ends = |k: usize| {
+            let inputs = &topology.inputs[k];
             let is_transposed = self.run.ops()[k].sliding()?.is_transposed;
             let [stops, under] = if is_transposed {
                 [inputs[0], self.result(k)]
@@ -113,7 +233,9 @@ impl Explainer {
             };
             self.exists(under).then_some((k, under))
         };
-        let Some((step, under)) = self.run.topology().inputs.iter().enumerate().find_map(ends)
+        let readers = topology.uses(subject.id()).map(|(k, _)| k);
+        let Some((step, under)) =
+            topology.producer(subject.id()).into_iter().chain(readers).find_map(ends)
         else {
             return Ok(None);
         };
@@ -124,58 +246,19 @@ impl Explainer {
         Ok(Some(Stop { step, tensor: self.name(under), footprints }))
     }
 
-    /// By id, the cells that these are made from and the cells that are made from these.
-    pub fn connected(&self, id: usize, cells: CellSet) -> Result<Vec<CellSet>> {
-        let mut before = vec![CellSet::default(); self.run.values().len()];
-        before[id] = cells;
-        let mut after = before.clone();
-        let steps = self.run.ops().iter().zip(&self.run.topology().inputs).enumerate();
-        for (k, (op, inputs)) in steps.clone().rev() {
-            let (at, results) = (self.tensors_of(k)?, before[self.result(k)].clone());
-            for (slot, &input) in inputs.iter().enumerate() {
-                before[input].extend(results.mapped(|region| op.sources(&at, slot, region))?);
-            }
-        }
-        for (k, (op, inputs)) in steps {
-            let at = self.tensors_of(k)?;
-            for (slot, &input) in inputs.iter().enumerate() {
-                let readers = after[input].mapped(|region| op.readers(&at, slot, region))?;
-                after[self.result(k)].extend(readers);
-            }
-        }
-        before.iter_mut().zip(after).for_each(|(before, after)| before.extend(after));
-        Ok(before)
+    pub fn lit(&self, subject: Subject, cells: &CellSet) -> Result<Lit> {
+        let Blocks { blocks, is_widened, .. } = Blocks::of(cells, None);
+        let (tensor, tiles) = (self.name(subject), self.tiles_of(subject, cells)?);
+        Ok(Lit { tensor, blocks, is_widened, read: vec![], tiles })
     }
 
-    pub fn lit(&self, subject: Subject, regions: &[Region]) -> Result<Lit> {
-        let layout = self.tiles(subject)?;
-        let cells = regions.iter().flat_map(Region::cells).take(MAX_LOCATED);
-        let tiles =
-            cells.map(|index| layout.at(&index).to_f64() as u64).dedup().sorted_unstable().dedup();
-        Ok(Lit {
-            tiles: tiles.map(|tile| tile as u16).collect(),
-            ..self.unlocated(subject, regions)?
-        })
-    }
-
-    fn unlocated(&self, subject: Subject, regions: &[Region]) -> Result<Lit> {
-        let rank = self.shape(subject)?.len();
-        let block = |region: &Region| {
-            let runs = |axis| {
-                let runs: Vec<_> = region.runs(axis).map(|run| [run.start, run.end]).collect();
-                if runs.len() > MAX_RUNS {
-                    vec![[runs[0][0], runs[runs.len() - 1][1]]]
-                } else {
-                    runs
-                }
-            };
-            (0..rank).map(runs).collect()
-        };
-        Ok(Lit {
-            tensor: self.name(subject),
-            blocks: regions.iter().map(block).collect(),
-            tiles: vec![],
-        })
+    fn tiles_of(&self, subject: Subject, cells: &CellSet) -> Result<Vec<u16>> {
+        let (layout, mut tiles) = (self.tiles(subject)?, Bits::none(1 << u16::BITS));
+        let layout = layout.words::<u16>()?;
+        for [begin, end] in cells.bits.runs() {
+            layout[begin..end].iter().for_each(|&tile| tiles.set(tile.into()));
+        }
+        Ok(tiles.offsets().map(|tile| tile as u16).collect())
     }
 
     fn place(&self, subject: Subject, index: &[usize]) -> Result<String> {

@@ -40,12 +40,12 @@ pub struct Convolution {
 
 impl Convolution {
     pub fn shape(&self, part: Part) -> Vec<usize> {
-        let (leading, along): (_, fn(&WindowAxis) -> usize) = match part {
-            Part::Image => ([self.batch, self.groups * self.channels], |axis| axis.len),
-            Part::Kernel => ([self.groups * self.features, self.channels], |axis| axis.taps),
-            Part::Features => ([self.batch, self.groups * self.features], |axis| axis.stops),
+        let leading = match part {
+            Part::Image => [self.batch, self.groups * self.channels],
+            Part::Kernel => [self.groups * self.features, self.channels],
+            Part::Features => [self.batch, self.groups * self.features],
         };
-        leading.into_iter().chain(self.axes.iter().map(along)).collect()
+        leading.into_iter().chain(self.axes.iter().map(|axis| axis.len_of(part))).collect()
     }
 
     /// With unit axes in front of its own.

@@ -38,7 +38,7 @@ pub use self::{
     interpolate::{Sample, interpolate, spread_samples},
     random::{Seeding, split_mix},
     scatter::{scatter_add, scatter_into},
-    strided::{Axes, aligned, labelled, permute, rearrange, stretch},
+    strided::{Axes, aligned, labelled, permute, rearrange, stretch, stride_of},
     take::{NOWHERE, add_picked, add_taken, pick, take},
     window::WindowAxis,
 };

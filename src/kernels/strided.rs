@@ -20,10 +20,8 @@ fn shape_of(axes: &[Option<usize>], sizes: &[usize]) -> Vec<usize> {
 }
 
 /// How far one step of a label moves in a row-major tensor. A repeated label walks the diagonal.
-fn stride_of(label: usize, axes: &[Option<usize>], sizes: &[usize]) -> usize {
-    let shape = shape_of(axes, sizes);
-    let stride = |axis: usize| shape[axis + 1..].iter().product::<usize>();
-    (0..axes.len()).filter(|&axis| axes[axis] == Some(label)).map(stride).sum()
+pub fn stride_of(label: usize, axes: &[Option<usize>], sizes: &[usize]) -> usize {
+    axes.iter().flatten().fold(0, |stride, &own| stride * sizes[own] + usize::from(own == label))
 }
 
 /// The cells of `from` laid out as `to`, which has every label that `from` has. Cells are repeated

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::Part;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WindowAxis {
     /// The cells that it slides over, not counting the pads.
@@ -19,6 +21,15 @@ impl WindowAxis {
     /// An axis that is left as it is.
     pub fn identity(len: usize) -> Self {
         Self { len, stops: len, taps: 1, stride: 1, dilation: 1, pads: [0; 2] }
+    }
+
+    /// How many cells, taps or stops it has.
+    pub fn len_of(&self, part: Part) -> usize {
+        match part {
+            Part::Image => self.len,
+            Part::Kernel => self.taps,
+            Part::Features => self.stops,
+        }
     }
 
     /// From the first tap to the last, gaps included.

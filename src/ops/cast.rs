@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use super::definition::floats;
 use super::operator::{computed, differentiated};
 use super::{
-    About, Arity, CellSet, Definition, Explain, Family, Field, FieldKind, Op, Operand, Operator,
-    Region, Slope, Starter, Step, Tensors, Typing, ValueRange,
+    About, Arity, Definition, Explain, Family, Field, FieldKind, Op, Operand, Operator, Paths,
+    Slope, Starter, Step, Tensors, Typing, ValueRange,
 };
 use crate::error::Result;
 use crate::kernels::convert;
@@ -116,12 +116,8 @@ impl Lower for CastOp {
 }
 
 impl Explain for CastOp {
-    fn sources(&self, _: &Tensors, _: usize, results: &Region) -> Result<CellSet> {
-        Ok(results.clone().into())
-    }
-
-    fn readers(&self, _: &Tensors, _: usize, sources: &Region) -> Result<CellSet> {
-        Ok(sources.clone().into())
+    fn paths(&self, _: &Tensors, _: usize) -> Result<Paths> {
+        Ok(Paths::default())
     }
 
     fn value(&self, at: &Tensors, result: &[usize]) -> Working {

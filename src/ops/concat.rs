@@ -8,14 +8,14 @@ use serde_json::{Value, json};
 use super::definition::{counting, weights};
 use super::labels::clash;
 use super::{
-    About, Arity, CellSet, Definition, Explain, Family, Field, FieldKind, Op, Operand, Operator,
-    Region, Slope, Starter, Step, Tensors, Typing, ValueRange,
+    About, Arity, Definition, Explain, Family, Field, FieldKind, Op, Operand, Operator, Paths,
+    Slope, Starter, Step, Tensors, Typing, ValueRange,
 };
 use crate::error::{At, Result, refuse};
 use crate::kernels::{self, AxisRule, convert};
 use crate::limits::MAX_OPERANDS;
 use crate::lowering::{Graph, Lower, Mapping, Site, View};
-use crate::tensor::{DType, Signature, Tensor, Whole, shape};
+use crate::tensor::{DType, Lanes, Signature, Tensor, Whole, shape};
 use crate::writing::{Working, notation};
 
 /// The options of a concatenation.
@@ -166,15 +166,11 @@ impl Lower for ConcatOp {
 }
 
 impl Explain for ConcatOp {
-    fn sources(&self, _: &Tensors, slot: usize, results: &Region) -> Result<CellSet> {
-        let part = self.parts[slot].clone();
-        Ok(results.edited(|axes| axes[self.axis] = axes[self.axis][part].to_vec()).into())
-    }
-
-    fn readers(&self, _: &Tensors, slot: usize, sources: &Region) -> Result<CellSet> {
-        let mut members = vec![false; self.output.shape[self.axis]];
-        members[self.parts[slot].clone()].copy_from_slice(sources.members(self.axis));
-        Ok(sources.edited(|axes| axes[self.axis] = members).into())
+    fn paths(&self, at: &Tensors, slot: usize) -> Result<Paths> {
+        let (part, shape) = (&self.parts[slot], at.inputs[slot].values.shape());
+        let (lanes, len) =
+            (Lanes::along(self.axis..self.axis + 1, shape), self.output.shape[self.axis]);
+        Ok(Paths::default().in_runs(lanes, len, vec![[0, part.start, part.len()]]))
     }
 
     fn value(&self, at: &Tensors, result: &[usize]) -> Working {

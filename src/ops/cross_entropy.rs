@@ -7,8 +7,8 @@ use super::definition::floats;
 use super::operator::{computed, differentiated};
 use super::typing::require_floats;
 use super::{
-    About, Arity, CellSet, Definition, Explain, Family, Op, Operand, Operator, Region, Slope,
-    Starter, Step, Tensors, Typing, ValueRange,
+    About, Arity, Bits, Cut, Definition, Explain, Family, Op, Operand, Operator, Paths, Slope,
+    Starter, Step, Tensors, Typing, Uncut, ValueRange, all_cells, has_weight,
 };
 use crate::error::{Result, refuse};
 use crate::kernels::{convert, from_bits};
@@ -121,9 +121,12 @@ impl CrossEntropyOp {
     /// The index of each row's logit at its label.
     fn labelled(at: &Tensors) -> impl Iterator<Item = Vec<usize>> {
         let labels = &at.inputs[1];
-        Region::all(labels.values.shape())
-            .cells()
+        all_cells(labels.values.shape())
             .map(|row| [&row[..], &[labels.number(&row) as usize]].concat())
+    }
+
+    fn to_the_loss(at: &Tensors, slot: usize) -> Paths {
+        Paths::default().relabelled(&[Some(0)], &[], &[at.inputs[slot].values.size()])
     }
 
     fn mean<'a>(at: &Tensors) -> Vec<Factor<'a>> {
@@ -200,13 +203,23 @@ impl Lower for CrossEntropyOp {
 }
 
 impl Explain for CrossEntropyOp {
-    fn sources(&self, at: &Tensors, slot: usize, results: &Region) -> Result<CellSet> {
-        let all = Region::all(at.inputs[slot].values.shape());
-        Ok(if results.is_empty() { CellSet::default() } else { all.into() })
+    fn paths(&self, at: &Tensors, slot: usize) -> Result<Paths> {
+        Ok(Self::to_the_loss(at, slot))
     }
 
-    fn readers(&self, _: &Tensors, _: usize, sources: &Region) -> Result<CellSet> {
-        Ok(sources.edited(Vec::clear).into())
+    fn uncut(&self, at: &Tensors, slot: usize) -> Result<Option<Uncut>> {
+        if slot == 1 {
+            return Ok(None);
+        }
+        let logits = &at.inputs[0].values;
+        let (cells, labels) = (logits.cells()?, self.labels(&at.inputs[1].values)?);
+        let normalizers = self.normalizers(logits)?;
+        let open = Bits::from_fn(logits.size(), &|offset| {
+            let (row, class) = (offset / self.classes, offset % self.classes);
+            let exponent = log_probability(cells.number(offset), normalizers[row]);
+            class == labels[row] || has_weight(exponent, self.output.dtype)
+        });
+        Ok(Cut::Underflow.outside(open, |open| Paths::through(open).then(Self::to_the_loss(at, 0))))
     }
 
     fn value(&self, at: &Tensors, _: &[usize]) -> Working {

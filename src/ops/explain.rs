@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 
 use serde::Serialize;
 
-use super::{CellSet, Footprint, Region, Sliding};
+use super::{Footprint, Paths, Sliding, Uncut};
 use crate::error::Result;
 use crate::tensor::{DType, Signature, Tensor};
 use crate::writing::{Named, Product, Working};
@@ -86,11 +86,18 @@ pub enum Picture {
 }
 
 pub(crate) trait Explain {
-    /// The cells of input `slot` that these result cells read.
-    fn sources(&self, at: &Tensors, slot: usize, results: &Region) -> Result<CellSet>;
+    /// From each cell of input `slot` to the result cells that read it.
+    fn paths(&self, at: &Tensors, slot: usize) -> Result<Paths>;
 
-    /// The result cells that read these cells of input `slot`.
-    fn readers(&self, at: &Tensors, slot: usize, sources: &Region) -> Result<CellSet>;
+    /// Those of them that the step's numbers do not cut. None if they cut none.
+    fn uncut(&self, _at: &Tensors, _slot: usize) -> Result<Option<Uncut>> {
+        Ok(None)
+    }
+
+    /// Of a step that chooses, the cells of input `slot` that a result cell is chosen among.
+    fn rivals(&self, _slot: usize, _result: &[usize]) -> Vec<Vec<usize>> {
+        vec![]
+    }
 
     /// How a result cell is worked out.
     fn value(&self, at: &Tensors, result: &[usize]) -> Working;

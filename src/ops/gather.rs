@@ -9,11 +9,11 @@ use super::definition::counting;
 use super::operator::{computed, differentiated};
 use super::typing::require_indices;
 use super::{
-    About, Arity, CellSet, Definition, Explain, Family, Field, FieldKind, Op, Operand, Operator,
-    Region, Slope, Starter, Step, Tensors, Typing, ValueRange,
+    About, Arity, Definition, Explain, Family, Field, FieldKind, Op, Operand, Operator, Paths,
+    Slope, Starter, Step, Tensors, Typing, ValueRange,
 };
 use crate::error::{At, Result, refuse};
-use crate::kernels::{add_taken, take};
+use crate::kernels::{Axes, add_taken, take};
 use crate::lowering::{Flow, Graph, Lower, Site, Transfer, View};
 use crate::tensor::{DType, Lanes, Signature, Tensor, Whole, memory, shape};
 use crate::writing::Working;
@@ -178,40 +178,16 @@ impl Lower for GatherOp {
 }
 
 impl Explain for GatherOp {
-    fn sources(&self, at: &Tensors, slot: usize, results: &Region) -> Result<CellSet> {
-        let own = self.index_axes.clone();
-        let indices = results.edited(|axes| *axes = axes[own.clone()].to_vec());
+    fn paths(&self, at: &Tensors, slot: usize) -> Result<Paths> {
+        let shape = &self.output.shape;
         if slot == 1 {
-            return Ok(indices.into());
+            let [indices, all]: [Axes; 2] =
+                [self.index_axes.clone(), 0..shape.len()].map(|axes| axes.map(Some).collect());
+            return Ok(Paths::default().relabelled(&indices, &all, shape));
         }
-        let mut rows = vec![false; self.lanes.len];
-        indices.cells().for_each(|index| rows[self.row(&at.inputs[1].values, &index)] = true);
-        Ok(results.edited(|axes| drop(axes.splice(own, [rows]))).into())
-    }
-
-    fn readers(&self, at: &Tensors, slot: usize, sources: &Region) -> Result<CellSet> {
-        let (indices, axis) = (&at.inputs[1].values, self.index_axes.start);
-        let axes_of = |region: &Region| -> Vec<Vec<bool>> {
-            (0..self.index_axes.len()).map(|i| region.members(i).to_vec()).collect()
-        };
-        if slot == 1 {
-            let all = Region::all(&self.output.shape);
-            return Ok(all
-                .edited(|axes| drop(axes.splice(self.index_axes.clone(), axes_of(sources))))
-                .into());
-        }
-        let rows = self.rows(indices)?;
-        let offsets =
-            (0..rows.len()).filter(|&offset| sources.members(axis)[rows[offset] as usize]);
-        let found = CellSet::of_cells(
-            offsets.map(|offset| shape::index_of(offset, indices.shape())),
-            indices.shape(),
-        );
-        let reader =
-            |region| sources.edited(|axes| drop(axes.splice(axis..=axis, axes_of(region))));
-        let mut readers: CellSet = found.regions().iter().map(reader).collect();
-        readers.is_widened |= found.is_widened;
-        Ok(readers)
+        let rows = self.rows(&at.inputs[1].values)?;
+        let mut pairs = rows.iter().map(|&row| row as usize).zip(0..);
+        Ok(Paths::default().paired(self.lanes, rows.len(), &mut pairs))
     }
 
     fn value(&self, at: &Tensors, result: &[usize]) -> Working {

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use itertools::Itertools;
 
-use super::{CellSet, Explain, Mark, NO_ORIGIN, Operator, Region, Slope, Tensors, ValueRange};
+use super::{Explain, Mark, NO_ORIGIN, Operator, Paths, Slope, Tensors, ValueRange};
 use crate::error::Result;
 use crate::kernels::{AxisRule, gather, output_shape, scatter_add};
 use crate::lowering::Lower;
@@ -84,26 +84,14 @@ impl<T: MovesCells> Operator for T {
 }
 
 impl<T: MovesCells> Explain for T {
-    fn sources(&self, _: &Tensors, _: usize, results: &Region) -> Result<CellSet> {
-        let region = results.edited(|axes| {
-            for (members, rule) in axes.iter_mut().zip(&self.indexed().rules) {
-                let mut read = vec![false; rule.input_len];
-                let sources = (0..rule.len).filter(|&i| members[i]).filter_map(|i| rule.source(i));
-                sources.for_each(|source| read[source] = true);
-                *members = read;
-            }
-        });
-        Ok(region.into())
-    }
-
-    fn readers(&self, _: &Tensors, _: usize, sources: &Region) -> Result<CellSet> {
-        let region = sources.edited(|axes| {
-            for (members, rule) in axes.iter_mut().zip(&self.indexed().rules) {
-                *members =
-                    (0..rule.len).map(|i| rule.source(i).is_some_and(|j| members[j])).collect();
-            }
-        });
-        Ok(region.into())
+    fn paths(&self, _: &Tensors, _: usize) -> Result<Paths> {
+        let Indexed { rules, output, .. } = self.indexed();
+        let input = rules.iter().map(|rule| rule.input_len).collect_vec();
+        Ok(Paths::default().by_axis(&input, &output.shape, &|paths, axis, lanes| {
+            let rule = &rules[axis];
+            let mut pairs = (0..rule.len).filter_map(|i| Some((rule.source(i)?, i)));
+            if rule.is_identity() { paths } else { paths.paired(lanes, rule.len, &mut pairs) }
+        }))
     }
 
     fn value(&self, at: &Tensors, result: &[usize]) -> Working {

@@ -4,7 +4,7 @@
 
 use itertools::Itertools;
 
-use super::{CellSet, Operand, Region};
+use super::{Operand, Paths};
 use crate::error::{ClashSide, Error, Result};
 use crate::kernels::{Axes, aligned, contract, rearrange};
 use crate::lowering::{Flow, Graph, Transfer, View};
@@ -88,46 +88,8 @@ impl Labels {
         all.filter(|&label| !self.result.contains(&Some(label))).collect()
     }
 
-    pub fn sources(&self, slot: usize, results: &Region) -> CellSet {
-        self.matching(results, &self.result, &self.inputs[slot])
-    }
-
-    pub fn readers(&self, slot: usize, sources: &Region) -> CellSet {
-        // Summing over no positions reads nothing.
-        if self.sizes.contains(&0) {
-            return CellSet::default();
-        }
-        self.matching(sources, &self.inputs[slot], &self.result)
-    }
-
-    /// The cells of a tensor with axes `to` that agree with some of `cells`, which have axes `from`.
-    fn matching(&self, cells: &Region, from: &Axes, to: &Axes) -> CellSet {
-        let mut allowed = self.sizes.iter().map(|&size| vec![true; size]).collect_vec();
-        for (axis, label) in from.iter().enumerate() {
-            if let Some(label) = *label {
-                allowed[label].iter_mut().zip(cells.members(axis)).for_each(|(a, &b)| *a &= b);
-            }
-        }
-        if allowed.iter().any(|positions| !positions.contains(&true)) {
-            return CellSet::default();
-        }
-        let members =
-            |label: &Option<usize>| label.map_or(vec![true], |label| allowed[label].clone());
-        let block = cells.edited(|axes| *axes = to.iter().map(members).collect());
-        if to.iter().flatten().all_unique() {
-            return block.into();
-        }
-        let distinct = to.iter().flatten().copied().unique().collect_vec();
-        let positions = |&label: &usize| {
-            allowed[label].iter().positions(|&is_allowed| is_allowed).collect_vec()
-        };
-        let cell = |chosen: Vec<usize>| {
-            let mut point = vec![0; self.sizes.len()];
-            distinct.iter().zip(chosen).for_each(|(&label, i)| point[label] = i);
-            index_at(&point, to)
-        };
-        let diagonal = distinct.iter().map(positions).multi_cartesian_product().map(cell);
-        CellSet::of_cells(diagonal, &self.shape_of(to))
+    pub fn paths(&self, slot: usize) -> Paths {
+        Paths::default().relabelled(&self.inputs[slot], &self.result, &self.sizes)
     }
 
     /// Every choice of a position for each label that agrees with these cells.

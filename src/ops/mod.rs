@@ -27,6 +27,7 @@ mod normalize;
 mod one_hot;
 mod operator;
 mod pad;
+mod paths;
 pub(crate) mod photo;
 mod pick;
 mod rearrange;
@@ -72,7 +73,7 @@ pub use self::{
     window::{AvgPool, Channels, Conv, ConvTranspose, MaxPool, Pads},
 };
 pub(crate) use self::{
-    cell_set::{CellSet, Region},
+    cell_set::{CellSet, all_cells, lane_through},
     definition::{
         About, Arity, Definition, Family, Field, FieldKind, Operand, Refit, Starter, selecting,
     },
@@ -84,6 +85,7 @@ pub(crate) use self::{
     one_hot::{Combine, OneHotOp},
     operator::{CellFunction, GradientFlow, Op, Operator},
     pad::{Crop, PadOp},
+    paths::{Bits, Cut, Joining, Number, Paths, Uncut, Way, has_weight},
     reduce::with_nan_for_nought_over_nought,
     scatter::Overwritten,
     slice::{EarlyStart, SliceOp},

@@ -10,8 +10,8 @@ use super::labels::Labels;
 use super::operator::{computed, differentiated};
 use super::typing::require_floats;
 use super::{
-    About, Arity, CellSet, Definition, Explain, Family, Field, FieldKind, Op, Operand, Operator,
-    Region, Slope, Step, Tensors, Typing, ValueRange,
+    About, Arity, Definition, Explain, Family, Field, FieldKind, Op, Operand, Operator, Paths,
+    Slope, Step, Tensors, Typing, ValueRange, lane_through,
 };
 use crate::error::{At, Result, refuse};
 use crate::kernels::{Axes, labelled, rearrange, standardize};
@@ -153,10 +153,6 @@ impl NormalizeOp {
         rearrange(tensor, &rows, &own, &self.output.shape)
     }
 
-    fn whole_lanes(&self, cells: &Region) -> CellSet {
-        cells.edited(|axes| self.shared.iter().for_each(|&axis| axes[axis].fill(true))).into()
-    }
-
     /// The mean and the variance of a cell's lane.
     fn moments(&self, at: &Tensors, index: &[usize]) -> [f64; 2] {
         let all = at.worked_out.get_or_init(|| {
@@ -239,12 +235,8 @@ impl Lower for NormalizeOp {
 }
 
 impl Explain for NormalizeOp {
-    fn sources(&self, _: &Tensors, _: usize, results: &Region) -> Result<CellSet> {
-        Ok(self.whole_lanes(results))
-    }
-
-    fn readers(&self, _: &Tensors, _: usize, sources: &Region) -> Result<CellSet> {
-        Ok(self.whole_lanes(sources))
+    fn paths(&self, _: &Tensors, _: usize) -> Result<Paths> {
+        Ok(Paths::within_lanes(&self.output.shape, |axis| self.shared.contains(&axis)))
     }
 
     fn value(&self, at: &Tensors, result: &[usize]) -> Working {
@@ -289,8 +281,8 @@ impl Explain for NormalizeOp {
         let (x, [mean, variance]) = (&at.inputs[0], self.moments(at, source));
         let deviation = (variance + self.epsilon).sqrt();
         let y = |index: &[usize]| (x.number(index) - mean) / deviation;
-        let lane = self.whole_lanes(&Region::cell(source, &self.output.shape));
-        let sums = lane.cells().fold([0.0; 2], |[a, b], index| {
+        let lane = lane_through(source, &self.output.shape, |axis| self.shared.contains(&axis));
+        let sums = lane.fold([0.0; 2], |[a, b], index| {
             [a + dy.number(&index), b + dy.number(&index) * y(&index)]
         });
         let [shift, tilt] = sums.map(|sum| sum / self.lane_len() as f64);

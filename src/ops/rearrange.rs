@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::labels::Labels;
 use super::operator::differentiated;
-use super::{CellSet, Explain, Operator, Picture, Region, Slope, Tensors, ValueRange};
+use super::{Explain, Operator, Paths, Picture, Slope, Tensors, ValueRange};
 use crate::error::Result;
 use crate::kernels::rearrange;
 use crate::lowering::{Flow, Graph, Lower, Site, Transfer, View};
@@ -77,12 +77,8 @@ impl Lower for RearrangeOp {
 }
 
 impl Explain for RearrangeOp {
-    fn sources(&self, _: &Tensors, slot: usize, results: &Region) -> Result<CellSet> {
-        Ok(self.labels.sources(slot, results))
-    }
-
-    fn readers(&self, _: &Tensors, slot: usize, sources: &Region) -> Result<CellSet> {
-        Ok(self.labels.readers(slot, sources))
+    fn paths(&self, _: &Tensors, slot: usize) -> Result<Paths> {
+        Ok(self.labels.paths(slot))
     }
 
     fn value(&self, at: &Tensors, result: &[usize]) -> Working {

@@ -4,11 +4,10 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::cell_set::MAX_FOLLOWED_CELLS;
 use super::definition::counting;
 use super::{
-    About, Arity, CellSet, Definition, Explain, Family, Field, FieldKind, Op, Operand, Operator,
-    Picture, Region, Slope, Starter, Step, Tensors, Typing, ValueRange,
+    About, Arity, Definition, Explain, Family, Field, FieldKind, Op, Operand, Operator, Paths,
+    Picture, Slope, Starter, Step, Tensors, Typing, ValueRange,
 };
 use crate::error::{At, Result, refuse};
 use crate::lowering::{Graph, Lower, Site, View};
@@ -131,25 +130,9 @@ impl Lower for ReshapeOp {
     }
 }
 
-/// The cells of shape `to` at the same offsets as `cells` have in shape `from`.
-fn at_same_offsets(cells: &Region, from: &[usize], to: &[usize]) -> CellSet {
-    match cells.len() {
-        count if count == from.iter().product::<usize>() => Region::all(to).into(),
-        ..=MAX_FOLLOWED_CELLS => {
-            let moved = |index: Vec<usize>| shape::index_of(shape::offset_of(&index, from), to);
-            CellSet::of_cells(cells.cells().map(moved), to)
-        }
-        _ => CellSet::around(Region::all(to)),
-    }
-}
-
 impl Explain for ReshapeOp {
-    fn sources(&self, _: &Tensors, _: usize, results: &Region) -> Result<CellSet> {
-        Ok(at_same_offsets(results, &self.output.shape, &self.from))
-    }
-
-    fn readers(&self, _: &Tensors, _: usize, sources: &Region) -> Result<CellSet> {
-        Ok(at_same_offsets(sources, &self.from, &self.output.shape))
+    fn paths(&self, _: &Tensors, _: usize) -> Result<Paths> {
+        Ok(Paths::default())
     }
 
     fn value(&self, at: &Tensors, result: &[usize]) -> Working {

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::definition::floats;
 use super::operator::{computed, differentiated};
 use super::{
-    About, Arity, CellSet, Definition, Explain, Family, Field, FieldKind, Op, Operand, Operator,
-    Region, Slope, Starter, Step, Tensors, Typing, ValueRange, no_origins,
+    About, Arity, Definition, Explain, Family, Field, FieldKind, Op, Operand, Operator, Paths,
+    Slope, Starter, Step, Tensors, Typing, ValueRange, no_origins,
 };
 use crate::error::{At, Result, refuse};
 use crate::kernels::{Sample, convert, interpolate, spread_samples, take};
@@ -329,12 +329,16 @@ impl Lower for ResizeOp {
 }
 
 impl Explain for ResizeOp {
-    fn sources(&self, _: &Tensors, _: usize, results: &Region) -> Result<CellSet> {
-        Ok(CellSet::of_blocks(&self.read_by(&results.block()), &self.input))
-    }
-
-    fn readers(&self, _: &Tensors, _: usize, sources: &Region) -> Result<CellSet> {
-        Ok(CellSet::of_blocks(&self.reading(&sources.block()), &self.output.shape))
+    fn paths(&self, _: &Tensors, _: usize) -> Result<Paths> {
+        Ok(Paths::default().by_axis(&self.input, &self.output.shape, &|paths, axis, lanes| {
+            let len = self.output.shape[axis];
+            let read = |i| self.weights(axis, i).into_iter().map(move |(cell, _)| (cell, i));
+            if self.axes.contains(&axis) {
+                paths.paired(lanes, len, &mut (0..len).flat_map(read))
+            } else {
+                paths
+            }
+        }))
     }
 
     fn value(&self, at: &Tensors, result: &[usize]) -> Working {

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::definition::floats;
 use super::{
-    About, Arity, CellSet, Definition, Explain, Family, GradientFlow, Op, Operand, Operator,
-    Region, Slope, Step, Tensors, Typing, ValueRange,
+    About, Arity, Definition, Explain, Family, GradientFlow, Op, Operand, Operator, Paths, Slope,
+    Step, Tensors, Typing, ValueRange,
 };
 use crate::error::{Result, refuse};
 use crate::lowering::{Graph, Lower, Site, View};
@@ -101,12 +101,8 @@ impl Lower for StopGradientOp {
 }
 
 impl Explain for StopGradientOp {
-    fn sources(&self, _: &Tensors, _: usize, results: &Region) -> Result<CellSet> {
-        Ok(results.clone().into())
-    }
-
-    fn readers(&self, _: &Tensors, _: usize, sources: &Region) -> Result<CellSet> {
-        Ok(sources.clone().into())
+    fn paths(&self, _: &Tensors, _: usize) -> Result<Paths> {
+        Ok(Paths::default())
     }
 
     fn value(&self, at: &Tensors, result: &[usize]) -> Working {

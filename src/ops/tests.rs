@@ -13,7 +13,16 @@ use crate::writing::{Calculation, Factor, Named};
 const WIDE: &[&str] = &["float64"];
 
 fn indices(tensor: &Tensor) -> impl Iterator<Item = Vec<usize>> + use<> {
-    Region::all(tensor.shape()).cells()
+    all_cells(tensor.shape())
+}
+
+/// The other ends of the paths from or to one cell, over input `slot`.
+fn ends(op: &Op, at: &Tensors, slot: usize, way: Way, cell: &[usize]) -> Vec<Vec<usize>> {
+    let (input, result) = (at.inputs[slot].values.shape(), at.y.values.shape());
+    let (from, to) = if way == Way::Forward { (input, result) } else { (result, input) };
+    let bits =
+        op.paths(at, slot).unwrap().follow(way, CellSet::of_cells([cell.to_vec()], from).bits);
+    CellSet { bits, shape: to.to_vec() }.cells().collect()
 }
 
 /// A few cells, spread over the tensor.
@@ -63,18 +72,12 @@ fn a_result_cell_needs_only_its_sources_and_is_one_of_their_readers() {
     for_each_operator(ALL_TYPES, |run, scene| {
         let (op, at) = (&run.ops()[0], tensors(run));
         for result in some_indices(&at.y.values) {
-            let only = Region::cell(&result, at.y.values.shape());
             let mut inputs = run.inputs(0);
             for (slot, input) in inputs.iter_mut().enumerate() {
-                let sources = op.sources(&at, slot, &only).unwrap().cells().collect_vec();
+                let sources = ends(op, &at, slot, Way::Back, &result);
                 for source in some_indices(input).chain(sources.first().cloned()) {
-                    let readers =
-                        op.readers(&at, slot, &Region::cell(&source, input.shape())).unwrap();
-                    assert_eq!(
-                        readers.cells().contains(&result),
-                        sources.contains(&source),
-                        "{scene}"
-                    );
+                    let readers = ends(op, &at, slot, Way::Forward, &source);
+                    assert_eq!(readers.contains(&result), sources.contains(&source), "{scene}");
                 }
                 if input.dtype().is_float() {
                     *input = changed(input, |index, cell| {
@@ -96,9 +99,8 @@ fn the_written_rule_gives_what_the_kernel_gives() {
         for result in some_indices(&at.y.values).filter(|_| at.y.values.dtype() == DType::Float64) {
             let (working, wanted) = (op.value(&at, &result), at.y.number(&result));
             let sources = at.inputs.iter().enumerate().flat_map(|(slot, input)| {
-                let cells =
-                    op.sources(&at, slot, &Region::cell(&result, at.y.values.shape())).unwrap();
-                cells.cells().map(move |index| (input.cell(&index), input.number(&index)))
+                let cells = ends(op, &at, slot, Way::Back, &result);
+                cells.into_iter().map(move |index| (input.cell(&index), input.number(&index)))
             });
             let sources = sources.collect_vec();
             let holds = match working.calculation {
@@ -138,9 +140,8 @@ fn the_written_slopes_add_up_to_the_gradient() {
             let dy = run.backward(1).unwrap();
             let gradient = op.backward(slot, &inputs, &at.y.values, &dy).unwrap();
             for source in some_indices(&gradient) {
-                let readers =
-                    op.readers(&at, slot, &Region::cell(&source, gradient.shape())).unwrap();
-                let terms = readers.cells().flat_map(|reader| {
+                let readers = ends(op, &at, slot, Way::Forward, &source);
+                let terms = readers.into_iter().flat_map(|reader| {
                     let (terms, dy) =
                         (op.slope(&at, slot, &source, &reader).terms, dy.at(&reader).to_f64());
                     terms.into_iter().map(move |factors| {

@@ -89,6 +89,11 @@ impl Scene {
         })
     }
 
+    /// Whether its code runs a backward pass, and so says where the gradients start.
+    pub(crate) fn has_own_backward(&self) -> bool {
+        self.script.as_ref().is_some_and(|script| script.has_backward)
+    }
+
     /// The tensors that its code was given, or else all its inputs.
     pub(crate) fn given(&self) -> Vec<(String, Source)> {
         let inputs = [(self.input_name().into(), self.input.clone())]

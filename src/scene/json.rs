@@ -161,9 +161,11 @@ fn outlined(
             ends_at_error,
         },
     )?;
-    if ends_at_error {
-        return Ok(scene);
-    }
+    let upstream = upstream.filter(|upstream| match upstream.is_auto() {
+        true => !scene.has_own_backward(),
+        false => !ends_at_error,
+    });
+    let placement = if ends_at_error { scene.placement } else { placement };
     Ok(Scene { upstream: upstream.unwrap_or(scene.upstream), placement, ..scene })
 }
 

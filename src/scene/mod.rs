@@ -1,6 +1,7 @@
 //! The scene format, and running its steps forward and backward.
 
 mod backprop;
+mod cancelling;
 mod captions;
 mod coded;
 mod counts;

@@ -6,13 +6,16 @@ use std::{cell::Cell, fmt};
 use itertools::Itertools;
 use once_cell::unsync::OnceCell;
 
+use super::cancelling::Cancelling;
 use super::plan::check_budget;
-use super::{Origin, Plan, Program, Reach, Scene, Source, Titles, Topology, backprop};
+use super::{
+    Origin, Plan, Program, Reach, Scene, Source, Titles, Topology, Upstream, UpstreamPick, backprop,
+};
 use crate::error::{At, Result, refuse};
 use crate::lowering::{Aspect, Evaluator, Graph, Tally, Traffic, View};
 use crate::ops::{Op, Operand, Step};
 use crate::progress::{self, Progress};
-use crate::tensor::{DType, Seed, Signature, Tensor};
+use crate::tensor::{DType, Seed, Signature, Tensor, Whole, shape};
 use crate::tiles::Placement;
 use crate::writing::told_apart;
 
@@ -26,6 +29,7 @@ pub struct Run {
     reach: Vec<Reach>,
     lazy: Vec<Lazy>,
     titles: OnceCell<Titles>,
+    cancelling: OnceCell<Option<Cancelling>>,
     forward_program: OnceCell<Program>,
     full_program: OnceCell<Program>,
     bytes: Cell<u64>,
@@ -205,6 +209,7 @@ impl Run {
             lazy: values.iter().map(|_| Lazy::default()).collect(),
             bytes: plan.bytes.into(),
             titles: OnceCell::new(),
+            cancelling: OnceCell::new(),
             forward_program: OnceCell::new(),
             full_program: OnceCell::new(),
             scene,
@@ -280,6 +285,23 @@ impl Run {
         &self.values[self.topology().result(step)]
     }
 
+    /// Set if an upstream gradient of ones would come to nothing, whatever the scene's own is.
+    pub(crate) fn cancelling(&self) -> Option<&Cancelling> {
+        // If there is no room for these gradients, the scene's own will say so.
+        self.cancelling.get_or_init(|| Cancelling::of(self).ok().flatten()).as_ref()
+    }
+
+    /// The scene's, or what an automatic one stands for.
+    pub(crate) fn upstream(&self) -> Upstream {
+        if !self.scene.upstream.is_auto() {
+            return self.scene.upstream.clone();
+        }
+        Upstream::Picked(self.cancelling().map_or(UpstreamPick::Ones, |found| {
+            let index = shape::index_of(found.cell, self.values[self.topology().last()].shape());
+            UpstreamPick::Cell { index: Whole::list(index.into_iter().map(|i| i as i64)) }
+        }))
+    }
+
     /// The gradient that arrives at a step.
     pub(crate) fn result_gradient(&self, step: usize) -> Result<Tensor> {
         self.backward(self.topology().result(step))
@@ -347,7 +369,7 @@ impl Run {
     fn sum_of_shares(&self, id: usize) -> Result<Tensor> {
         let (value, ops) = (&self.values[id], &self.plan.ops);
         if id == self.topology().last() {
-            return self.scene.upstream.build(value, ops.last()).at("upstream");
+            return self.upstream().build(value, ops.last()).at("upstream");
         }
         let mut shares = self.reach[id].contributions.iter().map(|&(k, slot)| {
             ops[k].backward(slot, &self.inputs(k), self.result(k), &self.result_gradient(k)?)

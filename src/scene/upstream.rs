@@ -27,6 +27,8 @@ impl Default for Upstream {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum UpstreamPick {
     Ones,
+    /// Ones, or a single cell where they would come to nothing. Code with a backward pass keeps its own.
+    Auto,
     /// 1, 2, 3 and so on, in row-major order.
     Count,
     /// 1 in one cell and 0 elsewhere.
@@ -111,16 +113,21 @@ impl Upstream {
         }
         let pick = match take_tag(&mut json, "kind", "an upstream gradient")?.as_str() {
             "ones" => read(json).map(|NoOptions {}| UpstreamPick::Ones),
+            "auto" => read(json).map(|NoOptions {}| UpstreamPick::Auto),
             "count" => read(json).map(|NoOptions {}| UpstreamPick::Count),
             "cell" => read(json).map(|CellOptions { index }| UpstreamPick::Cell { index }),
             "cross_entropy" => {
                 read(json).map(|LabelOptions { label }| UpstreamPick::CrossEntropy { label })
             }
             other => {
-                refuse!(at "kind", "there is no pick \"{other:.40}\"; there are ones, count, cell and cross_entropy")
+                refuse!(at "kind", "there is no pick \"{other:.40}\"; there are ones, auto, count, cell and cross_entropy")
             }
         };
         pick.map(Self::Picked)
+    }
+
+    pub fn is_auto(&self) -> bool {
+        matches!(self, Self::Picked(UpstreamPick::Auto))
     }
 
     pub fn given(&self) -> Option<Result<Tensor>> {
@@ -153,7 +160,7 @@ impl Upstream {
             Self::Picked(UpstreamPick::CrossEntropy { label }) => {
                 label.check(Self::label_lanes(output, last)).at("label")
             }
-            Self::Picked(UpstreamPick::Ones | UpstreamPick::Count) => Ok(()),
+            Self::Picked(UpstreamPick::Ones | UpstreamPick::Auto | UpstreamPick::Count) => Ok(()),
         }
     }
 
@@ -165,7 +172,9 @@ impl Upstream {
         match self {
             Self::Given(source) => source.build(),
             Self::Picked(_) if of.size() == 0 => Ok(output.clone()),
-            Self::Picked(UpstreamPick::Ones) => Tensor::full(&of, of.dtype.encode_float(1.0)),
+            Self::Picked(UpstreamPick::Ones | UpstreamPick::Auto) => {
+                Tensor::full(&of, of.dtype.encode_float(1.0))
+            }
             Self::Picked(UpstreamPick::Count) => each(&|offset| (offset + 1) as f64),
             Self::Picked(UpstreamPick::Cell { index }) => {
                 let chosen = shape::offset_of(&shape::checked_index(index, &of.shape)?, &of.shape);

@@ -31,6 +31,7 @@ pub struct Script {
     pub given: Vec<String>,
     /// If not, its only input is an empty one that stands in.
     pub has_tensors: bool,
+    pub has_backward: bool,
     /// The gradient that the code passes to its backward pass.
     pub upstream: Option<Tensor>,
     /// Further variables and paths for a tensor, each with that tensor's name.
@@ -249,6 +250,7 @@ pub fn script(
         steps,
         given: graph.given.iter().map(|given| given.name.clone()).collect(),
         has_tensors,
+        has_backward: record.backward.is_some(),
         upstream: record.backward.as_ref().and_then(|backward| backward.dy.clone()),
         earlier: earlier.iter().filter_map(changed).collect(),
         aliases,

@@ -14,8 +14,8 @@ use crate::compare::{self, Comparer, Comparison, Finding, Observation, PastedCal
 use crate::error::{At, Result, refuse};
 use crate::exercise::{self, Budget, Exercise, MarkedPlacement, Puzzle, Question, Task, Verdict};
 use crate::explain::{
-    CellRef, Colouring, CostReport, Ends, ExchangeReport, Explainer, Listing, MemoryReport,
-    Overview, PassRef, Raster, StepsReport, TileReport, Trace, Window,
+    CellRef, Colouring, CostReport, Ends, ExchangeReport, Explainer, InSight, Listing,
+    MemoryReport, Overview, PassRef, Raster, StepsReport, TileReport, Trace, Window,
 };
 use crate::formats::{self, SavedFormat, TypedTensor};
 use crate::frameworks::Rules;
@@ -196,11 +196,15 @@ impl Session {
         image_data(&raster)
     }
 
-    /// With `ids`, it lights only those tensors, and finds the tiles of the first alone.
-    pub fn trace(&self, cell: Ts<CellRef>, ids: Option<Vec<usize>>) -> Result<Ts<Trace>> {
-        let is_seen = |id| ids.as_ref().is_none_or(|ids| ids.contains(&id));
-        let is_located = |id| ids.as_ref().is_none_or(|ids| ids.first() == Some(&id));
-        to_js(self.0.trace_among(&from_js(&cell)?, is_seen, is_located)?)
+    /// With `ids`, it lights only those tensors. Asking again about the same cell is quick.
+    pub fn trace(
+        &self,
+        cell: Ts<CellRef>,
+        ids: Option<Vec<usize>>,
+        sight: Option<Ts<InSight>>,
+    ) -> Result<Ts<Trace>> {
+        let sight = sight.as_ref().map(from_js).transpose()?.unwrap_or_default();
+        to_js_in_bulk(self.0.trace(&from_js(&cell)?, ids.as_deref(), &sight)?)
     }
 
     pub fn tiles(&self, tensor: &str) -> Result<Ts<TileReport>> {

@@ -132,7 +132,7 @@ test("the upstream goes with a program that is replaced, and stays with a new ve
   await replace(lines.replace("zeros(2)", "zeros(4)"));
   await scope.numbers("dy").toBe("−4 0 0 0");
   await replace("a = torch.ones(3)\ny = a.softmax(0)");
-  await scope.numbers("dy").toBe("1 1 1");
+  await scope.numbers("dy").toBe("1 0 0");
   await expect.poll(() => decodeURIComponent(page.url())).not.toContain("cross_entropy");
   await scope.press("Undo");
   await scope.numbers("dy").toBe("−4 0 0 0");

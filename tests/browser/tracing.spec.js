@@ -146,3 +146,51 @@ test("a gradient lost to underflow says why", async ({ open }) => {
   await scope.cell("dx", 0).click();
   await expect(scope.strip).toContainText("NaN: y[1] underflowed to 0");
 });
+
+const row = (...data) => ({ dtype: "float32", shape: [data.length], data });
+
+test("a weight of 0 cuts its cell off, inside a dashed outline of all that is read", async ({
+  open,
+}) => {
+  const scope = await open({
+    input: counting(3),
+    tensors: { w: row(2, 0, 5) },
+    steps: [{ op: "matmul", inputs: ["x", "w"] }],
+  });
+  const dashed = (name) => scope.root.locator(`[data-picture=${name}] [data-read]`);
+  await scope.cell("y").click();
+  await scope.lit("x").toBe("0 2");
+  await scope.lit("w").toBe("0 1 2");
+  await expect(scope.strip).toContainText("It is cut off from x[1] by a factor of 0");
+  await expect(dashed("x")).toBeVisible();
+  await expect(dashed("w")).toHaveCount(0);
+  await scope.cell("x", 1).click();
+  await scope.lit("y").toBe("");
+  await expect(scope.strip).toContainText("x[1] = 2 is cut off from y by a factor of 0");
+});
+
+test("a receptive field is told from the cells in it that reach the result", async ({ open }) => {
+  const scope = await open({
+    input: row(1, 5, 2, 0, 3, 1),
+    steps: [
+      { op: "max_pool", window: [2] },
+      { op: "avg_pool", window: [2] },
+    ],
+    view: { step: 1 },
+  });
+  await scope.cell("y", 0).click();
+  await scope.lit("x").toBe("1 2");
+  await expect(scope.strip).toContainText("it reads 4 cells of x[0:4], and goes back to 2 of them");
+});
+
+test("a heat map admits that its outline is loose, until it is zoomed in on", async ({ open }) => {
+  const fill = { kind: "uniform", seed: 1, low: -1, high: 1 };
+  const scope = await open({
+    input: { dtype: "float32", shape: [200, 200], fill },
+    steps: [{ op: "relu" }, { op: "sum" }],
+    view: { selection: { tensor: "y", index: [] } },
+  });
+  await expect(scope.strip).toContainText("too scattered to outline");
+  for (let i = 0; i < 3; i++) await scope.press("Zoom in");
+  await expect(scope.strip).not.toContainText("too scattered");
+});

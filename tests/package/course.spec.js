@@ -1,5 +1,5 @@
 // Every number in a caption of the course is checked. A cell with a value, such as `y[0] = 2`, is
-// looked up, and a cell without one must be lit. Each other number is worked out in FACTS.
+// looked up, and a cell without one must be lit or dashed. Each other number is worked out in FACTS.
 
 import { readFileSync, readdirSync } from "node:fs";
 import { expect, test } from "@playwright/test";
@@ -205,7 +205,12 @@ function probe(scene) {
     size: (tensor) => cells(tensor).length,
     loads: (tensor) => tiles(tensor).bytes.map((bytes) => bytes / 4),
     memory: () => session.memory({ step: 0, backward: false }),
-    lit: (tensor) => session.trace(view.selection).lit.find((lit) => lit.tensor === tensor).blocks,
+    lit: (tensor) => {
+      const { blocks, read } = session
+        .trace(view.selection)
+        .lit.find((lit) => lit.tensor === tensor);
+      return [...blocks, ...read];
+    },
     reach: () =>
       session.trace(view.selection).lit[0].blocks[0].map((runs) => runs.at(-1)[1] - runs[0][0]),
     under: (changes) => probe({ ...scene, ...changes }),

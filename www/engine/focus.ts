@@ -12,16 +12,18 @@ export function focusOn(view: View, overview: Overview, trace?: Trace): Focus {
   const cell = view.selection && "tensor" in view.selection ? view.selection : undefined;
   const selected = named(overview, cell?.tensor);
   // Of several lit slices, the one with the selection's own index is shown, so that sliders agree.
+  const firstBlock = ({ name }: TensorInfo): [number, number][][] | undefined => {
+    const lit = trace?.lit.find(({ tensor }) => tensor === name);
+    return lit?.blocks[0] ?? lit?.read[0];
+  };
   const firstLit = (info: TensorInfo): number[] | undefined =>
-    trace?.lit
-      .find(({ tensor }) => tensor === info.name)
-      ?.blocks[0]?.map((runs, axis) => {
-        const isAlike =
-          selected?.shape.length === info.shape.length &&
-          (selected === info || !isKernel(overview, view.step, info));
-        const own = isAlike ? (cell?.index[axis] ?? -1) : -1;
-        return contains([runs], [own]) ? own : (runs[0]?.[0] ?? 0);
-      });
+    firstBlock(info)?.map((runs, axis) => {
+      const isAlike =
+        selected?.shape.length === info.shape.length &&
+        (selected === info || !isKernel(overview, view.step, info));
+      const own = isAlike ? (cell?.index[axis] ?? -1) : -1;
+      return contains([runs], [own]) ? own : (runs[0]?.[0] ?? 0);
+    });
   const litPosition = (info: TensorInfo | undefined): number[] | undefined => {
     const index = info && firstLit(info);
     const drawn = { order: info && orderOf(overview, info) };

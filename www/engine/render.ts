@@ -1,34 +1,27 @@
 // Answers a frame request, in the worker.
 
-import { LONGEST_CHAIN, canShowAll, fit, fitPhotos } from "../layout/fit.js";
+import { canShowAll, fit, fitPhotos } from "../layout/fit.js";
 import { lineupOfStep } from "../layout/lineup.js";
 import { MOST_STEPS_OF_A_SMALL_GRAPH } from "../network/network.js";
 import { isKernel } from "../layout/window.js";
-import {
-  hasBackwardPass,
-  idsNear,
-  isGradient,
-  isInput,
-  named,
-  upstreamOf,
-} from "../scene/overview.js";
+import { hasBackwardPass, isGradient, isInput, named, upstreamOf } from "../scene/overview.js";
 import {
   type Listing,
   type Overview,
   type TensorInfo,
-  type Trace,
   clamp,
   isPhotoShape,
 } from "../scene/scene.js";
-import { type Selection, type View, hiddenParts, selectedTensor } from "../scene/view.js";
+import { type Selection, type View, hiddenParts } from "../scene/view.js";
 import type { Session, Survey } from "../wasm/page.js";
 import { exchangeReports } from "./exchange.js";
 import { focusOn } from "./focus.js";
 import type { FrameRequest } from "./protocol.js";
-import type { BriefFrame, SentFrame } from "../layout/frame.js";
+import { type BriefFrame, type SentFrame, windowsOf } from "../layout/frame.js";
 import { longestText, picturesOf, tilesOf, withoutChannels } from "./pictures.js";
 import { refit } from "./refit.js";
 import { noteSeeds, overviewOf, remembered, sessionFor, textFor } from "./sessions.js";
+import { tensorOnTiles, traceOf } from "./tracing.js";
 
 export function render(request: FrameRequest): SentFrame {
   const { graph, notices, setAside = request.view.setAside } = refit(request);
@@ -46,7 +39,6 @@ export function render(request: FrameRequest): SentFrame {
     ? measured.tensors.map((info) => ({ ...info, scale: { ...info.scale, limit: colourLimit } }))
     : measured.tensors;
   const overview = { ...measured, tensors };
-  const trace = selection && traceOf(session, view, selection);
 
   const shown = {
     ...overview,
@@ -61,7 +53,8 @@ export function render(request: FrameRequest): SentFrame {
   const laid = isPhoto
     ? { ...shown, tensors: ofStep.map((info) => (isImage(info) ? withoutChannels(info) : info)) }
     : shown;
-  const focus = focusOn(view, laid, selection && "tensor" in selection ? trace : undefined);
+  const cell = selection && "tensor" in selection ? selection : undefined;
+  const focus = focusOn(view, laid, cell && traceOf(session, view, cell));
   // Small type is no way out on a projector, so there the cells grow to fit their numbers.
   const isSized = request.room.textScale > 1 && canShowAll(shown.tensors);
   const room = { letters: isSized ? longestText(session, ofStep, view) : 0, ...request.room };
@@ -106,7 +99,7 @@ export function render(request: FrameRequest): SentFrame {
     editable,
     texts: new Map(texts),
     hasPhotos,
-    trace,
+    trace: selection && traceOf(session, view, selection, windowsOf(placed)),
     stage: { ...stage, pictures },
   };
 }
@@ -122,27 +115,6 @@ export const listingOf = (session: Session | Survey): (Listing & { run: number }
     const listing = session.listing();
     return listing && { ...listing, run: Math.random() };
   });
-
-/** Of a long graph, the tensors that the stage or a panel may show. The one on the tiles is first. */
-function idsInSight(overview: Overview, view: View): Uint32Array | undefined {
-  if (overview.steps.length <= LONGEST_CHAIN || (view.showAll && canShowAll(overview.tensors)))
-    return undefined;
-  const near = idsNear(overview, view.step, LONGEST_CHAIN);
-  return Uint32Array.from([tensorOnTiles(overview, view).subject.id, ...near]);
-}
-
-const tensorOnTiles = (overview: Overview, view: View): TensorInfo =>
-  (named(overview, view.tilesOf) ??
-    named(overview, selectedTensor(view.selection)) ??
-    overview.tensors[0]) as TensorInfo;
-
-/** A tile has a trace only while the exchange is on show. */
-export function traceOf(session: Session, view: View, selection: Selection): Trace | undefined {
-  const { exchange, step, backward } = view;
-  if ("tensor" in selection) return session.trace(selection, idsInSight(overviewOf(session), view));
-  const { tile, from } = selection;
-  return exchange ? session.traceExchange({ step, backward }, { tile, from }) : undefined;
-}
 
 /** Drops or moves whatever points outside the scene. */
 export function settle(view: View, overview: Overview): View {

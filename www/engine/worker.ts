@@ -3,6 +3,7 @@
 import { expose } from "comlink";
 import { stringify } from "../../package/json.js";
 import instantiate, {
+  type InSight,
   checkName,
   checkPage,
   firstStep,
@@ -29,10 +30,11 @@ import * as models from "./models.js";
 import { optionsText } from "./options.js";
 import { fitToPhoto } from "./photo.js";
 import { type FrameRequest, type Outcome, type SceneRequest, outcome } from "./protocol.js";
-import { render, traceOf, withoutKnown } from "./render.js";
+import { render, withoutKnown } from "./render.js";
 import { inputText, inputsFor, release, sessionFor, stepperFor, textFor } from "./sessions.js";
 import { renderSurvey } from "./survey.js";
 import { glimpsesOf } from "./thumbnails.js";
+import { traceOf } from "./tracing.js";
 
 let lastInLine: Promise<unknown> = Promise.resolve();
 
@@ -77,8 +79,8 @@ const api = {
   firstStep: (op: OpName, input: string, shape: number[], taken: string[]) =>
     outcome(() => firstStep(op, input, Uint32Array.from(shape), taken) as NewStep),
   fitToPhoto: (...given: Parameters<typeof fitToPhoto>) => outcome(() => fitToPhoto(...given)),
-  trace: (request: SceneRequest, view: View, selection: Selection) =>
-    outcome(() => traceOf(sessionFor(request), view, selection)),
+  trace: (request: SceneRequest, view: View, selection: Selection, windows: InSight["windows"]) =>
+    outcome(() => traceOf(sessionFor(request), view, selection, windows)),
   glimpses: (request: SceneRequest, selection: Selection | undefined, names: string[]) =>
     outcome(() => glimpsesOf(sessionFor(request), selection, names)),
   asCode: (request: SceneRequest) => outcome(() => sessionFor(request).asCode()),

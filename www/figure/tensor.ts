@@ -23,6 +23,7 @@ import {
 import { facesOf } from "./faces.js";
 import type { Lights } from "./lights.js";
 import { padsFigure } from "./window.js";
+import { readFigure } from "./read.js";
 import { rulers } from "./rulers.js";
 
 /** More rings than this would hide the heat map under them. */
@@ -53,6 +54,7 @@ export function tensorFigure(
     ${kept([JSON.stringify(grid), ...picture.axisNames], look, () => svg`${rulers(grid, picture.axisNames, look)}${padsFigure(grid, look)}`)}
     ${contents()}
     ${info.core && !isEmpty ? core(info.core, grid, look) : nothing}
+    ${readFigure(grid, lights.of(info.name)?.read ?? [], look)}
     ${litBoxes(picture, lights, selected)
       .slice(0, MAX_RINGS)
       .map((box) => ring(box, "lit", look))}

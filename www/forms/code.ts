@@ -4,6 +4,7 @@ import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { ref } from "lit/directives/ref.js";
 import { isOfStep, resultOf, withId } from "../scene/overview.js";
+import { AUTOMATIC, isAutomatic } from "../scene/edits.js";
 import { expressionAt, innermostAt, isRepeated, lineAround, lineNumber } from "../scene/remarks.js";
 import { type CodeSpan, type Listing, type Remark, shapeText } from "../scene/scene.js";
 import { selectedTensor } from "../scene/view.js";
@@ -150,10 +151,11 @@ export class CodeView {
   #type(code: string, isWhole = !code.trim()): void {
     const store = this.#store;
     const { upstream, code: old = "" } = store.scene;
-    const losesUpstream = isWhole && !!upstream && isAnotherProgram(old, code);
+    const isNew = isWhole && isAnotherProgram(old, code);
+    const losesUpstream = isNew && !!upstream && !isAutomatic(store.scene);
     // One Undo then brings back the old code with its upstream.
     if (losesUpstream) store.endTyping();
-    store.edit((scene) => ({ ...scene, code, ...(losesUpstream && { upstream: undefined }) }), {
+    store.edit((scene) => ({ ...scene, code, ...(isNew && { upstream: AUTOMATIC }) }), {
       group: "code",
       refitFrom: 0,
     });

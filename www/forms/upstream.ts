@@ -3,18 +3,42 @@
 import { html, nothing } from "lit";
 import { within } from "../engine/protocol.js";
 import { ask } from "../engine/engine.js";
+import { cellName } from "../layout/text.js";
 import { withView } from "../scene/edits.js";
-import { lastResult, upstreamOf } from "../scene/overview.js";
-import { type Scene, type TypedTensor, type UpstreamPick, same } from "../scene/scene.js";
+import { lastResult, named, upstreamOf } from "../scene/overview.js";
+import {
+  type Overview,
+  type Scene,
+  type TypedTensor,
+  type UpstreamPick,
+  same,
+} from "../scene/scene.js";
 import { type Control, type Form, type Typed, nudge, select, typedList } from "./form.js";
 import type { Numbers } from "./numbers.js";
 
-const PICKS = { ones: "ones", count: "a count", cell: "one cell", cross_entropy: "cross-entropy" };
+const PICKS = {
+  auto: "automatic",
+  ones: "ones",
+  count: "a count",
+  cell: "one cell",
+  cross_entropy: "cross-entropy",
+};
 
 /** One label for every row, or one for each. */
 function readLabels(text: string): Typed | Typed[] {
   const labels = typedList(text);
   return labels.length > 1 ? labels : (labels[0] ?? "");
+}
+
+const titleOf = (overview: Overview | undefined, name: string): string =>
+  named(overview, name)?.title ?? name;
+
+/** Why a gradient is missing, or why the backward pass starts where it does. */
+export function gradientHint(overview: Overview): string | undefined {
+  const { missingGradient, cancelled } = overview;
+  if (missingGradient || !cancelled?.start) return missingGradient;
+  const { start, gradient } = cancelled;
+  return `The backward pass starts from ${cellName(titleOf(overview, start.tensor), start.index)} alone, since ones would leave ${titleOf(overview, gradient)} at 0.`;
 }
 
 export function upstreamSection(form: Form, numbers: Numbers): Control {
@@ -27,6 +51,7 @@ export function upstreamSection(form: Form, numbers: Numbers): Control {
   const upstream = store.scene.upstream ?? { kind: "ones" };
   const pick = "kind" in upstream ? upstream : undefined;
   const name = (store.frame && upstreamOf(store.frame.overview)?.name) ?? "";
+  const cancelled = store.frame?.overview.cancelled;
   const set = (value: Scene["upstream"], key?: string): void =>
     store.edit((scene) => ({ ...scene, upstream: value }), { group: key && `upstream ${key}` });
   const adopt = ({ shape, data, notes = [] }: TypedTensor): void => {
@@ -34,7 +59,8 @@ export function upstreamSection(form: Form, numbers: Numbers): Control {
     store.notify(...notes);
   };
   const choose = async (kind: UpstreamPick["kind"] | "typed"): Promise<void> => {
-    if (kind === "cell") return set({ kind, index: result.shape.map(() => 0) });
+    if (kind === "cell")
+      return set({ kind, index: cancelled?.start?.index ?? result.shape.map(() => 0) });
     if (kind !== "typed") return set(kind === "cross_entropy" ? { kind, label: 0 } : { kind });
     const read = await ask((api) => api.asTyped(store.request(), name));
     if (read?.value) set({ dtype: result.dtype, shape: result.shape, data: read.value.data });
@@ -47,6 +73,13 @@ export function upstreamSection(form: Form, numbers: Numbers): Control {
   let detail: Control = nothing;
   if (!pick) {
     detail = numbers.render("upstream numbers", store.frame?.texts.get(name), adopt);
+  } else if (pick.kind === "auto") {
+    detail = html`<p class="hint">Ones, or one cell where ones would come to nothing.</p>`;
+  } else if (pick.kind === "ones" && cancelled) {
+    detail = html`<p class="hint">
+      Ones leave ${titleOf(store.frame?.overview, cancelled.gradient)} at 0, but for rounding. One
+      cell shows more.
+    </p>`;
   } else if (pick.kind === "cell") {
     detail = form.row(
       "cell",
@@ -82,7 +115,9 @@ export function upstreamSection(form: Form, numbers: Numbers): Control {
     </p>
     ${form.row("values", ["upstream.kind"], select("upstream gradient", kinds, pick?.kind ?? "typed", choose))}
     ${detail} ${form.error("upstream")} ${setAside(form, result.shape, result.dtype)}`;
-  const title = html`<b>Gradient ${gradient}</b> <small>${kinds[pick?.kind ?? "typed"]}</small>`;
+  const automatic = cancelled?.start ? "cell" : "ones";
+  const title = html`<b>Gradient ${gradient}</b>
+    <small>${kinds[pick?.kind === "auto" ? automatic : (pick?.kind ?? "typed")]}</small>`;
   const isNeeded = form.isCurated || !!store.view.setAside;
   return html`<section aria-label="Upstream gradient">
     ${form.fold("upstream", title, fields, { paths: ["upstream"], isNeeded })}

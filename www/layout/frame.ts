@@ -20,7 +20,7 @@ import type {
   Verdict,
 } from "../scene/scene.js";
 import { positionOf } from "../scene/scene.js";
-import { asDrawn } from "./grid.js";
+import { type Span, asDrawn } from "./grid.js";
 import type { View } from "../scene/view.js";
 import type { Plane, Ring } from "./thumbnail.js";
 import type { Arrangement, Placed } from "./arrange.js";
@@ -139,3 +139,7 @@ export function titleInExercise({ exercise, overview }: Frame, name: string): st
   const { blank = [], given = [] } = exercise?.question ?? {};
   return [...blank, ...given, ...overview.tensors].find((own) => own.name === name)?.title ?? name;
 }
+
+/** The part of each tensor that is drawn. */
+export const windowsOf = (placed: Placed[]): [tensor: string, ranges: Span[]][] =>
+  placed.map(({ info, grid }) => [info.name, grid.ranges]);

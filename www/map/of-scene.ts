@@ -24,8 +24,8 @@ function reachOf(overview: Overview, trace: Trace): Reach {
     new Set(ids.map((id) => withId(overview, id)?.name ?? ""));
   if (!reaches.has(trace))
     reaches.set(trace, {
-      sources: names(Object(trace).sources ?? []),
-      readers: names(Object(trace).readers ?? []),
+      sources: names(trace.sources),
+      readers: names(trace.readers),
     });
   return reaches.get(trace) as Reach;
 }

@@ -4,7 +4,7 @@ import { ask } from "../engine/engine.js";
 import { type Export, compose, toCanvas } from "../figure/export.js";
 import type { Look } from "../figure/figure.js";
 import { Lights } from "../figure/lights.js";
-import type { Frame } from "../layout/frame.js";
+import { type Frame, windowsOf } from "../layout/frame.js";
 import { sweepOf } from "../layout/sweep.js";
 import type { Store } from "../state/store.js";
 import { SWEEP_INTERVAL_MS } from "../state/sweep.js";
@@ -25,7 +25,9 @@ export async function toGif(
   const request = store.request();
   const figures = await Promise.all(
     sweepOf(frame, MAX_FRAMES).map(async (cell) => {
-      const trace = (await ask((api) => api.trace(request, frame.view, cell)))?.value;
+      const trace = (
+        await ask((api) => api.trace(request, frame.view, cell, windowsOf(frame.stage.pictures)))
+      )?.value;
       return compose(frame, chosen, new Lights(cell, trace), look);
     }),
   );

@@ -7,6 +7,7 @@ import { type Source, isModel, isProgram, stemOf } from "../engine/files.js";
 import type { Look } from "../figure/figure.js";
 import { type Control, fileInput, select } from "../forms/form.js";
 import type { Player } from "../lessons/player.js";
+import { AUTOMATIC } from "../scene/edits.js";
 import { inputNames } from "../scene/graph.js";
 import { usedInputs } from "../scene/made.js";
 import type { Edges } from "../scene/scene.js";
@@ -260,7 +261,8 @@ async function isScene(file: File): Promise<boolean> {
 async function sceneTextOf(file: File): Promise<string> {
   const text = await textOf(file);
   // The editor counts a line's end as one character, and so must the positions in the code.
-  return isProgram(file) ? JSON.stringify({ code: text.replaceAll(/\r\n?/g, "\n") }) : text;
+  if (!isProgram(file)) return text;
+  return JSON.stringify({ code: text.replaceAll(/\r\n?/g, "\n"), upstream: AUTOMATIC });
 }
 
 const textOf = async (file: Blob): Promise<string> =>

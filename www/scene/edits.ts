@@ -20,6 +20,11 @@ import {
 } from "./scene.js";
 import { type View, preferences, readView, writeView } from "./view.js";
 
+/** The upstream gradient of new work: ones, or one cell where they would come to nothing. */
+export const AUTOMATIC = { kind: "auto" } as const;
+
+export const isAutomatic = ({ upstream }: Scene): boolean => Object(upstream).kind === "auto";
+
 export function withView(scene: Scene, changes: Partial<View>): Scene {
   return { ...scene, view: writeView(scene.view, changes) };
 }
@@ -28,9 +33,9 @@ export function withView(scene: Scene, changes: Partial<View>): Scene {
 export function withSteps(scene: Scene, steps: readonly Step[], current: number): Scene {
   const [before, after] = [scene.steps, steps].map((chain) => chain.at(-1)?.op === "softmax");
   let { upstream } = scene;
-  const pick = upstream ? ("kind" in upstream ? upstream.kind : "typed") : "ones";
+  const pick = upstream ? ("kind" in upstream ? upstream.kind : "typed") : "auto";
   // Ones give a softmax a gradient of zero, and cross-entropy suits nothing else.
-  if (after && !before && (pick === "ones" || pick === "count"))
+  if (after && !before && (pick === "auto" || pick === "count"))
     upstream = { kind: "cross_entropy", label: 0 };
   if (before && !after && pick === "cross_entropy") upstream = undefined;
   return withView(
@@ -163,6 +168,6 @@ export function withScene({ target, view }: Scene, other: Scene): Scene {
   const upstream =
     other.steps.at(-1)?.op === "softmax"
       ? ({ kind: "cross_entropy", label: 0 } as const)
-      : undefined;
+      : AUTOMATIC;
   return withView({ upstream, ...other, target }, preferences(readView(view)));
 }

@@ -4,7 +4,7 @@ import { ask } from "../engine/engine.js";
 import { type Outcome, type Problem, describe, invalid } from "../engine/protocol.js";
 import type { Frame } from "../layout/frame.js";
 import { MOST_STEPS_OF_A_SMALL_GRAPH } from "../network/network.js";
-import { withView } from "../scene/edits.js";
+import { AUTOMATIC, isAutomatic, withView } from "../scene/edits.js";
 import { endsAtError, upToError } from "../scene/faulty.js";
 import { type Scene, asStoredScene, same } from "../scene/scene.js";
 import { listed, losesCrossEntropy, movedTo, withVariablesFollowed } from "./coded.js";
@@ -116,7 +116,8 @@ export class Drawing {
       // Drawing it anyway keeps the picture moving under quick typing.
       this.#frame = outcome?.value ?? this.#frame;
     } else if (outcome?.value) {
-      if (this.#followCode(scene, outcome.value)) return this.draw(signal);
+      if (this.#followCode(scene, outcome.value) || this.#startAnew(scene, outcome.value))
+        return this.draw(signal);
       this.#accept(scene, outcome.value);
     } else {
       this.#problem = outcome?.problem;
@@ -178,6 +179,20 @@ export class Drawing {
     return true;
   }
 
+  /**
+   * Where an edit has changed the steps so that ones come to nothing, and nobody chose ones, the
+   * upstream gradient becomes automatic. Returns whether it has.
+   */
+  #startAnew(scene: Scene, { overview, steps }: Frame): boolean {
+    const { cause, origin } = this.#draft.pending;
+    // Undo and Redo bring work back as it was.
+    const isEdit = (cause === "edit" || cause === "amend") && !origin;
+    const [before, after] = [this.#became.steps, steps].map((all) => all.map(({ op }) => op));
+    if (!isEdit || scene.upstream || !overview.cancelled || same(before, after)) return false;
+    this.#draft.adjust((edited) => ({ ...edited, upstream: AUTOMATIC }));
+    return true;
+  }
+
   /** Carries a form's change into the code. Returns false if it cannot be. */
   async #rewrite(signal: AbortSignal): Promise<boolean> {
     const [{ rewriting }, { scene }] = [this.#draft.pending, this.#draft];
@@ -212,7 +227,7 @@ export class Drawing {
       ...scene,
       ...this.#viewOf(scene),
       code,
-      upstream: undefined,
+      upstream: isAutomatic(scene) ? AUTOMATIC : undefined,
       placement: undefined,
     });
     // The last step that ran has usually made one of the two tensors.

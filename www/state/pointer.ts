@@ -1,7 +1,7 @@
 // The one selection: hovering previews it, and a click or an arrow key pins it.
 
 import { ask } from "../engine/engine.js";
-import { type Picture, positionIn } from "../layout/frame.js";
+import { type Picture, positionIn, windowsOf } from "../layout/frame.js";
 import { LatestWins } from "../engine/latest.js";
 import { asDrawn, asStored, blocksOf, contains, indexAt, matrixOf } from "../layout/grid.js";
 import { endsOfWindow, stopNear } from "../layout/window.js";
@@ -68,7 +68,12 @@ export class Pointer {
       const tile = !cell && frame?.exchange && !store.isBusy ? selection : undefined;
       const traced = cell ?? tile;
       const tracing =
-        frame && traced && ask((api) => api.trace(store.request(), frame.view, traced), signal);
+        frame &&
+        traced &&
+        ask(
+          (api) => api.trace(store.request(), frame.view, traced, windowsOf(frame.stage.pictures)),
+          signal,
+        );
       const trace = (await tracing)?.value;
       const isShown =
         this.#hovered && !isConcealed && (trace || (selection && !("tensor" in selection)));

@@ -5,6 +5,7 @@ import { clashFigure } from "../figure/clash.js";
 import { drawn, kept } from "../figure/figure.js";
 import { STAGE_MARGIN, stageFigure } from "../figure/stage.js";
 import type { Control } from "../forms/form.js";
+import { gradientHint } from "../forms/upstream.js";
 import { type Picture, hasCells } from "../layout/frame.js";
 import { measure } from "../layout/grid.js";
 import { endsOfWindow } from "../layout/window.js";
@@ -69,7 +70,7 @@ export class Stage {
         <div class="stage">${this.#output.alone(context, width)}</div>
         ${messages(context)}
       </div>`;
-    const hint = store.shows("backward") && frame?.overview.missingGradient;
+    const hint = store.shows("backward") && frame && gradientHint(frame.overview);
     const clash = hasRun ? undefined : clashOf(context, width);
     const wheel = { handleEvent: (event: WheelEvent) => this.zoom.wheel(event), passive: false };
     const figure = frame && stageFigure(frame, lights, width, look, { isPainted: true });

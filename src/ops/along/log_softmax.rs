@@ -11,7 +11,8 @@ use crate::lowering::{Site, View};
 use crate::ops::definition::floats;
 use crate::ops::typing::require_floats;
 use crate::ops::{
-    About, Arity, Definition, Family, Field, FieldKind, Op, Operand, Slope, Step, Tensors, Typing,
+    About, Arity, Bits, Cut, Definition, Family, Field, FieldKind, Op, Operand, Paths, Slope, Step,
+    Tensors, Typing, Uncut, has_weight,
 };
 use crate::tensor::{Tensor, Whole};
 use crate::writing::notation::{operand, term};
@@ -101,6 +102,16 @@ impl LaneRule for LogSoftmax {
 
     fn saved(&self, site: &Site) -> Option<View> {
         Some(site.y)
+    }
+
+    fn uncut(&self, along: &Along, at: &Tensors) -> Result<Option<Uncut>> {
+        let (y, dtype) = (at.y.values.cells()?, along.output.dtype);
+        let open =
+            Bits::from_fn(along.output.size(), &|offset| has_weight(y.number(offset), dtype));
+        // A cell with no weight in the sum is still the start of its own result.
+        Ok(Cut::Underflow.outside(open, |open| {
+            Paths::through(open).then(along.paths(self.reach())).or(Paths::default())
+        }))
     }
 
     fn value(&self, along: &Along, at: &Tensors, result: &[usize]) -> Working {

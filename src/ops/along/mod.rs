@@ -11,7 +11,7 @@ pub use self::{log_softmax::LogSoftmax, scan::Scan, sort::Sort};
 use super::labels::Labels;
 use super::operator::{computed, differentiated};
 use super::{
-    CellSet, Explain, GradientFlow, Op, Operator, Region, Slope, Tensors, ValueRange, no_origins,
+    Explain, GradientFlow, Op, Operator, Paths, Slope, Tensors, Uncut, ValueRange, no_origins,
 };
 use crate::error::{At, Result};
 use crate::kernels::{Axes, AxisRule};
@@ -88,6 +88,8 @@ trait LaneRule: Clone + Debug + Send + Sync + 'static {
 
     fn slope<'a>(&self, along: &Along, at: &'a Tensors, cells: [&[usize]; 2]) -> Slope<'a>;
 
+    fn uncut(&self, along: &Along, at: &Tensors) -> Result<Option<Uncut>>;
+
     /// Where each result cell is one cell of the input, the origins of those cells.
     fn moved_origins(&self, _: &Along, _x: &Tensor, _origins: &Tensor) -> Result<Option<Tensor>> {
         Ok(None)
@@ -145,17 +147,17 @@ impl Along {
         transfers
     }
 
-    fn reached(&self, cells: &Region, reach: Reach) -> CellSet {
-        let widen = |members: &mut Vec<bool>| {
-            let first = members.iter().position(|&member| member).unwrap_or(0);
-            let end = members.iter().rposition(|&member| member).map_or(0, |last| last + 1);
-            match reach {
-                Reach::Whole => members.fill(true),
-                Reach::UpToItself => members[..end].fill(true),
-                Reach::FromItself => members[first..].fill(true),
-            }
-        };
-        cells.edited(|axes| axes[self.axes.clone()].iter_mut().for_each(widen)).into()
+    fn paths(&self, reach: Reach) -> Paths {
+        if reach == Reach::Whole {
+            return Paths::within_lanes(&self.output.shape, |axis| self.axes.contains(&axis));
+        }
+        // Each stage doubles how far a cell has got along its lane.
+        let len = self.lanes.len;
+        let shifts = std::iter::successors(Some(1), |shift| Some(2 * shift));
+        shifts.take_while(|&shift| shift < len).fold(Paths::default(), |paths, shift| {
+            let [from, to] = if reach == Reach::UpToItself { [0, shift] } else { [shift, 0] };
+            paths.in_runs(self.lanes, len, vec![[0, 0, len], [from, to, len - shift]])
+        })
     }
 }
 
@@ -181,12 +183,12 @@ impl<Rule: LaneRule> Lower for LaneOp<Rule> {
 }
 
 impl<Rule: LaneRule> Explain for LaneOp<Rule> {
-    fn sources(&self, _: &Tensors, _: usize, results: &Region) -> Result<CellSet> {
-        Ok(self.along.reached(results, self.rule.reach()))
+    fn paths(&self, _: &Tensors, _: usize) -> Result<Paths> {
+        Ok(self.along.paths(self.rule.reach()))
     }
 
-    fn readers(&self, _: &Tensors, _: usize, sources: &Region) -> Result<CellSet> {
-        Ok(self.along.reached(sources, self.rule.reach().mirrored()))
+    fn uncut(&self, at: &Tensors, _: usize) -> Result<Option<Uncut>> {
+        self.rule.uncut(&self.along, at)
     }
 
     fn value(&self, at: &Tensors, result: &[usize]) -> Working {

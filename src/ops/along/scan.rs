@@ -10,7 +10,8 @@ use crate::kernels::along::{each_lane, plus, times};
 use crate::lowering::{Site, View};
 use crate::ops::definition::counting;
 use crate::ops::{
-    About, Arity, Definition, Family, Field, FieldKind, Op, Operand, Slope, Step, Tensors, Typing,
+    About, Arity, Bits, Cut, Definition, Family, Field, FieldKind, Number, Op, Operand, Paths,
+    Slope, Step, Tensors, Typing, Uncut,
 };
 use crate::tensor::{Scalar, Signature, Tensor, Whole, memory, shape};
 use crate::writing::notation::LISTED;
@@ -104,7 +105,7 @@ impl Definition for Running {
     }
 
     fn example(&self) -> Value {
-        json!({"input": counting(&[2, 4]), "step": {"axis": 1}, "upstream": {"kind": "ones"}})
+        json!({"input": counting(&[2, 4]), "step": {"axis": 1}})
     }
 }
 
@@ -185,6 +186,23 @@ impl LaneRule for Running {
 
     fn saved(&self, site: &Site) -> Option<View> {
         self.multiplies.then(|| site.x())
+    }
+
+    fn uncut(&self, along: &Along, at: &Tensors) -> Result<Option<Uncut>> {
+        if !self.multiplies {
+            return Ok(None);
+        }
+        let (zeros, size) = (Bits::of(&at.inputs[0].values, Number::Zero)?, along.output.size());
+        if zeros.is_empty() {
+            return Ok(None);
+        }
+        let so_far = self.products_and_zeros(along, at);
+        let after = |count: f64| Bits::from_fn(size, &|offset| so_far[offset][1] >= count);
+        let zeroed = Bits::of(&at.y.values, Number::Zero)?.and(&after(1.0));
+        // Up to a lane's second 0, its first is the only source.
+        let from_zero =
+            Paths::through(zeros).then(along.paths(self.reach())).only(after(2.0).complement());
+        Ok(Cut::Zero.leaving(along.paths(self.reach()).only(zeroed.complement()).or(from_zero)))
     }
 
     fn value(&self, along: &Along, at: &Tensors, result: &[usize]) -> Working {

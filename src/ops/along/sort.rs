@@ -9,8 +9,8 @@ use crate::kernels::{add_picked, along::sorted_offsets, from_bits, pick};
 use crate::lowering::{Site, View};
 use crate::ops::definition::floats;
 use crate::ops::{
-    About, Arity, Definition, Family, Field, FieldKind, Op, Operand, Slope, Step, Tensors, Typing,
-    ValueRange,
+    About, Arity, Cut, Definition, Family, Field, FieldKind, Op, Operand, Paths, Slope, Step,
+    Tensors, Typing, Uncut, ValueRange,
 };
 use crate::tensor::{DType, Signature, Tensor, Whole, shape};
 use crate::writing::Working;
@@ -151,6 +151,14 @@ impl LaneRule for Sorting {
 
     fn saved(&self, site: &Site) -> Option<View> {
         Some(site.x())
+    }
+
+    fn uncut(&self, along: &Along, at: &Tensors) -> Result<Option<Uncut>> {
+        let x = &at.inputs[0].values;
+        Ok(match self.gives_positions {
+            true => None,
+            false => Cut::Choice.leaving(Paths::picking(x.size(), &self.offsets(along, x)?)),
+        })
     }
 
     fn value(&self, along: &Along, at: &Tensors, result: &[usize]) -> Working {

@@ -1,6 +1,7 @@
 //! Sums of products over labelled axes. A matrix product is an einsum with fixed labels, and the
 //! gradient of each operand is another such sum, of dy and the other operands.
 
+mod cuts;
 mod einsum;
 mod matmul;
 
@@ -11,7 +12,7 @@ pub(super) use self::matmul::Matmul;
 use super::labels::{Labels, index_at};
 use super::operator::{computed, differentiated};
 use super::{
-    CellSet, Explain, Op, Operand, Operator, Picture, Region, Slope, Tensors, Typing, ValueRange,
+    Explain, Op, Operand, Operator, Paths, Picture, Slope, Tensors, Typing, Uncut, ValueRange,
 };
 use crate::error::{At, Result};
 use crate::kernels::{Axes, contract, convert, multiplications};
@@ -127,12 +128,12 @@ impl Lower for ContractionOp {
 }
 
 impl Explain for ContractionOp {
-    fn sources(&self, _: &Tensors, slot: usize, results: &Region) -> Result<CellSet> {
-        Ok(self.labels.sources(slot, results))
+    fn paths(&self, _: &Tensors, slot: usize) -> Result<Paths> {
+        Ok(self.labels.paths(slot))
     }
 
-    fn readers(&self, _: &Tensors, slot: usize, sources: &Region) -> Result<CellSet> {
-        Ok(self.labels.readers(slot, sources))
+    fn uncut(&self, at: &Tensors, slot: usize) -> Result<Option<Uncut>> {
+        self.paths_left(at, slot)
     }
 
     fn value(&self, at: &Tensors, result: &[usize]) -> Working {

@@ -2,17 +2,20 @@
 
 use super::DropoutOp;
 use crate::error::Result;
-use crate::ops::{CellSet, Explain, Region, Slope, Tensors, ValueRange};
+use crate::ops::{Bits, Cut, Explain, Number, Paths, Slope, Tensors, Uncut, ValueRange};
 use crate::tensor::Tensor;
 use crate::writing::{Factor, SumOfProducts, Working, working};
 
 impl Explain for DropoutOp {
-    fn sources(&self, _: &Tensors, _: usize, results: &Region) -> Result<CellSet> {
-        Ok(results.clone().into())
+    fn paths(&self, _: &Tensors, _: usize) -> Result<Paths> {
+        Ok(Paths::default())
     }
 
-    fn readers(&self, _: &Tensors, _: usize, sources: &Region) -> Result<CellSet> {
-        Ok(sources.clone().into())
+    fn uncut(&self, at: &Tensors, _: usize) -> Result<Option<Uncut>> {
+        let Some(mask) = &at.mask else { return Ok(None) };
+        let dropped =
+            Bits::of(&mask.values, Number::Zero)?.and(&Bits::of(&at.y.values, Number::Zero)?);
+        Ok(Cut::Mask.outside(dropped.complement(), Paths::through))
     }
 
     fn value(&self, at: &Tensors, result: &[usize]) -> Working {

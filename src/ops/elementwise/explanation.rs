@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{Derivative, ElementwiseOp, Yields};
 use crate::error::Result;
 use crate::kernels::{bits_as, stretch};
-use crate::ops::{CellSet, Explain, Picture, Region, Slope, Tensors, ValueRange, no_origins};
+use crate::ops::{Explain, Paths, Picture, Slope, Tensors, Uncut, ValueRange, no_origins};
 use crate::tensor::{Scalar, Tensor};
 use crate::writing::notation::{self, operand};
 use crate::writing::{Calculation, Factor, Working};
@@ -44,12 +44,16 @@ impl ElementwiseOp {
 }
 
 impl Explain for ElementwiseOp {
-    fn sources(&self, _: &Tensors, slot: usize, results: &Region) -> Result<CellSet> {
-        Ok(self.labels.sources(slot, results))
+    fn paths(&self, _: &Tensors, slot: usize) -> Result<Paths> {
+        Ok(self.labels.paths(slot))
     }
 
-    fn readers(&self, _: &Tensors, slot: usize, sources: &Region) -> Result<CellSet> {
-        Ok(self.labels.readers(slot, sources))
+    fn uncut(&self, at: &Tensors, slot: usize) -> Result<Option<Uncut>> {
+        self.paths_left(at, slot)
+    }
+
+    fn rivals(&self, slot: usize, result: &[usize]) -> Vec<Vec<usize>> {
+        vec![self.labels.source(slot, result)]
     }
 
     fn value(&self, at: &Tensors, result: &[usize]) -> Working {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::table::{activation, arithmetic};
-use super::{Function, IntegerFunction, Yields};
+use super::{Cutting, Function, IntegerFunction, Yields};
 use crate::ops::{Family, Starter};
 use crate::tensor::Scalar;
 
@@ -46,11 +46,15 @@ const fn shift(
     }
 }
 
-pub(crate) const AND: Function =
-    logic("And", "a & b, of truth values or of each bit", "{a} & {b}", |x| Ok(x[0] & x[1]));
+pub(crate) const AND: Function = Function {
+    cutting: Some(Cutting::Product),
+    ..logic("And", "a & b, of truth values or of each bit", "{a} & {b}", |x| Ok(x[0] & x[1]))
+};
 
-pub(crate) const OR: Function =
-    logic("Or", "a | b, of truth values or of each bit", "{a} | {b}", |x| Ok(x[0] | x[1]));
+pub(crate) const OR: Function = Function {
+    cutting: Some(Cutting::Or),
+    ..logic("Or", "a | b, of truth values or of each bit", "{a} | {b}", |x| Ok(x[0] | x[1]))
+};
 
 pub(crate) const XOR: Function =
     logic("Xor", "a ^ b: one but not both, of truth values or of each bit", "{a} xor {b}", |x| {

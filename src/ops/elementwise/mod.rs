@@ -1,6 +1,7 @@
 //! Functions of one cell of each operand, with NumPy's broadcasting. `table` has the commonest,
 //! and `smooth`, `stepped` and `logic` have the rest.
 
+mod cuts;
 mod explanation;
 mod logic;
 mod lowering;
@@ -12,6 +13,7 @@ pub(crate) mod variants;
 
 use serde_json::Value;
 
+use self::cuts::Cutting;
 pub use self::table::*;
 pub(super) use self::{logic::*, smooth::*, stepped::*};
 use super::labels::Labels;
@@ -43,6 +45,8 @@ pub(crate) struct Function {
     beside_numbers: Option<&'static [Derivative]>,
     /// Whether a gradient of 0 stays 0 where the slope is infinite or NaN.
     keeps_nought: bool,
+    /// How its other operands can cut one off from the result.
+    cutting: Option<Cutting>,
     starter: fn(&[usize]) -> Starter,
     example: fn() -> Value,
 }

@@ -5,9 +5,10 @@ use std::f64::consts::{LN_2, LN_10};
 use serde_json::{Value, json};
 
 use super::table::{activation, arithmetic, positive_example, slope, smooth};
-use super::{Derivative, Function, Yields};
+use super::{Cutting, Derivative, Function, Yields};
 use crate::kernels::lanes;
 use crate::ops::Family;
+use crate::ops::Joining;
 use crate::ops::definition::floats;
 
 fn fraction_example() -> Value {
@@ -165,6 +166,7 @@ pub(crate) const LOGADDEXP: Function = Function {
         slope("sigmoid({a} − {b})", |x, _| Some(sigmoid(x[0] - x[1])), None),
         slope("sigmoid({b} − {a})", |x, _| Some(sigmoid(x[1] - x[0])), None),
     ],
+    cutting: Some(Cutting::Joined(Joining::LogSumExp)),
     ..arithmetic(
         "Logaddexp",
         "adds probabilities that are kept as logarithms",

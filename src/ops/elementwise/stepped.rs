@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use super::table::{about, activation, arithmetic, gate, signed, slope};
-use super::{Derivative, Function, Yields};
+use super::{Cutting, Derivative, Function, Yields};
 use crate::error::{Result, refuse};
 use crate::kernels::lanes;
+use crate::ops::Joining;
 use crate::ops::definition::floats;
 use crate::ops::{Family, Starter};
 
@@ -206,6 +207,7 @@ pub(crate) const CLAMP: Function = Function {
     ]),
     starter: |_| Starter { inputs: Some(json!([null, 0, 1])), ..Starter::default() },
     example: || json!({"input": signed(), "step": {"inputs": ["x", -0.75, 1.5]}}),
+    cutting: Some(Cutting::Joined(Joining::Extreme)),
     ..arithmetic("", "", "min(max({a}, {b}), {c})", |x| {
         if x[..3].iter().any(|cell| cell.is_nan()) { f64::NAN } else { x[0].max(x[1]).min(x[2]) }
     })

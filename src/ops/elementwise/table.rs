@@ -5,11 +5,11 @@ use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Derivative, Function, Yields};
+use super::{Cutting, Derivative, Function, Yields};
 use crate::error::{Result, refuse};
 use crate::kernels::lanes;
 use crate::ops::definition::{counting, floats};
-use crate::ops::{About, Arity, Family, Field, FieldKind, Starter};
+use crate::ops::{About, Arity, Family, Field, FieldKind, Joining, Starter};
 
 pub(super) const fn about(
     title: &'static str,
@@ -56,8 +56,9 @@ pub(super) const fn activation(
         derivatives: &[],
         beside_numbers: None,
         keeps_nought: false,
+        cutting: None,
         starter: |_| Starter::default(),
-        example: || json!({"input": signed(), "upstream": {"kind": "ones"}}),
+        example: || json!({"input": signed()}),
     }
 }
 
@@ -113,6 +114,7 @@ pub(crate) const ADD: Function = Function {
     integer: Some(|x| Ok(x[0] + x[1])),
     float32: Some(lanes::ADD),
     derivatives: &[Derivative::One; 2],
+    cutting: Some(Cutting::Sum),
     ..arithmetic("Add", "a + b, as for a bias or a residual connection", "{a} + {b}", |x| {
         x[0] + x[1]
     })
@@ -123,6 +125,7 @@ pub(crate) const SUB: Function = Function {
     integer: Some(|x| Ok(x[0] - x[1])),
     float32: Some(lanes::SUB),
     derivatives: &[Derivative::One, slope("", |_, _| Some(-1.0), None)],
+    cutting: Some(Cutting::Sum),
     ..arithmetic("Subtract", "a − b", "{a} − {b}", |x| x[0] - x[1])
 };
 
@@ -133,6 +136,7 @@ pub(crate) const MUL: Function = Function {
         slope("{b}", |x, _| Some(x[1]), Some(lanes::TIMES_B)),
         slope("{a}", |x, _| Some(x[0]), Some(lanes::TIMES_A)),
     ],
+    cutting: Some(Cutting::Product),
     ..arithmetic("Multiply", "a × b, cell by cell", "{a} × {b}", |x| x[0] * x[1])
 };
 
@@ -148,6 +152,7 @@ pub(crate) const DIV: Function = Function {
         slope("(1/{b})", |x, _| Some(1.0 / x[1]), None),
         slope("(−{a}/{b}²)", |x, _| Some(-(x[0] / x[1]) / x[1]), None),
     ],
+    cutting: Some(Cutting::Quotient),
     ..arithmetic("Divide", "a / b, which makes floats of integers", "{a} / {b}", |x| x[0] / x[1])
 };
 
@@ -195,6 +200,7 @@ pub(crate) const MAXIMUM: Function = Function {
         gate(|x, _| share(x[0], x[1]), "{b} is greater", None),
         gate(|x, _| share(x[1], x[0]), "{a} is greater", None),
     ],
+    cutting: Some(Cutting::Joined(Joining::Extreme)),
     ..arithmetic("Maximum", "the greater of a and b, cell by cell", "max({a}, {b})", |x| {
         if x[0] > x[1] || x[0].is_nan() { x[0] } else { x[1] }
     })
@@ -207,6 +213,7 @@ pub(crate) const MINIMUM: Function = Function {
         gate(|x, _| share(x[1], x[0]), "{b} is less", None),
         gate(|x, _| share(x[0], x[1]), "{a} is less", None),
     ],
+    cutting: Some(Cutting::Joined(Joining::Extreme)),
     ..arithmetic("Minimum", "the lesser of a and b, as in clipping", "min({a}, {b})", |x| {
         if x[0] < x[1] || x[0].is_nan() { x[0] } else { x[1] }
     })
@@ -286,6 +293,7 @@ pub(crate) const WHERE: Function = Function {
         let keep = json!({"dtype": "bool", "shape": [3, 3], "data": [1, 0, 0, 1, 1, 0, 1, 1, 1]});
         json!({"input": counting(&[3, 3]), "tensors": {"keep": keep}, "step": {"inputs": ["keep", "x", "-inf"]}})
     },
+    cutting: Some(Cutting::Where),
     ..arithmetic("", "", "{b} if {a} else {c}", |x| if x[0] != 0.0 { x[1] } else { x[2] })
 };
 
@@ -298,6 +306,7 @@ pub(crate) const RELU: Function = Function {
         "{a} is not above 0, so relu passes no gradient",
         Some(lanes::RELU_GRADIENT),
     )],
+    cutting: Some(Cutting::Relu),
     ..activation("ReLU", "zeroes what is negative", "relu({a})", |x| {
         if x[0] <= 0.0 { 0.0 } else { x[0] }
     })
@@ -310,6 +319,7 @@ pub(crate) const SIGMOID: Function = Function {
         |_, y| Some(y * (1.0 - y)),
         Some(lanes::SIGMOID_GRADIENT),
     )],
+    cutting: Some(Cutting::Vanishing),
     ..activation("Sigmoid", "the logistic function, from 0 to 1", "1 / (1 + exp(−{a}))", |x| {
         1.0 / (1.0 + (-x[0]).exp())
     })
@@ -342,6 +352,7 @@ pub(crate) const ERF: Function = Function {
 pub(crate) const EXP: Function = Function {
     float32: Some(lanes::EXP),
     derivatives: &[slope("{y}", |_, y| Some(y), Some(lanes::TIMES_Y))],
+    cutting: Some(Cutting::Vanishing),
     ..smooth("Exp", "the exponential", "exp({a})", |x| x[0].exp())
 };
 

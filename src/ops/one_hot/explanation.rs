@@ -2,18 +2,16 @@
 
 use super::{Combine, OneHotOp};
 use crate::error::Result;
-use crate::kernels::stretch;
-use crate::ops::{CellSet, Explain, Mark, Operator, Region, Slope, Tensors, ValueRange};
+use crate::kernels::{Axes, stretch};
+use crate::ops::{Explain, Mark, Operator, Paths, Slope, Tensors, ValueRange};
 use crate::tensor::Tensor;
 use crate::writing::{Calculation, Named, Working};
 
 impl Explain for OneHotOp {
-    fn sources(&self, _: &Tensors, _: usize, results: &Region) -> Result<CellSet> {
-        Ok(results.edited(|axes| drop(axes.remove(self.axis))).into())
-    }
-
-    fn readers(&self, _: &Tensors, _: usize, sources: &Region) -> Result<CellSet> {
-        Ok(sources.edited(|axes| axes.insert(self.axis, vec![true; self.lanes.len])).into())
+    fn paths(&self, _: &Tensors, _: usize) -> Result<Paths> {
+        let all: Axes = (0..self.output().rank()).map(Some).collect();
+        let indices: Axes = all.iter().copied().filter(|&axis| axis != Some(self.axis)).collect();
+        Ok(Paths::default().relabelled(&indices, &all, &self.output().shape))
     }
 
     fn value(&self, at: &Tensors, result: &[usize]) -> Working {

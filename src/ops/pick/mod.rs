@@ -14,11 +14,11 @@ pub use self::{
 };
 use super::labels::Labels;
 use super::operator::{computed, differentiated};
-use super::{CellSet, Explain, NO_ORIGIN, Operator, Region, Slope, Tensors, ValueRange};
+use super::{Explain, NO_ORIGIN, Operator, Paths, Slope, Tensors, ValueRange};
 use crate::error::Result;
-use crate::kernels::{NOWHERE, add_picked, pick};
+use crate::kernels::{add_picked, pick};
 use crate::lowering::{Flow, Graph, Lower, Site, Transfer, View};
-use crate::tensor::{Signature, Tensor, memory};
+use crate::tensor::{Signature, Tensor};
 use crate::writing::Working;
 
 #[derive(Clone, Debug)]
@@ -114,26 +114,11 @@ impl Lower for PickOp {
 }
 
 impl Explain for PickOp {
-    fn sources(&self, at: &Tensors, slot: usize, results: &Region) -> Result<CellSet> {
-        if slot > 0 {
-            return Ok(self.labels.sources(slot, results));
-        }
-        let mut is_read = memory::filled(self.input.size(), false)?;
-        for (offset, is_wanted) in self.offsets_at(at)?.into_iter().zip(results.flags()?) {
-            if is_wanted && offset != NOWHERE {
-                is_read[offset as usize] = true;
-            }
-        }
-        Ok(CellSet::of_flags(&is_read, &self.input.shape))
-    }
-
-    fn readers(&self, at: &Tensors, slot: usize, sources: &Region) -> Result<CellSet> {
-        if slot > 0 {
-            return Ok(self.labels.readers(slot, sources));
-        }
-        let (offsets, is_wanted) = (self.offsets_at(at)?, sources.flags()?);
-        let reads = |&offset: &u32| offset != NOWHERE && is_wanted[offset as usize];
-        Ok(CellSet::of_flags(&memory::collected(offsets.iter().map(reads))?, &self.output.shape))
+    fn paths(&self, at: &Tensors, slot: usize) -> Result<Paths> {
+        Ok(match slot {
+            0 => Paths::picking(self.input.size(), &self.offsets_at(at)?),
+            _ => self.labels.paths(slot),
+        })
     }
 
     fn value(&self, at: &Tensors, result: &[usize]) -> Working {

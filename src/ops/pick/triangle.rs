@@ -94,6 +94,6 @@ impl Definition for Triangle {
     }
 
     fn example(&self) -> Value {
-        json!({"input": counting(&[4, 4]), "upstream": {"kind": "ones"}})
+        json!({"input": counting(&[4, 4])})
     }
 }

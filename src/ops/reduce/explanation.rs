@@ -5,8 +5,10 @@ use itertools::Itertools;
 use super::{Kind, ReduceOp};
 use crate::error::Result;
 use crate::kernels::along::Extreme;
+use crate::kernels::{convert, rearrange};
 use crate::ops::labels::index_at;
-use crate::ops::{CellSet, Explain, Region, Slope, Tensors, ValueRange};
+use crate::ops::{Explain, Joining, Paths, Slope, Tensors, Uncut, ValueRange};
+use crate::tensor::{DType, Tensor, memory};
 use crate::writing::notation::{LISTED, counted, list};
 use crate::writing::{Factor, Fold, SumOfProducts, Working};
 
@@ -23,12 +25,29 @@ fn share<'a>(count: usize) -> Vec<Factor<'a>> {
 }
 
 impl Explain for ReduceOp {
-    fn sources(&self, _: &Tensors, slot: usize, results: &Region) -> Result<CellSet> {
-        Ok(self.labels.sources(slot, results))
+    fn paths(&self, _: &Tensors, slot: usize) -> Result<Paths> {
+        Ok(self.labels.paths(slot))
     }
 
-    fn readers(&self, _: &Tensors, slot: usize, sources: &Region) -> Result<CellSet> {
-        Ok(self.labels.readers(slot, sources))
+    fn uncut(&self, at: &Tensors, _: usize) -> Result<Option<Uncut>> {
+        let (x, y, labels) = (&at.inputs[0].values, &at.y.values, &self.labels);
+        let (joining, terms) = match self.kind {
+            Kind::Value(_) => (Joining::Extreme, x.clone()),
+            Kind::Any | Kind::All => (Joining::Extreme, convert(x, DType::Bool)?),
+            Kind::Product => (Joining::Product, x.clone()),
+            Kind::LogSumExp => (Joining::LogSumExp, x.clone()),
+            Kind::Sum | Kind::Mean | Kind::Position(_) | Kind::Norm => return Ok(None),
+        };
+        let ends =
+            Tensor::from_words(DType::Uint32, y.shape(), memory::collected(0..y.size() as u32)?);
+        let ends = rearrange(&ends, &labels.result, &labels.inputs[0], &labels.sizes)?;
+        let (terms, ends) = (terms.cells()?, ends.words::<u32>()?);
+        let open = joining.sources(y, x.size(), &|i| (terms.number(i), ends[i] as usize))?;
+        Ok(joining.cut().outside(open, |open| Paths::through(open).then(labels.paths(0))))
+    }
+
+    fn rivals(&self, _: usize, result: &[usize]) -> Vec<Vec<usize>> {
+        self.lane(result).collect()
     }
 
     fn value(&self, at: &Tensors, result: &[usize]) -> Working {

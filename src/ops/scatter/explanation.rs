@@ -4,9 +4,10 @@ use itertools::Itertools;
 
 use super::{Chains, Combining, ScatterOp};
 use crate::error::Result;
-use crate::kernels::{NOWHERE, stretch};
-use crate::ops::{CellSet, Explain, Region, Slope, Tensors, ValueRange};
-use crate::tensor::{DType, Signature, Tensor, memory, shape};
+use crate::kernels::NOWHERE;
+use crate::ops::labels::Labels;
+use crate::ops::{Bits, Cut, Explain, Joining, Paths, Slope, Tensors, Uncut, ValueRange};
+use crate::tensor::{DType, Lanes, Signature, Tensor, shape};
 use crate::writing::notation::{self, LISTED, counted, list, operand};
 use crate::writing::{Calculation, Factor, Named, SumOfProducts, Working};
 
@@ -27,47 +28,61 @@ impl ScatterOp {
         [(&at.inputs[0], result.to_vec())].into_iter().chain(values).collect()
     }
 
-    /// Those of these cells that the result takes from the input.
-    fn kept_among(&self, at: &Tensors, cells: &Region) -> Result<CellSet> {
-        if self.combine != Combining::Set {
-            return Ok(cells.clone().into());
-        }
-        let mut flags = cells.flags()?;
-        for target in self.targets(&at.inputs[1].values)? {
-            flags.get_mut(target as usize).into_iter().for_each(|flag| *flag = false);
-        }
-        Ok(CellSet::of_flags(&flags, &self.output.shape))
+    /// From input `slot` to its writes, among those by `chosen`, and on to where they land.
+    fn written_from(&self, at: &Tensors, slot: usize, chosen: Paths) -> Result<Paths> {
+        let targets = self.targets(&at.inputs[1].values)?;
+        let landing = targets.iter().enumerate().filter(|&(_, &to)| to != NOWHERE);
+        let mut pairs = landing.map(|(write, &to)| (write, to as usize));
+        let stretched = Labels::stretching(at.inputs[slot].values.shape(), &self.writes.sizes);
+        let lanes = Lanes::along(0..1, &[targets.len()]);
+        Ok(stretched.paths(0).then(chosen).paired(lanes, self.output.size(), &mut pairs))
     }
 
-    /// Each write that lands, as its cell of input `slot` and its cell of the result.
-    fn routes(&self, at: &Tensors, slot: usize) -> Result<impl Iterator<Item = [usize; 2]>> {
-        let given = &at.inputs[slot].values;
-        let own = memory::collected(0..given.size() as u32)?;
-        let own =
-            stretch(&Tensor::from_words(DType::Uint32, given.shape(), own), &self.writes.sizes)?;
-        let routes = own.to_vec::<u32>()?.into_iter().zip(self.targets(&at.inputs[1].values)?);
-        Ok(routes.filter(|&(_, to)| to != NOWHERE).map(|(from, to)| [from as usize, to as usize]))
+    /// Which cells of the input, or else which writes, are sources of what they are joined into.
+    fn joined_terms(&self, at: &Tensors, slot: usize, joining: Joining) -> Result<(Cut, Bits)> {
+        let (cells, targets) = (self.output.size(), self.targets(&at.inputs[1].values)?);
+        if cells == 0 {
+            return Ok((joining.cut(), Bits::none(if slot == 0 { 0 } else { targets.len() })));
+        }
+        let values = self.values(&at.inputs[2].values)?;
+        let (own, values) = (at.inputs[0].values.cells()?, values.cells()?);
+        let term = |i: usize| match i.checked_sub(cells) {
+            None => (own.number(i), i),
+            Some(write) if targets[write] == NOWHERE => (1.0, 0),
+            Some(write) => (values.number(write), targets[write] as usize),
+        };
+        let open = joining.sources(&at.y.values, cells + targets.len(), &term)?;
+        Ok((joining.cut(), open.part(if slot == 0 { 0..cells } else { cells..open.size() })))
     }
 }
 
 impl Explain for ScatterOp {
-    fn sources(&self, at: &Tensors, slot: usize, results: &Region) -> Result<CellSet> {
-        if slot == 0 {
-            return self.kept_among(at, results);
+    fn paths(&self, at: &Tensors, slot: usize) -> Result<Paths> {
+        if slot > 0 {
+            return self.written_from(at, slot, Paths::default());
         }
-        let (given, is_wanted) = (&at.inputs[slot].values, results.flags()?);
-        let mut flags = memory::filled(given.size(), false)?;
-        self.routes(at, slot)?.for_each(|[from, to]| flags[from] |= is_wanted[to]);
-        Ok(CellSet::of_flags(&flags, given.shape()))
+        let (size, is_set) = (self.output.size(), self.combine == Combining::Set);
+        let replaced =
+            self.targets(&at.inputs[1].values)?.into_iter().filter(|&to| is_set && to != NOWHERE);
+        Ok(Paths::through(Bits::at(replaced.map(|to| to as usize), size).complement()))
     }
 
-    fn readers(&self, at: &Tensors, slot: usize, sources: &Region) -> Result<CellSet> {
-        if slot == 0 {
-            return self.kept_among(at, sources);
-        }
-        let (mut flags, is_wanted) = (memory::filled(self.output.size(), false)?, sources.flags()?);
-        self.routes(at, slot)?.for_each(|[from, to]| flags[to] |= is_wanted[from]);
-        Ok(CellSet::of_flags(&flags, &self.output.shape))
+    fn uncut(&self, at: &Tensors, slot: usize) -> Result<Option<Uncut>> {
+        let (cells, offsets) = (self.output.size(), &at.inputs[1].values);
+        let (cut, open) = match (self.combine, slot) {
+            (Combining::Add, _) | (_, 1) | (Combining::Set, 0) => return Ok(None),
+            (Combining::Set, _) => {
+                let last =
+                    self.links(offsets)?.into_iter().take(cells).filter(|&write| write != NOWHERE);
+                (Cut::Choice, Bits::at(last.map(|write| write as usize), offsets.size()))
+            }
+            (Combining::Mul, _) => self.joined_terms(at, slot, Joining::Product)?,
+            (Combining::Max | Combining::Min, _) => {
+                self.joined_terms(at, slot, Joining::Extreme)?
+            }
+        };
+        let open = Paths::through(open);
+        Ok(cut.leaving(if slot == 0 { open } else { self.written_from(at, slot, open)? }))
     }
 
     fn value(&self, at: &Tensors, result: &[usize]) -> Working {

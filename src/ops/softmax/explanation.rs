@@ -2,28 +2,40 @@
 
 use super::SoftmaxOp;
 use crate::error::Result;
-use crate::ops::{CellSet, Explain, Operator, Region, Slope, Tensors, ValueRange};
+use crate::ops::{
+    Bits, Cut, Explain, Number, Operator, Paths, Slope, Tensors, Uncut, ValueRange, Way,
+    lane_through,
+};
 use crate::tensor::Tensor;
 use crate::writing::notation::{self, list, operand, term};
 use crate::writing::{Calculation, Factor, Named, Working};
 
 impl SoftmaxOp {
-    fn whole_lanes(&self, cells: &Region) -> Region {
-        cells.edited(|axes| self.axes.clone().for_each(|axis| axes[axis].fill(true)))
+    fn within_lanes(&self) -> Paths {
+        Paths::within_lanes(&self.output().shape, |axis| self.axes.contains(&axis))
     }
 
-    fn lane_of(&self, index: &[usize]) -> Region {
-        self.whole_lanes(&Region::cell(index, &self.output().shape))
+    fn lane_of(&self, index: &[usize]) -> impl Iterator<Item = Vec<usize>> {
+        lane_through(index, &self.output().shape, |axis| self.axes.contains(&axis))
     }
 }
 
 impl Explain for SoftmaxOp {
-    fn sources(&self, _: &Tensors, _: usize, results: &Region) -> Result<CellSet> {
-        Ok(self.whole_lanes(results).into())
+    fn paths(&self, _: &Tensors, _: usize) -> Result<Paths> {
+        Ok(self.within_lanes())
     }
 
-    fn readers(&self, _: &Tensors, _: usize, sources: &Region) -> Result<CellSet> {
-        Ok(self.whole_lanes(sources).into())
+    fn uncut(&self, at: &Tensors, _: usize) -> Result<Option<Uncut>> {
+        let zeros = Bits::of(&at.y.values, Number::Zero)?;
+        if zeros.is_empty() {
+            return Ok(None);
+        }
+        // Beside a NaN, a 0 comes of the sum's overflow and not of its own cell.
+        let spoiled =
+            self.within_lanes().follow(Way::Forward, Bits::of(&at.y.values, Number::NotFinite)?);
+        Ok(Cut::Underflow.outside(zeros.complement().or(&spoiled), |open| {
+            Paths::through(open.clone()).then(self.within_lanes()).only(open)
+        }))
     }
 
     fn value(&self, at: &Tensors, result: &[usize]) -> Working {
@@ -46,8 +58,7 @@ impl Explain for SoftmaxOp {
     }
 
     fn gradient(&self, at: &Tensors, dy: &Named, source: &[usize]) -> Option<(Working, String)> {
-        let (row, working) =
-            jacobian_row(self, [&at.inputs[0], &at.y, dy], source, &self.lane_of(source));
+        let (row, working) = jacobian_row(self, [&at.inputs[0], &at.y, dy], source);
         Some((working, row))
     }
 
@@ -65,8 +76,8 @@ impl Explain for SoftmaxOp {
 }
 
 fn normalised(op: &SoftmaxOp, x: &Named, index: &[usize]) -> Working {
-    let (dtype, region) = (op.output().dtype, op.lane_of(index));
-    let numbers = || region.cells().map(|index| x.number(&index));
+    let dtype = op.output().dtype;
+    let numbers = || op.lane_of(index).map(|index| x.number(&index));
     let shift = if op.stable { numbers().fold(f64::NEG_INFINITY, f64::max) } else { 0.0 };
     let exp = |value: f64| dtype.round(dtype.round(value - shift).exp());
     let sum = dtype.accumulator().round(numbers().map(exp).sum());
@@ -89,24 +100,19 @@ fn normalised(op: &SoftmaxOp, x: &Named, index: &[usize]) -> Working {
 }
 
 /// The derivatives of a lane of `y` by one cell of `x`, and their products with `dy`.
-fn jacobian_row(
-    op: &SoftmaxOp,
-    [x, y, dy]: [&Named; 3],
-    index: &[usize],
-    lane: &Region,
-) -> (String, Working) {
+fn jacobian_row(op: &SoftmaxOp, [x, y, dy]: [&Named; 3], index: &[usize]) -> (String, Working) {
     let entry =
         |other: &[usize]| y.number(other) * (f64::from(u8::from(other == index)) - y.number(index));
-    let entries = list(lane.cells().map(|other| term(entry(&other))), lane.len(), ", ");
+    let entries = list(op.lane_of(index).map(|other| term(entry(&other))), op.lanes.len, ", ");
     let product = |other: Vec<usize>| vec![dy.number(&other), entry(&other)];
     let (outputs, own) = (y.lane(index, &op.axes), y.cell(index));
     let row = format!(
         "Jacobian row J = ∂{outputs}/∂{} = {outputs} × (δ − {own}) = [{entries}]",
         x.cell(index)
     );
-    let calculation = Some(Calculation::sum(lane.cells().map(product), lane.len()));
+    let calculation = Some(Calculation::sum(op.lane_of(index).map(product), op.lanes.len));
     let underflowed =
-        lane.cells().find(|other| y.number(other) == 0.0 && dy.number(other).is_infinite());
+        op.lane_of(index).find(|other| y.number(other) == 0.0 && dy.number(other).is_infinite());
     let reason = underflowed.map_or(String::new(), |other| {
         format!("{} underflowed to 0, and ∞ × 0 is NaN. Frameworks fuse softmax with its loss to avoid this", y.cell(&other))
     });

@@ -10,8 +10,8 @@ use crate::kernels::{WindowAxis, convert, pool};
 use crate::lowering::{Graph, Lower, Site, View};
 use crate::ops::operator::{computed, differentiated};
 use crate::ops::{
-    About, Arity, CellSet, Definition, Explain, Family, Field, FieldKind, Mark, Op, Operand,
-    Operator, Region, Slope, Starter, Step, Tensors, Typing, ValueRange,
+    About, Arity, Definition, Explain, Family, Field, FieldKind, Mark, Op, Operand, Operator,
+    Paths, Slope, Starter, Step, Tensors, Typing, ValueRange,
 };
 use crate::tensor::{Signature, Tensor, Whole, memory};
 use crate::writing::notation::counted;
@@ -188,12 +188,8 @@ impl Lower for AvgPoolOp {
 }
 
 impl Explain for AvgPoolOp {
-    fn sources(&self, _: &Tensors, _: usize, results: &Region) -> Result<CellSet> {
-        Ok(self.pooling.sources(results))
-    }
-
-    fn readers(&self, _: &Tensors, _: usize, sources: &Region) -> Result<CellSet> {
-        Ok(self.pooling.readers(sources))
+    fn paths(&self, _: &Tensors, _: usize) -> Result<Paths> {
+        Ok(self.pooling.paths())
     }
 
     fn value(&self, at: &Tensors, result: &[usize]) -> Working {

@@ -10,8 +10,8 @@ use crate::kernels::{add_taken, pool, take};
 use crate::lowering::{Graph, Lower, Site, View};
 use crate::ops::operator::{computed, differentiated};
 use crate::ops::{
-    About, Arity, CellSet, Definition, Explain, Family, Mark, Op, Operand, Operator, Region, Slope,
-    Starter, Step, Tensors, Typing, ValueRange,
+    About, Arity, Cut, Definition, Explain, Family, Mark, Op, Operand, Operator, Paths, Slope,
+    Starter, Step, Tensors, Typing, Uncut, ValueRange,
 };
 use crate::tensor::{DType, Lanes, Signature, Tensor, Whole};
 use crate::writing::Working;
@@ -173,12 +173,17 @@ impl Lower for MaxPoolOp {
 }
 
 impl Explain for MaxPoolOp {
-    fn sources(&self, _: &Tensors, _: usize, results: &Region) -> Result<CellSet> {
-        Ok(self.pooling.sources(results))
+    fn paths(&self, _: &Tensors, _: usize) -> Result<Paths> {
+        Ok(self.pooling.paths())
     }
 
-    fn readers(&self, _: &Tensors, _: usize, sources: &Region) -> Result<CellSet> {
-        Ok(self.pooling.readers(sources))
+    fn uncut(&self, at: &Tensors, _: usize) -> Result<Option<Uncut>> {
+        let x = &at.inputs[0].values;
+        Ok(Cut::Choice.leaving(Paths::picking(x.size(), &pool::winners(x, &self.pooling.windows)?)))
+    }
+
+    fn rivals(&self, _: usize, result: &[usize]) -> Vec<Vec<usize>> {
+        self.pooling.cells_at(result).collect()
     }
 
     fn value(&self, at: &Tensors, result: &[usize]) -> Working {

@@ -54,5 +54,6 @@ pub struct Footprint {
     /// The kernel's weight on each tap in row-major order, unless there are too many to read.
     pub weights: Vec<String>,
     /// What this channel adds to the result, if there are several.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub sum: Option<String>,
 }

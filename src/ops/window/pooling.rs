@@ -8,9 +8,9 @@ use super::geometry::{
 };
 use super::{Footprint, MaxPool, Padding, Sliding, SlidingAxis};
 use crate::error::{At, Result, refuse};
-use crate::kernels::WindowAxis;
+use crate::kernels::{Part, WindowAxis};
 use crate::lowering::{Block, Flow, Transfer, View};
-use crate::ops::{CellSet, Field, FieldKind, Mark, Region, Starter};
+use crate::ops::{Field, FieldKind, Mark, Paths, Starter};
 use crate::tensor::{Whole, shape};
 use crate::writing::notation::and_list;
 
@@ -92,12 +92,15 @@ impl Pooling {
         vec![self.windows.iter().zip(block).map(|(window, given)| along(window, given)).collect()]
     }
 
-    pub fn sources(&self, results: &Region) -> CellSet {
-        CellSet::of_blocks(&self.mapped(&results.block(), cells_under), &self.input_shape())
-    }
-
-    pub fn readers(&self, sources: &Region) -> CellSet {
-        CellSet::of_blocks(&self.mapped(&sources.block(), stops_over), &self.result_shape())
+    pub fn paths(&self) -> Paths {
+        Paths::default().by_axis(
+            &self.input_shape(),
+            &self.result_shape(),
+            &|paths, axis, lanes| match self.axes.contains(&axis) {
+                true => paths.windowed(lanes, &self.windows[axis], [Part::Image, Part::Features]),
+                false => paths,
+            },
+        )
     }
 
     /// The cells of one window, in row-major order.

@@ -4,11 +4,13 @@ use itertools::Itertools;
 
 use super::{BIAS, ConvOp, KERNEL};
 use crate::error::Result;
-use crate::kernels::Part;
+use crate::kernels::{Part, labelled};
 use crate::lowering::{Block, only};
 use crate::ops::window::SlidingAxis;
 use crate::ops::window::geometry::taps_at;
-use crate::ops::{CellSet, Explain, Footprint, Mark, Region, Sliding, Slope, Tensors, ValueRange};
+use crate::ops::{
+    Bits, Cut, Explain, Footprint, Mark, Number, Paths, Sliding, Slope, Tensors, Uncut, ValueRange,
+};
 use crate::tensor::Tensor;
 use crate::writing::notation::{self, counted, list, operand, term};
 use crate::writing::{Factor, MAX_TERMS, Product, SumOfProducts, Working};
@@ -70,38 +72,31 @@ impl ConvOp {
 }
 
 impl Explain for ConvOp {
-    fn sources(&self, at: &Tensors, slot: usize, results: &Region) -> Result<CellSet> {
-        let (layout, shape) = (&self.layout, at.inputs[slot].values.shape());
-        let blocks = match slot {
-            _ if results.is_empty() => vec![],
-            BIAS => {
-                let channels = layout
-                    .order(layout.result())
-                    .standard(&results.block(), vec![0])
-                    .swap_remove(1);
-                vec![vec![channels; shape.len()]]
-            }
-            _ => layout.meeting(layout.result(), &results.block(), layout.part(slot)),
-        };
-        Ok(CellSet::of_blocks(&blocks, shape))
+    fn paths(&self, _: &Tensors, slot: usize) -> Result<Paths> {
+        let layout = &self.layout;
+        if slot != BIAS {
+            return Ok(layout.paths(layout.part(slot)));
+        }
+        let (axes, sizes) =
+            (labelled(&layout.order(layout.result()).roles), layout.sizes.shape(layout.result()));
+        Ok(Paths::default().relabelled(&[Some(1)], &axes, &sizes))
     }
 
-    fn readers(&self, _: &Tensors, slot: usize, sources: &Region) -> Result<CellSet> {
-        let (layout, shape) = (&self.layout, &self.output.shape);
-        let blocks = match slot {
-            _ if sources.is_empty() => vec![],
-            BIAS => {
-                let mut block = Region::all(shape).block();
-                if let (Some(axis), Some(channels)) =
-                    (layout.order(layout.result()).axis(1), sources.block().pop())
-                {
-                    block[axis] = channels;
-                }
-                vec![block]
-            }
-            _ => layout.meeting(layout.part(slot), &sources.block(), layout.result()),
-        };
-        Ok(CellSet::of_blocks(&blocks, shape))
+    fn uncut(&self, at: &Tensors, slot: usize) -> Result<Option<Uncut>> {
+        if slot == BIAS {
+            return Ok(None);
+        }
+        let zeros = Bits::of(&at.inputs[KERNEL - slot].values, Number::Zero)?;
+        if zeros.is_empty() {
+            return Ok(None);
+        }
+        let (layout, part) = (&self.layout, self.layout.part(slot));
+        let paths = layout.paths_past(part, layout.part(KERNEL - slot), zeros.complement());
+        // 0 times an infinity is NaN.
+        Ok(Cut::Zero.leaving(match Bits::of(&at.inputs[slot].values, Number::NotFinite)? {
+            none if none.is_empty() => paths,
+            own => paths.or(Paths::through(own).then(layout.paths(part))),
+        }))
     }
 
     fn value(&self, at: &Tensors, result: &[usize]) -> Working {

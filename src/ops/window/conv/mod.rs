@@ -3,6 +3,7 @@
 mod explanation;
 mod lowering;
 mod options;
+mod paths;
 mod reach;
 
 use itertools::Itertools;
