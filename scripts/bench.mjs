@@ -11,6 +11,7 @@ const BENCHMARKS = [
   "layout",
   "exchange",
   "trace",
+  "map",
   "programs",
   "page",
   "files",

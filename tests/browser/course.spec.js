@@ -44,9 +44,12 @@ async function walk(host, { pages, screen, least }) {
     projector: async ({ isLarge }) => [
       ...all(".app :not(.unseen, math *, [data-grid] *)")
         .filter((one) => hasText(one) && one.checkVisibility())
-        .filter((one) => parseFloat(getComputedStyle(one).fontSize) < least)
+        .filter(
+          (one) =>
+            parseFloat(getComputedStyle(one).fontSize) * (one.getScreenCTM?.().a ?? 1) < least,
+        )
         .map(({ textContent }) => `small: ${textContent}`),
-      ...all(".app, .caption, .outline, .options, .stage, .inspector, .figure, .strip")
+      ...all(".app, .caption, .across .map-window, .options, .stage, .inspector, .figure, .strip")
         .filter(overflows)
         .map(({ className }) => `cut: ${className}`),
       all(".stage [data-raster]").length > 0 &&

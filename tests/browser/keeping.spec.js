@@ -68,11 +68,15 @@ test("a new lesson sets the draft aside, past typing and a reload", async ({ ope
 test("a double click adds, moves and removes once", async ({ open }) => {
   const steps = [{ op: "softmax" }, ...SUBSAMPLE.steps, { op: "dropout", seed: 1 }];
   const scope = await open({ input: counting(4), steps, view: { step: 1 } });
-  const chain = scope.root.locator(".node[aria-pressed] > .unseen");
-  await button(scope, "Move step earlier").dblclick({ delay: 60 });
-  await expect(chain).toHaveText([/Subsample/, /Softmax/, /Dropout/]);
-  await button(scope, "Remove step").dblclick({ delay: 60 });
-  await expect(chain).toHaveText([/Softmax/, /Dropout/]);
+  const chain = scope.root.locator("[data-box]");
+  const twice = async (name) => {
+    await scope.root.getByText("Move or remove").click();
+    await button(scope, name).dblclick({ delay: 60 });
+  };
+  await twice("Move step earlier");
+  await expect(chain).toHaveText([/x/, /subsample/, /softmax/, /dropout/]);
+  await twice("Remove step");
+  await expect(chain).toHaveText([/x/, /softmax/, /dropout/]);
   await openEditor(scope);
   await scope.field("caption").fill("one");
   await button(scope, "Add this scene to a lesson").dblclick({ delay: 60 });

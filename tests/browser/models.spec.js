@@ -17,6 +17,12 @@ async function openModel(open, files, address) {
   return [scope, scope.root.getByRole("dialog")];
 }
 
+/** Chooses a node or a module on the model's map, and presses one of its buttons. */
+async function pressFor(scope, verb, name) {
+  await scope.find(name);
+  await scope.press(`${verb} ${name}`);
+}
+
 async function run(scope) {
   await scope.choose("what is typed for x", "numbers");
   await scope.field("shape of x").fill("[[1, 2]]");
@@ -35,12 +41,12 @@ test("a module opens with its real values, beside the runtime's", async ({ open,
   await run(scope);
   await expect(dialog).toContainText("infinity first appears at /Log");
   await expectNoViolations(page, scope, "a model that has run");
-  await scope.press("Open layer");
+  await pressFor(scope, "Open", "layer");
   await scope.numbers("dense_matmul").toBe("7 −6");
   await expect(scope.panel).toContainText("No mismatch in 2 cells");
 
   await scope.press("Model");
-  await scope.press("Output of /Hardmax");
+  await pressFor(scope, "Output of", "/Hardmax");
   await scope.numbers("x").toBe("1 0");
 });
 
@@ -57,8 +63,12 @@ test("the first node to diverge from a second model is opened against it", async
   const other = fileOf(["port.onnx", network({ activation: "Abs" })]);
   await dialog.getByLabel("activations or model to compare with").setInputFiles(other);
   await expect(dialog).toContainText("The first to diverge is /layer/act/Relu");
+  await expect(dialog.locator("[data-mark]", { hasText: "diverges" })).toBeVisible();
   await scope.press("See how it differs");
   await expect(scope.panel).toContainText("The largest error is 6");
+  await scope.press("Model");
+  await pressFor(scope, "Open", "layer");
+  await expect(scope.root.locator("[data-mark=diverges]")).toBeInViewport();
 });
 
 test("files that are dropped on a model are used by it, or named, and it stays", async ({
@@ -78,7 +88,7 @@ test("files that are dropped on a model are used by it, or named, and it stays",
   await scope.drop({ "photo.csv": "1, 2" });
   await expect(dialog).toContainText("All agree");
 
-  await scope.press("Open /head/Softmax");
+  await pressFor(scope, "Open", "/head/Softmax");
   await scope.drop({ "activations.safetensors": recorded([7, 6]) });
   await expect(dialog).toContainText("The first to diverge is /layer/act/Relu");
   await scope.press("See how it differs");
@@ -99,7 +109,7 @@ test("a pad that changes a shape is named, in either of two models", async ({ op
   await expect(dialog).toContainText("The first to diverge is pad, another shape");
   await scope.drop({ "wrong.onnx": residual(1), "x.csv": "1, -2, 3" });
   await expect(dialog).toContainText(/The model does not run .* padding before it is in pad /);
-  await scope.press("Open pad");
+  await pressFor(scope, "Open", "pad");
   await scope.numbers("y").toBe("1 −2 3 0");
 });
 
@@ -111,12 +121,12 @@ test("a node is judged on the second model's own inputs, and only while it is on
   const other = fileOf(["port.onnx", network({ w: [1.001, 2, 3, -4] })]);
   await dialog.getByLabel("activations or model to compare with").setInputFiles(other);
   await expect(dialog).toContainText("The first to diverge is /layer/dense/MatMul");
-  await scope.press("Open /layer/act/Relu");
+  await pressFor(scope, "Open", "/layer/act/Relu");
   const finding = scope.panel.locator(".finding");
   await expect(finding).toContainText(/No mismatch in 2 cells.*x is off by up to 0.001/s);
 
   await scope.press("Model");
-  await scope.press("Open /layer/dense/MatMul");
+  await pressFor(scope, "Open", "/layer/dense/MatMul");
   await expect(finding).toContainText("1 mismatch in 2 cells");
   await scope.press("Undo");
   await expect(finding).toContainText("No mismatch in 2 cells");
@@ -127,14 +137,14 @@ test("a node is judged on the second model's own inputs, and only while it is on
 test("weights in a file of their own are asked for, and used", async ({ open }) => {
   const [scope, dialog] = await openModel(open, { "net.onnx": network({ isSplit: true }) });
   await expect(dialog).toContainText("Its weights are in net.data");
-  await scope.press("Open layer");
+  await pressFor(scope, "Open", "layer");
   await expect(dialog.getByRole("alert")).toContainText("w is in net.data, which has not been");
   await dialog
     .getByLabel("files of weights")
     .setInputFiles(fileOf(["net.data", weightsOfNetwork()]));
   await expect(dialog).not.toContainText("Its weights are in");
   await run(scope);
-  await scope.press("Open /head/Softmax");
+  await pressFor(scope, "Open", "/head/Softmax");
   await scope.numbers("x").toBe("7 0");
 });
 
@@ -153,7 +163,7 @@ test("the offline file says that it cannot run a model, and opens its weights", 
 }) => {
   const [scope, dialog] = await openModel(open, { "net.onnx": network() }, "../tilescope.html");
   await expect(dialog).toContainText("does without ONNX Runtime");
-  await scope.press("Open layer");
+  await pressFor(scope, "Open", "layer");
   await expect(scope.root.getByText(/no real values for x/)).toBeVisible();
 });
 
@@ -164,8 +174,9 @@ test("a value that cannot be inferred is asked for beside its node", async ({ op
   await expect(dialog.getByRole("alert")).toContainText("cannot be negative");
   await scope.field("shape of h").fill("1, 2, 2");
   await scope.press("Use for h");
+  await scope.find("classify");
   await expect(dialog).toContainText(/≠ Differs in .*PyTorch/);
-  await scope.press("Open classify");
+  await pressFor(scope, "Open", "classify");
   await expect(scope.field("opset")).toHaveValue("11");
   await scope.cell("y", 0, 0, 0).click();
   await scope.lit("x").toBe("0,0,0 0,0,1 0,1,0 0,1,1");
@@ -187,5 +198,7 @@ test("a model's fields keep to the type and the sizes that it records, however m
   );
   await scope.field("shape of x0").fill("2, 3");
   await scope.press("Use for x0");
-  await expect(dialog.getByRole("listitem")).toContainText("Softmax · 2×3 float16");
+  await expect(dialog.getByRole("group", { name: "Chosen node" })).toContainText(
+    "Softmax · 2×3 float16",
+  );
 });

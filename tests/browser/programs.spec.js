@@ -34,10 +34,7 @@ const cellsOf = (scope, name) =>
 /** The numbers of whichever tensor has the selected cell. */
 const selected = (scope) => expect(scope.strip.locator(".working > p").first());
 
-test("a long graph shows a stretch of its outline, and any step can be reached", async ({
-  open,
-  page,
-}) => {
+test("a long graph folds, and any step can be reached", async ({ open, page }) => {
   const code = "x = torch.zeros(2)\nfor i in range(1500):\n    x = x + 1";
   const scope = await open({ code, view: { labels: { x_1: [["left", "right"]] }, step: 1499 } });
   await scope.numbers("x").toBe("1500 1500");
@@ -46,7 +43,7 @@ test("a long graph shows a stretch of its outline, and any step can be reached",
   const nodes = scope.root.locator(".node");
   expect(await nodes.count()).toBeLessThan(30);
   expect(await scope.root.locator("option").count()).toBeLessThan(300);
-  await scope.root.getByRole("slider", { name: "Step on show" }).fill("700");
+  await scope.find("step 700");
   await scope.press("Next step");
   await expect(scope.root.getByText("Step 701 of 1,500")).toBeVisible();
   await expect(nodes.and(page.locator("[aria-pressed=true]"))).toBeInViewport({ ratio: 1 });
@@ -191,7 +188,7 @@ test("a row of the table of modules puts its result on the stage", async ({ open
 test("one step has neither a stepper nor a table", async ({ open }) => {
   const scope = await open({ code: "a = torch.ones(2)\nb = a * 2" });
   await expect(editorOf(scope)).toBeVisible();
-  await expect(scope.root.locator(".step-through, .modules-pane, .rail")).toHaveCount(0);
+  await expect(scope.root.locator(".step-through, .modules-pane")).toHaveCount(0);
 });
 
 test("the keyboard steps into and over calls, with that call's shapes, values and output", async ({

@@ -47,7 +47,16 @@ export class Scope {
 
   async press(name) {
     if (FILE_MENU.includes(name)) await this.menu("File");
+    const edits = this.root.locator(".step-menu:not([open]) > summary");
+    if (/^(Move|Remove) step/.test(name) && (await edits.count())) await edits.click();
     return this.root.getByRole("button", { name, exact: true }).click();
+  }
+
+  /** Goes to the first thing on the map that has this name. */
+  async find(name) {
+    const search = this.field("Search by name").last();
+    await search.fill(name);
+    await search.press("Enter");
   }
 
   choose(name, value) {

@@ -5,7 +5,7 @@ import { type Part, lastStepOf, sizeOfPart } from "../network/parts.js";
 import { shapeText } from "../scene/scene.js";
 import type { Box, Frame, Sheet } from "./sheet.js";
 
-export const TYPE = { title: 12.5, note: 10.5 };
+export const TYPE = { title: 12.5, note: 11 };
 export const BOX = { height: 32, thumbnail: 24, padding: 4, sum: 20 };
 const MOST_LETTERS = 30;
 

@@ -48,7 +48,10 @@ export const reachColours = (look: Look): Record<keyof Reach, string> => ({
 /** Layers of one class share a tint. The first two of the ties are the trace's. */
 function tintOf(name: string, { ties }: Look): string {
   const tints = [3, 4, 6, 2, 5].map((i) => ties[i] ?? "");
-  const hash = [...name].reduce((sum, letter) => (sum * 33 + letter.charCodeAt(0)) % 1009, 7);
+  const hash = [...name.replaceAll(/\d/g, "")].reduce(
+    (sum, letter) => (sum * 33 + letter.charCodeAt(0)) % 1009,
+    7,
+  );
   return tints[hash % tints.length] as string;
 }
 
@@ -136,8 +139,8 @@ function frameTab({ y, titleAt, frame }: Plan["frames"][number], look: Look): SV
   const width = tabWidth(frame);
   const count = `× ${part.parts.length}`;
   return svg`<rect x=${titleAt} y=${y - 9} width=${width} height="18" rx="9" fill=${look.paper} stroke=${look.line} />
-    ${label(titleAt + 8, y, frameTitle(frame), { size: TYPE.title - 1, fill: look.ink, bold: true })}
-    ${part === shown ? nothing : label(titleAt + width - COUNTER_WIDTH / 2, y, count, { size: TYPE.title - 1, fill: look.ink, anchor: "middle", bold: true })}`;
+    ${label(titleAt + 8, y, frameTitle(frame), { size: TYPE.note + 0.5, fill: look.ink, bold: true })}
+    ${part === shown ? nothing : label(titleAt + width - COUNTER_WIDTH / 2, y, count, { size: TYPE.note + 0.5, fill: look.ink, anchor: "middle", bold: true })}`;
 }
 
 function badge({ x, y, width }: Area, marks: Mark[], look: Look): SVGTemplateResult {

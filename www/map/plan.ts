@@ -23,9 +23,9 @@ export interface Plan {
   links: { link: Link; path: string; points: Point[]; middle: Point }[];
 }
 
-const MARGIN = 10;
 const GAPS = { down: { between: 14, beside: 12 }, across: { between: 22, beside: 7 } };
-/** Inside a frame: before and after its ranks, and on their two sides. */
+/** Around the whole, and inside a frame: before and after the ranks, and on their two sides. */
+const MARGINS = { down: [10, 10, 10, 12], across: [10, 12, 9, 6] } as const;
 const PADDING = { down: [26, 10, 10, 12], across: [12, 14, 15, 6] } as const;
 /** The room that a repeat's title takes for its count and its arrows. */
 export const COUNTER_WIDTH = 76;
@@ -129,9 +129,9 @@ class Planner {
       edges.set(link, numbers.get(key) as number);
     }
     const blocks = frame.members.map((member) => this.#blockOf(member));
-    const ranks = inRanks({ blocks, edges: ends, gap: GAPS[flow] });
+    const ranks = inRanks({ blocks, edges: ends, gap: GAPS[flow], isStraight: flow === "across" });
     const isRoot = frame === this.#sheet.root;
-    const [before, after, left, right] = isRoot ? [MARGIN, MARGIN, MARGIN, MARGIN] : PADDING[flow];
+    const [before, after, left, right] = (isRoot ? MARGINS : PADDING)[flow];
     const least = isRoot ? 0 : tabWidth(frame) + 30;
     const width = Math.max(left + ranks.width + right, flow === "down" ? least : 0);
     const height = Math.max(before + ranks.height + after, flow === "down" ? 0 : least);

@@ -21,6 +21,8 @@ export type End = number | "top" | "bottom";
 export interface Level {
   blocks: Block[];
   edges: [from: End, to: End][];
+  /** Whether it has a spine even without a residual stream. */
+  isStraight: boolean;
   gap: { between: number; beside: number };
 }
 
@@ -50,9 +52,9 @@ function spineOf({ blocks, edges }: Level): End[] {
 function ranked(level: Level): Ranked {
   const { blocks, edges, gap } = level;
   const shortest = spineOf(level);
-  const isStream = shortest.some(
-    (end) => blocks[end as number]?.isSum || blocks[end as number]?.anchor,
-  );
+  const isStream =
+    level.isStraight ||
+    shortest.some((end) => blocks[end as number]?.isSum || blocks[end as number]?.anchor);
   const spine = isStream ? shortest : [];
   const onSpine = (i: number): number =>
     edges.findIndex(([from, to]) => from === spine[i] && to === spine[i + 1]);

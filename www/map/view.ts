@@ -28,8 +28,8 @@ import type { Box } from "./sheet.js";
 import { MOST_UNFOLDED_STEPS, planOfEverything, planThatFits } from "./unfolding.js";
 import { Viewport } from "./viewport.js";
 
-/** A map is drawn between these sizes in order to fit. */
-const SCALES = { least: 0.82, most: { down: 1.2, across: 1 } };
+/** A map is drawn between these sizes in order to fit. On a projector it never shrinks. */
+const SCALES = { least: 0.8, most: { down: 1.2, across: 1 } };
 const BAND_HEIGHT = 104;
 const MOST_FOUND = 40;
 
@@ -79,7 +79,7 @@ export class MapView {
   }
 
   #leastScale({ look }: MapState): number {
-    return (SCALES.least * (1 + look.textScale)) / 2;
+    return look.textScale > 1 ? look.textScale : SCALES.least;
   }
 
   #room({ look }: MapState): { width: number; height: number } {

@@ -149,7 +149,9 @@ function simplified(network: Network, part: Part): Part[] {
     return [part.title ? { ...only, title: part.title } : only];
   const isAlone = only.kind === "step" || only.kind === "call";
   return [
-    isAlone ? { ...part, note: part.note || only.title, parts: only.parts } : { ...part, parts },
+    isAlone
+      ? { ...part, note: part.note || only.note || only.title, parts: only.parts }
+      : { ...part, parts },
   ];
 }
 

@@ -239,7 +239,7 @@ export class Store {
         this.shows("depth"),
       panel: this.hasTensors && !!openPanel(this.view),
     };
-    return ASIDES.filter((aside) => isOffered[aside]);
+    return (this.isNetwork ? ASIDES : ASIDES.toReversed()).filter((aside) => isOffered[aside]);
   }
 
   get aside(): Aside | undefined {

@@ -61,8 +61,9 @@ export function instrument() {
         type: control.matches(".cm-content") ? "textarea" : control.type,
         options: control.options?.length,
         // Long lists of like things count as one control.
-        kind: control.closest(".gallery, .picker > div, .operators .choices, .outline, .strip")
-          ?.className,
+        kind: control.closest(
+          ".gallery, .picker > div, .operators .choices, .map-window, .found, .strip",
+        )?.className,
         opensMore: control.matches(".top .items:not([open]) > summary, .top [aria-haspopup]"),
         closesMenu: control.matches(".menu[open]:not(.items, .picker) > summary"),
       }));

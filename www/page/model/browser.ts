@@ -58,7 +58,7 @@ export class ModelBrowser implements Feeder {
   readonly #host: ModelHost;
   readonly #map: ModelMap;
   /** The node that is chosen on the map. */
-  #place: Place = { step: 0, level: 0 };
+  #place: Place;
   #job: ModelJob;
   #report: ModelReport;
   #results: Results | undefined;
@@ -68,6 +68,13 @@ export class ModelBrowser implements Feeder {
 
   private constructor(host: ModelHost, job: ModelJob, report: ModelReport, map: ModelMap) {
     [this.#host, this.#job, this.#report, this.#map] = [host, job, report, map];
+    this.#place = {
+      step: Math.max(
+        0,
+        report.nodes.findIndex(({ needs }) => needs.length > 0),
+      ),
+      level: 0,
+    };
   }
 
   static async open(host: ModelHost, file: File): Promise<ModelBrowser | undefined> {

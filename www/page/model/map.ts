@@ -40,7 +40,7 @@ function networkOf({ nodes, inputs }: ModelReport): Network {
   const made = new Map(
     nodes.flatMap(({ outputs }) => outputs.map((output) => [output.name, output])),
   );
-  const given = new Map(inputs.map((input) => [input.name, input]));
+  const given = new Set(inputs.map(({ name }) => name));
   const weights = steps.flatMap(({ reads }) =>
     reads.filter((name) => !made.has(name) && !given.has(name)),
   );
@@ -53,7 +53,7 @@ function networkOf({ nodes, inputs }: ModelReport): Network {
     ]),
     facts: (name) => ({
       title: name,
-      shape: (made.get(name) ?? given.get(name))?.shape ?? undefined,
+      shape: made.get(name)?.shape ?? undefined,
     }),
   });
 }
@@ -65,6 +65,7 @@ function marksOf(nodes: NodeReport[], findings: Findings): Mark[] {
     return [
       ...(fault ? [{ tensor, badge: fault }] : []),
       ...(node === first ? [{ tensor, badge: "diverges" }] : []),
+      ...(node.needs.length > 0 ? [{ tensor, badge: "?", isMild: true }] : []),
       ...(node.dissenters?.length ? [{ tensor, badge: "≠", isMild: true }] : []),
     ];
   });
