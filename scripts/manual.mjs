@@ -11,6 +11,7 @@ const PAGES = [
   "lessons",
   "code",
   "networks",
+  "map",
   "language",
   "files",
   "models",
