@@ -76,7 +76,12 @@ impl Excerpt {
         let (mut cells, mut differs) = (vec![], vec![]);
         for index in ranges.iter().map(|&[begin, end]| begin..end).multi_cartesian_product() {
             let value = tensor.at(&index);
-            cells.push(Cell::new(value, tensor.dtype(), scale.paint(value.to_f64()), 0));
+            cells.push(Cell::with_signed_zero(
+                value,
+                tensor.dtype(),
+                scale.paint(value.to_f64()),
+                0,
+            ));
             differs.push(found.is_some_and(|found| found.marks[shape::offset_of(&index, shape)]));
         }
         Self { whole: cells.len() == tensor.size(), ranges, cells, differs, scale }

@@ -69,7 +69,11 @@ impl Exercise<'_> {
         let (values, indices) =
             (self.scene.values(subject)?, ranges.iter().map(|&[begin, end]| begin..end));
         for (cell, index) in cells.iter_mut().zip(indices.multi_cartesian_product()) {
-            cell.text = digits.write(values.at(&index), values.dtype());
+            let value = values.at(&index);
+            // A zero that is given is exact already, and has its sign only where that matters.
+            if value.to_f64() != 0.0 || matches!(digits, Digits::Key(_)) {
+                cell.text = digits.write(value, values.dtype());
+            }
         }
         Ok(())
     }

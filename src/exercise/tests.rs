@@ -163,8 +163,16 @@ fn other_problems_keep_the_edge_case_of_the_first() {
 fn shown(problem: &Explainer, name: &str, task: Task) -> Vec<String> {
     let ranges = problem.tensor(name).unwrap().shape().iter().map(|&len| [0, len]).collect();
     let (tensor, colouring) = (name.into(), Colouring::Value);
-    let window =
-        Window { tensor, ranges, colouring, limit: None, tile: None, alone: true, plane: None };
+    let window = Window {
+        tensor,
+        ranges,
+        colouring,
+        limit: None,
+        tile: None,
+        alone: true,
+        plane: None,
+        letters: None,
+    };
     let mut cells = problem.cells(&window).unwrap();
     problem.exercise().with_digits(task, name, &window.ranges, &mut cells).unwrap();
     cells.into_iter().map(|cell| cell.text).collect()

@@ -24,6 +24,7 @@ pub struct Arithmetic {
     pub lines: Vec<String>,
     /// The cells that multiply the upstream gradient in the sum, by their tensor's name.
     pub factors: BTreeMap<String, CellSet>,
+    pub terms_by_size: Vec<usize>,
 }
 
 impl Explainer {
@@ -37,11 +38,11 @@ impl Explainer {
     ) -> Result<Arithmetic> {
         let lines = match subject {
             Subject::Gradient(id) => return self.of_gradient(id, index),
-            Subject::Value(id) => self.of_value(id, index, back, field)?,
+            Subject::Value(id) => return self.of_value(id, index, back, field),
             Subject::Mask(id) => self.mask_lines(id, index)?,
             Subject::Parameters(id) => self.parameter_lines(id, index[0] == 1)?,
         };
-        Ok(Arithmetic { lines, factors: BTreeMap::new() })
+        Ok(Arithmetic { lines, ..Default::default() })
     }
 
     /// `x[0], x[1], … (12 cells)`
@@ -60,12 +61,14 @@ impl Explainer {
         index: &[usize],
         back: &Walk,
         field: Option<&CellSet>,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Arithmetic> {
         let (own, topology) = (self.with_name(Subject::Value(id))?, self.run.topology());
-        let mut lines = vec![];
+        let (mut lines, mut terms_by_size) = (vec![], vec![]);
         if let Some(k) = topology.producer(id) {
             let (op, at) = (&self.run.ops()[k], self.tensors_of(k)?);
-            lines.push(own.equation(index, op.value(&at, index)));
+            let working = op.value(&at, index);
+            terms_by_size = working.terms_by_size();
+            lines.push(own.equation(index, working));
             lines.extend(op.remark(&at, index));
             lines.extend(self.cut_off(k, index)?);
             if !topology.inputs[k].contains(&0) {
@@ -85,7 +88,7 @@ impl Explainer {
         } else if !fate.is_empty() {
             lines.push(format!("It {fate}"));
         }
-        Ok(lines)
+        Ok(Arithmetic { lines, terms_by_size, ..Default::default() })
     }
 
     /// The cells one step from a cell, over input `slot` of step `k`: those that its paths reach, and
@@ -195,7 +198,7 @@ impl Explainer {
                     own.cell(index),
                     own.exact(index)
                 )],
-                factors: BTreeMap::new(),
+                ..Default::default()
             },
             false => self.chain_rule(id, index)?,
         };
@@ -223,7 +226,7 @@ impl Explainer {
         {
             return Ok(Arithmetic {
                 lines: vec![own.equation(index, working), line],
-                factors: BTreeMap::new(),
+                ..Default::default()
             });
         }
         let reason = &RefCell::new(String::new());
@@ -262,7 +265,8 @@ impl Explainer {
                 factors.entry(tensor.name.clone()).or_insert_with(|| CellSet::of_cells([], shape));
             cells.bits.set(shape::offset_of(&index, shape));
         }
-        Ok(Arithmetic { lines: vec![own.equation(index, working)], factors })
+        let terms_by_size = working.terms_by_size();
+        Ok(Arithmetic { lines: vec![own.equation(index, working)], factors, terms_by_size })
     }
 
     /// Where the gradient of a cell of step `k`'s result goes, if its inputs have gradients.

@@ -2,6 +2,7 @@
 //! that is particular to an operator comes from its [`crate::ops::Explain`].
 
 mod arithmetic;
+mod axes;
 mod blocks;
 mod cost;
 mod examples;
@@ -10,6 +11,7 @@ mod exchange;
 mod exchange_tests;
 mod lines;
 mod listing;
+mod masks;
 mod memory;
 mod nan;
 mod overview;
@@ -61,8 +63,6 @@ pub struct Explainer {
     /// Every tensor that can be shown.
     names: BTreeMap<Subject, String>,
     kin: scale::Kin,
-    /// By id, the axis of x that each axis continues.
-    axes_of_x: Vec<Vec<Option<usize>>>,
     views: OnceCell<BTreeMap<View, Subject>>,
     tables: RefCell<BTreeMap<(Table, Subject), Tensor>>,
     scales: RefCell<BTreeMap<Subject, Scale>>,
@@ -71,6 +71,8 @@ pub struct Explainer {
     edges: Vec<Vec<walk::Edge>>,
     /// The latest first.
     traces: RefCell<Vec<Rc<trace::Traced>>>,
+    /// By id, whether a tensor is known to hold a mask.
+    masks: RefCell<BTreeMap<usize, bool>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,7 +85,6 @@ enum Table {
 impl Explainer {
     pub fn new(run: Run) -> Self {
         let (names, kin) = (subject::names(&run), scale::Kin::new(&run));
-        let axes_of_x = overview::axes_of_x(&run);
         let edges = |inputs: &Vec<usize>| inputs.iter().map(|_| Default::default()).collect();
         Self {
             edges: run.topology().inputs.iter().map(edges).collect(),
@@ -91,11 +92,11 @@ impl Explainer {
             run,
             names,
             kin,
-            axes_of_x,
             views: OnceCell::new(),
             tile_totals: OnceCell::new(),
             tables: RefCell::default(),
             scales: RefCell::default(),
+            masks: RefCell::default(),
         }
     }
 

@@ -3,11 +3,12 @@
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::axes::AxisLink;
 use super::scale::Scale;
 use super::{CellRef, Explainer, Subject};
 use crate::error::Result;
 use crate::ops::{Family, Op, Picture, Sliding};
-use crate::scene::{Origin, Run, Upstream, UpstreamPick};
+use crate::scene::{Origin, Upstream, UpstreamPick};
 use crate::tensor::{DType, Seed, shape};
 use crate::writing::Title;
 use crate::writing::notation::term;
@@ -26,6 +27,8 @@ pub struct Overview {
     pub missing_gradient: Option<String>,
     /// How many labels cross-entropy can choose from.
     pub classes: usize,
+    /// By a tensor's id, the names that a comment in the code gives its axes.
+    pub commented_axes: Vec<(usize, Vec<String>)>,
     /// Set if the upstream gradient is ones or automatic, and ones come to nothing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cancelled: Option<Cancelled>,
@@ -57,6 +60,9 @@ pub struct StepInfo {
     #[cfg_attr(target_family = "wasm", tsify(type = "StepPicture"))]
     pub picture: Picture,
     pub sliding: Option<Sliding>,
+    pub axes: Vec<AxisLink>,
+    /// The ids of the inputs whose numbers are to be compared with the result's.
+    pub compared: Vec<usize>,
 }
 
 #[derive(Serialize)]
@@ -80,27 +86,6 @@ pub struct TensorInfo {
     /// The `[begin, end]` on each axis of a pad's core, or of a mask before it is broadcast.
     pub core: Option<Vec<[usize; 2]>>,
     pub scale: Scale,
-    /// For each axis, the axis of x that it continues, and whose name it has.
-    pub axes: Vec<Option<usize>>,
-    /// For each axis, the id and axis of an operand with the same positions, whose labels it takes.
-    pub lines_up_with: Vec<Option<[usize; 2]>>,
-}
-
-/// Each axis follows the first input that has it.
-pub fn axes_of_x(run: &Run) -> Vec<Vec<Option<usize>>> {
-    let ranks = run.plan().operands.iter().map(|operand| operand.signature.rank());
-    let mut axes = ranks.map(|rank| vec![None; rank]).collect_vec();
-    axes[0] = (0..axes[0].len()).map(Some).collect();
-    for (k, op) in run.ops().iter().enumerate() {
-        let followed = |axis| {
-            let mut inputs = run.topology().inputs[k].iter().enumerate();
-            let (input, axis) =
-                inputs.find_map(|(slot, &input)| Some((input, op.source_axis(slot, axis)?)))?;
-            axes[input][axis]
-        };
-        axes[run.topology().result(k)] = (0..op.output().rank()).map(followed).collect();
-    }
-    axes
 }
 
 impl Explainer {
@@ -123,6 +108,7 @@ impl Explainer {
             is_chain: self.run.topology().is_chain(),
             missing_gradient,
             classes: Upstream::label_lanes(&output, ops.last()).len,
+            commented_axes: self.commented_axes(),
             cancelled: self.cancelled(),
         })
     }
@@ -154,6 +140,10 @@ impl Explainer {
             sign: self.run.ops()[k].sign(),
             picture: self.run.ops()[k].picture(),
             sliding: self.run.ops()[k].sliding(),
+            axes: self.axis_links(k),
+            compared: (topology.inputs[k].iter().enumerate())
+                .filter_map(|(slot, &id)| self.run.ops()[k].keeps_units(slot).then_some(id))
+                .collect(),
         }
     }
 
@@ -179,18 +169,6 @@ impl Explainer {
         words
     }
 
-    fn lines_up_with(&self, id: usize, axis: usize) -> Option<[usize; 2]> {
-        let (k, values) = (self.run.topology().producer(id)?, self.run.values());
-        let op = &self.run.ops()[k];
-        if op.indexed().is_some_and(|indexed| !indexed.rules[axis].is_identity()) {
-            return None;
-        }
-        let inputs = self.run.topology().inputs[k].iter().enumerate();
-        inputs
-            .filter_map(|(slot, &input)| Some([input, op.source_axis(slot, axis)?]))
-            .find(|&[input, source]| values[input].shape()[source] == values[id].shape()[axis])
-    }
-
     pub fn info(&self, subject: Subject) -> Result<TensorInfo> {
         let signature = self.values(subject)?.signature();
         let mut caption = signature.to_string();
@@ -212,14 +190,8 @@ impl Explainer {
             core.iter().zip(&signature.shape).any(|(&span, &len)| span != [0, len])
         };
         let (name, core, scale) = (self.name(subject), core.filter(is_part), self.scale(subject)?);
-        let has_names = !matches!(subject, Subject::Parameters(_));
-        let axis = |axis| has_names.then(|| self.axes_of_x[subject.id()][axis]).flatten();
         let Title { whole: title, brief, within, is_compound } = self.title(subject);
         Ok(TensorInfo {
-            axes: (0..signature.rank()).map(axis).collect(),
-            lines_up_with: (0..signature.rank())
-                .map(|axis| has_names.then(|| self.lines_up_with(subject.id(), axis)).flatten())
-                .collect(),
             title,
             brief,
             within,

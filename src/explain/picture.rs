@@ -44,6 +44,9 @@ pub struct Window {
     /// The axes that run down and across a raster, if they are not the last two.
     #[serde(default)]
     pub plane: Option<[usize; 2]>,
+    /// How many characters a cell has room for. Past that, numbers are rounded further.
+    #[serde(default)]
+    pub letters: Option<usize>,
 }
 
 impl Window {
@@ -78,7 +81,16 @@ pub struct Cell {
 }
 
 impl Cell {
+    /// A product of zero and a negative number reads 0, and only `exact` tells its sign.
     pub fn new(value: Scalar, dtype: DType, paint: u8, tile: u16) -> Self {
+        let mut cell = Self::with_signed_zero(value, dtype, paint, tile);
+        if matches!(value, Scalar::Float(number) if number == 0.0) {
+            cell.text = "0".into();
+        }
+        cell
+    }
+
+    pub fn with_signed_zero(value: Scalar, dtype: DType, paint: u8, tile: u16) -> Self {
         Self {
             text: notation::brief(value),
             exact: notation::exact(value, dtype),
@@ -98,7 +110,7 @@ pub fn tile_paint(tile: u16) -> u8 {
 pub(super) struct Painter {
     pub table: Tensor,
     pub colouring: Colouring,
-    scale: Scale,
+    pub scale: Scale,
     input_size: usize,
 }
 
@@ -127,6 +139,7 @@ impl Explainer {
         let has_origins = is_small && !window.alone && !matches!(subject, Subject::Parameters(_));
         let origins = has_origins.then(|| self.origins(subject.id())).transpose()?;
         let mark_at = self.marker(subject)?;
+        let cell = if self.shows_signed_zero(subject) { Cell::with_signed_zero } else { Cell::new };
         let (mut cells, mut numbers) = (Vec::with_capacity(count), Vec::with_capacity(count));
         let mut index = window.ranges.iter().map(|&[begin, _]| begin).collect_vec();
         for _ in 0..count {
@@ -135,16 +148,45 @@ impl Explainer {
             let mark = mark_at(&index).filter(|&mark| !window.alone || mark == Mark::Repeat);
             let origin = origins.as_ref().map(|origins| origins.at(&index).to_f64() as u32);
             let origin = origin.filter(|&origin| origin != NO_ORIGIN);
-            cells.push(Cell { mark, origin, ..Cell::new(value, values.dtype(), paint, tile) });
+            cells.push(Cell { mark, origin, ..cell(value, values.dtype(), paint, tile) });
             numbers.push(value.to_f64());
             window.advance(&mut index);
         }
-        if let Some(digits) = notation::digits_to_tell_apart(&numbers) {
-            for (cell, &number) in cells.iter_mut().zip(&numbers) {
-                cell.text = notation::significant(number, digits);
+        let is_long =
+            |cell: &Cell| window.letters.is_some_and(|most| cell.text.chars().count() > most);
+        let digits = notation::digits_to_tell_apart(&numbers);
+        if digits.is_some() || cells.iter().any(is_long) {
+            let shown = numbers.iter().filter(|&&n| n.is_finite() && !painter.scale.is_masked(n));
+            let largest = shown.fold(0.0, |most, number| number.abs().max(most));
+            for (cell, &number) in cells.iter_mut().zip(&numbers).filter(|(_, n)| **n != 0.0) {
+                cell.text = match digits {
+                    Some(digits) => notation::significant(number, digits),
+                    None => notation::terse(number, largest),
+                };
             }
         }
         Ok(cells)
+    }
+
+    /// The sign of a zero is the point where someone wrote it, or where a step tells it from 0.
+    fn shows_signed_zero(&self, subject: Subject) -> bool {
+        let Subject::Value(id) = subject else { return false };
+        let mut uses = self.run.topology().uses(id);
+        self.producer(self.scale_leader(subject).id()).is_none()
+            || uses.any(|(k, slot)| self.run.ops()[k].tells_zeros_apart(slot))
+    }
+
+    /// Of a window onto one lane of the last axis, the positions of its largest cells, largest first.
+    pub fn largest(&self, window: &Window, count: usize) -> Result<Vec<usize>> {
+        let values = self.values(self.painter(window)?.0)?;
+        let (Some(&[begin, end]), 1..) = (window.ranges.last(), window.size()) else {
+            return Ok(vec![]);
+        };
+        let corner = window.ranges.iter().map(|&[begin, _]| begin).collect_vec();
+        let (cells, first) = (values.cells()?, shape::offset_of(&corner, values.shape()));
+        // Magnitudes sort as their bits do, with NaN above all.
+        let ranked = (begin..end).map(|at| (!cells.number(first + at - begin).abs().to_bits(), at));
+        Ok(ranked.k_smallest(count).map(|(_, at)| at).collect())
     }
 
     pub(super) fn painter(&self, window: &Window) -> Result<(Subject, Painter)> {

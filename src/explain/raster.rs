@@ -1,7 +1,7 @@
 //! Heat maps of tensors too large for numbers.
 
 use super::picture::{Colouring, Window};
-use super::scale::BLANK_PAINT;
+use super::scale::{BLANK_PAINT, MASKED_PAINT};
 use super::{Explainer, Scale, Subject};
 use crate::error::{Result, refuse};
 use crate::tensor::{Tensor, memory, shape};
@@ -21,8 +21,8 @@ pub struct Raster {
 
 impl Explainer {
     /// Draws the window's cells, `columns` to a row, in at most `size` pixels. The window spans
-    /// only two axes. Where cells share a pixel, the largest value shows and NaN beats
-    /// all, so that a single hot or broken cell is never lost.
+    /// only two axes. Where cells share a pixel, the largest value shows, NaN beats
+    /// all and a mask none, so that a single hot or broken cell is never lost.
     pub fn raster(
         &self,
         window: &Window,
@@ -63,7 +63,7 @@ impl Explainer {
             }
             if by_value {
                 table.in_runs(start, step, ahead.len(), &mut |run| {
-                    keep_strongest(&mut strongest[pixel_row..], ahead, run);
+                    keep_strongest(&mut strongest[pixel_row..], ahead, run, &painter.scale);
                     ahead = &ahead[run.len()..];
                 });
             }
@@ -74,6 +74,7 @@ impl Explainer {
             for column in (0..columns).step_by(across) {
                 let paint = match by_value {
                     _ if row * columns + column >= count => BLANK_PAINT,
+                    true if strongest[pixels.len()] == 0 => MASKED_PAINT,
                     true => painter.paint(f64::from_bits(strongest[pixels.len()].rotate_right(1))),
                     false => painter.paint(table.number(first + row * row_stride + column * step)),
                 };
@@ -123,10 +124,13 @@ impl Explainer {
 }
 
 /// Offers each number to its pixel. With the sign moved last, bits sort by magnitude, NaN above all.
-fn keep_strongest(pixels: &mut [u64], places: &[usize], numbers: &[f64]) {
+/// A pixel stays at 0 if all of its cells are masked, so a zero is offered as −0.
+fn keep_strongest(pixels: &mut [u64], places: &[usize], numbers: &[f64], scale: &Scale) {
     for i in 0..numbers.len() {
-        let pixel = &mut pixels[places[i]];
-        *pixel = numbers[i].to_bits().rotate_left(1).max(*pixel);
+        let (pixel, bits) = (&mut pixels[places[i]], numbers[i].to_bits().rotate_left(1));
+        if bits >= *pixel && !scale.is_masked(numbers[i]) {
+            *pixel = if bits == 0 { 1 } else { bits };
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Explainer, Subject};
+use super::{Explainer, Subject, masks};
 use crate::error::Result;
 use crate::ops::ValueRange;
 use crate::scene::Run;
@@ -11,14 +11,14 @@ use crate::tensor::{DType, Tensor};
 
 /// Paints 0 to this run along a palette. Being even, it puts zero exactly in the middle.
 pub const LAST_PAINT: u8 = 252;
+pub const MASKED_PAINT: u8 = 253;
 /// The paint of a cell that has nothing to show under the current colouring.
 pub const BLANK_PAINT: u8 = 254;
-pub const NAN_PAINT: u8 = 255;
+/// The paint of NaN, and of an infinity that is no mask.
+pub const BROKEN_PAINT: u8 = 255;
 
 /// Magnitudes past this multiple of the 80th percentile do not stretch the scale.
-const OUTLIER_RATIO: f64 = 16.0;
-/// A number below this stands for minus infinity, if all the others are far smaller.
-const MASKED: f64 = -9000.0;
+pub(super) const OUTLIER_RATIO: f64 = 16.0;
 /// Up to this many units of rounding, a number is taken to be a zero that was not quite reached.
 const NOISE_UNITS: f64 = 8.0;
 const SAMPLES: usize = 2048;
@@ -31,10 +31,14 @@ pub struct Scale {
     /// Gradients have colours of their own.
     pub gradient: bool,
     pub limit: f64,
-    /// The largest finite magnitude, which may lie past the limit.
+    /// The largest finite magnitude that is no mask, which may lie past the limit.
     pub largest: f64,
-    /// Whether any cell is negative.
+    /// Whether any such cell is negative.
     pub signed: bool,
+    /// Cells at or below this are masked.
+    pub floor: Option<f64>,
+    /// Whether any cell is NaN, or an infinity that is no mask.
+    pub broken: bool,
 }
 
 /// The largest number that can be rounding noise among numbers of about 1.
@@ -48,34 +52,76 @@ fn noise(dtype: DType) -> f64 {
     NOISE_UNITS * epsilon
 }
 
-impl Scale {
-    pub fn of(tensors: &[Tensor], probabilities: bool) -> Result<Self> {
+/// What a pass over some tensors finds.
+pub(super) struct Survey {
+    /// Finite numbers from all over them.
+    pub sample: Vec<f64>,
+    /// Of zero and the finite numbers.
+    pub least: f64,
+    pub greatest: f64,
+    pub has_minus_infinity: bool,
+    has_nan_or_infinity: bool,
+}
+
+impl Survey {
+    /// It passes over the numbers at or below `floor`.
+    pub fn of(tensors: &[Tensor], floor: Option<f64>) -> Result<Self> {
         let (mut sample, mut least, mut greatest) = (vec![], 0.0_f64, 0.0_f64);
+        let (mut has_minus_infinity, mut has_nan_or_infinity) = (false, false);
+        let counts = |value: f64| floor.is_none_or(|floor| value > floor || value.is_nan());
         for tensor in tensors {
             let cells = tensor.cells()?;
             cells.in_runs(0, 1, tensor.size(), &mut |run| {
-                // Few cells set a record, so one test settles most.
                 for &value in run {
-                    if (value < least || value > greatest) && value.is_finite() {
-                        (least, greatest) = (least.min(value), greatest.max(value));
+                    // Few cells set a record, so one test settles most.
+                    if (value >= least && value <= greatest) || !counts(value) {
+                        continue;
+                    }
+                    match value {
+                        f64::NEG_INFINITY => has_minus_infinity = true,
+                        _ if !value.is_finite() => has_nan_or_infinity = true,
+                        _ => (least, greatest) = (least.min(value), greatest.max(value)),
                     }
                 }
             });
             // An odd stride does not lock onto a column of the usual even widths.
             let offsets = (0..tensor.size()).step_by((tensor.size() / SAMPLES) | 1);
-            sample.extend(
-                offsets.map(|offset| cells.number(offset)).filter(|value| value.is_finite()),
-            );
+            let numbers = offsets.map(|offset| cells.number(offset));
+            sample.extend(numbers.filter(|&value| value.is_finite() && counts(value)));
         }
+        Ok(Self { sample, least, greatest, has_minus_infinity, has_nan_or_infinity })
+    }
+}
+
+impl Scale {
+    pub fn of(tensors: &[Tensor], probabilities: bool) -> Result<Self> {
+        Self::masked_if(tensors, probabilities, &|| Ok(true))
+    }
+
+    /// `is_meant` is asked whether numbers that look like a mask were put there as one.
+    fn masked_if(
+        tensors: &[Tensor],
+        probabilities: bool,
+        is_meant: &dyn Fn() -> Result<bool>,
+    ) -> Result<Self> {
+        let whole = Survey::of(tensors, None)?;
+        let floor = match masks::floor(&whole) {
+            Some(floor) if is_meant()? => Some(floor),
+            _ => None,
+        };
+        let Survey { sample, least, greatest, has_minus_infinity, has_nan_or_infinity } =
+            if floor.is_some() { Survey::of(tensors, floor)? } else { whole };
         let (largest, sequential) = (greatest.max(-least), probabilities && least >= 0.0);
         let noise = tensors.first().map_or(0.0, |tensor| noise(tensor.dtype()));
-        let limit = if sequential { largest } else { limit_for(sample, [least, greatest], noise) };
+        let limit = if sequential { largest } else { limit_for(sample, largest, noise) };
         Ok(Self {
             sequential,
             gradient: false,
             limit: if limit > 0.0 { limit } else { 1.0 },
             largest,
             signed: least < 0.0,
+            floor,
+            broken: has_minus_infinity || has_nan_or_infinity,
         })
     }
 
@@ -84,26 +130,29 @@ impl Scale {
     }
 
     #[inline(always)]
+    pub fn is_masked(&self, value: f64) -> bool {
+        matches!(self.floor, Some(floor) if value <= floor)
+    }
+
+    #[inline(always)]
     pub fn paint(&self, value: f64) -> u8 {
         let share = value / self.limit;
-        if value.is_nan() {
-            NAN_PAINT
+        if self.is_masked(value) {
+            MASKED_PAINT
+        } else if !value.is_finite() {
+            BROKEN_PAINT
         } else {
             paint_at(if self.sequential { share } else { 0.5 + share / 2.0 })
         }
     }
 }
 
-/// The end of a scale for the numbers that matter, which masks, noise and outliers do not.
-fn limit_for(mut sample: Vec<f64>, extremes: [f64; 2], noise: f64) -> f64 {
+/// The end of a scale for the numbers that matter, which noise and outliers do not.
+fn limit_for(mut sample: Vec<f64>, top: f64, noise: f64) -> f64 {
     let largest = |numbers: &mut dyn Iterator<Item = &f64>| {
         numbers.fold(0.0, |most, value| value.abs().max(most))
     };
-    let unmasked = largest(&mut sample.iter().chain(&extremes).filter(|&&value| value > MASKED));
-    let has_mask = unmasked > 0.0 && unmasked * OUTLIER_RATIO < -MASKED;
-    let counts = |value: &f64| !has_mask || *value > MASKED;
-    let top = largest(&mut sample.iter().chain(&extremes).filter(|value| counts(value)));
-    sample.retain(|value| counts(value) && value.abs() > noise * top.min(1.0));
+    sample.retain(|value| value.abs() > noise * top.min(1.0));
     // Positive floats sort as their bits do.
     let sorted = sample.iter().map(|value| value.abs().to_bits()).sorted_unstable().collect_vec();
     let bulk = sorted
@@ -142,7 +191,7 @@ impl Kin {
 
 impl Explainer {
     /// The first of the tensors that share a scale with `subject`.
-    fn scale_leader(&self, subject: Subject) -> Subject {
+    pub(super) fn scale_leader(&self, subject: Subject) -> Subject {
         let first = self.kin.leaders[subject.id()];
         match subject {
             Subject::Value(_) => Subject::Value(first),
@@ -158,7 +207,12 @@ impl Explainer {
 
     fn scale_of(&self, tensors: &[Tensor], subject: Subject) -> Result<Scale> {
         let gradient = matches!(subject, Subject::Gradient(_) | Subject::Parameters(_));
-        Ok(Scale { gradient, ..Scale::of(tensors, self.holds_shares(subject))? })
+        let is_meant = || {
+            let kin = &self.kin.followers[self.kin.leaders[subject.id()]];
+            Ok(!gradient
+                && kin.iter().map(|&id| self.holds_mask(id)).fold_ok(false, |a, b| a || b)?)
+        };
+        Ok(Scale { gradient, ..Scale::masked_if(tensors, self.holds_shares(subject), &is_meant)? })
     }
 
     /// If a tensor holds only rounding, the size of the numbers that left it, some steps ago.

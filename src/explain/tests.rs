@@ -34,6 +34,7 @@ fn whole(explainer: &Explainer, name: &str, colouring: Colouring) -> Window {
         tile: None,
         alone: false,
         plane: None,
+        letters: None,
     }
 }
 

@@ -34,6 +34,9 @@ pub struct Trace {
     pub lines: Vec<String>,
     /// Each line again, cut at the cells that it names.
     pub terms: Vec<Vec<Term>>,
+    /// Where the first line is a sum of products, the places of its terms from the largest down.
+    #[serde(rename = "termsBySize")]
+    pub terms_by_size: Vec<usize>,
     /// Where the cell is stored.
     pub place: String,
     /// Set where the cell is one stop of a step's window.
@@ -145,7 +148,8 @@ impl Explainer {
         }
         let [sources, readers] = traced.ids.clone();
         let (place, stop) = (self.place(subject, &index)?, self.stop(subject, &index)?);
-        Ok(Trace { lit, sources, readers, place, stop, ..self.written(&lines) })
+        let terms_by_size = traced.arithmetic.terms_by_size.clone();
+        Ok(Trace { lit, sources, readers, terms_by_size, place, stop, ..self.written(&lines) })
     }
 
     fn traced(&self, subject: Subject, index: &[usize]) -> Result<Rc<Traced>> {

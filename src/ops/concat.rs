@@ -195,4 +195,8 @@ impl Explain for ConcatOp {
     fn range(&self) -> ValueRange {
         ValueRange::Own
     }
+
+    fn keeps_units(&self, _: usize) -> bool {
+        true
+    }
 }

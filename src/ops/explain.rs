@@ -132,12 +132,27 @@ pub(crate) trait Explain {
     /// The axis of input `slot` that an axis of the result continues, so that it keeps its name.
     fn source_axis(&self, slot: usize, result_axis: usize) -> Option<usize>;
 
+    /// Whether a position on this axis of the result means what it did on the axis that it continues.
+    fn keeps_positions(&self, _result_axis: usize) -> bool {
+        true
+    }
+
     /// Carries a table of the inputs' origins over to the result. A cell that mixes many has none.
     fn origins(&self, at: &Tensors, _of_inputs: &[Tensor]) -> Result<Tensor> {
         no_origins(at.y.values.shape())
     }
 
     fn range(&self) -> ValueRange;
+
+    /// Whether the result adds or selects numbers of this input, so that the two are read on one scale.
+    fn keeps_units(&self, _slot: usize) -> bool {
+        false
+    }
+
+    /// Whether −0 in this input can give another result than 0 does.
+    fn tells_zeros_apart(&self, _slot: usize) -> bool {
+        false
+    }
 
     /// What is written between its two operands, such as `+`.
     fn sign(&self) -> Option<&'static str> {

@@ -182,6 +182,10 @@ impl Session {
         to_js(CellColumns::of(&cells))
     }
 
+    pub fn largest(&self, window: Ts<Window>, count: usize) -> Result<Vec<usize>> {
+        self.0.largest(&from_js(&window)?, count)
+    }
+
     /// `palette` holds 256 RGBA colours.
     pub fn raster(
         &self,

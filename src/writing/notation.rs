@@ -35,6 +35,16 @@ pub fn brief(value: Scalar) -> String {
     }
 }
 
+/// For a narrow cell, among numbers whose magnitudes reach `largest`.
+pub fn terse(number: f64, largest: f64) -> String {
+    match number.abs() {
+        ..0.005 if largest >= 0.1 => "≈0".into(),
+        ..0.1 if largest >= 0.1 => to_places(number, 2),
+        0.005..99_999.5 => brief(number.into()),
+        _ => with_exponent(number, 1),
+    }
+}
+
 /// If [`brief`] would write most unequal neighbours alike, the fewest digits that do not. There are
 /// none if they differ only by rounding.
 pub fn digits_to_tell_apart(numbers: &[f64]) -> Option<usize> {

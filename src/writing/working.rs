@@ -111,6 +111,17 @@ impl Working {
         Self { reason, ..Self::default() }
     }
 
+    /// Of a sum of products, the places of the listed terms from the largest to the smallest.
+    pub fn terms_by_size(&self) -> Vec<usize> {
+        let Some(Calculation::Sum { products, .. }) = &self.calculation else { return vec![] };
+        if products.iter().all(|factors| factors.len() < 2) {
+            return vec![];
+        }
+        // Magnitudes sort as their bits do, with NaN above all.
+        let size = |factors: &Vec<f64>| !factors.iter().product::<f64>().abs().to_bits();
+        products.iter().map(size).zip(0..).sorted_unstable().map(|(_, place)| place).collect()
+    }
+
     pub fn equation(self, name: String, result: Scalar, dtype: DType) -> String {
         let end = match self.calculation {
             Some(calculation) => calculation.arriving_at(result, dtype),

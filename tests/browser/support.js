@@ -189,7 +189,7 @@ function recordPaintedText() {
     clearRect.apply(this, box);
   };
   prototype.fillText = function (...placed) {
-    this.canvas.texts?.push(placed);
+    this.canvas.texts?.push([...placed, this.font, this.measureText(placed[0]).width]);
     fillText.apply(this, placed);
   };
 }

@@ -1,12 +1,15 @@
 // Keeps what is lit in view, in tensors that are shown only in part.
 
 import type { Focus } from "../layout/fit.js";
-import { asDrawn, contains } from "../layout/grid.js";
+import { type Axis, type Span, asDrawn, contains } from "../layout/grid.js";
 import { isKernel, orderOf } from "../layout/window.js";
-import { labelsOf } from "../layout/labels.js";
+import { axesOf } from "../layout/axes.js";
+import { MAX_BARS, RANKED_BARS } from "../layout/bars.js";
 import { named } from "../scene/overview.js";
-import { type Overview, type TensorInfo, type Trace, positionOf } from "../scene/scene.js";
+import { type Overview, type TensorInfo, type Trace, positionOf, range } from "../scene/scene.js";
 import type { View } from "../scene/view.js";
+import type { Session } from "../wasm/page.js";
+import { remembered } from "./sessions.js";
 
 export function focusOn(view: View, overview: Overview, trace?: Trace): Focus {
   const cell = view.selection && "tensor" in view.selection ? view.selection : undefined;
@@ -29,13 +32,17 @@ export function focusOn(view: View, overview: Overview, trace?: Trace): Focus {
     const drawn = { order: info && orderOf(overview, info) };
     return index && positionOf(asDrawn(drawn, index), asDrawn(drawn, info.shape));
   };
+  const axes = new Map<TensorInfo, Axis[]>();
   return {
     // A slider stays where it was put, and otherwise follows the selection.
     sliders(info) {
       const held = view.sliders[info.subject.id];
       return held?.length ? held : (firstLit(info) ?? []);
     },
-    labels: (info) => labelsOf(info, overview, view),
+    axes(info) {
+      if (!axes.has(info)) axes.set(info, axesOf(info, overview, view));
+      return axes.get(info) ?? [];
+    },
     // Every map pans together, each offset so that its lit cell stands where the selected one does.
     centre(info) {
       const [own, anchor] = [litPosition(info), litPosition(selected)];
@@ -45,3 +52,17 @@ export function focusOn(view: View, overview: Overview, trace?: Trace): Focus {
     },
   };
 }
+
+/** Where only the largest have bars, the selected cell follows them if it is not among them. */
+export const barsOf =
+  (session: Session, { selection }: View): Focus["bars"] =>
+  ({ name, shape }: TensorInfo, ranges: Span[]) => {
+    const len = shape.at(-1) ?? 0;
+    if (len <= MAX_BARS) return range(len);
+    const largest = remembered(session, ["largest", name, ranges], () => [
+      ...session.largest({ tensor: name, ranges, colouring: "value" }, RANKED_BARS),
+    ]);
+    const cell = selection && "tensor" in selection ? selection : undefined;
+    const chosen = cell?.tensor === name ? cell.index.at(-1) : undefined;
+    return chosen === undefined || largest.includes(chosen) ? largest : [...largest, chosen];
+  };

@@ -3,7 +3,10 @@
 import type { CellColumns, Session } from "../wasm/page.js";
 import type { Placed } from "../layout/arrange.js";
 import { type Room, isDrawnAsCells } from "../layout/fit.js";
-import { blocksOf, matrixOf } from "../layout/grid.js";
+import { MAX_BARS, NUMBER_SHARE } from "../layout/bars.js";
+import { type Grid, blocksOf, matrixOf } from "../layout/grid.js";
+import { emsOf, lettersIn, typeSizeFor } from "../layout/lettering.js";
+import { withSharedScales } from "../layout/scales.js";
 import { paletteFor, toRgba } from "../layout/palette.js";
 import { named } from "../scene/overview.js";
 import { type Overview, type Task, type TensorInfo, type Window, same } from "../scene/scene.js";
@@ -25,27 +28,50 @@ export function picturesOf(
   placed: Placed[],
   { view, overview, room, hasPhotos = false, blank }: Manner,
 ): Picture<CellColumns>[] {
-  return placed.map((one): Picture<CellColumns> => {
+  const hidden = new Set(blank?.map(({ name }) => name));
+  const pictures = withSharedScales(placed, overview).map((one): Picture<CellColumns> => {
     // A photograph is laid out without its channels, and a kernel beside it with all of its axes.
     const channels = named(overview, one.info.name)?.shape[one.info.shape.length];
     const isPhoto = hasPhotos && channels !== undefined;
-    const picture = { ...one, isPhoto, axisNames: axisNames(one.info, view) };
-    if (blank?.includes(one.info)) return { ...picture, isBlank: true };
-    const window = { ...windowOf(one.info, view), ranges: one.grid.ranges, alone: !!blank };
+    const picture = { ...one, isPhoto, typeSize: 0 };
+    if (hidden.has(one.info.name)) return { ...picture, isBlank: true };
+    const window = {
+      ...windowOf(one.info, view),
+      ranges: one.grid.ranges,
+      alone: !!blank,
+      letters: room.letters ? undefined : lettersIn(numberBox(one.grid).width, one.grid.textScale),
+    };
     const { cells, pixels } = isPhoto
       ? photo(session, one, window, channels)
       : paint(session, one, window, taskOf(view), room);
-    return { ...picture, cells, pixels, image: pixels && toBitmapUrl(pixels) };
+    const isTagged = view.colouring === "tile";
+    const typeSize = cells
+      ? typeSizeFor(emsIn(cells), numberBox(one.grid), one.grid.textScale, isTagged)
+      : 0;
+    return { ...picture, cells, pixels, typeSize, image: pixels && toBitmapUrl(pixels) };
   });
+  const size = typeSizeOf(pictures);
+  return pictures.map((picture) => ({ ...picture, typeSize: picture.typeSize && size }));
 }
 
-export function windowOf({ name, shape }: TensorInfo, view: View): Window {
-  const { colouring, colourLimit, selection } = view;
+const numberBox = ({ cellWidth, cellHeight, bars }: Grid): { width: number; height: number } =>
+  bars
+    ? { width: cellWidth * NUMBER_SHARE, height: 1.4 * cellHeight }
+    : { width: cellWidth, height: cellHeight };
+
+export const emsIn = ({ texts }: CellColumns): number => emsOf(new Set(texts.split("\n")));
+
+/** That of the smallest numbers, or infinity if there are none. */
+export const typeSizeOf = (pictures: Picture<unknown>[]): number =>
+  Math.min(...pictures.map(({ typeSize }) => typeSize || Infinity));
+
+export function windowOf({ name, shape, scale }: TensorInfo, view: View): Window {
+  const { colouring, selection } = view;
   return {
     tensor: name,
     ranges: shape.map((len) => [0, len]),
     colouring,
-    limit: colourLimit,
+    limit: scale.limit,
     tile:
       selection && !("tensor" in selection) && selection.from === undefined
         ? selection.tile
@@ -59,11 +85,11 @@ export function tilesOf(
   view: View,
   pictures: Picture<CellColumns>[],
 ): Tiles<CellColumns> {
-  const [report, window] = [session.tiles(info.name), windowOf(info, view)];
-  const onStage = pictures.find(
-    (picture) => picture.info.name === info.name && same(picture.grid.ranges, window.ranges),
-  );
-  const cells = report.aliases && (onStage?.cells ?? session.cells(window, undefined));
+  const onStage = pictures.find((picture) => picture.info.name === info.name && !picture.isPhoto);
+  const [report, window] = [session.tiles(info.name), windowOf(onStage?.info ?? info, view)];
+  const whole =
+    onStage && !onStage.grid.bars && same(onStage.grid.ranges, window.ranges) ? onStage : undefined;
+  const cells = report.aliases && (whole?.cells ?? session.cells(window, undefined));
   return { ...report, shape: info.shape, cells };
 }
 
@@ -75,9 +101,6 @@ export const longestText = (session: Session, tensors: TensorInfo[], view: View)
 
 type Drawn = Pick<Picture<CellColumns>, "cells" | "pixels">;
 
-const axisNames = ({ axes, shape }: TensorInfo, view: View): string[] =>
-  axes.slice(0, shape.length).map((axis) => view.axisNames[axis ?? -1]?.slice(0, 16) ?? "");
-
 function paint(
   session: Session,
   { info, grid }: Placed,
@@ -85,6 +108,8 @@ function paint(
   task: Task | undefined,
   { pixelRatio = 1 }: Room,
 ): Drawn {
+  if (grid.bars && (info.shape.at(-1) ?? 0) > MAX_BARS)
+    return { cells: ranked(session, window, grid.bars) };
   const [block, ...others] = blocksOf(grid);
   if (!block || others.length > 0 || isDrawnAsCells(grid))
     return { cells: session.cells(window, task) };
@@ -97,6 +122,20 @@ function paint(
       Math.ceil(block.height * pixelRatio),
       palette,
     ),
+  };
+}
+
+/** The cells at these positions of a lane. */
+function ranked(session: Session, window: Window, positions: number[]): CellColumns {
+  const each = positions.map((at) =>
+    session.cells({ ...window, ranges: [...window.ranges.slice(0, -1), [at, at + 1]] }, undefined),
+  );
+  const numbers = Int32Array.from(each.flatMap((one, i) => [...one.numbers.slice(0, 3), i]));
+  return {
+    texts: each.map(({ texts }) => texts).join(""),
+    exacts: each.map(({ exacts }) => exacts).join(""),
+    numbers,
+    markKinds: each.map(({ markKinds }) => markKinds[0]),
   };
 }
 

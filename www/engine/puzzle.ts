@@ -2,7 +2,7 @@
 
 import { fitForWriting } from "../layout/fit.js";
 import type { Attempt, SentFrame } from "../layout/frame.js";
-import type { Overview, TensorInfo } from "../scene/scene.js";
+import type { Overview, StepInfo, TensorInfo } from "../scene/scene.js";
 import type { View } from "../scene/view.js";
 import { focusOn } from "./focus.js";
 import { longestText, picturesOf } from "./pictures.js";
@@ -48,7 +48,6 @@ export function renderPuzzle(request: FrameRequest, attempt: Attempt): SentFrame
   const last = question.given.length - 1;
   const tensors = question.given.map((info, i): TensorInfo => ({
     ...info,
-    linesUpWith: [],
     subject: { role: "value", id: i === last ? 1 : i && i + 1 },
   }));
   const inputs = tensors.slice(0, -1).map(({ subject }) => subject.id);
@@ -60,12 +59,15 @@ export function renderPuzzle(request: FrameRequest, attempt: Attempt): SentFrame
     sign: undefined,
     picture: "plain",
     sliding: undefined,
-  } as const;
+    axes: [],
+    compared: [],
+  } satisfies StepInfo;
   const overview: Overview = {
     ...session.overview(),
     tensors,
     steps: [step],
     missingGradient: undefined,
+    commentedAxes: [],
   };
   const shown = { ...view, step: 0, selection: undefined };
   const room = { ...request.room, letters: longestText(session, tensors, shown) };

@@ -1,8 +1,10 @@
 // Answers a frame request, in the worker.
 
-import { canShowAll, fit, fitPhotos } from "../layout/fit.js";
+import { canBeBars } from "../layout/bars.js";
+import { type Room, canShowAll, fit, fitPhotos } from "../layout/fit.js";
 import { lineupOfStep } from "../layout/lineup.js";
 import { MOST_STEPS_OF_A_SMALL_GRAPH } from "../network/network.js";
+import { leastType } from "../layout/text.js";
 import { isKernel } from "../layout/window.js";
 import { hasBackwardPass, isGradient, isInput, named, upstreamOf } from "../scene/overview.js";
 import {
@@ -15,10 +17,10 @@ import {
 import { type Selection, type View, hiddenParts } from "../scene/view.js";
 import type { Session, Survey } from "../wasm/page.js";
 import { exchangeReports } from "./exchange.js";
-import { focusOn } from "./focus.js";
+import { barsOf, focusOn } from "./focus.js";
 import type { FrameRequest } from "./protocol.js";
 import { type BriefFrame, type SentFrame, windowsOf } from "../layout/frame.js";
-import { longestText, picturesOf, tilesOf, withoutChannels } from "./pictures.js";
+import { emsIn, picturesOf, tilesOf, typeSizeOf, withoutChannels } from "./pictures.js";
 import { refit } from "./refit.js";
 import { noteSeeds, overviewOf, remembered, sessionFor, textFor } from "./sessions.js";
 import { tensorOnTiles, traceOf } from "./tracing.js";
@@ -44,7 +46,8 @@ export function render(request: FrameRequest): SentFrame {
     ...overview,
     tensors: view.hide.includes("backward") ? tensors.filter((info) => !isGradient(info)) : tensors,
   };
-  const ofStep = lineupOfStep(shown, view.step).members.map(({ info }) => info);
+  const lineup = lineupOfStep(shown, view.step);
+  const ofStep = lineup.members.map(({ info }) => info);
   // A kernel, a bias or a tensor in another layout stands beside the photographs as it is.
   const isImage = (info: TensorInfo): boolean =>
     isPhotoShape(info.shape) && !isKernel(shown, view.step, info);
@@ -54,15 +57,24 @@ export function render(request: FrameRequest): SentFrame {
     ? { ...shown, tensors: ofStep.map((info) => (isImage(info) ? withoutChannels(info) : info)) }
     : shown;
   const cell = selection && "tensor" in selection ? selection : undefined;
-  const focus = focusOn(view, laid, cell && traceOf(session, view, cell));
-  // Small type is no way out on a projector, so there the cells grow to fit their numbers.
-  const isSized = request.room.textScale > 1 && canShowAll(shown.tensors);
-  const room = { letters: isSized ? longestText(session, ofStep, view) : 0, ...request.room };
-  const { placed, ...stage } = (isPhoto ? fitPhotos : fit)(laid, view, room, focus);
-  const pictures = picturesOf(session, placed, { view, overview, room, hasPhotos: isPhoto });
+  const canHaveBars = !isPhoto && !view.showAll && colouring === "value";
+  const focus = {
+    ...focusOn(view, laid, cell && traceOf(session, view, cell)),
+    bars: view.bars && canHaveBars ? barsOf(session, view) : undefined,
+  };
+  const stage = stageFor(request.room, (room) => {
+    const { placed, ...rest } = (isPhoto ? fitPhotos : fit)(laid, view, room, focus);
+    return {
+      ...rest,
+      pictures: picturesOf(session, placed, { view, overview, room, hasPhotos: isPhoto }),
+    };
+  });
+  const { pictures } = stage;
 
   const onTiles = tensorOnTiles(overview, view);
-  const inputs = placed.filter(({ info }) => isInput(overview, info)).map(({ info }) => info.name);
+  const inputs = pictures
+    .filter(({ info }) => isInput(overview, info))
+    .map(({ info }) => info.name);
   const upstream = upstreamOf(overview)?.name;
   const editable = [...new Set([view.input, ...inputs])]
     .filter((name) => !listing || listing.given.includes(name))
@@ -99,9 +111,26 @@ export function render(request: FrameRequest): SentFrame {
     editable,
     texts: new Map(texts),
     hasPhotos,
-    trace: selection && traceOf(session, view, selection, windowsOf(placed)),
-    stage: { ...stage, pictures },
+    hasShares:
+      (canHaveBars && lineup.members.some(({ info }) => canBeBars(lineup, info))) ||
+      pictures.some(({ grid }) => grid.bars),
+    trace: selection && traceOf(session, view, selection, windowsOf(pictures)),
+    stage,
   };
+}
+
+/** In pixels. Type that is smaller than it should be is still better than a heat map, down to this. */
+const BARELY_LEGIBLE = 7;
+
+/** Numbers are known only once they are placed. If some are too wide, the cells are made to fit them. */
+function stageFor(room: Room, draw: (room: Room) => SentFrame["stage"]): SentFrame["stage"] {
+  const first = draw(room);
+  const size = typeSizeOf(first.pictures);
+  if (size >= leastType(first.textScale) - 0.05) return first;
+  const numbered = first.pictures.flatMap(({ typeSize, cells }) => (typeSize && cells) || []);
+  const second = draw({ ...room, ems: Math.max(...numbered.map(emsIn)) });
+  const hasFewer = second.pictures.filter(({ typeSize }) => typeSize).length < numbered.length;
+  return hasFewer && size >= BARELY_LEGIBLE ? first : second;
 }
 
 /** A network's lists are long, and only an edit changes them. */

@@ -3,11 +3,13 @@
 import { type SVGTemplateResult, nothing, svg } from "lit";
 import { type Cell, type CellRef, type Mark, clamp, range } from "../scene/scene.js";
 import { type Figure, type Look } from "./figure.js";
-import { type Box, LEGIBLE } from "../layout/grid.js";
-import { leastType, widthForLetters } from "../layout/text.js";
+import type { Box } from "../layout/grid.js";
+import { emsOf, roomForTag, tagSize, typeSizeFor, widthForEms } from "../layout/lettering.js";
+import { leastType } from "../layout/text.js";
+import { barShapes } from "./bars.js";
 import { type Line, type Shape, asSvg } from "./shapes.js";
 import type { Light } from "./lights.js";
-import type { Paint } from "../layout/palette.js";
+import { MASKED_OPACITY, type Paint } from "../layout/palette.js";
 
 /** Smaller cells come in hundreds, and square corners are several times quicker to paint. */
 const ROUNDED = 34;
@@ -28,66 +30,32 @@ export interface Face extends Pick<Cell, "text" | "mark"> {
   box: Box;
   paint: Paint;
   tag?: string;
+  /** Where it is drawn as a bar, its paint's number. */
+  bar?: number;
 }
 
-/** How the numbers of one grid are set. They share a size, which is the largest that all fit. */
-export interface Lettering {
-  /** Zero where the cells are too small for numbers. */
-  size: number;
-  /** Whether an exponent goes on a line of its own. */
-  breaks: boolean;
-}
-
-const tagSize = (side: number, { textScale }: Look): number =>
-  Math.max(9, leastType(textScale), side * 0.24);
-
-/** What is left for the number under a tag, if there is room for one. */
-function underTag({ box, tag }: Pick<Face, "box" | "tag">, look: Look): Box {
-  const taken = tagSize(box.width, look) * 0.9;
-  const hasTag =
-    tag !== undefined && Math.min(box.width, box.height) >= Math.max(LEGIBLE, 2.4 * taken);
-  return hasTag ? { ...box, y: box.y + taken, height: box.height - taken } : box;
-}
-
-const linesOf = (text: string, breaks: boolean): string[] =>
-  breaks && text.includes("e") ? text.split(/(?=e)/) : [text];
-
-export function letteringOf(faces: Pick<Face, "box" | "tag" | "text">[], look: Look): Lettering {
+/** The size of the numbers in cells outside the stage, which is the largest that all fit. */
+export function letteringOf(faces: Pick<Face, "box" | "tag" | "text">[], look: Look): number {
   const [first] = faces;
-  if (!first) return { size: 0, breaks: false };
-  const [{ width, height }, least] = [underTag(first, look), leastType(look.textScale)];
-  const texts = [...new Set(faces.map(({ text }) => text))];
-  const set = (breaks: boolean): Lettering => {
-    let [widest, lines] = [1, 1];
-    for (const cell of texts.map((text) => linesOf(text, breaks))) {
-      lines = Math.max(lines, cell.length);
-      for (const line of cell)
-        widest = Math.max(widest, line.length - (line.includes(".") ? 0.5 : 0));
-    }
-    const usual = clamp(Math.min(width, height) * 0.44, least, 22 * look.textScale);
-    return {
-      size: Math.min(usual, (width * 0.86) / (0.56 * widest), (height * 0.84) / lines),
-      breaks,
-    };
-  };
-  const [whole, broken] = [set(false), set(true)];
-  const best = whole.size >= Math.max(10, least) || whole.size >= broken.size ? whole : broken;
-  const isReadable = best.size >= least || (look.textScale === 1 && first.box.width >= LEGIBLE);
-  return isReadable ? best : { ...best, size: 0 };
+  const ems = emsOf(new Set(faces.map(({ text }) => text)));
+  return first ? typeSizeFor(ems, first.box, look.textScale, first.tag !== undefined) : 0;
 }
 
-export function shapesOf(cell: Face, { size, breaks }: Lettering, look: Look): Shape[] {
-  const { box, text, mark, paint, tag = "" } = cell;
+/** `size` is that of its number, or 0 for none. */
+export function shapesOf(cell: Face, size: number, look: Look): Shape[] {
+  const { box, text, mark, paint, tag, bar } = cell;
+  if (bar !== undefined) return barShapes(box, bar, text, size, look);
   const { x, y, width, height } = box;
-  const [isFaint, side, under] = [isHollow(mark), Math.min(width, height), underTag(cell, look)];
-  const ink = isFaint ? look.muted : paint.ink;
+  const [isFaint, side] = [isHollow(mark), Math.min(width, height)];
+  const taken = tag === undefined ? 0 : roomForTag(box, look.textScale);
+  const ink = isFaint || paint.isMasked ? look.muted : paint.ink;
   const shapes: Shape[] = [
     {
       kind: "box",
       box: { x: x + 1, y: y + 1, width: width - 2, height: height - 2 },
       radius: side < ROUNDED ? 0 : 4,
       fill: paint.fill,
-      opacity: isFaint ? 0.14 : 1,
+      opacity: paint.isMasked ? MASKED_OPACITY : isFaint ? 0.14 : 1,
       border: isFaint ? look.muted : paint.isPale ? look.line : undefined,
       isDashed: isFaint,
     },
@@ -99,20 +67,17 @@ export function shapesOf(cell: Face, { size, breaks }: Lettering, look: Look): S
     shapes.push({ kind: "lines", lines: [strike], stroke: ink, opacity: 0.55, width: 1.5 });
   }
   // A broken cell is worth seeing even where there is no room for numbers.
-  const isGlyph = /∞|NaN/.test(text);
+  const isBroken = !paint.isMasked && /∞|NaN/.test(text);
   const style = {
-    size: size || (isGlyph ? width / 2.2 : 0),
+    size: size || (isBroken ? side / 2.4 : 0),
     fill: ink,
     anchor: "middle",
-    bold: isGlyph,
+    bold: isBroken,
   } as const;
-  const lines = style.size > 0 && text ? linesOf(text, breaks) : [];
-  for (const [i, line] of lines.entries()) {
-    const middle = under.y + under.height / 2 + (i - (lines.length - 1) / 2) * style.size;
-    shapes.push({ kind: "text", x: x + width / 2, y: middle, text: line, style });
-  }
-  if (under !== box) {
-    const small = { size: tagSize(width, look), fill: ink };
+  if (style.size > 0 && text)
+    shapes.push({ kind: "text", x: x + width / 2, y: y + (height + taken) / 2, text, style });
+  if (tag && taken > 0) {
+    const small = { size: tagSize(width, look.textScale), fill: ink };
     shapes.push({ kind: "text", x: x + 4, y: y + 2 + small.size * 0.6, text: tag, style: small });
   }
   return shapes;
@@ -157,16 +122,11 @@ export interface Loose extends Omit<Face, "box"> {
   target: CellRef | undefined;
 }
 
-/** The side that these cells need on a projector, where their type cannot shrink to fit. */
+/** The side that these cells need, so that their type need not shrink to fit. */
 export function sideForLoose(cells: Pick<Loose, "text" | "tag">[], { textScale }: Look): number {
-  const letters = Math.max(
-    0,
-    ...cells.map(({ text, tag = "" }) => Math.max(text.length, tag.length)),
-  );
+  const ems = emsOf(cells.flatMap(({ text, tag = "" }) => [text, tag]));
   const lines = cells.some(({ tag }) => tag !== undefined) ? 2.4 : 1.6;
-  return textScale > 1
-    ? Math.max(widthForLetters(letters, textScale), lines * leastType(textScale))
-    : 0;
+  return Math.max(widthForEms(ems, textScale), lines * leastType(textScale));
 }
 
 export function looseCells(cells: Loose[], side: number, look: Look): Figure[] {

@@ -29,7 +29,7 @@ export function excerptFigure(excerpt: Excerpt, width: number, look: Look): Figu
   );
   const grid: Grid = { ...unsized, cellWidth: size, cellHeight: size };
   const [palette, slots] = [paletteFor("value", scale), rowsOf(grid, cells).flat()];
-  const body = svg`${rulers(grid, [], look)}
+  const body = svg`${rulers(grid, look)}
     ${facesFigure(
       slots.map(({ item, box }) => ({ ...item, box, paint: palette(item.paint) })),
       look,

@@ -22,7 +22,16 @@ export function facesOf(
     .flat()
     .map(({ item: { text, mark, paint, tile, origin }, index, box }): GridFace => {
       const tag = colouring === "tile" && !isOfTiles ? `${tile}` : undefined;
-      return { text, mark, paint: palette(paint), tag, box, index, origin };
+      return {
+        text,
+        mark,
+        paint: palette(paint),
+        tag,
+        bar: grid.bars && paint,
+        box,
+        index,
+        origin,
+      };
     });
   return grid.stretch ? [...own, ...ghostsOf(grid, cells, palette)] : own;
 }

@@ -46,6 +46,15 @@ export function readLook(element: Element, textScale: number): Look {
   };
 }
 
+const resized = new WeakMap<Look, Look>();
+
+/** The same look for as long as the size stays, so that what is kept stays too. */
+export function withTextScale(look: Look, textScale: number): Look {
+  if (look.textScale === textScale) return look;
+  if (resized.get(look)?.textScale !== textScale) resized.set(look, { ...look, textScale });
+  return resized.get(look) as Look;
+}
+
 /** Draws a figure, and leaves it be until the look or one of `depends` changes. */
 export const kept = (depends: unknown[], look: Look, draw: () => unknown): unknown =>
   guard([...depends, look], draw);

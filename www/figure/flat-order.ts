@@ -4,7 +4,7 @@ import { type SVGTemplateResult, nothing, svg } from "lit";
 import type { Look } from "./figure.js";
 import type { Picture } from "../layout/frame.js";
 import type { Box } from "../layout/grid.js";
-import { rowsOf } from "../layout/grid.js";
+import { LEGIBLE, rowsOf } from "../layout/grid.js";
 
 const MAX_CELLS = 256;
 
@@ -12,7 +12,12 @@ export function flatOrderFigure(
   { grid, cells, x, y }: Picture,
   look: Look,
 ): SVGTemplateResult | typeof nothing {
-  if (!cells?.length || cells.length > MAX_CELLS) return nothing;
+  if (
+    !cells?.length ||
+    cells.length > MAX_CELLS ||
+    Math.min(grid.cellWidth, grid.cellHeight) < LEGIBLE
+  )
+    return nothing;
   // It runs under the numbers, and not through them.
   const point = (box: Box | undefined, across: number): string =>
     box ? `${x + box.x + across * box.width} ${y + box.y + 0.86 * box.height}` : "";

@@ -1,4 +1,5 @@
-// Lines from the selected cell to each cell that its arithmetic names.
+// A dot on each cell that the selected one's arithmetic names, and a line to it. In a sum of
+// products, only the largest terms have lines.
 
 import { type SVGTemplateResult, nothing, svg } from "lit";
 import type { Picture } from "../layout/frame.js";
@@ -7,6 +8,10 @@ import { cellName } from "../layout/text.js";
 import { type CellRef, clamp, same } from "../scene/scene.js";
 import type { Look } from "./figure.js";
 import type { Lights } from "./lights.js";
+
+const MAX_LINED_TERMS = 3;
+/** In pixels. On smaller cells the dots would run together. */
+const LEAST_DOTTED = 7;
 
 type Point = [x: number, y: number];
 
@@ -43,14 +48,17 @@ export function flowFigure(
   const start = cell && boxOf(cell, pictures);
   if (!start) return nothing;
   const weight = Math.sqrt(look.textScale);
+  const largest = trace?.termsBySize.slice(0, MAX_LINED_TERMS) ?? [];
   const ties = (trace?.terms[0] ?? []).flatMap(({ cell: named, tie }) => {
     const box = named && !same(named, cell) && boxOf(named, pictures);
     if (!named || !box) return [];
+    const hasLine = hasLines && (largest.length === 0 || largest.includes(tie));
+    if (!hasLine && Math.max(box.width, box.height) < LEAST_DOTTED) return [];
     // Dots alone all take the same corner, so that those of neighbours stay apart.
-    const end = cornerOf(box, hasLines ? start : { ...box, y: box.y + box.height });
+    const end = cornerOf(box, hasLine ? start : { ...box, y: box.y + box.height });
     const [colour, path] = [
       look.ties[tie % look.ties.length],
-      hasLines ? arc(cornerOf(start, box), end) : "",
+      hasLine ? arc(cornerOf(start, box), end) : "",
     ];
     return svg`<g data-tie=${cellName(named.tensor, named.index)}>
       <path d=${path} stroke=${colour} stroke-width=${1.6 * weight} stroke-opacity="0.85" />

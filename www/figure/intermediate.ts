@@ -59,7 +59,7 @@ export function intermediateFigure(
     .flat()
     .map(({ item, box }) => moved(box.x, box.y, item.body));
   const corner = cells[0]?.worker === undefined ? "tile" : "tile and worker";
-  const figure = { ...measure(grid), body: svg`${rulers(grid, [], look)}${drawn}` };
+  const figure = { ...measure(grid), body: svg`${rulers(grid, look)}${drawn}` };
   const key = colouring === "tile" ? [] : [scaleRamp("value", scale, look)];
   return padded(
     stack([figure, note(`${shown.caption}, with the ${corner} in each corner`), ...key], 3),

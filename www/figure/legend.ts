@@ -6,12 +6,20 @@ import { type Colouring, type Mark, type Scale, range } from "../scene/scene.js"
 import { briefTitles } from "../scene/titles.js";
 import { MARK_NAMES, facesFigure, isHollow } from "./cell.js";
 import { type Figure, type Look, flow, label } from "./figure.js";
-import { LAST_PAINT, PALETTES, type Palette, paletteFor } from "../layout/palette.js";
+import {
+  BROKEN_PAINT,
+  LAST_PAINT,
+  MASKED_PAINT,
+  PALETTES,
+  type Palette,
+  paletteFor,
+} from "../layout/palette.js";
 import { coreOutline } from "./tensor.js";
-import { shortNumber, textWidth } from "../layout/text.js";
+import { elidedInside, shortNumber, textWidth } from "../layout/text.js";
 
 const BAR_WIDTH = 48;
 const BAR_STEPS = 12;
+const MAX_NAME = 16;
 
 /** `name low ▬▬▬ high`, where the bar starts at paint `from`. */
 export function ramp(
@@ -50,14 +58,20 @@ export function scaleRamp(name: string, scale: Scale, look: Look): Figure {
   );
 }
 
-function key(name: string, mark: Mark | "core" | undefined, look: Look): Figure {
+/** A number stands for a paint. */
+function key(name: string, mark: Mark | "core" | number | undefined, look: Look): Figure {
   const [side, size] = [16 * look.textScale, 12 * look.textScale];
   const box = { x: 0, y: 0, width: side, height: side };
-  const paint = PALETTES.diverging(isHollow(mark) ? 200 : LAST_PAINT / 2);
+  const paint = PALETTES.diverging(
+    typeof mark === "number" ? mark : isHollow(mark) ? 200 : LAST_PAINT / 2,
+  );
   const swatch =
     mark === "core"
       ? coreOutline({ x: 2, y: 2, width: side - 4, height: side - 4 }, look)
-      : facesFigure([{ box, text: "", mark, paint }], look);
+      : facesFigure(
+          [{ box, text: "", mark: typeof mark === "number" ? undefined : mark, paint }],
+          look,
+        );
   const left = mark ? side + 5 : 0;
   return {
     width: left + textWidth(name, size),
@@ -82,14 +96,50 @@ function colours(pictures: Picture[], colouring: Colouring, look: Look): Figure[
     return notes("Each tile has a colour.", "Colours repeat every ten tiles.");
   if (colouring === "origin")
     return [ramp("comes from", ["x’s first cell", "its last"], PALETTES.origin, 0, look)];
-  const sharers = new Map<string, Picture[]>();
-  for (const picture of pictures.filter(({ info }) => info.subject.role !== "mask")) {
-    const id = JSON.stringify(picture.info.scale);
-    sharers.set(id, [...(sharers.get(id) ?? []), picture]);
-  }
-  return [...sharers].map(([id, members]) =>
-    scaleRamp(briefTitles(members.map(({ info }) => info)), JSON.parse(id), look),
+  const scaled = pictures.filter(
+    ({ info, grid }) => info.subject.role !== "mask" && info.dtype !== "bool" && !grid.bars,
   );
+  const palettes = [
+    ...Map.groupBy(
+      scaled.toSorted((a, b) => Number(a.info.scale.gradient) - Number(b.info.scale.gradient)),
+      ({ info }) => paletteFor("value", info.scale),
+    ).values(),
+  ];
+  const isAlone = palettes.filter(([first]) => !first?.info.scale.gradient).length === 1;
+  return palettes.flatMap((members) => {
+    // The result's scale is drawn, and any other is given by its end.
+    const [main = [], ...others] = Map.groupBy(
+      members.toSorted((a, b) => b.column - a.column),
+      ({ info }) => info.scale.limit,
+    ).values();
+    const { scale } = (main[0] as Picture).info;
+    const name = scale.gradient ? "gradients" : isAlone ? "" : namesOf(main);
+    const ends = others.map((group) => {
+      const { limit, signed } = (group[0] as Picture).info.scale;
+      return `${namesOf(group)}: ${signed ? "±" : "0 to "}${shortNumber(limit)}`;
+    });
+    const signed = members.some(({ info }) => info.scale.signed);
+    return [scaleRamp(name, { ...scale, signed }, look), ...notes(...ends)];
+  });
+}
+
+function namesOf(pictures: Picture[]): string {
+  const all = pictures
+    .toReversed()
+    .map(({ info }) => ({ ...info, brief: elidedInside(info.brief, MAX_NAME) }));
+  return all.length > 3 ? `${all[0]?.brief} … ${all.at(-1)?.brief}` : briefTitles(all);
+}
+
+/** The keys to cells that are off the scale. */
+function offScale(pictures: Picture[], look: Look): Figure[] {
+  const has = (paint: number, isInScale: (scale: Scale) => boolean): boolean =>
+    pictures.some(({ cells, info, isPhoto }) =>
+      cells ? cells.some((cell) => cell.paint === paint) : !isPhoto && isInScale(info.scale),
+    );
+  return [
+    has(MASKED_PAINT, ({ floor }) => floor !== undefined) && key("masked", MASKED_PAINT, look),
+    has(BROKEN_PAINT, ({ broken }) => broken) && key("∞ or NaN", BROKEN_PAINT, look),
+  ].filter((figure) => figure !== false);
 }
 
 export function legend(
@@ -110,6 +160,7 @@ export function legend(
       .map(({ info }) => (info.subject.role === "mask" ? "drawn mask" : "original cells")),
   );
   const keys = [
+    ...(colouring === "value" ? offScale(pictures, look) : []),
     ...[...cores].map((name) => key(name, "core", look)),
     ...[...marks].map((mark) => key(MARK_NAMES[mark], mark, look)),
   ];

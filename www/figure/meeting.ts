@@ -10,7 +10,7 @@ import type { Lights } from "./lights.js";
 
 /** Rails along the row and the column that meet at the selected cell, and a word in the corner. */
 export function meetingFigure(
-  { names, corner: [x, y] }: Meeting,
+  { names, corner: [x, y], width }: Meeting,
   words: string,
   pictures: Picture[],
   { cell }: Lights,
@@ -28,6 +28,8 @@ export function meetingFigure(
           M${result.x + box.x} ${above.y + measure(above.grid).height}V${result.y + box.y}m${box.width} 0V${above.y + measure(above.grid).height}" />`
       : nothing;
   const style = { size: 14 * look.textScale, fill: look.muted, anchor: "middle" } as const;
-  const hasRoom = textWidth(words, style.size) <= 2 * (x - (left?.x ?? 0)) + 12;
-  return svg`${rails}${hasRoom && words !== result?.info.title ? label(x, y, words, style) : nothing}`;
+  const fitting = [words, "row × column"].find(
+    (text) => text !== result?.info.title && textWidth(text, style.size) <= width + 12,
+  );
+  return svg`${rails}${fitting ? label(x, y, fitting, style) : nothing}`;
 }

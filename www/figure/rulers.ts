@@ -6,10 +6,11 @@ import { type Look, label } from "./figure.js";
 import {
   type Grid,
   asDrawn,
-  asStored,
   blocksOf,
   borderOf,
+  captionOfBlock,
   columnRuler,
+  labelsOf,
   margins,
   matrixOf,
 } from "../layout/grid.js";
@@ -23,7 +24,7 @@ function ticks(first: number, count: number, pitch: number, room: number): numbe
   return range(Math.max(0, Math.ceil((count - start) / every))).map((i) => start + i * every);
 }
 
-export function rulers(grid: Grid, axisNames: string[], look: Look): SVGTemplateResult {
+export function rulers(grid: Grid, look: Look): SVGTemplateResult {
   const { cellWidth, cellHeight, wrap } = grid;
   const [ranges, border] = [asDrawn(grid, grid.ranges), borderOf(grid)];
   const { rows, columns } = matrixOf(grid);
@@ -34,13 +35,16 @@ export function rulers(grid: Grid, axisNames: string[], look: Look): SVGTemplate
   const firstRow = ranges.at(-2)?.[0] ?? 0;
   const widest = textWidth(`${firstColumn + columns}`, style.size);
   const staysInside = (i: number): boolean => (columns - i - 0.5) * cellWidth + 6 >= widest / 2;
-  const { rows: rowWords, columns: columnWords } = grid.labels ?? {};
+  const { rows: rowWords, columns: columnWords } = labelsOf(grid);
   const { height, isTurned } = columnRuler(grid);
-  const across = columnWords
-    ? ticks(firstColumn, columns, cellWidth, style.size)
-    : ticks(firstColumn, ranges.length ? columns : 0, cellWidth, widest + 8).filter(staysInside);
+  const across = grid.bars
+    ? []
+    : columnWords
+      ? ticks(firstColumn, columns, cellWidth, style.size)
+      : ticks(firstColumn, ranges.length ? columns : 0, cellWidth, widest + 8).filter(staysInside);
   const down =
-    margins(grid).left > border.left ? ticks(firstRow, rows, cellHeight, style.size + 3) : [];
+    grid.bars?.map((_, i) => i) ??
+    (margins(grid).left > border.left ? ticks(firstRow, rows, cellHeight, style.size + 3) : []);
   const wordStyle = { size: 12 * look.textScale, fill: look.ink };
   const columnMark = (x: number, y: number, at: number): SVGTemplateResult => {
     // The columns of a wrapped vector stand for several positions each.
@@ -57,17 +61,12 @@ export function rulers(grid: Grid, axisNames: string[], look: Look): SVGTemplate
       ...(rowWords ? wordStyle : style),
       anchor: "end",
     });
-  const caption = (outer: number[]): string => {
-    const part = (i: number | string, axis: number): string =>
-      axisNames[axis] && i !== ":" ? `${axisNames[axis]}=${i}` : `${i}`;
-    return `[${asStored<number | string>(grid, [...outer, ":", ":"])
-      .map(part)
-      .join(", ")}]`;
-  };
+  const caption = (x: number, y: number, text: string): unknown =>
+    text ? label(x, y, text, { ...style, fill: look.ink }) : nothing;
   return svg`<g aria-hidden="true">${blocksOf(grid).map(
     ({ x, y, outer }) => svg`
-      ${outer.length ? label(x, y - border.top - height - 6 * look.textScale, caption(outer), { ...style, fill: look.ink }) : nothing}
+      ${caption(x, y - border.top - height - 6 * look.textScale, captionOfBlock(grid, outer))}
       ${across.map((i) => columnMark(x + (i + 0.5) * cellWidth, y - border.top, firstColumn + i))}
-      ${down.map((i) => rowMark(x - border.left, y + (i + 0.5) * cellHeight, isVector ? begin + i * wrap : firstRow + i))}`,
+      ${down.map((i) => rowMark(x - border.left, y + (i + 0.5) * cellHeight, grid.bars?.[i] ?? (isVector ? begin + i * wrap : firstRow + i)))}`,
   )}</g>`;
 }

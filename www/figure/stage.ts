@@ -8,7 +8,7 @@ import { isOn, labelOf } from "../scene/operators.js";
 import { isGradient, isOfStep } from "../scene/overview.js";
 import type { Step } from "../scene/scene.js";
 import type { Arrow } from "../layout/arrange.js";
-import { type Figure, type Look, label, padded, stack } from "./figure.js";
+import { type Figure, type Look, label, padded, stack, withTextScale } from "./figure.js";
 import { flatOrderFigure } from "./flat-order.js";
 import { flowFigure } from "./flow.js";
 import { legend } from "./legend.js";
@@ -21,8 +21,9 @@ export const STAGE_MARGIN = 6;
 
 type Manner = Parameters<typeof tensorFigure>[4];
 
-export function tensorsFigure(frame: Frame, lights: Lights, look: Look, manner?: Manner): Figure {
+export function tensorsFigure(frame: Frame, lights: Lights, outer: Look, manner?: Manner): Figure {
   const { stage, view, steps, overview } = frame;
+  const look = withTextScale(outer, stage.textScale);
   const { formula = "", picture: kind } = overview.steps[view.step] ?? {};
   const meetings = stage.meetings.map((meeting, pass) =>
     meetingFigure(meeting, pass === 0 ? formula : "gradients", stage.pictures, lights, look),

@@ -4,15 +4,13 @@ import { type SVGTemplateResult, nothing, svg } from "lit";
 import type { Picture } from "../layout/frame.js";
 import { isGradient } from "../scene/overview.js";
 import { type Colouring, same, sizeOf } from "../scene/scene.js";
-import { headingOver, subtitleOf } from "../layout/arrange.js";
-import { SMALL_LINE, SMALL_TYPE, TITLE_HEIGHT } from "../layout/heading.js";
+import { SMALL_LINE, SMALL_TYPE, TITLE_HEIGHT, headingOf } from "../layout/heading.js";
 import { facesFigure, ring } from "./cell.js";
 import { type Look, kept, label } from "./figure.js";
 import {
   type Box,
   type Grid,
   type Span,
-  asDrawn,
   blocksOf,
   borderOf,
   boxesOf,
@@ -46,12 +44,12 @@ export function tensorFigure(
     }
     if (picture.isBlank) return blanks(grid, look);
     if (!cells) return heatMap(picture, look);
-    return isPainted ? nothing : facesFigure(facesOf(picture, colouring), look);
+    return isPainted ? nothing : facesFigure(facesOf(picture, colouring), look, picture.typeSize);
   };
   const selected = lights.selectedIn(info);
   return svg`<g transform="translate(${picture.x} ${picture.y})" data-picture=${info.name}>
     ${title(picture, look)}
-    ${kept([JSON.stringify(grid), ...picture.axisNames], look, () => svg`${rulers(grid, picture.axisNames, look)}${padsFigure(grid, look)}`)}
+    ${kept([JSON.stringify(grid), picture.typeSize], look, () => svg`${rulers(grid, look)}${padsFigure(picture, look)}`)}
     ${contents()}
     ${info.core && !isEmpty ? core(info.core, grid, look) : nothing}
     ${readFigure(grid, lights.of(info.name)?.read ?? [], look)}
@@ -63,16 +61,13 @@ export function tensorFigure(
 }
 
 function title(picture: Picture, look: Look): SVGTemplateResult {
-  const { info, grid, axisNames, isPhoto } = picture;
-  // A photograph shows by itself which way is up.
-  const [across, down] = isPhoto ? [] : asDrawn(grid, axisNames).toReversed();
-  const directions = [down && `${down} ↓`, across && `${across} →`].filter(Boolean).join(" ");
-  const [{ place, size, isBroken }, { textScale }] = [headingOver(picture), look];
+  const { info, grid } = picture;
+  const [{ place, name, subtitle, size, isBroken }, { textScale }] = [headingOf(picture), look];
   const [x, y] = [margins(grid).left - borderOf(grid).left, (16 - TITLE_HEIGHT) * textScale];
   const [line, small] = [SMALL_LINE * textScale, SMALL_TYPE * textScale];
   const top = isBroken ? y - line - textScale : y;
   const start = svg`<tspan x=${x} y=${top - line - 2 * textScale} font-size=${small} fill=${look.muted}>${place}</tspan>`;
-  return svg`<text x=${x} y=${top} aria-hidden="true">${place ? start : nothing}<tspan x=${place ? x : nothing} y=${place ? top : nothing} font-size=${size * textScale} font-weight="700" fill=${isGradient(info) ? look.backward : look.ink}>${info.brief}</tspan><tspan x=${isBroken ? x : nothing} y=${isBroken ? y : nothing} dx=${isBroken ? nothing : 6} font-size=${small} fill=${look.muted}>${subtitleOf(picture)}${directions && `, ${directions}`}</tspan></text>`;
+  return svg`<text x=${x} y=${top} aria-hidden="true">${place ? start : nothing}<tspan x=${place ? x : nothing} y=${place ? top : nothing} font-size=${size * textScale} font-weight="700" fill=${isGradient(info) ? look.backward : look.ink}>${name}</tspan><tspan x=${isBroken ? x : nothing} y=${isBroken ? y : nothing} dx=${isBroken ? nothing : 6} font-size=${small} fill=${look.muted}>${subtitle}</tspan></text>`;
 }
 
 /** `ends` says which of the left, right, top and bottom sides are drawn. */

@@ -3,15 +3,8 @@
 
 import { type SVGTemplateResult, nothing, svg } from "lit";
 import type { Picture } from "../layout/frame.js";
-import {
-  type Block,
-  type Box,
-  type Grid,
-  LEGIBLE,
-  asDrawn,
-  blocksOf,
-  matrixOf,
-} from "../layout/grid.js";
+import { type Block, type Box, type Grid, asDrawn, blocksOf, matrixOf } from "../layout/grid.js";
+import { typeSizeFor } from "../layout/lettering.js";
 import { leastType, textWidth } from "../layout/text.js";
 import { type Footprint, type Stop, offsetOf, range, sizeOf } from "../scene/scene.js";
 import { type Look, label } from "./figure.js";
@@ -29,7 +22,10 @@ const boxAt = (
 });
 
 /** The cells around a tensor that its window may reach. No memory holds them. */
-export function padsFigure(grid: Grid, look: Look): SVGTemplateResult | typeof nothing {
+export function padsFigure(
+  { grid, typeSize, isBlank }: Picture,
+  look: Look,
+): SVGTemplateResult | typeof nothing {
   const [{ border }, { rows, columns }] = [grid, matrixOf(grid)];
   if (!border) return nothing;
   const along = ([before, after]: [number, number], len: number): number[] =>
@@ -39,13 +35,14 @@ export function padsFigure(grid: Grid, look: Look): SVGTemplateResult | typeof n
       .filter((column) => row < 0 || row >= rows || column < 0 || column >= columns)
       .map((column) => [row, column] as const),
   );
-  const size = Math.max(
-    leastType(look.textScale),
-    Math.min(grid.cellWidth * 0.36, 18 * look.textScale),
-  );
+  const size =
+    typeSize ||
+    (isBlank
+      ? typeSizeFor(1, { width: grid.cellWidth, height: grid.cellHeight }, look.textScale)
+      : 0);
   const pad = ({ x, y, width, height }: Box): SVGTemplateResult => svg`
     <rect x=${x + 1.5} y=${y + 1.5} width=${width - 3} height=${height - 3} rx="3" fill="none" stroke=${look.muted} stroke-width="0.75" stroke-dasharray="2 3" />
-    ${border.text && width >= LEGIBLE ? label(x + width / 2, y + height / 2, border.text, { size, fill: look.muted, anchor: "middle" }) : nothing}`;
+    ${border.text && size > 0 ? label(x + width / 2, y + height / 2, border.text, { size, fill: look.muted, anchor: "middle" }) : nothing}`;
   return svg`<g data-pads aria-hidden="true">${blocksOf(grid).flatMap((block) => places.map((place) => pad(boxAt(grid, block, ...place))))}</g>`;
 }
 
@@ -113,7 +110,7 @@ function frame(
     ${isDilated ? svg`<path d=${whole + outlines.join("")} fill=${look.paper} fill-opacity="0.72" fill-rule="evenodd" />` : nothing}
     <path d=${whole} fill="none" stroke=${look.paper} stroke-width="6" stroke-linejoin="round" />
     <path d=${whole} fill="none" stroke=${look.ink} stroke-width="3" stroke-linejoin="round" />
-    ${tags}${sum ? tag(first.x, bottom + size * 0.3, `Σ ${sum}`, size * 1.15, look) : nothing}</g>`;
+    ${tags}${sum && grid.cellHeight >= size ? tag(first.x, bottom + size * 0.3, `Σ ${sum}`, size * 1.15, look) : nothing}</g>`;
 }
 
 /** Light on dark, starting at `left`. */

@@ -2,7 +2,6 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import { ask } from "../engine/engine.js";
-import { withView } from "../scene/edits.js";
 import { inputNamed, inputOnShow, inputPath, withTensor } from "../scene/graph.js";
 import {
   type Fill,
@@ -16,9 +15,9 @@ import { MAX_CHOICES } from "../scene/overview.js";
 import { isOvershadowed } from "../scene/made.js";
 import { addInput, removeInput } from "../state/authoring.js";
 import type { Store } from "../state/store.js";
+import { axisFields } from "./axes.js";
 import { once } from "./double-click.js";
 import { type Control, type Form, choices, iconButton, select } from "./form.js";
-import { labelFields, words } from "./labels.js";
 import type { NameField } from "./name.js";
 import type { Numbers } from "./numbers.js";
 import { DTYPES } from "./step-form.js";
@@ -72,18 +71,6 @@ export function inputSection(form: Form, numbers: Numbers, nameField: NameField)
     placeholder: "scalar",
     set: (value) => set({ shape: value }, "shape"),
   });
-  const axisNames = form.text(
-    {
-      path: "view.axisNames",
-      label: "axis names",
-      value: store.view.axisNames,
-      placeholder: "such as N, H, W",
-      set: (value) =>
-        store.edit((scene) => withView(scene, { axisNames: value }), { group: "axis names" }),
-    },
-    words,
-    (value) => (value as string[]).join(", "),
-  );
   const add = (): void => addInput(store, store.tensor(name)?.shape ?? []);
   const fields = html`${tabs(store, name)}
   ${name === "x" || store.isCoded ? nothing : nameField.render("input name", name)}
@@ -96,8 +83,7 @@ export function inputSection(form: Form, numbers: Numbers, nameField: NameField)
   )}
   ${form.row("fill", [], select("fill", fills, input.fill?.kind ?? "typed", chooseFill))}
   ${input.fill ? fillFields(form, `${path}.fill`, input.fill, set) : nothing}
-  ${numbers.render("numbers", written, adopt)} ${form.error(path)}
-  ${name === "x" ? form.row("axes", [], axisNames) : nothing} ${labelFields(form, name)}
+  ${numbers.render("numbers", written, adopt)} ${form.error(path)} ${axisFields(form, name)}
   ${store.shows("chain") ? html`<button @click=${once(add)}>Add an input</button>` : nothing}`;
   const title = html`<b>Input ${store.isCoded ? name : store.title(name)}</b>
     <small>${shapeText(input.shape)}</small>`;

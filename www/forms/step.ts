@@ -1,6 +1,8 @@
 // The options of the step on show.
 
 import { html, nothing } from "lit";
+import { axesOf as namedAxes } from "../layout/axes.js";
+import { axisNamesOf } from "../scene/view.js";
 import { keyed } from "lit/directives/keyed.js";
 import { allNames, inputNamed, mainOperand, resultName, resultNames } from "../scene/graph.js";
 import { operatorOf } from "../scene/operators.js";
@@ -11,7 +13,7 @@ import { describedForm } from "./described.js";
 import { dropoutForm } from "./dropout.js";
 import { once } from "./double-click.js";
 import { type Control, type Form, sentence } from "./form.js";
-import { labelFields } from "./labels.js";
+import { axisFields } from "./axes.js";
 import type { NameField } from "./name.js";
 import { oneHotForm } from "./one-hot.js";
 import { operandFields } from "./operands.js";
@@ -45,10 +47,10 @@ function rankOf(store: Store, name: string, before: number): number {
 
 function axesOf(store: Store, at: number): string[] {
   const input = mainOperand(store.scene, at);
-  const ofX = (axis: number): number =>
-    input === "x" ? axis : (store.tensor(input)?.axes[axis] ?? -1);
+  const [info, overview] = [store.tensor(input), store.frame?.overview];
+  const carried = info && overview ? namedAxes(info, overview, store.view) : [];
   return range(rankOf(store, input, at)).map(
-    (axis) => store.view.axisNames[ofX(axis)] || `axis ${axis}`,
+    (axis) => axisNamesOf(store.view, input)[axis] || carried[axis]?.name || `axis ${axis}`,
   );
 }
 
@@ -88,7 +90,7 @@ export function stepSection(form: Form, name: NameField, isFolded: boolean): Con
   // One step on x alone has nothing to wire.
   const hasOperands = canWire && (arity.most > 1 || allNames(store.scene).length > 2);
   const remove = html`<button @click=${once(() => removeStep(store, i))}>Remove step</button>`;
-  const ofResult = html`${name.render("result name", result)}${labelFields(form, result)}
+  const ofResult = html`${name.render("result name", result)}${axisFields(form, result)}
   ${store.scene.steps.length === 1 ? remove : nothing}`;
   const folded = [...rareKeys, "name"];
   const isSet = rareKeys.some((key) => Object(step)[key]?.length ?? Object(step)[key]);

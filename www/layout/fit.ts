@@ -1,19 +1,32 @@
 // Chooses how much of the scene to show and how large, for the room that there is. In order of
 // preference: a whole chain, the current step, that step with sliders, and heat maps.
 
+import { isGradient } from "../scene/overview.js";
 import { type Overview, type TensorInfo, clamp, range, sizeOf } from "../scene/scene.js";
 import { type View, selectedTensor } from "../scene/view.js";
-import { type Arrangement, inColumn, inRows } from "./arrange.js";
-import { type Grid, LEGIBLE, type Span, asDrawn, asStored, extents } from "./grid.js";
+import { type Arrangement, type Tiering, aroundWeights, inRows, inTiers } from "./arrange.js";
+import { MAX_BARS, barSize, canBeBars } from "./bars.js";
+import {
+  type Axis,
+  type Grid,
+  LEGIBLE,
+  type Span,
+  asDrawn,
+  asStored,
+  extents,
+  measure,
+} from "./grid.js";
 import {
   type Lineup,
+  type Member,
   lineupOfScene,
   lineupOfStack,
   lineupOfStep,
   plainerLineups,
   stretchOf,
 } from "./lineup.js";
-import { asProduct } from "./product.js";
+import { widthForEms } from "./lettering.js";
+import { asProduct, besideGradients, overGradients } from "./product.js";
 import { widthForLetters } from "./text.js";
 import { orderOf, padsAround } from "./window.js";
 
@@ -22,16 +35,22 @@ export interface Room {
   /** None on a narrow screen, where the stage grows downwards. */
   height?: number;
   textScale: number;
+  /** How many times larger than 1280×720 a projector's screen is. */
+  magnification?: number;
   /** The screen's pixels to one of the page's. */
   pixelRatio?: number;
   /** How many characters a cell must have room for, where its digits matter. */
   letters?: number;
+  /** The width of the widest number, once it is known that usual cells are too narrow for it. */
+  ems?: number;
 }
 
 const SMALLEST_DRAWN = 15;
 const LARGEST = 68;
 const LARGEST_IN_COLUMN = 38;
 const SCROLLED = 30;
+/** The height of a flat cell, over its width. */
+const FLAT = 0.62;
 /** Room for an answer such as −17.33, under a mouse and under a finger. */
 const WRITABLE = { wide: 38, narrow: 44 };
 /** Cells of fewer pixels than this take a whole number each, or a fine pattern would beat into stripes. */
@@ -45,16 +64,28 @@ const FEW_CELLS = 64;
 const LEAST_EXPONENT = -26;
 /** In pixels, for a heat map's side of more than a few cells. */
 const LEAST_SIDE = 72;
+const SQUEEZED_SIDE = 44;
+const ASIDE_SIDE = 96;
+/** The scale of a gradient that gives way, over that of the values. */
+const SMALL_GRADIENT = 0.4;
 /** The height that a column may reach before its tensors get sliders. */
 const COLUMN_HEIGHT = 1500;
+/** What a phone's first screen leaves for the forward pass, under the menus and over the strip. */
+const FIRST_SCREEN = 440;
+/** A less usual arrangement must make cells this many times larger, unless they are ample already. */
+const GAIN = 1.25;
+const AMPLE = 32;
+/** A step with up to this many operands always shows them all. */
+const FEW_OPERANDS = 3;
 /** In a column, this lets a picture and its result share a phone's screen. */
 const PHOTO_HEIGHT = 230;
 /** A photograph has no stripes to fear, so it is snapped to pixels too small to matter. */
 const PHOTO_RATIO = 64;
 
 export const isDrawnAsCells = (grid: Grid): boolean =>
+  !!grid.bars ||
   sizeOf(extents(grid)) <=
-  (Math.min(grid.cellWidth, grid.cellHeight) >= SMALLEST_DRAWN ? MAX_DRAWN_CELLS : 0);
+    (Math.min(grid.cellWidth, grid.cellHeight) >= SMALLEST_DRAWN ? MAX_DRAWN_CELLS : 0);
 
 type Style = Pick<Grid, "stacked" | "wrap"> & { axes: number };
 
@@ -63,7 +94,9 @@ export interface Focus {
   sliders(info: TensorInfo): number[];
   /** Across and down, from 0 to 1. */
   centre(info: TensorInfo): number[];
-  labels(info: TensorInfo): Grid["labels"];
+  axes(info: TensorInfo): Axis[];
+  /** Where probabilities are to be bars, the positions of those for this part of a tensor. */
+  bars?(info: TensorInfo, ranges: Span[]): number[];
 }
 
 /** Whether every cell of these tensors can be drawn, given room to scroll. */
@@ -77,10 +110,17 @@ export const canShowAll = (tensors: TensorInfo[]): boolean =>
  */
 export function fitPhotos(overview: Overview, view: View, room: Room, focus: Focus): Arrangement {
   const whole = { ...lineupOfStep(overview, view.step), picture: "plain" } as const;
-  const brief = { ...whole, members: whole.members.map((one) => ({ ...one, isBrief: true })) };
-  const fitter = new Fitter({ ...room, pixelRatio: PHOTO_RATIO }, focus, {
+  const brief = withTitles(whole, "brief");
+  // A photograph shows by itself which way is up.
+  const axes = ({ shape }: TensorInfo): Axis[] => shape.map((len) => ({ len }));
+  const unnamed = {
+    ...focus,
+    axes: (info: TensorInfo) => (info.shape.length === 2 ? axes(info) : focus.axes(info)),
+  };
+  const fitter = new Fitter({ ...room, pixelRatio: PHOTO_RATIO }, unnamed, {
     columnHeight: PHOTO_HEIGHT * whole.members.length,
     keepsProportions: true,
+    isUsual: true,
   });
   const hasRoom = (lineup: Lineup): boolean => fitter.hasWidthFor(lineup);
   // The last of them shows only the result, which is no way to see what a step does.
@@ -88,22 +128,39 @@ export function fitPhotos(overview: Overview, view: View, room: Room, focus: Foc
   return fitter.heatMaps([whole, ...plainer].find(hasRoom) ?? plainer.at(-1) ?? brief, view.zoom);
 }
 
+const withTitles = (lineup: Lineup, brevity: Member["brevity"]): Lineup => ({
+  ...lineup,
+  members: lineup.members.map((one) => ({ ...one, brevity })),
+});
+
+/** Leading axes of one cell, such as a batch's, do not count. */
 const rankOf = ({ members }: Lineup): number =>
-  Math.max(2, ...members.map(({ info }) => info.shape.length));
+  Math.max(
+    2,
+    ...members.map(({ info: { shape } }) => {
+      const first = shape.findIndex((len) => len !== 1);
+      return first < 0 ? 0 : shape.length - first;
+    }),
+  );
 
 /** A product's picture has room for one matrix of each tensor. */
 const withEveryAxis = (lineup: Lineup): Lineup =>
   lineup.picture === "product" && rankOf(lineup) > 2 ? { ...lineup, picture: "plain" } : lineup;
 
-const forLetters = ({ letters = 0, textScale }: Room, size: number): number =>
-  Math.max(size, widthForLetters(letters, textScale));
+const forLetters = ({ letters = 0, ems = 0, textScale }: Room, size: number): number =>
+  Math.max(size, widthForLetters(letters, textScale), widthForEms(ems, textScale));
+
+const legibleIn = (room: Room): number => forLetters(room, LEGIBLE * Math.sqrt(room.textScale));
 
 const largestIn = (room: Room): number =>
   forLetters(room, (room.height === undefined ? LARGEST_IN_COLUMN : LARGEST) * room.textScale);
 
 /** Every cell of every tensor, large enough to write in, even if that needs scrolling. */
 export function fitForWriting(overview: Overview, room: Room, focus: Focus): Arrangement {
-  const [fitter, whole] = [new Fitter(room, focus), withEveryAxis(lineupOfScene(overview))];
+  const [fitter, whole] = [
+    new Fitter(room, focus, { isUsual: true }),
+    withEveryAxis(lineupOfScene(overview)),
+  ];
   const axes = rankOf(whole);
   const least = forLetters(
     room,
@@ -122,98 +179,242 @@ export function fit(overview: Overview, view: View, room: Room, focus: Focus): A
   return isTooWide ? bestFit(overview, view, { ...room, height: undefined }, focus) : best;
 }
 
+/** The same room with ever smaller text, down to `least`. */
+function withSmallerText(room: Room, least: number): Room[] {
+  const count = Math.ceil(Math.log(room.textScale / least) / Math.log(1.1) - 1e-9);
+  const smaller = range(count).map((i) => least * (room.textScale / least) ** (i / count));
+  return [room, ...smaller.toReversed().map((textScale) => ({ ...room, textScale }))];
+}
+
+/** With numbers in every cell, if there is room. On a projector, type gives way before any number does. */
+function withNumbers(step: Lineup, view: View, room: Room, focus: Focus): Arrangement | undefined {
+  const { overview } = step;
+  const attempt = (
+    lineup: Lineup,
+    axes: number,
+    manner: Manner,
+    least = room.magnification ?? 1,
+  ) => {
+    for (const tried of withSmallerText(room, Math.min(least, room.textScale))) {
+      const sizes = [view.cellSize ?? legibleIn(tried), view.cellSize ?? largestIn(tried)] as const;
+      const found = new Fitter(tried, focus, manner).largest(lineup, axes, ...sizes);
+      if (found) return found;
+    }
+    return undefined;
+  };
+  if (overview.steps.length > 1 && overview.steps.length <= LONGEST_CHAIN) {
+    const chain = overview.isChain ? lineupOfScene(overview) : undefined;
+    for (const whole of [lineupOfStack(overview, view.step), chain]) {
+      const found = whole && attempt(whole, rankOf(whole), { isUsual: true });
+      if (found) return found;
+    }
+  }
+  const mostAxes = step.picture === "product" ? 2 : rankOf(step);
+  // A window's taps and a tile's tag need square cells.
+  const canBeFlat =
+    !view.cellSize && view.colouring !== "tile" && !overview.steps[view.step]?.sliding;
+  for (const fold of room.height === undefined ? [FIRST_SCREEN, Infinity] : [Infinity]) {
+    for (let axes = mostAxes; axes >= 2; axes--) {
+      const found = attempt(step, axes, { fold }, axes === 2 ? 1 : undefined);
+      if (found) return found;
+    }
+    const flat = canBeFlat && attempt(step, 2, { fold, isFlat: true }, 1);
+    if (flat) return flat;
+  }
+  if (step.picture !== "product" || view.zoom > 1 || !canBeFlat) return undefined;
+  const manner = { mayShrinkGradients: true };
+  return attempt(step, 2, manner, 1) ?? attempt(step, 2, { ...manner, isFlat: true }, 1);
+}
+
 function bestFit(overview: Overview, view: View, room: Room, focus: Focus): Arrangement {
   const step = lineupOfStep(overview, view.step);
-  const fitter = new Fitter(room, focus);
-  const legible = view.cellSize ?? forLetters(room, LEGIBLE * Math.sqrt(room.textScale));
-  const largest = view.cellSize ?? largestIn(room);
+  const fitter = new Fitter(room, focus, {
+    fold: room.height === undefined ? FIRST_SCREEN : Infinity,
+  });
+  const legible = view.cellSize ?? legibleIn(room);
   if (view.showAll && canShowAll(overview.tensors)) {
     const whole = withEveryAxis(lineupOfScene(overview));
     const style = { axes: rankOf(whole), stacked: true, wrap: 16 };
+    const usual = new Fitter(room, focus, { isUsual: true });
     return (
-      fitter.largest(whole, style.axes, legible, largest) ??
-      fitter.at(whole, style, view.cellSize ?? forLetters(room, SCROLLED * room.textScale))
+      usual.largest(whole, style.axes, legible, view.cellSize ?? largestIn(room)) ??
+      usual.at(whole, style, view.cellSize ?? forLetters(room, SCROLLED * room.textScale))
     );
   }
-  const mostAxes = step.picture === "product" ? 2 : rankOf(step);
-  const attempts = range(mostAxes - 1).map((fewer): [Lineup, number] => [step, mostAxes - fewer]);
-  if (overview.steps.length > 1 && overview.steps.length <= LONGEST_CHAIN) {
-    const chain = overview.isChain ? lineupOfScene(overview) : undefined;
-    for (const whole of [chain, lineupOfStack(overview, view.step)])
-      if (whole) attempts.unshift([whole, rankOf(whole)]);
-  }
-  for (const [lineup, axes] of attempts) {
-    const found = fitter.largest(lineup, axes, legible, largest);
-    if (found) return found;
-  }
+  const numbered = withNumbers(step, view, room, focus);
+  if (numbered) return numbered;
   const matrixSizes = step.members.map(({ info }) =>
     sizeOf(asDrawn({ order: orderOf(overview, info) }, info.shape).slice(-2)),
   );
-  if (view.cellSize && matrixSizes.every((size) => size <= MAX_DRAWN_CELLS)) {
-    return fitter.at(step, { axes: 2, stacked: false, wrap: 16 }, view.cellSize);
-  }
-  // A room cannot read a small heat map, so on a projector a few cells keep their numbers, packed
-  // tightly or else scrolling. Coloured by tile, they say more by being seen all at once.
+  const sliced = { axes: 2, stacked: false, wrap: 16 };
+  if (view.cellSize && matrixSizes.every((size) => size <= MAX_DRAWN_CELLS))
+    return fitter.at(step, sliced, view.cellSize);
+  // A room cannot read a small heat map, so on a projector a few cells keep their numbers, and
+  // scroll. Coloured by tile, they say more by being seen all at once.
   const keepsNumbers = room.textScale > 1 && view.zoom === 1 && view.colouring !== "tile";
   if (keepsNumbers && matrixSizes.every((size) => size <= FEW_CELLS)) {
-    const numbered =
-      fitter.largest(step, 2, forLetters(room, SMALLEST_DRAWN * room.textScale), legible) ??
-      fitter.at(step, { axes: 2, stacked: false, wrap: 16 }, legible);
-    if (numbered.width <= room.width) return numbered;
+    const usual = { ...room, textScale: 1 };
+    const scrolled = new Fitter(usual, focus).at(step, sliced, legibleIn(usual));
+    if (scrolled.width <= room.width) return scrolled;
   }
   // A window needs its pads drawn, which a heat map does without.
-  const hasWindow = overview.steps[view.step]?.sliding && view.zoom === 1;
+  const { sliding, inputs = [] } = overview.steps[view.step] ?? {};
+  const plainer =
+    inputs.length > FEW_OPERANDS ? plainerLineups(step, selectedTensor(view.selection)) : [];
   return (
-    (hasWindow && fitter.largest(step, 2, SMALLEST_DRAWN, legible)) ||
-    fitter.heatMaps(
-      plainerLineups(step, selectedTensor(view.selection)).find((tried) =>
-        fitter.hasWidthFor(tried),
-      ) ?? step,
-      view.zoom,
-    )
+    (sliding && view.zoom === 1 && fitter.largest(step, 2, SMALLEST_DRAWN, legible)) ||
+    fitter.heatMaps(plainer.find((tried) => fitter.hasWidthFor(tried)) ?? step, view.zoom)
   );
 }
+
+interface Manner {
+  columnHeight?: number;
+  /** How far down the forward pass may reach. */
+  fold?: number;
+  keepsProportions?: boolean;
+  /** Whether cells are wider than they are tall, which leaves their numbers as large. */
+  isFlat?: boolean;
+  isSqueezed?: boolean;
+  /** Whether a product's gradients may be small heat maps, so that its values have numbers. */
+  mayShrinkGradients?: boolean;
+  /** Whether only the usual arrangement will do, with whole titles. */
+  isUsual?: boolean;
+}
+
+/** A lineup, and how it stands: in tiers, or else in rows. A product's own picture heeds only its passes. */
+type Standing = Lineup & {
+  tiering?: Tiering;
+  hasWeightsStacked?: boolean;
+  /** Where a product's gradients stand, if they give most of the room to its values. */
+  smallGradients?: "under" | "beside";
+};
+
+const givesWay = ({ smallGradients }: Standing, info: TensorInfo): boolean =>
+  !!smallGradients && isGradient(info);
+
+/** A kernel, or a number for each channel: its cells line up with none of the result's, so it needs no share in their scale. */
+function standsAside({ overview, steps: [step = 0] }: Lineup, info: TensorInfo): boolean {
+  const { sliding, inputs = [], result } = overview.steps[step] ?? {};
+  const { id } = info.subject;
+  return (
+    id !== result &&
+    inputs.indexOf(id) > 0 &&
+    (!!sliding || (info.shape.at(-1) === 1 && !!orderOf(overview, info)))
+  );
+}
+
+const tiering = (hasOperandsAbreast: boolean, hasPassesAbreast: boolean): Tiering => ({
+  hasOperandsAbreast,
+  hasPassesAbreast,
+});
 
 class Fitter {
   readonly #room: Room;
   readonly #focus: Focus;
   readonly #height: number;
-  readonly #keepsProportions: boolean;
+  readonly #manner: Manner;
 
-  constructor(
-    room: Room,
-    focus: Focus,
-    { columnHeight = COLUMN_HEIGHT, keepsProportions = false } = {},
-  ) {
-    this.#keepsProportions = keepsProportions;
-    this.#height = room.height ?? columnHeight;
-    this.#room = room;
-    this.#focus = focus;
+  constructor(room: Room, focus: Focus, manner: Manner = {}) {
+    this.#height = room.height ?? manner.columnHeight ?? COLUMN_HEIGHT;
+    [this.#room, this.#focus, this.#manner] = [room, focus, manner];
   }
 
-  #arrange(
-    { overview, members, picture }: Lineup,
-    gridFor: (info: TensorInfo) => Grid,
-  ): Arrangement {
+  #usual(lineup: Lineup): Standing {
+    return {
+      ...lineup,
+      tiering: this.#room.height === undefined ? tiering(false, false) : undefined,
+    };
+  }
+
+  /** The usual one is first, and the rest follow in order of preference. */
+  #standings(lineup: Lineup, mayShrinkGradients = this.#manner.mayShrinkGradients): Standing[] {
+    if (this.#manner.isUsual) return [this.#usual(lineup)];
+    const { members, picture } = lineup;
+    const columns = new Set(members.map(({ column }) => column)).size;
+    const isNarrow = this.#room.height === undefined;
+    const others = [tiering(false, !isNarrow), ...(columns > 2 ? [tiering(true, !isNarrow)] : [])];
+    const tierings =
+      picture === "product"
+        ? [...(isNarrow ? [] : [undefined]), tiering(false, false)]
+        : isNarrow
+          ? [...others, undefined]
+          : [undefined, ...others];
+    const titled = (...brevities: Member["brevity"][]): Standing[] =>
+      tierings.flatMap((own) =>
+        brevities.map((brevity) => ({ ...withTitles(lineup, brevity), tiering: own })),
+      );
+    const stacked = (brevity: Member["brevity"]): Standing[] =>
+      columns > 3 ? [{ ...withTitles(lineup, brevity), hasWeightsStacked: true }] : [];
+    const unequal = (brevity: Member["brevity"], ofGradients = brevity): Standing[] =>
+      mayShrinkGradients && picture === "product" && members.some(({ info }) => isGradient(info))
+        ? (["under", "beside"] as const).map((smallGradients) => ({
+            ...lineup,
+            members: members.map((one) => ({
+              ...one,
+              brevity: isGradient(one.info) ? ofGradients : brevity,
+            })),
+            smallGradients,
+          }))
+        : [];
+    return [
+      titled(undefined, "brief"),
+      stacked("brief"),
+      unequal("brief"),
+      unequal("brief", "bare"),
+      unequal("bare"),
+      titled("bare"),
+      stacked("bare"),
+    ].flat();
+  }
+
+  /** The standing whose cells can be largest, with that size. Sizes are tried to within this share. */
+  #best(
+    standings: Standing[],
+    [least, most]: [number, number],
+    precision: number,
+    fits: (standing: Standing, size: number) => boolean,
+  ): [Standing, number] | undefined {
+    let best: [Standing, number] | undefined;
+    for (const standing of standings) {
+      const wanted = best ? best[1] * GAIN : least;
+      if (best && (best[1] >= AMPLE * this.#room.textScale || wanted > most)) break;
+      if (fits(standing, wanted))
+        best = [standing, bisect(wanted, most, precision, (size) => fits(standing, size))];
+    }
+    return best;
+  }
+
+  #arrange(standing: Standing, gridFor: (info: TensorInfo) => Grid): Arrangement {
+    const [{ overview, members, picture, tiering: tiers }, { textScale }] = [standing, this.#room];
     const placed = members.map((member) => ({ ...member, grid: gridFor(member.info), x: 0, y: 0 }));
-    const [isNarrow, { textScale }] = [this.#room.height === undefined, this.#room];
-    if (picture === "product") return asProduct(placed, isNarrow);
-    return (isNarrow ? inColumn : inRows)(overview, placed, textScale);
+    if (standing.hasWeightsStacked) return aroundWeights(overview, placed, textScale);
+    if (standing.smallGradients)
+      return (standing.smallGradients === "under" ? overGradients : besideGradients)(placed);
+    if (picture === "product") return asProduct(placed, !!tiers);
+    return tiers
+      ? inTiers(overview, placed, textScale, tiers)
+      : inRows(overview, placed, textScale);
   }
 
-  #fits({ width, height }: Arrangement): boolean {
-    return width <= this.#room.width && height <= this.#height;
+  /** How many times too large it is, which is at most 1 if it fits. */
+  #excess({ width, height, placed }: Arrangement): number {
+    const { fold = Infinity } = this.#manner;
+    const values = fold < height ? placed.filter(({ info }) => info.subject.role === "value") : [];
+    const bottoms = values.map(({ y, grid }) => y + measure(grid).height);
+    return Math.max(
+      width / this.#room.width,
+      height / this.#height,
+      Math.max(0, ...bottoms) / fold,
+    );
   }
 
-  #grid(
-    { overview }: Lineup,
-    info: TensorInfo,
-    { axes, stacked, wrap }: Style,
-    size: number,
-  ): Grid {
-    const sliders = sizeOf(info.shape) === 0 ? 0 : Math.max(0, info.shape.length - axes);
-    const [held, order] = [this.#focus.sliders(info), orderOf(overview, info)];
-    const ranges = info.shape.map((len, axis): Span => {
+  #grid(shown: Standing, info: TensorInfo, { axes, stacked, wrap }: Style, size: number): Grid {
+    const [focus, { textScale }, { shape }] = [this.#focus, this.#room, info];
+    const isBars = !!focus.bars && canBeBars(shown, info);
+    const drawn = isBars ? (sizeOf(shape) > MAX_BARS ? 1 : shape.length) : axes;
+    const sliders = sizeOf(shape) === 0 ? 0 : Math.max(0, shape.length - drawn);
+    const [held, order] = [focus.sliders(info), isBars ? undefined : orderOf(shown.overview, info)];
+    const ranges = shape.map((len, axis): Span => {
       const at = clamp(held[axis] ?? 0, 0, len - 1);
       return (order?.indexOf(axis) ?? axis) < sliders ? [at, at + 1] : [0, len];
     });
@@ -222,21 +423,32 @@ class Fitter {
       order,
       sliders,
       cellWidth: size,
-      cellHeight: size,
+      cellHeight: this.#manner.isFlat ? Math.round(FLAT * size) : size,
       wrap,
       stacked,
-      textScale: this.#room.textScale,
-      labels: order ? undefined : this.#focus.labels(info),
+      textScale,
+      // A small gradient leaves its labels and its slice's caption to its value.
+      axes: givesWay(shown, info) ? ranges.map(() => ({ len: 1 })) : focus.axes(info),
+      ...(isBars && { bars: focus.bars?.(info, ranges), ...barSize(size, textScale) }),
     };
   }
 
   at(shown: Lineup, style: Style, size: number): Arrangement {
+    return this.#cellsAt(this.#usual(shown), style, size);
+  }
+
+  #cellsAt(shown: Standing, style: Style, size: number): Arrangement {
     return this.#arrange(shown, (info) => {
-      const [grid, stretch] = [this.#grid(shown, info, style, size), stretchOf(shown, info)];
+      const grid = this.#grid(shown, info, style, size);
+      if (givesWay(shown, info)) {
+        const side = Math.floor(SMALL_GRADIENT * size);
+        return { ...grid, cellWidth: side, cellHeight: side };
+      }
+      const stretch = !grid.order && stretchOf(shown, info);
       // A wrapped vector would not line up with its copies, or its pads.
       if (stretch) return { ...grid, stretch, wrap: stretch.columns };
       const isWrapped = info.shape.length === 1 && sizeOf(info.shape) > style.wrap;
-      return isWrapped
+      return isWrapped || grid.bars
         ? grid
         : { ...grid, border: padsAround(shown.overview, shown.steps, info, grid.order) };
     });
@@ -247,16 +459,19 @@ class Fitter {
     // A vector wraps only if it would not be legible on one line.
     const hasVector = shown.members.some(({ info }) => info.shape.length === 1);
     for (const wrap of hasVector ? [2 ** 26, 16, 10, 8, 5] : [2 ** 26]) {
-      // Stacking moves only the axes that repeat a matrix.
-      const stackings = rankOf(shown) > 2 ? [false, true] : [false];
-      const fitting = (size: number): Arrangement | undefined =>
+      // Stacking moves only the axes that repeat a block.
+      const stackings = axes > 2 || this.#focus.bars ? [false, true] : [false];
+      const fitting = (standing: Standing, size: number): Arrangement | undefined =>
         stackings
-          .map((stacked) => this.at(shown, { axes, stacked, wrap }, size))
-          .find((tried) => this.#fits(tried));
-      if (fitting(least))
-        return fitting(
-          Math.max(least, Math.floor(bisect(least, most, 0.5, (size) => !!fitting(size)))),
-        );
+          .map((stacked) => this.#cellsAt(standing, { axes, stacked, wrap }, size))
+          .find((tried) => this.#excess(tried) <= 1);
+      const best = this.#best(
+        this.#standings(shown),
+        [least, most],
+        0.01,
+        (...tried) => !!fitting(...tried),
+      );
+      if (best) return fitting(best[0], Math.max(least, Math.floor(best[1])));
     }
     return undefined;
   }
@@ -270,36 +485,80 @@ class Fitter {
     );
   }
 
-  hasWidthFor(shown: Lineup): boolean {
-    return this.#heatMapsAt(shown, 1, 2 ** LEAST_EXPONENT).width <= this.#room.width;
+  #leastSide(len: number, isSmall = false): number {
+    if (this.#manner.isSqueezed || isSmall) return Math.min(len * 20, SQUEEZED_SIDE);
+    return len <= 3 ? len * 32 : Math.max(LEAST_SIDE, len <= 8 ? len * SMALLEST_DRAWN : 0);
   }
 
+  hasWidthFor(shown: Lineup): boolean {
+    return this.#heatMapsAt(this.#usual(shown), 1, 2 ** LEAST_EXPONENT).width <= this.#room.width;
+  }
+
+  /** Where even the least of maps do not fit, they are squeezed further. */
   heatMaps(shown: Lineup, zoom: number): Arrangement {
-    const at = (exponent: number): Arrangement => this.#heatMapsAt(shown, zoom, 2 ** exponent);
+    const roomy = this.#heatMaps(shown, zoom);
+    if (this.#excess(roomy) <= 1 || this.#manner.isUsual) return roomy;
+    return new Fitter(this.#room, this.#focus, { ...this.#manner, isSqueezed: true }).#heatMaps(
+      shown,
+      zoom,
+    );
+  }
+
+  #heatMaps(shown: Lineup, zoom: number): Arrangement {
     // Below this scale every side has stopped shrinking.
     const longest = Math.max(1, ...shown.members.flatMap(({ info }) => info.shape));
-    const least = Math.log2(Math.min(LEAST_SIDE / longest, LEGIBLE / 2));
+    const least = Math.min(this.#leastSide(longest) / longest, LEGIBLE / 2);
+    // Zooming must not move them, so they are arranged as they would be without it.
+    const excess = (standing: Standing, scale: number): number =>
+      this.#excess(this.#heatMapsAt(standing, 1, scale));
     // Where titles and rulers overflow at any scale, the maps still fill the room that those take.
-    const smallest = at(least);
-    const fits = (exponent: number): boolean => {
-      const { width, height } = at(exponent);
-      return (
-        width <= Math.max(this.#room.width, smallest.width) &&
-        height <= Math.max(this.#height, smallest.height)
-      );
+    const standings = this.#standings(shown, true);
+    const allowed = Math.max(1, Math.min(...standings.map((standing) => excess(standing, least))));
+    const fits = (standing: Standing, scale: number): boolean => {
+      const tried = this.#heatMapsAt(standing, 1, scale);
+      return this.#excess(tried) <= allowed && (scale === least || tried.width <= this.#room.width);
     };
-    return at(bisect(least, Math.log2(LEGIBLE), 0.02, fits));
+    const [standing, scale] = this.#best(standings, [least, LEGIBLE], 0.014, fits) ?? [
+      shown,
+      least,
+    ];
+    return this.#heatMapsAt(standing, zoom, scale);
   }
 
   /** All share one scale, except that no side shrinks to a sliver. Zooming keeps each one's box. */
-  #heatMapsAt(shown: Lineup, zoom: number, scale: number): Arrangement {
+  #heatMapsAt(shown: Standing, zoom: number, full: number): Arrangement {
     return this.#arrange(shown, (info): Grid => {
+      const isSmall = givesWay(shown, info);
+      const scale = isSmall ? full * SMALL_GRADIENT : full;
       const grid = this.#grid(shown, info, { axes: 2, stacked: false, wrap: 1 }, LEGIBLE);
       const [columns, rows] = asDrawn(grid, info.shape).toReversed();
       const [across = 0.5, down = 0.5] = this.#focus.centre(info);
-      if (columns === undefined || sizeOf(info.shape) === 0) return grid;
+      if (columns === undefined || grid.bars || sizeOf(info.shape) === 0) return grid;
+      const isAside = standsAside(shown, info);
       const side = (len: number): number =>
-        Math.max(len * scale, len <= 8 ? len * (len <= 3 ? 32 : 20) : LEAST_SIDE);
+        Math.max(
+          Math.min(len * scale, isAside ? ASIDE_SIDE : Infinity),
+          this.#leastSide(len, isSmall || (isAside && !!shown.hasWeightsStacked)),
+        );
+      // A bias or a gain is one row, which lies along any columns that it meets.
+      if (
+        rows === undefined &&
+        shown.members.some((one) => one.info.shape.length > 1) &&
+        (isAside || shown.picture === "broadcast")
+      ) {
+        const span = zoomed(columns, zoom, side(columns) / 40, across);
+        const [wrap, cellHeight] = [
+          span[1] - span[0],
+          zoom > 1 ? this.#leastSide(1) : Math.max(scale, 18),
+        ];
+        return {
+          ...grid,
+          ranges: [span],
+          wrap,
+          cellWidth: this.#snapped(side(columns) / wrap),
+          cellHeight,
+        };
+      }
       if (rows === undefined) {
         const box = side(Math.ceil(Math.sqrt(columns)));
         const span = zoomed(columns, zoom ** 2, Math.max(1, Math.floor(box / 32)) ** 2, down);
@@ -314,7 +573,7 @@ class Fitter {
       }
       const longer = Math.max(rows, columns);
       const [width = 0, height = 0] = [columns, rows].map((len) =>
-        this.#keepsProportions && Math.min(rows, columns) > 8
+        this.#manner.keepsProportions && Math.min(rows, columns) > 8
           ? (side(longer) * len) / longer
           : side(len),
       );
@@ -340,7 +599,7 @@ function zoomed(len: number, zoom: number, fewest: number, centre: number): Span
   return [begin, begin + count];
 }
 
-/** Nearly the greatest value that passes, where `least` is taken to pass. */
+/** To within a share of it, the greatest value that passes, where `least` is taken to pass. */
 function bisect(
   least: number,
   most: number,
@@ -349,8 +608,8 @@ function bisect(
 ): number {
   if (passes(most)) return most;
   let [low, high] = [least, most];
-  while (high - low > precision) {
-    const middle = (low + high) / 2;
+  while (high > low * (1 + precision)) {
+    const middle = Math.sqrt(low * high);
     if (passes(middle)) low = middle;
     else high = middle;
   }

@@ -49,7 +49,8 @@ export interface Exercise extends Attempt {
 }
 
 export interface Picture<Cells = Cell[]> extends Placed {
-  axisNames: string[];
+  /** That of its numbers, which is the same all over the stage, or 0 if it has no room for any. */
+  typeSize: number;
   /** Whether it is drawn as a photograph, in which case `info` leaves out the channel axis. */
   isPhoto: boolean;
   /** Whether an exercise hides its cells. */
@@ -97,6 +98,8 @@ export interface Frame<Cells = Cell[]> {
   stage: Omit<Arrangement, "placed"> & { pictures: Picture<Cells>[] };
   /** Whether the step on show could be drawn as photographs. */
   hasPhotos: boolean;
+  /** Whether some of its tensors could be drawn as bars. */
+  hasShares?: boolean;
   /** Until it is revealed, the frame holds nothing that tells its answer. */
   exercise?: Exercise;
   trace?: Trace;

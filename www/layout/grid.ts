@@ -9,6 +9,13 @@ export const LEGIBLE = 26;
 
 export type Span = [begin: number, end: number];
 
+export interface Axis {
+  len: number;
+  name?: string;
+  /** Words in place of its indices. */
+  labels?: string[];
+}
+
 export interface Grid {
   /** The part of each axis that is drawn. */
   ranges: Span[];
@@ -28,8 +35,10 @@ export interface Grid {
   stretch?: { rows: number; columns: number };
   /** The pads that a window may reach, as `[before, after]` for the rows and the columns. */
   border?: { rows: Span; columns: Span; text: string };
-  /** Words in place of indices, for the whole of the last two axes. */
-  labels?: { rows?: string[]; columns?: string[] };
+  /** The tensor's own, in their own order. */
+  axes?: Axis[];
+  /** The positions on the last axis that are drawn as bars, from the top. A block is then one lane. */
+  bars?: number[];
 }
 
 export interface Box {
@@ -41,7 +50,7 @@ export interface Box {
 
 /** One matrix of cells. Its box leaves out the rulers. */
 export interface Block extends Box {
-  /** Its index on every axis that is drawn before the last two. */
+  /** Its index on every axis that repeats it. */
   outer: number[];
 }
 
@@ -57,6 +66,39 @@ export const asStored = <T>({ order }: Pick<Grid, "order">, each: T[]): T[] =>
   order ? each.map((_, axis) => each[order.indexOf(axis)] as T) : each;
 
 export const drawnAxes = (grid: Grid): number[] => grid.order ?? range(grid.ranges.length);
+
+/** Of something for each axis, the part for those that repeat a block, as they are drawn. */
+const ofOuter = <T>(grid: Grid, each: readonly T[]): T[] =>
+  asDrawn(grid, each).slice(0, grid.bars ? -1 : -2);
+
+export function labelsOf(grid: Grid): { rows?: string[]; columns?: string[] } {
+  const [last, before] = asDrawn(grid, grid.axes ?? []).toReversed();
+  return grid.bars ? { rows: last?.labels } : { rows: before?.labels, columns: last?.labels };
+}
+
+/** Such as `head 0`, or `[1, 0, :, :]` where an axis has no name. Axes of one cell go unsaid. */
+export function captionOfBlock(grid: Grid, outer: number[]): string {
+  const axes = ofOuter(grid, grid.axes ?? []);
+  const parts = outer.map((i, at) => {
+    const { name, labels, len } = axes[at] ?? {};
+    return len === 1 ? "" : name ? `${name} ${labels?.[i] ?? i}` : labels?.[i];
+  });
+  if (!parts.includes(undefined)) return parts.filter(Boolean).join(", ");
+  const inner = grid.bars ? [":"] : [":", ":"];
+  return `[${asStored(grid, [...outer.map((i, at) => parts[at] || i), ...inner]).join(", ")}]`;
+}
+
+/** That of the widest caption over a block. */
+function captionWidth(grid: Grid): number {
+  if (grid.ranges.length < (grid.bars ? 2 : 3)) return 0;
+  const axes = ofOuter(grid, grid.axes ?? []);
+  // It is the same wherever a slider stands, so that sliding moves nothing.
+  const widest = ofOuter(grid, grid.ranges).map(([, end], at) => {
+    const { labels, len = end } = axes[at] ?? {};
+    return labels ? longestOf(labels) : len - 1;
+  });
+  return 0.9 * textWidth(captionOfBlock(grid, widest), 11 * grid.textScale);
+}
 
 /** In pixels. */
 export function borderOf({
@@ -74,6 +116,7 @@ export function borderOf({
 }
 
 export function matrixOf(grid: Grid): { rows: number; columns: number } {
+  if (grid.bars) return { rows: grid.bars.length, columns: 1 };
   const lens = asDrawn(grid, extents(grid));
   const last = lens.at(-1) ?? 1;
   if (lens.length > 1) return { rows: lens.at(-2) ?? 1, columns: last };
@@ -84,22 +127,36 @@ export function matrixOf(grid: Grid): { rows: number; columns: number } {
 export function margins(grid: Grid): { left: number; top: number } {
   const [{ textScale }, ranges, border] = [grid, asDrawn(grid, grid.ranges), borderOf(grid)];
   const hasRowRuler = ranges.length > 1 || matrixOf(grid).rows > 1;
-  const digits = String((ranges.at(-2) ?? ranges[0] ?? [0, 1])[1] - 1).length;
-  const left = grid.labels?.rows
-    ? widthOfLabels(grid, grid.labels.rows) + 9
+  const [, end] = (grid.bars ? undefined : ranges.at(-2)) ?? ranges.at(-1) ?? [0, 1];
+  const { rows } = labelsOf(grid);
+  const left = rows
+    ? widthOfLabels(grid, rows) + 9
     : hasRowRuler
-      ? (7 + 6.5 * digits) * textScale
+      ? (7 + 6.5 * String(end - 1).length) * textScale
       : 0;
-  const top = (ranges.length > 2 ? 15 * textScale : 0) + columnRuler(grid).height;
+  const top = (captionWidth(grid) > 0 ? 15 * textScale : 0) + columnRuler(grid).height;
   return { left: left + border.left, top: top + border.top };
 }
 
-const widthOfLabels = ({ textScale }: Grid, labels: string[]): number =>
-  labels.reduce((widest, text) => Math.max(widest, textWidth(text, 12 * textScale)), 0);
+/** A vocabulary is long, and a layout is tried many times. */
+const longest = new WeakMap<string[], number>();
+
+/** The position of the longest label. */
+function longestOf(labels: string[]): number {
+  const at =
+    longest.get(labels) ??
+    labels.reduce((best, { length }, i) => (length > (labels[best]?.length ?? 0) ? i : best), 0);
+  longest.set(labels, at);
+  return at;
+}
+
+const widthOfLabels = ({ textScale }: Grid, labels: string[] | undefined): number =>
+  labels ? textWidth(labels[longestOf(labels)] ?? "", 12 * textScale) : 0;
 
 /** Labels that are wider than their columns are turned on end. */
 export function columnRuler(grid: Grid): { height: number; isTurned: boolean } {
-  const width = widthOfLabels(grid, grid.labels?.columns ?? []);
+  if (grid.bars) return { height: 2, isTurned: false };
+  const width = widthOfLabels(grid, labelsOf(grid).columns);
   const isTurned = width > grid.cellWidth;
   return { height: Math.max(16 * grid.textScale, isTurned ? width + 8 : 0), isTurned };
 }
@@ -107,16 +164,14 @@ export function columnRuler(grid: Grid): { height: number; isTurned: boolean } {
 /** The size of the whole, and how far one index on each repeated axis moves a block. */
 function nesting(grid: Grid): { width: number; height: number; strides: [number, number][] } {
   const [{ rows, columns }, { left, top }] = [grid.stretch ?? matrixOf(grid), margins(grid)];
-  const [lens, { right, bottom }] = [asDrawn(grid, extents(grid)), borderOf(grid)];
-  if (sizeOf(lens) === 0)
+  const { right, bottom } = borderOf(grid);
+  if (sizeOf(extents(grid)) === 0)
     return { width: 70 * grid.textScale, height: 46 * grid.textScale, strides: [] };
-  const captionWidth = lens.length > 2 ? (lens.length * 13 + 12) * grid.textScale : 0;
   let [width, height] = [
-    left + Math.max(columns * grid.cellWidth + right, captionWidth),
+    left + Math.max(columns * grid.cellWidth + right, captionWidth(grid)),
     top + rows * grid.cellHeight + bottom,
   ];
-  const strides = lens
-    .slice(0, -2)
+  const strides = ofOuter(grid, extents(grid))
     .toReversed()
     .map((len, depth): [number, number] => {
       const gap = 6 + 12 * Math.floor(depth / 2);
@@ -141,7 +196,7 @@ export function blocksOf(grid: Grid): Block[] {
     margins(grid),
     nesting(grid),
   ];
-  const ranges = asDrawn(grid, grid.ranges).slice(0, -2);
+  const ranges = ofOuter(grid, grid.ranges);
   const lens = extents({ ranges });
   return range(rows * columns === 0 ? 0 : sizeOf(lens)).map((block) => {
     const steps = indexOf(block, lens);
@@ -167,6 +222,7 @@ export function indexAt(
   const ranges = asDrawn(grid, grid.ranges);
   const [across, down] = [ranges.at(-1), ranges.at(-2)];
   if (!across) return [];
+  if (grid.bars) return [...block.outer, grid.bars[row] ?? 0];
   if (down) return asStored(grid, [...block.outer, down[0] + row, across[0] + column]);
   const position = across[0] + row * grid.wrap + column;
   return position < across[1] ? [position] : undefined;
@@ -181,12 +237,23 @@ export function boxesOf(grid: Grid, cells: Span[][]): Box[] {
       .filter(([begin, end]) => begin < end),
   );
   const across = visible.at(-1) ?? [[0, 1]];
+  const bars = grid.bars?.flatMap((at, row): [Span, Span][] =>
+    contains(runs.slice(-1), [at])
+      ? [
+          [
+            [row, row + 1],
+            [0, 1],
+          ],
+        ]
+      : [],
+  );
   const patches: [rows: Span, columns: Span][] =
-    visible.length > 1
+    bars ??
+    (visible.length > 1
       ? (visible.at(-2) ?? []).flatMap((rows) =>
           across.map((columns): [Span, Span] => [rows, columns]),
         )
-      : across.flatMap((run) => wrapped(run, grid.wrap));
+      : across.flatMap((run) => wrapped(run, grid.wrap)));
   return blocksOf(grid)
     .filter(({ outer }) => contains(runs, outer))
     .flatMap((block) =>

@@ -15,8 +15,8 @@ export interface Member {
   info: TensorInfo;
   /** A value and its gradient share one. */
   column: number;
-  /** Whether its title leaves out the type, for want of room. */
-  isBrief?: boolean;
+  /** For want of room, a brief title keeps near its tensor's width, and a bare one is only a name. */
+  brevity?: "brief" | "bare";
   /** Whether another on the stage has its title. */
   hasNamesake?: boolean;
 }

@@ -12,8 +12,12 @@ import { type Colouring, type Scale, range } from "../scene/scene.js";
 
 /** These match `explain/scale.rs`. */
 export const LAST_PAINT = 252;
+export const MASKED_PAINT = 253;
 const BLANK_PAINT = 254;
-const NAN_PAINT = 255;
+export const BROKEN_PAINT = 255;
+
+/** The paper shows through a masked cell, in either theme. */
+export const MASKED_OPACITY = 0.13;
 
 export interface Paint {
   fill: string;
@@ -21,15 +25,25 @@ export interface Paint {
   ink: string;
   /** Whether it needs a border to stand out from white. */
   isPale: boolean;
+  isMasked: boolean;
 }
 
 export type Palette = (paint: number) => Paint;
 
 function palette(colour: (paint: number) => string): Palette {
-  const special: Record<number, string> = { [BLANK_PAINT]: "#e4e6ea", [NAN_PAINT]: "#3a3340" };
+  const special: Record<number, string> = {
+    [MASKED_PAINT]: "#8a94a3",
+    [BLANK_PAINT]: "#e4e6ea",
+    [BROKEN_PAINT]: "#e0009d",
+  };
   const paints = range(256).map((paint) => {
     const fill = rgb(special[paint] ?? colour(paint)).formatHex();
-    return { fill, ink: lab(fill).l > 50 ? "#000000" : "#ffffff", isPale: lab(fill).l > 88 };
+    return {
+      fill,
+      ink: lab(fill).l > 50 ? "#000000" : "#ffffff",
+      isPale: lab(fill).l > 88,
+      isMasked: paint === MASKED_PAINT,
+    };
   });
   return (paint) => paints[paint] as Paint;
 }
@@ -63,7 +77,7 @@ const packed = new Map<Palette, Uint8Array>();
 export function toRgba(colours: Palette): Uint8Array {
   const channels = (paint: number): number[] => {
     const { r, g, b } = rgb(colours(paint).fill);
-    return [r, g, b, 255];
+    return [r, g, b, Math.round(255 * (paint === MASKED_PAINT ? MASKED_OPACITY : 1))];
   };
   const bytes = packed.get(colours) ?? Uint8Array.from(range(256).flatMap(channels));
   packed.set(colours, bytes);

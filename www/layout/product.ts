@@ -5,6 +5,7 @@ import {
   type Arrangement,
   type Meeting,
   type Placed,
+  levelled,
   passesOf,
   sizeWithTitle,
   titleHeight,
@@ -19,6 +20,7 @@ export function asProduct(placed: Placed[], isStacked: boolean): Arrangement {
   const [left, above, result] = [0, 1, 2].map((column) =>
     placed.find((member) => member.column === column),
   ) as [Placed, Placed, Placed];
+  const { textScale } = result.grid;
   const titleOver = (...columns: number[]): number =>
     Math.max(...placed.filter(({ column }) => columns.includes(column)).map(titleHeight));
   const [upper, title] = [titleOver(1), titleOver(0, 2)];
@@ -50,8 +52,41 @@ export function asProduct(placed: Placed[], isStacked: boolean): Arrangement {
     }
     const names = pass.map(({ info }) => info.name) as Meeting["names"];
     const corner: Meeting["corner"] = [across + (x - ruler) / 2, down + (y - title) / 2];
-    return pass.length === 3 ? [{ names, corner }] : [];
+    return pass.length === 3 ? [{ names, corner, width: x - ruler }] : [];
   });
   const [across = 0, down = 0] = pitch.map((side) => side * (passes.length - 1));
-  return { width: width + across, height: height + down, placed, arrows: [], meetings };
+  return { width: width + across, height: height + down, placed, arrows: [], meetings, textScale };
+}
+
+/** The same for the values alone, with the gradients in a plain row under them. */
+export function overGradients(placed: Placed[]): Arrangement {
+  const [values = [], gradients = []] = passesOf(placed);
+  const product = asProduct(values, false);
+  const widths = gradients.map((member) => sizeWithTitle(member).width);
+  const row = widths.reduce((sum, own) => sum + 2 * GAP + own);
+  const width = Math.max(product.width, row);
+  const shift = (width - product.width) / 2;
+  for (const member of values) member.x += shift;
+  for (const { corner } of product.meetings) corner[0] += shift;
+  let x = (width - row) / 2;
+  for (const [i, member] of gradients.entries()) {
+    member.x = x;
+    x += (widths[i] ?? 0) + 2 * GAP;
+  }
+  return { ...product, width, height: levelled(gradients, product.height + GAP).bottom, placed };
+}
+
+/** The same with the gradients in a column to their right. */
+export function besideGradients(placed: Placed[]): Arrangement {
+  const [values = [], gradients = []] = passesOf(placed);
+  const product = asProduct(values, false);
+  const left = product.width + 2 * GAP;
+  let bottom = -GAP;
+  for (const member of gradients) {
+    member.x = left;
+    ({ bottom } = levelled([member], bottom + GAP));
+  }
+  for (const member of gradients) member.y += Math.max(0, product.height - bottom);
+  const width = left + Math.max(...gradients.map((member) => sizeWithTitle(member).width));
+  return { ...product, width, height: Math.max(product.height, bottom), placed };
 }

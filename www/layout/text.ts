@@ -5,8 +5,26 @@ export const FONT = '"Helvetica Neue", Helvetica, Arial, "Liberation Sans", sans
 /** A slight overestimate for digits and lower case. */
 export const textWidth = (text: string, size: number): number => text.length * size * 0.53;
 
-/** On a projector no text is smaller than the rulers' is. */
-export const leastType = (textScale: number): number => (textScale > 1 ? 11 * textScale : 8);
+export const LEAST_TYPE = 8.5;
+
+/** It grows quickly, until on a projector no text is smaller than the rulers' is. */
+export const leastType = (textScale: number): number =>
+  Math.min(11 * textScale, LEAST_TYPE + 20 * (textScale - 1));
+
+/** Of at most so many characters. */
+export function elided(text: string, most: number): string {
+  const letters = [...text];
+  return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
+}
+
+/** The same for a tensor's name, whose end says the most. */
+export function elidedInside(text: string, most: number): string {
+  const [letters, kept] = [[...text], Math.floor(most) - 1];
+  const head = Math.floor(kept / 3);
+  return letters.length > kept + 1
+    ? [...letters.slice(0, head), "…", ...letters.slice(head - kept)].join("")
+    : text;
+}
 
 /** The width that a cell needs to show this many characters. */
 export const widthForLetters = (letters: number, textScale: number): number =>

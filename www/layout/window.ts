@@ -2,7 +2,7 @@
 // with the pads drawn around the one that the window lies on.
 
 import { producerOf, readersOf } from "../scene/overview.js";
-import { type Overview, type Sliding, type TensorInfo, range } from "../scene/scene.js";
+import { type Overview, type Sliding, type TensorInfo, range, sizeOf } from "../scene/scene.js";
 import type { Grid, Span } from "./grid.js";
 
 /** A wider border would only take room from the cells. */
@@ -31,8 +31,25 @@ export function endsOfWindow(
 export const slidingAxes = ({ axes }: Sliding): Sliding["axes"] =>
   axes.length === 3 && axes[2]?.span === 1 && axes[2].stride === 1 ? axes.slice(0, 2) : axes;
 
-/** The spatial axes come last, so that channels stand side by side wherever they are stored. */
+/** Past this many blocks of one cell, they are better read as a matrix. */
+const MAX_LONE_CELLS = 8;
+
+/** Many 1×1 images, as after a global pool or in a pointwise kernel, are drawn by their other axes. */
 export function orderOf(overview: Overview, info: TensorInfo): Grid["order"] {
+  const [order, { shape, subject }] = [spatialLast(overview, info), info];
+  const axes = order ?? range(shape.length);
+  const isLone = axes.slice(-2).every((axis) => shape[axis] === 1);
+  const isUnderWindow = (): boolean =>
+    [producerOf(overview, subject.id) ?? -1, ...readersOf(overview, subject.id)].some(
+      (step) => endsOfWindow(overview, step)?.under === subject.id,
+    );
+  return isLone && sizeOf(shape) > MAX_LONE_CELLS && !isUnderWindow()
+    ? axes.toSorted((a, b) => Number(shape[a] !== 1) - Number(shape[b] !== 1))
+    : order;
+}
+
+/** The spatial axes come last, so that channels stand side by side wherever they are stored. */
+function spatialLast(overview: Overview, info: TensorInfo): Grid["order"] {
   const { id } = info.subject;
   const isWindowed = (k: number): boolean => {
     const { sliding, inputs = [], result } = overview.steps[k] ?? {};

@@ -18,7 +18,7 @@ import {
   isBulk,
   range,
 } from "./scene.js";
-import { type View, preferences, readView, writeView } from "./view.js";
+import { type View, namingAxes, preferences, readView, writeView } from "./view.js";
 
 /** The upstream gradient of new work: ones, or one cell where they would come to nothing. */
 export const AUTOMATIC = { kind: "auto" } as const;
@@ -59,7 +59,7 @@ function areAlike(a: unknown, b: unknown): boolean {
 
 /** Whether the scene is still an operator's example, so that replacing it loses nothing. */
 export function isUntouched(scene: Scene): boolean {
-  const { labels, pinned } = readView(scene.view);
+  const { labels, axes, pinned } = readView(scene.view);
   const hasTypedUpstream = scene.upstream && !("kind" in scene.upstream);
   const hasItsInputs = ({ input, tensors }: Scene): boolean =>
     areAlike(input, scene.input) && areAlike(tensors, scene.tensors);
@@ -67,7 +67,7 @@ export function isUntouched(scene: Scene): boolean {
     scene.code === undefined &&
     !scene.placement &&
     !pinned &&
-    Object.keys(labels).length === 0 &&
+    Object.keys({ ...labels, ...axes }).length === 0 &&
     scene.steps.length <= 1 &&
     !hasTypedUpstream &&
     OPERATORS.some(({ example }) => hasItsInputs(example))
@@ -159,7 +159,7 @@ export function withInput(scene: Scene, input: TensorSpec): Scene {
   const { x: _ofOldCells, ...labels } = readView(scene.view).labels;
   return withView(
     { ...scene, input },
-    { axisNames: [], labels, sliders: [], zoom: 1, picture: false },
+    { ...namingAxes(readView(scene.view), "x", []), labels, sliders: [], zoom: 1, picture: false },
   );
 }
 

@@ -94,7 +94,7 @@ const without =
 
 /** Whatever points at a tensor by its name follows it, or goes with it. Call it before the names change. */
 export function withMentionsRenamed(scene: Scene, rename: Renaming): Scene {
-  const { input, selection, tilesOf, labels, pinned } = readView(scene.view);
+  const { input, selection, tilesOf, labels, axes, pinned } = readView(scene.view);
   const values = allNames(scene);
   const follow = (name: string | undefined): string | undefined => {
     if (name === undefined || values.includes(name)) return name && rename(name);
@@ -107,6 +107,7 @@ export function withMentionsRenamed(scene: Scene, rename: Renaming): Scene {
     input: rename(input) ?? "x",
     tilesOf: follow(tilesOf),
     labels: withKeysRenamed(labels, rename),
+    axes: withKeysRenamed(axes, rename),
     pinned: pinned && withKeysRenamed(pinned, rename),
     selection:
       selection && "tensor" in selection

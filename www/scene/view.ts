@@ -83,7 +83,11 @@ const VIEW = v.object({
   colouring: v.optional(v.picklist(["value", "origin", "tile"]), "value"),
   /** Whether height × width × channel tensors are drawn as photographs. */
   picture: flag,
+  /** Whether probabilities are drawn as bars. */
+  bars: flag,
+  /** Names for the axes of x, and by name for those of any other tensor. */
   axisNames: texts,
+  axes: v.optional(v.record(v.string(), v.array(v.string())), {}),
   /** By a tensor's name, words for the positions along each of its axes. */
   labels: v.optional(v.record(v.string(), v.array(v.nullable(v.array(v.string())))), {}),
   hide: texts,
@@ -127,6 +131,19 @@ export type Selection = v.InferOutput<typeof SELECTION>;
 
 export const selectedTensor = (selection: Selection | undefined): string | undefined =>
   selection && ("tensor" in selection ? selection.tensor : selection.of);
+
+export const axisNamesOf = ({ axisNames, axes }: View, tensor: string): string[] =>
+  Object.hasOwn(axes, tensor) ? (axes[tensor] ?? []) : tensor === "x" ? axisNames : [];
+
+/** The settings that give a tensor's axes these names. */
+export function namingAxes({ axes }: View, tensor: string, typed: string[]): Partial<View> {
+  const names = typed.slice(0, typed.findLastIndex(Boolean) + 1);
+  const all = Object.entries({ ...axes, [tensor]: tensor === "x" ? [] : names });
+  return {
+    axes: Object.fromEntries(all.filter(([, own]) => own.length > 0)),
+    ...(tensor === "x" && { axisNames: names }),
+  };
+}
 
 const DEFAULTS = v.parse(VIEW, {});
 

@@ -225,6 +225,19 @@ export class Pointer {
     const entry =
       this.pinned.of(info.name)?.blocks[0]?.map((runs) => runs[0]?.[0] ?? 0) ??
       grid.ranges.map(([begin]) => begin);
+    if (grid.bars && from && axis >= rank - 2) {
+      // Bars run downwards, in an order of their own.
+      const place = clamp(
+        grid.bars.indexOf(from.at(-1) ?? 0) + (Number.isFinite(by) ? Math.sign(by) : by),
+        0,
+        grid.bars.length - 1,
+      );
+      const isAcross = rank > 1 && (key === "ArrowLeft" || key === "ArrowRight");
+      const index = isAcross ? from.slice() : from.with(rank - 1, grid.bars[place] ?? 0);
+      if (isAcross) walk(index, info.shape, rank - 2, by, false);
+      this.pin({ tensor: info.name, index });
+      return true;
+    }
     const drawn = asDrawn(grid, from ?? entry);
     if (from)
       walk(

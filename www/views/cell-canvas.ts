@@ -1,8 +1,8 @@
 // Paints the stage's cells, and moves them to their new places when the scene changes.
 
-import { type Lettering, letteringOf, shapesOf } from "../figure/cell.js";
+import { shapesOf } from "../figure/cell.js";
 import { type GridFace, facesOf } from "../figure/faces.js";
-import type { Look } from "../figure/figure.js";
+import { type Look, withTextScale } from "../figure/figure.js";
 import type { Shape } from "../figure/shapes.js";
 import type { Frame } from "../layout/frame.js";
 import type { Box } from "../layout/grid.js";
@@ -17,7 +17,7 @@ const MAX_MOVING = 600;
 interface Layer {
   name: string;
   faces: GridFace[];
-  lettering: Lettering;
+  typeSize: number;
 }
 
 /** What is to be painted. `corner` is where the tensors begin in a figure of this size. */
@@ -61,8 +61,9 @@ export class CellCanvas {
       before && isUnhurried && allowsMotion && count <= MAX_MOVING
         ? startsOf(layers, before.layers)
         : new Map<GridFace, Box>();
+    const look = withTextScale(painting.look, frame.stage.textScale);
     const draw = (share: number): void => {
-      surface.paint({ ...setting, shapes: shapesAt(share, layers, starts, painting.look) });
+      surface.paint({ ...setting, shapes: shapesAt(share, layers, starts, look) });
       if (share < 1) glide();
       else canvas.removeAttribute("data-moving");
     };
@@ -86,12 +87,12 @@ const shapesAt =
     const still: Shape[] = [];
     // Cells that cross must hide each other's numbers, so each moving one is a layer of its own.
     const moving: Shape[][] = [];
-    for (const { faces, lettering } of layers)
+    for (const { faces, typeSize } of layers)
       for (const face of faces) {
         const start = share < 1 && starts.get(face);
         const now = start ? { ...face, box: between(start, face.box, progress) } : face;
         if (!isWanted(now.box)) continue;
-        const shapes = shapesOf(now, lettering, look);
+        const shapes = shapesOf(now, typeSize, look);
         if (start) moving.push(shapes);
         else still.push(...shapes);
       }
@@ -104,7 +105,7 @@ function looksTheSame(a: Painting, b: Painting): boolean {
     JSON.stringify([
       setting,
       view.colouring,
-      stage.pictures.map(({ info, grid, x, y }) => [info.scale, grid, x, y]),
+      stage.pictures.map(({ info, grid, x, y, typeSize }) => [info.scale, grid, x, y, typeSize]),
     ]);
   const { pictures } = b.frame.stage;
   return (
@@ -113,14 +114,14 @@ function looksTheSame(a: Painting, b: Painting): boolean {
   );
 }
 
-const layersOf = ({ frame, look, corner: [left, top] }: Painting): Layer[] =>
+const layersOf = ({ frame, corner: [left, top] }: Painting): Layer[] =>
   frame.stage.pictures.map((picture) => {
     const faces = facesOf(picture, frame.view.colouring);
     for (const { box } of faces) {
       box.x += left + picture.x;
       box.y += top + picture.y;
     }
-    return { name: picture.info.name, faces, lettering: letteringOf(faces, look) };
+    return { name: picture.info.name, faces, typeSize: picture.typeSize };
   });
 
 /**

@@ -1,6 +1,7 @@
 // How cells are coloured, and the box that goes to one.
 
 import { type TemplateResult, html, nothing } from "lit";
+import { AxesMenu } from "../forms/axes.js";
 import { choices, reason } from "../forms/form.js";
 import type { Frame } from "../layout/frame.js";
 import { named, producerOf, readersOf, withId } from "../scene/overview.js";
@@ -12,6 +13,7 @@ const MAX_NAMED = 24;
 
 export class Display {
   #error: string | undefined;
+  readonly #axes = new AxesMenu();
 
   render({ store, form, pointer }: Context): TemplateResult {
     const goTo = ({ key, target }: KeyboardEvent): void => {
@@ -51,7 +53,7 @@ export class Display {
           @keydown=${goTo}
           @input=${clearError}
       /></label>
-      ${this.#error ? reason(this.#error) : nothing}
+      ${this.#axes.render(form)} ${this.#error ? reason(this.#error) : nothing}
     </div>`;
     return form.fold("display", "Display", controls, {
       isNeeded: colouring !== "value" || picture || form.isCurated,

@@ -2,7 +2,7 @@
 
 import { html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
-import { type Picture, showsEveryStep } from "../layout/frame.js";
+import { type Frame, type Picture, showsEveryStep } from "../layout/frame.js";
 import { canShowAll } from "../layout/fit.js";
 import { LEGIBLE, drawnAxes, extents } from "../layout/grid.js";
 import type { Control } from "../forms/form.js";
@@ -18,7 +18,15 @@ export function framing({ store }: Context): Control[] {
   const isCut = frame && (frame.stage.pictures.some(isPart) || !showsEveryStep(frame));
   const button = (applies: unknown, text: string, changes: Partial<View>): Control =>
     applies ? html`<button @click=${() => store.look(changes)}>${text}</button>` : nothing;
+  const bars = html`<button
+    aria-pressed=${view.bars}
+    title="Draw probabilities as bars"
+    @click=${() => store.look({ bars: !view.bars })}
+  >
+    Bars
+  </button>`;
   return [
+    frame?.hasShares ? bars : nothing,
     button(
       view.showAll || (isCut && canShowAll(frame.overview.tensors)),
       view.showAll ? "Fit to screen" : "Show all",
@@ -29,54 +37,95 @@ export function framing({ store }: Context): Control[] {
   ];
 }
 
-/** One slider per held axis. Tensors that agree in rank and in that axis's size share it. */
-export function sliders({ store }: Context): Control[] {
-  const values =
-    store.frame?.stage.pictures.filter(({ info }) => info.subject.role === "value") ?? [];
-  const lastId = Math.max(
-    store.view.sliders.length - 1,
-    ...values.map(({ info }) => info.subject.id),
-  );
-  const groups = new Map<string, { axis: number; len: number; members: Picture[] }>();
-  for (const picture of values) {
-    for (const axis of drawnAxes(picture.grid).slice(0, picture.grid.sliders)) {
-      const { length, [axis]: len = 1 } = picture.info.shape;
-      const group = groups.get(`${length} ${axis} ${len}`) ?? { axis, len, members: [] };
-      if (len > 1)
-        groups.set(`${length} ${axis} ${len}`, { ...group, members: [...group.members, picture] });
+interface Held {
+  picture: Picture;
+  axis: number;
+}
+
+interface Slider {
+  /** Such as `head`, if its axis has a name. */
+  name?: string;
+  len: number;
+  members: Held[];
+}
+
+/** A convolution's kernel has an axis for the channels of each side, and moves with both. */
+function sideOf({ overview, view }: Frame, { picture, axis }: Held): string | undefined {
+  const { sliding, inputs = [], result } = overview.steps[view.step] ?? {};
+  const [image = [], kernel = []] = sliding?.axisNames.map((own) => own.map(([at]) => at)) ?? [];
+  if (kernel.length < 2) return undefined;
+  const { id } = picture.info.subject;
+  const [inward, outward] = sliding?.isTransposed ? kernel : kernel.toReversed();
+  const isAlong = (own: number | undefined, ofKernel: number | undefined): boolean =>
+    id === inputs[1] ? axis === ofKernel : id === own && axis === image.at(-1);
+  if (isAlong(inputs[0], inward)) return "input channel";
+  return isAlong(result, outward) ? "output channel" : undefined;
+}
+
+/** Axes of one size share a slider if they have the same name, or else the same place. */
+function slidersOf(frame: Frame): Slider[] {
+  const groups = new Map<string, Slider>();
+  for (const picture of frame.stage.pictures) {
+    const { info, grid } = picture;
+    if (info.subject.role !== "value") continue;
+    for (const axis of drawnAxes(grid).slice(0, grid.sliders)) {
+      const [held, len = 1] = [{ picture, axis }, info.shape[axis]];
+      const side = sideOf(frame, held);
+      const name = side ?? grid.axes?.[axis]?.name;
+      const place = `${info.shape.length} ${axis} ${len}`;
+      const namesake = [...groups].find(
+        ([, other]) =>
+          name &&
+          other.name === name &&
+          other.len === len &&
+          other.members.every((one) => one.picture !== picture),
+      );
+      const key = namesake?.[0] ?? (side ? `${side} ${len}` : place);
+      const { members = [], name: first = name } = groups.get(key) ?? {};
+      if (len > 1) groups.set(key, { name: first, len, members: [...members, held] });
     }
   }
-  return [...groups.values()].map(({ axis, len, members }) => {
-    const at = members[0]?.grid.ranges[axis]?.[0] ?? 0;
+  return [...groups.values()];
+}
+
+export function sliders({ store }: Context): Control[] {
+  const all = store.frame ? slidersOf(store.frame) : [];
+  return all.map(({ name, len, members }) => {
+    const { picture: first, axis: firstAxis } = members[0] as Held;
+    const withId = (id: number | undefined): Held | undefined =>
+      members.find(({ picture }) => picture.info.subject.id === id);
     const slide = ({ target }: Event): void => {
       const position = (target as HTMLInputElement).valueAsNumber;
-      const held = range(lastId + 1).map((id) => {
-        const member = members.find(({ info }) => info.subject.id === id);
-        const positions = member?.grid.ranges
-          .slice(0, Math.max(axis + 1, member.grid.sliders))
-          .map(([begin]) => begin);
+      const ids = members.map(({ picture }) => picture.info.subject.id);
+      const held = range(Math.max(store.view.sliders.length - 1, ...ids) + 1).map((id) => {
+        const { picture, axis = 0 } = withId(id) ?? {};
+        const count = Math.max(axis + 1, picture?.grid.sliders ?? 0);
+        const positions = picture?.grid.ranges.slice(0, count).map(([begin]) => begin);
         return positions?.with(axis, position) ?? store.view.sliders[id] ?? [];
       });
       // The selection goes along, and so stays in view.
       const { selection } = store.view;
       const cell = selection && "tensor" in selection ? selection : undefined;
-      const isCarried = members.some(
-        ({ info }) => info.subject.id === store.tensor(cell?.tensor)?.subject.id,
-      );
+      const carrier = withId(store.tensor(cell?.tensor)?.subject.id);
       const carried =
-        cell && isCarried ? { ...cell, index: cell.index.with(axis, position) } : selection;
+        cell && carrier ? { ...cell, index: cell.index.with(carrier.axis, position) } : selection;
       store.look({ sliders: held, selection: carried });
     };
-    const name = `${members.map(({ info }) => info.brief).join(", ")}: ${members[0]?.axisNames[axis] || `axis ${axis}`}`;
-    const held = store.view.sliders[members[0]?.info.subject.id ?? 0]?.[axis];
+    const owners = members.map(({ picture }) => picture.info.brief).join(", ");
+    const whole = `${owners}: ${name || `axis ${firstAxis}`}`;
+    const isClear =
+      all.length === 1 || (name && all.filter((one) => one.name === name).length === 1);
+    const at = first.grid.ranges[firstAxis]?.[0] ?? 0;
+    const word = first.grid.axes?.[firstAxis]?.labels?.[at];
     return html`<label class="inline slider"
-      >${name}<input
+      >${isClear ? name || `axis ${firstAxis}` : whole}<input
         type="range"
-        aria-label=${name}
+        aria-label=${whole}
+        aria-valuetext=${word ?? nothing}
         max=${len - 1}
-        .value=${live(`${held ?? at}`)}
+        .value=${live(`${store.view.sliders[first.info.subject.id]?.[firstAxis] ?? at}`)}
         @input=${slide}
-      /><span>${at}</span></label
+      /><span>${word ?? at}</span></label
     >`;
   });
 }

@@ -53,12 +53,10 @@ function spokenTensor(picture: Picture, lights: Lights): SVGTemplateResult {
 
 function rows({ info, grid }: Picture, cells: Cell[]): SVGTemplateResult[] {
   const [{ name }, called] = [info, { ...info, title: info.brief }];
-  const { rows: rowLabels, columns: columnLabels } = grid.labels ?? {};
   const spoken = ({ item: { exact, mark, tile }, index, box }: Slot<Cell>): SVGTemplateResult => {
     const words = [
       `${cellTitle(called, index)} = ${exact}`,
-      rowLabels?.[index.at(-2) ?? -1],
-      columnLabels?.[index.at(-1) ?? -1],
+      ...index.map((i, axis) => grid.axes?.[axis]?.labels?.[i]),
       mark && MARK_NAMES[mark],
       `tile ${tile}`,
     ];

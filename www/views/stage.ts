@@ -21,6 +21,7 @@ import { messages } from "./messages.js";
 import { ModuleTable } from "./modules.js";
 import { OutputPane } from "./output.js";
 import { spokenLayer } from "./spoken.js";
+import { StripRoom } from "./strip.js";
 import { survey } from "./survey.js";
 import { catchUpAtOnce } from "./unhurried.js";
 import { Zoom } from "./zoom.js";
@@ -41,6 +42,7 @@ export class Stage {
   readonly #canvas = new CellCanvas();
   readonly #modules = new ModuleTable();
   readonly #output = new OutputPane();
+  readonly #stripRoom = new StripRoom();
   #painting: Painting | undefined;
   #scrolledTo: CellRef | undefined;
 
@@ -127,6 +129,7 @@ export class Stage {
     { store, pointer, stepper }: Pick<Context, "store" | "pointer" | "stepper">,
   ): void {
     this.#output.updated(root, { store, stepper });
+    this.#stripRoom.fit(root, { store, pointer });
     const canvas = root.querySelector<HTMLCanvasElement>(".stage canvas");
     if (canvas && this.#painting)
       this.#canvas.paint(canvas, this.#painting, store.preferences.allowsMotion);

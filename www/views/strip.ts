@@ -9,8 +9,8 @@ import type { Store } from "../state/store.js";
 import type { CellEditor } from "./cell-editor.js";
 import type { Context } from "./context.js";
 
-/** In characters. It takes three lines on a projector. */
-const LONG_LINE = 200;
+/** In characters. A longer first line is set smaller. */
+const LONG_LINE = 120;
 
 function lines({ tile, trace }: Lights, store: Store): string[] {
   const tiles = store.frame?.tiles;
@@ -78,8 +78,7 @@ export function strip(
   const { cell } = pinned;
   const terms = (!refusal && lights.trace?.terms) || [];
   const isIdle = !refusal && lines(lights, store).length === 0;
-  // Only a pinned cell makes room, so that nothing shifts under a moving pointer.
-  const isLong = (pinned.trace?.lines[0]?.length ?? 0) > LONG_LINE;
+  const isLong = first.length > LONG_LINE;
   const isEditable =
     cell && !refusal && editor.canEdit(cell) && pointer.picture(cell.tensor)?.cells;
   const edit = ({ target }: Event): unknown =>
@@ -104,6 +103,33 @@ export function strip(
       </span>
     </div>
   </div>`;
+}
+
+/**
+ * The strip grows to hold all of its lines. Only a pinned cell takes that room from the stage, and keeps
+ * it for the rest of the step, so that nothing shifts under a moving pointer. A preview lies over the stage.
+ */
+export class StripRoom {
+  #held = 0;
+  #setting = "";
+  #text = "";
+
+  /** Call after each draw. */
+  fit(root: ShadowRoot, { store, pointer }: Pick<Context, "store" | "pointer">): void {
+    const element = root.querySelector<HTMLElement>(".strip:has(> .place)");
+    if (!element) return;
+    const isPinned = pointer.lights.trace === pointer.pinned.trace;
+    const setting = `${store.frame?.view.step} ${store.frame?.stamp} ${store.textScale} ${innerWidth}`;
+    const text = `${isPinned} ${element.textContent}`;
+    if (text === this.#text && setting === this.#setting) return;
+    if (isPinned && setting !== this.#setting) [this.#held, this.#setting] = [0, setting];
+    this.#text = text;
+    element.style.setProperty("--held", `${this.#held}px`);
+    const height = parseFloat(getComputedStyle(element).height);
+    if (isPinned || this.#held === 0) this.#held = height;
+    element.style.marginTop = `${this.#held - height}px`;
+    element.style.pointerEvents = height > this.#held ? "none" : "";
+  }
 }
 
 /** Only the pinned selection is spoken, so that a passing mouse stays quiet. */

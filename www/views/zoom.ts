@@ -2,7 +2,7 @@
 
 import { type TemplateResult, html } from "lit";
 import { type Picture, positionIn } from "../layout/frame.js";
-import { LEGIBLE, asDrawn, extents } from "../layout/grid.js";
+import { LEGIBLE, asDrawn, extents, matrixOf } from "../layout/grid.js";
 import { iconButton } from "../forms/form.js";
 import { clamp } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
@@ -28,7 +28,10 @@ export class Zoom {
   }
 
   get #canZoomIn(): boolean {
-    return this.#pictures.some(({ grid }) => Math.min(grid.cellWidth, grid.cellHeight) < LEGIBLE);
+    return this.#pictures.some(
+      ({ grid, typeSize }) =>
+        Math.min(grid.cellWidth, typeSize ? Infinity : grid.cellHeight) < LEGIBLE,
+    );
   }
 
   /** Whether some tensor is shown only in part. */
@@ -145,7 +148,8 @@ const isInSight = ({ grid }: Picture, index: number[]): boolean =>
 
 /** How much of a tensor shows, across and down. A wrapped vector pans only downwards. */
 function shares({ info, grid }: Picture): number[] {
+  if (grid.bars) return [1, 1];
   const each = extents(grid).map((shown, axis) => shown / (info.shape[axis] || 1) || 1);
   const [last = 1, before] = asDrawn(grid, each).toReversed();
-  return before === undefined ? [1, last] : [last, before];
+  return before === undefined && matrixOf(grid).rows > 1 ? [1, last] : [last, before ?? 1];
 }

@@ -90,6 +90,11 @@ trait LaneRule: Clone + Debug + Send + Sync + 'static {
 
     fn uncut(&self, along: &Along, at: &Tensors) -> Result<Option<Uncut>>;
 
+    /// Whether it puts a lane's cells in another order.
+    fn reorders(&self) -> bool {
+        false
+    }
+
     /// Where each result cell is one cell of the input, the origins of those cells.
     fn moved_origins(&self, _: &Along, _x: &Tensor, _origins: &Tensor) -> Result<Option<Tensor>> {
         Ok(None)
@@ -207,6 +212,10 @@ impl<Rule: LaneRule> Explain for LaneOp<Rule> {
 
     fn source_axis(&self, _: usize, result_axis: usize) -> Option<usize> {
         Some(result_axis)
+    }
+
+    fn keeps_positions(&self, result_axis: usize) -> bool {
+        !(self.rule.reorders() && self.along.axes.contains(&result_axis))
     }
 
     fn origins(&self, at: &Tensors, of_inputs: &[Tensor]) -> Result<Tensor> {

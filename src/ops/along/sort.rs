@@ -182,6 +182,10 @@ impl LaneRule for Sorting {
         pick(origins, &self.offsets(along, x)?, x.shape(), 0).map(Some)
     }
 
+    fn reorders(&self) -> bool {
+        true
+    }
+
     fn range(&self) -> ValueRange {
         if self.gives_positions { ValueRange::Own } else { ValueRange::Inherited }
     }

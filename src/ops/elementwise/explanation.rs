@@ -125,6 +125,22 @@ impl Explain for ElementwiseOp {
         ValueRange::Own
     }
 
+    fn keeps_units(&self, slot: usize) -> bool {
+        matches!(
+            self.function.derivatives.get(slot),
+            Some(Derivative::One | Derivative::Of { formula: "", .. })
+        )
+    }
+
+    fn tells_zeros_apart(&self, slot: usize) -> bool {
+        let with = |zero: f64| {
+            let mut operands = [-1.0; PLACEHOLDERS.len()];
+            operands[slot] = zero;
+            (self.function.float)(&operands)
+        };
+        with(0.0).partial_cmp(&with(-0.0)).is_some_and(std::cmp::Ordering::is_ne)
+    }
+
     fn sign(&self) -> Option<&'static str> {
         self.function.formula.strip_prefix("{a}")?.strip_suffix("{b}").map(str::trim)
     }

@@ -164,4 +164,8 @@ impl Explain for ScatterOp {
     fn range(&self) -> ValueRange {
         ValueRange::Own
     }
+
+    fn keeps_units(&self, slot: usize) -> bool {
+        slot != 1
+    }
 }

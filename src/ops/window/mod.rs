@@ -29,6 +29,8 @@ pub struct Sliding {
     pub is_transposed: bool,
     /// The kernel's axis for each of `axes`, if there is a kernel.
     pub kernel_axes: Vec<usize>,
+    /// What the other axes of the input and of the result are called, and then those of the kernel.
+    pub axis_names: [Vec<(usize, &'static str)>; 2],
     /// What the pads count as, such as `0`. It is empty if they do not count.
     pub pad_text: &'static str,
 }

@@ -142,6 +142,7 @@ impl Pooling {
             axes: self.axes.iter().map(along).collect(),
             is_transposed: false,
             kernel_axes: vec![],
+            axis_names: Default::default(),
             pad_text,
         }
     }

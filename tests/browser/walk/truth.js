@@ -8,8 +8,15 @@ await init();
 
 /** What someone wrote, apart from how they look at it. Code stands for its steps. */
 export function contentOf({ view = {}, steps = [], inputs: _inputs, version: _version, ...scene }) {
-  const { labels, pinned, axisNames } = view;
-  return { ...scene, steps: scene.code === undefined ? steps : [], labels, pinned, axisNames };
+  const { labels, pinned, axisNames, axes } = view;
+  return {
+    ...scene,
+    steps: scene.code === undefined ? steps : [],
+    labels,
+    pinned,
+    axisNames,
+    axes,
+  };
 }
 
 const numberIn = (text) =>
@@ -89,13 +96,19 @@ export function expectTruth(seen) {
     expect(scene.code?.startsWith(drawn.code), "the picture is of the first lines").toBe(true);
     expect([drawn.input, drawn.tensors]).toEqual([scene.input, scene.tensors]);
   }
-  const { labels = {}, pinned = {}, axisNames: _, ...graph } = contentOf(isRefused ? drawn : scene);
+  const {
+    labels = {},
+    pinned = {},
+    axisNames: _,
+    axes = {},
+    ...graph
+  } = contentOf(isRefused ? drawn : scene);
   // The package runs no code that fails. The walk's programs have no loops or functions.
   if (isRefused && graph.code === scene.code)
     graph.code = scene.code.slice(0, scene.code.lastIndexOf("\n", seen.fault) + 1);
   const result = run(graph.code === undefined ? graph : { ...graph, steps: undefined });
   expectCellsOf(result, cells);
-  const mentioned = graph.code === undefined ? Object.keys({ ...labels, ...pinned }) : [];
+  const mentioned = graph.code === undefined ? Object.keys({ ...labels, ...axes, ...pinned }) : [];
   const strays = [...mentioned, ...seen.saveable].filter(
     (name) => !isOfDropoutOrOneHot(name) && !tensorNamed(result, name),
   );

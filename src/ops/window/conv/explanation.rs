@@ -155,6 +155,10 @@ impl Explain for ConvOp {
         (slot == 0).then_some(result_axis)
     }
 
+    fn keeps_positions(&self, result_axis: usize) -> bool {
+        self.layout.order(Part::Image).axis(1) != Some(result_axis)
+    }
+
     fn range(&self) -> ValueRange {
         ValueRange::Own
     }
@@ -170,7 +174,15 @@ impl Explain for ConvOp {
             true => SlidingAxis::counting_cells(axis, window),
             false => SlidingAxis::counting_stops(axis, window, false),
         };
+        let named = |part, names: [&'static str; 2]| {
+            let order = layout.order(part);
+            (0..2).filter_map(|role| Some((order.axis(role)?, names[role]))).collect()
+        };
+        let of_image = [if layout.is_by_colour { "channel" } else { "sample" }, "channel"];
+        let of_kernel =
+            if layout.is_transposed { ["channel", "filter"] } else { ["filter", "channel"] };
         Some(Sliding {
+            axis_names: [named(Part::Image, of_image), named(Part::Kernel, of_kernel)],
             axes: axes_of(Part::Image).zip(&layout.sizes.axes).map(along).collect(),
             is_transposed: layout.is_transposed,
             kernel_axes: axes_of(Part::Kernel).collect(),

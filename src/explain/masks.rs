@@ -1,0 +1,51 @@
+//! Tells a mask, such as the −∞ or −1e9 that hides a later token, from an overflow.
+
+use std::collections::BTreeSet;
+use std::slice::from_ref;
+
+use itertools::Itertools;
+
+use super::Explainer;
+use super::scale::{OUTLIER_RATIO, Survey};
+use crate::error::Result;
+use crate::ops::Op;
+
+/// Just above the usual masks: −1e4, −1e9, and the least float32 or bfloat16.
+const FLOORS: [f64; 3] = [-9e3, -9e8, -3e38];
+
+/// The number at or below which cells look like a mask, since all the others are far smaller.
+pub(super) fn floor(survey: &Survey) -> Option<f64> {
+    let parts = |&floor: &f64| {
+        let others = survey.sample.iter().filter(|&&value| value > floor);
+        let largest = others.clone().fold(survey.greatest, |most, value| value.abs().max(most));
+        let stands_apart = others.count() > 0 || survey.sample.iter().all_equal();
+        survey.least <= floor && stands_apart && largest * OUTLIER_RATIO < -floor
+    };
+    FLOORS.into_iter().find(parts).or(survey.has_minus_infinity.then_some(f64::MIN))
+}
+
+impl Explainer {
+    /// Whether a value has such cells because an input or a pad brought them, and not because some
+    /// step overflowed or took the logarithm of zero.
+    pub(super) fn holds_mask(&self, id: usize) -> Result<bool> {
+        let (mut open, mut seen) = (vec![id], BTreeSet::new());
+        while let Some(next) = open.pop() {
+            let known = self.masks.borrow().get(&next).copied();
+            if known == Some(false) || !seen.insert(next) {
+                continue;
+            }
+            if known.is_none()
+                && floor(&Survey::of(from_ref(&self.run.values()[next]), None)?).is_none()
+            {
+                continue;
+            }
+            if known.is_some() || matches!(self.producer(next), None | Some(Op::Pad(_))) {
+                self.masks.borrow_mut().insert(id, true);
+                return Ok(true);
+            }
+            open.extend(self.run.topology().sources(next));
+        }
+        self.masks.borrow_mut().extend(seen.into_iter().map(|id| (id, false)));
+        Ok(false)
+    }
+}
