@@ -82,7 +82,7 @@ test("twelve blocks are seen at once, and a cell of any of them is a few clicks 
   await expectNoViolations(page, scope, "a network");
 
   await scope.press("Next copy of blocks");
-  await scope.press("Open attention Attention");
+  await scope.press("Look inside attention Attention");
   await expect(crumbs(scope)).toContainText(["model", "× 12", "blocks[1]", "attention"]);
   await expectOneScreen(scope);
   const [q, k, v] = await Promise.all(
@@ -179,7 +179,7 @@ for t in range(9):\n    h = cell(xs[t], h) * 0.5\ny = h.sum()`,
 test("the first NaN is marked, in the block where it appears", async ({ open }) => {
   const code = GPT.replace(
     "tokens = ",
-    "model.blocks[5].mlp[0].bias.data[3] = torch.nan\ntokens = ",
+    "model.blocks[5].mlp[0].bias = nn.Parameter(torch.full((16,), torch.nan))\ntokens = ",
   );
   const scope = await open({ code });
   await mapOf(scope)
@@ -241,7 +241,7 @@ test.describe(() => {
   }) => {
     const scope = await open({ code: GPT });
     const band = scope.root.getByRole("group", { name: "Chain of steps" });
-    await band.getByRole("button", { name: "Open blocks × 12" }).tap();
+    await band.getByRole("button", { name: "Look inside blocks × 12" }).tap();
     await expect(
       band.getByRole("button", { name: "blocks[11] Block", exact: true }),
     ).toBeInViewport();

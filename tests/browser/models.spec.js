@@ -169,12 +169,12 @@ test("the offline file says that it cannot run a model, and opens its weights", 
 
 test("a value that cannot be inferred is asked for beside its node", async ({ open }) => {
   const [scope, dialog] = await openModel(open, { "net.onnx": model() });
+  await scope.find("classify");
   await scope.field("shape of h").fill("1, -2");
   await scope.press("Use for h");
   await expect(dialog.getByRole("alert")).toContainText("cannot be negative");
   await scope.field("shape of h").fill("1, 2, 2");
   await scope.press("Use for h");
-  await scope.find("classify");
   await expect(dialog).toContainText(/≠ Differs in .*PyTorch/);
   await pressFor(scope, "Open", "classify");
   await expect(scope.field("opset")).toHaveValue("11");

@@ -5,17 +5,23 @@ import { type Part, holdsStep } from "../network/parts.js";
 
 const constants = new WeakMap<Network, boolean[]>();
 
-/** By step, whether it reads nothing but weights. If the result is such, there is no data, and none is. */
+/** By step, whether it builds a weight or reads nothing else. If the result is such, there is no data, and none is. */
 function constantsOf(network: Network): boolean[] {
   const known = constants.get(network);
   if (known) return known;
   const found: boolean[] = [];
-  const isConstant = (name: string): boolean =>
+  const isWeight = (name: string): boolean =>
     network.inputs.get(name) === "weight" || !!found[network.maker(name) ?? -1];
-  for (const { reads } of network.steps) found.push(reads.every(isConstant));
+  const inConstructor: boolean[] = [];
+  for (const { parent = -1, name } of network.scopes)
+    inConstructor.push(name === "__init__" || !!inConstructor[parent]);
+  for (const { reads, scope = -1 } of network.steps)
+    found.push(inConstructor[scope] || reads.every(isWeight));
   constants.set(network, found.at(-1) ? [] : found);
   return constantsOf(network);
 }
+
+export const isConstant = (network: Network, step: number): boolean => !!constantsOf(network)[step];
 
 /** Whether a view is the last named form of one share of a tensor, as q, k and v are. */
 function isNamedShare(network: Network, step: number): boolean {
@@ -35,11 +41,14 @@ function isNamedShare(network: Network, step: number): boolean {
   return false;
 }
 
-export function isMinor(network: Network, { kind, end }: Part, root: Part): boolean {
+export function isMinor(network: Network, { kind, begin, end }: Part, root: Part): boolean {
   const last = end - 1;
-  const isRead = network.readers(network.result(last)).some((k) => holdsStep(root, k));
-  if (!isRead || (kind !== "step" && kind !== "call")) return false;
   const known = constantsOf(network);
-  if (known[last]) return !known[root.end - 1];
-  return kind === "step" && network.step(last).role === "view" && !isNamedShare(network, last);
+  // A layer is worth seeing even then, as an embedding of positions is.
+  if (known[last] && !known[root.end - 1] && known.slice(begin, end).every(Boolean))
+    return kind !== "layer";
+  const isRead = network.readers(network.result(last)).some((k) => holdsStep(root, k));
+  return (
+    isRead && kind === "step" && network.step(last).role === "view" && !isNamedShare(network, last)
+  );
 }

@@ -43,9 +43,7 @@ function spineOf({ blocks, edges }: Level): End[] {
   for (const [end, way] of ways)
     for (const [from] of edges.filter(([, to]) => to === end))
       if (!ways.has(from)) ways.set(from, [from, ...way]);
-  const first = edges.find(
-    ([from]) => ways.has(from) && (from === "top" || isEntry(from as number)),
-  )?.[0];
+  const first = ways.has("top") ? "top" : [...blocks.keys()].find((i) => ways.has(i) && isEntry(i));
   return ways.get(first ?? last) ?? [];
 }
 
@@ -114,11 +112,20 @@ function ranked(level: Level): Ranked {
   const middles = blocks.map(({ anchor }, i) =>
     shifted(middleOf(i), spine.includes(i) ? anchor : 0),
   );
-  const routes = passes.map((route) =>
-    route
+  // A short block in a tall rank is left and met by an upright run too.
+  const runAt = (end: End, side: number): Point[] => {
+    const [block, middle] = [blocks[end as number], middles[end as number]];
+    const half = halves.get(middle?.y ?? NaN) ?? 0;
+    return block && middle && half - block.height / 2 > gap.between
+      ? [{ x: middle.x + block.anchor, y: middle.y + side * half }]
+      : [];
+  };
+  const routes = edges.map(([from, to], i) => {
+    const runs = (passes[i] ?? [])
       .map((point) => shifted(point))
-      .flatMap(({ x, y }) => [-1, 1].map((side) => ({ x, y: y + side * (halves.get(y) ?? 0) }))),
-  );
+      .flatMap(({ x, y }) => [-1, 1].map((side) => ({ x, y: y + side * (halves.get(y) ?? 0) })));
+    return [...runAt(from, 1), ...runs, ...runAt(to, -1)];
+  });
 
   const corners = middles.flatMap(({ x, y }, i) => {
     const { width, height } = blocks[i] as Block;

@@ -3,7 +3,7 @@
 import type { Network } from "../network/network.js";
 import { type Part, holdsStep, isPlain, lastStepOf, sizeOfPart } from "../network/parts.js";
 import { range } from "../scene/scene.js";
-import { isMinor } from "./minor.js";
+import { isConstant, isMinor } from "./minor.js";
 
 /** A plain part of up to this many steps shows even its views and weights. */
 const MOST_DETAILED_STEPS = 6;
@@ -70,8 +70,12 @@ export class Sheet {
     this.links = this.#linked();
     const unread = [...network.inputs.keys()].filter((name) => network.readers(name).length === 0);
     for (const name of root.parent ? [] : unread.slice(0, MOST_INPUTS.unread)) this.#input(name);
-    this.root.members.unshift(...this.#inputs.values());
-    this.boxes.unshift(...this.#inputs.values());
+    const order = new Map([...network.inputs.keys()].map((name, i) => [name, i]));
+    const inputs = [...this.#inputs.values()].toSorted(
+      (a, b) => (order.get(a.tensor) ?? -1) - (order.get(b.tensor) ?? -1),
+    );
+    this.root.members.unshift(...inputs);
+    this.boxes.unshift(...inputs);
   }
 
   /** The box that a step is, or is folded into. */
@@ -156,7 +160,11 @@ export class Sheet {
 
   /** Whether a tensor from outside the boxes gets one of its own, for a step that reads it. */
   #isWorthABox(tensor: string, step: number, reader: Part): boolean {
-    const role = this.network.inputs.get(tensor);
+    const { network } = this;
+    const isBuilt =
+      network.readers(tensor).every((k) => isConstant(network, k)) ||
+      isConstant(network, network.maker(tensor) ?? -1);
+    const role = isBuilt ? "weight" : network.inputs.get(tensor);
     if (role === "weight") return this.#isDetailed && reader.parts.length === 0;
     if (role === "local") return isPlain(reader) && this.#inShownCopy(step) === step;
     return true;

@@ -255,7 +255,7 @@ export class MapView {
         class="opener"
         tabindex="-1"
         style=${at({ x: x + width - 9, y: y + height / 2 - 9, width: 18, height: 18 })}
-        aria-label="Open ${spokenName(sheet, box)}"
+        aria-label="Look inside ${spokenName(sheet, box)}"
         title="Look inside"
         @click=${() => this.#open(state, whole)}
       ></button>`;
@@ -320,7 +320,7 @@ export class MapView {
     return html`<button
         class="tab"
         style=${at({ x: titleAt, y: y - 9, width: own, height: 18 })}
-        aria-label="Open ${shown.title}"
+        aria-label="Look inside ${shown.title}"
         title="Look inside"
         @click=${() => this.#open(state, shown)}
       ></button>

@@ -130,7 +130,14 @@ function asWritten(network: Network): Part {
 
 /** What stands for a part once those that add nothing are taken out. */
 function simplified(network: Network, part: Part): Part[] {
-  const parts = part.parts.flatMap((inner) => simplified(network, inner));
+  // A layer that is little more than one call, as an LSTM is, shows that call's steps as its own.
+  const isMostOfIt = (inner: Part): boolean =>
+    part.kind === "layer" &&
+    inner.kind === "call" &&
+    sizeOfPart(inner) > Math.max(8, 0.7 * sizeOfPart(part));
+  const parts = part.parts
+    .flatMap((inner) => simplified(network, inner))
+    .flatMap((inner) => (isMostOfIt(inner) ? inner.parts : [inner]));
   const isOnlyViews = (): boolean =>
     network.steps.slice(part.begin, part.end).every(({ role }) => role === "view");
   // A library's call that runs the user's own functions, as `jax.grad` does, is only in their way.

@@ -22,7 +22,7 @@ export function breadcrumb(
       ? html`<li>${title}</li>`
       : html`<li>
           <button
-            aria-label="Map of ${part.title}"
+            aria-label="Map of ${title}"
             aria-current=${part === root}
             @click=${() => go({ step: place.step, level })}
           >

@@ -20,7 +20,7 @@ import type { Reading } from "../reading.js";
 import { sourceOf } from "../sources.js";
 import { type Arrivals, filesIn, isActivations, sorted } from "./arrivals.js";
 import { Findings, errorText } from "./findings.js";
-import { type Feeder, inputFields, withCells } from "./inputs.js";
+import { type Feeder, inputFields, withCells, withShapes } from "./inputs.js";
 import type { ModelMap } from "./map.js";
 import { plot } from "./plot.js";
 
@@ -239,11 +239,14 @@ export class ModelBrowser implements Feeder {
 
   /** Its inputs get the cells that a run would give them, since a random mask would hide every token. */
   async #openWhole(): Promise<void> {
-    const feeds = this.#results ? undefined : withCells(this.feeds, this.#report.inputs);
+    const { inputs } = this.#report;
+    const feeds = this.#results ? undefined : withCells(withShapes(this.feeds, inputs), inputs);
     if (feeds && !(await this.use(feeds))) return;
     const isOpen = await this.#open(this.name, { module: undefined });
     if (isOpen && feeds && this.#generated.length > 0)
-      this.#host.store.notify(`The cells of ${this.#generated.join(", ")} are generated.`);
+      this.#host.store.notify(
+        `The cells of ${this.#generated.join(", ")} are generated. Give your own under Model.`,
+      );
   }
 
   async #open(name: string, part: Part): Promise<boolean> {
@@ -303,8 +306,7 @@ export class ModelBrowser implements Feeder {
       feeder: withCells(this.feeds, inputs) ? this : undefined,
       open: (name: string, part: Part) => this.#open(name, part),
     };
-    return html`<div class="model">
-      <h3>${this.name}</h3>
+    const controls = html`<h3>${this.name}</h3>
       <p class="need">
         <span
           >Opset ${opset}:
@@ -314,9 +316,9 @@ export class ModelBrowser implements Feeder {
       </p>
       ${missingFiles.length > 0 ? weights : nothing} ${inputFields(inputs, this, search)}
       ${this.#results ? this.#outcome(this.#results, findings) : this.#runButton()}
-      ${this.#waiting()} ${reading.render()}
-      ${this.#map.render(this.#report, this.#place, (place) => (this.#place = place), actions, look)}
-    </div>`;
+      ${this.#waiting()} ${reading.render()}`;
+    const move = (place: Place): unknown => (this.#place = place);
+    return this.#map.render(this.#report, this.#place, move, actions, look, controls);
   }
 
   #waiting(): Control {

@@ -43,6 +43,29 @@ export function withCells(feeds: Feeds, inputs: OpenValue[]): Feeds | undefined 
   return complete;
 }
 
+/** For an axis that a model leaves open: a batch of one, and a few of whatever else. */
+const OPEN_SIZES = { first: 1, other: 8 };
+
+/** Gives each input that lacks one a shape. An axis with a name has the size that it has in any given input. */
+export function withShapes(feeds: Feeds, inputs: OpenValue[]): Feeds {
+  const known = new Map(
+    inputs.flatMap(({ name, recorded }) =>
+      Object.hasOwn(feeds, name)
+        ? (recorded.sizes ?? []).map((size, axis) => [size, feeds[name]?.shape[axis]] as const)
+        : [],
+    ),
+  );
+  const guessed = inputs.flatMap(({ name, recorded: { dtype, sizes } }) => {
+    const shape = sizes?.map((size, axis) =>
+      typeof size === "number"
+        ? size
+        : (known.get(size) ?? OPEN_SIZES[axis === 0 ? "first" : "other"]),
+    );
+    return dtype && shape ? [[name, { dtype, shape }]] : [];
+  });
+  return { ...Object.fromEntries(guessed), ...feeds };
+}
+
 export function inputFields(inputs: OpenValue[], feeder: Feeder, search: Search): TemplateResult {
   const given = ([name, feed]: [string, Feeds[string]]): TemplateResult => {
     const { [name]: _forgotten, ...others } = feeder.feeds;

@@ -8,7 +8,6 @@ import { MapView } from "../../map/view.js";
 import { Network, type Operation, scopesOf } from "../../network/network.js";
 import type { Place } from "../../network/parts.js";
 import { breadcrumb, stepArrows } from "../../views/whereabouts.js";
-import type { Findings } from "./findings.js";
 import { type NodeActions, modulesAround, nodeFacts } from "./node.js";
 
 const ROLES: Record<Exclude<Operation["role"], "plain">, string[]> = {
@@ -58,14 +57,14 @@ function networkOf({ nodes, inputs }: ModelReport): Network {
   });
 }
 
-function marksOf(nodes: NodeReport[], findings: Findings): Mark[] {
+function marksOf(nodes: NodeReport[], { findings, feeder }: NodeActions): Mark[] {
   const first = nodes.find((node) => findings.match(node)?.diverges);
   return nodes.flatMap((node): Mark[] => {
     const [tensor, fault] = [node.outputs[0]?.name ?? "", findings.fault(node)];
     return [
       ...(fault ? [{ tensor, badge: fault }] : []),
       ...(node === first ? [{ tensor, badge: "diverges" }] : []),
-      ...(node.needs.length > 0 ? [{ tensor, badge: "?", isMild: true }] : []),
+      ...(feeder && node.needs.length > 0 ? [{ tensor, badge: "?", isMild: true }] : []),
       ...(node.dissenters?.length ? [{ tensor, badge: "≠", isMild: true }] : []),
     ];
   });
@@ -86,29 +85,33 @@ export class ModelMap {
     move: (place: Place) => void,
     actions: NodeActions,
     look: Look,
+    controls: TemplateResult,
   ): TemplateResult {
     const network = this.#networks.get(report) ?? networkOf(report);
     this.#networks.set(report, network);
     const node = report.nodes[place.step];
-    if (!node) return html`<p class="hint">There is no node to show.</p>`;
+    if (!node) return html`<div class="model"><div>${controls}</div></div>`;
     const go = (next: Place): void => {
       move(next);
       this.#redraw();
     };
-    const marks = marksOf(report.nodes, actions.findings);
+    const marks = marksOf(report.nodes, actions);
     queueMicrotask(() => this.#view.updated());
-    return html`<div class="model-map">
-      ${this.#view.render({ network, place, go, marks, look, thumbnail: () => undefined })}
-      <div role="group" aria-label="Chosen node">
-        <div class="tools whereabouts">
-          ${stepArrows("node", place.step, network.steps.length, (by) => go({ ...place, step: place.step + by }))}
+    return html`<div class="model">
+      <div>
+        ${controls}
+        <div role="group" aria-label="Chosen node">
+          <div class="tools whereabouts">
+            ${stepArrows("node", place.step, network.steps.length, (by) => go({ ...place, step: place.step + by }))}
+          </div>
+          ${node.modules.length > 0 ? breadcrumb(network, place, go) : nothing}
+          <ul class="listing">
+            <li>${nodeFacts(node, actions)}</li>
+            ${modulesAround(node, report.nodes, actions)}
+          </ul>
         </div>
-        ${node.modules.length > 0 ? breadcrumb(network, place, go) : nothing}
-        <ul class="listing">
-          <li>${nodeFacts(node, actions)}</li>
-          ${modulesAround(node, report.nodes, actions)}
-        </ul>
       </div>
+      ${this.#view.render({ network, place, go, marks, look, thumbnail: () => undefined })}
     </div>`;
   }
 }
