@@ -81,6 +81,7 @@ export function spokenFacts(sheet: Sheet, box: Box): string {
     part && sizeOfPart(part) > 1 && `${stepsIn(part)}.`,
     `${part ? `Gives ${title}` : title}${shape ? `, ${shapeText(shape)}` : ""}.`,
     before.length > 0 && `Reads ${listOf(before)}.`,
+    sheet.recurrent.has(box) && "It reads the turn before.",
     after.length > 0 && `Feeds ${listOf(after)}.`,
   ]
     .filter(Boolean)

@@ -143,6 +143,12 @@ function frameTab({ y, titleAt, frame }: Plan["frames"][number], look: Look): SV
     ${part === shown ? nothing : label(titleAt + width - COUNTER_WIDTH / 2, y, count, { size: TYPE.note + 0.5, fill: look.ink, anchor: "middle", bold: true })}`;
 }
 
+/** A turning arrow, on a box that reads the copy before. */
+function returnSign({ x, y }: Area, look: Look): SVGTemplateResult {
+  return svg`<g transform="translate(${x + 1} ${y + 1})" fill="none" stroke=${look.muted} stroke-width="1.2" stroke-linecap="round">
+    <circle r="6.5" fill=${look.paper} stroke=${look.line} stroke-width="1" /><path d="M3.2 1A3.3 3.3 0 1 1 2.4 -2.3m.4 -2v2.3h-2.3" /></g>`;
+}
+
 function badge({ x, y, width }: Area, marks: Mark[], look: Look): SVGTemplateResult {
   const text = [...new Set(marks.map((mark) => mark.badge))].join(" ");
   const fill = marks.every(({ isMild }) => isMild) ? look.muted : look.wrong;
@@ -194,6 +200,9 @@ export function mapFigure(plan: Plan, dressing: Dressing, sight?: Area): Figure 
     const own = marks.filter(({ tensor }) => sheet.boxWith(tensor) === placed.box);
     return own.length > 0 ? badge(placed, own, look) : nothing;
   });
-  const body = svg`${frames.map((frame) => frameFigure(frame, look))}${links.map(wire)}${drawn}${links.map(bead)}${frames.map((frame) => frameTab(frame, look))}${badges}`;
+  const returns = boxes
+    .filter(({ box }) => sheet.recurrent.has(box))
+    .map((placed) => returnSign(placed, look));
+  const body = svg`${frames.map((frame) => frameFigure(frame, look))}${links.map(wire)}${drawn}${links.map(bead)}${frames.map((frame) => frameTab(frame, look))}${returns}${badges}`;
   return { width, height, body };
 }

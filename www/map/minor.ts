@@ -2,6 +2,7 @@
 
 import type { Network } from "../network/network.js";
 import { type Part, holdsStep } from "../network/parts.js";
+import { hasLikeCopies } from "../network/repeats.js";
 
 const constants = new WeakMap<Network, boolean[]>();
 
@@ -41,12 +42,20 @@ function isNamedShare(network: Network, step: number): boolean {
   return false;
 }
 
-export function isMinor(network: Network, { kind, begin, end }: Part, root: Part): boolean {
+/** The first turn of a recurrence reads only its starting state, but is drawn as the later ones are. */
+function inLastCopy(network: Network, part: Part, step: number): number {
+  const { parent } = part;
+  if (!parent) return step;
+  const isCopy = parent.kind === "repeat" && hasLikeCopies(network, parent);
+  return inLastCopy(network, parent, isCopy ? step + parent.end - part.end : step);
+}
+
+export function isMinor(network: Network, part: Part, root: Part): boolean {
+  const [{ kind, begin, end }, known] = [part, constantsOf(network)];
   const last = end - 1;
-  const known = constantsOf(network);
+  const isFixed = known[inLastCopy(network, part, last)] && known.slice(begin, end).every(Boolean);
   // A layer is worth seeing even then, as an embedding of positions is.
-  if (known[last] && !known[root.end - 1] && known.slice(begin, end).every(Boolean))
-    return kind !== "layer";
+  if (isFixed && !known[root.end - 1]) return kind !== "layer";
   const isRead = network.readers(network.result(last)).some((k) => holdsStep(root, k));
   return (
     isRead && kind === "step" && network.step(last).role === "view" && !isNamedShare(network, last)

@@ -49,12 +49,17 @@ interface Origin {
   views: number[];
 }
 
+const copyOf = (repeat: Part, copy: Part, step: number): number =>
+  Math.floor((step - repeat.begin) / sizeOfPart(copy));
+
 export class Sheet {
   readonly network: Network;
   readonly root: Frame;
   readonly boxes: Box[] = [];
   readonly frames: Frame[] = [];
   readonly links: Link[];
+  /** In the turns of a loop, the boxes that read what an earlier turn has made. A stack of layers says so by itself. */
+  readonly recurrent = new Set<Box>();
   readonly #isDetailed: boolean;
   /** By step. One in a copy that is not shown has none, and nor has a minor one. */
   readonly #boxes = new Map<number, Box>();
@@ -187,6 +192,12 @@ export class Sheet {
             holdsStep(part, maker) &&
             holdsStep(part, step) &&
             !(holdsStep(shown, maker) && holdsStep(shown, step));
+          const isCarried = ({ part, shown }: Frame): boolean =>
+            shown.kind !== "layer" &&
+            holdsStep(part, maker) &&
+            holdsStep(part, step) &&
+            copyOf(part, shown, maker) < copyOf(part, shown, step);
+          if (this.#repeats.some(isCarried)) this.recurrent.add(to);
           if (from === to || this.#repeats.some(isOfAnotherCopy)) continue;
           if (!from && !this.#isWorthABox(tensor, step, to.part)) continue;
           if (!from && !this.#inputs.has(tensor) && to.part.parts.length > 0) {

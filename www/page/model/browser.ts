@@ -259,6 +259,10 @@ export class ModelBrowser implements Feeder {
     const isToy = sizeOf(scene.input?.shape.map(Number) ?? []) < 1024;
     const view =
       opened.observed.size > 0 ? ({ panel: "compare", compare: "observed" } as const) : {};
+    const firstProduct = Math.max(
+      0,
+      scene.steps.findIndex(({ op }) => op === "matmul" || op === "conv"),
+    );
     this.#host.player.leave();
     store.edit((current) => {
       const target = current.target ?? (isToy ? undefined : "mk2");
@@ -266,7 +270,7 @@ export class ModelBrowser implements Feeder {
         ...view,
         step: Math.max(0, scene.steps.length - 1),
         ...("module" in part &&
-          scene.steps.length > MOST_STEPS_OF_A_SMALL_GRAPH && { aside: "map", step: 0 }),
+          scene.steps.length > MOST_STEPS_OF_A_SMALL_GRAPH && { aside: "map", step: firstProduct }),
       });
     });
     const title = against?.reference.source.file.name ?? "ONNX Runtime";
