@@ -143,15 +143,6 @@ export const KNOWN = {
     applies: ({ op }, _, { tensors }) =>
       op === "gather" && !!tensors?.w?.dtype.includes("float") && tensors.w.shape.includes(0),
   },
-  baseNotPositive: {
-    libraries: ["tensorflow"],
-    difference: /^d[xw] differs/,
-    words:
-      "An exponent's gradient is 0 wherever the base is not positive. Tilescope follows PyTorch.",
-    applies: (step, input, scene) =>
-      typeof step.inputs?.[1] === "string" &&
-      meeting("pow", (base) => !(base > 0))(step, input, scene),
-  },
   narrowConstant: {
     libraries: ["tensorflow"],
     difference: /^(y|dx) differs/,

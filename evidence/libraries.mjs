@@ -11,6 +11,9 @@ import { LIBRARIES, fingerprint } from "./tilescope.mjs";
 /** @typedef {import("./tilescope.mjs").Library} Library */
 /** @typedef {import("./tilescope.mjs").Answer} Answer */
 
+// On some processors TensorFlow would use oneDNN's kernels, which differ on infinities and refuse less.
+process.env.TF_ENABLE_ONEDNN_OPTS = "0";
+
 const folder = join(cache, "evidence");
 export const python = await installPython("evidence", [
   "--requirement",
