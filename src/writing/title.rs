@@ -50,11 +50,11 @@ impl Title {
         self.reworded(|text| format!("{text}{mark}"))
     }
 
-    /// `dx`, `d qkv.weight` or `d(q @ k.T)`. With `is_spaced`, even a variable stands apart from its d.
-    pub fn gradient(&self, is_spaced: bool) -> Self {
+    /// `dx`, `d qkv.weight` or `d(q @ k.T)`. With `is_apart`, even a variable is in brackets.
+    pub fn gradient(&self, is_apart: bool) -> Self {
         let is_part = |letter: char| letter.is_alphanumeric() || "_′″‴".contains(letter);
-        self.reworded(|text| {
-            let is_joined = text.starts_with('(') || (!is_spaced && text.chars().all(is_part));
+        Self { is_compound: self.is_compound || is_apart, ..self.clone() }.reworded(|text| {
+            let is_joined = text.starts_with('(') || text.chars().all(is_part);
             format!("d{}{text}", if is_joined { "" } else { " " })
         })
     }

@@ -6,13 +6,14 @@ function field(tag, ...parts) {
   return Buffer.concat([Buffer.of((tag << 3) | 2, ...varint(body.length)), body]);
 }
 
-const node = (op, name, inputs, output) =>
+const node = (op, name, inputs, output, ...further) =>
   field(
     1,
     ...[inputs].flat().map((input) => field(1, input)),
     field(2, output),
     field(3, name),
     field(4, op),
+    ...further,
   );
 
 /** `y = Softmax(MatMul(x))` at opset 11, with no shapes recorded. */
@@ -82,6 +83,39 @@ export function residual(amount) {
     field(5, [8, 2, 16, 7], field(8, "pads"), field(9, pads)),
     field(11, field(1, "x"), type),
     field(12, field(1, "y"), type),
+  );
+  return Buffer.concat([Buffer.of(8, 8), graph, field(8, [16, 17])]);
+}
+
+/** A small network as PyTorch's `old` or `new` exporter writes it. */
+export function exported(exporter) {
+  const isOld = exporter === "old";
+  const within = (modules, oldName, inputs, output, ...further) => {
+    const op = oldName.split("/").at(-1).split("_")[0];
+    if (isOld) return node(op, oldName, inputs, output, ...further);
+    const scopes = `['', '${modules.join("', '")}', '${output}']`;
+    const metadata = field(9, field(1, "pkg.torch.onnx.name_scopes"), field(2, scopes));
+    return node(op, `node_${output}`, inputs, output, metadata, ...further);
+  };
+  const [layer, numbered] = [["encoder", "encoder.layer.0"], isOld ? "onnx::MatMul_7" : "val_7"];
+  const matrix = (name) =>
+    field(5, [8, 2, 8, 2, 16, 1], field(8, name), field(9, floats(1, 2, 3, -4)));
+  const type = field(2, field(1, [8, 1], field(2, field(1, [8, 2]), field(1, [8, 2]))));
+  const transposed = field(5, field(1, "transB"), [24, 1, 160, 1, 2]);
+  const graph = field(
+    7,
+    within(
+      [...layer, "encoder.layer.0.query"],
+      "/encoder/layer.0/query/MatMul",
+      ["tokens", numbered],
+      "a",
+    ),
+    within(layer, "/encoder/layer.0/Add", ["a", "encoder.layer.0.shift"], "b"),
+    within(layer, "/encoder/layer.0/Add_1", ["b", "tokens"], "c"),
+    within(["head"], "/head/Gemm", ["c", "head.weight"], "logits", transposed),
+    ...[numbered, "encoder.layer.0.shift", "head.weight"].map(matrix),
+    field(11, field(1, "tokens"), type),
+    field(12, field(1, "logits"), type),
   );
   return Buffer.concat([Buffer.of(8, 8), graph, field(8, [16, 17])]);
 }
