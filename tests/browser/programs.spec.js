@@ -181,7 +181,7 @@ test("a row of the table of modules puts its result on the stage", async ({ open
   await scope.root.getByText("Modules", { exact: true }).click();
   await expect(cellsOf(scope, "model[1] Block")).toHaveText(["1×4", "16", "12", "64 B", "48 B"]);
   await scope.press("Show model[1] Block");
-  await selected(scope).toContainText(/^relu_1\[0,0] = .* = 6$/);
+  await selected(scope).toContainText(/^model\[1]\(.*\)\[0,0] = .* = 6$/);
   await expectNoViolations(page, scope, "modules");
 });
 

@@ -21,7 +21,7 @@ const linked = (page) =>
   expect.poll(() => JSON.parse(decodeURIComponent(page.url().split(/#\w+=/)[1].split("&")[0])));
 
 async function expectUpgraded(scope) {
-  await expect(scope.strip).toContainText(/mul_1\[1\] = .* = −3/);
+  await expect(scope.strip).toContainText(/\(-x \* 3\)\[1] = .* = −3/);
   await expect(scope.root.locator(".messages")).toContainText("without the placement of sigmoid");
 }
 
