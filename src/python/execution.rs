@@ -1,5 +1,7 @@
 //! The loop that runs instructions.
 
+use itertools::Itertools;
+
 use super::calls::After;
 use super::code::{Author, Code, Instruction, Variable};
 use super::failure::{Outcome, fail};
@@ -28,6 +30,13 @@ impl Machine {
     #[inline]
     fn top(&self, below: usize) -> Value {
         self.stack[self.stack.len() - 1 - below]
+    }
+
+    /// The layers under way are counted only where the host will hear of this value.
+    fn depth_for(&self, value: Value) -> usize {
+        let is_heard = self.author() == Author::User && self.foreign(value).is_some();
+        let layers = self.frames.iter().filter(|_| is_heard).filter_map(|own| self.layer_of(own));
+        layers.dedup().count()
     }
 
     /// Pushes the value of an expression.
@@ -244,8 +253,10 @@ impl Machine {
             Instruction::Store(variable) => {
                 let (value, name) = (self.pop(), name_of(self, variable));
                 self.set_variable(code, base, variable, value);
+                let depth = self.depth_for(value);
                 self.sight(value, |heap, is_top_level| Sighting::Assigned {
                     variable: heap.name(name),
+                    depth,
                     is_top_level,
                 })?;
             }
@@ -264,8 +275,10 @@ impl Machine {
             Instruction::StoreAttribute(name) => {
                 let (owner, value) = (self.pop(), self.pop());
                 self.store_attribute(owner, name, value)?;
+                let depth = self.depth_for(value);
                 self.sight(value, |heap, _| Sighting::Assigned {
                     variable: heap.name(name),
+                    depth,
                     is_top_level: false,
                 })?;
             }

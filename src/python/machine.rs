@@ -42,13 +42,12 @@ pub enum Sighting<'a> {
     /// As the value of an expression.
     Evaluated,
     /// As all that a statement works out, or as what it assigns a part of.
-    Stated {
-        is_top_level: bool,
-        is_last: bool,
-    },
+    Stated { is_top_level: bool, is_last: bool },
     Assigned {
         variable: &'a str,
         is_top_level: bool,
+        /// How many layers are under way.
+        depth: usize,
     },
 }
 

@@ -57,6 +57,8 @@ pub struct Node {
     pub label: String,
     /// The first variable that was given it.
     pub variable: Option<String>,
+    /// How many layers that variable lies in.
+    pub depth: usize,
     /// What a library calls it, such as `scores`. It bears on its title, and never on its name.
     pub term: Option<String>,
 }
@@ -142,6 +144,7 @@ impl Graph {
             moment: self.now,
             label: label.into(),
             variable: None,
+            depth: 0,
             term: None,
         });
         Id(self.nodes.len() - 1)

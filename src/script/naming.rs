@@ -71,6 +71,8 @@ pub struct Clue {
     pub given: Option<String>,
     /// The first variable that was given it, in any function.
     pub variable: Option<String>,
+    /// How many layers that variable lies in.
+    pub depth: usize,
     /// The global variables and the paths that hold it at the end, or did at the backward pass.
     pub holders: Vec<String>,
     /// What a library calls it, if it is a stage in the working of a call.
@@ -277,7 +279,7 @@ fn clues<'a>(
 ) -> BTreeMap<String, Clue> {
     let mut holders = held.map(|(path, id)| (*id, path.clone())).into_group_map();
     let clue = |(id, name): (&Id, &String)| {
-        let Node { origin, variable, label, term, .. } = &graph[*id];
+        let Node { origin, variable, depth, label, term, .. } = &graph[*id];
         let clue = Clue {
             given: if let &Origin::Given(i) = origin {
                 Some(graph.given[i].name.clone())
@@ -286,6 +288,7 @@ fn clues<'a>(
             },
             variable: variable.clone(),
             holders: holders.remove(id).unwrap_or_default(),
+            depth: *depth,
             term: term.clone(),
             label: label.clone(),
             position: id.0,

@@ -5,7 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::arrays::{Array, ArrayId};
 use super::autograd::{Entry, Kind};
-use super::graph::{Graph, Id, Origin, Term};
+use super::graph::{Graph, Id, Node, Origin, Term};
 use super::occasions::Occasions;
 use super::output::Output;
 use super::scopes::Scopes;
@@ -212,9 +212,11 @@ impl Host for Runtime {
             // The compiler's own variables start with a dot.
             Sighting::Assigned { variable, .. } if variable == "_" || variable.starts_with('.') => {
             }
-            Sighting::Assigned { variable, is_top_level } => {
+            Sighting::Assigned { variable, is_top_level, depth } => {
                 self.written = None;
-                self.graph.nodes[node.0].variable.get_or_insert(variable.into());
+                if let unnamed @ Node { variable: None, .. } = &mut self.graph.nodes[node.0] {
+                    (unnamed.variable, unnamed.depth) = (Some(variable.into()), depth);
+                }
                 self.state(array, span, true, is_top_level)?;
             }
             Sighting::Stated { is_top_level, is_last } => {

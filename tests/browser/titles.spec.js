@@ -38,7 +38,7 @@ test("go to takes a title or a path, and the strip's terms lead on", async ({ op
   await expect(scope.root.getByText(/no tensor nothing; there are .*att′/)).toBeVisible();
 });
 
-test("panels, lists and exports show no generated name", async ({ open }) => {
+test("panels and lists show no generated name", async ({ open }) => {
   const scope = await open({ ...NETWORK, view: { step: 1 } });
   const generated = /[a-z]_\d|model_|\bdmatmul/;
   for (const panel of ["Tiles", "Memory", "Steps", "Compare"]) {

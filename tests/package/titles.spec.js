@@ -66,6 +66,20 @@ const PROGRAMS = {
     "f = nn.Linear(2, 2)\nx = torch.ones(2)\ny = f(f(x)) + 1",
     ["f.weight", "x @ f.weight.T", "f(x)", "f(…)"],
   ],
+  "a variable belongs to the module that assigns it, whichever made its value": [
+    `class Block(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.f = nn.Linear(2, 2)
+    def forward(self, x):
+        out = x
+        for i in range(3):
+            out = self.f(out)
+            out = out.relu()
+        return out
+y = nn.Sequential(Block(), Block())(torch.ones(2)).sum()`,
+    ["out₀", "out₀′", "out₂′"],
+  ],
   "attention names its stages": [
     "x = torch.ones(3, 4)\ny, w = nn.MultiheadAttention(4, 2)(x, x, x)",
     ["q", "k", "v", "scores", "weights", "heads"],
@@ -134,7 +148,7 @@ image = torch.ones(1, 2, 3)
 y = net(image)`;
   const sides = (scene) => {
     try {
-      return run(scene);
+      return sessionOf(scene);
     } catch ({ clash }) {
       return clash.sides.map(({ name }) => name);
     }

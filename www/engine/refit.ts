@@ -12,6 +12,7 @@ import {
   clamp,
   same,
 } from "../scene/scene.js";
+import { givenTitle } from "../scene/titles.js";
 import { refitStep } from "../wasm/page.js";
 import { optionsText, withChanges } from "./options.js";
 import { type Graph, type FrameRequest, isProblem, stepOf, within } from "./protocol.js";
@@ -65,7 +66,7 @@ export function refit(request: FrameRequest): Refitted {
       const [, name = ""] = error.path.split(/[.[]/);
       change = {
         graph: withPlacement(graph, name, undefined),
-        notices: [`The placement of ${name} no longer fits, and was removed.`],
+        notices: [`The placement of ${givenTitle(graph, name)} no longer fits, and was removed.`],
       };
     } else if (within(error.path, "upstream")) {
       change = refitUpstream(graph, after(graph.steps.length));

@@ -12,6 +12,7 @@ import { inputNames } from "../scene/graph.js";
 import { usedInputs } from "../scene/made.js";
 import type { Edges } from "../scene/scene.js";
 import type { Offer } from "../state/notices.js";
+import { givenTitle } from "../scene/titles.js";
 import type { Store } from "../state/store.js";
 import { searchable } from "./listing.js";
 import { ModelBrowser, type ModelHost } from "./model/browser.js";
@@ -122,7 +123,7 @@ export class Opener {
     // One file goes where the user has said that it should.
     const isAlone = files.length === 1 && mayChoose && (view.input !== "x" || named.has("x"));
     const queue: [File, string?][] = inputs.flatMap((input) => {
-      const file = isAlone ? undefined : named.get(input);
+      const file = isAlone ? undefined : (named.get(input) ?? named.get(givenTitle(scene, input)));
       return file ? [[file, input]] : [];
     });
     if (queue.length === 0 && mayChoose) queue.push([files[0] as File]);

@@ -14,7 +14,7 @@ import {
   shapeText,
   writtenCells,
 } from "../scene/scene.js";
-import { placedTitle } from "../scene/titles.js";
+import { asTyped, placedTitle } from "../scene/titles.js";
 import type { Store } from "../state/store.js";
 import { download, downloadJson } from "../lessons/download.js";
 
@@ -92,7 +92,8 @@ export class Saver {
       )?.name ?? "";
     const save = async (format: SavedFormat): Promise<void> => {
       const outcome = await this.#file(tensor, format);
-      if (outcome?.value) download(new Blob([outcome.value as BlobPart]), `${tensor}.${format}`);
+      if (outcome?.value)
+        download(new Blob([outcome.value as BlobPart]), `${fileStem(store, tensor)}.${format}`);
       this.#error = outcome?.problem?.reason;
       store.redraw();
     };
@@ -119,3 +120,11 @@ export class Saver {
     ${store.problem && !store.hasFaultyCode ? nothing : scene}`;
   }
 }
+
+/** Copied code loads the scene's own tensors by their names, and Open puts them back by those. */
+const fileStem = (store: Store, name: string): string =>
+  inputNamed(store.scene, name)
+    ? name
+    : asTyped(store.title(name))
+        .replaceAll(/[^\p{L}\p{N}_.′]+/gu, "_")
+        .replaceAll(/^[_.]+|[_.]+$/g, "") || name;

@@ -2,6 +2,7 @@
 
 import { operatorOf } from "./operators.js";
 import type { Scene } from "./scene.js";
+import { givenTitle } from "./titles.js";
 
 const WORDS: Record<string, string> = {
   dtype: "type",
@@ -21,7 +22,6 @@ const OF_AXIS: Record<string, string> = {
   strides: "stride",
 };
 const PARTS: Record<string, string> = {
-  input: "Input x",
   upstream: "Upstream gradient",
   target: "Machine",
   rules: "Rules",
@@ -44,9 +44,9 @@ function optionName({ steps }: Scene, at: number, [key = "", entry, side]: strin
 export function fieldName(scene: Scene, path: string): string {
   const [part = "", ...keys] = path.split(/[.[\]]+/).filter(Boolean);
   if (part === "steps" && keys.length > 0) return optionName(scene, Number(keys[0]), keys.slice(1));
-  if (part === "placement" && keys.length > 0) return `Placement of ${keys[0]}`;
-  const title =
-    part === "tensors" && keys.length > 0 ? `Input ${keys.shift()}` : (PARTS[part] ?? part);
+  if (part === "placement" && keys[0]) return `Placement of ${givenTitle(scene, keys[0])}`;
+  const input = part === "input" ? "x" : part === "tensors" ? keys.shift() : undefined;
+  const title = input ? `Input ${givenTitle(scene, input)}` : (PARTS[part] ?? part);
   const words = keys.filter((key) => !/^\d+$/.test(key)).map((key) => WORDS[key] ?? key);
   return [title, words.filter(Boolean).join(" ")].filter(Boolean).join(", ");
 }

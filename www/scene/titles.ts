@@ -1,8 +1,12 @@
 // Writes and finds tensors as people know them. Rust works out the titles.
 
-import type { TensorInfo } from "./scene.js";
+import type { Scene, TensorInfo } from "./scene.js";
 
 type Titled = Pick<TensorInfo, "name" | "title" | "brief" | "within">;
+
+/** As a scene itself gives it, which holds even while that scene is refused. */
+export const givenTitle = ({ titles }: Pick<Scene, "titles">, name: string): string =>
+  titles && Object.hasOwn(titles, name) ? `${titles[name]}` : name;
 
 /** Such as `x[1,2]` or `(q @ k.T)[0,1]`. */
 export function cellTitle(

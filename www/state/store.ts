@@ -5,6 +5,7 @@ import { type Frame, hasCells } from "../layout/frame.js";
 import type { Network } from "../network/network.js";
 import { networkOf } from "../network/of-scene.js";
 import { fieldName } from "../scene/field-names.js";
+import { givenTitle } from "../scene/titles.js";
 import { named } from "../scene/overview.js";
 import { type Progress, type Scene, type TensorInfo, asStoredScene, same } from "../scene/scene.js";
 import {
@@ -255,8 +256,7 @@ export class Store {
 
   /** What people call the tensor with this name. */
   title(name: string): string {
-    const { titles = {} } = this.scene;
-    return this.tensor(name)?.title ?? (Object.hasOwn(titles, name) ? `${titles[name]}` : name);
+    return this.tensor(name)?.title ?? givenTitle(this.scene, name);
   }
 
   notify(...notices: string[]): void {

@@ -46,7 +46,11 @@ pub fn write(script: &Script, draft: &mut Draft) {
         let (id, clue) = (topology.result(k), &script.clues[&step.name]);
         let layer = |scope: usize| holders.shortened(&script.scopes[scope].name);
         draft.made[id] = Made::at(step.span, clue);
+        let mut within = step.scope;
         if let Some(path) = holders.of(clue, false) {
+            let around = std::iter::successors(step.scope, |&own| script.scopes[own].parent);
+            let depth = if clue.variable.as_ref() == Some(path) { clue.depth } else { 0 };
+            within = around.collect_vec().into_iter().rev().take(depth).next_back();
             draft.name(id, Title::path(holders.shortened(path)));
         } else if let Some((scope, read)) = outputs.remove(&k) {
             let is_fed = |&own: &usize| !holders.is_of_a_layer(&topology.names[own]);
@@ -54,6 +58,7 @@ pub fn write(script: &Script, draft: &mut Draft) {
                 Ok(only) => draft.phrases[only].clone(),
                 Err(_) => Phrase::gap(),
             };
+            within = script.scopes[scope].parent;
             let path = layer(scope);
             let word = &path[dots(path).last().map_or(0, |dot| dot + 1)..];
             draft.phrase(id, Phrase::call(word, &[argument]));
@@ -71,7 +76,7 @@ pub fn write(script: &Script, draft: &mut Draft) {
         } else {
             draft.formula(k);
         }
-        if let Some(scope) = step.scope.filter(|_| draft.titles[id].within.is_empty()) {
+        if let Some(scope) = within.filter(|_| draft.titles[id].within.is_empty()) {
             draft.titles[id].within = layer(scope).into();
         }
     }

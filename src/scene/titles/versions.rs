@@ -11,7 +11,14 @@ const PRIMES: [&str; 4] = ["", "′", "″", "‴"];
 const FEW_STEPS: usize = 64;
 
 pub fn mark(draft: &mut Draft) {
-    for family in families(draft).into_values().filter(|family| family.len() > 1) {
+    let families = families(draft).into_values().filter(|family| family.len() > 1);
+    // A variable that one module assigns again and again, as a residual block's `out`, is counted anew in each.
+    let by_module = |family: Vec<usize>| {
+        let parts = family.iter().copied().into_group_map_by(|&id| &draft.titles[id].within);
+        let is_long = parts.values().any(|part| part.len() > PRIMES.len());
+        if is_long { parts.into_values().collect() } else { vec![family] }
+    };
+    for family in families.flat_map(by_module).collect_vec() {
         // A place in the code makes a tensor at each turn of a loop, and at each call.
         let places = family.iter().map(|&id| draft.made[id].span).collect_vec();
         let (distinct, turns) = (places.iter().unique().collect_vec(), places.iter().counts());
