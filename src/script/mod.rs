@@ -158,7 +158,7 @@ fn run(
             }
             Err(error) => {
                 if let Ok(runtime) = machine.host::<Runtime>() {
-                    runtime.record.has_failed = true;
+                    runtime.record.unfinished = runtime.graph.now.scope;
                 }
                 if let (Some(clash), Ok(runtime)) = (error.clash(), machine.host::<Runtime>()) {
                     runtime.record.clashing = choosing::clashing(&runtime.graph, clash);

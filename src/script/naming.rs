@@ -45,8 +45,8 @@ pub struct Script {
     pub statements: Vec<(Span, String)>,
     pub warnings: Vec<(Span, String)>,
     pub was_excused: bool,
-    /// Whether it is only what ran before an error.
-    pub has_failed: bool,
+    /// If it is only what ran before an error, the layer that was last at work.
+    pub unfinished: Option<usize>,
     /// The class of the tensor in each variable and path, such as `torch.Tensor`.
     pub classes: Vec<(String, &'static str)>,
     pub has_random: bool,
@@ -260,7 +260,7 @@ pub fn script(
         statements: record.statements.iter().filter_map(named).collect(),
         warnings: record.warnings.iter().cloned().collect(),
         was_excused: record.was_excused,
-        has_failed: record.has_failed,
+        unfinished: record.unfinished,
         classes,
         has_random: record.has_random,
         has_own_random: record.has_own_random,

@@ -68,7 +68,8 @@ pub struct Record {
     pub warnings: Set<(Span, String)>,
     /// Whether it went on where its library would have stopped.
     pub was_excused: bool,
-    pub has_failed: bool,
+    /// If it ended at an error, the layer that was last at work.
+    pub unfinished: Option<usize>,
 }
 
 /// The last backward pass that the code ran.

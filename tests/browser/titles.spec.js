@@ -28,7 +28,10 @@ test("go to takes a title or a path, and the strip's terms lead on", async ({ op
   ).toBeVisible();
   await goTo(scope, "att' 1 0");
   await expect(scope.strip).toContainText("att′[1,0] = exp((att @ x.T)[1,0]");
-  await expect(scope.grid("att_3")).toBeVisible();
+  await expect(scope.root.getByRole("grid", { name: /^att′,/ })).toHaveAttribute(
+    "data-grid",
+    /^att_\d/,
+  );
   await scope.press("(att @ x.T)[1,0]");
   await expect(scope.strip).toContainText("(att @ x.T)[1,0] = att[1,0]×x.T[0,0] + att[1,1]×");
   await expectNoViolations(page, scope, "titles");

@@ -153,7 +153,7 @@ y = net(image)`;
       return clash.sides.map(({ name }) => name);
     }
   };
-  expect(sides({ code })).toEqual(["net[0](image)", "net[1].weight.T"]);
+  expect(sides({ code })).toEqual(["net[0](image)", "net[1].weight.T′"]);
 });
 
 for (const exporter of ["old", "new"]) {
@@ -173,7 +173,10 @@ for (const exporter of ["old", "new"]) {
     ]);
     expect(scene.titles.x).toBe("tokens");
     expect(titlesOf(scene)).toContain("encoder.layer.0.Add₂");
-    const [result, steps] = [run(scene), scene.steps.map(({ scope: _, ...step }) => step)];
+    const [result, steps] = [
+      run(scene),
+      scene.steps.map((step) => ({ ...step, scope: undefined })),
+    ];
     const bare = run({ ...scene, steps, titles: undefined, weights: undefined });
     expect(result.value(names.logits).toJSON()).toEqual(bare.value(names.logits).toJSON());
     expect(result.scene).toEqual(scene);

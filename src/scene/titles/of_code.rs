@@ -108,7 +108,9 @@ fn layer_outputs(script: &Script, topology: &Topology) -> BTreeMap<usize, (usize
         let read: BTreeSet<_> = read.filter(is_outside).collect();
         // Of several results, none is the layer's own.
         let last = steps.clone().filter(leaves).at_most_one().ok()?.unwrap_or(steps.end - 1);
-        if script.has_failed && !leaves(&last) {
+        let mut unfinished =
+            std::iter::successors(script.unfinished, |&own| script.scopes[own].parent);
+        if !leaves(&last) && unfinished.contains(&scope) {
             return None;
         }
         // Where it begins again, it has been called on its own output.
