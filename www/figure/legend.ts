@@ -1,8 +1,9 @@
 // What the colours and marks of a figure mean.
 
 import { nothing, svg } from "lit";
-import type { Picture } from "../layout/frame.js";
-import { type Colouring, type Mark, type Scale, range } from "../scene/scene.js";
+import type { Frame, Picture } from "../layout/frame.js";
+import { withId } from "../scene/overview.js";
+import { type Mark, type Scale, range } from "../scene/scene.js";
 import { briefTitles } from "../scene/titles.js";
 import { MARK_NAMES, facesFigure, isHollow } from "./cell.js";
 import { type Figure, type Look, flow, label } from "./figure.js";
@@ -80,7 +81,8 @@ function key(name: string, mark: Mark | "core" | number | undefined, look: Look)
   };
 }
 
-function colours(pictures: Picture[], colouring: Colouring, look: Look): Figure[] {
+function colours(pictures: Picture[], { view, overview }: Frame, look: Look): Figure[] {
+  const { colouring } = view;
   // A sentence each, so that they can wrap on a phone.
   const notes = (...sentences: string[]): Figure[] =>
     sentences.map((text) => key(text, undefined, look));
@@ -95,7 +97,15 @@ function colours(pictures: Picture[], colouring: Colouring, look: Look): Figure[
   if (colouring === "tile")
     return notes("Each tile has a colour.", "Colours repeat every ten tiles.");
   if (colouring === "origin")
-    return [ramp("comes from", ["x’s first cell", "its last"], PALETTES.origin, 0, look)];
+    return [
+      ramp(
+        "comes from",
+        [`${withId(overview, 0)?.brief ?? "x"}’s first cell`, "its last"],
+        PALETTES.origin,
+        0,
+        look,
+      ),
+    ];
   const scaled = pictures.filter(
     ({ info, grid }) => info.subject.role !== "mask" && info.dtype !== "bool" && !grid.bars,
   );
@@ -142,12 +152,7 @@ function offScale(pictures: Picture[], look: Look): Figure[] {
   ].filter((figure) => figure !== false);
 }
 
-export function legend(
-  pictures: Picture[],
-  colouring: Colouring,
-  width: number,
-  look: Look,
-): Figure {
+export function legend(pictures: Picture[], frame: Frame, width: number, look: Look): Figure {
   const marks = new Set(
     pictures.flatMap(({ cells = [], grid }): Mark[] => [
       ...cells.flatMap(({ mark }) => mark ?? []),
@@ -160,9 +165,9 @@ export function legend(
       .map(({ info }) => (info.subject.role === "mask" ? "drawn mask" : "original cells")),
   );
   const keys = [
-    ...(colouring === "value" ? offScale(pictures, look) : []),
+    ...(frame.view.colouring === "value" ? offScale(pictures, look) : []),
     ...[...cores].map((name) => key(name, "core", look)),
     ...[...marks].map((mark) => key(MARK_NAMES[mark], mark, look)),
   ];
-  return flow([...colours(pictures, colouring, look), ...keys], width, [16, 4]);
+  return flow([...colours(pictures, frame, look), ...keys], width, [16, 4]);
 }

@@ -52,10 +52,10 @@ export function stageFigure(
   look: Look,
   manner?: Manner,
 ): Figure {
-  const { stage, view } = frame;
+  const { stage } = frame;
   const key = legend(
     stage.pictures.filter(({ isBlank }) => !isBlank),
-    view.colouring,
+    frame,
     Math.max(width - 2 * STAGE_MARGIN, stage.width),
     look,
   );

@@ -103,7 +103,7 @@ async function tensors(page: Page, frame: Frame, look: Look): Promise<TemplateRe
           ${pieces(picture, SHEET, view.colouring, lightsOf(frame), look).map(printed)}
         </div>`,
     ),
-    printed(legend(shown, view.colouring, SHEET.width, look)),
+    printed(legend(shown, frame, SHEET.width, look)),
   ];
 }
 
