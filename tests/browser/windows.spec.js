@@ -11,7 +11,8 @@ test("a window follows the pointer, and its size is worked out", async ({ open, 
   const scope = await open(convolved({ pads: "same" }));
   await expect(scope.root.getByRole("group", { name: "Size of the result" })).toContainText("= 4");
   await scope.cell("y", 0, 0).click();
-  await scope.lit("x").toBe("0,0 0,1 1,0 1,1");
+  await scope.lit("x").toBe("0,0 1,1");
+  await scope.lit("w").toBe("1,1 1,2 2,1 2,2");
   await expect(scope.root.locator("[data-window]")).toBeVisible();
   await expectNoViolations(page, scope, "a convolution");
 

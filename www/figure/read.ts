@@ -1,21 +1,37 @@
-// A dashed outline of all that the selection reads, where some of it is cut off and so is not lit.
+// Where some of what the selection reads is cut off: a dashed outline of it all, and a veil over that part.
 
 import { type SVGTemplateResult, nothing, svg } from "lit";
-import { type Grid, type Span, boxesOf } from "../layout/grid.js";
+import { type Box, type Grid, boxesOf } from "../layout/grid.js";
+import type { Lit } from "../scene/scene.js";
 import type { Look } from "./figure.js";
+
+const pathOf = (boxes: Box[], inset = 0): string =>
+  boxes
+    .map(({ x, y, width, height }) => {
+      const [across, down] = [width - 2 * inset, height - 2 * inset];
+      return `M${x + inset} ${y + inset}h${across}v${down}h${-across}z`;
+    })
+    .join("");
+
+function overlap(a: Box, b: Box): Box[] {
+  const [x, y] = [Math.max(a.x, b.x), Math.max(a.y, b.y)];
+  const width = Math.min(a.x + a.width, b.x + b.width) - x;
+  const height = Math.min(a.y + a.height, b.y + b.height) - y;
+  return width > 0 && height > 0 ? [{ x, y, width, height }] : [];
+}
 
 export function readFigure(
   grid: Grid,
-  blocks: Span[][][],
+  lit: Lit | undefined,
   look: Look,
 ): SVGTemplateResult | typeof nothing {
-  const path = blocks
-    .flatMap((block) => boxesOf(grid, block))
-    .map(({ x, y, width, height }) => `M${x + 1} ${y + 1}h${width - 2}v${height - 2}h${2 - width}z`)
-    .join("");
-  if (!path) return nothing;
-  const weight = 1.5 * Math.sqrt(look.textScale);
+  const read = lit?.read.flatMap((block) => boxesOf(grid, block)) ?? [];
+  if (!lit || read.length === 0) return nothing;
+  const reached = lit.blocks.flatMap((block) => boxesOf(grid, block));
+  const holes = read.flatMap((box) => reached.flatMap((other) => overlap(box, other)));
+  const [outline, weight] = [pathOf(read, 1), 1.5 * Math.sqrt(look.textScale)];
   return svg`<g data-read fill="none" stroke-linejoin="round" pointer-events="none">
-    <path d=${path} stroke=${look.paper} stroke-width=${weight + 1} />
-    <path d=${path} stroke=${look.ink} stroke-width=${weight} stroke-dasharray="${3 * weight} ${2 * weight}" /></g>`;
+    <path d=${pathOf([...read, ...holes])} fill=${look.paper} fill-opacity="0.55" fill-rule="evenodd" />
+    <path d=${outline} stroke=${look.paper} stroke-width=${weight + 1} />
+    <path d=${outline} stroke=${look.ink} stroke-width=${weight} stroke-dasharray="${3 * weight} ${2 * weight}" /></g>`;
 }

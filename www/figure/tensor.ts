@@ -52,7 +52,7 @@ export function tensorFigure(
     ${kept([JSON.stringify(grid), picture.typeSize], look, () => svg`${rulers(grid, look)}${padsFigure(picture, look)}`)}
     ${contents()}
     ${info.core && !isEmpty ? core(info.core, grid, look) : nothing}
-    ${readFigure(grid, lights.of(info.name)?.read ?? [], look)}
+    ${readFigure(grid, lights.of(info.name), look)}
     ${litBoxes(picture, lights, selected)
       .slice(0, MAX_RINGS)
       .map((box) => ring(box, "lit", look))}
