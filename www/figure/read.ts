@@ -20,6 +20,17 @@ function overlap(a: Box, b: Box): Box[] {
   return width > 0 && height > 0 ? [{ x, y, width, height }] : [];
 }
 
+/** Rings stand clear of the outline and of a window's frame, or the gap between two would look like a third. */
+export function setIn(boxes: Box[], { cellWidth, cellHeight }: Grid): Box[] {
+  const inset = Math.min(5, cellWidth / 12, cellHeight / 12);
+  return boxes.map(({ x, y, width, height }) => ({
+    x: x + inset,
+    y: y + inset,
+    width: width - 2 * inset,
+    height: height - 2 * inset,
+  }));
+}
+
 export function readFigure(
   grid: Grid,
   lit: Lit | undefined,
@@ -31,7 +42,7 @@ export function readFigure(
   const holes = read.flatMap((box) => reached.flatMap((other) => overlap(box, other)));
   const [outline, weight] = [pathOf(read, 1), 1.5 * Math.sqrt(look.textScale)];
   return svg`<g data-read fill="none" stroke-linejoin="round" pointer-events="none">
-    <path d=${pathOf([...read, ...holes])} fill=${look.paper} fill-opacity="0.55" fill-rule="evenodd" />
+    <path d=${pathOf([...read, ...holes])} fill=${look.paper} fill-opacity="0.4" fill-rule="evenodd" />
     <path d=${outline} stroke=${look.paper} stroke-width=${weight + 1} />
     <path d=${outline} stroke=${look.ink} stroke-width=${weight} stroke-dasharray="${3 * weight} ${2 * weight}" /></g>`;
 }

@@ -21,7 +21,7 @@ import {
 import { facesOf } from "./faces.js";
 import type { Lights } from "./lights.js";
 import { padsFigure } from "./window.js";
-import { readFigure } from "./read.js";
+import { readFigure, setIn } from "./read.js";
 import { rulers } from "./rulers.js";
 
 /** More rings than this would hide the heat map under them. */
@@ -129,5 +129,6 @@ function litBoxes(
   const blocks = (lights.of(info.name)?.blocks ?? []).filter(
     (block) => !selected || !same(block, only(selected)),
   );
-  return [...held, ...blocks.flatMap((block) => boxesOf(grid, block))];
+  const reached = blocks.flatMap((block) => boxesOf(grid, block));
+  return [...held, ...(lights.of(info.name)?.read.length ? setIn(reached, grid) : reached)];
 }
