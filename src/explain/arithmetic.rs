@@ -135,8 +135,9 @@ impl Explainer {
             cuts.extend(cut);
         }
         let causes = cuts.iter().map(|(cut, _)| cut.cause()).dedup().join(" or ");
-        let cells = cuts.iter().map(|(_, cells)| cells).dedup().join(" and ");
-        Ok((!cuts.is_empty()).then(|| format!("It is cut off from {cells} by {causes}")))
+        let cells = cuts.iter().map(|(_, cells)| cells).dedup().join(" or ");
+        Ok((!cuts.is_empty())
+            .then(|| format!("It does not come from {cells}, because of {causes}")))
     }
 
     /// What becomes of a cell of input `slot` in step `k`.
@@ -148,7 +149,8 @@ impl Explainer {
         let (readers, cut) = self.beside(Way::Forward, (k, slot), index)?;
         let reached = (!readers.is_empty())
             .then(|| format!("goes to {}", self.listed(Subject::Value(self.result(k)), &readers)));
-        let cut = cut.map(|(cut, cells)| format!("is cut off from {cells} by {}", cut.cause()));
+        let not = if reached.is_some() { "not" } else { "does not go" };
+        let cut = cut.map(|(cut, cells)| format!("{not} to {cells}, because of {}", cut.cause()));
         Ok(match reached.into_iter().chain(cut).join(", but ") {
             none if none.is_empty() => format!("is read by no cell of {}", at.y),
             fate => fate,

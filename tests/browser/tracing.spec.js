@@ -161,12 +161,12 @@ test("a weight of 0 cuts its cell off, inside a dashed outline of all that is re
   await scope.cell("y").click();
   await scope.lit("x").toBe("0 2");
   await scope.lit("w").toBe("0 1 2");
-  await expect(scope.strip).toContainText("It is cut off from x[1] by a factor of 0");
+  await expect(scope.strip).toContainText("It does not come from x[1], because of a factor of 0");
   await expect(dashed("x")).toBeVisible();
   await expect(dashed("w")).toHaveCount(0);
   await scope.cell("x", 1).click();
   await scope.lit("y").toBe("");
-  await expect(scope.strip).toContainText("x[1] = 2 is cut off from y by a factor of 0");
+  await expect(scope.strip).toContainText("x[1] = 2 does not go to y, because of a factor of 0");
 });
 
 test("a receptive field is told from the cells in it that reach the result", async ({ open }) => {

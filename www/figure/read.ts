@@ -2,8 +2,11 @@
 
 import { type SVGTemplateResult, nothing, svg } from "lit";
 import { type Box, type Grid, boxesOf } from "../layout/grid.js";
-import type { Lit } from "../scene/scene.js";
+import { type Lit, clamp } from "../scene/scene.js";
 import type { Look } from "./figure.js";
+
+/** In pixels. In a smaller cell, a ring that was set in would run over the number. */
+const SMALLEST_SET_IN = 44;
 
 const pathOf = (boxes: Box[], inset = 0): string =>
   boxes
@@ -22,7 +25,7 @@ function overlap(a: Box, b: Box): Box[] {
 
 /** Rings stand clear of the outline and of a window's frame, or the gap between two would look like a third. */
 export function setIn(boxes: Box[], { cellWidth, cellHeight }: Grid): Box[] {
-  const inset = Math.min(5, cellWidth / 12, cellHeight / 12);
+  const inset = clamp((Math.min(cellWidth, cellHeight) - SMALLEST_SET_IN) / 4, 0, 5);
   return boxes.map(({ x, y, width, height }) => ({
     x: x + inset,
     y: y + inset,
