@@ -1,7 +1,7 @@
 // Answers a frame request, in the worker.
 
 import { canBeBars } from "../layout/bars.js";
-import { type Room, canShowAll, fit, fitPhotos } from "../layout/fit.js";
+import { type Room, fit, fitPhotos } from "../layout/fit.js";
 import { lineupOfStep } from "../layout/lineup.js";
 import { MOST_STEPS_OF_A_SMALL_GRAPH } from "../network/network.js";
 import { leastType } from "../layout/text.js";
