@@ -35,6 +35,7 @@ for (const colorScheme of ["light", "dark"]) {
     await scope.menu("View");
     await scope.root.getByLabel("Projector").check();
     await page.keyboard.press("Escape");
+    await scope.press("Show controls");
     await scope.field("axis 0 stride").fill("0");
     await expectNoViolations(page, scope, "a refusal on the projector");
   });

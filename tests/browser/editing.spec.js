@@ -180,13 +180,15 @@ test("long work can be cancelled, and the page goes on", async ({ open }) => {
   await scope.numbers("x").toBe("1 2 3");
 });
 
-test("a tab is not kept waiting by long work, and the last one pressed wins", async ({ open }) => {
+test("a new operator is not kept waiting by long work, and the last one chosen wins", async ({ open }) => {
   const slow = Array.from({ length: 6 }, () => ({ op: "softmax" }));
   const scope = await open({ input: { ...counting(2), dtype: "float16" }, steps: slow });
   await scope.field("shape").fill("60000000");
   await expect(scope.root.getByText("Working…")).toBeVisible();
-  await scope.press("Slice");
-  await scope.press("Subsample");
+  for (const title of ["Slice", "Subsample"]) {
+    await scope.root.getByText("Replace step").click();
+    await scope.press(`Use ${title}`);
+  }
   await expect(scope.field("axis 0 stride")).toHaveValue("2");
   await scope.field("shape").fill("3");
   await scope.numbers("h1").toBe("1 3");
