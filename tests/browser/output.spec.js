@@ -46,7 +46,7 @@ test("text and plots stand under the tensors, through Undo, a reload, Save and O
   const text = readFileSync(await saved.path(), "utf8");
   expect(JSON.parse(text).version).toBe(2);
   await scope.press("Close");
-  await scope.press("Pad");
+  await scope.use("Pad");
   await expect(outputOf(scope)).toBeHidden();
   await scope.drop({ "scene.json": text });
   await expectTraining(scope);

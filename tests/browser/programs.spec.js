@@ -156,7 +156,7 @@ test("code that is too large opens with shapes alone, through Undo, a reload, Sa
   await scope.press("Save");
   const [saved] = await Promise.all([page.waitForEvent("download"), scope.press("Save scene")]);
   await scope.press("Close");
-  await scope.press("Pad");
+  await scope.use("Pad");
   await expect(scope.grid("y")).toBeVisible();
   await scope.drop({ "scene.json": readFileSync(await saved.path(), "utf8") });
   await expectHuge(scope);
