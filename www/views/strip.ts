@@ -90,9 +90,7 @@ export function strip(
     tabindex="0"
   >
     <div class="working">
-      <p class=${refusal ? "refused" : ""}>
-        ${refusal ? first : withTerms(first, terms[0], context, true)}
-      </p>
+      <p class=${refusal ? "refused" : ""}>${withTerms(first, terms[0], context, true)}</p>
       ${rest.map((line, i) => html`<p>${withTerms(line, terms[i + 1], context)}</p>`)}
     </div>
     <div class="place">
