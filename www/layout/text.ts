@@ -17,13 +17,16 @@ export function elided(text: string, most: number): string {
   return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
 }
 
-/** The same for a tensor's name, whose end says the most. */
+/** The same for a tensor's name, whose end says the most. Where it can, it cuts between words. */
 export function elidedInside(text: string, most: number): string {
   const [letters, kept] = [[...text], Math.floor(most) - 1];
+  if (letters.length <= kept + 1) return text;
+  const [start = ""] = /^d[ (]/.exec(text) ?? [];
+  const ends = [...text.matchAll(/(?<=[ .])\p{L}/gu)].map(({ index }) => text.slice(index));
+  const end = ends.find(({ length }) => start.length + length <= kept && 2 * length >= kept);
+  if (end) return `${start}…${end}`;
   const head = Math.floor(kept / 3);
-  return letters.length > kept + 1
-    ? [...letters.slice(0, head), "…", ...letters.slice(head - kept)].join("")
-    : text;
+  return [...letters.slice(0, head), "…", ...letters.slice(head - kept)].join("");
 }
 
 /** The width that a cell needs to show this many characters. */

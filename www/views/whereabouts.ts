@@ -7,6 +7,7 @@ import type { Network } from "../network/network.js";
 import { type Part, type Place, pathTo, rootAt, wholeOf } from "../network/parts.js";
 import { isOfStep } from "../scene/overview.js";
 import { clamp } from "../scene/scene.js";
+import { cellTitle } from "../scene/titles.js";
 import type { Context } from "./context.js";
 
 export function breadcrumb(
@@ -58,6 +59,6 @@ export function whereabouts({ store, pointer }: Context, network: Network): Temp
     store.look({ ...place, ...(store.isNetwork && store.shows("map") && { aside: "map" }) });
   return html`<div class="tools whereabouts">
     ${stepArrows("step", step, length, move)}
-    ${hasPath ? breadcrumb(network, { step, level: view.level }, go, isHere ? `${info.title}[${cell.index}]` : undefined) : nothing}
+    ${hasPath ? breadcrumb(network, { step, level: view.level }, go, isHere ? cellTitle(info, cell.index) : undefined) : nothing}
   </div>`;
 }
