@@ -8,7 +8,9 @@ const PAGES = COURSE.flatMap(({ title, pages }) =>
     name: `${title}, page ${i + 1}`,
     words: caption.split("$")[0],
     view: scene.view,
-    isLarge: scene.input?.shape.reduce((size, len) => size * len, 1) >= 64,
+    isLarge:
+      scene.input?.shape.reduce((size, len) => size * len, 1) >= 64 ||
+      !!scene.code?.includes("randn"),
   })),
 );
 

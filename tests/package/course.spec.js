@@ -150,6 +150,38 @@ const FACTS = {
         p.under({ input: readCourse("lessons/parallelism").pages[1].scene.input }).travelling(),
     ],
   },
+  initialisation: {
+    1: (p) => [Array(3).fill(p.shape("w")[0]), p.rms("y") / p.rms("x")],
+    2: (p) => [p.count("relu"), p.shape("h")[1] / 2, Math.floor(p.growth()), Math.ceil(p.growth())],
+    3: (p) => [p.rms("layers_0_weight"), p.growth()],
+    4: (p) => [p.rms("layers_0_weight") ** 2 * p.shape("h")[1]],
+    5: (p) => [(100 * p.cells("h").filter((cell) => Math.abs(cell) > 0.99).length) / p.size("h")],
+    8: (p) => [p.scene.steps.length],
+  },
+  recurrence: {
+    1: (p) => [p.cells("x")[0]],
+    2: (p) => [p.count("tanh")],
+    5: (p) => [p.count("tanh")],
+    6: (p) => [p.session.listing().steps.findLast(({ inputs }) => inputs[1] === "h_23").inputs[0]],
+  },
+  "transformer-block": {
+    3: (p) => [p.shape("q")[0]],
+    6: (p) => [p.shape("h")[1], p.shape("kept")[1]],
+  },
+  "key-value-cache": {
+    1: (p) => [p.shape("x")[0]],
+    4: (p) => [p.shape("k")[0]],
+    5: (p) => {
+      const pairs = p.results("softmax").map(p.size);
+      return [pairs.length, pairs, sum(pairs), sum(pairs.map((keys) => keys ** 2))];
+    },
+    6: (p) => [p.shape("s")[0]],
+  },
+  "by-blocks": {
+    4: (p) => [p.cells("x"), sum(p.cells("y"))],
+    5: (p) => ["m1", "s1"].map(p.cells),
+    6: (p) => ["m2", "mended", "s2"].map(p.cells),
+  },
   disagreements: {
     1: (p) => [
       p.step.pads,
@@ -190,8 +222,16 @@ function probe(scene) {
   const tiles = (tensor) => session.tiles(tensor);
   const pass = { step: view?.step ?? 0, backward: false };
   const exchange = () => session.exchange(pass);
+  const rms = (tensor) => Math.hypot(...cells(tensor)) / Math.sqrt(cells(tensor).length);
+  const results = (op) =>
+    session.listing().steps.flatMap((step) => (step.op === op ? [step.name] : []));
   return {
     scene,
+    rms,
+    results,
+    count: (op) => results(op).length,
+    /** What each layer multiplies the size by, on average. */
+    growth: () => (rms("h") / rms("x")) ** (1 / results("relu").length),
     exchange,
     travelling: () => sum(exchange().routes.map(({ bytes }) => bytes)),
     fetched: (tensor) => bytesOf(tensor, exchange().summary),
@@ -218,7 +258,7 @@ function probe(scene) {
 }
 
 const bytesOf = (tensor, text) => Number(RegExp(`(\\d+) bytes of ${tensor}`).exec(text)[1]);
-const toNumber = (text) => Number(text.replace("−", "-"));
+const toNumber = (text) => Number(text.replaceAll("−", "-"));
 /** To as many places as the caption gives. */
 const writtenLike = (text, value) =>
   String(Number(value?.toFixed(text?.split(".")[1]?.length ?? 0))).replace("-", "−");
@@ -260,3 +300,45 @@ for (const name of NAMES) {
     }
   });
 }
+
+/** How many times larger the values are after the last layer, and the gradient before the first. */
+function gains(name, number) {
+  const page = probe(readCourse(`lessons/${name}`).pages[number - 1].scene);
+  const first = name === "recurrence" ? "dh_1" : "dx";
+  return [page.rms("h") / page.rms("x"), page.rms(first) / page.rms("dh")];
+}
+
+const fate = (gain) =>
+  gain > 1000 ? "explodes" : gain < 0.001 ? "vanishes" : gain > 0.1 && gain < 10 ? "keeps" : gain;
+
+test("deep networks explode, vanish or keep their size as their captions say", () => {
+  for (const [name, number, ...fates] of [
+    ["initialisation", 2, "explodes", "explodes"],
+    ["initialisation", 3, "vanishes", "vanishes"],
+    ["initialisation", 4, "keeps", "keeps"],
+    ["initialisation", 5, "keeps", "explodes"],
+    ["initialisation", 6, "keeps", "keeps"],
+    ["initialisation", 7, "keeps", "keeps"],
+    ["recurrence", 5, "keeps", "vanishes"],
+    ["recurrence", 6, "keeps", "keeps"],
+  ])
+    expect.soft(gains(name, number).map(fate), `${name} ${number}`).toEqual(fates);
+});
+
+test("a pinned version has the sizes of the page that it was taken from", () => {
+  for (const [name, number, source, op] of [
+    ["initialisation", 3, 2, "relu"],
+    ["initialisation", 4, 3, "relu"],
+    ["initialisation", 6, 2, "relu"],
+    ["recurrence", 6, 5, "tanh"],
+  ]) {
+    const { pages } = readCourse(`lessons/${name}`);
+    const [, ...rows] = pages[number - 1].scene.view.depthPin.rows;
+    const page = probe(pages[source - 1].scene);
+    expect(rows).toHaveLength(page.count(op));
+    for (const [i, layer] of page.results(op).entries()) {
+      expect(rows[i].values.size / page.rms(layer)).toBeCloseTo(1, 2);
+      expect(rows[i].gradient.size / page.rms(`d${layer}`)).toBeCloseTo(1, 2);
+    }
+  }
+});
