@@ -13,6 +13,7 @@ await run([process.execPath, "evidence/calls/run.mjs", "--record"]);
 for (const [script, record] of /** @type {const} */ ([
   ["evidence/names.py", "src/frameworks/names.txt"],
   ["evidence/networks/count.py", "evidence/networks/counts.json"],
+  ["evidence/course/record.py", "evidence/course/values.json"],
 ]))
   writeFileSync(record, execFileSync(pythonOf("evidence"), [script]));
 

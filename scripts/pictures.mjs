@@ -58,6 +58,13 @@ await inChromium("dist/site", async (open) => {
   await photograph(await open(), "first-screen");
   await photograph(await open(`#scene=${encodeURIComponent(JSON.stringify(HALOS))}`), "exchange");
 
+  // The picture that links to the site show, in the size that their readers expect.
+  const preview = await open("", (page) => page.setViewportSize({ width: 1200, height: 630 }));
+  await press(preview, "A ConvNet");
+  await preview.getByText("Most like a house").waitFor();
+  await press(preview, /^Dismiss/);
+  await photograph(preview, "preview");
+
   const code = await open();
   await openExample(code, /^Your own code/);
   await photograph(code, "code");

@@ -140,7 +140,12 @@ export async function buildSite() {
     ...SCRIPT_SETTINGS,
   ];
   await unlessFresh(
-    { name: "site", inputs, outputs: ["dist/site", "dist/tilescope.html"] },
+    {
+      name: "site",
+      inputs,
+      outputs: ["dist/site", "dist/tilescope.html"],
+      settings: process.env.SITE_URL,
+    },
     async () => {
       await Promise.all(["site", "element", "offline"].map(bundle));
       writeOfflinePage();

@@ -8,7 +8,7 @@ test.use({ isFirstVisit: true });
 const WORKING = ".working > p:first-child";
 
 for (const colorScheme of ["light", "dark"]) {
-  test(`the ${colorScheme} first screen says what it is, with 30 controls at most`, async ({
+  test(`the ${colorScheme} first screen says what it is, with 33 controls at most`, async ({
     open,
     page,
   }) => {
@@ -19,7 +19,7 @@ for (const colorScheme of ["light", "dark"]) {
     const controls = scope.root
       .locator("a, button, input, select, summary, textarea")
       .filter({ visible: true });
-    expect(await controls.count()).toBeLessThanOrEqual(30);
+    expect(await controls.count()).toBeLessThanOrEqual(33);
     for (const name of ["x", "y", "dx", "dy"])
       await expect(scope.grid(name)).toBeInViewport({ ratio: 1 });
     await expect(scope.root.locator("[data-tile]").last()).toBeInViewport({ ratio: 1 });

@@ -9,6 +9,7 @@ const LAYERS = [
   "wasm",
   "course",
   "scene",
+  "showpieces",
   "network",
   "layout",
   "engine",

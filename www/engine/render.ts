@@ -15,6 +15,7 @@ import {
   isPhotoShape,
 } from "../scene/scene.js";
 import { type Selection, type View, hiddenParts } from "../scene/view.js";
+import { withWordLabels } from "../scene/words.js";
 import type { Session, Survey } from "../wasm/page.js";
 import { exchangeReports } from "./exchange.js";
 import { barsOf, focusOn } from "./focus.js";
@@ -44,7 +45,9 @@ export function render(request: FrameRequest): SentFrame {
 
   const shown = {
     ...overview,
-    tensors: view.hide.includes("backward") ? tensors.filter((info) => !isGradient(info)) : tensors,
+    tensors: hiddenParts(view).includes("backward")
+      ? tensors.filter((info) => !isGradient(info))
+      : tensors,
   };
   const lineup = lineupOfStep(shown, view.step);
   const ofStep = lineup.members.map(({ info }) => info);
@@ -59,7 +62,11 @@ export function render(request: FrameRequest): SentFrame {
   const cell = selection && "tensor" in selection ? selection : undefined;
   const canHaveBars = !isPhoto && !view.showAll && colouring === "value";
   const focus = {
-    ...focusOn(view, laid, cell && traceOf(session, view, cell)),
+    ...focusOn(
+      withWordLabels(view, graph.code, overview),
+      laid,
+      cell && traceOf(session, view, cell),
+    ),
     bars: view.bars && canHaveBars ? barsOf(session, view) : undefined,
   };
   const stage = stageFor(request.room, (room) => {

@@ -9,13 +9,16 @@ import type { Context } from "../views/context.js";
 import { Embed } from "./embed.js";
 import { FigureExport } from "./export.js";
 import { Shelf } from "./keeping/shelf.js";
+import type { Desk } from "./lessons/desk.js";
 import { Lessons } from "./lessons/lessons.js";
 import { Opener, type OpenerHost } from "./opener.js";
+import { Paste } from "./paste.js";
 import { Saver } from "./saver.js";
 import { Share } from "./share.js";
+import { NAMES, SHOWPIECES, type Showpiece, openShowpiece } from "./showpieces.js";
 
 const FILE_MENU = ["Open", "Save", "Share", "Embed", "Export"] as const;
-type Name = (typeof FILE_MENU)[number] | "Gallery";
+type Name = (typeof FILE_MENU)[number] | "Gallery" | "Paste your model";
 
 const showModal = (dialog: Element | undefined): void =>
   queueMicrotask(() => (dialog as HTMLDialogElement | undefined)?.showModal());
@@ -25,6 +28,8 @@ const showInPlace = (dialog: Element | undefined): void => dialog?.setAttribute(
 
 export class Dialogs {
   readonly #store: Store;
+  readonly #desk: Desk;
+  readonly #paste: Paste;
   readonly #embed: Embed;
   readonly #opener: Opener;
   readonly #lessons: Lessons;
@@ -39,7 +44,9 @@ export class Dialogs {
     const { store, player } = parts;
     this.#store = store;
     this.#embed = new Embed(store);
-    this.#lessons = new Lessons({ store, player, host, close: () => this.#show(undefined) });
+    this.#desk = { store, player, host, close: () => this.#show(undefined) };
+    this.#lessons = new Lessons(this.#desk);
+    this.#paste = new Paste(this.#desk, (files) => this.open(files));
     this.#saver = new Saver(store);
     if (keepsScenes)
       this.#shelf = new Shelf(
@@ -80,6 +87,20 @@ export class Dialogs {
       : nothing;
   }
 
+  /** The ways in to whole networks. */
+  networkButtons(): TemplateResult {
+    const showpiece = (name: Showpiece): TemplateResult =>
+      html`<button title=${SHOWPIECES[name].title} @click=${() => openShowpiece(this.#desk, name)}>
+        ${SHOWPIECES[name].short}
+      </button>`;
+    return html`<div class="ways" role="group" aria-label="Whole networks">
+      ${NAMES.map(showpiece)}
+      <button aria-haspopup="dialog" @click=${() => this.#show("Paste your model")}>
+        Paste your model
+      </button>
+    </div>`;
+  }
+
   galleryButton(): TemplateResult {
     return html`<button
       class="primary"
@@ -113,6 +134,7 @@ export class Dialogs {
       Gallery: () => this.#lessons.render(context.look),
       Open: () =>
         html`${this.#opener.render(context.look)}${this.#shelf?.render({ isFolded: this.#opener.showsModel })}`,
+      "Paste your model": () => this.#paste.render(),
       Save: () => this.#saver.render(),
       Share: () => this.#share.render(),
       Embed: () => this.#embed.render(),
@@ -147,7 +169,7 @@ export class Dialogs {
   /** These take the scene on show, which is not the one in the fields while that is refused. */
   #staleness(name: Name): Control {
     const { refusal, hasFaultyCode, isStale } = this.#store;
-    if (!refusal || name === "Open" || name === "Save") return nothing;
+    if (!refusal || ["Open", "Save", "Paste your model"].includes(name)) return nothing;
     if (this.#store.isStopped) return reason("the code was stopped, and is used as it stands");
     if (hasFaultyCode && name !== "Export")
       return reason(`the code has an error (${refusal}), and is used as it stands`);

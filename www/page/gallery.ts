@@ -6,7 +6,7 @@ import { stringify } from "../../package/json.js";
 import type { Look } from "../figure/figure.js";
 import { counted } from "../layout/text.js";
 import type { Lesson } from "../lessons/lesson.js";
-import { withExample, withScene } from "../scene/edits.js";
+import { withExample } from "../scene/edits.js";
 import { operatorOf } from "../scene/operators.js";
 import type { OpName, Scene } from "../scene/scene.js";
 import { readView } from "../scene/view.js";
@@ -17,6 +17,14 @@ import type { Chapter } from "./lessons/course.js";
 import type { Desk } from "./lessons/desk.js";
 import { ownLesson } from "./offline.js";
 import { previewOf } from "./previews.js";
+import {
+  NAMES,
+  SHOWPIECES,
+  type Showpiece,
+  openScene,
+  openShowpiece,
+  sceneOf,
+} from "./showpieces.js";
 
 const EXAMPLES: OpName[] = [
   "conv",
@@ -33,12 +41,13 @@ const EXAMPLES: OpName[] = [
 
 function card(
   [title, note]: [string, string],
-  scene: Scene | undefined,
+  scene: Scene | undefined | Promise<Scene | undefined>,
   look: Look,
   open: () => unknown,
 ): TemplateResult {
-  const image =
-    scene && previewOf(scene, look).then((source) => html`<img alt="" src=${source} />`);
+  const image = Promise.resolve(scene).then(
+    async (shown) => shown && html`<img alt="" src=${await previewOf(shown, look)} />`,
+  );
   return html`<li>
     <button @click=${open}>
       <span class="glimpse">${until(image)}</span><b>${title}</b> <small>${note}</small>
@@ -76,21 +85,24 @@ export function courseCards(
   }${course.map(chapter)}`;
 }
 
-export function exampleCards({ store, player, close }: Desk, look: Look): TemplateResult {
-  const open = (change: (scene: Scene) => Scene): void => {
-    player.leave();
-    store.edit(change);
-    close();
+export function exampleCards(desk: Desk, look: Look): TemplateResult {
+  const open = (op: OpName): void => {
+    desk.player.leave();
+    desk.store.edit((scene) => withExample(scene, op));
+    desk.close();
+  };
+  const showpieceCard = (name: Showpiece): TemplateResult => {
+    const { title, note } = SHOWPIECES[name];
+    return card([title, note], sceneOf(name), look, () => openShowpiece(desk, name));
   };
   const sceneCard = (words: [string, string], shown: Scene): TemplateResult =>
-    card(words, shown, look, () => open((scene) => withScene(scene, shown)));
+    card(words, shown, look, () => openScene(desk, shown));
   const operatorCard = (op: OpName): TemplateResult => {
     const { title, summary, example } = operatorOf({ op });
-    return card([title, sentence(summary)], example, look, () =>
-      open((scene) => withExample(scene, op)),
-    );
+    return card([title, sentence(summary)], example, look, () => open(op));
   };
   return html`<ul class="gallery">
+    ${NAMES.map(showpieceCard)}
     ${sceneCard(["Your own code", "Type NumPy, PyTorch, JAX or TensorFlow, and follow any cell."], CODE)}
     ${sceneCard(["Attention", "Two heads over labelled tokens, with a scale, masks and dropout."], ATTENTION)}
     ${EXAMPLES.map(operatorCard)}

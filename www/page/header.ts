@@ -17,11 +17,11 @@ const HAS_MANUAL = import.meta.env.MODE !== "offline";
 export function header(context: Context, dialogs: Dialogs): TemplateResult {
   const { store, player } = context;
   const tagline = html`<p class="tagline">
-    See what a tensor operator does to every cell, and where its gradient goes.
+    See what a tensor operator does to every cell<span>, and where its gradient goes</span>.
   </p>`;
   return html`<div class="bar top">
     <h1>Tilescope</h1>
-    ${player.lesson ? nothing : tagline}
+    ${player.lesson || store.isProjected ? nothing : [tagline, dialogs.networkButtons()]}
     <div class="tools">
       ${dialogs.modelButton()} ${dialogs.galleryButton()}
       ${HAS_MANUAL ? html`<a href="manual.html" target="_blank">Manual</a>` : nothing}
@@ -32,8 +32,11 @@ export function header(context: Context, dialogs: Dialogs): TemplateResult {
 
 function viewMenu(store: Store): TemplateResult {
   const [{ theme, ask }, hide] = [store.view, hiddenParts(store.view)];
-  const show = (part: string, isShown: boolean): void =>
-    store.look(hiding([...hide.filter((other) => other !== part), ...(isShown ? [] : [part])]));
+  const show = (part: string, isShown: boolean): void => {
+    const omit = store.view.omit.filter((other) => other !== part);
+    const others = hide.filter((other) => other !== part && !omit.includes(other));
+    store.look({ ...hiding(isShown ? others : [...others, part]), omit });
+  };
   return html`<details class="menu">
     <summary>View</summary>
     <div>

@@ -20,7 +20,7 @@ let queue: Promise<unknown> = Promise.resolve();
 async function draw(scene: Scene, look: Look): Promise<string> {
   const [client, view] = [new Client(), readView(scene.view)];
   const hiding = async (...hide: string[]): Promise<Frame | undefined> => {
-    const request = { view: { ...view, hide }, room: ROOM, panels: [] };
+    const request = { view: { ...view, hide, omit: [] }, room: ROOM, panels: [] };
     return (await askForFrame(() => ({ ...client.request(scene), ...request })))?.value;
   };
   // Gradients are drawn only where one is selected.

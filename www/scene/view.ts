@@ -48,6 +48,9 @@ export const ASKS: Record<Ask, string> = {
 };
 export const MAX_DECIMALS = 6;
 
+/** The worker takes any step past the end for the last. */
+export const LAST_STEP = 2 ** 31;
+
 export const CELL_SIZES = [8, 200] as const;
 
 const between = (least: number, most: number) =>
@@ -90,7 +93,17 @@ const VIEW = v.object({
   axes: v.optional(v.record(v.string(), v.array(v.string())), {}),
   /** By a tensor's name, words for the positions along each of its axes. */
   labels: v.optional(v.record(v.string(), v.array(v.nullable(v.array(v.string())))), {}),
+  /** The variable of the code whose words get a box, and the tensors that they label: all, or each once. */
+  words: v.optional(
+    v.object({
+      variable: v.pipe(v.string(), v.regex(/^\w+$/)),
+      tokens: v.optional(v.array(v.string())),
+      vocabulary: v.optional(v.array(v.string())),
+    }),
+  ),
   hide: texts,
+  /** Parts that only this scene does without. Those in `hide` stay hidden when another is opened. */
+  omit: texts,
   /** Parts that a scene has to ask for once it hides any panel. */
   show: texts,
   /** The tensor on the tile grid, if it does not follow the selection. */
@@ -215,14 +228,15 @@ const hidesPanel = (hide: string[]): boolean => PANELS.some((panel) => hide.incl
 const OPTIONAL_PANELS = ["compare", "depth"];
 
 /** An embed that chose its panels gains no others. */
-export function hiddenParts({ hide, show }: View): string[] {
+export function hiddenParts({ hide, omit, show }: View): string[] {
   const unasked = hidesPanel(hide) ? OPTIONAL_PANELS.filter((part) => !show.includes(part)) : [];
-  return [...new Set([...hide, ...unasked])];
+  return [...new Set([...hide, ...omit, ...unasked])];
 }
 
 /** The settings that hide exactly these parts. */
 export const hiding = (hide: string[]): Partial<View> => ({
   hide,
+  omit: [],
   show: hidesPanel(hide) ? OPTIONAL_PANELS.filter((part) => !hide.includes(part)) : [],
 });
 

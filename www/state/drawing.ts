@@ -7,6 +7,7 @@ import { MOST_STEPS_OF_A_SMALL_GRAPH } from "../network/network.js";
 import { AUTOMATIC, isAutomatic, withView } from "../scene/edits.js";
 import { endsAtError, upToError } from "../scene/faulty.js";
 import { type Scene, asStoredScene, same } from "../scene/scene.js";
+import { LAST_STEP, readView } from "../scene/view.js";
 import { listed, losesCrossEntropy, movedTo, withVariablesFollowed } from "./coded.js";
 import { type Cause, type Draft, FIRST_SCENE, type Pending } from "./draft.js";
 import { linesAbove } from "./lines-above.js";
@@ -14,9 +15,6 @@ import type { Notices } from "./notices.js";
 import { type Opening, ignoredSettings, parseScene } from "./opening.js";
 import type { Renderer } from "./renderer.js";
 import { upgraded } from "./upgrade.js";
-
-/** The worker takes any step past the end for the last. */
-const LAST_STEP = 2 ** 31;
 
 export interface DrawingListener {
   redraw(): void;
@@ -63,10 +61,9 @@ export class Drawing {
   get isNetwork(): boolean {
     const { exercise, listing, steps = [] } = this.#frame ?? {};
     const count = (listing?.steps ?? (this.#frame?.survey ? this.#drawn.steps : steps)).length;
-    return (
-      !exercise &&
-      Math.max(count, this.hasFaultyCode ? this.#stepCount : 0) > MOST_STEPS_OF_A_SMALL_GRAPH
-    );
+    // A scene that asks for the map has it as soon as there is anything to draw.
+    const most = readView(this.#drawn.view).aside === "map" ? 1 : MOST_STEPS_OF_A_SMALL_GRAPH;
+    return !exercise && Math.max(count, this.hasFaultyCode ? this.#stepCount : 0) > most;
   }
 
   get hasFaultyCode(): boolean {

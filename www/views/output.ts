@@ -11,6 +11,7 @@ import type { Store } from "../state/store.js";
 import type { ChartSize, chart } from "./chart.js";
 import type { Context } from "./context.js";
 import { plotFigures } from "./plots.js";
+import { starter } from "./starter.js";
 
 const NO_OUTPUT: CodeOutput = { printed: "", plots: [], passedOver: [] };
 /** In pixels, on both sides together. */
@@ -74,10 +75,14 @@ export class OutputPane {
     const hint = html`<p class="hint">
       ${context.stepper.statement ? "Nothing has been printed yet." : store.isStopped || store.problem?.isTooLarge ? "The code has not run to its end." : store.hasFaultyCode ? "The code stops before it prints anything or makes a tensor." : "The code prints nothing and makes no tensor yet. Try x = np.arange(6).reshape(2, 3)."}
     </p>`;
+    const start = starter(store);
     return html`<div class="output-pane alone">
+      ${start}
       ${
         isEmpty(output)
-          ? hint
+          ? start === nothing
+            ? hint
+            : nothing
           : html`<p>${title(context, output)}</p>
               ${this.#content(context, output, width, HEIGHTS.alone)}`
       }

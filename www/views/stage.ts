@@ -6,6 +6,7 @@ import { drawn, kept } from "../figure/figure.js";
 import { STAGE_MARGIN, stageFigure } from "../figure/stage.js";
 import type { Control } from "../forms/form.js";
 import { gradientHint } from "../forms/upstream.js";
+import { wordsBox } from "../forms/words.js";
 import { type Picture, hasCells } from "../layout/frame.js";
 import { measure } from "../layout/grid.js";
 import { endsOfWindow } from "../layout/window.js";
@@ -22,6 +23,7 @@ import { ModuleTable } from "./modules.js";
 import { OutputPane } from "./output.js";
 import { spokenLayer } from "./spoken.js";
 import { StripRoom } from "./strip.js";
+import { starter } from "./starter.js";
 import { survey } from "./survey.js";
 import { catchUpAtOnce } from "./unhurried.js";
 import { Zoom } from "./zoom.js";
@@ -69,6 +71,7 @@ export class Stage {
       </div>`;
     if (!store.hasTensors)
       return html`<div class="middle">
+        ${wordsBox(context.form)}
         <div class="stage">${this.#output.alone(context, width)}</div>
         ${messages(context)}
       </div>`;
@@ -103,7 +106,8 @@ export class Stage {
         : "zoomable"
       : "";
     return html`<div class="middle">
-      ${band} ${exercise?.question() ?? this.#toolbar(context)}
+      ${wordsBox(context.form)} ${starter(store)} ${band}
+      ${exercise?.question() ?? this.#toolbar(context)}
       <div
         class="stage ${isStale && !clash ? "stale" : ""} ${zooming}"
         @wheel=${wheel}
