@@ -3,7 +3,7 @@
 import type { Session } from "../wasm/page.js";
 import type { Thumbnail } from "../layout/frame.js";
 import { paletteFor, toRgba } from "../layout/palette.js";
-import { THUMBNAIL_SIDE, planeOf, ringsOf } from "../layout/thumbnail.js";
+import { type Rings, THUMBNAIL_SIDE, planeOf, ringsOf } from "../layout/thumbnail.js";
 import { isGradient, named, withId } from "../scene/overview.js";
 import { type Colouring, type TensorInfo, sizeOf } from "../scene/scene.js";
 import type { Selection } from "../scene/view.js";
@@ -21,7 +21,7 @@ export function imageOf(
   session: Session,
   info: TensorInfo,
   colouring: Colouring = "value",
-): Omit<Thumbnail, "rings"> {
+): Omit<Thumbnail, keyof Rings> {
   const { name, shape, scale } = info;
   const plane = planeOf(overviewOf(session), info);
   const [rows = 1, columns = 1] = plane.map((axis) => shape[axis]);
@@ -57,7 +57,10 @@ export function glimpsesOf(
     const picture = imageOf(session, gradient || value);
     return {
       ...picture,
-      rings: ringsOf(lit.find(({ tensor }) => tensor === value.name)?.blocks ?? [], picture.plane),
+      ...ringsOf(
+        lit.find(({ tensor }) => tensor === value.name),
+        picture.plane,
+      ),
     };
   };
   return {

@@ -22,7 +22,7 @@ import type {
 import { positionOf } from "../scene/scene.js";
 import { type Span, asDrawn } from "./grid.js";
 import type { View } from "../scene/view.js";
-import type { Plane, Ring } from "./thumbnail.js";
+import type { Plane, Rings } from "./thumbnail.js";
 import type { Arrangement, Placed } from "./arrange.js";
 
 /** How far a student has got with an exercise. */
@@ -64,14 +64,13 @@ export interface Picture<Cells = Cell[]> extends Placed {
 }
 
 /** A tensor as the map shows it. */
-export interface Thumbnail {
+export interface Thumbnail extends Rings {
   plane: Plane;
   rows: number;
   columns: number;
   /** None if it has no cells. The image is the same as a data URL. */
   pixels?: ImageData;
   image?: string;
-  rings: Ring[];
 }
 
 export interface Tiles<Cells = Cell[]> extends TileReport {

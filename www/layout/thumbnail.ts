@@ -1,6 +1,7 @@
 // A tensor in small: one matrix of it, and the places where a trace lights it.
 
-import { type Overview, type TensorInfo, type Trace, isPhotoShape, range } from "../scene/scene.js";
+import { type Overview, type TensorInfo, type Lit, isPhotoShape, range } from "../scene/scene.js";
+import type { Span } from "./grid.js";
 import { orderOf } from "./window.js";
 
 /** In pixels, at most. */
@@ -20,13 +21,30 @@ export function planeOf(overview: Overview, info: TensorInfo): Plane {
   return [axes.at(-2) ?? -1, axes.at(-1) ?? -1];
 }
 
-export const ringsOf = (blocks: Trace["lit"][number]["blocks"], [down, across]: Plane): Ring[] =>
-  blocks.flatMap((block) =>
-    (block[down] ?? [[0, 1]])
-      .slice(0, THUMBNAIL_SIDE)
-      .flatMap((rows) =>
-        (block[across] ?? [[0, 1]])
-          .slice(0, THUMBNAIL_SIDE)
-          .map((columns) => [...rows, ...columns] as Ring),
-      ),
+export interface Rings {
+  rings: Ring[];
+  /** Whether they hold further cells too. */
+  isRough: boolean;
+}
+
+/** More would only blot a thumbnail out, so one ring goes round them all. */
+const MOST_RINGS = 48;
+
+export function ringsOf(lit: Lit | undefined, plane: Plane): Rings {
+  const blocks = (lit?.blocks ?? []).map(
+    (block) => plane.map((axis): Span[] => block[axis] ?? [[0, 1]]) as [Span[], Span[]],
   );
+  if (
+    blocks.reduce((sum, [rows, columns]) => sum + rows.length * columns.length, 0) <= MOST_RINGS
+  ) {
+    const rings = blocks.flatMap(([rows, columns]) =>
+      rows.flatMap((down) => columns.map((across): Ring => [...down, ...across])),
+    );
+    return { rings, isRough: !!lit?.isWidened };
+  }
+  const extent = (side: 0 | 1): Span =>
+    blocks
+      .flatMap((block) => block[side])
+      .reduce((all, own) => [Math.min(all[0], own[0]), Math.max(all[1], own[1])]);
+  return { rings: [[...extent(0), ...extent(1)]], isRough: true };
+}

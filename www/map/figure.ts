@@ -10,9 +10,6 @@ import { BOX, TYPE, frameTitle } from "./captions.js";
 import { type Area, COUNTER_WIDTH, type Plan, tabWidth } from "./plan.js";
 import type { Box, Link } from "./sheet.js";
 
-/** More rings than this would only blot a thumbnail out. */
-const MOST_RINGS = 48;
-
 /** The tensors that a selected cell comes from, and those that it goes to. */
 export interface Reach {
   sources: Set<string>;
@@ -73,7 +70,7 @@ function thumbnailIn(
   thumbnail: Thumbnail | undefined,
   look: Look,
 ): SVGTemplateResult {
-  const { rows = 1, columns = 1, image, rings = [] } = thumbnail ?? {};
+  const { rows = 1, columns = 1, image, rings = [], isRough } = thumbnail ?? {};
   const [width, height] = [columns / rows, rows / columns].map(
     (share) => BOX.thumbnail * clamp(share || 1, 0.4, 1),
   ) as [number, number];
@@ -83,10 +80,10 @@ function thumbnailIn(
   ];
   const ring = ([first, last, begin, end]: Thumbnail["rings"][number]): SVGTemplateResult =>
     svg`<rect x=${left + (begin / columns) * width} y=${top + (first / rows) * height} fill="none" stroke=${look.light} stroke-width="1.5"
-      width=${Math.max(0.5, ((end - begin) / columns) * width)} height=${Math.max(0.5, ((last - first) / rows) * height)} data-ring />`;
+      width=${Math.max(0.5, ((end - begin) / columns) * width)} height=${Math.max(0.5, ((last - first) / rows) * height)} stroke-dasharray=${isRough ? "2 2" : nothing} data-ring />`;
   return svg`${image ? svg`<image href=${image} x=${left} y=${top} width=${width} height=${height} preserveAspectRatio="none" style="image-rendering: pixelated" />` : nothing}
     <rect x=${left} y=${top} width=${width} height=${height} fill=${image ? "none" : look.raised} stroke=${look.line} stroke-width="0.75" />
-    ${rings.slice(0, MOST_RINGS).map(ring)}`;
+    ${rings.map(ring)}`;
 }
 
 function boxFigure(

@@ -84,7 +84,7 @@ export class SceneMap {
       const own = glimpses?.thumbnails.get(tensor);
       const lit = lights.of(tensor);
       if (!own || lights.trace === frame?.trace) return own;
-      return { ...own, rings: ringsOf(lit?.blocks ?? [], own.plane) };
+      return { ...own, ...ringsOf(lit, own.plane) };
     };
     const refused = problem && !store.isCoded ? network.steps[stepOf(problem) ?? -1] : undefined;
     const nan = store.tensor(glimpses?.firstNan);
