@@ -48,6 +48,8 @@ const SIDE_WIDTHS = { options: 238, code: 420, network: 330, inspector: 308 };
 /** Below this, tensors stand in one column. */
 const NARROWEST_ROW = 520;
 const LEGEND_HEIGHT = 50;
+/** The folded form over it, and a strip of several lines under it. */
+const AROUND_A_NARROW_STAGE = 220;
 /** A projector's text grows with a playground that is larger than this. */
 const PROJECTOR = { width: 1280, height: 620 };
 
@@ -223,6 +225,7 @@ export abstract class Playground extends LitElement {
     this.store.resize({
       width: stage.offsetWidth - 2 * STAGE_MARGIN - 2,
       height: app.offsetWidth < NARROWEST_ROW ? undefined : height,
+      fold: app.offsetWidth < NARROWEST_ROW ? this.#fold(app) : undefined,
       pixelRatio,
       magnification: Math.max(
         1,
@@ -230,6 +233,14 @@ export abstract class Playground extends LitElement {
       ),
     });
     this.requestUpdate();
+  }
+
+  /** It does not count a form that is opened over the stage. A lesson is read by scrolling anyway. */
+  #fold(app: HTMLElement): number | undefined {
+    const top = app.querySelector<HTMLElement>(".body")?.offsetTop ?? 0;
+    return app.querySelector(".lesson")
+      ? undefined
+      : document.documentElement.clientHeight - top - AROUND_A_NARROW_STAGE;
   }
 
   get #context(): Context {

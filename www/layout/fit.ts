@@ -34,6 +34,8 @@ export interface Room {
   width: number;
   /** None on a narrow screen, where the stage grows downwards. */
   height?: number;
+  /** There, how much of the stage is on the first screen. */
+  fold?: number;
   textScale: number;
   /** How many times larger than 1280×720 a projector's screen is. */
   magnification?: number;
@@ -70,8 +72,9 @@ const ASIDE_SIDE = 96;
 const SMALL_GRADIENT = 0.4;
 /** The height that a column may reach before its tensors get sliders. */
 const COLUMN_HEIGHT = 1500;
-/** What a phone's first screen leaves for the forward pass, under the menus and over the strip. */
-const FIRST_SCREEN = 440;
+/** How far down a narrow stage the forward pass reaches, unless a first screen has room for a picture. */
+const USUAL_FOLD = 440;
+const LEAST_FOLD = 170;
 /** A less usual arrangement must make cells this many times larger, unless they are ample already. */
 const GAIN = 1.25;
 const AMPLE = 32;
@@ -179,6 +182,9 @@ export function fit(overview: Overview, view: View, room: Room, focus: Focus): A
   return isTooWide ? bestFit(overview, view, { ...room, height: undefined }, focus) : best;
 }
 
+const foldOf = ({ height, fold = 0 }: Room): number =>
+  height === undefined ? (fold >= LEAST_FOLD ? fold : USUAL_FOLD) : Infinity;
+
 /** The same room with ever smaller text, down to `least`. */
 function withSmallerText(room: Room, least: number): Room[] {
   const count = Math.ceil(Math.log(room.textScale / least) / Math.log(1.1) - 1e-9);
@@ -213,7 +219,7 @@ function withNumbers(step: Lineup, view: View, room: Room, focus: Focus): Arrang
   // A window's taps and a tile's tag need square cells.
   const canBeFlat =
     !view.cellSize && view.colouring !== "tile" && !overview.steps[view.step]?.sliding;
-  for (const fold of room.height === undefined ? [FIRST_SCREEN, Infinity] : [Infinity]) {
+  for (const fold of new Set([foldOf(room), Infinity])) {
     for (let axes = mostAxes; axes >= 2; axes--) {
       const found = attempt(step, axes, { fold }, axes === 2 ? 1 : undefined);
       if (found) return found;
@@ -229,7 +235,7 @@ function withNumbers(step: Lineup, view: View, room: Room, focus: Focus): Arrang
 function bestFit(overview: Overview, view: View, room: Room, focus: Focus): Arrangement {
   const step = lineupOfStep(overview, view.step);
   const fitter = new Fitter(room, focus, {
-    fold: room.height === undefined ? FIRST_SCREEN : Infinity,
+    fold: foldOf(room),
   });
   const legible = view.cellSize ?? legibleIn(room);
   if (view.showAll && canShowAll(overview.tensors)) {

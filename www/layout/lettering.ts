@@ -47,5 +47,6 @@ export function typeSizeFor(ems: number, cell: Size, textScale: number, hasTag =
   const [{ width }, height] = [cell, cell.height - (hasTag ? roomForTag(cell, textScale) : 0)];
   const usual = clamp(Math.min(width, height) * 0.44, leastType(textScale), 22 * textScale);
   const size = Math.min(usual, roomIn(width) / ems, height * 0.84);
-  return size >= LEAST_TYPE || Math.min(width, cell.height) >= LEGIBLE ? size : 0;
+  // In a cell too small for its tile's tag, a number would be taken for the tag.
+  return Math.min(width, cell.height) >= LEGIBLE || (size >= LEAST_TYPE && !hasTag) ? size : 0;
 }

@@ -41,6 +41,8 @@ export const ATTENTION: Scene = {
   view: {
     step: 7,
     selection: { tensor: "weights", index: [0, 2, 1] },
+    axisNames: ["token"],
+    axes: { Wq: ["head"], Wk: ["head"], Wv: ["head"], scores: ["head", "query", "key"] },
     labels: { x: [TOKENS], causal: [TOKENS, TOKENS], is_word: [TOKENS], y: [TOKENS] },
   },
 };
