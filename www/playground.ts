@@ -238,7 +238,7 @@ export abstract class Playground extends LitElement {
   /** It does not count a form that is opened over the stage. A lesson is read by scrolling anyway. */
   #fold(app: HTMLElement): number | undefined {
     const top = app.querySelector<HTMLElement>(".body")?.offsetTop ?? 0;
-    return app.querySelector(".lesson")
+    return this.player.lesson
       ? undefined
       : document.documentElement.clientHeight - top - AROUND_A_NARROW_STAGE;
   }

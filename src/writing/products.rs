@@ -7,6 +7,9 @@ use super::{Calculation, Named, Working};
 
 /// No more terms than this are looked at, so that a sum of millions is still written at once.
 pub const MAX_TERMS: usize = 1 << 16;
+/// From this many terms only the largest few are written, since nine would be no nearer the whole.
+const MANY_TERMS: usize = 16;
+const FEW_TERMS: usize = 3;
 
 #[derive(Clone)]
 pub enum Factor<'a> {
@@ -69,8 +72,9 @@ impl<'a> SumOfProducts<'a> {
     pub fn working(&self) -> Working {
         let count = self.terms.len();
         let sign = if count == 1 { " × " } else { "×" };
-        let names = self.terms.iter().map(|term| term.iter().map(Factor::text).join(sign));
-        let numbers = self.terms.iter().map(|term| term.iter().map(Factor::number).collect());
+        let listed = &self.terms[..if count < MANY_TERMS { count } else { FEW_TERMS }];
+        let names = listed.iter().map(|term| term.iter().map(Factor::text).join(sign));
+        let numbers = listed.iter().map(|term| term.iter().map(Factor::number).collect());
         let needs_numbers = count > 1 || self.terms.iter().any(|term| term.len() > 1);
         Working {
             formula: if count == 0 { "an empty sum".into() } else { list(names, count, " + ") },
