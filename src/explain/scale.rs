@@ -22,6 +22,8 @@ pub(super) const OUTLIER_RATIO: f64 = 16.0;
 /// Up to this many units of rounding, a number is taken to be a zero that was not quite reached.
 const NOISE_UNITS: f64 = 8.0;
 const SAMPLES: usize = 2048;
+/// Among this many numbers, the largest fiftieth do not leave all the others pale.
+const CROWD: usize = 512;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
@@ -158,7 +160,13 @@ fn limit_for(mut sample: Vec<f64>, top: f64, noise: f64) -> f64 {
     let bulk = sorted
         .get(sorted.len().saturating_sub(1) * 4 / 5)
         .map_or(top, |&bits| f64::from_bits(bits));
-    largest(&mut sample.iter().chain([&top]).filter(|value| value.abs() <= OUTLIER_RATIO * bulk))
+    let limit = largest(
+        &mut sample.iter().chain([&top]).filter(|value| value.abs() <= OUTLIER_RATIO * bulk),
+    );
+    match sorted.get(sorted.len() * 49 / 50).map(|&bits| f64::from_bits(bits)) {
+        Some(most) if sorted.len() >= CROWD && 2.0 * most < limit => most,
+        _ => limit,
+    }
 }
 
 /// The paint at a position from 0 to 1 along a palette.

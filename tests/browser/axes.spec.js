@@ -63,8 +63,8 @@ test("a convolution's kernel slides with the channels of each side", async ({ op
     steps: [{ op: "conv", inputs: ["x", "w"] }],
   });
   await expect(scope.root.locator(".toolbar").getByRole("slider")).toHaveCount(2);
-  await scope.root.getByRole("slider", { name: /output channel/ }).fill("40");
-  await scope.root.getByRole("slider", { name: /input channel/ }).fill("7");
+  await scope.root.getByRole("slider", { name: /filter/ }).fill("40");
+  await scope.root.getByRole("slider", { name: /channel/ }).fill("7");
   await expect(picture(scope, "x")).toContainText("channel 7");
   await expect(picture(scope, "w")).toContainText("filter 40, channel 7");
   await expect(picture(scope, "y")).toContainText("channel 40");

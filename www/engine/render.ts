@@ -4,6 +4,7 @@ import { canBeBars } from "../layout/bars.js";
 import { type Room, fit, fitPhotos } from "../layout/fit.js";
 import { lineupOfStep } from "../layout/lineup.js";
 import { MOST_STEPS_OF_A_SMALL_GRAPH } from "../network/network.js";
+import { BARELY_LEGIBLE } from "../layout/lettering.js";
 import { leastType } from "../layout/text.js";
 import { isKernel } from "../layout/window.js";
 import { hasBackwardPass, isGradient, isInput, named, upstreamOf } from "../scene/overview.js";
@@ -125,9 +126,6 @@ export function render(request: FrameRequest): SentFrame {
     stage,
   };
 }
-
-/** In pixels. Type that is smaller than it should be is still better than a heat map, down to this. */
-const BARELY_LEGIBLE = 7;
 
 /** Numbers are known only once they are placed. If some are too wide, the cells are made to fit them. */
 function stageFor(room: Room, draw: (room: Room) => SentFrame["stage"]): SentFrame["stage"] {

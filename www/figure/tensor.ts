@@ -26,6 +26,8 @@ import { rulers } from "./rulers.js";
 
 /** More rings than this would hide the heat map under them. */
 const MAX_RINGS = 2000;
+/** In pixels, between two rings. */
+const LEAST_GAP = 4;
 
 /** `isPainted` says that its cells are on a canvas underneath. */
 export function tensorFigure(
@@ -129,6 +131,26 @@ function litBoxes(
   const blocks = (lights.of(info.name)?.blocks ?? []).filter(
     (block) => !selected || !same(block, only(selected)),
   );
-  const reached = blocks.flatMap((block) => boxesOf(grid, block));
+  const reached = joined(blocks.flatMap((block) => boxesOf(grid, block)));
   return [...held, ...(lights.of(info.name)?.read.length ? setIn(reached, grid) : reached)];
+}
+
+/** In a fine heat map, rings that would lie on each other become one. */
+function joined(boxes: Box[]): Box[] {
+  const all: Box[] = [];
+  for (const box of boxes) {
+    const last = all.at(-1);
+    const follows = (along: "x" | "y", size: "width" | "height"): boolean => {
+      const gap = last ? box[along] - last[along] - last[size] : -1;
+      return (
+        gap > -0.01 && gap < LEAST_GAP && Math.min(box[size], last?.[size] ?? 0) < 2 * LEAST_GAP
+      );
+    };
+    if (last?.x === box.x && last.width === box.width && follows("y", "height"))
+      last.height = box.y + box.height - last.y;
+    else if (last?.y === box.y && last.height === box.height && follows("x", "width"))
+      last.width = box.x + box.width - last.x;
+    else all.push(box);
+  }
+  return all;
 }

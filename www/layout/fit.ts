@@ -514,16 +514,17 @@ class Fitter {
     // Below this scale every side has stopped shrinking.
     const longest = Math.max(1, ...shown.members.flatMap(({ info }) => info.shape));
     const least = Math.min(this.#leastSide(longest) / longest, LEGIBLE / 2);
-    // Zooming must not move them, so they are arranged as they would be without it.
-    const excess = (standing: Standing, scale: number): number =>
-      this.#excess(this.#heatMapsAt(standing, 1, scale));
     // Where titles and rulers overflow at any scale, the maps still fill the room that those take.
     const standings = this.#standings(shown, true);
-    const allowed = Math.max(1, Math.min(...standings.map((standing) => excess(standing, least))));
+    const smallest = standings.map((standing) => this.#heatMapsAt(standing, 1, least));
+    const width = Math.max(this.#room.width, Math.min(...smallest.map((one) => one.width)));
+    const narrow = smallest.filter((one) => one.width <= width);
+    const allowed = Math.max(1, Math.min(...narrow.map((one) => this.#excess(one))));
     const fits = (standing: Standing, scale: number): boolean => {
       const tried = this.#heatMapsAt(standing, 1, scale);
-      return this.#excess(tried) <= allowed && (scale === least || tried.width <= this.#room.width);
+      return tried.width <= width && this.#excess(tried) <= allowed;
     };
+    // Zooming must not move them, so they are arranged as they would be without it.
     const [standing, scale] = this.#best(standings, [least, LEGIBLE], 0.014, fits) ?? [
       shown,
       least,
@@ -543,7 +544,10 @@ class Fitter {
       const isAside = standsAside(shown, info);
       const side = (len: number): number =>
         Math.max(
-          Math.min(len * scale, isAside ? ASIDE_SIDE : Infinity),
+          Math.min(
+            len * scale,
+            isAside ? (shown.hasWeightsStacked ? SQUEEZED_SIDE : ASIDE_SIDE) : Infinity,
+          ),
           this.#leastSide(len, isSmall || (isAside && !!shown.hasWeightsStacked)),
         );
       // A bias or a gain is one row, which lies along any columns that it meets.
@@ -552,7 +556,8 @@ class Fitter {
         shown.members.some((one) => one.info.shape.length > 1) &&
         (isAside || shown.picture === "broadcast")
       ) {
-        const span = zoomed(columns, zoom, side(columns) / 40, across);
+        const length = isAside ? ASIDE_SIDE : side(columns);
+        const span = zoomed(columns, zoom, length / 40, across);
         const [wrap, cellHeight] = [
           span[1] - span[0],
           zoom > 1 ? this.#leastSide(1) : Math.max(scale, 18),
@@ -561,7 +566,7 @@ class Fitter {
           ...grid,
           ranges: [span],
           wrap,
-          cellWidth: this.#snapped(side(columns) / wrap),
+          cellWidth: this.#snapped(length / wrap),
           cellHeight,
         };
       }

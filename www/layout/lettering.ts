@@ -8,6 +8,8 @@ type Size = Pick<Box, "width" | "height">;
 
 /** The room between two numbers: a share of the cell, and no less than so many pixels. */
 const GUTTER = { share: 0.14, least: 4.5 };
+/** In pixels. Type that is smaller than it should be is still better than a heat map, down to this. */
+export const BARELY_LEGIBLE = 7;
 /** As in −0.05. */
 const FEWEST_LETTERS = 5;
 
@@ -47,6 +49,7 @@ export function typeSizeFor(ems: number, cell: Size, textScale: number, hasTag =
   const [{ width }, height] = [cell, cell.height - (hasTag ? roomForTag(cell, textScale) : 0)];
   const usual = clamp(Math.min(width, height) * 0.44, leastType(textScale), 22 * textScale);
   const size = Math.min(usual, roomIn(width) / ems, height * 0.84);
+  if (Math.min(width, cell.height) >= LEGIBLE) return size;
   // In a cell too small for its tile's tag, a number would be taken for the tag.
-  return Math.min(width, cell.height) >= LEGIBLE || (size >= LEAST_TYPE && !hasTag) ? size : 0;
+  return !hasTag && size >= (width >= LEGIBLE ? BARELY_LEGIBLE : LEAST_TYPE) ? size : 0;
 }

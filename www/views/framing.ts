@@ -58,8 +58,8 @@ function sideOf({ overview, view }: Frame, { picture, axis }: Held): string | un
   const [inward, outward] = sliding?.isTransposed ? kernel : kernel.toReversed();
   const isAlong = (own: number | undefined, ofKernel: number | undefined): boolean =>
     id === inputs[1] ? axis === ofKernel : id === own && axis === image.at(-1);
-  if (isAlong(inputs[0], inward)) return "input channel";
-  return isAlong(result, outward) ? "output channel" : undefined;
+  if (isAlong(inputs[0], inward)) return "channel";
+  return isAlong(result, outward) ? "filter" : undefined;
 }
 
 /** Axes of one size share a slider if they have the same name, or else the same place. */
