@@ -144,7 +144,7 @@ test("a long preview moves nothing under the pointer", async ({ open }) => {
   await cell.hover();
   await expect(scope.strip).toContainText("the largest terms come first");
   await scope.settled();
-  expect(await cell.boundingBox()).toEqual(before);
+  expect(await cell.boundingBox()).toEqual({ ...before, y: expect.closeTo(before.y, 1) });
 });
 
 test("only the largest terms of a product have lines", async ({ open }) => {

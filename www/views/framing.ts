@@ -100,7 +100,9 @@ export function sliders({ store }: Context): Control[] {
       const held = range(Math.max(store.view.sliders.length - 1, ...ids) + 1).map((id) => {
         const { picture, axis = 0 } = withId(id) ?? {};
         const count = Math.max(axis + 1, picture?.grid.sliders ?? 0);
-        const positions = picture?.grid.ranges.slice(0, count).map(([begin]) => begin);
+        const positions = picture?.grid.ranges
+          .slice(0, count)
+          .map(([begin], own) => store.view.sliders[id]?.[own] ?? begin);
         return positions?.with(axis, position) ?? store.view.sliders[id] ?? [];
       });
       // The selection goes along, and so stays in view.
