@@ -68,4 +68,7 @@ test("a convolution's kernel slides with the channels of each side", async ({ op
   await expect(picture(scope, "x")).toContainText("channel 7");
   await expect(picture(scope, "w")).toContainText("filter 40, channel 7");
   await expect(picture(scope, "y")).toContainText("channel 40");
+  await scope.cell("y", 0, 40, 0, 0).click();
+  await expect(picture(scope, "x")).toContainText("channel 40");
+  await expect(picture(scope, "w")).toContainText("filter 40, channel 40");
 });

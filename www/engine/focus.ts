@@ -5,7 +5,7 @@ import { type Axis, type Span, asDrawn, contains } from "../layout/grid.js";
 import { isKernel, orderOf } from "../layout/window.js";
 import { axesOf } from "../layout/axes.js";
 import { MAX_BARS, RANKED_BARS } from "../layout/bars.js";
-import { named } from "../scene/overview.js";
+import { named, withId } from "../scene/overview.js";
 import { type Overview, type TensorInfo, type Trace, positionOf, range } from "../scene/scene.js";
 import type { View } from "../scene/view.js";
 import type { Session } from "../wasm/page.js";
@@ -32,12 +32,23 @@ export function focusOn(view: View, overview: Overview, trace?: Trace): Focus {
     const drawn = { order: info && orderOf(overview, info) };
     return index && positionOf(asDrawn(drawn, index), asDrawn(drawn, info.shape));
   };
+  const { sliding, inputs = [] } = overview.steps[view.step] ?? {};
+  const [image = [], kernel = []] = sliding?.axisNames.map((own) => own.map(([at]) => at)) ?? [];
+  /** A kernel shows the slice that meets the channel on show, since one slider stands for both. */
+  const followed = (info: TensorInfo): number[] => {
+    const [index, input] = [firstLit(info), withId(overview, inputs[0])];
+    const [inward, across] = [kernel[sliding?.isTransposed ? 0 : 1], image.at(-1) ?? 0];
+    if (!input || inward === undefined || info.subject.id !== inputs[1]) return index ?? [];
+    const channel = firstLit(input)?.[across];
+    if (channel === undefined || selected?.subject.id === info.subject.id) return index ?? [];
+    return (index ?? info.shape.map(() => 0)).with(inward, channel % (info.shape[inward] || 1));
+  };
   const axes = new Map<TensorInfo, Axis[]>();
   return {
     // A slider stays where it was put, and otherwise follows the selection.
     sliders(info) {
       const held = view.sliders[info.subject.id];
-      return held?.length ? held : (firstLit(info) ?? []);
+      return held?.length ? held : followed(info);
     },
     axes(info) {
       if (!axes.has(info)) axes.set(info, axesOf(info, overview, view));

@@ -27,7 +27,14 @@ export function barShapes(
   });
   const style = { size, fill: look.ink, anchor: "end", bold: isBroken } as const;
   return [
-    bar(1, look.raised),
+    // The longest bar is the largest number, and not 1, so there is no track for it to fill.
+    {
+      kind: "lines",
+      lines: [[box.x + 3, box.y, box.x + 3, box.y + box.height]],
+      stroke: look.line,
+      opacity: 1,
+      width: 1,
+    },
     isBroken ? bar(1, PALETTES.sequential(paint).fill) : bar(paint / LAST_PAINT, BAR.fill),
     { kind: "text", x: box.x + box.width - 4, y: box.y + box.height / 2, text, style },
   ];
