@@ -2,6 +2,7 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import { type ComparePanel, badge } from "./compare/panel.js";
+import type { DepthPanel } from "./depth-panel.js";
 import { type Control, choices } from "./forms/form.js";
 import type { Maps } from "./maps.js";
 import { PANELS, PARTS, type Panel } from "./scene/view.js";
@@ -21,10 +22,11 @@ export class Inspector {
   readonly #compare: ComparePanel;
   readonly #tileGrid = new TileGrid();
   readonly #maps: Maps;
+  readonly #depth: DepthPanel;
 
-  constructor(store: Store, compare: ComparePanel, maps: Maps) {
+  constructor(store: Store, compare: ComparePanel, maps: Maps, depth: DepthPanel) {
     [this.#steps, this.#compare, this.#maps] = [new StepsPanel(store), compare, maps];
-    this.#exchange = new ExchangePanel(store);
+    [this.#exchange, this.#depth] = [new ExchangePanel(store), depth];
   }
 
   pause(): void {
@@ -61,7 +63,7 @@ export class Inspector {
       );
     const panels = {
       map: () => this.#maps.column(context),
-      depth: () => nothing,
+      depth: () => this.#depth.render(context),
       tiles: () => tilesPanel(context, width, this.#tileGrid, this.#exchange),
       memory: memoryPanel,
       steps: this.#steps.render.bind(this.#steps),

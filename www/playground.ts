@@ -4,6 +4,7 @@
 import { LitElement, type TemplateResult, html, nothing, unsafeCSS } from "lit";
 import { live } from "lit/directives/live.js";
 import { ComparePanel } from "./compare/panel.js";
+import { DepthPanel } from "./depth-panel.js";
 import { ExerciseView } from "./exercise/exercise.js";
 import { type Look, readLook } from "./figure/figure.js";
 import { STAGE_MARGIN } from "./figure/stage.js";
@@ -26,6 +27,7 @@ import { Sweep } from "./state/sweep.js";
 import code from "./styles/code.css?inline";
 import comparing from "./styles/compare.css?inline";
 import controls from "./styles/controls.css?inline";
+import depth from "./styles/depth.css?inline";
 import exchange from "./styles/exchange.css?inline";
 import graph from "./styles/graph.css?inline";
 import layout from "./styles/layout.css?inline";
@@ -70,6 +72,7 @@ export abstract class Playground extends LitElement {
     graph,
     map,
     shapes,
+    depth,
     comparing,
     lessons,
     code,
@@ -95,6 +98,7 @@ export abstract class Playground extends LitElement {
   readonly #code: CodeView;
   readonly #options: Options;
   readonly #maps: Maps;
+  readonly #depth: DepthPanel;
   readonly #inspector: Inspector;
   readonly #observer = new ResizeObserver(() => requestAnimationFrame(() => this.#measure()));
   readonly #doubleClicks = new DoubleClickGuard();
@@ -137,7 +141,8 @@ export abstract class Playground extends LitElement {
     this.#code = new CodeView(store, this.#stepper);
     this.#options = new Options(this.#form, this.#code);
     this.#maps = new Maps(store, this.compare.observed);
-    this.#inspector = new Inspector(store, this.compare, this.#maps);
+    this.#depth = new DepthPanel(store);
+    this.#inspector = new Inspector(store, this.compare, this.#maps, this.#depth);
   }
 
   protected abstract settled(scene: Scene, cause: Cause): void;
@@ -264,6 +269,7 @@ export abstract class Playground extends LitElement {
       look: this.#look.look,
       pixelRatio: this.#measures.pixelRatio,
       mapFigure: () => this.#maps.figure(context),
+      depthFigure: () => this.#depth.figure(context.look),
     };
     return context;
   }
@@ -287,7 +293,7 @@ export abstract class Playground extends LitElement {
     return html`<div
       class="app ${shape.join(" ")} ${this.#options.hasCode ? "coded" : ""} ${store.isNetwork ? "network" : ""} ${store.isProjected ? "projector" : ""} ${store.panel === "compare" ? "comparing" : ""}"
       style="--text-scale: ${store.textScale}"
-      aria-busy=${live([store, this.#options, this.#stepper, this.#maps, this.compare, this.player].some(({ isBusy }) => isBusy))}
+      aria-busy=${live([store, this.#options, this.#stepper, this.#maps, this.#depth, this.compare, this.player].some(({ isBusy }) => isBusy))}
       tabindex="-1"
       @keydown=${this.shortcut}
       @focusin=${() => store.endTyping()}

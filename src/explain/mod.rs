@@ -5,6 +5,7 @@ mod arithmetic;
 mod axes;
 mod blocks;
 mod cost;
+mod depth;
 mod examples;
 mod exchange;
 #[cfg(test)]
@@ -19,6 +20,7 @@ mod parameters;
 mod picture;
 mod raster;
 mod scale;
+mod statistics;
 mod steps;
 mod storage;
 mod strides;
@@ -37,6 +39,7 @@ use once_cell::unsync::OnceCell;
 
 pub use self::{
     cost::{Cost, CostReport},
+    depth::{Layer, LayerReport},
     examples::examples,
     exchange::{Ends, ExchangeReport},
     listing::Listing,

@@ -14,8 +14,8 @@ use crate::compare::{self, Comparer, Comparison, Finding, Observation, PastedCal
 use crate::error::{At, Result, refuse};
 use crate::exercise::{self, Budget, Exercise, MarkedPlacement, Puzzle, Question, Task, Verdict};
 use crate::explain::{
-    CellRef, Colouring, CostReport, Ends, ExchangeReport, Explainer, InSight, Listing,
-    MemoryReport, Overview, PassRef, Raster, StepsReport, TileReport, Trace, Window,
+    CellRef, Colouring, CostReport, Ends, ExchangeReport, Explainer, InSight, Layer, LayerReport,
+    Listing, MemoryReport, Overview, PassRef, Raster, StepsReport, TileReport, Trace, Window,
 };
 use crate::formats::{self, SavedFormat, TypedTensor};
 use crate::frameworks::Rules;
@@ -140,6 +140,10 @@ impl Session {
     #[wasm_bindgen(js_name = firstNan)]
     pub fn first_nan(&self) -> Result<Option<String>> {
         self.0.first_nan()
+    }
+
+    pub fn layer(&self, layer: Ts<Layer>) -> Result<Ts<LayerReport>> {
+        to_js_in_bulk(self.0.layer_report(&from_js(&layer)?)?)
     }
 
     #[wasm_bindgen(js_name = asCode)]

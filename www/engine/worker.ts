@@ -14,6 +14,7 @@ import instantiate, {
 } from "../wasm/page.js";
 import type {
   Edges,
+  Layer,
   OpName,
   Progress as RunProgress,
   Rules,
@@ -83,6 +84,11 @@ const api = {
     outcome(() => traceOf(sessionFor(request), view, selection, windows)),
   glimpses: (request: SceneRequest, selection: Selection | undefined, names: string[]) =>
     outcome(() => glimpsesOf(sessionFor(request), selection, names)),
+  layers: (request: SceneRequest, layers: Layer[]) =>
+    outcome(() => {
+      const session = sessionFor(request);
+      return layers.map((layer) => session.layer(layer));
+    }),
   asCode: (request: SceneRequest) => outcome(() => sessionFor(request).asCode()),
   rewritten: (request: SceneRequest, at: number, step: Step) =>
     outcome(() => sessionFor(request).rewritten(at, optionsText(step))),

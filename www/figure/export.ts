@@ -15,6 +15,7 @@ import { tileSummary, tilesFigure } from "./tiles.js";
 
 export const EXPORTS = {
   map: "Map",
+  depth: "Depth",
   tensors: "Tensors",
   arithmetic: "Arithmetic",
   tiles: "Tiles",
@@ -30,13 +31,7 @@ const PNG_SCALE = 3;
 const MAX_PNG_SIDE = 8192;
 
 /** The chosen panels side by side, with the arithmetic under them. */
-export function compose(
-  frame: Frame,
-  chosen: Export[],
-  lights: Lights,
-  look: Look,
-  map?: Figure,
-): Figure {
+export function compose(frame: Frame, chosen: Export[], lights: Lights, look: Look, wholes: Partial<Record<Export, Figure>> = {}): Figure {
   const { view, tiles, memory, lowering, stage, overview, exercise } = frame;
   const width = PANEL_WIDTH * look.textScale;
   const text = (lines: string[], size: number, bold = false, room = width): Figure =>
@@ -45,7 +40,7 @@ export function compose(
     stack([text([title], 15, true), figure, text(notes, 12)], 6);
   const info = (name: string) => overview.tensors.find((tensor) => tensor.name === name);
 
-  const panels: Figure[] = map && chosen.includes("map") ? [map] : [];
+  const panels = (["map", "depth"] as const).flatMap((part) => (chosen.includes(part) && wholes[part]) || []);
   if (chosen.includes("tensors"))
     panels.push(stageFigure(withPortableImages(frame), lights, Math.max(stage.width, 420), look));
   const onTiles = tiles && info(tiles.tensor);

@@ -24,16 +24,9 @@ export const elementSnippet = (source: string): string =>
 export class Embed {
   readonly #store: Store;
   #kind: "element" | "iframe" = "element";
-  #hide = new Set([
-    "operators",
-    "chain",
-    "input",
-    "upstream",
-    "memory",
-    "steps",
-    "compare",
-    "depth",
-  ]);
+  #hide = new Set(["operators", "chain", "input", "upstream", "memory", "steps", "compare", "depth"]);
+  /** Until its box is touched, Depth is shown if it is open on the page. */
+  #followsDepth = true;
 
   constructor(store: Store) {
     this.#store = store;
@@ -46,11 +39,15 @@ export class Embed {
         change(value);
         this.#store.redraw();
       };
+    if (this.#followsDepth) this.#hide[this.#store.aside === "depth" ? "delete" : "add"]("depth");
     const tick = ([part, name]: [string, string]): TemplateResult =>
       checkbox(
         name,
         !this.#hide.has(part),
-        changing((on) => (on ? this.#hide.delete(part) : this.#hide.add(part))),
+        changing((on) => {
+          this.#hide[on ? "delete" : "add"](part);
+          this.#followsDepth &&= part !== "depth";
+        }),
       );
     const scene = withView(this.#store.sharedScene, hiding([...this.#hide]));
     return html` <fieldset class="ticks">

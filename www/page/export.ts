@@ -30,7 +30,12 @@ export class FigureExport {
         `${frame.survey ? "this scene has shapes alone" : "the code makes no tensor"}, so there is no figure to export`,
       );
     const chosen: Export[] = store.hasTensors ? [...this.#chosen] : ["map"];
-    const figure = compose(frame, chosen, pointer.pinned, look, map);
+    const isOffered = (part: string): boolean =>
+      part === "map" ? !!map : part !== "depth" || store.asides.includes("depth");
+    const wantsDepth = chosen.includes("depth") && isOffered("depth");
+    const depth = wantsDepth ? context.depthFigure() : undefined;
+    const isReady = chosen.length > 0 && !!depth === wantsDepth;
+    const figure = compose(frame, chosen, pointer.pinned, look, { map, depth });
     const name = ["tilescope", ...frame.steps.map(({ op }) => op).slice(0, 4)].join("-");
     const tick = ([part, text]: [string, string]): Control =>
       checkbox(text, this.#chosen.has(part as Export), (on) => {
@@ -66,13 +71,7 @@ export class FigureExport {
     };
     return html` <fieldset class="ticks">
         <legend>Panels</legend>
-        ${
-          store.hasTensors
-            ? Object.entries(EXPORTS)
-                .filter(([part]) => map || part !== "map")
-                .map(tick)
-            : "With shapes alone, there is the map."
-        }
+        ${store.hasTensors ? Object.entries(EXPORTS).filter(([part]) => isOffered(part)).map(tick) : "With shapes alone, there is the map."}
       </fieldset>
       <div class="row">${pin("colourLimit")}${pin("cellSize")}</div>
       <p class="hint">
@@ -83,14 +82,14 @@ export class FigureExport {
       <div class="tools">
         <button
           class="primary"
-          ?disabled=${this.#chosen.size === 0}
+          ?disabled=${!isReady}
           @click=${() => download(new Blob([toSvg(figure)], { type: "image/svg+xml" }), `${name}.svg`)}
         >
           Save SVG
         </button>
         <button
           class="primary"
-          ?disabled=${this.#chosen.size === 0}
+          ?disabled=${!isReady}
           @click=${async () => download(await toPng(figure), `${name}.png`)}
         >
           Save PNG

@@ -1,6 +1,7 @@
 // The part of a scene that only the page reads.
 
 import * as v from "valibot";
+import { GRAINS, PROFILE } from "./profile.js";
 import type { Ask, Placement, Task, TensorSpec } from "./scene.js";
 
 export const PANELS = ["tiles", "memory", "steps", "compare"] as const;
@@ -77,6 +78,9 @@ const VIEW = v.object({
   /** How many levels down the way to that step the map begins. */
   level: v.optional(whole(), 0),
   aside: v.optional(v.picklist(ASIDES)),
+  /** What the Depth panel has a row for, and a version that stands beside the scene's own there. */
+  depthOf: v.optional(v.picklist(GRAINS), "layers"),
+  depthPin: v.optional(PROFILE),
   panel: v.optional(v.picklist(PANELS), "tiles"),
   compare: v.optional(keyOf(COMPARE_TABS), "frameworks"),
   /** What is typed under "What I got": an output, and its absolute and relative tolerance. */

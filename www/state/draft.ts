@@ -107,10 +107,8 @@ export class Draft {
     const [work, view] = [this.history.travel(direction, this.work), readView(this.scene.view)];
     if (!work) return undefined;
     const isSameScene = lineageOf(work.scene) === lineageOf(this.scene);
-    const kept = {
-      ...preferences(view),
-      ...(isSameScene && { ...pastedOutput(view), aside: view.aside }),
-    };
+    const { aside, depthOf, depthPin } = view;
+    const kept = { ...preferences(view), ...(isSameScene && { ...pastedOutput(view), aside, depthOf, depthPin }) };
     return { ...work, scene: withView(work.scene, kept) };
   }
 

@@ -23,6 +23,8 @@ export interface Context {
   player: Player;
   /** None if the scene has no map. */
   mapFigure(): Figure | undefined;
+  /** The first call has it fetched and measured, and there is none until then. */
+  depthFigure(): Figure | undefined;
   /** Only the full page carries the module that reads files. */
   readFile?: (file: File) => Promise<Outcome<TensorSpec> | undefined>;
 }

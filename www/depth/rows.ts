@@ -1,0 +1,109 @@
+// The tensors that the chart has a row for, and what each is called.
+
+import type { Network } from "../network/network.js";
+import { type Part, holdsStep, pathName, pathTo, wholeOf } from "../network/parts.js";
+import { type Grain, MOST_ROWS } from "../scene/profile.js";
+import { type Layer, type Step, range } from "../scene/scene.js";
+import { type Ending, endingsOf } from "./layers.js";
+import type { Spine } from "./spine.js";
+
+export interface Row extends Layer {
+  name: string;
+  /** The step that shows it. */
+  step: number;
+  /** The first step after those that it stands for. */
+  end: number;
+  /** The same for layers of one kind. */
+  kind?: string;
+}
+
+/** By the outermost part that holds no other row. */
+function nameOf(network: Network, step: number, neighbours: number[]): string {
+  const isOwn = (part: Part): boolean =>
+    !["whole", "repeat", "stretch"].includes(part.kind) && !neighbours.some((k) => holdsStep(part, k));
+  const part = pathTo(wholeOf(network), step).find(isOwn) as Part;
+  if (part.kind !== "step" && part.kind !== "call")
+    return pathName(part) + (/^\[?\d+]?$/.test(pathName(part)) && part.note ? ` ${part.note}` : "");
+  return pathName({ ...part, title: network.step(step).variable ?? part.title });
+}
+
+function rowsAt(spine: Spine, endings: Ending[], first = 0): Row[] {
+  const { network } = spine;
+  return endings.map(({ step, end, block }, i) => {
+    const begin = endings[i - 1]?.end ?? first;
+    const neighbours = [endings[i - 1], endings[i + 1]].map((other) => other?.step ?? -1);
+    return {
+      tensor: network.result(step),
+      name: nameOf(network, step, neighbours),
+      step,
+      end,
+      steps: range(end - begin)
+        .map((j) => begin + j)
+        .filter((k) => k === step || spine.flows(network.result(k)))
+        .map((k) => [k, spine.unitAxis(k)]),
+      kind: `${network.step(step).label} ${!block}`,
+    };
+  });
+}
+
+/** A tensor that the step reads, as it was before any views of it. */
+function operandRow({ network }: Spine, operand: string, step: number): Row {
+  let tensor = operand;
+  for (let k; (k = network.maker(tensor)) !== undefined && network.step(k).role === "view"; )
+    tensor = network.step(k).reads[0] ?? "";
+  return { tensor, name: network.facts(tensor).title, step, end: step + 1, steps: [] };
+}
+
+/** What goes into the step of the spine that begins the first row. */
+function entryRows(spine: Spine, begin: number): Row[] {
+  const { network, steps, source } = spine;
+  const before = steps[steps.indexOf(begin) - 1];
+  const row = operandRow(spine, before === undefined ? (source ?? "") : network.result(before), begin);
+  const step = network.maker(row.tensor) ?? (steps[0] as number);
+  const end = network.maker(row.tensor) === undefined ? 0 : step + 1;
+  return spine.isFloat(row.tensor) ? [{ ...row, name: end ? (network.step(step).variable ?? row.name) : row.name, step, end }] : [];
+}
+
+function stepRows(spine: Spine): Row[] {
+  const { network } = spine;
+  const all = range(network.steps.length);
+  const hasProducts = all.some((k) => spine.isProduct(k));
+  const endings = all
+    .filter((k) => network.step(k).role !== "view" && spine.isFloat(network.result(k)))
+    .filter((k) => !hasProducts || spine.flows(network.result(k)))
+    .map((step) => ({ step, end: step + 1 }));
+  return [...entryRows(spine, spine.steps[0] ?? 0), ...rowsAt(spine, endings)];
+}
+
+function layerRows(spine: Spine, steps: readonly Step[]): Row[] {
+  const { begin, endings } = endingsOf(spine, steps);
+  return endings.length > 1 ? [...entryRows(spine, begin), ...rowsAt(spine, endings, begin)] : [];
+}
+
+function weightRows(spine: Spine): Row[] {
+  const rows = range(spine.network.steps.length).flatMap((k) =>
+    spine.weightsOf(k).map((name) => operandRow(spine, name, k)),
+  );
+  const uses = Map.groupBy(rows, ({ tensor }) => tensor);
+  return [...uses.values()].map(([first]) => first as Row).filter(({ tensor }) => spine.isFloat(tensor));
+}
+
+/** Rows of one name are counted. */
+function numbered(rows: Row[]): Row[] {
+  for (const namesakes of Map.groupBy(rows, ({ name }) => name).values())
+    if (namesakes.length > 1) for (const [i, row] of namesakes.entries()) row.name += ` ${i}`;
+  return rows;
+}
+
+/** None, for a grain that the network has nothing of. */
+export const rowsOf = (spine: Spine, steps: readonly Step[]): Record<Grain, Row[]> => ({
+  layers: numbered(layerRows(spine, steps)),
+  steps: numbered(stepRows(spine)),
+  weights: numbered(weightRows(spine)),
+});
+
+/** At even intervals, and with the last. */
+export function thinned(all: Row[]): { rows: Row[]; stride: number } {
+  const stride = Math.max(1, Math.ceil(all.length / MOST_ROWS));
+  return { rows: all.filter((_, i) => (all.length - 1 - i) % stride === 0), stride };
+}
