@@ -14,6 +14,7 @@ for (const [script, record] of /** @type {const} */ ([
   ["evidence/names.py", "src/frameworks/names.txt"],
   ["evidence/networks/count.py", "evidence/networks/counts.json"],
   ["evidence/course/record.py", "evidence/course/values.json"],
+  ["evidence/depth/measure.py", "evidence/depth/sizes.json"],
 ]))
   writeFileSync(record, execFileSync(pythonOf("evidence"), [script]));
 

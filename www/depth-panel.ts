@@ -20,7 +20,8 @@ export class DepthPanel {
   }
 
   render(context: Context): Control {
-    if (this.#view === "failed") return reason("the chart could not be fetched; reload to try again");
+    if (this.#view === "failed")
+      return reason("the chart could not be fetched; reload to try again");
     return this.#fetched()?.render(context) ?? html`<div class="depth"></div>`;
   }
 

@@ -7,6 +7,7 @@ import { textWidth } from "../layout/text.js";
 import type { Profile } from "../scene/profile.js";
 import { clamp, range } from "../scene/scene.js";
 import { FEWEST_LAYERS } from "./findings.js";
+import { labelsOf } from "./names.js";
 import { TYPE, plotted } from "./plotted.js";
 import { MEASURES, type Measure, outlineOf } from "./profile.js";
 import { ODDITIES, casesOf, headingOf } from "./words.js";
@@ -36,11 +37,16 @@ export interface Chart extends Figure {
 
 export function scalesOf(profiles: Profile[]): Scales {
   const rows = profiles.flatMap((profile) => profile.rows);
-  const powers = rows.flatMap((row) => MEASURES.flatMap((measure) => row[measure]?.size || [])).map(Math.log10);
+  const powers = rows
+    .flatMap((row) => MEASURES.flatMap((measure) => row[measure]?.size || []))
+    .map(Math.log10);
   const [least, most] = [Math.min(0, ...powers), Math.max(0, ...powers)];
   const margin = 0.04 * (most - least);
   return {
-    powers: [Math.min(LEAST_SPAN[0], least - 1 - margin), Math.max(LEAST_SPAN[1], most + 0.7 + margin)],
+    powers: [
+      Math.min(LEAST_SPAN[0], least - 1 - margin),
+      Math.max(LEAST_SPAN[1], most + 0.7 + margin),
+    ],
     rows: Math.max(...profiles.map((profile) => profile.rows.length)),
     letters: Math.max(...rows.map(({ name }) => name.length)),
     measures: MEASURES.filter((measure) => rows.some((row) => row[measure])),
@@ -54,22 +60,36 @@ const bandCount = ({ measures }: Scales, width: number, { textScale }: Look): nu
 export const roomyHeight = (scales: Scales, width: number, look: Look): number =>
   bandCount(scales, width, look) *
   look.textScale *
-  (SIZES.heading + SIZES.axis + Math.min(scales.rows * SIZES.pitch, 440 / bandCount(scales, width, look)));
+  (SIZES.heading +
+    SIZES.axis +
+    Math.min(scales.rows * SIZES.pitch, 440 / bandCount(scales, width, look)));
 
-export const driftColours = ({ accent, ties, ink }: Look): Record<"smaller" | "larger", string> => ({
+export const driftColours = ({
+  accent,
+  ties,
+  ink,
+}: Look): Record<"smaller" | "larger", string> => ({
   smaller: accent,
   larger: ties[0] ?? ink,
 });
 
 const powerText = (power: number): string =>
-  Math.abs(power) <= 2 ? String([0.01, 0.1, 1, 10, 100][power + 2]) : `1e${power}`.replace("-", "−");
+  Math.abs(power) <= 2
+    ? String([0.01, 0.1, 1, 10, 100][power + 2])
+    : `1e${power}`.replace("-", "−");
 
 function ticksOf([least, most]: Scales["powers"], width: number, look: Look): number[] {
   const perPower = width / (most - least);
-  const room = textWidth(powerText(Math.ceil(least)), TYPE * look.textScale) + 4 * look.textScale;
-  const interval = [1, 2, 3, 4, 5, 10, 20, 50, 100, 200].find((own) => own * perPower >= room) ?? 300;
+  const room = textWidth(powerText(Math.ceil(least)), TYPE * look.textScale) + 2;
+  const interval =
+    [1, 2, 3, 4, 5, 10, 20, 50, 100, 200].find((own) => own * perPower >= room) ?? 300;
   const first = Math.ceil(least / interval);
-  return range(Math.floor(most / interval) - first + 1).map((i) => (first + i) * interval);
+  // At an edge, a tick's number would run into that of the next chart.
+  const isInside = (power: number): boolean =>
+    Math.min(power - least, most - power) * perPower > room / 2 - 6;
+  return range(Math.floor(most / interval) - first + 1)
+    .map((i) => (first + i) * interval)
+    .filter(isInside);
 }
 
 interface Room {
@@ -86,24 +106,48 @@ const framing = ({ width, height }: Room, { rows }: Scales, { textScale }: Look)
   y: { domain: [rows, 0], axis: null },
 });
 
-function sizesChart({ rows, grain, alike }: Profile, measure: Measure, scales: Scales, room: Room, look: Look): Figure {
+function sizesChart(
+  { rows, grain, alike }: Profile,
+  measure: Measure,
+  scales: Scales,
+  room: Room,
+  look: Look,
+): Figure {
   const [{ textScale }, [least, most], pitch] = [look, scales.powers, room.height / scales.rows];
   const points = rows.map((row, i) => {
     const { size, holds } = row[measure] ?? {};
-    return { spread: row[measure], i, y: i + 0.5, power: size ? Math.log10(size) : NaN, size, holds };
+    return {
+      spread: row[measure],
+      i,
+      y: i + 0.5,
+      power: size ? Math.log10(size) : NaN,
+      size,
+      holds,
+    };
   });
   const sized = points.filter(({ size }) => size);
   // Drift is counted from where the pass enters the like layers. Weights do not follow from one another.
   const [begin, end] = alike && alike[1] - alike[0] >= FEWEST_LAYERS ? alike : [0, rows.length];
   const after = points.filter(({ i }) => (measure === "values" ? i >= begin : i < end));
-  const start = grain === "weights" ? undefined : after.filter(({ size }) => size).at(measure === "values" ? 0 : -1)?.power;
+  const start =
+    grain === "weights"
+      ? undefined
+      : after.filter(({ size }) => size).at(measure === "values" ? 0 : -1)?.power;
   const colours = driftColours(look);
-  const drift = (power: number): number => clamp((power - (start ?? power)) / FULL_DRIFT, -1, 1) || 0;
-  const colourAt = ({ power }: { power: number }): string => colours[drift(power) < 0 ? "smaller" : "larger"];
+  const drift = (power: number): number =>
+    clamp((power - (start ?? power)) / FULL_DRIFT, -1, 1) || 0;
+  const colourAt = ({ power }: { power: number }): string =>
+    colours[drift(power) < 0 ? "smaller" : "larger"];
   const ridges = points.flatMap(({ spread = {}, i, power: own }) =>
     outlineOf(spread)
       .filter(({ power }) => power >= least && power <= most)
-      .map(({ power, height }) => ({ i, x: power, y1: i + 0.92, y2: i + 0.92 - 0.84 * height, power: after.some((point) => point.i === i) ? own : NaN })),
+      .map(({ power, height }) => ({
+        i,
+        x: power,
+        y1: i + 0.92,
+        y2: i + 0.92 - 0.84 * height,
+        power: after.some((point) => point.i === i) ? own : NaN,
+      })),
   );
   const ridge = { x: "x", y1: "y1", y2: "y2", z: "i", curve: "monotone-x" } as const;
   const strength = ({ power }: { power: number }): number => Math.abs(drift(power));
@@ -116,7 +160,10 @@ function sizesChart({ rows, grain, alike }: Profile, measure: Measure, scales: S
       fillOpacity: 0.16,
     });
   // Where rows are closer than lines of text, a word stands for those just under it too.
-  const apart = (some: typeof points, text: (point: (typeof points)[number]) => unknown): typeof points =>
+  const apart = (
+    some: typeof points,
+    text: (point: (typeof points)[number]) => unknown,
+  ): typeof points =>
     some.reduce<typeof points>((kept, point) => {
       const last = kept.findLast((other) => text(other) === text(point));
       return last && (point.i - last.i) * pitch < TYPE * textScale ? kept : [...kept, point];
@@ -127,21 +174,52 @@ function sizesChart({ rows, grain, alike }: Profile, measure: Measure, scales: S
     Plot.frame({ fill: look.paper, stroke: look.line, rx: 3 }),
     Plot.ruleX(ticks, { stroke: look.line, strokeOpacity: 0.6 }),
     start === undefined ? [] : [wedge("smaller", start), wedge("larger", start)],
-    Plot.areaY(ridges, { ...ridge, fill: look.muted, fillOpacity: (own) => 0.34 * (1 - strength(own)) }),
-    Plot.areaY(ridges, { ...ridge, fill: colourAt, fillOpacity: (own) => 0.8 * strength(own) }),
-    start === undefined ? [] : Plot.line(points, { x: "power", y: "y", stroke: look.ink, strokeWidth: 1.4 * textScale }),
-    Plot.dot(sized, { x: "power", y: "y", fill: look.ink, r: clamp(pitch / 4, 1.1, 2.6 * textScale) }),
-    Plot.text(apart(points.filter(({ size }) => size === 0), () => 0), { ...tag, text: () => "0", frameAnchor: "left", dx: 4, fill: colours.smaller }),
-    Plot.text(apart(points.filter(({ holds }) => holds), ({ holds }) => holds), {
-      ...tag,
-      text: ({ holds }) => ODDITIES[holds as keyof typeof ODDITIES],
-      frameAnchor: "right",
-      dx: -3,
-      fill: ({ holds }) => (holds === "-inf" ? look.muted : look.wrong),
+    Plot.areaY(ridges, {
+      ...ridge,
+      fill: look.muted,
+      fillOpacity: (own) => 0.34 * (1 - strength(own)),
     }),
+    Plot.areaY(ridges, { ...ridge, fill: colourAt, fillOpacity: (own) => 0.8 * strength(own) }),
+    start === undefined
+      ? []
+      : Plot.line(points, { x: "power", y: "y", stroke: look.ink, strokeWidth: 1.4 * textScale }),
+    Plot.dot(sized, {
+      x: "power",
+      y: "y",
+      fill: look.ink,
+      r: clamp(pitch / 4, 1.1, 2.6 * textScale),
+    }),
+    Plot.text(
+      apart(
+        points.filter(({ size }) => size === 0),
+        () => 0,
+      ),
+      { ...tag, text: () => "0", frameAnchor: "left", dx: 4, fill: colours.smaller },
+    ),
+    Plot.text(
+      apart(
+        points.filter(({ holds }) => holds),
+        ({ holds }) => holds,
+      ),
+      {
+        ...tag,
+        text: ({ holds }) => ODDITIES[holds as keyof typeof ODDITIES],
+        frameAnchor: "right",
+        dx: -3,
+        fill: ({ holds }) => (holds === "-inf" ? look.muted : look.wrong),
+      },
+    ),
     Plot.axisX(ticks, { tickFormat: powerText, tickSize: 3, tickPadding: 2, label: null }),
   ];
-  return plotted({ ...framing(room, scales, look), x: { domain: scales.powers }, opacity: { type: "identity" }, marks }, look);
+  return plotted(
+    {
+      ...framing(room, scales, look),
+      x: { domain: scales.powers },
+      opacity: { type: "identity" },
+      marks,
+    },
+    look,
+  );
 }
 
 /** A pale bar for the cells, and a solid one for the units. */
@@ -149,7 +227,9 @@ function idleChart({ rows }: Profile, scales: Scales, room: Room, look: Look): F
   const bars = (of: "cells" | "units", fillOpacity: number): Plot.Markish =>
     Plot.rect(
       rows.flatMap(({ idle }, i) =>
-        idle && (of === "cells" || casesOf(idle) > 1) ? [{ share: idle[of][0] / idle[of][1], y1: i + 0.2, y2: i + 0.8 }] : [],
+        idle && (of === "cells" || casesOf(idle) > 1)
+          ? [{ share: idle[of][0] / idle[of][1], y1: i + 0.2, y2: i + 0.8 }]
+          : [],
       ),
       { x1: 0, x2: "share", y1: "y1", y2: "y2", fill: look.ties[1], fillOpacity },
     );
@@ -157,44 +237,60 @@ function idleChart({ rows }: Profile, scales: Scales, room: Room, look: Look): F
     Plot.frame({ fill: look.paper, stroke: look.line, rx: 3 }),
     bars("cells", 0.35),
     bars("units", 1),
-    Plot.axisX([1], { tickFormat: () => "100%", textAnchor: "end", tickSize: 3, tickPadding: 2, label: null }),
+    Plot.axisX([1], {
+      tickFormat: () => "100%",
+      textAnchor: "end",
+      tickSize: 3,
+      tickPadding: 2,
+      label: null,
+    }),
   ];
   return plotted({ ...framing(room, scales, look), x: { domain: [0, 1] }, marks }, look);
 }
 
-export function idleHeading({ rows }: Profile): string {
+function idleHeading({ rows }: Profile, isCramped: boolean): string {
   const kinds = new Set(rows.flatMap(({ idle }) => idle?.kind ?? []));
-  return kinds.size === 1 ? (kinds.has("dead") ? "Dead" : "Sat.") : "Idle";
+  if (kinds.size > 1) return "Idle";
+  return kinds.has("dead") ? "Dead" : isCramped ? "Sat." : "Saturated";
 }
 
-/** A name that is too long loses its start. */
-function namesFigure({ rows }: Profile, pitch: number, width: number, look: Look): Figure {
+function namesOf({ rows }: Profile, pitch: number, width: number, look: Look): unknown {
   const size = TYPE * look.textScale;
-  const letters = Math.floor(width / textWidth("n", size));
-  const shortened = (name: string): string => {
-    const tails = name.split(".").map((_, i, words) => words.slice(i).join("."));
-    const fitting = tails.find((tail) => tail.length <= letters);
-    const isTelling = fitting && rows.filter((row) => row.name === fitting || row.name.endsWith(`.${fitting}`)).length === 1;
-    return isTelling ? fitting : name.length > letters ? `…${name.slice(1 - letters)}` : name;
-  };
-  const every = Math.ceil((size * 1.02) / pitch);
-  const named = rows.flatMap(({ name }, i) => (i % every ? [] : [{ text: shortened(name), y: (i + 0.5) * pitch }]));
-  const body = svg`${named.map(({ text, y }) => label(width, y, text, { size, fill: look.ink, anchor: "end" }))}`;
-  return { width, height: rows.length * pitch, body };
+  const labels = labelsOf(
+    rows.map(({ name }) => name),
+    size / pitch,
+    Math.floor(width / textWidth("n", size)),
+  );
+  return [...labels].map(([i, text]) =>
+    label(width, (i + 0.5) * pitch, text, { size, fill: look.ink, anchor: "end" }),
+  );
 }
 
-export function chartOf(profile: Profile, scales: Scales, { width, height }: Room, look: Look): Chart {
+export function chartOf(
+  profile: Profile,
+  scales: Scales,
+  { width, height }: Room,
+  look: Look,
+): Chart {
   const [{ textScale }, count] = [look, bandCount(scales, width, look)];
   const [heading, gap] = [SIZES.heading * textScale, SIZES.gap * textScale];
   const rowsHeight = height / count - heading - SIZES.axis * textScale;
   const pitch = rowsHeight / scales.rows;
   const groups = count === 1 ? [scales.measures] : scales.measures.map((measure) => [measure]);
-  const namesWidth = Math.min(width * (count === 1 ? 0.27 : 0.36), textWidth("n", TYPE * textScale) * (scales.letters + 0.5));
-  const names = namesFigure(profile, pitch, namesWidth, look);
+  const namesWidth = Math.min(
+    width * (count === 1 ? 0.27 : 0.36),
+    textWidth("n", TYPE * textScale) * (scales.letters + 0.5),
+  );
+  const names = namesOf(profile, pitch, namesWidth, look);
   const idleWidth = scales.hasIdle ? Math.min(SIZES.idle * textScale, 0.15 * width) : 0;
   const left = namesWidth + gap / 2;
   const shared = width - 1 - left - (idleWidth && idleWidth + gap);
-  const title = (x: number, text: string, fill = look.ink, anchor: "middle" | "end" = "middle"): unknown =>
+  const title = (
+    x: number,
+    text: string,
+    fill = look.ink,
+    anchor: "middle" | "end" = "middle",
+  ): unknown =>
     label(x, heading / 2 - 1, text, { size: (TYPE + 0.5) * textScale, fill, anchor, bold: true });
   const band = (measures: Measure[], b: number): unknown => {
     const room = { width: (shared + gap) / measures.length - gap, height: rowsHeight };
@@ -205,11 +301,18 @@ export function chartOf(profile: Profile, scales: Scales, { width, height }: Roo
         ${moved(x, heading, sizesChart(profile, measure, scales, room, look).body)}`;
     };
     const idle = (): unknown =>
-      svg`${title(width - 1, idleHeading(profile), look.ties[1], "end")}
+      svg`${title(width - 1, idleHeading(profile, room.width < 112 * textScale), look.ties[1], "end")}
         ${moved(width - 1 - idleWidth, heading, idleChart(profile, scales, { ...room, width: idleWidth }, look).body)}`;
     const hasIdle = b === 0 && profile.rows.some((row) => row.idle);
-    return moved(0, (b * height) / count, [moved(0, heading, names.body), measures.map(panel), hasIdle ? idle() : nothing]);
+    return moved(0, (b * height) / count, [
+      moved(0, heading, names),
+      measures.map(panel),
+      hasIdle ? idle() : nothing,
+    ]);
   };
-  const bands = groups.map((_, b) => ({ top: (b * height) / count + heading, height: pitch * profile.rows.length }));
+  const bands = groups.map((_, b) => ({
+    top: (b * height) / count + heading,
+    height: pitch * profile.rows.length,
+  }));
   return { width, height, body: svg`${groups.map(band)}`, bands };
 }

@@ -13,18 +13,36 @@ const GAP = 14;
 
 /** The cells that no histogram has a bin for. */
 function leftOut({ cells, zeros, nans, infinities, minusInfinities }: Statistics): string[] {
-  const counts = [[zeros, "0"], [nans, ODDITIES.nan], [infinities, ODDITIES.inf], [minusInfinities, ODDITIES["-inf"]]] as const;
-  return counts.filter(([count]) => count > 0).map(([count, what]) => `${percent([count, cells])} are ${what}`);
+  const counts = [
+    [zeros, "0"],
+    [nans, ODDITIES.nan],
+    [infinities, ODDITIES.inf],
+    [minusInfinities, ODDITIES["-inf"]],
+  ] as const;
+  return counts
+    .filter(([count]) => count > 0)
+    .map(([count, what]) => `${percent([count, cells])} are ${what}`);
 }
 
-export function detailOf(name: string, grain: Grain, report: LayerReport, width: number, look: Look): TemplateResult {
+export function detailOf(
+  name: string,
+  grain: Grain,
+  report: LayerReport,
+  width: number,
+  look: Look,
+): TemplateResult {
   const side = (measure: Measure): unknown => {
     const own = report[measure];
     if (!own) return nothing;
-    const [heading, fill] = [headingOf(grain, measure), measure === "values" ? look.muted : look.backward];
+    const [heading, fill] = [
+      headingOf(grain, measure),
+      measure === "values" ? look.muted : look.backward,
+    ];
     const words = `Histogram of ${heading.toLowerCase()}, from ${shortNumber(own.least)} to ${shortNumber(own.greatest)}`;
     const isFinite = finiteCells(own) > 0;
-    const notes = [...leftOut(own), ...(isFinite ? [`mean ${shortNumber(own.mean)}`] : [])].join(", ");
+    const notes = [...leftOut(own), ...(isFinite ? [`mean ${shortNumber(own.mean)}`] : [])].join(
+      ", ",
+    );
     return html`<div>
       <p>${heading}${isFinite ? html`: size <b>${shortNumber(own.size)}</b>` : nothing}</p>
       <div style="height: ${HISTOGRAM_HEIGHT * look.textScale}px">
@@ -33,7 +51,12 @@ export function detailOf(name: string, grain: Grain, report: LayerReport, width:
       <p title=${notes}>${notes}</p>
     </div>`;
   };
-  return html`<div class="detail" role="group" aria-label="The row on show" style="column-gap: ${GAP}px">
+  return html`<div
+    class="detail"
+    role="group"
+    aria-label="The row on show"
+    style="column-gap: ${GAP}px"
+  >
     <p><b>${name}</b> ${report.idle ? idleText(report.idle) : nothing}</p>
     ${MEASURES.map(side)}
   </div>`;

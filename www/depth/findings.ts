@@ -13,35 +13,47 @@ const SLACK = { factor: 1.3, line: 0.12 };
 /** From this share on, idle cells or units are worth a sentence. Units need enough cases to tell. */
 const NOTABLE = { share: 0.25, cases: 8 };
 
-const brief = (size: number): string => shortNumber(Math.min(Number(size.toPrecision(2)), Number.MAX_VALUE));
+const brief = (size: number): string =>
+  shortNumber(Math.min(Number(size.toPrecision(2)), Number.MAX_VALUE));
 
-/** The factor between neighbours, if they all have much the same. */
-function commonFactor(sizes: number[]): number | undefined {
+/** The mean factor between neighbours, if the sizes lie near a straight line on the log axis. */
+function meanFactor(sizes: number[]): { factor: number; isCommon: boolean } | undefined {
   const logs = sizes.map(Math.log);
   const [first = 0, last = 0] = [logs[0], logs.at(-1)];
   const mean = (last - first) / (logs.length - 1);
-  const fits = (log: number, i: number): boolean => {
-    const step = i > 0 ? log - (logs[i - 1] as number) : mean;
-    const isOnLine = Math.abs(log - first - i * mean) <= SLACK.line * Math.abs(last - first);
-    return isOnLine && step * mean > 0 && Math.abs(step - mean) <= Math.log(SLACK.factor);
-  };
-  return logs.every(fits) ? Math.exp(mean) : undefined;
+  const isOnLine = (log: number, i: number): boolean =>
+    Math.abs(log - first - i * mean) <= SLACK.line * Math.abs(last - first);
+  const isCommon = logs
+    .slice(1)
+    .map((log, i) => log - (logs[i] as number))
+    .every((step) => step * mean > 0 && Math.abs(step - mean) <= Math.log(SLACK.factor));
+  return logs.every(isOnLine) ? { factor: Math.exp(mean), isCommon } : undefined;
+}
+
+/** With enough digits that 1.004 does not read as 1. */
+function factorText(factor: number): string {
+  const digits = Number(factor > 1) - Math.floor(Math.log10(Math.abs(factor - 1)));
+  return digits > 1 ? String(Number(factor.toPrecision(digits + 1))) : brief(factor);
 }
 
 /** `sizes` are in the order of the pass. */
 function trendOf(sizes: number[], stride: number): string {
   const [least, most] = [Math.min(...sizes), Math.max(...sizes)];
   const [first = 0, last = 0] = [sizes[0], sizes.at(-1)];
-  const span = brief(least) === brief(most) ? `at ${brief(most)}` : `between ${brief(least)} and ${brief(most)}`;
+  const span =
+    brief(least) === brief(most)
+      ? `at ${brief(most)}`
+      : `between ${brief(least)} and ${brief(most)}`;
   if (most <= STEADY * least) return `keep their size, ${span}`;
-  const [verb, factor] = [last > first ? "grow" : "shrink", commonFactor(sizes)];
-  if (factor) {
-    const each = factor ** (1 / stride);
-    // 1.004 must not read as 1.
-    const digits = Math.max(2, 1 - Math.floor(Math.log10(Math.abs(each - 1))) + Number(each > 1));
-    return `${verb}: each layer multiplies their size by about ${digits > 2 ? Number(each.toPrecision(digits)) : brief(each)}`;
+  const [verb, mean] = [last > first ? "grow" : "shrink", meanFactor(sizes)];
+  if (mean) {
+    const factor = factorText(mean.factor ** (1 / stride));
+    return mean.isCommon && stride === 1
+      ? `${verb}: each layer multiplies their size by about ${factor}`
+      : `${verb}: on average, a layer multiplies their size by ${factor}`;
   }
-  const isEndToEnd = Math.abs(Math.log(last) - Math.log(first)) > 0.8 * (Math.log(most) - Math.log(least));
+  const isEndToEnd =
+    Math.abs(Math.log(last) - Math.log(first)) > 0.8 * (Math.log(most) - Math.log(least));
   return isEndToEnd ? `${verb} from ${brief(first)} to ${brief(last)}` : `vary in size, ${span}`;
 }
 
@@ -60,14 +72,20 @@ function findingsOn(measure: Measure, { grain, rows, alike, stride = 1 }: Profil
   // An input is no layer, but any other row that the sentence leaves out must be seen to be.
   const isPartial = alike && (alike[0] > 1 || alike[1] < rows.length);
   const forward = isPartial ? `From ${run[0]?.name} to ${run.at(-1)?.name}, values` : subject;
-  const lead = measure === "gradient" ? `Going back${isPartial ? " through those" : ""}, gradients` : forward;
+  const lead =
+    measure === "gradient" ? `Going back${isPartial ? " through those" : ""}, gradients` : forward;
   const trend = sizes.length >= FEWEST_LAYERS && `${lead} ${trendOf(sizes, stride)}`;
 
   const [broken, zero] = [all.find(isBroken), all[all.findLastIndex((row) => !isZero(row)) + 1]];
   const ending = broken
-    ? `hold ${ODDITIES[broken[measure]?.holds ?? "nan"]} ${grain === "weights" ? "in" : "by"} ${broken.name}`
-    : zero && grain !== "weights" && `are all 0 from ${zero.name} ${measure === "gradient" ? "back" : "on"}`;
-  if (trend) return [`${trend}${ending ? `. They ${ending}` : cut < 0 ? "" : `, before ${run[cut]?.name}`}.`];
+    ? `${stride > 1 ? "" : "first "}hold ${ODDITIES[broken[measure]?.holds ?? "nan"]} at ${broken.name}`
+    : zero &&
+      grain !== "weights" &&
+      `are all 0 from ${zero.name} ${measure === "gradient" ? "back" : "on"}`;
+  if (trend)
+    return [
+      `${trend}${ending ? `. They ${ending}` : cut < 0 ? "" : `, before ${run[cut]?.name}`}.`,
+    ];
   return ending ? [`${subject} ${ending}.`] : [];
 }
 
@@ -75,7 +93,7 @@ function findingsOnIdleness({ rows }: Profile): string[] {
   const counted = rows.flatMap(({ name, idle }) => {
     if (!idle || (idle.kind === "dead" && casesOf(idle) < NOTABLE.cases)) return [];
     const [part, whole] = idle.kind === "dead" ? idle.units : idle.cells;
-    const what = idle.kind === "dead" ? "units are dead" : "cells are saturated";
+    const what = idle.kind === "dead" ? "units are dead for this batch" : "cells are saturated";
     return [{ share: part / whole, sentence: `In ${name}, ${percent([part, whole])} of ${what}.` }];
   });
   const [worst] = counted.toSorted((a, b) => b.share - a.share);

@@ -21,14 +21,35 @@ export function keyOf(profiles: Profile[], width: number, look: Look): Figure {
   const idle = rows.flatMap((row) => row.idle ?? []);
   const kinds = (some: typeof idle, dead: string, saturated: string): string =>
     [...new Set(some.map(({ kind }) => (kind === "dead" ? dead : saturated)))].join(" or ");
-  const [cells, units] = [kinds(idle, "at 0", "saturated"), kinds(idle.filter((own) => casesOf(own) > 1), "dead", "always saturated")];
+  const [cells, units] = [
+    kinds(idle, "at 0", "saturated"),
+    kinds(
+      idle.filter((own) => casesOf(own) > 1),
+      "dead",
+      "always saturated",
+    ),
+  ];
   const entries = [
     entry(svg`<circle cx="7" cy="7" r="2.6" fill=${look.ink} />`, "size (RMS)"),
-    rows.some(({ values }) => values.histogram) && entry(svg`<path d="M0 11C5 11 5 3 7.5 3S9 11 12 11z" fill=${look.muted} fill-opacity="0.4" />`, "magnitudes"),
-    profiles[0]?.grain !== "weights" && [entry(patch(smaller, 0.8), "shrunk"), entry(patch(larger, 0.8), "grown")],
+    rows.some(({ values }) => values.histogram) &&
+      entry(
+        svg`<path d="M0 11C5 11 5 3 7.5 3S9 11 12 11z" fill=${look.muted} fill-opacity="0.4" />`,
+        "magnitudes",
+      ),
+    profiles[0]?.grain !== "weights" && [
+      entry(patch(smaller, 0.8), "shrunk"),
+      entry(patch(larger, 0.8), "grown"),
+    ],
     cells && entry(patch(look.ties[1], 0.35), `cells ${cells}`),
     units && entry(patch(look.ties[1], 1), `units ${units}`),
-    profiles.map(({ title, stride, grain }) => stride && entry(undefined, `${profiles.length > 1 ? `${title}: ` : ""}one ${NOUNS[grain]} in ${stride} is shown`)),
+    profiles.map(
+      ({ title, stride, grain }) =>
+        stride &&
+        entry(
+          undefined,
+          `${profiles.length > 1 ? `${title}: ` : ""}one ${NOUNS[grain]} in ${stride} is shown`,
+        ),
+    ),
   ];
   return flow(entries.flat().filter((own) => !!own) as Figure[], width, [10 * textScale, 0]);
 }

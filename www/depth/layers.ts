@@ -58,7 +58,10 @@ function stretchesOf(spine: Spine): { steps: number[]; block?: Part }[] {
 }
 
 /** With the first step of the first layer. There are none in a network without products. */
-export function endingsOf(spine: Spine, steps: readonly Step[]): { begin: number; endings: Ending[] } {
+export function endingsOf(
+  spine: Spine,
+  steps: readonly Step[],
+): { begin: number; endings: Ending[] } {
   const { network } = spine;
   const [stretches, endings]: [ReturnType<typeof stretchesOf>, Ending[]] = [stretchesOf(spine), []];
   const roleOf = (k: number): string => network.step(k).role;
@@ -70,7 +73,8 @@ export function endingsOf(spine: Spine, steps: readonly Step[]): { begin: number
     if (step === undefined) continue;
     if (block) {
       // The last turn hands on what the others did, though the spine leaves it by its output.
-      const isLastCopy = before?.block?.loop && before.block.loop.at === block.loop?.at && !after?.block?.loop;
+      const isLastCopy =
+        before?.block?.loop && before.block.loop.at === block.loop?.at && !after?.block?.loop;
       const twin = isLastCopy ? block.end - (before.end - before.step) : -1;
       if (holdsStep(block, twin) && steps[twin]?.op === steps[before?.step ?? -1]?.op) step = twin;
     } else {

@@ -53,7 +53,10 @@ export class SceneDepth {
     if (!frame || frame.survey || store.isBusy) return;
     const { stamp, overview, steps } = frame;
     if (!this.#found || this.#found.stamp !== stamp)
-      this.#found = { stamp, rows: rowsOf(new Spine(networkOf(store.validScene, frame), overview), steps) };
+      this.#found = {
+        stamp,
+        rows: rowsOf(new Spine(networkOf(store.validScene, frame), overview), steps),
+      };
     const all = this.#found.rows;
     const grains = GRAINS.filter((own) => all[own].length > 0);
     const grain = grains.includes(view.depthOf) ? view.depthOf : (grains[0] ?? "steps");
@@ -61,7 +64,17 @@ export class SceneDepth {
     this.#query.get([stamp, grain], async (api) => {
       const { rows, stride } = thinned(all[grain]);
       const { value: reports, problem } = await api.layers(request, rows);
-      return problem ? { problem } : { value: { stamp, grains, rows, reports, profile: profileOf(grain, rows, stride, reports) } };
+      return problem
+        ? { problem }
+        : {
+            value: {
+              stamp,
+              grains,
+              rows,
+              reports,
+              profile: profileOf(grain, rows, stride, reports),
+            },
+          };
     });
   }
 }

@@ -35,7 +35,10 @@ export function outlineOf({ histogram }: Spread): { power: number; height: numbe
 export function spreadOf(statistics: Statistics, hasHistogram = false): Spread {
   const { size, nans, infinities, minusInfinities, magnitudes } = statistics;
   return {
-    size: finiteCells(statistics) > 0 ? Math.min(Number(size.toPrecision(5)), Number.MAX_VALUE) : undefined,
+    size:
+      finiteCells(statistics) > 0
+        ? Math.min(Number(size.toPrecision(5)), Number.MAX_VALUE)
+        : undefined,
     holds: nans ? "nan" : infinities ? "inf" : minusInfinities ? "-inf" : undefined,
     histogram: hasHistogram ? packed(magnitudes) : undefined,
   };
@@ -50,7 +53,12 @@ function longestAlike(rows: Row[]): [number, number] {
   return longest;
 }
 
-export function profileOf(grain: Grain, rows: Row[], stride: number, reports: LayerReport[]): Profile {
+export function profileOf(
+  grain: Grain,
+  rows: Row[],
+  stride: number,
+  reports: LayerReport[],
+): Profile {
   const hasHistograms = rows.length <= MOST_HISTOGRAMS;
   return {
     title: "Now",

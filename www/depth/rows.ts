@@ -20,11 +20,13 @@ export interface Row extends Layer {
 /** By the outermost part that holds no other row. */
 function nameOf(network: Network, step: number, neighbours: number[]): string {
   const isOwn = (part: Part): boolean =>
-    !["whole", "repeat", "stretch"].includes(part.kind) && !neighbours.some((k) => holdsStep(part, k));
+    !["whole", "repeat", "stretch"].includes(part.kind) &&
+    !neighbours.some((k) => holdsStep(part, k));
   const part = pathTo(wholeOf(network), step).find(isOwn) as Part;
   if (part.kind !== "step" && part.kind !== "call")
     return pathName(part) + (/^\[?\d+]?$/.test(pathName(part)) && part.note ? ` ${part.note}` : "");
-  return pathName({ ...part, title: network.step(step).variable ?? part.title });
+  const { title } = network.step(step).variable ? network.facts(network.result(step)) : part;
+  return pathName({ ...part, title });
 }
 
 function rowsAt(spine: Spine, endings: Ending[], first = 0): Row[] {
@@ -49,7 +51,7 @@ function rowsAt(spine: Spine, endings: Ending[], first = 0): Row[] {
 /** A tensor that the step reads, as it was before any views of it. */
 function operandRow({ network }: Spine, operand: string, step: number): Row {
   let tensor = operand;
-  for (let k; (k = network.maker(tensor)) !== undefined && network.step(k).role === "view"; )
+  for (let k; (k = network.maker(tensor)) !== undefined && network.step(k).role === "view";)
     tensor = network.step(k).reads[0] ?? "";
   return { tensor, name: network.facts(tensor).title, step, end: step + 1, steps: [] };
 }
@@ -58,10 +60,14 @@ function operandRow({ network }: Spine, operand: string, step: number): Row {
 function entryRows(spine: Spine, begin: number): Row[] {
   const { network, steps, source } = spine;
   const before = steps[steps.indexOf(begin) - 1];
-  const row = operandRow(spine, before === undefined ? (source ?? "") : network.result(before), begin);
+  const row = operandRow(
+    spine,
+    before === undefined ? (source ?? "") : network.result(before),
+    begin,
+  );
   const step = network.maker(row.tensor) ?? (steps[0] as number);
   const end = network.maker(row.tensor) === undefined ? 0 : step + 1;
-  return spine.isFloat(row.tensor) ? [{ ...row, name: end ? (network.step(step).variable ?? row.name) : row.name, step, end }] : [];
+  return spine.isFloat(row.tensor) ? [{ ...row, step, end }] : [];
 }
 
 function stepRows(spine: Spine): Row[] {
@@ -85,7 +91,9 @@ function weightRows(spine: Spine): Row[] {
     spine.weightsOf(k).map((name) => operandRow(spine, name, k)),
   );
   const uses = Map.groupBy(rows, ({ tensor }) => tensor);
-  return [...uses.values()].map(([first]) => first as Row).filter(({ tensor }) => spine.isFloat(tensor));
+  return [...uses.values()]
+    .map(([first]) => first as Row)
+    .filter(({ tensor }) => spine.isFloat(tensor));
 }
 
 /** Rows of one name are counted. */

@@ -72,7 +72,8 @@ export class Spine {
   /** What a product multiplies the data by. */
   weightsOf(k: number): string[] {
     const { reads } = this.network.step(k);
-    const isWeight = (name: string): boolean => this.#depth(name) === 0 && name !== this.#carrier(k);
+    const isWeight = (name: string): boolean =>
+      this.#depth(name) === 0 && name !== this.#carrier(k);
     return this.isProduct(k) ? reads.filter(isWeight) : [];
   }
 

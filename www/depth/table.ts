@@ -6,7 +6,12 @@ import { NOUNS, casesOf, headingOf, idleCells, idleUnits, sizeText } from "./wor
 
 export function tableOf({ title, grain, rows }: Profile): TemplateResult {
   const hasIdle = rows.some(({ idle }) => idle);
-  const headings = [NOUNS[grain], headingOf(grain, "values"), headingOf(grain, "gradient"), ...(hasIdle ? ["idle"] : [])];
+  const headings = [
+    NOUNS[grain],
+    headingOf(grain, "values"),
+    headingOf(grain, "gradient"),
+    ...(hasIdle ? ["idle"] : []),
+  ];
   const row = ({ name, values, gradient, idle }: ProfileRow): TemplateResult =>
     html`<tr>
       <th scope="row">${name}</th>
@@ -15,9 +20,17 @@ export function tableOf({ title, grain, rows }: Profile): TemplateResult {
       ${hasIdle ? html`<td>${idle && idleCells(idle)}${idle && casesOf(idle) > 1 ? `, ${idleUnits(idle)}` : nothing}</td>` : nothing}
     </tr>`;
   return html`<table>
-    <caption>${title}</caption>
-    <thead><tr>${headings.map((text) => html`<th scope="col">${text.toLowerCase()}</th>`)}</tr></thead>
-    <tbody>${rows.map(row)}</tbody>
+    <caption>
+      ${title}
+    </caption>
+    <thead>
+      <tr>
+        ${headings.map((text) => html`<th scope="col">${text.toLowerCase()}</th>`)}
+      </tr>
+    </thead>
+    <tbody>
+      ${rows.map(row)}
+    </tbody>
   </table>`;
 }
 

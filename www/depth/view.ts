@@ -19,7 +19,11 @@ import { type Measured, SceneDepth } from "./of-scene.js";
 import { DEFINITIONS, tableOf } from "./table.js";
 import { rowText } from "./words.js";
 
-const GRAIN_NAMES: Record<Grain, string> = { layers: "Each layer", steps: "Each step", weights: "Each weight" };
+const GRAIN_NAMES: Record<Grain, string> = {
+  layers: "Each layer",
+  steps: "Each step",
+  weights: "Each weight",
+};
 const GAP = 14;
 /** The panel scrolls before a chart gets less of the height that it would like. */
 const LEAST_SHARE = 0.55;
@@ -75,7 +79,8 @@ export class DepthView {
     const { measured, problem } = depth;
     if (problem) return reason(describe(problem));
     if (!measured) return html`<div class="depth"></div>`;
-    if (measured.rows.length === 0) return html`<p class="hint">No step makes floats, so there are no sizes to chart.</p>`;
+    if (measured.rows.length === 0)
+      return html`<p class="hint">No step makes floats, so there are no sizes to chart.</p>`;
     const [versions, { rows, reports, profile }] = [this.#versions(measured), measured];
     const [scales, whole] = [scalesOf(versions), this.#room?.width ?? 340];
     const width = Math.floor((whole + GAP) / versions.length - GAP);
@@ -87,17 +92,28 @@ export class DepthView {
     const [row, report] = [rows[current], reports[current]];
     const hasDetail = versions.length === 1 && !store.hidesControls && row && report;
     const tables = kept([store.view.depthPin, profile], look, () => versions.map(tableOf));
-    const notes = DEFINITIONS.slice(0, scales.hasIdle ? undefined : 1).map((text) => html`<p class="hint">${text}</p>`);
+    const notes = DEFINITIONS.slice(0, scales.hasIdle ? undefined : 1).map(
+      (text) => html`<p class="hint">${text}</p>`,
+    );
     const isLacking = !profile.rows.some(({ gradient }) => gradient);
     const version = (chart: Chart, i: number): TemplateResult =>
       html`<div>
         ${drawn(chart, `Chart of sizes along the network${versions.length > 1 ? `: ${versions[i]?.title}` : ""}`)}
         ${chart.bands.map((band, b) => (versions[i] === profile ? this.#rows(measured, current, band, b === 0) : this.#pinnedRows(versions[i] as Profile, band)))}
       </div>`;
-    return html`<div class="depth ${versions.length > 1 ? "paired" : ""}" role="group" aria-label="Depth" style="--gap: ${GAP}px">
+    return html`<div
+      class="depth ${versions.length > 1 ? "paired" : ""}"
+      role="group"
+      aria-label="Depth"
+      style="--gap: ${GAP}px"
+    >
       ${store.hidesControls ? nothing : this.#tools(measured)}
       <div class="versions">${versions.map((own) => this.#heading(own, versions))}</div>
-      <div class="depth-room" ${ref(this.#attach)} style="--wanted: ${wanted}px; --least: ${Math.min(wanted, Math.max(200, (LEAST_SHARE * wanted) / look.textScale))}px">
+      <div
+        class="depth-room"
+        ${ref(this.#attach)}
+        style="--wanted: ${wanted}px; --least: ${Math.min(wanted, Math.max(200, (LEAST_SHARE * wanted) / look.textScale))}px"
+      >
         <div class="versions">${charts.map(version)}</div>
       </div>
       ${kept([store.view.depthPin, ...depends], look, () => html`<div aria-hidden="true">${drawn(keyOf(versions, whole, look), "Key")}</div>`)}
@@ -130,18 +146,25 @@ export class DepthView {
   #tools({ grains, profile }: Measured): TemplateResult {
     const store = this.#store;
     const { depthPin } = store.view;
-    const offered = Object.fromEntries(grains.map((grain) => [grain, GRAIN_NAMES[grain]])) as typeof GRAIN_NAMES;
+    const offered = Object.fromEntries(
+      grains.map((grain) => [grain, GRAIN_NAMES[grain]]),
+    ) as typeof GRAIN_NAMES;
     const canPin = this.#depth.isFresh && !store.problem;
     const pin = (pinned: Profile | undefined): void => {
       this.#unpinned = pinned ? undefined : depthPin;
       store.look({ depthPin: pinned, aside: "depth" });
     };
-    const toggle = (): unknown => (depthPin ? pin(undefined) : canPin && pin({ ...profile, title: "Before" }));
+    const toggle = (): unknown =>
+      depthPin ? pin(undefined) : canPin && pin({ ...profile, title: "Before" });
     const unpinned = depthPin ? undefined : this.#unpinned;
     return html`<div class="tools">
         ${select("Rows", offered, profile.grain, (depthOf) => store.look({ depthOf }))}
         ${unpinned ? html`<button @click=${() => pin(unpinned)}>Put back</button>` : nothing}
-        <button aria-disabled=${!depthPin && !canPin} title=${depthPin ? nothing : "Keep this version in sight while you edit"} @click=${toggle}>
+        <button
+          aria-disabled=${!depthPin && !canPin}
+          title=${depthPin ? nothing : "Keep this version in sight while you edit"}
+          @click=${toggle}
+        >
           ${depthPin ? "Unpin" : "Pin to compare"}
         </button>
       </div>
@@ -154,30 +177,68 @@ export class DepthView {
       store.look({ depthPin: { ...profile, title: (target as HTMLInputElement).value } });
     const title =
       profile === store.view.depthPin && !store.hidesControls
-        ? html`<input type="text" aria-label="Title of the pinned version" maxlength="80" autocomplete="off" .value=${live(profile.title)} @input=${rename} />`
+        ? html`<input
+            type="text"
+            aria-label="Title of the pinned version"
+            maxlength="80"
+            autocomplete="off"
+            .value=${live(profile.title)}
+            @input=${rename}
+          />`
         : html`<b>${profile.title}</b>`;
-    return html`<div>${versions.length > 1 ? title : nothing}<p class="findings">${findingsOf(profile).join(" ")}</p></div>`;
+    return html`<div>
+      ${versions.length > 1 ? title : nothing}
+      <p class="findings">${findingsOf(profile).join(" ")}</p>
+    </div>`;
   }
 
   /** Clear rows over the chart. Only the first band of them is for the keys. */
-  #rows(measured: Measured, current: number, { top, height }: Chart["bands"][number], isFirst: boolean): TemplateResult {
+  #rows(
+    measured: Measured,
+    current: number,
+    { top, height }: Chart["bands"][number],
+    isFirst: boolean,
+  ): TemplateResult {
     const { rows } = measured.profile;
     const keydown = (event: KeyboardEvent): void => {
-      const to = { ArrowUp: current - 1, ArrowDown: current + 1, Home: 0, End: rows.length - 1 }[event.key];
+      const to = { ArrowUp: current - 1, ArrowDown: current + 1, Home: 0, End: rows.length - 1 }[
+        event.key
+      ];
       if (to === undefined || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();
       this.#choose(measured, to);
     };
     const options = rows.map(
       (row, i) =>
-        html`<div role="option" id=${isFirst ? `depth-row-${i}` : nothing} aria-label=${rowText(row)} title=${rowText(row)} aria-selected=${i === current} @click=${() => this.#choose(measured, i)}></div>`,
+        html`<div
+          role="option"
+          id=${isFirst ? `depth-row-${i}` : nothing}
+          aria-label=${rowText(row)}
+          title=${rowText(row)}
+          aria-selected=${i === current}
+          @click=${() => this.#choose(measured, i)}
+        ></div>`,
     );
-    return html`<div class="depth-rows" style="top: ${top}px; height: ${height}px" role="listbox" aria-label="Rows of the chart"
-      aria-hidden=${isFirst ? nothing : "true"} tabindex=${isFirst ? 0 : nothing} aria-activedescendant=${isFirst ? `depth-row-${current}` : nothing} @keydown=${keydown}>${options}</div>`;
+    return html`<div
+      class="depth-rows"
+      style="top: ${top}px; height: ${height}px"
+      role="listbox"
+      aria-label="Rows of the chart"
+      aria-hidden=${isFirst ? nothing : "true"}
+      tabindex=${isFirst ? 0 : nothing}
+      aria-activedescendant=${isFirst ? `depth-row-${current}` : nothing}
+      @keydown=${keydown}
+    >
+      ${options}
+    </div>`;
   }
 
   #pinnedRows({ rows }: Profile, { top, height }: Chart["bands"][number]): TemplateResult {
-    return html`<div class="depth-rows" style="top: ${top}px; height: ${height}px" aria-hidden="true">
+    return html`<div
+      class="depth-rows"
+      style="top: ${top}px; height: ${height}px"
+      aria-hidden="true"
+    >
       ${rows.map((row) => html`<div title=${rowText(row)}></div>`)}
     </div>`;
   }

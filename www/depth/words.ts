@@ -38,6 +38,10 @@ export const idleText = (idle: Idle): string =>
   `${idle.kind === "dead" ? "ReLU: " : ""}${idleCells(idle)}${casesOf(idle) > 1 ? `, ${idleUnits(idle)}` : ""}`;
 
 export const rowText = ({ name, values, gradient, idle }: ProfileRow): string =>
-  [`${name}: size ${sizeText(values)}`, gradient && `gradient ${sizeText(gradient)}`, idle && idleText(idle)]
+  [
+    `${name}: size ${sizeText(values)}`,
+    gradient && `gradient ${sizeText(gradient)}`,
+    idle && idleText(idle),
+  ]
     .filter(Boolean)
     .join("; ");

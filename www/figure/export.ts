@@ -31,7 +31,13 @@ const PNG_SCALE = 3;
 const MAX_PNG_SIDE = 8192;
 
 /** The chosen panels side by side, with the arithmetic under them. */
-export function compose(frame: Frame, chosen: Export[], lights: Lights, look: Look, wholes: Partial<Record<Export, Figure>> = {}): Figure {
+export function compose(
+  frame: Frame,
+  chosen: Export[],
+  lights: Lights,
+  look: Look,
+  wholes: Partial<Record<Export, Figure>> = {},
+): Figure {
   const { view, tiles, memory, lowering, stage, overview, exercise } = frame;
   const width = PANEL_WIDTH * look.textScale;
   const text = (lines: string[], size: number, bold = false, room = width): Figure =>
@@ -40,7 +46,9 @@ export function compose(frame: Frame, chosen: Export[], lights: Lights, look: Lo
     stack([text([title], 15, true), figure, text(notes, 12)], 6);
   const info = (name: string) => overview.tensors.find((tensor) => tensor.name === name);
 
-  const panels = (["map", "depth"] as const).flatMap((part) => (chosen.includes(part) && wholes[part]) || []);
+  const panels = (["map", "depth"] as const).flatMap(
+    (part) => (chosen.includes(part) && wholes[part]) || [],
+  );
   if (chosen.includes("tensors"))
     panels.push(stageFigure(withPortableImages(frame), lights, Math.max(stage.width, 420), look));
   const onTiles = tiles && info(tiles.tensor);

@@ -24,7 +24,16 @@ export const elementSnippet = (source: string): string =>
 export class Embed {
   readonly #store: Store;
   #kind: "element" | "iframe" = "element";
-  #hide = new Set(["operators", "chain", "input", "upstream", "memory", "steps", "compare", "depth"]);
+  #hide = new Set([
+    "operators",
+    "chain",
+    "input",
+    "upstream",
+    "memory",
+    "steps",
+    "compare",
+    "depth",
+  ]);
   /** Until its box is touched, Depth is shown if it is open on the page. */
   #followsDepth = true;
 

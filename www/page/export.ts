@@ -71,7 +71,13 @@ export class FigureExport {
     };
     return html` <fieldset class="ticks">
         <legend>Panels</legend>
-        ${store.hasTensors ? Object.entries(EXPORTS).filter(([part]) => isOffered(part)).map(tick) : "With shapes alone, there is the map."}
+        ${
+          store.hasTensors
+            ? Object.entries(EXPORTS)
+                .filter(([part]) => isOffered(part))
+                .map(tick)
+            : "With shapes alone, there is the map."
+        }
       </fieldset>
       <div class="row">${pin("colourLimit")}${pin("cellSize")}</div>
       <p class="hint">

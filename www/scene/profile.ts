@@ -6,7 +6,7 @@ import * as v from "valibot";
 export const GRAINS = ["layers", "steps", "weights"] as const;
 export type Grain = (typeof GRAINS)[number];
 
-export const MOST_ROWS = 256;
+export const MOST_ROWS = 512;
 
 const count = v.pipe(v.number(), v.integer(), v.minValue(0));
 const share = v.pipe(
@@ -21,7 +21,10 @@ const SPREAD = v.object({
   holds: v.optional(v.picklist(["nan", "inf", "-inf"])),
   /** The first half octave of the magnitudes, and then a digit in base 36 for the height of each. */
   histogram: v.optional(
-    v.strictTuple([v.pipe(v.number(), v.integer()), v.pipe(v.string(), v.regex(/^[\da-z]{1,4200}$/))]),
+    v.strictTuple([
+      v.pipe(v.number(), v.integer()),
+      v.pipe(v.string(), v.regex(/^[\da-z]{1,4200}$/)),
+    ]),
   ),
 });
 
@@ -29,7 +32,9 @@ const ROW = v.object({
   name: v.string(),
   values: SPREAD,
   gradient: v.optional(SPREAD),
-  idle: v.optional(v.object({ kind: v.picklist(["dead", "saturated"]), cells: share, units: share })),
+  idle: v.optional(
+    v.object({ kind: v.picklist(["dead", "saturated"]), cells: share, units: share }),
+  ),
 });
 
 export const PROFILE = v.object({

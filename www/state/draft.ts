@@ -108,7 +108,10 @@ export class Draft {
     if (!work) return undefined;
     const isSameScene = lineageOf(work.scene) === lineageOf(this.scene);
     const { aside, depthOf, depthPin } = view;
-    const kept = { ...preferences(view), ...(isSameScene && { ...pastedOutput(view), aside, depthOf, depthPin }) };
+    const kept = {
+      ...preferences(view),
+      ...(isSameScene && { ...pastedOutput(view), aside, depthOf, depthPin }),
+    };
     return { ...work, scene: withView(work.scene, kept) };
   }
 
