@@ -91,7 +91,8 @@ test("no factor is named unless every layer has it", async ({ open }) => {
   await expect(findingsOf(scope)).toContainText("Values vary in size, between 1 and 100.");
   await write(scope, by([1, 1.1, 0.9, 1.1, 0.9, 1]));
   await expect(findingsOf(scope)).toContainText("Values keep their size, between 0.98 and 1.1.");
-  await write(scope, by([0.1, 0.1, 0.1]));
+  // Three layers are too few to show a trend.
+  await write(scope, `${by([0.1, 0.1, 0.1])} + 0`);
   await expect(findingsOf(scope)).toHaveText("");
 });
 
@@ -195,7 +196,7 @@ test("rows and steps choose one another, by pointer and by keys", async ({ open,
   await expect(where).toContainText("[3]");
   await scope.press("Next step");
   await expect(marked).toHaveAccessibleName(/\[4]/);
-  await expect(scope.root.getByRole("button", { name: "Undo" })).toBeDisabled();
+  await expect(scope.root.getByRole("button", { name: "Undo" })).toHaveCount(0);
 });
 
 test("a pinned version outlasts edits, Undo, a reload and an embed, and shares the scales", async ({

@@ -81,7 +81,7 @@ export function endingsOf(
       const marked = own.findLast((k) => isActivation(k) || spine.joins(k));
       // After the last product comes a loss, which is no part of the layer.
       const isLike = (k: number): boolean => steps[k]?.op === steps[before?.step ?? -1]?.op;
-      const biased = own.findLast((_, j) => own.slice(1, j + 1).every((k) => roleOf(k) === "sum"));
+      const biased = own[own.findIndex((k, j) => j > 0 && roleOf(k) !== "sum") - 1];
       step = marked ?? (after ? step : (own.findLast(isLike) ?? biased ?? step));
     }
     endings.push({ step, end: block?.end ?? step + 1, block });

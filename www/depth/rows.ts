@@ -65,9 +65,10 @@ function entryRows(spine: Spine, begin: number): Row[] {
     before === undefined ? (source ?? "") : network.result(before),
     begin,
   );
-  const step = network.maker(row.tensor) ?? (steps[0] as number);
-  const end = network.maker(row.tensor) === undefined ? 0 : step + 1;
-  return spine.isFloat(row.tensor) ? [{ ...row, step, end }] : [];
+  const step = network.maker(row.tensor);
+  if (!spine.isFloat(row.tensor)) return [];
+  if (step === undefined) return [{ ...row, step: steps[0] as number, end: 0 }];
+  return [{ ...row, name: nameOf(network, step, [begin]), step, end: step + 1 }];
 }
 
 function stepRows(spine: Spine): Row[] {

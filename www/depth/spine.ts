@@ -69,12 +69,12 @@ export class Spine {
     return new Set(read.filter((name) => isOutside(name) && this.flows(name))).size > 1;
   }
 
-  /** What a product multiplies the data by. */
+  /** What a product multiplies the data by. A convolution's third operand is its bias. */
   weightsOf(k: number): string[] {
     const { reads } = this.network.step(k);
     const isWeight = (name: string): boolean =>
       this.#depth(name) === 0 && name !== this.#carrier(k);
-    return this.isProduct(k) ? reads.filter(isWeight) : [];
+    return this.isProduct(k) ? reads.slice(0, 2).filter(isWeight) : [];
   }
 
   /** The axis of a result's features or channels. A convolution without channels has none. */

@@ -25,6 +25,8 @@ const GRAIN_NAMES: Record<Grain, string> = {
   weights: "Each weight",
 };
 const GAP = 14;
+/** A ring around a thinner row would strike out its name. */
+const THINNEST_RING = 11;
 /** The panel scrolls before a chart gets less of the height that it would like. */
 const LEAST_SHARE = 0.55;
 
@@ -220,7 +222,7 @@ export class DepthView {
         ></div>`,
     );
     return html`<div
-      class="depth-rows"
+      class="depth-rows ${height < THINNEST_RING * rows.length ? "dense" : ""}"
       style="top: ${top}px; height: ${height}px"
       role="listbox"
       aria-label="Rows of the chart"
