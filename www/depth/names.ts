@@ -1,5 +1,7 @@
 // The names beside the chart, as far as there is room for them.
 
+import { elidedInside } from "../layout/text.js";
+
 /** Without the words between dots that all the paths begin or end with, such as `model` and `weight`. */
 function withoutCommonWords(names: string[]): string[][] {
   const paths = names.map((name) => name.split("."));
@@ -30,15 +32,12 @@ export function labelsOf(
   const paths = withoutCommonWords(names);
   const sections = paths.map(sectionOf);
   const hasSections = rowsToALine > 1 && new Set(sections).size > 2;
-  const [labels, half] = [new Map<number, string>(), Math.floor((letters - 1) / 2)];
+  const labels = new Map<number, string>();
   let last = -Infinity;
   for (const [i, path] of paths.entries()) {
     if (i - last < rowsToALine || (hasSections && sections[i] === sections[last])) continue;
     const text = hasSections ? sectionOf(path) : path.join(".");
-    labels.set(
-      i,
-      text.length > letters ? `${text.slice(0, half)}…${text.slice(half + 1 - letters)}` : text,
-    );
+    labels.set(i, elidedInside(text, letters));
     last = i;
   }
   return labels;

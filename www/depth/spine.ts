@@ -1,6 +1,6 @@
 // The way through a network that passes the most products, and what that tells of each step.
 
-import { constantsOf } from "../map/minor.js";
+import { isConstant } from "../map/minor.js";
 import type { Network } from "../network/network.js";
 import { named } from "../scene/overview.js";
 import { type Overview, range, same, sizeOf } from "../scene/scene.js";
@@ -53,7 +53,7 @@ export class Spine {
   /** Of the data with something, as in a linear layer or a convolution. A pool is none. */
   isProduct(k: number): boolean {
     const { role, reads } = this.network.step(k);
-    return role === "heavy" && reads.length > 1 && !constantsOf(this.network)[k];
+    return role === "heavy" && reads.length > 1 && !isConstant(this.network, k);
   }
 
   /** Whether a tensor is the data at some stage, and not a weight, a mask or a label. */
@@ -102,7 +102,7 @@ export class Spine {
     if (reads.some((name) => this.#depth(name) > 0))
       return best(reads, (name) => [this.#depth(name), madeAt(name)]);
     const isData = (name: string): boolean =>
-      network.inputs.get(name) !== "weight" && !constantsOf(network)[madeAt(name)];
+      network.inputs.get(name) !== "weight" && !isConstant(network, madeAt(name));
     return best(reads, (name) => [
       Number(isData(name)),
       this.isProduct(k) ? Number(name === reads[this.#usualSlot]) : sizeOf(this.#shape(name)),

@@ -7,7 +7,7 @@ import { hasLikeCopies } from "../network/repeats.js";
 const constants = new WeakMap<Network, boolean[]>();
 
 /** By step, whether it builds a weight or reads nothing else. If the result is such, there is no data, and none is. */
-export function constantsOf(network: Network): boolean[] {
+function constantsOf(network: Network): boolean[] {
   const known = constants.get(network);
   if (known) return known;
   const found: boolean[] = [];
