@@ -232,7 +232,7 @@ test("a pinned version outlasts edits, Undo, a reload and an embed, and shares t
   await expectBoth(embedded(0), 0.5);
 });
 
-test("a lesson's page carries a pin, and a damaged one costs nothing else", async ({ open }) => {
+test("a lesson's page carries a pin", async ({ open }) => {
   const rows = [1, 10, 100, 1000].map((size, i) => ({ name: `layer ${i}`, values: { size } }));
   const depthPin = { title: "Too large", grain: "layers", alike: [0, 4], rows };
   const pages = [depthPin, undefined].map((own) => ({
@@ -243,9 +243,11 @@ test("a lesson's page carries a pin, and a damaged one costs nothing else", asyn
   await expect(findingsOf(scope)).toHaveText([/about 10\./, /keep their size, at 1\./]);
   await scope.root.locator(".app").press("PageDown");
   await expect(findingsOf(scope)).toHaveCount(1);
-  await open(
-    inDepth(scaling(2), { depthPin: { ...depthPin, rows: [{ name: "a", values: { size: -1 } }] } }),
-  );
+});
+
+test("a damaged pin costs nothing else", async ({ open }) => {
+  const depthPin = { title: "", grain: "layers", rows: [{ name: "a", values: { size: -1 } }] };
+  const scope = await open(inDepth(scaling(2), { depthPin }));
   await expect(scope.root.getByText("view.depthPin")).toBeVisible();
   await expect(findingsOf(scope)).toHaveText([/about 2\./]);
 });
