@@ -242,7 +242,10 @@ export abstract class Playground extends LitElement {
 
   /** It does not count a form that is opened over the stage. A lesson is read by scrolling anyway. */
   #fold(app: HTMLElement): number | undefined {
-    const top = app.querySelector<HTMLElement>(".body")?.offsetTop ?? 0;
+    const [body = 0, middle = 0, stage = 0] = [".body", ".middle", ".stage"].map(
+      (selector) => app.querySelector<HTMLElement>(selector)?.offsetTop,
+    );
+    const top = body + stage - middle;
     return this.player.lesson
       ? undefined
       : document.documentElement.clientHeight - top - AROUND_A_NARROW_STAGE;

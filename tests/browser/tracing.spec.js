@@ -86,7 +86,11 @@ test("a large tensor is a heat map that zooms in to numbers", async ({ open, pag
   await scope.field("go to").fill("x[700, 3]");
   await page.keyboard.press("Enter");
   await expect(scope.strip).toContainText("x[700,3] = 700004 is read by no cell of y");
-  for (let i = 0; i < 8; i++) await scope.press("Zoom in");
+  const zoomIn = scope.root.getByRole("button", { name: "Zoom in", exact: true });
+  while (await zoomIn.isEnabled()) {
+    await zoomIn.click();
+    await scope.settled();
+  }
   await expect(scope.cell("x", 700, 3)).toBeVisible();
 
   const { x, y } = await scope.cell("x", 700, 3).boundingBox();
