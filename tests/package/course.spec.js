@@ -162,7 +162,7 @@ const FACTS = {
     1: (p) => [p.cells("x")[0]],
     2: (p) => [p.count("tanh")],
     5: (p) => [p.count("tanh")],
-    6: (p) => [p.session.listing().steps.findLast(({ inputs }) => inputs[1] === "h_23").inputs[0]],
+    6: (p) => [p.session.listing().steps.findLast(({ op }) => op === "mul").inputs[0]],
   },
   "transformer-block": {
     3: (p) => [p.shape("q")[0]],

@@ -78,6 +78,8 @@ export class Player {
 
   async openLesson(text: string, cause: Cause, page = 0, before?: Work): Promise<void> {
     const reading = (this.#reading = readLesson(text));
+    // Every page is run, which for networks takes long enough to count as work.
+    this.#store.redraw();
     const lesson = await reading.catch((error: Error) => error);
     if (reading !== this.#reading) return;
     this.#reading = undefined;
