@@ -64,6 +64,7 @@ test("a dropped photo goes through the ConvNet, and a reload keeps it", async ({
   });
   await scope.drop({ "boat.png": photo });
   await expect(outputOf(scope)).toHaveText("Most like a boat");
+  await expect(scope.grid("edges")).toBeVisible();
   await scope.settled();
   await page.reload();
   await expect(outputOf(scope)).toHaveText("Most like a boat");
@@ -75,20 +76,20 @@ test("typed words go into the code, onto the axes and into the link, and undo as
 }) => {
   const scope = await open();
   await scope.press("A transformer");
-  await expect(outputOf(scope)).toContainText("the cat → sat");
+  await expect(outputOf(scope)).toContainText("Next word: sat");
   await expectNoViolations(page, scope, "transformer");
   const [box, words] = [scope.field("Your words"), String.raw`say "hi" a\b 猫 say`];
   await box.fill("");
-  await expect(outputOf(scope)).toContainText("the cat → sat");
+  await expect(outputOf(scope)).toContainText("Next word: sat");
   await box.pressSequentially(words);
-  await expect(outputOf(scope)).toHaveText(`${words} → "hi"`);
+  await expect(outputOf(scope)).toHaveText('Next word: "hi"');
   await expect(box).toBeFocused();
   await expect(stageOf(scope)).toContainText("猫");
   await expect(stageOf(scope)).not.toContainText("cat");
   await scope.press("Undo");
   await expect(box).toHaveValue("the cat sat and the cat");
   await scope.press("Redo");
-  await expect(outputOf(scope)).toContainText("猫");
+  await expect(outputOf(scope)).toContainText("hi");
   await scope.settled();
   await page.reload();
   await expect(box).toHaveValue(words);
@@ -206,7 +207,7 @@ test.describe("on a phone", () => {
       await expect(scope.root.getByRole("button", { name })).toBeInViewport({ ratio: 1 });
     await scope.press("A transformer");
     await scope.field("Your words").fill("to be or not to be");
-    await expect(outputOf(scope)).toContainText("→ or");
+    await expect(outputOf(scope)).toContainText("Next word: or");
     for (const part of [scope.field("Your words"), scope.grid("attention_1")])
       await expect(part).toBeInViewport({ ratio: 1 });
   });

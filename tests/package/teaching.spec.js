@@ -75,6 +75,6 @@ test("the transformer continues any words as they went on before", () => {
     ["alone", "alone"],
   ]) {
     const session = run({ code: code.replace(/^words = ".*"/m, `words = "${words}"`) });
-    expect(session.listing().output.printed).toBe(`${words} → ${next}\n`);
+    expect(session.listing().output.printed).toBe(`Next word: ${next}\n`);
   }
 });

@@ -56,7 +56,9 @@ class ConvNet(nn.Module):
 
 def prepare(photo):
     ink = 1 - photo[..., :3].float().mean(-1) / 255
-    return F.adaptive_avg_pool2d(ink[None, None], 50)
+    shrink = max(1, min(ink.shape) // 50)
+    small = F.avg_pool2d(ink[None, None], shrink)
+    return F.interpolate(small, 50, mode="bilinear")
 
 torch.manual_seed(0)
 model = ConvNet()

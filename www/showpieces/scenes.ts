@@ -18,7 +18,7 @@ export const SCENES = {
     steps: [],
     upstream: { kind: "cell", index: [0, 0] },
     view: {
-      step: 6,
+      step: 7,
 
       aside: "map",
       omit: OMITTED,
@@ -40,7 +40,6 @@ export const SCENES = {
     upstream: { kind: "auto" },
     view: {
       step: 25,
-      selection: { tensor: "attention_1", index: [5, 2] },
       aside: "map",
       omit: OMITTED,
       words: { variable: "words", tokens: ["ids"], vocabulary: ["logits", "v", "v_1"] },
