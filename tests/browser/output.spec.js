@@ -199,7 +199,8 @@ test.describe("on a phone", () => {
     const scope = new Scope(page.locator("tilescope-page"));
     await expectTraining(scope);
     await plotsOf(scope).scrollIntoViewIfNeeded();
-    await expect(plotsOf(scope)).toBeInViewport({ ratio: 1 });
+    // The page scrolls by whole pixels, and the plot may lie between two.
+    await expect(plotsOf(scope)).toBeInViewport({ ratio: 0.99 });
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
   });
 });

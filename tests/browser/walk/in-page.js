@@ -96,11 +96,8 @@ export function instrument() {
         isDimmed: all(".stage.stale").length > 0,
         isExercise: all(".question").length > 0,
         cells: all(".stage [role=gridcell]").map(({ dataset }) => ({ ...dataset })),
-        code: all(".cm-content").length
-          ? all(".cm-line")
-              .map((line) => (line.querySelector(".cm-placeholder") ? "" : line.textContent))
-              .join("\n")
-          : undefined,
+        // The editor has elements only for the lines near those in sight.
+        code: all(".cm-content")[0]?.cmTile.root.view.state.doc.toString(),
         numbers: valueOf("numbers"),
         isUnreadable: all("[aria-label=numbers][aria-invalid=true]").length > 0,
         input: /^Input (\S+)/.exec(all("[aria-label=Input] summary b")[0]?.textContent)?.[1],
