@@ -216,6 +216,8 @@ export abstract class Playground extends LitElement {
     );
     // A hidden slide has no size yet, and is measured when it is shown. Paper takes the screen's figure.
     if (!app?.offsetWidth || !stage || printing.matches) return;
+    // The word on slow work takes room only while it lasts. Laying out for it would be slow work again.
+    if (this.store.isSlow && app.offsetWidth === this.#measures.host) return;
     // A slide may be scaled as a whole.
     const pixelRatio =
       Math.round((100 * devicePixelRatio * app.getBoundingClientRect().width) / app.offsetWidth) /

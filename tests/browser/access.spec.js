@@ -60,7 +60,7 @@ test("arrow keys reach every cell, and a screen reader hears its index, value an
     ],
   });
   await scope.field("go to").focus();
-  for (const key of ["Tab", "Tab", "ArrowRight", "ArrowDown", "End"])
+  for (const key of ["Tab", "Tab", "Tab", "ArrowRight", "ArrowDown", "End"])
     await page.keyboard.press(key);
   await expect(scope.grid("y")).toBeFocused();
   await expect(scope.grid("y")).toHaveAttribute("aria-activedescendant", "cell-y-1-0-2");

@@ -37,7 +37,10 @@ function blocksOf(spine: Spine): Part[] {
       isShare ||
       products > most ||
       [part, ...part.parts].some((own) => isSeries(own) && 2 * sizeOfPart(own) > sizeOfPart(part));
-    const isBlock = !holdsLayers && part.parts.some(({ begin, end }) => spine.joins(begin, end));
+    // No streams meet in the first turn of a recurrence, whose state is still a constant.
+    const model =
+      part.loop && part.parent?.kind === "repeat" ? (part.parent.parts.at(-1) ?? part) : part;
+    const isBlock = !holdsLayers && model.parts.some(({ begin, end }) => spine.joins(begin, end));
     return isBlock ? [part] : part.parts.flatMap(within);
   };
   return within(whole);

@@ -103,7 +103,7 @@ export function render(request: FrameRequest): SentFrame {
     comparison: wants("compare") ? session.comparison(view.step) : undefined,
     dissenters:
       steps.length && !hiddenParts(view).includes("compare")
-        ? session.dissenters(view.step)
+        ? remembered(session, ["dissenters", view.step], () => session.dissenters(view.step))
         : undefined,
   };
   return {

@@ -131,7 +131,10 @@ function frameFigure(
   return svg`${(frame.part === frame.shown ? [0] : [6, 3, 0]).map(card)}`;
 }
 
-function frameTab({ y, titleAt, frame }: Plan["frames"][number], look: Look): SVGTemplateResult {
+function frameTab(
+  { title: { x: titleAt, y }, frame }: Plan["frames"][number],
+  look: Look,
+): SVGTemplateResult {
   const { part, shown } = frame;
   const width = tabWidth(frame);
   const count = `× ${part.parts.length}`;

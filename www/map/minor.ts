@@ -4,6 +4,9 @@ import type { Network } from "../network/network.js";
 import { type Part, holdsStep } from "../network/parts.js";
 import { hasLikeCopies } from "../network/repeats.js";
 
+/** More are the rows that a loop goes through. */
+const MOST_SHARES = 4;
+
 const constants = new WeakMap<Network, boolean[]>();
 
 /** By step, whether it builds a weight or reads nothing else. If the result is such, there is no data, and none is. */
@@ -36,7 +39,8 @@ function isNamedShare(network: Network, step: number): boolean {
   if (!variable || isRenamed(step)) return false;
   for (let k: number | undefined = step; k !== undefined && network.step(k).role === "view";) {
     const source: string = network.step(k).reads[0] ?? "";
-    if (viewsOf(source).length > 1) return true;
+    const shares = viewsOf(source).length;
+    if (shares > 1) return shares <= MOST_SHARES;
     k = network.maker(source);
   }
   return false;

@@ -19,7 +19,7 @@ export interface Plan {
   height: number;
   boxes: (Area & { box: Box; caption: Caption })[];
   /** Each comes before those inside it. Its title stands at the end that is further from its spine. */
-  frames: (Area & { frame: Frame; titleAt: number })[];
+  frames: (Area & { frame: Frame; title: Point })[];
   links: { link: Link; path: string; points: Point[]; middle: Point }[];
 }
 
@@ -108,6 +108,13 @@ class Planner {
     }
   }
 
+  /** A title must not hide where the links from several boxes go. */
+  #isTitledBelow(frame: Frame): boolean {
+    const sources = (this.#linksIn.get(frame) ?? []).map(({ from }) => from);
+    const outer = new Set(sources.filter((box) => !this.#paths.get(box)?.includes(frame)));
+    return this.#flow === "down" && outer.size > 1;
+  }
+
   #arrange(frame: Frame): Arranged {
     const flow = this.#flow;
     const endOf = (box: Box, otherwise: End): End => {
@@ -131,7 +138,8 @@ class Planner {
     const blocks = frame.members.map((member) => this.#blockOf(member));
     const ranks = inRanks({ blocks, edges: ends, gap: GAPS[flow], isStraight: flow === "across" });
     const isRoot = frame === this.#sheet.root;
-    const [before, after, left, right] = (isRoot ? MARGINS : PADDING)[flow];
+    const [first, last, left, right] = (isRoot ? MARGINS : PADDING)[flow];
+    const [before, after] = this.#isTitledBelow(frame) ? [last, first] : [first, last];
     const least = isRoot ? 0 : tabWidth(frame) + 30;
     const width = Math.max(left + ranks.width + right, flow === "down" ? least : 0);
     const height = Math.max(before + ranks.height + after, flow === "down" ? 0 : least);
@@ -188,7 +196,9 @@ class Planner {
     const together = (this.#linksIn.get(frame) ?? []).filter(({ from }) => from === link.from);
     const [pass] = together.flatMap((own) => this.#passesIn(frame, own));
     const { y } = this.#areas.get(frame) as Area;
-    return pass && this.#flow === "down" ? [y, y + 9].map((own) => ({ x: pass.x, y: own })) : [];
+    return pass && this.#flow === "down" && !this.#isTitledBelow(frame)
+      ? [y, y + 9].map((own) => ({ x: pass.x, y: own }))
+      : [];
   }
 
   #route(link: Link): Plan["links"][number] {
@@ -249,7 +259,12 @@ class Planner {
     const placed = (frame: Frame): Plan["frames"][number] => {
       const area = this.#areaOf(frame);
       const isAtEnd = flow === "down" && (this.#arranged.get(frame)?.anchor ?? 0) < -1;
-      return { ...area, frame, titleAt: area.x + (isAtEnd ? area.width - tabWidth(frame) - 8 : 8) };
+      const x = area.x + (isAtEnd ? area.width - tabWidth(frame) - 8 : 8);
+      return {
+        ...area,
+        frame,
+        title: { x, y: area.y + (this.#isTitledBelow(frame) ? area.height : 0) },
+      };
     };
     return {
       sheet,

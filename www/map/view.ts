@@ -295,7 +295,10 @@ export class MapView {
     });
   }
 
-  #tab(state: MapState, { frame, titleAt, y }: Plan["frames"][number]): TemplateResult {
+  #tab(
+    state: MapState,
+    { frame, title: { x: titleAt, y } }: Plan["frames"][number],
+  ): TemplateResult {
     const [{ part, shown }, width] = [frame, tabWidth(frame)];
     const own = part === shown ? width : width - COUNTER_WIDTH;
     const turner = (by: number, label: string, x: number): TemplateResult => {

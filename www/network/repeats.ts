@@ -99,11 +99,23 @@ export class Repeats {
 }
 
 function repeatOf(runs: Part[][]): Part {
-  const copies = runs.map((run, i) =>
-    run.length === 1 ? (run[0] as Part) : spanning("stretch", `copy ${i}`, run),
-  );
+  const copies = runs.map((run, i) => {
+    const [turn, another] = run.filter(({ kind }) => kind !== "step");
+    if (run.length === 1) return run[0] as Part;
+    if (!turn?.loop || another) return spanning("stretch", `copy ${i}`, run);
+    // A loop takes each row of a tensor just before the turn that uses it.
+    return {
+      ...spanning(
+        "turn",
+        turn.title,
+        run.flatMap((part) => (part === turn ? turn.parts : [part])),
+      ),
+      loop: turn.loop,
+    };
+  });
+  const named = copies[0]?.loop ? copies.slice(0, 1) : runs[0];
   const words = [
-    ...new Set(runs[0]?.map(({ loop, title, note }) => loop?.title ?? (stemOf(title) || note))),
+    ...new Set(named?.map(({ loop, title, note }) => loop?.title ?? (stemOf(title) || note))),
   ];
   const title = words.slice(0, 3).join(", ") + (words.length > 3 ? ", …" : "");
   return { ...spanning("repeat", title, copies), note: copies[0]?.note ?? "" };

@@ -38,8 +38,12 @@ export class GraphBar {
     const { frame, network, hidesControls } = store;
     const [canEdit, hasTabs] = [store.shows("chain"), store.shows("operators")];
     const isCut = frame && !(frame.overview.isChain && showsEveryStep(frame));
+    // A small graph's band leads to every step, so without editing the stage can have this room.
+    const isBandEnough = store.shows("map") && !store.isNetwork && store.view.level === 0;
     const moves =
-      network && network.steps.length > 1 && (canEdit || isCut)
+      network &&
+      network.steps.length > 1 &&
+      ((canEdit && !hidesControls) || (isCut && !isBandEnough))
         ? whereabouts(context, network)
         : nothing;
     if (!canEdit && !hasTabs && moves === nothing) return nothing;
