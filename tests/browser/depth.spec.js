@@ -121,6 +121,11 @@ broken = over - over`),
     broken: "0 beside NaN",
   });
   await expect(findingsOf(scope)).toContainText("Values first hold NaN at broken.");
+  // Only `none` is all zeros. The first panel is that of the values.
+  const chart = scope.root.getByRole("img", { name: "Chart of sizes" });
+  await expect(
+    chart.locator("g:has(> g > circle)").first().getByText("0", { exact: true }),
+  ).toHaveCount(1);
   await rowsOf(scope).nth(1).click();
   await expect(
     scope.root.getByRole("img", { name: "Histogram of values, from −4e−310 to 3e−310" }),
@@ -158,6 +163,57 @@ for t in range(6):
     "w = np.diag([1.0, -1, 1])\nh = np.ones(3)\nfor _ in range(3):\n    h = np.maximum(w @ h, 0)",
   );
   expect((await textsOf(scope)).at(-1)).toMatch(/33% of cells at 0$/);
+});
+
+test("rows go by their layers, and by turns only where those tell them apart", async ({ open }) => {
+  const scope = await open(
+    inDepth(`pair = lambda: nn.ModuleList([nn.Sequential(nn.Linear(4, 4), nn.ReLU()) for _ in range(2)])
+downs, ups = pair(), pair()
+x = torch.randn(2, 4)
+for i in range(2):
+    x = downs[i](x) * 2
+for i in range(2):
+    x = ups[i](x * 2)`),
+  );
+  const layers = async () => (await namesOf(scope)).slice(1);
+  await expect.poll(layers).toEqual(["downs[0]", "downs[1]", "ups[0]", "ups[1]"]);
+  for (const kind of ["LSTM", "GRU"]) {
+    await write(
+      scope,
+      `${kind.toLowerCase()} = nn.${kind}(3, 4)\nout, _ = ${kind.toLowerCase()}(torch.randn(5, 1, 3))\ny = out.sum()`,
+    );
+    await expect.poll(layers).toEqual(counted(5, (t) => `${kind.toLowerCase()}.turn ${t}`));
+  }
+  await write(
+    scope,
+    `model = nn.Sequential(*[nn.Linear(2, 2) for _ in range(4)])
+for _ in range(3):
+    model(torch.ones(3, 2)).sum().backward()`,
+  );
+  await expect.poll(layers).toEqual(counted(4, (i) => `model[${i}]`));
+});
+
+test("a pin stays for a model that is pasted, or opened from a file", async ({ open }) => {
+  const scope = await open(inDepth(scaling(0.5)));
+  await scope.press("Pin to compare");
+  await scope.press("Paste your model");
+  await scope.field("Your model’s code").fill(scaling(3));
+  await scope.press("Show my model");
+  await expect(findingsOf(scope)).toHaveText([/about 0\.5\./, /about 3\./]);
+  await scope.press("Paste your model");
+  const file = { name: "net.py", mimeType: "text/plain", buffer: Buffer.from(scaling(2)) };
+  await scope.root.getByLabel("model file").setInputFiles(file);
+  await expect(findingsOf(scope)).toHaveText([/about 0\.5\./, /about 2\./]);
+});
+
+test("in a narrow column the chart is not cut", async ({ open, page }) => {
+  await page.setViewportSize({ width: 760, height: 600 });
+  const scope = await open(inDepth(scaling(0.5)));
+  await scope.press("Pin to compare");
+  await scope.settled();
+  const chart = scope.root.getByRole("img", { name: "network: Now" });
+  await chart.evaluate((own) => own.scrollIntoView({ block: "center" }));
+  await expect(chart).toBeInViewport({ ratio: 0.99 });
 });
 
 test("a chain of forms has a row for each activation, or for each step", async ({ open }) => {

@@ -202,3 +202,19 @@ test("a model's fields keep to the type and the sizes that it records, however m
     "Softmax · 2×3 float16",
   );
 });
+
+test("a model is out of reach while the next is read, and is back if that is cancelled", async ({
+  open,
+  page,
+}) => {
+  const [, dialog] = await openModel(open, { "net.onnx": residual(0) });
+  const whole = dialog.getByRole("button", { name: "Open the whole model" });
+  await expect(whole).toBeVisible();
+  // The worker never hears of the second file, which is so read for as long as the test needs.
+  await page.evaluate(() => (Worker.prototype.postMessage = () => {}));
+  await dialog.getByLabel("file to open").setInputFiles(fileOf(["next.onnx", network()]));
+  await expect(dialog).toContainText("Reading next.onnx");
+  await expect(whole).toHaveCount(0);
+  await dialog.getByRole("button", { name: "Cancel" }).click();
+  await expect(whole).toBeVisible();
+});

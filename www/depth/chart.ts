@@ -191,7 +191,7 @@ function sizesChart(
     }),
     Plot.text(
       apart(
-        points.filter(({ size }) => size === 0),
+        points.filter(({ size, holds }) => size === 0 && !holds),
         () => 0,
       ),
       { ...tag, text: () => "0", frameAnchor: "left", dx: 4, fill: colours.smaller },

@@ -1,10 +1,9 @@
-// The tensors that the chart has a row for, and what each is called.
+// The tensors that the chart has a row for.
 
-import type { Network } from "../network/network.js";
-import { type Part, holdsStep, pathName, pathTo, wholeOf } from "../network/parts.js";
 import { type Grain, MOST_ROWS } from "../scene/profile.js";
 import { type Layer, type Step, range } from "../scene/scene.js";
 import { type Ending, endingsOf } from "./layers.js";
+import { nameOf, turnOf, unviewed } from "./row-names.js";
 import type { Spine } from "./spine.js";
 
 export interface Row extends Layer {
@@ -17,26 +16,14 @@ export interface Row extends Layer {
   kind?: string;
 }
 
-/** By the outermost part that holds no other row. */
-function nameOf(network: Network, step: number, neighbours: number[]): string {
-  const isOwn = (part: Part): boolean =>
-    !["whole", "repeat", "stretch"].includes(part.kind) &&
-    !neighbours.some((k) => holdsStep(part, k));
-  const part = pathTo(wholeOf(network), step).find(isOwn) as Part;
-  if (part.kind !== "step" && part.kind !== "call")
-    return pathName(part) + (/^\[?\d+]?$/.test(pathName(part)) && part.note ? ` ${part.note}` : "");
-  const { title } = network.step(step).variable ? network.facts(network.result(step)) : part;
-  return pathName({ ...part, title });
-}
-
-function rowsAt(spine: Spine, endings: Ending[], first = 0): Row[] {
+function rowsAt(spine: Spine, endings: Ending[], first = 0, areLayers = false): Row[] {
   const { network } = spine;
   return endings.map(({ step, end, block }, i) => {
     const begin = endings[i - 1]?.end ?? first;
     const neighbours = [endings[i - 1], endings[i + 1]].map((other) => other?.step ?? -1);
     return {
       tensor: network.result(step),
-      name: nameOf(network, step, neighbours),
+      name: (areLayers && turnOf(spine, step, neighbours)) || nameOf(network, step, neighbours),
       step,
       end,
       steps: range(end - begin)
@@ -50,9 +37,7 @@ function rowsAt(spine: Spine, endings: Ending[], first = 0): Row[] {
 
 /** A tensor that the step reads, as it was before any views of it. */
 function operandRow({ network }: Spine, operand: string, step: number): Row {
-  let tensor = operand;
-  for (let k; (k = network.maker(tensor)) !== undefined && network.step(k).role === "view";)
-    tensor = network.step(k).reads[0] ?? "";
+  const tensor = unviewed(network, operand);
   return { tensor, name: network.facts(tensor).title, step, end: step + 1, steps: [] };
 }
 
@@ -84,7 +69,9 @@ function stepRows(spine: Spine): Row[] {
 
 function layerRows(spine: Spine, steps: readonly Step[]): Row[] {
   const { begin, endings } = endingsOf(spine, steps);
-  return endings.length > 1 ? [...entryRows(spine, begin), ...rowsAt(spine, endings, begin)] : [];
+  return endings.length > 1
+    ? [...entryRows(spine, begin), ...rowsAt(spine, endings, begin, true)]
+    : [];
 }
 
 function weightRows(spine: Spine): Row[] {
@@ -100,7 +87,9 @@ function weightRows(spine: Spine): Row[] {
 /** Rows of one name are counted. */
 function numbered(rows: Row[]): Row[] {
   for (const namesakes of Map.groupBy(rows, ({ name }) => name).values())
-    if (namesakes.length > 1) for (const [i, row] of namesakes.entries()) row.name += ` ${i}`;
+    if (namesakes.length > 1)
+      for (const [i, row] of namesakes.entries())
+        row.name += /\d$/.test(row.name) ? ` (${i + 1})` : ` ${i}`;
   return rows;
 }
 

@@ -11,11 +11,13 @@ import { AUTOMATIC } from "../scene/edits.js";
 import { inputNames } from "../scene/graph.js";
 import { usedInputs } from "../scene/made.js";
 import type { Edges } from "../scene/scene.js";
+import type { View } from "../scene/view.js";
 import type { Offer } from "../state/notices.js";
 import { givenTitle } from "../scene/titles.js";
 import type { Store } from "../state/store.js";
 import { searchable } from "./listing.js";
 import { ModelBrowser, type ModelHost } from "./model/browser.js";
+import { comparison } from "./paste.js";
 import { place } from "./placing.js";
 import { Reading } from "./reading.js";
 import { sourceOf } from "./sources.js";
@@ -33,6 +35,8 @@ export class Opener {
   readonly #modelHost: ModelHost;
   /** It stays until another model is opened. */
   #model: ModelBrowser | undefined;
+  /** How many models are being read. Meanwhile the old one is out of reach. */
+  #arriving = 0;
   /** A file with more than one tensor to choose from. It is shown in front of any model. */
   #archive: { source: Source; entries: Listed[] } | undefined;
   /** Of the files that came last, those that are not in use. */
@@ -62,7 +66,7 @@ export class Opener {
   }
 
   get showsModel(): boolean {
-    return !!this.#model && !this.#archive;
+    return !!this.#model && !this.#archive && this.#arriving === 0;
   }
 
   turnToModel(): void {
@@ -97,7 +101,8 @@ export class Opener {
       this.turnToModel();
       return model.take(files);
     }
-    if (scene) await this.#player.open(await sceneTextOf(scene), "edit");
+    if (scene)
+      await this.#player.open(await sceneTextOf(scene, comparison(this.#modelHost)), "edit");
     const tensors = files.filter((file) => file !== scene);
     if (tensors.length > 0) return this.#openTensors(tensors, !scene);
     this.#finish();
@@ -107,7 +112,8 @@ export class Opener {
   async #openModel(files: File[]): Promise<void> {
     const file = files.find(isModel) as File;
     const others = files.filter((other) => other !== file);
-    const model = await ModelBrowser.open(this.#modelHost, file);
+    this.#arriving++;
+    const model = await ModelBrowser.open(this.#modelHost, file).finally(() => this.#arriving--);
     if (!model) return this.#modelHost.leave(others);
     [this.#model, this.#archive] = [model, undefined];
     this.#store.redraw();
@@ -259,11 +265,11 @@ async function isScene(file: File): Promise<boolean> {
   return /"(input|steps|code|version|pages)"\s*:/.test(start);
 }
 
-async function sceneTextOf(file: File): Promise<string> {
+async function sceneTextOf(file: File, view: Partial<View> | undefined): Promise<string> {
   const text = await textOf(file);
   // The editor counts a line's end as one character, and so must the positions in the code.
   if (!isProgram(file)) return text;
-  return JSON.stringify({ code: text.replaceAll(/\r\n?/g, "\n"), upstream: AUTOMATIC });
+  return JSON.stringify({ code: text.replaceAll(/\r\n?/g, "\n"), upstream: AUTOMATIC, view });
 }
 
 const textOf = async (file: Blob): Promise<string> =>

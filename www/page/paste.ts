@@ -4,7 +4,7 @@ import { type TemplateResult, html } from "lit";
 import { live } from "lit/directives/live.js";
 import { fileInput } from "../forms/form.js";
 import { VERSION } from "../scene/scene.js";
-import { LAST_STEP } from "../scene/view.js";
+import { LAST_STEP, type View } from "../scene/view.js";
 import type { Desk } from "./lessons/desk.js";
 import { openScene } from "./showpieces.js";
 
@@ -24,6 +24,17 @@ model = Net()
 y = model(torch.randn(2, 4))
 `;
 
+/** What new code keeps of the view, since a version is pinned to be compared with the next. */
+export function comparison({
+  store,
+  player,
+}: Pick<Desk, "store" | "player">): Partial<View> | undefined {
+  const { depthPin } = store.view;
+  return depthPin && !player.lesson
+    ? { aside: "depth", depthOf: depthPin.grain, depthPin }
+    : undefined;
+}
+
 export class Paste {
   readonly #desk: Desk;
   readonly #openFiles: (files: File[]) => void;
@@ -41,7 +52,7 @@ export class Paste {
   readonly #show = (): void => {
     const code = this.#isEmpty ? EXAMPLE : this.#text;
     this.#text = "";
-    const view = { aside: "map", step: LAST_STEP };
+    const view = { aside: "map", step: LAST_STEP, ...comparison(this.#desk) };
     openScene(this.#desk, { version: VERSION, code, steps: [], view });
   };
 
