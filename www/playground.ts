@@ -205,7 +205,9 @@ export abstract class Playground extends LitElement {
         : 0) + (inspector ? SIDE_WIDTHS.inspector : 0);
     if (this.#measures.host < NARROWEST_ROW) return ["stacked", "column"];
     if (room >= sides) return ["wide"];
-    return options && inspector && room >= SIDE_WIDTHS.inspector
+    // A map or a chart of depth needs more than half a column. A wall, though, cannot be scrolled.
+    const mayShareASide = !this.store.isNetwork || this.store.isProjected;
+    return options && inspector && mayShareASide && room >= SIDE_WIDTHS.inspector
       ? ["wide", "one-sided"]
       : ["stacked"];
   }

@@ -180,3 +180,15 @@ test("a long formula in a narrow embed leaves the result in view", async ({ page
       .evaluate((stage) => stage.scrollWidth - stage.clientWidth);
   await expect.poll(overflow).toBe(0);
 });
+
+test("the line being typed stays in sight when a message takes room from the editor", async ({
+  open,
+  page,
+}) => {
+  const scope = await open({ version: 2, code: `h = np.ones(2)\n${"h = h + 1\n".repeat(60)}` });
+  await scope.root.locator(".cm-content").focus();
+  await page.keyboard.press("Control+End");
+  await page.keyboard.type("z = foo(h, ");
+  await expect(scope.root.getByText(/^Line 62: this bracket/)).toBeVisible();
+  await expect(scope.root.locator(".cm-line").last()).toBeInViewport({ ratio: 0.9 });
+});

@@ -62,6 +62,8 @@ function tooltipOf(remark: Remark | undefined): Tooltip | null {
 
 export class Editor {
   readonly #view: EditorView;
+  readonly #observer = new ResizeObserver(() => this.#keepCursorInSight());
+  #height = 0;
   #notes: Notes | undefined;
 
   constructor(parent: Element, text: string, on: Owner) {
@@ -97,6 +99,18 @@ export class Editor {
         listener,
       ],
     });
+    this.#observer.observe(this.#view.scrollDOM);
+  }
+
+  /** A message under the editor may take the room of the very line that is being typed. */
+  #keepCursorInSight(): void {
+    const [view, box, before] = [this.#view, this.#view.scrollDOM, this.#height];
+    this.#height = box.clientHeight;
+    if (!view.hasFocus || this.#height >= before) return;
+    const { top, bottom } = view.lineBlockAt(this.cursor);
+    const { top: above, bottom: below } = view.documentPadding;
+    if (top < box.scrollTop + before)
+      box.scrollTop = Math.max(box.scrollTop, above + bottom + below - this.#height);
   }
 
   get cursor(): number {
@@ -169,6 +183,7 @@ export class Editor {
   }
 
   destroy(): void {
+    this.#observer.disconnect();
     this.#view.destroy();
   }
 }
