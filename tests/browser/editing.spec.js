@@ -180,7 +180,9 @@ test("long work can be cancelled, and the page goes on", async ({ open }) => {
   await scope.numbers("x").toBe("1 2 3");
 });
 
-test("a new operator is not kept waiting by long work, and the last one chosen wins", async ({ open }) => {
+test("a new operator is not kept waiting by long work, and the last one chosen wins", async ({
+  open,
+}) => {
   const slow = Array.from({ length: 6 }, () => ({ op: "softmax" }));
   const scope = await open({ input: { ...counting(2), dtype: "float16" }, steps: slow });
   await scope.field("shape").fill("60000000");

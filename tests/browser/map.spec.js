@@ -176,6 +176,15 @@ for t in range(9):\n    h = cell(xs[t], h) * 0.5\ny = h.sum()`,
   await expectOneScreen(forms);
 });
 
+test("one copy never passes for another", async ({ open }) => {
+  const code = `ws = [np.eye(2) * 1e90 for _ in range(9)]\nh = x = np.ones((1, 2))
+for w in ws:\n    h = np.abs(h @ w)\ny = h.sum()`;
+  const scope = await open({ code });
+  await expect(boxes(scope).and(scope.root.getByLabel(/^Input/))).toHaveCount(1);
+  await expect(giving(scope, "y")).toHaveAccessibleDescription(/Reads h by way of other copies/);
+  await expect(scope.root.locator("[data-mark]")).toHaveText(/NaN in turn 4/);
+});
+
 test("the first NaN is marked, in the block where it appears", async ({ open }) => {
   const code = GPT.replace(
     "tokens = ",

@@ -140,14 +140,13 @@ test("models run side by side in a notebook, and the node that is opened reaches
   const { view } = await notebook(page, views);
   for (const [i, range] of ["−10 to 10", "−14 to 13", "−18 to 16"].entries()) {
     await expect(view(i + 1).root.getByRole("figure")).toBeVisible();
-    await view(i + 1)
-      .root.getByRole("searchbox")
-      .fill("MatMul");
-    await expect(view(i + 1).root.getByRole("listitem")).toContainText(range);
+    await view(i + 1).find("MatMul");
+    await expect(view(i + 1).root.getByRole("group", { name: "Chosen node" })).toContainText(range);
   }
   await page.evaluate("scrollTo(0, 0)");
   await expect(view(0).root.getByRole("figure")).toBeInViewport({ ratio: 1 });
   await expect(view(0).grid("y")).toBeHidden();
+  await view(0).find("Softmax");
   await view(0).press("Open /head/Softmax");
   await expect(view(0).panel).toContainText("No mismatch in 2 cells");
   expect(

@@ -219,6 +219,13 @@ function withNumbers(step: Lineup, view: View, room: Room, focus: Focus): Arrang
   // A window's taps and a tile's tag need square cells.
   const canBeFlat =
     !view.cellSize && view.colouring !== "tile" && !overview.steps[view.step]?.sliding;
+  // A projector is wide and low, so there a product stands in a row before its type gives way.
+  const inRow: Lineup | undefined =
+    room.textScale > 1 && step.picture === "product" ? { ...step, picture: "plain" } : undefined;
+  for (const lineup of inRow ? [step, inRow] : []) {
+    const found = attempt(lineup, 2, { fold: foldOf(room) }, room.textScale);
+    if (found) return found;
+  }
   for (const fold of new Set([foldOf(room), Infinity])) {
     for (let axes = mostAxes; axes >= 2; axes--) {
       const found = attempt(step, axes, { fold }, axes === 2 ? 1 : undefined);
@@ -227,6 +234,8 @@ function withNumbers(step: Lineup, view: View, room: Room, focus: Focus): Arrang
     const flat = canBeFlat && attempt(step, 2, { fold, isFlat: true }, 1);
     if (flat) return flat;
   }
+  const small = inRow && attempt(inRow, 2, {}, 1);
+  if (small) return small;
   if (step.picture !== "product" || view.zoom > 1 || !canBeFlat) return undefined;
   const manner = { mayShrinkGradients: true };
   return attempt(step, 2, manner, 1) ?? attempt(step, 2, { ...manner, isFlat: true }, 1);

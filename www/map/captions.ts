@@ -1,9 +1,9 @@
 // What is written in each box of a map, and what is said of it to someone who cannot see it.
 
 import { counted, listOf, textWidth } from "../layout/text.js";
-import { type Part, lastStepOf, sizeOfPart } from "../network/parts.js";
+import { type Part, sizeOfPart } from "../network/parts.js";
 import { shapeText } from "../scene/scene.js";
-import type { Box, Frame, Sheet } from "./sheet.js";
+import type { Box, Frame, Link, Sheet } from "./sheet.js";
 
 export const TYPE = { title: 12.5, note: 11 };
 export const BOX = { height: 32, thumbnail: 24, padding: 4, sum: 20 };
@@ -22,6 +22,10 @@ export interface Caption {
 const shortened = (text: string): string =>
   text.length > MOST_LETTERS ? `…${text.slice(1 - MOST_LETTERS)}` : text;
 
+/** A long name loses the container that holds the layer, as `transformer.wte` does. */
+const briefName = (name: string): string =>
+  name.length > 12 ? (/[^.]+(\.\d+)*$/.exec(name)?.[0] ?? name) : name;
+
 export function captionOf({ network, links }: Sheet, box: Box): Caption {
   const { part, tensor } = box;
   const facts = network.facts(tensor);
@@ -32,7 +36,12 @@ export function captionOf({ network, links }: Sheet, box: Box): Caption {
     isSum,
   });
   if (!part) return caption(facts.title);
-  if (part.kind === "repeat") return caption(part.title, `× ${part.parts.length}`);
+  if (part.kind === "repeat")
+    return caption(
+      part.parts[0]?.kind === "layer" ? briefName(part.title) : part.title,
+      `× ${part.parts.length}`,
+    );
+  if (part.kind === "layer") return caption(briefName(part.title), part.note);
   if (part.kind !== "step" && part.kind !== "call") return caption(part.title, part.note);
   const { variable, role } = network.step(part.end - 1);
   const isSum = (): boolean =>
@@ -54,7 +63,8 @@ export function sizeOfBox(
   return [Math.ceil(BOX.thumbnail + 2.5 * BOX.padding + text + margin), BOX.height];
 }
 
-export const frameTitle = ({ shown }: Frame): string => shortened(shown.title);
+export const frameTitle = ({ shown }: Frame): string =>
+  shortened(shown.kind === "layer" ? briefName(shown.title) : shown.title);
 
 const stepsIn = (part: Part): string => counted(sizeOfPart(part), "step");
 
@@ -67,16 +77,19 @@ export function spokenName(sheet: Sheet, box: Box): string {
   return `${title} ${note}`.trim();
 }
 
+const through = ({ isOfShownCopies }: Link): string =>
+  isOfShownCopies ? "" : " by way of other copies";
+
 /** Such as `att, 2×5×5. Reads q and k.` */
 export function spokenFacts(sheet: Sheet, box: Box): string {
   const { network, links } = sheet;
   const { part, tensor } = box;
   const nameOf = (own: Box): string => captionOf(sheet, own).title;
   const [before, after] = [
-    links.filter(({ to }) => to === box).map(({ from }) => nameOf(from)),
-    links.filter(({ from }) => from === box).map(({ to }) => nameOf(to)),
+    links.filter(({ to }) => to === box).map((link) => nameOf(link.from) + through(link)),
+    links.filter(({ from }) => from === box).map((link) => nameOf(link.to) + through(link)),
   ];
-  const { title, shape } = network.facts(part ? network.result(lastStepOf(network, part)) : tensor);
+  const { title, shape } = network.facts(tensor);
   return [
     part && sizeOfPart(part) > 1 && `${stepsIn(part)}.`,
     `${part ? `Gives ${title}` : title}${shape ? `, ${shapeText(shape)}` : ""}.`,

@@ -8,7 +8,7 @@ import { holdsStep } from "../network/parts.js";
 import { clamp } from "../scene/scene.js";
 import { BOX, TYPE, frameTitle } from "./captions.js";
 import { type Area, COUNTER_WIDTH, type Plan, tabWidth } from "./plan.js";
-import type { Box, Link } from "./sheet.js";
+import type { Box, Link, Sheet } from "./sheet.js";
 
 /** The tensors that a selected cell comes from, and those that it goes to. */
 export interface Reach {
@@ -64,6 +64,22 @@ export function sidesOf(
     made.some((name) => reach?.[side].has(name)),
   );
 }
+
+/** One that belongs to another copy of the box says which. */
+export const marksOn = (sheet: Sheet, box: Box, marks: Mark[]): Mark[] =>
+  marks
+    .filter(({ tensor }) => sheet.boxWith(tensor) === box)
+    .flatMap((mark) => {
+      const { network } = sheet;
+      const copy = sheet.copyHiding(
+        network.maker(mark.tensor) ?? network.readers(mark.tensor)[0] ?? -1,
+      );
+      return !copy
+        ? [mark]
+        : mark.isMild
+          ? []
+          : [{ ...mark, badge: `${mark.badge} in ${copy.title}` }];
+    });
 
 function thumbnailIn(
   { x, y }: Area,
@@ -172,9 +188,9 @@ export function mapFigure(plan: Plan, dressing: Dressing, sight?: Area): Figure 
     })
     .map((routed) => ({ routed, side: sideOf(routed.link) }))
     .toSorted((a, b) => Number(!!a.side) - Number(!!b.side));
-  const wire = ({ routed: { path }, side }: (typeof links)[number]): SVGTemplateResult =>
+  const wire = ({ routed: { path, link }, side }: (typeof links)[number]): SVGTemplateResult =>
     svg`<path d=${path} fill="none" stroke=${side ? colours[side] : look.muted} stroke-width=${side ? 2.2 : 1.2}
-      stroke-opacity=${side ? 1 : reach ? 0.4 : 0.75} data-reach=${side ?? nothing} />`;
+      stroke-opacity=${side ? 1 : reach ? 0.4 : 0.75} stroke-dasharray=${link.isOfShownCopies ? nothing : "4 3"} data-reach=${side ?? nothing} />`;
   const bead = ({ routed: { link, middle }, side }: (typeof links)[number]): unknown => {
     const isCurrent = link.views.includes(step ?? -1);
     return link.views.length === 0
@@ -197,7 +213,7 @@ export function mapFigure(plan: Plan, dressing: Dressing, sight?: Area): Figure 
     );
   });
   const badges = boxes.map((placed) => {
-    const own = marks.filter(({ tensor }) => sheet.boxWith(tensor) === placed.box);
+    const own = marksOn(sheet, placed.box, marks);
     return own.length > 0 ? badge(placed, own, look) : nothing;
   });
   const returns = boxes

@@ -105,6 +105,7 @@ export class SceneMap {
     return {
       network,
       place: { step: Math.min(view.step, network.steps.length - 1), level: view.level },
+      isStale: store.isStale && store.isCoded,
       look,
       thumbnail,
       reach: frame && lights.cell && lights.trace && reachOf(frame.overview, lights.trace),

@@ -258,7 +258,11 @@ class Planner {
     const { width, height } = this.#areaOf(sheet.root);
     const placed = (frame: Frame): Plan["frames"][number] => {
       const area = this.#areaOf(frame);
-      const isAtEnd = flow === "down" && (this.#arranged.get(frame)?.anchor ?? 0) < -1;
+      const last = this.#areaOf(frame.members.at(-1) as Member);
+      const leaning = this.#isTitledBelow(frame)
+        ? last.x + last.width / 2 - area.x - area.width / 2
+        : (this.#arranged.get(frame)?.anchor ?? 0);
+      const isAtEnd = flow === "down" && leaning < -1;
       const x = area.x + (isAtEnd ? area.width - tabWidth(frame) - 8 : 8);
       return {
         ...area,

@@ -69,6 +69,11 @@ function byName(network: Network, text: string): Found[] {
   const matches = all.filter(({ name, note, alias = "" }) =>
     words.every((word) => plain(`${name} ${alias} ${note}`).includes(word)),
   );
+  // A path may skip levels, or end in an operator.
+  const pieces = words.flatMap((word) => word.split("."));
+  const hasPieces = ({ name, note }: Found): boolean =>
+    pieces.every((piece) => plain(`${name} ${note.replaceAll(",", "")}`).includes(`.${piece}.`));
+  if (matches.length === 0) return all.filter(hasPieces);
   const ranks = new Map(matches.map((found) => [found, rank(found)]));
   return matches.toSorted((a, b) => (ranks.get(a) as number) - (ranks.get(b) as number));
 }

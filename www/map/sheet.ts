@@ -1,7 +1,7 @@
 // What the map of one part shows: its boxes, the frames of what is unfolded, and the links between boxes.
 
 import type { Network } from "../network/network.js";
-import { type Part, holdsStep, isPlain, lastStepOf, sizeOfPart } from "../network/parts.js";
+import { type Part, holdsStep, isPlain, resultOfPart, sizeOfPart } from "../network/parts.js";
 import { range } from "../scene/scene.js";
 import { isConstant, isMinor } from "./minor.js";
 
@@ -36,6 +36,8 @@ export interface Link {
   tensors: string[];
   /** The steps that are folded into it. */
   views: number[];
+  /** If not, it is true only of copies that are not shown, as the way out of a stack is of the last. */
+  isOfShownCopies: boolean;
 }
 
 export interface Unfolding {
@@ -121,7 +123,7 @@ export class Sheet {
           return this.frames.slice(-1);
         }
       }
-      const tensor = network.result(lastStepOf(network, part));
+      const tensor = resultOfPart(network, part);
       const box = { key: `steps ${part.begin} ${part.end}`, part, tensor };
       for (let step = part.begin; step < part.end; step++) this.#boxes.set(step, box);
       this.boxes.push(box);
@@ -134,6 +136,24 @@ export class Sheet {
       (k, { part, shown }) =>
         holdsStep(part, k) ? shown.begin + ((k - part.begin) % sizeOfPart(shown)) : k,
       step,
+    );
+  }
+
+  /** The copy that a step lies in, if another is shown in its place. */
+  copyHiding(step: number): Part | undefined {
+    const repeat = this.#repeats.find(
+      ({ part, shown }) => holdsStep(part, step) && !holdsStep(shown, step),
+    );
+    return repeat?.part.parts.find((copy) => holdsStep(copy, step));
+  }
+
+  /** Another copy's input is on the map only where the shown copy reads what has become of it. */
+  #standsFor(step: number, slot: number): boolean {
+    const twin = this.#inShownCopy(step);
+    const isCarried = ({ tensor }: Origin): boolean =>
+      !!this.copyHiding(this.network.maker(tensor) ?? -1);
+    return (
+      twin === step || this.#originsOf(this.network.step(twin).reads[slot] ?? "").some(isCarried)
     );
   }
 
@@ -182,7 +202,7 @@ export class Sheet {
     for (const step of range(sizeOfPart(root.part)).map((i) => root.part.begin + i)) {
       const to = this.#boxes.get(this.#inShownCopy(step));
       if (!to?.part) continue;
-      for (const read of network.step(step).reads) {
+      for (const [slot, read] of network.step(step).reads.entries()) {
         for (const { tensor, views } of this.#originsOf(read)) {
           const maker = network.maker(tensor) ?? -1;
           let from = holdsStep(root.part, maker)
@@ -199,14 +219,22 @@ export class Sheet {
             copyOf(part, shown, maker) < copyOf(part, shown, step);
           if (this.#repeats.some(isCarried)) this.recurrent.add(to);
           if (from === to || this.#repeats.some(isOfAnotherCopy)) continue;
+          if (!from && !this.#standsFor(step, slot)) continue;
           if (!from && !this.#isWorthABox(tensor, step, to.part)) continue;
           if (!from && !this.#inputs.has(tensor) && to.part.parts.length > 0) {
             const count = inputsOf.set(to, (inputsOf.get(to) ?? 0) + 1).get(to) as number;
             if (count > MOST_INPUTS.folded && maker < 0) continue;
           }
           from ??= this.#input(tensor);
-          const link = links.get(`${from.key} ${to.key}`) ?? { from, to, tensors: [], views: [] };
+          const link = links.get(`${from.key} ${to.key}`) ?? {
+            from,
+            to,
+            tensors: [],
+            views: [],
+            isOfShownCopies: false,
+          };
           links.set(`${from.key} ${to.key}`, link);
+          link.isOfShownCopies ||= !this.copyHiding(step) && !this.copyHiding(maker);
           link.tensors.push(read);
           link.views.push(...views);
         }

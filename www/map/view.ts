@@ -21,7 +21,15 @@ import {
 } from "../network/parts.js";
 import { clamp } from "../scene/scene.js";
 import { spokenFacts, spokenName } from "./captions.js";
-import { type Dressing, type Mark, mapFigure, overlaps, reachColours, sidesOf } from "./figure.js";
+import {
+  type Dressing,
+  type Mark,
+  mapFigure,
+  marksOn,
+  overlaps,
+  reachColours,
+  sidesOf,
+} from "./figure.js";
 import { type Area, COUNTER_WIDTH, type Flow, type Plan, tabWidth } from "./plan.js";
 import { type Found, search } from "./search.js";
 import type { Box } from "./sheet.js";
@@ -36,6 +44,8 @@ const MOST_FOUND = 40;
 export interface MapState extends Omit<Dressing, "step"> {
   network: Network;
   place: Place;
+  /** Whether it is of the last code that ran, and not of the code as it stands. */
+  isStale?: boolean;
   /** With `input`, the reader has chosen that tensor, which the step reads. */
   go(place: Place, input?: string): void;
 }
@@ -139,7 +149,7 @@ export class MapView {
     const hasMinimap = overflows && this.#flow === "down";
     const isSearching = this.#search.trim() !== "";
     return html`<div
-      class="map ${this.#flow}"
+      class="map ${this.#flow} ${state.isStale ? "stale" : ""}"
       role="group"
       aria-label=${this.#flow === "down" ? "Map" : "Chain of steps"}
       ${ref(this.#attach)}
@@ -185,7 +195,7 @@ export class MapView {
         ${hasMinimap && !isSearching ? viewport.minimap(plan, current) : nothing}
         ${isSearching ? this.#results(state) : nothing}
       </div>
-      ${state.marks.map((mark) => this.#markLine(state, mark))}${this.#flow === "down" ? this.#key(state, root) : nothing}
+      ${state.marks.map((mark) => this.#markLine(state, mark))}${this.#flow === "down" ? this.#key(state, plan) : nothing}
     </div>`;
   }
 
@@ -238,9 +248,7 @@ export class MapView {
       sources: "The selected cell comes from here.",
       readers: "The selected cell goes here.",
     };
-    const marks = state.marks
-      .filter(({ tensor }) => sheet.boxWith(tensor) === box)
-      .map(({ badge }) => `Marked ${badge}.`);
+    const marks = marksOn(sheet, box, state.marks).map(({ badge }) => `Marked ${badge}.`);
     const facts = [
       spokenFacts(sheet, box),
       ...sidesOf(plan, box, state.reach).map((side) => words[side]),
@@ -447,11 +455,13 @@ export class MapView {
     </button>`;
   }
 
-  #key({ reach, look }: MapState, root: Part): TemplateResult {
+  #key({ reach, look }: MapState, { sheet }: Plan): TemplateResult {
     const { sources, readers } = reachColours(look);
-    const hint = root.parts.some(({ parts }) => parts.length > 0)
-      ? "Choose a box to see it, and + to look inside."
-      : "Choose a box to see it.";
+    const hint = sheet.links.some((link) => !link.isOfShownCopies)
+      ? "+ looks inside. Dashes go by way of other copies."
+      : sheet.boxes.some(({ part }) => part?.parts.length)
+        ? "Choose a box to see it, and + to look inside."
+        : "Choose a box to see it.";
     return html`<p class="hint key">
       ${reach ? html`The cell <span style="--wire: ${sources}">comes from</span> <span style="--wire: ${readers}">goes to</span>` : hint}
     </p>`;

@@ -70,6 +70,13 @@ export const lastStepOf = (network: Network, { begin, end }: Part): number =>
     network.steps.slice(begin, end).findLastIndex(({ role }) => role !== "view"),
   );
 
+/** The last tensor of a part that is read after it. */
+export function resultOfPart(network: Network, part: Part): string {
+  const made = network.steps.slice(part.begin, part.end).flatMap(({ makes }) => makes);
+  const isReadAfter = (name: string): boolean => (network.readers(name).at(-1) ?? 0) >= part.end;
+  return made.findLast(isReadAfter) ?? network.result(part.end - 1);
+}
+
 /** The step that says most of a part: a layer's one product, or else its result. */
 export function mainStepOf(network: Network, part: Part): number {
   const last = lastStepOf(network, part);

@@ -69,7 +69,13 @@ export class Repeats {
       const [period, count] = this.#longestRun(parts, forms, at);
       const run = parts.slice(at, (at += period * count));
       if (count === 1) folded.push(...run);
-      else folded.push(repeatOf(range(count).map((i) => run.slice(i * period, (i + 1) * period))));
+      else
+        folded.push(
+          repeatOf(
+            this.#network,
+            range(count).map((i) => run.slice(i * period, (i + 1) * period)),
+          ),
+        );
     }
     return folded;
   }
@@ -98,7 +104,7 @@ export class Repeats {
   }
 }
 
-function repeatOf(runs: Part[][]): Part {
+function repeatOf(network: Network, runs: Part[][]): Part {
   const copies = runs.map((run, i) => {
     const [turn, another] = run.filter(({ kind }) => kind !== "step");
     if (run.length === 1) return run[0] as Part;
@@ -113,9 +119,15 @@ function repeatOf(runs: Part[][]): Part {
       loop: turn.loop,
     };
   });
-  const named = copies[0]?.loop ? copies.slice(0, 1) : runs[0];
+  const computes = ({ kind, begin }: Part): boolean =>
+    kind !== "step" || network.step(begin).role !== "view";
+  const named = copies[0]?.loop ? copies.slice(0, 1) : runs[0]?.filter(computes);
   const words = [
-    ...new Set(named?.map(({ loop, title, note }) => loop?.title ?? (stemOf(title) || note))),
+    ...new Set(
+      named?.map(
+        ({ loop, title, note }) => loop?.title ?? (title.replace(/[._ ]?\[?\d+\]?$/, "") || note),
+      ),
+    ),
   ];
   const title = words.slice(0, 3).join(", ") + (words.length > 3 ? ", …" : "");
   return { ...spanning("repeat", title, copies), note: copies[0]?.note ?? "" };
