@@ -234,7 +234,7 @@ function withNumbers(step: Lineup, view: View, room: Room, focus: Focus): Arrang
     const flat = canBeFlat && attempt(step, 2, { fold, isFlat: true }, 1);
     if (flat) return flat;
   }
-  const small = inRow && attempt(inRow, 2, {}, 1);
+  const small = inRow && view.colouring !== "tile" && attempt(inRow, 2, {}, 1);
   if (small) return small;
   if (step.picture !== "product" || view.zoom > 1 || !canBeFlat) return undefined;
   const manner = { mayShrinkGradients: true };
