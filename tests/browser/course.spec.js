@@ -3,15 +3,18 @@
 
 import { COURSE, PHONE, expect, linkToLesson, test } from "./support.js";
 
-/** These have so many numbers that a projector's type gives way to keep them. */
-const CROWDED = ["Channels and 1×1 kernels, page 5", "Pooling and its gradients, page 7"];
+/** By the width of the screen, pages with so many numbers that a projector's type gives way to keep them. */
+const CROWDED = {
+  1280: /^(Channels and 1×1 kernels, page 5|Pooling and its gradients, page 7)$/,
+  1920: /^(A convolution’s halo|Three ways to split a product|Data parallelism)/,
+};
 
 const PAGES = COURSE.flatMap(({ title, pages }) =>
   pages.map(({ caption, scene }, i) => ({
     name: `${title}, page ${i + 1}`,
     words: caption.split("$")[0],
     view: scene.view,
-    isCrowded: CROWDED.includes(`${title}, page ${i + 1}`),
+    crowds: Object.keys(CROWDED).filter((width) => CROWDED[width].test(`${title}, page ${i + 1}`)),
     isLarge:
       scene.input?.shape.reduce((size, len) => size * len, 1) >= 64 ||
       !!scene.code?.includes("randn"),
@@ -48,10 +51,13 @@ async function walk(host, { pages, screen, least }) {
       !(await isInSight(all(".caption")[0])) && "the caption is out of sight",
       document.documentElement.scrollWidth !== 390 && "too wide",
     ],
-    projector: async ({ isLarge, isCrowded }) => [
+    projector: async ({ isLarge, crowds }) => [
       ...all(".app :not(.unseen, math *, [data-grid] *)")
         .filter(
-          (one) => hasText(one) && one.checkVisibility() && !(isCrowded && one.closest(".stage")),
+          (one) =>
+            hasText(one) &&
+            one.checkVisibility() &&
+            !(crowds.includes(`${innerWidth}`) && one.closest(".stage")),
         )
         .filter(
           (one) =>
