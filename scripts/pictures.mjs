@@ -1,6 +1,7 @@
 // Takes the manual's pictures from the built site. The picture of a model needs two ONNX files as
 // arguments: a network, and a faulty port of it.
 
+import { readFileSync } from "node:fs";
 import { inChromium } from "../benches/browser.mjs";
 
 /** @typedef {import("@playwright/test").Page} Page */
@@ -64,6 +65,13 @@ await inChromium("dist/site", async (open) => {
   await preview.getByText("Most like a house").waitFor();
   await press(preview, /^Dismiss/);
   await photograph(preview, "preview");
+
+  const gpt = readFileSync("evidence/networks/gpt2.py", "utf8")
+    .replace("768, 12, 12, 50257, 1024", "8, 2, 12, 20, 5")
+    .replace("(128, CONTEXT)", "(1, CONTEXT)");
+  const network = await open(`#scene=${encodeURIComponent(JSON.stringify({ code: gpt }))}`);
+  await press(network, /^mlp/);
+  await photograph(network, "network");
 
   const code = await open();
   await openExample(code, /^Your own code/);
