@@ -1,7 +1,7 @@
 //! Spells out how a cell got its value or its gradient, and where that goes.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
@@ -9,6 +9,7 @@ use super::walk::{Following, Walk};
 use super::{Explainer, Subject};
 use crate::error::Result;
 use crate::ops::{Bits, CellSet, Cut, Sliding, Way};
+use crate::script::InputRole;
 use crate::tensor::shape;
 use crate::writing::notation::{self, LISTED, counted, list};
 use crate::writing::{Factor, MAX_TERMS, SumOfProducts, Working};
@@ -71,13 +72,7 @@ impl Explainer {
             lines.push(own.equation(index, working));
             lines.extend(op.remark(&at, index));
             lines.extend(self.cut_off(k, index)?);
-            if !topology.inputs[k].contains(&0) {
-                let in_x = back.cell_set(self, 0)?;
-                let sources =
-                    || format!("It goes back to {}", self.listed(Subject::Value(0), &in_x));
-                let of_field = field.and_then(|field| self.field_line(k, field, &in_x));
-                lines.extend(of_field.or_else(|| (!in_x.is_empty()).then(sources)));
-            }
+            lines.extend(self.data_line(k, back, field)?);
         }
         let fates = topology.uses(id).map(|(k, slot)| self.fate(k, slot, index));
         let fate = fates.collect::<Result<Vec<_>>>()?.iter().unique().join(", and ");
@@ -89,6 +84,42 @@ impl Explainer {
             lines.push(format!("It {fate}"));
         }
         Ok(Arithmetic { lines, terms_by_size, ..Default::default() })
+    }
+
+    /// The inputs that the scene works on, as against its weights. There is at least one, and the main one is first.
+    pub(super) fn data(&self) -> Vec<usize> {
+        let (scene, topology) = (self.run.scene(), self.run.topology());
+        let weights: BTreeSet<_> = scene.captions.weights.iter().collect();
+        let is_fed =
+            |&id: &usize| !topology.is_number(id) && !weights.contains(&topology.names[id]);
+        let ids: BTreeSet<_> = match &scene.script {
+            Some(script) => {
+                let data = script.inputs.iter().filter(|input| input.role == InputRole::Data);
+                data.filter_map(|input| topology.find(&input.name)).collect()
+            }
+            None if weights.is_empty() => BTreeSet::new(),
+            None => topology.given().filter(is_fed).collect(),
+        };
+        if ids.is_empty() { vec![0] } else { ids.into_iter().collect() }
+    }
+
+    /// Where a result cell of step `k` comes from in the first data that it reaches, unless the step itself reads that.
+    fn data_line(&self, k: usize, back: &Walk, field: Option<&CellSet>) -> Result<Option<String>> {
+        for (place, id) in self.data().into_iter().enumerate() {
+            if self.run.topology().inputs[k].contains(&id) {
+                break;
+            }
+            let (data, sources) = (Subject::Value(id), back.cell_set(self, id)?);
+            let field = field.filter(|_| place == 0);
+            if let Some(line) = field.and_then(|field| self.field_line(k, data, field, &sources)) {
+                return Ok(Some(line));
+            }
+            if !sources.is_empty() {
+                let (name, cells) = (self.mention(data), self.listed(data, &sources));
+                return Ok(Some(format!("In {name} it goes back to {cells}")));
+            }
+        }
+        Ok(None)
     }
 
     /// The cells one step from a cell, over input `slot` of step `k`: those that its paths reach, and
@@ -162,19 +193,25 @@ impl Explainer {
         self.run.ops()[..=k].iter().find_map(|op| op.sliding())
     }
 
-    /// Of a value that comes after a window, the cells of x that it reads, whatever the numbers are.
+    /// Of a value that comes after a window, the cells of the main data that it reads, whatever the numbers are.
     pub fn receptive_field(&self, subject: Subject, index: &[usize]) -> Result<Option<CellSet>> {
         let Subject::Value(id) = subject else { return Ok(None) };
         if self.run.topology().producer(id).and_then(|k| self.first_sliding(k)).is_none() {
             return Ok(None);
         }
         self.walk(Way::Back, Following::Reads, id, self.only(id, index))?
-            .cell_set(self, 0)
+            .cell_set(self, self.data()[0])
             .map(Some)
     }
 
     /// How far the field reaches along the axes that the first window slides on.
-    fn field_line(&self, k: usize, field: &CellSet, sources: &CellSet) -> Option<String> {
+    fn field_line(
+        &self,
+        k: usize,
+        data: Subject,
+        field: &CellSet,
+        sources: &CellSet,
+    ) -> Option<String> {
         let reach = |shadow: &Bits| Some([shadow.first()?, shadow.runs().last()?[1]]);
         let reaches: Vec<_> = field.shadows().iter().map(reach).collect::<Option<_>>()?;
         let axes = self.first_sliding(k)?.axes;
@@ -182,7 +219,7 @@ impl Explainer {
             axes.iter().map(|along| reaches.get(along.axis)).collect::<Option<_>>()?;
         let size = spans.iter().map(|[begin, end]| end - begin).join("×");
         let parts = reaches.iter().map(|[begin, end]| format!("{begin}:{end}")).join(", ");
-        let (x, count) = (self.mention(Subject::Value(0)), counted(field.len() as u64, "cell"));
+        let (x, count) = (self.mention(data), counted(field.len() as u64, "cell"));
         let uncut = match sources.len() {
             all if all == field.len() => String::new(),
             0 => ", but is cut off from them all".into(),
@@ -281,7 +318,13 @@ impl Explainer {
             {
                 continue;
             }
-            let mut sources = self.read_by(k, slot, index)?;
+            let mut sources = match self.uncut(k, slot, Following::Gradients)? {
+                Some(uncut) => {
+                    let own = self.only(self.result(k), index);
+                    self.cell_set(input, uncut.paths.follow(Way::Back, own))
+                }
+                None => self.read_by(k, slot, index)?,
+            };
             reason.get_or_insert_with(|| match op.mark_result(index) {
                 Some(_) => "It falls on constant padding, and goes no further".into(),
                 None => "It goes no further".to_string(),

@@ -24,6 +24,11 @@ const NOISE_UNITS: f64 = 8.0;
 const SAMPLES: usize = 2048;
 /// Among this many numbers, the largest fiftieth do not leave all the others pale.
 const CROWD: usize = 512;
+/// In a tensor of up to this many cells each one counts, and only a huge number is an outlier.
+const FEW: usize = 64;
+const HUGE: f64 = 1000.0;
+/// So many rows are searched for their winners.
+const SAMPLED_ROWS: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
@@ -115,7 +120,14 @@ impl Scale {
             if floor.is_some() { Survey::of(tensors, floor)? } else { whole };
         let (largest, sequential) = (greatest.max(-least), probabilities && least >= 0.0);
         let noise = tensors.first().map_or(0.0, |tensor| noise(tensor.dtype()));
-        let limit = if sequential { largest } else { limit_for(sample, largest, noise) };
+        let is_small = largest < HUGE && tensors.iter().all(|tensor| tensor.size() <= FEW);
+        let mut limit =
+            if sequential || is_small { largest } else { limit_for(sample, largest, noise) };
+        for tensor in tensors {
+            if limit < largest && has_winners(tensor, limit, floor)? {
+                limit = largest;
+            }
+        }
         Ok(Self {
             sequential,
             gradient: false,
@@ -167,6 +179,22 @@ fn limit_for(mut sample: Vec<f64>, top: f64, noise: f64) -> f64 {
         Some(most) if sorted.len() >= CROWD && 2.0 * most < limit => most,
         _ => limit,
     }
+}
+
+/// Whether most rows have just one cell far past `limit`, as a cross-entropy's gradient does.
+/// If those all lie in one column, they are one outlying feature instead.
+fn has_winners(tensor: &Tensor, limit: f64, floor: Option<f64>) -> Result<bool> {
+    let Some(&width) = tensor.shape().last().filter(|&&width| width > 1) else { return Ok(false) };
+    let (cells, count) = (tensor.cells()?, tensor.size() / width);
+    let wins = |value: f64| {
+        value.is_finite() && value.abs() > 2.0 * limit && floor.is_none_or(|floor| value > floor)
+    };
+    let winner = |row: usize| {
+        (0..width).filter(|column| wins(cells.number(row * width + column))).exactly_one().ok()
+    };
+    let rows = (0..count).step_by(count.div_ceil(SAMPLED_ROWS).max(1));
+    let columns = rows.clone().filter_map(winner).collect_vec();
+    Ok(4 * columns.len() >= 3 * rows.len() && !columns.iter().all_equal())
 }
 
 /// The paint at a position from 0 to 1 along a palette.

@@ -190,7 +190,7 @@ impl Explainer {
             }
         }
         let field = self.receptive_field(subject, index)?;
-        field.iter().for_each(|field| note(0, field.bits.clone()));
+        field.iter().for_each(|field| note(self.data()[0], field.bits.clone()));
 
         Ok(Traced {
             cell: (subject, index.to_vec()),

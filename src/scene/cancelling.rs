@@ -6,6 +6,8 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 use super::Run;
 use crate::error::Result;
 use crate::ops::{Family, Step};
@@ -103,15 +105,20 @@ impl Ending<'_> {
         Ok(None)
     }
 
-    /// The first cell, unless that shows nothing either, as when a mask has left it 0 or 1.
+    /// The first cell of the last row, since in a sequence only the last position reads all the others.
+    /// Another is taken if that shows nothing either, as when a mask has left it 0 or 1.
     fn cell_for(&self, id: usize, enough: f64) -> Result<usize> {
         let (y, size, top) = (self.last().cells()?, self.last().size(), magnitude(self.last())?);
-        let nearest = |wanted: f64| {
+        let last_row = size - self.last().shape().last().unwrap_or(&size);
+        let nearest = |from: usize, wanted: f64| {
             let distance = |offset: usize| (y.number(offset).abs() - wanted).abs();
-            (1..size).fold(0, |best, own| if distance(own) < distance(best) { own } else { best })
+            (from..size)
+                .fold(from, |best, own| if distance(own) < distance(best) { own } else { best })
         };
-        let mut best = (0, 0.0);
-        for cell in [0, nearest(top), nearest(top / 2.0), size - 1] {
+        let cells = [last_row, 0]
+            .map(|from| [from, nearest(from, top), nearest(from, top / 2.0), size - 1]);
+        let mut best = (last_row, 0.0);
+        for cell in cells.into_iter().flatten().unique() {
             let gradients = self.gradients(&|offset| u8::from(offset == cell).into())?;
             match magnitude(&gradients[&id])? {
                 shown if shown >= enough => return Ok(cell),

@@ -23,11 +23,11 @@ test("code that comes to end in a softmax starts from one cell, for as long as i
   await scope.numbers("dy").toBe("1 0 0 0");
   await expect(startOf(scope)).toContainText("dy[0] alone, since ones would leave d");
   await typeAtEnd(scope, ".view(2, 2)");
-  await scope.numbers("dy").toBe("1 0/0 0");
+  await scope.numbers("dy").toBe("0 0/1 0");
 
   await expect.poll(() => decodeURIComponent(page.url())).toContain("view(2");
   await page.reload();
-  await scope.numbers("dy").toBe("1 0/0 0");
+  await scope.numbers("dy").toBe("0 0/1 0");
   await typeAtEnd(scope, "", { erasing: ".softmax(0).view(2, 2)".length });
   await scope.numbers("dy").toBe("1 1 1 1");
   await expect(startOf(scope)).toBeHidden();

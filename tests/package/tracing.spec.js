@@ -359,16 +359,16 @@ test("cells too scattered to outline are admitted to be, and are exact in a smal
 });
 
 const ENDINGS = {
-  "x.softmax(-1)": "dy[0,0]",
-  "x.softmax(-1).reshape(2, 6).T": "dy[0,0]",
+  "x.softmax(-1)": "dy[2,0]",
+  "x.softmax(-1).reshape(2, 6).T": "dy[5,0]",
   "(25 * x).softmax(-1)": /^dy/,
-  "x.half().softmax(0)": "dy[0,0]",
-  "x.exp() / x.exp().sum(-1, keepdim=True)": "dy[0,0]",
-  "x.log_softmax(-1).exp()": "dy[0,0]",
-  "(x + torch.full((3, 4), -1e9).triu(1)).softmax(-1)": /^dy\[[12]/,
-  "nn.LayerNorm(4)(nn.Linear(4, 4)(x))": "dy[0,0]",
-  "nn.BatchNorm1d(4)(x)": "dy[0,0]",
-  "(x - x.mean(-1, keepdim=True)) / x.std(-1, keepdim=True)": "dy[0,0]",
+  "x.half().softmax(0)": "dy[2,0]",
+  "x.exp() / x.exp().sum(-1, keepdim=True)": "dy[2,0]",
+  "x.log_softmax(-1).exp()": "dy[2,0]",
+  "(x + torch.full((3, 4), -1e9).triu(1)).softmax(-1)": "dy[2,0]",
+  "nn.LayerNorm(4)(nn.Linear(4, 4)(x))": "dy[2,0]",
+  "nn.BatchNorm1d(4)(x)": "dy[2,0]",
+  "(x - x.mean(-1, keepdim=True)) / x.std(-1, keepdim=True)": "dy[2,0]",
   "x.log_softmax(-1)": undefined,
   "x.softmax(-1)[:, :2]": undefined,
   "x.softmax(-1) @ x.T": undefined,
@@ -390,3 +390,40 @@ for (const [ending, wanted] of Object.entries(ENDINGS)) {
     expect(largest(run)).toBeGreaterThan(20 * largest(plain));
   });
 }
+
+const TIED = `torch.manual_seed(0)
+class Net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.norm, self.table, self.head = nn.LayerNorm(4), nn.Embedding(9, 4), nn.Linear(4, 9)
+        self.table.weight = self.head.weight
+    def forward(self, ids):
+        h = self.norm(self.table(ids))
+        s = (h @ h.T).masked_fill(torch.ones(3, 3).tril() == 0, float("-inf"))
+        p = s.softmax(-1)
+        return self.head(p @ h)
+net = Net()
+ids = torch.tensor([3, 1, 4])
+y = net(ids)`;
+
+test("the strip goes back to the data, and a gradient adds into no masked cell", () => {
+  const run = new Run({ code: TIED, upstream: { kind: "count" } });
+  const lines = (title, ...index) => {
+    const { name } = run.overview.tensors.find((info) => info.title === title);
+    return run.session.trace({ tensor: name, index }, []).lines;
+  };
+  expect(lines("p", 1, 0)).toContain("In ids it goes back to ids[0], ids[1]");
+  expect(lines("dp", 1, 0)).toContain("It adds into ds[1,0], ds[1,1]");
+});
+
+test("a scale reaches the winners, but not an outlying feature", () => {
+  const scaleOf = (code) => new Run({ code: `${code}\ny = -x` }).info("x").scale;
+  expect(scaleOf("x = np.array([4e-4, 4e-4, 5, 2e-4, 2e-4])").limit).toBe(5);
+  const rows = "x = np.full((8, 40), 0.01)\n";
+  expect(scaleOf(`${rows}x = x + np.eye(8, 40)`).limit).toBe(1.01);
+  expect(scaleOf(`${rows}x = x + np.eye(1, 40)`).limit).toBe(0.01);
+});
+
+test("one part of a subscript is not called parts", () => {
+  expect(() => new Run({ code: "y = torch.ones(3).sum()[0]" })).toThrow("has 1 part, but");
+});

@@ -4,7 +4,6 @@ import { nothing, svg } from "lit";
 import type { Frame, Picture } from "../layout/frame.js";
 import { withId } from "../scene/overview.js";
 import { type Mark, type Scale, range } from "../scene/scene.js";
-import { briefTitles } from "../scene/titles.js";
 import { MARK_NAMES, facesFigure, isHollow } from "./cell.js";
 import { type Figure, type Look, flow, label } from "./figure.js";
 import {
@@ -126,7 +125,10 @@ function colours(pictures: Picture[], { view, overview }: Frame, look: Look): Fi
     const name = scale.gradient ? "gradients" : isAlone ? "" : namesOf(main);
     const ends = others.map((group) => {
       const { limit, signed } = (group[0] as Picture).info.scale;
-      return `${namesOf(group)}: ${signed ? "±" : "0 to "}${shortNumber(limit)}`;
+      const past = group.some(({ info }) => info.scale.largest > limit) ? "≥" : "";
+      const end = shortNumber(limit);
+      const span = !signed ? `0 to ${past}${end}` : past ? `≤−${end} to ≥${end}` : `±${end}`;
+      return `${namesOf(group)}: ${span}`;
     });
     const signed = members.some(({ info }) => info.scale.signed);
     return [scaleRamp(name, { ...scale, signed }, look), ...notes(...ends)];
@@ -134,10 +136,8 @@ function colours(pictures: Picture[], { view, overview }: Frame, look: Look): Fi
 }
 
 function namesOf(pictures: Picture[]): string {
-  const all = pictures
-    .toReversed()
-    .map(({ info }) => ({ ...info, brief: elidedInside(info.brief, MAX_NAME) }));
-  return all.length > 3 ? `${all[0]?.brief} … ${all.at(-1)?.brief}` : briefTitles(all);
+  const all = pictures.toReversed().map(({ info }) => elidedInside(info.brief, MAX_NAME));
+  return all.length > 3 ? `${all[0]} … ${all.at(-1)}` : all.join(", ");
 }
 
 /** The keys to cells that are off the scale. */

@@ -20,12 +20,6 @@ export function cellTitle(
 export const placedTitle = ({ title, brief, within }: Titled): string =>
   within && title === brief ? `${title} in ${within}` : title;
 
-/** Several titles in a row. Bare names need no commas. */
-export function briefTitles(all: Titled[]): string {
-  const arePlain = all.every(({ brief }) => /^[\p{L}\p{N}_′″‴]+$/u.test(brief));
-  return all.map(({ brief }) => brief).join(arePlain ? " " : ", ");
-}
-
 /** What a keyboard would make of a title. `blocks[0].x₁″` and `blocks.0.x1''` are alike. */
 export const asTyped = (text: string): string =>
   text

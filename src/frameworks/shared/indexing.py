@@ -61,9 +61,8 @@ class _Subscript:
         self.axis = 0
         left = x._rank - sum([_axes_taken(part) for part in parts])
         if left < 0:
-            raise IndexError(
-                f"the subscript has {x._rank - left} parts, but the tensor has rank {x._rank}"
-            )
+            taken = "1 part" if x._rank - left == 1 else f"{x._rank - left} parts"
+            raise IndexError(f"the subscript has {taken}, but the tensor has rank {x._rank}")
         if len([part for part in parts if part is ...]) > 1:
             raise IndexError("a subscript takes only one ...")
         for part in parts:
