@@ -115,6 +115,7 @@ export abstract class Playground extends LitElement {
     },
   };
   #owedRedraw: ReturnType<typeof setTimeout> | undefined;
+  #owesMeasure = false;
   #measures = { host: 1280, stage: 640, panel: 300, pixelRatio: devicePixelRatio };
   /** Where the pointer last went down, and whether it has dragged a window from there. */
   #pressed: { cell: unknown; at: [number, number]; hasSlid: boolean } | undefined;
@@ -174,6 +175,7 @@ export abstract class Playground extends LitElement {
     clearTimeout(this.#owedRedraw);
     this.#owedRedraw = undefined;
     if (!this.isConnected) return;
+    if (this.#owesMeasure && !this.store.isSlow) requestAnimationFrame(() => this.#measure());
     this.#pointer.follow();
     this.#options.updated();
     this.#stage.updated(this.renderRoot as ShadowRoot, {
@@ -219,7 +221,8 @@ export abstract class Playground extends LitElement {
     // A hidden slide has no size yet, and is measured when it is shown. Paper takes the screen's figure.
     if (!app?.offsetWidth || !stage || printing.matches) return;
     // The word on slow work takes room only while it lasts. Laying out for it would be slow work again.
-    if (this.store.isSlow && app.offsetWidth === this.#measures.host) return;
+    this.#owesMeasure = this.store.isSlow && app.offsetWidth === this.#measures.host;
+    if (this.#owesMeasure) return;
     // A slide may be scaled as a whole.
     const pixelRatio =
       Math.round((100 * devicePixelRatio * app.getBoundingClientRect().width) / app.offsetWidth) /
