@@ -139,7 +139,8 @@ test("models run side by side in a notebook, and the node that is opened reaches
   const views = `show(${JSON.stringify(path)}, np.float32([[1, last]])) for last in [2, 3, 4, 5]`;
   const { view } = await notebook(page, views);
   for (const [i, range] of ["−10 to 10", "−14 to 13", "−18 to 16"].entries()) {
-    await expect(view(i + 1).root.getByRole("figure")).toBeVisible();
+    // The four views run their models in turn.
+    await expect(view(i + 1).root.getByRole("figure")).toBeVisible({ timeout: 60_000 });
     await view(i + 1).find("MatMul");
     await expect(view(i + 1).root.getByRole("group", { name: "Chosen node" })).toContainText(range);
   }
