@@ -39,6 +39,7 @@ export const ATTENTION: Scene = {
   ],
   upstream: { kind: "count" },
   view: {
+    aside: "map",
     step: 7,
     selection: { tensor: "weights", index: [0, 2, 1] },
     axisNames: ["token"],
