@@ -1,6 +1,6 @@
 // Keeps what is lit in view, in tensors that are shown only in part.
 
-import type { Focus } from "../layout/fit.js";
+import type { Focus } from "../layout/fitter.js";
 import { type Axis, type Span, asDrawn, contains } from "../layout/grid.js";
 import { isKernel, orderOf } from "../layout/window.js";
 import { axesOf } from "../layout/axes.js";

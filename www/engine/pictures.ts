@@ -2,7 +2,8 @@
 
 import type { CellColumns, Session } from "../wasm/page.js";
 import type { Placed } from "../layout/arrange.js";
-import { type Room, isDrawnAsCells } from "../layout/fit.js";
+import { isDrawnAsCells } from "../layout/fit.js";
+import { type Room } from "../layout/fitter.js";
 import { MAX_BARS, NUMBER_SHARE } from "../layout/bars.js";
 import { type Grid, blocksOf, matrixOf } from "../layout/grid.js";
 import { emsOf, lettersIn, typeSizeFor } from "../layout/lettering.js";

@@ -1,6 +1,6 @@
 // What the page asks of its worker, and how a refusal comes back. All of it is plain data.
 
-import type { Room } from "../layout/fit.js";
+import type { Room } from "../layout/fitter.js";
 import type { Attempt } from "../layout/frame.js";
 import type { Refusal, Scene, TensorSpec } from "../scene/scene.js";
 import type { Panel, View } from "../scene/view.js";

@@ -1,7 +1,8 @@
 // Answers a frame request, in the worker.
 
 import { canBeBars } from "../layout/bars.js";
-import { type Room, fit, fitPhotos } from "../layout/fit.js";
+import { fit, fitPhotos } from "../layout/fit.js";
+import { type Room } from "../layout/fitter.js";
 import { lineupOfStep } from "../layout/lineup.js";
 import { MOST_STEPS_OF_A_SMALL_GRAPH } from "../network/network.js";
 import { BARELY_LEGIBLE } from "../layout/lettering.js";

@@ -1,83 +1,36 @@
 // Chooses how much of the scene to show and how large, for the room that there is. In order of
 // preference: a whole chain, the current step, that step with sliders, and heat maps.
 
-import { isGradient } from "../scene/overview.js";
-import { type Overview, type TensorInfo, clamp, range, sizeOf } from "../scene/scene.js";
+import { type Overview, type TensorInfo, range, sizeOf } from "../scene/scene.js";
 import { type View, selectedTensor } from "../scene/view.js";
-import { type Arrangement, type Tiering, aroundWeights, inRows, inTiers } from "./arrange.js";
-import { MAX_BARS, barSize, canBeBars } from "./bars.js";
-import {
-  type Axis,
-  type Grid,
-  LEGIBLE,
-  type Span,
-  asDrawn,
-  asStored,
-  extents,
-  measure,
-} from "./grid.js";
+import { type Arrangement } from "./arrange.js";
+import { type Room, SMALLEST_DRAWN, type Focus, type Manner, Fitter } from "./fitter.js";
+import { type Axis, type Grid, LEGIBLE, asDrawn, extents } from "./grid.js";
 import {
   type Lineup,
-  type Member,
   lineupOfScene,
   lineupOfStack,
   lineupOfStep,
   plainerLineups,
-  stretchOf,
+  withTitles,
 } from "./lineup.js";
 import { widthForEms } from "./lettering.js";
-import { asProduct, besideGradients, overGradients } from "./product.js";
 import { widthForLetters } from "./text.js";
-import { orderOf, padsAround } from "./window.js";
+import { orderOf } from "./window.js";
 
-export interface Room {
-  width: number;
-  /** None on a narrow screen, where the stage grows downwards. */
-  height?: number;
-  /** There, how much of the stage is on the first screen. */
-  fold?: number;
-  textScale: number;
-  /** How many times larger than 1280×720 a projector's screen is. */
-  magnification?: number;
-  /** The screen's pixels to one of the page's. */
-  pixelRatio?: number;
-  /** How many characters a cell must have room for, where its digits matter. */
-  letters?: number;
-  /** The width of the widest number, once it is known that usual cells are too narrow for it. */
-  ems?: number;
-}
-
-const SMALLEST_DRAWN = 15;
 const LARGEST = 68;
 const LARGEST_IN_COLUMN = 38;
 const SCROLLED = 30;
-/** The height of a flat cell, over its width. */
-const FLAT = 0.62;
 /** Room for an answer such as −17.33, under a mouse and under a finger. */
 const WRITABLE = { wide: 38, narrow: 44 };
-/** Cells of fewer pixels than this take a whole number each, or a fine pattern would beat into stripes. */
-const SNAPPED = 8;
 const MAX_DRAWN_CELLS = 4096;
 const MAX_DRAWN_TENSORS = 1024;
 /** No screen has room for a longer chain, so none is tried. */
 export const LONGEST_CHAIN = 64;
 const FEW_CELLS = 64;
-/** At this power of two of a pixel for each cell, the longest axis takes one pixel. */
-const LEAST_EXPONENT = -26;
-/** In pixels, for a heat map's side of more than a few cells. */
-const LEAST_SIDE = 72;
-const SQUEEZED_SIDE = 44;
-const ASIDE_SIDE = 96;
-/** The scale of a gradient that gives way, over that of the values. */
-const SMALL_GRADIENT = 0.4;
-/** The height that a column may reach before its tensors get sliders. */
-const COLUMN_HEIGHT = 1500;
 /** How far down a narrow stage the forward pass reaches, unless a first screen has room for a picture. */
 const USUAL_FOLD = 440;
 const LEAST_FOLD = 170;
-/** A less usual arrangement must make cells this many times larger, unless they are ample already. */
-const GAIN = 1.25;
-const AMPLE = 32;
 /** A step with up to this many operands always shows them all. */
 const FEW_OPERANDS = 3;
 /** In a column, this lets a picture and its result share a phone's screen. */
@@ -89,18 +42,6 @@ export const isDrawnAsCells = (grid: Grid): boolean =>
   !!grid.bars ||
   sizeOf(extents(grid)) <=
     (Math.min(grid.cellWidth, grid.cellHeight) >= SMALLEST_DRAWN ? MAX_DRAWN_CELLS : 0);
-
-type Style = Pick<Grid, "stacked" | "wrap"> & { axes: number };
-
-/** Which part of each tensor to show, when not all of it fits. */
-export interface Focus {
-  sliders(info: TensorInfo): number[];
-  /** Across and down, from 0 to 1. */
-  centre(info: TensorInfo): number[];
-  axes(info: TensorInfo): Axis[];
-  /** Where probabilities are to be bars, the positions of those for this part of a tensor. */
-  bars?(info: TensorInfo, ranges: Span[]): number[];
-}
 
 /** Whether every cell of these tensors can be drawn, given room to scroll. */
 export const canShowAll = (tensors: TensorInfo[]): boolean =>
@@ -130,11 +71,6 @@ export function fitPhotos(overview: Overview, view: View, room: Room, focus: Foc
   const plainer = plainerLineups(brief, selectedTensor(view.selection)).slice(0, -1);
   return fitter.heatMaps([whole, ...plainer].find(hasRoom) ?? plainer.at(-1) ?? brief, view.zoom);
 }
-
-const withTitles = (lineup: Lineup, brevity: Member["brevity"]): Lineup => ({
-  ...lineup,
-  members: lineup.members.map((one) => ({ ...one, brevity })),
-});
 
 /** Leading axes of one cell, such as a batch's, do not count. */
 const rankOf = ({ members }: Lineup): number =>
@@ -280,358 +216,4 @@ function bestFit(overview: Overview, view: View, room: Room, focus: Focus): Arra
     (sliding && view.zoom === 1 && fitter.largest(step, 2, SMALLEST_DRAWN, legible)) ||
     fitter.heatMaps(plainer.find((tried) => fitter.hasWidthFor(tried)) ?? step, view.zoom)
   );
-}
-
-interface Manner {
-  columnHeight?: number;
-  /** How far down the forward pass may reach. */
-  fold?: number;
-  keepsProportions?: boolean;
-  /** Whether cells are wider than they are tall, which leaves their numbers as large. */
-  isFlat?: boolean;
-  isSqueezed?: boolean;
-  /** Whether a product's gradients may be small heat maps, so that its values have numbers. */
-  mayShrinkGradients?: boolean;
-  /** Whether only the usual arrangement will do, with whole titles. */
-  isUsual?: boolean;
-}
-
-/** A lineup, and how it stands: in tiers, or else in rows. A product's own picture heeds only its passes. */
-type Standing = Lineup & {
-  tiering?: Tiering;
-  hasWeightsStacked?: boolean;
-  /** Where a product's gradients stand, if they give most of the room to its values. */
-  smallGradients?: "under" | "beside";
-};
-
-const givesWay = ({ smallGradients }: Standing, info: TensorInfo): boolean =>
-  !!smallGradients && isGradient(info);
-
-/** A kernel, or a number for each channel: its cells line up with none of the result's, so it needs no share in their scale. */
-function standsAside({ overview, steps: [step = 0] }: Lineup, info: TensorInfo): boolean {
-  const { sliding, inputs = [], result } = overview.steps[step] ?? {};
-  const { id } = info.subject;
-  return (
-    id !== result &&
-    inputs.indexOf(id) > 0 &&
-    (!!sliding || (info.shape.at(-1) === 1 && !!orderOf(overview, info)))
-  );
-}
-
-const tiering = (hasOperandsAbreast: boolean, hasPassesAbreast: boolean): Tiering => ({
-  hasOperandsAbreast,
-  hasPassesAbreast,
-});
-
-class Fitter {
-  readonly #room: Room;
-  readonly #focus: Focus;
-  readonly #height: number;
-  readonly #manner: Manner;
-
-  constructor(room: Room, focus: Focus, manner: Manner = {}) {
-    this.#height = room.height ?? manner.columnHeight ?? COLUMN_HEIGHT;
-    [this.#room, this.#focus, this.#manner] = [room, focus, manner];
-  }
-
-  #usual(lineup: Lineup): Standing {
-    return {
-      ...lineup,
-      tiering: this.#room.height === undefined ? tiering(false, false) : undefined,
-    };
-  }
-
-  /** The usual one is first, and the rest follow in order of preference. */
-  #standings(lineup: Lineup, mayShrinkGradients = this.#manner.mayShrinkGradients): Standing[] {
-    if (this.#manner.isUsual) return [this.#usual(lineup)];
-    const { members, picture } = lineup;
-    const columns = new Set(members.map(({ column }) => column)).size;
-    const isNarrow = this.#room.height === undefined;
-    const others = [tiering(false, !isNarrow), ...(columns > 2 ? [tiering(true, !isNarrow)] : [])];
-    const tierings =
-      picture === "product"
-        ? [...(isNarrow ? [] : [undefined]), tiering(false, false)]
-        : isNarrow
-          ? [...others, undefined]
-          : [undefined, ...others];
-    const titled = (...brevities: Member["brevity"][]): Standing[] =>
-      tierings.flatMap((own) =>
-        brevities.map((brevity) => ({ ...withTitles(lineup, brevity), tiering: own })),
-      );
-    const stacked = (brevity: Member["brevity"]): Standing[] =>
-      columns > 3 ? [{ ...withTitles(lineup, brevity), hasWeightsStacked: true }] : [];
-    const unequal = (brevity: Member["brevity"], ofGradients = brevity): Standing[] =>
-      mayShrinkGradients && picture === "product" && members.some(({ info }) => isGradient(info))
-        ? (["under", "beside"] as const).map((smallGradients) => ({
-            ...lineup,
-            members: members.map((one) => ({
-              ...one,
-              brevity: isGradient(one.info) ? ofGradients : brevity,
-            })),
-            smallGradients,
-          }))
-        : [];
-    return [
-      titled(undefined, "brief"),
-      stacked("brief"),
-      unequal("brief"),
-      unequal("brief", "bare"),
-      unequal("bare"),
-      titled("bare"),
-      stacked("bare"),
-    ].flat();
-  }
-
-  /** The standing whose cells can be largest, with that size. Sizes are tried to within this share. */
-  #best(
-    standings: Standing[],
-    [least, most]: [number, number],
-    precision: number,
-    fits: (standing: Standing, size: number) => boolean,
-  ): [Standing, number] | undefined {
-    let best: [Standing, number] | undefined;
-    for (const standing of standings) {
-      const wanted = best ? best[1] * GAIN : least;
-      if (best && (best[1] >= AMPLE * this.#room.textScale || wanted > most)) break;
-      if (fits(standing, wanted))
-        best = [standing, bisect(wanted, most, precision, (size) => fits(standing, size))];
-    }
-    return best;
-  }
-
-  #arrange(standing: Standing, gridFor: (info: TensorInfo) => Grid): Arrangement {
-    const [{ overview, members, picture, tiering: tiers }, { textScale }] = [standing, this.#room];
-    const placed = members.map((member) => ({ ...member, grid: gridFor(member.info), x: 0, y: 0 }));
-    if (standing.hasWeightsStacked) return aroundWeights(overview, placed, textScale);
-    if (standing.smallGradients)
-      return (standing.smallGradients === "under" ? overGradients : besideGradients)(placed);
-    if (picture === "product") return asProduct(placed, !!tiers);
-    return tiers
-      ? inTiers(overview, placed, textScale, tiers)
-      : inRows(overview, placed, textScale);
-  }
-
-  /** How many times too large it is, which is at most 1 if it fits. */
-  #excess({ width, height, placed }: Arrangement): number {
-    const { fold = Infinity } = this.#manner;
-    const values = fold < height ? placed.filter(({ info }) => info.subject.role === "value") : [];
-    const bottoms = values.map(({ y, grid }) => y + measure(grid).height);
-    return Math.max(
-      width / this.#room.width,
-      height / this.#height,
-      Math.max(0, ...bottoms) / fold,
-    );
-  }
-
-  #grid(shown: Standing, info: TensorInfo, { axes, stacked, wrap }: Style, size: number): Grid {
-    const [focus, { textScale }, { shape }] = [this.#focus, this.#room, info];
-    const isBars = !!focus.bars && canBeBars(shown, info);
-    const drawn = isBars ? (sizeOf(shape) > MAX_BARS ? 1 : shape.length) : axes;
-    const sliders = sizeOf(shape) === 0 ? 0 : Math.max(0, shape.length - drawn);
-    const [held, order] = [focus.sliders(info), isBars ? undefined : orderOf(shown.overview, info)];
-    const ranges = shape.map((len, axis): Span => {
-      const at = clamp(held[axis] ?? 0, 0, len - 1);
-      return (order?.indexOf(axis) ?? axis) < sliders ? [at, at + 1] : [0, len];
-    });
-    return {
-      ranges,
-      order,
-      sliders,
-      cellWidth: size,
-      cellHeight: this.#manner.isFlat ? Math.round(FLAT * size) : size,
-      wrap,
-      stacked,
-      textScale,
-      // A small gradient leaves its labels and its slice's caption to its value.
-      axes: givesWay(shown, info) ? ranges.map(() => ({ len: 1 })) : focus.axes(info),
-      ...(isBars && { bars: focus.bars?.(info, ranges), ...barSize(size, textScale) }),
-    };
-  }
-
-  at(shown: Lineup, style: Style, size: number): Arrangement {
-    return this.#cellsAt(this.#usual(shown), style, size);
-  }
-
-  #cellsAt(shown: Standing, style: Style, size: number): Arrangement {
-    return this.#arrange(shown, (info) => {
-      const grid = this.#grid(shown, info, style, size);
-      if (givesWay(shown, info)) {
-        const side = Math.floor(SMALL_GRADIENT * size);
-        return { ...grid, cellWidth: side, cellHeight: side };
-      }
-      const stretch = !grid.order && stretchOf(shown, info);
-      // A wrapped vector would not line up with its copies, or its pads.
-      if (stretch) return { ...grid, stretch, wrap: stretch.columns };
-      const isWrapped = info.shape.length === 1 && sizeOf(info.shape) > style.wrap;
-      return isWrapped || grid.bars
-        ? grid
-        : { ...grid, border: padsAround(shown.overview, shown.steps, info, grid.order) };
-    });
-  }
-
-  /** The arrangement with the largest cells, if any fits with cells of at least `least`. */
-  largest(shown: Lineup, axes: number, least: number, most: number): Arrangement | undefined {
-    // A vector wraps only if it would not be legible on one line.
-    const hasVector = shown.members.some(({ info }) => info.shape.length === 1);
-    for (const wrap of hasVector ? [2 ** 26, 16, 10, 8, 5] : [2 ** 26]) {
-      // Stacking moves only the axes that repeat a block.
-      const stackings = axes > 2 || this.#focus.bars ? [false, true] : [false];
-      const fitting = (standing: Standing, size: number): Arrangement | undefined =>
-        stackings
-          .map((stacked) => this.#cellsAt(standing, { axes, stacked, wrap }, size))
-          .find((tried) => this.#excess(tried) <= 1);
-      const best = this.#best(
-        this.#standings(shown),
-        [least, most],
-        0.01,
-        (...tried) => !!fitting(...tried),
-      );
-      if (best) return fitting(best[0], Math.max(least, Math.floor(best[1])));
-    }
-    return undefined;
-  }
-
-  #snapped(size: number): number {
-    const { pixelRatio = 1 } = this.#room;
-    const pixels = size * pixelRatio;
-    return (
-      (pixels >= SNAPPED ? pixels : pixels >= 1 ? Math.floor(pixels) : 1 / Math.ceil(1 / pixels)) /
-      pixelRatio
-    );
-  }
-
-  #leastSide(len: number, isSmall = false): number {
-    if (this.#manner.isSqueezed || isSmall) return Math.min(len * 20, SQUEEZED_SIDE);
-    return len <= 3 ? len * 32 : Math.max(LEAST_SIDE, len <= 8 ? len * SMALLEST_DRAWN : 0);
-  }
-
-  hasWidthFor(shown: Lineup): boolean {
-    return this.#heatMapsAt(this.#usual(shown), 1, 2 ** LEAST_EXPONENT).width <= this.#room.width;
-  }
-
-  /** Where even the least of maps do not fit, they are squeezed further. */
-  heatMaps(shown: Lineup, zoom: number): Arrangement {
-    const roomy = this.#heatMaps(shown, zoom);
-    if (this.#excess(roomy) <= 1 || this.#manner.isUsual) return roomy;
-    return new Fitter(this.#room, this.#focus, { ...this.#manner, isSqueezed: true }).#heatMaps(
-      shown,
-      zoom,
-    );
-  }
-
-  #heatMaps(shown: Lineup, zoom: number): Arrangement {
-    // Below this scale every side has stopped shrinking.
-    const longest = Math.max(1, ...shown.members.flatMap(({ info }) => info.shape));
-    const least = Math.min(this.#leastSide(longest) / longest, LEGIBLE / 2);
-    // Where titles and rulers overflow at any scale, the maps still fill the room that those take.
-    const standings = this.#standings(shown, true);
-    const smallest = standings.map((standing) => this.#heatMapsAt(standing, 1, least));
-    const width = Math.max(this.#room.width, Math.min(...smallest.map((one) => one.width)));
-    const narrow = smallest.filter((one) => one.width <= width);
-    const allowed = Math.max(1, Math.min(...narrow.map((one) => this.#excess(one))));
-    const fits = (standing: Standing, scale: number): boolean => {
-      const tried = this.#heatMapsAt(standing, 1, scale);
-      return tried.width <= width && this.#excess(tried) <= allowed;
-    };
-    // Zooming must not move them, so they are arranged as they would be without it.
-    const [standing, scale] = this.#best(standings, [least, LEGIBLE], 0.014, fits) ?? [
-      shown,
-      least,
-    ];
-    return this.#heatMapsAt(standing, zoom, scale);
-  }
-
-  /** All share one scale, except that no side shrinks to a sliver. Zooming keeps each one's box. */
-  #heatMapsAt(shown: Standing, zoom: number, full: number): Arrangement {
-    return this.#arrange(shown, (info): Grid => {
-      const isSmall = givesWay(shown, info);
-      const scale = isSmall ? full * SMALL_GRADIENT : full;
-      const grid = this.#grid(shown, info, { axes: 2, stacked: false, wrap: 1 }, LEGIBLE);
-      const [columns, rows] = asDrawn(grid, info.shape).toReversed();
-      const [across = 0.5, down = 0.5] = this.#focus.centre(info);
-      if (columns === undefined || grid.bars || sizeOf(info.shape) === 0) return grid;
-      const isAside = standsAside(shown, info);
-      const side = (len: number): number =>
-        Math.max(
-          Math.min(
-            len * scale,
-            isAside ? (shown.hasWeightsStacked ? SQUEEZED_SIDE : ASIDE_SIDE) : Infinity,
-          ),
-          this.#leastSide(len, isSmall || (isAside && !!shown.hasWeightsStacked)),
-        );
-      // A bias or a gain is one row, which lies along any columns that it meets.
-      if (
-        rows === undefined &&
-        shown.members.some((one) => one.info.shape.length > 1) &&
-        (isAside || shown.picture === "broadcast")
-      ) {
-        const length = isAside ? ASIDE_SIDE : side(columns);
-        const span = zoomed(columns, zoom, length / 40, across);
-        const [wrap, cellHeight] = [
-          span[1] - span[0],
-          zoom > 1 ? this.#leastSide(1) : Math.max(scale, 18),
-        ];
-        return {
-          ...grid,
-          ranges: [span],
-          wrap,
-          cellWidth: this.#snapped(length / wrap),
-          cellHeight,
-        };
-      }
-      if (rows === undefined) {
-        const box = side(Math.ceil(Math.sqrt(columns)));
-        const span = zoomed(columns, zoom ** 2, Math.max(1, Math.floor(box / 32)) ** 2, down);
-        const wrap = Math.ceil(Math.sqrt(span[1] - span[0]));
-        return {
-          ...grid,
-          ranges: [span],
-          wrap,
-          cellWidth: this.#snapped(box / wrap),
-          cellHeight: this.#snapped(box / wrap),
-        };
-      }
-      const longer = Math.max(rows, columns);
-      const [width = 0, height = 0] = [columns, rows].map((len) =>
-        this.#manner.keepsProportions && Math.min(rows, columns) > 8
-          ? (side(longer) * len) / longer
-          : side(len),
-      );
-      const window = [
-        zoomed(rows, zoom, height / 40, down),
-        zoomed(columns, zoom, width / 40, across),
-      ];
-      const [shownRows = 1, shownColumns = 1] = extents({ ranges: window });
-      return {
-        ...grid,
-        ranges: asStored(grid, [...asDrawn(grid, grid.ranges).slice(0, -2), ...window]),
-        cellWidth: this.#snapped(width / shownColumns),
-        cellHeight: this.#snapped(height / shownRows),
-      };
-    });
-  }
-}
-
-/** A window onto `len` cells around `centre`, of no fewer than `fewest`. */
-function zoomed(len: number, zoom: number, fewest: number, centre: number): Span {
-  const count = clamp(Math.ceil(Math.max(len / zoom, fewest)), 1, len);
-  const begin = clamp(Math.round(centre * len - count / 2), 0, len - count);
-  return [begin, begin + count];
-}
-
-/** To within a share of it, the greatest value that passes, where `least` is taken to pass. */
-function bisect(
-  least: number,
-  most: number,
-  precision: number,
-  passes: (value: number) => boolean,
-): number {
-  if (passes(most)) return most;
-  let [low, high] = [least, most];
-  while (high > low * (1 + precision)) {
-    const middle = Math.sqrt(low * high);
-    if (passes(middle)) low = middle;
-    else high = middle;
-  }
-  return low;
 }

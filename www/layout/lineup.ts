@@ -150,3 +150,8 @@ export function stretchOf(
   const isStretched = picture === "broadcast" && subject.role === "value" && own < whole;
   return isStretched && whole <= MAX_GHOSTS ? { rows, columns } : undefined;
 }
+
+export const withTitles = (lineup: Lineup, brevity: Member["brevity"]): Lineup => ({
+  ...lineup,
+  members: lineup.members.map((one) => ({ ...one, brevity })),
+});

@@ -7,7 +7,7 @@ import { textWidth } from "../layout/text.js";
 import { holdsStep } from "../network/parts.js";
 import { clamp } from "../scene/scene.js";
 import { BOX, TYPE, frameTitle } from "./captions.js";
-import { type Area, COUNTER_WIDTH, type Plan, tabWidth } from "./plan.js";
+import { type Area, COUNTER_WIDTH, type Placed, type Plan, tabWidth } from "./plan.js";
 import type { Box, Link, Sheet } from "./sheet.js";
 
 /** The tensors that a selected cell comes from, and those that it goes to. */
@@ -103,7 +103,7 @@ function thumbnailIn(
 }
 
 function boxFigure(
-  placed: Plan["boxes"][number],
+  placed: Placed,
   edge: { colour?: string; isCurrent: boolean },
   dressing: Dressing,
 ): SVGTemplateResult {

@@ -15,7 +15,8 @@ import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
 import type { Mark, Reach } from "./figure.js";
 import type { Flow } from "./plan.js";
-import { type MapState, MapView } from "./view.js";
+import type { MapState } from "./moves.js";
+import { MapView } from "./view.js";
 
 const reaches = new WeakMap<Trace, Reach>();
 

@@ -23,6 +23,8 @@ export interface Plan {
   links: { link: Link; path: string; points: Point[]; middle: Point }[];
 }
 
+export type Placed = Plan["boxes"][number];
+
 const GAPS = { down: { between: 14, beside: 12 }, across: { between: 22, beside: 7 } };
 /** Around the whole, and inside a frame: before and after the ranks, and on their two sides. */
 const MARGINS = { down: [10, 10, 10, 12], across: [10, 12, 9, 6] } as const;

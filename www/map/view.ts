@@ -1,4 +1,4 @@
-// A map to move about in, by pointer, touch or keys. Its buttons, in order, are its text form.
+// A map to move about in, by pointer, touch or keys.
 
 import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
@@ -7,12 +7,9 @@ import { repeat } from "lit/directives/repeat.js";
 import type { Figure } from "../figure/figure.js";
 import { type Control, iconButton } from "../forms/form.js";
 import { FONT, counted } from "../layout/text.js";
-import type { Network } from "../network/network.js";
 import {
   type Part,
-  type Place,
   depthOf,
-  holdsStep,
   mainStepOf,
   pathTo,
   rootAt,
@@ -20,19 +17,11 @@ import {
   wholeOf,
 } from "../network/parts.js";
 import { clamp } from "../scene/scene.js";
-import { spokenFacts, spokenName } from "./captions.js";
-import {
-  type Dressing,
-  type Mark,
-  mapFigure,
-  marksOn,
-  overlaps,
-  reachColours,
-  sidesOf,
-} from "./figure.js";
-import { type Area, COUNTER_WIDTH, type Flow, type Plan, tabWidth } from "./plan.js";
+import { type Mark, mapFigure, overlaps, reachColours } from "./figure.js";
+import { beads, boxButtons, frameButtons } from "./buttons.js";
+import { type MapState, chooseBox, goOut } from "./moves.js";
+import { type Placed, type Flow, type Plan } from "./plan.js";
 import { type Found, search } from "./search.js";
-import type { Box } from "./sheet.js";
 import { MOST_UNFOLDED_STEPS, planOfEverything, planThatFits } from "./unfolding.js";
 import { Viewport } from "./viewport.js";
 
@@ -40,17 +29,6 @@ import { Viewport } from "./viewport.js";
 const SCALES = { least: 0.8, most: { down: 1.2, across: 1 } };
 const BAND_HEIGHT = 104;
 const MOST_FOUND = 40;
-
-export interface MapState extends Omit<Dressing, "step"> {
-  network: Network;
-  place: Place;
-  /** Whether it is of the last code that ran, and not of the code as it stands. */
-  isStale?: boolean;
-  /** With `input`, the reader has chosen that tensor, which the step reads. */
-  go(place: Place, input?: string): void;
-}
-
-type Placed = Plan["boxes"][number];
 
 export class MapView {
   readonly #flow: Flow;
@@ -147,6 +125,10 @@ export class MapView {
     const [across, down] = [plan.width * scale, plan.height * scale];
     const overflows = scale > fitted + 0.01;
     const hasMinimap = overflows && this.#flow === "down";
+    const choose = (placed: Placed): void => {
+      this.#wantsFocus = true;
+      chooseBox(state, plan, placed.box, placed === current);
+    };
     const isSearching = this.#search.trim() !== "";
     return html`<div
       class="map ${this.#flow} ${state.isStale ? "stale" : ""}"
@@ -180,16 +162,18 @@ export class MapView {
             >
               ${body}
             </svg>
-            ${this.#beads(state, plan, near)}
+            ${beads(state, plan, near)}
             <ol>
               ${repeat(
                 boxes,
                 ({ box }) => box.key,
                 (placed) =>
-                  this.#buttons(state, plan, placed, placed === current, placed === focused),
+                  boxButtons(state, plan, placed, placed === current, placed === focused, () =>
+                    choose(placed),
+                  ),
               )}
             </ol>
-            ${plan.frames.filter((frame) => !near || overlaps(frame, near)).map((frame) => this.#tab(state, frame))}
+            ${plan.frames.filter((frame) => !near || overlaps(frame, near)).map((frame) => frameButtons(state, frame))}
           </div>
         </div>
         ${hasMinimap && !isSearching ? viewport.minimap(plan, current) : nothing}
@@ -202,141 +186,6 @@ export class MapView {
   readonly #attach = (element: Element | undefined): void => {
     this.#element = element;
   };
-
-  #open(state: MapState, part: Part): void {
-    const { network, place } = state;
-    state.go({
-      step: holdsStep(part, place.step) ? place.step : mainStepOf(network, part),
-      level: depthOf(part),
-    });
-  }
-
-  #leave(state: MapState, root: Part): void {
-    if (root.parent) state.go({ step: state.place.step, level: depthOf(root.parent) });
-  }
-
-  /** A box that is chosen already opens. */
-  #choose(state: MapState, { sheet }: Plan, { part, tensor }: Box, isCurrent: boolean): void {
-    const [{ network, place }, root] = [state, sheet.root.part];
-    const [level, maker] = [depthOf(root), network.maker(tensor)];
-    if (part?.parts.length && isCurrent) this.#open(state, part);
-    else if (part) state.go({ step: mainStepOf(network, part), level });
-    else if (maker !== undefined) {
-      const shared = pathTo(wholeOf(network), maker).findLast((own) =>
-        holdsStep(own, root.begin),
-      ) as Part;
-      state.go({ step: maker, level: depthOf(shared) });
-    } else {
-      const readers = network.readers(tensor).filter((k) => holdsStep(root, k));
-      const [step = place.step] = readers.toSorted(
-        (a, b) => Math.abs(a - place.step) - Math.abs(b - place.step),
-      );
-      state.go({ step, level }, tensor);
-    }
-  }
-
-  #buttons(
-    state: MapState,
-    plan: Plan,
-    placed: Placed,
-    isCurrent: boolean,
-    isFocused: boolean,
-  ): TemplateResult {
-    const { box, x, y, width, height } = placed;
-    const [{ part }, { sheet }] = [box, plan];
-    const words = {
-      sources: "The selected cell comes from here.",
-      readers: "The selected cell goes here.",
-    };
-    const marks = marksOn(sheet, box, state.marks).map(({ badge }) => `Marked ${badge}.`);
-    const facts = [
-      spokenFacts(sheet, box),
-      ...sidesOf(plan, box, state.reach).map((side) => words[side]),
-      ...marks,
-    ];
-    const choose = (): void => {
-      this.#wantsFocus = true;
-      this.#choose(state, plan, box, isCurrent);
-    };
-    const opener = (whole: Part): TemplateResult =>
-      html`<button
-        class="opener"
-        tabindex="-1"
-        style=${at({ x: x + width - 9, y: y + height / 2 - 9, width: 18, height: 18 })}
-        aria-label="Look inside ${spokenName(sheet, box)}"
-        title="Look inside"
-        @click=${() => this.#open(state, whole)}
-      ></button>`;
-    return html`<li>
-      <button
-        class="node"
-        style=${at(placed)}
-        tabindex=${isFocused ? 0 : -1}
-        data-step=${part?.kind === "step" ? part.begin : nothing}
-        aria-label=${spokenName(sheet, box)}
-        aria-pressed=${part ? isCurrent : nothing}
-        title=${facts.join(" ")}
-        @click=${choose}
-      ></button>
-      ${part?.parts.length ? opener(part) : nothing}
-    </li>`;
-  }
-
-  /** The keys reach these steps by the arrows over the stage. */
-  #beads({ network, go }: MapState, { links, sheet }: Plan, near: Area | undefined): unknown {
-    return links.map(({ link: { views }, middle }) => {
-      const area = { x: middle.x - 7, y: middle.y - 7, width: 14, height: 14 };
-      const [step, title] = [
-        views[0],
-        views
-          .toReversed()
-          .map((k) => network.step(k).label)
-          .join(", "),
-      ];
-      if (step === undefined || (near && !overlaps(area, near))) return nothing;
-      return html`<span
-        class="bead"
-        style=${at(area)}
-        title=${title}
-        @click=${() => go({ step, level: depthOf(sheet.root.part) })}
-      ></span>`;
-    });
-  }
-
-  #tab(
-    state: MapState,
-    { frame, title: { x: titleAt, y } }: Plan["frames"][number],
-  ): TemplateResult {
-    const [{ part, shown }, width] = [frame, tabWidth(frame)];
-    const own = part === shown ? width : width - COUNTER_WIDTH;
-    const turner = (by: number, label: string, x: number): TemplateResult => {
-      const copy = part.parts[part.parts.indexOf(shown) + by];
-      const offset =
-        (holdsStep(shown, state.place.step) ? state.place.step : mainStepOf(state.network, shown)) -
-        shown.begin;
-      const turn = (): unknown =>
-        copy &&
-        state.go({ step: copy.begin + offset, level: depthOf(rootAt(state.network, state.place)) });
-      return html`<button
-        class="turner"
-        style=${at({ x, y: y - 10, width: 22, height: 20 })}
-        aria-label="${label} of ${part.title}"
-        title=${label}
-        aria-disabled=${!copy}
-        @click=${turn}
-      >
-        ${by < 0 ? "‹" : "›"}
-      </button>`;
-    };
-    return html`<button
-        class="tab"
-        style=${at({ x: titleAt, y: y - 9, width: own, height: 18 })}
-        aria-label="Look inside ${shown.title}"
-        title="Look inside"
-        @click=${() => this.#open(state, shown)}
-      ></button>
-      ${part === shown ? nothing : [turner(-1, "Previous copy", titleAt + own), turner(1, "Next copy", titleAt + width - 22)]}`;
-  }
 
   #keydown(event: KeyboardEvent, state: MapState, plan: Plan, focused: Placed | undefined): void {
     if (
@@ -362,7 +211,7 @@ export class MapView {
       this.#focused = next.box.key;
       this.#viewport.reveal(next);
       this.#redraw();
-    } else if (key === "Backspace") this.#leave(state, sheet.root.part);
+    } else if (key === "Backspace") goOut(state, sheet.root.part);
     else if (key === "+" || key === "=" || key === "-")
       this.#viewport.zoomBy(key === "-" ? 0.8 : 1.25);
     else if (!(key in moves)) return;
@@ -406,7 +255,7 @@ export class MapView {
     const canUnfold =
       root.parts.some(({ parts }) => parts.length > 0) && sizeOfPart(root) <= MOST_UNFOLDED_STEPS;
     return html`<div class="tools">
-      ${iconButton("↰", "Go out a level", () => this.#leave(state, root), !!root.parent)}
+      ${iconButton("↰", "Go out a level", () => goOut(state, root), !!root.parent)}
       <input
         type="text"
         aria-label="Search by name"
@@ -467,6 +316,3 @@ export class MapView {
     </p>`;
   }
 }
-
-const at = ({ x, y, width, height }: Area): string =>
-  `--x: ${x}; --y: ${y}; --width: ${width}; --height: ${height}`;

@@ -3,7 +3,7 @@
 import { Client } from "../engine/client.js";
 import { askForFrame } from "../engine/frames.js";
 import type { Outcome } from "../engine/protocol.js";
-import type { Room } from "../layout/fit.js";
+import type { Room } from "../layout/fitter.js";
 import type { Frame } from "../layout/frame.js";
 import type { Progress, Scene } from "../scene/scene.js";
 import { PANELS, type View, asideOfNetwork, openPanel, readView } from "../scene/view.js";
