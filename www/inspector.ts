@@ -4,9 +4,11 @@ import { type TemplateResult, html, nothing } from "lit";
 import { type ComparePanel, badge } from "./compare/panel.js";
 import type { DepthPanel } from "./depth-panel.js";
 import { type Control, choices } from "./forms/form.js";
+import type { LearningPanel } from "./learning/panel.js";
 import type { Maps } from "./maps.js";
-import { PANELS, PARTS, type Panel } from "./scene/view.js";
+import { type Aside, PANELS, PARTS, type Panel } from "./scene/view.js";
 import type { Store } from "./state/store.js";
+import type { UpdatePanel } from "./update/panel.js";
 import type { CanvasInSight } from "./views/canvas-in-sight.js";
 import type { Context } from "./views/context.js";
 import { ExchangePanel } from "./views/exchange-panel.js";
@@ -14,19 +16,28 @@ import { StepsPanel, memoryPanel } from "./views/lowering-panels.js";
 import { TileGrid } from "./views/tile-grid.js";
 import { tilesPanel } from "./views/tiles-panel.js";
 
-type Tab = Panel | "map" | "depth";
+type Tab = Panel | Exclude<Aside, "panel">;
+
+const isPanel = (tab: Tab): tab is Panel => PANELS.some((panel) => panel === tab);
+
+/** The views of a whole graph or run. */
+interface Asides {
+  maps: Maps;
+  depth: DepthPanel;
+  learning: LearningPanel;
+  update: UpdatePanel;
+}
 
 export class Inspector {
   readonly #steps: StepsPanel;
   readonly #exchange: ExchangePanel;
   readonly #compare: ComparePanel;
   readonly #tileGrid = new TileGrid();
-  readonly #maps: Maps;
-  readonly #depth: DepthPanel;
+  readonly #asides: Asides;
 
-  constructor(store: Store, compare: ComparePanel, maps: Maps, depth: DepthPanel) {
-    [this.#steps, this.#compare, this.#maps] = [new StepsPanel(store), compare, maps];
-    [this.#exchange, this.#depth] = [new ExchangePanel(store), depth];
+  constructor(store: Store, compare: ComparePanel, asides: Asides) {
+    [this.#steps, this.#compare, this.#asides] = [new StepsPanel(store), compare, asides];
+    this.#exchange = new ExchangePanel(store);
   }
 
   pause(): void {
@@ -46,7 +57,7 @@ export class Inspector {
   render(context: Context, width: number, isStale: boolean): Control {
     const { store } = context;
     const { aside, asides } = store;
-    const panel = aside === "map" || aside === "depth" ? aside : store.panel;
+    const panel = aside && aside !== "panel" ? aside : store.panel;
     if (!panel) return nothing;
     const dissenters = store.frame?.dissenters ?? [];
     const title = (name: Tab): TemplateResult =>
@@ -57,13 +68,18 @@ export class Inspector {
     const tabs = Object.fromEntries(offered.map((name) => [name, title(name)]));
     const choose = (tab: Tab): void =>
       store.look(
-        tab === "map" || tab === "depth"
-          ? { aside: tab }
-          : { panel: tab, aside: store.isNetwork ? "panel" : undefined },
+        isPanel(tab)
+          ? {
+              panel: tab,
+              aside: store.isNetwork || asides.includes("learning") ? "panel" : undefined,
+            }
+          : { aside: tab },
       );
     const panels = {
-      map: () => this.#maps.column(context),
-      depth: () => this.#depth.render(context),
+      learning: () => this.#asides.learning.render(context, width),
+      update: () => this.#asides.update.render(context, width),
+      map: () => this.#asides.maps.column(context),
+      depth: () => this.#asides.depth.render(context),
       tiles: () => tilesPanel(context, width, this.#tileGrid, this.#exchange),
       memory: memoryPanel,
       steps: this.#steps.render.bind(this.#steps),

@@ -13,6 +13,7 @@ import { DoubleClickGuard } from "./forms/double-click.js";
 import { type Control, Form } from "./forms/form.js";
 import { Options } from "./forms/options.js";
 import { Inspector } from "./inspector.js";
+import { LearningPanel } from "./learning/panel.js";
 import { Player } from "./lessons/player.js";
 import { spotlight } from "./lessons/spotlight.js";
 import { Maps } from "./maps.js";
@@ -31,6 +32,7 @@ import depth from "./styles/depth.css?inline";
 import exchange from "./styles/exchange.css?inline";
 import graph from "./styles/graph.css?inline";
 import layout from "./styles/layout.css?inline";
+import learning from "./styles/learning.css?inline";
 import lessons from "./styles/lessons.css?inline";
 import map from "./styles/map.css?inline";
 import modules from "./styles/modules.css?inline";
@@ -39,6 +41,8 @@ import plots from "./styles/plots.css?inline";
 import print from "./styles/print.css?inline";
 import shapes from "./styles/shapes.css?inline";
 import theme from "./styles/theme.css?inline";
+import update from "./styles/update.css?inline";
+import { UpdatePanel } from "./update/panel.js";
 import type { Context } from "./views/context.js";
 import { GraphBar } from "./views/graph-bar.js";
 import { Stage } from "./views/stage.js";
@@ -73,6 +77,8 @@ export abstract class Playground extends LitElement {
     map,
     shapes,
     depth,
+    learning,
+    update,
     comparing,
     lessons,
     code,
@@ -99,6 +105,8 @@ export abstract class Playground extends LitElement {
   readonly #options: Options;
   readonly #maps: Maps;
   readonly #depth: DepthPanel;
+  readonly #learning: LearningPanel;
+  readonly #update: UpdatePanel;
   readonly #inspector: Inspector;
   readonly #observer = new ResizeObserver(() => requestAnimationFrame(() => this.#measure()));
   readonly #doubleClicks = new DoubleClickGuard();
@@ -143,7 +151,14 @@ export abstract class Playground extends LitElement {
     this.#options = new Options(this.#form, this.#code);
     this.#maps = new Maps(store, this.compare.observed);
     this.#depth = new DepthPanel(store);
-    this.#inspector = new Inspector(store, this.compare, this.#maps, this.#depth);
+    this.#learning = new LearningPanel(store);
+    this.#update = new UpdatePanel(store);
+    this.#inspector = new Inspector(store, this.compare, {
+      maps: this.#maps,
+      depth: this.#depth,
+      learning: this.#learning,
+      update: this.#update,
+    });
   }
 
   protected abstract settled(scene: Scene, cause: Cause): void;
@@ -280,6 +295,8 @@ export abstract class Playground extends LitElement {
       pixelRatio: this.#measures.pixelRatio,
       mapFigure: () => this.#maps.figure(context),
       depthFigure: () => this.#depth.figure(context.look),
+      learningFigure: () => this.#learning.figure(context.look),
+      updateFigure: () => this.#update.figure(context.look),
     };
     return context;
   }
@@ -303,7 +320,7 @@ export abstract class Playground extends LitElement {
     return html`<div
       class="app ${shape.join(" ")} ${this.#options.hasCode ? "coded" : ""} ${store.isNetwork ? "network" : ""} ${store.isProjected ? "projector" : ""} ${store.panel === "compare" ? "comparing" : ""}"
       style="--text-scale: ${store.textScale}"
-      aria-busy=${live([store, this.#options, this.#stepper, this.#maps, this.#depth, this.compare, this.player].some(({ isBusy }) => isBusy))}
+      aria-busy=${live([store, this.#options, this.#stepper, this.#maps, this.#depth, this.#learning, this.#update, this.compare, this.player].some(({ isBusy }) => isBusy))}
       tabindex="-1"
       @keydown=${this.shortcut}
       @focusin=${() => store.endTyping()}

@@ -21,12 +21,14 @@ import { withWordLabels } from "../scene/words.js";
 import type { Session, Survey } from "../wasm/page.js";
 import { exchangeReports } from "./exchange.js";
 import { barsOf, focusOn } from "./focus.js";
+import { offersLearning } from "./learning.js";
 import type { FrameRequest } from "./protocol.js";
 import { type BriefFrame, type SentFrame, windowsOf } from "../layout/frame.js";
 import { emsIn, picturesOf, tilesOf, typeSizeOf, withoutChannels } from "./pictures.js";
 import { refit } from "./refit.js";
 import { noteSeeds, overviewOf, remembered, sessionFor, textFor } from "./sessions.js";
 import { tensorOnTiles, traceOf } from "./tracing.js";
+import { offersUpdate } from "./update.js";
 
 export function render(request: FrameRequest): SentFrame {
   const { graph, notices, setAside = request.view.setAside } = refit(request);
@@ -111,6 +113,10 @@ export function render(request: FrameRequest): SentFrame {
     ...reports,
     stamp: `${remembered(session, ["stamp"], Math.random)} ${colourLimit}`,
     ...(view.exchange && wants("tiles") && exchangeReports(session, overview, view)),
+    offers: remembered(session, ["offers"], () => ({
+      learning: offersLearning(session, seeded),
+      update: offersUpdate(session, seeded),
+    })),
     steps,
     fitted: seeded.graph,
     listing: listing && { ...listing, code: graph.code ?? "" },

@@ -27,6 +27,7 @@ import { type Selection, type View, taskOf } from "../scene/view.js";
 import { observe } from "./compare.js";
 import { renderExercise } from "./exercise.js";
 import { type Progress, type Source, listingOf, readEntry, readOnlyEntry } from "./files.js";
+import { learningApi } from "./learning.js";
 import * as models from "./models.js";
 import { optionsText } from "./options.js";
 import { fitToPhoto } from "./photo.js";
@@ -36,6 +37,7 @@ import { inputText, inputsFor, release, sessionFor, stepperFor, textFor } from "
 import { renderSurvey } from "./survey.js";
 import { glimpsesOf } from "./thumbnails.js";
 import { traceOf } from "./tracing.js";
+import { updateApi } from "./update.js";
 
 let lastInLine: Promise<unknown> = Promise.resolve();
 
@@ -50,6 +52,8 @@ function inTurn<T>(action: () => Promise<T>): Promise<Outcome<T>> {
 let served = -1;
 
 const api = {
+  ...learningApi,
+  ...updateApi,
   async start(module: WebAssembly.Module, report: (client: number, progress: RunProgress) => void) {
     await instantiate({ module_or_path: module });
     watchProgress((progress) => report(served, progress));

@@ -92,6 +92,8 @@ export interface Frame<Cells = Cell[]> {
   stamp?: string;
   /** Where there are shapes alone, the tensors. There is then no overview, and nothing on the stage. */
   survey?: Shaped[];
+  /** Which panels about training have something to show. */
+  offers?: { learning: boolean; update: boolean };
   notices: string[];
   overview: Overview;
   stage: Omit<Arrangement, "placed"> & { pictures: Picture<Cells>[] };

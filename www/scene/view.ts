@@ -7,8 +7,8 @@ import type { Ask, Placement, Task, TensorSpec } from "./scene.js";
 export const PANELS = ["tiles", "memory", "steps", "compare"] as const;
 export type Panel = (typeof PANELS)[number];
 
-/** What stands beside the stage: a view of the whole graph, or the panel about one step. */
-export const ASIDES = ["map", "depth", "panel"] as const;
+/** What stands beside the stage: a view of training or of the whole graph, or the panel about one step. */
+export const ASIDES = ["learning", "update", "map", "depth", "panel"] as const;
 export type Aside = (typeof ASIDES)[number];
 
 /** What an embed can do without. */
@@ -24,6 +24,9 @@ export const PARTS = {
   display: "Colouring and go-to",
   backward: "Backward row",
   arithmetic: "Arithmetic strip",
+  time: "Training controls",
+  learning: "Learning panel",
+  update: "Update panel",
   map: "Map",
   depth: "Depth panel",
   tiles: "Tiles panel",
@@ -248,15 +251,20 @@ export const hiding = (hide: string[]): Partial<View> => ({
 export const openPanel = (view: View): Panel | undefined =>
   [view.panel, ...PANELS].find((panel) => !hiddenParts(view).includes(panel));
 
-/** A network opens on its map, unless its scene is about a panel. */
-export function asideOfNetwork(view: View): Aside {
+/** What a scene asks to have beside the stage, by name or by being about a panel. */
+export function chosenAside(view: View): Aside | undefined {
   const { aside, panel, exchange, tilesOf, colouring, selection } = view;
   const isOfTiles =
     exchange || tilesOf || colouring === "tile" || (selection && "tile" in selection);
-  const wanted = aside ?? (panel !== "tiles" || isOfTiles ? "panel" : "map");
+  return aside ?? (panel !== "tiles" || isOfTiles ? "panel" : undefined);
+}
+
+/** A network opens on its map, unless its scene asks for something else. */
+export function asideOfNetwork(view: View): Aside {
+  const wanted = chosenAside(view) ?? "map";
   const isShown = (own: Aside): boolean =>
     own === "panel" ? !!openPanel(view) : !hiddenParts(view).includes(own);
-  return [wanted, ...ASIDES].find(isShown) ?? "panel";
+  return [wanted, "map" as const, "depth" as const].find(isShown) ?? "panel";
 }
 
 export const taskOf = ({ ask, decimals }: View): Task | undefined => ask && { ask, decimals };

@@ -15,6 +15,7 @@ import {
   type Part,
   type View,
   asideOfNetwork,
+  chosenAside,
   hiddenParts,
   openPanel,
   readView,
@@ -232,7 +233,10 @@ export class Store {
 
   get asides(): Aside[] {
     const steps = this.network?.steps.length ?? 0;
+    const { learning = false, update = false } = this.frame?.offers ?? {};
     const isOffered = {
+      learning: learning && this.shows("learning"),
+      update: update && this.shows("update"),
       map: this.isNetwork && this.shows("map"),
       depth:
         this.hasTensors &&
@@ -245,6 +249,7 @@ export class Store {
 
   get aside(): Aside | undefined {
     const { asides, view } = this;
+    if (asides.includes("learning") && !chosenAside(view)) return "learning";
     const wanted = this.isNetwork ? asideOfNetwork(view) : (view.aside ?? "panel");
     return [wanted, "map" as const, "panel" as const].find((aside) => asides.includes(aside));
   }

@@ -25,6 +25,8 @@ export interface Context {
   mapFigure(): Figure | undefined;
   /** The first call has it fetched and measured, and there is none until then. */
   depthFigure(): Figure | undefined;
+  learningFigure(): Figure | undefined;
+  updateFigure(): Figure | undefined;
   /** Only the full page carries the module that reads files. */
   readFile?: (file: File) => Promise<Outcome<TensorSpec> | undefined>;
 }

@@ -1,0 +1,9 @@
+// What the Learning panel asks of the worker.
+
+import type { Session } from "../wasm/page.js";
+import type { SceneRequest } from "./protocol.js";
+
+/** Whether the scene has a Learning tab. It is asked once for each session. */
+export const offersLearning = (_session: Session, _request: SceneRequest): boolean => false;
+
+export const learningApi = {};
