@@ -71,6 +71,19 @@ const SELECTION = v.union([
   v.object({ tile: whole(), from: v.optional(whole(2 ** 16 - 1)), of: v.optional(v.string()) }),
 ]);
 
+const finite = v.pipe(v.number(), v.finite());
+
+const KNOB = v.pipe(
+  v.object({
+    variable: v.string(),
+    label: v.optional(v.string()),
+    min: v.optional(finite),
+    max: v.optional(finite),
+    step: v.optional(v.pipe(finite, v.gtValue(0))),
+  }),
+  v.check(({ min = -Infinity, max = Infinity }) => min < max),
+);
+
 /** Every setting, with its default. */
 const VIEW = v.object({
   selection: v.optional(SELECTION),
@@ -84,6 +97,9 @@ const VIEW = v.object({
   /** What the Depth panel has a row for, and a version that stands beside the scene's own there. */
   depthOf: v.optional(v.picklist(GRAINS), "layers"),
   depthPin: v.optional(PROFILE),
+  /** The scalars that are charted over a run, if not its loss, and the chart's axis if it is not to choose. */
+  curves: v.optional(v.array(v.string())),
+  curveScale: v.optional(v.picklist(["linear", "log"])),
   panel: v.optional(v.picklist(PANELS), "tiles"),
   compare: v.optional(keyOf(COMPARE_TABS), "frameworks"),
   /** What is typed under "What I got": an output, and its absolute and relative tolerance. */
@@ -108,6 +124,8 @@ const VIEW = v.object({
       vocabulary: v.optional(v.array(v.string())),
     }),
   ),
+  /** The variables of the code whose numbers get labelled sliders. */
+  knobs: v.optional(v.array(v.union([v.string(), KNOB])), []),
   hide: texts,
   /** Parts that only this scene does without. Those in `hide` stay hidden when another is opened. */
   omit: texts,
@@ -147,6 +165,7 @@ const VIEW = v.object({
 });
 
 export type View = v.InferOutput<typeof VIEW>;
+export type Knob = v.InferOutput<typeof KNOB>;
 export type Selection = v.InferOutput<typeof SELECTION>;
 
 export const selectedTensor = (selection: Selection | undefined): string | undefined =>
