@@ -124,6 +124,14 @@ const VIEW = v.object({
       vocabulary: v.optional(v.array(v.string())),
     }),
   ),
+  /** A function of the code that gets a box to try it in, and the text in that box. */
+  tryOut: v.optional(
+    v.object({
+      function: v.string(),
+      label: v.optional(v.string()),
+      text: v.optional(v.string()),
+    }),
+  ),
   /** The variables of the code whose numbers get labelled sliders. */
   knobs: v.optional(v.array(v.union([v.string(), KNOB])), []),
   hide: texts,
