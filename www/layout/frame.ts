@@ -40,6 +40,8 @@ export interface Exercise extends Attempt {
   verdicts: Verdict[];
   /** A puzzle's, once it is revealed. */
   solution?: string;
+  /** The lines that lead to an update's, likewise. */
+  working?: string[];
   /** The tensors to place, which have an answer each. */
   placed?: string[];
   /** The student's placement, which is on show in place of the scene's own. */

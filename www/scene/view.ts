@@ -65,9 +65,11 @@ const keyOf = <T extends object>(table: T) =>
 const texts = v.optional(v.array(v.string()), []);
 const flag = v.optional(v.boolean(), false);
 
+const CELL = v.object({ tensor: v.string(), index: v.array(whole()) });
+
 /** A tile is chosen on the grid of some tensor, which `of` names. With `from`, it is the route between the two. */
 const SELECTION = v.union([
-  v.object({ tensor: v.string(), index: v.array(whole()) }),
+  CELL,
   v.object({ tile: whole(), from: v.optional(whole(2 ** 16 - 1)), of: v.optional(v.string()) }),
 ]);
 
@@ -94,6 +96,8 @@ const VIEW = v.object({
   /** How many levels down the way to that step the map begins. */
   level: v.optional(whole(), 0),
   aside: v.optional(v.picklist(ASIDES)),
+  /** The cell of a weight that the Update panel, or an exercise on an update, is about. */
+  weight: v.optional(CELL),
   /** What the Depth panel has a row for, and a version that stands beside the scene's own there. */
   depthOf: v.optional(v.picklist(GRAINS), "layers"),
   depthPin: v.optional(PROFILE),
