@@ -20,6 +20,10 @@ export interface Run<Written = SceneJSON> {
   readonly notices: string[];
   /** What the scene's code printed. */
   readonly printed: string;
+  /** How many backward passes the code ran. Without any it is 1, or the turns of a loop that is too long to unroll. */
+  readonly iterations: number;
+  /** One of them, from 0. Names mean what they did when its backward pass began, and gradients are that pass's alone. */
+  iteration(i: number): Run<Written>;
   /** Known even in a scene with `values: false`, as are `dtype` and `modules`. */
   shape(k: number | string): number[];
   dtype(k: number | string): DType;
@@ -116,6 +120,25 @@ class Results implements Run {
 
   get printed(): string {
     return this.#run.use((handle) => handle.printed());
+  }
+
+  get iterations(): number {
+    return this.#run.use((handle) => handle.iterations());
+  }
+
+  iteration(i: number): Run {
+    if (i !== i >>> 0)
+      throw refusal(
+        "iteration",
+        `there is no iteration ${stringify(i)}: they are numbered 0, 1, 2 and so on`,
+      );
+    const outline = JSON.parse(this.#outline) as Partial<CodeScene>;
+    if (outline.code !== undefined) outline.iteration ??= i;
+    return new Results(
+      this.#run.use((handle) => handle.iteration(i)),
+      stringify(outline),
+      this.#heldNames,
+    );
   }
 
   shape(k: number | string): number[] {

@@ -66,6 +66,8 @@ type OfSteps = "steps" | "titles" | "weights";
 
 export interface Program {
   code: string;
+  /** Makes it the scene of one iteration, from 0, or of the steps after the last one. */
+  iteration?: number | "after";
   /** If false, a library's objection to a view, a backward pass or a change in place is only a warning. */
   strict?: boolean;
   /** Keeps Tilescope's own draws after a seed. */

@@ -88,7 +88,7 @@ pub use crate::{
         OneHot, Pad, PadMode, Pads, Reduce, Reshape, Resize, ResizeMode, Roll, Scan, Scatter,
         Slice, Softmax, Sort, Step, Subsample, TakeAlong, Transpose, Triangle,
     },
-    scene::{ModuleCounts, Run, Scene, run},
+    scene::{ModuleCounts, Run, Scene, Trainer, run},
     tensor::{DType, Element, Scalar, Tensor},
     tiles::{Interval, LinearMapping, Placement, Target, linear_mapping},
 };

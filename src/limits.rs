@@ -11,12 +11,20 @@ pub const ROOMY_CELLS: usize = 42_000_000;
 pub const MAX_SCENE_BYTES: u64 = 1 << 30;
 /// Of a scene's code, in bytes.
 pub const MAX_CODE_BYTES: usize = 1 << 18;
-/// Of the interpreter, in one run. This many take a few seconds.
+/// Of the interpreter, in one iteration. This many take a few seconds.
 pub const MAX_INSTRUCTIONS: u64 = 250_000_000;
 /// Of a program's lists, strings and objects. Tensors are counted apart.
 pub const MAX_PYTHON_BYTES: usize = 128 << 20;
-/// Of all that a program makes, whether or not they end up in its scene.
+/// Of those that a run holds at one time, whether or not they end up in its scene.
 pub const MAX_RUN_TENSORS: usize = 1 << 18;
+/// Of all that it ever makes, each of which has a number.
+pub const MAX_RUN_NUMBERS: usize = 1_000_000_000;
+/// Of one call that runs a program to its end, which nobody can stop. Effort is counted in instructions.
+pub const MAX_RUN_ITERATIONS: usize = 100_000;
+pub const MAX_RUN_EFFORT: u64 = 10_000_000_000;
+/// What a run keeps of its past: copies of its machine, and its weights.
+pub const MAX_CHECKPOINT_BYTES: u64 = 128 << 20;
+pub const MAX_SNAPSHOT_BYTES: u64 = 32 << 20;
 pub const MAX_CALL_DEPTH: usize = 4096;
 pub const MAX_PRINTED_BYTES: usize = 1 << 20;
 pub const MAX_STEPS: usize = 1 << 14;

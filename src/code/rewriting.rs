@@ -15,8 +15,8 @@ use crate::error::{At, Error, Result, Span, refuse};
 use crate::frameworks::{Rules, python};
 use crate::ops::{Op, Operand, Step};
 use crate::python::syntax::{Action, Kind, Node};
-use crate::scene::Run;
-use crate::script::{Attempt, Attempted, Script};
+use crate::scene::{Run, Trainer};
+use crate::script::{Attempt, Attempted, Position, Script};
 
 /// Each one runs the code as far as the step.
 const MAX_TRIED_EDITS: usize = 160;
@@ -24,6 +24,8 @@ const MAX_TRIED_EDITS: usize = 160;
 /// The scene's code with other options for step `k`.
 pub fn rewritten(run: &Run, k: usize, step: Step) -> Result<String> {
     let rewrite = || {
+        let (first, k) = in_the_first_iteration(run, k)?;
+        let run = first.as_ref().unwrap_or(run);
         let script = run.scene().script.as_deref();
         let Some(script) = script.filter(|own| k < own.steps.len() && own.is_whole_call(k)) else {
             refuse!("this step is only a part of a call, so change it in the code");
@@ -40,6 +42,31 @@ pub fn rewritten(run: &Run, k: usize, step: Step) -> Result<String> {
         Rewriter { run, k, script, tree: &tree, before: &before, old, wanted, op }.code()
     };
     rewrite().at(format_args!("steps[{k}]"))
+}
+
+/// Edits are tried from the program's start, so a step of a later iteration is looked for in the
+/// first that has its call. Gives that iteration, if it is another, and the step's place there.
+fn in_the_first_iteration(run: &Run, k: usize) -> Result<(Option<Run>, usize)> {
+    /// Several backward passes may take turns, as a GAN's do.
+    const SEARCHED: usize = 4;
+    let is_later =
+        |script: &&Script| script.iteration > Some(0) || script.position == Position::Closing;
+    let Some(script) = run.scene().script.as_deref().filter(is_later) else { return Ok((None, k)) };
+    let trainer = Trainer::default();
+    let alike = |own: &Script| {
+        own.steps
+            .iter()
+            .positions(|step| script.steps.get(k).is_some_and(|it| it.span == step.span))
+            .collect_vec()
+    };
+    let place = alike(script).iter().position(|&own| own == k).unwrap_or(0);
+    for first in (0..SEARCHED).map_while(|i| trainer.at(run.scene(), Position::Iteration(i)).ok()) {
+        if let Some(&k) = first.scene().script.as_deref().map(alike).unwrap_or_default().get(place)
+        {
+            return Ok((Some(first), k));
+        }
+    }
+    refuse!("this step comes only late in the run, so change it in the code")
 }
 
 /// A step of another operator keeps the first operands, as many as it takes.

@@ -106,6 +106,9 @@ def objection(reason: str) -> None:
     """A library's own error, which is a warning in a scene that is not strict."""
 
 def warn(text: str) -> None: ...
+def chart(name: str, number: float) -> None:
+    """Gives the iteration that closed last a point on a curve, such as that of the learning rate."""
+
 def pass_over(name: str) -> None: ...
 def plot(figure: int, kind: str, x: Any, y: Any, colours: Any, label: str) -> None: ...
 def scale_plot(least: float | None, greatest: float | None, rows_rise: bool) -> None:

@@ -140,7 +140,7 @@ impl Machine {
         }
     }
 
-    pub(super) fn own_attribute(&self, owner: Value, name: &str) -> Option<Value> {
+    pub fn own_attribute(&self, owner: Value, name: &str) -> Option<Value> {
         self.table(owner)?.get(&self.heap.known_symbol(name)?)?.bound()
     }
 

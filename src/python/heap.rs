@@ -32,6 +32,7 @@ pub struct Heap {
     next_collection: usize,
     /// The instructions so far, and what other work would have taken in instructions.
     pub work: u64,
+    pub work_limit: u64,
 }
 
 impl Index<Handle> for Heap {
@@ -60,6 +61,7 @@ impl Heap {
             bytes: 0,
             next_collection: LEAST_GROWTH,
             work: 0,
+            work_limit: MAX_INSTRUCTIONS,
         };
         for (own, name) in (0..).map(Handle).zip(Core::NAMES) {
             let mut order = vec![own];
@@ -89,6 +91,20 @@ impl Heap {
                 Handle(self.objects.len() as u32 - 1)
             }
         }
+    }
+
+    /// One more than the greatest handle.
+    pub fn len(&self) -> usize {
+        self.objects.len()
+    }
+
+    pub fn lasting(&self) -> &[Value] {
+        &self.lasting
+    }
+
+    /// About how much memory a copy takes.
+    pub fn bytes(&self) -> usize {
+        self.bytes + self.free.len() * size_of::<Object>()
     }
 
     pub fn add_lasting(&mut self, object: Object) -> Handle {
@@ -190,7 +206,7 @@ impl Heap {
     #[inline]
     pub fn spend(&mut self, work: u64) -> Result<()> {
         self.work += work;
-        if self.work > MAX_INSTRUCTIONS { Self::too_long() } else { Ok(()) }
+        if self.work > self.work_limit { Self::too_long() } else { Ok(()) }
     }
 
     #[cold]

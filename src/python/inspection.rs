@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Machine;
 use super::code::{Author, Instruction};
-use super::heap::Handle;
+use super::heap::{Handle, Symbol};
 use super::machine::Frame;
 use super::value::{Object, Value};
 use crate::error::Span;
@@ -33,6 +33,26 @@ impl Machine {
         let mut paths = Paths::default();
         self.add_paths(&mut paths, self.variables_in(None));
         paths
+    }
+
+    /// From the variables of the calls under way too.
+    pub fn paths_in_sight(&self) -> Paths {
+        let (mut paths, variables) = (Paths::default(), self.variables_in_sight().into_iter());
+        let named = variables.map(|(name, value)| (self.heap.name(name).into(), value));
+        self.add_paths(&mut paths, named.collect());
+        paths
+    }
+
+    /// The global variables, and then those of each of the user's calls. Of two that have one name,
+    /// the inner one hides the other.
+    pub(super) fn variables_in_sight(&self) -> Vec<(Symbol, Value)> {
+        let mut all = self.bound_in(None);
+        for frame in self.frames.iter().skip(1).filter(|frame| frame.code.author == Author::User) {
+            let locals = self.bound_in(Some(frame));
+            all.retain(|(name, _)| locals.iter().all(|(own, _)| own != name));
+            all.extend(locals);
+        }
+        all
     }
 
     /// Goes through attributes, lists and dicts, breadth first.
@@ -124,9 +144,14 @@ impl Machine {
         if let Some(&Object::Cell(shared)) = self.heap.get(value) { shared } else { value }
     }
 
-    /// A function's own, or else the global ones. The compiler's own start with a dot.
     fn variables_in(&self, frame: Option<&Frame>) -> Vec<(String, Value)> {
-        let all = match frame {
+        let all = self.bound_in(frame).into_iter();
+        all.map(|(name, value)| (self.heap.name(name).into(), value)).collect()
+    }
+
+    /// A function's own, or else the global ones. The compiler's own start with a dot.
+    fn bound_in(&self, frame: Option<&Frame>) -> Vec<(Symbol, Value)> {
+        let mut all = match frame {
             Some(frame) => (0..)
                 .zip(&frame.code.locals)
                 .map(|(slot, &name)| (name, self.slot(frame, slot)))
@@ -139,13 +164,10 @@ impl Machine {
                 .map(|(&name, &value)| (name, value))
                 .collect(),
         };
-        let named = all
-            .into_iter()
-            .filter_map(|(name, value)| Some((self.heap.name(name), value.bound()?)));
-        named
-            .filter(|(name, _)| !name.starts_with('.'))
-            .map(|(name, value)| (name.into(), value))
-            .collect()
+        all.retain(|&(name, value)| {
+            value.bound().is_some() && !self.heap.name(name).starts_with('.')
+        });
+        all
     }
 
     /// While it is paused: the statement that comes next, and how many of the user's calls are under

@@ -15,6 +15,7 @@ use super::modules::Catalog;
 use super::syntax::Program;
 use super::value::Value;
 use crate::error::{Result, Span};
+use crate::limits::MAX_INSTRUCTIONS;
 
 /// Of work that uses Rust's own stack: a list within a list counts 1, and Python under a builtin 4.
 const MAX_DESCENT: usize = 128;
@@ -170,6 +171,26 @@ impl Machine {
         self.run_down_to(0).map_err(|stop| self.report(*stop))
     }
 
+    /// Makes it pause before the next of the user's statements.
+    pub fn pause_soon(&mut self) {
+        self.allowance = 0;
+    }
+
+    /// The instructions so far, with what other work would have taken in instructions.
+    pub fn work(&self) -> u64 {
+        self.heap.work
+    }
+
+    /// From here on, it may run as many instructions as at the start.
+    pub fn renew_limit(&mut self) {
+        self.heap.work_limit = self.heap.work + MAX_INSTRUCTIONS;
+    }
+
+    /// About how much memory a copy takes, apart from the host.
+    pub fn bytes(&self) -> u64 {
+        (self.heap.bytes() + self.printed.len()) as u64
+    }
+
     /// How many of the user's statements have begun.
     pub fn statements_begun(&self) -> u64 {
         self.statements_begun
@@ -177,6 +198,10 @@ impl Machine {
 
     pub fn printed(&self) -> &str {
         &self.printed
+    }
+
+    pub fn global(&self, name: &str) -> Option<Value> {
+        self.heap.module(self.main).variables.get(&self.heap.known_symbol(name)?)?.bound()
     }
 
     pub fn set_global(&mut self, name: &str, value: Value) {
@@ -231,14 +256,17 @@ impl Machine {
     }
 
     #[cold]
-    pub(super) fn collect_garbage(&mut self) -> Result<()> {
+    pub fn collect_garbage(&mut self) -> Result<()> {
         if self.descent > 0 {
             return self.heap.make_room(0, 0);
         }
-        let mut roots = self.host.roots();
-        roots.extend(&self.stack);
-        roots.extend(self.frames.iter().flat_map(|frame| frame.after.values()));
-        self.heap.collect(roots)
+        self.heap.collect([self.roots(), self.host.roots()].concat())
+    }
+
+    /// What the calls under way keep alive.
+    pub(super) fn roots(&self) -> Vec<Value> {
+        let waiting = self.frames.iter().flat_map(|frame| frame.after.values());
+        self.stack.iter().copied().chain(waiting).collect()
     }
 
     /// Tells the host if the user's code has just met one of its things.

@@ -22,7 +22,9 @@ mod numbers;
 mod operators;
 mod parser;
 mod paste;
+mod reachable;
 mod reading;
+mod readings;
 mod sets;
 mod strings;
 mod subscripts;
@@ -43,6 +45,7 @@ pub use self::{
     modules::{Call, Catalog, File, Package},
     natives::Native,
     parser::parse,
+    readings::Reading,
     tokens::tokens,
     underway::{Activity, Underway},
     value::Value,

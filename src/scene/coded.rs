@@ -1,10 +1,11 @@
 //! Scenes that give code in place of steps.
 
 use super::topology::Input;
-use super::{Fill, Scene, Source, Titles, Topology, Upstream, Wiring};
+use super::trainer::handed;
+use super::{Fill, Scene, Source, Titles, Topology, Trainer, Upstream, Wiring};
 use crate::error::{At, Error, Result};
 use crate::frameworks::{Dialect, Rules};
-use crate::script::{self, Conditions, Given};
+use crate::script::{self, Conditions, Position};
 use crate::tensor::Tensor;
 
 impl Scene {
@@ -31,12 +32,24 @@ impl Scene {
         given: Vec<(String, Source)>,
         conditions: Conditions,
     ) -> Result<Self> {
+        Self::coded_at(code, given, conditions, Position::Whole, &Trainer::default())
+    }
+
+    pub(super) fn coded_at(
+        code: &str,
+        given: Vec<(String, Source)>,
+        conditions: Conditions,
+        position: Position,
+        trainer: &Trainer,
+    ) -> Result<Self> {
         let mut names = vec![];
         for (name, _) in &given {
             super::check_name(name, &names).at(format_args!("tensors.{name:.64}"))?;
             names.push(name.clone());
         }
-        let (script, clash) = script::up_to_a_clash(code, handed(given.clone()), conditions)?;
+        let (script, clash) = trainer.running(code, &given, conditions, |training| {
+            training.script_at(position, conditions.ends_at_error)
+        })?;
         let mut inputs = script.inputs.iter().map(|input| match &input.source {
             script::Source::Given(name) => (
                 input.name.clone(),
@@ -107,6 +120,14 @@ impl Scene {
         script.inputs.iter().zip(inputs).filter_map(given).collect()
     }
 
+    /// The same, in the order in which its code was handed them.
+    pub(super) fn handed_in_order(&self) -> Vec<(String, Source)> {
+        let (mut given, names) =
+            (self.given(), self.script.iter().flat_map(|script| &script.given));
+        given.sort_by_key(|(name, _)| names.clone().position(|own| own == name));
+        given
+    }
+
     /// Other code on these tensors, under the same rules.
     pub(crate) fn with_code(&self, code: &str, given: Vec<(String, Source)>) -> Result<Self> {
         let (opset, target) = (self.opset, self.target);
@@ -128,19 +149,27 @@ impl Scene {
 
     /// Runs its code again, so that one can go through it by statements.
     #[cfg(feature = "page")]
-    pub(crate) fn stepper(&self) -> Result<script::Stepper> {
+    pub(crate) fn stepper(&self, trainer: &Trainer) -> Result<script::Stepper> {
         let Some(script) = self.script.clone() else {
             return Err(Error::new("this scene has no code"));
         };
-        let mut given = self.given();
-        given.sort_by_key(|(name, _)| script.given.iter().position(|own| own == name));
-        script::Stepper::new(script, handed(given))
+        trainer.running(&script.code, &self.handed_in_order(), script.conditions, |training| {
+            script::Stepper::new(script.clone(), training)
+        })
+    }
+
+    /// What one of its code's functions makes of a text, at this point of the run.
+    pub(crate) fn call(&self, trainer: &Trainer, function: &str, text: &str) -> Result<String> {
+        let Some(script) = &self.script else { return Err(Error::new("this scene has no code")) };
+        trainer.running(&script.code, &self.handed_in_order(), script.conditions, |training| {
+            training.call(script.position, function, text)
+        })
     }
 
     /// Runs so many statements of an edited copy of its code.
     pub(crate) fn attempt(&self, code: &str, statements: u64) -> Result<script::Attempt> {
         let conditions = self.script.as_ref().map(|script| script.conditions).unwrap_or_default();
-        script::Attempt::new(code, handed(self.given()), conditions, statements)
+        script::Attempt::new(code, handed(&self.handed_in_order()), conditions, statements)
     }
 
     /// The rules of step `k`. In code, each step has those of its own library.
@@ -166,13 +195,4 @@ impl Scene {
             None => error.at(format_args!("steps[{k}]")),
         }
     }
-}
-
-fn handed(given: Vec<(String, Source)>) -> Vec<Given> {
-    let handed = |(name, source): (String, Source)| Given {
-        name,
-        signature: source.signature(),
-        cells: std::rc::Rc::new(move || source.build()),
-    };
-    given.into_iter().map(handed).collect()
 }

@@ -9,11 +9,11 @@ use serde_json::{Map, Value};
 use serde_path_to_error::Segment;
 
 use super::upgrade::{Upgrade, upgraded};
-use super::{Captions, Scene, Source, Upstream, Wiring};
+use super::{Captions, Scene, Source, Trainer, Upstream, Wiring};
 use crate::error::{At, Error, Result, refuse};
 use crate::frameworks::{DEFAULT_OPSET, Rules};
 use crate::ops::Step;
-use crate::script::Conditions;
+use crate::script::{Conditions, Position};
 use crate::tensor::{Tensor, Whole, shape};
 use crate::tiles::{LinearMapping, Placement, Target};
 
@@ -32,6 +32,7 @@ struct Outline {
     #[serde(default)]
     weights: Vec<String>,
     code: Option<String>,
+    iteration: Option<Value>,
     strict: Option<bool>,
     random: Option<Stream>,
     values: Option<bool>,
@@ -64,6 +65,10 @@ pub struct Held {
     pub upstream: Option<Tensor>,
     /// If so, code that fails gives the scene of what ran before.
     pub ends_at_error: bool,
+    /// It may have the run of this code already, and keeps it afterwards.
+    pub trainer: Trainer,
+    /// If so, code that trains for long gives its first iteration, unless the scene names another.
+    pub is_hurried: bool,
 }
 
 pub fn scene(json: Value, held: Held) -> Result<Scene> {
@@ -95,7 +100,7 @@ fn newest(json: Value, held: Held) -> Result<Scene> {
 
 fn outlined(
     outline: Outline,
-    Held { input, tensors, upstream, ends_at_error }: Held,
+    Held { input, tensors, upstream, ends_at_error, trainer, is_hurried }: Held,
 ) -> Result<Scene> {
     let input = match (input, outline.input) {
         (Some(tensor), _) => Some(Source::Tensor(tensor)),
@@ -120,6 +125,9 @@ fn outlined(
     let has_values = outline.values.unwrap_or(true);
     let Some(code) = outline.code else {
         let Some(input) = input else { refuse!(at "input", "a scene needs an input, or code") };
+        if outline.iteration.is_some() {
+            refuse!(at "iteration", "only code has iterations");
+        }
         let (upstream, rules) = (upstream.unwrap_or_default(), outline.rules.unwrap_or_default());
         return Ok(Scene {
             input,
@@ -147,7 +155,9 @@ fn outlined(
     }
     target.check().at("target")?;
     let given = input.map(|input| ("x".into(), input)).into_iter().chain(tensors).collect();
-    let scene = Scene::coded(
+    let unnamed = if is_hurried { Position::Early } else { Position::Whole };
+    let position = outline.iteration.map_or(Ok(unnamed), position).at("iteration")?;
+    let scene = Scene::coded_at(
         &code,
         given,
         Conditions {
@@ -160,6 +170,8 @@ fn outlined(
             has_values,
             ends_at_error,
         },
+        position,
+        &trainer,
     )?;
     let upstream = upstream.filter(|upstream| match upstream.is_auto() {
         true => !scene.has_own_backward(),
@@ -167,6 +179,17 @@ fn outlined(
     });
     let placement = if ends_at_error { scene.placement } else { placement };
     Ok(Scene { upstream: upstream.unwrap_or(scene.upstream), placement, ..scene })
+}
+
+pub fn position(json: Value) -> Result<Position> {
+    match json.as_u64().and_then(|number| number.try_into().ok()) {
+        Some(number) => Ok(Position::Iteration(number)),
+        None if json == "after" => Ok(Position::Closing),
+        None => refuse!(
+            "an iteration is a whole number from 0, or \"after\", and not {:.40}",
+            json.to_string()
+        ),
+    }
 }
 
 fn wired_step(mut json: Value) -> Result<(Step, Wiring)> {

@@ -14,6 +14,7 @@ mod source;
 mod tests;
 mod titles;
 mod topology;
+mod trainer;
 mod upgrade;
 mod upstream;
 
@@ -28,11 +29,12 @@ pub(crate) use self::{
     source::{Fill, Source, TensorJson},
     titles::Titles,
     topology::{Input, Origin, Topology, Wiring, check_name},
-    upstream::{Upstream, UpstreamPick},
+    upstream::{Labels, Upstream, UpstreamPick},
 };
 pub use self::{
     counts::ModuleCounts,
     run::{Run, run},
+    trainer::Trainer,
 };
 use std::collections::BTreeMap;
 use std::sync::Arc;

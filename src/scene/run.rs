@@ -90,6 +90,11 @@ impl Run {
         self.scene.printed()
     }
 
+    /// How many backward passes its code ran, or else 1. [`Trainer`](super::Trainer) gives each.
+    pub fn iterations(&self) -> usize {
+        self.scene.script.as_ref().map_or(1, |script| script.iterations)
+    }
+
     /// The `k` of the input or result with this name.
     pub fn id(&self, name: &str) -> Result<usize> {
         self.scene.id(self.topology(), name)

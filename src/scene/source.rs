@@ -53,6 +53,18 @@ impl Source {
         }
     }
 
+    /// Whether it is written alike, bit for bit.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.signature() == other.signature()
+            && match (self, other) {
+                (Self::Tensor(a), Self::Tensor(b)) => a.has_bits_of(b),
+                (Self::Filled(_, a), Self::Filled(_, b)) => {
+                    serde_json::json!(a) == serde_json::json!(b)
+                }
+                (Self::Tensor(_), Self::Filled(..)) | (Self::Filled(..), Self::Tensor(_)) => false,
+            }
+    }
+
     pub fn build(&self) -> Result<Tensor> {
         match self {
             Self::Tensor(tensor) => Ok(tensor.clone()),

@@ -70,6 +70,19 @@ impl std::ops::IndexMut<ArrayId> for Runtime {
     }
 }
 
+impl Array {
+    /// The array whose storage it shares, and whether it shares its history too.
+    pub fn parent(&self) -> Option<(ArrayId, bool)> {
+        self.link.as_ref().map(|link| (link.parent, matches!(link.sharing, Sharing::View { .. })))
+    }
+
+    /// Its tensor, and those that it needs to catch up with its parent.
+    pub fn nodes(&self) -> impl Iterator<Item = Id> {
+        let others = self.link.iter().flat_map(|link| &link.step).flat_map(|(_, others)| others);
+        others.filter_map(Term::tensor).chain([self.content.node])
+    }
+}
+
 impl From<Id> for Content {
     fn from(node: Id) -> Self {
         Self { node, history: None, is_cut: false }
@@ -79,10 +92,10 @@ impl From<Id> for Content {
 impl Runtime {
     /// An array with storage of its own.
     pub fn add_array(&mut self, library: Rules, content: Content) -> Result<ArrayId> {
-        if self.arrays.len() >= 4 * MAX_RUN_TENSORS {
+        if self.arrays.count() >= 4 * MAX_RUN_TENSORS {
             refuse!(as Limit, "the code makes too many views and copies of its tensors");
         }
-        let base = ArrayId(self.arrays.len() as u32);
+        let base = ArrayId(self.arrays.end() as u32);
         self.arrays.push(Array { library, content, base, link: None, version: 0, known_writes: 0 });
         Ok(base)
     }
@@ -404,8 +417,8 @@ impl Runtime {
     /// Gives an array other cells, of which autograd knows nothing. Its gradient goes where it went before.
     fn change_unrecorded(&mut self, array: ArrayId, node: Id) -> Result<()> {
         let Content { node: old, history, is_cut } = self[array].content;
-        let is_computed =
-            !is_cut && self.graph[old].computed().is_some() && !self.graph[old].is_stop();
+        let own = &self.graph[old];
+        let is_computed = !is_cut && (own.was_step || own.computed().is_some() && !own.is_stop());
         let is_leaf = history.is_some_and(|entry| self.tape[entry.0].is_leaf());
         self[array].content = if is_computed && !is_leaf && self.signature(array).dtype.is_float() {
             Content { node: self.stop(array, vec![node, old])?, history, is_cut }

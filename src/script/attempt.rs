@@ -47,7 +47,7 @@ impl Attempt {
 
     /// How many tensors it has, given ones included.
     pub fn count(&self) -> usize {
-        self.runtime.graph.nodes.len()
+        self.runtime.graph.nodes.end()
     }
 
     /// The step that made the tensor at this position, if one did.

@@ -13,17 +13,19 @@ use crate::ops::{GradientFlow, Step};
 use crate::python::{Machine, Outcome, Value, fail};
 use crate::tensor::{Signature, Tensor};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct EntryId(pub usize);
 
 #[derive(Clone)]
 pub struct Entry {
     pub kind: Kind,
     /// For each operand, its history.
-    inputs: Vec<Option<EntryId>>,
+    pub inputs: Vec<Option<EntryId>>,
     /// What PyTorch would keep for the backward pass, which must not change before then.
     pub saved: Vec<Saved>,
-    is_freed: bool,
+    pub is_freed: bool,
+    /// The iteration that made it, or whose backward pass last went through it.
+    pub last_used: usize,
     /// The tensor whose `.grad` gets its gradient.
     pub keeper: Option<Value>,
     /// A function that sees its whole gradient, and gives a list of the one to go on with.
@@ -38,9 +40,11 @@ pub enum Kind {
     Leaf,
     Step(Id),
     /// With the function that gives its inputs' gradients.
-    Custom(Value),
+    Custom(Id, Value),
     /// A gradient, whose own derivative is not modelled.
     Gradient,
+    /// A step of an earlier iteration, of which only the name is left.
+    Forgotten(&'static str),
 }
 
 /// A storage as it was at some time.
@@ -54,6 +58,26 @@ pub struct Saved {
 impl Entry {
     pub fn is_leaf(&self) -> bool {
         matches!(self.kind, Kind::Leaf)
+    }
+
+    pub fn node(&self) -> Option<Id> {
+        match self.kind {
+            Kind::Step(node) | Kind::Custom(node, _) => Some(node),
+            Kind::Leaf | Kind::Gradient | Kind::Forgotten(_) => None,
+        }
+    }
+
+    /// What it keeps alive in the machine.
+    pub fn values(&self) -> impl Iterator<Item = Value> {
+        let custom = if let Kind::Custom(_, backward) = self.kind { Some(backward) } else { None };
+        [self.keeper, self.hook, custom].into_iter().flatten()
+    }
+}
+
+impl Saved {
+    /// None if nothing can change it.
+    pub fn array(&self) -> Option<ArrayId> {
+        (self.base.0 != u32::MAX).then_some(self.base)
     }
 }
 
@@ -124,16 +148,33 @@ impl Runtime {
     ) -> EntryId {
         let is_required = inputs.is_empty()
             || inputs.iter().flatten().any(|input| self.tape[input.0].is_required);
-        self.tape.push(Entry {
+        EntryId(self.tape.push(Entry {
             kind,
+            last_used: self.clock.closed,
             inputs,
             saved,
             is_freed: false,
             keeper: None,
             hook: None,
             is_required,
-        });
-        EntryId(self.tape.len() - 1)
+        }))
+    }
+
+    /// What made an entry, as `graph.history` names it.
+    pub fn maker(&self, id: EntryId) -> &'static str {
+        match self.tape[id.0].kind {
+            Kind::Leaf => "leaf",
+            Kind::Step(node) => self.graph[node].computed().map_or("", |own| own.step.name()),
+            Kind::Custom(..) => "custom",
+            Kind::Gradient => "gradient",
+            Kind::Forgotten(maker) => maker,
+        }
+    }
+
+    /// Notes that a backward pass needs an entry, and gives its step.
+    pub fn go_through(&mut self, id: EntryId) -> Option<Id> {
+        self.tape[id.0].last_used = self.clock.closed;
+        self.tape[id.0].node()
     }
 
     pub fn record(&mut self, node: Id, inputs: Vec<Option<EntryId>>, saved: Vec<Saved>) -> EntryId {
@@ -196,8 +237,8 @@ impl Runtime {
     /// Does nothing for an array that wants no gradient.
     pub fn set_hook(&mut self, array: ArrayId, hook: Value) -> Outcome<()> {
         let Some(entry) = self.read(array)?.history else { return Ok(()) };
-        let mut earlier = self.arrays[..array.0 as usize].iter();
-        let is_alias = earlier.any(|other| other.content.history == Some(entry));
+        let mut earlier = self.arrays.iter().filter(|&(id, _)| id < array.0 as usize);
+        let is_alias = earlier.any(|(_, other)| other.content.history == Some(entry));
         if is_alias {
             fail!(as Unmodelled, "this tensor is another one unchanged, and Tilescope cannot tell their gradients apart; put the hook on that one");
         }
@@ -211,7 +252,7 @@ impl Runtime {
             self.object("this goes backward through a graph a second time, and its saved values have been freed. Pass retain_graph=True the first time")?;
         }
         self.tape[id.0].is_freed |= !keeps_graph && !saved.is_empty();
-        for then in saved.into_iter().filter(|saved| saved.base.0 != u32::MAX) {
+        for then in saved.into_iter().filter(|saved| saved.array().is_some()) {
             let now = self.saved(then.base);
             if now.known_writes != then.known_writes {
                 self.object(
@@ -291,17 +332,17 @@ pub struct Pass {
 }
 
 impl Pass {
-    /// Gives the gradient of each source that `y` depends on. `model` is a tensor of `y`'s class.
+    /// Gives the gradient of each source that `y` depends on. `model` is a tensor of `y`'s class,
+    /// and `is_needed` is what [`Self::needed`] gives.
     pub fn run(
         &self,
         m: &mut Machine,
         model: Value,
-        y: EntryId,
+        (y, is_needed): (EntryId, &BTreeMap<EntryId, bool>),
         dy: Tensor,
     ) -> Outcome<BTreeMap<EntryId, Tensor>> {
-        let is_needed = self.needed(m, y)?;
         let (mut waiting, mut found) = (BTreeMap::from([(y, dy)]), BTreeMap::new());
-        let mut last_readers = hooked_leaves(m.host::<Runtime>()?, &is_needed);
+        let mut last_readers = hooked_leaves(m.host::<Runtime>()?, is_needed);
         let mut altered = BTreeSet::new();
         while let Some((id, mut dy)) = waiting.pop_last() {
             m.spend(200)?;
@@ -322,12 +363,16 @@ impl Pass {
                 Kind::Gradient if !self.is_source(runtime, id) => {
                     fail!(as Unmodelled, "this is a gradient of a gradient, and Tilescope has no model of second derivatives")
                 }
-                Kind::Leaf | Kind::Gradient => continue,
+                Kind::Forgotten(_) if self.may_pass(id) => {
+                    runtime.check_saved(id, true)?;
+                    fail!(as Unmodelled, "this goes backward through the steps of a much earlier iteration, which Tilescope has not kept")
+                }
+                Kind::Leaf | Kind::Gradient | Kind::Forgotten(_) => continue,
                 _ if wanted.iter().all(Option::is_none) => continue,
                 Kind::Step(node) => runtime
                     .check_saved(id, self.keeps_graph)
                     .and_then(|()| Ok(runtime.shares(node, &wanted, &dy)?))?,
-                Kind::Custom(backward) => runtime
+                Kind::Custom(_, backward) => runtime
                     .check_saved(id, self.keeps_graph)
                     .and_then(|()| custom_shares(m, model, backward, dy))?,
             };
@@ -349,26 +394,25 @@ impl Pass {
             }
         }
         let runtime = m.host::<Runtime>()?;
-        let unshown = unshown(runtime, &is_needed, &altered);
+        let unshown = unshown(runtime, is_needed, &altered);
         runtime.record.backward.iter_mut().for_each(|last| last.unshown.clone_from(&unshown));
         Ok(found)
     }
 
-    /// The sources that `y` depends on.
-    pub fn reached(&self, m: &mut Machine, y: EntryId) -> Outcome<Vec<EntryId>> {
-        let all = self.needed(m, y)?;
-        let runtime = m.host::<Runtime>()?;
-        Ok(all.into_keys().filter(|&id| self.is_source(runtime, id)).collect())
+    /// Whether a source may lie behind an entry whose inputs are forgotten.
+    fn may_pass(&self, id: EntryId) -> bool {
+        let is_behind = |sources: &Vec<EntryId>| sources.iter().any(|&source| source < id);
+        self.within.contains(&id.0) && self.sources.as_ref().is_none_or(is_behind)
     }
 
-    fn is_source(&self, runtime: &Runtime, id: EntryId) -> bool {
+    pub fn is_source(&self, runtime: &Runtime, id: EntryId) -> bool {
         self.sources
             .as_ref()
             .map_or(runtime.tape[id.0].keeper.is_some(), |sources| sources.contains(&id))
     }
 
     /// For each entry that `y` comes from, whether a wanted gradient passes through it.
-    fn needed(&self, m: &mut Machine, y: EntryId) -> Outcome<BTreeMap<EntryId, bool>> {
+    pub fn needed(&self, m: &mut Machine, y: EntryId) -> Outcome<BTreeMap<EntryId, bool>> {
         let (runtime, mut is_needed, mut open) = (m.host::<Runtime>()?, BTreeMap::new(), vec![y]);
         while let Some(id) = open.pop() {
             if is_needed.insert(id, false).is_none() {
@@ -383,7 +427,8 @@ impl Pass {
         }
         for id in is_needed.keys().copied().collect::<Vec<_>>() {
             let entry = &runtime.tape[id.0];
-            let passes = entry.inputs.iter().flatten().any(|input| is_needed[input]);
+            let passes = entry.inputs.iter().flatten().any(|input| is_needed[input])
+                || matches!(entry.kind, Kind::Forgotten(_)) && self.may_pass(id);
             is_needed.insert(
                 id,
                 passes || self.is_source(runtime, id) || matches!(entry.kind, Kind::Gradient),

@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
-use super::arrays::ArrayId;
 use super::graph::{Graph, Id, Origin, Term};
+use super::naming::Held;
 use super::runtime::{Record, Runtime};
 use crate::error::{Clash, ClashSide, Error, ErrorKind, Result, Span};
 use crate::frameworks::{Dialect, Rules};
@@ -14,10 +13,19 @@ use crate::limits::{MAX_STEPS, MAX_TENSORS};
 use crate::ops::{Reshape, Step};
 use crate::tensor::{DType, Signature, Tensor};
 
+/// The part of a run that a scene is of.
+pub enum Extent {
+    Whole,
+    /// All from this tensor on.
+    Since(Id),
+    /// What led to the last backward pass: from this tensor on, and these earlier steps too.
+    Pass(Id, BTreeSet<Id>),
+}
+
 /// The tensors of a clash that the failing statement computed. Inside a library's layer, no
 /// variable or expression of the code holds them.
 pub fn clashing(graph: &Graph, clash: &Clash) -> Vec<Id> {
-    let ids = (0..graph.nodes.len()).rev().map(Id);
+    let ids = (0..graph.end().0).rev().take_while(|&id| graph.nodes.get(id).is_some()).map(Id);
     let recent = ids.take_while(|&id| graph[id].moment.statement == graph.now.statement);
     let found =
         |side: &ClashSide| recent.clone().find(|&id| graph[id].signature.shape == side.shape);
@@ -26,7 +34,7 @@ pub fn clashing(graph: &Graph, clash: &Clash) -> Vec<Id> {
 
 /// Where the code's last backward pass began, or else where two shapes clashed, or else its last
 /// assignment; and its library.
-pub fn result_of(runtime: &mut Runtime, held: &[(String, u32)]) -> Result<(Id, Rules)> {
+pub fn result_of(runtime: &mut Runtime, held: &[Held]) -> Result<(Id, Rules)> {
     if let Some(backward) = &runtime.record.backward {
         return Ok((backward.y, backward.library));
     }
@@ -35,14 +43,11 @@ pub fn result_of(runtime: &mut Runtime, held: &[(String, u32)]) -> Result<(Id, R
     {
         return Ok((first, computed.dialect.rules));
     }
-    let any = if runtime.graph.given.is_empty() {
-        held.last().map(|&(_, array)| ArrayId(array))
-    } else {
-        Some(ArrayId(0))
-    };
-    match runtime.record.last.map(|(array, _)| array).or(any) {
-        Some(array) => Ok((runtime.operand(array)?.node, runtime[array].library)),
-        None => {
+    match (runtime.record.last, held.last()) {
+        (Some((array, _)), _) => Ok((runtime.operand(array)?.node, runtime[array].library)),
+        (None, _) if !runtime.graph.given.is_empty() => Ok((Id(0), runtime.library)),
+        (None, Some(any)) => Ok((any.node, any.library)),
+        (None, None) => {
             runtime.graph.now.span = Span::default();
             let nothing = runtime.graph.add_input(
                 Origin::Helper,
@@ -56,104 +61,88 @@ pub fn result_of(runtime: &mut Runtime, held: &[(String, u32)]) -> Result<(Id, R
 }
 
 /// `roots`, and all that they are computed from.
-fn with_sources(
+pub fn with_sources(
     graph: &Graph,
     roots: impl Iterator<Item = Id>,
     goes_through: impl Fn(Id) -> bool,
 ) -> BTreeSet<Id> {
     let (mut found, mut open) = (BTreeSet::new(), roots.collect_vec());
     while let Some(id) = open.pop() {
-        if found.insert(id)
-            && goes_through(id)
-            && let Some(computed) = graph[id].computed()
-        {
-            open.extend(
-                computed
-                    .terms
-                    .iter()
-                    .filter_map(Term::tensor)
-                    .chain(computed.hidden.iter().copied()),
-            );
+        if found.insert(id) && goes_through(id) {
+            open.extend(graph[id].sources());
         }
     }
     found
 }
 
-/// Everything that the code has worked out, if that is one pass and fits in a scene. If not, as after
-/// a loop of training, only the steps that lead to the result, and the variables as inputs.
+/// What the statements and the layers' expressions gave, from `start` on.
+fn seen<'a>(graph: &'a Graph, record: &'a Record, start: Id) -> impl Iterator<Item = Id> + 'a {
+    let of_layers = record.expressions.iter().filter(|&&(_, id)| graph[id].moment.scope.is_some());
+    let all = record.statements.iter().chain(of_layers).map(|&(_, id)| id);
+    all.chain(record.clashing.iter().copied()).filter(move |&id| id >= start)
+}
+
+/// Whether one scene can hold all the steps since the last iteration closed.
+pub fn fits_whole(Runtime { graph, record, clock, .. }: &Runtime) -> bool {
+    let all = with_sources(graph, seen(graph, record, clock.start), |id| id >= clock.start);
+    all.range(clock.start..).filter(|&&id| graph[id].computed().is_some()).count() <= MAX_STEPS
+}
+
+/// Everything that the code has worked out in that extent, if it fits in a scene. If not, and of a
+/// backward pass in training, only the steps that lead to the result. The variables are inputs then.
 pub fn chosen(
     graph: &mut Graph,
-    record: &mut Record,
+    record: &Record,
     result: Id,
-    held: &[(String, Id)],
+    held: &[Held],
+    extent: &Extent,
 ) -> Result<BTreeSet<Id>> {
+    let (start, taped) = match extent {
+        Extent::Whole => (Id(0), None),
+        Extent::Since(start) => (*start, None),
+        Extent::Pass(start, taped) => (*start, Some(taped)),
+    };
     let given = (0..graph.given.len()).map(Id);
-    let start = record.backward.as_ref().and_then(|backward| backward.start);
-    if start.is_none() {
-        let of_layers =
-            record.expressions.iter().filter(|&&(_, id)| graph[id].moment.scope.is_some());
-        let seen = record.statements.iter().chain(of_layers).map(|&(_, id)| id);
-        let seen = seen.chain(record.clashing.iter().copied());
-        let lasting = held.iter().map(|&(_, id)| id).chain(given.clone());
-        let all = with_sources(graph, seen.chain(lasting).chain([result]), |_| true);
-        let count = all.iter().filter(|&&id| graph[id].computed().is_some()).count();
-        if count < MAX_STEPS + usize::from(all.last() == Some(&result))
-            && all.len() - count <= MAX_TENSORS
-        {
-            return Ok(all);
-        }
-    }
-    let steps_since = |start: Option<Id>| {
-        let is_earlier = |id| start.is_some_and(|start| id < start || record.leaves.contains(&id));
-        let is_step =
-            |id| graph[id].computed().is_some() && !graph[id].is_stop() && !is_earlier(id);
-        let kept = with_sources(graph, [result].into_iter(), is_step);
+    let with_steps = |roots: Vec<Id>, is_step: &dyn Fn(Id) -> bool| {
+        let is_step = |id| graph[id].computed().is_some() && is_step(id);
+        let kept = with_sources(graph, roots.into_iter().chain([result]), is_step);
         let steps: BTreeSet<_> = kept.iter().copied().filter(|&id| is_step(id)).collect();
         (kept, steps)
     };
-    let (mut kept, mut steps) = steps_since(start);
-    let mut turn = None;
+    let everything = || {
+        let lasting = held.iter().map(|own| own.node).filter(|_| matches!(extent, Extent::Whole));
+        let roots = seen(graph, record, start).chain(lasting).chain(given.clone());
+        Some(with_steps(roots.collect(), &|id| id >= start)).filter(|(all, steps)| {
+            steps.len() < MAX_STEPS + usize::from(all.last() == Some(&result))
+                && all.len() - steps.len() <= MAX_TENSORS
+        })
+    };
+    let leads_there = |id| match taped {
+        _ if graph[id].is_stop() => false,
+        Some(taped) => (id >= start || taped.contains(&id)) && !record.leaves.contains(&id),
+        None => id >= start,
+    };
+    let (mut kept, steps) = taped
+        .is_none()
+        .then(everything)
+        .flatten()
+        .unwrap_or_else(|| with_steps(vec![], &leads_there));
     if let Some(&past) = steps.iter().nth(MAX_STEPS) {
-        let turns = if record.backward.is_none() { last_turns(record, result) } else { vec![] };
-        turn = turns
-            .get(turns.partition_point(|&(start, _)| steps_since(Some(start)).1.len() > MAX_STEPS))
-            .copied();
-        let Some((start, _)) = turn else {
-            let reason =
-                format!("the result takes {} steps, past the limit of {MAX_STEPS}", steps.len());
-            return Err(Error::new(reason)
-                .of_kind(ErrorKind::Limit)
-                .within(graph[past].moment.span));
-        };
-        (kept, steps) = steps_since(Some(start));
+        let reason =
+            format!("the result takes {} steps, past the limit of {MAX_STEPS}", steps.len());
+        return Err(Error::new(reason).of_kind(ErrorKind::Limit).within(graph[past].moment.span));
     }
-    let remark = format!(
-        "The whole run has more than {MAX_STEPS} steps, so the picture and its gradients start at the last turn of this loop"
-    );
-    record.warnings.extend(turn.map(|(_, span)| (span, remark)));
     let (variables, paths): (Vec<_>, Vec<_>) =
-        held.iter().partition(|(path, _)| !path.contains(['.', '[']));
-    kept.extend(variables.iter().map(|&&(_, id)| id).chain(given));
+        held.iter().partition(|own| !own.path.contains(['.', '[']));
+    kept.extend(variables.iter().map(|own| own.node).chain(given));
     let room = (MAX_TENSORS + steps.len()).saturating_sub(kept.len());
-    kept.extend(paths.iter().map(|(_, id)| id).take(room));
+    kept.extend(paths.iter().map(|own| own.node).take(room));
     for &id in kept.difference(&steps) {
         if graph[id].computed().is_some() {
             graph.freeze(id, Origin::Made)?;
         }
     }
     Ok(kept)
-}
-
-/// For each statement that ran more than once, the first tensor of its last time before the result.
-/// The earliest of them in a loop is where that loop's last turn began.
-fn last_turns(record: &Record, result: Id) -> Vec<(Id, Span)> {
-    let (mut starts, mut next) = (FxHashMap::<Span, Option<Id>>::default(), Id(0));
-    for &(span, id) in record.statements.iter().take_while(|(_, id)| *id <= result) {
-        starts.entry(span).and_modify(|start| *start = Some(next)).or_default();
-        next = next.max(Id(id.0 + 1));
-    }
-    let turns = starts.into_iter().filter_map(|(span, start)| Some((start?, span)));
-    turns.sorted_by_key(|&(start, span)| (start, span.from)).collect()
 }
 
 /// A scene's result is its last step's. If other steps must come after the code's, then a step that

@@ -1,6 +1,7 @@
 //! The immutable tensors that code has made so far. Each step is checked as it is added, so shapes
 //! are known at once. Cells are worked out when something asks for them.
 
+use super::ledger::Ledger;
 use super::{Conditions, Given};
 use crate::error::{Error, ErrorKind, Result, Span, refuse};
 use crate::frameworks::{Dialect, Setting};
@@ -11,7 +12,7 @@ use crate::tensor::{Scalar, Signature, Tensor};
 /// With shapes alone, tensors up to this size still have cells, since calls work with lists of indices.
 const MAX_KNOWN_CELLS: usize = 1 << 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id(pub usize);
 
 /// An operand: a tensor of some kind, or a number.
@@ -61,6 +62,8 @@ pub struct Node {
     pub depth: usize,
     /// What a library calls it, such as `scores`. It bears on its title, and never on its name.
     pub term: Option<String>,
+    /// Whether it is an input only because the step that made it has been forgotten.
+    pub was_step: bool,
 }
 
 #[derive(Clone)]
@@ -87,12 +90,16 @@ pub struct Moment {
 
 #[derive(Clone)]
 pub struct Graph {
-    pub nodes: Vec<Node>,
+    pub nodes: Ledger<Node>,
     pub given: Vec<Given>,
     pub conditions: Conditions,
     pub now: Moment,
     /// The operands of the last step that was refused.
     pub refused: Vec<Term>,
+    /// Of the tensors made since it last forgot any, whether or not they have been worked out.
+    pub recent_bytes: u64,
+    /// The multiplications and the cells of the whole run.
+    pub operations: f64,
     bytes: u64,
     multiplications: f64,
 }
@@ -110,6 +117,14 @@ impl Node {
         if let Origin::Step(computed) = &self.origin { Some(computed) } else { None }
     }
 
+    /// The tensors that its step reads, and those that its gradient goes to.
+    pub fn sources(&self) -> impl Iterator<Item = Id> {
+        let computed = self.computed().into_iter();
+        computed.flat_map(|own| {
+            own.terms.iter().filter_map(Term::tensor).chain(own.hidden.iter().copied())
+        })
+    }
+
     /// Whether it is a step through which no gradient passes to anything.
     pub fn is_stop(&self) -> bool {
         self.computed().is_some_and(|own| {
@@ -121,11 +136,13 @@ impl Node {
 impl Graph {
     pub fn new(given: Vec<Given>, conditions: Conditions) -> Self {
         let mut graph = Self {
-            nodes: vec![],
+            nodes: Ledger::default(),
             given: given.clone(),
             conditions,
             now: Moment::default(),
             refused: vec![],
+            recent_bytes: 0,
+            operations: 0.0,
             bytes: 0,
             multiplications: 0.0,
         };
@@ -137,7 +154,8 @@ impl Graph {
     }
 
     fn push(&mut self, origin: Origin, signature: Signature, cells: Cells, label: &str) -> Id {
-        self.nodes.push(Node {
+        self.recent_bytes = self.recent_bytes.saturating_add(signature.bytes());
+        Id(self.nodes.push(Node {
             origin,
             signature,
             cells,
@@ -146,8 +164,31 @@ impl Graph {
             variable: None,
             depth: 0,
             term: None,
-        });
-        Id(self.nodes.len() - 1)
+            was_step: false,
+        }))
+    }
+
+    /// The id that the next tensor will get.
+    pub fn end(&self) -> Id {
+        Id(self.nodes.end())
+    }
+
+    /// Forgets the others, and gets their room back.
+    pub fn keep_only(&mut self, is_kept: impl Fn(usize) -> bool) {
+        self.nodes.retain(is_kept);
+        (self.bytes, self.recent_bytes, self.refused) = (self.bytes_since(Id(0)), 0, vec![]);
+    }
+
+    /// Of the cells that have been worked out, or are waiting to be.
+    pub fn bytes_since(&self, first: Id) -> u64 {
+        let has_cells = |node: &Node| matches!(node.cells, Cells::Known(_) | Cells::Pending);
+        let nodes = self.nodes.iter().filter(|&(id, node)| id >= first.0 && has_cells(node));
+        nodes.map(|(_, node)| node.signature.bytes()).sum()
+    }
+
+    /// Each iteration has the limit on multiplications to itself.
+    pub fn renew_limit(&mut self) {
+        self.multiplications = 0.0;
     }
 
     /// Refuses a tensor for whose cells there is no room.
@@ -164,6 +205,7 @@ impl Graph {
         self.check_room(of)?;
         (self.bytes, self.multiplications) =
             (self.bytes + of.bytes(), self.multiplications + multiplications);
+        self.operations += multiplications + of.size() as f64;
         if self.multiplications > MAX_MULTIPLICATIONS {
             refuse!(as Size, "the code takes {:.1e} multiplications, past the limit of {MAX_MULTIPLICATIONS:e}", self.multiplications);
         }
@@ -184,7 +226,7 @@ impl Graph {
     }
 
     fn add(&mut self, origin: Origin, of: Signature, cells: Cells, label: &str) -> Result<Id> {
-        if self.nodes.len() >= MAX_RUN_TENSORS {
+        if self.nodes.count() >= MAX_RUN_TENSORS {
             refuse!(as Limit, "the code makes more than {MAX_RUN_TENSORS} tensors, which is the limit");
         }
         Ok(self.push(origin, of, cells, label))

@@ -6,10 +6,13 @@
 mod arrays;
 mod attempt;
 mod autograd;
+mod backward;
 mod catalog;
 mod choosing;
 mod draws;
+mod forgetting;
 mod graph;
+mod ledger;
 mod naming;
 mod occasions;
 mod output;
@@ -20,6 +23,7 @@ mod scopes;
 mod stepper;
 #[cfg(test)]
 mod tests;
+mod training;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -31,12 +35,12 @@ pub use self::output::Output;
 use self::runtime::Runtime;
 #[cfg(feature = "page")]
 pub use self::stepper::{Moment, Stepper};
-use crate::error::{Error, Result, refuse};
+pub use self::training::{Curve, Position, Status, Training, WeightKey};
+use crate::error::{Result, refuse};
 use crate::frameworks::{DEFAULT_OPSET, Rules};
 use crate::limits::MAX_CODE_BYTES;
-use crate::progress;
-use crate::python::{self, Machine, Outcome, Progress};
-use crate::tensor::{Signature, Tensor, shape};
+use crate::python::{self, Machine, Outcome};
+use crate::tensor::{Signature, Tensor};
 use crate::tiles::Target;
 
 /// A tensor that the scene hands to its code.
@@ -49,7 +53,7 @@ pub struct Given {
 }
 
 /// What the code runs under.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Conditions {
     /// They judge every step. Without them, each step is judged by its own tensors' library.
     pub rules: Option<Rules>,
@@ -87,31 +91,21 @@ thread_local! {
     static PREPARED: RefCell<Machine> = RefCell::new(Machine::new(&catalog::CATALOG));
 }
 
+/// The scene of the whole run.
 pub fn translate(code: &str, given: Vec<Given>, conditions: Conditions) -> Result<Script> {
-    let (script, clash) = up_to_a_clash(code, given, conditions)?;
+    let mut training = Training::new(code, given, conditions)?;
+    let (script, clash) = training.script_at(Position::Whole, conditions.ends_at_error)?;
     clash.map_or(Ok(script), Err)
 }
 
-/// Where two shapes do not fit, it gives the error beside what ran before, which can then title them.
-pub fn up_to_a_clash(
-    code: &str,
-    given: Vec<Given>,
-    conditions: Conditions,
-) -> Result<(Script, Option<Error>)> {
-    let script = || {
-        let mut machine = started(code, given, conditions)?;
-        let script = run(&mut machine, code, conditions);
-        PREPARED.with_borrow_mut(|prepared| {
-            let known = prepared.loaded().len();
-            for name in machine.loaded().skip(known) {
-                prepared.import(name).ok();
-            }
-        });
-        script
-    };
-    let (script, clash) =
-        shape::with_values(conditions.has_values, script).map_err(|error| error.in_code(code))?;
-    Ok((script, clash.map(|error| error.in_code(code))))
+/// Later runs start with the modules that this one has loaded.
+fn prepare_as(machine: &Machine) {
+    PREPARED.with_borrow_mut(|prepared| {
+        let known = prepared.loaded().len();
+        for name in machine.loaded().skip(known) {
+            prepared.import(name).ok();
+        }
+    });
 }
 
 /// A machine that is about to run the first statement.
@@ -136,53 +130,6 @@ fn started(code: &str, given: Vec<Given>, conditions: Conditions) -> Result<Mach
         machine.set_global(name, tensor);
     }
     Ok(machine)
-}
-
-fn run(
-    machine: &mut Machine,
-    code: &str,
-    conditions: Conditions,
-) -> Result<(Script, Option<Error>)> {
-    /// How many statements run between two reports of progress. Fewer do at first, since each
-    /// statement of a short program may be slow.
-    const STRETCH: u64 = 200;
-    let clash = loop {
-        match machine.resume((machine.statements_begun() / 256).clamp(1, STRETCH)) {
-            Ok(Progress::Paused) => progress::report(|| progress::Progress::Code {
-                line: machine.user_spans().next().unwrap_or_default().line_in(code),
-                statements: machine.statements_begun() as f64,
-                printed: format!("{:.200}", machine.printed().lines().next_back().unwrap_or("")),
-            }),
-            Err(error) if !conditions.ends_at_error && error.clash().is_none() => {
-                return Err(error);
-            }
-            Err(error) => {
-                if let Ok(runtime) = machine.host::<Runtime>() {
-                    runtime.record.unfinished = runtime.graph.now.scope;
-                }
-                if let (Some(clash), Ok(runtime)) = (error.clash(), machine.host::<Runtime>()) {
-                    runtime.record.clashing = choosing::clashing(&runtime.graph, clash);
-                    // The scene must lead up to the clash, and not to an earlier backward pass.
-                    runtime.record.backward.take_if(|_| !conditions.ends_at_error);
-                }
-                break Some(error).filter(|_| !conditions.ends_at_error);
-            }
-            Ok(Progress::Finished) => break None,
-        }
-    };
-    let script = |machine: &mut Machine| -> Outcome<Script> {
-        let (mut paths, printed) = (machine.global_paths(), machine.printed().into());
-        let scopes = machine.host::<Runtime>()?.scopes.clone().named(machine, &mut paths)?;
-        let mut script = naming::script(code, machine.host()?, &paths.foreign, scopes, printed)?;
-        let occasions = std::mem::take(&mut machine.host::<Runtime>()?.occasions);
-        let of_steps = script.steps.iter_mut().map(|step| &mut step.occasion);
-        script.occasions = occasions.named(of_steps, machine, &paths, code);
-        Ok(script)
-    };
-    match script(machine) {
-        Ok(script) => Ok((script, clash)),
-        Err(stop) => Err(clash.unwrap_or_else(|| machine.report(*stop))),
-    }
 }
 
 /// The names that need no import, each with the path that it stands for.

@@ -5,15 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::{Either, Itertools};
 
 use super::arrays::ArrayId;
-use super::choosing::{bring_to_the_end, chosen, result_of};
+use super::choosing::{Extent, bring_to_the_end, chosen, result_of};
 use super::graph::{Graph, Id, Node, Origin, Term};
 use super::runtime::Runtime;
 use super::scopes::Scope;
+use super::training::{Position, WeightKey};
 use super::{Conditions, Occasion, Output};
 use crate::error::{Result, Span, refuse};
 use crate::frameworks::{Dialect, Rules};
 use crate::limits::{MAX_NAME_LETTERS, MAX_TENSORS};
 use crate::ops::Step;
+use crate::python::{Machine, Outcome, Paths};
 use crate::tensor::{Scalar, Signature, Tensor};
 
 /// Code as inputs and steps, with the way back from each to the text.
@@ -62,6 +64,20 @@ pub struct Script {
     pub refused: Vec<Option<String>>,
     pub calls: Vec<String>,
     pub output: Output,
+    /// Which of its run's scenes it is.
+    pub position: Position,
+    /// How many iterations it stands for. One iteration's scene, or the closing one, stands for 1.
+    pub iterations: usize,
+    /// The iteration whose steps it has, if it is of one, and that iteration's weights by name.
+    pub iteration: Option<usize>,
+    pub weights: Vec<(String, WeightKey)>,
+}
+
+/// A tensor that a variable holds, or a path such as `model.fc1.weight`.
+pub struct Held {
+    pub path: String,
+    pub node: Id,
+    pub library: Rules,
 }
 
 /// All that the code says of what to call a tensor.
@@ -138,31 +154,58 @@ impl Script {
     }
 }
 
-/// `held` has each tensor that the code ends with, by its variable or its path.
+pub fn held_in(runtime: &mut Runtime, paths: &[(String, u32)]) -> Result<Vec<Held>> {
+    let held = |(path, array): &(String, u32)| {
+        let (node, library) =
+            (runtime.read(ArrayId(*array))?.node, runtime[ArrayId(*array)].library);
+        Ok(Held { path: path.clone(), node, library })
+    };
+    paths.iter().map(held).collect()
+}
+
+/// It spoils the machine. `paths` name its layers, and `held` its tensors.
 pub fn script(
     code: &str,
-    runtime: &mut Runtime,
-    held: &[(String, u32)],
-    scopes: Vec<Scope>,
-    printed: String,
-) -> Result<Script> {
+    m: &mut Machine,
+    mut paths: Paths,
+    held: Vec<Held>,
+    extent: &Extent,
+) -> Outcome<Script> {
+    let (printed, runtime) = (m.printed().into(), Runtime::of(m));
     let has_tensors = !runtime.graph.given.is_empty()
         || !held.is_empty()
         || runtime.record.last.is_some()
         || runtime.record.backward.is_some();
-    let (mut result, library) = result_of(runtime, held)?;
-    let class = |array: u32| super::catalog::tensor_class(runtime[ArrayId(array)].library);
-    let classes = held.iter().map(|(path, array)| (path.clone(), class(*array))).collect();
-    let held: Vec<_> = held
-        .iter()
-        .map(|(path, array)| Ok((path.clone(), runtime.read(ArrayId(*array))?.node)))
-        .collect::<Result<_>>()?;
+    let (result, library) = result_of(runtime, &held)?;
+    let mut kept = chosen(&mut runtime.graph, &runtime.record, result, &held, extent)?;
+    if !matches!(extent, Extent::Whole) {
+        runtime.keep_surroundings_of(kept.iter().copied().collect());
+        runtime.record.unfinished = runtime.record.unfinished.and(runtime.graph.now.scope);
+    }
     let dialect = runtime.dialect(library);
+    let result = bring_to_the_end(&mut runtime.graph, &mut kept, result, dialect)?;
+    let mut script = named(code, runtime, held, (result, library), &kept)?;
+    let (scopes, occasions) = (runtime.scopes.clone(), std::mem::take(&mut runtime.occasions));
+    let scopes = scopes.named(m, &mut paths)?;
+    let of_steps = script.steps.iter_mut().map(|step| &mut step.occasion);
+    let occasions = occasions.named(of_steps, m, &paths, code);
+    let output = Output { printed, ..script.output };
+    Ok(Script { has_tensors, scopes, occasions, output, ..script })
+}
+
+fn named(
+    code: &str,
+    runtime: &mut Runtime,
+    held: Vec<Held>,
+    (result, library): (Id, Rules),
+    kept: &BTreeSet<Id>,
+) -> Result<Script> {
+    let class = |own: &Held| (own.path.clone(), super::catalog::tensor_class(own.library));
+    let classes = held.iter().map(class).collect();
+    let held = held.into_iter().map(|own| (own.path, own.node)).collect_vec();
     let Runtime { graph, record, .. } = runtime;
-    let mut kept = chosen(graph, record, result, &held)?;
-    result = bring_to_the_end(graph, &mut kept, result, dialect)?;
     let earlier = record.backward.as_ref().map_or(&[][..], |backward| &backward.variables);
-    let (names, aliases) = names(graph, &kept, &held, earlier);
+    let (names, aliases) = names(graph, kept, &held, earlier);
     let made_at = kept.iter().counts_by(|&id| graph[id].moment.span);
     let steps_made = kept.iter().filter(|&&id| graph[id].computed().is_some());
     let places = steps_made.map(|&id| (graph[id].moment.span, id));
@@ -251,7 +294,7 @@ pub fn script(
         inputs,
         steps,
         given: graph.given.iter().map(|given| given.name.clone()).collect(),
-        has_tensors,
+        has_tensors: true,
         has_backward: record.backward.is_some(),
         upstream: record.backward.as_ref().and_then(|backward| backward.dy.clone()),
         earlier: earlier.iter().filter_map(changed).collect(),
@@ -264,11 +307,15 @@ pub fn script(
         classes,
         has_random: record.has_random,
         has_own_random: record.has_own_random,
-        scopes,
+        scopes: vec![],
         occasions: vec![],
         calls: record.calls.iter().cloned().collect(),
         names: names.into_iter().map(|(id, name)| (id.0, name)).collect(),
-        output: Output { printed, ..std::mem::take(&mut runtime.output) },
+        output: std::mem::take(&mut runtime.output),
+        position: Position::Whole,
+        iterations: 1,
+        iteration: None,
+        weights: vec![],
     })
 }
 

@@ -2,6 +2,9 @@
 
 use serde::Serialize;
 
+use super::forgetting::renumbered;
+use super::graph::Id;
+use crate::error::Span;
 use crate::python::{Activity, Machine, Paths, Underway};
 
 /// An occasion comes after its parent.
@@ -49,6 +52,32 @@ impl Occasions {
             self.open.push((self.all.len() - 1, tensors));
         }
         self.innermost()
+    }
+
+    /// The first tensor of the innermost turn under way.
+    pub fn start_of_turn(&self) -> Option<Id> {
+        let is_turn = |own: usize| matches!(self.all[own].1.activity, Activity::Turn(..));
+        self.open.iter().rfind(|&&(own, _)| is_turn(own)).map(|&(_, start)| Id(start))
+    }
+
+    /// Each turn that an occasion lies in, with its loop.
+    pub fn turns_around(&self, own: Option<usize>) -> impl Iterator<Item = (Span, usize)> {
+        std::iter::successors(own, |&i| self.all[i].0).filter_map(|i| {
+            match self.all[i].1.activity {
+                Activity::Turn(at, _) => Some((at, i)),
+                Activity::Layer(_) | Activity::Function(_) | Activity::Call(_) => None,
+            }
+        })
+    }
+
+    /// Drops all but these, those under way and those around them. Gives each one's new number.
+    pub fn keep(&mut self, wanted: impl Iterator<Item = usize>) -> Vec<Option<usize>> {
+        let parents = Vec::from_iter(self.all.iter().map(|own| own.0));
+        let numbers = renumbered(&parents, wanted.chain(self.innermost()));
+        let kept = self.all.iter().zip(&numbers).filter(|(_, number)| number.is_some());
+        self.all = kept.map(|(&(parent, own), _)| (parent.and_then(|i| numbers[i]), own)).collect();
+        self.open.iter_mut().for_each(|(own, _)| *own = numbers[*own].unwrap_or(0));
+        numbers
     }
 
     fn innermost(&self) -> Option<usize> {

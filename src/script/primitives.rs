@@ -1,16 +1,16 @@
 //! What the libraries' calls are made of. `frameworks/graph.pyi` describes each of these.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
 use super::arrays::{ArrayId, Content, Sharing};
-use super::autograd::{Kind, Pass};
+use super::autograd::Kind;
+use super::backward::backward;
 use super::graph::{Id, Moment, Origin, Term};
 use super::output::{Plot, PlotScales};
-use super::runtime::{Backward, Runtime};
+use super::runtime::Runtime;
 use crate::error::{Error, Result};
 use crate::frameworks::Rules;
 use crate::kernels::{bits_as, from_bits};
@@ -214,17 +214,11 @@ pub static GRADIENTS: &[Native] = &[
         let runtime = runtime(m)?;
         let x = if of_root.is(true.into()) { runtime.root(x) } else { x };
         let Some(id) = runtime.read(x)?.history else { return Ok(Value::None) };
-        let (entry, graph) = (&runtime.tape[id.0], &runtime.graph);
-        let maker = match entry.kind {
-            Kind::Leaf => "leaf",
-            Kind::Step(node) => graph[node].computed().map_or("", |computed| computed.step.name()),
-            Kind::Custom(_) => "custom",
-            Kind::Gradient => "gradient",
-        };
-        let parts = vec![entry.is_required.into(), m.lasting_text(maker), id.0.into()];
+        let (is_required, maker) = (runtime.tape[id.0].is_required, runtime.maker(id));
+        let parts = vec![is_required.into(), m.lasting_text(maker), id.0.into()];
         Ok(m.new_tuple(parts))
     }),
-    Native("tape_length", 0..=0, |m, _| Ok(runtime(m)?.tape.len().into())),
+    Native("tape_length", 0..=0, |m, _| Ok(runtime(m)?.tape.end().into())),
     Native("require_gradient", 2..=2, |m, [x, is_on, ..]| {
         let (array, is_on) = (array_of(m, x)?, m.truth(is_on)?);
         m.spend(STEP_WORK)?;
@@ -243,7 +237,8 @@ pub static GRADIENTS: &[Native] = &[
     Native("hook", 2..=2, |m, [x, hook, ..]| {
         let array = array_of(m, x)?;
         // It looks through the earlier arrays.
-        m.spend(u64::from(array.0) / 32)?;
+        let count = Runtime::of(m).arrays.count();
+        m.spend(count as u64 / 32)?;
         runtime(m)?.set_hook(array, hook).map(|()| Value::None)
     }),
     Native("customised", 4..=4, |m, [y, inputs, saved, backward, ..]| {
@@ -259,6 +254,11 @@ pub static REMARKS: &[Native] = &[
     Native("warn", 1..=1, |m, [text, ..]| {
         let text = m.text_of(text)?;
         runtime(m)?.warn(&format!("{text:.300}"));
+        Ok(Value::None)
+    }),
+    Native("chart", 2..=2, |m, [name, number, ..]| {
+        let (name, number) = (m.text_of(name)?, m.float(number)?);
+        super::training::chart(m.host()?, &name, number);
         Ok(Value::None)
     }),
     Native("pass_over", 1..=1, |m, [name, ..]| {
@@ -314,7 +314,7 @@ pub fn runtime(m: &mut Machine) -> Outcome<&mut Runtime> {
     let underway = m.underway();
     let runtime = m.host::<Runtime>()?;
     let scope = runtime.scopes.enter(underway.iter().filter_map(Underway::layer));
-    let occasion = runtime.occasions.enter(underway, runtime.graph.nodes.len());
+    let occasion = runtime.occasions.enter(underway, runtime.graph.end().0);
     runtime.graph.now = Moment { span, statement, scope, occasion };
     Ok(runtime)
 }
@@ -517,80 +517,8 @@ fn customised(m: &mut Machine, y: Value, inputs: Value, saved: Value, backward: 
     let history = histories
         .iter()
         .any(Option::is_some)
-        .then(|| runtime.add_entry(Kind::Custom(backward), histories, saved));
+        .then(|| runtime.add_entry(Kind::Custom(node, backward), histories, saved));
     let result =
         runtime.add_array(runtime[own].library, Content { node, history, is_cut: false })?;
     like(m, y, result)
-}
-
-fn backward(
-    m: &mut Machine,
-    [y, dy, sources, keeps_graph, is_tracked, within]: [Value; 6],
-) -> Outcome {
-    let (own, dy) = (array_of(m, y)?, dy.given().map(|dy| array_of(m, dy)).transpose()?);
-    let arrays = |sources| {
-        m.items(sources)?.into_iter().map(|source| array_of(m, source)).collect::<Outcome<Vec<_>>>()
-    };
-    let sources = sources.given().map(arrays).transpose()?;
-    let bounds =
-        |within| numbers(m, within).map(|bounds| bounds.map(|bound| bound.to_f64() as usize));
-    let [since, until] = within.given().map_or(Ok([0, usize::MAX]), bounds)?;
-    let (keeps_graph, is_tracked) = (m.truth(keeps_graph)?, m.truth(is_tracked)?);
-    let (variables, place) = (m.global_paths().foreign, m.user_spans().collect::<Vec<_>>());
-    m.spend(2000 + 100 * variables.len() as u64)?;
-    let runtime = runtime(m)?;
-    let (content, of, library) =
-        (runtime.operand(own)?, runtime.signature(own).clone(), runtime[own].library);
-    if !of.dtype.is_float() {
-        fail!(RuntimeError, "a tensor of {} has no gradient", of.dtype);
-    }
-    if let Some(given) = dy.map(|dy| runtime.signature(dy)).filter(|given| given.shape != of.shape)
-    {
-        fail!(RuntimeError, "the gradient is {given}, but its tensor is {of}");
-    }
-    let has_values = runtime.graph.conditions.has_values;
-    let converted = |dy| runtime.cells(dy).and_then(|dy| crate::kernels::convert(&dy, of.dtype));
-    let dy = dy.filter(|_| has_values).map(converted).transpose()?;
-    let variables = variables
-        .into_iter()
-        .map(|(path, array)| (path, runtime[ArrayId(array)].content.node))
-        .collect();
-    let (y_node, end) = (content.node, Id(runtime.graph.nodes.len()));
-    let start = runtime.record.passes.insert(place, end).filter(|&start| start <= y_node);
-    runtime.record.backward =
-        Some(Backward { y: y_node, library, dy: dy.clone(), variables, start, unshown: vec![] });
-
-    let histories = |sources: &Vec<ArrayId>| {
-        sources.iter().map(|&source| runtime[source].content.history).collect::<Vec<_>>()
-    };
-    let listed = sources.as_ref().map(histories);
-    let wanted = listed.as_ref().map(|listed| listed.iter().flatten().copied().collect());
-    let pass = Pass { sources: wanted, within: since..until, keeps_graph };
-    let found: BTreeMap<_, _> = match content.history {
-        None => BTreeMap::new(),
-        Some(history) if has_values => {
-            let dy = dy.map_or_else(|| Tensor::full(&of, of.dtype.encode_float(1.0)), Ok)?;
-            pass.run(m, y, history, dy)?.into_iter().map(|(id, cells)| (id, Some(cells))).collect()
-        }
-        Some(history) => pass.reached(m, history)?.into_iter().map(|id| (id, None)).collect(),
-    };
-    let mut results = vec![];
-    for (i, id) in
-        listed.unwrap_or_else(|| found.keys().copied().map(Some).collect()).into_iter().enumerate()
-    {
-        let Some((id, cells)) = id.and_then(|id| found.get_key_value(&id)) else {
-            results.push(Value::None);
-            continue;
-        };
-        let keeper = m.host::<Runtime>()?.tape[id.0].keeper.filter(|_| sources.is_none());
-        let source = sources
-            .as_ref()
-            .map_or_else(|| array_of(m, keeper.unwrap_or(y)), |sources| Ok(sources[i]))?;
-        let runtime = m.host::<Runtime>()?;
-        let cells = cells.clone().ok_or_else(|| runtime.signature(source).clone());
-        let gradient = runtime.gradient_array(library, cells, is_tracked)?;
-        let gradient = like(m, y, gradient)?;
-        results.push(keeper.map_or(gradient, |keeper| m.new_tuple(vec![keeper, gradient])));
-    }
-    Ok(m.new_list(results))
 }

@@ -1,19 +1,21 @@
 //! All that a running program has made, and which parts of its text made it.
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use super::arrays::{Array, ArrayId};
 use super::autograd::{Entry, Kind};
 use super::graph::{Graph, Id, Node, Origin, Term};
+use super::ledger::Ledger;
 use super::occasions::Occasions;
 use super::output::Output;
 use super::scopes::Scopes;
+use super::training::Clock;
 use super::{Conditions, Given};
 use crate::error::{Result, Span};
 use crate::frameworks::Rules;
 use crate::ops::Step;
-use crate::python::{Host, Outcome, Sighting, Value, fail};
+use crate::python::{Host, Machine, Outcome, Sighting, Value, fail};
 use crate::tensor::Tensor;
 
 /// A loop sees the same expressions again and again, and only the latest so many are kept.
@@ -24,8 +26,9 @@ type Set<T> = IndexSet<T, FxBuildHasher>;
 #[derive(Clone)]
 pub struct Runtime {
     pub graph: Graph,
-    pub arrays: Vec<Array>,
-    pub tape: Vec<Entry>,
+    pub arrays: Ledger<Array>,
+    pub tape: Ledger<Entry>,
+    pub clock: Clock,
     /// Whose tensors the given ones are.
     pub library: Rules,
     /// PyTorch's, which `no_grad` switches off.
@@ -56,8 +59,6 @@ pub struct Record {
     pub backward: Option<Backward>,
     /// If it ended at two shapes that do not fit, those of the two that its last statement computed.
     pub clashing: Vec<Id>,
-    /// By the calls that led to a backward pass, the first tensor made after the latest one there began.
-    pub passes: FxHashMap<Vec<Span>, Id>,
     /// What has been made a leaf of autograd.
     pub leaves: Set<Id>,
     pub has_random: bool,
@@ -81,10 +82,17 @@ pub struct Backward {
     pub dy: Option<Tensor>,
     /// What the variables held when it began.
     pub variables: Vec<(String, Id)>,
-    /// If it has been run from the same place before, as in training, the first tensor since then.
-    pub start: Option<Id>,
     /// The tensors whose gradients only the code can work out, each with the reason.
     pub unshown: Vec<(Id, &'static str)>,
+}
+
+impl Record {
+    /// Takes over what a later state of the run has to say about the program as a whole.
+    pub fn take_remarks_from(&mut self, later: &Self) {
+        (self.calls, self.warnings) = (later.calls.clone(), later.warnings.clone());
+        (self.has_random, self.has_own_random) = (later.has_random, later.has_own_random);
+        self.was_excused = later.was_excused;
+    }
 }
 
 impl Runtime {
@@ -95,6 +103,7 @@ impl Runtime {
             graph,
             arrays,
             tape,
+            clock: Clock::default(),
             library,
             has_grad_mode: true,
             is_taping: false,
@@ -106,6 +115,17 @@ impl Runtime {
             record,
             output,
         }
+    }
+
+    /// Of a machine that has been started.
+    pub fn of(machine: &mut Machine) -> &mut Self {
+        machine.host().ok().expect("a program has its runtime")
+    }
+
+    /// About how much memory a copy takes. Tensors from before the training are shared by all copies.
+    pub fn bytes(&self) -> u64 {
+        let entries = self.graph.nodes.count() + self.arrays.count() + self.tape.count();
+        2 * (entries * size_of::<Node>()) as u64 + self.graph.bytes_since(self.clock.first_end)
     }
 
     pub fn given_array(&mut self, i: usize) -> ArrayId {
@@ -196,11 +216,7 @@ impl Host for Runtime {
     }
 
     fn roots(&self) -> Vec<Value> {
-        let custom = |entry: &Entry| {
-            if let Kind::Custom(backward) = entry.kind { Some(backward) } else { None }
-        };
-        let taped =
-            self.tape.iter().flat_map(|entry| [entry.keeper, entry.hook, custom(entry)]).flatten();
+        let taped = self.tape.iter().flat_map(|(_, entry)| entry.values());
         taped.chain(self.scopes.layers()).collect()
     }
 

@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use super::forgetting::renumbered;
 use super::primitives::numbers;
 use crate::python::{Handle, Machine, Outcome, Paths, Value};
 
@@ -32,6 +33,16 @@ impl Scopes {
     pub fn find(&self, layers: Vec<Handle>) -> Option<usize> {
         let inner = |parent, layer| self.0.get_index_of(&(parent, layer)).map(Some);
         layers.into_iter().try_fold(None, inner)?
+    }
+
+    /// Drops all but these and those around them. Gives each one's new number.
+    pub fn keep(&mut self, wanted: impl Iterator<Item = usize>) -> Vec<Option<usize>> {
+        let numbers = renumbered(&Vec::from_iter(self.0.iter().map(|own| own.0)), wanted);
+        let kept = self.0.iter().zip(&numbers).filter(|(_, number)| number.is_some());
+        self.0 = kept
+            .map(|(&(parent, layer), _)| (parent.and_then(|own| numbers[own]), layer))
+            .collect();
+        numbers
     }
 
     pub fn layers(&self) -> impl Iterator<Item = Value> {

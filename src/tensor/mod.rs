@@ -70,6 +70,11 @@ impl Tensor {
         self.shape().iter().product()
     }
 
+    /// Of a tensor with the same signature.
+    pub(crate) fn has_bits_of(&self, other: &Self) -> bool {
+        by_width!(self.dtype, W => W::stored(&self.storage) == W::stored(&other.storage))
+    }
+
     pub(crate) fn signature(&self) -> Signature {
         Signature::new(self.dtype, self.shape())
     }

@@ -20,6 +20,8 @@ mod session;
 mod tensor;
 #[cfg(all(test, feature = "package", feature = "page"))]
 mod tests;
+#[cfg(feature = "page")]
+mod trainer;
 
 use serde::{Serialize, de::DeserializeOwned};
 use tsify::{Ts, Tsify};

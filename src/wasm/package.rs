@@ -8,7 +8,7 @@ use super::{TensorHandle, to_js, to_js_in_bulk};
 use crate::error::{At, Result};
 use crate::lowering::Traffic;
 use crate::ops::{Operand, Step, Typing};
-use crate::scene::{ModuleCounts, Run, Upgrade, json, run};
+use crate::scene::{ModuleCounts, Run, Trainer, Upgrade, json, run};
 use crate::tensor::{DType, Seed, Tensor, memory};
 use crate::tiles::{self, Interval};
 
@@ -70,7 +70,7 @@ fn read_step(op: &str, options: &str) -> Result<Step> {
 }
 
 #[wasm_bindgen]
-pub struct RunHandle(Run, Upgrade);
+pub struct RunHandle(Run, Upgrade, Trainer);
 
 #[wasm_bindgen]
 impl RunHandle {
@@ -84,11 +84,18 @@ impl RunHandle {
     ) -> Result<Self> {
         let [input, upstream] = [input, upstream].map(|handle| handle.map(|handle| handle.0));
         let tensors = names.into_iter().zip(tensors.into_iter().map(|handle| handle.0)).collect();
-        let (upgrade, scene) = json::opened(
-            json::parse(scene)?,
-            json::Held { input, tensors, upstream, ends_at_error: false },
-        );
-        Ok(Self(run(&scene?)?, upgrade))
+        let held = json::Held { input, tensors, upstream, ..Default::default() };
+        let trainer = held.trainer.clone();
+        let (upgrade, scene) = json::opened(json::parse(scene)?, held);
+        Ok(Self(run(&scene?)?, upgrade, trainer))
+    }
+
+    pub fn iterations(&self) -> usize {
+        self.0.iterations()
+    }
+
+    pub fn iteration(&self, i: usize) -> Result<Self> {
+        Ok(Self(self.2.iteration(self.0.scene(), i)?, self.1.clone(), Trainer::default()))
     }
 
     pub fn upgrade(&self) -> Result<Ts<Upgrade>> {

@@ -78,7 +78,7 @@ impl Survey {
     }
 
     pub fn stepper(&self) -> Result<CodeStepper> {
-        self.0.scene().stepper().map(CodeStepper)
+        self.0.scene().stepper(&Default::default()).map(CodeStepper)
     }
 }
 

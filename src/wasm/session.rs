@@ -8,6 +8,7 @@ use web_sys::ImageData;
 
 use super::columns::CellColumns;
 use super::programs::{CodeStepper, Survey};
+use super::trainer::TrainerHandle;
 use super::{TensorHandle, from_js, to_js, to_js_in_bulk};
 use crate::code::{Code, Converted};
 use crate::compare::{self, Comparer, Comparison, Finding, Observation, PastedCall};
@@ -20,7 +21,7 @@ use crate::explain::{
 use crate::formats::{self, SavedFormat, TypedTensor};
 use crate::frameworks::Rules;
 use crate::rounding::Bounded;
-use crate::scene::{Scene, Upgrade, json, run};
+use crate::scene::{Scene, Trainer, Upgrade, json, run};
 
 /// A scene's large tensors, which are handed over apart so that they stay in wasm while the rest is
 /// edited.
@@ -50,9 +51,16 @@ impl Inputs {
         self.0.ends_at_error = true;
     }
 
+    /// Code that trains will keep its run there, and will not be run to its end unless that comes soon.
+    #[wasm_bindgen(js_name = keepIn)]
+    pub fn keep_in(&mut self, trainer: &TrainerHandle) {
+        (self.0.trainer, self.0.is_hurried) = (trainer.0.clone(), true);
+    }
+
     pub fn run(self, scene: &str) -> Result<Session> {
+        let trainer = self.0.trainer.clone();
         let run = run(&self.scene(scene)?)?;
-        run.check_values().map(|()| Session(Explainer::new(run)))
+        run.check_values().map(|()| Session(Explainer::new(run), trainer))
     }
 
     /// For a scene with shapes alone, which has no session.
@@ -121,12 +129,17 @@ pub struct MarkedBudget(Question, MarkedPlacement);
 
 /// One scene, run and ready for questions.
 #[wasm_bindgen]
-pub struct Session(Explainer);
+pub struct Session(pub(super) Explainer, pub(super) Trainer);
 
 #[wasm_bindgen]
 impl Session {
     pub fn stepper(&self) -> Result<CodeStepper> {
-        self.0.run.scene().stepper().map(CodeStepper)
+        self.0.run.scene().stepper(&self.1).map(CodeStepper)
+    }
+
+    /// What one of the code's functions makes of a text, with this iteration's weights.
+    pub fn call(&self, function: &str, text: &str) -> Result<String> {
+        self.0.run.scene().call(&self.1, function, text)
     }
 
     pub fn overview(&self) -> Result<Ts<Overview>> {
@@ -361,5 +374,15 @@ pub fn dissenters(scene: &str) -> Result<Vec<String>> {
 #[wasm_bindgen(js_name = checkPage)]
 pub fn check_page(scene: &str, task: Option<Ts<Task>>) -> Result<()> {
     let task = task.as_ref().map(from_js).transpose()?;
-    exercise::check_page(&json::scene(json::parse(scene)?, Default::default())?, task)
+    // A lesson has many pages, so one that asks nothing is not trained until it is shown.
+    let (mut scene, is_hurried) = (json::parse(scene)?, task.is_none());
+    if let Some(named) =
+        scene.as_object_mut().filter(|_| is_hurried).and_then(|own| own.remove("iteration"))
+    {
+        json::position(named).at("iteration")?;
+    }
+    exercise::check_page(
+        &json::scene(scene, json::Held { is_hurried, ..Default::default() })?,
+        task,
+    )
 }

@@ -8,13 +8,14 @@ use std::mem::take;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use self::stops::{Stop, Stops};
 use super::arrays::ArrayId;
 use super::graph::Id;
 use super::runtime::Runtime;
-use super::{Given, Script};
+use super::{Position, Script, Training};
 use crate::error::{Result, Span, refuse};
 use crate::python::{Activation, Machine, Progress, Underway};
 use crate::tensor::{Signature, shape};
@@ -32,7 +33,7 @@ pub struct Stepper {
     /// Whether the program goes on past the last stop.
     is_cut: bool,
     /// Of each tensor, by its number in the run.
-    signatures: Vec<Signature>,
+    signatures: FxHashMap<usize, Signature>,
     /// Machines that are paused at evenly spaced stops, the first among them.
     copies: Vec<Machine>,
     spacing: usize,
@@ -104,18 +105,28 @@ pub struct Visit {
 }
 
 impl Stepper {
-    /// Runs the code again, as far as it goes.
-    pub fn new(script: Arc<Script>, given: Vec<Given>) -> Result<Self> {
-        shape::with_values(script.conditions.has_values, || Self::recorded(script, given))
+    /// Runs the code again, as far as it goes. Of one iteration in training, it runs from the backward
+    /// pass before it to the one after.
+    pub fn new(script: Arc<Script>, training: &mut Training) -> Result<Self> {
+        let (first, last) = match script.position {
+            Position::Iteration(iteration) => (iteration, iteration + 1),
+            Position::Closing => (training.finished_iterations()?, usize::MAX),
+            Position::Whole | Position::Early => (0, usize::MAX),
+        };
+        let machine = training.machine_before(first)?;
+        shape::with_values(script.conditions.has_values, || {
+            Ok(Self::recorded(script, machine, last))
+        })
     }
 
-    fn recorded(script: Arc<Script>, given: Vec<Given>) -> Result<Self> {
-        let mut machine = super::started(&script.code, given, script.conditions)?;
+    fn recorded(script: Arc<Script>, mut machine: Machine, last: usize) -> Self {
+        let record = &mut Runtime::of(&mut machine).record;
+        (record.expressions, record.statements) = Default::default();
         let (mut stops, mut copies, mut spacing) = (Stops::default(), vec![], 256);
         let (mut within, mut is_cut) = (vec![], false);
         for pause in 0.. {
             let is_paused = machine.resume(pause.min(1)) == Ok(Progress::Paused);
-            let record = &mut runtime_of(&mut machine).record;
+            let record = &mut Runtime::of(&mut machine).record;
             for (span, node) in take(&mut record.expressions) {
                 stops.note_expression(span, node);
             }
@@ -127,7 +138,7 @@ impl Stepper {
             }
             let Some(upcoming) = machine.upcoming() else { continue };
             let count = stops.0.len();
-            if count == MAX_STOPS {
+            if count == MAX_STOPS || Runtime::of(&mut machine).clock.closed > last {
                 is_cut = true;
                 break;
             }
@@ -139,15 +150,15 @@ impl Stepper {
             within.push(machine.underway().iter().filter_map(Underway::layer).collect_vec());
         }
         // A layer is known to the run only once it has made a tensor.
-        let scopes = &runtime_of(&mut machine).scopes;
+        let scopes = &Runtime::of(&mut machine).scopes;
         for (stop, within) in stops.0.iter_mut().zip(within) {
             stop.scope = scopes.find(within);
         }
-        let nodes = &runtime_of(&mut machine).graph.nodes;
-        let signatures = nodes.iter().map(|node| node.signature.clone()).collect();
+        let nodes = &Runtime::of(&mut machine).graph.nodes;
+        let signatures = nodes.iter().map(|(id, node)| (id, node.signature.clone())).collect();
         copies.push(machine.clone());
         let current = (stops.0.len(), machine);
-        Ok(Self { script, stops, is_cut, signatures, copies, spacing, current })
+        Self { script, stops, is_cut, signatures, copies, spacing, current }
     }
 
     /// The time that the statement on this line ran which belongs with the stop `near`, or else the
@@ -197,7 +208,7 @@ impl Stepper {
     }
 
     fn calls(&self, machine: &mut Machine) -> Vec<CallInHand> {
-        let (script, runtime) = (&self.script, runtime_of(machine).clone());
+        let (script, runtime) = (&self.script, Runtime::of(machine).clone());
         let activations = machine.activations();
         let call = |Activation { function, span, variables }| {
             let variable = |(name, value): (String, _)| {
@@ -231,14 +242,14 @@ impl Stepper {
     fn shapes(&self, stop: &Stop) -> Option<Sighted> {
         let Span { from, to } = stop.results.first()?.0.in_utf16(&self.script.code);
         let nodes = stop.results.iter().map(|(_, node)| node.0).unique();
-        let text = nodes.map(|node| shape::describe(&self.signatures[node].shape)).join(", ");
+        let text = nodes.map(|node| shape::describe(&self.signatures[&node].shape)).join(", ");
         Some(Sighted { from, to, text, tensor: None })
     }
 
     fn expression(&self, span: Span, Id(node): Id) -> Sighted {
         let Span { from, to } = span.in_utf16(&self.script.code);
         let tensor = self.script.names.get(&node).cloned();
-        Sighted { from, to, text: self.signatures[node].to_string(), tensor }
+        Sighted { from, to, text: self.signatures[&node].to_string(), tensor }
     }
 
     fn machine_at(&mut self, stop: usize) -> Result<Machine> {
@@ -257,8 +268,4 @@ impl Stepper {
         self.current.0 = stop;
         Ok(self.current.1.clone())
     }
-}
-
-fn runtime_of(machine: &mut Machine) -> &mut Runtime {
-    machine.host().ok().expect("a program has its runtime")
 }

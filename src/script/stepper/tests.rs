@@ -18,7 +18,8 @@ model = nn.Sequential(Block(3, 4), Block(4, 5), Block(5, 6))
 y = model(torch.ones(2, 3))";
 
 fn stepper(code: &str, conditions: Conditions) -> Stepper {
-    Stepper::new(translate(code, vec![], conditions).unwrap().into(), vec![]).unwrap()
+    let mut training = super::Training::new(code, vec![], conditions).unwrap();
+    Stepper::new(translate(code, vec![], conditions).unwrap().into(), &mut training).unwrap()
 }
 
 fn at(stepper: &mut Stepper, text: &str, near: usize) -> Moment {

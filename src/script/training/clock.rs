@@ -1,0 +1,137 @@
+//! Closes iterations. A clock is a part of its run's state, so a copy of the machine keeps time too.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
+
+use super::journal::Journal;
+use super::turns::Turns;
+use crate::error::{Result, Span};
+use crate::python::{Machine, Value};
+use crate::script::arrays::ArrayId;
+use crate::script::graph::Id;
+use crate::script::runtime::Runtime;
+
+#[derive(Clone, Default)]
+pub struct Clock {
+    /// How many iterations have closed.
+    pub closed: usize,
+    /// The first tensor since then.
+    pub start: Id,
+    /// The first tensor after the first of them.
+    pub first_end: Id,
+    /// Whether a backward pass has been run from one place twice, or turns are counted.
+    pub is_training: bool,
+    /// How many of the sighted expressions the journal has seen.
+    pub sightings: usize,
+    /// The calls that led to each backward pass, the innermost first.
+    pub(super) places: IndexSet<Vec<Span>, FxBuildHasher>,
+    pub(super) turns: Turns,
+    /// Without one, nothing waits for an iteration to close.
+    pub(super) journal: Option<Rc<RefCell<Journal>>>,
+    /// The iteration of which a copy is to be made as it closes, and that copy.
+    pub(super) wanted: Option<usize>,
+    pub(super) caught: Option<Rc<Closed>>,
+}
+
+/// A run as one of its iterations closed.
+pub struct Closed {
+    pub machine: Machine,
+    pub iteration: Iteration,
+}
+
+#[derive(Clone)]
+pub struct Iteration {
+    pub number: usize,
+    /// Its steps begin here.
+    pub start: Id,
+    pub weights: Vec<Weight>,
+    pub closing: Closing,
+}
+
+#[derive(Clone)]
+pub enum Closing {
+    /// With its place, and the steps that its gradient went through, however early they are.
+    Pass { place: usize, taped: Vec<Id> },
+    /// With each variable that it read, as that was when it began.
+    Turn { read: Vec<(String, Id)> },
+}
+
+/// A leaf that a backward pass reached, or a tensor that a turn makes anew from itself.
+#[derive(Clone, Copy)]
+pub struct Weight {
+    pub key: WeightKey,
+    /// As the iteration read it.
+    pub node: Id,
+    pub gradient: Option<Id>,
+    /// What a turn made of it.
+    pub after: Option<Id>,
+    /// The tensor whose `.grad` is about to get the gradient.
+    pub keeper: Option<Value>,
+}
+
+/// Tells a weight in one iteration from the others. One that changes in place keeps its array, and
+/// one that is made anew keeps its position.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct WeightKey {
+    pub(super) array: Option<ArrayId>,
+    pub(super) place: usize,
+    pub(super) position: usize,
+}
+
+/// A leaf as a backward pass found it.
+pub struct Reached {
+    pub array: ArrayId,
+    pub node: Id,
+    pub gradient: Id,
+    pub keeper: Option<Value>,
+}
+
+/// `end` is the first tensor after those that led to the pass.
+pub fn close_pass(m: &mut Machine, end: Id, taped: Vec<Id>, leaves: Vec<Reached>) -> Result<()> {
+    let calls = m.user_spans().collect_vec();
+    let Runtime { clock, occasions, .. } = Runtime::of(m);
+    let (place, is_new) = clock.places.insert_full(calls);
+    clock.is_training |= !is_new;
+    let weight = |(position, Reached { array, node, gradient, keeper })| Weight {
+        key: WeightKey { array: Some(array), place, position },
+        node,
+        gradient: Some(gradient),
+        after: None,
+        keeper,
+    };
+    // So the first iteration has no more steps than the others: what came before its loop is input.
+    let start = clock.start.max(occasions.start_of_turn().unwrap_or_default());
+    let weights = leaves.into_iter().enumerate().map(weight).collect();
+    let closing = Closing::Pass { place, taped };
+    let iteration = Iteration { number: clock.closed, start, weights, closing };
+    close(m, iteration, end)
+}
+
+pub(super) fn close(m: &mut Machine, iteration: Iteration, end: Id) -> Result<()> {
+    if let Some(journal) = Runtime::of(m).clock.journal.clone() {
+        journal.borrow_mut().note(m, &iteration)?;
+        m.pause_soon();
+        m.renew_limit();
+        Runtime::of(m).graph.renew_limit();
+    }
+    let clock = &mut Runtime::of(m).clock;
+    if clock.wanted.take_if(|wanted| *wanted == iteration.number).is_some() {
+        clock.caught = None;
+        let machine = m.clone();
+        Runtime::of(m).clock.caught = Some(Closed { machine, iteration }.into());
+    }
+    let Runtime { clock, record, .. } = Runtime::of(m);
+    if clock.closed == 0 {
+        clock.first_end = end;
+    }
+    (clock.closed, clock.start, clock.sightings) =
+        (clock.closed + 1, end, record.expressions.len());
+    if clock.is_training {
+        record.last = None;
+    }
+    Ok(())
+}

@@ -1,0 +1,223 @@
+//! Every single number that the code works out, from iteration to iteration.
+
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
+use serde::Serialize;
+
+use super::clock::{Closing, Iteration};
+use crate::python::{Machine, Reading};
+use crate::script::arrays::ArrayId;
+use crate::script::graph::{Graph, Id};
+use crate::script::runtime::Runtime;
+
+/// Of the numbers that are watched, and of those among them that change.
+const MAX_WATCHED: usize = 1024;
+const MAX_CURVES: usize = 64;
+/// A curve with this many loses every second one.
+const MAX_POINTS: usize = 1 << 15;
+
+pub struct Curves {
+    code: Rc<str>,
+    watched: IndexMap<String, Watched, FxBuildHasher>,
+    /// The name of the loss at each place that has a backward pass.
+    losses: Vec<String>,
+    changing: usize,
+    /// These two only save allocating again: a name's letters, and each reading with its name's end.
+    paths: String,
+    readings: Vec<(usize, Reading, usize)>,
+}
+
+#[derive(Clone, Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub struct Curve {
+    /// A variable, a path such as `losses[-1]`, or an expression as it is written.
+    pub name: String,
+    /// Whether a backward pass starts from it.
+    pub is_loss: bool,
+    pub is_whole: bool,
+    /// It has a point wherever it was worked out anew.
+    pub iterations: Vec<u32>,
+    pub values: Vec<f64>,
+}
+
+struct Watched {
+    curve: Curve,
+    /// The latest reading's iteration, its bits, and what tells it from an equal one before it.
+    latest: (usize, u64, usize),
+    has_changed: bool,
+    /// How many points have been offered, and every how many are kept.
+    offered: usize,
+    stride: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Point {
+    value: f64,
+    version: usize,
+    is_whole: bool,
+    is_loss: bool,
+}
+
+impl Point {
+    fn new(value: f64, version: usize) -> Self {
+        Self { value, version, is_whole: false, is_loss: false }
+    }
+
+    /// A tensor that cannot be worked out has no point. The program meets that error by itself.
+    fn of(graph: &mut Graph, id: Id) -> Option<Self> {
+        let is_whole = Some(&graph[id].signature).filter(|of| of.size() == 1)?.dtype;
+        let value = graph.cells(id).ok()?.cells().ok()?.number(0);
+        Some(Self { is_whole: !is_whole.is_float(), ..Self::new(value, id.0) })
+    }
+}
+
+impl Curves {
+    pub fn new(code: Rc<str>) -> Self {
+        let (watched, losses, paths, readings) = Default::default();
+        Self { code, watched, losses, changing: 0, paths, readings }
+    }
+
+    /// The losses, and then whatever else has changed.
+    pub fn all(&self) -> Vec<Curve> {
+        let shown =
+            self.watched.values().filter(|own| own.has_changed).map(|own| own.curve.clone());
+        shown.sorted_by_key(|curve| (!curve.is_loss, curve.is_whole)).collect()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.watched.values().map(|own| 12 * own.curve.values.capacity() as u64).sum()
+    }
+
+    /// For what a library knows and the code has no variable for, such as the learning rate.
+    pub fn chart(&mut self, name: &str, iteration: usize, value: f64) {
+        self.add(name, iteration, Point::new(value, iteration));
+    }
+
+    /// Without an iteration, the program has ended.
+    pub fn note(&mut self, m: &mut Machine, iteration: Option<&Iteration>) {
+        let (mut paths, mut readings) =
+            (std::mem::take(&mut self.paths), std::mem::take(&mut self.readings));
+        m.readings(&mut |path, reading, len| {
+            paths.push_str(path);
+            readings.push((paths.len(), reading, len));
+        });
+        let runtime = Runtime::of(m);
+        let (number, mut seen, mut from) = (runtime.clock.closed, vec![], 0);
+        if let Some(&Iteration { closing: Closing::Pass { place, .. }, .. }) = iteration {
+            seen.extend(self.note_loss(runtime, place));
+        }
+        for (to, reading, len) in readings.drain(..) {
+            let point = match reading {
+                Reading::Float(value) => Some(Point::new(value, len)),
+                Reading::Whole(whole) => {
+                    Some(Point { is_whole: true, ..Point::new(whole as f64, len) })
+                }
+                Reading::Foreign(array) => runtime.latest(ArrayId(array)).and_then(|id| {
+                    let point =
+                        Point::of(&mut runtime.graph, id).filter(|_| !seen.contains(&id))?;
+                    seen.push(id);
+                    Some(point)
+                }),
+            };
+            point.into_iter().for_each(|point| self.add(&paths[from..to], number, point));
+            from = to;
+        }
+        paths.clear();
+        (self.paths, self.readings) = (paths, readings);
+        self.note_expressions(runtime, &seen);
+    }
+
+    fn note_loss(&mut self, runtime: &mut Runtime, place: usize) -> Option<Id> {
+        let y = runtime.record.backward.as_ref()?.y;
+        if place == self.losses.len() {
+            let stem = runtime.graph[y].variable.as_deref().unwrap_or("loss");
+            let line = runtime.clock.places[place].last().map_or(0, |at| at.line_in(&self.code));
+            let names =
+                [stem.into(), format!("{stem} (line {line})"), format!("{stem} {}", place + 1)];
+            self.losses.push(names.into_iter().find_or_last(|name| !self.losses.contains(name))?);
+        }
+        let point = Point { is_loss: true, ..Point::of(&mut runtime.graph, y)? };
+        let point = Point { version: runtime.clock.closed, ..point };
+        self.add(&self.losses.get(place)?.clone(), runtime.clock.closed, point);
+        Some(y)
+    }
+
+    /// Those that no variable holds any more, as in a function that has returned. The latest counts.
+    fn note_expressions(&mut self, runtime: &mut Runtime, seen: &[Id]) {
+        let Runtime { graph, record, clock, .. } = runtime;
+        let (code, mut places) = (self.code.clone(), vec![]);
+        for &(span, id) in record.expressions.iter().skip(clock.sightings).rev() {
+            let node = &graph[id];
+            if node.signature.size() == 1
+                && node.computed().is_some()
+                && !(id < clock.start
+                    || node.is_stop()
+                    || seen.contains(&id)
+                    || places.contains(&span))
+            {
+                places.push(span);
+                let name = node.variable.clone().unwrap_or_else(|| {
+                    format!("{:.60}", span.of(&code).split_whitespace().join(" "))
+                });
+                Point::of(graph, id)
+                    .into_iter()
+                    .for_each(|point| self.add(&name, clock.closed, point));
+            }
+        }
+    }
+
+    fn add(&mut self, name: &str, iteration: usize, point: Point) {
+        let Point { value, version, is_whole, is_loss } = point;
+        let (latest, has_room) =
+            ((iteration, value.to_bits(), version), self.watched.len() < MAX_WATCHED);
+        // A variable that the loss was once in tells nothing that the loss does not.
+        let earlier = self.watched.get_mut(name).filter(|own| own.curve.is_loss || !is_loss);
+        let Some(own) = earlier else {
+            let (iterations, values) = (vec![iteration as u32], vec![value]);
+            let curve = Curve { name: name.into(), is_loss, is_whole, iterations, values };
+            let watched = Watched { curve, latest, has_changed: is_loss, offered: 1, stride: 1 };
+            self.watched.extend(has_room.then(|| (name.into(), watched)));
+            return;
+        };
+        let (then, bits, old_version) = own.latest;
+        if iteration <= then
+            || own.curve.is_loss != is_loss
+            || (bits, old_version) == (latest.1, version)
+        {
+            return;
+        }
+        if !own.has_changed && bits != latest.1 && self.changing < MAX_CURVES {
+            (own.has_changed, self.changing) = (true, self.changing + 1);
+        }
+        own.latest = latest;
+        own.curve.is_whole &= is_whole;
+        if own.has_changed {
+            own.push(iteration, value, (then, f64::from_bits(bits)));
+        }
+    }
+}
+
+impl Watched {
+    /// Until it first changed, its equal points were not kept. `before` is the last of them.
+    fn push(&mut self, iteration: usize, value: f64, before: (usize, f64)) {
+        let Curve { iterations, values, .. } = &mut self.curve;
+        if self.offered == 1 && iterations[0] as usize != before.0 {
+            iterations.push(before.0 as u32);
+            values.push(before.1);
+        }
+        if values.len() == MAX_POINTS {
+            *iterations = iterations.iter().copied().step_by(2).collect();
+            *values = values.iter().copied().step_by(2).collect();
+            self.stride *= 2;
+        }
+        if self.offered.is_multiple_of(self.stride) {
+            iterations.push(iteration as u32);
+            values.push(value);
+        }
+        self.offered += 1;
+    }
+}
