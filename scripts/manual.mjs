@@ -12,6 +12,7 @@ const PAGES = [
   "code",
   "networks",
   "map",
+  "training",
   "language",
   "files",
   "models",

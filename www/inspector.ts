@@ -6,7 +6,7 @@ import type { DepthPanel } from "./depth-panel.js";
 import { type Control, choices } from "./forms/form.js";
 import type { LearningPanel } from "./learning/panel.js";
 import type { Maps } from "./maps.js";
-import { type Aside, PANELS, PARTS, type Panel } from "./scene/view.js";
+import { type Aside, PANELS, PARTS, type Panel, openPanel } from "./scene/view.js";
 import type { Store } from "./state/store.js";
 import type { UpdatePanel } from "./update/panel.js";
 import type { CanvasInSight } from "./views/canvas-in-sight.js";
@@ -62,9 +62,12 @@ export class Inspector {
     const dissenters = store.frame?.dissenters ?? [];
     const title = (name: Tab): TemplateResult =>
       html`${PARTS[name].replace(" panel", "")}${name === "compare" && dissenters.length ? badge(dissenters) : nothing}`;
-    const offered = asides.flatMap((own): Tab[] =>
-      own === "panel" ? PANELS.filter((name) => store.shows(name)) : [own],
+    // Beside a run's own tabs there is no room for all of a step's, until one is opened.
+    const isBrief = store.isTraining && aside !== "panel";
+    const panelTabs = PANELS.filter((name) =>
+      isBrief ? name === openPanel(store.view) : store.shows(name),
     );
+    const offered = asides.flatMap((own): Tab[] => (own === "panel" ? panelTabs : [own]));
     const tabs = Object.fromEntries(offered.map((name) => [name, title(name)]));
     const choose = (tab: Tab): void =>
       store.look(

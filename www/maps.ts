@@ -42,7 +42,9 @@ export class Maps {
     const { frame, network } = store;
     if (!frame || !network || network.steps.length < 2 || !store.shows("map")) return nothing;
     const isCut = !(frame.overview.isChain && showsEveryStep(frame));
-    const isWanted = store.isNetwork ? isStacked : store.shows("chain") || isCut;
+    const isWanted = store.isNetwork
+      ? isStacked && !store.isTraining
+      : store.shows("chain") || isCut;
     return isWanted ? this.#render(context, "across") : nothing;
   }
 

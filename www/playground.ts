@@ -41,7 +41,9 @@ import plots from "./styles/plots.css?inline";
 import print from "./styles/print.css?inline";
 import shapes from "./styles/shapes.css?inline";
 import theme from "./styles/theme.css?inline";
+import time from "./styles/time.css?inline";
 import update from "./styles/update.css?inline";
+import { TimePanel } from "./time/panel.js";
 import { UpdatePanel } from "./update/panel.js";
 import type { Context } from "./views/context.js";
 import { GraphBar } from "./views/graph-bar.js";
@@ -86,6 +88,7 @@ export abstract class Playground extends LitElement {
     modules,
     plots,
     exchange,
+    time,
     print,
   ].map(unsafeCSS);
 
@@ -107,6 +110,7 @@ export abstract class Playground extends LitElement {
   readonly #depth: DepthPanel;
   readonly #learning: LearningPanel;
   readonly #update: UpdatePanel;
+  readonly #time: TimePanel;
   readonly #inspector: Inspector;
   readonly #observer = new ResizeObserver(() => requestAnimationFrame(() => this.#measure()));
   readonly #doubleClicks = new DoubleClickGuard();
@@ -153,6 +157,8 @@ export abstract class Playground extends LitElement {
     this.#depth = new DepthPanel(store);
     this.#learning = new LearningPanel(store);
     this.#update = new UpdatePanel(store);
+    // In someone else's page, a run waits to be asked.
+    this.#time = new TimePanel(store, hasMenus);
     this.#inspector = new Inspector(store, this.compare, {
       maps: this.#maps,
       depth: this.#depth,
@@ -171,6 +177,7 @@ export abstract class Playground extends LitElement {
   override connectedCallback(): void {
     super.connectedCallback();
     darkScheme.addEventListener("change", this.#redraw);
+    document.addEventListener("visibilitychange", this.#redraw);
     window.addEventListener("beforeprint", this.#beforePrint);
     this.addEventListener("keydown", this.turnByKey, { capture: true });
     this.requestUpdate();
@@ -179,10 +186,12 @@ export abstract class Playground extends LitElement {
   override disconnectedCallback(): void {
     super.disconnectedCallback();
     darkScheme.removeEventListener("change", this.#redraw);
+    document.removeEventListener("visibilitychange", this.#redraw);
     window.removeEventListener("beforeprint", this.#beforePrint);
     this.#observer.disconnect();
     this.#inspector.pause();
     this.sweep.stop();
+    this.#time.updated({ isDrawn: false, isHeld: true });
     this.store.release();
   }
 
@@ -200,9 +209,20 @@ export abstract class Playground extends LitElement {
     });
     this.#inspector.updated(this.renderRoot);
     this.#maps.updated();
+    this.#time.updated({
+      isDrawn: !this.#isDrawing,
+      isHeld: !!this.#stepper.walk || !!this.renderRoot.querySelector("dialog"),
+    });
     spotlight(this.renderRoot, this.store.view.spotlight);
     for (const element of this.renderRoot.querySelectorAll(".app, .stage, .panel"))
       this.#observer.observe(element);
+  }
+
+  get #isDrawing(): boolean {
+    const asides = [this.#maps, this.#depth, this.#learning, this.#update, this.compare];
+    return [this.store, this.#options, this.#stepper, this.player, ...asides].some(
+      ({ isBusy }) => isBusy,
+    );
   }
 
   #redrawSoon(): void {
@@ -290,6 +310,7 @@ export abstract class Playground extends LitElement {
       form: this.#form,
       code: this.#code,
       stepper: this.#stepper,
+      time: this.#time,
       pointer: this.#pointer,
       look: this.#look.look,
       pixelRatio: this.#measures.pixelRatio,
@@ -312,6 +333,7 @@ export abstract class Playground extends LitElement {
     this.#form.begin();
     this.#maps.begin();
     this.compare.observed.update();
+    const timeBand = this.#time.render(context);
     // The maps ask the worker as they are drawn, so they come before the page says whether it is busy.
     const band = this.#maps.band(context, shape.includes("stacked"));
     const inspector = needsWholeSide
@@ -320,7 +342,7 @@ export abstract class Playground extends LitElement {
     return html`<div
       class="app ${shape.join(" ")} ${this.#options.hasCode ? "coded" : ""} ${store.isNetwork ? "network" : ""} ${store.isProjected ? "projector" : ""} ${store.panel === "compare" ? "comparing" : ""}"
       style="--text-scale: ${store.textScale}"
-      aria-busy=${live([store, this.#options, this.#stepper, this.#maps, this.#depth, this.#learning, this.#update, this.compare, this.player].some(({ isBusy }) => isBusy))}
+      aria-busy=${live(this.#isDrawing || this.#time.isBusy)}
       tabindex="-1"
       @keydown=${this.shortcut}
       @focusin=${() => store.endTyping()}
@@ -339,11 +361,12 @@ export abstract class Playground extends LitElement {
         @pointermove=${this.#hover}
         @pointerleave=${this.#hover}
       >
-        ${this.#options.render(shape.includes("column"))}
+        ${timeBand} ${this.#options.render(shape.includes("column"))}
         ${this.#stage.render(context, this.#measures.stage, isStale, exercise)} ${inspector}
         ${(store.shows("arithmetic") && store.hasTensors) || refusal ? strip(context, this.#stage.editor, refusal) : exercise?.marking()}
       </div>
-      ${this.player.footer(() => this.#goOn())} ${exercise ? nothing : announcement(context)}
+      ${this.player.footer(() => this.#goOn())}
+      ${exercise || this.#time.isRunning ? nothing : announcement(context)}
     </div>`;
   }
 

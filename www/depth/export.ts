@@ -2,14 +2,14 @@
 
 import { type Figure, type Look, flow, paragraphs, stack } from "../figure/figure.js";
 import type { Profile } from "../scene/profile.js";
-import { chartOf, roomyHeight, scalesOf } from "./chart.js";
+import { type Scales, chartOf, roomyHeight } from "./chart.js";
 import { findingsOf } from "./findings.js";
 import { keyOf } from "./key.js";
 
 const WIDTH = 440;
 
-export function exported(profiles: Profile[], look: Look): Figure {
-  const [scales, width] = [scalesOf(profiles), WIDTH * look.textScale];
+export function exported(profiles: Profile[], scales: Scales, look: Look): Figure {
+  const width = WIDTH * look.textScale;
   const text = (lines: string[], size: number, bold = false): Figure =>
     paragraphs(lines, width, { size: size * look.textScale, fill: look.ink, bold });
   const version = (profile: Profile): Figure =>

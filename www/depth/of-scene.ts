@@ -13,6 +13,8 @@ import { Spine } from "./spine.js";
 export interface Measured {
   /** Of the frame that it was made for. */
   stamp: string | undefined;
+  /** If it is of one iteration of a run: which, and the code. */
+  moment?: { iteration: number; code: string };
   /** Those that the network has. */
   grains: Grain[];
   rows: Row[];
@@ -60,7 +62,9 @@ export class SceneDepth {
     const all = this.#found.rows;
     const grains = GRAINS.filter((own) => all[own].length > 0);
     const grain = grains.includes(view.depthOf) ? view.depthOf : (grains[0] ?? "steps");
-    const request = store.request();
+    const [request, { iteration }] = [store.request(), store];
+    const moment =
+      typeof iteration === "number" ? { iteration, code: frame.listing?.code ?? "" } : undefined;
     this.#query.get([stamp, grain], async (api) => {
       const { rows, stride } = thinned(all[grain]);
       const { value: reports, problem } = await api.layers(request, rows);
@@ -69,6 +73,7 @@ export class SceneDepth {
         : {
             value: {
               stamp,
+              moment,
               grains,
               rows,
               reports,

@@ -6,11 +6,12 @@ import { ref } from "lit/directives/ref.js";
 import { describe } from "../engine/protocol.js";
 import { type Figure, type Look, drawn, kept } from "../figure/figure.js";
 import { type Control, reason, select } from "../forms/form.js";
+import { SteadyScale } from "../layout/steady.js";
 import type { Grain, Profile } from "../scene/profile.js";
-import { clamp } from "../scene/scene.js";
+import { clamp, same } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
-import { type Chart, chartOf, roomyHeight, scalesOf } from "./chart.js";
+import { type Chart, type Scales, chartOf, roomyHeight, scalesOf } from "./chart.js";
 import { detailOf } from "./detail.js";
 import { exported } from "./export.js";
 import { findingsOf } from "./findings.js";
@@ -29,6 +30,8 @@ const GAP = 14;
 const THINNEST_RING = 11;
 /** The panel scrolls before a chart gets less of the height that it would like. */
 const LEAST_SHARE = 0.55;
+/** The greatest power of ten that a number can hold. */
+const MOST_POWER = 308;
 
 export class DepthView {
   readonly #store: Store;
@@ -41,6 +44,7 @@ export class DepthView {
   #chosen = -1;
   /** Undo leaves a pin alone, so this is the way back from Unpin. */
   #unpinned: Profile | undefined;
+  #steady: { of: unknown; ends: [SteadyScale, SteadyScale]; hasIdle: boolean } | undefined;
 
   constructor(store: Store) {
     [this.#store, this.#depth] = [store, new SceneDepth(store)];
@@ -54,12 +58,31 @@ export class DepthView {
   figure(look: Look): Figure | undefined {
     this.#depth.update();
     const { measured, isFresh } = this.#depth;
-    return isFresh && measured?.rows.length ? exported(this.#versions(measured), look) : undefined;
+    return isFresh && measured?.rows.length
+      ? exported(this.#versions(measured), this.#scales(measured), look)
+      : undefined;
   }
 
   #versions({ profile }: Measured): Profile[] {
     const { depthPin } = this.#store.view;
     return depthPin?.grain === profile.grain ? [depthPin, profile] : [profile];
+  }
+
+  /** Over a run the axis stays put, unless the sizes outgrow it. */
+  #scales(measured: Measured): Scales {
+    const [scales, { moment, profile }] = [scalesOf(this.#versions(measured)), measured];
+    if (!moment) return scales;
+    const of = [moment.code, profile.grain];
+    if (!this.#steady || !same(this.#steady.of, of))
+      this.#steady = { of, ends: [new SteadyScale(), new SteadyScale()], hasIdle: false };
+    const { ends } = this.#steady;
+    const end = (side: 0 | 1, power: number): number =>
+      power > MOST_POWER ? power : Math.log10(ends[side].end(moment.iteration, 10 ** power));
+    return {
+      ...scales,
+      powers: [-end(0, -scales.powers[0]), end(1, scales.powers[1])],
+      hasIdle: (this.#steady.hasIdle ||= scales.hasIdle),
+    };
   }
 
   readonly #attach = (element: Element | undefined): void => {
@@ -84,7 +107,7 @@ export class DepthView {
     if (measured.rows.length === 0)
       return html`<p class="hint">No step makes floats, so there are no sizes to chart.</p>`;
     const [versions, { rows, reports, profile }] = [this.#versions(measured), measured];
-    const [scales, whole] = [scalesOf(versions), this.#room?.width ?? 340];
+    const [scales, whole] = [this.#scales(measured), this.#room?.width ?? 340];
     const width = Math.floor((whole + GAP) / versions.length - GAP);
     const [wanted, current] = [roomyHeight(scales, width, look), this.#current(measured)];
     const depends = [store.view.depthPin?.rows, profile, whole];

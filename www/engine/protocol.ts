@@ -2,7 +2,7 @@
 
 import type { Room } from "../layout/fitter.js";
 import type { Attempt } from "../layout/frame.js";
-import type { Refusal, Scene, TensorSpec } from "../scene/scene.js";
+import type { Iteration, Refusal, TrainingStatus, Scene, TensorSpec } from "../scene/scene.js";
 import type { Panel, View } from "../scene/view.js";
 
 /** An input that stays in wasm while the rest of its scene is edited. */
@@ -29,6 +29,17 @@ export interface SceneRequest {
 /** The rest of a scene. */
 export type Graph = Omit<Scene, "input" | "view">;
 
+export const atIteration = <T extends SceneRequest>(
+  request: T,
+  iteration: Iteration | undefined,
+): T => ({
+  ...request,
+  graph: { ...request.graph, iteration },
+});
+
+export const isOver = ({ isFinished, hasFailed }: TrainingStatus): boolean =>
+  isFinished || hasFailed;
+
 export interface FrameRequest extends SceneRequest {
   view: View;
   room: Room;
@@ -38,6 +49,8 @@ export interface FrameRequest extends SceneRequest {
   /** Steps from this one on may be fitted to a new shape, and so may the upstream gradient. */
   refitFrom?: number;
   attempt?: Attempt;
+  /** The iteration to show if the scene names none. */
+  followed?: number;
   /** The stamp of a frame that the page still has. */
   known?: string;
 }
@@ -72,13 +85,17 @@ export type Outcome<T> =
 export const isProblem = (error: unknown): error is Refusal =>
   error instanceof Error && "reason" in error && "path" in error;
 
+export function asPlainData(error: Refusal): Refusal {
+  const { kind, path, reason, clash, span, callers, printed, layer, isTooLarge } = error;
+  return { kind, path, reason, clash, span, callers, printed, layer, isTooLarge };
+}
+
 export async function outcome<T>(action: () => T | Promise<T>): Promise<Outcome<T>> {
   try {
     return { value: await action() };
   } catch (error) {
     if (!isProblem(error)) throw error;
-    const { kind, path, reason, clash, span, callers, printed, layer, isTooLarge } = error;
-    return { problem: { kind, path, reason, clash, span, callers, printed, layer, isTooLarge } };
+    return { problem: asPlainData(error) };
   }
 }
 

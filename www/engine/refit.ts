@@ -24,10 +24,14 @@ export interface Refitted {
   setAside?: TensorSpec;
 }
 
-export function refit(request: FrameRequest): Refitted {
+/** `attempt` throws if the scene is refused. */
+export function refit(
+  request: FrameRequest,
+  attempt: (request: FrameRequest) => unknown = sessionFor,
+): Refitted {
   const { graph, refitFrom = Infinity } = request;
   try {
-    sessionFor(request);
+    attempt(request);
     return { graph, notices: [] };
   } catch (error) {
     if (!isProblem(error) || refitFrom === Infinity || !Array.isArray(graph.steps)) throw error;
@@ -72,7 +76,7 @@ export function refit(request: FrameRequest): Refitted {
       change = refitUpstream(graph, after(graph.steps.length));
     }
     if (!change || same(change.graph, graph)) throw error;
-    const rest = refit({ ...request, graph: change.graph });
+    const rest = refit({ ...request, graph: change.graph }, attempt);
     return { ...change, ...rest, notices: [...change.notices, ...rest.notices] };
   }
 }

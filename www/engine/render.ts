@@ -22,16 +22,40 @@ import type { Session, Survey } from "../wasm/page.js";
 import { exchangeReports } from "./exchange.js";
 import { barsOf, focusOn } from "./focus.js";
 import { offersLearning } from "./learning.js";
-import type { FrameRequest } from "./protocol.js";
+import { type FrameRequest, atIteration, isProblem } from "./protocol.js";
 import { type BriefFrame, type SentFrame, windowsOf } from "../layout/frame.js";
 import { emsIn, picturesOf, tilesOf, typeSizeOf, withoutChannels } from "./pictures.js";
-import { refit } from "./refit.js";
-import { noteSeeds, overviewOf, remembered, sessionFor, textFor } from "./sessions.js";
+import { type Refitted, refit } from "./refit.js";
+import { noteSeeds, overviewOf, remembered, sessionFor, textFor, trainerFor } from "./sessions.js";
 import { tensorOnTiles, traceOf } from "./tracing.js";
+import { isIteration, trainingOf } from "./training.js";
 import { offersUpdate } from "./update.js";
 
-export function render(request: FrameRequest): SentFrame {
-  const { graph, notices, setAside = request.view.setAside } = refit(request);
+/** Of a run, it draws one iteration. */
+export function renderMoment(request: FrameRequest): SentFrame {
+  if (request.graph.code === undefined || !isIteration(request.graph.iteration))
+    return render(request);
+  const refitted = refit(atIteration(request, undefined), trainerFor);
+  const fitted = { ...request, graph: { ...refitted.graph, iteration: request.graph.iteration } };
+  const training = trainingOf(fitted);
+  if (training) return { ...render(atIteration(fitted, training.shown), refitted), training };
+  try {
+    return render(fitted, refitted);
+  } catch (error) {
+    // An edit may leave a program with no loop, and so with no band to choose another iteration in.
+    if (!isProblem(error) || error.path !== "iteration") throw error;
+    const notices = [
+      ...refitted.notices,
+      `This program has no iteration ${fitted.graph.iteration}, so the whole of it is shown.`,
+    ];
+    return render(atIteration(fitted, undefined), { ...refitted, notices });
+  }
+}
+
+export function render(request: FrameRequest, earlier?: Refitted): SentFrame {
+  const refitted = refit(request);
+  const { graph, setAside = earlier?.setAside ?? request.view.setAside } = refitted;
+  const notices = [...(earlier?.notices ?? []), ...refitted.notices];
   const session = sessionFor({ ...request, graph });
   const [measured, listing] = [overviewOf(session), listingOf(session)];
   const seededSteps = graph.steps.map((step, i) =>

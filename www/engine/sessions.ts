@@ -2,10 +2,24 @@
 
 import { toHandle } from "../../package/cells.js";
 import { stringify } from "../../package/json.js";
-import { type CodeStepper, Inputs, type Session, type Survey, TensorHandle } from "../wasm/page.js";
+import {
+  type CodeStepper,
+  Inputs,
+  type Session,
+  type Survey,
+  TensorHandle,
+  Trainer,
+} from "../wasm/page.js";
+import { SteadyScale } from "../layout/steady.js";
 import { inputPath } from "../scene/graph.js";
-import type { Overview, TensorSpec } from "../scene/scene.js";
-import { type HeldInput, type SceneRequest, isProblem } from "./protocol.js";
+import type { Overview, Refusal, TensorInfo, TensorSpec } from "../scene/scene.js";
+import {
+  type HeldInput,
+  type SceneRequest,
+  asPlainData,
+  atIteration,
+  isProblem,
+} from "./protocol.js";
 
 interface Input {
   bulk?: TensorSpec;
@@ -22,6 +36,14 @@ interface Run {
   stepper?: CodeStepper;
 }
 
+/** The program that the trainer holds. */
+interface Program {
+  key: string;
+  /** By the name of a tensor, once the program is known to have several iterations. */
+  scales?: Map<string, SteadyScale>;
+  fault?: Refusal;
+}
+
 /** A program's fault, and those of the shorter forms of it that are tried in its place. */
 const KEPT_FAULTS = 4;
 
@@ -29,6 +51,8 @@ class Workspace {
   /** By key. */
   readonly #inputs = new Map<string, Input>();
   #run: Run | undefined;
+  readonly #trainer = new Trainer();
+  #program: Program | undefined;
   /** Each look at code that fails asks for it again, and it may have run long. */
   #faults: { key: string; error: unknown }[] = [];
 
@@ -69,10 +93,53 @@ class Workspace {
   }
 
   session(request: SceneRequest): Session {
-    return this.#inRun(
-      request,
-      (run) => (run.session ??= this.inputs(request).run(stringify(request.graph))),
-    );
+    return this.#inRun(request, (run) => (run.session ??= this.#ran(request)));
+  }
+
+  #ran(request: SceneRequest): Session {
+    const [inputs, { code, iteration }] = [this.inputs(request), request.graph];
+    if (code === undefined) return inputs.run(stringify(request.graph));
+    const key = programKey(request);
+    if (this.#program?.key !== key) this.#program = { key };
+    inputs.keepIn(this.#trainer);
+    const session = inputs.run(stringify(request.graph));
+    if (typeof iteration === "number" && this.#trainer.status()) {
+      const scales = (this.#program.scales ??= new Map());
+      remembered(session, ["overview"], () => steadied(session.overview(), scales, iteration));
+    }
+    return session;
+  }
+
+  /** A program that is new to it is given a brief start. It throws unless it has iterations to show. */
+  trainer(request: SceneRequest): Trainer {
+    const key = programKey(request);
+    if (this.#program?.key === key && this.#trainer.status()) return this.#trainer;
+    try {
+      this.session(atIteration(request, undefined));
+    } catch (error) {
+      if (!isProblem(error) || this.#program?.key !== key || !this.#trainer.status()?.hasFailed)
+        throw error;
+    }
+    // Every scale starts from the first iteration's, wherever the run is opened.
+    if (this.#trainer.status()) this.session(atIteration(request, 0));
+    return this.#trainer;
+  }
+
+  fault(request: SceneRequest): Refusal | undefined {
+    const program = this.#program as Program;
+    try {
+      if (!program.fault) this.#ran(atIteration(request, undefined)).free();
+    } catch (error) {
+      if (!isProblem(error)) throw error;
+      program.fault = asPlainData(error);
+    }
+    return program.fault;
+  }
+
+  free(): void {
+    this.keep([]);
+    this.#dropRun();
+    this.#trainer.free();
   }
 
   survey(request: SceneRequest): Survey {
@@ -95,7 +162,8 @@ class Workspace {
     try {
       return part((this.#run ??= { key }));
     } catch (error) {
-      if (isProblem(error) && error.span)
+      const isOfRun = this.#program?.key === programKey(request) && this.#trainer.status();
+      if (isProblem(error) && error.span && !isOfRun)
         this.#faults = [...this.#faults, { key, error }].slice(-KEPT_FAULTS);
       throw error;
     }
@@ -108,6 +176,24 @@ class Workspace {
 
 const runKey = ({ x, graph, bulks, endsAtError = false }: SceneRequest): string =>
   (x?.key ?? "") + stringify([graph, endsAtError, bulks.map(({ name, key }) => [name, key])]);
+
+const programKey = (request: SceneRequest): string => runKey(atIteration(request, undefined));
+
+function steadied(
+  overview: Overview,
+  scales: Map<string, SteadyScale>,
+  iteration: number,
+): Overview {
+  const steady = (info: TensorInfo): TensorInfo => {
+    const { name, dtype, scale } = info;
+    if (!dtype.includes("float")) return info;
+    const own = scales.get(name) ?? new SteadyScale();
+    scales.set(name, own);
+    const limit = own.end(iteration, scale.largest > 0 ? scale.limit : 0) || scale.limit;
+    return { ...info, scale: { ...scale, limit } };
+  };
+  return { ...overview, tensors: overview.tensors.map(steady) };
+}
 
 const workspaces = new Map<number, Workspace>();
 
@@ -123,6 +209,13 @@ export const inputsFor = (request: SceneRequest): Inputs => workspaceFor(request
 
 export const sessionFor = (request: SceneRequest): Session =>
   workspaceFor(request).session(request);
+
+export const trainerFor = (request: SceneRequest): Trainer =>
+  workspaceFor(request).trainer(request);
+
+/** What ended a run that has failed. */
+export const faultOfRun = (request: SceneRequest): Refusal | undefined =>
+  workspaceFor(request).fault(request);
 
 export const surveyFor = (request: SceneRequest): Survey => workspaceFor(request).survey(request);
 
@@ -154,7 +247,7 @@ export function inputText(request: SceneRequest, name: string): string | undefin
 export const noteSeeds = (request: SceneRequest): void => workspaceFor(request).refile(request);
 
 export function release(client: number): void {
-  workspaces.get(client)?.keep([]);
+  workspaces.get(client)?.free();
   workspaces.delete(client);
 }
 

@@ -26,7 +26,13 @@ export function imageOf(
   const plane = planeOf(overviewOf(session), info);
   const [rows = 1, columns = 1] = plane.map((axis) => shape[axis]);
   const ranges = shape.map((len, axis): [number, number] => [0, plane.includes(axis) ? len : 1]);
-  const window = { tensor: name, ranges, colouring, plane: shape.length > 2 ? plane : undefined };
+  const window = {
+    tensor: name,
+    ranges,
+    colouring,
+    limit: scale.limit,
+    plane: shape.length > 2 ? plane : undefined,
+  };
   return remembered(session, ["image", name, colouring], () => {
     if (sizeOf(shape) === 0) return { plane, rows, columns };
     const pixels = session.raster(

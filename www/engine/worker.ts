@@ -32,11 +32,12 @@ import * as models from "./models.js";
 import { optionsText } from "./options.js";
 import { fitToPhoto } from "./photo.js";
 import { type FrameRequest, type Outcome, type SceneRequest, outcome } from "./protocol.js";
-import { render, withoutKnown } from "./render.js";
+import { renderMoment, withoutKnown } from "./render.js";
 import { inputText, inputsFor, release, sessionFor, stepperFor, textFor } from "./sessions.js";
 import { renderSurvey } from "./survey.js";
 import { glimpsesOf } from "./thumbnails.js";
 import { traceOf } from "./tracing.js";
+import { trainingApi } from "./training.js";
 import { updateApi } from "./update.js";
 
 let lastInLine: Promise<unknown> = Promise.resolve();
@@ -53,6 +54,7 @@ let served = -1;
 
 const api = {
   ...learningApi,
+  ...trainingApi,
   ...updateApi,
   async start(module: WebAssembly.Module, report: (client: number, progress: RunProgress) => void) {
     await instantiate({ module_or_path: module });
@@ -65,7 +67,7 @@ const api = {
       const task = taskOf(request.view);
       return task
         ? { ...renderExercise(request, task), stamp: undefined }
-        : withoutKnown(render(request), request.known);
+        : withoutKnown(renderMoment(request), request.known);
     }),
   /** With `line`, at the time that the line at that offset ran which belongs with `stop`. */
   moment: (request: SceneRequest, stop: number, line?: number) =>

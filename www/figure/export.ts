@@ -14,6 +14,9 @@ import { exchangeFigure } from "./exchange.js";
 import { tileSummary, tilesFigure } from "./tiles.js";
 
 export const EXPORTS = {
+  curves: "Curves",
+  learning: "Learning",
+  update: "Update",
   map: "Map",
   depth: "Depth",
   tensors: "Tensors",
@@ -24,6 +27,9 @@ export const EXPORTS = {
   compare: "Frameworks",
 } as const;
 export type Export = keyof typeof EXPORTS;
+
+/** Those that their own views draw. */
+export const WHOLES = ["curves", "learning", "update", "map", "depth"] as const;
 
 const PANEL_WIDTH = 340;
 const PNG_SCALE = 3;
@@ -46,9 +52,7 @@ export function compose(
     stack([text([title], 15, true), figure, text(notes, 12)], 6);
   const info = (name: string) => overview.tensors.find((tensor) => tensor.name === name);
 
-  const panels = (["map", "depth"] as const).flatMap(
-    (part) => (chosen.includes(part) && wholes[part]) || [],
-  );
+  const panels = WHOLES.flatMap((part) => (chosen.includes(part) && wholes[part]) || []);
   if (chosen.includes("tensors"))
     panels.push(stageFigure(withPortableImages(frame), lights, Math.max(stage.width, 420), look));
   const onTiles = tiles && info(tiles.tensor);

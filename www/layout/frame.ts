@@ -3,13 +3,17 @@
 import type {
   Cell,
   CellColumns,
+  CodeOutput,
   Comparison,
   CostReport,
   ExchangeReport,
+  Iteration,
   Listing,
   MemoryReport,
   Overview,
   Question,
+  Refusal,
+  TrainingStatus,
   Scene,
   Shaped,
   Step,
@@ -50,6 +54,16 @@ export interface Exercise extends Attempt {
   drawn: Partial<Scene>;
 }
 
+/** A run of several iterations, as it stood when a frame of it was made. */
+export interface Training extends TrainingStatus {
+  shown: Iteration;
+  /** By name, each curve's latest point up to there. */
+  readings: Map<string, { iteration: number; value: number } | undefined>;
+  /** At its end, all that it printed and plotted. */
+  output?: CodeOutput;
+  fault?: Refusal;
+}
+
 export interface Picture<Cells = Cell[]> extends Placed {
   /** That of its numbers, which is the same all over the stage, or 0 if it has no room for any. */
   typeSize: number;
@@ -83,7 +97,7 @@ export interface Tiles<Cells = Cell[]> extends TileReport {
 
 export interface Frame<Cells = Cell[]> {
   /** The scene's own, with fresh seeds filled in and anything refitted. */
-  fitted: Pick<Scene, "steps" | "upstream" | "placement">;
+  fitted: Pick<Scene, "steps" | "upstream" | "placement" | "iteration">;
   /** The steps on show, which in an exercise are those of the problem drawn. */
   steps: readonly Step[];
   /** The request's view, less what the scene has no room for. */
@@ -94,6 +108,7 @@ export interface Frame<Cells = Cell[]> {
   stamp?: string;
   /** Where there are shapes alone, the tensors. There is then no overview, and nothing on the stage. */
   survey?: Shaped[];
+  training?: Training;
   /** Which panels about training have something to show. */
   offers?: { learning: boolean; update: boolean };
   notices: string[];

@@ -37,7 +37,8 @@ export class PageEdits {
 /** What someone wrote, apart from how they look at it. */
 function contentOf(scene: Scene): unknown {
   const { labels, axisNames, axes, pinned, depthPin, observed } = readView(scene.view);
-  return { ...asStoredScene(scene), view: { labels, axisNames, axes, pinned, depthPin, observed } };
+  const { iteration: _iteration, ...content } = asStoredScene(scene);
+  return { ...content, view: { labels, axisNames, axes, pinned, depthPin, observed } };
 }
 
 export const isEdited = (work: Work, written: Scene): boolean =>

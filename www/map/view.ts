@@ -30,6 +30,10 @@ const SCALES = { least: 0.8, most: { down: 1.2, across: 1 } };
 const BAND_HEIGHT = 104;
 const MOST_FOUND = 40;
 
+/** A last batch is often smaller, which makes another network of the same parts. */
+const isAlike = (a: Part | undefined, b: Part): boolean =>
+  a?.begin === b.begin && a.end === b.end && a.title === b.title && depthOf(a) === depthOf(b);
+
 export class MapView {
   readonly #flow: Flow;
   readonly #redraw: () => void;
@@ -85,7 +89,7 @@ export class MapView {
       flow,
       room: { width: width / least, height: height / least },
     };
-    const isWhole = this.#unfolded === root;
+    const isWhole = isAlike(this.#unfolded, root);
     const depends = isWhole ? [root, 0, 0, 0] : [root, place.step, width, height];
     if (!this.#planned?.depends.every((one, i) => one === depends[i]))
       this.#planned = { depends, plan: (isWhole ? planOfEverything : planThatFits)(wish) };
@@ -103,7 +107,7 @@ export class MapView {
       viewport.zoom ??
       clamp(fitted, this.#leastScale(state), SCALES.most[this.#flow] * state.look.textScale));
     const current = plan.boxes.find(({ box }) => box === sheet.boxOf(step));
-    if (viewport.size && (shown?.root !== root || shown.step !== step)) {
+    if (viewport.size && (!isAlike(shown?.root, root) || shown?.step !== step)) {
       if (current) viewport.reveal(current);
       if (shown?.step !== step || shown.root.begin !== root.begin) this.#focused = undefined;
       this.#shown = { root, step };
@@ -243,7 +247,7 @@ export class MapView {
       event.preventDefault();
       event.stopPropagation();
     };
-    const isUnfolded = this.#unfolded === root;
+    const isUnfolded = isAlike(this.#unfolded, root);
     const unfold = (): void => {
       [this.#unfolded, this.#shown, viewport.zoom] = [
         isUnfolded ? undefined : root,

@@ -13,6 +13,8 @@ export interface Ran {
   overview: Overview;
   listing?: Listing;
   survey?: Shaped[];
+  /** Set if it is one iteration of several. */
+  training?: object;
 }
 
 function roleOf(step: Step): Operation["role"] {
@@ -69,13 +71,27 @@ function ofForms(scene: Scene, ran: Ran): Network {
 
 const made = new WeakMap<object, { depends: unknown[]; network: Network }>();
 
+/** The latest network of code, which the next iteration of a run is likely to have too. */
+let latest: { outline: string; network: Network } | undefined;
+
+/** The map keeps its plan, its folding and its place for as long as the network is the same object. */
+function orLatest(network: Network): Network {
+  const { steps, scopes, inputs, facts } = network;
+  const names = [...inputs.keys(), ...steps.flatMap(({ makes }) => makes)];
+  const tensors = names.map(facts).map(({ title, shape }) => [title, shape]);
+  const outline = JSON.stringify([steps, scopes, [...inputs], tensors]);
+  if (latest?.outline !== outline) latest = { outline, network };
+  return latest.network;
+}
+
 /** It stays the same object for as long as the graph does. */
 export function networkOf(scene: Scene, ran: Ran): Network {
   const { listing } = ran;
   const [key, depends] = [listing ?? scene.steps, [ran.overview, listing ?? scene.tensors]];
   const known = made.get(key);
   if (known?.depends.every((one, i) => one === depends[i])) return known.network;
-  const network = listing ? ofCode(listing, ran) : ofForms(scene, ran);
+  const fresh = listing ? ofCode(listing, ran) : ofForms(scene, ran);
+  const network = ran.training ? orLatest(fresh) : fresh;
   made.set(key, { depends, network });
   return network;
 }

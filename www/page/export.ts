@@ -1,11 +1,21 @@
 // Saves chosen panels as a figure, after a preview of the very file.
 
 import { html, nothing } from "lit";
-import { EXPORTS, type Export, compose, toDataUrl, toPng, toSvg } from "../figure/export.js";
+import { ask } from "../engine/engine.js";
+import {
+  EXPORTS,
+  type Export,
+  WHOLES,
+  compose,
+  toDataUrl,
+  toPng,
+  toSvg,
+} from "../figure/export.js";
+import type { Figure } from "../figure/figure.js";
 import { type Control, type Typed, checkbox, reason } from "../forms/form.js";
 import { CELL_SIZES, unusableKeys } from "../scene/view.js";
 import type { Context } from "../views/context.js";
-import { canAnimate, toGif } from "./animation.js";
+import { canAnimate, runToGif, toGif } from "./animation.js";
 import { download } from "../lessons/download.js";
 
 const PINS = {
@@ -16,12 +26,96 @@ const PINS = {
   },
 };
 
+/** Whether the scene has this to export. */
+function isOffered({ store, mapFigure }: Context, part: Export): boolean {
+  if (part === "map") return !!mapFigure();
+  if (part === "curves") return !!store.frame?.training;
+  return (
+    (part !== "depth" && part !== "learning" && part !== "update") || store.asides.includes(part)
+  );
+}
+
+/** The figure, and whether every panel of it is there yet. */
+function composed(
+  context: Context,
+  chosen: Export[],
+): { figure: Figure; isReady: boolean } | undefined {
+  const {
+    store: { frame },
+    pointer,
+    look,
+  } = context;
+  const makers = {
+    curves: () => context.time.figure(look),
+    learning: context.learningFigure,
+    update: context.updateFigure,
+    map: context.mapFigure,
+    depth: context.depthFigure,
+  };
+  const wholes = WHOLES.filter((part) => chosen.includes(part) && isOffered(context, part)).map(
+    (part) => [part, makers[part]()] as const,
+  );
+  return (
+    frame && {
+      figure: compose(frame, chosen, pointer.pinned, look, Object.fromEntries(wholes)),
+      isReady: chosen.length > 0 && wholes.every(([, figure]) => figure),
+    }
+  );
+}
+
 export class FigureExport {
-  readonly #chosen = new Set<Export>(["tensors"]);
+  #ticked: Set<Export> | undefined;
   #isAnimating = false;
+  /** While a run is being drawn, how far that has got. Without it, the drawing stops. */
+  #filming: { progress: string } | undefined;
+
+  /** Until a box is ticked, a run has its curves beside its picture. */
+  #chosen({ store }: Context): Set<Export> {
+    const picture = store.aside === "learning" ? "learning" : "tensors";
+    return this.#ticked ?? new Set(store.frame?.training ? ["curves", picture] : ["tensors"]);
+  }
+
+  #runButtons(context: Context, chosen: Export[], isReady: boolean): Control {
+    const { store } = context;
+    const film = async (): Promise<void> => {
+      const filming = (this.#filming = { progress: "" });
+      const draw = (): Figure | undefined => {
+        const made = composed(context, chosen);
+        return made?.isReady ? made.figure : undefined;
+      };
+      try {
+        const gif = await runToGif(context, draw, (done, count) => {
+          filming.progress = ` at ${done + 1} of ${count}`;
+          return this.#filming === filming;
+        });
+        if (gif) download(gif, "tilescope-run.gif");
+      } finally {
+        if (this.#filming === filming) stop();
+      }
+    };
+    const stop = (): void => {
+      this.#filming = undefined;
+      store.redraw();
+    };
+    const saveCsv = async (): Promise<void> => {
+      const text = (await ask((api) => api.curvesAsCsv(store.request())))?.value;
+      if (text) download(new Blob([text], { type: "text/csv" }), "tilescope-curves.csv");
+    };
+    return html`<div class="tools">
+      <button
+        class="primary"
+        title="These panels over the whole run, as a loop"
+        ?disabled=${!isReady && !this.#filming}
+        @click=${this.#filming ? stop : film}
+      >
+        ${this.#filming ? `Stop drawing${this.#filming.progress}` : "Save the run as GIF"}
+      </button>
+      <button @click=${saveCsv}>Save curves as CSV</button>
+    </div>`;
+  }
 
   render(context: Context): Control {
-    const { store, form, pointer, look } = context;
+    const { store, form, look } = context;
     const { frame } = store;
     if (!frame) return nothing;
     const map = context.mapFigure();
@@ -29,17 +123,13 @@ export class FigureExport {
       return reason(
         `${frame.survey ? "this scene has shapes alone" : "the code makes no tensor"}, so there is no figure to export`,
       );
-    const chosen: Export[] = store.hasTensors ? [...this.#chosen] : ["map"];
-    const isOffered = (part: string): boolean =>
-      part === "map" ? !!map : part !== "depth" || store.asides.includes("depth");
-    const wantsDepth = chosen.includes("depth") && isOffered("depth");
-    const depth = wantsDepth ? context.depthFigure() : undefined;
-    const isReady = chosen.length > 0 && !!depth === wantsDepth;
-    const figure = compose(frame, chosen, pointer.pinned, look, { map, depth });
+    const ticked = this.#chosen(context);
+    const chosen: Export[] = store.hasTensors ? [...ticked] : ["map"];
+    const { figure, isReady } = composed(context, chosen) as { figure: Figure; isReady: boolean };
     const name = ["tilescope", ...frame.steps.map(({ op }) => op).slice(0, 4)].join("-");
     const tick = ([part, text]: [string, string]): Control =>
-      checkbox(text, this.#chosen.has(part as Export), (on) => {
-        this.#chosen[on ? "add" : "delete"](part as Export);
+      checkbox(text, ticked.has(part as Export), (on) => {
+        (this.#ticked = ticked)[on ? "add" : "delete"](part as Export);
         store.redraw();
       });
     const now = {
@@ -63,7 +153,7 @@ export class FigureExport {
       this.#isAnimating = true;
       store.redraw();
       try {
-        download(await toGif(store, frame, [...this.#chosen], look), `${name}.gif`);
+        download(await toGif(store, frame, [...ticked], look), `${name}.gif`);
       } finally {
         this.#isAnimating = false;
         store.redraw();
@@ -74,7 +164,7 @@ export class FigureExport {
         ${
           store.hasTensors
             ? Object.entries(EXPORTS)
-                .filter(([part]) => isOffered(part))
+                .filter(([part]) => isOffered(context, part as Export))
                 .map(tick)
             : "With shapes alone, there is the map."
         }
@@ -103,11 +193,12 @@ export class FigureExport {
         <button
           class="primary"
           title="Play, as a loop"
-          ?disabled=${this.#chosen.size === 0 || !canAnimate(frame) || this.#isAnimating}
+          ?disabled=${ticked.size === 0 || !canAnimate(frame) || this.#isAnimating}
           @click=${saveGif}
         >
           ${this.#isAnimating ? "Drawing…" : "Save GIF"}
         </button>
-      </div>`;
+      </div>
+      ${frame.training ? this.#runButtons(context, chosen, isReady) : nothing}`;
   }
 }

@@ -16,6 +16,9 @@ export interface Scene extends Omit<SceneJSON, "input">, Partial<Program> {
   inputs?: string[];
 }
 
+/** One of a run's, from 0, or the steps after the last. */
+export type Iteration = NonNullable<Scene["iteration"]>;
+
 /** As links and files hold it. */
 export const asStoredScene = (scene: Scene): Scene =>
   scene.code === undefined ? scene : { ...scene, steps: [], inputs: undefined };

@@ -3,8 +3,9 @@
 import { withView } from "../scene/edits.js";
 import { lineageOf, withLineage } from "../scene/lineage.js";
 import { operatorOf } from "../scene/operators.js";
-import { type Scene, VERSION } from "../scene/scene.js";
+import { type Iteration, type Scene, VERSION } from "../scene/scene.js";
 import { type View, pastedOutput, preferences, readView } from "../scene/view.js";
+import { isAnotherProgram } from "./coded.js";
 import { History } from "./history.js";
 import type { Opening } from "./opening.js";
 import type { TypedNumbers, Work } from "./work.js";
@@ -33,6 +34,14 @@ export interface EditOptions {
   refitFrom?: number;
 }
 
+/** Stands for edits in a row that have one group. */
+export interface Gesture {
+  /** Whether they are of the code's text, which may go on for any time. A drag has an end. */
+  isTyped: boolean;
+}
+
+export const TYPING_CODE = "code";
+
 export const FIRST_SCENE: Scene = {
   version: VERSION,
   ...operatorOf({ op: "pad" }).example,
@@ -48,6 +57,7 @@ export class Draft {
   stopped: Work["stopped"];
   /** By a tensor's path, the text in its box of numbers. */
   typedNumbers: Record<string, TypedNumbers> = {};
+  gesture: Gesture | undefined;
   readonly history = new History();
   /** The field being typed in, and the scene as typed, before anything was refitted. */
   #typing: { group: string; scene: Scene } | undefined;
@@ -70,9 +80,16 @@ export class Draft {
     const continued =
       group !== undefined && this.#typing?.group === group ? this.#typing.scene : undefined;
     if (!continued) this.history.record(this.work);
+    if (!continued) this.gesture = { isTyped: group === TYPING_CODE };
     const before = continued ?? this.scene;
     [this.scene, this.stopped] = [withLineage(change(before)), undefined];
-    const { code, steps } = this.scene;
+    const { code, steps, iteration } = this.scene;
+    if (
+      iteration !== undefined &&
+      code !== before.code &&
+      isAnotherProgram(before.code ?? "", code ?? "")
+    )
+      this.scene = { ...this.scene, iteration: undefined };
     const at =
       code !== undefined && code === before.code
         ? steps.findIndex((step, k) => step !== before.steps[k])
@@ -98,6 +115,12 @@ export class Draft {
     this.pending.cause ??= "view";
   }
 
+  /** It is a look too, though the scene and not its view holds it. */
+  nameIteration(iteration: Iteration | undefined): void {
+    this.adjust((scene) => ({ ...scene, iteration }));
+    this.pending.cause ??= "view";
+  }
+
   endTyping(): void {
     this.#typing = undefined;
   }
@@ -107,16 +130,16 @@ export class Draft {
     const [work, view] = [this.history.travel(direction, this.work), readView(this.scene.view)];
     if (!work) return undefined;
     const isSameScene = lineageOf(work.scene) === lineageOf(this.scene);
-    const { aside, depthOf, depthPin } = view;
+    const { aside, depthOf, depthPin, curves, curveScale } = view;
     const kept = {
       ...preferences(view),
-      ...(isSameScene && { ...pastedOutput(view), aside, depthOf, depthPin }),
+      ...(isSameScene && { ...pastedOutput(view), aside, depthOf, depthPin, curves, curveScale }),
     };
     return { ...work, scene: withView(work.scene, kept) };
   }
 
   takeUp({ scene, valid, refitFrom, unwritten, unread, stopped }: Work, cause: Cause): void {
-    this.stopped = stopped;
+    [this.stopped, this.gesture] = [stopped, undefined];
     [this.scene, this.typedNumbers, this.#typing] = [withLineage(scene), { ...unread }, undefined];
     const origin = { valid: valid && withLineage(valid, lineageOf(this.scene)) };
     const rewriting = unwritten === undefined ? undefined : { at: unwritten };

@@ -32,6 +32,7 @@ export class Drawing {
   #hadTensors = true;
   /** Of the last valid scene. */
   #stepCount = 1;
+  #wasTraining = false;
   /** The one that the stage was last turned to. */
   #clash: Problem["clash"];
   readonly #draft: Draft;
@@ -63,7 +64,14 @@ export class Drawing {
     const count = (listing?.steps ?? (this.#frame?.survey ? this.#drawn.steps : steps)).length;
     // A scene that asks for the map has it as soon as there is anything to draw.
     const most = readView(this.#drawn.view).aside === "map" ? 1 : MOST_STEPS_OF_A_SMALL_GRAPH;
+    if (this.isTraining) return true;
     return !exercise && Math.max(count, this.hasFaultyCode ? this.#stepCount : 0) > most;
+  }
+
+  /** Nor does such a line take away a run's band. */
+  get isTraining(): boolean {
+    const isMending = this.hasFaultyCode && !!this.#frame && !!this.#draft.work.valid;
+    return isMending ? this.#wasTraining : !!this.#frame?.training;
   }
 
   get hasFaultyCode(): boolean {
@@ -198,7 +206,9 @@ export class Drawing {
     // Under an error, the steps are those of what ran before it.
     const drawn = this.#frame?.listing?.code ?? "";
     const known = this.#problem?.span && scene.code?.startsWith(drawn) ? drawn : (scene.code ?? "");
-    const ran = this.#problem?.span ? upToError({ ...scene, code: known }) : scene;
+    const shown = { ...scene, iteration: this.#frame?.fitted.iteration };
+    const isCut = this.#problem?.span && this.#problem !== this.#frame?.training?.fault;
+    const ran = isCut ? upToError({ ...shown, code: known }) : shown;
     const outcome = await ask(
       (api) => api.rewritten(this.#renderer.client.request(ran), rewriting.at, step),
       signal,
@@ -283,8 +293,15 @@ export class Drawing {
   #accept(scene: Scene, frame: Frame): void {
     const { step, input, selection, backward, setAside } = frame.view;
     const { steps, upstream, placement } = frame.fitted;
+    const { iteration } = frame.training || frame.exercise ? scene : frame.fitted;
     this.#drawn = this.#draft.valid = withView(
-      asStoredScene({ ...scene, steps, upstream, placement }),
+      asStoredScene({
+        ...scene,
+        steps,
+        upstream,
+        placement,
+        iteration,
+      }),
       {
         step,
         input,
@@ -298,7 +315,10 @@ export class Drawing {
       frame,
       this.#draft.pending.rewriting?.at,
     );
-    [this.#frame, this.#problem, this.#clash] = [frame, undefined, undefined];
+    [this.#frame, this.#problem, this.#clash] = [frame, frame.training?.fault, undefined];
+    // The iterations before a fault are of the code as it stands, so they are not stale.
+    if (this.#problem) this.#drawn = { ...this.#drawn };
+    this.#wasTraining = !!frame.training;
     this.#became = { steps: frame.steps, inputs: frame.listing?.inputs };
     this.#stepCount = (frame.listing?.steps ?? steps).length;
     this.#hadTensors = frame.listing?.hasTensors !== false;

@@ -24,6 +24,8 @@ export class Renderer {
   progress: Progress | undefined;
   /** Whether an exercise shows its answer, which it does only until it is left. */
   isRevealed = false;
+  /** The iteration to show while the scene names none. */
+  followed: number | undefined;
   readonly #preferences: Pick<Preferences, "settings">;
   readonly #progressed: () => void;
 
@@ -57,6 +59,7 @@ export class Renderer {
         yieldsToMap,
         refitFrom,
         attempt,
+        followed: this.followed,
       }),
       asking,
     );

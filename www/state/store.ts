@@ -4,10 +4,18 @@ import { type Problem, type SceneRequest, describe } from "../engine/protocol.js
 import { type Frame, hasCells } from "../layout/frame.js";
 import type { Network } from "../network/network.js";
 import { networkOf } from "../network/of-scene.js";
+import { withView } from "../scene/edits.js";
 import { fieldName } from "../scene/field-names.js";
 import { givenTitle } from "../scene/titles.js";
 import { named } from "../scene/overview.js";
-import { type Progress, type Scene, type TensorInfo, asStoredScene, same } from "../scene/scene.js";
+import {
+  type Iteration,
+  type Progress,
+  type Scene,
+  type TensorInfo,
+  asStoredScene,
+  same,
+} from "../scene/scene.js";
 import {
   ASIDES,
   type Aside,
@@ -21,7 +29,7 @@ import {
   readView,
 } from "../scene/view.js";
 import { Activity } from "./activity.js";
-import { type Cause, Draft, type EditOptions } from "./draft.js";
+import { type Cause, Draft, type EditOptions, type Gesture } from "./draft.js";
 import { Drawing } from "./drawing.js";
 import type { History } from "./history.js";
 import { Notices, type Offer } from "./notices.js";
@@ -50,6 +58,8 @@ export class Store {
   readonly #listener: Listener;
   readonly #preferences: Preferences;
   #wantsControls = false;
+  /** Where the reader was looking when the iteration first moved. Not every iteration has that place. */
+  #place: Pick<View, "step" | "selection"> | undefined;
   readonly preferences: Pick<Preferences, "settings" | "allowsMotion">;
 
   constructor(listener: Listener, kept: Preferences) {
@@ -163,15 +173,36 @@ export class Store {
     return this.#drawing.drawn;
   }
 
-  /** In an exercise, the problem on show. Of code that fails, what ran before the fault. */
+  /** In an exercise, the problem on show. Of code that fails, what ran before the fault. Of a run, the iteration on show. */
   get validScene(): Scene {
+    const { frame } = this.#drawing;
+    const scene = this.#problemScene;
+    const { iteration } = frame && !frame.exercise ? frame.fitted : scene;
+    return iteration === scene.iteration ? scene : { ...scene, iteration };
+  }
+
+  get #problemScene(): Scene {
     const drawn = this.#drawing.frame?.exercise?.drawn;
     return drawn ? { ...this.#drawing.drawn, ...drawn } : this.#drawing.drawn;
   }
 
   /** What a link, a file or an embed holds. Code that fails can be stored, but a refused field cannot. */
   get sharedScene(): Scene {
-    return this.hasFaultyCode ? asStoredScene(this.#draft.scene) : this.validScene;
+    return this.hasFaultyCode ? asStoredScene(this.#draft.scene) : this.#problemScene;
+  }
+
+  /** The one on show, if the program has several. */
+  get iteration(): Iteration | undefined {
+    return this.#drawing.frame?.training?.shown;
+  }
+
+  get isTraining(): boolean {
+    return this.#drawing.isTraining;
+  }
+
+  /** That of the latest edit. */
+  get gesture(): Gesture | undefined {
+    return this.#draft.gesture;
   }
 
   get hasFaultyCode(): boolean {
@@ -300,6 +331,9 @@ export class Store {
 
   edit(change: (scene: Scene) => Scene, options: EditOptions = {}): void {
     this.#draft.edit(change, options);
+    this.#place = undefined;
+    // The new run is shown as far as it has got.
+    if (this.#renderer.followed !== undefined) this.#renderer.followed = Infinity;
     this.#notices.clear();
     this.#submit(true);
     if (options.group === undefined) this.redraw();
@@ -324,7 +358,25 @@ export class Store {
   /** Changes only how the scene is shown. */
   look(changes: Partial<View>): void {
     if ("ask" in changes) this.#renderer.isRevealed = false;
+    if ("step" in changes || "selection" in changes) this.#place = undefined;
+    // An exercise is about the numbers on show.
+    if (changes.ask && this.iteration !== undefined) this.#draft.nameIteration(this.iteration);
     this.#draft.look(changes);
+    this.#refresh();
+  }
+
+  /** Has the scene name an iteration, or name none and go on from `followed`. It is no edit. */
+  showIteration(iteration: Iteration | undefined, followed?: number): void {
+    this.#draft.nameIteration(iteration);
+    this.follow(followed);
+  }
+
+  /** Draws a run afresh, and if its scene names no iteration, at this one. */
+  follow(iteration = this.#renderer.followed): void {
+    const { step, selection } = this.view;
+    const place = (this.#place ??= { step, selection });
+    this.#draft.adjust((scene) => withView(scene, place));
+    this.#renderer.followed = iteration;
     this.#refresh();
   }
 
@@ -398,6 +450,7 @@ export class Store {
   #startAfresh(): void {
     this.#notices.clear();
     this.#renderer.isRevealed = false;
+    this.#renderer.followed = this.#place = undefined;
     this.#refresh(true);
   }
 

@@ -41,6 +41,7 @@ export class Workbook {
     tensors,
     code,
     placement,
+    iteration,
   }: Scene) {
     const problem = [
       readView(view).ask,
@@ -54,6 +55,7 @@ export class Workbook {
       ...Object.entries(tensors ?? {}).map(([name, one]) => [name, isBulk(one) ? one.shape : one]),
       ...(code === undefined ? [] : [code]),
       ...(placement ? [placement] : []),
+      ...(iteration === undefined ? [] : [{ iteration }]),
     ];
     this.#key = `answers ${stringify(problem)}`;
     const inputs = [...(input ? [input] : []), ...Object.values(tensors ?? {})];

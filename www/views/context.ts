@@ -9,6 +9,15 @@ import type { Stepper } from "../state/stepper.js";
 import type { Store } from "../state/store.js";
 import type { Sweep } from "../state/sweep.js";
 
+/** A run, as the rest of the page sees it. */
+export interface Time {
+  readonly isRunning: boolean;
+  /** Its curves, if the program has several iterations. */
+  figure(look: Look): Figure | undefined;
+  /** Resolves once every picture is of the iteration on show. */
+  drawn(): Promise<void>;
+}
+
 /** What every part of a playground is drawn from. */
 export interface Context {
   store: Store;
@@ -17,6 +26,7 @@ export interface Context {
   stepper: Stepper;
   pointer: Pointer;
   sweep: Sweep;
+  time: Time;
   look: Look;
   /** The screen's pixels to one of the playground's. */
   pixelRatio: number;

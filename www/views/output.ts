@@ -30,10 +30,12 @@ const asShown = (printed: string): string =>
     .join("\n");
 
 /** Of code that fails, all that it printed, and what it plotted before the fault. */
-function outputOf({ store, stepper }: Context): CodeOutput {
+function outputOf({ store, stepper }: Pick<Context, "store" | "stepper">): CodeOutput {
   const { frame, problem, isStale, hasFaultyCode } = store;
   if (stepper.moment && stepper.statement) return { ...NO_OUTPUT, printed: stepper.moment.printed };
-  const drawn = (hasFaultyCode && isStale ? undefined : frame?.listing?.output) ?? NO_OUTPUT;
+  const own = frame?.training?.output ?? frame?.listing?.output;
+  if (frame?.training && problem === frame.training.fault) return own ?? NO_OUTPUT;
+  const drawn = (hasFaultyCode && isStale ? undefined : own) ?? NO_OUTPUT;
   return { ...drawn, printed: problem?.printed || drawn.printed };
 }
 
@@ -89,11 +91,12 @@ export class OutputPane {
     </div>`;
   }
 
-  /** Call after each draw. What was printed last says most about an error. */
+  /** Call after each draw. What was printed last says most about an error, or about a run. */
   updated(root: ParentNode, { store, stepper }: Pick<Context, "store" | "stepper">): void {
     const [printed, fault] = [
       root.querySelector(".output"),
-      (stepper.moment ?? store.problem)?.printed,
+      (stepper.moment ?? (store.frame?.training ? outputOf({ store, stepper }) : store.problem))
+        ?.printed,
     ];
     if (fault && fault !== this.#fault) printed?.scrollTo({ top: printed.scrollHeight });
     this.#fault = fault;
@@ -126,7 +129,7 @@ export class OutputPane {
     const draw = this.#chart;
     if (draw === "failed") return reason("the charts could not be fetched; reload to try again");
     if (typeof draw === "string") return html`<p class="hint">Fetching the charts…</p>`;
-    return kept([store.frame?.listing?.run, room.width, room.height], look, () =>
+    return kept([store.frame?.listing?.run, plots.length, room.width, room.height], look, () =>
       plotFigures(plots, room, look, draw),
     );
   }
@@ -148,7 +151,7 @@ function title({ store, stepper }: Context, { printed, plots }: CodeOutput): Tem
   };
   const parts = Object.entries(counts).flatMap(([noun, n]) => (n > 0 ? [counted(n, noun)] : []));
   return html`<b
-      >Output${stepper.statement ? " so far" : store.hasFaultyCode ? " before the error" : ""}</b
+      >Output${stepper.statement || (store.frame?.training && !store.frame.training.output) ? " so far" : store.hasFaultyCode ? " before the error" : ""}</b
     >
     <small>${parts.join(", ")}</small>`;
 }

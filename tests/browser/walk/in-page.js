@@ -20,9 +20,10 @@ export function instrument() {
 
   const host = () => document.querySelector("tilescope-page");
   const all = (selector, within = host().shadowRoot) => [...within.querySelectorAll(selector)];
+  const RUNNING = ".app:not(:has(dialog)) .run.running";
   const isBusy = () =>
     !host()?.shadowRoot?.querySelector(".app[aria-busy=false]") ||
-    all("[data-grid][aria-busy], progress").length > 0 ||
+    all(`[data-grid][aria-busy], progress, ${RUNNING}`).length > 0 ||
     [...unanswered.values()].some((ids) => ids.size > 0);
   const CONTROLS = `button, summary, select, input, textarea:not([readonly]), .cm-content,
     [role=gridcell], [data-raster], [data-tile], [data-tensor]`;
@@ -45,8 +46,12 @@ export function instrument() {
   window.walk = {
     /** One piece of work may lead to the next, a frame later. */
     async idle() {
-      for (let quiet = 0; quiet < 2; quiet = isBusy() ? 0 : quiet + 1)
+      const began = performance.now();
+      for (let quiet = 0; quiet < 2; quiet = isBusy() ? 0 : quiet + 1) {
         await new Promise(requestAnimationFrame);
+        // Nobody watches a long run to its end.
+        if (performance.now() - began > 1000 && host()?.shadowRoot) all(RUNNING)[0]?.click();
+      }
     },
 
     /** Those that a person could use now. */
@@ -89,6 +94,7 @@ export function instrument() {
         drawn: store.validScene,
         isRefused: !!store.problem,
         fault: store.problem?.span?.from,
+        iteration: all(".time:not([inert]) .count b")[0]?.textContent,
         hasFaultyCode: store.hasFaultyCode,
         place: player.lesson && [player.lesson.title, player.page],
         canUndo: all("[aria-label=Undo][aria-disabled=false]").length > 0,

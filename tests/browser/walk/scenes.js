@@ -19,6 +19,18 @@ const CONVOLUTION = {
   steps: [{ op: "conv", inputs: ["x", "w"] }],
 };
 
+const TRAINING = `import torch
+data = torch.tensor([[0., 1.], [1., 0.], [1., 1.]])
+wanted = torch.tensor([1., -1., 0.5])
+w = torch.tensor([0.25, 0.5], requires_grad=True)
+sgd = torch.optim.SGD([w], lr=0.25)
+for i in range(12):
+    loss = ((data @ w - wanted) ** 2).mean()
+    sgd.zero_grad()
+    loss.backward()
+    sgd.step()
+fitted = data @ w`;
+
 function png(side) {
   const word = (number) => Buffer.from(Uint32Array.of(number).buffer).toReversed();
   const chunk = (type, body) => {
@@ -101,4 +113,5 @@ export const STARTS = {
       `${linkToLesson(lesson)}&page=${walker.pick([...lesson.pages.keys()]) + 1}`,
     );
   },
+  "a run": (walker) => walker.visit(linkTo({ code: TRAINING })),
 };

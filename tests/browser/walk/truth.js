@@ -7,7 +7,8 @@ import { expect } from "../support.js";
 await init();
 
 /** What someone wrote, apart from how they look at it. Code stands for its steps. */
-export function contentOf({ view = {}, steps = [], inputs: _inputs, version: _version, ...scene }) {
+export function contentOf({ view = {}, steps = [], ...whole }) {
+  const { inputs: _inputs, version: _version, iteration: _iteration, ...scene } = whole;
   const { labels, pinned, axisNames, axes } = view;
   return {
     ...scene,
@@ -89,8 +90,13 @@ export function expectTruth(seen) {
   const linked = link && sceneIn(link);
   // An exercise shows a problem that was drawn from its scene.
   if (seen.isExercise) return;
-  if (linked && (!isRefused || hasFaultyCode))
+  if (linked && (!isRefused || hasFaultyCode)) {
     expect(contentOf(linked), "the link's scene").toEqual(contentOf(scene));
+    expect(linked.iteration, "the link's iteration").toBe(scene.iteration);
+  }
+  const { iteration } = drawn;
+  if (seen.iteration && iteration !== "after")
+    expect(seen.iteration, "the band's iteration").toBe(iteration.toLocaleString("en"));
   if (isRefused && (isDimmed || cells.length === 0)) return;
   if (isRefused) {
     expect(scene.code?.startsWith(drawn.code), "the picture is of the first lines").toBe(true);
@@ -103,10 +109,10 @@ export function expectTruth(seen) {
     axes = {},
     ...graph
   } = contentOf(isRefused ? drawn : scene);
-  // The package runs no code that fails. The walk's programs have no loops or functions.
-  if (isRefused && graph.code === scene.code)
+  // The package runs no code that fails. The walk's faults are in no loop or function.
+  if (isRefused && iteration === undefined && graph.code === scene.code)
     graph.code = scene.code.slice(0, scene.code.lastIndexOf("\n", seen.fault) + 1);
-  const result = run(graph.code === undefined ? graph : { ...graph, steps: undefined });
+  const result = run(graph.code === undefined ? graph : { ...graph, steps: undefined, iteration });
   expectCellsOf(result, cells);
   const mentioned = graph.code === undefined ? Object.keys({ ...labels, ...axes, ...pinned }) : [];
   const strays = [...mentioned, ...seen.saveable].filter(

@@ -7,8 +7,8 @@ import { FILES, TEXTS } from "./scenes.js";
 import { contentOf, expectTruth } from "./truth.js";
 
 const KEYS = ["Escape", "PageDown", "PageUp", "ArrowRight", "Enter", "Tab"];
-/** The first loses work on purpose, and the second takes many seconds. */
-const AVOIDED = ["Remove for good", "Save GIF"];
+/** The first loses work on purpose, and the others take many seconds. */
+const AVOIDED = ["Remove for good", "Save GIF", "Save the run as GIF"];
 
 /** All that a reload, or Undo and then Redo, must leave as it is. */
 const workIn = ({ scene, isRefused, place, numbers, isUnreadable }) => ({
