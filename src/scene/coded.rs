@@ -160,10 +160,18 @@ impl Scene {
 
     /// What one of its code's functions makes of a text, at this point of the run.
     pub(crate) fn call(&self, trainer: &Trainer, function: &str, text: &str) -> Result<String> {
+        let position = self.script.as_ref().map(|script| script.position).unwrap_or_default();
+        self.in_training(trainer, |training| training.call(position, function, text))
+    }
+
+    /// Works on the run of its code, which is begun again unless `trainer` has it.
+    pub(crate) fn in_training<T>(
+        &self,
+        trainer: &Trainer,
+        work: impl FnOnce(&mut script::Training) -> Result<T>,
+    ) -> Result<T> {
         let Some(script) = &self.script else { return Err(Error::new("this scene has no code")) };
-        trainer.running(&script.code, &self.handed_in_order(), script.conditions, |training| {
-            training.call(script.position, function, text)
-        })
+        trainer.running(&script.code, &self.handed_in_order(), script.conditions, work)
     }
 
     /// Runs so many statements of an edited copy of its code.
