@@ -1,0 +1,149 @@
+// A program's iterations in the package: against what the real libraries printed, and what a run notes of them.
+
+import { readFileSync } from "node:fs";
+import { expect, test } from "@playwright/test";
+
+const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url));
+const first = (tensor) => tensor.toTypedArray()[0];
+
+let run, page;
+test.beforeAll(async () => {
+  const api = await import("../../dist/package/node.js");
+  await api.init();
+  run = api.run;
+  page = await import("../../www/wasm/page.js");
+  page.initSync({ module: read("www/wasm/page_bg.wasm") });
+});
+
+/** As the page does it. */
+function trained(code, rounds = Infinity) {
+  const [trainer, inputs] = [new page.Trainer(), page.Inputs.withoutX()];
+  inputs.keepIn(trainer);
+  inputs.run(JSON.stringify({ code })).free();
+  for (let i = 0; i < rounds && !trainer.status().isFinished; i++) trainer.advance(20);
+  return trainer;
+}
+
+const descent = (turns, body = "", after = "") => `w = torch.tensor([2.0], requires_grad=True)
+optimizer = torch.optim.SGD([w], 0.25)
+for i in range(${turns}):
+    optimizer.zero_grad()
+    loss = (w * w).sum()
+    loss.backward()
+    optimizer.step()
+    ${body}
+${after}`;
+
+for (const library of ["torch", "jax", "tensorflow", "numpy"])
+  test(`each iteration has the numbers that the real ${library} had then, in any order`, () => {
+    const [code, printed] = ["py", "txt"].map((end) =>
+      String(read(`evidence/programs/${library}_iterations.${end}`)),
+    );
+    const lines = printed
+      .trim()
+      .split("\n")
+      .map((line) => line.split(" "));
+    const result = run({ code });
+    expect(result.iterations).toBe(Number(lines.pop()[1]));
+    for (const [member, i, name, real] of [...lines.toReversed(), ...lines.slice(-1)])
+      expect(
+        first(result.iteration(Number(i))[member](name)),
+        `${member} ${i} ${name}`,
+      ).toBeCloseTo(Number(real), 4);
+  });
+
+test("an iteration is a scene of its own, which can be stored, and has no more steps for being the first", () => {
+  const result = run({
+    code: `t = torch.arange(3.0).exp().sum()\n${descent(4, "print(i)", "y = w + t")}`,
+  });
+  const [second, again] = [result.iteration(1), run(result.iteration(1).scene)];
+  for (const own of [second, again])
+    expect([own.scene.iteration, own.iterations, first(own.value("w")), own.printed]).toEqual([
+      1,
+      1,
+      1,
+      "0\n",
+    ]);
+  expect(first(result.iteration(0).value(2))).toBe(4);
+  expect(first(second.value(2))).toBe(1);
+  const closing = run({ ...result.scene, iteration: "after" });
+  expect(first(closing.gradient("t"))).toBe(1);
+  expect(() => result.iteration(4)).toThrow(/^iteration: .*iterations 0 to 3$/);
+  expect(() => result.iteration(0.5)).toThrow(/^iteration: /);
+  expect(() => run({ code: "y = np.ones(2)", iteration: "last" })).toThrow(/^iteration: /);
+  expect(run({ code: "y = np.ones(2)" }).iteration(0).shape("y")).toEqual([2]);
+});
+
+test("a pass through a graph that was made before its loop still has the whole of it", () => {
+  const result = run({
+    code: `x = torch.tensor([1.0, 2.0, 3.0], requires_grad=True)
+y = x * x
+for i in range(3):
+    y[i].backward(retain_graph=True)`,
+  });
+  expect([...result.iteration(2).gradient("x").toTypedArray()]).toEqual([0, 0, 6]);
+});
+
+test("a graph that has been forgotten is an error to go back through, as it is in PyTorch", () => {
+  const again = descent(1000, "old = loss if i == 0 else old", "old.backward()");
+  expect(() => run({ code: again })).toThrow(/^line 9: .*a second time/);
+});
+
+test("the iterations before an error can be reached", () => {
+  const code = descent(9, "assert i < 5");
+  expect(() => run({ code })).toThrow(/^line 8: AssertionError \(after 6 iterations\)$/);
+  expect(first(run({ code, iteration: 3 }).value("w"))).toBe(0.25);
+  expect(trained(code.replace("9", "90").replace("< 5", "< 50")).status()).toMatchObject({
+    iterations: 51,
+    hasFailed: true,
+  });
+});
+
+test("a loop with no end goes on for as long as it is asked to", () => {
+  const trainer = trained(descent(1).replace("for i in range(1)", "while True"), 3);
+  const { iterations, isFinished } = trainer.status();
+  trainer.advance(20);
+  expect([isFinished, trainer.status().iterations > iterations]).toEqual([false, true]);
+});
+
+test("every number that changes has a curve, wherever the code keeps it", () => {
+  const code = `def size():
+    print(w.abs().max())
+log = {"seen": []}
+${descent(3, 'log["seen"].append(10.5 * i); size()')}`;
+  const curves = trained(code).curves();
+  const points = Object.fromEntries(
+    curves.map(({ name, iterations, values }) => [name, [iterations, values]]),
+  );
+  expect(curves[0]).toMatchObject({ name: "loss", isLoss: true, values: [4, 1, 0.25] });
+  expect(points['log["seen"][-1]']).toEqual([
+    [1, 2, 3],
+    [0, 10.5, 21],
+  ]);
+  expect(points["w.abs().max()"]).toEqual([
+    [1, 2, 3],
+    [1, 0.5, 0.25],
+  ]);
+});
+
+test("slips are remarked on, and sound habits are not", () => {
+  const remarks = (code) =>
+    trained(code)
+      .status()
+      .remarks.map(({ kind, names }) => `${kind} ${names}`);
+  expect(remarks(descent(6).replace("optimizer.zero_grad()", "pass"))).toEqual(["unzeroed w"]);
+  expect(remarks(`idle = nn.Linear(1, 1)\n${descent(6)}`)).toEqual([
+    "unreached idle.weight,idle.bias",
+  ]);
+  const gathering = descent(12).replace(
+    "optimizer.zero_grad()",
+    "if i % 4 == 0: optimizer.zero_grad()",
+  );
+  expect(remarks(gathering.replace("optimizer.step()", "if i % 4 == 3: optimizer.step()"))).toEqual(
+    [],
+  );
+  expect(remarks(String(read("evidence/programs/torch_iterations.py")))).toEqual([]);
+  // Each update multiplies w by −2^20, so its square passes 2^128 in iteration 4.
+  const { firstInfinite, firstNan } = trained(descent(12).replace("0.25", "524288.5")).status();
+  expect([firstInfinite, firstNan]).toEqual([4, 8]);
+});
