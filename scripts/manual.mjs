@@ -11,6 +11,7 @@ const PAGES = [
   "lessons",
   "code",
   "networks",
+  "knobs",
   "map",
   "training",
   "language",

@@ -17,6 +17,7 @@ import {
 import { classHighlighter } from "@lezer/highlight";
 import { type CodeSpan, type Remark, clamp, same } from "../scene/scene.js";
 import { completion } from "./completion.js";
+import { isHolding, numberKnobs, turning } from "./knobs/in-editor.js";
 
 export interface Notes {
   shapes: Remark[];
@@ -33,6 +34,8 @@ export interface Notes {
 interface Owner {
   /** `isWhole` says that the edit wrote over all that was there. */
   typed(text: string, isWhole: boolean): void;
+  /** A number has been turned. `isFirst` says that a drag or the hold of a key has just begun. */
+  turned(text: string, isFirst: boolean): void;
   moved(): void;
   /** The class of the tensor in each of the code's variables. */
   classes(): [string, string][];
@@ -71,6 +74,8 @@ export class Editor {
       ({ docChanged, selectionSet, transactions, state, startState, changes }) => {
         if (docChanged) this.#notes = undefined;
         if (transactions.some((one) => one.annotation(fromOutside))) return;
+        const turn = transactions.map((one) => one.annotation(turning)).find(Boolean);
+        if (turn) return on.turned(state.doc.toString(), turn.isFirst);
         if (docChanged) {
           let kept = "";
           changes.iterGaps((from, _, length) => (kept += startState.sliceDoc(from, from + length)));
@@ -90,11 +95,14 @@ export class Editor {
         lineNumbers(),
         history(),
         completion(on.classes),
+        numberKnobs,
         keymap.of([...defaultKeymap, ...historyKeymap]),
         placeholder("x = np.arange(6).reshape(2, 3)"),
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({ "aria-label": "Code", tabindex: "0" }),
-        hoverTooltip((_view, at) => tooltipOf(on.described(at)), { hideOnChange: true }),
+        hoverTooltip(({ state }, at) => (isHolding(state) ? null : tooltipOf(on.described(at))), {
+          hideOnChange: true,
+        }),
         notesField,
         listener,
       ],
@@ -117,8 +125,9 @@ export class Editor {
     return this.#view.state.selection.main.head;
   }
 
-  get hasFocus(): boolean {
-    return this.#view.hasFocus;
+  /** A finger can turn a number without giving it the focus. */
+  get isInUse(): boolean {
+    return this.#view.hasFocus || isHolding(this.#view.state);
   }
 
   goTo(position: number): void {

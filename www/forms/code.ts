@@ -14,8 +14,14 @@ import type { Stepper } from "../state/stepper.js";
 import type { Store } from "../state/store.js";
 import type { Editor, Notes } from "./code-editor.js";
 import { type Control, reason, sentence } from "./form.js";
+import { turnTo } from "./knobs/slider.js";
 import { oldWays } from "./old-ways.js";
 import { stepping } from "./stepping.js";
+
+const TURNING_HINT = html`<p class="turning-hint">
+  <span class="for-mouse">Drag any number, or press Alt+↑ or ↓ in it.</span>
+  <span class="for-finger">Tap any number for a slider.</span>
+</p>`;
 
 export class CodeView {
   readonly #store: Store;
@@ -69,7 +75,7 @@ export class CodeView {
       ${problem?.span ? reason(problem.reason.replace(/\?$/, "")) : nothing} ${this.#callers()}
       ${this.#stepper.walk ? nothing : this.#stepping()}
       ${frame?.listing?.warnings.map(({ text }) => html`<p class="message" role="status">${sentence(text)}</p>`)}
-      ${offers}
+      ${offers} ${this.#editor && !this.#stepper.walk ? TURNING_HINT : nothing}
       ${frame?.listing?.hasRandom && !(scene.random && frame.listing.isSeeded) ? html`<p class="hint">Random values are Tilescope’s own, and not the library’s.</p>` : nothing}
     </section>`;
   }
@@ -141,6 +147,10 @@ export class CodeView {
     };
     this.#editor = new module.Editor(parent, this.#store.scene.code ?? "", {
       typed: (text, isWhole) => this.#type(text, isWhole),
+      turned: (text, isFirst) => {
+        if (isFirst) this.#store.endTyping();
+        turnTo(this.#store, text);
+      },
       moved,
       classes: () => this.#classes,
       described: (at) => this.#described(at),
@@ -191,10 +201,10 @@ export class CodeView {
     this.#revealed = moment?.stop;
     // Someone who is typing has their own place in sight.
     const fault = store.problem?.span?.from;
-    if (fault !== undefined && fault !== this.#fault && !editor.hasFocus) editor.reveal(fault);
+    if (fault !== undefined && fault !== this.#fault && !editor.isInUse) editor.reveal(fault);
     this.#fault = fault;
     const marked = moment || fault !== undefined ? undefined : this.#marked();
-    if (marked && store.view.step !== this.#step && !editor.hasFocus) editor.reveal(marked.from);
+    if (marked && store.view.step !== this.#step && !editor.isInUse) editor.reveal(marked.from);
     this.#step = store.view.step;
     const hasMoved = this.#hasMoved;
     this.#hasMoved = false;
