@@ -85,7 +85,7 @@ fn program(topology: &Topology, library: Rules, lines: &[String]) -> Result<Stri
     Ok(format!("{}\n{body}", imports(&free_names(&body)?, library)))
 }
 
-fn converted(forms: &Run, library: Rules) -> Result<Converted> {
+pub(super) fn converted(forms: &Run, library: Rules) -> Result<Converted> {
     let (scene, topology) = (forms.scene(), forms.topology());
     let mut lines = Forward::new(scene, topology, library)?.lines;
     for (k, line) in lines.iter_mut().enumerate() {

@@ -10,6 +10,7 @@ mod onnx;
 mod rewriting;
 #[cfg(test)]
 mod tests;
+mod train;
 mod tree;
 
 use itertools::Itertools;
@@ -18,6 +19,7 @@ use serde::Serialize;
 pub use self::from_forms::{Converted, as_calls, as_code, in_each_library};
 use self::imports::{free_names, imports};
 pub use self::rewriting::rewritten;
+pub use self::train::{LoopChoices, WrittenLoop, as_loop};
 use crate::compare::same_result;
 use crate::error::{At, ErrorKind, Result};
 use crate::frameworks::{Rules, onnx::array_type, python};

@@ -3,7 +3,9 @@
 use tsify::Ts;
 use wasm_bindgen::prelude::wasm_bindgen;
 
+use super::session::Session;
 use super::{from_js, to_js_in_bulk};
+use crate::code::{LoopChoices, WrittenLoop, as_loop};
 use crate::error::{Result, refuse};
 use crate::explain;
 use crate::formats::{self, Edges, Judge, TypedTensor};
@@ -60,6 +62,15 @@ pub fn on_each_colour(step: &str) -> Result<Option<Ts<OnEachColour>>> {
 #[wasm_bindgen(js_name = isRoomy)]
 pub fn is_roomy(cells: f64) -> bool {
     cells <= ROOMY_CELLS as f64
+}
+
+#[wasm_bindgen]
+impl Session {
+    /// A scene of forms as a program that trains it.
+    #[wasm_bindgen(js_name = asLoop)]
+    pub fn as_loop(&self, choices: Ts<LoopChoices>) -> Result<Ts<WrittenLoop>> {
+        to_js_in_bulk(as_loop(&self.0.run, from_js(&choices)?)?)
+    }
 }
 
 /// A step with a field that cannot be read is left as it was typed. Running the scene says why.

@@ -1,0 +1,97 @@
+//! A learning rate that suits a scene, found by trying the first step.
+
+use super::LoopOptimizer;
+use super::objective::Objective;
+use crate::error::{Result, refuse};
+use crate::scene::{Run, run};
+use crate::tensor::Tensor;
+
+/// For a scene on which no step can be tried.
+const USUAL_RATE: f64 = 0.01;
+const SMALLEST_EXPONENT: i32 = -12;
+
+/// Where training begins.
+pub struct Start {
+    scored: Run,
+    loss: f64,
+    /// Each weight's id in `scored`, and its gradient.
+    gradients: Vec<(usize, Tensor)>,
+}
+
+fn loss_of(scored: &Run) -> Result<f64> {
+    Ok(scored.value(scored.topology().last())?.cells()?.number(0))
+}
+
+impl Start {
+    pub fn new(forms: &Run, objective: &Objective, weights: &[usize]) -> Result<Self> {
+        let scored = run(&objective.scene(forms)?)?;
+        let loss = loss_of(&scored)?;
+        if !loss.is_finite() {
+            refuse!(at "loss", "the loss is {loss} before the first step");
+        }
+        let gradient = |&own: &usize| {
+            let id = scored.id(&forms.topology().names[own])?;
+            Ok((id, scored.backward(id)?))
+        };
+        let gradients = weights.iter().map(gradient).collect::<Result<_>>()?;
+        Ok(Self { scored, loss, gradients })
+    }
+
+    pub fn is_level(&self) -> Result<bool> {
+        Ok(self.slope(|gradient| gradient)? == 0.0)
+    }
+
+    /// How fast the loss falls along a direction, which is given for each cell by its gradient.
+    fn slope(&self, direction: fn(f64) -> f64) -> Result<f64> {
+        self.gradients.iter().try_fold(0.0, |sum, (_, gradient)| {
+            let cells = gradient.cells()?;
+            let shares = (0..gradient.size()).map(|i| cells.number(i) * direction(cells.number(i)));
+            Ok(sum + shares.sum::<f64>())
+        })
+    }
+
+    /// Adam's rate is a distance, so large weights need a larger one to get anywhere.
+    fn reach(&self) -> Result<f64> {
+        let (mut sum, mut count) = (0.0, 0);
+        for &(id, _) in &self.gradients {
+            let weight = self.scored.value(id)?;
+            let cells = weight.cells()?;
+            sum += (0..weight.size()).map(|i| cells.number(i).abs()).sum::<f64>();
+            count += weight.size();
+        }
+        Ok((sum / count as f64 / 20.0).max(0.03))
+    }
+
+    /// The largest of 0.3, 0.1, 0.03 … whose first step gains half of what the slope promises.
+    /// On a parabola, that is at most half the rate at which descent diverges.
+    pub fn rate(&self, optimizer: LoopOptimizer) -> Result<f64> {
+        // Adam's first step is the rate itself in each cell, and momentum goes on to longer steps.
+        let (direction, largest): (fn(f64) -> f64, f64) = match optimizer {
+            LoopOptimizer::Sgd => (|gradient| gradient, 0.3),
+            LoopOptimizer::Momentum => (|gradient| 3.0 * gradient, 0.1),
+            LoopOptimizer::Adam => (
+                |gradient| if gradient == 0.0 { 0.0 } else { 3.0 * gradient.signum() },
+                self.reach()?,
+            ),
+        };
+        let slope = self.slope(direction)?;
+        if slope == 0.0 || !slope.is_finite() {
+            return Ok(USUAL_RATE);
+        }
+        let decades = (SMALLEST_EXPONENT..0).rev().map(|exponent| 10_f64.powi(-exponent));
+        let rates = decades.flat_map(|decade| [3.0 / decade, 1.0 / decade]);
+        for rate in rates.filter(|&rate| rate <= largest) {
+            let moved = self.gradients.iter().map(|(id, gradient)| {
+                let weight = self.scored.value(*id)?;
+                let (from, by) = (weight.cells()?, gradient.cells()?);
+                let mut cell = |i| (from.number(i) - rate * direction(by.number(i))).into();
+                Ok((*id, Tensor::from_fn(&weight.signature(), &mut cell)?))
+            });
+            let tried = self.scored.with_inputs(moved.collect::<Result<_>>()?)?;
+            if self.loss - loss_of(&tried)? >= rate * slope / 2.0 {
+                return Ok(rate);
+            }
+        }
+        Ok(USUAL_RATE)
+    }
+}
