@@ -62,7 +62,7 @@ impl Exercise<'_> {
                 cells.iter_mut().for_each(|cell| cell.text = cell.tile.to_string());
                 return Ok(());
             }
-            Ask::Shape | Ask::Layout | Ask::Code | Ask::Placement => return Ok(()),
+            Ask::Shape | Ask::Layout | Ask::Code | Ask::Placement | Ask::Update => return Ok(()),
             _ if subject == self.asked(task.ask)? => Digits::Key(task.decimals),
             Ask::Output | Ask::Gradient => self.solve(task)?.0,
         };

@@ -16,7 +16,7 @@ impl Exercise<'_> {
         let (asked, index) = self.scene.resolve(cell)?;
         let sources = match task.ask {
             Ask::Gradient => vec![Subject::Gradient(self.scene.last())],
-            Ask::Output | Ask::Shape | Ask::Layout | Ask::Code | Ask::Placement => {
+            Ask::Output | Ask::Shape | Ask::Layout | Ask::Code | Ask::Placement | Ask::Update => {
                 self.scene.run.topology().given().map(Subject::Value).collect()
             }
         };

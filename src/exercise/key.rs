@@ -17,6 +17,7 @@ pub fn key(scene: &Explainer, task: Task) -> Result<Vec<String>> {
     let table = match task.ask {
         Ask::Code => return Ok(vec![Puzzle { scene, calls: None }.solution()?]),
         Ask::Placement => return Budget { scene }.key(),
+        Ask::Update => refuse!("the key to an update comes with its problem, which needs the run"),
         Ask::Shape => return Ok(vec![shape::describe(&scene.shape(asked()?)?)]),
         Ask::Layout => scene.tiles(asked()?)?,
         Ask::Output | Ask::Gradient => scene.values(asked()?)?,
@@ -45,7 +46,7 @@ pub fn check_key(scene: &Explainer, task: Task, calls: Option<Vec<String>>) -> R
                 "it would open solved, since the question states the shape that the last step gives"
             )
         }
-        Ask::Output | Ask::Gradient | Ask::Shape | Ask::Layout => {
+        Ask::Output | Ask::Gradient | Ask::Shape | Ask::Layout | Ask::Update => {
             Exercise { scene }.mark_answers(task, &key)?
         }
     };

@@ -53,7 +53,7 @@ impl Exercise<'_> {
     }
 }
 
-fn read_number(text: &str) -> Result<Scalar> {
+pub fn read_number(text: &str) -> Result<Scalar> {
     if let Some((above, below)) = text.split_once('/') {
         return Ok((read_decimal(above)?.to_f64() / read_decimal(below)?.to_f64()).into());
     }

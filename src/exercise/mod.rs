@@ -10,6 +10,7 @@ mod puzzle;
 mod puzzle_code;
 #[cfg(test)]
 mod tests;
+mod update;
 mod variants;
 
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,7 @@ pub use self::{
     key::{check_key, key},
     marking::Verdict,
     puzzle::Puzzle,
+    update::{MarkedUpdate, OtherUpdate, UpdateProblem, UpdateTask},
     variants::another,
 };
 use crate::error::{Result, Span, refuse};
@@ -43,6 +45,8 @@ pub enum Ask {
     Code,
     /// A [`Budget`].
     Placement,
+    /// An [`UpdateProblem`].
+    Update,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -98,7 +102,9 @@ impl Exercise<'_> {
     /// The tensor that holds the answer. It refuses if the scene makes no such exercise.
     fn asked(&self, ask: Ask) -> Result<Subject> {
         let asked = match ask {
-            Ask::Code | Ask::Placement => refuse!("this exercise has no cells to fill in"),
+            Ask::Code | Ask::Placement | Ask::Update => {
+                refuse!("this exercise has no cells to fill in")
+            }
             _ if self.scene.run.ops().is_empty() && ask != Ask::Layout => {
                 refuse!("a scene with no step has nothing to work out")
             }
@@ -209,6 +215,10 @@ pub fn check_page(scene: &Scene, task: Option<Task>) -> Result<()> {
         }
         Some(Task { ask: Ask::Placement, .. }) => Budget { scene: &Explainer::new(run(scene)?) }
             .question()
+            .map(drop)
+            .map_err(|error| error.at("view.ask")),
+        Some(Task { ask: Ask::Update, .. }) => Explainer::new(run(scene)?)
+            .weight_cell(None)
             .map(drop)
             .map_err(|error| error.at("view.ask")),
         Some(task) => Exercise { scene: &Explainer::new(run(scene)?) }

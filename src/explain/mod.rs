@@ -29,6 +29,7 @@ mod subject;
 mod tests;
 mod tiles;
 mod trace;
+mod updates;
 mod walk;
 
 use std::cell::RefCell;
@@ -53,6 +54,7 @@ pub use self::{
     subject::{CellRef, Subject},
     tiles::TileReport,
     trace::{InSight, Trace},
+    updates::{UpdateReport, WeightCell},
     walk::Following,
 };
 use crate::error::Result;
@@ -76,6 +78,8 @@ pub struct Explainer {
     traces: RefCell<Vec<Rc<trace::Traced>>>,
     /// By id, whether a tensor is known to hold a mask.
     masks: RefCell<BTreeMap<usize, bool>>,
+    /// The steps that update its weights.
+    moves: OnceCell<RefCell<crate::script::Moves>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -100,6 +104,7 @@ impl Explainer {
             tables: RefCell::default(),
             scales: RefCell::default(),
             masks: RefCell::default(),
+            moves: OnceCell::new(),
         }
     }
 

@@ -80,6 +80,15 @@ def offsets(x: Any) -> Any:
 def write(
     target: Any, value: Any, offsets: Any = None, options: dict[str, Any] | None = None
 ) -> Any: ...
+def formula(equation: str, about: str) -> Any:
+    """A stage of an update, such as "w = w − lr × g", with + − × / ^ ² √, min and max."""
+
+def worked(formula: Any, operands: Sequence[Any]) -> Any:
+    """Makes its steps, which pass no gradient. Operands come in the order that it first names them."""
+
+def update(target: Any, formula: Any, operands: Sequence[Any]) -> Any:
+    """The same, written to `target`."""
+
 def mode(name: Literal["grad", "tape", "x64", "strict", "own"], is_on: Any = ...) -> bool:
     """A switch as it was. With a second argument, it is set."""
 

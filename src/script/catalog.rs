@@ -43,6 +43,7 @@ pub static CATALOG: Catalog = Catalog {
             primitives::INPUTS,
             draws::DRAWS,
             primitives::STORAGE,
+            super::update::FORMULAS,
             primitives::GRADIENTS,
             primitives::REMARKS,
         ],

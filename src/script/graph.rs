@@ -46,6 +46,8 @@ pub struct Computed {
     pub terms: Vec<Term>,
     /// What its gradient goes to by way of the user's own `backward`, which a scene cannot run.
     pub hidden: Vec<Id>,
+    /// Set if it is the last step of a stage of an update.
+    pub formula: Option<super::update::Applied>,
 }
 
 #[derive(Clone)]
@@ -306,7 +308,7 @@ impl Graph {
         if is_known {
             self.spend(&signature, op.multiplications())?;
         }
-        let computed = Computed { step, dialect, op, terms, hidden: vec![] };
+        let computed = Computed { step, dialect, op, terms, hidden: vec![], formula: None };
         let cells = if is_known { Cells::Pending } else { Cells::Unknown };
         self.add(Origin::Step(computed.into()), signature, cells, label)
     }

@@ -24,6 +24,7 @@ mod stepper;
 #[cfg(test)]
 mod tests;
 mod training;
+pub mod update;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -35,7 +36,7 @@ pub use self::output::Output;
 use self::runtime::Runtime;
 #[cfg(feature = "page")]
 pub use self::stepper::{Moment, Stepper};
-pub use self::training::{Curve, Position, Status, Training, WeightKey};
+pub use self::training::{Curve, Move, Moves, Position, Status, Training, WeightKey};
 use crate::error::{Result, refuse};
 use crate::frameworks::{DEFAULT_OPSET, Rules};
 use crate::limits::MAX_CODE_BYTES;

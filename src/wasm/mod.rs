@@ -22,6 +22,8 @@ mod tensor;
 mod tests;
 #[cfg(feature = "page")]
 mod trainer;
+#[cfg(feature = "page")]
+mod update;
 
 use serde::{Serialize, de::DeserializeOwned};
 use tsify::{Ts, Tsify};

@@ -14,6 +14,7 @@ import { renderPuzzle } from "./puzzle.js";
 import { refit } from "./refit.js";
 import { render, settle } from "./render.js";
 import { sessionFor } from "./sessions.js";
+import { renderUpdateExercise } from "./update.js";
 
 const UNTOUCHED: Attempt = { draw: 0, checked: [], isRevealed: false };
 
@@ -32,6 +33,7 @@ export function renderExercise(request: FrameRequest, task: Task): SentFrame {
   try {
     if (task.ask === "code") return renderPuzzle(set, attempt);
     if (task.ask === "placement") return renderBudget(set, attempt);
+    if (task.ask === "update") return renderUpdateExercise(set, attempt);
     sessionFor(set).question(task);
   } catch (error) {
     excused(error, "This cannot be an exercise");

@@ -140,6 +140,7 @@ export function render(request: FrameRequest, earlier?: Refitted): SentFrame {
     offers: remembered(session, ["offers"], () => ({
       learning: offersLearning(session, seeded),
       update: offersUpdate(session, seeded),
+      weights: session.weights(),
     })),
     steps,
     fitted: seeded.graph,

@@ -27,6 +27,7 @@ const INSTRUCTIONS: Partial<Record<Ask, string>> = {
   shape: "Write the sizes, such as 3×4, and check them.",
   code: "Write the line, and check it. A semicolon parts statements. It is tried on other numbers too.",
   placement: "For each, write a split such as 4×1, or tile 0, or linear. Check shows what travels.",
+  update: "Write the number, and check it. Keep every digit until the end.",
 };
 
 export class ExerciseView implements Paper {
@@ -95,7 +96,7 @@ export class ExerciseView implements Paper {
       ) ?? box(0, this.#title(question.tensor));
     return html`<div class="question" role="group" aria-label="Question">
       ${isRedrawn ? html`<p class="hint">The caption was written for the first problem.</p>` : nothing}
-      <p class="setting">${question.setting.join(" ")}</p>
+      ${task.ask === "update" ? html`<p class="setting by-lines">${question.setting.join("\n")}</p>` : html`<p class="setting">${question.setting.join(" ")}</p>`}
       <p><b>${question.request}</b> ${isAnsweredInWords(task) ? boxes : nothing}</p>
     </div>`;
   }
@@ -113,7 +114,7 @@ export class ExerciseView implements Paper {
     const first = verdicts.find(({ kind }) => kind === "unreadable") ?? verdicts[0];
     if (isAnsweredInWords(task)) {
       if (solution !== undefined)
-        return `${first?.kind === "right" ? "That is right. " : ""}One answer: ${solution}`;
+        return `${first?.kind === "right" ? "That is right. " : ""}${task.ask === "update" ? "The" : "One"} answer: ${solution}`;
       if (first?.kind === "right") return "That is right.";
       if (isRevealed)
         return `${this.#title(question.tensor)} has shape ${shapeText(this.#asked?.shape ?? [])}.`;
@@ -148,6 +149,7 @@ export class ExerciseView implements Paper {
         ? offsetOf(cell.index, asked.shape)
         : -1;
     const verdict = verdictOf(this, offset);
+    if (task.ask === "update") return this.exercise.working ?? [];
     if (task.ask === "placement") return trace?.lines ?? [];
     if (verdict.kind === "unreadable") return [sentence(verdict.reason)];
     if (!isRevealed) return verdict.kind === "wrong" && trace ? [`${trace.lines.join(". ")}.`] : [];
@@ -215,7 +217,7 @@ export class ExerciseView implements Paper {
             ${isRevealed ? "Hide answer" : "Show answer"}
           </button>
           ${draw > 0 ? iconButton("↩", "Earlier problem", () => this.#turnTo(draw - 1)) : nothing}
-          ${task.ask === "code" || task.ask === "placement" || this.#context.store.isCoded ? nothing : html`<button @click=${() => this.#turnTo(draw + 1)}>Another</button>`}
+          ${task.ask === "code" || task.ask === "placement" || (this.#context.store.isCoded && task.ask !== "update") ? nothing : html`<button @click=${() => this.#turnTo(draw + 1)}>Another</button>`}
         </span>
         <p class="hint">
           ${draw > 0 ? `Problem ${draw + 1}. ` : ""}${SELF_CHECK}

@@ -110,7 +110,7 @@ export interface Frame<Cells = Cell[]> {
   survey?: Shaped[];
   training?: Training;
   /** Which panels about training have something to show. */
-  offers?: { learning: boolean; update: boolean };
+  offers?: { learning: boolean; update: boolean; weights: string[] };
   notices: string[];
   overview: Overview;
   stage: Omit<Arrangement, "placed"> & { pictures: Picture<Cells>[] };

@@ -49,6 +49,7 @@ export const ASKS: Record<Ask, string> = {
   layout: "Ask for the layout",
   code: "Ask for the code",
   placement: "Ask for a placement",
+  update: "Ask for an update",
 };
 export const MAX_DECIMALS = 6;
 
@@ -302,4 +303,4 @@ export const taskOf = ({ ask, decimals }: View): Task | undefined => ask && { as
 
 /** Whether the answer is a little text, and not a grid of cells. */
 export const isAnsweredInWords = ({ ask }: Task): boolean =>
-  ["shape", "code", "placement"].includes(ask);
+  ["shape", "code", "placement", "update"].includes(ask);

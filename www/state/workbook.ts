@@ -55,6 +55,7 @@ export class Workbook {
       ...Object.entries(tensors ?? {}).map(([name, one]) => [name, isBulk(one) ? one.shape : one]),
       ...(code === undefined ? [] : [code]),
       ...(placement ? [placement] : []),
+      ...(readView(view).ask === "update" ? [{ weight: readView(view).weight }] : []),
       ...(iteration === undefined ? [] : [{ iteration }]),
     ];
     this.#key = `answers ${stringify(problem)}`;

@@ -4,7 +4,9 @@ import { type TemplateResult, html, nothing } from "lit";
 import type { Lights } from "../figure/lights.js";
 import { cellName, counted } from "../layout/text.js";
 import { once } from "../forms/double-click.js";
+import type { Control } from "../forms/form.js";
 import { type Term, same } from "../scene/scene.js";
+import { weightAt } from "../scene/weights.js";
 import type { Store } from "../state/store.js";
 import type { CellEditor } from "./cell-editor.js";
 import type { Context } from "./context.js";
@@ -60,6 +62,19 @@ function singleOut({ type, target }: Pick<Event, "type" | "target">): void {
     tie.classList.toggle("faded", isOn && tie.dataset.tie !== term.dataset.cell);
 }
 
+function wayToUpdate({ store, pointer }: Context): Control {
+  const weight = weightAt(store.frame, pointer.pinned.cell);
+  if (!weight || store.aside === "update" || !store.asides.includes("update")) return nothing;
+  const open = async ({ target }: Event): Promise<void> => {
+    const body = (target as Element).closest(".body");
+    (target as Element).closest<HTMLElement>(".strip")?.focus();
+    store.look({ aside: "update", weight });
+    await store.idle();
+    body?.querySelector(".inspector")?.scrollIntoView({ block: "nearest" });
+  };
+  return html`<button @click=${open}>Why it moved</button>`;
+}
+
 export function strip(
   context: Context,
   editor: CellEditor,
@@ -96,6 +111,7 @@ export function strip(
     <div class="place">
       <p>${refusal ? nothing : lights.trace?.place}</p>
       <span class="tools">
+        ${refusal ? nothing : wayToUpdate(context)}
         ${isEditable ? html`<button @click=${edit}>Edit cell</button>` : nothing}
         ${pointer.hasChosen && (cell || pinned.route || pinned.tile !== undefined) ? html`<button @click=${() => pointer.pin(undefined)}>Clear</button>` : nothing}
       </span>

@@ -11,6 +11,8 @@ from frameworks.torch.core import Tensor
 from frameworks.torch.modes import no_grad
 from python import machine
 
+_ACCUMULATED = graph.formula("g = earlier + g", "added to what earlier backward passes left")
+
 
 def _listed(given: Any) -> list[Any]:
     return [given] if isinstance(given, Tensor) else list(given)
@@ -50,7 +52,7 @@ def backward(
                 if x._grad is None:
                     x._grad = gradient
                 else:
-                    graph.write(x._grad, x._grad + gradient)
+                    graph.update(x._grad, _ACCUMULATED, (x._grad, gradient))
 
 
 def _backward(

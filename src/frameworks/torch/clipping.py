@@ -4,8 +4,15 @@ from typing import Any
 
 import torch
 
+from frameworks import graph
 from frameworks.hints import Flag
 from frameworks.torch.core import Tensor
+
+_FACTOR = graph.formula(
+    "c = min(1, limit / (‖g‖ + 1e-6))", "the clipping factor, from the norm of all the gradients"
+)
+_SCALED = graph.formula("g = c × g", "the clipped gradient")
+_BOUNDED = graph.formula("g = min(max(g, −limit), limit)", "the clipped gradient")
 
 
 def _gradients(parameters: Any) -> list[Any]:
@@ -32,16 +39,16 @@ def clip_grad_norm_(
         )
         if error_if_nonfinite and not total.isfinite():
             raise RuntimeError("the gradients' norm is not finite, so they cannot be clipped")
-        factor = (max_norm / (total + 1e-6)).clamp(max=1.0)
+        factor = graph.worked(_FACTOR, (float(max_norm), total))
         for gradient in gradients:
-            gradient.mul_(factor)
+            graph.update(gradient, _SCALED, (factor, gradient))
     return total
 
 
 def clip_grad_value_(parameters: Any, clip_value: float, foreach: Flag = None) -> None:
     with torch.no_grad():
         for gradient in _gradients(parameters):
-            gradient.clamp_(-clip_value, clip_value)
+            graph.update(gradient, _BOUNDED, (gradient, float(clip_value)))
 
 
 def parameters_to_vector(parameters: Any) -> Any:

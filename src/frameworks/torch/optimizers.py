@@ -1,8 +1,7 @@
-"""`torch.optim`."""
+"""`torch.optim`. Each stage of an update is a formula, whose names the Update panel shows."""
 
 import collections
 import copy
-import math
 from typing import Any
 
 import torch
@@ -15,6 +14,42 @@ from frameworks.torch.core import Tensor
 # Options that change how PyTorch does the work, and not its result.
 _WAYS = {"foreach": None, "fused": None, "capturable": False, "differentiable": False}
 _ADAMS = "params lr betas eps weight_decay amsgrad"
+_CURVES: dict[int, str] = {}
+_MOST_CURVES = 8
+
+# Operands are passed in the order in which a formula first names them.
+_formula = graph.formula
+_ASCENT = _formula("g = −g", "the gradient turned round, to maximise")
+_DECAY = _formula("g = g + λ × w", "weight decay, added to the gradient")
+_SHRINKING = _formula("w = w × (1 − lr × λ)", "weight decay, apart from the gradient")
+_DESCENT = _formula("w = w − lr × g", "the step")
+
+_FIRST_VELOCITY = _formula("v = g", "the velocity begins as the gradient")
+_VELOCITY = _formula("v = μ × v + g", "the velocity: momentum keeps a share of the last one")
+_DAMPED_VELOCITY = _formula("v = μ × v + (1 − τ) × g", "the velocity, with dampening")
+_NESTEROV = _formula("w = w − lr × (g + μ × v)", "the step, which looks ahead as Nesterov does")
+
+_MEAN = _formula("m = β₁ × m + (1 − β₁) × g", "the average gradient")
+_SQUARE = _formula("v = β₂ × v + (1 − β₂) × g²", "the average squared gradient")
+_GREATEST_SQUARE = _formula("u = max(u, v)", "the greatest such average so far")
+_TRUE_MEAN = _formula("m̂ = m / (1 − β₁^t)", "corrected for its start at 0")
+_TRUE_SQUARE = _formula("v̂ = v / (1 − β₂^t)", "corrected for its start at 0")
+_ADAM = _formula("w = w − lr × m̂ / (√v̂ + ε)", "the step")
+
+_RMS_SQUARE = _formula("v = α × v + (1 − α) × g²", "the average squared gradient")
+_RMS_MEAN = _formula("m = α × m + (1 − α) × g", "the average gradient")
+_VARIANCE = _formula("s = v − m²", "the gradient's variance")
+_RMS_VELOCITY = _formula("b = μ × b + g / (√v + ε)", "the velocity of the scaled gradient")
+_SCALED_DESCENT = _formula("w = w − lr × g / (√v + ε)", "the step")
+
+_SUM = _formula("s = s + g²", "the sum of all squared gradients")
+_SLOWING_DESCENT = _formula(
+    "w = w − lr / (1 + (t − 1) × lr_decay) × g / (√s + ε)", "the step, at a rate that decays"
+)
+
+_DELTA_SQUARE = _formula("v = ρ × v + (1 − ρ) × g²", "the average squared gradient")
+_DELTA = _formula("Δ = √(u + ε) / √(v + ε) × g", "the gradient, in the units of earlier changes")
+_SQUARED_DELTA = _formula("u = ρ × u + (1 − ρ) × Δ²", "the average squared change")
 
 
 class Optimizer:
@@ -97,7 +132,7 @@ class Optimizer:
 
 
 class _Rule(Optimizer):
-    """Its `_update` changes one parameter, given its gradient with any decay, its group and its state."""
+    """Its `_update` changes one parameter, given its gradient with any decay, its group and its rate."""
 
     _update: Any
 
@@ -117,33 +152,55 @@ class _Rule(Optimizer):
         )
 
     def step(self, closure: Any = None) -> Any:
-        with torch.enable_grad():
-            loss = closure and closure()
-        with torch.no_grad():
+        loss = None
+        if closure:
+            with torch.enable_grad():
+                loss = closure()
+        was_recording = graph.mode("grad", False)
+        try:
             for group in self.param_groups:
-                for p in [p for p in group["params"] if p.grad is not None]:
-                    gradient, decay = (
-                        -p.grad if group["maximize"] else p.grad,
-                        group["weight_decay"],
-                    )
-                    if decay and group.get("decoupled_weight_decay"):
-                        p.mul_(1 - group["lr"] * decay)
-                    elif decay:
-                        gradient = gradient + decay * p
-                    self._update(p, gradient, group)
+                self._step_group(group)
+        finally:
+            graph.mode("grad", was_recording)
         return loss
 
-    def _counted(self, p: Any, *names: str, start: float = 0) -> tuple[Any, int]:
-        """A parameter's state, which begins with these tensors; and the number of this update."""
+    def _step_group(self, group: Any) -> None:
+        lr, decay = float(group["lr"]), float(group["weight_decay"])
+        if group["params"]:
+            _chart_rate(id(group["params"][0]), lr)
+        for p in group["params"]:
+            gradient = p._grad
+            if gradient is None:
+                continue
+            if group["maximize"]:
+                gradient = graph.worked(_ASCENT, (gradient,))
+            if decay and group.get("decoupled_weight_decay"):
+                graph.update(p, _SHRINKING, (p, lr, decay))
+            elif decay:
+                gradient = graph.worked(_DECAY, (gradient, decay, p))
+            self._update(p, gradient, group, lr)
+
+    def _counted(self, p: Any) -> tuple[Any, int]:
+        """A parameter's state, and the number of this update."""
         state = self.state[p]
         count = int(graph.cells(state["step"])[0]) + 1 if state else 1
-        state["step"] = torch.tensor(float(count))
-        state.update({name: torch.full_like(p, start) for name in names if name not in state})
+        state["step"] = graph.made(Tensor, "float32", (), (count,), "constant")
         return state, count
 
 
-def _blend(average: Any, fresh: Any, keep: float) -> Any:
-    return average.copy_(keep * average + (1 - keep) * fresh)
+def _chart_rate(owner: int, lr: float) -> None:
+    """Each group has a curve of its own, which goes by its first parameter."""
+    if owner not in _CURVES and len(_CURVES) < _MOST_CURVES:
+        _CURVES[owner] = f"learning rate {len(_CURVES) + 1}" if _CURVES else "learning rate"
+    if owner in _CURVES:
+        graph.chart(_CURVES[owner], lr)
+
+
+def _kept(state: Any, name: str, p: Any, start: float = 0) -> Any:
+    """One of the tensors that a parameter's state holds."""
+    if name not in state:
+        state[name] = torch.full_like(p, start)
+    return state[name]
 
 
 class SGD(_Rule):
@@ -173,14 +230,23 @@ class SGD(_Rule):
             maximize=maximize,
         )
 
-    def _update(self, p: Any, gradient: Any, group: Any) -> None:
-        if momentum := group["momentum"]:
-            state = self.state[p]
-            if "momentum_buffer" in state:
-                state["momentum_buffer"].mul_(momentum).add_(gradient, alpha=1 - group["dampening"])
-            velocity = state.setdefault("momentum_buffer", gradient.clone())
-            gradient = gradient + momentum * velocity if group["nesterov"] else velocity
-        p.sub_(group["lr"] * gradient)
+    def _update(self, p: Any, gradient: Any, group: Any, lr: float) -> None:
+        momentum = group["momentum"]
+        if not momentum:
+            graph.update(p, _DESCENT, (p, lr, gradient))
+            return
+        state, momentum = self.state[p], float(momentum)
+        velocity = state.get("momentum_buffer")
+        if velocity is None:
+            velocity = state["momentum_buffer"] = graph.worked(_FIRST_VELOCITY, (gradient,))
+        elif dampening := group["dampening"]:
+            graph.update(velocity, _DAMPED_VELOCITY, (momentum, velocity, dampening, gradient))
+        else:
+            graph.update(velocity, _VELOCITY, (momentum, velocity, gradient))
+        if group["nesterov"]:
+            graph.update(p, _NESTEROV, (p, lr, gradient, momentum, velocity))
+        else:
+            graph.update(p, _DESCENT, (p, lr, velocity))
 
 
 class Adam(_Rule):
@@ -218,19 +284,19 @@ class Adam(_Rule):
         for options in (self.defaults, *self.param_groups):
             options.setdefault("decoupled_weight_decay", decoupled_weight_decay)
 
-    def _update(self, p: Any, gradient: Any, group: Any) -> None:
-        state, count = self._counted(
-            p, "exp_avg", "exp_avg_sq", *["max_exp_avg_sq"] * bool(group["amsgrad"])
-        )
+    def _update(self, p: Any, gradient: Any, group: Any, lr: float) -> None:
+        state, count = self._counted(p)
         first, second = group["betas"]
-        mean, square = (
-            _blend(state["exp_avg"], gradient, first),
-            _blend(state["exp_avg_sq"], gradient * gradient, second),
-        )
+        first, second = float(first), float(second)
+        mean, square = _kept(state, "exp_avg", p), _kept(state, "exp_avg_sq", p)
+        graph.update(mean, _MEAN, (first, mean, gradient))
+        graph.update(square, _SQUARE, (second, square, gradient))
         if group["amsgrad"]:
-            square = state["max_exp_avg_sq"].copy_(state["max_exp_avg_sq"].maximum(square))
-        size = square.sqrt() / math.sqrt(1 - second**count) + group["eps"]
-        p.sub_(group["lr"] / (1 - first**count) * mean / size)
+            greatest = _kept(state, "max_exp_avg_sq", p)
+            square = graph.update(greatest, _GREATEST_SQUARE, (greatest, square))
+        mean = graph.worked(_TRUE_MEAN, (mean, first, count))
+        square = graph.worked(_TRUE_SQUARE, (square, second, count))
+        graph.update(p, _ADAM, (p, lr, mean, square, group["eps"]))
 
 
 class AdamW(Adam):
@@ -288,20 +354,21 @@ class RMSprop(_Rule):
             maximize=maximize,
         )
 
-    def _update(self, p: Any, gradient: Any, group: Any) -> None:
-        state, _ = self._counted(
-            p,
-            "square_avg",
-            *["momentum_buffer"] * bool(group["momentum"]),
-            *["grad_avg"] * bool(group["centered"]),
-        )
-        square = _blend(state["square_avg"], gradient * gradient, group["alpha"])
+    def _update(self, p: Any, gradient: Any, group: Any, lr: float) -> None:
+        state, _ = self._counted(p)
+        alpha, momentum, eps = group["alpha"], float(group["momentum"]), group["eps"]
+        square = _kept(state, "square_avg", p)
+        velocity = _kept(state, "momentum_buffer", p) if momentum else None
+        graph.update(square, _RMS_SQUARE, (alpha, square, gradient))
         if group["centered"]:
-            square = square - _blend(state["grad_avg"], gradient, group["alpha"]) ** 2
-        change = gradient / (square.sqrt() + group["eps"])
-        if group["momentum"]:
-            change = state["momentum_buffer"].mul_(group["momentum"]).add_(change)
-        p.sub_(group["lr"] * change)
+            mean = _kept(state, "grad_avg", p)
+            graph.update(mean, _RMS_MEAN, (alpha, mean, gradient))
+            square = graph.worked(_VARIANCE, (square, mean))
+        if momentum:
+            graph.update(velocity, _RMS_VELOCITY, (momentum, velocity, gradient, square, eps))
+            graph.update(p, _DESCENT, (p, lr, velocity))
+        else:
+            graph.update(p, _SCALED_DESCENT, (p, lr, gradient, square, eps))
 
 
 class Adagrad(_Rule):
@@ -329,10 +396,15 @@ class Adagrad(_Rule):
             maximize=maximize,
         )
 
-    def _update(self, p: Any, gradient: Any, group: Any) -> None:
-        state, count = self._counted(p, "sum", start=self.defaults["initial_accumulator_value"])
-        rate = group["lr"] / (1 + (count - 1) * group["lr_decay"])
-        p.sub_(rate * gradient / (state["sum"].add_(gradient * gradient).sqrt() + group["eps"]))
+    def _update(self, p: Any, gradient: Any, group: Any, lr: float) -> None:
+        state, count = self._counted(p)
+        total = _kept(state, "sum", p, self.defaults["initial_accumulator_value"])
+        graph.update(total, _SUM, (total, gradient))
+        if slowing := group["lr_decay"]:
+            operands = (p, lr, count, slowing, gradient, total, group["eps"])
+            graph.update(p, _SLOWING_DESCENT, operands)
+        else:
+            graph.update(p, _SCALED_DESCENT, (p, lr, gradient, total, group["eps"]))
 
 
 class Adadelta(_Rule):
@@ -358,11 +430,10 @@ class Adadelta(_Rule):
             maximize=maximize,
         )
 
-    def _update(self, p: Any, gradient: Any, group: Any) -> None:
-        state, _ = self._counted(p, "square_avg", "acc_delta")
-        size = (
-            _blend(state["square_avg"], gradient * gradient, group["rho"]) + group["eps"]
-        ).sqrt()
-        change = (state["acc_delta"] + group["eps"]).sqrt() / size * gradient
-        _blend(state["acc_delta"], change * change, group["rho"])
-        p.sub_(group["lr"] * change)
+    def _update(self, p: Any, gradient: Any, group: Any, lr: float) -> None:
+        state, _ = self._counted(p)
+        square, squared_change = _kept(state, "square_avg", p), _kept(state, "acc_delta", p)
+        graph.update(square, _DELTA_SQUARE, (group["rho"], square, gradient))
+        change = graph.worked(_DELTA, (squared_change, group["eps"], square, gradient))
+        graph.update(squared_change, _SQUARED_DELTA, (group["rho"], squared_change, change))
+        graph.update(p, _DESCENT, (p, lr, change))

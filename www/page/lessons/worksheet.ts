@@ -157,6 +157,7 @@ async function answer(page: Page, i: number, look: Look): Promise<TemplateResult
       : await tensors(page, frame, look);
   return html`<section class=${figures.length > 1 ? "long" : ""}>
     <p><b>${i + 1}. </b>${keyInWords(frame)}</p>
+    ${frame.exercise?.working?.map((line) => html`<p>${line}</p>`)}
     <div class="figures">${figures}</div>
   </section>`;
 }

@@ -1,0 +1,378 @@
+//! Follows one cell of a weight's new value back through the steps that made it.
+
+use itertools::Itertools;
+
+use super::expression::{Expression, Operation};
+use super::formula::Applied;
+use super::spelling::{Spelling, Spelt};
+use crate::error::{Result, refuse};
+use crate::ops::{Bits, Family, Step, Tensors, Way};
+use crate::script::graph::{Computed, Graph, Id, Moment, Term};
+use crate::tensor::{DType, shape};
+use crate::writing::{Named, Title};
+
+/// More could not be read.
+const MAX_STEPS: usize = 200;
+
+/// A tensor of the run, and an index into it.
+type Cell = (Id, Vec<usize>);
+
+pub struct Quantity {
+    /// Empty for a number that is only written out.
+    pub name: String,
+    pub value: f64,
+    pub dtype: DType,
+    pub role: Role,
+    /// None for a number.
+    pub cell: Option<Cell>,
+}
+
+pub enum Role {
+    Weight,
+    Gradient,
+    /// A number, or something that was there before the update.
+    Given,
+    /// It is worked out from other quantities. A library's has a description.
+    Stage(Expression, String),
+    /// It comes from a step that does not go cell by cell, which has this title.
+    Whole(&'static str),
+}
+
+pub struct Derivation {
+    /// The weight's old value comes first.
+    pub quantities: Vec<Quantity>,
+    /// The stages and wholes, in the order in which they were worked out.
+    pub lines: Vec<usize>,
+    /// The weight's new value. It is 0, the old one, if nothing wrote to the cell.
+    pub result: usize,
+    /// All the values that the weight has in turn.
+    pub versions: Vec<usize>,
+}
+
+/// The ends of an update among a run's tensors.
+pub struct Ends {
+    pub before: Id,
+    pub gradient: Option<Id>,
+    pub after: Id,
+    /// Earlier tensors are given.
+    pub first: Id,
+}
+
+impl Derivation {
+    /// `symbol` is what the lines call the weight.
+    pub fn new(
+        graph: &mut Graph,
+        code: &str,
+        ends: &Ends,
+        index: &[usize],
+        symbol: &str,
+    ) -> Result<Self> {
+        if graph[ends.after].signature.shape != graph[ends.before].signature.shape {
+            refuse!("the code gives this weight another shape");
+        }
+        let spelling = Spelling::new(code)?;
+        let (quantities, known) = (vec![], vec![]);
+        let mut walk = Walk { graph, spelling, first: ends.first, quantities, known, steps: 0 };
+        walk.begin_with((ends.before, index.into()), symbol.into(), Role::Weight)?;
+        if let Some(gradient) = ends.gradient {
+            walk.begin_with((gradient, index.into()), format!("d{symbol}"), Role::Gradient)?;
+        }
+        let own = Spelt { text: symbol.into(), is_place: true };
+        let Expression::Symbol(result) =
+            walk.tensor((ends.after, index.into()), Some(own), None)?
+        else {
+            unreachable!("what has a place is a quantity")
+        };
+        let value = walk.value(&(ends.after, index.into()))?;
+        let (mut quantities, dtype) = (walk.quantities, graph[ends.after].signature.dtype);
+        if result > 0 && !matches!(quantities[result].role, Role::Gradient) {
+            // What the last line calls the weight, earlier ones do too.
+            let alias = quantities[result].name.clone();
+            let namesakes = quantities.iter_mut().filter(|own| own.name == alias);
+            namesakes.for_each(|own| own.name = symbol.into());
+            (quantities[result].value, quantities[result].dtype) = (value, dtype);
+        }
+        let versions = quantities.iter().positions(|own| own.name == symbol).collect();
+        let is_line = |&i: &usize| matches!(quantities[i].role, Role::Stage(..) | Role::Whole(_));
+        let (mut lines, given): (Vec<_>, Vec<_>) = (0..quantities.len()).partition(is_line);
+        lines.sort_by_key(|&i| quantities[i].cell.as_ref().map(|(id, _)| *id));
+        let mut taken: Vec<String> = vec![];
+        for &i in given.iter().chain(&lines) {
+            let name = &mut quantities[i].name;
+            let earlier = taken.iter().filter(|own| *own == name && !own.is_empty()).count();
+            taken.push(name.clone());
+            *name += &["", "′", "″", "‴"]
+                .get(earlier)
+                .map_or("′".repeat(earlier), |own| (*own).into());
+        }
+        Ok(Self { quantities, lines, result, versions })
+    }
+
+    pub fn expression(&self, i: usize) -> Option<&Expression> {
+        if let Role::Stage(expression, _) = &self.quantities[i].role {
+            Some(expression)
+        } else {
+            None
+        }
+    }
+
+    /// What the stages read and none of them works out, in the order in which they are met.
+    pub fn given(&self) -> Vec<usize> {
+        let read =
+            self.lines.iter().filter_map(|&i| self.expression(i)).flat_map(Expression::symbols);
+        read.filter(|&i| self.expression(i).is_none()).unique().collect()
+    }
+
+    /// Works out a quantity from these values of what is given.
+    pub fn worked_out(&self, wanted: usize, given: &dyn Fn(usize) -> f64) -> f64 {
+        let mut values = (0..self.quantities.len()).map(given).collect_vec();
+        for &i in &self.lines {
+            if let Some(expression) = self.expression(i) {
+                values[i] = expression.value(&|own| values[own]);
+            }
+        }
+        values[wanted]
+    }
+}
+
+struct Walk<'a> {
+    graph: &'a mut Graph,
+    spelling: Spelling<'a>,
+    first: Id,
+    quantities: Vec<Quantity>,
+    /// The cells that are quantities.
+    known: Vec<(Cell, usize)>,
+    steps: usize,
+}
+
+impl Walk<'_> {
+    /// It is the same quantity in whatever tensor it was moved from.
+    fn begin_with(&mut self, cell: Cell, name: String, role: Role) -> Result<()> {
+        let own = self.add(cell.clone(), name, role)?;
+        let (first, mut cell) = (std::mem::replace(&mut self.first, Id(0)), cell);
+        while let Some(source) = self.moved_from(&cell)? {
+            self.known.push((source.clone(), own));
+            cell = source;
+        }
+        self.first = first;
+        Ok(())
+    }
+
+    fn value(&mut self, (id, index): &Cell) -> Result<f64> {
+        Ok(self.graph.cells(*id)?.at(index).to_f64())
+    }
+
+    fn add(&mut self, cell: Cell, name: String, role: Role) -> Result<usize> {
+        let (value, dtype) = (self.value(&cell)?, self.graph[cell.0].signature.dtype);
+        let name = Title::path(&name).enclosed(&name);
+        self.known.push((cell.clone(), self.quantities.len()));
+        self.quantities.push(Quantity { name, value, dtype, role, cell: Some(cell) });
+        Ok(self.quantities.len() - 1)
+    }
+
+    fn number(&mut self, value: f64, name: &str) -> Expression {
+        let is_compound = Title::path(name).is_compound || name.contains(['−', '×', '/', '+', '^']);
+        let name = if is_compound { format!("({name})") } else { name.into() };
+        let is_same = |own: &Quantity| {
+            own.cell.is_none() && own.name == name && own.value.to_bits() == value.to_bits()
+        };
+        Expression::Symbol(self.quantities.iter().position(is_same).unwrap_or_else(|| {
+            let (dtype, role) = (DType::Float64, Role::Given);
+            self.quantities.push(Quantity { name, value, dtype, role, cell: None });
+            self.quantities.len() - 1
+        }))
+    }
+
+    /// The step that made a tensor in the course of the update.
+    fn maker(&self, id: Id) -> Option<Computed> {
+        self.graph[id].computed().filter(|_| id >= self.first).cloned()
+    }
+
+    /// The cell of an operand that a step which goes cell by cell reads.
+    fn read(&self, operand: Id, result: &[usize]) -> Cell {
+        let shape = &self.graph[operand].signature.shape;
+        let index = result[result.len() - shape.len()..].iter().zip(shape);
+        (operand, index.map(|(&i, &len)| if len == 1 { 0 } else { i }).collect())
+    }
+
+    /// The one cell that this is a copy of, if its step only moves cells.
+    fn moved_from(&mut self, cell: &Cell) -> Result<Option<Cell>> {
+        let (id, index) = cell;
+        let Some(Computed { step, op, terms, formula, .. }) = self.maker(*id) else {
+            return Ok(None);
+        };
+        let first = terms.first().and_then(Term::tensor);
+        if let Some(Applied { formula, .. }) = formula {
+            // A gradient that is added to the zeros of `zero_grad` has not been accumulated.
+            let is_sum = matches!(&formula.expression, Expression::Apply(Operation::Add, parts)
+                if parts.iter().all(|part| matches!(part, Expression::Symbol(_))));
+            let (true, Some(first), Some(&Term::Tensor(second))) = (is_sum, first, terms.get(1))
+            else {
+                return Ok(None);
+            };
+            let earlier = self.graph.cells(first)?;
+            let cells = earlier.cells()?;
+            let is_zeroed = (0..earlier.size()).all(|i| cells.number(i) == 0.0);
+            return Ok(is_zeroed.then(|| self.read(second, index)));
+        }
+        let source = match (&step, step.about().family) {
+            (Step::StopGradient | Step::Cast(_), _) => first.map(|first| (first, index.clone())),
+            (Step::Slice(_) | Step::Pad(_) | Step::Subsample(_), _)
+            | (_, Family::Rearranging | Family::Indexing) => {
+                let named = |values| Named { name: String::new(), values, is_mentioned: false };
+                let y = self.graph.cells(*id)?;
+                for input in terms.iter().filter_map(Term::tensor) {
+                    self.graph.cells(input)?;
+                }
+                let only = Bits::at([shape::offset_of(index, y.shape())], y.size());
+                let at = Tensors {
+                    inputs: self.graph.known_cells(&terms)?.into_iter().map(named).collect(),
+                    y: named(y),
+                    mask: None,
+                    worked_out: Default::default(),
+                    links: Default::default(),
+                };
+                let mut sources = vec![];
+                for (slot, term) in terms.iter().enumerate() {
+                    let values = &at.inputs[slot].values;
+                    if let Some(input) = term.tensor().filter(|_| values.dtype().is_float()) {
+                        let read = op.paths(&at, slot)?.follow(Way::Back, only.clone());
+                        let index = |offset| (input, shape::index_of(offset, values.shape()));
+                        sources.extend(read.offsets().take(2).map(index));
+                    }
+                }
+                sources.into_iter().exactly_one().ok()
+            }
+            _ => None,
+        };
+        let Some(source) = source else { return Ok(None) };
+        let is_rounding =
+            matches!(step, Step::Cast(_)) && self.graph[*id].signature.dtype.is_float();
+        let is_same = self.value(&source)?.to_bits() == self.value(cell)?.to_bits();
+        Ok((is_same || is_rounding).then_some(source))
+    }
+
+    /// `spelt` is what its reader calls it, and `reader` is when that ran.
+    fn tensor(
+        &mut self,
+        mut cell: Cell,
+        spelt: Option<Spelt>,
+        reader: Option<Moment>,
+    ) -> Result<Expression> {
+        let mut variable = None;
+        loop {
+            if let Some(&(_, known)) = self.known.iter().find(|(own, _)| *own == cell) {
+                return Ok(Expression::Symbol(known));
+            }
+            self.steps += 1;
+            if self.steps > MAX_STEPS {
+                refuse!(as Limit, "it takes more than {MAX_STEPS} steps");
+            }
+            variable = self.graph[cell.0].variable.as_deref().map(String::from).or(variable);
+            let Some(source) = self.moved_from(&cell)? else { break };
+            cell = source;
+        }
+        let (moment, maker) = (self.graph[cell.0].moment, self.maker(cell.0));
+        // What a call works out on its way is not what the code passed to it.
+        let is_working = maker.is_some()
+            && reader
+                .is_some_and(|own| (own.span, own.statement) == (moment.span, moment.statement));
+        let spelt = spelt.filter(|_| !is_working);
+        let place = spelt.clone().filter(|own| own.is_place).map(|own| own.text);
+        let Some(computed) = maker else {
+            let node = &self.graph[cell.0];
+            let is_number = node.signature.rank() == 0 && variable.is_none();
+            let name = place.or(variable).or(spelt.map(|own| own.text));
+            let name = name.or_else(|| self.spelling.text(moment.span).filter(|_| !is_number));
+            let name = name
+                .unwrap_or_else(|| if is_number { String::new() } else { node.label.to_string() });
+            return self.add(cell, name, Role::Given).map(Expression::Symbol);
+        };
+        if let Some(applied) = &computed.formula {
+            let expression = self.of_formula(&applied.formula.expression, applied, Some(&cell))?;
+            let role = Role::Stage(expression, applied.formula.about.clone());
+            return self.add(cell, applied.formula.name.clone(), role).map(Expression::Symbol);
+        }
+        // An attribute is assigned by its last word alone.
+        let name = match (variable, place) {
+            (Some(variable), Some(place)) if place.ends_with(&format!(".{variable}")) => {
+                Some(place)
+            }
+            (variable, place) => variable.or(place),
+        };
+        let about = computed.step.about();
+        let Some(function) = computed.op.cell_function().filter(|_| about.family != Family::Logic)
+        else {
+            let name = name.or_else(|| self.spelling.text(moment.span).filter(|_| !is_working));
+            let name = name.unwrap_or_else(|| computed.step.name().into());
+            return self.add(cell, name, Role::Whole(about.title)).map(Expression::Symbol);
+        };
+        let expression =
+            self.of_step(&computed, Operation::of_step(&computed.step, function), &cell)?;
+        match name {
+            Some(name) => {
+                self.add(cell, name, Role::Stage(expression, String::new())).map(Expression::Symbol)
+            }
+            None => Ok(expression),
+        }
+    }
+
+    fn of_step(&mut self, of: &Computed, operation: Operation, cell: &Cell) -> Result<Expression> {
+        let moment = self.graph[cell.0].moment;
+        let names = self.spelling.operands(moment.span, &of.step, of.terms.len());
+        let mut operands = vec![];
+        for (term, spelt) in of.terms.iter().zip(names) {
+            operands.push(match (*term, spelt) {
+                (Term::Tensor(id), spelt) => {
+                    self.tensor(self.read(id, &cell.1), spelt, Some(moment))?
+                }
+                (Term::Number(number), Some(spelt)) => self.number(number.to_f64(), &spelt.text),
+                (Term::Number(number), None) => match number.to_integer() {
+                    Some(-9999..=9999) => Expression::Number(number.to_f64()),
+                    _ => self.number(number.to_f64(), ""),
+                },
+            });
+        }
+        let is_square = match (&operation, &operands[..]) {
+            (Operation::Mul, [a, b]) => a == b,
+            (Operation::Pow, [_, exponent]) => *exponent == Expression::Number(2.0),
+            _ => false,
+        };
+        operands.truncate(if is_square { 1 } else { 3 });
+        Ok(Expression::Apply(if is_square { Operation::Square } else { operation }, operands))
+    }
+
+    /// Goes down a formula and the steps that it made together. A part with no cell was a number.
+    fn of_formula(
+        &mut self,
+        part: &Expression,
+        applied: &Applied,
+        cell: Option<&Cell>,
+    ) -> Result<Expression> {
+        match (part, cell) {
+            (Expression::Number(_), _) => Ok(part.clone()),
+            (&Expression::Symbol(i), None) => {
+                let number = applied.numbers[i].expect("an operand with no cell is a number");
+                Ok(self.number(number, &applied.formula.operands[i]))
+            }
+            (&Expression::Symbol(i), Some(cell)) => {
+                let text = applied.formula.operands[i].clone();
+                self.tensor(cell.clone(), Some(Spelt { text, is_place: true }), None)
+            }
+            (Expression::Apply(operation, parts), _) => {
+                let terms = match cell.map(|(id, _)| self.maker(*id)) {
+                    Some(Some(computed)) => computed.terms.to_vec(),
+                    Some(None) => refuse!("the run no longer has its steps"),
+                    None => vec![],
+                };
+                let mut operands = vec![];
+                for (slot, part) in parts.iter().enumerate() {
+                    let operand = terms.get(slot).and_then(Term::tensor).zip(cell);
+                    let read = operand.map(|(id, (_, index))| self.read(id, index));
+                    operands.push(self.of_formula(part, applied, read.as_ref())?);
+                }
+                Ok(Expression::Apply(operation.clone(), operands))
+            }
+        }
+    }
+}

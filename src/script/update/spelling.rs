@@ -1,0 +1,114 @@
+//! What the user's code calls the operands of its steps.
+
+use crate::error::{Result, Span};
+use crate::ops::Step;
+use crate::python::syntax::{Action, Kind, Node, Passed, Program};
+use crate::python::{Part, parse};
+
+/// In letters. Longer code is no name.
+const LONGEST: usize = 32;
+
+pub struct Spelling<'a> {
+    code: &'a str,
+    program: Program,
+}
+
+#[derive(Clone)]
+pub struct Spelt {
+    pub text: String,
+    /// Whether it is a variable, an attribute or an entry, and not a calculation.
+    pub is_place: bool,
+}
+
+impl<'a> Spelling<'a> {
+    pub fn new(code: &'a str) -> Result<Self> {
+        Ok(Self { code, program: parse(code)? })
+    }
+
+    /// The code at `span`, if it is short.
+    pub fn text(&self, span: Span) -> Option<String> {
+        let text = self.code.get(span.from..span.to)?;
+        let is_short = (1..=LONGEST).contains(&text.chars().count()) && !text.contains('\n');
+        is_short.then(|| text.strip_prefix("self.").unwrap_or(text).into())
+    }
+
+    /// One for each of a step's `count` operands, if the code at `span` plainly is that step.
+    pub fn operands(&self, span: Span, step: &Step, count: usize) -> Vec<Option<Spelt>> {
+        let parts = self.program.statements.iter().flat_map(|own| Part::Statement(own).walk());
+        let mut found = parts.filter_map(|part| match part {
+            Part::Statement(statement) => match &statement.action {
+                Action::Update { target, symbol, value } if statement.span == span => {
+                    is_sign_of(symbol, step).then(|| vec![target, value])
+                }
+                _ => None,
+            },
+            Part::Node(node) if node.span == span => match &node.kind {
+                Kind::Binary(symbol, sides) => {
+                    is_sign_of(symbol, step).then(|| sides.iter().collect())
+                }
+                Kind::Unary("-", operand) => (*step == Step::Neg).then(|| vec![&**operand]),
+                Kind::Call(callee, passed) => of_call(callee, passed, step, count),
+                _ => None,
+            },
+            Part::Node(_) => None,
+        });
+        match found.find(|nodes| nodes.len() == count) {
+            Some(nodes) => nodes.into_iter().map(|node| self.spelt(node)).collect(),
+            None => vec![None; count],
+        }
+    }
+
+    /// A number that is written out has no other name.
+    fn spelt(&self, node: &Node) -> Option<Spelt> {
+        let is_number = |node: &Node| matches!(node.kind, Kind::Number(_));
+        let is_place = match &node.kind {
+            Kind::Number(_) => return None,
+            Kind::Unary(_, operand) if is_number(operand) => return None,
+            Kind::Name(_) | Kind::Attribute(..) | Kind::Index(..) => true,
+            _ => false,
+        };
+        let text = self.text(node.span)?;
+        let is_arithmetic = matches!(node.kind, Kind::Binary(..) | Kind::Unary(..));
+        Some(Spelt { text: if is_arithmetic { typeset(&text) } else { text }, is_place })
+    }
+}
+
+fn typeset(code: &str) -> String {
+    code.replace(" ** ", "^").replace("**", "^").replace('*', "×").replace('-', "−")
+}
+
+fn is_sign_of(symbol: &str, step: &Step) -> bool {
+    matches!(
+        (symbol.trim_end_matches('='), step),
+        ("+", Step::Add)
+            | ("-", Step::Sub)
+            | ("*", Step::Mul)
+            | ("/", Step::Div)
+            | ("**", Step::Pow)
+    )
+}
+
+/// `torch.sqrt(v)`, `v.mul_(beta)`, `w.assign_sub(change)`, and the product in `w.add_(g, alpha=-lr)`.
+fn of_call<'a>(
+    callee: &'a Node,
+    passed: &'a [Passed],
+    step: &Step,
+    count: usize,
+) -> Option<Vec<&'a Node>> {
+    let Kind::Attribute(owner, name) = &callee.kind else { return None };
+    let name = name.trim_start_matches("assign_").trim_end_matches('_');
+    let mut operands: Vec<_> =
+        passed.iter().filter(|own| own.keyword.is_empty()).map(|own| &own.value).collect();
+    if let ("add" | "sub", Step::Mul) = (name, step) {
+        let alpha = passed.iter().find(|own| own.keyword == "alpha")?;
+        return Some(vec![operands.pop()?, &alpha.value]);
+    }
+    // What a call with bounds leaves out, its step has all the same.
+    if name != step.name() || count > 2 {
+        return None;
+    }
+    if operands.len() < count {
+        operands.insert(0, owner);
+    }
+    Some(operands)
+}
