@@ -1,11 +1,16 @@
-//! Where NaN first appears.
+//! Where NaN, or an infinity, first appears.
 
 use super::{Explainer, Subject};
 use crate::error::Result;
 
 impl Explainer {
-    /// In the order of working: each step's operands and result, and then the gradients from the last back.
     pub fn first_nan(&self) -> Result<Option<String>> {
+        Ok(self.first_broken(false)?.map(|(name, _)| name))
+    }
+
+    /// The tensor and the offset of the first NaN, or of the first infinity that is no mask. It goes in
+    /// the order of working: each step's operands and result, and then the gradients from the last back.
+    pub fn first_broken(&self, is_infinite: bool) -> Result<Option<(String, usize)>> {
         let topology = self.run.topology();
         let mut is_seen = vec![false; topology.names.len()];
         let steps =
@@ -14,16 +19,24 @@ impl Explainer {
         let values = ids.iter().map(|&id| Subject::Value(id));
         let gradients = ids.iter().rev().map(|&id| Subject::Gradient(id));
         for subject in values.chain(gradients).filter(|&subject| self.exists(subject)) {
-            let (tensor, mut has_nan) = (self.values(subject)?, false);
-            if tensor.dtype().is_float() {
-                tensor.cells()?.in_runs(0, 1, tensor.size(), &mut |run| {
-                    for value in run {
-                        has_nan |= value.is_nan();
-                    }
-                });
+            let tensor = self.values(subject)?;
+            if !tensor.dtype().is_float() {
+                continue;
             }
-            if has_nan {
-                return Ok(Some(self.name(subject)));
+            let scale = is_infinite.then(|| self.scale(subject)).transpose()?;
+            let is_sought = |value: f64| match scale {
+                Some(scale) => value.is_infinite() && !scale.is_masked(value),
+                None => value.is_nan(),
+            };
+            let (cells, mut has_one) = (tensor.cells()?, false);
+            cells.in_runs(0, 1, tensor.size(), &mut |run| {
+                for &value in run {
+                    has_one |= is_sought(value);
+                }
+            });
+            if has_one {
+                let offset = (0..tensor.size()).find(|&offset| is_sought(cells.number(offset)));
+                return Ok(offset.map(|offset| (self.name(subject), offset)));
             }
         }
         Ok(None)

@@ -122,6 +122,12 @@ impl Output {
 }
 
 #[derive(Serialize, Tsify)]
+pub struct BrokenCell {
+    tensor: String,
+    offset: usize,
+}
+
+#[derive(Serialize, Tsify)]
 pub struct MarkedPuzzle(Question, Verdict);
 
 #[derive(Serialize, Tsify)]
@@ -153,6 +159,12 @@ impl Session {
     #[wasm_bindgen(js_name = firstNan)]
     pub fn first_nan(&self) -> Result<Option<String>> {
         self.0.first_nan()
+    }
+
+    #[wasm_bindgen(js_name = firstBroken)]
+    pub fn first_broken(&self, is_infinite: bool) -> Result<Option<Ts<BrokenCell>>> {
+        let found = self.0.first_broken(is_infinite)?;
+        found.map(|(tensor, offset)| to_js(BrokenCell { tensor, offset })).transpose()
     }
 
     pub fn layer(&self, layer: Ts<Layer>) -> Result<Ts<LayerReport>> {

@@ -57,7 +57,7 @@ function train(request: SceneRequest, goal: number) {
 
 function firstBroken(request: SceneRequest, isInfinite: boolean): CellRef | undefined {
   const session = sessionFor(request);
-  const found = isInfinite ? undefined : { tensor: session.firstNan(), offset: 0 };
+  const found = session.firstBroken(isInfinite);
   const info = named(overviewOf(session), found?.tensor);
   return found && info && { tensor: info.name, index: indexOf(found.offset, info.shape) };
 }

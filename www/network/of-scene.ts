@@ -4,7 +4,7 @@ import { inputNames, operandsOf, resultName } from "../scene/graph.js";
 import { labelOf, operatorOf } from "../scene/operators.js";
 import { named } from "../scene/overview.js";
 import type { InputRole, Listing, OpName, Overview, Scene, Shaped, Step } from "../scene/scene.js";
-import { Network, type Operation, type TensorFacts, scopesOf } from "./network.js";
+import { Network, type Operation, type Scope, type TensorFacts, scopesOf } from "./network.js";
 
 const VIEWS = new Set<OpName>(["reshape", "transpose", "broadcast", "slice", "stop_gradient"]);
 
@@ -38,6 +38,24 @@ function factsOf({ overview, survey = [] }: Ran): (name: string) => TensorFacts 
   return (name) => named(overview, name) ?? shaped.get(name) ?? { title: name };
 }
 
+/** The turns that hold all of an iteration only say which one it is, and the band says that already. */
+function withoutOwnTurns(steps: Operation[], scopes: Scope[]): Scope[] {
+  const around = (own?: number): number[] =>
+    own === undefined ? [] : [own, ...around(scopes[own]?.parent)];
+  const chains = [...new Set(steps.map(({ scope }) => scope))].map(around);
+  const turns = (chains[0] ?? []).filter(
+    (own) => scopes[own]?.kind === "turn" && chains.every((chain) => chain.includes(own)),
+  );
+  const nearest = (own?: number): number | undefined =>
+    around(own).find((one) => !turns.includes(one));
+  for (const step of steps) step.scope = nearest(step.scope);
+  return scopes.map((scope, i) => ({
+    ...scope,
+    parent: nearest(scope.parent),
+    ...(turns.includes(i) && { name: "" }),
+  }));
+}
+
 function ofCode(listing: Listing, ran: Ran): Network {
   const steps = operationsOf(listing.steps, listing.inputs);
   for (const [k, step] of steps.entries()) {
@@ -50,7 +68,7 @@ function ofCode(listing: Listing, ran: Ran): Network {
   );
   return new Network({
     steps,
-    scopes: listing.occasions,
+    scopes: ran.training ? withoutOwnTurns(steps, listing.occasions) : listing.occasions,
     inputs: new Map(inputs),
     facts: factsOf(ran),
   });

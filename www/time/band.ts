@@ -81,7 +81,7 @@ export class Band {
     >
       <div class="transport">${this.#buttons()}${this.#count(course)}</div>
       <div class="curves" style="--left: ${left}px; --right: ${right}px">
-        <div class="plot" ${ref(this.#attach)}>
+        <div class="curves-room" ${ref(this.#attach)}>
           ${room ? drawn(chartOf(charted, room.width, room.height, look), `Chart of ${listOf(names) || "nothing"} by iteration`) : nothing}
         </div>
         ${this.#scrubber(charted, extent)}

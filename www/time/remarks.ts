@@ -61,9 +61,7 @@ export class Remarks {
         ? [this.#broken(firstInfinite, true)]
         : []),
       ...(firstNan === undefined ? [] : [this.#broken(firstNan, false)]),
-      ...(status.remarks as unknown as { kind: TrainingRemarkKind; names: string[] }[]).map(
-        ({ kind, names }) => ({ text: SLIPS[kind](names) }),
-      ),
+      ...status.remarks.map(({ kind, names }) => ({ text: SLIPS[kind](names) })),
     ];
     const row = ({ text, isFault, buttons = {} }: Remark): TemplateResult =>
       html`<p class=${isFault ? "fault" : ""}>

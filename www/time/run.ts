@@ -17,7 +17,7 @@ import type { Gesture } from "../state/draft.js";
 import type { Store } from "../state/store.js";
 
 /** Between two pictures, training has at least this long, and this many times as long as the last one took. */
-const TRAINING = { ms: 160, share: 2 };
+const TRAINING = { ms: 160, share: 3 };
 /** Without motion, a run that nobody has started shows a new picture only this often. */
 const STILL_MS = 3000;
 /** Playing through a whole run takes about this long, at a pace between these bounds. */

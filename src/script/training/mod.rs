@@ -74,6 +74,7 @@ pub struct Status {
     pub first_nan: Option<usize>,
     #[cfg_attr(target_family = "wasm", tsify(optional))]
     pub first_infinite: Option<usize>,
+    #[cfg_attr(target_family = "wasm", tsify(type = "TrainingRemark[]"))]
     pub remarks: Vec<Remark>,
     /// About how much memory its checkpoints, weights and curves take.
     pub bytes: f64,

@@ -30,6 +30,7 @@ pub struct Remarks {
 #[derive(Clone, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(rename = "TrainingRemark"))]
 pub struct Remark {
+    #[cfg_attr(target_family = "wasm", tsify(type = "TrainingRemarkKind"))]
     pub kind: RemarkKind,
     /// Where it was noticed.
     pub iteration: usize,
