@@ -15,6 +15,7 @@ import instantiate, {
 import type {
   Edges,
   Layer,
+  LoopChoices,
   OpName,
   Progress as RunProgress,
   Rules,
@@ -96,6 +97,8 @@ const api = {
       return layers.map((layer) => session.layer(layer));
     }),
   asCode: (request: SceneRequest) => outcome(() => sessionFor(request).asCode()),
+  asLoop: (request: SceneRequest, choices: LoopChoices) =>
+    outcome(() => sessionFor(request).asLoop(choices)),
   rewritten: (request: SceneRequest, at: number, step: Step) =>
     outcome(() => sessionFor(request).rewritten(at, optionsText(step))),
   edited: (request: SceneRequest, tensor: string, offset: number, text: string) =>

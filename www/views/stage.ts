@@ -6,6 +6,7 @@ import { drawn, kept } from "../figure/figure.js";
 import { STAGE_MARGIN, stageFigure } from "../figure/stage.js";
 import type { Control } from "../forms/form.js";
 import { gradientHint } from "../forms/upstream.js";
+import { Knobs } from "../forms/knobs/labelled.js";
 import { wordsBox } from "../forms/words.js";
 import { type Picture, hasCells } from "../layout/frame.js";
 import { measure } from "../layout/grid.js";
@@ -42,6 +43,7 @@ export class Stage {
   readonly zoom: Zoom;
   readonly #display = new Display();
   readonly #canvas = new CellCanvas();
+  readonly #knobs = new Knobs();
   readonly #modules = new ModuleTable();
   readonly #output = new OutputPane();
   readonly #stripRoom = new StripRoom();
@@ -66,12 +68,13 @@ export class Stage {
     const band = above ? html`<div class="clash">${above}</div>` : nothing;
     if (frame?.survey)
       return html`<div class="middle">
+        ${this.#knobs.render(store)}
         <div class="stage">${survey(context, frame.survey, this.#modules, band)}</div>
         ${messages(context)} ${this.#output.folded(context, width)}
       </div>`;
     if (!store.hasTensors)
       return html`<div class="middle">
-        ${wordsBox(context.form)}
+        ${wordsBox(context.form)} ${this.#knobs.render(store)}
         <div class="stage">${this.#output.alone(context, width)}</div>
         ${messages(context)}
       </div>`;
@@ -106,7 +109,7 @@ export class Stage {
         : "zoomable"
       : "";
     return html`<div class="middle">
-      ${wordsBox(context.form)} ${starter(store)} ${band}
+      ${wordsBox(context.form)} ${this.#knobs.render(store)} ${starter(store)} ${band}
       ${exercise?.question() ?? this.#toolbar(context)}
       <div
         class="stage ${isStale && !clash ? "stale" : ""} ${zooming}"
