@@ -38,7 +38,7 @@ test("a run is stepped, scrubbed and played through, and a reload keeps its iter
   open,
   page,
 }) => {
-  const code = descent({ inside: "\n    print('turn', i)", after: "twice = 2 * w\nprint('done')" });
+  const code = descent({ inside: "\n    print('turn', i)", after: "y = 2 * w\nprint('done')" });
   const scope = await open({ code, view: { selection, aside: "map" } });
   const [band, output] = [bandOf(scope), scope.root.getByRole("group", { name: "Output" })];
   await expect(band).toHaveAttribute("data-state", "finished");
@@ -61,7 +61,7 @@ test("a run is stepped, scrubbed and played through, and a reload keeps its iter
   await scope.press("Log");
   await expectNoViolations(page, scope, "the picker of curves");
   await scope.press("After training");
-  await scope.numbers("w").toBe("2.96875");
+  await scope.numbers("y").toBe("5.9375");
   await scope.press("Previous iteration");
   await scrub(scope, 3);
   await expect(scope.strip).toContainText("w[0] = 2.75");
@@ -174,6 +174,8 @@ test("a run is saved as an animation, and its curves as CSV", async ({ open, pag
     .trim()
     .split("\n")
     .map((row) => row.split(","));
+  const [after, ...ends] = rows.pop();
+  expect([after, ends[headings.indexOf("w") - 1]]).toEqual(["after", "2.96875"]);
   expect(rows.map((row) => Number(row[headings.indexOf("loss")]))).toEqual([
     4,
     1,

@@ -58,6 +58,8 @@ export class Draft {
   /** By a tensor's path, the text in its box of numbers. */
   typedNumbers: Record<string, TypedNumbers> = {};
   gesture: Gesture | undefined;
+  /** Where in a run the reader chose to look. Not every iteration has that place, and the view follows the one on show. */
+  place: Pick<View, "step" | "selection"> | undefined;
   readonly history = new History();
   /** The field being typed in, and the scene as typed, before anything was refitted. */
   #typing: { group: string; scene: Scene } | undefined;
@@ -82,7 +84,7 @@ export class Draft {
     if (!continued) this.history.record(this.work);
     if (!continued) this.gesture = { isTyped: group === TYPING_CODE };
     const before = continued ?? this.scene;
-    [this.scene, this.stopped] = [withLineage(change(before)), undefined];
+    [this.scene, this.stopped, this.place] = [withLineage(change(before)), undefined, undefined];
     const { code, steps, iteration } = this.scene;
     if (
       iteration !== undefined &&
@@ -111,6 +113,7 @@ export class Draft {
   }
 
   look(changes: Partial<View>): void {
+    if ("step" in changes || "selection" in changes) this.place = undefined;
     this.adjust((scene) => withView(scene, changes));
     this.pending.cause ??= "view";
   }
@@ -139,7 +142,7 @@ export class Draft {
   }
 
   takeUp({ scene, valid, refitFrom, unwritten, unread, stopped }: Work, cause: Cause): void {
-    [this.stopped, this.gesture] = [stopped, undefined];
+    [this.stopped, this.gesture, this.place] = [stopped, undefined, undefined];
     [this.scene, this.typedNumbers, this.#typing] = [withLineage(scene), { ...unread }, undefined];
     const origin = { valid: valid && withLineage(valid, lineageOf(this.scene)) };
     const rewriting = unwritten === undefined ? undefined : { at: unwritten };
@@ -154,6 +157,7 @@ export class Draft {
 
   finishOpening(opened: Scene): void {
     [this.scene, this.typedNumbers, this.stopped] = [opened, {}, undefined];
+    this.place = undefined;
     this.pending = { cause: this.pending.cause, origin: { valid: undefined } };
   }
 }

@@ -319,6 +319,8 @@ export class Drawing {
     // The iterations before a fault are of the code as it stands, so they are not stale.
     if (this.#problem) this.#drawn = { ...this.#drawn };
     this.#wasTraining = !!frame.training;
+    const asked = readView(scene.view);
+    if (frame.training) this.#draft.place ??= { step: asked.step, selection: asked.selection };
     this.#became = { steps: frame.steps, inputs: frame.listing?.inputs };
     this.#stepCount = (frame.listing?.steps ?? steps).length;
     this.#hadTensors = frame.listing?.hasTensors !== false;

@@ -18,6 +18,7 @@ import {
 } from "../scene/scene.js";
 import {
   ASIDES,
+  LAST_STEP,
   type Aside,
   type Panel,
   type Part,
@@ -58,8 +59,6 @@ export class Store {
   readonly #listener: Listener;
   readonly #preferences: Preferences;
   #wantsControls = false;
-  /** Where the reader was looking when the iteration first moved. Not every iteration has that place. */
-  #place: Pick<View, "step" | "selection"> | undefined;
   readonly preferences: Pick<Preferences, "settings" | "allowsMotion">;
 
   constructor(listener: Listener, kept: Preferences) {
@@ -331,7 +330,6 @@ export class Store {
 
   edit(change: (scene: Scene) => Scene, options: EditOptions = {}): void {
     this.#draft.edit(change, options);
-    this.#place = undefined;
     // The new run is shown as far as it has got.
     if (this.#renderer.followed !== undefined) this.#renderer.followed = Infinity;
     this.#notices.clear();
@@ -358,7 +356,6 @@ export class Store {
   /** Changes only how the scene is shown. */
   look(changes: Partial<View>): void {
     if ("ask" in changes) this.#renderer.isRevealed = false;
-    if ("step" in changes || "selection" in changes) this.#place = undefined;
     // An exercise is about the numbers on show.
     if (changes.ask && this.iteration !== undefined) this.#draft.nameIteration(this.iteration);
     this.#draft.look(changes);
@@ -367,16 +364,20 @@ export class Store {
 
   /** Has the scene name an iteration, or name none and go on from `followed`. It is no edit. */
   showIteration(iteration: Iteration | undefined, followed?: number): void {
+    // What follows the last iteration begins with its update, and ends with what the program made of it all.
+    const closing = iteration === "after" ? { step: LAST_STEP, selection: undefined } : undefined;
     this.#draft.nameIteration(iteration);
-    this.follow(followed);
+    this.#redrawRun(followed, closing);
   }
 
   /** Draws a run afresh, and if its scene names no iteration, at this one. */
-  follow(iteration = this.#renderer.followed): void {
-    const { step, selection } = this.view;
-    const place = (this.#place ??= { step, selection });
+  follow(iteration?: number): void {
+    this.#redrawRun(iteration);
+  }
+
+  #redrawRun(followed = this.#renderer.followed, place = this.#draft.place ?? {}): void {
     this.#draft.adjust((scene) => withView(scene, place));
-    this.#renderer.followed = iteration;
+    this.#renderer.followed = followed;
     this.#refresh();
   }
 
@@ -450,7 +451,7 @@ export class Store {
   #startAfresh(): void {
     this.#notices.clear();
     this.#renderer.isRevealed = false;
-    this.#renderer.followed = this.#place = undefined;
+    this.#renderer.followed = undefined;
     this.#refresh(true);
   }
 

@@ -4,7 +4,6 @@ import { type TemplateResult, html } from "lit";
 import { ask } from "../engine/engine.js";
 import { describe } from "../engine/protocol.js";
 import { counted, grouped, listOf } from "../layout/text.js";
-import { isGradient } from "../scene/overview.js";
 import type { CellRef, TrainingRemarkKind, TrainingStatus } from "../scene/scene.js";
 import { cellTitle } from "../scene/titles.js";
 import { showTensor } from "../state/showing.js";
@@ -99,7 +98,7 @@ export class Remarks {
     if (!cell || !info)
       return { text: `${start}, outside the steps that lead to its loss.`, isFault: true, buttons };
     const where = `${start}, in ${cellTitle(info, cell.index)}`;
-    if (iteration === 0 || isGradient(info) || store.network?.inputs.get(info.name) !== "weight")
+    if (iteration === 0 || !store.frame?.offers?.weights.includes(info.name))
       return { text: `${where}.`, isFault: true, buttons };
     const seeUpdate = (): void => {
       this.#run.goTo(iteration - 1);
