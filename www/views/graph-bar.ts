@@ -4,6 +4,7 @@ import { type TemplateResult, html, nothing } from "lit";
 import { showsEveryStep } from "../layout/frame.js";
 import { once } from "../forms/double-click.js";
 import { type Control, type Form, type Typed, iconButton, located, select } from "../forms/form.js";
+import { TrainMenu } from "../forms/train.js";
 import { withStepMoved } from "../scene/edits.js";
 import type { Rules } from "../scene/scene.js";
 import { addStep, removeStep } from "../state/authoring.js";
@@ -27,10 +28,12 @@ const RULES: Record<Rules, string> = {
 export class GraphBar {
   readonly #picker: Picker;
   readonly #tabs: OperatorTabs;
+  readonly #train: TrainMenu;
 
   constructor(store: Store) {
     this.#picker = new Picker(store, "Add", addStep);
     this.#tabs = new OperatorTabs(store);
+    this.#train = new TrainMenu(store);
   }
 
   render(context: Context): Control {
@@ -57,6 +60,7 @@ export class GraphBar {
     >
       ${canEdit && !store.isCoded && !frame?.survey ? html`${this.#picker.render("+ step")}${isLone ? nothing : stepMenu(store)}` : nothing}
       ${hasTabs && !isLone ? this.#tabs.render(false) : nothing}
+      ${canEdit && hasTabs ? this.#train.render() : nothing}
     </div>`;
     const hasEdits = !hidesControls && ((hasTabs && !isLone) || (canEdit && !store.isCoded));
     return html`<div class="bar chain-bar">
