@@ -42,6 +42,7 @@ import print from "./styles/print.css?inline";
 import shapes from "./styles/shapes.css?inline";
 import theme from "./styles/theme.css?inline";
 import time from "./styles/time.css?inline";
+import tryOut from "./styles/try-out.css?inline";
 import update from "./styles/update.css?inline";
 import { TimePanel } from "./time/panel.js";
 import { UpdatePanel } from "./update/panel.js";
@@ -84,6 +85,7 @@ export abstract class Playground extends LitElement {
     comparing,
     lessons,
     code,
+    tryOut,
     output,
     modules,
     plots,
@@ -220,9 +222,14 @@ export abstract class Playground extends LitElement {
 
   get #isDrawing(): boolean {
     const asides = [this.#maps, this.#depth, this.#learning, this.#update, this.compare];
-    return [this.store, this.#options, this.#stepper, this.player, ...asides].some(
-      ({ isBusy }) => isBusy,
-    );
+    return [
+      this.store,
+      this.#options,
+      this.#stepper,
+      this.player,
+      this.#stage.tryOut,
+      ...asides,
+    ].some(({ isBusy }) => isBusy);
   }
 
   #redrawSoon(): void {

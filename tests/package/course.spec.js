@@ -1,8 +1,10 @@
 // Every number in a caption of the course is checked. A cell with a value, such as `y[0] = 2`, is
 // looked up, and a cell without one must be lit or dashed. Each other number is worked out in FACTS.
+// On a page that trains, they must also come out of the curves that real PyTorch gave.
 
 import { readFileSync, readdirSync } from "node:fs";
 import { expect, test } from "@playwright/test";
+import { ourCurves, realCurves, sessionIn, trainerOf } from "./runs.js";
 
 const root = new URL("../../", import.meta.url);
 const CELL = /\b([a-z]+\d?)\[([\d,]+)](?: = (NaN|−?\d+(?:\.\d+)?))?/g;
@@ -20,6 +22,7 @@ const inDigits = (caption) =>
 const sum = (cells) => cells.reduce((total, cell) => total + cell, 0);
 const only = (cells) => (new Set(cells).size === 1 ? cells[0] : NaN);
 const kept = (page) => page.cells("y").filter(Boolean);
+const below = (limit, value) => (value < limit ? limit : value);
 const FLOAT16_MAX = (2 - 2 ** -10) * 2 ** 15;
 
 /** By lesson and page, the caption's other numbers in order. */
@@ -182,6 +185,61 @@ const FACTS = {
     5: (p) => ["m1", "s1"].map(p.cells),
     6: (p) => ["m2", "mended", "s2"].map(p.cells),
   },
+  "gradient-descent": {
+    1: (p) => [p.at("w") - p.cells("dw")[0] / 2, p.at("w"), p.cells("dw")],
+    2: (p) => [p.setting("lr"), p.at("w"), p.at("w", 1)],
+    3: (p) => [p.scene.iteration, p.at("w")],
+    4: (p) => [
+      3 / -p.under({ iteration: 0 }).cells("dw")[0],
+      p.setting("lr"),
+      p.curves.w.slice(0, 3),
+    ],
+    5: (p) => [
+      6 / -p.under({ iteration: 0 }).cells("dw")[0],
+      p.setting("lr"),
+      p.at("loss", 0),
+      p.at("loss"),
+      p.scene.iteration,
+    ],
+    7: (p) => [p.weights(), p.at("w"), p.at("b")],
+  },
+  "exclusive-or": {
+    1: (p) => [p.at("loss")],
+    2: (p) => [Math.exp(p.at("loss")), p.at("loss")],
+    3: (p) => [p.at("loss")],
+    4: (p) => [p.size("model_0_bias"), p.at("loss")],
+    5: (p) => [p.at("loss"), p.cells("logits").filter((logit) => Math.abs(logit) > 4).length],
+    6: (p) => [only(p.under({ iteration: 0 }).cells("model_0_weight")), p.size("model_0_bias")],
+  },
+  "momentum-and-adam": {
+    1: (p) => [p.curvature("b") / p.curvature("a"), p.scene.iteration, p.at("a")],
+    2: (p) => [below(0.001, p.at("loss")), p.page(1).at("loss")],
+    3: (p) => [p.setting("momentum"), p.cells("da"), (p.at("a") - p.at("a", 3)) / p.setting("lr")],
+    4: (p) => [p.setting("momentum"), Math.max(...p.curves.a)],
+    5: (p) => [
+      p.weights(),
+      p.cells("db"),
+      p.cells("da"),
+      only(["a", "b"].map((name) => +Math.abs(p.at(name, 1) - p.at(name)).toFixed(4))),
+    ],
+    6: (p) => [p.scene.view.knobs[0].max],
+  },
+  batches: {
+    1: (p) => [p.size("x"), p.at("loss", 1)],
+    2: (p) => [p.size("x")],
+    3: (p) => [64 / p.size("x"), p.at("whole_loss")],
+    5: (p) => [p.at("whole_loss")],
+    6: (p) => [p.size("x")],
+  },
+  overfitting: {
+    1: (p) => [p.weights(), p.size("y"), below(0.01, p.at("loss"))],
+    2: (p) => [p.at("test_loss")],
+    3: (p) => [p.lowest("test_loss"), p.at("test_loss")],
+    4: (p) => [p.at("test_loss")],
+    5: (p) => [p.setting("lr"), p.setting("decay"), 1 - p.setting("lr") * p.setting("decay")],
+    6: (p) => [p.at("test_loss")],
+    7: (p) => [p.size("y"), p.at("test_loss")],
+  },
   disagreements: {
     1: (p) => [
       p.step.pads,
@@ -206,12 +264,19 @@ test.beforeAll(async () => {
   wasm.initSync({ module: readFileSync(new URL("www/wasm/page_bg.wasm", root)) });
 });
 
-function probe(scene) {
+/** `curvesOf` gives the curves of a program that trains. */
+function probe(scene, curvesOf = (code) => ourCurves(trainerOf(wasm, code))) {
   const { input, view, ...chain } = scene;
   const inputs = input
     ? new wasm.Inputs(wasm.TensorHandle.fromJson(JSON.stringify(input), ""))
     : wasm.Inputs.withoutX();
-  const session = inputs.run(JSON.stringify(chain));
+  const trains = scene.iteration !== undefined;
+  const session = trains
+    ? sessionIn(wasm, trainerOf(wasm, scene.code), chain)
+    : inputs.run(JSON.stringify(chain));
+  const curves = trains && curvesOf(scene.code);
+  const at = (name, iteration = scene.iteration) =>
+    curves[name][curves.iteration.indexOf(iteration)];
   const shape = (tensor) => session.overview().tensors.find(({ name }) => name === tensor).shape;
   const whole = (tensor) => ({
     tensor,
@@ -253,7 +318,17 @@ function probe(scene) {
     },
     reach: () =>
       session.trace(view.selection).lit[0].blocks[0].map((runs) => runs.at(-1)[1] - runs[0][0]),
-    under: (changes) => probe({ ...scene, ...changes }),
+    under: (changes) => probe({ ...scene, ...changes }, curvesOf),
+    curves,
+    at,
+    lowest: (name) => curves.iteration[curves[name].indexOf(Math.min(...curves[name]))],
+    curvature: (name) => cells(`d${name}`)[0] / cells(name)[0],
+    setting: (name) => Number(RegExp(`\\b${name} ?= ?([\\d.]+)`).exec(scene.code)[1]),
+    weights: () => sum(session.weights().map((name) => cells(name).length)),
+    page: (number) => {
+      const { pages } = LESSONS.find((one) => one.pages.some((own) => own.scene === scene));
+      return probe(pages[number - 1].scene, curvesOf);
+    },
   };
 }
 
@@ -265,15 +340,18 @@ const writtenLike = (text, value) =>
 
 const readCourse = (name) => JSON.parse(readFileSync(new URL(`www/course/${name}.json`, root)));
 const NAMES = Object.values(readCourse("chapters")).flat();
+const LESSONS = NAMES.map((name) => ({ name, ...readCourse(`lessons/${name}`) }));
+const SCENES = LESSONS.flatMap(({ name, pages }) =>
+  pages.map(({ scene }, i) => [`${name} ${i + 1}`, scene]),
+);
 
 test("each lesson is in one chapter", () => {
   const files = readdirSync(new URL("www/course/lessons/", root));
   expect(NAMES.map((name) => `${name}.json`).toSorted()).toEqual(files.toSorted());
 });
 
-for (const name of NAMES) {
+for (const { name, pages } of LESSONS) {
   test(`the numbers in ${name} are the kernels'`, () => {
-    const { pages } = readCourse(`lessons/${name}`);
     for (const [i, { caption, scene }] of pages.entries()) {
       const page = probe(scene);
       for (const [text, tensor, written, value] of caption.matchAll(CELL)) {
@@ -290,16 +368,74 @@ for (const name of NAMES) {
           expect.soft(page.lit(tensor).some(holds), `${text} is lit on page ${i + 1}`).toBe(true);
       }
       const stated = inDigits(caption.replaceAll(CELL, "")).match(NUMBER) ?? [];
-      const facts = (FACTS[name]?.[i + 1]?.(page) ?? []).flat(2);
-      expect
-        .soft(
-          facts.map((fact, j) => writtenLike(stated[j], fact)),
-          caption,
-        )
-        .toEqual(stated);
+      const isRecorded = page.curves && !scene.view.ask;
+      const real = isRecorded ? [probe(scene, (code) => realCurves(SCENES, code))] : [];
+      for (const source of [page, ...real]) {
+        const facts = (FACTS[name]?.[i + 1]?.(source) ?? []).flat(2);
+        expect
+          .soft(
+            facts.map((fact, j) => writtenLike(stated[j], fact)),
+            caption,
+          )
+          .toEqual(stated);
+      }
     }
   });
 }
+
+/** A page, after a reader has made this edit. */
+function tried(name, from = "", to = "", changes = {}) {
+  const [, scene] = SCENES.find(([own]) => own === name);
+  expect(scene.code).toContain(from);
+  return probe({ ...scene, code: scene.code.replace(from, to), ...changes });
+}
+
+const spread = (values) => Math.max(...values) - Math.min(...values);
+const lastEpoch = (page) => page.curves.w.slice(-64 / page.size("x"));
+
+test("what the lessons on descent say will happen, happens", () => {
+  expect(tried("gradient-descent 3", "0.1", "0.5").at("w", 1)).toBe(3);
+  expect(tried("gradient-descent 4", "0.9", "0.95").at("loss")).toBeLessThan(1);
+  expect(Math.abs(tried("gradient-descent 4", "0.9", "1.0").at("w") - 3)).toBe(3);
+  expect(spread(tried("gradient-descent 6").curves.w.slice(-15))).toBeGreaterThan(5.9);
+
+  expect(tried("exclusive-or 1", "1, 1, 1]", "0, 0, 1]").at("loss")).toBeLessThan(0.1);
+  expect(tried("exclusive-or 3", "hidden = 2", "hidden = 8").at("loss")).toBeCloseTo(Math.LN2, 2);
+  expect(tried("exclusive-or 5", "hidden = 2", "hidden = 3").at("loss")).toBeLessThan(0.05);
+  const twins = tried("exclusive-or 6");
+  expect(spread(twins.cells("model_0_weight"))).toBe(0);
+  expect(spread(twins.cells("model_0_bias"))).toBe(0);
+  expect(twins.at("loss")).toBeGreaterThan(0.4);
+  expect(tried("exclusive-or 6", "nn.init.constant_(p, 0.5)", "pass").at("loss")).toBeLessThan(
+    0.05,
+  );
+
+  expect(tried("momentum-and-adam 1", "0.035", "0.045").at("loss")).toBeGreaterThan(1000);
+  const [plain, scaled] = ["1", "100"].map((by) =>
+    tried("momentum-and-adam 6", "scale = 1", `scale = ${by}`),
+  );
+  expect(spread(scaled.curves.a.map((a, i) => a - plain.curves.a[i]))).toBeLessThan(1e-4);
+
+  const jitter = (...edit) => spread(lastEpoch(tried(...edit)));
+  expect(jitter("batches 4", "size = 4", "size = 2")).toBeGreaterThan(jitter("batches 4"));
+  expect(jitter("batches 4", "size = 4", "size = 16", { iteration: 0 })).toBeLessThan(
+    jitter("batches 4") / 2,
+  );
+  expect(jitter("batches 5")).toBeLessThan(jitter("batches 4") / 10);
+  const { w } = tried("batches 6").curves;
+  expect(spread(w.slice(-16).map((own, i) => own - w.at(i - 32)))).toBeLessThan(0.01);
+});
+
+test("each cure for overfitting trades the training loss for the held-out one", () => {
+  const [overfit, ...cured] = [2, 4, 6, 7].map((page) => tried(`overfitting ${page}`));
+  expect(overfit.at("test_loss")).toBeGreaterThan(1.2 * Math.LN2);
+  for (const page of cured) {
+    expect(page.at("test_loss")).toBeLessThan(overfit.at("test_loss") / 2);
+    expect(page.at("loss")).toBeGreaterThan(10 * overfit.at("loss"));
+  }
+  const tooMuch = tried("overfitting 4", "decay = 1.0", "decay = 10.0");
+  expect(tooMuch.at("test_loss")).toBeGreaterThan(1.5 * cured[0].at("test_loss"));
+});
 
 /** How many times larger the values are after the last layer, and the gradient before the first. */
 function gains(name, number) {

@@ -49,8 +49,26 @@ function refusalOf(name, scene) {
   return undefined;
 }
 
+const isUpdate = ([, { view }]) => view.ask === "update";
+
+test("each update that the course asks for has the key that the rule gives", () => {
+  const keys = EXERCISES.filter(isUpdate).map(([name, scene]) => {
+    const [session, task] = [run(scene), { weight: scene.view.weight, decimals: 2 }];
+    const { key } = session.updateProblem(task, "");
+    expect(session.updateProblem(task, key).verdict.kind, name).toBe("right");
+    return Number(key.replace("−", "-"));
+  });
+  const rules = [
+    -1 - 0.1 * -30,
+    -3.84 - 0.02 * (0.5 * -8 + 2 * -3.84),
+    -4 + 0.2,
+    4 - 0.1 * (6 + 0.5 * 4),
+  ];
+  expect(keys).toEqual(rules.map((key) => expect.closeTo(key, 2)));
+});
+
 test("every exercise of the course can be solved, and so can its further problems", () => {
-  const refusals = EXERCISES.flatMap(([name, scene]) => {
+  const refusals = EXERCISES.filter((exercise) => !isUpdate(exercise)).flatMap(([name, scene]) => {
     const draws = ["code", "placement"].includes(scene.view.ask) ? [] : [1, 2];
     return [scene, ...draws.map((draw) => redrawn(scene, draw))].map((one) => refusalOf(name, one));
   });

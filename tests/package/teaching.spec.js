@@ -2,6 +2,7 @@
 
 import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { expect, test } from "@playwright/test";
+import { RECORD, ourCurves, sessionIn, trainerOf } from "./runs.js";
 
 const root = new URL("../../", import.meta.url);
 const read = (path) => readFileSync(new URL(path, root), "utf8");
@@ -10,7 +11,6 @@ const stems = (folder, ending) =>
     .filter((file) => file.endsWith(ending))
     .map((file) => file.slice(0, -ending.length));
 
-const RECORD = JSON.parse(read("evidence/course/values.json"));
 const MOST_CELLS = 64;
 
 function showpiece(name) {
@@ -44,14 +44,23 @@ function cellsOf(session, { name, shape }) {
   return session.cells(whole).exacts.trim().replaceAll("−", "-").split("\n").map(Number);
 }
 
+/** Rounding grows in these runs until they only learn alike. */
+const DRIFTING = ["overfitting 7", "sorting"];
+
+/** The share of a size by which rounding may have parted two runs. */
+const driftOf = (name, iteration) =>
+  iteration <= 30 ? 1e-4 : DRIFTING.includes(name) ? 0.25 : 1e-2;
+
 for (const [name, scene] of SCENES)
   test(`${name} gives what the real library gives`, () => {
-    const session = run(scene);
+    const trains = scene.code.includes(".backward()");
+    const trainer = scene.iteration > 0 ? trainerOf(wasm, scene.code) : new wasm.Trainer();
+    const session = trains ? sessionIn(wasm, trainer, { iteration: 0, ...scene }) : run(scene);
     const shared = session
       .overview()
       .tensors.filter((tensor) => Object.hasOwn(RECORD[name], tensor.name))
       .filter(({ dtype }) => dtype !== "bool");
-    expect(shared.length).toBeGreaterThan(2);
+    expect(shared.length).toBeGreaterThan(trains ? 1 : 2);
     if (scene.upstream) expect(shared.map((tensor) => tensor.name)).toContain("dx");
     for (const tensor of shared) {
       const [cells, [size, ...theirs]] = [cellsOf(session, tensor), RECORD[name][tensor.name]];
@@ -60,10 +69,41 @@ for (const [name, scene] of SCENES)
       const ourSize = Math.sqrt(cells.reduce((sum, cell) => sum + cell ** 2, 0) / cells.length);
       const gaps = [ourSize - size, ...theirs.map((cell, i) => ours[i] - cell)].map(Math.abs);
       // A deep tanh network with large weights magnifies rounding, as it does its gradient.
-      const share = name === "initialisation 5" ? 0.05 : 1e-4;
+      const share = name === "initialisation 5" ? 0.05 : driftOf(name, scene.iteration ?? 0);
       expect.soft(Math.max(...gaps), tensor.name).toBeLessThanOrEqual(share * size);
     }
   });
+
+for (const [name, { code }] of SCENES.filter(([own]) => RECORD[`curves of ${own}`]))
+  test(`${name} trains as it does in the real library`, () => {
+    const { iteration, ...theirs } = RECORD[`curves of ${name}`];
+    const ours = ourCurves(trainerOf(wasm, code));
+    expect(ours.iteration.at(-1)).toBe(iteration.at(-1));
+    for (const [scalar, values] of Object.entries(theirs)) {
+      const size = Math.max(...values.map(Math.abs));
+      const gaps = iteration.map(
+        (at, i) => Math.abs(ours[scalar][at] - values[i]) / driftOf(name, at),
+      );
+      expect.soft(Math.max(...gaps), scalar).toBeLessThanOrEqual(size);
+    }
+  });
+
+test("the examples that train learn their tasks, and the sorter answers as it stood", () => {
+  for (const name of ["moons", "shapes", "sorting"]) {
+    const { accuracy } = ourCurves(trainerOf(wasm, showpiece(name).code));
+    expect.soft(accuracy[0], name).toBeLessThan(0.6);
+    expect.soft(accuracy.at(-1), name).toBeGreaterThan(0.95);
+  }
+  const { code } = showpiece("sorting");
+  const [first, last] = [0, 599].map((iteration) =>
+    sessionIn(wasm, trainerOf(wasm, code), { code, iteration }),
+  );
+  expect(first.call("sort", "banana")).toBe("ljllll");
+  for (const word of ["banana", "Tensor", "hello", "cat", ""])
+    expect.soft(last.call("sort", word)).toBe([...word.toLowerCase()].toSorted().join(""));
+  for (const word of ["letters", "é", "a1"])
+    expect(() => last.call("sort", word)).toThrow("up to 6 letters");
+});
 
 test("the transformer continues any words as they went on before", () => {
   const { code } = showpiece("transformer");

@@ -96,6 +96,8 @@ const api = {
       const session = sessionFor(request);
       return layers.map((layer) => session.layer(layer));
     }),
+  tryOut: (request: SceneRequest, name: string, text: string) =>
+    outcome(() => sessionFor(request).call(name, text)),
   asCode: (request: SceneRequest) => outcome(() => sessionFor(request).asCode()),
   asLoop: (request: SceneRequest, choices: LoopChoices) =>
     outcome(() => sessionFor(request).asLoop(choices)),

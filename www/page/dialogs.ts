@@ -15,7 +15,7 @@ import { Opener, type OpenerHost } from "./opener.js";
 import { Paste } from "./paste.js";
 import { Saver } from "./saver.js";
 import { Share } from "./share.js";
-import { NAMES, SHOWPIECES, type Showpiece, openShowpiece } from "./showpieces.js";
+import { BESIDE_FIRST_SCREEN, SHOWPIECES, openShowpiece } from "./showpieces.js";
 
 const FILE_MENU = ["Open", "Save", "Share", "Embed", "Export"] as const;
 type Name = (typeof FILE_MENU)[number] | "Gallery" | "Paste your model";
@@ -89,12 +89,12 @@ export class Dialogs {
 
   /** The ways in to whole networks. */
   networkButtons(): TemplateResult {
-    const showpiece = (name: Showpiece): TemplateResult =>
+    const showpiece = (name: (typeof BESIDE_FIRST_SCREEN)[number]): TemplateResult =>
       html`<button title=${SHOWPIECES[name].title} @click=${() => openShowpiece(this.#desk, name)}>
         ${SHOWPIECES[name].short}
       </button>`;
     return html`<div class="ways" role="group" aria-label="Whole networks">
-      ${NAMES.map(showpiece)}
+      ${BESIDE_FIRST_SCREEN.map(showpiece)}
       <button aria-haspopup="dialog" @click=${() => this.#show("Paste your model")}>
         Paste your model
       </button>

@@ -1,4 +1,4 @@
-// The networks that stand beside the first screen. Their scenes are fetched on first use.
+// The networks among the examples. Their scenes are fetched on first use.
 
 import { withScene } from "../scene/edits.js";
 import type { Scene } from "../scene/scene.js";
@@ -17,10 +17,27 @@ export const SHOWPIECES = {
     note: "Two layers of attention guess the next word of what you type.",
     hint: "Type any words, and repeat one. The weights are set by construction, and not trained.",
   },
+  moons: {
+    title: "Two moons",
+    note: "A small network learns where the border lies. Stop on any weight to see why it moved.",
+    hint: "Drag a slider, or any number in the code, to train afresh beside the last curve.",
+  },
+  shapes: {
+    title: "A ConvNet learns shapes",
+    note: "Its filters start as noise, and learn from pictures that the program draws.",
+    hint: "Scrub through the run to watch the filters form.",
+  },
+  sorting: {
+    title: "A transformer learns to sort",
+    note: "It trains here, from random weights. Try it on your own letters as it learns.",
+    hint: "Type up to six letters, and scrub through the run to see the answer change.",
+  },
 };
 export type Showpiece = keyof typeof SHOWPIECES;
 
 export const NAMES = Object.keys(SHOWPIECES) as Showpiece[];
+
+export const BESIDE_FIRST_SCREEN = ["convnet", "transformer"] as const;
 
 export const sceneOf = (name: Showpiece): Promise<Scene | undefined> =>
   import("../showpieces/scenes.js").then(

@@ -3,6 +3,9 @@
 import { type Scene, VERSION } from "../scene/scene.js";
 import convnet from "./convnet.py?raw";
 import drawn from "./convnet.json?raw";
+import moons from "./moons.py?raw";
+import shapes from "./shapes.py?raw";
+import sorting from "./sorting.py?raw";
 import transformer from "./transformer.py?raw";
 
 const EDGES = ["─", "╲", "│", "╱"];
@@ -43,6 +46,46 @@ export const SCENES = {
       aside: "map",
       omit: OMITTED,
       words: { variable: "words", tokens: ["ids"], vocabulary: ["logits", "v", "v_1"] },
+    },
+  },
+  moons: {
+    version: VERSION,
+    code: moons,
+    steps: [],
+    view: {
+      step: 5,
+      aside: "learning",
+      omit: OMITTED,
+      curves: ["loss", "accuracy"],
+      knobs: [
+        { variable: "lr", label: "Learning rate", min: 0.001, max: 1 },
+        { variable: "noise", label: "Noise", min: 0, max: 0.5, step: 0.05 },
+        { variable: "hidden", label: "Hidden units", min: 1, max: 16 },
+      ],
+    },
+  },
+  shapes: {
+    version: VERSION,
+    code: shapes,
+    steps: [],
+    view: {
+      step: 36,
+      aside: "map",
+      omit: OMITTED,
+      curves: ["loss", "accuracy"],
+      labels: { logits: [null, ["ring", "square", "plus", "cross"]] },
+    },
+  },
+  sorting: {
+    version: VERSION,
+    code: sorting,
+    steps: [],
+    view: {
+      step: 17,
+      aside: "map",
+      omit: OMITTED,
+      curves: ["loss", "accuracy"],
+      tryOut: { function: "sort", label: "Your letters", text: "banana" },
     },
   },
 } satisfies Record<string, Scene>;

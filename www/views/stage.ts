@@ -7,6 +7,7 @@ import { STAGE_MARGIN, stageFigure } from "../figure/stage.js";
 import type { Control } from "../forms/form.js";
 import { gradientHint } from "../forms/upstream.js";
 import { Knobs } from "../forms/knobs/labelled.js";
+import { TryOut } from "../forms/try-out.js";
 import { wordsBox } from "../forms/words.js";
 import { type Picture, hasCells } from "../layout/frame.js";
 import { measure } from "../layout/grid.js";
@@ -41,6 +42,7 @@ export interface Overlay {
 export class Stage {
   readonly editor: CellEditor;
   readonly zoom: Zoom;
+  readonly tryOut: TryOut;
   readonly #display = new Display();
   readonly #canvas = new CellCanvas();
   readonly #knobs = new Knobs();
@@ -53,6 +55,7 @@ export class Stage {
   constructor({ store }: Pick<Context, "store">) {
     this.editor = new CellEditor(store);
     this.zoom = new Zoom(store);
+    this.tryOut = new TryOut(store);
   }
 
   get surface(): CanvasInSight | undefined {
@@ -74,7 +77,8 @@ export class Stage {
       </div>`;
     if (!store.hasTensors)
       return html`<div class="middle">
-        ${wordsBox(context.form)} ${this.#knobs.render(store)}
+        ${wordsBox(context.form)} ${this.tryOut.render(context.form, context.time.isRunning)}
+        ${this.#knobs.render(store)}
         <div class="stage">${this.#output.alone(context, width)}</div>
         ${messages(context)}
       </div>`;
@@ -109,7 +113,8 @@ export class Stage {
         : "zoomable"
       : "";
     return html`<div class="middle">
-      ${wordsBox(context.form)} ${this.#knobs.render(store)} ${starter(store)} ${band}
+      ${wordsBox(context.form)} ${this.tryOut.render(context.form, context.time.isRunning)}
+      ${this.#knobs.render(store)} ${starter(store)} ${band}
       ${exercise?.question() ?? this.#toolbar(context)}
       <div
         class="stage ${isStale && !clash ? "stale" : ""} ${zooming}"

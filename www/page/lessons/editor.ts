@@ -234,6 +234,7 @@ export class Editor {
       <div>
         <b>${i + 1}.</b>
         ${scene.steps.map((step) => labelOf(step)).join(", ") || (scene.code === undefined ? "no step" : "code")}
+        ${scene.iteration === undefined ? nothing : html`<small>${scene.iteration === "after" ? "after training" : `at iteration ${grouped(scene.iteration)}`}</small>`}
         ${scene.input ? html`<small>of ${scene.input.shape.join("×") || "scalar"} ${scene.input.dtype}</small>` : nothing}
       </div>
       <div class="tools">
