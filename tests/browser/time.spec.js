@@ -99,6 +99,29 @@ test("an endless loop is followed, paused and edited, beside its old curve", asy
   await expect(before).toHaveCount(1);
 });
 
+test("the grey curve stays that of before a drag", async ({ open, page }) => {
+  const code = `lr = 0.25\n${descent({ lr: "lr" })}`;
+  const scope = await open({
+    code,
+    view: { knobs: [{ variable: "lr", min: 0.1, max: 0.4 }], aside: "map" },
+  });
+  const pathOf = (run) =>
+    bandOf(scope).locator(`[data-curve=${run}] path[stroke]`).first().getAttribute("d");
+  const first = await pathOf("now");
+  const { x, y, width, height } = await scope.root
+    .getByRole("slider", { name: "lr" })
+    .boundingBox();
+  await page.mouse.move(x + width / 2, y + height / 2);
+  await page.mouse.down();
+  for (const share of [0.3, 0.1]) {
+    const last = await pathOf("now");
+    await page.mouse.move(x + share * width, y + height / 2);
+    await expect.poll(() => pathOf("now")).not.toBe(last);
+    await scope.settled();
+    expect(await pathOf("before")).toBe(first);
+  }
+});
+
 test("a link finds its way to a late iteration, or says that there is none", async ({ open }) => {
   const code = descent({ lr: 0.0005, loop: "for i in range(3000):" });
   const scope = await open({ code, iteration: 2000, view: { aside: "map" } });
@@ -143,13 +166,17 @@ test("a run that diverges says where, and its early colours are not blanked", as
   await expect(scope.strip).toContainText("w[0] = NaN");
   await expectNoViolations(page, scope, "a run that went wrong");
 
-  const limitAt = async (iteration) => {
+  const limitAt = async (iteration, name = "w") => {
     await scrub(scope, iteration);
-    return scope.root.evaluate(({ store }) => store.tensor("w").scale.limit);
+    return scope.root.evaluate(({ store }, own) => store.tensor(own).scale.limit, name);
   };
-  expect([await limitAt(15), await limitAt(0)]).toEqual([expect.any(Number), 1]);
-  await open({ code: descent() });
-  expect([await limitAt(0), await limitAt(2), await limitAt(5)]).toEqual([5, 5, 5]);
+  expect(await limitAt(15)).toBeGreaterThan(1e30);
+  expect(await limitAt(0)).toBe(1);
+  await open({ code: descent({ loop: "for i in range(12):" }) });
+  expect([await limitAt(0), await limitAt(2), await limitAt(5)]).toEqual([3, 3, 3]);
+  // The gradient is −4 ÷ 2^i. It fades on one scale, until nothing would be left to see.
+  const ofGradient = [await limitAt(0, "dw"), await limitAt(2, "dw"), await limitAt(11, "dw")];
+  expect(ofGradient).toEqual([5, 5, 0.005]);
 });
 
 test("slips are remarked on", async ({ open }) => {

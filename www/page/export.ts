@@ -124,7 +124,9 @@ export class FigureExport {
         `${frame.survey ? "this scene has shapes alone" : "the code makes no tensor"}, so there is no figure to export`,
       );
     const ticked = this.#chosen(context);
-    const chosen: Export[] = store.hasTensors ? [...ticked] : ["map"];
+    const chosen: Export[] = store.hasTensors
+      ? [...ticked].filter((part) => isOffered(context, part))
+      : ["map"];
     const { figure, isReady } = composed(context, chosen) as { figure: Figure; isReady: boolean };
     const name = ["tilescope", ...frame.steps.map(({ op }) => op).slice(0, 4)].join("-");
     const tick = ([part, text]: [string, string]): Control =>
@@ -149,6 +151,7 @@ export class FigureExport {
         >${PINS[key].name}${field}${unusableKeys(store.scene.view).includes(`view.${key}`) ? reason(PINS[key].rule) : nothing}</label
       >`;
     };
+    const sweeps = chosen.some((part) => !WHOLES.some((whole) => whole === part));
     const saveGif = async (): Promise<void> => {
       this.#isAnimating = true;
       store.redraw();
@@ -193,7 +196,7 @@ export class FigureExport {
         <button
           class="primary"
           title="Play, as a loop"
-          ?disabled=${ticked.size === 0 || !canAnimate(frame) || this.#isAnimating}
+          ?disabled=${!sweeps || !canAnimate(frame) || this.#isAnimating}
           @click=${saveGif}
         >
           ${this.#isAnimating ? "Drawing…" : "Save GIF"}

@@ -12,6 +12,7 @@ import type { Line } from "./lines.js";
 /** Before the text's scale. */
 export const MARGINS = { left: 46, right: 18, top: 6, bottom: 17 };
 const TYPE = 11;
+const MOST_TICKS = 100;
 /** In pixels. Points that lie further apart are marked. */
 const DOTTED = 9;
 
@@ -34,11 +35,10 @@ export function extentOf({ status, before }: Pick<Charted, "status" | "before">)
   return least >= iterations ? least : roundedUp(Math.max(10, least));
 }
 
-/** At most about `most` round numbers between two ends. */
-function ticksBetween(low: number, high: number, most: number, finest = 0): number[] {
-  const interval = Math.max(finest, roundedUp(high / most - low / most));
+/** The multiples of `interval` between two ends. */
+function ticksBetween(low: number, high: number, interval: number): number[] {
   const first = Math.ceil(low / interval - 1e-9);
-  const count = clamp(Math.floor(high / interval + 1e-9) - first + 1, 0, most + 1);
+  const count = clamp(Math.floor(high / interval + 1e-9) - first + 1, 0, MOST_TICKS);
   return range(count).map((i) => Number(((first + i) * interval).toPrecision(12)));
 }
 
@@ -59,7 +59,8 @@ function axisOf(curves: Curve[], isLog: boolean, most: number): Axis {
   if (low > high) [low, high] = [0, 1];
   if (isLog) [low, high] = [Math.floor(low), Math.max(high, Math.floor(low) + 1)];
   else [low, high] = [Math.min(low, 0), Math.max(high, 0) || Number(low >= 0)];
-  const ticks = ticksBetween(low, high, most, Number(isLog));
+  const interval = (isLog ? Math.ceil : roundedUp)(high / most - low / most);
+  const ticks = ticksBetween(low, high, interval);
   return {
     // Halves, since the difference of two huge numbers may be infinite.
     share: (value) => (mapped(value) / 2 - low / 2) / (high / 2 - low / 2),
@@ -143,7 +144,8 @@ export function chartOf(charted: Charted, width: number, height: number, look: L
     return svg`<path d="M${x(iteration)} ${top}V${foot}" stroke=${look.wrong} stroke-width=${1.2 * scale} stroke-dasharray="3 3" />
       ${label(x(iteration) + (isAtEnd ? -5 : 5) * scale, top + (row + 0.5) * 1.2 * type.size, text, style)}`;
   };
-  const across = ticksBetween(0, extent, Math.max(2, Math.floor((right - left) / (70 * scale))), 1);
+  const pitch = (extent * 70 * scale) / Math.max(1, right - left);
+  const across = ticksBetween(0, extent, Math.max(1, roundedUp(pitch)));
   return {
     width,
     height,

@@ -10,7 +10,7 @@ import { showTensor } from "../state/showing.js";
 import type { Store } from "../state/store.js";
 import type { Course, Run } from "./run.js";
 
-const MOST_NAMES = 3;
+const MOST_NAMES = 2;
 
 interface Remark {
   text: string;
@@ -25,7 +25,7 @@ function someOf(names: string[]): string {
 
 const SLIPS: Record<TrainingRemarkKind, (names: string[]) => string> = {
   unzeroed: (names) =>
-    `The gradient${names.length > 1 ? "s" : ""} of ${someOf(names)} ${names.length > 1 ? "are" : "is"} never zeroed, so each iteration adds to the last. If that is not meant, call zero_grad() in the loop.`,
+    `The gradient${names.length > 1 ? "s" : ""} of ${someOf(names)} ${names.length > 1 ? "are" : "is"} never zeroed, so each pass adds to the last. Is zero_grad() missing?`,
   unreached: (names) =>
     `No gradient reaches ${someOf(names)}, so the loss teaches ${names.length > 1 ? "them" : "it"} nothing.`,
 };
