@@ -18,6 +18,9 @@ def common_type(cls: type, operands: Sequence[Any]) -> str:
     """The type in which that library makes tensors and numbers meet."""
 
 def cells(x: Any) -> list[Any]: ...
+def extremes(x: Any) -> tuple[Any, ...]:
+    """Its least cell and its greatest, or nothing if it has no cells."""
+
 def rounded(dtype: str, number: float) -> float: ...
 def label(x: Any, label: str) -> Any:
     """Says what to call a new tensor if no variable holds it."""
@@ -59,6 +62,9 @@ def check_values() -> None:
 
 def given(cls: type, name: str) -> Any:
     """The scene's own tensor of that name, or None."""
+
+def places_among(weights: list[float], points: list[float], rows: int) -> list[int]:
+    """For each point from 0 up to 1, the weight in whose share of that range it lies. Both come in so many rows."""
 
 def mix(seed: int, index: int) -> int: ...
 def stream(seed: int = ..., drawn: int = ...) -> tuple[int, int]:

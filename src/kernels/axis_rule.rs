@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use crate::tensor::Window;
+
 /// What lies outside the window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Border {
@@ -121,14 +123,8 @@ impl AxisRule {
                 && border.any(|i| self.source(i) == Some(index)))
     }
 
-    /// The window as ndarray spells it, where a negative step walks a range from its far end.
-    pub fn to_slice(self) -> ndarray::Slice {
-        let first = self.first as isize;
-        let last = first + (self.count as isize - 1) * self.step;
-        match self.count {
-            0 => ndarray::Slice::new(0, Some(0), 1),
-            _ => ndarray::Slice::new(first.min(last), Some(first.max(last) + 1), self.step),
-        }
+    pub fn to_window(self) -> Window {
+        Window { first: self.first, step: self.step, count: self.count }
     }
 }
 

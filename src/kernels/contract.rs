@@ -7,8 +7,9 @@ use itertools::Itertools;
 use ndarray::{ArrayView2, ArrayViewMut2};
 
 use super::convert;
-use super::strided::{labelled, relabel};
-use super::sum::Number;
+use super::product::{self, Batch};
+use super::strided::{labelled, rearrange, relabel};
+use super::sum::{LONG_SUM, Number};
 use crate::error::Result;
 use crate::tensor::{DType, Signature, Tensor, memory};
 
@@ -22,6 +23,9 @@ pub fn contract(
     if result.size() == 0 || operands.iter().any(|(tensor, _)| tensor.size() == 0) {
         return Tensor::full(result, 0);
     }
+    if let Some(result) = as_they_lie(operands, (result, axes), sizes)? {
+        return Ok(result);
+    }
     let worked = match result.dtype {
         DType::Float64 => worked_as::<f64>,
         dtype if dtype.is_float() => worked_as::<f32>,
@@ -29,6 +33,79 @@ pub fn contract(
     };
     convert(&worked(operands, (result, axes), sizes)?, result.dtype)
 }
+
+/// A network's own transposes, sums and products need no plan, which would cost more than a small one does.
+fn as_they_lie(
+    operands: &[(&Tensor, &[Option<usize>])],
+    (result, axes): (&Signature, &[Option<usize>]),
+    sizes: &[usize],
+) -> Result<Option<Tensor>> {
+    let is_plain = |axes: &[Option<usize>]| {
+        (0..axes.len()).all(|i| axes[i].is_some() && !axes[..i].contains(&axes[i]))
+    };
+    let are_plain =
+        operands.iter().all(|(tensor, own)| tensor.dtype() == DType::Float32 && is_plain(own));
+    if !(are_plain && is_plain(axes) && result.dtype == DType::Float32) {
+        return Ok(None);
+    }
+    let mut cells;
+    match *operands {
+        [(x, own)] if own.iter().all(|label| axes.contains(label)) => {
+            return rearrange(x, own, axes, sizes).map(Some);
+        }
+        [(x, own)] if own.ends_with(axes) && (result.size() >= 4 || x.size() < LONG_SUM) => {
+            cells = memory::reserve(result.size())?;
+            f32::total_rows(&x.floats()?, result.size(), &mut cells)?;
+        }
+        [(a, a_axes), (b, b_axes)] => {
+            let Some((shape, [a_is_turned, b_is_turned])) = matrices([a_axes, b_axes, axes], sizes)
+            else {
+                return Ok(None);
+            };
+            cells = memory::filled(result.size(), 0.0)?;
+            let a = Batch { cells: &a.floats()?, is_transposed: a_is_turned };
+            let b = Batch { cells: &b.floats()?, is_transposed: b_is_turned };
+            product::multiply_each(a, b, shape, &mut cells);
+        }
+        _ => return Ok(None),
+    }
+    Ok(Some(Tensor::from_floats(&result.shape, cells)))
+}
+
+/// If the operands are batches of small matrices: their rows, terms and columns, and which are transposed.
+fn matrices(
+    [a, b, result]: [&[Option<usize>]; 3],
+    sizes: &[usize],
+) -> Option<([usize; 3], [bool; 2])> {
+    let batch = a.iter().zip(b).zip(result).take_while(|((a, b), own)| a == b && b == own).count();
+    let (a, b, result) = (&a[batch..], &b[batch..], &result[batch..]);
+    let (rows, columns) =
+        result.split_at(result.iter().take_while(|label| a.contains(label)).count());
+    let (terms, a_is_turned) = match a.strip_prefix(rows) {
+        Some(terms) => (terms, false),
+        None => (a.strip_suffix(rows)?, true),
+    };
+    let b_is_turned = b.strip_suffix(columns) != Some(terms);
+    let size = |axes: &[Option<usize>]| axes.iter().flatten().map(|&label| sizes[label]).product();
+    let shape = [size(rows), size(terms), size(columns)];
+    let is_product = !b_is_turned || b.strip_prefix(columns) == Some(terms);
+    (is_product && product::is_one_block(shape)).then_some((shape, [a_is_turned, b_is_turned]))
+}
+
+/// There are too few labels to repay the hashing that `unique` does.
+trait Distinct: Iterator<Item: Copy + PartialEq> + Sized {
+    fn distinct(self) -> impl Iterator<Item = Self::Item> {
+        let mut seen = vec![];
+        self.filter(move |item| {
+            !seen.contains(item) && {
+                seen.push(*item);
+                true
+            }
+        })
+    }
+}
+
+impl<I: Iterator<Item: Copy + PartialEq>> Distinct for I {}
 
 /// The multiplications that [`contract`] makes.
 pub fn multiplications(
@@ -40,7 +117,7 @@ pub fn multiplications(
     while let Some(([a, b], cost)) = cheapest_pair(&held, sizes) {
         let (second, first) = (held.remove(b), held.remove(a));
         let is_wanted = |label: &usize| is_wanted(*label, &held, result);
-        let kept = first.into_iter().chain(second).unique().filter(is_wanted).collect();
+        let kept = first.into_iter().chain(second).distinct().filter(is_wanted).collect();
         held.push(kept);
         total += cost;
     }
@@ -93,14 +170,14 @@ fn needed_labels(operands: &[&[Option<usize>]], result: &[Option<usize>]) -> Vec
     let needed = |(i, axes): (usize, &&[Option<usize>])| {
         let others = operands[..i].iter().chain(&operands[i + 1..]).chain([&result]);
         let is_shared = |label: &usize| others.clone().any(|other| other.contains(&Some(*label)));
-        axes.iter().flatten().copied().unique().filter(is_shared).collect()
+        axes.iter().flatten().copied().distinct().filter(is_shared).collect()
     };
     operands.iter().enumerate().map(needed).collect()
 }
 
 fn cheapest_pair(held: &[Vec<usize>], sizes: &[usize]) -> Option<([usize; 2], f64)> {
     let cost = |(a, b): (usize, usize)| {
-        let labels = held[a].iter().chain(&held[b]).unique();
+        let labels = held[a].iter().chain(&held[b]).distinct();
         ([a, b], labels.map(|&label| sizes[label] as f64).product())
     };
     let pairs = (0..held.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
@@ -129,7 +206,7 @@ fn summed_to<'a, T: Number>(
     labels: Vec<usize>,
     sizes: &[usize],
 ) -> Result<Block<'a, T>> {
-    let summed = axes.iter().flatten().copied().unique().filter(|label| !labels.contains(label));
+    let summed = axes.iter().flatten().copied().distinct().filter(|label| !labels.contains(label));
     let summed = summed.collect_vec();
     // Where the summed axes lie together, with others after them, whole rows are added as they lie.
     let own = axes.iter().flatten().copied().collect_vec();

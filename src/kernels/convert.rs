@@ -9,6 +9,10 @@ pub fn convert(tensor: &Tensor, dtype: DType) -> Result<Tensor> {
     if tensor.dtype() == dtype {
         return Ok(tensor.clone());
     }
+    if (tensor.dtype(), dtype) == (DType::Float32, DType::Float64) {
+        let cells = memory::collected(tensor.floats::<f32>()?.iter().map(|&cell| f64::from(cell)))?;
+        return Ok(Tensor::from_floats(tensor.shape(), cells));
+    }
     let cells = tensor.cells()?;
     from_bits(&Signature::new(dtype, tensor.shape()), |offset| bits_as(dtype, cells.get(offset)))
 }

@@ -3,7 +3,7 @@
 use std::{f32::consts::LOG2_E, hint::black_box};
 
 use bytemuck::cast;
-use wide::{f32x4, i32x4};
+use wide::{f32x4, f64x2, i32x4, i64x2};
 
 use super::quad::splat;
 
@@ -74,6 +74,41 @@ impl Exp {
     }
 }
 
+/// Replaces numbers that are not above 0 by their exponentials, to 15 digits.
+pub fn exponentiate(cells: &mut [f64]) {
+    /// Below this an exponential is no longer a normal number.
+    const LEAST: f64 = -708.0;
+    /// ln 2 in two parts, as above.
+    const LN_2: [f64; 2] = [0.693_145_751_953_125, 1.428_606_820_309_417_3e-6];
+    let pair = |cell| f64x2::from_array([cell, cell]);
+    let [log2_e, rounder, high, low] = black_box(
+        [std::f64::consts::LOG2_E, 1.5 * (1_u64 << 52) as f64, LN_2[0], LN_2[1]].map(pair),
+    );
+    let mut series = [f64x2::ONE; 14];
+    (1..series.len()).for_each(|i| series[i] = series[i - 1] / pair(i as f64));
+    let [a, b, c, d, e, f, g, h, i, j, k, l, m, n] = black_box(series);
+    let (pairs, rest) = cells.as_chunks_mut::<2>();
+    for own in pairs {
+        if !(own[0] >= LEAST && own[1] >= LEAST) {
+            *own = [own[0].exp(), own[1].exp()];
+            continue;
+        }
+        let x = f64x2::from_array(*own);
+        let rounded = x * log2_e + rounder;
+        let r = x - (rounded - rounder) * high - (rounded - rounder) * low;
+        // Two short chains overlap in the processor.
+        let square = r * r;
+        let even =
+            (((((m * square + k) * square + i) * square + g) * square + e) * square + c) * square;
+        let odd = (((((n * square + l) * square + j) * square + h) * square + f) * square + d)
+            * square
+            + b;
+        let power: i64x2 = (cast::<_, i64x2>(rounded) << 52) + cast::<_, i64x2>(f64x2::ONE);
+        *own = ((even + odd * r + a) * cast::<_, f64x2>(power)).to_array();
+    }
+    rest.iter_mut().for_each(|cell| *cell = cell.exp());
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -102,6 +137,16 @@ mod tests {
                 exp_one(x).to_bits(),
                 "exp({x})"
             );
+        }
+    }
+
+    #[test]
+    fn in_float64_it_keeps_15_digits() {
+        let x: Vec<_> = (0..7501).map(|i| -f64::from(i) / 9.9).chain([f64::NEG_INFINITY]).collect();
+        let mut got = x.clone();
+        exponentiate(&mut got);
+        for (x, got) in x.into_iter().zip(got) {
+            assert!((got - x.exp()).abs() <= 1e-15 * x.exp(), "exp({x})");
         }
     }
 

@@ -34,6 +34,7 @@ pub use self::{
     convert::{bits_as, convert, from_bits},
     convolve::{Convolution, Part},
     dropout::{Bernoulli, multiply_broadcast},
+    exp::exponentiate,
     gather::gather,
     interpolate::{Sample, interpolate, spread_samples},
     random::{Seeding, split_mix},

@@ -8,7 +8,7 @@ use ndarray::{ArrayView2, ArrayViewMut2, Axis, Slice};
 use wide::f32x4;
 
 use super::quad::splat;
-use super::transpose::transpose;
+use super::transpose::{transpose, turn};
 
 /// A block of this many rows and terms stays in the second cache, and a panel in the first.
 const ROWS: usize = 128;
@@ -32,6 +32,59 @@ pub fn multiply_add(a: ArrayView2<f32>, b: ArrayView2<f32>, mut sums: ArrayViewM
                 let rows =
                     sums.outer_iter_mut().map(|row| row.into_slice().expect("sums lie in rows"));
                 multiply_rows(&rows_of(a, &mut a_copy), &b, &mut rows.collect_vec());
+            }
+        }
+    }
+}
+
+/// Matrices of one shape, one after another.
+#[derive(Clone, Copy)]
+pub struct Batch<'a> {
+    pub cells: &'a [f32],
+    pub is_transposed: bool,
+}
+
+impl Batch<'_> {
+    /// One of them by rows. If it is stored by columns, it is turned over into `copy`.
+    fn matrix<'a>(
+        &'a self,
+        i: usize,
+        [rows, columns]: [usize; 2],
+        copy: &'a mut Vec<f32>,
+    ) -> &'a [f32] {
+        let cells = &self.cells[i * rows * columns..][..rows * columns];
+        if !self.is_transposed {
+            return cells;
+        }
+        copy.resize(cells.len(), 0.0);
+        turn((cells, rows), (copy, columns), [columns, rows]);
+        copy
+    }
+}
+
+/// Whether [`multiply_each`] suits matrices of so many rows, terms and columns.
+pub fn is_one_block([rows, terms, columns]: [usize; 3]) -> bool {
+    rows > 1 && terms <= TERMS && rows.max(columns).saturating_mul(terms) <= ROWS * TERMS
+}
+
+/// Writes each product into `products`, with the same bits that [`multiply_add`] gives.
+pub fn multiply_each(a: Batch, b: Batch, [m, k, n]: [usize; 3], products: &mut [f32]) {
+    let (mut a_copy, mut b_copy, mut panel) = (vec![], vec![], vec![[f32x4::ZERO; 2]; k]);
+    for (i, product) in products.chunks_exact_mut(m * n).enumerate() {
+        let (a, b) = (a.matrix(i, [m, k], &mut a_copy), b.matrix(i, [k, n], &mut b_copy));
+        for column in (0..n).step_by(PANEL) {
+            // A last panel that is short runs on into the next row, and those sums are not kept.
+            for term in 0..k {
+                panel[term] = load(&b[term * n + column..]);
+            }
+            let mut top = 0;
+            while top < m {
+                let row = |i: usize| &a[if top + i < m { top + i } else { top } * k..];
+                let tile = four_rows([row(0), row(1), row(2), row(3)], &panel);
+                for i in 0..if top + 4 < m { 4 } else { m - top } {
+                    store(&mut product[(top + i) * n..][column..n], tile[i]);
+                }
+                top += 4;
             }
         }
     }
@@ -120,10 +173,22 @@ fn load(cells: &[f32]) -> [f32x4; 2] {
 #[inline(always)]
 fn add_to(sums: &mut [f32], [left, right]: [f32x4; 2]) {
     let old = load(sums);
-    let new: [f32; PANEL] = bytemuck::cast([old[0] + left, old[1] + right]);
-    match sums.first_chunk_mut() {
-        Some(whole) => *whole = new,
-        None => sums.copy_from_slice(&new[..sums.len()]),
+    store(sums, [old[0] + left, old[1] + right]);
+}
+
+/// Into the first eight cells, or as many as there are.
+#[inline(always)]
+fn store(cells: &mut [f32], new: [f32x4; 2]) {
+    let new: [f32; PANEL] = bytemuck::cast(new);
+    if let Some(whole) = cells.first_chunk_mut() {
+        *whole = new;
+        return;
+    }
+    // A copy of a slice would be a call out of the wasm module.
+    for i in 0..PANEL - 1 {
+        if i < cells.len() {
+            cells[i] = new[i];
+        }
     }
 }
 

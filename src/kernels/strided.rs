@@ -4,7 +4,7 @@
 use bytemuck::Pod;
 use itertools::Itertools;
 
-use super::transpose::{TILE, transpose};
+use super::transpose::{TILE, transpose, turn};
 use crate::error::Result;
 use crate::tensor::{Tensor, by_width, memory};
 
@@ -79,8 +79,11 @@ fn copy<T: Pod>(from: &[T], to: &mut [T], loops: &[Loop]) {
             }
         }
         [Loop { len: columns, read: 1, write }, Loop { len: rows, read, write: 1 }]
-            if rows.min(columns) >= TILE =>
+            if rows.min(columns) < TILE || rows * columns <= BLOCK * BLOCK =>
         {
+            turn((from, read), (to, write), [rows, columns]);
+        }
+        [Loop { len: columns, read: 1, write }, Loop { len: rows, read, write: 1 }] => {
             for (left, top) in
                 (0..columns).step_by(BLOCK).cartesian_product((0..rows).step_by(BLOCK))
             {

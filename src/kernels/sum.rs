@@ -10,7 +10,7 @@ use super::product;
 use crate::error::Result;
 use crate::tensor::{DType, memory};
 
-const LONG_SUM: usize = 256;
+pub(super) const LONG_SUM: usize = 256;
 
 /// A type that sums and products are worked in.
 pub(super) trait Number: LinalgScalar + bytemuck::Pod {

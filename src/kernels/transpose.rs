@@ -36,6 +36,43 @@ pub fn transpose<T: Pod>(from: &[&[T]], to: &mut [&mut [T]]) {
     }
 }
 
+/// The same for a matrix that stays in cache. Each side comes with the distance between its rows.
+pub fn turn<T: Pod>(
+    (from, read): (&[T], usize),
+    (to, write): (&mut [T], usize),
+    [rows, columns]: [usize; 2],
+) {
+    #[inline(always)]
+    fn quad(cells: &[f32], at: usize) -> f32x4 {
+        cast(*cells[at..].first_chunk::<4>().expect("the row has four more cells"))
+    }
+    let (done_rows, done_columns) =
+        if size_of::<T>() == 4 { (rows & !3, columns & !3) } else { (0, 0) };
+    if done_rows > 0 {
+        let (from, to) = (cast_slice::<T, f32>(from), cast_slice_mut::<T, f32>(to));
+        for across in 0..done_columns / 4 {
+            for down in 0..done_rows / 4 {
+                let (at, start) = (4 * (down * read + across), 4 * (across * write + down));
+                let quads = [
+                    quad(from, at),
+                    quad(from, at + read),
+                    quad(from, at + 2 * read),
+                    quad(from, at + 3 * read),
+                ];
+                let turned = f32x4::transpose(quads);
+                for i in 0..4 {
+                    to[start + i * write..][..4].copy_from_slice(turned[i].as_array());
+                }
+            }
+        }
+    }
+    for column in 0..columns {
+        for row in if column < done_columns { done_rows } else { 0 }..rows {
+            to[column * write + row] = from[row * read + column];
+        }
+    }
+}
+
 #[inline(always)]
 fn line<T: Pod>(row: &[T], i: usize) -> &[[f32; 4]; 4] {
     &cast_slice::<T, f32>(row).as_chunks().0.as_chunks().0[i]

@@ -11,9 +11,9 @@ use super::{
     Starter, Step, Tensors, Typing, Uncut, ValueRange, all_cells, has_weight,
 };
 use crate::error::{Result, refuse};
-use crate::kernels::{convert, from_bits};
+use crate::kernels::exponentiate;
 use crate::lowering::{Flow, Graph, Lower, Site, Transfer, View};
-use crate::tensor::{DType, Signature, Tensor, memory, shape};
+use crate::tensor::{DType, Float, Signature, Tensor, by_float, memory, shape};
 use crate::writing::notation::{self, list, term};
 use crate::writing::{Calculation, Factor, SumOfProducts, Working};
 
@@ -99,13 +99,27 @@ impl CrossEntropyOp {
         Ok(read)
     }
 
+    /// Each row's maximum, and each logit's exponential once that is subtracted.
+    fn exponentials(&self, logits: &Tensor) -> Result<(Vec<f64>, Vec<f64>)> {
+        let mut terms = by_float!(logits.dtype(), F => {
+            memory::collected(logits.floats::<F>()?.iter().map(|logit| logit.widen()))?
+        });
+        let mut maxima = memory::reserve(terms.len() / self.classes)?;
+        for row in terms.chunks_exact_mut(self.classes) {
+            let greater =
+                |maximum: f64, &logit: &f64| if logit > maximum { logit } else { maximum };
+            let maximum = row.iter().fold(f64::NEG_INFINITY, greater);
+            row.iter_mut().for_each(|logit| *logit -= maximum);
+            maxima.push(maximum);
+        }
+        exponentiate(&mut terms);
+        Ok((maxima, terms))
+    }
+
     fn normalizers(&self, logits: &Tensor) -> Result<Vec<Normalizer>> {
-        let of_row = |row: &[f64]| {
-            let maximum = row.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-            [maximum, row.iter().map(|logit| (logit - maximum).exp()).sum::<f64>().ln()]
-        };
-        let logits = convert(logits, DType::Float64)?;
-        memory::collected(logits.floats::<f64>()?.chunks_exact(self.classes).map(of_row))
+        let (maxima, terms) = self.exponentials(logits)?;
+        let rows = maxima.into_iter().zip(terms.chunks_exact(self.classes));
+        memory::collected(rows.map(|(maximum, row)| [maximum, row.iter().sum::<f64>().ln()]))
     }
 
     /// The logarithm of the softmax of one logit.
@@ -155,13 +169,16 @@ impl Operator for CrossEntropyOp {
     }
 
     fn backward(&self, _: usize, inputs: &[Tensor], _: &Tensor, dy: &Tensor) -> Result<Tensor> {
-        let (logits, labels) = (inputs[0].cells()?, self.labels(&inputs[1])?);
-        let (normalizers, scale) =
-            (self.normalizers(&inputs[0])?, dy.at(&[]).to_f64() / labels.len() as f64);
-        from_bits(&inputs[0].signature(), |offset| {
-            let (row, class) = (offset / self.classes, offset % self.classes);
-            let share = log_probability(logits.number(offset), normalizers[row]).exp();
-            Ok(self.output.dtype.encode_float(scale * (share - f64::from(class == labels[row]))))
+        let ((_, terms), labels) = (self.exponentials(&inputs[0])?, self.labels(&inputs[1])?);
+        let scale = dy.at(&[]).to_f64() / labels.len() as f64;
+        by_float!(self.output.dtype, F => {
+            let mut gradient = memory::reserve(terms.len())?;
+            for (row, &label) in terms.chunks_exact(self.classes).zip(&labels) {
+                let (start, sum) = (gradient.len(), row.iter().sum::<f64>());
+                gradient.extend(row.iter().map(|term| F::narrow(scale * (term / sum))));
+                gradient[start + label] = F::narrow(scale * (row[label] / sum - 1.0));
+            }
+            Ok(Tensor::from_floats(inputs[0].shape(), gradient))
         })
     }
 }

@@ -72,8 +72,8 @@ impl<T: MovesCells> Operator for T {
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {
         let Indexed { rules, fill, in_place, .. } = self.indexed();
         if *in_place && rules.iter().all(|rule| rule.core().len() == rule.len) {
-            let slices: Vec<_> = rules.iter().map(|rule| rule.core_rule().to_slice()).collect();
-            return Ok(inputs[0].view(&slices));
+            let windows: Vec<_> = rules.iter().map(|rule| rule.core_rule().to_window()).collect();
+            return Ok(inputs[0].view(&windows));
         }
         gather(&inputs[0], rules, *fill)
     }

@@ -119,10 +119,14 @@ impl Labels {
     /// Sums a gradient over the axes along which an input was stretched, and lays it out as the input.
     pub fn back_to(&self, slot: usize, gradient: &Tensor, dtype: DType) -> Result<Tensor> {
         let axes = &self.inputs[slot];
-        let input = Signature::new(dtype, self.shape_of(axes));
-        if gradient.signature() == input && *axes == self.result {
+        let shape = axes.iter().map(|label| label.map_or(1, |label| self.sizes[label]));
+        if gradient.dtype() == dtype
+            && *axes == self.result
+            && shape.eq(gradient.shape().iter().copied())
+        {
             return Ok(gradient.clone());
         }
+        let input = Signature::new(dtype, self.shape_of(axes));
         contract(&[(gradient, &self.result)], (&input, axes), &self.sizes)
     }
 

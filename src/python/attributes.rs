@@ -1,10 +1,12 @@
 //! Classes, and how an attribute is found and set.
 
+use std::rc::Rc;
+
 use super::Machine;
 use super::calls::After;
 use super::code::{Author, Code};
 use super::failure::{Outcome, fail};
-use super::heap::{Handle, Symbol};
+use super::heap::{Handle, Member, Name, Symbol};
 use super::value::{Class, Core, Instance, Object, Table, Value};
 
 enum Found {
@@ -55,7 +57,9 @@ impl Machine {
     }
 
     pub(super) fn is_instance(&self, value: Value, class: Value) -> bool {
-        self.heap.class(self.class_of(value)).order.iter().any(|&own| class.is(own.into()))
+        let Value::Object(class) = class else { return false };
+        let own = self.class_of(value);
+        own == class || self.heap.class(own).order.contains(&class)
     }
 
     pub(super) fn new_instance(&mut self, class: Handle, base: Value) -> Value {
@@ -125,6 +129,7 @@ impl Machine {
         }
         let own = self.heap.add(Object::Free);
         order.insert(0, own);
+        self.heap.outdate_members();
         self.heap[own] =
             Object::Class(Class { name, order, attributes: Table::default(), is_users }.into());
         Ok(own)
@@ -140,8 +145,8 @@ impl Machine {
         }
     }
 
-    pub fn own_attribute(&self, owner: Value, name: &str) -> Option<Value> {
-        self.table(owner)?.get(&self.heap.known_symbol(name)?)?.bound()
+    pub fn own_attribute(&self, owner: Value, name: impl Name) -> Option<Value> {
+        self.table(owner)?.get(&name.symbol(&self.heap)?)?.bound()
     }
 
     /// Setting [`Value::Unbound`] deletes it.
@@ -160,11 +165,14 @@ impl Machine {
             instance.attributes.shift_remove(&name);
             return self.spend(moved / 4);
         }
+        if let Some(Object::Class(_)) = self.heap.get(owner) {
+            self.heap.outdate_members();
+        }
         let table = match (is_core && !self.text.is_empty(), self.heap.get_mut(owner)) {
             (_, Some(Object::Instance(instance))) => &mut instance.attributes,
-            (_, Some(Object::Module(module))) => &mut module.variables,
-            (false, Some(Object::Class(class))) => &mut class.attributes,
-            (_, Some(Object::Function(function))) => &mut function.attributes,
+            (_, Some(Object::Module(module))) => &mut Rc::make_mut(module).variables,
+            (false, Some(Object::Class(class))) => &mut Rc::make_mut(class).attributes,
+            (_, Some(Object::Function(function))) => &mut Rc::make_mut(function).attributes,
             _ => fail!(
                 AttributeError,
                 "'{}' object has no attribute '{:.40}'",
@@ -178,30 +186,23 @@ impl Machine {
         Ok(())
     }
 
-    /// The attribute, and the class that has it.
-    fn look_up(&self, order: &[Handle], name: Symbol) -> Option<(Value, Handle)> {
-        order.iter().find_map(|&class| {
-            Some((self.heap.class(class).attributes.get(&name)?.bound()?, class))
-        })
-    }
-
-    pub(super) fn inherited(&self, class: Handle, name: &str) -> Option<Value> {
-        Some(self.look_up(&self.heap.class(class).order, self.heap.known_symbol(name)?)?.0)
+    pub(super) fn inherited(&self, class: Handle, name: impl Name) -> Option<Value> {
+        Some(self.heap.member(class, name.symbol(&self.heap)?)?.0)
     }
 
     /// An attribute of a value's class, as the methods behind operators are found.
-    pub fn special(&self, value: Value, name: &str) -> Option<Value> {
+    pub fn special(&self, value: Value, name: impl Name) -> Option<Value> {
         self.inherited(self.class_of(value), name)
     }
 
+    /// The same, by a name that is put together.
+    pub fn special_named(&self, value: Value, name: &str) -> Option<Value> {
+        self.special(value, self.heap.known_symbol(name)?)
+    }
+
     /// What a class's attribute is when it is reached through `receiver`, or through the class alone.
-    fn bind(
-        &self,
-        (member, holder): (Value, Handle),
-        receiver: Option<Value>,
-        class: Handle,
-    ) -> Found {
-        let wrapped = |name| self.own_attribute(member, name).unwrap_or(Value::None);
+    fn bind(&self, (member, holder): Member, receiver: Option<Value>, class: Handle) -> Found {
+        let wrapped = |name: &'static str| self.own_attribute(member, name).unwrap_or(Value::None);
         // A library's function is built in, so it takes no `self` from a user's class that keeps it.
         let is_built_in = match (member, self.heap.get(member)) {
             (Value::Native(_), _) => true,
@@ -242,15 +243,31 @@ impl Machine {
         }
     }
 
+    /// What an instance or a module has of its own, or a constant of an instance's class.
+    #[inline]
+    pub(super) fn plain_attribute(&self, owner: Value, name: Symbol) -> Option<Value> {
+        match self.heap.get(owner)? {
+            Object::Module(module) => module.variables.get(&name)?.bound(),
+            Object::Instance(instance) => match instance.attributes.get(&name) {
+                Some(own) => own.bound(),
+                None => match self.heap.member(instance.class, name)? {
+                    (Value::Object(_) | Value::Native(_), _) => None,
+                    (constant, _) => Some(constant),
+                },
+            },
+            _ => None,
+        }
+    }
+
     fn find(&self, owner: Value, name: Symbol) -> Option<Found> {
         let class = self.class_of(owner);
         match (owner, self.heap.get(owner)) {
-            (Value::Object(itself), Some(Object::Class(own))) => {
-                let of_every_class = self
-                    .look_up(&[class], name)
-                    .filter(|&(member, _)| self.class_of(member) == Core::Property.handle());
+            (Value::Object(itself), Some(Object::Class(_))) => {
+                let of_every_class = self.heap.member(class, name).filter(|&(member, holder)| {
+                    holder == class && self.class_of(member) == Core::Property.handle()
+                });
                 if of_every_class.is_none()
-                    && let Some(member) = self.look_up(&own.order, name)
+                    && let Some(member) = self.heap.member(itself, name)
                 {
                     return Some(self.bind(member, None, itself));
                 }
@@ -258,8 +275,10 @@ impl Machine {
             (_, Some(&Object::Super { class: after, receiver })) => {
                 let class = self.as_class(receiver).unwrap_or_else(|_| self.class_of(receiver));
                 let order = &self.heap.class(class).order;
-                let member =
-                    self.look_up(&order[order.iter().position(|&own| own == after)? + 1..], name)?;
+                let member = self.heap.first_member(
+                    &order[order.iter().position(|&own| own == after)? + 1..],
+                    name,
+                )?;
                 return Some(self.bind(
                     member,
                     Some(receiver).filter(|receiver| !receiver.is(class.into())),
@@ -272,7 +291,7 @@ impl Machine {
                 }
             }
         }
-        match self.look_up(&self.heap.class(class).order, name) {
+        match self.heap.member(class, name) {
             Some(member) => Some(self.bind(member, Some(owner), class)),
             None => Some(Found::Computed(
                 self.inherited(class, "__getattr__")?,
@@ -313,6 +332,11 @@ impl Machine {
                 let method = self.heap.add(Object::Method(parts.into()));
                 self.stack.push(method.into());
             }
+            Found::Computed(Value::Native(native), [owner, Value::Unbound, _]) => {
+                self.stack.push(owner);
+                let at = self.stack.len() - 1;
+                self.call_native(native, at, at).and_then(|value| self.give(value))?;
+            }
             Found::Computed(getter, arguments) => {
                 let count = arguments.iter().map_while(|argument| argument.bound()).count();
                 self.begin(getter, &arguments[..count], After::Give)?;
@@ -323,6 +347,10 @@ impl Machine {
 
     pub fn attribute(&mut self, owner: Value, name: &str) -> Outcome {
         let name = self.heap.symbol(name);
+        self.attribute_named(owner, name)
+    }
+
+    pub(super) fn attribute_named(&mut self, owner: Value, name: Symbol) -> Outcome {
         self.at_once(|machine| machine.load_attribute(owner, name, false))
     }
 
@@ -347,9 +375,7 @@ impl Machine {
         name: Symbol,
         value: Value,
     ) -> Outcome<()> {
-        let member = self
-            .look_up(&self.heap.class(self.class_of(owner)).order, name)
-            .map(|(member, _)| member);
+        let member = self.special(owner, name);
         match member
             .filter(|&member| matches!(self.heap.get(member), Some(Object::Instance(_))))
             .and_then(|member| Some((member, self.special(member, "__set__")?)))

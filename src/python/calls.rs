@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::code::{Author, Code};
+use super::code::{Accepted, Author, Code};
 use super::failure::{Outcome, fail};
 use super::heap::{Handle, Symbol};
 use super::iteration::Generator;
 use super::machine::{Frame, Machine, Sighting};
-use super::natives::{MAX_ARGUMENTS, Native};
+use super::natives::Native;
 use super::numbers::Operator;
 use super::operators::Attempt;
 use super::syntax::Passing;
@@ -66,30 +66,8 @@ impl Machine {
     ) -> Outcome<()> {
         let at = self.stack.len();
         self.stack.push(callee);
-        self.stack.extend(arguments);
+        arguments.iter().for_each(|&argument| self.stack.push(argument));
         self.begin_call(at, &[], after)
-    }
-
-    /// Opens the frame of a function that needs nothing but its arguments where they lie, if it is one.
-    #[inline]
-    pub(super) fn call_quickly(&mut self, at: usize) -> Outcome<bool> {
-        let Some(Object::Function(function)) = self.heap.get(self.stack[at]) else {
-            return Ok(false);
-        };
-        let (code, base) = (&function.code, at + 1);
-        let is_simple = code.is_plain
-            && code.cells.is_empty()
-            && code.captures.is_empty()
-            && !code.is_generator;
-        if !is_simple
-            || code.author == Author::Calls
-            || self.stack.len() - base != code.parameters.len()
-        {
-            return Ok(false);
-        }
-        let code = code.clone();
-        self.stack.resize(base + code.locals.len(), Value::Unbound);
-        self.open(Frame::new(code, base, After::Give)).map(|()| true)
     }
 
     /// What is called lies at `at` on the stack, and its arguments above. The last have `keywords`.
@@ -103,7 +81,13 @@ impl Machine {
         for _ in 0..32 {
             let callee = self.stack[at];
             let [function, first] = match (callee, self.heap.get(callee)) {
-                (Value::Native(native), _) => return self.call_native(native, at, keywords, after),
+                (Value::Native(Native(name, ..)), _) if !keywords.is_empty() => {
+                    fail!(TypeError, "{name}() takes no keyword arguments")
+                }
+                (Value::Native(native), _) => {
+                    let result = self.call_native(native, at, at + 1)?;
+                    return self.finish_call(after, result);
+                }
                 (_, Some(Object::Function(function))) => {
                     let (code, name) = (function.code.clone(), function.name);
                     return self.enter(code, name, at, keywords, after);
@@ -119,7 +103,8 @@ impl Machine {
             };
             self.stack[at] = function;
             if let Some(first) = first.bound() {
-                self.stack.insert(at + 1, first);
+                self.stack.push(first);
+                self.sink(self.stack.len() - at - 2);
             }
         }
         fail!(as Limit, "this call is passed on too many times")
@@ -146,29 +131,22 @@ impl Machine {
         }
     }
 
-    fn call_native(
-        &mut self,
-        native: &'static Native,
-        at: usize,
-        keywords: &[Symbol],
-        after: After,
-    ) -> Outcome<()> {
-        let (Native(name, counts, function), given) = (native, &self.stack[at + 1..]);
-        if !keywords.is_empty() {
-            fail!(TypeError, "{name}() takes no keyword arguments");
-        }
-        if !counts.contains(&given.len()) {
+    /// Its arguments lie from `first` on. The stack is cut back to `floor`.
+    #[inline]
+    pub(super) fn call_native(&mut self, native: &Native, floor: usize, first: usize) -> Outcome {
+        let (Native(name, counts, function), given) = (native, &self.stack[first..]);
+        if given.len() < *counts.start() || given.len() > *counts.end() {
             fail!(
                 TypeError,
                 "{name}() cannot take {} arguments",
                 given.len() - usize::from(name.contains('.') && !given.is_empty())
             );
         }
-        let mut arguments = [Value::Unbound; MAX_ARGUMENTS];
-        arguments[..given.len()].copy_from_slice(given);
-        self.stack.truncate(at);
-        let result = function(self, arguments)?;
-        self.finish_call(after, result)
+        // A copy of a slice would be a call out of the wasm module.
+        let nth = |i: usize| if i < given.len() { given[i] } else { Value::Unbound };
+        let arguments = [nth(0), nth(1), nth(2), nth(3), nth(4), nth(5)];
+        self.stack.truncate(floor);
+        function(self, arguments)
     }
 
     fn is_at_users_call(&self) -> bool {
@@ -196,13 +174,10 @@ impl Machine {
             }
             _ => name,
         };
-        if !(code.is_plain
-            && keywords.is_empty()
-            && self.stack.len() - base == code.parameters.len())
-        {
+        if !(code.is_plain && keywords.is_empty() && self.add_defaults(&code, base)) {
             self.match_arguments(&code, name, base, keywords)?;
         }
-        if code.author == Author::Calls {
+        if code.is_annotated {
             self.check_annotations(&code, name, base)?;
         }
         self.stack.resize(base + code.locals.len(), Value::Unbound);
@@ -210,7 +185,9 @@ impl Machine {
             let value = &mut self.stack[base + slot as usize];
             *value = self.heap.add(Object::Cell(*value)).into();
         }
-        if let Some(Object::Function(function)) = self.heap.get(callee) {
+        if !code.captures.is_empty()
+            && let Some(Object::Function(function)) = self.heap.get(callee)
+        {
             for (&(_, slot), &cell) in code.captures.iter().zip(&function.cells) {
                 self.stack[base + slot as usize] = cell;
             }
@@ -239,6 +216,24 @@ impl Machine {
         let base = self.stack.len() + 1;
         self.stack.resize(base + code.locals.len(), Value::Unbound);
         self.frames.push(Frame::new(code, base, After::Keep));
+    }
+
+    /// Completes arguments that are all by position, if that is all that they need.
+    #[inline]
+    fn add_defaults(&mut self, code: &Code, base: usize) -> bool {
+        let given = self.stack.len() - base;
+        if given >= code.parameters.len() {
+            return given == code.parameters.len();
+        }
+        let Some(Object::Function(function)) = self.heap.get(self.stack[base - 1]) else {
+            unreachable!("a function is called")
+        };
+        let defaults = function.defaults.get(given..).unwrap_or_default();
+        let is_enough = !defaults.is_empty() && defaults.iter().all(|own| own.bound().is_some());
+        if is_enough {
+            defaults.iter().for_each(|&default| self.stack.push(default));
+        }
+        is_enough
     }
 
     /// Puts one value on the stack for each parameter.
@@ -289,9 +284,9 @@ impl Machine {
             self.stack[slot] = self.heap.add(Object::Dict(Box::default())).into()
         });
         for (&keyword, value) in keywords.iter().zip(by_keyword) {
-            let synonym = || self.synonym(code, keyword);
+            let synonym = self.synonym(code, keyword);
             let is_it = |&slot: &usize| {
-                (code.locals[slot] == keyword || Some(code.locals[slot]) == synonym())
+                (code.locals[slot] == keyword || Some(code.locals[slot]) == synonym)
                     && matches!(parameters[slot].passing, Passing::Either | Passing::ByKeyword)
             };
             let (name, written) = (self.heap.name(name), self.heap.name(keyword));
@@ -312,6 +307,9 @@ impl Machine {
         };
         for (value, &default) in self.stack[base..].iter_mut().zip(&function.defaults) {
             *value = value.bound().unwrap_or(default);
+        }
+        if self.stack[base..].iter().all(|value| value.bound().is_some()) {
+            return Ok(());
         }
         for (slots, kind) in
             [(0..positions, "positional"), (positions..parameters.len(), "keyword-only")]
@@ -353,7 +351,7 @@ impl Machine {
             .filter(|(_, parameter)| !parameter.accepts.is_empty())
         {
             let accepts = |machine: &Self, value| {
-                parameter.accepts.iter().any(|&kind| machine.is_accepted(code, kind, value))
+                parameter.accepts.iter().any(|&(_, kind)| machine.is_accepted(code, kind, value))
             };
             let value = self.stack[base + slot];
             if accepts(self, value) {
@@ -371,7 +369,7 @@ impl Machine {
             }
             let (name, parameter_name) = (self.heap.name(name), self.heap.name(code.locals[slot]));
             let wanted: Vec<_> =
-                parameter.accepts.iter().map(|&kind| self.heap.name(kind)).collect();
+                parameter.accepts.iter().map(|&(kind, _)| self.heap.name(kind)).collect();
             if wanted == ["None"] {
                 fail!(as Unmodelled, "the {parameter_name} of {name} is not read here");
             }
@@ -385,21 +383,17 @@ impl Machine {
         Ok(())
     }
 
-    /// A name that is no class is an alias for the type checker, and accepts anything.
-    fn is_accepted(&self, code: &Code, kind: Symbol, value: Value) -> bool {
-        let class = self.class_of(value);
-        match self.heap.name(kind) {
-            "None" => class == Core::None.handle(),
-            "bool" => class == Core::Bool.handle(),
-            "str" => class == Core::Str.handle(),
-            "int" => [Core::Int, Core::Bool].map(Core::handle).contains(&class),
-            "float" => [Core::Float, Core::Int, Core::Bool].map(Core::handle).contains(&class),
-            _ => match self.heap.module(code.module).variables.get(&kind) {
-                Some(&wanted) if matches!(self.heap.get(wanted), Some(Object::Class(_))) => {
-                    self.is_instance(value, wanted)
-                }
-                _ => true,
-            },
+    fn is_accepted(&self, code: &Code, kind: Accepted, value: Value) -> bool {
+        match kind {
+            Accepted::Exactly(classes) => {
+                let class = self.class_of(value);
+                classes.iter().any(|own| own.handle() == class)
+            }
+            Accepted::Global(slot) => {
+                let wanted = self.heap.module(code.module).variables[slot as usize];
+                !matches!(self.heap.get(wanted), Some(Object::Class(_)))
+                    || self.is_instance(value, wanted)
+            }
         }
     }
 
@@ -427,13 +421,17 @@ impl Machine {
     }
 
     pub(super) fn call_spread(&mut self) -> Outcome<()> {
-        let (by_keyword, by_position) = (self.pop(), self.pop());
+        let (mut by_keyword, by_position) = (self.pop(), self.pop());
+        if !matches!(self.heap.get(by_keyword), Some(Object::Dict(_))) {
+            let (gather, none) = (self.builtin("_with_keywords")?, Object::Dict(Box::default()));
+            let none = self.heap.add(none).into();
+            by_keyword = self.call(gather, &[none, by_keyword])?;
+        }
         let (at, mut keywords) = (self.stack.len() - 1, vec![]);
         let arguments = self.items(by_position)?;
         self.stack.extend(arguments);
         for [key, value] in self.entries(by_keyword)? {
-            let keyword = self.text_of(key)?;
-            keywords.push(self.heap.symbol(&keyword));
+            keywords.push(self.symbol_of(key)?);
             self.stack.push(value);
         }
         self.begin_call(at, &keywords, After::Give)

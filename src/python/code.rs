@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::heap::{Handle, Symbol};
 use super::numbers::Operator;
 use super::syntax::Passing;
-use super::value::Value;
+use super::value::{Core, Value};
 use crate::error::Span;
 
 /// Rare things have no instruction, and are calls to a builtin whose name starts with `_`.
@@ -34,6 +34,8 @@ pub enum Instruction {
     Jump(u32),
     /// Takes the top value, and jumps if its truth is this.
     JumpIf(bool, u32),
+    /// Takes the top value, and jumps if whether it is `None` is this.
+    JumpIfNone(bool, u32),
     /// Takes the top value, and jumps, only if it is [`Value::Unbound`].
     JumpIfUnbound(u32),
     Pop,
@@ -54,7 +56,7 @@ pub enum Instruction {
         keywords: u16,
         is_method: bool,
     },
-    /// With a list of arguments and a dict of keywords.
+    /// With an iterable of arguments and a mapping of keywords.
     CallSpread,
     /// Makes the child at this index a function, with the defaults that are on the stack.
     Function(u32),
@@ -109,6 +111,8 @@ pub struct Code {
     pub author: Author,
     pub is_top_level: bool,
     pub is_generator: bool,
+    /// Whether it is named as the methods that run a layer are.
+    pub may_run_layer: bool,
     pub docstring: Value,
     pub instructions: Vec<Instruction>,
     pub places: Vec<Place>,
@@ -120,6 +124,8 @@ pub struct Code {
     pub parameters: Vec<Parameter>,
     /// Whether positional arguments alone, one for each parameter, are all that it needs.
     pub is_plain: bool,
+    /// Whether any of them has an annotation that is enforced.
+    pub is_annotated: bool,
     /// The name of each slot.
     pub locals: Vec<Symbol>,
     /// The slots that become cells when it is called.
@@ -143,5 +149,15 @@ pub struct Parameter {
     /// The default as it is written.
     pub default: Option<String>,
     /// The names in an annotation such as `int | None`. Empty if anything goes.
-    pub accepts: Vec<Symbol>,
+    pub accepts: Vec<(Symbol, Accepted)>,
+}
+
+/// What a name in an annotation stands for.
+#[derive(Clone, Copy)]
+pub enum Accepted {
+    /// These classes, and none that extends them.
+    Exactly(&'static [Core]),
+    /// The class in this slot of the module's. If there is none, the name is an alias for the type
+    /// checker, and anything goes.
+    Global(u32),
 }

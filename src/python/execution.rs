@@ -6,7 +6,7 @@ use super::calls::After;
 use super::code::{Author, Code, Instruction, Variable};
 use super::failure::{Outcome, fail};
 use super::machine::{Machine, Progress, Sighting};
-use super::numbers::quickly;
+use super::numbers::{Operator, quickly};
 use super::value::{Object, Value};
 
 impl Machine {
@@ -22,14 +22,32 @@ impl Machine {
         Ok(Progress::Finished)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn pop(&mut self) -> Value {
         self.stack.pop().expect("an instruction's operands are on the stack")
     }
 
-    #[inline]
+    #[inline(always)]
     fn top(&self, below: usize) -> Value {
         self.stack[self.stack.len() - 1 - below]
+    }
+
+    #[inline(always)]
+    fn set_top(&mut self, value: Value) {
+        let last = self.stack.len() - 1;
+        self.stack[last] = value;
+    }
+
+    /// Moves the top value down. So few values are swapped sooner than wasm copies them.
+    pub(super) fn sink(&mut self, places: usize) {
+        let last = self.stack.len() - 1;
+        (last - places..last).rev().for_each(|i| self.stack.swap(i, i + 1));
+    }
+
+    /// Takes a value out from under others.
+    fn take_out(&mut self, at: usize) {
+        (at + 1..self.stack.len()).for_each(|i| self.stack.swap(i - 1, i));
+        self.stack.pop();
     }
 
     /// The layers under way are counted only where the host will hear of this value.
@@ -78,7 +96,12 @@ impl Machine {
                     continue;
                 }
                 Instruction::Load(variable) => {
-                    let value = self.variable(&code, base, variable);
+                    let value = match (self.variable(&code, base, variable), variable) {
+                        (Value::Unbound, Variable::Global(slot)) => {
+                            self.builtin_for(code.module, slot).unwrap_or(Value::Unbound)
+                        }
+                        (value, _) => value,
+                    };
                     if !matches!(value, Value::Unbound)
                         && (!is_users || self.foreign(value).is_none())
                     {
@@ -101,6 +124,28 @@ impl Machine {
                         self.stack.pop();
                         continue;
                     }
+                    if let Operator::Equal | Operator::NotEqual = operator
+                        && let Some(are_equal) = self.equal_quickly(self.top(1), self.top(0))
+                    {
+                        self.stack.pop();
+                        self.set_top((are_equal == (operator == Operator::Equal)).into());
+                        continue;
+                    }
+                }
+                Instruction::Is => {
+                    let right = self.pop();
+                    self.set_top(self.top(0).is(right).into());
+                    continue;
+                }
+                Instruction::Not => {
+                    if let Value::Bool(truth) = self.top(0) {
+                        self.set_top(Value::Bool(!truth));
+                        continue;
+                    }
+                }
+                Instruction::Copy(below) => {
+                    self.stack.push(self.top(below as usize));
+                    continue;
                 }
                 Instruction::Count(slot) => {
                     if let Value::Int(count) = &mut self.stack[base + slot as usize] {
@@ -123,6 +168,12 @@ impl Machine {
                     next = if truth == when { target as usize } else { next };
                     continue;
                 }
+                Instruction::JumpIfNone(when, target) => {
+                    if matches!(self.pop(), Value::None) == when {
+                        next = target as usize;
+                    }
+                    continue;
+                }
                 Instruction::JumpIfUnbound(target) => {
                     if let Value::Unbound = self.top(0) {
                         self.stack.pop();
@@ -142,29 +193,48 @@ impl Machine {
                         Value::Int(i @ 0..=0xffff_ffff),
                     ) = (self.heap.get(self.top(1)), self.top(0))
                         && let Some(&item) = items.get(i as usize)
-                        && self.foreign(item).is_none()
+                        && (!is_users || self.foreign(item).is_none())
                     {
-                        self.stack.truncate(self.stack.len() - 2);
-                        self.stack.push(item);
+                        self.stack.pop();
+                        self.set_top(item);
                         continue;
                     }
                 }
                 Instruction::LoadAttribute(name) => {
-                    if let Some(Object::Instance(instance)) = self.heap.get(self.top(0))
-                        && let Some(value) = instance.attributes.get(&name).copied()
-                        && self.foreign(value).is_none()
+                    if let Some(value) = self.plain_attribute(self.top(0), name)
+                        && (!is_users || self.foreign(value).is_none())
                     {
-                        self.pop();
+                        self.set_top(value);
+                        continue;
+                    }
+                }
+                Instruction::LoadMethod(name) => {
+                    if let Some(value) = self.plain_attribute(self.top(0), name)
+                        && (!is_users || self.foreign(value).is_none())
+                    {
+                        self.set_top(Value::Unbound);
                         self.stack.push(value);
                         continue;
                     }
                 }
-                Instruction::Call { count, keywords: 0, is_method } => {
+                Instruction::Call { count, keywords, is_method } => {
                     let at = self.stack.len() - usize::from(count) - 1 - usize::from(is_method);
+                    let has_gap = is_method && matches!(self.stack[at], Value::Unbound);
+                    let callee = at + usize::from(has_gap);
                     self.frames[depth - 1].next = next;
-                    if self.call_quickly(at)? {
-                        return Ok(None);
+                    if let (Value::Native(native), 0) = (self.stack[callee], keywords) {
+                        let result = self.call_native(native, at, callee + 1)?;
+                        self.give(result)?;
+                        continue;
                     }
+                    if has_gap {
+                        self.take_out(at);
+                    }
+                    self.begin_call(at, &code.keywords[usize::from(keywords)], After::Give)?;
+                    if self.frames.len() == depth {
+                        continue;
+                    }
+                    return Ok(None);
                 }
                 Instruction::Return if matches!(self.frames[depth - 1].after, After::Give) => {
                     let result = self.pop();
@@ -302,13 +372,9 @@ impl Machine {
                 let operand = self.pop();
                 self.unary(method, operand)?;
             }
-            Instruction::Is | Instruction::Contains => {
+            Instruction::Contains => {
                 let (right, left) = (self.pop(), self.pop());
-                let truth = if instruction == Instruction::Is {
-                    left.is(right)
-                } else {
-                    self.contains(right, left)?
-                };
+                let truth = self.contains(right, left)?;
                 self.stack.push(truth.into());
             }
             Instruction::Not => {
@@ -325,11 +391,7 @@ impl Machine {
                     is_last: is_last && is_top_level,
                 })?;
             }
-            Instruction::Copy(below) => self.stack.push(self.top(below as usize)),
-            Instruction::Sink(places) => {
-                let value = self.pop();
-                self.stack.insert(self.stack.len() - places as usize, value);
-            }
+            Instruction::Sink(places) => self.sink(places as usize),
             Instruction::Tuple(count) | Instruction::List(count) => {
                 let items = self.stack.split_off(self.stack.len() - count as usize);
                 let is_list = matches!(instruction, Instruction::List(_));
@@ -346,14 +408,6 @@ impl Machine {
             Instruction::Append => {
                 let item = self.pop();
                 self.append(self.top(0), item)?;
-            }
-            Instruction::Call { count, keywords, is_method } => {
-                let mut at = self.stack.len() - usize::from(count) - 1 - usize::from(is_method);
-                if is_method && let Value::Unbound = self.stack[at] {
-                    self.stack.remove(at);
-                    at = self.stack.len() - usize::from(count) - 1;
-                }
-                self.begin_call(at, &code.keywords[usize::from(keywords)], After::Give)?;
             }
             Instruction::CallSpread => self.call_spread()?,
             Instruction::Function(index) => {
@@ -378,6 +432,10 @@ impl Machine {
             | Instruction::Constant(_)
             | Instruction::Count(_)
             | Instruction::Pop
+            | Instruction::Is
+            | Instruction::Copy(_)
+            | Instruction::Call { .. }
+            | Instruction::JumpIfNone(..)
             | Instruction::Yield
             | Instruction::Jump(_)
             | Instruction::JumpIf(..)

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::recent::Recent;
 use super::value::{Class, Core, Module, Object, Table, Value};
 use crate::error::{Result, refuse};
 use crate::limits::{MAX_INSTRUCTIONS, MAX_PYTHON_BYTES};
@@ -17,6 +18,29 @@ pub struct Handle(pub(super) u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Symbol(pub(super) Handle);
 
+/// What an attribute is asked for by.
+pub trait Name: Copy {
+    /// None if no code has used it, so that nothing has it.
+    fn symbol(self, heap: &Heap) -> Option<Symbol>;
+}
+
+impl Name for Symbol {
+    #[inline(always)]
+    fn symbol(self, _: &Heap) -> Option<Symbol> {
+        Some(self)
+    }
+}
+
+impl Name for &'static str {
+    #[inline(always)]
+    fn symbol(self, heap: &Heap) -> Option<Symbol> {
+        heap.literal(self)
+    }
+}
+
+/// An attribute, and the class that has it.
+pub type Member = (Value, Handle);
+
 /// The least that is allocated between two collections.
 const LEAST_GROWTH: usize = 1 << 21;
 
@@ -24,11 +48,18 @@ const LEAST_GROWTH: usize = 1 << 21;
 pub struct Heap {
     objects: Vec<Object>,
     free: Vec<Handle>,
-    symbols: FxHashMap<Rc<str>, Symbol>,
+    symbols: Rc<FxHashMap<Rc<str>, Symbol>>,
+    /// The names that Rust asks for, by their addresses and lengths.
+    literals: Recent<(usize, usize), Symbol, 256>,
+    members: Recent<(Handle, Symbol, u32), Option<Member>, 1024>,
+    /// It goes up whenever a class is made or changed, which outdates the members above.
+    edition: u32,
     /// The core classes, the modules and the constants.
     lasting: Vec<Value>,
     /// What was alive at the last collection, and all that has been allocated since.
     bytes: usize,
+    /// Of those that were alive then, what copies share.
+    shared_bytes: usize,
     next_collection: usize,
     /// The instructions so far, and what other work would have taken in instructions.
     pub work: u64,
@@ -38,12 +69,14 @@ pub struct Heap {
 impl Index<Handle> for Heap {
     type Output = Object;
 
+    #[inline(always)]
     fn index(&self, handle: Handle) -> &Object {
         &self.objects[handle.0 as usize]
     }
 }
 
 impl IndexMut<Handle> for Heap {
+    #[inline(always)]
     fn index_mut(&mut self, handle: Handle) -> &mut Object {
         &mut self.objects[handle.0 as usize]
     }
@@ -57,8 +90,12 @@ impl Heap {
             objects,
             free,
             symbols,
+            literals: Recent::new(),
+            members: Recent::new(),
+            edition: 0,
             lasting,
             bytes: 0,
+            shared_bytes: 0,
             next_collection: LEAST_GROWTH,
             work: 0,
             work_limit: MAX_INSTRUCTIONS,
@@ -104,7 +141,8 @@ impl Heap {
 
     /// About how much memory a copy takes.
     pub fn bytes(&self) -> usize {
-        self.bytes + self.free.len() * size_of::<Object>()
+        self.bytes - self.shared_bytes
+            + (self.objects.len() + self.lasting.len()) * size_of::<Object>()
     }
 
     pub fn add_lasting(&mut self, object: Object) -> Handle {
@@ -126,10 +164,10 @@ impl Heap {
     pub fn symbol(&mut self, text: &str) -> Symbol {
         self.known_symbol(text).unwrap_or_else(|| {
             let text: Rc<str> = text.into();
-            let symbol = Symbol(
-                self.add_lasting(Object::Text { is_ascii: text.is_ascii(), text: text.clone() }),
-            );
-            self.symbols.insert(text, symbol);
+            let own =
+                Object::Text { is_ascii: text.is_ascii(), is_symbol: true, text: text.clone() };
+            let symbol = Symbol(self.add_lasting(own));
+            Rc::make_mut(&mut self.symbols).insert(text, symbol);
             symbol
         })
     }
@@ -138,6 +176,37 @@ impl Heap {
         self.symbols.get(text).copied()
     }
 
+    fn literal(&self, text: &'static str) -> Option<Symbol> {
+        let (address, len) = (text.as_ptr().addr(), text.len());
+        match self.literals.get(address as u32, (address, len)) {
+            None => {
+                Some(self.literals.keep(address as u32, (address, len), self.known_symbol(text)?))
+            }
+            known => known,
+        }
+    }
+
+    /// What the first of these classes that has the name has.
+    pub fn first_member(&self, classes: &[Handle], name: Symbol) -> Option<Member> {
+        let own = |&class| Some((self.class(class).attributes.get(&name)?.bound()?, class));
+        classes.iter().find_map(own)
+    }
+
+    /// A class's own, or else one that it inherits.
+    #[inline]
+    pub fn member(&self, class: Handle, name: Symbol) -> Option<Member> {
+        let (hash, key) = ((class.0 << 12) ^ name.0.0, (class, name, self.edition));
+        match self.members.get(hash, key) {
+            Some(known) => known,
+            None => self.members.keep(hash, key, self.first_member(&self.class(class).order, name)),
+        }
+    }
+
+    pub fn outdate_members(&mut self) {
+        self.edition += 1;
+    }
+
+    #[inline]
     pub fn name(&self, symbol: Symbol) -> &str {
         let Object::Text { text, .. } = &self[symbol.0] else { unreachable!("a symbol is text") };
         text
@@ -162,21 +231,24 @@ impl Heap {
         value
     }
 
+    #[inline(always)]
     pub fn class(&self, handle: Handle) -> &Class {
         let Object::Class(class) = &self[handle] else { unreachable!("it is a class's handle") };
         class
     }
 
+    #[inline(always)]
     pub fn module(&self, handle: Handle) -> &Module {
         let Object::Module(module) = &self[handle] else { unreachable!("it is a module's handle") };
         module
     }
 
+    #[inline]
     pub fn module_mut(&mut self, handle: Handle) -> &mut Module {
         let Object::Module(module) = &mut self[handle] else {
             unreachable!("it is a module's handle")
         };
-        module
+        Rc::make_mut(module)
     }
 
     /// A module's variables are never removed, so code can refer to them by their places.
@@ -227,13 +299,15 @@ impl Heap {
     pub fn collect(&mut self, mut found: Vec<Value>) -> Result<()> {
         let mut is_alive = vec![false; self.objects.len()];
         found.extend(&self.lasting);
-        self.bytes = 0;
+        (self.bytes, self.shared_bytes) = (0, 0);
         while let Some(value) = found.pop() {
             if let Value::Object(handle) = value
                 && !std::mem::replace(&mut is_alive[handle.0 as usize], true)
             {
-                self.bytes += self[handle].bytes();
-                self[handle].reach(&mut found);
+                let (object, bytes) = (&self[handle], self[handle].bytes());
+                object.reach(&mut found);
+                self.shared_bytes += if object.is_shared() { bytes } else { 0 };
+                self.bytes += bytes;
             }
         }
         self.free.clear();

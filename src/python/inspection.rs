@@ -120,8 +120,10 @@ impl Machine {
 
     /// A layer is an object with `_summary`.
     pub(super) fn layer_of(&self, frame: &Frame) -> Option<Handle> {
-        let is_run = matches!(self.heap.name(frame.code.name), "forward" | "__call__");
-        match self.slot(frame, frame.code.parameters.first().filter(|_| is_run).map(|_| 0)?) {
+        if !frame.code.may_run_layer || frame.code.parameters.is_empty() {
+            return None;
+        }
+        match self.slot(frame, 0) {
             own @ Value::Object(handle) => self.special(own, "_summary").map(|_| handle),
             _ => None,
         }

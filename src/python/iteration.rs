@@ -226,6 +226,10 @@ impl Machine {
         if let Some(len) = self.plain_len(whole) {
             self.make_room(len.min(most as u64))?;
         }
+        if let Some(Object::List(items) | Object::Tuple(items)) = self.heap.get(whole) {
+            let items = items[..items.len().min(most)].to_vec();
+            return self.spend(items.len() as u64).map(|()| items);
+        }
         let (iterator, mut items) = (self.iterate(whole)?, vec![]);
         while items.len() < most
             && let Some(item) = self.next(iterator)?

@@ -80,11 +80,15 @@ impl Machine {
             Some(Object::Range(_) | Object::Method(_)) => {
                 fail!(as Unmodelled, "a {} cannot be a key here", self.type_name(value))
             }
+            // A tensor is such a one: whatever its `__eq__` says, it stands only for itself.
+            Some(Object::Instance(_)) if self.special(value, "_is_own_key").is_some() => {
+                Key::Identity(identity(value))
+            }
             Some(Object::Instance(_))
                 if !self.unwrapped(value).is(value)
                     || ["__eq__", "__hash__"]
                         .iter()
-                        .any(|name| self.special(value, name).is_some()) =>
+                        .any(|&name| self.special(value, name).is_some()) =>
             {
                 let finder = self.builtin("_equivalent")?;
                 match self.call(finder, &[value])? {

@@ -276,14 +276,17 @@ impl Machine {
         value: Value,
         how: impl FnOnce(&Heap, bool) -> Sighting<'_>,
     ) -> Result<()> {
-        let Some(foreign) = self.foreign(value) else { return Ok(()) };
-        match self.frames.last() {
-            Some(frame) if frame.code.author == Author::User => self.host.sighted(
+        let Some(frame) = self.frames.last().filter(|frame| frame.code.author == Author::User)
+        else {
+            return Ok(());
+        };
+        match self.foreign(value) {
+            Some(foreign) => self.host.sighted(
                 foreign,
                 frame.place().span,
                 how(&self.heap, self.frames.len() == 1),
             ),
-            _ => Ok(()),
+            None => Ok(()),
         }
     }
 }

@@ -25,6 +25,7 @@ mod paste;
 mod reachable;
 mod reading;
 mod readings;
+mod recent;
 mod sets;
 mod strings;
 mod subscripts;
@@ -47,7 +48,7 @@ pub use self::{
     parser::parse,
     readings::Reading,
     tokens::tokens,
-    underway::{Activity, Underway},
+    underway::{Activity, Underway, Whereabouts},
     value::Value,
     walking::Part,
 };

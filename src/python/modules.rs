@@ -1,5 +1,7 @@
 //! Modules. Each is made of files that are built in, and is loaded when it is first needed.
 
+use std::rc::Rc;
+
 use itertools::Itertools;
 
 use super::code::{Author, Code};
@@ -145,7 +147,7 @@ impl Machine {
         self.set_own_attribute(owner.into(), name, value)
     }
 
-    pub(super) fn builtin(&self, name: &str) -> Outcome {
+    pub(super) fn builtin(&self, name: &'static str) -> Outcome {
         match self.own_attribute(self.builtins.into(), name) {
             Some(value) => Ok(value),
             None => fail!(as Unmodelled, "the builtin {name} is not loaded yet"),
@@ -189,7 +191,7 @@ impl Machine {
                     && !function.code.is_top_level
                     && function.name == function.code.name
                 {
-                    function.name = name;
+                    Rc::make_mut(function).name = name;
                 }
                 self.heap.module_mut(to).variables.insert(name, value);
             }
@@ -290,14 +292,16 @@ impl Machine {
         self.modules.keys().map(|name| &**name)
     }
 
-    /// A name that the module lacks: a builtin, or one that needs no import.
+    /// The builtin that has the name of a module's variable.
+    pub(super) fn builtin_for(&self, module: Handle, slot: u32) -> Option<Value> {
+        let (name, _) = self.heap.module(module).variables.get_index(slot as usize)?;
+        let value = *self.heap.module(self.builtins).variables.get(name)?;
+        (self.heap.name(*name).as_bytes().first() != Some(&b'_')).then_some(value)
+    }
+
+    /// A name that neither the module nor the builtins have, which may be one that needs no import.
     pub(super) fn beyond_globals(&mut self, name: Symbol, code: &Code) -> Outcome {
         let (text, is_users) = (self.heap.name(name), code.author == Author::User);
-        if let Some(value) =
-            self.heap.module(self.builtins).variables.get(&name).filter(|_| !text.starts_with('_'))
-        {
-            return Ok(*value);
-        }
         if let Some((_, path)) =
             self.catalog.usual.iter().find(|(usual, _)| is_users && *usual == text)
         {
@@ -332,8 +336,9 @@ impl Machine {
         let owner = self.import(path)?;
         let class = self.as_class(owner).ok();
         let member = |name: &str| {
-            let value =
-                class.map_or(self.own_attribute(owner, name), |class| self.inherited(class, name));
+            let value = self.heap.known_symbol(name).and_then(|name| {
+                class.map_or(self.own_attribute(owner, name), |class| self.inherited(class, name))
+            });
             Call {
                 name: name.into(),
                 signature: value.and_then(|value| self.signature(value, class.is_some())),

@@ -275,16 +275,33 @@ impl Machine {
     /// As containers compare their items, which equal themselves even if they are NaN.
     pub(super) fn equal(&mut self, left: Value, right: Value) -> Outcome<bool> {
         self.spend(1)?;
-        Ok(left.is(right) || self.holds(Operator::Equal, left, right)?)
+        match self.equal_quickly(left, right) {
+            Some(are_equal) => Ok(are_equal),
+            None => Ok(left.is(right) || self.holds(Operator::Equal, left, right)?),
+        }
+    }
+
+    /// Of two integers, two symbols or two classes.
+    #[inline]
+    pub(super) fn equal_quickly(&self, left: Value, right: Value) -> Option<bool> {
+        match (left, right) {
+            (Value::Int(a), Value::Int(b)) => Some(a == b),
+            (Value::Object(a), Value::Object(b)) => match (&self.heap[a], &self.heap[b]) {
+                (Object::Text { is_symbol: true, .. }, Object::Text { is_symbol: true, .. })
+                | (Object::Class(_), Object::Class(_)) => Some(a == b),
+                _ => None,
+            },
+            _ => None,
+        }
     }
 
     pub(super) fn unary(&mut self, method: Symbol, operand: Value) -> Outcome<()> {
-        let name = self.heap.name(method);
         if self.is_object(operand)
-            && let Some(method) = self.special(operand, name)
+            && let Some(method) = self.special(operand, method)
         {
             return self.begin(method, &[operand], After::Give);
         }
+        let name = self.heap.name(method);
         let result = match (name, self.scalar(self.unwrapped(operand))) {
             ("__neg__", Some(Scalar::Float(number))) => Some(Scalar::Float(-number)),
             ("__neg__", Some(number)) => calculate(Operator::Sub, Scalar::ZERO, number)?,
@@ -306,6 +323,13 @@ impl Machine {
     }
 
     pub fn truth(&mut self, value: Value) -> Outcome<bool> {
+        match (value, self.heap.get(value)) {
+            (Value::None, _) => return Ok(false),
+            (Value::Bool(truth), _) => return Ok(truth),
+            (Value::Int(whole), _) => return Ok(whole != 0),
+            (_, Some(Object::List(items) | Object::Tuple(items))) => return Ok(!items.is_empty()),
+            _ => {}
+        }
         if self.is_object(value)
             && let Some(method) = self.special(value, "__bool__").or(self.special(value, "__len__"))
         {

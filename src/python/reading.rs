@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::Machine;
 use super::failure::{Outcome, fail};
+use super::heap::{Name, Symbol};
 use super::value::{Object, Opaque, Value};
 use crate::tensor::Scalar;
 
@@ -22,11 +23,11 @@ impl Machine {
     }
 
     /// A number, or what the first of an object's `methods` makes of it.
-    fn converted(&mut self, value: Value, methods: &[&str]) -> Outcome<Option<Scalar>> {
+    fn converted(&mut self, value: Value, methods: &[&'static str]) -> Outcome<Option<Scalar>> {
         if let Some(number) = self.scalar(self.unwrapped(value)) {
             return Ok(Some(number));
         }
-        let method = methods.iter().find_map(|name| self.special(value, name));
+        let method = methods.iter().find_map(|&name| self.special(value, name));
         Ok(method
             .map(|method| self.call(method, &[value]))
             .transpose()?
@@ -35,6 +36,9 @@ impl Machine {
 
     /// Whole numbers past 64 bits become the nearest that is not.
     pub fn index(&mut self, value: Value) -> Outcome<i64> {
+        if let Value::Int(whole) = value {
+            return Ok(whole);
+        }
         match self.converted(value, &["__index__"])? {
             Some(Scalar::Int(whole)) => Ok(whole.clamp(i64::MIN.into(), i64::MAX.into()) as i64),
             Some(Scalar::Bool(flag)) => Ok(flag.into()),
@@ -57,6 +61,52 @@ impl Machine {
         match self.heap.get(self.unwrapped(value)) {
             Some(Object::Text { text, .. }) => Ok(text.clone()),
             _ => fail!(TypeError, "a string is needed here, not {}", self.type_name(value)),
+        }
+    }
+
+    pub(super) fn symbol_of(&mut self, value: Value) -> Outcome<Symbol> {
+        match self.known_symbol_of(value)? {
+            Some(symbol) => Ok(symbol),
+            None => self.text_of(value).map(|text| self.heap.symbol(&text)),
+        }
+    }
+
+    /// None if no code has used this string as a name.
+    pub(super) fn known_symbol_of(&self, value: Value) -> Outcome<Option<Symbol>> {
+        match (value, self.heap.get(value)) {
+            (Value::Object(own), Some(Object::Text { is_symbol: true, .. })) => {
+                Ok(Some(Symbol(own)))
+            }
+            _ => self.text_of(value).map(|text| self.heap.known_symbol(&text)),
+        }
+    }
+
+    /// Writes out a string, a number, or a list or dict of such, so that only what is the very same
+    /// is written alike. It gives none for anything else.
+    pub fn spell_out(&self, value: Value, bytes: &mut Vec<u8>) -> Option<()> {
+        const MAX_BYTES: usize = 1024;
+        let mut begin = |kind: u8, bits: u64| {
+            bytes.push(kind);
+            bytes.extend(bits.to_le_bytes());
+            (bytes.len() < MAX_BYTES).then_some(())
+        };
+        match (value, self.heap.get(value)) {
+            (Value::Unbound | Value::None, _) => begin(0, 0),
+            (Value::Bool(flag), _) => begin(1, flag.into()),
+            (Value::Int(whole), _) => begin(2, whole as u64),
+            (Value::Float(float), _) => begin(3, float.to_bits()),
+            (_, Some(Object::Text { text, .. })) if text.len() < MAX_BYTES => {
+                begin(4, text.len() as u64).map(|()| bytes.extend(text.as_bytes()))
+            }
+            (_, Some(Object::List(items) | Object::Tuple(items))) => {
+                begin(5, items.len() as u64)?;
+                items.iter().try_for_each(|&item| self.spell_out(item, bytes))
+            }
+            (_, Some(Object::Dict(entries))) => {
+                begin(6, entries.len() as u64)?;
+                entries.values().flatten().try_for_each(|&part| self.spell_out(part, bytes))
+            }
+            _ => None,
         }
     }
 
@@ -119,6 +169,11 @@ impl Machine {
     /// For words that come again and again.
     pub fn lasting_text(&mut self, text: &str) -> Value {
         self.heap.symbol(text).into()
+    }
+
+    /// The same, and sooner found.
+    pub fn literal_text(&mut self, text: &'static str) -> Value {
+        text.symbol(&self.heap).unwrap_or_else(|| self.heap.symbol(text)).into()
     }
 
     pub fn new_list(&mut self, items: Vec<Value>) -> Value {

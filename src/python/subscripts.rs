@@ -18,7 +18,7 @@ fn places(range: [i64; 3]) -> impl DoubleEndedIterator<Item = usize> + ExactSize
 impl Machine {
     pub(super) fn plain_len(&self, value: Value) -> Option<u64> {
         Some(match self.heap.get(self.unwrapped(value))? {
-            Object::Text { text, is_ascii } => {
+            Object::Text { text, is_ascii, .. } => {
                 (if *is_ascii { text.len() } else { text.chars().count() }) as u64
             }
             Object::List(items) | Object::Tuple(items) => items.len() as u64,
@@ -30,7 +30,9 @@ impl Machine {
 
     /// As [`Self::plain_len`], and it counts the work of going through text that is not ASCII.
     pub(super) fn measure(&mut self, value: Value) -> Outcome<u64> {
-        if let Some(Object::Text { text, is_ascii: false }) = self.heap.get(self.unwrapped(value)) {
+        if let Some(Object::Text { text, is_ascii: false, .. }) =
+            self.heap.get(self.unwrapped(value))
+        {
             self.spend(text.len() as u64 / 8)?;
         }
         // An enum has members.
@@ -42,7 +44,7 @@ impl Machine {
     }
 
     /// An object's own method for something that built-in values do directly.
-    pub(super) fn overriding(&self, value: Value, name: &str) -> Option<Value> {
+    pub(super) fn overriding(&self, value: Value, name: &'static str) -> Option<Value> {
         if let Some(Object::Instance(_)) = self.heap.get(value) {
             self.special(value, name)
         } else {
@@ -131,7 +133,7 @@ impl Machine {
             }
             Some(Object::List(items)) => Object::List(picked(items)),
             Some(Object::Tuple(items)) => Object::Tuple(picked(items)),
-            Some(Object::Text { text, is_ascii: true }) => Object::text(
+            Some(Object::Text { text, is_ascii: true, .. }) => Object::text(
                 &places(range).map(|i| char::from(text.as_bytes()[i])).collect::<String>(),
             ),
             Some(Object::Text { text, .. }) => {
@@ -153,10 +155,12 @@ impl Machine {
 
     fn entry(&mut self, dict: Value, given: Value) -> Outcome {
         let key = self.key(given)?;
-        match (self.dict(dict)?.get(&key), self.overriding(dict, "__missing__")) {
-            (Some(&[_, value]), _) => Ok(value),
-            (None, Some(method)) => self.call(method, &[dict, given]),
-            (None, None) => self.missing_key(given),
+        if let Some(&[_, value]) = self.dict(dict)?.get(&key) {
+            return Ok(value);
+        }
+        match self.overriding(dict, "__missing__") {
+            Some(method) => self.call(method, &[dict, given]),
+            None => self.missing_key(given),
         }
     }
 
@@ -254,6 +258,16 @@ impl Machine {
             (Some(&Object::Range([start, stop, step])), Value::Int(i)) => {
                 Ok((if step > 0 { start <= i && i < stop } else { stop < i && i <= start })
                     && i.abs_diff(start).is_multiple_of(step.unsigned_abs()))
+            }
+            _ if self.sequence(owner).is_some() && owner.is(self.unwrapped(owner)) => {
+                let mut i = 0;
+                while let Some(&own) = self.sequence(owner).unwrap_or_default().get(i) {
+                    if self.equal(own, item)? {
+                        return Ok(true);
+                    }
+                    i += 1;
+                }
+                Ok(false)
             }
             _ => {
                 let iterator = self.iterate(owner)?;

@@ -25,6 +25,15 @@ pub enum Activity {
     Turn(Span, i64),
 }
 
+/// While it stays the same, so do the user's expression and all that is under way.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Whereabouts {
+    statement: u64,
+    /// The innermost frame that is the user's or a layer's, and what that has called.
+    frames: [u32; 2],
+    next: usize,
+}
+
 impl Underway {
     pub fn layer(&self) -> Option<Handle> {
         if let Activity::Layer(layer) = self.activity { Some(layer) } else { None }
@@ -32,9 +41,20 @@ impl Underway {
 }
 
 impl Machine {
+    pub fn whereabouts(&self) -> Whereabouts {
+        let (mut called, statement) = (0, self.statements_begun);
+        for frame in self.frames.iter().rev() {
+            if frame.code.author == Author::User || self.layer_of(frame).is_some() {
+                return Whereabouts { statement, frames: [frame.serial, called], next: frame.next };
+            }
+            called = frame.serial;
+        }
+        Whereabouts { statement, frames: [0; 2], next: 0 }
+    }
+
     /// The outermost first. What a library's function calls in its turn is no concern of the user's.
     pub fn underway(&self) -> Vec<Underway> {
-        let mut all: Vec<Underway> = vec![];
+        let mut all: Vec<Underway> = Vec::with_capacity(16);
         // The frame before, if it is the user's or a layer's.
         let mut caller: Option<&Frame> = None;
         for frame in &self.frames {

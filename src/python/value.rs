@@ -80,6 +80,7 @@ impl From<Symbol> for Value {
 /// Attributes or variables, in the order in which they were first set.
 pub type Table = IndexMap<Symbol, Value, FxBuildHasher>;
 
+/// Copies of a heap share its functions, classes and modules until they change them.
 #[derive(Clone)]
 pub enum Object {
     /// A slot that the collector has emptied.
@@ -87,6 +88,7 @@ pub enum Object {
     Text {
         text: Rc<str>,
         is_ascii: bool,
+        is_symbol: bool,
     },
     /// An integer that needs more than 64 bits.
     Wide(Box<i128>),
@@ -98,17 +100,17 @@ pub enum Object {
     Range([i64; 3]),
     Slice(Box<[Value; 3]>),
     Cell(Value),
-    Function(Box<Function>),
+    Function(Rc<Function>),
     /// A function, and the `self` that it is bound to.
     Method(Box<[Value; 2]>),
-    Class(Box<Class>),
+    Class(Rc<Class>),
     Instance(Box<Instance>),
     /// Looks up the receiver's attributes in the classes that come after this one.
     Super {
         class: Handle,
         receiver: Value,
     },
-    Module(Box<Module>),
+    Module(Rc<Module>),
     Iterator(Box<Cursor>),
     Generator(Box<Generator>),
     Trace(Box<Trace>),
@@ -169,7 +171,18 @@ pub struct Module {
 
 impl Object {
     pub fn text(text: &str) -> Self {
-        Self::Text { text: text.into(), is_ascii: text.is_ascii() }
+        Self::Text { text: text.into(), is_ascii: text.is_ascii(), is_symbol: false }
+    }
+
+    /// Whether copies of its heap share it. They share other text too, but a run may make much of that.
+    pub fn is_shared(&self) -> bool {
+        matches!(
+            self,
+            Self::Function(_)
+                | Self::Class(_)
+                | Self::Module(_)
+                | Self::Text { is_symbol: true, .. }
+        )
     }
 
     /// About how much memory it takes.

@@ -117,6 +117,9 @@ impl Runtime {
     /// An array's content, with every write to its storage.
     pub fn read(&mut self, array: ArrayId) -> Result<Content> {
         let latest = self[self[array].base].version;
+        if self[array].version == latest {
+            return Ok(self[array].content);
+        }
         let ancestors =
             std::iter::successors(Some(array), |&own| Some(self[own].link.as_ref()?.parent));
         let behind: Vec<_> = ancestors.take_while(|&own| self[own].version != latest).collect();
@@ -215,8 +218,8 @@ impl Runtime {
         step: Step,
         operands: &[Term<ArrayId>],
     ) -> Result<ArrayId> {
-        let (content, is_saved) =
-            (self.compute(first, step.clone(), operands)?, super::autograd::saves_result(&step));
+        let (is_saved, content) =
+            (super::autograd::saves_result(&step), self.compute(first, step, operands)?);
         let result = self.add_array(self[first].library, content)?;
         if let (Some(entry), true) = (content.history, is_saved && self.checks_saved(result)) {
             let saved = self.saved(result);
@@ -287,6 +290,10 @@ impl Runtime {
 
     /// An array, and then each array that it is a view of, up to one whose history is its own.
     fn views(&self, array: ArrayId) -> Vec<ArrayId> {
+        self.views_of(array).collect()
+    }
+
+    fn views_of(&self, array: ArrayId) -> impl Iterator<Item = ArrayId> {
         let parent = |&own: &ArrayId| {
             Some(
                 self[own]
@@ -296,11 +303,11 @@ impl Runtime {
                     .parent,
             )
         };
-        std::iter::successors(Some(array), parent).collect()
+        std::iter::successors(Some(array), parent)
     }
 
     pub fn root(&self, array: ArrayId) -> ArrayId {
-        self.views(array).pop().unwrap_or(array)
+        self.views_of(array).last().unwrap_or(array)
     }
 
     /// For each cell of the first of `chain`, its offset in the last. Each is the parent of the one before.

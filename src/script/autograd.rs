@@ -3,12 +3,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Conditions;
 use super::arrays::{ArrayId, Content};
-use super::graph::{Id, Origin, Term};
+use super::graph::{Computed, Id, Origin, Term};
 use super::primitives::{array_of, like};
 use super::runtime::Runtime;
 use crate::error::Result;
-use crate::frameworks::Rules;
+use crate::frameworks::{Rules, Setting};
 use crate::ops::{GradientFlow, Step};
 use crate::python::{Machine, Outcome, Value, fail};
 use crate::tensor::{Signature, Tensor};
@@ -247,13 +248,14 @@ impl Runtime {
     }
 
     fn check_saved(&mut self, id: EntryId, keeps_graph: bool) -> Outcome<()> {
-        let Entry { saved, is_freed, .. } = self.tape[id.0].clone();
+        let (count, is_freed) = (self.tape[id.0].saved.len(), self.tape[id.0].is_freed);
         if is_freed {
             self.object("this goes backward through a graph a second time, and its saved values have been freed. Pass retain_graph=True the first time")?;
         }
-        self.tape[id.0].is_freed |= !keeps_graph && !saved.is_empty();
-        for then in saved.into_iter().filter(|saved| saved.array().is_some()) {
-            let now = self.saved(then.base);
+        self.tape[id.0].is_freed |= !keeps_graph && count > 0;
+        for i in 0..count {
+            let then = self.tape[id.0].saved[i];
+            let Some(now) = then.array().map(|array| self.saved(array)) else { continue };
             if now.known_writes != then.known_writes {
                 self.object(
                     "a value that the gradient needs has been changed in place since it was used",
@@ -273,32 +275,25 @@ impl Runtime {
         dy: &Tensor,
     ) -> Result<Vec<Option<Tensor>>> {
         let y = self.graph.cells(node)?;
-        let computed = self.graph[node].computed().expect("a recorded node is a step").clone();
-        let (inputs, operands, conditions) = (
-            self.graph.known_cells(&computed.terms)?,
-            self.graph.operands(&computed.terms),
-            self.graph.conditions,
-        );
-        computed.dialect.rules.check_gradient(
-            &computed.step,
-            &computed.op,
-            crate::frameworks::Setting::new(&operands, conditions.opset, &conditions.target),
-        )?;
-        let share = |(slot, history): (usize, &Option<EntryId>)| match (
-            history,
-            computed.op.gradient_flow(slot),
-        ) {
-            (None, _) | (_, GradientFlow::Undefined) => Ok(None),
-            (Some(_), flow) => {
-                self.graph.spend(&inputs[slot].signature(), computed.op.multiplications())?;
-                if flow == GradientFlow::Zero {
-                    Tensor::full(&inputs[slot].signature(), 0)
-                } else {
-                    computed.op.backward(slot, &inputs, &y, dy)
+        let Computed { step, dialect, op, terms, .. } =
+            self.graph[node].computed().expect("a recorded node is a step");
+        let (inputs, operands) = (self.graph.known_cells(terms)?, self.graph.operands(terms));
+        let Conditions { opset, ref target, .. } = self.graph.conditions;
+        dialect.rules.check_gradient(step, op, Setting::new(&operands, opset, target))?;
+        let op = op.clone();
+        let share =
+            |(slot, history): (usize, &Option<EntryId>)| match (history, op.gradient_flow(slot)) {
+                (None, _) | (_, GradientFlow::Undefined) => Ok(None),
+                (Some(_), flow) => {
+                    self.graph.spend(&operands[slot].signature, op.multiplications())?;
+                    if flow == GradientFlow::Zero {
+                        Tensor::full(&operands[slot].signature, 0)
+                    } else {
+                        op.backward(slot, &inputs, &y, dy)
+                    }
+                    .map(Some)
                 }
-                .map(Some)
-            }
-        };
+            };
         wanted.iter().enumerate().map(share).collect()
     }
 
@@ -351,7 +346,7 @@ impl Pass {
                 dy = hooked(m, model, id, dy, &mut altered)?;
             }
             let runtime = m.host::<Runtime>()?;
-            let Entry { kind, inputs, .. } = runtime.tape[id.0].clone();
+            let &Entry { kind, ref inputs, .. } = &runtime.tape[id.0];
             if self.is_source(runtime, id) {
                 found.insert(id, dy.clone());
             }
@@ -378,9 +373,10 @@ impl Pass {
             };
             for (&input, share) in wanted.iter().zip(shares) {
                 if let (Some(input), Some(share)) = (input, share) {
-                    let sum = waiting
-                        .remove(&input)
-                        .map_or(Ok(share.clone()), |so_far| so_far.add(&share))?;
+                    let sum = match waiting.get(&input) {
+                        Some(so_far) => so_far.add(&share)?,
+                        None => share,
+                    };
                     waiting.insert(input, sum);
                 }
             }
@@ -459,26 +455,28 @@ fn unshown(
     altered: &BTreeSet<EntryId>,
 ) -> Vec<(Id, &'static str)> {
     const HOOKED: &str = "a hook changes this gradient";
-    let (mut found, mut versions) = (vec![], BTreeMap::<EntryId, BTreeSet<Id>>::new());
+    let (mut found, mut versions) = (vec![], vec![]);
     for id in entries.keys() {
         let Entry { kind: Kind::Step(node), inputs, .. } = &runtime.tape[id.0] else { continue };
         found.extend(altered.contains(id).then_some((*node, HOOKED)));
         let terms = runtime.graph[*node].computed().into_iter().flat_map(|own| &own.terms);
         for (&input, term) in inputs.iter().zip(terms) {
             if let Some(leaf) = input.filter(|input| runtime.tape[input.0].is_leaf()) {
-                versions.entry(leaf).or_default().extend(term.tensor());
+                versions.extend(term.tensor().map(|node| (leaf, node)));
             }
         }
     }
-    for (leaf, nodes) in versions {
+    versions.sort_unstable();
+    versions.dedup();
+    for nodes in versions.chunk_by(|a, b| a.0 == b.0) {
         let reason = match nodes.len() {
-            _ if altered.contains(&leaf) => HOOKED,
+            _ if altered.contains(&nodes[0].0) => HOOKED,
             0 | 1 => continue,
             _ => {
                 "this tensor was changed between two uses, so each of its versions has only a part of its gradient"
             }
         };
-        found.extend(nodes.into_iter().map(|node| (node, reason)));
+        found.extend(nodes.iter().map(|&(_, node)| (node, reason)));
     }
     found
 }

@@ -42,6 +42,22 @@ pub static DRAWS: &[Native] = &[
         let numbers = (0..of.size()).map(|offset| m.new_number(cells.get(offset))).collect();
         Ok(m.new_list(numbers))
     }),
+    Native("places_among", 3..=3, |m, [weights, points, rows, ..]| {
+        let [weights, points] = [weights, points].map(|numbers| {
+            m.items(numbers)?.into_iter().map(|number| m.float(number)).collect::<Outcome<Vec<_>>>()
+        });
+        let (mut sums, points, rows) = (weights?, points?, m.index(rows)?.max(1) as usize);
+        let lengths = [sums.len(), points.len()].map(|len| (len / rows).max(1));
+        let mut places = vec![];
+        for (sums, points) in sums.chunks_mut(lengths[0]).zip(points.chunks(lengths[1])) {
+            (1..sums.len()).for_each(|i| sums[i] += sums[i - 1]);
+            let (total, others) = sums.split_last().expect("a row has a weight");
+            let place =
+                |&point: &f64| Value::from(others.partition_point(|sum| sum / total <= point));
+            places.extend(points.iter().map(place));
+        }
+        Ok(m.new_list(places))
+    }),
     Native("mix", 2..=2, |m, [seed, index, ..]| {
         Ok(Value::Int(split_mix(bits(m, seed)?, bits(m, index)?) as i64))
     }),

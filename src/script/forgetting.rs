@@ -145,6 +145,7 @@ impl Runtime {
         };
         ids.into_iter().for_each(|id| renumber(&mut graph.nodes[id.0].moment));
         renumber(&mut graph.now);
+        self.latest = None;
     }
 }
 

@@ -2,6 +2,7 @@
 //! are known at once. Cells are worked out when something asks for them.
 
 use super::ledger::Ledger;
+use super::resolving::{Operands, Resolved};
 use super::{Conditions, Given};
 use crate::error::{Error, ErrorKind, Result, Span, refuse};
 use crate::frameworks::{Dialect, Setting};
@@ -104,6 +105,7 @@ pub struct Graph {
     pub operations: f64,
     bytes: u64,
     multiplications: f64,
+    resolved: Resolved,
 }
 
 impl std::ops::Index<Id> for Graph {
@@ -147,6 +149,7 @@ impl Graph {
             operations: 0.0,
             bytes: 0,
             multiplications: 0.0,
+            resolved: Resolved::default(),
         };
         for (i, Given { name, signature, .. }) in given.into_iter().enumerate() {
             let cells = if conditions.has_values { Cells::Pending } else { Cells::Unknown };
@@ -287,6 +290,25 @@ impl Graph {
         terms.iter().map(operand).collect()
     }
 
+    fn spelled_out(&self, terms: &[Term]) -> Operands {
+        let mut words = Vec::with_capacity(16);
+        for term in terms {
+            match *term {
+                Term::Number(Scalar::Bool(flag)) => words.extend([0, flag.into()]),
+                Term::Number(Scalar::Int(whole)) => {
+                    words.extend([1, whole as u64, (whole >> 64) as u64])
+                }
+                Term::Number(Scalar::Float(float)) => words.extend([2, float.to_bits()]),
+                Term::Tensor(id) => {
+                    let Signature { dtype, shape } = &self[id].signature;
+                    words.extend([3 + *dtype as u64, shape.len() as u64]);
+                    words.extend(shape.iter().map(|&len| len as u64));
+                }
+            }
+        }
+        words
+    }
+
     /// The scene's rules take the place of the library's, if it has any.
     pub fn add_step(&mut self, step: Step, own: Dialect, terms: Vec<Term>) -> Result<Id> {
         let dialect = match self.conditions.rules {
@@ -297,9 +319,10 @@ impl Graph {
             Term::Tensor(id) => self[id].variable.clone().unwrap_or(self[id].label.clone()),
             Term::Number(number) => number.to_string(),
         };
-        let (operands, Conditions { opset, target, .. }) = (self.operands(&terms), self.conditions);
-        let op = dialect
-            .resolve(&step, Setting::new(&operands, opset, &target))
+        let Conditions { opset, ref target, .. } = self.conditions;
+        let resolve =
+            || dialect.resolve(&step, Setting::new(&self.operands(&terms), opset, target));
+        let op = (self.resolved.get((&step, dialect), self.spelled_out(&terms), resolve))
             .map_err(|error| error.naming(|slot| Some(name(slot))))
             .inspect_err(|_| self.refused.clone_from(&terms))?;
         let (signature, label) = (op.output().clone(), step.name());
@@ -353,6 +376,9 @@ impl Graph {
 
     /// Runs whatever steps they need.
     pub fn cells(&mut self, wanted: Id) -> Result<Tensor> {
+        if let Cells::Known(cells) = &self[wanted].cells {
+            return Ok(cells.clone());
+        }
         let mut waiting = vec![wanted];
         loop {
             let id = waiting[waiting.len() - 1];

@@ -17,6 +17,7 @@ mod naming;
 mod occasions;
 mod output;
 mod primitives;
+mod resolving;
 mod runtime;
 mod scopes;
 #[cfg(feature = "page")]

@@ -10,10 +10,11 @@ use super::autograd::Kind;
 use super::backward::backward;
 use super::graph::{Id, Moment, Origin, Term};
 use super::output::{Plot, PlotScales};
+use super::resolving::step_of;
 use super::runtime::Runtime;
 use crate::error::{Error, Result};
 use crate::frameworks::Rules;
-use crate::kernels::{bits_as, from_bits};
+use crate::kernels::{along::Extreme, bits_as, from_bits};
 use crate::limits::MAX_OPERANDS;
 use crate::ops::{Scatter, Step};
 use crate::python::{Machine, Native, Outcome, Stop, Underway, Value, fail};
@@ -36,7 +37,7 @@ pub static STEPS: &[Native] = &[
     }),
     Native("dtype", 1..=1, |m, [x, ..]| {
         let dtype = array_of(m, x).and_then(|x| Ok(m.host::<Runtime>()?.signature(x).dtype))?;
-        Ok(m.lasting_text(&dtype.to_string()))
+        Ok(m.literal_text(dtype.name()))
     }),
     Native("common_type", 2..=2, |m, [class, operands, ..]| {
         let (library, operands) = (library_of(m, class)?, terms(m, operands)?);
@@ -49,7 +50,7 @@ pub static STEPS: &[Native] = &[
             &operands.iter().map(operand).collect::<Vec<_>>(),
         );
         dtype
-            .map(|dtype| m.lasting_text(&dtype.to_string()))
+            .map(|dtype| m.literal_text(dtype.name()))
             .map_err(|error| Stop::failed("TypeError", error))
     }),
     Native("cells", 1..=1, |m, [x, ..]| {
@@ -60,6 +61,23 @@ pub static STEPS: &[Native] = &[
         let cells = tensor.cells()?;
         let numbers = (0..size).map(|offset| m.new_number(cells.get(offset))).collect();
         Ok(m.new_list(numbers))
+    }),
+    Native("extremes", 1..=1, |m, [x, ..]| {
+        let (array, runtime) = (array_of(m, x)?, runtime(m)?);
+        let node = runtime.read(array)?.node;
+        if !runtime.graph.is_known(node) || runtime.graph[node].signature.size() == 0 {
+            return Ok(m.new_tuple(vec![]));
+        }
+        let tensor = runtime.graph.cells(node)?;
+        m.spend(tensor.size() as u64)?;
+        let cells = tensor.cells()?;
+        let [mut least, mut greatest] = [cells.get(0); 2];
+        for cell in (1..tensor.size()).map(|offset| cells.get(offset)) {
+            least = if Extreme::Least.prefers(cell, least) { cell } else { least };
+            greatest = if Extreme::Greatest.prefers(cell, greatest) { cell } else { greatest };
+        }
+        let both = vec![m.new_number(least), m.new_number(greatest)];
+        Ok(m.new_tuple(both))
     }),
     Native("rounded", 2..=2, |m, [dtype, number, ..]| {
         Ok(Value::Float(read::<DType>(m, dtype)?.round(m.float(number)?)))
@@ -215,7 +233,7 @@ pub static GRADIENTS: &[Native] = &[
         let x = if of_root.is(true.into()) { runtime.root(x) } else { x };
         let Some(id) = runtime.read(x)?.history else { return Ok(Value::None) };
         let (is_required, maker) = (runtime.tape[id.0].is_required, runtime.maker(id));
-        let parts = vec![is_required.into(), m.lasting_text(maker), id.0.into()];
+        let parts = vec![is_required.into(), m.literal_text(maker), id.0.into()];
         Ok(m.new_tuple(parts))
     }),
     Native("tape_length", 0..=0, |m, _| Ok(runtime(m)?.tape.end().into())),
@@ -310,13 +328,23 @@ pub static REMARKS: &[Native] = &[
 
 /// The runtime, told where the user's code is.
 pub fn runtime(m: &mut Machine) -> Outcome<&mut Runtime> {
+    let whereabouts = m.whereabouts();
+    let now = match m.host::<Runtime>()?.latest {
+        Some((then, moment)) if then == whereabouts => moment,
+        _ => moment(m)?,
+    };
+    let runtime = m.host::<Runtime>()?;
+    (runtime.graph.now, runtime.latest) = (now, Some((whereabouts, now)));
+    Ok(runtime)
+}
+
+fn moment(m: &mut Machine) -> Outcome<Moment> {
     let (span, statement) = (m.user_spans().next().unwrap_or_default(), m.statements_begun());
     let underway = m.underway();
     let runtime = m.host::<Runtime>()?;
     let scope = runtime.scopes.enter(underway.iter().filter_map(Underway::layer));
     let occasion = runtime.occasions.enter(underway, runtime.graph.end().0);
-    runtime.graph.now = Moment { span, statement, scope, occasion };
-    Ok(runtime)
+    Ok(Moment { span, statement, scope, occasion })
 }
 
 pub fn array_of(m: &Machine, value: Value) -> Outcome<ArrayId> {
@@ -416,30 +444,37 @@ pub fn instance(m: &mut Machine, class: Value, array: ArrayId) -> Outcome {
 /// An array as a plain tensor of `model`'s library. NumPy has a class apart for scalars.
 pub fn like(m: &mut Machine, model: Value, array: ArrayId) -> Outcome {
     let of = m.host::<Runtime>()?.signature(array);
-    let scalar = (of.rank() == 0).then(|| format!("_scalar_{}", of.dtype));
-    let class = scalar.and_then(|name| m.special(model, &name)).or(m.special(model, "_plain"));
+    let dtype =
+        (of.rank() == 0).then_some(of.dtype).filter(|_| m.special(model, "_scalar_bool").is_some());
+    let scalar = dtype.and_then(|dtype| m.special_named(model, &format!("_scalar_{dtype}")));
+    let class = scalar.or(m.special(model, "_plain"));
     instance(m, class.unwrap_or(Value::None), array)
 }
 
-fn step(m: &mut Machine, op: Value, given: Value, options: Value, is_view: bool) -> Outcome {
-    let (op, operands) = (m.text_of(op)?, terms(m, given)?);
-    let Some(model) = m.items(given)?.into_iter().find(|&operand| m.foreign(operand).is_some())
-    else {
-        fail!(TypeError, "{op} needs a tensor, and not only numbers")
-    };
-    let (first, options) = (
-        array_of(m, model)?,
-        options.given().map_or(Ok(serde_json::json!({})), |options| json(m, options, 0))?,
-    );
-    let step = match Step::read(&op, options) {
-        Some(Ok(step)) => step,
+fn read_step(m: &mut Machine, op: Value, options: Value) -> Outcome<Step> {
+    let op = m.text_of(op)?;
+    let options =
+        options.given().map_or(Ok(serde_json::json!({})), |options| json(m, options, 0))?;
+    match Step::read(&op, options) {
+        Some(Ok(step)) => Ok(step),
         Some(Err(error)) => fail!(TypeError, "{op} cannot take these arguments: {error}"),
         None => fail!(ValueError, "there is no operator {op:.40}"),
+    }
+}
+
+fn step(m: &mut Machine, op: Value, given: Value, options: Value, is_view: bool) -> Outcome {
+    let operands = terms(m, given)?;
+    let mut items = m.sequence(given).into_iter().flatten().copied();
+    let Some(model) = items.find(|&operand| m.foreign(operand).is_some()) else {
+        fail!(TypeError, "{} needs a tensor, and not only numbers", m.text_of(op)?)
     };
+    let (first, step) =
+        (array_of(m, model)?, step_of(m, [op, options], |m| read_step(m, op, options))?);
     m.spend(STEP_WORK)?;
     let runtime = runtime(m)?;
-    let result = runtime.apply(first, step.clone(), &operands);
-    if let (&Ok(view), true, Term::Tensor(_)) = (&result, is_view, operands[0]) {
+    let of_view = is_view.then(|| step.clone());
+    let result = runtime.apply(first, step, &operands);
+    if let (&Ok(view), Some(step), Term::Tensor(_)) = (&result, of_view, operands[0]) {
         runtime.make_view(view, first, step, &operands[1..]);
         let class = m.special(model, "_plain").unwrap_or(Value::None);
         return instance(m, class, view);

@@ -5,7 +5,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::arrays::{Array, ArrayId};
 use super::autograd::{Entry, Kind};
-use super::graph::{Graph, Id, Node, Origin, Term};
+use super::graph::{Graph, Id, Moment, Node, Origin, Term};
 use super::ledger::Ledger;
 use super::occasions::Occasions;
 use super::output::Output;
@@ -15,7 +15,7 @@ use super::{Conditions, Given};
 use crate::error::{Result, Span};
 use crate::frameworks::Rules;
 use crate::ops::Step;
-use crate::python::{Host, Machine, Outcome, Sighting, Value, fail};
+use crate::python::{Host, Machine, Outcome, Sighting, Value, Whereabouts, fail};
 use crate::tensor::Tensor;
 
 /// A loop sees the same expressions again and again, and only the latest so many are kept.
@@ -41,6 +41,8 @@ pub struct Runtime {
     pub random: (u64, u64),
     pub scopes: Scopes,
     pub occasions: Occasions,
+    /// The latest moment that was worked out, and where the machine was then.
+    pub latest: Option<(Whereabouts, Moment)>,
     /// What the current statement has last changed in place.
     pub written: Option<ArrayId>,
     pub record: Record,
@@ -111,6 +113,7 @@ impl Runtime {
             random,
             scopes: Scopes::default(),
             occasions: Occasions::default(),
+            latest: None,
             written: None,
             record,
             output,

@@ -20,13 +20,13 @@ enum Words<'a> {
 
 impl Tensor {
     pub(crate) fn cells(&self) -> Result<Cells<'_>> {
-        let words = match self.dtype.width() {
+        let words = match self.dtype().width() {
             1 => Words::W1(self.words()?),
             2 => Words::W2(self.words()?),
             4 => Words::W4(self.words()?),
             _ => Words::W8(self.words()?),
         };
-        Ok(Cells { dtype: self.dtype, words })
+        Ok(Cells { dtype: self.dtype(), words })
     }
 }
 

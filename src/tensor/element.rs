@@ -5,23 +5,21 @@ use std::ops::{BitOr, Mul};
 
 use bytemuck::Pod;
 use half::{bf16, f16};
-use ndarray::{ArcArray, IxDyn};
 
 use super::DType;
 
-#[derive(Clone)]
 pub enum Storage {
-    W1(ArcArray<u8, IxDyn>),
-    W2(ArcArray<u16, IxDyn>),
-    W4(ArcArray<u32, IxDyn>),
-    W8(ArcArray<u64, IxDyn>),
+    W1(Vec<u8>),
+    W2(Vec<u16>),
+    W4(Vec<u32>),
+    W8(Vec<u64>),
 }
 
 /// The bits of one cell.
-pub trait Word: Pod + Default + Into<u64> + BitOr<Output = Self> {
+pub trait Word: Pod + Default + Eq + Into<u64> + BitOr<Output = Self> {
     fn from_low_bits(bits: u64) -> Self;
-    fn store(array: ArcArray<Self, IxDyn>) -> Storage;
-    fn stored(storage: &Storage) -> &ArcArray<Self, IxDyn>;
+    fn store(words: Vec<Self>) -> Storage;
+    fn stored(storage: &Storage) -> &[Self];
 }
 
 macro_rules! words {
@@ -31,15 +29,15 @@ macro_rules! words {
                 bits as Self
             }
 
-            fn store(array: ArcArray<Self, IxDyn>) -> Storage {
-                Storage::$variant(array)
+            fn store(words: Vec<Self>) -> Storage {
+                Storage::$variant(words)
             }
 
-            fn stored(storage: &Storage) -> &ArcArray<Self, IxDyn> {
-                let Storage::$variant(array) = storage else {
+            fn stored(storage: &Storage) -> &[Self] {
+                let Storage::$variant(words) = storage else {
                     unreachable!("the word type follows from the dtype")
                 };
-                array
+                words
             }
         }
     )+};

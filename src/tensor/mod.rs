@@ -7,18 +7,20 @@ mod integers;
 pub(crate) mod memory;
 mod scalar;
 pub(crate) mod shape;
+mod strides;
 
 use std::{borrow::Cow, fmt, sync::Arc};
 
 use bytemuck::Pod;
-use ndarray::{ArcArray, ArrayView4, IxDyn, Slice};
+use ndarray::{ArrayView4, Dimension, IxDyn};
 
 pub use self::{dtype::DType, element::Element, scalar::Scalar};
-use self::{element::Storage, memory::Lease};
+use self::{element::Storage, memory::Lease, strides::Strides};
 pub(crate) use self::{
     element::{Float, Word, by_float, by_width},
     integers::{Bound, Seed, Whole},
     shape::{Lanes, Signature},
+    strides::Window,
 };
 use crate::error::{At, Result, refuse};
 
@@ -33,10 +35,27 @@ use crate::error::{At, Result, refuse};
 /// # Ok::<(), tilescope::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Tensor {
+pub struct Tensor(Arc<Parts>);
+
+struct Parts {
     dtype: DType,
-    storage: Storage,
-    lease: Arc<Lease>,
+    shape: IxDyn,
+    size: usize,
+    place: Place,
+}
+
+/// Where a tensor's cells lie.
+enum Place {
+    Own {
+        storage: Storage,
+        _lease: Lease,
+    },
+    /// In the storage of a tensor that has its own, from `first` on. Without strides they are in row-major order.
+    Within {
+        owner: Tensor,
+        first: usize,
+        strides: Option<Strides>,
+    },
 }
 
 impl Tensor {
@@ -49,40 +68,61 @@ impl Tensor {
 
     /// A row-major copy of the cells. `T` must match the element type.
     pub fn to_vec<T: Element>(&self) -> Result<Vec<T>> {
-        if T::DTYPE != self.dtype {
-            refuse!("the tensor holds {}, not {}", self.dtype, T::DTYPE);
+        if T::DTYPE != self.dtype() {
+            refuse!("the tensor holds {}, not {}", self.dtype(), T::DTYPE);
         }
         memory::collected(self.words()?.iter().map(|&word| T::from_word(word)))
     }
 
     /// The type of the cells.
     pub fn dtype(&self) -> DType {
-        self.dtype
+        self.0.dtype
     }
 
     /// The size of each axis.
     pub fn shape(&self) -> &[usize] {
-        by_width!(self.dtype, W => W::stored(&self.storage).shape())
+        self.0.shape.slice()
     }
 
     /// The number of cells.
     pub fn size(&self) -> usize {
-        self.shape().iter().product()
+        self.0.size
     }
 
     /// Of a tensor with the same signature.
     pub(crate) fn has_bits_of(&self, other: &Self) -> bool {
-        by_width!(self.dtype, W => W::stored(&self.storage) == W::stored(&other.storage))
+        by_width!(self.dtype(), W => matches!((self.words::<W>(), other.words::<W>()), (Ok(a), Ok(b)) if a == b))
     }
 
     pub(crate) fn signature(&self) -> Signature {
-        Signature::new(self.dtype, self.shape())
+        Signature::new(self.dtype(), self.shape())
     }
 
     pub(crate) fn from_words<W: Word>(dtype: DType, shape: &[usize], words: Vec<W>) -> Self {
-        let lease = Arc::new(Lease::new(size_of_val(&words[..]) as u64));
-        let array = ArcArray::from_shape_vec(IxDyn(shape), words).expect("a word for each cell");
-        Self { dtype, storage: W::store(array), lease }
+        assert!(words.len() == shape::size_of(shape), "a word for each cell");
+        let _lease = Lease::new(size_of_val(&words[..]) as u64);
+        Self::at_place(dtype, shape, Place::Own { storage: W::store(words), _lease })
+    }
+
+    fn at_place(dtype: DType, shape: &[usize], place: Place) -> Self {
+        Self(Arc::new(Parts { dtype, shape: IxDyn(shape), size: shape::size_of(shape), place }))
+    }
+
+    /// The tensor that owns its storage, and where its cells lie there.
+    #[inline]
+    fn whereabouts(&self) -> (&Self, usize, Option<&Strides>) {
+        match &self.0.place {
+            Place::Own { .. } => (self, 0, None),
+            Place::Within { owner, first, strides } => (owner, *first, strides.as_ref()),
+        }
+    }
+
+    #[inline]
+    fn own_words<W: Word>(&self) -> &[W] {
+        let Place::Own { storage, .. } = &self.0.place else {
+            unreachable!("an owner has storage")
+        };
+        W::stored(storage)
     }
 
     pub(crate) fn from_floats<F: Float>(shape: &[usize], cells: Vec<F>) -> Self {
@@ -126,7 +166,7 @@ impl Tensor {
 
     /// The same numbers in another element type. One that an integer type cannot hold is refused.
     pub(crate) fn in_type(&self, dtype: DType) -> Result<Self> {
-        if dtype == self.dtype {
+        if dtype == self.dtype() {
             return Ok(self.clone());
         }
         let cells = self.cells()?;
@@ -135,10 +175,10 @@ impl Tensor {
 
     /// The cells' bits in row-major order, copied only if this is a strided view.
     pub(crate) fn words<W: Word>(&self) -> Result<Cow<'_, [W]>> {
-        let array = W::stored(&self.storage);
-        Ok(match array.as_slice() {
-            Some(words) => Cow::Borrowed(words),
-            None => Cow::Owned(memory::collected(array.iter().copied())?),
+        let (owner, first, strides) = self.whereabouts();
+        Ok(match strides {
+            None => Cow::Borrowed(&owner.own_words()[first..][..self.size()]),
+            Some(strides) => Cow::Owned(strides.collect(owner.own_words(), first, self.shape())?),
         })
     }
 
@@ -156,9 +196,8 @@ impl Tensor {
 
     /// The cells of a [`Self::contiguous`] tensor, as numbers of its width.
     pub(crate) fn contiguous_as<T: Pod>(&self) -> &[T] {
-        by_width!(self.dtype, W => {
-            bytemuck::cast_slice(W::stored(&self.storage).as_slice().expect("it is contiguous"))
-        })
+        let (owner, first, None) = self.whereabouts() else { unreachable!("it is contiguous") };
+        by_width!(self.dtype(), W => bytemuck::cast_slice(&owner.own_words::<W>()[first..][..self.size()]))
     }
 
     /// From numbers whose bits are those of `dtype`.
@@ -168,26 +207,37 @@ impl Tensor {
 
     /// Reads one cell.
     pub(crate) fn at(&self, index: &[usize]) -> Scalar {
-        self.dtype.decode(by_width!(self.dtype, W => bits(W::stored(&self.storage)[index])))
+        let is_within = index.iter().zip(self.shape()).all(|(i, len)| i < len);
+        assert!(is_within && index.len() == self.shape().len(), "the tensor has this cell");
+        let (owner, first, strides) = self.whereabouts();
+        let offset = match strides {
+            None => first + shape::offset_of(index, self.shape()),
+            Some(strides) => strides.offset_of(first, index),
+        };
+        self.dtype().decode(by_width!(self.dtype(), W => bits(owner.own_words::<W>()[offset])))
     }
 
     /// A strided view of the same storage.
-    pub(crate) fn view(&self, slices: &[Slice]) -> Self {
-        let storage = by_width!(self.dtype, W => {
-            let mut array = W::stored(&self.storage).clone();
-            array.slice_each_axis_inplace(|axis| slices[axis.axis.index()]);
-            W::store(array)
-        });
-        Self { storage, dtype: self.dtype, lease: self.lease.clone() }
+    pub(crate) fn view(&self, windows: &[Window]) -> Self {
+        let (owner, first, strides) = self.whereabouts();
+        let strides = strides.cloned().unwrap_or_else(|| Strides::packed(self.shape()));
+        let shape: Vec<_> = windows.iter().map(|window| window.count).collect();
+        let (first, strides) = strides.through(first, windows);
+        Self::at_place(self.dtype(), &shape, Place::Within { owner: owner.clone(), first, strides })
     }
 
     /// The same row-major sequence under another shape of equal size.
     pub(crate) fn with_shape(&self, shape: &[usize]) -> Result<Self> {
-        by_width!(self.dtype, W => {
-            Ok(match W::stored(&self.storage).clone().into_shape_with_order(shape) {
-                Ok(array) => Self { storage: W::store(array), ..self.clone() },
-                Err(_) => Self::from_words(self.dtype, shape, self.words::<W>()?.into_owned()),
-            })
+        assert!(shape::size_of(shape) == self.size(), "the shapes are of one size");
+        Ok(match self.whereabouts() {
+            (_, _, None) if shape == self.shape() => self.clone(),
+            (owner, first, None) => {
+                let place = Place::Within { owner: owner.clone(), first, strides: None };
+                Self::at_place(self.dtype(), shape, place)
+            }
+            (_, _, Some(_)) => by_width!(self.dtype(), W => {
+                Self::from_words(self.dtype(), shape, self.words::<W>()?.into_owned())
+            }),
         })
     }
 
@@ -200,12 +250,12 @@ impl Tensor {
         let blocks = [0..start, start..middle, middle..end, end..shape.len()]
             .map(|axes| shape[axes].iter().product::<usize>());
         shape[start..end].rotate_left(middle - start);
-        by_width!(self.dtype, W => {
+        by_width!(self.dtype(), W => {
             let words = self.words::<W>()?;
             let blocks = ArrayView4::from_shape(blocks, &words).expect("the blocks span the shape");
             let mut moved = memory::reserve(words.len())?;
             blocks.permuted_axes([0, 2, 1, 3]).iter().for_each(|&word| moved.push(word));
-            Ok(Self::from_words(self.dtype, &shape, moved))
+            Ok(Self::from_words(self.dtype(), &shape, moved))
         })
     }
 }

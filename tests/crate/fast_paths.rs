@@ -30,7 +30,7 @@ fn passes(dtype: &str, shapes: &[&[usize]], step: &Value) -> Vec<Vec<f32>> {
 #[test]
 fn large_float32_tensors_give_what_float64_does() {
     let pads = [[1, 2], [2, 0]];
-    let cases: [(&[&[usize]], Value); 16] = [
+    let cases: [(&[&[usize]], Value); 22] = [
         (
             &[&[2, 3, 19, 23], &[5, 3, 3, 2]],
             json!({"op": "conv", "pads": pads, "dilations": [1, 3]}),
@@ -41,6 +41,12 @@ fn large_float32_tensors_give_what_float64_does() {
         (&[&[1, 2, 70], &[3, 2, 4]], json!({"op": "conv"})),
         (&[&[1, 2, 12, 13], &[2, 3, 2, 2]], json!({"op": "conv_transpose", "pads": pads})),
         (&[&[2, 37, 21], &[21, 19]], json!({"op": "matmul"})),
+        (&[&[3, 6, 9], &[3, 9, 6]], json!({"op": "matmul"})),
+        (&[&[3, 520], &[520, 2]], json!({"op": "matmul"})),
+        (&[&[2, 7, 5], &[2, 3, 7]], json!({"op": "einsum", "equation": "bji,bkj->bik"})),
+        (&[&[3, 9, 14]], json!({"op": "transpose", "axes": [0, 2, 1]})),
+        (&[&[67, 6], &[6]], json!({"op": "sub"})),
+        (&[&[5, 7], &[]], json!({"op": "mul"})),
         (&[&[133, 150]], json!({"op": "transpose"})),
         (&[&[18, 3, 2, 17]], json!({"op": "transpose", "axes": [3, 1, 2, 0]})),
         (&[&[2, 259, 8]], json!({"op": "sum", "axes": [1]})),
@@ -61,6 +67,17 @@ fn nan_wins_a_wide_pool() {
     let cells = (0..16).map(|i| if i == 11 { f32::NAN } else { i as f32 }).collect();
     let pooled = Tensor::from_vec(&[2, 8], cells).unwrap().max_pool(&MaxPool::new([2, 2])).unwrap();
     assert_eq!(format!("{:?}", pooled.to_vec::<f32>().unwrap()), "[9.0, NaN, 13.0, 15.0]");
+}
+
+#[test]
+fn tanh_is_float64s_rounded() {
+    let corners = [-0.0, 1e-40, 1e-20, 3e38, f32::NEG_INFINITY, f32::NAN];
+    let x: Vec<f32> = (-12_000..12_000).map(|i| i as f32 / 1000.0).chain(corners).collect();
+    let got: Vec<f32> =
+        Tensor::from_vec(&[x.len()], x.clone()).unwrap().tanh().unwrap().to_vec().unwrap();
+    for (x, got) in x.into_iter().zip(got) {
+        assert_eq!(format!("{got:?}"), format!("{:?}", f64::from(x).tanh() as f32), "{x}");
+    }
 }
 
 #[test]

@@ -86,8 +86,7 @@ class dtype:
             is_type or machine.own_attribute(other, "_numpy_name", None) is not None
         ) and self.name == name_of(other)
 
-    def _as_key(self) -> Any:
-        return self
+    _is_own_key = True
 
     def __deepcopy__(self, memo: Any) -> Any:
         return self

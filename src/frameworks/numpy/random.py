@@ -66,7 +66,7 @@ class _Draws(randomness.Stream):
         shares = [(1 - rare) ** n]
         for k in range(1, min(n, 120) + 1):
             shares.append(shares[-1] * (n - k + 1) * rare / (k * (1 - rare)))
-        counts = randomness.places_among(shares, randomness.units(self._source(), count))
+        counts = graph.places_among(shares, randomness.units(self._source(), count), 1)
         cells = counts if p <= 0.5 else [n - own for own in counts]
         return _sized(graph.made(ndarray, "int64", _shape(size), cells, "random"), size)
 

@@ -31,7 +31,7 @@ _CLASSES = {
     "tensorflow": "tensorflow.Tensor",
 }
 
-refuse = machine.refuse
+refuse, whole = machine.refuse, machine.index
 _Dynamic: Any = object
 
 
@@ -175,10 +175,6 @@ def wrapped(number: Any, dtype: str) -> Any:
         return number
     least, most = bounds_of(dtype)
     return (number - least) % (most - least + 1) + least
-
-
-def whole(value: Any) -> int:
-    return machine.index(value)
 
 
 def wholes(values: Any) -> list[int]:

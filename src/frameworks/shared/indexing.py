@@ -28,8 +28,7 @@ def is_advanced(parts: tuple[Any, ...]) -> bool:
 def check_indices(indices: Any, length: int, least: int | None = None) -> None:
     if indices._type in FLOATS or indices._type == "bool":
         raise IndexError(f"indices are integers, not {indices._type}")
-    cells = cells_to_check(indices)
-    for index in (min(cells), max(cells)) if cells else ():
+    for index in graph.extremes(indices):
         if not (-length if least is None else least) <= index < length:
             raise IndexError(f"there is no index {index} on an axis of {length} cells")
 

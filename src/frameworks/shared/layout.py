@@ -34,6 +34,8 @@ def unknown(y: Any) -> Any:
 
 
 def is_contiguous(x: Any) -> bool:
+    if not x._strides:
+        return True
     axes = zip(x._shape, strides_of(x), packed(x._shape), strict=False)
     return 0 in x._shape or all(size == 1 or own == usual for size, own, usual in axes)
 

@@ -1,7 +1,6 @@
 """Random numbers. After a seed they are the library's own. Without one they are Tilescope's, which follow
 from how many tensors came before. A `source` is a library's generator, or else a seed for one such tensor."""
 
-import itertools
 import math
 from typing import Any
 
@@ -84,25 +83,13 @@ def check_weights(weights: list[float], needed: int) -> None:
         )
 
 
-def places_among(weights: list[float], points: list[float]) -> list[int]:
-    """For each point from 0 up to 1, the weight in whose share of that range it lies."""
-    sums, places = list(itertools.accumulate(weights)), []
-    for point in points:
-        low, high = 0, len(sums) - 1
-        while low < high:
-            middle = (low + high) // 2
-            low, high = (middle + 1, high) if sums[middle] / sums[-1] <= point else (low, middle)
-        places.append(low)
-    return places
-
-
 def weighted(weights: list[float], count: int, source: Any, replaces: Any) -> list[int]:
     """Indices, each as likely as its weight. Without replacement each point meets only those that are left."""
     weights, points = list(weights), units(source, count)
     if replaces:
-        return places_among(weights, points)
+        return graph.places_among(weights, points, 1)
     chosen: list[int] = []
     for point in points:
-        chosen += places_among(weights, [point])
+        chosen += graph.places_among(weights, [point], 1)
         weights[chosen[-1]] = 0
     return chosen

@@ -42,8 +42,7 @@ class DType:
             other is not None and not isinstance(other, DType) and dtypes.dtype(self.name) == other
         )
 
-    def _as_key(self) -> Any:
-        return self
+    _is_own_key = True
 
     def __str__(self) -> str:
         return f"<dtype: '{self.name}'>"

@@ -47,11 +47,11 @@ def backward(
     tensors: Any, grad_tensors: Any = None, retain_graph: Flag = None, create_graph: Flag = False
 ) -> None:
     for found in _passes(tensors, grad_tensors, None, retain_graph, create_graph):
-        with no_grad():
-            for x, gradient in found:
-                if x._grad is None:
-                    x._grad = gradient
-                else:
+        for x, gradient in found:
+            if x._grad is None:
+                x._grad = gradient
+            else:
+                with no_grad():
                     graph.update(x._grad, _ACCUMULATED, (x._grad, gradient))
 
 

@@ -68,8 +68,7 @@ class Tensor(Array):
     def __hash__(self) -> int:
         return id(self)
 
-    def _as_key(self) -> Any:
-        return self
+    _is_own_key = True
 
 
 Tensor._plain = Tensor
@@ -84,6 +83,11 @@ def type_name(given: Any, usual: Any = None) -> Any:
     if not isinstance(given, dtype):
         raise TypeError(f"a type such as torch.float32 is needed here, not {given!r}")
     return given._name
+
+
+def is_plain(x: Any) -> bool:
+    """Whether it is a tensor of floats that lie in row-major order."""
+    return isinstance(x, Tensor) and x._strides is None and x._type in FLOATS
 
 
 def requires_grad(x: Any, of_root: bool = False) -> bool:
@@ -361,13 +365,14 @@ def require_floats(name: str, *tensors: Any) -> None:
 
 
 def require_one_type(name: str, first: Any, *others: Any) -> None:
+    wanted = first._type
     for x in others:
-        if x is not None and x._type != first._type:
+        if x is not None and x._type != wanted:
             raise RuntimeError(f"{name} takes tensors of one type, not {first._type} and {x._type}")
 
 
 def forbid_truths(name: str, *operands: Any) -> None:
-    if graph.common_type(Tensor, operands) == "bool":
+    if not is_plain(operands[0]) and graph.common_type(Tensor, operands) == "bool":
         raise RuntimeError(f"{name} takes no truth values")
 
 

@@ -21,16 +21,22 @@ from frameworks.torch.core import Tensor, named
 from frameworks.torch.modes import no_grad
 
 
-def _linear_name(x: Any, bias: Any) -> str:
-    if x._rank == 2:
-        return "Addmm"
-    if x._strides is layout.UNKNOWN or bias._strides is not None:
-        return ""
-    return "UnsafeView" if x._rank == 1 else "View" if layout.is_contiguous(x) else "Add"
+_SWAPPED = {"axes": (1, 0)}
+
+
+def _is_plain_bias(bias: Any, weight: Any) -> bool:
+    return bias is None or (bias._strides is None and bias._shape == (weight._shape[0],))
 
 
 def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Any:
     core.require_one_type("linear", input, weight, bias)
+    rank = input._rank
+    if rank > 1 and weight._rank == 2 and core.is_plain(input) and _is_plain_bias(bias, weight):
+        # Nothing sees the transpose or the product, so they need no strides and no grad_fn.
+        y = graph.step("matmul", (input, graph.view("transpose", (weight,), _SWAPPED)))
+        if bias is None:
+            return named(y, "Mm" if rank == 2 else "UnsafeView")
+        return named(graph.step("add", (y, bias)), "Addmm" if rank == 2 else "UnsafeView")
     if weight._rank not in (1, 2):
         raise RuntimeError(f"a weight is a matrix or a vector, not of rank {weight._rank}")
     y = input @ (shapes.swap_axes(weight, 0, 1) if weight._rank == 2 else weight)

@@ -49,7 +49,8 @@ class Function(Module):
         self._keep()
 
     def forward(self, *inputs: Any) -> Any:
-        return type(self)._function(*inputs, **{name: getattr(self, name) for name in self._names})
+        options = {name: getattr(self, name) for name in self._names} if self._names else {}
+        return type(self)._function(*inputs, **options)
 
     def extra_repr(self) -> str:
         return listed(

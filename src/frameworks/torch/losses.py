@@ -90,6 +90,11 @@ def _check_weight(weight: Any, x: Any) -> None:
         raise RuntimeError(f"weight has one {x._type} for each of the {x._shape[-1]} classes")
 
 
+def _holds(labels: Any, label: int) -> bool:
+    ends = graph.extremes(labels)
+    return bool(ends) and ends[0] <= label <= ends[1] and label in graph.cells(labels)
+
+
 def _of_labels(
     logs: Any, target: Any, weight: Any, ignored: int, reduction: str, smoothing: float
 ) -> Any:
@@ -98,7 +103,7 @@ def _of_labels(
         raise RuntimeError(f"labels are int64, not {target._type}")
     _check_weight(weight, logs)
     labels = cast(target, "int64")
-    is_kept = labels != ignored if ignored in cells_to_check(labels) else None
+    is_kept = labels != ignored if _holds(labels, ignored) else None
     labels = labels if is_kept is None else apply("where", is_kept, labels, 0)
     losses, shares = (
         layers.at_labels(logs, labels),
@@ -167,13 +172,8 @@ def cross_entropy(
         )
         losses = layers.against_shares(x.log_softmax(-1), layers.scaled(shares, weight, None))
         return _reduced(losses, reduction, "DivBackward1" if reduction == "mean" else "Neg")
-    is_plain = (weight is None, reduction, label_smoothing, target._type) == (
-        True,
-        "mean",
-        0,
-        "int64",
-    )
-    if is_plain and ignore_index not in cells_to_check(target):
+    is_plain = weight is None and reduction == "mean" and label_smoothing == 0
+    if is_plain and target._type == "int64" and not _holds(target, ignore_index):
         indexing.check_indices(target, x._shape[-1], 0)
         return named(
             graph.step("cross_entropy", (x, target)), "NllLoss" if x._rank < 3 else "NllLoss2D"

@@ -110,14 +110,14 @@ class Module:
         raise NotImplementedError(f"the module {type(self).__name__} has no forward")
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        for hook in list(self._before):
+        for hook in list(self._before) if self._before else ():
             if (changed := hook._call(self, args)) is not None:
                 args = changed if isinstance(changed, tuple) else (changed,)
         if self._behind and graph.mode("grad"):
             output = with_backward_hooks(self, list(self._behind), args, kwargs)
         else:
             output = self.forward(*args, **kwargs)
-        for hook in list(self._after):
+        for hook in list(self._after) if self._after else ():
             if (changed := hook._call(self, args, output)) is not None:
                 output = changed
         return output
@@ -173,12 +173,9 @@ class Module:
         object.__setattr__(self, name, graph.keep(tensor) if isinstance(tensor, Tensor) else tensor)
 
     def _own(self, kind: Any) -> list[tuple[str, Any]]:
-        named = vars(self).items()
-        return [
-            (name, value)
-            for name, value in named
-            if isinstance(value, kind) and name not in self._persistent
-        ]
+        named = machine.own_instances(self, kind)
+        # A name that a descriptor hides starts with =.
+        return [(name.lstrip("="), own) for name, own in named if name not in self._persistent]
 
     def _own_buffers(self) -> list[tuple[str, Any]]:
         return [

@@ -504,6 +504,15 @@ def masked_fill(input: Tensor, mask: Tensor, value: Tensor | float) -> Any:
     )
 
 
+def _are_plain(op: str, a: Any, b: Any) -> bool:
+    """Whether arithmetic on them is no more than its step, as nearly all of a network's is."""
+    if type(b) in (float, int):
+        return core.is_plain(a)
+    return core.is_plain(b) and (
+        op in ("add", "mul") if type(a) in (float, int) else core.is_plain(a)
+    )
+
+
 def _operand(value: Any) -> Any:
     if not isinstance(value, Array) or isinstance(value, Tensor):
         return value if is_number(value) or isinstance(value, Tensor) else None
@@ -513,7 +522,11 @@ def _operand(value: Any) -> Any:
 
 
 def _operator(op: str) -> Any:
+    is_arithmetic = op in ("add", "sub", "mul", "div")
+
     def operate(left: Any, right: Any) -> Any:
+        if is_arithmetic and _are_plain(op, left, right):
+            return graph.step(op, (left, right))
         a, b = _operand(left), _operand(right)
         if a is None or b is None:
             return NotImplemented
@@ -521,11 +534,9 @@ def _operator(op: str) -> Any:
             refuse(
                 "Tilescope has no model of a NumPy array on the left of a tensor; convert one of them"
             )
-        if any(
-            isinstance(own, Array) and not isinstance(own, Tensor) and own._rank
-            for own in (left, right)
-        ):
-            (left if isinstance(left, Tensor) else right).numpy()
+        for own, other in ((left, right), (right, left)):
+            if isinstance(own, Array) and not isinstance(own, Tensor) and own._rank:
+                other.numpy()
         y = pow(a, b) if op == "pow" else _underived(op, _cellwise(op, a, b), a, b)
         return (
             named(y, "RsubBackward1" if op == "sub" else "Mul")

@@ -252,11 +252,15 @@ def multinomial(
             raise RuntimeError("probabilities must be finite and not negative, and not all zero")
     is_own = (generator or default_generator)._state is None
     if rows and (is_own or (replacement and num_samples > 1)):
-        drawn = [
-            i
-            for row in rows
-            for i in randomness.weighted(row, num_samples, _source(generator), replacement)
-        ]
+        if is_own:
+            drawn = [
+                i
+                for row in rows
+                for i in randomness.weighted(row, num_samples, _source(generator), replacement)
+            ]
+        else:
+            points = randomness.units(_source(generator), len(rows) * num_samples)
+            drawn = graph.places_among(cells, points, len(rows))
         return graph.made(Tensor, "int64", [*input._shape[:-1], num_samples], drawn, "samples")
     if replacement and num_samples > 1:
         return randint(length, (*input._shape[:-1], num_samples))

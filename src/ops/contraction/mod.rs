@@ -24,12 +24,15 @@ use crate::writing::{MAX_TERMS, Product, SumOfProducts, Working};
 struct ContractionOp {
     labels: Labels,
     output: Signature,
+    multiplications: f64,
 }
 
 fn resolve(labels: Labels, operands: &[Operand], typing: &Typing) -> Result<Op> {
     let dtype = (typing.common)(operands).at("inputs")?;
+    let inputs = labels.inputs.iter().map(Vec::as_slice).collect_vec();
     let op = ContractionOp {
         output: Signature::new(dtype, labels.result_shape().at("inputs")?),
+        multiplications: multiplications(&inputs, &labels.result, &labels.sizes),
         labels,
     };
     shape::check_work("product", op.multiplications())?;
@@ -62,6 +65,11 @@ impl ContractionOp {
         operands: Vec<(&Tensor, &Axes)>,
         result: (&Signature, &Axes),
     ) -> Result<Tensor> {
+        if let [(a, a_axes), (b, b_axes)] = operands[..]
+            && [a.dtype(), b.dtype(), result.0.dtype] == [self.output.dtype; 3]
+        {
+            return contract(&[(a, a_axes), (b, b_axes)], (result.0, result.1), &self.labels.sizes);
+        }
         let in_type = |&(tensor, _): &(&Tensor, _)| convert(tensor, self.output.dtype);
         let tensors: Vec<Tensor> = operands.iter().map(in_type).collect::<Result<_>>()?;
         let operands = tensors.iter().zip(&operands).map(|(tensor, (_, axes))| (tensor, &axes[..]));
@@ -93,8 +101,7 @@ impl Operator for ContractionOp {
     }
 
     fn multiplications(&self) -> f64 {
-        let Labels { sizes, inputs, result } = &self.labels;
-        multiplications(&inputs.iter().map(Vec::as_slice).collect_vec(), result, sizes)
+        self.multiplications
     }
 }
 

@@ -22,7 +22,7 @@ use super::{
 };
 use crate::error::{At, Result, refuse};
 use crate::kernels::{bits_as, convert, from_bits, lanes, stretch};
-use crate::tensor::{DType, Scalar, Signature, Tensor};
+use crate::tensor::{DType, Scalar, Signature, Tensor, memory};
 
 /// A row of the table.
 #[derive(Clone, Copy)]
@@ -179,10 +179,26 @@ impl ElementwiseOp {
         operands.iter().map(|operand| stretch(operand, &self.output.shape)).collect()
     }
 
-    /// Runs a vector loop, if there is one and the operands are float32.
-    fn in_lanes(&self, lanes: Option<lanes::Loop>, operands: &[Tensor]) -> Result<Option<Tensor>> {
-        let lanes = lanes.filter(|_| self.worked_in == DType::Float32);
-        lanes.map(|lanes| lanes::apply(lanes, operands, &self.output.shape)).transpose()
+    /// Runs a vector loop, if there is one and the operands are worked in float32. `leading` come before them.
+    fn in_lanes(
+        &self,
+        lanes: Option<lanes::Loop>,
+        leading: &[&Tensor],
+        inputs: &[Tensor],
+    ) -> Result<Option<Tensor>> {
+        let Some(lanes) = lanes.filter(|_| self.worked_in == DType::Float32) else {
+            return Ok(None);
+        };
+        let first = convert(
+            &inputs[0],
+            if self.function.has_condition { DType::Bool } else { inputs[0].dtype() },
+        )?;
+        let (mut operands, count) = ([&first; 5], leading.len() + inputs.len());
+        operands[..leading.len()].copy_from_slice(leading);
+        for slot in 1..inputs.len() {
+            operands[leading.len() + slot] = &inputs[slot];
+        }
+        lanes::apply(lanes, &operands[..count], &self.output.shape).map(Some)
     }
 
     /// One cell, from operands that are already converted, before it is rounded or wrapped.
@@ -221,11 +237,19 @@ impl ElementwiseOp {
             Derivative::Zero => return Tensor::full(&self.output, 0),
             Derivative::Of { slope, float32, .. } => (slope, float32),
         };
-        let operands = [vec![dy.clone(), y.clone()], self.operands(inputs)?].concat();
-        if let Some(gradient) = self.in_lanes(float32, &operands)? {
+        if let Some(gradient) = self.in_lanes(float32, &[dy, y], inputs)? {
             return Ok(gradient);
         }
+        let operands = [vec![dy.clone(), y.clone()], self.operands(inputs)?].concat();
         let operands = self.stretched(&operands)?;
+        let times = |numbers: &[f64]| {
+            let (dy, y, operands) = (numbers[0], numbers[1], &numbers[2..]);
+            let slope = slope(operands, y).filter(|_| dy != 0.0 || !self.function.keeps_nought);
+            slope.map_or(0.0, |slope| dy * slope)
+        };
+        if operands.iter().all(|operand| operand.dtype() == DType::Float32) {
+            return cell_by_cell(&operands, &times);
+        }
         let cells = operands.iter().map(Tensor::cells).collect::<Result<Vec<_>>>()?;
         let wide = self.worked_in.accumulator();
         let mut numbers = [0.0; 5];
@@ -234,11 +258,22 @@ impl ElementwiseOp {
                 .iter_mut()
                 .zip(&cells)
                 .for_each(|(number, cells)| *number = cells.number(offset));
-            let [dy, y, ref operands @ ..] = numbers;
-            let slope = slope(operands, y).filter(|_| dy != 0.0 || !self.function.keeps_nought);
-            Ok(wide.encode_float(slope.map_or(0.0, |slope| dy * slope)))
+            Ok(wide.encode_float(times(&numbers)))
         })
     }
+}
+
+/// A function of up to five float32 tensors of one shape, worked out in float64.
+fn cell_by_cell(operands: &[Tensor], function: &dyn Fn(&[f64]) -> f64) -> Result<Tensor> {
+    let cells = operands.iter().map(Tensor::floats::<f32>).collect::<Result<Vec<_>>>()?;
+    let (mut result, mut numbers) = (memory::reserve(operands[0].size())?, [0.0; 5]);
+    for offset in 0..operands[0].size() {
+        for slot in 0..cells.len() {
+            numbers[slot] = cells[slot][offset].into();
+        }
+        result.push(function(&numbers) as f32);
+    }
+    Ok(Tensor::from_floats(operands[0].shape(), result))
 }
 
 impl Operator for ElementwiseOp {
@@ -247,11 +282,15 @@ impl Operator for ElementwiseOp {
     }
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {
-        let operands = self.operands(inputs)?;
-        if let Some(result) = self.in_lanes(self.function.float32, &operands)? {
+        if let Some(result) = self.in_lanes(self.function.float32, &[], inputs)? {
             return Ok(result);
         }
-        let operands = self.stretched(&operands)?;
+        let operands = self.stretched(&self.operands(inputs)?)?;
+        if let (DType::Float32, DType::Float32, None) =
+            (self.worked_in, self.output.dtype, self.function.by_type)
+        {
+            return cell_by_cell(&operands, &self.function.float);
+        }
         let cells = operands.iter().map(Tensor::cells).collect::<Result<Vec<_>>>()?;
         let mut scalars = vec![Scalar::ZERO; cells.len()];
         from_bits(&self.output, |offset| {

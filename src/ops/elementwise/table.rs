@@ -124,7 +124,7 @@ pub(crate) const SUB: Function = Function {
     yields: Yields::Number,
     integer: Some(|x| Ok(x[0] - x[1])),
     float32: Some(lanes::SUB),
-    derivatives: &[Derivative::One, slope("", |_, _| Some(-1.0), None)],
+    derivatives: &[Derivative::One, slope("", |_, _| Some(-1.0), Some(lanes::NEG))],
     cutting: Some(Cutting::Sum),
     ..arithmetic("Subtract", "a − b", "{a} − {b}", |x| x[0] - x[1])
 };
@@ -149,7 +149,7 @@ pub(crate) const DIV: Function = Function {
     }),
     float32: Some(lanes::DIV),
     derivatives: &[
-        slope("(1/{b})", |x, _| Some(1.0 / x[1]), None),
+        slope("(1/{b})", |x, _| Some(1.0 / x[1]), Some(lanes::OVER_B)),
         slope("(−{a}/{b}²)", |x, _| Some(-(x[0] / x[1]) / x[1]), None),
     ],
     cutting: Some(Cutting::Quotient),
@@ -270,18 +270,19 @@ pub(crate) const WHERE: Function = Function {
         &["condition", "then", "else"],
     ),
     has_condition: true,
+    float32: Some(lanes::WHERE),
     integer: Some(|x| Ok(if x[0] != 0 { x[1] } else { x[2] })),
     derivatives: &[
         Derivative::Zero,
         gate(
             |x, _| (x[0] != 0.0).then_some(1.0),
             "{a} is false, so the other side was selected",
-            None,
+            Some(lanes::WHERE_A),
         ),
         gate(
             |x, _| (x[0] == 0.0).then_some(1.0),
             "{a} is true, so the other side was selected",
-            None,
+            Some(lanes::UNLESS_A),
         ),
     ],
     starter: |shape| {
@@ -326,6 +327,7 @@ pub(crate) const SIGMOID: Function = Function {
 };
 
 pub(crate) const TANH: Function = Function {
+    float32: Some(lanes::TANH),
     derivatives: &[slope("(1 − {y}²)", |_, y| Some(1.0 - y * y), Some(lanes::TANH_GRADIENT))],
     ..activation("Tanh", "the hyperbolic tangent, from −1 to 1", "tanh({a})", |x| x[0].tanh())
 };

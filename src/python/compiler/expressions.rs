@@ -6,19 +6,21 @@ use crate::python::code::Instruction::{self, Copy, Jump, JumpIf, Pop, Sink};
 use crate::python::code::Variable;
 use crate::python::numbers::Operator;
 use crate::python::syntax::{Gathers, Kind, Node, Passed};
-use crate::python::value::Value;
+use crate::python::value::{Object, Value};
+use crate::tensor::Scalar;
 
 impl<'a> Compiler<'a> {
     pub(super) fn expression(&mut self, node: &'a Node) -> Result<()> {
         let outer = std::mem::replace(&mut self.span, node.span);
         match &node.kind {
-            Kind::None => self.constant(Value::None),
-            Kind::Ellipsis => self.constant(Value::Ellipsis),
-            Kind::Number(number) => {
-                let value = self.heap.lasting_number(*number);
+            Kind::Tuple(_) | Kind::Unary(..) if is_literal(node) => {
+                let value = self.literal(node);
                 self.constant(value);
             }
-            Kind::Text(text) => self.text(text),
+            Kind::None | Kind::Ellipsis | Kind::Number(_) | Kind::Text(_) => {
+                let value = self.literal(node);
+                self.constant(value);
+            }
             Kind::Joined(parts) => {
                 self.text("");
                 self.list(parts.iter())?;
@@ -93,6 +95,8 @@ impl<'a> Compiler<'a> {
                 self.emit(Instruction::LoadBuiltin(builder));
                 self.function(body, ScopeKind::Class)?;
                 self.emit(Instruction::List(1));
+                let mut by_position = bases.iter().filter(|one| one.keyword.is_empty());
+                by_position.try_for_each(|one| self.extend(&one.value))?;
                 self.spread(bases)?;
             }
             Kind::Yield(_) if self.scope().kind != ScopeKind::Function => {
@@ -103,6 +107,20 @@ impl<'a> Compiler<'a> {
         }
         self.span = outer;
         Ok(())
+    }
+
+    fn literal(&mut self, node: &Node) -> Value {
+        match &node.kind {
+            Kind::None => Value::None,
+            Kind::Ellipsis => Value::Ellipsis,
+            Kind::Number(number) => self.heap.lasting_number(*number),
+            Kind::Text(text) => self.heap.symbol(text).into(),
+            Kind::Tuple(items) => {
+                let items = items.iter().map(|item| self.literal(item)).collect();
+                self.heap.add_lasting(Object::Tuple(items)).into()
+            }
+            _ => self.heap.lasting_number(negative_number(node).expect("it is a literal")),
+        }
     }
 
     /// What a loop goes through. CPython makes no new set of constants for that.
@@ -129,6 +147,12 @@ impl<'a> Compiler<'a> {
                 self.branch(&sides[0], decides, if decides == when { label } else { end })?;
                 self.branch(&sides[1], when, label)?;
                 self.place(end);
+            }
+            Kind::Comparison(first, rest)
+                if matches!(&rest[..], [("is" | "is not", Node { kind: Kind::None, .. })]) =>
+            {
+                self.expression(first)?;
+                self.emit(Instruction::JumpIfNone(when == (rest[0].0 == "is"), label));
             }
             _ => {
                 self.expression(condition)?;
@@ -256,7 +280,12 @@ impl<'a> Compiler<'a> {
         let is_long = passed.len() > 255 || self.scope().code.keywords.len() > u16::MAX.into();
         if is_long || passed.iter().any(|one| one.keyword == "**" || is_starred(&one.value)) {
             self.expression(callee)?;
-            self.emit(Instruction::List(0));
+            match passed.iter().filter(|one| one.keyword.is_empty()).collect::<Vec<_>>()[..] {
+                [Passed { value: Node { kind: Kind::Starred(items), .. }, .. }] => {
+                    self.expression(items)?
+                }
+                ref several => self.list(several.iter().map(|one| &one.value))?,
+            }
             return self.spread(passed);
         }
         let is_method = if let Kind::Attribute(base, name) = &callee.kind {
@@ -279,14 +308,16 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    /// Adds to the list of arguments that is on the stack, and makes the call.
+    /// Makes a call whose arguments by position are on the stack.
     fn spread(&mut self, passed: &'a [Passed]) -> Result<()> {
-        passed
-            .iter()
-            .filter(|one| one.keyword.is_empty())
-            .try_for_each(|one| self.extend(&one.value))?;
+        let by_keyword: Vec<_> = passed.iter().filter(|one| !one.keyword.is_empty()).collect();
+        if let [Passed { keyword, value, .. }] = by_keyword[..]
+            && keyword == "**"
+        {
+            return self.expression(value).map(|()| self.emit(Instruction::CallSpread));
+        }
         self.builtin("_new_dict", 0);
-        for Passed { keyword, value, .. } in passed.iter().filter(|one| !one.keyword.is_empty()) {
+        for Passed { keyword, value, .. } in by_keyword {
             self.expression(value)?;
             if keyword != "**" {
                 self.text(keyword);
@@ -295,6 +326,23 @@ impl<'a> Compiler<'a> {
         }
         self.emit(Instruction::CallSpread);
         Ok(())
+    }
+}
+
+fn is_literal(node: &Node) -> bool {
+    match &node.kind {
+        Kind::None | Kind::Ellipsis | Kind::Number(_) | Kind::Text(_) => true,
+        Kind::Tuple(items) => items.iter().all(is_literal),
+        _ => negative_number(node).is_some(),
+    }
+}
+
+fn negative_number(node: &Node) -> Option<Scalar> {
+    let Kind::Unary("-", operand) = &node.kind else { return None };
+    match operand.kind {
+        Kind::Number(Scalar::Int(whole)) => whole.checked_neg().map(Scalar::Int),
+        Kind::Number(Scalar::Float(float)) => Some(Scalar::Float(-float)),
+        _ => None,
     }
 }
 

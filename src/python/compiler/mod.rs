@@ -7,10 +7,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::code::{Author, Code, Handler, Instruction, Parameter, Place, Variable};
+use super::code::{Accepted, Author, Code, Handler, Instruction, Parameter, Place, Variable};
 use super::heap::{Handle, Heap, Symbol};
 use super::syntax::{Action, Function, Gathers, Kind, Node, Passing, Statement};
-use super::value::Value;
+use super::value::{Core, Value};
 use crate::error::{Error, Result, Span, refuse};
 
 /// A `finally` is compiled once for each way out of it, so nested ones multiply.
@@ -102,6 +102,7 @@ impl<'a> Compiler<'a> {
             author: self.source.author,
             is_top_level: self.scopes.len() <= 1,
             is_generator: false,
+            may_run_layer: matches!(name, "forward" | "__call__"),
             docstring: Value::None,
             instructions: vec![],
             places: vec![],
@@ -110,6 +111,7 @@ impl<'a> Compiler<'a> {
             keywords: vec![vec![]],
             parameters: vec![],
             is_plain: true,
+            is_annotated: false,
             locals: vec![],
             cells: vec![],
             captures: vec![],
@@ -129,7 +131,7 @@ impl<'a> Compiler<'a> {
 
     /// Returns the top value, and turns labels into places and captured variables into cells.
     fn close(&mut self) -> Rc<Code> {
-        use Instruction::{Jump, JumpIf, JumpIfUnbound, Load, Statement, Store};
+        use Instruction::{Jump, JumpIf, JumpIfNone, JumpIfUnbound, Load, Statement, Store};
         self.emit(Instruction::Return);
         let Scope { mut code, labels, .. } = self.scopes.pop().expect("a scope is open");
         let mut is_shared = vec![false; code.locals.len()];
@@ -140,7 +142,7 @@ impl<'a> Compiler<'a> {
         for (instruction, place) in code.instructions.iter_mut().zip(&mut code.places).rev() {
             length += 1;
             match instruction {
-                Jump(label) | JumpIf(_, label) | JumpIfUnbound(label) => {
+                Jump(label) | JumpIf(_, label) | JumpIfNone(_, label) | JumpIfUnbound(label) => {
                     *label = labels[*label as usize]
                 }
                 Load(variable) | Store(variable) => match *variable {
@@ -173,6 +175,20 @@ impl<'a> Compiler<'a> {
         self.span = span;
         self.emit(Instruction::Statement(0));
         Ok(())
+    }
+
+    /// Nothing pauses in a library's code, so there one [`Instruction::Statement`] counts the work of
+    /// several short statements. Each turn of a loop still passes one.
+    fn go_on_to_statement(&mut self, span: Span) -> Result<()> {
+        const REACH: usize = 24;
+        let mut latest = self.scope().code.instructions.iter().rev().take(REACH);
+        if latest.any(|own| matches!(own, Instruction::Statement(_)))
+            && self.source.author != Author::User
+        {
+            self.span = span;
+            return Ok(());
+        }
+        self.begin_statement(span)
     }
 
     fn fault<T>(&self, reason: &str) -> Result<T> {
@@ -374,14 +390,28 @@ impl<'a> Compiler<'a> {
                 .as_ref()
                 .filter(|_| is_single && self.source.author == Author::Calls);
             let accepts = annotation.and_then(alternatives).unwrap_or_default();
-            let accepts = accepts.into_iter().map(|name| self.heap.symbol(name)).collect();
+            let accepts: Vec<_> = accepts.into_iter().map(|name| self.accepted(name)).collect();
             let default =
                 parameter.default.as_ref().map(|node| node.span.of(self.source.text).into());
             self.slot(depth, name);
             let code = &mut self.scope().code;
             code.is_plain &= matches!(passing, Passing::ByPosition | Passing::Either);
+            code.is_annotated |= !accepts.is_empty();
             code.parameters.push(Parameter { passing, default, accepts });
         }
+    }
+
+    fn accepted(&mut self, name: &str) -> (Symbol, Accepted) {
+        let symbol = self.heap.symbol(name);
+        let accepted = match name {
+            "None" => Accepted::Exactly(&[Core::None]),
+            "bool" => Accepted::Exactly(&[Core::Bool]),
+            "str" => Accepted::Exactly(&[Core::Str]),
+            "int" => Accepted::Exactly(&[Core::Int, Core::Bool]),
+            "float" => Accepted::Exactly(&[Core::Float, Core::Int, Core::Bool]),
+            _ => Accepted::Global(self.heap.global_slot(self.module, symbol)),
+        };
+        (symbol, accepted)
     }
 }
 

@@ -11,7 +11,7 @@ use crate::python::value::Value;
 impl<'a> Compiler<'a> {
     pub(super) fn statements(&mut self, statements: &'a [Statement]) -> Result<()> {
         for statement in statements {
-            self.begin_statement(statement.span)?;
+            self.go_on_to_statement(statement.span)?;
             if self.source.is_forgiving && changes_nothing(&statement.action) {
                 self.forgiven(statement)?;
             } else {
@@ -88,7 +88,7 @@ impl<'a> Compiler<'a> {
                     self.statements(body)?;
                     self.emit(Jump(end));
                     self.place(next);
-                    self.begin_statement(*span)?;
+                    self.go_on_to_statement(*span)?;
                 }
                 self.statements(otherwise)?;
                 self.place(end);

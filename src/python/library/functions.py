@@ -14,6 +14,8 @@ def _has_stray_underscore(text: str) -> bool:
 
 
 def _int(value: Any = 0, /, base: int | None = None) -> int:
+    if base is None and type(value) is float:
+        return machine.truncated(value)
     if isinstance(value, str):
         return _read_int(value, 10 if base is None else base)
     if base is not None:
@@ -47,6 +49,8 @@ def _read_int(text: str, base: int) -> int:
 
 
 def _float(value: Any = 0.0, /) -> float:
+    if type(value) is float:
+        return value
     if value is None or type(value) in (list, tuple, dict, set):
         raise TypeError(
             f"float() argument must be a string or a real number, not '{type(value).__name__}'"
@@ -241,6 +245,8 @@ def sorted(iterable: Iterable[Any], /, *, key: Any = None, reverse: bool = False
 def sum(iterable: Iterable[Any], /, start: Any = 0) -> Any:
     if isinstance(start, str):
         raise TypeError("sum() can't sum strings [use ''.join(seq) instead]")
+    if type(start) is int and not start and (total := machine.sum_of_numbers(iterable)) is not None:
+        return total
     for item in iterable:
         start = start + item
     return start
@@ -249,8 +255,11 @@ def sum(iterable: Iterable[Any], /, start: Any = 0) -> Any:
 def _extreme(name: str, args: tuple[Any, ...], key: Any, default: Any) -> Any:
     if not args or (len(args) > 1 and default is not _ABSENT):
         raise TypeError(f"{name}() takes several values, or one iterable and perhaps a default")
+    items = args[0] if len(args) == 1 else args
+    if key is None and (best := machine.extreme_number(items, name == "max")) is not None:
+        return best
     best = best_key = _ABSENT
-    for item in args[0] if len(args) == 1 else args:
+    for item in items:
         own = item if key is None else key(item)
         if best is _ABSENT or (own < best_key if name == "min" else own > best_key):
             best, best_key = item, own
@@ -335,9 +344,9 @@ def _around_star(whole: Iterable[Any], before: int, after: int) -> list[Any]:
 
 
 def _with_keywords(keywords: dict[str, Any], value: Any, name: str | None = None) -> dict[str, Any]:
-    if name is None and not hasattr(value, "keys"):
+    if name is None and type(value) is not dict and not hasattr(value, "keys"):
         raise TypeError(f"argument after ** must be a mapping, not {type(value).__name__}")
-    for key in value.keys() if name is None else (name,):
+    for key in (name,) if name is not None else value if type(value) is dict else value.keys():
         if key in keywords:
             raise TypeError(f"got multiple values for keyword argument '{key}'")
         keywords[key] = value[key] if name is None else value

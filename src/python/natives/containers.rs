@@ -2,7 +2,7 @@
 
 use super::{Native, none};
 use crate::python::iteration::{Cursor, Part};
-use crate::python::numbers::Operator;
+use crate::python::numbers::{Operator, quickly};
 use crate::python::sets::Slots;
 use crate::python::value::Object;
 use crate::python::{Machine, Outcome, Value, fail};
@@ -99,12 +99,36 @@ pub static NATIVES: &[Native] = &[
         let item = items.remove(index.rem_euclid(len) as usize);
         m.spend((len - index.rem_euclid(len)) as u64 / 8).map(|()| item)
     }),
+    Native("_extreme_number", 2..=2, |m, [items, is_greatest, ..]| {
+        let beats = if m.truth(is_greatest)? { Operator::Greater } else { Operator::Less };
+        of_numbers(m, items, |best, item| {
+            Some(if quickly(beats, item, best)?.is(true.into()) { item } else { best })
+        })
+    }),
+    Native("_sum_of_numbers", 1..=1, |m, [items, ..]| {
+        let sum = of_numbers(m, items, |sum, item| quickly(Operator::Add, sum, item))?;
+        Ok(quickly(Operator::Add, Value::Int(0), sum).unwrap_or(Value::None))
+    }),
     Native("_order", 1..=1, |m, [keys, ..]| {
         let keys = m.items(keys)?;
         let order = sorted(m, &keys, (0..keys.len()).collect())?;
         Ok(m.new_list(order.into_iter().map(Value::from).collect()))
     }),
 ];
+
+/// Folds a list or a tuple. It gives `None` for anything else, and if `join` cannot go on.
+fn of_numbers(
+    m: &mut Machine,
+    items: Value,
+    join: impl Fn(Value, Value) -> Option<Value>,
+) -> Outcome {
+    let Some(Object::List(items) | Object::Tuple(items)) = m.heap.get(items) else {
+        return Ok(Value::None);
+    };
+    let result =
+        items.split_first().and_then(|(&first, rest)| rest.iter().copied().try_fold(first, join));
+    m.spend(items.len() as u64).map(|()| result.unwrap_or(Value::None))
+}
 
 fn dict_iterator(m: &mut Machine, dict: Value, part: Part) -> Outcome {
     let len = m.dict(dict)?.len();

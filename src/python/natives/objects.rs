@@ -1,5 +1,7 @@
 //! Classes, attributes, modules and generators.
 
+use std::rc::Rc;
+
 use super::{Native, none};
 use crate::python::code::{Author, Instruction, Variable};
 use crate::python::heap::Handle;
@@ -25,7 +27,7 @@ pub static NATIVES: &[Native] = &[
     }),
     Native("object.__init__", 1..=1, |_, _| Ok(Value::None)),
     Native("object.__setattr__", 3..=3, |m, [owner, name, value, ..]| {
-        let name = m.heap.symbol(&m.text_of(name)?);
+        let name = m.symbol_of(name)?;
         m.at_once(|m| {
             m.stack.push(Value::None);
             m.store_plainly(owner, name, value)
@@ -57,15 +59,19 @@ pub static NATIVES: &[Native] = &[
             }) as i64)
         }),
     }),
-    Native("_get_attribute", 2..=2, |m, [owner, name, ..]| m.attribute(owner, &m.text_of(name)?)),
+    Native("_get_attribute", 2..=2, |m, [owner, name, ..]| {
+        m.symbol_of(name).and_then(|name| m.attribute_named(owner, name))
+    }),
     Native("_special", 2..=2, |m, [value, name, ..]| {
-        Ok(m.special(value, &m.text_of(name)?).unwrap_or(Value::None))
+        Ok(m.known_symbol_of(name)?.and_then(|name| m.special(value, name)).unwrap_or(Value::None))
     }),
     Native("_own_attribute", 2..=3, |m, [owner, name, otherwise, ..]| {
-        Ok(m.own_attribute(owner, &m.text_of(name)?).unwrap_or(otherwise))
+        Ok(m.known_symbol_of(name)?
+            .and_then(|name| m.own_attribute(owner, name))
+            .unwrap_or(otherwise))
     }),
     Native("_set_own_attribute", 2..=3, |m, [owner, name, value, ..]| {
-        let name = m.heap.symbol(&m.text_of(name)?);
+        let name = m.symbol_of(name)?;
         m.set_own_attribute(owner, name, value).map(none)
     }),
     Native("_own_names", 1..=1, |m, [owner, ..]| {
@@ -73,6 +79,13 @@ pub static NATIVES: &[Native] = &[
             m.table(owner).into_iter().flatten().filter(|(_, value)| value.bound().is_some());
         let names = bound.map(|(&name, _)| name.into()).collect();
         Ok(m.new_list(names))
+    }),
+    Native("_own_instances", 2..=2, |m, [owner, class, ..]| {
+        let attributes = m.table(owner).into_iter().flatten();
+        let found = attributes.filter(|&(_, &value)| m.is_instance(value, class));
+        let pairs: Vec<_> = found.map(|(&name, &value)| vec![name.into(), value]).collect();
+        let pairs = pairs.into_iter().map(|pair| m.new_tuple(pair)).collect();
+        Ok(m.new_list(pairs))
     }),
     Native("_name_of", 1..=1, |m, [value, ..]| match (value, m.heap.get(value)) {
         (Value::Native(native), _) => {
@@ -86,9 +99,9 @@ pub static NATIVES: &[Native] = &[
     Native("_rename", 2..=2, |m, [value, name, ..]| {
         let name = m.heap.symbol(&m.text_of(name)?);
         match m.heap.get_mut(value) {
-            Some(Object::Function(function)) => function.name = name,
+            Some(Object::Function(function)) => Rc::make_mut(function).name = name,
             Some(Object::Class(class)) if value.given().is_some_and(|_| class.order.len() > 1) => {
-                class.name = name
+                Rc::make_mut(class).name = name
             }
             _ => fail!(TypeError, "this cannot be renamed"),
         }
@@ -180,11 +193,12 @@ fn is_instance(m: &mut Machine, value: Value, class: Value) -> Outcome<bool> {
     match m.heap.get(class) {
         Some(Object::Class(_)) => Ok(m.is_instance(value, class)),
         Some(Object::Tuple(classes)) => {
-            let classes = classes.clone();
+            let count = classes.len();
             m.descend(1, |m| {
-                classes
-                    .iter()
-                    .try_fold(false, |so_far, &class| Ok(so_far || is_instance(m, value, class)?))
+                (0..count).try_fold(false, |so_far, i| {
+                    let own = m.sequence(class).unwrap_or_default()[i];
+                    Ok(so_far || is_instance(m, value, own)?)
+                })
             })
         }
         _ => match m.special(class, "__instancecheck__") {
@@ -256,7 +270,8 @@ fn import(m: &mut Machine, path: &str, member: Value) -> Outcome {
             let names: Vec<String> =
                 m.public_names(module.into()).into_iter().map(String::from).collect();
             names.iter().for_each(|name| {
-                m.set_global(name, m.own_attribute(module.into(), name).unwrap_or(Value::None))
+                let own = m.heap.symbol(name);
+                m.set_global(name, m.own_attribute(module.into(), own).unwrap_or(Value::None))
             });
             Ok(Value::None)
         }

@@ -25,6 +25,9 @@ pub struct Clock {
     pub first_end: Id,
     /// Whether a backward pass has been run from one place twice, or turns are counted.
     pub is_training: bool,
+    /// Whether an optimiser may leave its steps out. It is set only where the machine pauses, and so
+    /// alike in a run and in its replays.
+    pub is_hurried: bool,
     /// How many of the sighted expressions the journal has seen.
     pub sightings: usize,
     /// The calls that led to each backward pass, the innermost first.
@@ -130,6 +133,7 @@ pub(super) fn close(m: &mut Machine, iteration: Iteration, end: Id) -> Result<()
     }
     (clock.closed, clock.start, clock.sightings) =
         (clock.closed + 1, end, record.expressions.len());
+    clock.is_hurried = false;
     if clock.is_training {
         record.last = None;
     }

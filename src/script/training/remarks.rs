@@ -136,7 +136,9 @@ impl Remarks {
 /// Each as some layer's attribute if it is one, since a loop's variable may hold it too.
 fn named_arrays(m: &Machine) -> impl Iterator<Item = (String, u32)> + use<> {
     let paths = m.paths_in_sight().foreign.into_iter();
-    paths.sorted_by_key(|(path, _)| !path.contains('.') || path.ends_with(']')).unique_by(|&(_, array)| array)
+    paths
+        .sorted_by_key(|(path, _)| !path.contains('.') || path.ends_with(']'))
+        .unique_by(|&(_, array)| array)
 }
 
 fn any_cell(graph: &mut Graph, id: Id, is_it: impl Fn(f64) -> bool) -> Result<bool> {

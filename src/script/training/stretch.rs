@@ -34,7 +34,8 @@ pub enum Stretch {
 }
 
 pub fn stretch(m: &mut Machine, tidying: Tidying) -> Result<Stretch> {
-    let clock = &Runtime::of(m).clock;
+    let clock = &mut Runtime::of(m).clock;
+    clock.is_hurried = clock.is_training && tidying != Tidying::Never;
     let (before, counts_turns) = (clock.closed, !clock.turns.loops.is_empty());
     let most = if counts_turns { 1 } else { STATEMENTS };
     let progress = m.resume((m.statements_begun() / 256).clamp(1, most))?;

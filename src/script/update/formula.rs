@@ -6,6 +6,7 @@
 use std::iter::Peekable;
 use std::rc::Rc;
 
+use super::at_once::at_once;
 use super::expression::{Expression, Operation};
 use crate::error::{Result, refuse};
 use crate::frameworks::Dialect;
@@ -77,23 +78,27 @@ fn worked(
         (operands.iter().map(term).collect::<Outcome<Vec<_>>>()?, array_of(m, model)?);
     m.spend(WORK)?;
     let runtime = runtime(m)?;
-    let (library, mut terms, mut numbers) = (runtime[first].library, vec![], vec![]);
+    let (library, mut terms) = (runtime[first].library, Vec::with_capacity(operands.len()));
     for operand in operands {
-        let (term, number) = match operand {
-            Term::Tensor(array) => (Term::Tensor(runtime.read(array)?.node), None),
-            Term::Number(number) => (Term::Number(number), Some(number.to_f64())),
-        };
-        terms.push(term);
-        numbers.push(number);
+        terms.push(match operand {
+            Term::Tensor(array) => Term::Tensor(runtime.read(array)?.node),
+            Term::Number(number) => Term::Number(number),
+        });
     }
     let (dialect, dtype) =
         (runtime.dialect(library), target.map(|own| runtime.signature(own).dtype));
     let graph = &mut runtime.graph;
-    let mut node = steps(&formula.expression, &terms, graph, dialect)?
-        .tensor()
-        .expect("an operand is a tensor");
+    let hurried = runtime.clock.is_hurried.then(|| at_once(&formula.expression, &terms, graph));
+    let mut node = match hurried.transpose()?.flatten() {
+        Some(node) => node,
+        None => steps(&formula.expression, &terms, graph, dialect)?
+            .tensor()
+            .expect("an operand is a tensor"),
+    };
     if let Origin::Step(computed) = &mut graph.nodes[node.0].origin {
-        computed.formula = Some(Applied { formula, numbers });
+        let number =
+            |term: &Term| if let Term::Number(own) = term { Some(own.to_f64()) } else { None };
+        computed.formula = Some(Applied { formula, numbers: terms.iter().map(number).collect() });
     }
     if let Some(dtype) = dtype.filter(|&dtype| dtype != graph[node].signature.dtype) {
         node = graph.add_step(Step::Cast(Cast::new(dtype)), dialect, vec![Term::Tensor(node)])?;

@@ -3,6 +3,7 @@
 //! Nothing here knows an optimiser. Theirs are [formulas](formula) that make steps and name them,
 //! and the user's own steps are named from the code.
 
+mod at_once;
 #[cfg(feature = "page")]
 mod derivation;
 mod expression;

@@ -1,0 +1,85 @@
+//! Works a formula out with no steps, and to the very bits that its steps would give.
+//!
+//! Most updates are never looked at. One that is, is run again with its steps.
+
+use super::expression::{Expression, Operation};
+use crate::error::Result;
+use crate::kernels::lanes::{self, Spread};
+use crate::script::graph::{Graph, Id, Origin, Term};
+use crate::tensor::{DType, Scalar, Tensor};
+
+enum Part<'a> {
+    Number(Scalar),
+    Cells(Spread<'a>),
+}
+
+/// Its result as an input. None unless its tensors are float32, and scalars or of one shape.
+pub fn at_once(of: &Expression, operands: &[Term], graph: &mut Graph) -> Result<Option<Id>> {
+    let tensors = || operands.iter().filter_map(Term::tensor);
+    let widest = tensors().max_by_key(|&id| graph[id].signature.rank()).expect("one is a tensor");
+    let result = graph[widest].signature.clone();
+    let fits = |id: Id| {
+        let own = &graph[id].signature;
+        own.dtype == DType::Float32 && (own.rank() == 0 || own.shape == result.shape)
+    };
+    if !(graph.conditions.has_values && result.size() > 0 && tensors().all(fits)) {
+        return Ok(None);
+    }
+    let mut cells = Vec::with_capacity(operands.len());
+    for operand in operands {
+        cells.push(operand.tensor().map(|id| graph.cells(id)).transpose()?);
+    }
+    let Some(Part::Cells(worked)) = part(of, (operands, &cells), result.size())? else {
+        return Ok(None);
+    };
+    let worked = Tensor::from_floats(&result.shape, worked.into_cells(result.size())?);
+    graph.add_input(Origin::Made, "updated", result, |_| Ok(worked)).map(Some)
+}
+
+fn part<'a>(
+    of: &Expression,
+    given @ (operands, cells): (&[Term], &'a [Option<Tensor>]),
+    size: usize,
+) -> Result<Option<Part<'a>>> {
+    let (operation, parts) = match of {
+        &Expression::Number(number) => return Ok(Some(Part::Number(number.into()))),
+        &Expression::Symbol(i) => {
+            return Ok(match (operands[i], &cells[i]) {
+                (Term::Number(number), _) => Some(Part::Number(number)),
+                (_, tensor) => tensor.as_ref().map(Spread::of_cells).transpose()?.map(Part::Cells),
+            });
+        }
+        Expression::Apply(operation, parts) => (operation, parts),
+    };
+    let Some(first) = part(&parts[0], given, size)? else { return Ok(None) };
+    let second = match parts.get(1).map(|own| part(own, given, size)).transpose()? {
+        Some(None) => return Ok(None),
+        second => second.flatten(),
+    };
+    if let (Part::Number(a), Part::Number(b)) = (&first, second.as_ref().unwrap_or(&first)) {
+        return Ok(Some(Part::Number(operation.of_numbers(&[a.to_f64(), b.to_f64()]).into())));
+    }
+    let lanes = match operation {
+        Operation::Add => lanes::ADD,
+        Operation::Sub => lanes::SUB,
+        Operation::Mul | Operation::Square => lanes::MUL,
+        Operation::Div => lanes::DIV,
+        Operation::Neg => lanes::NEG,
+        Operation::Sqrt => lanes::SQRT,
+        Operation::Min => lanes::MINIMUM,
+        Operation::Max => lanes::MAXIMUM,
+        _ => return Ok(None),
+    };
+    let (first, second) = (first.spread()?, second.map(Part::spread).transpose()?);
+    let operands = [&first, second.as_ref().unwrap_or(&first)];
+    Spread::worked(lanes, &operands, size).map(|cells| Some(Part::Cells(cells)))
+}
+
+impl<'a> Part<'a> {
+    fn spread(self) -> Result<Spread<'a>> {
+        match self {
+            Self::Number(number) => Spread::of_number(number),
+            Self::Cells(cells) => Ok(cells),
+        }
+    }
+}
