@@ -29,9 +29,18 @@ pub struct Activation {
 }
 
 impl Machine {
+    /// After `for layer in layers:`, the last layer still goes by its place in `layers`.
     pub fn global_paths(&self) -> Paths {
-        let mut paths = Paths::default();
-        self.add_paths(&mut paths, self.variables_in(None));
+        let (passing, lasting) = self.variables_in(None).into_iter().partition(|(name, value)| {
+            self.loop_variables.contains(name) && self.special(*value, "_summary").is_some()
+        });
+        let (mut paths, mut further) = (Paths::default(), Paths::default());
+        self.add_paths(&mut paths, lasting);
+        self.add_paths(&mut further, passing);
+        paths.foreign.append(&mut further.foreign);
+        for (handle, path) in further.objects {
+            paths.objects.entry(handle).or_insert(path);
+        }
         paths
     }
 

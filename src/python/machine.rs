@@ -77,6 +77,8 @@ pub struct Machine {
     pub(super) host: Box<dyn Host>,
     /// The user's code.
     pub(super) text: Rc<str>,
+    /// Its global variables that a `for` gives one item after another.
+    pub(super) loop_variables: Rc<[String]>,
     pub(super) printed: String,
     /// How many more of the user's statements may start before a pause.
     pub(super) allowance: u64,
@@ -137,6 +139,7 @@ impl Machine {
             main,
             host,
             text,
+            loop_variables: Rc::default(),
             printed,
             allowance: u64::MAX,
             statements_begun: 0,
@@ -158,6 +161,7 @@ impl Machine {
         host: Box<dyn Host>,
     ) -> Result<()> {
         (self.text, self.host, self.heap.work) = (text.into(), host, 0);
+        self.loop_variables = program.loop_variables().into();
         let source =
             Source { text, statements: &program.statements, author: Author::User, is_forgiving };
         let code = compile(&mut self.heap, self.main, &source)?;

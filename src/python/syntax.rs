@@ -6,6 +6,21 @@ use std::rc::Rc;
 use crate::error::Span;
 use crate::tensor::Scalar;
 
+/// Infix operators, from those that bind least. Signs in front bind more tightly, and `**` most.
+pub const PRECEDENCE: [&[&str]; 9] = [
+    &["or"],
+    &["and"],
+    &["<", ">", "<=", ">=", "==", "!=", "is", "is not", "in", "not in"],
+    &["|"],
+    &["^"],
+    &["&"],
+    &["<<", ">>"],
+    &["+", "-"],
+    &["*", "/", "//", "%", "@"],
+];
+/// The level of comparisons, which `not` binds just more loosely than.
+pub const COMPARING: usize = 2;
+
 #[derive(Debug, Default)]
 pub struct Program {
     pub statements: Vec<Statement>,

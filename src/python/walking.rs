@@ -1,6 +1,6 @@
 //! Goes through every part of a program's tree.
 
-use super::syntax::{Action, Function, Kind, Node, Passed, Statement};
+use super::syntax::{Action, Function, Kind, Node, Passed, Program, Statement};
 
 #[derive(Clone, Copy)]
 pub enum Part<'a> {
@@ -28,6 +28,21 @@ impl<'a> Part<'a> {
             Self::Statement(statement) => of_action(&statement.action),
             Self::Node(node) => of_kind(&node.kind),
         }
+    }
+}
+
+impl Program {
+    /// The names in the targets of every `for` that lies in no function or class.
+    pub fn loop_variables(&self) -> Vec<String> {
+        let (mut names, mut open) = (vec![], block(&self.statements));
+        while let Some(part) = open.pop() {
+            let Part::Statement(Statement { action, .. }) = part else { continue };
+            if let Action::For { target, .. } = action {
+                names.extend(target.walk().filter_map(Node::name).map(String::from));
+            }
+            open.extend(part.children());
+        }
+        names
     }
 }
 

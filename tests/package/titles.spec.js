@@ -62,6 +62,14 @@ const PROGRAMS = {
     "ws = [np.ones(2), np.ones(2)]\ny = 1\nfor w in ws:\n    y = y * w",
     ["ws[0]", "ws[1]"],
   ],
+  "nor the last of the layers that it goes through": [
+    "layers = [nn.Linear(2, 2) for _ in range(2)]\nh = torch.ones(2)\nfor i, layer in enumerate(layers):\n    h = layer(h).relu()",
+    ["layers[0].weight", "layers[1].weight", "layers[1].bias"],
+  ],
+  "a comparison stands in brackets under a tighter sign, and never chains by accident": [
+    "a = np.ones(2)\ny = (((a < 1) < a) & (a > 0)).sum() + (a * 2 < a).sum()",
+    ["(a < 1) < a", "a * 2 < a"],
+  ],
   "a layer that is called on its own output claims no argument": [
     "f = nn.Linear(2, 2)\nx = torch.ones(2)\ny = f(f(x)) + 1",
     ["f.weight", "x @ f.weight.T", "f(x)", "f(…)"],

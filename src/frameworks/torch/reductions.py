@@ -174,6 +174,23 @@ def _extreme(op: str) -> Any:
 argmax, argmin, max, min = _locator("argmax"), _locator("argmin"), _extreme("max"), _extreme("min")
 
 
+def _as_spread(call: Any, op: str) -> Any:
+    """Of PyTorch's overloads, the one with unbiased and no dim takes nothing else."""
+
+    def check(args: Any, kwargs: Any) -> None:
+        if len(args) > 1 and isinstance(args[1], bool):
+            is_wrong = len(args) > 2 or "keepdim" in kwargs or "unbiased" in kwargs
+        else:
+            has_dim = len(args) > 1 or "dim" in kwargs
+            is_wrong = not has_dim and "unbiased" in kwargs and "keepdim" in kwargs
+        if is_wrong:
+            raise TypeError(f"{op} takes keepdim beside unbiased only with a dim")
+        if isinstance(kwargs.get("dim"), bool):
+            raise TypeError(f"the dim of {op} cannot be a bool")
+
+    return core.checked(machine.rename(call, op), check)
+
+
 def _spread(op: str) -> Any:
     def call(
         input: Tensor,
@@ -216,13 +233,13 @@ def _spread(op: str) -> Any:
             "Std",
         )
 
-    return method(machine.rename(call, op))
+    return method(_as_spread(call, op))
 
 
 var, std = _spread("var"), _spread("std")
 
 
-def _with_mean(spread: Any, name: str) -> Any:
+def _with_mean(spread: Any, op: str, name: str) -> Any:
     def call(
         input: Tensor,
         dim: Ints = None,
@@ -233,15 +250,15 @@ def _with_mean(spread: Any, name: str) -> Any:
     ) -> Any:
         if not is_all_finite(input):
             refuse("Tilescope has no model of this mean over NaN and the infinities")
+        if isinstance(dim, bool):
+            dim, unbiased = None, dim
         first = spread(input, dim, unbiased, keepdim, correction=correction)
-        return named(first, name), named(
-            mean(input, None if isinstance(dim, bool) else dim, keepdim), name
-        )
+        return named(first, name), named(mean(input, dim, keepdim), name)
 
-    return call
+    return _as_spread(call, op)
 
 
-var_mean, std_mean = _with_mean(var, "VarMean"), _with_mean(std, "StdMean")
+var_mean, std_mean = _with_mean(var, "var_mean", "VarMean"), _with_mean(std, "std_mean", "StdMean")
 
 
 @method

@@ -6,31 +6,18 @@ use super::{KEYWORDS, Parser};
 use crate::error::{Error, Result};
 use crate::python::strings::Piece;
 use crate::python::syntax::{
-    Action, Function, Gathers, Kind, Node, Parameter, Passed, Passing, Statement,
+    Action, COMPARING, Function, Gathers, Kind, Node, PRECEDENCE, Parameter, Passed, Passing,
+    Statement,
 };
 use crate::python::tokens::{Token, name_of, tokens_within};
 
-/// The level of comparisons, which `not` binds just more loosely than.
-const COMPARING: usize = 2;
-
 /// An infix operator, and how tightly it binds.
 fn infix(text: &str, next: &str) -> Option<(&'static str, usize)> {
-    const LEVELS: [&[&str]; 9] = [
-        &["or"],
-        &["and"],
-        &["<", ">", "<=", ">=", "==", "!=", "is", "in"],
-        &["|"],
-        &["^"],
-        &["&"],
-        &["<<", ">>"],
-        &["+", "-"],
-        &["*", "/", "//", "%", "@"],
-    ];
     match (text, next) {
         ("" | "," | ")" | ":" | "]" | "=", _) => None,
         ("is", "not") => Some(("is not", COMPARING)),
         ("not", "in") => Some(("not in", COMPARING)),
-        _ => LEVELS.iter().enumerate().find_map(|(level, symbols)| {
+        _ => PRECEDENCE.iter().enumerate().find_map(|(level, symbols)| {
             Some((*symbols.iter().find(|&&symbol| symbol == text)?, level))
         }),
     }

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use crate::python::syntax::{COMPARING, PRECEDENCE};
 use crate::writing::Title;
 
 /// In letters. Only a name can make a phrase longer.
@@ -9,17 +10,6 @@ const ROOM: usize = 24;
 /// Of one that stands inside another.
 const INNER_ROOM: usize = 12;
 const GAP: &str = "…";
-/// Python's signs, from those that bind least. Any other is a comparison, which binds less still.
-const SIGNS: [&[&str]; 8] = [
-    &["|"],
-    &["^"],
-    &["&"],
-    &["<<", ">>"],
-    &["+", "-"],
-    &["*", "/", "//", "%", "@"],
-    &[""],
-    &["**"],
-];
 
 #[derive(Clone, Debug)]
 pub struct Phrase {
@@ -145,8 +135,8 @@ impl Phrase {
 
     /// If only one side has room, a name stays, and the right of two names, since that is where weights stand.
     pub fn between(sign: &'static str, left: &Self, right: &Self) -> Self {
-        let rank = |sign: &str| SIGNS.iter().position(|equals| equals.contains(&sign));
-        let is_chained = |inner: &str| inner == sign && sign != "**" && rank(sign).is_some();
+        let is_chained =
+            |inner: &str| inner == sign && sign != "**" && rank(sign) != Some(COMPARING);
         let lefts = left.operand(|inner| rank(inner) <= rank(sign) && !is_chained(inner));
         let rights = right.operand(|inner| rank(inner) <= rank(sign));
         let joined = |a: &str, b: &str| format!("{a} {sign} {b}");
@@ -159,6 +149,12 @@ impl Phrase {
         let phrase = Self::choose(both.chain([one[0].clone()]), one[1].clone(), Kind::Open(sign));
         Self { least: GAP.into(), ..phrase }
     }
+}
+
+/// How tightly a sign binds. What is no sign of Python's binds least.
+fn rank(sign: &str) -> Option<usize> {
+    let tightest: [&[&str]; 2] = [&[""], &["**"]];
+    PRECEDENCE.iter().chain(&tightest).position(|equals| equals.contains(&sign))
 }
 
 fn fits(text: &str) -> bool {
