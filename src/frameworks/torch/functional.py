@@ -20,7 +20,6 @@ from frameworks.torch import core, random
 from frameworks.torch.core import Tensor, named
 from frameworks.torch.modes import no_grad
 
-
 _SWAPPED = {"axes": (1, 0)}
 
 
