@@ -15,7 +15,8 @@ use crate::error::{Result, Span, refuse};
 use crate::frameworks::{Dialect, Rules};
 use crate::limits::{MAX_NAME_LETTERS, MAX_TENSORS};
 use crate::ops::Step;
-use crate::python::{Machine, Outcome, Paths};
+use crate::python::syntax::{Action, Statement};
+use crate::python::{self, Machine, Outcome, Part, Paths};
 use crate::tensor::{Scalar, Signature, Tensor};
 
 /// Code as inputs and steps, with the way back from each to the text.
@@ -169,7 +170,7 @@ pub fn script(
     m: &mut Machine,
     mut paths: Paths,
     held: Vec<Held>,
-    extent: &Extent,
+    (extent, weights): (&Extent, &[Id]),
 ) -> Outcome<Script> {
     let (printed, runtime) = (m.printed().into(), Runtime::of(m));
     let has_tensors = !runtime.graph.given.is_empty()
@@ -184,7 +185,7 @@ pub fn script(
     }
     let dialect = runtime.dialect(library);
     let result = bring_to_the_end(&mut runtime.graph, &mut kept, result, dialect)?;
-    let mut script = named(code, runtime, held, (result, library), &kept)?;
+    let mut script = named(code, runtime, held, (result, library), &kept, weights)?;
     let (scopes, occasions) = (runtime.scopes.clone(), std::mem::take(&mut runtime.occasions));
     let scopes = scopes.named(m, &mut paths)?;
     let of_steps = script.steps.iter_mut().map(|step| &mut step.occasion);
@@ -199,13 +200,15 @@ fn named(
     held: Vec<Held>,
     (result, library): (Id, Rules),
     kept: &BTreeSet<Id>,
+    weights: &[Id],
 ) -> Result<Script> {
     let class = |own: &Held| (own.path.clone(), super::catalog::tensor_class(own.library));
     let classes = held.iter().map(class).collect();
     let held = held.into_iter().map(|own| (own.path, own.node)).collect_vec();
     let Runtime { graph, record, .. } = runtime;
     let earlier = record.backward.as_ref().map_or(&[][..], |backward| &backward.variables);
-    let (names, aliases) = names(graph, kept, &held, earlier);
+    let (names, aliases) =
+        names(graph, kept, [&held, earlier], &steady_paths(code, [&held, earlier], weights));
     let made_at = kept.iter().counts_by(|&id| graph[id].moment.span);
     let steps_made = kept.iter().filter(|&&id| graph[id].computed().is_some());
     let places = steps_made.map(|&id| (graph[id].moment.span, id));
@@ -345,13 +348,43 @@ fn clues<'a>(
     names.iter().map(clue).collect()
 }
 
+/// For each weight, a path that holds it in every iteration. A loop's variable, as in
+/// `for p in parameters`, holds one only by chance.
+fn steady_paths<'a>(
+    code: &str,
+    [held, earlier]: [&'a [(String, Id)]; 2],
+    weights: &[Id],
+) -> BTreeMap<Id, &'a String> {
+    if weights.is_empty() {
+        return BTreeMap::new();
+    }
+    let program = python::parse(code).unwrap_or_default();
+    let targets =
+        program.statements.iter().flat_map(|own| Part::Statement(own).walk()).filter_map(|part| {
+            match part {
+                Part::Statement(Statement { action: Action::For { target, .. }, .. }) => {
+                    Some(target)
+                }
+                Part::Statement(_) | Part::Node(_) => None,
+            }
+        });
+    let passing: BTreeSet<_> =
+        targets.flat_map(|target| target.walk()).filter_map(|own| own.name()).collect();
+    let weights = BTreeSet::from_iter(weights);
+    let is_lasting =
+        |path: &str| path.split(['.', '[']).next().is_some_and(|root| !passing.contains(root));
+    let paths =
+        held.iter().chain(earlier).filter(|(path, id)| weights.contains(id) && is_lasting(path));
+    paths.rev().map(|(path, id)| (*id, path)).collect()
+}
+
 /// The name of each tensor, and the further variables and paths that hold one of them. `earlier` has
 /// what they held when the backward pass began.
 fn names(
     graph: &Graph,
     kept: &BTreeSet<Id>,
-    held: &[(String, Id)],
-    earlier: &[(String, Id)],
+    [held, earlier]: [&[(String, Id)]; 2],
+    steady: &BTreeMap<Id, &String>,
 ) -> (BTreeMap<Id, String>, Vec<(String, String)>) {
     let is_part = |letter: char| letter.is_alphabetic() || letter.is_ascii_digit() || letter == '_';
     let is_usable = |name: &str| {
@@ -365,15 +398,16 @@ fn names(
     };
     let (mut names, held) =
         (BTreeMap::<Id, String>::new(), held.iter().filter(|(_, id)| kept.contains(id)));
-    for (variable, id) in
-        held.clone().filter(|(name, _)| is_usable(name)).sorted_by_key(|own| !is_first_name(own))
-    {
+    let is_fit = |(name, id): &&(String, Id)| {
+        is_usable(name) && steady.get(id).is_none_or(|own| *own == name)
+    };
+    for (variable, id) in held.clone().filter(is_fit).sorted_by_key(|own| !is_first_name(own)) {
         names.entry(*id).or_insert(variable.clone());
     }
     let mut taken: BTreeSet<String> = held.clone().map(|(name, _)| name.clone()).collect();
     // Paths through attributes say more than a variable's name does, and those through lists alone less.
     let paths = earlier.iter().chain(held.clone()).rev().filter(|(path, _)| path.contains('.'));
-    let paths: BTreeMap<_, _> = paths.map(|(path, id)| (*id, path)).collect();
+    let paths: BTreeMap<_, _> = paths.map(|(path, id)| (*id, path)).chain(steady.clone()).collect();
     let mut numbers = BTreeMap::<String, usize>::new();
     for &id in kept.iter().filter(|id| !names.contains_key(id)).collect_vec() {
         // `model.blocks[0].weight` is called model_blocks_0_weight, or as much of that as fits.

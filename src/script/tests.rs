@@ -327,7 +327,7 @@ fn a_run_leaves_nothing_behind_for_the_next() {
 fn a_stepper_finds_each_call_of_a_line_with_the_variables_of_that_moment() {
     let code = "class Twice(nn.Module):\n  def forward(self, x):\n    y = x * 2\n    return y\nnet = nn.Sequential(Twice(), Twice())\nfor i in range(300):\n  print(i)\nz = net(torch.ones(3))";
     let result = ran(code);
-    let mut stepper = result.scene().stepper().unwrap();
+    let mut stepper = result.scene().stepper(&Default::default()).unwrap();
     let [visits, prints] = ["return", "print"].map(|text| {
         let stop = stepper.stop_at(code.find(text).unwrap(), 0).unwrap();
         stepper.moment(stop).unwrap().visits

@@ -74,6 +74,26 @@ test("an iteration is a scene of its own, which can be stored, and has no more s
   expect(run({ code: "y = np.ones(2)" }).iteration(0).shape("y")).toEqual([2]);
 });
 
+test("a weight has one name in every iteration, though it is made anew or a loop's variable holds it", () => {
+  const names = (code, i) => {
+    const session = page.Inputs.withoutX().run(JSON.stringify({ code, iteration: i }));
+    return session.listing().inputs;
+  };
+  const anew = `params = {"w": jnp.ones(2)}
+for _ in range(3):
+    slopes = jax.grad(lambda own: (own["w"] ** 2).sum())(params)
+    params = jax.tree.map(lambda p, g: p - 0.1 * g, params, slopes)`;
+  const byHand = `net = nn.Linear(1, 1)
+for _ in range(3):
+    net(torch.ones(1)).sum().backward()
+    for p in net.parameters():
+        p.data -= p.grad`;
+  for (const i of [0, 2]) {
+    expect(names(anew, i)).toContain("params_w");
+    expect(names(byHand, i)).toContain("net_bias");
+  }
+});
+
 test("a pass through a graph that was made before its loop still has the whole of it", () => {
   const result = run({
     code: `x = torch.tensor([1.0, 2.0, 3.0], requires_grad=True)

@@ -34,6 +34,8 @@ pub fn write(script: &Script, draft: &mut Draft) {
     for input in &script.inputs {
         let (id, clue) = (topology.find(&input.name).unwrap_or(0), &script.clues[&input.name]);
         draft.made[id] = Made::at(input.span, clue);
+        // A weight and its update are `w` and `w′`, even if the same line made both.
+        draft.made[id].span.take_if(|_| script.weights.iter().any(|(name, _)| *name == input.name));
         match holders.of(clue, true) {
             Some(path) => draft.name(id, Title::path(holders.shortened(path))),
             None => {

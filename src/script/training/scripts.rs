@@ -136,7 +136,8 @@ impl Training {
             backward.variables.clear();
         }
         let extent = if is_training { closed.extent() } else { Extent::Whole };
-        let script = reported(&mut m, |m| script(&self.code, m, paths, held, &extent))?;
+        let weights = if is_training { closed.weights() } else { vec![] };
+        let script = reported(&mut m, |m| script(&self.code, m, paths, held, (&extent, &weights)))?;
         Ok(Script { position: Position::Iteration(iteration), ..closed.with_weights(script) })
     }
 
@@ -174,7 +175,9 @@ impl Training {
         let extent = if is_tail { Extent::Since(clock.start) } else { Extent::Whole };
         let paths = m.global_paths();
         let held = held_in(Runtime::of(m), &paths.foreign);
-        match held.and_then(|held| reported(m, |m| script(&self.code, m, paths, held, &extent))) {
+        match held
+            .and_then(|held| reported(m, |m| script(&self.code, m, paths, held, (&extent, &[]))))
+        {
             Ok(script) if is_tail => Ok((Script { position: Position::Closing, ..script }, clash)),
             Ok(script) => Ok((Script { iterations: count.max(1), ..script }, clash)),
             Err(error) => Err(clash.unwrap_or(error)),
@@ -201,7 +204,8 @@ impl Training {
             .for_each(|backward| backward.variables.clone_from(&variables));
         then.record.take_remarks_from(&now.record);
         let (output, paths) = (std::mem::take(&mut now.output), m.paths_in_sight());
-        let script = reported(&mut m, |m| script(&self.code, m, paths, held, &closed.extent()))?;
+        let script =
+            reported(&mut m, |m| script(&self.code, m, paths, held, (&closed.extent(), &[])))?;
         Ok(Script {
             output: crate::script::Output { printed, ..output },
             ..closed.with_weights(script)
@@ -218,6 +222,10 @@ impl Closed {
             }
             Closing::Turn { .. } => Extent::Since(start),
         }
+    }
+
+    fn weights(&self) -> Vec<Id> {
+        self.iteration.weights.iter().map(|own| own.node).collect()
     }
 
     fn with_weights(&self, script: Script) -> Script {
