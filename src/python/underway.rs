@@ -54,10 +54,24 @@ impl Machine {
 
     /// The outermost first. What a library's function calls in its turn is no concern of the user's.
     pub fn underway(&self) -> Vec<Underway> {
+<<<<<<< ours
         let mut all: Vec<Underway> = Vec::with_capacity(16);
+=======
+        self.underway_at(false)
+    }
+
+    /// While it is paused: what the statement that comes next lies in.
+    pub fn underway_next(&self) -> Vec<Underway> {
+        self.underway_at(true)
+    }
+
+    fn underway_at(&self, is_next: bool) -> Vec<Underway> {
+        let mut all: Vec<Underway> = vec![];
+>>>>>>> theirs
         // The frame before, if it is the user's or a layer's.
         let mut caller: Option<&Frame> = None;
-        for frame in &self.frames {
+        for (depth, frame) in (1..).zip(&self.frames) {
+            let at = frame.next.saturating_sub(usize::from(!is_next || depth < self.frames.len()));
             let own = |activity| Underway { frame: frame.serial, activity };
             let is_in_call =
                 matches!(all.last(), Some(Underway { activity: Activity::Call(_), .. }));
@@ -79,7 +93,7 @@ impl Machine {
             }
             caller = (is_users || layer.is_some()).then_some(frame);
             for turning in frame.code.loops.iter().rev() {
-                if turning.body.contains(&frame.next.saturating_sub(1))
+                if turning.body.contains(&at)
                     && let Some(&Value::Int(turn)) = self.stack.get(frame.base + turning.counter)
                 {
                     all.push(own(Activity::Turn(turning.span, turn)));

@@ -94,6 +94,11 @@ for _ in range(3):
   }
 });
 
+test("a turn has its first statement too", () => {
+  const code = "w = np.ones(1)\nfor i in range(9000):\n    y = w * 4\n    w = y * 0.25 + 0";
+  expect(first(run({ code, iteration: 5 }).gradient("w"))).toBe(1);
+});
+
 test("a pass through a graph that was made before its loop still has the whole of it", () => {
   const result = run({
     code: `x = torch.tensor([1.0, 2.0, 3.0], requires_grad=True)

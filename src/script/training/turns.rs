@@ -48,7 +48,7 @@ pub fn fitting_loop(runtime: &Runtime) -> Option<Span> {
 }
 
 fn present_turn(m: &mut Machine) -> Option<Underway> {
-    let (underway, loops) = (m.underway(), &Runtime::of(m).clock.turns.loops);
+    let (underway, loops) = (m.underway_next(), &Runtime::of(m).clock.turns.loops);
     let counts =
         |own: &Underway| matches!(own.activity, Activity::Turn(at, _) if loops.contains(&at));
     underway.into_iter().find(counts)
