@@ -54,9 +54,6 @@ impl Machine {
 
     /// The outermost first. What a library's function calls in its turn is no concern of the user's.
     pub fn underway(&self) -> Vec<Underway> {
-<<<<<<< ours
-        let mut all: Vec<Underway> = Vec::with_capacity(16);
-=======
         self.underway_at(false)
     }
 
@@ -66,8 +63,7 @@ impl Machine {
     }
 
     fn underway_at(&self, is_next: bool) -> Vec<Underway> {
-        let mut all: Vec<Underway> = vec![];
->>>>>>> theirs
+        let mut all: Vec<Underway> = Vec::with_capacity(16);
         // The frame before, if it is the user's or a layer's.
         let mut caller: Option<&Frame> = None;
         for (depth, frame) in (1..).zip(&self.frames) {
