@@ -25,8 +25,9 @@ pub struct Clock {
     pub first_end: Id,
     /// Whether a backward pass has been run from one place twice, or turns are counted.
     pub is_training: bool,
-    /// Whether an optimiser may leave its steps out. It is set only where the machine pauses, and so
-    /// alike in a run and in its replays.
+    /// Whether an optimiser may leave its steps out. Each close clears it, and the pause that follows
+    /// sets it. So a replay that stops tidying numbers its tensors as the run did up to its next
+    /// close, and has the steps of the update after that.
     pub is_hurried: bool,
     /// How many of the sighted expressions the journal has seen.
     pub sightings: usize,

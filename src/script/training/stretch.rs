@@ -10,7 +10,7 @@ use crate::script::forgetting::forget;
 use crate::script::runtime::Runtime;
 
 /// So many tensors or bytes are worth forgetting once an iteration has closed.
-const WORTH_FORGETTING: (usize, u64) = (1 << 12, 4 << 20);
+const WORTH_FORGETTING: (usize, u64) = (1 << 11, 4 << 20);
 /// So many are forgotten without waiting for that, as in a long loop that tests the model.
 const TOO_MUCH: (usize, u64) = (1 << 16, 1 << 27);
 /// How many statements run between two looks at the clock. Fewer do at first, since each statement
@@ -34,8 +34,7 @@ pub enum Stretch {
 }
 
 pub fn stretch(m: &mut Machine, tidying: Tidying) -> Result<Stretch> {
-    let clock = &mut Runtime::of(m).clock;
-    clock.is_hurried = clock.is_training && tidying != Tidying::Never;
+    let clock = &Runtime::of(m).clock;
     let (before, counts_turns) = (clock.closed, !clock.turns.loops.is_empty());
     let most = if counts_turns { 1 } else { STATEMENTS };
     let progress = m.resume((m.statements_begun() / 256).clamp(1, most))?;
@@ -48,6 +47,9 @@ pub fn stretch(m: &mut Machine, tidying: Tidying) -> Result<Stretch> {
     let stretch = tidied(m, tidying, before).map_err(|error| placed(m, error))?;
     if counts_turns {
         open_turn(m);
+    } else if tidying != Tidying::Never {
+        let clock = &mut Runtime::of(m).clock;
+        clock.is_hurried = clock.is_training;
     }
     Ok(stretch)
 }
