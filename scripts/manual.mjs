@@ -14,6 +14,7 @@ const PAGES = [
   "knobs",
   "map",
   "training",
+  "updates",
   "language",
   "files",
   "models",

@@ -123,11 +123,11 @@ test("the grey curve stays that of before a drag", async ({ open, page }) => {
 });
 
 test("a link finds its way to a late iteration, or says that there is none", async ({ open }) => {
-  const code = descent({ lr: 0.0005, loop: "for i in range(3000):" });
-  const scope = await open({ code, iteration: 2000, view: { aside: "map" } });
-  expect(await shownIn(scope)).toBe(2000);
+  const code = descent({ lr: 0.0005, loop: "for i in range(600):" });
+  const scope = await open({ code, iteration: 400, view: { aside: "map" } });
+  expect(await shownIn(scope)).toBe(400);
   const w = Number(await scope.cell("w", 0).getAttribute("data-exact"));
-  expect(w).toBeCloseTo(3 - 2 * 0.999 ** 2000, 4);
+  expect(w).toBeCloseTo(3 - 2 * 0.999 ** 400, 4);
 
   await open({ code: descent(), iteration: 50 });
   await expect(bandOf(scope)).toContainText("This run has no iteration 50: its last is 5.");
@@ -266,15 +266,16 @@ test.describe("on a phone", () => {
   test("a lesson's page trains unless it names an iteration, and a finger scrubs", async ({
     page,
   }) => {
-    const code = descent({ loop: "for i in range(11):" });
+    const code = descent({ loop: "for i in range(21):" });
     const pages = [{ scene: { code, iteration: 1 } }, { scene: { code } }];
     await page.goto(linkToLesson({ version: 2, title: "Descent", pages }));
     const scope = new Scope(page.locator("tilescope-page"));
     await scope.numbers("w").toBe("2");
+    await expect(bandOf(scope)).toContainText("21 in all");
     await scope.press("Next page");
-    await expect(bandOf(scope)).toContainText("Iteration 10");
+    await expect(bandOf(scope)).toContainText("Iteration 20");
     await scrubberOf(scope).tap();
-    await expect(bandOf(scope)).toContainText("Iteration 5");
+    await expect(bandOf(scope)).toContainText("Iteration 10");
     await expect(scope.root.getByRole("button", { name: "Reset page" })).toHaveCount(0);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
     await expectNoViolations(page, scope, "a run on a phone");

@@ -25,6 +25,9 @@ const REPLAY = { ms: 8000, slowestMs: 400, quickestMs: 60 };
 /** A run that lasted less than this was only passed through on the way to typing another. */
 const GLIMPSE_MS = 1500;
 
+/** A run that opens on an iteration goes at most this much further, so that a short one is whole. */
+const LOOK_AHEAD = { iterations: 64, slices: 8 };
+
 /** A run's iterations and its curves, as far as they go. */
 export interface Course {
   status: TrainingStatus;
@@ -54,6 +57,7 @@ export class Run {
   #isReplaying = false;
   /** How many iterations to work out, so that the curve is as long as the grey one. */
   #reach = 0;
+  #spareSlices = 0;
   #isAsking = false;
   #isFree = false;
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -99,7 +103,8 @@ export class Run {
   }
 
   get isBusy(): boolean {
-    return this.isOnItsWay || (this.isCurrent && !this.#hasCurves && !this.problem);
+    const isOwed = !this.#hasCurves || this.#looksAhead;
+    return this.isOnItsWay || (this.isCurrent && isOwed && !this.problem);
   }
 
   /** From the iteration on show, or from the first if the run has no more. */
@@ -118,7 +123,8 @@ export class Run {
   }
 
   goTo(iteration: Iteration): void {
-    [this.#reach, this.#isReplaying, this.problem] = [0, false, undefined];
+    [this.#isReplaying, this.problem] = [false, undefined];
+    this.#reach = this.#spareSlices = 0;
     this.#store.showIteration(iteration);
   }
 
@@ -157,6 +163,7 @@ export class Run {
     const { status } = this.previous ?? {};
     const mayTrain = this.#isAsked || this.#trainsUnasked;
     this.#reach = status && mayTrain ? status.iterations + Number(isOver(status)) : 0;
+    this.#spareSlices = mayTrain ? LOOK_AHEAD.slices : 0;
     this.#of = { scene, lineage: lineageOf(scene), gesture, since: now };
     [this.#hasCurves, this.#isReplaying, this.problem] = [false, false, undefined];
   }
@@ -174,6 +181,12 @@ export class Run {
     if (iteration === "after") return Infinity;
     if (iteration !== undefined) return Math.max(iteration + 1, this.#reach);
     return this.isRunning && !this.#isReplaying ? Infinity : 0;
+  }
+
+  get #looksAhead(): boolean {
+    const { iteration } = this.#store.scene;
+    const isNear = typeof iteration === "number" && this.last < iteration + LOOK_AHEAD.iterations;
+    return isNear && this.#spareSlices > 0 && !this.isOver && this.last + 1 >= this.#goal;
   }
 
   /** Only a frame that is made after the end has all the output, and any fault. */
@@ -196,6 +209,10 @@ export class Run {
       this.#show(Infinity);
     else if (isShort) void this.#train(this.#goal);
     else if (hasJustEnded) this.#show(undefined);
+    else if (this.#looksAhead) {
+      this.#spareSlices--;
+      void this.#train(Number(store.scene.iteration) + LOOK_AHEAD.iterations + 1);
+    }
   }
 
   get #isPictureDue(): boolean {
