@@ -165,7 +165,9 @@ impl<'a> UpdateProblem<'a> {
     }
 
     pub fn mark(&self, answer: &str) -> Result<MarkedUpdate> {
-        let (derivation, numerals) = (&self.derivation, Numerals::new(&self.derivation));
+        let (derivation, given) = (&self.derivation, self.numerals());
+        let reworked = derivation.reworked(&|i| given.shown(i));
+        let numerals = Numerals::new(&reworked);
         let worked = |&i: &usize| {
             let (numbers, sign) =
                 (numerals.in_numbers(i)?, if numerals.is_exact(i) { '=' } else { '≈' });
@@ -226,6 +228,9 @@ impl<'a> UpdateProblem<'a> {
             let found =
                 training.script(iteration).and_then(|own| Ok((own, training.moves(iteration)?)));
             let Ok((script, mut moves)) = found else { continue };
+            // The scene of a whole program has other names than that of its iteration.
+            let set = scene.run.scene().script.as_deref().filter(|_| iteration == own);
+            let script = set.unwrap_or(&script);
             let is_it = |own: &Move| {
                 script.names.get(&own.before.0) == Some(&name)
                     && moves.graph[own.before].signature.shape == of

@@ -109,7 +109,7 @@ impl Explainer {
 
     pub fn weight_symbol(&self, id: usize) -> String {
         let title = self.title(Subject::Value(id)).whole;
-        let word = title.trim_end_matches(['′', '″', '‴']);
+        let word = title.trim_end_matches(|mark| matches!(mark, '′' | '″' | '‴' | '₀'..='₉'));
         let is_word = word.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
         if is_word && word.chars().count() <= LONGEST_SYMBOL { word } else { "w" }.into()
     }
@@ -213,7 +213,7 @@ impl Explainer {
                 result: unrounded.unwrap_or_else(|| numerals.text(i)),
                 about: match &own.role {
                     Role::Stage(_, about) => about.clone(),
-                    Role::Whole(step) => format!("{step} does not go cell by cell"),
+                    Role::Whole(step) => format!("{step}, not cell by cell"),
                     Role::Weight | Role::Gradient | Role::Given => String::new(),
                 },
             }

@@ -37,7 +37,9 @@ pub use self::output::Output;
 use self::runtime::Runtime;
 #[cfg(feature = "page")]
 pub use self::stepper::{Moment, Stepper};
-pub use self::training::{Curve, Move, Moves, Position, Status, Training, WeightKey};
+pub use self::training::{Curve, Position, Status, Training, WeightKey};
+#[cfg(feature = "page")]
+pub use self::training::{Move, Moves};
 use crate::error::{Result, refuse};
 use crate::frameworks::{DEFAULT_OPSET, Rules};
 use crate::limits::MAX_CODE_BYTES;

@@ -20,8 +20,8 @@ test("a selected weight leads to its update, its gradient and other iterations",
   await scope.press("Why it moved");
   const lines = scope.root.getByRole("list", { name: "Working" }).getByRole("listitem");
   const second = [
-    /v′\s+= μ × v \+ dw\s+= 0.5 × \(−4\) \+ \(−3.2\) = −5.2/,
-    /w′\s+= w − lr × v′\s+= −1.6 − 0.1 × \(−5.2\) = −1.08/,
+    /v′\s+= μ × v \+ dw\s+velocity\s+= 0.5 × \(−4\) \+ \(−3.2\) = −5.2/,
+    /w′\s+= w − lr × v′\s+step\s+= −1.6 − 0.1 × \(−5.2\) = −1.08/,
   ];
   await expect(lines).toHaveText(second);
   await expect(scope.panel).toContainText("w rose by 0.52.");
@@ -38,7 +38,10 @@ test("a selected weight leads to its update, its gradient and other iterations",
 
   const history = scope.root.getByRole("slider", { name: "History of w[1]" });
   await history.press("ArrowLeft");
-  await expect(lines).toHaveText([/v\s+= dw\s+= −4/, /= −2 − 0.1 × \(−4\) = −1.6/]);
+  await expect(lines).toHaveText([
+    /v\s+= dw\s+first velocity\s+= −4/,
+    /= −2 − 0.1 × \(−4\) = −1.6/,
+  ]);
   await scope.root.getByRole("spinbutton", { name: "position on axis 0" }).press("ArrowDown");
   await expect(scope.panel).toContainText("w fell by 0.2.");
   const first = scope.root.getByRole("slider", { name: "History of w[0]" });
@@ -80,7 +83,7 @@ test("an exercise asks for a weight after its update, on the page and on paper",
   await expect(question).toContainText("At iteration 2");
   await expect(box).toHaveValue("");
   await scope.press("Show answer");
-  await expect(scope.marking).toContainText(/The answer: w′ = (0.28|−0.57)/);
+  await expect(scope.marking).toContainText(/The answer: w′ = (0.3|−0.6)v/);
 
   await page.evaluate(() => (window.print = () => (document.title = "printed")));
   for (const name of ["Gallery", "This lesson", "Print with key"]) await scope.press(name);
@@ -103,4 +106,8 @@ torch.optim.SGD([w], lr=0.25).step()`;
   await scope.menu("View");
   await scope.choose("Exercise", "update");
   await expect(scope.root.getByRole("group", { name: "Question" })).toContainText("dw = −4");
+  await scope.menu("View");
+  await scope.root.getByRole("combobox", { name: "Exercise" }).press("Escape");
+  await scope.press("Another");
+  await expect(scope.root.getByRole("group", { name: "Question" })).toContainText("dw = 2");
 });

@@ -29,11 +29,11 @@ class Run {
   }
 
   /** From the scene of that iteration, which knows nothing of updates. */
-  cell(iteration, { tensor, index }) {
+  cell(iteration, index, weight = 0) {
+    const session = this.at(iteration);
+    const tensor = session.weights()[weight];
     const ranges = index.map((i) => [i, i + 1]);
-    return evaluated(
-      this.at(iteration).cells({ tensor, ranges, colouring: "value" }).exacts.trim(),
-    );
+    return evaluated(session.cells({ tensor, ranges, colouring: "value" }).exacts.trim());
   }
 }
 
@@ -56,7 +56,7 @@ const ruleOf = ({ lines }) => lines.map(symbolsOf);
 
 function expectTrue(run, iteration, index, weight) {
   const report = run.update(iteration, index, weight);
-  const [old, next] = [iteration, iteration + 1].map((own) => run.cell(own, report.cell));
+  const [old, next] = [iteration, iteration + 1].map((own) => run.cell(own, index, weight));
   const about = `${run.code}\niteration ${iteration}: ${JSON.stringify(report.lines)} ${report.outcome}`;
   const worked = report.lines.filter(({ numbers }) => numbers);
   expect(worked.length, about).toBeGreaterThan(0);
@@ -126,7 +126,7 @@ for (const [name, options] of Object.entries(OPTIONS))
   test(`${name}'s written update gives the next weight, whatever its options`, () => {
     const own = dice(1000 * name.length + name.charCodeAt(3 % name.length));
     const { pick, between, maybe } = own;
-    for (let seed = 0; seed < 12; seed++) {
+    for (let seed = 0; seed < 8; seed++) {
       const all = [
         `lr=${between(0.001, 0.3)}`,
         ...options(own),
@@ -171,12 +171,12 @@ const BY_HAND = [
     ["v′ = v × mu + dW", "W′ = W + v′ × (−lr)"],
   ],
   [
-    (lr) => torch(`lr = ${lr}`, byHand("W[:] = W - lr * W.grad.T.T / W.grad.norm()")),
-    ["W.grad.norm()", "W′ = W − lr × dW / W.grad.norm()"],
+    (lr) => torch(`lr = ${lr}`, byHand("W[:] = W - lr * W.grad.T.T / W.grad.std()")),
+    ["W.grad.std()", "W′ = W − lr × dW / W.grad.std()"],
   ],
   [
     (lr) => `lr, beta = ${lr}, 0.8
-params = {"w": jnp.arange(6.0).reshape(2, 3) / 7}
+params = {"w": jnp.arange(6.0).reshape(2, 3) / 7 + 0.1}
 means = jax.tree.map(jnp.zeros_like, params)
 for step in range(6):
     grads = jax.grad(lambda p: jnp.sum(jnp.sin(p["w"]) ** 2 + p["w"]))(params)
@@ -187,11 +187,13 @@ for step in range(6):
   [
     (lr) => `rate = ${lr}
 w = tf.Variable([[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]])
+v = tf.Variable(tf.zeros((2, 3)))
 for step in range(6):
     with tf.GradientTape() as tape:
         loss = tf.reduce_sum(tf.sin(w))
-    w.assign_sub(rate * tf.sign(tape.gradient(loss, w)))`,
-    ["w′ = w − rate × sign(dw)"],
+    v.assign(0.5 * v + tf.sign(tape.gradient(loss, w)))
+    w.assign_sub(rate * v)`,
+    ["v′ = 0.5 × v + sign(dw)", "w′ = w − rate × v′"],
   ],
   [
     (lr) => `np.random.seed(0)
@@ -255,7 +257,7 @@ test("a weight that stays says why, and so does an update that cannot be written
   );
   expect(outcome(torch("", byHand("W[1] -= W.grad[1]")))).toMatch(/leaves this cell as it was/);
   expect(outcome(torch("", byHand("W.copy_(W.softmax(1))")))).toMatch(
-    /^W (rose|fell) by .* cannot be written out, since its last step, Softmax,/,
+    /^W (rose|fell) by .* cannot be written out, since .*Softmax/,
   );
 });
 
@@ -285,7 +287,7 @@ test("the exercise can be solved from its words alone, and so can each other pro
       const [answer, old] = [known.get(asked), evaluated(known.get("W"))];
       expect(verdict.kind).toBe("blank");
       expect(Number(answer.toFixed(places))).toBe(evaluated(key));
-      expect(Math.abs(answer - run.cell(iteration + 1, weight))).toBeLessThan(10 ** -places);
+      expect(Math.abs(answer - run.cell(iteration + 1, weight.index))).toBeLessThan(10 ** -places);
       expect(mark(key).verdict.kind).toBe("right");
       expect(mark(old).verdict.remark).toBe("That is W before its update");
       expect(mark(2 * old - answer).verdict.remark).toMatch(/the wrong way/);

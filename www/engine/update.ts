@@ -2,42 +2,53 @@
 
 import { fit } from "../layout/fit.js";
 import type { Attempt, SentFrame } from "../layout/frame.js";
-import type { CellRef, MarkedUpdate, Overview, UpdateTask } from "../scene/scene.js";
+import type { CellRef, Overview, UpdateTask } from "../scene/scene.js";
 import type { View } from "../scene/view.js";
 import type { Session } from "../wasm/page.js";
 import { focusOn } from "./focus.js";
 import { picturesOf } from "./pictures.js";
-import { type FrameRequest, type SceneRequest, isProblem, outcome } from "./protocol.js";
-import { overviewOf, sessionFor } from "./sessions.js";
+import {
+  type FrameRequest,
+  type SceneRequest,
+  atIteration,
+  isProblem,
+  outcome,
+} from "./protocol.js";
+import { overviewOf, sessionFor, trainerFor } from "./sessions.js";
 
 export const offersUpdate = (session: Session, _request: SceneRequest): boolean =>
   session.weights().length > 0;
 
-const at = (request: SceneRequest, iteration = request.graph.iteration ?? 0): SceneRequest => ({
-  ...request,
-  graph: { ...request.graph, iteration },
-});
-
-const marked = (request: SceneRequest, task: UpdateTask, answer: string): MarkedUpdate =>
-  sessionFor(request.graph.code === undefined ? request : at(request)).updateProblem(task, answer);
+/** A scene that names no iteration asks about its first. One with a single pass may name the weight as it was. */
+function problemOf(request: SceneRequest, { weight }: UpdateTask): SceneRequest {
+  const { code, iteration } = request.graph;
+  if (code === undefined || iteration !== undefined) return request;
+  const isSingle = !trainerFor(request).status();
+  return isSingle && weight && sessionFor(request).weights().includes(weight.tensor)
+    ? request
+    : atIteration(request, 0);
+}
 
 export const updateApi = {
   update: (request: SceneRequest, cell: CellRef) => outcome(() => sessionFor(request).update(cell)),
   checkUpdate: (request: SceneRequest, task: UpdateTask) =>
-    outcome(() => void marked(request, task, "")),
+    outcome(() => void sessionFor(problemOf(request, task)).updateProblem(task, "")),
 };
 
 /** The stage has only the weight and its gradient, since a turn's scene holds the answer too. */
 export function renderUpdateExercise(request: FrameRequest, attempt: Attempt): SentFrame {
   const { weight, decimals } = request.view;
   const [answer, notices] = [attempt.checked[0] ?? "", []] as [string, string[]];
-  let found = marked(request, { weight, decimals }, answer);
-  let problem = at(request);
+  const task = { weight, decimals };
+  let problem = problemOf(request, task);
+  let found = sessionFor(problem).updateProblem(task, answer);
   try {
     if (attempt.draw > 0) {
-      const other = sessionFor(problem).anotherUpdate({ weight, decimals }, attempt.draw);
-      found = marked(at(request, other.iteration), { weight: other.weight, decimals }, answer);
-      problem = at(request, other.iteration);
+      const other = sessionFor(problem).anotherUpdate(task, attempt.draw);
+      const isSingle = problem.graph.iteration === undefined;
+      const drawn = isSingle ? problem : atIteration(request, other.iteration);
+      found = sessionFor(drawn).updateProblem({ weight: other.weight, decimals }, answer);
+      problem = drawn;
     }
   } catch (error) {
     if (!isProblem(error)) throw error;

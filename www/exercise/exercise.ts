@@ -18,6 +18,7 @@ import {
 import { isAnsweredInWords } from "../scene/view.js";
 import { cellTitle } from "../scene/titles.js";
 import type { Context } from "../views/context.js";
+import { withPowers } from "../views/powers.js";
 import { type Paper, answerBox, blanks, verdictOf } from "./blanks.js";
 import { type Sheet, Workbook } from "../state/workbook.js";
 
@@ -96,7 +97,7 @@ export class ExerciseView implements Paper {
       ) ?? box(0, this.#title(question.tensor));
     return html`<div class="question" role="group" aria-label="Question">
       ${isRedrawn ? html`<p class="hint">The caption was written for the first problem.</p>` : nothing}
-      ${task.ask === "update" ? html`<p class="setting by-lines">${question.setting.join("\n")}</p>` : html`<p class="setting">${question.setting.join(" ")}</p>`}
+      ${task.ask === "update" ? html`<p class="setting by-lines">${withPowers(question.setting.join("\n"))}</p>` : html`<p class="setting">${question.setting.join(" ")}</p>`}
       <p><b>${question.request}</b> ${isAnsweredInWords(task) ? boxes : nothing}</p>
     </div>`;
   }
@@ -204,7 +205,7 @@ export class ExerciseView implements Paper {
       this.#change({ answers: this.answers.map((text) => text || "0") });
     return html`<div class="strip marking" role="group" aria-label="Marking">
       <div class="working" role="status">
-        ${[this.#score(), ...this.#remarks()].map((line) => html`<p>${line}</p>`)}
+        ${[this.#score(), ...this.#remarks()].map((line) => html`<p>${task.ask === "update" ? withPowers(line) : line}</p>`)}
       </div>
       <div class="place">
         <span class="tools">

@@ -5,8 +5,8 @@ import { type Figure, type Look, label } from "../figure/figure.js";
 import { grouped, shortNumber } from "../layout/text.js";
 import { type UpdateReport, clamp } from "../scene/scene.js";
 
-/** Before the text's scale. */
-const SIZES = { left: 50, right: 8, heading: 17, value: 52, gradient: 38, gap: 6, axis: 16 };
+/** Before the text's scale, which the two plots do not grow with: a wall needs its height for the lines. */
+const SIZES = { left: 50, right: 8, heading: 16, value: 44, gradient: 32, gap: 2, axis: 16 };
 const TYPE = 11;
 /** In pixels. Points that lie further apart are marked. */
 const DOTTED = 8;
@@ -53,7 +53,7 @@ export function historyOf(report: UpdateReport, last: number, width: number, loo
     {
       name: symbol,
       colour: look.accent,
-      height: SIZES.value * scale,
+      height: SIZES.value,
       points: pointsOf(report, history.values, value),
       now: value,
       hasZero: false,
@@ -63,7 +63,7 @@ export function historyOf(report: UpdateReport, last: number, width: number, loo
     bands.push({
       name: `d${symbol}`,
       colour: look.backward,
-      height: SIZES.gradient * scale,
+      height: SIZES.gradient,
       points: pointsOf(report, history.gradients, gradient),
       now: gradient,
       hasZero: true,
@@ -92,7 +92,7 @@ export function historyOf(report: UpdateReport, last: number, width: number, loo
     const isSparse = DOTTED * last < right - left;
     const ends = [...new Set([low, high])];
     const texts = endTexts(ends);
-    return svg`${label(0, top - 0.62 * SIZES.heading * scale, name, { size: 12.5 * scale, fill: colour, bold: true })}
+    return svg`${label(left, top - 0.5 * SIZES.heading * scale, name, { size: 12.5 * scale, fill: colour, bold: true })}
       ${ends.map((end, i) => svg`<path d="M${left} ${y(end)}H${right}" stroke=${look.line} stroke-opacity="0.5" />${label(left - 7 * scale, clamp(y(end), top + 3 * scale, top + height), texts[i] ?? "", { ...type, anchor: "end" })}`)}
       ${low < 0 && high > 0 ? svg`<path d="M${left} ${y(0)}H${right}" stroke=${look.muted} stroke-opacity="0.6" stroke-dasharray="2 3" />` : nothing}
       ${stroke(joined(Infinity), 1.3, 0.4)}${stroke(joined(iteration), 1.7)}

@@ -20,10 +20,22 @@ import { cellTitle } from "../scene/titles.js";
 import { weightAt } from "../scene/weights.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
+import { withPowers } from "../views/powers.js";
 import { exported, signOf } from "./export.js";
 import { historyOf } from "./history.js";
 
 const WIDEST_CHART = 560;
+
+/** Joins the text between cells, so that an exponent stays with its mark. */
+function joined(terms: Term[]): Term[] {
+  const all: Term[] = [];
+  for (const term of terms) {
+    const last = all.at(-1);
+    if (last && !last.cell && !term.cell) last.text += term.text;
+    else all.push({ ...term });
+  }
+  return all;
+}
 
 export class UpdateView {
   readonly #store: Store;
@@ -68,8 +80,9 @@ export class UpdateView {
     );
   }
 
-  #last({ iteration }: UpdateReport): number {
-    return Math.max(iteration, (this.#store.frame?.training?.iterations ?? 1) - 1);
+  #last({ iteration, history }: UpdateReport): number {
+    const closed = this.#store.frame?.training?.iterations;
+    return closed ? Math.max(iteration, closed - 1, history.iterations.at(-1) ?? 0) : 0;
   }
 
   render(context: Context, width: number): Control {
@@ -116,7 +129,7 @@ export class UpdateView {
     const point = (event: PointerEvent): void => {
       const box = (event.currentTarget as Element).getBoundingClientRect();
       // Shares of the box hold even where a slide scales the whole playground.
-      const x = ((event.clientX - box.left) / box.width) * chart.width;
+      const x = ((event.clientX - box.left) / box.width) * width;
       go((last * (x - chart.left)) / (chart.right - chart.left));
     };
     const drag = (event: PointerEvent): unknown =>
@@ -153,9 +166,9 @@ export class UpdateView {
   }
 
   #working(report: UpdateReport, { store, pointer }: Context): TemplateResult {
-    const term = ({ text, cell }: Term): string | TemplateResult => {
+    const term = ({ text, cell }: Term): unknown => {
       const info = store.tensor(cell?.tensor);
-      if (!cell || !info) return text;
+      if (!cell || !info) return withPowers(text);
       const walk = (): void => {
         store.look({ weight: report.cell });
         pointer.walkTo(cell);
@@ -170,16 +183,15 @@ export class UpdateView {
     const written = (line: UpdateLine): TemplateResult => {
       const { name, formula, numbers, result, about, rounding } = line;
       const end = html`<span class="result">${signOf(line)} <b>${result}</b></span>`;
+      const working = numbers === result ? nothing : html`= ${withPowers(numbers)}`;
       return html`<li>
-        ${about ? html`<p class="about">${about}</p>` : nothing}
-        <span class="name">${term(name)}</span>
-        ${
-          formula.length > 0
-            ? html`<span class="symbols">= ${formula.map(term)}</span>
-                <span class="numbers">= ${numbers} ${end}</span>`
-            : end
-        }
-        ${rounding ? html`<p class="about">${rounding}</p>` : nothing}
+        <b class="worked">${term(name)}</b>
+        <div class="symbols">
+          <p>${formula.length > 0 ? html`= ${joined(formula).map(term)}` : end}</p>
+          <span class="about" title=${about}>${about}</span>
+        </div>
+        ${formula.length > 0 ? html`<p class="numbers">${working} ${end}</p>` : nothing}
+        ${rounding ? html`<p class="rounding">${rounding}</p>` : nothing}
       </li>`;
     };
     const { title, symbol, lines, outcome } = report;

@@ -11,7 +11,7 @@ from frameworks.torch.core import Tensor
 from frameworks.torch.modes import no_grad
 from python import machine
 
-_ACCUMULATED = graph.formula("g = earlier + g", "added to what earlier backward passes left")
+_ACCUMULATED = graph.formula("g = earlier + g", "accumulated gradient")
 
 
 def _listed(given: Any) -> list[Any]:

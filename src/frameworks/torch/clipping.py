@@ -8,11 +8,9 @@ from frameworks import graph
 from frameworks.hints import Flag
 from frameworks.torch.core import Tensor
 
-_FACTOR = graph.formula(
-    "c = min(1, limit / (‖g‖ + 1e-6))", "the clipping factor, from the norm of all the gradients"
-)
-_SCALED = graph.formula("g = c × g", "the clipped gradient")
-_BOUNDED = graph.formula("g = min(max(g, −limit), limit)", "the clipped gradient")
+_FACTOR = graph.formula("c = min(1, limit / (‖g‖ + 1e-6))", "clipping factor")
+_SCALED = graph.formula("g = c × g", "clipped gradient")
+_BOUNDED = graph.formula("g = min(max(g, −limit), limit)", "clipped gradient")
 
 
 def _gradients(parameters: Any) -> list[Any]:

@@ -19,37 +19,35 @@ _MOST_CURVES = 8
 
 # Operands are passed in the order in which a formula first names them.
 _formula = graph.formula
-_ASCENT = _formula("g = −g", "the gradient turned round, to maximise")
-_DECAY = _formula("g = g + λ × w", "weight decay, added to the gradient")
-_SHRINKING = _formula("w = w × (1 − lr × λ)", "weight decay, apart from the gradient")
-_DESCENT = _formula("w = w − lr × g", "the step")
+_ASCENT = _formula("g = −g", "to maximise")
+_DECAY = _formula("g = g + λ × w", "weight decay")
+_SHRINKING = _formula("w = w × (1 − lr × λ)", "decoupled weight decay")
+_DESCENT = _formula("w = w − lr × g", "step")
 
-_FIRST_VELOCITY = _formula("v = g", "the velocity begins as the gradient")
-_VELOCITY = _formula("v = μ × v + g", "the velocity: momentum keeps a share of the last one")
-_DAMPED_VELOCITY = _formula("v = μ × v + (1 − τ) × g", "the velocity, with dampening")
-_NESTEROV = _formula("w = w − lr × (g + μ × v)", "the step, which looks ahead as Nesterov does")
+_FIRST_VELOCITY = _formula("v = g", "first velocity")
+_VELOCITY = _formula("v = μ × v + g", "velocity")
+_DAMPED_VELOCITY = _formula("v = μ × v + (1 − τ) × g", "damped velocity")
+_NESTEROV = _formula("w = w − lr × (g + μ × v)", "Nesterov’s step")
 
-_MEAN = _formula("m = β₁ × m + (1 − β₁) × g", "the average gradient")
-_SQUARE = _formula("v = β₂ × v + (1 − β₂) × g²", "the average squared gradient")
-_GREATEST_SQUARE = _formula("u = max(u, v)", "the greatest such average so far")
-_TRUE_MEAN = _formula("m̂ = m / (1 − β₁^t)", "corrected for its start at 0")
-_TRUE_SQUARE = _formula("v̂ = v / (1 − β₂^t)", "corrected for its start at 0")
-_ADAM = _formula("w = w − lr × m̂ / (√v̂ + ε)", "the step")
+_MEAN = _formula("m = β₁ × m + (1 − β₁) × g", "average gradient")
+_SQUARE = _formula("v = β₂ × v + (1 − β₂) × g²", "average square")
+_GREATEST_SQUARE = _formula("u = max(u, v)", "greatest so far")
+_TRUE_MEAN = _formula("m̂ = m / (1 − β₁^t)", "bias correction")
+_TRUE_SQUARE = _formula("v̂ = v / (1 − β₂^t)", "bias correction")
+_ADAM = _formula("w = w − lr × m̂ / (√v̂ + ε)", "step")
 
-_RMS_SQUARE = _formula("v = α × v + (1 − α) × g²", "the average squared gradient")
-_RMS_MEAN = _formula("m = α × m + (1 − α) × g", "the average gradient")
-_VARIANCE = _formula("s = v − m²", "the gradient's variance")
-_RMS_VELOCITY = _formula("b = μ × b + g / (√v + ε)", "the velocity of the scaled gradient")
-_SCALED_DESCENT = _formula("w = w − lr × g / (√v + ε)", "the step")
+_RMS_SQUARE = _formula("v = α × v + (1 − α) × g²", "average square")
+_RMS_MEAN = _formula("m = α × m + (1 − α) × g", "average gradient")
+_VARIANCE = _formula("s = v − m²", "variance")
+_RMS_VELOCITY = _formula("b = μ × b + g / (√v + ε)", "velocity")
+_SCALED_DESCENT = _formula("w = w − lr × g / (√v + ε)", "step")
 
-_SUM = _formula("s = s + g²", "the sum of all squared gradients")
-_SLOWING_DESCENT = _formula(
-    "w = w − lr / (1 + (t − 1) × lr_decay) × g / (√s + ε)", "the step, at a rate that decays"
-)
+_SUM = _formula("s = s + g²", "sum of squares")
+_SLOWING_DESCENT = _formula("w = w − lr / (1 + (t − 1) × lr_decay) × g / (√s + ε)", "step")
 
-_DELTA_SQUARE = _formula("v = ρ × v + (1 − ρ) × g²", "the average squared gradient")
-_DELTA = _formula("Δ = √(u + ε) / √(v + ε) × g", "the gradient, in the units of earlier changes")
-_SQUARED_DELTA = _formula("u = ρ × u + (1 − ρ) × Δ²", "the average squared change")
+_DELTA_SQUARE = _formula("v = ρ × v + (1 − ρ) × g²", "average square")
+_DELTA = _formula("Δ = √(u + ε) / √(v + ε) × g", "change")
+_SQUARED_DELTA = _formula("u = ρ × u + (1 − ρ) × Δ²", "average squared change")
 
 
 class Optimizer:

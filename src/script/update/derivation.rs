@@ -4,12 +4,12 @@ use itertools::Itertools;
 
 use super::expression::{Expression, Operation};
 use super::formula::Applied;
-use super::spelling::{Spelling, Spelt};
+use super::spelling::{Spelling, Spelt, enclosed};
 use crate::error::{Result, refuse};
 use crate::ops::{Bits, Family, Step, Tensors, Way};
 use crate::script::graph::{Computed, Graph, Id, Moment, Term};
 use crate::tensor::{DType, shape};
-use crate::writing::{Named, Title};
+use crate::writing::Named;
 
 /// More could not be read.
 const MAX_STEPS: usize = 200;
@@ -17,6 +17,7 @@ const MAX_STEPS: usize = 200;
 /// A tensor of the run, and an index into it.
 type Cell = (Id, Vec<usize>);
 
+#[derive(Clone)]
 pub struct Quantity {
     /// Empty for a number that is only written out.
     pub name: String,
@@ -27,6 +28,7 @@ pub struct Quantity {
     pub cell: Option<Cell>,
 }
 
+#[derive(Clone)]
 pub enum Role {
     Weight,
     Gradient,
@@ -38,6 +40,7 @@ pub enum Role {
     Whole(&'static str),
 }
 
+#[derive(Clone)]
 pub struct Derivation {
     /// The weight's old value comes first.
     pub quantities: Vec<Quantity>,
@@ -72,7 +75,15 @@ impl Derivation {
         }
         let spelling = Spelling::new(code)?;
         let (quantities, known) = (vec![], vec![]);
-        let mut walk = Walk { graph, spelling, first: ends.first, quantities, known, steps: 0 };
+        let mut walk = Walk {
+            graph,
+            spelling,
+            first: ends.first,
+            quantities,
+            known,
+            steps: 0,
+            whole_call: None,
+        };
         walk.begin_with((ends.before, index.into()), symbol.into(), Role::Weight)?;
         if let Some(gradient) = ends.gradient {
             walk.begin_with((gradient, index.into()), format!("d{symbol}"), Role::Gradient)?;
@@ -123,6 +134,15 @@ impl Derivation {
         read.filter(|&i| self.expression(i).is_none()).unique().collect()
     }
 
+    /// The same update, worked in float64 from these values of what is given.
+    pub fn reworked(&self, given: &dyn Fn(usize) -> f64) -> Self {
+        let mut other = self.clone();
+        for (i, own) in other.quantities.iter_mut().enumerate() {
+            (own.value, own.dtype) = (self.worked_out(i, given), DType::Float64);
+        }
+        other
+    }
+
     /// Works out a quantity from these values of what is given.
     pub fn worked_out(&self, wanted: usize, given: &dyn Fn(usize) -> f64) -> f64 {
         let mut values = (0..self.quantities.len()).map(given).collect_vec();
@@ -143,6 +163,8 @@ struct Walk<'a> {
     /// The cells that are quantities.
     known: Vec<(Cell, usize)>,
     steps: usize,
+    /// The title of a step within the call in hand that does not go cell by cell.
+    whole_call: Option<&'static str>,
 }
 
 impl Walk<'_> {
@@ -164,15 +186,14 @@ impl Walk<'_> {
 
     fn add(&mut self, cell: Cell, name: String, role: Role) -> Result<usize> {
         let (value, dtype) = (self.value(&cell)?, self.graph[cell.0].signature.dtype);
-        let name = Title::path(&name).enclosed(&name);
+        let name = enclosed(&name);
         self.known.push((cell.clone(), self.quantities.len()));
         self.quantities.push(Quantity { name, value, dtype, role, cell: Some(cell) });
         Ok(self.quantities.len() - 1)
     }
 
     fn number(&mut self, value: f64, name: &str) -> Expression {
-        let is_compound = Title::path(name).is_compound || name.contains(['−', '×', '/', '+', '^']);
-        let name = if is_compound { format!("({name})") } else { name.into() };
+        let name = enclosed(name);
         let is_same = |own: &Quantity| {
             own.cell.is_none() && own.name == name && own.value.to_bits() == value.to_bits()
         };
@@ -272,20 +293,26 @@ impl Walk<'_> {
             let Some(source) = self.moved_from(&cell)? else { break };
             cell = source;
         }
-        let (moment, maker) = (self.graph[cell.0].moment, self.maker(cell.0));
+        let (node, is_place) =
+            (&self.graph[cell.0], spelt.as_ref().is_some_and(|own| own.is_place));
+        let moment = node.moment;
+        // In `mu * v + grad(f)(w)`, a part of the update comes before the backward pass.
+        let is_inside =
+            reader.is_some_and(|own| own.span.holds(moment.span) && own.span != moment.span);
+        let is_early = is_inside && !is_place && variable.is_none();
+        let maker = node.computed().filter(|_| cell.0 >= self.first || is_early).cloned();
         // What a call works out on its way is not what the code passed to it.
         let is_working = maker.is_some()
             && reader
                 .is_some_and(|own| (own.span, own.statement) == (moment.span, moment.statement));
-        let spelt = spelt.filter(|_| !is_working);
-        let place = spelt.clone().filter(|own| own.is_place).map(|own| own.text);
+        let spelt = spelt.filter(|_| !is_working).map(|own| own.text);
+        let place = spelt.clone().filter(|_| is_place);
         let Some(computed) = maker else {
-            let node = &self.graph[cell.0];
-            let is_number = node.signature.rank() == 0 && variable.is_none();
-            let name = place.or(variable).or(spelt.map(|own| own.text));
-            let name = name.or_else(|| self.spelling.text(moment.span).filter(|_| !is_number));
-            let name = name
-                .unwrap_or_else(|| if is_number { String::new() } else { node.label.to_string() });
+            let name =
+                place.or(variable).or(spelt).unwrap_or_else(|| match node.signature.rank() {
+                    0 => String::new(),
+                    _ => self.spelling.text(moment.span).unwrap_or_else(|| node.label.to_string()),
+                });
             return self.add(cell, name, Role::Given).map(Expression::Symbol);
         };
         if let Some(applied) = &computed.formula {
@@ -300,21 +327,28 @@ impl Walk<'_> {
             }
             (variable, place) => variable.or(place),
         };
-        let about = computed.step.about();
-        let Some(function) = computed.op.cell_function().filter(|_| about.family != Family::Logic)
-        else {
-            let name = name.or_else(|| self.spelling.text(moment.span).filter(|_| !is_working));
-            let name = name.unwrap_or_else(|| computed.step.name().into());
-            return self.add(cell, name, Role::Whole(about.title)).map(Expression::Symbol);
-        };
-        let expression =
-            self.of_step(&computed, Operation::of_step(&computed.step, function), &cell)?;
-        match name {
-            Some(name) => {
-                self.add(cell, name, Role::Stage(expression, String::new())).map(Expression::Symbol)
+        let (about, counts) = (computed.step.about(), (self.quantities.len(), self.known.len()));
+        let function = computed.op.cell_function().filter(|_| about.family != Family::Logic);
+        let operation = function.map(|function| Operation::of_step(&computed.step, function));
+        let expression = operation.map(|own| self.of_step(&computed, own, &cell)).transpose()?;
+        let (title, name) = match (expression, self.whole_call, name) {
+            (Some(expression), None, None) => return Ok(expression),
+            (Some(expression), None, Some(name)) => {
+                let role = Role::Stage(expression, String::new());
+                return self.add(cell, name, role).map(Expression::Symbol);
             }
-            None => Ok(expression),
+            (_, title, name) => (title.unwrap_or(about.title), name),
+        };
+        // If any step of a call such as `std` does not go cell by cell, only its result is given.
+        self.whole_call = Some(title).filter(|_| is_working);
+        if is_working {
+            return Ok(Expression::Number(f64::NAN));
         }
+        self.quantities.truncate(counts.0);
+        self.known.truncate(counts.1);
+        let name = name.or_else(|| self.spelling.text(moment.span));
+        let name = name.unwrap_or_else(|| computed.step.name().into());
+        self.add(cell, name, Role::Whole(title)).map(Expression::Symbol)
     }
 
     fn of_step(&mut self, of: &Computed, operation: Operation, cell: &Cell) -> Result<Expression> {
@@ -332,6 +366,18 @@ impl Walk<'_> {
                     _ => self.number(number.to_f64(), ""),
                 },
             });
+            if self.whole_call.is_some() {
+                return Ok(Expression::Number(f64::NAN));
+            }
+        }
+        if let (Step::Clamp, [x, least, most]) = (&of.step, &operands[..]) {
+            let bounded = |x, operation, bound: &Expression| match bound
+                .value(&|i| self.quantities[i].value)
+            {
+                open if open.is_infinite() && (open > 0.0) == (operation == Operation::Min) => x,
+                _ => Expression::Apply(operation, vec![x, bound.clone()]),
+            };
+            return Ok(bounded(bounded(x.clone(), Operation::Max, least), Operation::Min, most));
         }
         let is_square = match (&operation, &operands[..]) {
             (Operation::Mul, [a, b]) => a == b,

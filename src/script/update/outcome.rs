@@ -48,7 +48,7 @@ impl Moves {
                     "{symbol} did not move: the code writes to its tensor, but leaves this cell as it was."
                 )),
                 Role::Whole(step) => {
-                    unwritten(&format!("its last step, {step}, does not go cell by cell"))
+                    unwritten(&format!("it ends in a call that does not go cell by cell ({step})"))
                 }
                 Role::Given | Role::Gradient => unwritten(
                     "the code copies it from another tensor, or sets it from plain numbers",

@@ -73,6 +73,16 @@ impl<'a> Spelling<'a> {
     }
 }
 
+/// A name that is itself a calculation needs brackets in a line.
+pub fn enclosed(name: &str) -> String {
+    let mut depth = 0;
+    let is_compound = name.chars().any(|letter| {
+        depth += i32::from("([".contains(letter)) - i32::from(")]".contains(letter));
+        depth == 0 && " +-−*×/^@%<>".contains(letter)
+    });
+    if is_compound { format!("({name})") } else { name.into() }
+}
+
 fn typeset(code: &str) -> String {
     code.replace(" ** ", "^").replace("**", "^").replace('*', "×").replace('-', "−")
 }
