@@ -1,4 +1,4 @@
-// Builds and opens `operators/`, the page that times Tilescope beside other libraries, and prints its times.
+// Builds and opens `operators/`, the pages that time Tilescope beside other libraries, and prints its times.
 
 import { build } from "vite";
 import { run } from "../scripts/shell.mjs";
@@ -13,11 +13,19 @@ const [root, outDir] = ["benches/operators", "target/bench"];
 
 await run(["npm", "ci", "--prefix", root, "--ignore-scripts", "--no-audit", "--no-fund"]);
 await run(["npx", "tsc", "--project", root]);
-await build({ root, logLevel: "error", build: { outDir: `../../${outDir}`, emptyOutDir: true } });
+const input = [`${root}/index.html`, `${root}/training/index.html`];
+await build({
+  root,
+  logLevel: "error",
+  build: { outDir: `../../${outDir}`, emptyOutDir: true, rolldownOptions: { input } },
+});
+
+/** @param {Parameters<typeof inChromium>[1]} use */
+export const withPages = (use) => inChromium(outDir, use);
 
 /** @param {(measure: Measure) => Promise<void>} use */
 export const withLibraries = (use) =>
-  inChromium(outDir, (open) =>
+  withPages((open) =>
     use(async (call, names, ...rest) => {
       // A page to a table, since no library gives memory back.
       const [page, results] = [await open(), new Map()];

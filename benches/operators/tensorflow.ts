@@ -1,19 +1,7 @@
-import { setWasmPaths } from "@tensorflow/tfjs-backend-wasm";
-import simd from "@tensorflow/tfjs-backend-wasm/dist/tfjs-backend-wasm-simd.wasm?url";
-import * as tf from "@tensorflow/tfjs-core";
-// oxlint-disable-next-line import/no-unassigned-import -- Importing it registers the gradients.
-import "@tensorflow/tfjs-core/dist/register_all_gradients.js";
 import { DEPTH, PADS, RATIO } from "../cases.mjs";
 import { HEADS } from "../layers.mjs";
 import type { Case, Library } from "./library.js";
-
-setWasmPaths({
-  "tfjs-backend-wasm.wasm": simd,
-  "tfjs-backend-wasm-simd.wasm": simd,
-  "tfjs-backend-wasm-threaded-simd.wasm": simd,
-});
-tf.enableProdMode();
-if (!(await tf.setBackend("wasm"))) throw new Error("TensorFlow.js has no wasm backend here");
+import { tf } from "./tensorflow-core.js";
 
 type Image = tf.Tensor4D;
 
