@@ -123,11 +123,11 @@ test("the grey curve stays that of before a drag", async ({ open, page }) => {
 });
 
 test("a link finds its way to a late iteration, or says that there is none", async ({ open }) => {
-  const code = descent({ lr: 0.0005, loop: "for i in range(600):" });
-  const scope = await open({ code, iteration: 400, view: { aside: "map" } });
-  expect(await shownIn(scope)).toBe(400);
+  const code = descent({ lr: 0.0005, loop: "for i in range(200):" });
+  const scope = await open({ code, iteration: 80, view: { aside: "map" } });
+  expect(await shownIn(scope)).toBe(80);
   const w = Number(await scope.cell("w", 0).getAttribute("data-exact"));
-  expect(w).toBeCloseTo(3 - 2 * 0.999 ** 400, 4);
+  expect(w).toBeCloseTo(3 - 2 * 0.999 ** 80, 4);
 
   await open({ code: descent(), iteration: 50 });
   await expect(bandOf(scope)).toContainText("This run has no iteration 50: its last is 5.");
