@@ -5,9 +5,11 @@ import { Owned, call } from "./module.js";
 import { Tensor, handleFor, wrap } from "./tensor.js";
 import type { CodeScene, CodeSceneJSON, Scene, SceneJSON, TensorSpec } from "./types.js";
 import {
+  type CollectiveCall,
   type DType,
   type ModuleCounts,
   RunHandle,
+  type Sharding,
   type TensorHandle,
   type Traffic,
 } from "./wasm/tilescope.js";
@@ -39,6 +41,13 @@ export interface Run<Written = SceneJSON> {
   gradientLayout(k: number | string): Tensor | null;
   /** What the tiles send one another in the step that makes `k`, sorted by sender and then by receiver. */
   exchange(k: number | string): Traffic[];
+  /** On a mesh: for each axis, the mesh axis that splits it, a list of them, or null. A gradient lies like its tensor. */
+  sharding(k: number | string): Sharding;
+  /** What a device holds. The devices work it out from their own shards. */
+  shard(k: number | string, device: number): Tensor;
+  gradientShard(k: number | string, device: number): Tensor | null;
+  /** Those of both passes, in the order in which they run. Like `sharding`, it needs no values. */
+  collectives(): CollectiveCall[];
   /** Returns the memory now. Tensors taken from the result stay usable. */
   free(): void;
   [Symbol.dispose](): void;
@@ -127,15 +136,10 @@ class Results implements Run {
   }
 
   iteration(i: number): Run {
-    if (i !== i >>> 0)
-      throw refusal(
-        "iteration",
-        `there is no iteration ${stringify(i)}: they are numbered 0, 1, 2 and so on`,
-      );
     const outline = JSON.parse(this.#outline) as Partial<CodeScene>;
     if (outline.code !== undefined) outline.iteration ??= i;
     return new Results(
-      this.#run.use((handle) => handle.iteration(i)),
+      this.#run.use((handle) => handle.iteration(numbered("iteration", i, "iteration"))),
       stringify(outline),
       this.#heldNames,
     );
@@ -182,6 +186,26 @@ class Results implements Run {
     return routes;
   }
 
+  sharding(k: number | string): Sharding {
+    return this.#run.use((handle) => handle.sharding(idOf(handle, k)));
+  }
+
+  shard(k: number | string, device: number): Tensor {
+    return wrap(
+      this.#run.use((handle) => handle.shard(idOf(handle, k), numbered("device", device))),
+    );
+  }
+
+  gradientShard(k: number | string, device: number): Tensor | null {
+    return this.#optional((handle) =>
+      handle.gradientShard(idOf(handle, k), numbered("device", device)),
+    );
+  }
+
+  collectives(): CollectiveCall[] {
+    return this.#run.use((handle) => handle.collectives());
+  }
+
   #optional(read: (handle: RunHandle) => TensorHandle | undefined): Tensor | null {
     const handle = this.#run.use(read);
     return handle ? wrap(handle) : null;
@@ -196,9 +220,14 @@ class Results implements Run {
   }
 }
 
+const idOf = (handle: RunHandle, k: number | string): number =>
+  typeof k === "string" ? handle.id(k) : numbered("tensor", k);
+
 /** wasm would silently wrap or truncate anything but a 32-bit whole number. */
-function idOf(handle: RunHandle, k: number | string): number {
-  if (typeof k === "string") return handle.id(k);
-  if (typeof k === "number" && k === k >>> 0) return k;
-  throw refusal("", `there is no tensor ${stringify(k)}: tensors are numbered 0, 1, 2 and so on`);
+function numbered(noun: string, i: number, path = ""): number {
+  if (typeof i === "number" && i === i >>> 0) return i;
+  throw refusal(
+    path,
+    `there is no ${noun} ${stringify(i)}: ${noun}s are numbered 0, 1, 2 and so on`,
+  );
 }

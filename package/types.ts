@@ -51,6 +51,8 @@ export interface Scene {
   /** The gradient that arrives at the last result; ones by default. */
   upstream?: TensorSpec | Tensor | rust.UpstreamPick;
   target?: Target;
+  /** Devices in place of tiles: the size of each named axis. They are numbered in row-major order. */
+  mesh?: Record<string, rust.Whole>;
   /** By name, where an input or a computed result lies. */
   placement?: Record<string, rust.Placement>;
   rules?: rust.Rules;

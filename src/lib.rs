@@ -39,6 +39,8 @@ mod lowering;
 
 mod ops;
 
+mod mesh;
+
 mod python;
 
 mod frameworks;
@@ -82,13 +84,14 @@ pub use crate::{
     error::{Error, ErrorKind},
     frameworks::Rules,
     lowering::Traffic,
+    mesh::{Collective, Mesh},
     ops::{
         ArgReduce, AvgPool, Broadcast, Cast, Channels, Combining, Concat, Conv, ConvTranspose,
         Coordinates, Dropout, Einsum, Flip, Gather, Gelu, Index, LogSoftmax, MaxPool, Normalize,
         OneHot, Pad, PadMode, Pads, Reduce, Reshape, Resize, ResizeMode, Roll, Scan, Scatter,
         Slice, Softmax, Sort, Step, Subsample, TakeAlong, Transpose, Triangle,
     },
-    scene::{ModuleCounts, Run, Scene, Trainer, run},
+    scene::{CollectiveCall, Direction, ModuleCounts, Run, Scene, Trainer, run},
     tensor::{DType, Element, Scalar, Tensor},
     tiles::{Interval, LinearMapping, Placement, Target, linear_mapping},
 };

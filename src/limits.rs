@@ -40,6 +40,11 @@ pub const MAX_SCOPE_DEPTH: usize = 32;
 pub const MAX_MULTIPLICATIONS: f64 = 1e10;
 /// A layout stores tile numbers in 16 bits.
 pub const MAX_TILES: i64 = 65_535;
+pub const MAX_MESH_AXES: usize = 8;
+pub const MAX_DEVICES: usize = 1 << 20;
+/// Of a mesh whose shards are worked out cell by cell, and of the cells that one question goes through.
+pub const MAX_RUNNING_DEVICES: usize = 1024;
+pub const MAX_SHARD_WORK: f64 = 1e9;
 /// Of the pairs of tiles in a list of a step's traffic. All of Mk2's make 2.2 million.
 pub const MAX_ROUTES: usize = 1 << 23;
 pub const MAX_MAPPED_ELEMENTS: i64 = 1 << 40;

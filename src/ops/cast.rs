@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use super::definition::floats;
 use super::operator::{computed, differentiated};
 use super::{
-    About, Arity, Definition, Explain, Family, Field, FieldKind, Op, Operand, Operator, Paths,
-    Slope, Starter, Step, Tensors, Typing, ValueRange,
+    About, Arity, Definition, Explain, Family, Field, FieldKind, Labelling, Op, Operand, Operator,
+    Paths, Slope, Starter, Step, Tensors, Typing, ValueRange,
 };
 use crate::error::Result;
 use crate::kernels::convert;
@@ -83,6 +83,10 @@ struct CastOp {
 impl Operator for CastOp {
     fn output(&self) -> &Signature {
         &self.output
+    }
+
+    fn labelling(&self, operands: &[Operand]) -> Labelling {
+        Labelling::alike(operands).elementwise()
     }
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {

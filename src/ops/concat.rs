@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::definition::{counting, weights};
 use super::labels::clash;
 use super::{
-    About, Arity, Definition, Explain, Family, Field, FieldKind, Op, Operand, Operator, Paths,
-    Slope, Starter, Step, Tensors, Typing, ValueRange,
+    About, Arity, Definition, Explain, Family, Field, FieldKind, Labelling, Op, Operand, Operator,
+    Paths, Slope, Starter, Step, Tensors, Typing, ValueRange,
 };
 use crate::error::{At, Result, refuse};
 use crate::kernels::{self, AxisRule, convert};
@@ -122,6 +122,10 @@ impl Operator for ConcatOp {
 
     fn output(&self) -> &Signature {
         &self.output
+    }
+
+    fn labelling(&self, operands: &[Operand]) -> Labelling {
+        Labelling::along(operands, self.axis..=self.axis)
     }
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {

@@ -7,8 +7,8 @@ use super::definition::floats;
 use super::operator::{computed, differentiated};
 use super::typing::require_floats;
 use super::{
-    About, Arity, Bits, Cut, Definition, Explain, Family, Op, Operand, Operator, Paths, Slope,
-    Starter, Step, Tensors, Typing, Uncut, ValueRange, all_cells, has_weight,
+    About, Arity, Bits, Cut, Definition, Explain, Family, Labelling, Op, Operand, Operator, Paths,
+    Read, Slope, Starter, Step, Tensors, Typing, Uncut, ValueRange, all_cells, has_weight,
 };
 use crate::error::{Result, refuse};
 use crate::kernels::exponentiate;
@@ -154,6 +154,12 @@ impl CrossEntropyOp {
 impl Operator for CrossEntropyOp {
     fn output(&self) -> &Signature {
         &self.output
+    }
+
+    fn labelling(&self, operands: &[Operand]) -> Labelling {
+        let rows: Vec<_> = (0..operands[1].shape().len()).map(Some).collect();
+        let labelling = Labelling::new(vec![[&rows[..], &[None]].concat(), rows], vec![]);
+        Labelling { is_mean: true, ..labelling.reading(&[Read::Input(0), Read::Input(1)]) }
     }
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {

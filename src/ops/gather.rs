@@ -9,8 +9,8 @@ use super::definition::counting;
 use super::operator::{computed, differentiated};
 use super::typing::require_indices;
 use super::{
-    About, Arity, Definition, Explain, Family, Field, FieldKind, Op, Operand, Operator, Paths,
-    Slope, Starter, Step, Tensors, Typing, ValueRange,
+    About, Arity, Definition, Explain, Family, Field, FieldKind, Labelling, OnShards, Op, Operand,
+    Operator, Paths, Read, Slope, Starter, Step, Tensors, Typing, ValueRange,
 };
 use crate::error::{At, Result, refuse};
 use crate::kernels::{Axes, add_taken, take};
@@ -137,6 +137,16 @@ impl GatherOp {
 impl Operator for GatherOp {
     fn output(&self) -> &Signature {
         &self.output
+    }
+
+    fn labelling(&self, _: &[Operand]) -> Labelling {
+        // A device with some of the table's rows gives zeros for the others, so the rows are summed.
+        let (axes, rank) = (&self.index_axes, self.output.rank());
+        let table = (0..axes.start).chain([rank]).chain(axes.end..rank).map(Some).collect();
+        let inputs = vec![table, axes.clone().map(Some).collect()];
+        Labelling::new(inputs, (0..rank).map(Some).collect())
+            .reading(&[Read::Input(1)])
+            .on_shards(OnShards::InPlace)
     }
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {

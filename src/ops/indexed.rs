@@ -4,7 +4,10 @@ use std::fmt::Debug;
 
 use itertools::Itertools;
 
-use super::{Explain, Mark, NO_ORIGIN, Operator, Paths, Slope, Tensors, ValueRange};
+use super::{
+    Explain, Labelling, Mark, NO_ORIGIN, OnShards, Operand, Operator, Paths, Slope, Tensors,
+    ValueRange,
+};
 use crate::error::Result;
 use crate::kernels::{AxisRule, gather, output_shape, scatter_add};
 use crate::lowering::Lower;
@@ -63,6 +66,11 @@ pub(crate) trait MovesCells: Lower + Debug + Send + Sync {
 impl<T: MovesCells> Operator for T {
     fn output(&self) -> &Signature {
         &self.indexed().output
+    }
+
+    fn labelling(&self, operands: &[Operand]) -> Labelling {
+        let changed = self.indexed().rules.iter().positions(|rule| !rule.is_identity());
+        Labelling::alike(operands).with_whole(&changed.collect_vec()).on_shards(OnShards::InPlace)
     }
 
     fn is_view(&self) -> bool {

@@ -21,6 +21,7 @@ mod explain;
 mod fitting_tests;
 mod gather;
 mod indexed;
+mod labelling;
 mod labels;
 mod list;
 mod normalize;
@@ -81,6 +82,7 @@ pub(crate) use self::{
     elementwise::variants,
     explain::{Explain, Mark, NO_ORIGIN, Picture, Slope, Tensors, ValueRange, no_origins},
     indexed::{Indexed, MovesCells},
+    labelling::{Labelling, OnShards, Read},
     labels::broadcast_shape,
     one_hot::{Combine, OneHotOp},
     operator::{CellFunction, GradientFlow, Op, Operator},

@@ -10,8 +10,8 @@ use super::labels::Labels;
 use super::operator::{computed, differentiated};
 use super::typing::require_floats;
 use super::{
-    About, Arity, Definition, Explain, Family, Field, FieldKind, Op, Operand, Operator, Paths,
-    Slope, Step, Tensors, Typing, ValueRange, lane_through,
+    About, Arity, Definition, Explain, Family, Field, FieldKind, Labelling, Op, Operand, Operator,
+    Paths, Read, Slope, Step, Tensors, Typing, ValueRange, lane_through,
 };
 use crate::error::{At, Result, refuse};
 use crate::kernels::{Axes, labelled, rearrange, standardize};
@@ -189,6 +189,10 @@ impl NormalizeOp {
 impl Operator for NormalizeOp {
     fn output(&self) -> &Signature {
         &self.output
+    }
+
+    fn labelling(&self, operands: &[Operand]) -> Labelling {
+        Labelling::alike(operands).with_whole(&self.shared).reading(&[Read::Input(0)])
     }
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {

@@ -2,13 +2,18 @@
 
 use std::{fmt::Debug, ops::Deref, sync::Arc};
 
-use super::{DropoutOp, Indexed, OneHotOp, PadOp, SliceOp, SoftmaxOp, SubsampleOp};
+use super::{
+    DropoutOp, Indexed, Labelling, OneHotOp, Operand, PadOp, SliceOp, SoftmaxOp, SubsampleOp,
+};
 use crate::error::{Result, refuse};
 use crate::lowering::{ActionKind, Graph, Lower, Site, Transfer, View};
 use crate::tensor::{Signature, Tensor};
 
 pub(crate) trait Operator: Lower + Shown + Debug + Send + Sync {
     fn output(&self) -> &Signature;
+
+    /// How the axes of these operands and of its result correspond, which says how a mesh can split it.
+    fn labelling(&self, operands: &[Operand]) -> Labelling;
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor>;
 

@@ -5,7 +5,10 @@ use itertools::Itertools;
 
 use super::labels::Labels;
 use super::operator::differentiated;
-use super::{Explain, Operator, Paths, Picture, Slope, Tensors, ValueRange};
+use super::{
+    Broadcast, Explain, Labelling, OnShards, Operand, Operator, Paths, Picture, Slope, Step,
+    Tensors, ValueRange,
+};
 use crate::error::Result;
 use crate::kernels::rearrange;
 use crate::lowering::{Flow, Graph, Lower, Site, Transfer, View};
@@ -27,6 +30,15 @@ impl Operator for RearrangeOp {
 
     fn output(&self) -> &Signature {
         &self.output
+    }
+
+    fn labelling(&self, _: &[Operand]) -> Labelling {
+        let broadcast = OnShards::Shaped(|shape| Step::Broadcast(Broadcast::new(shape)));
+        Labelling::of(&self.labels).on_shards(if self.permutation.is_some() {
+            OnShards::Same
+        } else {
+            broadcast
+        })
     }
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::definition::counting;
 use super::{
-    About, Arity, Definition, Explain, Family, Field, FieldKind, Op, Operand, Operator, Paths,
-    Picture, Slope, Starter, Step, Tensors, Typing, ValueRange,
+    About, Arity, Definition, Explain, Family, Field, FieldKind, Labelling, OnShards, Op, Operand,
+    Operator, Paths, Picture, Slope, Starter, Step, Tensors, Typing, ValueRange,
 };
 use crate::error::{At, Result, refuse};
 use crate::lowering::{Graph, Lower, Site, View};
@@ -107,6 +107,24 @@ impl Operator for ReshapeOp {
 
     fn output(&self) -> &Signature {
         &self.output
+    }
+
+    fn labelling(&self, _: &[Operand]) -> Labelling {
+        let (from, to) = (&self.from, &self.output.shape);
+        // Two axes that start at one place in the flat order have their coarsest cuts in common.
+        let start = |shape: &[usize], axis: usize| {
+            shape[..axis].iter().map(|&len| len as u64).product::<u64>()
+        };
+        let partner = |axis: usize| {
+            (0..to.len())
+                .find(|&own| to[own] > 1 && from[axis] > 1 && start(to, own) == start(from, axis))
+        };
+        let input: Vec<_> =
+            (0..from.len()).map(|axis| partner(axis).filter(|_| !from.contains(&0))).collect();
+        let result =
+            (0..to.len()).map(|axis| Some(axis).filter(|_| input.contains(&Some(axis)))).collect();
+        Labelling::new(vec![input], result)
+            .on_shards(OnShards::Shaped(|shape| Step::Reshape(Reshape::new(shape))))
     }
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::definition::floats;
 use super::operator::{computed, differentiated};
 use super::{
-    About, Arity, Definition, Explain, Family, Field, FieldKind, Op, Operand, Operator, Paths,
-    Slope, Starter, Step, Tensors, Typing, ValueRange, no_origins,
+    About, Arity, Definition, Explain, Family, Field, FieldKind, Labelling, OnShards, Op, Operand,
+    Operator, Paths, Slope, Starter, Step, Tensors, Typing, ValueRange, no_origins,
 };
 use crate::error::{At, Result, refuse};
 use crate::kernels::{Sample, convert, interpolate, spread_samples, take};
@@ -277,6 +277,10 @@ impl ResizeOp {
 impl Operator for ResizeOp {
     fn output(&self) -> &Signature {
         &self.output
+    }
+
+    fn labelling(&self, operands: &[Operand]) -> Labelling {
+        Labelling::alike(operands).with_whole(&self.axes).on_shards(OnShards::InPlace)
     }
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {

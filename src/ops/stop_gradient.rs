@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::definition::floats;
 use super::{
-    About, Arity, Definition, Explain, Family, GradientFlow, Op, Operand, Operator, Paths, Slope,
-    Step, Tensors, Typing, ValueRange,
+    About, Arity, Definition, Explain, Family, GradientFlow, Labelling, Op, Operand, Operator,
+    Paths, Slope, Step, Tensors, Typing, ValueRange,
 };
 use crate::error::{Result, refuse};
 use crate::lowering::{Graph, Lower, Site, View};
@@ -67,6 +67,10 @@ struct StopGradientOp {
 impl Operator for StopGradientOp {
     fn output(&self) -> &Signature {
         &self.output
+    }
+
+    fn labelling(&self, operands: &[Operand]) -> Labelling {
+        Labelling::alike(operands).elementwise()
     }
 
     fn is_view(&self) -> bool {

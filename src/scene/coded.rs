@@ -78,6 +78,7 @@ impl Scene {
                 .clone()
                 .map_or(Upstream::default(), |dy| Upstream::Given(Source::Tensor(dy))),
             target: conditions.target,
+            mesh: None,
             placement: Default::default(),
             rules: script.rules,
             opset: conditions.opset,

@@ -12,6 +12,7 @@ use super::upgrade::{Upgrade, upgraded};
 use super::{Captions, Scene, Source, Trainer, Upstream, Wiring};
 use crate::error::{At, Error, Result, refuse};
 use crate::frameworks::{DEFAULT_OPSET, Rules};
+use crate::mesh::Mesh;
 use crate::ops::Step;
 use crate::script::{Conditions, Position};
 use crate::tensor::{Tensor, Whole, shape};
@@ -38,6 +39,7 @@ struct Outline {
     values: Option<bool>,
     upstream: Option<Value>,
     target: Option<Value>,
+    mesh: Option<Value>,
     #[serde(default)]
     placement: Map<String, Value>,
     rules: Option<Rules>,
@@ -54,7 +56,54 @@ enum Stream {
 }
 
 pub fn parse(text: &str) -> Result<Value> {
-    serde_json::from_str(text).map_err(|cause| Error::new(format!("this is not JSON: {cause}")))
+    let mut json: Value = serde_json::from_str(text)
+        .map_err(|cause| Error::new(format!("this is not JSON: {cause}")))?;
+    // A tree sorts its keys, but the order of a mesh's axes numbers its devices. So they become pairs.
+    if let Some(mesh) = json.get_mut("mesh").filter(|mesh| mesh.is_object())
+        && let Ok(WithMesh { mesh: Pairs(pairs) }) = serde_json::from_str(text)
+    {
+        *mesh = serde_json::json!(pairs);
+    }
+    Ok(json)
+}
+
+#[derive(Deserialize)]
+struct WithMesh {
+    mesh: Pairs,
+}
+
+/// An object's entries as they are written.
+struct Pairs(Vec<(String, Value)>);
+
+impl<'de> Deserialize<'de> for Pairs {
+    fn deserialize<D: serde::Deserializer<'de>>(text: D) -> Result<Self, D::Error> {
+        text.deserialize_map(Self(vec![]))
+    }
+}
+
+impl<'de> serde::de::Visitor<'de> for Pairs {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: serde::de::MapAccess<'de>>(self, mut entries: A) -> Result<Self, A::Error> {
+        std::iter::from_fn(|| entries.next_entry().transpose()).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+fn mesh(json: Value) -> Result<Mesh> {
+    let axes: Vec<(String, Value)> = match json {
+        Value::Object(axes) => axes.into_iter().collect(),
+        other => read(other)
+            .or_else(|_| refuse!(r#"a mesh gives each axis its size, as in {{"X": 2, "Y": 4}}"#))?,
+    };
+    let axis = |(name, size): (String, Value)| {
+        let Whole(size) = read(size).at(format_args!("{name:.64}"))?;
+        Ok((name, size))
+    };
+    Mesh::new(axes.into_iter().map(axis).collect::<Result<Vec<_>>>()?)
 }
 
 /// Tensors that are already in memory, and stand in for those parts of a scene.
@@ -120,7 +169,8 @@ fn outlined(
     let steps = steps.map(|(i, json)| wired_step(json).at(format_args!("steps[{i}]")));
     let (steps, wiring): (Vec<_>, _) = steps.collect::<Result<_>>()?;
     let target = outline.target.map_or(Ok(Target::default()), target).at("target")?;
-    let placement = placements(outline.placement)?;
+    let (mesh, placement) =
+        (outline.mesh.map(mesh).transpose().at("mesh")?, placements(outline.placement)?);
     let opset = outline.opset.map_or(DEFAULT_OPSET, |opset| opset.0);
     let has_values = outline.values.unwrap_or(true);
     let Some(code) = outline.code else {
@@ -139,6 +189,7 @@ fn outlined(
             target,
             rules,
             opset,
+            mesh,
             placement,
             has_values,
             script: None,
@@ -178,7 +229,7 @@ fn outlined(
         false => !ends_at_error,
     });
     let placement = if ends_at_error { scene.placement } else { placement };
-    Ok(Scene { upstream: upstream.unwrap_or(scene.upstream), placement, ..scene })
+    Ok(Scene { upstream: upstream.unwrap_or(scene.upstream), mesh, placement, ..scene })
 }
 
 pub fn position(json: Value) -> Result<Position> {
@@ -229,7 +280,9 @@ pub fn placements(json: Map<String, Value>) -> Result<BTreeMap<String, Placement
     let placement = |json: Value| match json.as_object() {
         Some(keys) if keys.len() == 1 => read(json),
         _ if json == "linear" => read(json),
-        _ => refuse!(r#"a placement is {{"split": [2, 2]}}, {{"tile": 0}} or "linear""#),
+        _ => refuse!(
+            r#"a placement is {{"split": [2, 2]}}, {{"tile": 0}} or "linear", or on a mesh {{"shard": ["X", null]}}"#
+        ),
     };
     let named = |(name, json): (String, Value)| {
         let placement = placement(json).at(format_args!("placement.{name:.64}"))?;

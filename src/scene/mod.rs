@@ -9,6 +9,7 @@ pub(crate) mod json;
 mod plan;
 mod program;
 mod run;
+pub(crate) mod sharded;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -34,6 +35,7 @@ pub(crate) use self::{
 pub use self::{
     counts::ModuleCounts,
     run::{Run, run},
+    sharded::{CollectiveCall, Direction},
     trainer::Trainer,
 };
 use std::collections::BTreeMap;
@@ -41,6 +43,7 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::frameworks::{DEFAULT_OPSET, Rules, Setting};
+use crate::mesh::Mesh;
 use crate::ops::{Operand, Step};
 use crate::script::Script;
 use crate::tensor::Tensor;
@@ -71,6 +74,8 @@ pub struct Scene {
     pub(crate) captions: Captions,
     pub(crate) upstream: Upstream,
     pub(crate) target: Target,
+    /// With one, tensors are sharded over its devices, and not placed on the target's tiles.
+    pub(crate) mesh: Option<Mesh>,
     /// By a tensor's name.
     pub(crate) placement: BTreeMap<String, Placement>,
     pub(crate) rules: Rules,
@@ -95,6 +100,7 @@ impl Scene {
             target,
             rules,
             opset: DEFAULT_OPSET,
+            mesh: None,
             placement: BTreeMap::new(),
             has_values: true,
             script: None,
@@ -150,6 +156,11 @@ impl Scene {
     /// Sets the machine.
     pub fn target(self, target: Target) -> Self {
         Self { target, ..self }
+    }
+
+    /// Sets the devices over which [`Placement::shard`] splits tensors.
+    pub fn mesh(self, mesh: Mesh) -> Self {
+        Self { mesh: Some(mesh), ..self }
     }
 
     /// Sets where an input or a computed result lies.

@@ -4,6 +4,7 @@ use super::{Origin, Scene, Source, Titles, Topology};
 use crate::error::{At, Error, Result, refuse};
 use crate::limits::{MAX_MULTIPLICATIONS, MAX_SCENE_BYTES};
 use crate::lowering::Mapping;
+use crate::mesh::{Layout, Sharding};
 use crate::ops::{Op, Operand};
 use crate::tensor::{Scalar, Tensor, shape};
 use crate::tiles::{Placement, Spread};
@@ -15,6 +16,8 @@ pub struct Plan {
     pub operands: Vec<Operand>,
     /// By id, where the scene places a tensor.
     pub placed: Vec<Option<Mapping>>,
+    /// The same on a mesh.
+    pub sharded: Vec<Option<Sharding>>,
     /// The bytes of the inputs and of every step's result.
     pub bytes: u64,
 }
@@ -61,7 +64,8 @@ impl Plan {
             ops.push(op);
         }
         scene.upstream.check(&operands[topology.last()].signature, ops.last()).at("upstream")?;
-        let mut plan = Self { placed: vec![None; operands.len()], topology, ops, operands, bytes };
+        let (placed, sharded) = (vec![None; operands.len()], vec![None; operands.len()]);
+        let mut plan = Self { placed, sharded, topology, ops, operands, bytes };
         for (name, placement) in &scene.placement {
             plan.place(scene, name, placement).at(format_args!("placement.{name:.64}"))?;
         }
@@ -74,6 +78,20 @@ impl Plan {
 
     fn place(&mut self, scene: &Scene, name: &str, placement: &Placement) -> Result<()> {
         let id = scene.id(&self.topology, name)?;
+        if self.placed[id].is_some() || self.sharded[id].is_some() {
+            refuse!("{name} is another name for a tensor that is placed already");
+        }
+        if let Some(mesh) = &scene.mesh {
+            let Some(specs) = placement.specs() else {
+                refuse!(
+                    r#"on a mesh a tensor is placed by a sharding, such as {{"shard": ["{}", null]}}"#,
+                    mesh.axes()[0].name
+                )
+            };
+            self.sharded[id] =
+                Some(Layout::read(specs, self.operands[id].shape(), mesh).at("shard")?.sharding);
+            return Ok(());
+        }
         if let Some(k) = self.topology.producer(id).filter(|&k| self.ops[k].is_view()) {
             let (step, titles) = (&scene.steps[k], Titles::new(scene, &self.topology));
             let [name, input] = [id, self.topology.inputs[k][0]].map(|id| &titles.value(id).whole);
@@ -85,9 +103,7 @@ impl Plan {
         let of = &self.operands[id].signature;
         let linear = Mapping::Linear(Spread::of(of, &scene.target));
         let mapping = placement.blocks(&of.shape, &scene.target)?.map_or(linear, Mapping::Blocks);
-        if self.placed[id].replace(mapping).is_some() {
-            refuse!("{name} is another name for a tensor that is placed already");
-        }
+        self.placed[id] = Some(mapping);
         Ok(())
     }
 }

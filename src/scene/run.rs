@@ -8,6 +8,7 @@ use once_cell::unsync::OnceCell;
 
 use super::cancelling::Cancelling;
 use super::plan::check_budget;
+use super::sharded::OnMesh;
 use super::{
     Origin, Plan, Program, Reach, Scene, Source, Titles, Topology, Upstream, UpstreamPick, backprop,
 };
@@ -32,6 +33,7 @@ pub struct Run {
     cancelling: OnceCell<Option<Cancelling>>,
     forward_program: OnceCell<Program>,
     full_program: OnceCell<Program>,
+    pub(super) on_mesh: OnMesh,
     bytes: Cell<u64>,
 }
 
@@ -120,12 +122,16 @@ impl Run {
     /// None for integers, and for what only feeds a one-hot.
     pub fn gradient(&self, k: usize) -> Result<Option<Tensor>> {
         self.check_id(k)?;
-        // A weight that was updated after the backward pass has the gradient of that pass.
-        let mut earlier = self.scene.script.iter().flat_map(|script| &script.earlier);
-        let k = earlier
-            .find(|(now, _)| *now == self.topology().names[k])
-            .map_or(Ok(k), |(_, then)| self.id(then))?;
+        let k = self.when_differentiated(k)?;
         self.has_gradient(k).then(|| self.backward(k)).transpose()
+    }
+
+    /// A weight that was updated after the backward pass has the gradient of that pass.
+    pub(super) fn when_differentiated(&self, k: usize) -> Result<usize> {
+        let mut earlier = self.scene.script.iter().flat_map(|script| &script.earlier);
+        earlier
+            .find(|(now, _)| *now == self.topology().names[k])
+            .map_or(Ok(k), |(_, then)| self.id(then))
     }
 
     /// `[d off, d on]`, if tensor `k` is the result of a one-hot that a gradient reaches.
@@ -217,6 +223,7 @@ impl Run {
             cancelling: OnceCell::new(),
             forward_program: OnceCell::new(),
             full_program: OnceCell::new(),
+            on_mesh: OnMesh::default(),
             scene,
             plan,
             values,

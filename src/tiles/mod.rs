@@ -7,7 +7,10 @@ mod statistics;
 mod target;
 
 pub(crate) use self::{
-    linear::Spread, placement::Blocks, rotating::RotatingMapper, statistics::Occupancy,
+    linear::Spread,
+    placement::{Blocks, Spec},
+    rotating::RotatingMapper,
+    statistics::Occupancy,
 };
 pub use self::{
     linear::{Interval, LinearMapping, linear_mapping},

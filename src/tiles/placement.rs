@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Target;
 use crate::error::{Result, refuse};
 use crate::tensor::{DType, Tensor, Whole, memory, shape};
-use crate::writing::notation::counted;
+use crate::writing::notation::{and_list, counted};
 
 /// Which tiles hold a tensor's cells.
 ///
@@ -32,6 +32,37 @@ pub enum Rule {
     /// How many parts each axis is cut into. The blocks go to tiles 0, 1, … in row-major order.
     Split(Vec<Whole>),
     Tile(Whole),
+    /// On a mesh: for each axis, the mesh axes that split it. It is copied along the others.
+    Shard(Vec<Spec>),
+}
+
+/// What splits one axis of a tensor, as in JAX's `PartitionSpec`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(rename = "AxisSharding"))]
+#[serde(untagged, expecting = "this takes the name of a mesh axis, a list of names, or null")]
+pub enum Spec {
+    One(String),
+    /// The first makes the coarsest cut.
+    Several(Vec<String>),
+    Whole(#[cfg_attr(target_family = "wasm", tsify(type = "null"))] ()),
+}
+
+impl Spec {
+    pub fn of(mut names: Vec<String>) -> Self {
+        match names.len() {
+            0 => Self::Whole(()),
+            1 => Self::One(names.remove(0)),
+            _ => Self::Several(names),
+        }
+    }
+
+    pub fn names(&self) -> &[String] {
+        match self {
+            Self::One(name) => std::slice::from_ref(name),
+            Self::Several(names) => names,
+            Self::Whole(()) => &[],
+        }
+    }
 }
 
 impl Placement {
@@ -50,11 +81,27 @@ impl Placement {
         Self(Rule::Tile(Whole(tile.into())))
     }
 
+    /// For a scene with a [`Mesh`](crate::Mesh): for each axis, the names of the mesh axes that split it.
+    pub fn shard<Name: Into<String>>(
+        axes: impl IntoIterator<Item = impl IntoIterator<Item = Name>>,
+    ) -> Self {
+        let specs =
+            axes.into_iter().map(|names| Spec::of(names.into_iter().map(Into::into).collect()));
+        Self(Rule::Shard(specs.collect()))
+    }
+
+    pub(crate) fn specs(&self) -> Option<&[Spec]> {
+        if let Rule::Shard(specs) = &self.0 { Some(specs) } else { None }
+    }
+
     /// The blocks that it cuts a tensor into, or none if it is linear.
     pub(crate) fn blocks(&self, of: &[usize], target: &Target) -> Result<Option<Blocks>> {
         let tiles = target.tile_count() as i64;
         match self.0 {
             Rule::Linear => Ok(None),
+            Rule::Shard(_) => {
+                refuse!(at "shard", "a sharding needs a mesh, and this scene has none")
+            }
             Rule::Tile(Whole(tile)) if (0..tiles).contains(&tile) => {
                 Ok(Some(Blocks { parts: vec![1; of.len()], first_tile: tile as u16 }))
             }
@@ -88,6 +135,16 @@ impl fmt::Display for Placement {
             Rule::Linear => write!(f, "linear"),
             Rule::Split(parts) => write!(f, "split {}", shape::describe(parts)),
             Rule::Tile(tile) => write!(f, "on tile {tile}"),
+            Rule::Shard(specs) if specs.iter().all(|spec| spec.names().is_empty()) => {
+                write!(f, "copied")
+            }
+            Rule::Shard(specs) => {
+                let split = specs.iter().enumerate().filter(|(_, spec)| !spec.names().is_empty());
+                let words = split.map(|(axis, spec)| {
+                    format!("over {} along axis {axis}", spec.names().join("·"))
+                });
+                write!(f, "split {}", and_list(&words.collect::<Vec<_>>()))
+            }
         }
     }
 }

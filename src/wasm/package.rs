@@ -8,9 +8,9 @@ use super::{TensorHandle, to_js, to_js_in_bulk};
 use crate::error::{At, Result};
 use crate::lowering::Traffic;
 use crate::ops::{Operand, Step, Typing};
-use crate::scene::{ModuleCounts, Run, Trainer, Upgrade, json, run};
+use crate::scene::{CollectiveCall, ModuleCounts, Run, Trainer, Upgrade, json, run};
 use crate::tensor::{DType, Seed, Tensor, memory};
-use crate::tiles::{self, Interval};
+use crate::tiles::{self, Interval, Spec};
 
 /// Operators put their result in a handle that is passed in, so that handles can be used again.
 #[wasm_bindgen]
@@ -158,6 +158,23 @@ impl RunHandle {
         Ok(numbers)
     }
 
+    pub fn sharding(&self, k: usize) -> Result<Ts<Sharding>> {
+        to_js_in_bulk(Sharding(self.0.sharding(k)?.into_iter().map(Spec::of).collect()))
+    }
+
+    pub fn shard(&self, k: usize, device: usize) -> Result<TensorHandle> {
+        self.0.shard(k, device).map(TensorHandle)
+    }
+
+    #[wasm_bindgen(js_name = gradientShard)]
+    pub fn gradient_shard(&self, k: usize, device: usize) -> Result<Option<TensorHandle>> {
+        Ok(self.0.gradient_shard(k, device)?.map(TensorHandle))
+    }
+
+    pub fn collectives(&self) -> Result<Vec<Ts<CollectiveCall>>> {
+        self.0.collectives()?.into_iter().map(to_js).collect()
+    }
+
     /// A tensor that the scene was given, which code may since have given another name.
     pub fn given(&self, name: &str) -> Result<Option<TensorHandle>> {
         let source = self.0.scene().given().into_iter().find(|(own, _)| own == name);
@@ -174,6 +191,9 @@ impl RunHandle {
         to_js(Seeds(self.0.seeds()))
     }
 }
+
+#[derive(Serialize, Tsify)]
+pub struct Sharding(Vec<Spec>);
 
 #[derive(Serialize, Tsify)]
 pub struct Seeds(Vec<Option<Seed>>);

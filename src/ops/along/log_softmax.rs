@@ -7,12 +7,11 @@ use serde_json::{Value, json};
 use super::{Along, LaneRule};
 use crate::error::Result;
 use crate::kernels::along::{each_lane, log_sum_parts};
-use crate::lowering::{Site, View};
 use crate::ops::definition::floats;
 use crate::ops::typing::require_floats;
 use crate::ops::{
-    About, Arity, Bits, Cut, Definition, Family, Field, FieldKind, Op, Operand, Paths, Slope, Step,
-    Tensors, Typing, Uncut, has_weight,
+    About, Arity, Bits, Cut, Definition, Family, Field, FieldKind, Op, Operand, Paths, Read, Slope,
+    Step, Tensors, Typing, Uncut, has_weight,
 };
 use crate::tensor::{Tensor, Whole};
 use crate::writing::notation::{operand, term};
@@ -100,8 +99,8 @@ impl LaneRule for LogSoftmax {
         })
     }
 
-    fn saved(&self, site: &Site) -> Option<View> {
-        Some(site.y)
+    fn saved(&self) -> Option<Read> {
+        Some(Read::Result)
     }
 
     fn uncut(&self, along: &Along, at: &Tensors) -> Result<Option<Uncut>> {

@@ -11,7 +11,8 @@ pub use self::{log_softmax::LogSoftmax, scan::Scan, sort::Sort};
 use super::labels::Labels;
 use super::operator::{computed, differentiated};
 use super::{
-    Explain, GradientFlow, Op, Operator, Paths, Slope, Tensors, Uncut, ValueRange, no_origins,
+    Explain, GradientFlow, Labelling, Op, Operand, Operator, Paths, Read, Slope, Tensors, Uncut,
+    ValueRange, no_origins,
 };
 use crate::error::{At, Result};
 use crate::kernels::{Axes, AxisRule};
@@ -82,7 +83,7 @@ trait LaneRule: Clone + Debug + Send + Sync + 'static {
     fn backward(&self, along: &Along, x: &Tensor, y: &Tensor, dy: &Tensor) -> Result<Tensor>;
 
     /// What the backward pass reads beside the gradient.
-    fn saved(&self, site: &Site) -> Option<View>;
+    fn saved(&self) -> Option<Read>;
 
     fn value(&self, along: &Along, at: &Tensors, result: &[usize]) -> Working;
 
@@ -114,6 +115,10 @@ struct LaneOp<Rule> {
 impl<Rule: LaneRule> Operator for LaneOp<Rule> {
     fn output(&self) -> &Signature {
         &self.along.output
+    }
+
+    fn labelling(&self, operands: &[Operand]) -> Labelling {
+        Labelling::along(operands, self.along.axes.clone()).reading(self.rule.saved().as_slice())
     }
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {
@@ -181,7 +186,12 @@ impl<Rule: LaneRule> Lower for LaneOp<Rule> {
 
     fn lower_gradient(&self, graph: &mut Graph, site: &Site) -> Result<View> {
         let to = graph.allocate_like(site.name, site.x());
-        let read: Vec<_> = [site.incoming].into_iter().chain(self.rule.saved(site)).collect();
+        let read: Vec<_> = [site.incoming]
+            .into_iter()
+            .chain(
+                self.rule.saved().map(|read| if read == Read::Result { site.y } else { site.x() }),
+            )
+            .collect();
         let transfers = self.along.transfers(graph, self.rule.reach().mirrored(), &read, to);
         Ok(differentiated(self, graph, site, "Go back along each lane", to, transfers))
     }

@@ -7,11 +7,10 @@ use serde_json::{Value, json};
 use super::{Along, LaneRule, Reach};
 use crate::error::Result;
 use crate::kernels::along::{each_lane, plus, times};
-use crate::lowering::{Site, View};
 use crate::ops::definition::counting;
 use crate::ops::{
     About, Arity, Bits, Cut, Definition, Family, Field, FieldKind, Number, Op, Operand, Paths,
-    Slope, Step, Tensors, Typing, Uncut,
+    Read, Slope, Step, Tensors, Typing, Uncut,
 };
 use crate::tensor::{Scalar, Signature, Tensor, Whole, memory, shape};
 use crate::writing::notation::LISTED;
@@ -184,8 +183,8 @@ impl LaneRule for Running {
         })
     }
 
-    fn saved(&self, site: &Site) -> Option<View> {
-        self.multiplies.then(|| site.x())
+    fn saved(&self) -> Option<Read> {
+        self.multiplies.then_some(Read::Input(0))
     }
 
     fn uncut(&self, along: &Along, at: &Tensors) -> Result<Option<Uncut>> {

@@ -6,10 +6,9 @@ use serde_json::{Value, json};
 use super::{Along, LaneRule};
 use crate::error::Result;
 use crate::kernels::{add_picked, along::sorted_offsets, from_bits, pick};
-use crate::lowering::{Site, View};
 use crate::ops::definition::floats;
 use crate::ops::{
-    About, Arity, Cut, Definition, Family, Field, FieldKind, Op, Operand, Paths, Slope, Step,
+    About, Arity, Cut, Definition, Family, Field, FieldKind, Op, Operand, Paths, Read, Slope, Step,
     Tensors, Typing, Uncut, ValueRange,
 };
 use crate::tensor::{DType, Signature, Tensor, Whole, shape};
@@ -149,8 +148,8 @@ impl LaneRule for Sorting {
         add_picked(dy, &self.offsets(along, x)?, &x.signature())
     }
 
-    fn saved(&self, site: &Site) -> Option<View> {
-        Some(site.x())
+    fn saved(&self) -> Option<Read> {
+        Some(Read::Input(0))
     }
 
     fn uncut(&self, along: &Along, at: &Tensors) -> Result<Option<Uncut>> {

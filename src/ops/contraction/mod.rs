@@ -12,7 +12,8 @@ pub(super) use self::matmul::Matmul;
 use super::labels::{Labels, index_at};
 use super::operator::{computed, differentiated};
 use super::{
-    Explain, Op, Operand, Operator, Paths, Picture, Slope, Tensors, Typing, Uncut, ValueRange,
+    Explain, Labelling, Op, Operand, Operator, Paths, Picture, Read, Slope, Tensors, Typing, Uncut,
+    ValueRange,
 };
 use crate::error::{At, Result};
 use crate::kernels::{Axes, contract, convert, multiplications};
@@ -84,6 +85,10 @@ impl ContractionOp {
 impl Operator for ContractionOp {
     fn output(&self) -> &Signature {
         &self.output
+    }
+
+    fn labelling(&self, operands: &[Operand]) -> Labelling {
+        Labelling::of(&self.labels).reading_by(|slot| Read::others(operands.len(), slot))
     }
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {

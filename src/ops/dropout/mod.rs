@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Operator;
 use super::definition::yes;
 use super::typing::require_floats;
+use super::{Labelling, OnShards, Operand};
 use crate::error::{At, Error, Result, refuse};
 use crate::kernels::{AxisRule, Bernoulli, Seeding, multiply_broadcast};
 use crate::tensor::{Scalar, Seed, Signature, Tensor, Whole, shape};
@@ -183,6 +184,10 @@ fn fresh_seed() -> Result<u64> {
 impl Operator for DropoutOp {
     fn output(&self) -> &Signature {
         &self.output
+    }
+
+    fn labelling(&self, operands: &[Operand]) -> Labelling {
+        Labelling::alike(operands).elementwise().on_shards(OnShards::InPlace)
     }
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {

@@ -18,7 +18,8 @@ pub use self::table::*;
 pub(super) use self::{logic::*, smooth::*, stepped::*};
 use super::labels::Labels;
 use super::{
-    About, CellFunction, Definition, Family, GradientFlow, Op, Operand, Operator, Starter, Typing,
+    About, CellFunction, Definition, Family, GradientFlow, Labelling, Op, Operand, Operator, Read,
+    Starter, Typing,
 };
 use crate::error::{At, Result, refuse};
 use crate::kernels::{bits_as, convert, from_bits, lanes, stretch};
@@ -88,6 +89,8 @@ enum Derivative {
         slope: fn(&[f64], f64) -> Option<f64>,
         /// Why it is stopped.
         stopped: &'static str,
+        /// Whether it is the same whatever the operands are.
+        is_fixed: bool,
         float32: Option<lanes::Loop>,
     },
 }
@@ -279,6 +282,35 @@ fn cell_by_cell(operands: &[Tensor], function: &dyn Fn(&[f64]) -> f64) -> Result
 impl Operator for ElementwiseOp {
     fn output(&self) -> &Signature {
         &self.output
+    }
+
+    fn labelling(&self, operands: &[Operand]) -> Labelling {
+        let reads = |slot: usize| match self.function.derivatives.get(slot) {
+            None
+            | Some(Derivative::Zero | Derivative::One | Derivative::Of { is_fixed: true, .. }) => {
+                vec![]
+            }
+            Some(Derivative::Of { formula: "", .. }) if self.function.has_condition => {
+                vec![Read::Input(0)]
+            }
+            Some(Derivative::Of { formula: "", .. }) => {
+                (0..operands.len()).map(Read::Input).collect()
+            }
+            // The slope of a power by its exponent has corners that depend on both operands.
+            Some(Derivative::Of { formula, .. })
+                if operands.len() > 1 && formula.contains("{y}") =>
+            {
+                (0..operands.len()).map(Read::Input).chain([Read::Result]).collect()
+            }
+            Some(Derivative::Of { formula, .. }) => {
+                let parts = (0..)
+                    .map(Read::Input)
+                    .zip(["{a}", "{b}", "{c}"])
+                    .chain([(Read::Result, "{y}")]);
+                parts.filter(|(_, part)| formula.contains(part)).map(|(read, _)| read).collect()
+            }
+        };
+        Labelling::of(&self.labels).elementwise().reading_by(reads)
     }
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {

@@ -91,7 +91,13 @@ const fn off_the_origin(
     formula: &'static str,
     slope: fn(&[f64], f64) -> Option<f64>,
 ) -> Derivative {
-    Derivative::Of { formula, slope, stopped: "the origin has no angle", float32: None }
+    Derivative::Of {
+        formula,
+        slope,
+        stopped: "the origin has no angle",
+        is_fixed: false,
+        float32: None,
+    }
 }
 
 fn over_square(above: f64, x: &[f64]) -> Option<f64> {

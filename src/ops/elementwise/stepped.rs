@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::table::{about, activation, arithmetic, gate, signed, slope};
+use super::table::{about, activation, arithmetic, fixed, gate, signed, slope};
 use super::{Cutting, Derivative, Function, Yields};
 use crate::error::{Result, refuse};
 use crate::kernels::lanes;
@@ -11,7 +11,7 @@ use crate::ops::definition::floats;
 use crate::ops::{Family, Starter};
 
 const FLAT: Derivative =
-    gate(|_, _| None, "{y} moves only in steps, so it passes no gradient", None);
+    fixed(|_, _| None, "{y} moves only in steps, so it passes no gradient", None);
 
 /// A function of one operand that leaves an integer as it is.
 const fn rounding(
@@ -53,7 +53,7 @@ pub(crate) const NEG: Function = Function {
     yields: Yields::Number,
     integer: Some(|x| Ok(-x[0])),
     float32: Some(lanes::NEG),
-    derivatives: &[slope("", |_, _| Some(-1.0), Some(lanes::NEG))],
+    derivatives: &[fixed(|_, _| Some(-1.0), "", Some(lanes::NEG))],
     ..activation("Negate", "−x", "−{a}", |x| -x[0]).among(Family::Arithmetic)
 };
 

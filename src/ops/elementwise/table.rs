@@ -26,7 +26,16 @@ pub(super) const fn slope(
     slope: fn(&[f64], f64) -> Option<f64>,
     float32: Option<lanes::Loop>,
 ) -> Derivative {
-    Derivative::Of { formula, slope, stopped: "", float32 }
+    Derivative::Of { formula, slope, stopped: "", is_fixed: false, float32 }
+}
+
+/// A derivative that reads nothing.
+pub(super) const fn fixed(
+    slope: fn(&[f64], f64) -> Option<f64>,
+    stopped: &'static str,
+    float32: Option<lanes::Loop>,
+) -> Derivative {
+    Derivative::Of { formula: "", slope, stopped, is_fixed: true, float32 }
 }
 
 /// A derivative that lets the gradient through, or a share of it, or stops it.
@@ -35,7 +44,7 @@ pub(super) const fn gate(
     stopped: &'static str,
     float32: Option<lanes::Loop>,
 ) -> Derivative {
-    Derivative::Of { formula: "", slope, stopped, float32 }
+    Derivative::Of { formula: "", slope, stopped, is_fixed: false, float32 }
 }
 
 pub(super) const fn activation(
@@ -124,7 +133,7 @@ pub(crate) const SUB: Function = Function {
     yields: Yields::Number,
     integer: Some(|x| Ok(x[0] - x[1])),
     float32: Some(lanes::SUB),
-    derivatives: &[Derivative::One, slope("", |_, _| Some(-1.0), Some(lanes::NEG))],
+    derivatives: &[Derivative::One, fixed(|_, _| Some(-1.0), "", Some(lanes::NEG))],
     cutting: Some(Cutting::Sum),
     ..arithmetic("Subtract", "a − b", "{a} − {b}", |x| x[0] - x[1])
 };
@@ -161,12 +170,14 @@ pub(crate) const POW: Function = Function {
     integer: Some(|x| integer_power(x[0], x[1])),
     derivatives: &[
         Derivative::Of {
+            is_fixed: false,
             formula: "({b}·{a}^({b} − 1))",
             slope: |x, _| (x[1] != 0.0).then(|| x[1] * x[0].powf(x[1] - 1.0)),
             stopped: "a power of 0 is 1 whatever its base",
             float32: None,
         },
         Derivative::Of {
+            is_fixed: false,
             formula: "({y}·ln({a}))",
             slope: |x, y| (x[0] != 0.0 || x[1] < 0.0 || x[1].is_nan()).then(|| y * x[0].ln()),
             stopped: "a power of the base 0 does not change with its exponent",

@@ -6,7 +6,7 @@ mod lowering;
 
 use serde::{Deserialize, Serialize};
 
-use super::{GradientFlow, Operator};
+use super::{GradientFlow, Labelling, Operand, Operator};
 use crate::error::{At, Result, refuse};
 use crate::kernels::one_hot::{self, Lookup};
 use crate::tensor::{DType, Lanes, Scalar, Signature, Tensor, Whole, shape};
@@ -149,6 +149,12 @@ impl OneHotOp {
 impl Operator for OneHotOp {
     fn output(&self) -> &Signature {
         &self.output
+    }
+
+    fn labelling(&self, operands: &[Operand]) -> Labelling {
+        let mut labelling = Labelling::alike(operands);
+        labelling.result.insert(self.axis, None);
+        labelling
     }
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {

@@ -14,7 +14,10 @@ pub use self::{
 };
 use super::labels::Labels;
 use super::operator::{computed, differentiated};
-use super::{Explain, NO_ORIGIN, Operator, Paths, Slope, Tensors, ValueRange};
+use super::{
+    Explain, Labelling, NO_ORIGIN, OnShards, Operand, Operator, Paths, Read, Slope, Tensors,
+    ValueRange,
+};
 use crate::error::Result;
 use crate::kernels::{add_picked, pick};
 use crate::lowering::{Flow, Graph, Lower, Site, Transfer, View};
@@ -76,6 +79,14 @@ impl PickOp {
 impl Operator for PickOp {
     fn output(&self) -> &Signature {
         &self.output
+    }
+
+    fn labelling(&self, operands: &[Operand]) -> Labelling {
+        let labelling = Labelling::of(&self.labels).reading(&Read::others(operands.len(), 0));
+        match self.rule {
+            Rule::Lookup(_) => labelling,
+            Rule::Triangle(_) => labelling.on_shards(OnShards::InPlace),
+        }
     }
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::kernels::along::{self, Extreme, LaneCell, each_lane};
 use crate::kernels::{Axes, contract, from_bits, labelled, lanes, rearrange};
 use crate::ops::labels::Labels;
-use crate::ops::{GradientFlow, Operator};
+use crate::ops::{GradientFlow, Labelling, Operand, Operator, Read};
 use crate::tensor::{DType, Lanes, Scalar, Signature, Tensor, memory};
 
 impl ReduceOp {
@@ -88,6 +88,19 @@ impl ReduceOp {
 impl Operator for ReduceOp {
     fn output(&self) -> &Signature {
         &self.output
+    }
+
+    fn labelling(&self, _: &[Operand]) -> Labelling {
+        let labelling = Labelling::of(&self.labels);
+        let reads: &[Read] = match self.kind {
+            Kind::Sum => return labelling,
+            Kind::Mean => return Labelling { is_mean: true, ..labelling },
+            Kind::Product => &[Read::Input(0)],
+            Kind::Value(_) | Kind::LogSumExp | Kind::Norm => &[Read::Input(0), Read::Result],
+            Kind::Position(_) | Kind::Any | Kind::All => &[],
+        };
+        // The devices' results could not just be added.
+        labelling.with_whole(&self.labels.summed()).reading(reads)
     }
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {

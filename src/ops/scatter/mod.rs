@@ -10,8 +10,8 @@ use super::definition::{counting, floats};
 use super::labels::Labels;
 use super::typing::require_indices;
 use super::{
-    About, Arity, Definition, Family, Field, FieldKind, Op, Operand, Operator, Starter, Step,
-    Typing,
+    About, Arity, Definition, Family, Field, FieldKind, Labelling, Op, Operand, Operator, Read,
+    Starter, Step, Typing,
 };
 use crate::error::{At, Result, refuse};
 use crate::kernels::along::{self, Extreme};
@@ -257,6 +257,19 @@ fn bits(word: impl Word) -> u64 {
 impl Operator for ScatterOp {
     fn output(&self) -> &Signature {
         &self.output
+    }
+
+    fn labelling(&self, operands: &[Operand]) -> Labelling {
+        // An offset may point anywhere in the input.
+        let whole = |shape: &[usize]| vec![None; shape.len()];
+        let inputs = operands.iter().map(|own| whole(own.shape())).collect();
+        let reads = match self.combine {
+            Combining::Set | Combining::Add => vec![Read::Input(1)],
+            Combining::Mul | Combining::Max | Combining::Min => {
+                (0..3).map(Read::Input).chain([Read::Result]).collect()
+            }
+        };
+        Labelling::new(inputs, whole(&self.output.shape)).reading(&reads)
     }
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {

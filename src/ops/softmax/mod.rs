@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Operator;
 use super::definition::yes;
 use super::typing::require_floats;
+use super::{Labelling, Operand, Read};
 use crate::error::{At, Result};
 use crate::kernels::softmax::{self, Rounding};
 use crate::tensor::{Lanes, Signature, Tensor, Whole, shape};
@@ -101,6 +102,10 @@ impl SoftmaxOp {
 impl Operator for SoftmaxOp {
     fn output(&self) -> &Signature {
         &self.output
+    }
+
+    fn labelling(&self, operands: &[Operand]) -> Labelling {
+        Labelling::along(operands, self.axes.clone()).reading(&[Read::Result])
     }
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {

@@ -10,8 +10,8 @@ use crate::kernels::{WindowAxis, convert, pool};
 use crate::lowering::{Graph, Lower, Site, View};
 use crate::ops::operator::{computed, differentiated};
 use crate::ops::{
-    About, Arity, Definition, Explain, Family, Field, FieldKind, Mark, Op, Operand, Operator,
-    Paths, Slope, Starter, Step, Tensors, Typing, ValueRange,
+    About, Arity, Definition, Explain, Family, Field, FieldKind, Labelling, Mark, Op, Operand,
+    Operator, Paths, Slope, Starter, Step, Tensors, Typing, ValueRange,
 };
 use crate::tensor::{Signature, Tensor, Whole, memory};
 use crate::writing::notation::counted;
@@ -149,6 +149,10 @@ impl AvgPoolOp {
 impl Operator for AvgPoolOp {
     fn output(&self) -> &Signature {
         &self.output
+    }
+
+    fn labelling(&self, operands: &[Operand]) -> Labelling {
+        Labelling::alike(operands).with_whole(&self.pooling.axes)
     }
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {

@@ -10,8 +10,8 @@ use crate::kernels::{add_taken, pool, take};
 use crate::lowering::{Graph, Lower, Site, View};
 use crate::ops::operator::{computed, differentiated};
 use crate::ops::{
-    About, Arity, Cut, Definition, Explain, Family, Mark, Op, Operand, Operator, Paths, Slope,
-    Starter, Step, Tensors, Typing, Uncut, ValueRange,
+    About, Arity, Cut, Definition, Explain, Family, Labelling, Mark, Op, Operand, Operator, Paths,
+    Read, Slope, Starter, Step, Tensors, Typing, Uncut, ValueRange,
 };
 use crate::tensor::{DType, Lanes, Signature, Tensor, Whole};
 use crate::writing::Working;
@@ -130,6 +130,10 @@ impl MaxPoolOp {
 impl Operator for MaxPoolOp {
     fn output(&self) -> &Signature {
         &self.output
+    }
+
+    fn labelling(&self, operands: &[Operand]) -> Labelling {
+        Labelling::alike(operands).with_whole(&self.pooling.axes).reading(&[Read::Input(0)])
     }
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {

@@ -12,8 +12,8 @@ pub use self::options::{Conv, ConvTranspose};
 use super::geometry::{Placing, counted_axes, per_axis};
 use super::{AxisOrder, Channels};
 use crate::error::{At, Result, refuse};
-use crate::kernels::{Convolution, Part, contract, convert, labelled, rearrange};
-use crate::ops::{Op, Operand, Operator, Typing};
+use crate::kernels::{Axes, Convolution, Part, contract, convert, labelled, rearrange};
+use crate::ops::{Labelling, Op, Operand, Operator, Read, Typing};
 use crate::tensor::{DType, Signature, Tensor, Whole, shape};
 
 /// The operands after the input.
@@ -202,6 +202,26 @@ impl ConvOp {
 impl Operator for ConvOp {
     fn output(&self) -> &Signature {
         &self.output
+    }
+
+    fn labelling(&self, operands: &[Operand]) -> Labelling {
+        let layout = &self.layout;
+        // The batch, the features and the channels. A window's axes are whole, and so are grouped channels.
+        let axes = |part: Part| -> Axes {
+            let labels = match part {
+                Part::Image => [0, 2],
+                Part::Features => [0, 1],
+                Part::Kernel => [1, 2],
+            };
+            layout.order(part).roles.iter().map(|&role| labels.get(role).copied()).collect()
+        };
+        let (mut inputs, result) =
+            (vec![axes(layout.part(0)), axes(Part::Kernel)], axes(layout.result()));
+        let channel = result.iter().copied().find(|&label| label > Some(0)).flatten();
+        inputs.extend(operands.get(BIAS).map(|bias| vec![channel; bias.shape().len()]));
+        let labelling = Labelling { addend: Some(BIAS), ..Labelling::new(inputs, result) };
+        let reads = |slot| if slot == BIAS { vec![] } else { Read::others(BIAS, slot) };
+        labelling.with_whole(if layout.sizes.groups > 1 { &[1, 2] } else { &[] }).reading_by(reads)
     }
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {
