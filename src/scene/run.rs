@@ -148,14 +148,14 @@ impl Run {
 
     /// The tile of each cell of [`Self::value`], as uint16.
     pub fn layout(&self, k: usize) -> Result<Tensor> {
-        self.check_id(k)?;
+        self.check_tiles(k)?;
         let program = self.forward_program()?;
         self.cached_layout(&self.lazy[k].layout, program, program.values[k])
     }
 
     /// The tile of each cell of [`Self::gradient`], as uint16.
     pub fn gradient_layout(&self, k: usize) -> Result<Option<Tensor>> {
-        self.check_id(k)?;
+        self.check_tiles(k)?;
         self.has_gradient(k).then(|| self.backward_layout(k)).transpose()
     }
 
@@ -172,7 +172,7 @@ impl Run {
     /// # Ok::<(), tilescope::Error>(())
     /// ```
     pub fn exchange(&self, k: usize) -> Result<Vec<Traffic>> {
-        self.check_id(k)?;
+        self.check_tiles(k)?;
         let Some(step) = self.topology().producer(k) else {
             refuse!(
                 "{} is an input, so no step makes it and nothing is exchanged",
@@ -236,6 +236,13 @@ impl Run {
 
     fn check_id(&self, k: usize) -> Result<()> {
         self.signature(k).and_then(|_| self.check_values())
+    }
+
+    fn check_tiles(&self, k: usize) -> Result<()> {
+        if self.scene.mesh.is_some() {
+            refuse!(at "mesh", "on a mesh a cell may lie on several devices, so ask for shardings, shards and collectives");
+        }
+        self.check_id(k)
     }
 
     pub(crate) fn check_values(&self) -> Result<()> {
