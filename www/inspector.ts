@@ -6,8 +6,10 @@ import type { DepthPanel } from "./depth-panel.js";
 import { type Control, choices } from "./forms/form.js";
 import type { LearningPanel } from "./learning/panel.js";
 import type { Maps } from "./maps.js";
-import { type Aside, PANELS, PARTS, type Panel, openPanel } from "./scene/view.js";
+import { type Aside, PANELS, PARTS, type Panel, openPanel, panelsOn } from "./scene/view.js";
 import type { Store } from "./state/store.js";
+import type { StrategyControls } from "./strategy/controls.js";
+import type { SizesPanel } from "./strategy/panel.js";
 import type { UpdatePanel } from "./update/panel.js";
 import type { CanvasInSight } from "./views/canvas-in-sight.js";
 import type { Context } from "./views/context.js";
@@ -26,6 +28,8 @@ interface Asides {
   depth: DepthPanel;
   learning: LearningPanel;
   update: UpdatePanel;
+  sizes: SizesPanel;
+  strategy: StrategyControls;
 }
 
 export class Inspector {
@@ -56,16 +60,16 @@ export class Inspector {
 
   render(context: Context, width: number, isStale: boolean): Control {
     const { store } = context;
-    const { aside, asides } = store;
+    const { aside, asides, isOnMesh } = store;
     const panel = aside && aside !== "panel" ? aside : store.panel;
     if (!panel) return nothing;
     const dissenters = store.frame?.dissenters ?? [];
     const title = (name: Tab): TemplateResult =>
-      html`${PARTS[name].replace(" panel", "")}${name === "compare" && dissenters.length ? badge(dissenters) : nothing}`;
+      html`${name === "tiles" && isOnMesh ? "Devices" : PARTS[name].replace(" panel", "")}${name === "compare" && dissenters.length ? badge(dissenters) : nothing}`;
     // Beside a run's own tabs there is no room for all of a step's, until one is opened.
     const isBrief = store.isTraining && aside !== "panel";
-    const panelTabs = PANELS.filter((name) =>
-      isBrief ? name === openPanel(store.view) : store.shows(name),
+    const panelTabs = panelsOn(isOnMesh).filter((name) =>
+      isBrief ? name === openPanel(store.view, isOnMesh) : store.shows(name),
     );
     const offered = asides.flatMap((own): Tab[] => (own === "panel" ? panelTabs : [own]));
     const tabs = Object.fromEntries(offered.map((name) => [name, title(name)]));
@@ -78,12 +82,17 @@ export class Inspector {
             }
           : { aside: tab },
       );
+    const strategy = (): Control => this.#asides.strategy.render(context, width);
     const panels = {
       learning: () => this.#asides.learning.render(context, width),
       update: () => this.#asides.update.render(context, width),
       map: () => this.#asides.maps.column(context),
       depth: () => this.#asides.depth.render(context),
-      tiles: () => tilesPanel(context, width, this.#tileGrid, this.#exchange),
+      sizes: () => this.#asides.sizes.render(context, width),
+      tiles: () =>
+        isOnMesh
+          ? strategy()
+          : html`${tilesPanel(context, width, this.#tileGrid, this.#exchange)}${strategy()}`,
       memory: memoryPanel,
       steps: this.#steps.render.bind(this.#steps),
       compare: this.#compare.render.bind(this.#compare),
@@ -94,7 +103,7 @@ export class Inspector {
     return html`<div class="inspector ${isStale ? "stale" : ""}">
       ${Object.keys(tabs).length > 1 ? choices("Panel", tabs, panel, (chosen) => choose(chosen as Tab)) : nothing}
       <div class="panel">${panels[panel](context, width)}</div>
-      ${store.panel ? html`<p class="hint candid">${candour}</p>` : nothing}
+      ${store.panel && !isOnMesh ? html`<p class="hint candid">${candour}</p>` : nothing}
     </div>`;
   }
 }

@@ -25,6 +25,8 @@ import type { Cause } from "./state/draft.js";
 import { Stepper } from "./state/stepper.js";
 import { Store } from "./state/store.js";
 import { Sweep } from "./state/sweep.js";
+import { StrategyControls } from "./strategy/controls.js";
+import { SizesPanel } from "./strategy/panel.js";
 import code from "./styles/code.css?inline";
 import comparing from "./styles/compare.css?inline";
 import controls from "./styles/controls.css?inline";
@@ -40,6 +42,7 @@ import output from "./styles/output.css?inline";
 import plots from "./styles/plots.css?inline";
 import print from "./styles/print.css?inline";
 import shapes from "./styles/shapes.css?inline";
+import strategy from "./styles/strategy.css?inline";
 import theme from "./styles/theme.css?inline";
 import time from "./styles/time.css?inline";
 import tryOut from "./styles/try-out.css?inline";
@@ -90,6 +93,7 @@ export abstract class Playground extends LitElement {
     modules,
     plots,
     exchange,
+    strategy,
     time,
     print,
   ].map(unsafeCSS);
@@ -112,6 +116,8 @@ export abstract class Playground extends LitElement {
   readonly #depth: DepthPanel;
   readonly #learning: LearningPanel;
   readonly #update: UpdatePanel;
+  readonly #sizes: SizesPanel;
+  readonly #strategy: StrategyControls;
   readonly #time: TimePanel;
   readonly #inspector: Inspector;
   readonly #observer = new ResizeObserver(() => requestAnimationFrame(() => this.#measure()));
@@ -159,6 +165,8 @@ export abstract class Playground extends LitElement {
     this.#depth = new DepthPanel(store);
     this.#learning = new LearningPanel(store);
     this.#update = new UpdatePanel(store);
+    this.#sizes = new SizesPanel(store);
+    this.#strategy = new StrategyControls(store);
     // In someone else's page, a run waits to be asked.
     this.#time = new TimePanel(store, hasMenus);
     this.#inspector = new Inspector(store, this.compare, {
@@ -166,6 +174,8 @@ export abstract class Playground extends LitElement {
       depth: this.#depth,
       learning: this.#learning,
       update: this.#update,
+      sizes: this.#sizes,
+      strategy: this.#strategy,
     });
   }
 
@@ -228,6 +238,8 @@ export abstract class Playground extends LitElement {
       this.#stepper,
       this.player,
       this.#stage.tryOut,
+      this.#sizes,
+      this.#strategy,
       ...asides,
     ].some(({ isBusy }) => isBusy);
   }

@@ -18,6 +18,8 @@ const LAYERS = [
   "forms",
   "lessons",
   "views",
+  "strategy",
+  "devices",
   "map",
   "depth",
   "learning",

@@ -122,7 +122,10 @@ export function render(request: FrameRequest, earlier?: Refitted): SentFrame {
   const pass = { step: view.step, backward: view.backward };
   const isCovered = request.yieldsToMap && steps.length > MOST_STEPS_OF_A_SMALL_GRAPH;
   const wants = (panel: View["panel"]): boolean =>
-    !isCovered && request.panels.includes(panel) && (panel === "tiles" || steps.length > 0);
+    !isCovered &&
+    (!graph.mesh || panel === "compare") &&
+    request.panels.includes(panel) &&
+    (panel === "tiles" || steps.length > 0);
   const reports = {
     tiles: wants("tiles") ? tilesOf(session, onTiles, view, pictures) : undefined,
     memory: wants("memory") ? session.memory(pass) : undefined,

@@ -35,6 +35,7 @@ import { fitToPhoto } from "./photo.js";
 import { type FrameRequest, type Outcome, type SceneRequest, outcome } from "./protocol.js";
 import { renderMoment, withoutKnown } from "./render.js";
 import { inputText, inputsFor, release, sessionFor, stepperFor, textFor } from "./sessions.js";
+import { strategyApi } from "./strategy.js";
 import { renderSurvey } from "./survey.js";
 import { glimpsesOf } from "./thumbnails.js";
 import { traceOf } from "./tracing.js";
@@ -55,6 +56,7 @@ let served = -1;
 
 const api = {
   ...learningApi,
+  ...strategyApi,
   ...trainingApi,
   ...updateApi,
   async start(module: WebAssembly.Module, report: (client: number, progress: RunProgress) => void) {

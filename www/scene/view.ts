@@ -3,12 +3,17 @@
 import * as v from "valibot";
 import { GRAINS, PROFILE } from "./profile.js";
 import type { Ask, Placement, Task, TensorSpec } from "./scene.js";
+import { SIZES } from "./sizes.js";
 
 export const PANELS = ["tiles", "memory", "steps", "compare"] as const;
 export type Panel = (typeof PANELS)[number];
 
+/** On a mesh the Tiles panel shows its devices, and nothing is lowered for an IPU. */
+export const panelsOn = (isOnMesh: boolean): readonly Panel[] =>
+  isOnMesh ? ["tiles", "compare"] : PANELS;
+
 /** What stands beside the stage: a view of training or of the whole graph, or the panel about one step. */
-export const ASIDES = ["learning", "update", "map", "depth", "panel"] as const;
+export const ASIDES = ["learning", "update", "map", "depth", "sizes", "panel"] as const;
 export type Aside = (typeof ASIDES)[number];
 
 /** What an embed can do without. */
@@ -29,6 +34,7 @@ export const PARTS = {
   update: "Update panel",
   map: "Map",
   depth: "Depth panel",
+  sizes: "Sizes panel",
   tiles: "Tiles panel",
   memory: "Memory panel",
   steps: "Steps panel",
@@ -73,6 +79,22 @@ const SELECTION = v.union([
   CELL,
   v.object({ tile: whole(), from: v.optional(whole(2 ** 16 - 1)), of: v.optional(v.string()) }),
 ]);
+
+/** `nth` tells apart those of one kind in one pass of a step. */
+const FORM = v.object({
+  tensor: v.string(),
+  as: v.picklist([
+    "stored",
+    "computed",
+    "added",
+    "cut",
+    "all_gather",
+    "all_to_all",
+    "reduce_scatter",
+    "all_reduce",
+  ]),
+  nth: v.optional(whole()),
+});
 
 const finite = v.pipe(v.number(), v.finite());
 
@@ -150,7 +172,11 @@ const VIEW = v.object({
   exchange: flag,
   /** A placement whose cost stands beside the scene's own. */
   pinned: v.optional(v.custom<Record<string, Placement>>((value) => value instanceof Object)),
-  /** Which pass Memory and Steps show, and which step of its lowering. */
+  /** On a mesh, the form of a tensor that the devices show, and how many hops its collective has made. */
+  form: v.optional(FORM),
+  hop: v.optional(whole()),
+  sizes: v.optional(SIZES),
+  /** Which pass Devices, Memory and Steps show, and which step of its lowering. */
   backward: flag,
   action: v.optional(whole(), 0),
   /** The positions of each tensor's sliders: x's, each result's, and then the further inputs'. */
@@ -280,14 +306,16 @@ export const hiding = (hide: string[]): Partial<View> => ({
 });
 
 /** The open panel, unless all are hidden. */
-export const openPanel = (view: View): Panel | undefined =>
-  [view.panel, ...PANELS].find((panel) => !hiddenParts(view).includes(panel));
+export const openPanel = (view: View, isOnMesh = false): Panel | undefined =>
+  [view.panel, ...PANELS].find(
+    (panel) => panelsOn(isOnMesh).includes(panel) && !hiddenParts(view).includes(panel),
+  );
 
 /** What a scene asks to have beside the stage, by name or by being about a panel. */
 export function chosenAside(view: View): Aside | undefined {
-  const { aside, panel, exchange, tilesOf, colouring, selection } = view;
+  const { aside, panel, exchange, tilesOf, form, colouring, selection } = view;
   const isOfTiles =
-    exchange || tilesOf || colouring === "tile" || (selection && "tile" in selection);
+    exchange || tilesOf || form || colouring === "tile" || (selection && "tile" in selection);
   return aside ?? (panel !== "tiles" || isOfTiles ? "panel" : undefined);
 }
 

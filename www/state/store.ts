@@ -243,10 +243,17 @@ export class Store {
     return !this.#drawing.frame?.exercise && !hiddenParts(this.view).includes(part);
   }
 
+  /** Whether the scene on show has devices in place of tiles. */
+  get isOnMesh(): boolean {
+    return !!this.#drawing.drawn.mesh;
+  }
+
   get panel(): Panel | undefined {
     const exercise = this.#drawing.frame?.exercise;
     if (exercise) return exercise.placed && "tiles";
-    return this.hasTensors && this.aside === "panel" ? openPanel(this.view) : undefined;
+    return this.hasTensors && this.aside === "panel"
+      ? openPanel(this.view, this.isOnMesh)
+      : undefined;
   }
 
   /** None in an exercise, or before anything has run. */
@@ -272,7 +279,8 @@ export class Store {
         this.hasTensors &&
         (this.isNetwork || steps >= FEWEST_STEPS_WITH_DEPTH) &&
         this.shows("depth"),
-      panel: this.hasTensors && !!openPanel(this.view),
+      sizes: this.isOnMesh && this.shows("sizes"),
+      panel: this.hasTensors && !!openPanel(this.view, this.isOnMesh),
     };
     return (this.isNetwork ? ASIDES : ASIDES.toReversed()).filter((aside) => isOffered[aside]);
   }
@@ -281,7 +289,9 @@ export class Store {
     const { asides, view } = this;
     if (asides.includes("learning") && !chosenAside(view)) return "learning";
     const wanted = this.isNetwork ? asideOfNetwork(view) : (view.aside ?? "panel");
-    return [wanted, "map" as const, "panel" as const].find((aside) => asides.includes(aside));
+    return [wanted, ...(["map", "panel", "sizes"] as const)].find((aside) =>
+      asides.includes(aside),
+    );
   }
 
   /** As the frame on show has it. */
