@@ -6,6 +6,7 @@ mod axes;
 mod blocks;
 mod cost;
 mod depth;
+mod devices;
 mod examples;
 mod exchange;
 #[cfg(test)]
@@ -41,6 +42,7 @@ use once_cell::unsync::OnceCell;
 pub use self::{
     cost::{Cost, CostReport},
     depth::{Layer, LayerReport},
+    devices::{DevicesReport, DevicesRequest, MeshOverview},
     examples::examples,
     exchange::{Ends, ExchangeReport},
     listing::Listing,

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::axes::AxisLink;
 use super::scale::Scale;
-use super::{CellRef, Explainer, Subject};
+use super::{CellRef, Explainer, MeshOverview, Subject};
 use crate::error::Result;
 use crate::ops::{Family, Op, Picture, Sliding};
 use crate::scene::{Origin, Upstream, UpstreamPick};
@@ -32,6 +32,8 @@ pub struct Overview {
     /// Set if the upstream gradient is ones or automatic, and ones come to nothing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cancelled: Option<Cancelled>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mesh: Option<MeshOverview>,
 }
 
 #[derive(Serialize)]
@@ -110,6 +112,7 @@ impl Explainer {
             classes: Upstream::label_lanes(&output, ops.last()).len,
             commented_axes: self.commented_axes(),
             cancelled: self.cancelled(),
+            mesh: MeshOverview::of(&self.run),
         })
     }
 

@@ -72,7 +72,7 @@ pub struct Cell {
     pub exact: String,
     /// An index into the colouring's palette.
     pub paint: u8,
-    pub tile: u16,
+    pub tile: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mark: Option<Mark>,
     /// The offset of the cell of x that it stands for, by which the page moves it to a new place.
@@ -95,7 +95,7 @@ impl Cell {
             text: notation::brief(value),
             exact: notation::exact(value, dtype),
             paint,
-            tile,
+            tile: tile.into(),
             mark: None,
             origin: None,
         }
@@ -119,7 +119,7 @@ impl Painter {
     pub fn paint(&self, number: f64) -> u8 {
         match self.colouring {
             Colouring::Value => self.scale.paint(number),
-            Colouring::Tile => tile_paint(number as u16),
+            Colouring::Tile => tile_paint((number as u32 % u32::from(TILE_PAINTS)) as u16),
             Colouring::Origin if number == f64::from(NO_ORIGIN) => BLANK_PAINT,
             Colouring::Origin => paint_at(number / (self.input_size.max(2) - 1) as f64),
         }
@@ -143,12 +143,12 @@ impl Explainer {
         let (mut cells, mut numbers) = (Vec::with_capacity(count), Vec::with_capacity(count));
         let mut index = window.ranges.iter().map(|&[begin, _]| begin).collect_vec();
         for _ in 0..count {
-            let (value, tile) = (values.at(&index), tiles.at(&index).to_f64() as u16);
+            let (value, tile) = (values.at(&index), tiles.at(&index).to_f64() as u32);
             let paint = painter.paint(painter.table.at(&index).to_f64());
             let mark = mark_at(&index).filter(|&mark| !window.alone || mark == Mark::Repeat);
             let origin = origins.as_ref().map(|origins| origins.at(&index).to_f64() as u32);
             let origin = origin.filter(|&origin| origin != NO_ORIGIN);
-            cells.push(Cell { mark, origin, ..cell(value, values.dtype(), paint, tile) });
+            cells.push(Cell { tile, mark, origin, ..cell(value, values.dtype(), paint, 0) });
             numbers.push(value.to_f64());
             window.advance(&mut index);
         }

@@ -195,7 +195,11 @@ impl Explainer {
         Ok(view.expect("every subject that exists is lowered"))
     }
 
+    /// On a mesh, a cell's tile is the first device that holds it.
     pub fn tiles(&self, subject: Subject) -> Result<Tensor> {
+        if self.run.mesh().is_some() {
+            return self.table(Table::Tiles, subject, || self.first_holders(subject));
+        }
         let graph = &self.run.full_program()?.graph;
         self.table(Table::Tiles, subject, || match subject {
             Subject::Value(id) => self.run.layout(id),

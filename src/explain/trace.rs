@@ -42,6 +42,9 @@ pub struct Trace {
     /// Set where the cell is one stop of a step's window.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stop: Option<Stop>,
+    /// Set where it lights all that a device of a mesh stores.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub device: Option<usize>,
 }
 
 #[derive(Debug, Serialize)]
@@ -120,7 +123,7 @@ impl Explainer {
             let read = read.map(|read| Blocks::of(&read, window.as_deref()));
             blurred.extend(drawn.is_widened_in_sight.then(|| self.mention(other)));
             lit.push(Lit {
-                tiles: if tensor == sight.on_tiles {
+                tiles: if tensor == sight.on_tiles && self.run.mesh().is_none() {
                     self.tiles_of(other, &cells)?
                 } else {
                     vec![]
@@ -134,6 +137,9 @@ impl Explainer {
             });
         }
         let mut lines = traced.arithmetic.lines.clone();
+        if let Some(parts) = self.parts_line(subject, &index) {
+            lines.insert(1, parts);
+        }
         if let Some(id) = traced.walks.iter().find_map(|walk| walk.doubt.get()) {
             lines.push(format!(
                 "Through {} it lights all that is read: which terms a 0 cuts there would take too long to find",
@@ -266,6 +272,9 @@ impl Explainer {
     }
 
     fn place(&self, subject: Subject, index: &[usize]) -> Result<String> {
+        if self.run.mesh().is_some() {
+            return self.place_on_mesh(subject, index);
+        }
         let tile = self.tiles(subject)?.at(index);
         let (index, shape) = match (subject, self.dropout(subject.id())) {
             (Subject::Mask(_), Some(op)) => (op.mask_index(index), op.mask.mask.shape.clone()),

@@ -36,7 +36,7 @@ impl CellColumns {
                 mark_kinds.len() - 1
             });
             let origin = cell.origin.map_or(-1, |offset| offset as i32);
-            numbers.extend_from_slice(&[cell.paint.into(), cell.tile.into(), origin, mark as i32]);
+            numbers.extend_from_slice(&[cell.paint.into(), cell.tile as i32, origin, mark as i32]);
         }
         Self { texts, exacts, numbers: numbers[..].into(), mark_kinds }
     }

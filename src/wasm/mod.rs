@@ -6,6 +6,8 @@ mod calls;
 #[cfg(feature = "page")]
 mod columns;
 #[cfg(feature = "page")]
+mod devices;
+#[cfg(feature = "page")]
 mod editing;
 #[cfg(feature = "formats")]
 mod files;
