@@ -3,6 +3,7 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { type ComparePanel, badge } from "./compare/panel.js";
 import type { DepthPanel } from "./depth-panel.js";
+import type { DevicesPanel } from "./devices/panel.js";
 import { type Control, choices } from "./forms/form.js";
 import type { LearningPanel } from "./learning/panel.js";
 import type { Maps } from "./maps.js";
@@ -18,6 +19,19 @@ import { StepsPanel, memoryPanel } from "./views/lowering-panels.js";
 import { TileGrid } from "./views/tile-grid.js";
 import { tilesPanel } from "./views/tiles-panel.js";
 
+const CANDOUR = {
+  tiles: {
+    brief: "A model, not a measurement.",
+    whole:
+      "A model of PopLibs and PopART, not measured. Dropout bits are not the hardware’s. Not affiliated with Graphcore.",
+  },
+  mesh: {
+    brief: "A real compiler weighs costs, and may choose otherwise.",
+    whole:
+      "One rule places these collectives. A real compiler weighs costs, and may choose otherwise.",
+  },
+};
+
 type Tab = Panel | Exclude<Aside, "panel">;
 
 const isPanel = (tab: Tab): tab is Panel => PANELS.some((panel) => panel === tab);
@@ -28,6 +42,7 @@ interface Asides {
   depth: DepthPanel;
   learning: LearningPanel;
   update: UpdatePanel;
+  devices: DevicesPanel;
   sizes: SizesPanel;
   strategy: StrategyControls;
 }
@@ -47,6 +62,7 @@ export class Inspector {
   pause(): void {
     this.#steps.pause();
     this.#exchange.stop();
+    this.#asides.devices.pause();
   }
 
   get surface(): CanvasInSight | undefined {
@@ -58,7 +74,8 @@ export class Inspector {
     this.#tileGrid.updated(root);
   }
 
-  render(context: Context, width: number, isStale: boolean): Control {
+  /** It has a `height` only where that does not follow from what it holds. */
+  render(context: Context, width: number, height: number | undefined, isStale: boolean): Control {
     const { store } = context;
     const { aside, asides, isOnMesh } = store;
     const panel = aside && aside !== "panel" ? aside : store.panel;
@@ -82,7 +99,8 @@ export class Inspector {
             }
           : { aside: tab },
       );
-    const strategy = (): Control => this.#asides.strategy.render(context, width);
+    const strategy = (): Control =>
+      store.frame?.exercise ? nothing : this.#asides.strategy.render(context, width);
     const panels = {
       learning: () => this.#asides.learning.render(context, width),
       update: () => this.#asides.update.render(context, width),
@@ -91,19 +109,17 @@ export class Inspector {
       sizes: () => this.#asides.sizes.render(context, width),
       tiles: () =>
         isOnMesh
-          ? strategy()
+          ? html`${this.#asides.devices.render(context, width, height)}${strategy()}`
           : html`${tilesPanel(context, width, this.#tileGrid, this.#exchange)}${strategy()}`,
       memory: memoryPanel,
       steps: this.#steps.render.bind(this.#steps),
       compare: this.#compare.render.bind(this.#compare),
     };
-    const candour = store.isProjected
-      ? "A model, not a measurement."
-      : "A model of PopLibs and PopART, not measured. Dropout bits are not the hardware’s. Not affiliated with Graphcore.";
+    const candour = CANDOUR[isOnMesh ? "mesh" : "tiles"][store.isProjected ? "brief" : "whole"];
     return html`<div class="inspector ${isStale ? "stale" : ""}">
       ${Object.keys(tabs).length > 1 ? choices("Panel", tabs, panel, (chosen) => choose(chosen as Tab)) : nothing}
       <div class="panel">${panels[panel](context, width)}</div>
-      ${store.panel && !isOnMesh ? html`<p class="hint candid">${candour}</p>` : nothing}
+      ${store.panel && (!isOnMesh || panel === "tiles") ? html`<p class="hint candid">${candour}</p>` : nothing}
     </div>`;
   }
 }

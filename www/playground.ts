@@ -5,6 +5,7 @@ import { LitElement, type TemplateResult, html, nothing, unsafeCSS } from "lit";
 import { live } from "lit/directives/live.js";
 import { ComparePanel } from "./compare/panel.js";
 import { DepthPanel } from "./depth-panel.js";
+import { DevicesPanel } from "./devices/panel.js";
 import { ExerciseView } from "./exercise/exercise.js";
 import { type Look, readLook } from "./figure/figure.js";
 import { STAGE_MARGIN } from "./figure/stage.js";
@@ -31,6 +32,7 @@ import code from "./styles/code.css?inline";
 import comparing from "./styles/compare.css?inline";
 import controls from "./styles/controls.css?inline";
 import depth from "./styles/depth.css?inline";
+import devices from "./styles/devices.css?inline";
 import exchange from "./styles/exchange.css?inline";
 import graph from "./styles/graph.css?inline";
 import layout from "./styles/layout.css?inline";
@@ -93,6 +95,7 @@ export abstract class Playground extends LitElement {
     modules,
     plots,
     exchange,
+    devices,
     strategy,
     time,
     print,
@@ -116,6 +119,7 @@ export abstract class Playground extends LitElement {
   readonly #depth: DepthPanel;
   readonly #learning: LearningPanel;
   readonly #update: UpdatePanel;
+  readonly #devices: DevicesPanel;
   readonly #sizes: SizesPanel;
   readonly #strategy: StrategyControls;
   readonly #time: TimePanel;
@@ -136,7 +140,7 @@ export abstract class Playground extends LitElement {
   };
   #owedRedraw: ReturnType<typeof setTimeout> | undefined;
   #owesMeasure = false;
-  #measures = { host: 1280, stage: 640, panel: 300, pixelRatio: devicePixelRatio };
+  #measures = { host: 1280, stage: 640, panel: 300, column: 520, pixelRatio: devicePixelRatio };
   /** Where the pointer last went down, and whether it has dragged a window from there. */
   #pressed: { cell: unknown; at: [number, number]; hasSlid: boolean } | undefined;
   /** Reading colours makes the browser work out every style, so it is done once for a theme. */
@@ -165,6 +169,7 @@ export abstract class Playground extends LitElement {
     this.#depth = new DepthPanel(store);
     this.#learning = new LearningPanel(store);
     this.#update = new UpdatePanel(store);
+    this.#devices = new DevicesPanel(store);
     this.#sizes = new SizesPanel(store);
     this.#strategy = new StrategyControls(store);
     // In someone else's page, a run waits to be asked.
@@ -174,6 +179,7 @@ export abstract class Playground extends LitElement {
       depth: this.#depth,
       learning: this.#learning,
       update: this.#update,
+      devices: this.#devices,
       sizes: this.#sizes,
       strategy: this.#strategy,
     });
@@ -238,6 +244,7 @@ export abstract class Playground extends LitElement {
       this.#stepper,
       this.player,
       this.#stage.tryOut,
+      this.#devices,
       this.#sizes,
       this.#strategy,
       ...asides,
@@ -285,6 +292,7 @@ export abstract class Playground extends LitElement {
       host: app.offsetWidth,
       stage: stage.offsetWidth,
       panel: panel?.offsetWidth ?? 300,
+      column: panel?.parentElement?.offsetHeight ?? 520,
       pixelRatio,
     };
     const height = stage.offsetHeight - 2 * STAGE_MARGIN - LEGEND_HEIGHT * this.store.textScale;
@@ -337,6 +345,7 @@ export abstract class Playground extends LitElement {
       depthFigure: () => this.#depth.figure(context.look),
       learningFigure: () => this.#learning.figure(context.look),
       updateFigure: () => this.#update.figure(context.look),
+      devicesFigure: (lights) => this.#devices.figure(lights, context.look),
     };
     return context;
   }
@@ -355,9 +364,10 @@ export abstract class Playground extends LitElement {
     const timeBand = this.#time.render(context);
     // The maps ask the worker as they are drawn, so they come before the page says whether it is busy.
     const band = this.#maps.band(context, shape.includes("stacked"));
+    const height = shape.includes("wide") ? this.#measures.column : undefined;
     const inspector = needsWholeSide
       ? nothing
-      : this.#inspector.render(context, this.#measures.panel, isStale);
+      : this.#inspector.render(context, this.#measures.panel, height, isStale);
     return html`<div
       class="app ${shape.join(" ")} ${this.#options.hasCode ? "coded" : ""} ${store.isNetwork ? "network" : ""} ${store.isProjected ? "projector" : ""} ${store.panel === "compare" ? "comparing" : ""}"
       style="--text-scale: ${store.textScale}"

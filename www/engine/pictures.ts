@@ -40,6 +40,8 @@ export function picturesOf(
       ...windowOf(one.info, view),
       ranges: one.grid.ranges,
       alone: !!blank,
+      // A device has its cells outlined, since it shares them with others.
+      ...(overview.mesh && { tile: undefined }),
       letters: room.letters ? undefined : lettersIn(numberBox(one.grid).width, one.grid.textScale),
     };
     const { cells, pixels } = isPhoto

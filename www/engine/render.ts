@@ -15,10 +15,12 @@ import {
   type TensorInfo,
   clamp,
   isPhotoShape,
+  sizeOf,
 } from "../scene/scene.js";
-import { type Selection, type View, hiddenParts } from "../scene/view.js";
+import { type Selection, type View, hiddenParts, openPanel, panelsOn } from "../scene/view.js";
 import { withWordLabels } from "../scene/words.js";
 import type { Session, Survey } from "../wasm/page.js";
+import { devicesOf } from "./devices.js";
 import { exchangeReports } from "./exchange.js";
 import { barsOf, focusOn } from "./focus.js";
 import { offersLearning } from "./learning.js";
@@ -121,13 +123,15 @@ export function render(request: FrameRequest, earlier?: Refitted): SentFrame {
   const texts = editable.filter(hasField).map((name) => [name, textFor(seeded, name)] as const);
   const pass = { step: view.step, backward: view.backward };
   const isCovered = request.yieldsToMap && steps.length > MOST_STEPS_OF_A_SMALL_GRAPH;
+  const isOnMesh = !!overview.mesh;
+  const panels = request.panels.map((panel) =>
+    panelsOn(isOnMesh).includes(panel) ? panel : openPanel(view, isOnMesh),
+  );
   const wants = (panel: View["panel"]): boolean =>
-    !isCovered &&
-    (!graph.mesh || panel === "compare") &&
-    request.panels.includes(panel) &&
-    (panel === "tiles" || steps.length > 0);
+    !isCovered && panels.includes(panel) && (panel === "tiles" || steps.length > 0);
   const reports = {
-    tiles: wants("tiles") ? tilesOf(session, onTiles, view, pictures) : undefined,
+    tiles: wants("tiles") && !isOnMesh ? tilesOf(session, onTiles, view, pictures) : undefined,
+    devices: wants("tiles") && isOnMesh ? devicesOf(session, overview, view) : undefined,
     memory: wants("memory") ? session.memory(pass) : undefined,
     lowering: wants("steps") ? session.steps(pass, view.action, colouring, colourLimit) : undefined,
     comparison: wants("compare") ? session.comparison(view.step) : undefined,
@@ -188,9 +192,12 @@ export const listingOf = (session: Session | Survey): (Listing & { run: number }
 /** Drops or moves whatever points outside the scene. */
 export function settle(view: View, overview: Overview): View {
   const step = clamp(view.step, 0, overview.steps.length - 1);
+  const { mesh } = overview;
+  const tiles = mesh ? sizeOf(mesh.axes.map(({ size }) => size)) : 2 ** 16;
+  const exchange = view.exchange && !mesh;
   const exists = (selection: Selection): boolean => {
     if (!("tensor" in selection))
-      return selection.tile < 2 ** 16 && (view.exchange || selection.from === undefined);
+      return selection.tile < tiles && (exchange || selection.from === undefined);
     const shape = named(overview, selection.tensor)?.shape;
     return (
       shape?.length === selection.index.length &&
@@ -205,7 +212,7 @@ export function settle(view: View, overview: Overview): View {
     step,
     input,
     selection,
-    exchange: view.exchange && overview.steps.length > 0,
+    exchange: exchange && overview.steps.length > 0,
     backward: view.backward && hasBackwardPass(overview, step),
   };
 }

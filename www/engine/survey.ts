@@ -25,6 +25,7 @@ export function renderSurvey(request: FrameRequest): SentFrame {
       missingGradient: undefined,
       commentedAxes: [],
       classes: 0,
+      mesh: remembered(survey, ["mesh"], () => survey.mesh()),
     },
     stage: { width: 0, height: 0, pictures: [], arrows: [], meetings: [], textScale: 1 },
     hasPhotos: false,

@@ -33,7 +33,7 @@ function idsInSight(overview: Overview, view: View): Uint32Array | undefined {
 
 /**
  * Within `windows` its blocks are exact, or else its lines say that they are not.
- * A tile has a trace only while the exchange is on show.
+ * A device has a trace, but a tile only while the exchange is on show.
  */
 export function traceOf(
   session: Session,
@@ -47,5 +47,6 @@ export function traceOf(
     return session.trace(selection, idsInSight(overview, view), sight);
   }
   const { tile, from } = selection;
+  if (overview.mesh) return session.traceDevice(tile, step, idsInSight(overview, view));
   return exchange ? session.traceExchange({ step, backward }, { tile, from }) : undefined;
 }

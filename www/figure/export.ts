@@ -36,7 +36,7 @@ const PNG_SCALE = 3;
 /** Browsers refuse larger canvases. */
 const MAX_PNG_SIDE = 8192;
 
-/** The chosen panels side by side, with the arithmetic under them. */
+/** The chosen panels side by side, with the arithmetic under them. On a mesh, `wholes` has the tiles too. */
 export function compose(
   frame: Frame,
   chosen: Export[],
@@ -56,7 +56,9 @@ export function compose(
   if (chosen.includes("tensors"))
     panels.push(stageFigure(withPortableImages(frame), lights, Math.max(stage.width, 420), look));
   const onTiles = tiles && info(tiles.tensor);
-  if (chosen.includes("tiles") && frame.exchange) {
+  if (chosen.includes("tiles") && wholes.tiles) {
+    panels.push(wholes.tiles);
+  } else if (chosen.includes("tiles") && frame.exchange) {
     const figure = exchangeFigure(frame.exchange, lights, 360 * look.textScale, look);
     panels.push(panel("Exchange", figure, frame.exchange.summary));
   } else if (chosen.includes("tiles") && onTiles) {

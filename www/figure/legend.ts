@@ -93,6 +93,8 @@ function colours(pictures: Picture[], { view, overview }: Frame, look: Look): Fi
       ...(hasGradient ? ["A gradient’s largest magnitude is white."] : []),
     );
   }
+  if (colouring === "tile" && overview.mesh)
+    return notes("A cell has its first device’s colour.", "Colours repeat every ten devices.");
   if (colouring === "tile")
     return notes("Each tile has a colour.", "Colours repeat every ten tiles.");
   if (colouring === "origin")

@@ -12,6 +12,8 @@ const litByName = new WeakMap<Trace, Map<string, Lit>>();
 export class Lights {
   readonly cell: CellRef | undefined;
   readonly tile: number | undefined;
+  /** On a mesh, it takes the place of `tile`, and the trace has its cells. */
+  readonly device: number | undefined;
   readonly route: { from: number; tile: number } | undefined;
   readonly trace: Trace | undefined;
 
@@ -19,7 +21,8 @@ export class Lights {
     this.cell = selection && "tensor" in selection ? selection : undefined;
     const { tile, from } =
       selection && !("tensor" in selection) ? selection : { tile: undefined, from: undefined };
-    this.tile = from === undefined ? tile : undefined;
+    this.device = trace?.device;
+    this.tile = from === undefined && this.device === undefined ? tile : undefined;
     this.route = from === undefined || tile === undefined ? undefined : { from, tile };
     this.trace = trace;
   }

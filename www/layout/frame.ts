@@ -6,6 +6,7 @@ import type {
   CodeOutput,
   Comparison,
   CostReport,
+  DevicesReport,
   ExchangeReport,
   Iteration,
   Listing,
@@ -44,10 +45,12 @@ export interface Exercise extends Attempt {
   verdicts: Verdict[];
   /** A puzzle's, once it is revealed. */
   solution?: string;
-  /** The lines that lead to an update's, likewise. */
+  /** The lines that lead to an update's or a sharding's, likewise. */
   working?: string[];
   /** The tensors to place, which have an answer each. */
   placed?: string[];
+  /** On a mesh, each of those answers as JAX spells it, and what there is to say of their cost. */
+  sharded?: { spelled: string[]; hints: string[] };
   /** The student's placement, which is on show in place of the scene's own. */
   tried?: Pick<Scene, "placement">;
   /** The parts of the scene that this problem replaces. */
@@ -122,6 +125,8 @@ export interface Frame<Cells = Cell[]> {
   exercise?: Exercise;
   trace?: Trace;
   tiles?: Tiles<Cells>;
+  /** On a mesh, it takes the place of `tiles`. */
+  devices?: DevicesReport;
   exchange?: ExchangeReport;
   /** Of the scene's placement, and then of a pinned one that fits. */
   costs?: CostReport[];

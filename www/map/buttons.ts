@@ -2,7 +2,9 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import { type Part, depthOf, holdsStep, mainStepOf, rootAt } from "../network/parts.js";
+import type { ListedCollective } from "../scene/scene.js";
 import { spokenFacts, spokenName } from "./captions.js";
+import { spokenTag, tagsOn } from "./collectives.js";
 import { marksOn, overlaps, sidesOf } from "./figure.js";
 import { type MapState, lookInside } from "./moves.js";
 import { type Placed, type Area, COUNTER_WIDTH, type Plan, tabWidth } from "./plan.js";
@@ -76,6 +78,31 @@ export function beads(
       title=${title}
       @click=${() => go({ step, level: depthOf(sheet.root.part) })}
     ></span>`;
+  });
+}
+
+/** One that stands for several goes to each in turn. `point` is told which is under the pointer or has the focus. */
+export function tagButtons(
+  { collectives }: MapState,
+  plan: Plan,
+  near: Area | undefined,
+  point: (one: ListedCollective | undefined) => void,
+): unknown {
+  const tags = tagsOn(plan, collectives).filter((tag) => !near || overlaps(tag, near));
+  return tags.map((tag) => {
+    const shown = tag.collectives.findIndex((one) => collectives?.isOnShow(one));
+    const next = tag.collectives[(shown + 1) % tag.collectives.length] as ListedCollective;
+    return html`<button
+      class="collective"
+      style=${at(tag)}
+      aria-label=${spokenTag(tag)}
+      title=${spokenTag(tag)}
+      @click=${() => collectives?.show(next)}
+      @pointerenter=${() => point(next)}
+      @focus=${() => point(next)}
+      @pointerleave=${() => point(undefined)}
+      @blur=${() => point(undefined)}
+    ></button>`;
   });
 }
 

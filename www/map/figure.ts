@@ -7,6 +7,7 @@ import { textWidth } from "../layout/text.js";
 import { holdsStep } from "../network/parts.js";
 import { clamp } from "../scene/scene.js";
 import { BOX, TYPE, frameTitle } from "./captions.js";
+import { type Collectives, tagFigure, tagsOn } from "./collectives.js";
 import { type Area, COUNTER_WIDTH, type Placed, type Plan, tabWidth } from "./plan.js";
 import type { Box, Link, Sheet } from "./sheet.js";
 
@@ -32,6 +33,7 @@ export interface Dressing {
   thumbnail(tensor: string): Thumbnail | undefined;
   reach?: Reach;
   marks: Mark[];
+  collectives?: Collectives;
 }
 
 export const overlaps = (a: Area, b: Area): boolean =>
@@ -175,7 +177,7 @@ function badge({ x, y, width }: Area, marks: Mark[], look: Look): SVGTemplateRes
 
 /** With `sight`, it leaves out what lies elsewhere. */
 export function mapFigure(plan: Plan, dressing: Dressing, sight?: Area): Figure {
-  const [{ sheet, width, height }, { step, look, reach, marks }] = [plan, dressing];
+  const [{ sheet, width, height }, { step, look, reach, marks, collectives }] = [plan, dressing];
   const colours = reachColours(look);
   const isInSight = (area: Area): boolean => !sight || overlaps(area, sight);
   const sideOf = ({ tensors, to }: Link): keyof Reach | undefined =>
@@ -219,6 +221,16 @@ export function mapFigure(plan: Plan, dressing: Dressing, sight?: Area): Figure 
   const returns = boxes
     .filter(({ box }) => sheet.recurrent.has(box))
     .map((placed) => returnSign(placed, look));
-  const body = svg`${frames.map((frame) => frameFigure(frame, look))}${links.map(wire)}${drawn}${links.map(bead)}${frames.map((frame) => frameTab(frame, look))}${returns}${badges}`;
+  const tags = tagsOn(plan, collectives)
+    .filter(isInSight)
+    .map((tag) =>
+      tagFigure(
+        tag,
+        plan,
+        tag.collectives.some((one) => collectives?.isOnShow(one)),
+        look,
+      ),
+    );
+  const body = svg`${frames.map((frame) => frameFigure(frame, look))}${links.map(wire)}${drawn}${links.map(bead)}${frames.map((frame) => frameTab(frame, look))}${returns}${badges}${tags}`;
   return { width, height, body };
 }

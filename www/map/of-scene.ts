@@ -10,9 +10,11 @@ import type { Thumbnail } from "../layout/frame.js";
 import { ringsOf } from "../layout/thumbnail.js";
 import type { Network } from "../network/network.js";
 import { withId } from "../scene/overview.js";
-import type { Overview, Trace } from "../scene/scene.js";
+import type { ListedCollective, MeshOverview, Overview, Trace } from "../scene/scene.js";
+import { isOnShow, showCollective } from "../state/collectives.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
+import type { Collectives } from "./collectives.js";
 import type { Mark, Reach } from "./figure.js";
 import type { Flow } from "./plan.js";
 import type { MapState } from "./moves.js";
@@ -29,6 +31,25 @@ function reachOf(overview: Overview, trace: Trace): Reach {
       readers: names(trace.readers),
     });
   return reaches.get(trace) as Reach;
+}
+
+const forwards = new WeakMap<MeshOverview, ListedCollective[]>();
+
+/** None unless there are some. A scene that hides its gradients has only those of the forward pass. */
+function collectivesOf(store: Store): Collectives | undefined {
+  const { mesh } = store.frame?.overview ?? {};
+  if (!mesh) return undefined;
+  const forward =
+    forwards.get(mesh) ?? mesh.collectives.filter(({ call }) => call.pass === "forward");
+  forwards.set(mesh, forward);
+  const all = store.shows("backward") ? mesh.collectives : forward;
+  if (all.length === 0) return undefined;
+  return {
+    all,
+    isOnShow: (one) => isOnShow(store, one),
+    show: (one) => showCollective(store, one),
+    isExplained: store.panel === "tiles",
+  };
 }
 
 export class SceneMap {
@@ -111,6 +132,7 @@ export class SceneMap {
       thumbnail,
       reach: frame && lights.cell && lights.trace && reachOf(frame.overview, lights.trace),
       marks,
+      collectives: collectivesOf(store),
       go: (place, input) => store.look({ ...place, action: 0, ...(input && { input }) }),
     };
   }

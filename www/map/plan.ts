@@ -26,6 +26,8 @@ export interface Plan {
 export type Placed = Plan["boxes"][number];
 
 const GAPS = { down: { between: 14, beside: 12 }, across: { between: 22, beside: 7 } };
+/** In place of `between`, where links have collectives on them. */
+const TAGGED_GAPS = { down: 32, across: 72 };
 /** Around the whole, and inside a frame: before and after the ranks, and on their two sides. */
 const MARGINS = { down: [10, 10, 10, 12], across: [10, 12, 9, 6] } as const;
 const PADDING = { down: [26, 10, 10, 12], across: [12, 14, 15, 6] } as const;
@@ -46,6 +48,7 @@ export const tabWidth = (frame: Frame): number =>
 class Planner {
   readonly #sheet: Sheet;
   readonly #flow: Flow;
+  readonly #gap: (typeof GAPS)[Flow];
   readonly #captions: Map<Box, Caption>;
   /** The frames around each box from the outermost, and then the box. */
   readonly #paths = new Map<Box, Member[]>();
@@ -54,8 +57,9 @@ class Planner {
   readonly #arranged = new Map<Frame, Arranged>();
   readonly #areas = new Map<Member, Area>();
 
-  constructor(sheet: Sheet, flow: Flow) {
+  constructor(sheet: Sheet, flow: Flow, isTagged: boolean) {
     [this.#sheet, this.#flow] = [sheet, flow];
+    this.#gap = { ...GAPS[flow], ...(isTagged && { between: TAGGED_GAPS[flow] }) };
     this.#captions = new Map(sheet.boxes.map((box) => [box, captionOf(sheet, box)]));
     this.#sizes = new Map(
       [...this.#captions].map(([box, caption]) => [box, sizeOfBox(caption, box)]),
@@ -138,7 +142,7 @@ class Planner {
       edges.set(link, numbers.get(key) as number);
     }
     const blocks = frame.members.map((member) => this.#blockOf(member));
-    const ranks = inRanks({ blocks, edges: ends, gap: GAPS[flow], isStraight: flow === "across" });
+    const ranks = inRanks({ blocks, edges: ends, gap: this.#gap, isStraight: flow === "across" });
     const isRoot = frame === this.#sheet.root;
     const [first, last, left, right] = (isRoot ? MARGINS : PADDING)[flow];
     const [before, after] = this.#isTitledBelow(frame) ? [last, first] : [first, last];
@@ -288,4 +292,5 @@ class Planner {
   }
 }
 
-export const planOf = (sheet: Sheet, flow: Flow): Plan => new Planner(sheet, flow).plan();
+export const planOf = (sheet: Sheet, flow: Flow, isTagged = false): Plan =>
+  new Planner(sheet, flow, isTagged).plan();

@@ -17,16 +17,18 @@ export interface Wish {
   root: Part;
   step: number;
   flow: Flow;
+  /** Whether its links need room for collectives. */
+  isTagged?: boolean;
   room: { width: number; height: number };
 }
 
-export const planOfEverything = ({ network, root, flow }: Wish): Plan =>
-  planOf(new Sheet(network, root, { isOpen: () => true }), flow);
+export const planOfEverything = ({ network, root, flow, isTagged }: Wish): Plan =>
+  planOf(new Sheet(network, root, { isOpen: () => true }), flow, isTagged);
 
-export function planThatFits({ network, root, step, flow, room }: Wish): Plan {
+export function planThatFits({ network, root, step, flow, isTagged, room }: Wish): Plan {
   const [open, tried] = [new Set<Part>(), new Set<Part>()];
   const draft = (): Plan =>
-    planOf(new Sheet(network, root, { isOpen: (part) => open.has(part), step }), flow);
+    planOf(new Sheet(network, root, { isOpen: (part) => open.has(part), step }), flow, isTagged);
   const isTelling = (part: Part): boolean => {
     const share = sizeOfPart(part) / sizeOfPart(root);
     if (part.kind === "repeat") return hasLikeCopies(network, part) && share > 0.2;

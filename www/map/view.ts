@@ -16,9 +16,10 @@ import {
   sizeOfPart,
   wholeOf,
 } from "../network/parts.js";
-import { clamp } from "../scene/scene.js";
+import { type ListedCollective, clamp } from "../scene/scene.js";
 import { type Mark, mapFigure, overlaps, reachColours } from "./figure.js";
-import { beads, boxButtons, frameButtons } from "./buttons.js";
+import { beads, boxButtons, frameButtons, tagButtons } from "./buttons.js";
+import { nameOf } from "./collectives.js";
 import { type MapState, chooseBox, goOut } from "./moves.js";
 import { type Placed, type Flow, type Plan } from "./plan.js";
 import { type Found, search } from "./search.js";
@@ -45,6 +46,8 @@ export class MapView {
   /** The box that the keys start from, while it is not that of the step on show. */
   #focused: string | undefined;
   #wantsFocus = false;
+  /** The collective that is under the pointer, or has the focus. */
+  #pointed: ListedCollective | undefined;
   #element: Element | undefined;
   #shown: { root: Part; step: number } | undefined;
   /** The tensors of the boxes in sight. */
@@ -87,10 +90,11 @@ export class MapView {
       root,
       step: place.step,
       flow,
+      isTagged: !!state.collectives,
       room: { width: width / least, height: height / least },
     };
     const isWhole = isAlike(this.#unfolded, root);
-    const depends = isWhole ? [root, 0, 0, 0] : [root, place.step, width, height];
+    const depends = [root, wish.isTagged, ...(isWhole ? [0, 0, 0] : [place.step, width, height])];
     if (!this.#planned?.depends.every((one, i) => one === depends[i]))
       this.#planned = { depends, plan: (isWhole ? planOfEverything : planThatFits)(wish) };
     return this.#planned.plan;
@@ -178,12 +182,13 @@ export class MapView {
               )}
             </ol>
             ${plan.frames.filter((frame) => !near || overlaps(frame, near)).map((frame) => frameButtons(state, frame))}
+            ${tagButtons(state, plan, near, this.#point)}
           </div>
         </div>
         ${hasMinimap && !isSearching ? viewport.minimap(plan, current) : nothing}
         ${isSearching ? this.#results(state) : nothing}
       </div>
-      ${state.marks.map((mark) => this.#markLine(state, mark))}${this.#flow === "down" ? this.#key(state, plan) : nothing}
+      ${state.marks.map((mark) => this.#markLine(state, mark))}${this.#why(state)}${this.#flow === "down" ? this.#key(state, plan) : nothing}
     </div>`;
   }
 
@@ -306,6 +311,24 @@ export class MapView {
     return html`<button class="mark" @click=${() => this.#show(state, { part })}>
       ${sentence}
     </button>`;
+  }
+
+  readonly #point = (one: ListedCollective | undefined): void => {
+    this.#pointed = one;
+    this.#redraw();
+  };
+
+  /** A band has no room to spare, so it leaves the sentence to the Devices panel if that is open. */
+  #why({ collectives, place }: MapState): Control {
+    if (!collectives || (collectives.isExplained && this.#flow === "across")) return nothing;
+    const { all, isOnShow } = collectives;
+    const one =
+      all.find((own) => own === this.#pointed) ??
+      all.find(isOnShow) ??
+      all.find(({ call }) => call.step === place.step);
+    return html`<p class="hint why">
+      ${one ? html`<b>${nameOf(one)}.</b> ${one.call.why}` : "Filled tags are forward collectives, and hollow ones backward: all-gather (AG), all-reduce (AR), reduce-scatter (RS) and all-to-all (AA). A number counts several."}
+    </p>`;
   }
 
   #key({ reach, look }: MapState, { sheet }: Plan): TemplateResult {

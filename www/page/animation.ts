@@ -2,11 +2,10 @@
 
 import { ask } from "../engine/engine.js";
 import { type Export, compose, toCanvas } from "../figure/export.js";
-import type { Figure, Look } from "../figure/figure.js";
+import type { Figure } from "../figure/figure.js";
 import { Lights } from "../figure/lights.js";
 import { type Frame, windowsOf } from "../layout/frame.js";
 import { sweepOf } from "../layout/sweep.js";
-import type { Store } from "../state/store.js";
 import { SWEEP_INTERVAL_MS } from "../state/sweep.js";
 import type { Context } from "../views/context.js";
 
@@ -20,10 +19,9 @@ export const canAnimate = (frame: Frame): boolean =>
   !frame.exercise && sweepOf(frame, 1).length > 0;
 
 export async function toGif(
-  store: Store,
+  { store, look, devicesFigure }: Context,
   frame: Frame,
   chosen: Export[],
-  look: Look,
 ): Promise<Blob> {
   const request = store.request();
   const figures = await Promise.all(
@@ -31,7 +29,10 @@ export async function toGif(
       const trace = (
         await ask((api) => api.trace(request, frame.view, cell, windowsOf(frame.stage.pictures)))
       )?.value;
-      return compose(frame, chosen, new Lights(cell, trace), look);
+      const lights = new Lights(cell, trace);
+      return compose(frame, chosen, lights, look, {
+        tiles: frame.devices && devicesFigure(lights),
+      });
     }),
   );
   return encoded(figures, () => SWEEP_INTERVAL_MS);

@@ -28,6 +28,7 @@ const PINS = {
 
 /** Whether the scene has this to export. */
 function isOffered({ store, mapFigure }: Context, part: Export): boolean {
+  if (part === "memory" || part === "step") return !store.isOnMesh;
   if (part === "map") return !!mapFigure();
   if (part === "curves") return !!store.frame?.training;
   return (
@@ -53,8 +54,10 @@ function composed(
     depth: context.depthFigure,
   };
   const wholes = WHOLES.filter((part) => chosen.includes(part) && isOffered(context, part)).map(
-    (part) => [part, makers[part]()] as const,
+    (part): [Export, Figure | undefined] => [part, makers[part]()],
   );
+  if (frame?.overview.mesh && !frame.exercise && chosen.includes("tiles"))
+    wholes.push(["tiles", context.devicesFigure(pointer.pinned)]);
   return (
     frame && {
       figure: compose(frame, chosen, pointer.pinned, look, Object.fromEntries(wholes)),
@@ -115,7 +118,7 @@ export class FigureExport {
   }
 
   render(context: Context): Control {
-    const { store, form, look } = context;
+    const { store, form } = context;
     const { frame } = store;
     if (!frame) return nothing;
     const map = context.mapFigure();
@@ -130,10 +133,14 @@ export class FigureExport {
     const { figure, isReady } = composed(context, chosen) as { figure: Figure; isReady: boolean };
     const name = ["tilescope", ...frame.steps.map(({ op }) => op).slice(0, 4)].join("-");
     const tick = ([part, text]: [string, string]): Control =>
-      checkbox(text, ticked.has(part as Export), (on) => {
-        (this.#ticked = ticked)[on ? "add" : "delete"](part as Export);
-        store.redraw();
-      });
+      checkbox(
+        part === "tiles" && store.isOnMesh ? "Devices" : text,
+        ticked.has(part as Export),
+        (on) => {
+          (this.#ticked = ticked)[on ? "add" : "delete"](part as Export);
+          store.redraw();
+        },
+      );
     const now = {
       colourLimit: frame.stage.pictures[0]?.info.scale.limit,
       cellSize: Math.round(frame.stage.pictures[0]?.grid.cellWidth ?? 0),
@@ -156,7 +163,7 @@ export class FigureExport {
       this.#isAnimating = true;
       store.redraw();
       try {
-        download(await toGif(store, frame, [...ticked], look), `${name}.gif`);
+        download(await toGif(context, frame, [...ticked]), `${name}.gif`);
       } finally {
         this.#isAnimating = false;
         store.redraw();
@@ -174,8 +181,8 @@ export class FigureExport {
       </fieldset>
       <div class="row">${pin("colourLimit")}${pin("cellSize")}</div>
       <p class="hint">
-        Fill these in to pin them, so that several figures can be compared. The lowering step is the
-        one open in Steps.
+        Fill these in to pin them, so that several figures can be compared.
+        ${store.isOnMesh ? "The devices show the form and the hop that their panel does." : "The lowering step is the one open in Steps."}
       </p>
       <img class="preview" alt="Preview of the figure" src=${toDataUrl(figure)} />
       <div class="tools">

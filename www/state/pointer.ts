@@ -65,7 +65,8 @@ export class Pointer {
       if (isConcealed && !this.#preview) return;
       const cell =
         selection && "tensor" in selection && !store.isBusy && !isConcealed ? selection : undefined;
-      const tile = !cell && frame?.exchange && !store.isBusy ? selection : undefined;
+      const hasTraces = frame?.exchange ?? frame?.overview.mesh;
+      const tile = !cell && hasTraces && !store.isBusy ? selection : undefined;
       const traced = cell ?? tile;
       const tracing =
         frame &&
@@ -76,7 +77,9 @@ export class Pointer {
         );
       const trace = (await tracing)?.value;
       const isShown =
-        this.#hovered && !isConcealed && (trace || (selection && !("tensor" in selection)));
+        this.#hovered &&
+        !isConcealed &&
+        (trace || (selection && !("tensor" in selection) && !store.isOnMesh));
       this.#preview = isShown ? { lights: new Lights(selection, trace), frame } : undefined;
       store.redraw();
     });
@@ -86,9 +89,16 @@ export class Pointer {
     this.hasChosen = true;
     this.#preview = this.#hovered = undefined;
     const store = this.#store;
+    const { tiles, devices } = store.frame ?? {};
     if (!selection) store.look({ selection });
-    else if ("tensor" in selection) store.look({ selection, ...this.#reveal(selection) });
-    else store.look({ selection: { ...selection, of: store.frame?.tiles?.tensor } });
+    else if ("tensor" in selection) {
+      // The devices leave a chosen form for a cell of another tensor.
+      const left = selection.tensor !== store.view.form?.tensor && {
+        form: undefined,
+        hop: undefined,
+      };
+      store.look({ selection, ...left, ...this.#reveal(selection) });
+    } else store.look({ selection: { ...selection, of: (tiles ?? devices?.form)?.tensor } });
   }
 
   /** Selects a cell, and turns to the step that works it out. */

@@ -245,7 +245,7 @@ export class Store {
 
   /** Whether the scene on show has devices in place of tiles. */
   get isOnMesh(): boolean {
-    return !!this.#drawing.drawn.mesh;
+    return !!this.#drawing.frame?.overview.mesh;
   }
 
   get panel(): Panel | undefined {

@@ -40,6 +40,7 @@ export class Workbook {
     view,
     tensors,
     code,
+    mesh,
     placement,
     iteration,
   }: Scene) {
@@ -54,6 +55,7 @@ export class Workbook {
       // Left out where there are none, so that answers to chains keep their key.
       ...Object.entries(tensors ?? {}).map(([name, one]) => [name, isBulk(one) ? one.shape : one]),
       ...(code === undefined ? [] : [code]),
+      ...(mesh ? [{ mesh }] : []),
       ...(placement ? [placement] : []),
       ...(readView(view).ask === "update" ? [{ weight: readView(view).weight }] : []),
       ...(iteration === undefined ? [] : [{ iteration }]),

@@ -1,5 +1,6 @@
 import type { Outcome } from "../engine/protocol.js";
 import type { Figure, Look } from "../figure/figure.js";
+import type { Lights } from "../figure/lights.js";
 import type { CodeView } from "../forms/code.js";
 import type { Form } from "../forms/form.js";
 import type { Player } from "../lessons/player.js";
@@ -37,6 +38,7 @@ export interface Context {
   depthFigure(): Figure | undefined;
   learningFigure(): Figure | undefined;
   updateFigure(): Figure | undefined;
+  devicesFigure(lights: Lights): Figure | undefined;
   /** Only the full page carries the module that reads files. */
   readFile?: (file: File) => Promise<Outcome<TensorSpec> | undefined>;
 }

@@ -34,7 +34,7 @@ export class Display {
       ...(hasPhotos && { picture: "picture" }),
       value: "value",
       origin: "origin",
-      tile: "tile",
+      tile: store.isOnMesh ? "device" : "tile",
     };
     const colour = (chosen: Colouring | "picture"): void =>
       store.look(chosen === "picture" ? { picture: true } : { picture: false, colouring: chosen });

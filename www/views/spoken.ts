@@ -19,6 +19,7 @@ export const spokenLayer = (
   [left, top]: [number, number],
   lights: Lights,
   isUnderWindow: (picture: Picture) => boolean,
+  isOnMesh: boolean,
 ): unknown =>
   repeat(
     pictures.filter(({ info, isBlank }) => !isBlank && sizeOf(info.shape) > 0),
@@ -31,11 +32,12 @@ export const spokenLayer = (
         height="1"
         style="translate: ${left + picture.x}px ${top + picture.y}px"
       >
-        ${spokenTensor(picture, lights)}
+        ${spokenTensor(picture, lights, isOnMesh ? "first on device" : "tile")}
       </svg>`,
   );
 
-function spokenTensor(picture: Picture, lights: Lights): SVGTemplateResult {
+/** `holder` is what comes before the number of a cell's tile. */
+function spokenTensor(picture: Picture, lights: Lights, holder: string): SVGTemplateResult {
   const { info, grid, cells } = picture;
   const selected = lights.selectedIn(info);
   const isSpoken =
@@ -48,17 +50,17 @@ function spokenTensor(picture: Picture, lights: Lights): SVGTemplateResult {
   return svg`<g role=${cells ? "grid" : "application"} tabindex="0" data-grid=${info.name}
     aria-label="${info.title}, ${info.caption}${cells ? "" : ", heat map"}"
     aria-activedescendant=${isSpoken ? cellId(info.name, selected) : nothing} fill-opacity="0">
-    ${guard([cells, info.brief, JSON.stringify(grid)], () => (cells ? unhurried(() => rows(picture, cells)) : wholeMap(picture)))}</g>`;
+    ${guard([cells, holder, info.brief, JSON.stringify(grid)], () => (cells ? unhurried(() => rows(picture, cells, holder)) : wholeMap(picture)))}</g>`;
 }
 
-function rows({ info, grid }: Picture, cells: Cell[]): SVGTemplateResult[] {
+function rows({ info, grid }: Picture, cells: Cell[], holder: string): SVGTemplateResult[] {
   const [{ name }, called] = [info, { ...info, title: info.brief }];
   const spoken = ({ item: { exact, mark, tile }, index, box }: Slot<Cell>): SVGTemplateResult => {
     const words = [
       `${cellTitle(called, index)} = ${exact}`,
       ...index.map((i, axis) => grid.axes?.[axis]?.labels?.[i]),
       mark && MARK_NAMES[mark],
-      `tile ${tile}`,
+      `${holder} ${tile}`,
     ];
     return svg`<rect role="gridcell" id=${cellId(name, index)} aria-label=${words.filter(Boolean).join(", ")}
       data-tensor=${name} data-index=${index.join()} data-exact=${exact}

@@ -104,7 +104,13 @@ export class Stage {
         info.subject.id === under &&
         frame.stage.width <= width &&
         measure(grid).height <= MAX_DRAGGED_HEIGHT;
-      const between = spokenLayer(frame.stage.pictures, painting.corner, lights, isUnderWindow);
+      const between = spokenLayer(
+        frame.stage.pictures,
+        painting.corner,
+        lights,
+        isUnderWindow,
+        store.isOnMesh,
+      );
       return layered(figure, { role: "group", name: "Tensors", between });
     });
     const zooming = this.zoom.applies

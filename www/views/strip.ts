@@ -113,7 +113,7 @@ export function strip(
       <span class="tools">
         ${refusal ? nothing : wayToUpdate(context)}
         ${isEditable ? html`<button @click=${edit}>Edit cell</button>` : nothing}
-        ${pointer.hasChosen && (cell || pinned.route || pinned.tile !== undefined) ? html`<button @click=${() => pointer.pin(undefined)}>Clear</button>` : nothing}
+        ${pointer.hasChosen && (cell || pinned.route || (pinned.tile ?? pinned.device) !== undefined) ? html`<button @click=${() => pointer.pin(undefined)}>Clear</button>` : nothing}
       </span>
     </div>
   </div>`;

@@ -67,8 +67,8 @@ async function frameOf(
 
 const lightsOf = (frame: Frame): Lights => new Lights(frame.view.selection, frame.trace);
 
-const partOf = (frame: Frame, part: Export, look: Look): Figure =>
-  compose({ ...frame, exercise: undefined }, [part], lightsOf(frame), look);
+const partOf = (frame: Frame, part: Export, look: Look, tiles?: Figure): Figure =>
+  compose({ ...frame, exercise: undefined }, [part], lightsOf(frame), look, { tiles });
 
 const printed = (figure: Figure): TemplateResult => drawn(figure, "Figure");
 
@@ -127,14 +127,16 @@ async function section(page: Page, i: number, look: Look): Promise<TemplateResul
   const frame = await frameOf(page, false);
   const { question, task } = frame.exercise ?? {};
   const hasTensors = hasCells(frame);
-  const panel = question || !hasTensors ? undefined : openPanel(frame.view);
+  const panel = question || !hasTensors ? undefined : openPanel(frame.view, !!frame.overview.mesh);
+  const devices =
+    frame.devices && (await import("../../devices/view.js")).exported(frame, lightsOf(frame), look);
   const figures = hasTensors ? await tensors(page, frame, look) : [];
   return html`<section class=${figures.length > 1 ? "long" : ""}>
     <p class="caption" dir="auto"><b>${i + 1}. </b>${await typeset(page.caption)}</p>
     ${question ? html`<p>${question.setting.join(" ")} <b>${question.request}</b>${task && isAnsweredInWords(task) ? html`<span class="rule"></span>` : nothing}</p>` : nothing}
     ${!question && page.scene.code ? html`<pre>${page.scene.code}</pre>` : nothing}
     <div class="figures">
-      ${figures}${panel ? printed(partOf(frame, PANEL_FIGURES[panel], look)) : nothing}
+      ${figures}${panel ? printed(partOf(frame, PANEL_FIGURES[panel], look, devices)) : nothing}
     </div>
     ${frame.trace?.lines.map((line) => html`<p>${line}</p>`)} ${await outputOf(frame, look)}
   </section>`;

@@ -1,0 +1,103 @@
+// What stands between the devices: = between copies, + between partial sums, and the arrows of a hop.
+
+import { type SVGTemplateResult, nothing, svg } from "lit";
+import { type Look, label } from "../figure/figure.js";
+import type { AxisRole, DevicesReport } from "../scene/scene.js";
+import type { Arrangement, Tile } from "./arrangement.js";
+
+export const SIGNS: Partial<Record<AxisRole, string>> = { copied: "=", partial: "+" };
+
+/** In pixels. A narrower gap has no room for a sign or an arrow. */
+const LEAST_GAP = 7;
+
+type Point = [x: number, y: number];
+
+const middleOf = ({ box }: Tile): Point => [box.x + box.width / 2, box.y + box.height / 2];
+
+const areNeighbours = (a: Tile, b: Tile): boolean =>
+  Math.abs(a.row - b.row) + Math.abs(a.column - b.column) === 1;
+
+/** The tile that comes next along a mesh axis, round the ring. */
+function nextAlong({ device }: Tile, over: number, { axes }: DevicesReport, at: Arrangement) {
+  const next = ((device.position[over] ?? 0) + 1) % (axes[over]?.size ?? 1);
+  const wanted = device.position.with(over, next).join();
+  return at.tiles.find((tile) => tile.device.position.join() === wanted);
+}
+
+export function signs(report: DevicesReport, at: Arrangement, look: Look): unknown {
+  if (at.gap < LEAST_GAP) return nothing;
+  const size = Math.min(17 * look.textScale, at.gap * 1.25);
+  return report.axes.flatMap(({ role }, over) =>
+    at.tiles.map((tile) => {
+      const [sign, next] = [SIGNS[role], nextAlong(tile, over, report, at)];
+      if (!sign || !next || next.device.number <= tile.device.number) return nothing;
+      const [[x1, y1], [x2, y2]] = [middleOf(tile), middleOf(next)];
+      const style = { size, fill: look.ink, anchor: "middle", bold: true } as const;
+      return areNeighbours(tile, next) ? label((x1 + x2) / 2, (y1 + y2) / 2, sign, style) : nothing;
+    }),
+  );
+}
+
+/** An arrow between neighbours crosses their gap. Any other in a line goes round the tiles between. */
+function routeOf(from: Tile, to: Tile, at: Arrangement, look: Look): Point[] {
+  const [[x1, y1], [x2, y2], { width, height }] = [middleOf(from), middleOf(to), from.box];
+  const [across, down] = [Math.sign(x2 - x1), Math.sign(y2 - y1)];
+  // Each keeps to its own right, so that one coming back has room.
+  const aside = 6 * look.textScale;
+  if (areNeighbours(from, to) || (across && down)) {
+    const [dx, dy] = [across * (width / 2 + 1), down * (height / 2 + 1)];
+    const [sx, sy] = across && down ? [-down * 2, across * 2] : [-down * aside, across * aside];
+    return [
+      [x1 + dx + sx, y1 + dy + sy],
+      [x2 - dx + sx, y2 - dy + sy],
+    ];
+  }
+  const lane = Math.min(at.gap - 3, 12 * look.textScale) * ((across || down) > 0 ? 0.65 : 1);
+  if (across) {
+    const [start, end, edge] = [x1 + aside, x2 - aside, y1 + height / 2 + 1];
+    return [
+      [start, edge],
+      [start, edge + lane],
+      [end, edge + lane],
+      [end, edge],
+    ];
+  }
+  const [start, end, edge] = [y1 + aside, y2 - aside, x1 + width / 2 + 1];
+  return [
+    [edge, start],
+    [edge + lane, start],
+    [edge + lane, end],
+    [edge, end],
+  ];
+}
+
+function arrow(points: Point[], colour: string, { textScale }: Look): SVGTemplateResult {
+  const [[x1, y1], [x2, y2]] = points.slice(-2) as [Point, Point];
+  const length = Math.hypot(x2 - x1, y2 - y1);
+  const [dx, dy, head] = [(x2 - x1) / length, (y2 - y1) / length, Math.min(7 * textScale, length)];
+  const back = (by: number, aside: number): Point => [
+    x2 - by * dx - aside * dy,
+    y2 - by * dy + aside * dx,
+  ];
+  return svg`<path d="M${[...points.slice(0, -1), back(head * 0.8, 0)].join("L")}" fill="none" stroke=${colour}
+      stroke-width=${1.8 * textScale} stroke-linejoin="round" />
+    <path d="M${back(0, 0)}L${back(head, head * 0.6)}L${back(head, -head * 0.6)}z" fill=${colour} />`;
+}
+
+/** The tile that one has sent to in the latest hop. */
+export function receiverOf({ device }: Tile, { tiles }: Arrangement): Tile | undefined {
+  const to = device.held?.pieces.find(({ sentTo }) => sentTo !== undefined)?.sentTo;
+  return tiles.find((tile) => tile.device.number === to);
+}
+
+/** Before the first hop, grey arrows show the ring. */
+export function arrows(report: DevicesReport, at: Arrangement, look: Look): unknown {
+  const { hop, over = 0 } = report.hops ?? {};
+  if (hop === undefined || at.gap < LEAST_GAP) return nothing;
+  return at.tiles.map((tile) => {
+    const to = hop === 0 ? nextAlong(tile, over, report, at) : receiverOf(tile, at);
+    return to
+      ? svg`<g data-route="${tile.device.number} ${to.device.number}">${arrow(routeOf(tile, to, at, look), hop === 0 ? look.muted : look.accent, look)}</g>`
+      : nothing;
+  });
+}
