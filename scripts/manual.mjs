@@ -15,6 +15,7 @@ const PAGES = [
   "map",
   "training",
   "updates",
+  "learning",
   "language",
   "files",
   "models",

@@ -62,6 +62,9 @@ mod exercise;
 #[cfg(feature = "page")]
 mod code;
 
+#[cfg(feature = "page")]
+mod learning;
+
 #[cfg(any(feature = "page", feature = "formats"))]
 mod formats;
 

@@ -6,6 +6,8 @@ pub mod files;
 mod save;
 mod text;
 
+#[cfg(feature = "page")]
+pub use self::text::{Records, read_records};
 pub use self::{
     save::{SavedFormat, to_file},
     text::{

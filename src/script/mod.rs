@@ -32,7 +32,7 @@ use std::rc::Rc;
 
 pub use self::attempt::{Attempt, Attempted};
 pub use self::naming::{Clue, Input, InputRole, Script, ScriptStep, Source};
-pub use self::occasions::Occasion;
+pub use self::occasions::{Occasion, OccasionKind};
 pub use self::output::Output;
 use self::runtime::Runtime;
 #[cfg(feature = "page")]

@@ -9,6 +9,8 @@ mod columns;
 mod editing;
 #[cfg(feature = "formats")]
 mod files;
+#[cfg(feature = "page")]
+mod learning;
 #[cfg(feature = "formats")]
 mod model;
 #[cfg(feature = "package")]

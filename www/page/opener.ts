@@ -2,13 +2,17 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import { decode } from "../../package/decode.js";
+import { stringify } from "../../package/json.js";
 import type { Listed } from "../../package/readers.js";
+import { ask } from "../engine/engine.js";
+import { invalid } from "../engine/protocol.js";
 import { type Source, isModel, isProgram, stemOf } from "../engine/files.js";
 import type { Look } from "../figure/figure.js";
 import { type Control, fileInput, select } from "../forms/form.js";
 import type { Player } from "../lessons/player.js";
+import { grouped } from "../layout/text.js";
 import { AUTOMATIC } from "../scene/edits.js";
-import { inputNames } from "../scene/graph.js";
+import { inputNamed, inputNames, withTensor } from "../scene/graph.js";
 import { usedInputs } from "../scene/made.js";
 import type { Edges } from "../scene/scene.js";
 import type { View } from "../scene/view.js";
@@ -21,6 +25,15 @@ import { comparison } from "./paste.js";
 import { place } from "./placing.js";
 import { Reading } from "./reading.js";
 import { sourceOf } from "./sources.js";
+import {
+  MAX_READ_BYTES,
+  type Table,
+  charactersOf,
+  mayBeTable,
+  readsByName,
+  tableOf,
+} from "./tables.js";
+import type { TrainingForm } from "./training-form.js";
 
 /** Scene files are JSON text, which is slow far past this. */
 const MAX_SCENE_BYTES = 256 << 20;
@@ -39,6 +52,8 @@ export class Opener {
   #arriving = 0;
   /** A file with more than one tensor to choose from. It is shown in front of any model. */
   #archive: { source: Source; entries: Listed[] } | undefined;
+  /** For a table that is to be trained on. It stands alone in the dialog. */
+  #form: TrainingForm | undefined;
   /** Of the files that came last, those that are not in use. */
   #unused: File[] = [];
   /** What became of the others. */
@@ -66,7 +81,7 @@ export class Opener {
   }
 
   get showsModel(): boolean {
-    return !!this.#model && !this.#archive && this.#arriving === 0;
+    return !!this.#model && !this.#archive && !this.#form && this.#arriving === 0;
   }
 
   turnToModel(): void {
@@ -75,12 +90,13 @@ export class Opener {
 
   cancel(): void {
     this.#reading.cancel();
+    this.#form = undefined;
   }
 
   /** `isOnModel` says that the files were dropped on the open model, and so are meant for it. */
   async open(files: File[], { isOnModel = false } = {}): Promise<void> {
     if (files.length === 0) return;
-    [this.#unused, this.#notices, this.#offers] = [[], [], []];
+    [this.#unused, this.#notices, this.#offers, this.#form] = [[], [], [], undefined];
     this.#isOneOfSeveral = files.length > 1;
     this.#showDialog(true);
     await this.#use(files, isOnModel);
@@ -103,8 +119,11 @@ export class Opener {
     }
     if (scene)
       await this.#player.open(await sceneTextOf(scene, comparison(this.#modelHost)), "edit");
-    const tensors = files.filter((file) => file !== scene);
-    if (tensors.length > 0) return this.#openTensors(tensors, !scene);
+    await this.#store.idle();
+    const read = files.filter((file) => file !== scene && readsByName(this.#store.scene, file));
+    for (const file of read) if (!(await this.#giveCharacters(file))) return;
+    const tensors = files.filter((file) => file !== scene && !read.includes(file));
+    if (tensors.length > 0) return this.#openTensors(tensors, !scene && read.length === 0);
     this.#finish();
   }
 
@@ -141,8 +160,71 @@ export class Opener {
     this.#finish();
   }
 
-  /** Returns whether it is now an input. */
+  /** Returns whether the code can now read it by its name. */
+  async #giveCharacters(file: File): Promise<boolean> {
+    if (file.size > MAX_READ_BYTES) {
+      const reason = `code reads a file of up to ${grouped(MAX_READ_BYTES)} bytes. Take its name out of the code and open it again, and it becomes a tensor`;
+      this.#reading.refuse(file.name, invalid(reason));
+      return false;
+    }
+    const [name, tensor] = await charactersOf(file);
+    this.#store.edit((now) => withTensor(now, name, tensor));
+    this.#notices.push(`The code can now read ${file.name}, whose characters are in ${name}.`);
+    return true;
+  }
+
+  /** Returns whether it is now an input. A table of records is also offered to train on. */
   async #openTensor(file: File, input?: string, edges: Edges = {}): Promise<boolean> {
+    const isText = await mayBeTable(file, this.#store.isCoded);
+    const records = isText ? await ask((api) => api.readRecords(file, edges)) : undefined;
+    const table = records?.value && tableOf(file, records.value);
+    if (!table) return this.#openCells(file, input, edges);
+    const hasWords = table.columns.some((column) => column.hasWords && !column.isKey);
+    const name = this.#nameInCode(table, input, hasWords);
+    if (name !== undefined) this.#giveTable(table, name);
+    else if (hasWords) await this.#askHowToTrain(table);
+    if (name === undefined && (hasWords || !(await this.#openCells(file, input, edges))))
+      return false;
+    if (!this.#isOneOfSeveral && (table.hasHeadings || this.#store.isCoded)) {
+      const notice = `${file.name} has ${grouped(Number(table.tensor.shape[0]))} rows.`;
+      this.#offers.push({
+        notice,
+        title: "Train on it…",
+        file,
+        take: () => void this.#askHowToTrain(table),
+      });
+    }
+    return true;
+  }
+
+  /** None if it is to take the place of one of the scene's inputs, as any tensor would. */
+  #nameInCode(table: Table, input: string | undefined, hasWords: boolean): string | undefined {
+    const { scene, frame, isCoded } = this.#store;
+    if (!isCoded) return undefined;
+    if (input !== undefined) return inputNamed(scene, input) && hasWords ? input : undefined;
+    const used = frame?.listing ? usedInputs(frame.listing) : [];
+    const readsGiven = used.some((name) => inputNamed(scene, name));
+    const isData = hasWords || frame?.training || (table.hasHeadings && !readsGiven);
+    return isData || inputNamed(scene, table.name) ? table.name : undefined;
+  }
+
+  #giveTable({ file, tensor, notes, doubts }: Table, name: string): void {
+    this.#store.edit((now) => withTensor(now, name, tensor));
+    this.#notices.push(`The code can now use ${file.name} as ${name}.`);
+    this.#note(file, { notes, doubts }, undefined);
+  }
+
+  async #askHowToTrain(table: Table): Promise<void> {
+    const { TrainingForm } = await import("./training-form.js");
+    const open = (scene: object): void => {
+      this.#showDialog(false);
+      void this.#player.open(stringify(scene), "edit");
+    };
+    this.#form = new TrainingForm(table, () => this.#store.redraw(), open);
+    this.#showDialog(true);
+  }
+
+  async #openCells(file: File, input: string | undefined, edges: Edges): Promise<boolean> {
     let source: Source | undefined;
     const entries = await this.#reading.ask(file.name, async (api, progress) =>
       api.open((source = { ...(await sourceOf(file)), choice: { edges, canAsk: true } }), progress),
@@ -163,18 +245,26 @@ export class Opener {
       this.#reading.refuse(name, problem);
       return false;
     }
-    const { notes = [], doubts = [] } = entries[at] ?? {};
-    // Among several files, a note must say which it is about.
-    const own = (note: string): string => (this.#isOneOfSeveral ? `${name}: ${note}` : note);
-    this.#notices.push(...placed.notices, ...notes.map(own));
-    for (const { note, title, other } of doubts) {
-      const take = (): void => void this.#readAgain(source.file, placed.input, other);
-      this.#offers.push({ notice: own(note), title: own(title), file: source.file, take });
-    }
+    this.#notices.push(...placed.notices);
+    this.#note(source.file, entries[at] as Listed, placed.input);
     return true;
   }
 
-  async #readAgain(file: File, input: string, edges: Edges): Promise<void> {
+  #note(
+    file: File,
+    { notes, doubts }: Pick<Listed, "notes" | "doubts">,
+    input: string | undefined,
+  ): void {
+    // Among several files, a note must say which it is about.
+    const own = (note: string): string => (this.#isOneOfSeveral ? `${file.name}: ${note}` : note);
+    this.#notices.push(...notes.map(own));
+    for (const { note, title, other } of doubts) {
+      const take = (): void => void this.#readAgain(file, input, other);
+      this.#offers.push({ notice: own(note), title: own(title), file, take });
+    }
+  }
+
+  async #readAgain(file: File, input: string | undefined, edges: Edges): Promise<void> {
     this.#notices = [];
     this.#offers = this.#store.offers.filter(
       (offer) => this.#isOneOfSeveral && offer.file !== file,
@@ -193,6 +283,7 @@ export class Opener {
   }
 
   render(look: Look): TemplateResult {
+    if (this.#form) return this.#form.render();
     const store = this.#store;
     const inputs = inputNames(store.scene);
     const destination = html`<label class="inline"

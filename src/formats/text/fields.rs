@@ -130,6 +130,10 @@ impl Table {
         &self.fields[row.span.clone()]
     }
 
+    pub fn fields_mut(&mut self, row: &Row) -> &mut [Field] {
+        &mut self.fields[row.span.clone()]
+    }
+
     /// A row's fields up to the last that holds anything.
     pub fn filled(&self, row: &Row) -> &[Field] {
         let fields = self.fields(row);

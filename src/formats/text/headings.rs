@@ -20,9 +20,11 @@ pub struct Headings {
     /// How many columns of numbers the header names. Zero if it may be only a title.
     pub columns: usize,
     pub has_index: bool,
+    /// The header's cells above those columns.
+    pub names: Vec<Field>,
 }
 
-fn is_number(field: &Field) -> bool {
+pub fn is_number(field: &Field) -> bool {
     match field {
         Field::Empty => false,
         Field::Integer(_) | Field::Float(_) => true,
@@ -104,7 +106,9 @@ pub fn remove(table: &mut Table, text: &str, judge: &mut Judge) -> Result<Headin
     let names_index = has_index && heading.as_ref().is_some_and(|row| row.span.len() + 1 != width);
     let columns =
         if table.delimiter == ' ' { 0 } else { names.len().saturating_sub(names_index.into()) };
-    Ok(Headings { line: heading.map(|row| row.line), columns, has_index })
+    let is_header = names.len() + 1 >= width && names.len() > 1;
+    let names = names.into_iter().skip(names_index.into()).filter(|_| is_header).collect();
+    Ok(Headings { line: heading.map(|row| row.line), columns, has_index, names })
 }
 
 /// For the row at this position, which holds numbers and has more below it.

@@ -10,6 +10,8 @@ mod labels;
 mod nested;
 mod numbers;
 mod prints;
+#[cfg(feature = "page")]
+mod records;
 mod table;
 
 use std::borrow::Cow;
@@ -20,6 +22,8 @@ use serde::Serialize;
 pub use self::editing::{edited, is_editable, to_text};
 pub use self::labels::{Doubt, Edges, Judge};
 use self::numbers::Numbers;
+#[cfg(feature = "page")]
+pub use self::records::{Records, read_records};
 use crate::error::{Result, refuse};
 use crate::limits::MAX_TEXT_CELLS;
 use crate::tensor::{DType, Scalar, Signature, Tensor, check_cell_count, shape};
@@ -81,11 +85,7 @@ pub fn from_text(text: &str) -> Result<TypedTensor> {
 
 /// As [`from_text`], with a say in whether a table's first row and column are labels.
 pub fn from_text_with(text: &str, mut judge: Judge) -> Result<TypedTensor> {
-    // A table may run to hundreds of megabytes, so it is copied only where it has to change.
-    let mut text = Cow::from(text.trim_start_matches('\u{feff}'));
-    if text.contains('\r') {
-        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
-    }
+    let mut text = with_plain_lines(text);
     let declared = declared_shape(&text)?;
     let mut comment = None;
     if text.contains('#') || text.contains('`') {
@@ -110,6 +110,16 @@ pub fn from_text_with(text: &str, mut judge: Judge) -> Result<TypedTensor> {
     read.notes.extend(comment.map(|line| format!("Skipped the comments, from line {line}.")));
     read.notes.extend(judge.doubts.iter().map(|doubt| doubt.note.clone()));
     Ok(TypedTensor { doubts: judge.doubts, ..read })
+}
+
+/// A table may run to hundreds of megabytes, so it is copied only where it has to change.
+fn with_plain_lines(text: &str) -> Cow<'_, str> {
+    let text = text.trim_start_matches('\u{feff}');
+    if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n").into()
+    } else {
+        text.into()
+    }
 }
 
 fn undeclared(text: &str, judge: &mut Judge) -> Result<TypedTensor> {

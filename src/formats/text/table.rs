@@ -1,6 +1,7 @@
 //! Rows of numbers, as typed, as copied from a spreadsheet or as pandas saves them.
 
 use super::fields::{Field, Row, Table};
+use super::headings::Headings;
 use super::numbers::{MAX_EXACT_INTEGER, Numbers};
 use super::{Judge, TypedTensor, commas, headings, number};
 use crate::error::{Result, refuse};
@@ -8,7 +9,14 @@ use crate::tensor::{Scalar, memory};
 
 /// One number is a scalar, one row a vector, and several rows a matrix.
 pub fn read(text: &str, judge: &mut Judge) -> Result<TypedTensor> {
-    let mut table = Table::split(text)?;
+    Ok(read_split(Table::split(text)?, text, judge)?.0)
+}
+
+pub fn read_split(
+    mut table: Table,
+    text: &str,
+    judge: &mut Judge,
+) -> Result<(TypedTensor, Headings)> {
     let headings = headings::remove(&mut table, text, judge)?;
     let mut notes = vec![];
     notes.extend(headings.line.map(|line| format!("Skipped the headings down to line {line}.")));
@@ -39,7 +47,7 @@ pub fn read(text: &str, judge: &mut Judge) -> Result<TypedTensor> {
         (1, columns) => vec![columns],
         (rows, columns) => vec![rows, columns],
     };
-    Ok(TypedTensor { dtype: None, implied: None, shape, data, notes, doubts: vec![] })
+    Ok((TypedTensor { dtype: None, implied: None, shape, data, notes, doubts: vec![] }, headings))
 }
 
 /// Takes out the rows that hold only separators, and says which they were.

@@ -7,7 +7,7 @@ from python.library.objects import _extends
 
 # How the paths start of what reads a file or the network.
 _READERS = tuple(
-    """open. torch.load. torch.hub. numpy.load numpy.genfromtxt. numpy.fromfile. pandas.read_ pickle.load.
+    """open. torch.load. torch.hub. numpy.load numpy.fromfile. pandas.read_ pickle.load.
     json.load. PIL.Image.open. urllib. requests. torchvision.datasets. torchtext. datasets. transformers.
     tiktoken. tensorflow_datasets. keras.datasets. tensorflow.keras.datasets. sklearn.datasets.load_
     sklearn.datasets.fetch_""".split()
