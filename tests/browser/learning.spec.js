@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, expectNoViolations, test } from "./support.js";
 
-const XOR = `torch.manual_seed(1)
+const XOR = `torch.manual_seed(0)
 X = torch.tensor([[0., 0.], [0., 1.], [1., 0.], [1., 1.]])
 Y = torch.tensor([[0.], [1.], [1.], [0.]])
 first, second = nn.Linear(2, 4), nn.Linear(4, 1)

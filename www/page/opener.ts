@@ -210,7 +210,10 @@ export class Opener {
 
   #giveTable({ file, tensor, notes, doubts }: Table, name: string): void {
     this.#store.edit((now) => withTensor(now, name, tensor));
-    this.#notices.push(`The code can now use ${file.name} as ${name}.`);
+    // PyTorch would otherwise go back through whatever is made of it before a loop, and refuse the second time.
+    const isTorch = this.#store.frame?.listing?.rules === "pytorch";
+    const asData = isTorch ? `, or as ${name}.detach() to train on` : "";
+    this.#notices.push(`The code can now use ${file.name} as ${name}${asData}.`);
     this.#note(file, { notes, doubts }, undefined);
   }
 

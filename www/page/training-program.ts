@@ -46,7 +46,7 @@ function codeOf(
     "from torch import nn",
     "",
     "torch.manual_seed(0)",
-    `rows = ${name}[:, [${used.join(", ")}]].float()`,
+    `rows = ${name}[:, [${used.join(", ")}]].detach().float()`,
     used.some((at) => column(at).missing > 0) &&
       "rows = rows[~rows.isnan().any(1)]  # whole rows only",
     "rows = rows[torch.randperm(len(rows))]",
