@@ -30,7 +30,7 @@ test("the box answers for the iteration on show, says what it cannot read, and o
   await scrubber(scope).fill("2");
   await expect(answer).toHaveText("10.80");
   await box.fill("<b>");
-  await expect(answer).toHaveText("Could not convert string to float: '<b>'.");
+  await expect(answer).toContainText("Line 3: could not convert string to float: '<b>'");
   await box.fill("100");
   await expect(answer).toHaveText("108.00");
   await expect(scope.root.locator("[data-curve=before]")).toHaveCount(0);
@@ -83,5 +83,5 @@ test("paper has a page's update, a far iteration, and the key to an update", asy
   const sections = page.locator(".worksheet section");
   await expect(sections.nth(0)).toContainText("w − lr × dw");
   await expect(sections.nth(1)).toContainText("Iteration 120");
-  await expect(sections.nth(3)).toContainText("2.00");
+  await expect(sections.nth(3)).toContainText("w′ = −1 − 0.1 × (−30) = 2");
 });

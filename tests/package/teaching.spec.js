@@ -102,7 +102,7 @@ test("the examples that train learn their tasks, and the sorter answers as it st
   for (const word of ["banana", "Tensor", "hello", "cat", ""])
     expect.soft(last.call("sort", word)).toBe([...word.toLowerCase()].toSorted().join(""));
   for (const word of ["letters", "é", "a1"])
-    expect(() => last.call("sort", word)).toThrow("up to 6 letters");
+    expect(last.call("sort", word)).toBe("(up to 6 letters, a to z)");
 });
 
 test("the transformer continues any words as they went on before", () => {

@@ -19,7 +19,7 @@ export const SHOWPIECES = {
   },
   moons: {
     title: "Two moons",
-    note: "A small network learns where the border lies. Stop on any weight to see why it moved.",
+    note: "A small network learns the border. Stop on a weight to see why it moved.",
     hint: "Drag a slider, or any number in the code, to train afresh beside the last curve.",
   },
   shapes: {

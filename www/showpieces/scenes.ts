@@ -53,7 +53,7 @@ export const SCENES = {
     code: moons,
     steps: [],
     view: {
-      step: 5,
+      step: 3,
       aside: "learning",
       omit: OMITTED,
       curves: ["loss", "accuracy"],

@@ -63,7 +63,7 @@ def guess(words):
 def sort(text):
     text = text.lower().ljust(LENGTH)
     if len(text) > LENGTH or not all(c in LETTERS for c in text):
-        raise ValueError(f"it knows up to {LENGTH} letters, from a to z")
+        return f"(up to {LENGTH} letters, a to z)"
     word = torch.tensor([[LETTERS.index(c) for c in text]])
     return "".join(LETTERS[i] for i in guess(word)[0].tolist()).rstrip()
 

@@ -18,7 +18,11 @@ export interface Line {
 }
 
 /** Those that the view names, or else the losses, or else the first that is no counter. */
-export function linesOf({ course, previous }: Run, view: View, look: Look): Line[] {
+export function linesOf(
+  { course, previous }: Pick<Run, "course" | "previous">,
+  view: View,
+  look: Look,
+): Line[] {
   const all = course?.curves ?? [];
   const chosen = (view.curves ?? []).flatMap((name) => all.find((one) => one.name === name) ?? []);
   const usual = all.filter(({ isLoss }) => isLoss).slice(0, 2);

@@ -2,6 +2,7 @@
 
 import { type TemplateResult, html, nothing, render } from "lit";
 import { Client } from "../../engine/client.js";
+import { ask } from "../../engine/engine.js";
 import { askForFrame } from "../../engine/frames.js";
 import { describe } from "../../engine/protocol.js";
 import { type Frame, hasCells, showsEveryStep, titleInExercise } from "../../layout/frame.js";
@@ -22,6 +23,7 @@ import plotStyles from "../../styles/plots.css?inline";
 import theme from "../../styles/theme.css?inline";
 import styles from "../../styles/worksheet.css?inline";
 import { plotFigures } from "../../views/plots.js";
+import { runFigures, trainAsFarAs } from "./runs.js";
 
 /** What A4 and Letter both hold under a caption, in pixels. */
 const SHEET: Sheet = { width: 680, height: 760 };
@@ -36,12 +38,30 @@ const PANEL_FIGURES: Record<Panel, Export> = {
   compare: "compare",
 };
 
+/** A page, and the client under which the worker keeps its run. */
+interface Printing extends Page {
+  client: Client;
+}
+
+/** One at a time, since a run may be large. */
+async function inTurn<T>(
+  pages: Page[],
+  write: (page: Printing, i: number) => Promise<T>,
+): Promise<T[]> {
+  const written = [];
+  for (const [i, page] of pages.entries()) {
+    const client = new Client();
+    written.push(await write({ ...page, client }, i).finally(() => client.release()));
+  }
+  return written;
+}
+
 async function frameOf(
-  { scene }: Page,
+  { scene, client }: Printing,
   isRevealed: boolean,
   changes: Partial<View> = {},
 ): Promise<Frame> {
-  const [client, view] = [new Client(), readView(scene.view)];
+  const view = readView(scene.view);
   const panel = view.ask ? undefined : openPanel(view);
   const request = {
     view: {
@@ -60,7 +80,6 @@ async function frameOf(
     attempt: { draw: 0, checked: [], isRevealed },
   };
   const outcome = await askForFrame(() => ({ ...client.request(scene), ...request }));
-  client.release();
   if (outcome?.problem) throw new Error(describe(outcome.problem));
   return outcome?.value as Frame;
 }
@@ -76,7 +95,7 @@ const isWhole = ({ stage }: Frame): boolean =>
   stage.pictures.every(({ info, grid }) => sizeOf(extents(grid)) === sizeOf(info.shape));
 
 /** The whole chain as one figure if that fits, else a piece at a time, else a step at a time. */
-async function tensors(page: Page, frame: Frame, look: Look): Promise<TemplateResult[]> {
+async function tensors(page: Printing, frame: Frame, look: Look): Promise<TemplateResult[]> {
   const { stage, view, steps, exercise } = frame;
   const hasEveryCell =
     isWhole(frame) && stage.pictures.every(({ cells, isBlank }) => cells || isBlank);
@@ -115,6 +134,20 @@ function inPart(frame: Frame, look: Look): TemplateResult {
   return html`${printed(partOf(frame, "tensors", look))}${isWhole(frame) ? nothing : remark}`;
 }
 
+async function stageOf(page: Printing, look: Look): Promise<TemplateResult[]> {
+  const frame = await frameOf(page, false, { showAll: false });
+  return hasCells(frame) ? [printed(partOf(frame, "tensors", look))] : [];
+}
+
+/** What the page's box answers. */
+async function triedOut({ client, scene }: Printing, { view, training }: Frame): Promise<unknown> {
+  if (!view.tryOut || view.ask) return nothing;
+  const { function: name, text = "" } = view.tryOut;
+  const shown = { ...scene, iteration: training?.shown };
+  const outcome = await ask((api) => api.tryOut(client.request(shown), name, text));
+  return html`<pre>${text} → ${outcome?.value ?? outcome?.problem.reason}</pre>`;
+}
+
 async function outputOf({ listing, view }: Frame, look: Look): Promise<unknown> {
   if (!listing || view.hide.includes("output")) return nothing;
   const { printed: text, plots } = listing.output;
@@ -123,12 +156,22 @@ async function outputOf({ listing, view }: Frame, look: Look): Promise<unknown> 
   ${text ? html`<pre>${text}</pre>` : nothing}`;
 }
 
-async function section(page: Page, i: number, look: Look): Promise<TemplateResult> {
+async function section(page: Printing, i: number, look: Look): Promise<TemplateResult> {
+  const { client, scene } = page;
+  const course = readView(scene.view).ask ? undefined : await trainAsFarAs(client, scene);
   const frame = await frameOf(page, false);
   const { question, task } = frame.exercise ?? {};
   const hasTensors = hasCells(frame);
-  const panel = question || !hasTensors ? undefined : openPanel(frame.view);
-  const figures = hasTensors ? await tensors(page, frame, look) : [];
+  const panel = question || course || !hasTensors ? undefined : openPanel(frame.view);
+  // A page about a run has the one step that is on its stage, and not every step of the iteration.
+  const figures = course
+    ? [
+        ...(await runFigures(client, scene, [course, frame], look)).map(printed),
+        ...(await stageOf(page, look)),
+      ]
+    : hasTensors
+      ? await tensors(page, frame, look)
+      : [];
   return html`<section class=${figures.length > 1 ? "long" : ""}>
     <p class="caption" dir="auto"><b>${i + 1}. </b>${await typeset(page.caption)}</p>
     ${question ? html`<p>${question.setting.join(" ")} <b>${question.request}</b>${task && isAnsweredInWords(task) ? html`<span class="rule"></span>` : nothing}</p>` : nothing}
@@ -136,7 +179,8 @@ async function section(page: Page, i: number, look: Look): Promise<TemplateResul
     <div class="figures">
       ${figures}${panel ? printed(partOf(frame, PANEL_FIGURES[panel], look)) : nothing}
     </div>
-    ${frame.trace?.lines.map((line) => html`<p>${line}</p>`)} ${await outputOf(frame, look)}
+    ${frame.trace?.lines.map((line) => html`<p>${line}</p>`)} ${await triedOut(page, frame)}
+    ${await outputOf(frame, look)}
   </section>`;
 }
 
@@ -148,7 +192,7 @@ function keyInWords({ exercise, overview }: Frame): string {
   return exercise?.solution ?? `The ${what} of ${title}:`;
 }
 
-async function answer(page: Page, i: number, look: Look): Promise<TemplateResult | undefined> {
+async function answer(page: Printing, i: number, look: Look): Promise<TemplateResult | undefined> {
   if (!readView(page.scene.view).ask) return undefined;
   const frame = await frameOf(page, true);
   const figures =
@@ -171,9 +215,9 @@ export async function printWorksheet(lesson: Lesson, withKey: boolean): Promise<
   document.body.append(sheet);
   try {
     const look = readLook(sheet, 1);
-    const pages = await Promise.all(lesson.pages.map((page, i) => section(page, i, look)));
+    const pages = await inTurn(lesson.pages, (page, i) => section(page, i, look));
     const key = withKey
-      ? (await Promise.all(lesson.pages.map((page, i) => answer(page, i, look)))).filter(Boolean)
+      ? (await inTurn(lesson.pages, (page, i) => answer(page, i, look))).filter(Boolean)
       : [];
     render(
       html`<header>
