@@ -69,7 +69,12 @@ impl<'a> Moment<'a> {
     fn of(scene: &'a Explainer) -> Result<Option<Self>> {
         let Some(script) = &scene.run.scene().script else { return Ok(None) };
         let (steps, weights, number, unrolled) = if let Some(number) = script.iteration {
-            let weights = script.weights.iter().filter_map(|(name, _)| scene.run.id(name).ok());
+            // A tensor that the scene gives has a gradient too. Beside the code's own weights, it is data.
+            let is_own =
+                |name: &str| script.clues.get(name).is_none_or(|clue| clue.given.is_none());
+            let has_own = script.weights.iter().any(|(name, _)| is_own(name));
+            let weights = script.weights.iter().filter(|(name, _)| !has_own || is_own(name));
+            let weights = weights.filter_map(|(name, _)| scene.run.id(name).ok());
             (0..script.steps.len(), weights.collect(), number, None)
         } else if let Some(unrolled) = Unrolled::of(&scene.run) {
             (unrolled.last_turn(), unrolled.weights(), unrolled.turns.len() - 1, Some(unrolled))

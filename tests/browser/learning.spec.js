@@ -36,7 +36,7 @@ test("the regions follow the run, and a point or a unit selects its cell", async
 }) => {
   const scope = await open({ version: 2, code: XOR, iteration: 0 });
   const panel = learningOf(scope);
-  await expect(panel).toContainText("On X: 1 of 4 right");
+  await expect(panel).toContainText("On X: 2 of 4 right");
   await scope.press("Run");
   await expect(scope.root.locator(".time")).toHaveAttribute("data-state", "finished");
   await expect(panel).toContainText("On X: 4 of 4 right");
