@@ -8,6 +8,7 @@ await import("../evidence/record.mjs");
 await import("../evidence/nodes/record.mjs");
 await import("../evidence/extremes.mjs");
 await import("../evidence/forms.mjs");
+await import("../evidence/loops/record.mjs");
 await import("../evidence/rounding/measure.mjs");
 await run([process.execPath, "evidence/calls/run.mjs", "--record"]);
 for (const [script, record] of /** @type {const} */ ([

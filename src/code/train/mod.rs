@@ -14,7 +14,7 @@ use super::imports::{free_names, imports};
 use crate::error::{Result, refuse};
 use crate::frameworks::{Rules, python};
 use crate::ops::Step;
-use crate::scene::{Input, Run, Scene, run};
+use crate::scene::{Input, Plan, Run, Scene, run};
 use crate::tensor::Scalar;
 
 const ITERATIONS: usize = 200;
@@ -80,6 +80,7 @@ pub fn as_loop(forms: &Run, choices: LoopChoices) -> Result<WrittenLoop> {
     if topology.find("range").is_some() {
         refuse!("the loop needs Python's range, so the tensor of that name needs another");
     }
+    Plan::new(&without_chance(scene).rules(Rules::Pytorch))?;
     let mut changes = converted(&run(&without_chance(scene))?, Rules::Pytorch)?.changes;
     if !scene.placement.is_empty() {
         changes.push("the placements are left out".into());

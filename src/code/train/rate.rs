@@ -1,4 +1,4 @@
-//! A learning rate that suits a scene, found by trying the first step.
+//! A learning rate that suits a scene, found by trying the first steps.
 
 use super::LoopOptimizer;
 use super::objective::Objective;
@@ -9,6 +9,7 @@ use crate::tensor::Tensor;
 /// For a scene on which no step can be tried.
 const USUAL_RATE: f64 = 0.01;
 const SMALLEST_EXPONENT: i32 = -12;
+const TRIED_STEPS: usize = 20;
 
 /// Where training begins.
 pub struct Start {
@@ -25,16 +26,18 @@ fn loss_of(scored: &Run) -> Result<f64> {
 impl Start {
     pub fn new(forms: &Run, objective: &Objective, weights: &[usize]) -> Result<Self> {
         let scored = run(&objective.scene(forms)?)?;
-        let loss = loss_of(&scored)?;
-        if !loss.is_finite() {
-            refuse!(at "loss", "the loss is {loss} before the first step");
+        let ids = weights.iter().map(|&own| scored.id(&forms.topology().names[own]));
+        let ids: Vec<_> = ids.collect::<Result<_>>()?;
+        let start = Self::at(scored, ids.into_iter())?;
+        if !start.loss.is_finite() {
+            refuse!(at "loss", "the loss is {} before the first step", start.loss);
         }
-        let gradient = |&own: &usize| {
-            let id = scored.id(&forms.topology().names[own])?;
-            Ok((id, scored.backward(id)?))
-        };
-        let gradients = weights.iter().map(gradient).collect::<Result<_>>()?;
-        Ok(Self { scored, loss, gradients })
+        Ok(start)
+    }
+
+    fn at(scored: Run, weights: impl Iterator<Item = usize>) -> Result<Self> {
+        let gradients = weights.map(|id| Ok((id, scored.backward(id)?))).collect::<Result<_>>()?;
+        Ok(Self { loss: loss_of(&scored)?, scored, gradients })
     }
 
     pub fn is_level(&self) -> Result<bool> {
@@ -81,17 +84,38 @@ impl Start {
         let decades = (SMALLEST_EXPONENT..0).rev().map(|exponent| 10_f64.powi(-exponent));
         let rates = decades.flat_map(|decade| [3.0 / decade, 1.0 / decade]);
         for rate in rates.filter(|&rate| rate <= largest) {
-            let moved = self.gradients.iter().map(|(id, gradient)| {
-                let weight = self.scored.value(*id)?;
-                let (from, by) = (weight.cells()?, gradient.cells()?);
-                let mut cell = |i| (from.number(i) - rate * direction(by.number(i))).into();
-                Ok((*id, Tensor::from_fn(&weight.signature(), &mut cell)?))
-            });
-            let tried = self.scored.with_inputs(moved.collect::<Result<_>>()?)?;
-            if self.loss - loss_of(&tried)? >= rate * slope / 2.0 {
+            let tried = self.after(rate, direction)?;
+            if self.loss - loss_of(&tried)? >= rate * slope / 2.0
+                && (optimizer != LoopOptimizer::Sgd || self.keeps_falling(rate)?)
+            {
                 return Ok(rate);
             }
         }
         Ok(USUAL_RATE)
+    }
+
+    fn after(&self, rate: f64, direction: fn(f64) -> f64) -> Result<Run> {
+        let moved = self.gradients.iter().map(|(id, gradient)| {
+            let weight = self.scored.value(*id)?;
+            let (from, by) = (weight.cells()?, gradient.cells()?);
+            let mut cell = |i| (from.number(i) - rate * direction(by.number(i))).into();
+            Ok((*id, Tensor::from_fn(&weight.signature(), &mut cell)?))
+        });
+        self.scored.with_inputs(moved.collect::<Result<_>>()?)
+    }
+
+    /// The loss may be steepest in a direction that the first step hardly takes.
+    fn keeps_falling(&self, rate: f64) -> Result<bool> {
+        let (rounding, mut later) = (self.loss.abs() * 1e-6, None);
+        for _ in 0..TRIED_STEPS {
+            let now = later.as_ref().unwrap_or(self);
+            let ids = now.gradients.iter().map(|&(id, _)| id);
+            let next = Self::at(now.after(rate, |gradient| gradient)?, ids)?;
+            if next.loss.is_nan() || next.loss > now.loss + rounding {
+                return Ok(false);
+            }
+            later = Some(next);
+        }
+        Ok(true)
     }
 }
