@@ -5,7 +5,7 @@ import { COURSE, PHONE, expect, linkToLesson, test } from "./support.js";
 
 /** By the width of the screen, pages with so many numbers that a projector's type gives way to keep them. */
 const CROWDED = {
-  1280: /^(Channels and 1×1 kernels, page 5|Pooling and its gradients, page 7)$/,
+  1280: /^(Channels and 1×1 kernels, page 5|Pooling and its gradients, page 7|A convolution’s halo, page 5|(Three ways to split a product|Data parallelism and model parallelism), page [124])$/,
   1920: /^(Channels and 1×1 kernels, page 5|Pooling and its gradients, page 7|A convolution’s halo|Three ways to split a product|Data parallelism)/,
 };
 

@@ -70,9 +70,6 @@ test("a projector keeps the numbers of every example", async ({ open, page }) =>
   await expectNumbersKept(scope, () => examples(page, scope));
 });
 
-/** There the colours are the point, and they stay whole where the numbers do not fit. */
-const isOfTiles = (view) => view?.colouring === "tile" || view?.ask === "placement";
-
 const LESSONS_AT_ONCE = 6;
 for (let first = 0; first < COURSE.length; first += LESSONS_AT_ONCE) {
   const lessons = COURSE.slice(first, first + LESSONS_AT_ONCE);
@@ -80,9 +77,9 @@ for (let first = 0; first < COURSE.length; first += LESSONS_AT_ONCE) {
     open,
     page,
   }) => {
-    const pages = lessons
-      .flatMap(({ title, pages: own }) => own.map((one, i) => [`${title}, page ${i + 1}`, one]))
-      .filter(([, { scene }]) => !isOfTiles(scene.view));
+    const pages = lessons.flatMap(({ title, pages: own }) =>
+      own.map((one, i) => [`${title}, page ${i + 1}`, one]),
+    );
     const scope = await open(linkToLesson({ ...lessons[0], pages: pages.map(([, one]) => one) }));
     let isBack = false;
     await expectNumbersKept(scope, async function* () {

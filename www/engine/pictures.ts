@@ -6,7 +6,7 @@ import { isDrawnAsCells } from "../layout/fit.js";
 import { type Room } from "../layout/fitter.js";
 import { MAX_BARS, NUMBER_SHARE } from "../layout/bars.js";
 import { type Grid, blocksOf, matrixOf } from "../layout/grid.js";
-import { emsOf, lettersIn, typeSizeFor } from "../layout/lettering.js";
+import { emsOf, lettersIn, roomForTag, typeSizeFor } from "../layout/lettering.js";
 import { withSharedScales } from "../layout/scales.js";
 import { paletteFor, toRgba } from "../layout/palette.js";
 import { named } from "../scene/overview.js";
@@ -45,7 +45,10 @@ export function picturesOf(
     const { cells, pixels } = isPhoto
       ? photo(session, one, window, channels)
       : paint(session, one, window, taskOf(view), room);
-    const isTagged = view.colouring === "tile";
+    // A projector keeps a cell's number even where its tile's tag has no room.
+    const isTagged =
+      view.colouring === "tile" &&
+      (room.textScale === 1 || roomForTag(numberBox(one.grid), one.grid.textScale) > 0);
     const typeSize = cells
       ? typeSizeFor(emsIn(cells), numberBox(one.grid), one.grid.textScale, isTagged)
       : 0;

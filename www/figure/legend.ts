@@ -2,6 +2,7 @@
 
 import { nothing, svg } from "lit";
 import type { Frame, Picture } from "../layout/frame.js";
+import { LEGIBLE } from "../layout/grid.js";
 import { withId } from "../scene/overview.js";
 import { type Mark, type Scale, range } from "../scene/scene.js";
 import { MARK_NAMES, facesFigure, isHollow } from "./cell.js";
@@ -93,8 +94,15 @@ function colours(pictures: Picture[], { view, overview }: Frame, look: Look): Fi
       ...(hasGradient ? ["A gradient’s largest magnitude is white."] : []),
     );
   }
-  if (colouring === "tile")
-    return notes("Each tile has a colour.", "Colours repeat every ten tiles.");
+  if (colouring === "tile") {
+    const isUntagged = ({ typeSize, grid }: Picture): boolean =>
+      typeSize > 0 && Math.min(grid.cellWidth, grid.cellHeight) < LEGIBLE;
+    return notes(
+      "Each tile has a colour.",
+      "Colours repeat every ten tiles.",
+      ...(pictures.some(isUntagged) ? ["Numbers are values."] : []),
+    );
+  }
   if (colouring === "origin")
     return [
       ramp(

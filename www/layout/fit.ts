@@ -21,6 +21,8 @@ import { orderOf } from "./window.js";
 const LARGEST = 68;
 const LARGEST_IN_COLUMN = 38;
 const SCROLLED = 30;
+/** Room for three digits, but not for a tile's tag over them. */
+const UNTAGGED = 20;
 /** Room for an answer such as −17.33, under a mouse and under a finger. */
 const WRITABLE = { wide: 38, narrow: 44 };
 const MAX_DRAWN_CELLS = 4096;
@@ -162,9 +164,20 @@ function withNumbers(step: Lineup, view: View, room: Room, focus: Focus): Arrang
     const found = attempt(lineup, 2, { fold: foldOf(room) }, room.textScale);
     if (found) return found;
   }
+  // After the type, the tiles' tags give way, since the colours say the same.
+  const untagged = (axes: number): Arrangement | undefined => {
+    if (view.colouring !== "tile" || room.textScale === 1 || view.cellSize || view.zoom > 1)
+      return undefined;
+    const usual = { ...room, textScale: 1 };
+    const [least, most] = [forLetters(usual, UNTAGGED), largestIn(usual)];
+    return (
+      new Fitter(usual, focus).largest(step, axes, least, most) ??
+      new Fitter(usual, focus, { isFlat: true }).largest(step, axes, least, most)
+    );
+  };
   for (const fold of new Set([foldOf(room), Infinity])) {
     for (let axes = mostAxes; axes >= 2; axes--) {
-      const found = attempt(step, axes, { fold }, axes === 2 ? 1 : undefined);
+      const found = attempt(step, axes, { fold }, axes === 2 ? 1 : undefined) ?? untagged(axes);
       if (found) return found;
     }
     const flat = canBeFlat && attempt(step, 2, { fold, isFlat: true }, 1);

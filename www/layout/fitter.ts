@@ -221,7 +221,7 @@ export class Fitter {
       order,
       sliders,
       cellWidth: size,
-      cellHeight: this.#manner.isFlat ? Math.round(FLAT * size) : size,
+      cellHeight: this.#manner.isFlat ? Math.max(SMALLEST_DRAWN, Math.round(FLAT * size)) : size,
       wrap,
       stacked,
       textScale,
