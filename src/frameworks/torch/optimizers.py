@@ -89,7 +89,7 @@ class Optimizer:
     def zero_grad(self, set_to_none: bool = True) -> None:
         for group in self.param_groups:
             for p in group["params"]:
-                p.grad = None if set_to_none or p.grad is None else p.grad.zero_()
+                p._grad = None if set_to_none or p._grad is None else p._grad.zero_()
 
     def state_dict(self) -> Any:
         every = [p for group in self.param_groups for p in group["params"]]
