@@ -140,34 +140,39 @@ pub fn samples(model: &Model) -> Result<Samples> {
     }
 
     let mut all = (0..rows.len).map(|row| batch.sample(row, PointRole::Batch)).collect_vec();
-    let mut apart = FxHashSet::default();
+    let mut apart = Counts::default();
     for set in &held_out {
-        let fresh = set.keys().enumerate().filter(|(_, own)| !apart.contains(own)).collect_vec();
+        let fresh =
+            set.keys().enumerate().filter(|(_, own)| !apart.contains_key(own)).collect_vec();
         all.extend(fresh.iter().map(|&(row, _)| set.sample(row, PointRole::HeldOut)));
-        apart.extend(fresh.into_iter().map(|(_, own)| own));
+        fresh.into_iter().for_each(|(_, own)| *apart.entry(own).or_default() += 1);
     }
-    let size = |set: &&Set| {
-        let kept = set.keys().filter(|own| in_batch.contains(own) || !apart.contains(own)).count();
-        (
-            kept,
-            std::cmp::Reverse((
-                set.data.len(),
-                at.clue(set.tensors[0].id).map(|clue| clue.position),
-            )),
-        )
+    let drawn: Counts = batch.keys().counts_with_hasher(Default::default());
+    // Only a set that has all the held-out rows was split for them. In another, they are look-alikes.
+    let rest_of = |set: &Set| {
+        let (rest, _) = without(set.keys().enumerate().collect(), drawn.clone());
+        let (fewer, has_all) = without(rest.clone(), apart.clone());
+        if has_all { fewer } else { rest }
     };
-    let whole = sources.iter().max_by_key(size);
-    if let Some(whole) = whole {
-        let mut drawn: FxHashMap<Key, usize> = batch.keys().counts_with_hasher(Default::default());
-        for (row, own) in whole.keys().enumerate() {
-            match drawn.get_mut(&own) {
-                Some(count @ 1..) => *count -= 1,
-                None if apart.contains(&own) => {}
-                _ => all.push(whole.sample(row, PointRole::Rest)),
-            }
-        }
+    let size = |(set, rest): &(&Set, Vec<(usize, Key)>)| {
+        let position = at.clue(set.tensors[0].id).map(|clue| clue.position);
+        (rest.len(), std::cmp::Reverse((set.data.len(), position)))
+    };
+    let whole = sources.iter().map(|set| (set, rest_of(set))).max_by_key(size);
+    if let Some((set, rest)) = &whole {
+        all.extend(rest.iter().map(|&(row, _)| set.sample(row, PointRole::Rest)));
     }
-    Ok(Samples { all, whole: whole.map(|set| set.tensors), are_one_hot })
+    Ok(Samples { all, whole: whole.map(|(set, _)| set.tensors), are_one_hot })
+}
+
+type Counts = FxHashMap<Key, usize>;
+
+/// Takes out each row as often as it is counted, and says whether all were there.
+fn without(mut rows: Vec<(usize, Key)>, mut counts: Counts) -> (Vec<(usize, Key)>, bool) {
+    rows.retain(|(_, own)| {
+        counts.get_mut(own).filter(|count| **count > 0).map(|count| *count -= 1).is_none()
+    });
+    (rows, counts.values().all(|&count| count == 0))
 }
 
 /// A name without its word for a part of the data, and that word if the part is held out.

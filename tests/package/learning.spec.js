@@ -79,6 +79,7 @@ test("the batch, the rest and what is held out are told apart, and nothing else 
     ["", batch, [4, 20, 0]],
     ["X_val, y_val = X[16:], y[16:]", batch, [4, 12, 8]],
     [split, whole, [16, 0, 8]],
+    [`X[20], y[20] = X[0], y[0]\n${split}`, whole, [16, 0, 8]],
     ["X_plot, y_plot = torch.randn(9, 2), torch.ones(9)", "F.mse_loss(model(X), y)", [24, 0, 0]],
     // The test set is in other units than what the network is given.
     [`${split}\nscaled = Xtr * 3`, "F.mse_loss(model(scaled), ytr)", [16, 0, 0]],
