@@ -189,7 +189,11 @@ test.describe("Train", () => {
     const code = await scope.root.evaluate(({ store }) => store.scene.code);
     expect(code).toContain("torch.optim.SGD([Wq, Wv], lr=lr, momentum=0.9)");
     expect(code).toContain("F.mse_loss(y, x)");
-    await scope.settled();
+    await expect(scope.root.locator(".time[data-state=finished]")).toBeVisible();
+    await drag(page, await middleOf(slider(scope, "Learning rate")), -60);
+    await expect(scope.root.locator("[data-curve=before]")).toBeVisible();
+    await scope.press("Undo");
+    await expect(slider(scope, "Learning rate")).toHaveAttribute("aria-valuetext", "0.02");
     await scope.press("Undo");
     await expect(train(scope)).toBeVisible();
     await expect(slider(scope, "Learning rate")).toHaveCount(0);

@@ -138,6 +138,8 @@ export class Run {
   begin(): void {
     const { frame, authoredScene: scene } = this.#store;
     if (!frame?.training || frame.training === this.#training || !this.isCurrent) return;
+    // Under a drag, the frame of an edit that was overtaken is shown, but is not of `scene`.
+    if (this.#store.isBusy && this.#store.scene.code !== scene.code) return;
     this.#training = frame.training;
     const isSame = this.#of && lineageOf(scene) === this.#of.lineage;
     if (!isSame || !same(programOf(scene), this.#of && programOf(this.#of.scene)))

@@ -15,6 +15,11 @@ interface Turning {
 }
 
 export function slider(label: string, stops: Stops, index: number, on: Turning): TemplateResult {
+  // A press on the track moves the thumb before it takes the focus, which would end the edit.
+  const press = ({ target }: Event): void => {
+    (target as HTMLElement).focus({ preventScroll: true });
+    on.begin();
+  };
   // The playground would take each `change` of a held key for the end of an edit.
   return html`<input
     type="range"
@@ -23,7 +28,7 @@ export function slider(label: string, stops: Stops, index: number, on: Turning):
     min=${Math.min(stops.first, index)}
     max=${Math.max(stops.last, index)}
     .value=${live(String(index))}
-    @pointerdown=${() => on.begin()}
+    @pointerdown=${press}
     @keydown=${({ repeat }: KeyboardEvent) => repeat || on.begin()}
     @input=${({ target }: Event) => on.move((target as HTMLInputElement).valueAsNumber)}
     @change=${(event: Event) => event.stopPropagation()}
