@@ -5,8 +5,8 @@ import { COURSE, PHONE, expect, linkToLesson, test } from "./support.js";
 
 /** By the width of the screen, pages with so many numbers that a projector's type gives way to keep them. */
 const CROWDED = {
-  1280: /^(Channels and 1×1 kernels, page 5|Pooling and its gradients, page 7|A convolution’s halo, page 5|(Three ways to split a product|Data parallelism and model parallelism), page [124])$/,
-  1920: /^(Channels and 1×1 kernels, page 5|Pooling and its gradients, page 7|A convolution’s halo|Three ways to split a product|Data parallelism)/,
+  1280: /^(Channels and 1×1 kernels, page 5|Pooling and its gradients, page 7|A convolution’s halo, page 5|(Three ways to split a product|Data parallelism and model parallelism), page [124]|Batches, page 1)$/,
+  1920: /^(Channels and 1×1 kernels, page 5|Pooling and its gradients, page 7|A convolution’s halo|Three ways to split a product|Data parallelism|Batches, page 1)/,
 };
 
 const PAGES = COURSE.flatMap(({ title, pages }) =>
@@ -17,7 +17,7 @@ const PAGES = COURSE.flatMap(({ title, pages }) =>
     crowds: Object.keys(CROWDED).filter((width) => CROWDED[width].test(`${title}, page ${i + 1}`)),
     isLarge:
       scene.input?.shape.reduce((size, len) => size * len, 1) >= 64 ||
-      !!scene.code?.includes("randn"),
+      /randn|make_moons/.test(scene.code ?? ""),
   })),
 );
 

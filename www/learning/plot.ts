@@ -123,7 +123,7 @@ export class Plot {
   figure(body: unknown, hasGrid = false): Figure {
     const [look, { width, height }, [x, y]] = [this.#look, this.box, this.#axes];
     const [{ left, top, right, bottom }, size] = [marginsOf(look), typeSize(look)];
-    const small = { size: 0.92 * size, fill: look.muted };
+    const small = { size, fill: look.muted };
     const marks = ({ range: [low, high] }: Axis, room: number): [string, number][] => {
       const values = ticks(low, high, Math.max(2, room / size));
       const isClear = new Set(values.map(shortNumber)).size === values.length;
