@@ -175,6 +175,11 @@ impl Machine {
         self.run_down_to(0).map_err(|stop| self.report(*stop))
     }
 
+    /// Gives up the calls under way, so that the host can make its own as if the program had ended.
+    pub fn leave_calls(&mut self) {
+        (self.frames, self.stack, self.descent) = (vec![], vec![], 0);
+    }
+
     /// Makes it pause before the next of the user's statements.
     pub fn pause_soon(&mut self) {
         self.allowance = 0;

@@ -79,6 +79,7 @@ impl Training {
         Runtime::of(&mut m).clock.journal = None;
         Runtime::of(&mut m).graph.renew_limit();
         m.renew_limit();
+        m.leave_calls();
         let text = m.new_text(text);
         let answer = m.call(function, &[text]).and_then(|answer| m.str(answer));
         answer.map_err(|stop| m.report(*stop).in_code(&self.code))
