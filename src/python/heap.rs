@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::collection::{Search, Settled};
 use super::recent::Recent;
 use super::value::{Class, Core, Module, Object, Table, Value};
 use crate::error::{Result, refuse};
@@ -56,6 +57,10 @@ pub struct Heap {
     edition: u32,
     /// The core classes, the modules and the constants.
     lasting: Vec<Value>,
+    settled: Settled,
+    /// How many of those that last there were when it settled, and whether it is due to again.
+    settled_lasting: usize,
+    has_new_module: bool,
     /// What was alive at the last collection, and all that has been allocated since.
     bytes: usize,
     /// Of those that were alive then, what copies share.
@@ -78,6 +83,9 @@ impl Index<Handle> for Heap {
 impl IndexMut<Handle> for Heap {
     #[inline(always)]
     fn index_mut(&mut self, handle: Handle) -> &mut Object {
+        if self.settled.has(handle) {
+            self.settled.note_change(handle);
+        }
         &mut self.objects[handle.0 as usize]
     }
 }
@@ -94,6 +102,9 @@ impl Heap {
             members: Recent::new(),
             edition: 0,
             lasting,
+            settled: Settled::default(),
+            settled_lasting: 0,
+            has_new_module: false,
             bytes: 0,
             shared_bytes: 0,
             next_collection: LEAST_GROWTH,
@@ -135,10 +146,6 @@ impl Heap {
         self.objects.len()
     }
 
-    pub fn lasting(&self) -> &[Value] {
-        &self.lasting
-    }
-
     /// About how much memory a copy takes.
     pub fn bytes(&self) -> usize {
         self.bytes - self.shared_bytes
@@ -146,6 +153,7 @@ impl Heap {
     }
 
     pub fn add_lasting(&mut self, object: Object) -> Handle {
+        self.has_new_module |= matches!(object, Object::Module(_));
         let handle = self.add(object);
         self.lasting.push(handle.into());
         handle
@@ -295,26 +303,28 @@ impl Heap {
         self.bytes > self.next_collection
     }
 
-    /// Frees what cannot be reached from `found`.
-    pub fn collect(&mut self, mut found: Vec<Value>) -> Result<()> {
-        let mut is_alive = vec![false; self.objects.len()];
-        found.extend(&self.lasting);
-        (self.bytes, self.shared_bytes) = (0, 0);
-        while let Some(value) = found.pop() {
-            if let Value::Object(handle) = value
-                && !std::mem::replace(&mut is_alive[handle.0 as usize], true)
-            {
-                let (object, bytes) = (&self[handle], self[handle].bytes());
-                object.reach(&mut found);
-                self.shared_bytes += if object.is_shared() { bytes } else { 0 };
-                self.bytes += bytes;
-            }
+    /// From `roots`, and from all that lasts.
+    pub fn search(&self, mut roots: Vec<Value>) -> Search {
+        roots.extend(&self.lasting[self.settled_lasting..]);
+        self.settled.search(self, roots)
+    }
+
+    /// Frees what cannot be reached from `roots`. `program` is the module that is no library.
+    pub fn collect(&mut self, roots: Vec<Value>, program: Handle) -> Result<()> {
+        if std::mem::take(&mut self.has_new_module) {
+            let libraries = self.lasting.iter().copied().filter(|own| !own.is(program.into()));
+            let mut settled = Settled::of(self, libraries.collect());
+            settled.roots.push(program.into());
+            (self.settled, self.settled_lasting) = (settled, self.lasting.len());
         }
+        let mut search = self.search(roots);
+        search.follow(self);
+        (self.bytes, self.shared_bytes) = (search.bytes, search.shared_bytes);
         self.free.clear();
-        for (i, object) in self.objects.iter_mut().enumerate().rev().filter(|(i, _)| !is_alive[*i])
+        for handle in (0..self.len() as u32).rev().map(Handle).filter(|&own| !search.has_found(own))
         {
-            *object = Object::Free;
-            self.free.push(Handle(i as u32));
+            self.objects[handle.0 as usize] = Object::Free;
+            self.free.push(handle);
         }
         self.work += self.objects.len() as u64;
         self.next_collection = self.bytes + (self.bytes / 2).max(LEAST_GROWTH);

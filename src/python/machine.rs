@@ -269,7 +269,7 @@ impl Machine {
         if self.descent > 0 {
             return self.heap.make_room(0, 0);
         }
-        self.heap.collect([self.roots(), self.host.roots()].concat())
+        self.heap.collect([self.roots(), self.host.roots()].concat(), self.main)
     }
 
     /// What the calls under way keep alive.

@@ -7,6 +7,7 @@
 mod attributes;
 mod calls;
 mod code;
+mod collection;
 mod compiler;
 mod execution;
 mod failure;

@@ -365,9 +365,9 @@ def require_floats(name: str, *tensors: Any) -> None:
 
 
 def require_one_type(name: str, first: Any, *others: Any) -> None:
-    wanted = first._type
+    wanted = graph.dtype(first)
     for x in others:
-        if x is not None and x._type != wanted:
+        if x is not None and graph.dtype(x) != wanted:
             raise RuntimeError(f"{name} takes tensors of one type, not {first._type} and {x._type}")
 
 

@@ -5,7 +5,7 @@ use crate::python::Machine;
 use crate::script::runtime::Runtime;
 
 /// The effort between two copies, until memory runs short. It takes some tens of milliseconds.
-const FIRST_SPACING: u64 = 6_000_000;
+const FIRST_SPACING: u64 = 4_000_000;
 
 pub struct Checkpoints {
     kept: Vec<Checkpoint>,

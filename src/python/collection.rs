@@ -1,0 +1,75 @@
+//! Finds which objects are alive, without going through the libraries each time.
+
+use super::heap::{Handle, Heap};
+use super::value::Value;
+
+/// The objects that the libraries held when the last of them had loaded, and that have not changed.
+#[derive(Clone, Default)]
+pub struct Settled {
+    has: Vec<bool>,
+    /// Those that have changed since, and the host's things among them all. A search starts there.
+    pub roots: Vec<Value>,
+    pub bytes: usize,
+    /// Of those, what copies of the heap share.
+    pub shared_bytes: usize,
+}
+
+/// It may be fed with more to follow.
+pub struct Search {
+    is_found: Vec<bool>,
+    pub open: Vec<Value>,
+    /// Of all that is found.
+    pub(super) bytes: usize,
+    pub(super) shared_bytes: usize,
+}
+
+impl Settled {
+    pub fn of(heap: &Heap, roots: Vec<Value>) -> Self {
+        let mut search = Self::default().search(heap, roots);
+        let roots = search.follow(heap).into_iter().map(Value::Foreign).collect();
+        Self { has: search.is_found, roots, bytes: search.bytes, shared_bytes: search.shared_bytes }
+    }
+
+    #[inline(always)]
+    pub fn has(&self, handle: Handle) -> bool {
+        matches!(self.has.get(handle.0 as usize), Some(true))
+    }
+
+    pub fn note_change(&mut self, handle: Handle) {
+        self.has[handle.0 as usize] = false;
+        self.roots.push(handle.into());
+    }
+
+    /// It has found these objects already.
+    pub fn search(&self, heap: &Heap, mut open: Vec<Value>) -> Search {
+        let mut is_found = self.has.clone();
+        is_found.resize(heap.len(), false);
+        open.extend(&self.roots);
+        Search { is_found, open, bytes: self.bytes, shared_bytes: self.shared_bytes }
+    }
+}
+
+impl Search {
+    /// Follows all that is open, and gives the host's things that it comes to.
+    pub(super) fn follow(&mut self, heap: &Heap) -> Vec<u32> {
+        let mut foreign = vec![];
+        while let Some(value) = self.open.pop() {
+            match value {
+                Value::Foreign(own) => foreign.push(own),
+                Value::Object(handle) if !self.has_found(handle) => {
+                    let (object, bytes) = (&heap[handle], heap[handle].bytes());
+                    self.is_found[handle.0 as usize] = true;
+                    object.reach(&mut self.open);
+                    self.bytes += bytes;
+                    self.shared_bytes += if object.is_shared() { bytes } else { 0 };
+                }
+                _ => {}
+            }
+        }
+        foreign
+    }
+
+    pub(super) fn has_found(&self, handle: Handle) -> bool {
+        self.is_found[handle.0 as usize]
+    }
+}
