@@ -236,7 +236,11 @@ const FACTS = {
     2: (p) => [p.at("test_loss")],
     3: (p) => [p.lowest("test_loss"), p.at("test_loss")],
     4: (p) => [p.at("test_loss")],
-    5: (p) => [p.setting("lr"), p.setting("decay"), 1 - p.setting("lr") * p.setting("decay")],
+    5: (p) => [
+      p.setting("weight_decay"),
+      p.cells("dw")[0],
+      100 * (1 - p.under({ iteration: 1 }).cells("w")[0] / p.cells("w")[0]),
+    ],
     6: (p) => [p.at("test_loss")],
     7: (p) => [p.size("y"), p.at("test_loss")],
   },
