@@ -32,12 +32,12 @@ use std::rc::Rc;
 
 pub use self::attempt::{Attempt, Attempted};
 pub use self::naming::{Clue, Input, InputRole, Script, ScriptStep, Source};
-pub use self::occasions::Occasion;
+pub use self::occasions::{Occasion, OccasionKind};
 pub use self::output::Output;
 use self::runtime::Runtime;
 #[cfg(feature = "page")]
 pub use self::stepper::{Moment, Stepper};
-pub use self::training::{Curve, Position, Status, Training, WeightKey};
+pub use self::training::{Curve, Position, Status, Training};
 #[cfg(feature = "page")]
 pub use self::training::{Move, Moves};
 use crate::error::{Result, refuse};

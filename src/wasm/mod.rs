@@ -11,6 +11,8 @@ mod devices;
 mod editing;
 #[cfg(feature = "formats")]
 mod files;
+#[cfg(feature = "page")]
+mod learning;
 #[cfg(feature = "formats")]
 mod model;
 #[cfg(feature = "package")]
