@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Evaluator, Flow, Graph, Transfer, View, arithmetic};
+use super::{Evaluator, Flow, Focus, Graph, Transfer, View, arithmetic};
 use crate::error::Result;
 use crate::kernels::{AxisRule, Bernoulli, scatter_into};
 use crate::tensor::Tensor;
@@ -36,7 +36,7 @@ impl Action {
     pub fn bytes_moved(&self, graph: &Graph, values: &Evaluator) -> Result<u64> {
         let mut total = 0;
         for shipment in self.shipments(graph) {
-            shipment.count(graph, values, |_, _, bytes| total += bytes)?;
+            shipment.count_in(&Focus::RECEIVERS, graph, values, |_, _, bytes| total += bytes)?;
         }
         Ok(total)
     }

@@ -1,5 +1,7 @@
 //! Adds up what each pair of tiles exchanges.
 
+use std::ops::RangeInclusive;
+
 use serde::Serialize;
 
 use crate::error::{Result, refuse};
@@ -14,6 +16,23 @@ pub struct Traffic {
     pub from: u16,
     pub to: u16,
     pub bytes: u64,
+}
+
+/// How much of the traffic a count has to tell apart. The less, the quicker a product's is.
+pub struct Focus {
+    /// So many neighbouring senders count as the first of them.
+    pub span: u16,
+    pub receivers: RangeInclusive<u16>,
+}
+
+impl Focus {
+    pub const PAIRS: Self = Self::spanning(1);
+    /// Only what each tile receives in all. No tile has a number as high as this span.
+    pub const RECEIVERS: Self = Self::spanning(u16::MAX);
+
+    pub const fn spanning(span: u16) -> Self {
+        Self { span, receivers: 0..=u16::MAX }
+    }
 }
 
 /// Messages mostly come receiver by receiver, so only the current receiver has a row of counts.

@@ -17,7 +17,7 @@ pub use self::{
     action::{Action, ActionKind},
     blocks::{Block, only},
     evaluator::{Aspect, Evaluator},
-    exchange::{Tally, Traffic},
+    exchange::{Focus, Tally, Traffic},
     graph::{Graph, Mapping, View},
     rows::Rows,
     shipment::Shipment,

@@ -3,14 +3,18 @@
 
 use itertools::Itertools;
 
-use super::{Action, Evaluator, Flow, Graph, Transfer};
+use super::{Action, Evaluator, Flow, Focus, Graph, Transfer};
 use crate::error::{Result, refuse};
+use crate::limits::MAX_ROUTES;
 use crate::tensor::memory;
 
 /// A bit is kept for each pair of an element and a tile.
 const MAX_PAIRS: u64 = 1 << 31;
 
-pub struct Shipment<'a>(Vec<&'a Transfer>);
+pub struct Shipment<'a> {
+    action: &'a Action,
+    transfers: Vec<&'a Transfer>,
+}
 
 impl Action {
     pub fn shipments(&self, graph: &Graph) -> Vec<Shipment<'_>> {
@@ -32,27 +36,48 @@ impl Action {
             }
             groups.push(joined);
         }
-        groups.into_iter().map(|(_, transfers)| Shipment(transfers)).collect()
+        groups.into_iter().map(|(_, transfers)| Shipment { action: self, transfers }).collect()
     }
 }
 
 impl Shipment<'_> {
     pub fn first(&self) -> &Transfer {
-        self.0[0]
+        self.transfers[0]
     }
 
     /// Calls `send` with a sender, another tile that receives, and some of the bytes between them.
+    /// It is refused at once if any transfer of its action is sure to have too many such pairs.
     pub fn count(
         &self,
+        graph: &Graph,
+        values: &Evaluator,
+        send: impl FnMut(u16, u16, u64),
+    ) -> Result<()> {
+        let tiles = graph.target.tile_count();
+        for transfer in
+            self.action.transfers.iter().filter(|_| tiles * (tiles - 1) > MAX_ROUTES as u64)
+        {
+            let pairs = transfer.fewest_pairs(graph, values)?;
+            if pairs > MAX_ROUTES as u64 {
+                refuse!(as Limit, "this step joins at least {pairs} pairs of tiles, past the limit of {MAX_ROUTES} that can be listed");
+            }
+        }
+        self.count_in(&Focus::PAIRS, graph, values, send)
+    }
+
+    /// The same within a focus, however many pairs there are.
+    pub fn count_in(
+        &self,
+        focus: &Focus,
         graph: &Graph,
         values: &Evaluator,
         mut send: impl FnMut(u16, u16, u64),
     ) -> Result<()> {
         let mut moving = vec![];
-        match self.0[..] {
-            [only] => return only.count(graph, values, send),
+        match self.transfers[..] {
+            [only] => return only.count(focus, graph, values, send),
             _ => {
-                for &transfer in &self.0 {
+                for &transfer in &self.transfers {
                     moving.extend((transfer.bytes(graph, values)? > 0).then_some(transfer));
                 }
             }
@@ -70,12 +95,12 @@ impl Shipment<'_> {
         let mut fetched = memory::filled(pairs.div_ceil(32) as usize, 0_u32)?;
         for (transfer, elements) in moving.into_iter().zip(&elements) {
             let width = graph.signature(transfer.from).dtype.width() as u64;
-            transfer.for_each_sent(graph, values, 0..=u16::MAX, |cell, from, to| {
+            transfer.for_each_sent(graph, values, focus.receivers.clone(), |cell, from, to| {
                 let pair = u64::from(to) * span + u64::from(elements[cell] - least);
                 let (word, bit) = (&mut fetched[(pair / 32) as usize], 1 << (pair % 32));
                 if *word & bit == 0 {
                     *word |= bit;
-                    send(from, to, width);
+                    send(from - from % focus.span, to, width);
                 }
             })?;
         }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::blocks::{Block, Reads, for_each_read};
 use super::matching::Matching;
-use super::{Evaluator, Graph, View};
+use super::{Evaluator, Focus, Graph, View};
 use crate::error::{Result, refuse};
 use crate::kernels::NOWHERE;
 use crate::tensor::{DType, Tensor, memory};
@@ -82,21 +82,29 @@ impl Transfer {
 
     pub(super) fn bytes(&self, graph: &Graph, values: &Evaluator) -> Result<u64> {
         let mut total = 0;
-        self.count(graph, values, |_, _, bytes| total += bytes)?;
+        self.count(&Focus::RECEIVERS, graph, values, |_, _, bytes| total += bytes)?;
         Ok(total)
+    }
+
+    /// At least so many pairs of tiles take part. Only matched cells make far more pairs than there are cells.
+    pub(super) fn fewest_pairs(&self, graph: &Graph, values: &Evaluator) -> Result<u64> {
+        let Flow::Matched { on, keys } = &self.flow else { return Ok(0) };
+        let (from, to) = (graph.tiles(self.from)?, graph.tiles(self.to)?);
+        matching(on, keys, values, &to.words::<u16>()?)?.fewest_pairs(&from.words::<u16>()?)
     }
 
     /// Calls `send` with a sender, another tile that receives, and some of the bytes between them.
     pub(super) fn count(
         &self,
+        focus: &Focus,
         graph: &Graph,
         values: &Evaluator,
         mut send: impl FnMut(u16, u16, u64),
     ) -> Result<()> {
         let width = graph.signature(self.carried()).dtype.width() as u64;
         let mut cross = |from: u16, to: u16, cells: u64| {
-            if from != to && cells > 0 {
-                send(from, to, cells * width);
+            if from != to && cells > 0 && focus.receivers.contains(&to) {
+                send(from - from % focus.span, to, cells * width);
             }
         };
         let (from, to) = (graph.tiles(self.from)?, graph.tiles(self.to)?);
@@ -127,7 +135,8 @@ impl Transfer {
             Flow::Matched { on, keys } => {
                 let matching = matching(on, keys, values, &to)?;
                 if graph.first_references(self.from)?.is_none() {
-                    return matching.count(&from, &mut cross);
+                    let mut fetch = |from, to, cells| send(from, to, cells * width);
+                    return matching.count(focus, &from, &mut fetch);
                 }
                 if matching.fetches() > MAX_VISITED_FETCHES {
                     refuse!(as Limit, "this step reads {} cells of a view with aliases, past the limit of {MAX_VISITED_FETCHES} that can be counted", matching.fetches());
