@@ -117,6 +117,26 @@ def backward(
 ) -> list[Any]:
     """A gradient or None for each source. With no sources, each tensor that keeps one, paired with it."""
 
+def use_mesh(axes: Sequence[tuple[str, int]], is_explicit: bool, is_set: bool) -> None:
+    """Gives the scene its mesh, and says whether `jax.set_mesh` is in force."""
+
+def place(
+    x: Any, sharding: Sequence[Sequence[str]], how: Literal["arrival", "constraint", "move"]
+) -> bool:
+    """Shards it over the mesh. False if it must stay as it is, so that only a copy can be placed."""
+
+def spread(x: Any, model: Any = None) -> Any:
+    """Lays a new input like the model. With none, it is on every device unless it lies somewhere."""
+
+def pin(x: Any, device: int) -> Any:
+    """Commits a new input to one device."""
+
+def lying(x: Any) -> Literal["mesh"] | int | None:
+    """What it is committed to: the mesh, a device, or nothing."""
+
+def has_jax_begun() -> bool:
+    """Whether the code has made any of JAX's arrays."""
+
 def objection(reason: str) -> None:
     """A library's own error, which is a warning in a scene that is not strict."""
 

@@ -1,12 +1,16 @@
 //! Scenes that give code in place of steps.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::topology::Input;
 use super::trainer::handed;
 use super::{Fill, Scene, Source, Titles, Topology, Trainer, Upstream, Wiring};
 use crate::error::{At, Error, Result};
 use crate::frameworks::{Dialect, Rules};
+use crate::mesh::Mesh;
 use crate::script::{self, Conditions, Position};
 use crate::tensor::Tensor;
+use crate::tiles::{Placement, Spec};
 
 impl Scene {
     /// A scene of Python with NumPy, PyTorch, JAX or TensorFlow, under the rules of the library
@@ -78,8 +82,8 @@ impl Scene {
                 .clone()
                 .map_or(Upstream::default(), |dy| Upstream::Given(Source::Tensor(dy))),
             target: conditions.target,
-            mesh: None,
-            placement: Default::default(),
+            mesh: script.mesh.clone(),
+            placement: script.shardings.clone(),
             rules: script.rules,
             opset: conditions.opset,
             has_values: conditions.has_values,
@@ -89,6 +93,43 @@ impl Scene {
             Some(error) => Err(scene.with_titles(error)),
             None => Ok(scene),
         }
+    }
+
+    /// With a mesh and placements that take the place of its code's, where they say anything.
+    pub(crate) fn overruled(
+        mut self,
+        mesh: Option<Mesh>,
+        mut placement: BTreeMap<String, Placement>,
+    ) -> Self {
+        self.mesh = mesh.or(self.mesh);
+        let mut coded = self.coded_shardings();
+        if !coded.is_empty()
+            && let Ok(topology) = Topology::new(&self)
+        {
+            let id = |name: &String| self.id(&topology, name).ok();
+            let taken: BTreeSet<_> = placement.keys().map(id).collect();
+            coded.retain(|name, _| !taken.contains(&id(name)));
+        }
+        placement.extend(coded);
+        Self { placement, ..self }
+    }
+
+    /// Those of its placements that do not come from its code.
+    pub(crate) fn own_placement(&self) -> BTreeMap<String, Placement> {
+        let (coded, mut own) = (self.coded_shardings(), self.placement.clone());
+        own.retain(|name, placement| coded.get(name) != Some(placement));
+        own
+    }
+
+    /// Those that its code gives, less any mesh axis that the scene's mesh lacks.
+    fn coded_shardings(&self) -> BTreeMap<String, Placement> {
+        let (Some(script), Some(mesh)) = (&self.script, &self.mesh) else { return BTreeMap::new() };
+        let exists = |name: &&String| mesh.axes().iter().any(|axis| axis.name == **name);
+        let kept = |spec: &Spec| Vec::from_iter(spec.names().iter().filter(exists).cloned());
+        let fitted = |(name, placement): (&String, &Placement)| {
+            Some((name.clone(), Placement::shard(placement.specs()?.iter().map(kept))))
+        };
+        script.shardings.iter().filter_map(fitted).collect()
     }
 
     /// Titles the two sides of the clash at which its code ended.

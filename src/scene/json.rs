@@ -228,8 +228,11 @@ fn outlined(
         true => !scene.has_own_backward(),
         false => !ends_at_error,
     });
-    let placement = if ends_at_error { scene.placement } else { placement };
-    Ok(Scene { upstream: upstream.unwrap_or(scene.upstream), mesh, placement, ..scene })
+    let scene = Scene { upstream: upstream.unwrap_or(scene.upstream), ..scene };
+    Ok(match ends_at_error {
+        true => Scene { mesh: scene.mesh.or(mesh), ..scene },
+        false => scene.overruled(mesh, placement),
+    })
 }
 
 pub fn position(json: Value) -> Result<Position> {

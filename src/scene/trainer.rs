@@ -51,13 +51,8 @@ impl Trainer {
         // The code's own upstream gradient is that of one pass, and the scene's holds for all.
         let upstream =
             if script.upstream.is_some() { own.upstream.clone() } else { scene.upstream.clone() };
-        run(&Scene {
-            upstream,
-            placement: scene.placement.clone(),
-            mesh: scene.mesh.clone(),
-            target: scene.target,
-            ..own
-        })
+        let own = Scene { upstream, target: scene.target, ..own };
+        run(&own.overruled(scene.mesh.clone(), scene.own_placement()))
     }
 
     /// None unless the last program that it ran trains.

@@ -172,6 +172,21 @@ impl Runtime {
         }
     }
 
+    /// The leaves that these steps read, and whose gradients the code asked for.
+    pub fn required_leaves(&self, steps: &BTreeSet<Id>) -> Vec<Id> {
+        let mut leaves = vec![];
+        for (_, entry) in self.tape.iter() {
+            let node = entry.node().filter(|node| steps.contains(node));
+            let Some(step) = node.and_then(|node| self.graph[node].computed()) else { continue };
+            for (term, history) in step.terms.iter().zip(&entry.inputs) {
+                let source = history.and_then(|own| self.tape.get(own.0));
+                let is_required = source.is_some_and(|own| own.is_leaf() && own.is_required);
+                leaves.extend(term.tensor().filter(|_| is_required));
+            }
+        }
+        leaves
+    }
+
     /// Notes that a backward pass needs an entry, and gives its step.
     pub fn go_through(&mut self, id: EntryId) -> Option<Id> {
         self.tape[id.0].last_used = self.clock.closed;

@@ -82,6 +82,7 @@ pub fn backward(
         let cells = cells.clone().ok_or_else(|| runtime.signature(source).clone());
         let gradient = runtime.gradient_array(library, cells, is_tracked)?;
         let (node, own) = (runtime[source].content.node, runtime[gradient].content.node);
+        runtime.graph.lay_gradient(own, node, content.node);
         gradients.insert(*id, Reached { array: source, node, gradient: own, keeper });
         let gradient = like(m, y, gradient)?;
         results.push(keeper.map_or(gradient, |keeper| m.new_tuple(vec![keeper, gradient])));

@@ -3,9 +3,10 @@
 
 use super::ledger::Ledger;
 use super::resolving::{Operands, Resolved};
+use super::sharding::{Lying, ProgramMesh};
 use super::{Conditions, Given};
 use crate::error::{Error, ErrorKind, Result, Span, refuse};
-use crate::frameworks::{Dialect, Setting};
+use crate::frameworks::{Dialect, Rules, Setting};
 use crate::limits::{MAX_CELLS, MAX_MULTIPLICATIONS, MAX_RUN_TENSORS, MAX_SCENE_BYTES};
 use crate::ops::{Family, Op, Operand, Step};
 use crate::tensor::{Scalar, Signature, Tensor};
@@ -67,6 +68,10 @@ pub struct Node {
     pub term: Option<String>,
     /// Whether it is an input only because the step that made it has been forgotten.
     pub was_step: bool,
+    /// Whether it is an operand of any step.
+    pub is_read: bool,
+    /// None unless JAX has committed it to devices.
+    pub lying: Option<Box<Lying>>,
 }
 
 #[derive(Clone)]
@@ -103,6 +108,10 @@ pub struct Graph {
     pub recent_bytes: u64,
     /// The multiplications and the cells of the whole run.
     pub operations: f64,
+    /// The one on which the code has placed tensors.
+    pub mesh: Option<ProgramMesh>,
+    /// The last committed tensor whose cells a call read, and when. What it makes of them lies alike.
+    pub peeked: Option<(Id, Moment)>,
     bytes: u64,
     multiplications: f64,
     resolved: Resolved,
@@ -147,6 +156,8 @@ impl Graph {
             refused: vec![],
             recent_bytes: 0,
             operations: 0.0,
+            mesh: None,
+            peeked: None,
             bytes: 0,
             multiplications: 0.0,
             resolved: Resolved::default(),
@@ -170,6 +181,8 @@ impl Graph {
             depth: 0,
             term: None,
             was_step: false,
+            is_read: false,
+            lying: None,
         }))
     }
 
@@ -331,9 +344,14 @@ impl Graph {
         if is_known {
             self.spend(&signature, op.multiplications())?;
         }
+        let lying =
+            if own.rules == Rules::Jax { self.lying_after(&step, &op, &terms)? } else { None };
+        terms.iter().filter_map(Term::tensor).for_each(|id| self.nodes[id.0].is_read = true);
         let computed = Computed { step, dialect, op, terms, hidden: vec![], formula: None };
         let cells = if is_known { Cells::Pending } else { Cells::Unknown };
-        self.add(Origin::Step(computed.into()), signature, cells, label)
+        let id = self.add(Origin::Step(computed.into()), signature, cells, label)?;
+        self.nodes[id.0].lying = lying.map(Box::new);
+        Ok(id)
     }
 
     /// Whether it is an input that this very statement has made, and that has no name.

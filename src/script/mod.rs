@@ -20,6 +20,7 @@ mod primitives;
 mod resolving;
 mod runtime;
 mod scopes;
+mod sharding;
 #[cfg(feature = "page")]
 mod stepper;
 #[cfg(test)]
@@ -39,7 +40,7 @@ use self::runtime::Runtime;
 pub use self::stepper::{Moment, Stepper};
 pub use self::training::{Curve, Position, Status, Training};
 #[cfg(feature = "page")]
-pub use self::training::{Move, Moves};
+pub use self::training::{Move, Moves, WeightKey};
 use crate::error::{Result, refuse};
 use crate::frameworks::{DEFAULT_OPSET, Rules};
 use crate::limits::MAX_CODE_BYTES;

@@ -14,10 +14,12 @@ use super::{Conditions, Occasion, Output};
 use crate::error::{Result, Span, refuse};
 use crate::frameworks::{Dialect, Rules};
 use crate::limits::{MAX_NAME_LETTERS, MAX_TENSORS};
+use crate::mesh::Mesh;
 use crate::ops::Step;
 use crate::python::syntax::{Action, Statement};
 use crate::python::{self, Machine, Outcome, Part, Paths};
 use crate::tensor::{Scalar, Signature, Tensor};
+use crate::tiles::Placement;
 
 /// Code as inputs and steps, with the way back from each to the text.
 #[derive(Clone, Debug)]
@@ -30,6 +32,9 @@ pub struct Script {
     /// There is at least one, and it is the result if there is no step.
     pub inputs: Vec<Input>,
     pub steps: Vec<ScriptStep>,
+    /// The one on which the code places tensors, and where it has those of the scene, by name.
+    pub mesh: Option<Mesh>,
+    pub shardings: BTreeMap<String, Placement>,
     /// The names of the scene's own tensors, in the order in which the code was handed them.
     pub given: Vec<String>,
     /// If not, its only input is an empty one that stands in.
@@ -72,6 +77,8 @@ pub struct Script {
     /// The iteration whose steps it has, if it is of one, and that iteration's weights by name.
     pub iteration: Option<usize>,
     pub weights: Vec<(String, WeightKey)>,
+    /// The names of the leaves that the code asks to have gradients, as parameters are and buffers are not.
+    pub leaves: BTreeSet<String>,
 }
 
 /// A tensor that a variable holds, or a path such as `model.fc1.weight`.
@@ -205,6 +212,7 @@ fn named(
     let class = |own: &Held| (own.path.clone(), super::catalog::tensor_class(own.library));
     let classes = held.iter().map(class).collect();
     let held = held.into_iter().map(|own| (own.path, own.node)).collect_vec();
+    let leaves = runtime.required_leaves(kept);
     let Runtime { graph, record, .. } = runtime;
     let earlier = record.backward.as_ref().map_or(&[][..], |backward| &backward.variables);
     let (names, aliases) =
@@ -277,6 +285,7 @@ fn named(
     let first = if steps.is_empty() { &names[&result] } else { "x" };
     let place = inputs.iter().position(|input| input.name == first).unwrap_or(0);
     inputs[..=place].rotate_right(1);
+    let leaves = leaves.iter().filter_map(|id| names.get(id).cloned()).collect();
     let named = |&(span, id): &(Span, Id)| Some((span, names.get(&id)?.clone()));
     let now: BTreeMap<_, _> = held.iter().map(|(path, id)| (path, id)).collect();
     let changed = |(path, then): &(String, Id)| {
@@ -287,6 +296,7 @@ fn named(
     let unshown =
         unshown.filter_map(|(id, reason)| Some((names.get(id)?.clone(), *reason))).collect();
     let name_of = |term: &Term| names.get(&term.tensor()?).cloned();
+    let placed = |&id: &Id| graph.placement(id).map(|own| (names[&id].clone(), own));
     Ok(Script {
         clues: clues(graph, &names, held.iter().chain(earlier)),
         refused: graph.refused.iter().map(name_of).collect(),
@@ -296,6 +306,8 @@ fn named(
         rules: graph.conditions.rules.unwrap_or(library),
         inputs,
         steps,
+        mesh: graph.mesh.as_ref().map(|own| own.mesh.clone()),
+        shardings: kept.iter().filter_map(placed).collect(),
         given: graph.given.iter().map(|given| given.name.clone()).collect(),
         has_tensors: true,
         has_backward: record.backward.is_some(),
@@ -308,6 +320,7 @@ fn named(
         was_excused: record.was_excused,
         unfinished: record.unfinished,
         classes,
+        leaves,
         has_random: record.has_random,
         has_own_random: record.has_own_random,
         scopes: vec![],

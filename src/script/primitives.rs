@@ -55,7 +55,11 @@ pub static STEPS: &[Native] = &[
     }),
     Native("cells", 1..=1, |m, [x, ..]| {
         let x = array_of(m, x)?;
-        let tensor = runtime(m)?.cells(x)?;
+        let runtime = runtime(m)?;
+        let (tensor, node) = (runtime.cells(x)?, runtime[x].content.node);
+        if runtime.graph[node].lying.is_some() {
+            runtime.graph.peeked = Some((node, runtime.graph.now));
+        }
         let size = tensor.size();
         m.make_room(size as u64)?;
         let cells = tensor.cells()?;
@@ -528,7 +532,15 @@ impl Made {
 
     pub fn holding(self, m: &mut Machine, node: Id) -> Outcome {
         let library = library_of(m, self.class)?;
-        let array = m.host::<Runtime>()?.add_array(library, node.into())?;
+        let runtime = m.host::<Runtime>()?;
+        let (graph, now) = (&mut runtime.graph, |own: Moment| (own.statement, own.span));
+        if let Some((model, then)) = graph.peeked
+            && (library, now(then)) == (Rules::Jax, now(graph.now))
+            && graph.nodes.get(model.0).is_some()
+        {
+            graph.lay_like(node, model);
+        }
+        let array = runtime.add_array(library, node.into())?;
         instance(m, self.class, array)
     }
 }

@@ -32,6 +32,10 @@ class ndarray(AnyArray):
     _library = "jax"
     # Whether it came from a plain number, and so takes the type of any array beside it.
     weak_type = False
+    # Set where the code has said how it is sharded.
+    _sharding: Any = None
+    # Whether its cells were put on the mesh for another array, while it stayed behind.
+    _has_stayed = False
     at = property(lambda self: _At(self))
 
     def _check_concrete(self) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from frameworks import graph
 from frameworks.hints import Data, Flag
-from frameworks.jax import trees
+from frameworks.jax import shards, trees
 from frameworks.jax.arrays import array_of, ndarray, operands, traced_whole
 from frameworks.jax.keys import Key
 from frameworks.jax.transforms import _stacked, _tracer, vmap
@@ -14,6 +14,7 @@ from frameworks.shared.tracing import Traced, differentiating
 
 def _carried(old: Any, new: Any) -> Any:
     """What a loop carries keeps its structure, shapes and types."""
+    shards.check_not_explicit("a loop or a branch")
 
     def same(before: Any, after: Any) -> Any:
         if isinstance(before, Key):

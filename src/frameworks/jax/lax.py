@@ -5,7 +5,7 @@ from typing import Any
 
 from frameworks import graph
 from frameworks.hints import Data, Flag, Ints, Type
-from frameworks.jax import trees
+from frameworks.jax import manual, placing, trees
 from frameworks.jax.arrays import (
     array_of,
     detached,
@@ -264,6 +264,7 @@ def full_like(x: Data, fill_value: Data, dtype: Type = None, shape: Ints = None)
         fill_value,
         model.dtype if dtype is None else dtype,
     )
+    y = graph.spread(y, model)
     return model._moved(y) if dtype is None else y
 
 
@@ -437,3 +438,11 @@ def _padded(x: Any, value: Any, padding_config: Any) -> Any:
         if low < 0 or high < 0
     }
     return shapes.sliced(y, crops)
+
+
+def with_sharding_constraint(x: Any, shardings: Any) -> Any:
+    return placing._constrained(x, shardings)
+
+
+def __getattr__(name: str) -> Any:
+    return manual.missing("jax.lax", name)

@@ -4,7 +4,7 @@ from typing import Any
 
 from frameworks import graph
 from frameworks.hints import Data, Flag, Ints, Type
-from frameworks.jax import arrays
+from frameworks.jax import arrays, creation, shards  # type: ignore[attr-defined]
 from frameworks.jax.arrays import array_of, as_indices, data_of, joined, method, narrowed, type_name
 from frameworks.numpy import arrays as numpy
 from frameworks.numpy import dtypes, own
@@ -51,6 +51,22 @@ def finfo(dtype: Type) -> Any:
         dtypes.name_of(dtype),
         numpy.SCALARS["float32" if dtype is bfloat16 else dtypes.name_of(dtype)],
     )
+
+
+def _on(device: Any, x: Any) -> Any:
+    return x if device is None else shards.put(x, device)
+
+
+def zeros(shape: Ints, dtype: Type = None, *, device: Any = None) -> Any:
+    return _on(device, creation.zeros(shape, dtype))
+
+
+def ones(shape: Ints, dtype: Type = None, *, device: Any = None) -> Any:
+    return _on(device, creation.ones(shape, dtype))
+
+
+def full(shape: Ints, fill_value: Data, dtype: Type = None, *, device: Any = None) -> Any:
+    return _on(device, creation.full(shape, fill_value, dtype))
 
 
 def concat(arrays: Any, /, *, axis: int | None = 0) -> Any:

@@ -7,6 +7,7 @@ import jax.numpy as jnp
 
 from frameworks import graph
 from frameworks.hints import Data, Flag, Ints, Type
+from frameworks.jax import devices
 from frameworks.jax.arrays import array_of, ndarray, traced_whole, type_name, usual
 from frameworks.jax.keys import WORD, Key
 from frameworks.shared import randomness, shapes
@@ -31,6 +32,7 @@ def _shape(shape: Any) -> list[int]:
 
 
 def _keyed(seed: int, is_typed: bool) -> Any:
+    devices.started()
     return Key(
         seed if graph.mode("own") else seed % (1 << 64 if graph.mode("x64") else 1 << 32), is_typed
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 from frameworks import graph
 from frameworks.hints import Flag, Ints
-from frameworks.jax import arrays, trees
+from frameworks.jax import arrays, devices, manual, placing, shards, trees
 from frameworks.jax.arrays import array_of, detached, ndarray, result
 from frameworks.jax.keys import Key
 from frameworks.shared import products, shapes, tracing
@@ -29,6 +29,8 @@ class _Config:
     def update(self, name: str, value: Any) -> None:
         if name == "jax_enable_x64":
             graph.mode("x64", value)
+        elif name == "jax_num_cpu_devices":
+            devices.ask_for(value)
         elif name not in ("jax_platform_name", "jax_platforms"):
             refuse(f"Tilescope has no model of JAX's {name}")
 
@@ -36,8 +38,8 @@ class _Config:
 config = _Config()
 
 
-def device_put(x: Any, device: None = None) -> Any:
-    return trees.map(array_of, x)
+def __getattr__(name: str) -> Any:
+    return manual.missing("jax", name)
 
 
 def block_until_ready(x: Any) -> Any:
@@ -56,12 +58,20 @@ def jit(
     fun: Any = None,
     /,
     *,
+    in_shardings: Any = None,
+    out_shardings: Any = None,
     static_argnums: Ints = (),
     static_argnames: Any = (),
     donate_argnums: Any = None,
 ) -> Any:
     if fun is None:
-        return lambda fun: jit(fun, static_argnums=static_argnums, static_argnames=static_argnames)
+        return functools.partial(
+            jit,
+            in_shardings=in_shardings,
+            out_shardings=out_shardings,
+            static_argnums=static_argnums,
+            static_argnames=static_argnames,
+        )
     names, places = (
         [static_argnames] if isinstance(static_argnames, str) else list(static_argnames),
         wholes(static_argnums),
@@ -74,9 +84,15 @@ def jit(
 
     @functools.wraps(fun)
     def compiled(*args: Any, **kwargs: Any) -> Any:
-        if not graph.mode("strict"):
+        if not graph.mode("strict") and in_shardings is None and out_shardings is None:
             return fun(*args, **kwargs)
         given: dict[Any, Any] = dict([*enumerate(args), *kwargs.items()])
+        if in_shardings is not None:
+            if kwargs:
+                raise ValueError("with in_shardings, arguments are passed by position")
+            dynamic = [i for i in given if i not in places]
+            admitted = placing._admitted(tuple([args[i] for i in dynamic]), in_shardings)
+            given.update(zip(dynamic, admitted, strict=True))
         traced = {
             key: trees.map(lambda leaf: leaf if isinstance(leaf, Key) else array_of(leaf), value)
             for key, value in given.items()
@@ -88,7 +104,8 @@ def jit(
         with traces.around(kinds):
             given.update({key: trees.map(_tracer, value) for key, value in traced.items()})
             found = fun(*[given.pop(i) for i in range(len(args))], **given)
-        return trees.map(lambda leaf: leaf if isinstance(leaf, Key) else array_of(leaf), found)
+        found = trees.map(lambda leaf: leaf if isinstance(leaf, Key) else array_of(leaf), found)
+        return placing._returned(found, out_shardings, kinds)
 
     return compiled
 
@@ -97,6 +114,8 @@ def _leaf(value: Any) -> Any:
     x = _tracer(value)
     if x._type not in FLOATS:
         raise TypeError(f"only floats have a gradient, not {x._type}")
+    if isinstance(value, ndarray):
+        x._sharding, x._has_stayed = value._sharding, value._has_stayed
     return graph.require_gradient(x, True)
 
 
@@ -119,6 +138,10 @@ def vjp(fun: Any, *primals: Any, has_aux: Flag = False) -> Any:
             refuse(
                 "this is a gradient within a gradient, and Tilescope has no model of second derivatives"
             )
+        if cotangents is not None:
+            shards.check_not_explicit("a cotangent")
+        elif shards.state.current is None and "jit" not in tracing.under_way:
+            shards.check_not_explicit("a gradient outside jax.set_mesh and jit")
         sources = trees.leaves(inputs)
         dys = (
             [None]
@@ -132,7 +155,7 @@ def vjp(fun: Any, *primals: Any, has_aux: Flag = False) -> Any:
         seeds, totals = trees.leaves(outputs) if cotangents is None else dys, []
         for x, *shares in zip(sources, *passes, strict=False):
             first, *others = [share for share in shares if share is not None] or [
-                constant(x, 0, x._type, x._shape)
+                graph.spread(constant(x, 0, x._type, x._shape), x)
             ]
             totals.append(result(sum(others, first), x, *seeds))
         return trees.unflatten(trees.structure(inputs), totals)
@@ -304,17 +327,6 @@ class custom_vjp:
         return y._moved(graph.customised(y, given, [], shares))
 
 
-def _by_axes(work: Any, axes: Any, tree: Any, *others: Any) -> Any:
-    """`axes` is a tree too, in which one axis may stand for a whole branch."""
-    return trees.map(
-        lambda axis, *branches: trees.map(lambda *leaves: work(axis, *leaves), *branches),
-        axes,
-        tree,
-        *others,
-        is_leaf=lambda own: own is None,
-    )
-
-
 def _stacked(axis: Any, *rows: Any) -> Any:
     if isinstance(rows[0], Key):
         return Key([row._seed for row in rows])
@@ -332,7 +344,7 @@ def vmap(fun: Any, in_axes: Any = 0, out_axes: Any = 0) -> Any:
         axes, given = (tuple(in_axes) if isinstance(in_axes, list) else in_axes, 0), (args, kwargs)
         lengths = set(
             trees.leaves(
-                _by_axes(
+                trees._by_prefix(
                     lambda axis, x: (
                         None
                         if axis is None
@@ -349,10 +361,14 @@ def vmap(fun: Any, in_axes: Any = 0, out_axes: Any = 0) -> Any:
             raise ValueError(f"vmap maps over axes of one length, not {sorted(lengths)}")
         if 0 in lengths or None in trees.leaves(out_axes, lambda own: own is None):
             refuse("Tilescope has no model of vmap over no rows, or with None among out_axes")
+        if any(shards.is_on_mesh(x) for x in trees.leaves(given)):
+            graph.warn(
+                "vmap takes one row at a time here, so the collectives are not those that JAX would need. Write the step for the whole batch"
+            )
         rows = []
         with tracing.Traced("vmap", ndarray, fun):
             for i in range(lengths.pop()):
-                own, keywords = _by_axes(
+                own, keywords = trees._by_prefix(
                     lambda axis, x, i=i: (
                         x
                         if axis is None
@@ -364,6 +380,6 @@ def vmap(fun: Any, in_axes: Any = 0, out_axes: Any = 0) -> Any:
                     given,
                 )
                 rows.append(fun(*own, **keywords))
-        return _by_axes(_stacked, out_axes, *rows)
+        return trees._by_prefix(_stacked, out_axes, *rows)
 
     return mapped

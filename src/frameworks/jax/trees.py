@@ -66,6 +66,17 @@ def map(f: Any, tree: Any, *rest: Any, is_leaf: Any = None) -> Any:
     return _rebuilt(tree, [map(f, *row, is_leaf=is_leaf) for row in rows])
 
 
+def _by_prefix(work: Any, prefix: Any, tree: Any, *others: Any) -> Any:
+    """`prefix` is a tree too, in which one leaf, or None, may stand for a whole branch."""
+    return map(
+        lambda own, *branches: map(lambda *leaves: work(own, *leaves), *branches),
+        prefix,
+        tree,
+        *others,
+        is_leaf=lambda own: own is None,
+    )
+
+
 def leaves(tree: Any, is_leaf: Any = None) -> list[Any]:
     found: list[Any] = []
     map(found.append, tree, is_leaf=is_leaf)

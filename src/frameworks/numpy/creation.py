@@ -6,6 +6,7 @@ from typing import Any
 from frameworks import graph
 from frameworks.hints import Data, Flag, Ints, Type
 from frameworks.numpy import dtypes
+from frameworks.numpy.objects import ObjectArray, holds_objects
 from frameworks.shared import layout, selection, shapes
 from frameworks.shared.arrays import (
     FLOATS,
@@ -41,11 +42,15 @@ pi, e, inf, nan, newaxis = math.pi, math.e, math.inf, math.nan, None
 
 
 def asarray(a: Data, dtype: Type = None) -> Any:
+    if not IS_JAX and holds_objects(a) and dtype in (None, object):
+        return ObjectArray.of(a)
     return as_array(data_of(a, type_name(dtype)))
 
 
 def array(object: Data, dtype: Type = None, *, copy: Flag = True, ndmin: int = 0) -> Any:
     x = asarray(object, dtype)
+    if isinstance(x, ObjectArray):
+        return x.reshape([1] * (ndmin - x.ndim) + list(x.shape))
     if copy is False and not IS_JAX and x is not object:
         raise ValueError("this array cannot be made without a copy; use np.asarray")
     if copy and not IS_JAX and isinstance(object, Array):
@@ -77,6 +82,7 @@ def _like(label: str, model: Any, value: Any, dtype: Any, shape: Any) -> Any:
     x = array_of(model)
     y = _filled(label, x._shape if shape is None else shape, value, type_name(dtype, x._type))
     y = x._moved(y) if dtype is None and not (isinstance(value, Array) and value._rank) else y
+    y = graph.spread(y, x) if IS_JAX else y
     return y if x._strides is None or shape is not None else layout.laid_out_like(y, [x])
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from frameworks import graph
 from frameworks.hints import Data, Flag, Ints
 from frameworks.numpy.common import keeps_kind
+from frameworks.numpy.objects import ObjectArray, holds_objects
 from frameworks.shared import indexing, layers, layout, selection, shapes
 from frameworks.shared.arrays import (
     Array,
@@ -52,6 +53,8 @@ def _is_by_columns(order: str) -> bool:
 
 
 def reshape(a: Data, /, shape: Ints, order: str = "C") -> Any:
+    if not IS_JAX and holds_objects(a) and order == "C":
+        return ObjectArray.of(a).reshape(shape)
     # To NumPy, any negative size is the one to work out.
     x, sizes = array_of(a), [own if IS_JAX else max(own, -1) for own in wholes(shape)]
     return shapes.reshape(x.T, sizes[::-1]).T if _is_by_columns(order) else shapes.reshape(x, sizes)

@@ -107,11 +107,15 @@ def _writer(cells: list[Any], dtype: str, rank: int) -> Any:
     return lambda cell: str(cell).rjust(width)
 
 
-def _rows(rows: list[Any], rank: int, write: Any, separator: str, indent: int, width: int) -> str:
+def rows_text(
+    rows: list[Any], rank: int, write: Any, separator: str, indent: int, width: int
+) -> str:
     """`indent` is the column of its first item."""
     if rank > 1:
         parts = [
-            "..." if row is ... else _rows(row, rank - 1, write, separator, indent + 1, width - 1)
+            "..."
+            if row is ...
+            else rows_text(row, rank - 1, write, separator, indent + 1, width - 1)
             for row in rows
         ]
         return "[" + (separator.rstrip() + "\n" * (rank - 1) + " " * indent).join(parts) + "]"
@@ -130,7 +134,9 @@ def cells_text(x: Any, separator: str = " ", prefix: str = "", suffix: str = "")
         return "[]"
     write = _writer(cells, x._type, x._rank)
     return (
-        _rows(rows, x._rank, write, separator, len(prefix) + 1, OPTIONS["linewidth"] - len(suffix))
+        rows_text(
+            rows, x._rank, write, separator, len(prefix) + 1, OPTIONS["linewidth"] - len(suffix)
+        )
         if x._rank
         else write(rows)
     )

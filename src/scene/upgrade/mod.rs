@@ -60,11 +60,11 @@ impl Upgrade {
                 and_list(&follower.dropped)
             ));
         }
-        scene.placement = json::placements(now[0].as_object().cloned().unwrap_or_default())?;
+        let own = json::placements(now[0].as_object().cloned().unwrap_or_default())?;
         for ((key, old), now) in [("placement", placement), ("view", view)].into_iter().zip(now) {
             self.changes.extend((now != old).then(|| (key.into(), now)));
         }
-        Ok(scene)
+        Ok(scene.overruled(None, own))
     }
 }
 
