@@ -6,6 +6,7 @@ import { run } from "./shell.mjs";
 await import("./build.mjs");
 await import("../evidence/record.mjs");
 await import("../evidence/nodes/record.mjs");
+await import("../evidence/meshes/record.mjs");
 await import("../evidence/extremes.mjs");
 await import("../evidence/forms.mjs");
 await import("../evidence/loops/record.mjs");
@@ -16,6 +17,7 @@ for (const [script, record] of /** @type {const} */ ([
   ["evidence/networks/count.py", "evidence/networks/counts.json"],
   ["evidence/course/record.py", "evidence/course/values.json"],
   ["evidence/depth/measure.py", "evidence/depth/sizes.json"],
+  ["evidence/spellings/place.py", "evidence/spellings/spellings.json"],
 ]))
   writeFileSync(record, execFileSync(pythonOf("evidence"), [script]));
 

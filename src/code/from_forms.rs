@@ -5,11 +5,12 @@ use serde::Serialize;
 
 use super::imports::{free_names, imports};
 use super::likeness::are_close;
+use super::sharding::Sharder;
 use super::{Forward, MAX_WRITTEN_CELLS, array};
 use crate::error::{Result, refuse};
 use crate::frameworks::{Rules, python};
 use crate::ops::{DropoutOp, Operator};
-use crate::scene::{Plan, Run, Scene, Topology, run};
+use crate::scene::{CollectiveCall, Direction, Plan, Run, Scene, Topology, run};
 use crate::script::Conditions;
 use crate::tensor::{Signature, Tensor, shape};
 
@@ -21,6 +22,8 @@ pub struct Converted {
     pub renamed: Vec<(String, String)>,
     /// The tensors whose placements the code cannot keep.
     pub unplaced: Vec<String>,
+    /// Whether the code makes the mesh and places the tensors, so that the scene no longer should.
+    pub sharded: bool,
     /// Whatever will not be as it was, and why.
     pub changes: Vec<String>,
 }
@@ -45,7 +48,7 @@ pub fn as_code(forms: &Run) -> Result<Converted> {
 pub fn in_each_library(scene: &Scene) -> impl Iterator<Item = (Rules, Result<String>)> {
     let code = |library| {
         let topology = Topology::new(scene)?;
-        program(&topology, library, &Forward::new(scene, &topology, library)?.lines)
+        program(&topology, library, None, &Forward::new(scene, &topology, library)?.lines)
     };
     libraries(scene).map(move |library| (library, code(library)))
 }
@@ -64,7 +67,8 @@ pub fn as_calls(scene: &Scene) -> Result<String> {
 
 fn libraries(scene: &Scene) -> impl Iterator<Item = Rules> {
     let all = [Rules::Pytorch, Rules::Numpy, Rules::Jax, Rules::Tensorflow];
-    all.into_iter().sorted_by_key(|&library| library != scene.rules)
+    let can_shard = |library| scene.mesh.is_some() && library == Rules::Jax;
+    all.into_iter().sorted_by_key(|&library| (library != scene.rules, !can_shard(library)))
 }
 
 fn check_result(coded: &Run, wanted: &Signature, library: Rules) -> Result<()> {
@@ -74,14 +78,20 @@ fn check_result(coded: &Run, wanted: &Signature, library: Rules) -> Result<()> {
     }
 }
 
-fn program(topology: &Topology, library: Rules, lines: &[String]) -> Result<String> {
+fn program(
+    topology: &Topology,
+    library: Rules,
+    sharder: Option<&Sharder>,
+    lines: &[String],
+) -> Result<String> {
     let renamed = topology
         .given()
         .map(|id| &topology.names[id])
         .filter(|name| python::variable(name) != **name);
     let loads =
         renamed.map(|name| format!("{} = np.load(\"{name}.npy\")\n", python::variable(name)));
-    let body = loads.chain(lines.iter().map(|line| format!("{line}\n"))).join("");
+    let placing = sharder.map(|own| format!("{}\n{}\n\n", own.opening(), own.inputs().join("\n")));
+    let body = loads.chain(placing).chain(lines.iter().map(|line| format!("{line}\n"))).join("");
     Ok(format!("{}\n{body}", imports(&free_names(&body)?, library)))
 }
 
@@ -93,12 +103,15 @@ pub(super) fn converted(forms: &Run, library: Rules) -> Result<Converted> {
             *line = masked;
         }
     }
-    let code = program(topology, library, &lines)?;
+    let sharder = Sharder::new(scene, topology, library)?;
+    sharder.iter().for_each(|own| own.constrain(&mut lines));
+    let code = program(topology, library, sharder.as_ref(), &lines)?;
     // The page drops the scene's rules, so the code itself must say whose it is.
     let conditions =
         Conditions { opset: scene.opset, target: scene.target, ..Conditions::default() };
     let mut coded = Scene {
         upstream: scene.upstream.clone(),
+        mesh: scene.mesh.clone(),
         ..Scene::coded(&code, scene.given(), conditions)?
     };
     let renamed = topology
@@ -111,7 +124,7 @@ pub(super) fn converted(forms: &Run, library: Rules) -> Result<Converted> {
     };
 
     let (mut unplaced, mut changes, title) = (vec![], vec![], library.title());
-    for (name, placement) in &scene.placement {
+    for (name, placement) in scene.placement.iter().filter(|_| sharder.is_none()) {
         coded.placement.insert(now(name), placement.clone());
         if let Err(error) = Plan::new(&coded) {
             coded.placement.remove(&now(name));
@@ -123,7 +136,18 @@ pub(super) fn converted(forms: &Run, library: Rules) -> Result<Converted> {
     let coded = run(&coded)?;
     check_result(&coded, &forms.value(topology.last())?.signature(), library)?;
     changes.extend(first_difference(forms, &coded, &now, title)?);
-    Ok(Converted { code, renamed, unplaced, changes })
+    if scene.mesh.is_some() && traffic(forms)? != traffic(&coded)? {
+        changes.push(format!("the collectives are others, since {title}'s calls take other steps"));
+    }
+    Ok(Converted { code, renamed, unplaced, sharded: sharder.is_some(), changes })
+}
+
+/// Each collective, apart from its place among the steps.
+fn traffic(run: &Run) -> Result<Vec<(bool, String, String, u64)>> {
+    let gist = |own: CollectiveCall| {
+        (own.pass == Direction::Backward, own.op.to_string(), own.over, own.bytes.to_bits())
+    };
+    Ok(run.collectives()?.into_iter().map(gist).sorted().collect())
 }
 
 /// A dropout as a product with its mask, since no library would draw the same one.

@@ -59,8 +59,15 @@ pub fn program(scene: &Scene) -> Result<String> {
     if scene.target != Target::default() {
         fields.push(format!("target: {}", object(json!(scene.target))));
     }
-    if !scene.placement.is_empty() {
-        fields.push(format!("placement: {}", json!(scene.placement)));
+    let coded_mesh = scene.script.as_ref().and_then(|script| script.mesh.as_ref());
+    if let Some(mesh) = scene.mesh.as_ref().filter(|&own| Some(own) != coded_mesh) {
+        let mut axes =
+            mesh.axes().iter().map(|axis| format!("{}: {}", json!(axis.name), axis.size));
+        fields.push(format!("mesh: {{ {} }}", axes.join(", ")));
+    }
+    let placement = scene.own_placement();
+    if !placement.is_empty() {
+        fields.push(format!("placement: {}", json!(placement)));
     }
     if scene.rules != Rules::Default {
         fields.push(format!("rules: {}", json!(scene.rules)));
@@ -78,9 +85,11 @@ pub fn program(scene: &Scene) -> Result<String> {
         differentiated.iter().map(|&id| if id == 0 { json!(0) } else { json!(topology.names[id]) });
     let gradient =
         gradient.map(|key| format!("console.log(result.gradient({key}).toJSON());\n")).join("");
+    let collectives =
+        if scene.mesh.is_some() { "console.log(result.collectives());\n" } else { "" };
     Ok(format!(
         "{imports}\n\nawait init();\n{loads}const result = run({{\n  {},\n}});\n\
-         console.log(result.value({last}).toJSON());\n{gradient}",
+         console.log(result.value({last}).toJSON());\n{gradient}{collectives}",
         fields.join(",\n  ")
     ))
 }

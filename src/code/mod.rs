@@ -8,6 +8,7 @@ mod likeness;
 mod offers;
 mod onnx;
 mod rewriting;
+mod sharding;
 #[cfg(test)]
 mod tests;
 mod train;
@@ -19,6 +20,7 @@ use serde::Serialize;
 pub use self::from_forms::{Converted, as_calls, as_code, in_each_library};
 use self::imports::{free_names, imports};
 pub use self::rewriting::rewritten;
+use self::sharding::Sharder;
 pub use self::train::{LoopChoices, WrittenLoop, as_loop};
 use crate::compare::same_result;
 use crate::error::{At, ErrorKind, Result};
@@ -45,8 +47,10 @@ pub fn code(scene: &Scene, library: Rules) -> Result<Code> {
     }
     let module = module(library);
     let topology = Topology::new(scene)?;
-    let (values, forward) =
+    let (values, mut forward) =
         (scene.given_values(&topology)?, Forward::new(scene, &topology, library)?);
+    let sharder = Sharder::new(scene, &topology, library)?;
+    sharder.iter().for_each(|own| own.constrain(&mut forward.lines));
     let array = |name: &str, tensor: &Tensor| array(name, tensor, library);
     let names = topology.names.iter().map(|name| python::variable(name)).collect_vec();
     let differentiates = matches!(library, Rules::Pytorch | Rules::Jax | Rules::Tensorflow);
@@ -59,6 +63,9 @@ pub fn code(scene: &Scene, library: Rules) -> Result<Code> {
     let (y, lines) = (&names[topology.last()], forward.lines.join("\n"));
     let given = topology.given().map(|id| array(&names[id], &values[id]));
     let mut body = given.collect::<Result<Vec<_>>>()?.join("\n");
+    if let Some(sharder) = &sharder {
+        body = format!("{}\n{body}\n{}", sharder.opening(), sharder.inputs().join("\n"));
+    }
     let gradient_of = |name: &str| {
         let mut gradient = format!("d{name}");
         while names.contains(&gradient) {
@@ -91,8 +98,9 @@ pub fn code(scene: &Scene, library: Rules) -> Result<Code> {
             )
         } else {
             let indented = lines.replace('\n', "\n    ");
+            let compiled = if sharder.is_some() { "@jax.jit\n" } else { "" };
             format!(
-                "\n\ndef forward({listed}):\n    {indented}\n    return {y}\n\n{y}, backward = jax.vjp(forward, {listed})\n{upstream}\n{unpacked} = backward({dy})"
+                "\n\n{compiled}def forward({listed}):\n    {indented}\n    return {y}\n\n{y}, backward = jax.vjp(forward, {listed})\n{upstream}\n{unpacked} = backward({dy})"
             )
         };
     }
@@ -106,7 +114,8 @@ pub fn code(scene: &Scene, library: Rules) -> Result<Code> {
         String::new()
     };
     let imports = imports(&free, library);
-    let warnings = warnings(scene, &topology, library, values);
+    let mut warnings = warnings(scene, &topology, library, values);
+    warnings.extend(sharding::left_out(scene, &topology, library));
     let comments: String = warnings.iter().map(|warning| format!("# {warning}\n")).collect();
     Ok(Code { text: format!("{comments}{imports}\n{helpers}{body}"), warnings })
 }
