@@ -38,7 +38,7 @@ pub use self::output::Output;
 use self::runtime::Runtime;
 #[cfg(feature = "page")]
 pub use self::stepper::{Moment, Stepper};
-pub use self::training::{Curve, Position, Status, Training, WeightKey};
+pub use self::training::{Curve, Position, Status, Training};
 #[cfg(feature = "page")]
 pub use self::training::{Move, Moves, WeightKey};
 use crate::error::{Result, refuse};
