@@ -53,6 +53,9 @@ mod scene;
 mod rounding;
 
 #[cfg(feature = "page")]
+mod strategy;
+
+#[cfg(feature = "page")]
 mod explain;
 
 #[cfg(feature = "page")]

@@ -21,6 +21,8 @@ mod package;
 mod programs;
 #[cfg(feature = "page")]
 mod session;
+#[cfg(feature = "page")]
+mod strategy;
 mod tensor;
 #[cfg(all(test, feature = "package", feature = "page"))]
 mod tests;
