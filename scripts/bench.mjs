@@ -13,6 +13,7 @@ const BENCHMARKS = [
   "trace",
   "map",
   "programs",
+  "strategy",
   "training",
   "page",
   "files",

@@ -203,10 +203,12 @@ impl<'a> Network<'a> {
         let dimensions = |id: usize| self.places[id].iter().map(|&own| &self.dimensions[own]);
         let ranked = candidates.iter().copied().filter(|&id| !self.shape(id).is_empty());
         let id = ranked.min_by_key(|&id| Reverse(dimensions(id).map(|own| own.kept).max()))?;
-        let merit = |own: &Dimension| {
-            Reverse((own.kept > 0 && own.summed_in.is_empty() && own.whole_in.is_none(), own.kept))
+        let merit = |(own, &size): (&Dimension, &usize)| {
+            // A reshape loses an axis of one cell, which has no rows to meet.
+            let meets = !own.summed_in.is_empty() || (own.whole_in.is_some() && size > 1);
+            Reverse((own.kept > 0 && !meets, own.kept))
         };
-        Some((id, dimensions(id).map(merit).position_min()?))
+        Some((id, dimensions(id).zip(self.shape(id)).map(merit).position_min()?))
     }
 
     /// The inputs that the scene or its code calls weights, and those that it calls data.

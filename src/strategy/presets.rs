@@ -131,7 +131,7 @@ impl<'a> Placer<'a> {
         if placer.data.len().max(placer.model.len()) > 1 {
             shortfalls.push("A collective runs along one mesh axis at a time, so one long axis would need fewer.".into());
         }
-        placer.notes.extend(shortfalls);
+        placer.notes = [placer.notes.join(" ")].into_iter().chain(shortfalls).collect();
         Ok(placer)
     }
 

@@ -20,7 +20,7 @@ const SINGLE: f64 = 4.0;
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Regime {
-    pub optimizer: Optimizer,
+    pub optimizer: OptimizerKind,
     /// Whether every float has 16 bits, but for the optimiser's, which has a copy of each weight too.
     pub is_mixed: bool,
     /// ZeRO's stage. From 1 the optimiser is shared out, from 2 the gradients, and at 3 the weights.
@@ -28,9 +28,9 @@ pub struct Regime {
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
-#[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(rename = "SizedOptimizer"))]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
-pub enum Optimizer {
+pub enum OptimizerKind {
     Sgd,
     Momentum,
     #[default]
@@ -82,7 +82,7 @@ pub struct PerParameter {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(rename = "TrainingPhase"))]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub enum Phase {
     Forward,
@@ -95,6 +95,7 @@ pub enum Phase {
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct Sent {
     pub phase: Phase,
+    #[cfg_attr(target_family = "wasm", tsify(type = "CollectiveOp"))]
     pub op: Collective,
     pub over: String,
     pub count: usize,
@@ -258,9 +259,9 @@ impl Counter<'_> {
 
     fn optimizer_width(&self, id: usize) -> f64 {
         let moments = match self.regime.optimizer {
-            Optimizer::Sgd => 0.0,
-            Optimizer::Momentum => 1.0,
-            Optimizer::Adam => 2.0,
+            OptimizerKind::Sgd => 0.0,
+            OptimizerKind::Momentum => 1.0,
+            OptimizerKind::Adam => 2.0,
         };
         if self.regime.is_mixed { (1.0 + moments) * SINGLE } else { moments * self.width(id) }
     }

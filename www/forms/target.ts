@@ -1,12 +1,22 @@
-// The machine: three presets, and the numbers of the linear mapping.
+// The machine: three presets, the numbers of the linear mapping, and the way to a mesh.
 
 import { type TemplateResult, html } from "lit";
+import { withMesh } from "../scene/mesh.js";
 import type { Target, TileReport } from "../scene/scene.js";
+import type { Store } from "../state/store.js";
 import { type Form, type Typed, choices } from "./form.js";
 
 type Numbers = Exclude<Target, string>;
 
 const TOY: Numbers = { tiles: 8, grain: 1, minElements: 1 };
+
+export const meshButton = (store: Store): TemplateResult =>
+  html`<button
+    title="Copies, partial sums and collectives: data and tensor parallelism"
+    @click=${() => store.edit(withMesh)}
+  >
+    Use a mesh of devices
+  </button>`;
 
 export function targetFields(form: Form, report: TileReport): TemplateResult {
   const { store } = form;

@@ -74,9 +74,9 @@ export function isUntouched(scene: Scene): boolean {
   );
 }
 
-export function withExample({ target, rules, view }: Scene, op: OpName): Scene {
+export function withExample({ target, mesh, rules, view }: Scene, op: OpName): Scene {
   return withView(
-    { version: VERSION, ...operatorOf({ op }).example, target, rules },
+    { version: VERSION, ...operatorOf({ op }).example, target, mesh, rules },
     preferences(readView(view)),
   );
 }

@@ -24,6 +24,7 @@ const OF_AXIS: Record<string, string> = {
 const PARTS: Record<string, string> = {
   upstream: "Upstream gradient",
   target: "Machine",
+  mesh: "Mesh",
   rules: "Rules",
   opset: "Opset",
 };

@@ -94,7 +94,7 @@ const without =
 
 /** Whatever points at a tensor by its name follows it, or goes with it. Call it before the names change. */
 export function withMentionsRenamed(scene: Scene, rename: Renaming): Scene {
-  const { input, selection, tilesOf, form, labels, axes, pinned } = readView(scene.view);
+  const { input, selection, tilesOf, form, labels, axes, pinned, sizes } = readView(scene.view);
   const values = allNames(scene);
   const follow = (name: string | undefined): string | undefined => {
     if (name === undefined || values.includes(name)) return name && rename(name);
@@ -110,6 +110,12 @@ export function withMentionsRenamed(scene: Scene, rename: Renaming): Scene {
     labels: withKeysRenamed(labels, rename),
     axes: withKeysRenamed(axes, rename),
     pinned: pinned && withKeysRenamed(pinned, rename),
+    sizes: sizes?.pinned?.placement
+      ? {
+          ...sizes,
+          pinned: { ...sizes.pinned, placement: withKeysRenamed(sizes.pinned.placement, rename) },
+        }
+      : sizes,
     selection:
       selection && "tensor" in selection
         ? tensor === undefined

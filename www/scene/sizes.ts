@@ -1,5 +1,39 @@
 // The settings of the Sizes panel.
 
 import * as v from "valibot";
+import type { Placement, Regime } from "./scene.js";
 
-export const SIZES = v.object({});
+const REGIME = {
+  optimizer: v.optional(v.picklist(["sgd", "momentum", "adam"])),
+  precision: v.optional(v.picklist(["own", "mixed"])),
+  zero: v.optional(v.picklist([0, 1, 2, 3])),
+};
+
+/** It holds any text that was typed, which Rust judges. */
+const speed = v.optional(v.union([v.number(), v.string()]));
+
+export const SIZES = v.object({
+  ...REGIME,
+  /** Of one device, in GB/s and TFLOP/s. */
+  bandwidth: speed,
+  rate: speed,
+  /** A strategy whose sizes stand beside the scene's own. */
+  pinned: v.optional(
+    v.object({
+      ...REGIME,
+      mesh: v.record(v.string(), v.number()),
+      placement: v.optional(
+        v.custom<Record<string, Placement>>((value) => value instanceof Object),
+      ),
+    }),
+  ),
+});
+
+export type SizesView = v.InferOutput<typeof SIZES>;
+export type Training = Pick<SizesView, keyof typeof REGIME>;
+
+export const regimeOf = ({
+  optimizer = "adam",
+  precision,
+  zero = 0,
+}: Training): Required<Regime> => ({ optimizer, isMixed: precision === "mixed", zero });

@@ -1,22 +1,24 @@
-// A playground's Sizes panel. The first load includes this file, so heavy parts are fetched on first use.
+// A playground's Sizes panel.
 
-import { nothing } from "lit";
+import { html } from "lit";
 import type { Control } from "../forms/form.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
+import { Fetched } from "./fetched.js";
+import type { SizesView } from "./parts.js";
 
 export class SizesPanel {
-  readonly store: Store;
+  readonly #view: Fetched<SizesView>;
 
   constructor(store: Store) {
-    this.store = store;
+    this.#view = new Fetched(store, (parts) => new parts.SizesView(store));
   }
 
   get isBusy(): boolean {
-    return false;
+    return this.#view.isBusy;
   }
 
-  render(_context: Context, _width: number): Control {
-    return nothing;
+  render({ form }: Context, _width: number): Control {
+    return html`<div class="sizes">${this.#view.render((view) => view.render(form))}</div>`;
   }
 }

@@ -33,7 +33,7 @@ function fieldsOf(name: string, { store, form }: Context): TemplateResult {
     tile: { tile: 0 },
   };
   const { split, tile }: { split?: unknown[]; tile?: unknown } =
-    typeof placement === "object" ? placement : {};
+    typeof placement === "object" && !("shard" in placement) ? placement : {};
   const parts = split?.map((count, axis) =>
     form.number({
       path: `${path}.split[${axis}]`,

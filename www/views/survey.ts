@@ -2,6 +2,7 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import type { Control } from "../forms/form.js";
+import { meshButton } from "../forms/target.js";
 import { counted, grouped, roundCount } from "../layout/text.js";
 import { type Shaped, shapeText, sizeOf } from "../scene/scene.js";
 import type { Context } from "./context.js";
@@ -21,6 +22,7 @@ export function survey(
   return html`<div class="survey ${store.isStale ? "stale" : ""}">
     <p class="tools">
       <span><b>Shapes alone.</b> No cell is worked out, so size is no limit.</span>
+      ${store.isOnMesh || context.form.isCurated || !hasTensors ? nothing : meshButton(store)}
       <button @click=${back}>Work out the values</button>
     </p>
     ${clash}
