@@ -53,9 +53,12 @@ pub struct Preset {
 
 pub fn presets(network: &Network, mesh: &Mesh) -> Vec<Preset> {
     let run = network.run;
+    // What the code places stays so unless a placement says otherwise.
+    let coded = run.scene().script.iter().flat_map(|script| script.shardings.keys());
+    let coded = coded.filter_map(|name| run.id(name).ok()).collect_vec();
     let preset = |strategy: Strategy| {
         let title = strategy.title;
-        let Placer { placed, notes, .. } = match Placer::new(network, mesh, strategy) {
+        let Placer { placed, notes, .. } = match Placer::new(network, mesh, strategy, &coded) {
             Ok(placer) => placer,
             Err(error) => {
                 let notes = vec![format!("{title} does not fit: {}.", error.reason())];
@@ -70,7 +73,8 @@ pub fn presets(network: &Network, mesh: &Mesh) -> Vec<Preset> {
         let mut pairs = placed.iter().zip(&run.plan().sharded).enumerate();
         let is_applied = pairs.all(|(id, (own, scenes))| said(id, own) == said(id, scenes));
         let named = placed.iter().enumerate().filter_map(|(id, own)| {
-            Some((run.topology().names[id].clone(), placement(&said(id, own)?, mesh)))
+            let sharding = if coded.contains(&id) { own.clone() } else { said(id, own) };
+            Some((run.topology().names[id].clone(), placement(&sharding?, mesh)))
         });
         Preset { title, placement: Some(named.collect()), notes, is_applied }
     };
@@ -91,7 +95,12 @@ struct Placer<'a> {
 }
 
 impl<'a> Placer<'a> {
-    fn new(network: &'a Network, mesh: &'a Mesh, strategy: Strategy) -> Result<Self> {
+    fn new(
+        network: &'a Network,
+        mesh: &'a Mesh,
+        strategy: Strategy,
+        coded: &[usize],
+    ) -> Result<Self> {
         let (count, mut data) = (network.is_fed.len(), (0..mesh.axes().len()).collect_vec());
         let model = match (strategy.splits_batch, strategy.splits_layers) {
             (true, true) if data.len() == 1 => {
@@ -122,7 +131,7 @@ impl<'a> Placer<'a> {
         if strategy.splits_weights {
             results.extend(placer.results_led_by_weights());
         }
-        for id in network.inputs.iter().copied().chain(results) {
+        for id in network.inputs.iter().chain(coded).copied().chain(results) {
             placer.placed[id] = Some(placer.meant(id));
         }
         if strategy.splits_weights {

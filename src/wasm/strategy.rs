@@ -83,7 +83,7 @@ fn report(run: &Run, question: &Ts<StrategyQuestion>) -> Result<Ts<StrategyRepor
     to_js_in_bulk(StrategyReport {
         mesh: mesh.axes().into(),
         placement: run.scene().placement.clone(),
-        is_of_code: false,
+        is_of_code: run.scene().script.as_ref().is_some_and(|script| script.mesh.is_some()),
         misfits: misfits.unwrap_or_default(),
         presets: if has_presets { presets(&network, mesh) } else { vec![] },
         rows,
