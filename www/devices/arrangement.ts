@@ -3,7 +3,15 @@
 import type { Box, Span } from "../layout/grid.js";
 import { emsOf, widthForEms } from "../layout/lettering.js";
 import { leastType } from "../layout/text.js";
-import { type Device, type DevicesReport, clamp, offsetOf, range, sizeOf } from "../scene/scene.js";
+import {
+  type Device,
+  type DevicesReport,
+  clamp,
+  offsetOf,
+  range,
+  same,
+  sizeOf,
+} from "../scene/scene.js";
 import { boxesIn, matrixOf, wholeOf } from "./blocks.js";
 
 export interface Room {
@@ -19,6 +27,8 @@ const SIZES = { header: 16, inset: 4, gap: 20, ruler: 15, cell: 32, heatMap: 110
 const LEAST_TILE = 40;
 /** A heat map lies in its place in the whole tensor while it keeps this many pixels each way. */
 const LEAST_HEAT_MAP = 14;
+/** A tensor of more cells is unlikely to have numbers, and so its shape matters less. */
+const MOST_NUMBERED = 256;
 /** Room for the ring of a lit tile. */
 const MARGIN = 3;
 
@@ -72,9 +82,11 @@ function gridsOf({ axes }: DevicesReport): Grid[] {
     merit,
   });
   if (long.length > 1)
-    return range(long.length - 1).flatMap((i) => {
-      const [first, rest] = [long.slice(0, i + 1), long.slice(i + 1)];
-      return [grid(first, rest, 1), grid(rest, first, 0.6)];
+    return range(2 ** long.length - 2).map((choice) => {
+      const runsDown = (_: number, i: number): boolean => !!((choice + 1) & (1 << i));
+      const [down, across] = [long.filter(runsDown), long.filter((over, i) => !runsDown(over, i))];
+      const isInOrder = same([...down, ...across], long);
+      return grid(down, across, isInOrder ? 1 : down[0] === long[0] ? 0.85 : 0.6);
     });
   const devices = count(long);
   const wound = range(devices)
@@ -108,6 +120,10 @@ class Fitter {
       : undefined;
   }
 
+  get #isAll(): boolean {
+    return same(this.#extent, this.#whole);
+  }
+
   #spacing({ rows, columns, down, across }: Grid, room: Room) {
     const scale = this.#scale;
     const ruler = down.length > 0 && across.length > 0 ? SIZES.ruler * scale : 0;
@@ -126,12 +142,13 @@ class Fitter {
     return { ruler, lanes, gap, header, inset, most, inner };
   }
 
-  /** The side of a square cell, if each tile showed all of the tensor. It is the same for every form. */
+  /** How large each tile could show all of the tensor. It is the same for every form. */
   worth(grid: Grid, room: Room): number {
-    const [{ most, inner }, [rows, columns]] = [this.#spacing(grid, room), matrixOf(this.#whole)];
-    const [wide, largest] = [clamp(columns / rows || 1, 1 / 4, 8), SIZES.cell * this.#scale];
-    const side = Math.min(inner.width / wide, inner.height, most.width);
-    return grid.merit * Math.min(side, largest * clamp(rows, 1, 8));
+    const [{ most }, [rows, columns]] = [this.#spacing(grid, room), matrixOf(this.#whole)];
+    const wide = clamp(columns / rows || 1, 1 / 2, rows * columns > MOST_NUMBERED ? 1.5 : 8);
+    const height = Math.max(most.height / 2, most.height - SIZES.header * this.#scale);
+    const tallest = SIZES.cell * this.#scale * clamp(rows, 1, 8);
+    return grid.merit * Math.min(most.width / wide, height, tallest);
   }
 
   numbers(grid: Grid, room: Room): Contents | undefined {
@@ -144,14 +161,14 @@ class Fitter {
       const width = Math.min(across, Math.max(height, cell[0] * 1.35));
       return { detail: "numbers", isWhole, width: width * columns, height: height * rows };
     };
-    return fit(true, 1.1) ?? fit(false, 1);
+    return fit(true, this.#isAll ? 1 : 1.1) ?? fit(false, 1);
   }
 
   heat(grid: Grid, room: Room): Contents {
     const { inner, header } = this.#spacing(grid, room);
     const sized = (frame: Span[]): Box => {
       const [rows, columns] = matrixOf(frame);
-      const wide = clamp(columns / rows || 1, header ? 1 / 2 : 1, header ? 4 : 1);
+      const wide = clamp(columns / rows || 1, header ? 1 / 2 : 1, header ? 4 : 1.5);
       const width = Math.min(
         inner.width,
         Math.min(inner.height, SIZES.heatMap * this.#scale) * wide,
@@ -165,7 +182,8 @@ class Fitter {
       others.length === 0 &&
       Math.min(own.width, own.height) >= LEAST_HEAT_MAP &&
       this.#extent.slice(1, -1).every(([begin, end], i) => end - begin === this.#whole[i + 1]?.[1]);
-    const isWhole = !hasCells || isClear;
+    // The chunks of a collective are small enough as it is.
+    const isWhole = !hasCells || this.#isAll || (isClear && !this.#report.hops);
     const { width, height } = sized(isWhole ? this.#whole : this.#extent);
     return { detail: hasCells ? "heat" : "place", isWhole, width, height };
   }

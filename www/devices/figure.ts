@@ -53,7 +53,7 @@ function rulers({ axes }: DevicesReport, at: Arrangement, look: Look): unknown {
     [
       along.map((over) => `${axes[over]?.name} = ${device.position[over]}`).join(", "),
       along.map((over) => device.position[over]).join(","),
-    ].find((text) => textWidth(text, style.size) < room + at.gap) ?? "";
+    ].find((text) => textWidth(text, style.size) < room + at.gap - 6) ?? "";
   return at.tiles.map((tile) => {
     const { x, y, width, height } = tile.box;
     return svg`${tile.row === 0 ? label(x + width / 2, at.ruler / 2, words(tile, at.across, width), style) : nothing}
@@ -82,9 +82,10 @@ export class MeshFigure {
       outlineOf(cells.map(({ box }) => box)),
       this.#look,
     ];
+    const weight = textScale * (this.arrangement.detail === "numbers" ? 1 : 0.6);
     return path
-      ? svg`<g fill="none" stroke-linecap="round"><path d=${path} stroke=${paper} stroke-width=${3.4 * textScale} />
-        <path d=${path} stroke=${accent} stroke-width=${(isDashed ? 1.2 : 2.2) * textScale} stroke-dasharray=${isDashed ? "3 4" : nothing} /></g>`
+      ? svg`<g fill="none" stroke-linecap="round"><path d=${path} stroke=${paper} stroke-width=${(isDashed ? 2 : 3.4) * weight} />
+        <path d=${path} stroke=${accent} stroke-width=${(isDashed ? 1.2 : 2.2) * weight} stroke-dasharray=${isDashed ? "3 4" : nothing} /></g>`
       : nothing;
   }
 
@@ -119,12 +120,12 @@ export class MeshFigure {
     const { tiles, width, height } = at;
     const still = (): unknown =>
       svg`${rulers(report, at, look)}${tiles.map((tile) => tileGround(tile, report, at, look))}
-        ${signs(report, at, look)}${arrows(report, at, look)}
+        ${signs(report, at, look)}
         ${keyed(
           report.hops?.hop,
           svg`${tiles.map((tile) => this.#held(tile, isMoving))}${isMoving ? tiles.map((tile) => this.#flight(tile)) : nothing}`,
         )}
-        ${tiles.map((tile) => tileTargets(tile, cells.on(tile), report.form.tensor))}`;
+        ${arrows(report, at, look)}${tiles.map((tile) => tileTargets(tile, cells.on(tile), report.form.tensor))}`;
     const body = svg`${kept([this, isMoving], look, still)}${tiles.map((tile) => tileLights(tile, cells.on(tile), report, lights, look))}`;
     const all = Math.max(width, this.#key.width);
     const centred = (part: Figure): Figure => ({

@@ -45,14 +45,19 @@ function routeOf(from: Tile, to: Tile, at: Arrangement, look: Look): Point[] {
   // Each keeps to its own right, so that one coming back has room.
   const aside = 6 * look.textScale;
   if (areNeighbours(from, to) || (across && down)) {
-    const [dx, dy] = [across * (width / 2 + 1), down * (height / 2 + 1)];
-    const [sx, sy] = across && down ? [-down * 2, across * 2] : [-down * aside, across * aside];
+    // The gap between corners is too short for an arrow.
+    const reach = across && down ? -aside : 1;
+    const [dx, dy] = [across * (width / 2 + reach), down * (height / 2 + reach)];
+    const [sx, sy] =
+      across && down
+        ? [(-down * aside) / 2, (across * aside) / 2]
+        : [-down * aside, across * aside];
     return [
       [x1 + dx + sx, y1 + dy + sy],
       [x2 - dx + sx, y2 - dy + sy],
     ];
   }
-  const lane = Math.min(at.gap - 3, 12 * look.textScale) * ((across || down) > 0 ? 0.65 : 1);
+  const lane = Math.min(Math.max(at.gap - 4, 7), 12 * look.textScale);
   if (across) {
     const [start, end, edge] = [x1 + aside, x2 - aside, y1 + height / 2 + 1];
     return [
@@ -71,7 +76,13 @@ function routeOf(from: Tile, to: Tile, at: Arrangement, look: Look): Point[] {
   ];
 }
 
-function arrow(points: Point[], colour: string, { textScale }: Look): SVGTemplateResult {
+/** Arrows that share a lane are bowed, so that they cross and do not lie on one another. */
+function arrow(
+  points: Point[],
+  isBowed: boolean,
+  colour: string,
+  { textScale }: Look,
+): SVGTemplateResult {
   const [[x1, y1], [x2, y2]] = points.slice(-2) as [Point, Point];
   const length = Math.hypot(x2 - x1, y2 - y1);
   const [dx, dy, head] = [(x2 - x1) / length, (y2 - y1) / length, Math.min(7 * textScale, length)];
@@ -79,7 +90,17 @@ function arrow(points: Point[], colour: string, { textScale }: Look): SVGTemplat
     x2 - by * dx - aside * dy,
     y2 - by * dy + aside * dx,
   ];
-  return svg`<path d="M${[...points.slice(0, -1), back(head * 0.8, 0)].join("L")}" fill="none" stroke=${colour}
+  const [start, ...bends] = points.slice(0, -1);
+  const neck = back(head * 0.8, 0);
+  const deeper = (bends as Point[]).map(([x, y]) => [
+    x - dx * length * 0.35,
+    y - dy * length * 0.35,
+  ]);
+  const path =
+    isBowed && bends.length > 0
+      ? `M${start}C${deeper.join(" ")} ${neck}`
+      : `M${[start, ...bends, neck].join("L")}`;
+  return svg`<path d=${path} fill="none" stroke=${colour}
       stroke-width=${1.8 * textScale} stroke-linejoin="round" />
     <path d="M${back(0, 0)}L${back(head, head * 0.6)}L${back(head, -head * 0.6)}z" fill=${colour} />`;
 }
@@ -97,7 +118,7 @@ export function arrows(report: DevicesReport, at: Arrangement, look: Look): unkn
   return at.tiles.map((tile) => {
     const to = hop === 0 ? nextAlong(tile, over, report, at) : receiverOf(tile, at);
     return to
-      ? svg`<g data-route="${tile.device.number} ${to.device.number}">${arrow(routeOf(tile, to, at, look), hop === 0 ? look.muted : look.accent, look)}</g>`
+      ? svg`<g data-route="${tile.device.number} ${to.device.number}">${arrow(routeOf(tile, to, at, look), report.form.as === "all_to_all", hop === 0 ? look.muted : look.accent, look)}</g>`
       : nothing;
   });
 }

@@ -32,6 +32,9 @@ function sentenceOf(device: Device, report: DevicesReport): string {
   return [`Device ${number} ${has}`, numbersOf(device, report)].filter(Boolean).join(": ");
 }
 
+export const nameOf = ({ heading, axes }: DevicesReport): string =>
+  [heading, ...axes.map(({ name, caption }) => `${name} ${caption}`)].join(". ");
+
 export const spokenDevices = (report: DevicesReport): TemplateResult =>
   html`<ul class="unseen" aria-label="What each device holds">
     ${report.devices.slice(0, MOST_SPOKEN_DEVICES).map((device) => html`<li>${sentenceOf(device, report)}</li>`)}

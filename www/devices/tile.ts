@@ -61,7 +61,9 @@ function header(tile: Tile, report: DevicesReport, at: Arrangement, look: Look):
 }
 
 /** The empty places of the cells that it lacks. */
-function lattice({ inside, frame }: Tile, at: Arrangement, look: Look): SVGTemplateResult {
+function lattice({ inside, frame, device }: Tile, at: Arrangement, look: Look): SVGTemplateResult {
+  if (!at.header)
+    return svg`<path d=${pathOf([inside])} fill=${paintOfDevice(device.first).fill} />`;
   if (at.detail !== "numbers")
     return svg`<path d=${pathOf([inside])} fill=${look.raised} stroke=${look.line} stroke-width="0.75" />`;
   const [rows, columns] = matrixOf(frame);
@@ -87,7 +89,7 @@ export function tileGround(
       fill=${fill} stroke=${stroke} stroke-dasharray=${isPartial ? "4 3" : nothing} />`;
   const place = at.detail === "place" ? boxesIn(inside, frame, device.block).map(visible) : [];
   return svg`${outline(look.paper, "none")}${at.header ? header(tile, report, at, look) : nothing}${lattice(tile, at, look)}
-    ${place.length > 0 ? svg`<path d=${pathOf(place)} fill=${paintOfDevice(device.first).fill} />` : nothing}
+    ${place.length > 0 ? svg`<path d=${pathOf(place)} fill=${paintOfDevice(device.first)[at.header ? "fill" : "ink"]} opacity=${at.header ? 1 : 0.7} />` : nothing}
     ${outline("none", isPartial ? look.muted : look.line)}`;
 }
 
@@ -113,7 +115,8 @@ export function tileLights(
   look: Look,
 ): SVGTemplateResult {
   const { device, box, inside, frame } = tile;
-  const numbered = cells.flatMap(({ index, box: at }) =>
+  // What a chosen device stores is lit on the stage, and not on the others.
+  const numbered = (lights.device === undefined ? cells : []).flatMap(({ index, box: at }) =>
     index ? ring(grown(at, -1), lights.on([{ tensor, index }], -1), look) : [],
   );
   const index = lights.cell?.tensor === tensor ? lights.cell.index : undefined;

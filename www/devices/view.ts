@@ -13,7 +13,7 @@ import type { Room } from "./arrangement.js";
 import { collectiveList } from "./collectives.js";
 import { MeshFigure } from "./figure.js";
 import { HopPlayer } from "./player.js";
-import { spokenDevices } from "./spoken.js";
+import { nameOf, spokenDevices } from "./spoken.js";
 
 export { exported } from "./figure.js";
 
@@ -92,7 +92,7 @@ export class DevicesView {
         aria-label="Devices. Arrow keys choose one."
         @keydown=${keydown}
       >
-        ${drawn(figure.draw(pointer.lights, store.preferences.allowsMotion), heading)}
+        ${drawn(figure.draw(pointer.lights, store.preferences.allowsMotion), nameOf(report))}
       </div>
       ${guard([figure], () => spokenDevices(report))}
       ${hops ? this.#player.render(report, hops) : nothing}

@@ -131,7 +131,7 @@ export function render(request: FrameRequest, earlier?: Refitted): SentFrame {
     !isCovered && panels.includes(panel) && (panel === "tiles" || steps.length > 0);
   const reports = {
     tiles: wants("tiles") && !isOnMesh ? tilesOf(session, onTiles, view, pictures) : undefined,
-    devices: wants("tiles") && isOnMesh ? devicesOf(session, overview, view) : undefined,
+    devices: wants("tiles") && isOnMesh ? devicesOf(session, overview, view, pictures) : undefined,
     memory: wants("memory") ? session.memory(pass) : undefined,
     lowering: wants("steps") ? session.steps(pass, view.action, colouring, colourLimit) : undefined,
     comparison: wants("compare") ? session.comparison(view.step) : undefined,

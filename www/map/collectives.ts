@@ -4,8 +4,8 @@ import { type SVGTemplateResult, svg } from "lit";
 import { type Look, label } from "../figure/figure.js";
 import { counted, textWidth } from "../layout/text.js";
 import { holdsStep } from "../network/parts.js";
-import type { ListedCollective } from "../scene/scene.js";
-import type { Area, Placed, Plan } from "./plan.js";
+import { type ListedCollective, clamp, range } from "../scene/scene.js";
+import type { Area, Flow, Placed, Plan } from "./plan.js";
 import type { Point } from "./ranks.js";
 
 const INITIALS: Record<string, string> = {
@@ -14,7 +14,9 @@ const INITIALS: Record<string, string> = {
   reduce_scatter: "RS",
   all_reduce: "AR",
 };
-const TAG = { height: 13, type: 9.5, gap: 1.5 };
+const TAG = { height: 13, type: 9.5, gap: 1.5, clearance: 10 };
+/** In pixels, how far a tag moves aside to clear another. */
+const FURTHEST_NUDGE = 80;
 /** More in one place and one pass are only counted. */
 const MOST_NAMED = 2;
 
@@ -58,12 +60,12 @@ function placeOf(plan: Plan, { call, isOfOperand }: ListedCollective): Routed | 
 }
 
 /** Where several links leave one box they run together, so each is marked near its end. */
-function pointOn({ link, points }: Routed, { links, flow }: Plan): Point {
+function pointOn({ link, points }: Routed, { links, flow }: Plan, distance: number): Point {
   const isAlone = links.every((other) => other.link === link || other.link.from !== link.from);
   const [near, far] = (isAlone ? points : points.toReversed()) as [Point, Point];
   const [along, aside] = flow === "down" ? (["y", "x"] as const) : (["x", "y"] as const);
   const length = Math.abs(far[along] - near[along]);
-  const share = Math.min(0.5, (flow === "down" ? 17 : 36) / length);
+  const share = Math.min(0.5, distance / length);
   const eased = share * share * (3 - 2 * share);
   return {
     [along]: near[along] + (far[along] - near[along]) * share,
@@ -71,54 +73,76 @@ function pointOn({ link, points }: Routed, { links, flow }: Plan): Point {
   } as unknown as Point;
 }
 
-const touches = (a: Area, b: Area): boolean =>
-  a.x < b.x + b.width + 1 &&
-  b.x < a.x + a.width + 1 &&
-  a.y < b.y + b.height &&
-  b.y < a.y + a.height;
+/** Tags keep a pixel or two apart. */
+const overlaps = (a: Area, b: Area): boolean =>
+  a.x < b.x + b.width + 4 &&
+  b.x < a.x + a.width + 4 &&
+  a.y < b.y + b.height + 2 &&
+  b.y < a.y + a.height + 2;
+
+/** Those of one place, side by side from x = 0. */
+function rowOf(own: ListedCollective[], isCounted: boolean): Tag[] {
+  const groups = [...Map.groupBy(own, ({ call }) => call.pass).values()].flatMap((ofPass) =>
+    isCounted || ofPass.length > MOST_NAMED ? [ofPass] : ofPass.map((one) => [one]),
+  );
+  let x = 0;
+  return groups.map((collectives) => {
+    const { call } = collectives[0] as ListedCollective;
+    const text = collectives.length > 1 ? `${collectives.length}` : (INITIALS[call.op] as string);
+    const [width, isBackward] = [13 + textWidth(text, 1.3 * TAG.type), call.pass === "backward"];
+    x += width + TAG.gap;
+    return {
+      x: x - width - TAG.gap,
+      y: 0,
+      width,
+      height: TAG.height,
+      text,
+      collectives,
+      isBackward,
+    };
+  });
+}
+
+const lengthOf = (row: Tag[]): number => Math.max(0, ...row.map(({ x, width }) => x + width));
+
+/** The length of link that its tags need. */
+export function roomForTags(all: ListedCollective[], flow: Flow): number {
+  if (flow === "down") return TAG.height + 2 * TAG.clearance;
+  const onLinks = Map.groupBy(all, ({ call }) => call.tensor).values();
+  const longest = [...onLinks].reduce(
+    (most, own) => Math.max(most, lengthOf(rowOf(own, false))),
+    0,
+  );
+  return longest + 1.5 * TAG.clearance;
+}
 
 function tagsOf(plan: Plan, all: ListedCollective[]): Tag[] {
-  const tags: Tag[] = [];
+  const [tags, room, aside]: [Tag[], number, "x" | "y"] = [
+    [],
+    roomForTags(all, plan.flow),
+    plan.flow === "down" ? "x" : "y",
+  ];
   for (const [place, own] of Map.groupBy(all, (one) => placeOf(plan, one))) {
     if (!place) continue;
-    const isCounted = "box" in place && (place.box.part?.parts.length ?? 0) > 0;
-    const passes = [...Map.groupBy(own, ({ call }) => call.pass).values()].map((ofPass) =>
-      (isCounted || ofPass.length > MOST_NAMED ? [ofPass] : ofPass.map((one) => [one])).map(
-        (collectives) => {
-          const { call } = collectives[0] as ListedCollective;
-          const text =
-            collectives.length > 1 ? `${collectives.length}` : (INITIALS[call.op] as string);
-          const width = 13 + textWidth(text, 1.3 * TAG.type);
-          return { text, width, collectives, isBackward: call.pass === "backward" };
-        },
-      ),
-    );
-    // Between the boxes of a band there is room for two short rows, and elsewhere for one long one.
-    const rows = "link" in place && plan.flow === "across" ? passes : [passes.flat()];
-    const widths = rows.map((row) =>
-      row.reduce((sum, { width }) => sum + width + TAG.gap, -TAG.gap),
-    );
-    const [width, height] = [Math.max(...widths), rows.length * (TAG.height + TAG.gap)];
+    const row = rowOf(own, "box" in place && (place.box.part?.parts.length ?? 0) > 0);
+    const [width, height] = [lengthOf(row), TAG.height];
     const middle =
       "link" in place
-        ? pointOn(place, plan)
+        ? pointOn(place, plan, room / 2)
         : {
-            x: place.x + Math.max(place.width - width / 2 - 8, place.width / 2),
-            y: place.y + place.height + 3,
+            x: place.x + Math.max(place.width - width / 2 - 4, place.width / 2),
+            y: place.y + place.height + 5,
           };
-    const area = { x: middle.x - width / 2, y: middle.y - height / 2, width, height };
-    const aside = plan.flow === "down" ? "x" : "y";
-    for (let tries = 0; tries < 12 && tags.some((tag) => touches(tag, area)); tries++)
-      area[aside] += 5;
-    area.x = Math.max(0, Math.min(area.x, plan.width - width));
-    area.y = Math.max(0, Math.min(area.y, plan.height - height));
-    for (const [i, row] of rows.entries()) {
-      let x = area.x + (width - (widths[i] ?? 0)) / 2;
-      for (const tag of row) {
-        tags.push({ ...tag, x, y: area.y + i * (TAG.height + TAG.gap), height: TAG.height });
-        x += tag.width + TAG.gap;
-      }
-    }
+    const wanted = { x: middle.x - width / 2, y: middle.y - height / 2, width, height };
+    const tries = range(2 * FURTHEST_NUDGE).map((i) => {
+      const area = { ...wanted, [aside]: wanted[aside] + (i % 2 ? 1 : -1) * Math.ceil(i / 2) };
+      return Object.assign(area, {
+        x: clamp(area.x, 0, plan.width - width),
+        y: clamp(area.y, 0, plan.height - height),
+      });
+    });
+    const { x, y } = tries.find((area) => !tags.some((tag) => overlaps(tag, area))) ?? wanted;
+    for (const tag of row) tags.push({ ...tag, x: x + tag.x, y });
   }
   return tags;
 }

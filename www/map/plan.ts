@@ -26,8 +26,6 @@ export interface Plan {
 export type Placed = Plan["boxes"][number];
 
 const GAPS = { down: { between: 14, beside: 12 }, across: { between: 22, beside: 7 } };
-/** In place of `between`, where links have collectives on them. */
-const TAGGED_GAPS = { down: 32, across: 72 };
 /** Around the whole, and inside a frame: before and after the ranks, and on their two sides. */
 const MARGINS = { down: [10, 10, 10, 12], across: [10, 12, 9, 6] } as const;
 const PADDING = { down: [26, 10, 10, 12], across: [12, 14, 15, 6] } as const;
@@ -57,9 +55,9 @@ class Planner {
   readonly #arranged = new Map<Frame, Arranged>();
   readonly #areas = new Map<Member, Area>();
 
-  constructor(sheet: Sheet, flow: Flow, isTagged: boolean) {
+  constructor(sheet: Sheet, flow: Flow, shortestLink: number) {
     [this.#sheet, this.#flow] = [sheet, flow];
-    this.#gap = { ...GAPS[flow], ...(isTagged && { between: TAGGED_GAPS[flow] }) };
+    this.#gap = { ...GAPS[flow], between: Math.max(GAPS[flow].between, shortestLink) };
     this.#captions = new Map(sheet.boxes.map((box) => [box, captionOf(sheet, box)]));
     this.#sizes = new Map(
       [...this.#captions].map(([box, caption]) => [box, sizeOfBox(caption, box)]),
@@ -292,5 +290,5 @@ class Planner {
   }
 }
 
-export const planOf = (sheet: Sheet, flow: Flow, isTagged = false): Plan =>
-  new Planner(sheet, flow, isTagged).plan();
+export const planOf = (sheet: Sheet, flow: Flow, shortestLink = 0): Plan =>
+  new Planner(sheet, flow, shortestLink).plan();

@@ -17,18 +17,22 @@ export interface Wish {
   root: Part;
   step: number;
   flow: Flow;
-  /** Whether its links need room for collectives. */
-  isTagged?: boolean;
+  /** Set where links need room for what stands on them. */
+  shortestLink?: number;
   room: { width: number; height: number };
 }
 
-export const planOfEverything = ({ network, root, flow, isTagged }: Wish): Plan =>
-  planOf(new Sheet(network, root, { isOpen: () => true }), flow, isTagged);
+export const planOfEverything = ({ network, root, flow, shortestLink }: Wish): Plan =>
+  planOf(new Sheet(network, root, { isOpen: () => true }), flow, shortestLink);
 
-export function planThatFits({ network, root, step, flow, isTagged, room }: Wish): Plan {
+export function planThatFits({ network, root, step, flow, shortestLink, room }: Wish): Plan {
   const [open, tried] = [new Set<Part>(), new Set<Part>()];
   const draft = (): Plan =>
-    planOf(new Sheet(network, root, { isOpen: (part) => open.has(part), step }), flow, isTagged);
+    planOf(
+      new Sheet(network, root, { isOpen: (part) => open.has(part), step }),
+      flow,
+      shortestLink,
+    );
   const isTelling = (part: Part): boolean => {
     const share = sizeOfPart(part) / sizeOfPart(root);
     if (part.kind === "repeat") return hasLikeCopies(network, part) && share > 0.2;

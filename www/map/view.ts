@@ -19,7 +19,7 @@ import {
 import { type ListedCollective, clamp } from "../scene/scene.js";
 import { type Mark, mapFigure, overlaps, reachColours } from "./figure.js";
 import { beads, boxButtons, frameButtons, tagButtons } from "./buttons.js";
-import { nameOf } from "./collectives.js";
+import { nameOf, roomForTags } from "./collectives.js";
 import { type MapState, chooseBox, goOut } from "./moves.js";
 import { type Placed, type Flow, type Plan } from "./plan.js";
 import { type Found, search } from "./search.js";
@@ -90,11 +90,15 @@ export class MapView {
       root,
       step: place.step,
       flow,
-      isTagged: !!state.collectives,
+      shortestLink: state.collectives && roomForTags(state.collectives.all, flow),
       room: { width: width / least, height: height / least },
     };
     const isWhole = isAlike(this.#unfolded, root);
-    const depends = [root, wish.isTagged, ...(isWhole ? [0, 0, 0] : [place.step, width, height])];
+    const depends = [
+      root,
+      wish.shortestLink,
+      ...(isWhole ? [0, 0, 0] : [place.step, width, height]),
+    ];
     if (!this.#planned?.depends.every((one, i) => one === depends[i]))
       this.#planned = { depends, plan: (isWhole ? planOfEverything : planThatFits)(wish) };
     return this.#planned.plan;

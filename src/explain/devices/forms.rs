@@ -76,11 +76,14 @@ pub struct Pass<'a> {
     pub backward: bool,
     /// Those that it makes, and the stored ones that it reads.
     forms: Vec<usize>,
+    /// The ids of the step's operands.
+    operands: &'a [usize],
 }
 
 impl<'a> Pass<'a> {
-    fn new(scene: &Explainer, plan: &'a MeshPlan, step: usize, backward: bool) -> Self {
-        let mut pass = Self { plan, step, backward, forms: vec![] };
+    fn new(scene: &'a Explainer, plan: &'a MeshPlan, step: usize, backward: bool) -> Self {
+        let operands = scene.run.topology().inputs.get(step).map_or(&[][..], |ids| ids);
+        let mut pass = Self { plan, step, backward, forms: vec![], operands };
         let is_stored = |&form: &usize| stored(plan, subject_of(&plan.all[form])) == Some(form);
         let made = (0..plan.all.len()).filter(|&form| pass.makes(form));
         let forms = made
@@ -155,7 +158,8 @@ impl<'a> Pass<'a> {
             .unique_by(|&own| (own.id(), matches!(own, Subject::Gradient(_))));
         let mut rows = subjects.map(|subject| (subject, of(subject).collect_vec())).collect_vec();
         rows.sort_by_key(|(subject, forms)| {
-            (self.kind(forms[0]) != FormKind::Stored, !matches!(subject, Subject::Gradient(_)))
+            let slot = self.operands.iter().position(|&id| id == subject.id());
+            (self.makes(forms[0]), !matches!(subject, Subject::Gradient(_)), slot)
         });
         rows
     }
@@ -184,7 +188,7 @@ impl<'a> Pass<'a> {
 impl Explainer {
     /// The pass on show, the step's other pass, and the form. The pass is the one that has the form.
     pub(super) fn form_in_hand<'a>(
-        &self,
+        &'a self,
         plan: &'a MeshPlan,
         request: &DevicesRequest,
     ) -> Result<(Pass<'a>, Pass<'a>, usize)> {
