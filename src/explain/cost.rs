@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Explainer;
 use super::storage::{LoweredPass, PassRef};
 use crate::error::Result;
-use crate::lowering::{Graph, View};
+use crate::lowering::{Focus, Graph, View};
 use crate::scene::Program;
 use crate::tiles::Occupancy;
 use crate::writing::notation::grouped;
@@ -58,7 +58,7 @@ impl Explainer {
 
             let (mut held, mut bytes) = (live.clone(), 0);
             for shipment in lowered.shipments() {
-                shipment.count(graph, &lowered.values, |_, to, sent| {
+                shipment.count_in(&Focus::RECEIVERS, graph, &lowered.values, |_, to, sent| {
                     held[usize::from(to)] += sent;
                     bytes += sent;
                 })?;

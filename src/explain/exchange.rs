@@ -9,7 +9,7 @@ use super::picture::{Cell, tile_paint};
 use super::storage::{LoweredPass, PassRef};
 use super::{Explainer, Subject, Trace};
 use crate::error::Result;
-use crate::lowering::{Flow, Tally, Transfer, View};
+use crate::lowering::{Flow, Focus, Tally, Transfer, View};
 use crate::ops::{Bits, CellSet};
 use crate::writing::notation::{self, and_list, counted, grouped};
 
@@ -79,8 +79,9 @@ impl Explainer {
         let (mut tally, mut cargo) = (Tally::new(tiles), Cargo::default());
         for shipment in lowered.shipments() {
             let (mut total, span) = (0, span as u16);
-            shipment.count(lowered.graph, &lowered.values, |from, to, bytes| {
-                tally.add(from / span * span, to / span * span, bytes);
+            let focus = Focus::spanning(span);
+            shipment.count_in(&focus, lowered.graph, &lowered.values, |from, to, bytes| {
+                tally.add(from, to / span * span, bytes);
                 total += bytes;
             })?;
             cargo.add(self.cargo_of(pass, &lowered, shipment.first())?, total);
@@ -124,8 +125,9 @@ impl Explainer {
         let (mut cargo, mut sources) = (Cargo::default(), vec![]);
         for shipment in lowered.shipments() {
             let mut total = 0;
-            shipment.count(lowered.graph, &lowered.values, |from, to, bytes| {
-                if senders.contains(&from) && receivers.contains(&to) {
+            let focus = Focus { span, receivers: receivers.clone() };
+            shipment.count_in(&focus, lowered.graph, &lowered.values, |from, _, bytes| {
+                if senders.contains(&from) {
                     total += bytes;
                     sources.push(from);
                 }

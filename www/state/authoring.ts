@@ -133,12 +133,13 @@ export async function turnIntoCode(store: Store): Promise<void> {
   if (outcome?.problem)
     store.notify(`This scene cannot be written as code: ${outcome.problem.reason}.`);
   if (!outcome?.value) return;
-  const { code, renamed: names, unplaced, changes } = outcome.value;
+  const { code, renamed: names, unplaced, sharded, changes } = outcome.value;
   store.edit((scene) => {
     const placed = unplaced.reduce((own, name) => withPlacement(own, name, undefined), scene);
     const now = new Map(names);
     return {
       ...withMentionsRenamed(placed, (name) => now.get(name) ?? name),
+      ...(sharded && { mesh: undefined, placement: undefined }),
       code,
       rules: undefined,
       titles: undefined,
