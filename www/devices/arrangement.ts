@@ -1,7 +1,7 @@
 // How the devices stand in the room that there is, and how much each can show.
 
 import type { Box, Span } from "../layout/grid.js";
-import { emsOf, widthForEms } from "../layout/lettering.js";
+import { BARELY_LEGIBLE, emsOf, widthForEms } from "../layout/lettering.js";
 import { leastType } from "../layout/text.js";
 import {
   type Device,
@@ -151,7 +151,8 @@ class Fitter {
     return grid.merit * Math.min(most.width / wide, height, tallest);
   }
 
-  numbers(grid: Grid, room: Room): Contents | undefined {
+  /** `squeeze` is the share of their usual size that the numbers may shrink to. */
+  numbers(grid: Grid, room: Room, squeeze: number): Contents | undefined {
     const [{ inner }, cell, scale] = [this.#spacing(grid, room), this.#cell, this.#scale];
     const fit = (isWhole: boolean, ease: number): Contents | undefined => {
       const [rows, columns] = matrixOf(isWhole ? this.#whole : this.#extent);
@@ -161,7 +162,7 @@ class Fitter {
       const width = Math.min(across, Math.max(height, cell[0] * 1.35));
       return { detail: "numbers", isWhole, width: width * columns, height: height * rows };
     };
-    return fit(true, this.#isAll ? 1 : 1.1) ?? fit(false, 1);
+    return fit(true, this.#isAll ? squeeze : 1.1) ?? fit(false, squeeze);
   }
 
   heat(grid: Grid, room: Room): Contents {
@@ -235,9 +236,15 @@ class Fitter {
 export function arrange(report: DevicesReport, room: Room, textScale: number): Arrangement {
   const fitter = new Fitter(report, textScale);
   const grids = gridsOf(report).toSorted((a, b) => fitter.worth(b, room) - fitter.worth(a, room));
-  for (const tried of [room, { ...room, height: room.tallest }]) {
+  const tall = { ...room, height: room.tallest };
+  const squeeze = Math.max(0.75, BARELY_LEGIBLE / leastType(textScale));
+  for (const [tried, share] of [
+    [room, 1],
+    [tall, 1],
+    [tall, squeeze],
+  ] as const) {
     for (const grid of grids) {
-      const contents = fitter.numbers(grid, tried);
+      const contents = fitter.numbers(grid, tried, share);
       if (contents) return fitter.arrange(grid, tried, contents);
     }
   }

@@ -92,12 +92,13 @@ export function tagButtons(
   return tags.map((tag) => {
     const shown = tag.collectives.findIndex((one) => collectives?.isOnShow(one));
     const next = tag.collectives[(shown + 1) % tag.collectives.length] as ListedCollective;
+    const show = ({ target }: Event): unknown => collectives?.show(next, target as Element);
     return html`<button
       class="collective"
       style=${at(tag)}
       aria-label=${spokenTag(tag)}
       title=${spokenTag(tag)}
-      @click=${() => collectives?.show(next)}
+      @click=${show}
       @pointerenter=${() => point(next)}
       @focus=${() => point(next)}
       @pointerleave=${() => point(undefined)}

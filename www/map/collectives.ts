@@ -23,7 +23,7 @@ const MOST_NAMED = 2;
 export interface Collectives {
   all: ListedCollective[];
   isOnShow(one: ListedCollective): boolean;
-  show(one: ListedCollective): void;
+  show(one: ListedCollective, tag: Element): void;
   /** Whether something else on the page says why the one on show is needed. */
   isExplained: boolean;
 }

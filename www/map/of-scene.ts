@@ -47,7 +47,15 @@ function collectivesOf(store: Store): Collectives | undefined {
   return {
     all,
     isOnShow: (one) => isOnShow(store, one),
-    show: (one) => showCollective(store, one),
+    async show(one, tag) {
+      const app = tag.closest(".app");
+      showCollective(store, one);
+      await store.idle();
+      // The panel may be far down a narrow page, or may have taken the map's place.
+      if (store.panel) app?.querySelector(".inspector")?.scrollIntoView({ block: "nearest" });
+      if (!tag.isConnected)
+        app?.querySelector<HTMLElement>(".inspector [aria-pressed=true]")?.focus();
+    },
     isExplained: store.panel === "tiles",
   };
 }
