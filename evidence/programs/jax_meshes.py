@@ -112,4 +112,6 @@ with jax.set_mesh(mesh):
     b = jax.device_put(jnp.ones((8, 2)), P(("Y", "X")))
     c = jax.jit(lambda v: v * 2, in_shardings=P(("Y", "X")), out_shardings=P(None, "X"))(b)
     print(b.sharding, c.sharding.spec, c.addressable_data(7).shape)
-print(jnp.ones(2).sharding)
+with jax.sharding.set_mesh(mesh):
+    print(jnp.array([1, 2], device=on("X")).device.spec, grid[None, 0].shape)
+print(jnp.ones(2).sharding, jnp.ones(2).device)

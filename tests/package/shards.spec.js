@@ -123,6 +123,10 @@ test("what XLA would decide, or a scene cannot hold, is refused at its line", as
     "jnp.zeros_like(a).addressable_shards": "rules of its own",
     "jax.jit(lambda v: jnp.ones(2))(a).sharding": "rules of its own",
     "jax.grad(lambda v: (v * a).sum())(jnp.ones(8)).sharding": "rules of its own",
+    "jax.jit(lambda v: jax.lax.with_sharding_constraint(v, on('Y')))(a).sharding":
+      "rules of its own",
+    "jax.jit(lambda: a)().sharding": "rules of its own",
+    "from jax.experimental.shard_map import shard_map; shard_map(jnp.sum)": "whole arrays",
     "jax.set_mesh(mesh); jnp.ones(2).sharding": "rules of its own",
     "jax.jit(lambda v: v.sharding)(a)": "tracer",
     "jax.jit(jnp.sum, in_shardings=on('X', 'Y'))(a * 2)": "only JAX knows",

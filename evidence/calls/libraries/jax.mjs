@@ -164,7 +164,7 @@ export default {
   classes: ["jax.Array"],
   byPrograms: `ndarray | number | integer | floating | iinfo | finfo | set_printoptions | at | c_ | r_ | vectorize |
     scan | fori_loop | while_loop | cond | switch | map | isscalar | with_sharding_constraint | sharding |
-    addressable_shards | addressable_data | devices | is_fully_replicated`,
+    addressable_shards | addressable_data | device | devices | is_fully_replicated`,
   cases: 11,
   // prettier-ignore
   dtypes: ["float32", "float32", "float32", "float32", "float32", "float16", "bfloat16", "int32", "int32", "uint8", "bool"],

@@ -69,6 +69,12 @@ def full(shape: Ints, fill_value: Data, dtype: Type = None, *, device: Any = Non
     return _on(device, creation.full(shape, fill_value, dtype))
 
 
+def array(
+    object: Data, dtype: Type = None, *, copy: Flag = True, ndmin: int = 0, device: Any = None
+) -> Any:
+    return _on(device, creation.array(object, dtype, copy=copy, ndmin=ndmin))
+
+
 def concat(arrays: Any, /, *, axis: int | None = 0) -> Any:
     parts = [array_of(part) for part in arrays]
     return joined([shapes.flat(part) for part in parts], 0) if axis is None else joined(parts, axis)

@@ -65,34 +65,6 @@ def make_mesh(
     return sharding.Mesh(grid, axis_names, types)
 
 
-class set_mesh:
-    """It takes effect at once, and lasts to the end of a `with` if it stands in one."""
-
-    def __init__(self, mesh: Any) -> None:
-        if mesh is not None and not isinstance(mesh, sharding.Mesh):
-            raise ValueError(f"set_mesh takes a Mesh, not {type(mesh).__name__}")
-        if tracing.under_way or tracing.differentiating:
-            refuse("set_mesh is for use outside jit and the other transforms")
-        self._before = state.current
-        _make_current(mesh)
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, *exception: object) -> None:
-        _make_current(self._before)
-
-
-def _make_current(mesh: Any) -> None:
-    if state.current is not None:
-        state.stretches[-1][1] = shards.next_storage()
-    state.current = mesh
-    if mesh is not None:
-        state.stretches.append([shards.next_storage(), math.inf])
-    if (mesh or state.mesh) is not None:
-        shards.use(mesh or state.mesh)
-
-
 def _each(work: Any, shardings: Any, tree: Any, keeps_keys: bool = True) -> Any:
     """Gives `work` each array that has a sharding, with that. A key is no array here, and can only be copied."""
 
@@ -191,6 +163,13 @@ def _returned(results: Any, out_shardings: Any, arguments: list[Any]) -> Any:
         shards.check_not_explicit("out_shardings")
         return shards.placed(y, target, True)
 
+    def own(y: Any) -> Any:
+        """An array that it only hands back is a new one too."""
+        is_old = isinstance(y, ndarray) and y._sharding is not None
+        return y._moved(graph.alias(y, ndarray, "copy")) if is_old else y
+
+    if state.mesh is not None:
+        results = trees.map(own, results)
     if out_shardings is not None:
         results = _each(placed, out_shardings, results)
     if state.mesh is not None:

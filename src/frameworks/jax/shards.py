@@ -114,7 +114,8 @@ def placed(value: Any, sharding: Any, is_constraint: bool) -> Any:
         graph.place(y, names, how)
     elif has_come:
         x._has_stayed = True
-    y._sharding, y.weak_type = sharding, x.weak_type
+    # What leaves a compiled function lies as XLA likes, whatever it was inside.
+    y._sharding, y.weak_type = None if tracing.under_way else sharding, x.weak_type
     return graph.keep(y) if how == "arrival" else y
 
 
@@ -182,7 +183,13 @@ def addressable_data(self: Any, index: int) -> Any:
     return self.addressable_shards[index].data
 
 
+def _device(self: Any) -> Any:
+    """Its sharding stands in if it has several."""
+    return self.sharding if self.sharding.num_devices > 1 else self.sharding._devices[0]
+
+
 method(machine.rename(lambda self: self.sharding.device_set, "devices"))
 ndarray.sharding = property(_sharding)
+ndarray.device = property(_device)
 ndarray.addressable_shards = property(_shards)
 ndarray.is_fully_replicated = property(lambda self: self.sharding.is_fully_replicated)

@@ -16,7 +16,9 @@ def _lines(fname: Any, encoding: str | None) -> list[str]:
     stem = "".join([own if own.isalpha() or own in "0123456789" else "_" for own in name])
     found = graph.given(arrays.ndarray, "_" + stem if stem[:1].isdigit() else stem)
     if found is None:
-        refuse(f"code opens no files by itself. Drop {name} on the page, and this call will read it")
+        refuse(
+            f"code opens no files by itself. Drop {name} on the page, and this call will read it"
+        )
     text = "".join([chr(code) for code in graph.cells(found)])
     if encoding is not None and encoding.lower().replace("_", "-") == "utf-8-sig":
         text = text.removeprefix("\ufeff")
@@ -120,7 +122,9 @@ def genfromtxt(
     split = [fields for fields in split if fields not in ([], [""])]
     rows = []
     for fields in split[: len(split) - skip_footer][:max_rows]:
-        columns = [own + len(split[0]) if own < 0 else own for own in _columns(usecols, len(split[0]))]
+        columns = [
+            own + len(split[0]) if own < 0 else own for own in _columns(usecols, len(split[0]))
+        ]
         if len(fields) != len(columns) if usecols is None else len(fields) <= max(columns):
             raise ValueError(
                 f"Some errors were detected: a line has {len(fields)} columns instead of {len(split[0])}"

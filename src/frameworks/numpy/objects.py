@@ -65,14 +65,16 @@ class ObjectArray:
 
     def __getitem__(self, key: Any) -> Any:
         parts = key if isinstance(key, tuple) else (key,)
-        if not all(type(part) in (int, slice) for part in parts):
-            refuse("an array of objects takes whole numbers and slices here")
-        if len(parts) > self.ndim:
+        if not all(part is None or type(part) in (int, slice) for part in parts):
+            refuse("an array of objects takes whole numbers, slices and None here")
+        if len(parts) - parts.count(None) > self.ndim:
             raise IndexError(f"{len(parts)} indices are too many for {self.ndim} axes")
 
         def picked(rows: Any, parts: Any) -> Any:
             if not parts:
                 return rows
+            if parts[0] is None:
+                return [picked(rows, parts[1:])]
             if isinstance(parts[0], int):
                 return picked(rows[parts[0]], parts[1:])
             if not rows[parts[0]]:
