@@ -39,7 +39,7 @@ impl Explainer {
             {
                 continue;
             }
-            if known.is_some() || matches!(self.producer(next), None | Some(Op::Pad(_))) {
+            if known.is_some() || self.may_bring_mask(next) {
                 self.masks.borrow_mut().insert(id, true);
                 return Ok(true);
             }
@@ -47,5 +47,12 @@ impl Explainer {
         }
         self.masks.borrow_mut().extend(seen.into_iter().map(|id| (id, false)));
         Ok(false)
+    }
+
+    /// A weight that is being trained is an input too, but an update has overflowed if it is infinite.
+    fn may_bring_mask(&self, id: usize) -> bool {
+        let mut weights = self.run.scene().script.iter().flat_map(|script| &script.weights);
+        matches!(self.producer(id), None | Some(Op::Pad(_)))
+            && weights.all(|(name, _)| *name != self.run.topology().names[id])
     }
 }

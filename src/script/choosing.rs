@@ -16,8 +16,8 @@ use crate::tensor::{DType, Signature, Tensor};
 /// The part of a run that a scene is of.
 pub enum Extent {
     Whole,
-    /// All from this tensor on.
-    Since(Id),
+    /// All from this tensor on, with a result other than the last assignment's if there is one.
+    Since(Id, Option<Id>),
     /// What led to the last backward pass: from this tensor on, and these earlier steps too.
     Pass(Id, BTreeSet<Id>),
 }
@@ -34,7 +34,12 @@ pub fn clashing(graph: &Graph, clash: &Clash) -> Vec<Id> {
 
 /// Where the code's last backward pass began, or else where two shapes clashed, or else its last
 /// assignment; and its library.
-pub fn result_of(runtime: &mut Runtime, held: &[Held]) -> Result<(Id, Rules)> {
+pub fn result_of(runtime: &mut Runtime, held: &[Held], extent: &Extent) -> Result<(Id, Rules)> {
+    if let &Extent::Since(_, Some(result)) = extent
+        && let Some(computed) = runtime.graph[result].computed()
+    {
+        return Ok((result, computed.dialect.rules));
+    }
     if let Some(backward) = &runtime.record.backward {
         return Ok((backward.y, backward.library));
     }
@@ -99,7 +104,7 @@ pub fn chosen(
 ) -> Result<BTreeSet<Id>> {
     let (start, taped) = match extent {
         Extent::Whole => (Id(0), None),
-        Extent::Since(start) => (*start, None),
+        Extent::Since(start, _) => (*start, None),
         Extent::Pass(start, taped) => (*start, Some(taped)),
     };
     let given = (0..graph.given.len()).map(Id);

@@ -184,7 +184,7 @@ pub fn script(
         || !held.is_empty()
         || runtime.record.last.is_some()
         || runtime.record.backward.is_some();
-    let (result, library) = result_of(runtime, &held)?;
+    let (result, library) = result_of(runtime, &held, extent)?;
     let mut kept = chosen(&mut runtime.graph, &runtime.record, result, &held, extent)?;
     if !matches!(extent, Extent::Whole) {
         runtime.keep_surroundings_of(kept.iter().copied().collect());

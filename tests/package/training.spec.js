@@ -99,6 +99,19 @@ test("a turn has its first statement too", () => {
   expect(first(run({ code, iteration: 5 }).gradient("w"))).toBe(1);
 });
 
+test("by hand, an iteration's gradients and its first curve are those of the loss that it reports", () => {
+  const code = `x, w, b = np.array([1.0, 2.0]), np.ones(2), np.zeros(1)
+for i in range(2000):
+    error = x @ w + b
+    right = np.mean(error > 0)
+    cost = np.sum(error ** 2) / 2
+    w -= 0.0001 * error * x
+    b -= 0.0001 * error
+    size = np.abs(w).sum() + b.sum()`;
+  expect([...run({ code, iteration: 0 }).gradient("w").toTypedArray()]).toEqual([3, 6]);
+  expect(trained(code, 1).curves()[0]).toMatchObject({ name: "cost", isLoss: true });
+});
+
 test("a pass through a graph that was made before its loop still has the whole of it", () => {
   const result = run({
     code: `x = torch.tensor([1.0, 2.0, 3.0], requires_grad=True)
@@ -145,8 +158,9 @@ ${descent(3, 'log["seen"].append(10.5 * i); size()')}`;
     [1, 2, 3],
     [0, 10.5, 21],
   ]);
+  // A tensor that follows a backward pass in its turn belongs to that iteration.
   expect(points["w.abs().max()"]).toEqual([
-    [1, 2, 3],
+    [0, 1, 2],
     [1, 0.5, 0.25],
   ]);
 });

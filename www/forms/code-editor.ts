@@ -2,7 +2,7 @@
 
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { pythonLanguage } from "@codemirror/lang-python";
-import { bracketMatching, syntaxHighlighting } from "@codemirror/language";
+import { bracketMatching, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { Annotation, StateEffect, StateField } from "@codemirror/state";
 import {
   Decoration,
@@ -91,6 +91,11 @@ export class Editor {
       extensions: [
         pythonLanguage,
         syntaxHighlighting(classHighlighter),
+        // A new line is indented as the code's first block is.
+        indentUnit.compute(
+          ["doc"],
+          ({ doc }) => /^\S.*:\s*\n( +|\t)\S/m.exec(doc.toString())?.[1] ?? "    ",
+        ),
         bracketMatching(),
         lineNumbers(),
         history(),

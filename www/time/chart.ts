@@ -7,7 +7,7 @@ import type { Training } from "../layout/frame.js";
 import { roundedUp } from "../layout/steady.js";
 import { grouped, shortNumber, textWidth } from "../layout/text.js";
 import { type Curve, type TrainingStatus, clamp, range } from "../scene/scene.js";
-import type { Line } from "./lines.js";
+import { type Line, onTheAxis } from "./lines.js";
 
 /** Before the text's scale. */
 export const MARGINS = { left: 46, right: 18, top: 6, bottom: 17 };
@@ -93,11 +93,12 @@ export function chartOf(charted: Charted, width: number, height: number, look: L
   const [left, right] = [MARGINS.left * scale, width - MARGINS.right * scale];
   const [top, foot] = [MARGINS.top * scale, height - MARGINS.bottom * scale];
   const extent = extentOf(charted);
-  const curves = lines.flatMap((line) => [line.curve, line.before ?? []].flat());
+  const curves = lines.flatMap(onTheAxis);
   const axis = axisOf(curves, isLog, Math.max(3, Math.floor((foot - top) / (15 * scale))));
   const x = (iteration: number): number => left + ((right - left) * iteration) / extent;
   const y = (value: number): number => foot - (foot - top) * axis.share(value);
   const place = (iteration: number, value: number): Point => [x(iteration), y(value)];
+  const inSight: typeof place = (iteration, value) => [x(iteration), clamp(y(value), 0, foot)];
   const type = { size: TYPE * scale, fill: look.muted };
 
   const stroke = (
@@ -152,7 +153,7 @@ export function chartOf(charted: Charted, width: number, height: number, look: L
     body: svg`${axis.ticks.map((tick) => svg`<path d="M${left} ${y(tick)}H${right}" stroke=${look.line} stroke-opacity="0.5" />${label(left - 9 * scale, y(tick), shortNumber(tick), { ...type, anchor: "end" })}`)}
       <path d="M${left} ${foot}H${right}" stroke=${look.line} />
       ${across.map((tick) => label(x(tick), height - 0.5 * type.size, grouped(tick), { ...type, anchor: "middle" }))}
-      ${lines.map((line) => (line.before && before ? svg`<g data-curve="before">${stroke(stretchesOf(line.before, before.iterations - 1, place), look.muted, 1.6, 0.55)}</g>` : nothing))}
+      ${lines.map((line) => (line.before && before ? svg`<g data-curve="before">${stroke(stretchesOf(line.before, before.iterations - 1, inSight), look.muted, 1.6, 0.55)}</g>` : nothing))}
       ${lines.toReversed().map((line) => svg`<g data-curve="now">${drawn(line)}</g>`)}
       ${mark(status.firstInfinite, "∞", 0)}${mark(status.firstNan, "NaN", 1)}
       <path d="M${x(at)} ${top}V${foot}" stroke=${look.ink} stroke-opacity="0.45" />

@@ -41,10 +41,12 @@ function runsAway({ values }: Curve): boolean {
   return finite.every((value) => value > 0) && finite.some((value) => value > RUNAWAY * first);
 }
 
+/** A run that ran away before the edit leaves the chart, so that it does not flatten the one that was cured. */
+export const onTheAxis = ({ curve, before }: Line): Curve[] =>
+  before && (runsAway(curve) || !runsAway(before)) ? [curve, before] : [curve];
+
 export const isLogarithmic = (lines: Line[], { curveScale }: View): boolean =>
-  curveScale
-    ? curveScale === "log"
-    : lines.some(({ curve, before }) => runsAway(curve) || (before && runsAway(before)));
+  curveScale ? curveScale === "log" : lines.some(({ curve }) => runsAway(curve));
 
 /** A curve's value at the iteration on show, and the one that it dates from if that is another. */
 export function readingOf(

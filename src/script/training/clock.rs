@@ -60,8 +60,8 @@ pub struct Iteration {
 pub enum Closing {
     /// With its place, and the steps that its gradient went through, however early they are.
     Pass { place: usize, taped: Vec<Id> },
-    /// With each variable that it read, as that was when it began.
-    Turn { read: Vec<(String, Id)> },
+    /// With each variable that it read, as that was when it began, and its loss if it works one out.
+    Turn { read: Vec<(String, Id)>, loss: Option<Id> },
 }
 
 /// A leaf that a backward pass reached, or a tensor that a turn makes anew from itself.

@@ -25,6 +25,8 @@ pub struct Curves {
     /// The name of the loss at each place that has a backward pass.
     losses: Vec<String>,
     changing: usize,
+    /// How many iterations there were, once the program has ended.
+    count: Option<usize>,
     /// These two only save allocating again: a name's letters, and each reading with its name's end.
     paths: String,
     readings: Vec<(usize, Reading, usize)>,
@@ -36,7 +38,7 @@ pub struct Curves {
 pub struct Curve {
     /// A variable, a path such as `losses[-1]`, or an expression as it is written.
     pub name: String,
-    /// Whether a backward pass starts from it.
+    /// Whether an iteration's gradients start from it.
     pub is_loss: bool,
     pub is_whole: bool,
     /// It has a point wherever it was worked out anew.
@@ -78,7 +80,7 @@ impl Point {
 impl Curves {
     pub fn new(code: Rc<str>) -> Self {
         let (watched, losses, paths, readings) = Default::default();
-        Self { code, watched, losses, changing: 0, paths, readings }
+        Self { code, watched, losses, changing: 0, count: None, paths, readings }
     }
 
     /// The losses, and then whatever else has changed.
@@ -107,10 +109,20 @@ impl Curves {
         });
         let runtime = Runtime::of(m);
         let (number, mut seen, mut from) = (runtime.clock.closed, vec![], 0);
-        if let Some(&Iteration { closing: Closing::Pass { place, .. }, .. }) = iteration {
-            seen.extend(self.note_loss(runtime, place));
-        }
+        self.count = iteration.is_none().then_some(number);
+        let loss = iteration.and_then(|own| match own.closing {
+            Closing::Pass { place, .. } => Some((runtime.record.backward.as_ref()?.y, place)),
+            Closing::Turn { loss, .. } => Some((loss?, 0)),
+        });
+        seen.extend(loss.and_then(|(y, place)| self.note_loss(runtime, y, place)));
+        // What came after the last backward pass and before this turn, as a clipped norm does, is that pass's.
+        let tail = runtime.clock.start..iteration.map_or(runtime.graph.end(), |own| own.start);
+        let is_weight =
+            |id| iteration.iter().flat_map(|own| &own.weights).any(|own| own.node == id);
+        let number_of =
+            |id: Id| number.saturating_sub(usize::from(tail.contains(&id) && !is_weight(id)));
         for (to, reading, len) in readings.drain(..) {
+            let mut number = number;
             let point = match reading {
                 Reading::Float(value) => Some(Point::new(value, len)),
                 Reading::Whole(whole) => {
@@ -120,6 +132,7 @@ impl Curves {
                     let point =
                         Point::of(&mut runtime.graph, id).filter(|_| !seen.contains(&id))?;
                     seen.push(id);
+                    number = number_of(id);
                     Some(point)
                 }),
             };
@@ -128,14 +141,14 @@ impl Curves {
         }
         paths.clear();
         (self.paths, self.readings) = (paths, readings);
-        self.note_expressions(runtime, &seen);
+        self.note_expressions(runtime, &seen, &number_of);
     }
 
-    fn note_loss(&mut self, runtime: &mut Runtime, place: usize) -> Option<Id> {
-        let y = runtime.record.backward.as_ref()?.y;
+    fn note_loss(&mut self, runtime: &mut Runtime, y: Id, place: usize) -> Option<Id> {
         if place == self.losses.len() {
             let stem = runtime.graph[y].variable.as_deref().unwrap_or("loss");
-            let line = runtime.clock.places[place].last().map_or(0, |at| at.line_in(&self.code));
+            let calls = runtime.clock.places.get_index(place);
+            let line = calls.and_then(|calls| calls.last()).map_or(0, |at| at.line_in(&self.code));
             let names =
                 [stem.into(), format!("{stem} (line {line})"), format!("{stem} {}", place + 1)];
             self.losses.push(names.into_iter().find_or_last(|name| !self.losses.contains(name))?);
@@ -147,7 +160,12 @@ impl Curves {
     }
 
     /// Those that no variable holds any more, as in a function that has returned. The latest counts.
-    fn note_expressions(&mut self, runtime: &mut Runtime, seen: &[Id]) {
+    fn note_expressions(
+        &mut self,
+        runtime: &mut Runtime,
+        seen: &[Id],
+        number_of: &dyn Fn(Id) -> usize,
+    ) {
         let Runtime { graph, record, clock, .. } = runtime;
         let (code, mut places) = (self.code.clone(), vec![]);
         for &(span, id) in record.expressions.iter().skip(clock.sightings).rev() {
@@ -165,13 +183,17 @@ impl Curves {
                 });
                 Point::of(graph, id)
                     .into_iter()
-                    .for_each(|point| self.add(&name, clock.closed, point));
+                    .for_each(|point| self.add(&name, number_of(id), point));
             }
         }
     }
 
     fn add(&mut self, name: &str, iteration: usize, point: Point) {
         let Point { value, version, is_whole, is_loss } = point;
+        // At the end, what has had its point for the last iteration gets one after it.
+        let is_taken = self.count == Some(iteration + 1)
+            && self.watched.get(name).is_some_and(|own| own.latest.0 == iteration);
+        let iteration = iteration + usize::from(is_taken);
         let (latest, has_room) =
             ((iteration, value.to_bits(), version), self.watched.len() < MAX_WATCHED);
         // A variable that the loss was once in tells nothing that the loss does not.

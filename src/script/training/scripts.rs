@@ -127,7 +127,7 @@ impl Training {
         let mut m = closed.machine.clone();
         let paths = m.paths_in_sight();
         let mut held = held_in(Runtime::of(&mut m), &paths.foreign)?;
-        if let Closing::Turn { read } = &closed.iteration.closing {
+        if let Closing::Turn { read, .. } = &closed.iteration.closing {
             for own in &mut held {
                 own.node =
                     read.iter().find(|(path, _)| *path == own.path).map_or(own.node, |own| own.1);
@@ -173,7 +173,7 @@ impl Training {
         let clash = error.filter(|_| !ends_at_error);
         // The scene must lead up to the clash, and not to an earlier backward pass.
         record.backward.take_if(|_| is_tail || clash.is_some());
-        let extent = if is_tail { Extent::Since(clock.start) } else { Extent::Whole };
+        let extent = if is_tail { Extent::Since(clock.start, None) } else { Extent::Whole };
         let paths = m.global_paths();
         let held = held_in(Runtime::of(m), &paths.foreign);
         match held
@@ -221,7 +221,7 @@ impl Closed {
             Closing::Pass { taped, .. } => {
                 Extent::Pass(start, BTreeSet::from_iter(taped.iter().copied()))
             }
-            Closing::Turn { .. } => Extent::Since(start),
+            Closing::Turn { loss, .. } => Extent::Since(start, *loss),
         }
     }
 
