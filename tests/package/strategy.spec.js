@@ -205,3 +205,16 @@ test("shardings are spelled as JAX and DTensor place them", () => {
     dtensor: "[Shard(0), Partial()]",
   });
 });
+
+test("a preset overrules the shardings that JAX code gives", () => {
+  const code = `from jax.sharding import Mesh, NamedSharding, PartitionSpec as P
+jax.config.update("jax_num_cpu_devices", 4)
+mesh = Mesh(np.array(jax.devices()), ("X",))
+x = jnp.ones((8, 4))
+w = jax.device_put(jnp.ones((4, 16)), NamedSharding(mesh, P(None, "X")))
+y = jax.nn.relu(x @ w) @ jnp.ones((16, 4))`;
+  expect(ask({ code }, {}).isOfCode).toBe(true);
+  expect(counts(placed({ code }, undefined, "Data parallel"))).toEqual({
+    "backward all_reduce X": 2,
+  });
+});

@@ -93,8 +93,10 @@ export function memoryBars(columns: Column[]): Control {
 
 function perParameter({ perParameter: own }: Sizes): Figure | undefined {
   if (!own) return undefined;
-  const working = own.formula ? `${own.formula[0]}, N = ${grouped(own.formula[1])}` : "";
-  return { value: own.bytes, text: grouped(own.bytes), working };
+  const [text, [formula, among = 1] = []] = [grouped(own.bytes), own.formula ?? undefined];
+  const sign = Number(text) === own.bytes ? "=" : "≈";
+  const working = formula && `(N = ${grouped(among)}) ${formula} ${sign}`;
+  return { value: own.bytes, text, working };
 }
 
 export function memoryTable(columns: Column[]): TemplateResult {
