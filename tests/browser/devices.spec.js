@@ -150,6 +150,7 @@ y = model(x)`;
   await expectNoViolations(page, scope, "the map");
   await counted.press("Enter");
   await expect(said(scope)).toContainText("Each device cuts its partial sums into 2 chunks");
+  await page.goto("about:blank");
   await open({ ...scene, values: false });
   await expect(scope.root.locator(".survey")).toBeVisible();
   await counted.click();

@@ -107,7 +107,11 @@ function arrow(
 
 /** The tile that one has sent to in the latest hop. */
 export function receiverOf({ device }: Tile, { tiles }: Arrangement): Tile | undefined {
-  const to = device.held?.pieces.find(({ sentTo }) => sentTo !== undefined)?.sentTo;
+  const { pieces = [], cells = [] } = device.held ?? {};
+  const sent = pieces.findIndex(({ sentTo }) => sentTo !== undefined);
+  // With fewer cells than devices, some chunks are empty.
+  const isEmpty = cells.length < pieces.length && !cells.some((cell) => cell?.piece === sent);
+  const to = isEmpty ? undefined : pieces[sent]?.sentTo;
   return tiles.find((tile) => tile.device.number === to);
 }
 
