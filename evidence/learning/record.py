@@ -24,15 +24,17 @@ def rows(cells: Any, count: int) -> list[list[float]]:
 def recorded(code: str, truth: str) -> dict[str, Any]:
     names: dict[str, Any] = {"torch": torch, "nn": torch.nn, "F": torch.nn.functional}
     names |= {"np": np, "jax": jax, "jnp": jax.numpy, "STEPS": STEPS}
-    exec(code, names)
+    exec(code, names)  # noqa: S102 (running the programs is the point)
     with torch.no_grad():
-        exec(truth, names)
+        exec(truth, names)  # noqa: S102 (running the programs is the point)
         data = np.asarray(names["data"], dtype=float)
         room = MARGIN * np.ptp(data, axis=0)
         ranges = np.stack([data.min(0) - room, data.max(0) + room], 1)
         axes = np.meshgrid(*[np.linspace(*ends, SIDE) for ends in ranges])
         grid = torch.tensor(np.stack([axis.ravel() for axis in axes], 1), dtype=torch.float32)
-        found = {key: rows(names[key](grid), len(grid)) for key in ("answer", "hidden") if key in names}
+        found = {
+            key: rows(names[key](grid), len(grid)) for key in ("answer", "hidden") if key in names
+        }
     return {"points": len(data), "ranges": rows(ranges.T, 2), **found}
 
 

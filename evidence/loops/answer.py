@@ -13,7 +13,7 @@ for case in json.load(sys.stdin):
         np.save(name, np.array(data, dtype).reshape(shape))
     variables: dict = {}
     with contextlib.redirect_stdout(io.StringIO()):
-        exec(case["code"], variables)
+        exec(case["code"], variables)  # noqa: S102 (running the programs is the point)
     weights = {name: variables[name].flatten().tolist() for name in case["weights"]}
     record[case["name"]] = {"code": case["code"], "weights": weights}
 print(json.dumps(record))
