@@ -362,6 +362,7 @@ export abstract class Playground extends LitElement {
     this.#maps.begin();
     this.compare.observed.update();
     const timeBand = this.#time.render(context);
+    this.#stage.hasKnobs = timeBand === nothing || !shape.includes("column");
     // The maps ask the worker as they are drawn, so they come before the page says whether it is busy.
     const band = this.#maps.band(context, shape.includes("stacked"));
     const height = shape.includes("wide") ? this.#measures.column : undefined;
@@ -390,7 +391,8 @@ export abstract class Playground extends LitElement {
         @pointermove=${this.#hover}
         @pointerleave=${this.#hover}
       >
-        ${timeBand} ${this.#options.render(shape.includes("column"))}
+        ${timeBand} ${this.#stage.hasKnobs ? nothing : this.#stage.knobs.render(store)}
+        ${this.#options.render(shape.includes("column"))}
         ${this.#stage.render(context, this.#measures.stage, isStale, exercise)} ${inspector}
         ${(store.shows("arithmetic") && store.hasTensors) || refusal ? strip(context, this.#stage.editor, refusal) : exercise?.marking()}
       </div>

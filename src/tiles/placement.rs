@@ -33,7 +33,7 @@ pub enum Rule {
     Split(Vec<Whole>),
     Tile(Whole),
     /// On a mesh: for each axis, the mesh axes that split it. It is copied along the others.
-    Shard(Vec<Spec>),
+    Shard(#[cfg_attr(target_family = "wasm", tsify(type = "AxisSharding[]"))] Vec<Spec>),
 }
 
 /// What splits one axis of a tensor, as in JAX's `PartitionSpec`.

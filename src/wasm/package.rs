@@ -193,7 +193,7 @@ impl RunHandle {
 }
 
 #[derive(Serialize, Tsify)]
-pub struct Sharding(Vec<Spec>);
+pub struct Sharding(#[tsify(type = "AxisSharding[]")] Vec<Spec>);
 
 #[derive(Serialize, Tsify)]
 pub struct Seeds(Vec<Option<Seed>>);

@@ -45,7 +45,9 @@ export class Stage {
   readonly tryOut: TryOut;
   readonly #display = new Display();
   readonly #canvas = new CellCanvas();
-  readonly #knobs = new Knobs();
+  readonly knobs = new Knobs();
+  /** On a phone they stand under a run's band, so that they are in sight with what they move. */
+  hasKnobs = true;
   readonly #modules = new ModuleTable();
   readonly #output = new OutputPane();
   readonly #stripRoom = new StripRoom();
@@ -65,20 +67,21 @@ export class Stage {
   render(context: Context, width: number, isStale: boolean, exercise?: Overlay): TemplateResult {
     const { store, pointer, look, pixelRatio } = context;
     const [{ frame }, { lights }] = [store, pointer];
+    const knobs = this.hasKnobs ? this.knobs.render(store) : nothing;
     // Code that ran some way keeps its stage, and the two shapes stand over it.
     const hasRun = !!frame && store.hasFaultyCode && !store.isStale && hasCells(frame);
     const above = (hasRun || frame?.survey) && clashOf(context, width, { isSmall: true });
     const band = above ? html`<div class="clash">${above}</div>` : nothing;
     if (frame?.survey)
       return html`<div class="middle">
-        ${this.#knobs.render(store)}
+        ${knobs}
         <div class="stage">${survey(context, frame.survey, this.#modules, band)}</div>
         ${messages(context)} ${this.#output.folded(context, width)}
       </div>`;
     if (!store.hasTensors)
       return html`<div class="middle">
         ${wordsBox(context.form)} ${this.tryOut.render(context.form, context.time.isRunning)}
-        ${this.#knobs.render(store)}
+        ${knobs}
         <div class="stage">${this.#output.alone(context, width)}</div>
         ${messages(context)}
       </div>`;
@@ -119,9 +122,8 @@ export class Stage {
         : "zoomable"
       : "";
     return html`<div class="middle">
-      ${wordsBox(context.form)} ${this.tryOut.render(context.form, context.time.isRunning)}
-      ${this.#knobs.render(store)} ${starter(store)} ${band}
-      ${exercise?.question() ?? this.#toolbar(context)}
+      ${wordsBox(context.form)} ${this.tryOut.render(context.form, context.time.isRunning)} ${knobs}
+      ${starter(store)} ${band} ${exercise?.question() ?? this.#toolbar(context)}
       <div
         class="stage ${isStale && !clash ? "stale" : ""} ${zooming}"
         @wheel=${wheel}

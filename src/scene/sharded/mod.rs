@@ -33,6 +33,7 @@ pub struct CollectiveCall {
     /// The pass that it belongs to.
     pub pass: Direction,
     /// What the devices do.
+    #[cfg_attr(target_family = "wasm", tsify(type = "CollectiveOp"))]
     pub op: Collective,
     /// The mesh axis along which they do it.
     pub over: String,

@@ -80,6 +80,7 @@ pub struct CallInHand {
     pub function: Option<String>,
     #[cfg_attr(target_family = "wasm", tsify(type = "CodeSpan"))]
     pub span: Span,
+    #[cfg_attr(target_family = "wasm", tsify(type = "CodeVariable[]"))]
     pub variables: Vec<Variable>,
 }
 
