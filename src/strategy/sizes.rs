@@ -193,9 +193,9 @@ impl Counter<'_> {
     /// It leaves out the all-reduces that ZeRO replaces, and gives by id the mesh axes of those.
     fn count_collectives(&mut self, replicas: &[AxisSet]) -> Vec<AxisSet> {
         let (run, MeshPlan { mesh, all, .. }) = (self.network.run, self.plan);
-        let mut reduced = vec![0; replicas.len()];
+        let (mut reduced, mut rings) = (vec![0; replicas.len()], vec![1; all.len()]);
         for (form, &Sharded { id, is_gradient, ref making, .. }) in all.iter().enumerate() {
-            let Making::Moved { by, pass, purpose, .. } = making else { continue };
+            let Making::Moved { source, by, pass, purpose, .. } = making else { continue };
             let Some(op) = by.collective.filter(|_| mesh.size(by.over) > 1 && self.is_wanted(form))
             else {
                 continue;
@@ -207,12 +207,13 @@ impl Counter<'_> {
             }
             let of = &run.plan().operands[id].signature;
             let phase = if *pass == Direction::Forward { Phase::Forward } else { Phase::Backward };
-            self.send(
-                phase,
-                op,
-                by.over,
-                by.bytes(of, mesh) / of.dtype.width() as f64 * self.width(id),
-            );
+            // All-reduces of one tensor in a row are one ring, so each further axis has only a share to add up.
+            let shares = if op == Collective::AllReduce { rings[*source] } else { 1 };
+            if op == Collective::AllReduce {
+                rings[form] = shares * mesh.size(by.over);
+            }
+            let cells = by.bytes(of, mesh) / of.dtype.width() as f64 / shares as f64;
+            self.send(phase, op, by.over, cells * self.width(id));
             if op == Collective::AllGather && purpose.is_some() {
                 self.sizes.memory.gathered = self.sizes.memory.gathered.max(self.bytes(form));
             }

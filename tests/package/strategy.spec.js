@@ -218,3 +218,11 @@ y = jax.nn.relu(x @ w) @ jnp.ones((16, 4))`;
     "backward all_reduce X": 2,
   });
 });
+
+test("a gradient that is added up over two mesh axes sends what one ring of all their devices does", () => {
+  const steps = [{ op: "matmul", inputs: ["x", "w"] }];
+  const network = { input: floats(8, 16), tensors: { w: floats(16, 16) }, steps };
+  const scene = placed(network, { X: 2, Y: 4 }, "Data parallel");
+  const sent = (zero) => ask(scene, { regime: { zero } }).sizes.sent;
+  expect([sent(0), sent(1)]).toEqual([(2 * 1024 * 7) / 8, (2 * 1024 * 7) / 8]);
+});

@@ -1,10 +1,10 @@
 // The machine: three presets, the numbers of the linear mapping, and the way to a mesh.
 
-import { type TemplateResult, html } from "lit";
+import { type TemplateResult, html, nothing } from "lit";
 import { withMesh } from "../scene/mesh.js";
 import type { Target, TileReport } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
-import { type Form, type Typed, choices } from "./form.js";
+import { type Control, type Form, type Typed, choices } from "./form.js";
 
 type Numbers = Exclude<Target, string>;
 
@@ -17,6 +17,10 @@ export const meshButton = (store: Store): TemplateResult =>
   >
     Use a mesh of devices
   </button>`;
+
+/** One step keeps it with the machine's settings, so that the first screen stays plain. */
+export const wayToAMesh = ({ store, isCurated }: Form): Control =>
+  isCurated || store.isProjected ? nothing : html`<p>${meshButton(store)}</p>`;
 
 export function targetFields(form: Form, report: TileReport): TemplateResult {
   const { store } = form;

@@ -29,7 +29,7 @@ export const PARTS = {
   display: "Colouring and go-to",
   backward: "Backward row",
   arithmetic: "Arithmetic strip",
-  time: "Training controls",
+  time: "Curves and scrubber",
   learning: "Learning panel",
   update: "Update panel",
   map: "Map",

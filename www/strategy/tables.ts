@@ -51,9 +51,10 @@ const inBytes = (value: number, working?: string): Figure => ({
 
 /** A sum's smaller side stands out. */
 function row(title: unknown, figures: (Figure | undefined)[], kind = ""): TemplateResult {
-  const most = Math.max(...figures.map((own) => own?.value ?? 0));
+  const isLess = (own: Figure): boolean =>
+    figures.some((other) => other && own.value < other.value && own.text !== other.text);
   const cell = (own: Figure | undefined): TemplateResult =>
-    html`<td class=${kind && own && own.value < most ? "less" : ""} title=${own?.exact ?? nothing}>
+    html`<td class=${kind && own && isLess(own) ? "less" : ""} title=${own?.exact ?? nothing}>
       ${own?.working ? html`<small>${own.working}</small>` : nothing}
       <span>${own?.text ?? "–"}</span>
     </td>`;

@@ -2,7 +2,7 @@ import { html, nothing } from "lit";
 import { paletteFor } from "../layout/palette.js";
 import { tileColumns, tileSummary } from "../figure/tiles.js";
 import { type Control, select } from "../forms/form.js";
-import { targetFields } from "../forms/target.js";
+import { targetFields, wayToAMesh } from "../forms/target.js";
 import { tensorChoices } from "../scene/overview.js";
 import { clamp } from "../scene/scene.js";
 import { placedTitle } from "../scene/titles.js";
@@ -75,6 +75,7 @@ export function tilesPanel(
   const machine = store.isProjected
     ? targetFields(form, report)
     : html`${form.row("show", [], chooser)}${targetFields(form, report)}
+      ${store.scene.steps.length > 1 ? nothing : wayToAMesh(form)}
       ${
         formula.length > 0
           ? html`<p><b>How ${report.formulaFor} is shared out</b></p>
