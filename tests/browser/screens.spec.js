@@ -104,6 +104,11 @@ test.describe("on a phone", () => {
     const hidden = [];
     for await (const title of examples(page, scope)) {
       await page.evaluate(() => scrollTo(0, 0));
+      // What a run has to show first is its curve.
+      if (await scope.root.evaluate(({ store }) => store.isTraining)) {
+        await expect(scope.root.locator(".time"), title).toBeInViewport({ ratio: 1 });
+        continue;
+      }
       const name = await scope.root.evaluate(({ store: { frame } }) => {
         const { result } = frame.overview.steps[frame.view.step];
         return frame.overview.tensors.find(

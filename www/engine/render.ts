@@ -75,6 +75,8 @@ export function render(request: FrameRequest, earlier?: Refitted): SentFrame {
 
   const shown = {
     ...overview,
+    // A whole chain would come and go as a run changes the widths of its numbers.
+    isChain: overview.isChain && graph.iteration === undefined,
     tensors: hiddenParts(view).includes("backward")
       ? tensors.filter((info) => !isGradient(info))
       : tensors,
