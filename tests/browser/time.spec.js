@@ -70,10 +70,21 @@ test("a run is stepped, scrubbed and played through, and a reload keeps its iter
   await expect(band.getByRole("listitem")).toHaveText([/loss\s+0.06250/, /i\s+3/]);
   await expect(band.getByRole("img")).toContainText("0.01");
 
+  // An iteration on the way is on show too briefly to be polled for.
+  await scope.root.evaluate(({ shadowRoot }) => {
+    const note = () =>
+      window.seen.add(shadowRoot.querySelector('[data-grid="w"] [data-exact]')?.dataset.exact);
+    window.seen = new Set();
+    new MutationObserver(note).observe(shadowRoot, {
+      subtree: true,
+      attributes: true,
+      childList: true,
+    });
+  });
   await scope.press("Run");
-  await scope.numbers("w").toBe("2.875");
-  await expect(band).toHaveAttribute("data-state", "finished");
   await scope.numbers("w").toBe("2.9375");
+  await expect(band).toHaveAttribute("data-state", "finished");
+  expect(await page.evaluate(() => [...window.seen])).toContain("2.875");
 });
 
 test("an endless loop is followed, paused and edited, beside its old curve", async ({
