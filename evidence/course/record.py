@@ -58,6 +58,15 @@ def run(scene):
     return summaries(names)
 
 
+def count_parameters(scene):
+    """Of a program that is too large to run with values."""
+    names = globals_of(scene)
+    with torch.device("meta"):
+        exec(scene["code"], names)  # noqa: S102
+    layers = [own for own in names.values() if isinstance(own, torch.nn.Module)]
+    return {"parameters": sum(own.numel() for layer in layers for own in layer.parameters())}
+
+
 def weights(names):
     """A layer's go by the names that a scene gives them."""
     layers = names["model"].named_parameters("model") if "model" in names else []
@@ -103,6 +112,9 @@ def records():
     """Pages with the same code share the curves of the first."""
     trained = set()
     for name, scene in scenes():
+        if scene.get("values") is False:
+            yield name, count_parameters(scene)
+            continue
         if ".backward()" not in scene["code"]:
             yield name, run(scene)
             continue

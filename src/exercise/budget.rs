@@ -31,7 +31,7 @@ pub struct MarkedPlacement {
 
 impl Budget<'_> {
     /// In the order in which a reader meets them.
-    fn names(&self) -> Result<Vec<String>> {
+    pub(super) fn names(&self) -> Result<Vec<String>> {
         let (run, topology) = (&self.scene.run, self.scene.run.topology());
         if run.scene().placement.is_empty() || topology.step_count() == 0 {
             refuse!(

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::by_hand::Digits;
 use super::marking::Verdict;
-use super::{Ask, Budget, Exercise, Puzzle, Task};
+use super::{Ask, Budget, Exercise, Puzzle, ShardingBudget, Task};
 use crate::error::{Result, refuse};
 use crate::explain::Explainer;
 use crate::ops::Step;
@@ -16,7 +16,10 @@ pub fn key(scene: &Explainer, task: Task) -> Result<Vec<String>> {
     let asked = || Exercise { scene }.asked(task.ask);
     let table = match task.ask {
         Ask::Code => return Ok(vec![Puzzle { scene, calls: None }.solution()?]),
-        Ask::Placement => return Budget { scene }.key(),
+        Ask::Placement => {
+            return ShardingBudget::of(scene)
+                .map_or_else(|| Budget { scene }.key(), |own| own.key());
+        }
         Ask::Update => refuse!("the key to an update comes with its problem, which needs the run"),
         Ask::Shape => return Ok(vec![shape::describe(&scene.shape(asked()?)?)]),
         Ask::Layout => scene.tiles(asked()?)?,
@@ -36,11 +39,17 @@ pub fn check_key(scene: &Explainer, task: Task, calls: Option<Vec<String>>) -> R
             puzzle.check_fair(&key[0])?;
             vec![puzzle.mark(&key[0])]
         }
-        Ask::Placement => {
-            let budget = Budget { scene };
-            budget.check_fair()?;
-            budget.mark(&key)?.verdicts
-        }
+        Ask::Placement => match ShardingBudget::of(scene) {
+            Some(budget) => {
+                budget.check_fair()?;
+                budget.mark(&key)?.marked.verdicts
+            }
+            None => {
+                let budget = Budget { scene };
+                budget.check_fair()?;
+                budget.mark(&key)?.verdicts
+            }
+        },
         Ask::Shape if states_its_shape(scene) => {
             refuse!(
                 "it would open solved, since the question states the shape that the last step gives"

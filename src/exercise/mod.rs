@@ -8,6 +8,7 @@ mod marking;
 mod prompt;
 mod puzzle;
 mod puzzle_code;
+mod sharding;
 #[cfg(test)]
 mod tests;
 mod update;
@@ -20,6 +21,7 @@ pub use self::{
     key::{check_key, key},
     marking::Verdict,
     puzzle::Puzzle,
+    sharding::{MarkedShardings, ShardingBudget},
     update::{MarkedUpdate, OtherUpdate, UpdateProblem, UpdateTask},
     variants::another,
 };
@@ -43,7 +45,7 @@ pub enum Ask {
     Layout,
     /// A [`Puzzle`].
     Code,
-    /// A [`Budget`].
+    /// A [`Budget`], or on a mesh a [`ShardingBudget`].
     Placement,
     /// An [`UpdateProblem`].
     Update,
@@ -104,6 +106,9 @@ impl Exercise<'_> {
         let asked = match ask {
             Ask::Code | Ask::Placement | Ask::Update => {
                 refuse!("this exercise has no cells to fill in")
+            }
+            Ask::Layout if self.scene.run.mesh().is_some() => {
+                refuse!("on a mesh a cell may lie on several devices, so ask for a placement")
             }
             _ if self.scene.run.ops().is_empty() && ask != Ask::Layout => {
                 refuse!("a scene with no step has nothing to work out")
@@ -213,10 +218,13 @@ pub fn check_page(scene: &Scene, task: Option<Task>) -> Result<()> {
                 .map(drop)
                 .map_err(|error| error.at("view.ask"))
         }
-        Some(Task { ask: Ask::Placement, .. }) => Budget { scene: &Explainer::new(run(scene)?) }
-            .question()
-            .map(drop)
-            .map_err(|error| error.at("view.ask")),
+        Some(Task { ask: Ask::Placement, .. }) => {
+            let scene = &Explainer::new(run(scene)?);
+            ShardingBudget::of(scene)
+                .map_or_else(|| Budget { scene }.question(), |budget| budget.question())
+                .map(drop)
+                .map_err(|error| error.at("view.ask"))
+        }
         Some(Task { ask: Ask::Update, .. }) => Explainer::new(run(scene)?)
             .weight_cell(None)
             .map(drop)

@@ -30,6 +30,7 @@ pub fn another(set: &Explainer, task: Task, draw: u32) -> Result<Value> {
             target: scene.target,
             rules: scene.rules,
             opset: scene.opset,
+            mesh: scene.mesh.clone(),
             placement: scene.placement.clone(),
             ..json::scene(drawn.clone(), Default::default())?
         };

@@ -22,6 +22,8 @@ mod programs;
 #[cfg(feature = "page")]
 mod session;
 #[cfg(feature = "page")]
+mod shardings;
+#[cfg(feature = "page")]
 mod strategy;
 mod tensor;
 #[cfg(all(test, feature = "package", feature = "page"))]

@@ -1,26 +1,21 @@
-// Every number in a caption of the course is checked. A cell with a value, such as `y[0] = 2`, is
-// looked up, and a cell without one must be lit or dashed. Each other number is worked out in FACTS.
+// The numbers in the course's captions are worked out in FACTS.
 // On a page that trains, they must also come out of the curves that real PyTorch gave.
 
 import { readFileSync, readdirSync } from "node:fs";
 import { expect, test } from "@playwright/test";
+import {
+  ON_MESHES,
+  expectCells,
+  expectFacts,
+  only,
+  readCourse,
+  sum,
+  toNumber,
+} from "./captions.js";
 import { ourCurves, realCurves, sessionIn, trainerOf } from "./runs.js";
 
 const root = new URL("../../", import.meta.url);
-const CELL = /\b([a-z]+\d?)\[([\d,]+)](?: = (NaN|−?\d+(?:\.\d+)?))?/g;
-const NUMBER = /(?<![\w.])−?\d+(?:\.\d+)?/g;
-const FROM_TWO = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
 
-const inDigits = (caption) =>
-  caption
-    .replaceAll(/(?<=\d),(?=\d{3})/g, "")
-    .replaceAll(
-      RegExp(`\\b(${FROM_TWO.join("|")})\\b`, "gi"),
-      (word) => FROM_TWO.indexOf(word.toLowerCase()) + 2,
-    );
-
-const sum = (cells) => cells.reduce((total, cell) => total + cell, 0);
-const only = (cells) => (new Set(cells).size === 1 ? cells[0] : NaN);
 const kept = (page) => page.cells("y").filter(Boolean);
 const below = (limit, value) => (value < limit ? limit : value);
 const FLOAT16_MAX = (2 - 2 ** -10) * 2 ** 15;
@@ -143,15 +138,6 @@ const FACTS = {
     2: (p) => [p.share("w", 1), p.share("y", 1), p.fetched("x")],
     3: (p) => [p.share("x", 1), p.share("w", 0)],
     4: (p) => [p.travelling()],
-  },
-  parallelism: {
-    1: (p) => [p.fetched("w")],
-    2: (p) => [p.shape("x")[0]],
-    3: (p) => [
-      p.shape("x")[0],
-      p.travelling() /
-        p.under({ input: readCourse("lessons/parallelism").pages[1].scene.input }).travelling(),
-    ],
   },
   initialisation: {
     1: (p) => [Array(3).fill(p.shape("w")[0]), p.rms("y") / p.rms("x")],
@@ -337,12 +323,7 @@ function probe(scene, curvesOf = (code) => ourCurves(trainerOf(wasm, code))) {
 }
 
 const bytesOf = (tensor, text) => Number(RegExp(`(\\d+) bytes of ${tensor}`).exec(text)[1]);
-const toNumber = (text) => Number(text.replaceAll("−", "-"));
-/** To as many places as the caption gives. */
-const writtenLike = (text, value) =>
-  String(Number(value?.toFixed(text?.split(".")[1]?.length ?? 0))).replace("-", "−");
 
-const readCourse = (name) => JSON.parse(readFileSync(new URL(`www/course/${name}.json`, root)));
 const NAMES = Object.values(readCourse("chapters")).flat();
 const LESSONS = NAMES.map((name) => ({ name, ...readCourse(`lessons/${name}`) }));
 const SCENES = LESSONS.flatMap(({ name, pages }) =>
@@ -354,35 +335,14 @@ test("each lesson is in one chapter", () => {
   expect(NAMES.map((name) => `${name}.json`).toSorted()).toEqual(files.toSorted());
 });
 
-for (const { name, pages } of LESSONS) {
+for (const { name, pages } of LESSONS.filter((own) => !ON_MESHES.includes(own.name))) {
   test(`the numbers in ${name} are the kernels'`, () => {
     for (const [i, { caption, scene }] of pages.entries()) {
       const page = probe(scene);
-      for (const [text, tensor, written, value] of caption.matchAll(CELL)) {
-        const index = written.split(",").map(Number);
-        const offset = page
-          .shape(tensor)
-          .reduce((before, len, axis) => before * len + index[axis], 0);
-        const holds = (block) =>
-          block.every((runs, axis) =>
-            runs.some(([begin, end]) => begin <= index[axis] && index[axis] < end),
-          );
-        if (value) expect.soft(writtenLike(value, page.cells(tensor)[offset]), text).toBe(value);
-        else
-          expect.soft(page.lit(tensor).some(holds), `${text} is lit on page ${i + 1}`).toBe(true);
-      }
-      const stated = inDigits(caption.replaceAll(CELL, "")).match(NUMBER) ?? [];
+      expectCells(caption, page);
       const isRecorded = page.curves && !scene.view.ask;
       const real = isRecorded ? [probe(scene, (code) => realCurves(SCENES, code))] : [];
-      for (const source of [page, ...real]) {
-        const facts = (FACTS[name]?.[i + 1]?.(source) ?? []).flat(2);
-        expect
-          .soft(
-            facts.map((fact, j) => writtenLike(stated[j], fact)),
-            caption,
-          )
-          .toEqual(stated);
-      }
+      for (const source of [page, ...real]) expectFacts(caption, FACTS[name]?.[i + 1]?.(source));
     }
   });
 }

@@ -28,7 +28,8 @@ const redrawn = (scene, draw) => ({
 function marks(session, view, answers) {
   const marking = {
     code: () => [session.puzzle(view.calls, answers[0] ?? "")[1]],
-    placement: () => session.budget(answers)[1].verdicts,
+    placement: () =>
+      (session.shardingBudget(answers)?.[1].marked ?? session.budget(answers)[1]).verdicts,
   }[view.ask];
   return [...new Set((marking?.() ?? session.mark(taskOf(view), answers)).map(({ kind }) => kind))];
 }
@@ -44,8 +45,12 @@ function refusalOf(name, scene) {
   const key = session.key(taskOf(view));
   expect(marks(session, view, key), name).toEqual(["right"]);
   expect(marks(session, view, []), name).toEqual(["blank"]);
-  for (const box of view.ask === "placement" ? key.keys() : [0])
-    expect(marks(session, view, key.with(box, "")), name).toContain("blank");
+  // On a mesh, a tensor that is left alone is copied.
+  if (view.ask === "placement" && scene.mesh)
+    expect(marks(session, view, key.fill("")), name).toEqual(["wrong"]);
+  else
+    for (const box of view.ask === "placement" ? key.keys() : [0])
+      expect(marks(session, view, key.with(box, "")), name).toContain("blank");
   return undefined;
 }
 

@@ -51,7 +51,7 @@ const DRIFTING = ["overfitting 7", "sorting"];
 const driftOf = (name, iteration) =>
   iteration <= 30 ? 1e-4 : DRIFTING.includes(name) ? 0.25 : 1e-2;
 
-for (const [name, scene] of SCENES)
+for (const [name, scene] of SCENES.filter(([, { values }]) => values !== false))
   test(`${name} gives what the real library gives`, () => {
     const trains = scene.code.includes(".backward()");
     const trainer = scene.iteration > 0 ? trainerOf(wasm, scene.code) : new wasm.Trainer();

@@ -7,17 +7,20 @@ import { render } from "./render.js";
 import { sessionFor } from "./sessions.js";
 
 export function renderBudget(request: FrameRequest, attempt: Attempt): SentFrame {
-  const [question, { names, verdicts, tried, solution }] = sessionFor(request).budget(
-    attempt.checked,
-  );
+  const session = sessionFor(request);
+  const onMesh = session.shardingBudget(attempt.checked);
+  const [question, { names, verdicts, tried, solution }] = onMesh
+    ? [onMesh[0], onMesh[1].marked]
+    : session.budget(attempt.checked);
   const shown = attempt.isRevealed ? {} : { placement: tried };
   const view: View = {
     ...request.view,
     ask: undefined,
     colouring: "tile",
     hide: ["compare", "backward"],
-    exchange: true,
-    backward: false,
+    exchange: !onMesh,
+    // A mesh's budget counts both passes.
+    backward: !!onMesh && request.view.backward,
     pinned: undefined,
   };
   const frame = render({
@@ -41,6 +44,10 @@ export function renderBudget(request: FrameRequest, attempt: Attempt): SentFrame
       tried: shown,
       placed: names,
       solution: key,
+      ...(onMesh && {
+        sharded: { spelled: onMesh[1].spelled, hints: onMesh[1].hints },
+        working: attempt.isRevealed ? onMesh[1].working : undefined,
+      }),
     },
   };
 }

@@ -20,6 +20,7 @@ import { cellTitle } from "../scene/titles.js";
 import type { Context } from "../views/context.js";
 import { withPowers } from "../views/powers.js";
 import { type Paper, answerBox, blanks, verdictOf } from "./blanks.js";
+import { shardingChips } from "./shardings.js";
 import { type Sheet, Workbook } from "../state/workbook.js";
 
 export const SELF_CHECK = "This is a self-check, not secure grading: the page can show the answer.";
@@ -30,6 +31,8 @@ const INSTRUCTIONS: Partial<Record<Ask, string>> = {
   placement: "For each, write a split such as 4×1, or tile 0, or linear. Check shows what travels.",
   update: "Write the number, and check it. Keep every digit until the end.",
 };
+
+const ON_MESH = "Click an axis to split it, and check. The budget counts both passes.";
 
 export class ExerciseView implements Paper {
   readonly exercise: Exercise;
@@ -81,7 +84,7 @@ export class ExerciseView implements Paper {
   }
 
   question(): TemplateResult {
-    const { question, task, placed, draw } = this.exercise;
+    const { question, task, placed, sharded, draw } = this.exercise;
     const { lesson, page } = this.#context.player;
     const isRedrawn = draw > 0 && lesson?.pages[page]?.caption;
     const box = (offset: number, label: string): TemplateResult =>
@@ -98,7 +101,8 @@ export class ExerciseView implements Paper {
     return html`<div class="question" role="group" aria-label="Question">
       ${isRedrawn ? html`<p class="hint">The caption was written for the first problem.</p>` : nothing}
       ${task.ask === "update" ? html`<p class="setting by-lines">${withPowers(question.setting.join("\n"))}</p>` : html`<p class="setting">${question.setting.join(" ")}</p>`}
-      <p><b>${question.request}</b> ${isAnsweredInWords(task) ? boxes : nothing}</p>
+      <p><b>${question.request}</b> ${isAnsweredInWords(task) && !sharded ? boxes : nothing}</p>
+      ${sharded ? shardingChips(this, this.#context.store, this.#frame) : nothing}
     </div>`;
   }
 
@@ -108,7 +112,7 @@ export class ExerciseView implements Paper {
 
   /** How the answers stand as a whole. */
   #score(): string {
-    const { task, question, isRevealed, solution, placed = [] } = this.exercise;
+    const { task, question, isRevealed, solution, placed = [], sharded } = this.exercise;
     const verdicts = this.answers.map((_, offset) => verdictOf(this, offset));
     const count = (...kinds: string[]): number =>
       verdicts.filter(({ kind }) => kinds.includes(kind)).length;
@@ -120,6 +124,7 @@ export class ExerciseView implements Paper {
       if (isRevealed)
         return `${this.#title(question.tensor)} has shape ${shapeText(this.#asked?.shape ?? [])}.`;
       if (first?.kind === "unreadable") return sentence(first.reason.replace(/\?$/, ""));
+      if (sharded) return first?.kind === "wrong" ? `Not yet. ${first.remark}.` : ON_MESH;
       const unplaced = placed.filter((_, i) => !this.exercise.checked[i]?.trim());
       if (unplaced.length > 0 && unplaced.length < placed.length)
         return `Not yet. Place ${listOf(unplaced.map((name) => this.#title(name)))} too.`;
@@ -144,13 +149,15 @@ export class ExerciseView implements Paper {
   /** What there is to say of the selected cell. */
   #remarks(): string[] {
     const { cell, trace } = this.#context.pointer.lights;
-    const [{ isRevealed, task }, asked] = [this.exercise, this.#asked];
+    const [{ isRevealed, task, sharded }, asked] = [this.exercise, this.#asked];
     const offset =
       asked && cell?.tensor === asked.name && !isAnsweredInWords(task)
         ? offsetOf(cell.index, asked.shape)
         : -1;
     const verdict = verdictOf(this, offset);
     if (task.ask === "update") return this.exercise.working ?? [];
+    if (sharded && isRevealed) return this.exercise.working ?? [];
+    if (sharded && verdictOf(this, 0).kind !== "blank") return sharded.hints;
     if (task.ask === "placement") return trace?.lines ?? [];
     if (verdict.kind === "unreadable") return [sentence(verdict.reason)];
     if (!isRevealed) return verdict.kind === "wrong" && trace ? [`${trace.lines.join(". ")}.`] : [];

@@ -23,7 +23,7 @@ async function problemLines(scene: Scene, draw: number, { answers }: Sheet): Pro
   client.release();
   if (!outcome?.value?.exercise)
     return [`Problem ${draw + 1} could not be marked: ${answers.join("; ")}`];
-  const { question, task, verdicts, placed } = outcome.value.exercise;
+  const { question, task, verdicts, placed, sharded } = outcome.value.exercise;
   const [frame, blank] = [
     outcome.value,
     question.blank.find(({ name }) => name === question.tensor),
@@ -33,7 +33,7 @@ async function problemLines(scene: Scene, draw: number, { answers }: Sheet): Pro
       isAnsweredInWords(task) || !blank
         ? `${task.ask} of ${titleInExercise(frame, placed?.[offset] ?? question.tensor)}`
         : cellTitle(blank, indexOf(offset, blank.shape));
-    return `  ${asked}: ${[answers[offset]?.trim(), `(${kind})`].filter(Boolean).join(" ")}`;
+    return `  ${asked}: ${[(sharded?.spelled ?? answers)[offset]?.trim(), `(${kind})`].filter(Boolean).join(" ")}`;
   });
   const right = verdicts.filter(({ kind }) => kind === "right").length;
   return [

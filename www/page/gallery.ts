@@ -21,9 +21,9 @@ import {
   NAMES,
   SHOWPIECES,
   type Showpiece,
+  glimpseOf,
   openScene,
   openShowpiece,
-  sceneOf,
 } from "./showpieces.js";
 
 const EXAMPLES: OpName[] = [
@@ -93,7 +93,7 @@ export function exampleCards(desk: Desk, look: Look): TemplateResult {
   };
   const showpieceCard = (name: Showpiece): TemplateResult => {
     const { title, note } = SHOWPIECES[name];
-    return card([title, note], sceneOf(name), look, () => openShowpiece(desk, name));
+    return card([title, note], glimpseOf(name), look, () => openShowpiece(desk, name));
   };
   const sceneCard = (words: [string, string], shown: Scene): TemplateResult =>
     card(words, shown, look, () => openScene(desk, shown));

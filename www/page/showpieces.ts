@@ -32,6 +32,21 @@ export const SHOWPIECES = {
     note: "It trains here, from random weights. Try it on your own letters as it learns.",
     hint: "Type up to six letters, and scrub through the run to see the answer change.",
   },
+  ring: {
+    title: "An all-reduce, hop by hop",
+    note: "Four devices add up their numbers round a ring.",
+    hint: "Play the all-reduce, or step through its hops.",
+  },
+  megatron: {
+    title: "Megatron’s two matrices",
+    note: "Columns, then rows, on a 2×2 mesh. Each device shows its partial sums.",
+    hint: "Select a cell of y to see the devices’ parts of it, or try another strategy.",
+  },
+  sevenBillion: {
+    title: "Seven billion parameters",
+    note: "A transformer on 64 devices, with shapes alone. What does each hold and send?",
+    hint: "Pin this strategy, and choose another to stand beside it.",
+  },
 };
 export type Showpiece = keyof typeof SHOWPIECES;
 
@@ -39,11 +54,13 @@ export const NAMES = Object.keys(SHOWPIECES) as Showpiece[];
 
 export const BESIDE_FIRST_SCREEN = ["convnet", "transformer"] as const;
 
-export const sceneOf = (name: Showpiece): Promise<Scene | undefined> =>
+const fetched = (table: "SCENES" | "GLIMPSES", name: Showpiece): Promise<Scene | undefined> =>
   import("../showpieces/scenes.js").then(
-    ({ SCENES }) => SCENES[name],
+    (module) => module[table][name],
     () => undefined,
   );
+
+export const glimpseOf = (name: Showpiece): Promise<Scene | undefined> => fetched("GLIMPSES", name);
 
 /** As one edit, so that Undo brings back what was there. */
 export function openScene({ store, player, close }: Desk, shown: Scene): void {
@@ -54,7 +71,7 @@ export function openScene({ store, player, close }: Desk, shown: Scene): void {
 
 export const openShowpiece = (desk: Desk, name: Showpiece): Promise<void> =>
   desk.store.prepare(async () => {
-    const scene = await sceneOf(name);
+    const scene = await fetched("SCENES", name);
     if (scene) openScene(desk, scene);
     else desk.close();
     desk.store.notify(

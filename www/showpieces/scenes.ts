@@ -3,6 +3,7 @@
 import { type Scene, VERSION } from "../scene/scene.js";
 import convnet from "./convnet.py?raw";
 import drawn from "./convnet.json?raw";
+import { ON_MESHES, SEVEN_BILLION_GLIMPSE } from "./meshes.js";
 import moons from "./moons.py?raw";
 import shapes from "./shapes.py?raw";
 import sorting from "./sorting.py?raw";
@@ -88,4 +89,8 @@ export const SCENES = {
       tryOut: { function: "sort", label: "Your letters", text: "banana" },
     },
   },
+  ...ON_MESHES,
 } satisfies Record<string, Scene>;
+
+/** What their cards show. */
+export const GLIMPSES = { ...SCENES, sevenBillion: SEVEN_BILLION_GLIMPSE };
