@@ -7,6 +7,7 @@ import { ComparePanel } from "./compare/panel.js";
 import { DepthPanel } from "./depth-panel.js";
 import { DevicesPanel } from "./devices/panel.js";
 import { ExerciseView } from "./exercise/exercise.js";
+import { chipsOf } from "./exercise/shardings.js";
 import { type Look, readLook } from "./figure/figure.js";
 import { STAGE_MARGIN } from "./figure/stage.js";
 import { CodeView } from "./forms/code.js";
@@ -247,6 +248,7 @@ export abstract class Playground extends LitElement {
       this.#devices,
       this.#sizes,
       this.#strategy,
+      chipsOf(this.store),
       ...asides,
     ].some(({ isBusy }) => isBusy);
   }

@@ -5,9 +5,13 @@ import { COURSE, PHONE, expect, linkToLesson, test } from "./support.js";
 
 /** By the width of the screen, pages with so many numbers that a projector's type gives way to keep them. */
 const CROWDED = {
-  1280: /^(Channels and 1×1 kernels, page 5|Pooling and its gradients, page 7|A convolution’s halo, page 5|(Three ways to split a product|Data parallelism and model parallelism), page [124]|Batches, page 1)$/,
-  1920: /^(Channels and 1×1 kernels, page 5|Pooling and its gradients, page 7|A convolution’s halo|Three ways to split a product|Data parallelism|Batches, page 1)/,
+  1280: /^(Channels and 1×1 kernels, page 5|Pooling and its gradients, page 7|A convolution’s halo, page 5|Three ways to split a product, page [124]|Batches, page 1|A mesh of devices, page 7|Four ways to split a product on a mesh, page 8|Data parallelism and tensor parallelism, page 7|Data parallelism and FSDP, page [17]|A transformer block over several devices, page [57])$/,
+  1920: /^(Channels and 1×1 kernels, page 5|Pooling and its gradients, page 7|A convolution’s halo|Three ways to split a product|Batches, page 1|A transformer block over several devices, page (5|7|11)$)/,
 };
+
+/** Pages whose list of collectives is longer than a projector's panel, which then scrolls. */
+const SCROLLED =
+  /^(Data parallelism and FSDP, page [18]|A transformer block over several devices, page [47])$/;
 
 const PAGES = COURSE.flatMap(({ title, pages }) =>
   pages.map(({ caption, scene }, i) => ({
@@ -15,7 +19,10 @@ const PAGES = COURSE.flatMap(({ title, pages }) =>
     words: caption.split("$")[0],
     view: scene.view,
     crowds: Object.keys(CROWDED).filter((width) => CROWDED[width].test(`${title}, page ${i + 1}`)),
+    scrolls: SCROLLED.test(`${title}, page ${i + 1}`),
+    // An exercise on shardings is about blocks, and not about the numbers in them.
     isLarge:
+      (scene.mesh && scene.view?.ask === "placement") ||
       scene.input?.shape.reduce((size, len) => size * len, 1) >= 64 ||
       /randn|make_moons/.test(scene.code ?? ""),
   })),
@@ -51,7 +58,7 @@ async function walk(host, { pages, screen, least }) {
       !(await isInSight(all(".caption")[0])) && "the caption is out of sight",
       document.documentElement.scrollWidth !== 390 && "too wide",
     ],
-    projector: async ({ isLarge, crowds }) => [
+    projector: async ({ isLarge, crowds, scrolls }) => [
       ...all(".app :not(.unseen, math *, [data-grid] *)")
         .filter(
           (one) =>
@@ -65,7 +72,7 @@ async function walk(host, { pages, screen, least }) {
         )
         .map(({ textContent }) => `small: ${textContent}`),
       ...all(".app, .caption, .across .map-window, .options, .stage, .inspector, .figure, .strip")
-        .filter(overflows)
+        .filter((part) => overflows(part) && !(scrolls && part.matches(".inspector")))
         .map(({ className }) => `cut: ${className}`),
       all(".stage [data-raster]").length > 0 &&
         !isLarge &&
@@ -84,7 +91,7 @@ async function walk(host, { pages, screen, least }) {
   const faultsOf = async (page) => {
     await settle();
     const hasCaption = all(".caption")[0].textContent.includes(page.words);
-    const isDrawn = all("[data-picture]").length > 0;
+    const isDrawn = all("[data-picture], .survey").length > 0;
     const leadsOn = page === pages.at(-1) || !all(".onward")[0].hidden;
     const faults = [!hasCaption && "no caption", !isDrawn && "no picture", !leadsOn && "no way on"];
     return [...faults, ...(await faultsOn[screen](page))].filter(Boolean);

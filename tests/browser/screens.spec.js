@@ -109,6 +109,8 @@ test.describe("on a phone", () => {
         await expect(scope.root.locator(".time"), title).toBeInViewport({ ratio: 1 });
         continue;
       }
+      // With shapes alone there is a table, and no cell.
+      if (await scope.root.locator(".survey").count()) continue;
       const name = await scope.root.evaluate(({ store: { frame } }) => {
         const { result } = frame.overview.steps[frame.view.step];
         return frame.overview.tensors.find(

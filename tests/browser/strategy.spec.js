@@ -147,3 +147,34 @@ test("ZeRO's stages can be read for billions of parameters, beside a pinned stra
   await scope.press("Swap");
   await expect(perParameter).toHaveText(["16", "(N = 8) 16/N = 2"]);
 });
+
+test("an exercise on shardings is answered with the chips, and keeps its answer", async ({
+  open,
+  page,
+}) => {
+  const placement = { x: { shard: [null, "X"] } };
+  const input = { dtype: "float32", shape: [4, 4], fill: { kind: "count" } };
+  const steps = [{ op: "softmax", axis: 0 }];
+  const scope = await open({
+    version: 2,
+    input,
+    steps,
+    mesh: { X: 4 },
+    placement,
+    view: { ask: "placement" },
+  });
+  const chips = scope.root.locator(".to-shard .axis-chip");
+  await chips.first().click();
+  await scope.settled();
+  await scope.press("Check");
+  await expect(scope.root.getByText(/too many/)).toBeVisible();
+  await chips.first().click();
+  await expect(chips.first()).not.toHaveClass(/split/);
+  await chips.last().click();
+  await expect(chips.last()).toHaveClass(/split/);
+  await page.reload();
+  await expect(chips.last()).toHaveClass(/split/);
+  await scope.press("Check");
+  await expect(scope.root.getByText(/Each device sends .* and holds/)).toBeVisible();
+  await expectNoViolations(page, scope, "an exercise on shardings");
+});

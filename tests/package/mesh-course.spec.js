@@ -269,7 +269,16 @@ test("only the strategy that an exercise is about meets its budget", () => {
       scene.view.ask === "placement" ? [[`${name} ${i + 1}`, solutions(probe(scene))]] : [],
     ),
   );
-  expect(Object.fromEntries(found)).toEqual({});
+  expect(Object.fromEntries(found)).toEqual({
+    "meshes 6": ["(-,X)"],
+    "meshes 7": ["(Y,X,-)", "(X,Y,-)"],
+    "sharded-products 8": ["(-,X) (X,-)"],
+    "parallelism 7": ["(X,-) (-,-)"],
+    "parallelism 8": ["(-,-) (-,X)"],
+    "fsdp 9": ["(X,-) (X,-) (X,-)", "(X,-) (X,-) (-,X)", "(X,-) (-,X) (X,-)", "(X,-) (-,X) (-,X)"],
+    "megatron 10": ["(-,Y) (Y,-)"],
+    "megatron 11": ["(X,-) (-,Y) (Y,-)", "(Y,-) (-,X) (X,-)"],
+  });
 });
 
 test("a sharding is marked by its cost, and told where the excess lies", () => {
@@ -279,11 +288,22 @@ test("a sharding is marked by its cost, and told where the excess lies", () => {
     const { hints, marked: own } = marked(session, answers);
     return [own.verdicts[0].remark ?? own.verdicts[0].reason ?? own.verdicts[0].kind, ...hints];
   };
-  expect(session.shardingBudget([])[0].request).toBe("");
+  expect(session.shardingBudget([])[0].request).toContain(
+    "sends at most 16 bytes and holds at most 96 bytes",
+  );
   expect(remarks()).toEqual(["blank"]);
-  expect(remarks(answerOf("X", null), "")).toEqual([]);
-  expect(remarks("", "")).toEqual([]);
-  expect(remarks("", answerOf(null, "X"))).toEqual([]);
+  expect(remarks(answerOf("X", null), "")).toEqual([
+    "right",
+    "Each device sends 16 bytes and holds 96 bytes.",
+  ]);
+  expect(remarks("", "")).toEqual([
+    "Each device holds 128 bytes, which is 32 too many",
+    "It needs 16 for weights, 16 for gradients, 32 for Adam’s state and 64 for inputs. Look again at x, which is copied along X.",
+  ]);
+  expect(remarks("", answerOf(null, "X"))).toEqual([
+    "Each device sends 64 bytes, which is 48 too many",
+    expect.stringContaining("64 bytes go in the all-reduce of dx over X, going backward."),
+  ]);
   expect(remarks(answerOf("X", "X"), "")[0]).toContain("uses a mesh axis once");
   expect(remarks("2×1", "")[0]).toBe('For x, "2×1" is not a sharding');
 

@@ -2,7 +2,7 @@
 
 import { type SVGTemplateResult, nothing, svg } from "lit";
 import { type Look, label } from "../figure/figure.js";
-import type { AxisRole, DevicesReport } from "../scene/scene.js";
+import { type AxisRole, type DevicesReport, clamp } from "../scene/scene.js";
 import type { Arrangement, Tile } from "./arrangement.js";
 
 export const SIGNS: Partial<Record<AxisRole, string>> = { copied: "=", partial: "+" };
@@ -26,7 +26,7 @@ function nextAlong({ device }: Tile, over: number, { axes }: DevicesReport, at: 
 
 export function signs(report: DevicesReport, at: Arrangement, look: Look): unknown {
   if (at.gap < LEAST_GAP) return nothing;
-  const size = Math.min(17 * look.textScale, at.gap * 1.25);
+  const size = clamp(at.gap * 1.25, 11 * look.textScale, 17 * look.textScale);
   return report.axes.flatMap(({ role }, over) =>
     at.tiles.map((tile) => {
       const [sign, next] = [SIGNS[role], nextAlong(tile, over, report, at)];

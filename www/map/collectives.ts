@@ -14,7 +14,7 @@ const INITIALS: Record<string, string> = {
   reduce_scatter: "RS",
   all_reduce: "AR",
 };
-const TAG = { height: 13, type: 9.5, gap: 1.5, clearance: 10 };
+const TAG = { height: 14, type: 11, gap: 1.5, clearance: 10 };
 /** In pixels, how far a tag moves aside to clear another. */
 const FURTHEST_NUDGE = 80;
 /** More in one place and one pass are only counted. */
