@@ -3,30 +3,17 @@
 import { html } from "lit";
 import { type Control, reason } from "../forms/form.js";
 import type { Store } from "../state/store.js";
+import { OnDemand } from "../views/on-demand.js";
 import type * as Parts from "./parts.js";
 
-export class Fetched<Part extends { isBusy: boolean }> {
-  readonly #store: Store;
-  readonly #make: (parts: typeof Parts) => Part;
-  #part: Part | "unasked" | "fetching" | "failed" = "unasked";
-
+export class Fetched<Part extends { isBusy: boolean }> extends OnDemand<Part> {
   constructor(store: Store, make: (parts: typeof Parts) => Part) {
-    [this.#store, this.#make] = [store, make];
-  }
-
-  get isBusy(): boolean {
-    return typeof this.#part === "string" ? this.#part === "fetching" : this.#part.isBusy;
+    super(store, () => import("./parts.js").then(make));
   }
 
   render(draw: (part: Part) => Control): Control {
-    if (this.#part === "failed") return reason("this could not be fetched; reload to try again");
-    if (this.#part === "unasked") void this.#fetch();
-    return typeof this.#part === "string" ? html`` : draw(this.#part);
-  }
-
-  async #fetch(): Promise<void> {
-    this.#part = "fetching";
-    this.#part = await import("./parts.js").then(this.#make, () => "failed" as const);
-    this.#store.redraw();
+    if (this.hasFailed) return reason("this could not be fetched; reload to try again");
+    const part = this.ask();
+    return part ? draw(part) : html``;
   }
 }
