@@ -1,25 +1,18 @@
 // The column of panels: the map and depth of a whole graph, and a step's tiles, memory, lowering and other frameworks.
 
 import { type TemplateResult, html, nothing } from "lit";
-import { type ComparePanel, badge } from "./compare/panel.js";
-import type { DepthPanel } from "./depth-panel.js";
-import type { DevicesPanel } from "./devices/panel.js";
+import { badge } from "./compare/badge.js";
 import { type Control, choices } from "./forms/form.js";
-import type { LearningPanel } from "./learning/panel.js";
+import { wayToAMesh } from "./forms/target.js";
 import type { Maps } from "./maps.js";
+import type { Panels } from "./panels.js";
 import { type Aside, PANELS, PARTS, type Panel, openPanel, panelsOn } from "./scene/view.js";
-import type { Store } from "./state/store.js";
-import type { StrategyControls } from "./strategy/controls.js";
-import type { SizesPanel } from "./strategy/panel.js";
-import type { UpdatePanel } from "./update/panel.js";
 import type { CanvasInSight } from "./views/canvas-in-sight.js";
 import type { Context } from "./views/context.js";
-import { ExchangePanel } from "./views/exchange-panel.js";
-import { StepsPanel, memoryPanel } from "./views/lowering-panels.js";
 import { TileGrid } from "./views/tile-grid.js";
 import { tilesPanel } from "./views/tiles-panel.js";
 
-const CANDOUR = {
+const CAVEATS = {
   tiles: {
     brief: "A model, not a measurement.",
     whole:
@@ -36,33 +29,26 @@ type Tab = Panel | Exclude<Aside, "panel">;
 
 const isPanel = (tab: Tab): tab is Panel => PANELS.some((panel) => panel === tab);
 
-/** The views of a whole graph or run. */
-interface Asides {
-  maps: Maps;
-  depth: DepthPanel;
-  learning: LearningPanel;
-  update: UpdatePanel;
-  devices: DevicesPanel;
-  sizes: SizesPanel;
-  strategy: StrategyControls;
-}
-
 export class Inspector {
-  readonly #steps: StepsPanel;
-  readonly #exchange: ExchangePanel;
-  readonly #compare: ComparePanel;
+  readonly #panels: Panels;
+  readonly #maps: Maps;
   readonly #tileGrid = new TileGrid();
-  readonly #asides: Asides;
 
-  constructor(store: Store, compare: ComparePanel, asides: Asides) {
-    [this.#steps, this.#compare, this.#asides] = [new StepsPanel(store), compare, asides];
-    this.#exchange = new ExchangePanel(store);
+  constructor(panels: Panels, maps: Maps) {
+    [this.#panels, this.#maps] = [panels, maps];
+  }
+
+  /** Whether a panel is waiting for the worker, or to be measured. */
+  get isBusy(): boolean {
+    const { compare, depth, learning, sizes, strategy, update } = this.#panels;
+    return [compare, depth, learning, sizes, strategy, update].some(
+      ({ present }) => present?.isBusy,
+    );
   }
 
   pause(): void {
-    this.#steps.pause();
-    this.#exchange.stop();
-    this.#asides.devices.pause();
+    const { steps, exchange, devices } = this.#panels;
+    for (const { present } of [steps, exchange, devices]) present?.pause();
   }
 
   get surface(): CanvasInSight | undefined {
@@ -74,7 +60,7 @@ export class Inspector {
     this.#tileGrid.updated(root);
   }
 
-  /** It has a `height` only where that does not follow from what it holds. */
+  /** `height` is that of the column. There is none where the column grows with its contents. */
   render(context: Context, width: number, height: number | undefined, isStale: boolean): Control {
     const { store } = context;
     const { aside, asides, isOnMesh } = store;
@@ -99,27 +85,40 @@ export class Inspector {
             }
           : { aside: tab },
       );
-    const strategy = (): Control =>
-      store.frame?.exercise ? nothing : this.#asides.strategy.render(context, width);
-    const panels = {
-      learning: () => this.#asides.learning.render(context, width),
-      update: () => this.#asides.update.render(context, width),
-      map: () => this.#asides.maps.column(context),
-      depth: () => this.#asides.depth.render(context),
-      sizes: () => this.#asides.sizes.render(context, width),
-      tiles: () =>
-        isOnMesh
-          ? html`${this.#asides.devices.render(context, width, height)}${strategy()}`
-          : html`${tilesPanel(context, width, this.#tileGrid, this.#exchange)}${strategy()}`,
-      memory: memoryPanel,
-      steps: this.#steps.render.bind(this.#steps),
-      compare: this.#compare.render.bind(this.#compare),
-    };
-    const candour = CANDOUR[isOnMesh ? "mesh" : "tiles"][store.isProjected ? "brief" : "whole"];
+    const caveat = CAVEATS[isOnMesh ? "mesh" : "tiles"][store.isProjected ? "brief" : "whole"];
     return html`<div class="inspector ${isStale ? "stale" : ""}">
       ${Object.keys(tabs).length > 1 ? choices("Panel", tabs, panel, (chosen) => choose(chosen as Tab)) : nothing}
-      <div class="panel">${panels[panel](context, width)}</div>
-      ${store.panel && (!isOnMesh || panel === "tiles") ? html`<p class="hint candid">${candour}</p>` : nothing}
+      <div class="panel">${this.#panel(panel, context, width, height)}</div>
+      ${store.panel && (!isOnMesh || panel === "tiles") ? html`<p class="hint candid">${caveat}</p>` : nothing}
     </div>`;
+  }
+
+  #panel(tab: Tab, context: Context, width: number, height: number | undefined): Control {
+    const { compare, depth, devices, exchange, learning, memory, sizes, steps, update } =
+      this.#panels;
+    const tiles = (): Control =>
+      context.store.isOnMesh
+        ? devices.render((view) => view.render(context, width, height), "devices")
+        : tilesPanel(context, width, this.#tileGrid, exchange);
+    const panels: Record<Tab, () => Control> = {
+      learning: () => learning.render((view) => view.render(context, width), "learning"),
+      update: () => update.render((view) => view.render(context, width), "update"),
+      map: () => this.#maps.column(context),
+      depth: () => depth.render((view) => view.render(context), "depth"),
+      sizes: () =>
+        html`<div class="sizes">${sizes.render((view) => view.render(context.form))}</div>`,
+      tiles: () => html`${tiles()}${this.#meshControls(context)}`,
+      memory: () => memory.render(({ memoryPanel }) => memoryPanel(context, width)),
+      steps: () => steps.render((view) => view.render(context, width)),
+      compare: () => compare.render((view) => view.render(context, width)),
+    };
+    return panels[tab]();
+  }
+
+  /** In a scene without a mesh, this is the button that gives it one. */
+  #meshControls({ store, form }: Context): Control {
+    if (store.frame?.exercise) return nothing;
+    if (store.isOnMesh) return this.#panels.strategy.render((chooser) => chooser.render(form));
+    return store.scene.steps.length > 1 ? wayToAMesh(form) : nothing;
   }
 }

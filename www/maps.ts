@@ -3,7 +3,8 @@
 import { html, nothing } from "lit";
 import type { Observed } from "./compare/observed.js";
 import type { Figure } from "./figure/figure.js";
-import { type Control, reason } from "./forms/form.js";
+import type { Control } from "./forms/form.js";
+import { OnDemand } from "./forms/on-demand.js";
 import { showsEveryStep } from "./layout/frame.js";
 import type { Mark } from "./map/figure.js";
 import type { SceneMap } from "./map/of-scene.js";
@@ -14,16 +15,20 @@ import type { Context } from "./views/context.js";
 export class Maps {
   readonly #store: Store;
   readonly #observed: Observed;
-  #maps: Record<Flow, SceneMap> | "unasked" | "fetching" | "failed" = "unasked";
-  /** Those in the latest draw. */
+  readonly #maps: OnDemand<Record<Flow, SceneMap>>;
+  /** The maps in the latest draw. */
   #shown: SceneMap[] = [];
 
   constructor(store: Store, observed: Observed) {
     [this.#store, this.#observed] = [store, observed];
+    this.#maps = new OnDemand(store, async () => {
+      const { SceneMap } = await import("./map/of-scene.js");
+      return { down: new SceneMap(store, "down"), across: new SceneMap(store, "across") };
+    });
   }
 
   get isBusy(): boolean {
-    return this.#maps === "fetching" || this.#shown.some(({ isBusy }) => isBusy);
+    return this.#shown.some(({ isBusy }) => isBusy);
   }
 
   /** Call before each draw. */
@@ -36,7 +41,7 @@ export class Maps {
     for (const map of this.#shown) map.updated();
   }
 
-  /** Where editing is hidden, it stays if it is the only way to reach the other steps. */
+  /** The map over the stage. Where editing is hidden, it stays if it is the only way to the other steps. */
   band(context: Context, isStacked: boolean): Control {
     const store = this.#store;
     const { frame, network } = store;
@@ -56,7 +61,7 @@ export class Maps {
   figure(context: Context): Figure | undefined {
     const { network, isNetwork } = this.#store;
     if (!network || network.steps.length < 2) return undefined;
-    return this.#fetched()?.[isNetwork ? "down" : "across"].figure(context, network, this.#marks);
+    return this.#maps.ask()?.[isNetwork ? "down" : "across"].figure(context, network, this.#marks);
   }
 
   get #marks(): Mark[] {
@@ -65,28 +70,12 @@ export class Maps {
   }
 
   #render(context: Context, flow: Flow): Control {
-    const [map, { network }] = [this.#fetched()?.[flow], this.#store];
-    if (this.#maps === "failed") return reason("the map could not be fetched; reload to try again");
-    if (!map || !network?.steps.length) return html`<div class="map ${flow}"></div>`;
-    this.#shown.push(map);
-    return map.render(context, network, this.#marks);
-  }
-
-  #fetched(): Record<Flow, SceneMap> | undefined {
-    if (this.#maps === "unasked") void this.#fetch();
-    return typeof this.#maps === "string" ? undefined : this.#maps;
-  }
-
-  async #fetch(): Promise<void> {
-    const store = this.#store;
-    this.#maps = "fetching";
-    this.#maps = await import("./map/of-scene.js").then(
-      ({ SceneMap }) => ({
-        down: new SceneMap(store, "down"),
-        across: new SceneMap(store, "across"),
-      }),
-      () => "failed" as const,
-    );
-    store.redraw();
+    const { network } = this.#store;
+    const draw = ({ [flow]: map }: Record<Flow, SceneMap>): Control => {
+      if (!network?.steps.length) return html`<div class="map ${flow}"></div>`;
+      this.#shown.push(map);
+      return map.render(context, network, this.#marks);
+    };
+    return this.#maps.render(draw, `map ${flow}`);
   }
 }

@@ -51,11 +51,7 @@ class NotebookView extends Playground {
 
   constructor(widget: Widget, runtimeAddresses: () => Promise<[string, string]>) {
     super();
-    const {
-      store,
-      player,
-      compare: { observed },
-    } = this;
+    const { store, player, observed } = this;
     const runtime = () => runtimeAddresses().then(([script, wasm]) => ({ script, wasm }));
     this.#widget = widget;
     this.#dialogs = new Dialogs({ store, player, observed, runtime }, this);
@@ -99,7 +95,7 @@ class NotebookView extends Playground {
     ) as Carried;
     this.store.open(text, "open", {
       reviver: this.#packing.reviver(buffers),
-      done: () => this.compare.observed.restore((this.#outputs = outputs)),
+      done: () => this.observed.restore((this.#outputs = outputs)),
     });
   }
 
@@ -121,7 +117,7 @@ class NotebookView extends Playground {
 
   /** A second display of this view may hold other outputs, so only a change here is sent. */
   #sendOutputs(): void {
-    const { carried } = this.compare.observed;
+    const { carried } = this.observed;
     if (!carried || !this.#hasScene || same(carried, this.#outputs)) return;
     this.#outputs = carried;
     this.#send("_observed", carried);

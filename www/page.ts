@@ -23,7 +23,7 @@ class TilescopePage extends Playground {
     {
       store: this.store,
       player: this.player,
-      observed: this.compare.observed,
+      observed: this.observed,
       runtime: siteRuntime(),
     },
     this,
@@ -41,7 +41,7 @@ class TilescopePage extends Playground {
     this.#address.follow();
     const observed = this.getAttribute("observed");
     const isUnedited = location.hash.length <= 1;
-    if (observed) this.compare.observed.restore(JSON.parse(observed), { isUnedited });
+    if (observed) this.observed.restore(JSON.parse(observed), { isUnedited });
     // After a reload the address holds the user's own scene, which the files must not replace.
     const hasScene = location.hash.length > 1 || !!ownScene();
     linkedFiles().then(
@@ -79,7 +79,7 @@ class TilescopePage extends Playground {
     const { panel, view } = this.store;
     const isObserved = panel === "compare" && view.compare === "observed" && !this.#dialogs.isOpen;
     if (isObserved && !another && this.#dialogs.isPlain(file))
-      void this.compare.observed.take(file, readOnlyTensor);
+      void this.observed.take(file, readOnlyTensor);
     else this.#dialogs.open([...files]);
   }
 

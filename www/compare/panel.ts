@@ -7,29 +7,30 @@ import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
 import { Code } from "./code.js";
 import { frameworks, isBrief } from "./frameworks.js";
-import { Observed } from "./observed.js";
+import { ObservedTab } from "./observed-tab.js";
+import type { Observed } from "./observed.js";
 import { Paste } from "./paste.js";
 
 export class ComparePanel {
-  readonly observed: Observed;
+  readonly #observed: ObservedTab;
   readonly #paste: Paste;
   readonly #code: Code;
 
-  constructor(store: Store) {
-    this.observed = new Observed(store);
+  constructor(store: Store, observed: Observed) {
+    this.#observed = new ObservedTab(store, observed);
     this.#paste = new Paste(store);
     this.#code = new Code(store);
   }
 
   get isBusy(): boolean {
-    return [this.observed, this.#paste, this.#code].some(({ query }) => query.isBusy);
+    return [this.#observed, this.#paste, this.#code].some(({ query }) => query.isBusy);
   }
 
   render(context: Context, width: number): TemplateResult {
     const { store } = context;
     const tabs: Record<keyof typeof COMPARE_TABS, () => Control> = {
       frameworks: () => html`${this.#paste.render(context, width)}${frameworks(context, width)}`,
-      observed: () => this.observed.render(context, width),
+      observed: () => this.#observed.render(context, width),
       code: () => this.#code.render(),
     };
     const tab = store.view.compare;
@@ -39,10 +40,4 @@ export class ComparePanel {
       </div>
       ${tabs[tab]()}`;
   }
-}
-
-/** Marks a step on which these frameworks disagree with the scene's rules. */
-export function badge(dissenters: string[]): TemplateResult {
-  const text = `Differs in ${dissenters.join(", ")}`;
-  return html`<span class="badge" role="img" aria-label=${text} title=${text}>≠</span>`;
 }

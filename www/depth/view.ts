@@ -11,6 +11,7 @@ import type { Grain, Profile } from "../scene/profile.js";
 import { clamp, same } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
+import { Gauge } from "../views/gauge.js";
 import { type Chart, type Scales, chartOf, roomyHeight, scalesOf } from "./chart.js";
 import { detailOf } from "./detail.js";
 import { exported } from "./export.js";
@@ -36,9 +37,7 @@ const MOST_POWER = 308;
 export class DepthView {
   readonly #store: Store;
   readonly #depth: SceneDepth;
-  readonly #observer = new ResizeObserver(() => requestAnimationFrame(() => this.#measure()));
-  #element: Element | undefined;
-  #room: { width: number; height: number } | undefined;
+  readonly #gauge: Gauge;
   #drawn: { depends: unknown[]; charts: Chart[] } | undefined;
   /** It tells apart two rows that one step shows. */
   #chosen = -1;
@@ -48,10 +47,11 @@ export class DepthView {
 
   constructor(store: Store) {
     [this.#store, this.#depth] = [store, new SceneDepth(store)];
+    this.#gauge = new Gauge(() => store.redraw());
   }
 
   get isBusy(): boolean {
-    return this.#depth.isBusy || (!!this.#element && !this.#room);
+    return this.#depth.isBusy || this.#gauge.isPending;
   }
 
   /** None until the scene on show has been measured. */
@@ -85,19 +85,6 @@ export class DepthView {
     };
   }
 
-  readonly #attach = (element: Element | undefined): void => {
-    this.#observer.disconnect();
-    this.#element = element;
-    if (element) this.#observer.observe(element);
-  };
-
-  #measure(): void {
-    const { clientWidth: width = 0, clientHeight: height = 0 } = this.#element ?? {};
-    if (!width || (width === this.#room?.width && height === this.#room.height)) return;
-    this.#room = { width, height };
-    this.#store.redraw();
-  }
-
   render({ look, form }: Context): Control {
     const [store, depth] = [this.#store, this.#depth];
     depth.update();
@@ -107,11 +94,11 @@ export class DepthView {
     if (measured.rows.length === 0)
       return html`<p class="hint">No step makes floats, so there are no sizes to chart.</p>`;
     const [versions, { rows, reports, profile }] = [this.#versions(measured), measured];
-    const [scales, whole] = [this.#scales(measured), this.#room?.width ?? 340];
+    const [scales, whole] = [this.#scales(measured), this.#gauge.size?.width ?? 340];
     const width = Math.floor((whole + GAP) / versions.length - GAP);
     const [wanted, current] = [roomyHeight(scales, width, look), this.#current(measured)];
     const depends = [store.view.depthPin?.rows, profile, whole];
-    const charts = this.#charts([...depends, this.#room, look], (height) =>
+    const charts = this.#charts([...depends, this.#gauge.size, look], (height) =>
       versions.map((version) => chartOf(version, scales, { width, height }, look)),
     );
     const [row, report] = [rows[current], reports[current]];
@@ -136,7 +123,7 @@ export class DepthView {
       <div class="versions">${versions.map((own) => this.#heading(own, versions))}</div>
       <div
         class="depth-room"
-        ${ref(this.#attach)}
+        ${ref(this.#gauge.attach)}
         style="--wanted: ${wanted}px; --least: ${Math.min(wanted, Math.max(200, (LEAST_SHARE * wanted) / look.textScale))}px"
       >
         <div class="versions">${charts.map(version)}</div>
@@ -149,9 +136,9 @@ export class DepthView {
   }
 
   #charts(depends: unknown[], draw: (height: number) => Chart[]): Chart[] {
-    if (!this.#room) return [];
+    if (!this.#gauge.size) return [];
     if (!this.#drawn?.depends.every((one, i) => one === depends[i]))
-      this.#drawn = { depends, charts: draw(this.#room.height) };
+      this.#drawn = { depends, charts: draw(this.#gauge.size.height) };
     return this.#drawn.charts;
   }
 

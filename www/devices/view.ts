@@ -2,7 +2,8 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import { guard } from "lit/directives/guard.js";
-import { type Look, drawn } from "../figure/figure.js";
+import { type Figure, type Look, drawn } from "../figure/figure.js";
+import type { Lights } from "../figure/lights.js";
 import { type Control, choices } from "../forms/form.js";
 import type { Frame } from "../layout/frame.js";
 import { type DevicesReport, type FormRow, clamp, same } from "../scene/scene.js";
@@ -11,11 +12,9 @@ import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
 import type { Room } from "./arrangement.js";
 import { collectiveList } from "./collectives.js";
-import { MeshFigure } from "./figure.js";
+import { MeshFigure, exported } from "./figure.js";
 import { HopPlayer } from "./player.js";
 import { nameOf, spokenDevices } from "./spoken.js";
-
-export { exported } from "./figure.js";
 
 /** In pixels at the normal size of text: what the panel's controls and sentences take, and the figure's range. */
 const HEIGHTS = { rest: 270, restOnAWall: 205, least: 150, most: 560, unbounded: 380 };
@@ -38,12 +37,17 @@ export class DevicesView {
     [this.#store, this.#player] = [store, new HopPlayer(store)];
   }
 
+  figure(lights: Lights, look: Look): Figure | undefined {
+    const { frame } = this.#store;
+    return frame && exported(frame, lights, look);
+  }
+
   pause(): void {
     this.#player.pause();
   }
 
   /** A new selection brings the same report again, which need not be drawn again. */
-  #figure(frame: Frame, report: DevicesReport, room: Room, look: Look): MeshFigure {
+  #meshFigure(frame: Frame, report: DevicesReport, room: Room, look: Look): MeshFigure {
     const { form, backward, hops } = report;
     const depends = [
       frame.stamp,
@@ -64,7 +68,7 @@ export class DevicesView {
     const [{ frame }, report] = [store, store.frame?.devices];
     if (!frame || !report) return nothing;
     const { heading, sentence, summary, hops, lack } = report;
-    const figure = this.#figure(frame, report, roomFor(width, height, look.textScale), look);
+    const figure = this.#meshFigure(frame, report, roomFor(width, height, look.textScale), look);
     const keydown = (event: KeyboardEvent): void => {
       const [across = 0, down = 0] = [
         { ArrowLeft: -1, ArrowRight: 1 }[event.key],

@@ -1,9 +1,10 @@
 // An exercise around the stage: the question above it, boxes over it, and the marking under it.
 
 import { type TemplateResult, html, nothing } from "lit";
+import { type Control, iconButton, sentence } from "../forms/form.js";
+import { OnDemand } from "../forms/on-demand.js";
 import { type Exercise, type Frame, titleInExercise } from "../layout/frame.js";
 import { counted, listOf } from "../layout/text.js";
-import { type Control, iconButton, sentence } from "../forms/form.js";
 import { downloadAnswers } from "../lessons/answers.js";
 import {
   type Ask,
@@ -15,13 +16,15 @@ import {
   range,
   shapeText,
 } from "../scene/scene.js";
-import { isAnsweredInWords } from "../scene/view.js";
 import { cellTitle } from "../scene/titles.js";
+import { isAnsweredInWords } from "../scene/view.js";
+import type { Store } from "../state/store.js";
+import { type Sheet, Workbook } from "../state/workbook.js";
+import type { Chips } from "../strategy/chips.js";
 import type { Context } from "../views/context.js";
 import { withPowers } from "../views/powers.js";
 import { type Paper, answerBox, blanks, verdictOf } from "./blanks.js";
 import { shardingChips } from "./shardings.js";
-import { type Sheet, Workbook } from "../state/workbook.js";
 
 export const SELF_CHECK = "This is a self-check, not secure grading: the page can show the answer.";
 
@@ -34,14 +37,36 @@ const INSTRUCTIONS: Partial<Record<Ask, string>> = {
 
 const ON_MESH = "Click an axis to split it, and check. The budget counts both passes.";
 
+/** What a playground's exercises keep from one draw to the next. */
+export class Exercises {
+  readonly #chips: OnDemand<Chips>;
+
+  constructor(store: Store) {
+    this.#chips = new OnDemand(
+      store,
+      async () => new (await import("../strategy/chips.js")).Chips(store),
+    );
+  }
+
+  get isBusy(): boolean {
+    return !!this.#chips.present?.isBusy;
+  }
+
+  view(context: Context, frame: Frame, exercise: Exercise): ExerciseView {
+    return new ExerciseView(context, frame, exercise, this.#chips);
+  }
+}
+
 export class ExerciseView implements Paper {
   readonly exercise: Exercise;
   readonly answers: string[];
   readonly #context: Context;
   readonly #frame: Frame;
   readonly #workbook: Workbook;
+  readonly #chips: OnDemand<Chips>;
 
-  constructor(context: Context, frame: Frame, exercise: Exercise) {
+  constructor(context: Context, frame: Frame, exercise: Exercise, chips: OnDemand<Chips>) {
+    this.#chips = chips;
     [this.#context, this.#frame, this.exercise] = [context, frame, exercise];
     this.#workbook = new Workbook(context.store.authoredScene);
     const { answers } = this.#workbook.current;
@@ -102,7 +127,7 @@ export class ExerciseView implements Paper {
       ${isRedrawn ? html`<p class="hint">The caption was written for the first problem.</p>` : nothing}
       ${task.ask === "update" ? html`<p class="setting by-lines">${withPowers(question.setting.join("\n"))}</p>` : html`<p class="setting">${question.setting.join(" ")}</p>`}
       <p><b>${question.request}</b> ${isAnsweredInWords(task) && !sharded ? boxes : nothing}</p>
-      ${sharded ? shardingChips(this, this.#context.store, this.#frame) : nothing}
+      ${sharded ? shardingChips(this, this.#chips, this.#frame) : nothing}
     </div>`;
   }
 

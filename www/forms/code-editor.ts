@@ -7,8 +7,8 @@ import { Annotation, StateEffect, StateField } from "@codemirror/state";
 import {
   Decoration,
   type DecorationSet,
-  type Tooltip,
   EditorView,
+  type Tooltip,
   hoverTooltip,
   keymap,
   lineNumbers,
@@ -16,7 +16,9 @@ import {
 } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { type CodeSpan, type Remark, clamp, same } from "../scene/scene.js";
+import type { Direction } from "../state/history.js";
 import { completion } from "./completion.js";
+import { hangingIndents } from "./hanging-indents.js";
 import { isHolding, numberKnobs, turning } from "./knobs/in-editor.js";
 
 export interface Notes {
@@ -36,6 +38,8 @@ interface Owner {
   typed(text: string, isWhole: boolean): void;
   /** A number has been turned. `isFirst` says that a drag or the hold of a key has just begun. */
   turned(text: string, isFirst: boolean): void;
+  /** The editor has undone or redone a change of its own. */
+  retraced(text: string, direction: Direction): void;
   moved(): void;
   /** The class of the tensor in each of the code's variables. */
   classes(): [string, string][];
@@ -76,7 +80,11 @@ export class Editor {
         if (transactions.some((one) => one.annotation(fromOutside))) return;
         const turn = transactions.map((one) => one.annotation(turning)).find(Boolean);
         if (turn) return on.turned(state.doc.toString(), turn.isFirst);
-        if (docChanged) {
+        const retraced = (["undo", "redo"] as const).find((direction) =>
+          transactions.some((one) => one.isUserEvent(direction)),
+        );
+        if (docChanged && retraced) on.retraced(state.doc.toString(), retraced);
+        else if (docChanged) {
           let kept = "";
           changes.iterGaps((from, _, length) => (kept += startState.sliceDoc(from, from + length)));
           on.typed(state.doc.toString(), !kept.trim());
@@ -104,6 +112,7 @@ export class Editor {
         keymap.of([...defaultKeymap, ...historyKeymap]),
         placeholder("x = np.arange(6).reshape(2, 3)"),
         EditorView.lineWrapping,
+        hangingIndents,
         EditorView.contentAttributes.of({ "aria-label": "Code", tabindex: "0" }),
         hoverTooltip(({ state }, at) => (isHolding(state) ? null : tooltipOf(on.described(at))), {
           hideOnChange: true,

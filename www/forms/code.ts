@@ -3,11 +3,12 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { ref } from "lit/directives/ref.js";
-import { isOfStep, resultOf, withId } from "../scene/overview.js";
 import { AUTOMATIC, isAutomatic } from "../scene/edits.js";
+import { isOfStep, resultOf, withId } from "../scene/overview.js";
 import { expressionAt, innermostAt, isRepeated, lineAround, lineNumber } from "../scene/remarks.js";
 import { type CodeSpan, type Listing, type Remark, shapeText } from "../scene/scene.js";
 import { selectedTensor } from "../scene/view.js";
+import { preferLearning } from "../state/asides.js";
 import { isAnotherProgram } from "../state/coded.js";
 import { showTensor } from "../state/showing.js";
 import type { Stepper } from "../state/stepper.js";
@@ -38,7 +39,7 @@ export class CodeView {
   #fault: number | undefined;
   /** The step whose line has been scrolled to. */
   #step: number | undefined;
-  /** What is to have the focus after the next draw, in place of a button that goes with it. */
+  /** A selector for what gets the focus after the next draw, which removes the button that has it. */
   #heir: string | undefined;
 
   constructor(store: Store, stepper: Stepper) {
@@ -151,6 +152,7 @@ export class CodeView {
         if (isFirst) this.#store.endTyping();
         turnTo(this.#store, text);
       },
+      retraced: (text, direction) => this.#store.retraceCode(text, direction),
       moved,
       classes: () => this.#classes,
       described: (at) => this.#described(at),
@@ -169,6 +171,7 @@ export class CodeView {
       group: "code",
       refitFrom: 0,
     });
+    if (isNew) void preferLearning(store);
     if (losesUpstream)
       store.notify("The upstream gradient went with the old code. Undo brings both back.");
   }

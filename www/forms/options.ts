@@ -1,23 +1,28 @@
 // The column of forms: the step on show, an input, and the upstream gradient.
 
 import { html, nothing } from "lit";
+import type { Stepper } from "../state/stepper.js";
 import type { CodeView } from "./code.js";
 import type { Control, Form } from "./form.js";
 import { inputSection } from "./input.js";
 import { NameField } from "./name.js";
 import { Numbers } from "./numbers.js";
+import { OnDemand } from "./on-demand.js";
 import { stepSection } from "./step.js";
 import { upstreamSection } from "./upstream.js";
 
 export class Options {
   readonly #form: Form;
-  readonly #code: CodeView;
+  readonly #code: OnDemand<CodeView>;
   readonly #numbers: Record<"input" | "upstream", Numbers>;
   readonly #names: Record<"input" | "result", NameField>;
 
-  constructor(form: Form, code: CodeView) {
+  constructor(form: Form, stepper: Stepper) {
     const { store } = (this.#form = form);
-    this.#code = code;
+    this.#code = new OnDemand(
+      store,
+      async () => new (await import("./code.js")).CodeView(store, stepper),
+    );
     this.#numbers = {
       input: new Numbers(store, "input"),
       upstream: new Numbers(store, "upstream"),
@@ -31,7 +36,7 @@ export class Options {
 
   /** Call after each draw. */
   updated(): void {
-    this.#code.updated();
+    this.#code.present?.updated();
   }
 
   get isShown(): boolean {
@@ -54,7 +59,7 @@ export class Options {
     const [form, { store }] = [this.#form, this.#form];
     if (!this.isShown) return nothing;
     return html`<div class="options">
-      ${this.hasCode ? this.#code.render() : nothing}
+      ${this.hasCode ? this.#code.render((code) => code.render()) : nothing}
       ${store.shows("options") ? stepSection(form, this.#names.result, isNarrow) : nothing}
       ${store.shows("input") ? inputSection(form, this.#numbers.input, this.#names.input) : nothing}
       ${store.shows("upstream") && store.shows("backward") && store.hasTensors ? upstreamSection(form, this.#numbers.upstream) : nothing}

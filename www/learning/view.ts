@@ -15,6 +15,7 @@ import {
 } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
+import { Gauge } from "../views/gauge.js";
 import { cellAt, cellOf, selectedIn, selectedPoint } from "./cells.js";
 import { exported } from "./export.js";
 import { fitFigure, fitKey, placeOf, plotOf, radiusOf } from "./fit.js";
@@ -62,17 +63,16 @@ const lines = (texts: string[], kind: string): TemplateResult[] =>
 export class LearningView {
   readonly #store: Store;
   readonly #query: Query<Answer>;
-  readonly #observer = new ResizeObserver(() => requestAnimationFrame(() => this.#measure()));
-  /** It is as tall as the room that there is, whatever is drawn. */
-  #gauge: Element | undefined;
-  #height: number | undefined;
+  /** Its element is as tall as the room that there is, whatever is drawn. */
+  readonly #gauge: Gauge;
 
   constructor(store: Store) {
     [this.#store, this.#query] = [store, new Query(() => store.redraw())];
+    this.#gauge = new Gauge(() => store.redraw());
   }
 
   get isBusy(): boolean {
-    return this.#query.isBusy || (!!this.#gauge && this.#height === undefined);
+    return this.#query.isBusy || this.#gauge.isPending;
   }
 
   /** None until the scene on show has been worked out. */
@@ -97,23 +97,14 @@ export class LearningView {
     return this.#query.latest?.value;
   }
 
-  readonly #attach = (element: Element | undefined): void => {
-    this.#observer.disconnect();
-    this.#gauge = element;
-    if (element) this.#observer.observe(element);
-  };
-
-  #measure(): void {
-    const height = this.#gauge?.clientHeight;
-    if (height === undefined || height === this.#height) return;
-    this.#height = height;
-    this.#store.redraw();
-  }
-
   render(context: Context, width: number): Control {
-    const [answer, problem, height] = [this.#answer(), this.#query.latest?.problem, this.#height];
+    const [answer, problem, height] = [
+      this.#answer(),
+      this.#query.latest?.problem,
+      this.#gauge.size?.height,
+    ];
     return html`<div class="learning" role="group" aria-label="Learning">
-      <div class="gauge" ${ref(this.#attach)}></div>
+      <div class="gauge" ${ref(this.#gauge.attach)}></div>
       ${problem ? reason(describe(problem)) : nothing}
       ${answer && height !== undefined ? this.#pictures(answer, { width, height }, context) : nothing}
     </div>`;

@@ -5,6 +5,7 @@ import { live } from "lit/directives/live.js";
 import { fileInput } from "../forms/form.js";
 import { VERSION } from "../scene/scene.js";
 import { LAST_STEP, type View } from "../scene/view.js";
+import { preferLearning } from "../state/asides.js";
 import type { Desk } from "./lessons/desk.js";
 import { openScene } from "./showpieces.js";
 
@@ -54,6 +55,7 @@ export class Paste {
     this.#text = "";
     const view = { aside: "map", step: LAST_STEP, ...comparison(this.#desk) };
     openScene(this.#desk, { version: VERSION, code, steps: [], view });
+    void preferLearning(this.#desk.store);
   };
 
   readonly #type = ({ target }: Event): void => {

@@ -94,7 +94,9 @@ const without =
 
 /** Whatever points at a tensor by its name follows it, or goes with it. Call it before the names change. */
 export function withMentionsRenamed(scene: Scene, rename: Renaming): Scene {
-  const { input, selection, tilesOf, form, labels, axes, pinned, sizes } = readView(scene.view);
+  const { input, selection, tilesOf, form, weight, labels, axes, pinned, sizes } = readView(
+    scene.view,
+  );
   const values = allNames(scene);
   const follow = (name: string | undefined): string | undefined => {
     if (name === undefined || values.includes(name)) return name && rename(name);
@@ -102,11 +104,14 @@ export function withMentionsRenamed(scene: Scene, rename: Renaming): Scene {
     const now = value && rename(value);
     return value ? now && `d${now}` : name;
   };
-  const [tensor, formed] = [selectedTensor(selection), form?.tensor].map(follow);
+  const [tensor, formed, updated] = [selectedTensor(selection), form?.tensor, weight?.tensor].map(
+    follow,
+  );
   const view = writeView(scene.view, {
     input: rename(input) ?? "x",
     tilesOf: follow(tilesOf),
     form: form && formed !== undefined ? { ...form, tensor: formed } : undefined,
+    weight: weight && updated !== undefined ? { ...weight, tensor: updated } : undefined,
     labels: withKeysRenamed(labels, rename),
     axes: withKeysRenamed(axes, rename),
     pinned: pinned && withKeysRenamed(pinned, rename),

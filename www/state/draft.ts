@@ -6,7 +6,7 @@ import { operatorOf } from "../scene/operators.js";
 import { type Iteration, type Scene, VERSION } from "../scene/scene.js";
 import { type View, pastedOutput, preferences, readView } from "../scene/view.js";
 import { isAnotherProgram } from "./coded.js";
-import { History } from "./history.js";
+import { type Direction, History } from "./history.js";
 import type { Opening } from "./opening.js";
 import type { TypedNumbers, Work } from "./work.js";
 
@@ -32,6 +32,8 @@ export interface EditOptions {
   group?: string;
   /** The first step that may be fitted to a new shape. */
   refitFrom?: number;
+  /** Whether it takes back part of earlier edits, so that Redo and not Undo reverses it. */
+  isUndo?: boolean;
 }
 
 /** Stands for edits in a row that have one group. */
@@ -78,10 +80,11 @@ export class Draft {
     };
   }
 
-  edit(change: (scene: Scene) => Scene, { group, refitFrom }: EditOptions): void {
+  edit(change: (scene: Scene) => Scene, { group, refitFrom, isUndo }: EditOptions): void {
     const continued =
       group !== undefined && this.#typing?.group === group ? this.#typing.scene : undefined;
-    if (!continued) this.history.record(this.work);
+    if (isUndo) this.history.recordUndone(this.work);
+    else if (!continued) this.history.record(this.work);
     if (!continued) this.gesture = { isTyped: group === TYPING_CODE };
     const before = continued ?? this.scene;
     [this.scene, this.stopped, this.place] = [withLineage(change(before)), undefined, undefined];
@@ -118,7 +121,7 @@ export class Draft {
     this.pending.cause ??= "view";
   }
 
-  /** It is a look too, though the scene and not its view holds it. */
+  /** Like `look`, this is no edit, although the iteration is stored in the scene and not in its view. */
   nameIteration(iteration: Iteration | undefined): void {
     this.adjust((scene) => ({ ...scene, iteration }));
     this.pending.cause ??= "view";
@@ -128,8 +131,8 @@ export class Draft {
     this.#typing = undefined;
   }
 
-  /** The work before or after this, if there is any, looked at as this is. */
-  travel(direction: "undo" | "redo"): Work | undefined {
+  /** Returns the work before or after this one, with the present theme, panels and other ways of looking. */
+  travel(direction: Direction): Work | undefined {
     const [work, view] = [this.history.travel(direction, this.work), readView(this.scene.view)];
     if (!work) return undefined;
     const isSameScene = lineageOf(work.scene) === lineageOf(this.scene);

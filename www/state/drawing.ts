@@ -12,7 +12,7 @@ import { listed, losesCrossEntropy, movedTo, withVariablesFollowed } from "./cod
 import { type Cause, type Draft, FIRST_SCENE, type Pending } from "./draft.js";
 import { linesAbove } from "./lines-above.js";
 import type { Notices } from "./notices.js";
-import { type Opening, ignoredSettings, parseScene } from "./opening.js";
+import { type Opening, ignoredSettings, parseScene, unmatchedSettings } from "./opening.js";
 import type { Renderer } from "./renderer.js";
 import { upgraded } from "./upgrade.js";
 
@@ -30,10 +30,11 @@ export class Drawing {
   /** The steps and inputs of the last valid scene, which a scene of code does not hold. */
   #became: Pick<Scene, "steps" | "inputs"> = FIRST_SCENE;
   #hadTensors = true;
-  /** Of the last valid scene. */
+  /** How many steps the last valid scene had. */
   #stepCount = 1;
   #wasTraining = false;
-  /** The one that the stage was last turned to. */
+  #isNewlyOpened = false;
+  /** The clash of shapes that the stage last turned to. */
   #clash: Problem["clash"];
   readonly #draft: Draft;
   readonly #renderer: Renderer;
@@ -68,7 +69,7 @@ export class Drawing {
     return !exercise && Math.max(count, this.hasFaultyCode ? this.#stepCount : 0) > most;
   }
 
-  /** Nor does such a line take away a run's band. */
+  /** A half-typed line does not take away a run's curves either. */
   get isTraining(): boolean {
     const isMending = this.hasFaultyCode && !!this.#frame && !!this.#draft.work.valid;
     return isMending ? this.#wasTraining : !!this.#frame?.training;
@@ -121,7 +122,7 @@ export class Drawing {
       // Drawing it anyway keeps the picture moving under quick typing.
       this.#frame = outcome?.value ?? this.#frame;
     } else if (outcome?.value) {
-      if (this.#followCode(scene, outcome.value) || this.#startAnew(scene, outcome.value))
+      if (this.#followCode(scene, outcome.value) || this.#avoidCancelling(scene, outcome.value))
         return this.draw(signal);
       this.#accept(scene, outcome.value);
     } else {
@@ -185,10 +186,10 @@ export class Drawing {
   }
 
   /**
-   * Where an edit has changed the steps so that ones come to nothing, and nobody chose ones, the
-   * upstream gradient becomes automatic. Returns whether it has.
+   * An upstream gradient of ones cancels out after a softmax, for example. If an edit has led to that,
+   * and ones are only the default, this makes the upstream gradient automatic. Returns whether it did.
    */
-  #startAnew(scene: Scene, { overview, steps }: Frame): boolean {
+  #avoidCancelling(scene: Scene, { overview, steps }: Frame): boolean {
     const { cause, origin } = this.#draft.pending;
     // Undo and Redo bring work back as it was.
     const isEdit = (cause === "edit" || cause === "amend") && !origin;
@@ -225,7 +226,7 @@ export class Drawing {
 
   /** Draws code that fails as far as it works. Returns whether any of it does. */
   async #drawUpToFault(scene: Scene, problem: Problem, signal: AbortSignal): Promise<boolean> {
-    // What leads up to that is nearly too large itself, and would only keep the way out waiting.
+    // The lines above are nearly too large themselves, and would delay the offer of shapes alone.
     if (problem.isTooLarge) return false;
     const isCut = endsAtError(scene) || problem.kind === "limit";
     const code = isCut ? linesAbove(scene.code ?? "", problem) : scene.code;
@@ -287,7 +288,13 @@ export class Drawing {
     this.#draft.finishOpening(opened);
     this.#notices.unopened = undefined;
     this.#notices.clear();
+    this.reportIgnored(opened);
+  }
+
+  /** Tells of the settings that a newly opened scene cannot use. Some are known only once it has run. */
+  reportIgnored(opened: Scene): void {
     this.#notices.add(ignoredSettings(opened));
+    this.#isNewlyOpened = true;
   }
 
   #accept(scene: Scene, frame: Frame): void {
@@ -325,6 +332,8 @@ export class Drawing {
     this.#stepCount = (frame.listing?.steps ?? steps).length;
     this.#hadTensors = frame.listing?.hasTensors !== false;
     this.#notices.add(frame.notices);
+    if (this.#isNewlyOpened) this.#notices.add(unmatchedSettings(frame));
+    this.#isNewlyOpened = false;
     const { cause } = this.#draft.pending;
     this.#draft.pending = {};
     if (cause) this.#listener.settled(this.#draft.valid, cause);

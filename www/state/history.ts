@@ -2,8 +2,10 @@ import { givenTensors } from "../scene/scene.js";
 import { type Work, scenesOf } from "./work.js";
 
 const DEPTH = 200;
-/** For the cells of all steps but the nearest, which is kept whatever it takes. */
+/** What the tensors in the history may take. The latest entry is kept whatever its size. */
 const BUDGET_BYTES = 128 << 20;
+
+export type Direction = "undo" | "redo";
 
 /** Work to undo and redo. */
 export class History {
@@ -24,12 +26,22 @@ export class History {
     this.#forgetPastBudget(work);
   }
 
+  /** Keeps work that an edit takes back, so that Redo returns to it. */
+  recordUndone(work: Work): void {
+    this.#future.push(work);
+  }
+
+  /** The work that Undo or Redo would bring back. */
+  next(direction: Direction): Work | undefined {
+    return (direction === "undo" ? this.#past : this.#future).at(-1);
+  }
+
   clear(): void {
     this.#past.length = this.#future.length = 0;
   }
 
   /** Trades the present work for that before or after it. */
-  travel(direction: "undo" | "redo", present: Work): Work | undefined {
+  travel(direction: Direction, present: Work): Work | undefined {
     const [from, to] =
       direction === "undo" ? [this.#past, this.#future] : [this.#future, this.#past];
     if (from.length > 0) to.push(present);

@@ -1,8 +1,11 @@
 // Scenes that come from outside, as text.
 
+import type { Frame } from "../layout/frame.js";
+import { cellName } from "../layout/text.js";
 import { withLineage } from "../scene/lineage.js";
 import { type Scene, VERSION, compact } from "../scene/scene.js";
 import { readView, unusableKeys } from "../scene/view.js";
+import { weightAt } from "../scene/weights.js";
 import { lostInUpgrade } from "./upgrade.js";
 
 /** Text that could not be opened. It is kept, so that it can be mended. */
@@ -24,6 +27,18 @@ export function ignoredSettings(scene: Scene): string[] {
   const keys = unusableKeys(scene.view);
   const unusable = keys.length > 0 ? [`These settings could not be used: ${keys.join(", ")}.`] : [];
   return [...lostInUpgrade(scene), ...unusable];
+}
+
+/** Notices of settings that are well formed, but name something that the scene's run lacks. */
+export function unmatchedSettings(frame: Frame): string[] {
+  const { weight } = frame.view;
+  // The steps after a run's last iteration have no weights.
+  const isKnown = frame.offers && frame.training?.shown !== "after";
+  if (!weight || !isKnown || weightAt(frame, weight)) return [];
+  const cell = cellName(weight.tensor, weight.index);
+  return [
+    `view.weight was ignored, since ${cell} is not a cell of a weight that the code updates.`,
+  ];
 }
 
 /** A scene whose outline the worker can rely on, or why the text is not one. */

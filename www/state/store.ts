@@ -6,7 +6,6 @@ import type { Network } from "../network/network.js";
 import { networkOf } from "../network/of-scene.js";
 import { withView } from "../scene/edits.js";
 import { fieldName } from "../scene/field-names.js";
-import { givenTitle } from "../scene/titles.js";
 import { named } from "../scene/overview.js";
 import {
   type Iteration,
@@ -16,30 +15,27 @@ import {
   asStoredScene,
   same,
 } from "../scene/scene.js";
+import { givenTitle } from "../scene/titles.js";
 import {
-  ASIDES,
-  LAST_STEP,
   type Aside,
+  LAST_STEP,
   type Panel,
   type Part,
   type View,
-  asideOfNetwork,
-  chosenAside,
   hiddenParts,
   openPanel,
   readView,
 } from "../scene/view.js";
 import { Activity } from "./activity.js";
+import { offeredAsides, shownAside } from "./asides.js";
 import { type Cause, Draft, type EditOptions, type Gesture } from "./draft.js";
 import { Drawing } from "./drawing.js";
-import type { History } from "./history.js";
+import type { Direction, History } from "./history.js";
 import { Notices, type Offer } from "./notices.js";
-import { type Opening, type Unopened, ignoredSettings } from "./opening.js";
+import type { Opening, Unopened } from "./opening.js";
 import type { Preferences, Settings } from "./preferences.js";
 import { Renderer, type Space } from "./renderer.js";
 import type { TypedNumbers, Work } from "./work.js";
-
-const FEWEST_STEPS_WITH_DEPTH = 4;
 
 export interface Listener {
   /** Something that is shown has changed. */
@@ -58,6 +54,7 @@ export class Store {
   readonly #drawing: Drawing;
   readonly #listener: Listener;
   readonly #preferences: Preferences;
+  readonly #chores = new Set<Promise<unknown>>();
   #wantsControls = false;
   readonly preferences: Pick<Preferences, "settings" | "allowsMotion">;
 
@@ -105,7 +102,7 @@ export class Store {
     return problem && describe({ ...problem, path: fieldName(this.#draft.scene, problem.path) });
   }
 
-  /** It may be invalid; `problem` then says why, and `frame` shows the last valid one. */
+  /** The scene as it was typed. It may be invalid; `problem` then says why, and `frame` shows the last valid one. */
   get scene(): Scene {
     return this.#draft.scene;
   }
@@ -172,7 +169,7 @@ export class Store {
     return this.#drawing.drawn;
   }
 
-  /** In an exercise, the problem on show. Of code that fails, what ran before the fault. Of a run, the iteration on show. */
+  /** The scene on the stage: an exercise's present problem, the lines above a fault, or one iteration of a run. */
   get validScene(): Scene {
     const { frame } = this.#drawing;
     const scene = this.#problemScene;
@@ -190,7 +187,7 @@ export class Store {
     return this.hasFaultyCode ? asStoredScene(this.#draft.scene) : this.#problemScene;
   }
 
-  /** The one on show, if the program has several. */
+  /** The iteration on show, if the program has several. */
   get iteration(): Iteration | undefined {
     return this.#drawing.frame?.training?.shown;
   }
@@ -199,7 +196,7 @@ export class Store {
     return this.#drawing.isTraining;
   }
 
-  /** That of the latest edit. */
+  /** The drag or the typing that the latest edit belongs to. */
   get gesture(): Gesture | undefined {
     return this.#draft.gesture;
   }
@@ -223,7 +220,7 @@ export class Store {
     return this.#draft.scene.code !== undefined;
   }
 
-  /** Code need not make any. If it does not, there is only its output to show. */
+  /** False for code that makes no tensor, which has only its output to show. */
   get hasTensors(): boolean {
     const { frame, problem } = this.#drawing;
     if (frame?.survey) return false;
@@ -232,6 +229,20 @@ export class Store {
 
   get isBusy(): boolean {
     return this.#activity.isBusy;
+  }
+
+  /** Whether the page is waiting for something other than its scene, such as a part of its own code. */
+  get hasChores(): boolean {
+    return this.#chores.size > 0;
+  }
+
+  /** The page counts as busy until this ends, and is then redrawn. Edits do not wait for it. */
+  busyWith<T>(chore: Promise<T>): Promise<T> {
+    this.#chores.add(chore);
+    return chore.finally(() => {
+      this.#chores.delete(chore);
+      this.redraw();
+    });
   }
 
   /** Resolves once `validScene` and `problem` are those of the latest edit. */
@@ -268,33 +279,16 @@ export class Store {
     return this.#drawing.isNetwork;
   }
 
+  /** What can stand beside the stage, in the order of its tabs. */
   get asides(): Aside[] {
-    const steps = this.network?.steps.length ?? 0;
-    const { learning = false, update = false } = this.frame?.offers ?? {};
-    const isOffered = {
-      learning: learning && this.shows("learning"),
-      update: update && this.shows("update"),
-      map: this.isNetwork && this.shows("map"),
-      depth:
-        this.hasTensors &&
-        (this.isNetwork || steps >= FEWEST_STEPS_WITH_DEPTH) &&
-        this.shows("depth"),
-      sizes: this.isOnMesh && this.shows("sizes"),
-      panel: this.hasTensors && !!openPanel(this.view, this.isOnMesh),
-    };
-    return (this.isNetwork ? ASIDES : ASIDES.toReversed()).filter((aside) => isOffered[aside]);
+    return offeredAsides(this);
   }
 
   get aside(): Aside | undefined {
-    const { asides, view } = this;
-    if (asides.includes("learning") && !chosenAside(view)) return "learning";
-    const wanted = this.isNetwork ? asideOfNetwork(view) : (view.aside ?? "panel");
-    return [wanted, ...(["map", "panel", "sizes"] as const)].find((aside) =>
-      asides.includes(aside),
-    );
+    return shownAside(this.asides, this.view, this.isNetwork);
   }
 
-  /** As the frame on show has it. */
+  /** The tensor with this name, in the frame on show. */
   tensor(name: unknown): TensorInfo | undefined {
     return named(this.#drawing.frame?.overview, name);
   }
@@ -348,7 +342,7 @@ export class Store {
     else this.#listener.typed();
   }
 
-  /** For an edit that has to ask the worker first. Slow work does not keep its question waiting. */
+  /** Runs an edit that has to ask the worker first. Slow work is interrupted, so that the question need not wait. */
   async prepare(edit: () => Promise<void>): Promise<void> {
     const done = this.#activity.run(edit);
     this.redraw();
@@ -372,7 +366,7 @@ export class Store {
     this.#refresh();
   }
 
-  /** Has the scene name an iteration, or name none and go on from `followed`. It is no edit. */
+  /** Pins the scene to an iteration, or unpins it so that the run goes on from `followed`. Undo ignores it. */
   showIteration(iteration: Iteration | undefined, followed?: number): void {
     // What follows the last iteration begins with its update, and ends with what the program made of it all.
     const closing = iteration === "after" ? { step: LAST_STEP, selection: undefined } : undefined;
@@ -380,7 +374,7 @@ export class Store {
     this.#redrawRun(followed, closing);
   }
 
-  /** Draws a run afresh, and if its scene names no iteration, at this one. */
+  /** Draws a run again. Unless the scene is pinned to an iteration, it shows this one. */
   follow(iteration?: number): void {
     this.#redrawRun(iteration);
   }
@@ -391,9 +385,21 @@ export class Store {
     this.#refresh();
   }
 
-  travel(direction: "undo" | "redo"): void {
+  travel(direction: Direction): void {
     const work = this.#draft.travel(direction);
     if (work) this.#takeUp(work, "edit");
+  }
+
+  /**
+   * Follows an undo or a redo in the code editor, whose own history has finer steps. If Undo or Redo
+   * leads to this very code, that is what happens.
+   */
+  retraceCode(code: string, direction: Direction): void {
+    const way = ([direction, "undo", "redo"] as const).find(
+      (own) => this.#draft.history.next(own)?.scene.code === code,
+    );
+    if (way) this.travel(way);
+    else this.edit((scene) => ({ ...scene, code }), { refitFrom: 0, isUndo: direction === "undo" });
   }
 
   /** Gives up on work that is taking too long. New code stays, and anything else is taken back. */
@@ -426,7 +432,7 @@ export class Store {
     this.#draft.history.clear();
     this.#notices.unopened = undefined;
     this.#takeUp(work, cause);
-    this.#notices.add(ignoredSettings(work.scene));
+    this.#drawing.reportIgnored(work.scene);
   }
 
   refuseToOpen(message: string, text?: string, noun: Unopened["noun"] = "scene"): void {

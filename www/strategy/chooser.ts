@@ -55,8 +55,14 @@ export class Chooser {
     return this.#chips.rows(rows, { placement, place });
   }
 
-  /** For the Devices panel. */
-  ofStep(form: Form): TemplateResult {
+  /** The fold under the figure of the Devices panel. */
+  render(form: Form): TemplateResult {
+    const isNeeded = !form.isCurated && !this.#store.isProjected;
+    const paths = ["mesh", "presets", "placement"];
+    return form.fold("mesh", "Mesh and shardings", this.#ofStep(form), { paths, isNeeded });
+  }
+
+  #ofStep(form: Form): TemplateResult {
     const report = this.ask({ tensors: { step: this.#store.frame?.view.step ?? 0 } });
     return html`${this.meshAndPresets(form, report)} ${this.chips(report)}
       <p class="hint aside">Click an axis to split it over a mesh axis.</p>

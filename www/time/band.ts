@@ -9,6 +9,7 @@ import { elided, grouped, listOf } from "../layout/text.js";
 import { clamp } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
+import { Gauge } from "../views/gauge.js";
 import { type Charted, MARGINS, chartOf, extentOf } from "./chart.js";
 import { exported } from "./export.js";
 import { type Line, isLogarithmic, linesOf, readingOf } from "./lines.js";
@@ -21,35 +22,21 @@ export class Band {
   readonly run: Run;
   readonly #store: Store;
   readonly #remarks: Remarks;
-  readonly #observer = new ResizeObserver(() => requestAnimationFrame(() => this.#measure()));
-  #element: HTMLElement | undefined;
-  #room: { width: number; height: number } | undefined;
+  readonly #gauge: Gauge;
 
   constructor(store: Store, trainsUnasked: boolean) {
     [this.#store, this.run] = [store, new Run(store, trainsUnasked)];
     this.#remarks = new Remarks(store, this.run);
+    this.#gauge = new Gauge(() => store.redraw());
   }
 
   get isBusy(): boolean {
-    return this.run.isBusy || (!!this.#element && !this.#room);
+    return this.run.isBusy || this.#gauge.isPending;
   }
 
   figure(look: Look): Figure | undefined {
     const { course, shown } = this.run;
     return course && exported(this.#charted(course, look), shown, look);
-  }
-
-  readonly #attach = (element: Element | undefined): void => {
-    this.#observer.disconnect();
-    this.#element = element as HTMLElement | undefined;
-    if (element) this.#observer.observe(element);
-  };
-
-  #measure(): void {
-    const { clientWidth: width = 0, clientHeight: height = 0 } = this.#element ?? {};
-    if (!width || (width === this.#room?.width && height === this.#room.height)) return;
-    this.#room = { width, height };
-    this.#store.redraw();
   }
 
   #charted({ status }: Course, look: Look): Charted {
@@ -66,7 +53,7 @@ export class Band {
   }
 
   render({ look }: Context): Control {
-    const [{ run }, { course }, room] = [this, this.run, this.#room];
+    const [{ run }, { course }, room] = [this, this.run, this.#gauge.size];
     if (!course) return nothing;
     const charted = this.#charted(course, look);
     const [extent, names] = [extentOf(charted), charted.lines.map(({ curve }) => curve.name)];
@@ -81,7 +68,7 @@ export class Band {
     >
       <div class="transport">${this.#buttons()}${this.#count(course)}</div>
       <div class="curves" style="--left: ${left}px; --right: ${right}px">
-        <div class="curves-room" ${ref(this.#attach)}>
+        <div class="curves-room" ${ref(this.#gauge.attach)}>
           ${room ? drawn(chartOf(charted, room.width, room.height, look), `Chart of ${listOf(names) || "nothing"} by iteration`) : nothing}
         </div>
         ${this.#scrubber(charted, extent)}

@@ -2,35 +2,35 @@
 
 import { html, nothing } from "lit";
 import type { Figure, Look } from "../figure/figure.js";
-import { type Control, reason } from "../forms/form.js";
+import type { Control } from "../forms/form.js";
+import { OnDemand } from "../forms/on-demand.js";
 import type { Store } from "../state/store.js";
 import type { Context, Time } from "../views/context.js";
 import type { Band } from "./band.js";
 
 export class TimePanel implements Time {
   readonly #store: Store;
-  readonly #trainsUnasked: boolean;
-  #band: Band | "unasked" | "fetching" | "failed" = "unasked";
+  readonly #band: OnDemand<Band>;
   #waiting: (() => void)[] = [];
 
   constructor(store: Store, trainsUnasked: boolean) {
-    [this.#store, this.#trainsUnasked] = [store, trainsUnasked];
-  }
-
-  get #fetched(): Band | undefined {
-    return typeof this.#band === "string" ? undefined : this.#band;
+    this.#store = store;
+    this.#band = new OnDemand(
+      store,
+      async () => new (await import("./band.js")).Band(store, trainsUnasked),
+    );
   }
 
   get isBusy(): boolean {
-    return this.#fetched?.isBusy ?? this.#band === "fetching";
+    return !!this.#band.present?.isBusy;
   }
 
   get isRunning(): boolean {
-    return !!this.#fetched?.run.isRunning;
+    return !!this.#band.present?.run.isRunning;
   }
 
   figure(look: Look): Figure | undefined {
-    return this.#store.frame?.training && this.#fetched?.figure(look);
+    return this.#store.frame?.training && this.#band.present?.figure(look);
   }
 
   drawn(): Promise<void> {
@@ -41,30 +41,17 @@ export class TimePanel implements Time {
   render(context: Context): Control {
     const store = this.#store;
     if (!store.isTraining) return nothing;
-    if (this.#band === "unasked") void this.#fetch();
-    this.#fetched?.run.begin();
+    this.#band.ask()?.run.begin();
     if (!store.shows("time")) return nothing;
-    if (this.#band === "failed")
-      return html`<div class="time">
-        ${reason("the curves could not be fetched; reload to try again")}
-      </div>`;
-    return this.#fetched?.render(context) ?? html`<div class="time"></div>`;
+    const drawn = this.#band.render((band) => band.render(context));
+    return this.#band.present ? drawn : html`<div class="time">${drawn}</div>`;
   }
 
   /** Call after each draw. A run waits for the pictures of its last iteration, and for a reader who is at work on them. */
   updated({ isDrawn, isHeld }: { isDrawn: boolean; isHeld: boolean }): void {
     const isWaitedFor = this.#waiting.length > 0;
     if (isDrawn) for (const resolve of this.#waiting.splice(0)) resolve();
-    const mayGoOn = !isHeld || !!this.#fetched?.run.isBusy;
-    this.#fetched?.run.updated(isDrawn && mayGoOn && !isWaitedFor);
-  }
-
-  async #fetch(): Promise<void> {
-    this.#band = "fetching";
-    this.#band = await import("./band.js").then(
-      ({ Band }) => new Band(this.#store, this.#trainsUnasked),
-      () => "failed" as const,
-    );
-    this.#store.redraw();
+    const mayGoOn = !isHeld || !!this.#band.present?.run.isBusy;
+    this.#band.present?.run.updated(isDrawn && mayGoOn && !isWaitedFor);
   }
 }

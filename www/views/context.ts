@@ -1,7 +1,6 @@
 import type { Outcome } from "../engine/protocol.js";
 import type { Figure, Look } from "../figure/figure.js";
 import type { Lights } from "../figure/lights.js";
-import type { CodeView } from "../forms/code.js";
 import type { Form } from "../forms/form.js";
 import type { Player } from "../lessons/player.js";
 import type { TensorSpec } from "../scene/scene.js";
@@ -23,7 +22,6 @@ export interface Time {
 export interface Context {
   store: Store;
   form: Form;
-  code: CodeView;
   stepper: Stepper;
   pointer: Pointer;
   sweep: Sweep;
@@ -34,7 +32,7 @@ export interface Context {
   player: Player;
   /** None if the scene has no map. */
   mapFigure(): Figure | undefined;
-  /** The first call has it fetched and measured, and there is none until then. */
+  /** Each of these fetches its panel, and gives nothing until the worker has answered that. */
   depthFigure(): Figure | undefined;
   learningFigure(): Figure | undefined;
   updateFigure(): Figure | undefined;

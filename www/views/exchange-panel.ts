@@ -4,13 +4,13 @@ import { type TemplateResult, html, nothing } from "lit";
 import { type Phase, exchangeFigure } from "../figure/exchange.js";
 import { drawn } from "../figure/figure.js";
 import type { Control } from "../forms/form.js";
-import { placementFields } from "./placement.js";
 import { type ExchangeReport, clamp } from "../scene/scene.js";
 import type { Selection } from "../scene/view.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "./context.js";
 import { costTable } from "./cost.js";
-import { direction } from "./lowering-panels.js";
+import { direction } from "./direction.js";
+import { placementFields } from "./placement.js";
 
 const PHASES: Record<Phase, { ms: number; caption: string }> = {
   exchange: { ms: 3000, caption: "Exchange: each tile is sent the cells that it lacks." },
@@ -25,7 +25,7 @@ export class ExchangePanel {
     this.#store = store;
   }
 
-  stop(): void {
+  pause(): void {
     this.#enter(undefined);
   }
 

@@ -4,28 +4,16 @@ import { type TemplateResult, html, nothing } from "lit";
 import { drawn } from "../figure/figure.js";
 import { intermediateFigure } from "../figure/intermediate.js";
 import { memoryFigure, memorySummary, stridesSummary } from "../figure/memory.js";
+import { type Control, iconButton } from "../forms/form.js";
 import { counted, grouped } from "../layout/text.js";
-import { type Control, choices, iconButton } from "../forms/form.js";
-import { hasBackwardPass } from "../scene/overview.js";
 import type { ActionInfo } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "./context.js";
+import { direction } from "./direction.js";
 
 const PLAY_INTERVAL_MS = 1600;
 const SUMMARISED = html`<p class="hint">Past 1,024 cells in a tensor, this panel summarises.</p>`;
 const NO_STEP = html`<p class="hint">Add a step to see how it is lowered.</p>`;
-
-export function direction(store: Store): Control {
-  const { step, backward } = store.view;
-  if (!store.frame || !hasBackwardPass(store.frame.overview, step)) return nothing;
-  const choose = (pass: string): void => store.look({ backward: pass === "backward", action: 0 });
-  return choices(
-    "Pass",
-    { forward: "Forward", backward: "Backward" },
-    backward ? "backward" : "forward",
-    choose,
-  );
-}
 
 export function memoryPanel({ store, pointer, look }: Context, width: number): Control {
   const report = store.frame?.memory;

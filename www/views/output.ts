@@ -5,6 +5,7 @@ import { guard } from "lit/directives/guard.js";
 import { live } from "lit/directives/live.js";
 import { kept } from "../figure/figure.js";
 import { type Control, reason } from "../forms/form.js";
+import { NOT_FETCHED, OnDemand } from "../forms/on-demand.js";
 import { counted, listOf } from "../layout/text.js";
 import type { CodeOutput } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
@@ -44,9 +45,13 @@ const isEmpty = ({ printed, plots, passedOver }: CodeOutput): boolean =>
 
 export class OutputPane {
   #isOpen = true;
-  #chart: typeof chart | "unasked" | "fetching" | "failed" = "unasked";
+  readonly #charts: OnDemand<{ chart: typeof chart }>;
   /** The fault that the pane was last scrolled to. */
   #fault: string | undefined;
+
+  constructor(store: Store) {
+    this.#charts = new OnDemand(store, () => import("./chart.js"));
+  }
 
   close(): void {
     this.#isOpen = false;
@@ -125,22 +130,12 @@ export class OutputPane {
   }
 
   #plots({ store, look }: Context, { plots }: CodeOutput, room: ChartSize): unknown {
-    if (this.#chart === "unasked") void this.#fetch(store);
-    const draw = this.#chart;
-    if (draw === "failed") return reason("the charts could not be fetched; reload to try again");
-    if (typeof draw === "string") return html`<p class="hint">Fetching the charts…</p>`;
+    const { chart: draw } = this.#charts.ask() ?? {};
+    if (this.#charts.hasFailed) return reason(NOT_FETCHED);
+    if (!draw) return html`<p class="hint">Fetching the charts…</p>`;
     return kept([store.frame?.listing?.run, plots.length, room.width, room.height], look, () =>
       plotFigures(plots, room, look, draw),
     );
-  }
-
-  async #fetch(store: Store): Promise<void> {
-    this.#chart = "fetching";
-    this.#chart = await import("./chart.js").then(
-      (module) => module.chart,
-      () => "failed" as const,
-    );
-    store.redraw();
   }
 }
 

@@ -5,14 +5,13 @@ import { clashFigure } from "../figure/clash.js";
 import { drawn, kept } from "../figure/figure.js";
 import { STAGE_MARGIN, stageFigure } from "../figure/stage.js";
 import type { Control } from "../forms/form.js";
+import { OnDemand } from "../forms/on-demand.js";
 import { gradientHint } from "../forms/upstream.js";
-import { Knobs } from "../forms/knobs/labelled.js";
-import { TryOut } from "../forms/try-out.js";
-import { wordsBox } from "../forms/words.js";
 import { type Picture, hasCells } from "../layout/frame.js";
 import { measure } from "../layout/grid.js";
 import { endsOfWindow } from "../layout/window.js";
 import { type CellRef, same } from "../scene/scene.js";
+import type { Store } from "../state/store.js";
 import type { CanvasInSight } from "./canvas-in-sight.js";
 import { CellCanvas, type Painting } from "./cell-canvas.js";
 import { CellEditor } from "./cell-editor.js";
@@ -21,12 +20,9 @@ import { Display } from "./display.js";
 import { framing, sliders } from "./framing.js";
 import { layered } from "./layers.js";
 import { messages } from "./messages.js";
-import { ModuleTable } from "./modules.js";
-import { OutputPane } from "./output.js";
+import type { ProgramParts } from "./program-parts.js";
 import { spokenLayer } from "./spoken.js";
 import { StripRoom } from "./strip.js";
-import { starter } from "./starter.js";
-import { survey } from "./survey.js";
 import { catchUpAtOnce } from "./unhurried.js";
 import { Zoom } from "./zoom.js";
 
@@ -39,54 +35,77 @@ export interface Overlay {
   blanks(width: number): Control;
 }
 
+interface StageOptions {
+  width: number;
+  isStale: boolean;
+  /** A program's sliders, unless they stand elsewhere. */
+  knobs: Control;
+  exercise?: Overlay;
+}
+
 export class Stage {
   readonly editor: CellEditor;
   readonly zoom: Zoom;
-  readonly tryOut: TryOut;
   readonly #display = new Display();
   readonly #canvas = new CellCanvas();
-  readonly knobs = new Knobs();
-  /** On a phone they stand under a run's band, so that they are in sight with what they move. */
-  hasKnobs = true;
-  readonly #modules = new ModuleTable();
-  readonly #output = new OutputPane();
+  readonly #program: OnDemand<ProgramParts>;
   readonly #stripRoom = new StripRoom();
   #painting: Painting | undefined;
   #scrolledTo: CellRef | undefined;
 
-  constructor({ store }: Pick<Context, "store">) {
+  constructor(store: Store) {
     this.editor = new CellEditor(store);
     this.zoom = new Zoom(store);
-    this.tryOut = new TryOut(store);
+    this.#program = new OnDemand(
+      store,
+      async () => new (await import("./program-parts.js")).ProgramParts(store),
+    );
+  }
+
+  get isBusy(): boolean {
+    return !!this.#program.present?.isBusy;
+  }
+
+  /** A program's sliders. */
+  knobs(store: Store): Control {
+    return (store.isCoded && this.#program.ask()?.knobs.render(store)) || nothing;
   }
 
   get surface(): CanvasInSight | undefined {
     return this.#canvas.surface;
   }
 
-  render(context: Context, width: number, isStale: boolean, exercise?: Overlay): TemplateResult {
+  render(context: Context, { width, isStale, knobs, exercise }: StageOptions): TemplateResult {
+    const { store } = context;
+    const { frame, hasTensors } = store;
+    const program = store.isCoded || !hasTensors ? this.#program.ask() : this.#program.present;
+    // Code that ran some way keeps its stage, and the two shapes that clash stand over it.
+    const hasRun = !!frame && store.hasFaultyCode && !store.isStale && hasCells(frame);
+    const small = (hasRun || frame?.survey) && clashOf(context, width, { isSmall: true });
+    const above = small ? html`<div class="clash">${small}</div>` : nothing;
+    const clash = hasRun ? undefined : clashOf(context, width);
+    const withoutCells = (): TemplateResult =>
+      html`<div class="stage">
+        ${this.#program.render((own) => own.inPlaceOfCells(context, width, above))}
+      </div>`;
+    return html`<div class="middle">
+      ${program?.above(context, knobs)}
+      ${hasTensors ? [above, this.#cells(context, width, isStale, clash, exercise)] : withoutCells()}
+      ${messages(context)} ${program?.below(context, width)}
+    </div>`;
+  }
+
+  /** A `clash` takes the place of the tensors. */
+  #cells(
+    context: Context,
+    width: number,
+    isStale: boolean,
+    clash?: TemplateResult,
+    exercise?: Overlay,
+  ): TemplateResult {
     const { store, pointer, look, pixelRatio } = context;
     const [{ frame }, { lights }] = [store, pointer];
-    const knobs = this.hasKnobs ? this.knobs.render(store) : nothing;
-    // Code that ran some way keeps its stage, and the two shapes stand over it.
-    const hasRun = !!frame && store.hasFaultyCode && !store.isStale && hasCells(frame);
-    const above = (hasRun || frame?.survey) && clashOf(context, width, { isSmall: true });
-    const band = above ? html`<div class="clash">${above}</div>` : nothing;
-    if (frame?.survey)
-      return html`<div class="middle">
-        ${knobs}
-        <div class="stage">${survey(context, frame.survey, this.#modules, band)}</div>
-        ${messages(context)} ${this.#output.folded(context, width)}
-      </div>`;
-    if (!store.hasTensors)
-      return html`<div class="middle">
-        ${wordsBox(context.form)} ${this.tryOut.render(context.form, context.time.isRunning)}
-        ${knobs}
-        <div class="stage">${this.#output.alone(context, width)}</div>
-        ${messages(context)}
-      </div>`;
     const hint = store.shows("backward") && frame && gradientHint(frame.overview);
-    const clash = hasRun ? undefined : clashOf(context, width);
     const wheel = { handleEvent: (event: WheelEvent) => this.zoom.wheel(event), passive: false };
     const figure = frame && stageFigure(frame, lights, width, look, { isPainted: true });
     const painting = (this.#painting = figure && {
@@ -121,9 +140,7 @@ export class Stage {
         ? "zoomable pannable"
         : "zoomable"
       : "";
-    return html`<div class="middle">
-      ${wordsBox(context.form)} ${this.tryOut.render(context.form, context.time.isRunning)} ${knobs}
-      ${starter(store)} ${band} ${exercise?.question() ?? this.#toolbar(context)}
+    return html`${exercise?.question() ?? this.#toolbar(context)}
       <div
         class="stage ${isStale && !clash ? "stale" : ""} ${zooming}"
         @wheel=${wheel}
@@ -137,10 +154,7 @@ export class Stage {
           ${clash ?? tensors}${this.editor.render()}${exercise?.blanks(figure?.width ?? 0)}
         </div>
       </div>
-      ${hint && !clash ? html`<p class="hint centred">${hint}</p>` : nothing} ${messages(context)}
-      ${store.hidesControls ? nothing : this.#modules.folded(context, () => this.#output.close())}
-      ${this.#output.folded(context, width)}
-    </div>`;
+      ${hint && !clash ? html`<p class="hint centred">${hint}</p>` : nothing}`;
   }
 
   /** Call after each draw. */
@@ -148,7 +162,7 @@ export class Stage {
     root: ShadowRoot,
     { store, pointer, stepper }: Pick<Context, "store" | "pointer" | "stepper">,
   ): void {
-    this.#output.updated(root, { store, stepper });
+    this.#program.present?.output.updated(root, { store, stepper });
     this.#stripRoom.fit(root, { store, pointer });
     const canvas = root.querySelector<HTMLCanvasElement>(".stage canvas");
     if (canvas && this.#painting)

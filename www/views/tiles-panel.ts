@@ -1,8 +1,9 @@
 import { html, nothing } from "lit";
-import { paletteFor } from "../layout/palette.js";
 import { tileColumns, tileSummary } from "../figure/tiles.js";
 import { type Control, select } from "../forms/form.js";
+import type { OnDemand } from "../forms/on-demand.js";
 import { targetFields, wayToAMesh } from "../forms/target.js";
+import { paletteFor } from "../layout/palette.js";
 import { tensorChoices } from "../scene/overview.js";
 import { clamp } from "../scene/scene.js";
 import { placedTitle } from "../scene/titles.js";
@@ -30,7 +31,7 @@ export function tilesPanel(
   context: Context,
   width: number,
   grid: TileGrid,
-  exchange: ExchangePanel,
+  exchange: OnDemand<ExchangePanel>,
 ): Control {
   const { store, form, pointer } = context;
   const { frame } = store;
@@ -86,7 +87,8 @@ export function tilesPanel(
     const settings = form.fold("machine", "Machine", targetFields(form, report), {
       paths: ["target"],
     });
-    return html`${exchange.render(context, frame.exchange, width, faceButton(context))}${frame.exercise || store.isProjected ? nothing : settings}`;
+    const traffic = frame.exchange;
+    return html`${exchange.render((panel) => panel.render(context, traffic, width, faceButton(context)))}${frame.exercise || store.isProjected ? nothing : settings}`;
   }
   const hasOwnMachine = store.scene.target !== undefined && !store.isProjected;
   return html`<p class="lead">

@@ -5,13 +5,13 @@ import { Client } from "../../engine/client.js";
 import { ask } from "../../engine/engine.js";
 import { askForFrame } from "../../engine/frames.js";
 import { describe } from "../../engine/protocol.js";
-import { type Frame, hasCells, showsEveryStep, titleInExercise } from "../../layout/frame.js";
 import { type Export, compose } from "../../figure/export.js";
 import { type Figure, type Look, drawn, readLook } from "../../figure/figure.js";
-import { extents } from "../../layout/grid.js";
 import { legend } from "../../figure/legend.js";
 import { Lights } from "../../figure/lights.js";
 import { type Sheet, pieces } from "../../figure/pieces.js";
+import { type Frame, hasCells, showsEveryStep, titleInExercise } from "../../layout/frame.js";
+import { extents } from "../../layout/grid.js";
 import { typeset } from "../../lessons/caption.js";
 import { type Lesson, type Page, titleOf } from "../../lessons/lesson.js";
 import { resultName } from "../../scene/graph.js";
@@ -165,7 +165,8 @@ async function section(page: Printing, i: number, look: Look): Promise<TemplateR
   const panel =
     question || course || !hasTensors ? undefined : openPanel(frame.view, !!frame.overview.mesh);
   const devices =
-    frame.devices && (await import("../../devices/view.js")).exported(frame, lightsOf(frame), look);
+    frame.devices &&
+    (await import("../../devices/figure.js")).exported(frame, lightsOf(frame), look);
   // A page about a run has the one step that is on its stage, and not every step of the iteration.
   const figures = course
     ? [

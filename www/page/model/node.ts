@@ -2,7 +2,7 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import type { NodeReport } from "../../../package/readers.js";
-import { badge } from "../../compare/panel.js";
+import { badge } from "../../compare/badge.js";
 import type { Part } from "../../engine/models.js";
 import type { Control } from "../../forms/form.js";
 import { counted } from "../../layout/text.js";
