@@ -5,7 +5,8 @@ import { refusal } from "../../package/errors.js";
 import * as readers from "../../package/readers.js";
 import { type Summary, TensorHandle, summarise } from "../../package/wasm-formats/formats.js";
 import { sizeOf } from "../scene/scene.js";
-import { type Progress, type Source, bytesOf, listingOf, weightsAmong } from "./files.js";
+import { weightsAmong } from "./file-names.js";
+import { type Progress, type Source, bytesOf, listingOf } from "./files.js";
 import { isProblem } from "./protocol.js";
 import { type Inference, type RuntimeAddress, infer } from "./runtime.js";
 

@@ -4,6 +4,7 @@ import { forScene } from "../../package/cells.js";
 import { refusal } from "../../package/errors.js";
 import * as readers from "../../package/readers.js";
 import type { TensorSpec } from "../scene/scene.js";
+import { isModel } from "./file-names.js";
 
 /** Everything that a new worker needs to read the file again. */
 export interface Source {
@@ -16,24 +17,6 @@ export interface Source {
 
 /** Told the share of the work that is done and, if that is no longer reading, what it is. */
 export type Progress = (share: number | undefined, doing?: string) => void;
-
-export const isModel = ({ name }: File): boolean => /\.onnx$/i.test(name);
-
-export const isProgram = ({ name }: File): boolean => /\.py$/i.test(name);
-
-export const stemOf = ({ name }: File): string => name.replace(/\.\w+$/, "");
-
-const baseName = (path: string): string => path.split(/[/\\]/).at(-1) ?? path;
-
-/** By each path that a model names, its file. A browser tells no folder, so a name will do unless two paths end in it. */
-export function weightsAmong(paths: string[], files: File[]): Map<string, File> {
-  const found = paths.flatMap((path) => {
-    const isUnique = paths.every((other) => other === path || baseName(other) !== baseName(path));
-    const file = files.find(({ name }) => name === path || (isUnique && name === baseName(path)));
-    return file ? [[path, file] as const] : [];
-  });
-  return new Map(found);
-}
 
 let held: { id: number; listing: readers.Listing } | undefined;
 

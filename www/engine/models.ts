@@ -14,7 +14,8 @@ import {
   fileActivations,
 } from "./activations.js";
 import { type KnownInput, withDissenters } from "./compare.js";
-import { type Progress, type Source, bytesOf, isModel, listingOf, readOnlyEntry } from "./files.js";
+import { isModel } from "./file-names.js";
+import { type Progress, type Source, bytesOf, listingOf, readOnlyEntry } from "./files.js";
 import { type Match, Pairing, matchesOf } from "./reference.js";
 
 export type { Match };

@@ -2,7 +2,7 @@
 
 import { type LitElement, type TemplateResult, html, nothing } from "lit";
 import { ref } from "lit/directives/ref.js";
-import { isModel, isProgram } from "../engine/files.js";
+import { isModel, isProgram } from "../engine/file-names.js";
 import { type Control, reason } from "../forms/form.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";

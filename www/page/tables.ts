@@ -1,7 +1,7 @@
 // A file of text as data for code: a table of records, or characters for NumPy to read.
 
 import { decode } from "../../package/decode.js";
-import { stemOf } from "../engine/files.js";
+import { stemOf } from "../engine/file-names.js";
 import {
   type Doubt,
   type RecordColumn,

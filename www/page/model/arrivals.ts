@@ -1,7 +1,7 @@
 // Works out what each file is for, of those that come with a model or are dropped on one.
 
 import type { Listed } from "../../../package/readers.js";
-import { isModel, stemOf, weightsAmong } from "../../engine/files.js";
+import { isModel, stemOf, weightsAmong } from "../../engine/file-names.js";
 
 export interface Arrivals {
   weights: File[];

@@ -3,7 +3,7 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import type { Feeds, OpenValue } from "../../../package/readers.js";
-import { isModel } from "../../engine/files.js";
+import { isModel } from "../../engine/file-names.js";
 import { fileInput, typedList } from "../../forms/form.js";
 import { DTYPES } from "../../forms/step-form.js";
 import { counted } from "../../layout/text.js";
