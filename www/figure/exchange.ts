@@ -9,6 +9,7 @@ import { ring } from "./cell.js";
 import { type Figure, type Look, kept, label, moved, stack } from "./figure.js";
 import { ramp } from "./legend.js";
 import type { Lights } from "./lights.js";
+import { matrixRows } from "./tiles.js";
 
 /** An IPU's tiles all exchange, and then all compute. */
 export type Phase = "exchange" | "compute";
@@ -21,8 +22,6 @@ const SHADES = 16;
 
 /** A projector has less height for its size of text. */
 const largest = ({ textScale }: Look): number => (textScale > 1 ? 150 * textScale : 210);
-
-export const matrixRows = ({ tiles, span }: ExchangeReport): number => Math.ceil(tiles / span);
 
 export function exchangeFigure(
   report: ExchangeReport,

@@ -5,7 +5,7 @@ import type { Tiles } from "../layout/frame.js";
 import type { Box } from "../layout/grid.js";
 import { LAST_PAINT, PALETTES, type Palette } from "../layout/palette.js";
 import { counted, grouped } from "../layout/text.js";
-import { type TileReport, range } from "../scene/scene.js";
+import { type ExchangeReport, type TileReport, range } from "../scene/scene.js";
 import { ring } from "./cell.js";
 import { type Figure, type Look, kept, padded, stack } from "./figure.js";
 import { ramp } from "./legend.js";
@@ -20,6 +20,9 @@ export function tileColumns({ bytes: { length }, cells }: Tiles): number {
     ? length / 32
     : Math.ceil(Math.sqrt(length * 1.5));
 }
+
+/** How many rows the matrix of senders and receivers has. */
+export const matrixRows = ({ tiles, span }: ExchangeReport): number => Math.ceil(tiles / span);
 
 export function tileSummary({
   bytes,

@@ -3,14 +3,15 @@
 import { stringify } from "../../package/json.js";
 import { type Lesson, looksLikeLesson } from "../lessons/lesson.js";
 import type { Player } from "../lessons/player.js";
-import { KEPT, atPage, fromFragment, toFragment } from "./link.js";
 import type { Scene } from "../scene/scene.js";
 import { FIRST_SCENE } from "../state/draft.js";
 import type { Store } from "../state/store.js";
 import { hasUnread, scenesOf } from "../state/work.js";
 import { keep, recover } from "./keeping/kept.js";
+import { isWriting } from "./keeping/tab.js";
 import { storeTensors } from "./keeping/tensors.js";
 import { type Unlinked, leaveBehind, pickUp } from "./keeping/unlinked.js";
+import { KEPT, atPage, fromFragment, toFragment } from "./link.js";
 import { ownLesson, ownScene } from "./offline.js";
 
 /** Browsers drop rapid history calls, so the address is written when typing pauses. */
@@ -44,7 +45,10 @@ export class Address {
       addEventListener("pagehide", () => this.#leave());
       // A phone may drop a hidden tab without another word.
       document.addEventListener("visibilitychange", () => document.hidden && this.#leave());
-      addEventListener("beforeunload", (event) => this.#leave() || event.preventDefault());
+      addEventListener(
+        "beforeunload",
+        (event) => (this.#leave() && !isWriting()) || event.preventDefault(),
+      );
     }
     void this.#read({ isArrival: !IS_FRAMED });
   }

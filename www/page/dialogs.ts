@@ -3,22 +3,19 @@
 import { type LitElement, type TemplateResult, html, nothing } from "lit";
 import { ref } from "lit/directives/ref.js";
 import { isModel, isProgram } from "../engine/file-names.js";
-import { type Control, reason } from "../forms/form.js";
+import { type Control, sentence } from "../forms/form.js";
+import { NOT_FETCHED, OnDemand } from "../forms/on-demand.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
-import { Embed } from "./embed.js";
-import { FigureExport } from "./export.js";
-import { Shelf } from "./keeping/shelf.js";
+import type { DialogContents } from "./dialog-contents.js";
+import { KeptOutputs } from "./keeping/outputs.js";
+import { modelOfTab } from "./keeping/tab.js";
 import type { Desk } from "./lessons/desk.js";
-import { Lessons } from "./lessons/lessons.js";
-import { Opener, type OpenerHost } from "./opener.js";
-import { Paste } from "./paste.js";
-import { Saver } from "./saver.js";
-import { Share } from "./share.js";
+import type { OpenerHost } from "./opener.js";
 import { BESIDE_FIRST_SCREEN, SHOWPIECES, openShowpiece } from "./showpieces.js";
 
 const FILE_MENU = ["Open", "Save", "Share", "Embed", "Export"] as const;
-type Name = (typeof FILE_MENU)[number] | "Gallery" | "Paste your model";
+export type DialogName = (typeof FILE_MENU)[number] | "Gallery" | "Paste your model";
 
 const showModal = (dialog: Element | undefined): void =>
   queueMicrotask(() => (dialog as HTMLDialogElement | undefined)?.showModal());
@@ -29,62 +26,67 @@ const showInPlace = (dialog: Element | undefined): void => dialog?.setAttribute(
 export class Dialogs {
   readonly #store: Store;
   readonly #desk: Desk;
-  readonly #paste: Paste;
-  readonly #embed: Embed;
-  readonly #opener: Opener;
-  readonly #lessons: Lessons;
-  readonly #share: Share;
-  readonly #saver: Saver;
-  readonly #shelf: Shelf | undefined;
-  readonly #export = new FigureExport();
-  #open: Name | undefined;
+  readonly #contents: OnDemand<DialogContents>;
+  #open: DialogName | undefined;
 
-  /** Only a page with an address of its own keeps scenes. */
-  constructor(parts: OpenerHost, host: LitElement, { keepsScenes = false } = {}) {
-    const { store, player } = parts;
+  /** Only a page with an address of its own keeps scenes, models and outputs in the browser. */
+  constructor(parts: Omit<OpenerHost, "changed">, host: LitElement, { keepsScenes = false } = {}) {
+    const { store, player, observed } = parts;
     this.#store = store;
-    this.#embed = new Embed(store);
     this.#desk = { store, player, host, close: () => this.#show(undefined) };
-    this.#lessons = new Lessons(this.#desk);
-    this.#paste = new Paste(this.#desk, (files) => this.open(files));
-    this.#saver = new Saver(store);
-    if (keepsScenes)
-      this.#shelf = new Shelf(
-        () => store.redraw(),
-        () => this.#show(undefined),
-      );
-    this.#share = new Share(store, player, this.#saver);
-    this.#opener = new Opener(parts, (isWanted) => this.#show(isWanted ? "Open" : undefined));
+    const setting = { ...parts, ...this.#desk, keepsScenes, showOpen: () => this.#show("Open") };
+    this.#contents = new OnDemand(
+      store,
+      async () => new (await import("./dialog-contents.js")).DialogContents(setting),
+    );
+    player.sequelOf = (lesson) => this.#contents.ask()?.lessons.course.after(lesson);
+    if (!keepsScenes) return;
+    host.addController(new KeptOutputs(store, observed));
+    // Once there is work to save, Save must not depend on the network.
+    host.addController({ hostUpdated: () => store.history.canUndo && this.#contents.ask() });
+    const model = modelOfTab();
+    if (model) void store.busyWith(this.#withContents((contents) => contents.recoverModel(model)));
   }
 
   get isOpen(): boolean {
     return this.#open !== undefined;
   }
 
+  async #withContents(use: (contents: DialogContents) => Promise<void>): Promise<void> {
+    const contents = this.#contents.present ?? (await this.#contents.fetch());
+    if (contents) await use(contents);
+    else this.#store.notify(sentence(NOT_FETCHED));
+  }
+
   /** For files that are dropped or pasted. */
   open(files: File[]): void {
-    void this.#opener.open(files, { isOnModel: this.#open === "Open" && this.#opener.showsModel });
+    if (files.length === 0) return;
+    void this.#withContents(({ opener }) =>
+      opener.open(files, { isOnModel: this.#open === "Open" && opener.showsModel }),
+    );
   }
 
   /** For files that a scene has come from. It may have been edited since, and so stays as it is. */
   keep(files: File[]): void {
-    void this.#opener.keep(files);
+    // A model that was opened in this tab is newer than one that came with the page.
+    const wanted = modelOfTab() && files.some(isModel) ? [] : files;
+    if (wanted.length > 0) void this.#withContents(({ opener }) => opener.keep(wanted));
   }
 
-  /** Whether a file could be one step's output, and is no model, no program and nothing that the open one wants. */
+  /** Whether a file could be one step's output: it is no model or program, and the open model does not want it. */
   isPlain(file: File): boolean {
-    return !isModel(file) && !isProgram(file) && !this.#opener.model?.wants(file);
+    return !isModel(file) && !isProgram(file) && !this.#contents.present?.opener.model?.wants(file);
   }
 
   /** The way back to a model's nodes. */
   modelButton(): Control {
+    const { opener } = this.#contents.present ?? {};
+    if (!opener?.model) return nothing;
     const show = (): void => {
-      this.#opener.turnToModel();
+      opener.turnToModel();
       this.#show("Open");
     };
-    return this.#opener.model
-      ? html`<button aria-haspopup="dialog" @click=${show}>Model</button>`
-      : nothing;
+    return html`<button aria-haspopup="dialog" @click=${show}>Model</button>`;
   }
 
   /** The ways in to whole networks. */
@@ -112,14 +114,14 @@ export class Dialogs {
   }
 
   fileMenu(): TemplateResult {
-    const choose = (name: Name, { target }: Event): void => {
+    const choose = (name: DialogName, { target }: Event): void => {
       const menu = (target as Element).closest("details");
       menu?.removeAttribute("open");
       // The dialog hands the focus back to whatever had it.
       menu?.querySelector("summary")?.focus();
       this.#show(name);
     };
-    const item = (name: Name): TemplateResult =>
+    const item = (name: DialogName): TemplateResult =>
       html`<button aria-haspopup="dialog" @click=${(event: Event) => choose(name, event)}>
         ${name === "Open" ? "Open…" : name}
       </button>`;
@@ -129,54 +131,28 @@ export class Dialogs {
     </details>`;
   }
 
-  render(context: Context, { isModal = true, canClose = true } = {}): TemplateResult {
-    const contents = {
-      Gallery: () => this.#lessons.render(context.look),
-      Open: () =>
-        html`${this.#opener.render(context.look)}${this.#shelf?.render({ isFolded: this.#opener.showsModel })}`,
-      "Paste your model": () => this.#paste.render(),
-      Save: () => this.#saver.render(),
-      Share: () => this.#share.render(),
-      Embed: () => this.#embed.render(),
-      Export: () => this.#export.render(context),
-    };
+  render(context: Context, { isModal = true, canClose = true } = {}): Control {
     const name = this.#open;
+    // A dialog gives its first field the focus as it opens, so it waits for its contents.
+    if (!name || !(this.#contents.present || this.#contents.hasFailed)) return nothing;
     const heading = html`<div class="pair">
-      <h2>${name === "Open" && this.#opener.showsModel ? "Model" : name}</h2>
+      <h2>${this.#contents.present?.titleOf(name) ?? name}</h2>
       <form method="dialog"><button class="icon" aria-label="Close">×</button></form>
     </div>`;
-    return html` ${
-      name
-        ? html`<dialog
-            aria-label=${name}
-            ${ref(isModal ? showModal : showInPlace)}
-            @close=${() => this.#show(undefined)}
-          >
-            ${canClose ? heading : nothing} ${this.#staleness(name)}${contents[name]()}
-          </dialog>`
-        : nothing
-    }`;
+    return html`<dialog
+      aria-label=${name}
+      ${ref(isModal ? showModal : showInPlace)}
+      @close=${() => this.#show(undefined)}
+    >
+      ${canClose ? heading : nothing}
+      ${this.#contents.render((contents) => contents.render(name, context))}
+    </dialog>`;
   }
 
-  #show(name: Name | undefined): void {
-    if (this.#open === "Open" && name !== "Open") this.#opener.cancel();
+  #show(name: DialogName | undefined): void {
+    if (this.#open === "Open" && name !== "Open") this.#contents.present?.opener.cancel();
     this.#open = name;
     this.#store.wantsEveryPanel = name === "Export";
-    if (name === "Open") void this.#shelf?.refresh();
-    if (name === "Gallery") void this.#lessons.fetchCourse();
-  }
-
-  /** These take the scene on show, which is not the one in the fields while that is refused. */
-  #staleness(name: Name): Control {
-    const { refusal, hasFaultyCode, isStale } = this.#store;
-    if (!refusal || ["Open", "Save", "Paste your model"].includes(name)) return nothing;
-    if (this.#store.isStopped) return reason("the code was stopped, and is used as it stands");
-    if (hasFaultyCode && name !== "Export")
-      return reason(`the code has an error (${refusal}), and is used as it stands`);
-    if (!isStale)
-      return reason(`the code has an error (${refusal}), so only what ran before it is drawn`);
-    return reason(
-      `your latest edit is refused (${refusal}), so this uses the last scene that could be run`,
-    );
+    if (name) void this.#contents.fetch().then((contents) => contents?.opened(name));
   }
 }

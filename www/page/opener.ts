@@ -5,23 +5,25 @@ import { decode } from "../../package/decode.js";
 import { stringify } from "../../package/json.js";
 import type { Listed } from "../../package/readers.js";
 import { ask } from "../engine/engine.js";
-import { invalid } from "../engine/protocol.js";
-import type { Source } from "../engine/files.js";
 import { isModel, isProgram, stemOf } from "../engine/file-names.js";
+import type { Source } from "../engine/files.js";
+import { invalid } from "../engine/protocol.js";
 import type { Look } from "../figure/figure.js";
 import { type Control, fileInput, select } from "../forms/form.js";
-import type { Player } from "../lessons/player.js";
+import { NOT_FETCHED } from "../forms/on-demand.js";
 import { grouped } from "../layout/text.js";
+import type { Player } from "../lessons/player.js";
 import { AUTOMATIC } from "../scene/edits.js";
 import { inputNamed, inputNames, withTensor } from "../scene/graph.js";
 import { usedInputs } from "../scene/made.js";
 import type { Edges } from "../scene/scene.js";
+import { givenTitle } from "../scene/titles.js";
 import type { View } from "../scene/view.js";
 import type { Offer } from "../state/notices.js";
-import { givenTitle } from "../scene/titles.js";
 import type { Store } from "../state/store.js";
 import { searchable } from "./listing.js";
-import { ModelBrowser, type ModelHost } from "./model/browser.js";
+import type { ModelBrowser } from "./model/browser.js";
+import type { LoadedModel, ModelHost, ModelWork } from "./model/loaded.js";
 import { comparison } from "./paste.js";
 import { place } from "./placing.js";
 import { Reading } from "./reading.js";
@@ -39,7 +41,7 @@ import type { TrainingForm } from "./training-form.js";
 /** Scene files are JSON text, which is slow far past this. */
 const MAX_SCENE_BYTES = 256 << 20;
 
-export type OpenerHost = Pick<ModelHost, "store" | "player" | "observed" | "runtime">;
+export type OpenerHost = Pick<ModelHost, "store" | "player" | "observed" | "runtime" | "changed">;
 
 export class Opener {
   readonly #store: Store;
@@ -47,7 +49,7 @@ export class Opener {
   readonly #showDialog: (isWanted: boolean) => void;
   readonly #reading: Reading;
   readonly #modelHost: ModelHost;
-  /** It stays until another model is opened. */
+  /** The open model, which stays until another is opened. */
   #model: ModelBrowser | undefined;
   /** How many models are being read. Meanwhile the old one is out of reach. */
   #arriving = 0;
@@ -77,8 +79,8 @@ export class Opener {
     };
   }
 
-  get model(): ModelBrowser | undefined {
-    return this.#model;
+  get model(): LoadedModel | undefined {
+    return this.#model?.model;
   }
 
   get showsModel(): boolean {
@@ -87,6 +89,7 @@ export class Opener {
 
   turnToModel(): void {
     this.#archive = undefined;
+    void this.model?.resume();
   }
 
   cancel(): void {
@@ -103,7 +106,7 @@ export class Opener {
     await this.#use(files, isOnModel);
   }
 
-  /** Has the files at hand, and leaves the scene as it is. */
+  /** Offers the files under Open or Model, and leaves the scene as it is. */
   async keep(files: File[]): Promise<void> {
     if (files.some(isModel)) return this.#openModel(files);
     this.#modelHost.leave(files);
@@ -111,11 +114,11 @@ export class Opener {
 
   async #use(files: File[], isOnModel = false): Promise<void> {
     if (files.some(isModel)) return this.#openModel(files);
-    const model = this.#model;
+    const { model } = this;
     const isText = files.some(mayBeScene);
     const scene = isText ? await firstScene(files) : undefined;
     if (model && !scene && (isOnModel || files.some((file) => model.wants(file)))) {
-      this.turnToModel();
+      this.#archive = undefined;
       return model.take(files);
     }
     if (scene)
@@ -132,12 +135,22 @@ export class Opener {
   async #openModel(files: File[]): Promise<void> {
     const file = files.find(isModel) as File;
     const others = files.filter((other) => other !== file);
+    const model = await this.load({ file });
+    if (model) await model.take(others);
+    else this.#modelHost.leave(others);
+  }
+
+  /** Reads a model, which then takes the place of the one that was open. */
+  async load(work: Partial<ModelWork> & { file: File }): Promise<LoadedModel | undefined> {
     this.#arriving++;
-    const model = await ModelBrowser.open(this.#modelHost, file).finally(() => this.#arriving--);
-    if (!model) return this.#modelHost.leave(others);
-    [this.#model, this.#archive] = [model, undefined];
+    const opening = import("./model/browser.js").then(
+      ({ ModelBrowser }) => ModelBrowser.open(this.#modelHost, work),
+      () => void this.#reading.refuse(work.file.name, invalid(NOT_FETCHED)),
+    );
+    const browser = await this.#store.busyWith(opening.finally(() => this.#arriving--));
+    if (browser) [this.#model, this.#archive] = [browser, undefined];
     this.#store.redraw();
-    await model.take(others);
+    return browser?.model;
   }
 
   /** A file goes to the input that it is named for. If none is, the first may go to the one on show. */
@@ -198,7 +211,7 @@ export class Opener {
     return true;
   }
 
-  /** None if it is to take the place of one of the scene's inputs, as any tensor would. */
+  /** The name under which code gets a table. There is none if the table is to replace an input, as any tensor would. */
   #nameInCode(table: Table, input: string | undefined, hasWords: boolean): string | undefined {
     const { scene, frame, isCoded } = this.#store;
     if (!isCoded) return undefined;

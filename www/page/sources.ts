@@ -42,18 +42,25 @@ export function siteRuntime(): (() => Promise<RuntimeAddress>) | undefined {
   };
 }
 
+const linked = new WeakSet<File>();
+
+/** Whether a file came with the page, which fetches it again after a reload. */
+export const isLinked = (file: File): boolean => linked.has(file);
+
 async function fetched(name: string, address: URL | string): Promise<File> {
   const response = await fetch(address);
   if (!response.ok) throw new Error(`${name} gave status ${response.status}`);
-  return new File([await response.blob()], name);
+  const file = new File([await response.blob()], name);
+  linked.add(file);
+  return file;
 }
 
 /** The files that the page was saved with, and those of its own site that its address names with `?open=`. */
 export function linkedFiles(): Promise<File[]> {
-  const linked = new URLSearchParams(location.search).getAll("open").map(async (path) => {
+  const named = new URLSearchParams(location.search).getAll("open").map(async (path) => {
     const address = new URL(path, location.href);
     if (address.origin !== location.origin) throw new Error(`${path} is not on this site`);
     return fetched(decodeURIComponent(address.pathname.split("/").at(-1) ?? ""), address);
   });
-  return Promise.all([...linked, ...Object.entries(ownFiles()).map((file) => fetched(...file))]);
+  return Promise.all([...named, ...Object.entries(ownFiles()).map((file) => fetched(...file))]);
 }

@@ -1,12 +1,12 @@
 // The one selection: hovering previews it, and a click or an arrow key pins it.
 
 import { ask } from "../engine/engine.js";
-import { type Picture, positionIn, windowsOf } from "../layout/frame.js";
 import { LatestWins } from "../engine/latest.js";
+import { Lights } from "../figure/lights.js";
+import { matrixRows } from "../figure/tiles.js";
+import { type Picture, positionIn, windowsOf } from "../layout/frame.js";
 import { asDrawn, asStored, blocksOf, contains, indexAt, matrixOf } from "../layout/grid.js";
 import { endsOfWindow, stopNear } from "../layout/window.js";
-import { matrixRows } from "../figure/exchange.js";
-import { Lights } from "../figure/lights.js";
 import { isInput, isOfStep, producerOf, readersOf, withId } from "../scene/overview.js";
 import {
   type CellRef,

@@ -4,7 +4,7 @@ import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { ask } from "../engine/engine.js";
 import { type Control, type Form, iconButton, reason } from "../forms/form.js";
-import { counted } from "../layout/text.js";
+import { counted, listOf } from "../layout/text.js";
 import { withPlacement } from "../scene/graph.js";
 import {
   type MeshAxes,
@@ -13,7 +13,7 @@ import {
   withAxisSized,
   withoutMesh,
 } from "../scene/mesh.js";
-import type { StrategyReport } from "../scene/scene.js";
+import type { Placement, StrategyReport } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import { meshAxesOf } from "./query.js";
 
@@ -55,16 +55,27 @@ export class MeshFields {
         ${store.scene.mesh ? wayBack : html`<small>The code makes this mesh.</small>`}
       </div>
       ${error ? reason(error) : nothing} ${form.error("mesh", "placement")}
-      ${this.#mending(report?.misfits ?? [])}`;
+      ${report ? this.#mending(report) : nothing}`;
   }
 
-  #mending(misfits: string[]): Control {
+  #mending({ misfits, isOfCode }: StrategyReport): Control {
     const store = this.#store;
     if (misfits.length === 0 || !store.problem) return nothing;
-    const drop = (): void =>
+    // Without a placement, a tensor would have the code's sharding again. So it is placed as copies.
+    const inPlaceOf = (name: string): Placement | undefined => {
+      const { shape = [] } = store.network?.facts(name) ?? {};
+      return isOfCode ? { shard: shape.map(() => null) } : undefined;
+    };
+    const drop = (): void => {
+      const names = misfits.map((name) => store.title(name));
       store.edit((scene) =>
-        misfits.reduce((own, name) => withPlacement(own, name, undefined), scene),
+        misfits.reduce((own, name) => withPlacement(own, name, inPlaceOf(name)), scene),
       );
+      if (isOfCode)
+        store.notify(
+          `Every device now holds all of ${names.length > 3 ? counted(names.length, "tensor") : listOf(names)}. The code is unchanged, and the scene’s placement overrules it.`,
+        );
+    };
     return html`<p>
       <button @click=${drop}>Drop ${counted(misfits.length, "sharding")} that cannot fit</button>
     </p>`;

@@ -15,14 +15,16 @@ export const meshAxesOf = ({ scene, frame }: Store): MeshAxes =>
 export class StrategyQuery {
   readonly #store: Store;
   readonly #query: Query<StrategyReport>;
+  readonly #ofLastRun: Query<StrategyReport>;
   #answered: StrategyReport | undefined;
 
   constructor(store: Store) {
     [this.#store, this.#query] = [store, new Query(() => store.redraw())];
+    this.#ofLastRun = new Query(() => store.redraw());
   }
 
   get isBusy(): boolean {
-    return this.#query.isBusy;
+    return this.#query.isBusy || this.#ofLastRun.isBusy;
   }
 
   /** The latest answer, which may be to an earlier question. */
@@ -38,8 +40,25 @@ export class StrategyQuery {
   /** Where a sharding is refused, it answers for the mesh as it was typed, so that one can choose another. */
   ofDraft(question: StrategyQuestion): StrategyReport | undefined {
     const store = this.#store;
-    const typed = { mesh: meshAxesOf(store), placement: store.scene.placement };
-    const arrangement = store.problem?.path.startsWith("placement") ? typed : undefined;
+    const arrangement = store.problem?.path.startsWith("placement")
+      ? {
+          mesh: meshAxesOf(store),
+          placement: { ...this.#shardingsOfCode(), ...store.scene.placement },
+        }
+      : undefined;
     return (this.#answered = this.ask({ ...question, arrangement })?.value ?? this.#answered);
+  }
+
+  /** The shardings that the code gave its tensors, the last time that the scene could be run. */
+  #shardingsOfCode(): StrategyReport["placement"] {
+    const store = this.#store;
+    if (store.isCoded && !store.isBusy)
+      this.#ofLastRun.get([store.frame?.stamp], (api) => api.strategy(store.request(), {}));
+    const { placement = {}, isOfCode } = this.#ofLastRun.latest?.value ?? {};
+    const isCoded = (name: string): boolean =>
+      !Object.hasOwn(store.validScene.placement ?? {}, name);
+    return Object.fromEntries(
+      Object.entries(store.isCoded && isOfCode ? placement : {}).filter(([name]) => isCoded(name)),
+    );
   }
 }

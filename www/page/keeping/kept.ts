@@ -5,31 +5,29 @@ import { delMany, get, getMany, keys, set } from "idb-keyval";
 import type { Lesson } from "../../lessons/lesson.js";
 import type { Scene, TensorSpec } from "../../scene/scene.js";
 import { upgradedKept } from "../../state/upgrade.js";
-import {
-  database,
-  isTensorKey,
-  newKey,
-  restoreTensors,
-  stubsIn,
-  timeOf,
-  withCells,
-  withStubs,
-} from "./tensors.js";
+import { database, isPartKey, newKey, timeOf } from "./database.js";
+import type { ModelRecord } from "./models.js";
+import { restoreTensors, stubsIn, withCells, withStubs } from "./tensors.js";
 
-/** Cells that no kept scene has are left for this long, as a tab may need them after a reload. */
-const STRAY_CELLS_MS = 30 * 24 * 60 * 60 * 1000;
+/** A part that no record needs is left for this long, as a tab may need it after a reload. */
+const STRAY_PART_MS = 30 * 24 * 60 * 60 * 1000;
 
-/** Where there is an `input`, it is the key of a record that holds x, or else nothing. */
-export type KeptRecord = { lesson: Lesson } | { scene: Scene; input?: string };
+/** Earlier releases stored x apart from its scene, under the key `input`. */
+type SceneRecord = { scene: Scene; input?: string };
 
-let swept: Promise<void> | undefined;
+export type KeptRecord = SceneRecord | { lesson: Lesson } | ModelRecord;
+
+let tidied: Promise<void> | undefined;
+
+/** Call before storing anything. It removes old parts that no record needs, once for each visit. */
+export const tidyUp = (): Promise<void> => (tidied ??= removeStrayParts());
 
 /**
  * Gives the key to find it by, and rejects if the browser will not store it.
  * `replaced` is the key of an earlier state of the same scene, whose place it takes.
  */
 export async function keep(linked: Scene | Lesson, replaced?: string): Promise<string> {
-  await (swept ??= removeStrayCells());
+  await tidyUp();
   if ("pages" in linked) {
     const key = newKey();
     await set(key, { lesson: linked }, database);
@@ -44,10 +42,10 @@ export async function keep(linked: Scene | Lesson, replaced?: string): Promise<s
 }
 
 export async function recover(key: string): Promise<Scene | Lesson> {
-  const record = await get<KeptRecord>(key, database);
+  const record = await get<Exclude<KeptRecord, ModelRecord>>(key, database);
   if (record && "lesson" in record) return record.lesson;
   const input = record?.input ? await get<Partial<TensorSpec>>(record.input, database) : {};
-  const scene = record && input && (await withCells(record.scene));
+  const scene = record?.scene && input && (await withCells(record.scene));
   if (!scene)
     throw new Error(
       "it was too large for a link, and is kept only in the browser that made it, until it is removed there",
@@ -57,11 +55,13 @@ export async function recover(key: string): Promise<Scene | Lesson> {
 
 /** By key, newest first. */
 export async function everythingKept(): Promise<[string, KeptRecord][]> {
-  const names = (await keys<string>(database)).filter((key) => !isTensorKey(key));
+  const names = (await keys<string>(database)).filter((key) => !isPartKey(key));
   const values = await getMany<object | undefined>(names, database);
   return names
     .map((key, i): [string, object] => [key, values[i] ?? {}])
-    .filter((entry): entry is [string, KeptRecord] => "scene" in entry[1] || "lesson" in entry[1])
+    .filter((entry): entry is [string, KeptRecord] =>
+      ["scene", "lesson", "model"].some((kind) => kind in entry[1]),
+    )
     .toSorted(([a], [b]) => timeOf(b) - timeOf(a));
 }
 
@@ -74,12 +74,16 @@ export async function remove(entries: [string, KeptRecord][]): Promise<void> {
 }
 
 /** The keys of what is stored apart from a record. */
-const partsOf = (record: KeptRecord): string[] =>
-  "scene" in record
-    ? [...stubsIn(record.scene).map(({ kept }) => kept), ...(record.input ? [record.input] : [])]
-    : [];
+export function partsOf(record: KeptRecord): string[] {
+  if ("model" in record) return record.files.map(({ kept }) => kept);
+  if ("lesson" in record) return [];
+  return [
+    ...stubsIn(record.scene).map(({ kept }) => kept),
+    ...(record.input ? [record.input] : []),
+  ];
+}
 
-async function removeUnshared(parts: string[]): Promise<void> {
+export async function removeUnshared(parts: string[]): Promise<void> {
   if (parts.length === 0) return;
   const needed = new Set((await everythingKept()).flatMap(([, record]) => partsOf(record)));
   await delMany(
@@ -88,7 +92,7 @@ async function removeUnshared(parts: string[]): Promise<void> {
   );
 }
 
-async function removeStrayCells(): Promise<void> {
-  const isOld = (key: string): boolean => timeOf(key) < Date.now() - STRAY_CELLS_MS;
-  await removeUnshared((await keys<string>(database)).filter(isTensorKey).filter(isOld));
+async function removeStrayParts(): Promise<void> {
+  const isOld = (key: string): boolean => timeOf(key) < Date.now() - STRAY_PART_MS;
+  await removeUnshared((await keys<string>(database)).filter(isPartKey).filter(isOld));
 }

@@ -8,25 +8,37 @@ import { titleOf } from "../../lessons/lesson.js";
 import { labelOf } from "../../scene/operators.js";
 import { shapeText } from "../../scene/scene.js";
 import { KEPT } from "../link.js";
+import { timeOf } from "./database.js";
 import { type KeptRecord, everythingKept, remove } from "./kept.js";
-import { stubsIn, timeOf } from "./tensors.js";
+import { MOST_KEPT_MODELS } from "./models.js";
+import { stubsIn } from "./tensors.js";
 
 type Entry = [key: string, record: KeptRecord];
 
 const when = (key: string): string =>
   new Date(timeOf(key)).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
+const megabytes = (parts: { bytes: number }[]): string =>
+  `${(parts.reduce((sum, { bytes }) => sum + bytes, 0) / 1e6).toFixed(1)} MB`;
+
 function describe(record: KeptRecord): [title: string, details: string[]] {
   if ("lesson" in record)
     return [titleOf(record.lesson), [`a lesson of ${counted(record.lesson.pages.length, "page")}`]];
+  if ("model" in record) {
+    const { files } = record;
+    return [
+      files[0]?.name ?? "",
+      [`a model with ${counted(files.length, "file")}`, megabytes(files)],
+    ];
+  }
   const { steps, code, input } = record.scene;
   const labels = steps.slice(0, 4).map(labelOf).join(", ") + (steps.length > 4 ? ", …" : "");
-  const bytes = stubsIn(record.scene).reduce((sum, stub) => sum + stub.bytes, 0);
+  const stubs = stubsIn(record.scene);
   return [
     code === undefined ? labels || "no step" : "code",
     [
       ...(input ? [`${shapeText(input.shape)} ${input.dtype}`] : []),
-      ...(bytes > 0 ? [`${(bytes / 1e6).toFixed(1)} MB`] : []),
+      ...(stubs.length > 0 ? [megabytes(stubs)] : []),
     ],
   ];
 }
@@ -34,12 +46,13 @@ function describe(record: KeptRecord): [title: string, details: string[]] {
 export class Shelf {
   readonly #redraw: () => void;
   readonly #close: () => void;
+  readonly #openModel: (key: string) => void;
   #entries: Entry[] = [];
   /** What is to be removed, once the user agrees. */
   #doomed: Entry[] = [];
 
-  constructor(redraw: () => void, close: () => void) {
-    [this.#redraw, this.#close] = [redraw, close];
+  constructor(redraw: () => void, close: () => void, openModel: (key: string) => void) {
+    [this.#redraw, this.#close, this.#openModel] = [redraw, close, openModel];
   }
 
   async refresh(): Promise<void> {
@@ -61,6 +74,7 @@ export class Shelf {
     const row = (entry: Entry): TemplateResult => {
       const [[title, details], time] = [describe(entry[1]), when(entry[0])];
       const reopen = (): void => {
+        if ("model" in entry[1]) return this.#openModel(entry[0]);
         location.hash = KEPT + entry[0];
         this.#close();
       };
@@ -76,7 +90,8 @@ export class Shelf {
       <summary><b>Kept in this browser</b></summary>
       <div>
         <p class="hint">
-          What was too large for a link stays here, edit by edit, until you remove it.
+          What was too large for a link stays here, edit by edit, until you remove it. So do the
+          last ${MOST_KEPT_MODELS} models.
         </p>
         <ul class="listing" aria-label="Kept in this browser">
           ${entries.map(row)}

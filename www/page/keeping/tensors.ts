@@ -1,12 +1,12 @@
-// The browser's database, and the large tensors in it. Each is stored once, apart from its scenes,
-// since most edits leave it alone and it may take many megabytes.
+// Large tensors in the browser's database. Each is stored once, apart from its scenes, since most
+// edits leave it alone and it may take many megabytes.
 
-import { createStore, get, keys, set } from "idb-keyval";
+import { get, keys, set } from "idb-keyval";
 import { type Scene, type TensorSpec, givenTensors, sizeOf } from "../../scene/scene.js";
+import { database, newPartKey } from "./database.js";
 
 /** Smaller tensors stay inside their scenes. */
 const LARGE_CELLS = 1 << 14;
-const PREFIX = "tensor ";
 
 /** What a stored scene holds in place of a large tensor. */
 interface Stub extends Pick<TensorSpec, "dtype" | "shape"> {
@@ -14,17 +14,7 @@ interface Stub extends Pick<TensorSpec, "dtype" | "shape"> {
   bytes: number;
 }
 
-export const database = createStore("tilescope", "kept");
-
-/** A key starts with the time. */
-export const newKey = (): string =>
-  `${Date.now()}-${crypto.getRandomValues(new Uint32Array(1))[0]}`;
-
-export const isTensorKey = (key: string): boolean => key.startsWith(PREFIX);
-
-export const timeOf = (key: string): number => parseInt(key.replace(PREFIX, ""));
-
-/** By their cells, which outlast an edit of the type or the shape. */
+/** Each tensor's key, found by its cells, since those outlast an edit of its type or shape. */
 const known = new WeakMap<object, { key: string; isStored: boolean; writing?: Promise<void> }>();
 
 const largeCellsOf = ({ data }: TensorSpec): object | undefined =>
@@ -34,7 +24,7 @@ const largeCellsIn = (scene: Scene): object[] =>
   givenTensors(scene).flatMap(([, tensor]) => [largeCellsOf(tensor)].filter((cells) => !!cells));
 
 function entryOf(cells: object): NonNullable<ReturnType<typeof known.get>> {
-  const entry = known.get(cells) ?? { key: PREFIX + newKey(), isStored: false };
+  const entry = known.get(cells) ?? { key: newPartKey(), isStored: false };
   known.set(cells, entry);
   return entry;
 }

@@ -7,6 +7,7 @@ import type { Scene } from "../../scene/scene.js";
 import { recallInTab, rememberInTab } from "../../state/storage.js";
 import { upgradedWork } from "../../state/upgrade.js";
 import { type Work, scenesOf } from "../../state/work.js";
+import { WORK_OF_TAB } from "./tab.js";
 import { areStored, withCells, withStubs } from "./tensors.js";
 
 export interface Unlinked {
@@ -20,8 +21,6 @@ export interface Unlinked {
   lesson?: string;
   edits: [key: string, work: Work][];
 }
-
-const KEY = `work ${location.pathname}${location.search}`;
 
 const worksIn = ({ work, edits }: Unlinked): Work[] => [
   ...(work ? [work] : []),
@@ -37,7 +36,7 @@ const stubbed = (work: Work): Work => ({
 /** Returns whether a reload would find all of it. */
 export function leaveBehind(unlinked: Unlinked): boolean {
   const { work, edits } = unlinked;
-  const isStored = rememberInTab(KEY, {
+  const isStored = rememberInTab(WORK_OF_TAB, {
     ...unlinked,
     work: work && stubbed(work),
     edits: edits.map(([key, edited]) => [key, stubbed(edited)]),
@@ -48,7 +47,7 @@ export function leaveBehind(unlinked: Unlinked): boolean {
 
 /** What was left under this address, if the tab has come back to it. A link opens as it was written. */
 export async function pickUp(player: Player): Promise<Partial<Unlinked>> {
-  const left = recallInTab(KEY) as Unlinked | null;
+  const left = recallInTab(WORK_OF_TAB) as Unlinked | null;
   const [{ type = "navigate" } = {}] = performance.getEntriesByType(
     "navigation",
   ) as PerformanceNavigationTiming[];

@@ -13,22 +13,17 @@ import { HandOut } from "./hand-out.js";
 type Tab = "course" | "examples" | "open" | "editor";
 
 export class Lessons {
+  readonly course: Course;
   readonly #desk: Desk;
   readonly #editor: Editor;
   readonly #handOut: HandOut;
-  readonly #course: Course;
   #tab: Tab = "course";
 
   constructor(desk: Desk) {
     this.#desk = desk;
-    this.#course = new Course(() => desk.store.redraw());
-    desk.player.sequelOf = (lesson) => this.#course.after(lesson);
+    this.course = new Course(() => desk.store.redraw());
     this.#editor = new Editor(desk);
     this.#handOut = new HandOut(desk.store);
-  }
-
-  fetchCourse(): Promise<void> {
-    return this.#course.fetch();
   }
 
   #choose(tab: Tab): void {
@@ -47,7 +42,7 @@ export class Lessons {
     const tab = this.#tab in tabs ? this.#tab : "course";
     const contents = {
       course: () =>
-        html`${this.#course.status()}${courseCards(this.#desk, this.#course.chapters, look)}`,
+        html`${this.course.status()}${courseCards(this.#desk, this.course.chapters, look)}`,
       examples: () => exampleCards(this.#desk, look),
       open: () => lesson && this.#open(lesson),
       editor: () => this.#editor.render(),
