@@ -27,17 +27,23 @@ def answer(program: str) -> dict[str, str]:
     return {"printed": printed.getvalue()}
 
 
+def is_installed(pin: str) -> bool:
+    name, version = pin.split("==")
+    try:
+        return importlib.metadata.version(name).split("+")[0] == version
+    except importlib.metadata.PackageNotFoundError:
+        return False
+
+
 def main(pins: list[str]) -> None:
     # The libraries' native code writes to the standard output too.
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     warnings.simplefilter("ignore")
-    installed = [
-        f"{pin.split('==')[0]}=={importlib.metadata.version(pin.split('==')[0])}" for pin in pins
-    ]
-    is_pinned = [own.split("+")[0] for own in installed] == pins
+    lacking = [pin for pin in pins if not is_installed(pin)]
+    fault = {"fault": f"Run npm run evidence to install {', '.join(lacking)}."}
     for line in sys.stdin:
-        found = answer(json.loads(line)) if is_pinned else {"fault": f"{installed} is not {pins}"}
+        found = fault if lacking else answer(json.loads(line))
         print(json.dumps(found), file=answers, flush=True)
 
 

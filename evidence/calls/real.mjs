@@ -18,6 +18,8 @@ const ENVIRONMENT = {
   MPLBACKEND: "agg",
   OMP_NUM_THREADS: "1",
   TF_CPP_MIN_LOG_LEVEL: "3",
+  // Only some processors use oneDNN, whose kernels refuse less.
+  TF_ENABLE_ONEDNN_OPTS: "0",
 };
 
 /** @param {string} path */
@@ -36,8 +38,6 @@ async function* ask(pins, programs) {
     for (const program of programs) {
       child.stdin.write(`${JSON.stringify(program)}\n`);
       const { done, value } = await lines.next();
-      if (done && child.exitCode === 1)
-        throw new Error("Run npm run evidence to install the libraries.");
       // An earlier program may have done the damage, so only a fresh process's first is blamed.
       if (done && program === programs[0]) yield CRASH;
       if (done) return;
@@ -51,7 +51,7 @@ async function* ask(pins, programs) {
 }
 
 /** What each program prints. @param {string} name @param {string[]} distributions @param {string[]} programs */
-async function printedBy(name, distributions, programs) {
+export async function printedBy(name, distributions, programs) {
   const pins = PINS.filter((pin) => distributions.includes(pin.split("==")[0] ?? ""));
   const folder = join(cache, "evidence", "calls");
   const file = join(folder, `${name}.jsonl`);
