@@ -52,7 +52,7 @@ function agreement({ library, version, scenes, alike, refused, unmodelled, gradi
     unmodelled,
     scenes - alike - refused - unmodelled,
   ].map(grouped);
-  const share = `${((100 * (alike + refused)) / (scenes - unmodelled)).toFixed(1)}%`;
+  const share = `${((100 * (alike + refused)) / (scenes - unmodelled)).toFixed(2)}%`;
   return [`${LIBRARIES[library].title} ${version}`, ...counts, share];
 }
 
@@ -75,7 +75,7 @@ export function page({ totals, sample }) {
   return `# Where frameworks disagree
 
 Every result here is a real library's, on an x86-64 CPU. \`npm run evidence\` writes this page from
-\`evidence/record.json\`; [Frameworks](frameworks.md#evidence) has the method. Inputs are float32 and the
+\`evidence/record.json\`; [How it is checked](evidence.md#operators) has the method. Inputs are float32 and the
 opset is 21, unless a case says otherwise. † marks a [stated difference](#stated-differences) from Tilescope,
 and ‡ a case that Tilescope says it has no model of.
 

@@ -1,11 +1,13 @@
 // The list of calls that code knows, as Markdown. It is written from the interpreter's own signatures.
 
+import { readdirSync } from "node:fs";
+
 /** @typedef {{ name: string, signature?: string | null }} Call */
 
 const PREFACE = `# Calls that code knows
 
-These are the signatures that [code](code.md) is run against. An argument that is not listed, or a value that Tilescope has no model of, is refused at its line.
-A name without brackets is a constant, a property or a further module. This page is generated from the source.
+[Code](code.md) can use these calls, with these arguments. Anything else is refused at its line, and so is a value that Tilescope has no model of.
+A name without brackets is a constant, a property or another module. This page is generated from the interpreter.
 `;
 
 /** Those whose methods are listed after their module. */
@@ -17,13 +19,19 @@ const CLASSES = [
   "tensorflow.Tensor",
 ];
 
+/** The standard library, which `knownCalls` does not list. A file that is no module has no calls, and gets no section. */
+const STANDARD = readdirSync(new URL("../src/python/library", import.meta.url))
+  .map((file) => file.replace(".py", ""))
+  .concat("collections.abc")
+  .toSorted();
+
 /** @param {(path: string) => Call[]} knownCalls */
 export function calls(knownCalls) {
   const paths = knownCalls("").flatMap(({ name }) => [
     name,
     ...CLASSES.filter((path) => path.slice(0, path.lastIndexOf(".")) === name),
   ]);
-  const sections = [...paths, "builtins"].map((path) => {
+  const sections = [...paths, "builtins", ...STANDARD].map((path) => {
     const members = knownCalls(path)
       .filter(({ name }) => !paths.includes(`${path}.${name}`))
       .toSorted((a, b) => a.name.localeCompare(b.name, "en"));

@@ -5,35 +5,16 @@ import { join } from "node:path";
 import { Marked } from "marked";
 import { root } from "./shell.mjs";
 
-const PAGES = [
-  "tour",
-  "playground",
-  "lessons",
-  "code",
-  "networks",
-  "knobs",
-  "map",
-  "training",
-  "updates",
-  "learning",
-  "language",
-  "files",
-  "models",
-  "python",
-  "frameworks",
-  "disagreements",
-  "tiles",
-  "meshes",
-  "devices",
-  "strategies",
-  "embedding",
-  "scenes",
-  "operators",
-  "api",
-  "glossary",
-  "performance",
-  "development",
-];
+/** The pages, under the headings of the contents. */
+const PARTS = {
+  Start: ["tour", "glossary"],
+  "Operators and tiles": ["playground", "tiles", "operators", "rules"],
+  "Models, training and meshes": ["code", "language", "networks", "models", "training", "meshes"],
+  Frameworks: ["frameworks", "disagreements"],
+  Teaching: ["lessons", "embedding"],
+  "Formats and libraries": ["files", "scenes", "api", "python"],
+  "The project": ["evidence", "performance", "development"],
+};
 
 /** As GitHub makes them, so that the pages' own links hold. @param {string} heading */
 const anchorOf = (heading) =>
@@ -71,16 +52,17 @@ const filled = (title, links, bodies) =>
     .replace("<!-- pages -->", () => bodies.join("\n"));
 
 export function manual() {
-  const sections = PAGES.map((page) =>
-    section(page, readFileSync(join(root, "docs", `${page}.md`), "utf8")),
-  );
-  const links = sections.map(({ link }) => link);
-  links.splice(PAGES.indexOf("language") + 1, 0, '<a href="calls.html">Calls that code knows</a>');
-  return filled(
-    "",
-    links,
-    sections.map(({ body }) => body),
-  );
+  const [links, bodies] = /** @type {[string[], string[]]} */ ([[], []]);
+  for (const [heading, pages] of Object.entries(PARTS)) {
+    links.push(`<strong>${heading}</strong>`);
+    for (const page of pages) {
+      const { link, body } = section(page, readFileSync(join(root, "docs", `${page}.md`), "utf8"));
+      links.push(link);
+      bodies.push(body);
+      if (page === "code") links.push('<a href="calls.html">Calls that code knows</a>');
+    }
+  }
+  return filled("", links, bodies);
 }
 
 /** It is as long as the rest of the manual, and so has a page of its own. @param {string} source Its Markdown. */

@@ -17,6 +17,13 @@ const HALOS = {
   view: { colouring: "tile", exchange: true, selection: { tile: 1 }, hide: ["backward"] },
 };
 
+/** The first example on a page of the manual. @param {string} name */
+const exampleIn = (name) =>
+  /```\w+\n([^`]*)\n```/.exec(readFileSync(`docs/${name}.md`, "utf8"))?.[1] ?? "";
+
+/** @param {object} scene */
+const linkTo = (scene) => `#scene=${encodeURIComponent(JSON.stringify(scene))}`;
+
 /** @param {Page} page @param {string | RegExp} name */
 const press = (page, name) => page.getByRole("button", { name }).first().click();
 
@@ -57,7 +64,14 @@ async function compareModels(page, network, faulty) {
 
 await inChromium("dist/site", async (open) => {
   await photograph(await open(), "first-screen");
-  await photograph(await open(`#scene=${encodeURIComponent(JSON.stringify(HALOS))}`), "exchange");
+  await photograph(await open(linkTo(HALOS)), "exchange");
+
+  const view = { form: { tensor: "y", as: "all_reduce" }, hop: 2 };
+  await photograph(await open(linkTo({ ...JSON.parse(exampleIn("meshes")), view })), "mesh");
+
+  const training = await open(linkTo({ code: exampleIn("training"), view: { step: 3 } }));
+  await training.getByText("200 in all").waitFor();
+  await photograph(training, "training");
 
   // The picture that links to the site show, in the size that their readers expect.
   const preview = await open("", (page) => page.setViewportSize({ width: 1200, height: 630 }));
@@ -69,7 +83,7 @@ await inChromium("dist/site", async (open) => {
   const gpt = readFileSync("evidence/networks/gpt2.py", "utf8")
     .replace("768, 12, 12, 50257, 1024", "8, 2, 12, 20, 5")
     .replace("(128, CONTEXT)", "(1, CONTEXT)");
-  const network = await open(`#scene=${encodeURIComponent(JSON.stringify({ code: gpt }))}`);
+  const network = await open(linkTo({ code: gpt }));
   await press(network, /^mlp/);
   await photograph(network, "network");
 
@@ -79,7 +93,6 @@ await inChromium("dist/site", async (open) => {
 
   const convolution = await open();
   await openExample(convolution, /^Convolution/);
-  await photograph(convolution, "convolution");
   await saveAnimation(convolution, "convolution");
 
   if (!model || !port) return;

@@ -6,7 +6,7 @@
 const PREFACE = `# Operators
 
 A [step](scenes.md#steps) names its operator in \`op\`, beside its options. Each operator is also a [method](api.md#tensor), in camel case.
-Options in bold are required, and an axis may count from the end. This page is generated from the source.
+Options in bold are required, and an axis may count from the end. [Rules](rules.md) says how each operator treats the edge cases. This page is generated from the source.
 `;
 
 /** @type {Record<string, string>} */
@@ -20,7 +20,7 @@ const TYPES = {
   "Bound[]": "integers",
   "[Whole, Whole][]": "pairs of integers",
   DType: "an [element type](scenes.md#tensors)",
-  Padding: "pairs, or [a word](scenes.md#steps)",
+  Padding: "pairs, or [a word](rules.md#windows)",
 };
 
 /** @param {string} type @param {string} declarations */
@@ -48,6 +48,9 @@ function optionsOf(op, declarations) {
   });
 }
 
+/** Nothing, if it has no rows. @param {string} head @param {string[]} rows */
+const table = (head, rows) => (rows.length > 0 ? [`${[head, ...rows].join("\n")}\n`] : []);
+
 /** @param {Operator[]} operators @param {Record<string, string>} families Their titles. @param {string} declarations */
 export function reference(operators, families, declarations) {
   /** @param {Operator} operator */
@@ -56,20 +59,17 @@ export function reference(operators, families, declarations) {
   /** @param {[string, string]} family */
   const section = ([family, title]) => {
     const own = operators.filter((operator) => operator.family === family);
-    /** Operators with the same options share a table. @type {Map<string, string[]>} */
-    const tables = new Map();
-    for (const { op } of own) {
-      const rows = optionsOf(op, declarations).join("\n");
-      if (rows) tables.set(rows, [...(tables.get(rows) ?? []), `\`${op}\``]);
-    }
+    /** By an option's row, the operators that have it. @type {Map<string, string[]>} */
+    const owners = new Map();
+    for (const { op } of own)
+      for (const option of optionsOf(op, declarations))
+        owners.set(option, [...(owners.get(option) ?? []), `\`${op}\``]);
+    const options = [...owners].map(([option, ops]) => `| ${ops.join(", ")} ${option}`);
     return [
       `## ${title}\n`,
-      `| \`op\` | Inputs | In short |\n|---|---|---|\n${own.map(row).join("\n")}\n`,
-      ...[...tables].map(
-        ([rows, ops]) =>
-          `| Option of ${ops.join(", ")} | Takes | Meaning |\n|---|---|---|\n${rows}\n`,
-      ),
-    ];
+      table("| `op` | Inputs | In short |\n|---|---|---|", own.map(row)),
+      table("| `op` | Option | Takes | Meaning |\n|---|---|---|---|", options),
+    ].flat();
   };
   return [PREFACE, ...Object.entries(families).flatMap(section)].join("\n");
 }

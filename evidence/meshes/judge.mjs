@@ -65,7 +65,7 @@ function described(collectives, pass) {
   return own.length > 0 ? `${words.join(", ")} (${bytes.toLocaleString("en")})` : "none";
 }
 
-/** The cells of a row of the table in docs/frameworks.md. @param {string} name @param {Collective[]} ours @param {Collective[]} real */
+/** The cells of a row of the table in docs/evidence.md. @param {string} name @param {Collective[]} ours @param {Collective[]} real */
 export function rowOf(name, ours, real) {
   const cells = ["forward", "backward"].flatMap((pass) => {
     const [a, b] = [ours, real].map((all) => all.filter(([of]) => of === pass).map(String));

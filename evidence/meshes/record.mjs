@@ -1,5 +1,5 @@
 // Holds every cell of every shard against real JAX, and writes the record that `npm test` replays.
-// It prints the table of collectives in docs/frameworks.md.
+// It prints the table of collectives in docs/evidence.md.
 
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";

@@ -33,9 +33,7 @@ test("each device holds what it did in JAX, and the manual has XLA's collectives
       ).toBe(true);
     }
     if (collectives)
-      expect(read("docs/frameworks.md")).toContain(
-        judge.rowOf(name, ours.collectives, collectives),
-      );
+      expect(read("docs/evidence.md")).toContain(judge.rowOf(name, ours.collectives, collectives));
   }
 });
 
