@@ -34,6 +34,23 @@ test("a drag turns a number, and either Undo takes all of it back", async ({ ope
   await expect(lines(scope).last()).toContainText("p=0.75,");
   await page.keyboard.press("Control+z");
   await expect(lines(scope).last()).toContainText("p=0.9,");
+  await scope.press("Redo");
+  await expect(lines(scope).last()).toContainText("p=0.75,");
+  // The editor's own history has finer steps than the page's.
+  await lines(scope)
+    .last()
+    .click({ position: { x: 8, y: 5 } });
+  await page.keyboard.press("Control+End");
+  await page.keyboard.insertText(" + 1");
+  await page.keyboard.press("Control+Home");
+  await page.keyboard.insertText("pass\n");
+  await page.keyboard.press("Control+z");
+  await expect(lines(scope)).toHaveCount(3);
+  await scope.press("Redo");
+  await expect(lines(scope).first()).toHaveText("pass");
+  await scope.press("Undo");
+  await scope.press("Undo");
+  await expect(lines(scope).last()).toHaveText(/p=0.75, training=False\)$/);
 });
 
 test("text can still be selected from a number", async ({ open, page }) => {

@@ -57,6 +57,15 @@ test("a page keeps its edits when turned from, and its number on a reload", asyn
   await expect(page).toHaveURL(/&page=2$/);
   await page.reload();
   await expect(scope.caption).toHaveText("A stride of 3");
+
+  await scope.field("axis 0 stride").fill("2");
+  await scope.numbers("y").toBe("1 3");
+  const address = page.url();
+  await page.goto("about:blank");
+  await page.goto(address);
+  await scope.numbers("y").toBe("1 4");
+  await scope.press("Restore my edits");
+  await scope.numbers("y").toBe("1 3");
 });
 
 test("a broken lesson names its page and the cause, and the playground goes on", async ({

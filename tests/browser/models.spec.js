@@ -50,6 +50,36 @@ test("a module opens with its real values, beside the runtime's", async ({ open,
   await scope.numbers("x").toBe("1 0");
 });
 
+test("a reload keeps a model's files and inputs, and what its scene is compared with", async ({
+  open,
+  page,
+}) => {
+  const [scope, dialog] = await openModel(open, { "net.onnx": network() });
+  await run(scope);
+  const other = fileOf(["port.onnx", network({ activation: "Abs" })]);
+  await dialog.getByLabel("activations or model to compare with").setInputFiles(other);
+  await scope.press("See how it differs");
+  await expect(scope.panel).toContainText("The largest error is 6");
+  await scope.settled();
+  await page.reload();
+  await expect(scope.panel).toContainText("The largest error is 6");
+  await scope.press("Model");
+  await expect(dialog).toContainText("x is given as 1×2 float32");
+  await expect(dialog).toContainText("The first to diverge is /layer/act/Relu");
+
+  await page.evaluate(() => {
+    IDBObjectStore.prototype.put = () => {
+      throw new DOMException("full", "QuotaExceededError");
+    };
+  });
+  await scope.drop({ "second.onnx": residual(0) });
+  await expect(scope.root.locator(".messages")).toContainText("has no room to keep second.onnx");
+  await scope.settled();
+  await page.reload();
+  await scope.settled();
+  await expect(scope.root.getByRole("button", { name: "Model", exact: true })).toHaveCount(0);
+});
+
 test("a whole model opens as one scene, with gradients", async ({ open }) => {
   const [scope] = await openModel(open, { "net.onnx": residual(0) });
   await scope.press("Open the whole model");

@@ -178,3 +178,22 @@ test("an exercise on shardings is answered with the chips, and keeps its answer"
   await expect(scope.root.getByText(/Each device sends .* and holds/)).toBeVisible();
   await expectNoViolations(page, scope, "an exercise on shardings");
 });
+
+test("a sharding that code gives can be dropped where it no longer fits", async ({ open }) => {
+  const code = `import jax, jax.numpy as jnp
+from jax.sharding import NamedSharding, PartitionSpec as P
+jax.config.update("jax_num_cpu_devices", 2)
+mesh = jax.make_mesh((2,), ("X",))
+x = jax.device_put(jnp.arange(8.0).reshape(4, 2), NamedSharding(mesh, P("X", None)))
+y = x * 2`;
+  const scope = await open({ code });
+  await scope.field("devices along X").fill("3");
+  await scope.press("Drop 1 sharding that cannot fit");
+  await expect(scope.root.locator(".messages")).toContainText("Every device now holds all of x.");
+  await scope.settled();
+  await expect(scope.root.getByRole("group", { name: "Sharding of x" })).toContainText(
+    "P(None, None)",
+  );
+  await expect(scope.panel.getByRole("alert")).toHaveCount(0);
+  await expect(scope.field("devices along X")).toHaveValue("3");
+});

@@ -11,6 +11,19 @@ for step in range(11):
 const sceneWith = (view) => ({ version: 2, code, iteration: 1, view });
 const weight = { tensor: "w", index: [1] };
 
+test("a weight that the code lacks gets a notice, and a pasted loop opens on Learning", async ({
+  open,
+}) => {
+  const scope = await open(sceneWith({ aside: "update", weight: { tensor: "v", index: [0] } }));
+  await expect(scope.root.locator(".messages")).toContainText(
+    "view.weight was ignored, since v[0] is not",
+  );
+  await scope.press("Paste your model");
+  await scope.field("Your model’s code").fill(code);
+  await scope.press("Show my model");
+  await expect(scope.root.getByRole("group", { name: "Learning" })).toBeVisible();
+});
+
 test("a selected weight leads to its update, its gradient and other iterations", async ({
   open,
   page,

@@ -3,7 +3,7 @@
 import { stringify } from "../../package/json.js";
 import { type Scene, asStoredScene, same } from "../scene/scene.js";
 import { readView } from "../scene/view.js";
-import { upgradedKept } from "../state/upgrade.js";
+import { upgradedKept, upgradedWork } from "../state/upgrade.js";
 import { type Work, hasUnread } from "../state/work.js";
 import type { Lesson } from "./lesson.js";
 
@@ -19,6 +19,8 @@ export async function upgradedKey(key: string): Promise<string> {
 
 export class PageEdits {
   readonly byKey = new Map<string, Work>();
+  /** By the same keys, the JSON of work from earlier visits. Only the full page has any. */
+  earlier = new Map<string, string>();
 
   get(lesson: Lesson, page: number): Work | undefined {
     return this.byKey.size > 0 ? this.byKey.get(keyOf(lesson, page)) : undefined;
@@ -27,6 +29,16 @@ export class PageEdits {
   set(lesson: Lesson, page: number, work: Work | undefined): void {
     if (work) this.byKey.set(keyOf(lesson, page), work);
     else this.byKey.delete(keyOf(lesson, page));
+  }
+
+  hasEarlier(lesson: Lesson, page: number): boolean {
+    return this.earlier.size > 0 && this.earlier.has(keyOf(lesson, page));
+  }
+
+  /** Makes the work of an earlier visit this page's own. */
+  async restoreEarlier(lesson: Lesson, page: number): Promise<void> {
+    const text = this.earlier.get(keyOf(lesson, page));
+    if (text) this.set(lesson, page, await upgradedWork(JSON.parse(text) as Work));
   }
 
   clear(): void {

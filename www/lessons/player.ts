@@ -145,6 +145,25 @@ export class Player {
     this.#store.substitute(this.#inRoom(lesson.pages[page]?.scene as Scene));
   }
 
+  async #restore(playing: Playing): Promise<void> {
+    const { lesson, page } = playing;
+    await this.edits.restoreEarlier(lesson, page);
+    if (this.#playing === playing && playing.page === page) this.#show(playing, "edit");
+  }
+
+  /** Takes back the edits to the page, or brings back those of an earlier visit. */
+  #editsButton(playing: Playing): Control {
+    if (this.#isEdited)
+      return html`<button @click=${() => this.#reset(playing)}>Reset page</button>`;
+    if (!this.edits.hasEarlier(playing.lesson, playing.page)) return nothing;
+    return html`<button
+      title="You edited this page on an earlier visit"
+      @click=${() => this.#restore(playing)}
+    >
+      Restore my edits
+    </button>`;
+  }
+
   /** Ends any lesson, and returns to the work from before it. Undo goes back to that from `scene`. */
   leave(scene?: Scene): void {
     const { before } = this;
@@ -162,7 +181,7 @@ export class Player {
     return html`<div class="lesson" role="region" aria-label="Lesson">
       <h2>${titleOf(lesson)}</h2>
       <div class="tools">
-        ${this.#isEdited ? html`<button @click=${() => this.#reset(playing)}>Reset page</button>` : nothing}
+        ${this.#editsButton(playing)}
         ${iconButton("‹", "Previous page", () => this.turn(-1), page > 0)}
         <span class="count">${page + 1} of ${lesson.pages.length}</span>
         ${iconButton("›", "Next page", () => this.turn(1), page + 1 < lesson.pages.length)}

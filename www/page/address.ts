@@ -8,6 +8,7 @@ import { FIRST_SCENE } from "../state/draft.js";
 import type { Store } from "../state/store.js";
 import { hasUnread, scenesOf } from "../state/work.js";
 import { keep, recover } from "./keeping/kept.js";
+import { earlierLessonEdits, keepLessonEdits } from "./keeping/lesson-edits.js";
 import { isWriting } from "./keeping/tab.js";
 import { storeTensors } from "./keeping/tensors.js";
 import { type Unlinked, leaveBehind, pickUp } from "./keeping/unlinked.js";
@@ -42,6 +43,7 @@ export class Address {
   follow(): void {
     addEventListener("hashchange", () => this.#read());
     if (!IS_FRAMED) {
+      this.#player.edits.earlier = earlierLessonEdits();
       addEventListener("pagehide", () => this.#leave());
       // A phone may drop a hidden tab without another word.
       document.addEventListener("visibilitychange", () => document.hidden && this.#leave());
@@ -76,7 +78,9 @@ export class Address {
           lesson: player.lesson === this.#linkedLesson ? undefined : stringify(player.lesson),
         }
       : { work: isLinked || store.isOpening ? undefined : work };
-    return leaveBehind({ fragments: this.#fragments, ...place, edits: [...player.edits.byKey] });
+    const edits = [...player.edits.byKey];
+    keepLessonEdits(edits);
+    return leaveBehind({ fragments: this.#fragments, ...place, edits });
   }
 
   async #read({ isArrival = false } = {}): Promise<void> {

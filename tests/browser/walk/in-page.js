@@ -94,6 +94,7 @@ export function instrument() {
         drawn: store.validScene,
         isRefused: !!store.problem,
         fault: store.problem?.span?.from,
+        caller: store.problem?.callers?.at(-1)?.from,
         iteration: all(".time:not([inert]) .count b")[0]?.textContent,
         hasFaultyCode: store.hasFaultyCode,
         place: player.lesson && [player.lesson.title, player.page],

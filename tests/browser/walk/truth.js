@@ -82,6 +82,14 @@ function expectFieldsOf({ scene, code, numbers, input, isUnreadable }) {
   if (isExact) expect(wrong, "numbers that are not the input's").toEqual([]);
 }
 
+/** The package runs no code that fails. So the code is cut at its fault, or catches one that is inside a call. */
+function upToFault(code, { fault, caller }) {
+  if (caller === undefined) return code.slice(0, code.lastIndexOf("\n", fault) + 1);
+  const { index } = [...code.slice(0, caller + 1).matchAll(/^[^\s#)\]]/gm)].at(-1);
+  const rest = code.slice(index).replaceAll(/^/gm, "    ");
+  return `${code.slice(0, index)}try:\n${rest}\nexcept Exception:\n    pass\n`;
+}
+
 export function expectTruth(seen) {
   const { scene, drawn, isRefused, hasFaultyCode, isDimmed, cells, link, program, text } = seen;
   expect(text).not.toMatch(/the engine failed|undefined|\[object /);
@@ -109,9 +117,8 @@ export function expectTruth(seen) {
     axes = {},
     ...graph
   } = contentOf(isRefused ? drawn : scene);
-  // The package runs no code that fails. The walk's faults are in no loop or function.
   if (isRefused && iteration === undefined && graph.code === scene.code)
-    graph.code = scene.code.slice(0, scene.code.lastIndexOf("\n", seen.fault) + 1);
+    graph.code = upToFault(scene.code, seen);
   const result = run(graph.code === undefined ? graph : { ...graph, steps: undefined, iteration });
   expectCellsOf(result, cells);
   const mentioned = graph.code === undefined ? Object.keys({ ...labels, ...axes, ...pinned }) : [];

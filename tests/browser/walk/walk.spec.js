@@ -37,6 +37,15 @@ if (WALK_SEED) {
       test(`fresh walk ${count + 1}`, ({ page }) => walk(page, randomInt(2 ** 31)));
     });
 } else {
+  test("code that fails inside a call shows the cells that it had made", async ({ page }) => {
+    await Walker.start(page, 0, async (walker) => {
+      await walker.visit("./");
+      await walker.scope.press("A ConvNet");
+      await walker.idle();
+      await walker.drop(["small.csv"]);
+    });
+  });
+
   for (const [seed, kind] of KINDS.entries())
     test(`the page stays whole on a random walk from ${kind}`, ({ page }) => walk(page, seed));
 }

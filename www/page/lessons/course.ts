@@ -25,8 +25,11 @@ const readChapter = async ([title, names]: [string, string[]]): Promise<Chapter>
   lessons: await Promise.all(names.map(readLesson)),
 });
 
-const wordsOf = ({ title, pages }: Lesson): string =>
-  [title, ...pages.map(({ caption }) => caption)].join("\n");
+/** A lesson from a link has no file name, so it is known by its words. An older link may differ in a few. */
+function isVersionOf(own: Lesson, { title, pages }: Lesson): boolean {
+  const alike = pages.filter(({ caption }) => own.pages.some((page) => page.caption === caption));
+  return title === own.title && 2 * alike.length > Math.max(pages.length, own.pages.length);
+}
 
 export class Course {
   chapters: Chapter[] = [];
@@ -46,11 +49,11 @@ export class Course {
     this.#redraw();
   }
 
-  /** A lesson that comes back from a link has no name, so it is known by its words. */
+  /** The lesson that follows this one, if this is one of the course's. */
   after(lesson: Lesson): Lesson | undefined {
     if (this.#state === "unasked") void this.fetch();
-    const [all, words] = [this.chapters.flatMap(({ lessons }) => lessons), wordsOf(lesson)];
-    const place = all.findIndex((one) => wordsOf(one) === words);
+    const all = this.chapters.flatMap(({ lessons }) => lessons);
+    const place = all.findIndex((own) => isVersionOf(own, lesson));
     return place < 0 ? undefined : all[place + 1];
   }
 
