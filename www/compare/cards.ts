@@ -89,7 +89,7 @@ export function resultCard(
       ${figure(excerpt, width, look)}
       <p class="hint">${caption}</p>
     </div>
-    <div class="calls">${spellings(members)}</div>
+    <div class="spellings">${spellings(members)}</div>
   </li>`;
 }
 
@@ -102,7 +102,7 @@ export const briefCard = ({ members, excerpt }: Group, width: number, look: Look
 
 export const refusalCard = (member: Member): TemplateResult =>
   html`<li class="card refusal">
-    <div class="calls">
+    <div class="spellings">
       ${spellings([member])}
       <p>
         ${member.unmodelled ? html`<b>Not modelled:</b>` : html`<span class="refused">Refused:</span>`}

@@ -18,7 +18,7 @@ const LIBRARIES = {
 };
 type Library = keyof typeof LIBRARIES;
 
-export class Code {
+export class CodeTab {
   readonly #store: Store;
   readonly query: Query<Program>;
   #chosen: Library | undefined;

@@ -5,21 +5,21 @@ import { type Control, choices } from "../forms/form.js";
 import { COMPARE_TABS } from "../scene/view.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
-import { Code } from "./code.js";
+import { CodeTab } from "./code.js";
 import { frameworks, isBrief } from "./frameworks.js";
 import { ObservedTab } from "./observed-tab.js";
 import type { Observed } from "./observed.js";
-import { Paste } from "./paste.js";
+import { CallBox } from "./paste.js";
 
 export class ComparePanel {
   readonly #observed: ObservedTab;
-  readonly #paste: Paste;
-  readonly #code: Code;
+  readonly #paste: CallBox;
+  readonly #code: CodeTab;
 
   constructor(store: Store, observed: Observed) {
     this.#observed = new ObservedTab(store, observed);
-    this.#paste = new Paste(store);
-    this.#code = new Code(store);
+    this.#paste = new CallBox(store);
+    this.#code = new CodeTab(store);
   }
 
   get isBusy(): boolean {

@@ -11,7 +11,7 @@ import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
 import { adopt, currentStep, refusalCard, resultCard } from "./cards.js";
 
-export class Paste {
+export class CallBox {
   readonly #store: Store;
   readonly query: Query<PastedCall>;
   #text = "";

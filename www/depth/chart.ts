@@ -7,10 +7,10 @@ import { textWidth } from "../layout/text.js";
 import type { Profile } from "../scene/profile.js";
 import { clamp, range } from "../scene/scene.js";
 import { FEWEST_LAYERS } from "./findings.js";
-import { labelsOf } from "./names.js";
+import { rowLabels } from "./names.js";
 import { TYPE, plotted } from "./plotted.js";
 import { MEASURES, type Measure, outlineOf } from "./profile.js";
-import { ODDITIES, casesOf, headingOf } from "./words.js";
+import { ODDITIES, casesOf, measureName } from "./words.js";
 
 /** Before the text's scale. */
 const SIZES = { heading: 17, axis: 19, gap: 9, idle: 34, pitch: 30, abreast: 255 };
@@ -256,7 +256,7 @@ function idleHeading({ rows }: Profile, isCramped: boolean): string {
 
 function namesOf({ rows }: Profile, pitch: number, width: number, look: Look): unknown {
   const size = TYPE * look.textScale;
-  const labels = labelsOf(
+  const labels = rowLabels(
     rows.map(({ name }) => name),
     size / pitch,
     Math.floor(width / textWidth("n", size)),
@@ -266,7 +266,7 @@ function namesOf({ rows }: Profile, pitch: number, width: number, look: Look): u
   );
 }
 
-export function chartOf(
+export function depthChart(
   profile: Profile,
   scales: Scales,
   { width, height }: Room,
@@ -297,7 +297,7 @@ export function chartOf(
     const panel = (measure: Measure, i: number): unknown => {
       const x = left + i * (room.width + gap);
       const arrow = profile.grain === "weights" ? "" : measure === "values" ? " ↓" : " ↑";
-      return svg`${title(x + room.width / 2, headingOf(profile.grain, measure) + arrow, measure === "values" ? look.ink : look.backward)}
+      return svg`${title(x + room.width / 2, measureName(profile.grain, measure) + arrow, measure === "values" ? look.ink : look.backward)}
         ${moved(x, heading, sizesChart(profile, measure, scales, room, look).body)}`;
     };
     const idle = (): unknown =>

@@ -7,7 +7,7 @@ import type { Grain } from "../scene/profile.js";
 import type { LayerReport, Statistics } from "../scene/scene.js";
 import { HISTOGRAM_HEIGHT, histogramOf } from "./histogram.js";
 import { MEASURES, type Measure, finiteCells } from "./profile.js";
-import { ODDITIES, headingOf, idleText, percent } from "./words.js";
+import { ODDITIES, idleText, measureName, percent } from "./words.js";
 
 const GAP = 14;
 
@@ -35,7 +35,7 @@ export function detailOf(
     const own = report[measure];
     if (!own) return nothing;
     const [heading, fill] = [
-      headingOf(grain, measure),
+      measureName(grain, measure),
       measure === "values" ? look.muted : look.backward,
     ];
     const words = `Histogram of ${heading.toLowerCase()}, from ${shortNumber(own.least)} to ${shortNumber(own.greatest)}`;

@@ -2,13 +2,13 @@
 
 import { type Figure, type Look, flow, paragraphs, stack } from "../figure/figure.js";
 import type { Profile } from "../scene/profile.js";
-import { type Scales, chartOf, roomyHeight } from "./chart.js";
+import { type Scales, depthChart, roomyHeight } from "./chart.js";
 import { findingsOf } from "./findings.js";
 import { keyOf } from "./key.js";
 
 const WIDTH = 440;
 
-export function exported(profiles: Profile[], scales: Scales, look: Look): Figure {
+export function depthExport(profiles: Profile[], scales: Scales, look: Look): Figure {
   const width = WIDTH * look.textScale;
   const text = (lines: string[], size: number, bold = false): Figure =>
     paragraphs(lines, width, { size: size * look.textScale, fill: look.ink, bold });
@@ -16,7 +16,7 @@ export function exported(profiles: Profile[], scales: Scales, look: Look): Figur
     stack(
       [
         text([profiles.length > 1 ? profile.title : "Depth"], 15, true),
-        chartOf(profile, scales, { width, height: roomyHeight(scales, width, look) }, look),
+        depthChart(profile, scales, { width, height: roomyHeight(scales, width, look) }, look),
         text(findingsOf(profile), 12),
       ],
       6,

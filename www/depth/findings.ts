@@ -3,7 +3,7 @@
 import { shortNumber } from "../layout/text.js";
 import type { Profile, ProfileRow } from "../scene/profile.js";
 import { MEASURES, type Measure } from "./profile.js";
-import { ODDITIES, casesOf, headingOf, percent } from "./words.js";
+import { ODDITIES, casesOf, measureName, percent } from "./words.js";
 
 export const FEWEST_LAYERS = 4;
 /** Sizes within this factor of one another are steady. */
@@ -60,7 +60,7 @@ function trendOf(sizes: number[], stride: number): string {
 function findingsOn(measure: Measure, { grain, rows, alike, stride = 1 }: Profile): string[] {
   const inOrder = (some: ProfileRow[]): ProfileRow[] =>
     (measure === "gradient" ? some.toReversed() : some).filter((row) => row[measure]);
-  const [all, subject] = [inOrder(rows), headingOf(grain, measure)];
+  const [all, subject] = [inOrder(rows), measureName(grain, measure)];
   const isZero = (row: ProfileRow): boolean => row[measure]?.size === 0 && !row[measure].holds;
   // A mask's −∞ is no fault.
   const isBroken = (row: ProfileRow): boolean => ["nan", "inf"].includes(row[measure]?.holds ?? "");

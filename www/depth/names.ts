@@ -24,7 +24,7 @@ const sectionOf = (path: string[]): string =>
  * By row, what to write there. A line of text is as tall as `rowsToALine` rows, and if that is more
  * than one, only the places where a section begins are named.
  */
-export function labelsOf(
+export function rowLabels(
   names: string[],
   rowsToALine: number,
   letters: number,

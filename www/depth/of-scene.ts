@@ -7,7 +7,7 @@ import { GRAINS, type Grain, type Profile } from "../scene/profile.js";
 import type { LayerReport } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import { profileOf } from "./profile.js";
-import { type Row, rowsOf, thinned } from "./rows.js";
+import { type Row, depthRows, everyNthRow } from "./rows.js";
 import { Spine } from "./spine.js";
 
 export interface Measured {
@@ -57,7 +57,7 @@ export class SceneDepth {
     if (!this.#found || this.#found.stamp !== stamp)
       this.#found = {
         stamp,
-        rows: rowsOf(new Spine(networkOf(store.validScene, frame), overview), steps),
+        rows: depthRows(new Spine(networkOf(store.validScene, frame), overview), steps),
       };
     const all = this.#found.rows;
     const grains = GRAINS.filter((own) => all[own].length > 0);
@@ -66,7 +66,7 @@ export class SceneDepth {
     const moment =
       typeof iteration === "number" ? { iteration, code: frame.listing?.code ?? "" } : undefined;
     this.#query.get([stamp, grain], async (api) => {
-      const { rows, stride } = thinned(all[grain]);
+      const { rows, stride } = everyNthRow(all[grain]);
       const { value: reports, problem } = await api.layers(request, rows);
       return problem
         ? { problem }

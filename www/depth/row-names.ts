@@ -42,7 +42,7 @@ function layerOfTurn(network: Network, step: number, neighbours: number[]): Part
   return isUsedAgain ? undefined : without(layer, (outer) => outer === turn || isOnlyTurn(outer));
 }
 
-export function nameOf(network: Network, step: number, neighbours: number[]): string {
+export function rowName(network: Network, step: number, neighbours: number[]): string {
   const part = layerOfTurn(network, step, neighbours) ?? ownParts(network, step, neighbours)[0];
   if (part.kind !== "step" && part.kind !== "call") {
     const name = nameOfPart(part);

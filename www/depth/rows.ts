@@ -3,7 +3,7 @@
 import { type Grain, MOST_ROWS } from "../scene/profile.js";
 import { type Layer, type Step, range } from "../scene/scene.js";
 import { type Ending, endingsOf } from "./layers.js";
-import { nameOf, turnOf, unviewed } from "./row-names.js";
+import { rowName, turnOf, unviewed } from "./row-names.js";
 import type { Spine } from "./spine.js";
 
 export interface Row extends Layer {
@@ -23,7 +23,7 @@ function rowsAt(spine: Spine, endings: Ending[], first = 0, areLayers = false): 
     const neighbours = [endings[i - 1], endings[i + 1]].map((other) => other?.step ?? -1);
     return {
       tensor: network.result(step),
-      name: (areLayers && turnOf(spine, step, neighbours)) || nameOf(network, step, neighbours),
+      name: (areLayers && turnOf(spine, step, neighbours)) || rowName(network, step, neighbours),
       step,
       end,
       steps: range(end - begin)
@@ -53,7 +53,7 @@ function entryRows(spine: Spine, begin: number): Row[] {
   const step = network.maker(row.tensor);
   if (!spine.isFloat(row.tensor)) return [];
   if (step === undefined) return [{ ...row, step: steps[0] as number, end: 0 }];
-  return [{ ...row, name: nameOf(network, step, [begin]), step, end: step + 1 }];
+  return [{ ...row, name: rowName(network, step, [begin]), step, end: step + 1 }];
 }
 
 function stepRows(spine: Spine): Row[] {
@@ -94,14 +94,14 @@ function numbered(rows: Row[]): Row[] {
 }
 
 /** None, for a grain that the network has nothing of. */
-export const rowsOf = (spine: Spine, steps: readonly Step[]): Record<Grain, Row[]> => ({
+export const depthRows = (spine: Spine, steps: readonly Step[]): Record<Grain, Row[]> => ({
   layers: numbered(layerRows(spine, steps)),
   steps: numbered(stepRows(spine)),
   weights: numbered(weightRows(spine)),
 });
 
 /** At even intervals, and with the last. */
-export function thinned(all: Row[]): { rows: Row[]; stride: number } {
+export function everyNthRow(all: Row[]): { rows: Row[]; stride: number } {
   const stride = Math.max(1, Math.ceil(all.length / MOST_ROWS));
   return { rows: all.filter((_, i) => (all.length - 1 - i) % stride === 0), stride };
 }

@@ -2,14 +2,14 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import type { Profile, ProfileRow } from "../scene/profile.js";
-import { NOUNS, casesOf, headingOf, idleCells, idleUnits, sizeText } from "./words.js";
+import { NOUNS, casesOf, idleCells, idleUnits, measureName, sizeText } from "./words.js";
 
-export function tableOf({ title, grain, rows }: Profile): TemplateResult {
+export function profileTable({ title, grain, rows }: Profile): TemplateResult {
   const hasIdle = rows.some(({ idle }) => idle);
   const headings = [
     NOUNS[grain],
-    headingOf(grain, "values"),
-    headingOf(grain, "gradient"),
+    measureName(grain, "values"),
+    measureName(grain, "gradient"),
     ...(hasIdle ? ["idle"] : []),
   ];
   const row = ({ name, values, gradient, idle }: ProfileRow): TemplateResult =>

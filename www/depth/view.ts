@@ -4,7 +4,7 @@ import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { ref } from "lit/directives/ref.js";
 import { describe } from "../engine/protocol.js";
-import { type Figure, type Look, drawn, kept } from "../figure/figure.js";
+import { type Figure, type Look, cached, drawn } from "../figure/figure.js";
 import { type Control, reason, select } from "../forms/form.js";
 import { SteadyScale } from "../layout/steady.js";
 import type { Grain, Profile } from "../scene/profile.js";
@@ -12,13 +12,13 @@ import { clamp, same } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
 import { Gauge } from "../views/gauge.js";
-import { type Chart, type Scales, chartOf, roomyHeight, scalesOf } from "./chart.js";
+import { type Chart, type Scales, depthChart, roomyHeight, scalesOf } from "./chart.js";
 import { detailOf } from "./detail.js";
-import { exported } from "./export.js";
+import { depthExport } from "./export.js";
 import { findingsOf } from "./findings.js";
 import { keyOf } from "./key.js";
 import { type Measured, SceneDepth } from "./of-scene.js";
-import { DEFINITIONS, tableOf } from "./table.js";
+import { DEFINITIONS, profileTable } from "./table.js";
 import { rowText } from "./words.js";
 
 const GRAIN_NAMES: Record<Grain, string> = {
@@ -59,7 +59,7 @@ export class DepthView {
     this.#depth.update();
     const { measured, isFresh } = this.#depth;
     return isFresh && measured?.rows.length
-      ? exported(this.#versions(measured), this.#scales(measured), look)
+      ? depthExport(this.#versions(measured), this.#scales(measured), look)
       : undefined;
   }
 
@@ -99,11 +99,11 @@ export class DepthView {
     const [wanted, current] = [roomyHeight(scales, width, look), this.#current(measured)];
     const depends = [store.view.depthPin?.rows, profile, whole];
     const charts = this.#charts([...depends, this.#gauge.size, look], (height) =>
-      versions.map((version) => chartOf(version, scales, { width, height }, look)),
+      versions.map((version) => depthChart(version, scales, { width, height }, look)),
     );
     const [row, report] = [rows[current], reports[current]];
     const hasDetail = versions.length === 1 && !store.hidesControls && row && report;
-    const tables = kept([store.view.depthPin, profile], look, () => versions.map(tableOf));
+    const tables = cached([store.view.depthPin, profile], look, () => versions.map(profileTable));
     const notes = DEFINITIONS.slice(0, scales.hasIdle ? undefined : 1).map(
       (text) => html`<p class="hint">${text}</p>`,
     );
@@ -128,9 +128,9 @@ export class DepthView {
       >
         <div class="versions">${charts.map(version)}</div>
       </div>
-      ${kept([store.view.depthPin, ...depends], look, () => html`<div aria-hidden="true">${drawn(keyOf(versions, whole, look), "Key")}</div>`)}
+      ${cached([store.view.depthPin, ...depends], look, () => html`<div aria-hidden="true">${drawn(keyOf(versions, whole, look), "Key")}</div>`)}
       ${isLacking ? html`<p class="hint">${store.frame?.overview.missingGradient}</p>` : nothing}
-      ${hasDetail ? kept([report, whole], look, () => detailOf(row.name, profile.grain, report, whole, look)) : nothing}
+      ${hasDetail ? cached([report, whole], look, () => detailOf(row.name, profile.grain, report, whole, look)) : nothing}
       ${store.hidesControls ? html`<div class="unseen">${tables}</div>` : form.fold("depth", "Table, and what is counted", [notes, tables])}
     </div>`;
   }

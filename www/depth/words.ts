@@ -9,7 +9,7 @@ export type Idle = NonNullable<ProfileRow["idle"]>;
 export const NOUNS: Record<Grain, string> = { layers: "layer", steps: "step", weights: "weight" };
 export const ODDITIES = { nan: "NaN", inf: "∞", "-inf": "−∞" };
 
-export const headingOf = (grain: Grain, measure: Measure): string =>
+export const measureName = (grain: Grain, measure: Measure): string =>
   measure === "gradient" ? "Gradients" : grain === "weights" ? "Weights" : "Values";
 
 /** It says 0% and 100% only when that is exact. */

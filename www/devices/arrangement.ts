@@ -12,9 +12,9 @@ import {
   same,
   sizeOf,
 } from "../scene/scene.js";
-import { boxesIn, matrixOf, wholeOf } from "./blocks.js";
+import { blockMatrix, boxesIn, wholeBlock } from "./blocks.js";
 
-export interface Room {
+export interface MeshRoom {
   width: number;
   height: number;
   /** What it may grow to, if that gains numbers. */
@@ -32,7 +32,7 @@ const MOST_NUMBERED = 256;
 /** Room for the ring of a lit tile. */
 const MARGIN = 3;
 
-interface Grid {
+interface MeshGrid {
   /** The mesh axes that run each way, the outermost first. */
   down: number[];
   across: number[];
@@ -62,7 +62,7 @@ export interface Tile {
   frame: Span[];
 }
 
-export interface Arrangement extends Grid, Contents {
+export interface MeshArrangement extends MeshGrid, Contents {
   tiles: Tile[];
   header: number;
   gap: number;
@@ -70,10 +70,10 @@ export interface Arrangement extends Grid, Contents {
   ruler: number;
 }
 
-function gridsOf({ axes }: DevicesReport): Grid[] {
+function gridsOf({ axes }: DevicesReport): MeshGrid[] {
   const long = range(axes.length).filter((over) => (axes[over]?.size ?? 1) > 1);
   const count = (own: number[]): number => sizeOf(own.map((over) => axes[over]?.drawn ?? 1));
-  const grid = (down: number[], across: number[], merit: number): Grid => ({
+  const grid = (down: number[], across: number[], merit: number): MeshGrid => ({
     down,
     across,
     rows: count(down),
@@ -100,7 +100,7 @@ function gridsOf({ axes }: DevicesReport): Grid[] {
   return [grid([], long, 1), grid(long, [], 0.9), ...wound];
 }
 
-class Fitter {
+class MeshFitter {
   readonly #report: DevicesReport;
   readonly #scale: number;
   readonly #whole: Span[];
@@ -109,7 +109,7 @@ class Fitter {
   readonly #cell: [width: number, height: number] | undefined;
 
   constructor(report: DevicesReport, scale: number) {
-    [this.#report, this.#scale, this.#whole] = [report, scale, wholeOf(report.shape)];
+    [this.#report, this.#scale, this.#whole] = [report, scale, wholeBlock(report.shape)];
     this.#extent = report.devices[0]?.extent ?? [];
     const texts = report.devices.flatMap(({ held }) => held?.cells ?? []).map((c) => c?.now.text);
     // The numbers of a collective change at each hop, and its tiles should not.
@@ -124,7 +124,7 @@ class Fitter {
     return same(this.#extent, this.#whole);
   }
 
-  #spacing({ rows, columns, down, across }: Grid, room: Room) {
+  #spacing({ rows, columns, down, across }: MeshGrid, room: MeshRoom) {
     const scale = this.#scale;
     const ruler = down.length > 0 && across.length > 0 ? SIZES.ruler * scale : 0;
     const lane = this.#report.devices.length > 1 ? SIZES.lane * scale : 0;
@@ -143,8 +143,8 @@ class Fitter {
   }
 
   /** How large each tile could show all of the tensor. It is the same for every form. */
-  worth(grid: Grid, room: Room): number {
-    const [{ most }, [rows, columns]] = [this.#spacing(grid, room), matrixOf(this.#whole)];
+  worth(grid: MeshGrid, room: MeshRoom): number {
+    const [{ most }, [rows, columns]] = [this.#spacing(grid, room), blockMatrix(this.#whole)];
     const wide = clamp(columns / rows || 1, 1 / 2, rows * columns > MOST_NUMBERED ? 1.5 : 8);
     const height = Math.max(most.height / 2, most.height - SIZES.header * this.#scale);
     const tallest = SIZES.cell * this.#scale * clamp(rows, 1, 8);
@@ -152,10 +152,10 @@ class Fitter {
   }
 
   /** `squeeze` is the share of their usual size that the numbers may shrink to. */
-  numbers(grid: Grid, room: Room, squeeze: number): Contents | undefined {
+  numbers(grid: MeshGrid, room: MeshRoom, squeeze: number): Contents | undefined {
     const [{ inner }, cell, scale] = [this.#spacing(grid, room), this.#cell, this.#scale];
     const fit = (isWhole: boolean, ease: number): Contents | undefined => {
-      const [rows, columns] = matrixOf(isWhole ? this.#whole : this.#extent);
+      const [rows, columns] = blockMatrix(isWhole ? this.#whole : this.#extent);
       const [across, down] = [inner.width / columns, inner.height / rows];
       if (!cell || across < cell[0] * ease || down < cell[1] * ease) return undefined;
       const height = Math.min(down, SIZES.cell * scale, Math.max(across, cell[1]));
@@ -165,10 +165,10 @@ class Fitter {
     return fit(true, this.#isAll ? squeeze : 1.1) ?? fit(false, squeeze);
   }
 
-  heat(grid: Grid, room: Room): Contents {
+  heat(grid: MeshGrid, room: MeshRoom): Contents {
     const { inner, header } = this.#spacing(grid, room);
     const sized = (frame: Span[]): Box => {
-      const [rows, columns] = matrixOf(frame);
+      const [rows, columns] = blockMatrix(frame);
       const wide = clamp(columns / rows || 1, header ? 1 / 2 : 1, header ? 4 : 1.5);
       const width = Math.min(
         inner.width,
@@ -189,7 +189,7 @@ class Fitter {
     return { detail: hasCells ? "heat" : "place", isWhole, width, height };
   }
 
-  arrange(grid: Grid, room: Room, contents: Contents): Arrangement {
+  arrange(grid: MeshGrid, room: MeshRoom, contents: Contents): MeshArrangement {
     const { ruler, lanes, gap, header, inset, most } = this.#spacing(grid, room);
     const { axes, devices } = this.#report;
     const width = Math.max(
@@ -233,8 +233,8 @@ class Fitter {
 }
 
 /** The grid depends on the tensor and not on its form, unless only another grid has room for numbers. */
-export function arrange(report: DevicesReport, room: Room, textScale: number): Arrangement {
-  const fitter = new Fitter(report, textScale);
+export function arrange(report: DevicesReport, room: MeshRoom, textScale: number): MeshArrangement {
+  const fitter = new MeshFitter(report, textScale);
   const grids = gridsOf(report).toSorted((a, b) => fitter.worth(b, room) - fitter.worth(a, room));
   const tall = { ...room, height: room.tallest };
   const squeeze = Math.max(0.75, BARELY_LEGIBLE / leastType(textScale));
@@ -248,6 +248,6 @@ export function arrange(report: DevicesReport, room: Room, textScale: number): A
       if (contents) return fitter.arrange(grid, tried, contents);
     }
   }
-  const grid = grids[0] as Grid;
+  const grid = grids[0] as MeshGrid;
   return fitter.arrange(grid, room, fitter.heat(grid, room));
 }

@@ -6,16 +6,16 @@ import { indexOf, offsetOf, range, sizeOf } from "../scene/scene.js";
 /** More stripes than this are drawn as one band. */
 const MOST_RUNS = 32;
 
-export const wholeOf = (shape: number[]): Span[] => shape.map((len) => [0, len]);
+export const wholeBlock = (shape: number[]): Span[] => shape.map((len) => [0, len]);
 
 export const lengthsOf = (block: Span[]): number[] => block.map(([begin, end]) => end - begin);
 
-export function matrixOf(block: Span[]): [rows: number, columns: number] {
+export function blockMatrix(block: Span[]): [rows: number, columns: number] {
   const lengths = lengthsOf(block);
   return [sizeOf(lengths.slice(0, -1)), lengths.at(-1) ?? 1];
 }
 
-export const holds = (block: Span[], index: number[]): boolean =>
+export const blockHolds = (block: Span[], index: number[]): boolean =>
   block.every(([begin, end], axis) => begin <= (index[axis] ?? -1) && (index[axis] ?? end) < end);
 
 /** The index in the whole tensor of a block's cell. */
@@ -24,7 +24,7 @@ export const indexIn = (block: Span[], offset: number): number[] =>
 
 /** `box` shows `frame`. A block that is cut along an inner axis lies in several stripes. */
 export function boxesIn(box: Box, frame: Span[], block: Span[]): Box[] {
-  const [[rows, columns], outer, inner] = [matrixOf(frame), lengthsOf(frame), lengthsOf(block)];
+  const [[rows, columns], outer, inner] = [blockMatrix(frame), lengthsOf(frame), lengthsOf(block)];
   if (sizeOf(inner) === 0) return [];
   const corner = block.map(([begin], axis) => begin - (frame[axis]?.[0] ?? 0));
   const cut = inner.slice(0, -1).findLastIndex((len, axis) => len !== outer[axis]);
@@ -65,7 +65,7 @@ export const pathOf = (boxes: Box[]): string =>
     .join("");
 
 /** The sides that no two of these boxes share. */
-export function outlineOf(boxes: Box[]): string {
+export function outerSides(boxes: Box[]): string {
   const sides = new Set<string>();
   for (const { x, y, width, height } of boxes) {
     const [left, top, right, bottom] = [x, y, x + width, y + height].map((at) =>

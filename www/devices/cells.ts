@@ -8,14 +8,14 @@ import { emsOf, typeSizeFor } from "../layout/lettering.js";
 import { MASKED_OPACITY, PALETTES, type Paint, type Palette } from "../layout/palette.js";
 import { leastType } from "../layout/text.js";
 import { type DevicesReport, type HeldNumber, type PieceInfo, range } from "../scene/scene.js";
-import type { Arrangement, Tile } from "./arrangement.js";
+import type { MeshArrangement, Tile } from "./arrangement.js";
 import { boxesIn, cellIn, indexIn, pathOf } from "./blocks.js";
 
 /** More terms than this are counted by a bar, and not by dots. */
 const MOST_DOTS = 8;
 const SPENT_OPACITY = 0.2;
 
-export interface Placed {
+export interface PlacedCell {
   box: Box;
   piece: PieceInfo;
   now: HeldNumber;
@@ -32,10 +32,15 @@ export class Cells {
   /** Without one, a cell has the colour of the device that it came from. */
   readonly #palette: Palette | undefined;
   readonly #look: Look;
-  readonly #placed: Map<Tile, Placed[]>;
+  readonly #placed: Map<Tile, PlacedCell[]>;
   readonly #typeSize: number;
 
-  constructor(report: DevicesReport, at: Arrangement, palette: Palette | undefined, look: Look) {
+  constructor(
+    report: DevicesReport,
+    at: MeshArrangement,
+    palette: Palette | undefined,
+    look: Look,
+  ) {
     [this.#report, this.#palette, this.#look] = [report, palette, look];
     this.#hasNumbers = at.detail === "numbers";
     this.#placed = new Map(
@@ -55,7 +60,7 @@ export class Cells {
         : 0;
   }
 
-  #place({ device: { held, extent }, inside, frame }: Tile): Placed[] {
+  #place({ device: { held, extent }, inside, frame }: Tile): PlacedCell[] {
     const [[rows, columns], [area = inside]] = [
       this.#report.matrix,
       boxesIn(inside, frame, extent),
@@ -72,19 +77,19 @@ export class Cells {
     });
   }
 
-  on(tile: Tile): Placed[] {
+  on(tile: Tile): PlacedCell[] {
     return this.#placed.get(tile) ?? [];
   }
 
-  #paint({ now, piece }: Placed): Paint {
+  #paint({ now, piece }: PlacedCell): Paint {
     return this.#palette?.(now.paint) ?? paintOfDevice(piece.origin);
   }
 
-  figure(cells: Placed[]): SVGTemplateResult {
+  figure(cells: PlacedCell[]): SVGTemplateResult {
     return this.#hasNumbers ? this.#numbers(cells) : this.#heatMap(cells);
   }
 
-  #numbers(cells: Placed[]): SVGTemplateResult {
+  #numbers(cells: PlacedCell[]): SVGTemplateResult {
     const faces = cells.map((cell) => ({
       box: cell.box,
       text: cell.now.text,
@@ -96,7 +101,7 @@ export class Cells {
   }
 
   /** A dot for each term of the whole sum, which is full if that term is in. */
-  #terms(cell: Placed): unknown {
+  #terms(cell: PlacedCell): unknown {
     const [{ box, piece }, { terms }, { ink }] = [cell, this.#report, this.#paint(cell)];
     if (piece.terms.length === 0) return nothing;
     const radius = Math.min(
@@ -115,12 +120,12 @@ export class Cells {
       : [line(dots(range(terms)), 0.2), line(dots(piece.terms), 0.9)];
   }
 
-  #heatMap(cells: Placed[]): SVGTemplateResult {
-    const opacityOf = (cell: Placed): number =>
+  #heatMap(cells: PlacedCell[]): SVGTemplateResult {
+    const opacityOf = (cell: PlacedCell): number =>
       (cell.piece.isSpent ? SPENT_OPACITY : 1) * (this.#paint(cell).isMasked ? MASKED_OPACITY : 1);
     const alike = Map.groupBy(cells, (cell) => `${this.#paint(cell).fill} ${opacityOf(cell)}`);
-    const patch = (own: Placed[]): SVGTemplateResult =>
-      svg`<path d=${pathOf(own.map(({ box }) => box))} fill=${this.#paint(own[0] as Placed).fill} opacity=${opacityOf(own[0] as Placed)} />`;
+    const patch = (own: PlacedCell[]): SVGTemplateResult =>
+      svg`<path d=${pathOf(own.map(({ box }) => box))} fill=${this.#paint(own[0] as PlacedCell).fill} opacity=${opacityOf(own[0] as PlacedCell)} />`;
     return svg`<g shape-rendering="crispEdges">${[...alike.values()].map(patch)}</g>`;
   }
 }

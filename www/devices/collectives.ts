@@ -2,17 +2,16 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import type { Control } from "../forms/form.js";
-import { counted } from "../layout/text.js";
+import { bytesText, counted } from "../layout/text.js";
 import { type ListedCollective, around } from "../scene/scene.js";
 import { hasBackward, isOnShow, showCollective } from "../state/collectives.js";
 import type { Context } from "../views/context.js";
-import { shortBytes } from "./tile.js";
 
 /** Of one pass. In a longer one, those around the step on show are listed. */
 const MOST_ROWS = 40;
 
 const bytesOf = (all: ListedCollective[]): string =>
-  shortBytes(all.reduce((sum, { call }) => sum + call.bytes, 0));
+  bytesText(all.reduce((sum, { call }) => sum + call.bytes, 0));
 
 export function collectiveList({ store, form }: Context): Control {
   const { frame } = store;
@@ -35,7 +34,7 @@ export function collectiveList({ store, form }: Context): Control {
       >
         <span>${one.name} over ${one.call.over}</span>
         <b class=${one.call.isGradient ? "gradient" : ""}>${one.title}</b>
-        <small>${shortBytes(one.call.bytes)}</small>
+        <small>${bytesText(one.call.bytes)}</small>
       </button>
     </li>`;
   const pass = ([name, own]: [string, ListedCollective[]]): TemplateResult => {

@@ -5,8 +5,8 @@ import { keyed } from "lit/directives/keyed.js";
 import {
   type Figure,
   type Look,
+  cached,
   flow,
-  kept,
   label,
   moved,
   paragraphs,
@@ -18,16 +18,21 @@ import { paletteFor } from "../layout/palette.js";
 import { grouped, textWidth } from "../layout/text.js";
 import { named } from "../scene/overview.js";
 import type { DevicesReport } from "../scene/scene.js";
-import { type Arrangement, type Room, type Tile, arrange } from "./arrangement.js";
-import { outlineOf } from "./blocks.js";
-import { Cells, type Placed } from "./cells.js";
+import { type MeshArrangement, type MeshRoom, type Tile, arrange } from "./arrangement.js";
+import { outerSides } from "./blocks.js";
+import { Cells, type PlacedCell } from "./cells.js";
 import { SIGNS, arrows, receiverOf, signs } from "./links.js";
 import { tileGround, tileLights, tileTargets } from "./tile.js";
 
 const EXPORTED_ROOM = { width: 520, height: 440, tallest: 720 };
 
 /** What each mesh axis does to the tensor, and which way it runs. */
-function key({ axes, terms }: DevicesReport, at: Arrangement, width: number, look: Look): Figure {
+function key(
+  { axes, terms }: DevicesReport,
+  at: MeshArrangement,
+  width: number,
+  look: Look,
+): Figure {
   const size = 12 * look.textScale;
   const entry = (strong: string, rest: string): Figure => ({
     width: textWidth(`${strong} ${rest}`, size * 0.97),
@@ -46,7 +51,7 @@ function key({ axes, terms }: DevicesReport, at: Arrangement, width: number, loo
 }
 
 /** The positions along the mesh's axes, by name where there is room. */
-function rulers({ axes }: DevicesReport, at: Arrangement, look: Look): unknown {
+function rulers({ axes }: DevicesReport, at: MeshArrangement, look: Look): unknown {
   if (!at.ruler) return nothing;
   const style = { size: 11 * look.textScale, fill: look.muted, anchor: "middle" } as const;
   const words = ({ device }: Tile, along: number[], room: number): string =>
@@ -62,13 +67,13 @@ function rulers({ axes }: DevicesReport, at: Arrangement, look: Look): unknown {
 }
 
 export class MeshFigure {
-  readonly arrangement: Arrangement;
+  readonly arrangement: MeshArrangement;
   readonly #report: DevicesReport;
   readonly #look: Look;
   readonly #key: Figure;
   readonly #cells: Cells;
 
-  constructor({ overview, view }: Frame, report: DevicesReport, room: Room, look: Look) {
+  constructor({ overview, view }: Frame, report: DevicesReport, room: MeshRoom, look: Look) {
     [this.#report, this.#look] = [report, look];
     const at = (this.arrangement = arrange(report, room, look.textScale));
     const scale =
@@ -77,9 +82,9 @@ export class MeshFigure {
     this.#key = key(report, at, room.width, look);
   }
 
-  #outline(cells: Placed[], isDashed: boolean): unknown {
+  #outline(cells: PlacedCell[], isDashed: boolean): unknown {
     const [path, { accent, paper, textScale }] = [
-      outlineOf(cells.map(({ box }) => box)),
+      outerSides(cells.map(({ box }) => box)),
       this.#look,
     ];
     const weight = textScale * (this.arrangement.detail === "numbers" ? 1 : 0.6);
@@ -126,7 +131,7 @@ export class MeshFigure {
           svg`${tiles.map((tile) => this.#held(tile, isMoving))}${isMoving ? tiles.map((tile) => this.#flight(tile)) : nothing}`,
         )}
         ${arrows(report, at, look)}${tiles.map((tile) => tileTargets(tile, cells.on(tile), report.form.tensor))}`;
-    const body = svg`${kept([this, isMoving], look, still)}${tiles.map((tile) => tileLights(tile, cells.on(tile), report, lights, look))}`;
+    const body = svg`${cached([this, isMoving], look, still)}${tiles.map((tile) => tileLights(tile, cells.on(tile), report, lights, look))}`;
     const all = Math.max(width, this.#key.width);
     const centred = (part: Figure): Figure => ({
       width: all,
@@ -138,7 +143,7 @@ export class MeshFigure {
 }
 
 /** With its heading and its sentences, for a file or for paper. */
-export function exported(frame: Frame, lights: Lights, look: Look): Figure | undefined {
+export function devicesExport(frame: Frame, lights: Lights, look: Look): Figure | undefined {
   const [report, scale] = [frame.devices, look.textScale];
   if (!report) return undefined;
   const { width, height, tallest } = EXPORTED_ROOM;

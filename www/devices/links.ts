@@ -2,15 +2,14 @@
 
 import { type SVGTemplateResult, nothing, svg } from "lit";
 import { type Look, label } from "../figure/figure.js";
+import type { Point } from "../layout/boxes.js";
 import { type AxisRole, type DevicesReport, clamp } from "../scene/scene.js";
-import type { Arrangement, Tile } from "./arrangement.js";
+import type { MeshArrangement, Tile } from "./arrangement.js";
 
 export const SIGNS: Partial<Record<AxisRole, string>> = { copied: "=", partial: "+" };
 
 /** In pixels. A narrower gap has no room for a sign or an arrow. */
 const LEAST_GAP = 7;
-
-type Point = [x: number, y: number];
 
 const middleOf = ({ box }: Tile): Point => [box.x + box.width / 2, box.y + box.height / 2];
 
@@ -18,13 +17,13 @@ const areNeighbours = (a: Tile, b: Tile): boolean =>
   Math.abs(a.row - b.row) + Math.abs(a.column - b.column) === 1;
 
 /** The tile that comes next along a mesh axis, round the ring. */
-function nextAlong({ device }: Tile, over: number, { axes }: DevicesReport, at: Arrangement) {
+function nextAlong({ device }: Tile, over: number, { axes }: DevicesReport, at: MeshArrangement) {
   const next = ((device.position[over] ?? 0) + 1) % (axes[over]?.size ?? 1);
   const wanted = device.position.with(over, next).join();
   return at.tiles.find((tile) => tile.device.position.join() === wanted);
 }
 
-export function signs(report: DevicesReport, at: Arrangement, look: Look): unknown {
+export function signs(report: DevicesReport, at: MeshArrangement, look: Look): unknown {
   if (at.gap < LEAST_GAP) return nothing;
   const size = clamp(at.gap * 1.25, 11 * look.textScale, 17 * look.textScale);
   return report.axes.flatMap(({ role }, over) =>
@@ -39,7 +38,7 @@ export function signs(report: DevicesReport, at: Arrangement, look: Look): unkno
 }
 
 /** An arrow between neighbours crosses their gap. Any other in a line goes round the tiles between. */
-function routeOf(from: Tile, to: Tile, at: Arrangement, look: Look): Point[] {
+function routeOf(from: Tile, to: Tile, at: MeshArrangement, look: Look): Point[] {
   const [[x1, y1], [x2, y2], { width, height }] = [middleOf(from), middleOf(to), from.box];
   const [across, down] = [Math.sign(x2 - x1), Math.sign(y2 - y1)];
   // Each keeps to its own right, so that one coming back has room.
@@ -106,7 +105,7 @@ function arrow(
 }
 
 /** The tile that one has sent to in the latest hop. */
-export function receiverOf({ device }: Tile, { tiles }: Arrangement): Tile | undefined {
+export function receiverOf({ device }: Tile, { tiles }: MeshArrangement): Tile | undefined {
   const { pieces = [], cells = [] } = device.held ?? {};
   const sent = pieces.findIndex(({ sentTo }) => sentTo !== undefined);
   // With fewer cells than devices, some chunks are empty.
@@ -116,7 +115,7 @@ export function receiverOf({ device }: Tile, { tiles }: Arrangement): Tile | und
 }
 
 /** Before the first hop, grey arrows show the ring. */
-export function arrows(report: DevicesReport, at: Arrangement, look: Look): unknown {
+export function arrows(report: DevicesReport, at: MeshArrangement, look: Look): unknown {
   const { hop, over = 0 } = report.hops ?? {};
   if (hop === undefined || at.gap < LEAST_GAP) return nothing;
   return at.tiles.map((tile) => {

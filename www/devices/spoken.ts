@@ -32,7 +32,7 @@ function sentenceOf(device: Device, report: DevicesReport): string {
   return [`Device ${number} ${has}`, numbersOf(device, report)].filter(Boolean).join(": ");
 }
 
-export const nameOf = ({ heading, axes }: DevicesReport): string =>
+export const figureName = ({ heading, axes }: DevicesReport): string =>
   [heading, ...axes.map(({ name, caption }) => `${name} ${caption}`)].join(". ");
 
 export const spokenDevices = (report: DevicesReport): TemplateResult =>

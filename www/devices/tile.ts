@@ -4,26 +4,25 @@ import { type SVGTemplateResult, nothing, svg } from "lit";
 import { ring } from "../figure/cell.js";
 import { type Look, label } from "../figure/figure.js";
 import type { Lights } from "../figure/lights.js";
+import { grown } from "../layout/boxes.js";
 import type { Box } from "../layout/grid.js";
-import { grouped, roundBytes, textWidth } from "../layout/text.js";
+import { bytesText, textWidth } from "../layout/text.js";
 import { type DevicesReport, range, sizeOf } from "../scene/scene.js";
-import type { Arrangement, Tile } from "./arrangement.js";
-import { boxesIn, cellIn, holds, lengthsOf, matrixOf, pathOf, wholeOf } from "./blocks.js";
-import { type Placed, paintOfDevice } from "./cells.js";
+import type { MeshArrangement, Tile } from "./arrangement.js";
+import {
+  blockHolds,
+  blockMatrix,
+  boxesIn,
+  cellIn,
+  lengthsOf,
+  pathOf,
+  wholeBlock,
+} from "./blocks.js";
+import { type PlacedCell, paintOfDevice } from "./cells.js";
 
 const RADIUS = 6;
 /** In pixels. A block is never drawn thinner. */
 const THINNEST = 1.5;
-
-export const shortBytes = (bytes: number): string =>
-  bytes < 1e5 ? `${grouped(bytes)} B` : roundBytes(bytes);
-
-const grown = ({ x, y, width, height }: Box, by: number): Box => ({
-  x: x - by,
-  y: y - by,
-  width: width + 2 * by,
-  height: height + 2 * by,
-});
 
 const visible = (box: Box): Box => ({
   ...box,
@@ -32,14 +31,19 @@ const visible = (box: Box): Box => ({
 });
 
 /** Copies of one block have one colour. The words give way as the tile narrows. */
-function header(tile: Tile, report: DevicesReport, at: Arrangement, look: Look): SVGTemplateResult {
+function header(
+  tile: Tile,
+  report: DevicesReport,
+  at: MeshArrangement,
+  look: Look,
+): SVGTemplateResult {
   const [{ device, box }, scale] = [tile, look.textScale];
   const [{ x, y, width }, { fill, ink }] = [box, paintOfDevice(device.first)];
   const [style, middle] = [{ size: 11 * scale, fill: ink }, y + at.header / 2 + 0.5];
   const key = { x: x + width - 5 - 14 * scale, y: y + 3, width: 14 * scale, height: at.header - 6 };
   const right = at.isWhole ? x + width - 5 : key.x - 4;
   const { sent } = device.held ?? {};
-  const bytes = shortBytes(sent ?? device.bytes);
+  const bytes = bytesText(sent ?? device.bytes);
   const [copy, { number }] = [device.first !== device.number && sent === undefined, device];
   const wordings = [
     ...(sent === undefined ? [] : [`device ${number}`, `${number}`]).map((name) => [
@@ -54,19 +58,23 @@ function header(tile: Tile, report: DevicesReport, at: Arrangement, look: Look):
   ];
   const fits = (words: string[]): boolean => textWidth(words.join(" "), style.size) < right - x - 3;
   const [name = `${number}`, note = ""] = wordings.find(fits) ?? [];
-  const place = boxesIn(key, wholeOf(report.shape), device.extent).map(visible);
+  const place = boxesIn(key, wholeBlock(report.shape), device.extent).map(visible);
   return svg`<path d="M${x} ${y + at.header}v${RADIUS - at.header}q0 ${-RADIUS} ${RADIUS} ${-RADIUS}h${width - 2 * RADIUS}q${RADIUS} 0 ${RADIUS} ${RADIUS}v${at.header - RADIUS}z" fill=${fill} />
     ${label(x + 5, middle, name, { ...style, bold: true })}${label(right, middle, note, { ...style, anchor: "end" })}
     ${at.isWhole ? nothing : svg`<path d=${pathOf([key])} fill="#ffffff" stroke=${ink} stroke-width="0.6" /><path d=${pathOf(place)} fill=${ink} />`}`;
 }
 
 /** The empty places of the cells that it lacks. */
-function lattice({ inside, frame, device }: Tile, at: Arrangement, look: Look): SVGTemplateResult {
+function lattice(
+  { inside, frame, device }: Tile,
+  at: MeshArrangement,
+  look: Look,
+): SVGTemplateResult {
   if (!at.header)
     return svg`<path d=${pathOf([inside])} fill=${paintOfDevice(device.first).fill} />`;
   if (at.detail !== "numbers")
     return svg`<path d=${pathOf([inside])} fill=${look.raised} stroke=${look.line} stroke-width="0.75" />`;
-  const [rows, columns] = matrixOf(frame);
+  const [rows, columns] = blockMatrix(frame);
   const [width, height] = [inside.width / columns, inside.height / rows];
   const boxes = range(rows * columns).map((i) => {
     const [x, y] = [inside.x + (i % columns) * width, inside.y + Math.floor(i / columns) * height];
@@ -79,7 +87,7 @@ function lattice({ inside, frame, device }: Tile, at: Arrangement, look: Look): 
 export function tileGround(
   tile: Tile,
   report: DevicesReport,
-  at: Arrangement,
+  at: MeshArrangement,
   look: Look,
 ): SVGTemplateResult {
   const { device, box, inside, frame } = tile;
@@ -96,10 +104,10 @@ export function tileGround(
 /** Clear boxes to point at. */
 export function tileTargets(
   { device, box }: Tile,
-  cells: Placed[],
+  cells: PlacedCell[],
   tensor: string,
 ): SVGTemplateResult {
-  const target = ({ index, box: at }: Placed): unknown =>
+  const target = ({ index, box: at }: PlacedCell): unknown =>
     index
       ? svg`<rect data-tensor=${tensor} data-index=${index.join()} x=${at.x} y=${at.y} width=${at.width} height=${at.height} />`
       : nothing;
@@ -109,7 +117,7 @@ export function tileTargets(
 
 export function tileLights(
   tile: Tile,
-  cells: Placed[],
+  cells: PlacedCell[],
   { form: { tensor }, hops }: DevicesReport,
   lights: Lights,
   look: Look,
@@ -120,14 +128,14 @@ export function tileLights(
     index ? ring(grown(at, -1), lights.on([{ tensor, index }], -1), look) : [],
   );
   const index = lights.cell?.tensor === tensor ? lights.cell.index : undefined;
-  const isThere = index && sizeOf(lengthsOf(frame)) > 0 && holds(device.extent, index);
+  const isThere = index && sizeOf(lengthsOf(frame)) > 0 && blockHolds(device.extent, index);
   const spot = isThere && numbered.length === 0 ? cellIn(inside, frame, index) : undefined;
-  const covers = ({ box: { x, y, width, height } }: Placed): boolean => {
+  const covers = ({ box: { x, y, width, height } }: PlacedCell): boolean => {
     const [across, down] = spot ? [spot.x + spot.width / 2 - x, spot.y + spot.height / 2 - y] : [];
     return !!across && !!down && across > 0 && across <= width && down > 0 && down <= height;
   };
   const isHeld =
-    index && (hops?.hop === undefined ? holds(device.block, index) : cells.some(covers));
+    index && (hops?.hop === undefined ? blockHolds(device.block, index) : cells.some(covers));
   return svg`<g data-lights=${device.number}>${numbered}${spot && isHeld ? ring(spot, "selected", look) : nothing}
     ${lights.device === device.number ? ring(grown(box, 2), "lit", look) : nothing}</g>`;
 }

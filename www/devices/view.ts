@@ -10,17 +10,17 @@ import { type DevicesReport, type FormRow, clamp, same } from "../scene/scene.js
 import { hasBackward } from "../state/collectives.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
-import type { Room } from "./arrangement.js";
+import type { MeshRoom } from "./arrangement.js";
 import { collectiveList } from "./collectives.js";
-import { MeshFigure, exported } from "./figure.js";
+import { MeshFigure, devicesExport } from "./figure.js";
 import { HopPlayer } from "./player.js";
-import { nameOf, spokenDevices } from "./spoken.js";
+import { figureName, spokenDevices } from "./spoken.js";
 
 /** In pixels at the normal size of text: what the panel's controls and sentences take, and the figure's range. */
 const HEIGHTS = { rest: 270, restOnAWall: 205, least: 150, most: 560, unbounded: 380 };
 
 /** A wall cannot be scrolled. Anywhere else, numbers are worth some scrolling. */
-function roomFor(width: number, panelHeight: number | undefined, scale: number): Room {
+function roomFor(width: number, panelHeight: number | undefined, scale: number): MeshRoom {
   const rest = (scale > 1 ? HEIGHTS.restOnAWall : HEIGHTS.rest) * scale;
   const height = panelHeight
     ? clamp(panelHeight - rest, HEIGHTS.least * scale, HEIGHTS.most * scale)
@@ -39,7 +39,7 @@ export class DevicesView {
 
   figure(lights: Lights, look: Look): Figure | undefined {
     const { frame } = this.#store;
-    return frame && exported(frame, lights, look);
+    return frame && devicesExport(frame, lights, look);
   }
 
   pause(): void {
@@ -47,7 +47,7 @@ export class DevicesView {
   }
 
   /** A new selection brings the same report again, which need not be drawn again. */
-  #meshFigure(frame: Frame, report: DevicesReport, room: Room, look: Look): MeshFigure {
+  #meshFigure(frame: Frame, report: DevicesReport, room: MeshRoom, look: Look): MeshFigure {
     const { form, backward, hops } = report;
     const depends = [
       frame.stamp,
@@ -96,7 +96,7 @@ export class DevicesView {
         aria-label="Devices. Arrow keys choose one."
         @keydown=${keydown}
       >
-        ${drawn(figure.draw(pointer.lights, store.preferences.allowsMotion), nameOf(report))}
+        ${drawn(figure.draw(pointer.lights, store.preferences.allowsMotion), figureName(report))}
       </div>
       ${guard([figure], () => spokenDevices(report))}
       ${hops ? this.#player.render(report, hops) : nothing}

@@ -27,7 +27,8 @@ export interface Reference {
 }
 
 /** Without a module's name, it is the whole model. */
-export type Part = { node: readers.Opened } | { module: string | undefined } | { value: string };
+export type ModelPart =
+  { node: readers.Opened } | { module: string | undefined } | { value: string };
 
 export interface OpenedPart {
   scene: SceneJSON;
@@ -158,7 +159,7 @@ interface Opening {
 
 export async function open(
   job: ModelJob,
-  part: Part,
+  part: ModelPart,
   { hasRun, against }: Opening,
   progress: Progress,
 ): Promise<OpenedPart> {

@@ -19,10 +19,10 @@ import {
 import { cellTitle } from "../scene/titles.js";
 import { isAnsweredInWords } from "../scene/view.js";
 import type { Store } from "../state/store.js";
-import { type Sheet, Workbook } from "../state/workbook.js";
+import { type AnswerSheet, Workbook } from "../state/workbook.js";
 import type { Chips } from "../strategy/chips.js";
 import type { Context } from "../views/context.js";
-import { withPowers } from "../views/powers.js";
+import { withPowers } from "../views/exponents.js";
 import { type Paper, answerBox, blanks, verdictOf } from "./blanks.js";
 import { shardingChips } from "./shardings.js";
 
@@ -35,7 +35,7 @@ const INSTRUCTIONS: Partial<Record<Ask, string>> = {
   update: "Write the number, and check it. Keep every digit until the end.",
 };
 
-const ON_MESH = "Click an axis to split it, and check. The budget counts both passes.";
+const ON_MESH = "Choose an axis to split it, and check. The budget counts both passes.";
 
 /** What a playground's exercises keep from one draw to the next. */
 export class Exercises {
@@ -87,7 +87,7 @@ export class ExerciseView implements Paper {
     this.#change({ checked: this.answers });
   }
 
-  #change(changes: Partial<Sheet>, isRevealed = this.exercise.isRevealed): void {
+  #change(changes: Partial<AnswerSheet>, isRevealed = this.exercise.isRevealed): void {
     this.#workbook.write(changes);
     this.#context.store.reveal(isRevealed);
   }

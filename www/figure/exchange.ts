@@ -1,20 +1,19 @@
 // What travels between tiles: arrows among a few tiles, or a sender-by-receiver matrix of many.
 
 import { type SVGTemplateResult, nothing, svg } from "lit";
+import type { Point } from "../layout/boxes.js";
 import type { Box } from "../layout/grid.js";
 import { LAST_PAINT, PALETTES } from "../layout/palette.js";
 import { grouped, leastType, textWidth } from "../layout/text.js";
 import { type ExchangeReport, type Route, range } from "../scene/scene.js";
 import { ring } from "./cell.js";
-import { type Figure, type Look, kept, label, moved, stack } from "./figure.js";
+import { type Figure, type Look, cached, label, moved, stack } from "./figure.js";
 import { ramp } from "./legend.js";
 import type { Lights } from "./lights.js";
 import { matrixRows } from "./tiles.js";
 
 /** An IPU's tiles all exchange, and then all compute. */
 export type Phase = "exchange" | "compute";
-
-type Point = [x: number, y: number];
 
 const MAX_LABELLED_ROUTES = 12;
 const MAX_FLIGHTS = 60;
@@ -171,7 +170,7 @@ function matrix(report: ExchangeReport, lights: Lights, room: number, look: Look
     ${moved(
       margin,
       margin,
-      svg`${kept([JSON.stringify(report), side], look, () => range(SHADES).map(shade))}
+      svg`${cached([JSON.stringify(report), side], look, () => range(SHADES).map(shade))}
       <rect data-matrix=${span} width=${side} height=${side} fill-opacity="0" stroke=${look.line} />
       ${lit ? ring(lit, "lit", look) : nothing}`,
     )}`;

@@ -56,7 +56,7 @@ export function withTextScale(look: Look, textScale: number): Look {
 }
 
 /** Draws a figure, and leaves it be until the look or one of `depends` changes. */
-export const kept = (depends: unknown[], look: Look, draw: () => unknown): unknown =>
+export const cached = (depends: unknown[], look: Look, draw: () => unknown): unknown =>
   guard([...depends, look], draw);
 
 export function drawn({ width, height, body }: Figure, name: string): TemplateResult {

@@ -1,14 +1,14 @@
 // A tensor cut into pieces that each fit on a sheet of paper, so that no page breaks through a grid.
 
-import type { Picture } from "../layout/frame.js";
-import { type Colouring, offsetOf, range } from "../scene/scene.js";
 import { sizeWithTitle, titleHeight } from "../layout/arrange.js";
-import { type Figure, type Look, padded } from "./figure.js";
+import type { Picture } from "../layout/frame.js";
 import { type Grid, type Span, blocksOf, extents, margins, rowsOf } from "../layout/grid.js";
+import { type Colouring, offsetOf, range } from "../scene/scene.js";
+import { type Figure, type Look, padded } from "./figure.js";
 import type { Lights } from "./lights.js";
 import { tensorFigure } from "./tensor.js";
 
-export interface Sheet {
+export interface PaperSize {
   width: number;
   height: number;
 }
@@ -23,7 +23,7 @@ function cut([begin, end]: Span, most: number): Span[] {
 }
 
 /** A grid for each matrix, or for each part of one that is too large. */
-function grids(picture: Picture, sheet: Sheet): Grid[] {
+function grids(picture: Picture, sheet: PaperSize): Grid[] {
   const { grid } = picture;
   const { left, top } = margins({ ...grid, wrap: 1 });
   const columns = Math.floor((sheet.width - 2 * MARGIN - left) / grid.cellWidth);
@@ -47,7 +47,7 @@ function grids(picture: Picture, sheet: Sheet): Grid[] {
 /** For a picture that holds every cell of its tensor. */
 export function pieces(
   picture: Picture,
-  sheet: Sheet,
+  sheet: PaperSize,
   colouring: Colouring,
   lights: Lights,
   look: Look,

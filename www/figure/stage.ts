@@ -2,19 +2,19 @@
 
 import { type SVGTemplateResult, svg } from "lit";
 import { repeat } from "lit/directives/repeat.js";
+import type { Arrow } from "../layout/arrange.js";
 import type { Frame } from "../layout/frame.js";
 import { textWidth } from "../layout/text.js";
 import { isOn, labelOf } from "../scene/operators.js";
 import { isGradient, isOfStep } from "../scene/overview.js";
 import type { Step } from "../scene/scene.js";
-import type { Arrow } from "../layout/arrange.js";
 import { type Figure, type Look, label, padded, stack, withTextScale } from "./figure.js";
 import { flatOrderFigure } from "./flat-order.js";
-import { flowFigure } from "./flow.js";
 import { legend } from "./legend.js";
 import type { Lights } from "./lights.js";
 import { meetingFigure } from "./meeting.js";
 import { tensorFigure } from "./tensor.js";
+import { tiesFigure } from "./ties.js";
 import { windowFigure } from "./window.js";
 
 export const STAGE_MARGIN = 6;
@@ -41,7 +41,7 @@ export function tensorsFigure(frame: Frame, lights: Lights, outer: Look, manner?
     )}
     ${reshaped.map((picture) => flatOrderFigure(picture, look))}
  ${windowFigure(lights.trace?.stop, stage.pictures, look)}
-    ${flowFigure(stage.pictures, lights, !isAtMeeting && !lights.trace?.stop, look)}`;
+    ${tiesFigure(stage.pictures, lights, !isAtMeeting && !lights.trace?.stop, look)}`;
   return { width: stage.width, height: stage.height, body };
 }
 

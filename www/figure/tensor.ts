@@ -2,11 +2,6 @@
 
 import { type SVGTemplateResult, nothing, svg } from "lit";
 import type { Picture } from "../layout/frame.js";
-import { isGradient } from "../scene/overview.js";
-import { type Colouring, same, sizeOf } from "../scene/scene.js";
-import { SMALL_LINE, SMALL_TYPE, TITLE_HEIGHT, headingOf } from "../layout/heading.js";
-import { facesFigure, ring } from "./cell.js";
-import { type Look, kept, label } from "./figure.js";
 import {
   type Box,
   type Grid,
@@ -18,11 +13,16 @@ import {
   only,
   rowsOf,
 } from "../layout/grid.js";
+import { SMALL_LINE, SMALL_TYPE, TITLE_HEIGHT, headingOf } from "../layout/heading.js";
+import { isGradient } from "../scene/overview.js";
+import { type Colouring, same, sizeOf } from "../scene/scene.js";
+import { facesFigure, ring } from "./cell.js";
 import { facesOf } from "./faces.js";
+import { type Look, cached, label } from "./figure.js";
 import type { Lights } from "./lights.js";
-import { padsFigure } from "./window.js";
 import { readFigure, setIn } from "./read.js";
 import { rulers } from "./rulers.js";
+import { padsFigure } from "./window.js";
 
 /** More rings than this would hide the heat map under them. */
 const MAX_RINGS = 2000;
@@ -51,7 +51,7 @@ export function tensorFigure(
   const selected = lights.selectedIn(info);
   return svg`<g transform="translate(${picture.x} ${picture.y})" data-picture=${info.name}>
     ${title(picture, look)}
-    ${kept([JSON.stringify(grid), picture.typeSize], look, () => svg`${rulers(grid, look)}${padsFigure(picture, look)}`)}
+    ${cached([JSON.stringify(grid), picture.typeSize], look, () => svg`${rulers(grid, look)}${padsFigure(picture, look)}`)}
     ${contents()}
     ${info.core && !isEmpty ? core(info.core, grid, look) : nothing}
     ${readFigure(grid, lights.of(info.name), look)}

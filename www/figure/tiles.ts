@@ -7,7 +7,7 @@ import { LAST_PAINT, PALETTES, type Palette } from "../layout/palette.js";
 import { counted, grouped } from "../layout/text.js";
 import { type ExchangeReport, type TileReport, range } from "../scene/scene.js";
 import { ring } from "./cell.js";
-import { type Figure, type Look, kept, padded, stack } from "./figure.js";
+import { type Figure, type Look, cached, padded, stack } from "./figure.js";
 import { ramp } from "./legend.js";
 import type { Lights } from "./lights.js";
 import { type Shape, asSvg } from "./shapes.js";
@@ -85,7 +85,7 @@ function chip(report: Tiles, lit: number[], width: number, look: Look): Figure {
       )
       .join("");
   const shadeOf = (held: number): number => Math.ceil((held / heaviestBytes) * SHADES);
-  const tiles = kept(
+  const tiles = cached(
     [report, width],
     look,
     () => svg`

@@ -1,13 +1,14 @@
 // The tiles of a toy machine, each with the cells that it holds.
 
 import { type SVGTemplateResult, nothing, svg } from "lit";
+import { grown } from "../layout/boxes.js";
 import type { Tiles } from "../layout/frame.js";
 import { type Box, LEGIBLE, type Slot } from "../layout/grid.js";
 import type { Palette } from "../layout/palette.js";
 import { grouped } from "../layout/text.js";
 import { type Cell, clamp, indexOf } from "../scene/scene.js";
 import { letteringOf, ring, shapesOf, sideForLoose } from "./cell.js";
-import { type Look, kept, label } from "./figure.js";
+import { type Look, cached, label } from "./figure.js";
 import type { Lights } from "./lights.js";
 import type { Shape } from "./shapes.js";
 
@@ -122,12 +123,5 @@ export function tileFigure(
     ${lit.includes(tile) ? ring(grown(box, 1), "lit", look) : nothing}
     ${label(x + 7, middle, `tile ${tile}`, { ...style, fill: look.ink, bold: true })}
     ${label(x + width - 7, middle, isOver ? `${note}, full!` : note, { ...style, anchor: "end" })}
-    <g fill-opacity="0">${kept([tensor, x, y, width, held[0]?.box.width, held.map(({ index }) => index).join(" ")], look, () => held.map(target))}</g>${rings}</g>`;
+    <g fill-opacity="0">${cached([tensor, x, y, width, held[0]?.box.width, held.map(({ index }) => index).join(" ")], look, () => held.map(target))}</g>${rings}</g>`;
 }
-
-const grown = ({ x, y, width, height }: Box, by: number): Box => ({
-  x: x - by,
-  y: y - by,
-  width: width + 2 * by,
-  height: height + 2 * by,
-});

@@ -67,7 +67,7 @@ function tooltipOf(remark: Remark | undefined): Tooltip | null {
   return { pos: remark.from, end: remark.to, above: true, create: () => ({ dom }) };
 }
 
-export class Editor {
+export class CodeEditor {
   readonly #view: EditorView;
   readonly #observer = new ResizeObserver(() => this.#keepCursorInSight());
   #height = 0;

@@ -13,7 +13,7 @@ import { isAnotherProgram } from "../state/coded.js";
 import { showTensor } from "../state/showing.js";
 import type { Stepper } from "../state/stepper.js";
 import type { Store } from "../state/store.js";
-import type { Editor, Notes } from "./code-editor.js";
+import type { CodeEditor, Notes } from "./code-editor.js";
 import { type Control, reason, sentence } from "./form.js";
 import { turnTo } from "./knobs/slider.js";
 import { oldWays } from "./old-ways.js";
@@ -26,7 +26,7 @@ const TURNING_HINT = html`<p class="turning-hint">
 
 export class CodeView {
   readonly #store: Store;
-  #editor: Editor | undefined;
+  #editor: CodeEditor | undefined;
   /** Set when the cursor has moved, until the picture has followed it. */
   #hasMoved = false;
   /** Of the tensors in the code's variables. A half-typed line does not make them forgotten. */
@@ -146,7 +146,7 @@ export class CodeView {
       this.#hasMoved = true;
       this.#store.redraw();
     };
-    this.#editor = new module.Editor(parent, this.#store.scene.code ?? "", {
+    this.#editor = new module.CodeEditor(parent, this.#store.scene.code ?? "", {
       typed: (text, isWhole) => this.#type(text, isWhole),
       turned: (text, isFirst) => {
         if (isFirst) this.#store.endTyping();

@@ -256,6 +256,13 @@ export const iconButton = (
     ${glyph}
   </button>`;
 
+/** Closes the menu in which something was chosen, and gives the focus back to its title. */
+export function closeMenu({ target }: Event): void {
+  const menu = (target as Element).closest("details");
+  menu?.removeAttribute("open");
+  menu?.querySelector("summary")?.focus();
+}
+
 export function fileInput(
   label: string,
   use: (first: File, all: File[]) => unknown,

@@ -3,6 +3,7 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { ask } from "../engine/engine.js";
 import { inputNamed, inputOnShow, inputPath, withTensor } from "../scene/graph.js";
+import { MAX_CHOICES } from "../scene/overview.js";
 import {
   type Fill,
   type TensorSpec,
@@ -11,8 +12,7 @@ import {
   givenTensors,
   shapeText,
 } from "../scene/scene.js";
-import { MAX_CHOICES } from "../scene/overview.js";
-import { isOvershadowed } from "../scene/made.js";
+import { isOvershadowed } from "../scene/supplanting.js";
 import { addInput, removeInput } from "../state/authoring.js";
 import type { Store } from "../state/store.js";
 import { axisFields } from "./axes.js";

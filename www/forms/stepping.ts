@@ -80,11 +80,11 @@ export function stepping(store: Store, stepper: Stepper, end: () => void): Contr
       ${iconButton("×", "Stop stepping", end)}
     </div>
     ${walk.problem ? reason(walk.problem.reason) : nothing}
-    ${moment ? whereabouts(store, stepper, moment) : walk.problem ? nothing : html`<p class="hint">Running the code again…</p>`}
+    ${moment ? placeInCode(store, stepper, moment) : walk.problem ? nothing : html`<p class="hint">Running the code again…</p>`}
   </div>`;
 }
 
-function whereabouts(store: Store, stepper: Stepper, moment: CodeMoment): TemplateResult {
+function placeInCode(store: Store, stepper: Stepper, moment: CodeMoment): TemplateResult {
   const { stop, stops, isCut, calls, visits, visitCount } = moment;
   const [{ statement, walk }, { code = "" }] = [stepper, store.scene];
   const place = statement

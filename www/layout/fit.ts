@@ -3,9 +3,10 @@
 
 import { type Overview, type TensorInfo, range, sizeOf } from "../scene/scene.js";
 import { type View, selectedTensor } from "../scene/view.js";
-import { type Arrangement } from "./arrange.js";
-import { type Room, SMALLEST_DRAWN, type Focus, type Manner, Fitter } from "./fitter.js";
-import { type Axis, type Grid, LEGIBLE, asDrawn, extents } from "./grid.js";
+import type { Arrangement } from "./arrange.js";
+import { Fitter, type Focus, type Manner, type Room } from "./fitter.js";
+import { type Axis, type Grid, LEGIBLE, SMALLEST_DRAWN, asDrawn, extents } from "./grid.js";
+import { widthForEms } from "./lettering.js";
 import {
   type Lineup,
   lineupOfScene,
@@ -14,7 +15,6 @@ import {
   plainerLineups,
   withTitles,
 } from "./lineup.js";
-import { widthForEms } from "./lettering.js";
 import { widthForLetters } from "./text.js";
 import { orderOf } from "./window.js";
 

@@ -1,21 +1,12 @@
 // Finds the largest cells, and the best arrangement, with which given tensors fit a room.
 
-import { isGradient } from "../scene/overview.js";
 import { type TensorInfo, clamp, sizeOf } from "../scene/scene.js";
-import { type Arrangement, type Tiering, aroundWeights, inRows, inTiers } from "./arrange.js";
+import type { Arrangement } from "./arrange.js";
 import { MAX_BARS, barSize, canBeBars } from "./bars.js";
-import {
-  type Axis,
-  type Grid,
-  LEGIBLE,
-  type Span,
-  asDrawn,
-  asStored,
-  extents,
-  measure,
-} from "./grid.js";
-import { type Lineup, type Member, stretchOf, withTitles } from "./lineup.js";
-import { asProduct, besideGradients, overGradients } from "./product.js";
+import { type Axis, type Grid, LEGIBLE, SMALLEST_DRAWN, type Span, measure } from "./grid.js";
+import { HeatMaps, SMALL_GRADIENT } from "./heat-maps.js";
+import { type Lineup, stretchOf } from "./lineup.js";
+import { type Standing, arranged, givesWay, standingsOf, usualStanding } from "./standings.js";
 import { orderOf, padsAround } from "./window.js";
 
 export interface Room {
@@ -35,19 +26,10 @@ export interface Room {
   ems?: number;
 }
 
-export const SMALLEST_DRAWN = 15;
 /** The height of a flat cell, over its width. */
 const FLAT = 0.62;
-/** Cells of fewer pixels than this take a whole number each, or a fine pattern would beat into stripes. */
-const SNAPPED = 8;
 /** At this power of two of a pixel for each cell, the longest axis takes one pixel. */
 const LEAST_EXPONENT = -26;
-/** In pixels, for a heat map's side of more than a few cells. */
-const LEAST_SIDE = 72;
-const SQUEEZED_SIDE = 44;
-const ASIDE_SIDE = 96;
-/** The scale of a gradient that gives way, over that of the values. */
-const SMALL_GRADIENT = 0.4;
 /** The height that a column may reach before its tensors get sliders. */
 const COLUMN_HEIGHT = 1500;
 /** A less usual arrangement must make cells this many times larger, unless they are ample already. */
@@ -79,90 +61,26 @@ export interface Manner {
   isUsual?: boolean;
 }
 
-/** A lineup, and how it stands: in tiers, or else in rows. A product's own picture heeds only its passes. */
-type Standing = Lineup & {
-  tiering?: Tiering;
-  hasWeightsStacked?: boolean;
-  /** Where a product's gradients stand, if they give most of the room to its values. */
-  smallGradients?: "under" | "beside";
-};
-
-const givesWay = ({ smallGradients }: Standing, info: TensorInfo): boolean =>
-  !!smallGradients && isGradient(info);
-
-/** A kernel, or a number for each channel: its cells line up with none of the result's, so it needs no share in their scale. */
-function standsAside({ overview, steps: [step = 0] }: Lineup, info: TensorInfo): boolean {
-  const { sliding, inputs = [], result } = overview.steps[step] ?? {};
-  const { id } = info.subject;
-  return (
-    id !== result &&
-    inputs.indexOf(id) > 0 &&
-    (!!sliding || (info.shape.at(-1) === 1 && !!orderOf(overview, info)))
-  );
-}
-
-const tiering = (hasOperandsAbreast: boolean, hasPassesAbreast: boolean): Tiering => ({
-  hasOperandsAbreast,
-  hasPassesAbreast,
-});
-
 export class Fitter {
   readonly #room: Room;
   readonly #focus: Focus;
   readonly #height: number;
   readonly #manner: Manner;
+  readonly #maps: HeatMaps;
 
   constructor(room: Room, focus: Focus, manner: Manner = {}) {
     this.#height = room.height ?? manner.columnHeight ?? COLUMN_HEIGHT;
     [this.#room, this.#focus, this.#manner] = [room, focus, manner];
+    this.#maps = new HeatMaps(room.pixelRatio ?? 1, manner);
   }
 
   #usual(lineup: Lineup): Standing {
-    return {
-      ...lineup,
-      tiering: this.#room.height === undefined ? tiering(false, false) : undefined,
-    };
+    return usualStanding(lineup, this.#room.height === undefined);
   }
 
-  /** The usual one is first, and the rest follow in order of preference. */
-  #standings(lineup: Lineup, mayShrinkGradients = this.#manner.mayShrinkGradients): Standing[] {
+  #standings(lineup: Lineup, mayShrinkGradients = !!this.#manner.mayShrinkGradients): Standing[] {
     if (this.#manner.isUsual) return [this.#usual(lineup)];
-    const { members, picture } = lineup;
-    const columns = new Set(members.map(({ column }) => column)).size;
-    const isNarrow = this.#room.height === undefined;
-    const others = [tiering(false, !isNarrow), ...(columns > 2 ? [tiering(true, !isNarrow)] : [])];
-    const tierings =
-      picture === "product"
-        ? [...(isNarrow ? [] : [undefined]), tiering(false, false)]
-        : isNarrow
-          ? [...others, undefined]
-          : [undefined, ...others];
-    const titled = (...brevities: Member["brevity"][]): Standing[] =>
-      tierings.flatMap((own) =>
-        brevities.map((brevity) => ({ ...withTitles(lineup, brevity), tiering: own })),
-      );
-    const stacked = (brevity: Member["brevity"]): Standing[] =>
-      columns > 3 ? [{ ...withTitles(lineup, brevity), hasWeightsStacked: true }] : [];
-    const unequal = (brevity: Member["brevity"], ofGradients = brevity): Standing[] =>
-      mayShrinkGradients && picture === "product" && members.some(({ info }) => isGradient(info))
-        ? (["under", "beside"] as const).map((smallGradients) => ({
-            ...lineup,
-            members: members.map((one) => ({
-              ...one,
-              brevity: isGradient(one.info) ? ofGradients : brevity,
-            })),
-            smallGradients,
-          }))
-        : [];
-    return [
-      titled(undefined, "brief"),
-      stacked("brief"),
-      unequal("brief"),
-      unequal("brief", "bare"),
-      unequal("bare"),
-      titled("bare"),
-      stacked("bare"),
-    ].flat();
+    return standingsOf(lineup, this.#room.height === undefined, mayShrinkGradients);
   }
 
   /** The standing whose cells can be largest, with that size. Sizes are tried to within this share. */
@@ -180,18 +98,6 @@ export class Fitter {
         best = [standing, bisect(wanted, most, precision, (size) => fits(standing, size))];
     }
     return best;
-  }
-
-  #arrange(standing: Standing, gridFor: (info: TensorInfo) => Grid): Arrangement {
-    const [{ overview, members, picture, tiering: tiers }, { textScale }] = [standing, this.#room];
-    const placed = members.map((member) => ({ ...member, grid: gridFor(member.info), x: 0, y: 0 }));
-    if (standing.hasWeightsStacked) return aroundWeights(overview, placed, textScale);
-    if (standing.smallGradients)
-      return (standing.smallGradients === "under" ? overGradients : besideGradients)(placed);
-    if (picture === "product") return asProduct(placed, !!tiers);
-    return tiers
-      ? inTiers(overview, placed, textScale, tiers)
-      : inRows(overview, placed, textScale);
   }
 
   /** How many times too large it is, which is at most 1 if it fits. */
@@ -236,7 +142,7 @@ export class Fitter {
   }
 
   #cellsAt(shown: Standing, style: Style, size: number): Arrangement {
-    return this.#arrange(shown, (info) => {
+    return arranged(shown, this.#room.textScale, (info) => {
       const grid = this.#grid(shown, info, style, size);
       if (givesWay(shown, info)) {
         const side = Math.floor(SMALL_GRADIENT * size);
@@ -274,20 +180,6 @@ export class Fitter {
     return undefined;
   }
 
-  #snapped(size: number): number {
-    const { pixelRatio = 1 } = this.#room;
-    const pixels = size * pixelRatio;
-    return (
-      (pixels >= SNAPPED ? pixels : pixels >= 1 ? Math.floor(pixels) : 1 / Math.ceil(1 / pixels)) /
-      pixelRatio
-    );
-  }
-
-  #leastSide(len: number, isSmall = false): number {
-    if (this.#manner.isSqueezed || isSmall) return Math.min(len * 20, SQUEEZED_SIDE);
-    return len <= 3 ? len * 32 : Math.max(LEAST_SIDE, len <= 8 ? len * SMALLEST_DRAWN : 0);
-  }
-
   hasWidthFor(shown: Lineup): boolean {
     return this.#heatMapsAt(this.#usual(shown), 1, 2 ** LEAST_EXPONENT).width <= this.#room.width;
   }
@@ -305,7 +197,7 @@ export class Fitter {
   #heatMaps(shown: Lineup, zoom: number): Arrangement {
     // Below this scale every side has stopped shrinking.
     const longest = Math.max(1, ...shown.members.flatMap(({ info }) => info.shape));
-    const least = Math.min(this.#leastSide(longest) / longest, LEGIBLE / 2);
+    const least = Math.min(this.#maps.leastSide(longest) / longest, LEGIBLE / 2);
     // Where titles and rulers overflow at any scale, the maps still fill the room that those take.
     const standings = this.#standings(shown, true);
     const smallest = standings.map((standing) => this.#heatMapsAt(standing, 1, least));
@@ -325,81 +217,12 @@ export class Fitter {
   }
 
   /** All share one scale, except that no side shrinks to a sliver. Zooming keeps each one's box. */
-  #heatMapsAt(shown: Standing, zoom: number, full: number): Arrangement {
-    return this.#arrange(shown, (info): Grid => {
-      const isSmall = givesWay(shown, info);
-      const scale = isSmall ? full * SMALL_GRADIENT : full;
+  #heatMapsAt(shown: Standing, zoom: number, scale: number): Arrangement {
+    return arranged(shown, this.#room.textScale, (info): Grid => {
       const grid = this.#grid(shown, info, { axes: 2, stacked: false, wrap: 1 }, LEGIBLE);
-      const [columns, rows] = asDrawn(grid, info.shape).toReversed();
-      const [across = 0.5, down = 0.5] = this.#focus.centre(info);
-      if (columns === undefined || grid.bars || sizeOf(info.shape) === 0) return grid;
-      const isAside = standsAside(shown, info);
-      const side = (len: number): number =>
-        Math.max(
-          Math.min(
-            len * scale,
-            isAside ? (shown.hasWeightsStacked ? SQUEEZED_SIDE : ASIDE_SIDE) : Infinity,
-          ),
-          this.#leastSide(len, isSmall || (isAside && !!shown.hasWeightsStacked)),
-        );
-      // A bias or a gain is one row, which lies along any columns that it meets.
-      if (
-        rows === undefined &&
-        shown.members.some((one) => one.info.shape.length > 1) &&
-        (isAside || shown.picture === "broadcast")
-      ) {
-        const length = isAside ? ASIDE_SIDE : side(columns);
-        const span = zoomed(columns, zoom, length / 40, across);
-        const [wrap, cellHeight] = [
-          span[1] - span[0],
-          zoom > 1 ? this.#leastSide(1) : Math.max(scale, 18),
-        ];
-        return {
-          ...grid,
-          ranges: [span],
-          wrap,
-          cellWidth: this.#snapped(length / wrap),
-          cellHeight,
-        };
-      }
-      if (rows === undefined) {
-        const box = side(Math.ceil(Math.sqrt(columns)));
-        const span = zoomed(columns, zoom ** 2, Math.max(1, Math.floor(box / 32)) ** 2, down);
-        const wrap = Math.ceil(Math.sqrt(span[1] - span[0]));
-        return {
-          ...grid,
-          ranges: [span],
-          wrap,
-          cellWidth: this.#snapped(box / wrap),
-          cellHeight: this.#snapped(box / wrap),
-        };
-      }
-      const longer = Math.max(rows, columns);
-      const [width = 0, height = 0] = [columns, rows].map((len) =>
-        this.#manner.keepsProportions && Math.min(rows, columns) > 8
-          ? (side(longer) * len) / longer
-          : side(len),
-      );
-      const window = [
-        zoomed(rows, zoom, height / 40, down),
-        zoomed(columns, zoom, width / 40, across),
-      ];
-      const [shownRows = 1, shownColumns = 1] = extents({ ranges: window });
-      return {
-        ...grid,
-        ranges: asStored(grid, [...asDrawn(grid, grid.ranges).slice(0, -2), ...window]),
-        cellWidth: this.#snapped(width / shownColumns),
-        cellHeight: this.#snapped(height / shownRows),
-      };
+      return this.#maps.sized(grid, { shown, info, zoom, scale, centre: this.#focus.centre(info) });
     });
   }
-}
-
-/** A window onto `len` cells around `centre`, of no fewer than `fewest`. */
-function zoomed(len: number, zoom: number, fewest: number, centre: number): Span {
-  const count = clamp(Math.ceil(Math.max(len / zoom, fewest)), 1, len);
-  const begin = clamp(Math.round(centre * len - count / 2), 0, len - count);
-  return [begin, begin + count];
 }
 
 /** To within a share of it, the greatest value that passes, where `least` is taken to pass. */

@@ -7,6 +7,9 @@ import { textWidth } from "./text.js";
 /** Cells print their numbers from this size. */
 export const LEGIBLE = 26;
 
+/** Smaller cells are drawn as a heat map. */
+export const SMALLEST_DRAWN = 15;
+
 export type Span = [begin: number, end: number];
 
 export interface Axis {

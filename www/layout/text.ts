@@ -51,6 +51,12 @@ export const roundCount = (count: number): string =>
 export const roundBytes = (bytes: number): string =>
   bytes < 1000 ? `${bytes} B` : scaled(bytes, ["B", "kB", "MB", "GB", "TB", "PB", "EB"]);
 
+/** Below this, bytes are written in full. */
+export const FEWEST_ROUNDED = 100_000;
+
+export const bytesText = (bytes: number): string =>
+  bytes < FEWEST_ROUNDED ? `${grouped(bytes)} B` : roundBytes(bytes);
+
 /** Such as `a, b, and c`. A formatter takes long to make, so none is made as the page loads. */
 export const listOf = (items: string[]): string => new Intl.ListFormat("en").format(items);
 

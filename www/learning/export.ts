@@ -14,7 +14,7 @@ const UNITS_ACROSS = 8;
 /** There is always room for so many lines under a picture. */
 const LINES = 4;
 
-export function exported(
+export function learningExport(
   fit: NamedFit | undefined,
   landscape: LandscapePicture | undefined,
   look: Look,

@@ -3,10 +3,11 @@
 import { interpolateViridis } from "d3-scale-chromatic";
 import { type SVGTemplateResult, svg } from "lit";
 import { type Figure, type Look, flow } from "../figure/figure.js";
+import type { Point } from "../layout/boxes.js";
 import { elided } from "../layout/text.js";
 import { type FitPoint, type PointRole, clamp, range } from "../scene/scene.js";
 import { CIRCLE, SQUARE, colourOf, entry, markAt } from "./marks.js";
-import { Plot, type Point, type Size, regionsOf, typeSize } from "./plot.js";
+import { Plot, type Size, regionsOf, typeSize } from "./plot.js";
 import { type NamedFit, said } from "./words.js";
 
 const HEAT_BANDS = 20;

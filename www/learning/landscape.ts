@@ -2,9 +2,10 @@
 
 import { type SVGTemplateResult, nothing, svg } from "lit";
 import { type Figure, type Look, flow } from "../figure/figure.js";
+import type { Point } from "../layout/boxes.js";
 import { type LandscapePicture, clamp } from "../scene/scene.js";
 import { CIRCLE, colourOf, entry, markAt } from "./marks.js";
-import { Plot, type Point, type Size, lineThrough, regionsOf, typeSize, written } from "./plot.js";
+import { Plot, type Size, lineThrough, regionsOf, typeSize, written } from "./plot.js";
 
 /** Two stops that are nearer than so many pixels share a dot. */
 const DOT_ROOM = 5;

@@ -3,9 +3,10 @@
 import { lab } from "d3-color";
 import { type SVGTemplateResult, svg } from "lit";
 import { type Figure, type Look, label } from "../figure/figure.js";
+import type { Point } from "../layout/boxes.js";
 import { textWidth } from "../layout/text.js";
 import { range } from "../scene/scene.js";
-import { type Point, typeSize, written } from "./plot.js";
+import { typeSize, written } from "./plot.js";
 
 /** Okabe and Ito's colours for the colour-blind, and then three more. */
 const ON_LIGHT = "#e08200 #0072b2 #009e73 #cc79a7 #56b4e9 #b8a900 #c23b00 #6f4fc9 #7a5230 #6b7280";
@@ -33,7 +34,7 @@ export function markAt([x, y]: Point, kind: number, radius: number): string {
 }
 
 /** What is selected is ringed as a cell of the stage is. */
-export const ring = ([x, y]: Point, radius: number, look: Look): SVGTemplateResult =>
+export const pointRing = ([x, y]: Point, radius: number, look: Look): SVGTemplateResult =>
   svg`<circle cx=${x} cy=${y} r=${radius} fill="none" stroke=${look.ink} stroke-width="4.5" />
     <circle cx=${x} cy=${y} r=${radius} fill="none" stroke=${look.light} stroke-width="2.5" />`;
 

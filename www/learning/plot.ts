@@ -4,10 +4,10 @@ import { ticks } from "d3-array";
 import { contours } from "d3-contour";
 import { type SVGTemplateResult, svg } from "lit";
 import { type Figure, type Look, label } from "../figure/figure.js";
+import type { Point } from "../layout/boxes.js";
 import { elided, shortNumber } from "../layout/text.js";
 import { type LearningAxis, clamp } from "../scene/scene.js";
 
-export type Point = readonly [x: number, y: number];
 export type Size = { width: number; height: number };
 type Axis = Pick<LearningAxis, "title" | "range">;
 

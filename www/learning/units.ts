@@ -2,9 +2,10 @@
 
 import { svg } from "lit";
 import type { Figure, Look } from "../figure/figure.js";
+import type { Point } from "../layout/boxes.js";
 import { type HiddenLayer, clamp } from "../scene/scene.js";
 import { colourOf } from "./marks.js";
-import { type Point, clipped, lineThrough, regionsOf } from "./plot.js";
+import { clipped, lineThrough, regionsOf } from "./plot.js";
 
 /** Shares of the unit's own greatest size. */
 const LEVELS = [0.02, 0.2, 0.4, 0.6, 0.8];

@@ -4,7 +4,7 @@ import { type TemplateResult, html, nothing, svg } from "lit";
 import { ref } from "lit/directives/ref.js";
 import { describe } from "../engine/protocol.js";
 import { Query } from "../engine/query.js";
-import { type Figure, type Look, drawn, kept, moved } from "../figure/figure.js";
+import { type Figure, type Look, cached, drawn, moved } from "../figure/figure.js";
 import { type Control, reason } from "../forms/form.js";
 import {
   type FitPoint,
@@ -17,10 +17,10 @@ import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
 import { Gauge } from "../views/gauge.js";
 import { cellAt, cellOf, selectedIn, selectedPoint } from "./cells.js";
-import { exported } from "./export.js";
+import { learningExport } from "./export.js";
 import { fitFigure, fitKey, placeOf, plotOf, radiusOf } from "./fit.js";
 import { groundOf, landscapeFigure, landscapeKey } from "./landscape.js";
-import { ring } from "./marks.js";
+import { pointRing } from "./marks.js";
 import type { Size } from "./plot.js";
 import { GAP, sharesOf } from "./room.js";
 import { UNIT_GAP, layerTitle, unitFigure } from "./units.js";
@@ -28,11 +28,11 @@ import {
   type NamedFit,
   fitText,
   landscapeText,
-  named,
   pointText,
   positionText,
   scoresOf,
   unitText,
+  withNames,
 } from "./words.js";
 
 interface Answer extends LearningPictures {
@@ -80,7 +80,7 @@ export class LearningView {
     const { fit, landscape, stamp } = this.#answer() ?? {};
     const isFresh = !this.#query.isBusy && stamp === this.#store.frame?.stamp;
     if (!isFresh || !(fit || landscape)) return undefined;
-    return exported(fit && named(fit, this.#store.view), landscape, look);
+    return learningExport(fit && withNames(fit, this.#store.view), landscape, look);
   }
 
   /** The last picture stays until the next has come. The worker holds one run, so none is asked for during an edit. */
@@ -115,7 +115,7 @@ export class LearningView {
     const { selection, labels } = this.#store.view;
     const depends = [answer, room.width, room.height, labels];
     const draw = (): TemplateResult => {
-      const fit = answer.fit && named(answer.fit, this.#store.view);
+      const fit = answer.fit && withNames(answer.fit, this.#store.view);
       const layers = fit?.layers.map((layer, depth) =>
         this.#layer(fit, layer, depth, shares.unitSide, context),
       );
@@ -129,7 +129,7 @@ export class LearningView {
         </div>
         ${lines(answer.remarks, "hint")}`;
     };
-    return html`${kept([...depends, selection], look, draw)}`;
+    return html`${cached([...depends, selection], look, draw)}`;
   }
 
   #fit(fit: NamedFit, box: Size, across: number, { look, pointer }: Context): TemplateResult {
@@ -145,7 +145,8 @@ export class LearningView {
       if (to !== undefined) choose(inOrder[to]);
     };
     const figure = fitFigure(fit, plot, look);
-    const lit = current && ring(placeOf(fit, plot, current), radiusOf(fit, box, look) + 5, look);
+    const lit =
+      current && pointRing(placeOf(fit, plot, current), radiusOf(fit, box, look) + 5, look);
     return html`<figure>
       <div
         class="points"

@@ -14,7 +14,7 @@ export const said = (value: number): string =>
     : String(value).replace("-", "−").replace("Infinity", "∞");
 
 /** With the words that the view has for the columns of the data and of the prediction. */
-export function named(fit: FitPicture, { labels }: View): NamedFit {
+export function withNames(fit: FitPicture, { labels }: View): NamedFit {
   const wordsOf = (tensor: string): string[] | undefined =>
     (Object.hasOwn(labels, tensor) && labels[tensor]?.at(-1)) || undefined;
   const titled = (axis: LearningAxis): LearningAxis => {

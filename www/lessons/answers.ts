@@ -4,14 +4,18 @@ import { Client } from "../engine/client.js";
 import { askForFrame } from "../engine/frames.js";
 import { titleInExercise } from "../layout/frame.js";
 import { type Scene, indexOf } from "../scene/scene.js";
-import { isAnsweredInWords, readView } from "../scene/view.js";
 import { cellTitle } from "../scene/titles.js";
-import { type Sheet, Workbook } from "../state/workbook.js";
+import { isAnsweredInWords, readView } from "../scene/view.js";
+import { type AnswerSheet, Workbook } from "../state/workbook.js";
 import { download, fileName } from "./download.js";
 import { type Lesson, titleOf } from "./lesson.js";
 
 /** A problem, and each answer with how it is marked. */
-async function problemLines(scene: Scene, draw: number, { answers }: Sheet): Promise<string[]> {
+async function problemLines(
+  scene: Scene,
+  draw: number,
+  { answers }: AnswerSheet,
+): Promise<string[]> {
   const [client, room] = [new Client(), { width: 640, textScale: 1 }];
   const request = {
     view: readView(scene.view),

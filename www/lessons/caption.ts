@@ -20,7 +20,7 @@ export async function typeset(caption: string): Promise<(string | Element)[]> {
   });
 }
 
-export const captionOf = (caption: string): unknown =>
+export const typesetCaption = (caption: string): unknown =>
   FORMULA.test(caption)
     ? guard([caption], () => html`${until(typeset(caption), caption)}`)
     : caption;

@@ -3,8 +3,9 @@
 import { stringify } from "../../package/json.js";
 import { ask } from "../engine/engine.js";
 import { ProblemError, invalid } from "../engine/protocol.js";
+import { listOf } from "../layout/text.js";
 import { type Scene, VERSION } from "../scene/scene.js";
-import { readView, taskOf, unusableKeys } from "../scene/view.js";
+import { ASKS, readView, taskOf, unusableKeys } from "../scene/view.js";
 import { FIRST_VERSION, upgraded, versioned } from "../state/upgrade.js";
 
 export interface Page {
@@ -57,9 +58,7 @@ export async function readPage(json: unknown, version: Scene["version"] = VERSIO
   const { view } = Object(scene) as Scene;
   // Ignoring this setting, as other unusable ones are, would give the answer away.
   if (unusableKeys(view).includes("view.ask"))
-    throw new ProblemError(
-      invalid("the choices are output, gradient, shape, layout, code and placement", "view.ask"),
-    );
+    throw new ProblemError(invalid(`the choices are ${listOf(Object.keys(ASKS))}`, "view.ask"));
   const words = prose(caption, "caption");
   // Whatever is not an object goes as it is, for Rust to say what it is.
   const isObject = scene instanceof Object && !Array.isArray(scene);

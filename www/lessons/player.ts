@@ -9,7 +9,7 @@ import type { Cause } from "../state/draft.js";
 import type { Store } from "../state/store.js";
 import { lostInUpgrade } from "../state/upgrade.js";
 import { type Work, hasUnread } from "../state/work.js";
-import { captionOf } from "./caption.js";
+import { typesetCaption } from "./caption.js";
 import { PageEdits, isEdited } from "./edits.js";
 import { type Lesson, looksLikeLesson, readLesson, titleOf } from "./lesson.js";
 
@@ -188,7 +188,7 @@ export class Player {
         ${this.#sequel ? html`<button class="primary sequel" @click=${() => this.goOn()}>Next lesson</button>` : nothing}
         ${canClose ? iconButton("×", "Close the lesson", () => this.leave()) : nothing}
       </div>
-      <p class="caption" dir="auto" tabindex="0" aria-live="polite">${captionOf(lesson.pages[page]?.caption ?? "")}</p>
+      <p class="caption" dir="auto" tabindex="0" aria-live="polite">${typesetCaption(lesson.pages[page]?.caption ?? "")}</p>
     </div>`;
   }
 

@@ -1,13 +1,14 @@
 // The clear buttons that lie over a map's picture. In order, they are its text form.
 
 import { type TemplateResult, html, nothing } from "lit";
+import { overlaps } from "../layout/boxes.js";
 import { type Part, depthOf, holdsStep, mainStepOf, rootAt } from "../network/parts.js";
 import type { ListedCollective } from "../scene/scene.js";
 import { spokenFacts, spokenName } from "./captions.js";
 import { spokenTag, tagsOn } from "./collectives.js";
-import { marksOn, overlaps, sidesOf } from "./figure.js";
+import { marksOn, sidesOf } from "./figure.js";
 import { type MapState, lookInside } from "./moves.js";
-import { type Placed, type Area, COUNTER_WIDTH, type Plan, tabWidth } from "./plan.js";
+import { type Area, COUNTER_WIDTH, type PlacedBox, type Plan, tabWidth } from "./plan.js";
 
 const at = ({ x, y, width, height }: Area): string =>
   `--x: ${x}; --y: ${y}; --width: ${width}; --height: ${height}`;
@@ -15,7 +16,7 @@ const at = ({ x, y, width, height }: Area): string =>
 export function boxButtons(
   state: MapState,
   plan: Plan,
-  placed: Placed,
+  placed: PlacedBox,
   isCurrent: boolean,
   isFocused: boolean,
   choose: () => void,

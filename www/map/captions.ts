@@ -3,7 +3,7 @@
 import { counted, listOf, textWidth } from "../layout/text.js";
 import { type Part, sizeOfPart } from "../network/parts.js";
 import { shapeText } from "../scene/scene.js";
-import type { Box, Frame, Link, Sheet } from "./sheet.js";
+import type { Link, MapBox, MapFrame, Sheet } from "./sheet.js";
 
 export const TYPE = { title: 12.5, note: 11 };
 export const BOX = { height: 32, thumbnail: 24, padding: 4, sum: 20 };
@@ -26,7 +26,7 @@ const shortened = (text: string): string =>
 const briefName = (name: string): string =>
   name.length > 12 ? (/[^.]+(\.\d+)*$/.exec(name)?.[0] ?? name) : name;
 
-export function captionOf({ network, links }: Sheet, box: Box): Caption {
+export function captionOf({ network, links }: Sheet, box: MapBox): Caption {
   const { part, tensor } = box;
   const facts = network.facts(tensor);
   const caption = (title: string, note = "", isSum = false): Caption => ({
@@ -54,7 +54,7 @@ export const titleWidth = (title: string): number => textWidth(title, 1.1 * TYPE
 
 export function sizeOfBox(
   { title, note, shape, isSum }: Caption,
-  { part }: Box,
+  { part }: MapBox,
 ): [width: number, height: number] {
   if (isSum) return [BOX.sum, BOX.sum];
   const first = titleWidth(title) + (note ? 5 + textWidth(note, TYPE.note) : 0);
@@ -63,12 +63,12 @@ export function sizeOfBox(
   return [Math.ceil(BOX.thumbnail + 2.5 * BOX.padding + text + margin), BOX.height];
 }
 
-export const frameTitle = ({ shown }: Frame): string =>
+export const frameTitle = ({ shown }: MapFrame): string =>
   shortened(shown.kind === "layer" ? briefName(shown.title) : shown.title);
 
 const stepsIn = (part: Part): string => counted(sizeOfPart(part), "step");
 
-export function spokenName(sheet: Sheet, box: Box): string {
+export function spokenName(sheet: Sheet, box: MapBox): string {
   const [{ network }, { part, tensor }] = [sheet, box];
   if (!part)
     return `${network.inputs.has(tensor) ? "Input" : "From before:"} ${network.facts(tensor).title}`;
@@ -81,10 +81,10 @@ const through = ({ isOfShownCopies }: Link): string =>
   isOfShownCopies ? "" : " by way of other copies";
 
 /** Such as `att, 2×5×5. Reads q and k.` */
-export function spokenFacts(sheet: Sheet, box: Box): string {
+export function spokenFacts(sheet: Sheet, box: MapBox): string {
   const { network, links } = sheet;
   const { part, tensor } = box;
-  const nameOf = (own: Box): string => captionOf(sheet, own).title;
+  const nameOf = (own: MapBox): string => captionOf(sheet, own).title;
   const [before, after] = [
     links.filter(({ to }) => to === box).map((link) => nameOf(link.from) + through(link)),
     links.filter(({ from }) => from === box).map((link) => nameOf(link.to) + through(link)),

@@ -5,7 +5,7 @@ import { type Look, label } from "../figure/figure.js";
 import { counted, textWidth } from "../layout/text.js";
 import { holdsStep } from "../network/parts.js";
 import { type ListedCollective, clamp, range } from "../scene/scene.js";
-import type { Area, Flow, Placed, Plan } from "./plan.js";
+import type { Area, Flow, PlacedBox, Plan } from "./plan.js";
 import type { Point } from "./ranks.js";
 
 const INITIALS: Record<string, string> = {
@@ -36,18 +36,21 @@ export interface Tag extends Area {
 
 type Routed = Plan["links"][number];
 
-export const nameOf = ({ call, name, title }: ListedCollective): string =>
+export const collectiveName = ({ call, name, title }: ListedCollective): string =>
   `${call.pass === "forward" ? "Forward" : "Backward"} ${name} of ${title} over ${call.over}`;
 
 export function spokenTag({ collectives, isBackward }: Tag): string {
   const [first, ...others] = collectives as [ListedCollective, ...ListedCollective[]];
   return others.length === 0
-    ? `${nameOf(first)}. ${first.call.why}`
+    ? `${collectiveName(first)}. ${first.call.why}`
     : `${counted(collectives.length, `${isBackward ? "backward" : "forward"} collective`)}, from ${first.name} of ${first.title}`;
 }
 
 /** None if its step is not on this sheet. One in a folded box that crosses no link stays with the box. */
-function placeOf(plan: Plan, { call, isOfOperand }: ListedCollective): Routed | Placed | undefined {
+function placeOf(
+  plan: Plan,
+  { call, isOfOperand }: ListedCollective,
+): Routed | PlacedBox | undefined {
   const [{ sheet, links, boxes }, { step, tensor }] = [plan, call];
   if (!holdsStep(sheet.root.part, step) || sheet.copyHiding(step)) return undefined;
   const box = sheet.boxOf(step);
@@ -74,7 +77,7 @@ function pointOn({ link, points }: Routed, { links, flow }: Plan, distance: numb
 }
 
 /** Tags keep a pixel or two apart. */
-const overlaps = (a: Area, b: Area): boolean =>
+const crowds = (a: Area, b: Area): boolean =>
   a.x < b.x + b.width + 4 &&
   b.x < a.x + a.width + 4 &&
   a.y < b.y + b.height + 2 &&
@@ -141,7 +144,7 @@ function tagsOf(plan: Plan, all: ListedCollective[]): Tag[] {
         y: clamp(area.y, 0, plan.height - height),
       });
     });
-    const { x, y } = tries.find((area) => !tags.some((tag) => overlaps(tag, area))) ?? wanted;
+    const { x, y } = tries.find((area) => !tags.some((tag) => crowds(tag, area))) ?? wanted;
     for (const tag of row) tags.push({ ...tag, x: x + tag.x, y });
   }
   return tags;

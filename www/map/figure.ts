@@ -2,14 +2,15 @@
 
 import { type SVGTemplateResult, nothing, svg } from "lit";
 import { type Figure, type Look, baselineOf, label } from "../figure/figure.js";
+import { overlaps } from "../layout/boxes.js";
 import type { Thumbnail } from "../layout/frame.js";
 import { textWidth } from "../layout/text.js";
 import { holdsStep } from "../network/parts.js";
 import { clamp } from "../scene/scene.js";
 import { BOX, TYPE, frameTitle } from "./captions.js";
 import { type Collectives, tagFigure, tagsOn } from "./collectives.js";
-import { type Area, COUNTER_WIDTH, type Placed, type Plan, tabWidth } from "./plan.js";
-import type { Box, Link, Sheet } from "./sheet.js";
+import { type Area, COUNTER_WIDTH, type PlacedBox, type Plan, tabWidth } from "./plan.js";
+import type { Link, MapBox, Sheet } from "./sheet.js";
 
 /** The tensors that a selected cell comes from, and those that it goes to. */
 export interface Reach {
@@ -36,9 +37,6 @@ export interface Dressing {
   collectives?: Collectives;
 }
 
-export const overlaps = (a: Area, b: Area): boolean =>
-  a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
-
 export const reachColours = (look: Look): Record<keyof Reach, string> => ({
   sources: look.ties[0] ?? look.ink,
   readers: look.ties[1] ?? look.ink,
@@ -56,7 +54,7 @@ function tintOf(name: string, { ties }: Look): string {
 
 export function sidesOf(
   { sheet: { network } }: Plan,
-  { part, tensor }: Box,
+  { part, tensor }: MapBox,
   reach: Reach | undefined,
 ): (keyof Reach)[] {
   const made = part
@@ -68,7 +66,7 @@ export function sidesOf(
 }
 
 /** One that belongs to another copy of the box says which. */
-export const marksOn = (sheet: Sheet, box: Box, marks: Mark[]): Mark[] =>
+export const marksOn = (sheet: Sheet, box: MapBox, marks: Mark[]): Mark[] =>
   marks
     .filter(({ tensor }) => sheet.boxWith(tensor) === box)
     .flatMap((mark) => {
@@ -105,7 +103,7 @@ function thumbnailIn(
 }
 
 function boxFigure(
-  placed: Placed,
+  placed: PlacedBox,
   edge: { colour?: string; isCurrent: boolean },
   dressing: Dressing,
 ): SVGTemplateResult {

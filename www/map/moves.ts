@@ -10,9 +10,9 @@ import {
   pathTo,
   wholeOf,
 } from "../network/parts.js";
-import { type Dressing } from "./figure.js";
-import { type Plan } from "./plan.js";
-import type { Box } from "./sheet.js";
+import type { Dressing } from "./figure.js";
+import type { Plan } from "./plan.js";
+import type { MapBox } from "./sheet.js";
 
 export interface MapState extends Omit<Dressing, "step"> {
   network: Network;
@@ -39,7 +39,7 @@ export function goOut(state: MapState, root: Part): void {
 export function chooseBox(
   state: MapState,
   { sheet }: Plan,
-  { part, tensor }: Box,
+  { part, tensor }: MapBox,
   isCurrent: boolean,
 ): void {
   const [{ network, place }, root] = [state, sheet.root.part];

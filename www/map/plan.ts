@@ -2,8 +2,15 @@
 
 import { clamp } from "../scene/scene.js";
 import { type Caption, captionOf, frameTitle, sizeOfBox, titleWidth } from "./captions.js";
-import { type Block, type End, type Point, type Ranked, inRanks } from "./ranks.js";
-import { type Box, type Frame, type Link, type Member, type Sheet, isFrame } from "./sheet.js";
+import { type End, type Point, type Ranked, type RankedBlock, inRanks } from "./ranks.js";
+import {
+  type Link,
+  type MapBox,
+  type MapFrame,
+  type MapMember,
+  type Sheet,
+  isFrame,
+} from "./sheet.js";
 
 export type Flow = "down" | "across";
 
@@ -17,13 +24,13 @@ export interface Plan {
   flow: Flow;
   width: number;
   height: number;
-  boxes: (Area & { box: Box; caption: Caption })[];
+  boxes: (Area & { box: MapBox; caption: Caption })[];
   /** Each comes before those inside it. Its title stands at the end that is further from its spine. */
-  frames: (Area & { frame: Frame; title: Point })[];
+  frames: (Area & { frame: MapFrame; title: Point })[];
   links: { link: Link; path: string; points: Point[]; middle: Point }[];
 }
 
-export type Placed = Plan["boxes"][number];
+export type PlacedBox = Plan["boxes"][number];
 
 const GAPS = { down: { between: 14, beside: 12 }, across: { between: 22, beside: 7 } };
 /** Around the whole, and inside a frame: before and after the ranks, and on their two sides. */
@@ -32,7 +39,7 @@ const PADDING = { down: [26, 10, 10, 12], across: [12, 14, 15, 6] } as const;
 /** The room that a repeat's title takes for its count and its arrows. */
 export const COUNTER_WIDTH = 76;
 
-interface Arranged extends Block {
+interface Arranged extends RankedBlock {
   ranks: Ranked;
   /** Where its ranks begin. */
   inset: Point;
@@ -40,20 +47,20 @@ interface Arranged extends Block {
   edges: Map<Link, number>;
 }
 
-export const tabWidth = (frame: Frame): number =>
+export const tabWidth = (frame: MapFrame): number =>
   titleWidth(frameTitle(frame)) + 12 + (frame.part === frame.shown ? 0 : COUNTER_WIDTH);
 
 class Planner {
   readonly #sheet: Sheet;
   readonly #flow: Flow;
   readonly #gap: (typeof GAPS)[Flow];
-  readonly #captions: Map<Box, Caption>;
+  readonly #captions: Map<MapBox, Caption>;
   /** The frames around each box from the outermost, and then the box. */
-  readonly #paths = new Map<Box, Member[]>();
-  readonly #sizes: Map<Box, [width: number, height: number]>;
-  readonly #linksIn = new Map<Member, Link[]>();
-  readonly #arranged = new Map<Frame, Arranged>();
-  readonly #areas = new Map<Member, Area>();
+  readonly #paths = new Map<MapBox, MapMember[]>();
+  readonly #sizes: Map<MapBox, [width: number, height: number]>;
+  readonly #linksIn = new Map<MapMember, Link[]>();
+  readonly #arranged = new Map<MapFrame, Arranged>();
+  readonly #areas = new Map<MapMember, Area>();
 
   constructor(sheet: Sheet, flow: Flow, shortestLink: number) {
     [this.#sheet, this.#flow] = [sheet, flow];
@@ -63,7 +70,7 @@ class Planner {
       [...this.#captions].map(([box, caption]) => [box, sizeOfBox(caption, box)]),
     );
     if (flow === "down") this.#alignChains();
-    const note = (member: Member, outer: Member[]): void => {
+    const note = (member: MapMember, outer: MapMember[]): void => {
       this.#linksIn.set(member, []);
       if (isFrame(member)) for (const inner of member.members) note(inner, [...outer, member]);
       else this.#paths.set(member, [...outer, member]);
@@ -74,15 +81,15 @@ class Planner {
   }
 
   /** Those that a link leaves, the one that holds both its ends, and those that it enters. */
-  #framesOn({ from, to }: Link): Frame[] {
+  #framesOn({ from, to }: Link): MapFrame[] {
     const [up = [], down = []] = [from, to].map(
-      (box) => this.#paths.get(box)?.slice(0, -1) as Frame[],
+      (box) => this.#paths.get(box)?.slice(0, -1) as MapFrame[],
     );
     const shared = up.findLastIndex((frame, depth) => frame === down[depth]);
     return [...up.slice(shared).toReversed(), ...down.slice(shared + 1)];
   }
 
-  #blockOf(member: Member): Block {
+  #blockOf(member: MapMember): RankedBlock {
     if (isFrame(member)) {
       const { width, height, anchor } = this.#arrange(member);
       return { width, height, anchor };
@@ -113,18 +120,18 @@ class Planner {
   }
 
   /** A title must not hide where the links from several boxes go. */
-  #isTitledBelow(frame: Frame): boolean {
+  #isTitledBelow(frame: MapFrame): boolean {
     const sources = (this.#linksIn.get(frame) ?? []).map(({ from }) => from);
     const outer = new Set(sources.filter((box) => !this.#paths.get(box)?.includes(frame)));
     return this.#flow === "down" && outer.size > 1;
   }
 
-  #arrange(frame: Frame): Arranged {
+  #arrange(frame: MapFrame): Arranged {
     const flow = this.#flow;
-    const endOf = (box: Box, otherwise: End): End => {
+    const endOf = (box: MapBox, otherwise: End): End => {
       const path = this.#paths.get(box) ?? [];
       return path.includes(frame)
-        ? frame.members.indexOf(path[path.indexOf(frame) + 1] as Member)
+        ? frame.members.indexOf(path[path.indexOf(frame) + 1] as MapMember)
         : otherwise;
     };
     const [numbers, edges, ends]: [Map<string, number>, Map<Link, number>, [End, End][]] = [
@@ -153,14 +160,14 @@ class Planner {
     return arranged;
   }
 
-  #place(member: Member, area: Area): void {
+  #place(member: MapMember, area: Area): void {
     this.#areas.set(member, area);
     if (!isFrame(member)) return;
     const { ranks, inset } = this.#arranged.get(member) as Arranged;
     for (const [i, inner] of member.members.entries()) {
       const { width, height } = (
         isFrame(inner) ? this.#arranged.get(inner) : this.#blockOf(inner)
-      ) as Block;
+      ) as RankedBlock;
       const middle = ranks.middles[i] as Point;
       const [x, y] = [
         area.x + inset.x + middle.x - width / 2,
@@ -171,7 +178,7 @@ class Planner {
   }
 
   /** Where a link leaves or meets a box, on its way to or from `other`. */
-  #port(box: Box, other: Point, side: 0 | 1): Point & { isSideways?: boolean } {
+  #port(box: MapBox, other: Point, side: 0 | 1): Point & { isSideways?: boolean } {
     const { x, y, width, height } = this.#areas.get(box) as Area;
     const [middle, away] = [x + width / 2, other.x - x - width / 2];
     if (this.#captions.get(box)?.isSum && Math.abs(away) > width)
@@ -185,7 +192,7 @@ class Planner {
     return { x: middle + clamp(away, -reach, reach), y: y + side * height };
   }
 
-  #passesIn(frame: Frame, link: Link): Point[] {
+  #passesIn(frame: MapFrame, link: Link): Point[] {
     const [{ ranks, inset, edges }, { x, y }] = [
       this.#arranged.get(frame) as Arranged,
       this.#areas.get(frame) as Area,
@@ -195,7 +202,7 @@ class Planner {
   }
 
   /** Links from one box enter a frame together, by the way of the one that goes furthest, and part under its title. */
-  #entry(frame: Frame, link: Link): Point[] {
+  #entry(frame: MapFrame, link: Link): Point[] {
     if (this.#paths.get(link.from)?.includes(frame)) return [];
     const together = (this.#linksIn.get(frame) ?? []).filter(({ from }) => from === link.from);
     const [pass] = together.flatMap((own) => this.#passesIn(frame, own));
@@ -250,7 +257,7 @@ class Planner {
     return this.#flow === "down" ? { x, y } : { x: y, y: x };
   }
 
-  #areaOf(member: Member): Area {
+  #areaOf(member: MapMember): Area {
     const { width, height, ...corner } = this.#areas.get(member) as Area;
     const size = this.#turned({ x: width, y: height });
     return { ...this.#turned(corner), width: size.x, height: size.y };
@@ -260,9 +267,9 @@ class Planner {
     const [sheet, flow] = [this.#sheet, this.#flow];
     this.#place(sheet.root, { x: 0, y: 0, ...this.#blockOf(sheet.root) });
     const { width, height } = this.#areaOf(sheet.root);
-    const placed = (frame: Frame): Plan["frames"][number] => {
+    const placed = (frame: MapFrame): Plan["frames"][number] => {
       const area = this.#areaOf(frame);
-      const last = this.#areaOf(frame.members.at(-1) as Member);
+      const last = this.#areaOf(frame.members.at(-1) as MapMember);
       const leaning = this.#isTitledBelow(frame)
         ? last.x + last.width / 2 - area.x - area.width / 2
         : (this.#arranged.get(frame)?.anchor ?? 0);

@@ -7,7 +7,7 @@ export interface Point {
   y: number;
 }
 
-export interface Block {
+export interface RankedBlock {
   width: number;
   height: number;
   /** How far right of its middle its own spine runs. */
@@ -18,15 +18,15 @@ export interface Block {
 /** An edge may come from the frame's top, or go to its bottom. */
 export type End = number | "top" | "bottom";
 
-export interface Level {
-  blocks: Block[];
+export interface Unranked {
+  blocks: RankedBlock[];
   edges: [from: End, to: End][];
   /** Whether it has a spine even without a residual stream. */
   isStraight: boolean;
   gap: { between: number; beside: number };
 }
 
-export interface Ranked extends Block {
+export interface Ranked extends RankedBlock {
   /** The middle of each block. */
   middles: Point[];
   /** For each edge, the upright runs by which it passes the ranks between its ends. */
@@ -34,7 +34,7 @@ export interface Ranked extends Block {
 }
 
 /** In blocks, from where data first comes in to the last. A residual stream is such a way. */
-function spineOf({ blocks, edges }: Level): End[] {
+function spineOf({ blocks, edges }: Unranked): End[] {
   const isEntry = (block: number): boolean => edges.every(([, to]) => to !== block);
   const last = blocks.length - 1;
   const ways = new Map<End, End[]>([
@@ -47,7 +47,7 @@ function spineOf({ blocks, edges }: Level): End[] {
   return ways.get(first ?? last) ?? [];
 }
 
-function ranked(level: Level): Ranked {
+function ranked(level: Unranked): Ranked {
   const { blocks, edges, gap } = level;
   const shortest = spineOf(level);
   const isStream =
@@ -128,7 +128,7 @@ function ranked(level: Level): Ranked {
   });
 
   const corners = middles.flatMap(({ x, y }, i) => {
-    const { width, height } = blocks[i] as Block;
+    const { width, height } = blocks[i] as RankedBlock;
     return [-1, 1].map((side) => ({ x: x + (side * width) / 2, y: y + (side * height) / 2 }));
   });
   const [xs, ys] = [[...corners, ...routes.flat()].map(({ x }) => x), corners.map(({ y }) => y)];
@@ -148,7 +148,7 @@ function ranked(level: Level): Ranked {
 const remembered = new Map<string, Ranked>();
 const MOST_REMEMBERED = 500;
 
-export function inRanks(level: Level): Ranked {
+export function inRanks(level: Unranked): Ranked {
   const key = JSON.stringify(level);
   if (remembered.size > MOST_REMEMBERED) remembered.clear();
   if (!remembered.has(key)) remembered.set(key, ranked(level));

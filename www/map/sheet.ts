@@ -10,7 +10,7 @@ const MOST_DETAILED_STEPS = 6;
 /** Of the inputs that only one folded box reads, and of those that nothing reads. */
 const MOST_INPUTS = { folded: 3, unread: 24 };
 
-export interface Box {
+export interface MapBox {
   key: string;
   /** None for an input, or for a result from outside the part on show. */
   part?: Part;
@@ -18,20 +18,20 @@ export interface Box {
   tensor: string;
 }
 
-export interface Frame {
+export interface MapFrame {
   part: Part;
   /** Of a repeat, the one copy that stands for them all. Otherwise the part itself. */
   shown: Part;
-  members: Member[];
+  members: MapMember[];
 }
 
-export type Member = Box | Frame;
+export type MapMember = MapBox | MapFrame;
 
-export const isFrame = (member: Member): member is Frame => "members" in member;
+export const isFrame = (member: MapMember): member is MapFrame => "members" in member;
 
 export interface Link {
-  from: Box;
-  to: Box;
+  from: MapBox;
+  to: MapBox;
   /** Those that leave the one box, and those that reach the other. */
   tensors: string[];
   /** The steps that are folded into it. */
@@ -56,17 +56,17 @@ const copyOf = (repeat: Part, copy: Part, step: number): number =>
 
 export class Sheet {
   readonly network: Network;
-  readonly root: Frame;
-  readonly boxes: Box[] = [];
-  readonly frames: Frame[] = [];
+  readonly root: MapFrame;
+  readonly boxes: MapBox[] = [];
+  readonly frames: MapFrame[] = [];
   readonly links: Link[];
   /** In the turns of a loop, the boxes that read what an earlier turn has made. A stack of layers says so by itself. */
-  readonly recurrent = new Set<Box>();
+  readonly recurrent = new Set<MapBox>();
   readonly #isDetailed: boolean;
   /** By step. One in a copy that is not shown has none, and nor has a minor one. */
-  readonly #boxes = new Map<number, Box>();
-  readonly #inputs = new Map<string, Box>();
-  readonly #repeats: Frame[];
+  readonly #boxes = new Map<number, MapBox>();
+  readonly #inputs = new Map<string, MapBox>();
+  readonly #repeats: MapFrame[];
 
   constructor(network: Network, root: Part, unfolding: Unfolding) {
     this.network = network;
@@ -86,7 +86,7 @@ export class Sheet {
   }
 
   /** The box that a step is, or is folded into. */
-  boxOf(step: number): Box | undefined {
+  boxOf(step: number): MapBox | undefined {
     const { network } = this;
     for (let k: number | undefined = step; k !== undefined && holdsStep(this.root.part, k);) {
       const box = this.#boxes.get(this.#inShownCopy(k));
@@ -97,15 +97,15 @@ export class Sheet {
   }
 
   /** The box that makes a tensor, or else the first that reads it. */
-  boxWith(tensor: string): Box | undefined {
+  boxWith(tensor: string): MapBox | undefined {
     const { network } = this;
     const step = network.maker(tensor) ?? network.readers(tensor)[0];
     return this.#inputs.get(tensor) ?? (step === undefined ? undefined : this.boxOf(step));
   }
 
-  #membersOf(parts: Part[], root: Part, unfolding: Unfolding): Member[] {
+  #membersOf(parts: Part[], root: Part, unfolding: Unfolding): MapMember[] {
     const { network } = this;
-    return parts.flatMap((part): Member[] => {
+    return parts.flatMap((part): MapMember[] => {
       if (!this.#isDetailed && isMinor(network, part, root)) return [];
       if (part.parts.length > 0 && unfolding.isOpen(part)) {
         const { step } = unfolding;
@@ -157,7 +157,7 @@ export class Sheet {
     );
   }
 
-  #input(tensor: string): Box {
+  #input(tensor: string): MapBox {
     const box = this.#inputs.get(tensor) ?? { key: `tensor ${tensor}`, tensor };
     this.#inputs.set(tensor, box);
     return box;
@@ -198,7 +198,7 @@ export class Sheet {
   #linked(): Link[] {
     const { network, root } = this;
     const links = new Map<string, Link>();
-    const inputsOf = new Map<Box, number>();
+    const inputsOf = new Map<MapBox, number>();
     for (const step of range(sizeOfPart(root.part)).map((i) => root.part.begin + i)) {
       const to = this.#boxes.get(this.#inShownCopy(step));
       if (!to?.part) continue;
@@ -208,11 +208,11 @@ export class Sheet {
           let from = holdsStep(root.part, maker)
             ? this.#boxes.get(this.#inShownCopy(maker))
             : undefined;
-          const isOfAnotherCopy = ({ part, shown }: Frame): boolean =>
+          const isOfAnotherCopy = ({ part, shown }: MapFrame): boolean =>
             holdsStep(part, maker) &&
             holdsStep(part, step) &&
             !(holdsStep(shown, maker) && holdsStep(shown, step));
-          const isCarried = ({ part, shown }: Frame): boolean =>
+          const isCarried = ({ part, shown }: MapFrame): boolean =>
             shown.kind !== "layer" &&
             holdsStep(part, maker) &&
             holdsStep(part, step) &&

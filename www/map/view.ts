@@ -6,6 +6,7 @@ import { ref } from "lit/directives/ref.js";
 import { repeat } from "lit/directives/repeat.js";
 import type { Figure } from "../figure/figure.js";
 import { type Control, iconButton } from "../forms/form.js";
+import { overlaps } from "../layout/boxes.js";
 import { FONT, counted } from "../layout/text.js";
 import {
   type Part,
@@ -17,11 +18,11 @@ import {
   wholeOf,
 } from "../network/parts.js";
 import { type ListedCollective, clamp } from "../scene/scene.js";
-import { type Mark, mapFigure, overlaps, reachColours } from "./figure.js";
 import { beads, boxButtons, frameButtons, tagButtons } from "./buttons.js";
-import { nameOf, roomForTags } from "./collectives.js";
+import { collectiveName, roomForTags } from "./collectives.js";
+import { type Mark, mapFigure, reachColours } from "./figure.js";
 import { type MapState, chooseBox, goOut } from "./moves.js";
-import { type Placed, type Flow, type Plan } from "./plan.js";
+import type { Flow, PlacedBox, Plan } from "./plan.js";
 import { type Found, search } from "./search.js";
 import { MOST_UNFOLDED_STEPS, planOfEverything, planThatFits } from "./unfolding.js";
 import { Viewport } from "./viewport.js";
@@ -137,7 +138,7 @@ export class MapView {
     const [across, down] = [plan.width * scale, plan.height * scale];
     const overflows = scale > fitted + 0.01;
     const hasMinimap = overflows && this.#flow === "down";
-    const choose = (placed: Placed): void => {
+    const choose = (placed: PlacedBox): void => {
       this.#wantsFocus = true;
       chooseBox(state, plan, placed.box, placed === current);
     };
@@ -200,7 +201,12 @@ export class MapView {
     this.#element = element;
   };
 
-  #keydown(event: KeyboardEvent, state: MapState, plan: Plan, focused: Placed | undefined): void {
+  #keydown(
+    event: KeyboardEvent,
+    state: MapState,
+    plan: Plan,
+    focused: PlacedBox | undefined,
+  ): void {
     if (
       !focused ||
       !(event.target as Element).matches(".node") ||
@@ -331,7 +337,7 @@ export class MapView {
       all.find(isOnShow) ??
       all.find(({ call }) => call.step === place.step);
     return html`<p class="hint why">
-      ${one ? html`<b>${nameOf(one)}.</b> ${one.call.why}` : "Filled tags are forward collectives, and hollow ones backward: all-gather (AG), all-reduce (AR), reduce-scatter (RS) and all-to-all (AA). A number counts several."}
+      ${one ? html`<b>${collectiveName(one)}.</b> ${one.call.why}` : "Filled tags are forward collectives, and hollow ones backward: all-gather (AG), all-reduce (AR), reduce-scatter (RS) and all-to-all (AA). A number counts several."}
     </p>`;
   }
 

@@ -12,7 +12,7 @@ import { Shelf } from "./keeping/shelf.js";
 import type { Desk } from "./lessons/desk.js";
 import { Lessons } from "./lessons/lessons.js";
 import { Opener, type OpenerHost } from "./opener.js";
-import { Paste } from "./paste.js";
+import { ModelPaste } from "./paste.js";
 import { Saver } from "./saver.js";
 import { Share } from "./share.js";
 
@@ -26,7 +26,7 @@ export class DialogContents {
   readonly opener: Opener;
   readonly lessons: Lessons;
   readonly #store: Store;
-  readonly #paste: Paste;
+  readonly #paste: ModelPaste;
   readonly #embed: Embed;
   readonly #share: Share;
   readonly #saver: Saver;
@@ -43,7 +43,7 @@ export class DialogContents {
       (isWanted) => (isWanted ? showOpen() : close()),
     );
     this.lessons = new Lessons(setting);
-    this.#paste = new Paste(setting, (files) => void this.opener.open(files));
+    this.#paste = new ModelPaste(setting, (files) => void this.opener.open(files));
     this.#embed = new Embed(store);
     this.#saver = new Saver(store);
     this.#share = new Share(store, player, this.#saver);

@@ -3,7 +3,7 @@
 import { type LitElement, type TemplateResult, html, nothing } from "lit";
 import { ref } from "lit/directives/ref.js";
 import { isModel, isProgram } from "../engine/file-names.js";
-import { type Control, sentence } from "../forms/form.js";
+import { type Control, closeMenu, sentence } from "../forms/form.js";
 import { NOT_FETCHED, OnDemand } from "../forms/on-demand.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
@@ -114,11 +114,8 @@ export class Dialogs {
   }
 
   fileMenu(): TemplateResult {
-    const choose = (name: DialogName, { target }: Event): void => {
-      const menu = (target as Element).closest("details");
-      menu?.removeAttribute("open");
-      // The dialog hands the focus back to whatever had it.
-      menu?.querySelector("summary")?.focus();
+    const choose = (name: DialogName, event: Event): void => {
+      closeMenu(event);
       this.#show(name);
     };
     const item = (name: DialogName): TemplateResult =>

@@ -1,11 +1,10 @@
 // Opens files: a tensor becomes an input, a scene, program or lesson replaces the scene, and a model shows its map.
 
 import { type TemplateResult, html, nothing } from "lit";
-import { decode } from "../../package/decode.js";
 import { stringify } from "../../package/json.js";
 import type { Listed } from "../../package/readers.js";
 import { ask } from "../engine/engine.js";
-import { isModel, isProgram, stemOf } from "../engine/file-names.js";
+import { isModel, stemOf } from "../engine/file-names.js";
 import type { Source } from "../engine/files.js";
 import { invalid } from "../engine/protocol.js";
 import type { Look } from "../figure/figure.js";
@@ -13,20 +12,19 @@ import { type Control, fileInput, select } from "../forms/form.js";
 import { NOT_FETCHED } from "../forms/on-demand.js";
 import { grouped } from "../layout/text.js";
 import type { Player } from "../lessons/player.js";
-import { AUTOMATIC } from "../scene/edits.js";
 import { inputNamed, inputNames, withTensor } from "../scene/graph.js";
-import { usedInputs } from "../scene/made.js";
 import type { Edges } from "../scene/scene.js";
+import { usedInputs } from "../scene/supplanting.js";
 import { givenTitle } from "../scene/titles.js";
-import type { View } from "../scene/view.js";
 import type { Offer } from "../state/notices.js";
 import type { Store } from "../state/store.js";
-import { searchable } from "./listing.js";
 import type { ModelBrowser } from "./model/browser.js";
 import type { LoadedModel, ModelHost, ModelWork } from "./model/loaded.js";
 import { comparison } from "./paste.js";
 import { place } from "./placing.js";
 import { Reading } from "./reading.js";
+import { firstScene, mayBeScene, sceneTextOf } from "./scene-files.js";
+import { searchable } from "./search-list.js";
 import { sourceOf } from "./sources.js";
 import {
   MAX_READ_BYTES,
@@ -37,9 +35,6 @@ import {
   tableOf,
 } from "./tables.js";
 import type { TrainingForm } from "./training-form.js";
-
-/** Scene files are JSON text, which is slow far past this. */
-const MAX_SCENE_BYTES = 256 << 20;
 
 export type OpenerHost = Pick<ModelHost, "store" | "player" | "observed" | "runtime" | "changed">;
 
@@ -358,27 +353,3 @@ export class Opener {
       ${searchable("tensor", entries, search, row)}`;
   }
 }
-
-const mayBeScene = (file: File): boolean => isProgram(file) || /\.(json|txt)$/i.test(file.name);
-
-async function firstScene(files: File[]): Promise<File | undefined> {
-  const areScenes = await Promise.all(files.map(isScene));
-  return files[areScenes.indexOf(true)];
-}
-
-async function isScene(file: File): Promise<boolean> {
-  if (!mayBeScene(file) || file.size > MAX_SCENE_BYTES) return false;
-  if (isProgram(file)) return true;
-  const start = await textOf(file.slice(0, 4096)).catch(() => "");
-  return /"(input|steps|code|version|pages)"\s*:/.test(start);
-}
-
-async function sceneTextOf(file: File, view: Partial<View> | undefined): Promise<string> {
-  const text = await textOf(file);
-  // The editor counts a line's end as one character, and so must the positions in the code.
-  if (!isProgram(file)) return text;
-  return JSON.stringify({ code: text.replaceAll(/\r\n?/g, "\n"), upstream: AUTOMATIC, view });
-}
-
-const textOf = async (file: Blob): Promise<string> =>
-  decode(new Uint8Array(await file.arrayBuffer()));

@@ -36,7 +36,7 @@ export function comparison({
     : undefined;
 }
 
-export class Paste {
+export class ModelPaste {
   readonly #desk: Desk;
   readonly #openFiles: (files: File[]) => void;
   /** It outlasts a dialog that is closed by mistake. */

@@ -6,9 +6,9 @@ import { type Outcome, invalid } from "../engine/protocol.js";
 import { isKernel } from "../layout/window.js";
 import { withInput } from "../scene/edits.js";
 import { withTensor } from "../scene/graph.js";
-import { givenAs, supplanting, usedInputs } from "../scene/made.js";
 import { withPhoto } from "../scene/photo.js";
 import { type Scene, type TensorSpec, same } from "../scene/scene.js";
+import { givenAs, supplanting, usedInputs } from "../scene/supplanting.js";
 import type { Store } from "../state/store.js";
 
 /** It goes to the input on show, unless one is `wanted`. Gives sentences on what was done. */

@@ -27,9 +27,9 @@ async function learningOf(client: Client, scene: Scene, look: Look): Promise<Fig
     ...scene,
     iteration: Math.min(Number(scene.iteration) || Infinity, LATEST_ITERATION),
   };
-  const course = await trainAsFarAs(client, early);
-  if (!course) return undefined;
-  const iteration = Math.min(early.iteration, course.status.iterations - 1);
+  const soFar = await trainAsFarAs(client, early);
+  if (!soFar) return undefined;
+  const iteration = Math.min(early.iteration, soFar.status.iterations - 1);
   const { fit, landscape } = await learningPictures(
     client,
     { ...scene, iteration },

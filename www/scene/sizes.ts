@@ -29,11 +29,11 @@ export const SIZES = v.object({
   ),
 });
 
-export type SizesView = v.InferOutput<typeof SIZES>;
-export type Training = Pick<SizesView, keyof typeof REGIME>;
+export type SizesSettings = v.InferOutput<typeof SIZES>;
+export type RegimeSettings = Pick<SizesSettings, keyof typeof REGIME>;
 
 export const regimeOf = ({
   optimizer = "adam",
   precision,
   zero = 0,
-}: Training): Required<Regime> => ({ optimizer, isMixed: precision === "mixed", zero });
+}: RegimeSettings): Required<Regime> => ({ optimizer, isMixed: precision === "mixed", zero });

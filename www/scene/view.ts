@@ -40,7 +40,7 @@ export const PARTS = {
   steps: "Steps panel",
   compare: "Compare panel",
 } as const;
-export type Part = keyof typeof PARTS;
+export type ViewPart = keyof typeof PARTS;
 
 export const COMPARE_TABS = {
   frameworks: "Frameworks",

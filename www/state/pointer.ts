@@ -5,7 +5,7 @@ import { LatestWins } from "../engine/latest.js";
 import { Lights } from "../figure/lights.js";
 import { matrixRows } from "../figure/tiles.js";
 import { type Picture, positionIn, windowsOf } from "../layout/frame.js";
-import { asDrawn, asStored, blocksOf, contains, indexAt, matrixOf } from "../layout/grid.js";
+import { blocksOf, contains, indexAt, matrixOf } from "../layout/grid.js";
 import { endsOfWindow, stopNear } from "../layout/window.js";
 import { isInput, isOfStep, producerOf, readersOf, withId } from "../scene/overview.js";
 import {
@@ -17,6 +17,7 @@ import {
   same,
 } from "../scene/scene.js";
 import type { Selection, View } from "../scene/view.js";
+import { indexAfterKey } from "./grid-keys.js";
 import type { Store } from "./store.js";
 
 export class Pointer {
@@ -210,56 +211,15 @@ export class Pointer {
   }
 
   /** Moves the selection within a grid. Returns whether the key is one that does so. */
-  move({ info, grid, isPhoto }: Picture, { key, shiftKey }: KeyboardEvent): boolean {
-    const rank = info.shape.length;
-    const [vertical, row] = rank === 1 ? [0, matrixOf(grid).columns] : [rank - 2, 1];
-    const outer = rank - (shiftKey ? 4 : 3);
-    const moves: Record<string, [axis: number, by: number]> = {
-      ArrowLeft: [rank - 1, -1],
-      ArrowRight: [rank - 1, 1],
-      ArrowUp: [vertical, -row],
-      ArrowDown: [vertical, row],
-      Home: [rank - 1, -Infinity],
-      End: [rank - 1, Infinity],
-      " ": [0, 0],
-      // A presenter's clicker sends these, so a matrix leaves them to the slides.
-      ...(outer >= 0 && { PageUp: [outer, -1], PageDown: [outer, 1] }),
-    };
-    const [axis, by] = moves[key] ?? [];
-    if (axis === undefined || by === undefined) return false;
+  move(picture: Picture, event: KeyboardEvent): boolean {
+    const { name } = picture.info;
     const { selection } = this.#store.view;
     const from =
-      selection && "tensor" in selection && selection.tensor === info.name
-        ? selection.index
-        : undefined;
-    const entry =
-      this.pinned.of(info.name)?.blocks[0]?.map((runs) => runs[0]?.[0] ?? 0) ??
-      grid.ranges.map(([begin]) => begin);
-    if (grid.bars && from && axis >= rank - 2) {
-      // Bars run downwards, in an order of their own.
-      const place = clamp(
-        grid.bars.indexOf(from.at(-1) ?? 0) + (Number.isFinite(by) ? Math.sign(by) : by),
-        0,
-        grid.bars.length - 1,
-      );
-      const isAcross = rank > 1 && (key === "ArrowLeft" || key === "ArrowRight");
-      const index = isAcross ? from.slice() : from.with(rank - 1, grid.bars[place] ?? 0);
-      if (isAcross) walk(index, info.shape, rank - 2, by, false);
-      this.pin({ tensor: info.name, index });
-      return true;
-    }
-    const drawn = asDrawn(grid, from ?? entry);
-    if (from)
-      walk(
-        drawn,
-        asDrawn(grid, info.shape),
-        axis,
-        by,
-        Math.abs(by) === 1 && rank > 2 && axis >= rank - 2,
-      );
-    const index = asStored(grid, drawn);
-    this.pin({ tensor: info.name, index: isPhoto && index.length < 3 ? [...index, 0] : index });
-    return true;
+      selection && "tensor" in selection && selection.tensor === name ? selection.index : undefined;
+    const firstLit = this.pinned.of(name)?.blocks[0]?.map((runs) => runs[0]?.[0] ?? 0);
+    const index = indexAfterKey(picture, event, from, firstLit);
+    if (index) this.pin({ tensor: name, index });
+    return !!index;
   }
 }
 
@@ -276,20 +236,3 @@ const middleOf = (picture: Picture): number[] =>
     picture,
     picture.grid.ranges.map(([begin, end]) => (begin + end - 1) / 2),
   );
-
-/** With `carries`, walking off the edge of a matrix enters the next, so arrows reach every cell. */
-function walk(index: number[], shape: number[], axis: number, by: number, carries: boolean): void {
-  const len = shape[axis];
-  if (len === undefined) return;
-  const wanted = (index[axis] ?? 0) + by;
-  index[axis] = clamp(wanted, 0, len - 1);
-  if (!carries || index[axis] === wanted) return;
-  const hasRoom = (i: number, outer: number): boolean =>
-    outer < shape.length - 2 && i + by >= 0 && i + by < (shape[outer] ?? 0);
-  const outer = index.findLastIndex(hasRoom);
-  if (outer < 0) return;
-  index[outer] = (index[outer] ?? 0) + by;
-  for (const reset of [axis, ...shape.slice(0, -2).keys()].filter((other) => other > outer)) {
-    index[reset] = by > 0 ? 0 : (shape[reset] ?? 1) - 1;
-  }
-}

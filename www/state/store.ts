@@ -20,8 +20,8 @@ import {
   type Aside,
   LAST_STEP,
   type Panel,
-  type Part,
   type View,
+  type ViewPart,
   hiddenParts,
   openPanel,
   readView,
@@ -250,7 +250,7 @@ export class Store {
     return this.#activity.idle();
   }
 
-  shows(part: Part): boolean {
+  shows(part: ViewPart): boolean {
     return !this.#drawing.frame?.exercise && !hiddenParts(this.view).includes(part);
   }
 

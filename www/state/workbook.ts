@@ -6,16 +6,16 @@ import { type Scene, type TensorSpec, isBulk } from "../scene/scene.js";
 import { readView } from "../scene/view.js";
 import { isUnsaved, recall, remember } from "./storage.js";
 
-export interface Sheet extends Pick<Attempt, "checked"> {
+export interface AnswerSheet extends Pick<Attempt, "checked"> {
   answers: string[];
 }
 
 interface Kept {
   draw: number;
-  sheets: Record<string, Sheet>;
+  sheets: Record<string, AnswerSheet>;
 }
 
-const EMPTY: Sheet = { answers: [], checked: [] };
+const EMPTY: AnswerSheet = { answers: [], checked: [] };
 
 const hasMask = ({ data, fill }: TensorSpec): boolean =>
   (Array.isArray(data) ? data : Object.values(fill ?? {})).some(
@@ -77,20 +77,20 @@ export class Workbook {
     return isUnsaved(this.#key);
   }
 
-  get current(): Sheet & Pick<Attempt, "draw"> {
+  get current(): AnswerSheet & Pick<Attempt, "draw"> {
     const { draw, sheets } = this.#kept;
     return { ...EMPTY, ...sheets[this.#slot(draw)], draw };
   }
 
   /** Each problem with something written on it, by its draw. */
-  get attempted(): [number, Sheet][] {
+  get attempted(): [number, AnswerSheet][] {
     return Object.entries(this.#kept.sheets)
       .filter(([slot]) => slot === this.#slot(parseInt(slot)))
-      .map(([slot, sheet]): [number, Sheet] => [parseInt(slot), { ...EMPTY, ...sheet }])
+      .map(([slot, sheet]): [number, AnswerSheet] => [parseInt(slot), { ...EMPTY, ...sheet }])
       .filter(([, { answers }]) => answers.some(Boolean));
   }
 
-  write(changes: Partial<Sheet>): void {
+  write(changes: Partial<AnswerSheet>): void {
     const { draw, sheets } = this.#kept;
     const slot = this.#slot(draw);
     remember(this.#key, { draw, sheets: { ...sheets, [slot]: { ...sheets[slot], ...changes } } });

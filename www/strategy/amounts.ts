@@ -1,12 +1,6 @@
 // Bytes and seconds as the Sizes panel and the chips write them.
 
-import { counted, grouped, roundBytes } from "../layout/text.js";
-
-/** Below this, bytes are written in full. */
-const FEWEST_ROUNDED = 100_000;
-
-export const bytesText = (bytes: number): string =>
-  bytes < FEWEST_ROUNDED ? `${grouped(bytes)} B` : roundBytes(bytes);
+import { FEWEST_ROUNDED, counted, grouped } from "../layout/text.js";
 
 const threeDigits = (value: number): string => grouped(Number(value.toPrecision(3)));
 

@@ -18,8 +18,8 @@ import {
 import { axisNamesOf } from "../scene/view.js";
 import type { Store } from "../state/store.js";
 import { binaryBytes } from "./amounts.js";
+import { holdStill } from "./hold-still.js";
 import { StrategyQuery, meshAxesOf } from "./query.js";
-import { holdStill } from "./still.js";
 
 export interface Placing {
   placement: Scene["placement"];

@@ -65,7 +65,7 @@ export class Chooser {
   #ofStep(form: Form): TemplateResult {
     const report = this.ask({ tensors: { step: this.#store.frame?.view.step ?? 0 } });
     return html`${this.meshAndPresets(form, report)} ${this.chips(report)}
-      <p class="hint aside">Click an axis to split it over a mesh axis.</p>
+      <p class="hint aside">Choose an axis to split it over a mesh axis.</p>
       ${presetNotes(report?.presets)}`;
   }
 }

@@ -4,7 +4,7 @@ import { type TemplateResult, html, nothing } from "lit";
 import type { Control } from "../forms/form.js";
 import { type Preset, same } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
-import { holdStill } from "./still.js";
+import { holdStill } from "./hold-still.js";
 
 export class Presets {
   readonly #store: Store;

@@ -6,7 +6,7 @@ import { type Control, type Form, choices, located, reason, select } from "../fo
 import { counted } from "../layout/text.js";
 import { withView } from "../scene/edits.js";
 import type { Scene, StrategyReport, Times } from "../scene/scene.js";
-import { type SizesView as Settings, type Training, regimeOf } from "../scene/sizes.js";
+import { type RegimeSettings, type SizesSettings, regimeOf } from "../scene/sizes.js";
 import type { Store } from "../state/store.js";
 import { Chooser } from "./chooser.js";
 import { presetNotes } from "./presets.js";
@@ -47,7 +47,12 @@ const COUNTED = html`<ul class="hint counted">
   </li>
 </ul>`;
 
-function columnOf(report: StrategyReport, side: string, own: Training, other?: Training): Column[] {
+function columnOf(
+  report: StrategyReport,
+  side: string,
+  own: RegimeSettings,
+  other?: RegimeSettings,
+): Column[] {
   const { sizes, times, mesh, presets } = report;
   const [{ optimizer, isMixed, zero }, others] = [regimeOf(own), regimeOf(other ?? own)];
   const detail = [
@@ -61,7 +66,7 @@ function columnOf(report: StrategyReport, side: string, own: Training, other?: T
   return sizes && times ? [{ ...column, sizes, times }] : [];
 }
 
-const withSettings = (scene: Scene, sizes: Settings): Scene => withView(scene, { sizes });
+const withSettings = (scene: Scene, sizes: SizesSettings): Scene => withView(scene, { sizes });
 
 export class SizesView {
   readonly #store: Store;
@@ -78,11 +83,11 @@ export class SizesView {
     return this.#chooser.isBusy || this.#pinned.isBusy;
   }
 
-  get #settings(): Settings {
+  get #settings(): SizesSettings {
     return this.#store.view.sizes ?? {};
   }
 
-  #set(changes: Settings): void {
+  #set(changes: SizesSettings): void {
     this.#store.look({ sizes: { ...this.#settings, ...changes } });
   }
 
@@ -139,7 +144,7 @@ export class SizesView {
     />`;
     const content = html`${more || this.#search ? field : nothing} ${this.#chooser.chips(report)}
       <p class="hint">
-        ${report?.rows.length === 0 ? "No tensor has such a name." : "Click an axis to split it over a mesh axis."}
+        ${report?.rows.length === 0 ? "No tensor has such a name." : "Choose an axis to split it over a mesh axis."}
         ${more}
       </p>`;
     const isNeeded = report?.sizes?.parameters === 0;
@@ -148,7 +153,7 @@ export class SizesView {
 
   #regime(hasReplicas: boolean): TemplateResult {
     const { optimizer, isMixed, zero } = regimeOf(this.#settings);
-    const stage = (to: string): void => this.#set({ zero: Number(to) as Settings["zero"] });
+    const stage = (to: string): void => this.#set({ zero: Number(to) as SizesSettings["zero"] });
     const idle = html`<p class="hint why-not" role="status">
       ZeRO changes nothing here. It needs a mesh axis that splits the batch, and along which weights
       are copied.
@@ -176,7 +181,7 @@ export class SizesView {
     const { pinned, optimizer, precision, zero, ...speeds } = this.#settings;
     const mesh = Object.fromEntries(report.mesh.map(({ name, size }) => [name, size]));
     const present = { mesh, placement: report.placement, optimizer, precision, zero };
-    const pin = (to: Settings["pinned"]): void =>
+    const pin = (to: SizesSettings["pinned"]): void =>
       store.edit((scene) => withSettings(scene, { ...this.#settings, pinned: to }));
     if (!pinned)
       return html`<p class="tools">

@@ -3,9 +3,9 @@
 import { type TemplateResult, html, nothing } from "lit";
 import type { Control } from "../forms/form.js";
 import { PALETTES } from "../layout/palette.js";
-import { counted, grouped, roundCount } from "../layout/text.js";
+import { bytesText, counted, grouped, roundCount } from "../layout/text.js";
 import type { DeviceMemory, Sent, Sizes, Times } from "../scene/scene.js";
-import { bytesText, secondsText } from "./amounts.js";
+import { secondsText } from "./amounts.js";
 
 export interface Column {
   title: string;
@@ -34,7 +34,7 @@ const PHASES: Sent["phase"][] = ["forward", "backward", "update"];
 
 const colourOf = (kind: number): string => PALETTES.tile(kind).fill;
 
-interface Figure {
+interface Amount {
   value: number;
   text: string;
   /** It stands before the figure, in small type. */
@@ -42,7 +42,7 @@ interface Figure {
   exact?: string;
 }
 
-const inBytes = (value: number, working?: string): Figure => ({
+const inBytes = (value: number, working?: string): Amount => ({
   value,
   text: bytesText(value),
   exact: `${grouped(value)} bytes`,
@@ -50,10 +50,10 @@ const inBytes = (value: number, working?: string): Figure => ({
 });
 
 /** A sum's smaller side stands out. */
-function row(title: unknown, figures: (Figure | undefined)[], kind = ""): TemplateResult {
-  const isLess = (own: Figure): boolean =>
+function row(title: unknown, figures: (Amount | undefined)[], kind = ""): TemplateResult {
+  const isLess = (own: Amount): boolean =>
     figures.some((other) => other && own.value < other.value && own.text !== other.text);
-  const cell = (own: Figure | undefined): TemplateResult =>
+  const cell = (own: Amount | undefined): TemplateResult =>
     html`<td class=${kind && own && isLess(own) ? "less" : ""} title=${own?.exact ?? nothing}>
       ${own?.working ? html`<small>${own.working}</small>` : nothing}
       <span>${own?.text ?? "–"}</span>
@@ -92,7 +92,7 @@ export function memoryBars(columns: Column[]): Control {
     : nothing;
 }
 
-function perParameter({ perParameter: own }: Sizes): Figure | undefined {
+function perParameter({ perParameter: own }: Sizes): Amount | undefined {
   if (!own) return undefined;
   const [text, [formula, among = 1] = []] = [grouped(own.bytes), own.formula ?? undefined];
   const sign = Number(text) === own.bytes ? "=" : "≈";
@@ -102,7 +102,7 @@ function perParameter({ perParameter: own }: Sizes): Figure | undefined {
 
 export function memoryTable(columns: Column[]): TemplateResult {
   const all = columns.map(({ sizes }) => sizes);
-  const of = (kind: keyof DeviceMemory): Figure[] => all.map(({ memory }) => inBytes(memory[kind]));
+  const of = (kind: keyof DeviceMemory): Amount[] => all.map(({ memory }) => inBytes(memory[kind]));
   const kinds = KINDS.map(([kind, title], i) =>
     row(html`<i style="background: ${colourOf(i)}"></i>${title}`, of(kind)),
   );

@@ -10,11 +10,11 @@ import { clamp } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
 import { Gauge } from "../views/gauge.js";
-import { type Charted, MARGINS, chartOf, extentOf } from "./chart.js";
-import { exported } from "./export.js";
-import { type Line, isLogarithmic, linesOf, readingOf } from "./lines.js";
+import { type Charted, MARGINS, curvesChart, extentOf } from "./chart.js";
+import { curvesExport } from "./export.js";
+import { type ChartLine, isLogarithmic, linesOf, readingOf } from "./lines.js";
 import { Remarks } from "./remarks.js";
-import { type Course, Run } from "./run.js";
+import { Run, type RunSoFar } from "./run.js";
 
 const LONGEST_NAME = 28;
 
@@ -35,11 +35,11 @@ export class Band {
   }
 
   figure(look: Look): Figure | undefined {
-    const { course, shown } = this.run;
-    return course && exported(this.#charted(course, look), shown, look);
+    const { soFar, shown } = this.run;
+    return soFar && curvesExport(this.#charted(soFar, look), shown, look);
   }
 
-  #charted({ status }: Course, look: Look): Charted {
+  #charted({ status }: RunSoFar, look: Look): Charted {
     const [{ run }, { view, frame }] = [this, this.#store];
     const lines = linesOf(run, view, look);
     return {
@@ -53,9 +53,9 @@ export class Band {
   }
 
   render({ look }: Context): Control {
-    const [{ run }, { course }, room] = [this, this.run, this.#gauge.size];
-    if (!course) return nothing;
-    const charted = this.#charted(course, look);
+    const [{ run }, { soFar }, room] = [this, this.run, this.#gauge.size];
+    if (!soFar) return nothing;
+    const charted = this.#charted(soFar, look);
     const [extent, names] = [extentOf(charted), charted.lines.map(({ curve }) => curve.name)];
     const [left, right] = [MARGINS.left * look.textScale, MARGINS.right * look.textScale];
     const state = run.isRunning ? "running" : run.isOver ? "finished" : "paused";
@@ -66,10 +66,10 @@ export class Band {
       data-state=${state}
       ?inert=${!run.isCurrent}
     >
-      <div class="transport">${this.#buttons()}${this.#count(course)}</div>
+      <div class="transport">${this.#buttons()}${this.#count(soFar)}</div>
       <div class="curves" style="--left: ${left}px; --right: ${right}px">
         <div class="curves-room" ${ref(this.#gauge.attach)}>
-          ${room ? drawn(chartOf(charted, room.width, room.height, look), `Chart of ${listOf(names) || "nothing"} by iteration`) : nothing}
+          ${room ? drawn(curvesChart(charted, room.width, room.height, look), `Chart of ${listOf(names) || "nothing"} by iteration`) : nothing}
         </div>
         ${this.#scrubber(charted, extent)}
       </div>
@@ -78,9 +78,9 @@ export class Band {
           ${charted.lines.map((line) => this.#reading(line, charted))}
           ${charted.lines.some(({ before }) => before) ? html`<li class="before"><span>before the edit</span></li>` : nothing}
         </ul>
-        ${this.#picker(course, charted)}
+        ${this.#picker(soFar, charted)}
       </div>
-      ${this.#remarks.render(course)}
+      ${this.#remarks.render(soFar)}
     </div>`;
   }
 
@@ -107,7 +107,7 @@ export class Band {
     </div>`;
   }
 
-  #count({ status }: Course): TemplateResult {
+  #count({ status }: RunSoFar): TemplateResult {
     const [{ run }, { iteration }] = [this, this.#store.scene];
     const { shown } = run;
     const isFarOff = run.isRunning && run.isOnItsWay;
@@ -157,7 +157,7 @@ export class Band {
     />`;
   }
 
-  #reading({ curve, colour }: Line, charted: Charted): TemplateResult {
+  #reading({ curve, colour }: ChartLine, charted: Charted): TemplateResult {
     const { value, since } = readingOf(curve, charted);
     return html`<li style="--colour: ${colour}">
       <span title=${curve.name}>${curve.name}</span>
@@ -166,7 +166,7 @@ export class Band {
     </li>`;
   }
 
-  #picker({ curves }: Course, { lines, isLog }: Charted): Control {
+  #picker({ curves }: RunSoFar, { lines, isLog }: Charted): Control {
     const store = this.#store;
     if (store.hidesControls) return nothing;
     const chosen = lines.map(({ curve }) => curve.name);

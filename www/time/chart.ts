@@ -3,11 +3,12 @@
 import { type SVGTemplateResult, nothing, svg } from "lit";
 import { isOver } from "../engine/protocol.js";
 import { type Figure, type Look, label } from "../figure/figure.js";
+import type { Point } from "../layout/boxes.js";
 import type { Training } from "../layout/frame.js";
 import { roundedUp } from "../layout/steady.js";
 import { grouped, shortNumber, textWidth } from "../layout/text.js";
 import { type Curve, type TrainingStatus, clamp, range } from "../scene/scene.js";
-import { type Line, onTheAxis } from "./lines.js";
+import { type ChartLine, onTheAxis } from "./lines.js";
 
 /** Before the text's scale. */
 export const MARGINS = { left: 46, right: 18, top: 6, bottom: 17 };
@@ -17,7 +18,7 @@ const MOST_TICKS = 100;
 const DOTTED = 9;
 
 export interface Charted {
-  lines: Line[];
+  lines: ChartLine[];
   isLog: boolean;
   status: TrainingStatus;
   /** Of the run before. */
@@ -68,8 +69,6 @@ function axisOf(curves: Curve[], isLog: boolean, most: number): Axis {
   };
 }
 
-type Point = [x: number, y: number];
-
 /** The unbroken stretches of a curve. What was worked out after the last iteration stands at that. */
 function stretchesOf(
   { iterations, values }: Curve,
@@ -88,7 +87,7 @@ function stretchesOf(
 const pathOf = (points: Point[]): string =>
   `M${points.map(([x, y]) => `${x.toFixed(1)} ${y.toFixed(1)}`).join("L")}${points.length === 1 ? "h0" : ""}`;
 
-export function chartOf(charted: Charted, width: number, height: number, look: Look): Figure {
+export function curvesChart(charted: Charted, width: number, height: number, look: Look): Figure {
   const [{ lines, isLog, status, before, at, readings }, { textScale: scale }] = [charted, look];
   const [left, right] = [MARGINS.left * scale, width - MARGINS.right * scale];
   const [top, foot] = [MARGINS.top * scale, height - MARGINS.bottom * scale];
@@ -108,7 +107,7 @@ export function chartOf(charted: Charted, width: number, height: number, look: L
     opacity = 1,
   ): SVGTemplateResult =>
     svg`<path d=${stretches.map(pathOf).join("")} fill="none" stroke=${colour} stroke-width=${thickness * scale} stroke-opacity=${opacity} stroke-linejoin="round" stroke-linecap="round" />`;
-  const drawn = ({ curve, colour }: Line): SVGTemplateResult => {
+  const drawn = ({ curve, colour }: ChartLine): SVGTemplateResult => {
     const whole = stretchesOf(curve, status.iterations - 1, place);
     const past = whole
       .map((points) => points.filter(([own]) => own <= x(at)))
@@ -127,7 +126,7 @@ export function chartOf(charted: Charted, width: number, height: number, look: L
           : nothing
       }`;
   };
-  const dot = ({ curve, colour }: Line): unknown => {
+  const dot = ({ curve, colour }: ChartLine): unknown => {
     const cy = y(readings.get(curve.name)?.value ?? NaN);
     return Number.isFinite(cy)
       ? svg`<circle cx=${x(at)} cy=${clamp(cy, top, foot)} r=${4 * scale} fill=${colour} stroke=${look.paper} stroke-width=${1.5 * scale} />`

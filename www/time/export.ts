@@ -4,14 +4,14 @@ import { svg } from "lit";
 import { type Figure, type Look, flow, label, stack } from "../figure/figure.js";
 import { elided, grouped, textWidth } from "../layout/text.js";
 import type { Iteration } from "../scene/scene.js";
-import { type Charted, chartOf } from "./chart.js";
+import { type Charted, curvesChart } from "./chart.js";
 import { readingOf } from "./lines.js";
 
 const SIZE = { width: 400, height: 240 };
 /** In letters. The room is the same at each iteration, so that nothing moves in an animation. */
 const VALUE_ROOM = 19;
 
-export function exported(charted: Charted, shown: Iteration, look: Look): Figure {
+export function curvesExport(charted: Charted, shown: Iteration, look: Look): Figure {
   const [{ textScale: scale }, { lines }] = [look, charted];
   const width = SIZE.width * scale;
   const words = (text: string, letters: number, size: number, fill: string): Figure => ({
@@ -26,6 +26,6 @@ export function exported(charted: Charted, shown: Iteration, look: Look): Figure
     return words(`${name} ${value} ${since}`, name.length + VALUE_ROOM, 13, colour);
   });
   if (lines.some(({ before }) => before)) key.push(words("before the edit", 16, 13, look.muted));
-  const chart = chartOf(charted, width, SIZE.height * scale, look);
+  const chart = curvesChart(charted, width, SIZE.height * scale, look);
   return stack([words(title, title.length, 15, look.ink), flow(key, width, [8, 0]), chart], 6);
 }

@@ -10,7 +10,7 @@ import type { Run } from "./run.js";
 /** On a linear axis, a curve that rises to this many times its start would hide how it began. */
 const RUNAWAY = 100;
 
-export interface Line {
+export interface ChartLine {
   curve: Curve;
   /** The same scalar in the run before. */
   before?: Curve;
@@ -19,11 +19,11 @@ export interface Line {
 
 /** Those that the view names, or else the losses, or else the first that is no counter. */
 export function linesOf(
-  { course, previous }: Pick<Run, "course" | "previous">,
+  { soFar, previous }: Pick<Run, "soFar" | "previous">,
   view: View,
   look: Look,
-): Line[] {
-  const all = course?.curves ?? [];
+): ChartLine[] {
+  const all = soFar?.curves ?? [];
   const chosen = (view.curves ?? []).flatMap((name) => all.find((one) => one.name === name) ?? []);
   const usual = all.filter(({ isLoss }) => isLoss).slice(0, 2);
   const fallback = usual.length > 0 ? usual : all.filter(({ isWhole }) => !isWhole).slice(0, 1);
@@ -42,10 +42,10 @@ function runsAway({ values }: Curve): boolean {
 }
 
 /** A run that ran away before the edit leaves the chart, so that it does not flatten the one that was cured. */
-export const onTheAxis = ({ curve, before }: Line): Curve[] =>
+export const onTheAxis = ({ curve, before }: ChartLine): Curve[] =>
   before && (runsAway(curve) || !runsAway(before)) ? [curve, before] : [curve];
 
-export const isLogarithmic = (lines: Line[], { curveScale }: View): boolean =>
+export const isLogarithmic = (lines: ChartLine[], { curveScale }: View): boolean =>
   curveScale ? curveScale === "log" : lines.some(({ curve }) => runsAway(curve));
 
 /** A curve's value at the iteration on show, and the one that it dates from if that is another. */

@@ -8,7 +8,7 @@ import type { CellRef, TrainingRemarkKind, TrainingStatus } from "../scene/scene
 import { cellTitle } from "../scene/titles.js";
 import { showTensor } from "../state/showing.js";
 import type { Store } from "../state/store.js";
-import type { Course, Run } from "./run.js";
+import type { Run, RunSoFar } from "./run.js";
 
 const MOST_NAMES = 2;
 
@@ -40,7 +40,7 @@ export class Remarks {
     [this.#store, this.#run] = [store, run];
   }
 
-  render({ status }: Course): TemplateResult {
+  render({ status }: RunSoFar): TemplateResult {
     const { firstNan, firstInfinite = Infinity } = status;
     const { problem } = this.#run;
     const remarks: Remark[] = [

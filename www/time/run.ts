@@ -7,8 +7,8 @@ import { type Lineage, lineageOf } from "../scene/lineage.js";
 import {
   type Curve,
   type Iteration,
-  type TrainingStatus,
   type Scene,
+  type TrainingStatus,
   clamp,
   same,
 } from "../scene/scene.js";
@@ -29,7 +29,7 @@ const GLIMPSE_MS = 1500;
 const LOOK_AHEAD = { iterations: 64, slices: 8 };
 
 /** A run's iterations and its curves, as far as they go. */
-export interface Course {
+export interface RunSoFar {
   status: TrainingStatus;
   curves: Curve[];
 }
@@ -42,9 +42,9 @@ const programOf = ({ code, input, tensors, rules, opset, strict, random }: Scene
 ];
 
 export class Run {
-  course: Course | undefined;
+  soFar: RunSoFar | undefined;
   /** The run from before the latest edit. */
-  previous: Course | undefined;
+  previous: RunSoFar | undefined;
   /** Why the worker could not go on, other than for a fault of the code. */
   problem: Problem | undefined;
   readonly #store: Store;
@@ -79,11 +79,11 @@ export class Run {
   }
 
   get last(): number {
-    return (this.course?.status.iterations ?? 1) - 1;
+    return (this.soFar?.status.iterations ?? 1) - 1;
   }
 
   get isOver(): boolean {
-    return !!this.course && isOver(this.course.status);
+    return !!this.soFar && isOver(this.soFar.status);
   }
 
   /** Whether the scene names an iteration that is yet to be shown. */
@@ -96,9 +96,9 @@ export class Run {
   }
 
   get isRunning(): boolean {
-    if (!this.isCurrent || this.problem || !this.course) return false;
+    if (!this.isCurrent || this.problem || !this.soFar) return false;
     if (this.#store.scene.iteration !== undefined)
-      return !this.isOver && this.course.status.iterations < this.#goal;
+      return !this.isOver && this.soFar.status.iterations < this.#goal;
     return (this.#isAsked || this.#trainsUnasked) && this.#hasMoreToShow;
   }
 
@@ -145,8 +145,8 @@ export class Run {
     if (!isSame || !same(programOf(scene), this.#of && programOf(this.#of.scene)))
       this.#startAnew(scene);
     // The worker answers in order, so this is never older than the last slice.
-    this.#hasCurves &&= frame.training.iterations === this.course?.status.iterations;
-    this.course = { status: frame.training, curves: this.course?.curves ?? [] };
+    this.#hasCurves &&= frame.training.iterations === this.soFar?.status.iterations;
+    this.soFar = { status: frame.training, curves: this.soFar?.curves ?? [] };
   }
 
   #startAnew(scene: Scene): void {
@@ -160,8 +160,8 @@ export class Run {
       gesture &&
       gesture === old.gesture &&
       (!gesture.isTyped || now - old.since < GLIMPSE_MS);
-    if (!isEdit) [this.previous, this.course, this.#isAsked] = [undefined, undefined, false];
-    else if (!goesOn && this.#hasCurves) this.previous = this.course;
+    if (!isEdit) [this.previous, this.soFar, this.#isAsked] = [undefined, undefined, false];
+    else if (!goesOn && this.#hasCurves) this.previous = this.soFar;
     const { status } = this.previous ?? {};
     const mayTrain = this.#isAsked || this.#trainsUnasked;
     this.#reach = status && mayTrain ? status.iterations + Number(isOver(status)) : 0;
@@ -198,10 +198,10 @@ export class Run {
 
   #goOn(): void {
     clearTimeout(this.#timer);
-    const [store, { course }] = [this.#store, this];
+    const [store, { soFar }] = [this.#store, this];
     const mustWait = this.#isAsking || !this.#isFree || store.isBusy || document.hidden;
-    if (mustWait || !course || !this.isCurrent || this.problem) return;
-    const isShort = !this.isOver && course.status.iterations < this.#goal;
+    if (mustWait || !soFar || !this.isCurrent || this.problem) return;
+    const isShort = !this.isOver && soFar.status.iterations < this.#goal;
     const isNamed = store.scene.iteration !== undefined;
     const isBehind = this.isOnItsWay || (!isNamed && this.isRunning);
     const hasJustEnded = this.isOver && !isOver(this.#training as Training);
@@ -250,7 +250,7 @@ export class Run {
     const outcome = await ask((api) => api.train(store.request(), goal));
     this.#isAsking = false;
     if (of === this.#of) {
-      [this.course, this.problem] = [outcome?.value ?? this.course, outcome?.problem];
+      [this.soFar, this.problem] = [outcome?.value ?? this.soFar, outcome?.problem];
       this.#hasCurves = true;
     }
     // The worker has its next slice before the page is drawn.

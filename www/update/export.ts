@@ -9,7 +9,7 @@ const WIDTH = 420;
 
 export const signOf = ({ isExact }: UpdateLine): string => (isExact ? "=" : "≈");
 
-export function exported(report: UpdateReport, last: number, look: Look): Figure {
+export function updateExport(report: UpdateReport, last: number, look: Look): Figure {
   const [{ title, symbol, iteration, lines, outcome }, scale] = [report, look.textScale];
   const text = (texts: string[], size: number, fill = look.ink, bold = false): Figure =>
     paragraphs(texts.filter(Boolean), WIDTH * scale, { size: size * scale, fill, bold });

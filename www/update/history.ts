@@ -11,13 +11,13 @@ const TYPE = 11;
 /** In pixels. Points that lie further apart are marked. */
 const DOTTED = 8;
 
-export interface History extends Figure {
+export interface HistoryChart extends Figure {
   /** Where the first and the last iteration lie. */
   left: number;
   right: number;
 }
 
-interface Band {
+interface Track {
   name: string;
   colour: string;
   height: number;
@@ -28,7 +28,11 @@ interface Band {
 }
 
 /** The iteration on show may lie between two that were kept. */
-function pointsOf({ history, iteration }: UpdateReport, of: number[], now: number): Band["points"] {
+function pointsOf(
+  { history, iteration }: UpdateReport,
+  of: number[],
+  now: number,
+): Track["points"] {
   const kept = of.map((value, i): [number, number] => [history.iterations[i] ?? 0, value]);
   const others = kept.filter(([own]) => own !== iteration);
   return [...others, [iteration, now] as [number, number]].toSorted(([a], [b]) => a - b);
@@ -44,12 +48,17 @@ function endTexts(ends: number[]): string[] {
 }
 
 /** `last` is the iteration at which the axis ends. */
-export function historyOf(report: UpdateReport, last: number, width: number, look: Look): History {
+export function historyOf(
+  report: UpdateReport,
+  last: number,
+  width: number,
+  look: Look,
+): HistoryChart {
   const [{ symbol, history, iteration, value, gradient }, { textScale: scale }] = [report, look];
   const [left, right] = [SIZES.left * scale, width - SIZES.right * scale];
   const x = (own: number): number => left + ((right - left) * own) / Math.max(1, last);
   const type = { size: TYPE * scale, fill: look.muted };
-  const bands: Band[] = [
+  const tracks: Track[] = [
     {
       name: symbol,
       colour: look.accent,
@@ -60,7 +69,7 @@ export function historyOf(report: UpdateReport, last: number, width: number, loo
     },
   ];
   if (gradient !== undefined)
-    bands.push({
+    tracks.push({
       name: `d${symbol}`,
       colour: look.backward,
       height: SIZES.gradient,
@@ -69,8 +78,8 @@ export function historyOf(report: UpdateReport, last: number, width: number, loo
       hasZero: true,
     });
 
-  const drawn = (band: Band, top: number): SVGTemplateResult => {
-    const { name, colour, height, points, now, hasZero } = band;
+  const drawn = (track: Track, top: number): SVGTemplateResult => {
+    const { name, colour, height, points, now, hasZero } = track;
     const finite = points.filter(([, own]) => Number.isFinite(own));
     const values = [...finite.map(([, own]) => own), ...(hasZero || !finite.length ? [0] : [])];
     const [low, high] = [Math.min(...values), Math.max(...values)];
@@ -101,9 +110,9 @@ export function historyOf(report: UpdateReport, last: number, width: number, loo
   };
 
   let foot = -SIZES.gap * scale;
-  const parts = bands.map((band) => {
-    foot += (SIZES.gap + SIZES.heading) * scale + band.height;
-    return drawn(band, foot - band.height);
+  const parts = tracks.map((track) => {
+    foot += (SIZES.gap + SIZES.heading) * scale + track.height;
+    return drawn(track, foot - track.height);
   });
   const [middle, room] = [foot + 0.7 * SIZES.axis * scale, 46 * scale];
   const ends = [0, last].filter((end) => Math.abs(x(end) - x(iteration)) > room);

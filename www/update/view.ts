@@ -20,8 +20,8 @@ import { cellTitle } from "../scene/titles.js";
 import { weightAt } from "../scene/weights.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
-import { withPowers } from "../views/powers.js";
-import { exported, signOf } from "./export.js";
+import { withPowers } from "../views/exponents.js";
+import { signOf, updateExport } from "./export.js";
 import { historyOf } from "./history.js";
 
 const WIDEST_CHART = 560;
@@ -54,7 +54,7 @@ export class UpdateView {
   figure(look: Look): Figure | undefined {
     this.#ask();
     const report = this.#query.latest?.value;
-    return report && !this.isBusy ? exported(report, this.#last(report), look) : undefined;
+    return report && !this.isBusy ? updateExport(report, this.#last(report), look) : undefined;
   }
 
   get #cell(): CellRef | undefined {

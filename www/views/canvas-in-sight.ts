@@ -2,6 +2,7 @@
 // costs what is in sight, however large the figure is.
 
 import { type Shape, paintShapes } from "../figure/shapes.js";
+import { overlaps } from "../layout/boxes.js";
 import type { Box } from "../layout/grid.js";
 import { clamp } from "../scene/scene.js";
 
@@ -111,9 +112,6 @@ const sideFor = (needed: number, present: number): number =>
   needed <= present && present <= needed + 2 * SIZE_STEP
     ? present
     : Math.ceil(needed / SIZE_STEP) * SIZE_STEP;
-
-const overlaps = (a: Box, b: Box): boolean =>
-  a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 
 const covers = (a: Box, b: Box): boolean =>
   a.x <= b.x && a.y <= b.y && b.x + b.width <= a.x + a.width && b.y + b.height <= a.y + a.height;

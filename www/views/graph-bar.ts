@@ -1,10 +1,18 @@
 // The bar over the stage: moving about on the left, and on the right the edits, undo and the rules.
 
 import { type TemplateResult, html, nothing } from "lit";
-import { showsEveryStep } from "../layout/frame.js";
 import { once } from "../forms/double-click.js";
-import { type Control, type Form, type Typed, iconButton, located, select } from "../forms/form.js";
+import {
+  type Control,
+  type Form,
+  type Typed,
+  closeMenu,
+  iconButton,
+  located,
+  select,
+} from "../forms/form.js";
 import { TrainMenu } from "../forms/train.js";
+import { showsEveryStep } from "../layout/frame.js";
 import { withStepMoved } from "../scene/edits.js";
 import type { Rules } from "../scene/scene.js";
 import { addStep, removeStep } from "../state/authoring.js";
@@ -89,10 +97,8 @@ export class GraphBar {
 function stepMenu(store: Store): Control {
   const [{ length }, at] = [store.scene.steps, store.view.step];
   const item = (text: string, edit: () => void, isEnabled = true): TemplateResult => {
-    const choose = ({ target }: Event): void => {
-      const menu = (target as Element).closest("details");
-      menu?.removeAttribute("open");
-      menu?.querySelector("summary")?.focus();
+    const choose = (event: Event): void => {
+      closeMenu(event);
       edit();
     };
     return html`<button aria-disabled=${!isEnabled} @click=${isEnabled ? once(choose) : nothing}>

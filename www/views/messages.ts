@@ -20,7 +20,7 @@ export function messages(context: Context): TemplateResult {
   </div>`;
 }
 
-function whereabouts(progress: Progress): string {
+function progressText(progress: Progress): string {
   return progress.stage === "code"
     ? `line ${progress.line}, after ${counted(progress.statements, "statement")}`
     : `step ${grouped(progress.done + 1)} of ${grouped(progress.total)}`;
@@ -29,7 +29,7 @@ function whereabouts(progress: Progress): string {
 /** One button serves both states, so that it keeps the focus. */
 function longWork(store: Store): TemplateResult {
   const { progress, isStopped } = store;
-  const at = progress ? ` at ${whereabouts(progress)}` : "";
+  const at = progress ? ` at ${progressText(progress)}` : "";
   const printed = progress?.stage === "code" && progress.printed.split("\r").at(-1);
   return html`<p class="message progress">
     <span

@@ -3,7 +3,7 @@
 import { type TemplateResult, html, nothing } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { live } from "lit/directives/live.js";
-import { kept } from "../figure/figure.js";
+import { cached } from "../figure/figure.js";
 import { type Control, reason } from "../forms/form.js";
 import { NOT_FETCHED, OnDemand } from "../forms/on-demand.js";
 import { counted, listOf } from "../layout/text.js";
@@ -133,7 +133,7 @@ export class OutputPane {
     const { chart: draw } = this.#charts.ask() ?? {};
     if (this.#charts.hasFailed) return reason(NOT_FETCHED);
     if (!draw) return html`<p class="hint">Fetching the charts…</p>`;
-    return kept([store.frame?.listing?.run, plots.length, room.width, room.height], look, () =>
+    return cached([store.frame?.listing?.run, plots.length, room.width, room.height], look, () =>
       plotFigures(plots, room, look, draw),
     );
   }

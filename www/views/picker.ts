@@ -2,6 +2,7 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
+import { closeMenu } from "../forms/form.js";
 import { FAMILIES, OPERATORS, type Operator } from "../scene/operators.js";
 import type { OpName } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
@@ -48,10 +49,8 @@ export class Picker {
     this.#store.redraw();
   }
 
-  #choose({ op }: Operator, { target }: Event): void {
-    const menu = (target as Element).closest("details");
-    menu?.removeAttribute("open");
-    menu?.querySelector("summary")?.focus();
+  #choose({ op }: Operator, event: Event): void {
+    closeMenu(event);
     this.#pick(this.#store, op);
   }
 

@@ -2,7 +2,7 @@
 
 import { type TemplateResult, html, nothing } from "lit";
 import { clashFigure } from "../figure/clash.js";
-import { drawn, kept } from "../figure/figure.js";
+import { cached, drawn } from "../figure/figure.js";
 import { STAGE_MARGIN, stageFigure } from "../figure/stage.js";
 import type { Control } from "../forms/form.js";
 import { OnDemand } from "../forms/on-demand.js";
@@ -116,7 +116,7 @@ export class Stage {
       height: Math.ceil(figure.height),
       corner: [(figure.width - frame.stage.width) / 2, STAGE_MARGIN],
     });
-    const tensors = kept([frame, width, ...lights.identity], look, () => {
+    const tensors = cached([frame, width, ...lights.identity], look, () => {
       if (!figure || !painting) return nothing;
       const under = frame.exercise
         ? undefined

@@ -1,6 +1,6 @@
 // The grid of tiles in the Tiles panel, with the cells of a toy machine on a canvas.
 
-import { kept } from "../figure/figure.js";
+import { cached } from "../figure/figure.js";
 import { tilesFigure } from "../figure/tiles.js";
 import type { Tiles } from "../layout/frame.js";
 import type { Palette } from "../layout/palette.js";
@@ -24,7 +24,7 @@ export class TileGrid {
     const { cells, ...counts } = tiles;
     // Most edits leave the input's tiles as they were.
     const depends = [cells, JSON.stringify(counts), palette, width, pixelRatio, look];
-    return kept([...depends, ...lights.identity], look, () => {
+    return cached([...depends, ...lights.identity], look, () => {
       const figure = tilesFigure(tiles, palette, lights, width, look, { isPainted: true });
       this.#wanted = { artwork: { ...figure, pixelRatio }, depends };
       return layered(figure, { role: "img", name: `Tiles of ${tiles.title}` });

@@ -7,7 +7,7 @@ import type { Scene, TensorSpec } from "../../scene/scene.js";
 import { upgradedKept } from "../../state/upgrade.js";
 import { database, isPartKey, newKey, timeOf } from "./database.js";
 import type { ModelRecord } from "./models.js";
-import { restoreTensors, stubsIn, withCells, withStubs } from "./tensors.js";
+import { restoreTensors, stubsIn, withStoredCells, withStubs } from "./tensors.js";
 
 /** A part that no record needs is left for this long, as a tab may need it after a reload. */
 const STRAY_PART_MS = 30 * 24 * 60 * 60 * 1000;
@@ -45,7 +45,7 @@ export async function recover(key: string): Promise<Scene | Lesson> {
   const record = await get<Exclude<KeptRecord, ModelRecord>>(key, database);
   if (record && "lesson" in record) return record.lesson;
   const input = record?.input ? await get<Partial<TensorSpec>>(record.input, database) : {};
-  const scene = record?.scene && input && (await withCells(record.scene));
+  const scene = record?.scene && input && (await withStoredCells(record.scene));
   if (!scene)
     throw new Error(
       "it was too large for a link, and is kept only in the browser that made it, until it is removed there",

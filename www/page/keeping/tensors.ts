@@ -73,7 +73,7 @@ export const stubsIn = (scene: Scene): Stub[] =>
   );
 
 /** Gives nothing if some cells are gone. `read` lets scenes that shared cells go on sharing them. */
-export async function withCells(
+export async function withStoredCells(
   scene: Scene,
   read = new Map<string, Promise<object | undefined>>(),
 ): Promise<Scene | undefined> {

@@ -8,7 +8,7 @@ import { recallInTab, rememberInTab } from "../../state/storage.js";
 import { upgradedWork } from "../../state/upgrade.js";
 import { type Work, scenesOf } from "../../state/work.js";
 import { WORK_OF_TAB } from "./tab.js";
-import { areStored, withCells, withStubs } from "./tensors.js";
+import { areStored, withStoredCells, withStubs } from "./tensors.js";
 
 export interface Unlinked {
   /** The fragments under which the work was done, since a reload may overtake the newest. */
@@ -56,7 +56,7 @@ export async function pickUp(player: Player): Promise<Partial<Unlinked>> {
   if (location.hash !== fragments.at(-1)) history.replaceState(null, "", fragments.at(-1) || "#");
   const read = new Map<string, Promise<object | undefined>>();
   const filled = async (work: Work | undefined): Promise<Work | undefined> => {
-    const scenes = work ? scenesOf(work).map((one: Scene) => withCells(one, read)) : [];
+    const scenes = work ? scenesOf(work).map((one: Scene) => withStoredCells(one, read)) : [];
     const [scene, valid] = await Promise.all(scenes);
     return scene && upgradedWork({ ...work, scene, valid });
   };

@@ -30,7 +30,7 @@ function fromStorage(stored: unknown): Lesson {
   return withScenes({ ...EMPTY_LESSON, ...rest }, (scene) => versioned(scene, version));
 }
 
-export class Draft {
+export class LessonDraft {
   /** What could not be carried over from drafts of an earlier version. */
   readonly notices: string[] = [];
   /** For each removal in this tab, what takes it back without touching later changes. */

@@ -6,19 +6,19 @@ import { stringify } from "../../../package/json.js";
 import { ProblemError } from "../../engine/protocol.js";
 import { askMenu, callsField } from "../../exercise/ask-menu.js";
 import { flawOf } from "../../exercise/check-key.js";
-import { counted, grouped } from "../../layout/text.js";
 import { once } from "../../forms/double-click.js";
 import { type Control, iconButton, reason, select } from "../../forms/form.js";
+import { counted, grouped } from "../../layout/text.js";
 import { type Lesson, MAX_PAGES, type Page, readPage, titleOf } from "../../lessons/lesson.js";
 import { controlNames } from "../../lessons/spotlight.js";
 import { withView } from "../../scene/edits.js";
 import { labelOf } from "../../scene/operators.js";
 import { type Scene, range, writtenCells } from "../../scene/scene.js";
 import { MAX_DECIMALS, type View, readView } from "../../scene/view.js";
-import { Draft, EMPTY_LESSON } from "./draft.js";
+import type { Desk } from "./desk.js";
+import { EMPTY_LESSON, LessonDraft } from "./draft.js";
 import { HandOut } from "./hand-out.js";
 import { NextCaption } from "./next-caption.js";
-import type { Desk } from "./desk.js";
 
 /** A 256×256 picture fits, and several such pages fit in a browser's storage. */
 const MAX_WRITTEN_CELLS = 1 << 18;
@@ -36,9 +36,9 @@ const captionBox = (label: string, text: string, set: (text: string) => void): T
     @input=${(event: Event) => set(textOf(event))}
   ></textarea>`;
 
-export class Editor {
+export class LessonEditor {
   readonly #desk: Desk;
-  readonly #draft: Draft;
+  readonly #draft: LessonDraft;
   readonly #handOut: HandOut;
   /** A lesson that would take the draft's place, once the author agrees. */
   #offered: Lesson | undefined;
@@ -50,7 +50,7 @@ export class Editor {
 
   constructor(desk: Desk) {
     this.#desk = desk;
-    this.#draft = new Draft(() => desk.store.redraw());
+    this.#draft = new LessonDraft(() => desk.store.redraw());
     this.#handOut = new HandOut(desk.store);
   }
 
@@ -60,7 +60,7 @@ export class Editor {
   }
 
   /** `page` is the one beside which a refusal is shown. */
-  #apply(change: (draft: Draft) => void, page = 0): void {
+  #apply(change: (draft: LessonDraft) => void, page = 0): void {
     this.#offered = this.#refusal = undefined;
     try {
       change(this.#draft);
@@ -205,7 +205,7 @@ export class Editor {
     const [{ scene }, { player, close }, name] = [page, this.#desk, `page ${i + 1}`];
     const { ask, decimals, calls } = readView(scene.view);
     const seen = { page, at: i };
-    const apply = (change: (draft: Draft) => void): void => this.#apply(change, i);
+    const apply = (change: (draft: LessonDraft) => void): void => this.#apply(change, i);
     const setView = (changes: Partial<View>): unknown =>
       this.#checked(i, { ...page, scene: withView(scene, changes) }, (read) =>
         apply((draft) => draft.change(seen, { scene: read.scene })),

@@ -7,7 +7,7 @@ import { type Lesson, titleOf } from "../../lessons/lesson.js";
 import { courseCards, exampleCards } from "../gallery.js";
 import { Course } from "./course.js";
 import type { Desk } from "./desk.js";
-import { Editor } from "./editor.js";
+import { LessonEditor } from "./editor.js";
 import { HandOut } from "./hand-out.js";
 
 type Tab = "course" | "examples" | "open" | "editor";
@@ -15,14 +15,14 @@ type Tab = "course" | "examples" | "open" | "editor";
 export class Lessons {
   readonly course: Course;
   readonly #desk: Desk;
-  readonly #editor: Editor;
+  readonly #editor: LessonEditor;
   readonly #handOut: HandOut;
   #tab: Tab = "course";
 
   constructor(desk: Desk) {
     this.#desk = desk;
     this.course = new Course(() => desk.store.redraw());
-    this.#editor = new Editor(desk);
+    this.#editor = new LessonEditor(desk);
     this.#handOut = new HandOut(desk.store);
   }
 

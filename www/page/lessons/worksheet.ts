@@ -9,7 +9,7 @@ import { type Export, compose } from "../../figure/export.js";
 import { type Figure, type Look, drawn, readLook } from "../../figure/figure.js";
 import { legend } from "../../figure/legend.js";
 import { Lights } from "../../figure/lights.js";
-import { type Sheet, pieces } from "../../figure/pieces.js";
+import { type PaperSize, pieces } from "../../figure/pieces.js";
 import { type Frame, hasCells, showsEveryStep, titleInExercise } from "../../layout/frame.js";
 import { extents } from "../../layout/grid.js";
 import { typeset } from "../../lessons/caption.js";
@@ -26,7 +26,7 @@ import { plotFigures } from "../../views/plots.js";
 import { runFigures, trainAsFarAs } from "./runs.js";
 
 /** What A4 and Letter both hold under a caption, in pixels. */
-const SHEET: Sheet = { width: 680, height: 760 };
+const SHEET: PaperSize = { width: 680, height: 760 };
 /** Of a figure's margins. */
 const BORDER = 40;
 /** What a small figure grows to. */
@@ -158,19 +158,19 @@ async function outputOf({ listing, view }: Frame, look: Look): Promise<unknown> 
 
 async function section(page: Printing, i: number, look: Look): Promise<TemplateResult> {
   const { client, scene } = page;
-  const course = readView(scene.view).ask ? undefined : await trainAsFarAs(client, scene);
+  const soFar = readView(scene.view).ask ? undefined : await trainAsFarAs(client, scene);
   const frame = await frameOf(page, false);
   const { question, task } = frame.exercise ?? {};
   const hasTensors = hasCells(frame);
   const panel =
-    question || course || !hasTensors ? undefined : openPanel(frame.view, !!frame.overview.mesh);
+    question || soFar || !hasTensors ? undefined : openPanel(frame.view, !!frame.overview.mesh);
   const devices =
     frame.devices &&
-    (await import("../../devices/figure.js")).exported(frame, lightsOf(frame), look);
+    (await import("../../devices/figure.js")).devicesExport(frame, lightsOf(frame), look);
   // A page about a run has the one step that is on its stage, and not every step of the iteration.
-  const figures = course
+  const figures = soFar
     ? [
-        ...(await runFigures(client, scene, [course, frame], look)).map(printed),
+        ...(await runFigures(client, scene, [soFar, frame], look)).map(printed),
         ...(await stageOf(page, look)),
       ]
     : hasTensors

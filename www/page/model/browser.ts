@@ -3,13 +3,13 @@
 import { type TemplateResult, html, nothing } from "lit";
 import type { NodeReport } from "../../../package/readers.js";
 import { isModel } from "../../engine/file-names.js";
-import type { Part } from "../../engine/models.js";
+import type { ModelPart } from "../../engine/models.js";
 import type { Look } from "../../figure/figure.js";
 import { type Control, fileInput } from "../../forms/form.js";
 import { counted } from "../../layout/text.js";
 import type { Place } from "../../network/parts.js";
 import { Findings, errorText } from "./findings.js";
-import { inputFields, withCells } from "./inputs.js";
+import { inputFields, withGeneratedCells } from "./inputs.js";
 import { LoadedModel, type ModelHost, type ModelWork, type Results } from "./loaded.js";
 import { ModelMap } from "./map.js";
 import { plot } from "./plot.js";
@@ -59,8 +59,8 @@ export class ModelBrowser {
     </p>`;
     const actions = {
       findings,
-      feeder: withCells(this.model.feeds, inputs) ? this.model : undefined,
-      open: (name: string, part: Part) => stagePart(this.#host, this.model, name, part),
+      feeder: withGeneratedCells(this.model.feeds, inputs) ? this.model : undefined,
+      open: (name: string, part: ModelPart) => stagePart(this.#host, this.model, name, part),
     };
     const controls = html`<h3>${this.model.name}</h3>
       <p class="need">

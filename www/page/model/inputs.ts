@@ -8,7 +8,7 @@ import { fileInput, typedList } from "../../forms/form.js";
 import { DTYPES } from "../../forms/step-form.js";
 import { counted } from "../../layout/text.js";
 import { type DType, shapeText } from "../../scene/scene.js";
-import { type Search, isFound, searchBox } from "../listing.js";
+import { type Search, isFound, searchBox } from "../search-list.js";
 
 /** A form costs a browser far more than a row does. */
 const MAX_FIELDS = 20;
@@ -23,7 +23,7 @@ export interface Feeder {
 }
 
 /** A model cannot run on a shape, so such an input gets cells. Ones suit both token ids and masks. */
-export function withCells(feeds: Feeds, inputs: OpenValue[]): Feeds | undefined {
+export function withGeneratedCells(feeds: Feeds, inputs: OpenValue[]): Feeds | undefined {
   const complete = { ...feeds };
   for (const {
     name,

@@ -15,7 +15,7 @@ import type { Reading } from "../reading.js";
 import { sourceOf } from "../sources.js";
 import { type Arrivals, filesIn, isActivations, sorted } from "./arrivals.js";
 import { Findings } from "./findings.js";
-import { type Feeder, withCells } from "./inputs.js";
+import { type Feeder, withGeneratedCells } from "./inputs.js";
 
 export interface ModelHost {
   store: Store;
@@ -169,7 +169,7 @@ export class LoadedModel implements Feeder {
 
   get completeFeeds(): Feeds | undefined {
     const canRun = this.#host.runtime && this.report.missingFiles.length === 0;
-    return canRun ? withCells(this.feeds, this.report.inputs) : undefined;
+    return canRun ? withGeneratedCells(this.feeds, this.report.inputs) : undefined;
   }
 
   /** The job, with the shapes and options that running the model has shown. */

@@ -3,7 +3,7 @@
 import { type TemplateResult, html, nothing } from "lit";
 import type { NodeReport } from "../../../package/readers.js";
 import { badge } from "../../compare/badge.js";
-import type { Part } from "../../engine/models.js";
+import type { ModelPart } from "../../engine/models.js";
 import type { Control } from "../../forms/form.js";
 import { counted } from "../../layout/text.js";
 import { shapeText } from "../../scene/scene.js";
@@ -14,7 +14,7 @@ export interface NodeActions {
   findings: Findings;
   /** None while the graph's own inputs are asked for, since all else may follow from them. */
   feeder: Feeder | undefined;
-  open(name: string, part: Part): void;
+  open(name: string, part: ModelPart): void;
 }
 
 /** Those that hold more than this node, the innermost first. */

@@ -1,16 +1,18 @@
 // Puts a model, or one of its modules, nodes or values, on the stage as a scene.
 
-import type { Part } from "../../engine/models.js";
+import type { ModelPart } from "../../engine/models.js";
 import { MOST_STEPS_OF_A_SMALL_GRAPH } from "../../network/network.js";
 import { withScene, withView } from "../../scene/edits.js";
 import { type Scene, sizeOf } from "../../scene/scene.js";
-import { withCells, withShapes } from "./inputs.js";
+import { withGeneratedCells, withShapes } from "./inputs.js";
 import type { LoadedModel, ModelHost } from "./loaded.js";
 
 /** Its inputs get the cells that a run would give them, since a random mask would hide every token. */
 export async function stageWhole(host: ModelHost, model: LoadedModel): Promise<void> {
   const { inputs } = model.report;
-  const feeds = model.results ? undefined : withCells(withShapes(model.feeds, inputs), inputs);
+  const feeds = model.results
+    ? undefined
+    : withGeneratedCells(withShapes(model.feeds, inputs), inputs);
   if (feeds && !(await model.use(feeds))) return;
   const isOpen = await stagePart(host, model, model.name, { module: undefined });
   if (isOpen && feeds && model.generated.length > 0)
@@ -24,7 +26,7 @@ export async function stagePart(
   host: ModelHost,
   model: LoadedModel,
   name: string,
-  part: Part,
+  part: ModelPart,
 ): Promise<boolean> {
   const [{ store, observed, reading }, against] = [host, model.results?.against];
   const opened = await reading.ask(name, (api, progress) =>

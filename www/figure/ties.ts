@@ -2,6 +2,7 @@
 // products, only the largest terms have lines.
 
 import { type SVGTemplateResult, nothing, svg } from "lit";
+import type { Point } from "../layout/boxes.js";
 import type { Picture } from "../layout/frame.js";
 import { type Box, boxesOf, only } from "../layout/grid.js";
 import { cellName } from "../layout/text.js";
@@ -12,8 +13,6 @@ import type { Lights } from "./lights.js";
 const MAX_LINED_TERMS = 3;
 /** In pixels. On smaller cells the dots would run together. */
 const LEAST_DOTTED = 7;
-
-type Point = [x: number, y: number];
 
 function boxOf({ tensor, index }: CellRef, pictures: Picture[]): Box | undefined {
   const picture = pictures.find(({ info }) => info.name === tensor);
@@ -39,7 +38,7 @@ function arc([x1, y1]: Point, [x2, y2]: Point): string {
 }
 
 /** Without `hasLines` there are only the dots, for a picture that shows the way by itself. */
-export function flowFigure(
+export function tiesFigure(
   pictures: Picture[],
   { cell, trace }: Lights,
   hasLines: boolean,
