@@ -29,7 +29,7 @@ export interface Entry {
 
 export interface OnnxNode {
   name: string;
-  /** As the model names it, such as `Pad`. */
+  /** The operator's name in the model, such as `Pad`. */
   op: string;
   /** Null while `needs` lists anything, or if the node has a `problem`. */
   scene: Scene | null;

@@ -49,7 +49,7 @@ export function feed(model: Model, feeds: Feeds, conforms = false): void {
   }
 }
 
-/** Of a value that the model's last report or search found. */
+/** The cells of a value that the model's last report or search found. */
 export function cellsIn(model: Model, value: string): Cells | undefined {
   const handle = model.cells(value);
   return handle && taken(handle);

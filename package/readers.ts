@@ -63,7 +63,7 @@ const RESIDENT = { files: 4, bytes: MAX_FILE_BYTES };
  * late. Only the files used last stay in wasm, and the others wait outside until they are read.
  */
 class FileListing implements Listing {
-  /** The one used longest ago comes first. */
+  /** The listings that are in memory. The one used longest ago comes first. */
   static readonly #resident = new Set<FileListing>();
 
   readonly entries: Listed[];

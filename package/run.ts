@@ -46,7 +46,7 @@ export interface Run<Written = SceneJSON> {
   /** What a device holds. The devices work it out from their own shards. */
   shard(k: number | string, device: number): Tensor;
   gradientShard(k: number | string, device: number): Tensor | null;
-  /** Those of both passes, in the order in which they run. Like `sharding`, it needs no values. */
+  /** The collectives of both passes, in running order. Like `sharding`, this needs no values. */
   collectives(): CollectiveCall[];
   /** Returns the memory now. Tensors taken from the result stay usable. */
   free(): void;

@@ -10,7 +10,7 @@ import { operatorOf } from "../scene/operators.js";
 import type { Excerpt, Group, Member, Rules, Scene, Step } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 
-/** Of a card, either side of its figure. */
+/** A card's padding on each side of its figure. */
 const PADDING = 9;
 
 /** What an answer about the current step depends on. */

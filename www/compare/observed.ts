@@ -10,7 +10,7 @@ import { type Carried, type Diverging, type Output, Outputs } from "./outputs.js
 /** This much of a file shows how its numbers are written. */
 const SAMPLED_BYTES = 1 << 16;
 
-/** Of the files that can be read, these hold every bit of their cells. */
+/** The file formats that keep every bit of their cells. */
 const BINARY = /\.(npy|npz|safetensors|pb|png|jpe?g)$/i;
 
 export class Observed {

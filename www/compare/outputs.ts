@@ -30,7 +30,7 @@ type Inputs = ReturnType<typeof givenTensors>;
 interface Held {
   inputs: Inputs;
   steps: readonly Step[];
-  /** By step. */
+  /** The output given for each step. */
   outputs: (Output | undefined)[];
   diverging?: Diverging;
 }
@@ -77,7 +77,7 @@ export class Outputs {
     return given && same(given.inputs, givenTensors(scene)) ? given.output : undefined;
   }
 
-  /** One that was given for this scene, but not for these inputs. */
+  /** An output that was given for this scene, but for other inputs. */
   setAside(scene: Scene): Output | undefined {
     return this.given(scene) ? undefined : this.#given.get(keyOf(scene))?.output;
   }
@@ -101,7 +101,7 @@ export class Outputs {
     return held.outputs.slice(0, steps.length === held.steps.length ? changed + 1 : changed);
   }
 
-  /** Those that belong to this scene as it stands. */
+  /** The outputs that belong to this scene as it stands. */
   carried(scene: Scene, steps: readonly Step[]): Carried {
     const carried: Carried = {};
     const output = this.#given.get(keyOf(scene))?.output;

@@ -24,7 +24,7 @@ export interface Scales {
   /** The ends of the axis, as powers of ten. */
   powers: [number, number];
   rows: number;
-  /** Of the longest name. */
+  /** The length of the longest name. */
   letters: number;
   measures: Measure[];
   hasIdle: boolean;
@@ -94,7 +94,7 @@ function ticksOf([least, most]: Scales["powers"], width: number, look: Look): nu
 
 interface Room {
   width: number;
-  /** Of the rows alone. */
+  /** The height of the rows alone. */
   height: number;
 }
 

@@ -11,11 +11,11 @@ import { type Row, depthRows, everyNthRow } from "./rows.js";
 import { Spine } from "./spine.js";
 
 export interface Measured {
-  /** Of the frame that it was made for. */
+  /** The stamp of the frame that this was made for. */
   stamp: string | undefined;
   /** If it is of one iteration of a run: which, and the code. */
   moment?: { iteration: number; code: string };
-  /** Those that the network has. */
+  /** The grains that the network has. */
   grains: Grain[];
   rows: Row[];
   reports: LayerReport[];

@@ -12,7 +12,7 @@ export interface Row extends Layer {
   step: number;
   /** The first step after those that it stands for. */
   end: number;
-  /** The same for layers of one kind. */
+  /** Layers of one kind have the same value here. */
   kind?: string;
 }
 
@@ -93,14 +93,14 @@ function numbered(rows: Row[]): Row[] {
   return rows;
 }
 
-/** None, for a grain that the network has nothing of. */
+/** The rows at each grain. A grain that the network lacks has no rows. */
 export const depthRows = (spine: Spine, steps: readonly Step[]): Record<Grain, Row[]> => ({
   layers: numbered(layerRows(spine, steps)),
   steps: numbered(stepRows(spine)),
   weights: numbered(weightRows(spine)),
 });
 
-/** At even intervals, and with the last. */
+/** Picks rows at even intervals, always including the last. */
 export function everyNthRow(all: Row[]): { rows: Row[]; stride: number } {
   const stride = Math.max(1, Math.ceil(all.length / MOST_ROWS));
   return { rows: all.filter((_, i) => (all.length - 1 - i) % stride === 0), stride };

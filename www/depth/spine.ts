@@ -50,7 +50,10 @@ export class Spine {
     this.steps.reverse();
   }
 
-  /** Of the data with something, as in a linear layer or a convolution. A pool is none. */
+  /**
+   * Whether the step multiplies the data by something, as a linear layer or a convolution does. A
+   * pool does not.
+   */
   isProduct(k: number): boolean {
     const { role, reads } = this.network.step(k);
     return role === "heavy" && reads.length > 1 && !isConstant(this.network, k);

@@ -39,7 +39,7 @@ export class DepthView {
   readonly #depth: SceneDepth;
   readonly #gauge: Gauge;
   #drawn: { depends: unknown[]; charts: Chart[] } | undefined;
-  /** It tells apart two rows that one step shows. */
+  /** The chosen row, which tells apart two rows that show the same step. */
   #chosen = -1;
   /** Undo leaves a pin alone, so this is the way back from Unpin. */
   #unpinned: Profile | undefined;

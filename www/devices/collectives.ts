@@ -7,7 +7,7 @@ import { type ListedCollective, around } from "../scene/scene.js";
 import { hasBackward, isOnShow, showCollective } from "../state/collectives.js";
 import type { Context } from "../views/context.js";
 
-/** Of one pass. In a longer one, those around the step on show are listed. */
+/** The most rows listed for one pass. A longer pass lists those around the step on show. */
 const MOST_ROWS = 40;
 
 const bytesOf = (all: ListedCollective[]): string =>

@@ -28,7 +28,7 @@ export const EXPORTS = {
 } as const;
 export type Export = keyof typeof EXPORTS;
 
-/** Those that their own views draw. */
+/** The figures that their own views draw. */
 export const WHOLES = ["curves", "learning", "update", "map", "depth"] as const;
 
 const PANEL_WIDTH = 340;

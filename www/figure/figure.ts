@@ -23,7 +23,7 @@ export interface Look {
   wrong: string;
   /** The colour of a gradient's name. */
   backward: string;
-  /** One for each term of a sum. */
+  /** One tie for each term of a sum. */
   ties: string[];
   textScale: number;
 }

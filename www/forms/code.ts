@@ -29,7 +29,10 @@ export class CodeView {
   #editor: CodeEditor | undefined;
   /** Set when the cursor has moved, until the picture has followed it. */
   #hasMoved = false;
-  /** Of the tensors in the code's variables. A half-typed line does not make them forgotten. */
+  /**
+   * The classes of the tensors in the code's variables. They are remembered while a line is half
+   * typed.
+   */
   #classes: Listing["classes"] = [];
   readonly #stepper: Stepper;
   /** The editor's holder, while it is on show. */

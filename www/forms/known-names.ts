@@ -6,7 +6,7 @@ import type { KnownCall } from "../scene/scene.js";
 const members = new Map<string, KnownCall[]>();
 let usual: [string, string][] | undefined;
 
-/** Of a module or a class. A path that is neither has none. */
+/** The members of a module or a class. Any other path has none. */
 export async function membersAt(path: string): Promise<KnownCall[]> {
   if (!members.has(path)) {
     const outcome = await ask((api) => api.knownCalls(path));
@@ -49,7 +49,7 @@ export class KnownNames {
     this.#tensors = new Set(classes.map(([name]) => name));
   }
 
-  /** Those that stand by themselves, each with its path. */
+  /** The imported names, each with its path. */
   get imported(): [string, string][] {
     return [...this.#paths].filter(([name]) => !this.#tensors.has(name));
   }

@@ -10,7 +10,7 @@ import type { Stepper } from "../state/stepper.js";
 import type { Store } from "../state/store.js";
 import { type Control, iconButton, reason, select } from "./form.js";
 
-/** Of the calls under way, the innermost so many are listed. */
+/** Only this many of the calls under way are listed, innermost first. */
 const MAX_CALLS = 12;
 const MAX_VARIABLES = 100;
 

@@ -10,7 +10,7 @@ import { textWidth } from "./text.js";
 
 export interface Placed extends Member {
   grid: Grid;
-  /** Of the grid, whose title stands above it. */
+  /** Where the grid is. Its title stands above it. */
   x: number;
   y: number;
 }

@@ -12,7 +12,7 @@ const MAX_LABEL = 14;
 
 type Words = Omit<Axis, "len">;
 
-/** By a tensor's id, for each axis that has any. */
+/** The words along each axis that has any, by the tensor's id. */
 type Carried = Map<number, (Words | undefined)[]>;
 
 const known = new WeakMap<Overview["steps"], { key: unknown[]; carried: Carried }>();

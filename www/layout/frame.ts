@@ -62,13 +62,16 @@ export interface Training extends TrainingStatus {
   shown: Iteration;
   /** By name, each curve's latest point up to there. */
   readings: Map<string, { iteration: number; value: number } | undefined>;
-  /** At its end, all that it printed and plotted. */
+  /** When the run has ended, all that it printed and plotted. */
   output?: CodeOutput;
   fault?: Refusal;
 }
 
 export interface Picture<Cells = Cell[]> extends Placed {
-  /** That of its numbers, which is the same all over the stage, or 0 if it has no room for any. */
+  /**
+   * The type size of its numbers, which is the same all over the stage. It is 0 if there is no room
+   * for them.
+   */
   typeSize: number;
   /** Whether it is drawn as a photograph, in which case `info` leaves out the channel axis. */
   isPhoto: boolean;
@@ -128,7 +131,7 @@ export interface Frame<Cells = Cell[]> {
   /** On a mesh, it takes the place of `tiles`. */
   devices?: DevicesReport;
   exchange?: ExchangeReport;
-  /** Of the scene's placement, and then of a pinned one that fits. */
+  /** The costs of the scene's placement, and then those of a pinned placement that fits. */
   costs?: CostReport[];
   /** By name, a data URL that shows the tiles of each tensor that can be placed. */
   layouts?: Map<string, string>;
@@ -146,7 +149,7 @@ export interface Frame<Cells = Cell[]> {
 /** A frame as it leaves the worker. */
 export type SentFrame = Frame<CellColumns>;
 
-/** Less what the page has from an earlier frame with the same stamp. */
+/** A frame without the parts that the page has from an earlier frame with the same stamp. */
 export type BriefFrame = Omit<SentFrame, "overview" | "listing" | "steps" | "fitted">;
 
 export const hasCells = ({ survey, listing }: Frame): boolean =>

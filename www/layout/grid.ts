@@ -70,7 +70,7 @@ export const asStored = <T>({ order }: Pick<Grid, "order">, each: T[]): T[] =>
 
 export const drawnAxes = (grid: Grid): number[] => grid.order ?? range(grid.ranges.length);
 
-/** Of something for each axis, the part for those that repeat a block, as they are drawn. */
+/** Given a value for each axis, keeps those of the axes that repeat a block, in drawing order. */
 const ofOuter = <T>(grid: Grid, each: readonly T[]): T[] =>
   asDrawn(grid, each).slice(0, grid.bars ? -1 : -2);
 
@@ -91,7 +91,7 @@ export function captionOfBlock(grid: Grid, outer: number[]): string {
   return `[${asStored(grid, [...outer.map((i, at) => parts[at] || i), ...inner]).join(", ")}]`;
 }
 
-/** That of the widest caption over a block. */
+/** The width of the widest caption over a block. */
 function captionWidth(grid: Grid): number {
   if (grid.ranges.length < (grid.bars ? 2 : 3)) return 0;
   const axes = ofOuter(grid, grid.axes ?? []);

@@ -5,7 +5,7 @@ import { MAX_BARS, RANKED_BARS } from "./bars.js";
 import { asDrawn, margins, measure } from "./grid.js";
 import { elidedInside, grouped, textWidth } from "./text.js";
 
-/** Of one line. */
+/** The height of one line of a title. */
 export const TITLE_HEIGHT = 22;
 export const SMALL_LINE = 14;
 export const SMALL_TYPE = 12;

@@ -10,7 +10,7 @@ type Size = Pick<Box, "width" | "height">;
 const GUTTER = { share: 0.14, least: 4.5 };
 /** In pixels. Type that is smaller than it should be is still better than a heat map, down to this. */
 export const BARELY_LEGIBLE = 7;
-/** As in −0.05. */
+/** The fewest characters that a number needs, as in −0.05. */
 const FEWEST_LETTERS = 5;
 
 /** The width of the widest of these numbers, in units of the type size. */

@@ -6,7 +6,10 @@ import { selectedTensor } from "../scene/view.js";
 import type { Frame } from "./frame.js";
 import { asDrawn, asStored, extents } from "./grid.js";
 
-/** Those on show of the selected result or gradient, or else of the step's result; evenly spaced if there are more than `most`. */
+/**
+ * The cells that a sweep visits: those on show of the selected result or gradient, or else of the
+ * step's result. They are evenly spaced if there are more than `most`.
+ */
 export function sweepOf({ stage, view, overview }: Frame, most: number): CellRef[] {
   const computed = stage.pictures.filter(({ info }) => !isInput(overview, info));
   // A transposed convolution's window stops once for each cell of its input.

@@ -11,7 +11,7 @@ export const LEAST_TYPE = 8.5;
 export const leastType = (textScale: number): number =>
   Math.min(11 * textScale, LEAST_TYPE + 20 * (textScale - 1));
 
-/** Of at most so many characters. */
+/** Shortens text to at most `most` characters. */
 export function elided(text: string, most: number): string {
   const letters = [...text];
   return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;

@@ -34,7 +34,7 @@ const fixed = (number: number): number => Math.round(number * 10) / 10;
 
 export const written = ([x, y]: Point): string => `${fixed(x)} ${fixed(y)}`;
 
-/** With a gap wherever a point is NaN. */
+/** A line through the points, with a gap wherever one is NaN. */
 export function lineThrough(points: Point[]): string {
   const isSound = (point: Point | undefined): boolean => !!point?.every(Number.isFinite);
   const part = (point: Point, i: number): string =>
@@ -90,7 +90,7 @@ export class Plot {
     return [across * shrink, down * shrink];
   }
 
-  /** Of these, the one that a click on the plot's figure is nearest to, if it is near any. */
+  /** The item nearest to a click on the plot, if any is near enough. */
   nearest<T>(all: T[], placeOf: (one: T) => Point, event: MouseEvent): T | undefined {
     // Shares of the box hold even where a slide scales the whole playground.
     const { left, top, width } = (event.currentTarget as Element).getBoundingClientRect();

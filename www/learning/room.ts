@@ -8,11 +8,11 @@ import { UNIT_GAP, unitSide } from "./units.js";
 export const GAP = 10;
 /** A scroll bar may come and take so much of the width. */
 const SLACK = 12;
-/** Of a picture's box. The panel scrolls before one gets any less. */
+/** Limits on the side of a picture's box. The panel scrolls rather than make one smaller. */
 const [LEAST_SIDE, MOST_SIDE] = [130, 620];
 /** How much wider than tall a box may be, and how much of the height its units may take from it. */
 const [WIDEST, UNITS_SHARE] = [1.5, 0.3];
-/** Of the width beside the units, and of the height above the loss. */
+/** A picture's share of the width beside the units, and of the height above the loss. */
 const [SHARE_BESIDE, SHARE_ABOVE] = [0.62, 0.4];
 
 export interface Shares {

@@ -36,7 +36,7 @@ import {
 } from "./words.js";
 
 interface Answer extends LearningPictures {
-  /** Of the frame that it was made for. */
+  /** The stamp of the frame that this was made for. */
   stamp: string | undefined;
 }
 

@@ -82,7 +82,10 @@ export function beads(
   });
 }
 
-/** One that stands for several goes to each in turn. `point` is told which is under the pointer or has the focus. */
+/**
+ * A button that stands for several collectives goes to each in turn. `point` is told which is under
+ * the pointer or has the focus.
+ */
 export function tagButtons(
   { collectives }: MapState,
   plan: Plan,

@@ -83,7 +83,7 @@ const crowds = (a: Area, b: Area): boolean =>
   a.y < b.y + b.height + 2 &&
   b.y < a.y + a.height + 2;
 
-/** Those of one place, side by side from x = 0. */
+/** Lays out the tags of one place side by side from x = 0. */
 function rowOf(own: ListedCollective[], isCounted: boolean): Tag[] {
   const groups = [...Map.groupBy(own, ({ call }) => call.pass).values()].flatMap((ofPass) =>
     isCounted || ofPass.length > MOST_NAMED ? [ofPass] : ofPass.map((one) => [one]),

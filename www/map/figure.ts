@@ -65,7 +65,7 @@ export function sidesOf(
   );
 }
 
-/** One that belongs to another copy of the box says which. */
+/** The marks on a box. A mark that belongs to another copy of the box says which. */
 export const marksOn = (sheet: Sheet, box: MapBox, marks: Mark[]): Mark[] =>
   marks
     .filter(({ tensor }) => sheet.boxWith(tensor) === box)

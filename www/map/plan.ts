@@ -80,7 +80,7 @@ class Planner {
       for (const frame of this.#framesOn(link)) this.#linksIn.get(frame)?.push(link);
   }
 
-  /** Those that a link leaves, the one that holds both its ends, and those that it enters. */
+  /** The frames that a link leaves, the one that holds both its ends, and those that it enters. */
   #framesOn({ from, to }: Link): MapFrame[] {
     const [up = [], down = []] = [from, to].map(
       (box) => this.#paths.get(box)?.slice(0, -1) as MapFrame[],

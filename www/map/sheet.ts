@@ -7,20 +7,23 @@ import { isConstant, isMinor } from "./minor.js";
 
 /** A plain part of up to this many steps shows even its views and weights. */
 const MOST_DETAILED_STEPS = 6;
-/** Of the inputs that only one folded box reads, and of those that nothing reads. */
+/**
+ * The most inputs drawn among those that only one folded box reads, and among those that nothing
+ * reads.
+ */
 const MOST_INPUTS = { folded: 3, unread: 24 };
 
 export interface MapBox {
   key: string;
   /** None for an input, or for a result from outside the part on show. */
   part?: Part;
-  /** The one that it gives. */
+  /** The tensor that the box gives. */
   tensor: string;
 }
 
 export interface MapFrame {
   part: Part;
-  /** Of a repeat, the one copy that stands for them all. Otherwise the part itself. */
+  /** For a repeat, the one copy that stands for them all. Otherwise the part itself. */
   shown: Part;
   members: MapMember[];
 }
@@ -32,7 +35,7 @@ export const isFrame = (member: MapMember): member is MapFrame => "members" in m
 export interface Link {
   from: MapBox;
   to: MapBox;
-  /** Those that leave the one box, and those that reach the other. */
+  /** The tensors that leave the one box, and those that reach the other. */
   tensors: string[];
   /** The steps that are folded into it. */
   views: number[];

@@ -10,7 +10,7 @@ export interface Operation {
   /** The names of tensors. */
   reads: string[];
   makes: string[];
-  /** Its operator's, such as `Matrix product`. */
+  /** The operator's title, such as `Matrix product`. */
   title: string;
   /** A shorter one, such as `matmul`. */
   label: string;

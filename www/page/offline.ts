@@ -14,7 +14,7 @@ export const ownScene = (): string | undefined => saved("scene");
 /** By name, the `data:` addresses of the files that it was saved with. */
 export const ownFiles = (): Record<string, string> => JSON.parse(saved("files") ?? "{}");
 
-/** Those of ONNX Runtime's script and wasm, gzipped, if it was saved with a model. */
+/** ONNX Runtime's script and wasm, gzipped, if the page was saved with a model. */
 export const ownRuntime = (): string[] | undefined => saved("runtime")?.split(" ");
 
 export async function offlineFile(lesson: Lesson): Promise<Blob> {

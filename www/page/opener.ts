@@ -52,7 +52,7 @@ export class Opener {
   #archive: { source: Source; entries: Listed[] } | undefined;
   /** For a table that is to be trained on. It stands alone in the dialog. */
   #form: TrainingForm | undefined;
-  /** Of the files that came last, those that are not in use. */
+  /** The files that came last and are not in use. */
   #unused: File[] = [];
   /** What became of the others. */
   #notices: string[] = [];

@@ -39,7 +39,7 @@ export function comparison({
 export class ModelPaste {
   readonly #desk: Desk;
   readonly #openFiles: (files: File[]) => void;
-  /** It outlasts a dialog that is closed by mistake. */
+  /** The pasted text, which outlasts a dialog that is closed by mistake. */
   #text = "";
 
   constructor(desk: Desk, openFiles: (files: File[]) => void) {

@@ -5,7 +5,7 @@ import { live } from "lit/directives/live.js";
 
 let typed = location.protocol === "file:" ? "tilescope/" : new URL(".", location.href).href;
 
-/** As a folder, however it was typed. */
+/** The site's address as a folder, however it was typed. */
 export const siteAddress = (): string =>
   typed
     .trim()

@@ -48,7 +48,7 @@ export async function mayBeTable(file: File, isCoded: boolean): Promise<boolean>
   return isCoded || /[^\s\d.,;e+-]/i.test(start);
 }
 
-/** As `numpy/files.py` has it. */
+/** Makes a name of a column's heading by the same rule as `numpy/files.py`. */
 const asName = (text: string): string =>
   text.replaceAll(/[^\p{L}\d]/gu, "_").replace(/^(?=\d)/, "_");
 

@@ -41,7 +41,7 @@ export const PROFILE = v.object({
   title: v.string(),
   grain: v.picklist(GRAINS),
   rows: v.pipe(v.array(ROW), v.minLength(1), v.maxLength(MOST_ROWS)),
-  /** One row is kept of so many. */
+  /** Only one row in `stride` is kept. */
   stride: v.optional(v.pipe(count, v.minValue(1))),
   /** The rows from and before which the layers are of one kind. */
   alike: v.optional(v.strictTuple([count, count])),

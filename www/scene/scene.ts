@@ -5,21 +5,21 @@ import type { Program, SceneJSON, Step, TensorSpec } from "../../package/types.j
 export type { Step, Target, TensorSpec } from "../../package/types.js";
 export type * from "../wasm/page.js";
 
-/** Of scenes and of lessons. */
+/** The version of the format of scenes and lessons. */
 export const VERSION = 2;
 
 export interface Scene extends Omit<SceneJSON, "input">, Partial<Program> {
-  /** Only code can do without one. */
+  /** Only a scene of code can do without an input. */
   input?: TensorSpec;
   /** While code is being edited, these and `inputs` are what it has become. Neither is stored. */
   steps: readonly Step[];
   inputs?: string[];
 }
 
-/** One of a run's, from 0, or the steps after the last. */
+/** One of a run's iterations, from 0, or the steps after the last. */
 export type Iteration = NonNullable<Scene["iteration"]>;
 
-/** As links and files hold it. */
+/** The scene as links and files hold it. */
 export const asStoredScene = (scene: Scene): Scene =>
   scene.code === undefined ? scene : { ...scene, steps: [], inputs: undefined };
 

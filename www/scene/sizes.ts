@@ -14,7 +14,7 @@ const speed = v.optional(v.union([v.number(), v.string()]));
 
 export const SIZES = v.object({
   ...REGIME,
-  /** Of one device, in GB/s and TFLOP/s. */
+  /** One device's speeds, in GB/s and TFLOP/s. */
   bandwidth: speed,
   rate: speed,
   /** A strategy whose sizes stand beside the scene's own. */

@@ -16,7 +16,7 @@ export function givenAs(scene: Scene, listing: Listing, name: string): string | 
   return written && written !== name && inputNamed(scene, written) ? written : undefined;
 }
 
-/** Those of its inputs that the code reads or makes. */
+/** The inputs that the code reads or makes. */
 export const usedInputs = (listing: Listing): string[] =>
   listing.inputs.filter((name) => listing.hasTensors && !listing.unread.includes(name));
 

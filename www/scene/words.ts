@@ -11,7 +11,7 @@ function literalIn(code: string, variable: string): [from: number, to: number] |
   return RegExp(line, "dm").exec(code)?.indices?.[2];
 }
 
-/** As `str.split` has them. */
+/** Splits text into words as Python's `str.split` does. */
 export const split = (text: string): string[] => text.match(/\P{White_Space}+/gu) ?? [];
 
 export function wordsIn(code: string | undefined, { words }: View): string | undefined {

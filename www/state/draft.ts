@@ -51,7 +51,7 @@ export const FIRST_SCENE: Scene = {
 };
 
 export class Draft {
-  /** It may be invalid. */
+  /** The scene as it is typed, which may be invalid. */
   scene = FIRST_SCENE;
   /** The last scene that ran. */
   valid = FIRST_SCENE;

@@ -21,7 +21,7 @@ export class Notices {
     return this.#texts;
   }
 
-  /** Those whose notices still stand. */
+  /** The offers whose notices still stand. */
   get offers(): readonly Offer[] {
     return this.#offers.filter(({ notice }) => this.#texts.includes(notice));
   }
@@ -30,7 +30,7 @@ export class Notices {
     this.#texts = [...new Set([...this.#texts, ...texts])];
   }
 
-  /** These take the place of any earlier offers. */
+  /** Replaces any earlier offers. */
   offer(offers: Offer[]): void {
     this.#offers = offers;
     this.add(offers.map(({ notice }) => notice));

@@ -117,7 +117,10 @@ export class Stepper {
     store.redraw();
   }
 
-  /** The one under the cursor while that is in the statement, and else the statement's whole value. */
+  /**
+   * The expression under the cursor while that is in the statement, and otherwise the statement's
+   * whole value.
+   */
   #expression(): Sighted | undefined {
     const [{ moment, statement }, cursor] = [this, this.#cursor ?? -1];
     if (!moment || !statement) return undefined;

@@ -21,7 +21,7 @@ export class Sweep {
     return this.#playing !== undefined;
   }
 
-  /** One that starts unasked gives way to anything that the reader does. */
+  /** A sweep that starts unasked gives way to anything that the reader does. */
   play({ isUnasked = false } = {}): void {
     this.stop();
     this.#playing = { timer: setInterval(() => this.#advance(), SWEEP_INTERVAL_MS), isUnasked };

@@ -43,7 +43,7 @@ function carryAnswers(stored: Scene, scene: Scene): void {
     new Workbook(scene).inherit(new Workbook(stored));
 }
 
-/** For what the browser has kept. */
+/** Upgrades a scene that the browser has kept. */
 export const upgradedKept = (scene: Scene): Promise<Scene> =>
   upgraded(versioned(scene, FIRST_VERSION));
 

@@ -14,7 +14,7 @@ export interface TypedNumbers {
 }
 
 export interface Work {
-  /** As it was typed, and so perhaps refused. */
+  /** The scene as it was typed, which may have been refused. */
   scene: Scene;
   /** The last form of it that could be run, if there was one. */
   valid?: Scene;

@@ -79,7 +79,7 @@ export class Chips {
     return this.#query.isBusy;
   }
 
-  /** These tensors on the scene's mesh, under a placement that need not be the scene's. */
+  /** Draws these tensors on the scene's mesh, under a placement that need not be the scene's. */
   render({ names, ...placing }: Placing & { names: string[] }): TemplateResult {
     const arrangement = { mesh: meshAxesOf(this.#store), placement: placing.placement };
     const answer = this.#query.ask({ arrangement, tensors: { names } });

@@ -8,7 +8,7 @@ import { holdStill } from "./hold-still.js";
 
 export class Presets {
   readonly #store: Store;
-  /** One that was pressed although it does not fit, and what the scene's placement then was. */
+  /** A preset that was pressed although it does not fit, and the scene's placement at that time. */
   #refused: { title: string; placement: unknown } | undefined;
 
   constructor(store: Store) {

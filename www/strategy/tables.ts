@@ -37,7 +37,7 @@ const colourOf = (kind: number): string => PALETTES.tile(kind).fill;
 interface Amount {
   value: number;
   text: string;
-  /** It stands before the figure, in small type. */
+  /** The calculation, shown before the figure in small type. */
   working?: string;
   exact?: string;
 }

@@ -21,7 +21,7 @@ export interface Charted {
   lines: ChartLine[];
   isLog: boolean;
   status: TrainingStatus;
-  /** Of the run before. */
+  /** The status of the previous run. */
   before?: TrainingStatus;
   /** The iteration on show, and the curves' values there. */
   at: number;

@@ -12,12 +12,12 @@ const RUNAWAY = 100;
 
 export interface ChartLine {
   curve: Curve;
-  /** The same scalar in the run before. */
+  /** The same scalar in the previous run. */
   before?: Curve;
   colour: string;
 }
 
-/** Those that the view names, or else the losses, or else the first that is no counter. */
+/** The curves that the view names, or else the losses, or else the first that is not a counter. */
 export function linesOf(
   { soFar, previous }: Pick<Run, "soFar" | "previous">,
   view: View,

@@ -50,7 +50,7 @@ export class Run {
   readonly #store: Store;
   readonly #trainsUnasked: boolean;
   #of: { scene: Scene; lineage?: Lineage; gesture?: Gesture; since: number } | undefined;
-  /** That of the latest frame to be taken in. */
+  /** The training of the latest frame that was taken in. */
   #training: Training | undefined;
   #hasCurves = false;
   #isAsked = false;

@@ -38,7 +38,7 @@ function pointsOf(
   return [...others, [iteration, now] as [number, number]].toSorted(([a], [b]) => a - b);
 }
 
-/** With as many digits as tell the two apart. */
+/** Writes the two ends with enough digits to tell them apart. */
 function endTexts(ends: number[]): string[] {
   const tries = [4, 5, 6, 7].map((digits) =>
     ends.map((end) => String(Number(end.toPrecision(digits))).replaceAll("-", "−")),

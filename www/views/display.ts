@@ -61,7 +61,7 @@ export class Display {
   }
 }
 
-/** Of the tensors that some text could mean, the nearest to the step on show. */
+/** The tensor that some text names. If several match, the one nearest to the step on show. */
 function tensorCalled(text: string, { overview, view }: Frame): TensorInfo | undefined {
   const distance = ({ subject: { id } }: TensorInfo): number => {
     const steps = [producerOf(overview, id) ?? Infinity, ...readersOf(overview, id)];

@@ -23,7 +23,7 @@ interface Row {
   module: ModuleCounts;
   /** Its name and those of the modules around it, since a layer may run inside several. */
   key: string;
-  /** Less what the name of the module around it says. */
+  /** The module's name, without the part that names the module around it. */
   title: string;
   /** None if nothing ran inside it. */
   isOpen?: boolean;

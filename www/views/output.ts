@@ -19,7 +19,7 @@ const NO_OUTPUT: CodeOutput = { printed: "", plots: [], passedOver: [] };
 const PADDING = 44;
 /** From this width on, the text stands beside the plots. */
 const NARROWEST_SPLIT = 500;
-/** Of a plot. */
+/** The heights of a plot. */
 const HEIGHTS = { folded: 160, alone: 230 };
 
 /** As in a terminal, a carriage return writes its line again. */
@@ -30,7 +30,7 @@ const asShown = (printed: string): string =>
     .map((line) => line.split("\r").reduce((shown, part) => part + shown.slice(part.length)))
     .join("\n");
 
-/** Of code that fails, all that it printed, and what it plotted before the fault. */
+/** What the code printed and plotted. For code that fails, that is its output before the fault. */
 function outputOf({ store, stepper }: Pick<Context, "store" | "stepper">): CodeOutput {
   const { frame, problem, isStale, hasFaultyCode } = store;
   if (stepper.moment && stepper.statement) return { ...NO_OUTPUT, printed: stepper.moment.printed };

@@ -7,7 +7,7 @@ import { FAMILIES, OPERATORS, type Operator } from "../scene/operators.js";
 import type { OpName } from "../scene/scene.js";
 import type { Store } from "../state/store.js";
 
-/** Those that have every word, with a match of the name before one of the description. */
+/** The operators that match every word. A match in the name comes before one in the description. */
 function found(search: string): Operator[] {
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
   const has = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));

@@ -17,7 +17,7 @@ const RAMP = range(256).map((i) => interpolateViridis(i / 255));
 
 interface Drawn {
   series: Series;
-  /** For a reader who cannot see it. */
+  /** A description for a reader who cannot see the plot. */
   words: string;
   legend: TemplateResult[];
 }

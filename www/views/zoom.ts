@@ -140,7 +140,7 @@ export class Zoom {
 /** The nearest middle at which a window onto this share of an axis lies wholly on it. */
 const inside = (centre: number, share: number): number => clamp(centre, share / 2, 1 - share / 2);
 
-/** One cell over the edge counts, since a window is rounded to whole cells. */
+/** A cell just over the edge counts as in sight, since a window is rounded to whole cells. */
 const isInSight = ({ grid }: Picture, index: number[]): boolean =>
   grid.ranges.every(
     ([begin, end], axis) => begin - 1 <= (index[axis] ?? 0) && (index[axis] ?? 0) <= end,

@@ -19,7 +19,7 @@ const FAR = 500;
 const RATE = /(^|[._])(lr|learning_?rate|eta|weight_decay|wd)$/i;
 const SHARE = /(^|[._])(momentum|beta_?[12]|dropout(_p|_rate|_prob)?|p_drop)$/i;
 
-/** Without the noise that arithmetic leaves. */
+/** Rounds away the noise that floating-point arithmetic leaves. */
 const tidy = (value: number): number =>
   Number.isSafeInteger(value) ? value : Number(value.toPrecision(12));
 
@@ -44,7 +44,7 @@ function even(value: number, step: number, origin = 0): Scale {
   return { values: range(2 * FAR + 1).map((k) => at(k - FAR)), min: at(-NEAR), max: at(NEAR) };
 }
 
-/** It keeps its sign. */
+/** Stops on a logarithmic scale, which keep the value's sign. */
 function logarithmic(value: number, knob?: Knob): Scale {
   const [exponent, sign] = [exponentOf(value || 0.01), value < 0 ? -1 : 1];
   const sizes = inDecades(
@@ -63,7 +63,7 @@ function logarithmic(value: number, knob?: Knob): Scale {
   return { values, min: value === 0 ? 0 : Math.min(...ends), max: Math.max(...ends) };
 }
 
-/** One that is not round, such as a seed, goes by ones. */
+/** Stops for a whole number. One that is not round, such as a seed, moves in steps of 1. */
 function whole({ value, isListed }: Literal, isCount: boolean): Scale {
   const size = Math.abs(value);
   if (!ROUND_COUNTS.includes(size)) return even(value, 1);

@@ -27,7 +27,7 @@ import { runFigures, trainAsFarAs } from "./runs.js";
 
 /** What A4 and Letter both hold under a caption, in pixels. */
 const SHEET: PaperSize = { width: 680, height: 760 };
-/** Of a figure's margins. */
+/** The room that a figure's margins take. */
 const BORDER = 40;
 /** What a small figure grows to. */
 const HEIGHTS = { exercise: 440, other: 300, plot: 200 };
@@ -43,7 +43,7 @@ interface Printing extends Page {
   client: Client;
 }
 
-/** One at a time, since a run may be large. */
+/** Does the work for one item at a time, since a run may be large. */
 async function inTurn<T>(
   pages: Page[],
   write: (page: Printing, i: number) => Promise<T>,

@@ -17,7 +17,7 @@ export interface NodeActions {
   open(name: string, part: ModelPart): void;
 }
 
-/** Those that hold more than this node, the innermost first. */
+/** The modules that hold more than this node, innermost first. */
 export function modulesAround(
   { modules }: NodeReport,
   nodes: NodeReport[],
