@@ -1,5 +1,6 @@
 //! Brings a stored scene to the newest version. Version 1 differs only where a scene has code.
 
+mod doubts;
 mod numbering;
 #[cfg(test)]
 mod tests;

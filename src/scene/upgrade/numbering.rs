@@ -6,11 +6,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
+use super::doubts::Doubts;
 use crate::error::Result;
 use crate::frameworks::Rules;
+use crate::ops::Step;
 use crate::python;
-use crate::scene::{Scene, Topology};
-use crate::script::{Script, ScriptStep};
+use crate::scene::{Plan, Scene, Topology};
+use crate::script::{Input, ScriptStep};
 
 /// The operators of version 1 that other calls were built from.
 const PARTS: &str = "add sub mul div pow maximum minimum less greater equal where exp log sqrt cast \
@@ -18,9 +22,6 @@ const PARTS: &str = "add sub mul div pow maximum minimum less greater equal wher
 /// The rest of its operators, which stood only for the calls of their names.
 const WHOLES: &str = "pad subsample one_hot dropout softmax relu sigmoid tanh sin cos erf gelu matmul \
     cross_entropy conv conv_transpose avg_pool resize normalize";
-/// Calls that become only such operators, but other ones than they did.
-const REBUILT: &str = "square square_ leaky_relu split chunk array_split unbind unstack meshgrid \
-    select tile repeat full full_like outer clip_by_value insert abs std var";
 /// It had at most so many steps, and took any later number for the last.
 const LAST_STEP: usize = 255;
 
@@ -33,37 +34,78 @@ pub struct Numbering {
     /// For each old step, as far as they are known, the step that gives the same expression's result.
     steps: Vec<usize>,
     is_complete: bool,
+    /// Whether the steps of the operators in [`WHOLES`] can still be counted, after others cannot.
+    knows_wholes: bool,
     /// The old steps whose results are still there, by their numbers and by their generated names.
     results: BTreeSet<usize>,
     generated: BTreeMap<String, String>,
+    /// Inputs whose generated names may have belonged to others.
+    doubtful_inputs: BTreeSet<String>,
+    /// Whether tensor 0 is the same. It was the result if the code made no steps.
+    knows_first_input: bool,
+    knows_input_ids: bool,
 }
 
 impl Numbering {
     pub fn of(scene: &Scene) -> Result<Self> {
         let script = scene.script.as_ref().expect("only code is numbered anew");
+        let (program, plan) = (python::parse(&script.code)?, Plan::new(scene)?);
+        let doubts = Doubts::new(script, &program, &plan);
         let mut numbering = Self {
             topology: Topology::new(scene)?,
-            variables: python::parse(&script.code)?.assigned,
+            variables: program.assigned.clone(),
             aliases: script.aliases.iter().map(|(alias, _)| alias.clone()).collect(),
             steps: vec![],
             is_complete: true,
+            knows_wholes: true,
             results: BTreeSet::new(),
             generated: BTreeMap::new(),
+            doubtful_inputs: BTreeSet::new(),
+            knows_first_input: true,
+            knows_input_ids: false,
         };
         numbering.variables.extend(scene.given().into_iter().map(|(name, _)| name));
-        let (mut counts, mut first) = (BTreeMap::new(), 0);
-        for call in script.steps.chunk_by(|a, b| a.span == b.span) {
-            let is_known = is_known(script, call);
-            if !is_known && std::mem::take(&mut numbering.is_complete) {
-                numbering.steps.push(first + call.len() - 1);
+        // Version 1 kept the steps in the order of the run, even where the result was not the last.
+        let steps = script.steps.iter().enumerate().sorted_by_key(|(_, step)| step.position);
+        let (steps, gaps, mut counts) = (steps.collect_vec(), doubts.gaps(), BTreeMap::new());
+        let mut known_until = gaps.iter().map(|gap| gap.after).min().unwrap_or(usize::MAX);
+        for call in steps.chunk_by(|a, b| a.1.span == b.1.span) {
+            let (first, (last, _)) = (call[0].1, call[call.len() - 1]);
+            for gap in gaps.iter().filter(|gap| gap.after < first.position) {
+                numbering.is_complete = false;
+                numbering.knows_wholes &= !gap.is_dropped;
             }
-            for (i, step) in call.iter().enumerate() {
+            let may_be_input = doubts.may_have_been_input(first);
+            numbering.knows_first_input &= !(may_be_input && numbering.steps.is_empty());
+            if !doubts.is_known(call) && std::mem::take(&mut numbering.is_complete) {
+                numbering.steps.extend((!may_be_input).then_some(last));
+                let is_earlier = |input: &&Input| input.span.to <= first.span.from;
+                let earlier = script.inputs.iter().filter(is_earlier);
+                let positions = earlier.map(|input| script.clues[&input.name].position);
+                known_until = known_until.min(positions.max().unwrap_or(0));
+            }
+            for &(k, step) in call {
                 if !numbering.was_folded(step) {
-                    numbering.count(first + i, step, &mut counts);
+                    numbering.count(k, step, &mut counts);
                 }
             }
-            first += call.len();
         }
+        numbering.is_complete &= gaps.is_empty();
+        for Input { name, .. } in &script.inputs {
+            let clue = &script.clues[name];
+            if clue.position > known_until && clue.variable.is_none() && clue.holders.is_empty() {
+                numbering.doubtful_inputs.insert(name.clone());
+            }
+        }
+        // These steps came with inputs of their own, and a result that was moved came with a step.
+        let had_input = |&(k, step): &(usize, &ScriptStep)| {
+            let is_float = plan.operands[plan.topology.result(k)].signature.dtype.is_float();
+            has("triangle stop_gradient", step.step.name())
+                || (step.step == Step::Where && !is_float)
+        };
+        numbering.knows_input_ids = numbering.is_complete
+            && !steps.iter().any(had_input)
+            && steps.is_sorted_by_key(|&(k, _)| k);
         Ok(numbering)
     }
 
@@ -94,7 +136,7 @@ impl Numbering {
             let count = counts.entry(operator).or_default();
             let name = if *count == 0 { operator.into() } else { format!("{operator}_{count}") };
             *count += 1;
-            if is_result && (self.is_complete || has(WHOLES, operator)) {
+            if is_result && (self.is_complete || (self.knows_wholes && has(WHOLES, operator))) {
                 self.generated.insert(name, step.name.clone());
             }
         }
@@ -116,7 +158,8 @@ impl Numbering {
         if is_operator && !self.variables.contains(stem(old)) && !self.variables.contains(old) {
             return self.generated.get(old).cloned();
         }
-        (self.topology.id(old).is_ok() || self.aliases.contains(old)).then(|| old.into())
+        let exists = self.topology.id(old).is_ok() || self.aliases.contains(old);
+        (exists && !self.doubtful_inputs.contains(old)).then(|| old.into())
     }
 
     fn mask(&self, old_id: usize) -> Option<String> {
@@ -139,15 +182,18 @@ impl Numbering {
 
     /// x came first, then each step's result, and then the further inputs.
     pub fn id(&self, old: usize) -> Option<usize> {
-        let Some(step) = old.checked_sub(1) else { return Some(0) };
+        let Some(step) = old.checked_sub(1) else { return self.knows_first_input.then_some(0) };
         match self.steps.get(step) {
             Some(&k) => self.results.contains(&step).then(|| self.topology.result(k)),
-            None => self.is_complete.then(|| old - self.steps.len() + self.topology.step_count()),
+            None => Some(old - self.steps.len() + self.topology.step_count()).filter(|id| {
+                let is_read = || self.topology.uses(*id).next().is_some();
+                self.knows_input_ids && self.topology.tensors().contains(id) && is_read()
+            }),
         }
     }
 }
 
-fn has(words: &str, word: &str) -> bool {
+pub fn has(words: &str, word: &str) -> bool {
     words.split_whitespace().any(|own| own == word)
 }
 
@@ -157,32 +203,8 @@ fn stem(name: &str) -> &str {
     numbered.map_or(name, |(stem, _)| stem)
 }
 
-/// Whether the old steps of an expression follow from today's, one by one. Calls that cast on the
-/// way, or that keep a norm's running statistics, were put together otherwise.
-fn is_known(script: &Script, call: &[ScriptStep]) -> bool {
-    let uses = |operator: &str| call.iter().any(|step| step.step.name() == operator);
-    let is_reworked = call.len() > 1
-        && (uses("cast")
-            || uses("normalize") && (uses("mean") || uses("reshape"))
-            || uses("gather") && uses("stop_gradient"));
-    let is_rebuilt = callee(call[0].span.of(&script.code)).is_some_and(|name| has(REBUILT, name));
-    call.iter().all(|step| operators_of(step).is_some())
-        && !is_reworked
-        && (!is_rebuilt || uses("abs"))
-}
-
-/// The name before the brackets that an expression ends in.
-fn callee(expression: &str) -> Option<&str> {
-    let mut depth = 1;
-    let before = expression.strip_suffix(')')?.rsplit_once(|letter| {
-        depth += i32::from(letter == ')') - i32::from(letter == '(');
-        depth == 0
-    })?;
-    before.0.rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_').next()
-}
-
 /// The steps that one of today's was, where that did not depend on its operands.
-fn operators_of(step: &ScriptStep) -> Option<&'static str> {
+pub fn operators_of(step: &ScriptStep) -> Option<&'static str> {
     Some(match (step.step.name(), step.dialect.rules) {
         ("stop_gradient", _) => "",
         ("neg", _) => "mul",

@@ -76,6 +76,10 @@ fn a_generated_name_goes_to_the_same_expression() {
         ("y = F.dropout(F.silu(x)) + 1", "mask3", Some("mask2")),
         ("y = x.cumsum(0) @ x + 1", "matmul", Some("matmul")),
         ("y = x.cumsum(0).sum() + 1", "sum_1", None),
+        // Each of these was the first of its name, which is now another expression's.
+        ("y = torch.tensor([x[0, 0] * 2]) * 3 + 1", "mul", None),
+        ("y = x[x.long()[0, 0]] + x[0]", "slice", None),
+        ("y = torch.zeros_like(x @ x) + x @ x", "matmul", None),
     ];
     for (line, old, now) in cases {
         let (view, notices) = view_after(line, json!({"tilesOf": old}));
@@ -93,6 +97,9 @@ fn a_steps_number_goes_to_the_same_expression() {
         ("net = nn.Sequential(nn.Linear(2, 2), nn.ReLU())\ny = net(x) * 2", 2, Some(3)),
         ("y = (x * 2).cumsum(0) + 1", 1, Some(1)),
         ("y = (x * 2).cumsum(0) + 1", 5, None),
+        ("y = (x * 2).clone() * 3 + 1", 0, Some(0)),
+        ("y = (x * 2).clone() * 3 + 1", 1, None),
+        ("y = (x if x.sum() > 0 else x) * 3 + 1", 0, None),
         ("y = (x * 2).cumsum(0) + 1", 255, Some(2)),
     ];
     for (line, old, now) in cases {
