@@ -88,6 +88,10 @@ const PROGRAMS = {
 y = nn.Sequential(Block(), Block())(torch.ones(2)).sum()`,
     ["out₀", "out₀′", "out₂′"],
   ],
+  "a step inside a call that names no operand goes by that call": [
+    "a = torch.ones(2)\ny = F.smooth_l1_loss(a, a * 3, reduction='sum')",
+    ["where in smooth_l1_loss"],
+  ],
   "attention names its stages": [
     "x = torch.ones(3, 4)\ny, w = nn.MultiheadAttention(4, 2)(x, x, x)",
     ["q", "k", "v", "scores", "weights", "heads"],

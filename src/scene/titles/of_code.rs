@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::phrase::Phrase;
+use super::phrase::{GAP, Phrase};
 use super::{Draft, Made, formulas};
 use crate::error::Span;
 use crate::ops::Step;
 use crate::python::{self, Part};
 use crate::scene::Topology;
-use crate::script::{Clue, Script};
+use crate::script::{Clue, Occasion, OccasionKind, Script};
 use crate::writing::{Title, dots};
 
 /// If some path from a variable is longer, all of them do without that variable.
@@ -77,11 +77,30 @@ pub fn write(script: &Script, draft: &mut Draft) {
             draft.name(id, draft.titles[topology.inputs[k][0]].clone());
         } else {
             draft.formula(k);
+            if let Some(call) = call_around(script, k).filter(|_| says_nothing(draft, k)) {
+                draft.phrase(id, Phrase::call(step.step.name(), &[Phrase::gap()]));
+                let title = format!("{} in {call}", step.step.name());
+                draft.titles[id] = Title { is_compound: true, ..Title::word(&title) };
+            }
         }
         if let Some(scope) = within.filter(|_| draft.titles[id].within.is_empty()) {
             draft.titles[id].within = layer(scope).into();
         }
     }
+}
+
+/// The library's function that made a step, unless it has the step's own name.
+fn call_around(script: &Script, k: usize) -> Option<&str> {
+    let Occasion { kind, name, .. } = &script.occasions[script.steps[k].occasion?];
+    let is_public = name.starts_with(char::is_alphabetic) && name != script.steps[k].step.name();
+    (*kind == OccasionKind::Call && is_public).then_some(name)
+}
+
+/// Whether a step's formula has left something out and names no operand, as `where(~…, …)` does.
+fn says_nothing(draft: &Draft, k: usize) -> bool {
+    let topology = draft.topology;
+    let is_named = |&id: &usize| !topology.is_number(id) && draft.phrases[id].is_name();
+    draft.titles[topology.result(k)].whole.contains(GAP) && !topology.inputs[k].iter().any(is_named)
 }
 
 /// By the step that gives a layer's output: the outermost such layer, and what that reads from outside.

@@ -9,7 +9,7 @@ use crate::writing::Title;
 const ROOM: usize = 24;
 /// Of one that stands inside another.
 const INNER_ROOM: usize = 12;
-const GAP: &str = "…";
+pub const GAP: &str = "…";
 
 #[derive(Clone, Debug)]
 pub struct Phrase {
