@@ -8,6 +8,7 @@ use crate::mesh::moves::moves;
 use crate::mesh::{Layout, Mesh, Move, Sharding};
 use crate::ops::{Labelling, Read};
 use crate::scene::Run;
+use crate::script::InputRole;
 
 pub struct MeshPlan {
     pub mesh: Mesh,
@@ -115,9 +116,47 @@ impl Planner<'_> {
         self.plan.values[id] = self.moved(made, &stored, Direction::Forward, step);
     }
 
+    /// By id, whether a tensor depends on neither the weights that code trains nor its data. No device
+    /// works out the gradient of a buffer, a frozen weight, or a mask that is broadcast over the batch.
+    fn constants(&self) -> Vec<bool> {
+        let (run, topology) = (self.run, self.run.topology());
+        let script = run.scene().script.as_ref().filter(|script| !script.leaves.is_empty());
+        let mut is_constant = vec![script.is_some(); topology.names.len()];
+        let Some(script) = script else { return is_constant };
+        let size = |id: usize| run.plan().operands[id].signature.size();
+        let mut is_broadcast = vec![false; is_constant.len()];
+        let results = (0..topology.step_count()).rev().map(|step| topology.result(step));
+        for id in results.chain(topology.given()) {
+            let broadcasts = |(step, _): (usize, usize)| {
+                let result = topology.result(step);
+                is_broadcast[result]
+                    || (self.plan.labellings[step].is_elementwise && size(id) < size(result))
+            };
+            is_broadcast[id] = topology.uses(id).count() > 0 && topology.uses(id).all(broadcasts);
+        }
+        for input in script.inputs.iter().filter(|input| input.role == InputRole::Data) {
+            let is_given = script.given.contains(&input.name);
+            if let Some(id) = topology.find(&input.name) {
+                is_constant[id] = is_broadcast[id] && !is_given;
+            }
+        }
+        script
+            .leaves
+            .iter()
+            .filter_map(|name| topology.find(name))
+            .for_each(|id| is_constant[id] = false);
+        for id in topology.results() {
+            is_constant[id] =
+                is_constant[id] && topology.sources(id).iter().all(|&own| is_constant[own]);
+        }
+        is_constant
+    }
+
     fn backward(&mut self) {
         let (run, topology) = (self.run, self.run.topology());
-        let is_wanted = |id: usize| run.has_gradient(id) && run.reach(id).refusal.is_none();
+        let is_constant = self.constants();
+        let is_wanted =
+            |id: usize| run.has_gradient(id) && run.reach(id).refusal.is_none() && !is_constant[id];
         let is_given = |id: usize| id == topology.last() || run.reach(id).contributions.is_empty();
         for id in topology.tensors().filter(|&id| is_wanted(id) && is_given(id)) {
             self.plan.gradients[id] =
