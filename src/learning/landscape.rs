@@ -19,6 +19,8 @@ const LEVELS: usize = 12;
 /// The window grows by this factor: so many times after a path that rises, and after one that falls.
 const GROWTH: f64 = 1.5;
 const MOST_GROWTHS: [i32; 2] = [2, 14];
+/// A path of minibatches has diverged once a parameter is so many times its size at the start.
+const FARTHEST: f64 = 100.0;
 /// A path has no two points in a row that are nearer than this share of the window.
 const NEAREST: f64 = 1e-3;
 
@@ -109,6 +111,23 @@ impl Window {
         self.ranges().iter().zip(point).all(|(&[low, high], own)| (low..=high).contains(own))
     }
 
+    /// The minimum of one minibatch may lie far from any that the path goes to, so this frames the
+    /// path itself, as far as it has not diverged.
+    fn frame_path(&mut self, path: &[(usize, Vec<f64>)]) {
+        let size = self.start.iter().fold(1.0, |most: f64, own| most.max(own.abs()));
+        let is_near = |point: &&Vec<f64>| point.iter().all(|own| own.abs() <= FARTHEST * size);
+        let points = path.iter().map(|(_, point)| point).take_while(is_near).collect_vec();
+        if self.drawn.is_some() && points.iter().all(|point| self.holds(point)) {
+            return;
+        }
+        let along = |axis: usize| extent(points.iter().map(|point| point[axis]));
+        let ranges = (0..self.start.len()).filter_map(along).collect_vec();
+        let half = ranges.iter().map(|[low, high]| (high - low) / 2.0).fold(0.0, f64::max);
+        self.centre = ranges.iter().map(|[low, high]| (low + high) / 2.0).collect();
+        self.reach = if half > 0.0 { 1.3 * half } else { size / 4.0 };
+        (self.growths, self.scale, self.drawn, self.changes) = (0, None, None, true);
+    }
+
     fn make_room(&mut self, surface: &Surface, path: &[(usize, Vec<f64>)]) {
         let (before, seen, at_first) = (self.growths, self.seen, surface.loss_at(&self.start));
         for (iteration, point) in path.iter().filter(|(iteration, _)| *iteration >= seen) {
@@ -172,6 +191,7 @@ pub fn landscape(
     surface: &Surface,
     history: &dyn Fn(usize) -> Vec<(usize, Tensor)>,
     now: usize,
+    is_of_minibatch: bool,
     kept: &mut Option<Window>,
 ) -> Result<LandscapePicture> {
     let here = surface.here()?;
@@ -193,7 +213,11 @@ pub fn landscape(
 
     kept.take_if(|window| window.start != *start);
     let window = kept.get_or_insert_with(|| Window::new(surface, start.clone()));
-    window.make_room(surface, &path);
+    if is_of_minibatch {
+        window.frame_path(&path);
+    } else {
+        window.make_room(surface, &path);
+    }
     window.redraw(surface)?;
     let (ranges, (_, side, losses)) =
         (window.ranges(), window.drawn.as_ref().expect("it was drawn"));

@@ -29,6 +29,7 @@ use self::fit::FitPicture;
 use self::iteration::Iteration;
 use self::landscape::LandscapePicture;
 use self::model::{Model, Search};
+use self::points::PointRole;
 use self::surface::Surface;
 use self::unrolled::Unrolled;
 use crate::error::Result;
@@ -119,15 +120,7 @@ impl Learner {
             }
         };
         let (mut pictures, search) = (LearningPictures::default(), Model::find(&at)?);
-        let draw = |surface: Surface| {
-            landscape::landscape(&at, &surface, &history, number, &mut self.window)
-        };
-        match Surface::of(&at).and_then(|surface| surface.map(draw).transpose()) {
-            Ok(landscape) => pictures.landscape = landscape,
-            Err(error) => {
-                pictures.remarks.push(format!("The loss is not drawn: {}.", error.reason()))
-            }
-        }
+        let mut obstacle = None;
         match search {
             Search::Found(model) => {
                 let draw = |recipes: &[Recipe]| fit::fit(&model, recipes, &mut self.ranges);
@@ -138,11 +131,21 @@ impl Learner {
                     }
                 }
             }
-            Search::Obstacle(reason) if pictures.landscape.is_none() => {
-                pictures.remarks.push(reason)
-            }
-            Search::Obstacle(_) | Search::Nothing => {}
+            Search::Obstacle(reason) => obstacle = Some(reason),
+            Search::Nothing => {}
         }
+        let mut points = pictures.fit.iter().flat_map(|fit| &fit.points);
+        let is_of_minibatch = points.any(|point| point.role == PointRole::Rest);
+        let draw = |surface: Surface| {
+            landscape::landscape(&at, &surface, &history, number, is_of_minibatch, &mut self.window)
+        };
+        match Surface::of(&at).and_then(|surface| surface.map(draw).transpose()) {
+            Ok(landscape) => pictures.landscape = landscape,
+            Err(error) => {
+                pictures.remarks.insert(0, format!("The loss is not drawn: {}.", error.reason()))
+            }
+        }
+        pictures.remarks.extend(obstacle.filter(|_| pictures.landscape.is_none()));
         if unrolled.is_some() {
             pictures.remarks.push("This is as the loop’s last turn began.".into());
         }
