@@ -8,7 +8,7 @@ use crate::error::Span;
 use crate::frameworks::Rules;
 use crate::limits::MAX_TENSORS;
 use crate::scene::{ModuleCounts, Run};
-use crate::script::{InputRole, Occasion, Output, Source};
+use crate::script::{CodeOptimizer, InputRole, Occasion, Output, Source};
 use crate::tensor::shape;
 
 /// At the end of one line.
@@ -51,6 +51,9 @@ pub struct Listing {
     /// Whether it draws random numbers that are Tilescope's own, and not its library's.
     pub has_random: bool,
     pub modules: Vec<ModuleCounts>,
+    /// The first of PyTorch's optimisers that it builds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub optimizer: Option<CodeOptimizer>,
     /// If not, the scene has one empty input that stands in, and there is nothing to draw.
     pub has_tensors: bool,
     #[cfg_attr(target_family = "wasm", tsify(type = "CodeOutput"))]
@@ -143,6 +146,7 @@ impl Run {
             classes: script.classes.iter().take(MAX_TENSORS).cloned().collect(),
             has_random: script.has_own_random,
             modules: self.modules(),
+            optimizer: script.optimizer.clone(),
             has_tensors: script.has_tensors,
             output: script.output.clone(),
         })

@@ -144,6 +144,9 @@ def warn(text: str) -> None: ...
 def chart(name: str, number: float) -> None:
     """Gives the iteration that closed last a point on a curve, such as that of the learning rate."""
 
+def note_optimizer(name: str, states: int) -> None:
+    """Says which optimiser the code built, and how many tensors it keeps for each parameter."""
+
 def pass_over(name: str) -> None: ...
 def plot(figure: int, kind: str, x: Any, y: Any, colours: Any, label: str) -> None: ...
 def scale_plot(least: float | None, greatest: float | None, rows_rise: bool) -> None:

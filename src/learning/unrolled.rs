@@ -33,7 +33,11 @@ impl<'a> Unrolled<'a> {
         let script = run.scene().script.as_deref().filter(|script| !script.has_backward)?;
         let turn_of = |&k: &usize| outermost_turn(script, k).map(|(turn, own)| (own.at, turn));
         let mut turns: Vec<(usize, Range<usize>)> = vec![];
-        for (turn, mut steps) in &(0..script.steps.len()).chunk_by(turn_of) {
+        // The loss is the last step, even if an earlier turn worked it out.
+        let last = script.steps.len().checked_sub(2)? + 1;
+        let is_moved = script.steps[last].position < script.steps[last - 1].position
+            && turn_of(&last) != turn_of(&(last - 1));
+        for (turn, mut steps) in &(0..last + usize::from(!is_moved)).chunk_by(turn_of) {
             let first = steps.next()?;
             turns.extend(turn.map(|(at, _)| (at, first..first + 1 + steps.count())));
         }

@@ -2,9 +2,11 @@
 
 use itertools::Itertools;
 
+use super::assignments::Target;
 use super::calls::After;
 use super::code::{Author, Code, Instruction, Variable};
 use super::failure::{Outcome, fail};
+use super::heap::Symbol;
 use super::machine::{Machine, Progress, Sighting};
 use super::numbers::{Operator, quickly};
 use super::value::{Object, Value};
@@ -78,6 +80,9 @@ impl Machine {
                 Instruction::Statement(length) => {
                     self.frames[depth - 1].next = next;
                     if is_users && self.descent == 0 {
+                        if !self.guarded_generators.is_empty() {
+                            self.close_dropped_generators()?;
+                        }
                         if self.allowance == 0 {
                             self.frames[depth - 1].next -= 1;
                             return Ok(Some(Progress::Paused));
@@ -114,6 +119,13 @@ impl Machine {
                 {
                     let value = self.pop();
                     self.set_variable(&code, base, variable, value);
+                    if is_users && self.assignments.is_some() {
+                        let is_global = matches!(variable, Variable::Global(_));
+                        self.note_assignment(Some(Target::Variable {
+                            depth: if is_global { 0 } else { depth - 1 },
+                            name: self.name_of_variable(&code, variable),
+                        }));
+                    }
                     continue;
                 }
                 Instruction::Binary(operator) | Instruction::Update(operator) => {
@@ -150,6 +162,10 @@ impl Machine {
                 Instruction::Count(slot) => {
                     if let Value::Int(count) = &mut self.stack[base + slot as usize] {
                         *count += 1;
+                    }
+                    if self.assignments.is_some() {
+                        let slot = slot as usize;
+                        self.note_assignment(Some(Target::Counter { depth: depth - 1, slot }));
                     }
                     continue;
                 }
@@ -289,31 +305,29 @@ impl Machine {
         }
     }
 
-    #[inline(never)]
-    fn execute(&mut self, code: &Code, base: usize, instruction: Instruction) -> Outcome<()> {
-        let name_of = |machine: &Self, variable| match variable {
+    fn name_of_variable(&self, code: &Code, variable: Variable) -> Symbol {
+        match variable {
             Variable::Local(slot) | Variable::Shared(slot) => code.locals[slot as usize],
             Variable::Global(slot) => {
-                *machine
-                    .heap
-                    .module(code.module)
-                    .variables
-                    .get_index(slot as usize)
-                    .expect("it has a slot")
-                    .0
+                let variables = &self.heap.module(code.module).variables;
+                *variables.get_index(slot as usize).expect("it has a slot").0
             }
-        };
+        }
+    }
+
+    #[inline(never)]
+    fn execute(&mut self, code: &Code, base: usize, instruction: Instruction) -> Outcome<()> {
         match instruction {
             Instruction::Load(variable) => {
                 let value = match (self.variable(code, base, variable), variable) {
                     (Value::Unbound, Variable::Global(_)) => {
-                        self.beyond_globals(name_of(self, variable), code)?
+                        self.beyond_globals(self.name_of_variable(code, variable), code)?
                     }
                     (Value::Unbound, _) => {
                         fail!(
                             UnboundLocalError,
                             "cannot access local variable '{}' where it is not associated with a value",
-                            self.heap.name(name_of(self, variable))
+                            self.heap.name(self.name_of_variable(code, variable))
                         )
                     }
                     (value, _) => value,
@@ -321,7 +335,7 @@ impl Machine {
                 self.give(value)?;
             }
             Instruction::Store(variable) => {
-                let (value, name) = (self.pop(), name_of(self, variable));
+                let (value, name) = (self.pop(), self.name_of_variable(code, variable));
                 self.set_variable(code, base, variable, value);
                 let depth = self.depth_for(value);
                 self.sight(value, |heap, is_top_level| Sighting::Assigned {
@@ -344,6 +358,7 @@ impl Machine {
             }
             Instruction::StoreAttribute(name) => {
                 let (owner, value) = (self.pop(), self.pop());
+                self.note_assignment(Target::part(owner, name.into()));
                 self.store_attribute(owner, name, value)?;
                 let depth = self.depth_for(value);
                 self.sight(value, |heap, _| Sighting::Assigned {
@@ -358,6 +373,7 @@ impl Machine {
             }
             Instruction::StoreSubscript => {
                 let (index, owner, value) = (self.pop(), self.pop(), self.pop());
+                self.note_assignment(Target::part(owner, index));
                 self.store_item(owner, index, value)?;
             }
             Instruction::Binary(operator) | Instruction::Update(operator) => {

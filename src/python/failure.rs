@@ -103,8 +103,15 @@ impl Machine {
                 return Ok(());
             }
             self.stack.truncate(frame.base - 1);
+            let is_users = frame.code.author == Author::User;
             if let Some(After::Resumed(generator)) = self.frames.pop().map(|frame| frame.after) {
                 self.finish_generator(generator);
+                if let (true, &Cause::Raised(exception)) = (is_users, &stop.cause)
+                    && self.is_instance(exception, self.builtin("StopIteration")?)
+                {
+                    let error = Error::new("generator raised StopIteration");
+                    stop.cause = Cause::Failed("RuntimeError", error);
+                }
             }
         }
         Err(stop)

@@ -84,6 +84,9 @@ impl Machine {
             return self.str(value).map(|text| self.new_text(&text));
         }
         let Some(spec) = Spec::read(&written) else {
+            if Spec::read(&written.replacen('z', "", 1)).is_some() {
+                fail!(as Unmodelled, "Tilescope has no model of z in a format specifier");
+            }
             fail!(ValueError, "Invalid format specifier '{written:.40}'")
         };
         self.heap.make_room(spec.width.max(spec.precision.unwrap_or(0)) as u64, 4)?;

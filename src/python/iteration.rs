@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::calls::After;
-use super::code::Code;
+use super::code::{Author, Code};
 use super::failure::{Outcome, fail};
 use super::heap::Handle;
 use super::machine::{Frame, Machine};
@@ -261,6 +261,7 @@ impl Machine {
                 self.stack.push(generator);
                 self.stack.append(&mut own.values);
                 self.stack.extend((next > 0).then_some(sent));
+                self.guarded_generators.retain(|&own| own != handle);
                 self.open(frame)?;
             }
         }
@@ -275,6 +276,9 @@ impl Machine {
         {
             generator.values.extend(self.stack.drain(frame.base..));
             generator.state = State::Waiting(frame.next);
+            if frame.code.author == Author::User && frame.place().handler.is_some() {
+                self.guarded_generators.push(handle);
+            }
         }
         self.stack[frame.base - 1] = item;
     }

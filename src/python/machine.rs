@@ -6,6 +6,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use super::assignments::Assignments;
 use super::calls::After;
 use super::code::{Author, Code, Instruction, Place};
 use super::compiler::{Source, compile};
@@ -84,6 +85,10 @@ pub struct Machine {
     pub(super) allowance: u64,
     pub(super) statements_begun: u64,
     pub(super) frames_opened: u32,
+    /// None until the host asks for them to be watched.
+    pub(super) assignments: Option<Assignments>,
+    /// The user's generators that are suspended inside a `try` or a `with`.
+    pub(super) guarded_generators: Vec<Handle>,
     /// While it is above 0, Rust holds values of its own, so there is no collection and no pause.
     pub(super) descent: usize,
 }
@@ -144,6 +149,8 @@ impl Machine {
             allowance: u64::MAX,
             statements_begun: 0,
             frames_opened: 0,
+            assignments: None,
+            guarded_generators: vec![],
             descent: 0,
         };
         if let Err(stop) = machine.load_builtins() {
@@ -172,7 +179,11 @@ impl Machine {
     /// Runs to the end, or until so many more of the user's statements have been run.
     pub fn resume(&mut self, statements: u64) -> Result<Progress> {
         self.allowance = statements;
-        self.run_down_to(0).map_err(|stop| self.report(*stop))
+        let progress = self.run_down_to(0).and_then(|progress| match progress {
+            Progress::Finished => self.close_dropped_generators().map(|()| progress),
+            Progress::Paused => Ok(progress),
+        });
+        progress.map_err(|stop| self.report(*stop))
     }
 
     /// Gives up the calls under way, so that the host can make its own as if the program had ended.
@@ -269,7 +280,8 @@ impl Machine {
         if self.descent > 0 {
             return self.heap.make_room(0, 0);
         }
-        self.heap.collect([self.roots(), self.host.roots()].concat(), self.main)
+        let unclosed = self.guarded_generators.iter().map(|&own| own.into()).collect();
+        self.heap.collect([self.roots(), self.host.roots(), unclosed].concat(), self.main)
     }
 
     /// What the calls under way keep alive.

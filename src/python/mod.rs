@@ -4,8 +4,10 @@
 //! run can pause between statements, and a clone of the machine goes on from there by itself.
 //! What is plain composition among the builtins is written in Python, in `library/`.
 
+mod assignments;
 mod attributes;
 mod calls;
+mod closing;
 mod code;
 mod collection;
 mod compiler;
@@ -47,7 +49,7 @@ pub use self::{
     modules::{Call, Catalog, File, Package},
     natives::Native,
     parser::parse,
-    readings::Reading,
+    readings::{Number, Reading},
     tokens::tokens,
     underway::{Activity, Underway, Whereabouts},
     value::Value,

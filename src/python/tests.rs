@@ -59,6 +59,18 @@ fn a_copy_made_at_any_pause_ends_as_the_whole_run_does() {
 fn names_and_objects_mean_what_they_do_in_python() {
     let cases = [
         ("fs = [lambda: i for i in range(3)]\nprint([f() for f in fs])", "[2, 2, 2]"),
+        (
+            "def g():\n  try: yield 1\n  finally: print('closed', end=' ')\nfor x in g(): break\nkept = g()\nfor x in kept: break\nprint('kept', end=' ')\nkept = None\nprint('end')",
+            "closed kept closed end",
+        ),
+        (
+            "def g(): yield next(iter([]))\ntry: list(g())\nexcept RuntimeError as e: print(e)",
+            "generator raised StopIteration",
+        ),
+        (
+            "try: import math\nexcept ImportError: print(1)\ntry: import flash_attn.ops\nexcept ImportError as e: print(e)",
+            "No module named 'flash_attn'",
+        ),
         ("def f(a=[]):\n  a.append(1)\n  return a\nf()\nprint(f())", "[1, 1]"),
         (
             "def f():\n  n = 1\n  def g():\n    nonlocal n\n    n += 1\n  g()\n  return n\nprint(f())",

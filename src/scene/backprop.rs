@@ -25,8 +25,7 @@ pub fn reach(plan: &Plan, scene: &Scene) -> Vec<Reach> {
     let mut feeds_indices = vec![false; reach.len()];
     reach[last].is_reached = is_float(last);
     for (name, reason) in scene.script.iter().flat_map(|script| &script.unshown) {
-        let error =
-            Error::new(format!("{reason}; look at its .grad")).of_kind(ErrorKind::Unmodelled);
+        let error = Error::new(*reason).of_kind(ErrorKind::Unmodelled);
         topology.find(name).into_iter().for_each(|id| reach[id].refusal = Some(error.clone()));
     }
     for (k, op) in plan.ops.iter().enumerate().rev() {

@@ -469,7 +469,7 @@ fn unshown(
     entries: &BTreeMap<EntryId, bool>,
     altered: &BTreeSet<EntryId>,
 ) -> Vec<(Id, &'static str)> {
-    const HOOKED: &str = "a hook changes this gradient";
+    const HOOKED: &str = "a hook changes this gradient; look at its .grad";
     let (mut found, mut versions) = (vec![], vec![]);
     for id in entries.keys() {
         let Entry { kind: Kind::Step(node), inputs, .. } = &runtime.tape[id.0] else { continue };
@@ -488,7 +488,7 @@ fn unshown(
             _ if altered.contains(&nodes[0].0) => HOOKED,
             0 | 1 => continue,
             _ => {
-                "this tensor was changed between two uses, so each of its versions has only a part of its gradient"
+                "this tensor was changed between two uses, so each of its versions has only a part of its gradient; look at its .grad"
             }
         };
         found.extend(nodes.iter().map(|&(_, node)| (node, reason)));

@@ -15,8 +15,9 @@ use crate::tensor::{DType, Signature, Tensor};
 
 /// The part of a run that a scene is of.
 pub enum Extent {
-    Whole,
-    /// All from this tensor on, with a result other than the last assignment's if there is one.
+    /// The whole run. The result is the given tensor, if there is one.
+    Whole(Option<Id>),
+    /// Everything from the first tensor on. The result is the second, if there is one.
     Since(Id, Option<Id>),
     /// What led to the last backward pass: from this tensor on, and these earlier steps too.
     Pass(Id, BTreeSet<Id>),
@@ -35,7 +36,7 @@ pub fn clashing(graph: &Graph, clash: &Clash) -> Vec<Id> {
 /// Where the code's last backward pass began, or else where two shapes clashed, or else its last
 /// assignment; and its library.
 pub fn result_of(runtime: &mut Runtime, held: &[Held], extent: &Extent) -> Result<(Id, Rules)> {
-    if let &Extent::Since(_, Some(result)) = extent
+    if let &(Extent::Whole(Some(result)) | Extent::Since(_, Some(result))) = extent
         && let Some(computed) = runtime.graph[result].computed()
     {
         return Ok((result, computed.dialect.rules));
@@ -103,7 +104,7 @@ pub fn chosen(
     extent: &Extent,
 ) -> Result<BTreeSet<Id>> {
     let (start, taped) = match extent {
-        Extent::Whole => (Id(0), None),
+        Extent::Whole(_) => (Id(0), None),
         Extent::Since(start, _) => (*start, None),
         Extent::Pass(start, taped) => (*start, Some(taped)),
     };
@@ -115,7 +116,8 @@ pub fn chosen(
         (kept, steps)
     };
     let everything = || {
-        let lasting = held.iter().map(|own| own.node).filter(|_| matches!(extent, Extent::Whole));
+        let lasting =
+            held.iter().map(|own| own.node).filter(|_| matches!(extent, Extent::Whole(_)));
         let roots = seen(graph, record, start).chain(lasting).chain(given.clone());
         Some(with_steps(roots.collect(), &|id| id >= start)).filter(|(all, steps)| {
             steps.len() < MAX_STEPS + usize::from(all.last() == Some(&result))

@@ -35,6 +35,7 @@ pub use self::attempt::{Attempt, Attempted};
 pub use self::naming::{Clue, Input, InputRole, Script, ScriptStep, Source};
 pub use self::occasions::{Occasion, OccasionKind};
 pub use self::output::Output;
+pub use self::runtime::CodeOptimizer;
 use self::runtime::Runtime;
 #[cfg(feature = "page")]
 pub use self::stepper::{Moment, Stepper};

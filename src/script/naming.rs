@@ -10,7 +10,7 @@ use super::graph::{Graph, Id, Node, Origin, Term};
 use super::runtime::Runtime;
 use super::scopes::Scope;
 use super::training::{Position, WeightKey};
-use super::{Conditions, Occasion, Output};
+use super::{CodeOptimizer, Conditions, Occasion, Output};
 use crate::error::{Result, Span, refuse};
 use crate::frameworks::{Dialect, Rules};
 use crate::limits::{MAX_NAME_LETTERS, MAX_TENSORS};
@@ -70,6 +70,7 @@ pub struct Script {
     pub refused: Vec<Option<String>>,
     pub calls: Vec<String>,
     pub output: Output,
+    pub optimizer: Option<CodeOptimizer>,
     /// Which of its run's scenes it is.
     pub position: Position,
     /// How many iterations it stands for. One iteration's scene, or the closing one, stands for 1.
@@ -186,7 +187,7 @@ pub fn script(
         || runtime.record.backward.is_some();
     let (result, library) = result_of(runtime, &held, extent)?;
     let mut kept = chosen(&mut runtime.graph, &runtime.record, result, &held, extent)?;
-    if !matches!(extent, Extent::Whole) {
+    if !matches!(extent, Extent::Whole(_)) {
         runtime.keep_surroundings_of(kept.iter().copied().collect());
         runtime.record.unfinished = runtime.record.unfinished.and(runtime.graph.now.scope);
     }
@@ -301,6 +302,7 @@ fn named(
         clues: clues(graph, &names, held.iter().chain(earlier)),
         refused: graph.refused.iter().map(name_of).collect(),
         unshown,
+        optimizer: record.optimizer.clone(),
         code: code.into(),
         conditions: Conditions { library: runtime.library, ..graph.conditions },
         rules: graph.conditions.rules.unwrap_or(library),

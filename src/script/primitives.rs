@@ -11,7 +11,7 @@ use super::backward::backward;
 use super::graph::{Id, Moment, Origin, Term};
 use super::output::{Plot, PlotScales};
 use super::resolving::step_of;
-use super::runtime::Runtime;
+use super::runtime::{CodeOptimizer, Runtime};
 use crate::error::{Error, Result};
 use crate::frameworks::Rules;
 use crate::kernels::{along::Extreme, bits_as, from_bits};
@@ -281,6 +281,11 @@ pub static REMARKS: &[Native] = &[
     Native("chart", 2..=2, |m, [name, number, ..]| {
         let (name, number) = (m.text_of(name)?, m.float(number)?);
         super::training::chart(m.host()?, &name, number);
+        Ok(Value::None)
+    }),
+    Native("note_optimizer", 2..=2, |m, [name, states, ..]| {
+        let (name, states) = (format!("{:.40}", m.text_of(name)?), m.index(states)? as usize);
+        runtime(m)?.record.optimizer.get_or_insert(CodeOptimizer { name, states });
         Ok(Value::None)
     }),
     Native("pass_over", 1..=1, |m, [name, ..]| {

@@ -73,6 +73,17 @@ pub struct Record {
     pub was_excused: bool,
     /// If it ended at an error, the layer that was last at work.
     pub unfinished: Option<usize>,
+    /// The first that it built.
+    pub optimizer: Option<CodeOptimizer>,
+}
+
+#[derive(Clone, Debug, serde::Serialize)]
+#[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
+pub struct CodeOptimizer {
+    /// Its class, such as `AdamW`.
+    pub name: String,
+    /// How many tensors it keeps for each parameter, each of that parameter's size.
+    pub states: usize,
 }
 
 /// The last backward pass that the code ran.

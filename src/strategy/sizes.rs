@@ -21,6 +21,9 @@ const SINGLE: f64 = 4.0;
 #[serde(default, rename_all = "camelCase")]
 pub struct Regime {
     pub optimizer: OptimizerKind,
+    /// How many tensors the optimiser keeps for each weight. It overrides the count of `optimizer`.
+    #[cfg_attr(target_family = "wasm", tsify(optional))]
+    pub states: Option<u8>,
     /// Whether every float has 16 bits, but for the optimiser's, which has a copy of each weight too.
     pub is_mixed: bool,
     /// ZeRO's stage. From 1 the optimiser is shared out, from 2 the gradients, and at 3 the weights.
@@ -264,6 +267,7 @@ impl Counter<'_> {
             OptimizerKind::Momentum => 1.0,
             OptimizerKind::Adam => 2.0,
         };
+        let moments = self.regime.states.map_or(moments, f64::from);
         if self.regime.is_mixed { (1.0 + moments) * SINGLE } else { moments * self.width(id) }
     }
 

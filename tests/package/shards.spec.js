@@ -133,6 +133,7 @@ test("what XLA would decide, or a scene cannot hold, is refused at its line", as
     "a.addressable_data(0) + a.addressable_data(1)": "other devices",
     "jax.device_put(a, jax.NamedSharding(jax.make_mesh((8,), ('Z',)), jax.P()))": "one mesh",
     "jax.shard_map(jnp.sum, mesh=mesh)": "whole arrays",
+    "jax.vmap(jnp.sum)(a)": "whole batch",
     "jax.lax.psum(a, 'X')": "whole arrays",
     "jax.debug.visualize_array_sharding(a)": "Devices panel",
   };
@@ -152,4 +153,20 @@ test("what XLA would decide, or a scene cannot hold, is refused at its line", as
   // JAX has read its flags by the time that it makes an array.
   const late = `import os\njnp.ones(1)\nos.environ["XLA_FLAGS"] = "--xla_force_host_platform_device_count=8"`;
   expect(ourAnswer(`${late}\nprint(jax.device_count())`).printed).toBe("1\n");
+});
+
+test("an array of devices is one of NumPy's, and only weights and data have gradients to add up", async () => {
+  const { ourAnswer } = await evidence("meshes/judge");
+  const asked = "print(isinstance(mesh.devices, np.ndarray), type(mesh.devices) is np.ndarray)";
+  expect(ourAnswer(OPENING + asked).printed).toBe("True True\n");
+
+  const { run } = await import("../../dist/package/node.js");
+  const code = `net = nn.Linear(4, 4)
+net.register_buffer("scale", torch.ones(4))
+net.bias.requires_grad_(False)
+x, mask = torch.ones(8, 4), torch.zeros(2, 4)
+(net(x) * net.scale + mask[:1]).sum().backward()`;
+  const result = run({ code, mesh: { X: 2 }, placement: { x: { shard: ["X", null] } } });
+  const backward = result.collectives().filter(({ pass }) => pass === "backward");
+  expect(backward.map(({ op, bytes }) => [op, bytes])).toEqual([["all_reduce", 64]]);
 });

@@ -112,6 +112,23 @@ for i in range(2000):
   expect(trained(code, 1).curves()[0]).toMatchObject({ name: "cost", isLoss: true });
 });
 
+test("by hand, gradients start from the last loss of a short loop, and a turn with no loss has none", () => {
+  const code = (turns, every) => `x, w = np.array([1.0, 2.0]), np.ones(2)
+for i in range(${turns}):
+    error = x @ w - 1
+    if i % ${every} == 0: cost = error ** 2 / 2
+    w -= 0.1 * error * x`;
+  // The error starts at 2 and halves in each turn, and the gradient is the error times x.
+  const gradient = (scene) => [...run(scene).gradient("w").toTypedArray()];
+  const near = (...cells) => cells.map((cell) => expect.closeTo(cell, 9));
+  expect(gradient({ code: code(4, 1) })).toEqual(near(0.25, 0.5));
+  expect(gradient({ code: code(4, 2) })).toEqual(near(0.5, 1));
+  expect(gradient({ code: code(4000, 2), iteration: 2 })).toEqual(near(0.5, 1));
+  expect(() => gradient({ code: code(4000, 2), iteration: 1 })).toThrow(/works out no loss/);
+  const layers = "w = h = np.ones(2)\nfor i in range(3):\n    print(h.sum())\n    h = h + h * h";
+  expect(gradient({ code: layers })).toEqual([195, 195]);
+});
+
 test("a pass through a graph that was made before its loop still has the whole of it", () => {
   const result = run({
     code: `x = torch.tensor([1.0, 2.0, 3.0], requires_grad=True)
@@ -155,13 +172,30 @@ ${descent(3, 'log["seen"].append(10.5 * i); size()')}`;
   );
   expect(curves[0]).toMatchObject({ name: "loss", isLoss: true, values: [4, 1, 0.25] });
   expect(points['log["seen"][-1]']).toEqual([
-    [1, 2, 3],
+    [0, 1, 2],
     [0, 10.5, 21],
   ]);
-  // A tensor that follows a backward pass in its turn belongs to that iteration.
   expect(points["w.abs().max()"]).toEqual([
     [0, 1, 2],
     [1, 0.5, 0.25],
+  ]);
+});
+
+test("a plain number has a point in each iteration that assigns it, though it levels off", () => {
+  const body = `accuracy = min(i, 2) / 2; log["best"] = min(i, 1) * 3
+    if i % 2: rare = i`;
+  const code = `accuracy, log = -1.0, {}\n${descent(5, body)}`;
+  const curves = trained(code.replace("optimizer.zero_grad()", "early = i // 2")).curves();
+  const points = (wanted) => {
+    const { iterations, values } = curves.find(({ name }) => name === wanted);
+    return iterations.map((i, at) => `${i}:${values[at]}`).join(" ");
+  };
+  expect(["accuracy", 'log["best"]', "rare", "early", "i"].map(points)).toEqual([
+    "0:0 1:0.5 2:1 3:1 4:1",
+    "0:0 1:3 2:3 3:3 4:3",
+    "1:1 3:3",
+    "0:0 1:0 2:1 3:1 4:2",
+    "0:0 1:1 2:2 3:3 4:4",
   ]);
 });
 

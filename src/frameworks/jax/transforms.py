@@ -362,8 +362,8 @@ def vmap(fun: Any, in_axes: Any = 0, out_axes: Any = 0) -> Any:
         if 0 in lengths or None in trees.leaves(out_axes, lambda own: own is None):
             refuse("Tilescope has no model of vmap over no rows, or with None among out_axes")
         if any(shards.is_on_mesh(x) for x in trees.leaves(given)):
-            graph.warn(
-                "vmap takes one row at a time here, so the collectives are not those that JAX would need. Write the step for the whole batch"
+            refuse(
+                "vmap takes one row at a time here, so on a mesh its collectives would not be JAX's. Write the step for the whole batch"
             )
         rows = []
         with tracing.Traced("vmap", ndarray, fun):

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from frameworks.numpy.arrays import ndarray
 from frameworks.shared import printing
 from frameworks.shared.arrays import nested, refuse, wholes
 
@@ -15,6 +16,8 @@ def holds_objects(data: Any) -> bool:
 
 
 class ObjectArray:
+    _poses_as = ndarray
+
     def __init__(self, items: list[Any], shape: Any) -> None:
         self._items, self.shape = items, tuple(shape)
         self.ndim, self.size = len(self.shape), len(items)

@@ -133,6 +133,8 @@ class _Rule(Optimizer):
     """Its `_update` changes one parameter, given its gradient with any decay, its group and its rate."""
 
     _update: Any
+    # How many tensors it keeps for a parameter whatever its options are.
+    _states = 0
 
     def _begin(self, params: Any, ways: dict[str, Any], own: str, **options: Any) -> None:
         if ways.get("differentiable"):
@@ -148,6 +150,8 @@ class _Rule(Optimizer):
         super().__init__(
             params, {**options, **{name: ways.get(name, _WAYS[name]) for name in own.split()}}
         )
+        further = [name for name in ("momentum", "amsgrad", "centered") if options.get(name)]
+        graph.note_optimizer(type(self).__name__, self._states + len(further))
 
     def step(self, closure: Any = None) -> Any:
         loss = None
@@ -248,6 +252,7 @@ class SGD(_Rule):
 
 
 class Adam(_Rule):
+    _states = 2
     # Code looks for `fused` in the signature.
     _real_parameters = (
         f"{_ADAMS} foreach maximize capturable differentiable fused decoupled_weight_decay"
@@ -326,6 +331,8 @@ class AdamW(Adam):
 
 
 class RMSprop(_Rule):
+    _states = 1
+
     def __init__(
         self,
         params: Any,
@@ -370,6 +377,8 @@ class RMSprop(_Rule):
 
 
 class Adagrad(_Rule):
+    _states = 1
+
     def __init__(
         self,
         params: Any,
@@ -406,6 +415,8 @@ class Adagrad(_Rule):
 
 
 class Adadelta(_Rule):
+    _states = 2
+
     def __init__(
         self,
         params: Any,

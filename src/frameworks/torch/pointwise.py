@@ -9,6 +9,7 @@ from frameworks.shared import selection, shapes
 from frameworks.shared.arrays import (
     COMPARISONS,
     FLOATS,
+    HALVES,
     OPERATORS,
     Array,
     cast,
@@ -202,10 +203,18 @@ def _cellwise(op: str, a: Any, b: Any) -> Any:
         divisors = cells_to_check(b) if isinstance(b, Tensor) else [b]
         if 0 in divisors and (is_number(a) or 0 not in a._shape):
             raise RuntimeError("an integer cannot be divided by 0")
+    if op in ("mul", "div") and (_would_round(b, a) or (op == "mul" and _would_round(a, b))):
+        x, number = (a, b) if is_number(b) else (b, a)
+        return named(cast(apply(op, widened(x), number), x._type), op.title())
     y = apply(op, a, b) if op == "div" else apply(op, _beside(a, b), _beside(b, a))
     if op in ("mod", "fmod"):
         return named(y, f"{'Fmod' if op == 'fmod' else 'Remainder'}Backward{int(not is_number(b))}")
     return y
+
+
+def _would_round(number: Any, x: Any) -> bool:
+    """PyTorch scales a 16-bit tensor in float32, where one step would first round the number."""
+    return is_number(number) and x._type in HALVES and graph.rounded(x._type, number) != number
 
 
 def _underived(op: str, y: Any, *operands: Any) -> Any:

@@ -113,6 +113,11 @@ impl<'a> Compiler<'a> {
                 self.emit(Instruction::JumpIfUnbound(done));
                 self.assign(target)?;
                 self.loop_body([start, done], (items.span, counter), body, otherwise)?;
+                // After a `break`, this lets a generator be closed.
+                if self.source.author == Author::User {
+                    self.constant(Value::None);
+                    self.emit(Store(Local(iterator)));
+                }
             }
             Action::With { manager, target, body } => self.with(manager, target.as_ref(), body)?,
             Action::Try { body, handlers, otherwise, finally } => {
@@ -165,6 +170,14 @@ impl<'a> Compiler<'a> {
             self.heap.module_mut(self.module).imported.push(name);
         }
         self.store(name);
+    }
+
+    /// Raises `ModuleNotFoundError` if the library is unknown, which a plain import does not.
+    fn require(&mut self, import: &Import, span: Span) {
+        self.span = span;
+        self.text(&import.module);
+        self.builtin("_require", 1);
+        self.emit(Pop);
     }
 
     /// Gives the top value to a target.
@@ -350,7 +363,15 @@ impl<'a> Compiler<'a> {
         otherwise: &'a [Statement],
     ) -> Result<()> {
         let (block, end) = (Block::Try { finally: &[], outer: self.scope().handler }, self.label());
-        let failed = self.guarded(block, false, &mut |compiler| compiler.statements(body))?;
+        let has_fallback = handlers.iter().any(does_without_import);
+        let failed = self.guarded(block, false, &mut |compiler| {
+            body.iter().try_for_each(|statement| {
+                if let (true, Action::Import(imports)) = (has_fallback, &statement.action) {
+                    imports.iter().for_each(|import| compiler.require(import, statement.span));
+                }
+                compiler.statements(std::slice::from_ref(statement))
+            })
+        })?;
         self.statements(otherwise)?;
         self.emit(Jump(end));
         self.place(failed);
@@ -461,6 +482,15 @@ impl<'a> Compiler<'a> {
         self.emit(Instruction::Sink(count.into()));
         self.emit(Instruction::Call { count, keywords: 0, is_method: false });
     }
+}
+
+/// Whether an `except` lets the program go on without a library that is not installed.
+fn does_without_import(syntax::Handler { class, body, .. }: &syntax::Handler) -> bool {
+    let catches = |own: &Node| {
+        matches!(own.name(), Some("ImportError" | "ModuleNotFoundError" | "Exception"))
+    };
+    class.as_ref().is_none_or(|class| class.walk().any(catches))
+        && !body.iter().any(|own| matches!(own.action, Action::Raise(_)))
 }
 
 fn changes_nothing(action: &Action) -> bool {

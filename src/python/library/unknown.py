@@ -61,6 +61,13 @@ for _name in (
 machine.set_own_attribute(_Unknown, "_number", _Unknown._refuse)
 
 
+def _require(path: str) -> None:
+    """For an import that has a fallback. A missing part of a known library is still no error."""
+    root = path.split(".")[0]
+    if machine.submodule(root) is None and machine.submodule(path) is None:
+        raise ModuleNotFoundError(f"No module named '{root}'")
+
+
 def _missing(path: str, name: str, owner: Any) -> Any:
     """An attribute that is not here. If the real thing lacks it too, that is the code's own slip."""
     is_real = None if name.startswith("_") else machine.really_has(path, name)

@@ -1,6 +1,7 @@
 //! Lists, tuples, dicts, sets, ranges and slices.
 
 use super::{Native, none};
+use crate::python::assignments::Target;
 use crate::python::iteration::{Cursor, Part};
 use crate::python::numbers::{Operator, quickly};
 use crate::python::sets::Slots;
@@ -78,7 +79,10 @@ pub static NATIVES: &[Native] = &[
         entries.slots = is_set.then(|| Slots::new().into());
         Ok(Value::None)
     }),
-    Native("list.append", 2..=2, |m, [list, item, ..]| m.append(list, item).map(none)),
+    Native("list.append", 2..=2, |m, [list, item, ..]| {
+        m.note_assignment(Target::part(list, Value::None));
+        m.append(list, item).map(none)
+    }),
     Native("_extended", 2..=2, |m, [list, more, ..]| {
         let more = m.items(more)?;
         m.heap.grow(size_of_val(&more[..]));

@@ -16,7 +16,7 @@ pub static NATIVES: &[Native] = &[
             m.builtin("_new_type").and_then(|make| m.call(make, &[value, bases, members]))
         }
         None if bases.bound().is_some() => fail!(TypeError, "type() takes 1 or 3 arguments"),
-        None => Ok(m.class_of(value).into()),
+        None => Ok(posed_class(m, value).unwrap_or(m.class_of(value).into())),
     }),
     Native("super._make", 2..=2, |m, [class, receiver, ..]| {
         let class = m.as_class(class)?;
@@ -183,6 +183,11 @@ pub static NATIVES: &[Native] = &[
     }),
 ];
 
+/// A library's class may say with `_poses_as` that in the real library its objects are of another.
+fn posed_class(m: &Machine, value: Value) -> Option<Value> {
+    m.special(value, "_poses_as")
+}
+
 fn is_instance(m: &mut Machine, value: Value, class: Value) -> Outcome<bool> {
     // NumPy's float64 is a float too, though here it does not extend that class.
     if class.is(Core::Float.handle().into())
@@ -191,7 +196,10 @@ fn is_instance(m: &mut Machine, value: Value, class: Value) -> Outcome<bool> {
         return m.call(test, &[value]).and_then(|result| m.truth(result));
     }
     match m.heap.get(class) {
-        Some(Object::Class(_)) => Ok(m.is_instance(value, class)),
+        Some(Object::Class(_)) => {
+            Ok(m.is_instance(value, class)
+                || posed_class(m, value).is_some_and(|own| own.is(class)))
+        }
         Some(Object::Tuple(classes)) => {
             let count = classes.len();
             m.descend(1, |m| {

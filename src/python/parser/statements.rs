@@ -227,6 +227,10 @@ impl Parser<'_> {
     fn attempt(&mut self, indent: usize) -> Result<Action> {
         let (body, mut handlers) = (self.block(indent)?, vec![]);
         while self.clause(indent, "except") {
+            if self.ahead(0) == "*" {
+                let error = self.fault("Tilescope has no model of except*".into());
+                return Err(error.of_kind(crate::ErrorKind::Unmodelled));
+            }
             let class = (self.ahead(0) != ":").then(|| self.expression()).transpose()?;
             let name = self.after("as", Self::word)?;
             self.names.bound.extend(name.clone());

@@ -60,8 +60,13 @@ pub struct Iteration {
 pub enum Closing {
     /// With its place, and the steps that its gradient went through, however early they are.
     Pass { place: usize, taped: Vec<Id> },
-    /// With each variable that it read, as that was when it began, and its loss if it works one out.
-    Turn { read: Vec<(String, Id)>, loss: Option<Id> },
+    Turn {
+        /// Each variable that the turn read, as it was when the turn began.
+        read: Vec<(String, Id)>,
+        loss: Option<Id>,
+        /// Whether the loop trains, but this turn works out no loss for gradients to start from.
+        lacks_loss: bool,
+    },
 }
 
 /// A leaf that a backward pass reached, or a tensor that a turn makes anew from itself.

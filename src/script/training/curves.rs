@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 
 use super::clock::{Closing, Iteration};
-use crate::python::{Machine, Reading};
+use crate::python::{Machine, Number, Reading};
 use crate::script::arrays::ArrayId;
 use crate::script::graph::{Graph, Id};
 use crate::script::runtime::Runtime;
@@ -29,7 +29,7 @@ pub struct Curves {
     count: Option<usize>,
     /// These two only save allocating again: a name's letters, and each reading with its name's end.
     paths: String,
-    readings: Vec<(usize, Reading, usize)>,
+    readings: Vec<(usize, Reading)>,
 }
 
 #[derive(Clone, Serialize)]
@@ -62,11 +62,13 @@ struct Point {
     version: usize,
     is_whole: bool,
     is_loss: bool,
+    /// Whether it is a plain number that the code has assigned since the last iteration closed.
+    is_assigned: bool,
 }
 
 impl Point {
     fn new(value: f64, version: usize) -> Self {
-        Self { value, version, is_whole: false, is_loss: false }
+        Self { value, version, is_whole: false, is_loss: false, is_assigned: false }
     }
 
     /// A tensor that cannot be worked out has no point. The program meets that error by itself.
@@ -103,10 +105,17 @@ impl Curves {
     pub fn note(&mut self, m: &mut Machine, iteration: Option<&Iteration>) {
         let (mut paths, mut readings) =
             (std::mem::take(&mut self.paths), std::mem::take(&mut self.readings));
-        m.readings(&mut |path, reading, len| {
+        m.readings(&mut |path, reading| {
             paths.push_str(path);
-            readings.push((paths.len(), reading, len));
+            readings.push((paths.len(), reading));
         });
+        // A plain number that was assigned before this statement belongs to the previous iteration.
+        let first_statement = match iteration.map(|own| &own.closing) {
+            Some(Closing::Pass { .. }) => m.start_of_new_turn().unwrap_or(0),
+            Some(Closing::Turn { .. }) => 0,
+            None => u64::MAX,
+        };
+        m.watch_assignments();
         let runtime = Runtime::of(m);
         let (number, mut seen, mut from) = (runtime.clock.closed, vec![], 0);
         self.count = iteration.is_none().then_some(number);
@@ -121,14 +130,16 @@ impl Curves {
             |id| iteration.iter().flat_map(|own| &own.weights).any(|own| own.node == id);
         let number_of =
             |id: Id| number.saturating_sub(usize::from(tail.contains(&id) && !is_weight(id)));
-        for (to, reading, len) in readings.drain(..) {
-            let mut number = number;
-            let point = match reading {
-                Reading::Float(value) => Some(Point::new(value, len)),
-                Reading::Whole(whole) => {
-                    Some(Point { is_whole: true, ..Point::new(whole as f64, len) })
-                }
-                Reading::Foreign(array) => runtime.latest(ArrayId(array)).and_then(|id| {
+        for (to, reading) in readings.drain(..) {
+            let is_earlier = reading.assigned_at.is_some_and(|at| at < first_statement);
+            let mut number = number.saturating_sub(is_earlier.into());
+            let is_assigned = reading.assigned_at.is_some();
+            let plain =
+                |value, is_whole| Point { is_whole, is_assigned, ..Point::new(value, reading.len) };
+            let point = match reading.number {
+                Number::Float(value) => Some(plain(value, false)),
+                Number::Whole(whole) => Some(plain(whole as f64, true)),
+                Number::Foreign(array) => runtime.latest(ArrayId(array)).and_then(|id| {
                     let point =
                         Point::of(&mut runtime.graph, id).filter(|_| !seen.contains(&id))?;
                     seen.push(id);
@@ -189,7 +200,7 @@ impl Curves {
     }
 
     fn add(&mut self, name: &str, iteration: usize, point: Point) {
-        let Point { value, version, is_whole, is_loss } = point;
+        let Point { value, version, is_whole, is_loss, is_assigned } = point;
         // At the end, what has had its point for the last iteration gets one after it.
         let is_taken = self.count == Some(iteration + 1)
             && self.watched.get(name).is_some_and(|own| own.latest.0 == iteration);
@@ -206,10 +217,17 @@ impl Curves {
             return;
         };
         let (then, bits, old_version) = own.latest;
-        if iteration <= then
-            || own.curve.is_loss != is_loss
-            || (bits, old_version) == (latest.1, version)
-        {
+        let is_stale = !is_assigned && (bits, old_version) == (latest.1, version);
+        if own.curve.is_loss != is_loss || is_stale {
+            return;
+        }
+        if iteration <= then {
+            // An accuracy that starts as 0 and is then worked out has the later value.
+            if is_assigned && own.curve.iterations.last() == Some(&(iteration as u32)) {
+                own.curve.values.pop();
+                own.curve.values.push(value);
+                (own.latest, own.curve.is_whole) = (latest, own.curve.is_whole && is_whole);
+            }
             return;
         }
         if !own.has_changed && bits != latest.1 && self.changing < MAX_CURVES {

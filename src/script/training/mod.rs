@@ -3,6 +3,7 @@
 //! One machine, the head, runs the program once and fills the [`journal`]. It forgets each iteration
 //! soon after it has closed, and leaves [`checkpoints`] behind, from which any can be run again.
 
+mod by_hand;
 mod checkpoints;
 mod clock;
 mod curves;

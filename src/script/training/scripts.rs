@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::Training;
+use super::by_hand::last_loss;
 use super::checkpoints::effort;
 use super::clock::{Closed, Closing};
 use crate::error::{Error, Result, refuse};
@@ -136,7 +137,7 @@ impl Training {
         if let Some(backward) = &mut Runtime::of(&mut m).record.backward {
             backward.variables.clear();
         }
-        let extent = if is_training { closed.extent() } else { Extent::Whole };
+        let extent = if is_training { closed.extent() } else { Extent::Whole(None) };
         let weights = if is_training { closed.weights() } else { vec![] };
         let script = reported(&mut m, |m| script(&self.code, m, paths, held, (&extent, &weights)))?;
         Ok(Script { position: Position::Iteration(iteration), ..closed.with_weights(script) })
@@ -173,14 +174,22 @@ impl Training {
         let clash = error.filter(|_| !ends_at_error);
         // The scene must lead up to the clash, and not to an earlier backward pass.
         record.backward.take_if(|_| is_tail || clash.is_some());
-        let extent = if is_tail { Extent::Since(clock.start, None) } else { Extent::Whole };
+        let (start, is_complete) = (clock.start, self.ending == Some(Ok(())));
+        let (loss, updates) = is_complete.then(|| last_loss(Runtime::of(m))).flatten().unzip();
+        let extent = if is_tail { Extent::Since(start, None) } else { Extent::Whole(loss) };
         let paths = m.global_paths();
         let held = held_in(Runtime::of(m), &paths.foreign);
         match held
             .and_then(|held| reported(m, |m| script(&self.code, m, paths, held, (&extent, &[]))))
         {
             Ok(script) if is_tail => Ok((Script { position: Position::Closing, ..script }, clash)),
-            Ok(script) => Ok((Script { iterations: count.max(1), ..script }, clash)),
+            Ok(mut script) => {
+                let names = |[then, now]: [Id; 2]| {
+                    Some((script.names.get(&now.0)?.clone(), script.names.get(&then.0)?.clone()))
+                };
+                script.earlier.extend(updates.into_iter().flatten().filter_map(names));
+                Ok((Script { iterations: count.max(1), ..script }, clash))
+            }
             Err(error) => Err(clash.unwrap_or(error)),
         }
     }
@@ -229,7 +238,11 @@ impl Closed {
         self.iteration.weights.iter().map(|own| own.node).collect()
     }
 
-    fn with_weights(&self, script: Script) -> Script {
+    fn with_weights(&self, mut script: Script) -> Script {
+        if let Closing::Turn { lacks_loss: true, .. } = self.iteration.closing {
+            let reason = "this turn works out no loss, so there is nothing to take gradients of";
+            script.unshown.extend(script.steps.last().map(|last| (last.name.clone(), reason)));
+        }
         let name = |Id(node): Id| script.names.get(&node).cloned();
         let weights =
             self.iteration.weights.iter().filter_map(|own| Some((name(own.node)?, own.key)));

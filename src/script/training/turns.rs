@@ -6,13 +6,14 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::by_hand::{descends_from, loss_among};
 use super::clock::{Closing, Iteration, Weight, WeightKey, close};
 use crate::error::{Result, Span};
 use crate::limits::MAX_STEPS;
 use crate::python::{Activity, Machine, Underway};
 use crate::script::arrays::ArrayId;
 use crate::script::choosing::with_sources;
-use crate::script::graph::{Graph, Id};
+use crate::script::graph::Id;
 use crate::script::runtime::Runtime;
 
 #[derive(Clone, Default)]
@@ -23,6 +24,8 @@ pub struct Turns {
     open: Option<(Underway, Vec<(String, Id)>)>,
     /// The variables that have held weights. Each one's position is its key.
     carried: IndexSet<String>,
+    /// Whether some turn has worked out a loss, or taken a step of descent.
+    trains: bool,
 }
 
 /// The outermost loop whose turns each fit in a scene. Of several, it is the one with the most steps.
@@ -91,29 +94,13 @@ pub fn close_turn(m: &mut Machine) -> Result<()> {
             });
         }
     }
-    let closing = Closing::Turn { read, loss: loss_of(graph, start, &weights) };
+    let updates = weights.iter().filter_map(|own| Some([own.node, own.after?])).collect_vec();
+    let loss = loss_among(graph, start..end, &updates);
+    clock.turns.trains |= loss.is_some()
+        || updates.iter().any(|&[before, after]| descends_from(graph, after) == Some(before));
+    let closing = Closing::Turn { read, loss, lacks_loss: clock.turns.trains && loss.is_none() };
     let iteration = Iteration { number: clock.closed, start, weights, closing };
     close(m, iteration, end)
-}
-
-/// A loop that works out its gradients by hand only reports its loss. So that is a float of one cell
-/// which no step reads, and which follows smoothly from the most weights as they were before the update.
-fn loss_of(graph: &Graph, start: Id, weights: &[Weight]) -> Option<Id> {
-    const UPDATED: u64 = 1 << 63;
-    let mut behind: FxHashMap<_, _> =
-        weights.iter().zip((0..63).cycle()).map(|(own, i)| (own.node, 1 << i)).collect();
-    let mut unread = BTreeSet::new();
-    for id in (start.0..graph.end().0).map(Id) {
-        let (node, is_updated) = (&graph[id], weights.iter().any(|own| own.after == Some(id)));
-        let sources = node.sources().inspect(|source| _ = unread.remove(source));
-        let bits = sources.filter_map(|source| behind.get(&source)).fold(0, |all, own| all | own);
-        if node.signature.dtype.is_float() && bits != 0 {
-            behind.insert(id, if is_updated { UPDATED } else { bits });
-            unread.extend((node.signature.size() == 1).then_some(id));
-        }
-    }
-    let early = unread.into_iter().rev().filter(|id| behind[id] & UPDATED == 0);
-    early.max_by_key(|id| behind[id].count_ones())
 }
 
 /// At a pause, notes a turn that has just begun.
