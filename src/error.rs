@@ -33,7 +33,7 @@ struct Marks {
     layer: Option<Span>,
     /// Whether it is past a limit that shapes alone do not have.
     is_too_large: bool,
-    /// The reason before it was given its line.
+    /// The reason, without the line number that was put before it.
     unplaced: Option<String>,
     /// The calls that led to the span, the innermost first.
     callers: Vec<Span>,
@@ -54,7 +54,7 @@ impl Span {
         &text[self.from..self.to]
     }
 
-    /// As JavaScript counts.
+    /// The same span in UTF-16 units, as JavaScript counts.
     pub fn in_utf16(self, text: &str) -> Self {
         let [from, to] = [self.from, self.to].map(|at| text[..at].encode_utf16().count());
         Self { from, to }
@@ -203,7 +203,7 @@ impl Error {
         &self.marks.callers
     }
 
-    /// Makes it an error of this code, which starts with its line.
+    /// Turns it into an error in this code, whose reason starts with the line number.
     pub(crate) fn in_code(mut self, code: &str) -> Self {
         let span = self.span().unwrap_or_default();
         let reason = format!("line {}: {}", span.line_in(code), self.reason);
@@ -214,7 +214,7 @@ impl Error {
         Self { path: "code".into(), reason, ..self }
     }
 
-    /// For code of one line, whose number would say nothing.
+    /// The reason for code of one line, whose line number would say nothing.
     pub(crate) fn reason_without_line(&self) -> &str {
         self.marks.unplaced.as_deref().unwrap_or(&self.reason)
     }
@@ -224,8 +224,8 @@ impl Error {
         if is_bare { String::new() } else { format!("{}: ", self.path) }
     }
 
-    /// What is refused, in words that can follow "PyTorch refuses". Frameworks whose refusals have
-    /// one topic have one reason.
+    /// What is refused, in words that can follow "PyTorch refuses". Refusals with the same topic
+    /// are reported together.
     pub(crate) fn topic(&self) -> Option<&'static str> {
         self.topic
     }

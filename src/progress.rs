@@ -8,7 +8,7 @@ use serde::Serialize;
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(tag = "stage", rename_all = "lowercase")]
 pub enum Progress {
-    /// The code is running. With the last line that it printed.
+    /// The code is running. `printed` is the last line that it printed.
     Code {
         line: usize,
         statements: f64,
@@ -20,7 +20,7 @@ pub enum Progress {
     },
 }
 
-/// It is called very often, and asks for the progress only when it wants to show some.
+/// A watcher is called very often, and asks for the progress only when it wants to show it.
 pub type Watcher = fn(&dyn Fn() -> Progress);
 
 thread_local!(pub static WATCHER: Cell<Option<Watcher>> = const { Cell::new(None) });

@@ -9,7 +9,7 @@ use crate::python::syntax::{Kind, Node, Passed};
 
 /// How many assignments a value is followed through, as from `self.k` to `k` to `K = 3`.
 const MAX_HOPS: usize = 3;
-/// For one value. Those that change least are kept.
+/// The most edits that are kept for one value. Those that change least are preferred.
 const MAX_WAYS: usize = 24;
 
 type Changes = Vec<(Span, String)>;
@@ -17,11 +17,13 @@ type Changes = Vec<(Span, String)>;
 #[derive(Clone, Default, PartialEq)]
 pub struct Edit {
     changes: Changes,
-    /// The variables whose own values it changes, each where the call reads it and with its new value.
+    /// The variables whose values it changes. Each is given by where the call reads it, with its
+    /// new value.
     pub variables: Changes,
     /// Whether it changes where a layer was built.
     pub is_of_layer: bool,
-    /// What it would destroy. Such an edit is never made, but if it works, it shows why no other does.
+    /// What the edit would destroy. Such an edit is never made, but if it works, it explains why no
+    /// other does.
     pub loss: Option<Loss>,
 }
 
@@ -50,14 +52,14 @@ impl Edit {
         }
     }
 
-    /// The same, with the new values written where the call reads its variables.
+    /// The same edit, with the new values written in the call in place of its variables.
     pub fn inlined(&self, call: Span) -> Self {
         let holds = |span: Span| self.variables.iter().any(|(own, _)| own.holds(span));
         let direct = self.changes.iter().filter(|(span, _)| call.holds(*span) && !holds(*span));
         Self { changes: direct.chain(&self.variables).cloned().collect(), ..Self::default() }
     }
 
-    /// None if its changes overlap.
+    /// The edited text. None if the changes overlap.
     pub fn applied_to(&self, text: &str) -> Option<String> {
         let (mut edited, mut end) = (String::new(), 0);
         for (span, new) in
@@ -69,7 +71,8 @@ impl Edit {
         Some(edited + &text[end..])
     }
 
-    /// Where an expression lies after the edit, which is within it or apart from it.
+    /// Where an expression lies after the edit. Each change must be wholly inside it or wholly
+    /// outside.
     pub fn moved(&self, span: Span) -> Span {
         let shifted = |at: usize, counts: &dyn Fn(Span) -> bool| {
             let counted = self.changes.iter().unique().filter(|(own, _)| counts(*own));
@@ -171,7 +174,7 @@ impl Tree<'_> {
         edits
     }
 
-    /// With any brackets around its value.
+    /// Where an argument ends, including any brackets around its value.
     fn end_of(&self, passed: &Passed) -> usize {
         passed.span.to.max(passed.value.span.to)
     }
@@ -215,7 +218,7 @@ impl Tree<'_> {
                 self.ways_for_each(items, new, "", hops)
             }
             (Some(items), Literal::Items(new)) => {
-                // Items at the end may say nothing, as a pad's zeros do.
+                // Items at the end may be left out if they change nothing, as a pad's zeros do.
                 let first =
                     items.get(..new.len()).map(|own| self.ways_for_each(own, new, "", hops));
                 let comma = if new.len() == 1 && !is_list { "," } else { "" };
@@ -246,7 +249,8 @@ impl Tree<'_> {
         }
     }
 
-    /// For items in a row, which may grow or shrink at its end. `comma` follows one that has shrunk.
+    /// The ways to change a list of items, which may grow or shrink at its end. `comma` is put
+    /// after a list that has shrunk.
     fn ways_for_each(&self, own: &[Node], new: &[Literal], comma: &str, hops: usize) -> Vec<Edit> {
         let shared = own.len().min(new.len());
         let (Some(kept), Some(last)) = (own[..shared].last(), own.last()) else { return vec![] };
@@ -338,7 +342,7 @@ enum Simple {
     Text(String),
 }
 
-/// The value of an expression that takes no working out.
+/// The value of an expression that needs no calculation.
 fn simple(node: &Node) -> Option<Simple> {
     match &node.kind {
         Kind::None => Some(Simple::None),

@@ -24,12 +24,12 @@ pub struct Converted {
     pub unplaced: Vec<String>,
     /// Whether the code makes the mesh and places the tensors, so that the scene no longer should.
     pub sharded: bool,
-    /// Whatever will not be as it was, and why.
+    /// A sentence on each thing that will be different, and why.
     pub changes: Vec<String>,
 }
 
-/// In the first library that keeps every value, gradient and placement, or else the first that can
-/// say the steps at all.
+/// Writes the scene in the first library that keeps every value, gradient and placement, or else in
+/// the first that can write the steps at all.
 pub fn as_code(forms: &Run) -> Result<Converted> {
     let mut first: Option<Result<Converted>> = None;
     for library in libraries(forms.scene()) {
@@ -53,7 +53,7 @@ pub fn in_each_library(scene: &Scene) -> impl Iterator<Item = (Rules, Result<Str
     libraries(scene).map(move |library| (library, code(library)))
 }
 
-/// The first of those that gives a result of the right type and shape.
+/// The code of the first library that gives a result of the right type and shape.
 pub fn as_calls(scene: &Scene) -> Result<String> {
     let wanted = Plan::new(scene)?.operands.swap_remove(scene.steps.len());
     let mut attempts = in_each_library(scene).map(|(library, code)| {
@@ -106,7 +106,7 @@ pub(super) fn converted(forms: &Run, library: Rules) -> Result<Converted> {
     let sharder = Sharder::new(scene, topology, library)?;
     sharder.iter().for_each(|own| own.constrain(&mut lines));
     let code = program(topology, library, sharder.as_ref(), &lines)?;
-    // The page drops the scene's rules, so the code itself must say whose it is.
+    // The page drops the scene's rules, so the code itself must show which library it uses.
     let conditions =
         Conditions { opset: scene.opset, target: scene.target, ..Conditions::default() };
     let mut coded = Scene {
@@ -160,7 +160,7 @@ fn with_its_mask(forms: &Run, k: usize, library: Rules) -> Result<Option<String>
     let mut names =
         std::iter::successors(Some(format!("{y}_mask")), |name| Some(format!("{name}_")));
     let name = names.find(|name| !topology.names.contains(name)).expect("the names never end");
-    // The first cells along each stretched axis are the mask's own.
+    // The first cells along each broadcast axis are the mask's own.
     let ones = Tensor::from_fn(op.output(), &mut |_| 1.into())?;
     let (kept, of) = (op.forward(&[ones])?, &op.mask.mask);
     let leading = vec![0; kept.shape().len() - of.rank()];
@@ -198,7 +198,7 @@ fn first_difference(
     }
     for id in topology.given() {
         let name = &topology.names[id];
-        // A gradient that the scene's rules refuse is none to keep.
+        // A gradient that the scene's rules refuse does not have to be kept.
         let Ok(Some(own)) = forms.gradient(id) else { continue };
         let is_kept = match coded.gradient(coded.id(name)?) {
             Ok(Some(other)) => are_close(&own, &other)?,

@@ -7,7 +7,7 @@ use crate::frameworks::Rules;
 use crate::python::parse;
 use crate::python::syntax::Program;
 
-/// Each with the names that it gives. Any program may need these.
+/// The imports that any program may need, each with the names that it provides.
 const AIDS: [(&[&str], &str); 5] = [
     (&["inf", "nan"], "from math import inf, nan"),
     (&["math"], "import math"),

@@ -12,8 +12,9 @@ use crate::tensor::{DType, Tensor};
 const TRIED_CELLS: usize = 256;
 const MAX_TRIALS: usize = 8;
 
-/// Axes, sizes and pads can each be written in many ways, so they are judged by what they do to
-/// random cells. Every other option must be equal. `inputs` supply any indices.
+/// Whether two steps do the same. Axes, sizes and pads can each be written in many ways, so they
+/// are judged by what they do to random cells. Every other option must be equal. `inputs` supply
+/// any indices.
 pub fn mean_the_same(steps: [&Step; 2], dialect: Dialect, at: Setting, inputs: &[Tensor]) -> bool {
     let [own, other] = steps;
     if own.name() != other.name() {
@@ -48,7 +49,7 @@ pub fn mean_the_same(steps: [&Step; 2], dialect: Dialect, at: Setting, inputs: &
     own == other || a.as_object().into_iter().flatten().all(agrees) && tried().unwrap_or(false)
 }
 
-/// Options as JSON, where 1 and 1.0 are one number.
+/// Compares options as JSON, taking 1 and 1.0 for the same number.
 pub fn are_equal(a: &Value, b: &Value) -> bool {
     a == b || (a.is_f64() || b.is_f64()) && a.as_f64() == b.as_f64()
 }
@@ -77,7 +78,8 @@ pub fn are_close(a: &Tensor, b: &Tensor) -> Result<bool> {
     are_within(a, b, share)
 }
 
-/// `share` is of the largest finite cell, or of 1 if that is larger.
+/// Whether no cell differs by more than `share` of the largest finite cell, or of 1 if that is
+/// larger.
 fn are_within(a: &Tensor, b: &Tensor, share: f64) -> Result<bool> {
     if a.signature() != b.signature() {
         return Ok(false);

@@ -36,7 +36,8 @@ const MAX_WRITTEN_CELLS: usize = 4096;
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct Code {
     pub text: String,
-    /// Where it will not give what the page shows. The text starts with these, as comments.
+    /// The ways in which the code will not give what the page shows. The text starts with these, as
+    /// comments.
     pub warnings: Vec<String>,
 }
 

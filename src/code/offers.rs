@@ -52,7 +52,7 @@ impl Literal {
         }
     }
 
-    /// With each innermost list as the one value that it repeats, if they all do.
+    /// Replaces each innermost list with the one value that it repeats, if they all repeat one.
     fn shortened(&self) -> Option<Self> {
         let Self::Items(items) = self else { return None };
         match items.first()? {
@@ -86,7 +86,7 @@ pub struct Offer {
 
 #[derive(Default)]
 pub struct Offers {
-    /// Any one of these may be all that it takes.
+    /// Single changes, any one of which may be enough.
     pub each: Vec<Offer>,
     /// All that differs in the library's own spelling, by keyword or else by position.
     pub together: Vec<(Result<String, usize>, Literal)>,
@@ -95,7 +95,8 @@ pub struct Offers {
 }
 
 impl Offers {
-    /// `spellings` are of the old step and the new, with [`OPERAND`] for every tensor.
+    /// `spellings` are the library's calls for the old step and the new, with [`OPERAND`] for every
+    /// tensor.
     pub fn new(old: &Step, new: &Step, spellings: [Option<String>; 2]) -> Self {
         let [before, after] = spellings.map(|text| text.map_or(vec![], |text| arguments(&text)));
         let stale = before.iter().filter(|(place, _)| after.iter().all(|(own, _)| own != place));

@@ -18,7 +18,7 @@ use crate::python::syntax::{Action, Kind, Node};
 use crate::scene::{Run, Trainer};
 use crate::script::{Attempt, Attempted, Position, Script};
 
-/// Each one runs the code as far as the step.
+/// The most edits that are tried. Each one runs the code as far as the step.
 const MAX_TRIED_EDITS: usize = 160;
 
 /// The scene's code with other options for step `k`.
@@ -45,7 +45,8 @@ pub fn rewritten(run: &Run, k: usize, step: Step) -> Result<String> {
 }
 
 /// Edits are tried from the program's start, so a step of a later iteration is looked for in the
-/// first that has its call. Gives that iteration, if it is another, and the step's place there.
+/// first iteration that has its call. Returns that iteration, if it is another, and the step's
+/// index there.
 fn in_the_first_iteration(run: &Run, k: usize) -> Result<(Option<Run>, usize)> {
     /// Several backward passes may take turns, as a GAN's do.
     const SEARCHED: usize = 4;
@@ -105,7 +106,8 @@ impl Rewriter<'_> {
         if *self.old.step == self.wanted {
             return Ok(self.script.code.clone());
         }
-        // An option may be typed that makes no difference yet. Then only that very value will do.
+        // An option may be typed that makes no difference yet. Then the edit must give exactly that
+        // value.
         let is_idle = self.means_it(&self.old);
         let mut refusal = None;
         for edit in self.edits(call).iter().take(MAX_TRIED_EDITS) {
@@ -164,7 +166,8 @@ impl Rewriter<'_> {
         mean_the_same([made.step, &self.wanted], scene.dialect(self.k), at, &inputs)
     }
 
-    /// Later lines are not run. They may no longer fit, and will say so themselves.
+    /// Whether the edited code makes the wanted step. Later lines are not run: if they no longer
+    /// fit, they will report that themselves.
     fn gives_it(&self, edit: &Edit, code: &str, is_exact: bool) -> bool {
         let Ok(attempt) = self.run.scene().attempt(code, self.old.statement) else { return false };
         let Some(made) = attempt.step(self.position()) else { return false };
@@ -217,8 +220,8 @@ impl Rewriter<'_> {
         if keeps_other_steps && after.has_output_of(self.before) {
             return Ok(());
         }
-        // Later steps and prints may depend on this step's result. They do so alike if the new value
-        // is written in the call.
+        // Later steps and prints may depend on this step's result. They change in the same way if
+        // the new value is written in the call itself.
         let inlined = || {
             let call = self
                 .tree
@@ -249,7 +252,7 @@ impl Rewriter<'_> {
         )
     }
 
-    /// Whether a variable stands only here and where it is assigned.
+    /// Whether a variable appears only here and where it is assigned.
     fn is_read_once(&self, variable: Span) -> bool {
         let name = self.tree.nodes().find(|node| node.span == variable).and_then(key);
         self.tree.nodes().filter(|node| key(node) == name).count() <= 2
@@ -342,8 +345,8 @@ impl Rewriter<'_> {
         Ok(code)
     }
 
-    /// Code that imports anything is meant to run elsewhere too, so it gets what a new call needs.
-    /// The number is of the statements added.
+    /// Adds any imports that a new call needs, if the code imports anything and so is meant to run
+    /// elsewhere too. Also returns how many statements were added.
     fn with_imports(&self, edit: Edit, spelled: &str) -> Result<(Edit, u64)> {
         let above =
             self.tree.program.statements.iter().take_while(|own| own.span.to <= self.old.span.from);
@@ -359,14 +362,14 @@ impl Rewriter<'_> {
     }
 }
 
-/// By PyTorch's and NumPy's conventions.
+/// Whether a call writes in place, going by PyTorch's and NumPy's conventions.
 fn writes_in_place(call: &Node) -> bool {
     let Kind::Call(callee, passed) = &call.kind else { return false };
     key(callee).is_some_and(|name| name.ends_with('_'))
         || passed.iter().any(|one| ["inplace", "out"].contains(&one.keyword.as_str()))
 }
 
-/// So that it can stand before a dot or beside an operator.
+/// Puts an expression in brackets if it needs them before a dot or beside an operator.
 fn bracketed(text: &str) -> String {
     match expression(text).map(|node| node.kind) {
         Some(

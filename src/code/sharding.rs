@@ -15,14 +15,14 @@ use crate::writing::notation::and_list;
 pub struct Sharder<'a> {
     mesh: &'a Mesh,
     topology: &'a Topology,
-    /// The mesh's, which no tensor has.
+    /// The variable that holds the mesh. No tensor has this name.
     variable: String,
-    /// By id.
+    /// The sharding of each placed tensor, by id.
     placed: BTreeMap<usize, &'a [Spec]>,
 }
 
 impl<'a> Sharder<'a> {
-    /// None unless the scene has a mesh, and the library can say so.
+    /// None unless the scene has a mesh, and the library can write one.
     pub fn new(scene: &'a Scene, topology: &'a Topology, library: Rules) -> Result<Option<Self>> {
         let (Some(mesh), Rules::Jax) = (&scene.mesh, library) else { return Ok(None) };
         let mut placed = BTreeMap::new();
@@ -80,7 +80,7 @@ impl<'a> Sharder<'a> {
     }
 }
 
-/// What a program in any other library leaves out.
+/// A comment on the mesh and the shardings, which a program in any other library leaves out.
 pub fn left_out(scene: &Scene, topology: &Topology, library: Rules) -> Option<String> {
     let mesh = scene.mesh.as_ref().filter(|_| library != Rules::Jax)?;
     // Only what has been checked may stand in a comment.

@@ -9,7 +9,7 @@ use crate::python::{Part, parse};
 pub struct Tree<'a> {
     pub text: &'a str,
     pub program: Program,
-    /// The code's own, and the tensors that it is given.
+    /// The code's own variables, and the tensors that it is given.
     variables: BTreeSet<String>,
 }
 
@@ -41,8 +41,8 @@ impl<'a> Tree<'a> {
         span.of(self.text).contains('#')
     }
 
-    /// The expressions that may have given a variable, an attribute or an entry its value. They go
-    /// by name alone, so only a run can tell which of them did.
+    /// The expressions that may have given a variable, an attribute or an entry its value. They are
+    /// matched by name alone, so only a run can tell which of them did.
     pub fn sources(&self, node: &Node) -> Vec<&Node> {
         let Some(wanted) = key(node).filter(|_| !self.is_literal(node)) else { return vec![] };
         let mut found = vec![];

@@ -43,8 +43,8 @@ impl Comparer<'_> {
 }
 
 impl<'a> Search<'a> {
-    /// Every change that gives the output, at the nearest step that has any. Slips and earlier
-    /// steps are tried only if the question `is_open`, since nothing else has explained it.
+    /// Finds every change that gives the output, at the nearest step that has any. Slips and
+    /// earlier steps are tried only if nothing else has explained the output, which `is_open` says.
     pub fn causes(&self, is_open: bool) -> Result<Vec<Cause>> {
         let (&Inquiry { k, comparer, .. }, y) = (self.inquiry, self.run.result(self.inquiry.k));
         let plain = |sentence| vec![Cause { sentence, step: None }];
@@ -54,7 +54,7 @@ impl<'a> Search<'a> {
                 layout.meaning, layout.who
             )));
         }
-        // Slips are many, so those of earlier steps wait until every convention has been tried.
+        // There are many slips, so those of earlier steps are tried only after every convention.
         type Stage<'a> = fn(&Search<'a>, usize) -> Result<Vec<Cause>>;
         let (usual, slips): (Stage, Stage) = (Self::usual_causes, Self::slips);
         let earlier = self.leading.iter().rev().skip(1).copied();
@@ -100,7 +100,7 @@ impl<'a> Search<'a> {
         Ok(causes)
     }
 
-    /// The first that gives the output.
+    /// The first slip at step `at` that gives the output.
     fn slips(&self, at: usize) -> Result<Vec<Cause>> {
         let (trial, step) = (self.inquiry.comparer.trial(at)?, &self.run.scene().steps[at]);
         let slips = slips::of(&trial, step, &self.run.inputs(at)).unwrap_or_default();

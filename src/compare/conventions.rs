@@ -31,7 +31,7 @@ pub struct Convention {
 }
 
 pub enum Change {
-    /// Other options.
+    /// The step with other options.
     Step(Step),
     /// The same step, with other cells for the operand in this slot.
     Operand(usize, Tensor),
@@ -48,7 +48,7 @@ impl Convention {
         Self { who, meaning: meaning.into(), change }
     }
 
-    /// Of a convention that leaves the operands' shapes as they are.
+    /// The step's result under a convention that leaves the operands' shapes as they are.
     pub fn result(&self, trial: &Trial, own: &Step, inputs: &[Tensor]) -> Result<Tensor> {
         let (mut step, mut result) = (own.clone(), None);
         let mut inputs = inputs.iter().cloned().map(Bounded::exact).collect_vec();
@@ -60,7 +60,8 @@ impl Convention {
 }
 
 impl Change {
-    /// Changes a step and its inputs, and sets the result if it is not what they then give.
+    /// Changes a step and its inputs. If they alone do not give the convention's result, it sets
+    /// `result` too.
     pub fn apply(
         &self,
         step: &mut Step,
@@ -122,7 +123,7 @@ pub fn of(trial: &Trial, step: &Step, inputs: &[Tensor]) -> Result<Vec<Conventio
                 ),
             ];
             for mut padding in pools(&own, trial, counting(options.count_pads))? {
-                // A port changes the pads and the counting at once.
+                // Porting a pool changes both its pads and whether they are counted.
                 if let Change::Step(Step::AvgPool(pool)) = &mut padding.change
                     && pool.pads != options.pads
                 {
@@ -219,7 +220,8 @@ fn paddings(axes: &[WindowAxis], padded: impl Fn(Padding) -> Step) -> Vec<Conven
     .into()
 }
 
-/// A pad that stands before a strided window is where SAME and symmetric padding part.
+/// The conventions for a pad before a strided window, which is where SAME and symmetric padding
+/// differ.
 fn before_a_stride(pad: &Pad) -> Vec<Convention> {
     let changed = |change: fn([i64; 2]) -> [i64; 2]| {
         let pair = |pair: &[Whole; 2]| {
@@ -265,7 +267,7 @@ fn pools(
         rounded("most libraries", "the number of windows rounded down", false),
         rounded("Caffe, ceil_mode=True", "ceil, which keeps a last, partial window", true),
     ];
-    // Amounts go by the order of `axes`, which the pooling has sorted.
+    // Amounts are listed in the order of `axes`, which the pooling has sorted.
     let is_sorted = options
         .axes
         .iter()

@@ -43,7 +43,8 @@ pub fn of(trial: &Trial, own: &Candidate) -> Option<Elsewhere> {
     let tensor = shape::describe(&input.shape);
     match &own.step {
         Step::Pad(pad) if rank > 1 => {
-            // PyTorch's call lists only the last axes, and the others would be given those numbers.
+            // PyTorch's call lists only the last axes, so only those amounts would be copied
+            // elsewhere.
             let listed = if own.rules == Rules::Pytorch { listed_axes(pad).max(2) } else { rank };
             let (unlisted, listed) = pad.pads.split_at(rank - listed);
             let numbers = own.rules.pad_order().write(listed);
@@ -79,9 +80,9 @@ pub fn of(trial: &Trial, own: &Candidate) -> Option<Elsewhere> {
     }
 }
 
-/// Past this, a step is not run again under each convention at every edit.
+/// With more cells than this, a step is not run again under each convention at every edit.
 const MAX_VARIED_CELLS: usize = 1 << 20;
-/// Ties are found cell by cell, which is slow past this.
+/// Ties are found cell by cell, which is too slow with more cells than this.
 const MAX_TIED_CELLS: usize = 1 << 12;
 
 impl Comparer<'_> {

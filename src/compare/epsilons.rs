@@ -8,18 +8,18 @@ use crate::ops::Step;
 use crate::rounding::numbers;
 use crate::tensor::Tensor;
 
-/// Tried after those that libraries use, to find where the fit should begin.
+/// Round epsilons, tried after those that libraries use, to find where the fit should begin.
 const ROUND_ONES: [f64; 7] = [0.0, 1e-8, 1e-7, 1e-4, 1e-2, 1e-1, 1.0];
-/// A larger number that is added is no epsilon.
+/// An added number that is larger than this is not taken for an epsilon.
 const LARGEST_ADDED: f64 = 1e-2;
-/// These show which way a slightly and a much larger one move each cell.
+/// These show which way each cell moves with a slightly larger epsilon, and with a much larger one.
 const PROBES: [f64; 2] = [1.1e-4, 1e-1];
 const LEAST_EXPLAINED: f64 = 0.05;
 const MANY_CELLS: usize = 4096;
 const FEW_CELLS: usize = 16;
 const REFINEMENTS: usize = 6;
 
-/// Where step `at` has an epsilon, the values that fit the output best, the shortest first.
+/// If step `at` has an epsilon, the values of it that fit the output best, the shortest first.
 pub fn fitted(search: &Search, at: usize) -> Vec<Convention> {
     let Some(with) = setter(search, at) else { return vec![] };
     let judge = search.inquiry.judge;
@@ -34,7 +34,8 @@ pub fn fitted(search: &Search, at: usize) -> Vec<Convention> {
     };
     let tried =
         |epsilon: f64| fit(epsilon, &search.result(&search.variant(at, &with(epsilon)?).ok()?)?);
-    // A fit takes many runs, which a large result repays only if its errors look like an epsilon's.
+    // A fit takes many runs. For a large result, it is only tried if the errors look like an
+    // epsilon's.
     if observed.len() > MANY_CELLS {
         let Some(own) = fit(f64::NAN, search.run.result(search.inquiry.k)) else {
             return vec![];
@@ -65,8 +66,8 @@ pub fn fitted(search: &Search, at: usize) -> Vec<Convention> {
             break;
         }
     }
-    // Rounding blurs the fit, so a shorter number that fits nearly as well is the likelier one.
-    // A few cells can be fitted too well to go by that, and then their bounds alone decide.
+    // Rounding blurs the fit, so a shorter number that fits nearly as well is more likely. With few
+    // cells the fit can be too good to compare, and then their bounds alone decide.
     let shortened = |digits| tried(format!("{:.digits$e}", best.epsilon).parse().ok()?);
     let short = (0..6).filter_map(shortened).map(|fit| (fit.epsilon, fit.misfit));
     let least = misfits.iter().map(|&(_, misfit)| misfit).fold(f64::INFINITY, f64::min);
@@ -96,7 +97,8 @@ struct Fit {
 }
 
 impl Fit {
-    /// The dot product of the errors with the way back from `other`, and that way's squared length.
+    /// The dot product of the errors with the direction from `other`, and that direction's squared
+    /// length.
     fn along(&self, other: &Self) -> [f64; 2] {
         let ways = izip!(&self.errors, &other.errors).map(|(own, other)| (own, own - other));
         ways.fold([0.0; 2], |[dot, length], (own, way)| [dot + own * way, length + way * way])
@@ -108,7 +110,7 @@ impl Fit {
         dot * dot / length / self.misfit
     }
 
-    /// The best epsilon, if every cell changes along that line.
+    /// The best epsilon, assuming that every cell changes linearly between these two fits.
     fn towards(&self, other: &Self) -> f64 {
         let [dot, length] = self.along(other);
         let epsilon = self.epsilon + dot / length * (other.epsilon - self.epsilon);
@@ -118,8 +120,8 @@ impl Fit {
 
 type Setter<'a> = Box<dyn Fn(f64) -> Option<Change> + 'a>;
 
-/// Changes the epsilon of a normalize step, or of a norm that is written out: a small number that
-/// keeps the operand of a root, a quotient or a logarithm from 0.
+/// Returns a function that changes step `at`'s epsilon. That is a normalize step's option, or a
+/// small number that keeps the operand of a root, a quotient or a logarithm from 0.
 fn setter<'a>(search: &'a Search, at: usize) -> Option<Setter<'a>> {
     let (run, steps) = (search.run, &search.run.scene().steps);
     match &steps[at] {

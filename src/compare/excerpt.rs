@@ -24,7 +24,8 @@ impl Differences {
         Self::unless(&|_, wanted, got| error(wanted, got) == 0.0, expected, actual)
     }
 
-    /// Every cell differs unless `matches` takes its offset and its two values. The two have the same number of cells.
+    /// Compares two tensors of one size. A cell differs unless `matches` accepts its offset and its
+    /// two values.
     pub fn unless(
         matches: &dyn Fn(usize, Scalar, Scalar) -> bool,
         expected: &Tensor,

@@ -18,11 +18,12 @@ const RECORD: &str = include_str!("extremes.txt");
 enum Kind {
     Nan,
     Infinite,
-    /// Its square does not fit its type.
+    /// A number whose square overflows its type.
     Large,
     /// A subnormal float, which some libraries take for 0.
     Tiny,
-    /// A number beside 16-bit floats that they cannot hold, which some libraries do not round first.
+    /// A number that the 16-bit floats beside it cannot hold, which some libraries do not round
+    /// first.
     Rounded,
 }
 
@@ -82,11 +83,12 @@ impl Extremes {
         Self(operands.iter().enumerate().flat_map(kinds).unique().collect())
     }
 
-    /// Refuses as not modelled, unless the library has been seen to follow its rules on all of them.
+    /// Refuses the step as not modelled, unless the library has been seen to follow its rules on
+    /// all these values.
     pub fn check(&self, rules: Rules, step: &Step) -> Result<()> {
         let library = match rules {
             Rules::Default => return Ok(()),
-            // ONNX's rules for the other operators are as its runtime has them.
+            // For the other operators, ONNX's rules are those of ONNX Runtime.
             Rules::Onnx => Rules::Onnxruntime,
             other => other,
         };
@@ -106,7 +108,7 @@ impl Extremes {
 }
 
 fn of_number(number: Scalar, beside: DType) -> Vec<(DType, Kind)> {
-    // A fraction makes floats of integers.
+    // Integers become floats beside a float.
     let is_fraction = matches!(number, Scalar::Float(_)) && !beside.is_float();
     let (value, dtype) = (number.to_f64(), if is_fraction { DType::Float32 } else { beside });
     let is_short = dtype.is_float() && dtype.width() == 2;
@@ -118,7 +120,7 @@ fn of_number(number: Scalar, beside: DType) -> Vec<(DType, Kind)> {
 fn of_cells(tensor: &Tensor) -> Vec<(DType, Kind)> {
     let (dtype, ordinary) = (tensor.dtype(), Ordinary::of(tensor.dtype()));
     let cells = tensor.cells();
-    // Cells that there is no room to read could be anything.
+    // If there is no room to read the cells, they could be anything.
     let mut is_found = [cells.is_err(); Kind::OF_CELLS.len()];
     if let Ok(cells) = cells {
         cells.in_runs(0, 1, tensor.size(), &mut |run| {

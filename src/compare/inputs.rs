@@ -39,8 +39,8 @@ pub fn as_they_were(run: &Run, k: usize, observed: &Observation) -> Result<Optio
     Ok(Some((run.with_inputs(changed)?, note)))
 }
 
-/// By id, the scene's tensors, with bounds on those that lead to step `k`. `loosened` may widen
-/// those of each input.
+/// The scene's tensors by id, with bounds on those that lead to step `k`. `loosened` may widen each
+/// input's bounds.
 pub fn bounded(
     run: &Run,
     k: usize,
@@ -75,7 +75,8 @@ fn is_printed(tensor: &Tensor) -> Result<bool> {
 }
 
 fn as_printed(input: Bounded) -> Result<Bounded> {
-    // Half a unit of the last decimal, and as much again so that it holds when added as squares.
+    // Half a unit of the last decimal, with a margin so that the bound still holds when errors add
+    // as squares.
     let lost = 1.5 * 10_f64.powi(-PRINTED_DECIMALS);
     if is_printed(&input.cells)? { input.rebounded(&|_, bound| bound + lost) } else { Ok(input) }
 }

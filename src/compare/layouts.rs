@@ -8,10 +8,10 @@ use crate::rounding::{self, Bounded};
 use crate::scene::Run;
 use crate::tensor::{Tensor, Whole, shape};
 
-/// A result's channels, taken to its other end.
+/// A transpose that takes a result's channels to its other end.
 pub struct Move {
     pub who: &'static str,
-    /// In words that can follow "It is what you get with".
+    /// A description that can follow "It is what you get with".
     pub meaning: &'static str,
     pub shape: Vec<usize>,
     axes: Vec<usize>,
@@ -84,8 +84,8 @@ pub fn channels_of(step: &Step, operands: &[Operand]) -> Option<Channels> {
     (channels != Channels::None).then_some(channels)
 }
 
-/// The layout of step `k`'s input: as that step has it, or else the nearest before it that says,
-/// or else as its shape suggests.
+/// Where the channels of step `k`'s input are: as that step says, or else the nearest earlier step
+/// that says, or else as the shape suggests.
 pub fn channels_in_scene(run: &Run, k: usize, input: &[usize]) -> Option<Channels> {
     let steps = &run.scene().steps;
     let leading =

@@ -9,7 +9,7 @@ use crate::ops::{DropoutOp, Operator};
 use crate::tensor::{DType, Lanes, Tensor, memory};
 use crate::writing::notation::{grouped, term};
 
-/// A mask that chance gives less often than this is not taken for a random one.
+/// A mask that is less likely than this is not taken for a random one.
 const LEAST_CHANCE: f64 = 1e-9;
 
 /// A mask with the input's rank.
@@ -50,7 +50,7 @@ impl SeenMask {
     pub fn implausibility(&self, ratio: f64) -> Option<String> {
         let count = |sign| self.votes.iter().filter(|vote| vote.signum() == sign).count();
         let (dropped, total) = (count(-1), count(-1) + count(1));
-        // Chernoff's bound on the chance of so many, or so few.
+        // Chernoff's bound on the chance of dropping this many cells, or this few.
         let share = dropped as f64 / total.max(1) as f64;
         let part =
             |seen: f64, wanted: f64| if seen > 0.0 { seen * (seen / wanted).ln() } else { 0.0 };

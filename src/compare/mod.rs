@@ -37,14 +37,15 @@ use crate::frameworks::Rules;
 use crate::tensor::{Signature, Tensor};
 use crate::writing::notation::counted;
 
-/// Larger results are told apart by their operators, and are not computed again to be shown.
+/// Results with more cells than this are compared by their operators alone, and are not computed
+/// again to be shown.
 const MAX_SHOWN_CELLS: usize = 1 << 22;
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct Comparison {
     pub why: String,
-    /// Equal results together, with the scene's own first.
+    /// The frameworks, grouped by equal results, with the scene's own first.
     pub groups: Vec<Group>,
     pub refusals: Vec<Member>,
     /// What the step's own numbers mean to each framework.
@@ -75,7 +76,7 @@ pub struct Member {
     pub unmodelled: bool,
 }
 
-/// Puts a scene's steps to other frameworks.
+/// Runs a scene's steps under other frameworks' rules.
 pub struct Comparer<'a> {
     pub scene: &'a Explainer,
 }
@@ -93,7 +94,7 @@ impl Comparer<'_> {
         let results: Vec<Option<Tensor>> = results.collect::<Result<_>>()?;
         let differences = results.iter().map(|result| self.differences(k, result.as_ref()));
         let differences: Vec<_> = differences.collect::<Result<_>>()?;
-        // Every excerpt shows the same cells, among which is the first that differs.
+        // Every excerpt shows the same cells, which include the first that differs.
         let centre = differences.iter().flatten().find_map(|found| found.first);
         let group = |((agreement, result), found): ((&Agreement, Option<Tensor>), _)| {
             self.group(k, &trial, agreement, result.as_ref(), found, centre)
@@ -120,7 +121,8 @@ impl Comparer<'_> {
             return Ok(Trial::new(run.scene(), vec![input.signature().into()], Some(vec![input])));
         }
         let topology = run.topology();
-        // Where a title is no variable, a call is spelled with the operator's own word for that operand.
+        // If a title could not be a variable, the call is spelled with the operator's own word for
+        // that operand.
         let roles = run.scene().steps[k].about().operands;
         let name = |(slot, &id): (usize, &usize)| match run.title(id) {
             title if title == topology.names[id] => title.to_string(),
@@ -141,7 +143,7 @@ impl Comparer<'_> {
 
     fn shown(&self, trial: &Trial, agreement: &Agreement) -> Result<Option<Tensor>> {
         let is_small = agreement.op.output().size() <= MAX_SHOWN_CELLS;
-        // Cells that only these rules cannot take, such as an integer division by 0, leave no result.
+        // There is no result if these rules refuse some cells, as in an integer division by 0.
         Ok(if is_small { trial.result(&agreement.op).unwrap_or(None) } else { None })
     }
 

@@ -11,7 +11,8 @@ use crate::tensor::{Bound, Tensor, Whole, shape};
 
 type Named = Vec<(String, Step)>;
 
-/// Some are read off the step's `observed` result, if there is one, such as its pad value. No two are the same step.
+/// Lists the near misses, each a different step. Some are read off the `observed` result if there
+/// is one, such as its pad value.
 pub fn of(trial: &Trial, own: &Candidate, observed: Option<&Tensor>) -> Vec<Candidate> {
     let rank = trial.input.rank() as i64;
     let steps: Named = match &own.step {

@@ -7,16 +7,16 @@ use crate::tensor::{DType, Tensor};
 
 /// PyTorch prints the fewest digits: four decimals, or five significant digits with an exponent.
 pub const PRINTED_DECIMALS: i32 = 4;
-/// This many cells show how a print is laid out.
+/// How many cells are examined to see how a print is laid out.
 const SAMPLED: usize = 1024;
 
 pub struct Observation {
     pub cells: Tensor,
-    /// The type that it was worked out in, unless it is text that does not say.
+    /// The type that it was worked out in. None for text that does not say.
     pub dtype: Option<DType>,
     /// Set if it has been through text, which may have dropped digits.
     pub print: Option<Print>,
-    /// By their names in the scene, the inputs that it was made from, where those are known.
+    /// The inputs that it was made from, where they are known, by their names in the scene.
     pub inputs: Vec<(String, Bounded)>,
 }
 
@@ -69,15 +69,16 @@ impl Print {
     /// Whether the print's digits could have put `number` off by `error`. `largest` is the size of
     /// the tensor's largest cell.
     pub fn could_explain(self, number: f64, error: f64, largest: f64) -> bool {
-        // A tie may have been broken either way, and the digits have been rounded again to be held.
+        // A tie may have been rounded either way, and the digits were rounded again when they were
+        // read.
         let held = if self.held == DType::Float32 { f64::from(f32::EPSILON) } else { f64::EPSILON };
         let is_within = |place: i32| error <= 0.500_001 * 10_f64.powi(place) + held * number.abs();
         if number == 0.0 {
-            // A print shows a cell as 0 only beside far larger ones.
+            // A print shows a cell that is not zero as 0 only beside far larger ones.
             return is_within(self.finest.min(-PRINTED_DECIMALS)) && error <= largest / 1000.0;
         }
         let coarsest = number.abs().log10().floor().max(0.0) as i32 - PRINTED_DECIMALS;
-        // Most mismatches are far out, and need no look at their digits.
+        // Most mismatches are far too large for the digits to matter.
         is_within(if self.has_exponents { coarsest } else { coarsest.min(0) })
             && last_place(number, self.held).is_some_and(is_within)
     }

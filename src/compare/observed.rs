@@ -64,8 +64,9 @@ impl Comparer<'_> {
         Ok(finding)
     }
 
-    /// People paste a program's last result whichever step is on show, so a later result may be
-    /// the one that is meant. To equal an earlier one is still a fault, as a step may be missing.
+    /// Finds which step's result an output is. People paste a program's last result whichever step
+    /// is on show, so a later result may be meant. An output that equals an earlier result is still
+    /// wrong, since a step may be missing.
     fn place(&self, k: usize, observed: &Observation, within: Tolerance) -> Result<Finding> {
         let (run, last) = (&self.scene.run, self.scene.run.ops().len() - 1);
         let judge = |j: usize| Judge::new(observed, within, run.result(j).dtype());
@@ -102,12 +103,12 @@ impl Comparer<'_> {
     }
 }
 
-/// One output, held against step `k`.
+/// The comparison of one output with step `k`.
 pub(super) struct Inquiry<'a> {
     pub comparer: &'a Comparer<'a>,
     pub k: usize,
     pub judge: Judge<'a>,
-    /// By id, the scene's tensors, with bounds on those that lead to the step.
+    /// The scene's tensors by id, with bounds on those that lead to the step.
     pub tensors: Vec<Bounded>,
     trial: Trial,
     own: Candidate,
@@ -205,7 +206,7 @@ impl<'a> Inquiry<'a> {
         })
     }
 
-    /// What keeps the verdict from being as sharp as the scene's type would have it.
+    /// Sentences on what makes the verdict less sharp than the scene's type would allow.
     fn limits(&self, expected: &Bounded) -> Result<Vec<String>> {
         let coarser = self.judge.arithmetic.stored_as.filter(|_| self.judge.typed.is_none());
         let coarser = coarser.map(|dtype| {
@@ -220,7 +221,8 @@ impl<'a> Inquiry<'a> {
         Ok(coarser.into_iter().chain(vague).collect())
     }
 
-    /// A short print is not taken as right, since it would hide most slips. But it may well be.
+    /// A note for a print with few digits. It is not accepted, since it would hide most slips, but
+    /// it may well be right.
     fn few_digits(&self, own: &Compared) -> Result<Option<String>> {
         let decimals = self.judge.observed.print.and_then(|print| print.few_decimals());
         let is_open = own.found.count > 0 && self.judge.typed.is_none();
@@ -232,8 +234,8 @@ impl<'a> Inquiry<'a> {
         }))
     }
 
-    /// For an output that no framework gives for the step as it stands: what does, in sentences
-    /// and as steps.
+    /// Explains an output that no framework gives for the step as it stands. Returns sentences, and
+    /// the steps that do give it.
     fn explanations(&self) -> Result<(Vec<String>, Vec<Candidate>)> {
         let (trial, own) = (&self.trial, &self.own);
         let tried = |who: Candidate| {
@@ -262,7 +264,8 @@ impl<'a> Inquiry<'a> {
         Ok((sentences, near))
     }
 
-    /// With sentences on what else may explain the output, which are sought only if it `is_open`.
+    /// The causes, and sentences on what else may explain the output. Those are sought only if it
+    /// `is_open`.
     fn causes(&self, is_open: bool) -> Result<(Vec<Cause>, Vec<String>)> {
         let search = Search::new(self);
         let causes = search.causes(is_open)?;
@@ -272,7 +275,7 @@ impl<'a> Inquiry<'a> {
         if let Some(rounding) = inputs::coarser_rounding(self)? {
             return Ok((causes, search.left_untried().into_iter().chain([rounding]).collect()));
         }
-        // A slip may have been made on a GPU, or by a library that keeps its sums short.
+        // The slip may have been made on a GPU, or by a library that keeps its sums in 16 bits.
         let (run, k) = (&self.comparer.scene.run, self.k);
         let shortcut = self.judge.arithmetic.with_shortcut(run.result(k).dtype());
         if let Some((arithmetic, _)) =
@@ -308,7 +311,7 @@ impl<'a> Inquiry<'a> {
         let is_strict = found.count == 0
             && (expected.cells.dtype().width() != 2
                 || judge.accepts(&Bounded::exact(expected.cells.clone()))?);
-        // Where cells are wrong, that says more than the mask that was read from them.
+        // Wrong cells are more informative than a mask that was read from them.
         let odd_mask = odd_mask.filter(|_| found.count == 0);
         Ok(Some(Compared { expected, found, is_strict, odd_mask }))
     }
@@ -321,7 +324,7 @@ enum Closeness {
     Strict,
 }
 
-/// Those that give the output. Where some give it to the last bit, the others are left out.
+/// The candidates that give the output. If some give it to the last bit, only those are kept.
 fn closest<T>(tried: impl Iterator<Item = (T, Option<Closeness>)>) -> Vec<T> {
     let tried: Vec<_> = tried.filter(|(_, closeness)| closeness.is_some()).collect();
     let best = tried.iter().filter_map(|(_, closeness)| *closeness).max();

@@ -62,7 +62,8 @@ pub fn names(who: &[Candidate]) -> String {
     }
 }
 
-/// What describes the convention in which these two differ, for them or for any other operator.
+/// Chooses a function that describes the convention in which these two operators differ. It can
+/// describe any other operator too.
 fn describer(a: &Op, b: &Op) -> fn(&Op) -> String {
     match (a, b) {
         _ if a.output().dtype != b.output().dtype => |op| match op {

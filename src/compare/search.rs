@@ -15,37 +15,37 @@ use crate::rounding::{self, Bounded};
 use crate::scene::Run;
 use crate::tensor::Tensor;
 
-/// The work of a search, in multiplications. This many take a few seconds.
+/// The most work that a search may take, in multiplications. This many take a few seconds.
 const BUDGET: f64 = 1e10;
 /// However large the current step is, it may be run this many times.
 const LEAST_TRIES: f64 = 12.0;
-/// What a cell of a result costs, and what a step does before it has any.
+/// The cost of each cell of a result, and the fixed cost of a step, in multiplications.
 const CELL_COST: f64 = 25.0;
 const STEP_COST: f64 = 1e5;
 
-/// One step done otherwise.
+/// A change to one step.
 pub struct Variant {
     pub at: usize,
     pub step: Step,
     pub op: Op,
     pub inputs: Vec<Bounded>,
-    /// Set where it is not what the operator gives.
+    /// Set if the result is not what the operator gives.
     pub result: Option<Tensor>,
 }
 
-/// The later steps that a variant bears on, each resolved afresh.
+/// The later steps that a variant affects, each resolved again.
 type Later = Vec<(usize, Op)>;
 
 /// Runs variants of the steps that lead to an inquiry's, until its budget is spent.
 pub struct Search<'a> {
     pub inquiry: &'a Inquiry<'a>,
     pub run: &'a Run,
-    /// The inquiry's step and those whose results go into it, in order.
+    /// The inquiry's step and the steps that lead to it, in order.
     pub leading: Vec<usize>,
     budget: Cell<f64>,
     /// The latest step at which a variant could not be afforded.
     pub stopped_at: Cell<Option<usize>>,
-    /// Whether a variant has been near the output, and yet outside its bounds.
+    /// Whether some variant came near the output, but not within its bounds.
     pub came_near: Cell<bool>,
 }
 
@@ -86,13 +86,14 @@ impl<'a> Search<'a> {
         Ok(variant)
     }
 
-    /// Under the scene's rules, unless they refuse it.
+    /// Resolves a step under the scene's rules, or under the default ones if those refuse it.
     fn resolved(&self, step: &Step, operands: &[Operand]) -> Result<Op> {
         let (scene, at) = (self.run.scene(), self.run.scene().setting(operands));
         scene.rules.resolve(step, at).or_else(|_| Rules::Default.resolve(step, at))
     }
 
-    /// Set if the variant gives the output, and then to the layout that it must be moved to, if any.
+    /// None unless the variant gives the output. The inner value is the change of layout that this
+    /// needs, if any.
     pub fn outcome(&self, variant: &Variant) -> Option<Option<layouts::Move>> {
         let (judge, (later, values)) = (self.inquiry.judge, self.carried(variant)?);
         let (y, mut bounded) = (&values[self.result_id(self.inquiry.k)], None);
@@ -128,8 +129,8 @@ impl<'a> Search<'a> {
             .map(|(_, mut values)| values.swap_remove(self.result_id(self.inquiry.k)))
     }
 
-    /// The later steps that a variant bears on, and every tensor's cells under it. Shapes are
-    /// settled first, since most variants end there.
+    /// The later steps that a variant affects, and every tensor's cells under it. Shapes are
+    /// settled first, since most variants fail there.
     fn carried(&self, variant: &Variant) -> Option<(Later, Vec<Tensor>)> {
         let (run, topology) = (self.run, self.run.topology());
         let (mut operands, mut later) = (run.plan().operands.clone(), vec![]);

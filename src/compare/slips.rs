@@ -12,7 +12,7 @@ use crate::tensor::{Scalar, Tensor, shape};
 /// No wider pad is tried, unless the step's own is nearly as wide.
 const WIDEST_PAD: usize = 4;
 
-/// The likeliest first.
+/// The slips that could be made with this step, the likeliest first.
 pub fn of(trial: &Trial, step: &Step, inputs: &[Tensor]) -> Result<Vec<Convention>> {
     let rank = trial.input.rank();
     Ok(match step {
@@ -54,7 +54,7 @@ pub fn of(trial: &Trial, step: &Step, inputs: &[Tensor]) -> Result<Vec<Conventio
     })
 }
 
-/// Those of the two that the indices' type can hold.
+/// The indices plus one and minus one, where their type can hold them.
 fn off_by_one(noun: &str, slot: usize, inputs: &[Tensor]) -> Vec<Convention> {
     let shifted = |(by, way, who): (i8, &str, &'static str)| {
         let cells = inputs[slot].cells().ok()?;

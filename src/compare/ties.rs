@@ -12,7 +12,7 @@ use crate::tensor::{Tensor, shape};
 pub enum Tie {
     ToTheFirst,
     Shared,
-    /// Of a function with a corner, the share of the gradient that passes there.
+    /// The share of the gradient that passes at the corner of a function.
     Slope(f64),
 }
 

@@ -20,12 +20,12 @@ pub struct Tolerance {
     pub relative: Option<Scalar>,
 }
 
-/// Holds results against one observed output.
+/// Compares results with one observed output.
 #[derive(Clone, Copy)]
 pub struct Judge<'a> {
     pub observed: &'a Observation,
     pub arithmetic: Arithmetic,
-    /// Absolute and relative, if either was given.
+    /// The absolute and relative tolerances, if the user typed either.
     pub typed: Option<[f64; 2]>,
 }
 
@@ -39,7 +39,7 @@ impl<'a> Judge<'a> {
         let typed = (bounds != [None; 2]).then(|| bounds.map(Option::unwrap_or_default));
         let arithmetic = match observed.dtype {
             Some(theirs) => Arithmetic::giving(theirs, ours),
-            // NumPy leaves float64 unsaid.
+            // NumPy does not print the name of float64.
             None => Arithmetic::giving(DType::Float64, DType::Float32),
         };
         let arithmetic = observed
@@ -59,7 +59,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Text often loses unit axes, or all but one.
+    /// Whether the output's shape fits. Text often loses unit axes, or all axes but one.
     pub fn fits(self, expected: &[usize]) -> bool {
         let long =
             |shape: &[usize]| shape.iter().copied().filter(|&len| len != 1).collect::<Vec<_>>();
@@ -67,7 +67,7 @@ impl<'a> Judge<'a> {
         long(observed) == long(expected) || observed == [expected.iter().product::<usize>()]
     }
 
-    /// For a result whose shape fits.
+    /// Compares a result whose shape fits.
     pub fn differences(self, expected: &Bounded) -> Result<Differences> {
         let (dtype, bounds) = (expected.cells.dtype(), expected.bound_list()?);
         let print = self.observed.print.filter(|_| dtype.is_float());

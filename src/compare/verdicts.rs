@@ -15,7 +15,7 @@ use crate::scene::{Scene, Topology};
 use crate::tensor::{Signature, Tensor};
 use crate::tiles::Target;
 
-/// Up to here, operators that are not alike are run to see whether their results still are.
+/// Up to this many cells, operators that differ are run to see whether their results still agree.
 const MAX_TRIED_CELLS: usize = 1 << 16;
 
 /// A step under some rules.
@@ -46,7 +46,7 @@ impl Candidate {
     }
 }
 
-/// Those that agree on a result.
+/// The candidates that agree on one result.
 pub struct Agreement {
     pub op: Op,
     pub members: Vec<Candidate>,
@@ -54,7 +54,7 @@ pub struct Agreement {
 
 /// The inputs that every candidate is given. Their cells may be unknown.
 pub struct Trial {
-    /// The first operand's.
+    /// The type and shape of the first operand.
     pub input: Signature,
     pub operands: Vec<Operand>,
     pub cells: Option<Vec<Tensor>>,
@@ -103,14 +103,15 @@ impl Trial {
     pub fn verdict(&self, who: &Candidate) -> Result<Op> {
         let mut op = who.rules.resolve(&who.step, self.setting(who.opset))?;
         self.cells.iter().try_for_each(|cells| who.rules.check_cells(&who.step, &op, cells))?;
-        // Masks differ by nature, so all are given the scene's.
+        // Random masks always differ, so every candidate is given the scene's.
         if let Op::Dropout(op) = &mut op {
             op.mask.seeding = self.seeding;
         }
         Ok(op)
     }
 
-    /// Refuses as not modelled where nothing shows that the framework follows its rules on these cells.
+    /// Refuses the step as not modelled if there is no evidence that the framework follows its
+    /// rules on these cells.
     pub fn if_known(&self, who: &Candidate, op: Op) -> Result<Op> {
         // The first six operators have rules of their own for extreme values.
         if matches!(op, Op::Array(_)) {
@@ -227,7 +228,7 @@ pub fn is_unmodelled(error: &Error) -> bool {
 }
 
 /// The frameworks that disagree on any step, judged without running the scene or making up cells.
-/// The steps after one that the scene's own rules refuse have no operands to be judged on.
+/// If the scene's own rules refuse a step, later steps cannot be judged.
 pub fn dissenters(scene: &Scene) -> Result<Vec<String>> {
     let topology = Topology::new(scene)?;
     let (mut operands, mut found) = (scene.given_operands(&topology), vec![]);

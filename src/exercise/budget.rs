@@ -30,7 +30,7 @@ pub struct MarkedPlacement {
 }
 
 impl Budget<'_> {
-    /// In the order in which a reader meets them.
+    /// The tensors to place, in the order in which a reader meets them.
     pub(super) fn names(&self) -> Result<Vec<String>> {
         let (run, topology) = (&self.scene.run, self.scene.run.topology());
         if run.scene().placement.is_empty() || topology.step_count() == 0 {
@@ -66,7 +66,7 @@ impl Budget<'_> {
         Ok(self.names()?.iter().map(|name| placement[name].to_string()).collect())
     }
 
-    /// The exercise opens with nothing placed, and that must not be an answer already.
+    /// Refuses an exercise that is already solved when it opens, with nothing placed.
     pub(super) fn check_fair(&self) -> Result<()> {
         if self.excess_of(BTreeMap::new())?.is_none() {
             refuse!(
@@ -81,7 +81,7 @@ impl Budget<'_> {
         Ok(excess(cost, self.scene.cost_report(false)?.whole))
     }
 
-    /// An answer for each name. They are judged together, once none is blank.
+    /// Marks an answer for each name. They are judged together, once none is blank.
     pub fn mark(&self, answers: &[String]) -> Result<MarkedPlacement> {
         let (run, names) = (&self.scene.run, self.names()?);
         let (mut tried, mut faults) = (BTreeMap::new(), vec![None; names.len()]);
@@ -127,7 +127,7 @@ fn excess(cost: Cost, budget: Cost) -> Option<String> {
     (!parts.is_empty()).then(|| format!("This placement {}", and_list(&parts)))
 }
 
-/// Such as `2×2`, `split 4, 1`, `tile 0` or `linear`.
+/// Reads a placement such as `2×2`, `split 4, 1`, `tile 0` or `linear`.
 fn read(text: &str) -> Result<Placement> {
     let plain = text.to_lowercase();
     let words = plain.split(|mark: char| mark.is_whitespace() || "x×*,;()[]".contains(mark));

@@ -13,15 +13,16 @@ use crate::ops::{DropoutOp, Indexed, Op, Operand, Operator, SoftmaxOp};
 use crate::tensor::{DType, Scalar, Signature, Tensor};
 use crate::writing::notation::{self, read_back, significant, to_places, whole_digits};
 
-/// Givens have this many more decimals than the answer, or more where the answer depends on them.
+/// The given numbers have this many more decimals than the answer, or more if the answer needs
+/// them.
 const GUARD_DECIMALS: usize = 2;
-/// Past this many decimals, givens have every digit.
+/// Past this many decimals, the given numbers are shown with every digit.
 const MAX_DECIMALS: usize = 16;
 
 /// How an exercise writes the cells of a tensor.
 #[derive(Clone, Copy)]
 pub enum Digits {
-    /// To this many decimals or, under 1, significant digits.
+    /// Rounded to this many decimals or, for a number under 1, to this many significant digits.
     Given(usize),
     /// Rounded as the question asks.
     Key(u8),
@@ -86,7 +87,7 @@ impl Exercise<'_> {
         for decimals in usize::from(task.decimals) + GUARD_DECIMALS..MAX_DECIMALS {
             let answer = self.by_hand(task.ask, Digits::Given(decimals))?;
             let (worked, best) = (answer.cells()?, with_every_digit.cells()?);
-            // A narrow type's own rounding can part the key from the best answer that there is.
+            // A narrow type's own rounding can make the key differ from the best possible answer.
             let passes = |i: usize| {
                 let rounded = Digits::Key(task.decimals).write(worked.get(i), DType::Float64);
                 let is_near = |cell| {
@@ -106,7 +107,7 @@ impl Exercise<'_> {
         Ok((Digits::Given(MAX_DECIMALS), with_every_digit))
     }
 
-    /// As float64.
+    /// Works out the answer in float64, from the numbers as they are shown.
     fn by_hand(&self, ask: Ask, digits: Digits) -> Result<Tensor> {
         let (run, topology) = (&self.scene.run, self.scene.run.topology());
         let shown = |tensor: &Tensor| {
@@ -228,7 +229,8 @@ impl Exercise<'_> {
     }
 }
 
-/// Where the maximum is left in, overflow is the point of the question, and so is not avoided.
+/// If the maximum is not subtracted, overflow is the point of the question, so it is not avoided
+/// here.
 fn softmax_by_hand(op: &SoftmaxOp, x: &Tensor) -> Result<Tensor> {
     let exact = softmax::forward(x, op.lanes, true, op.rounding)?;
     let in_type = op.forward(std::slice::from_ref(x))?;

@@ -75,8 +75,8 @@ impl Exercise<'_> {
         Ok(Trace { lit: lit.collect::<Result<_>>()?, ..self.scene.written(&lines) })
     }
 
-    /// By id, all that a cell reads or is read by. To leave out what a 0 or a choice cuts off would
-    /// be to do some of the work.
+    /// By id, all the cells that a cell reads or is read by. Leaving out those that a 0 or a choice
+    /// cuts off would give away some of the answer.
     fn connected(&self, subject: Subject, index: &[usize]) -> Result<Vec<CellSet>> {
         let (scene, selected) = (self.scene, self.scene.selected_cells(subject, index));
         let walk = |way| scene.walk(way, Following::Reads, subject.id(), selected.clone());

@@ -38,7 +38,8 @@ impl Exercise<'_> {
             _ => self.scene.values(asked)?,
         };
         let cells = key.cells()?;
-        // Sound work from the numbers on show passes too, unless the cell has overflowed its type.
+        // An answer that is correctly worked from the numbers on show passes too, unless the cell
+        // has overflowed its type.
         let worked = key.dtype().is_float().then(|| self.solve(task)).transpose()?;
         let worked = worked.as_ref().map(|(_, answer)| answer.cells()).transpose()?;
         let judge = |text: &str, i| {
@@ -85,7 +86,7 @@ pub fn matches(answer: Scalar, cell: Scalar, dtype: DType, decimals: u8) -> bool
     if !cell.is_finite() {
         return answer == cell || (answer.is_nan() && cell.is_nan());
     }
-    // Either way of breaking a tie passes, although float32 has moved the cell a little off it.
+    // A tie may be rounded either way, even though float32 has moved the cell a little off the tie.
     let half_unit = 0.5 / 10_f64.powi(decimals.into());
     let slack = (cell.abs() * f64::from(f32::EPSILON)).min(half_unit / 10.0);
     (answer - cell).abs() <= half_unit + slack || dtype.round(answer) == cell

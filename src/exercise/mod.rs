@@ -31,7 +31,7 @@ use crate::scene::{Plan, Scene, run};
 use crate::script::Script;
 use crate::writing::notation;
 
-/// Of the cells to fill in, and of any other tensor that a student has to read.
+/// The most cells to fill in, and the most in any other tensor that a student has to read.
 const MAX_ASKED_CELLS: usize = 256;
 const MAX_READ_CELLS: usize = 1024;
 
@@ -59,7 +59,7 @@ pub struct Task {
     pub decimals: u8,
 }
 
-/// All that may be shown before the answer is.
+/// All that may be shown before the answer is revealed.
 #[derive(Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct Question {
@@ -69,7 +69,7 @@ pub struct Question {
     pub setting: Vec<String>,
     pub request: String,
     pub given: Vec<TensorInfo>,
-    /// Drawn as empty grids.
+    /// The tensors that are drawn as empty grids.
     pub blank: Vec<TensorInfo>,
 }
 
@@ -139,7 +139,7 @@ impl Exercise<'_> {
         Ok(asked)
     }
 
-    /// That of the first input that has one, or else the earliest there is.
+    /// The gradient of the first input that has one, or else the earliest gradient there is.
     fn asked_gradient(&self) -> Option<Subject> {
         let of_inputs = self.scene.run.topology().given().map(Subject::Gradient);
         let is_computed = |subject: &Subject| match *subject {
@@ -153,13 +153,15 @@ impl Exercise<'_> {
             .find(is_computed)
     }
 
-    /// Code is asked about in its author's words, unless the answer depends on the steps that it becomes.
+    /// The script to quote. Code is asked about as its author wrote it, unless the answer depends
+    /// on the steps that it becomes.
     fn quoted_script(&self, ask: Ask) -> Option<&Script> {
         let script = self.scene.run.scene().script.as_deref();
         script.filter(|_| matches!(ask, Ask::Output | Ask::Shape))
     }
 
-    /// Whether a tensor is only a call's own working, such as the order that a sort finds.
+    /// Whether a tensor is only an intermediate result of a call, such as the order that a sort
+    /// finds.
     fn is_working(&self, script: &Script, id: usize) -> bool {
         let name = &self.scene.run.topology().names[id];
         let names = |(_, held): &(Span, String)| held == name;
@@ -179,7 +181,8 @@ impl Exercise<'_> {
                 Part::Absent
             }
             (Ask::Layout, Subject::Value(k)) if k == self.scene.last() => Part::Blank,
-            // Code may leave a tensor of the scene's unread. It still takes its turn of the tiles.
+            // Code may leave one of the scene's tensors unread. It still takes up tiles, and so
+            // moves the others.
             (_, Subject::Value(id)) if self.scene.producer(id).is_none() => {
                 let is_read = self.scene.run.topology().uses(id).next().is_some();
                 if is_read || ask == Ask::Layout { Part::Given } else { Part::Absent }

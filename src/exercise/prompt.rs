@@ -94,7 +94,7 @@ impl Exercise<'_> {
         })
     }
 
-    /// Judged by the steps and by what is given, so that it tells nothing of the answer.
+    /// Judged only by the steps and by what is given, so that it reveals nothing of the answer.
     fn may_need_rounding(&self, ask: Ask) -> Result<bool> {
         let level = self.scene.last();
         let given = self.scene.values(if ask == Ask::Gradient {

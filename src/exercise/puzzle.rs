@@ -15,10 +15,10 @@ use crate::writing::notation::{self, and_list, counted};
 
 /// A line is also tried on this many further inputs, so that it cannot just copy the target.
 const FURTHER_TRIALS: u64 = 6;
-/// Asking for a shape, or counting, is no way to solve anything, so these are always allowed.
+/// Asking for a shape, or counting, cannot solve a puzzle, so these calls are always allowed.
 const ALWAYS_ALLOWED: [&str; 8] =
     ["size", "len", "shape", "range", "slice", "tuple", "list", "print"];
-/// As many as the box for the answer takes.
+/// The most letters that the box for the answer takes.
 const MAX_LINE_LETTERS: usize = 400;
 /// Longer code could not be typed on a line, so no time is spent on shortening it.
 const MAX_PRUNED_STATEMENTS: usize = 48;
@@ -81,7 +81,7 @@ impl Puzzle<'_> {
         })
     }
 
-    /// The author's own answer, on one line and without the statements that it can do without.
+    /// The author's own answer, on one line and without any statements that it does not need.
     pub fn solution(&self) -> Result<String> {
         let (scene, inputs) = (self.scene.run.scene(), self.inputs());
         let code = match &scene.script {
@@ -164,7 +164,7 @@ impl Puzzle<'_> {
                 Ok((name.clone(), Source::Tensor(redrawn(&source.build()?, split_mix(trial, i))?)))
             });
             let drawn: Inputs = drawn.collect::<Result<_>>()?;
-            // Numbers that the author's own line cannot take prove nothing.
+            // If the author's own line cannot take these numbers, they prove nothing.
             let Ok(wanted) = on_other_inputs(scene, &drawn).and_then(|scene| result(&scene)) else {
                 continue;
             };
@@ -184,10 +184,11 @@ fn result(scene: &Scene) -> Result<Tensor> {
 }
 
 fn on_other_inputs(scene: &Scene, inputs: &Inputs) -> Result<Scene> {
-    // Code is read afresh, since the indices of a sort or a mask come from the cells.
+    // Code is run again, since the indices of a sort or a mask depend on the cells.
     if let Some(script) = &scene.script {
         let reread = scene.with_code(&puzzle_code::on_inputs(script, inputs), inputs.clone());
-        // Code that picks from what it was given must not be judged by its old picks.
+        // Code that picks cells from its inputs must not be judged by the cells that it picked
+        // before.
         if reread.is_ok() || !scene.given().is_empty() {
             return reread;
         }

@@ -8,11 +8,12 @@ use crate::python::{self, Part};
 use crate::scene::{Scene, Source};
 use crate::script::{self, Input, Script};
 
-/// Each by the name that it is shown under, which is also its name in an answer.
+/// The inputs, each by the name that it is shown under, which is also its name in an answer.
 pub type Inputs = Vec<(String, Source)>;
 
-/// The scene's tensors that its code reads, and those that the code makes and puts in variables.
-/// Beside the scene's own, plain indices that it makes are a part of the answer, and stay hidden.
+/// The scene's tensors that its code reads, and those that the code makes and assigns to variables.
+/// If the scene has tensors of its own, plain indices that the code makes are part of the answer,
+/// and stay hidden.
 pub fn inputs(scene: &Scene) -> Inputs {
     let Some(script) = &scene.script else { return scene.given() };
     let is_read = |input: &Input| script.expressions.iter().any(|(_, name)| *name == input.name);
@@ -38,8 +39,8 @@ fn given_name(input: &Input) -> Option<&String> {
     }
 }
 
-/// The statement that first puts a tensor in a variable, if another tensor could stand in for it.
-/// None can in a function, or where each turn of a loop makes its own.
+/// The statement that first assigns a tensor to a variable, if another tensor could be put in its
+/// place. That cannot be done in a function, or where each turn of a loop makes its own.
 fn maker(script: &Script, name: &str) -> Option<Span> {
     let &(statement, _) = script.statements.iter().find(|(_, held)| held == name)?;
     let made = |&(span, ref held): &(Span, String)| {
@@ -76,7 +77,7 @@ pub fn on_inputs(script: &Script, inputs: &Inputs) -> String {
     }
     let mut end = 0;
     for (span, text) in edits.into_iter().sorted_by_key(|(span, _)| span.from) {
-        // One statement may make several.
+        // One statement may make several inputs.
         if span.from >= end {
             code += &format!("{}{text}", &script.code[end..span.from]);
             end = span.to;
@@ -115,7 +116,7 @@ pub fn lines(code: &str) -> Result<Vec<Line>> {
     Ok(python::parse(code)?.statements.iter().map(line).collect())
 }
 
-/// With a space for each break and comment between them.
+/// Joins tokens, with a space for each line break and comment between them.
 fn joined(tokens: impl Iterator<Item = Span>, code: &str) -> String {
     let (mut text, mut end) = (String::new(), None);
     for span in tokens {
@@ -145,7 +146,7 @@ pub fn calls(code: &str) -> Result<Vec<String>> {
         Part::Statement(statement) => Some(&statement.action),
         Part::Node(_) => None,
     });
-    // A variable goes by what it was given, so that no call passes under another name.
+    // A variable is replaced by what it was assigned, so that no call can pass under another name.
     let meaning = |name: &str| {
         let given = actions.clone().filter_map(|action| match action {
             Action::Assign { targets, value }

@@ -34,7 +34,7 @@ pub struct MarkedShardings {
 }
 
 impl<'a> ShardingBudget<'a> {
-    /// None without a mesh, where a [`Budget`] is for tiles.
+    /// None for a scene without a mesh, which takes a [`Budget`] for tiles instead.
     pub fn of(scene: &'a Explainer) -> Option<Self> {
         Some(Self { scene, mesh: scene.run.mesh()? })
     }
@@ -73,7 +73,8 @@ impl<'a> ShardingBudget<'a> {
         Ok(self.names()?.iter().map(written).collect())
     }
 
-    /// Copies send nothing, so only the budget of memory stands in their way.
+    /// Refuses an exercise that copying every tensor would solve. Copies send nothing, so only the
+    /// budget of memory can rule them out.
     pub(super) fn check_fair(&self) -> Result<()> {
         let untouched = vec![String::new(); self.names()?.len()];
         if self.mark(&untouched)?.marked.verdicts[0] == Verdict::Right {
@@ -153,7 +154,7 @@ impl<'a> ShardingBudget<'a> {
         }
     }
 
-    /// Points to the tensor of which a device holds most beyond what the key gives it.
+    /// A hint that names the tensor whose shard is furthest above the key's in size.
     fn room_to_save(&self, names: &[String], tried: &[Layout], key: &[Layout]) -> Result<String> {
         let (run, mut spare) = (&self.scene.run, vec![]);
         for (i, name) in names.iter().enumerate() {
@@ -216,7 +217,7 @@ fn held(Sizes { memory, .. }: &Sizes) -> String {
     format!("It needs {}.", and_list(&parts.collect_vec()))
 }
 
-/// Each with its bytes, what it is, and why it is needed.
+/// Each collective's bytes, what it is, and why it is needed.
 fn described(run: &Run) -> Result<Vec<(f64, String, String)>> {
     let all = &run.mesh_plan()?.all;
     let described = (0..all.len()).filter_map(|form| {

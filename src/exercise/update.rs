@@ -15,23 +15,24 @@ use crate::script::{Move, Training};
 use crate::tensor::{DType, shape};
 use crate::writing::notation::{and_list, counted, read_back};
 
-/// More would be a chore.
+/// A problem with more lines than this would be a chore.
 const MAX_LINES: usize = 10;
 const MAX_DECIMALS: u8 = 7;
-/// The move is at least so many units of the last place that is asked for.
+/// The weight must move by at least this many units of the last place that is asked for.
 const LEAST_UNITS: f64 = 4.0;
 /// How many cells are tried, where none is named or another is wanted.
 const TRIES: usize = 64;
-/// Another problem comes from one of so many iterations, or of those up to the first problem's.
+/// Another problem is drawn from this many iterations, or from those up to the first problem's if
+/// they are more.
 const ITERATIONS: usize = 8;
 
 #[derive(Deserialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct UpdateTask {
-    /// Without one, it is the first cell that makes a fair problem.
+    /// The cell to ask about. By default it is the first that makes a fair problem.
     #[cfg_attr(target_family = "wasm", tsify(optional))]
     pub weight: Option<CellRef>,
-    /// More are asked for if the move would not show in these.
+    /// More decimals are asked for if the move would not show in this many.
     pub decimals: u8,
 }
 
@@ -65,7 +66,7 @@ pub struct UpdateProblem<'a> {
 }
 
 impl<'a> UpdateProblem<'a> {
-    /// It refuses one that would be unfair.
+    /// Sets a problem, and refuses one that would be unfair.
     pub fn new(scene: &'a Explainer, training: &mut Training, task: &UpdateTask) -> Result<Self> {
         let first = scene.weight_cell(task.weight.as_ref())?;
         Self::at(scene, &first, scene.update(training, &first)?, task.decimals).or_else(|error| {
@@ -98,7 +99,7 @@ impl<'a> UpdateProblem<'a> {
             refuse!("it would open solved, since {title} hardly moves at this iteration")
         };
         let mut problem = Self { scene, cell: cell.clone(), derivation, decimals, digits: 3 };
-        // The old value must not be rounded by as much as the answer is.
+        // The old value must be shown with less rounding than the answer has.
         let is_enough = |own: &Self| {
             let error = (own.numerals().shown(0) - old).abs().max((own.by_hand() - new).abs());
             error * 10_f64.powi(decimals.into()) < 0.2
@@ -223,7 +224,7 @@ impl<'a> UpdateProblem<'a> {
         let (of, seed) = (scene.run.values()[id].shape(), split_mix(draw.into(), 0));
         let (name, symbol) = (scene.name(Subject::Value(id)), self.name(0));
         let span = own.max(ITERATIONS - 1) + 1;
-        // Draws go round the iterations, so that one is not like the last.
+        // Successive draws take the iterations in turn, so that a problem is not like the last one.
         for iteration in (0..span.min(2 * ITERATIONS)).map(|i| (own + draw as usize + i) % span) {
             let found =
                 training.script(iteration).and_then(|own| Ok((own, training.moves(iteration)?)));

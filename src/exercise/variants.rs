@@ -85,7 +85,7 @@ fn exact_answers(problem: &Explainer, ask: Ask) -> Result<Vec<String>> {
 struct Dice {
     seed: u64,
     rolls: u64,
-    /// Set once no other problem was found among numbers in the first one's range.
+    /// Set once no other problem has been found with numbers in the first problem's range.
     is_bold: bool,
 }
 
@@ -106,7 +106,7 @@ impl Dice {
         let resizes = matches!(ask, Ask::Shape | Ask::Layout);
         let topology = set.run.topology();
         let mut operands = scene.given_operands(topology);
-        // Where tensors meet, axes of one size must keep one size.
+        // Axes that have equal sizes must keep equal sizes, since their tensors may meet.
         let mut sizes = BTreeMap::new();
         for id in topology.given().filter(|_| resizes) {
             let resized = |&len: &usize| {

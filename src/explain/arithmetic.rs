@@ -14,14 +14,14 @@ use crate::tensor::shape;
 use crate::writing::notation::{self, LISTED, counted, list};
 use crate::writing::{Factor, MAX_TERMS, SumOfProducts, Working};
 
-/// Up to this many sources are asked one by one whether a gradient passes to them.
+/// Up to this many source cells are checked one by one for whether a gradient passes to them.
 const MAX_ASKED_SOURCES: usize = 256;
-/// More cells than this that are cut off are only counted.
+/// If more cells than this are cut off, they are counted and not named.
 const MAX_NAMED_CUTS: usize = 3;
 
 #[derive(Default)]
 pub struct Arithmetic {
-    /// A sentence to a line.
+    /// One sentence for each line.
     pub lines: Vec<String>,
     /// The cells that multiply the upstream gradient in the sum, by their tensor's name.
     pub factors: BTreeMap<String, CellSet>,
@@ -29,7 +29,7 @@ pub struct Arithmetic {
 }
 
 impl Explainer {
-    /// `back` is the walk to its sources, and `field` its receptive field.
+    /// Spells out one cell. `back` is the walk to its sources, and `field` its receptive field.
     pub fn arithmetic(
         &self,
         subject: Subject,
@@ -86,7 +86,7 @@ impl Explainer {
         Ok(Arithmetic { lines, terms_by_size, ..Default::default() })
     }
 
-    /// The inputs that the scene works on, as against its weights. There is at least one, and the main one is first.
+    /// The inputs that are data, and not weights. There is at least one, and the main one is first.
     pub(super) fn data(&self) -> Vec<usize> {
         let (scene, topology) = (self.run.scene(), self.run.topology());
         let weights: BTreeSet<_> = scene.captions.weights.iter().collect();
@@ -103,7 +103,8 @@ impl Explainer {
         if ids.is_empty() { vec![0] } else { ids.into_iter().collect() }
     }
 
-    /// Where a result cell of step `k` comes from in the first data that it reaches, unless the step itself reads that.
+    /// Says which cells of the data a result cell of step `k` comes from. None if the step reads
+    /// that data directly.
     fn data_line(&self, k: usize, back: &Walk, field: Option<&CellSet>) -> Result<Option<String>> {
         for (place, id) in self.data().into_iter().enumerate() {
             if self.run.topology().inputs[k].contains(&id) {
@@ -122,8 +123,8 @@ impl Explainer {
         Ok(None)
     }
 
-    /// The cells one step from a cell, over input `slot` of step `k`: those that its paths reach, and
-    /// any that they are cut off from, with the cause.
+    /// The cells one step away from a cell, through input `slot` of step `k`. Returns those that
+    /// its paths reach, and any that are cut off, with the cause.
     fn beside(
         &self,
         way: Way,
@@ -150,7 +151,7 @@ impl Explainer {
         Ok((self.cell_set(end, reached), named.map(|named| (uncut.cut, named))))
     }
 
-    /// What a result cell of step `k` reads, and yet does not come from.
+    /// Says which cells a result cell of step `k` reads without depending on them.
     fn cut_off(&self, k: usize, index: &[usize]) -> Result<Option<String>> {
         let (topology, mut cuts) = (self.run.topology(), vec![]);
         for slot in topology.inputs[k].iter().positions(|&input| !topology.is_number(input)) {
@@ -188,12 +189,13 @@ impl Explainer {
         })
     }
 
-    /// The first window before a step.
+    /// The first sliding window before step `k`.
     fn first_sliding(&self, k: usize) -> Option<Sliding> {
         self.run.ops()[..=k].iter().find_map(|op| op.sliding())
     }
 
-    /// Of a value that comes after a window, the cells of the main data that it reads, whatever the numbers are.
+    /// The cells of the main data that a cell reads, whatever the numbers are. None unless it comes
+    /// after a sliding window.
     pub fn receptive_field(&self, subject: Subject, index: &[usize]) -> Result<Option<CellSet>> {
         let Subject::Value(id) = subject else { return Ok(None) };
         if self.run.topology().producer(id).and_then(|k| self.first_sliding(k)).is_none() {

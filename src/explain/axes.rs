@@ -21,7 +21,7 @@ pub struct AxisLink {
 }
 
 impl Explainer {
-    /// Those of the first operand come first.
+    /// The links of step `k`, with those of its first operand first.
     pub(super) fn axis_links(&self, k: usize) -> Vec<AxisLink> {
         let (op, mut links) = (&self.run.ops()[k], vec![]);
         for (slot, &input) in self.run.topology().inputs[k].iter().enumerate() {

@@ -9,7 +9,8 @@ use crate::ops::{Bits, CellSet, Paths, Way};
 
 /// A set that takes more runs than this is given as a block around it.
 const MAX_RUNS: usize = 2048;
-/// So is one that takes more outlines than this in one picture, which would hide it.
+/// A set that takes more outlines than this in one picture is given as a block too, since they
+/// would hide it.
 const MAX_OUTLINES: usize = 2000;
 
 /// The `[begin, end]` runs on each axis, whose product is a set of cells.
@@ -18,7 +19,7 @@ pub type Block = Vec<Vec<[usize; 2]>>;
 
 pub struct Blocks {
     pub blocks: Vec<Block>,
-    /// Whether they hold other cells too: anywhere, and in the window.
+    /// Whether the blocks include cells outside the set: anywhere, and within the window.
     pub is_widened: bool,
     pub is_widened_in_sight: bool,
 }
@@ -55,7 +56,8 @@ fn exactly(cells: &CellSet) -> Option<Vec<Block>> {
     }
 }
 
-/// Indices of the first axis whose slabs are alike share their blocks. None once `room` runs are used up.
+/// Splits cells into blocks. Indices of the first axis that have identical slabs share their
+/// blocks. None once `room` runs are used up.
 fn split(cells: &Bits, shape: &[usize], room: &mut usize) -> Option<Vec<Block>> {
     if cells.is_full() {
         *room = room.checked_sub(shape.len())?;
@@ -95,7 +97,7 @@ fn split(cells: &Bits, shape: &[usize], room: &mut usize) -> Option<Vec<Block>> 
     Some(blocks)
 }
 
-/// From the first run to the last.
+/// One run, from the start of the first to the end of the last.
 fn span(runs: &[[usize; 2]]) -> Vec<[usize; 2]> {
     Vec::from_iter(runs.first().zip(runs.last()).map(|(first, last)| [first[0], last[1]]))
 }
@@ -114,7 +116,8 @@ fn clipped(runs: &[[usize; 2]], [first, last]: [usize; 2]) -> Vec<[usize; 2]> {
     runs.filter(|[begin, end]| begin < end).collect()
 }
 
-/// How many a block takes in a window: one for each run of rows and run of columns, in each slice.
+/// How many outlines a block takes in a window: one for each run of rows and run of columns, in
+/// each slice.
 fn outlines(block: &Block, window: &[[usize; 2]]) -> f64 {
     let (mut count, mut long_axes) = (1.0, 0);
     for (runs, &range) in block.iter().zip(window).rev() {

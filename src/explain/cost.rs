@@ -18,9 +18,10 @@ use crate::writing::notation::grouped;
 pub struct CostReport {
     /// Such as `x split 2×2`, for each tensor that is placed.
     pub placement: Vec<String>,
-    /// In the order in which they run.
+    /// The passes, in the order in which they run.
     pub passes: Vec<(PassRef, Cost)>,
-    /// Tiles wait for one another after each pass, so its work is the sum of theirs.
+    /// The total. Tiles wait for one another after each pass, so its work is the sum of the passes'
+    /// work.
     pub whole: Cost,
     pub warning: Option<String>,
 }
@@ -28,7 +29,7 @@ pub struct CostReport {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct Cost {
-    /// Of all that travels.
+    /// The bytes of all that travels between tiles.
     pub bytes: u64,
     /// The operations of the busiest tile.
     pub work: u64,
@@ -143,7 +144,8 @@ impl Explainer {
     }
 }
 
-/// Such a number is part of the program, and no tensor.
+/// Whether a variable is a single constant, which counts as part of the program and not as a
+/// tensor.
 fn is_scalar_constant(graph: &Graph, variable: usize) -> bool {
     let variable = &graph.variables[variable];
     variable.constant.is_some() && graph.signature(variable.view).rank() == 0

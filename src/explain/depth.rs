@@ -26,7 +26,8 @@ pub struct LayerReport {
     pub values: Statistics,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gradient: Option<Statistics>,
-    /// Of its last activation that can be idle, with the others that are so in the same way.
+    /// The idle cells of its last activation that can be idle, together with its others of the same
+    /// kind.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub idle: Option<Idleness>,
 }
@@ -49,7 +50,7 @@ pub enum IdleKind {
     Saturated,
 }
 
-/// The results at which an activation is flat.
+/// Tells whether an activation is flat where it gives this result.
 type Flat = fn(f64) -> bool;
 
 impl Explainer {
@@ -74,7 +75,8 @@ impl Explainer {
         })
     }
 
-    /// A maximum with the number 0 is a ReLU too, and so is a clamp from it.
+    /// Where a step is flat, if it is an activation. A maximum with 0, or a clamp from 0, counts as
+    /// a ReLU.
     fn flat_part(&self, step: usize) -> Option<(IdleKind, Flat)> {
         let topology = self.run.topology();
         let is_zero = |slot: usize| {

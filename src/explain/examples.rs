@@ -5,7 +5,8 @@ use crate::ops::catalog::{CatalogEntry, catalog};
 use crate::ops::selecting;
 use crate::scene::{Plan, json};
 
-/// One that selects no cell gets the middle of its result, so that it opens on some arithmetic.
+/// The examples. One that selects no cell gets the middle of its result, so that it opens on some
+/// arithmetic.
 pub fn examples() -> Result<Vec<CatalogEntry>> {
     let opened = |mut entry: CatalogEntry| {
         if entry.example.get("view").is_some() {

@@ -41,7 +41,7 @@ pub struct Route {
     pub from: usize,
     pub to: usize,
     pub bytes: u64,
-    /// The first few that travel, where tiles are drawn one by one.
+    /// The first few cells that travel along it, if tiles are drawn one by one.
     pub cells: Vec<Cell>,
 }
 
@@ -142,7 +142,8 @@ impl Explainer {
             None => self.story_of(pass, &lowered, tile, &cargo, sources)?,
         };
 
-        // Scratch storage has no cells on the stage, so what it is copied into stands for it.
+        // Scratch storage has no cells on the stage, so the tensor that it is copied into is lit
+        // instead.
         let mut lit = vec![];
         for end in [|transfer: &Transfer| transfer.from, |transfer: &Transfer| transfer.to] {
             let elements = lowered.elements_sent(&senders, &receivers, end)?;
@@ -234,7 +235,7 @@ impl Explainer {
         })
     }
 
-    /// The step's tensors, with what a view refers to in place of the view.
+    /// The step's tensors that can be placed. A view is replaced by the tensor that it refers to.
     fn placeable(&self, step: usize) -> Vec<String> {
         let (plan, topology) = (self.run.plan(), self.run.topology());
         let (mut open, mut found) =
@@ -292,7 +293,7 @@ impl LoweredPass<'_> {
                 let Some(route) = route.filter(|route| route.cells.len() < MAX_FLYING_CELLS) else {
                     continue;
                 };
-                // A partial result is no cell of any tensor, so it flies without a number.
+                // A partial result is no cell of any tensor, so it is drawn without a number.
                 if !matches!(transfer.flow, Flow::Partial) {
                     route.cells.push(Cell::new(
                         cells.get(cell),

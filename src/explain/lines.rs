@@ -9,9 +9,9 @@ use serde::Serialize;
 use super::{CellRef, Explainer, Subject, Trace};
 use crate::writing::{Title, mention, mentions, told_apart};
 
-/// In letters. In a longer line, paths give only their ends.
+/// In a line with more letters than this, paths are shortened to their ends.
 const ROOMY_LINE: usize = 100;
-/// If the longest title that such a line repeats is longer, it is written out only once.
+/// In such a line, a repeated title with more letters than this is written out only once.
 const REPEATED_WORD: usize = 14;
 
 /// A stretch of a line.
@@ -21,12 +21,12 @@ pub struct Term {
     pub text: String,
     /// None for the text between cells.
     pub cell: Option<CellRef>,
-    /// The cells of one summand share it.
+    /// A number that the cells of one summand share.
     pub tie: usize,
 }
 
 impl Explainer {
-    /// Stands for a tensor in a line, until that is [written](Self::written).
+    /// A placeholder for a tensor in a line, which [`Self::written`] later replaces with its title.
     pub fn mention(&self, subject: Subject) -> String {
         match self.exists(subject) {
             true => mention(&self.name(subject)),
@@ -74,7 +74,8 @@ impl Explainer {
     }
 }
 
-/// Each mention comes with its name, its word, and the text up to the next.
+/// Cuts a line into terms. Each mention comes with its tensor's name, its title, and the text up to
+/// the next mention.
 fn terms<'a>(
     start: &str,
     mentions: impl Iterator<Item = (&'a str, &'a str, &'a str)>,
@@ -101,7 +102,8 @@ fn terms<'a>(
     terms
 }
 
-/// `[1,2]` and its length. A lane such as `[1,:]` is no cell.
+/// Reads an index such as `[1,2]` at the start of a text, and gives its length too. A lane such as
+/// `[1,:]` is no index.
 fn index_at_start(text: &str) -> Option<(Vec<u32>, usize)> {
     let (inner, _) = text.strip_prefix('[')?.split_once(']')?;
     Some((inner.split(',').map(|part| part.parse().ok()).collect::<Option<_>>()?, inner.len() + 2))

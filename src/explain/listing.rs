@@ -11,7 +11,7 @@ use crate::scene::{ModuleCounts, Run};
 use crate::script::{CodeOptimizer, InputRole, Occasion, Output, Source};
 use crate::tensor::shape;
 
-/// At the end of one line.
+/// The most shapes that are shown at the end of one line.
 const MAX_SHAPES: usize = 4;
 const SEEDING: [&str; 6] = ["manual_seed", "seed", "default_rng", "RandomState", "key", "PRNGKey"];
 
@@ -20,7 +20,7 @@ const SEEDING: [&str; 6] = ["manual_seed", "seed", "default_rng", "RandomState",
 #[serde(rename_all = "camelCase")]
 pub struct Listing {
     pub rules: Rules,
-    /// As a scene would write them, each with its inputs and its name.
+    /// The steps as a scene would write them, each with its inputs and its name.
     #[cfg_attr(target_family = "wasm", tsify(type = "(Step & Wiring)[]"))]
     pub steps: Vec<Value>,
     /// For each step, whether it is the whole of one call, whose arguments a form can then change.
@@ -36,25 +36,27 @@ pub struct Listing {
     pub given: Vec<String>,
     /// The scene's own tensors that the code never reads, by their names as inputs.
     pub unread: Vec<String>,
-    /// Every expression that gives a tensor, and the one that made each. Their text is its name.
+    /// Every expression that gives a tensor. `definitions` has only the one that made each tensor.
+    /// Their `text` is the tensor's name.
     pub expressions: Vec<Remark>,
     pub definitions: Vec<Remark>,
     /// The shapes that each statement gives.
     pub shapes: Vec<Remark>,
     pub warnings: Vec<Remark>,
-    /// Whether it went on where its library would have stopped, as `"strict": false` lets it.
+    /// Whether the code went on where its library would have stopped, as `"strict": false` allows.
     pub was_excused: bool,
-    /// Whether it sets a seed whose draws can be the library's own.
+    /// Whether the code sets a seed whose draws can be the library's own.
     pub is_seeded: bool,
     /// The class of the tensor in each variable, such as `torch.Tensor`.
     pub classes: Vec<(String, &'static str)>,
-    /// Whether it draws random numbers that are Tilescope's own, and not its library's.
+    /// Whether the code draws random numbers that are Tilescope's own, and not its library's.
     pub has_random: bool,
     pub modules: Vec<ModuleCounts>,
-    /// The first of PyTorch's optimisers that it builds.
+    /// The first of PyTorch's optimisers that the code builds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub optimizer: Option<CodeOptimizer>,
-    /// If not, the scene has one empty input that stands in, and there is nothing to draw.
+    /// If false, the scene has only an empty placeholder for an input, and there is nothing to
+    /// draw.
     pub has_tensors: bool,
     #[cfg_attr(target_family = "wasm", tsify(type = "CodeOutput"))]
     pub output: Output,
@@ -81,7 +83,7 @@ pub struct Remark {
 impl Run {
     pub(crate) fn listing(&self) -> Option<Listing> {
         let (scene, script) = (self.scene(), self.scene().script.as_ref()?);
-        // For each byte of the code, its place as JavaScript counts.
+        // For each byte of the code, its offset in UTF-16 units, as JavaScript counts.
         let mut places = vec![0];
         for letter in script.code.chars() {
             let next = places[places.len() - 1] + letter.len_utf16();

@@ -13,7 +13,8 @@ use crate::ops::Op;
 /// Just above the usual masks: −1e4, −1e9, and the least float32 or bfloat16.
 const FLOORS: [f64; 3] = [-9e3, -9e8, -3e38];
 
-/// The number at or below which cells look like a mask, since all the others are far smaller.
+/// The number at or below which cells look like a mask, because all the other cells are far smaller
+/// in magnitude.
 pub(super) fn floor(survey: &Survey) -> Option<f64> {
     let parts = |&floor: &f64| {
         let others = survey.sample.iter().filter(|&&value| value > floor);
@@ -25,8 +26,8 @@ pub(super) fn floor(survey: &Survey) -> Option<f64> {
 }
 
 impl Explainer {
-    /// Whether a value has such cells because an input or a pad brought them, and not because some
-    /// step overflowed or took the logarithm of zero.
+    /// Whether a value's hugely negative cells came from an input or a pad, and not from an
+    /// overflow or the logarithm of zero.
     pub(super) fn holds_mask(&self, id: usize) -> Result<bool> {
         let (mut open, mut seen) = (vec![id], BTreeSet::new());
         while let Some(next) = open.pop() {
@@ -49,7 +50,8 @@ impl Explainer {
         Ok(false)
     }
 
-    /// A weight that is being trained is an input too, but an update has overflowed if it is infinite.
+    /// Whether a tensor may be the source of a mask. A weight in training is not: if it is
+    /// infinite, an update has overflowed.
     fn may_bring_mask(&self, id: usize) -> bool {
         let mut weights = self.run.scene().script.iter().flat_map(|script| &script.weights);
         matches!(self.producer(id), None | Some(Op::Pad(_)))

@@ -16,12 +16,12 @@ use crate::tensor::Scalar;
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct MemoryReport {
-    /// By this pass alone.
+    /// The bytes that this pass alone allocates.
     pub bytes_allocated: u64,
     pub variables: Vec<VariableInfo>,
     /// The pass's result.
     pub tensor: String,
-    /// The end of its title.
+    /// The brief form of its title.
     pub title: String,
     /// How many of its cells refer to an element that an earlier cell also refers to.
     pub aliases: usize,

@@ -74,9 +74,9 @@ pub struct Explainer {
     tables: RefCell<BTreeMap<(Table, Subject), Tensor>>,
     scales: RefCell<BTreeMap<Subject, Scale>>,
     tile_totals: OnceCell<Vec<u64>>,
-    /// By step, and then by input.
+    /// The paths through each input of each step.
     edges: Vec<Vec<walk::Edge>>,
-    /// The latest first.
+    /// The traces that are kept, the latest first.
     traces: RefCell<Vec<Rc<trace::Traced>>>,
     /// By id, whether a tensor is known to hold a mask.
     masks: RefCell<BTreeMap<usize, bool>>,

@@ -8,8 +8,9 @@ impl Explainer {
         Ok(self.first_broken(false)?.map(|(name, _)| name))
     }
 
-    /// The tensor and the offset of the first NaN, or of the first infinity that is no mask. It goes in
-    /// the order of working: each step's operands and result, and then the gradients from the last back.
+    /// Finds the first NaN, or the first infinity that is no mask, as a tensor and an offset. It
+    /// searches in the order of the work: each step's operands and result, and then the gradients
+    /// from the last one back.
     pub fn first_broken(&self, is_infinite: bool) -> Result<Option<(String, usize)>> {
         let topology = self.run.topology();
         let mut is_seen = vec![false; topology.names.len()];

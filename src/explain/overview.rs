@@ -56,7 +56,8 @@ pub struct StepInfo {
     pub result: usize,
     /// Whether `inputs` leaves an operand out: a number, or a tensor that is read twice.
     pub has_unseen_operands: bool,
-    /// What it computes, such as `x @ w`. The first six go by their names alone.
+    /// What it computes, such as `x @ w`. None for the six core operators, which go by their names
+    /// alone.
     pub formula: Option<String>,
     pub sign: Option<&'static str>,
     #[cfg_attr(target_family = "wasm", tsify(type = "StepPicture"))]
@@ -74,7 +75,7 @@ pub struct TensorInfo {
     pub name: String,
     /// What people call it. Tensors that never stand together may share one.
     pub title: String,
-    /// The title's telling end, such as `qkv.weight`.
+    /// The most telling end of the title, such as `qkv.weight`.
     pub brief: String,
     /// What `brief` leaves out, or else the module that it is made in. It may be empty.
     pub within: String,
@@ -150,8 +151,8 @@ impl Explainer {
         }
     }
 
-    /// A step's operands in few letters, since its formula must fit between two tensors. In a network
-    /// a number is rounded, and a long title is left out where it is the only one.
+    /// Brief names for a step's operands, since its formula must fit between two tensors. In a
+    /// network, a number is rounded, and a lone long title is left out.
     fn beside_an_arrow(&self, k: usize) -> Vec<String> {
         const LONG: usize = 12;
         let (topology, mut words) = (self.run.topology(), self.run.operand_titles(k));

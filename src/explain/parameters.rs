@@ -18,7 +18,7 @@ impl Explainer {
         if let Some(Op::OneHot(op)) = self.producer(id) { Some(op) } else { None }
     }
 
-    /// Of a one-hot's result, its indices.
+    /// The first operand of the step that makes a tensor. For a one-hot, that is its indices.
     fn first_source(&self, id: usize) -> &Tensor {
         &self.run.values()[self.run.topology().sources(id)[0]]
     }

@@ -38,7 +38,8 @@ pub struct Window {
     /// A tile whose cells stand out in a raster.
     #[serde(default)]
     pub tile: Option<u16>,
-    /// Whether to leave out the marks and the shared scale, which tell of other tensors.
+    /// Whether to leave out the marks and the shared scale, which reveal something of other
+    /// tensors.
     #[serde(default)]
     pub alone: bool,
     /// The axes that run down and across a raster, if they are not the last two.
@@ -81,7 +82,7 @@ pub struct Cell {
 }
 
 impl Cell {
-    /// A product of zero and a negative number reads 0, and only `exact` tells its sign.
+    /// A product of zero and a negative number is shown as 0, and only `exact` gives its sign.
     pub fn new(value: Scalar, dtype: DType, paint: u8, tile: u16) -> Self {
         let mut cell = Self::with_signed_zero(value, dtype, paint, tile);
         if matches!(value, Scalar::Float(number) if number == 0.0) {
@@ -168,7 +169,8 @@ impl Explainer {
         Ok(cells)
     }
 
-    /// The sign of a zero is the point where someone wrote it, or where a step tells it from 0.
+    /// Whether the sign of a zero matters: because someone wrote it, or because a step tells −0
+    /// from 0.
     fn shows_signed_zero(&self, subject: Subject) -> bool {
         let Subject::Value(id) = subject else { return false };
         let mut uses = self.run.topology().uses(id);
@@ -176,7 +178,8 @@ impl Explainer {
             || uses.any(|(k, slot)| self.run.ops()[k].tells_zeros_apart(slot))
     }
 
-    /// Of a window onto one lane of the last axis, the positions of its largest cells, largest first.
+    /// The positions of the largest cells in a window onto one lane of the last axis, largest
+    /// first.
     pub fn largest(&self, window: &Window, count: usize) -> Result<Vec<usize>> {
         let values = self.values(self.painter(window)?.0)?;
         let (Some(&[begin, end]), 1..) = (window.ranges.last(), window.size()) else {

@@ -9,7 +9,8 @@ use crate::tensor::{Tensor, memory, shape};
 const MAX_PIXELS: usize = 1 << 24;
 /// Cells off the chosen tile keep this much of their opacity.
 const FADED_ALPHA: u8 = 40;
-/// A tile with less than one pixel in this many would be lost in its own colours, and is amber.
+/// A tile with less than one pixel in this many would be hard to see in its own colours, so it is
+/// drawn in amber.
 const SPARSE: usize = 50;
 const AMBER: [u8; 4] = [217, 119, 6, 255];
 
@@ -21,8 +22,8 @@ pub struct Raster {
 
 impl Explainer {
     /// Draws the window's cells, `columns` to a row, in at most `size` pixels. The window spans
-    /// only two axes. Where cells share a pixel, the largest value shows, NaN beats
-    /// all and a mask none, so that a single hot or broken cell is never lost.
+    /// only two axes. Where cells share a pixel, the largest magnitude shows. NaN wins over any
+    /// number and a mask loses to any, so a single hot or broken cell is never lost.
     pub fn raster(
         &self,
         window: &Window,
@@ -35,7 +36,7 @@ impl Explainer {
         let count = window.size();
         let rows = count.div_ceil(columns.max(1));
         let (width, height) = pixels_for([columns, rows], size)?;
-        // Every pixel takes as many cells as the next, or a fine pattern would beat into stripes.
+        // Every pixel covers the same number of cells, or a fine pattern would alias into stripes.
         let (across, down) = (columns.div_ceil(width), rows.div_ceil(height));
         let (width, height) = (columns.div_ceil(across), rows.div_ceil(down));
         let corner: Vec<usize> = window.ranges.iter().map(|[begin, _]| *begin).collect();
@@ -134,7 +135,7 @@ fn keep_strongest(pixels: &mut [u64], places: &[usize], numbers: &[f64], scale: 
     }
 }
 
-/// A pixel to a cell, unless there is less room than that.
+/// One pixel for each cell, unless there is less room than that.
 fn pixels_for([columns, rows]: [usize; 2], room: [usize; 2]) -> Result<(usize, usize)> {
     let (width, height) = (room[0].min(columns), room[1].min(rows));
     if !(1..=MAX_PIXELS).contains(&width.saturating_mul(height)) {

@@ -9,7 +9,7 @@ use crate::ops::ValueRange;
 use crate::scene::Run;
 use crate::tensor::{DType, Tensor};
 
-/// Paints 0 to this run along a palette. Being even, it puts zero exactly in the middle.
+/// Paints from 0 to this run along a palette. It is even, so that zero is exactly in the middle.
 pub const LAST_PAINT: u8 = 252;
 pub const MASKED_PAINT: u8 = 253;
 /// The paint of a cell that has nothing to show under the current colouring.
@@ -22,12 +22,12 @@ pub(super) const OUTLIER_RATIO: f64 = 16.0;
 /// Up to this many units of rounding, a number is taken to be a zero that was not quite reached.
 const NOISE_UNITS: f64 = 8.0;
 const SAMPLES: usize = 2048;
-/// Among this many numbers, the largest fiftieth do not leave all the others pale.
+/// With at least this many numbers, the largest fiftieth are kept from making all the others pale.
 const CROWD: usize = 512;
 /// In a tensor of up to this many cells each one counts, and only a huge number is an outlier.
 const FEW: usize = 64;
 const HUGE: f64 = 1000.0;
-/// So many rows are searched for their winners.
+/// How many rows are searched for a dominant cell.
 const SAMPLED_ROWS: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -61,9 +61,9 @@ fn noise(dtype: DType) -> f64 {
 
 /// What a pass over some tensors finds.
 pub(super) struct Survey {
-    /// Finite numbers from all over them.
+    /// A sample of their finite numbers.
     pub sample: Vec<f64>,
-    /// Of zero and the finite numbers.
+    /// The least of zero and the finite numbers.
     pub least: f64,
     pub greatest: f64,
     pub has_minus_infinity: bool,
@@ -71,7 +71,7 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    /// It passes over the numbers at or below `floor`.
+    /// Surveys tensors, and ignores the numbers at or below `floor`.
     pub fn of(tensors: &[Tensor], floor: Option<f64>) -> Result<Self> {
         let (mut sample, mut least, mut greatest) = (vec![], 0.0_f64, 0.0_f64);
         let (mut has_minus_infinity, mut has_nan_or_infinity) = (false, false);
@@ -80,7 +80,7 @@ impl Survey {
             let cells = tensor.cells()?;
             cells.in_runs(0, 1, tensor.size(), &mut |run| {
                 for &value in run {
-                    // Few cells set a record, so one test settles most.
+                    // Few cells are a new least or greatest, so one test settles most of them.
                     if (value >= least && value <= greatest) || !counts(value) {
                         continue;
                     }
@@ -105,7 +105,7 @@ impl Scale {
         Self::masked_if(tensors, probabilities, &|| Ok(true))
     }
 
-    /// `is_meant` is asked whether numbers that look like a mask were put there as one.
+    /// Makes a scale. If some numbers look like a mask, `is_meant` says whether they are one.
     fn masked_if(
         tensors: &[Tensor],
         probabilities: bool,
@@ -161,7 +161,7 @@ impl Scale {
     }
 }
 
-/// The end of a scale for the numbers that matter, which noise and outliers do not.
+/// The end of a scale that suits the ordinary numbers, ignoring noise and outliers.
 fn limit_for(mut sample: Vec<f64>, top: f64, noise: f64) -> f64 {
     let largest = |numbers: &mut dyn Iterator<Item = &f64>| {
         numbers.fold(0.0, |most, value| value.abs().max(most))
@@ -205,10 +205,11 @@ pub fn paint_at(position: f64) -> u8 {
     if paint > LAST_PAINT { LAST_PAINT } else { paint }
 }
 
-/// Which tensors share a scale, because one only moves the cells of another. Both go by id.
+/// Which tensors share a scale, because one only moves the cells of another. Both lists are indexed
+/// by id.
 pub struct Kin {
     leaders: Vec<usize>,
-    /// For a leader, those that it leads, and itself.
+    /// For the first tensor of each group, all the group's tensors.
     followers: Vec<Vec<usize>>,
 }
 
@@ -236,7 +237,7 @@ impl Explainer {
         }
     }
 
-    /// A scale that tells nothing of any other tensor.
+    /// A scale that depends on no other tensor.
     pub fn own_scale(&self, subject: Subject) -> Result<Scale> {
         self.scale_of(&[self.values(subject)?], subject)
     }
@@ -251,14 +252,16 @@ impl Explainer {
         Ok(Scale { gradient, ..Scale::masked_if(tensors, self.holds_shares(subject), &is_meant)? })
     }
 
-    /// If a tensor holds only rounding, the size of the numbers that left it, some steps ago.
+    /// If a tensor holds only rounding errors, the size of the numbers some steps back that left
+    /// them.
     fn size_behind_noise(
         &self,
         mut subject: Subject,
         mut largest: f64,
         noise: f64,
     ) -> Result<Option<f64>> {
-        /// So that a deep network whose values all vanish is not walked again from each of them.
+        /// Without this limit, a deep network whose values all vanish would be walked again from
+        /// each tensor.
         const MAX_STEPS_BACK: usize = 64;
         for _ in 0..MAX_STEPS_BACK {
             if !(largest > 0.0 && largest < noise.sqrt()) {
@@ -273,7 +276,8 @@ impl Explainer {
         Ok(None)
     }
 
-    /// Of the tensors that one is worked out from, that whose largest magnitude is least.
+    /// Among the tensors that `subject` is worked out from, the one whose largest magnitude is
+    /// least.
     fn smallest_source(&self, subject: Subject) -> Result<Option<(Subject, f64)>> {
         let topology = self.run.topology();
         let sources = match (subject, topology.producer(subject.id())) {

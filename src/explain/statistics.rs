@@ -8,11 +8,11 @@ use serde::Serialize;
 use crate::error::Result;
 use crate::tensor::Tensor;
 
-/// Of the histogram of values, on each side of 0.
+/// The bins of the histogram of values on each side of 0.
 const BINS: usize = 32;
 /// Every float64 but 0 lies in one of these half octaves.
 const HALF_OCTAVES: std::ops::Range<i32> = -2150..2048;
-/// A bin of the histogram of values is then as narrow as a float64 can be.
+/// At this exponent, a bin of the histogram of values is as narrow as a float64 can be.
 const LEAST_EXPONENT: i32 = -1074 + BINS.ilog2() as i32;
 
 #[derive(Debug, Default, Serialize)]
@@ -24,7 +24,8 @@ pub struct Statistics {
     pub nans: usize,
     pub infinities: usize,
     pub minus_infinities: usize,
-    /// The root mean square. Like all that follows it is of the finite cells, and 0 without any.
+    /// The root mean square. This and the fields below count only finite cells, and are 0 if there
+    /// are none.
     pub size: f64,
     pub mean: f64,
     pub least: f64,
@@ -36,7 +37,7 @@ pub struct Statistics {
     pub values: Histogram,
 }
 
-/// It leaves zeros out.
+/// A histogram of the cells that are not zero.
 #[derive(Debug, Default, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct Histogram {
@@ -58,7 +59,7 @@ fn half_octave(magnitude: f64) -> i32 {
     if magnitude <= f64::MIN_POSITIVE {
         return half_octave(scalbn(magnitude, 64)) - 128;
     }
-    // The number just below it has the same bin, even if it is a power of two.
+    // Taking the float just below puts a power of two in the bin that it ends.
     let below = magnitude.to_bits() - 1;
     2 * ((below >> 52) as i32 - 1023) + i32::from(below & FRACTION >= SQRT_2.to_bits() & FRACTION)
 }
@@ -90,7 +91,7 @@ impl Scaled {
 
     /// The cells are finite, and none is 0.
     fn add(&mut self, cells: &[f64]) {
-        // As one factor it could be too large for a float64.
+        // The scale is applied in two halves, since one factor could be too large for a float64.
         let half = self.exponent / 2;
         let factors = [scalbn(1.0, -half), scalbn(1.0, half - self.exponent)];
         for &cell in cells {
@@ -142,7 +143,7 @@ impl Statistics {
         let Scaled { exponent, sum, squares, sides: [mut negative, positive] } = scaled;
         negative.reverse();
         Ok(Self {
-            // Rounding must not take either past the largest number.
+            // Rounding must not take the size or the mean past the largest magnitude.
             size: scalbn((squares / finite).sqrt(), exponent).min(greatest.max(-least)),
             mean: scalbn(sum / finite, exponent).max(least).min(greatest),
             least,

@@ -100,7 +100,8 @@ impl Explainer {
             }
         }
         let mut inherited = Anchors::new();
-        // Twice, so that storage early in the pass can inherit from storage late in it.
+        // This is done twice, so that storage early in the pass can inherit from storage late in
+        // it.
         let transfers = || lowered.transfers().filter(|transfer| transfer.is_cell_to_cell());
         for transfer in transfers().chain(transfers().rev()) {
             for (from, to) in

@@ -14,7 +14,7 @@ const MAX_CELLS: usize = 1 << 22;
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Strides {
-    /// Both count elements of the variable.
+    /// The offset and the strides both count elements of the variable.
     Regular { variable: String, offset: usize, strides: Vec<i64> },
     /// No strides describe it, so a library that knows only strides has to copy.
     Irregular,
@@ -35,7 +35,8 @@ pub fn of(graph: &Graph, view: View) -> Result<Option<Strides>> {
         }
     };
     let strides = (0..shape.len()).map(stride).collect_vec();
-    // Every axis is regular if each block of it is the first block moved on by its stride.
+    // An axis is regular if each of its blocks is the first block shifted by a multiple of its
+    // stride.
     let is_regular = |axis: usize| {
         let lanes = shape::Lanes::along(axis..axis + 1, &shape);
         (lanes.inner..lanes.len * lanes.inner)

@@ -39,7 +39,8 @@ impl Subject {
     }
 }
 
-/// Where a scene has taken a name such as `mask` or `dx` for itself, the derived tensor gets a prime.
+/// Names every subject. If the scene already uses a name such as `mask` or `dx`, the derived tensor
+/// gets a prime.
 pub fn names(run: &Run) -> BTreeMap<Subject, String> {
     let topology = run.topology();
     let mut names: BTreeMap<_, _> =
@@ -210,7 +211,7 @@ impl Explainer {
 
     /// For each cell of a tensor, the offset of the cell of x that it stands for.
     pub fn origins(&self, id: usize) -> Result<Tensor> {
-        // Earlier results come first, since a network may be too deep to go back through by recursion.
+        // Earlier results are done first, in a loop, since a network may be too deep for recursion.
         let (mut open, mut missing) = (vec![id], BTreeSet::new());
         while let Some(next) = open.pop() {
             let is_known =

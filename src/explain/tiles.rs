@@ -21,24 +21,24 @@ const LISTED_STARTS: usize = 4;
 #[serde(rename_all = "camelCase")]
 pub struct TileReport {
     pub tensor: String,
-    /// The end of its title.
+    /// The brief form of its title.
     pub title: String,
     /// The bytes on each tile. Aliases of one element count once.
     pub bytes: Vec<u64>,
     pub tiles_used: usize,
     pub heaviest_bytes: u64,
-    /// In elements: the heaviest tile's count, less an even share.
+    /// The heaviest tile's count of elements, less an even share.
     pub imbalance: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub capacity: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warning: Option<String>,
-    /// Only where the cells are few enough to list: the offsets of those that refer to the same
-    /// element as an earlier one.
+    /// The offsets of the cells that refer to the same element as an earlier cell. None if there
+    /// are too many cells to list.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub aliases: Option<Vec<usize>>,
-    /// Whose mapping `formula` works through: this tensor's if it is linear, or else the input's.
-    /// There is no formula for one that is placed in blocks.
+    /// The tensor whose mapping `formula` works through: this one if it is mapped linearly, or else
+    /// the input. A tensor that is placed in blocks has no formula.
     pub formula_for: String,
     pub formula: Vec<FormulaLine>,
     /// The grain and minimum in force for that tensor.
@@ -83,7 +83,7 @@ impl Explainer {
         })
     }
 
-    /// Aliases of one element count once.
+    /// The bytes of a tensor on one tile. Aliases of one element count once.
     pub(super) fn bytes_on(&self, subject: Subject, tile: u16) -> Result<u64> {
         let firsts = self.run.full_program()?.graph.first_references(self.view(subject)?)?;
         let is_first = |offset: usize| firsts.as_ref().is_none_or(|firsts| firsts[offset]);

@@ -19,30 +19,31 @@ use crate::ops::{Bits, CellSet, Footprint, Way};
 use crate::tensor::shape;
 use crate::writing::notation;
 
-/// Those of the pinned cell and of the one under the pointer.
+/// Two walks are kept: that of the pinned cell, and that of the cell under the pointer.
 const KEPT_WALKS: usize = 2;
 
 #[derive(Debug, Default, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct Trace {
     pub lit: Vec<Lit>,
-    /// The ids of all the tensors with a cell that it is made from, its own included.
+    /// The ids of all the tensors that have a cell which the selected cell depends on, including
+    /// its own tensor.
     pub sources: Vec<usize>,
-    /// Likewise of those with a cell that is made from it.
+    /// The ids of all the tensors that have a cell which depends on it.
     pub readers: Vec<usize>,
-    /// The arithmetic, a sentence to a line.
+    /// The arithmetic, with one sentence for each line.
     pub lines: Vec<String>,
     /// Each line again, cut at the cells that it names.
     pub terms: Vec<Vec<Term>>,
-    /// Where the first line is a sum of products, the places of its terms from the largest down.
+    /// If the first line is a sum of products, the indices of its terms from the largest down.
     #[serde(rename = "termsBySize")]
     pub terms_by_size: Vec<usize>,
     /// Where the cell is stored.
     pub place: String,
-    /// Set where the cell is one stop of a step's window.
+    /// Set if the cell is the result of one position of a sliding window.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stop: Option<Stop>,
-    /// Set where it lights all that a device of a mesh stores.
+    /// Set if the trace lights all that this device of a mesh stores.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub device: Option<usize>,
 }
@@ -64,7 +65,8 @@ pub struct Lit {
     pub blocks: Vec<Block>,
     /// Whether the cells are so scattered that the blocks hold others too.
     pub is_widened: bool,
-    /// Next to the selection, and in its receptive field: all that is read, if some of it is cut off.
+    /// All the cells that are read, if some of them are cut off. It is given for the selection's
+    /// neighbours and its receptive field.
     pub read: Vec<Block>,
     pub tiles: Vec<u16>,
 }
@@ -85,7 +87,7 @@ pub(super) struct Traced {
     cell: (Subject, Vec<usize>),
     walks: [Walk; 2],
     ids: [Vec<usize>; 2],
-    /// By id.
+    /// The cells that are read, by their tensor's id.
     read: BTreeMap<usize, Bits>,
     arithmetic: Arithmetic,
 }
@@ -102,7 +104,8 @@ impl InSight {
 }
 
 impl Explainer {
-    /// It lights only the tensors with some ids, since a network has far more than can be seen.
+    /// Traces a cell. With `ids` it lights only those tensors, since a network has far more than
+    /// can be seen.
     pub fn trace(&self, cell: &CellRef, ids: Option<&[usize]>, sight: &InSight) -> Result<Trace> {
         let (subject, index) = self.resolve(cell)?;
         let traced = self.traced(subject, &index)?;
@@ -225,7 +228,8 @@ impl Explainer {
         Ok(cells)
     }
 
-    /// A gradient's window lies on the gradient at the step's other end.
+    /// The window that a cell comes from. For a gradient, it lies on the gradient at the step's
+    /// other end.
     fn stop(&self, subject: Subject, index: &[usize]) -> Result<Option<Stop>> {
         let topology = self.run.topology();
         let ends = |k: usize| {

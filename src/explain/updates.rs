@@ -10,22 +10,23 @@ use crate::script::update::{Derivation, Numerals, Role, Update};
 use crate::script::{Moves, Script, Training};
 use crate::writing::{mention, mentions};
 
-/// In letters. A weight with a longer title is written as `w`.
+/// A weight whose title has more letters than this is written as `w`.
 const LONGEST_SYMBOL: usize = 6;
 
 #[derive(Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct UpdateReport {
     pub cell: CellRef,
-    /// Such as `fc1.weight[0,1]`, and what the lines call that.
+    /// The cell's title, such as `fc1.weight[0,1]`. `symbol` is what the lines call it.
     pub title: String,
     pub symbol: String,
     pub iteration: usize,
-    /// As they are at this iteration. A turn of a loop has no gradient.
+    /// The weight's value and gradient at this iteration. A turn of a loop has no gradient.
     pub value: f64,
     #[cfg_attr(target_family = "wasm", tsify(optional))]
     pub gradient: Option<f64>,
-    /// There are none if it did not move or cannot be written out, and `outcome` then says so.
+    /// Empty if the weight did not move or its update cannot be written out. `outcome` then says
+    /// so.
     pub lines: Vec<UpdateLine>,
     pub outcome: String,
     pub history: WeightHistory,
@@ -39,22 +40,23 @@ pub struct UpdateLine {
     /// Its right-hand side in symbols, and then in numbers. Both are empty for what is not worked out here.
     pub formula: Vec<Term>,
     pub numbers: String,
-    /// Whether those give the result with nothing left over.
+    /// Whether the printed numbers give the result exactly.
     pub is_exact: bool,
     pub result: String,
-    /// What it is. It may be empty.
+    /// A description of the line, which may be empty.
     pub about: String,
-    /// Empty unless its type's arithmetic gave another result than its numbers do.
+    /// A note on rounding. Empty unless the element type's arithmetic gave another result than the
+    /// printed numbers do.
     pub rounding: String,
 }
 
-/// At evenly spaced iterations.
+/// A weight's cell at evenly spaced iterations.
 #[derive(Default, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct WeightHistory {
     pub iterations: Vec<usize>,
     pub values: Vec<f64>,
-    /// Empty if it has none.
+    /// Empty if the weight has no gradient.
     pub gradients: Vec<f64>,
 }
 
@@ -90,7 +92,8 @@ impl Explainer {
         self.script().map(|script| script.iteration.unwrap_or(script.iterations.saturating_sub(1)))
     }
 
-    /// A cell of a weight or of its gradient. Without one, it is the first weight's first.
+    /// The weight's cell that a selected cell of a weight or of its gradient stands for. With no
+    /// selection, it is the first cell of the first weight.
     pub fn weight_cell(&self, cell: Option<&CellRef>) -> Result<WeightCell> {
         let weights = self.weights();
         let Some(&first) = weights.first() else {
@@ -114,7 +117,8 @@ impl Explainer {
         if is_word && word.chars().count() <= LONGEST_SYMBOL { word } else { "w" }.into()
     }
 
-    /// They take a replay, so they are kept. It also gives this weight's place among them.
+    /// Calls `work` with the iteration's moves and this weight's index among them. The moves take a
+    /// replay, so they are kept.
     fn with_moves<T>(
         &self,
         training: &mut Training,

@@ -12,9 +12,9 @@ use crate::tensor::memory;
 /// Which paths are followed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Following {
-    /// All, whatever the numbers are.
+    /// Every path, whatever the numbers are.
     Reads,
-    /// Those that no mask, zero or choice cuts.
+    /// Only the paths that no mask, zero or choice cuts.
     Values,
     Gradients,
 }
@@ -26,11 +26,11 @@ pub(super) struct Edge {
     uncut: OnceCell<Option<Uncut>>,
 }
 
-/// The cells that some are made from, or that are made from them.
+/// The cells that some selected cells depend on, or that depend on them.
 pub struct Walk {
     following: Following,
-    /// By id, unless there are none. Going back, an input waits until it is asked for, since a
-    /// network's weights take far longer than all its results.
+    /// The cells reached in each tensor, by id. Going back, an input's are worked out only when
+    /// asked for, since a network's weights take far longer than all its results.
     reached: Vec<OnceCell<Option<Bits>>>,
     /// A result whose step may have cut some of the paths that were followed through it.
     pub doubt: Cell<Option<usize>>,
@@ -82,12 +82,13 @@ impl Explainer {
         Ok(uncut.filter(|uncut| following == Following::Values || uncut.cut != Cut::Infinity))
     }
 
-    /// Wasm's memory would otherwise grow by a page at a time, which takes longer than a first walk does.
+    /// Grows wasm's memory in one go. It would otherwise grow a page at a time, which takes longer
+    /// than the first walk itself.
     pub(super) fn make_room(&self) {
         const BYTES_PER_STEP: usize = 2048;
         let results = self.run.topology().results();
         let bytes = results.map(|id| BYTES_PER_STEP + self.run.values()[id].size() / 2);
-        // Without the room, the walk may still fit.
+        // If this fails, the walk may still fit.
         drop(std::hint::black_box(memory::reserve::<u8>(bytes.fold(0, usize::saturating_add))));
     }
 
@@ -145,7 +146,7 @@ impl Walk {
         Ok(found)
     }
 
-    /// Going back, the cells of a tensor once all its readers have theirs.
+    /// Going back, the cells reached in a tensor, once those of all its readers are known.
     fn read_of(&self, scene: &Explainer, id: usize) -> Result<Option<Bits>> {
         let mut found: Option<Bits> = None;
         for edge in scene.run.topology().uses(id) {
@@ -158,7 +159,7 @@ impl Walk {
         Ok(found)
     }
 
-    /// None if there are none.
+    /// The cells that the walk reaches in a tensor. None if there are none.
     pub fn cells(&self, scene: &Explainer, id: usize) -> Result<Option<&Bits>> {
         Ok(self.reached[id].get_or_try_init(|| self.read_of(scene, id))?.as_ref())
     }

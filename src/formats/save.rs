@@ -35,7 +35,7 @@ pub const NPY_TYPES: [(&str, DType); 12] = [
     ("f8", DType::Float64),
 ];
 
-/// What could not be opened again is refused.
+/// Writes a tensor as a file. It refuses one that could not be opened again.
 pub fn to_file(tensor: &Tensor, format: SavedFormat) -> Result<Vec<u8>> {
     let text = |write: fn(&Tensor) -> Result<String>| {
         check_cells(tensor.size())?;
@@ -69,7 +69,7 @@ fn npy(tensor: &Tensor) -> Result<Vec<u8>> {
     Ok(file)
 }
 
-/// A row to a line. A comment gives the shape wherever the lines alone would not.
+/// Writes one row on each line. A comment gives the shape if the lines alone would not.
 fn csv(tensor: &Tensor) -> Result<String> {
     let (cells, dtype, shape) = (tensor.cells()?, tensor.dtype(), tensor.shape());
     let (columns, is_plain) = match *shape {

@@ -18,7 +18,7 @@ impl Behaviour for Tilescope {
     }
 }
 
-/// Options as a JavaScript object, less those that are empty or switched off as they usually are.
+/// Options as a JavaScript object, without those that are empty or have their default of false.
 pub fn object(options: Value) -> String {
     let is_usual = |key: &str, value: &Value| {
         *value == json!([]) && key == "flips" || *value == false && key == "inPlace"

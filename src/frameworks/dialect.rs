@@ -14,7 +14,7 @@ pub struct Dialect {
     pub rules: Rules,
     /// Whether one of the library's own calls made the step, and so has judged it already.
     is_called: bool,
-    /// Whether it is JAX's, in the 32 bits that it keeps to by default.
+    /// Whether the step is JAX's, with 64-bit types switched off as they are by default.
     is_narrow: bool,
 }
 
@@ -61,7 +61,8 @@ impl Dialect {
         }
     }
 
-    /// The step with the library's types and its ways at corners, but none of its refusals.
+    /// Resolves the step with the library's types and its behaviour in corner cases, but with none
+    /// of its refusals.
     fn unchecked(self, step: &Step, at: Setting) -> Result<Op> {
         let (typing, usual) = (self.typing(), step.resolve(at.operands, &self.typing())?);
         let library = match self.rules {

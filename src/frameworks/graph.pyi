@@ -26,7 +26,7 @@ def label(x: Any, label: str) -> Any:
     """Says what to call a new tensor if no variable holds it."""
 
 def title(x: Any, term: str) -> Any:
-    """Says what people call a stage of this call's working, such as "scores". Its name stays."""
+    """Titles an intermediate result of this call, such as "scores". Its name does not change."""
 
 def keep(x: Any) -> Any:
     """Keeps a new input from being folded into the next step."""
@@ -45,40 +45,43 @@ def generator(maker: Literal["torch", "random_state", "default_rng", "jax"], see
     """The state of a library's own generator."""
 
 def drawn(cls: type, dtype: str, shape: Iterable[int], source: Any, law: str, pair: Any) -> Any:
-    """Random cells, from a generator by a law in `random.rs`, or from a seed of Tilescope's own. That
-    also has "symmetric", within the second number of 0, and true where "below" it."""
+    """Random cells, by a law in `random.rs` from a library's generator, or from a seed of
+    Tilescope's own. A seed also takes the laws "symmetric", which draws within ± the second number,
+    and "below", which is true where a uniform draw is under it."""
 
 def draws(dtype: str, count: int, source: Any, law: str, pair: Any) -> list[Any]:
-    """The same as plain numbers."""
+    """Like `drawn`, but gives plain numbers."""
 
 def frozen(x: Any, label: str | None = None) -> Any:
-    """Its cells as an input. With no label it only serves a call."""
+    """A new input with the cells of x. With no label, it only serves a call."""
 
 def is_known(x: Any) -> bool:
     """Whether it has cells. Where there are shapes alone, only small constants do."""
 
 def check_values() -> None:
-    """Refuses where there are shapes alone. It comes before the user's code is shown any cell."""
+    """Refuses in a scene with shapes alone. Call it before showing the user's code any cell."""
 
 def given(cls: type, name: str) -> Any:
     """The scene's own tensor of that name, or None."""
 
 def places_among(weights: list[float], points: list[float], rows: int) -> list[int]:
-    """For each point from 0 up to 1, the weight in whose share of that range it lies. Both come in so many rows."""
+    """For each point from 0 up to 1, the index of the weight whose share of that range it lies in.
+    Weights and points both have `rows` rows."""
 
 def mix(seed: int, index: int) -> int: ...
 def stream(seed: int = ..., drawn: int = ...) -> tuple[int, int]:
-    """The random stream as it was. With arguments, it is set."""
+    """Returns the state of Tilescope's own random stream. With arguments, it also sets that."""
 
 def next_seed() -> int: ...
 def alias(x: Any, cls: type, sharing: Literal["copy", "view", "detached", "unnoticed"]) -> Any:
-    """The same cells. The last two stop gradients, and autograd misses writes through the last."""
+    """A tensor with the same cells. "detached" and "unnoticed" stop gradients, and autograd does
+    not see writes through "unnoticed"."""
 
 def rebind(x: Any, other: Any) -> Any:
     """Makes x the very tensor that the other is."""
 
 def storage(x: Any) -> tuple[int, int]:
-    """Which storage it has, and how many writes to that autograd knows of."""
+    """The number of its storage, and how many writes to that storage autograd knows of."""
 
 def offsets(x: Any) -> Any:
     """Where each of its cells lies. Any part of these can be passed to `write`."""
@@ -90,13 +93,14 @@ def formula(equation: str, about: str) -> Any:
     """A stage of an update, such as "w = w − lr × g", with + − × / ^ ² √, min and max."""
 
 def worked(formula: Any, operands: Sequence[Any]) -> Any:
-    """Makes its steps, which pass no gradient. Operands come in the order that it first names them."""
+    """Makes a formula's steps, which pass no gradient. Operands come in the order in which the
+    formula first names them."""
 
 def update(target: Any, formula: Any, operands: Sequence[Any]) -> Any:
-    """The same, written to `target`."""
+    """Like `worked`, but writes the result to `target`."""
 
 def mode(name: Literal["grad", "tape", "x64", "strict", "own"], is_on: Any = ...) -> bool:
-    """A switch as it was. With a second argument, it is set."""
+    """Returns the state of a switch. With a second argument, it also sets that."""
 
 def history(x: Any, of_root: bool = False) -> tuple[bool, str, int] | None:
     """If a gradient is wanted: whether the code asked for it, what made it, and its place on the tape."""
@@ -126,7 +130,8 @@ def place(
     """Shards it over the mesh. False if it must stay as it is, so that only a copy can be placed."""
 
 def spread(x: Any, model: Any = None) -> Any:
-    """Lays a new input like the model. With none, it is on every device unless it lies somewhere."""
+    """Places a new input like the model. With no model, it is copied to every device unless it is
+    placed already."""
 
 def pin(x: Any, device: int) -> Any:
     """Commits a new input to one device."""
@@ -138,7 +143,7 @@ def has_jax_begun() -> bool:
     """Whether the code has made any of JAX's arrays."""
 
 def objection(reason: str) -> None:
-    """A library's own error, which is a warning in a scene that is not strict."""
+    """Raises a library's own error, which is only a warning in a scene that is not strict."""
 
 def warn(text: str) -> None: ...
 def chart(name: str, number: float) -> None:

@@ -55,7 +55,7 @@ pub(crate) const DEFAULT_OPSET: i64 = 21;
 /// What a step is applied to.
 #[derive(Clone, Copy)]
 pub(crate) struct Setting<'a> {
-    /// The first operand's.
+    /// The type and shape of the first operand.
     pub input: &'a Signature,
     pub operands: &'a [Operand],
     pub opset: i64,
@@ -84,7 +84,8 @@ trait Behaviour {
     }
 }
 
-/// How a framework writes a step. It is a trait apart so that only the page carries it.
+/// How a framework writes a step. It is a separate trait so that only the page's module includes
+/// it.
 trait Spelling {
     /// The step as an expression in its operands. It may well be one that the framework refuses.
     fn spell(&self, step: &Step, operands: &[String], at: Setting) -> Result<String>;
@@ -191,7 +192,7 @@ fn any_cell(tensor: &Tensor, is_it: impl Fn(f64) -> bool) -> Result<bool> {
     Ok(is_found)
 }
 
-/// Whether a cell of any of these tensors is such a one.
+/// Whether `is_it` holds for any cell of any of these tensors.
 fn has(tensors: &[Tensor], is_it: fn(f64) -> bool) -> Result<bool> {
     tensors.iter().try_fold(false, |is_found, tensor| Ok(is_found || any_cell(tensor, is_it)?))
 }

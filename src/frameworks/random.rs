@@ -21,18 +21,19 @@ pub enum Maker {
     /// NumPy's `RandomState`, and its `default_rng`.
     RandomState,
     DefaultRng,
-    /// The seed is a key's two words, the first on top.
+    /// The seed holds a key's two words, with the first in the upper half.
     Jax,
 }
 
-/// What to draw. Each takes two numbers.
+/// The distribution to draw from. Each has two parameters.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Law {
-    /// From the first up to the second.
+    /// From the first parameter up to the second.
     Uniform,
     Integers,
-    /// By mean and deviation. JAX's goes by the bounds of a standard normal.
+    /// The parameters are the mean and the deviation. For JAX they are the bounds of a standard
+    /// normal.
     Normal,
     Permutation,
     /// JAX's random bits, and its pairs of words for keys that are numbered from the first number.

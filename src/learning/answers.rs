@@ -4,7 +4,8 @@ use super::loss::Meaning;
 use super::matrix::Matrix;
 use super::points::{Samples, position_of_greatest};
 
-/// Shades deepen at odds of 6 : 4, 7 : 3 and so on, or else at each fifth of the way to the target.
+/// The shade of a region deepens at odds of 6 : 4, 7 : 3 and so on, or else at each fifth of the
+/// way to the target.
 const SHARES: [f64; 5] = [0.5, 0.6, 0.7, 0.8, 0.9];
 /// A probability of 0 or 1 is taken to have these log-odds, which float32 cannot tell from it.
 const CERTAINTY: f64 = 40.0;
@@ -33,7 +34,7 @@ impl Answers {
         match (meaning, outputs) {
             (Meaning::Estimate, 1) if !are_two => Self::Numbers,
             (Meaning::Estimate, 2..) if !samples.are_one_hot => Self::Numbers,
-            // Beside targets of −1 and 1, as in a hinge loss, a score need be no logit.
+            // With targets of −1 and 1, as in a hinge loss, a score need not be a logit.
             (_, 1) if low < 0.0 => Self::Either { meaning: Meaning::Estimate, low },
             (_, 1) => Self::Either { meaning, low },
             (_, count) => Self::OneOf { meaning, count },
@@ -71,7 +72,7 @@ impl Answers {
         position_of_greatest(&self.scores(outputs))
     }
 
-    /// For each class. Of probabilities, their differences are log-odds.
+    /// A score for each class. For probabilities, the differences between scores are log-odds.
     fn scores(self, outputs: &[f64]) -> Vec<f64> {
         let log = |p: f64| p.ln().clamp(-CERTAINTY, 0.0);
         match self {
@@ -90,7 +91,8 @@ impl Answers {
         }
     }
 
-    /// For each class, how far it leads the best of the others at each point. It is chosen above 0.
+    /// For each class, how far it leads the best of the others at each point. Where that is above
+    /// 0, it is the chosen class.
     pub fn leads(self, outputs: &Matrix) -> Vec<Vec<f64>> {
         let mut leads = vec![vec![]; self.classes().len()];
         for scores in outputs.rows().map(|row| self.scores(row)) {

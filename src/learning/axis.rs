@@ -12,23 +12,24 @@ pub type Range = [f64; 2];
 pub struct LearningAxis {
     pub title: String,
     pub range: [f64; 2],
-    /// The tensors whose labels may name it, and its position among their columns.
+    /// The tensors whose labels may name the axis. `column` is its position among their columns.
     pub tensors: Vec<String>,
     pub column: usize,
 }
 
-/// One of `count` even steps from end to end.
+/// Point `i` of `count` evenly spaced points from one end to the other.
 pub fn step_along([low, high]: Range, i: usize, count: usize) -> f64 {
     low + (high - low) * i as f64 / (count - 1) as f64
 }
 
-/// Of those that are finite.
+/// The least and the greatest of the finite numbers.
 pub fn extent(numbers: impl Iterator<Item = f64>) -> Option<Range> {
     let ranges = numbers.filter(|number| number.is_finite()).map(|number| [number; 2]);
     ranges.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
 }
 
-/// The range that was `kept` if it holds these numbers, and else one that holds both with a margin.
+/// Returns the `kept` range if it holds these numbers, and otherwise widens it to hold them with a
+/// margin.
 pub fn steady(kept: &mut Option<Range>, numbers: impl Iterator<Item = f64>, margin: f64) -> Range {
     let [low, high] = extent(numbers).unwrap_or([0.0; 2]);
     let room = if high > low { margin * (high - low) } else { low.abs().max(1.0) };

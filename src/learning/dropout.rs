@@ -9,7 +9,7 @@ use crate::ops::Step;
 /// What a seeded dropout of PyTorch calls its mask.
 const MASK_LABEL: &str = "mask";
 
-/// If this result is a dropout, or a part of one, the function that evaluation has in its place.
+/// If this result is a dropout or a part of one, the tensor that takes its place in evaluation.
 pub fn undropped(rows: &Rows, id: usize) -> Result<Option<usize>> {
     let at = rows.at;
     let function = |id: usize| rows.function(id).map(|_| id);

@@ -15,10 +15,11 @@ use crate::explain::Explainer;
 use crate::python;
 use crate::scene::run;
 
-/// A point is left out unless its features come out this near again, as a share of their size.
+/// A point is left out unless its features can be made again to within this share of their size.
 const TOLERANCE: f64 = 1e-3;
 
-/// None if the loop is within a function, or if what is above it cannot stand alone.
+/// Runs the code above the training loop. None if the loop is in a function, or if that code cannot
+/// run alone.
 pub fn preamble(at: &Iteration) -> Option<Explainer> {
     let (scene, script) = (at.run.scene(), at.run.scene().script.as_deref()?);
     let (_, turn) = at.steps.clone().find_map(|k| outermost_turn(script, k))?;
@@ -36,7 +37,7 @@ pub struct Recipe<'a> {
     pub features: Batch,
 }
 
-/// One for each variable that has rows of this width, and that has a recipe.
+/// The recipe of each variable that has rows of this width, where there is one.
 pub fn recipes<'a>(at: &'a Iteration<'a>, width: usize) -> Result<Vec<Recipe<'a>>> {
     let is_held = |id: usize| !at.holders(id).is_empty();
     let mut found = vec![];
@@ -45,7 +46,8 @@ pub fn recipes<'a>(at: &'a Iteration<'a>, width: usize) -> Result<Vec<Recipe<'a>
         let is_narrow =
             |own: &Batch| own.axis.is_some() && width_of(at.shape(own.id), own.axis) <= 2;
         let narrow = batches(at, &within).into_iter().filter(is_narrow);
-        // Data that no variable holds any more may be only the noise that it was made from.
+        // A tensor that no variable holds any more may be only the noise that the data was made
+        // from.
         for data in
             narrow.sorted_by_key(|own| if is_held(own.id) { (0, own.id) } else { (1, !own.id) })
         {
@@ -71,7 +73,8 @@ impl Recipe<'_> {
         Replay::new(&self.rows, vec![self.features])
     }
 
-    /// By a row of features, the data from which this recipe makes it. `all` have the rows to try.
+    /// For each row of features, the data from which this recipe makes it. The rows of `all` are
+    /// tried.
     pub fn origins(&self, all: &[Self]) -> Result<FxHashMap<Key, Vec<f64>>> {
         let (replay, mut origins) = (self.replay()?, FxHashMap::default());
         let width = self.rows.matrix(self.rows.data[0])?.width;

@@ -15,7 +15,8 @@ use super::rows::{Batch, Flow};
 use crate::error::{Result, refuse};
 use crate::writing::notation::{grouped, significant};
 
-/// The points along each side of a grid and along a curve, the finest first. A unit takes every third.
+/// The sizes to choose from, finest first: points along each side of a grid, and along a curve. A
+/// hidden unit uses every third point.
 const SIDES: [usize; 4] = [61, 43, 31, 19];
 const LENGTHS: [usize; 4] = [241, 181, 121, 61];
 const UNIT_STRIDE: usize = 3;
@@ -24,9 +25,9 @@ const BUDGET: [f64; 2] = [3e7, 2e9];
 const MAX_POINTS: usize = 1500;
 const MAX_UNITS: usize = 32;
 const MAX_LAYERS: usize = 6;
-/// Any more could not be told apart.
+/// More classes than this could not be told apart by colour.
 const MAX_CLASSES: usize = 10;
-/// Around the data and around the targets, as a share of their range.
+/// The margins around the data and around the targets, as shares of their ranges.
 const MARGINS: [f64; 2] = [0.1, 0.2];
 
 #[derive(Serialize)]
@@ -37,12 +38,13 @@ pub struct FitPicture {
     pub axes: Vec<LearningAxis>,
     /// What the curves' heights or the heat map's colours stand for.
     pub height: LearningAxis,
-    /// The grid has so many points from end to end of each axis. The first axis changes fastest.
+    /// The number of points along each axis of the grid. The first axis changes fastest.
     pub side: usize,
     pub prediction: RowsPlace,
-    /// On the grid, a list for each output: as a probability, if it stands for one.
+    /// For each output, its values on the grid. They are probabilities if the output stands for
+    /// one.
     pub heights: Vec<Vec<f64>>,
-    /// None for a regression.
+    /// Empty for a regression.
     pub classes: Vec<FitClass>,
     pub are_probabilities: bool,
     pub levels: Vec<f64>,
@@ -86,7 +88,7 @@ pub struct FitPoint {
     /// The number of the class that the network chooses, or else its estimate.
     pub answer: f64,
     pub role: PointRole,
-    /// A position among the places, and a row there.
+    /// An index into the picture's `places`. `row` is the row in that tensor.
     pub place: usize,
     pub row: usize,
 }
@@ -107,11 +109,11 @@ pub struct FitGroup {
 pub struct HiddenLayer {
     pub place: RowsPlace,
     pub width: usize,
-    /// The first few, each on the coarser grid.
+    /// The first few units, each as its values on the coarser grid.
     pub units: Vec<Vec<f64>>,
 }
 
-/// Of the two columns and of the heights.
+/// The ranges of the two columns, and of the heights.
 pub type Ranges = [Option<Range>; 3];
 
 fn place(at: &Iteration, Batch { id, axis }: Batch) -> RowsPlace {
@@ -233,7 +235,8 @@ pub fn fit(model: &Model, recipes: &[Recipe], ranges: &mut Ranges) -> Result<Fit
     })
 }
 
-/// Evenly spaced rows. Those of the whole data go by their rows there, so that they stay the same.
+/// Keeps evenly spaced samples. Those from the whole data are chosen by their rows there, so that
+/// the same ones stay from batch to batch.
 fn thinned(all: Vec<Sample>) -> Vec<Sample> {
     let stride = all.len().div_ceil(MAX_POINTS);
     let is_small = all.iter().filter(|own| own.role == PointRole::Batch).count() <= MAX_POINTS / 4;
@@ -271,7 +274,7 @@ fn with_bias(model: &Model, grid: &Matrix) -> Matrix {
     Matrix::from_fn(grid.len(), model.batch.width, &cell)
 }
 
-/// Their ranges are yet to be set.
+/// The picture's axes, whose ranges are not set yet.
 fn axes(model: &Model, recipe: Option<&Recipe>, samples: &Samples) -> Vec<LearningAxis> {
     let whole = samples.whole.map(|[data, _]| vec![data]).filter(|_| model.rows.data.len() == 1);
     let (at, data) = match recipe {

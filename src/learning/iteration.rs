@@ -14,7 +14,8 @@ pub struct Iteration<'a> {
     pub scene: &'a Explainer,
     pub run: &'a Run,
     pub graph: &'a Topology,
-    /// All the scene's, unless that has a whole loop unrolled. Any other result counts as an input.
+    /// The iteration's steps: all the scene's, unless that has a whole loop unrolled. Any other
+    /// step's result counts as an input.
     pub steps: Range<usize>,
     pub weights: Vec<usize>,
     /// By id, whether it depends on a weight.
@@ -103,7 +104,7 @@ impl<'a> Iteration<'a> {
         self.clue(id).map_or(&[], |clue| &clue.holders)
     }
 
-    /// By id, whether it is one of these or goes into them.
+    /// By id, whether a tensor is one of `ends`, or one that they are computed from.
     pub fn ancestry(&self, ends: &[usize]) -> Vec<bool> {
         let (mut found, mut open) = (vec![false; self.is_learned.len()], ends.to_vec());
         while let Some(id) = open.pop() {

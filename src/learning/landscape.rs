@@ -16,10 +16,11 @@ const LENGTHS: [usize; 4] = [241, 181, 121, 61];
 /// and the most that it may.
 const BUDGET: [f64; 3] = [1e8, 2e7, 2e9];
 const LEVELS: usize = 12;
-/// The window grows by this factor: so many times after a path that rises, and after one that falls.
+/// The window grows by this factor at a time. `MOST_GROWTHS` says how often, for a path that rises
+/// and for one that falls.
 const GROWTH: f64 = 1.5;
 const MOST_GROWTHS: [i32; 2] = [2, 14];
-/// A path of minibatches has diverged once a parameter is so many times its size at the start.
+/// A path of minibatches has diverged once a parameter is this many times the size of the start.
 const FARTHEST: f64 = 100.0;
 /// A path has no two points in a row that are nearer than this share of the window.
 const NEAREST: f64 = 1e-3;
@@ -28,13 +29,15 @@ const NEAREST: f64 = 1e-3;
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct LandscapePicture {
-    /// One for each parameter. Two have the same scale, so the gradient is square to the contours.
+    /// An axis for each parameter. Two axes have the same scale, so that the gradient is at right
+    /// angles to the contours.
     pub axes: Vec<LearningAxis>,
     pub height: LearningAxis,
-    /// On a grid with so many points from end to end of each axis. The first axis changes fastest.
+    /// The number of points along each axis of the grid of `losses`. The first axis changes
+    /// fastest.
     pub side: usize,
     pub losses: Vec<f64>,
-    /// It changes when the losses do.
+    /// A number that changes whenever the losses do.
     pub stamp: u32,
     pub levels: Vec<f64>,
     /// From the start up to the present point, for as long as the parameters are finite.
@@ -55,13 +58,14 @@ pub struct PathStop {
     pub at: [f64; 2],
 }
 
-/// What keeps a landscape steady, and saves working it out again.
+/// The part of the landscape that is drawn. It is kept, so that the picture stays steady and need
+/// not be worked out again.
 pub struct Window {
     start: Vec<f64>,
     centre: Vec<f64>,
     reach: f64,
     growths: i32,
-    /// The path has been allowed for up to this iteration.
+    /// The window has made room for the path up to this iteration.
     seen: usize,
     minimum: Option<Vec<f64>>,
     /// Whether the surface has differed between two iterations.
@@ -73,7 +77,8 @@ pub struct Window {
 }
 
 impl Window {
-    /// It depends on the start and on the minimum, and so is the same at any learning rate.
+    /// The window depends only on the start and the minimum, so it is the same at any learning
+    /// rate.
     fn new(surface: &Surface, start: Vec<f64>) -> Self {
         let minimum = surface.minimum_from(&start);
         let largest =
@@ -167,8 +172,8 @@ impl Window {
     }
 }
 
-/// The area within a level grows as a square, so a bowl has evenly spaced rings, and a narrow valley
-/// gets its share of them.
+/// Chooses the contour levels. The area within a level grows as a square, so a bowl has evenly
+/// spaced rings, and a narrow valley gets its share of them.
 fn scale_of(losses: &[f64]) -> (Vec<f64>, Range) {
     let sorted = losses
         .iter()

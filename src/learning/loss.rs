@@ -5,7 +5,7 @@ use super::rows::{Batch, Flow, Rows};
 use crate::error::Result;
 use crate::ops::Step;
 
-/// What is added to a probability to keep its logarithm finite is no greater than this.
+/// The largest number that counts as added to a probability only to keep its logarithm finite.
 const EPSILON: f64 = 1e-3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,8 +23,8 @@ pub struct Meeting {
     pub meaning: Meaning,
 }
 
-/// The first that is sound. A target that is itself made from the data comes last, since a feature
-/// looks the same.
+/// Finds the first sound meeting of a prediction and a target. A target that is itself made from
+/// the data is tried last, since a feature looks the same.
 pub fn meeting(rows: &Rows, within: &[bool]) -> Result<Option<Meeting>> {
     let mut made_from_data = None;
     for id in rows.at.results().filter(|&id| within[id]) {
@@ -139,7 +139,7 @@ fn is_near(rows: &Rows, id: usize, number: f64) -> bool {
     rows.at.number(id).is_some_and(|own| (own - number).abs() <= EPSILON)
 }
 
-/// The `y` of `1 - y` or of `-y`, and whether it was the first.
+/// The `y` of `1 - y` or of `-y`, and whether the form was `1 - y`.
 fn plain_target(rows: &Rows, target: Batch) -> (Batch, bool) {
     match rows.at.making(target.id) {
         Some((Step::Sub, &[one, id])) if is_near(rows, one, 1.0) => (Batch { id, ..target }, true),

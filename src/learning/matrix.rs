@@ -12,7 +12,7 @@ pub struct Matrix {
     pub cells: Vec<f64>,
 }
 
-/// A row's numbers in float32, so that it is known again after a change of type.
+/// A row's numbers in float32, so that the row is recognised after a change of type.
 pub type Key = Vec<u32>;
 
 pub fn key(row: &[f64]) -> Key {
@@ -71,7 +71,7 @@ impl Matrix {
         self.rows().all(|row| row == self.row(0))
     }
 
-    /// Of floats.
+    /// Makes a tensor of floats.
     pub fn to_tensor(&self, of: &Signature, axis: RowAxis) -> Result<Tensor> {
         let (axis, mut rows_first) = (axis.unwrap_or(0), of.clone());
         if axis > 0 {

@@ -54,7 +54,7 @@ pub struct Learner {
     ranges: fit::Ranges,
     window: Option<landscape::Window>,
     preamble: OnceCell<Option<Explainer>>,
-    /// By how many steps and weights an iteration has, whether it has anything to show.
+    /// Whether an iteration has anything to show, cached by its numbers of steps and weights.
     verdicts: BTreeMap<[usize; 2], bool>,
 }
 
@@ -70,7 +70,8 @@ impl<'a> Moment<'a> {
     fn of(scene: &'a Explainer) -> Result<Option<Self>> {
         let Some(script) = &scene.run.scene().script else { return Ok(None) };
         let (steps, weights, number, unrolled) = if let Some(number) = script.iteration {
-            // A tensor that the scene gives has a gradient too. Beside the code's own weights, it is data.
+            // A tensor that the scene gives has a gradient too. If the code has weights of its own,
+            // that tensor is data.
             let is_own =
                 |name: &str| script.clues.get(name).is_none_or(|clue| clue.given.is_none());
             let has_own = script.weights.iter().any(|(name, _)| is_own(name));

@@ -11,11 +11,11 @@ use crate::error::Result;
 use crate::ops::Step;
 use crate::script::InputRole;
 
-/// Following rows takes a pass over the scene, so only so many tensors are tried for the data.
+/// Following rows takes a pass over the scene, so at most this many tensors are tried as the data.
 const MAX_CANDIDATES: usize = 24;
-/// Two vectors are tried together among this many.
+/// Pairs of vectors are tried as the data, from among this many vectors.
 const MAX_PAIRED: usize = 6;
-/// In fewer rows of two columns, a column of ones may be chance.
+/// With two columns and fewer rows than this, a column of ones may be chance.
 const FEWEST_ROWS_WITH_BIAS: usize = 8;
 
 pub struct Model<'a> {
@@ -23,7 +23,7 @@ pub struct Model<'a> {
     pub meeting: Meeting,
     /// The batch's rows of data.
     pub batch: Matrix,
-    /// Those of its columns that are not the ones of a bias.
+    /// The batch's columns, without any column of ones for a bias.
     pub columns: Vec<usize>,
 }
 
@@ -34,7 +34,7 @@ pub enum Search<'a> {
     Nothing,
 }
 
-/// The columns of a batch, less one of ones where that leaves few enough to draw.
+/// The columns of a batch. A column of ones is left out if that leaves few enough to draw.
 pub fn varying_columns(batch: &Matrix) -> Vec<usize> {
     let may_have_bias = match batch.width {
         2 => batch.len() >= FEWEST_ROWS_WITH_BIAS,
@@ -46,7 +46,7 @@ pub fn varying_columns(batch: &Matrix) -> Vec<usize> {
     (0..batch.width).filter(|&column| Some(column) != bias).collect()
 }
 
-/// Each way in which a tensor that no weight bears on could be a batch, the earliest first.
+/// Each way in which a tensor that depends on no weight could be a batch, the earliest first.
 pub fn batches(at: &Iteration, within: &[bool]) -> Vec<Batch> {
     let inputs = at.run.scene().script.iter().flat_map(|script| &script.inputs);
     let data = inputs.filter(|input| input.role != InputRole::Weight);
@@ -68,7 +68,8 @@ pub fn batches(at: &Iteration, within: &[bool]) -> Vec<Batch> {
 }
 
 impl<'a> Model<'a> {
-    /// Data of one or two columns comes first, and of that the earliest, which has the user's units.
+    /// Finds the model. Data of one or two columns is preferred, and of that the earliest, which
+    /// has the user's units.
     pub fn find(at: &'a Iteration<'a>) -> Result<Search<'a>> {
         let within = match at.run.scene().has_own_backward() {
             true => at.ancestry(&[at.graph.last()]),
@@ -115,8 +116,9 @@ impl<'a> Model<'a> {
             .unwrap_or(Search::Nothing))
     }
 
-    /// Not if the prediction leaves some of the data unread, or the target is one of its columns. A
-    /// single row might be any constant, unless the program holds the data that it is from.
+    /// False if the prediction leaves some of the data unread, or if the target is one of the
+    /// data's columns. A single row could be any constant, so it counts only if the program holds
+    /// the data that it is from.
     fn is_sound(&self) -> Result<bool> {
         let (rows, Meeting { prediction, target, .. }) = (&self.rows, self.meeting);
         let (read, targets) = (rows.at.ancestry(&[prediction.id]), rows.matrix(target)?);
@@ -128,7 +130,7 @@ impl<'a> Model<'a> {
         Ok(!holds_target && is_read && (rows.len > 1 || samples(self)?.whole.is_some()))
     }
 
-    /// What each layer of weights is given by an earlier one.
+    /// The tensors that one layer of weights passes to the next.
     pub fn hidden_layers(&self) -> Vec<Batch> {
         let (rows, at) = (&self.rows, self.rows.at);
         let read = at.ancestry(&[self.meeting.prediction.id]);

@@ -29,7 +29,8 @@ pub enum PointRole {
 
 pub struct Sample {
     pub data: Vec<f64>,
-    /// A class's number, if the targets are one-hot. Of several other numbers, the first.
+    /// The class's number if the targets are one-hot. Otherwise it is the first of the target's
+    /// numbers.
     pub target: f64,
     pub role: PointRole,
     /// The tensor that has it, and its row there.
@@ -148,7 +149,8 @@ pub fn samples(model: &Model) -> Result<Samples> {
         fresh.into_iter().for_each(|(_, own)| *apart.entry(own).or_default() += 1);
     }
     let drawn: Counts = batch.keys().counts_with_hasher(Default::default());
-    // Only a set that has all the held-out rows was split for them. In another, they are look-alikes.
+    // Held-out rows are taken out only from a set that has them all. In any other set they are
+    // coincidences.
     let rest_of = |set: &Set| {
         let (rest, _) = without(set.keys().enumerate().collect(), drawn.clone());
         let (fewer, has_all) = without(rest.clone(), apart.clone());
@@ -175,7 +177,8 @@ fn without(mut rows: Vec<(usize, Key)>, mut counts: Counts) -> (Vec<(usize, Key)
     (rows, counts.values().all(|&count| count == 0))
 }
 
-/// A name without its word for a part of the data, and that word if the part is held out.
+/// Splits a name into its stem and its word for a part of the data. The word is returned only if
+/// that part is held out.
 fn parted(name: &str) -> (String, Option<&'static str>) {
     let (mut stem, mut part) = (String::new(), None);
     for word in name.to_lowercase().split(|letter: char| !letter.is_alphanumeric()) {

@@ -8,15 +8,16 @@ use crate::error::{Result, refuse};
 use crate::ops::{Broadcast, Gather, Normalize, Op, Operand, Reduce, Reshape, Step};
 use crate::tensor::{DType, Signature, Tensor};
 
-/// So many points go through at once, which keeps a layer's cells in the cache.
+/// How many points go through at once. So few keep a layer's cells in the cache.
 const ROWS_AT_ONCE: usize = 512;
-/// Beginning a step costs about as much as so many multiplications.
+/// The fixed cost of a step, in multiplications.
 pub const STEP_COST: f64 = 2000.0;
-/// And so does each cell of its result.
+/// The cost of each cell of a step's result, in multiplications.
 pub const CELL_COST: f64 = 8.0;
 
 enum Action {
-    /// An operand that is not given is a function, and is worked out.
+    /// An operator and its fixed operands. An operand that is None depends on the point, and is
+    /// worked out.
     Run(Op, Vec<Option<Tensor>>),
     Copy(usize),
     Standardize {
@@ -40,7 +41,7 @@ pub struct Replay<'a> {
     actions: Vec<(usize, Action)>,
     wanted: Vec<Batch>,
     pub departures: Departures,
-    /// Of one point, in multiplications.
+    /// The cost of one point, in multiplications.
     pub cost: f64,
 }
 
@@ -106,7 +107,7 @@ impl<'a> Replay<'a> {
         shape
     }
 
-    /// Points lie between the integers too.
+    /// The grid's points lie between the integers too, so the data becomes floats.
     fn signature_of_data(&self, batch: Batch) -> Signature {
         let dtype = self.rows.at.value(batch.id).dtype();
         Signature::new(if dtype.is_float() { dtype } else { DType::Float32 }, self.shape(batch))
@@ -153,7 +154,8 @@ impl<'a> Replay<'a> {
         Ok((Action::Run(op, given), operand))
     }
 
-    /// With its layer's running statistics if it has any, and otherwise with those of this batch.
+    /// A batch norm with its layer's running statistics if it has any, and otherwise with those of
+    /// this batch.
     fn batch_norm(&mut self, id: usize) -> Result<Action> {
         let at = self.rows.at;
         let Some((Step::Normalize(Normalize { axes, epsilon }), &[x])) = at.making(id) else {

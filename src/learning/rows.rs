@@ -17,15 +17,16 @@ pub struct Batch {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Flow {
-    /// It is the same whichever point is asked about.
+    /// The tensor is the same whichever point is asked about.
     Fixed,
-    /// So is this, once it is held at what it came to over this batch.
+    /// A statistic of the batch, which is held at the value that it had for this batch.
     Statistic,
     /// Each of its rows is a function of that row of the data.
     Function(RowAxis, Rule),
-    /// Its rows also take in something else that differs by row, which this result was first to do.
+    /// Its rows also depend on something else that differs by row. The id is that of the first
+    /// result to do so.
     Joined(RowAxis, usize),
-    /// Its rows depend on one another, since this result.
+    /// Its rows depend on one another. The id is that of the first result to mix them.
     Mixed(usize),
 }
 
@@ -36,7 +37,7 @@ pub enum Rule {
     Step,
     /// It is a detached copy of this tensor.
     Copy(usize),
-    /// It is this tensor, once nothing is dropped.
+    /// In evaluation, where nothing is dropped, it equals this tensor.
     Undropped(usize),
     BatchNorm,
 }
@@ -45,12 +46,12 @@ pub struct Rows<'a> {
     pub at: &'a Iteration<'a>,
     pub data: Vec<Batch>,
     pub len: usize,
-    /// By id.
+    /// The flow of each tensor, by id.
     pub flows: Vec<Flow>,
 }
 
 impl<'a> Rows<'a> {
-    /// `within` says, by id, which results to follow them through.
+    /// Follows the data's rows through the results for which `within` is true, by id.
     pub fn follow(at: &'a Iteration<'a>, data: &[Batch], within: &[bool]) -> Result<Self> {
         let len = data[0].axis.map_or(1, |axis| at.shape(data[0].id)[axis]);
         let flows = vec![Flow::Fixed; within.len()];
@@ -78,7 +79,7 @@ impl<'a> Rows<'a> {
         if let Flow::Function(axis, _) = self.flows[id] { Some(Batch { id, axis }) } else { None }
     }
 
-    /// A tensor that has the batch's rows, whatever else they take in.
+    /// A tensor as a batch, if it has the batch's rows, whatever else they depend on.
     pub fn batch(&self, id: usize) -> Option<Batch> {
         match self.flows[id] {
             Flow::Function(axis, _) | Flow::Joined(axis, _) => Some(Batch { id, axis }),
@@ -153,7 +154,8 @@ impl<'a> Rows<'a> {
         Ok(joined.map_or(Flow::Function(axis, Rule::Step), |first| Flow::Joined(axis, first)))
     }
 
-    /// The axis of a result to which every operand's rows lead, each to its own.
+    /// The axis of a result that every operand's rows lead to, with each row staying apart from the
+    /// others.
     fn row_axis(&self, id: usize) -> Result<Option<RowAxis>> {
         if self.data[0].axis.is_none() {
             return Ok(Some(None));

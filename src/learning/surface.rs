@@ -16,11 +16,11 @@ pub struct Surface<'a> {
     pub loss: usize,
     /// Each weight, and the tensor that the loss reads for it. They differ if it is updated first.
     pub weights: Vec<[usize; 2]>,
-    /// Those between the weights and the loss.
+    /// The results between the weights and the loss.
     results: Vec<usize>,
 }
 
-/// All that a surface is made of. While the batch stays the same, so does this.
+/// Everything that a surface depends on. It stays the same for as long as the batch does.
 #[derive(PartialEq)]
 pub struct Makings(Vec<Step>, Vec<u64>);
 
@@ -37,7 +37,8 @@ impl<'a> Surface<'a> {
             }
             return Self::between(at, unchanged, at.graph.last()).map(Some);
         }
-        // The last sum that a weight goes into is its update, and the loss is a number that is not.
+        // The last sum that a weight goes into is its update. The loss is a scalar that is no
+        // update.
         let update = |&weight: &usize| {
             let is_update = |&id: &usize| {
                 matches!(at.making(id), Some((Step::Add | Step::Sub, _)))
@@ -96,7 +97,7 @@ impl<'a> Surface<'a> {
         self.weights.iter().map(|own| numbers(self.at.value(own[0]))).flatten_ok().collect()
     }
 
-    /// Of one point, in multiplications.
+    /// The cost of one point, in multiplications.
     pub fn cost(&self) -> f64 {
         let cost = |&id: &usize| {
             let products = self.at.scene.producer(id).map_or(0.0, |op| op.multiplications());
@@ -116,7 +117,7 @@ impl<'a> Surface<'a> {
         Ok(Makings(steps, cells))
     }
 
-    /// Among the weights and then the results.
+    /// A tensor's index in the list of the weights followed by the results.
     fn place_of(&self, id: usize) -> Option<usize> {
         let among_results = || self.results.binary_search(&id).ok().map(|i| self.weights.len() + i);
         self.weights.iter().position(|own| own[1] == id).or_else(among_results)
@@ -152,7 +153,7 @@ impl<'a> Surface<'a> {
         self.values(point).and_then(loss).unwrap_or(f64::NAN)
     }
 
-    /// For each weight, unless no gradient reaches it.
+    /// The gradient of each weight, or None if no gradient reaches it.
     fn gradients(&self, point: &[f64]) -> Result<Vec<Option<Tensor>>> {
         let values = self.values(point)?;
         let mut gradients: Vec<Option<Tensor>> = vec![None; values.len()];

@@ -8,7 +8,7 @@ use crate::scene::Run;
 use crate::script::{Occasion, OccasionKind, Script};
 use crate::tensor::Tensor;
 
-/// A loop with fewer is more likely to go through layers than through epochs.
+/// A loop with fewer turns is more likely to go through layers than through epochs.
 const FEWEST_TURNS: usize = 8;
 
 /// The turn of a loop, outside any other, in which a step was made.
@@ -62,7 +62,8 @@ impl<'a> Unrolled<'a> {
         read.filter(is_carried).unique().collect()
     }
 
-    /// What each turn read in the place where the last reads this weight to update it.
+    /// A weight's value in each turn: what that turn read at the place where the last turn reads
+    /// the weight to update it.
     pub fn history(&self, weight: usize) -> Vec<(usize, Tensor)> {
         let (graph, steps, last) = (self.run.topology(), &self.script.steps, self.last_turn());
         let Some((k, slot)) = graph.uses(weight).filter(|(k, _)| last.contains(k)).last() else {

@@ -25,7 +25,8 @@ pub struct Action {
     pub transfers: Vec<Transfer>,
     /// Set where the result's cells were drawn by workers.
     pub draw: Option<Bernoulli>,
-    /// How many terms each cell of a computed result has. It is 1 but for sums of products and windows.
+    /// How many terms each cell of a computed result has. It is 1 except for sums of products and
+    /// of windows.
     pub terms: f64,
     /// How many variables existed once the action was done.
     pub variables: usize,
@@ -41,8 +42,8 @@ impl Action {
         Ok(total)
     }
 
-    /// A view whose cells stand for the action's work, each on the tile that does it, and how many
-    /// operations each is. Views and copies compute nothing.
+    /// The action's work, as a view and the number of operations for each of its cells. Each cell
+    /// lies on the tile that does them. None for views and copies.
     pub fn work(&self) -> Option<(View, f64)> {
         let spread = self.transfers.iter().rev().find_map(|transfer| match transfer.flow {
             Flow::Partial => Some(transfer.from),

@@ -17,8 +17,9 @@ pub fn only(index: &[usize]) -> Block {
     index.iter().map(|&i| vec![i]).collect()
 }
 
-/// Calls `read` with each of `readers` in turn, and each cell that its own cells read. `tiles` is the
-/// layout of the reading view, and the shapes are those of the view that is read and of that one.
+/// For each of `readers` in turn, calls `read` with each cell that its own cells read. `tiles` is
+/// the layout of the reading view. `from` is the shape of the view that is read, and `to` that of
+/// the reading one.
 pub fn for_each_read(
     tiles: &[u16],
     readers: RangeInclusive<u16>,

@@ -54,7 +54,7 @@ impl<'g> Evaluator<'g> {
         self.asking(move |view| answers.get(&view).cloned())
     }
 
-    /// The same, for answers that are looked up as they are needed.
+    /// Like [`Self::knowing`], for answers that are looked up as they are needed.
     pub fn asking(self, known: impl Fn(View) -> Option<Tensor> + 'g) -> Self {
         Self { known: Box::new(known), ..self }
     }

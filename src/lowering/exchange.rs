@@ -18,9 +18,9 @@ pub struct Traffic {
     pub bytes: u64,
 }
 
-/// How much of the traffic a count has to tell apart. The less, the quicker a product's is.
+/// How finely a count must tell tiles apart. The coarser it is, the quicker a product is counted.
 pub struct Focus {
-    /// So many neighbouring senders count as the first of them.
+    /// This many neighbouring senders are counted as the first of them.
     pub span: u16,
     pub receivers: RangeInclusive<u16>,
 }
@@ -38,7 +38,7 @@ impl Focus {
 /// Messages mostly come receiver by receiver, so only the current receiver has a row of counts.
 pub struct Tally {
     receiver: u16,
-    /// By sender.
+    /// The bytes that the current receiver has got from each sender.
     row: Vec<u64>,
     senders: Vec<u16>,
     /// By sender, each receiver and its bytes.

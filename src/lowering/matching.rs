@@ -15,7 +15,7 @@ use crate::tensor::memory;
 pub struct Matching {
     /// The sending view's cells, in the order of their keys.
     cells: Vec<u32>,
-    /// By key, where its cells start among those.
+    /// For each key, where its cells start in `cells`.
     starts: Vec<u32>,
     /// Each receiver with a run of `cells` that it reads, sorted by receiver.
     wants: Vec<(u16, Range<usize>)>,
@@ -49,11 +49,12 @@ impl Matching {
         self.wants.iter().map(|(tile, run)| (*tile, &self.cells[run.clone()]))
     }
 
-    /// A receiver hears from no fewer tiles than hold any one of its keys, nor than it takes to
-    /// hold all that it reads. One of those may be itself.
+    /// A lower bound on the pairs of tiles. A receiver hears from at least as many tiles as hold
+    /// any one of its keys, and as it takes to hold all that it reads. One of those tiles may be
+    /// the receiver itself.
     pub fn fewest_pairs(&self, senders: &[u16]) -> Result<u64> {
         let (mut held, mut last_key) = (vec![0_usize; 1 << 16], vec![usize::MAX; 1 << 16]);
-        // By the place in `cells` at which a key starts.
+        // Indexed by the place in `cells` at which a key starts.
         let mut holders = memory::filled(self.cells.len() + 1, 0_u16)?;
         for (key, (&start, &end)) in self.starts.iter().tuple_windows().enumerate() {
             for &cell in &self.cells[start as usize..end as usize] {
@@ -126,7 +127,8 @@ fn key_count(keys: &[u32]) -> usize {
     keys.iter().max().map_or(0, |&last| last as usize + 1)
 }
 
-/// Where each of so many keys starts, and the places of the list in the order of their keys.
+/// Sorts a list by key. Returns where each of the `keys` keys starts, and the list's indices in
+/// that order.
 fn in_key_order(list: &[u32], keys: usize) -> Result<(Vec<u32>, Vec<u32>)> {
     let mut starts = memory::filled(keys + 1, 0_u32)?;
     list.iter().for_each(|&key| starts[key as usize] += 1);

@@ -46,7 +46,7 @@ impl Shipment<'_> {
     }
 
     /// Calls `send` with a sender, another tile that receives, and some of the bytes between them.
-    /// It is refused at once if any transfer of its action is sure to have too many such pairs.
+    /// It refuses at once if any transfer of the action is sure to have too many such pairs.
     pub fn count(
         &self,
         graph: &Graph,
@@ -65,7 +65,7 @@ impl Shipment<'_> {
         self.count_in(&Focus::PAIRS, graph, values, send)
     }
 
-    /// The same within a focus, however many pairs there are.
+    /// Like [`Self::count`], but within a focus, and however many pairs there are.
     pub fn count_in(
         &self,
         focus: &Focus,

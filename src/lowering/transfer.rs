@@ -26,10 +26,10 @@ pub enum Flow {
     Operand,
     /// Each tile sums its share first, and sends one partial per result element.
     Partial,
-    /// As an operand, where a cell is read by every cell with the same key. From the values of the
-    /// views `on`, `keys` gives a uint32 table for either end. Key 0 matches nothing.
+    /// Like `Operand`, but a cell is read by every cell with the same key. `keys` gives a uint32
+    /// table for each end, from the values of the views `on`. Key 0 matches nothing.
     Matched { on: Vec<View>, keys: Keys },
-    /// As an operand, where a function gives the cells that a block of the receiver reads.
+    /// Like `Operand`, but a function gives the cells that a block of the receiver reads.
     Read(Reads),
 }
 
@@ -86,7 +86,8 @@ impl Transfer {
         Ok(total)
     }
 
-    /// At least so many pairs of tiles take part. Only matched cells make far more pairs than there are cells.
+    /// A lower bound on the pairs of tiles that take part. Only matched cells can make far more
+    /// pairs than there are cells.
     pub(super) fn fewest_pairs(&self, graph: &Graph, values: &Evaluator) -> Result<u64> {
         let Flow::Matched { on, keys } = &self.flow else { return Ok(0) };
         let (from, to) = (graph.tiles(self.from)?, graph.tiles(self.to)?);
@@ -192,7 +193,8 @@ fn matching(on: &[View], keys: &Keys, values: &Evaluator, receivers: &[u16]) -> 
     Matching::new(&sent.words::<u32>()?, &wanted.words::<u32>()?, receivers)
 }
 
-/// Of messages that are each a tile and a cell of `view`, one for each tile and element.
+/// Takes messages that are each a tile and a cell of `view`, and keeps one for each tile and
+/// element.
 fn distinct(
     graph: &Graph,
     view: View,
@@ -226,7 +228,7 @@ impl FirstReads {
             elements.iter_mut().for_each(|element| *element -= least);
             count = (most - least) as usize + 1;
         }
-        // No tile has the number that this starts with.
+        // No tile has the number `u16::MAX`.
         Ok(Self { elements, last_reader: memory::filled(count, u16::MAX)? })
     }
 

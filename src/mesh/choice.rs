@@ -16,7 +16,7 @@ use crate::kernels::Axes;
 pub struct Labelled<'a> {
     pub axes: &'a Axes,
     pub shape: &'a [usize],
-    /// As an operand is stored, or as the result is placed, if it is.
+    /// The sharding that an operand is stored in, or that the result is placed in if it is placed.
     pub sharding: Option<&'a Sharding>,
 }
 
@@ -25,7 +25,7 @@ pub struct Labelled<'a> {
 pub struct Choice(Vec<(usize, MeshAxes)>);
 
 impl Labelled<'_> {
-    /// The label that it has split on a mesh axis.
+    /// The label of the axis that this mesh axis splits.
     fn split_on(&self, over: usize) -> Option<usize> {
         self.axes[self.sharding?.iter().position(|axes| axes.contains(&over))?]
     }
@@ -43,7 +43,8 @@ impl Choice {
             .iter()
             .sorted_by_key(|own| Reverse(if is_elementwise { cells(own) } else { 0 }));
         for over in 0..mesh.axes().len() {
-            // The two ends of a reshape share a label, but not a size.
+            // An axis has the same label before and after a reshape, but may not have the same
+            // size.
             let divides = |&label: &usize| {
                 let parts = mesh.parts(choice.splitting(Some(label))) * mesh.size(over);
                 all().all(|own| own.axis_of(label).is_none_or(|axis| own.shape[axis] % parts == 0))
@@ -94,12 +95,13 @@ impl Choice {
         self.0.iter().flat_map(|(_, axes)| axes).copied().sorted().collect()
     }
 
-    /// How an operand with these labels must lie.
+    /// The layout that an operand with these labels must have.
     pub fn needed(&self, axes: &Axes) -> Layout {
         axes.iter().map(|&label| self.splitting(label).to_vec()).collect_vec().into()
     }
 
-    /// How a result with these labels comes out. It is partial wherever a label that it lacks is split.
+    /// The layout in which a result with these labels is computed. It is partial wherever a label
+    /// that it lacks is split.
     pub fn made(&self, axes: &Axes) -> Layout {
         let needed = self.needed(axes);
         let partial = self.used().into_iter().filter(|&over| needed.split_by(over).is_none());

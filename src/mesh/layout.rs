@@ -10,7 +10,7 @@ use crate::tensor::{Signature, shape};
 use crate::tiles::Spec;
 use crate::writing::notation::and_list;
 
-/// Positions among a mesh's axes. Where they cut one axis of a tensor, the first cuts coarsest.
+/// Indices of mesh axes. If several cut one axis of a tensor, the first makes the coarsest cut.
 pub type MeshAxes = Vec<usize>;
 
 /// For each axis of a tensor, the mesh axes that split it. It is copied along all the others.
@@ -19,7 +19,7 @@ pub type Sharding = Vec<MeshAxes>;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Layout {
     pub sharding: Sharding,
-    /// Along these, in the mesh's order, the devices hold terms of a sum.
+    /// The mesh axes along which the devices hold terms of a sum, in the mesh's order.
     pub partial: MeshAxes,
 }
 
@@ -30,12 +30,12 @@ impl From<Sharding> for Layout {
 }
 
 impl Layout {
-    /// Every device has all of it.
+    /// The layout in which every device has the whole tensor.
     pub fn copied(rank: usize) -> Self {
         vec![vec![]; rank].into()
     }
 
-    /// A sharding as a scene writes it, for a tensor of this shape.
+    /// Reads a sharding as a scene writes it, for a tensor of this shape.
     pub fn read(written: &[Spec], of: &[usize], mesh: &Mesh) -> Result<Self> {
         if written.len() != of.len() {
             refuse!(

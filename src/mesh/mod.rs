@@ -48,7 +48,7 @@ pub(crate) struct MeshAxis {
 }
 
 impl Mesh {
-    /// Each axis with its name and its size.
+    /// Makes a mesh from the name and the size of each axis.
     pub fn new<Name: Into<String>>(axes: impl IntoIterator<Item = (Name, i64)>) -> Result<Self> {
         let axes = axes.into_iter().map(|(name, size)| (name.into(), size)).collect_vec();
         if !(1..=MAX_MESH_AXES).contains(&axes.len()) {
@@ -104,7 +104,8 @@ impl Mesh {
         device / self.stride(axis) % self.size(axis)
     }
 
-    /// Which part a device has of what these axes cut. The first of them makes the coarsest cut.
+    /// Which part a device has of something that these axes cut. The first axis makes the coarsest
+    /// cut.
     pub(crate) fn part(&self, device: usize, axes: &[usize]) -> usize {
         axes.iter().fold(0, |part, &axis| part * self.size(axis) + self.position(device, axis))
     }

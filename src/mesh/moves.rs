@@ -25,7 +25,7 @@ pub enum Collective {
 
 #[derive(Clone, Debug)]
 pub struct Move {
-    /// None where each device only drops what it no longer needs.
+    /// None if each device only drops what it no longer needs.
     pub collective: Option<Collective>,
     /// The mesh axis.
     pub over: usize,
@@ -46,12 +46,14 @@ impl Move {
     }
 }
 
-/// What makes shards smaller goes first, and what makes them larger last, so that the least is sent.
+/// Plans the moves between two layouts. Moves that make shards smaller go first, and those that
+/// make them larger last, so that the least is sent.
 pub fn moves(from: &Layout, to: &Sharding) -> Vec<Move> {
     std::iter::successors(next_move(from, to), |last| next_move(&last.to, to)).collect()
 }
 
-/// A mesh axis can only be added to an axis as its finest cut, or taken off as that.
+/// A mesh axis can only be added as the finest cut of an axis, and can only be taken off while it
+/// is the finest.
 fn next_move(from: &Layout, to: &Sharding) -> Option<Move> {
     let axes = || from.sharding.iter().zip(to).enumerate();
     let wanted = || {

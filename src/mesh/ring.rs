@@ -13,12 +13,14 @@ use crate::error::Result;
 use crate::kernels::concat;
 use crate::tensor::Tensor;
 
-/// Devices go by their positions along the mesh axis.
+/// One collective among the devices of one ring. They are numbered by their positions along the
+/// mesh axis.
 pub struct Ring {
     collective: Collective,
     /// What each device holds before the first hop.
     shards: Vec<Tensor>,
-    /// The axis of the tensor that is split before, and the one that is afterwards.
+    /// The axis of the tensor that is split before the collective, and the one that is split after
+    /// it.
     axes: [Option<usize>; 2],
 }
 
@@ -58,8 +60,9 @@ impl Ring {
         Message { from, to, chunk, is_added }
     }
 
-    /// The devices whose terms one device has in a chunk after so many hops, in the order of adding.
-    /// Where nothing is added, it is the one device that the chunk came from, once it has come.
+    /// The devices whose terms `device` has in a chunk after this many hops, in the order in which
+    /// they were added. If nothing is added, it is the one device that the chunk came from, once
+    /// the chunk has arrived.
     pub fn sources(&self, hops: usize, device: usize, chunk: usize) -> Vec<usize> {
         let n = self.size();
         let ahead = (device + n - chunk) % n;
@@ -85,8 +88,8 @@ impl Ring {
         start(chunk)..start(chunk + 1)
     }
 
-    /// A device's cells of a chunk after so many hops, if it has any. In an all-to-all, a chunk that
-    /// has arrived goes by the device that it came from.
+    /// A device's cells of a chunk after this many hops, if it has any. In an all-to-all, a chunk
+    /// that has arrived is numbered by the device that it came from.
     pub fn held(&self, hops: usize, device: usize, chunk: usize) -> Result<Option<Tensor>> {
         let piece = |source: usize| {
             let shard = &self.shards[source];

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::kernels::{AxisRule, gather};
 use crate::tensor::Tensor;
 
-/// Copies are kept once.
+/// The shards of one tensor. Shards that are copies of each other are kept only once.
 #[derive(Clone, Debug)]
 pub struct Shards {
     /// The mesh axes along which devices differ, and a shard for each part that they cut.
@@ -19,7 +19,7 @@ pub struct Shards {
 }
 
 impl Shards {
-    /// `shard` is asked only about the first device that has each part.
+    /// `shard` is called only for the first device that has each part.
     pub fn new(
         differing: MeshAxes,
         mesh: &Mesh,
@@ -29,7 +29,7 @@ impl Shards {
         Ok(Self { differing, distinct })
     }
 
-    /// Deals out a whole tensor.
+    /// Cuts a whole tensor into its shards.
     pub fn of(whole: &Tensor, layout: &Layout, mesh: &Mesh) -> Result<Self> {
         Self::new(layout.used(), mesh, |device| {
             block_of(whole, &layout.block(whole.shape(), mesh, device))

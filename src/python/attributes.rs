@@ -13,7 +13,7 @@ enum Found {
     Plain(Value),
     /// A function, and the `self` for it.
     Method([Value; 2]),
-    /// What gives the attribute when it is called with these arguments, less any that are unbound.
+    /// A function that returns the attribute, and its arguments. Unbound arguments are left out.
     Computed(Value, [Value; 3]),
 }
 
@@ -68,12 +68,12 @@ impl Machine {
             .into()
     }
 
-    /// An instance of `class` that stands for one of the host's things.
+    /// Makes an instance of `class` that stands for an object of the host's.
     pub fn new_foreign(&mut self, class: Value, foreign: u32) -> Outcome {
         Ok(self.new_instance(self.as_class(class)?, Value::Foreign(foreign)))
     }
 
-    /// Makes an instance stand for another of the host's things.
+    /// Makes an instance stand for another object of the host's.
     pub fn set_foreign(&mut self, instance: Value, foreign: u32) {
         if let Some(Object::Instance(instance)) = self.heap.get_mut(instance) {
             instance.base = Value::Foreign(foreign);
@@ -101,7 +101,7 @@ impl Machine {
         }
     }
 
-    /// Its ancestors are put in order by Python's C3 rule.
+    /// Makes a class, whose ancestors are put in order by Python's C3 rule.
     pub(super) fn new_class(
         &mut self,
         name: Symbol,
@@ -149,7 +149,7 @@ impl Machine {
         self.table(owner)?.get(&name.symbol(&self.heap)?)?.bound()
     }
 
-    /// Setting [`Value::Unbound`] deletes it.
+    /// Setting an attribute to [`Value::Unbound`] deletes it.
     pub(super) fn set_own_attribute(
         &mut self,
         owner: Value,
@@ -190,20 +190,21 @@ impl Machine {
         Some(self.heap.member(class, name.symbol(&self.heap)?)?.0)
     }
 
-    /// An attribute of a value's class, as the methods behind operators are found.
+    /// Looks an attribute up on a value's class alone, as Python does for special methods.
     pub fn special(&self, value: Value, name: impl Name) -> Option<Value> {
         self.inherited(self.class_of(value), name)
     }
 
-    /// The same, by a name that is put together.
+    /// Like [`Self::special`], for a name that is only known at run time.
     pub fn special_named(&self, value: Value, name: &str) -> Option<Value> {
         self.special(value, self.heap.known_symbol(name)?)
     }
 
-    /// What a class's attribute is when it is reached through `receiver`, or through the class alone.
+    /// Binds a class's attribute to `receiver`, or to nothing if it was reached through the class.
     fn bind(&self, (member, holder): Member, receiver: Option<Value>, class: Handle) -> Found {
         let wrapped = |name: &'static str| self.own_attribute(member, name).unwrap_or(Value::None);
-        // A library's function is built in, so it takes no `self` from a user's class that keeps it.
+        // A library's function counts as built in, so it is not bound to an instance of a user's
+        // class that holds it.
         let is_built_in = match (member, self.heap.get(member)) {
             (Value::Native(_), _) => true,
             (_, Some(Object::Function(function))) => {
@@ -243,7 +244,8 @@ impl Machine {
         }
     }
 
-    /// What an instance or a module has of its own, or a constant of an instance's class.
+    /// The quick case: an attribute that an instance or a module has itself, or a constant of an
+    /// instance's class.
     #[inline]
     pub(super) fn plain_attribute(&self, owner: Value, name: Symbol) -> Option<Value> {
         match self.heap.get(owner)? {

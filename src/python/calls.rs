@@ -17,17 +17,17 @@ use crate::limits::MAX_CALL_DEPTH;
 /// What becomes of a call's result.
 #[derive(Clone, Copy)]
 pub enum After {
-    /// It is the value of an expression.
+    /// The result is the value of an expression.
     Give,
-    /// Rust is waiting for it.
+    /// Rust is waiting for the result.
     Keep,
-    /// It is dropped, and the statement has changed this value.
+    /// The result is dropped, and the statement has changed this value.
     Changed(Value),
-    /// It is that of `__init__`, and the value is this instance.
+    /// The call is `__init__`, so its result is replaced by this instance.
     Instance(Value),
-    /// If it is `NotImplemented`, the operator goes on with its next attempt.
+    /// If the result is `NotImplemented`, the operator goes on with its next attempt.
     Operate(Operator, [Value; 2], Attempt),
-    /// The frame is this generator's.
+    /// The frame belongs to this generator.
     Resumed(Handle),
 }
 
@@ -70,7 +70,8 @@ impl Machine {
         self.begin_call(at, &[], after)
     }
 
-    /// What is called lies at `at` on the stack, and its arguments above. The last have `keywords`.
+    /// Begins a call. The callee lies at `at` on the stack, with its arguments above it. The last
+    /// of those are passed by `keywords`.
     pub(super) fn begin_call(
         &mut self,
         at: usize,
@@ -110,7 +111,7 @@ impl Machine {
         fail!(as Limit, "this call is passed on too many times")
     }
 
-    /// The function that calling a class comes to, and its first argument.
+    /// Returns the function to call in place of a class, and its first argument.
     fn constructor(&mut self, class: Handle, after: &mut After) -> Outcome<[Value; 2]> {
         if let Some(maker) = self.own_attribute(class.into(), "_make")
             && !self.heap.class(class).is_users
@@ -131,7 +132,7 @@ impl Machine {
         }
     }
 
-    /// Its arguments lie from `first` on. The stack is cut back to `floor`.
+    /// Calls a native on the stack's values from `first` on, and cuts the stack back to `floor`.
     #[inline]
     pub(super) fn call_native(&mut self, native: &Native, floor: usize, first: usize) -> Outcome {
         let (Native(name, counts, function), given) = (native, &self.stack[first..]);
@@ -142,7 +143,7 @@ impl Machine {
                 given.len() - usize::from(name.contains('.') && !given.is_empty())
             );
         }
-        // A copy of a slice would be a call out of the wasm module.
+        // Copying a slice would compile to `memory.copy`, which is slow for so few values.
         let nth = |i: usize| if i < given.len() { given[i] } else { Value::Unbound };
         let arguments = [nth(0), nth(1), nth(2), nth(3), nth(4), nth(5)];
         self.stack.truncate(floor);
@@ -167,7 +168,7 @@ impl Machine {
         if code.author == Author::Calls && self.is_at_users_call() {
             self.host.called(self.heap.name(name));
         }
-        // A library's class goes by its own name in a refusal.
+        // Errors in a library's `__init__` name its class instead.
         let name = match self.stack.get(base) {
             Some(&own) if code.author == Author::Calls && self.heap.name(name) == "__init__" => {
                 self.heap.class(self.class_of(own)).name
@@ -218,7 +219,8 @@ impl Machine {
         self.frames.push(Frame::new(code, base, After::Keep));
     }
 
-    /// Completes arguments that are all by position, if that is all that they need.
+    /// The quick case: pushes defaults after arguments that are all positional. Returns whether
+    /// that was enough.
     #[inline]
     fn add_defaults(&mut self, code: &Code, base: usize) -> bool {
         let given = self.stack.len() - base;
@@ -256,7 +258,7 @@ impl Machine {
         let by_keyword = self.stack.split_off(self.stack.len() - keywords.len());
         let surplus = self.stack.split_off(self.stack.len().min(base + positions));
         self.stack.resize(base + parameters.len(), Value::Unbound);
-        // A library's call may really take more than is declared here.
+        // A library's real function may take more arguments than are declared here.
         let is_declared_whole = code.author == Author::User;
         let name = if is_declared_whole { code.qualified_name } else { name };
         match slot_of(Passing::OtherPositions) {
@@ -342,7 +344,8 @@ impl Machine {
         }
     }
 
-    /// Holds a library's call to its annotations. An object with `_number` may stand for a number.
+    /// Checks the arguments of a library's function against its annotations. An object with
+    /// `_number` may stand for a number.
     fn check_annotations(&mut self, code: &Code, name: Symbol, base: usize) -> Outcome<()> {
         for (slot, parameter) in code
             .parameters

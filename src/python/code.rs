@@ -8,7 +8,8 @@ use super::syntax::Passing;
 use super::value::{Core, Value};
 use crate::error::Span;
 
-/// Rare things have no instruction, and are calls to a builtin whose name starts with `_`.
+/// Rare constructs have no instruction. They compile to calls of builtins whose names start with
+/// `_`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Instruction {
     /// Starts a statement of this many instructions. Only here does the machine pause or collect.
@@ -18,13 +19,13 @@ pub enum Instruction {
     Store(Variable),
     LoadBuiltin(Symbol),
     LoadAttribute(Symbol),
-    /// Leaves a function and its `self`, or else [`Value::Unbound`] and what is to be called.
+    /// Pushes a function and its `self`, or else [`Value::Unbound`] and the callee.
     LoadMethod(Symbol),
     StoreAttribute(Symbol),
     Subscript,
     StoreSubscript,
     Binary(Operator),
-    /// `+=` and its like.
+    /// An augmented assignment, such as `+=`.
     Update(Operator),
     /// `-`, `+` or `~`, by the name of its method.
     Unary(Symbol),
@@ -32,31 +33,31 @@ pub enum Instruction {
     Contains,
     Not,
     Jump(u32),
-    /// Takes the top value, and jumps if its truth is this.
+    /// Pops a value, and jumps if its truth equals the flag.
     JumpIf(bool, u32),
-    /// Takes the top value, and jumps if whether it is `None` is this.
+    /// Pops a value, and jumps if `value is None` equals the flag.
     JumpIfNone(bool, u32),
-    /// Takes the top value, and jumps, only if it is [`Value::Unbound`].
+    /// If the top value is [`Value::Unbound`], pops it and jumps.
     JumpIfUnbound(u32),
     Pop,
     /// Ends a statement that is only an expression.
     Discard,
-    /// Pushes the value that is so far below the top.
+    /// Pushes a copy of the value that is this far below the top.
     Copy(u32),
-    /// Moves the top value down by so many places.
+    /// Moves the top value down by this many places.
     Sink(u32),
     Tuple(u32),
     List(u32),
     Slice,
     Unpack(u32),
     Append,
-    /// With so many arguments, of which the last have the keywords at this index.
+    /// Calls with `count` arguments. The last of them are named by the list at index `keywords`.
     Call {
         count: u16,
         keywords: u16,
         is_method: bool,
     },
-    /// With an iterable of arguments and a mapping of keywords.
+    /// Calls with an iterable of arguments and a mapping of keywords.
     CallSpread,
     /// Makes the child at this index a function, with the defaults that are on the stack.
     Function(u32),
@@ -82,14 +83,14 @@ pub enum Variable {
 #[derive(Clone, Copy)]
 pub struct Place {
     pub span: Span,
-    /// Where an exception goes.
+    /// Where to go if the instruction raises an exception.
     pub handler: Option<Handler>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Handler {
     pub target: u32,
-    /// Whether it takes refusals too, which no `except` does.
+    /// Whether it also catches refusals, which no `except` does.
     pub forgives: bool,
 }
 
@@ -99,32 +100,32 @@ pub enum Author {
     User,
     /// A file of a library's calls, whose simple annotations are enforced.
     Calls,
-    /// What those and the builtins are made of.
+    /// The builtins, and the files that the libraries' calls are built on.
     Support,
 }
 
 pub struct Code {
     pub name: Symbol,
-    /// With the classes and functions that it lies in, as in `Block.forward`.
+    /// The name with the classes and functions around it, as in `Block.forward`.
     pub qualified_name: Symbol,
     pub module: Handle,
     pub author: Author,
     pub is_top_level: bool,
     pub is_generator: bool,
-    /// Whether it is named as the methods that run a layer are.
+    /// Whether it has the name of a method that runs a layer, such as `forward`.
     pub may_run_layer: bool,
     pub docstring: Value,
     pub instructions: Vec<Instruction>,
     pub places: Vec<Place>,
     pub constants: Vec<Value>,
     pub children: Vec<Rc<Code>>,
-    /// The first is empty.
+    /// The keywords of each call in the code. The first list is empty, for calls that have none.
     pub keywords: Vec<Vec<Symbol>>,
-    /// They fill the first slots.
+    /// The parameters fill the first slots.
     pub parameters: Vec<Parameter>,
     /// Whether positional arguments alone, one for each parameter, are all that it needs.
     pub is_plain: bool,
-    /// Whether any of them has an annotation that is enforced.
+    /// Whether any parameter has an annotation that is enforced.
     pub is_annotated: bool,
     /// The name of each slot.
     pub locals: Vec<Symbol>,
@@ -132,7 +133,7 @@ pub struct Code {
     pub cells: Vec<u32>,
     /// For each cell that it takes from the function around it, the slot there and the slot here.
     pub captures: Vec<(u32, u32)>,
-    /// Only the user's are listed, each after those inside it.
+    /// The loops in the user's code, each listed after those inside it. Empty for a library's code.
     pub loops: Vec<Loop>,
 }
 
@@ -157,7 +158,7 @@ pub struct Parameter {
 pub enum Accepted {
     /// These classes, and none that extends them.
     Exactly(&'static [Core]),
-    /// The class in this slot of the module's. If there is none, the name is an alias for the type
-    /// checker, and anything goes.
+    /// The class in this slot of the module. If the slot holds no class, the name is an alias for
+    /// the type checker, and any value is accepted.
     Global(u32),
 }

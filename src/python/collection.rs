@@ -7,18 +7,19 @@ use super::value::Value;
 #[derive(Clone, Default)]
 pub struct Settled {
     has: Vec<bool>,
-    /// Those that have changed since, and the host's things among them all. A search starts there.
+    /// Where a search must start: the settled objects that have changed since, and the host's
+    /// objects that any of them holds.
     pub roots: Vec<Value>,
     pub bytes: usize,
-    /// Of those, what copies of the heap share.
+    /// How many of those bytes the copies of the heap share.
     pub shared_bytes: usize,
 }
 
-/// It may be fed with more to follow.
+/// A search for live objects. More roots can be added to `open` as it goes.
 pub struct Search {
     is_found: Vec<bool>,
     pub open: Vec<Value>,
-    /// Of all that is found.
+    /// The size of all that has been found.
     pub(super) bytes: usize,
     pub(super) shared_bytes: usize,
 }
@@ -40,7 +41,7 @@ impl Settled {
         self.roots.push(handle.into());
     }
 
-    /// It has found these objects already.
+    /// Begins a search in which the settled objects count as found.
     pub fn search(&self, heap: &Heap, mut open: Vec<Value>) -> Search {
         let mut is_found = self.has.clone();
         is_found.resize(heap.len(), false);
@@ -50,7 +51,7 @@ impl Settled {
 }
 
 impl Search {
-    /// Follows all that is open, and gives the host's things that it comes to.
+    /// Follows every open value, and returns the host's objects that it finds.
     pub(super) fn follow(&mut self, heap: &Heap) -> Vec<u32> {
         let mut foreign = vec![];
         while let Some(value) = self.open.pop() {

@@ -40,7 +40,7 @@ impl Machine {
         self.stack[last] = value;
     }
 
-    /// Moves the top value down. So few values are swapped sooner than wasm copies them.
+    /// Moves the top value down. For so few values, swapping is quicker than wasm's `memory.copy`.
     pub(super) fn sink(&mut self, places: usize) {
         let last = self.stack.len() - 1;
         (last - places..last).rev().for_each(|i| self.stack.swap(i, i + 1));
@@ -52,7 +52,7 @@ impl Machine {
         self.stack.pop();
     }
 
-    /// The layers under way are counted only where the host will hear of this value.
+    /// How many layers are running. They are counted only if the host will be told of this value.
     fn depth_for(&self, value: Value) -> usize {
         let is_heard = self.author() == Author::User && self.foreign(value).is_some();
         let layers = self.frames.iter().filter(|_| is_heard).filter_map(|own| self.layer_of(own));
@@ -66,8 +66,8 @@ impl Machine {
         Ok(self.sight(value, |_, _| Sighting::Evaluated)?)
     }
 
-    /// Runs the top frame until it is no longer the top one. The commonest cases are done here, with
-    /// its place kept in a local, and the rest by [`Self::execute`].
+    /// Runs the top frame until another is on top. The commonest instructions are done here, with
+    /// the instruction pointer in a local, and the rest by [`Self::execute`].
     fn run_frame(&mut self) -> Outcome<Option<Progress>> {
         let depth = self.frames.len();
         let frame = &self.frames[depth - 1];

@@ -20,7 +20,7 @@ enum Cause {
     Raised(Value),
     /// An exception of this built-in class, which is only made if something catches it.
     Failed(&'static str, Error),
-    /// Tilescope's own, which no `except` can catch.
+    /// A refusal by Tilescope, which no `except` can catch.
     Refused(Error),
 }
 
@@ -28,9 +28,9 @@ enum Cause {
 pub struct Trace {
     /// The user's expressions that were under way, the innermost first.
     spans: Vec<Span>,
-    /// If not, the words are a library's, and its class would add nothing to them.
+    /// If false, a library raised it, and naming its class would add nothing to the message.
     is_from_user: bool,
-    /// What a step said, with its kind and the shapes that clash.
+    /// The step's original error, with its kind and any shapes that clash.
     error: Option<Error>,
     /// The library's layer that was running, and where it was built.
     layer: Option<(String, Span)>,
@@ -139,7 +139,8 @@ impl Machine {
         Ok(exception)
     }
 
-    /// An exception that nothing caught, as an error at the innermost line of the user's code.
+    /// Turns an exception that nothing caught into an error at the innermost line of the user's
+    /// code.
     pub fn report(&mut self, Stop { cause, trace }: Stop) -> Error {
         let Trace { spans, is_from_user, error, layer } = trace.unwrap_or_default();
         let (class, error) = match cause {

@@ -25,7 +25,8 @@ impl Machine {
         self.write(value, &mut text, &mut vec![]).map(|()| text)
     }
 
-    /// `open` has the containers that this value lies in.
+    /// `open` lists the containers that are being written around this value, so that a cycle can be
+    /// noticed.
     fn write(&mut self, value: Value, text: &mut String, open: &mut Vec<Value>) -> Outcome<()> {
         self.spend(16)?;
         self.heap.make_room(text.len() as u64, 2)?;
@@ -248,7 +249,7 @@ impl Spec {
         Some(self.padded(&prefix, &body, if self.has_zeros { '=' } else { '>' }))
     }
 
-    /// Of a float that is not negative.
+    /// Formats a float that is not negative.
     fn float(&self, size: f64, kind: Option<char>) -> Option<String> {
         let precision = Some(self.precision.unwrap_or(6)).filter(|&precision| precision < 2000)?;
         let parts = |scientific: String| {

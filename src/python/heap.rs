@@ -15,13 +15,13 @@ use crate::tensor::Scalar;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Handle(pub(super) u32);
 
-/// A string of which there is only one, and which is never collected.
+/// An interned string, which is never collected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Symbol(pub(super) Handle);
 
-/// What an attribute is asked for by.
+/// Anything by which an attribute can be looked up.
 pub trait Name: Copy {
-    /// None if no code has used it, so that nothing has it.
+    /// None if no code has used this name, in which case no object has such an attribute.
     fn symbol(self, heap: &Heap) -> Option<Symbol>;
 }
 
@@ -50,23 +50,24 @@ pub struct Heap {
     objects: Vec<Object>,
     free: Vec<Handle>,
     symbols: Rc<FxHashMap<Rc<str>, Symbol>>,
-    /// The names that Rust asks for, by their addresses and lengths.
+    /// A cache of the symbols that Rust asks for, by the address and length of each string.
     literals: Recent<(usize, usize), Symbol, 256>,
     members: Recent<(Handle, Symbol, u32), Option<Member>, 1024>,
-    /// It goes up whenever a class is made or changed, which outdates the members above.
+    /// Goes up whenever a class is made or changed, which invalidates `members`.
     edition: u32,
     /// The core classes, the modules and the constants.
     lasting: Vec<Value>,
     settled: Settled,
-    /// How many of those that last there were when it settled, and whether it is due to again.
+    /// How many lasting values there were when `settled` was made. A new module means that it must
+    /// be made again.
     settled_lasting: usize,
     has_new_module: bool,
-    /// What was alive at the last collection, and all that has been allocated since.
+    /// The size of what was alive at the last collection, and of all that has been allocated since.
     bytes: usize,
-    /// Of those that were alive then, what copies share.
+    /// How many of the bytes that were alive then are shared by copies of the heap.
     shared_bytes: usize,
     next_collection: usize,
-    /// The instructions so far, and what other work would have taken in instructions.
+    /// The instructions run so far, plus other work counted in instructions.
     pub work: u64,
     pub work_limit: u64,
 }
@@ -194,13 +195,13 @@ impl Heap {
         }
     }
 
-    /// What the first of these classes that has the name has.
+    /// Looks a name up in each of these classes in turn.
     pub fn first_member(&self, classes: &[Handle], name: Symbol) -> Option<Member> {
         let own = |&class| Some((self.class(class).attributes.get(&name)?.bound()?, class));
         classes.iter().find_map(own)
     }
 
-    /// A class's own, or else one that it inherits.
+    /// Looks a name up in a class and its ancestors.
     #[inline]
     pub fn member(&self, class: Handle, name: Symbol) -> Option<Member> {
         let (hash, key) = ((class.0 << 12) ^ name.0.0, (class, name, self.edition));
@@ -303,13 +304,13 @@ impl Heap {
         self.bytes > self.next_collection
     }
 
-    /// From `roots`, and from all that lasts.
+    /// Begins a search from `roots` and from the lasting values.
     pub fn search(&self, mut roots: Vec<Value>) -> Search {
         roots.extend(&self.lasting[self.settled_lasting..]);
         self.settled.search(self, roots)
     }
 
-    /// Frees what cannot be reached from `roots`. `program` is the module that is no library.
+    /// Frees what cannot be reached from `roots`. `program` is the user's module.
     pub fn collect(&mut self, roots: Vec<Value>, program: Handle) -> Result<()> {
         if std::mem::take(&mut self.has_new_module) {
             let libraries = self.lasting.iter().copied().filter(|own| !own.is(program.into()));

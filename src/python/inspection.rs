@@ -13,7 +13,7 @@ use crate::error::Span;
 /// What can be reached from some variables, by paths such as `model.layers[0].weight`.
 #[derive(Default)]
 pub struct Paths {
-    /// Every path to one of the host's things. Shorter ones come first.
+    /// Every path to an object of the host's. Shorter ones come first.
     pub foreign: Vec<(String, u32)>,
     /// The first path to each other object.
     pub objects: FxHashMap<Handle, String>,
@@ -29,7 +29,8 @@ pub struct Activation {
 }
 
 impl Machine {
-    /// After `for layer in layers:`, the last layer still goes by its place in `layers`.
+    /// The paths from the global variables. After `for layer in layers:`, the last layer still goes
+    /// by its place in `layers`.
     pub fn global_paths(&self) -> Paths {
         let (passing, lasting) = self.variables_in(None).into_iter().partition(|(name, value)| {
             self.loop_variables.contains(name) && self.special(*value, "_summary").is_some()
@@ -44,7 +45,7 @@ impl Machine {
         paths
     }
 
-    /// From the variables of the calls under way too.
+    /// The paths from the global variables, and from the variables of the calls under way.
     pub fn paths_in_sight(&self) -> Paths {
         let (mut paths, variables) = (Paths::default(), self.variables_in_sight().into_iter());
         let named = variables.map(|(name, value)| (self.heap.name(name).into(), value));
@@ -64,7 +65,7 @@ impl Machine {
         all
     }
 
-    /// Goes through attributes, lists and dicts, breadth first.
+    /// Adds the paths through attributes, lists and dicts, breadth first.
     pub fn add_paths(&self, paths: &mut Paths, mut open: Vec<(String, Value)>) {
         const MAX_VISITS: usize = 1 << 16;
         let mut next = 0;
@@ -127,7 +128,7 @@ impl Machine {
         }
     }
 
-    /// A layer is an object with `_summary`.
+    /// The layer that a frame runs, if it does. A layer is any object with `_summary`.
     pub(super) fn layer_of(&self, frame: &Frame) -> Option<Handle> {
         if !frame.code.may_run_layer || frame.code.parameters.is_empty() {
             return None;
@@ -160,7 +161,8 @@ impl Machine {
         all.map(|(name, value)| (self.heap.name(name).into(), value)).collect()
     }
 
-    /// A function's own, or else the global ones. The compiler's own start with a dot.
+    /// The bound variables of a frame, or else the global ones. The compiler's own start with a
+    /// dot, and are left out.
     fn bound_in(&self, frame: Option<&Frame>) -> Vec<(Symbol, Value)> {
         let mut all = match frame {
             Some(frame) => (0..)
@@ -197,7 +199,8 @@ impl Machine {
         frame.is_some_and(|frame| !frame.code.instructions[..frame.next].iter().any(is_statement))
     }
 
-    /// The outermost first. A program that has ended still has its global variables.
+    /// The user's calls under way, the outermost first. A program that has ended still has its
+    /// global variables.
     pub fn activations(&self) -> Vec<Activation> {
         if self.frames.is_empty() {
             let variables = self.variables_in(None);
@@ -213,8 +216,8 @@ impl Machine {
         frames.map(activation).collect()
     }
 
-    /// A value in a few words, for which none of the user's code is run. None for a function, a class
-    /// or a module. `foreign` has the words for the host's things.
+    /// Describes a value briefly, without running any of the user's code. None for a function, a
+    /// class or a module. `foreign` describes the host's objects.
     pub fn sketch(
         &mut self,
         value: Value,

@@ -54,7 +54,7 @@ impl Cursor {
     }
 }
 
-/// A frame that waits between its turns.
+/// A frame that is suspended between its items.
 #[derive(Clone)]
 pub struct Generator {
     code: Rc<Code>,
@@ -65,7 +65,7 @@ pub struct Generator {
 
 #[derive(Clone, Copy)]
 enum State {
-    /// With its next instruction.
+    /// Suspended before the instruction with this index.
     Waiting(usize),
     Running,
     Finished,
@@ -82,7 +82,7 @@ impl Machine {
         self.heap.add(Object::Iterator(cursor.into())).into()
     }
 
-    /// An iterator or a generator, which are all that [`Self::next`] takes.
+    /// Returns an iterator or a generator, which are all that [`Self::next`] takes.
     pub(super) fn iterate(&mut self, items: Value) -> Outcome {
         if let Some(Object::Instance(_) | Object::Class(_)) = self.heap.get(items) {
             let adapter = self.builtin("_iterate")?;
@@ -166,7 +166,7 @@ impl Machine {
 
     fn next_row(&mut self, zip: Value) -> Outcome<Option<Value>> {
         let Some(Object::Iterator(cursor)) = self.heap.get(zip) else { return Ok(None) };
-        // Each iterator gives way to its item.
+        // Each iterator in the row is replaced by its next item.
         let mut row = cursor.sources().to_vec();
         for own in &mut row {
             *own = match self.next_quickly(*own) {
@@ -185,7 +185,7 @@ impl Machine {
             Cursor::Text { text, next_byte } => {
                 self.text_of(*text)?[*next_byte..].chars().next().map(|letter| {
                     *next_byte += letter.len_utf8();
-                    // ASCII has so few letters that they are kept.
+                    // There are few enough ASCII letters to intern them all.
                     let new = if letter.is_ascii() { Self::lasting_text } else { Self::new_text };
                     new(self, letter.encode_utf8(&mut [0; 4]))
                 })
@@ -217,7 +217,7 @@ impl Machine {
         })
     }
 
-    /// All the items of anything that has some.
+    /// Collects the items of any iterable.
     pub fn items(&mut self, whole: Value) -> Outcome<Vec<Value>> {
         self.first_items(whole, usize::MAX)
     }

@@ -18,7 +18,7 @@ type Entries = IndexMap<Key, [Value; 2], FxBuildHasher>;
 #[derive(Clone, Default)]
 pub struct Dict {
     pub entries: Entries,
-    /// Of a set whose order is not that of insertion.
+    /// The hash table of a set that is not in insertion order.
     pub slots: Option<Box<Slots>>,
 }
 
@@ -80,7 +80,8 @@ impl Machine {
             Some(Object::Range(_) | Object::Method(_)) => {
                 fail!(as Unmodelled, "a {} cannot be a key here", self.type_name(value))
             }
-            // A tensor is such a one: whatever its `__eq__` says, it stands only for itself.
+            // Such an object, a tensor for instance, is a key only for itself, whatever its
+            // `__eq__` says.
             Some(Object::Instance(_)) if self.special(value, "_is_own_key").is_some() => {
                 Key::Identity(identity(value))
             }
@@ -132,7 +133,7 @@ impl Machine {
     pub(super) fn remove(&mut self, dict: Value, given: Value) -> Outcome<()> {
         let key = self.key(given)?;
         let entries = self.dict_mut(dict)?;
-        // Slots keep their own order, so then nothing needs to move up.
+        // The slots keep the order, so the entries after this one need not move up.
         if entries.slots.is_some() {
             return match entries.swap_remove(&key) {
                 Some([item, _]) => self.track(dict, (hash(&key), item), Slots::remove),

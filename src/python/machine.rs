@@ -18,10 +18,11 @@ use super::value::Value;
 use crate::error::{Result, Span};
 use crate::limits::MAX_INSTRUCTIONS;
 
-/// Of work that uses Rust's own stack: a list within a list counts 1, and Python under a builtin 4.
+/// The limit on nesting that uses Rust's own stack. A list within a list counts 1, and Python
+/// called from a builtin counts 4.
 const MAX_DESCENT: usize = 128;
 
-/// What embeds the machine. It owns the things that [`Value::Foreign`] stands for.
+/// The program that embeds the machine. It owns the objects that [`Value::Foreign`] stands for.
 pub trait Host: Any {
     fn copy(&self) -> Box<dyn Host>;
 
@@ -30,20 +31,20 @@ pub trait Host: Any {
         vec![]
     }
 
-    /// The user's code has met one of its things at `span`.
+    /// Called when the user's code meets one of the host's objects at `span`.
     fn sighted(&mut self, _foreign: u32, _span: Span, _how: Sighting) -> Result<()> {
         Ok(())
     }
 
-    /// The user's code calls a function that it did not define.
+    /// Called when the user's code calls a function that it did not define.
     fn called(&mut self, _name: &str) {}
 }
 
 #[derive(Clone, Copy)]
 pub enum Sighting<'a> {
-    /// As the value of an expression.
+    /// It is the value of an expression.
     Evaluated,
-    /// As all that a statement works out, or as what it assigns a part of.
+    /// It is the value of an expression statement, or a statement assigned to a part of it.
     Stated { is_top_level: bool, is_last: bool },
     Assigned {
         variable: &'a str,
@@ -78,7 +79,7 @@ pub struct Machine {
     pub(super) host: Box<dyn Host>,
     /// The user's code.
     pub(super) text: Rc<str>,
-    /// Its global variables that a `for` gives one item after another.
+    /// The global variables that are the targets of `for` loops.
     pub(super) loop_variables: Rc<[String]>,
     pub(super) printed: String,
     /// How many more of the user's statements may start before a pause.
@@ -101,7 +102,7 @@ pub(super) struct Frame {
     /// Where its slots start on the stack. What was called lies just below.
     pub base: usize,
     pub after: After,
-    /// It tells one call from the next, and is given as the frame opens.
+    /// A number that no other call has, given as the frame opens.
     pub serial: u32,
 }
 
@@ -110,7 +111,8 @@ impl Frame {
         Self { code, next: 0, base, after, serial: 0 }
     }
 
-    /// An operator or a property enters a function too, but is not written as a call.
+    /// Whether the current instruction is a written call. An operator or a property also enters a
+    /// function, but is none.
     pub fn is_at_call(&self) -> bool {
         let under_way = self.code.instructions.get(self.next.wrapping_sub(1));
         matches!(under_way, Some(Instruction::Call { .. } | Instruction::CallSpread))
@@ -176,7 +178,7 @@ impl Machine {
         Ok(())
     }
 
-    /// Runs to the end, or until so many more of the user's statements have been run.
+    /// Runs to the end, or pauses after `statements` more of the user's statements.
     pub fn resume(&mut self, statements: u64) -> Result<Progress> {
         self.allowance = statements;
         let progress = self.run_down_to(0).and_then(|progress| match progress {
@@ -196,12 +198,12 @@ impl Machine {
         self.allowance = 0;
     }
 
-    /// The instructions so far, with what other work would have taken in instructions.
+    /// The instructions run so far, plus other work counted in instructions.
     pub fn work(&self) -> u64 {
         self.heap.work
     }
 
-    /// From here on, it may run as many instructions as at the start.
+    /// Allows as many instructions from here on as were allowed at the start.
     pub fn renew_limit(&mut self) {
         self.heap.work_limit = self.heap.work + MAX_INSTRUCTIONS;
     }
@@ -255,7 +257,7 @@ impl Machine {
         Ok(self.heap.spend(work)?)
     }
 
-    /// Refuses, before they are made, more values than there is room for.
+    /// Refuses if there is no room for this many more values. Call it before making them.
     pub fn make_room(&mut self, values: u64) -> Outcome<()> {
         Ok(self.heap.make_room(values, size_of::<Value>())?)
     }
@@ -290,7 +292,7 @@ impl Machine {
         self.stack.iter().copied().chain(waiting).collect()
     }
 
-    /// Tells the host if the user's code has just met one of its things.
+    /// Tells the host if the user's code has just met one of the host's objects.
     #[inline]
     pub(super) fn sight(
         &mut self,

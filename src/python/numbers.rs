@@ -16,7 +16,7 @@ macro_rules! operators {
                 match symbol { $($symbol => Some(Self::$Operator),)+ _ => None }
             }
 
-            /// Its symbol, and the methods of its left side, of its right side and for a change in place.
+            /// Its symbol, and the names of its plain, reflected and in-place methods.
             pub fn names(self) -> [&'static str; 4] {
                 match self { $(Self::$Operator => [$symbol, $own, $reflected, $in_place]),+ }
             }
@@ -47,7 +47,8 @@ operators! {
 }
 
 impl Operator {
-    /// None unless it is a comparison. A NaN is in no order with anything.
+    /// Applies a comparison to an ordering, which is None beside a NaN. Returns None for any other
+    /// operator.
     #[inline]
     pub fn judge(self, order: Option<Ordering>) -> Option<bool> {
         Some(match self {
@@ -71,7 +72,7 @@ pub fn quickly(operator: Operator, left: Value, right: Value) -> Option<Value> {
             return Some(Value::Int(match operator {
                 Operator::Add => a.checked_add(b)?,
                 Operator::Sub => a.checked_sub(b)?,
-                // wasm checks a wider product in software.
+                // Checking a wider product for overflow is slow in wasm.
                 Operator::Mul => {
                     i64::from(i32::try_from(a).ok()?) * i64::from(i32::try_from(b).ok()?)
                 }

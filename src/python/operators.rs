@@ -14,10 +14,10 @@ pub enum Attempt {
     InPlace,
     Left,
     Right,
-    /// The same two the other way round, when the right side's class extends the left's.
+    /// `Right` and `Left` in that order, for when the right side's class extends the left's.
     RightFirst,
     LeftLast,
-    /// On the built-in values that the operands extend.
+    /// Tries the built-in values that the operands extend.
     Bases,
 }
 
@@ -63,7 +63,7 @@ impl Machine {
             Attempt::Left => (own, [left, right], Attempt::Right),
             Attempt::RightFirst => (reflected, [right, left], Attempt::LeftLast),
             Attempt::LeftLast => (own, [left, right], Attempt::Bases),
-            // Of two of a class, only a comparison asks the second.
+            // If both sides are of one class, only a comparison tries the right one.
             Attempt::Right
                 if operator.judge(None).is_none()
                     && self.class_of(left) == self.class_of(right) =>
@@ -90,7 +90,8 @@ impl Machine {
         }
     }
 
-    /// Whether the right side is of a user's subclass of the left's, with its own say in the operator.
+    /// Whether the right side is an instance of a user's subclass of the left's class, which
+    /// overrides the operator.
     fn goes_first(&self, operator: Operator, left: Value, right: Value) -> bool {
         let ([base, own], reflected) =
             ([left, right].map(|side| self.class_of(side)), operator.names()[2]);
@@ -225,7 +226,7 @@ impl Machine {
         self.concatenated(sequence, Value::None, times)
     }
 
-    /// `first` so many times, and then `second`.
+    /// Repeats `first` this many times, and adds `second` after it.
     fn concatenated(&mut self, first: Value, second: Value, times: u64) -> Outcome {
         if let Ok(text) = self.text_of(first) {
             let rest =
@@ -272,7 +273,8 @@ impl Machine {
         self.truth(result)
     }
 
-    /// As containers compare their items, which equal themselves even if they are NaN.
+    /// Compares as containers compare their items, for which a value equals itself even if it is
+    /// NaN.
     pub(super) fn equal(&mut self, left: Value, right: Value) -> Outcome<bool> {
         self.spend(1)?;
         match self.equal_quickly(left, right) {
@@ -281,7 +283,7 @@ impl Machine {
         }
     }
 
-    /// Of two integers, two symbols or two classes.
+    /// The quick case: two integers, two symbols or two classes.
     #[inline]
     pub(super) fn equal_quickly(&self, left: Value, right: Value) -> Option<bool> {
         match (left, right) {

@@ -4,13 +4,13 @@ use super::Machine;
 use super::collection::Search;
 
 impl Machine {
-    /// It starts from all that the machine itself holds. The host feeds it with whatever values its
-    /// own things keep alive.
+    /// Begins a search from all that the machine holds. The host adds the values that its own
+    /// objects keep alive.
     pub fn search(&self) -> Search {
         self.heap.search(self.roots())
     }
 
-    /// Follows all that is open, and gives the host's things that it comes to.
+    /// Follows every open value, and returns the host's objects that it finds.
     pub fn follow(&self, search: &mut Search) -> Vec<u32> {
         search.follow(&self.heap)
     }

@@ -22,7 +22,7 @@ impl Machine {
         }
     }
 
-    /// A number, or what the first of an object's `methods` makes of it.
+    /// A plain number, or else the result of the first of `methods` that the object has.
     fn converted(&mut self, value: Value, methods: &[&'static str]) -> Outcome<Option<Scalar>> {
         if let Some(number) = self.scalar(self.unwrapped(value)) {
             return Ok(Some(number));
@@ -34,7 +34,7 @@ impl Machine {
             .and_then(|number| self.scalar(number)))
     }
 
-    /// Whole numbers past 64 bits become the nearest that is not.
+    /// Reads a whole number, clamped to 64 bits.
     pub fn index(&mut self, value: Value) -> Outcome<i64> {
         if let Value::Int(whole) = value {
             return Ok(whole);
@@ -81,8 +81,8 @@ impl Machine {
         }
     }
 
-    /// Writes out a string, a number, or a list or dict of such, so that only what is the very same
-    /// is written alike. It gives none for anything else.
+    /// Writes a string, a number, or a list or dict of those as bytes, which are equal only for
+    /// identical values. None for anything else.
     pub fn spell_out(&self, value: Value, bytes: &mut Vec<u8>) -> Option<()> {
         const MAX_BYTES: usize = 1024;
         let mut begin = |kind: u8, bits: u64| {
@@ -150,7 +150,7 @@ impl Machine {
         self.heap.add(Object::Opaque(Box::new(state))).into()
     }
 
-    /// Anything but opaque state stays itself.
+    /// Copies opaque state. Any other value is returned as it is.
     pub(super) fn copy_opaque(&mut self, value: Value) -> Value {
         match self.heap.get(value) {
             Some(state @ Object::Opaque(_)) => self.heap.add(state.clone()).into(),
@@ -166,12 +166,12 @@ impl Machine {
         self.heap.add(Object::text(text)).into()
     }
 
-    /// For words that come again and again.
+    /// An interned string, for words that come again and again.
     pub fn lasting_text(&mut self, text: &str) -> Value {
         self.heap.symbol(text).into()
     }
 
-    /// The same, and sooner found.
+    /// Like [`Self::lasting_text`], but quicker, since a literal is found by its address.
     pub fn literal_text(&mut self, text: &'static str) -> Value {
         text.symbol(&self.heap).unwrap_or_else(|| self.heap.symbol(text)).into()
     }

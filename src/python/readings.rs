@@ -6,7 +6,8 @@ use super::code::Author;
 use super::machine::Frame;
 use super::value::{Object, Value};
 
-/// A dict or an object with more parts than this holds data, and no figures about the run.
+/// A dict or an object with more parts than this is taken to hold data, and not figures about the
+/// run.
 const MAX_PARTS: usize = 24;
 /// `self.history["loss"][-1]` is three deep.
 const MAX_DEPTH: usize = 3;

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-/// Each key has one place, and takes it from whichever key was there.
+/// A direct-mapped cache: each key has one place, and evicts whichever key was there.
 #[derive(Clone)]
 pub struct Recent<K: Copy, V: Copy, const PLACES: usize>(Box<[Place<K, V>; PLACES]>);
 

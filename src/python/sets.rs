@@ -19,7 +19,7 @@ enum Slot {
 #[derive(Clone)]
 pub struct Slots {
     table: Vec<Slot>,
-    /// The slots that are full or vacated, and those that are full.
+    /// How many slots are full or vacated, and how many of those are full.
     touched: usize,
     full: usize,
     /// Where `pop` looks first.
@@ -43,7 +43,8 @@ impl Slots {
         })
     }
 
-    /// Ten slots in a row, and then a jump by the hash's higher bits, up to the first that is unused.
+    /// CPython's probe sequence: ten slots in a row, and then a jump by the hash's higher bits. It
+    /// ends at the first unused slot.
     fn path(&self, hash: u64) -> impl Iterator<Item = usize> {
         let mask = self.table.len() as u64 - 1;
         let jumps = std::iter::successors(Some((hash & mask, hash)), move |&(slot, rest)| {
@@ -58,7 +59,7 @@ impl Slots {
             })
     }
 
-    /// Gives the number of slots that were tried.
+    /// Puts an item in the first free slot, and returns how many slots were tried.
     fn place(&mut self, hash: u64, item: Value) -> u64 {
         let (mut last, mut vacated, mut tried) = (0, None, 0);
         for i in self.path(hash) {
@@ -114,7 +115,8 @@ impl Machine {
         set.into()
     }
 
-    /// Adds the items of a set or the keys of a dict, for all of which CPython first makes room.
+    /// Adds the items of a set or the keys of a dict. Like CPython, it first makes room for them
+    /// all.
     pub(super) fn merge(&mut self, set: Value, other: Value) -> Outcome<()> {
         let (items, source) = (self.plain_items(other)?, self.dict(other)?.clone());
         self.heap.grow(80 * items.len());
@@ -147,7 +149,7 @@ impl Machine {
         self.spend(work)
     }
 
-    /// The item that `pop` takes, of a set that has one.
+    /// The item that `pop` would take from a set that is not empty.
     pub(super) fn due_item(&mut self, set: Value) -> Outcome {
         let entries = self.dict_mut(set)?;
         let Some(slots) = &mut entries.slots else {

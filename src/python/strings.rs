@@ -108,7 +108,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// `{x=}` also adds its own text to what comes before it.
+    /// Reads a field of an f-string. `{x=}` also adds its own text to `before`.
     fn field(&mut self, before: &mut String, depth: usize) -> Result<Piece> {
         if depth > 1 {
             refuse!("the fields of this f-string are nested too deeply");

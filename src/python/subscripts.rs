@@ -28,14 +28,15 @@ impl Machine {
         })
     }
 
-    /// As [`Self::plain_len`], and it counts the work of going through text that is not ASCII.
+    /// Like [`Self::plain_len`], but it also counts the work of going through text that is not
+    /// ASCII.
     pub(super) fn measure(&mut self, value: Value) -> Outcome<u64> {
         if let Some(Object::Text { text, is_ascii: false, .. }) =
             self.heap.get(self.unwrapped(value))
         {
             self.spend(text.len() as u64 / 8)?;
         }
-        // An enum has members.
+        // The length of an enum is the number of its members.
         let members = || self.plain_len(self.own_attribute(value, "_member_list")?);
         match self.plain_len(value).or_else(members) {
             Some(len) => Ok(len.min(i64::MAX as u64)),
@@ -73,8 +74,8 @@ impl Machine {
         ]))
     }
 
-    /// The places in a sequence that a subscript means, and whether it is a slice. An error calls
-    /// the subscript `what`.
+    /// The positions that a subscript selects in a sequence, and whether it is a slice. `what`
+    /// names the subscript in errors.
     fn selection(&mut self, owner: Value, index: Value, what: &str) -> Outcome<([i64; 3], bool)> {
         let len = self.measure(owner)?;
         let selection = match self.slice_range(index, len)? {

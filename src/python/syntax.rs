@@ -6,7 +6,8 @@ use std::rc::Rc;
 use crate::error::Span;
 use crate::tensor::Scalar;
 
-/// Infix operators, from those that bind least. Signs in front bind more tightly, and `**` most.
+/// Infix operators, from the loosest to the tightest. Prefix signs bind more tightly still, and
+/// `**` most of all.
 pub const PRECEDENCE: [&[&str]; 9] = [
     &["or"],
     &["and"],
@@ -18,7 +19,7 @@ pub const PRECEDENCE: [&[&str]; 9] = [
     &["+", "-"],
     &["*", "/", "//", "%", "@"],
 ];
-/// The level of comparisons, which `not` binds just more loosely than.
+/// The level of comparisons in that list. `not` binds just more loosely.
 pub const COMPARING: usize = 2;
 
 #[derive(Debug, Default)]
@@ -74,7 +75,7 @@ pub enum Kind {
     /// `name := value`
     Named(String, Box<Node>),
     Function(Rc<Function>),
-    /// The function that its loops make up, and what the first of them goes through.
+    /// The function that holds its loops, and the iterable of its first loop.
     Comprehension(Rc<Function>, Box<Node>),
     /// Its body, and its bases.
     Class(Rc<Function>, Vec<Passed>),
@@ -98,7 +99,7 @@ pub struct Function {
     pub parameters: Vec<Parameter>,
     pub body: Vec<Statement>,
     pub names: Names,
-    /// What a comprehension gathers its items in, unless it yields them.
+    /// The collection that a comprehension builds. None if it yields its items.
     pub gathers: Option<Gathers>,
 }
 

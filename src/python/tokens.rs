@@ -32,7 +32,7 @@ pub fn tokens(text: &str) -> Result<Tokens<'_>> {
     scan(text, 0, 0, paste::is_from_a_console(text))
 }
 
-/// Those of an expression in an f-string.
+/// The tokens of an expression in an f-string.
 pub fn tokens_within(text: &str, span: Span) -> Result<Tokens<'_>> {
     scan(&text[..span.to], span.from, 1, false)
 }

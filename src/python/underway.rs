@@ -7,7 +7,7 @@ use super::machine::Frame;
 use super::value::{Object, Value};
 use crate::error::Span;
 
-/// Two are equal only if they are the very same run.
+/// One run of an activity. Two runs of the same function are not equal.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Underway {
     frame: u32,
@@ -17,19 +17,21 @@ pub struct Underway {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Activity {
     Layer(Handle),
-    /// One of the user's own.
+    /// One of the user's functions.
     Function(Symbol),
-    /// One of a library's, which the user's code or a layer has called. An operator has no name.
+    /// A library's function, called by the user's code or by a layer. An operator has no name.
     Call(Option<Symbol>),
-    /// With the start of its loop, and its number from 0.
+    /// A turn of a loop, with the loop's place and the turn's number from 0.
     Turn(Span, i64),
 }
 
-/// While it stays the same, so do the user's expression and all that is under way.
+/// A cheap key for the machine's position. While it is unchanged, so are the user's expression and
+/// all that is under way.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Whereabouts {
     statement: u64,
-    /// The innermost frame that is the user's or a layer's, and what that has called.
+    /// The serial numbers of the innermost frame that is the user's or a layer's, and of the frame
+    /// that it called.
     frames: [u32; 2],
     next: usize,
 }
@@ -52,12 +54,13 @@ impl Machine {
         Whereabouts { statement, frames: [0; 2], next: 0 }
     }
 
-    /// The outermost first. What a library's function calls in its turn is no concern of the user's.
+    /// The activities under way, the outermost first. Calls that a library's function makes are
+    /// left out.
     pub fn underway(&self) -> Vec<Underway> {
         self.underway_at(false)
     }
 
-    /// While it is paused: what the statement that comes next lies in.
+    /// Like [`Self::underway`], for the statement that a paused machine will run next.
     pub fn underway_next(&self) -> Vec<Underway> {
         self.underway_at(true)
     }

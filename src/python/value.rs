@@ -25,7 +25,7 @@ pub enum Value {
     Float(f64),
     Native(&'static Native),
     Object(Handle),
-    /// The host's number for something of its own. It only occurs as an instance's `base`.
+    /// The number of an object of the host's. It occurs only as an instance's `base`.
     Foreign(u32),
 }
 
@@ -47,7 +47,7 @@ impl Value {
         (!matches!(self, Self::Unbound)).then_some(self)
     }
 
-    /// An argument that is neither left out nor `None`.
+    /// None for an argument that is left out or is `None`.
     pub fn given(self) -> Option<Self> {
         (!matches!(self, Self::Unbound | Self::None)).then_some(self)
     }
@@ -138,7 +138,7 @@ impl Clone for Box<dyn Opaque> {
 pub struct Function {
     pub code: Rc<Code>,
     pub name: Symbol,
-    /// One for each parameter, or none at all.
+    /// A default for each parameter. Empty if no parameter has one.
     pub defaults: Vec<Value>,
     pub cells: Vec<Value>,
     pub attributes: Table,
@@ -147,7 +147,7 @@ pub struct Function {
 #[derive(Clone)]
 pub struct Class {
     pub name: Symbol,
-    /// Where its attributes are looked for, itself first.
+    /// The method resolution order, starting with the class itself.
     pub order: Vec<Handle>,
     pub attributes: Table,
     pub is_users: bool,
@@ -174,7 +174,8 @@ impl Object {
         Self::Text { text: text.into(), is_ascii: text.is_ascii(), is_symbol: false }
     }
 
-    /// Whether copies of its heap share it. They share other text too, but a run may make much of that.
+    /// Whether copies of the heap share it. They share ordinary strings too, but those are counted,
+    /// since a run may make many.
     pub fn is_shared(&self) -> bool {
         matches!(
             self,

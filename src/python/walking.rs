@@ -56,7 +56,7 @@ impl Node {
         if let Kind::Name(name) = &self.kind { Some(name) } else { None }
     }
 
-    /// Those of a list or a tuple, unless one of them is starred.
+    /// The items of a list or a tuple, unless one of them is starred.
     pub fn items(&self) -> Option<&[Self]> {
         let (Kind::List(items) | Kind::Tuple(items)) = &self.kind else { return None };
         items.iter().all(|item| !matches!(item.kind, Kind::Starred(_))).then_some(items)

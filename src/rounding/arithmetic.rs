@@ -4,20 +4,22 @@ use super::{Bounded, joint, numbers};
 use crate::error::Result;
 use crate::tensor::{DType, Tensor};
 
-/// One rounding on each side, in units of the type's spacing at 1. They can part by 1 at most, and
-/// the rest keeps the bound sound when many are added as squares.
+/// The bound for one rounding on each side, in units of the type's spacing at 1. The two can differ
+/// by at most 1. The rest is a margin, which keeps the bound sound when many are added as squares.
 const ONE_ROUNDING: f64 = 1.5;
 
 /// The spacing of float32, in which ONNX keeps an epsilon and TensorFlow the √2 of its GELU,
 /// whatever the type of the cells.
 pub(super) const CONSTANTS: f64 = f32::EPSILON as f64;
 
-/// By default, it works in each tensor's own type, and keeps sums in float32 or better.
+/// How the other library does its arithmetic. By default it works in each tensor's own type, and
+/// keeps sums in float32 or better.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Arithmetic {
-    /// The type that it keeps floats in, which counts only where it is the coarser.
+    /// The type that it stores floats in. This matters only if it is coarser than the tensor's.
     pub stored_as: Option<DType>,
-    /// A type that it is finer than. Its 0.1 is not this type's, and it makes no cast to this type.
+    /// A type that it is more precise than. So its constants are not rounded to this type, and it
+    /// never casts to it.
     pub finer_than: Option<DType>,
     pub shortcut: Option<Shortcut>,
 }
@@ -31,23 +33,23 @@ pub enum Shortcut {
     Tf32,
 }
 
-/// The sizes of rounding in one step. All but the last are shares of a value.
+/// The sizes of rounding in one step. All but the last are relative to a value.
 #[derive(Clone, Copy)]
 pub(super) struct Units {
     /// The spacing of the floats that hold the result.
     pub stored: f64,
-    /// That of the floats that functions are worked out in.
+    /// The spacing of the floats in which functions are worked out.
     pub worked: f64,
-    /// That of the floats that hold running sums.
+    /// The spacing of the floats that hold running sums.
     pub summed: f64,
-    /// What cutting a product's factors short may cost each term.
+    /// The error that truncating a product's factors may cause in each term.
     pub factors: f64,
     /// Below this, a result may have been flushed to zero.
     pub underflow: f64,
 }
 
 impl Units {
-    /// The bound of storing a value.
+    /// The bound on the error of storing a value.
     #[inline]
     pub fn of_storing(self, value: f64) -> f64 {
         ONE_ROUNDING * self.stored * value.abs() + self.underflow
@@ -74,7 +76,8 @@ fn underflow(dtype: DType) -> f64 {
 }
 
 impl Arithmetic {
-    /// That of a library whose result has the type `theirs`, where ours has the type `ours`.
+    /// The arithmetic of a library whose result has the type `theirs`, where ours has the type
+    /// `ours`.
     pub fn giving(theirs: DType, ours: DType) -> Self {
         let is_coarser = ours.is_float() && spacing(theirs) > spacing(ours);
         let is_finer = theirs.is_float() && spacing(theirs) < spacing(ours);
@@ -85,13 +88,14 @@ impl Arithmetic {
         }
     }
 
-    /// The same, for a library that is known to keep some floats in this type.
+    /// This arithmetic, for a library that is known to keep some floats in `dtype`.
     pub fn also_storing(self, dtype: DType) -> Self {
         let is_coarser = dtype.width() == 2 && spacing(dtype) > self.stored_as.map_or(0.0, spacing);
         if is_coarser { Self { stored_as: Some(dtype), ..self } } else { self }
     }
 
-    /// The same with the shortcut that libraries take for this type, and the words for that.
+    /// This arithmetic with the shortcut that libraries take for `dtype`, and a description of the
+    /// shortcut.
     pub fn with_shortcut(self, dtype: DType) -> Option<(Self, &'static str)> {
         let (shortcut, words) = match self.stored_as.unwrap_or(dtype) {
             DType::Float16 | DType::Bfloat16 => {
@@ -144,7 +148,7 @@ impl Arithmetic {
         })
     }
 
-    /// The share of a cell that rounding stays below, through a whole network.
+    /// The relative error that rounding stays below, through a whole network.
     pub fn rough_share(self, dtype: DType) -> f64 {
         let of = |dtype: DType| match dtype {
             DType::Bfloat16 => 0.1_f64,

@@ -22,9 +22,10 @@ enum Kind {
     Product,
     Quotient,
     Approximated,
-    /// A value from 0 to 1 that may be found as 1 plus something, and so keeps the error of 1.
+    /// A value from 0 to 1 that may be computed from 1 plus something, and so has the absolute
+    /// error of 1.
     Share,
-    /// Its operand times such a share.
+    /// Its operand times a `Share`.
     Gated,
 }
 
@@ -79,7 +80,7 @@ impl Applied<'_> {
                 off[slot] = bounds.as_ref().map_or(0.0, |bounds| bounds[offset]);
             }
             if kind == Kind::Sum {
-                // A mask swallows a score whole, and its error with it.
+                // Adding a mask absorbs a score completely, and the score's error with it.
                 let swallows = |a: usize, b: usize| {
                     x[b].abs() + off[b] <= x[a].abs() * units.worked / 4.0 && x[a].abs() == y.abs()
                 };
@@ -123,7 +124,7 @@ impl Applied<'_> {
                 Kind::Product => units.of_storing(y),
                 Kind::Quotient => units.of_storing(y) + units.worked * y.abs(),
                 Kind::Approximated => approximated(),
-                // The exponential in its denominator overflows.
+                // The exponential in the denominator may overflow.
                 Kind::Share
                     if self.y.dtype().round(1.0 / y).is_infinite() && y > 2.0 * units.worked =>
                 {
@@ -167,7 +168,7 @@ impl Applied<'_> {
         })
     }
 
-    /// The result may follow another mask than the step's own.
+    /// The bounds of a dropout, whose result may follow another mask than the step's own.
     pub(super) fn of_dropout(&self, op: &DropoutOp) -> Bounds {
         let (x, scale) = (&self.inputs[0], op.factors[0]);
         if !op.drops() {
@@ -199,7 +200,7 @@ fn is_whole(number: f64) -> bool {
 fn reach(function: &dyn Fn(&[f64]) -> f64, x: Point, off: Point, slot: usize, centre: f64) -> f64 {
     let Some(slot) = (slot..3).find(|&slot| off[slot] != 0.0) else {
         let value = function(&x);
-        // Past the end of its domain, as for the root of a little less than 0.
+        // This point is outside the function's domain, as for the root of a little less than 0.
         return if value.is_nan() { 0.0 } else { distance(centre, value) };
     };
     let at = |value: f64| {

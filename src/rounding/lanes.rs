@@ -8,7 +8,8 @@ use crate::ops::Normalize;
 use crate::tensor::{Lanes, Tensor, memory};
 
 impl Applied<'_> {
-    /// Each share is greatest where its own score is at the top of its bound, and the others at the foot.
+    /// The bounds of a softmax. Each share is greatest when its own score is at the top of its
+    /// bound, and the others are at the bottom.
     pub(super) fn of_softmax(&self, lanes: Lanes) -> Bounds {
         let (input, units) = (&self.inputs[0], self.units);
         let (scores, mut bounds) = (numbers(&input.cells)?, input.bounds_or_zeros()?);

@@ -20,16 +20,17 @@ use crate::ops::{Family, Op, ResizeMode, Step};
 use crate::scene::Run;
 use crate::tensor::{DType, Scalar, Tensor, memory, shape};
 
-/// A bound of more than this share of a cell says little.
+/// A bound that is more than this share of its cell says little.
 const VAGUE: f64 = 0.1;
-/// From here on, a number is a mask and not a magnitude.
+/// A number of this size or more is taken for a mask.
 pub const MASK: f64 = 1e9;
 
 /// A tensor, and how far from each of its cells a right one may lie.
 #[derive(Clone)]
 pub struct Bounded {
     pub cells: Tensor,
-    /// In float64. None where every cell must be equal, and infinite where any value will do.
+    /// The bounds, in float64. None if every cell must be equal. A bound is infinite where any
+    /// value will do.
     pub bounds: Option<Tensor>,
 }
 
@@ -38,7 +39,8 @@ impl Bounded {
         Self { cells, bounds: None }
     }
 
-    /// A value that a runtime has reported. It may go on with more digits of a 16-bit one than that.
+    /// Bounds a value that a runtime has reported. For a 16-bit value, the runtime may carry on
+    /// with more digits than it reported.
     pub fn reported(cells: Tensor) -> Result<Self> {
         let (dtype, exact) = (cells.dtype(), Self::exact(cells));
         if !dtype.is_float() || dtype.width() > 2 {
@@ -66,8 +68,8 @@ impl Bounded {
         Ok(Self { cells, ..self.rebounded(&|cell, bound| joint(bound, lost(cell)))? })
     }
 
-    /// Bounds each cell by a share of its own size and of that of a typical cell, which a mask
-    /// or an outlier does not sway.
+    /// Bounds each cell by a share of its own size and of a typical cell's size. A mask or an
+    /// outlier does not affect the typical size.
     pub fn within_share(&self, share: f64) -> Result<Self> {
         let typical = typical_size(&self.cells)?;
         self.rebounded(&|cell, _| {
@@ -75,7 +77,8 @@ impl Bounded {
         })
     }
 
-    /// For cells whose terms are not known: bounds for what builds up through a whole network.
+    /// Bounds cells whose terms are not known, allowing for the error that builds up through a
+    /// whole network.
     pub fn roughly(&self, arithmetic: Arithmetic) -> Result<Self> {
         self.within_share(arithmetic.rough_share(self.cells.dtype()))
     }
@@ -102,7 +105,7 @@ impl Bounded {
     }
 
     fn with_bounds(cells: Tensor, mut bounds: Vec<f64>) -> Self {
-        // An infinite bound has met a zero or another infinity.
+        // A NaN arises where an infinite bound has met a zero or another infinity.
         bounds.iter_mut().filter(|bound| bound.is_nan()).for_each(|bound| *bound = f64::INFINITY);
         let is_exact = bounds.iter().all(|&bound| bound == 0.0);
         Self { bounds: (!is_exact).then(|| Tensor::from_floats(cells.shape(), bounds)), cells }
@@ -129,7 +132,7 @@ fn distance(a: f64, b: f64) -> f64 {
 /// Whether `actual` is right for a cell of this type and this bound.
 pub fn is_within(dtype: DType, expected: Scalar, bound: f64, actual: Scalar) -> bool {
     let (wanted, got) = (expected.to_f64(), actual.to_f64());
-    // It may have a wider type, or have overflowed where ours only nearly did.
+    // The other cell may have a wider type, or may have overflowed where ours only nearly did.
     let rounds_alike = || {
         dtype.round(got) == wanted
             || (got.is_infinite() && dtype.round(wanted + bound.copysign(got)) == got)
@@ -192,7 +195,7 @@ pub fn of_step(
     })
 }
 
-/// One for each cell of a result, or none if all are 0.
+/// A bound for each cell of a result, or None if all are 0.
 type Bounds = Result<Option<Vec<f64>>>;
 
 /// A step with its inputs and its result, none of which is empty.
@@ -257,7 +260,7 @@ impl Applied<'_> {
         self.inputs.iter().all(|input| input.bounds.is_none())
     }
 
-    /// The step's own kernel, on other cells.
+    /// Runs the step's own kernel on other cells.
     fn run_on(&self, operands: &[Tensor]) -> Result<Vec<f64>> {
         numbers(&self.step.applied_to(&operands.iter().collect::<Vec<_>>())?)
     }
@@ -282,7 +285,7 @@ pub fn numbers(tensor: &Tensor) -> Result<Vec<f64>> {
 /// Up to `count` cells from all over a tensor.
 pub fn sample(tensor: &Tensor, count: usize) -> Result<Vec<f64>> {
     let (cells, size) = (tensor.cells()?, tensor.size());
-    // Steps of the golden ratio never fall into the period of a row or a channel.
+    // Steps of the golden ratio never line up with the period of a row or a channel.
     let spread = |i: usize| ((i as f64 * 0.618_033_988_75).fract() * size as f64) as usize;
     let offsets = (0..size.min(count)).map(|i| if size <= count { i } else { spread(i) });
     Ok(offsets.map(|offset| cells.number(offset)).collect())

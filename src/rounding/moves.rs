@@ -26,7 +26,7 @@ impl Applied<'_> {
         self.run_on(&bounds).map(Some)
     }
 
-    /// An index that rounding could have tipped may have fetched anything.
+    /// If rounding could have changed an index, the cell that it fetched could be anything.
     pub(super) fn of_gather(&self) -> Bounds {
         let (Step::Gather(options), [table, indices], false) =
             (self.step, self.inputs, self.has_exact_inputs())

@@ -10,7 +10,7 @@ use crate::kernels::stretch;
 use crate::ops::{Combining, LogSoftmax, Reduce, Scatter, Sort, Step};
 use crate::tensor::{Lanes, Tensor, Whole, shape};
 
-/// From a cell and its bound to the cell that takes its place.
+/// Takes a cell and its bound, and returns the cell to use in its place.
 type Change<'a> = &'a dyn Fn(f64, f64) -> f64;
 
 impl Applied<'_> {
@@ -21,7 +21,7 @@ impl Applied<'_> {
         Ok(Tensor::from_floats(input.cells.shape(), cells))
     }
 
-    /// A step's kernel on changed cells. A scatter's offsets stay as they are.
+    /// Runs a step's kernel on changed cells. A scatter's offsets stay as they are.
     fn run_changed(&self, step: &Step, change: Change) -> Result<Vec<f64>> {
         let operand = |slot: usize| match slot {
             1 => Ok(self.inputs[1].cells.clone()),
@@ -45,8 +45,8 @@ impl Applied<'_> {
         Ok(middle)
     }
 
-    /// Of a step that picks cells by their order. One that cannot be picked adds nothing, however
-    /// large its own bound is.
+    /// The bounds of a step that picks cells by their order. A cell that cannot be picked adds
+    /// nothing, however large its own bound is.
     pub(super) fn of_picking(&self) -> Bounds {
         if self.has_exact_inputs() {
             return Ok(None);
@@ -64,8 +64,9 @@ impl Applied<'_> {
         self.each_finite(&mut |i, _| maybe[i] - surely[i])
     }
 
-    /// Of an argsort, or of an argmax or an argmin, which is the first position of one. A position is
-    /// sure if its cell's bound is clear of its neighbours' in the order.
+    /// The bounds of an argsort, or of an argmax or an argmin, which is an argsort's first
+    /// position. A position is certain if its cell's bound does not overlap those of its neighbours
+    /// in the order.
     pub(super) fn of_positions(&self, axis: Whole, descending: bool) -> Bounds {
         if self.has_exact_inputs() {
             return Ok(None);
@@ -86,7 +87,8 @@ impl Applied<'_> {
         })
     }
 
-    /// Of a running sum, or a scatter that adds. A library may store every partial sum.
+    /// The bounds of a running sum, or of a scatter that adds. A library may store every partial
+    /// sum.
     pub(super) fn of_stored_sums(&self) -> Bounds {
         let (carried, units) = (self.carried(self.step)?, self.units);
         let size = self.run_changed(self.step, &|cell, _| cell.abs())?;
@@ -101,7 +103,8 @@ impl Applied<'_> {
         })
     }
 
-    /// Of a product, running or scattered or neither. `counting` is the step that adds where it multiplies.
+    /// The bounds of a product, a running product or a scatter that multiplies. `counting` is the
+    /// same step with addition in place of multiplication.
     pub(super) fn of_factors(&self, counting: &Step) -> Bounds {
         let size = self.run_changed(self.step, &|cell, _| cell.abs())?;
         let most = self.run_changed(self.step, &|cell, bound| cell.abs() + bound)?;
@@ -143,7 +146,7 @@ impl Applied<'_> {
         })
     }
 
-    /// An offset that rounding could have tipped may have sent its value anywhere.
+    /// If rounding could have changed an offset, its value could have gone anywhere.
     pub(super) fn of_scatter(&self, options: &Scatter) -> Bounds {
         match options.combine {
             _ if self.inputs[1].bounds.is_some() => self.each_finite(&mut |_, _| f64::INFINITY),
@@ -156,7 +159,8 @@ impl Applied<'_> {
         }
     }
 
-    /// Of an index or a take along. The result has `trailing` axes after those of the indices.
+    /// The bounds of an index or a take along. The result has `trailing` axes after those of the
+    /// indices.
     pub(super) fn of_lookup(&self, trailing: usize) -> Bounds {
         if self.has_exact_inputs() {
             return Ok(None);

@@ -11,7 +11,8 @@ use crate::tensor::{DType, Lanes, Tensor, memory};
 
 /// Libraries work on products in blocks, so the partial sums that cancel are never longer than this.
 const LONGEST_BLOCK: f64 = 256.0;
-/// A library that lets more terms than this drift one way is no longer said to be right.
+/// A library that lets the rounding of more terms than this drift one way is no longer counted as
+/// right.
 const LONGEST_DRIFT: f64 = 16_384.0;
 /// Past this many multiplications, sizes are added up in float32, which is four times as fast.
 const MANY_MULTIPLICATIONS: f64 = 1e6;
@@ -27,12 +28,13 @@ pub(super) struct Summing {
     terms: f64,
     /// How many terms a partial sum may gather before they cancel.
     block: f64,
-    /// Equal terms round the same way again and again, where others round up as often as down.
+    /// Whether the errors add up. Equal terms round the same way again and again, while others
+    /// round up as often as down.
     drifts: bool,
 }
 
 impl Summing {
-    /// For sums of this many of a tensor's cells, or of something made from each.
+    /// How a sum of `terms` cells of a tensor is rounded, or a sum of something made from each.
     pub fn over(terms: usize, cells: &Tensor) -> Result<Self> {
         Ok(Self { terms: terms as f64, block: terms as f64, drifts: repeats(cells)? })
     }
@@ -73,7 +75,7 @@ impl Applied<'_> {
         are_whole && size * self.units.stored <= 2.0
     }
 
-    /// Of a sum, a mean or an average pool.
+    /// The bounds of a sum, a mean or an average pool.
     pub(super) fn of_total(&self) -> Bounds {
         let (x, units) = (&self.inputs[0], self.units);
         if !self.y.dtype().is_float() {
@@ -109,7 +111,7 @@ impl Applied<'_> {
         })
     }
 
-    /// Of a matrix product, an einsum or a convolution.
+    /// The bounds of a matrix product, an einsum or a convolution.
     pub(super) fn of_product(&self) -> Bounds {
         let (units, is_float) = (self.units, self.y.dtype().is_float());
         if !is_float && self.has_exact_inputs() {
@@ -121,7 +123,8 @@ impl Applied<'_> {
         let operands = magnitudes.iter().map(Vec::as_slice).collect_vec();
         let size = self.sums_of(&operands, 1)?;
 
-        // Errors of either sign add as squares. Those in step with their terms cancel only as far as the terms do.
+        // Errors of random sign add as squares. Errors that are proportional to their terms cancel
+        // only as far as the terms do.
         let (mut scattered, mut in_step) = (vec![], vec![]);
         for (slot, factor) in factors.iter().enumerate().filter(|(_, one)| one.bounds.is_some()) {
             let bounds = factor.bound_list()?;
@@ -169,14 +172,15 @@ impl Applied<'_> {
         })
     }
 
-    /// For each cell, the sum of its terms' sizes or, with a `power` of 2, the root of their squares.
+    /// For each cell, the sum of its terms' magnitudes or, with a `power` of 2, the root of the sum
+    /// of their squares.
     fn sums_of(&self, operands: &[&[f64]], power: u8) -> Result<Vec<f64>> {
         let is_quick = self.op.multiplications() > MANY_MULTIPLICATIONS
             && self.y.dtype() != DType::Float64
             && operands.len() <= 2;
         let (mut tensors, mut scale) = (vec![], 1.0);
         for (cells, input) in operands.iter().zip(self.inputs) {
-            // Scaled to at most 1, no square overflows.
+            // The cells are scaled to at most 1, so that no square overflows.
             let finite = cells.iter().copied().filter(|cell| cell.is_finite());
             let largest = finite.fold(f64::MIN_POSITIVE, f64::max);
             let raised = |cell: &f64| {

@@ -7,16 +7,17 @@ use crate::ops::GradientFlow;
 /// What the upstream gradient means for one tensor.
 #[derive(Clone, Debug, Default)]
 pub struct Reach {
-    /// Each step that passes it a gradient, last first, and as which of that step's inputs.
+    /// Each step that passes it a gradient, the last first, with the slot in which that step reads
+    /// it.
     pub contributions: Vec<(usize, usize)>,
     /// Whether the upstream gradient flows to it. If not, its gradient is zeros or there is none.
     pub is_reached: bool,
     pub has_gradient: bool,
-    /// Set if the rules give no gradient to a step on the way.
+    /// Set if its gradient cannot be given, as when the rules give none to a step on the way.
     pub refusal: Option<Error>,
 }
 
-/// By id.
+/// Works out the [`Reach`] of every tensor, by id.
 pub fn reach(plan: &Plan, scene: &Scene) -> Vec<Reach> {
     let (topology, last) = (&plan.topology, plan.topology.last());
     let is_float =

@@ -13,22 +13,23 @@ use crate::error::Result;
 use crate::ops::{Family, Step};
 use crate::tensor::Tensor;
 
-/// No more steps than this are gone back through, and no product, since those take long.
+/// The most steps that are examined. The search also stops at a product, since those take long.
 const MAX_STEPS: usize = 48;
-/// A gradient that is this share of the uneven one's is taken for nothing, in wide and in 16-bit types.
+/// A gradient counts as nothing if it is this small a share of the gradient from an uneven
+/// upstream. The second share is for 16-bit types.
 const NOISE: [f64; 2] = [1e-3, 5e-2];
-/// A single cell's gradient is worth showing if it is this share of the uneven one's, and what
-/// ones leave is no more than this share of it.
+/// A single cell's gradient is worth showing if it is at least this share of the uneven one, and
+/// the gradient from ones is at most this share of it.
 const WORTH_SHOWING: f64 = 1e-2;
 
 pub struct Cancelling {
     /// The last tensor whose gradient would be 0.
     pub id: usize,
-    /// The offset of a cell of the last result that gives it one.
+    /// The offset of a cell of the last result from which that tensor does get a gradient.
     pub cell: usize,
 }
 
-/// The greatest size of a cell. NaN wins.
+/// The largest magnitude of any cell, or NaN if there is one.
 fn magnitude(tensor: &Tensor) -> Result<f64> {
     let mut greatest = 0.0;
     tensor.cells()?.in_runs(0, 1, tensor.size(), &mut |run| {
@@ -57,8 +58,9 @@ impl Ending<'_> {
         &self.run.values()[self.run.topology().last()]
     }
 
-    /// Of each tensor that is as large as the last result, and gets all its gradient from these steps.
-    /// A smaller one, such as a row's maximum, may have none whatever arrives.
+    /// The gradient of each tensor that is as large as the last result and gets all its gradient
+    /// from these steps. Smaller ones are left out: a row's maximum may have no gradient whatever
+    /// the upstream is.
     fn gradients(&self, upstream: &dyn Fn(usize) -> f64) -> Result<BTreeMap<usize, Tensor>> {
         let (run, topology) = (self.run, self.run.topology());
         let dy = Tensor::from_fn(&self.last().signature(), &mut |offset| upstream(offset).into())?;
@@ -81,7 +83,8 @@ impl Ending<'_> {
         Ok(found)
     }
 
-    /// The tensor, and the least magnitude of a gradient of it that is worth showing.
+    /// The tensor whose gradient cancels, and the least magnitude at which a gradient of it is
+    /// worth showing.
     fn cancelled(&self) -> Result<Option<(usize, f64)>> {
         let (run, topology) = (self.run, self.run.topology());
         let of_ones = self.gradients(&|_| 1.0)?;
@@ -105,8 +108,9 @@ impl Ending<'_> {
         Ok(None)
     }
 
-    /// The first cell of the last row, since in a sequence only the last position reads all the others.
-    /// Another is taken if that shows nothing either, as when a mask has left it 0 or 1.
+    /// Chooses the cell to start from. It tries the first cell of the last row, since in a sequence
+    /// only the last position reads all the others. It takes another if that shows nothing either,
+    /// as when a mask has left it 0 or 1.
     fn cell_for(&self, id: usize, enough: f64) -> Result<usize> {
         let (y, size, top) = (self.last().cells()?, self.last().size(), magnitude(self.last())?);
         let last_row = size - self.last().shape().last().unwrap_or(&size);

@@ -10,10 +10,10 @@ use crate::limits::{MAX_NAME_LETTERS, MAX_SCOPE_DEPTH, MAX_TITLE_LETTERS};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Captions {
-    /// By a tensor's name.
+    /// The title of each tensor that has one, by the tensor's name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub titles: BTreeMap<String, String>,
-    /// The names of the inputs that belong to a model, as against those that are fed to it.
+    /// The names of the inputs that are a model's weights, and not its data.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub weights: Vec<String>,
 }

@@ -95,7 +95,8 @@ impl Scene {
         }
     }
 
-    /// With a mesh and placements that take the place of its code's, where they say anything.
+    /// Returns the scene with this mesh and these placements. Those of its code remain wherever
+    /// these say nothing.
     pub(crate) fn overruled(
         mut self,
         mesh: Option<Mesh>,
@@ -114,14 +115,14 @@ impl Scene {
         Self { placement, ..self }
     }
 
-    /// Those of its placements that do not come from its code.
+    /// The placements that do not come from its code.
     pub(crate) fn own_placement(&self) -> BTreeMap<String, Placement> {
         let (coded, mut own) = (self.coded_shardings(), self.placement.clone());
         own.retain(|name, placement| coded.get(name) != Some(placement));
         own
     }
 
-    /// Those that its code gives, less any mesh axis that the scene's mesh lacks.
+    /// The shardings that its code gives, without any mesh axis that the scene's mesh lacks.
     fn coded_shardings(&self) -> BTreeMap<String, Placement> {
         let (Some(script), Some(mesh)) = (&self.script, &self.mesh) else { return BTreeMap::new() };
         let exists = |name: &&String| mesh.axes().iter().any(|axis| axis.name == **name);
@@ -162,7 +163,7 @@ impl Scene {
         script.inputs.iter().zip(inputs).filter_map(given).collect()
     }
 
-    /// The same, in the order in which its code was handed them.
+    /// Like [`Self::given`], in the order in which its code was handed them.
     pub(super) fn handed_in_order(&self) -> Vec<(String, Source)> {
         let (mut given, names) =
             (self.given(), self.script.iter().flat_map(|script| &script.given));
@@ -170,7 +171,7 @@ impl Scene {
         given
     }
 
-    /// Other code on these tensors, under the same rules.
+    /// Makes a scene of other code on these tensors, under the same rules.
     pub(crate) fn with_code(&self, code: &str, given: Vec<(String, Source)>) -> Result<Self> {
         let (opset, target) = (self.opset, self.target);
         let conditions = match self.script.as_ref().filter(|script| script.rules == self.rules) {
@@ -200,13 +201,13 @@ impl Scene {
         })
     }
 
-    /// What one of its code's functions makes of a text, at this point of the run.
+    /// Calls one of its code's functions on a text, at this scene's point in the run.
     pub(crate) fn call(&self, trainer: &Trainer, function: &str, text: &str) -> Result<String> {
         let position = self.script.as_ref().map(|script| script.position).unwrap_or_default();
         self.in_training(trainer, |training| training.call(position, function, text))
     }
 
-    /// Works on the run of its code, which is begun again unless `trainer` has it.
+    /// Calls `work` on the run of its code. The run is begun again unless `trainer` has kept it.
     pub(crate) fn in_training<T>(
         &self,
         trainer: &Trainer,
@@ -216,7 +217,7 @@ impl Scene {
         trainer.running(&script.code, &self.handed_in_order(), script.conditions, work)
     }
 
-    /// Runs so many statements of an edited copy of its code.
+    /// Runs at most `statements` statements of an edited copy of its code.
     pub(crate) fn attempt(&self, code: &str, statements: u64) -> Result<script::Attempt> {
         let conditions = self.script.as_ref().map(|script| script.conditions).unwrap_or_default();
         script::Attempt::new(code, handed(&self.handed_in_order()), conditions, statements)
@@ -233,7 +234,7 @@ impl Scene {
         self.script.as_ref().map_or("", |script| &script.output.printed)
     }
 
-    /// Of tensor 0.
+    /// The name of tensor 0.
     pub(crate) fn input_name(&self) -> &str {
         self.script.as_ref().map_or("x", |script| &script.inputs[0].name)
     }

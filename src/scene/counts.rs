@@ -24,11 +24,11 @@ pub struct ModuleCounts {
     pub shape: Vec<usize>,
     /// The cells of its parameters. A shared parameter counts once.
     pub parameters: f64,
-    /// The bytes of those.
+    /// The bytes of its parameters.
     pub parameter_bytes: f64,
-    /// In the products and convolutions of its forward passes.
+    /// The multiply-adds in the products and convolutions of its forward passes.
     pub multiply_adds: f64,
-    /// Of the results of its steps, less those that are views.
+    /// The bytes of its steps' results, not counting views.
     pub result_bytes: f64,
 }
 

@@ -48,7 +48,7 @@ struct Outline {
     _view: serde::de::IgnoredAny,
 }
 
-/// Whose numbers code draws after a seed.
+/// Whose random numbers code draws after a seed.
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Stream {
@@ -58,7 +58,8 @@ enum Stream {
 pub fn parse(text: &str) -> Result<Value> {
     let mut json: Value = serde_json::from_str(text)
         .map_err(|cause| Error::new(format!("this is not JSON: {cause}")))?;
-    // A tree sorts its keys, but the order of a mesh's axes numbers its devices. So they become pairs.
+    // A parsed object sorts its keys, but the order of a mesh's axes numbers its devices. So the
+    // mesh is read as a list of pairs.
     if let Some(mesh) = json.get_mut("mesh").filter(|mesh| mesh.is_object())
         && let Ok(WithMesh { mesh: Pairs(pairs) }) = serde_json::from_str(text)
     {
@@ -112,11 +113,12 @@ pub struct Held {
     pub input: Option<Tensor>,
     pub tensors: Vec<(String, Tensor)>,
     pub upstream: Option<Tensor>,
-    /// If so, code that fails gives the scene of what ran before.
+    /// If true, code that fails gives the scene of what ran before the error.
     pub ends_at_error: bool,
-    /// It may have the run of this code already, and keeps it afterwards.
+    /// May already have the run of this code, and keeps it afterwards.
     pub trainer: Trainer,
-    /// If so, code that trains for long gives its first iteration, unless the scene names another.
+    /// If true, code that trains for long gives its first iteration, unless the scene names
+    /// another.
     pub is_hurried: bool,
 }
 
@@ -124,7 +126,7 @@ pub fn scene(json: Value, held: Held) -> Result<Scene> {
     opened(json, held).1
 }
 
-/// A scene of any version, and what would make its JSON that of the newest.
+/// Reads a scene of any version, and also returns the changes that bring its JSON to the newest.
 pub fn opened(json: Value, held: Held) -> (Upgrade, Result<Scene>) {
     match versioned(json) {
         Ok((version, fields)) => upgraded(version, fields, |fields| newest(fields.into(), held)),
@@ -132,7 +134,7 @@ pub fn opened(json: Value, held: Held) -> (Upgrade, Result<Scene>) {
     }
 }
 
-/// A later version may have other keys, so it is told apart before they are judged.
+/// Reads the version first, since a later version may have keys that would be refused.
 fn versioned(mut json: Value) -> Result<(i64, Map<String, Value>)> {
     let mut fields = std::mem::take(object(&mut json, "a scene")?);
     let Whole(version) = fields.remove("version").map_or(Ok(Whole(VERSION)), read).at("version")?;
@@ -260,7 +262,7 @@ pub fn step(mut json: Value) -> Result<Step> {
     options(&name, json)
 }
 
-/// The step of the operator with this name.
+/// Reads the options of the operator with this name, and returns its step.
 pub fn options(name: &str, json: Value) -> Result<Step> {
     let mut track = serde_path_to_error::Track::new();
     match Step::read(name, serde_path_to_error::Deserializer::new(json, &mut track)) {
@@ -321,7 +323,7 @@ pub fn read<T: DeserializeOwned>(json: Value) -> Result<T> {
         .map_err(|error| located(error.path(), &error.inner().to_string()))
 }
 
-/// Puts serde's message in the words of JSON's users.
+/// Rewords serde's message for someone who writes JSON, and gives it its path.
 fn located(path: &serde_path_to_error::Path, message: &str) -> Error {
     let missing = message.strip_prefix("missing field `").map(|key| key.trim_end_matches('`'));
     let wording = [

@@ -74,13 +74,13 @@ pub struct Scene {
     pub(crate) captions: Captions,
     pub(crate) upstream: Upstream,
     pub(crate) target: Target,
-    /// With one, tensors are sharded over its devices, and not placed on the target's tiles.
+    /// If set, tensors are sharded over its devices, and not placed on the target's tiles.
     pub(crate) mesh: Option<Mesh>,
-    /// By a tensor's name.
+    /// Where each placed tensor lies, by its name.
     pub(crate) placement: BTreeMap<String, Placement>,
     pub(crate) rules: Rules,
     pub(crate) opset: i64,
-    /// If not, there are shapes alone.
+    /// If false, tensors have shapes but no cells.
     pub(crate) has_values: bool,
     /// Set if the inputs and the steps were made from code.
     pub(crate) script: Option<Arc<Script>>,
@@ -184,7 +184,7 @@ impl Scene {
         &self.steps
     }
 
-    /// Code can give a tensor several names.
+    /// The id of a tensor by any of its names. Code can give it several.
     pub(crate) fn id(&self, topology: &Topology, name: &str) -> Result<usize> {
         if let Some(id) = topology.find(name) {
             return Ok(id);

@@ -16,7 +16,7 @@ pub struct Plan {
     pub operands: Vec<Operand>,
     /// By id, where the scene places a tensor.
     pub placed: Vec<Option<Mapping>>,
-    /// The same on a mesh.
+    /// By id, how the scene shards a tensor on its mesh.
     pub sharded: Vec<Option<Sharding>>,
     /// The bytes of the inputs and of every step's result.
     pub bytes: u64,
@@ -109,7 +109,8 @@ impl Plan {
 }
 
 impl Scene {
-    /// By id. A step's result is a placeholder until the step is resolved.
+    /// The type and shape of every input, by id. Each step's result has a placeholder until the
+    /// step is resolved.
     pub(crate) fn given_operands(&self, topology: &Topology) -> Vec<Operand> {
         let operand = |origin: &Origin| match *origin {
             Origin::X | Origin::Step(_) => self.input.signature().into(),
@@ -119,7 +120,8 @@ impl Scene {
         topology.origins.iter().map(operand).collect()
     }
 
-    /// None for a result, and for an input that is only a recipe for its cells.
+    /// The cells that the scene writes out for an input. None for a result, or for an input that is
+    /// only a recipe.
     pub(crate) fn written_cells(&self, origin: Origin) -> Option<Tensor> {
         let source = match origin {
             Origin::X => &self.input,
@@ -130,7 +132,7 @@ impl Scene {
         if let Source::Tensor(cells) = source { Some(cells.clone()) } else { None }
     }
 
-    /// By id. A step's result is a placeholder until the step is run.
+    /// The cells of every input, by id. Each step's result has a placeholder until the step is run.
     pub(crate) fn given_values(&self, topology: &Topology) -> Result<Vec<Tensor>> {
         let x = self.input.build().at("input")?;
         let value = |origin: &Origin| match *origin {

@@ -13,9 +13,10 @@ use crate::ops::Op;
 pub struct Pass {
     /// The step's input tensors going forward, and the gradient of its result going back.
     pub incoming: Vec<View>,
-    /// Going back, this is the first input's gradient so far, or that of the parameters.
+    /// The step's result. Going back, it is the first input's gradient so far, or that of the
+    /// parameters.
     pub result: View,
-    /// Going back, the id of that input.
+    /// Going back, the id of the input whose gradient that is.
     pub gradient_of: Option<usize>,
     /// Dropout's mask, broadcast to the result's shape.
     pub mask: Option<View>,
@@ -28,12 +29,12 @@ pub struct Pass {
 /// A scene, lowered as far as has been asked for.
 pub struct Program {
     pub graph: Graph,
-    /// By id.
+    /// The view that holds each tensor's values, by id.
     pub values: Vec<View>,
     pub gradients: Vec<Option<View>>,
     /// The id of the tensor whose values a view holds.
     pub ids: BTreeMap<View, usize>,
-    /// By step.
+    /// The forward pass of each step.
     pub forward: Vec<Pass>,
     pub backward: Vec<Option<Pass>>,
 }

@@ -25,7 +25,7 @@ use crate::writing::told_apart;
 pub struct Run {
     scene: Scene,
     plan: Plan,
-    /// These three go by id.
+    /// These three lists are indexed by a tensor's id.
     values: Vec<Tensor>,
     reach: Vec<Reach>,
     lazy: Vec<Lazy>,
@@ -41,7 +41,7 @@ pub struct Run {
 #[derive(Default)]
 struct Lazy {
     gradient: OnceCell<Tensor>,
-    /// Of the step that makes it.
+    /// The gradient of the parameters of the step that makes the tensor.
     parameter_gradient: OnceCell<Tensor>,
     layout: OnceCell<Tensor>,
     gradient_layout: OnceCell<Tensor>,
@@ -126,7 +126,8 @@ impl Run {
         self.has_gradient(k).then(|| self.backward(k)).transpose()
     }
 
-    /// A weight that was updated after the backward pass has the gradient of that pass.
+    /// The id of what tensor `k`'s variable held when the gradients were taken. So an updated
+    /// weight has the gradient of that pass.
     pub(super) fn when_differentiated(&self, k: usize) -> Result<usize> {
         let mut earlier = self.scene.script.iter().flat_map(|script| &script.earlier);
         earlier
@@ -193,7 +194,7 @@ impl Run {
         tally.routes()
     }
 
-    /// The same values, placed otherwise.
+    /// A run with the same values and other placements.
     pub(crate) fn placed(&self, placement: BTreeMap<String, Placement>) -> Result<Self> {
         let scene = Scene { placement, ..self.scene.clone() };
         Ok(Self::of(Plan::new(&scene)?, scene, self.values.clone()))
@@ -277,7 +278,7 @@ impl Run {
         &self.titles().value(id).whole
     }
 
-    /// The words for a step's operands, in its formula.
+    /// What to call a step's operands in its formula.
     pub(crate) fn operand_titles(&self, step: usize) -> Vec<String> {
         let ids = &self.topology().inputs[step];
         let tensors = ids.iter().copied().filter(|&id| !self.topology().is_number(id));
@@ -291,7 +292,7 @@ impl Run {
         ids.iter().map(word).collect()
     }
 
-    /// By id, numbers included.
+    /// The cells of every tensor and number, by id.
     pub(crate) fn values(&self) -> &[Tensor] {
         &self.values
     }
@@ -306,11 +307,11 @@ impl Run {
 
     /// Set if an upstream gradient of ones would come to nothing, whatever the scene's own is.
     pub(crate) fn cancelling(&self) -> Option<&Cancelling> {
-        // If there is no room for these gradients, the scene's own will say so.
+        // If there is no room for these gradients, asking for the scene's own will report that.
         self.cancelling.get_or_init(|| Cancelling::of(self).ok().flatten()).as_ref()
     }
 
-    /// The scene's, or what an automatic one stands for.
+    /// The scene's upstream gradient, with an automatic one replaced by what it stands for.
     pub(crate) fn upstream(&self) -> Upstream {
         if !self.scene.upstream.is_auto() {
             return self.scene.upstream.clone();
@@ -371,7 +372,8 @@ impl Run {
         gradients.try_fold(self.values[id].clone(), |_, gradient| gradient)
     }
 
-    /// The tensor, and then in order each result whose gradient it still waits for.
+    /// The tensor's id, and then in order the results whose gradients it needs and that are not yet
+    /// worked out.
     fn missing_gradients(&self, id: usize) -> Vec<usize> {
         let (mut results, mut open) = (BTreeSet::new(), vec![id]);
         while let Some(next) = open.pop() {

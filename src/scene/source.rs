@@ -53,7 +53,7 @@ impl Source {
         }
     }
 
-    /// Whether it is written alike, bit for bit.
+    /// Whether both are written the same, bit for bit.
     pub fn is_same_as(&self, other: &Self) -> bool {
         self.signature() == other.signature()
             && match (self, other) {
@@ -163,7 +163,8 @@ impl Fill {
                 Tensor::from_fn(of, &mut |offset| fill.cell(of.dtype, offset))
             }
         };
-        // The offset of a cell that does not fit is no place in the scene.
+        // The error's path is the offset of a cell, which is no place in the scene, so it is
+        // dropped.
         generated.map_err(|error| Error::new(error.reason()).of_kind(error.kind()))
     }
 }

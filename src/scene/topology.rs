@@ -24,7 +24,7 @@ pub struct Wiring {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(target_family = "wasm", tsify(type = "readonly Scalar[]"))]
     pub inputs: Option<Vec<Input>>,
-    /// Of the result; by default `h1`, `h2` and so on, and `y` for the last.
+    /// The name of the result; by default `h1`, `h2` and so on, and `y` for the last.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     /// The modules that it lies in, each relative to the one before, and last its node.
@@ -62,20 +62,20 @@ impl<'de> Deserialize<'de> for Input {
 pub enum Origin {
     X,
     Step(usize),
-    /// A position in the scene's `tensors`.
+    /// One of the scene's `tensors`, by its position there.
     Given(usize),
     Number(Scalar),
 }
 
 #[derive(Clone, Debug)]
 pub struct Topology {
-    /// By id. A number is named by its digits.
+    /// The name of each tensor, by id. A number is named by its digits.
     pub names: Vec<String>,
     pub origins: Vec<Origin>,
     /// For each step, the ids that it reads.
     pub inputs: Vec<Vec<usize>>,
     ids: FxHashMap<String, usize>,
-    /// By id.
+    /// By id, each step that reads the tensor, and in which slot.
     uses: Vec<Vec<(usize, usize)>>,
 }
 
@@ -216,7 +216,7 @@ impl Topology {
         0..self.origins.partition_point(|origin| !matches!(origin, Origin::Number(_)))
     }
 
-    /// x, and then the further inputs.
+    /// The ids of x and of the further inputs.
     pub fn given(&self) -> impl Iterator<Item = usize> + use<> {
         [0].into_iter().chain(self.last() + 1..self.tensors().end)
     }
@@ -235,7 +235,7 @@ impl Topology {
         self.producer(id).map_or(&[], |k| &self.inputs[k])
     }
 
-    /// Each step that reads a tensor, and as which of its inputs.
+    /// Each step that reads a tensor, and in which slot.
     pub fn uses(&self, id: usize) -> impl Iterator<Item = (usize, usize)> {
         self.uses[id].iter().copied()
     }
@@ -254,7 +254,7 @@ impl Topology {
     }
 }
 
-/// Refuses what cannot name a further tensor.
+/// Refuses a name that a further tensor cannot have.
 pub fn check_name(name: &str, taken: &[String]) -> Result<()> {
     let is_part = |letter: char| letter.is_alphabetic() || letter.is_ascii_digit() || letter == '_';
     if name.chars().count() > MAX_NAME_LETTERS {

@@ -48,19 +48,21 @@ impl Trainer {
         let Some(script) = &scene.script else { refuse!("only code has iterations") };
         let given = scene.handed_in_order();
         let own = Scene::coded_at(&script.code, given, script.conditions, position, self)?;
-        // The code's own upstream gradient is that of one pass, and the scene's holds for all.
+        // An upstream gradient from the code belongs to one pass, but the scene's own applies to
+        // them all.
         let upstream =
             if script.upstream.is_some() { own.upstream.clone() } else { scene.upstream.clone() };
         let own = Scene { upstream, target: scene.target, ..own };
         run(&own.overruled(scene.mesh.clone(), scene.own_placement()))
     }
 
-    /// None unless the last program that it ran trains.
+    /// Calls `work` on the kept run. None unless the last program that it ran trains.
     pub(crate) fn with<T>(&self, work: impl FnOnce(&mut Training) -> T) -> Option<T> {
         self.0.borrow_mut().as_mut().map(|kept| work(&mut kept.training))
     }
 
-    /// Works on the run of this code, which is the kept one if that is of the same.
+    /// Calls `work` on the run of this code. It reuses the kept run if that has the same code and
+    /// inputs.
     pub(super) fn running<T>(
         &self,
         code: &str,

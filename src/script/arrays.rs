@@ -22,18 +22,19 @@ pub struct Array {
     /// The array that owns its storage, which may be itself.
     pub base: ArrayId,
     link: Option<Link>,
-    /// The version of the storage that its content is of. The base's is always the latest.
+    /// The version of the storage that `content` was read from. The base always has the latest.
     pub version: u32,
-    /// In the base, the writes that autograd knows of. It misses those through `.data` and NumPy.
+    /// In the base, how many writes autograd knows of. It misses those through `.data` and NumPy.
     pub known_writes: u32,
 }
 
 #[derive(Clone, Copy)]
 pub struct Content {
     pub node: Id,
-    /// How autograd came by it, if it wants a gradient.
+    /// Its entry on the tape, if it requires a gradient.
     pub history: Option<EntryId>,
-    /// Whether no gradient may pass to its node. A step says so once a gradient could get there.
+    /// Whether no gradient may pass to `node`. A `stop_gradient` step is added only once it is
+    /// needed.
     pub is_cut: bool,
 }
 
@@ -41,18 +42,19 @@ pub struct Content {
 #[derive(Clone)]
 struct Link {
     parent: ArrayId,
-    /// The step from the parent to it, and that step's further operands.
+    /// The step that makes this view from its parent, and that step's other operands.
     step: Option<(Step, Vec<Term>)>,
     sharing: Sharing,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Sharing {
-    /// Its gradient goes to its parent, if it was made while they were recorded.
+    /// Its gradient goes to its parent, provided that gradients were being recorded when it was
+    /// made.
     View { is_recorded: bool },
-    /// It has a history of its own.
+    /// It shares the storage, but has its own history on the tape.
     Detached,
-    /// And autograd does not notice writes through it.
+    /// Like `Detached`, and autograd does not notice writes through it either.
     Unnoticed,
 }
 
@@ -76,7 +78,7 @@ impl Array {
         self.link.as_ref().map(|link| (link.parent, matches!(link.sharing, Sharing::View { .. })))
     }
 
-    /// Its tensor, and those that it needs to catch up with its parent.
+    /// Its tensor, and the operands that are needed to make it again from its parent.
     pub fn nodes(&self) -> impl Iterator<Item = Id> {
         let others = self.link.iter().flat_map(|link| &link.step).flat_map(|(_, others)| others);
         others.filter_map(Term::tensor).chain([self.content.node])
@@ -114,7 +116,7 @@ impl Runtime {
             && !self.is_recording(Rules::Pytorch)
     }
 
-    /// An array's content, with every write to its storage.
+    /// Returns an array's content, brought up to date with every write to its storage.
     pub fn read(&mut self, array: ArrayId) -> Result<Content> {
         let latest = self[self[array].base].version;
         if self[array].version == latest {
@@ -150,12 +152,12 @@ impl Runtime {
         Ok(self[array].content)
     }
 
-    /// The tensor that an array holds, unless it is a view that has fallen behind.
+    /// The tensor that an array holds. None for a view whose storage has been written to since.
     pub fn latest(&self, array: ArrayId) -> Option<Id> {
         (self[array].version == self[self[array].base].version).then_some(self[array].content.node)
     }
 
-    /// An array's content, for a step whose gradient counts.
+    /// Like [`Self::read`], but first adds any `stop_gradient` step that is due.
     pub fn operand(&mut self, array: ArrayId) -> Result<Content> {
         let content = self.read(array)?;
         if content.is_cut && self.signature(array).dtype.is_float() {
@@ -211,7 +213,7 @@ impl Runtime {
         Ok(Content { node, history, is_cut: is_cut && !self.graph.is_fresh(node) })
     }
 
-    /// A step's result, in storage of its own.
+    /// Runs a step, and returns its result as an array with storage of its own.
     pub fn apply(
         &mut self,
         first: ArrayId,
@@ -253,7 +255,8 @@ impl Runtime {
             (base, self[base].version, Some(link));
     }
 
-    /// The same cells under another name. Without `sharing` they are a copy, and gradients pass.
+    /// Returns a new array with the same cells. Without `sharing` it is a copy, through which
+    /// gradients pass.
     pub fn alias(
         &mut self,
         parent: ArrayId,
@@ -266,7 +269,8 @@ impl Runtime {
             let node = self.read(parent)?.node;
             Content { node, history: None, is_cut: !self.graph.is_fresh(node) }
         } else {
-            // A cut that is due goes before the parent, or the alias's gradient would stop short of it.
+            // A `stop_gradient` that is due must be added to the parent first, or the alias's
+            // gradient would not reach the parent.
             self.operand(parent)?
         };
         if is_detached && !is_cutting && content.is_cut && self.signature(parent).dtype.is_float() {
@@ -281,7 +285,7 @@ impl Runtime {
         Ok(alias)
     }
 
-    /// From now on a view's history is its own.
+    /// Gives a view a history of its own, apart from its parent's.
     pub fn detach(&mut self, array: ArrayId) {
         if let Some(Link { sharing: sharing @ Sharing::View { .. }, .. }) = &mut self[array].link {
             *sharing = Sharing::Detached;
@@ -352,7 +356,8 @@ impl Runtime {
         self.add_array(self[chain[0]].library, node.into())
     }
 
-    /// Where each of its cells lies in its root. A part of these says where [`Self::write`] writes.
+    /// Returns the offset of each cell in the array's root. Any part of them can be passed to
+    /// [`Self::write`].
     pub fn offsets(&mut self, array: ArrayId) -> Result<ArrayId> {
         self.offsets_array(&self.views(array))
     }
@@ -395,7 +400,7 @@ impl Runtime {
         self.written = Some(root);
         let (version, mut is_noticed) =
             (self[base].version + 1, self[root].library != Rules::Numpy);
-        // The arrays that it was detached from get its cells, and keep their histories.
+        // The arrays that it was detached from get the new cells too, but keep their histories.
         while let Some(link) = self[root].link.clone() {
             is_noticed &= link.sharing != Sharing::Unnoticed;
             let chain = [vec![root], self.views(link.parent)].concat();
@@ -421,7 +426,8 @@ impl Runtime {
         Ok(())
     }
 
-    /// Gives an array other cells, of which autograd knows nothing. Its gradient goes where it went before.
+    /// Changes an array's cells without telling autograd, so its gradient still goes where it went
+    /// before.
     fn change_unrecorded(&mut self, array: ArrayId, node: Id) -> Result<()> {
         let Content { node: old, history, is_cut } = self[array].content;
         let own = &self.graph[old];

@@ -25,7 +25,7 @@ pub struct Attempted<'a> {
 }
 
 impl Attempt {
-    /// Runs no more than so many statements. It is an error only if the code cannot start.
+    /// Runs at most `statements` statements. It fails only if the code cannot start.
     pub fn new(
         code: &str,
         given: Vec<Given>,
@@ -76,7 +76,7 @@ impl Attempt {
 
     /// Whether another attempt prints and plots the same.
     pub fn has_output_of(&self, other: &Self) -> bool {
-        // As JSON, a NaN equals itself.
+        // They are compared as JSON, where a NaN equals itself.
         let plots = |attempt: &Self| serde_json::to_string(&attempt.runtime.output.plots).ok();
         self.printed == other.printed && plots(self) == plots(other)
     }

@@ -20,7 +20,7 @@ pub struct EntryId(pub usize);
 #[derive(Clone)]
 pub struct Entry {
     pub kind: Kind,
-    /// For each operand, its history.
+    /// The entry of each operand that requires a gradient.
     pub inputs: Vec<Option<EntryId>>,
     /// What PyTorch would keep for the backward pass, which must not change before then.
     pub saved: Vec<Saved>,
@@ -29,10 +29,11 @@ pub struct Entry {
     pub last_used: usize,
     /// The tensor whose `.grad` gets its gradient.
     pub keeper: Option<Value>,
-    /// A function that sees its whole gradient, and gives a list of the one to go on with.
+    /// A function that is called with its complete gradient, and returns the gradient to use, in a
+    /// list.
     pub hook: Option<Value>,
-    /// Whether the code asked for it. If not, it only comes from the scene's own tensors, which a
-    /// backward pass reaches although they do not say that they require a gradient.
+    /// Whether the code asked for this gradient. If not, the entry depends only on the scene's own
+    /// tensors, which a backward pass reaches although their `requires_grad` is false.
     pub is_required: bool,
 }
 
@@ -40,7 +41,7 @@ pub struct Entry {
 pub enum Kind {
     Leaf,
     Step(Id),
-    /// With the function that gives its inputs' gradients.
+    /// A step, and the user's function that returns its inputs' gradients.
     Custom(Id, Value),
     /// A gradient, whose own derivative is not modelled.
     Gradient,
@@ -48,7 +49,7 @@ pub enum Kind {
     Forgotten(&'static str),
 }
 
-/// A storage as it was at some time.
+/// The version that a storage had when it was saved for the backward pass.
 #[derive(Clone, Copy)]
 pub struct Saved {
     pub base: ArrayId,
@@ -68,7 +69,7 @@ impl Entry {
         }
     }
 
-    /// What it keeps alive in the machine.
+    /// The Python values that the entry keeps alive.
     pub fn values(&self) -> impl Iterator<Item = Value> {
         let custom = if let Kind::Custom(_, backward) = self.kind { Some(backward) } else { None };
         [self.keeper, self.hook, custom].into_iter().flatten()
@@ -76,7 +77,7 @@ impl Entry {
 }
 
 impl Saved {
-    /// None if nothing can change it.
+    /// None if what was saved can never change, as a number cannot.
     pub fn array(&self) -> Option<ArrayId> {
         (self.base.0 != u32::MAX).then_some(self.base)
     }
@@ -106,7 +107,8 @@ pub fn saves_result(step: &Step) -> bool {
     )
 }
 
-/// Whether it keeps the operand in `slot`, given which operands want gradients.
+/// Whether PyTorch saves the operand in `slot` for the backward pass, given which operands want
+/// gradients.
 fn saves_operand(step: &Step, slot: usize, wanted: &[Option<EntryId>]) -> bool {
     use Step::*;
     let another_wants =
@@ -123,7 +125,7 @@ fn saves_operand(step: &Step, slot: usize, wanted: &[Option<EntryId>]) -> bool {
         | Cumsum(_) | Sort(_) | Dropout(_) => false,
         Reshape(_) | Transpose(_) | Broadcast(_) | Slice(_) | Concat(_) | Pad(_) | Flip(_)
         | Roll(_) | Triangle(_) | Resize(_) => false,
-        // As most functions do.
+        // Most functions save their operands.
         _ => true,
     }
 }
@@ -187,7 +189,7 @@ impl Runtime {
         leaves
     }
 
-    /// Notes that a backward pass needs an entry, and gives its step.
+    /// Notes that a backward pass goes through an entry, and returns the entry's step.
     pub fn go_through(&mut self, id: EntryId) -> Option<Id> {
         self.tape[id.0].last_used = self.clock.closed;
         self.tape[id.0].node()
@@ -197,7 +199,7 @@ impl Runtime {
         self.add_entry(Kind::Step(node), inputs, saved)
     }
 
-    /// The history of a step's result, if a gradient of it is wanted.
+    /// Puts a step on the tape, and returns its entry. None if no gradient of it is wanted.
     pub fn record_step(
         &mut self,
         library: Rules,
@@ -222,7 +224,8 @@ impl Runtime {
         Some(self.record(node, inputs, saved))
     }
 
-    /// A change in place keeps what it needs of the old cells, and its result now lies in `base`.
+    /// After an operation in place, points its entry at `base` for the result. The old cells that
+    /// it saved are a copy, so later writes cannot spoil them.
     pub fn save_again(&mut self, value: ArrayId, base: ArrayId) {
         let is_just_made = self.graph[self[value].content.node].variable.is_none();
         if let Some(entry) = self[value].content.history.filter(|_| is_just_made) {
@@ -312,7 +315,7 @@ impl Runtime {
         wanted.iter().enumerate().map(share).collect()
     }
 
-    /// With shapes alone, only its signature is given.
+    /// Makes an array of a gradient. With shapes alone, `cells` holds only its signature.
     pub fn gradient_array(
         &mut self,
         library: Rules,
@@ -325,7 +328,7 @@ impl Runtime {
             }
             Err(of) => self.graph.add_unknown(Origin::Made, "grad", of)?,
         };
-        // It is a result, and is not to be folded into the next step.
+        // This keeps it from being folded into the next step, as a fresh input would be.
         self.graph.nodes[node.0].moment.statement = 0;
         let history = is_tracked.then(|| self.add_entry(Kind::Gradient, vec![], vec![]));
         self.add_array(library, Content { node, history, is_cut: false })
@@ -334,9 +337,10 @@ impl Runtime {
 
 /// One backward pass.
 pub struct Pass {
-    /// The entries whose gradients are wanted. Without them, it is those that have a keeper.
+    /// The entries whose gradients are wanted. None stands for every entry that has a keeper.
     pub sources: Option<Vec<EntryId>>,
-    /// It goes through no entry outside this range, as a tape knows only what it recorded.
+    /// The pass goes through no entry outside this range, since a `GradientTape` knows only what it
+    /// recorded.
     pub within: std::ops::Range<usize>,
     pub keeps_graph: bool,
 }
@@ -356,7 +360,7 @@ impl Pass {
         let mut altered = BTreeSet::new();
         while let Some((id, mut dy)) = waiting.pop_last() {
             m.spend(200)?;
-            // A leaf that something reads has had its turn already.
+            // If some step reads this leaf, its hook has been called already.
             if last_readers.remove(&id) != Some(id) {
                 dy = hooked(m, model, id, dy, &mut altered)?;
             }
@@ -496,7 +500,8 @@ fn unshown(
     found
 }
 
-/// The gradient once an entry's hook has had it. If that makes a difference, it is noted in `altered`.
+/// Passes a gradient through the entry's hook, if it has one. If the hook changes it, the entry is
+/// added to `altered`.
 fn hooked(
     m: &mut Machine,
     model: Value,

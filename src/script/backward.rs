@@ -27,7 +27,8 @@ pub fn backward(
         |within| numbers(m, within).map(|bounds| bounds.map(|bound| bound.to_f64() as usize));
     let [since, until] = within.given().map_or(Ok([0, usize::MAX]), bounds)?;
     let (keeps_graph, is_tracked) = (m.truth(keeps_graph)?, m.truth(is_tracked)?);
-    // In training that would be slow, and is left to the iterations that are looked at.
+    // Listing the variables in every iteration would be slow, so in training it is done only for
+    // the iterations that are looked at.
     let variables = if m.host::<Runtime>()?.clock.is_training { vec![] } else { variables(m) };
     m.spend(2000 + 100 * variables.len() as u64)?;
     let runtime = runtime(m)?;
@@ -95,7 +96,7 @@ pub fn backward(
     Ok(m.new_list(results))
 }
 
-/// What the global variables and their parts hold.
+/// The tensors that the global variables hold, directly or within objects, each with its path.
 pub fn variables(m: &mut Machine) -> Vec<(String, Id)> {
     let (paths, runtime) = (m.global_paths().foreign, Runtime::of(m));
     let node = |(path, array)| (path, runtime[ArrayId(array)].content.node);

@@ -19,7 +19,8 @@ pub enum Extent {
     Whole(Option<Id>),
     /// Everything from the first tensor on. The result is the second, if there is one.
     Since(Id, Option<Id>),
-    /// What led to the last backward pass: from this tensor on, and these earlier steps too.
+    /// The steps that led to the last backward pass: those from this tensor on, and those in the
+    /// set.
     Pass(Id, BTreeSet<Id>),
 }
 
@@ -33,8 +34,8 @@ pub fn clashing(graph: &Graph, clash: &Clash) -> Vec<Id> {
     clash.sides.iter().filter_map(found).filter(|&id| graph[id].computed().is_some()).collect()
 }
 
-/// Where the code's last backward pass began, or else where two shapes clashed, or else its last
-/// assignment; and its library.
+/// Returns the scene's result and its library. Unless `extent` names it, the result is the start of
+/// the last backward pass, or else one side of a clash of shapes, or else the last assignment.
 pub fn result_of(runtime: &mut Runtime, held: &[Held], extent: &Extent) -> Result<(Id, Rules)> {
     if let &(Extent::Whole(Some(result)) | Extent::Since(_, Some(result))) = extent
         && let Some(computed) = runtime.graph[result].computed()
@@ -94,8 +95,9 @@ pub fn fits_whole(Runtime { graph, record, clock, .. }: &Runtime) -> bool {
     all.range(clock.start..).filter(|&&id| graph[id].computed().is_some()).count() <= MAX_STEPS
 }
 
-/// Everything that the code has worked out in that extent, if it fits in a scene. If not, and of a
-/// backward pass in training, only the steps that lead to the result. The variables are inputs then.
+/// Chooses the scene's tensors. They are all that the code worked out in `extent`, if those fit in
+/// a scene. Otherwise, and always for a backward pass in training, only the steps that lead to the
+/// result are kept, and the other variables become inputs.
 pub fn chosen(
     graph: &mut Graph,
     record: &Record,
@@ -152,8 +154,8 @@ pub fn chosen(
     Ok(kept)
 }
 
-/// A scene's result is its last step's. If other steps must come after the code's, then a step that
-/// changes nothing brings it to the end.
+/// A scene's result is that of its last step. If other steps read `result`, this adds a final step
+/// that only repeats it, and returns that.
 pub fn bring_to_the_end(
     graph: &mut Graph,
     kept: &mut BTreeSet<Id>,

@@ -19,7 +19,8 @@ pub static DRAWS: &[Native] = &[
     Native("drawn", 6..=6, |m, [class, dtype, sizes, source, law, pair]| {
         let label = m.lasting_text("random");
         let made = Made::read(m, [class, dtype, sizes, label])?;
-        // Once one draw is left out, those after it could only be wrong.
+        // Once one draw has been skipped, the generator is out of step, so later draws would be
+        // wrong.
         let has_values = runtime(m)?.graph.conditions.has_values;
         let cells = has_values.then(|| draw(m, source, law, &made.of, pair)).transpose()?;
         let (graph, of) = (&mut runtime(m)?.graph, made.of.clone());
@@ -77,7 +78,7 @@ pub static DRAWS: &[Native] = &[
     }),
 ];
 
-/// From a library's generator, or else from a seed of Tilescope's own.
+/// Draws from a library's generator, or else from a seed of Tilescope's own.
 fn draw(
     m: &mut Machine,
     source: Value,
@@ -98,9 +99,9 @@ fn draw(
 }
 
 fn own(seed: u64, law: &str, of: &Signature, [first, second]: [f64; 2]) -> Result<Tensor> {
-    // From 0 up to 1.
+    // Uniform, from 0 up to 1.
     let unit = |index: usize| (split_mix(seed, index as u64) >> 11) as f64 / (1_u64 << 53) as f64;
-    // By the Box–Muller transform.
+    // Normal, by the Box–Muller transform.
     let normal = |index: usize| {
         (-2.0 * libm::log(1.0 - unit(2 * index))).sqrt()
             * libm::cos(std::f64::consts::TAU * unit(2 * index + 1))

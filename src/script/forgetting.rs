@@ -12,19 +12,19 @@ use super::runtime::Runtime;
 use crate::error::Result;
 use crate::python::{Machine, Value};
 
-/// A loss that is kept in a list keeps its whole graph. Once the tape holds more entries or bytes
-/// than these, those that no pass has gone through for so many iterations are let go.
+/// A loss that is kept in a list keeps its whole graph alive. Once the tape has more entries or
+/// bytes than this, entries that no recent pass has gone through are dropped.
 const ROOMY_TAPE: (usize, u64) = (1 << 14, 16 << 20);
 const IDLE_ITERATIONS: usize = 8;
 
 #[derive(Default)]
 struct Marks {
     arrays: FxHashSet<usize>,
-    /// Those of them whose histories matter too. The others only lend their storage.
+    /// The live arrays whose histories are needed too. The others only lend their storage.
     tracked: FxHashSet<usize>,
     entries: FxHashSet<usize>,
     nodes: FxHashSet<usize>,
-    /// Those of the nodes that stay steps.
+    /// The live nodes that remain steps. The others become inputs.
     steps: FxHashSet<usize>,
 }
 
@@ -33,7 +33,7 @@ enum Thing {
     Entry(EntryId),
 }
 
-/// The machine is paused. Every step from `since` on is kept as it is.
+/// Drops what a paused machine can no longer reach. Every step from `since` on is kept.
 pub fn forget(m: &mut Machine, since: Id) -> Result<()> {
     let (mut marks, mut search, runtime) = (Marks::default(), m.search(), Runtime::of(m));
     runtime.let_go_of_spent_entries();
@@ -149,8 +149,8 @@ impl Runtime {
     }
 }
 
-/// Of a list in which each item comes after its parent, the new number of each that is wanted or
-/// lies around one that is.
+/// Takes a list in which each item comes after its parent. Keeps the wanted items and their
+/// ancestors, and returns the new number of each item that is kept.
 pub fn renumbered(
     parents: &[Option<usize>],
     wanted: impl Iterator<Item = usize>,

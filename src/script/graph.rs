@@ -32,10 +32,10 @@ impl<T: Copy> Term<T> {
 
 #[derive(Clone)]
 pub enum Origin {
-    /// A position among the scene's own tensors.
+    /// One of the scene's own tensors, by its position among them.
     Given(usize),
     Made,
-    /// Made to serve a call, as offsets serve an assignment.
+    /// An input that only serves a call, such as the offsets of an assignment.
     Helper,
     Step(Box<Computed>),
 }
@@ -46,9 +46,10 @@ pub struct Computed {
     pub dialect: Dialect,
     pub op: Op,
     pub terms: Vec<Term>,
-    /// What its gradient goes to by way of the user's own `backward`, which a scene cannot run.
+    /// The tensors that its gradient reaches through the user's own `backward`, which a scene
+    /// cannot run.
     pub hidden: Vec<Id>,
-    /// Set if it is the last step of a stage of an update.
+    /// The optimiser's formula, if this is that formula's last step.
     pub formula: Option<super::update::Applied>,
 }
 
@@ -60,32 +61,33 @@ pub struct Node {
     pub moment: Moment,
     /// What to call it if no variable holds it.
     pub label: String,
-    /// The first variable that was given it.
+    /// The first variable that it was assigned to.
     pub variable: Option<String>,
-    /// How many layers that variable lies in.
+    /// How many layers were running when that variable was assigned.
     pub depth: usize,
-    /// What a library calls it, such as `scores`. It bears on its title, and never on its name.
+    /// What a library calls it, such as `scores`. This affects its title, and never its name.
     pub term: Option<String>,
     /// Whether it is an input only because the step that made it has been forgotten.
     pub was_step: bool,
     /// Whether it is an operand of any step.
     pub is_read: bool,
-    /// None unless JAX has committed it to devices.
+    /// Where it lies among JAX's devices. None unless JAX has committed it to some.
     pub lying: Option<Box<Lying>>,
 }
 
 #[derive(Clone)]
 pub enum Cells {
     Known(Tensor),
-    /// They are worked out when something needs them.
+    /// The cells are worked out when something needs them.
     Pending,
-    /// All have these bits. Most such tensors are overwritten before anything needs them.
+    /// Every cell has these bits. Most such tensors are overwritten before they are read, so they
+    /// are not allocated yet.
     Filled(u64),
-    /// There are shapes alone.
+    /// The scene has shapes alone, and no cells.
     Unknown,
 }
 
-/// Where the user's code is.
+/// A point in the run of the user's code.
 #[derive(Clone, Copy, Default)]
 pub struct Moment {
     /// The expression that is being worked out.
@@ -104,13 +106,15 @@ pub struct Graph {
     pub now: Moment,
     /// The operands of the last step that was refused.
     pub refused: Vec<Term>,
-    /// Of the tensors made since it last forgot any, whether or not they have been worked out.
+    /// The size of the tensors made since any were last forgotten, whether or not they have been
+    /// worked out.
     pub recent_bytes: u64,
-    /// The multiplications and the cells of the whole run.
+    /// The multiplications of the whole run, plus the cells that it has made.
     pub operations: f64,
-    /// The one on which the code has placed tensors.
+    /// The mesh on which the code has placed tensors.
     pub mesh: Option<ProgramMesh>,
-    /// The last committed tensor whose cells a call read, and when. What it makes of them lies alike.
+    /// The last committed tensor whose cells a call read, and when. An input that the same call
+    /// makes is placed like it.
     pub peeked: Option<(Id, Moment)>,
     bytes: u64,
     multiplications: f64,
@@ -138,7 +142,7 @@ impl Node {
         })
     }
 
-    /// Whether it is a step through which no gradient passes to anything.
+    /// Whether it is a `stop_gradient` that passes no gradient to anything.
     pub fn is_stop(&self) -> bool {
         self.computed().is_some_and(|own| {
             own.step == Step::StopGradient && own.terms.len() == 1 && own.hidden.is_empty()
@@ -191,20 +195,20 @@ impl Graph {
         Id(self.nodes.end())
     }
 
-    /// Forgets the others, and gets their room back.
+    /// Forgets every other tensor, so that its bytes no longer count towards the limit.
     pub fn keep_only(&mut self, is_kept: impl Fn(usize) -> bool) {
         self.nodes.retain(is_kept);
         (self.bytes, self.recent_bytes, self.refused) = (self.bytes_since(Id(0)), 0, vec![]);
     }
 
-    /// Of the cells that have been worked out, or are waiting to be.
+    /// The size of the tensors from `first` on that have cells, or will have.
     pub fn bytes_since(&self, first: Id) -> u64 {
         let has_cells = |node: &Node| matches!(node.cells, Cells::Known(_) | Cells::Pending);
         let nodes = self.nodes.iter().filter(|&(id, node)| id >= first.0 && has_cells(node));
         nodes.map(|(_, node)| node.signature.bytes()).sum()
     }
 
-    /// Each iteration has the limit on multiplications to itself.
+    /// Starts counting multiplications afresh, since the limit applies to each iteration.
     pub fn renew_limit(&mut self) {
         self.multiplications = 0.0;
     }
@@ -234,7 +238,7 @@ impl Graph {
         if self.conditions.has_values { Ok(()) } else { Err(no_values()) }
     }
 
-    /// Whether a tensor of this size has cells, provided that all that it is made from has.
+    /// Whether a tensor of this size gets cells, provided that all its operands have them.
     pub fn can_know(&self, of: &Signature) -> bool {
         self.conditions.has_values || of.size() <= MAX_KNOWN_CELLS
     }
@@ -286,7 +290,7 @@ impl Graph {
         self.add(origin, self[id].signature.clone(), cells, label)
     }
 
-    /// Makes a step an input.
+    /// Turns a step into an input that has the step's cells.
     pub fn freeze(&mut self, id: Id, origin: Origin) -> Result<()> {
         if self.is_known(id) {
             self.cells(id)?;
@@ -322,7 +326,7 @@ impl Graph {
         words
     }
 
-    /// The scene's rules take the place of the library's, if it has any.
+    /// Checks a step and adds it. If the scene has rules, they judge it in place of the library's.
     pub fn add_step(&mut self, step: Step, own: Dialect, terms: Vec<Term>) -> Result<Id> {
         let dialect = match self.conditions.rules {
             Some(rules) if rules != own.rules && step != Step::StopGradient => rules.into(),
@@ -392,7 +396,7 @@ impl Graph {
         self.freeze(id, origin)
     }
 
-    /// Runs whatever steps they need.
+    /// Returns a tensor's cells, and first runs any steps that they wait for.
     pub fn cells(&mut self, wanted: Id) -> Result<Tensor> {
         if let Cells::Known(cells) = &self[wanted].cells {
             return Ok(cells.clone());
@@ -431,7 +435,7 @@ impl Graph {
         }
     }
 
-    /// Of terms whose cells have been worked out.
+    /// The cells of operands that have all been worked out.
     pub fn known_cells(&self, terms: &[Term]) -> Result<Vec<Tensor>> {
         let cells = |term: &Term| match *term {
             Term::Tensor(id) => match &self[id].cells {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 #[derive(Clone)]
 pub struct Ledger<T> {
-    /// Those that outlasted a [`Self::retain`].
+    /// The items that were kept by a [`Self::retain`].
     earlier: FxHashMap<usize, T>,
     /// The number of the first of `recent`.
     first: usize,
@@ -48,7 +48,7 @@ impl<T> Ledger<T> {
         }
     }
 
-    /// In no particular order.
+    /// The items and their numbers, in no particular order.
     pub fn iter(&self) -> impl Iterator<Item = (usize, &T)> {
         let earlier = self.earlier.iter().map(|(&number, item)| (number, item));
         earlier.chain((self.first..).zip(&self.recent))

@@ -58,22 +58,24 @@ pub struct Given {
     pub cells: Rc<dyn Fn() -> Result<Tensor>>,
 }
 
-/// What the code runs under.
+/// The scene's settings that affect how its code runs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Conditions {
-    /// They judge every step. Without them, each step is judged by its own tensors' library.
+    /// The rules that judge every step. Without them, each step is judged by the library of its
+    /// tensors.
     pub rules: Option<Rules>,
-    /// Whose tensors the given ones are, where neither the rules nor the code says.
+    /// The library of the given tensors, if neither the rules nor the code settles that.
     pub library: Rules,
     pub opset: i64,
     pub target: Target,
-    /// If not, a library's objection to a view, a backward pass or a change in place is a warning.
+    /// If false, a library's objection to a view, a backward pass or a change in place is only a
+    /// warning.
     pub is_strict: bool,
-    /// If so, random numbers are Tilescope's own even after a seed.
+    /// Whether random numbers are Tilescope's own even after a seed.
     pub has_own_random: bool,
-    /// If not, there are shapes alone.
+    /// If false, tensors have shapes but no cells.
     pub has_values: bool,
-    /// If so, an error is not reported, and the program is what ran before it.
+    /// If true, an error is not reported, and the scene shows what ran before it.
     pub ends_at_error: bool,
 }
 
@@ -97,14 +99,14 @@ thread_local! {
     static PREPARED: RefCell<Machine> = RefCell::new(Machine::new(&catalog::CATALOG));
 }
 
-/// The scene of the whole run.
+/// Runs code to its end, and returns the script of the whole run.
 pub fn translate(code: &str, given: Vec<Given>, conditions: Conditions) -> Result<Script> {
     let mut training = Training::new(code, given, conditions)?;
     let (script, clash) = training.script_at(Position::Whole, conditions.ends_at_error)?;
     clash.map_or(Ok(script), Err)
 }
 
-/// Later runs start with the modules that this one has loaded.
+/// Loads this machine's modules into the prepared one, so that later runs need not load them.
 fn prepare_as(machine: &Machine) {
     PREPARED.with_borrow_mut(|prepared| {
         let known = prepared.loaded().len();
@@ -143,8 +145,9 @@ pub fn usual_names() -> &'static [(&'static str, &'static str)] {
     catalog::CATALOG.usual
 }
 
-/// What a module or a class has, by a path such as `torch.nn` or `numpy.ndarray`. Its first part may
-/// be a name that needs no import, such as `F`. The empty path gives the libraries' modules.
+/// Lists the members of a module or a class, by a path such as `torch.nn` or `numpy.ndarray`. The
+/// path may start with a name that needs no import, such as `F`. The empty path lists the
+/// libraries' modules.
 pub fn members(path: &str) -> Result<Vec<python::Call>> {
     if path.is_empty() {
         let module =
@@ -152,7 +155,7 @@ pub fn members(path: &str) -> Result<Vec<python::Call>> {
         return Ok(catalog::CATALOG.packages.iter().map(module).collect());
     }
     let (first, rest) = path.split_at(path.find('.').unwrap_or(path.len()));
-    // The module tqdm has the name that code usually gives its class.
+    // `tqdm` is both a module and the usual name of its class. Here it means the module.
     let is_module = catalog::CATALOG.packages.iter().any(|(name, _)| *name == first);
     let usual = catalog::CATALOG.usual.iter().find(|(name, _)| *name == first && !is_module);
     let path = format!("{}{rest}", usual.map_or(first, |(_, module)| module));

@@ -21,50 +21,52 @@ use crate::python::{self, Machine, Outcome, Part, Paths};
 use crate::tensor::{Scalar, Signature, Tensor};
 use crate::tiles::Placement;
 
-/// Code as inputs and steps, with the way back from each to the text.
+/// Code as inputs and steps, each with the place in the text that made it.
 #[derive(Clone, Debug)]
 pub struct Script {
     pub code: String,
     /// Its `library` is that of the given tensors.
     pub conditions: Conditions,
-    /// The scene's own, or else those of its result's library.
+    /// The scene's own rules, or else those of the result's library.
     pub rules: Rules,
-    /// There is at least one, and it is the result if there is no step.
+    /// There is always at least one. If there are no steps, the first is the result.
     pub inputs: Vec<Input>,
     pub steps: Vec<ScriptStep>,
-    /// The one on which the code places tensors, and where it has those of the scene, by name.
+    /// The mesh on which the code places tensors. `shardings` has their placements, by name.
     pub mesh: Option<Mesh>,
     pub shardings: BTreeMap<String, Placement>,
     /// The names of the scene's own tensors, in the order in which the code was handed them.
     pub given: Vec<String>,
-    /// If not, its only input is an empty one that stands in.
+    /// If false, the code made no tensor, and the only input is an empty placeholder.
     pub has_tensors: bool,
     pub has_backward: bool,
     /// The gradient that the code passes to its backward pass.
     pub upstream: Option<Tensor>,
-    /// Further variables and paths for a tensor, each with that tensor's name.
+    /// Each further variable or path that holds a tensor, with that tensor's name.
     pub aliases: Vec<(String, String)>,
-    /// For each tensor whose variable held another when the backward pass began, the names of both.
+    /// For each variable that changed after the gradients were taken: the name of its tensor now,
+    /// and of the one then.
     pub earlier: Vec<(String, String)>,
-    /// The tensors whose gradients only the code can work out, each with the reason.
+    /// The tensors whose gradients cannot be shown, each with the reason.
     pub unshown: Vec<(String, &'static str)>,
     /// Each expression and each statement whose value is a tensor, with that tensor's name.
     pub expressions: Vec<(Span, String)>,
     pub statements: Vec<(Span, String)>,
     pub warnings: Vec<(Span, String)>,
     pub was_excused: bool,
-    /// If it is only what ran before an error, the layer that was last at work.
+    /// If the run ended at an error, the scope of the layer that was running.
     pub unfinished: Option<usize>,
     /// The class of the tensor in each variable and path, such as `torch.Tensor`.
     pub classes: Vec<(String, &'static str)>,
     pub has_random: bool,
-    /// Whether some of those numbers are Tilescope's own, and not the library's.
+    /// Whether any random numbers are Tilescope's own, and not the library's.
     pub has_own_random: bool,
     pub scopes: Vec<Scope>,
     pub occasions: Vec<Occasion>,
-    /// By each tensor's number in the run, which is the same whenever the code is run.
+    /// The name of each tensor, by its number in the run. That number is the same whenever the code
+    /// is run.
     pub names: BTreeMap<usize, String>,
-    /// By name.
+    /// For each tensor's name, what its title can be made from.
     pub clues: BTreeMap<String, Clue>,
     /// The names of the operands of the last step that was refused, where they are in the scene.
     pub refused: Vec<Option<String>>,
@@ -73,12 +75,15 @@ pub struct Script {
     pub optimizer: Option<CodeOptimizer>,
     /// Which of its run's scenes it is.
     pub position: Position,
-    /// How many iterations it stands for. One iteration's scene, or the closing one, stands for 1.
+    /// How many iterations the scene covers. That is 1 for a single iteration, and for the closing
+    /// scene.
     pub iterations: usize,
-    /// The iteration whose steps it has, if it is of one, and that iteration's weights by name.
+    /// The iteration that the steps are from, if any. `weights` has that iteration's weights, by
+    /// name.
     pub iteration: Option<usize>,
     pub weights: Vec<(String, WeightKey)>,
-    /// The names of the leaves that the code asks to have gradients, as parameters are and buffers are not.
+    /// The names of the leaves that require gradients. Parameters are among them, and buffers are
+    /// not.
     pub leaves: BTreeSet<String>,
 }
 
@@ -89,18 +94,18 @@ pub struct Held {
     pub library: Rules,
 }
 
-/// All that the code says of what to call a tensor.
+/// Everything in the code that could give a tensor its title.
 #[derive(Clone, Debug)]
 pub struct Clue {
     /// The scene's name for it, if it is the scene's own.
     pub given: Option<String>,
-    /// The first variable that was given it, in any function.
+    /// The first variable that it was assigned to, in any function.
     pub variable: Option<String>,
-    /// How many layers that variable lies in.
+    /// How many layers were running when that variable was assigned.
     pub depth: usize,
     /// The global variables and the paths that hold it at the end, or did at the backward pass.
     pub holders: Vec<String>,
-    /// What a library calls it, if it is a stage in the working of a call.
+    /// What a library calls it, if it is an intermediate result of a call.
     pub term: Option<String>,
     /// The stem of its name, if nothing holds it.
     pub label: String,
@@ -120,20 +125,20 @@ pub struct Input {
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub enum InputRole {
-    /// What the program works on.
+    /// An input that the program works on.
     Data,
-    /// A layer makes it for itself as it runs, and gives it a name.
+    /// An input that a layer makes as it runs, and assigns to a variable.
     Local,
-    /// An object holds it, or it only serves a call.
+    /// An input that an object holds, or that only serves a call.
     Weight,
 }
 
 #[derive(Clone, Debug)]
 pub enum Source {
-    /// One that the scene gave, by the name that it has there.
+    /// One of the scene's own tensors, by the name that it has there.
     Given(String),
     Made(Tensor),
-    /// There are shapes alone.
+    /// An input without cells, in a scene that has shapes alone.
     Unknown(Signature),
 }
 
@@ -142,14 +147,14 @@ pub struct ScriptStep {
     pub name: String,
     pub step: Step,
     pub dialect: Dialect,
-    /// Names, or numbers.
+    /// Each operand is a tensor's name, or a number.
     pub inputs: Vec<std::result::Result<String, Scalar>>,
     /// The tensors that its gradient goes to through the code's own `backward` function.
     pub hidden: Vec<String>,
     pub scope: Option<usize>,
     pub occasion: Option<usize>,
     is_whole_call: bool,
-    /// How many tensors its call made. One in a loop makes some at each turn.
+    /// How many tensors its call made, over all the times that the call ran.
     pub made_by_call: usize,
     /// Among all the tensors of the run.
     pub position: usize,
@@ -157,7 +162,7 @@ pub struct ScriptStep {
 }
 
 impl Script {
-    /// Whether a step is all that some call or operator became, each time that it ran.
+    /// Whether step `k` is the only tensor that its call or operator made, each time that it ran.
     pub fn is_whole_call(&self, k: usize) -> bool {
         self.steps[k].is_whole_call
     }
@@ -172,7 +177,8 @@ pub fn held_in(runtime: &mut Runtime, paths: &[(String, u32)]) -> Result<Vec<Hel
     paths.iter().map(held).collect()
 }
 
-/// It spoils the machine. `paths` name its layers, and `held` its tensors.
+/// Builds the script of a machine's run, after which the machine cannot go on. `paths` names its
+/// layers, and `held` its tensors.
 pub fn script(
     code: &str,
     m: &mut Machine,
@@ -393,8 +399,8 @@ fn steady_paths<'a>(
     paths.rev().map(|(path, id)| (*id, path)).collect()
 }
 
-/// The name of each tensor, and the further variables and paths that hold one of them. `earlier` has
-/// what they held when the backward pass began.
+/// Returns the name of each tensor, and the aliases: further variables and paths that hold one.
+/// `earlier` has what the variables held when the backward pass began.
 fn names(
     graph: &Graph,
     kept: &BTreeSet<Id>,
@@ -420,7 +426,8 @@ fn names(
         names.entry(*id).or_insert(variable.clone());
     }
     let mut taken: BTreeSet<String> = held.clone().map(|(name, _)| name.clone()).collect();
-    // Paths through attributes say more than a variable's name does, and those through lists alone less.
+    // A path through an attribute makes a better name than a variable does. A path through lists
+    // alone makes a worse one.
     let paths = earlier.iter().chain(held.clone()).rev().filter(|(path, _)| path.contains('.'));
     let paths: BTreeMap<_, _> = paths.map(|(path, id)| (*id, path)).chain(steady.clone()).collect();
     let mut numbers = BTreeMap::<String, usize>::new();

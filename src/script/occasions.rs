@@ -7,11 +7,11 @@ use super::graph::Id;
 use crate::error::Span;
 use crate::python::{Activity, Machine, Paths, Underway};
 
-/// An occasion comes after its parent.
+/// A tree, in which each occasion comes after its parent.
 #[derive(Clone, Default)]
 pub struct Occasions {
     all: Vec<(Option<usize>, Underway)>,
-    /// Those under way, each with the number of tensors that there were when it began.
+    /// The occasions under way, each with the number of tensors that there were when it began.
     open: Vec<(usize, usize)>,
 }
 
@@ -25,7 +25,7 @@ pub struct Occasion {
     pub name: String,
     /// A layer's class, or the first line of a turn's loop.
     pub class: String,
-    /// For a turn, a number that only its loop has.
+    /// For a turn, the offset of its loop in the code, which tells that loop from the others.
     pub at: usize,
 }
 
@@ -40,7 +40,8 @@ pub enum OccasionKind {
 }
 
 impl Occasions {
-    /// The innermost of these. Those that have ended without making a tensor are forgotten.
+    /// Makes these the occasions under way, and returns the innermost. Any that ended without
+    /// making a tensor is forgotten.
     pub fn enter(&mut self, underway: Vec<Underway>, tensors: usize) -> Option<usize> {
         let is_same = |(open, now): &(&(usize, usize), &Underway)| self.all[open.0].1 == **now;
         let kept = self.open.iter().zip(&underway).take_while(is_same).count();
@@ -70,7 +71,8 @@ impl Occasions {
         })
     }
 
-    /// Drops all but these, those under way and those around them. Gives each one's new number.
+    /// Keeps only the wanted occasions, those under way, and their ancestors. Returns the new
+    /// number of each.
     pub fn keep(&mut self, wanted: impl Iterator<Item = usize>) -> Vec<Option<usize>> {
         let parents = Vec::from_iter(self.all.iter().map(|own| own.0));
         let numbers = renumbered(&parents, wanted.chain(self.innermost()));
@@ -84,7 +86,8 @@ impl Occasions {
         self.open.last().map(|&(own, _)| own)
     }
 
-    /// Those that these occasions lie in, and themselves. `wanted` is renumbered to suit.
+    /// Describes the wanted occasions and their ancestors, and renumbers `wanted` to index that
+    /// list.
     pub fn named<'a>(
         &self,
         wanted: impl Iterator<Item = &'a mut Option<usize>>,

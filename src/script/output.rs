@@ -16,7 +16,7 @@ pub struct Output {
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct Plot {
-    /// Those with one number share their axes.
+    /// Plots with the same number share their axes.
     pub figure: usize,
     pub kind: PlotKind,
     /// A histogram's edges, or a picture's shape.

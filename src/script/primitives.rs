@@ -20,7 +20,7 @@ use crate::ops::{Scatter, Step};
 use crate::python::{Machine, Native, Outcome, Stop, Underway, Value, fail};
 use crate::tensor::{DType, Scalar, Signature, Tensor, shape};
 
-/// What a step costs beside an instruction.
+/// The cost of a step, in instructions.
 const STEP_WORK: u64 = 400;
 
 pub static STEPS: &[Native] = &[
@@ -258,7 +258,7 @@ pub static GRADIENTS: &[Native] = &[
     }),
     Native("hook", 2..=2, |m, [x, hook, ..]| {
         let array = array_of(m, x)?;
-        // It looks through the earlier arrays.
+        // Setting a hook searches the earlier arrays, which counts as work.
         let count = Runtime::of(m).arrays.count();
         m.spend(count as u64 / 32)?;
         runtime(m)?.set_hook(array, hook).map(|()| Value::None)
@@ -335,7 +335,7 @@ pub static REMARKS: &[Native] = &[
     }),
 ];
 
-/// The runtime, told where the user's code is.
+/// Returns the runtime, after telling it where the user's code now is.
 pub fn runtime(m: &mut Machine) -> Outcome<&mut Runtime> {
     let whereabouts = m.whereabouts();
     let now = match m.host::<Runtime>()?.latest {
@@ -403,7 +403,7 @@ fn terms(m: &mut Machine, values: Value) -> Outcome<Vec<Term<ArrayId>>> {
     }
 }
 
-/// Options as a scene would write them. Those that are `None` are left out.
+/// Converts options to JSON as a scene would write them. Those that are `None` are left out.
 fn json(m: &mut Machine, value: Value, depth: usize) -> Outcome<Json> {
     if let Some(number) = m.scalar(value) {
         return Ok(serde_json::json!(number));
@@ -435,7 +435,7 @@ fn library_of(m: &mut Machine, class: Value) -> Outcome<Rules> {
     m.attribute(class, "_library").and_then(|name| read(m, name))
 }
 
-/// A step's refusal, as the exception that this tensor's library raises.
+/// Turns a step's refusal into the exception that this tensor's library would raise.
 fn failure(m: &mut Machine, tensor: Value, error: Error) -> Box<Stop> {
     let library = array_of(m, tensor).and_then(|array| Ok(m.host::<Runtime>()?[array].library));
     let class = match library {
@@ -450,7 +450,7 @@ pub fn instance(m: &mut Machine, class: Value, array: ArrayId) -> Outcome {
     m.new_foreign(class, array.0)
 }
 
-/// An array as a plain tensor of `model`'s library. NumPy has a class apart for scalars.
+/// Wraps an array as a plain tensor of `model`'s library. NumPy has separate classes for scalars.
 pub fn like(m: &mut Machine, model: Value, array: ArrayId) -> Outcome {
     let of = m.host::<Runtime>()?.signature(array);
     let dtype =
@@ -491,7 +491,7 @@ fn step(m: &mut Machine, op: Value, given: Value, options: Value, is_view: bool)
     result.map_err(|error| failure(m, model, error)).and_then(|result| like(m, model, result))
 }
 
-/// With no label, an input only serves a call.
+/// Reads an input's label. An input without one only serves a call.
 fn labelled(m: &mut Machine, label: Value) -> Outcome<(Origin, Rc<str>)> {
     Ok(match label.given() {
         Some(label) => (Origin::Made, m.text_of(label)?),

@@ -10,10 +10,10 @@ use crate::frameworks::Dialect;
 use crate::ops::{Op, Step};
 use crate::python::{Machine, Outcome, Value};
 
-/// Once so many are kept, all are forgotten.
+/// When a cache has this many entries, it is emptied.
 const MAX_KEPT: usize = 4096;
 
-/// The step that an operator's name and its options make. `read` gives it the first time.
+/// Returns the step for an operator's name and options. `read` is called only if it is not cached.
 pub fn step_of(
     m: &mut Machine,
     [op, options]: [Value; 2],
@@ -37,14 +37,15 @@ pub fn step_of(
     Ok(step)
 }
 
-/// The operators that a run's steps have come to. Its copies share them.
+/// A cache of the operators that steps have resolved to. Copies of a run share it.
 #[derive(Clone, Default)]
 pub struct Resolved(Rc<RefCell<FxHashMap<Operands, Alike>>>);
 
 /// The steps that have been resolved on the same operands.
 type Alike = Vec<(Step, Dialect, Op)>;
 
-/// Their types and shapes, and any numbers, written so that only what is the very same is alike.
+/// The operands' types, shapes and numbers as words, which are equal only if the operands are
+/// identical.
 pub type Operands = Vec<u64>;
 
 impl Resolved {
@@ -54,9 +55,10 @@ impl Resolved {
         operands: Operands,
         resolve: impl FnOnce() -> Result<Op>,
     ) -> Result<Op> {
-        /// A loop over rows makes a slice for each.
+        /// The most steps that are kept for one set of operands. A loop over rows makes a new slice
+        /// for each.
         const MAX_ALIKE: usize = 32;
-        // Their options hold floats, among which `==` takes −0 for 0.
+        // These are not cached: their options hold floats, and `==` would take −0 for 0.
         if matches!(step, Step::Pad(_) | Step::OneHot(_) | Step::Dropout(_)) {
             return resolve();
         }

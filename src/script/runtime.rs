@@ -18,7 +18,7 @@ use crate::ops::Step;
 use crate::python::{Host, Machine, Outcome, Sighting, Value, Whereabouts, fail};
 use crate::tensor::Tensor;
 
-/// A loop sees the same expressions again and again, and only the latest so many are kept.
+/// A loop evaluates the same expressions again and again, so only this many of the latest are kept.
 const MAX_SIGHTINGS: usize = 1 << 16;
 
 type Set<T> = IndexSet<T, FxBuildHasher>;
@@ -29,19 +29,19 @@ pub struct Runtime {
     pub arrays: Ledger<Array>,
     pub tape: Ledger<Entry>,
     pub clock: Clock,
-    /// Whose tensors the given ones are.
+    /// The library that the given tensors belong to.
     pub library: Rules,
-    /// PyTorch's, which `no_grad` switches off.
+    /// PyTorch's gradient mode, which `no_grad` switches off.
     pub has_grad_mode: bool,
     /// Whether one of TensorFlow's tapes is recording.
     pub is_taping: bool,
-    /// JAX works in 32 bits until it is told otherwise.
+    /// Whether JAX's 64-bit types are switched on.
     pub has_wide_jax: bool,
     /// The seed, and how many tensors have been drawn from it.
     pub random: (u64, u64),
     pub scopes: Scopes,
     pub occasions: Occasions,
-    /// The latest moment that was worked out, and where the machine was then.
+    /// The moment that was last worked out, and where the machine was then. It serves as a cache.
     pub latest: Option<(Whereabouts, Moment)>,
     /// What the current statement has last changed in place.
     pub written: Option<ArrayId>,
@@ -54,26 +54,29 @@ pub struct Runtime {
 pub struct Record {
     /// Every expression whose value is a tensor.
     pub expressions: Set<(Span, Id)>,
-    /// Each statement that gave a tensor to a variable, or was one by itself.
+    /// Each statement that assigned a tensor to a variable, or was only an expression that gave
+    /// one.
     pub statements: Set<(Span, Id)>,
-    /// The last of those, and whether it was outside every function.
+    /// The tensor of the last such statement, and whether that statement was outside every
+    /// function.
     pub last: Option<(ArrayId, bool)>,
     pub backward: Option<Backward>,
-    /// If it ended at two shapes that do not fit, those of the two that its last statement computed.
+    /// If the run ended at two shapes that do not fit, those of the two tensors that its last
+    /// statement computed.
     pub clashing: Vec<Id>,
-    /// What has been made a leaf of autograd.
+    /// The tensors that have been made leaves of autograd.
     pub leaves: Set<Id>,
     pub has_random: bool,
-    /// Whether some of those numbers are Tilescope's own.
+    /// Whether any random numbers are Tilescope's own, and not the library's.
     pub has_own_random: bool,
-    /// The libraries' functions and methods that it called.
+    /// The names of the libraries' functions and methods that the code called.
     pub calls: Set<String>,
     pub warnings: Set<(Span, String)>,
-    /// Whether it went on where its library would have stopped.
+    /// Whether the run went on where the real library would have stopped.
     pub was_excused: bool,
-    /// If it ended at an error, the layer that was last at work.
+    /// If the run ended at an error, the scope of the layer that was running.
     pub unfinished: Option<usize>,
-    /// The first that it built.
+    /// The first optimiser that the code built.
     pub optimizer: Option<CodeOptimizer>,
 }
 
@@ -91,16 +94,16 @@ pub struct CodeOptimizer {
 pub struct Backward {
     pub y: Id,
     pub library: Rules,
-    /// Unless it is ones.
+    /// The gradient that the code passed in. None stands for ones.
     pub dy: Option<Tensor>,
-    /// What the variables held when it began.
+    /// What the variables held when the pass began.
     pub variables: Vec<(String, Id)>,
     /// The tensors whose gradients only the code can work out, each with the reason.
     pub unshown: Vec<(Id, &'static str)>,
 }
 
 impl Record {
-    /// Takes over what a later state of the run has to say about the program as a whole.
+    /// Copies what concerns the whole program, such as its warnings, from a later state of the run.
     pub fn take_remarks_from(&mut self, later: &Self) {
         (self.calls, self.warnings) = (later.calls.clone(), later.warnings.clone());
         (self.has_random, self.has_own_random) = (later.has_random, later.has_own_random);
@@ -131,7 +134,7 @@ impl Runtime {
         }
     }
 
-    /// Of a machine that has been started.
+    /// The runtime of a machine that has been started.
     pub fn of(machine: &mut Machine) -> &mut Self {
         machine.host().ok().expect("a program has its runtime")
     }
@@ -146,7 +149,8 @@ impl Runtime {
         self.add_array(self.library, Id(i).into()).expect("a scene has few tensors")
     }
 
-    /// The scene's own floats are leaves that a backward pass reaches.
+    /// Makes one of the scene's own tensors a leaf that a backward pass reaches, if it holds
+    /// floats.
     pub fn own_given(&mut self, array: ArrayId, tensor: Value) {
         if self.signature(array).dtype.is_float()
             && !matches!(self.library, Rules::Numpy | Rules::Jax)
@@ -163,7 +167,8 @@ impl Runtime {
         }
     }
 
-    /// A library's objection to a view, a backward pass or a change in place.
+    /// Raises a library's objection to a view, a backward pass or a change in place. Unless the
+    /// scene is strict, it only warns.
     pub fn object(&mut self, reason: &str) -> Outcome<()> {
         if self.graph.conditions.is_strict {
             fail!(RuntimeError, "{reason}");
@@ -173,7 +178,8 @@ impl Runtime {
         Ok(())
     }
 
-    /// A column that was made on the spot, as by `a[:, None]`, is meant to stretch.
+    /// Warns if a column and a vector broadcast to a square. A column that was made on the spot, as
+    /// by `a[:, None]`, is meant to do that.
     pub fn warn_of_a_slip(&mut self, step: &Step, terms: &[Term]) {
         let (
             Step::Add | Step::Sub | Step::Mul | Step::Div | Step::Equal,

@@ -28,14 +28,14 @@ impl Scopes {
         layers.fold(None, |parent, layer| Some(self.0.insert_full((parent, layer)).0))
     }
 
-    /// The same, if they have been entered.
+    /// Like [`Self::enter`], but None if these layers have not been entered.
     #[cfg(feature = "page")]
     pub fn find(&self, layers: Vec<Handle>) -> Option<usize> {
         let inner = |parent, layer| self.0.get_index_of(&(parent, layer)).map(Some);
         layers.into_iter().try_fold(None, inner)?
     }
 
-    /// Drops all but these and those around them. Gives each one's new number.
+    /// Keeps only the wanted scopes and their ancestors. Returns the new number of each.
     pub fn keep(&mut self, wanted: impl Iterator<Item = usize>) -> Vec<Option<usize>> {
         let numbers = renumbered(&Vec::from_iter(self.0.iter().map(|own| own.0)), wanted);
         let kept = self.0.iter().zip(&numbers).filter(|(_, number)| number.is_some());
@@ -49,7 +49,8 @@ impl Scopes {
         self.0.iter().map(|&(_, layer)| layer.into())
     }
 
-    /// A layer that no global variable leads to goes by its class, and so do its tensors in `paths`.
+    /// Names each scope. A layer that no global variable leads to is named after its class, and its
+    /// tensors are added to `paths` under that name.
     pub fn named(&self, m: &mut Machine, paths: &mut Paths) -> Outcome<Vec<Scope>> {
         let scope = |&(parent, layer): &(Option<usize>, Handle)| {
             let kind = m.type_name(layer.into());

@@ -35,11 +35,11 @@ pub enum Lying {
 #[derive(Clone, Copy, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Placing {
-    /// It comes from outside the mesh, so the devices start with it.
+    /// The tensor comes from outside the mesh, so the devices start with it.
     Arrival,
-    /// The step that makes it is to leave it there.
+    /// The step that makes the tensor must leave it in this sharding.
     Constraint,
-    /// It has been stored, and now goes elsewhere.
+    /// The tensor is already stored, and is now resharded.
     Move,
 }
 
@@ -96,7 +96,7 @@ impl Graph {
         }
     }
 
-    /// False if the tensor must stay as it is, so that only a copy of it can be placed.
+    /// Shards a tensor. Returns false if it must stay as it is, so that only a copy can be placed.
     fn place(&mut self, id: Id, specs: &[Spec], how: Placing) -> Result<bool> {
         let Some(ProgramMesh { mesh, .. }) = &self.mesh else { refuse!("there is no mesh yet") };
         let node = &self[id];
@@ -126,7 +126,7 @@ impl Graph {
         node.lying.get_or_insert(Lying::OnMesh { sharding, is_asked: false }.into());
     }
 
-    /// Puts a new input among the devices that another tensor is on, and splits it alike if it can be.
+    /// Puts a new input on the same devices as `model`, and splits it in the same way if it can be.
     pub fn lay_like(&mut self, id: Id, model: Id) {
         let is_alike = self[id].signature.shape == self[model].signature.shape;
         match self[model].lying.as_deref().cloned() {
@@ -139,7 +139,7 @@ impl Graph {
         }
     }
 
-    /// A gradient lies like its tensor, or else where the result `y` was worked out.
+    /// Places a gradient like its tensor, or else where the result `y` was worked out.
     pub fn lay_gradient(&mut self, gradient: Id, of: Id, y: Id) {
         match self[y].lying.as_deref() {
             _ if self[of].lying.is_some() => self.lay_like(gradient, of),
@@ -148,7 +148,7 @@ impl Graph {
         }
     }
 
-    /// Where one of JAX's steps leaves its result.
+    /// Works out where one of JAX's steps leaves its result.
     pub(super) fn lying_after(
         &self,
         step: &Step,
@@ -158,7 +158,7 @@ impl Graph {
         let mut lyings = terms.iter().filter_map(|term| self[term.tensor()?].lying.as_deref());
         let Some(first) = lyings.next() else { return Ok(None) };
         let is_on_mesh = |own: &Lying| matches!(own, Lying::OnMesh { .. });
-        // Handing an array to NumPy stops its gradient, and is no step to JAX.
+        // Handing an array to NumPy stops its gradient here, but JAX runs no step for that.
         let is_set =
             self.mesh.as_ref().is_some_and(|own| own.is_set) && *step != Step::StopGradient;
         let is_apart = match is_on_mesh(first) {
@@ -193,7 +193,8 @@ impl Graph {
         Ok(Some(Lying::OnMesh { sharding, is_asked: false }))
     }
 
-    /// What a scene must be told: where the code has put a tensor, or where an input is split.
+    /// The placement that the scene needs for a tensor, if the code placed it or it is a split
+    /// input.
     pub fn placement(&self, id: Id) -> Option<Placement> {
         let Lying::OnMesh { sharding, is_asked } = self[id].lying.as_deref()? else { return None };
         let is_split = sharding.iter().any(|axes| !axes.is_empty());

@@ -11,19 +11,19 @@ use crate::tensor::DType;
 use crate::tiles::Placement;
 use crate::writing::notation::grouped;
 
-/// How many tensors a search gives.
+/// The most tensors that a search returns.
 const MOST_FOUND: usize = 6;
-/// Along one side of a picture. Any more could not be told apart.
+/// The most blocks along one side of a picture. More could not be told apart.
 const MOST_BLOCKS: usize = 16;
 
 #[derive(Deserialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub enum WhichTensors {
-    /// Its operands, the weights that those are views of, and its result.
+    /// A step's operands, the weights that those are views of, and its result.
     Step(usize),
     Names(Vec<String>),
-    /// The first whose titles have this in them: the inputs, and then the results.
+    /// The first tensors whose titles contain this text, with inputs before results.
     Search(String),
 }
 
@@ -42,7 +42,7 @@ pub struct ChipRow {
     /// How many devices hold each block.
     copies: usize,
     shard: Vec<usize>,
-    /// On one device, and on all together.
+    /// Its bytes on one device. The next field has those on all devices together.
     bytes: f64,
     all_bytes: f64,
     stored: Spellings,
@@ -67,7 +67,7 @@ struct AxisChip {
     is_batch: bool,
     /// The mesh axes that split it, the coarsest first.
     over: Vec<String>,
-    /// What a click leads to, if any mesh axis divides it.
+    /// The placement that a click leads to. None if no mesh axis divides this axis.
     #[cfg_attr(target_family = "wasm", tsify(type = "Placement | undefined"))]
     next: Option<Placement>,
     /// One for each mesh axis.
@@ -78,10 +78,10 @@ struct AxisChip {
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 struct MeshToggle {
     over: String,
-    /// With this mesh axis taken off, or else added as the finest cut.
+    /// The placement with this mesh axis taken off, or else added as the finest cut.
     #[cfg_attr(target_family = "wasm", tsify(type = "Placement | undefined"))]
     to: Option<Placement>,
-    /// Why it cannot be.
+    /// Why there is no such placement.
     reason: Option<String>,
 }
 
@@ -148,7 +148,7 @@ fn row(network: &Network, MeshPlan { mesh, all, values, .. }: &MeshPlan, id: usi
 fn chip(layout: &Layout, axis: usize, size: usize, is_batch: bool, mesh: &Mesh) -> AxisChip {
     let (own, all) = (&layout.sharding[axis], 0..mesh.axes().len());
     let divides = |over: &[usize]| size.is_multiple_of(mesh.parts(over));
-    // A tensor uses a mesh axis once, so another axis gives it up.
+    // A tensor can use a mesh axis only once, so any other axis that has it gives it up.
     let split_over = |over: Vec<usize>| {
         let mut sharding = layout.sharding.clone();
         sharding.iter_mut().for_each(|axes| axes.retain(|own| !over.contains(own)));

@@ -17,7 +17,7 @@ pub struct Megatron<'a> {
     over: &'a [usize],
     /// By id, the axis that is split.
     pub split: Vec<Option<usize>>,
-    /// The results that the rule would not leave as they are meant to lie.
+    /// The results that need a placement, since the rule alone would not split them as intended.
     pub placed: Vec<usize>,
     pub notes: Vec<String>,
     /// The layers that make several things at once, such as q, k and v.
@@ -75,7 +75,7 @@ impl<'a> Megatron<'a> {
         axes
     }
 
-    /// The layers whose outputs a dimension is.
+    /// The layers whose outputs make up a dimension.
     fn makers(&self, dimension: &Dimension) -> Vec<Layer> {
         let makes = |&layer: &Layer| {
             let weight = self.weight(layer);
@@ -85,7 +85,8 @@ impl<'a> Megatron<'a> {
         self.network.layers.iter().copied().filter(makes).collect()
     }
 
-    /// Whether it can stay split until layers sum over it, and no tensor of it is split already.
+    /// Whether a dimension can stay split until some layers sum over it, and none of its tensors is
+    /// split already.
     fn runs_into_layers(
         &self,
         Dimension { axes, summed_in, whole_in, reduced_in, .. }: &Dimension,
@@ -105,7 +106,8 @@ impl<'a> Megatron<'a> {
         if !self.runs_into_layers(dimension) {
             return Ok(());
         }
-        // Later layers add to a residual stream after others have read it. It stays copied.
+        // A residual stream is one that later layers add to after others have read it. It stays
+        // copied.
         let makers = self.makers(dimension).into_iter();
         let mut firsts = makers.unique_by(|&layer| self.network.origin(self.weight(layer)));
         if firsts.any(|layer| layer.step > dimension.summed_in[0]) {
@@ -114,7 +116,8 @@ impl<'a> Megatron<'a> {
         self.split_all(dimension)
     }
 
-    /// The heads may instead be cut from one fused layer's result, whose even blocks are not heads.
+    /// The heads may instead be cut from the result of one fused layer, whose equal blocks are not
+    /// whole heads.
     fn try_fused(&mut self, axis: Axis) -> Result<()> {
         let dimension = self.dimension(axis);
         if !self.runs_into_layers(dimension) || !self.makers(dimension).is_empty() {
@@ -144,7 +147,8 @@ impl<'a> Megatron<'a> {
         dimension.axes.iter().filter(is_new).map(|&(id, _)| id).collect()
     }
 
-    /// The layer that a tensor is a piece of, and its result with the bias, if it has a bias.
+    /// The layer that a tensor is a piece of, and that layer's result after its bias, if it has
+    /// one.
     fn cut_from(&self, mut id: usize) -> Option<(Layer, Option<usize>)> {
         let (network, mut biased) = (self.network, None);
         loop {
@@ -165,7 +169,7 @@ impl<'a> Megatron<'a> {
     fn misfit(&self, axes: &[Axis]) -> Option<String> {
         let len = |&(id, axis): &Axis| self.network.shape(id)[axis];
         let uneven = axes.iter().filter(|own| len(own) % self.mesh.parts(self.over) != 0);
-        // An input's name says more than that of a view of it.
+        // An input's name is more informative than that of a view of it.
         let is_result = |&(id, _): &Axis| self.network.run.topology().producer(id).is_some();
         let own @ &(id, axis) = uneven.min_by_key(|own| (len(own), is_result(own)))?;
         Some(format!(

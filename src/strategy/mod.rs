@@ -22,7 +22,8 @@ use crate::mesh::{Layout, Mesh};
 use crate::scene::{Run, Scene};
 use crate::tiles::Placement;
 
-/// The same graph on another mesh, without the placements that do not fit there, whose names it gives.
+/// The same graph on another mesh. Placements that do not fit there are dropped, and their names
+/// are returned.
 pub fn rearranged(
     run: &Run,
     mesh: Mesh,

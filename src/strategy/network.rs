@@ -16,19 +16,19 @@ pub type Axis = (usize, usize);
 pub struct Network<'a> {
     pub run: &'a Run,
     pub steps: Vec<usize>,
-    /// In the order in which they are first read.
+    /// The inputs, in the order in which they are first read.
     pub inputs: Vec<usize>,
-    /// By step.
+    /// The labels of each step's axes.
     pub labellings: Vec<Labelling>,
     pub dimensions: Vec<Dimension>,
-    /// By id, the place of each axis among the dimensions.
+    /// By id, the index of the dimension that each axis belongs to.
     places: Vec<Vec<usize>>,
     pub batch: Option<Axis>,
     /// By id, whether it is data or comes from data.
     pub is_fed: Vec<bool>,
     /// By id, whether it is a weight that has a gradient, or comes from one.
     pub is_trained: Vec<bool>,
-    /// The frozen ones too.
+    /// All the weights, including frozen ones.
     pub weights: Vec<usize>,
     pub layers: Vec<Layer>,
 }
@@ -41,7 +41,7 @@ pub struct Dimension {
     kept: usize,
     /// The products that sum over it.
     pub summed_in: Vec<usize>,
-    /// The first other step that does.
+    /// The first step that sums over it and is no product.
     pub reduced_in: Option<usize>,
     /// The first step that needs it whole.
     pub whole_in: Option<usize>,
@@ -98,7 +98,7 @@ impl<'a> Network<'a> {
         self.run.plan().operands[id].shape()
     }
 
-    /// The place of an axis among the dimensions.
+    /// The index of the dimension that an axis belongs to.
     pub fn place(&self, (id, axis): Axis) -> usize {
         self.places[id][axis]
     }
@@ -126,7 +126,7 @@ impl<'a> Network<'a> {
         inputs[slot].iter().positions(fits).map(|axis| (id, axis)).collect()
     }
 
-    /// Each step that picks rows of a table that is no data, with the axis of those rows.
+    /// Each step that picks rows from a table that is not data, with the axis of those rows.
     pub fn lookups(&self) -> impl Iterator<Item = (usize, Axis)> {
         let is_lookup = |&step: &usize| matches!(self.run.scene().steps[step], Step::Gather(_));
         let rows = |step| Some((step, *self.axes_of(step, 0, false).first()?));
@@ -138,7 +138,7 @@ impl<'a> Network<'a> {
         self.is_fed[self.run.topology().result(step)]
     }
 
-    /// Axes with one label in some step are of one dimension.
+    /// Joins into one dimension any axes that share a label in some step.
     fn join_axes(&mut self) {
         let (topology, mut count) = (self.run.topology(), 0);
         for id in 0..topology.names.len() {
@@ -198,7 +198,8 @@ impl<'a> Network<'a> {
         }
     }
 
-    /// The batch goes through the most products. Of its tensor's axes, it is one whose rows never meet.
+    /// Finds the batch's axis. The batch is the tensor that goes through the most products, and its
+    /// axis is one whose rows are never combined.
     fn find_batch(&self, candidates: &[usize]) -> Option<Axis> {
         let dimensions = |id: usize| self.places[id].iter().map(|&own| &self.dimensions[own]);
         let ranked = candidates.iter().copied().filter(|&id| !self.shape(id).is_empty());
@@ -230,7 +231,8 @@ impl<'a> Network<'a> {
         let (run, [mut declared, data]) = (self.run, self.declared());
         let others =
             |ids: &[usize]| ids.iter().copied().filter(|id| !declared.contains(id)).collect_vec();
-        // Data may want a gradient too, so what is left beside the declared weights may be no batch.
+        // Data may require a gradient too, so the inputs that are not declared weights need not
+        // include the batch.
         let candidates = [others(&data), data.clone(), others(&self.inputs)];
         let batches = candidates.iter().filter_map(|ids| self.find_batch(ids)).collect_vec();
         let kept = |&axis: &Axis| Reverse(self.dimensions[self.place(axis)].kept);

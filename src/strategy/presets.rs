@@ -17,7 +17,7 @@ use crate::writing::notation::{and_list, counted, grouped};
 struct Strategy {
     title: &'static str,
     splits_batch: bool,
-    /// Over the mesh axes that split the batch.
+    /// Whether the weights are split too, over the mesh axes that split the batch.
     splits_weights: bool,
     splits_layers: bool,
 }
@@ -45,9 +45,9 @@ pub struct Preset {
     /// None if it does not fit.
     #[cfg_attr(target_family = "wasm", tsify(type = "Record<string, Placement> | undefined"))]
     pub placement: Option<BTreeMap<String, Placement>>,
-    /// What it does and then where it falls short, or else why it does not fit.
+    /// Sentences on what it does and where it falls short, or else on why it does not fit.
     pub notes: Vec<String>,
-    /// Whether the scene's tensors lie just so.
+    /// Whether the scene's tensors are already placed in this way.
     pub is_applied: bool,
 }
 
@@ -65,7 +65,7 @@ pub fn presets(network: &Network, mesh: &Mesh) -> Vec<Preset> {
                 return Preset { title, placement: None, notes, is_applied: false };
             }
         };
-        // To copy an input is what not placing it does.
+        // Placing an input as copied is the same as not placing it.
         let said = |id: usize, own: &Option<Sharding>| {
             let is_result = run.topology().producer(id).is_some();
             own.clone().filter(|axes| is_result || axes.iter().any(|over| !over.is_empty()))
@@ -87,9 +87,9 @@ struct Placer<'a> {
     /// The mesh axes that split the batch, and those that split the layers.
     data: Vec<usize>,
     model: Vec<usize>,
-    /// By id, the axis that the second of those split.
+    /// By id, the axis of each tensor that the layers' mesh axes split.
     features: Vec<Option<usize>>,
-    /// By id.
+    /// The sharding that is chosen for each tensor, by id.
     placed: Vec<Option<Sharding>>,
     notes: Vec<String>,
 }
@@ -182,7 +182,7 @@ impl<'a> Placer<'a> {
         }))
     }
 
-    /// How a tensor is to lie, but for FSDP's split of a weight.
+    /// A tensor's intended sharding, apart from FSDP's split of a weight.
     fn meant(&self, id: usize) -> Sharding {
         let shape = self.network.shape(id);
         let mut sharding = vec![vec![]; shape.len()];
@@ -198,7 +198,8 @@ impl<'a> Placer<'a> {
         sharding
     }
 
-    /// The rule prefers the earliest operand's split. Where that is a weight's, the result must ask for the batch's.
+    /// The results that must be placed to keep the batch's split. The rule prefers the earliest
+    /// operand's split, and for these that is a weight's.
     fn results_led_by_weights(&self) -> Vec<usize> {
         let (network, topology) = (self.network, self.network.run.topology());
         let is_led = |&&step: &&usize| {
@@ -208,10 +209,12 @@ impl<'a> Placer<'a> {
         results.filter(|&id| network.batch_axis(id).is_some()).collect()
     }
 
-    /// Each by its first axis that divides. Gives a note if some have none.
+    /// Splits each weight along its first axis that divides. Returns a note if some weight has
+    /// none.
     fn split_weights(&mut self) -> Result<Option<String>> {
         let (network, mesh) = (self.network, self.mesh);
-        // Split by its rows, a table of positions would give partial sums, and not be gathered.
+        // If a table of positions were split by its rows, it would give partial sums, and would not
+        // be gathered.
         let of_positions = network.lookups().filter(|&(step, _)| !network.has_fed_result(step));
         let avoided = of_positions.map(|(_, rows)| rows).collect_vec();
         let mut copied = vec![];

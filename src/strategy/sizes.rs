@@ -24,7 +24,8 @@ pub struct Regime {
     /// How many tensors the optimiser keeps for each weight. It overrides the count of `optimizer`.
     #[cfg_attr(target_family = "wasm", tsify(optional))]
     pub states: Option<u8>,
-    /// Whether every float has 16 bits, but for the optimiser's, which has a copy of each weight too.
+    /// Whether precision is mixed. Then every float has 16 bits, except in the optimiser, which
+    /// also keeps a 32-bit copy of each weight.
     pub is_mixed: bool,
     /// ZeRO's stage. From 1 the optimiser is shared out, from 2 the gradients, and at 3 the weights.
     pub zero: u8,
@@ -53,18 +54,19 @@ pub struct Sizes {
     pub has_replicas: bool,
     pub traffic: Vec<Sent>,
     pub sent: f64,
-    /// In the products and convolutions of both passes. A multiply-add is two.
+    /// The operations in the products and convolutions of both passes. A multiply-add counts as
+    /// two.
     pub operations: f64,
 }
 
-/// In bytes.
+/// What one device holds, in bytes.
 #[derive(Default, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct DeviceMemory {
     pub weights: f64,
     pub gradients: f64,
     pub optimizer: f64,
-    /// The sum of those three.
+    /// The sum of the three fields above.
     pub state: f64,
     /// The other inputs: the batch, its labels, masks and buffers.
     pub inputs: f64,
@@ -150,13 +152,14 @@ impl Counter<'_> {
         shape::cell_count(self.network.shape(id)) as f64
     }
 
-    /// Of one device's shard of a form.
+    /// The bytes of one device's shard of a form.
     fn bytes(&self, form: usize) -> f64 {
         let Sharded { id, layout, .. } = &self.plan.all[form];
         self.cells(*id) / self.plan.mesh.parts(&layout.sharding.concat()) as f64 * self.width(*id)
     }
 
-    /// The plan gives every float a gradient. Nobody works out that of a mask or a frozen weight.
+    /// Whether a form is really worked out. The plan may give a mask or a frozen weight a gradient,
+    /// which nobody needs.
     fn is_wanted(&self, form: usize) -> bool {
         let form = match self.plan.all[form].making {
             Making::Moved { purpose: Some(reader), .. } => reader,
@@ -193,7 +196,8 @@ impl Counter<'_> {
         }
     }
 
-    /// It leaves out the all-reduces that ZeRO replaces, and gives by id the mesh axes of those.
+    /// Counts the collectives, except the all-reduces that ZeRO replaces. Returns the mesh axes of
+    /// those, by id.
     fn count_collectives(&mut self, replicas: &[AxisSet]) -> Vec<AxisSet> {
         let (run, MeshPlan { mesh, all, .. }) = (self.network.run, self.plan);
         let (mut reduced, mut rings) = (vec![0; replicas.len()], vec![1; all.len()]);
@@ -271,8 +275,9 @@ impl Counter<'_> {
         if self.regime.is_mixed { (1.0 + moments) * SINGLE } else { moments * self.width(id) }
     }
 
-    /// A device needs the sum of only its share of a gradient. It then updates that share of the
-    /// weight, which is gathered at once, or at stage 3 for each pass.
+    /// Counts ZeRO's traffic for one weight. A device needs the sum of only its share of the
+    /// gradient. It updates that share of the weight, which is then gathered at once, or at stage 3
+    /// for each pass.
     fn count_zero(&mut self, id: usize, copies: &[usize], reduced: AxisSet) {
         let gathers: &[Phase] = match self.regime.zero {
             0 => return,

@@ -30,7 +30,7 @@ pub fn dtensor(layout: &Layout, mesh: &Mesh) -> String {
     format!("[{}]", (0..mesh.axes().len()).map(entry).join(", "))
 }
 
-/// Whether `Shard` can say it. That cuts an axis in the order of the mesh's axes.
+/// Whether DTensor's `Shard` can express a layout. It cuts an axis in the order of the mesh's axes.
 pub fn is_in_mesh_order(layout: &Layout, mesh: &Mesh) -> bool {
     (0..mesh.axes().len()).all(|over| split_factor(layout, mesh, over) == 1)
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::Sizes;
 
-/// Of one device, as they were typed.
+/// The speeds of one device, as they were typed.
 #[derive(Default, Deserialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(default)]
@@ -18,14 +18,15 @@ pub struct Speeds {
     rate: Option<Value>,
 }
 
-/// In seconds. Each needs its speed.
+/// Times in seconds. Each is None unless the speed that it needs was given.
 #[derive(Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct Times {
     sending: Option<f64>,
     computing: Option<f64>,
-    /// If all sending hides behind the computing or the other way round, and if none does.
+    /// The time if sending and computing overlap completely. The next field is the time if they do
+    /// not overlap at all.
     overlapped: Option<f64>,
     in_turn: Option<f64>,
     /// Why the speed cannot be used.

@@ -18,7 +18,7 @@ pub struct Interval {
     pub end: u64,
 }
 
-/// What [`linear_mapping`] is asked.
+/// The arguments of [`linear_mapping`].
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields, expecting = "an object")]
@@ -109,7 +109,7 @@ impl Spread {
         (self.grains() / self.grains_wanted_per_tile()).clamp(1, self.tiles)
     }
 
-    /// In grains.
+    /// The most grains that any tile gets.
     pub fn largest_share(&self) -> u64 {
         self.grains().div_ceil(self.candidate_tiles())
     }

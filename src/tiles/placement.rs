@@ -128,7 +128,7 @@ impl Placement {
     }
 }
 
-/// It follows "x is".
+/// A description that can follow "x is".
 impl fmt::Display for Placement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {

@@ -37,7 +37,7 @@ impl Fold {
         format!("{}{terms}{}", self.around[0], self.around[1])
     }
 
-    /// Of these cells of `x`, for a result of type `dtype`.
+    /// Writes out the fold of these cells of `x`, for a result of type `dtype`.
     pub fn working(
         self,
         x: &Named,

@@ -8,14 +8,14 @@ use itertools::Itertools;
 use super::{Factor, Working, notation};
 use crate::tensor::Tensor;
 
-/// It stands on both sides of a mention. No name holds it.
+/// The character on both sides of a mention. No name contains it.
 const MARK: char = '\u{1}';
 
-/// It displays as a line should write it.
+/// A tensor with its name. It displays as a line of arithmetic should write it.
 pub struct Named {
     pub name: String,
     pub values: Tensor,
-    /// Whether it is written as a mention, for its title to replace. A number is not.
+    /// Whether it is written as a mention, which its title later replaces. A number is not.
     pub is_mentioned: bool,
 }
 

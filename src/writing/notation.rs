@@ -35,7 +35,7 @@ pub fn brief(value: Scalar) -> String {
     }
 }
 
-/// For a narrow cell, among numbers whose magnitudes reach `largest`.
+/// Writes a number for a narrow cell, among numbers whose magnitudes reach `largest`.
 pub fn terse(number: f64, largest: f64) -> String {
     match number.abs() {
         ..0.005 if largest >= 0.1 => "≈0".into(),
@@ -45,8 +45,8 @@ pub fn terse(number: f64, largest: f64) -> String {
     }
 }
 
-/// If [`brief`] would write most unequal neighbours alike, the fewest digits that do not. There are
-/// none if they differ only by rounding.
+/// If [`brief`] would write most unequal neighbours the same, the fewest digits that tell them
+/// apart. None if they differ only by rounding.
 pub fn digits_to_tell_apart(numbers: &[f64]) -> Option<usize> {
     let unequal = numbers
         .iter()
@@ -100,7 +100,7 @@ fn with_exponent(value: f64, digits: usize) -> String {
     }
 }
 
-/// The number that a reader takes from text that was written here.
+/// The value of a number that this module has written as text.
 pub fn read_back(text: &str) -> f64 {
     text.parse::<Scalar>().map_or(f64::NAN, Scalar::to_f64)
 }

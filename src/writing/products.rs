@@ -7,7 +7,8 @@ use super::{Calculation, Named, Working};
 
 /// No more terms than this are looked at, so that a sum of millions is still written at once.
 pub const MAX_TERMS: usize = 1 << 16;
-/// From this many terms only the largest few are written, since nine would be no nearer the whole.
+/// With this many terms or more, only the largest few are written, since the first nine would say
+/// little about the sum.
 const MANY_TERMS: usize = 16;
 const FEW_TERMS: usize = 3;
 
@@ -52,7 +53,7 @@ impl<'a> Factor<'a> {
 }
 
 pub struct SumOfProducts<'a> {
-    /// In their own order if all are listed, and otherwise the largest first.
+    /// The terms, in their own order if all are listed, and otherwise the largest first.
     pub terms: Vec<Product<'a>>,
     /// Whether there are more terms than were looked at.
     is_cut: bool,

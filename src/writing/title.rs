@@ -9,7 +9,7 @@ const SHORT_PATH: usize = 16;
 pub struct Title {
     /// Such as `blocks[0].attention.qkv.weight`, `att′` or `q @ k.T`.
     pub whole: String,
-    /// Its telling end, such as `qkv.weight`.
+    /// The most telling end of the title, such as `qkv.weight`.
     pub brief: String,
     /// What `brief` leaves out, or else the module that the tensor is made in. It may be empty.
     pub within: String,
@@ -22,7 +22,8 @@ impl Title {
         Self { whole: text.into(), brief: text.into(), ..Self::default() }
     }
 
-    /// A long one is cut to its last two parts. Text that is no path stays whole.
+    /// The title for a path. A long path's brief form is its last two parts. Text that is no path
+    /// stays whole.
     pub fn path(path: &str) -> Self {
         let is_compound = outside_brackets(path).any(|(_, letter)| letter == ' ');
         match dots(path)[..] {
@@ -35,7 +36,8 @@ impl Title {
         }
     }
 
-    /// `text` is one of its forms, which then can take an index or stand beside a sign.
+    /// Puts `text`, which is one of the title's forms, in brackets if it needs them before an index
+    /// or beside an operator.
     pub fn enclosed(&self, text: &str) -> String {
         if self.is_compound { format!("({text})") } else { text.into() }
     }
@@ -45,7 +47,7 @@ impl Title {
         notation::cell(&self.enclosed(&self.whole), index)
     }
 
-    /// With a prime or a number after it.
+    /// The title with a prime or a number after it.
     pub fn marked(&self, mark: &str) -> Self {
         self.reworded(|text| format!("{text}{mark}"))
     }
@@ -65,7 +67,8 @@ impl Title {
     }
 }
 
-/// The words for tensors that stand together: each as it would like, unless another has the same.
+/// What to call tensors that appear together. Each gets its usual title, unless another has the
+/// same one.
 pub fn told_apart(titles: &[&Title], is_brief: bool) -> Vec<String> {
     let wanted = |own: &Title| own.enclosed(if is_brief { &own.brief } else { &own.whole });
     let mut words: Vec<String> = vec![];

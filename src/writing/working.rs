@@ -33,7 +33,7 @@ impl Calculation {
         Self::Sum { products: products.take(LISTED).collect(), count }
     }
 
-    /// As text, and what that text comes to, unless it leaves terms out.
+    /// The calculation as text, and the value of that text unless it leaves terms out.
     fn written(&self, digits: usize) -> (String, Option<f64>) {
         let shown = |number: &f64| significant(*number, digits);
         match self {
@@ -65,8 +65,9 @@ impl Calculation {
         }
     }
 
-    /// The terms and then the result, with as many digits as it takes for the one to give the other.
-    /// If none do, it is the type's own rounding that parts them, and both are given.
+    /// Writes the terms and then the result, with as many digits as it takes for the terms to give
+    /// the result. If no number of digits does, the type's own rounding is the cause, and both
+    /// values are written.
     fn arriving_at(&self, result: Scalar, dtype: DType) -> String {
         let (wanted, written) = (result.to_f64(), notation::exact(result, dtype));
         let is_near = |value: f64, to: f64| {

@@ -7,10 +7,11 @@ use crate::frameworks::python;
 use crate::scene::Run;
 use crate::tensor::{DType, Scalar, Tensor};
 
-/// Past these, an input stays in the scene and the code loads it.
+/// An input with more cells than these limits stays in the scene, and the code loads it.
 const MAX_CELLS_OF_ONE: usize = 256;
 const MAX_CELLS_IN_ALL: usize = 2048;
-/// So few are listed even if they follow a pattern, so that each can be changed.
+/// An input with this few cells is listed even if it follows a pattern, so that each cell can be
+/// changed.
 const FEW_CELLS: usize = 4;
 const LINE: usize = 48;
 
@@ -85,7 +86,8 @@ fn pattern(tensor: &Tensor, is_weight: bool) -> Result<Option<String>> {
     }))
 }
 
-/// PyTorch tells three types by how their numbers are written.
+/// The `dtype` and `requires_grad` arguments. PyTorch infers three types from how their numbers are
+/// written.
 fn options(dtype: DType, is_weight: bool) -> String {
     let is_evident = [DType::Float32, DType::Int64, DType::Bool].contains(&dtype);
     let dtype = if is_evident { String::new() } else { format!(", dtype=torch.{dtype}") };

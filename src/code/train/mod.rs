@@ -29,7 +29,7 @@ pub enum LoopOptimizer {
     Adam,
 }
 
-/// Whatever is left out is chosen to suit the scene.
+/// The user's choices for a loop. Whatever is left out is chosen to suit the scene.
 #[derive(Deserialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct LoopChoices {
@@ -68,7 +68,7 @@ pub struct WrittenLoop {
     kept: Vec<String>,
     /// The tensors that code has to call something else, each with that name.
     renamed: Vec<(String, String)>,
-    /// Whatever will not be as it was, and why.
+    /// A sentence on each thing that will be different, and why.
     changes: Vec<String>,
 }
 
@@ -138,7 +138,8 @@ pub fn as_loop(forms: &Run, choices: LoopChoices) -> Result<WrittenLoop> {
     })
 }
 
-/// The loop draws masks of its own and has no placements, so neither is a difference to report.
+/// The scene without its random masks and placements. The loop draws its own masks and places
+/// nothing, so neither is a difference to report.
 fn without_chance(scene: &Scene) -> Scene {
     let mut plain = scene.clone();
     plain.placement.clear();
@@ -150,7 +151,8 @@ fn without_chance(scene: &Scene) -> Scene {
     plain
 }
 
-/// Those that the scene names. Otherwise x is the data, and so is what a loss compares a result with.
+/// The weights that the scene names, if it does. Otherwise they are all the inputs except x and
+/// whatever a loss compares a result with.
 fn likely_weights(forms: &Run, trainable: &[usize], loss: LoopLoss) -> Vec<usize> {
     let (scene, topology) = (forms.scene(), forms.topology());
     let is_compared = |id: usize| {

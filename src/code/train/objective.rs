@@ -11,7 +11,7 @@ use crate::ops::{LogSoftmax, Softmax, Step};
 use crate::scene::{Input, Labels, Run, Scene, Upstream, UpstreamPick, json};
 use crate::tensor::{DType, Scalar, Signature, Tensor, shape};
 
-/// More labels than this would not be read in a field.
+/// More labels than this would not fit in a field.
 const MAX_SUGGESTED_LABELS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ impl LoopLoss {
         let is_classifier = own_labels(forms).is_some()
             || matches!(last, Some(Step::Softmax(_) | Step::LogSoftmax(_)));
         let is_total = matches!(last, Some(Step::Sum(_) | Step::Mean(_) | Step::Norm(_)));
-        // A lone neuron's result is one number too, but has no least value to go to.
+        // A lone neuron's result is one number too, but it has no minimum to descend to.
         let is_neuron = matches!(
             last,
             Some(Step::Matmul | Step::Einsum(_) | Step::Relu | Step::Sigmoid | Step::Tanh)
@@ -90,7 +90,7 @@ impl Scores {
         shape::size_of(&self.shape) / self.classes()
     }
 
-    /// As a row for each label.
+    /// The scores as an expression with a row for each label.
     fn written(&self, name: &str) -> String {
         let (rank, rows) = (self.shape.len(), format!(".reshape(-1, {})", self.classes()));
         match (self.axis + 1 == rank, rank == 2) {
@@ -115,7 +115,7 @@ enum Measure {
 
 pub struct Objective {
     pub loss: LoopLoss,
-    /// As it was chosen or suggested.
+    /// The goal as it was chosen or suggested.
     pub goal: Vec<Input>,
     /// The id of the scene's input that is the goal, if one is.
     pub input: Option<usize>,
@@ -221,7 +221,7 @@ impl Objective {
         let (topology, mut scene) = (forms.topology(), forms.scene().clone().rules(Rules::Pytorch));
         scene.placement.clear();
         scene.upstream = Upstream::default();
-        // The last result would lose its name with its place.
+        // The last result would lose its default name once it is no longer last.
         for (wiring, id) in scene.wiring.iter_mut().zip(topology.results()) {
             wiring.name = Some(topology.names[id].clone());
         }

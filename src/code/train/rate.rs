@@ -6,7 +6,7 @@ use crate::error::{Result, refuse};
 use crate::scene::{Run, run};
 use crate::tensor::Tensor;
 
-/// For a scene on which no step can be tried.
+/// The rate for a scene on which no step can be tried.
 const USUAL_RATE: f64 = 0.01;
 const SMALLEST_EXPONENT: i32 = -12;
 const TRIED_STEPS: usize = 20;
@@ -65,8 +65,8 @@ impl Start {
         Ok((sum / count as f64 / 20.0).max(0.03))
     }
 
-    /// The largest of 0.3, 0.1, 0.03 … whose first step gains half of what the slope promises.
-    /// On a parabola, that is at most half the rate at which descent diverges.
+    /// The largest of 0.3, 0.1, 0.03 … whose first step lowers the loss by half of what the slope
+    /// predicts. On a parabola, that is at most half the rate at which descent diverges.
     pub fn rate(&self, optimizer: LoopOptimizer) -> Result<f64> {
         // Adam's first step is the rate itself in each cell, and momentum goes on to longer steps.
         let (direction, largest): (fn(f64) -> f64, f64) = match optimizer {

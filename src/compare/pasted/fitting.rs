@@ -30,7 +30,7 @@ impl Reader<'_> {
         Ok(reading)
     }
 
-    /// For a layer whose channels are at the other end from the scene's.
+    /// Reads a layer whose channels are at the other end from the scene's.
     fn with_channels_moved(&self) -> Option<Reading> {
         let mut moved = self.cells();
         let rank = moved[0].shape().len();
@@ -73,7 +73,8 @@ impl Reader<'_> {
         Some(Reading { caveat: Some(caveat), ..reading })
     }
 
-    /// For a layer that its library refuses only because the scene has no batch or no channels.
+    /// Reads a layer that its library refuses only because the scene has no batch axis or no
+    /// channel axis.
     fn with_axes_added(&self, refusal: &Error) -> Option<Reading> {
         let cells = self.cells();
         let padded = |tensor: &Tensor, [before, after]: [usize; 2]| {
@@ -106,7 +107,7 @@ impl Reader<'_> {
         Some(Reading { caveat: Some(caveat), ..reading })
     }
 
-    /// A pool along the axes of the one that it stands beside, if that gives another shape.
+    /// The pasted pool on the axes of the current step's pool, if that gives another shape.
     fn on_the_steps_axes(&self, step: &Step) -> Option<Step> {
         fn pool(step: &mut Step) -> Option<(usize, &mut Option<Vec<Whole>>)> {
             match step {

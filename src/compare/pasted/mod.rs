@@ -33,12 +33,12 @@ const MAX_NEW_CELLS: usize = 1 << 16;
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct PastedCall {
     pub rules: Rules,
-    /// The one that gives its result.
+    /// The step that gives the call's result.
     pub step: Step,
-    /// Unless the call is that step alone, on the current step's operands.
+    /// All the call's steps. None if it is that one step alone, on the current step's operands.
     pub graph: Option<PastedGraph>,
     pub options: Vec<OptionRow>,
-    /// One of these two, as its framework accepts the call or refuses it.
+    /// Either this or the refusal is set, depending on whether the framework accepts the call.
     pub result: Option<Group>,
     pub refusal: Option<Member>,
     /// How the call as it was written differs from the step.
@@ -48,7 +48,8 @@ pub struct PastedCall {
 #[derive(Debug, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct PastedGraph {
-    /// As a scene would write them. All have their inputs, and all but the last a new name.
+    /// The steps as a scene would write them. Each names its inputs, and all but the last have new
+    /// names.
     #[cfg_attr(target_family = "wasm", tsify(type = "(Step & Wiring)[]"))]
     pub steps: Vec<Value>,
     /// The inputs that the call itself makes, as JSON by their names.

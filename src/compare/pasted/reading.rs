@@ -15,12 +15,12 @@ use crate::scene::{Fill, Run, Source};
 use crate::script::{self, Conditions, Given};
 use crate::tensor::{DType, Signature, Tensor};
 
-/// Of the ways to match a call's names to the step's operands.
+/// The most ways of matching a call's names to the step's operands that are tried.
 const MAX_ORDERS: usize = 6;
 
 pub struct Reader<'a> {
     pub run: &'a Run,
-    /// The step that the call stands beside, or else the number of steps.
+    /// The index of the current step, or the number of steps if there is none.
     pub k: usize,
     pub pasted: Pasted<'a>,
     /// The ids of that step's operands.
@@ -32,7 +32,7 @@ impl Reader<'_> {
         self.ids.iter().map(|&id| self.run.values()[id].clone()).collect()
     }
 
-    /// With these cells in the place of the step's own.
+    /// The step's operands, with these cells in place of their own.
     pub fn operands(&self, cells: &[Tensor]) -> Vec<Operand> {
         let operand = |(&id, own): (&usize, &Tensor)| Operand {
             signature: own.signature(),
@@ -47,12 +47,12 @@ impl Reader<'_> {
         self.run.topology().producer(id).is_none_or(|k| k < self.k).then_some(id)
     }
 
-    /// The call on these cells, which stand for the step's operands.
+    /// Reads the call on these cells, which stand for the step's operands.
     pub fn read(&self, cells: &[Tensor]) -> Result<Reading> {
         if let Some(reading) = self.as_node(cells)? {
             return Ok(reading);
         }
-        // A subscript or a method could be anyone's, so it stays with the scene's library if it can.
+        // A subscript or a method could belong to any library, so the scene's is tried first.
         let has_method = self.pasted.unknowns.iter().any(|own| own.has_method);
         let others = if has_method {
             [Rules::Pytorch, Rules::Numpy]
@@ -80,7 +80,7 @@ impl Reader<'_> {
         let further: Vec<_> = further.collect::<Result<_, _>>().or_else(has_no_value)?;
         let slot_of = |own: &Unknown| self.ids.iter().position(|&id| names[id] == own.name);
         let named = unknowns[..count].iter().map(slot_of).collect::<Option<Vec<_>>>();
-        // With the step's own names, `w @ x` is not `x @ w`.
+        // If the call uses the step's own names, their order matters: `w @ x` is not `x @ w`.
         let orders = match named.filter(|slots| slots.len() > 1) {
             Some(slots) => vec![slots],
             None => (0..count).permutations(count).take(MAX_ORDERS).collect(),
@@ -96,7 +96,7 @@ impl Reader<'_> {
         if is_in_order(&first) { first } else { readings.find(is_in_order).unwrap_or(first) }
     }
 
-    /// `terms` has one for each of the call's unknown names.
+    /// `terms` has a tensor for each of the call's unknown names.
     fn with_terms(&self, terms: &[Term], library: Rules, cells: &[Tensor]) -> Result<Reading> {
         let (scene, unknowns, operands) =
             (self.run.scene(), &self.pasted.unknowns, self.operands(cells));

@@ -24,11 +24,11 @@ pub struct Reading {
 
 #[derive(Clone, Debug)]
 pub enum Term {
-    /// Of the current step, by its place.
+    /// An operand of the current step, by its slot.
     Operand(usize),
-    /// Another of the scene's, by its id.
+    /// Another tensor of the scene, by its id.
     Tensor(usize),
-    /// By the call itself, with a name to suggest.
+    /// A tensor that the call itself makes, with a name to suggest.
     Made(String, Tensor),
     Number(Scalar),
     /// The result of an earlier one of these steps.
@@ -48,7 +48,7 @@ impl Term {
         })
     }
 
-    /// Whether it is made, and each cell is what `wanted` gives for its offset.
+    /// Whether it is a made tensor, each of whose cells is what `wanted` gives for its offset.
     fn holds(&self, wanted: impl Fn(usize) -> f64) -> bool {
         let Self::Made(_, tensor) = self else { return false };
         tensor.cells().is_ok_and(|cells| (0..tensor.size()).all(|i| cells.number(i) == wanted(i)))
@@ -160,7 +160,8 @@ impl Reading {
         Ok(results.pop().expect("there is a step"))
     }
 
-    /// A layer draws its own kernel and bias. Where the step has a kernel of that shape, its tensors stand in.
+    /// A layer draws its own kernel and bias. If the current step has a kernel of that shape, this
+    /// uses the step's tensors instead.
     pub fn use_the_steps_weights(&mut self, cells: &[Tensor]) {
         for (step, terms) in &mut self.steps {
             if let (Step::Conv(_) | Step::ConvTranspose(_), Some(Term::Made(_, kernel))) =
@@ -176,7 +177,8 @@ impl Reading {
         }
     }
 
-    /// One step, if the others only give it unit axes and take them away, as in `F.pad(x[None], …)[0]`.
+    /// Reduces the call to one step, if the others only add unit axes and remove them, as in
+    /// `F.pad(x[None], …)[0]`.
     pub fn without_unit_axes(self, run: &Run, cells: &[Tensor]) -> Self {
         let is_view = |step: &Step| matches!(step, Step::Reshape(_) | Step::Slice(_));
         let lowered = || {
@@ -272,7 +274,8 @@ fn leading_to(mut steps: Vec<(Step, Vec<Term>)>, last: usize) -> Vec<(Step, Vec<
     kept.into_iter().map(|i| steps[i].clone()).collect()
 }
 
-/// What a layer might be on `rank` axes, if it was given so many more before those and after them.
+/// What a layer might be on `rank` axes, if it was given `before` extra axes in front of those and
+/// `after` behind.
 fn lowered(step: &Step, [before, after]: [usize; 2], rank: usize) -> Vec<Step> {
     let (mut step, whole) = (step.clone(), before + rank + after);
     let moved = |axes: &Option<Vec<Whole>>, count: usize| {

@@ -7,10 +7,11 @@ use crate::python::syntax::{Action, Kind, Node, Program};
 use crate::python::{Part, parse};
 use crate::script::usual_names;
 
-/// The variable that the program gives the call's value.
+/// The variable that the program assigns the call's value to.
 pub const RESULT: &str = "pasted";
 const MAX_LENGTH: usize = 4096;
-/// After a dot, these ask something of a tensor. Any other word is part of its name, as in `self.weight`.
+/// After a dot, these words are properties of a tensor. Any other word is part of its name, as in
+/// `self.weight`.
 const PROPERTIES: [&str; 11] =
     ["T", "mT", "H", "mH", "at", "data", "device", "dtype", "ndim", "shape", "size"];
 /// Builtins that are passed as arguments.
@@ -19,9 +20,9 @@ const TYPES: [&str; 4] = ["bool", "int", "float", "Ellipsis"];
 pub struct Pasted<'a> {
     pub text: &'a str,
     program: Program,
-    /// The value of the last statement. Those before it may import, or build a layer.
+    /// The value of the last statement. Earlier statements may import something, or build a layer.
     pub call: Node,
-    /// The names that nothing gives a value, in order.
+    /// The names that are read but never assigned, in order.
     pub unknowns: Vec<Unknown>,
 }
 

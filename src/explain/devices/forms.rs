@@ -16,7 +16,7 @@ pub struct FormRef {
     pub tensor: String,
     #[serde(rename = "as")]
     pub kind: FormKind,
-    /// Tells apart those of one kind in one pass of a step.
+    /// Tells apart forms of the same kind in one pass of a step.
     #[serde(default, skip_serializing_if = "is_first")]
     pub nth: usize,
 }
@@ -56,7 +56,7 @@ impl From<Collective> for FormKind {
 pub struct FormRow {
     pub title: String,
     pub is_gradient: bool,
-    /// In the order of making.
+    /// The forms, in the order in which they are made.
     pub forms: Vec<ListedForm>,
 }
 
@@ -69,12 +69,12 @@ pub struct ListedForm {
     pub is_collective: bool,
 }
 
-/// Forms go by their places in the plan.
+/// One pass of one step. Its forms are indices into the plan.
 pub struct Pass<'a> {
     pub plan: &'a MeshPlan,
     step: usize,
     pub backward: bool,
-    /// Those that it makes, and the stored ones that it reads.
+    /// The forms that it makes, and the stored ones that it reads.
     forms: Vec<usize>,
     /// The ids of the step's operands.
     operands: &'a [usize],
@@ -123,7 +123,8 @@ impl<'a> Pass<'a> {
         FormRef { tensor: scene.name(subject), kind, nth }
     }
 
-    /// What a pass stores, it has made, and so that is found under another kind.
+    /// Finds a form. One that this pass stores was also made by it, so it is found under the kind
+    /// that made it.
     fn find(&self, subject: Subject, kind: FormKind, nth: usize) -> Option<usize> {
         if kind != FormKind::Stored {
             return self.alike(subject, kind).nth(nth);
@@ -147,7 +148,8 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// What the pass reads comes before what it works out, and the gradient that arrives first of all.
+    /// Groups the forms by tensor: first the gradient that arrives, then what the pass reads, then
+    /// what it works out.
     fn by_tensor(&self) -> Vec<(Subject, Vec<usize>)> {
         let of =
             |subject| self.forms.iter().copied().filter(move |&own| self.subject(own) == subject);
@@ -186,7 +188,7 @@ impl<'a> Pass<'a> {
 }
 
 impl Explainer {
-    /// The pass on show, the step's other pass, and the form. The pass is the one that has the form.
+    /// Returns the pass that has the requested form, the step's other pass, and the form.
     pub(super) fn form_in_hand<'a>(
         &'a self,
         plan: &'a MeshPlan,
@@ -237,7 +239,7 @@ fn maker(plan: &MeshPlan, form: usize) -> Option<(usize, bool)> {
     }
 }
 
-/// A move along a mesh axis of one device changes nothing.
+/// Looks behind any moves along a mesh axis of one device, which change nothing.
 fn before_idle_moves(plan: &MeshPlan, form: usize) -> usize {
     match &plan.all[form].making {
         Making::Moved { source, by, .. } if plan.mesh.size(by.over) == 1 => {

@@ -25,7 +25,8 @@ pub fn first_copy(layout: &Layout, device: usize, mesh: &Mesh) -> usize {
     (0..mesh.axes().len()).fold(0, |first, over| first * mesh.size(over) + kept(over))
 }
 
-/// For each axis of a tensor, the first holder of each of its parts. A cell's is the sum of those.
+/// For each axis of a tensor, the first device that holds each of its parts. A cell's first holder
+/// is the sum of these over its axes.
 fn holders_by_axis(layout: &Layout, mesh: &Mesh) -> Vec<Vec<usize>> {
     layout.sharding.iter().map(|axes| mesh.first_holders(axes)).collect()
 }
@@ -47,7 +48,7 @@ fn numbered(devices: &[usize]) -> String {
     format!("{noun} {}", and_list(&devices.iter().map(usize::to_string).collect_vec()))
 }
 
-/// The forms that are added to make one: those that were worked out, before they were moved.
+/// The computed forms that are added up to make this one, as they were before they were moved.
 fn summands(plan: &MeshPlan, form: usize) -> Vec<usize> {
     match &plan.all[form].making {
         Making::Moved { source, .. } => summands(plan, *source),
@@ -59,7 +60,8 @@ fn summands(plan: &MeshPlan, form: usize) -> Vec<usize> {
 }
 
 impl Explainer {
-    /// A mask is drawn where its step is worked out. A one-hot's two gradients are not in the plan.
+    /// A mask has the layout in which its step is worked out. A one-hot's two gradients are not in
+    /// the plan, and have none.
     fn layout_of<'a>(&self, plan: &'a MeshPlan, subject: Subject) -> Option<&'a Layout> {
         let form = match subject {
             Subject::Mask(id) => summands(plan, plan.values[id])[0],
@@ -75,7 +77,7 @@ impl Explainer {
         let (plan, shape) = (self.run.mesh_plan()?, self.shape(subject)?);
         let copied = Layout::copied(shape.len());
         let by_axis = holders_by_axis(self.layout_of(plan, subject).unwrap_or(&copied), &plan.mesh);
-        // It is the same all along an axis that is not split.
+        // The holder is the same all along an axis that is not split.
         let narrow = shape.iter().zip(&by_axis).map(|(&len, holders)| match holders.len() {
             1 => len.min(1),
             _ => len,
@@ -170,7 +172,8 @@ impl Explainer {
         )
     }
 
-    /// Lights what a device stores of the tensors with these ids, and says what it has of a step's.
+    /// Lights the cells that a device stores of the tensors with these ids, and says what it has of
+    /// one step's.
     pub fn trace_device(&self, device: usize, step: usize, ids: Option<&[usize]>) -> Result<Trace> {
         let (plan, topology) = (self.run.mesh_plan()?, self.run.topology());
         plan.mesh.check_device(device)?;

@@ -15,17 +15,17 @@ use crate::writing::notation::{counted, grouped, to_places};
 use crate::writing::{Calculation, Working};
 
 const MAX_RING: usize = 32;
-/// Of the cells that are gone through to draw one hop.
+/// The most cells that are gone through to draw one hop.
 const MAX_WORK: f64 = 3e8;
 
 #[derive(Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct HopsReport {
     pub count: usize,
-    /// How many have been made. None where the result is on show.
+    /// How many hops have been made. None if the result is on show.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hop: Option<usize>,
-    /// The mesh axis, by its place.
+    /// The index of the mesh axis.
     pub over: usize,
     pub sentence: String,
     /// Such as `Each has sent 8 of 24 bytes.`
@@ -37,7 +37,7 @@ pub struct Hops<'a> {
     of: &'a Signature,
     collective: Collective,
     by: &'a Move,
-    /// Before the first hop.
+    /// What the devices hold before the first hop.
     shards: Shards,
 }
 

@@ -20,9 +20,9 @@ use crate::scene::sharded::{Making, Sharded};
 use crate::tensor::{Signature, shape};
 use crate::writing::notation::{and_list, counted};
 
-/// Of a larger mesh, only a corner is drawn.
+/// If a mesh has more devices than this, only a corner of it is drawn.
 const MAX_DRAWN_DEVICES: usize = 256;
-/// More are too small to show any cells.
+/// With more devices than this, each is too small to show any cells.
 const MAX_FILLED_DEVICES: usize = 64;
 
 #[derive(Deserialize)]
@@ -36,7 +36,7 @@ pub struct DevicesRequest {
     /// How many hops the form's collective has made. Without it, its result is shown.
     #[serde(default)]
     pub hop: Option<usize>,
-    /// What is shown as it is stored, if the step has no such form.
+    /// The tensor to show as it is stored, if the step has no such form.
     #[serde(default)]
     pub tensor: Option<String>,
     /// A pinned end for the scale of values.
@@ -57,13 +57,13 @@ pub struct DevicesReport {
     pub summary: String,
     pub shape: Vec<usize>,
     pub backward: bool,
-    /// The forms of the pass, a tensor to a row.
+    /// The forms of the pass, with a row for each tensor.
     pub rows: Vec<FormRow>,
     /// The form that the other pass opens on, if the step has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub other_pass: Option<FormRef>,
     pub axes: Vec<DrawnAxis>,
-    /// In row-major order.
+    /// The devices, in row-major order.
     pub devices: Vec<Device>,
     /// How many terms make a whole cell. It is 1 unless there are partial sums.
     pub terms: usize,
@@ -108,7 +108,8 @@ pub struct Device {
     pub first: usize,
     /// The `[begin, end]` on each axis of what it holds, or held before the first hop.
     pub block: Vec<[usize; 2]>,
-    /// The same of what its cells cover, which in a collective is all that passes through its ring.
+    /// The `[begin, end]` on each axis that its drawn cells cover. In a collective, that is all
+    /// that passes through its ring.
     pub extent: Vec<[usize; 2]>,
     pub bytes: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -137,7 +138,8 @@ impl Explainer {
             self.scale(subject)?.pinned(request.limit),
         );
 
-        // A picture of the blocks' places is still worth having, so a refusal only explains the rest.
+        // A picture of where the blocks lie is still useful without their cells, so a refusal is
+        // only shown as a note.
         let (hops, holdings, lack) = match self.holdings(form, request.hop, &numbers) {
             Ok(found) => found,
             Err(error) => (None, vec![], Some(format!("No cells are shown: {}.", error.reason()))),

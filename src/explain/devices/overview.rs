@@ -15,7 +15,7 @@ use crate::scene::{CollectiveCall, Direction, Run};
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct MeshOverview {
     pub(crate) axes: Vec<MeshAxis>,
-    /// In the order in which they run.
+    /// The collectives, in the order in which they run.
     pub collectives: Vec<ListedCollective>,
 }
 
@@ -26,9 +26,9 @@ pub struct ListedCollective {
     pub call: CollectiveCall,
     /// Such as `all-gather`.
     pub name: String,
-    /// Of what it moves.
+    /// The title of the tensor that it moves.
     pub title: String,
-    /// Whether what it moves is one of its step's operands, or such a one's gradient.
+    /// Whether it moves one of its step's operands, or the gradient of one.
     pub is_of_operand: bool,
     pub form: FormRef,
 }

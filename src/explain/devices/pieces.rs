@@ -11,9 +11,10 @@ use crate::mesh::{Layout, Mesh, Shards};
 use crate::tensor::{Scalar, Tensor, shape};
 use crate::writing::notation;
 
-/// Of one device, and of them all. Past either, a heat map takes the place of numbers.
+/// The most numbers that are shown for one device, and for all together. Past either, a heat map is
+/// drawn instead.
 const MAX_NUMBERS: [usize; 2] = [256, 2048];
-/// Along a side of a device's heat map, and in them all.
+/// The most samples along one side of a device's heat map, and in all the heat maps together.
 const MAX_SAMPLES: [usize; 2] = [32, 8192];
 const MAX_LETTERS: usize = 5;
 
@@ -21,7 +22,7 @@ const MAX_LETTERS: usize = 5;
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct Held {
     pub pieces: Vec<PieceInfo>,
-    /// Row by row over the device's extent, with nothing where it lacks the cell.
+    /// The cells of the device's extent, row by row, with None for those that it lacks.
     #[cfg_attr(target_family = "wasm", tsify(type = "(HeldCell | null)[]"))]
     pub cells: Vec<Option<HeldCell>>,
     /// In a collective, the bytes that it has sent so far.
@@ -37,7 +38,7 @@ pub struct PieceInfo {
     pub origin: usize,
     /// Which of the terms of its cells have been added in.
     pub terms: Vec<usize>,
-    /// Whether it has been passed on, and is of no more use here.
+    /// Whether it has been passed on, and is no longer needed on this device.
     pub is_spent: bool,
     /// Whether it came, or was added to, in the latest hop.
     pub is_new: bool,
@@ -60,7 +61,7 @@ pub struct HeldCell {
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct HeldNumber {
     pub paint: u8,
-    /// Both are empty in a heat map.
+    /// This and `exact` are empty in a heat map.
     pub text: String,
     pub exact: String,
 }
@@ -100,7 +101,7 @@ impl Holding {
 }
 
 impl Piece {
-    /// Where a cell of the whole tensor lies among its own, if it has it.
+    /// Where a cell of the whole tensor lies in this piece, if the piece has it.
     fn place_of(&self, index: &[usize]) -> Option<Vec<usize>> {
         let within =
             |(i, range): (&usize, &Range<usize>)| range.contains(i).then(|| i - range.start);

@@ -57,7 +57,8 @@ impl Entry {
     }
 }
 
-/// Turns bytes into text. The host does it, since Rust's library for that would double the module.
+/// Turns bytes into text. The host does this, since Rust's library for it would double the module's
+/// size.
 pub type Decode<'a> = &'a dyn Fn(&[u8]) -> String;
 
 /// The extension of `file_name` says what the bytes are.
@@ -102,7 +103,7 @@ fn utf8(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into()
 }
 
-/// Reads all that can be read of some bytes, for fuzzers and tests. It says how much that was.
+/// Reads all that can be read of some bytes, for fuzzers and tests. Returns how much that was.
 #[cfg(any(test, fuzzing))]
 pub fn exercise(bytes: &[u8], extension: &str) -> usize {
     if extension == "onnx" {

@@ -75,7 +75,8 @@ impl Header {
         Some(Self { dtype: dtype(descr), shape, big_endian: descr.starts_with('>'), fortran_order })
     }
 
-    /// `cells` gives what follows the header, of which it needs no more than the count that it is told.
+    /// Makes the entry for this header. `cells` returns what follows the header, and is told the
+    /// most bytes that are needed.
     pub fn entry(self, name: &str, cells: impl Fn(u64) -> Result<Bytes> + 'static) -> Entry {
         let Self { dtype, shape, big_endian, fortran_order } = self;
         Entry::new(name, dtype, shape, move |of| {

@@ -47,7 +47,8 @@ fn entry(mut archive: ZipArchive<Cursor<Bytes>>, i: usize, name: &str) -> Entry 
             );
         }
         Header::read(&mut member)?;
-        // The buffer grows only as cells arrive. Asking for a byte more reaches the checksum.
+        // The buffer grows only as cells arrive. Asking for one byte more makes the reader check
+        // the checksum.
         let mut bytes = vec![];
         member.take(wanted + 1).read_to_end(&mut bytes).map_err(damaged(KIND))?;
         Ok(bytes.into())

@@ -7,7 +7,7 @@ use super::{Entry, damaged};
 use crate::error::{Result, refuse};
 use crate::tensor::{DType, Tensor};
 
-/// In the order in which they are stored.
+/// The file's tensors, in the order in which they are stored.
 pub fn list(file: &Bytes) -> Result<Vec<Entry>> {
     let (header, metadata) =
         SafeTensors::read_metadata(file).map_err(damaged("a safetensors file"))?;

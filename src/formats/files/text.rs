@@ -9,7 +9,7 @@ use crate::scene::{Source, json};
 pub fn entry(name: &str, file: &[u8], decode: Decode, judge: Judge) -> Result<Entry> {
     let text = decode(file);
     if text.trim_start().starts_with('{') {
-        // Commas part the cells, and also the sizes and the three keys.
+        // Commas separate the cells, but also the sizes and the three keys.
         check_cells(text.matches(',').count().saturating_sub(MAX_RANK + 2))?;
         return Ok(source_entry(name, Source::from_json(json::parse(&text)?)?));
     }

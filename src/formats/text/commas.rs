@@ -24,7 +24,8 @@ fn comma_could_group(field: &str) -> bool {
         && tail.find([',', '.']).unwrap_or(tail.len()) == 3
 }
 
-/// If the table's points group thousands, a sentence that says so.
+/// Decides whether the table's points group thousands. If they do, it returns a sentence that says
+/// so.
 pub fn settle(table: &Table) -> Result<Option<String>> {
     let (mut doubtful, mut grouped, mut has_commas, mut has_points) = (None, None, false, false);
     for row in &table.rows {

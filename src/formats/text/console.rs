@@ -62,7 +62,7 @@ pub fn split_label(text: &str) -> Option<(&str, String)> {
         text.rfind([':', '=']).filter(|_| is_one_line && !text.contains(['[', '(']))? + 1
     };
     let label = text[..start].trim();
-    // Rows of numbers are no label.
+    // Rows of numbers are not a label.
     let is_label = !label.is_empty()
         && label
             .lines()

@@ -146,7 +146,7 @@ fn delimiter_in(line: &str) -> Option<char> {
     if line.chars().all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '"')) {
         return None;
     }
-    // A tab at the end of a line still parts a last, empty field from the rest.
+    // A tab at the end of a line still separates a last, empty field from the rest.
     let unquoted: String = line.trim_start().trim_end_matches(' ').split('"').step_by(2).collect();
     let inner = unquoted.trim_end();
     let mark = ['\t', ';', ','].into_iter().find(|&mark| inner.contains(mark));

@@ -20,7 +20,7 @@ struct Line<'t> {
     shift: usize,
 }
 
-/// Its ends are counted in letters.
+/// A word of a line. Its start and end are counted in letters.
 struct Word<'t> {
     text: &'t str,
     start: usize,
@@ -59,7 +59,7 @@ fn is_footer(line: &str) -> bool {
         || line.contains(", dtype: ")
 }
 
-/// A notebook's copy of a frame is a plain table, but for this line.
+/// Removes the footer, without which a notebook's copy of a frame is a plain table.
 pub fn without_footer(text: &str) -> &str {
     let parts = text.trim_end().rsplit_once('\n');
     parts.filter(|(_, last)| is_footer(last)).map_or(text, |(rest, _)| rest)
@@ -110,7 +110,7 @@ fn series(lines: &[Line], dtype: &str) -> Result<Option<TypedTensor>> {
     Ok(Some(TypedTensor { implied: dtype, ..TypedTensor::new(dtype, vec![rows.len()], cells) }))
 }
 
-/// A wide frame comes in blocks, whose headers but the last end in a backslash.
+/// A wide frame is printed in blocks. Every header but the last ends in a backslash.
 fn frame(lines: &[Line], judge: &mut Judge) -> Result<Option<TypedTensor>> {
     let count = lines.iter().filter(|line| line.text.ends_with('\\')).count() + 1;
     if lines.is_empty() || !lines.len().is_multiple_of(count) {

@@ -34,7 +34,7 @@ pub fn is_number(field: &Field) -> bool {
     }
 }
 
-/// A missing value or a mistyped number is no word: it must be refused, not skipped.
+/// A missing value or a mistyped number is not a word: it must be refused, and not skipped.
 fn is_word(field: &Field) -> bool {
     field.text().is_some_and(|text| {
         let is_missing = ["n/a", "na", "null", "none"].contains(&&*text.to_ascii_lowercase());
@@ -111,7 +111,8 @@ pub fn remove(table: &mut Table, text: &str, judge: &mut Judge) -> Result<Headin
     Ok(Headings { line: heading.map(|row| row.line), columns, has_index, names })
 }
 
-/// For the row at this position, which holds numbers and has more below it.
+/// Whether the row at this position looks like a header. It holds numbers, and has more rows below
+/// it.
 fn of_first_row(table: &Table, at: usize, is_typed: bool, has_title: bool) -> Evidence {
     let own = table.filled(&table.rows[at]).iter().collect_vec();
     let below =
@@ -123,7 +124,8 @@ fn of_first_row(table: &Table, at: usize, is_typed: bool, has_title: bool) -> Ev
     let body = |from: usize| below.clone().flat_map(move |row| &row[from..]);
     let has_names = index.iter().all(|field| is_name(field));
 
-    // pandas leaves the corner blank. So does a missing value, but that makes floats of its column.
+    // pandas leaves the corner blank. A missing value is blank too, but then its whole column is
+    // floats.
     if *corner == Field::Empty {
         let is_index = are_integers(&index) && index.len() > 1 && body(1).any(is_fraction);
         return match () {
@@ -176,7 +178,8 @@ fn of_first_row(table: &Table, at: usize, is_typed: bool, has_title: bool) -> Ev
     }
 }
 
-/// For a table whose header, with these names, is gone. None if it has only one column.
+/// Whether the first column looks like an index, once the header with these names is removed. None
+/// if it is the only column.
 fn of_first_column(table: &Table, names: &[Field], is_typed: bool) -> Option<Evidence> {
     let rows = table.rows.iter().filter(|row| !table.filled(row).is_empty());
     let first = rows.clone().next().filter(|_| rows.clone().all(|row| row.span.len() > 1))?;

@@ -29,7 +29,7 @@ pub struct Edges {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 pub struct Doubt {
-    /// The one of the notes that says so.
+    /// The note that mentions this doubt.
     pub note: String,
     /// What to call the other reading, and the choice that gives it.
     pub title: String,
@@ -41,7 +41,8 @@ pub struct Doubt {
 pub enum Evidence {
     Sure(EdgeRole),
     Likely(EdgeRole),
-    /// Labels, but on too little to go on unless someone sees the guess and can change it.
+    /// They may be labels, but the evidence is too weak unless someone sees the guess and can
+    /// change it.
     Slight,
 }
 
@@ -65,7 +66,7 @@ impl Judge {
         Self { chosen, can_ask, doubts: vec![] }
     }
 
-    /// For text whose form leaves no room for any.
+    /// A judge for text whose form cannot have labels.
     pub fn without_labels() -> Self {
         let data = Some(EdgeRole::Data);
         Self::new(Edges { first_row: data, first_column: data }, false)

@@ -35,7 +35,7 @@ pub struct TypedTensor {
     /// Only if the text names one, as NumPy's and PyTorch's prints may.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dtype: Option<DType>,
-    /// The named type or, in a print that names none, the one that its library leaves unsaid.
+    /// The type that the text names or, in a print that names none, its library's default type.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub implied: Option<DType>,
     pub shape: Vec<usize>,

@@ -128,7 +128,8 @@ fn without_scalar_types(text: &str) -> (String, Option<DType>) {
     (bare, types.into_iter().all_equal_value().ok())
 }
 
-/// Names and options may surround the lists, but a number there would be lost without a word.
+/// Names and options may surround the lists, but a number there is refused, since it would be lost
+/// silently.
 fn check_surroundings(before: &str, after: &str) -> Result<()> {
     // TensorFlow puts its options first, and ends them with `numpy=`.
     let before = before.rsplit("numpy=").next().unwrap_or(before);

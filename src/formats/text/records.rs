@@ -31,7 +31,7 @@ pub struct Records {
 pub struct RecordColumn {
     /// Its heading, or else `column 0` and so on.
     pub name: String,
-    /// If so, each cell is the position of its word among the column's, in sorted order.
+    /// If true, each cell is the index of its word among the column's words in sorted order.
     pub has_words: bool,
     /// Whether it only tells the rows apart, as names and serial numbers do.
     pub is_key: bool,
@@ -45,7 +45,8 @@ fn is_missing(field: &Field) -> bool {
     *field == Field::Empty || field.text().is_some_and(is_mark)
 }
 
-/// An amount such as `$12`, `5 %` or `1.5 cm` is none. It must be refused, and not numbered as words are.
+/// An amount such as `$12`, `5 %` or `1.5 cm` is not a word. It must be refused, and not numbered
+/// as words are.
 fn is_word(field: &Field) -> bool {
     let is_amount = |text: &str| {
         text.chars().all(|own| {
@@ -130,7 +131,7 @@ pub fn read_records(text: &str, mut judge: Judge) -> Result<Records> {
 fn number_the_words(table: &mut Table) -> Result<Vec<Option<Vec<String>>>> {
     let rows: Vec<Row> =
         table.rows.iter().filter(|row| !table.filled(row).is_empty()).cloned().collect();
-    // Titles and headings are above these.
+    // Titles and headings are in the upper half.
     let lower = &rows[rows.len() / 2..];
     let width = lower.iter().map(|row| row.span.len()).max().unwrap_or(0);
     let has_words = |column: usize| {

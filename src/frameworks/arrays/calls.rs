@@ -18,14 +18,14 @@ pub enum Written {
     /// An idiom with `{a}`, `{b}` and `{c}` for the operands, or `{A}` and `{B}` where a number has to
     /// be given a type.
     Template(&'static str),
-    /// What the library has no one call for.
+    /// A function that writes a step for which the library has no single call.
     Idiom(fn(&Step, &[String], Setting) -> Result<String>),
 }
 
 pub enum Parameter {
     /// Each operand in turn.
     Operands,
-    /// The same, where a number has to be given a type.
+    /// Each operand in turn, with any number given a type.
     TypedOperands,
     OperandList,
     /// The option with this key in a scene. It is passed by position.
@@ -33,7 +33,7 @@ pub enum Parameter {
         key: &'static str,
         form: Form,
     },
-    /// It is left out if it is absent or false.
+    /// An option that is passed by keyword. It is left out if it is absent or false.
     Keyword {
         key: &'static str,
         name: &'static str,
@@ -59,9 +59,9 @@ pub const fn function(name: &'static str) -> Written {
 pub enum Form {
     Whole,
     Tuple,
-    /// Every axis if it is absent.
+    /// A tuple, which lists every axis if the option is absent.
     AllAxes,
-    /// Every axis in reverse if it is absent.
+    /// A tuple, which lists every axis in reverse if the option is absent.
     Permutation,
     List,
     /// An array of int64, which keeps its type when it is empty.
@@ -69,7 +69,7 @@ pub enum Form {
     Flag,
     /// A flag that is always written, because the library's default is true.
     FlagUsuallyOn,
-    /// The same, as 1 or 0.
+    /// Like `FlagUsuallyOn`, written as 1 or 0.
     BitUsuallyOn,
     /// `"tanh"` for true.
     Tanh,

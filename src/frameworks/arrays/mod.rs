@@ -60,7 +60,7 @@ impl Library {
         (self.check)(step, at)?;
         match usual {
             Ok(usual) => (self.variant)(step, at, &self.typing).unwrap_or(Ok(usual)),
-            // These are written as several calls, which may well take what the step does not.
+            // These are written as several calls, which may well accept what the step does not.
             Err(_) if matches!(step, Step::Scatter(_) | Step::StopGradient | Step::Roll(_)) => {
                 Err(unmodelled(self.title, step, "what the default rules refuse"))
             }
@@ -97,7 +97,7 @@ pub fn reduction(step: &Step) -> Option<&Reduce> {
     }
 }
 
-/// Whether a step works along one axis, which libraries supply in their own ways for a scalar.
+/// Whether a step works along one axis. Libraries differ in what that means for a scalar.
 pub fn works_along_an_axis(step: &Step) -> bool {
     use Step::{Argmax, Argmin, Argsort, Cumprod, Cumsum, LogSoftmax, Sort};
     matches!(
@@ -125,8 +125,9 @@ pub fn unmodelled(title: &str, step: &Step, what: &str) -> Error {
     Error::new(reason).of_kind(ErrorKind::Unmodelled)
 }
 
-/// The default rules refuse a few cells, such as a float that is cast to an integer too small for
-/// it. Frameworks mostly give something there, and each something else.
+/// Rewords a refusal of cells. The default rules refuse a few, such as a float that is cast to an
+/// integer type too small for it. Frameworks mostly give some result there, and each a different
+/// one.
 pub fn on_bad_cells(rules: Rules, step: &Step, error: Error) -> Error {
     let refuses_too = match step {
         Step::Gather(_) | Step::Index(_) | Step::Scatter(_) => rules != Rules::Jax,

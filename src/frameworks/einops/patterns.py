@@ -177,7 +177,7 @@ def einsum(*tensors_and_pattern: Any) -> Any:
 
 
 def _around_star(pattern: str) -> tuple[int, int]:
-    """How many axes come before the * of a packing pattern, and how many after it."""
+    """How many axes come before the * of a packing pattern, and how many come after it."""
     names = pattern.split()
     is_sound = all(
         name == "*" or (name.isidentifier() and name.strip("_") == name) for name in names

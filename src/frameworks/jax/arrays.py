@@ -114,7 +114,7 @@ def _is_weak(operand: Any) -> bool:
 
 
 def result(y: Any, *operands: Any) -> Any:
-    """It is weak if only weak operands are of its kind."""
+    """Marks y as weakly typed if all the operands of its category are."""
     levels = [
         (category(own._type if isinstance(own, Array) else usual(type(own))), not _is_weak(own))
         for own in operands
@@ -133,7 +133,7 @@ def as_indices(y: Any) -> Any:
 
 
 def data_of(data: Any, name: str | None = None) -> Any:
-    """Only the calls that make an array take lists."""
+    """An array of the data. Only the calls that make an array take lists."""
     if isinstance(data, Array):
         if data._library != "jax":
             data = graph.alias(numpy.array_of(data), ndarray, "copy")
@@ -180,7 +180,7 @@ def replace(target: Any, value: Any) -> Any:
 
 
 def fill_value_of(name: str) -> Any:
-    """What is read outside an array, where it is not clamped."""
+    """The value that is read outside an array, where the index is not clamped."""
     return (
         float("nan")
         if name in FLOATS

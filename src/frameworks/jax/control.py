@@ -13,7 +13,7 @@ from frameworks.shared.tracing import Traced, differentiating
 
 
 def _carried(old: Any, new: Any) -> Any:
-    """What a loop carries keeps its structure, shapes and types."""
+    """Checks that what a loop carries keeps its structure, shapes and types."""
     shards.check_not_explicit("a loop or a branch")
 
     def same(before: Any, after: Any) -> Any:
@@ -90,7 +90,7 @@ def cond(pred: Data, true_fun: Any, false_fun: Any, *operands: Any) -> Any:
 
 
 def switch(index: Data, branches: Any, *operands: Any) -> Any:
-    """An index outside takes the nearest branch."""
+    """An index out of range takes the nearest branch."""
     place = array_of(index)
     if place._rank or category(place._type) != 1 or not len(branches):
         raise TypeError("switch takes one whole number, and at least one branch")

@@ -16,7 +16,7 @@ _asked = [-1]
 
 
 class Modelled:
-    """The real class has more to it."""
+    """The real class has more attributes, so a missing one is refused as not modelled."""
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):

@@ -12,7 +12,8 @@ WORD = 0xFFFFFFFF
 
 
 class Key:
-    """One key as a number of 64 bits, or a list of them. `PRNGKey` makes those that show their two words."""
+    """One key as a 64-bit number, or a list of them. The keys that `PRNGKey` makes print as two
+    words."""
 
     def __init__(self, seed: Any, is_typed: bool | None = None) -> None:
         self._seed, self._is_typed = seed, is_typed

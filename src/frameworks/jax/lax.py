@@ -338,7 +338,7 @@ def slice(operand: Data, start_indices: Ints, limit_indices: Ints, strides: Ints
 
 
 def _window(x: Any, starts: Any, sizes: Any) -> dict[int, tuple[int, int, int]]:
-    """It is moved to lie within the array."""
+    """A window at these starts, moved if need be to lie within the array."""
     if not len(starts) == len(sizes) == x._rank or not all(
         0 <= size <= length for size, length in zip(sizes, x._shape, strict=False)
     ):

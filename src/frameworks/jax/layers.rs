@@ -22,7 +22,7 @@ fn permute(x: &str, order: &[usize]) -> String {
     format!("{x}.transpose{}", tuple(order))
 }
 
-/// For the input, the kernel and the result.
+/// JAX's layout strings for the input, the kernel and the result.
 fn dimension_numbers(channels: Channels, count: usize) -> [String; 3] {
     let spatial = &"DHW"[3 - count..];
     match channels {

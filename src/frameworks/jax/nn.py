@@ -36,7 +36,8 @@ def relu(x: Data) -> Any:
 
 
 def _beside_a_float(work: Any, data: Any) -> Any:
-    """Its formula has a plain float, so an integer gives a weak result."""
+    """For a function whose formula has a Python float in it, so that integers give a weakly typed
+    result."""
     x = array_of(data)
     return result(work(x if x._type in FLOATS else cast(x, usual(float))), x, 0.0)
 

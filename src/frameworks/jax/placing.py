@@ -66,7 +66,8 @@ def make_mesh(
 
 
 def _each(work: Any, shardings: Any, tree: Any, keeps_keys: bool = True) -> Any:
-    """Gives `work` each array that has a sharding, with that. A key is no array here, and can only be copied."""
+    """Calls `work` with each array that has a sharding, and that sharding. A key is not an array
+    here, and can only be copied."""
 
     def leaf(target: Any, x: Any) -> Any:
         if target is None:
@@ -137,7 +138,8 @@ def _constrained(tree: Any, shardings: Any) -> Any:
 
 
 def _admitted(arguments: tuple[Any, ...], in_shardings: Any) -> Any:
-    """`jit` moves only what is not committed, and the rest must lie as it says already."""
+    """`jit` moves only arrays that are not committed. The rest must already have the sharding that
+    it asks for."""
 
     def admitted(x: Any, given: Any) -> Any:
         target = _on_mesh("in_shardings", x, given)

@@ -141,7 +141,8 @@ def categorical(key: Any, logits: Data, axis: int = -1, shape: Ints = None) -> A
 
 
 def _order(key: Any, count: int) -> Any:
-    """JAX sorts by random words, and again if so many are likely to tie."""
+    """A random order. JAX sorts by random words, and sorts again if there are so many that ties are
+    likely."""
     if graph.mode("own"):
         return randomness.permutation(ndarray, usual(int), count, _source(key))
     order = jnp.arange(count)

@@ -90,7 +90,7 @@ def known_sharding(x: Any) -> Any:
 
 
 def named(given: Any, mesh: Any) -> Any:
-    """A bare PartitionSpec is of this mesh, if there is one."""
+    """A NamedSharding. A bare PartitionSpec refers to this mesh, if there is one."""
     if not isinstance(given, PartitionSpec):
         return given
     if mesh is None:
@@ -99,7 +99,8 @@ def named(given: Any, mesh: Any) -> Any:
 
 
 def placed(value: Any, sharding: Any, is_constraint: bool) -> Any:
-    """On the mesh. An array that comes from outside it is an input of the scene, unless it is being traced."""
+    """Places a value on the mesh. An array that comes from outside the mesh is an input of the
+    scene, unless it is being traced."""
     x = array_of(value)
     sharding.shard_shape(x._shape)
     use(sharding.mesh)
@@ -184,7 +185,7 @@ def addressable_data(self: Any, index: int) -> Any:
 
 
 def _device(self: Any) -> Any:
-    """Its sharding stands in if it has several."""
+    """Its device, or its sharding if it is on several."""
     return self.sharding if self.sharding.num_devices > 1 else self.sharding._devices[0]
 
 

@@ -36,7 +36,8 @@ def _each(given: Any, count: int, name: str) -> list[int]:
 
 
 def _in_layout(x: Any, kernel: Any, numbers: Any, work: Any) -> Any:
-    """`work` gets the two in one of a step's layouts, and its name."""
+    """Calls `work` with the input and the kernel in one of a step's layouts, and that layout's
+    name."""
     if x._rank != kernel._rank or x._rank < 3 or x._type != kernel._type:
         raise TypeError(
             "a convolution takes an input and a kernel of one type and rank, with a batch and channels"

@@ -10,7 +10,8 @@ use crate::ops::{AxisOrder, Channels};
 pub type Permute = fn(&str, &[usize]) -> String;
 
 pub struct Frame {
-    /// For each of the library's axes, the step's. None stands for a unit axis that it lacks.
+    /// For each of the library's axes, the step's axis. None stands for a unit axis that the step
+    /// lacks.
     axes: Vec<Option<usize>>,
     permute: Permute,
 }
@@ -24,7 +25,7 @@ impl Frame {
         Self::new(own, &channels.image_order(own.count - 2), permute)
     }
 
-    /// For the image, and for the kernel.
+    /// The frames of a convolution's image and of its kernel.
     pub fn of_conv(layer: &ConvLayer, channels: Channels, permute: Permute) -> [Self; 2] {
         let kernel = channels.kernel_order(layer.axes().len());
         [
@@ -69,7 +70,7 @@ pub fn subscripted(x: &str, items: impl IntoIterator<Item: ToString>) -> String 
     if items.is_empty() { x.into() } else { format!("{}[{}]", atom(x), items.join(", ")) }
 }
 
-/// In brackets if it has an operator outside any.
+/// Puts an expression in brackets if it has an operator outside all brackets.
 pub fn atom(expression: &str) -> String {
     let mut depth = 0;
     let is_compound = expression.chars().any(|letter| {

@@ -12,8 +12,8 @@ use crate::kernels::WindowAxis;
 use crate::ops::{AxisOrder, ConvLayout, Coordinates, MaxPool, Pads, Pooling, ResizeMode, Step};
 use crate::tensor::DType;
 
-/// Each method but the last writes a layer as an expression in its operands, or refuses what
-/// the library has no way to say.
+/// Each method but the last writes a layer as an expression in its operands, or refuses what the
+/// library cannot express.
 pub trait Layers {
     fn conv(&self, layer: &ConvLayer, operands: &[String]) -> Result<String>;
     fn conv_transpose(&self, layer: &ConvLayer, operands: &[String]) -> Result<String>;
@@ -37,7 +37,7 @@ pub enum Layer {
 
 pub struct ConvLayer {
     pub layout: ConvLayout,
-    /// As the step has them, since a library may have the same word.
+    /// The pads as the step writes them, since a library may have the same word, such as "same".
     pub pads: Pads,
     pub bias_rank: Option<usize>,
 }
@@ -186,8 +186,8 @@ impl PoolLayer {
         self.pooling.windows.iter().any(|axis| reached_pads(axis) != [0, 0])
     }
 
-    /// Where windows differ in how many cells count, the shape of the ones to add up for each, and
-    /// the zeros around those.
+    /// If windows differ in how many cells count: the shape of a tensor of ones that can be pooled
+    /// to count them, and the zeros around it.
     pub fn counted_cells(&self) -> Option<(Vec<usize>, Vec<[usize; 2]>)> {
         let along = |axis: &WindowAxis| match self.kind {
             PoolKind::Average { count_pads: true } => {
@@ -203,8 +203,8 @@ impl PoolLayer {
         pads.iter().any(|&pair| pair != [0, 0]).then_some((shape, pads))
     }
 
-    /// For libraries that pool only as they please: `pooled` gets a tensor and the pads that it
-    /// needs first, and `ones` a shape.
+    /// Writes an average pool for libraries whose own cannot count cells as the step does. `pooled`
+    /// is given a tensor and the pads that it needs first, and `ones` a shape.
     pub fn averaged(
         &self,
         x: &str,

@@ -134,7 +134,7 @@ def as_indices(y: Any) -> Any:
 
 
 def array_of(data: Any, name: str | None = None) -> Any:
-    """The array itself, if it is one already."""
+    """The data as an array. An array is returned as it is."""
     if isinstance(data, Array):
         if data._library in ("pytorch", "default"):
             data = data.numpy()
@@ -170,7 +170,7 @@ def check_not_pytorchs(*given: Any) -> None:
 
 
 def as_array(y: Any) -> Any:
-    """For a result that is no scalar even if it has no axes."""
+    """Keeps a result an array even if it has no axes."""
     return y if type(y) is ndarray else graph.alias(y, ndarray, "copy")
 
 

@@ -211,7 +211,8 @@ pub fn numbers_fit(operands: &[Operand]) -> bool {
         .all(|number| !matches!(number, Scalar::Int(_)) || fits(number))
 }
 
-/// Tensors decide, scalars too. A number counts only if it is of a higher category.
+/// The common type under NumPy's rules. Tensors decide it, including scalars. A Python number
+/// counts only if it is of a higher category.
 pub fn with_weak_numbers(operands: &[Operand], promote: fn(DType, DType) -> DType) -> DType {
     let of = |is_number: bool| {
         let group = operands.iter().filter(|operand| operand.number.is_some() == is_number);
@@ -227,7 +228,7 @@ fn is_unsigned(dtype: DType) -> bool {
     matches!(dtype, Uint8 | Uint16 | Uint32 | Uint64)
 }
 
-/// The least type that holds every value of both.
+/// The smallest type that holds every value of both.
 pub fn promote(a: DType, b: DType) -> DType {
     let wider = |a, b| std::cmp::max_by_key(a, b, |dtype: &DType| dtype.width());
     match (a, b) {

@@ -39,7 +39,7 @@ _CODES.update({f"{name[0]}{width(name)}": name for name in TYPES if name[0] != "
 
 
 def name_of(given: Any) -> str:
-    """Of a type in any of the ways that it is written."""
+    """The name of a type, from any of the ways in which it can be written."""
     if isinstance(given, str):
         word = given.lstrip("<=|")
         name = word if word in TYPES else _WORDS.get(word) or _CODES.get(word)

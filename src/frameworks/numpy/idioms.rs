@@ -39,7 +39,8 @@ pub fn write(step: &Step, operands: &[String], at: Setting) -> Result<String> {
         Step::Triangle(_) => triangle("np", step, x)?,
         Step::Index(options) => subscript(options.axis, operands, at)?,
         Step::Scatter(options) => {
-            // NumPy writes only in place. A spare first cell takes what has a negative offset.
+            // NumPy writes only in place. A spare first cell receives any value whose offset is
+            // negative.
             let [offsets, values] = [&operands[1], &operands[2]];
             let write = match options.combine {
                 Combining::Set => "np.put",

@@ -148,7 +148,8 @@ impl Layers for Numpy {
             format!("{}.{by}({})", windows(&x, rank, &places), tuple(rank..rank + places.len()))
         };
         Ok(match layer.kind {
-            // Every window holds the cell that an edge pad copies, so the copies change no maximum.
+            // Every window already holds the cell that an edge pad copies, so the copies change no
+            // maximum.
             PoolKind::Max => reduced(
                 padded(x, &pooling.windows.iter().map(reached_pads).collect_vec(), ", \"edge\""),
                 "max",

@@ -70,7 +70,8 @@ def _square(data: Any) -> Any:
 
 
 def _eliminated(square: Any, others: list[Any]) -> tuple[Any, Any]:
-    """Gauss-Jordan elimination. It gives the determinant, and what the other columns become, or None if it is 0."""
+    """Gauss-Jordan elimination. Returns the determinant, and what the other columns become, which
+    is None if the determinant is 0."""
     if any(own._type in HALVES for own in (square, *others)):
         raise TypeError("linalg takes no 16-bit floats")
     rows, size = (

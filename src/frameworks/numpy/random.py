@@ -11,7 +11,7 @@ from frameworks.shared.arrays import apply, cells_to_check, is_number, refuse, w
 
 
 def _sized(x: Any, size: Any) -> Any:
-    """With no size, it is a plain number."""
+    """With no size, the result is a plain number."""
     return x._number() if size is None and x._rank == 0 else x
 
 

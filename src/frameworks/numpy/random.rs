@@ -13,9 +13,9 @@ use crate::tensor::{DType, Scalar, Signature, Tensor, memory};
 
 #[derive(Clone)]
 pub enum Generator {
-    /// With the second of a pair of normal numbers.
+    /// `RandomState`, with any unused second number from a pair of normal draws.
     Legacy(Box<Mt>, Option<f64>),
-    /// With the upper half of 64 bits, of which only the lower was wanted.
+    /// `default_rng`, with any unused upper half from a 64-bit draw.
     Modern(Pcg64, Option<u32>),
 }
 
@@ -92,7 +92,7 @@ impl Generator {
         digits as f64 / (1_u64 << 53) as f64
     }
 
-    /// From 0 to `most`, by drawing again while the low bits are too great.
+    /// Draws from 0 to `most`, by drawing again while the low bits are too large.
     fn masked(&mut self, most: u64) -> u64 {
         loop {
             let drawn = self.bits_for(most).0 & u64::MAX >> most.leading_zeros();
@@ -102,7 +102,7 @@ impl Generator {
         }
     }
 
-    /// From 0 to `most`. The modern way is Lemire's.
+    /// Draws from 0 to `most`. `default_rng` uses Lemire's method.
     fn bounded(&mut self, most: u64) -> u64 {
         match self {
             _ if most == 0 => 0,
@@ -134,7 +134,7 @@ impl Generator {
         }
     }
 
-    /// Marsaglia and Tsang's method, on 256 layers of one area under the bell.
+    /// Marsaglia and Tsang's ziggurat method, with 256 layers of equal area.
     fn ziggurat(&mut self) -> f64 {
         loop {
             let bits = self.wide();

@@ -11,7 +11,7 @@ from frameworks.shared.arrays import FLOATS, apply, cast, refuse
 
 
 def _in_loop(op: str, data: Any) -> Any:
-    """Its functions have loops for float32 and float64 alone."""
+    """SciPy's functions are implemented only for float32 and float64."""
     x = array_of(data)
     return apply(op, cast(x, "float32" if x._type == "float32" else "float64"))
 

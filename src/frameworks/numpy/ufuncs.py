@@ -47,7 +47,7 @@ _LEAST_INTEGER = "int32" if IS_JAX else "int8"
 
 
 def _floats(x: Any) -> Any:
-    """In the type that a function such as sqrt would give."""
+    """Casts to the type that a function such as sqrt would give."""
     if x._type in FLOATS:
         return x
     return cast(x, graph.step("sqrt", (graph.made(ndarray, x._type, [1], [0], None),))._type)
@@ -160,8 +160,8 @@ def _check_slope_of_power(base: Any, exponent: Any) -> None:
 
 
 def _past_masks(factor: Any, other: Any) -> Any:
-    """JAX compiles a product with truth values to a choice, so False times an infinity is 0,
-    unless they have to be broadcast."""
+    """JAX compiles a product with truth values to a select, so False times an infinity is 0. It
+    does not if they have to be broadcast."""
     if not isinstance(other, Array) or other._type != "bool":
         return factor
     if all(map(math.isfinite, graph.cells(factor) if isinstance(factor, Array) else [factor])):

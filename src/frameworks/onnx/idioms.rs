@@ -88,7 +88,7 @@ pub fn write(step: &Step, operands: &[String], at: Setting) -> Result<String> {
                 Combining::Max => "max",
                 Combining::Min => "min",
             };
-            // A spare first cell takes what has a negative offset.
+            // A spare first cell receives any value whose offset is negative.
             let [full, own] = [at.operands[1].shape(), &at.input.shape]
                 .map(|shape| format!("np.array({}, np.int64)", list(shape)));
             format!(

@@ -26,7 +26,7 @@ impl Behaviour for OnnxRuntime {
             {
                 refuse!(about "this rank", "ONNX Runtime needs an axis for this, and a scalar has none")
             }
-            // Wrap mode works at every opset.
+            // ONNX Runtime accepts wrap mode at every opset.
             Step::Pad(options) => {
                 let options = &options.truncated_for(at.input.dtype);
                 Onnx.resolve(&Step::Pad(options.clone().mode(PadMode::Constant)), at)?;

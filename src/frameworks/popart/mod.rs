@@ -58,7 +58,7 @@ fn pad(options: &Pad, input: &Signature) -> Result<PadOp> {
     Ok(op)
 }
 
-/// The lower side is done first, and the upper side sees the result.
+/// The lower side is padded first, and the upper side reads that result.
 fn check_amounts(axis: usize, len: i128, [lower, upper]: [i128; 2], mode: PadMode) -> Result<()> {
     let (crop, extended) = (-lower.min(upper), len + lower);
     match mode {

@@ -14,7 +14,7 @@ fn open_bounds(step: i64) -> [i64; 2] {
 /// An axis's start, end and step, with None for what Python leaves out.
 type Range = [Option<i64>; 3];
 
-/// Those of the axes that a slice or a subsample lists, and of any before them.
+/// The ranges of the axes that a slice or a subsample lists, and of any axes before them.
 fn listed(step: &Step, rank: usize) -> Result<Option<Vec<Range>>> {
     let range = |bounds: [i64; 2], step: i64| {
         let [start, end] =
@@ -46,7 +46,7 @@ fn listed(step: &Step, rank: usize) -> Result<Option<Vec<Range>>> {
     }
 }
 
-/// One for each axis. None for a step that is neither a slice nor a subsample.
+/// A range for each axis. None for a step that is neither a slice nor a subsample.
 pub fn ranges(step: &Step, rank: usize) -> Result<Option<Vec<Range>>> {
     Ok(listed(step, rank)?.map(|own| own.into_iter().pad_using(rank, |_| [None; 3]).collect()))
 }

@@ -36,7 +36,8 @@ _Dynamic: Any = object
 
 
 class Array(_Dynamic):
-    """Each library says its `_library`, the `_plain` class of its results, and whether it `_has_views`."""
+    """Each library's subclass sets its `_library`, the `_plain` class of its results, and whether
+    it `_has_views`."""
 
     _has_views = False
     # None while its cells lie in row-major order.
@@ -62,7 +63,7 @@ class Array(_Dynamic):
         return y
 
     def _check_value(self) -> None:
-        """Fails too where it stands for a value that is being differentiated."""
+        """Like `_check_concrete`, but also fails for a value that is being differentiated."""
         self._check_concrete()
 
     def _number(self) -> Any:
@@ -170,7 +171,7 @@ def fits(number: Any, dtype: str) -> bool:
 
 
 def wrapped(number: Any, dtype: str) -> Any:
-    """A whole number as an integer type holds it, less any bits that do not fit."""
+    """A whole number as an integer type holds it, without any bits that do not fit."""
     if type(number) is not int or category(dtype) != 1:
         return number
     least, most = bounds_of(dtype)
@@ -178,7 +179,7 @@ def wrapped(number: Any, dtype: str) -> Any:
 
 
 def wholes(values: Any) -> list[int]:
-    """One alone needs no brackets."""
+    """A list of whole numbers. A single number stands for a list of one."""
     if isinstance(values, Array):
         values._check_concrete()
         return [whole(cell) for cell in graph.cells(values)]
@@ -204,7 +205,7 @@ def nested(cells: list[Any], shape: Sequence[int]) -> Any:
 
 
 def cells_to_check(x: Any) -> list[Any]:
-    """With shapes alone there are none to find fault with."""
+    """The cells to validate. With shapes alone there are none."""
     return graph.cells(x) if graph.is_known(x) else []
 
 

@@ -112,7 +112,8 @@ class _Subscript:
 
 
 def select(x: Any, parts: tuple[Any, ...], clamps: bool = False) -> tuple[Any, Any]:
-    """The cells that a subscript takes. If it `clamps` any index, also a mask of those that it did not."""
+    """The cells that a subscript selects. If it `clamps` any index, it also gives a mask of the
+    cells whose indices were in range."""
     subscript = _Subscript(x, parts)
     y = shapes.sliced(x, subscript.ranges) if subscript.ranges else x
     if y is x or list(y._shape) != subscript.shape:
@@ -148,7 +149,8 @@ def select(x: Any, parts: tuple[Any, ...], clamps: bool = False) -> tuple[Any, A
 
 
 def offsets_at(x: Any, parts: tuple[Any, ...], drops: bool = False) -> Any:
-    """Where a subscript's cells lie, for `graph.write`. It is −1 for those that it `drops` as outside."""
+    """The offsets of a subscript's cells, for `graph.write`. With `drops`, a cell that is out of
+    range gets −1."""
     known = tuple([graph.frozen(part) if isinstance(part, Array) else part for part in parts])
     offsets, is_inside = select(graph.offsets(x), known, drops)
     offsets = offsets if is_inside is None else apply("where", is_inside, offsets, -1)
@@ -156,7 +158,7 @@ def offsets_at(x: Any, parts: tuple[Any, ...], drops: bool = False) -> Any:
 
 
 def fitted(value: Any, shape: tuple[int, ...]) -> Any:
-    """A value that is to be written over cells of this shape, less any leading axes of 1."""
+    """A value that is to be written over cells of this shape, without any leading axes of 1."""
     if not isinstance(value, Array):
         return value
     extra = max(value._rank - len(shape), 0)

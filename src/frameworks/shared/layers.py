@@ -16,7 +16,8 @@ def for_each_axis(value: Any, count: int, name: str) -> list[int]:
 
 
 def unless_ones(each: list[int]) -> list[int] | None:
-    """Options that have their usual values are left out, as a form would leave them."""
+    """None if all are 1. Options that have their usual values are left out, as a form would leave
+    them."""
     return None if set(each) <= {1} else each
 
 

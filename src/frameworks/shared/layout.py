@@ -47,7 +47,7 @@ def overlaps(x: Any) -> bool:
 
 
 def restrided(x: Any, shape: Sequence[int]) -> list[int] | None:
-    """The strides that give its cells another shape where they lie, if any do."""
+    """The strides that give its cells another shape without a copy, if any do."""
     if not x._strides or is_contiguous(x):
         return packed(shape)
     # Neighbouring axes that step evenly make one run, which can be cut up anew.
@@ -79,7 +79,7 @@ def _order(x: Any, rank: int) -> list[int]:
 
 
 def laid_out_like(y: Any, operands: Sequence[Any]) -> Any:
-    """A result that goes cell by cell keeps the order of its operands' axes."""
+    """An elementwise result keeps the order in which its operands' axes lie in memory."""
     if any(x._strides is UNKNOWN for x in operands):
         return unknown(y)
     shape = y._shape

@@ -51,7 +51,8 @@ def shortest(number: float, dtype: str) -> float:
 
 
 def _digits(number: float, dtype: str, most: int, kind: str) -> str:
-    """With at most so many digits after the point, and no more than tell it from its neighbours."""
+    """A number with at most `most` digits after the point, and no more than tell it from its
+    neighbours."""
     short = shortest(number, dtype)
     for count in range(most + 1):
         text = f"{short:.{count}{kind}}"

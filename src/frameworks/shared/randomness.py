@@ -51,7 +51,7 @@ def floats(
 
 
 def units(source: Any, count: int) -> list[float]:
-    """From 0 up to 1."""
+    """Uniform numbers from 0 up to 1."""
     return graph.draws("float32" if is_own(source) else "float64", count, source, "uniform", (0, 1))
 
 
@@ -84,7 +84,8 @@ def check_weights(weights: list[float], needed: int) -> None:
 
 
 def weighted(weights: list[float], count: int, source: Any, replaces: Any) -> list[int]:
-    """Indices, each as likely as its weight. Without replacement each point meets only those that are left."""
+    """Indices, each as likely as its weight. Without replacement, each draw is among those that are
+    left."""
     weights, points = list(weights), units(source, count)
     if replaces:
         return graph.places_among(weights, points, 1)

@@ -83,7 +83,7 @@ def windows(x: Any, axis: int, size: int, stride: int) -> Any:
 
 
 def repeat(x: Any, counts: Any, axis: Any) -> Any:
-    """Each cell so many times in a row."""
+    """Repeats each cell `counts` times in a row."""
     x, axis = (shapes.flat(x), 0) if axis is None else (x, shapes.axis_in(x._rank, axis))
     each = wholes(counts)
     each = each * x._shape[axis] if len(each) == 1 else each
@@ -98,7 +98,7 @@ def repeat(x: Any, counts: Any, axis: Any) -> Any:
 
 
 def tile(x: Any, counts: Sequence[int]) -> Any:
-    """The whole tensor so many times along each axis."""
+    """Repeats the whole tensor `counts` times along each axis."""
     if min([0, *counts]) < 0:
         raise ValueError("a tensor cannot be repeated fewer than 0 times")
     x = shapes.at_least(x, len(counts))

@@ -24,7 +24,7 @@ def axis_in(rank: int, axis: Any) -> int:
 
 
 def axes_in(rank: int, axes: Any) -> list[int]:
-    """All of them for None."""
+    """The axes, counted from 0. None stands for all of them."""
     found = list(range(rank)) if axes is None else [axis_in(rank, axis) for axis in wholes(axes)]
     if len(set(found)) < len(found):
         raise ValueError(f"an axis is listed twice in {wholes(axes)}")
@@ -38,7 +38,7 @@ def same(x: Any) -> Any:
 
 
 def _view(op: str, x: Any, options: dict[str, Any], strides: Any) -> Any:
-    """`strides` gives the view's from x's own."""
+    """`strides` works out the view's strides from those of x."""
     if not x._has_views:
         return x._moved(graph.step(op, (x,), options))
     return layout.with_strides(graph.view(op, (x,), options), x, strides(layout.strides_of(x)))
@@ -97,7 +97,7 @@ def squeeze(x: Any, axes: Any) -> Any:
 
 
 def permute(x: Any, axes: Any) -> Any:
-    """In reverse for None."""
+    """None reverses the axes."""
     order = list(range(x._rank))[::-1] if axes is None else axes_in(x._rank, axes)
     if order == list(range(x._rank)):
         return same(x)
@@ -147,7 +147,7 @@ def common_shape(shapes: Sequence[Sequence[int]]) -> list[int]:
 
 
 def sliced(x: Any, ranges: dict[int, tuple[int, int, int]]) -> Any:
-    """By axis, a start, an end and a step."""
+    """`ranges` has a start, an end and a step for each axis that is sliced."""
     if not ranges:
         return same(x)
     starts, ends, steps = zip(*ranges.values(), strict=False)

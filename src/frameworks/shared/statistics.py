@@ -9,7 +9,7 @@ from frameworks.shared.arrays import apply, cast, refuse, whole, wholes
 
 
 def reduce(op: str, x: Any, axes: Any, keeps: Any = False) -> Any:
-    """Over all axes for None."""
+    """If `axes` is None, it reduces over all of them."""
     shapes.axes_in(x._rank, axes)
     return graph.step(
         op, (x,), {"axes": None if axes is None else wholes(axes), "keepDims": bool(keeps)}

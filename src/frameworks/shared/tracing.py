@@ -27,8 +27,8 @@ def check_concrete(x: Any) -> None:
 
 
 def _effects(function: Any) -> list[Any]:
-    """What a function could change by the way: how many numbers have been drawn outside JAX, and what the
-    lists, dicts and objects hold that it reads from outside."""
+    """What a function could change as a side effect: how many numbers have been drawn outside JAX,
+    and the contents of the outer lists, dicts and objects that it reads."""
     return [Stream._requests, _python_random._words, _held(function)]
 
 
@@ -49,7 +49,8 @@ def _held(function: Any) -> list[Any]:
 
 
 class Traced:
-    """Stands around the calls that a real library would trace once. The first of them may do as it likes."""
+    """Wraps the calls that a real library would trace only once. Only the first of them may have
+    side effects."""
 
     def __init__(self, name: str, cls: Any, function: Any = None, is_first: bool = False) -> None:
         self.name, self.cls, self.function, self.is_first = name, cls, function, is_first

@@ -15,7 +15,8 @@ pub fn write(step: &Step, operands: &[String], at: Setting) -> Result<String> {
     let (x, rank) = (&operands[0], at.input.rank());
     Ok(match step {
         Step::Transpose(Transpose { axes: None }) => format!("tf.transpose({x})"),
-        // Negative axes are written as positive ones, since with those it has no gradient.
+        // Negative axes are written as positive ones, since with negative ones TensorFlow has no
+        // gradient.
         Step::Transpose(Transpose { axes: Some(axes) }) => {
             let axes =
                 axes.iter().map(|axis| if axis.0 < 0 { axis.0 + rank as i64 } else { axis.0 });
@@ -62,7 +63,7 @@ pub fn write(step: &Step, operands: &[String], at: Setting) -> Result<String> {
                 Combining::Min => "min",
                 Combining::Mul => return Err(unmodelled("TensorFlow", step, "a product")),
             };
-            // A spare first cell takes what has a negative offset.
+            // A spare first cell receives any value whose offset is negative.
             let values = TENSORFLOW.typed(step, operands, at).remove(2);
             let (full, own) = (tuple(at.operands[1].shape()), tuple(&at.input.shape));
             format!(

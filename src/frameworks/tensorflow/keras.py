@@ -56,7 +56,7 @@ class _Layer:
         self._weight_names += (name,)
 
     def _give_kernel(self, shape: list[int]) -> None:
-        """By Glorot's rule."""
+        """Makes the kernel, with Glorot's initialisation."""
         bound = math.sqrt(6 / ((shape[-2] + shape[-1]) * math.prod(shape[:-2])))
         self.kernel = Variable._of(
             graph.label(

@@ -46,7 +46,7 @@ fn is_cropped_by_same(axes: &[WindowAxis]) -> bool {
     axes.len() == 3 && axes.iter().any(|axis| axis.overrun() < -1)
 }
 
-/// Its calls for three axes want an entry for the batch and the channels too.
+/// TensorFlow's 3-D calls need an entry for the batch and one for the channels too.
 fn steps(axes: &[WindowAxis], of: fn(&WindowAxis) -> usize) -> String {
     if axes.len() < 3 {
         each(axes, of)

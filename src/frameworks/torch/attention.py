@@ -276,7 +276,7 @@ class TransformerEncoder(_Stack):
         self.enable_nested_tensor = enable_nested_tensor
 
     def _skips_padding(self, src: Any, padding: Any) -> bool:
-        """Whether PyTorch takes its quick way, which leaves zeros where the padding is."""
+        """Whether PyTorch takes its fast path, which leaves zeros where the padding is."""
         layer = self.layers[0]
         if (
             not (self.enable_nested_tensor and isinstance(layer, TransformerEncoderLayer))

@@ -116,7 +116,8 @@ _GRAD_FNS = {op: op.title().replace("_", "") for op in _NAMED_AS_STEPS} | {
 
 
 def named(y: Any, name: str, is_copy: bool = False) -> Any:
-    """Says what a result's `grad_fn` is called, or with no name that it is not known. Backward0 may be left out."""
+    """Sets what a result's `grad_fn` is called. With no name, that is not known. A final Backward0
+    may be left out."""
     history = graph.history(y)
     if history is not None and (history[1] != "leaf" or y._is_view or is_copy):
         y._node = (name, history[2], graph.storage(y)[1])
@@ -159,13 +160,14 @@ def known_grad_fn_name(x: Any) -> str | None:
 
 
 def whole(y: Any) -> Any:
-    """A call's last step may be a view here, where PyTorch's result is a tensor of its own."""
+    """Makes a result a tensor of its own, as PyTorch's is, although the call's last step may be a
+    view here."""
     y._is_view = False
     return y
 
 
 def apart(x: Any, cls: type, sharing: Any) -> Any:
-    """The same cells, of which autograd does not know that they are a view."""
+    """A tensor with the same cells, which autograd does not know to be a view."""
     return whole(layout.with_strides(graph.alias(x, cls, sharing), x, layout.strides_of(x)))
 
 
@@ -215,7 +217,8 @@ def _span(x: Any) -> tuple[int, int] | None:
 
 
 def check_apart(target: Any, source: Any) -> None:
-    """PyTorch reads and writes cell by cell, so it matters if a source has cells of the target in other places."""
+    """PyTorch reads and writes cell by cell, so a source must not hold the target's cells in other
+    places."""
     if not isinstance(source, Tensor) or graph.storage(source)[0] != graph.storage(target)[0]:
         return
     written, read = [cells_to_check(graph.offsets(x)) for x in (target, source)]
@@ -416,7 +419,8 @@ class Pair(tuple):
 
 
 def without_gradient(y: Any, name: str, what: str, *inputs: Any) -> Any:
-    """For corners where PyTorch's own formula departs from that of the steps here. A backward pass is refused."""
+    """Refuses a backward pass through y, for corner cases where PyTorch's formula differs from that
+    of the steps here."""
     if not graph.mode("grad") or y._type not in FLOATS:
         return y
     tensors = [x for x in inputs if isinstance(x, Tensor)]
@@ -443,7 +447,8 @@ def _has_floats(operands: Any) -> bool:
 
 
 def apply(op: str, *operands: Any) -> Any:
-    """A step makes float32 of integers, where PyTorch makes its default type."""
+    """Runs a step. Integers become PyTorch's default float type, where a plain step would make them
+    float32."""
     y = cellwise(op, operands)
     if USUAL[float] == "float32" or y._type != "float32" or _has_floats(operands):
         return y

@@ -10,7 +10,7 @@ from frameworks.torch.layers import Function, calling
 
 
 def _reduction(size_average: Any, reduce: Any, reduction: str) -> str:
-    """The two older options take its place if either is given."""
+    """The reduction. The two older options override it if either is given."""
     if size_average is None and reduce is None:
         return reduction
     if reduce is not None and not reduce:

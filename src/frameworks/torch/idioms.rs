@@ -41,7 +41,7 @@ pub fn write(step: &Step, operands: &[String], at: Setting) -> Result<String> {
             let kept = if *keep_dims { ", keepdim=True" } else { "" };
             format!("torch.a{}({x}, dim={axes}{kept})", step.name())
         }
-        // It takes one axis at a time.
+        // `torch.prod` takes one axis at a time.
         Step::Prod(Reduce { axes, keep_dims }) => {
             let rank = at.input.rank();
             let axes = axes
@@ -60,7 +60,7 @@ pub fn write(step: &Step, operands: &[String], at: Setting) -> Result<String> {
         }
         Step::Triangle(_) => triangle("torch", step, x)?,
         Step::Scatter(options) => {
-            // A spare first cell takes what has a negative offset.
+            // A spare first cell receives any value whose offset is negative.
             let values = PYTORCH.typed(step, operands, at).remove(2);
             let (method, how) = match options.combine {
                 Combining::Set => ("scatter", ""),

@@ -25,7 +25,7 @@ def listed(layer: Any, *names: str) -> str:
 
 class Weighted(Module):
     def reset_parameters(self) -> None:
-        """They lie within ±1/√(the cells that one result reads)."""
+        """The weights are uniform within ±1/√(the number of cells that one result reads)."""
         reads = math.prod(self.weight._shape[1:])
         bound = 1 / math.sqrt(reads) if reads else 0
         for own in (self.weight, self.bias):

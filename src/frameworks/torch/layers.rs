@@ -23,7 +23,8 @@ fn permute(x: &str, order: &[usize]) -> String {
     format!("{x}.permute{}", tuple(order))
 }
 
-/// Some of its convolutions have no gradient for a kernel that is a permuted view.
+/// Makes a permuted kernel contiguous, since some of PyTorch's convolutions have no gradient
+/// otherwise.
 fn packed(frame: &Frame, kernel: &str) -> String {
     frame.enter(kernel) + if frame.permutes() { ".contiguous()" } else { "" }
 }
@@ -114,7 +115,7 @@ impl Layers for Pytorch {
                 "",
             )
         };
-        // Its 3-D average pool also wants the window to fit without the pads.
+        // PyTorch's 3-D average pool also needs the window to fit without the pads.
         let takes_pads = |axis: &WindowAxis| {
             2 * axis.pads[0] <= axis.taps && (axes.len() < 3 || axis.taps <= axis.len)
         };

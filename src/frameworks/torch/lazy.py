@@ -26,7 +26,8 @@ class _Unsized(Parameter):
 
 
 class _Lazy:
-    """Its `_sized` notes an input's width, and gives the shape of the weight and of all the rest."""
+    """A subclass's `_sized` notes an input's width, and gives the shape of the weight and that of
+    the other parameters."""
 
     _becomes: type
 

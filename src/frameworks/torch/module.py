@@ -188,7 +188,7 @@ class Module:
         return _once(self._own(Module))
 
     def _descendants(self, prefix: str = "", recurse: bool = True) -> list[tuple[str, Any]]:
-        """Each with its path, which ends in a dot."""
+        """Each module with its path, which ends in a dot."""
         found = [(prefix and f"{prefix}.", self)]
         for name, child in self._own(Module) if recurse else ():
             found += child._descendants(found[0][0] + name)
@@ -369,7 +369,7 @@ class Module:
 
 
 def _once(named: list[tuple[str, Any]], is_wanted: bool = True) -> Iterator[tuple[str, Any]]:
-    """What is shared goes by its first name."""
+    """Lists a shared member only once, under its first name."""
     if not is_wanted:
         return iter(named)
     first: dict[int, tuple[str, Any]] = {}

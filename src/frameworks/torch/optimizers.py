@@ -130,7 +130,8 @@ class Optimizer:
 
 
 class _Rule(Optimizer):
-    """Its `_update` changes one parameter, given its gradient with any decay, its group and its rate."""
+    """A subclass's `_update` changes one parameter, given its gradient with any decay, its group
+    and its rate."""
 
     _update: Any
     # How many tensors it keeps for a parameter whatever its options are.
@@ -191,7 +192,7 @@ class _Rule(Optimizer):
 
 
 def _chart_rate(owner: int, lr: float) -> None:
-    """Each group has a curve of its own, which goes by its first parameter."""
+    """Each group has a curve of its own, and is identified by its first parameter."""
     if owner not in _CURVES and len(_CURVES) < _MOST_CURVES:
         _CURVES[owner] = f"learning rate {len(_CURVES) + 1}" if _CURVES else "learning rate"
     if owner in _CURVES:

@@ -220,7 +220,7 @@ def bernoulli(input: Tensor, *, generator: Generator | None = None) -> Any:
 
 
 def _dropout_mask(x: Any, ratio: float, shape: Any) -> Any:
-    """Zeros, and elsewhere the factor that makes up for them."""
+    """Zeros for the dropped cells, and 1 / (1 − ratio) for the others."""
     if ratio == 1:
         return constant(x, 0, x._type)
     kept = _below(x if shape is None else constant(x, 0, "bool", shape), 1 - ratio, _source())

@@ -9,13 +9,13 @@ use crate::frameworks::random::{Law, floats, range_of};
 use crate::kernels::{bits_as, from_bits};
 use crate::tensor::{DType, Scalar, Signature, Tensor, memory};
 
-/// So many normal numbers or more are drawn in blocks of this size.
+/// With at least this many cells, normal numbers are drawn in blocks of this size.
 const BLOCK: usize = 16;
 
 #[derive(Clone)]
 pub struct Generator {
     twister: Box<Mt>,
-    /// Normal numbers come in pairs, and the second waits even from one call to the next.
+    /// Normal numbers come in pairs. The second is kept here, even from one call to the next.
     spare: Option<f64>,
 }
 

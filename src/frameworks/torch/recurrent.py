@@ -19,7 +19,8 @@ _NAMES = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
 
 
 class _Recurrent(Module):
-    """A `_turn` takes the input's and the state's shares of the gates and the old states, and gives the new."""
+    """A subclass's `_turn` takes the input's and the state's shares of the gates and the old
+    states, and gives the new states."""
 
     _gates, _states = 1, 1
 

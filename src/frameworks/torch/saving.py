@@ -12,7 +12,7 @@ _saved: dict[str, Any] = {}
 
 
 def _twin(x: Any, windows: dict[int, Any]) -> Any:
-    """A leaf with no gradient. Tied weights stay tied."""
+    """A copy that is a leaf with no gradient. Tied weights stay tied."""
     storage, window = graph.storage(x)[0], (x._shape, x._strides, x.requires_grad, type(x))
     if storage not in windows:
         twin = copy.deepcopy(x if x.is_leaf else x.detach()).requires_grad_(x.requires_grad)

@@ -38,7 +38,8 @@ sort, argsort = [method(core.checked(own, _check_stable)) for own in (sort, args
 
 
 def _partition(order: list[int], low: int, high: int, precedes: Any) -> int:
-    """Around the median of three, as the GNU C++ library does it. It gives where the later part starts."""
+    """Partitions around the median of three, as the GNU C++ library does. Returns where the later
+    part starts."""
     a, b, c = low + 1, (low + high) // 2, high - 1
     ab, bc, ac = [precedes(order[i], order[j]) for i, j in ((a, b), (b, c), (a, c))]
     middle = (b if bc else c if ac else a) if ab else (a if ac else c if bc else b)
@@ -56,7 +57,8 @@ def _partition(order: list[int], low: int, high: int, precedes: Any) -> int:
 
 
 def _first_places(keys: list[Any], k: int, is_sorted: bool) -> list[int]:
-    """Those of the k least keys. PyTorch selects them and then sorts all but the last, and neither is stable."""
+    """The places of the k least keys. PyTorch selects them and then sorts all but the last, and
+    neither step is stable."""
     if k > 1 and k * 64 <= len(keys):
         refuse(
             "Tilescope has no model of the order that topk gives here to equal cells, or when it is not sorted"

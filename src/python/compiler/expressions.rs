@@ -123,7 +123,8 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    /// What a loop goes through. CPython makes no new set of constants for that.
+    /// Compiles what a loop goes through. As in CPython, a set of constants is not built anew for
+    /// that.
     pub(super) fn iterable(&mut self, node: &'a Node) -> Result<()> {
         match &node.kind {
             Kind::Set(items) if items.iter().all(is_constant) => {
@@ -308,7 +309,7 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    /// Makes a call whose arguments by position are on the stack.
+    /// Compiles a call whose positional arguments are already on the stack.
     fn spread(&mut self, passed: &'a [Passed]) -> Result<()> {
         let by_keyword: Vec<_> = passed.iter().filter(|one| !one.keyword.is_empty()).collect();
         if let [Passed { keyword, value, .. }] = by_keyword[..]
@@ -346,7 +347,7 @@ fn negative_number(node: &Node) -> Option<Scalar> {
     }
 }
 
-/// Whether CPython's compiler works it out.
+/// Whether CPython's compiler would fold it to a constant.
 fn is_constant(node: &Node) -> bool {
     match &node.kind {
         Kind::None | Kind::Number(_) | Kind::Text(_) => true,

@@ -39,7 +39,7 @@ struct Compiler<'a> {
     source: &'a Source<'a>,
     /// The innermost is last.
     scopes: Vec<Scope<'a>>,
-    /// What the next instruction is a part of.
+    /// The source of the next instruction to be emitted.
     span: Span,
     emitted: usize,
 }
@@ -69,7 +69,7 @@ enum Block<'a> {
         start: u32,
         end: u32,
     },
-    /// With the slot of the exception that is being handled.
+    /// An `except` clause, with the slot of the exception that it handles.
     Except(u32),
     Try {
         finally: &'a [Statement],
@@ -129,7 +129,7 @@ impl<'a> Compiler<'a> {
         });
     }
 
-    /// Returns the top value, and turns labels into places and captured variables into cells.
+    /// Ends the scope's code with a return, and resolves its labels and captured variables.
     fn close(&mut self) -> Rc<Code> {
         use Instruction::{Jump, JumpIf, JumpIfNone, JumpIfUnbound, Load, Statement, Store};
         self.emit(Instruction::Return);
@@ -357,7 +357,8 @@ impl<'a> Compiler<'a> {
                 Gathers::Set => self.builtin("_new_set", 0),
                 Gathers::Dict => self.builtin("_new_dict", 0),
             }
-            // It stays on the stack under the loops, none of which can catch an exception.
+            // The collection stays on the stack under the loops, none of which can catch an
+            // exception.
             self.statements(&function.body)?;
         } else {
             self.statements(&function.body)?;

@@ -180,7 +180,7 @@ impl<'a> Compiler<'a> {
         self.emit(Pop);
     }
 
-    /// Gives the top value to a target.
+    /// Assigns the top value to a target.
     fn assign(&mut self, target: &'a Node) -> Result<()> {
         match &target.kind {
             Kind::Name(name) => self.store(name),
@@ -475,7 +475,8 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    /// Calls the host's `begin()`, or its `end(exception or None, what begin gave)`.
+    /// Compiles a call of the host's `begin()`, or of its `end(exception or None, what begin
+    /// returned)`.
     fn aside(&mut self, name: &str, count: u16) {
         self.text(name);
         self.builtin("_aside", 1);

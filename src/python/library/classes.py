@@ -71,7 +71,7 @@ def _construct(cls: Any, /, *args: Any, **kwargs: Any) -> Any:
 
 
 class _Annotation:
-    """It is only known as it is written."""
+    """An annotation, which is known only by its text."""
 
     def __init__(self, text: str) -> None:
         self.text = text

@@ -228,7 +228,7 @@ class _SetView(_View):
         return not any(item in self for item in other)
 
     def __and__(self, other: Any) -> set[Any]:
-        """It goes through the shorter."""
+        """It goes through the shorter of the two."""
         if type(other) is set and len(self) <= len(other):
             return other.intersection(self)
         if isinstance(other, _SetView) and len(other) > len(self):

@@ -8,7 +8,7 @@ from python.library.objects import _ABSENT, _extends, _iterate
 
 
 def _has_stray_underscore(text: str) -> bool:
-    """One may stand only between two digits."""
+    """An underscore may stand only between two digits."""
     parts = text.split("_")
     return not all(a[-1:].isalnum() and b[:1].isalnum() for a, b in machine.zip((parts, parts[1:])))
 

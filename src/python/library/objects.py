@@ -9,7 +9,7 @@ _ABSENT: Any = []
 
 
 def _extends(*classes: Any) -> Callable[[type], None]:
-    """Gives classes that the machine has made the members of the class below."""
+    """Copies the members of the decorated class to classes that the machine has made."""
 
     def copy(members: type) -> None:
         for cls in classes:
@@ -281,7 +281,8 @@ class _Namespace:
         self.owner = owner
 
     def _place(self, name: str) -> str:
-        """A descriptor with `__set__` comes before an attribute of its name, so that lies aside."""
+        """A descriptor with `__set__` takes precedence over an attribute of its name, so that
+        attribute is stored under another."""
         is_hidden = machine.special(machine.special(self.owner, name), "__set__") is not None
         return f"={name}" if is_hidden and machine.is_users(type(self.owner)) else name
 
@@ -361,7 +362,7 @@ def _exit(manager: Any, exception: BaseException | None = None) -> Any:
 
 
 def _iterate(items: Any) -> Any:
-    """Something built in that gives what an object does."""
+    """A built-in iterator over an object's items."""
     if isinstance(items, type):
         return machine.own_attribute(items, "_member_list", items)
     if machine.special(items, "__iter__") is not None:

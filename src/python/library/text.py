@@ -20,7 +20,7 @@ def print(
 
 
 def display(*values: Any) -> None:
-    """A notebook's."""
+    """IPython's `display`."""
     for value in values:
         print(repr(value))
 
@@ -69,7 +69,7 @@ def _field(name: str, args: tuple[Any, ...], kwargs: Any) -> Any:
 
 
 def _formatted(template: str, args: tuple[Any, ...], kwargs: Any, numbers: list[bool]) -> str:
-    """`numbers` says of each field by position so far whether its number was left out."""
+    """`numbers` says, for each positional field so far, whether its number was left out."""
     parts, at = [], 0
     while at < len(template):
         letter = template[at]

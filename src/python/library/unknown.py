@@ -39,7 +39,7 @@ class _Unknown:
         machine.refuse(self._path + self._remark)
 
     def __instancecheck__(self, value: Any) -> bool:
-        """Nothing here can be of these."""
+        """No value here can be bytes, a bytearray or a complex number."""
         return False if self._path in ("bytes", "bytearray", "complex") else self._refuse()
 
     def _as_base(self) -> type:

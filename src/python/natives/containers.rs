@@ -120,7 +120,7 @@ pub static NATIVES: &[Native] = &[
     }),
 ];
 
-/// Folds a list or a tuple. It gives `None` for anything else, and if `join` cannot go on.
+/// Folds a list or a tuple of numbers. Returns `None` for anything else, or if `join` fails.
 fn of_numbers(
     m: &mut Machine,
     items: Value,
@@ -139,8 +139,8 @@ fn dict_iterator(m: &mut Machine, dict: Value, part: Part) -> Outcome {
     Ok(m.new_iterator(Cursor::Dict { dict, next: 0, len, part }))
 }
 
-/// CPython's way with a short list, which decides where a NaN ends up: it takes the first run,
-/// rising or strictly falling, and puts each later item in by halving.
+/// Sorts a short list as CPython does, which decides where a NaN ends up. It takes the first run,
+/// rising or strictly falling, and adds each later item by binary insertion.
 fn inserted(m: &mut Machine, keys: &[Value], mut places: Vec<usize>) -> Outcome<Vec<usize>> {
     let mut is_less = |a: usize, b: usize| m.holds(Operator::Less, keys[a], keys[b]);
     if places.len() < 2 {
@@ -168,7 +168,8 @@ fn inserted(m: &mut Machine, keys: &[Value], mut places: Vec<usize>) -> Outcome<
     Ok(places)
 }
 
-/// A stable merge sort. Rust's own can neither stop at an exception nor bear an inconsistent order.
+/// A stable merge sort. Rust's own cannot stop at an exception, and may panic on an inconsistent
+/// order.
 fn sorted(m: &mut Machine, keys: &[Value], mut places: Vec<usize>) -> Outcome<Vec<usize>> {
     if places.len() < 64 {
         return inserted(m, keys, places);

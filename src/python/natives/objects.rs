@@ -146,7 +146,7 @@ pub static NATIVES: &[Native] = &[
         let (name, bases) = (m.heap.symbol(&m.text_of(name)?), classes(m, bases)?);
         m.new_class(name, &bases, true).map(Value::Object)
     }),
-    // Until `classes.py` replaces it with one that knows keywords and hooks.
+    // `classes.py` later replaces this with a version that knows keywords and hooks.
     Native("_build_class", 1..=2, |m, [body, base, ..]| {
         let bases = m.new_tuple(base.bound().into_iter().collect());
         let class = new_class(m, body, bases)?;
@@ -247,7 +247,7 @@ fn classes(m: &mut Machine, given: Value) -> Outcome<Vec<Handle>> {
     m.items(given)?.into_iter().map(|class| m.as_class(class)).collect()
 }
 
-/// It has the name of the function that is its body.
+/// Makes a class, named after the function that is its body.
 fn new_class(m: &mut Machine, body: Value, bases: Value) -> Outcome {
     let Some(Object::Function(function)) = m.heap.get(body) else {
         fail!(TypeError, "a class needs a body")
@@ -262,7 +262,7 @@ fn new_class(m: &mut Machine, body: Value, bases: Value) -> Outcome {
 /// A module that is not known is no error until it is used.
 fn import(m: &mut Machine, path: &str, member: Value) -> Outcome {
     let is_for_user = m.author() == Author::User;
-    // One file can serve two libraries, since `.arrays` is that of whichever has loaded it.
+    // One file can serve two libraries, since `.arrays` is relative to the library that loaded it.
     let own =
         m.frames.last().map_or("", |frame| m.heap.name(m.heap.module(frame.code.module).name));
     let folder =

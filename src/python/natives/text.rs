@@ -99,7 +99,7 @@ pub static NATIVES: &[Native] = &[
     }),
 ];
 
-/// Text that is about to be gone through.
+/// Returns a string's text, and counts the work of going through it.
 fn read(m: &mut Machine, text: Value) -> Outcome<Rc<str>> {
     let text = m.text_of(text)?;
     m.spend(text.len() as u64 / 2).map(|()| text)

@@ -29,7 +29,7 @@ impl Parser<'_> {
         self.one_or_tuple(Self::expression)
     }
 
-    /// What stands between `for` and `in`.
+    /// Parses what stands between `for` and `in`.
     pub(super) fn loop_target(&mut self) -> Result<Node> {
         let target = self.one_or_tuple(|parser| {
             let from = parser.start();
@@ -107,7 +107,7 @@ impl Parser<'_> {
         ))
     }
 
-    /// Operators that bind at least as tightly as those of `least`.
+    /// Parses the operators that bind at least as tightly as `least`.
     fn binary(&mut self, least: usize) -> Result<Node> {
         let (from, depth, mut has_compared) = (self.start(), self.depth, false);
         let mut left = if least <= COMPARING && self.eat("not") {
@@ -195,7 +195,8 @@ impl Parser<'_> {
         if self.ahead(0) == "for" { self.comprehension(from, vec![item], None) } else { Ok(item) }
     }
 
-    /// It becomes a function of what its first loop goes through, as in CPython.
+    /// As in CPython, a comprehension becomes a function whose argument is its first loop's
+    /// iterable.
     fn comprehension(
         &mut self,
         from: usize,

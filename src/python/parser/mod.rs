@@ -10,9 +10,10 @@ use super::syntax::{Kind, Names, Node, Program};
 use super::tokens::{Token, Tokens, name_of, tokens};
 use crate::error::{Error, ErrorKind, Result, Span};
 
-/// So that no tree is deep enough to overflow the stack. A link in a chain of operators counts 1.
+/// Keeps every tree shallow enough not to overflow the stack. Each link in a chain of operators
+/// counts 1.
 const MAX_DEPTH: usize = 192;
-/// What a bracket or a block counts.
+/// How much a bracket or a block counts towards that depth.
 const NESTING: usize = 3;
 
 const KEYWORDS: [&str; 32] = [
@@ -37,7 +38,7 @@ struct Parser<'a> {
     tokens: Tokens<'a>,
     at: usize,
     depth: usize,
-    /// Of the scope that is being parsed.
+    /// The names of the scope that is being parsed.
     names: Names,
     program: Program,
 }
@@ -47,7 +48,7 @@ impl<'a> Parser<'a> {
         &self.tokens[self.at].0
     }
 
-    /// The word or symbol that is so many tokens ahead, or else nothing.
+    /// The word or symbol `count` tokens ahead. It is empty for any other token.
     fn ahead(&self, count: usize) -> &'a str {
         match self.tokens.get(self.at + count) {
             Some((Token::Symbol(text) | Token::Word(text), _)) => text,
@@ -77,7 +78,7 @@ impl<'a> Parser<'a> {
         if self.eat(wanted) { Ok(()) } else { Err(self.unexpected(wanted)) }
     }
 
-    /// What follows `word`, if that comes next.
+    /// If `word` comes next, skips it and parses what follows.
     fn after<T>(&mut self, word: &str, parse: fn(&mut Self) -> Result<T>) -> Result<Option<T>> {
         self.eat(word).then(|| parse(self)).transpose()
     }

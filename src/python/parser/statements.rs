@@ -25,7 +25,7 @@ impl Parser<'_> {
         Ok(statements)
     }
 
-    /// A colon, and what belongs to it.
+    /// Parses a colon and the block that it opens.
     fn block(&mut self, outer: usize) -> Result<Vec<Statement>> {
         self.expect(":")?;
         match *self.peek() {
@@ -147,7 +147,7 @@ impl Parser<'_> {
         Ok((target, Node { kind, span }))
     }
 
-    /// Up to the `)` of a function, or the `:` of a lambda.
+    /// Parses parameters, up to the `)` of a function or the `:` of a lambda.
     pub(super) fn parameters(&mut self, close: &str) -> Result<Vec<Parameter>> {
         let (mut parameters, mut usual) = (Vec::<Parameter>::new(), Passing::Either);
         self.items(close, &mut |parser| {
@@ -189,7 +189,7 @@ impl Parser<'_> {
         Ok(parameters)
     }
 
-    /// `with (a as b, c):` means what it does without the brackets.
+    /// Removes the brackets in `with (a as b, c):`, which mean nothing.
     fn drop_brackets_of_managers(&mut self) {
         let mut depth = 0_usize;
         let is_closing = |(token, _): &(Token, _)| {
@@ -203,7 +203,8 @@ impl Parser<'_> {
         if let Some(end) = self.tokens[self.at..].iter().position(is_closing)
             && (self.ahead(0), self.ahead(end + 1)) == ("(", ":")
         {
-            // What lies between moves up to the colon, and so no later token moves.
+            // The tokens between the brackets move up to the colon, so that no later token has to
+            // move.
             let dropped = 1 + usize::from(self.ahead(end - 1) == ",");
             self.tokens[self.at..=self.at + end].rotate_right(dropped);
             self.at += dropped + 1;

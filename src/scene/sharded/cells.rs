@@ -15,7 +15,7 @@ use crate::scene::Run;
 use crate::scene::plan::check_budget;
 use crate::tensor::{Signature, Tensor};
 
-/// By their places in the plan.
+/// The shards that have been worked out, by their indices in the plan.
 #[derive(Default)]
 pub struct Known {
     shards: BTreeMap<usize, Shards>,
@@ -111,7 +111,7 @@ struct Work<'a> {
     labelling: &'a Labelling,
     choice: &'a Choice,
     mesh: &'a Mesh,
-    /// Of the whole tensors.
+    /// The types and shapes of the whole inputs.
     inputs: Vec<Operand>,
     output: &'a Signature,
     op: Op,
@@ -164,7 +164,7 @@ impl<'a> Work<'a> {
         self.choice.needed(self.labelling.axes(read)).shard(self.whole(read), self.mesh)
     }
 
-    /// The step's result on one device, or with a slot that input's gradient.
+    /// Runs the step on one device. With a slot, it returns that input's gradient instead.
     fn on(&self, device: usize, slot: Option<usize>, held: &[(Role, &Tensor)]) -> Result<Tensor> {
         let Self { labelling, choice, mesh, op, .. } = self;
         let is_in_place = matches!(labelling.on_shards, OnShards::InPlace);
@@ -193,7 +193,8 @@ impl<'a> Work<'a> {
         let made = match slot {
             None => op.forward(&inputs)?,
             Some(slot) => {
-                // A gate looks at its result too, which a device with all the operands works out again.
+                // Some elementwise gradients read the result too. A device that has all the
+                // operands works it out again.
                 let has_operands = labelling.is_elementwise
                     && labelling.reads[slot].len() == inputs.len()
                     && !labelling.reads[slot].contains(&Read::Result);
@@ -213,7 +214,8 @@ impl<'a> Work<'a> {
         if !labelling.is_mean || summed.is_empty() {
             return Ok(made);
         }
-        // A device has divided by its own count, which is only a part of the whole one.
+        // Each device has divided by its own count of cells, which is only a part of the whole
+        // count.
         let (cells, parts) = (made.cells()?, mesh.parts(&summed) as f64);
         from_bits(&made.signature(), |i| Ok(made.dtype().encode_float(cells.number(i) / parts)))
     }

@@ -50,7 +50,8 @@ pub struct CollectiveCall {
 }
 
 impl Run {
-    /// For each axis of tensor `k`, the names of the mesh axes that split it. Its gradient lies alike.
+    /// For each axis of tensor `k`, the names of the mesh axes that split it. Its gradient is split
+    /// in the same way.
     pub fn sharding(&self, k: usize) -> Result<Vec<Vec<String>>> {
         let (plan, _) = (self.mesh_plan()?, self.shape(k)?);
         let written = plan.all[plan.values[k]].layout.written(&plan.mesh);
@@ -63,7 +64,8 @@ impl Run {
         self.held(plan.values[k], device)
     }
 
-    /// What a device holds of the gradient of tensor `k`, if that has one.
+    /// What a device holds of the gradient of tensor `k`. None if the devices work out no gradient
+    /// for it, as for a buffer.
     pub fn gradient_shard(&self, k: usize, device: usize) -> Result<Option<Tensor>> {
         let (plan, _) = (self.mesh_plan()?, self.shape(k)?);
         let k = self.when_differentiated(k)?;
@@ -71,12 +73,13 @@ impl Run {
         plan.gradients[k].map(|gradient| self.held(gradient, device)).transpose()
     }
 
-    /// Those of both passes, in the order in which they run. It needs no values.
+    /// The collectives of both passes, in the order in which they run. This needs no values.
     pub fn collectives(&self) -> Result<Vec<CollectiveCall>> {
         Ok((0..self.mesh_plan()?.all.len()).filter_map(|own| self.collective(own)).collect())
     }
 
-    /// The collective that makes a sharded tensor, if one does. Among one device there is none.
+    /// The collective that makes a sharded tensor, if one does. A mesh axis of one device needs
+    /// none.
     pub(crate) fn collective(&self, sharded: usize) -> Option<CollectiveCall> {
         let MeshPlan { mesh, all, .. } = self.mesh_plan().ok()?;
         let &Sharded { id, is_gradient, making: Making::Moved { ref by, pass, step, .. }, .. } =

@@ -12,12 +12,13 @@ use crate::script::InputRole;
 
 pub struct MeshPlan {
     pub mesh: Mesh,
-    /// In the order of making. All else refers to them by their places here.
+    /// Every form, in the order in which they are made. The other fields are indices into this
+    /// list.
     pub all: Vec<Sharded>,
-    /// By id, the tensor as it is stored, and its gradient.
+    /// By id, the form in which each tensor is stored. `gradients` has the same for its gradient.
     pub values: Vec<usize>,
     pub gradients: Vec<Option<usize>>,
-    /// By step.
+    /// The labels of each step's axes.
     pub labellings: Vec<Labelling>,
 }
 
@@ -34,9 +35,10 @@ pub enum Making {
     Given,
     /// Each device runs a step on its shards. With a slot, it works out that input's gradient.
     Computed { step: usize, slot: Option<usize>, choice: Choice, operands: Vec<(Role, usize)> },
-    /// `purpose` is the computation that reads it, if it is not on its way to being stored.
+    /// It is `source` after one move. `purpose` is the computation that reads it, unless it is on
+    /// its way to being stored.
     Moved { source: usize, by: Move, pass: Direction, step: usize, purpose: Option<usize> },
-    /// Shares of one gradient, which lie alike.
+    /// The sum of some shares of one gradient, which all have the same layout.
     Added(Vec<usize>),
 }
 
@@ -48,7 +50,7 @@ pub enum Role {
 }
 
 impl Role {
-    /// The tensor whose labels it has.
+    /// The tensor whose axis labels this operand has.
     pub fn like(self) -> Read {
         if let Self::Read(read) = self { read } else { Read::Result }
     }
@@ -93,7 +95,8 @@ impl MeshPlan {
 struct Planner<'a> {
     run: &'a Run,
     plan: MeshPlan,
-    /// What this pass of this step has moved: each stored tensor, and a form of it.
+    /// What the current pass of the current step has moved: pairs of a stored tensor and a form of
+    /// it.
     brought: Vec<(usize, usize)>,
 }
 
@@ -208,7 +211,8 @@ impl Planner<'_> {
         }
     }
 
-    /// Brings the operands to the rule's choice, and gives what the devices then compute.
+    /// Moves a step's operands to the layouts that the rule chooses, and adds the form that the
+    /// devices then compute.
     fn computed(&mut self, step: usize, slot: Option<usize>, placed: Option<&Sharding>) -> usize {
         let (run, labelling) = (self.run, self.plan.labellings[step].clone());
         let id_of = |read| match read {

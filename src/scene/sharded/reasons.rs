@@ -15,7 +15,7 @@ impl Run {
         }
     }
 
-    /// Empty unless it is made by a move.
+    /// Why one of the plan's tensors is needed. Empty unless a move makes it.
     pub(super) fn reason_for(&self, sharded: usize) -> String {
         let Ok(plan) = self.mesh_plan() else { return String::new() };
         let Making::Moved { by, purpose, .. } = &plan.all[sharded].making else {

@@ -8,10 +8,10 @@ use crate::ops::Step;
 use crate::python::syntax::{Kind, Node, Passed, Program};
 use crate::script::usual_names;
 
-/// Nothing deeper would have room.
+/// Deeper parts of an expression would have no room in a title.
 const MAX_DEPTH: usize = 6;
 
-/// `self.` and the libraries' modules are left out.
+/// The phrase for an expression, without `self.` and the libraries' modules.
 pub fn of_expression(node: &Node, program: &Program, code: &str) -> Phrase {
     Writer { program, code }.phrase(node, 0)
 }
@@ -83,7 +83,7 @@ impl Writer<'_> {
     }
 }
 
-/// As code would write it, less its options.
+/// A step as code would write it, without its options.
 pub fn of_step(step: &Step, operands: &[Phrase]) -> Phrase {
     let sign = match step {
         Step::Add => "+",

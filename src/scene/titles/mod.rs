@@ -15,9 +15,9 @@ use crate::writing::Title;
 use crate::writing::notation::significant;
 
 pub struct Titles {
-    /// By id. A number goes by its digits.
+    /// Each tensor's title, by id. A number's title is its digits.
     values: Vec<Title>,
-    /// Those that a gradient's title might be mistaken for.
+    /// The titles that start with `d`, which a gradient's title might be mistaken for.
     taken: FxHashSet<String>,
 }
 
@@ -54,19 +54,19 @@ impl Titles {
     }
 }
 
-/// Titles before their namesakes are told apart. Each list goes by id.
+/// The titles before equal ones are told apart. Each list is indexed by id.
 struct Draft<'a> {
     scene: &'a Scene,
     topology: &'a Topology,
     titles: Vec<Title>,
-    /// How a tensor stands in another's title.
+    /// How each tensor is written inside another's title.
     phrases: Vec<Phrase>,
     made: Vec<Made>,
 }
 
 #[derive(Clone, Default)]
 struct Made {
-    /// Where code made it, and how many tensors it had made by then.
+    /// Where in the code it was made. `position` is its number in the run.
     span: Option<Span>,
     position: usize,
     /// Whether it goes by a variable or a path, and not by an expression.
@@ -98,7 +98,8 @@ impl Draft<'_> {
         );
     }
 
-    /// A node's last step goes by its modules and the node, and those before by their formulas.
+    /// Titles a node's last step by its modules and the node's name, and its earlier steps by their
+    /// formulas.
     fn write_captions(&mut self) {
         let (Scene { captions, wiring, .. }, topology) = (self.scene, self.topology);
         for id in topology.given().chain(topology.results()) {

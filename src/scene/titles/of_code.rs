@@ -14,7 +14,8 @@ use crate::scene::Topology;
 use crate::script::{Clue, Occasion, OccasionKind, Script};
 use crate::writing::{Title, dots};
 
-/// If some path from a variable is longer, all of them do without that variable.
+/// If any path from a variable such as `model` is longer than this, all its paths leave that
+/// variable out.
 const LONGEST_WITH_ROOT: usize = 20;
 
 pub fn write(script: &Script, draft: &mut Draft) {
@@ -73,7 +74,7 @@ pub fn write(script: &Script, draft: &mut Draft) {
         } else if matches!(step.step, Step::Scatter(_))
             && draft.made[topology.inputs[k][0]].is_named
         {
-            // A write in place leaves a tensor its name.
+            // A tensor keeps its title after a write in place.
             draft.name(id, draft.titles[topology.inputs[k][0]].clone());
         } else {
             draft.formula(k);
@@ -103,7 +104,8 @@ fn says_nothing(draft: &Draft, k: usize) -> bool {
     draft.titles[topology.result(k)].whole.contains(GAP) && !topology.inputs[k].iter().any(is_named)
 }
 
-/// By the step that gives a layer's output: the outermost such layer, and what that reads from outside.
+/// For each step that gives a layer's output: the outermost such layer, and the tensors that it
+/// reads from outside.
 fn layer_outputs(script: &Script, topology: &Topology) -> BTreeMap<usize, (usize, Vec<usize>)> {
     let mut calls: Vec<(usize, std::ops::Range<usize>)> = vec![];
     let mut latest = vec![usize::MAX; script.scopes.len()];
@@ -118,7 +120,8 @@ fn layer_outputs(script: &Script, topology: &Topology) -> BTreeMap<usize, (usize
             }
         }
     }
-    // A scope comes after its parent, and of two with one output the later entry stays.
+    // A scope comes after its parent. Outer layers are added last, so they replace inner ones with
+    // the same output.
     let inner_first = calls.into_iter().sorted_by_key(|&(scope, _)| usize::MAX - scope);
     let output = |(scope, steps): (usize, std::ops::Range<usize>)| {
         let leaves = |&k: &usize| topology.uses(topology.result(k)).any(|(by, _)| by >= steps.end);
@@ -127,14 +130,14 @@ fn layer_outputs(script: &Script, topology: &Topology) -> BTreeMap<usize, (usize
         };
         let read = steps.clone().flat_map(|k| topology.inputs[k].iter().copied());
         let read: BTreeSet<_> = read.filter(is_outside).collect();
-        // Of several results, none is the layer's own.
+        // If several results leave the layer, none is titled as its output.
         let last = steps.clone().filter(leaves).at_most_one().ok()?.unwrap_or(steps.end - 1);
         let mut unfinished =
             std::iter::successors(script.unfinished, |&own| script.scopes[own].parent);
         if !leaves(&last) && unfinished.contains(&scope) {
             return None;
         }
-        // Where it begins again, it has been called on its own output.
+        // If its first step recurs, the layer has been called on its own output.
         let start = |k: usize| (&script.steps[k].step, script.steps[k].scope);
         let is_once = steps.clone().skip(1).all(|k| start(k) != start(steps.start));
         Some((last, (scope, read.into_iter().filter(|_| is_once).collect())))
@@ -148,9 +151,10 @@ fn layer_outputs(script: &Script, topology: &Topology) -> BTreeMap<usize, (usize
 struct Holders<'a> {
     script: &'a Script,
     layers: FxHashSet<&'a str>,
-    /// Those that were the first to hold several inputs, as in `for p in parameters`.
+    /// The variables that were each the first to hold several inputs, such as `p` in `for p in
+    /// parameters`.
     shared: FxHashSet<&'a str>,
-    /// The variable that paths do without.
+    /// The variable that is left out at the start of paths.
     root: Option<&'a str>,
 }
 

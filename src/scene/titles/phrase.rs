@@ -5,9 +5,9 @@ use itertools::Itertools;
 use crate::python::syntax::{COMPARING, PRECEDENCE};
 use crate::writing::Title;
 
-/// In letters. Only a name can make a phrase longer.
+/// The most letters in a phrase. Only a name can make one longer.
 const ROOM: usize = 24;
-/// Of one that stands inside another.
+/// The most letters in a phrase that stands inside another.
 const INNER_ROOM: usize = 12;
 pub const GAP: &str = "…";
 
@@ -23,9 +23,9 @@ pub struct Phrase {
 enum Kind {
     /// A variable, a path or a number.
     Name,
-    /// It ends in a bracket.
+    /// A phrase that ends in a bracket, and needs no more around it.
     Closed,
-    /// By its outermost sign, which is empty if that stands in front.
+    /// A phrase with this outermost operator, which is empty for a prefix sign.
     Open(&'static str),
 }
 
@@ -68,7 +68,7 @@ impl Phrase {
         self.kind == Kind::Name
     }
 
-    /// As it stands in the title of a later tensor, so that titles do not nest ever deeper.
+    /// Shortens a phrase for use in a later tensor's title, so that titles do not nest ever deeper.
     pub fn inner(self) -> Self {
         match self.best.chars().count() > INNER_ROOM {
             true => Self { best: self.least.clone(), ..self },
@@ -133,7 +133,8 @@ impl Phrase {
         Self::choose([best], least, Kind::Open(""))
     }
 
-    /// If only one side has room, a name stays, and the right of two names, since that is where weights stand.
+    /// Joins two phrases with an operator. If only one side has room, a name is kept. Of two names
+    /// the right is kept, since that is where weights stand.
     pub fn between(sign: &'static str, left: &Self, right: &Self) -> Self {
         let is_chained =
             |inner: &str| inner == sign && sign != "**" && rank(sign) != Some(COMPARING);
@@ -151,7 +152,7 @@ impl Phrase {
     }
 }
 
-/// How tightly a sign binds. What is no sign of Python's binds least.
+/// How tightly an operator binds. Anything that is not one of Python's binds least.
 fn rank(sign: &str) -> Option<usize> {
     let tightest: [&[&str]; 2] = [&[""], &["**"]];
     PRECEDENCE.iter().chain(&tightest).position(|equals| equals.contains(&sign))
@@ -161,7 +162,7 @@ fn fits(text: &str) -> bool {
     text.chars().count() <= ROOM
 }
 
-/// All the items, then all of them briefly, and then the first alone.
+/// The wordings of a list, longest first: all the items, all of them briefly, and the first alone.
 fn listings(items: &[Phrase]) -> Vec<String> {
     let all = |wording: fn(&Phrase) -> &String| {
         let wordings = items.iter().take(ROOM).map(wording);

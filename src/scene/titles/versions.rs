@@ -7,7 +7,8 @@ use super::Draft;
 use crate::writing::notation::subscript;
 
 const PRIMES: [&str; 4] = ["", "′", "″", "‴"];
-/// In a scene of more steps, expressions are told apart only where one step has both.
+/// In a scene with more steps than this, equal expressions are told apart only if they meet in one
+/// step.
 const FEW_STEPS: usize = 64;
 
 pub fn mark(draft: &mut Draft) {

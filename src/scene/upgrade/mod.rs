@@ -26,8 +26,9 @@ pub struct Upgrade {
     pub notices: Vec<String>,
 }
 
-/// `read` takes a scene of the newest version. The upgrade is given even if the scene is refused,
-/// since code that fails is still opened, to be mended.
+/// Upgrades a scene's fields, and reads them with `read`, which takes the newest version. The
+/// upgrade is returned even if the scene is refused, since code that fails is still opened to be
+/// mended.
 pub fn upgraded(
     version: i64,
     mut fields: Fields,
@@ -69,7 +70,8 @@ impl Upgrade {
     }
 }
 
-/// Takes each name and number to what it meant. Whatever is malformed stays, for its reader to judge.
+/// Translates each old name and number. Malformed values are left as they are, for their own
+/// readers to refuse.
 struct Follower<'a> {
     scene: &'a Scene,
     numbering: Numbering,
@@ -83,7 +85,8 @@ impl Follower<'_> {
         name
     }
 
-    /// A result that has become a view can no longer be placed.
+    /// Translates placements, and drops that of a result which has become a view, since it can no
+    /// longer be placed.
     fn placement(&mut self, old: &Value, what: &str) -> Value {
         let Some(old) = old.as_object() else { return old.clone() };
         let (mut kept, mut tried) = (Fields::new(), self.scene.clone());
@@ -137,7 +140,8 @@ impl Follower<'_> {
         name.is_some()
     }
 
-    /// Failing its own number, the step on show is the one that makes the selected tensor.
+    /// Translates the step on show. If its number is not known, it becomes the step that makes the
+    /// selected tensor.
     fn step(&mut self, view: &mut Fields) {
         let Some(old) = view.get("step").and_then(Value::as_u64) else { return };
         let step = self.numbering.step(old as usize).or_else(|| {
@@ -166,7 +170,7 @@ impl Follower<'_> {
         view.extend(now.map(|path| ("spotlight".into(), path.into())));
     }
 
-    /// They go by a tensor's id.
+    /// Translates the sliders' positions, which are listed by tensor id.
     fn sliders(&mut self, old: &[Value]) -> Vec<Value> {
         let (mut sliders, mut is_whole) = (vec![], true);
         for (id, positions) in old.iter().enumerate().filter(|&(_, held)| *held != json!([])) {

@@ -22,7 +22,7 @@ const PARTS: &str = "add sub mul div pow maximum minimum less greater equal wher
 /// The rest of its operators, which stood only for the calls of their names.
 const WHOLES: &str = "pad subsample one_hot dropout softmax relu sigmoid tanh sin cos erf gelu matmul \
     cross_entropy conv conv_transpose avg_pool resize normalize";
-/// It had at most so many steps, and took any later number for the last.
+/// Version 1 had at most this step number, and took any greater one to mean the last step.
 const LAST_STEP: usize = 255;
 
 pub struct Numbering {
@@ -109,7 +109,8 @@ impl Numbering {
         Ok(numbering)
     }
 
-    /// The weight of a layer that no variable held, as in a `Sequential`, was made ready transposed.
+    /// Whether a step transposes the weight of a layer that no variable held, as in a `Sequential`.
+    /// Version 1 made such a weight already transposed.
     fn was_folded(&self, step: &ScriptStep) -> bool {
         let [Ok(input)] = &step.inputs[..] else { return false };
         let is_loose =
@@ -119,7 +120,7 @@ impl Numbering {
             && stem(input).strip_suffix("weight").is_some_and(is_loose)
     }
 
-    /// Goes through the old steps that step `k` was.
+    /// Counts the old steps that today's step `k` stands for.
     fn count(&mut self, k: usize, step: &ScriptStep, counts: &mut BTreeMap<&'static str, usize>) {
         let operators: Vec<_> = operators_of(step).unwrap_or_default().split_whitespace().collect();
         let is_held =
@@ -142,7 +143,7 @@ impl Numbering {
         }
     }
 
-    /// Of a value, a gradient or a dropout's mask.
+    /// Today's name of a value, a gradient or a dropout's mask.
     pub fn name(&self, old: &str) -> Option<String> {
         let gradient = || Some(format!("d{}", self.value(old.strip_prefix('d')?)?));
         let mask = || match old.strip_prefix("mask")? {
@@ -180,7 +181,8 @@ impl Numbering {
         self.topology.producer(id(name).or_else(|| id(name.strip_prefix('d')?))?)
     }
 
-    /// x came first, then each step's result, and then the further inputs.
+    /// Today's id of a tensor. In version 1, x came first, then each step's result, and then the
+    /// further inputs.
     pub fn id(&self, old: usize) -> Option<usize> {
         let Some(step) = old.checked_sub(1) else { return self.knows_first_input.then_some(0) };
         match self.steps.get(step) {
@@ -203,7 +205,8 @@ fn stem(name: &str) -> &str {
     numbered.map_or(name, |(stem, _)| stem)
 }
 
-/// The steps that one of today's was, where that did not depend on its operands.
+/// The operators that version 1 made in place of one of today's steps. None if that is not known,
+/// or depended on the operands.
 pub fn operators_of(step: &ScriptStep) -> Option<&'static str> {
     Some(match (step.step.name(), step.dialect.rules) {
         ("stop_gradient", _) => "",

@@ -24,7 +24,7 @@ use crate::tensor::{Signature, shape};
 const MAX_STOPS: usize = 1 << 16;
 /// Going back starts again from the nearest of at most so many copies of the machine.
 const MAX_COPIES: usize = 16;
-/// Of the times that a statement ran, so many around the present one are listed.
+/// The most runs of one statement that are listed, around the present one.
 const MAX_VISITS: usize = 200;
 
 pub struct Stepper {
@@ -32,28 +32,29 @@ pub struct Stepper {
     stops: Stops,
     /// Whether the program goes on past the last stop.
     is_cut: bool,
-    /// Of each tensor, by its number in the run.
+    /// The type and shape of each tensor, by its number in the run.
     signatures: FxHashMap<usize, Signature>,
-    /// Machines that are paused at evenly spaced stops, the first among them.
+    /// Copies of the machine, paused at evenly spaced stops from the first on.
     copies: Vec<Machine>,
     spacing: usize,
     /// The stop that was last asked for, and the machine that is paused there.
     current: (usize, Machine),
 }
 
-/// Its spans are as JavaScript counts.
+/// The state of the program at one stop. Its offsets count UTF-16 units, as JavaScript's do.
 #[derive(Serialize)]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(rename = "CodeMoment"))]
 #[serde(rename_all = "camelCase")]
 pub struct Moment {
     pub stop: usize,
-    /// How many stops there are. At the one with this number the program has ended, unless it is cut.
+    /// How many stops there are. At the stop with this number the program has ended, unless it was
+    /// cut short.
     pub stops: usize,
     pub is_cut: bool,
     /// The calls that are under way, the program first.
     pub calls: Vec<CallInHand>,
     pub printed: String,
-    /// The nearest stops before and after that lie in no deeper call.
+    /// The nearest stops before and after this one that are not inside a deeper call.
     pub previous_here: Option<usize>,
     pub next_here: Option<usize>,
     /// The times that the statement ran, and how many there are in all.
@@ -98,7 +99,7 @@ pub struct Variable {
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub struct Visit {
-    /// From 1.
+    /// Counted from 1.
     pub number: usize,
     pub stop: usize,
     pub called_from: Option<usize>,
@@ -106,8 +107,8 @@ pub struct Visit {
 }
 
 impl Stepper {
-    /// Runs the code again, as far as it goes. Of one iteration in training, it runs from the backward
-    /// pass before it to the one after.
+    /// Runs the code again, as far as it goes. For one iteration of training, it runs from the
+    /// previous backward pass to the next.
     pub fn new(script: Arc<Script>, training: &mut Training) -> Result<Self> {
         let (first, last) = match script.position {
             Position::Iteration(iteration) => (iteration, iteration + 1),
@@ -162,8 +163,8 @@ impl Stepper {
         Self { script, stops, is_cut, signatures, copies, spacing, current }
     }
 
-    /// The time that the statement on this line ran which belongs with the stop `near`, or else the
-    /// nearest. The offset is as JavaScript counts.
+    /// Finds a stop at the statement on the line of `offset`: the one that belongs with the stop
+    /// `near`, or else the nearest. The offset counts UTF-16 units.
     pub fn stop_at(&self, offset: usize, near: usize) -> Option<usize> {
         let (code, all) = (&self.script.code, &self.stops.0);
         let mut units = 0;

@@ -8,9 +8,10 @@ use rustc_hash::FxHashMap;
 use crate::error::Span;
 use crate::script::graph::Id;
 
-/// Of the calls around a stop, so many decide which time each other statement is seen at.
+/// How many of the calls around a stop are considered, in choosing which run of each other
+/// statement to show.
 const MAX_LEVELS: usize = 16;
-/// Of the tensors that one statement gives.
+/// The most tensors that are noted for one statement.
 const MAX_RESULTS: usize = 8;
 
 /// A moment at which a statement is about to run.
@@ -24,7 +25,8 @@ pub struct Stop {
     pub parent: Option<usize>,
     /// The layer that it runs in.
     pub scope: Option<usize>,
-    /// The tensors that its expressions went on to give, and those that it gave as a whole.
+    /// The tensors that its expressions gave. `results` has those that the statement gave as a
+    /// whole.
     pub expressions: Vec<(Span, Id)>,
     pub results: Vec<(Span, Id)>,
 }
@@ -33,7 +35,7 @@ pub struct Stop {
 pub struct Stops(pub Vec<Stop>);
 
 impl Stops {
-    /// A stop, and then those whose statements are under way around it.
+    /// A stop, and then the stops of the calls around it, from the inside out.
     fn outward(&self, stop: Option<usize>) -> impl Iterator<Item = usize> {
         std::iter::successors(stop, |&own| self.0[own].parent)
     }
@@ -54,7 +56,8 @@ impl Stops {
         self.0.push(Stop { pause, span, depth, call, parent, scope: None, expressions, results });
     }
 
-    /// The statements under way that hold this part of the code. Only recursion makes them several.
+    /// The statements under way that contain this part of the code. There are several only in
+    /// recursion.
     fn holding(&self, part: Span) -> impl Iterator<Item = usize> {
         self.under_way().filter(move |&own| {
             let span = self.0[own].span;
@@ -70,12 +73,12 @@ impl Stops {
         }
     }
 
-    /// Call it after the statement's expressions have been noted.
+    /// Notes a statement's result. Call it after the statement's expressions have been noted.
     pub fn note_result(&mut self, span: Span, node: Id) {
         let has_it = |&own: &usize| self.0[own].expressions.iter().any(|seen| seen.1 == node);
         let found = self.holding(span).find(has_it).or(self.holding(span).next());
         let Some(results) = found.map(|own| &mut self.0[own].results) else { return };
-        // Those of a comprehension give way to the statement's own.
+        // The statement's own results replace those of a comprehension in it.
         results.retain(|seen| seen.0 == span);
         if results.len() < MAX_RESULTS {
             results.push((span, node));
@@ -94,8 +97,8 @@ impl Stops {
         start..later.find(|&(a, b)| !follows(a, b)).map_or(all.len(), |(_, b)| b)
     }
 
-    /// For each statement, the time that it ran which belongs with this stop. All those of a function
-    /// are of one call, so a branch which that call did not take has none.
+    /// For each statement, the stop of it that belongs with this stop. All the stops of a function
+    /// come from one call, so a branch that this call did not take has none.
     pub fn around(&self, stop: usize) -> Vec<usize> {
         let all = &self.0;
         let levels = self.outward((stop < all.len()).then_some(stop)).take(MAX_LEVELS);
@@ -104,7 +107,7 @@ impl Stops {
             (level..turn.end).chain((turn.start..level).rev())
         });
         let stop = stop.min(all.len());
-        // A function goes by its first statement.
+        // A function is identified by its first statement.
         let mut calls = FxHashMap::default();
         near.chain((0..stop).rev())
             .chain(stop..all.len())

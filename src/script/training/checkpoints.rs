@@ -25,14 +25,15 @@ impl Default for Checkpoints {
     }
 }
 
-/// About how many instructions would take as long as a run has so far.
+/// The work of a run so far, as a number of instructions that would take about as long.
 pub fn effort(m: &mut Machine) -> u64 {
     const OPERATIONS_AN_INSTRUCTION: f64 = 32.0;
     m.work() + (Runtime::of(m).graph.operations / OPERATIONS_AN_INSTRUCTION) as u64
 }
 
 impl Checkpoints {
-    /// The machine has just forgotten all that it can.
+    /// Keeps a copy of the machine if one is due. Call it just after the machine has forgotten what
+    /// it can.
     pub fn offer(&mut self, m: &mut Machine) {
         let effort = effort(m);
         if self.kept.last().is_some_and(|last| effort < last.effort + self.spacing) {
@@ -57,7 +58,8 @@ impl Checkpoints {
         self.kept.remove(least);
     }
 
-    /// The latest in which this iteration has not closed, and how many have.
+    /// The latest copy in which `iteration` has not closed, and how many iterations have closed in
+    /// it.
     pub fn before(&self, iteration: usize) -> Option<(&Machine, usize)> {
         let own = self.kept.iter().rfind(|own| own.closed <= iteration)?;
         Some((&own.machine, own.closed))

@@ -19,29 +19,31 @@ use crate::script::runtime::Runtime;
 pub struct Clock {
     /// How many iterations have closed.
     pub closed: usize,
-    /// The first tensor since then.
+    /// The first tensor made since the last iteration closed.
     pub start: Id,
-    /// The first tensor after the first of them.
+    /// The first tensor made after the first iteration closed.
     pub first_end: Id,
-    /// Whether a backward pass has been run from one place twice, or turns are counted.
+    /// Whether one place in the code has run a backward pass twice, or the turns of a loop are the
+    /// iterations.
     pub is_training: bool,
-    /// Whether an optimiser may leave its steps out. Each close clears it, and the pause that follows
-    /// sets it. So a replay that stops tidying numbers its tensors as the run did up to its next
-    /// close, and has the steps of the update after that.
+    /// Whether an optimiser may update weights without making steps. Closing an iteration clears
+    /// this, and the pause that follows sets it again. So a replay that stops tidying still numbers
+    /// its tensors as the run did up to the next close, and makes the steps of the update that
+    /// follows.
     pub is_hurried: bool,
     /// How many of the sighted expressions the journal has seen.
     pub sightings: usize,
-    /// The calls that led to each backward pass, the innermost first.
+    /// Each place that has run a backward pass, as the calls that led there, innermost first.
     pub(super) places: IndexSet<Vec<Span>, FxBuildHasher>,
     pub(super) turns: Turns,
-    /// Without one, nothing waits for an iteration to close.
+    /// Where iterations are noted. Without a journal, the machine does not pause when one closes.
     pub(super) journal: Option<Rc<RefCell<Journal>>>,
-    /// The iteration of which a copy is to be made as it closes, and that copy.
+    /// The iteration at whose close the machine is to be copied. That copy goes in `caught`.
     pub(super) wanted: Option<usize>,
     pub(super) caught: Option<Rc<Closed>>,
 }
 
-/// A run as one of its iterations closed.
+/// A copy of the machine, made as an iteration closed.
 pub struct Closed {
     pub machine: Machine,
     pub iteration: Iteration,
@@ -50,7 +52,7 @@ pub struct Closed {
 #[derive(Clone)]
 pub struct Iteration {
     pub number: usize,
-    /// Its steps begin here.
+    /// The first tensor of the iteration.
     pub start: Id,
     pub weights: Vec<Weight>,
     pub closing: Closing,
@@ -58,7 +60,8 @@ pub struct Iteration {
 
 #[derive(Clone)]
 pub enum Closing {
-    /// With its place, and the steps that its gradient went through, however early they are.
+    /// A backward pass, with the index of its place and every step that its gradient went through,
+    /// however early.
     Pass { place: usize, taped: Vec<Id> },
     Turn {
         /// Each variable that the turn read, as it was when the turn began.
@@ -73,17 +76,17 @@ pub enum Closing {
 #[derive(Clone, Copy)]
 pub struct Weight {
     pub key: WeightKey,
-    /// As the iteration read it.
+    /// The weight as the iteration read it.
     pub node: Id,
     pub gradient: Option<Id>,
-    /// What a turn made of it.
+    /// The weight at the end of the turn. None for a backward pass.
     pub after: Option<Id>,
     /// The tensor whose `.grad` is about to get the gradient.
     pub keeper: Option<Value>,
 }
 
-/// Tells a weight in one iteration from the others. One that changes in place keeps its array, and
-/// one that is made anew keeps its position.
+/// Identifies a weight across iterations. One that changes in place keeps its array, and one that
+/// is made anew keeps its position among the weights.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct WeightKey {
     pub(super) array: Option<ArrayId>,
@@ -99,7 +102,8 @@ pub struct Reached {
     pub keeper: Option<Value>,
 }
 
-/// `end` is the first tensor after those that led to the pass.
+/// Closes an iteration at a backward pass. `end` is the first tensor after those that led to the
+/// pass.
 pub fn close_pass(m: &mut Machine, end: Id, taped: Vec<Id>, leaves: Vec<Reached>) -> Result<()> {
     let calls = m.user_spans().collect_vec();
     let Runtime { clock, occasions, .. } = Runtime::of(m);
@@ -112,7 +116,8 @@ pub fn close_pass(m: &mut Machine, end: Id, taped: Vec<Id>, leaves: Vec<Reached>
         after: None,
         keeper,
     };
-    // So the first iteration has no more steps than the others: what came before its loop is input.
+    // What came before the loop becomes input, so that the first iteration has no more steps than
+    // the others.
     let start = clock.start.max(occasions.start_of_turn().unwrap_or_default());
     let weights = leaves.into_iter().enumerate().map(weight).collect();
     let closing = Closing::Pass { place, taped };

@@ -13,10 +13,10 @@ use crate::script::arrays::ArrayId;
 use crate::script::graph::{Graph, Id};
 use crate::script::runtime::Runtime;
 
-/// Of the numbers that are watched, and of those among them that change.
+/// The most numbers that are watched, and the most of those that get a curve by changing.
 const MAX_WATCHED: usize = 1024;
 const MAX_CURVES: usize = 64;
-/// A curve with this many loses every second one.
+/// When a curve has this many points, every second one is dropped.
 const MAX_POINTS: usize = 1 << 15;
 
 pub struct Curves {
@@ -27,7 +27,8 @@ pub struct Curves {
     changing: usize,
     /// How many iterations there were, once the program has ended.
     count: Option<usize>,
-    /// These two only save allocating again: a name's letters, and each reading with its name's end.
+    /// Two buffers that are reused: the paths joined together, and each reading with the end of its
+    /// path.
     paths: String,
     readings: Vec<(usize, Reading)>,
 }
@@ -41,17 +42,18 @@ pub struct Curve {
     /// Whether an iteration's gradients start from it.
     pub is_loss: bool,
     pub is_whole: bool,
-    /// It has a point wherever it was worked out anew.
+    /// The curve has a point in each iteration that worked out its number.
     pub iterations: Vec<u32>,
     pub values: Vec<f64>,
 }
 
 struct Watched {
     curve: Curve,
-    /// The latest reading's iteration, its bits, and what tells it from an equal one before it.
+    /// The latest reading: its iteration, its bits, and a version that tells it from an earlier,
+    /// equal one.
     latest: (usize, u64, usize),
     has_changed: bool,
-    /// How many points have been offered, and every how many are kept.
+    /// How many points have been offered. One in every `stride` is kept.
     offered: usize,
     stride: usize,
 }
@@ -71,7 +73,8 @@ impl Point {
         Self { value, version, is_whole: false, is_loss: false, is_assigned: false }
     }
 
-    /// A tensor that cannot be worked out has no point. The program meets that error by itself.
+    /// None if the tensor is not one number, or cannot be worked out. The program will meet that
+    /// error itself.
     fn of(graph: &mut Graph, id: Id) -> Option<Self> {
         let is_whole = Some(&graph[id].signature).filter(|of| of.size() == 1)?.dtype;
         let value = graph.cells(id).ok()?.cells().ok()?.number(0);
@@ -96,12 +99,13 @@ impl Curves {
         self.watched.values().map(|own| 12 * own.curve.values.capacity() as u64).sum()
     }
 
-    /// For what a library knows and the code has no variable for, such as the learning rate.
+    /// Adds a point for a number that the code has no variable for, such as the learning rate.
     pub fn chart(&mut self, name: &str, iteration: usize, value: f64) {
         self.add(name, iteration, Point::new(value, iteration));
     }
 
-    /// Without an iteration, the program has ended.
+    /// Adds the points of an iteration that is closing. `iteration` is None once the program has
+    /// ended.
     pub fn note(&mut self, m: &mut Machine, iteration: Option<&Iteration>) {
         let (mut paths, mut readings) =
             (std::mem::take(&mut self.paths), std::mem::take(&mut self.readings));
@@ -124,7 +128,8 @@ impl Curves {
             Closing::Turn { loss, .. } => Some((loss?, 0)),
         });
         seen.extend(loss.and_then(|(y, place)| self.note_loss(runtime, y, place)));
-        // What came after the last backward pass and before this turn, as a clipped norm does, is that pass's.
+        // A tensor made after the last backward pass and before this turn, such as a clipped norm,
+        // belongs to the previous iteration.
         let tail = runtime.clock.start..iteration.map_or(runtime.graph.end(), |own| own.start);
         let is_weight =
             |id| iteration.iter().flat_map(|own| &own.weights).any(|own| own.node == id);
@@ -170,7 +175,8 @@ impl Curves {
         Some(y)
     }
 
-    /// Those that no variable holds any more, as in a function that has returned. The latest counts.
+    /// Adds points for scalars that no variable holds any more, as in a function that has returned.
+    /// Only an expression's latest value counts.
     fn note_expressions(
         &mut self,
         runtime: &mut Runtime,
@@ -201,13 +207,14 @@ impl Curves {
 
     fn add(&mut self, name: &str, iteration: usize, point: Point) {
         let Point { value, version, is_whole, is_loss, is_assigned } = point;
-        // At the end, what has had its point for the last iteration gets one after it.
+        // At the end of the program, a curve that already has a point for the last iteration gets
+        // this one after it.
         let is_taken = self.count == Some(iteration + 1)
             && self.watched.get(name).is_some_and(|own| own.latest.0 == iteration);
         let iteration = iteration + usize::from(is_taken);
         let (latest, has_room) =
             ((iteration, value.to_bits(), version), self.watched.len() < MAX_WATCHED);
-        // A variable that the loss was once in tells nothing that the loss does not.
+        // The loss replaces any earlier curve of the same name, which would tell nothing more.
         let earlier = self.watched.get_mut(name).filter(|own| own.curve.is_loss || !is_loss);
         let Some(own) = earlier else {
             let (iterations, values) = (vec![iteration as u32], vec![value]);
@@ -242,7 +249,8 @@ impl Curves {
 }
 
 impl Watched {
-    /// Until it first changed, its equal points were not kept. `before` is the last of them.
+    /// Adds a point. Equal points are not kept until the number first changes, and `before` is the
+    /// last of those.
     fn push(&mut self, iteration: usize, value: f64, before: (usize, f64)) {
         let Curve { iterations, values, .. } = &mut self.curve;
         if self.offered == 1 && iterations[0] as usize != before.0 {

@@ -45,17 +45,19 @@ pub struct Training {
     code: Rc<str>,
     given: Vec<Given>,
     conditions: Conditions,
-    /// The loops whose turns are the iterations. There are none if backward passes close them.
+    /// The loops whose turns are the iterations. Empty if backward passes close the iterations.
     loops: Vec<Span>,
     tidying: Tidying,
     head: Machine,
     /// Set once the head has finished or failed.
     ending: Option<Result<()>>,
-    /// At so many tensors, it is time to see whether a run with no backward pass still fits in a scene.
+    /// The number of tensors at which to check again whether a run with no backward pass still fits
+    /// in one scene.
     next_measure: usize,
     journal: Rc<RefCell<Journal>>,
     checkpoints: Checkpoints,
-    /// Where the last replay stopped, since the next is often of the iteration after.
+    /// The machine where the last replay stopped. The next replay is often of the following
+    /// iteration.
     cursor: Option<Machine>,
     whole: Vec<Rc<Closed>>,
 }
@@ -64,7 +66,7 @@ pub struct Training {
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(rename = "TrainingStatus"))]
 #[serde(rename_all = "camelCase")]
 pub struct Status {
-    /// How many have closed so far.
+    /// How many iterations have closed so far.
     pub iterations: usize,
     /// Whether the program has ended, by itself or at an error.
     pub is_finished: bool,
@@ -82,7 +84,7 @@ pub struct Status {
 }
 
 impl Training {
-    /// Nothing has run yet.
+    /// Gets the code ready, and runs none of it.
     pub fn new(code: &str, given: Vec<Given>, conditions: Conditions) -> Result<Self> {
         let code: Rc<str> = code.into();
         let journal = Rc::new(RefCell::new(Journal::new(code.clone())));
@@ -106,7 +108,7 @@ impl Training {
         })
     }
 
-    /// Whether it is a run of this code, under conditions that make no difference to it.
+    /// Whether this is a run of `code`, under conditions that would give the same run.
     pub fn is_of(&self, code: &str, conditions: Conditions) -> bool {
         let Conditions { library, ends_at_error, .. } = self.conditions;
         *self.code == *code
@@ -151,8 +153,9 @@ impl Training {
         Output { printed: self.head.printed().into(), ..Runtime::of(&mut self.head).output.clone() }
     }
 
-    /// Runs on while `share` is under 1, and then to the close of an iteration, which it keeps whole
-    /// for whoever looks next. It gives that up once `share` reaches 2.
+    /// Runs while `share`, the share of its time that has been used, is under 1. Then it runs on to
+    /// the close of an iteration and keeps that whole, for the caller to look at. It gives up on
+    /// that once `share` reaches 2.
     pub fn advance(&mut self, share: &dyn Fn() -> f64) {
         while self.ending.is_none() && share() < 1.0 {
             self.go_on();
@@ -209,7 +212,8 @@ impl Training {
         self.ending = Some(ending);
     }
 
-    /// Starts again if it turns out that something else should close the iterations, and says so.
+    /// Restarts the run if it turns out that something else should close the iterations. Returns
+    /// whether it did.
     fn reconsider(&mut self, stretch: &Result<Stretch>) -> Result<bool> {
         let runtime = Runtime::of(&mut self.head);
         let (has_passes, made) =
@@ -246,7 +250,8 @@ impl Training {
         Ok(machine)
     }
 
-    /// A machine that is paused where `iteration` is the next to close, or where one pause skips it.
+    /// Returns a machine that is paused with `iteration` the next to close, or just past it if one
+    /// statement closed several.
     fn before(&mut self, iteration: usize) -> Result<Machine> {
         let closed = |machine: &mut Machine| Runtime::of(machine).clock.closed;
         let checkpoint = self.checkpoints.before(iteration);
@@ -262,7 +267,7 @@ impl Training {
         Ok(machine)
     }
 
-    /// An iteration that the head has been through, run again if need be.
+    /// Returns an iteration that the head has been through, and replays it if need be.
     fn closed(&mut self, iteration: usize) -> Result<Rc<Closed>> {
         if let Some(kept) = self.whole.iter().find(|own| own.iteration.number == iteration) {
             return Ok(kept.clone());
@@ -283,7 +288,8 @@ impl Training {
     }
 }
 
-/// The iteration that the machine's clock wants, unless the program ends first.
+/// Runs until the iteration that the clock wants has closed, and returns it. None if the program
+/// ends first.
 fn until_closed(m: &mut Machine, tidying: Tidying) -> Result<Option<Rc<Closed>>> {
     let mut last = Ok(Stretch::Ran);
     loop {

@@ -11,9 +11,10 @@ use crate::script::runtime::Runtime;
 use crate::tensor::shape;
 
 pub struct Moves {
-    /// It has the iteration's steps, and all after them until the next one closed or the program ended.
+    /// The iteration's steps, and all that follow until the next iteration closed or the program
+    /// ended.
     pub graph: Graph,
-    /// The first tensor of the update. Those before it are given.
+    /// The first tensor of the update. Earlier ones count as given.
     pub start: Id,
     pub weights: Vec<Move>,
 }
@@ -21,9 +22,9 @@ pub struct Moves {
 pub struct Move {
     pub key: WeightKey,
     pub before: Id,
-    /// This backward pass's alone. A turn has none.
+    /// The gradient from this backward pass alone. None if the iteration is a turn.
     pub gradient: Option<Id>,
-    /// None if it has not moved, or nothing holds what it became.
+    /// The weight after the update. None if it did not move, or if nothing holds it any more.
     pub after: Option<Id>,
 }
 
@@ -100,7 +101,7 @@ fn held(m: &mut Machine) -> Vec<(String, Id)> {
     paths.into_iter().map(|(path, array)| (path, runtime[ArrayId(array)].content.node)).collect()
 }
 
-/// The next forward pass reads a weight through a step that stops its gradient there.
+/// Looks behind any `stop_gradient` steps, through which the next forward pass reads a weight.
 fn unstopped(graph: &Graph, id: Id) -> Id {
     let source = |&id: &Id| graph[id].sources().next().filter(|_| graph[id].is_stop());
     std::iter::successors(Some(id), source).last().unwrap_or(id)

@@ -11,19 +11,22 @@ use crate::script::arrays::ArrayId;
 use crate::script::graph::{Graph, Id};
 use crate::script::runtime::Runtime;
 
-/// Once is no slip: a GAN's critic gets gradients that are thrown away before they are used.
+/// One slip is not enough: a GAN's critic gets gradients that are thrown away before they are used.
 const SLIPS_WORTH_A_REMARK: u32 = 2;
 
 #[derive(Default)]
 pub struct Remarks {
-    /// The first iterations with such a number in the loss, a gradient or a turn's new weights.
+    /// The first iteration with a NaN, and the first with an infinity, in the loss, a gradient or a
+    /// turn's new weights.
     pub first_nan: Option<usize>,
     pub first_infinite: Option<usize>,
-    /// By a weight's tensor, its latest cells, and how often it has moved since its gradient was zeroed.
+    /// For each weight's Python object: its latest tensor, and how often it has moved since its
+    /// gradient was zeroed.
     slips: FxHashMap<Handle, (Id, u32)>,
     unzeroed: Option<Remark>,
     reached: FxHashSet<u32>,
-    /// The leaves that had got no gradient when they were last looked for, and that iteration.
+    /// The leaves that had no gradient when they were last checked, and the iteration of that
+    /// check.
     unreached: (Vec<(String, u32)>, usize),
 }
 
@@ -32,7 +35,7 @@ pub struct Remarks {
 pub struct Remark {
     #[cfg_attr(target_family = "wasm", tsify(type = "TrainingRemarkKind"))]
     pub kind: RemarkKind,
-    /// Where it was noticed.
+    /// The iteration in which it was noticed.
     pub iteration: usize,
     /// The weights, by their paths.
     pub names: Vec<String>,
@@ -42,9 +45,9 @@ pub struct Remark {
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(rename = "TrainingRemarkKind"))]
 #[serde(rename_all = "lowercase")]
 pub enum RemarkKind {
-    /// Their gradients are added to those from before they moved.
+    /// The weights have moved, but new gradients are still added to the old ones.
     Unzeroed,
-    /// They require a gradient, and no backward pass has given them one.
+    /// The weights require a gradient, and no backward pass has given them one.
     Unreached,
 }
 
@@ -77,7 +80,7 @@ impl Remarks {
         let results = match iteration.closing {
             _ if self.first_nan.is_some() => return Ok(()),
             Closing::Pass { .. } => record.backward.iter().map(|backward| backward.y).collect_vec(),
-            // By hand, the loss is some single number that the weights need not depend on.
+            // In a loop that trains by hand, the weights need not depend on the loss.
             Closing::Turn { .. } => {
                 let made = (iteration.start.0..graph.end().0).map(Id);
                 made.filter(|&id| graph[id].signature.size() == 1 && graph[id].computed().is_some())
@@ -122,7 +125,8 @@ impl Remarks {
     fn look_for_idle_leaves(&mut self, m: &mut Machine, iteration: &Iteration) {
         let (named, runtime) = (named_arrays(m), Runtime::of(m));
         self.reached.retain(|&array| runtime.arrays.get(array as usize).is_some());
-        // The arrays of this very iteration, as JAX's, have not had their chance.
+        // Arrays that were made in this very iteration, as JAX's are, could not have got a gradient
+        // yet.
         let is_idle = |&(_, array): &(String, u32)| {
             let content = runtime[ArrayId(array)].content;
             let entry = content.history.map(|entry| &runtime.tape[entry.0]);
@@ -133,7 +137,8 @@ impl Remarks {
     }
 }
 
-/// Each as some layer's attribute if it is one, since a loop's variable may hold it too.
+/// The arrays in sight, each with one path. A layer's attribute is preferred, since a loop's
+/// variable may hold the array too.
 fn named_arrays(m: &Machine) -> impl Iterator<Item = (String, u32)> + use<> {
     let paths = m.paths_in_sight().foreign.into_iter();
     paths

@@ -16,7 +16,7 @@ use crate::script::naming::{Script, held_in, script};
 use crate::script::runtime::Runtime;
 use crate::tensor::shape;
 
-/// A brief start ends after so many iterations, or after two that took so much effort.
+/// A program does not end soon if it passes this many iterations, or this much effort after two.
 const BRIEF: (usize, u64) = (16, 30_000_000);
 
 /// Which of a run's scenes is meant.
@@ -33,8 +33,9 @@ pub enum Position {
 }
 
 impl Training {
-    /// Where two shapes do not fit, it gives the error beside what ran before, which can then title
-    /// them. With `ends_at_error` it gives that scene for any error, and no error.
+    /// Returns the script at a position. If two shapes do not fit, it returns what ran before
+    /// together with the error, so that the error can use that scene's titles. With
+    /// `ends_at_error`, it returns what ran before any error, and no error.
     pub fn script_at(
         &mut self,
         position: Position,
@@ -61,7 +62,8 @@ impl Training {
         Ok(self.script_at(Position::Iteration(iteration), false)?.0)
     }
 
-    /// What a global function makes of a text, with the weights of that moment. The run is untouched.
+    /// Calls a global function on a text, with the weights that there were at `position`. The run
+    /// itself is not changed.
     pub fn call(&mut self, position: Position, function: &str, text: &str) -> Result<String> {
         let mut m = match position {
             Position::Iteration(iteration) => {
@@ -86,7 +88,7 @@ impl Training {
         answer.map_err(|stop| m.report(*stop).in_code(&self.code))
     }
 
-    /// A machine that is paused as the iteration before this one has closed, and keeps no journal.
+    /// Returns a machine that is paused where the previous iteration closed. It keeps no journal.
     pub fn machine_before(&mut self, iteration: usize) -> Result<Machine> {
         self.run_until(|own| own.iterations() >= iteration)?;
         let mut machine =
@@ -194,7 +196,8 @@ impl Training {
         }
     }
 
-    /// The last iteration's steps. What the variables hold at the end stands beside them as inputs.
+    /// The script of the last iteration, with what the variables hold at the program's end as
+    /// further inputs.
     fn of_the_whole(&mut self, last: usize) -> Result<Script> {
         let (closed, mut ended) = (self.closed(last)?, self.head.clone());
         let (mut m, paths) = (closed.machine.clone(), ended.global_paths());

@@ -9,12 +9,13 @@ use crate::script::graph::Graph;
 use crate::tensor::Tensor;
 
 const MAX_SNAPSHOTS: usize = 2048;
-/// About what a tensor takes beside its cells.
+/// About how much memory a tensor takes, apart from its cells.
 const TENSOR_BYTES: u64 = 256;
 
 pub struct Snapshots {
     kept: Vec<Snapshot>,
-    /// How many iterations each place has closed. Two that take turns are thinned out alike.
+    /// How many iterations each place has closed. Two places that alternate are thus thinned out
+    /// equally.
     counts: Vec<usize>,
     stride: usize,
     pub bytes: u64,
@@ -22,7 +23,7 @@ pub struct Snapshots {
 
 struct Snapshot {
     iteration: usize,
-    /// Among those of its place.
+    /// Its number among the iterations of the same place.
     ordinal: usize,
     weights: Vec<(WeightKey, Tensor, Option<Tensor>)>,
     bytes: u64,
@@ -77,7 +78,7 @@ impl Snapshots {
         if in_place.len() > 1 {
             return in_place;
         }
-        // An array that lasts from one iteration to another is some other model's.
+        // An array that lasts from one iteration to the next belongs to some other model.
         let arrays =
             self.kept.iter().flat_map(|own| &own.weights).filter_map(|(key, ..)| key.array);
         let counts = arrays.counts_by(|array| array.0);

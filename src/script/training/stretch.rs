@@ -9,9 +9,10 @@ use crate::python::{Machine, Progress};
 use crate::script::forgetting::forget;
 use crate::script::runtime::Runtime;
 
-/// So many tensors or bytes are worth forgetting once an iteration has closed.
+/// When an iteration closes, forgetting is worthwhile if this many tensors or bytes are new.
 const WORTH_FORGETTING: (usize, u64) = (1 << 11, 4 << 20);
-/// So many are forgotten without waiting for that, as in a long loop that tests the model.
+/// With this many new tensors or bytes, forgetting does not wait for an iteration to close. A long
+/// loop that tests the model needs that.
 const TOO_MUCH: (usize, u64) = (1 << 16, 1 << 27);
 /// How many statements run between two looks at the clock. Fewer do at first, since each statement
 /// of a short program may be slow.
@@ -20,7 +21,7 @@ const STATEMENTS: u64 = 64;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tidying {
     Never,
-    /// Once the program is known to train.
+    /// Only once the program is known to train.
     InTraining,
     Always,
 }
@@ -28,7 +29,7 @@ pub enum Tidying {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stretch {
     Ran,
-    /// And then forgot what it could.
+    /// It ran, and then forgot what it could.
     Tidied,
     Finished,
 }
@@ -63,7 +64,8 @@ fn tidied(m: &mut Machine, tidying: Tidying, closed_before: usize) -> Result<Str
         let reason = format!("the run has made {MAX_RUN_NUMBERS} tensors, which is the limit");
         return Err(Error::new(reason).of_kind(ErrorKind::Limit));
     }
-    // Forgetting takes as long as there are tensors to keep, so it waits for as many new ones.
+    // Forgetting takes time in proportion to the tensors that are kept, so it waits until enough
+    // are new.
     let (made, kept) =
         (graph.nodes.recent_count(), graph.nodes.count() - graph.nodes.recent_count());
     let is_past =
@@ -77,7 +79,7 @@ fn tidied(m: &mut Machine, tidying: Tidying, closed_before: usize) -> Result<Str
     forget(m, since).map(|()| Stretch::Tidied)
 }
 
-/// An error that came between two statements.
+/// Places an error that arose between two statements at the user's current line.
 pub fn placed(m: &Machine, error: Error) -> Error {
     error.within(m.user_spans().next().unwrap_or_default()).after_printing(m.printed())
 }

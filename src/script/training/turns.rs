@@ -18,7 +18,7 @@ use crate::script::runtime::Runtime;
 
 #[derive(Clone, Default)]
 pub struct Turns {
-    /// Those whose turns are iterations.
+    /// The loops whose turns are iterations.
     pub loops: Vec<Span>,
     /// The turn under way, and what the variables held as it began.
     open: Option<(Underway, Vec<(String, Id)>)>,
@@ -45,7 +45,8 @@ pub fn fitting_loop(runtime: &Runtime) -> Option<Span> {
             && turns.iter().all(|&count| count < MAX_STEPS)
             && !clock.turns.loops.contains(span)
     });
-    // A loop has all the steps of those within it, and begins before them.
+    // A loop's count includes the loops within it. Of two with equal counts, the outer begins
+    // first.
     let size = |(span, turns): &(Span, Vec<usize>)| (turns.iter().sum::<usize>(), !span.from);
     fitting.max_by_key(size).filter(|own| size(own).0 > MAX_STEPS / 16).map(|(span, _)| span)
 }

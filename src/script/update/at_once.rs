@@ -13,7 +13,8 @@ enum Part<'a> {
     Cells(Spread<'a>),
 }
 
-/// Its result as an input. None unless its tensors are float32, and scalars or of one shape.
+/// Returns the formula's result as an input. None unless its tensors are float32, and are scalars
+/// or all of one shape.
 pub fn at_once(of: &Expression, operands: &[Term], graph: &mut Graph) -> Result<Option<Id>> {
     let tensors = || operands.iter().filter_map(Term::tensor);
     let widest = tensors().max_by_key(|&id| graph[id].signature.rank()).expect("one is a tensor");

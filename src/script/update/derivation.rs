@@ -11,7 +11,7 @@ use crate::script::graph::{Computed, Graph, Id, Moment, Term};
 use crate::tensor::{DType, shape};
 use crate::writing::Named;
 
-/// More could not be read.
+/// A derivation with more steps would be too long to read.
 const MAX_STEPS: usize = 200;
 
 /// A tensor of the run, and an index into it.
@@ -32,11 +32,11 @@ pub struct Quantity {
 pub enum Role {
     Weight,
     Gradient,
-    /// A number, or something that was there before the update.
+    /// A number, or a tensor from before the update.
     Given,
-    /// It is worked out from other quantities. A library's has a description.
+    /// Worked out from other quantities. A stage of a library's optimiser also has a description.
     Stage(Expression, String),
-    /// It comes from a step that does not go cell by cell, which has this title.
+    /// The result of a step that is not elementwise, with that step's title.
     Whole(&'static str),
 }
 
@@ -44,20 +44,21 @@ pub enum Role {
 pub struct Derivation {
     /// The weight's old value comes first.
     pub quantities: Vec<Quantity>,
-    /// The stages and wholes, in the order in which they were worked out.
+    /// The quantities that get a line, in the order in which they were worked out.
     pub lines: Vec<usize>,
-    /// The weight's new value. It is 0, the old one, if nothing wrote to the cell.
+    /// The index of the weight's new value. If nothing wrote to the cell, it is 0, that of the old
+    /// value.
     pub result: usize,
-    /// All the values that the weight has in turn.
+    /// The indices of all the values that the weight has in turn.
     pub versions: Vec<usize>,
 }
 
-/// The ends of an update among a run's tensors.
+/// The tensors at which an update begins and ends.
 pub struct Ends {
     pub before: Id,
     pub gradient: Option<Id>,
     pub after: Id,
-    /// Earlier tensors are given.
+    /// Tensors before this one count as given.
     pub first: Id,
 }
 
@@ -97,7 +98,7 @@ impl Derivation {
         let value = walk.value(&(ends.after, index.into()))?;
         let (mut quantities, dtype) = (walk.quantities, graph[ends.after].signature.dtype);
         if result > 0 && !matches!(quantities[result].role, Role::Gradient) {
-            // What the last line calls the weight, earlier ones do too.
+            // Earlier lines call the weight what the last line calls it.
             let alias = quantities[result].name.clone();
             let namesakes = quantities.iter_mut().filter(|own| own.name == alias);
             namesakes.for_each(|own| own.name = symbol.into());
@@ -127,14 +128,14 @@ impl Derivation {
         }
     }
 
-    /// What the stages read and none of them works out, in the order in which they are met.
+    /// The quantities that the stages read and do not work out, in the order in which they are met.
     pub fn given(&self) -> Vec<usize> {
         let read =
             self.lines.iter().filter_map(|&i| self.expression(i)).flat_map(Expression::symbols);
         read.filter(|&i| self.expression(i).is_none()).unique().collect()
     }
 
-    /// The same update, worked in float64 from these values of what is given.
+    /// Works out the same update in float64, with `given` supplying the given quantities.
     pub fn reworked(&self, given: &dyn Fn(usize) -> f64) -> Self {
         let mut other = self.clone();
         for (i, own) in other.quantities.iter_mut().enumerate() {
@@ -143,7 +144,7 @@ impl Derivation {
         other
     }
 
-    /// Works out a quantity from these values of what is given.
+    /// Works out one quantity, with `given` supplying the given quantities.
     pub fn worked_out(&self, wanted: usize, given: &dyn Fn(usize) -> f64) -> f64 {
         let mut values = (0..self.quantities.len()).map(given).collect_vec();
         for &i in &self.lines {
@@ -160,15 +161,15 @@ struct Walk<'a> {
     spelling: Spelling<'a>,
     first: Id,
     quantities: Vec<Quantity>,
-    /// The cells that are quantities.
+    /// The cells that are already quantities, each with its index.
     known: Vec<(Cell, usize)>,
     steps: usize,
-    /// The title of a step within the call in hand that does not go cell by cell.
+    /// If the current call has a step that is not elementwise, that step's title.
     whole_call: Option<&'static str>,
 }
 
 impl Walk<'_> {
-    /// It is the same quantity in whatever tensor it was moved from.
+    /// Adds a quantity for a cell. Any cell that it was only moved from is the same quantity.
     fn begin_with(&mut self, cell: Cell, name: String, role: Role) -> Result<()> {
         let own = self.add(cell.clone(), name, role)?;
         let (first, mut cell) = (std::mem::replace(&mut self.first, Id(0)), cell);
@@ -209,7 +210,7 @@ impl Walk<'_> {
         self.graph[id].computed().filter(|_| id >= self.first).cloned()
     }
 
-    /// The cell of an operand that a step which goes cell by cell reads.
+    /// The cell of `operand` that an elementwise step reads for this cell of its result.
     fn read(&self, operand: Id, result: &[usize]) -> Cell {
         let shape = &self.graph[operand].signature.shape;
         let index = result[result.len() - shape.len()..].iter().zip(shape);
@@ -273,7 +274,8 @@ impl Walk<'_> {
         Ok((is_same || is_rounding).then_some(source))
     }
 
-    /// `spelt` is what its reader calls it, and `reader` is when that ran.
+    /// Derives one cell. `spelt` is what the code that reads it calls it, and `reader` is when that
+    /// code ran.
     fn tensor(
         &mut self,
         mut cell: Cell,
@@ -301,7 +303,7 @@ impl Walk<'_> {
             reader.is_some_and(|own| own.span.holds(moment.span) && own.span != moment.span);
         let is_early = is_inside && !is_place && variable.is_none();
         let maker = node.computed().filter(|_| cell.0 >= self.first || is_early).cloned();
-        // What a call works out on its way is not what the code passed to it.
+        // A call's intermediate results are not among the arguments that the code passed to it.
         let is_working = maker.is_some()
             && reader
                 .is_some_and(|own| (own.span, own.statement) == (moment.span, moment.statement));
@@ -320,7 +322,7 @@ impl Walk<'_> {
             let role = Role::Stage(expression, applied.formula.about.clone());
             return self.add(cell, applied.formula.name.clone(), role).map(Expression::Symbol);
         }
-        // An attribute is assigned by its last word alone.
+        // The variable of an attribute is only the last word of its path.
         let name = match (variable, place) {
             (Some(variable), Some(place)) if place.ends_with(&format!(".{variable}")) => {
                 Some(place)
@@ -339,7 +341,7 @@ impl Walk<'_> {
             }
             (_, title, name) => (title.unwrap_or(about.title), name),
         };
-        // If any step of a call such as `std` does not go cell by cell, only its result is given.
+        // If any step of a call such as `std` is not elementwise, only the call's result is shown.
         self.whole_call = Some(title).filter(|_| is_working);
         if is_working {
             return Ok(Expression::Number(f64::NAN));
@@ -388,7 +390,8 @@ impl Walk<'_> {
         Ok(Expression::Apply(if is_square { Operation::Square } else { operation }, operands))
     }
 
-    /// Goes down a formula and the steps that it made together. A part with no cell was a number.
+    /// Walks a formula together with the steps that it made. A part without a cell was a plain
+    /// number.
     fn of_formula(
         &mut self,
         part: &Expression,

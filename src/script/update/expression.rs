@@ -4,7 +4,7 @@ use crate::ops::Step;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expression {
-    /// A place in its owner's list of quantities.
+    /// An index into the list of quantities that the expression belongs to.
     Symbol(usize),
     Number(f64),
     Apply(Operation, Vec<Expression>),
@@ -28,7 +28,7 @@ pub enum Operation {
 }
 
 impl Operation {
-    /// The step that does it to tensors.
+    /// The step that does this operation on tensors.
     pub fn step(&self) -> Step {
         match self {
             Self::Copy => Step::StopGradient,

@@ -18,7 +18,7 @@ use crate::script::primitives::{array_of, like, runtime};
 use crate::script::runtime::Runtime;
 
 const MAX_LETTERS: usize = 200;
-/// What a formula costs beside an instruction.
+/// The cost of a formula, in instructions.
 const WORK: u64 = 1200;
 
 pub static FORMULAS: &[Native] = &[
@@ -42,14 +42,14 @@ pub static FORMULAS: &[Native] = &[
 #[cfg_attr(not(feature = "page"), allow(dead_code))]
 pub struct Formula {
     pub name: String,
-    /// What it is, in words.
+    /// A description in words, such as "weight decay".
     pub about: String,
-    /// In the order in which they first appear.
+    /// The operands' names, in the order in which they first appear.
     pub operands: Vec<String>,
     pub expression: Expression,
 }
 
-/// The note on a formula's last step.
+/// Says which formula a step is the last step of.
 #[derive(Clone, Debug)]
 #[cfg_attr(not(feature = "page"), allow(dead_code))]
 pub struct Applied {
@@ -58,7 +58,8 @@ pub struct Applied {
     pub numbers: Vec<Option<f64>>,
 }
 
-/// Its first tensor, and its result, which has the type of `target`. No gradient passes.
+/// Applies a formula, with no gradient. Returns its first tensor operand, and its result in the
+/// type of `target`.
 fn worked(
     m: &mut Machine,
     formula: Value,
@@ -106,7 +107,8 @@ fn worked(
     Ok((model, runtime.add_array(library, Content { node, history: None, is_cut: true })?))
 }
 
-/// Arithmetic on numbers alone is done in float64, as Python would do it.
+/// Makes the steps of a formula. Arithmetic on plain numbers is done in float64, as Python would do
+/// it.
 fn steps(of: &Expression, operands: &[Term], graph: &mut Graph, dialect: Dialect) -> Result<Term> {
     let (operation, parts) = match of {
         &Expression::Symbol(i) => return Ok(operands[i]),

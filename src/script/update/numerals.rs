@@ -8,11 +8,12 @@ use crate::tensor::DType;
 use crate::writing::notation::{self, TERM_DIGITS, read_back, significant};
 
 const MAX_DIGITS: usize = 17;
-/// A line is right to within this share of its result, and the weight's within this share of its move.
+/// A printed line must be right to within this share of its result. `OF_MOVE` is the same for the
+/// weight's line, as a share of its move.
 const OF_RESULT: f64 = 1e-4;
 const OF_MOVE: f64 = 1e-3;
 
-/// A quantity has the same digits wherever it appears.
+/// The digits of each quantity, which are the same wherever it appears.
 pub struct Numerals<'a> {
     of: &'a Derivation,
     digits: Vec<usize>,
@@ -45,7 +46,7 @@ impl<'a> Numerals<'a> {
         if exact.chars().count() <= rounded.chars().count() { exact } else { rounded }
     }
 
-    /// The number that a reader takes from its text.
+    /// The value of a quantity's printed text.
     pub fn shown(&self, i: usize) -> f64 {
         read_back(&self.text(i))
     }
@@ -69,7 +70,8 @@ impl<'a> Numerals<'a> {
         worked.is_none_or(|worked| significant(worked, 12) == significant(self.shown(line), 12))
     }
 
-    /// What a stage's printed numbers come to, if the type's own rounding has given it another value.
+    /// What a stage's printed numbers come to, if rounding to the element type gave it another
+    /// value.
     pub fn before_rounding(&self, line: usize) -> Option<String> {
         let (own, expression) = (&self.of.quantities[line], self.of.expression(line)?);
         let worked = expression.value(&|i| self.shown(i));
@@ -104,7 +106,7 @@ impl<'a> Numerals<'a> {
         }
     }
 
-    /// If rounding its operands takes a line too far off, the one that does most to it.
+    /// If its rounded operands put a line too far off, returns the operand that is most to blame.
     fn coarsest_in(&self, line: usize) -> Option<usize> {
         let expression = self.of.expression(line)?;
         let with = |is_rounded: &dyn Fn(usize) -> bool| {
@@ -120,7 +122,7 @@ impl<'a> Numerals<'a> {
         let is_rounded =
             |&i: &usize| self.digits[i] < MAX_DIGITS && self.error(i, self.shown(i)) > 0.0;
         let rounded = expression.symbols().into_iter().filter(is_rounded).collect_vec();
-        // Magnitudes sort as their bits do.
+        // Floats that are not negative sort as their bits do.
         rounded.into_iter().max_by_key(|&i| off(with(&|own| own == i)).to_bits())
     }
 }

@@ -13,7 +13,8 @@ pub enum Update {
 }
 
 impl Moves {
-    /// `weight` is a place among these, and `symbol` is what to call it.
+    /// Writes out one cell's update. `weight` is an index among these moves, and `symbol` is what
+    /// to call it.
     pub fn update(
         &mut self,
         code: &str,

@@ -5,7 +5,7 @@ use crate::ops::Step;
 use crate::python::syntax::{Action, Kind, Node, Passed, Program};
 use crate::python::{Part, parse};
 
-/// In letters. Longer code is no name.
+/// The most letters of code that can serve as a name.
 const LONGEST: usize = 32;
 
 pub struct Spelling<'a> {
@@ -32,7 +32,8 @@ impl<'a> Spelling<'a> {
         is_short.then(|| text.strip_prefix("self.").unwrap_or(text).into())
     }
 
-    /// One for each of a step's `count` operands, if the code at `span` plainly is that step.
+    /// How each of a step's `count` operands is written, if the code at `span` is plainly that
+    /// step.
     pub fn operands(&self, span: Span, step: &Step, count: usize) -> Vec<Option<Spelt>> {
         let parts = self.program.statements.iter().flat_map(|own| Part::Statement(own).walk());
         let mut found = parts.filter_map(|part| match part {
@@ -58,7 +59,7 @@ impl<'a> Spelling<'a> {
         }
     }
 
-    /// A number that is written out has no other name.
+    /// None for a literal number, which needs no name.
     fn spelt(&self, node: &Node) -> Option<Spelt> {
         let is_number = |node: &Node| matches!(node.kind, Kind::Number(_));
         let is_place = match &node.kind {
@@ -73,7 +74,7 @@ impl<'a> Spelling<'a> {
     }
 }
 
-/// A name that is itself a calculation needs brackets in a line.
+/// Puts a name in brackets if it is itself a calculation.
 pub fn enclosed(name: &str) -> String {
     let mut depth = 0;
     let is_compound = name.chars().any(|letter| {
@@ -98,7 +99,8 @@ fn is_sign_of(symbol: &str, step: &Step) -> bool {
     )
 }
 
-/// `torch.sqrt(v)`, `v.mul_(beta)`, `w.assign_sub(change)`, and the product in `w.add_(g, alpha=-lr)`.
+/// The operands of calls such as `torch.sqrt(v)`, `v.mul_(beta)` and `w.assign_sub(change)`, and of
+/// the product in `w.add_(g, alpha=-lr)`.
 fn of_call<'a>(
     callee: &'a Node,
     passed: &'a [Passed],
@@ -113,7 +115,7 @@ fn of_call<'a>(
         let alpha = passed.iter().find(|own| own.keyword == "alpha")?;
         return Some(vec![operands.pop()?, &alpha.value]);
     }
-    // What a call with bounds leaves out, its step has all the same.
+    // A step with bounds has them all as operands, even those that its call leaves out.
     if name != step.name() || count > 2 {
         return None;
     }

@@ -6,7 +6,7 @@ use super::expression::{Expression, Operation};
 use crate::ops::{CellFunction, Step};
 use crate::writing::{Title, notation};
 
-/// Any other step that goes cell by cell.
+/// Any other elementwise step.
 #[derive(Clone, Debug)]
 pub struct Function {
     pub step: Step,
@@ -105,7 +105,7 @@ impl Expression {
         }
     }
 
-    /// Each once, from left to right.
+    /// The quantities that it reads, each once, from left to right.
     pub fn symbols(&self) -> Vec<usize> {
         match self {
             Self::Symbol(i) => vec![*i],

@@ -17,7 +17,7 @@ use crate::ops::Step;
 use crate::scene::Plan;
 use crate::tensor::Tensor;
 
-/// A value that is made of many missing weights asks for this many at a time.
+/// The most missing weights that are asked for at a time, for a value that is made of many.
 const MAX_ABSENT: usize = 8;
 
 /// Something that the model leaves open.
@@ -96,7 +96,8 @@ impl<'m> Analysis<'m> {
         analysis
     }
 
-    /// For a value that is made of `stored` and of the values that are `read`.
+    /// Notes the missing weights behind a value that is made of `stored` and of the values that are
+    /// `read`.
     fn note_absent(&mut self, name: &'m str, stored: Option<&'m TensorProto>, read: &[String]) {
         let own = stored.and_then(TensorProto::missing_file).map(|file| (name, file));
         let inherited = read.iter().filter_map(|value| self.absent.get(&value[..])).flatten();
@@ -115,7 +116,8 @@ impl<'m> Analysis<'m> {
         })
     }
 
-    /// What a node gives those after it: its cells if they are few and known, or else its shape.
+    /// What later nodes can know of a node's output: its cells if they are few and known, or else
+    /// its shape.
     fn outcome(&self, node: &'m Node, output: usize) -> Option<Fact<'m>> {
         let folded = (is_standard(&node.domain) && output == 0)
             .then(|| fold::fold(node, &self.facts))
@@ -210,9 +212,9 @@ impl<'m> Analysis<'m> {
         draft.finish()
     }
 
-    /// A module's nodes as one graph. Those that only work out options are left out, and the result
-    /// of one that has no steps becomes an input. With no module it is the whole model, and then such
-    /// a node is refused, since the gradients before it would be wrong.
+    /// Opens a module's nodes as one graph. Nodes that only work out options are left out, and the
+    /// result of a node that has no steps becomes an input. With no module it opens the whole
+    /// model, and then such a node is refused, since the gradients before it would be wrong.
     pub fn open_module(&self, module: Option<&str>) -> Result<Opened> {
         let unfed = self.open_inputs.iter().find(|need| self.facts.signature(&need.name).is_none());
         if let (None, Some(need)) = (module, unfed) {

@@ -21,11 +21,11 @@ pub struct Summary {
     pub name: String,
     pub dtype: DType,
     pub shape: Vec<usize>,
-    /// Of the finite cells, if there are any.
+    /// The least and the greatest finite cell, if there are any.
     pub range: Option<[f64; 2]>,
     pub nan: usize,
     pub infinite: usize,
-    /// Spread over the tensor, with 0 for what is not finite or is a mask.
+    /// Cells from all over the tensor, with 0 for any that is not finite or is a mask.
     sample: Vec<f64>,
 }
 
@@ -90,7 +90,7 @@ fn tolerance([ours, theirs]: [DType; 2]) -> f64 {
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify), tsify(missing_as_null))]
 pub struct Pair {
-    /// Positions in the two lists.
+    /// Its index in our list, and in theirs.
     pub ours: usize,
     pub theirs: usize,
     pub is_by_name: bool,
@@ -126,7 +126,7 @@ impl Model {
         let mut pairs = ours.iter().enumerate().filter_map(named).collect_vec();
 
         // A module's name fits any of its nodes, and an exporter may have fused it with the next.
-        // So it only counts for something, and cells that agree count for more.
+        // So a matching name is only some evidence, and cells that agree are more.
         let worth = |i: usize, j: usize| {
             let (own, other) = (&ours[i], &theirs[j]);
             let (distance, is_named) = (own.distance(other), modules[i].contains(&other.name));
@@ -152,7 +152,8 @@ impl Model {
         }));
         pairs.sort_by_key(|pair| pair.ours);
 
-        // An error spreads. So where something made from a value agrees, a guess that differs was a wrong guess.
+        // An error spreads to all that is made from it. So if a later value agrees, a guessed pair
+        // that differs was guessed wrongly.
         let agrees = |pair: &Pair| {
             let (own, other) = (&ours[pair.ours], &theirs[pair.theirs]);
             own.dtype.is_float() && own.distance(other) <= tolerance([own.dtype, other.dtype])

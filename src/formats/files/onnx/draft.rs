@@ -24,7 +24,7 @@ pub struct Opened {
     #[serde(serialize_with = "as_a_scene_is_written")]
     #[cfg_attr(target_family = "wasm", tsify(type = "object"))]
     pub scene: Scene,
-    /// Each is a name in the scene, and then one in the model.
+    /// Pairs of a name in the scene and a name in the model.
     pub inputs: Vec<[String; 2]>,
     pub results: Vec<[String; 2]>,
 }
@@ -44,7 +44,7 @@ impl Opened {
     }
 }
 
-/// Only the parts that a draft sets.
+/// Serialises only the parts of a scene that a draft sets.
 fn as_a_scene_is_written<S: Serializer>(scene: &Scene, serializer: S) -> Result<S::Ok, S::Error> {
     #[derive(Serialize)]
     struct Written<'a, Steps> {
@@ -76,10 +76,10 @@ pub struct Draft<'a> {
     facts: &'a Facts<'a>,
     opset: i64,
     rules: Rules,
-    /// By their names in the scene. The first is x.
+    /// The inputs, by their names in the scene. The first is x.
     tensors: Vec<(String, Source)>,
     steps: Vec<(Step, Wiring)>,
-    /// The inputs that the model does not have, each with what it is to its node.
+    /// The inputs that the model does not have, each with its role in its node.
     constants: Vec<(String, &'static str)>,
     inputs: Vec<[String; 2]>,
     results: Vec<[String; 2]>,
@@ -165,7 +165,7 @@ impl<'a> Draft<'a> {
         let input = |position: usize| {
             let value = node.input(position)?;
             let of = self.facts.signature(value)?;
-            // What the scene has as a tensor stays one, so that gradients reach it.
+            // A value that the scene already has as a tensor stays one, so that gradients reach it.
             let may_be_a_number = of.rank() == 0 && !self.names.contains_key(value);
             let is_wanted = operator.is_option(position) || may_be_a_number;
             let cells = is_wanted.then(|| scalars(&self.facts.small_value(value)?)).flatten();
@@ -262,7 +262,7 @@ fn source_of(constant: Constant) -> Source {
     }
 }
 
-/// The telling end of a long name: `query_bias` of `layer.0.attention.query.bias`.
+/// The most telling end of a long name, such as `query_bias` for `layer.0.attention.query.bias`.
 fn stem(name: &str) -> String {
     let last = name.rsplit(['/', ':']).next().unwrap_or(name).trim_end_matches("_output_0");
     let parts = last.rsplit('.').take(2).collect_vec().into_iter().rev().join("_");

@@ -36,7 +36,7 @@ impl Model {
         files.unique().map(String::from).collect()
     }
 
-    /// Gives their cells to the weights that lie in this file, or to none of them.
+    /// Gives the weights that lie in this file their cells. If that fails for any, none is changed.
     pub fn attach(&mut self, location: &str, file: Vec<u8>) -> Result<()> {
         check_size("the data file", file.len() as u64)?;
         let (file, mut here) = (Bytes::from(file), self.graph.stored_mut());

@@ -52,7 +52,8 @@ impl<'m> Facts<'m> {
         }
     }
 
-    /// None if the file does not hold the cells. It refuses if it does, and they cannot be read.
+    /// A value's cells. None if the file does not hold them, and a refusal if it does but they
+    /// cannot be read.
     pub fn value(&self, name: &str) -> Result<Option<Tensor>> {
         match self.known.get(name) {
             Some(Fact::Value(tensor)) => Ok(Some(tensor.clone())),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::proto::Node;
 
-/// Nodes go by their position in the file.
+/// Nodes are numbered by their position in the file.
 pub struct Links<'m> {
     nodes: &'m [Node],
     writers: BTreeMap<&'m str, Vec<usize>>,

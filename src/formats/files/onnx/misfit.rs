@@ -61,7 +61,7 @@ impl Model {
         Some(Misfit { node, explanation, lost })
     }
 
-    /// The nodes that pad on the way to this one, from the nearest.
+    /// The nodes that pad on the way to this one, the nearest first.
     fn padding_before(&self, analysis: &Analysis, start: usize) -> Vec<usize> {
         let (mut open, mut seen, mut found) = (VecDeque::from([start]), BTreeSet::new(), vec![]);
         while let Some(i) = open.pop_front().filter(|_| found.len() < MAX_SUSPECTS) {

@@ -109,8 +109,8 @@ impl Model {
             .picture(pixels)
     }
 
-    /// Bytes that make these values outputs too, when they follow the file's: protobuf merges
-    /// messages that stand one after another.
+    /// Bytes that make these values outputs too, when they are appended to the file. Protobuf
+    /// merges messages that follow one another.
     pub fn as_outputs(&self, names: Vec<String>) -> Vec<u8> {
         let new = names
             .into_iter()

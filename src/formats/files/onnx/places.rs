@@ -52,7 +52,7 @@ pub fn scopes(nodes: &[&Node]) -> Vec<Vec<String>> {
 }
 
 impl Analysis<'_> {
-    /// Of a value that comes into a scene, where `reader` is the first node to read it.
+    /// The title of a value that comes into a scene. `reader` is the first node to read it.
     pub fn title(&self, value: &str, reader: &Node) -> String {
         let within =
             |node: &Node, word| ending(&[node.module_parts(), vec![word]].concat().join("."));
@@ -76,12 +76,12 @@ impl Analysis<'_> {
     }
 }
 
-/// Less the number that an exporter puts after it.
+/// A name without the number that an exporter puts after it.
 fn stem(name: &str) -> &str {
     name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '_')
 }
 
-/// As much of its end as a title can hold, with room for a number.
+/// As much of the end of a text as a title can hold, with room left for a number.
 fn ending(text: &str) -> String {
     let letters = text.trim().chars().filter(|letter| !letter.is_control()).collect_vec();
     match letters.len() {

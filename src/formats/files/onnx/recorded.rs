@@ -51,7 +51,8 @@ impl Recorded {
         }
     }
 
-    /// A feed in the recorded type. It is refused if it breaks a fixed size.
+    /// Converts a feed to the recorded type. It is refused if it does not have a size that the
+    /// model fixes.
     pub fn conform<'m>(&self, feed: Fact<'m>) -> Result<Fact<'m>> {
         match feed {
             Fact::Shape(given) => self.signature_for(&given).map(Fact::Shape),
@@ -65,8 +66,9 @@ impl Recorded {
         }
     }
 
-    /// Floats are scaled to 0–1. Channels go first unless the model has them last, alpha is dropped,
-    /// and a height and width that the model fixes are reached by resizing.
+    /// Converts a picture for this input. Floats are scaled to 0–1, channels go first unless the
+    /// model has them last, and alpha is dropped. It is resized if the model fixes a height and a
+    /// width.
     pub fn picture(&self, pixels: &Tensor) -> Result<Tensor> {
         let &[height, width, colours] = pixels.shape() else {
             refuse!("a picture has a height, a width and channels")
@@ -132,7 +134,7 @@ impl Recorded {
         }
     }
 
-    /// The recorded sizes as text, if this shape breaks them.
+    /// The recorded sizes as text, if this shape does not match them.
     pub fn sizes_unlike(&self, shape: &[usize]) -> Option<String> {
         let sizes = self.sizes.as_ref()?;
         let fits = sizes.len() == shape.len()

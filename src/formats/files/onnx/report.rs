@@ -31,9 +31,9 @@ pub struct Report {
     pub nodes: Vec<NodeReport>,
     /// How many nodes are not listed. Subgraphs and functions are not entered.
     pub not_examined: usize,
-    /// The graph's inputs that are no weights, each with what the model records of it.
+    /// The graph's inputs that are not weights, each with what the model records of it.
     pub inputs: Vec<Need>,
-    /// Those whose shapes the model leaves open.
+    /// The inputs whose shapes the model leaves open.
     pub open_inputs: Vec<Need>,
     /// The files that hold weights and have not been given.
     pub missing_files: Vec<String>,

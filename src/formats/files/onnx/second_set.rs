@@ -15,7 +15,7 @@ use crate::error::{Result, refuse};
 use crate::rounding::{self, Arithmetic, Bounded, is_within, numbers};
 use crate::tensor::Tensor;
 
-/// A value that lies more nodes than this past any of the set's is judged roughly.
+/// A value that is more nodes than this away from any value in the set is judged only roughly.
 const MAX_NODES: usize = 96;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,7 +52,7 @@ enum Source {
     TheSet,
     TheFile,
     Steps(Box<Opened>),
-    /// No steps stand for its node, so the model's own cells must do.
+    /// Its node has no steps, so the model's own cells are used.
     Ours,
 }
 
@@ -69,12 +69,12 @@ impl<'m> SecondSet<'m> {
         looked_up.map(|(name, _)| name).filter(|name| name != value).chain([value.into()]).collect()
     }
 
-    /// What the second set would have for a value, were its node right.
+    /// What the second set would have for a value, if its node were right.
     pub fn estimate(&self, value: &str, lookup: Lookup) -> Result<Bounded> {
         self.worked_out(value, Arithmetic::default(), lookup)
     }
 
-    /// For a value that the set has.
+    /// Judges a value that the set has.
     pub fn difference(&self, value: &str, lookup: Lookup) -> Result<Difference> {
         let (ours, theirs) = (lookup(Side::Ours, value)?, lookup(Side::Theirs, value)?);
         if ours.shape() != theirs.shape() {
@@ -117,7 +117,8 @@ impl<'m> SecondSet<'m> {
         Ok(Difference { error: error.is_finite().then_some(error), diverges, rounding })
     }
 
-    /// The values that go into one, each after those that it reads, and last the value itself.
+    /// The values that `value` is made from, each after those that it reads, and then `value`
+    /// itself.
     fn route(&self, value: &str) -> Vec<(String, Source)> {
         let (mut route, mut seen, mut nodes) = (vec![], BTreeSet::new(), 0);
         // A value with its source comes up again once its inputs have been dealt with.
@@ -161,7 +162,8 @@ impl<'m> SecondSet<'m> {
         }
     }
 
-    /// Falls back on the model's own cells where the steps refuse the set's, or say too little.
+    /// Works out a value by its steps. It falls back on the model's own cells if the steps refuse
+    /// the set's cells, or if their bounds say too little.
     fn worked_out(&self, value: &str, arithmetic: Arithmetic, lookup: Lookup) -> Result<Bounded> {
         let ours = Bounded::exact(lookup(Side::Ours, value)?);
         match self.along_route(value, arithmetic, lookup) {

@@ -56,7 +56,8 @@ pub const TABLE: &[Row] = &[
     row("PRelu", ["X slope", ""], |s| {
         let (x, mut slope) = (s.input(0)?, s.input(1)?);
         s.check_one_type(&[x, slope])?;
-        // Before opset 7 nothing stretched as in NumPy, and a vector had a slope for each channel.
+        // Before opset 7 there was no NumPy-style broadcasting, and a vector had a slope for each
+        // channel.
         if s.node.opset < 7 && s.of(slope)?.rank() == 1 {
             slope = s.along(slope, 1)?;
         }

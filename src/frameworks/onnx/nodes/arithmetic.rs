@@ -76,7 +76,8 @@ fn binary(s: &Source, step: Step) -> Result<Value> {
     Ok(s.step(step, &operands))
 }
 
-/// Before opset 7 only B stretches, only if the node says so, and `axis` says where it begins in A.
+/// Before opset 7 only B is broadcast, and only if the node says so. `axis` says where it begins in
+/// A.
 fn second_operand(s: &Source) -> Result<Value> {
     let b = s.input(1)?;
     if s.node.opset >= 7 {

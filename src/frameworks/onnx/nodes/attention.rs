@@ -11,7 +11,8 @@ pub const TABLE: &[Row] = &[
     row("RotaryEmbedding", ["X cos_cache sin_cache position_ids", ""], rotary),
 ];
 
-/// A tensor of rank 3 has its heads side by side, and the attribute of this name says how many.
+/// Splits a tensor into heads. One of rank 3 has its heads side by side, and `attribute` says how
+/// many.
 fn in_heads(s: &Source, x: Value, attribute: &str) -> Result<Value> {
     let (of, said) = (s.of(x)?, s.whole(attribute)?.filter(|&heads| heads != 0));
     match (&of.shape[..], said.map(usize::try_from)) {
@@ -29,7 +30,7 @@ fn sizes(s: &Source, x: Value) -> Result<[usize; 4]> {
     Ok(sizes)
 }
 
-/// Back in the first input's layout and type.
+/// Returns a result to the first input's layout and type.
 fn as_given(s: &Source, y: Value) -> Result<Value> {
     let [batch, heads, len, width] = sizes(s, y)?;
     s.in_own_type(match s.first.rank() {
@@ -46,7 +47,7 @@ fn with_the_past(s: &Source, [new, past]: [usize; 2]) -> Result<Value> {
 
 struct Attention {
     mask: Option<Value>,
-    /// How many keys of each example are no padding.
+    /// How many keys of each example are not padding.
     lengths: Option<Value>,
     /// How many keys a query sees before its own position, and after it.
     reach: [Option<i64>; 2],
@@ -64,7 +65,8 @@ impl Attention {
         if past_keys.is_some() != past_values.is_some() || past_keys.and(lengths).is_some() {
             refuse!("past_key and past_value go together, and not with nonpad_kv_seqlen");
         }
-        // The work is in at least float32, which is right to the rounding of any type named here.
+        // The work is done in at least float32, which is within the rounding of any type that could
+        // be named here.
         s.pass_over(&["softmax_precision", "q_num_heads"]);
         let window = |name| Ok::<_, crate::Error>(s.whole(name)?.filter(|&size| size >= 0));
         let (before, after) = (window("left_window_size")?, window("right_window_size")?);
@@ -180,7 +182,7 @@ fn attention(s: &Source) -> Result<Value> {
     }
 }
 
-/// Turns each pair of cells by an angle that goes by its position.
+/// Rotates each pair of cells by an angle that depends on its position.
 fn rotary(s: &Source) -> Result<Value> {
     s.check_one_type(&[s.floats()?, s.input(1)?, s.input(2)?])?;
     let x = s.widened(in_heads(s, s.input(0)?, "num_heads")?)?;

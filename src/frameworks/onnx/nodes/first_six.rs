@@ -39,7 +39,8 @@ pub const GRAPHCORE: &[Row] = &[
         s.only(Step::Subsample(Subsample::new(s.required("strides", Source::wholes)?)))
     }),
     row("ShapedDropout", ["input", ""], |s| {
-        // The second input is a seed, and the mask here is only a model of PopART's.
+        // The second input is a seed. It is ignored, since the mask here is only a model of
+        // PopART's.
         s.optional(1);
         s.only(Step::Dropout(Dropout::new(ratio(s)?).shape(s.required("shape", Source::wholes)?)))
     }),

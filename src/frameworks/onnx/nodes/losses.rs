@@ -36,7 +36,7 @@ enum Reduction {
 
 struct Loss {
     labels: Value,
-    /// One for each class.
+    /// A weight for each class.
     weights: Option<Value>,
     ignored_label: Option<i64>,
     reduction: Reduction,
@@ -58,7 +58,7 @@ impl Loss {
         self.weights.is_none() && self.ignored_label.is_none() && self.reduction == Reduction::Mean
     }
 
-    /// From the logarithms of the classes' probabilities.
+    /// Works out the loss from the logarithms of the classes' probabilities.
     fn of(&self, s: &Source, logarithms: Value) -> Result<Value> {
         let (scores, each) = (&s.first.shape, s.of(self.labels)?.shape);
         if scores.len() < 2 || [&scores[..1], &scores[2..]].concat() != each {

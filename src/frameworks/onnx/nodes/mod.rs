@@ -36,16 +36,17 @@ use crate::frameworks::Rules;
 /// The rules under which a node's steps are to run.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Under {
-    /// What ONNX does otherwise, such as dividing integers, is spelled out in steps.
+    /// The default rules. Whatever ONNX does differently, such as dividing integers, is spelled out
+    /// in steps.
     DefaultRules,
-    /// The framework's own, at the node's opset.
+    /// The framework's own rules, at the node's opset.
     OwnRules,
 }
 
 /// Adds steps, and gives the node's result.
 type Meaning = fn(&Source) -> Result<Value>;
 
-/// Names in a row are set apart by spaces.
+/// One row of a table of operators. Its lists of names are separated by spaces.
 pub struct Row {
     operators: &'static str,
     /// The inputs that are worked on, as ONNX names them, or [`ANY_NUMBER`].
@@ -130,7 +131,7 @@ impl Operator {
 }
 
 impl Node {
-    /// The steps of which the last gives the output with this number.
+    /// Translates the node into steps, the last of which gives the output with this number.
     pub fn translate(&self, output: usize, under: Under) -> Result<Translation> {
         let source = Source::new(self, output, under)?;
         let result = (self.operator.row.meaning)(&source)?;

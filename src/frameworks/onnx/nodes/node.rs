@@ -7,7 +7,7 @@ use crate::tensor::{DType, Scalar, Signature};
 pub struct Node {
     pub operator: Operator,
     pub opset: i64,
-    /// None for one that is left out.
+    /// An input that is left out is None.
     pub inputs: Vec<Option<Input>>,
     pub attributes: Vec<(String, Attribute)>,
     pub output_count: usize,
@@ -16,7 +16,7 @@ pub struct Node {
 #[derive(Clone)]
 pub struct Input {
     pub of: Signature,
-    /// Those of an option, and that of a scalar which may be written as a number.
+    /// The cells of an option, or the cell of a scalar that may be written as a number.
     pub cells: Option<Vec<Scalar>>,
 }
 

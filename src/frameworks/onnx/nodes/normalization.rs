@@ -112,7 +112,7 @@ fn over_the_batch(s: &Source) -> Result<Value> {
     if !s.flag("spatial", true)? {
         refuse!(as Unmodelled, "Tilescope has no steps for a BatchNormalization with statistics for each position");
     }
-    // It moves only the running statistics, which are further outputs.
+    // Momentum affects only the running statistics, which are further outputs.
     s.pass_over(&["momentum"]);
     let is_training = match s.node.opset {
         ..7 => !s.flag("is_test", false)?,

@@ -9,10 +9,10 @@ use crate::python::syntax::{self, Kind};
 use crate::tensor::{DType, Scalar, Signature, Tensor};
 
 pub struct PastedNode {
-    /// Those that it runs under.
+    /// The rules that the node runs under.
     pub rules: Rules,
     pub translation: Translation,
-    /// By their positions, the inputs that are not the current step's operands.
+    /// The inputs that are not the current step's operands, each with its position.
     pub further: Vec<(usize, Further)>,
 }
 

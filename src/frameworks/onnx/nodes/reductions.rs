@@ -65,7 +65,7 @@ fn position_of(s: &Source, step: fn(ArgReduce) -> Step) -> Result<Value> {
     Ok(s.step(Step::Sub, &[number(s.first.shape[axis] as i64 - 1), from_the_end]))
 }
 
-/// `neutral` is what stands before the first cell.
+/// A running sum or product. `neutral` is the value before the first cell.
 fn running(s: &Source, step: fn(Scan) -> Step, neutral: i64) -> Result<Value> {
     let axis = shape::axis(Whole(s.required("axis", Source::whole)?), s.first.rank())?;
     let is_reversed = s.flag("reverse", false)?;

@@ -111,7 +111,7 @@ fn stretches(s: &Source) -> Result<Vec<Stretch>> {
 
 fn resize(s: &Source) -> Result<Value> {
     let (stretches, mut x) = (stretches(s)?, s.input(0)?);
-    // These count only in a cubic or a cropping resize, and both are refused.
+    // These matter only in a cubic or a cropping resize, and both of those are refused.
     s.pass_over(&["roi", "cubic_coeff_a", "exclude_outside", "extrapolation_value"]);
     let mode = match (s.text("mode", "nearest")?, s.flag("antialias", false)?) {
         ("nearest", false) => ResizeMode::Nearest,

@@ -12,7 +12,7 @@ pub const TABLE: &[Row] = &[
     row("Identity", ["input", ""], |s| s.input(0)),
     row("Reshape", ["data", "shape"], |s| {
         let mut sizes = s.required("shape", Source::wholes)?;
-        // A 0 keeps the input's size, unless it is allowed to mean none.
+        // A 0 keeps the input's size, unless `allowzero` makes it mean an empty axis.
         let allows_zero = s.flag("allowzero", false)?;
         for (axis, size) in sizes.iter_mut().enumerate().filter(|(_, size)| **size == 0) {
             match s.first.shape.get(axis) {
@@ -53,7 +53,7 @@ pub const TABLE: &[Row] = &[
         s.only(Step::Transpose(Transpose { axes: s.wholes("perm")?.map(Whole::list) }))
     }),
     row("Expand", ["input", "shape"], |s| {
-        // Both shapes stretch, so a 1 in the wanted one keeps the input's size.
+        // Both shapes are broadcast, so a 1 in the wanted shape keeps the input's size.
         let own = signed(s.first.shape.iter().copied().rev());
         let pairs = own.zip_longest(s.required("shape", Source::wholes)?.into_iter().rev());
         let sizes = pairs.map(|pair| pair.reduce(|own, size| if size == 1 { own } else { size }));

@@ -9,7 +9,7 @@ use crate::tensor::{Bound, DType, Scalar, Signature, Whole, shape};
 
 pub struct Source<'n> {
     pub node: &'n Node,
-    /// The first input's.
+    /// The type and shape of the first input.
     pub first: &'n Signature,
     pub under: Under,
     pub(super) written: RefCell<Written>,
@@ -93,7 +93,7 @@ impl<'n> Source<'n> {
         input.cells.as_ref()?.first().copied()
     }
 
-    /// For options that cannot change the result.
+    /// Ignores options that cannot change the result.
     pub fn pass_over(&self, names: &[&str]) {
         for name in names {
             self.option_input(name);
@@ -113,7 +113,8 @@ impl<'n> Source<'n> {
         self.node.inputs[position].as_ref()
     }
 
-    /// From the input of this name, or else from the attribute. So are all the options below.
+    /// Reads an option from the input of this name, or else from the attribute. The methods below
+    /// do the same.
     pub fn numbers(&self, name: &str) -> Result<Option<&'n [Scalar]>> {
         if let Some(input) = self.option_input(name) {
             let Some(cells) = &input.cells else { refuse!("the cells of {name} are not known") };
@@ -134,7 +135,8 @@ impl<'n> Source<'n> {
         }
     }
 
-    /// ONNX keeps it in float32. It is given as it was typed, unless the cells can tell the two apart.
+    /// ONNX keeps a float option in float32. It is returned as it was probably typed, unless the
+    /// cells are precise enough to tell the two apart.
     pub fn float(&self, name: &str, usual: f64) -> Result<f64> {
         let held = Scalar::from(self.number(name)?.map_or(usual, Scalar::to_f64) as f32);
         Ok(if self.first.dtype == DType::Float64 { held } else { held.as_typed() }.to_f64())
@@ -187,7 +189,8 @@ impl<'n> Source<'n> {
         self.input(0)
     }
 
-    /// ONNX promotes no types. Its own rules say so themselves.
+    /// Refuses operands of different types, since ONNX promotes none. Under ONNX's own rules, the
+    /// rules refuse them instead.
     pub fn check_one_type(&self, values: &[Value]) -> Result<()> {
         let tensors = values.iter().filter(|value| !matches!(value, Value::Number(_)));
         let types = tensors.map(|&value| Ok(self.of(value)?.dtype)).collect::<Result<Vec<_>>>()?;

@@ -14,7 +14,7 @@ pub const TABLE: &[Row] = &[
     row("Conv", CONVOLVED, |s| convolved(s, Step::Conv(conv(s)?.pads(pads(s)?)))),
     row("ConvTranspose", CONVOLVED, |s| convolved(s, Step::ConvTranspose(transposed(s)?))),
     row("MaxPool", POOLED, |s| {
-        // This is about the second output.
+        // This option affects only the second output.
         s.pass_over(&["storage_order"]);
         s.only(Step::MaxPool(pool(s)?))
     }),
@@ -80,7 +80,7 @@ fn convolved(s: &Source, step: Step) -> Result<Value> {
     Ok(s.step(step, &inputs))
 }
 
-/// It may give the size of its result, from which its pads follow.
+/// Reads a transposed convolution. It may give the size of its result, from which its pads follow.
 fn transposed(s: &Source) -> Result<ConvTranspose> {
     let (conv, pads, wanted) = (conv(s)?, pads(s)?, s.wholes("output_shape")?);
     let extra = per_axis(s, "output_padding")?;

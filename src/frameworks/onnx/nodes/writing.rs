@@ -7,7 +7,7 @@ use crate::ops::{Broadcast, Cast, Concat, Operand, Reduce, Reshape, Slice, Step,
 use crate::tensor::{DType, Scalar, Signature, Tensor};
 use crate::tiles::Target;
 
-/// What a step reads. The first three go by their position.
+/// What a step reads. The first three kinds hold an index.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Value {
     Input(usize),
@@ -38,8 +38,8 @@ pub struct Translation {
 #[derive(Default)]
 pub struct Written {
     translation: Translation,
-    /// Of each step under the default rules. A refusal waits until a row asks, since a framework's
-    /// own is better seen on the stage.
+    /// The type and shape of each step's result under the default rules. A refusal is reported only
+    /// if a row asks for that result, since a framework's own refusal is better seen on the stage.
     results: Vec<Result<Signature>>,
 }
 
@@ -127,7 +127,8 @@ impl Source<'_> {
         self.constant("positions", Constant::Count { shape, start: 0 })
     }
 
-    /// Like the next few, it adds no step where there is nothing to do.
+    /// Casts, unless the type is right already. The next few methods also add no step that would do
+    /// nothing.
     pub fn cast(&self, x: Value, dtype: DType) -> Result<Value> {
         let is_done = self.of(x)?.dtype == dtype;
         Ok(if is_done { x } else { self.step(Step::Cast(Cast::new(dtype)), &[x]) })
@@ -139,7 +140,7 @@ impl Source<'_> {
         if dtype.is_float() { self.cast(x, dtype.accumulator()) } else { Ok(x) }
     }
 
-    /// Back in the first input's type, which ONNX's own rules never leave.
+    /// Casts back to the first input's type. Under ONNX's own rules the type never changes.
     pub fn in_own_type(&self, x: Value) -> Result<Value> {
         let is_kept = self.under == Under::OwnRules && self.written.borrow().results.len() == 1;
         if is_kept { Ok(x) } else { self.cast(x, self.first.dtype) }
