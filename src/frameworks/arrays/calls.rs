@@ -11,9 +11,13 @@ use crate::frameworks::python::{list, truth, tuple};
 use crate::ops::Step;
 use crate::tensor::DType;
 
+/// How a library writes each operator, by the operator's name.
+pub type Calls = &'static [(&'static str, Written)];
+
 pub enum Written {
     /// An operator between two operands.
     Infix(&'static str),
+    /// A name that starts with a dot is in the library's own module.
     Function(&'static str, &'static [Parameter]),
     /// An idiom with `{a}`, `{b}` and `{c}` for the operands, or `{A}` and `{B}` where a number has to
     /// be given a type.
@@ -120,7 +124,8 @@ impl Library {
                 Parameter::Fixed(text) => arguments.push(text.into()),
             }
         }
-        Ok(format!("{name}({})", arguments.join(", ")))
+        let module = if name.starts_with('.') { self.module } else { "" };
+        Ok(format!("{module}{name}({})", arguments.join(", ")))
     }
 
     /// The operands, with each number given the type that they meet in.

@@ -2,8 +2,9 @@
 //! the framework's own rules for types. What is in neither is not modelled, and says so.
 
 pub(super) mod calls;
+pub(super) mod shared;
 
-use self::calls::Written;
+use self::calls::{Calls, Written};
 use super::layers::{Layer, Layers};
 use super::{Rules, Setting};
 use crate::error::{Error, ErrorKind, Result, refuse};
@@ -17,7 +18,11 @@ pub struct Library {
     pub check: fn(&Step, Setting) -> Result<()>,
     /// The operator, where the library departs from the default rules in more than its types.
     pub variant: fn(&Step, Setting, &Typing) -> Option<Result<Op>>,
-    pub calls: &'static [(&'static str, Written)],
+    /// The usual name of its main module, such as `jnp`.
+    pub module: &'static str,
+    /// Its own rows come before those that it shares.
+    pub calls: Calls,
+    pub shared_calls: &'static [Calls],
     pub layers: &'static dyn Layers,
     /// An element type, as the library names it.
     pub type_name: fn(DType) -> String,
@@ -69,7 +74,8 @@ impl Library {
     }
 
     fn written(&self, step: &Step) -> Result<&Written> {
-        match self.calls.iter().find(|(op, _)| *op == step.name()) {
+        let mut rows = self.calls.iter().chain(self.shared_calls.iter().copied().flatten());
+        match rows.find(|(op, _)| *op == step.name()) {
             Some((_, written)) => Ok(written),
             None => {
                 refuse!(as Unmodelled, "Tilescope has no model of {} in {}", step.name(), self.title)

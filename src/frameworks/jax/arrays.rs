@@ -3,14 +3,13 @@
 use super::idioms;
 use crate::error::{Result, refuse};
 use crate::frameworks::Setting;
-use crate::frameworks::arrays::calls::Form::{Flag, FlagUsuallyOn, Text, Tuple, Type, Whole};
-use crate::frameworks::arrays::calls::Parameter::{self, OperandList, Operands};
-use crate::frameworks::arrays::calls::Written::{Function, Idiom, Infix, Template};
-use crate::frameworks::arrays::calls::{function, keyword, positional};
+use crate::frameworks::arrays::calls::Form::{Flag, FlagUsuallyOn, Whole};
+use crate::frameworks::arrays::calls::Parameter::{self, Operands};
+use crate::frameworks::arrays::calls::Written::{Function, Idiom};
+use crate::frameworks::arrays::calls::{function, keyword};
+use crate::frameworks::arrays::shared::{ALONG, NUMPY_FUNCTIONS, OPERATORS, REDUCTION};
 use crate::frameworks::arrays::{Library, unmodelled};
-use crate::frameworks::numpy::arrays::{
-    self as numpy, ALONG, POSITION, REDUCTION, ROLL, not_modelled, total, with_weak_numbers,
-};
+use crate::frameworks::numpy::arrays::{self as numpy, not_modelled, total, with_weak_numbers};
 use crate::ops::{self, Definition, Op, Step, Typing, variants, with_nan_for_nought_over_nought};
 use crate::tensor::DType::{self, Bool, Float32, Float64, Int64};
 
@@ -27,21 +26,11 @@ pub const JAX: Library = Library {
     },
     check,
     variant,
+    module: "jnp",
+    shared_calls: &[OPERATORS, NUMPY_FUNCTIONS],
     calls: &[
-        ("add", Infix("+")),
-        ("sub", Infix("-")),
-        ("mul", Infix("*")),
-        ("div", Infix("/")),
-        ("pow", Infix("**")),
-        ("maximum", function("jnp.maximum")),
-        ("minimum", function("jnp.minimum")),
-        ("less", Infix("<")),
-        ("greater", Infix(">")),
-        ("equal", Infix("==")),
-        ("where", function("jnp.where")),
         ("relu", function("jax.nn.relu")),
         ("sigmoid", function("jax.nn.sigmoid")),
-        ("tanh", function("jnp.tanh")),
         (
             "gelu",
             Function(
@@ -50,69 +39,6 @@ pub const JAX: Library = Library {
             ),
         ),
         ("erf", function("jax.scipy.special.erf")),
-        ("sin", function("jnp.sin")),
-        ("cos", function("jnp.cos")),
-        ("exp", function("jnp.exp")),
-        ("log", function("jnp.log")),
-        ("sqrt", function("jnp.sqrt")),
-        ("cast", Function("jnp.astype", &[Operands, positional("dtype", Type)])),
-        ("reshape", Function("jnp.reshape", &[Operands, positional("shape", Tuple)])),
-        ("transpose", Function("jnp.transpose", &[Operands, positional("axes", Tuple)])),
-        ("broadcast", Function("jnp.broadcast_to", &[Operands, positional("shape", Tuple)])),
-        ("concat", Function("jnp.concatenate", &[OperandList, keyword("axis", "axis", Whole)])),
-        ("gather", Function("jnp.take", &[Operands, keyword("axis", "axis", Whole)])),
-        ("sum", Function("jnp.sum", REDUCTION)),
-        ("mean", Function("jnp.mean", REDUCTION)),
-        ("max", Function("jnp.max", REDUCTION)),
-        ("matmul", Infix("@")),
-        ("einsum", Function("jnp.einsum", &[positional("equation", Text), Operands])),
-        ("abs", function("jnp.abs")),
-        ("sign", function("jnp.sign")),
-        ("floor", function("jnp.floor")),
-        ("ceil", function("jnp.ceil")),
-        ("round", function("jnp.round")),
-        ("trunc", function("jnp.trunc")),
-        ("reciprocal", function("jnp.reciprocal")),
-        ("log1p", function("jnp.log1p")),
-        ("expm1", function("jnp.expm1")),
-        ("log2", function("jnp.log2")),
-        ("log10", function("jnp.log10")),
-        ("tan", function("jnp.tan")),
-        ("asin", function("jnp.arcsin")),
-        ("acos", function("jnp.arccos")),
-        ("atan", function("jnp.arctan")),
-        ("atan2", function("jnp.arctan2")),
-        ("sinh", function("jnp.sinh")),
-        ("cosh", function("jnp.cosh")),
-        ("asinh", function("jnp.arcsinh")),
-        ("acosh", function("jnp.arccosh")),
-        ("atanh", function("jnp.arctanh")),
-        ("logaddexp", function("jnp.logaddexp")),
-        ("fmod", function("jnp.fmod")),
-        ("clamp", function("jnp.clip")),
-        ("is_nan", function("jnp.isnan")),
-        ("floor_div", Infix("//")),
-        ("mod", Infix("%")),
-        ("less_equal", Infix("<=")),
-        ("greater_equal", Infix(">=")),
-        ("not_equal", Infix("!=")),
-        ("and", Infix("&")),
-        ("or", Infix("|")),
-        ("xor", Infix("^")),
-        ("shift_left", Infix("<<")),
-        ("shift_right", Infix(">>")),
-        ("min", Function("jnp.min", REDUCTION)),
-        ("prod", Function("jnp.prod", REDUCTION)),
-        ("any", Function("jnp.any", REDUCTION)),
-        ("all", Function("jnp.all", REDUCTION)),
-        ("norm", Function("jnp.linalg.vector_norm", REDUCTION)),
-        ("neg", Template("-{a}")),
-        ("not", Template("~{a}")),
-        ("argmax", Function("jnp.argmax", POSITION)),
-        ("argmin", Function("jnp.argmin", POSITION)),
-        ("flip", Function("jnp.flip", &[Operands, keyword("axes", "axis", Tuple)])),
-        ("roll", Function("jnp.roll", ROLL)),
-        ("take_along", Function("jnp.take_along_axis", ALONG)),
         ("rsqrt", function("jax.lax.rsqrt")),
         ("softplus", function("jax.nn.softplus")),
         ("silu", function("jax.nn.silu")),

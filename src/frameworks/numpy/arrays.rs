@@ -3,23 +3,17 @@
 use super::idioms;
 use crate::error::Result;
 use crate::frameworks::Setting;
-use crate::frameworks::arrays::calls::Form::{AllAxes, Flag, Text, Tuple, Type, Whole};
-use crate::frameworks::arrays::calls::Parameter::{self, OperandList, Operands};
-use crate::frameworks::arrays::calls::Written::{Function, Idiom, Infix, Template};
-use crate::frameworks::arrays::calls::{function, keyword, positional};
+use crate::frameworks::arrays::calls::Form::AllAxes;
+use crate::frameworks::arrays::calls::Parameter::Operands;
+use crate::frameworks::arrays::calls::Written::{Function, Idiom, Template};
+use crate::frameworks::arrays::calls::keyword;
+use crate::frameworks::arrays::shared::{KEEP_DIMS, NUMPY_FUNCTIONS, OPERATORS};
 use crate::frameworks::arrays::{Library, has_indices, unmodelled, works_along_an_axis};
 use crate::ops::{Definition, Op, Operand, Overwritten, Step, Typing, category, variants};
 use crate::tensor::DType::{
     self, Bool, Float16, Float32, Float64, Int16, Int32, Int64, Uint8, Uint16, Uint32, Uint64,
 };
 use crate::tensor::Scalar;
-
-const KEEP_DIMS: Parameter = keyword("keepDims", "keepdims", Flag);
-pub const REDUCTION: &[Parameter] = &[Operands, keyword("axes", "axis", Tuple), KEEP_DIMS];
-pub const POSITION: &[Parameter] = &[Operands, keyword("axis", "axis", Whole), KEEP_DIMS];
-pub const ALONG: &[Parameter] = &[Operands, keyword("axis", "axis", Whole)];
-pub const ROLL: &[Parameter] =
-    &[Operands, positional("shifts", Tuple), keyword("axes", "axis", Tuple)];
 
 pub const NUMPY: Library = Library {
     title: "NumPy",
@@ -31,86 +25,13 @@ pub const NUMPY: Library = Library {
     },
     check,
     variant,
+    module: "np",
+    shared_calls: &[OPERATORS, NUMPY_FUNCTIONS],
     calls: &[
-        ("add", Infix("+")),
-        ("sub", Infix("-")),
-        ("mul", Infix("*")),
-        ("div", Infix("/")),
-        ("pow", Infix("**")),
-        ("maximum", function("np.maximum")),
-        ("minimum", function("np.minimum")),
-        ("less", Infix("<")),
-        ("greater", Infix(">")),
-        ("equal", Infix("==")),
-        ("where", function("np.where")),
         ("relu", Template("np.maximum({a}, 0)")),
         ("sigmoid", Template("1 / (1 + np.exp(-{a}))")),
-        ("tanh", function("np.tanh")),
         ("gelu", Idiom(idioms::write)),
         ("erf", Idiom(idioms::write)),
-        ("sin", function("np.sin")),
-        ("cos", function("np.cos")),
-        ("exp", function("np.exp")),
-        ("log", function("np.log")),
-        ("sqrt", function("np.sqrt")),
-        ("cast", Function("np.astype", &[Operands, positional("dtype", Type)])),
-        ("reshape", Function("np.reshape", &[Operands, positional("shape", Tuple)])),
-        ("transpose", Function("np.transpose", &[Operands, positional("axes", Tuple)])),
-        ("broadcast", Function("np.broadcast_to", &[Operands, positional("shape", Tuple)])),
-        ("concat", Function("np.concatenate", &[OperandList, keyword("axis", "axis", Whole)])),
-        ("gather", Function("np.take", &[Operands, keyword("axis", "axis", Whole)])),
-        ("sum", Function("np.sum", REDUCTION)),
-        ("mean", Function("np.mean", REDUCTION)),
-        ("max", Function("np.max", REDUCTION)),
-        ("matmul", Infix("@")),
-        ("einsum", Function("np.einsum", &[positional("equation", Text), Operands])),
-        ("abs", function("np.abs")),
-        ("sign", function("np.sign")),
-        ("floor", function("np.floor")),
-        ("ceil", function("np.ceil")),
-        ("round", function("np.round")),
-        ("trunc", function("np.trunc")),
-        ("reciprocal", function("np.reciprocal")),
-        ("log1p", function("np.log1p")),
-        ("expm1", function("np.expm1")),
-        ("log2", function("np.log2")),
-        ("log10", function("np.log10")),
-        ("tan", function("np.tan")),
-        ("asin", function("np.arcsin")),
-        ("acos", function("np.arccos")),
-        ("atan", function("np.arctan")),
-        ("atan2", function("np.arctan2")),
-        ("sinh", function("np.sinh")),
-        ("cosh", function("np.cosh")),
-        ("asinh", function("np.arcsinh")),
-        ("acosh", function("np.arccosh")),
-        ("atanh", function("np.arctanh")),
-        ("logaddexp", function("np.logaddexp")),
-        ("fmod", function("np.fmod")),
-        ("clamp", function("np.clip")),
-        ("is_nan", function("np.isnan")),
-        ("floor_div", Infix("//")),
-        ("mod", Infix("%")),
-        ("less_equal", Infix("<=")),
-        ("greater_equal", Infix(">=")),
-        ("not_equal", Infix("!=")),
-        ("and", Infix("&")),
-        ("or", Infix("|")),
-        ("xor", Infix("^")),
-        ("shift_left", Infix("<<")),
-        ("shift_right", Infix(">>")),
-        ("min", Function("np.min", REDUCTION)),
-        ("prod", Function("np.prod", REDUCTION)),
-        ("any", Function("np.any", REDUCTION)),
-        ("all", Function("np.all", REDUCTION)),
-        ("norm", Function("np.linalg.vector_norm", REDUCTION)),
-        ("neg", Template("-{a}")),
-        ("not", Template("~{a}")),
-        ("argmax", Function("np.argmax", POSITION)),
-        ("argmin", Function("np.argmin", POSITION)),
-        ("flip", Function("np.flip", &[Operands, keyword("axes", "axis", Tuple)])),
-        ("roll", Function("np.roll", ROLL)),
-        ("take_along", Function("np.take_along_axis", ALONG)),
         ("rsqrt", Template("1 / np.sqrt({a})")),
         ("softplus", Template("np.logaddexp({a}, 0)")),
         ("silu", Template("{a} / (1 + np.exp(-{a}))")),

@@ -10,10 +10,10 @@ use crate::frameworks::arrays::calls::Form::{BitUsuallyOn, Int64s, List, Tanh, T
 use crate::frameworks::arrays::calls::Parameter::{self, Fixed, Operands, TypedOperands};
 use crate::frameworks::arrays::calls::Written::{self, Function, Idiom, Template};
 use crate::frameworks::arrays::calls::{function, keyword, positional};
+use crate::frameworks::arrays::shared::ALONG;
 use crate::frameworks::arrays::{
     Library, has_indices, reduction, unmodelled, value_operands, works_along_an_axis,
 };
-use crate::frameworks::numpy::arrays::ALONG;
 use crate::frameworks::onnx::array_type;
 use crate::ops::{Definition, Op, Operand, Step, Typing, variants};
 use crate::tensor::DType::{self, Bool, Float32, Float64, Int32, Int64, Uint8, Uint32, Uint64};
@@ -40,6 +40,8 @@ pub const ONNX: Library = Library {
     },
     check,
     variant,
+    module: "",
+    shared_calls: &[],
     calls: &[
         ("add", typed("Add")),
         ("sub", typed("Sub")),

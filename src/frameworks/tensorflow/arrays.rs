@@ -7,21 +7,19 @@ use crate::error::{Result, refuse};
 use crate::frameworks::Setting;
 use crate::frameworks::arrays::calls::Form::{AllAxes, Flag, Text, Tuple, Type, Whole};
 use crate::frameworks::arrays::calls::Parameter::{self, OperandList, Operands, TypedOperands};
-use crate::frameworks::arrays::calls::Written::{Function, Idiom, Infix, Template};
+use crate::frameworks::arrays::calls::Written::{Function, Idiom, Template};
 use crate::frameworks::arrays::calls::{function, keyword, positional};
+use crate::frameworks::arrays::shared::{ALONG, OPERATORS, REDUCTION, ROLL};
 use crate::frameworks::arrays::{
     Library, has_indices, unmodelled, value_operands, works_along_an_axis,
 };
-use crate::frameworks::numpy::arrays::{ALONG, numbers_fit};
+use crate::frameworks::numpy::arrays::numbers_fit;
 use crate::ops::{
     Definition, Family, Op, Operand, Overwritten, Step, Typing, variants,
     with_nan_for_nought_over_nought,
 };
 use crate::tensor::DType::{self, Bool, Float32, Float64, Int16, Int32, Int64};
 use crate::tensor::Scalar;
-
-const REDUCTION: &[Parameter] =
-    &[Operands, keyword("axes", "axis", Tuple), keyword("keepDims", "keepdims", Flag)];
 
 const SCAN: &[Parameter] =
     &[Operands, keyword("axis", "axis", Whole), keyword("reverse", "reverse", Flag)];
@@ -31,17 +29,11 @@ pub const TENSORFLOW: Library = Library {
     typing: Typing { common, inexact: |dtype| dtype, quotient, total: |dtype| dtype },
     check,
     variant,
+    module: "tf",
+    shared_calls: &[OPERATORS],
     calls: &[
-        ("add", Infix("+")),
-        ("sub", Infix("-")),
-        ("mul", Infix("*")),
-        ("div", Infix("/")),
-        ("pow", Infix("**")),
         ("maximum", Function("tf.maximum", &[TypedOperands])),
         ("minimum", Function("tf.minimum", &[TypedOperands])),
-        ("less", Infix("<")),
-        ("greater", Infix(">")),
-        ("equal", Infix("==")),
         ("where", Function("tf.where", &[TypedOperands])),
         ("relu", function("tf.nn.relu")),
         ("sigmoid", function("tf.sigmoid")),
@@ -56,14 +48,12 @@ pub const TENSORFLOW: Library = Library {
         ("cast", Function("tf.cast", &[Operands, positional("dtype", Type)])),
         ("reshape", Function("tf.reshape", &[Operands, positional("shape", Tuple)])),
         ("transpose", Idiom(idioms::write)),
-        ("transpose", Function("tf.transpose", &[Operands, positional("axes", Tuple)])),
         ("broadcast", Function("tf.broadcast_to", &[Operands, positional("shape", Tuple)])),
         ("concat", Function("tf.concat", &[OperandList, keyword("axis", "axis", Whole)])),
         ("gather", Function("tf.gather", &[Operands, keyword("axis", "axis", Whole)])),
         ("sum", Function("tf.reduce_sum", REDUCTION)),
         ("mean", Function("tf.reduce_mean", REDUCTION)),
         ("max", Function("tf.reduce_max", REDUCTION)),
-        ("matmul", Infix("@")),
         ("einsum", Function("tf.einsum", &[positional("equation", Text), Operands])),
         ("abs", function("tf.abs")),
         ("sign", function("tf.sign")),
@@ -86,21 +76,11 @@ pub const TENSORFLOW: Library = Library {
         ("expm1", function("tf.math.expm1")),
         ("softplus", function("tf.math.softplus")),
         ("is_nan", function("tf.math.is_nan")),
-        ("floor_div", Infix("//")),
-        ("mod", Infix("%")),
-        ("less_equal", Infix("<=")),
-        ("greater_equal", Infix(">=")),
-        ("not_equal", Infix("!=")),
-        ("and", Infix("&")),
-        ("or", Infix("|")),
-        ("xor", Infix("^")),
         ("min", Function("tf.reduce_min", REDUCTION)),
         ("prod", Function("tf.reduce_prod", REDUCTION)),
         ("any", Function("tf.reduce_any", REDUCTION)),
         ("all", Function("tf.reduce_all", REDUCTION)),
         ("logsumexp", Function("tf.reduce_logsumexp", REDUCTION)),
-        ("neg", Template("-{a}")),
-        ("not", Template("~{a}")),
         ("trunc", Template("tf.truncatediv({a}, 1)")),
         ("log2", Template("tf.math.log({a}) / math.log(2)")),
         ("log10", Template("tf.math.log({a}) / math.log(10)")),
@@ -115,13 +95,7 @@ pub const TENSORFLOW: Library = Library {
         ("cumsum", Function("tf.cumsum", SCAN)),
         ("cumprod", Function("tf.math.cumprod", SCAN)),
         ("flip", Function("tf.reverse", &[Operands, positional("axes", AllAxes)])),
-        (
-            "roll",
-            Function(
-                "tf.roll",
-                &[Operands, positional("shifts", Tuple), keyword("axes", "axis", Tuple)],
-            ),
-        ),
+        ("roll", Function("tf.roll", ROLL)),
         ("take_along", Function("tf.experimental.numpy.take_along_axis", ALONG)),
         ("stop_gradient", Idiom(idioms::write)),
         ("argmax", Idiom(idioms::write)),

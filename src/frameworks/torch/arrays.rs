@@ -9,8 +9,9 @@ use crate::frameworks::arrays::calls::Form::{
     AllAxes, Flag, Permutation, Tanh, Text, Tuple, Whole,
 };
 use crate::frameworks::arrays::calls::Parameter::{self, OperandList, Operands, TypedOperands};
-use crate::frameworks::arrays::calls::Written::{Function, Idiom, Infix, Template};
+use crate::frameworks::arrays::calls::Written::{Function, Idiom, Template};
 use crate::frameworks::arrays::calls::{function, keyword, positional};
+use crate::frameworks::arrays::shared::OPERATORS;
 use crate::frameworks::arrays::{Library, has_indices, reduction, unmodelled};
 use crate::frameworks::numpy::arrays::numbers_fit;
 use crate::ops::{
@@ -30,17 +31,11 @@ pub const PYTORCH: Library = Library {
     typing: Typing::DEFAULT,
     check,
     variant,
+    module: "torch",
+    shared_calls: &[OPERATORS],
     calls: &[
-        ("add", Infix("+")),
-        ("sub", Infix("-")),
-        ("mul", Infix("*")),
-        ("div", Infix("/")),
-        ("pow", Infix("**")),
         ("maximum", Function("torch.maximum", &[TypedOperands])),
         ("minimum", Function("torch.minimum", &[TypedOperands])),
-        ("less", Infix("<")),
-        ("greater", Infix(">")),
-        ("equal", Infix("==")),
         ("where", function("torch.where")),
         ("relu", function("F.relu")),
         ("sigmoid", function("torch.sigmoid")),
@@ -61,8 +56,6 @@ pub const PYTORCH: Library = Library {
         ("sum", Function("torch.sum", REDUCTION)),
         ("mean", Function("torch.mean", REDUCTION)),
         ("max", Idiom(idioms::write)),
-        ("max", Function("torch.amax", REDUCTION)),
-        ("matmul", Infix("@")),
         ("einsum", Function("torch.einsum", &[positional("equation", Text), Operands])),
         ("abs", function("torch.abs")),
         ("sign", function("torch.sign")),
@@ -90,22 +83,10 @@ pub const PYTORCH: Library = Library {
         ("silu", function("F.silu")),
         // With a bare number on its left, % has no gradient.
         ("mod", Template("{A} % {b}")),
-        ("mod", Infix("%")),
-        ("less_equal", Infix("<=")),
-        ("greater_equal", Infix(">=")),
-        ("not_equal", Infix("!=")),
-        ("and", Infix("&")),
-        ("or", Infix("|")),
-        ("xor", Infix("^")),
-        ("shift_left", Infix("<<")),
-        ("shift_right", Infix(">>")),
         ("min", Idiom(idioms::write)),
-        ("min", Function("torch.amin", REDUCTION)),
         ("any", Function("torch.any", REDUCTION)),
         ("all", Function("torch.all", REDUCTION)),
         ("logsumexp", Function("torch.logsumexp", REDUCTION)),
-        ("neg", Template("-{a}")),
-        ("not", Template("~{a}")),
         ("atan2", Function("torch.atan2", &[TypedOperands])),
         ("logaddexp", Function("torch.logaddexp", &[TypedOperands])),
         ("fmod", Function("torch.fmod", &[TypedOperands])),
