@@ -4,6 +4,7 @@
 //! run can pause between statements, and a clone of the machine goes on from there by itself.
 //! What is plain composition among the builtins is written in Python, in `library/`.
 
+mod arguments;
 mod assignments;
 mod attributes;
 mod calls;
@@ -16,6 +17,7 @@ mod failure;
 mod formatting;
 mod heap;
 mod inspection;
+mod instructions;
 mod iteration;
 mod keys;
 mod machine;

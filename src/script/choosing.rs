@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
+use super::assembling::Held;
 use super::graph::{Graph, Id, Origin, Term};
-use super::naming::Held;
 use super::runtime::{Record, Runtime};
 use crate::error::{Clash, ClashSide, Error, ErrorKind, Result, Span};
 use crate::frameworks::{Dialect, Rules};

@@ -4,6 +4,7 @@
 //! on the few [`primitives`] that this module gives them.
 
 mod arrays;
+mod assembling;
 mod attempt;
 mod autograd;
 mod backward;
@@ -26,13 +27,14 @@ mod stepper;
 #[cfg(test)]
 mod tests;
 mod training;
+mod translation;
 pub mod update;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 pub use self::attempt::{Attempt, Attempted};
-pub use self::naming::{Clue, Input, InputRole, Script, ScriptStep, Source};
+pub use self::naming::Clue;
 pub use self::occasions::{Occasion, OccasionKind};
 pub use self::output::Output;
 pub use self::runtime::CodeOptimizer;
@@ -42,6 +44,7 @@ pub use self::stepper::{Moment, Stepper};
 pub use self::training::{Curve, Position, Status, Training};
 #[cfg(feature = "page")]
 pub use self::training::{Move, Moves, WeightKey};
+pub use self::translation::{Input, InputRole, Script, ScriptStep, Source};
 use crate::error::{Result, refuse};
 use crate::frameworks::{DEFAULT_OPSET, Rules};
 use crate::limits::MAX_CODE_BYTES;

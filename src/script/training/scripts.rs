@@ -10,9 +10,10 @@ use super::checkpoints::effort;
 use super::clock::{Closed, Closing};
 use crate::error::{Error, Result, refuse};
 use crate::python::{Machine, Outcome};
+use crate::script::Script;
+use crate::script::assembling::{held_in, script};
 use crate::script::choosing::{Extent, clashing};
 use crate::script::graph::{Id, Origin};
-use crate::script::naming::{Script, held_in, script};
 use crate::script::runtime::Runtime;
 use crate::tensor::shape;
 
