@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::offers::{Literal, Offers};
 use super::tree::{Tree, expression};
 use crate::error::Span;
-use crate::python::syntax::{Kind, Node, Passed};
+use crate::python::syntax::{Expr, ExprKind, Passed};
 
 /// How many assignments a value is followed through, as from `self.k` to `k` to `K = 3`.
 const MAX_HOPS: usize = 3;
@@ -24,11 +24,11 @@ pub struct Edit {
     pub is_of_layer: bool,
     /// What the edit would destroy. Such an edit is never made, but if it works, it explains why no
     /// other does.
-    pub loss: Option<Loss>,
+    pub loss: Option<Damage>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Loss {
+pub enum Damage {
     Comment(Span),
     Expression(Span),
 }
@@ -99,8 +99,8 @@ fn combined(lists: impl IntoIterator<Item = Vec<Edit>>) -> Vec<Edit> {
 
 impl Tree<'_> {
     /// Edits of a call's arguments, or of those that its layer was built with. The smallest come first.
-    pub fn edits_of_call(&self, call: &Node, offers: &Offers) -> Vec<Edit> {
-        let Kind::Call(callee, _) = &call.kind else { return vec![] };
+    pub fn edits_of_call(&self, call: &Expr, offers: &Offers) -> Vec<Edit> {
+        let ExprKind::Call(callee, _) = &call.kind else { return vec![] };
         let of_layers = self.builders(callee, MAX_HOPS).into_iter().flat_map(|built| {
             let edits = self.edits_of_arguments(built, offers).into_iter();
             edits.map(|edit| Edit { is_of_layer: true, ..edit })
@@ -109,15 +109,16 @@ impl Tree<'_> {
     }
 
     /// The calls that may have made what `callee` holds.
-    fn builders<'t>(&'t self, callee: &'t Node, hops: usize) -> Vec<&'t Node> {
-        let is_built = |node: &&Node| match &node.kind {
-            Kind::Call(class, _) => self.is_literal(class),
+    fn builders<'t>(&'t self, callee: &'t Expr, hops: usize) -> Vec<&'t Expr> {
+        let is_built = |node: &&Expr| match &node.kind {
+            ExprKind::Call(class, _) => self.is_literal(class),
             _ => false,
         };
         match &callee.kind {
-            Kind::Call(..) | Kind::List(_) | Kind::Tuple(_) | Kind::Comprehension(..) => {
-                callee.walk().filter(is_built).collect()
-            }
+            ExprKind::Call(..)
+            | ExprKind::List(_)
+            | ExprKind::Tuple(_)
+            | ExprKind::Comprehension(..) => callee.walk().filter(is_built).collect(),
             _ if hops == 0 => vec![],
             _ => self
                 .sources(callee)
@@ -127,8 +128,8 @@ impl Tree<'_> {
         }
     }
 
-    fn edits_of_arguments(&self, call: &Node, offers: &Offers) -> Vec<Edit> {
-        let Kind::Call(_, passed) = &call.kind else { return vec![] };
+    fn edits_of_arguments(&self, call: &Expr, offers: &Offers) -> Vec<Edit> {
+        let ExprKind::Call(_, passed) = &call.kind else { return vec![] };
         let positional = passed.iter().take_while(|one| one.keyword.is_empty());
         let positional = positional.map(|one| one.value.clone()).collect_vec();
         let named = |keyword: &String| passed.iter().position(|one| one.keyword == *keyword);
@@ -194,20 +195,20 @@ impl Tree<'_> {
     fn overwriting<'t>(
         &self,
         span: Span,
-        gone: impl IntoIterator<Item = &'t Node>,
+        gone: impl IntoIterator<Item = &'t Expr>,
         new: String,
     ) -> Edit {
         let computed = gone.into_iter().find(|node| !self.is_literal(node));
-        let comment = self.has_comment(span).then_some(Loss::Comment(span));
+        let comment = self.has_comment(span).then_some(Damage::Comment(span));
         Edit {
-            loss: computed.map(|node| Loss::Expression(node.span)).or(comment),
+            loss: computed.map(|node| Damage::Expression(node.span)).or(comment),
             ..Edit::replacing(span, new)
         }
     }
 
     /// The ways to make an expression give a value. An empty edit says that it may do so already.
-    fn ways(&self, own: &Node, new: &Literal, hops: usize) -> Vec<Edit> {
-        let is_list = matches!(own.kind, Kind::List(_));
+    fn ways(&self, own: &Expr, new: &Literal, hops: usize) -> Vec<Edit> {
+        let is_list = matches!(own.kind, ExprKind::List(_));
         let mut written = new.written(is_list);
         if own.span.of(self.text).starts_with('\'') {
             written = written.replace('"', "'");
@@ -251,7 +252,7 @@ impl Tree<'_> {
 
     /// The ways to change a list of items, which may grow or shrink at its end. `comma` is put
     /// after a list that has shrunk.
-    fn ways_for_each(&self, own: &[Node], new: &[Literal], comma: &str, hops: usize) -> Vec<Edit> {
+    fn ways_for_each(&self, own: &[Expr], new: &[Literal], comma: &str, hops: usize) -> Vec<Edit> {
         let shared = own.len().min(new.len());
         let (Some(kept), Some(last)) = (own[..shared].last(), own.last()) else { return vec![] };
         let tail = Span { from: kept.span.to, to: last.span.to };
@@ -270,19 +271,19 @@ impl Tree<'_> {
     /// Edits of a subscript's ranges. Each axis has a start, an end and a step, or None where it is left out.
     pub fn edits_of_subscript(
         &self,
-        node: &Node,
+        node: &Expr,
         [old, new]: [&[[Option<i64>; 3]]; 2],
     ) -> Vec<Edit> {
-        let Kind::Index(_, index) = &node.kind else { return vec![] };
+        let ExprKind::Index(_, index) = &node.kind else { return vec![] };
         let parts = index.items().unwrap_or(std::slice::from_ref(index));
-        let ellipsis = parts.iter().position(|part| matches!(part.kind, Kind::Ellipsis));
+        let ellipsis = parts.iter().position(|part| matches!(part.kind, ExprKind::Ellipsis));
         let written = |bound: Option<i64>| bound.map_or(String::new(), |bound| bound.to_string());
         let joined = |[start, end, step]: [String; 3]| {
             format!("{start}:{end}{}{step}", if step.is_empty() { "" } else { ":" })
         };
         let (mut lists, mut unwritten) = (vec![], (0..new.len()).collect_vec());
         for (i, part) in parts.iter().enumerate() {
-            let Kind::Slice(bounds) = &part.kind else { continue };
+            let ExprKind::Slice(bounds) = &part.kind else { continue };
             let axis = if ellipsis.is_some_and(|at| at < i) {
                 (new.len() + i).saturating_sub(parts.len())
             } else {
@@ -290,7 +291,7 @@ impl Tree<'_> {
             };
             let (Some(old), Some(new)) = (old.get(axis), new.get(axis)) else { return vec![] };
             unwritten.retain(|&own| own != axis);
-            let is_written = |side: usize| !matches!(bounds[side].kind, Kind::None);
+            let is_written = |side: usize| !matches!(bounds[side].kind, ExprKind::None);
             let changed = (0..3).filter(|&side| old[side] != new[side]).collect_vec();
             if changed.iter().all(|&side| is_written(side) && (new[side].is_some() || side != 1)) {
                 let step = new[2].unwrap_or(1);
@@ -343,12 +344,12 @@ enum Simple {
 }
 
 /// The value of an expression that needs no calculation.
-fn simple(node: &Node) -> Option<Simple> {
+fn simple(node: &Expr) -> Option<Simple> {
     match &node.kind {
-        Kind::None => Some(Simple::None),
-        Kind::Number(number) => Some(Simple::Number(number.to_f64())),
-        Kind::Text(text) => Some(Simple::Text(text.clone())),
-        Kind::Unary("-", inner) => match simple(inner)? {
+        ExprKind::None => Some(Simple::None),
+        ExprKind::Number(number) => Some(Simple::Number(number.to_f64())),
+        ExprKind::Text(text) => Some(Simple::Text(text.clone())),
+        ExprKind::Unary("-", inner) => match simple(inner)? {
             Simple::Number(number) => Some(Simple::Number(-number)),
             Simple::None | Simple::Text(_) => None,
         },

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::tree::expression;
 use crate::frameworks::python::truth;
 use crate::ops::Step;
-use crate::python::syntax::{Kind, Node, Passed};
+use crate::python::syntax::{Expr, ExprKind, Passed};
 
 /// What libraries call an option, besides its own key.
 const KEYWORDS: [(&str, &[&str]); 15] = [
@@ -34,7 +34,7 @@ pub enum Literal {
 }
 
 impl Literal {
-    fn of_node(node: &Node, text: &str) -> Self {
+    fn of_node(node: &Expr, text: &str) -> Self {
         match node.items() {
             Some(items) => {
                 Self::Items(items.iter().map(|item| Self::of_node(item, text)).collect())
@@ -146,7 +146,7 @@ fn arguments(text: &str) -> Vec<(Result<String, usize>, Literal)> {
     let is_option = |passed: &Passed| passed.value.walk().all(|node| node.name() != Some(OPERAND));
     let mut found = vec![];
     for node in whole.walk() {
-        let Kind::Call(_, passed) = &node.kind else { continue };
+        let ExprKind::Call(_, passed) = &node.kind else { continue };
         for (i, one) in passed.iter().enumerate().filter(|(_, one)| is_option(one)) {
             let place = if one.keyword.is_empty() { Err(i) } else { Ok(one.keyword.clone()) };
             found.push((place, Literal::of_node(&one.value, text)));

@@ -6,7 +6,7 @@
 use itertools::Itertools;
 use serde_json::json;
 
-use super::edits::{Edit, Loss};
+use super::edits::{Damage, Edit};
 use super::imports::missing_imports;
 use super::likeness::{are_close, are_equal, mean_the_same};
 use super::offers::{OPERAND, Offers};
@@ -14,7 +14,7 @@ use super::tree::{Tree, expression, key};
 use crate::error::{At, Error, Result, Span, refuse};
 use crate::frameworks::{Rules, python};
 use crate::ops::{Op, Operand, Step};
-use crate::python::syntax::{Action, Kind, Node};
+use crate::python::syntax::{Expr, ExprKind, StatementKind};
 use crate::scene::{Run, Trainer};
 use crate::script::{Attempt, Attempted, Position, Script};
 
@@ -144,11 +144,11 @@ impl Rewriter<'_> {
         library.spell(step, operands, self.run.scene().setting(taken_by(step, &self.old.operands)))
     }
 
-    fn edits(&self, call: &Node) -> Vec<Edit> {
+    fn edits(&self, call: &Expr) -> Vec<Edit> {
         let steps = [self.old.step, &self.wanted];
         if let [Ok(Some(old)), Ok(Some(new))] =
             steps.map(|step| python::ranges(step, self.old.operands[0].shape().len()))
-            && matches!(call.kind, Kind::Index(..))
+            && matches!(call.kind, ExprKind::Index(..))
         {
             return self.tree.edits_of_subscript(call, [&old, &new]);
         }
@@ -226,7 +226,7 @@ impl Rewriter<'_> {
             let call = self
                 .tree
                 .nodes()
-                .filter(|node| matches!(node.kind, Kind::Call(..) | Kind::Index(..)));
+                .filter(|node| matches!(node.kind, ExprKind::Call(..) | ExprKind::Index(..)));
             let around =
                 call.filter(|node| node.span.holds(variable) && node.span != variable).last()?;
             let within = if edit.is_of_layer { around.span } else { self.old.span };
@@ -258,13 +258,13 @@ impl Rewriter<'_> {
         self.tree.nodes().filter(|node| key(node) == name).count() <= 2
     }
 
-    fn refusal(&self, loss: Loss) -> Error {
+    fn refusal(&self, loss: Damage) -> Error {
         Error::new(match loss {
-            Loss::Comment(span) => format!(
+            Damage::Comment(span) => format!(
                 "this change would delete a comment in the call on line {}, so make it in the code",
                 span.line_in(self.tree.text)
             ),
-            Loss::Expression(span) => format!(
+            Damage::Expression(span) => format!(
                 "this change would replace {:.40} on line {}, so make it in the code",
                 span.of(self.tree.text),
                 span.line_in(self.tree.text)
@@ -273,7 +273,7 @@ impl Rewriter<'_> {
     }
 
     /// The code with the whole call in the library's own spelling.
-    fn afresh(&self, call: &Node) -> Result<String> {
+    fn afresh(&self, call: &Expr) -> Result<String> {
         let (text, span, run) = (self.tree.text, self.old.span, self.run);
         if self.is_repeated() {
             refuse!(
@@ -287,7 +287,7 @@ impl Rewriter<'_> {
         }
         let operand = |source: &Option<usize>| {
             let gives =
-                |node: &&Node| self.before.values_of(node.span).any(|own| Some(own) == *source);
+                |node: &&Expr| self.before.values_of(node.span).any(|own| Some(own) == *source);
             call.walk().skip(1).find(gives).map(|node| node.span)
         };
         let count = taken_by(&self.wanted, &self.old.operands).len();
@@ -308,7 +308,7 @@ impl Rewriter<'_> {
             !is_kept(Span { from: span.from + at, to: span.from + at + 1 })
         };
         if span.of(text).match_indices('#').any(is_comment) {
-            return Err(self.refusal(Loss::Comment(span)));
+            return Err(self.refusal(Damage::Comment(span)));
         }
         if writes_in_place(call) {
             refuse!(
@@ -350,7 +350,8 @@ impl Rewriter<'_> {
     fn with_imports(&self, edit: Edit, spelled: &str) -> Result<(Edit, u64)> {
         let above =
             self.tree.program.statements.iter().take_while(|own| own.span.to <= self.old.span.from);
-        let Some(last) = above.filter(|own| matches!(own.action, Action::Import(_))).last() else {
+        let Some(last) = above.filter(|own| matches!(own.action, StatementKind::Import(_))).last()
+        else {
             return Ok((edit, 0));
         };
         let lines = missing_imports(spelled, &self.tree.program)?;
@@ -363,8 +364,8 @@ impl Rewriter<'_> {
 }
 
 /// Whether a call writes in place, going by PyTorch's and NumPy's conventions.
-fn writes_in_place(call: &Node) -> bool {
-    let Kind::Call(callee, passed) = &call.kind else { return false };
+fn writes_in_place(call: &Expr) -> bool {
+    let ExprKind::Call(callee, passed) = &call.kind else { return false };
     key(callee).is_some_and(|name| name.ends_with('_'))
         || passed.iter().any(|one| ["inplace", "out"].contains(&one.keyword.as_str()))
 }
@@ -373,11 +374,11 @@ fn writes_in_place(call: &Node) -> bool {
 fn bracketed(text: &str) -> String {
     match expression(text).map(|node| node.kind) {
         Some(
-            Kind::Binary(..)
-            | Kind::Comparison(..)
-            | Kind::Unary(..)
-            | Kind::Choice(_)
-            | Kind::Named(..),
+            ExprKind::Binary(..)
+            | ExprKind::Comparison(..)
+            | ExprKind::Unary(..)
+            | ExprKind::Choice(_)
+            | ExprKind::Named(..),
         )
         | None => format!("({text})"),
         Some(_) => text.into(),

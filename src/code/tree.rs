@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::error::{Result, Span};
-use crate::python::syntax::{Action, Function, Kind, Node, Program};
-use crate::python::{Part, parse};
+use crate::python::syntax::{Expr, ExprKind, FunctionDef, Program, StatementKind};
+use crate::python::{TreePart, parse};
 
 pub struct Tree<'a> {
     pub text: &'a str,
@@ -20,20 +20,20 @@ impl<'a> Tree<'a> {
         Ok(Self { text, program, variables })
     }
 
-    fn parts(&self) -> impl Iterator<Item = Part<'_>> {
-        self.program.statements.iter().flat_map(|statement| Part::Statement(statement).walk())
+    fn parts(&self) -> impl Iterator<Item = TreePart<'_>> {
+        self.program.statements.iter().flat_map(|statement| TreePart::Statement(statement).walk())
     }
 
-    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
-        self.parts().filter_map(Part::node)
+    pub fn nodes(&self) -> impl Iterator<Item = &Expr> {
+        self.parts().filter_map(TreePart::node)
     }
 
-    pub fn is_variable(&self, node: &Node) -> bool {
+    pub fn is_variable(&self, node: &Expr) -> bool {
         node.name().is_some_and(|name| self.variables.contains(name))
     }
 
     /// Whether it is written out, as `-1`, `torch.float32` and `float("inf")` are.
-    pub fn is_literal(&self, node: &Node) -> bool {
+    pub fn is_literal(&self, node: &Expr) -> bool {
         !node.walk().any(|part| self.is_variable(part))
     }
 
@@ -43,16 +43,18 @@ impl<'a> Tree<'a> {
 
     /// The expressions that may have given a variable, an attribute or an entry its value. They are
     /// matched by name alone, so only a run can tell which of them did.
-    pub fn sources(&self, node: &Node) -> Vec<&Node> {
+    pub fn sources(&self, node: &Expr) -> Vec<&Expr> {
         let Some(wanted) = key(node).filter(|_| !self.is_literal(node)) else { return vec![] };
         let mut found = vec![];
         for part in self.parts() {
             match part {
-                Part::Statement(statement) => self.assigned(&statement.action, wanted, &mut found),
-                Part::Node(Node { kind: Kind::Call(_, passed), .. }) => {
+                TreePart::Statement(statement) => {
+                    self.assigned(&statement.action, wanted, &mut found)
+                }
+                TreePart::Node(Expr { kind: ExprKind::Call(_, passed), .. }) => {
                     // A library's own keyword, as in `F.conv2d(x, w, stride=2)`, sets no variable.
-                    let is_own = |call: &Node| match &call.kind {
-                        Kind::Call(callee, _) => !self.is_literal(callee),
+                    let is_own = |call: &Expr| match &call.kind {
+                        ExprKind::Call(callee, _) => !self.is_literal(callee),
                         _ => false,
                     };
                     let named = passed.iter().filter(|one| one.keyword == wanted);
@@ -60,38 +62,41 @@ impl<'a> Tree<'a> {
                         named.filter(|_| part.node().is_some_and(is_own)).map(|one| &one.value),
                     );
                 }
-                Part::Node(Node { kind: Kind::Dict(entries), .. }) => {
+                TreePart::Node(Expr { kind: ExprKind::Dict(entries), .. }) => {
                     let is_wanted =
-                        |own: &Node| matches!(&own.kind, Kind::Text(text) if text == wanted);
+                        |own: &Expr| matches!(&own.kind, ExprKind::Text(text) if text == wanted);
                     let named =
                         entries.iter().filter(|(own, _)| own.as_ref().is_some_and(is_wanted));
                     found.extend(named.map(|(_, value)| value));
                 }
-                Part::Node(Node { kind: Kind::Function(function), .. }) => {
+                TreePart::Node(Expr { kind: ExprKind::Function(function), .. }) => {
                     self.passed_to(function, &function.name, wanted, &mut found)
                 }
-                Part::Node(Node { kind: Kind::Class(class, _), .. }) => {
-                    let methods = class.body.iter().flat_map(|own| Part::Statement(own).children());
-                    for method in methods.filter_map(Part::node) {
-                        if let Kind::Function(function) = &method.kind
+                TreePart::Node(Expr { kind: ExprKind::Class(class, _), .. }) => {
+                    let methods =
+                        class.body.iter().flat_map(|own| TreePart::Statement(own).children());
+                    for method in methods.filter_map(TreePart::node) {
+                        if let ExprKind::Function(function) = &method.kind
                             && function.name == "__init__"
                         {
                             self.passed_to(function, &class.name, wanted, &mut found);
                         }
                     }
                 }
-                Part::Node(_) => {}
+                TreePart::Node(_) => {}
             }
         }
         found.retain(|source| source.span != node.span);
         found
     }
 
-    fn assigned<'t>(&self, action: &'t Action, wanted: &str, found: &mut Vec<&'t Node>) {
-        let mut pairs: Vec<(&Node, &Node)> = match action {
-            Action::Assign { targets, value } => targets.iter().map(|own| (own, value)).collect(),
-            Action::Annotate { target, value: Some(value), .. } => vec![(target, value)],
-            Action::For { target, items, .. } => match items.items() {
+    fn assigned<'t>(&self, action: &'t StatementKind, wanted: &str, found: &mut Vec<&'t Expr>) {
+        let mut pairs: Vec<(&Expr, &Expr)> = match action {
+            StatementKind::Assign { targets, value } => {
+                targets.iter().map(|own| (own, value)).collect()
+            }
+            StatementKind::Annotate { target, value: Some(value), .. } => vec![(target, value)],
+            StatementKind::For { target, items, .. } => match items.items() {
                 Some(each) => each.iter().map(|item| (target, item)).collect(),
                 None => vec![(target, items)],
             },
@@ -109,10 +114,10 @@ impl<'a> Tree<'a> {
     /// A parameter's default, and what calls of `name` pass in its position.
     fn passed_to<'t>(
         &'t self,
-        function: &'t Function,
+        function: &'t FunctionDef,
         name: &str,
         wanted: &str,
-        found: &mut Vec<&'t Node>,
+        found: &mut Vec<&'t Expr>,
     ) {
         let parameters = function.parameters.iter().skip_while(|first| first.name == "self");
         let Some((position, parameter)) =
@@ -121,7 +126,7 @@ impl<'a> Tree<'a> {
             return;
         };
         for node in self.nodes() {
-            if let Kind::Call(callee, passed) = &node.kind
+            if let ExprKind::Call(callee, passed) = &node.kind
                 && key(callee) == Some(name)
             {
                 let argument = passed.get(position).filter(|one| one.keyword.is_empty());
@@ -133,11 +138,11 @@ impl<'a> Tree<'a> {
 }
 
 /// The last word of `stride`, `self.stride` or `settings["stride"]`.
-pub fn key(node: &Node) -> Option<&str> {
+pub fn key(node: &Expr) -> Option<&str> {
     match &node.kind {
-        Kind::Name(name) | Kind::Attribute(_, name) => Some(name),
-        Kind::Index(base, index) => match &index.kind {
-            Kind::Text(text) => Some(text),
+        ExprKind::Name(name) | ExprKind::Attribute(_, name) => Some(name),
+        ExprKind::Index(base, index) => match &index.kind {
+            ExprKind::Text(text) => Some(text),
             _ => key(base),
         },
         _ => None,
@@ -145,9 +150,9 @@ pub fn key(node: &Node) -> Option<&str> {
 }
 
 /// The text as one expression, if it is that.
-pub fn expression(text: &str) -> Option<Node> {
+pub fn expression(text: &str) -> Option<Expr> {
     match parse(text).ok()?.statements.pop()?.action {
-        Action::Evaluate(node) => Some(node),
+        StatementKind::Evaluate(node) => Some(node),
         _ => None,
     }
 }

@@ -145,7 +145,7 @@ impl<'a> Search<'a> {
     }
 }
 
-fn also(layout: Option<layouts::Move>) -> String {
+fn also(layout: Option<layouts::ChannelMove>) -> String {
     layout.map(|layout| format!(", and with {}", layout.meaning)).unwrap_or_default()
 }
 

@@ -15,7 +15,7 @@ use crate::tensor::{DType, Scalar, Tensor};
 const RECORD: &str = include_str!("extremes.txt");
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Kind {
+enum ExtremeKind {
     Nan,
     Infinite,
     /// A number whose square overflows its type.
@@ -27,7 +27,7 @@ enum Kind {
     Rounded,
 }
 
-impl Kind {
+impl ExtremeKind {
     const OF_CELLS: [Self; 4] = [Self::Nan, Self::Infinite, Self::Large, Self::Tiny];
 
     fn letter_and_words(self) -> (char, &'static str) {
@@ -57,18 +57,18 @@ impl Ordinary {
         Self { least, greatest: dtype.finite_range()[1].to_f64().sqrt() }
     }
 
-    fn kind(&self, cell: f64) -> Option<Kind> {
+    fn kind(&self, cell: f64) -> Option<ExtremeKind> {
         match cell.abs() {
             size if size == 0.0 || (self.least..=self.greatest).contains(&size) => None,
-            size if size < self.least => Some(Kind::Tiny),
-            f64::INFINITY => Some(Kind::Infinite),
-            size => Some(if size.is_nan() { Kind::Nan } else { Kind::Large }),
+            size if size < self.least => Some(ExtremeKind::Tiny),
+            f64::INFINITY => Some(ExtremeKind::Infinite),
+            size => Some(if size.is_nan() { ExtremeKind::Nan } else { ExtremeKind::Large }),
         }
     }
 }
 
 /// The kinds of extreme value among a step's operands, each with its type.
-pub struct Extremes(Vec<(DType, Kind)>);
+pub struct Extremes(Vec<(DType, ExtremeKind)>);
 
 impl Extremes {
     pub fn among(operands: &[Operand], cells: Option<&[Tensor]>) -> Self {
@@ -107,21 +107,21 @@ impl Extremes {
     }
 }
 
-fn of_number(number: Scalar, beside: DType) -> Vec<(DType, Kind)> {
+fn of_number(number: Scalar, beside: DType) -> Vec<(DType, ExtremeKind)> {
     // Integers become floats beside a float.
     let is_fraction = matches!(number, Scalar::Float(_)) && !beside.is_float();
     let (value, dtype) = (number.to_f64(), if is_fraction { DType::Float32 } else { beside });
     let is_short = dtype.is_float() && dtype.width() == 2;
-    let rounded =
-        (is_short && !value.is_nan() && dtype.round(value) != value).then_some(Kind::Rounded);
+    let rounded = (is_short && !value.is_nan() && dtype.round(value) != value)
+        .then_some(ExtremeKind::Rounded);
     Ordinary::of(dtype).kind(value).into_iter().chain(rounded).map(|kind| (dtype, kind)).collect()
 }
 
-fn of_cells(tensor: &Tensor) -> Vec<(DType, Kind)> {
+fn of_cells(tensor: &Tensor) -> Vec<(DType, ExtremeKind)> {
     let (dtype, ordinary) = (tensor.dtype(), Ordinary::of(tensor.dtype()));
     let cells = tensor.cells();
     // If there is no room to read the cells, they could be anything.
-    let mut is_found = [cells.is_err(); Kind::OF_CELLS.len()];
+    let mut is_found = [cells.is_err(); ExtremeKind::OF_CELLS.len()];
     if let Ok(cells) = cells {
         cells.in_runs(0, 1, tensor.size(), &mut |run| {
             for &cell in run {
@@ -131,6 +131,6 @@ fn of_cells(tensor: &Tensor) -> Vec<(DType, Kind)> {
             }
         });
     }
-    let found = Kind::OF_CELLS.into_iter().filter(|&kind| is_found[kind as usize]);
+    let found = ExtremeKind::OF_CELLS.into_iter().filter(|&kind| is_found[kind as usize]);
     found.map(|kind| (dtype, kind)).collect()
 }

@@ -9,7 +9,7 @@ use crate::scene::Run;
 use crate::tensor::{Tensor, Whole, shape};
 
 /// A transpose that takes a result's channels to its other end.
-pub struct Move {
+pub struct ChannelMove {
     pub who: &'static str,
     /// A description that can follow "It is what you get with".
     pub meaning: &'static str,
@@ -17,7 +17,7 @@ pub struct Move {
     axes: Vec<usize>,
 }
 
-impl Move {
+impl ChannelMove {
     pub fn applied(&self, result: &Bounded) -> Result<Bounded> {
         let order = Transpose::new().axes(self.axes.iter().map(|&axis| axis as i64));
         let moved = |tensor: &Tensor| tensor.transpose(&order);
@@ -28,9 +28,9 @@ impl Move {
     }
 }
 
-pub fn moves(shape: &[usize]) -> Vec<Move> {
+pub fn moves(shape: &[usize]) -> Vec<ChannelMove> {
     let Some(last @ 2..) = shape.len().checked_sub(1) else { return vec![] };
-    let to = |who, meaning, axes: Vec<usize>| Move {
+    let to = |who, meaning, axes: Vec<usize>| ChannelMove {
         who,
         meaning,
         shape: axes.iter().map(|&axis| shape[axis]).collect(),

@@ -9,13 +9,13 @@ use crate::frameworks::Rules;
 use crate::ops::{Dropout, Op, Pad, PadMode, Softmax, Step};
 use crate::tensor::{Bound, Tensor, Whole, shape};
 
-type Named = Vec<(String, Step)>;
+type NamedSteps = Vec<(String, Step)>;
 
 /// Lists the near misses, each a different step. Some are read off the `observed` result if there
 /// is one, such as its pad value.
 pub fn of(trial: &Trial, own: &Candidate, observed: Option<&Tensor>) -> Vec<Candidate> {
     let rank = trial.input.rank() as i64;
-    let steps: Named = match &own.step {
+    let steps: NamedSteps = match &own.step {
         Step::Pad(pad) => {
             [misordered(pad, own.rules), other_borders(trial, own, pad, observed)].concat()
         }
@@ -72,7 +72,7 @@ fn flattened(softmax: &Softmax, axis: i64) -> Candidate {
 
 /// The same amounts written in one framework's order and read in another's. A call may list every
 /// axis, or only a run of them that holds the padded ones.
-fn misordered(pad: &Pad, own: Rules) -> Named {
+fn misordered(pad: &Pad, own: Rules) -> NamedSteps {
     let padded = pad.pads.iter().positions(|pair| *pair != [Whole(0); 2]);
     let Some((first, last)) = padded.minmax().into_option() else { return vec![] };
     let with_pads = |pads| Step::Pad(pad.clone().with_pads(pads));
@@ -102,7 +102,12 @@ fn misordered(pad: &Pad, own: Rules) -> Named {
     steps
 }
 
-fn other_borders(trial: &Trial, own: &Candidate, pad: &Pad, observed: Option<&Tensor>) -> Named {
+fn other_borders(
+    trial: &Trial,
+    own: &Candidate,
+    pad: &Pad,
+    observed: Option<&Tensor>,
+) -> NamedSteps {
     let with_mode = |mode| (format!("Mode {mode}"), Step::Pad(pad.clone().mode(mode)));
     let mut steps = PadMode::ALL.map(with_mode).to_vec();
     let constant = pad.clone().mode(PadMode::Constant);
@@ -119,7 +124,7 @@ fn other_borders(trial: &Trial, own: &Candidate, pad: &Pad, observed: Option<&Te
     steps
 }
 
-fn other_masks(trial: &Trial, dropout: &Dropout, observed: Option<&Tensor>) -> Named {
+fn other_masks(trial: &Trial, dropout: &Dropout, observed: Option<&Tensor>) -> NamedSteps {
     let mode = if dropout.training { "Inference" } else { "Training" };
     let mut steps = vec![(mode.into(), Step::Dropout(dropout.clone().training(!dropout.training)))];
     let full = Step::Dropout(Dropout { shape: None, training: true, ..dropout.clone() });

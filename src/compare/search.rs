@@ -94,7 +94,7 @@ impl<'a> Search<'a> {
 
     /// None unless the variant gives the output. The inner value is the change of layout that this
     /// needs, if any.
-    pub fn outcome(&self, variant: &Variant) -> Option<Option<layouts::Move>> {
+    pub fn outcome(&self, variant: &Variant) -> Option<Option<layouts::ChannelMove>> {
         let (judge, (later, values)) = (self.inquiry.judge, self.carried(variant)?);
         let (y, mut bounded) = (&values[self.result_id(self.inquiry.k)], None);
         // A change that changes nothing is no cause.

@@ -6,7 +6,7 @@ use super::excerpt::Differences;
 use super::observation::Observation;
 use crate::error::{Result, refuse};
 use crate::ops::{Op, Step};
-use crate::rounding::{self, Arithmetic, Bounded, error, is_within, numbers};
+use crate::rounding::{self, Bounded, Precision, error, is_within, numbers};
 use crate::tensor::{DType, Scalar, Tensor};
 
 /// With either bound, a float matches within `absolute + relative · |expected|`, as in NumPy's
@@ -24,7 +24,7 @@ pub struct Tolerance {
 #[derive(Clone, Copy)]
 pub struct Judge<'a> {
     pub observed: &'a Observation,
-    pub arithmetic: Arithmetic,
+    pub arithmetic: Precision,
     /// The absolute and relative tolerances, if the user typed either.
     pub typed: Option<[f64; 2]>,
 }
@@ -38,16 +38,16 @@ impl<'a> Judge<'a> {
         }
         let typed = (bounds != [None; 2]).then(|| bounds.map(Option::unwrap_or_default));
         let arithmetic = match observed.dtype {
-            Some(theirs) => Arithmetic::giving(theirs, ours),
+            Some(theirs) => Precision::giving(theirs, ours),
             // NumPy does not print the name of float64.
-            None => Arithmetic::giving(DType::Float64, DType::Float32),
+            None => Precision::giving(DType::Float64, DType::Float32),
         };
         let arithmetic = observed
             .inputs
             .iter()
             .map(|(_, input)| input.cells.dtype())
             .filter(|&dtype| dtype != ours)
-            .fold(arithmetic, Arithmetic::also_storing);
+            .fold(arithmetic, Precision::also_storing);
         Ok(Self { observed, arithmetic, typed })
     }
 

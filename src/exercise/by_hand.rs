@@ -4,7 +4,7 @@
 use itertools::Itertools;
 
 use super::Exercise;
-use super::{Ask, Part, Task, marking};
+use super::{Appearance, Ask, Task, marking};
 use crate::error::Result;
 use crate::explain::{Cell, Subject};
 use crate::frameworks::Rules;
@@ -59,7 +59,7 @@ impl Exercise<'_> {
     ) -> Result<()> {
         let subject = self.scene.named(tensor)?;
         let digits = match task.ask {
-            Ask::Layout if self.part(task.ask, subject) == Part::Blank => {
+            Ask::Layout if self.part(task.ask, subject) == Appearance::Blank => {
                 cells.iter_mut().for_each(|cell| cell.text = cell.tile.to_string());
                 return Ok(());
             }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::{Ask, Exercise, Part, Task};
+use super::{Appearance, Ask, Exercise, Task};
 use crate::error::Result;
 use crate::explain::{CellRef, Following, Subject, Trace};
 use crate::ops::{CellSet, Way};
@@ -24,7 +24,7 @@ impl Exercise<'_> {
         let reached = self.connected(asked, &index)?;
         let listed = |names: Vec<String>| notation::list(names.iter().cloned(), names.len(), ", ");
         let read = sources.iter().filter(|&&source| {
-            self.part(task.ask, source) != Part::Absent && !reached[source.id()].is_empty()
+            self.part(task.ask, source) != Appearance::Absent && !reached[source.id()].is_empty()
         });
         let read =
             read.map(|&source| self.scene.listed(source, &reached[source.id()])).join(" and ");
@@ -48,7 +48,7 @@ impl Exercise<'_> {
             .run
             .topology()
             .results()
-            .filter(|&k| self.part(task.ask, Subject::Mask(k)) == Part::Given)
+            .filter(|&k| self.part(task.ask, Subject::Mask(k)) == Appearance::Given)
         {
             let Some(op) = self.scene.dropout(k) else { continue };
             let mask = self.scene.mention(Subject::Mask(k));
@@ -65,8 +65,10 @@ impl Exercise<'_> {
                 ));
             }
         }
-        let given =
-            self.scene.subjects().filter(|&subject| self.part(task.ask, subject) == Part::Given);
+        let given = self
+            .scene
+            .subjects()
+            .filter(|&subject| self.part(task.ask, subject) == Appearance::Given);
         let mut shown = weights;
         for subject in given.filter(|subject| !matches!(subject, Subject::Parameters(_))) {
             shown.entry(subject).or_insert_with(|| reached[subject.id()].clone());

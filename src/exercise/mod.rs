@@ -84,9 +84,9 @@ impl Exercise<'_> {
         let (mut given, mut blank) = (vec![], vec![]);
         for subject in self.scene.subjects() {
             match self.part(task.ask, subject) {
-                Part::Absent => {}
-                Part::Given => given.push(self.given_info(subject)?),
-                Part::Blank => blank.push(TensorInfo {
+                Appearance::Absent => {}
+                Appearance::Given => given.push(self.given_info(subject)?),
+                Appearance::Blank => blank.push(TensorInfo {
                     core: None,
                     scale: Scale::default(),
                     ..self.scene.info(subject)?
@@ -123,7 +123,7 @@ impl Exercise<'_> {
             return Ok(asked);
         }
         for subject in
-            self.scene.subjects().filter(|&subject| self.part(ask, subject) != Part::Absent)
+            self.scene.subjects().filter(|&subject| self.part(ask, subject) != Appearance::Absent)
         {
             let size: usize = self.scene.shape(subject)?.iter().product();
             let limit = if subject == asked { MAX_ASKED_CELLS } else { MAX_READ_CELLS };
@@ -174,37 +174,37 @@ impl Exercise<'_> {
         }
     }
 
-    fn part(&self, ask: Ask, subject: Subject) -> Part {
+    fn part(&self, ask: Ask, subject: Subject) -> Appearance {
         let script = self.quoted_script(ask);
         match (ask, subject) {
             (_, Subject::Value(id)) if script.is_some_and(|script| self.is_working(script, id)) => {
-                Part::Absent
+                Appearance::Absent
             }
-            (Ask::Layout, Subject::Value(k)) if k == self.scene.last() => Part::Blank,
+            (Ask::Layout, Subject::Value(k)) if k == self.scene.last() => Appearance::Blank,
             // Code may leave one of the scene's tensors unread. It still takes up tiles, and so
             // moves the others.
             (_, Subject::Value(id)) if self.scene.producer(id).is_none() => {
                 let is_read = self.scene.run.topology().uses(id).next().is_some();
-                if is_read || ask == Ask::Layout { Part::Given } else { Part::Absent }
+                if is_read || ask == Ask::Layout { Appearance::Given } else { Appearance::Absent }
             }
-            (Ask::Output | Ask::Gradient, Subject::Mask(_)) => Part::Given,
-            (Ask::Output | Ask::Layout, Subject::Value(_)) => Part::Blank,
-            (Ask::Gradient, Subject::Value(_)) => Part::Given,
-            (Ask::Gradient, Subject::Gradient(k)) if k == self.scene.last() => Part::Given,
+            (Ask::Output | Ask::Gradient, Subject::Mask(_)) => Appearance::Given,
+            (Ask::Output | Ask::Layout, Subject::Value(_)) => Appearance::Blank,
+            (Ask::Gradient, Subject::Value(_)) => Appearance::Given,
+            (Ask::Gradient, Subject::Gradient(k)) if k == self.scene.last() => Appearance::Given,
             (Ask::Gradient, Subject::Gradient(id))
                 if self.scene.producer(id).is_none() && Some(subject) != self.asked_gradient() =>
             {
-                Part::Absent
+                Appearance::Absent
             }
-            (Ask::Gradient, _) => Part::Blank,
-            _ => Part::Absent,
+            (Ask::Gradient, _) => Appearance::Blank,
+            _ => Appearance::Absent,
         }
     }
 }
 
 /// How a tensor appears in a question.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Part {
+enum Appearance {
     Given,
     Blank,
     Absent,

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::marking::Verdict;
-use super::puzzle_code::{self, Inputs, Line, together};
+use super::puzzle_code::{self, Inputs, TopStatement, together};
 use super::{MAX_READ_CELLS, Question};
 use crate::error::{Result, refuse};
 use crate::explain::{Explainer, Subject, TensorInfo};
@@ -90,8 +90,9 @@ impl Puzzle<'_> {
         };
         // Which calls are allowed has no bearing on which statements are needed.
         let free = Puzzle { scene: self.scene, calls: None };
-        let is_right = |lines: &[Line]| free.mark(&together(lines.iter())) == Verdict::Right;
-        let pruned = |mut lines: Vec<Line>| {
+        let is_right =
+            |lines: &[TopStatement]| free.mark(&together(lines.iter())) == Verdict::Right;
+        let pruned = |mut lines: Vec<TopStatement>| {
             for i in (0..lines.len()).rev().take_while(|&i| i < MAX_PRUNED_STATEMENTS) {
                 let rest = [&lines[..i], &lines[i + 1..]].concat();
                 if is_right(&rest) {

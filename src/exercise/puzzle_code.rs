@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use crate::error::{Result, Span};
-use crate::python::syntax::{Action, Kind, Node, Statement};
-use crate::python::{self, Part};
+use crate::python::syntax::{Expr, ExprKind, Statement, StatementKind};
+use crate::python::{self, TreePart};
 use crate::scene::{Scene, Source};
-use crate::script::{self, Input, Script};
+use crate::script::{self, Script, ScriptInput};
 
 /// The inputs, each by the name that it is shown under, which is also its name in an answer.
 pub type Inputs = Vec<(String, Source)>;
@@ -16,9 +16,10 @@ pub type Inputs = Vec<(String, Source)>;
 /// and stay hidden.
 pub fn inputs(scene: &Scene) -> Inputs {
     let Some(script) = &scene.script else { return scene.given() };
-    let is_read = |input: &Input| script.expressions.iter().any(|(_, name)| *name == input.name);
+    let is_read =
+        |input: &ScriptInput| script.expressions.iter().any(|(_, name)| *name == input.name);
     let given = script.inputs.iter().filter(|input| given_name(input).is_some()).collect_vec();
-    let is_shown = |input: &Input, source: &Source| match given_name(input) {
+    let is_shown = |input: &ScriptInput, source: &Source| match given_name(input) {
         Some(_) => is_read(input),
         None => {
             let replaces = given.iter().any(|old| given_name(old) == Some(&input.name));
@@ -32,10 +33,10 @@ pub fn inputs(scene: &Scene) -> Inputs {
     shown.map(|(input, source)| (input.name.clone(), source.clone())).collect()
 }
 
-fn given_name(input: &Input) -> Option<&String> {
+fn given_name(input: &ScriptInput) -> Option<&String> {
     match &input.source {
-        script::Source::Given(name) => Some(name),
-        script::Source::Made(_) | script::Source::Unknown(_) => None,
+        script::InputSource::Given(name) => Some(name),
+        script::InputSource::Made(_) | script::InputSource::Unknown(_) => None,
     }
 }
 
@@ -50,9 +51,9 @@ fn maker(script: &Script, name: &str) -> Option<Span> {
     let is_repeated =
         script.expressions.iter().any(|(span, held)| own.contains(span) && held != name);
     let program = python::parse(&script.code).ok()?;
-    let parts = program.statements.iter().flat_map(|own| Part::Statement(own).walk());
-    let is_in_function = parts.filter_map(Part::node).any(|node| match &node.kind {
-        Kind::Function(function) => function.body.iter().any(|own| own.span.holds(statement)),
+    let parts = program.statements.iter().flat_map(|own| TreePart::Statement(own).walk());
+    let is_in_function = parts.filter_map(TreePart::node).any(|node| match &node.kind {
+        ExprKind::Function(function) => function.body.iter().any(|own| own.span.holds(statement)),
         _ => false,
     });
     (!is_repeated && !is_in_function).then_some(statement)
@@ -61,8 +62,8 @@ fn maker(script: &Script, name: &str) -> Option<Span> {
 /// The code, changed to read `inputs` where it made them or knew them by another name.
 pub fn on_inputs(script: &Script, inputs: &Inputs) -> String {
     let (mut code, mut edits) = (String::new(), vec![]);
-    let shown = |input: &&Input| inputs.iter().any(|(name, _)| *name == input.name);
-    for input @ Input { name, .. } in script.inputs.iter().filter(shown) {
+    let shown = |input: &&ScriptInput| inputs.iter().any(|(name, _)| *name == input.name);
+    for input @ ScriptInput { name, .. } in script.inputs.iter().filter(shown) {
         match (given_name(input), maker(script, name)) {
             (Some(variable), _) if variable != name => code += &format!("{variable} = {name}\n"),
             (Some(_), _) | (None, None) => {}
@@ -88,30 +89,34 @@ pub fn on_inputs(script: &Script, inputs: &Inputs) -> String {
 
 /// A statement outside any other.
 #[derive(Clone)]
-pub struct Line {
+pub struct TopStatement {
     /// On one line and without comments, unless it has a block.
     pub text: String,
     pub has_block: bool,
     is_import: bool,
 }
 
-pub fn lines(code: &str) -> Result<Vec<Line>> {
+pub fn lines(code: &str) -> Result<Vec<TopStatement>> {
     let tokens = python::tokens(code)?;
     let line = |statement: &Statement| {
         let has_block = match &statement.action {
             // A definition is an assignment whose value stands at its name, or at a decorator before it.
-            Action::Assign { targets, value } => value.span.from <= targets[0].span.from,
-            Action::If { .. }
-            | Action::While { .. }
-            | Action::For { .. }
-            | Action::With { .. }
-            | Action::Try { .. } => true,
+            StatementKind::Assign { targets, value } => value.span.from <= targets[0].span.from,
+            StatementKind::If { .. }
+            | StatementKind::While { .. }
+            | StatementKind::For { .. }
+            | StatementKind::With { .. }
+            | StatementKind::Try { .. } => true,
             _ => false,
         };
         let own = tokens.iter().map(|&(_, span)| span);
         let own = own.filter(|&span| statement.span.holds(span) && span.from < span.to);
         let text = if has_block { statement.span.of(code).into() } else { joined(own, code) };
-        Line { text, has_block, is_import: matches!(statement.action, Action::Import(_)) }
+        TopStatement {
+            text,
+            has_block,
+            is_import: matches!(statement.action, StatementKind::Import(_)),
+        }
     };
     Ok(python::parse(code)?.statements.iter().map(line).collect())
 }
@@ -128,7 +133,7 @@ fn joined(tokens: impl Iterator<Item = Span>, code: &str) -> String {
 }
 
 /// On one line, if no statement has a block.
-pub fn together<'a>(lines: impl Iterator<Item = &'a Line> + Clone) -> String {
+pub fn together<'a>(lines: impl Iterator<Item = &'a TopStatement> + Clone) -> String {
     let gap = if lines.clone().any(|line| line.has_block) { "\n" } else { "; " };
     lines.map(|line| &line.text).join(gap)
 }
@@ -141,20 +146,21 @@ pub fn quoted(code: &str) -> String {
 /// What code calls, other than its own lambdas and functions, each by the last word of its name.
 pub fn calls(code: &str) -> Result<Vec<String>> {
     let program = python::parse(code)?;
-    let parts = program.statements.iter().flat_map(|own| Part::Statement(own).walk()).collect_vec();
+    let parts =
+        program.statements.iter().flat_map(|own| TreePart::Statement(own).walk()).collect_vec();
     let actions = parts.iter().filter_map(|part| match part {
-        Part::Statement(statement) => Some(&statement.action),
-        Part::Node(_) => None,
+        TreePart::Statement(statement) => Some(&statement.action),
+        TreePart::Node(_) => None,
     });
     // A variable is replaced by what it was assigned, so that no call can pass under another name.
     let meaning = |name: &str| {
         let given = actions.clone().filter_map(|action| match action {
-            Action::Assign { targets, value }
+            StatementKind::Assign { targets, value }
                 if targets.iter().any(|own| own.name() == Some(name)) =>
             {
                 Some(word(value, code))
             }
-            Action::Import(imports) => {
+            StatementKind::Import(imports) => {
                 imports.iter().find(|own| own.name == name).map(|own| own.member.clone())
             }
             _ => None,
@@ -165,20 +171,20 @@ pub fn calls(code: &str) -> Result<Vec<String>> {
         }
     };
     let called = parts.iter().filter_map(|part| match &part.node()?.kind {
-        Kind::Call(callee, _) => Some(callee),
+        ExprKind::Call(callee, _) => Some(callee),
         _ => None,
     });
-    let names = |callee: &Node| {
+    let names = |callee: &Expr| {
         callee.name().map_or_else(|| word(callee, code).into_iter().collect(), meaning)
     };
     Ok(called.flat_map(|callee| names(callee)).collect())
 }
 
 /// None for a function of the code's own, and for a layer, whose class is called where it is built.
-fn word(callee: &Node, code: &str) -> Option<String> {
+fn word(callee: &Expr, code: &str) -> Option<String> {
     match &callee.kind {
-        Kind::Function(_) | Kind::Class(..) | Kind::Call(..) => None,
-        Kind::Attribute(_, name) => Some(name.clone()),
+        ExprKind::Function(_) | ExprKind::Class(..) | ExprKind::Call(..) => None,
+        ExprKind::Attribute(_, name) => Some(name.clone()),
         _ => Some(callee.span.of(code).into()),
     }
 }

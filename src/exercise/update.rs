@@ -11,7 +11,7 @@ use crate::explain::{CellRef, Explainer, Subject, WeightCell};
 use crate::kernels::split_mix;
 use crate::ops::all_cells;
 use crate::script::update::{Derivation, Numerals, Update};
-use crate::script::{Move, Training};
+use crate::script::{Training, WeightMove};
 use crate::tensor::{DType, shape};
 use crate::writing::notation::{and_list, counted, read_back};
 
@@ -232,7 +232,7 @@ impl<'a> UpdateProblem<'a> {
             // The scene of a whole program has other names than that of its iteration.
             let set = scene.run.scene().script.as_deref().filter(|_| iteration == own);
             let script = set.unwrap_or(&script);
-            let is_it = |own: &Move| {
+            let is_it = |own: &WeightMove| {
                 script.names.get(&own.before.0) == Some(&name)
                     && moves.graph[own.before].signature.shape == of
             };

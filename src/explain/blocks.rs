@@ -17,14 +17,14 @@ const MAX_OUTLINES: usize = 2000;
 #[cfg_attr(target_family = "wasm", tsify::declare)]
 pub type Block = Vec<Vec<[usize; 2]>>;
 
-pub struct Blocks {
+pub struct Outlines {
     pub blocks: Vec<Block>,
     /// Whether the blocks include cells outside the set: anywhere, and within the window.
     pub is_widened: bool,
     pub is_widened_in_sight: bool,
 }
 
-impl Blocks {
+impl Outlines {
     /// A set that is too scattered as a whole may still be exact in a window.
     pub fn of(cells: &CellSet, window: Option<&[[usize; 2]]>) -> Self {
         let whole = exactly(cells);

@@ -9,7 +9,7 @@ use super::Explainer;
 use super::storage::{LoweredPass, PassRef};
 use crate::error::Result;
 use crate::lowering::{Focus, Graph, View};
-use crate::scene::Program;
+use crate::scene::LoweredScene;
 use crate::tiles::Occupancy;
 use crate::writing::notation::grouped;
 
@@ -112,7 +112,7 @@ impl Explainer {
     /// inputs' gradients stay to the end, and a backward pass needs its step's operands and result.
     fn last_uses(
         &self,
-        program: &Program,
+        program: &LoweredScene,
         order: &[PassRef],
         lowered: &[LoweredPass],
     ) -> Vec<usize> {

@@ -8,7 +8,7 @@ use crate::error::Span;
 use crate::frameworks::Rules;
 use crate::limits::MAX_TENSORS;
 use crate::scene::{ModuleCounts, Run};
-use crate::script::{CodeOptimizer, InputRole, Occasion, Output, Source};
+use crate::script::{CodeOptimizer, InputRole, InputSource, Occasion, Output};
 use crate::tensor::shape;
 
 /// The most shapes that are shown at the end of one line.
@@ -108,9 +108,9 @@ impl Run {
         let statements =
             script.statements.chunk_by(|a, b| a.0 == b.0).unique_by(|parts| parts[0].0.from);
         let inputs = script.inputs.iter().map(|input| (input.span, input.name.clone()));
-        let is_own = |input: &&crate::script::Input| matches!(&input.source, Source::Given(name) if *name == input.name);
-        let is_unread = |input: &&crate::script::Input| {
-            matches!(input.source, Source::Given(_))
+        let is_own = |input: &&crate::script::ScriptInput| matches!(&input.source, InputSource::Given(name) if *name == input.name);
+        let is_unread = |input: &&crate::script::ScriptInput| {
+            matches!(input.source, InputSource::Given(_))
                 && script.expressions.iter().all(|(_, name)| *name != input.name)
         };
         Some(Listing {

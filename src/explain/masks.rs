@@ -6,7 +6,7 @@ use std::slice::from_ref;
 use itertools::Itertools;
 
 use super::Explainer;
-use super::scale::{OUTLIER_RATIO, Survey};
+use super::scale::{Census, OUTLIER_RATIO};
 use crate::error::Result;
 use crate::ops::Op;
 
@@ -15,7 +15,7 @@ const FLOORS: [f64; 3] = [-9e3, -9e8, -3e38];
 
 /// The number at or below which cells look like a mask, because all the other cells are far smaller
 /// in magnitude.
-pub(super) fn floor(survey: &Survey) -> Option<f64> {
+pub(super) fn floor(survey: &Census) -> Option<f64> {
     let parts = |&floor: &f64| {
         let others = survey.sample.iter().filter(|&&value| value > floor);
         let largest = others.clone().fold(survey.greatest, |most, value| value.abs().max(most));
@@ -36,7 +36,7 @@ impl Explainer {
                 continue;
             }
             if known.is_none()
-                && floor(&Survey::of(from_ref(&self.run.values()[next]), None)?).is_none()
+                && floor(&Census::of(from_ref(&self.run.values()[next]), None)?).is_none()
             {
                 continue;
             }

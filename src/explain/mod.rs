@@ -71,11 +71,11 @@ pub struct Explainer {
     names: BTreeMap<Subject, String>,
     kin: scale::Kin,
     views: OnceCell<BTreeMap<View, Subject>>,
-    tables: RefCell<BTreeMap<(Table, Subject), Tensor>>,
+    tables: RefCell<BTreeMap<(CellTable, Subject), Tensor>>,
     scales: RefCell<BTreeMap<Subject, Scale>>,
     tile_totals: OnceCell<Vec<u64>>,
     /// The paths through each input of each step.
-    edges: Vec<Vec<walk::Edge>>,
+    edges: Vec<Vec<walk::InputPaths>>,
     /// The traces that are kept, the latest first.
     traces: RefCell<Vec<Rc<trace::Traced>>>,
     /// By id, whether a tensor is known to hold a mask.
@@ -85,7 +85,7 @@ pub struct Explainer {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Table {
+enum CellTable {
     Values,
     Tiles,
     Origins,
@@ -112,7 +112,7 @@ impl Explainer {
 
     fn table(
         &self,
-        table: Table,
+        table: CellTable,
         subject: Subject,
         make: impl FnOnce() -> Result<Tensor>,
     ) -> Result<Tensor> {

@@ -60,7 +60,7 @@ fn noise(dtype: DType) -> f64 {
 }
 
 /// What a pass over some tensors finds.
-pub(super) struct Survey {
+pub(super) struct Census {
     /// A sample of their finite numbers.
     pub sample: Vec<f64>,
     /// The least of zero and the finite numbers.
@@ -70,7 +70,7 @@ pub(super) struct Survey {
     has_nan_or_infinity: bool,
 }
 
-impl Survey {
+impl Census {
     /// Surveys tensors, and ignores the numbers at or below `floor`.
     pub fn of(tensors: &[Tensor], floor: Option<f64>) -> Result<Self> {
         let (mut sample, mut least, mut greatest) = (vec![], 0.0_f64, 0.0_f64);
@@ -111,13 +111,13 @@ impl Scale {
         probabilities: bool,
         is_meant: &dyn Fn() -> Result<bool>,
     ) -> Result<Self> {
-        let whole = Survey::of(tensors, None)?;
+        let whole = Census::of(tensors, None)?;
         let floor = match masks::floor(&whole) {
             Some(floor) if is_meant()? => Some(floor),
             _ => None,
         };
-        let Survey { sample, least, greatest, has_minus_infinity, has_nan_or_infinity } =
-            if floor.is_some() { Survey::of(tensors, floor)? } else { whole };
+        let Census { sample, least, greatest, has_minus_infinity, has_nan_or_infinity } =
+            if floor.is_some() { Census::of(tensors, floor)? } else { whole };
         let (largest, sequential) = (greatest.max(-least), probabilities && least >= 0.0);
         let noise = tensors.first().map_or(0.0, |tensor| noise(tensor.dtype()));
         let is_small = largest < HUGE && tensors.iter().all(|tensor| tensor.size() <= FEW);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Explainer, Table};
+use super::{CellTable, Explainer};
 use crate::error::{At, Result, refuse};
 use crate::kernels::stretch;
 use crate::lowering::View;
@@ -177,7 +177,7 @@ impl Explainer {
             Subject::Parameters(id) => {
                 Ok(self.run.parameter_gradient(id)?.expect("the subject exists"))
             }
-            Subject::Mask(id) => self.table(Table::Values, subject, || {
+            Subject::Mask(id) => self.table(CellTable::Values, subject, || {
                 let op = self.dropout(id).expect("the subject exists");
                 stretch(&op.indicator()?, &op.output().shape)
             }),
@@ -199,10 +199,10 @@ impl Explainer {
     /// On a mesh, a cell's tile is the first device that holds it.
     pub fn tiles(&self, subject: Subject) -> Result<Tensor> {
         if self.run.mesh().is_some() {
-            return self.table(Table::Tiles, subject, || self.first_holders(subject));
+            return self.table(CellTable::Tiles, subject, || self.first_holders(subject));
         }
         let graph = &self.run.full_program()?.graph;
-        self.table(Table::Tiles, subject, || match subject {
+        self.table(CellTable::Tiles, subject, || match subject {
             Subject::Value(id) => self.run.layout(id),
             Subject::Gradient(id) => self.run.backward_layout(id),
             Subject::Mask(_) | Subject::Parameters(_) => graph.tiles(self.view(subject)?),
@@ -215,7 +215,7 @@ impl Explainer {
         let (mut open, mut missing) = (vec![id], BTreeSet::new());
         while let Some(next) = open.pop() {
             let is_known =
-                self.tables.borrow().contains_key(&(Table::Origins, Subject::Value(next)));
+                self.tables.borrow().contains_key(&(CellTable::Origins, Subject::Value(next)));
             if !is_known && missing.insert(next) {
                 open.extend(self.run.topology().sources(next));
             }
@@ -226,7 +226,7 @@ impl Explainer {
 
     fn origins_of(&self, id: usize) -> Result<Tensor> {
         let (topology, value) = (self.run.topology(), &self.run.values()[id]);
-        self.table(Table::Origins, Subject::Value(id), || match topology.producer(id) {
+        self.table(CellTable::Origins, Subject::Value(id), || match topology.producer(id) {
             Some(k) => {
                 let before = topology.inputs[k].iter().map(|&input| self.origins_of(input));
                 self.run.ops()[k]

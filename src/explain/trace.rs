@@ -10,7 +10,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::arithmetic::Arithmetic;
-use super::blocks::{Block, Blocks};
+use super::blocks::{Block, Outlines};
 use super::lines::Term;
 use super::walk::{Following, Walk};
 use super::{CellRef, Explainer, Subject};
@@ -117,13 +117,13 @@ impl Explainer {
         for other in is_seen.iter().positions(|&is_seen| is_seen).flat_map(|id| self.roles_of(id)) {
             let (tensor, cells) = (self.name(other), self.cells_lit(&traced, other)?);
             let window = sight.window(&tensor, &cells.shape);
-            let drawn = Blocks::of(&cells, window.as_deref());
+            let drawn = Outlines::of(&cells, window.as_deref());
             let read = traced.read.get(&other.id()).filter(|&read| {
                 !matches!(other, Subject::Parameters(_))
                     && !read.clone().without(&cells.bits).is_empty()
             });
             let read = read.map(|read| self.cell_set(other.id(), read.clone()));
-            let read = read.map(|read| Blocks::of(&read, window.as_deref()));
+            let read = read.map(|read| Outlines::of(&read, window.as_deref()));
             blurred.extend(drawn.is_widened_in_sight.then(|| self.mention(other)));
             lit.push(Lit {
                 tiles: if tensor == sight.on_tiles && self.run.mesh().is_none() {
@@ -261,7 +261,7 @@ impl Explainer {
     }
 
     pub fn lit(&self, subject: Subject, cells: &CellSet) -> Result<Lit> {
-        let Blocks { blocks, is_widened, .. } = Blocks::of(cells, None);
+        let Outlines { blocks, is_widened, .. } = Outlines::of(cells, None);
         let (tensor, tiles) = (self.name(subject), self.tiles_of(subject, cells)?);
         Ok(Lit { tensor, blocks, is_widened, read: vec![], tiles })
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::lines::Term;
 use super::{CellRef, Explainer, Subject};
 use crate::error::{Error, Result, refuse};
-use crate::script::update::{Derivation, Numerals, Role, Update};
+use crate::script::update::{Derivation, Numerals, QuantityRole, Update};
 use crate::script::{Moves, Script, Training};
 use crate::writing::{mention, mentions};
 
@@ -216,9 +216,11 @@ impl Explainer {
                 rounding: unrounded.as_ref().map(rounding).unwrap_or_default(),
                 result: unrounded.unwrap_or_else(|| numerals.text(i)),
                 about: match &own.role {
-                    Role::Stage(_, about) => about.clone(),
-                    Role::Whole(step) => format!("{step}, not cell by cell"),
-                    Role::Weight | Role::Gradient | Role::Given => String::new(),
+                    QuantityRole::Stage(_, about) => about.clone(),
+                    QuantityRole::Whole(step) => format!("{step}, not cell by cell"),
+                    QuantityRole::Weight | QuantityRole::Gradient | QuantityRole::Given => {
+                        String::new()
+                    }
                 },
             }
         };

@@ -21,7 +21,7 @@ pub enum Following {
 
 /// The paths from one input of a step, each kind worked out when it is first followed.
 #[derive(Default)]
-pub(super) struct Edge {
+pub(super) struct InputPaths {
     all: OnceCell<Paths>,
     uncut: OnceCell<Option<Uncut>>,
 }

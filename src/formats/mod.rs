@@ -11,6 +11,7 @@ pub use self::text::{Records, read_records};
 pub use self::{
     save::{SavedFormat, to_file},
     text::{
-        Doubt, Edges, Judge, TypedTensor, edited, from_text, from_text_with, is_editable, to_text,
+        Doubt, Edges, LabelJudge, TypedTensor, edited, from_text, from_text_with, is_editable,
+        to_text,
     },
 };

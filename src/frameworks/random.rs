@@ -8,10 +8,10 @@ use crate::kernels::from_bits;
 use crate::tensor::{Scalar, Signature, Tensor};
 
 #[derive(Clone)]
-pub enum Generator {
-    Torch(torch::random::Generator),
-    Numpy(numpy::random::Generator),
-    Jax(jax::random::Key),
+pub enum RandomGenerator {
+    Torch(torch::random::TorchGenerator),
+    Numpy(numpy::random::NumpyGenerator),
+    Jax(jax::random::JaxKey),
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -41,13 +41,13 @@ pub enum Law {
     Keys,
 }
 
-impl Generator {
+impl RandomGenerator {
     pub fn new(maker: Maker, seed: u128) -> Self {
         match maker {
-            Maker::Torch => Self::Torch(torch::random::Generator::new(seed as u32)),
-            Maker::RandomState => Self::Numpy(numpy::random::Generator::legacy(seed as u32)),
-            Maker::DefaultRng => Self::Numpy(numpy::random::Generator::new(seed)),
-            Maker::Jax => Self::Jax(jax::random::Key([(seed >> 32) as u32, seed as u32])),
+            Maker::Torch => Self::Torch(torch::random::TorchGenerator::new(seed as u32)),
+            Maker::RandomState => Self::Numpy(numpy::random::NumpyGenerator::legacy(seed as u32)),
+            Maker::DefaultRng => Self::Numpy(numpy::random::NumpyGenerator::new(seed)),
+            Maker::Jax => Self::Jax(jax::random::JaxKey([(seed >> 32) as u32, seed as u32])),
         }
     }
 

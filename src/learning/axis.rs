@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::iteration::Iteration;
+use super::iteration::IterationScene;
 use crate::tensor::shape;
 
 pub type Range = [f64; 2];
@@ -41,7 +41,7 @@ pub fn steady(kept: &mut Option<Range>, numbers: impl Iterator<Item = f64>, marg
 }
 
 /// Such as `X[:,1]`, or `X` if that is its only column.
-pub fn column_title(at: &Iteration, id: usize, axis: Option<usize>, column: usize) -> String {
+pub fn column_title(at: &IterationScene, id: usize, axis: Option<usize>, column: usize) -> String {
     let (title, mut shape) = (at.run.titles().value(id), at.shape(id).to_vec());
     axis.into_iter().for_each(|axis| shape[axis] = 1);
     if shape::size_of(&shape) == 1 {

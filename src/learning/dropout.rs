@@ -1,8 +1,8 @@
 //! Knows a dropout, whether a library's or one by hand that scales up what it keeps.
 
-use super::iteration::Iteration;
+use super::iteration::IterationScene;
 use super::matrix::numbers;
-use super::rows::Rows;
+use super::rows::RowAnalysis;
 use crate::error::Result;
 use crate::ops::Step;
 
@@ -10,7 +10,7 @@ use crate::ops::Step;
 const MASK_LABEL: &str = "mask";
 
 /// If this result is a dropout or a part of one, the tensor that takes its place in evaluation.
-pub fn undropped(rows: &Rows, id: usize) -> Result<Option<usize>> {
+pub fn undropped(rows: &RowAnalysis, id: usize) -> Result<Option<usize>> {
     let at = rows.at;
     let function = |id: usize| rows.function(id).map(|_| id);
     if let Some(masked) = scaled_up(at, id)
@@ -35,7 +35,7 @@ pub fn undropped(rows: &Rows, id: usize) -> Result<Option<usize>> {
 }
 
 /// The `h` of `h / keep`, or of `h * (1 / keep)`.
-fn scaled_up(at: &Iteration, id: usize) -> Option<usize> {
+fn scaled_up(at: &IterationScene, id: usize) -> Option<usize> {
     let is_above_one = |id| at.number(id).is_some_and(|factor| factor > 1.0);
     match at.making(id)? {
         (Step::Div, &[h, keep]) if at.number(keep).is_some_and(|p| p > 0.0 && p < 1.0) => Some(h),
@@ -46,7 +46,7 @@ fn scaled_up(at: &Iteration, id: usize) -> Option<usize> {
 }
 
 /// The function whose cells this result either zeroes or multiplies by one factor, and that factor.
-fn masking(rows: &Rows, id: usize) -> Result<Option<(usize, f64)>> {
+fn masking(rows: &RowAnalysis, id: usize) -> Result<Option<(usize, f64)>> {
     let at = rows.at;
     let (kept, mask) = match at.making(id) {
         Some((Step::Mul, &[a, b])) if rows.function(a).is_some() => (a, b),
@@ -76,7 +76,7 @@ fn masking(rows: &Rows, id: usize) -> Result<Option<(usize, f64)>> {
     Ok(is_by_hand.then_some((kept, factor)))
 }
 
-fn feeds_a_layer(at: &Iteration, id: usize) -> bool {
+fn feeds_a_layer(at: &IterationScene, id: usize) -> bool {
     let mut follows = vec![false; at.is_learned.len()];
     follows[id] = true;
     at.results().any(|result| {

@@ -4,11 +4,11 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::iteration::Iteration;
+use super::iteration::IterationScene;
 use super::matrix::{Key, Matrix, key, width_of};
 use super::model::batches;
 use super::replay::Replay;
-use super::rows::{Batch, Rows};
+use super::rows::{RowAnalysis, RowTensor};
 use super::unrolled::outermost_turn;
 use crate::error::Result;
 use crate::explain::Explainer;
@@ -20,7 +20,7 @@ const TOLERANCE: f64 = 1e-3;
 
 /// Runs the code above the training loop. None if the loop is in a function, or if that code cannot
 /// run alone.
-pub fn preamble(at: &Iteration) -> Option<Explainer> {
+pub fn preamble(at: &IterationScene) -> Option<Explainer> {
     let (scene, script) = (at.run.scene(), at.run.scene().script.as_deref()?);
     let (_, turn) = at.steps.clone().find_map(|k| outermost_turn(script, k))?;
     let statements = python::parse(&script.code).ok()?.statements;
@@ -33,25 +33,25 @@ pub fn preamble(at: &Iteration) -> Option<Explainer> {
 
 /// A tensor of features, as a function of data with one or two columns.
 pub struct Recipe<'a> {
-    pub rows: Rows<'a>,
-    pub features: Batch,
+    pub rows: RowAnalysis<'a>,
+    pub features: RowTensor,
 }
 
 /// The recipe of each variable that has rows of this width, where there is one.
-pub fn recipes<'a>(at: &'a Iteration<'a>, width: usize) -> Result<Vec<Recipe<'a>>> {
+pub fn recipes<'a>(at: &'a IterationScene<'a>, width: usize) -> Result<Vec<Recipe<'a>>> {
     let is_held = |id: usize| !at.holders(id).is_empty();
     let mut found = vec![];
     for id in at.results().filter(|&id| is_held(id) && at.shape(id).contains(&width)) {
         let within = at.ancestry(&[id]);
         let is_narrow =
-            |own: &Batch| own.axis.is_some() && width_of(at.shape(own.id), own.axis) <= 2;
+            |own: &RowTensor| own.axis.is_some() && width_of(at.shape(own.id), own.axis) <= 2;
         let narrow = batches(at, &within).into_iter().filter(is_narrow);
         // A tensor that no variable holds any more may be only the noise that the data was made
         // from.
         for data in
             narrow.sorted_by_key(|own| if is_held(own.id) { (0, own.id) } else { (1, !own.id) })
         {
-            let rows = Rows::follow(at, &[data], &within)?;
+            let rows = RowAnalysis::follow(at, &[data], &within)?;
             let features =
                 rows.function(id).filter(|own| width_of(at.shape(id), own.axis) == width);
             if let Some(features) = features {

@@ -6,12 +6,12 @@ use serde::Serialize;
 use super::answers::Answers;
 use super::axis::{LearningAxis, Range, column_title, steady, step_along};
 use super::features::Recipe;
-use super::iteration::Iteration;
+use super::iteration::IterationScene;
 use super::matrix::{Matrix, key, width_of};
-use super::model::Model;
-use super::points::{PointRole, Sample, Samples, samples};
+use super::model::FittedModel;
+use super::points::{DataPoint, PointRole, Samples, samples};
 use super::replay::{Departures, Replay};
-use super::rows::{Batch, Flow};
+use super::rows::{RowFlow, RowTensor};
 use crate::error::{Result, refuse};
 use crate::writing::notation::{grouped, significant};
 
@@ -116,13 +116,13 @@ pub struct HiddenLayer {
 /// The ranges of the two columns, and of the heights.
 pub type Ranges = [Option<Range>; 3];
 
-fn place(at: &Iteration, Batch { id, axis }: Batch) -> RowsPlace {
+fn place(at: &IterationScene, RowTensor { id, axis }: RowTensor) -> RowsPlace {
     let (tensor, title) = (at.graph.names[id].clone(), at.run.titles().value(id).brief.clone());
     RowsPlace { tensor, title, shape: at.shape(id).into(), axis }
 }
 
 /// `recipes` are for a model of more than two columns. The first makes its features.
-pub fn fit(model: &Model, recipes: &[Recipe], ranges: &mut Ranges) -> Result<FitPicture> {
+pub fn fit(model: &FittedModel, recipes: &[Recipe], ranges: &mut Ranges) -> Result<FitPicture> {
     let (rows, at, prediction) = (&model.rows, model.rows.at, model.meeting.prediction);
     let mut samples = samples(model)?;
     let outputs = width_of(at.shape(prediction.id), prediction.axis);
@@ -186,10 +186,11 @@ pub fn fit(model: &Model, recipes: &[Recipe], ranges: &mut Ranges) -> Result<Fit
         notes.push(format!("The prediction is NaN or infinite {extent}."));
     }
 
-    let source =
-        |sample: &Sample| if sample.role == PointRole::Batch { prediction } else { sample.source };
+    let source = |sample: &DataPoint| {
+        if sample.role == PointRole::Batch { prediction } else { sample.source }
+    };
     let sources = samples.all.iter().map(source).unique_by(|own| own.id).collect_vec();
-    let point = |(i, sample): (usize, &Sample)| FitPoint {
+    let point = |(i, sample): (usize, &DataPoint)| FitPoint {
         at: places.row(i).into(),
         target: sample.target,
         class: answers.class_of(sample.target),
@@ -204,12 +205,12 @@ pub fn fit(model: &Model, recipes: &[Recipe], ranges: &mut Ranges) -> Result<Fit
     let points = samples.all.iter().enumerate().map(point).collect_vec();
     let leads = if axes.len() == 2 { answers.leads(&grid) } else { vec![] };
     let leads = leads.into_iter().chain(std::iter::repeat(vec![]));
-    let layer = |(&batch, units): (&Batch, Matrix)| HiddenLayer {
+    let layer = |(&batch, units): (&RowTensor, Matrix)| HiddenLayer {
         place: place(at, batch),
         width: units.width,
         units: (0..units.width.min(MAX_UNITS)).map(|unit| units.column(unit).collect()).collect(),
     };
-    let is_function = |&id: &usize| matches!(rows.flows[id], Flow::Function(..));
+    let is_function = |&id: &usize| matches!(rows.flows[id], RowFlow::Function(..));
     let batched = at.graph.tensors().filter(is_function).filter_map(|id| rows.batch(id));
     Ok(FitPicture {
         height: height(model, &samples, answers, axes.len(), &mut ranges[2]),
@@ -237,16 +238,17 @@ pub fn fit(model: &Model, recipes: &[Recipe], ranges: &mut Ranges) -> Result<Fit
 
 /// Keeps evenly spaced samples. Those from the whole data are chosen by their rows there, so that
 /// the same ones stay from batch to batch.
-fn thinned(all: Vec<Sample>) -> Vec<Sample> {
+fn thinned(all: Vec<DataPoint>) -> Vec<DataPoint> {
     let stride = all.len().div_ceil(MAX_POINTS);
     let is_small = all.iter().filter(|own| own.role == PointRole::Batch).count() <= MAX_POINTS / 4;
-    let is_kept =
-        |own: &Sample| own.row.is_multiple_of(stride) || (own.role == PointRole::Batch && is_small);
+    let is_kept = |own: &DataPoint| {
+        own.row.is_multiple_of(stride) || (own.role == PointRole::Batch && is_small)
+    };
     all.into_iter().filter(is_kept).collect()
 }
 
 /// Where each sample lies in the picture. Those with no place, or no target, are taken out.
-fn locate(model: &Model, recipes: &[Recipe], samples: &mut Samples) -> Result<Matrix> {
+fn locate(model: &FittedModel, recipes: &[Recipe], samples: &mut Samples) -> Result<Matrix> {
     let origins = recipes.first().map(|first| first.origins(recipes)).transpose()?;
     let mut places = Matrix::default();
     samples.all.retain(|sample| {
@@ -267,7 +269,7 @@ fn locate(model: &Model, recipes: &[Recipe], samples: &mut Samples) -> Result<Ma
     Ok(places)
 }
 
-fn with_bias(model: &Model, grid: &Matrix) -> Matrix {
+fn with_bias(model: &FittedModel, grid: &Matrix) -> Matrix {
     let cell = |point, column| {
         model.columns.iter().position(|&own| own == column).map_or(1.0, |i| grid.row(point)[i])
     };
@@ -275,13 +277,13 @@ fn with_bias(model: &Model, grid: &Matrix) -> Matrix {
 }
 
 /// The picture's axes, whose ranges are not set yet.
-fn axes(model: &Model, recipe: Option<&Recipe>, samples: &Samples) -> Vec<LearningAxis> {
+fn axes(model: &FittedModel, recipe: Option<&Recipe>, samples: &Samples) -> Vec<LearningAxis> {
     let whole = samples.whole.map(|[data, _]| vec![data]).filter(|_| model.rows.data.len() == 1);
     let (at, data) = match recipe {
         Some(recipe) => (recipe.rows.at, recipe.rows.data.clone()),
         None => (model.rows.at, whole.unwrap_or(model.rows.data.clone())),
     };
-    let columns = data.iter().flat_map(|&Batch { id, axis }| {
+    let columns = data.iter().flat_map(|&RowTensor { id, axis }| {
         (0..width_of(at.shape(id), axis)).map(move |column| LearningAxis {
             title: column_title(at, id, axis, column),
             range: [0.0; 2],
@@ -294,13 +296,13 @@ fn axes(model: &Model, recipe: Option<&Recipe>, samples: &Samples) -> Vec<Learni
 }
 
 fn height(
-    model: &Model,
+    model: &FittedModel,
     samples: &Samples,
     answers: Answers,
     columns: usize,
     kept: &mut Option<Range>,
 ) -> LearningAxis {
-    let (at, Batch { id, axis }) =
+    let (at, RowTensor { id, axis }) =
         (model.rows.at, samples.whole.map_or(model.meeting.target, |own| own[1]));
     let (targets, margin) =
         (samples.all.iter().map(|own| own.target), if columns == 1 { MARGINS[1] } else { 0.0 });
@@ -317,12 +319,13 @@ fn height(
 }
 
 fn groups(
-    at: &Iteration,
+    at: &IterationScene,
     samples: &Samples,
     points: &[FitPoint],
     answers: Answers,
 ) -> Vec<FitGroup> {
-    let set_of = |sample: &Sample| (sample.role == PointRole::HeldOut).then_some(sample.source.id);
+    let set_of =
+        |sample: &DataPoint| (sample.role == PointRole::HeldOut).then_some(sample.source.id);
     let group = |set: Option<usize>| {
         let own = samples.all.iter().zip(points).filter(|(sample, _)| set_of(sample) == set);
         let own = own.map(|(_, point)| point).collect_vec();

@@ -10,7 +10,7 @@ use crate::scene::{Origin, Run, Topology};
 use crate::script::Clue;
 use crate::tensor::Tensor;
 
-pub struct Iteration<'a> {
+pub struct IterationScene<'a> {
     pub scene: &'a Explainer,
     pub run: &'a Run,
     pub graph: &'a Topology,
@@ -24,7 +24,7 @@ pub struct Iteration<'a> {
     pub originals: Vec<Option<usize>>,
 }
 
-impl<'a> Iteration<'a> {
+impl<'a> IterationScene<'a> {
     pub fn new(scene: &'a Explainer, steps: Range<usize>, weights: Vec<usize>) -> Result<Self> {
         let (run, graph) = (&scene.run, scene.run.topology());
         let mut is_learned = vec![false; graph.names.len()];

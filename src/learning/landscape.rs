@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::axis::{LearningAxis, Range, column_title, extent, step_along};
-use super::iteration::Iteration;
+use super::iteration::IterationScene;
 use super::matrix::numbers;
 use super::surface::{Makings, Surface};
 use crate::error::{Result, refuse};
@@ -60,7 +60,7 @@ pub struct PathStop {
 
 /// The part of the landscape that is drawn. It is kept, so that the picture stays steady and need
 /// not be worked out again.
-pub struct Window {
+pub struct Viewport {
     start: Vec<f64>,
     centre: Vec<f64>,
     reach: f64,
@@ -76,7 +76,7 @@ pub struct Window {
     stamp: u32,
 }
 
-impl Window {
+impl Viewport {
     /// The window depends only on the start and the minimum, so it is the same at any learning
     /// rate.
     fn new(surface: &Surface, start: Vec<f64>) -> Self {
@@ -192,12 +192,12 @@ fn scale_of(losses: &[f64]) -> (Vec<f64>, Range) {
 
 /// `history` gives a weight's values by iteration, and `now` is the iteration on show.
 pub fn landscape(
-    at: &Iteration,
+    at: &IterationScene,
     surface: &Surface,
     history: &dyn Fn(usize) -> Vec<(usize, Tensor)>,
     now: usize,
     is_of_minibatch: bool,
-    kept: &mut Option<Window>,
+    kept: &mut Option<Viewport>,
 ) -> Result<LandscapePicture> {
     let here = surface.here()?;
     if surface.cost() * SIDES[SIDES.len() - 1].pow(2) as f64 > BUDGET[2] {
@@ -217,7 +217,7 @@ pub fn landscape(
     };
 
     kept.take_if(|window| window.start != *start);
-    let window = kept.get_or_insert_with(|| Window::new(surface, start.clone()));
+    let window = kept.get_or_insert_with(|| Viewport::new(surface, start.clone()));
     if is_of_minibatch {
         window.frame_path(&path);
     } else {
@@ -275,6 +275,6 @@ pub fn landscape(
     })
 }
 
-fn loss_title(at: &Iteration, loss: usize) -> String {
+fn loss_title(at: &IterationScene, loss: usize) -> String {
     at.clue(loss).and_then(|clue| clue.variable.clone()).unwrap_or("loss".into())
 }

@@ -1,7 +1,7 @@
 //! Finds where a prediction meets its target, and from the loss's form what the prediction means.
 
 use super::matrix::width_of;
-use super::rows::{Batch, Flow, Rows};
+use super::rows::{RowAnalysis, RowFlow, RowTensor};
 use crate::error::Result;
 use crate::ops::Step;
 
@@ -18,14 +18,14 @@ pub enum Meaning {
 
 #[derive(Clone, Copy)]
 pub struct Meeting {
-    pub prediction: Batch,
-    pub target: Batch,
+    pub prediction: RowTensor,
+    pub target: RowTensor,
     pub meaning: Meaning,
 }
 
 /// Finds the first sound meeting of a prediction and a target. A target that is itself made from
 /// the data is tried last, since a feature looks the same.
-pub fn meeting(rows: &Rows, within: &[bool]) -> Result<Option<Meeting>> {
+pub fn meeting(rows: &RowAnalysis, within: &[bool]) -> Result<Option<Meeting>> {
     let mut made_from_data = None;
     for id in rows.at.results().filter(|&id| within[id]) {
         if let Some(found) = meeting_at(rows, id)?
@@ -40,7 +40,7 @@ pub fn meeting(rows: &Rows, within: &[bool]) -> Result<Option<Meeting>> {
     Ok(made_from_data)
 }
 
-fn meeting_at(rows: &Rows, id: usize) -> Result<Option<Meeting>> {
+fn meeting_at(rows: &RowAnalysis, id: usize) -> Result<Option<Meeting>> {
     let at = rows.at;
     let (step, sources) = at.making(id).expect("it is a result");
     let is_output = |&source: &usize| at.is_learned[source] && rows.function(source).is_some();
@@ -60,13 +60,13 @@ fn meeting_at(rows: &Rows, id: usize) -> Result<Option<Meeting>> {
     }
     let output = rows.function(rows.original(output)).expect("it stands for a function");
     let target = match (step, rows.batch(id)) {
-        _ if output.axis.is_none() => Some(Batch { id: target, axis: None }),
+        _ if output.axis.is_none() => Some(RowTensor { id: target, axis: None }),
         (Step::CrossEntropy, _) | (Step::Matmul, None) => one_for_each_row(rows, target),
         (_, Some(result)) => rows.aligned(id, slots[1], result.axis),
         (_, None) => None,
     };
     let Some(target) = target else { return Ok(None) };
-    let width = |batch: Batch| width_of(at.shape(batch.id), batch.axis);
+    let width = |batch: RowTensor| width_of(at.shape(batch.id), batch.axis);
     let is_label = matches!(step, Step::CrossEntropy | Step::TakeAlong(_) | Step::Index(_));
     if width(target) != if is_label { 1 } else { width(output) } || width(output) == 0 {
         return Ok(None);
@@ -97,14 +97,14 @@ fn meeting_at(rows: &Rows, id: usize) -> Result<Option<Meeting>> {
     Ok(Some(Meeting { prediction, target, meaning }))
 }
 
-fn one_for_each_row(rows: &Rows, id: usize) -> Option<Batch> {
+fn one_for_each_row(rows: &RowAnalysis, id: usize) -> Option<RowTensor> {
     let axis = rows.at.shape(id).iter().position(|&len| len == rows.len)?;
-    Some(Batch { id, axis: Some(axis) })
+    Some(RowTensor { id, axis: Some(axis) })
 }
 
 /// Whether no further weight, and no further data, comes after this result. A backward pass by hand
 /// reads the weights again, but only those that the prediction has read.
-fn ends_the_model(rows: &Rows, meeting: usize, prediction: usize) -> Result<bool> {
+fn ends_the_model(rows: &RowAnalysis, meeting: usize, prediction: usize) -> Result<bool> {
     let at = rows.at;
     if rows.data[0].axis.is_none() && !at.run.scene().has_own_backward() {
         return Ok(true);
@@ -122,7 +122,7 @@ fn ends_the_model(rows: &Rows, meeting: usize, prediction: usize) -> Result<bool
         if is_unused[id] || matches!(step, Step::CrossEntropy) {
             return Ok(false);
         }
-        let Some(Batch { axis, .. }) = rows.batch(id) else { continue };
+        let Some(RowTensor { axis, .. }) = rows.batch(id) else { continue };
         follows[id] = true;
         let takes_data =
             matches!(step, Step::Add | Step::Sub | Step::TakeAlong(_) | Step::Index(_));
@@ -135,22 +135,24 @@ fn ends_the_model(rows: &Rows, meeting: usize, prediction: usize) -> Result<bool
     Ok(true)
 }
 
-fn is_near(rows: &Rows, id: usize, number: f64) -> bool {
+fn is_near(rows: &RowAnalysis, id: usize, number: f64) -> bool {
     rows.at.number(id).is_some_and(|own| (own - number).abs() <= EPSILON)
 }
 
 /// The `y` of `1 - y` or of `-y`, and whether the form was `1 - y`.
-fn plain_target(rows: &Rows, target: Batch) -> (Batch, bool) {
+fn plain_target(rows: &RowAnalysis, target: RowTensor) -> (RowTensor, bool) {
     match rows.at.making(target.id) {
-        Some((Step::Sub, &[one, id])) if is_near(rows, one, 1.0) => (Batch { id, ..target }, true),
-        Some((Step::Neg, &[id])) => (Batch { id, ..target }, false),
+        Some((Step::Sub, &[one, id])) if is_near(rows, one, 1.0) => {
+            (RowTensor { id, ..target }, true)
+        }
+        Some((Step::Neg, &[id])) => (RowTensor { id, ..target }, false),
         _ => (target, false),
     }
 }
 
 /// If this is a multiple of the logarithm of a probability: the tensor that gives the probability,
 /// what that holds, and whether it is the probability of the other class.
-fn under_logarithm(rows: &Rows, id: usize) -> Option<(usize, Meaning, bool)> {
+fn under_logarithm(rows: &RowAnalysis, id: usize) -> Option<(usize, Meaning, bool)> {
     let at = rows.at;
     let is_number = |id| at.graph.is_number(id);
     let of_softplus = |id| match at.making(id) {
@@ -188,7 +190,7 @@ fn under_logarithm(rows: &Rows, id: usize) -> Option<(usize, Meaning, bool)> {
 }
 
 /// A probability, before it is kept away from 0 and 1.
-fn unguarded(rows: &Rows, id: usize) -> usize {
+fn unguarded(rows: &RowAnalysis, id: usize) -> usize {
     let is_end = |&bound: &usize| is_near(rows, bound, 0.0) || is_near(rows, bound, 1.0);
     match rows.at.making(rows.original(id)) {
         Some((Step::Add, &[p, tiny])) if is_near(rows, tiny, 0.0) => unguarded(rows, p),
@@ -202,7 +204,7 @@ fn unguarded(rows: &Rows, id: usize) -> usize {
     }
 }
 
-fn meaning_of_scores(rows: &Rows, scores: Batch) -> Result<Meaning> {
+fn meaning_of_scores(rows: &RowAnalysis, scores: RowTensor) -> Result<Meaning> {
     let is_distribution = |row: &[f64]| {
         row.iter().all(|&cell| cell >= 0.0) && (row.iter().sum::<f64>() - 1.0).abs() <= EPSILON
     };
@@ -213,7 +215,7 @@ fn meaning_of_scores(rows: &Rows, scores: Batch) -> Result<Meaning> {
 }
 
 /// Why there is no meeting, if weights do act on these rows.
-pub fn obstacle(rows: &Rows) -> Option<String> {
+pub fn obstacle(rows: &RowAnalysis) -> Option<String> {
     let at = rows.at;
     let is_output = |&id: &usize| at.is_learned[id] && rows.function(id).is_some();
     let last = at.results().rfind(is_output)?;
@@ -230,14 +232,14 @@ pub fn obstacle(rows: &Rows) -> Option<String> {
     }
     let stop = at.readers(last).next().map(|id| (at.run.title(id), rows.flows[id]));
     let mixed = rows.flows.iter().find_map(|flow| match *flow {
-        Flow::Mixed(id) if at.is_learned[id] => Some(at.run.title(id)),
+        RowFlow::Mixed(id) if at.is_learned[id] => Some(at.run.title(id)),
         _ => None,
     });
     Some(match (mixed, stop) {
         (Some(title), _) => format!(
             "{title} mixes the rows of the batch, so a point has no prediction of its own to draw."
         ),
-        (_, Some((title, Flow::Joined(..)))) => format!(
+        (_, Some((title, RowFlow::Joined(..)))) => format!(
             "{title} takes in something else that differs from row to row, such as noise, so no prediction follows from the data alone."
         ),
         _ => "No step compares a prediction with a target, so there is no fit to draw.".into(),

@@ -26,9 +26,9 @@ use serde::Serialize;
 
 use self::features::Recipe;
 use self::fit::FitPicture;
-use self::iteration::Iteration;
+use self::iteration::IterationScene;
 use self::landscape::LandscapePicture;
-use self::model::{Model, Search};
+use self::model::{FittedModel, ModelSearch};
 use self::points::PointRole;
 use self::surface::Surface;
 use self::unrolled::Unrolled;
@@ -52,20 +52,20 @@ pub struct LearningPictures {
 #[derive(Default)]
 pub struct Learner {
     ranges: fit::Ranges,
-    window: Option<landscape::Window>,
+    window: Option<landscape::Viewport>,
     preamble: OnceCell<Option<Explainer>>,
     /// Whether an iteration has anything to show, cached by its numbers of steps and weights.
     verdicts: BTreeMap<[usize; 2], bool>,
 }
 
 /// The steps that the pictures are of.
-struct Moment<'a> {
-    at: Iteration<'a>,
+struct StepsOnShow<'a> {
+    at: IterationScene<'a>,
     number: usize,
     unrolled: Option<Unrolled<'a>>,
 }
 
-impl<'a> Moment<'a> {
+impl<'a> StepsOnShow<'a> {
     /// None if the scene is no part of a loop that trains.
     fn of(scene: &'a Explainer) -> Result<Option<Self>> {
         let Some(script) = &scene.run.scene().script else { return Ok(None) };
@@ -83,22 +83,26 @@ impl<'a> Moment<'a> {
         } else {
             return Ok(None);
         };
-        Ok(Some(Self { at: Iteration::new(scene, steps, weights)?, number, unrolled }))
+        Ok(Some(Self { at: IterationScene::new(scene, steps, weights)?, number, unrolled }))
     }
 }
 
 impl Learner {
     /// Whether there is a picture, or a reason worth giving for there being none.
     pub fn has_something(&mut self, scene: &Explainer) -> Result<bool> {
-        let Some(Moment { at, unrolled, .. }) = Moment::of(scene)? else { return Ok(false) };
+        let Some(StepsOnShow { at, unrolled, .. }) = StepsOnShow::of(scene)? else {
+            return Ok(false);
+        };
         let outline = [at.steps.len(), at.weights.len()];
         if let Some(&known) = self.verdicts.get(&outline) {
             return Ok(known);
         }
-        let has_fit = match Model::find(&at)? {
-            Search::Found(model) => with_recipes(&self.preamble, &model, |_| Ok(()))?.is_some(),
-            Search::Obstacle(_) => unrolled.is_none(),
-            Search::Nothing => false,
+        let has_fit = match FittedModel::find(&at)? {
+            ModelSearch::Found(model) => {
+                with_recipes(&self.preamble, &model, |_| Ok(()))?.is_some()
+            }
+            ModelSearch::Obstacle(_) => unrolled.is_none(),
+            ModelSearch::Nothing => false,
         };
         let has_any = has_fit || !matches!(Surface::of(&at), Ok(None));
         Ok(*self.verdicts.entry(outline).or_insert(has_any))
@@ -109,7 +113,7 @@ impl Learner {
         scene: &Explainer,
         history: &dyn Fn(WeightKey) -> Vec<(usize, Tensor)>,
     ) -> Result<LearningPictures> {
-        let Some(Moment { at, number, unrolled }) = Moment::of(scene)? else {
+        let Some(StepsOnShow { at, number, unrolled }) = StepsOnShow::of(scene)? else {
             return Ok(LearningPictures::default());
         };
         let history = |id: usize| {
@@ -120,10 +124,10 @@ impl Learner {
                 None => keys.next().map_or(vec![], history),
             }
         };
-        let (mut pictures, search) = (LearningPictures::default(), Model::find(&at)?);
+        let (mut pictures, search) = (LearningPictures::default(), FittedModel::find(&at)?);
         let mut obstacle = None;
         match search {
-            Search::Found(model) => {
+            ModelSearch::Found(model) => {
                 let draw = |recipes: &[Recipe]| fit::fit(&model, recipes, &mut self.ranges);
                 match with_recipes(&self.preamble, &model, draw) {
                     Ok(fit) => pictures.fit = fit,
@@ -132,8 +136,8 @@ impl Learner {
                     }
                 }
             }
-            Search::Obstacle(reason) => obstacle = Some(reason),
-            Search::Nothing => {}
+            ModelSearch::Obstacle(reason) => obstacle = Some(reason),
+            ModelSearch::Nothing => {}
         }
         let mut points = pictures.fit.iter().flat_map(|fit| &fit.points);
         let is_of_minibatch = points.any(|point| point.role == PointRole::Rest);
@@ -157,7 +161,7 @@ impl Learner {
 /// None if the model has more than two columns, and they are not made from fewer.
 fn with_recipes<T>(
     preamble: &OnceCell<Option<Explainer>>,
-    model: &Model,
+    model: &FittedModel,
     work: impl FnOnce(&[Recipe]) -> Result<T>,
 ) -> Result<Option<T>> {
     if model.columns.len() <= 2 {
@@ -166,7 +170,7 @@ fn with_recipes<T>(
     let Some(above) = preamble.get_or_init(|| features::preamble(model.rows.at)) else {
         return Ok(None);
     };
-    let at = Iteration::new(above, 0..above.run.ops().len(), vec![])?;
+    let at = IterationScene::new(above, 0..above.run.ops().len(), vec![])?;
     let mut recipes = features::recipes(&at, model.batch.width)?;
     let Some(own) = recipes.iter().position(|recipe| recipe.makes(model.batch.row(0))) else {
         return Ok(None);

@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
-use super::iteration::Iteration;
+use super::iteration::IterationScene;
 use super::loss::{self, Meeting};
 use super::matrix::{Matrix, width_of};
 use super::points::samples;
-use super::rows::{Batch, Rows};
+use super::rows::{RowAnalysis, RowTensor};
 use crate::error::Result;
 use crate::ops::Step;
 use crate::script::InputRole;
@@ -18,8 +18,8 @@ const MAX_PAIRED: usize = 6;
 /// With two columns and fewer rows than this, a column of ones may be chance.
 const FEWEST_ROWS_WITH_BIAS: usize = 8;
 
-pub struct Model<'a> {
-    pub rows: Rows<'a>,
+pub struct FittedModel<'a> {
+    pub rows: RowAnalysis<'a>,
     pub meeting: Meeting,
     /// The batch's rows of data.
     pub batch: Matrix,
@@ -27,8 +27,8 @@ pub struct Model<'a> {
     pub columns: Vec<usize>,
 }
 
-pub enum Search<'a> {
-    Found(Model<'a>),
+pub enum ModelSearch<'a> {
+    Found(FittedModel<'a>),
     /// The data has few enough columns, and this sentence says why it has no picture.
     Obstacle(String),
     Nothing,
@@ -47,7 +47,7 @@ pub fn varying_columns(batch: &Matrix) -> Vec<usize> {
 }
 
 /// Each way in which a tensor that depends on no weight could be a batch, the earliest first.
-pub fn batches(at: &Iteration, within: &[bool]) -> Vec<Batch> {
+pub fn batches(at: &IterationScene, within: &[bool]) -> Vec<RowTensor> {
     let inputs = at.run.scene().script.iter().flat_map(|script| &script.inputs);
     let data = inputs.filter(|input| input.role != InputRole::Weight);
     let is_read = |&id: &usize| at.readers(id).any(|reader| within[reader]);
@@ -64,26 +64,28 @@ pub fn batches(at: &Iteration, within: &[bool]) -> Vec<Batch> {
         [_, _] => vec![Some(0), Some(1)],
         _ => vec![],
     };
-    ids.flat_map(|id| axes(id).into_iter().map(move |axis| Batch { id, axis })).collect()
+    ids.flat_map(|id| axes(id).into_iter().map(move |axis| RowTensor { id, axis })).collect()
 }
 
-impl<'a> Model<'a> {
+impl<'a> FittedModel<'a> {
     /// Finds the model. Data of one or two columns is preferred, and of that the earliest, which
     /// has the user's units.
-    pub fn find(at: &'a Iteration<'a>) -> Result<Search<'a>> {
+    pub fn find(at: &'a IterationScene<'a>) -> Result<ModelSearch<'a>> {
         let within = match at.run.scene().has_own_backward() {
             true => at.ancestry(&[at.graph.last()]),
             false => vec![true; at.is_learned.len()],
         };
-        let width = |batch: &Batch| width_of(at.shape(batch.id), batch.axis);
-        let len = |batch: &Batch| at.value(batch.id).size() / width(batch);
+        let width = |batch: &RowTensor| width_of(at.shape(batch.id), batch.axis);
+        let len = |batch: &RowTensor| at.value(batch.id).size() / width(batch);
         // A loader takes a batch's rows one by one, and those are too many to try.
-        let feeds_weights = |batch: &Batch| at.readers(batch.id).any(|id| at.is_learned[id]);
+        let feeds_weights = |batch: &RowTensor| at.readers(batch.id).any(|id| at.is_learned[id]);
         let all = batches(at, &within);
-        let (many, single): (Vec<Batch>, Vec<Batch>) = all.iter().partition(|own| len(own) > 1);
+        let (many, single): (Vec<RowTensor>, Vec<RowTensor>) =
+            all.iter().partition(|own| len(own) > 1);
         let many = many.into_iter().filter(|own| len(own) > 2 || feeds_weights(own)).collect_vec();
-        let (narrow, wide): (Vec<Batch>, Vec<Batch>) = many.iter().partition(|own| width(own) <= 3);
-        let last = |all: Vec<Batch>| all.into_iter().tail(MAX_CANDIDATES).map(|own| vec![own]);
+        let (narrow, wide): (Vec<RowTensor>, Vec<RowTensor>) =
+            many.iter().partition(|own| width(own) <= 3);
+        let last = |all: Vec<RowTensor>| all.into_iter().tail(MAX_CANDIDATES).map(|own| vec![own]);
         let vectors = narrow.iter().copied().filter(|own| width(own) == 1).take(MAX_PAIRED);
         let pairs = vectors.collect_vec().into_iter().array_combinations();
         let pairs = pairs.filter(|[a, b]| len(a) == len(b)).map(Vec::from).collect_vec();
@@ -91,7 +93,7 @@ impl<'a> Model<'a> {
 
         let (mut obstacle, mut too_wide) = (None, None);
         for data in candidates {
-            let rows = Rows::follow(at, &data, &within)?;
+            let rows = RowAnalysis::follow(at, &data, &within)?;
             let parts: Vec<_> = data.iter().map(|&own| rows.matrix(own)).try_collect()?;
             let batch = Matrix::side_by_side(&parts);
             let columns = varying_columns(&batch);
@@ -106,14 +108,14 @@ impl<'a> Model<'a> {
                 continue;
             }
             if model.columns.len() <= 2 {
-                return Ok(Search::Found(model));
+                return Ok(ModelSearch::Found(model));
             }
             too_wide.get_or_insert(model);
         }
         Ok(too_wide
-            .map(Search::Found)
-            .or(obstacle.map(Search::Obstacle))
-            .unwrap_or(Search::Nothing))
+            .map(ModelSearch::Found)
+            .or(obstacle.map(ModelSearch::Obstacle))
+            .unwrap_or(ModelSearch::Nothing))
     }
 
     /// False if the prediction leaves some of the data unread, or if the target is one of the
@@ -131,7 +133,7 @@ impl<'a> Model<'a> {
     }
 
     /// The tensors that one layer of weights passes to the next.
-    pub fn hidden_layers(&self) -> Vec<Batch> {
+    pub fn hidden_layers(&self) -> Vec<RowTensor> {
         let (rows, at) = (&self.rows, self.rows.at);
         let read = at.ancestry(&[self.meeting.prediction.id]);
         let layer = |id: usize| {

@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use super::loss::Meaning;
 use super::matrix::{Key, Matrix, key, width_of};
-use super::model::Model;
-use super::rows::Batch;
+use super::model::FittedModel;
+use super::rows::RowTensor;
 use crate::error::Result;
 
 /// The words by which programs name the parts of their data. Nothing else tells a test set from
@@ -27,38 +27,38 @@ pub enum PointRole {
     HeldOut,
 }
 
-pub struct Sample {
+pub struct DataPoint {
     pub data: Vec<f64>,
     /// The class's number if the targets are one-hot. Otherwise it is the first of the target's
     /// numbers.
     pub target: f64,
     pub role: PointRole,
     /// The tensor that has it, and its row there.
-    pub source: Batch,
+    pub source: RowTensor,
     pub row: usize,
 }
 
 pub struct Samples {
-    pub all: Vec<Sample>,
+    pub all: Vec<DataPoint>,
     /// The whole of the data, if the program holds it, and its targets.
-    pub whole: Option<[Batch; 2]>,
+    pub whole: Option<[RowTensor; 2]>,
     pub are_one_hot: bool,
 }
 
-struct Set {
-    tensors: [Batch; 2],
+struct DataSet {
+    tensors: [RowTensor; 2],
     data: Matrix,
     targets: Vec<f64>,
 }
 
-impl Set {
+impl DataSet {
     fn keys(&self) -> impl Iterator<Item = Key> {
         self.data.rows().zip(&self.targets).map(|(row, &target)| key(&[row, &[target]].concat()))
     }
 
-    fn sample(&self, row: usize, role: PointRole) -> Sample {
+    fn sample(&self, row: usize, role: PointRole) -> DataPoint {
         let (data, target) = (self.data.row(row).into(), self.targets[row]);
-        Sample { data, target, role, source: self.tensors[0], row }
+        DataPoint { data, target, role, source: self.tensors[0], row }
     }
 }
 
@@ -67,7 +67,7 @@ pub fn position_of_greatest(row: &[f64]) -> Option<usize> {
     row.iter().position(|&cell| cell == greatest).filter(|_| !row.iter().any(|cell| cell.is_nan()))
 }
 
-pub fn samples(model: &Model) -> Result<Samples> {
+pub fn samples(model: &FittedModel) -> Result<Samples> {
     let (rows, at) = (&model.rows, model.rows.at);
     let targets = rows.matrix(model.meeting.target)?;
     let is_one_hot = |row: &[f64]| row.iter().filter(|&&cell| cell != 0.0).eq([&1.0]);
@@ -82,7 +82,7 @@ pub fn samples(model: &Model) -> Result<Samples> {
     };
     let target_widths = [targets.width, if are_one_hot { 1 } else { targets.width }];
     let tensors = [rows.data[0], model.meeting.target];
-    let batch = Set { tensors, data: model.batch.clone(), targets: labels(targets) };
+    let batch = DataSet { tensors, data: model.batch.clone(), targets: labels(targets) };
 
     let held = |widths: &[usize]| {
         let ids = at.graph.tensors().filter(|&id| !at.is_learned[id] && !at.holders(id).is_empty());
@@ -90,13 +90,15 @@ pub fn samples(model: &Model) -> Result<Samples> {
             let shape = at.shape(id);
             let fits =
                 |&axis: &usize| shape[axis] > 1 && widths.contains(&width_of(shape, Some(axis)));
-            (0..shape.len()).find(fits).map(|axis| (Batch { id, axis: Some(axis) }, shape[axis]))
+            (0..shape.len())
+                .find(fits)
+                .map(|axis| (RowTensor { id, axis: Some(axis) }, shape[axis]))
         };
         ids.filter_map(as_rows).collect_vec()
     };
     let (all_data, all_targets) = (held(&[batch.data.width]), held(&target_widths));
-    let set = |tensors: [Batch; 2]| -> Result<Set> {
-        Ok(Set {
+    let set = |tensors: [RowTensor; 2]| -> Result<DataSet> {
+        Ok(DataSet {
             tensors,
             data: rows.matrix(tensors[0])?,
             targets: labels(rows.matrix(tensors[1])?),
@@ -117,10 +119,10 @@ pub fn samples(model: &Model) -> Result<Samples> {
         }
     }
 
-    let names = |own: Batch| at.holders(own.id).iter().map(|name| parted(name)).collect_vec();
-    let mut held_out: Vec<Set> = vec![];
+    let names = |own: RowTensor| at.holders(own.id).iter().map(|name| parted(name)).collect_vec();
+    let mut held_out: Vec<DataSet> = vec![];
     for source in &sources {
-        let kin = |all: &[(Batch, usize)], side: usize| {
+        let kin = |all: &[(RowTensor, usize)], side: usize| {
             let stems = names(source.tensors[side]);
             let part = |(stem, part): (String, Option<&'static str>)| {
                 part.filter(|_| stems.iter().any(|own| own.0 == stem && own.1.is_none()))
@@ -133,7 +135,7 @@ pub fn samples(model: &Model) -> Result<Samples> {
         for ((data, a), (targets, b)) in
             kin(&all_data, 0).into_iter().cartesian_product(kin(&all_targets, 1))
         {
-            let is_known = |own: &Set| own.tensors[0] == data;
+            let is_known = |own: &DataSet| own.tensors[0] == data;
             if a == b && !held_out.iter().chain(&sources).any(is_known) {
                 held_out.push(set([data, targets])?);
             }
@@ -151,12 +153,12 @@ pub fn samples(model: &Model) -> Result<Samples> {
     let drawn: Counts = batch.keys().counts_with_hasher(Default::default());
     // Held-out rows are taken out only from a set that has them all. In any other set they are
     // coincidences.
-    let rest_of = |set: &Set| {
+    let rest_of = |set: &DataSet| {
         let (rest, _) = without(set.keys().enumerate().collect(), drawn.clone());
         let (fewer, has_all) = without(rest.clone(), apart.clone());
         if has_all { fewer } else { rest }
     };
-    let size = |(set, rest): &(&Set, Vec<(usize, Key)>)| {
+    let size = |(set, rest): &(&DataSet, Vec<(usize, Key)>)| {
         let position = at.clue(set.tensors[0].id).map(|clue| clue.position);
         (rest.len(), std::cmp::Reverse((set.data.len(), position)))
     };

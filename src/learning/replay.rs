@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::matrix::{Matrix, RowAxis};
-use super::rows::{Batch, Flow, Rows, Rule};
+use super::rows::{Evaluation, RowAnalysis, RowFlow, RowTensor};
 use crate::error::{Result, refuse};
 use crate::ops::{Broadcast, Gather, Normalize, Op, Operand, Reduce, Reshape, Step};
 use crate::tensor::{DType, Signature, Tensor};
@@ -15,7 +15,7 @@ pub const STEP_COST: f64 = 2000.0;
 /// The cost of each cell of a step's result, in multiplications.
 pub const CELL_COST: f64 = 8.0;
 
-enum Action {
+enum ReplayStep {
     /// An operator and its fixed operands. An operand that is None depends on the point, and is
     /// worked out.
     Run(Op, Vec<Option<Tensor>>),
@@ -35,11 +35,11 @@ pub struct Departures {
 }
 
 pub struct Replay<'a> {
-    rows: &'a Rows<'a>,
+    rows: &'a RowAnalysis<'a>,
     /// How many points it takes at once.
     len: usize,
-    actions: Vec<(usize, Action)>,
-    wanted: Vec<Batch>,
+    actions: Vec<(usize, ReplayStep)>,
+    wanted: Vec<RowTensor>,
     pub departures: Departures,
     /// The cost of one point, in multiplications.
     pub cost: f64,
@@ -47,7 +47,7 @@ pub struct Replay<'a> {
 
 impl<'a> Replay<'a> {
     /// Where a step insists on the batch's own size, the points go through in batches of that size.
-    pub fn new(rows: &'a Rows<'a>, wanted: Vec<Batch>) -> Result<Self> {
+    pub fn new(rows: &'a RowAnalysis<'a>, wanted: Vec<RowTensor>) -> Result<Self> {
         let larger = (rows.len > 1 && rows.len < ROWS_AT_ONCE).then_some(ROWS_AT_ONCE);
         match larger.and_then(|len| Self::taking(rows, len, wanted.clone()).ok()) {
             Some(replay) => Ok(replay),
@@ -55,23 +55,25 @@ impl<'a> Replay<'a> {
         }
     }
 
-    fn taking(rows: &'a Rows<'a>, len: usize, wanted: Vec<Batch>) -> Result<Self> {
+    fn taking(rows: &'a RowAnalysis<'a>, len: usize, wanted: Vec<RowTensor>) -> Result<Self> {
         let at = rows.at;
         let (mut is_needed, mut open) =
             (vec![false; rows.flows.len()], wanted.iter().map(|own| own.id).collect_vec());
         while let Some(id) = open.pop() {
             match rows.flows[id] {
                 _ if std::mem::replace(&mut is_needed[id], true) => {}
-                Flow::Function(_, Rule::Step | Rule::BatchNorm) => {
+                RowFlow::Function(_, Evaluation::Step | Evaluation::BatchNorm) => {
                     open.extend(at.graph.sources(id));
                 }
-                Flow::Function(_, Rule::Copy(other) | Rule::Undropped(other)) => open.push(other),
+                RowFlow::Function(_, Evaluation::Copy(other) | Evaluation::Undropped(other)) => {
+                    open.push(other)
+                }
                 _ => {}
             }
         }
         let departures = Departures {
             holds_statistics: (0..is_needed.len())
-                .any(|id| is_needed[id] && rows.flows[id] == Flow::Statistic),
+                .any(|id| is_needed[id] && rows.flows[id] == RowFlow::Statistic),
             ..Departures::default()
         };
         let mut replay = Self { rows, len, actions: vec![], wanted, departures, cost: 0.0 };
@@ -82,17 +84,18 @@ impl<'a> Replay<'a> {
         for result in at.results().filter(|&id| is_needed[id]) {
             let copies = at.graph.sources(result).iter().filter(|&&id| at.originals[id].is_some());
             for &id in copies.chain([&result]).filter(|&&id| is_needed[id]) {
-                let Flow::Function(axis, rule) = rows.flows[id] else { continue };
+                let RowFlow::Function(axis, rule) = rows.flows[id] else { continue };
                 let (action, operand) = match rule {
-                    Rule::Data => continue,
-                    Rule::Copy(other) | Rule::Undropped(other) => {
-                        replay.departures.leaves_out_dropout |= rule == Rule::Undropped(other);
-                        (Action::Copy(other), operands[other].clone())
+                    Evaluation::Data => continue,
+                    Evaluation::Copy(other) | Evaluation::Undropped(other) => {
+                        replay.departures.leaves_out_dropout |=
+                            rule == Evaluation::Undropped(other);
+                        (ReplayStep::Copy(other), operands[other].clone())
                     }
-                    Rule::BatchNorm => {
+                    Evaluation::BatchNorm => {
                         (replay.batch_norm(id)?, operands[at.graph.sources(id)[0]].clone())
                     }
-                    Rule::Step => replay.resized(id, axis, &operands)?,
+                    Evaluation::Step => replay.resized(id, axis, &operands)?,
                 };
                 operands[id] = operand;
                 replay.actions.push((id, action));
@@ -101,14 +104,14 @@ impl<'a> Replay<'a> {
         Ok(replay)
     }
 
-    fn shape(&self, Batch { id, axis }: Batch) -> Vec<usize> {
+    fn shape(&self, RowTensor { id, axis }: RowTensor) -> Vec<usize> {
         let mut shape = self.rows.at.shape(id).to_vec();
         axis.into_iter().for_each(|axis| shape[axis] = self.len);
         shape
     }
 
     /// The grid's points lie between the integers too, so the data becomes floats.
-    fn signature_of_data(&self, batch: Batch) -> Signature {
+    fn signature_of_data(&self, batch: RowTensor) -> Signature {
         let dtype = self.rows.at.value(batch.id).dtype();
         Signature::new(if dtype.is_float() { dtype } else { DType::Float32 }, self.shape(batch))
     }
@@ -119,16 +122,16 @@ impl<'a> Replay<'a> {
         id: usize,
         axis: RowAxis,
         known: &[Operand],
-    ) -> Result<(Action, Operand)> {
+    ) -> Result<(ReplayStep, Operand)> {
         let (rows, at) = (self.rows, self.rows.at);
         let (k, shape) =
-            (at.graph.producer(id).expect("it is a result"), self.shape(Batch { id, axis }));
+            (at.graph.producer(id).expect("it is a result"), self.shape(RowTensor { id, axis }));
         let (mut operands, mut given) = (at.graph.of_inputs(k, known), vec![]);
         for (slot, &source) in at.graph.inputs[k].iter().enumerate() {
             given.push(match rows.aligned(id, slot, axis) {
                 _ if rows.function(source).is_some() => None,
                 // Its rows are all the same, as those of a column of ones are.
-                Some(Batch { axis: Some(along), .. }) => {
+                Some(RowTensor { axis: Some(along), .. }) => {
                     let firsts = Tensor::full(&Signature::new(DType::Int32, [self.len]), 0)?;
                     let more =
                         at.value(source).gather(&firsts, &Gather::new().axis(along as i64))?;
@@ -151,12 +154,12 @@ impl<'a> Replay<'a> {
         let cells = op.output().size() as f64;
         self.cost += (STEP_COST + CELL_COST * cells + op.multiplications()) / self.len as f64;
         let operand = op.output().clone().into();
-        Ok((Action::Run(op, given), operand))
+        Ok((ReplayStep::Run(op, given), operand))
     }
 
     /// A batch norm with its layer's running statistics if it has any, and otherwise with those of
     /// this batch.
-    fn batch_norm(&mut self, id: usize) -> Result<Action> {
+    fn batch_norm(&mut self, id: usize) -> Result<ReplayStep> {
         let at = self.rows.at;
         let Some((Step::Normalize(Normalize { axes, epsilon }), &[x])) = at.making(id) else {
             unreachable!("only a normalization has this rule")
@@ -180,7 +183,7 @@ impl<'a> Replay<'a> {
             None => self.departures.holds_statistics = true,
         }
         let epsilon = Tensor::from_fn(&Signature::new(x.dtype(), []), &mut |_| *epsilon)?;
-        Ok(Action::Standardize { mean, deviation: variance.add(&epsilon)?.sqrt()? })
+        Ok(ReplayStep::Standardize { mean, deviation: variance.add(&epsilon)?.sqrt()? })
     }
 
     /// For each of the wanted tensors, its row for each row of `points`.
@@ -201,14 +204,14 @@ impl<'a> Replay<'a> {
                 let value = |id: usize| values[id].clone().expect("a step's inputs come first");
                 let sources = at.graph.sources(*id);
                 values[*id] = Some(match action {
-                    Action::Run(op, given) => {
+                    ReplayStep::Run(op, given) => {
                         let input = |(given, &id): (&Option<Tensor>, _)| {
                             given.clone().unwrap_or_else(|| value(id))
                         };
                         op.forward(&given.iter().zip(sources).map(input).collect_vec())?
                     }
-                    Action::Copy(other) => value(*other),
-                    Action::Standardize { mean, deviation } => {
+                    ReplayStep::Copy(other) => value(*other),
+                    ReplayStep::Standardize { mean, deviation } => {
                         value(sources[0]).sub(mean)?.div(deviation)?
                     }
                 });

@@ -2,7 +2,7 @@
 //! Only those can be worked out for a point that is not in the batch.
 
 use super::dropout;
-use super::iteration::Iteration;
+use super::iteration::IterationScene;
 use super::matrix::{Matrix, RowAxis};
 use crate::error::Result;
 use crate::ops::{Bits, GradientFlow, Step, Way};
@@ -10,19 +10,19 @@ use crate::tensor::Lanes;
 
 /// A tensor, and where its rows lie.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Batch {
+pub struct RowTensor {
     pub id: usize,
     pub axis: RowAxis,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Flow {
+pub enum RowFlow {
     /// The tensor is the same whichever point is asked about.
     Fixed,
     /// A statistic of the batch, which is held at the value that it had for this batch.
     Statistic,
     /// Each of its rows is a function of that row of the data.
-    Function(RowAxis, Rule),
+    Function(RowAxis, Evaluation),
     /// Its rows also depend on something else that differs by row. The id is that of the first
     /// result to do so.
     Joined(RowAxis, usize),
@@ -32,7 +32,7 @@ pub enum Flow {
 
 /// How a function is worked out for other points.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Rule {
+pub enum Evaluation {
     Data,
     Step,
     /// It is a detached copy of this tensor.
@@ -42,71 +42,79 @@ pub enum Rule {
     BatchNorm,
 }
 
-pub struct Rows<'a> {
-    pub at: &'a Iteration<'a>,
-    pub data: Vec<Batch>,
+pub struct RowAnalysis<'a> {
+    pub at: &'a IterationScene<'a>,
+    pub data: Vec<RowTensor>,
     pub len: usize,
     /// The flow of each tensor, by id.
-    pub flows: Vec<Flow>,
+    pub flows: Vec<RowFlow>,
 }
 
-impl<'a> Rows<'a> {
+impl<'a> RowAnalysis<'a> {
     /// Follows the data's rows through the results for which `within` is true, by id.
-    pub fn follow(at: &'a Iteration<'a>, data: &[Batch], within: &[bool]) -> Result<Self> {
+    pub fn follow(at: &'a IterationScene<'a>, data: &[RowTensor], within: &[bool]) -> Result<Self> {
         let len = data[0].axis.map_or(1, |axis| at.shape(data[0].id)[axis]);
-        let flows = vec![Flow::Fixed; within.len()];
+        let flows = vec![RowFlow::Fixed; within.len()];
         let mut rows = Self { at, data: data.into(), len, flows };
         for batch in data {
-            rows.flows[batch.id] = Flow::Function(batch.axis, Rule::Data);
+            rows.flows[batch.id] = RowFlow::Function(batch.axis, Evaluation::Data);
         }
         for id in at.results().filter(|&id| within[id]) {
             for &source in at.graph.sources(id) {
                 if let Some(original) = at.originals[source] {
                     rows.flows[source] = match rows.flows[original] {
-                        Flow::Function(axis, _) => Flow::Function(axis, Rule::Copy(original)),
+                        RowFlow::Function(axis, _) => {
+                            RowFlow::Function(axis, Evaluation::Copy(original))
+                        }
                         other => other,
                     };
                 }
             }
-            if rows.flows[id] == Flow::Fixed {
+            if rows.flows[id] == RowFlow::Fixed {
                 rows.flows[id] = rows.flow_of(id)?;
             }
         }
         Ok(rows)
     }
 
-    pub fn function(&self, id: usize) -> Option<Batch> {
-        if let Flow::Function(axis, _) = self.flows[id] { Some(Batch { id, axis }) } else { None }
-    }
-
-    /// A tensor as a batch, if it has the batch's rows, whatever else they depend on.
-    pub fn batch(&self, id: usize) -> Option<Batch> {
-        match self.flows[id] {
-            Flow::Function(axis, _) | Flow::Joined(axis, _) => Some(Batch { id, axis }),
-            Flow::Fixed | Flow::Statistic | Flow::Mixed(_) => None,
+    pub fn function(&self, id: usize) -> Option<RowTensor> {
+        if let RowFlow::Function(axis, _) = self.flows[id] {
+            Some(RowTensor { id, axis })
+        } else {
+            None
         }
     }
 
-    pub fn matrix(&self, Batch { id, axis }: Batch) -> Result<Matrix> {
+    /// A tensor as a batch, if it has the batch's rows, whatever else they depend on.
+    pub fn batch(&self, id: usize) -> Option<RowTensor> {
+        match self.flows[id] {
+            RowFlow::Function(axis, _) | RowFlow::Joined(axis, _) => Some(RowTensor { id, axis }),
+            RowFlow::Fixed | RowFlow::Statistic | RowFlow::Mixed(_) => None,
+        }
+    }
+
+    pub fn matrix(&self, RowTensor { id, axis }: RowTensor) -> Result<Matrix> {
         Matrix::of(self.at.value(id), axis)
     }
 
     /// The tensor that this one stands for in evaluation.
     pub fn original(&self, mut id: usize) -> usize {
-        while let Flow::Function(_, Rule::Copy(other) | Rule::Undropped(other)) = self.flows[id] {
+        while let RowFlow::Function(_, Evaluation::Copy(other) | Evaluation::Undropped(other)) =
+            self.flows[id]
+        {
             id = other;
         }
         id
     }
 
     /// An operand that has a row for each of those that lie along `axis` of the result.
-    pub fn aligned(&self, result: usize, slot: usize, axis: RowAxis) -> Option<Batch> {
+    pub fn aligned(&self, result: usize, slot: usize, axis: RowAxis) -> Option<RowTensor> {
         let (at, id) = (self.at, self.at.graph.sources(result)[slot]);
         if at.graph.is_number(id) {
             return None;
         }
         let own = at.scene.producer(result)?.source_axis(slot, axis?)?;
-        (at.shape(id).get(own) == Some(&self.len)).then_some(Batch { id, axis: Some(own) })
+        (at.shape(id).get(own) == Some(&self.len)).then_some(RowTensor { id, axis: Some(own) })
     }
 
     /// Whether an operand differs by row, though it is not made from the data.
@@ -117,31 +125,31 @@ impl<'a> Rows<'a> {
         }
     }
 
-    fn flow_of(&self, id: usize) -> Result<Flow> {
+    fn flow_of(&self, id: usize) -> Result<RowFlow> {
         let (step, sources) = self.at.making(id).expect("it is a result");
         let flows = || sources.iter().map(|&source| self.flows[source]);
-        if let Some(mixed) = flows().find(|flow| matches!(flow, Flow::Mixed(_))) {
+        if let Some(mixed) = flows().find(|flow| matches!(flow, RowFlow::Mixed(_))) {
             return Ok(mixed);
         }
         let Some(first) = sources.iter().find_map(|&source| self.batch(source)) else {
-            return Ok(flows().find(|&flow| flow == Flow::Statistic).unwrap_or(Flow::Fixed));
+            return Ok(flows().find(|&flow| flow == RowFlow::Statistic).unwrap_or(RowFlow::Fixed));
         };
-        let mut joined =
-            flows().find_map(|flow| if let Flow::Joined(_, at) = flow { Some(at) } else { None });
+        let mut joined = flows()
+            .find_map(|flow| if let RowFlow::Joined(_, at) = flow { Some(at) } else { None });
         let Some(axis) = self.row_axis(id)? else {
             return Ok(match step {
                 Step::Normalize(_) if joined.is_none() => {
-                    Flow::Function(first.axis, Rule::BatchNorm)
+                    RowFlow::Function(first.axis, Evaluation::BatchNorm)
                 }
                 Step::Mean(_) | Step::Sum(_) | Step::Max(_) | Step::Min(_) | Step::Norm(_) => {
-                    Flow::Statistic
+                    RowFlow::Statistic
                 }
-                _ if joined.is_some() => Flow::Statistic,
-                _ => Flow::Mixed(id),
+                _ if joined.is_some() => RowFlow::Statistic,
+                _ => RowFlow::Mixed(id),
             });
         };
         if let Some(kept) = dropout::undropped(self, id)? {
-            return Ok(Flow::Function(axis, Rule::Undropped(kept)));
+            return Ok(RowFlow::Function(axis, Evaluation::Undropped(kept)));
         }
         let op = self.at.scene.producer(id).expect("it is a result");
         for (slot, &source) in sources.iter().enumerate() {
@@ -151,7 +159,9 @@ impl<'a> Rows<'a> {
                 joined = Some(id);
             }
         }
-        Ok(joined.map_or(Flow::Function(axis, Rule::Step), |first| Flow::Joined(axis, first)))
+        Ok(joined.map_or(RowFlow::Function(axis, Evaluation::Step), |first| {
+            RowFlow::Joined(axis, first)
+        }))
     }
 
     /// The axis of a result that every operand's rows lead to, with each row staying apart from the
@@ -163,7 +173,7 @@ impl<'a> Rows<'a> {
         let shape = self.at.shape(id);
         'axes: for axis in (0..shape.len()).filter(|&axis| shape[axis] == self.len) {
             for (slot, &source) in self.at.graph.sources(id).iter().enumerate() {
-                if let Some(Batch { axis: Some(from), .. }) = self.batch(source)
+                if let Some(RowTensor { axis: Some(from), .. }) = self.batch(source)
                     && !self.leads_to(id, slot, from, axis)?
                 {
                     continue 'axes;

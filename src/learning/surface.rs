@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::iteration::Iteration;
+use super::iteration::IterationScene;
 use super::matrix::numbers;
 use super::replay::{CELL_COST, STEP_COST};
 use crate::error::{Result, refuse};
@@ -12,7 +12,7 @@ use crate::tensor::{Scalar, Tensor};
 pub const MAX_PARAMETERS: usize = 2;
 
 pub struct Surface<'a> {
-    at: &'a Iteration<'a>,
+    at: &'a IterationScene<'a>,
     pub loss: usize,
     /// Each weight, and the tensor that the loss reads for it. They differ if it is updated first.
     pub weights: Vec<[usize; 2]>,
@@ -26,7 +26,7 @@ pub struct Makings(Vec<Step>, Vec<u64>);
 
 impl<'a> Surface<'a> {
     /// None unless the loss depends on one or two cells of weights.
-    pub fn of(at: &'a Iteration<'a>) -> Result<Option<Self>> {
+    pub fn of(at: &'a IterationScene<'a>) -> Result<Option<Self>> {
         let cells =
             |weights: &[[usize; 2]]| weights.iter().map(|own| at.value(own[0]).size()).sum();
         let is_few = |count: usize| (1..=MAX_PARAMETERS).contains(&count);
@@ -72,7 +72,7 @@ impl<'a> Surface<'a> {
         Ok(None)
     }
 
-    fn between(at: &'a Iteration<'a>, weights: Vec<[usize; 2]>, loss: usize) -> Result<Self> {
+    fn between(at: &'a IterationScene<'a>, weights: Vec<[usize; 2]>, loss: usize) -> Result<Self> {
         let (read, mut varies) = (at.ancestry(&[loss]), vec![false; at.is_learned.len()]);
         weights.iter().for_each(|own| varies[own[1]] = true);
         let mut results = vec![];

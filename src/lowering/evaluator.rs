@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::graph::{Graph, Mapping, Source, Variable, View};
+use super::graph::{Graph, Mapping, Variable, View, ViewOrigin};
 use crate::error::{Result, refuse};
 use crate::kernels::{concat, gather, permute};
 use crate::tensor::{DType, Signature, Tensor, memory};
@@ -93,11 +93,13 @@ impl<'g> Evaluator<'g> {
 
     fn needs(&self, view: View) -> Vec<View> {
         match &self.graph.nodes[view.0].source {
-            Source::Variable(variable) => match self.graph.variables[*variable].mapping {
+            ViewOrigin::Variable(variable) => match self.graph.variables[*variable].mapping {
                 Mapping::Like(model) if self.aspect == Aspect::Tiles => vec![model],
                 _ => vec![],
             },
-            Source::Written { operands, .. } if self.aspect == Aspect::Values => operands.clone(),
+            ViewOrigin::Written { operands, .. } if self.aspect == Aspect::Values => {
+                operands.clone()
+            }
             _ => self.graph.parents(view).to_vec(),
         }
     }
@@ -105,17 +107,17 @@ impl<'g> Evaluator<'g> {
     fn execute(&self, view: View, inputs: &[Tensor]) -> Result<Tensor> {
         let node = &self.graph.nodes[view.0];
         match &node.source {
-            Source::Variable(variable) => {
+            ViewOrigin::Variable(variable) => {
                 self.fresh(&self.graph.variables[*variable], &node.signature, inputs)
             }
-            Source::Indexed(_, rules) => gather(&inputs[0], rules, 0),
-            Source::Reshaped(_) => inputs[0].with_shape(&node.signature.shape),
-            Source::AxisMoved { from, to, .. } => inputs[0].move_axis(*from, *to),
-            Source::Permuted(_, axes) => permute(&inputs[0], axes),
-            Source::Picked(_, pick) => pick(inputs),
-            Source::Joined { axis, .. } => concat(inputs, *axis),
-            Source::Written { formula, .. } if self.aspect == Aspect::Values => formula(inputs),
-            Source::Written { .. } => Ok(inputs[0].clone()),
+            ViewOrigin::Indexed(_, rules) => gather(&inputs[0], rules, 0),
+            ViewOrigin::Reshaped(_) => inputs[0].with_shape(&node.signature.shape),
+            ViewOrigin::AxisMoved { from, to, .. } => inputs[0].move_axis(*from, *to),
+            ViewOrigin::Permuted(_, axes) => permute(&inputs[0], axes),
+            ViewOrigin::Picked(_, pick) => pick(inputs),
+            ViewOrigin::Joined { axis, .. } => concat(inputs, *axis),
+            ViewOrigin::Written { formula, .. } if self.aspect == Aspect::Values => formula(inputs),
+            ViewOrigin::Written { .. } => Ok(inputs[0].clone()),
         }
     }
 

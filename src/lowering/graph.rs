@@ -40,7 +40,7 @@ pub struct Variable {
 
 pub type Formula = Arc<dyn Fn(&[Tensor]) -> Result<Tensor> + Send + Sync>;
 
-pub(super) enum Source {
+pub(super) enum ViewOrigin {
     Variable(usize),
     Indexed(View, Vec<AxisRule>),
     Reshaped(View),
@@ -64,9 +64,9 @@ pub(super) enum Source {
     },
 }
 
-pub(super) struct Node {
+pub(super) struct ViewNode {
     pub signature: Signature,
-    pub source: Source,
+    pub source: ViewOrigin,
     /// False only if no two cells can refer to the same element.
     pub may_alias: bool,
 }
@@ -75,7 +75,7 @@ pub struct Graph {
     pub target: Target,
     pub variables: Vec<Variable>,
     pub actions: Vec<Action>,
-    pub(super) nodes: Vec<Node>,
+    pub(super) nodes: Vec<ViewNode>,
     /// The broadcast mask of the pass being lowered, if it has one.
     pub mask: Option<View>,
     pub(super) remembered: RefCell<Remembered>,
@@ -127,14 +127,14 @@ impl Graph {
     /// The views that this one is directly made of. A written view is made of its storage.
     pub fn parents(&self, view: View) -> &[View] {
         match &self.nodes[view.0].source {
-            Source::Variable(_) => &[],
-            Source::Joined { parts, .. } => parts,
-            Source::Indexed(of, _)
-            | Source::Reshaped(of)
-            | Source::AxisMoved { of, .. }
-            | Source::Permuted(of, _)
-            | Source::Picked(of, _)
-            | Source::Written { storage: of, .. } => std::slice::from_ref(of),
+            ViewOrigin::Variable(_) => &[],
+            ViewOrigin::Joined { parts, .. } => parts,
+            ViewOrigin::Indexed(of, _)
+            | ViewOrigin::Reshaped(of)
+            | ViewOrigin::AxisMoved { of, .. }
+            | ViewOrigin::Permuted(of, _)
+            | ViewOrigin::Picked(of, _)
+            | ViewOrigin::Written { storage: of, .. } => std::slice::from_ref(of),
         }
     }
 
@@ -143,7 +143,7 @@ impl Graph {
         let (mut open, mut found) = (BTreeSet::from([view]), vec![]);
         while let Some(view) = open.pop_last() {
             open.extend(self.parents(view));
-            if let Source::Variable(variable) = self.nodes[view.0].source {
+            if let ViewOrigin::Variable(variable) = self.nodes[view.0].source {
                 found.push(variable);
             }
         }
@@ -182,7 +182,7 @@ impl Graph {
     ) -> View {
         let first_element = self.elements;
         self.elements += of.size() as u64;
-        let view = self.add(of, Source::Variable(self.variables.len()), false);
+        let view = self.add(of, ViewOrigin::Variable(self.variables.len()), false);
         self.variables.push(Variable { name: name.into(), mapping, constant, first_element, view });
         view
     }
@@ -192,7 +192,7 @@ impl Graph {
         if rules.iter().all(AxisRule::is_identity) {
             return view;
         }
-        let source = Source::Indexed(view, rules.to_vec());
+        let source = ViewOrigin::Indexed(view, rules.to_vec());
         let derived = self.derive(view, output_shape(rules), source);
         self.nodes[derived.0].may_alias |= rules.iter().any(AxisRule::repeats);
         derived
@@ -215,7 +215,7 @@ impl Graph {
     pub fn reshape(&mut self, view: View, shape: &[usize]) -> View {
         match self.shape(view) == shape {
             true => view,
-            false => self.derive(view, shape.to_vec(), Source::Reshaped(view)),
+            false => self.derive(view, shape.to_vec(), ViewOrigin::Reshaped(view)),
         }
     }
 
@@ -227,13 +227,13 @@ impl Graph {
         let mut shape = self.shape(view);
         let len = shape.remove(from);
         shape.insert(to, len);
-        self.derive(view, shape, Source::AxisMoved { of: view, from, to })
+        self.derive(view, shape, ViewOrigin::AxisMoved { of: view, from, to })
     }
 
     /// Poplar's `dimShuffle`.
     pub fn permute(&mut self, view: View, axes: &[usize]) -> View {
         let shape = axes.iter().map(|&axis| self.signature(view).shape[axis]).collect();
-        self.derive(view, shape, Source::Permuted(view, axes.to_vec()))
+        self.derive(view, shape, ViewOrigin::Permuted(view, axes.to_vec()))
     }
 
     /// A view of `shape` whose cells `pick` chooses, perhaps more than once each.
@@ -243,7 +243,7 @@ impl Graph {
         shape: &[usize],
         pick: impl Fn(&Tensor) -> Result<Tensor> + Send + Sync + 'static,
     ) -> View {
-        let source = Source::Picked(view, Arc::new(move |tables| pick(&tables[0])));
+        let source = ViewOrigin::Picked(view, Arc::new(move |tables| pick(&tables[0])));
         self.add(Signature::new(self.signature(view).dtype, shape), source, true)
     }
 
@@ -259,7 +259,7 @@ impl Graph {
         let mut joined = self.signature(parts[0]).clone();
         joined.shape[axis] = parts.iter().map(|&part| self.signature(part).shape[axis]).sum();
         let may_alias = parts.iter().any(|part| self.nodes[part.0].may_alias);
-        self.add(joined, Source::Joined { parts, axis }, may_alias)
+        self.add(joined, ViewOrigin::Joined { parts, axis }, may_alias)
     }
 
     /// The cells of `storage` once `formula` has filled them from the values of `operands`.
@@ -269,18 +269,21 @@ impl Graph {
         operands: &[View],
         formula: impl Fn(&[Tensor]) -> Result<Tensor> + Send + Sync + 'static,
     ) -> View {
-        let source =
-            Source::Written { storage, operands: operands.to_vec(), formula: Arc::new(formula) };
+        let source = ViewOrigin::Written {
+            storage,
+            operands: operands.to_vec(),
+            formula: Arc::new(formula),
+        };
         self.derive(storage, self.shape(storage), source)
     }
 
-    fn derive(&mut self, parent: View, shape: Vec<usize>, source: Source) -> View {
-        let Node { signature, may_alias, .. } = &self.nodes[parent.0];
+    fn derive(&mut self, parent: View, shape: Vec<usize>, source: ViewOrigin) -> View {
+        let ViewNode { signature, may_alias, .. } = &self.nodes[parent.0];
         self.add(Signature::new(signature.dtype, shape), source, *may_alias)
     }
 
-    fn add(&mut self, signature: Signature, source: Source, may_alias: bool) -> View {
-        self.nodes.push(Node { signature, source, may_alias });
+    fn add(&mut self, signature: Signature, source: ViewOrigin, may_alias: bool) -> View {
+        self.nodes.push(ViewNode { signature, source, may_alias });
         View(self.nodes.len() - 1)
     }
 }

@@ -13,7 +13,7 @@ use crate::kernels::Axes;
 
 /// An operand or a result.
 #[derive(Clone, Copy)]
-pub struct Labelled<'a> {
+pub struct LabelledTensor<'a> {
     pub axes: &'a Axes,
     pub shape: &'a [usize],
     /// The sharding that an operand is stored in, or that the result is placed in if it is placed.
@@ -24,7 +24,7 @@ pub struct Labelled<'a> {
 #[derive(Clone, Debug, Default)]
 pub struct Choice(Vec<(usize, MeshAxes)>);
 
-impl Labelled<'_> {
+impl LabelledTensor<'_> {
     /// The label of the axis that this mesh axis splits.
     fn split_on(&self, over: usize) -> Option<usize> {
         self.axes[self.sharding?.iter().position(|axes| axes.contains(&over))?]
@@ -36,9 +36,15 @@ impl Labelled<'_> {
 }
 
 impl Choice {
-    pub fn new(operands: &[Labelled], result: Labelled, is_elementwise: bool, mesh: &Mesh) -> Self {
+    pub fn new(
+        operands: &[LabelledTensor],
+        result: LabelledTensor,
+        is_elementwise: bool,
+        mesh: &Mesh,
+    ) -> Self {
         let (mut choice, all) = (Self::default(), || operands.iter().chain([&result]));
-        let cells = |own: &&Labelled| own.shape.iter().map(|&len| len as u64).product::<u64>();
+        let cells =
+            |own: &&LabelledTensor| own.shape.iter().map(|&len| len as u64).product::<u64>();
         let preferred = operands
             .iter()
             .sorted_by_key(|own| Reverse(if is_elementwise { cells(own) } else { 0 }));

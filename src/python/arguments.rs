@@ -1,6 +1,6 @@
 //! Matches a call's arguments to its function's parameters, and checks them against annotations.
 
-use super::code::{Accepted, Author, Code};
+use super::code::{Accepted, Author, Bytecode};
 use super::failure::{Outcome, fail};
 use super::heap::Symbol;
 use super::machine::Machine;
@@ -11,7 +11,7 @@ impl Machine {
     /// The quick case: pushes defaults after arguments that are all positional. Returns whether
     /// that was enough.
     #[inline]
-    pub(super) fn add_defaults(&mut self, code: &Code, base: usize) -> bool {
+    pub(super) fn add_defaults(&mut self, code: &Bytecode, base: usize) -> bool {
         let given = self.stack.len() - base;
         if given >= code.parameters.len() {
             return given == code.parameters.len();
@@ -30,7 +30,7 @@ impl Machine {
     /// Puts one value on the stack for each parameter.
     pub(super) fn match_arguments(
         &mut self,
-        code: &Code,
+        code: &Bytecode,
         name: Symbol,
         base: usize,
         keywords: &[Symbol],
@@ -122,7 +122,7 @@ impl Machine {
     }
 
     /// A file of calls may have `_synonyms`, a class whose attributes give other words for keywords.
-    fn synonym(&self, code: &Code, keyword: Symbol) -> Option<Symbol> {
+    fn synonym(&self, code: &Bytecode, keyword: Symbol) -> Option<Symbol> {
         let synonyms = self
             .own_attribute(code.module.into(), "_synonyms")
             .filter(|_| code.author == Author::Calls)?;
@@ -137,7 +137,7 @@ impl Machine {
     /// `_number` may stand for a number.
     pub(super) fn check_annotations(
         &mut self,
-        code: &Code,
+        code: &Bytecode,
         name: Symbol,
         base: usize,
     ) -> Outcome<()> {
@@ -180,7 +180,7 @@ impl Machine {
         Ok(())
     }
 
-    fn is_accepted(&self, code: &Code, kind: Accepted, value: Value) -> bool {
+    fn is_accepted(&self, code: &Bytecode, kind: Accepted, value: Value) -> bool {
         match kind {
             Accepted::Exactly(classes) => {
                 let class = self.class_of(value);

@@ -9,11 +9,11 @@ use super::heap::{Handle, Symbol};
 use super::value::Value;
 
 /// For each target, how many statements had begun when it was last assigned.
-pub(super) type Assignments = FxHashMap<Target, u64>;
+pub(super) type Assignments = FxHashMap<AssignmentTarget, u64>;
 
 /// A depth is the index of a frame, and 0 stands for the global variables.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Target {
+pub(super) enum AssignmentTarget {
     Variable {
         depth: usize,
         name: Symbol,
@@ -30,7 +30,7 @@ pub(super) enum Target {
     },
 }
 
-impl Target {
+impl AssignmentTarget {
     pub fn part(owner: Value, key: Value) -> Option<Self> {
         let Value::Object(owner) = owner else { return None };
         let key = if let Value::Object(key) = key { Some(key) } else { None };
@@ -45,14 +45,14 @@ impl Machine {
     }
 
     #[inline(never)]
-    pub(super) fn note_assignment(&mut self, target: Option<Target>) {
+    pub(super) fn note_assignment(&mut self, target: Option<AssignmentTarget>) {
         if self.assignments.is_some() && self.author() == Author::User {
             let entry = target.map(|target| (target, self.statements_begun));
             self.assignments.iter_mut().for_each(|all| all.extend(entry));
         }
     }
 
-    pub(super) fn assigned_at(&self, target: Option<Target>) -> Option<u64> {
+    pub(super) fn assigned_at(&self, target: Option<AssignmentTarget>) -> Option<u64> {
         self.assignments.as_ref()?.get(&target?).copied()
     }
 
@@ -61,7 +61,7 @@ impl Machine {
         let counters = self.frames.iter().enumerate().flat_map(|(depth, frame)| {
             let loops = frame.code.loops.iter();
             let turning = loops.filter(|own| own.body.contains(&frame.next.saturating_sub(1)));
-            turning.map(move |own| Target::Counter { depth, slot: own.counter })
+            turning.map(move |own| AssignmentTarget::Counter { depth, slot: own.counter })
         });
         counters.filter_map(|counter| self.assigned_at(Some(counter))).min()
     }

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::Machine;
 use super::calls::After;
-use super::code::{Author, Code};
+use super::code::{Author, Bytecode};
 use super::failure::{Outcome, fail};
 use super::heap::{Handle, Member, Name, Symbol};
-use super::value::{Class, Core, Instance, Object, Table, Value};
+use super::value::{Class, Core, Instance, Namespace, Object, Value};
 
 enum Found {
     Plain(Value),
@@ -64,7 +64,9 @@ impl Machine {
 
     pub(super) fn new_instance(&mut self, class: Handle, base: Value) -> Value {
         self.heap
-            .add(Object::Instance(Instance { class, attributes: Table::default(), base }.into()))
+            .add(Object::Instance(
+                Instance { class, attributes: Namespace::default(), base }.into(),
+            ))
             .into()
     }
 
@@ -131,11 +133,11 @@ impl Machine {
         order.insert(0, own);
         self.heap.outdate_members();
         self.heap[own] =
-            Object::Class(Class { name, order, attributes: Table::default(), is_users }.into());
+            Object::Class(Class { name, order, attributes: Namespace::default(), is_users }.into());
         Ok(own)
     }
 
-    pub(super) fn table(&self, owner: Value) -> Option<&Table> {
+    pub(super) fn table(&self, owner: Value) -> Option<&Namespace> {
         match self.heap.get(owner)? {
             Object::Instance(instance) => Some(&instance.attributes),
             Object::Module(module) => Some(&module.variables),
@@ -208,7 +210,7 @@ impl Machine {
         let is_built_in = match (member, self.heap.get(member)) {
             (Value::Native(_), _) => true,
             (_, Some(Object::Function(function))) => {
-                let Code { author, is_top_level, .. } = *function.code;
+                let Bytecode { author, is_top_level, .. } = *function.code;
                 self.heap.class(holder).is_users
                     && (author == Author::Calls || author == Author::Support && is_top_level)
                     && self.own_attribute(member, "__wrapped__").is_none()

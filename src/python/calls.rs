@@ -2,15 +2,15 @@
 
 use std::rc::Rc;
 
-use super::code::{Author, Code};
+use super::code::{Author, Bytecode};
 use super::failure::{Outcome, fail};
 use super::heap::{Handle, Symbol};
 use super::iteration::Generator;
 use super::machine::{Frame, Machine, Sighting};
 use super::natives::Native;
-use super::numbers::Operator;
-use super::operators::Attempt;
-use super::value::{Core, Function, Object, Value};
+use super::numbers::BinaryOperator;
+use super::operators::Dispatch;
+use super::value::{Closure, Core, Object, Value};
 use crate::limits::MAX_CALL_DEPTH;
 
 /// What becomes of a call's result.
@@ -25,7 +25,7 @@ pub enum After {
     /// The call is `__init__`, so its result is replaced by this instance.
     Instance(Value),
     /// If the result is `NotImplemented`, the operator goes on with its next attempt.
-    Operate(Operator, [Value; 2], Attempt),
+    Operate(BinaryOperator, [Value; 2], Dispatch),
     /// The frame belongs to this generator.
     Resumed(Handle),
 }
@@ -157,7 +157,7 @@ impl Machine {
 
     fn enter(
         &mut self,
-        code: Rc<Code>,
+        code: Rc<Bytecode>,
         name: Symbol,
         at: usize,
         keywords: &[Symbol],
@@ -212,7 +212,7 @@ impl Machine {
         Ok(())
     }
 
-    pub(super) fn open_module(&mut self, code: Rc<Code>) {
+    pub(super) fn open_module(&mut self, code: Rc<Bytecode>) {
         let base = self.stack.len() + 1;
         self.stack.resize(base + code.locals.len(), Value::Unbound);
         self.frames.push(Frame::new(code, base, After::Keep));
@@ -258,7 +258,7 @@ impl Machine {
         self.begin_call(at, &keywords, After::Give)
     }
 
-    pub(super) fn make_function(&mut self, code: &Rc<Code>, base: usize) {
+    pub(super) fn make_function(&mut self, code: &Rc<Bytecode>, base: usize) {
         let mut defaults = vec![];
         for (slot, _) in code
             .parameters
@@ -272,7 +272,7 @@ impl Machine {
         }
         let cells =
             code.captures.iter().map(|&(slot, _)| self.stack[base + slot as usize]).collect();
-        let function = Function {
+        let function = Closure {
             code: code.clone(),
             name: code.name,
             defaults,

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::heap::{Handle, Symbol};
-use super::numbers::Operator;
+use super::numbers::BinaryOperator;
 use super::syntax::Passing;
 use super::value::{Core, Value};
 use crate::error::Span;
@@ -15,8 +15,8 @@ pub enum Instruction {
     /// Starts a statement of this many instructions. Only here does the machine pause or collect.
     Statement(u32),
     Constant(u32),
-    Load(Variable),
-    Store(Variable),
+    Load(VariableSlot),
+    Store(VariableSlot),
     LoadBuiltin(Symbol),
     LoadAttribute(Symbol),
     /// Pushes a function and its `self`, or else [`Value::Unbound`] and the callee.
@@ -24,9 +24,9 @@ pub enum Instruction {
     StoreAttribute(Symbol),
     Subscript,
     StoreSubscript,
-    Binary(Operator),
+    Binary(BinaryOperator),
     /// An augmented assignment, such as `+=`.
-    Update(Operator),
+    Update(BinaryOperator),
     /// `-`, `+` or `~`, by the name of its method.
     Unary(Symbol),
     Is,
@@ -72,7 +72,7 @@ pub enum Instruction {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Variable {
+pub enum VariableSlot {
     Local(u32),
     /// A slot that holds a cell, which inner functions share.
     Shared(u32),
@@ -81,7 +81,7 @@ pub enum Variable {
 }
 
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct InstructionSite {
     pub span: Span,
     /// Where to go if the instruction raises an exception.
     pub handler: Option<Handler>,
@@ -104,7 +104,7 @@ pub enum Author {
     Support,
 }
 
-pub struct Code {
+pub struct Bytecode {
     pub name: Symbol,
     /// The name with the classes and functions around it, as in `Block.forward`.
     pub qualified_name: Symbol,
@@ -116,9 +116,9 @@ pub struct Code {
     pub may_run_layer: bool,
     pub docstring: Value,
     pub instructions: Vec<Instruction>,
-    pub places: Vec<Place>,
+    pub places: Vec<InstructionSite>,
     pub constants: Vec<Value>,
-    pub children: Vec<Rc<Code>>,
+    pub children: Vec<Rc<Bytecode>>,
     /// The keywords of each call in the code. The first list is empty, for calls that have none.
     pub keywords: Vec<Vec<Symbol>>,
     /// The parameters fill the first slots.
@@ -134,10 +134,10 @@ pub struct Code {
     /// For each cell that it takes from the function around it, the slot there and the slot here.
     pub captures: Vec<(u32, u32)>,
     /// The loops in the user's code, each listed after those inside it. Empty for a library's code.
-    pub loops: Vec<Loop>,
+    pub loops: Vec<CountedLoop>,
 }
 
-pub struct Loop {
+pub struct CountedLoop {
     pub span: Span,
     /// The instructions of one turn.
     pub body: std::ops::Range<usize>,

@@ -16,7 +16,7 @@ pub struct Settled {
 }
 
 /// A search for live objects. More roots can be added to `open` as it goes.
-pub struct Search {
+pub struct Marking {
     is_found: Vec<bool>,
     pub open: Vec<Value>,
     /// The size of all that has been found.
@@ -42,15 +42,15 @@ impl Settled {
     }
 
     /// Begins a search in which the settled objects count as found.
-    pub fn search(&self, heap: &Heap, mut open: Vec<Value>) -> Search {
+    pub fn search(&self, heap: &Heap, mut open: Vec<Value>) -> Marking {
         let mut is_found = self.has.clone();
         is_found.resize(heap.len(), false);
         open.extend(&self.roots);
-        Search { is_found, open, bytes: self.bytes, shared_bytes: self.shared_bytes }
+        Marking { is_found, open, bytes: self.bytes, shared_bytes: self.shared_bytes }
     }
 }
 
-impl Search {
+impl Marking {
     /// Follows every open value, and returns the host's objects that it finds.
     pub(super) fn follow(&mut self, heap: &Heap) -> Vec<u32> {
         let mut foreign = vec![];

@@ -1,17 +1,17 @@
 //! The loop that runs instructions, with shortcuts for the commonest cases.
 
-use super::assignments::Target;
+use super::assignments::AssignmentTarget;
 use super::calls::After;
-use super::code::{Author, Code, Instruction, Variable};
+use super::code::{Author, Bytecode, Instruction, VariableSlot};
 use super::failure::Outcome;
 use super::heap::Symbol;
-use super::machine::{Machine, Progress, Sighting};
-use super::numbers::{Operator, quickly};
+use super::machine::{Machine, RunState, Sighting};
+use super::numbers::{BinaryOperator, quickly};
 use super::value::{Object, Value};
 
 impl Machine {
     /// Runs until only `floor` frames are left, or until it is time to pause.
-    pub(super) fn run_down_to(&mut self, floor: usize) -> Outcome<Progress> {
+    pub(super) fn run_down_to(&mut self, floor: usize) -> Outcome<RunState> {
         while self.frames.len() > floor {
             match self.run_frame() {
                 Ok(Some(progress)) => return Ok(progress),
@@ -19,7 +19,7 @@ impl Machine {
                 Err(stop) => self.unwind(stop, floor)?,
             }
         }
-        Ok(Progress::Finished)
+        Ok(RunState::Finished)
     }
 
     #[inline(always)]
@@ -59,7 +59,7 @@ impl Machine {
 
     /// Runs the top frame until another is on top. The commonest instructions are done here, with
     /// the instruction pointer in a local, and the rest by [`Self::execute`].
-    fn run_frame(&mut self) -> Outcome<Option<Progress>> {
+    fn run_frame(&mut self) -> Outcome<Option<RunState>> {
         let depth = self.frames.len();
         let frame = &self.frames[depth - 1];
         let (code, base, mut next) = (frame.code.clone(), frame.base, frame.next);
@@ -76,7 +76,7 @@ impl Machine {
                         }
                         if self.allowance == 0 {
                             self.frames[depth - 1].next -= 1;
-                            return Ok(Some(Progress::Paused));
+                            return Ok(Some(RunState::Paused));
                         }
                         self.allowance -= 1;
                     }
@@ -93,7 +93,7 @@ impl Machine {
                 }
                 Instruction::Load(variable) => {
                     let value = match (self.variable(&code, base, variable), variable) {
-                        (Value::Unbound, Variable::Global(slot)) => {
+                        (Value::Unbound, VariableSlot::Global(slot)) => {
                             self.builtin_for(code.module, slot).unwrap_or(Value::Unbound)
                         }
                         (value, _) => value,
@@ -111,8 +111,8 @@ impl Machine {
                     let value = self.pop();
                     self.set_variable(&code, base, variable, value);
                     if is_users && self.assignments.is_some() {
-                        let is_global = matches!(variable, Variable::Global(_));
-                        self.note_assignment(Some(Target::Variable {
+                        let is_global = matches!(variable, VariableSlot::Global(_));
+                        self.note_assignment(Some(AssignmentTarget::Variable {
                             depth: if is_global { 0 } else { depth - 1 },
                             name: self.name_of_variable(&code, variable),
                         }));
@@ -127,11 +127,11 @@ impl Machine {
                         self.stack.pop();
                         continue;
                     }
-                    if let Operator::Equal | Operator::NotEqual = operator
+                    if let BinaryOperator::Equal | BinaryOperator::NotEqual = operator
                         && let Some(are_equal) = self.equal_quickly(self.top(1), self.top(0))
                     {
                         self.stack.pop();
-                        self.set_top((are_equal == (operator == Operator::Equal)).into());
+                        self.set_top((are_equal == (operator == BinaryOperator::Equal)).into());
                         continue;
                     }
                 }
@@ -156,7 +156,10 @@ impl Machine {
                     }
                     if self.assignments.is_some() {
                         let slot = slot as usize;
-                        self.note_assignment(Some(Target::Counter { depth: depth - 1, slot }));
+                        self.note_assignment(Some(AssignmentTarget::Counter {
+                            depth: depth - 1,
+                            slot,
+                        }));
                     }
                     continue;
                 }
@@ -270,11 +273,11 @@ impl Machine {
     }
 
     #[inline(always)]
-    pub(super) fn variable(&self, code: &Code, base: usize, variable: Variable) -> Value {
+    pub(super) fn variable(&self, code: &Bytecode, base: usize, variable: VariableSlot) -> Value {
         match variable {
-            Variable::Local(slot) => self.stack[base + slot as usize],
-            Variable::Global(slot) => self.heap.module(code.module).variables[slot as usize],
-            Variable::Shared(slot) => match self.heap.get(self.stack[base + slot as usize]) {
+            VariableSlot::Local(slot) => self.stack[base + slot as usize],
+            VariableSlot::Global(slot) => self.heap.module(code.module).variables[slot as usize],
+            VariableSlot::Shared(slot) => match self.heap.get(self.stack[base + slot as usize]) {
                 Some(&Object::Cell(value)) => value,
                 _ => unreachable!("a shared slot holds a cell"),
             },
@@ -284,17 +287,17 @@ impl Machine {
     #[inline(always)]
     pub(super) fn set_variable(
         &mut self,
-        code: &Code,
+        code: &Bytecode,
         base: usize,
-        variable: Variable,
+        variable: VariableSlot,
         value: Value,
     ) {
         match variable {
-            Variable::Local(slot) => self.stack[base + slot as usize] = value,
-            Variable::Global(slot) => {
+            VariableSlot::Local(slot) => self.stack[base + slot as usize] = value,
+            VariableSlot::Global(slot) => {
                 self.heap.module_mut(code.module).variables[slot as usize] = value
             }
-            Variable::Shared(slot) => {
+            VariableSlot::Shared(slot) => {
                 if let Some(cell) = self.heap.get_mut(self.stack[base + slot as usize]) {
                     *cell = Object::Cell(value);
                 }
@@ -302,10 +305,10 @@ impl Machine {
         }
     }
 
-    pub(super) fn name_of_variable(&self, code: &Code, variable: Variable) -> Symbol {
+    pub(super) fn name_of_variable(&self, code: &Bytecode, variable: VariableSlot) -> Symbol {
         match variable {
-            Variable::Local(slot) | Variable::Shared(slot) => code.locals[slot as usize],
-            Variable::Global(slot) => {
+            VariableSlot::Local(slot) | VariableSlot::Shared(slot) => code.locals[slot as usize],
+            VariableSlot::Global(slot) => {
                 let variables = &self.heap.module(code.module).variables;
                 *variables.get_index(slot as usize).expect("it has a slot").0
             }

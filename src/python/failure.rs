@@ -8,15 +8,15 @@ use super::code::Author;
 use super::value::{Object, Value};
 use crate::error::{Error, ErrorKind, Span};
 
-pub type Outcome<T = Value> = Result<T, Box<Stop>>;
+pub type Outcome<T = Value> = Result<T, Box<Failure>>;
 
 /// Why the code cannot go on where it is.
-pub struct Stop {
-    cause: Cause,
-    trace: Option<Trace>,
+pub struct Failure {
+    cause: FailureCause,
+    trace: Option<Traceback>,
 }
 
-enum Cause {
+enum FailureCause {
     Raised(Value),
     /// An exception of this built-in class, which is only made if something catches it.
     Failed(&'static str, Error),
@@ -25,7 +25,7 @@ enum Cause {
 }
 
 #[derive(Clone, Default)]
-pub struct Trace {
+pub struct Traceback {
     /// The user's expressions that were under way, the innermost first.
     spans: Vec<Span>,
     /// If false, a library raised it, and naming its class would add nothing to the message.
@@ -36,19 +36,19 @@ pub struct Trace {
     layer: Option<(String, Span)>,
 }
 
-impl Stop {
+impl Failure {
     pub fn failed(class: &'static str, error: Error) -> Box<Self> {
         let cause = match error.kind() {
-            ErrorKind::Limit | ErrorKind::Unmodelled => Cause::Refused(error),
-            ErrorKind::Invalid | ErrorKind::Unsupported => Cause::Failed(class, error),
+            ErrorKind::Limit | ErrorKind::Unmodelled => FailureCause::Refused(error),
+            ErrorKind::Invalid | ErrorKind::Unsupported => FailureCause::Failed(class, error),
         };
         Box::new(Self { cause, trace: None })
     }
 }
 
-impl From<Error> for Box<Stop> {
+impl From<Error> for Box<Failure> {
     fn from(error: Error) -> Self {
-        Stop::failed("RuntimeError", error)
+        Failure::failed("RuntimeError", error)
     }
 }
 
@@ -58,7 +58,7 @@ macro_rules! fail {
         return Err($crate::Error::new(format!($($reason)+)).of_kind($crate::ErrorKind::$kind).into())
     };
     ($class:ident, $($reason:tt)+) => {
-        return Err($crate::python::Stop::failed(stringify!($class), $crate::Error::new(format!($($reason)+))))
+        return Err($crate::python::Failure::failed(stringify!($class), $crate::Error::new(format!($($reason)+))))
     };
 }
 pub(crate) use fail;
@@ -75,15 +75,15 @@ impl Machine {
         }
         let trace =
             match self.own_attribute(exception, "_trace").and_then(|kept| self.heap.get(kept)) {
-                Some(Object::Trace(trace)) => Some(Trace::clone(trace)),
+                Some(Object::Trace(trace)) => Some(Traceback::clone(trace)),
                 _ => None,
             };
-        Err(Box::new(Stop { cause: Cause::Raised(exception), trace }))
+        Err(Box::new(Failure { cause: FailureCause::Raised(exception), trace }))
     }
 
     /// Goes to the nearest handler above `floor`, or else leaves those frames and passes the stop on.
-    pub(super) fn unwind(&mut self, mut stop: Box<Stop>, floor: usize) -> Outcome<()> {
-        stop.trace.get_or_insert_with(|| Trace {
+    pub(super) fn unwind(&mut self, mut stop: Box<Failure>, floor: usize) -> Outcome<()> {
+        stop.trace.get_or_insert_with(|| Traceback {
             spans: self.user_spans().take(8).collect(),
             is_from_user: self.author() == Author::User,
             error: None,
@@ -92,8 +92,10 @@ impl Machine {
         while self.frames.len() > floor {
             let frame = self.frames.last_mut().expect("a frame is open");
             let handler = frame.place().handler.filter(|handler| match &stop.cause {
-                Cause::Refused(error) => handler.forgives && error.kind() != ErrorKind::Limit,
-                Cause::Raised(_) | Cause::Failed(..) => true,
+                FailureCause::Refused(error) => {
+                    handler.forgives && error.kind() != ErrorKind::Limit
+                }
+                FailureCause::Raised(_) | FailureCause::Failed(..) => true,
             });
             if let Some(handler) = handler {
                 frame.next = handler.target as usize;
@@ -106,22 +108,22 @@ impl Machine {
             let is_users = frame.code.author == Author::User;
             if let Some(After::Resumed(generator)) = self.frames.pop().map(|frame| frame.after) {
                 self.finish_generator(generator);
-                if let (true, &Cause::Raised(exception)) = (is_users, &stop.cause)
+                if let (true, &FailureCause::Raised(exception)) = (is_users, &stop.cause)
                     && self.is_instance(exception, self.builtin("StopIteration")?)
                 {
                     let error = Error::new("generator raised StopIteration");
-                    stop.cause = Cause::Failed("RuntimeError", error);
+                    stop.cause = FailureCause::Failed("RuntimeError", error);
                 }
             }
         }
         Err(stop)
     }
 
-    fn caught(&mut self, Stop { cause, mut trace }: Stop) -> Outcome {
+    fn caught(&mut self, Failure { cause, mut trace }: Failure) -> Outcome {
         let (class, error) = match cause {
-            Cause::Raised(exception) => return self.with_trace(exception, trace),
-            Cause::Failed(class, error) => (class, error),
-            Cause::Refused(error) => ("RuntimeError", error),
+            FailureCause::Raised(exception) => return self.with_trace(exception, trace),
+            FailureCause::Failed(class, error) => (class, error),
+            FailureCause::Refused(error) => ("RuntimeError", error),
         };
         let (maker, name, reason) =
             (self.builtin("_failure")?, self.new_text(class), self.new_text(error.reason()));
@@ -130,7 +132,7 @@ impl Machine {
         self.with_trace(exception, trace)
     }
 
-    fn with_trace(&mut self, exception: Value, trace: Option<Trace>) -> Outcome {
+    fn with_trace(&mut self, exception: Value, trace: Option<Traceback>) -> Outcome {
         if let Some(trace) = trace {
             let (name, kept) =
                 (self.heap.symbol("_trace"), self.heap.add(Object::Trace(trace.into())));
@@ -141,12 +143,12 @@ impl Machine {
 
     /// Turns an exception that nothing caught into an error at the innermost line of the user's
     /// code.
-    pub fn report(&mut self, Stop { cause, trace }: Stop) -> Error {
-        let Trace { spans, is_from_user, error, layer } = trace.unwrap_or_default();
+    pub fn report(&mut self, Failure { cause, trace }: Failure) -> Error {
+        let Traceback { spans, is_from_user, error, layer } = trace.unwrap_or_default();
         let (class, error) = match cause {
-            Cause::Refused(error) => (None, error),
-            Cause::Failed(class, error) => (Some(class.to_string()), error),
-            Cause::Raised(exception) => {
+            FailureCause::Refused(error) => (None, error),
+            FailureCause::Failed(class, error) => (Some(class.to_string()), error),
+            FailureCause::Raised(exception) => {
                 let said =
                     || Error::new(format!("{:.500}", self.str(exception).unwrap_or_default()));
                 let error = error.unwrap_or_else(said);

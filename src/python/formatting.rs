@@ -84,8 +84,8 @@ impl Machine {
         if written.is_empty() {
             return self.str(value).map(|text| self.new_text(&text));
         }
-        let Some(spec) = Spec::read(&written) else {
-            if Spec::read(&written.replacen('z', "", 1)).is_some() {
+        let Some(spec) = FormatSpec::read(&written) else {
+            if FormatSpec::read(&written.replacen('z', "", 1)).is_some() {
                 fail!(as Unmodelled, "Tilescope has no model of z in a format specifier");
             }
             fail!(ValueError, "Invalid format specifier '{written:.40}'")
@@ -135,13 +135,13 @@ fn number_repr(number: Scalar) -> String {
     match number {
         Scalar::Bool(flag) => if flag { "True" } else { "False" }.into(),
         Scalar::Int(whole) => whole.to_string(),
-        Scalar::Float(_) => Spec::default().number(number).unwrap_or_default(),
+        Scalar::Float(_) => FormatSpec::default().number(number).unwrap_or_default(),
     }
 }
 
 /// `[[fill]align][sign][#][0][width][,][.precision][kind]`
 #[derive(Default)]
-struct Spec {
+struct FormatSpec {
     fill: Option<char>,
     align: Option<char>,
     sign: Option<char>,
@@ -153,7 +153,7 @@ struct Spec {
     kind: Option<char>,
 }
 
-impl Spec {
+impl FormatSpec {
     fn read(text: &str) -> Option<Self> {
         let has_fill = text.chars().nth(1).is_some_and(|second| "<>^=".contains(second));
         let mut rest = text.chars().peekable();

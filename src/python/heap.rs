@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::collection::{Search, Settled};
+use super::collection::{Marking, Settled};
 use super::recent::Recent;
-use super::value::{Class, Core, Module, Object, Table, Value};
+use super::value::{Class, Core, Module, Namespace, Object, Value};
 use crate::error::{Result, refuse};
 use crate::limits::{MAX_INSTRUCTIONS, MAX_PYTHON_BYTES};
 use crate::tensor::Scalar;
@@ -119,7 +119,7 @@ impl Heap {
             let class = Class {
                 name: heap.symbol(name),
                 order,
-                attributes: Table::default(),
+                attributes: Namespace::default(),
                 is_users: false,
             };
             heap[own] = Object::Class(class.into());
@@ -305,7 +305,7 @@ impl Heap {
     }
 
     /// Begins a search from `roots` and from the lasting values.
-    pub fn search(&self, mut roots: Vec<Value>) -> Search {
+    pub fn search(&self, mut roots: Vec<Value>) -> Marking {
         roots.extend(&self.lasting[self.settled_lasting..]);
         self.settled.search(self, roots)
     }

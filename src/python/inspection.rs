@@ -12,7 +12,7 @@ use crate::error::Span;
 
 /// What can be reached from some variables, by paths such as `model.layers[0].weight`.
 #[derive(Default)]
-pub struct Paths {
+pub struct VariablePaths {
     /// Every path to an object of the host's. Shorter ones come first.
     pub foreign: Vec<(String, u32)>,
     /// The first path to each other object.
@@ -31,11 +31,11 @@ pub struct Activation {
 impl Machine {
     /// The paths from the global variables. After `for layer in layers:`, the last layer still goes
     /// by its place in `layers`.
-    pub fn global_paths(&self) -> Paths {
+    pub fn global_paths(&self) -> VariablePaths {
         let (passing, lasting) = self.variables_in(None).into_iter().partition(|(name, value)| {
             self.loop_variables.contains(name) && self.special(*value, "_summary").is_some()
         });
-        let (mut paths, mut further) = (Paths::default(), Paths::default());
+        let (mut paths, mut further) = (VariablePaths::default(), VariablePaths::default());
         self.add_paths(&mut paths, lasting);
         self.add_paths(&mut further, passing);
         paths.foreign.append(&mut further.foreign);
@@ -46,8 +46,9 @@ impl Machine {
     }
 
     /// The paths from the global variables, and from the variables of the calls under way.
-    pub fn paths_in_sight(&self) -> Paths {
-        let (mut paths, variables) = (Paths::default(), self.variables_in_sight().into_iter());
+    pub fn paths_in_sight(&self) -> VariablePaths {
+        let (mut paths, variables) =
+            (VariablePaths::default(), self.variables_in_sight().into_iter());
         let named = variables.map(|(name, value)| (self.heap.name(name).into(), value));
         self.add_paths(&mut paths, named.collect());
         paths
@@ -66,7 +67,7 @@ impl Machine {
     }
 
     /// Adds the paths through attributes, lists and dicts, breadth first.
-    pub fn add_paths(&self, paths: &mut Paths, mut open: Vec<(String, Value)>) {
+    pub fn add_paths(&self, paths: &mut VariablePaths, mut open: Vec<(String, Value)>) {
         const MAX_VISITS: usize = 1 << 16;
         let mut next = 0;
         while let Some((path, value)) =

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::assignments::Target;
-use super::code::{Author, Code, Instruction, Variable};
+use super::assignments::AssignmentTarget;
+use super::code::{Author, Bytecode, Instruction, VariableSlot};
 use super::failure::{Outcome, fail};
 use super::machine::{Machine, Sighting};
 use super::value::{Object, Value};
@@ -19,14 +19,14 @@ impl Machine {
     #[inline(never)]
     pub(super) fn execute(
         &mut self,
-        code: &Code,
+        code: &Bytecode,
         base: usize,
         instruction: Instruction,
     ) -> Outcome<()> {
         match instruction {
             Instruction::Load(variable) => {
                 let value = match (self.variable(code, base, variable), variable) {
-                    (Value::Unbound, Variable::Global(_)) => {
+                    (Value::Unbound, VariableSlot::Global(_)) => {
                         self.beyond_globals(self.name_of_variable(code, variable), code)?
                     }
                     (Value::Unbound, _) => {
@@ -64,7 +64,7 @@ impl Machine {
             }
             Instruction::StoreAttribute(name) => {
                 let (owner, value) = (self.pop(), self.pop());
-                self.note_assignment(Target::part(owner, name.into()));
+                self.note_assignment(AssignmentTarget::part(owner, name.into()));
                 self.store_attribute(owner, name, value)?;
                 let depth = self.depth_for(value);
                 self.sight(value, |heap, _| Sighting::Assigned {
@@ -79,7 +79,7 @@ impl Machine {
             }
             Instruction::StoreSubscript => {
                 let (index, owner, value) = (self.pop(), self.pop(), self.pop());
-                self.note_assignment(Target::part(owner, index));
+                self.note_assignment(AssignmentTarget::part(owner, index));
                 self.store_item(owner, index, value)?;
             }
             Instruction::Binary(operator) | Instruction::Update(operator) => {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::calls::After;
-use super::code::{Author, Code};
+use super::code::{Author, Bytecode};
 use super::failure::{Outcome, fail};
 use super::heap::Handle;
 use super::machine::{Frame, Machine};
@@ -30,13 +30,13 @@ pub enum Cursor {
         dict: Value,
         next: usize,
         len: usize,
-        part: Part,
+        part: DictView,
     },
     Zip(Vec<Value>),
 }
 
 #[derive(Clone, Copy)]
-pub enum Part {
+pub enum DictView {
     Keys,
     Values,
     Items,
@@ -57,7 +57,7 @@ impl Cursor {
 /// A frame that is suspended between its items.
 #[derive(Clone)]
 pub struct Generator {
-    code: Rc<Code>,
+    code: Rc<Bytecode>,
     /// Its part of the stack.
     pub values: Vec<Value>,
     state: State,
@@ -72,7 +72,7 @@ enum State {
 }
 
 impl Generator {
-    pub fn new(code: Rc<Code>, values: Vec<Value>) -> Self {
+    pub fn new(code: Rc<Bytecode>, values: Vec<Value>) -> Self {
         Self { code, values, state: State::Waiting(0) }
     }
 }
@@ -101,7 +101,7 @@ impl Machine {
             }
             Some(Object::Text { .. }) => Cursor::Text { text: items, next_byte: 0 },
             Some(Object::Dict(entries) | Object::Set(entries)) => {
-                Cursor::Dict { dict: items, next: 0, len: entries.len(), part: Part::Keys }
+                Cursor::Dict { dict: items, next: 0, len: entries.len(), part: DictView::Keys }
             }
             _ => fail!(TypeError, "'{}' object is not iterable", self.type_name(given)),
         };
@@ -206,9 +206,9 @@ impl Machine {
                 let Some((_, &entry)) = entries.get_index(*next) else { return Ok(None) };
                 *next += 1;
                 Some(match part {
-                    Part::Keys => entry[0],
-                    Part::Values => entry[1],
-                    Part::Items => self.new_tuple(entry.into()),
+                    DictView::Keys => entry[0],
+                    DictView::Values => entry[1],
+                    DictView::Items => self.new_tuple(entry.into()),
                 })
             }
             Cursor::Sequence { .. } | Cursor::Range { .. } | Cursor::Zip(_) => {

@@ -13,62 +13,66 @@ use super::value::{Object, Value};
 use crate::tensor::Scalar;
 
 /// Each key as it was given, and its value. A set's values are `None`.
-type Entries = IndexMap<Key, [Value; 2], FxBuildHasher>;
+type DictEntries = IndexMap<HashKey, [Value; 2], FxBuildHasher>;
 
 #[derive(Clone, Default)]
 pub struct Dict {
-    pub entries: Entries,
+    pub entries: DictEntries,
     /// The hash table of a set that is not in insertion order.
     pub slots: Option<Box<Slots>>,
 }
 
 impl Deref for Dict {
-    type Target = Entries;
+    type Target = DictEntries;
 
-    fn deref(&self) -> &Entries {
+    fn deref(&self) -> &DictEntries {
         &self.entries
     }
 }
 
 impl DerefMut for Dict {
-    fn deref_mut(&mut self) -> &mut Entries {
+    fn deref_mut(&mut self) -> &mut DictEntries {
         &mut self.entries
     }
 }
 
 /// Two values have one key if Python finds them equal.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Key {
+pub enum HashKey {
     Whole(i64),
     /// The bits of a float that is not whole.
     Fraction(u64),
     Text(Rc<str>),
-    Tuple(Rc<[Key]>),
+    Tuple(Rc<[HashKey]>),
     /// Something that equals only itself, by its `id`.
     Identity(i64),
 }
 
 impl Machine {
-    pub(super) fn key(&mut self, value: Value) -> Outcome<Key> {
+    pub(super) fn key(&mut self, value: Value) -> Outcome<HashKey> {
         if let Some(number) = self.scalar(value) {
             return Ok(match number.to_integer() {
-                Some(whole) if i64::try_from(whole).is_ok() => Key::Whole(whole as i64),
-                Some(whole) if whole != i128::MAX && whole != i128::MIN => Key::Tuple(
-                    [Key::Identity(-1), Key::Whole((whole >> 64) as i64), Key::Whole(whole as i64)]
-                        .into(),
+                Some(whole) if i64::try_from(whole).is_ok() => HashKey::Whole(whole as i64),
+                Some(whole) if whole != i128::MAX && whole != i128::MIN => HashKey::Tuple(
+                    [
+                        HashKey::Identity(-1),
+                        HashKey::Whole((whole >> 64) as i64),
+                        HashKey::Whole(whole as i64),
+                    ]
+                    .into(),
                 ),
-                _ => Key::Fraction(number.to_f64().to_bits()),
+                _ => HashKey::Fraction(number.to_f64().to_bits()),
             });
         }
         Ok(match self.heap.get(value) {
             Some(Object::Text { text, .. }) => {
                 let text = text.clone();
-                self.spend(text.len() as u64 / 16).map(|()| Key::Text(text))?
+                self.spend(text.len() as u64 / 16).map(|()| HashKey::Text(text))?
             }
             Some(Object::Tuple(items)) => {
                 let items = items.clone();
                 self.heap.grow(32 * items.len());
-                Key::Tuple(
+                HashKey::Tuple(
                     self.descend(1, |machine| {
                         items.iter().map(|&item| machine.key(item)).collect()
                     })?,
@@ -83,7 +87,7 @@ impl Machine {
             // Such an object, a tensor for instance, is a key only for itself, whatever its
             // `__eq__` says.
             Some(Object::Instance(_)) if self.special(value, "_is_own_key").is_some() => {
-                Key::Identity(identity(value))
+                HashKey::Identity(identity(value))
             }
             Some(Object::Instance(_))
                 if !self.unwrapped(value).is(value)
@@ -94,12 +98,12 @@ impl Machine {
                 let finder = self.builtin("_equivalent")?;
                 match self.call(finder, &[value])? {
                     same if matches!(self.heap.get(same), Some(Object::Instance(_))) => {
-                        Key::Identity(identity(same))
+                        HashKey::Identity(identity(same))
                     }
                     plain => self.descend(1, |machine| machine.key(plain))?,
                 }
             }
-            _ => Key::Identity(identity(value)),
+            _ => HashKey::Identity(identity(value)),
         })
     }
 
@@ -164,7 +168,7 @@ pub fn identity(value: Value) -> i64 {
 }
 
 /// CPython's hash, where that is the same in every run.
-pub fn hash(key: &Key) -> Option<u64> {
+pub fn hash(key: &HashKey) -> Option<u64> {
     const MODULUS: u64 = (1 << 61) - 1;
     let signed = |size: u64, is_negative: bool| match is_negative {
         true if size == 1 => -2_i64 as u64,
@@ -172,8 +176,8 @@ pub fn hash(key: &Key) -> Option<u64> {
         false => size,
     };
     match *key {
-        Key::Whole(whole) => Some(signed(whole.unsigned_abs() % MODULUS, whole < 0)),
-        Key::Fraction(bits) => {
+        HashKey::Whole(whole) => Some(signed(whole.unsigned_abs() % MODULUS, whole < 0)),
+        HashKey::Fraction(bits) => {
             let (fraction, exponent) = libm::frexp(f64::from_bits(bits));
             let digits = Scalar::Float(fraction.abs() * 2_f64.powi(53)).to_integer()? as u128;
             Some(signed(
@@ -182,7 +186,7 @@ pub fn hash(key: &Key) -> Option<u64> {
             ))
         }
         // The rounds of xxHash.
-        Key::Tuple(ref items) => {
+        HashKey::Tuple(ref items) => {
             const PRIMES: [u64; 3] =
                 [11_400_714_785_074_694_791, 14_029_467_366_897_019_727, 2_870_177_450_012_600_261];
             let round = |sum: u64, item| {
@@ -199,6 +203,6 @@ pub fn hash(key: &Key) -> Option<u64> {
                     .wrapping_add(items.len() as u64 ^ PRIMES[2] ^ 3_527_539),
             )
         }
-        Key::Text(_) | Key::Identity(_) => None,
+        HashKey::Text(_) | HashKey::Identity(_) => None,
     }
 }

@@ -8,8 +8,8 @@ use rustc_hash::FxBuildHasher;
 
 use super::assignments::Assignments;
 use super::calls::After;
-use super::code::{Author, Code, Instruction, Place};
-use super::compiler::{Source, compile};
+use super::code::{Author, Bytecode, Instruction, InstructionSite};
+use super::compiler::{SourceFile, compile};
 use super::failure::{Outcome, fail};
 use super::heap::{Handle, Heap};
 use super::modules::Catalog;
@@ -96,7 +96,7 @@ pub struct Machine {
 
 #[derive(Clone)]
 pub(super) struct Frame {
-    pub code: Rc<Code>,
+    pub code: Rc<Bytecode>,
     /// The instruction after the one that is under way.
     pub next: usize,
     /// Where its slots start on the stack. What was called lies just below.
@@ -107,7 +107,7 @@ pub(super) struct Frame {
 }
 
 impl Frame {
-    pub fn new(code: Rc<Code>, base: usize, after: After) -> Self {
+    pub fn new(code: Rc<Bytecode>, base: usize, after: After) -> Self {
         Self { code, next: 0, base, after, serial: 0 }
     }
 
@@ -118,13 +118,13 @@ impl Frame {
         matches!(under_way, Some(Instruction::Call { .. } | Instruction::CallSpread))
     }
 
-    pub fn place(&self) -> Place {
+    pub fn place(&self) -> InstructionSite {
         self.code.places[self.next.saturating_sub(1)]
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Progress {
+pub enum RunState {
     Paused,
     Finished,
 }
@@ -171,19 +171,23 @@ impl Machine {
     ) -> Result<()> {
         (self.text, self.host, self.heap.work) = (text.into(), host, 0);
         self.loop_variables = program.loop_variables().into();
-        let source =
-            Source { text, statements: &program.statements, author: Author::User, is_forgiving };
+        let source = SourceFile {
+            text,
+            statements: &program.statements,
+            author: Author::User,
+            is_forgiving,
+        };
         let code = compile(&mut self.heap, self.main, &source)?;
         self.open_module(code);
         Ok(())
     }
 
     /// Runs to the end, or pauses after `statements` more of the user's statements.
-    pub fn resume(&mut self, statements: u64) -> Result<Progress> {
+    pub fn resume(&mut self, statements: u64) -> Result<RunState> {
         self.allowance = statements;
         let progress = self.run_down_to(0).and_then(|progress| match progress {
-            Progress::Finished => self.close_dropped_generators().map(|()| progress),
-            Progress::Paused => Ok(progress),
+            RunState::Finished => self.close_dropped_generators().map(|()| progress),
+            RunState::Paused => Ok(progress),
         });
         progress.map_err(|stop| self.report(*stop))
     }

@@ -44,16 +44,16 @@ mod walking;
 
 pub(crate) use self::{failure::fail, modules::file};
 pub use self::{
-    failure::{Outcome, Stop},
+    failure::{Failure, Outcome},
     heap::Handle,
-    inspection::{Activation, Paths},
-    machine::{Host, Machine, Progress, Sighting},
+    inspection::{Activation, VariablePaths},
+    machine::{Host, Machine, RunState, Sighting},
     modules::{Call, Catalog, File, Package},
     natives::Native,
     parser::parse,
-    readings::{Number, Reading},
+    readings::{NumberReading, ReadNumber},
     tokens::tokens,
     underway::{Activity, Underway, Whereabouts},
     value::Value,
-    walking::Part,
+    walking::TreePart,
 };

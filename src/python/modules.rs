@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::code::{Author, Code};
-use super::compiler::{Source, compile};
+use super::code::{Author, Bytecode};
+use super::compiler::{SourceFile, compile};
 use super::failure::{Outcome, fail};
 use super::heap::{Handle, Heap, Symbol};
 use super::natives::{self, Native};
 use super::syntax::Passing;
-use super::value::{Core, Module, Object, Table, Value};
+use super::value::{Core, Module, Namespace, Object, Value};
 use super::{Machine, parse};
 
 /// What the host adds to Python's own modules.
@@ -102,7 +102,7 @@ pub struct Call {
 impl Heap {
     pub(super) fn new_module(&mut self, name: &str) -> Handle {
         let name = self.symbol(name);
-        let variables = Table::from_iter([(self.symbol("__name__"), name.into())]);
+        let variables = Namespace::from_iter([(self.symbol("__name__"), name.into())]);
         self.add_lasting(Object::Module(Module { name, variables, imported: vec![] }.into()))
     }
 }
@@ -167,7 +167,7 @@ impl Machine {
         let code = compile(
             &mut self.heap,
             module,
-            &Source { text, statements, author, is_forgiving: false },
+            &SourceFile { text, statements, author, is_forgiving: false },
         )
         .map_err(in_file)?;
         self.at_once(|machine| {
@@ -300,7 +300,7 @@ impl Machine {
     }
 
     /// A name that neither the module nor the builtins have, which may be one that needs no import.
-    pub(super) fn beyond_globals(&mut self, name: Symbol, code: &Code) -> Outcome {
+    pub(super) fn beyond_globals(&mut self, name: Symbol, code: &Bytecode) -> Outcome {
         let (text, is_users) = (self.heap.name(name), code.author == Author::User);
         if let Some((_, path)) =
             self.catalog.usual.iter().find(|(usual, _)| is_users && *usual == text)

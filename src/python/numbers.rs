@@ -7,18 +7,18 @@ use super::value::Value;
 use crate::tensor::Scalar;
 
 macro_rules! operators {
-    ($($Operator:ident $symbol:literal $own:literal $reflected:literal $in_place:literal,)+) => {
+    ($($BinaryOperator:ident $symbol:literal $own:literal $reflected:literal $in_place:literal,)+) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Operator { $($Operator),+ }
+        pub enum BinaryOperator { $($BinaryOperator),+ }
 
-        impl Operator {
+        impl BinaryOperator {
             pub fn written(symbol: &str) -> Option<Self> {
-                match symbol { $($symbol => Some(Self::$Operator),)+ _ => None }
+                match symbol { $($symbol => Some(Self::$BinaryOperator),)+ _ => None }
             }
 
             /// Its symbol, and the names of its plain, reflected and in-place methods.
             pub fn names(self) -> [&'static str; 4] {
-                match self { $(Self::$Operator => [$symbol, $own, $reflected, $in_place]),+ }
+                match self { $(Self::$BinaryOperator => [$symbol, $own, $reflected, $in_place]),+ }
             }
         }
     };
@@ -46,7 +46,7 @@ operators! {
     NotEqual "!=" "__ne__" "__ne__" "",
 }
 
-impl Operator {
+impl BinaryOperator {
     /// Applies a comparison to an ordering, which is None beside a NaN. Returns None for any other
     /// operator.
     #[inline]
@@ -65,20 +65,20 @@ impl Operator {
 
 /// The commonest cases, which can neither fail nor overflow.
 #[inline(always)]
-pub fn quickly(operator: Operator, left: Value, right: Value) -> Option<Value> {
+pub fn quickly(operator: BinaryOperator, left: Value, right: Value) -> Option<Value> {
     const EXACT: std::ops::Range<i64> = -(1 << 53)..1 << 53;
     let (a, b) = match (left, right) {
         (Value::Int(a), Value::Int(b)) => {
             return Some(Value::Int(match operator {
-                Operator::Add => a.checked_add(b)?,
-                Operator::Sub => a.checked_sub(b)?,
+                BinaryOperator::Add => a.checked_add(b)?,
+                BinaryOperator::Sub => a.checked_sub(b)?,
                 // Checking a wider product for overflow is slow in wasm.
-                Operator::Mul => {
+                BinaryOperator::Mul => {
                     i64::from(i32::try_from(a).ok()?) * i64::from(i32::try_from(b).ok()?)
                 }
-                Operator::FloorDiv if b > 0 => a.div_euclid(b),
-                Operator::Mod if b > 0 => a.rem_euclid(b),
-                Operator::And => a & b,
+                BinaryOperator::FloorDiv if b > 0 => a.div_euclid(b),
+                BinaryOperator::Mod if b > 0 => a.rem_euclid(b),
+                BinaryOperator::And => a & b,
                 _ => return operator.judge(Some(a.cmp(&b))).map(Value::Bool),
             }));
         }
@@ -88,10 +88,10 @@ pub fn quickly(operator: Operator, left: Value, right: Value) -> Option<Value> {
         _ => return None,
     };
     Some(Value::Float(match operator {
-        Operator::Add => a + b,
-        Operator::Sub => a - b,
-        Operator::Mul => a * b,
-        Operator::Div if b != 0.0 => a / b,
+        BinaryOperator::Add => a + b,
+        BinaryOperator::Sub => a - b,
+        BinaryOperator::Mul => a * b,
+        BinaryOperator::Div if b != 0.0 => a / b,
         _ => return operator.judge(a.partial_cmp(&b)).map(Value::Bool),
     }))
 }
@@ -109,18 +109,18 @@ pub fn compare(a: Scalar, b: Scalar) -> Option<Ordering> {
 }
 
 /// None if these numbers do not have the operator.
-pub fn calculate(operator: Operator, a: Scalar, b: Scalar) -> Outcome<Option<Scalar>> {
+pub fn calculate(operator: BinaryOperator, a: Scalar, b: Scalar) -> Outcome<Option<Scalar>> {
     if let Some(truth) = operator.judge(compare(a, b)) {
         return Ok(Some(truth.into()));
     }
     let whole =
         |number: Scalar| number.to_integer().filter(|_| !matches!(number, Scalar::Float(_)));
     let (x, y) = match (whole(a), whole(b)) {
-        (Some(_), Some(0)) if operator == Operator::Div => {
+        (Some(_), Some(0)) if operator == BinaryOperator::Div => {
             fail!(ZeroDivisionError, "division by zero")
         }
         (Some(x), Some(y))
-            if operator != Operator::Div && (operator != Operator::Pow || y >= 0) =>
+            if operator != BinaryOperator::Div && (operator != BinaryOperator::Pow || y >= 0) =>
         {
             (x, y)
         }
@@ -128,39 +128,43 @@ pub fn calculate(operator: Operator, a: Scalar, b: Scalar) -> Outcome<Option<Sca
     };
     let are_truths = matches!(
         (a, b, operator),
-        (Scalar::Bool(_), Scalar::Bool(_), Operator::And | Operator::Or | Operator::Xor)
+        (
+            Scalar::Bool(_),
+            Scalar::Bool(_),
+            BinaryOperator::And | BinaryOperator::Or | BinaryOperator::Xor
+        )
     );
     Ok(of_integers(operator, x, y)?
         .map(|result| if are_truths { (result != 0).into() } else { Scalar::Int(result) }))
 }
 
-fn of_integers(operator: Operator, a: i128, b: i128) -> Outcome<Option<i128>> {
+fn of_integers(operator: BinaryOperator, a: i128, b: i128) -> Outcome<Option<i128>> {
     let rounds_down = |remainder: i128| remainder != 0 && (remainder < 0) != (b < 0);
     let result = match operator {
-        Operator::FloorDiv if b == 0 => {
+        BinaryOperator::FloorDiv if b == 0 => {
             fail!(ZeroDivisionError, "integer division or modulo by zero")
         }
-        Operator::Mod if b == 0 => fail!(ZeroDivisionError, "integer modulo by zero"),
-        Operator::ShiftLeft | Operator::ShiftRight if b < 0 => {
+        BinaryOperator::Mod if b == 0 => fail!(ZeroDivisionError, "integer modulo by zero"),
+        BinaryOperator::ShiftLeft | BinaryOperator::ShiftRight if b < 0 => {
             fail!(ValueError, "negative shift count")
         }
-        Operator::Add => a.checked_add(b),
-        Operator::Sub => a.checked_sub(b),
-        Operator::Mul => a.checked_mul(b),
-        Operator::FloorDiv => {
+        BinaryOperator::Add => a.checked_add(b),
+        BinaryOperator::Sub => a.checked_sub(b),
+        BinaryOperator::Mul => a.checked_mul(b),
+        BinaryOperator::FloorDiv => {
             a.checked_div(b).map(|quotient| quotient - i128::from(rounds_down(a % b)))
         }
-        Operator::Mod => a
+        BinaryOperator::Mod => a
             .checked_rem(b)
             .map(|remainder| if rounds_down(remainder) { remainder + b } else { remainder }),
-        Operator::Pow => a.checked_pow(if b > 200 { 200 + (b % 2) as u32 } else { b as u32 }),
-        Operator::And => Some(a & b),
-        Operator::Or => Some(a | b),
-        Operator::Xor => Some(a ^ b),
-        Operator::ShiftLeft => {
+        BinaryOperator::Pow => a.checked_pow(if b > 200 { 200 + (b % 2) as u32 } else { b as u32 }),
+        BinaryOperator::And => Some(a & b),
+        BinaryOperator::Or => Some(a | b),
+        BinaryOperator::Xor => Some(a ^ b),
+        BinaryOperator::ShiftLeft => {
             2_i128.checked_pow(b.min(200) as u32).and_then(|factor| a.checked_mul(factor))
         }
-        Operator::ShiftRight => Some(a >> b.min(127)),
+        BinaryOperator::ShiftRight => Some(a >> b.min(127)),
         _ => return Ok(None),
     };
     if result.is_none() {
@@ -169,21 +173,23 @@ fn of_integers(operator: Operator, a: i128, b: i128) -> Outcome<Option<i128>> {
     Ok(result)
 }
 
-fn of_floats(operator: Operator, a: f64, b: f64) -> Outcome<Option<f64>> {
+fn of_floats(operator: BinaryOperator, a: f64, b: f64) -> Outcome<Option<f64>> {
     Ok(Some(match operator {
-        Operator::Div if b == 0.0 => fail!(ZeroDivisionError, "float division by zero"),
-        Operator::FloorDiv if b == 0.0 => fail!(ZeroDivisionError, "float floor division by zero"),
-        Operator::Mod if b == 0.0 => fail!(ZeroDivisionError, "float modulo"),
-        Operator::Pow if a == 0.0 && b < 0.0 && b.is_finite() => {
+        BinaryOperator::Div if b == 0.0 => fail!(ZeroDivisionError, "float division by zero"),
+        BinaryOperator::FloorDiv if b == 0.0 => {
+            fail!(ZeroDivisionError, "float floor division by zero")
+        }
+        BinaryOperator::Mod if b == 0.0 => fail!(ZeroDivisionError, "float modulo"),
+        BinaryOperator::Pow if a == 0.0 && b < 0.0 && b.is_finite() => {
             fail!(ZeroDivisionError, "0.0 cannot be raised to a negative power")
         }
-        Operator::Add => a + b,
-        Operator::Sub => a - b,
-        Operator::Mul => a * b,
-        Operator::Div => a / b,
-        Operator::FloorDiv => quotient_and_remainder(a, b).0,
-        Operator::Mod => quotient_and_remainder(a, b).1,
-        Operator::Pow => match libm::pow(a, b) {
+        BinaryOperator::Add => a + b,
+        BinaryOperator::Sub => a - b,
+        BinaryOperator::Mul => a * b,
+        BinaryOperator::Div => a / b,
+        BinaryOperator::FloorDiv => quotient_and_remainder(a, b).0,
+        BinaryOperator::Mod => quotient_and_remainder(a, b).1,
+        BinaryOperator::Pow => match libm::pow(a, b) {
             power if power.is_finite() || !(a.is_finite() && b.is_finite()) => power,
             power if power.is_nan() => {
                 fail!(as Unmodelled, "{a} ** {b} is a complex number, of which Tilescope has no model")

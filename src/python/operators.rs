@@ -4,13 +4,13 @@ use super::Machine;
 use super::calls::After;
 use super::failure::{Outcome, fail};
 use super::heap::Symbol;
-use super::numbers::{Operator, calculate, quickly};
+use super::numbers::{BinaryOperator, calculate, quickly};
 use super::value::{Object, Value};
 use crate::tensor::Scalar;
 
 /// The ways of doing an operator, in the order in which they are tried.
 #[derive(Clone, Copy)]
-pub enum Attempt {
+pub enum Dispatch {
     InPlace,
     Left,
     Right,
@@ -24,7 +24,7 @@ pub enum Attempt {
 impl Machine {
     pub(super) fn operate(
         &mut self,
-        operator: Operator,
+        operator: BinaryOperator,
         [left, right]: [Value; 2],
         is_in_place: bool,
     ) -> Outcome<()> {
@@ -40,7 +40,7 @@ impl Machine {
         self.attempt(
             operator,
             [left, right],
-            if is_in_place { Attempt::InPlace } else { Attempt::Left },
+            if is_in_place { Dispatch::InPlace } else { Dispatch::Left },
         )
     }
 
@@ -50,28 +50,28 @@ impl Machine {
 
     pub(super) fn attempt(
         &mut self,
-        operator: Operator,
+        operator: BinaryOperator,
         [left, right]: [Value; 2],
-        attempt: Attempt,
+        attempt: Dispatch,
     ) -> Outcome<()> {
         let [symbol, own, reflected, in_place] = operator.names();
         let (name, operands, next) = match attempt {
-            Attempt::InPlace => (in_place, [left, right], Attempt::Left),
-            Attempt::Left if self.goes_first(operator, left, right) => {
-                return self.attempt(operator, [left, right], Attempt::RightFirst);
+            Dispatch::InPlace => (in_place, [left, right], Dispatch::Left),
+            Dispatch::Left if self.goes_first(operator, left, right) => {
+                return self.attempt(operator, [left, right], Dispatch::RightFirst);
             }
-            Attempt::Left => (own, [left, right], Attempt::Right),
-            Attempt::RightFirst => (reflected, [right, left], Attempt::LeftLast),
-            Attempt::LeftLast => (own, [left, right], Attempt::Bases),
+            Dispatch::Left => (own, [left, right], Dispatch::Right),
+            Dispatch::RightFirst => (reflected, [right, left], Dispatch::LeftLast),
+            Dispatch::LeftLast => (own, [left, right], Dispatch::Bases),
             // If both sides are of one class, only a comparison tries the right one.
-            Attempt::Right
+            Dispatch::Right
                 if operator.judge(None).is_none()
                     && self.class_of(left) == self.class_of(right) =>
             {
-                return self.attempt(operator, [left, right], Attempt::Bases);
+                return self.attempt(operator, [left, right], Dispatch::Bases);
             }
-            Attempt::Right => (reflected, [right, left], Attempt::Bases),
-            Attempt::Bases => {
+            Dispatch::Right => (reflected, [right, left], Dispatch::Bases),
+            Dispatch::Bases => {
                 let base = |value| {
                     if self.foreign(value).is_some() { value } else { self.unwrapped(value) }
                 };
@@ -92,7 +92,7 @@ impl Machine {
 
     /// Whether the right side is an instance of a user's subclass of the left's class, which
     /// overrides the operator.
-    fn goes_first(&self, operator: Operator, left: Value, right: Value) -> bool {
+    fn goes_first(&self, operator: BinaryOperator, left: Value, right: Value) -> bool {
         let ([base, own], reflected) =
             ([left, right].map(|side| self.class_of(side)), operator.names()[2]);
         let differs =
@@ -129,7 +129,7 @@ impl Machine {
 
     fn of_built_ins(
         &mut self,
-        operator: Operator,
+        operator: BinaryOperator,
         left: Value,
         right: Value,
     ) -> Outcome<Option<Value>> {
@@ -138,7 +138,7 @@ impl Machine {
             return Ok(calculate(operator, a, b)?.map(|result| self.heap.number(result)));
         }
         let (is_equality, is_comparison) = (
-            matches!(operator, Operator::Equal | Operator::NotEqual),
+            matches!(operator, BinaryOperator::Equal | BinaryOperator::NotEqual),
             operator.judge(None).is_some(),
         );
         let are_equal = match (self.heap.get(left), self.heap.get(right)) {
@@ -155,13 +155,13 @@ impl Machine {
             (Some(Text { .. }), Some(Text { .. }))
             | (Some(List(_)), Some(List(_)))
             | (Some(Tuple(_)), Some(Tuple(_)))
-                if operator == Operator::Add =>
+                if operator == BinaryOperator::Add =>
             {
                 return self.concatenated(left, right, 1).map(Some);
             }
             (Some(Text { .. } | List(_) | Tuple(_)), _)
             | (_, Some(Text { .. } | List(_) | Tuple(_)))
-                if operator == Operator::Mul =>
+                if operator == BinaryOperator::Mul =>
             {
                 return match [self.scalar(left), self.scalar(right)] {
                     [None, Some(Scalar::Int(_) | Scalar::Bool(_))] => {
@@ -190,7 +190,7 @@ impl Machine {
             }
             _ => left.is(right),
         };
-        Ok(Some((are_equal == (operator == Operator::Equal)).into()))
+        Ok(Some((are_equal == (operator == BinaryOperator::Equal)).into()))
     }
 
     fn all_equal(&mut self, pairs: &[[Value; 2]]) -> Outcome<bool> {
@@ -199,8 +199,13 @@ impl Machine {
         })
     }
 
-    fn compare_sequences(&mut self, operator: Operator, left: Value, right: Value) -> Outcome {
-        let is_equality = matches!(operator, Operator::Equal | Operator::NotEqual);
+    fn compare_sequences(
+        &mut self,
+        operator: BinaryOperator,
+        left: Value,
+        right: Value,
+    ) -> Outcome {
+        let is_equality = matches!(operator, BinaryOperator::Equal | BinaryOperator::NotEqual);
         for i in 0.. {
             let [a, b] = [left, right].map(|side| self.sequence(side).unwrap_or_default());
             let (Some(&first), Some(&second), false) =
@@ -210,7 +215,7 @@ impl Machine {
             };
             if !self.equal(first, second)? {
                 return Ok((if is_equality {
-                    operator == Operator::NotEqual
+                    operator == BinaryOperator::NotEqual
                 } else {
                     self.holds(operator, first, second)?
                 })
@@ -256,7 +261,12 @@ impl Machine {
     }
 
     /// The truth of a comparison.
-    pub(super) fn holds(&mut self, operator: Operator, left: Value, right: Value) -> Outcome<bool> {
+    pub(super) fn holds(
+        &mut self,
+        operator: BinaryOperator,
+        left: Value,
+        right: Value,
+    ) -> Outcome<bool> {
         self.spend(2)?;
         let plain = match quickly(operator, left, right) {
             None if !self.is_object(left) && !self.is_object(right) => {
@@ -267,7 +277,7 @@ impl Machine {
         let result = match plain {
             Some(result) => result,
             None => {
-                self.at_once(|machine| machine.attempt(operator, [left, right], Attempt::Left))?
+                self.at_once(|machine| machine.attempt(operator, [left, right], Dispatch::Left))?
             }
         };
         self.truth(result)
@@ -279,7 +289,7 @@ impl Machine {
         self.spend(1)?;
         match self.equal_quickly(left, right) {
             Some(are_equal) => Ok(are_equal),
-            None => Ok(left.is(right) || self.holds(Operator::Equal, left, right)?),
+            None => Ok(left.is(right) || self.holds(BinaryOperator::Equal, left, right)?),
         }
     }
 
@@ -306,9 +316,9 @@ impl Machine {
         let name = self.heap.name(method);
         let result = match (name, self.scalar(self.unwrapped(operand))) {
             ("__neg__", Some(Scalar::Float(number))) => Some(Scalar::Float(-number)),
-            ("__neg__", Some(number)) => calculate(Operator::Sub, Scalar::ZERO, number)?,
-            ("__pos__", Some(number)) => calculate(Operator::Mul, Scalar::ONE, number)?,
-            (_, Some(number)) => calculate(Operator::Xor, Scalar::Int(-1), number)?,
+            ("__neg__", Some(number)) => calculate(BinaryOperator::Sub, Scalar::ZERO, number)?,
+            ("__pos__", Some(number)) => calculate(BinaryOperator::Mul, Scalar::ONE, number)?,
+            (_, Some(number)) => calculate(BinaryOperator::Xor, Scalar::Int(-1), number)?,
             (_, None) => None,
         };
         let Some(result) = result else {

@@ -1,7 +1,7 @@
 //! Reads the single numbers in a running program's variables, without running any of its code.
 
 use super::Machine;
-use super::assignments::Target;
+use super::assignments::AssignmentTarget;
 use super::code::Author;
 use super::machine::Frame;
 use super::value::{Object, Value};
@@ -13,8 +13,8 @@ const MAX_PARTS: usize = 24;
 const MAX_DEPTH: usize = 3;
 
 #[derive(Clone, Copy)]
-pub struct Reading {
-    pub number: Number,
+pub struct NumberReading {
+    pub number: ReadNumber,
     /// For the last item of a list, the list's length.
     pub len: usize,
     /// How many statements had begun when it was assigned, if that was while assignments were watched.
@@ -22,18 +22,18 @@ pub struct Reading {
 }
 
 #[derive(Clone, Copy)]
-pub enum Number {
+pub enum ReadNumber {
     Whole(i64),
     Float(f64),
     /// An object of the host's, which may hold one number.
     Foreign(u32),
 }
 
-type Visit<'a> = &'a mut dyn FnMut(&str, Reading);
+type Visitor<'a> = &'a mut dyn FnMut(&str, NumberReading);
 
 impl Machine {
     /// Calls `visit` with the path of each number, such as `losses[-1]`.
-    pub fn readings(&self, visit: Visit) {
+    pub fn readings(&self, visit: Visitor) {
         let mut path = String::new();
         for (name, value) in self.variables_in_sight() {
             path.clear();
@@ -43,7 +43,8 @@ impl Machine {
                     frame.code.author == Author::User && frame.code.locals.contains(&name)
                 };
                 let depth = self.frames.iter().rposition(has_it).unwrap_or(0);
-                let assigned_at = self.assigned_at(Some(Target::Variable { depth, name }));
+                let assigned_at =
+                    self.assigned_at(Some(AssignmentTarget::Variable { depth, name }));
                 self.read_within(&mut path, value, [0, 0], assigned_at, visit);
             }
         }
@@ -55,13 +56,13 @@ impl Machine {
         value: Value,
         [depth, len]: [usize; 2],
         assigned_at: Option<u64>,
-        visit: Visit,
+        visit: Visitor,
     ) {
-        let reading = |number| Reading { number, len, assigned_at };
+        let reading = |number| NumberReading { number, len, assigned_at };
         match self.unwrapped(value) {
-            Value::Int(whole) => return visit(path, reading(Number::Whole(whole))),
-            Value::Float(float) => return visit(path, reading(Number::Float(float))),
-            Value::Foreign(own) => return visit(path, reading(Number::Foreign(own))),
+            Value::Int(whole) => return visit(path, reading(ReadNumber::Whole(whole))),
+            Value::Float(float) => return visit(path, reading(ReadNumber::Float(float))),
+            Value::Foreign(own) => return visit(path, reading(ReadNumber::Foreign(own))),
             _ if depth == MAX_DEPTH => return,
             _ => {}
         }
@@ -69,7 +70,7 @@ impl Machine {
         let mut inside = |words: [&str; 3], [key, part]: [Value; 2], len: usize| {
             path.truncate(stem);
             path.extend(words);
-            let assigned_at = self.assigned_at(Target::part(value, key)).or(assigned_at);
+            let assigned_at = self.assigned_at(AssignmentTarget::part(value, key)).or(assigned_at);
             self.read_within(path, part, [depth + 1, len], assigned_at, visit);
         };
         match self.heap.get(self.unwrapped(value)) {

@@ -4,9 +4,9 @@ use std::cell::Cell;
 
 /// A direct-mapped cache: each key has one place, and evicts whichever key was there.
 #[derive(Clone)]
-pub struct Recent<K: Copy, V: Copy, const PLACES: usize>(Box<[Place<K, V>; PLACES]>);
+pub struct Recent<K: Copy, V: Copy, const PLACES: usize>(Box<[CacheLine<K, V>; PLACES]>);
 
-type Place<K, V> = Cell<Option<(K, V)>>;
+type CacheLine<K, V> = Cell<Option<(K, V)>>;
 
 impl<K: Copy + PartialEq, V: Copy, const PLACES: usize> Recent<K, V, PLACES> {
     pub fn new() -> Self {
@@ -14,7 +14,7 @@ impl<K: Copy + PartialEq, V: Copy, const PLACES: usize> Recent<K, V, PLACES> {
     }
 
     #[inline(always)]
-    fn place(&self, hash: u32) -> &Place<K, V> {
+    fn place(&self, hash: u32) -> &CacheLine<K, V> {
         &self.0[(hash.wrapping_mul(0x9e37_79b9) >> 16) as usize % PLACES]
     }
 

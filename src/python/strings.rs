@@ -6,19 +6,19 @@ const QUOTES: [(&str, &str); 6] =
     [("\"\"\"", "\"\"\""), ("'''", "'''"), ("\"", "\""), ("'", "'"), ("“", "”"), ("‘", "’")];
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Piece {
+pub enum StringPiece {
     Text(String),
-    Field { expression: Span, conversion: Option<char>, spec: Vec<Piece> },
+    Field { expression: Span, conversion: Option<char>, spec: Vec<StringPiece> },
 }
 
 /// The string whose opening quote is at `at`, if one is, and where it ends.
-pub fn literal(text: &str, at: usize, prefix: &str) -> Result<Option<(Vec<Piece>, usize)>> {
+pub fn literal(text: &str, at: usize, prefix: &str) -> Result<Option<(Vec<StringPiece>, usize)>> {
     let Some((opening, closing)) =
         QUOTES.into_iter().find(|(quote, _)| text[at..].starts_with(quote))
     else {
         return Ok(None);
     };
-    let mut reader = Reader {
+    let mut reader = StringReader {
         text,
         at: at + opening.len(),
         is_raw: prefix.contains(['r', 'R']),
@@ -28,7 +28,7 @@ pub fn literal(text: &str, at: usize, prefix: &str) -> Result<Option<(Vec<Piece>
     Ok(Some((reader.pieces(closing, 0)?, reader.at)))
 }
 
-struct Reader<'a> {
+struct StringReader<'a> {
     text: &'a str,
     at: usize,
     is_raw: bool,
@@ -36,7 +36,7 @@ struct Reader<'a> {
     spans_lines: bool,
 }
 
-impl Reader<'_> {
+impl StringReader<'_> {
     fn eat(&mut self, wanted: &str) -> bool {
         let is_there = self.text[self.at..].starts_with(wanted);
         self.at += if is_there { wanted.len() } else { 0 };
@@ -51,7 +51,7 @@ impl Reader<'_> {
         Ok(letter)
     }
 
-    fn pieces(&mut self, closing: &str, depth: usize) -> Result<Vec<Piece>> {
+    fn pieces(&mut self, closing: &str, depth: usize) -> Result<Vec<StringPiece>> {
         let (mut pieces, mut plain) = (vec![], String::new());
         while !self.eat(closing) {
             match self.next()? {
@@ -60,7 +60,7 @@ impl Reader<'_> {
                 '\\' => self.escape(&mut plain)?,
                 '{' if self.has_fields && !self.eat("{") => {
                     let field = self.field(&mut plain, depth)?;
-                    pieces.extend([Piece::Text(std::mem::take(&mut plain)), field]);
+                    pieces.extend([StringPiece::Text(std::mem::take(&mut plain)), field]);
                 }
                 '}' if self.has_fields && !self.eat("}") => {
                     refuse!("a single }} in an f-string is written }}}}")
@@ -68,7 +68,7 @@ impl Reader<'_> {
                 letter => plain.push(letter),
             }
         }
-        pieces.push(Piece::Text(plain));
+        pieces.push(StringPiece::Text(plain));
         Ok(pieces)
     }
 
@@ -109,7 +109,7 @@ impl Reader<'_> {
     }
 
     /// Reads a field of an f-string. `{x=}` also adds its own text to `before`.
-    fn field(&mut self, before: &mut String, depth: usize) -> Result<Piece> {
+    fn field(&mut self, before: &mut String, depth: usize) -> Result<StringPiece> {
         if depth > 1 {
             refuse!("the fields of this f-string are nested too deeply");
         }
@@ -144,6 +144,6 @@ impl Reader<'_> {
             conversion = conversion.or((!has_spec).then_some('r'));
         }
         let spec = if has_spec { self.pieces("}", depth + 1)? } else { vec![] };
-        Ok(Piece::Field { expression, conversion, spec })
+        Ok(StringPiece::Field { expression, conversion, spec })
     }
 }

@@ -34,52 +34,52 @@ pub struct Program {
 }
 
 #[derive(Clone, Debug)]
-pub struct Node {
-    pub kind: Kind,
+pub struct Expr {
+    pub kind: ExprKind,
     pub span: Span,
 }
 
 #[derive(Clone, Debug)]
-pub enum Kind {
+pub enum ExprKind {
     None,
     Ellipsis,
     Number(Scalar),
     Text(String),
     /// An f-string's parts, each of which gives a string.
-    Joined(Vec<Node>),
+    Joined(Vec<Expr>),
     /// `{value!conversion:spec}`
     Field {
-        value: Box<Node>,
+        value: Box<Expr>,
         conversion: Option<char>,
-        spec: Box<Node>,
+        spec: Box<Expr>,
     },
     Name(String),
-    Attribute(Box<Node>, String),
-    List(Vec<Node>),
-    Tuple(Vec<Node>),
-    Set(Vec<Node>),
+    Attribute(Box<Expr>, String),
+    List(Vec<Expr>),
+    Tuple(Vec<Expr>),
+    Set(Vec<Expr>),
     /// An entry with no key is `**other`.
-    Dict(Vec<(Option<Node>, Node)>),
-    Starred(Box<Node>),
-    Call(Box<Node>, Vec<Passed>),
-    Index(Box<Node>, Box<Node>),
+    Dict(Vec<(Option<Expr>, Expr)>),
+    Starred(Box<Expr>),
+    Call(Box<Expr>, Vec<Passed>),
+    Index(Box<Expr>, Box<Expr>),
     /// `start:stop:step`, with `None` for what is left out.
-    Slice(Box<[Node; 3]>),
-    Unary(&'static str, Box<Node>),
+    Slice(Box<[Expr; 3]>),
+    Unary(&'static str, Box<Expr>),
     /// Arithmetic, or `and` or `or`.
-    Binary(&'static str, Box<[Node; 2]>),
+    Binary(&'static str, Box<[Expr; 2]>),
     /// `a < b <= c`
-    Comparison(Box<Node>, Vec<(&'static str, Node)>),
+    Comparison(Box<Expr>, Vec<(&'static str, Expr)>),
     /// `then if condition else otherwise`, in that order.
-    Choice(Box<[Node; 3]>),
+    Choice(Box<[Expr; 3]>),
     /// `name := value`
-    Named(String, Box<Node>),
-    Function(Rc<Function>),
+    Named(String, Box<Expr>),
+    Function(Rc<FunctionDef>),
     /// The function that holds its loops, and the iterable of its first loop.
-    Comprehension(Rc<Function>, Box<Node>),
+    Comprehension(Rc<FunctionDef>, Box<Expr>),
     /// Its body, and its bases.
-    Class(Rc<Function>, Vec<Passed>),
-    Yield(Box<Node>),
+    Class(Rc<FunctionDef>, Vec<Passed>),
+    Yield(Box<Expr>),
     /// Python that is refused if it ever runs.
     Unmodelled(&'static str),
 }
@@ -88,15 +88,15 @@ pub enum Kind {
 pub struct Passed {
     /// Empty for a positional argument, and `**` for a mapping of keywords.
     pub keyword: String,
-    pub value: Node,
+    pub value: Expr,
     pub span: Span,
 }
 
 /// A scope: a function, a comprehension or the body of a class.
 #[derive(Debug, Default)]
-pub struct Function {
+pub struct FunctionDef {
     pub name: String,
-    pub parameters: Vec<Parameter>,
+    pub parameters: Vec<ParameterDef>,
     pub body: Vec<Statement>,
     pub names: Names,
     /// The collection that a comprehension builds. None if it yields its items.
@@ -120,11 +120,11 @@ pub enum Gathers {
 }
 
 #[derive(Debug)]
-pub struct Parameter {
+pub struct ParameterDef {
     pub name: String,
     pub passing: Passing,
-    pub annotation: Option<Node>,
-    pub default: Option<Node>,
+    pub annotation: Option<Expr>,
+    pub default: Option<Expr>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -140,62 +140,62 @@ pub enum Passing {
 
 #[derive(Debug)]
 pub struct Statement {
-    pub action: Action,
+    pub action: StatementKind,
     pub span: Span,
 }
 
 #[derive(Debug)]
-pub enum Action {
+pub enum StatementKind {
     Pass,
     Break,
     Continue,
     Import(Vec<Import>),
     Assign {
-        targets: Vec<Node>,
-        value: Node,
+        targets: Vec<Expr>,
+        value: Expr,
     },
     /// `target: annotation = value`
     Annotate {
-        target: Node,
+        target: Expr,
         annotation: Span,
-        value: Option<Node>,
+        value: Option<Expr>,
     },
     /// `target += value`
     Update {
-        target: Node,
+        target: Expr,
         symbol: &'static str,
-        value: Node,
+        value: Expr,
     },
-    Delete(Node),
-    Evaluate(Node),
+    Delete(Expr),
+    Evaluate(Expr),
     /// A comprehension's item, or its key and value.
-    Gather(Vec<Node>),
-    Return(Node),
-    Raise(Option<Node>),
-    Assert(Node, Option<Node>),
+    Gather(Vec<Expr>),
+    Return(Expr),
+    Raise(Option<Expr>),
+    Assert(Expr, Option<Expr>),
     If {
-        branches: Vec<(Node, Vec<Statement>)>,
+        branches: Vec<(Expr, Vec<Statement>)>,
         otherwise: Vec<Statement>,
     },
     While {
-        condition: Node,
+        condition: Expr,
         body: Vec<Statement>,
         otherwise: Vec<Statement>,
     },
     For {
-        target: Node,
-        items: Node,
+        target: Expr,
+        items: Expr,
         body: Vec<Statement>,
         otherwise: Vec<Statement>,
     },
     With {
-        manager: Node,
-        target: Option<Node>,
+        manager: Expr,
+        target: Option<Expr>,
         body: Vec<Statement>,
     },
     Try {
         body: Vec<Statement>,
-        handlers: Vec<Handler>,
+        handlers: Vec<ExceptClause>,
         otherwise: Vec<Statement>,
         finally: Vec<Statement>,
     },
@@ -212,8 +212,8 @@ pub struct Import {
 
 /// `except class as name:`
 #[derive(Debug)]
-pub struct Handler {
-    pub class: Option<Node>,
+pub struct ExceptClause {
+    pub class: Option<Expr>,
     pub name: Option<String>,
     pub body: Vec<Statement>,
 }

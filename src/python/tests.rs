@@ -1,6 +1,6 @@
 //! The machine by itself. What programs print is held against CPython in the evidence.
 
-use super::{Catalog, Machine, Progress, parse};
+use super::{Catalog, Machine, RunState, parse};
 use crate::error::{ErrorKind, Result};
 use crate::testing::test;
 
@@ -46,9 +46,9 @@ finally:
 fn a_copy_made_at_any_pause_ends_as_the_whole_run_does() {
     let wanted = "60 [30]\n150 [30, 75]\n138 [30, 75, 69]\n32 [30, 75, 69, 16]\ndone\n";
     let (mut machine, mut pauses) = (started(BUSY).unwrap(), 0);
-    while machine.resume(1).unwrap() == Progress::Paused {
+    while machine.resume(1).unwrap() == RunState::Paused {
         let mut copy = machine.clone();
-        assert_eq!((copy.resume(u64::MAX).unwrap(), copy.printed()), (Progress::Finished, wanted));
+        assert_eq!((copy.resume(u64::MAX).unwrap(), copy.printed()), (RunState::Finished, wanted));
         pauses += 1;
     }
     assert_eq!(machine.printed(), wanted);

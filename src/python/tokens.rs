@@ -1,7 +1,7 @@
 //! Splits Python into tokens. It forgives the quotes and signs that word processors put in.
 
 use super::paste;
-use super::strings::{self, Piece};
+use super::strings::{self, StringPiece};
 use crate::error::{Result, Span, refuse};
 use crate::tensor::Scalar;
 
@@ -16,7 +16,7 @@ const SYMBOLS: &[&str] = &[
 pub enum Token<'a> {
     Word(&'a str),
     Number(Scalar),
-    Text(Vec<Piece>),
+    Text(Vec<StringPiece>),
     /// A literal that is refused if it is ever worked out.
     Unmodelled(&'static str),
     Symbol(&'static str),

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::code::Code;
-use super::failure::Trace;
+use super::code::Bytecode;
+use super::failure::Traceback;
 use super::heap::{Handle, Symbol};
 use super::iteration::{Cursor, Generator};
 use super::keys::Dict;
@@ -78,7 +78,7 @@ impl From<Symbol> for Value {
 }
 
 /// Attributes or variables, in the order in which they were first set.
-pub type Table = IndexMap<Symbol, Value, FxBuildHasher>;
+pub type Namespace = IndexMap<Symbol, Value, FxBuildHasher>;
 
 /// Copies of a heap share its functions, classes and modules until they change them.
 #[derive(Clone)]
@@ -100,7 +100,7 @@ pub enum Object {
     Range([i64; 3]),
     Slice(Box<[Value; 3]>),
     Cell(Value),
-    Function(Rc<Function>),
+    Function(Rc<Closure>),
     /// A function, and the `self` that it is bound to.
     Method(Box<[Value; 2]>),
     Class(Rc<Class>),
@@ -113,7 +113,7 @@ pub enum Object {
     Module(Rc<Module>),
     Iterator(Box<Cursor>),
     Generator(Box<Generator>),
-    Trace(Box<Trace>),
+    Trace(Box<Traceback>),
     Opaque(Box<dyn Opaque>),
 }
 
@@ -135,13 +135,13 @@ impl Clone for Box<dyn Opaque> {
 }
 
 #[derive(Clone)]
-pub struct Function {
-    pub code: Rc<Code>,
+pub struct Closure {
+    pub code: Rc<Bytecode>,
     pub name: Symbol,
     /// A default for each parameter. Empty if no parameter has one.
     pub defaults: Vec<Value>,
     pub cells: Vec<Value>,
-    pub attributes: Table,
+    pub attributes: Namespace,
 }
 
 #[derive(Clone)]
@@ -149,14 +149,14 @@ pub struct Class {
     pub name: Symbol,
     /// The method resolution order, starting with the class itself.
     pub order: Vec<Handle>,
-    pub attributes: Table,
+    pub attributes: Namespace,
     pub is_users: bool,
 }
 
 #[derive(Clone)]
 pub struct Instance {
     pub class: Handle,
-    pub attributes: Table,
+    pub attributes: Namespace,
     /// The list, dict or other built-in value that it extends, or [`Value::Unbound`].
     pub base: Value,
 }
@@ -164,7 +164,7 @@ pub struct Instance {
 #[derive(Clone)]
 pub struct Module {
     pub name: Symbol,
-    pub variables: Table,
+    pub variables: Namespace,
     /// The variables of a library's file that it does not define itself.
     pub imported: Vec<Symbol>,
 }

@@ -1,14 +1,14 @@
 //! Goes through every part of a program's tree.
 
-use super::syntax::{Action, Function, Kind, Node, Passed, Program, Statement};
+use super::syntax::{Expr, ExprKind, FunctionDef, Passed, Program, Statement, StatementKind};
 
 #[derive(Clone, Copy)]
-pub enum Part<'a> {
+pub enum TreePart<'a> {
     Statement(&'a Statement),
-    Node(&'a Node),
+    Node(&'a Expr),
 }
 
-impl<'a> Part<'a> {
+impl<'a> TreePart<'a> {
     /// Itself and all that lies within it, with each part before its own parts.
     pub fn walk(self) -> impl Iterator<Item = Self> {
         let mut open = vec![self];
@@ -19,7 +19,7 @@ impl<'a> Part<'a> {
         })
     }
 
-    pub fn node(self) -> Option<&'a Node> {
+    pub fn node(self) -> Option<&'a Expr> {
         if let Self::Node(node) = self { Some(node) } else { None }
     }
 
@@ -36,9 +36,9 @@ impl Program {
     pub fn loop_variables(&self) -> Vec<String> {
         let (mut names, mut open) = (vec![], block(&self.statements));
         while let Some(part) = open.pop() {
-            let Part::Statement(Statement { action, .. }) = part else { continue };
-            if let Action::For { target, .. } = action {
-                names.extend(target.walk().filter_map(Node::name).map(String::from));
+            let TreePart::Statement(Statement { action, .. }) = part else { continue };
+            if let StatementKind::For { target, .. } = action {
+                names.extend(target.walk().filter_map(Expr::name).map(String::from));
             }
             open.extend(part.children());
         }
@@ -46,99 +46,105 @@ impl Program {
     }
 }
 
-impl Node {
+impl Expr {
     /// Itself and every expression within it.
     pub fn walk(&self) -> impl Iterator<Item = &Self> {
-        Part::Node(self).walk().filter_map(Part::node)
+        TreePart::Node(self).walk().filter_map(TreePart::node)
     }
 
     pub fn name(&self) -> Option<&str> {
-        if let Kind::Name(name) = &self.kind { Some(name) } else { None }
+        if let ExprKind::Name(name) = &self.kind { Some(name) } else { None }
     }
 
     /// The items of a list or a tuple, unless one of them is starred.
     pub fn items(&self) -> Option<&[Self]> {
-        let (Kind::List(items) | Kind::Tuple(items)) = &self.kind else { return None };
-        items.iter().all(|item| !matches!(item.kind, Kind::Starred(_))).then_some(items)
+        let (ExprKind::List(items) | ExprKind::Tuple(items)) = &self.kind else { return None };
+        items.iter().all(|item| !matches!(item.kind, ExprKind::Starred(_))).then_some(items)
     }
 }
 
-fn nodes<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> Vec<Part<'a>> {
-    nodes.into_iter().map(Part::Node).collect()
+fn nodes<'a>(nodes: impl IntoIterator<Item = &'a Expr>) -> Vec<TreePart<'a>> {
+    nodes.into_iter().map(TreePart::Node).collect()
 }
 
-fn block(statements: &[Statement]) -> Vec<Part<'_>> {
-    statements.iter().map(Part::Statement).collect()
+fn block(statements: &[Statement]) -> Vec<TreePart<'_>> {
+    statements.iter().map(TreePart::Statement).collect()
 }
 
-fn arguments(passed: &[Passed]) -> Vec<Part<'_>> {
+fn arguments(passed: &[Passed]) -> Vec<TreePart<'_>> {
     nodes(passed.iter().map(|one| &one.value))
 }
 
-fn scope(function: &Function) -> Vec<Part<'_>> {
+fn scope(function: &FunctionDef) -> Vec<TreePart<'_>> {
     let defaults = function.parameters.iter().filter_map(|parameter| parameter.default.as_ref());
     [nodes(defaults), block(&function.body)].concat()
 }
 
-fn of_kind(kind: &Kind) -> Vec<Part<'_>> {
+fn of_kind(kind: &ExprKind) -> Vec<TreePart<'_>> {
     match kind {
-        Kind::None
-        | Kind::Ellipsis
-        | Kind::Number(_)
-        | Kind::Text(_)
-        | Kind::Name(_)
-        | Kind::Unmodelled(_) => vec![],
-        Kind::Joined(items) | Kind::List(items) | Kind::Tuple(items) | Kind::Set(items) => {
-            nodes(items)
-        }
-        Kind::Attribute(inner, _)
-        | Kind::Starred(inner)
-        | Kind::Unary(_, inner)
-        | Kind::Named(_, inner)
-        | Kind::Yield(inner) => nodes([&**inner]),
-        Kind::Field { value: first, spec: second, .. } | Kind::Index(first, second) => {
+        ExprKind::None
+        | ExprKind::Ellipsis
+        | ExprKind::Number(_)
+        | ExprKind::Text(_)
+        | ExprKind::Name(_)
+        | ExprKind::Unmodelled(_) => vec![],
+        ExprKind::Joined(items)
+        | ExprKind::List(items)
+        | ExprKind::Tuple(items)
+        | ExprKind::Set(items) => nodes(items),
+        ExprKind::Attribute(inner, _)
+        | ExprKind::Starred(inner)
+        | ExprKind::Unary(_, inner)
+        | ExprKind::Named(_, inner)
+        | ExprKind::Yield(inner) => nodes([&**inner]),
+        ExprKind::Field { value: first, spec: second, .. } | ExprKind::Index(first, second) => {
             nodes([&**first, second])
         }
-        Kind::Dict(entries) => {
+        ExprKind::Dict(entries) => {
             nodes(entries.iter().flat_map(|(key, value)| key.iter().chain([value])))
         }
-        Kind::Call(callee, passed) => [nodes([&**callee]), arguments(passed)].concat(),
-        Kind::Slice(parts) | Kind::Choice(parts) => nodes(&**parts),
-        Kind::Binary(_, sides) => nodes(&**sides),
-        Kind::Comparison(first, rest) => {
+        ExprKind::Call(callee, passed) => [nodes([&**callee]), arguments(passed)].concat(),
+        ExprKind::Slice(parts) | ExprKind::Choice(parts) => nodes(&**parts),
+        ExprKind::Binary(_, sides) => nodes(&**sides),
+        ExprKind::Comparison(first, rest) => {
             nodes([&**first].into_iter().chain(rest.iter().map(|(_, node)| node)))
         }
-        Kind::Function(function) => scope(function),
-        Kind::Comprehension(function, items) => [nodes([&**items]), scope(function)].concat(),
-        Kind::Class(body, bases) => [arguments(bases), scope(body)].concat(),
+        ExprKind::Function(function) => scope(function),
+        ExprKind::Comprehension(function, items) => [nodes([&**items]), scope(function)].concat(),
+        ExprKind::Class(body, bases) => [arguments(bases), scope(body)].concat(),
     }
 }
 
-fn of_action(action: &Action) -> Vec<Part<'_>> {
+fn of_action(action: &StatementKind) -> Vec<TreePart<'_>> {
     match action {
-        Action::Pass | Action::Break | Action::Continue | Action::Import(_) => vec![],
-        Action::Assign { targets, value } => nodes(targets.iter().chain([value])),
-        Action::Annotate { target, value, .. } | Action::Assert(target, value) => {
+        StatementKind::Pass
+        | StatementKind::Break
+        | StatementKind::Continue
+        | StatementKind::Import(_) => vec![],
+        StatementKind::Assign { targets, value } => nodes(targets.iter().chain([value])),
+        StatementKind::Annotate { target, value, .. } | StatementKind::Assert(target, value) => {
             nodes([target].into_iter().chain(value))
         }
-        Action::Update { target, value, .. } => nodes([target, value]),
-        Action::Delete(node) | Action::Evaluate(node) | Action::Return(node) => nodes([node]),
-        Action::Gather(items) => nodes(items),
-        Action::Raise(exception) => nodes(exception),
-        Action::If { branches, otherwise } => {
+        StatementKind::Update { target, value, .. } => nodes([target, value]),
+        StatementKind::Delete(node)
+        | StatementKind::Evaluate(node)
+        | StatementKind::Return(node) => nodes([node]),
+        StatementKind::Gather(items) => nodes(items),
+        StatementKind::Raise(exception) => nodes(exception),
+        StatementKind::If { branches, otherwise } => {
             let branches = branches.iter().flat_map(|(test, body)| [nodes([test]), block(body)]);
             branches.flatten().chain(block(otherwise)).collect()
         }
-        Action::While { condition, body, otherwise } => {
+        StatementKind::While { condition, body, otherwise } => {
             [nodes([condition]), block(body), block(otherwise)].concat()
         }
-        Action::For { target, items, body, otherwise } => {
+        StatementKind::For { target, items, body, otherwise } => {
             [nodes([target, items]), block(body), block(otherwise)].concat()
         }
-        Action::With { manager, target, body } => {
+        StatementKind::With { manager, target, body } => {
             [nodes([manager]), nodes(target), block(body)].concat()
         }
-        Action::Try { body, handlers, otherwise, finally } => {
+        StatementKind::Try { body, handlers, otherwise, finally } => {
             let handlers = handlers.iter().flat_map(|own| [nodes(&own.class), block(&own.body)]);
             [block(body), handlers.flatten().collect(), block(otherwise), block(finally)].concat()
         }

@@ -15,7 +15,7 @@ pub(super) const CONSTANTS: f64 = f32::EPSILON as f64;
 /// How the other library does its arithmetic. By default it works in each tensor's own type, and
 /// keeps sums in float32 or better.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Arithmetic {
+pub struct Precision {
     /// The type that it stores floats in. This matters only if it is coarser than the tensor's.
     pub stored_as: Option<DType>,
     /// A type that it is more precise than. So its constants are not rounded to this type, and it
@@ -75,7 +75,7 @@ fn underflow(dtype: DType) -> f64 {
     }
 }
 
-impl Arithmetic {
+impl Precision {
     /// The arithmetic of a library whose result has the type `theirs`, where ours has the type
     /// `ours`.
     pub fn giving(theirs: DType, ours: DType) -> Self {

@@ -1,7 +1,7 @@
 //! The bounds of steps that make each cell from one cell of each operand.
 
 use super::arithmetic::CONSTANTS;
-use super::{Applied, Bounds, distance, joint, numbers};
+use super::{AppliedStep, Bounds, distance, joint, numbers};
 use crate::error::Result;
 use crate::kernels::stretch;
 use crate::ops::{CellFunction, DropoutOp, Family, Step};
@@ -11,11 +11,11 @@ use crate::tensor::{DType, Tensor};
 const APPROXIMATION: f64 = 4.0;
 
 /// One cell of each operand. An absent operand is 0.
-type Point = [f64; 3];
+type OperandCells = [f64; 3];
 
 /// How a function comes to be rounded.
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum RoundingKind {
     /// It picks an operand, or gives an integer or a truth value.
     Exact,
     Sum,
@@ -29,26 +29,26 @@ enum Kind {
     Gated,
 }
 
-impl Applied<'_> {
-    fn kind(&self) -> Kind {
+impl AppliedStep<'_> {
+    fn kind(&self) -> RoundingKind {
         match self.step {
-            _ if !self.y.dtype().is_float() => Kind::Exact,
-            Step::Relu | Step::Maximum | Step::Minimum | Step::Clamp => Kind::Exact,
-            Step::Neg | Step::Abs | Step::Sign | Step::Fmod => Kind::Exact,
-            Step::Floor | Step::Ceil | Step::Round | Step::Trunc => Kind::Exact,
-            Step::Add | Step::Sub => Kind::Sum,
-            Step::Mul | Step::Mod | Step::FloorDiv | Step::TruncDiv => Kind::Product,
-            Step::Div | Step::Sqrt | Step::Reciprocal => Kind::Quotient,
-            Step::Sigmoid => Kind::Share,
-            Step::Gelu(_) | Step::Silu => Kind::Gated,
-            step if step.about().family == Family::Comparison => Kind::Exact,
-            _ => Kind::Approximated,
+            _ if !self.y.dtype().is_float() => RoundingKind::Exact,
+            Step::Relu | Step::Maximum | Step::Minimum | Step::Clamp => RoundingKind::Exact,
+            Step::Neg | Step::Abs | Step::Sign | Step::Fmod => RoundingKind::Exact,
+            Step::Floor | Step::Ceil | Step::Round | Step::Trunc => RoundingKind::Exact,
+            Step::Add | Step::Sub => RoundingKind::Sum,
+            Step::Mul | Step::Mod | Step::FloorDiv | Step::TruncDiv => RoundingKind::Product,
+            Step::Div | Step::Sqrt | Step::Reciprocal => RoundingKind::Quotient,
+            Step::Sigmoid => RoundingKind::Share,
+            Step::Gelu(_) | Step::Silu => RoundingKind::Gated,
+            step if step.about().family == Family::Comparison => RoundingKind::Exact,
+            _ => RoundingKind::Approximated,
         }
     }
 
     pub(super) fn of_function(&self, function: CellFunction) -> Bounds {
         let (kind, units) = (self.kind(), self.units);
-        if kind == Kind::Exact && self.has_exact_inputs() {
+        if kind == RoundingKind::Exact && self.has_exact_inputs() {
             return Ok(None);
         }
         let stretched = |tensor: &Tensor| numbers(&stretch(tensor, self.y.shape())?);
@@ -61,7 +61,7 @@ impl Applied<'_> {
         }
         // A tensor that meets itself, as in x == x, is off by the same on both sides.
         let are_twins = matches!(&operands[..], [a @ (_, Some(_)), b] if are_same(a, b));
-        let mut has_whole_operands = matches!(kind, Kind::Sum | Kind::Product);
+        let mut has_whole_operands = matches!(kind, RoundingKind::Sum | RoundingKind::Product);
         for input in self.inputs {
             has_whole_operands = has_whole_operands && are_whole(&input.cells)?;
         }
@@ -79,7 +79,7 @@ impl Applied<'_> {
                 x[slot] = values[offset];
                 off[slot] = bounds.as_ref().map_or(0.0, |bounds| bounds[offset]);
             }
-            if kind == Kind::Sum {
+            if kind == RoundingKind::Sum {
                 // Adding a mask absorbs a score completely, and the score's error with it.
                 let swallows = |a: usize, b: usize| {
                     x[b].abs() + off[b] <= x[a].abs() * units.worked / 4.0 && x[a].abs() == y.abs()
@@ -89,7 +89,7 @@ impl Applied<'_> {
                     continue;
                 }
             }
-            if kind == Kind::Approximated {
+            if kind == RoundingKind::Approximated {
                 // Bringing an argument into range rounds it, and an exponent may have been stored.
                 for (slot, unit) in [units.worked, units.stored].into_iter().enumerate() {
                     let is_exact = !x[slot].is_finite() || (slot == 1 && is_whole(x[slot]));
@@ -116,22 +116,26 @@ impl Applied<'_> {
             let is_counted = || has_whole_operands && carried == 0.0 && function(&x) == y;
             let approximated = || units.of_storing(y) + APPROXIMATION * units.worked * y.abs();
             let own = match kind {
-                Kind::Exact => 0.0,
+                RoundingKind::Exact => 0.0,
                 _ if !y.is_finite() => 0.0,
-                Kind::Sum | Kind::Product if is_counted() && y.abs() * units.stored <= 2.0 => 0.0,
+                RoundingKind::Sum | RoundingKind::Product
+                    if is_counted() && y.abs() * units.stored <= 2.0 =>
+                {
+                    0.0
+                }
                 // A library may regroup its terms, as it does to fold a batch norm.
-                Kind::Sum => units.of_storing(y.abs().max(x[0].abs()).max(x[1].abs())),
-                Kind::Product => units.of_storing(y),
-                Kind::Quotient => units.of_storing(y) + units.worked * y.abs(),
-                Kind::Approximated => approximated(),
+                RoundingKind::Sum => units.of_storing(y.abs().max(x[0].abs()).max(x[1].abs())),
+                RoundingKind::Product => units.of_storing(y),
+                RoundingKind::Quotient => units.of_storing(y) + units.worked * y.abs(),
+                RoundingKind::Approximated => approximated(),
                 // The exponential in the denominator may overflow.
-                Kind::Share
+                RoundingKind::Share
                     if self.y.dtype().round(1.0 / y).is_infinite() && y > 2.0 * units.worked =>
                 {
                     y
                 }
-                Kind::Share => approximated() + units.stored * y + 2.0 * units.worked,
-                Kind::Gated => {
+                RoundingKind::Share => approximated() + units.stored * y + 2.0 * units.worked,
+                RoundingKind::Gated => {
                     approximated() + (units.stored + 2.0 * units.worked.max(CONSTANTS)) * x[0].abs()
                 }
             };
@@ -185,9 +189,9 @@ impl Applied<'_> {
 }
 
 /// An operand's cells and their bounds, stretched to the result's shape.
-type Operand = (Vec<f64>, Option<Vec<f64>>);
+type BoundedCells = (Vec<f64>, Option<Vec<f64>>);
 
-fn are_same(a: &Operand, b: &Operand) -> bool {
+fn are_same(a: &BoundedCells, b: &BoundedCells) -> bool {
     a.1 == b.1 && a.0.iter().zip(&b.0).all(|(a, b)| a.to_bits() == b.to_bits())
 }
 
@@ -197,7 +201,13 @@ fn is_whole(number: f64) -> bool {
 
 /// How far a function can get from `centre` while each operand from `slot` on moves within its
 /// bound. Bounds are narrow, so it is enough to try their ends, and 0, where poles and kinks lie.
-fn reach(function: &dyn Fn(&[f64]) -> f64, x: Point, off: Point, slot: usize, centre: f64) -> f64 {
+fn reach(
+    function: &dyn Fn(&[f64]) -> f64,
+    x: OperandCells,
+    off: OperandCells,
+    slot: usize,
+    centre: f64,
+) -> f64 {
     let Some(slot) = (slot..3).find(|&slot| off[slot] != 0.0) else {
         let value = function(&x);
         // This point is outside the function's domain, as for the root of a little less than 0.

@@ -2,12 +2,12 @@
 
 use super::arithmetic::CONSTANTS;
 use super::sums::Summing;
-use super::{Applied, Bounds, joint, numbers};
+use super::{AppliedStep, Bounds, joint, numbers};
 use crate::kernels::{Axes, labelled, rearrange};
 use crate::ops::Normalize;
 use crate::tensor::{Lanes, Tensor, memory};
 
-impl Applied<'_> {
+impl AppliedStep<'_> {
     /// The bounds of a softmax. Each share is greatest when its own score is at the top of its
     /// bound, and the others are at the bottom.
     pub(super) fn of_softmax(&self, lanes: Lanes) -> Bounds {

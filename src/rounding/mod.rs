@@ -13,7 +13,7 @@ mod sums;
 #[cfg(test)]
 mod tests;
 
-pub use self::arithmetic::Arithmetic;
+pub use self::arithmetic::Precision;
 use self::arithmetic::Units;
 use crate::error::{Result, refuse};
 use crate::ops::{Family, Op, ResizeMode, Step};
@@ -46,7 +46,7 @@ impl Bounded {
         if !dtype.is_float() || dtype.width() > 2 {
             return Ok(exact);
         }
-        let units = Arithmetic::default().units(dtype);
+        let units = Precision::default().units(dtype);
         exact.rebounded(&|cell, _| if cell.is_normal() { units.of_storing(cell) } else { 0.0 })
     }
 
@@ -63,7 +63,7 @@ impl Bounded {
         if dtype.width() >= self.cells.dtype().width() {
             return Ok(Self { cells, bounds: self.bounds.clone() });
         }
-        let units = Arithmetic::default().units(dtype);
+        let units = Precision::default().units(dtype);
         let lost = |cell: f64| if cell.is_finite() { units.of_storing(cell) } else { 0.0 };
         Ok(Self { cells, ..self.rebounded(&|cell, bound| joint(bound, lost(cell)))? })
     }
@@ -79,7 +79,7 @@ impl Bounded {
 
     /// Bounds cells whose terms are not known, allowing for the error that builds up through a
     /// whole network.
-    pub fn roughly(&self, arithmetic: Arithmetic) -> Result<Self> {
+    pub fn roughly(&self, arithmetic: Precision) -> Result<Self> {
         self.within_share(arithmetic.rough_share(self.cells.dtype()))
     }
 
@@ -145,7 +145,7 @@ pub fn is_within(dtype: DType, expected: Scalar, bound: f64, actual: Scalar) -> 
 pub fn before_step(
     run: &Run,
     k: usize,
-    arithmetic: Arithmetic,
+    arithmetic: Precision,
     given: &dyn Fn(usize) -> Result<Bounded>,
 ) -> Result<Vec<Bounded>> {
     let (topology, leading) = (run.topology(), steps_leading_to(run, k));
@@ -181,13 +181,14 @@ pub fn of_step(
     op: &Op,
     inputs: &[Bounded],
     y: Tensor,
-    arithmetic: Arithmetic,
+    arithmetic: Precision,
 ) -> Result<Bounded> {
     let keeps_the_others = matches!(step, Step::Concat(_) | Step::Scatter(_));
     if y.size() == 0 || (!keeps_the_others && inputs.iter().any(|one| one.cells.size() == 0)) {
         return Ok(Bounded::exact(y));
     }
-    let at = Applied { step, op, inputs, y: &y, arithmetic, units: arithmetic.units(y.dtype()) };
+    let at =
+        AppliedStep { step, op, inputs, y: &y, arithmetic, units: arithmetic.units(y.dtype()) };
     let bounds = at.bounds()?;
     Ok(match bounds {
         Some(bounds) => Bounded::with_bounds(y, bounds),
@@ -199,16 +200,16 @@ pub fn of_step(
 type Bounds = Result<Option<Vec<f64>>>;
 
 /// A step with its inputs and its result, none of which is empty.
-struct Applied<'a> {
+struct AppliedStep<'a> {
     step: &'a Step,
     op: &'a Op,
     inputs: &'a [Bounded],
     y: &'a Tensor,
-    arithmetic: Arithmetic,
+    arithmetic: Precision,
     units: Units,
 }
 
-impl Applied<'_> {
+impl AppliedStep<'_> {
     fn bounds(&self) -> Bounds {
         match (self.step, self.op) {
             (_, Op::Softmax(op)) => self.of_softmax(op.lanes),

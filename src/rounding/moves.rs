@@ -1,6 +1,6 @@
 //! The bounds of steps that only move or choose cells, and so round nothing.
 
-use super::{Applied, Bounded, Bounds, distance, numbers};
+use super::{AppliedStep, Bounded, Bounds, distance, numbers};
 use crate::error::Result;
 use crate::kernels::gather;
 use crate::ops::{OneHotOp, Step};
@@ -10,7 +10,7 @@ fn bounds_as_tensor(input: &Bounded) -> Result<Tensor> {
     Ok(Tensor::from_floats(input.cells.shape(), input.bounds_or_zeros()?))
 }
 
-impl Applied<'_> {
+impl AppliedStep<'_> {
     pub(super) fn of_index_rules(&self) -> Bounds {
         let moved = |(bounds, indexed): (&Tensor, &crate::ops::Indexed)| {
             numbers(&gather(bounds, &indexed.rules, 0)?)

@@ -4,17 +4,17 @@
 use super::arithmetic::Units;
 use super::cells::are_whole;
 use super::sums::Summing;
-use super::{Applied, Bounds, distance, joint, numbers};
+use super::{AppliedStep, Bounds, distance, joint, numbers};
 use crate::error::Result;
 use crate::kernels::stretch;
 use crate::ops::{Combining, LogSoftmax, Reduce, Scatter, Sort, Step};
 use crate::tensor::{Lanes, Tensor, Whole, shape};
 
 /// Takes a cell and its bound, and returns the cell to use in its place.
-type Change<'a> = &'a dyn Fn(f64, f64) -> f64;
+type CellChange<'a> = &'a dyn Fn(f64, f64) -> f64;
 
-impl Applied<'_> {
-    fn changed(&self, slot: usize, change: Change) -> Result<Tensor> {
+impl AppliedStep<'_> {
+    fn changed(&self, slot: usize, change: CellChange) -> Result<Tensor> {
         let (input, mut cells) = (&self.inputs[slot], numbers(&self.inputs[slot].cells)?);
         let bounds = input.bounds_or_zeros()?;
         cells.iter_mut().zip(bounds).for_each(|(cell, bound)| *cell = change(*cell, bound));
@@ -22,7 +22,7 @@ impl Applied<'_> {
     }
 
     /// Runs a step's kernel on changed cells. A scatter's offsets stay as they are.
-    fn run_changed(&self, step: &Step, change: Change) -> Result<Vec<f64>> {
+    fn run_changed(&self, step: &Step, change: CellChange) -> Result<Vec<f64>> {
         let operand = |slot: usize| match slot {
             1 => Ok(self.inputs[1].cells.clone()),
             _ => self.changed(slot, change),

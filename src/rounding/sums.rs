@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::arithmetic::Units;
 use super::cells::are_whole;
-use super::{Applied, Bounded, Bounds, joint, numbers, sample};
+use super::{AppliedStep, Bounded, Bounds, joint, numbers, sample};
 use crate::error::Result;
 use crate::ops::{MaxPool, Operand, Pads, Pooling, Resize, Step};
 use crate::tensor::{DType, Lanes, Tensor, memory};
@@ -69,7 +69,7 @@ fn sizes(tensor: &Tensor) -> Result<Vec<f64>> {
     Ok(cells)
 }
 
-impl Applied<'_> {
+impl AppliedStep<'_> {
     /// Whole numbers add up exactly, in any order, as long as no partial sum outgrows the type.
     pub(super) fn is_counted(&self, are_whole: bool, size: f64) -> bool {
         are_whole && size * self.units.stored <= 2.0

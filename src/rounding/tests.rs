@@ -7,7 +7,7 @@ use crate::testing::{check_accepted, scenes, test};
 
 /// The last result of a run whose inputs have these bounds.
 fn bounded(run: &Run, given: &dyn Fn(&Tensor) -> Bounded) -> Bounded {
-    let (k, usual) = (run.ops().len() - 1, Arithmetic::default());
+    let (k, usual) = (run.ops().len() - 1, Precision::default());
     let all = before_step(run, k, usual, &|id| Ok(given(&run.values()[id]))).unwrap();
     let (inputs, y) = (run.topology().of_inputs(k, &all), run.value(k + 1).unwrap());
     of_step(&run.scene().steps[k], &run.ops()[k], &inputs, y, usual).unwrap()

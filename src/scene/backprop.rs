@@ -6,7 +6,7 @@ use crate::ops::GradientFlow;
 
 /// What the upstream gradient means for one tensor.
 #[derive(Clone, Debug, Default)]
-pub struct Reach {
+pub struct GradientReach {
     /// Each step that passes it a gradient, the last first, with the slot in which that step reads
     /// it.
     pub contributions: Vec<(usize, usize)>,
@@ -17,12 +17,12 @@ pub struct Reach {
     pub refusal: Option<Error>,
 }
 
-/// Works out the [`Reach`] of every tensor, by id.
-pub fn reach(plan: &Plan, scene: &Scene) -> Vec<Reach> {
+/// Works out the [`GradientReach`] of every tensor, by id.
+pub fn reach(plan: &Plan, scene: &Scene) -> Vec<GradientReach> {
     let (topology, last) = (&plan.topology, plan.topology.last());
     let is_float =
         |id: usize| plan.operands[id].signature.dtype.is_float() && !topology.is_number(id);
-    let mut reach = vec![Reach::default(); topology.names.len()];
+    let mut reach = vec![GradientReach::default(); topology.names.len()];
     let mut feeds_indices = vec![false; reach.len()];
     reach[last].is_reached = is_float(last);
     for (name, reason) in scene.script.iter().flat_map(|script| &script.unshown) {
@@ -31,7 +31,7 @@ pub fn reach(plan: &Plan, scene: &Scene) -> Vec<Reach> {
     }
     for (k, op) in plan.ops.iter().enumerate().rev() {
         let result = topology.result(k);
-        let Reach { is_reached, refusal, .. } = reach[result].clone();
+        let GradientReach { is_reached, refusal, .. } = reach[result].clone();
         let read = topology.of_inputs(k, &plan.operands);
         let refusal = refusal.or_else(|| {
             scene

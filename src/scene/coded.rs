@@ -55,12 +55,14 @@ impl Scene {
             training.script_at(position, conditions.ends_at_error)
         })?;
         let mut inputs = script.inputs.iter().map(|input| match &input.source {
-            script::Source::Given(name) => (
+            script::InputSource::Given(name) => (
                 input.name.clone(),
                 given[names.iter().position(|own| own == name).expect("it was given")].1.clone(),
             ),
-            script::Source::Made(tensor) => (input.name.clone(), Source::Tensor(tensor.clone())),
-            script::Source::Unknown(of) => {
+            script::InputSource::Made(tensor) => {
+                (input.name.clone(), Source::Tensor(tensor.clone()))
+            }
+            script::InputSource::Unknown(of) => {
                 (input.name.clone(), Source::Filled(of.clone(), Fill::count(0)))
             }
         });
@@ -156,9 +158,9 @@ impl Scene {
             .into_iter()
             .chain(self.tensors.iter().cloned());
         let Some(script) = &self.script else { return inputs.collect() };
-        let given = |(input, (_, source)): (&script::Input, _)| match &input.source {
-            script::Source::Given(name) => Some((name.clone(), source)),
-            script::Source::Made(_) | script::Source::Unknown(_) => None,
+        let given = |(input, (_, source)): (&script::ScriptInput, _)| match &input.source {
+            script::InputSource::Given(name) => Some((name.clone(), source)),
+            script::InputSource::Made(_) | script::InputSource::Unknown(_) => None,
         };
         script.inputs.iter().zip(inputs).filter_map(given).collect()
     }

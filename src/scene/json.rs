@@ -109,7 +109,7 @@ fn mesh(json: Value) -> Result<Mesh> {
 
 /// Tensors that are already in memory, and stand in for those parts of a scene.
 #[derive(Default)]
-pub struct Held {
+pub struct Supplied {
     pub input: Option<Tensor>,
     pub tensors: Vec<(String, Tensor)>,
     pub upstream: Option<Tensor>,
@@ -122,12 +122,12 @@ pub struct Held {
     pub is_hurried: bool,
 }
 
-pub fn scene(json: Value, held: Held) -> Result<Scene> {
+pub fn scene(json: Value, held: Supplied) -> Result<Scene> {
     opened(json, held).1
 }
 
 /// Reads a scene of any version, and also returns the changes that bring its JSON to the newest.
-pub fn opened(json: Value, held: Held) -> (Upgrade, Result<Scene>) {
+pub fn opened(json: Value, held: Supplied) -> (Upgrade, Result<Scene>) {
     match versioned(json) {
         Ok((version, fields)) => upgraded(version, fields, |fields| newest(fields.into(), held)),
         Err(error) => (Upgrade::default(), Err(error)),
@@ -144,14 +144,14 @@ fn versioned(mut json: Value) -> Result<(i64, Map<String, Value>)> {
     Ok((version, fields))
 }
 
-fn newest(json: Value, held: Held) -> Result<Scene> {
+fn newest(json: Value, held: Supplied) -> Result<Scene> {
     let outline: Outline = read(json)?;
     shape::with_values(outline.values.unwrap_or(true), || outlined(outline, held))
 }
 
 fn outlined(
     outline: Outline,
-    Held { input, tensors, upstream, ends_at_error, trainer, is_hurried }: Held,
+    Supplied { input, tensors, upstream, ends_at_error, trainer, is_hurried }: Supplied,
 ) -> Result<Scene> {
     let input = match (input, outline.input) {
         (Some(tensor), _) => Some(Source::Tensor(tensor)),

@@ -23,14 +23,14 @@ mod upstream;
 #[cfg(any(feature = "package", feature = "page"))]
 pub(crate) use self::upgrade::Upgrade;
 pub(crate) use self::{
-    backprop::Reach,
+    backprop::GradientReach,
     captions::Captions,
     plan::Plan,
-    program::{Pass, Program},
+    program::{LoweredScene, Pass},
     source::{Fill, Source, TensorJson},
     titles::Titles,
     topology::{Input, Origin, Topology, Wiring, check_name},
-    upstream::{Labels, Upstream, UpstreamPick},
+    upstream::{ClassLabels, Upstream, UpstreamPick},
 };
 pub use self::{
     counts::ModuleCounts,
@@ -109,7 +109,7 @@ impl Scene {
 
     /// Reads a scene as the playground, links and the npm package write it.
     pub fn from_json(text: &str) -> Result<Self> {
-        json::scene(json::parse(text)?, json::Held::default())
+        json::scene(json::parse(text)?, json::Supplied::default())
     }
 
     /// Adds a further input. The first is named `x`.
@@ -203,12 +203,12 @@ impl Scene {
     /// A step as a scene writes it, with the wiring of step `k`.
     pub(crate) fn written(&self, k: usize, step: &Step) -> serde_json::Value {
         #[derive(serde::Serialize)]
-        struct Written<'a> {
+        struct WrittenStep<'a> {
             #[serde(flatten)]
             step: &'a Step,
             #[serde(flatten)]
             wiring: &'a Wiring,
         }
-        serde_json::json!(Written { step, wiring: &self.wiring[k] })
+        serde_json::json!(WrittenStep { step, wiring: &self.wiring[k] })
     }
 }

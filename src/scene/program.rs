@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::{Plan, Reach, Titles};
+use super::{GradientReach, Plan, Titles};
 use crate::error::Result;
 use crate::lowering::{ActionKind, Flow, Graph, Site, Transfer, View};
 use crate::ops::Op;
@@ -27,7 +27,7 @@ pub struct Pass {
 }
 
 /// A scene, lowered as far as has been asked for.
-pub struct Program {
+pub struct LoweredScene {
     pub graph: Graph,
     /// The view that holds each tensor's values, by id.
     pub values: Vec<View>,
@@ -39,7 +39,7 @@ pub struct Program {
     pub backward: Vec<Option<Pass>>,
 }
 
-impl Program {
+impl LoweredScene {
     pub fn new(plan: &Plan, titles: &Titles, mut graph: Graph) -> Result<Self> {
         let Plan { topology, operands, .. } = plan;
         let mut values = vec![graph.next_view(); operands.len()];
@@ -86,7 +86,12 @@ impl Program {
     }
 
     /// Adds every backward pass that the rules allow.
-    pub fn with_gradients(mut self, plan: &Plan, titles: &Titles, reach: &[Reach]) -> Result<Self> {
+    pub fn with_gradients(
+        mut self,
+        plan: &Plan,
+        titles: &Titles,
+        reach: &[GradientReach],
+    ) -> Result<Self> {
         let name = |id: usize| titles.gradient(id).brief;
         let is_given = |id: usize| id == plan.topology.last() || !reach[id].is_reached;
         for id in plan.topology.tensors().filter(|&id| reach[id].has_gradient && is_given(id)) {

@@ -38,17 +38,17 @@ pub enum UpstreamPick {
     /// The gradient of −Σ log y[…, label], along the last softmax's axis or else the last axis.
     CrossEntropy {
         #[cfg_attr(target_family = "wasm", tsify(type = "Whole | readonly Whole[]"))]
-        label: Labels,
+        label: ClassLabels,
     },
 }
 
 #[derive(Clone, Debug)]
-pub enum Labels {
+pub enum ClassLabels {
     Shared(Whole),
     PerRow(Vec<Whole>),
 }
 
-impl<'de> Deserialize<'de> for Labels {
+impl<'de> Deserialize<'de> for ClassLabels {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match Value::deserialize(deserializer)? {
             list @ Value::Array(_) => Deserialize::deserialize(list).map(Self::PerRow),
@@ -58,7 +58,7 @@ impl<'de> Deserialize<'de> for Labels {
     }
 }
 
-impl Labels {
+impl ClassLabels {
     fn of_row(&self, row: usize) -> i64 {
         match self {
             Self::Shared(label) => label.0,
@@ -92,7 +92,7 @@ impl Labels {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct NoOptions {}
+struct NoPickOptions {}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -103,7 +103,7 @@ struct CellOptions {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct LabelOptions {
-    label: Labels,
+    label: ClassLabels,
 }
 
 impl Upstream {
@@ -112,9 +112,9 @@ impl Upstream {
             return Source::from_json(json).map(Self::Given);
         }
         let pick = match take_tag(&mut json, "kind", "an upstream gradient")?.as_str() {
-            "ones" => read(json).map(|NoOptions {}| UpstreamPick::Ones),
-            "auto" => read(json).map(|NoOptions {}| UpstreamPick::Auto),
-            "count" => read(json).map(|NoOptions {}| UpstreamPick::Count),
+            "ones" => read(json).map(|NoPickOptions {}| UpstreamPick::Ones),
+            "auto" => read(json).map(|NoPickOptions {}| UpstreamPick::Auto),
+            "count" => read(json).map(|NoPickOptions {}| UpstreamPick::Count),
             "cell" => read(json).map(|CellOptions { index }| UpstreamPick::Cell { index }),
             "cross_entropy" => {
                 read(json).map(|LabelOptions { label }| UpstreamPick::CrossEntropy { label })

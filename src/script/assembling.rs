@@ -6,29 +6,29 @@ use itertools::{Either, Itertools};
 
 use super::arrays::ArrayId;
 use super::choosing::{Extent, bring_to_the_end, chosen, result_of};
-use super::graph::{Id, Origin, Term};
+use super::graph::{Argument, Id, NodeOrigin};
 use super::naming::{clues, names, steady_paths};
 use super::runtime::Runtime;
 use super::training::Position;
-use super::translation::{Input, InputRole, Script, ScriptStep, Source};
+use super::translation::{InputRole, InputSource, Script, ScriptInput, ScriptStep};
 use super::{Conditions, Output};
 use crate::error::{Result, Span, refuse};
 use crate::frameworks::Rules;
 use crate::limits::MAX_TENSORS;
-use crate::python::{Machine, Outcome, Paths};
+use crate::python::{Machine, Outcome, VariablePaths};
 
 /// A tensor that a variable holds, or a path such as `model.fc1.weight`.
-pub struct Held {
+pub struct HeldTensor {
     pub path: String,
     pub node: Id,
     pub library: Rules,
 }
 
-pub fn held_in(runtime: &mut Runtime, paths: &[(String, u32)]) -> Result<Vec<Held>> {
+pub fn held_in(runtime: &mut Runtime, paths: &[(String, u32)]) -> Result<Vec<HeldTensor>> {
     let held = |(path, array): &(String, u32)| {
         let (node, library) =
             (runtime.read(ArrayId(*array))?.node, runtime[ArrayId(*array)].library);
-        Ok(Held { path: path.clone(), node, library })
+        Ok(HeldTensor { path: path.clone(), node, library })
     };
     paths.iter().map(held).collect()
 }
@@ -38,8 +38,8 @@ pub fn held_in(runtime: &mut Runtime, paths: &[(String, u32)]) -> Result<Vec<Hel
 pub fn script(
     code: &str,
     m: &mut Machine,
-    mut paths: Paths,
-    held: Vec<Held>,
+    mut paths: VariablePaths,
+    held: Vec<HeldTensor>,
     (extent, weights): (&Extent, &[Id]),
 ) -> Outcome<Script> {
     let (printed, runtime) = (m.printed().into(), Runtime::of(m));
@@ -67,12 +67,12 @@ pub fn script(
 fn named(
     code: &str,
     runtime: &mut Runtime,
-    held: Vec<Held>,
+    held: Vec<HeldTensor>,
     (result, library): (Id, Rules),
     kept: &BTreeSet<Id>,
     weights: &[Id],
 ) -> Result<Script> {
-    let class = |own: &Held| (own.path.clone(), super::catalog::tensor_class(own.library));
+    let class = |own: &HeldTensor| (own.path.clone(), super::catalog::tensor_class(own.library));
     let classes = held.iter().map(class).collect();
     let held = held.into_iter().map(|own| (own.path, own.node)).collect_vec();
     let leaves = runtime.required_leaves(kept);
@@ -94,33 +94,38 @@ fn named(
     for &id in kept.iter().sorted_by_key(|&&id| id == result) {
         let (name, span) = (names[&id].clone(), graph[id].moment.span);
         let role = match (&graph[id].origin, graph[id].moment.scope, &graph[id].variable) {
-            (Origin::Given(_), ..) => InputRole::Data,
+            (NodeOrigin::Given(_), ..) => InputRole::Data,
             _ if in_variables.contains(&id) => InputRole::Data,
             _ if in_objects.contains(&id) => InputRole::Weight,
-            (Origin::Helper, ..) | (_, Some(_), None) => InputRole::Weight,
+            (NodeOrigin::Helper, ..) | (_, Some(_), None) => InputRole::Weight,
             (_, Some(_), Some(_)) => InputRole::Local,
             (_, None, _) => InputRole::Data,
         };
         match &graph[id].origin {
-            &Origin::Given(i) => inputs.push(Input {
+            &NodeOrigin::Given(i) => inputs.push(ScriptInput {
                 name,
-                source: Source::Given(graph.given[i].name.clone()),
+                source: InputSource::Given(graph.given[i].name.clone()),
                 role,
                 span,
             }),
-            Origin::Made | Origin::Helper if !graph.conditions.has_values => inputs.push(Input {
-                name,
-                source: Source::Unknown(graph[id].signature.clone()),
-                role,
-                span,
-            }),
-            Origin::Made | Origin::Helper => {
-                inputs.push(Input { name, source: Source::Made(graph.cells(id)?), role, span })
+            NodeOrigin::Made | NodeOrigin::Helper if !graph.conditions.has_values => {
+                inputs.push(ScriptInput {
+                    name,
+                    source: InputSource::Unknown(graph[id].signature.clone()),
+                    role,
+                    span,
+                })
             }
-            Origin::Step(computed) => {
-                let operand = |term: &Term| match *term {
-                    Term::Tensor(id) => Ok(names[&id].clone()),
-                    Term::Number(number) => Err(number),
+            NodeOrigin::Made | NodeOrigin::Helper => inputs.push(ScriptInput {
+                name,
+                source: InputSource::Made(graph.cells(id)?),
+                role,
+                span,
+            }),
+            NodeOrigin::Step(computed) => {
+                let operand = |term: &Argument| match *term {
+                    Argument::Tensor(id) => Ok(names[&id].clone()),
+                    Argument::Number(number) => Err(number),
                 };
                 let (inputs, hidden) = (
                     computed.terms.iter().map(operand).collect(),
@@ -158,7 +163,7 @@ fn named(
     let unshown = record.backward.iter().flat_map(|backward| &backward.unshown);
     let unshown =
         unshown.filter_map(|(id, reason)| Some((names.get(id)?.clone(), *reason))).collect();
-    let name_of = |term: &Term| names.get(&term.tensor()?).cloned();
+    let name_of = |term: &Argument| names.get(&term.tensor()?).cloned();
     let placed = |&id: &Id| graph.placement(id).map(|own| (names[&id].clone(), own));
     Ok(Script {
         clues: clues(graph, &names, held.iter().chain(earlier)),

@@ -1,6 +1,6 @@
 //! A run that may stop early or fail, and still shows what it made. Forms try their edits so.
 
-use super::graph::{Cells, Computed, Id, Node, Origin, Term};
+use super::graph::{Argument, Computed, Id, Node, NodeCells, NodeOrigin};
 use super::runtime::Runtime;
 use super::{Conditions, Given, started};
 use crate::error::{Result, Span};
@@ -60,7 +60,7 @@ impl Attempt {
             span: node.moment.span,
             statement: node.moment.statement,
             operands: graph.operands(terms),
-            sources: terms.iter().map(|term: &Term| Some(term.tensor()?.0)).collect(),
+            sources: terms.iter().map(|term: &Argument| Some(term.tensor()?.0)).collect(),
         })
     }
 
@@ -89,24 +89,26 @@ impl Attempt {
             return false;
         };
         let numbers = |computed: &Computed| -> Vec<_> {
-            let number = |term: &Term| match *term {
-                Term::Tensor(id) => Err(id),
-                Term::Number(number) => Ok(number.to_f64().to_bits()),
+            let number = |term: &Argument| match *term {
+                Argument::Tensor(id) => Err(id),
+                Argument::Number(number) => Ok(number.to_f64().to_bits()),
             };
             computed.terms.iter().map(number).collect()
         };
         let made = |node: &Node| match &node.cells {
-            Cells::Known(tensor) => {
+            NodeCells::Known(tensor) => {
                 let cells = tensor.cells().ok()?;
                 Some((0..tensor.size()).map(|i| cells.number(i).to_bits()).collect())
             }
-            Cells::Filled(bits) => Some(vec![*bits]),
-            Cells::Pending | Cells::Unknown => None,
+            NodeCells::Filled(bits) => Some(vec![*bits]),
+            NodeCells::Pending | NodeCells::Unknown => None,
         };
         match (&own.origin, &other.origin) {
-            (Origin::Step(a), Origin::Step(b)) => a.step == b.step && numbers(a) == numbers(b),
-            (Origin::Given(a), Origin::Given(b)) => a == b,
-            (Origin::Made | Origin::Helper, Origin::Made | Origin::Helper) => {
+            (NodeOrigin::Step(a), NodeOrigin::Step(b)) => {
+                a.step == b.step && numbers(a) == numbers(b)
+            }
+            (NodeOrigin::Given(a), NodeOrigin::Given(b)) => a == b,
+            (NodeOrigin::Made | NodeOrigin::Helper, NodeOrigin::Made | NodeOrigin::Helper) => {
                 own.signature == other.signature && made(own) == made(other)
             }
             _ => false,

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::arrays::ArrayId;
-use super::autograd::{EntryId, Pass};
+use super::autograd::{BackwardPass, EntryId};
 use super::graph::Id;
 use super::primitives::{array_of, like, numbers, runtime};
 use super::runtime::{Backward, Runtime};
@@ -53,7 +53,7 @@ pub fn backward(
     };
     let listed = sources.as_ref().map(histories);
     let wanted = listed.as_ref().map(|listed| listed.iter().flatten().copied().collect());
-    let pass = Pass { sources: wanted, within: since..until, keeps_graph };
+    let pass = BackwardPass { sources: wanted, within: since..until, keeps_graph };
     let entries = content.history.map_or(Ok(BTreeMap::new()), |y| pass.needed(m, y))?;
     let found: BTreeMap<_, _> = match content.history {
         Some(history) if has_values => {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::assembling::Held;
-use super::graph::{Graph, Id, Origin, Term};
+use super::assembling::HeldTensor;
+use super::graph::{Argument, Id, NodeOrigin, RunGraph};
 use super::runtime::{Record, Runtime};
 use crate::error::{Clash, ClashSide, Error, ErrorKind, Result, Span};
 use crate::frameworks::{Dialect, Rules};
@@ -26,7 +26,7 @@ pub enum Extent {
 
 /// The tensors of a clash that the failing statement computed. Inside a library's layer, no
 /// variable or expression of the code holds them.
-pub fn clashing(graph: &Graph, clash: &Clash) -> Vec<Id> {
+pub fn clashing(graph: &RunGraph, clash: &Clash) -> Vec<Id> {
     let ids = (0..graph.end().0).rev().take_while(|&id| graph.nodes.get(id).is_some()).map(Id);
     let recent = ids.take_while(|&id| graph[id].moment.statement == graph.now.statement);
     let found =
@@ -36,7 +36,11 @@ pub fn clashing(graph: &Graph, clash: &Clash) -> Vec<Id> {
 
 /// Returns the scene's result and its library. Unless `extent` names it, the result is the start of
 /// the last backward pass, or else one side of a clash of shapes, or else the last assignment.
-pub fn result_of(runtime: &mut Runtime, held: &[Held], extent: &Extent) -> Result<(Id, Rules)> {
+pub fn result_of(
+    runtime: &mut Runtime,
+    held: &[HeldTensor],
+    extent: &Extent,
+) -> Result<(Id, Rules)> {
     if let &(Extent::Whole(Some(result)) | Extent::Since(_, Some(result))) = extent
         && let Some(computed) = runtime.graph[result].computed()
     {
@@ -57,7 +61,7 @@ pub fn result_of(runtime: &mut Runtime, held: &[Held], extent: &Extent) -> Resul
         (None, None) => {
             runtime.graph.now.span = Span::default();
             let nothing = runtime.graph.add_input(
-                Origin::Helper,
+                NodeOrigin::Helper,
                 "nothing",
                 Signature::new(DType::Float32, [0]),
                 |of| Tensor::full(of, 0),
@@ -69,7 +73,7 @@ pub fn result_of(runtime: &mut Runtime, held: &[Held], extent: &Extent) -> Resul
 
 /// `roots`, and all that they are computed from.
 pub fn with_sources(
-    graph: &Graph,
+    graph: &RunGraph,
     roots: impl Iterator<Item = Id>,
     goes_through: impl Fn(Id) -> bool,
 ) -> BTreeSet<Id> {
@@ -83,7 +87,7 @@ pub fn with_sources(
 }
 
 /// What the statements and the layers' expressions gave, from `start` on.
-fn seen<'a>(graph: &'a Graph, record: &'a Record, start: Id) -> impl Iterator<Item = Id> + 'a {
+fn seen<'a>(graph: &'a RunGraph, record: &'a Record, start: Id) -> impl Iterator<Item = Id> + 'a {
     let of_layers = record.expressions.iter().filter(|&&(_, id)| graph[id].moment.scope.is_some());
     let all = record.statements.iter().chain(of_layers).map(|&(_, id)| id);
     all.chain(record.clashing.iter().copied()).filter(move |&id| id >= start)
@@ -99,10 +103,10 @@ pub fn fits_whole(Runtime { graph, record, clock, .. }: &Runtime) -> bool {
 /// a scene. Otherwise, and always for a backward pass in training, only the steps that lead to the
 /// result are kept, and the other variables become inputs.
 pub fn chosen(
-    graph: &mut Graph,
+    graph: &mut RunGraph,
     record: &Record,
     result: Id,
-    held: &[Held],
+    held: &[HeldTensor],
     extent: &Extent,
 ) -> Result<BTreeSet<Id>> {
     let (start, taped) = match extent {
@@ -148,7 +152,7 @@ pub fn chosen(
     kept.extend(paths.iter().map(|own| own.node).take(room));
     for &id in kept.difference(&steps) {
         if graph[id].computed().is_some() {
-            graph.freeze(id, Origin::Made)?;
+            graph.freeze(id, NodeOrigin::Made)?;
         }
     }
     Ok(kept)
@@ -157,7 +161,7 @@ pub fn chosen(
 /// A scene's result is that of its last step. If other steps read `result`, this adds a final step
 /// that only repeats it, and returns that.
 pub fn bring_to_the_end(
-    graph: &mut Graph,
+    graph: &mut RunGraph,
     kept: &mut BTreeSet<Id>,
     result: Id,
     dialect: Dialect,
@@ -177,7 +181,7 @@ pub fn bring_to_the_end(
     let same = graph.add_step(
         Step::Reshape(Reshape::new(sizes.collect_vec())),
         dialect,
-        vec![Term::Tensor(result)],
+        vec![Argument::Tensor(result)],
     )?;
     graph.nodes[same.0].label = "result".into();
     kept.insert(same);

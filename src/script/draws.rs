@@ -1,9 +1,9 @@
 //! The primitives that draw random numbers: a library's own, or Tilescope's.
 
-use super::graph::Origin;
-use super::primitives::{Made, bits, numbers, read, runtime};
+use super::graph::NodeOrigin;
+use super::primitives::{NewInput, bits, numbers, read, runtime};
 use crate::error::Result;
-use crate::frameworks::random::{Generator, Law};
+use crate::frameworks::random::{Law, RandomGenerator};
 use crate::kernels::{bits_as, from_bits, split_mix};
 use crate::python::{Machine, Native, Outcome, Value, fail};
 use crate::tensor::{Scalar, Signature, Tensor, shape};
@@ -13,28 +13,29 @@ pub static DRAWS: &[Native] = &[
         let Some(seed) = m.scalar(seed).and_then(Scalar::to_integer) else {
             fail!(TypeError, "a seed is a whole number, not {}", m.type_name(seed))
         };
-        let generator = Generator::new(read(m, maker)?, seed as u128);
+        let generator = RandomGenerator::new(read(m, maker)?, seed as u128);
         Ok(m.new_opaque(generator))
     }),
     Native("drawn", 6..=6, |m, [class, dtype, sizes, source, law, pair]| {
         let label = m.lasting_text("random");
-        let made = Made::read(m, [class, dtype, sizes, label])?;
+        let made = NewInput::read(m, [class, dtype, sizes, label])?;
         // Once one draw has been skipped, the generator is out of step, so later draws would be
         // wrong.
         let has_values = runtime(m)?.graph.conditions.has_values;
         let cells = has_values.then(|| draw(m, source, law, &made.of, pair)).transpose()?;
         let (graph, of) = (&mut runtime(m)?.graph, made.of.clone());
         let node = match cells {
-            Some(cells) => graph.add_input(Origin::Made, &made.label, of, |_| Ok(cells))?,
-            None => graph.add_unknown(Origin::Made, &made.label, of)?,
+            Some(cells) => graph.add_input(NodeOrigin::Made, &made.label, of, |_| Ok(cells))?,
+            None => graph.add_unknown(NodeOrigin::Made, &made.label, of)?,
         };
         made.holding(m, node)
     }),
     Native("draws", 5..=5, |m, [dtype, count, source, law, pair, ..]| {
         let of = Signature::new(read(m, dtype)?, shape::checked([m.index(count)?.into()])?);
         m.make_room(of.size() as u64)?;
-        let is_shared =
-            m.opaque::<Generator>(source).is_ok_and(|own| !matches!(own, Generator::Jax(_)));
+        let is_shared = m
+            .opaque::<RandomGenerator>(source)
+            .is_ok_and(|own| !matches!(own, RandomGenerator::Jax(_)));
         if is_shared {
             runtime(m)?.graph.check_values()?;
         }
@@ -95,7 +96,7 @@ fn draw(
     }
     runtime(m)?.record.has_random = true;
     let law: Law = read(m, law)?;
-    Ok(m.opaque::<Generator>(source)?.draw(law, of, pair)?)
+    Ok(m.opaque::<RandomGenerator>(source)?.draw(law, of, pair)?)
 }
 
 fn own(seed: u64, law: &str, of: &Signature, [first, second]: [f64; 2]) -> Result<Tensor> {

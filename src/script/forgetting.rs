@@ -6,8 +6,8 @@
 use rustc_hash::FxHashSet;
 
 use super::arrays::ArrayId;
-use super::autograd::{EntryId, Kind};
-use super::graph::{Id, Moment, Origin};
+use super::autograd::{EntryId, EntryKind};
+use super::graph::{Id, NodeOrigin, RunPoint};
 use super::runtime::Runtime;
 use crate::error::Result;
 use crate::python::{Machine, Value};
@@ -18,7 +18,7 @@ const ROOMY_TAPE: (usize, u64) = (1 << 14, 16 << 20);
 const IDLE_ITERATIONS: usize = 8;
 
 #[derive(Default)]
-struct Marks {
+struct Live {
     arrays: FxHashSet<usize>,
     /// The live arrays whose histories are needed too. The others only lend their storage.
     tracked: FxHashSet<usize>,
@@ -35,7 +35,7 @@ enum Thing {
 
 /// Drops what a paused machine can no longer reach. Every step from `since` on is kept.
 pub fn forget(m: &mut Machine, since: Id) -> Result<()> {
-    let (mut marks, mut search, runtime) = (Marks::default(), m.search(), Runtime::of(m));
+    let (mut marks, mut search, runtime) = (Live::default(), m.search(), Runtime::of(m));
     runtime.let_go_of_spent_entries();
     // The layers that have run may still be asked for their names and counts.
     search.open.extend(runtime.scopes.layers());
@@ -51,7 +51,7 @@ pub fn forget(m: &mut Machine, since: Id) -> Result<()> {
     m.collect_garbage()
 }
 
-impl Marks {
+impl Live {
     /// Adds to `values` what these things keep alive in the machine.
     fn follow(&mut self, runtime: &Runtime, mut open: Vec<Thing>, values: &mut Vec<Value>) {
         while let Some(thing) = open.pop() {
@@ -100,11 +100,11 @@ impl Runtime {
         for id in Vec::from_iter(spent.map(|(id, _)| id)) {
             let maker = self.maker(EntryId(id));
             let entry = &mut self.tape[id];
-            (entry.kind, entry.inputs, entry.saved) = (Kind::Forgotten(maker), vec![], vec![]);
+            (entry.kind, entry.inputs, entry.saved) = (EntryKind::Forgotten(maker), vec![], vec![]);
         }
     }
 
-    fn keep_only(&mut self, mut marks: Marks) -> Result<()> {
+    fn keep_only(&mut self, mut marks: Live) -> Result<()> {
         let graph = &mut self.graph;
         marks.nodes.extend(0..graph.given.len());
         for &step in &marks.steps {
@@ -114,7 +114,7 @@ impl Runtime {
         for &id in marks.nodes.difference(&marks.steps) {
             if graph[Id(id)].computed().is_some() {
                 graph.nodes[id].was_step = !graph[Id(id)].is_stop();
-                graph.freeze(Id(id), Origin::Made)?;
+                graph.freeze(Id(id), NodeOrigin::Made)?;
             }
             graph.nodes[id].moment.occasion = None;
         }
@@ -139,7 +139,7 @@ impl Runtime {
         let moments = || ids.iter().map(|&id| graph[id].moment).chain([graph.now]);
         let scope = scopes.keep(moments().filter_map(|moment| moment.scope));
         let occasion = occasions.keep(moments().filter_map(|moment| moment.occasion));
-        let renumber = |moment: &mut Moment| {
+        let renumber = |moment: &mut RunPoint| {
             moment.scope = moment.scope.and_then(|own| scope[own]);
             moment.occasion = moment.occasion.and_then(|own| occasion[own]);
         };

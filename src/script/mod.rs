@@ -43,8 +43,8 @@ use self::runtime::Runtime;
 pub use self::stepper::{Moment, Stepper};
 pub use self::training::{Curve, Position, Status, Training};
 #[cfg(feature = "page")]
-pub use self::training::{Move, Moves, WeightKey};
-pub use self::translation::{Input, InputRole, Script, ScriptStep, Source};
+pub use self::training::{Moves, WeightKey, WeightMove};
+pub use self::translation::{InputRole, InputSource, Script, ScriptInput, ScriptStep};
 use crate::error::{Result, refuse};
 use crate::frameworks::{DEFAULT_OPSET, Rules};
 use crate::limits::MAX_CODE_BYTES;

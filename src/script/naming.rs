@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use super::graph::{Graph, Id, Node, Origin};
+use super::graph::{Id, Node, NodeOrigin, RunGraph};
 use crate::limits::MAX_NAME_LETTERS;
-use crate::python::syntax::{Action, Statement};
-use crate::python::{self, Part};
+use crate::python::syntax::{Statement, StatementKind};
+use crate::python::{self, TreePart};
 use crate::tensor::Scalar;
 
 /// Everything in the code that could give a tensor its title.
@@ -30,7 +30,7 @@ pub struct Clue {
 }
 
 pub fn clues<'a>(
-    graph: &Graph,
+    graph: &RunGraph,
     names: &BTreeMap<Id, String>,
     held: impl Iterator<Item = &'a (String, Id)>,
 ) -> BTreeMap<String, Clue> {
@@ -38,7 +38,7 @@ pub fn clues<'a>(
     let clue = |(id, name): (&Id, &String)| {
         let Node { origin, variable, depth, label, term, .. } = &graph[*id];
         let clue = Clue {
-            given: if let &Origin::Given(i) = origin {
+            given: if let &NodeOrigin::Given(i) = origin {
                 Some(graph.given[i].name.clone())
             } else {
                 None
@@ -66,14 +66,15 @@ pub fn steady_paths<'a>(
         return BTreeMap::new();
     }
     let program = python::parse(code).unwrap_or_default();
-    let targets =
-        program.statements.iter().flat_map(|own| Part::Statement(own).walk()).filter_map(|part| {
-            match part {
-                Part::Statement(Statement { action: Action::For { target, .. }, .. }) => {
-                    Some(target)
-                }
-                Part::Statement(_) | Part::Node(_) => None,
-            }
+    let targets = program
+        .statements
+        .iter()
+        .flat_map(|own| TreePart::Statement(own).walk())
+        .filter_map(|part| match part {
+            TreePart::Statement(Statement {
+                action: StatementKind::For { target, .. }, ..
+            }) => Some(target),
+            TreePart::Statement(_) | TreePart::Node(_) => None,
         });
     let passing: BTreeSet<_> =
         targets.flat_map(|target| target.walk()).filter_map(|own| own.name()).collect();
@@ -88,7 +89,7 @@ pub fn steady_paths<'a>(
 /// Returns the name of each tensor, and the aliases: further variables and paths that hold one.
 /// `earlier` has what the variables held when the backward pass began.
 pub fn names(
-    graph: &Graph,
+    graph: &RunGraph,
     kept: &BTreeSet<Id>,
     [held, earlier]: [&[(String, Id)]; 2],
     steady: &BTreeMap<Id, &String>,
@@ -100,7 +101,7 @@ pub fn names(
             && name.chars().all(is_part)
     };
     let is_first_name = |(name, id): &&(String, Id)| match graph[*id].origin {
-        Origin::Given(_) => graph[*id].label == *name,
+        NodeOrigin::Given(_) => graph[*id].label == *name,
         _ => graph[*id].variable.as_ref() == Some(name),
     };
     let (mut names, held) =

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::forgetting::renumbered;
 use super::graph::Id;
 use crate::error::Span;
-use crate::python::{Activity, Machine, Paths, Underway};
+use crate::python::{Activity, Machine, Underway, VariablePaths};
 
 /// A tree, in which each occasion comes after its parent.
 #[derive(Clone, Default)]
@@ -92,7 +92,7 @@ impl Occasions {
         &self,
         wanted: impl Iterator<Item = &'a mut Option<usize>>,
         m: &Machine,
-        paths: &Paths,
+        paths: &VariablePaths,
         code: &str,
     ) -> Vec<Occasion> {
         let (mut named, mut numbers) = (vec![], vec![None; self.all.len()]);
@@ -109,7 +109,7 @@ impl Occasions {
     }
 }
 
-fn described(own: Underway, m: &Machine, paths: &Paths, code: &str) -> Occasion {
+fn described(own: Underway, m: &Machine, paths: &VariablePaths, code: &str) -> Occasion {
     let plain = |kind, name: &str| Occasion {
         parent: None,
         kind,

@@ -4,8 +4,8 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::arrays::{Array, ArrayId};
-use super::autograd::{Entry, Kind};
-use super::graph::{Graph, Id, Moment, Node, Origin, Term};
+use super::autograd::{EntryKind, TapeEntry};
+use super::graph::{Argument, Id, Node, NodeOrigin, RunGraph, RunPoint};
 use super::ledger::Ledger;
 use super::occasions::Occasions;
 use super::output::Output;
@@ -21,13 +21,13 @@ use crate::tensor::Tensor;
 /// A loop evaluates the same expressions again and again, so only this many of the latest are kept.
 const MAX_SIGHTINGS: usize = 1 << 16;
 
-type Set<T> = IndexSet<T, FxBuildHasher>;
+type OrderedSet<T> = IndexSet<T, FxBuildHasher>;
 
 #[derive(Clone)]
 pub struct Runtime {
-    pub graph: Graph,
+    pub graph: RunGraph,
     pub arrays: Ledger<Array>,
-    pub tape: Ledger<Entry>,
+    pub tape: Ledger<TapeEntry>,
     pub clock: Clock,
     /// The library that the given tensors belong to.
     pub library: Rules,
@@ -42,7 +42,7 @@ pub struct Runtime {
     pub scopes: Scopes,
     pub occasions: Occasions,
     /// The moment that was last worked out, and where the machine was then. It serves as a cache.
-    pub latest: Option<(Whereabouts, Moment)>,
+    pub latest: Option<(Whereabouts, RunPoint)>,
     /// What the current statement has last changed in place.
     pub written: Option<ArrayId>,
     pub record: Record,
@@ -53,10 +53,10 @@ pub struct Runtime {
 #[derive(Clone, Default)]
 pub struct Record {
     /// Every expression whose value is a tensor.
-    pub expressions: Set<(Span, Id)>,
+    pub expressions: OrderedSet<(Span, Id)>,
     /// Each statement that assigned a tensor to a variable, or was only an expression that gave
     /// one.
-    pub statements: Set<(Span, Id)>,
+    pub statements: OrderedSet<(Span, Id)>,
     /// The tensor of the last such statement, and whether that statement was outside every
     /// function.
     pub last: Option<(ArrayId, bool)>,
@@ -65,13 +65,13 @@ pub struct Record {
     /// statement computed.
     pub clashing: Vec<Id>,
     /// The tensors that have been made leaves of autograd.
-    pub leaves: Set<Id>,
+    pub leaves: OrderedSet<Id>,
     pub has_random: bool,
     /// Whether any random numbers are Tilescope's own, and not the library's.
     pub has_own_random: bool,
     /// The names of the libraries' functions and methods that the code called.
-    pub calls: Set<String>,
-    pub warnings: Set<(Span, String)>,
+    pub calls: OrderedSet<String>,
+    pub warnings: OrderedSet<(Span, String)>,
     /// Whether the run went on where the real library would have stopped.
     pub was_excused: bool,
     /// If the run ended at an error, the scope of the layer that was running.
@@ -114,7 +114,7 @@ impl Record {
 impl Runtime {
     pub fn new(given: Vec<Given>, conditions: Conditions, library: Rules) -> Self {
         let (arrays, tape, random, record, output) = Default::default();
-        let graph = Graph::new(given, conditions);
+        let graph = RunGraph::new(given, conditions);
         Self {
             graph,
             arrays,
@@ -155,7 +155,7 @@ impl Runtime {
         if self.signature(array).dtype.is_float()
             && !matches!(self.library, Rules::Numpy | Rules::Jax)
         {
-            let entry = self.add_entry(Kind::Leaf, vec![], vec![]);
+            let entry = self.add_entry(EntryKind::Leaf, vec![], vec![]);
             (self.tape[entry.0].keeper, self.tape[entry.0].is_required) = (Some(tensor), false);
             self[array].content.history = Some(entry);
         }
@@ -180,10 +180,10 @@ impl Runtime {
 
     /// Warns if a column and a vector broadcast to a square. A column that was made on the spot, as
     /// by `a[:, None]`, is meant to do that.
-    pub fn warn_of_a_slip(&mut self, step: &Step, terms: &[Term]) {
+    pub fn warn_of_a_slip(&mut self, step: &Step, terms: &[Argument]) {
         let (
             Step::Add | Step::Sub | Step::Mul | Step::Div | Step::Equal,
-            &[Term::Tensor(a), Term::Tensor(b)],
+            &[Argument::Tensor(a), Argument::Tensor(b)],
         ) = (step, terms)
         else {
             return;
@@ -191,9 +191,9 @@ impl Runtime {
         for (column, vector) in [(a, b), (b, a)] {
             let node = &self.graph[column];
             let is_on_the_spot = match &node.origin {
-                Origin::Made | Origin::Helper => true,
-                Origin::Step(computed) => matches!(computed.step, Step::Reshape(_)),
-                Origin::Given(_) => false,
+                NodeOrigin::Made | NodeOrigin::Helper => true,
+                NodeOrigin::Step(computed) => matches!(computed.step, Step::Reshape(_)),
+                NodeOrigin::Given(_) => false,
             };
             if let (&[n @ (2..), 1], &[m]) =
                 (&node.signature.shape[..], &self.graph[vector].signature.shape[..])
@@ -223,7 +223,7 @@ impl Runtime {
     }
 }
 
-fn note(sightings: &mut Set<(Span, Id)>, span: Span, node: Id) {
+fn note(sightings: &mut OrderedSet<(Span, Id)>, span: Span, node: Id) {
     if sightings.len() >= 2 * MAX_SIGHTINGS {
         sightings.drain(..MAX_SIGHTINGS);
     }

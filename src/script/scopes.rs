@@ -5,14 +5,14 @@ use rustc_hash::FxBuildHasher;
 
 use super::forgetting::renumbered;
 use super::primitives::numbers;
-use crate::python::{Handle, Machine, Outcome, Paths, Value};
+use crate::python::{Handle, Machine, Outcome, Value, VariablePaths};
 
 /// Each layer that has run, with the scope that it ran in. A scope comes after its parent.
 #[derive(Clone, Default)]
 pub struct Scopes(IndexSet<(Option<usize>, Handle), FxBuildHasher>);
 
 #[derive(Clone, Debug)]
-pub struct Scope {
+pub struct LayerScope {
     pub parent: Option<usize>,
     /// Such as `model.blocks[0].attention`.
     pub name: String,
@@ -51,7 +51,7 @@ impl Scopes {
 
     /// Names each scope. A layer that no global variable leads to is named after its class, and its
     /// tensors are added to `paths` under that name.
-    pub fn named(&self, m: &mut Machine, paths: &mut Paths) -> Outcome<Vec<Scope>> {
+    pub fn named(&self, m: &mut Machine, paths: &mut VariablePaths) -> Outcome<Vec<LayerScope>> {
         let scope = |&(parent, layer): &(Option<usize>, Handle)| {
             let kind = m.type_name(layer.into());
             m.add_paths(paths, vec![(kind.clone(), layer.into())]);
@@ -59,7 +59,7 @@ impl Scopes {
             let method = m.special(layer.into(), "_summary").unwrap_or(Value::None);
             let summary = m.call(method, &[layer.into()])?;
             let [parameters, parameter_bytes] = numbers(m, summary)?.map(|count| count.to_f64());
-            Ok(Scope { parent, name, kind, parameters, parameter_bytes })
+            Ok(LayerScope { parent, name, kind, parameters, parameter_bytes })
         };
         self.0.iter().map(scope).collect()
     }

@@ -5,12 +5,12 @@
 
 use itertools::Itertools;
 
-use super::graph::{Graph, Id, Origin, Term};
+use super::graph::{Argument, Id, NodeOrigin, RunGraph};
 use super::primitives::{array_of, read, runtime};
 use super::runtime::Runtime;
 use crate::error::{Result, refuse};
 use crate::frameworks::Rules;
-use crate::mesh::choice::{Choice, Labelled};
+use crate::mesh::choice::{Choice, LabelledTensor};
 use crate::mesh::{Layout, Mesh, Sharding};
 use crate::ops::{Labelling, Op, Step};
 use crate::python::{Machine, Native, Outcome, Value};
@@ -34,7 +34,7 @@ pub enum Lying {
 /// Why the code places a tensor.
 #[derive(Clone, Copy, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Placing {
+enum PlacingReason {
     /// The tensor comes from outside the mesh, so the devices start with it.
     Arrival,
     /// The step that makes the tensor must leave it in this sharding.
@@ -88,7 +88,7 @@ fn node_of(m: &mut Machine, x: Value) -> Outcome<Id> {
     Ok(runtime(m)?.read(array)?.node)
 }
 
-impl Graph {
+impl RunGraph {
     fn sharding(&self, id: Id) -> Option<&Sharding> {
         match self[id].lying.as_deref()? {
             Lying::OnMesh { sharding, .. } => Some(sharding),
@@ -97,7 +97,7 @@ impl Graph {
     }
 
     /// Shards a tensor. Returns false if it must stay as it is, so that only a copy can be placed.
-    fn place(&mut self, id: Id, specs: &[Spec], how: Placing) -> Result<bool> {
+    fn place(&mut self, id: Id, specs: &[Spec], how: PlacingReason) -> Result<bool> {
         let Some(ProgramMesh { mesh, .. }) = &self.mesh else { refuse!("there is no mesh yet") };
         let node = &self[id];
         let sharding = Layout::read(specs, &node.signature.shape, mesh)?.sharding;
@@ -105,14 +105,14 @@ impl Graph {
             None => false,
             Some(Lying::OnDevice(_)) => true,
             Some(&Lying::OnMesh { is_asked, .. }) => {
-                is_asked || how == Placing::Move && node.variable.is_some()
+                is_asked || how == PlacingReason::Move && node.variable.is_some()
             }
         };
         if self.sharding(id) != Some(&sharding) && (is_bound || node.is_read) {
             return Ok(false);
         }
-        if how == Placing::Arrival && node.computed().is_some() && !node.is_read {
-            self.freeze(id, Origin::Made)?;
+        if how == PlacingReason::Arrival && node.computed().is_some() && !node.is_read {
+            self.freeze(id, NodeOrigin::Made)?;
         }
         let node = &mut self.nodes[id.0];
         node.lying = Some(Lying::OnMesh { sharding, is_asked: true }.into());
@@ -153,7 +153,7 @@ impl Graph {
         &self,
         step: &Step,
         op: &Op,
-        terms: &[Term],
+        terms: &[Argument],
     ) -> Result<Option<Lying>> {
         let mut lyings = terms.iter().filter_map(|term| self[term.tensor()?].lying.as_deref());
         let Some(first) = lyings.next() else { return Ok(None) };
@@ -176,17 +176,17 @@ impl Graph {
         let operands = self.operands(terms);
         let labelling = op.labelling(&operands);
         let inputs = (labelling.inputs.iter().zip(&operands).zip(terms))
-            .map(|((axes, operand), term)| Labelled {
+            .map(|((axes, operand), term)| LabelledTensor {
                 axes,
                 shape: operand.shape(),
                 sharding: term.tensor().and_then(|id| self.sharding(id)),
             })
             .collect_vec();
         let result =
-            Labelled { axes: &labelling.result, shape: &op.output().shape, sharding: None };
+            LabelledTensor { axes: &labelling.result, shape: &op.output().shape, sharding: None };
         let choice = Choice::new(&inputs, result, labelling.is_elementwise, mesh);
         let sharding = choice.made(result.axes).sharding;
-        let made = Labelled { sharding: Some(&sharding), ..result };
+        let made = LabelledTensor { sharding: Some(&sharding), ..result };
         if *is_explicit && !is_unambiguous(step, &labelling, &inputs, made) {
             refuse!(as Unmodelled, "this mesh has Explicit axes, as jax.make_mesh gives by default, and under those JAX may reject this {}. Pass axis_types=(jax.sharding.AxisType.Auto,) * {} to the mesh", step.name(), mesh.axes().len());
         }
@@ -205,9 +205,14 @@ impl Graph {
 }
 
 /// Whether JAX's own rules for Explicit axes are known to take a step, and to give this result.
-fn is_unambiguous(step: &Step, labelling: &Labelling, inputs: &[Labelled], made: Labelled) -> bool {
+fn is_unambiguous(
+    step: &Step,
+    labelling: &Labelling,
+    inputs: &[LabelledTensor],
+    made: LabelledTensor,
+) -> bool {
     fn splits<'a>(
-        own: &Labelled<'a>,
+        own: &LabelledTensor<'a>,
     ) -> impl Iterator<Item = (Option<usize>, &'a [usize])> + use<'a> {
         let axes = own.axes.iter().zip(own.sharding.into_iter().flatten());
         axes.filter(|(_, over)| !over.is_empty()).map(|(label, over)| (*label, &over[..]))

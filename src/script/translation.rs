@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::naming::Clue;
-use super::scopes::Scope;
+use super::scopes::LayerScope;
 use super::training::{Position, WeightKey};
 use super::{CodeOptimizer, Conditions, Occasion, Output};
 use crate::error::Span;
@@ -22,7 +22,7 @@ pub struct Script {
     /// The scene's own rules, or else those of the result's library.
     pub rules: Rules,
     /// There is always at least one. If there are no steps, the first is the result.
-    pub inputs: Vec<Input>,
+    pub inputs: Vec<ScriptInput>,
     pub steps: Vec<ScriptStep>,
     /// The mesh on which the code places tensors. `shardings` has their placements, by name.
     pub mesh: Option<Mesh>,
@@ -53,7 +53,7 @@ pub struct Script {
     pub has_random: bool,
     /// Whether any random numbers are Tilescope's own, and not the library's.
     pub has_own_random: bool,
-    pub scopes: Vec<Scope>,
+    pub scopes: Vec<LayerScope>,
     pub occasions: Vec<Occasion>,
     /// The name of each tensor, by its number in the run. That number is the same whenever the code
     /// is run.
@@ -80,9 +80,9 @@ pub struct Script {
 }
 
 #[derive(Clone, Debug)]
-pub struct Input {
+pub struct ScriptInput {
     pub name: String,
-    pub source: Source,
+    pub source: InputSource,
     pub role: InputRole,
     pub span: Span,
 }
@@ -100,7 +100,7 @@ pub enum InputRole {
 }
 
 #[derive(Clone, Debug)]
-pub enum Source {
+pub enum InputSource {
     /// One of the scene's own tensors, by the name that it has there.
     Given(String),
     Made(Tensor),

@@ -4,7 +4,7 @@
 use itertools::Itertools;
 
 use super::devices_of;
-use super::network::{Axis, Dimension, Layer, Network};
+use super::network::{Axis, Dimension, Network, WeightProduct};
 use crate::error::{Result, refuse};
 use crate::mesh::Mesh;
 use crate::ops::Step;
@@ -21,7 +21,7 @@ pub struct Megatron<'a> {
     pub placed: Vec<usize>,
     pub notes: Vec<String>,
     /// The layers that make several things at once, such as q, k and v.
-    fused: Vec<Layer>,
+    fused: Vec<WeightProduct>,
 }
 
 impl<'a> Megatron<'a> {
@@ -53,7 +53,7 @@ impl<'a> Megatron<'a> {
         Ok(own)
     }
 
-    fn weight(&self, Layer { step, slot }: Layer) -> usize {
+    fn weight(&self, WeightProduct { step, slot }: WeightProduct) -> usize {
         self.network.run.topology().inputs[step][slot]
     }
 
@@ -66,7 +66,7 @@ impl<'a> Megatron<'a> {
     }
 
     /// The axes that a layer's result has from its weight alone.
-    fn outputs(&self, Layer { step, slot }: Layer) -> Vec<Axis> {
+    fn outputs(&self, WeightProduct { step, slot }: WeightProduct) -> Vec<Axis> {
         let inputs = &self.network.labellings[step].inputs;
         let ids = &self.network.run.topology().inputs[step];
         let fed = || inputs.iter().zip(ids).filter(|(_, id)| self.network.is_fed[**id]);
@@ -76,8 +76,8 @@ impl<'a> Megatron<'a> {
     }
 
     /// The layers whose outputs make up a dimension.
-    fn makers(&self, dimension: &Dimension) -> Vec<Layer> {
-        let makes = |&layer: &Layer| {
+    fn makers(&self, dimension: &Dimension) -> Vec<WeightProduct> {
+        let makes = |&layer: &WeightProduct| {
             let weight = self.weight(layer);
             let mut own = dimension.axes.iter().filter(|(id, _)| *id == weight);
             own.any(|axis| self.outputs(layer).contains(axis))
@@ -149,7 +149,7 @@ impl<'a> Megatron<'a> {
 
     /// The layer that a tensor is a piece of, and that layer's result after its bias, if it has
     /// one.
-    fn cut_from(&self, mut id: usize) -> Option<(Layer, Option<usize>)> {
+    fn cut_from(&self, mut id: usize) -> Option<(WeightProduct, Option<usize>)> {
         let (network, mut biased) = (self.network, None);
         loop {
             let step = network.run.topology().producer(id)?;

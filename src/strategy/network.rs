@@ -30,7 +30,7 @@ pub struct Network<'a> {
     pub is_trained: Vec<bool>,
     /// All the weights, including frozen ones.
     pub weights: Vec<usize>,
-    pub layers: Vec<Layer>,
+    pub layers: Vec<WeightProduct>,
 }
 
 /// Axes that are one and the same from step to step, as those of the batch or of the heads are.
@@ -49,7 +49,7 @@ pub struct Dimension {
 
 /// A product of data and a weight.
 #[derive(Clone, Copy)]
-pub struct Layer {
+pub struct WeightProduct {
     pub step: usize,
     /// Which of the step's inputs is the weight, or a view of it.
     pub slot: usize,
@@ -261,10 +261,10 @@ impl<'a> Network<'a> {
         self.weights = self.inputs.iter().copied().filter(|&id| is_weight[id]).collect();
     }
 
-    fn layer(&self, step: usize) -> Option<Layer> {
+    fn layer(&self, step: usize) -> Option<WeightProduct> {
         let is_matrix = |&id: &usize| !self.is_fed[id] && self.shape(id).len() > 1;
         let slot = self.run.topology().inputs[step].iter().position(is_matrix)?;
         (is_product(&self.run.scene().steps[step]) && self.has_fed_result(step))
-            .then_some(Layer { step, slot })
+            .then_some(WeightProduct { step, slot })
     }
 }

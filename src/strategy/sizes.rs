@@ -7,7 +7,7 @@ use super::network::{Network, is_product};
 use crate::error::Result;
 use crate::mesh::Collective;
 use crate::ops::{Read, Step};
-use crate::scene::sharded::{Making, MeshPlan, Role, Sharded};
+use crate::scene::sharded::{Making, MeshPlan, OperandRole, Sharded};
 use crate::scene::{Direction, Run};
 use crate::tensor::shape;
 
@@ -318,9 +318,9 @@ impl Counter<'_> {
             }
             for (role, _) in operands.iter().filter(|_| slot.is_some()) {
                 let id = match *role {
-                    Role::Gradient => continue,
-                    Role::Read(Read::Input(slot)) => run.topology().inputs[step][slot],
-                    Role::Read(Read::Result) => run.topology().result(step),
+                    OperandRole::Gradient => continue,
+                    OperandRole::Read(Read::Input(slot)) => run.topology().inputs[step][slot],
+                    OperandRole::Read(Read::Result) => run.topology().result(step),
                 };
                 is_kept[self.storage(values[id])] = true;
             }

@@ -8,7 +8,7 @@ use super::{from_js, to_js_in_bulk};
 use crate::code::{LoopChoices, WrittenLoop, as_loop};
 use crate::error::{Result, refuse};
 use crate::explain;
-use crate::formats::{self, Edges, Judge, TypedTensor};
+use crate::formats::{self, Edges, LabelJudge, TypedTensor};
 use crate::limits::ROOMY_CELLS;
 use crate::ops::catalog::{self, CatalogEntry, FirstStep};
 use crate::ops::photo::{self, OnEachColour};
@@ -24,7 +24,7 @@ pub fn read_text(text: &str, edges: Option<Ts<Edges>>) -> Result<Ts<TypedTensor>
         refuse!(as Limit, "a text box takes up to {MAX_TYPED_BYTES} bytes (32 MiB); open the text as a file");
     }
     let chosen = edges.as_ref().map(from_js).transpose()?;
-    let judge = Judge::new(chosen.unwrap_or_default(), chosen.is_some());
+    let judge = LabelJudge::new(chosen.unwrap_or_default(), chosen.is_some());
     to_js_in_bulk(formats::from_text_with(text, judge)?)
 }
 

@@ -9,7 +9,7 @@ use wasm_bindgen::prelude::wasm_bindgen;
 use super::{TensorHandle, from_js, to_js_in_bulk};
 use crate::error::{Result, refuse};
 use crate::formats::files::{self, Entry};
-use crate::formats::{Doubt, Edges, Judge};
+use crate::formats::{Doubt, Edges, LabelJudge};
 use crate::tensor::{DType, memory};
 
 #[wasm_bindgen]
@@ -64,7 +64,7 @@ impl FileHandle {
         edges: Ts<Edges>,
         can_ask: bool,
     ) -> Result<Self> {
-        let judge = Judge::new(from_js(&edges)?, can_ask);
+        let judge = LabelJudge::new(from_js(&edges)?, can_ask);
         let bytes = Bytes::from(copied(file)?);
         let decode = |text: &[u8]| String::from_utf8(decoder.to_utf8(text)).expect("it is UTF-8");
         Ok(Self { entries: files::list(bytes.clone(), name, &decode, judge)?, bytes })

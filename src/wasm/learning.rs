@@ -6,7 +6,7 @@ use wasm_bindgen::prelude::wasm_bindgen;
 use super::session::Session;
 use super::{from_js, to_js, to_js_in_bulk};
 use crate::error::Result;
-use crate::formats::{self, Edges, Judge, Records};
+use crate::formats::{self, Edges, LabelJudge, Records};
 use crate::learning::{Learner, LearningPictures};
 
 /// It serves one program, whose axes it keeps steady.
@@ -38,5 +38,5 @@ impl LearnerHandle {
 
 #[wasm_bindgen(js_name = readRecords)]
 pub fn read_records(text: &str, edges: Ts<Edges>) -> Result<Ts<Records>> {
-    to_js_in_bulk(formats::read_records(text, Judge::new(from_js(&edges)?, true))?)
+    to_js_in_bulk(formats::read_records(text, LabelJudge::new(from_js(&edges)?, true))?)
 }

@@ -14,7 +14,7 @@ use crate::error::{At, Result, refuse};
 use crate::formats::files::onnx::{
     Analysis, Difference, Misfit, Model, Opened, Pair, Report, Scope, SecondSet, Side, Summary,
 };
-use crate::frameworks::onnx::nodes::Operator;
+use crate::frameworks::onnx::nodes::OnnxOperator;
 use crate::rounding::Bounded;
 use crate::scene::{TensorJson, json as scene_json};
 use crate::tensor::Tensor;
@@ -146,7 +146,7 @@ impl ModelHandle {
 /// The names of the ONNX operators that steps stand for.
 #[wasm_bindgen(js_name = onnxOperators)]
 pub fn onnx_operators() -> Vec<String> {
-    Operator::all().filter(|own| own.is_standard()).map(|own| own.name.into()).collect()
+    OnnxOperator::all().filter(|own| own.is_standard()).map(|own| own.name.into()).collect()
 }
 
 #[wasm_bindgen]

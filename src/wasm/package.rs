@@ -84,7 +84,7 @@ impl RunHandle {
     ) -> Result<Self> {
         let [input, upstream] = [input, upstream].map(|handle| handle.map(|handle| handle.0));
         let tensors = names.into_iter().zip(tensors.into_iter().map(|handle| handle.0)).collect();
-        let held = json::Held { input, tensors, upstream, ..Default::default() };
+        let held = json::Supplied { input, tensors, upstream, ..Default::default() };
         let trainer = held.trainer.clone();
         let (upgrade, scene) = json::opened(json::parse(scene)?, held);
         Ok(Self(run(&scene?)?, upgrade, trainer))

@@ -26,19 +26,19 @@ use crate::scene::{Scene, Trainer, Upgrade, json, run};
 /// A scene's large tensors, which are handed over apart so that they stay in wasm while the rest is
 /// edited.
 #[wasm_bindgen]
-pub struct Inputs(json::Held);
+pub struct Inputs(json::Supplied);
 
 #[wasm_bindgen]
 impl Inputs {
     #[wasm_bindgen(constructor)]
     pub fn new(x: &TensorHandle) -> Self {
-        Self(json::Held { input: Some(x.0.clone()), ..Default::default() })
+        Self(json::Supplied { input: Some(x.0.clone()), ..Default::default() })
     }
 
     /// For code that makes its own x, or has none.
     #[wasm_bindgen(js_name = withoutX)]
     pub fn without_x() -> Self {
-        Self(json::Held::default())
+        Self(json::Supplied::default())
     }
 
     pub fn add(&mut self, name: String, tensor: &TensorHandle) {
@@ -394,7 +394,7 @@ pub fn check_page(scene: &str, task: Option<Ts<Task>>) -> Result<()> {
         json::position(named).at("iteration")?;
     }
     exercise::check_page(
-        &json::scene(scene, json::Held { is_hurried, ..Default::default() })?,
+        &json::scene(scene, json::Supplied { is_hurried, ..Default::default() })?,
         task,
     )
 }

@@ -117,7 +117,7 @@ pub fn as_loop(forms: &Run, choices: LoopChoices) -> Result<WrittenLoop> {
     }
     let names = |ids: &[usize]| ids.iter().map(|&id| topology.names[id].clone()).collect_vec();
     let (inputs, kept) = literals::inputs(forms, &weights, objective.input)?;
-    let body = Loop { forms, objective: &objective, weights: &weights, optimizer, rate }
+    let body = TrainingLoop { forms, objective: &objective, weights: &weights, optimizer, rate }
         .written(inputs, lines)?;
     let renamed = topology.tensors().map(|id| &topology.names[id]);
     let renamed = renamed.map(|name| (name.clone(), python::variable(name)));
@@ -191,7 +191,7 @@ fn free_name(forms: &Run, wanted: &str) -> String {
     name
 }
 
-struct Loop<'a> {
+struct TrainingLoop<'a> {
     forms: &'a Run,
     objective: &'a Objective,
     weights: &'a [usize],
@@ -199,7 +199,7 @@ struct Loop<'a> {
     rate: f64,
 }
 
-impl Loop<'_> {
+impl TrainingLoop<'_> {
     fn written(&self, inputs: Vec<String>, forward: Vec<String>) -> Result<String> {
         let (forms, names) = (self.forms, &self.forms.topology().names);
         let [lr, optimizer, step] = ["lr", "optimizer", "step"].map(|own| free_name(forms, own));

@@ -8,7 +8,7 @@ use super::{free_name, literals};
 use crate::error::{At, Result, refuse};
 use crate::frameworks::{Rules, python};
 use crate::ops::{LogSoftmax, Softmax, Step};
-use crate::scene::{Input, Labels, Run, Scene, Upstream, UpstreamPick, json};
+use crate::scene::{ClassLabels, Input, Run, Scene, Upstream, UpstreamPick, json};
 use crate::tensor::{DType, Scalar, Signature, Tensor, shape};
 
 /// More labels than this would not fit in a field.
@@ -55,7 +55,7 @@ impl LoopLoss {
     }
 }
 
-fn own_labels(forms: &Run) -> Option<&Labels> {
+fn own_labels(forms: &Run) -> Option<&ClassLabels> {
     match &forms.scene().upstream {
         Upstream::Picked(UpstreamPick::CrossEntropy { label }) => Some(label),
         _ => None,
@@ -258,8 +258,8 @@ impl Objective {
 fn in_scene(forms: &Run, wanted: &Signature, is_of_labels: bool) -> Option<Vec<Input>> {
     let topology = forms.topology();
     let labels = own_labels(forms).filter(|_| is_of_labels).map(|labels| match labels {
-        Labels::Shared(label) => std::slice::from_ref(label),
-        Labels::PerRow(labels) => &labels[..],
+        ClassLabels::Shared(label) => std::slice::from_ref(label),
+        ClassLabels::PerRow(labels) => &labels[..],
     });
     if let Some(labels) = labels {
         return Some(labels.iter().map(|label| Input::Number(label.0.into())).collect());

@@ -1,17 +1,17 @@
 //! A pasted layer is for its library's layout. Where the scene's tensors are in another, this finds
 //! the same layer for them, and says so.
 
-use super::reading::Reader;
-use super::steps::Reading;
+use super::reading::CallReader;
+use super::steps::CallMeaning;
 use crate::compare::layouts::{channels_in_scene, channels_of, spatial_axes};
 use crate::error::{Error, ErrorKind, Result};
 use crate::frameworks::Rules;
 use crate::ops::{AvgPool, Channels, MaxPool, Step, Typing};
 use crate::tensor::{Tensor, Whole};
 
-impl Reader<'_> {
+impl CallReader<'_> {
     /// The call as steps for the scene's tensors.
-    pub fn fitted(&self) -> Result<Reading> {
+    pub fn fitted(&self) -> Result<CallMeaning> {
         if let Some(moved) = self.with_channels_moved() {
             return Ok(moved);
         }
@@ -31,7 +31,7 @@ impl Reader<'_> {
     }
 
     /// Reads a layer whose channels are at the other end from the scene's.
-    fn with_channels_moved(&self) -> Option<Reading> {
+    fn with_channels_moved(&self) -> Option<CallMeaning> {
         let mut moved = self.cells();
         let rank = moved[0].shape().len();
         let ours = channels_in_scene(self.run, self.k, moved[0].shape())?;
@@ -70,12 +70,12 @@ impl Reader<'_> {
         let caveat = format!(
             "this call is for a layout with channels {wanted}, but this scene has channels {had}. {remedy}"
         );
-        Some(Reading { caveat: Some(caveat), ..reading })
+        Some(CallMeaning { caveat: Some(caveat), ..reading })
     }
 
     /// Reads a layer that its library refuses only because the scene has no batch axis or no
     /// channel axis.
-    fn with_axes_added(&self, refusal: &Error) -> Option<Reading> {
+    fn with_axes_added(&self, refusal: &Error) -> Option<CallMeaning> {
         let cells = self.cells();
         let padded = |tensor: &Tensor, [before, after]: [usize; 2]| {
             tensor.with_shape(&[&vec![1; before], tensor.shape(), &vec![1; after]].concat()).ok()
@@ -104,7 +104,7 @@ impl Reader<'_> {
             reading.rules.title(),
             refusal.reason()
         );
-        Some(Reading { caveat: Some(caveat), ..reading })
+        Some(CallMeaning { caveat: Some(caveat), ..reading })
     }
 
     /// The pasted pool on the axes of the current step's pool, if that gives another shape.

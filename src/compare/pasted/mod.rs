@@ -13,8 +13,8 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use self::reading::Reader;
-use self::steps::{Reading, Term};
+use self::reading::CallReader;
+use self::steps::{CallMeaning, PastedOperand};
 use self::text::Pasted;
 use super::excerpt::Excerpt;
 use super::verdicts::{Agreement, Candidate};
@@ -70,7 +70,7 @@ impl Comparer<'_> {
         let (run, topology) = (&self.scene.run, self.scene.run.topology());
         // Past the last step, a pasted call is tried on the last result.
         let ids = topology.inputs.get(k).cloned().unwrap_or_else(|| vec![topology.last()]);
-        let reader = Reader { run, k, pasted: Pasted::new(text)?, ids };
+        let reader = CallReader { run, k, pasted: Pasted::new(text)?, ids };
         let mut reading = reader.fitted()?;
         for (step, _) in &mut reading.steps {
             if let Step::Dropout(dropout) = step {
@@ -126,7 +126,11 @@ impl Comparer<'_> {
         self.group(k, &trial, &agreement, result.as_ref(), found, centre).map(Ok)
     }
 
-    fn as_steps(&self, reader: &Reader, reading: &Reading) -> Result<Result<Group, Member>> {
+    fn as_steps(
+        &self,
+        reader: &CallReader,
+        reading: &CallMeaning,
+    ) -> Result<Result<Group, Member>> {
         let (run, rules, cells) = (&self.scene.run, reading.rules, reader.cells());
         let member = Member {
             name: rules.title().into(),
@@ -164,7 +168,7 @@ impl Comparer<'_> {
 }
 
 /// The steps with names for all that they read, and a list of the inputs among those.
-fn wired(reader: &Reader, reading: &Reading) -> Result<(PastedGraph, String)> {
+fn wired(reader: &CallReader, reading: &CallMeaning) -> Result<(PastedGraph, String)> {
     let (topology, operands) = (reader.run.topology(), reader.operands(&reader.cells()));
     let mut taken = topology.names.clone();
     // Steps that have no names are called y, h1, h2 and so on.
@@ -186,24 +190,24 @@ fn wired(reader: &Reader, reading: &Reading) -> Result<(PastedGraph, String)> {
         let mut inputs = vec![];
         for term in terms {
             let input = match *term {
-                Term::Operand(slot) => operands[slot]
+                PastedOperand::Operand(slot) => operands[slot]
                     .number
                     .map_or(Input::Name(topology.names[reader.ids[slot]].clone()), Input::Number),
-                Term::Tensor(id) => Input::Name(topology.names[id].clone()),
-                Term::Made(_, ref cells) if cells.size() > MAX_NEW_CELLS => {
+                PastedOperand::Tensor(id) => Input::Name(topology.names[id].clone()),
+                PastedOperand::Made(_, ref cells) if cells.size() > MAX_NEW_CELLS => {
                     refuse!(as Limit, "this call makes a tensor of over {MAX_NEW_CELLS} cells, so type it as code")
                 }
-                Term::Made(ref name, ref cells) => Input::Name(
+                PastedOperand::Made(ref name, ref cells) => Input::Name(
                     made.entry(name)
                         .or_insert_with(|| (fresh(name), Source::Tensor(cells.clone())))
                         .0
                         .clone(),
                 ),
-                Term::Number(number) => Input::Number(number),
-                Term::Step(i) => Input::Name(results[i].clone()),
+                PastedOperand::Number(number) => Input::Number(number),
+                PastedOperand::Step(i) => Input::Name(results[i].clone()),
             };
             match &input {
-                _ if matches!(term, Term::Step(_)) => {}
+                _ if matches!(term, PastedOperand::Step(_)) => {}
                 Input::Name(name) => listed.push(
                     topology.find(name).map_or(&name[..], |id| reader.run.title(id)).to_string(),
                 ),

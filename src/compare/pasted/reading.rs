@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::steps::{Reading, Term};
+use super::steps::{CallMeaning, PastedOperand};
 use super::text::{Pasted, Unknown};
 use crate::error::{Result, refuse};
-use crate::frameworks::onnx::nodes::{self, Constant, Further, Value};
+use crate::frameworks::onnx::nodes::{self, Constant, Further, Wire};
 use crate::frameworks::{Rules, python};
 use crate::ops::{Operand, Step};
-use crate::python::syntax::Kind;
+use crate::python::syntax::ExprKind;
 use crate::scene::{Fill, Run, Source};
 use crate::script::{self, Conditions, Given};
 use crate::tensor::{DType, Signature, Tensor};
@@ -18,7 +18,7 @@ use crate::tensor::{DType, Signature, Tensor};
 /// The most ways of matching a call's names to the step's operands that are tried.
 const MAX_ORDERS: usize = 6;
 
-pub struct Reader<'a> {
+pub struct CallReader<'a> {
     pub run: &'a Run,
     /// The index of the current step, or the number of steps if there is none.
     pub k: usize,
@@ -27,7 +27,7 @@ pub struct Reader<'a> {
     pub ids: Vec<usize>,
 }
 
-impl Reader<'_> {
+impl CallReader<'_> {
     pub fn cells(&self) -> Vec<Tensor> {
         self.ids.iter().map(|&id| self.run.values()[id].clone()).collect()
     }
@@ -48,7 +48,7 @@ impl Reader<'_> {
     }
 
     /// Reads the call on these cells, which stand for the step's operands.
-    pub fn read(&self, cells: &[Tensor]) -> Result<Reading> {
+    pub fn read(&self, cells: &[Tensor]) -> Result<CallMeaning> {
         if let Some(reading) = self.as_node(cells)? {
             return Ok(reading);
         }
@@ -71,12 +71,12 @@ impl Reader<'_> {
 
     /// The call's first names stand for the step's operands, and any further ones for the scene's
     /// tensors of those names.
-    fn in_library(&self, library: Rules, cells: &[Tensor]) -> Result<Reading> {
+    fn in_library(&self, library: Rules, cells: &[Tensor]) -> Result<CallMeaning> {
         let (unknowns, names) = (&self.pasted.unknowns, &self.run.topology().names);
         let count = unknowns.len().min(cells.len());
         let further = unknowns[count..]
             .iter()
-            .map(|own| self.earlier(&own.name).map(Term::Tensor).ok_or(own));
+            .map(|own| self.earlier(&own.name).map(PastedOperand::Tensor).ok_or(own));
         let further: Vec<_> = further.collect::<Result<_, _>>().or_else(has_no_value)?;
         let slot_of = |own: &Unknown| self.ids.iter().position(|&id| names[id] == own.name);
         let named = unknowns[..count].iter().map(slot_of).collect::<Option<Vec<_>>>();
@@ -86,10 +86,11 @@ impl Reader<'_> {
             None => (0..count).permutations(count).take(MAX_ORDERS).collect(),
         };
         let mut readings = orders.into_iter().map(|slots| {
-            let terms = slots.into_iter().map(Term::Operand).chain(further.iter().cloned());
+            let terms =
+                slots.into_iter().map(PastedOperand::Operand).chain(further.iter().cloned());
             self.with_terms(&terms.collect_vec(), library, cells)
         });
-        let is_in_order = |own: &Result<Reading>| {
+        let is_in_order = |own: &Result<CallMeaning>| {
             own.as_ref().is_ok_and(|own| own.steps.len() > 1 || own.plain().is_some())
         };
         let first = readings.next().expect("there is an order");
@@ -97,16 +98,20 @@ impl Reader<'_> {
     }
 
     /// `terms` has a tensor for each of the call's unknown names.
-    fn with_terms(&self, terms: &[Term], library: Rules, cells: &[Tensor]) -> Result<Reading> {
+    fn with_terms(
+        &self,
+        terms: &[PastedOperand],
+        library: Rules,
+        cells: &[Tensor],
+    ) -> Result<CallMeaning> {
         let (scene, unknowns, operands) =
             (self.run.scene(), &self.pasted.unknowns, self.operands(cells));
         let (mut values, mut bound) = (vec![], vec![]);
         for (unknown, term) in unknowns.iter().zip(terms) {
             match term {
-                &Term::Operand(slot) if operands[slot].number.is_some() => values.push(format!(
-                    "({})",
-                    python::operands(&[String::new()], &operands[slot..])[0]
-                )),
+                &PastedOperand::Operand(slot) if operands[slot].number.is_some() => values.push(
+                    format!("({})", python::operands(&[String::new()], &operands[slot..])[0]),
+                ),
                 _ => {
                     values.push(unknown.variable());
                     bound.push((unknown.variable(), term.clone()));
@@ -114,7 +119,7 @@ impl Reader<'_> {
             }
         }
         if self.pasted.is_bare_layer() {
-            bound.push(("x".into(), Term::Operand(0)));
+            bound.push(("x".into(), PastedOperand::Operand(0)));
         }
         let given = bound.iter().map(|(name, term)| {
             let own = term.cells(self.run, cells, &[])?;
@@ -131,7 +136,7 @@ impl Reader<'_> {
             operands.iter().any(|own| own.number.is_none() && own.signature.dtype.width() == 8);
         let setting =
             if is_jax && is_wide { "jax.config.update('jax_enable_x64', True); " } else { "" };
-        let is_subscript = matches!(self.pasted.call.kind, Kind::Index(..));
+        let is_subscript = matches!(self.pasted.call.kind, ExprKind::Index(..));
         let conditions = Conditions {
             library,
             opset: scene.opset,
@@ -153,8 +158,8 @@ impl Reader<'_> {
             crate::Error::new(reason).of_kind(error.kind())
         })?;
         let mut reading =
-            Reading::of_script(&script, is_subscript, &bound, self.run, cells, &operands)?;
-        if !reading.terms().any(|term| matches!(term, Term::Operand(_))) {
+            CallMeaning::of_script(&script, is_subscript, &bound, self.run, cells, &operands)?;
+        if !reading.terms().any(|term| matches!(term, PastedOperand::Operand(_))) {
             refuse!("the call reads no tensor of this step; write x for its input");
         }
         if unknowns.len() <= 1
@@ -166,7 +171,7 @@ impl Reader<'_> {
     }
 
     /// None unless the call is of an ONNX operator.
-    fn as_node(&self, cells: &[Tensor]) -> Result<Option<Reading>> {
+    fn as_node(&self, cells: &[Tensor]) -> Result<Option<CallMeaning>> {
         let (scene, operands) = (self.run.scene(), self.operands(cells));
         let signature = |name: &str| Some(self.run.values()[self.earlier(name)?].signature());
         let at = scene.setting(&operands);
@@ -175,18 +180,18 @@ impl Reader<'_> {
         else {
             return Ok(None);
         };
-        let term = |value: &Value| {
+        let term = |value: &Wire| {
             Ok(match *value {
-                Value::Input(i) => match node.further.iter().find(|(position, _)| *position == i) {
-                    Some((_, Further::Named(name))) => Term::Tensor(self.run.id(name)?),
+                Wire::Input(i) => match node.further.iter().find(|(position, _)| *position == i) {
+                    Some((_, Further::Named(name))) => PastedOperand::Tensor(self.run.id(name)?),
                     Some((_, Further::Written(name, own))) => {
-                        Term::Made(name.to_lowercase(), own.clone())
+                        PastedOperand::Made(name.to_lowercase(), own.clone())
                     }
-                    None => Term::Operand(i),
+                    None => PastedOperand::Operand(i),
                 },
-                Value::Constant(i) => {
+                Wire::Constant(i) => {
                     let (name, constant) = &node.translation.constants[i];
-                    Term::Made(
+                    PastedOperand::Made(
                         name.to_string(),
                         match constant {
                             Constant::Cells(own) => own.clone(),
@@ -198,15 +203,19 @@ impl Reader<'_> {
                         },
                     )
                 }
-                Value::Step(i) => Term::Step(i),
-                Value::Number(number) => Term::Number(number),
+                Wire::Step(i) => PastedOperand::Step(i),
+                Wire::Number(number) => PastedOperand::Number(number),
             })
         };
         let steps = node.translation.steps.iter();
         let steps = steps.map(|(step, values)| {
             Ok((step.clone(), values.iter().map(term).collect::<Result<_>>()?))
         });
-        Ok(Some(Reading { rules: node.rules, steps: steps.collect::<Result<_>>()?, caveat: None }))
+        Ok(Some(CallMeaning {
+            rules: node.rules,
+            steps: steps.collect::<Result<_>>()?,
+            caveat: None,
+        }))
     }
 }
 

@@ -9,21 +9,21 @@ use crate::error::{Result, refuse};
 use crate::frameworks::{Rules, Setting};
 use crate::ops::{AvgPool, Channels, MaxPool, OneHot, Operand, Resize, Slice, Step};
 use crate::scene::Run;
-use crate::script::{Script, Source};
+use crate::script::{InputSource, Script};
 use crate::tensor::{Scalar, Tensor, Whole, shape};
 
 /// What a pasted call means.
 #[derive(Clone, Debug)]
-pub struct Reading {
+pub struct CallMeaning {
     pub rules: Rules,
     /// There is at least one, and the last gives the result.
-    pub steps: Vec<(Step, Vec<Term>)>,
+    pub steps: Vec<(Step, Vec<PastedOperand>)>,
     /// How the call as it was written differs from the steps.
     pub caveat: Option<String>,
 }
 
 #[derive(Clone, Debug)]
-pub enum Term {
+pub enum PastedOperand {
     /// An operand of the current step, by its slot.
     Operand(usize),
     /// Another tensor of the scene, by its id.
@@ -35,7 +35,7 @@ pub enum Term {
     Step(usize),
 }
 
-impl Term {
+impl PastedOperand {
     pub fn cells(&self, run: &Run, operands: &[Tensor], results: &[Tensor]) -> Result<Tensor> {
         Ok(match *self {
             Self::Operand(slot) => operands[slot].clone(),
@@ -55,24 +55,26 @@ impl Term {
     }
 }
 
-impl Reading {
+impl CallMeaning {
     /// `bound` says what each of the script's given tensors is.
     pub fn of_script(
         script: &Script,
         is_subscript: bool,
-        bound: &[(String, Term)],
+        bound: &[(String, PastedOperand)],
         run: &Run,
         cells: &[Tensor],
         operands: &[Operand],
     ) -> Result<Self> {
-        let mut known = BTreeMap::<&String, (Term, Operand)>::new();
+        let mut known = BTreeMap::<&String, (PastedOperand, Operand)>::new();
         for input in &script.inputs {
             let term = match &input.source {
-                Source::Given(name) => {
+                InputSource::Given(name) => {
                     bound.iter().find(|(own, _)| own == name).expect("it was given").1.clone()
                 }
-                Source::Made(tensor) => Term::Made(input.name.clone(), tensor.clone()),
-                Source::Unknown(_) => {
+                InputSource::Made(tensor) => {
+                    PastedOperand::Made(input.name.clone(), tensor.clone())
+                }
+                InputSource::Unknown(_) => {
                     refuse!("a pasted call needs values, and this scene has shapes alone")
                 }
             };
@@ -82,7 +84,10 @@ impl Reading {
         let number = |number: Scalar| {
             let is_it = |own: &Operand| own.number == Some(number);
             (
-                operands.iter().position(is_it).map_or(Term::Number(number), Term::Operand),
+                operands
+                    .iter()
+                    .position(is_it)
+                    .map_or(PastedOperand::Number(number), PastedOperand::Operand),
                 Operand::number(number),
             )
         };
@@ -93,20 +98,23 @@ impl Reading {
             });
             let (terms, read): (Vec<_>, Vec<_>) = read.unzip();
             let op = own.dialect.resolve(&own.step, run.scene().setting(&read))?;
-            let is_only =
-                k + 1 == script.steps.len() && !is_subscript && !matches!(terms[0], Term::Step(_));
-            let term = if terms.iter().all(|term| matches!(term, Term::Made(..) | Term::Number(_)))
+            let is_only = k + 1 == script.steps.len()
+                && !is_subscript
+                && !matches!(terms[0], PastedOperand::Step(_));
+            let term = if terms
+                .iter()
+                .all(|term| matches!(term, PastedOperand::Made(..) | PastedOperand::Number(_)))
             {
                 let inputs: Vec<_> =
                     terms.iter().map(|term| term.cells(run, cells, &[])).try_collect()?;
-                Term::Made(own.name.clone(), op.forward(&inputs)?)
+                PastedOperand::Made(own.name.clone(), op.forward(&inputs)?)
             } else if !is_only && *op.output() == read[0].signature && is_idle(&own.step, &terms) {
                 terms[0].clone()
             } else {
                 let step =
                     as_one_hot(&own.step, &terms, &steps).unwrap_or((own.step.clone(), terms));
                 steps.push(step);
-                Term::Step(steps.len() - 1)
+                PastedOperand::Step(steps.len() - 1)
             };
             known.insert(&own.name, (term, op.output().clone().into()));
         }
@@ -114,8 +122,8 @@ impl Reading {
             script.aliases.iter().find(|(own, _)| own == RESULT).map(|(_, name)| name.as_str());
         let result = known.iter().find(|(name, _)| **name == alias.unwrap_or(RESULT));
         let steps = match result.map(|(_, (term, _))| term) {
-            Some(&Term::Step(last)) => leading_to(steps, last),
-            Some(whole @ Term::Operand(_)) if is_subscript => {
+            Some(&PastedOperand::Step(last)) => leading_to(steps, last),
+            Some(whole @ PastedOperand::Operand(_)) if is_subscript => {
                 vec![(Step::Slice(Slice::new([], [])), vec![whole.clone()])]
             }
             Some(_) => refuse!("this makes no step, since it does nothing to the step's input"),
@@ -124,14 +132,14 @@ impl Reading {
         Ok(Self { rules: script.rules, steps, caveat: None })
     }
 
-    pub fn terms(&self) -> impl Iterator<Item = &Term> {
+    pub fn terms(&self) -> impl Iterator<Item = &PastedOperand> {
         self.steps.iter().flat_map(|(_, terms)| terms)
     }
 
     /// Its only step, if that reads the current step's first operands in their order.
     pub fn plain(&self) -> Option<&Step> {
         let [(step, terms)] = &self.steps[..] else { return None };
-        let is_own = |(i, term): (usize, &Term)| matches!(*term, Term::Operand(slot) if slot == i);
+        let is_own = |(i, term): (usize, &PastedOperand)| matches!(*term, PastedOperand::Operand(slot) if slot == i);
         terms.iter().enumerate().all(is_own).then_some(step)
     }
 
@@ -147,9 +155,9 @@ impl Reading {
         for (step, terms) in &self.steps {
             let inputs: Vec<_> =
                 terms.iter().map(|term| term.cells(run, cells, &results)).try_collect()?;
-            let operand = |(term, own): (&Term, &Tensor)| match *term {
-                Term::Number(number) => Operand::number(number),
-                Term::Operand(slot) if slot < operands.len() => operands[slot].clone(),
+            let operand = |(term, own): (&PastedOperand, &Tensor)| match *term {
+                PastedOperand::Number(number) => Operand::number(number),
+                PastedOperand::Operand(slot) if slot < operands.len() => operands[slot].clone(),
                 _ => own.signature().into(),
             };
             let read = terms.iter().zip(&inputs).map(operand).collect_vec();
@@ -164,12 +172,12 @@ impl Reading {
     /// uses the step's tensors instead.
     pub fn use_the_steps_weights(&mut self, cells: &[Tensor]) {
         for (step, terms) in &mut self.steps {
-            if let (Step::Conv(_) | Step::ConvTranspose(_), Some(Term::Made(_, kernel))) =
+            if let (Step::Conv(_) | Step::ConvTranspose(_), Some(PastedOperand::Made(_, kernel))) =
                 (step, terms.get(1))
                 && cells.get(1).is_some_and(|own| own.signature() == kernel.signature())
             {
                 let count = terms.len().min(cells.len());
-                terms.splice(1.., (1..count).map(Term::Operand));
+                terms.splice(1.., (1..count).map(PastedOperand::Operand));
                 self.caveat = Some(
                     "the layer would have weights of its own. Here it has only this step's".into(),
                 );
@@ -214,7 +222,7 @@ impl Reading {
             .into_iter()
             .flat_map(|added| lowered(step, added, rank));
         let mut readings = ways.map(|step| Self {
-            steps: vec![(step, (0..count).map(Term::Operand).collect())],
+            steps: vec![(step, (0..count).map(PastedOperand::Operand).collect())],
             ..self.clone()
         });
         readings.find(|own| {
@@ -224,7 +232,7 @@ impl Reading {
 }
 
 /// Whether a step that keeps its input's type and shape also keeps its cells, as a new layer's scale and shift do.
-fn is_idle(step: &Step, terms: &[Term]) -> bool {
+fn is_idle(step: &Step, terms: &[PastedOperand]) -> bool {
     match step {
         Step::Cast(_) | Step::Reshape(_) => true,
         Step::Mul => terms[1].holds(|_| 1.0),
@@ -236,17 +244,19 @@ fn is_idle(step: &Step, terms: &[Term]) -> bool {
 /// Libraries write a one-hot as `np.eye(n)[x]`, and give it a type by `.float()`.
 fn as_one_hot(
     step: &Step,
-    terms: &[Term],
-    earlier: &[(Step, Vec<Term>)],
-) -> Option<(Step, Vec<Term>)> {
+    terms: &[PastedOperand],
+    earlier: &[(Step, Vec<PastedOperand>)],
+) -> Option<(Step, Vec<PastedOperand>)> {
     match (step, terms) {
-        (Step::Gather(options), [rows @ Term::Made(_, table), indices]) if options.axis.0 == 0 => {
+        (Step::Gather(options), [rows @ PastedOperand::Made(_, table), indices])
+            if options.axis.0 == 0 =>
+        {
             let &[depth, columns] = table.shape() else { return None };
             let is_identity = depth == columns && rows.holds(|i| f64::from(i % (depth + 1) == 0));
             let options = OneHot::new(depth as i64).dtype(table.dtype());
             is_identity.then(|| (Step::OneHot(options), vec![indices.clone()]))
         }
-        (Step::Cast(cast), &[Term::Step(i)]) => match &earlier[i] {
+        (Step::Cast(cast), &[PastedOperand::Step(i)]) => match &earlier[i] {
             (Step::OneHot(options), terms) if options.has_plain_values() => {
                 Some((Step::OneHot(options.clone().dtype(cast.dtype)), terms.clone()))
             }
@@ -257,17 +267,21 @@ fn as_one_hot(
 }
 
 /// Step `last`, and those that it is computed from.
-fn leading_to(mut steps: Vec<(Step, Vec<Term>)>, last: usize) -> Vec<(Step, Vec<Term>)> {
+fn leading_to(
+    mut steps: Vec<(Step, Vec<PastedOperand>)>,
+    last: usize,
+) -> Vec<(Step, Vec<PastedOperand>)> {
     let mut kept = vec![last];
     for i in (0..last).rev() {
-        let reads_it =
-            |&k: &usize| steps[k].1.iter().any(|term| matches!(*term, Term::Step(own) if own == i));
+        let reads_it = |&k: &usize| {
+            steps[k].1.iter().any(|term| matches!(*term, PastedOperand::Step(own) if own == i))
+        };
         if kept.iter().any(reads_it) {
             kept.insert(0, i);
         }
     }
     for term in steps.iter_mut().flat_map(|(_, terms)| terms) {
-        if let Term::Step(i) = term {
+        if let PastedOperand::Step(i) = term {
             *i = kept.partition_point(|own| own < i);
         }
     }

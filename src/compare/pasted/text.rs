@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use crate::error::{Result, Span, refuse};
-use crate::python::syntax::{Action, Kind, Node, Program};
-use crate::python::{Part, parse};
+use crate::python::syntax::{Expr, ExprKind, Program, StatementKind};
+use crate::python::{TreePart, parse};
 use crate::script::usual_names;
 
 /// The variable that the program assigns the call's value to.
@@ -21,7 +21,7 @@ pub struct Pasted<'a> {
     pub text: &'a str,
     program: Program,
     /// The value of the last statement. Earlier statements may import something, or build a layer.
-    pub call: Node,
+    pub call: Expr,
     /// The names that are read but never assigned, in order.
     pub unknowns: Vec<Unknown>,
 }
@@ -50,11 +50,11 @@ impl<'a> Pasted<'a> {
             refuse!("the text ends where a value should be");
         };
         let (targets, call) = match &last.action {
-            Action::Assign { targets, value } => (&targets[..], value),
-            Action::Annotate { target, value: Some(value), .. } => {
+            StatementKind::Assign { targets, value } => (&targets[..], value),
+            StatementKind::Annotate { target, value: Some(value), .. } => {
                 (std::slice::from_ref(target), value)
             }
-            Action::Evaluate(value) | Action::Return(value) => (&[][..], value),
+            StatementKind::Evaluate(value) | StatementKind::Return(value) => (&[][..], value),
             _ => refuse!("this is neither a call nor a slice"),
         };
         if targets.iter().any(|target| target.items().is_some()) {
@@ -69,8 +69,8 @@ impl<'a> Pasted<'a> {
             let is_imported = program.imported.iter().any(|(own, _)| own == name);
             !(is_set || is_imported || is_usual_name(name) || TYPES.contains(&name))
         };
-        let parts = before.iter().map(Part::Statement).chain([Part::Node(call)]);
-        let nodes = parts.flat_map(Part::walk).filter_map(Part::node).collect_vec();
+        let parts = before.iter().map(TreePart::Statement).chain([TreePart::Node(call)]);
+        let nodes = parts.flat_map(TreePart::walk).filter_map(TreePart::node).collect_vec();
         let unknowns = unknowns(&nodes, text, &is_unknown);
         Ok(Self { text, call: call.clone(), unknowns, program })
     }
@@ -95,8 +95,10 @@ impl<'a> Pasted<'a> {
 
     /// Whether it builds a layer and gives it no input, as `nn.ReLU()` does.
     pub fn is_bare_layer(&self) -> bool {
-        let Kind::Call(callee, _) = &self.call.kind else { return false };
-        let (Kind::Attribute(_, name) | Kind::Name(name)) = &callee.kind else { return false };
+        let ExprKind::Call(callee, _) = &self.call.kind else { return false };
+        let (ExprKind::Attribute(_, name) | ExprKind::Name(name)) = &callee.kind else {
+            return false;
+        };
         self.unknowns.is_empty() && name.starts_with(char::is_uppercase)
     }
 
@@ -130,15 +132,15 @@ fn is_usual_name(name: &str) -> bool {
 }
 
 /// `nodes` has each expression before its parts.
-fn unknowns(nodes: &[&Node], text: &str, is_unknown: &dyn Fn(&str) -> bool) -> Vec<Unknown> {
-    fn root(node: &Node) -> Option<&str> {
+fn unknowns(nodes: &[&Expr], text: &str, is_unknown: &dyn Fn(&str) -> bool) -> Vec<Unknown> {
+    fn root(node: &Expr) -> Option<&str> {
         match &node.kind {
-            Kind::Attribute(base, name) if !PROPERTIES.contains(&name.as_str()) => root(base),
+            ExprKind::Attribute(base, name) if !PROPERTIES.contains(&name.as_str()) => root(base),
             _ => node.name(),
         }
     }
     let callees = nodes.iter().filter_map(|node| match &node.kind {
-        Kind::Call(callee, _) => Some(&**callee),
+        ExprKind::Call(callee, _) => Some(&**callee),
         _ => None,
     });
     let (callees, mut found, mut end) = (callees.collect_vec(), Vec::<Unknown>::new(), 0);
@@ -148,8 +150,7 @@ fn unknowns(nodes: &[&Node], text: &str, is_unknown: &dyn Fn(&str) -> bool) -> V
             continue;
         }
         let (name, span) = (node.span.of(text).to_string(), node.span);
-        let is_owner =
-            |callee: &&Node| matches!(&callee.kind, Kind::Attribute(base, _) if base.span == span);
+        let is_owner = |callee: &&Expr| matches!(&callee.kind, ExprKind::Attribute(base, _) if base.span == span);
         match found.iter_mut().find(|own| own.name == name) {
             Some(own) => own.spans.push(span),
             None => found.push(Unknown {

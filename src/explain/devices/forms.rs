@@ -70,7 +70,7 @@ pub struct ListedForm {
 }
 
 /// One pass of one step. Its forms are indices into the plan.
-pub struct Pass<'a> {
+pub struct PassForms<'a> {
     pub plan: &'a MeshPlan,
     step: usize,
     pub backward: bool,
@@ -80,7 +80,7 @@ pub struct Pass<'a> {
     operands: &'a [usize],
 }
 
-impl<'a> Pass<'a> {
+impl<'a> PassForms<'a> {
     fn new(scene: &'a Explainer, plan: &'a MeshPlan, step: usize, backward: bool) -> Self {
         let operands = scene.run.topology().inputs.get(step).map_or(&[][..], |ids| ids);
         let mut pass = Self { plan, step, backward, forms: vec![], operands };
@@ -193,9 +193,9 @@ impl Explainer {
         &'a self,
         plan: &'a MeshPlan,
         request: &DevicesRequest,
-    ) -> Result<(Pass<'a>, Pass<'a>, usize)> {
+    ) -> Result<(PassForms<'a>, PassForms<'a>, usize)> {
         let [asked, other] = [request.backward, !request.backward]
-            .map(|backward| Pass::new(self, plan, request.step, backward));
+            .map(|backward| PassForms::new(self, plan, request.step, backward));
         let subject = |name: &str| match self.named(name).ok()? {
             Subject::Mask(id) => Some(Subject::Value(id)),
             Subject::Parameters(id) => Some(Subject::Gradient(id)),

@@ -9,7 +9,7 @@ mod pieces;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use self::forms::{FormRef, FormRow, Pass};
+use self::forms::{FormRef, FormRow, PassForms};
 use self::hops::{Hops, HopsReport};
 pub use self::overview::MeshOverview;
 use self::pieces::{Held, Holding, Sampling};
@@ -220,7 +220,7 @@ impl Explainer {
         Ok((hops.map(|hops| hops.report(hop)).transpose()?, holdings, lack))
     }
 
-    fn sentence_about(&self, pass: &Pass, form: usize) -> String {
+    fn sentence_about(&self, pass: &PassForms, form: usize) -> String {
         if let Some(call) = self.run.collective(form) {
             return call.why;
         }

@@ -11,7 +11,7 @@ mod text;
 
 use prost::bytes::Bytes;
 
-use super::text::{Doubt, Judge};
+use super::text::{Doubt, LabelJudge};
 use crate::error::{Error, Result, refuse};
 use crate::limits::MAX_FILE_BYTES;
 use crate::tensor::{DType, Signature, Tensor, shape};
@@ -62,7 +62,12 @@ impl Entry {
 pub type Decode<'a> = &'a dyn Fn(&[u8]) -> String;
 
 /// The extension of `file_name` says what the bytes are.
-pub fn list(bytes: Bytes, file_name: &str, decode: Decode, judge: Judge) -> Result<Vec<Entry>> {
+pub fn list(
+    bytes: Bytes,
+    file_name: &str,
+    decode: Decode,
+    judge: LabelJudge,
+) -> Result<Vec<Entry>> {
     check_size("the file", bytes.len() as u64)?;
     let (stem, extension) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
     match extension.to_ascii_lowercase().as_str() {
@@ -116,7 +121,7 @@ pub fn exercise(bytes: &[u8], extension: &str) -> usize {
         bytes.to_vec().into(),
         &format!("file.{extension}"),
         &utf8,
-        Judge::new(Default::default(), true),
+        LabelJudge::new(Default::default(), true),
     )
     .unwrap_or_default();
     // A short JSON fill can ask for a large tensor, which is valid but slow.

@@ -41,7 +41,7 @@ fn safetensors(header: &serde_json::Value, cells: &[u8]) -> Vec<u8> {
 }
 
 fn first(bytes: Vec<u8>, name: &str) -> Result<Tensor> {
-    list(bytes.into(), name, &utf8, Judge::default())?[0].read()
+    list(bytes.into(), name, &utf8, LabelJudge::default())?[0].read()
 }
 
 fn cells(tensor: &Tensor) -> Vec<Scalar> {
@@ -149,7 +149,7 @@ fn an_unsupported_entry_leaves_the_others_readable() {
         ("names.npy", plain("'<U1'", "(1,)", &[0; 4])),
         ("w.npy", plain("'|b1'", "()", &[7])),
     ]);
-    let entries = list(archive.into(), "a.npz", &utf8, Judge::default()).unwrap();
+    let entries = list(archive.into(), "a.npz", &utf8, LabelJudge::default()).unwrap();
     assert_eq!(
         entries.iter().map(|entry| entry.read().is_ok()).collect::<Vec<_>>(),
         [false, false, true]
@@ -215,7 +215,7 @@ fn a_png_keeps_every_level() {
     assert_eq!((wide.shape(), wide.at(&[1, 69_999, 2])), (&[2, 70_000, 3][..], Scalar::Int(9)));
 
     let labels = image([2, 3], Indexed, 2, &[0b0001_1000, 0b1010_0100]);
-    let entries = list(labels.into(), "labels.png", &utf8, Judge::default()).unwrap();
+    let entries = list(labels.into(), "labels.png", &utf8, LabelJudge::default()).unwrap();
     assert_eq!(entries[0].read().unwrap().to_vec::<u8>().unwrap()[3..9], [10, 20, 30, 40, 50, 60]);
     assert_eq!(entries[1].name, "labels (palette indices)");
     assert_eq!(entries[1].read().unwrap().to_vec::<u8>().unwrap(), [0, 1, 2, 2, 2, 1]);

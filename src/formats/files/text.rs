@@ -2,11 +2,11 @@
 
 use super::{Decode, Entry};
 use crate::error::Result;
-use crate::formats::text::{Judge, check_cells, from_text_with};
+use crate::formats::text::{LabelJudge, check_cells, from_text_with};
 use crate::limits::MAX_RANK;
 use crate::scene::{Source, json};
 
-pub fn entry(name: &str, file: &[u8], decode: Decode, judge: Judge) -> Result<Entry> {
+pub fn entry(name: &str, file: &[u8], decode: Decode, judge: LabelJudge) -> Result<Entry> {
     let text = decode(file);
     if text.trim_start().starts_with('{') {
         // Commas separate the cells, but also the sizes and the three keys.

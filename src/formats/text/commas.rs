@@ -1,6 +1,6 @@
 //! Decimal commas, and the points that group thousands beside them.
 
-use super::fields::{Field, Table};
+use super::fields::{Table, TableField};
 use crate::error::{Result, refuse};
 
 /// Whether points may group its thousands, as in `12.000` or `1.234.567,5`.
@@ -31,16 +31,16 @@ pub fn settle(table: &Table) -> Result<Option<String>> {
     for row in &table.rows {
         for field in table.fields(row) {
             match field {
-                Field::Text(text) if is_grouped(text) => {
+                TableField::Text(text) if is_grouped(text) => {
                     grouped = grouped.or(Some((row.line, text)));
                     has_commas |= text.contains(',');
                 }
-                Field::Text(text) if comma_could_group(text) => {
+                TableField::Text(text) if comma_could_group(text) => {
                     doubtful = doubtful.or(Some((row.line, text)))
                 }
-                Field::Text(text) => has_commas |= text.contains(','),
-                Field::Float(value) => has_points |= value.is_finite(),
-                Field::Empty | Field::Integer(_) => {}
+                TableField::Text(text) => has_commas |= text.contains(','),
+                TableField::Float(value) => has_points |= value.is_finite(),
+                TableField::Empty | TableField::Integer(_) => {}
             }
         }
     }

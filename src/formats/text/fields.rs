@@ -9,7 +9,7 @@ use super::{check_cells, commas};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Field {
+pub enum TableField {
     Empty,
     /// Written as bare digits.
     Integer(i64),
@@ -18,7 +18,7 @@ pub enum Field {
     Text(Box<str>),
 }
 
-impl Field {
+impl TableField {
     #[inline(always)]
     fn new(text: &str) -> Self {
         let number = match is_digits(text) {
@@ -61,7 +61,7 @@ fn is_digits(number: &str) -> bool {
 }
 
 #[derive(Clone)]
-pub struct Row {
+pub struct TableRow {
     pub line: usize,
     /// Where its fields lie among the table's.
     pub span: Range<usize>,
@@ -69,8 +69,8 @@ pub struct Row {
 
 pub struct Table {
     pub delimiter: char,
-    pub rows: Vec<Row>,
-    fields: Vec<Field>,
+    pub rows: Vec<TableRow>,
+    fields: Vec<TableField>,
 }
 
 impl Table {
@@ -116,29 +116,31 @@ impl Table {
             check_cells(self.fields.len() + 1)?;
             // What `12.000` means depends on the other cells.
             self.fields.push(match may_have_commas && commas::is_grouped(text.trim()) {
-                true => Field::Text(text.trim().into()),
-                false => Field::new(text),
+                true => TableField::Text(text.trim().into()),
+                false => TableField::new(text),
             });
         }
         if self.fields.len() > start {
-            self.rows.push(Row { line, span: start..self.fields.len() });
+            self.rows.push(TableRow { line, span: start..self.fields.len() });
         }
         Ok(())
     }
 
-    pub fn fields(&self, row: &Row) -> &[Field] {
+    pub fn fields(&self, row: &TableRow) -> &[TableField] {
         &self.fields[row.span.clone()]
     }
 
-    pub fn fields_mut(&mut self, row: &Row) -> &mut [Field] {
+    pub fn fields_mut(&mut self, row: &TableRow) -> &mut [TableField] {
         &mut self.fields[row.span.clone()]
     }
 
     /// A row's fields up to the last that holds anything.
-    pub fn filled(&self, row: &Row) -> &[Field] {
+    pub fn filled(&self, row: &TableRow) -> &[TableField] {
         let fields = self.fields(row);
-        &fields
-            [..fields.iter().rposition(|field| *field != Field::Empty).map_or(0, |last| last + 1)]
+        &fields[..fields
+            .iter()
+            .rposition(|field| *field != TableField::Empty)
+            .map_or(0, |last| last + 1)]
     }
 }
 

@@ -3,11 +3,11 @@
 use itertools::Itertools;
 
 use super::commas;
-use super::fields::{Field, Row, Table};
+use super::fields::{Table, TableField, TableRow};
 use super::labels::EdgeRole::{Data, Labels};
 use super::labels::Evidence::{self, Likely, Slight, Sure};
 use super::labels::{
-    Edge, Judge, are_integers, are_regular, are_sorted, are_years, count_from, count_up,
+    Edge, LabelJudge, are_integers, are_regular, are_sorted, are_years, count_from, count_up,
 };
 use crate::error::{Result, refuse};
 use crate::tensor::Scalar;
@@ -21,21 +21,21 @@ pub struct Headings {
     pub columns: usize,
     pub has_index: bool,
     /// The header's cells above those columns.
-    pub names: Vec<Field>,
+    pub names: Vec<TableField>,
 }
 
-pub fn is_number(field: &Field) -> bool {
+pub fn is_number(field: &TableField) -> bool {
     match field {
-        Field::Empty => false,
-        Field::Integer(_) | Field::Float(_) => true,
-        Field::Text(text) => {
+        TableField::Empty => false,
+        TableField::Integer(_) | TableField::Float(_) => true,
+        TableField::Text(text) => {
             commas::is_grouped(text) || text.replace(',', ".").parse::<Scalar>().is_ok()
         }
     }
 }
 
 /// A missing value or a mistyped number is not a word: it must be refused, and not skipped.
-fn is_word(field: &Field) -> bool {
+fn is_word(field: &TableField) -> bool {
     field.text().is_some_and(|text| {
         let is_missing = ["n/a", "na", "null", "none"].contains(&&*text.to_ascii_lowercase());
         text.starts_with(char::is_alphabetic) && !is_missing && !is_number(field)
@@ -43,7 +43,7 @@ fn is_word(field: &Field) -> bool {
 }
 
 /// A word, or a date or a time such as `2020-01-31`.
-fn is_name(field: &Field) -> bool {
+fn is_name(field: &TableField) -> bool {
     let is_date = |text: &str| {
         let parts = text.split(['-', '/', ':', ' ']).take(3).collect_vec();
         parts.len() == 3
@@ -53,19 +53,19 @@ fn is_name(field: &Field) -> bool {
     is_word(field) || field.text().is_some_and(is_date)
 }
 
-fn is_fraction(field: &Field) -> bool {
-    is_number(field) && !matches!(field, Field::Integer(_))
+fn is_fraction(field: &TableField) -> bool {
+    is_number(field) && !matches!(field, TableField::Integer(_))
 }
 
-fn is_heading(fields: &[Field], delimiter: char) -> bool {
-    let count = |test: fn(&Field) -> bool| fields.iter().filter(|field| test(field)).count();
+fn is_heading(fields: &[TableField], delimiter: char) -> bool {
+    let count = |test: fn(&TableField) -> bool| fields.iter().filter(|field| test(field)).count();
     // Spaces split a title such as `Layer 3 weights` into words and numbers.
     count(is_word) > count(is_number) && (count(is_number) == 0 || delimiter == ' ')
 }
 
 /// Takes out the title, the header and the index column. `text` is the table as it was written.
-pub fn remove(table: &mut Table, text: &str, judge: &mut Judge) -> Result<Headings> {
-    let is_above_numbers = |row: &&Row| {
+pub fn remove(table: &mut Table, text: &str, judge: &mut LabelJudge) -> Result<Headings> {
+    let is_above_numbers = |row: &&TableRow| {
         let fields = table.filled(row);
         fields.is_empty() || is_heading(fields, table.delimiter)
     };
@@ -101,7 +101,7 @@ pub fn remove(table: &mut Table, text: &str, judge: &mut Judge) -> Result<Headin
         // A row of missing values still has its label, so a row without one is only a gap.
         let rows = table.rows.iter().filter(|row| !table.filled(row).is_empty());
         table.rows =
-            rows.map(|row| Row { span: row.span.start + 1..row.span.end, ..*row }).collect();
+            rows.map(|row| TableRow { span: row.span.start + 1..row.span.end, ..*row }).collect();
     }
     let names_index = has_index && heading.as_ref().is_some_and(|row| row.span.len() + 1 != width);
     let columns =
@@ -126,7 +126,7 @@ fn of_first_row(table: &Table, at: usize, is_typed: bool, has_title: bool) -> Ev
 
     // pandas leaves the corner blank. A missing value is blank too, but then its whole column is
     // floats.
-    if *corner == Field::Empty {
+    if *corner == TableField::Empty {
         let is_index = are_integers(&index) && index.len() > 1 && body(1).any(is_fraction);
         return match () {
             _ if has_names
@@ -162,12 +162,12 @@ fn of_first_row(table: &Table, at: usize, is_typed: bool, has_title: bool) -> Ev
     }
     let from = usize::from(has_names && is_name(corner));
     let labels = &own[from..];
-    let has_only_floats = || body(from).all(|field| !matches!(field, Field::Integer(_)));
+    let has_only_floats = || body(from).all(|field| !matches!(field, TableField::Integer(_)));
     // Whoever writes 2.0 would have written a first row of data as 0.0 too.
     let marks_floats =
-        || body(from).any(|field| matches!(field, Field::Float(x) if x.fract() == 0.0));
+        || body(from).any(|field| matches!(field, TableField::Float(x) if x.fract() == 0.0));
     let is_unlike = are_integers(labels) && (has_only_floats() || marks_floats());
-    let is_series = |fields: &[&Field]| are_regular(fields) || are_years(fields);
+    let is_series = |fields: &[&TableField]| are_regular(fields) || are_years(fields);
     match () {
         _ if is_unlike && are_years(labels) => Likely(Labels),
         _ if is_unlike && count_from(0, labels) && !has_title => Slight,
@@ -180,16 +180,17 @@ fn of_first_row(table: &Table, at: usize, is_typed: bool, has_title: bool) -> Ev
 
 /// Whether the first column looks like an index, once the header with these names is removed. None
 /// if it is the only column.
-fn of_first_column(table: &Table, names: &[Field], is_typed: bool) -> Option<Evidence> {
+fn of_first_column(table: &Table, names: &[TableField], is_typed: bool) -> Option<Evidence> {
     let rows = table.rows.iter().filter(|row| !table.filled(row).is_empty());
     let first = rows.clone().next().filter(|_| rows.clone().all(|row| row.span.len() > 1))?;
     let own = rows.clone().map(|row| &table.fields(row)[0]).collect_vec();
     let widths = table.filled(first).len()..=table.fields(first).len();
-    let corner = names.first().and_then(Field::text).map(str::to_ascii_lowercase);
+    let corner = names.first().and_then(TableField::text).map(str::to_ascii_lowercase);
     // R's `write.table` leaves the corner out altogether.
     let is_called_index = (names.len() > 1 && names.len() + 1 == *widths.start())
         || matches!(corner.as_deref(), Some("index" | "unnamed: 0"));
-    let has_blank_corner = names.first() == Some(&Field::Empty) && widths.contains(&names.len());
+    let has_blank_corner =
+        names.first() == Some(&TableField::Empty) && widths.contains(&names.len());
     let has_names =
         (!names.is_empty() || table.rows.len() > 1) && own.iter().all(|field| is_name(field));
     // As in a pivot table, the corner alone is a word.
@@ -215,11 +216,14 @@ fn of_first_column(table: &Table, names: &[Field], is_typed: bool) -> Option<Evi
 
 /// Under a single heading, `1,5` may be two numbers or one.
 fn check_no_split_decimals(table: &Table, heading: usize) -> Result<()> {
-    let is_split =
-        |row: &Row| matches!(table.filled(row), [] | [Field::Integer(_), Field::Integer(0..)]);
+    let is_split = |row: &TableRow| {
+        matches!(table.filled(row), [] | [TableField::Integer(_), TableField::Integer(0..)])
+    };
     let first = table.rows.iter().find(|row| !table.filled(row).is_empty());
     match first {
-        Some(Row { line, .. }) if table.delimiter == ',' && table.rows.iter().all(is_split) => {
+        Some(TableRow { line, .. })
+            if table.delimiter == ',' && table.rows.iter().all(is_split) =>
+        {
             refuse!(
                 "line {heading} names one column, so line {line} may hold two numbers or use decimal commas. \
              Use decimal points, or name both columns"

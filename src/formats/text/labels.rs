@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::fields::Field;
+use super::fields::TableField;
 use crate::error::{Result, refuse};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,13 +54,13 @@ pub enum Edge {
 
 /// Settles each edge by the user's choice, or else by the evidence.
 #[derive(Default)]
-pub struct Judge {
+pub struct LabelJudge {
     chosen: Edges,
     can_ask: bool,
     pub doubts: Vec<Doubt>,
 }
 
-impl Judge {
+impl LabelJudge {
     /// `can_ask` says that the doubts will be put to the user.
     pub fn new(chosen: Edges, can_ask: bool) -> Self {
         Self { chosen, can_ask, doubts: vec![] }
@@ -100,42 +100,43 @@ impl Judge {
     }
 }
 
-fn numbers(fields: &[&Field]) -> Option<Vec<f64>> {
-    let number = |field: &&Field| match field {
-        Field::Integer(integer) => Some(*integer as f64),
-        Field::Float(float) => Some(*float),
-        Field::Text(text) => text.replace(',', ".").parse().ok(),
-        Field::Empty => None,
+fn numbers(fields: &[&TableField]) -> Option<Vec<f64>> {
+    let number = |field: &&TableField| match field {
+        TableField::Integer(integer) => Some(*integer as f64),
+        TableField::Float(float) => Some(*float),
+        TableField::Text(text) => text.replace(',', ".").parse().ok(),
+        TableField::Empty => None,
     };
     fields.iter().map(number).collect()
 }
 
-pub fn are_integers(fields: &[&Field]) -> bool {
-    fields.iter().all(|field| matches!(field, Field::Integer(_)))
+pub fn are_integers(fields: &[&TableField]) -> bool {
+    fields.iter().all(|field| matches!(field, TableField::Integer(_)))
 }
 
-pub fn count_from(start: i64, fields: &[&Field]) -> bool {
-    !fields.is_empty() && fields.iter().zip(start..).all(|(field, i)| **field == Field::Integer(i))
+pub fn count_from(start: i64, fields: &[&TableField]) -> bool {
+    !fields.is_empty()
+        && fields.iter().zip(start..).all(|(field, i)| **field == TableField::Integer(i))
 }
 
 /// Whether they run 0, 1, 2, … or 1, 2, 3, …
-pub fn count_up(fields: &[&Field]) -> bool {
+pub fn count_up(fields: &[&TableField]) -> bool {
     count_from(0, fields) || count_from(1, fields)
 }
 
 /// Whether they are numbers that only rise or only fall, as sorted labels do.
-pub fn are_sorted(fields: &[&Field]) -> bool {
+pub fn are_sorted(fields: &[&TableField]) -> bool {
     numbers(fields)
         .is_some_and(|all| all.is_sorted_by(|a, b| a < b) || all.is_sorted_by(|a, b| a > b))
 }
 
-pub fn are_years(fields: &[&Field]) -> bool {
-    let is_year = |field: &&Field| matches!(field, Field::Integer(1800..=2200));
+pub fn are_years(fields: &[&TableField]) -> bool {
+    let is_year = |field: &&TableField| matches!(field, TableField::Integer(1800..=2200));
     fields.len() > 1 && fields.iter().all(is_year) && are_sorted(fields)
 }
 
 /// Whether three or more go up or down by one step or one factor, as the settings of a sweep do.
-pub fn are_regular(fields: &[&Field]) -> bool {
+pub fn are_regular(fields: &[&TableField]) -> bool {
     let is_steady = |change: fn(f64, f64) -> f64| {
         let all = numbers(fields).unwrap_or_default();
         let changes = all.into_iter().tuple_windows().map(|(a, b)| change(a, b));

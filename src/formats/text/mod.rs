@@ -20,7 +20,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 pub use self::editing::{edited, is_editable, to_text};
-pub use self::labels::{Doubt, Edges, Judge};
+pub use self::labels::{Doubt, Edges, LabelJudge};
 use self::numbers::Numbers;
 #[cfg(feature = "page")]
 pub use self::records::{Records, read_records};
@@ -80,11 +80,11 @@ pub fn check_cells(count: usize) -> Result<()> {
 
 /// Reads rows of numbers, nested lists, or what NumPy, PyTorch, JAX, TensorFlow and pandas print.
 pub fn from_text(text: &str) -> Result<TypedTensor> {
-    from_text_with(text, Judge::default())
+    from_text_with(text, LabelJudge::default())
 }
 
 /// As [`from_text`], with a say in whether a table's first row and column are labels.
-pub fn from_text_with(text: &str, mut judge: Judge) -> Result<TypedTensor> {
+pub fn from_text_with(text: &str, mut judge: LabelJudge) -> Result<TypedTensor> {
     let mut text = with_plain_lines(text);
     let declared = declared_shape(&text)?;
     let mut comment = None;
@@ -122,7 +122,7 @@ fn with_plain_lines(text: &str) -> Cow<'_, str> {
     }
 }
 
-fn undeclared(text: &str, judge: &mut Judge) -> Result<TypedTensor> {
+fn undeclared(text: &str, judge: &mut LabelJudge) -> Result<TypedTensor> {
     let text = &*console::without_prompts(text)?;
     if let Some(frame) = frames::read(text, judge)? {
         return Ok(frame);

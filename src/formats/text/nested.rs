@@ -1,6 +1,6 @@
 //! Nested lists of numbers.
 
-use super::{Judge, TypedTensor, check_cells, number, table};
+use super::{LabelJudge, TypedTensor, check_cells, number, table};
 use crate::error::{Result, refuse};
 use crate::limits::MAX_RANK;
 use crate::tensor::Scalar;
@@ -11,7 +11,7 @@ pub fn read(lists: &str, first_line: usize) -> Result<TypedTensor> {
         // MATLAB's `[1 2; 3 4]`.
         return table::read(
             &lists.trim_matches(['[', ']']).replace(';', "\n"),
-            &mut Judge::without_labels(),
+            &mut LabelJudge::without_labels(),
         );
     }
     let mut read = Lists::default();

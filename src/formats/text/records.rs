@@ -3,10 +3,10 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::fields::{Field, Row, Table};
+use super::fields::{Table, TableField, TableRow};
 use super::headings::is_number;
 use super::labels::count_from;
-use super::{Judge, TypedTensor, table, with_plain_lines, without_comment};
+use super::{LabelJudge, TypedTensor, table, with_plain_lines, without_comment};
 use crate::error::{Result, refuse};
 use crate::writing::notation::{counted, list};
 
@@ -40,14 +40,14 @@ pub struct RecordColumn {
     pub missing: usize,
 }
 
-fn is_missing(field: &Field) -> bool {
+fn is_missing(field: &TableField) -> bool {
     let is_mark = |text: &str| MISSING.contains(&&*text.trim().to_ascii_lowercase());
-    *field == Field::Empty || field.text().is_some_and(is_mark)
+    *field == TableField::Empty || field.text().is_some_and(is_mark)
 }
 
 /// An amount such as `$12`, `5 %` or `1.5 cm` is not a word. It must be refused, and not numbered
 /// as words are.
-fn is_word(field: &Field) -> bool {
+fn is_word(field: &TableField) -> bool {
     let is_amount = |text: &str| {
         text.chars().all(|own| {
             own.is_ascii_digit() || own.is_whitespace() || "$€£¥%.,'’+-−()".contains(own)
@@ -63,16 +63,16 @@ fn is_word(field: &Field) -> bool {
     !is_missing(field) && !is_number(field) && field.text().is_some_and(is_worded)
 }
 
-fn spelled(field: &Field) -> String {
+fn spelled(field: &TableField) -> String {
     match field {
-        Field::Empty => String::new(),
-        Field::Integer(integer) => integer.to_string(),
-        Field::Float(float) => float.to_string(),
-        Field::Text(text) => text.split_whitespace().join(" "),
+        TableField::Empty => String::new(),
+        TableField::Integer(integer) => integer.to_string(),
+        TableField::Float(float) => float.to_string(),
+        TableField::Text(text) => text.split_whitespace().join(" "),
     }
 }
 
-pub fn read_records(text: &str, mut judge: Judge) -> Result<Records> {
+pub fn read_records(text: &str, mut judge: LabelJudge) -> Result<Records> {
     let text = with_plain_lines(text).lines().map(without_comment).join("\n");
     let mut table = Table::split(&text)?;
     let words = number_the_words(&mut table)?;
@@ -129,7 +129,7 @@ pub fn read_records(text: &str, mut judge: Judge) -> Result<Records> {
 
 /// Gives each column's words, if it is one of words. Marks for missing values become empty cells.
 fn number_the_words(table: &mut Table) -> Result<Vec<Option<Vec<String>>>> {
-    let rows: Vec<Row> =
+    let rows: Vec<TableRow> =
         table.rows.iter().filter(|row| !table.filled(row).is_empty()).cloned().collect();
     // Titles and headings are in the upper half.
     let lower = &rows[rows.len() / 2..];
@@ -142,20 +142,20 @@ fn number_the_words(table: &mut Table) -> Result<Vec<Option<Vec<String>>>> {
         2 * cells.clone().filter(|own| is_word(own)).count() > cells.count()
     };
     let are_words = (0..width).map(has_words).collect_vec();
-    let numbers_in = |row: &Row| {
+    let numbers_in = |row: &TableRow| {
         let cells = table.fields(row).iter().zip(&are_words);
         cells
             .filter(|&(cell, &is_word)| !is_word && is_number(cell))
             .map(|(cell, _)| cell)
             .collect_vec()
     };
-    let is_record = |row: &Row| row.span.len() + 1 >= width && !numbers_in(row).is_empty();
+    let is_record = |row: &TableRow| row.span.len() + 1 >= width && !numbers_in(row).is_empty();
     let Some(mut first) = rows.iter().position(is_record) else {
         refuse!("no column holds numbers")
     };
 
     // pandas numbers the columns that have no names, beside any that have.
-    let is_alone = |(column, cell): (usize, &Field)| {
+    let is_alone = |(column, cell): (usize, &TableField)| {
         is_word(cell)
             && !rows[first + 1..].iter().any(|row| table.fields(row).get(column) == Some(cell))
     };
@@ -166,7 +166,7 @@ fn number_the_words(table: &mut Table) -> Result<Vec<Option<Vec<String>>>> {
         && table.fields(&rows[0]).iter().enumerate().any(is_alone)
     {
         for cell in table.fields_mut(&rows[0]).iter_mut().filter(|cell| is_number(cell)) {
-            *cell = Field::Text(format!("column {}", spelled(cell)).into());
+            *cell = TableField::Text(format!("column {}", spelled(cell)).into());
         }
         first = 1;
     }
@@ -180,11 +180,11 @@ fn number_the_words(table: &mut Table) -> Result<Vec<Option<Vec<String>>>> {
     for row in body {
         for (cell, words) in table.fields_mut(row).iter_mut().zip(&words) {
             if is_missing(cell) {
-                *cell = Field::Empty;
+                *cell = TableField::Empty;
             } else if let Some(Ok(position)) =
                 words.as_ref().map(|own| own.binary_search(&spelled(cell)))
             {
-                *cell = Field::Integer(position as i64);
+                *cell = TableField::Integer(position as i64);
             }
         }
     }

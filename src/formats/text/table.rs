@@ -1,21 +1,21 @@
 //! Rows of numbers, as typed, as copied from a spreadsheet or as pandas saves them.
 
-use super::fields::{Field, Row, Table};
+use super::fields::{Table, TableField, TableRow};
 use super::headings::Headings;
 use super::numbers::{MAX_EXACT_INTEGER, Numbers};
-use super::{Judge, TypedTensor, commas, headings, number};
+use super::{LabelJudge, TypedTensor, commas, headings, number};
 use crate::error::{Result, refuse};
 use crate::tensor::{Scalar, memory};
 
 /// One number is a scalar, one row a vector, and several rows a matrix.
-pub fn read(text: &str, judge: &mut Judge) -> Result<TypedTensor> {
+pub fn read(text: &str, judge: &mut LabelJudge) -> Result<TypedTensor> {
     Ok(read_split(Table::split(text)?, text, judge)?.0)
 }
 
 pub fn read_split(
     mut table: Table,
     text: &str,
-    judge: &mut Judge,
+    judge: &mut LabelJudge,
 ) -> Result<(TypedTensor, Headings)> {
     let headings = headings::remove(&mut table, text, judge)?;
     let mut notes = vec![];
@@ -52,17 +52,17 @@ pub fn read_split(
 
 /// Takes out the rows that hold only separators, and says which they were.
 fn remove_gaps(table: &mut Table) -> Result<Option<String>> {
-    let is_gap = |row: &Row| row.span.len() > 1 && table.filled(row).is_empty();
+    let is_gap = |row: &TableRow| row.span.len() > 1 && table.filled(row).is_empty();
     let Some(first) = table.rows.iter().find(|row| is_gap(row)) else { return Ok(None) };
-    let (gaps, rows): (Vec<Row>, Vec<Row>) = table.rows.iter().cloned().partition(is_gap);
+    let (gaps, rows): (Vec<TableRow>, Vec<TableRow>) = table.rows.iter().cloned().partition(is_gap);
     let between_rows =
         rows.first().map_or(0, |row| row.line)..rows.last().map_or(0, |row| row.line);
     // A missing value makes pandas write its whole column as floats.
     let has_only_floats = rows
         .iter()
         .flat_map(|row| table.fields(row))
-        .all(|field| matches!(field, Field::Float(_) | Field::Empty));
-    if let Some(Row { line, .. }) = gaps.iter().find(|gap| between_rows.contains(&gap.line))
+        .all(|field| matches!(field, TableField::Float(_) | TableField::Empty));
+    if let Some(TableRow { line, .. }) = gaps.iter().find(|gap| between_rows.contains(&gap.line))
         && has_only_floats
     {
         refuse!(
@@ -94,17 +94,19 @@ fn cells(table: &Table, width: usize, points_group: bool) -> Result<(Numbers, Mi
                 f64::NAN
             };
             let float = match *field {
-                Field::Float(value) => value,
-                Field::Integer(value) if value.unsigned_abs() <= MAX_EXACT_INTEGER => value as f64,
-                Field::Integer(value) => set_aside(value.into()),
-                Field::Text(ref text) if points_group && commas::is_grouped(text) => {
+                TableField::Float(value) => value,
+                TableField::Integer(value) if value.unsigned_abs() <= MAX_EXACT_INTEGER => {
+                    value as f64
+                }
+                TableField::Integer(value) => set_aside(value.into()),
+                TableField::Text(ref text) if points_group && commas::is_grouped(text) => {
                     written_cell(&text.replace('.', ""), line, table.delimiter)?.to_f64()
                 }
-                Field::Text(ref text) => match written_cell(text, line, table.delimiter)? {
+                TableField::Text(ref text) => match written_cell(text, line, table.delimiter)? {
                     Scalar::Float(value) => value,
                     other => set_aside(other),
                 },
-                Field::Empty => {
+                TableField::Empty => {
                     missing.get_or_insert((0, line)).0 += 1;
                     f64::NAN
                 }

@@ -283,7 +283,7 @@ fn an_edge_in_doubt_is_named_and_one_choice_turns_it() {
         ("batch,0.1,0.01\n16,1.5,2.5\n32,3.5,4.5", "column as data", [2, 2], [2, 3]),
     ];
     for (text, title, first, second) in cases {
-        let read = |edges| from_text_with(text, Judge::new(edges, true)).unwrap();
+        let read = |edges| from_text_with(text, LabelJudge::new(edges, true)).unwrap();
         let guessed = read(Edges::default());
         let doubt = &guessed.doubts[0];
         assert!(doubt.title.ends_with(title) && guessed.notes.contains(&doubt.note), "{text}");

@@ -6,19 +6,19 @@ use serde_json::{Value, json};
 use super::{Library, value_operands};
 use crate::error::Result;
 use crate::frameworks::Setting;
-use crate::frameworks::layers::Layer;
+use crate::frameworks::layers::LayerCall;
 use crate::frameworks::python::{list, truth, tuple};
 use crate::ops::Step;
 use crate::tensor::DType;
 
 /// How a library writes each operator, by the operator's name.
-pub type Calls = &'static [(&'static str, Written)];
+pub type Calls = &'static [(&'static str, Notation)];
 
-pub enum Written {
+pub enum Notation {
     /// An operator between two operands.
     Infix(&'static str),
     /// A name that starts with a dot is in the library's own module.
-    Function(&'static str, &'static [Parameter]),
+    Function(&'static str, &'static [CallParameter]),
     /// An idiom with `{a}`, `{b}` and `{c}` for the operands, or `{A}` and `{B}` where a number has to
     /// be given a type.
     Template(&'static str),
@@ -26,7 +26,7 @@ pub enum Written {
     Idiom(fn(&Step, &[String], Setting) -> Result<String>),
 }
 
-pub enum Parameter {
+pub enum CallParameter {
     /// Each operand in turn.
     Operands,
     /// Each operand in turn, with any number given a type.
@@ -46,16 +46,16 @@ pub enum Parameter {
     Fixed(&'static str),
 }
 
-pub const fn positional(key: &'static str, form: Form) -> Parameter {
-    Parameter::Positional { key, form }
+pub const fn positional(key: &'static str, form: Form) -> CallParameter {
+    CallParameter::Positional { key, form }
 }
 
-pub const fn keyword(key: &'static str, name: &'static str, form: Form) -> Parameter {
-    Parameter::Keyword { key, name, form }
+pub const fn keyword(key: &'static str, name: &'static str, form: Form) -> CallParameter {
+    CallParameter::Keyword { key, name, form }
 }
 
-pub const fn function(name: &'static str) -> Written {
-    Written::Function(name, &[Parameter::Operands])
+pub const fn function(name: &'static str) -> Notation {
+    Notation::Function(name, &[CallParameter::Operands])
 }
 
 /// How an option's value is written.
@@ -88,40 +88,40 @@ impl Library {
         operands: &[String],
         at: Setting,
     ) -> Result<String> {
-        if let Some(layer) = Layer::of(step, at)? {
+        if let Some(layer) = LayerCall::of(step, at)? {
             return layer.written(self.layers, operands);
         }
         let bracketed =
             |text: &String| if text.starts_with('-') { format!("({text})") } else { text.clone() };
         let (name, parameters) = match *self.written(step)? {
-            Written::Template(template) => {
+            Notation::Template(template) => {
                 let bare = ["{a}", "{b}", "{c}"].into_iter().zip(operands.iter().map(bracketed));
                 let typed = ["{A}", "{B}"].into_iter().zip(self.typed(step, operands, at));
                 let fill =
                     |text: String, (mark, operand): (_, String)| text.replace(mark, &operand);
                 return Ok(bare.chain(typed).fold(template.into(), fill));
             }
-            Written::Infix(symbol) => {
+            Notation::Infix(symbol) => {
                 return Ok(operands.iter().map(bracketed).join(&format!(" {symbol} ")));
             }
-            Written::Idiom(write) => return write(step, operands, at),
-            Written::Function(name, parameters) => (name, parameters),
+            Notation::Idiom(write) => return write(step, operands, at),
+            Notation::Function(name, parameters) => (name, parameters),
         };
         let (options, mut arguments) = (json!(step), vec![]);
         for parameter in parameters {
             match *parameter {
-                Parameter::Operands => arguments.extend_from_slice(operands),
-                Parameter::TypedOperands => arguments.extend(self.typed(step, operands, at)),
-                Parameter::OperandList => arguments.push(list(operands)),
-                Parameter::Positional { key, form } => {
+                CallParameter::Operands => arguments.extend_from_slice(operands),
+                CallParameter::TypedOperands => arguments.extend(self.typed(step, operands, at)),
+                CallParameter::OperandList => arguments.push(list(operands)),
+                CallParameter::Positional { key, form } => {
                     arguments.extend(self.option(&options[key], form, at))
                 }
-                Parameter::Keyword { key, name, form } => {
+                CallParameter::Keyword { key, name, form } => {
                     arguments.extend(
                         self.option(&options[key], form, at).map(|value| format!("{name}={value}")),
                     );
                 }
-                Parameter::Fixed(text) => arguments.push(text.into()),
+                CallParameter::Fixed(text) => arguments.push(text.into()),
             }
         }
         let module = if name.starts_with('.') { self.module } else { "" };

@@ -4,8 +4,8 @@
 pub(super) mod calls;
 pub(super) mod shared;
 
-use self::calls::{Calls, Written};
-use super::layers::{Layer, Layers};
+use self::calls::{Calls, Notation};
+use super::layers::{LayerCall, Layers};
 use super::{Rules, Setting};
 use crate::error::{Error, ErrorKind, Result, refuse};
 use crate::ops::{Family, Op, Operand, Reduce, Step, Typing, broadcast_shape};
@@ -32,7 +32,7 @@ pub struct Library {
 
 impl Library {
     pub(super) fn resolve(&self, step: &Step, at: Setting) -> Result<Op> {
-        if let Some(layer) = Layer::of(step, at)? {
+        if let Some(layer) = LayerCall::of(step, at)? {
             self.layers.check(&layer, at)?;
             layer.written(self.layers, &vec![String::new(); at.operands.len()])?;
             return step.resolve(at.operands, &self.typing);
@@ -73,7 +73,7 @@ impl Library {
         }
     }
 
-    fn written(&self, step: &Step) -> Result<&Written> {
+    fn written(&self, step: &Step) -> Result<&Notation> {
         let mut rows = self.calls.iter().chain(self.shared_calls.iter().copied().flatten());
         match rows.find(|(op, _)| *op == step.name()) {
             Some((_, written)) => Ok(written),

@@ -1,15 +1,15 @@
 //! The rows that several libraries' tables of calls have in common.
 
+use super::calls::CallParameter::{self, OperandList, Operands};
 use super::calls::Form::{Flag, Text, Tuple, Type, Whole};
-use super::calls::Parameter::{self, OperandList, Operands};
-use super::calls::Written::{Function, Infix, Template};
+use super::calls::Notation::{Function, Infix, Template};
 use super::calls::{Calls, function, keyword, positional};
 
-pub const KEEP_DIMS: Parameter = keyword("keepDims", "keepdims", Flag);
-pub const REDUCTION: &[Parameter] = &[Operands, keyword("axes", "axis", Tuple), KEEP_DIMS];
-const POSITION: &[Parameter] = &[Operands, keyword("axis", "axis", Whole), KEEP_DIMS];
-pub const ALONG: &[Parameter] = &[Operands, keyword("axis", "axis", Whole)];
-pub const ROLL: &[Parameter] =
+pub const KEEP_DIMS: CallParameter = keyword("keepDims", "keepdims", Flag);
+pub const REDUCTION: &[CallParameter] = &[Operands, keyword("axes", "axis", Tuple), KEEP_DIMS];
+const POSITION: &[CallParameter] = &[Operands, keyword("axis", "axis", Whole), KEEP_DIMS];
+pub const ALONG: &[CallParameter] = &[Operands, keyword("axis", "axis", Whole)];
+pub const ROLL: &[CallParameter] =
     &[Operands, positional("shifts", Tuple), keyword("axes", "axis", Tuple)];
 
 /// Python's own operators.

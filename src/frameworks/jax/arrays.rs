@@ -3,9 +3,9 @@
 use super::idioms;
 use crate::error::{Result, refuse};
 use crate::frameworks::Setting;
+use crate::frameworks::arrays::calls::CallParameter::{self, Operands};
 use crate::frameworks::arrays::calls::Form::{Flag, FlagUsuallyOn, Whole};
-use crate::frameworks::arrays::calls::Parameter::{self, Operands};
-use crate::frameworks::arrays::calls::Written::{Function, Idiom};
+use crate::frameworks::arrays::calls::Notation::{Function, Idiom};
 use crate::frameworks::arrays::calls::{function, keyword};
 use crate::frameworks::arrays::shared::{ALONG, NUMPY_FUNCTIONS, OPERATORS, REDUCTION};
 use crate::frameworks::arrays::{Library, unmodelled};
@@ -13,7 +13,7 @@ use crate::frameworks::numpy::arrays::{self as numpy, not_modelled, total, with_
 use crate::ops::{self, Definition, Op, Step, Typing, variants, with_nan_for_nought_over_nought};
 use crate::tensor::DType::{self, Bool, Float32, Float64, Int64};
 
-const SORT: &[Parameter] =
+const SORT: &[CallParameter] =
     &[Operands, keyword("axis", "axis", Whole), keyword("descending", "descending", Flag)];
 
 pub const JAX: Library = Library {

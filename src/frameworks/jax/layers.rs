@@ -6,9 +6,9 @@ use super::Jax;
 use crate::error::Result;
 use crate::error::refuse;
 use crate::frameworks::Setting;
-use crate::frameworks::layers::frame::Frame;
+use crate::frameworks::layers::frame::AxisFrame;
 use crate::frameworks::layers::{
-    ConvLayer, Layer, Layers, NormLayer, PoolKind, PoolLayer, ResizeLayer, check_types, pairs,
+    ConvLayer, LayerCall, Layers, NormLayer, PoolKind, PoolLayer, ResizeLayer, check_types, pairs,
     reached_pads, unless_usual,
 };
 use crate::frameworks::python::{list, tuple};
@@ -42,7 +42,7 @@ fn convolved(
 ) -> String {
     let (axes, is_last) = (layer.axes(), layer.layout.channels == Channels::Last);
     let channels = if is_last { Channels::Last } else { Channels::First };
-    let [image, kernel] = Frame::of_conv(layer, channels, permute);
+    let [image, kernel] = AxisFrame::of_conv(layer, channels, permute);
     let (x, w, strides) = (
         image.enter(&operands[0]),
         kernel.enter(&operands[1]),
@@ -136,7 +136,7 @@ impl Layers for Jax {
         )
     }
 
-    fn check(&self, layer: &Layer, at: Setting) -> Result<()> {
+    fn check(&self, layer: &LayerCall, at: Setting) -> Result<()> {
         check_types(NAME, layer, at, &[Float16, Bfloat16, Float32, Float64])
     }
 }

@@ -8,9 +8,9 @@ use crate::kernels::{bits_as, from_bits};
 use crate::tensor::{DType, Scalar, Signature, Tensor};
 
 #[derive(Clone, Copy)]
-pub struct Key(pub [u32; 2]);
+pub struct JaxKey(pub [u32; 2]);
 
-impl Key {
+impl JaxKey {
     pub fn draw(self, law: Law, of: &Signature, numbers: [Scalar; 2]) -> Result<Tensor> {
         let ([low, high], dtype) = (numbers.map(Scalar::to_f64), of.dtype);
         match law {

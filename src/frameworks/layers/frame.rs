@@ -9,14 +9,14 @@ use crate::ops::{AxisOrder, Channels};
 /// Writes a transpose.
 pub type Permute = fn(&str, &[usize]) -> String;
 
-pub struct Frame {
+pub struct AxisFrame {
     /// For each of the library's axes, the step's axis. None stands for a unit axis that the step
     /// lacks.
     axes: Vec<Option<usize>>,
     permute: Permute,
 }
 
-impl Frame {
+impl AxisFrame {
     pub fn new(own: &AxisOrder, theirs: &AxisOrder, permute: Permute) -> Self {
         Self { axes: theirs.roles.iter().map(|&role| own.axis(role)).collect(), permute }
     }

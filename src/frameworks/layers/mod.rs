@@ -23,11 +23,11 @@ pub trait Layers {
     fn cross_entropy(&self, rank: usize, logits: &str, labels: &str) -> String;
 
     /// Refuses a call that can be written, but that the library rejects.
-    fn check(&self, layer: &Layer, at: Setting) -> Result<()>;
+    fn check(&self, layer: &LayerCall, at: Setting) -> Result<()>;
 }
 
 /// A step with its options worked out against its operands.
-pub enum Layer {
+pub enum LayerCall {
     Conv(ConvLayer),
     Pool(PoolLayer),
     Resize(ResizeLayer),
@@ -67,7 +67,7 @@ pub struct NormLayer {
     pub epsilon: f64,
 }
 
-impl Layer {
+impl LayerCall {
     /// None if the step is no layer.
     pub fn of(step: &Step, at: Setting) -> Result<Option<Self>> {
         step.arity().check(step.name(), at.operands)?;
@@ -245,15 +245,20 @@ pub fn unmodelled(library: &str, what: &str) -> Error {
 }
 
 /// Libraries have kernels for few types, and promote none in a convolution.
-pub fn check_types(library: &str, layer: &Layer, at: Setting, modelled: &[DType]) -> Result<()> {
+pub fn check_types(
+    library: &str,
+    layer: &LayerCall,
+    at: Setting,
+    modelled: &[DType],
+) -> Result<()> {
     let types = at.operands.iter().map(|operand| operand.signature.dtype).collect_vec();
     let what = match layer {
         _ if at.operands.iter().any(|operand| operand.signature.size() == 0) => {
             "layers on empty tensors"
         }
         _ if !modelled.contains(&types[0]) => "layers for this type",
-        Layer::Conv(_) if !types.iter().all_equal() => "convolution of several types",
-        Layer::CrossEntropy { .. } if !matches!(types[1], DType::Int32 | DType::Int64) => {
+        LayerCall::Conv(_) if !types.iter().all_equal() => "convolution of several types",
+        LayerCall::CrossEntropy { .. } if !matches!(types[1], DType::Int32 | DType::Int64) => {
             "cross-entropy for labels of this type"
         }
         _ => return Ok(()),

@@ -3,9 +3,9 @@
 use super::idioms;
 use crate::error::Result;
 use crate::frameworks::Setting;
+use crate::frameworks::arrays::calls::CallParameter::Operands;
 use crate::frameworks::arrays::calls::Form::AllAxes;
-use crate::frameworks::arrays::calls::Parameter::Operands;
-use crate::frameworks::arrays::calls::Written::{Function, Idiom, Template};
+use crate::frameworks::arrays::calls::Notation::{Function, Idiom, Template};
 use crate::frameworks::arrays::calls::keyword;
 use crate::frameworks::arrays::shared::{KEEP_DIMS, NUMPY_FUNCTIONS, OPERATORS};
 use crate::frameworks::arrays::{Library, has_indices, unmodelled, works_along_an_axis};

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::frameworks::Setting;
 use crate::frameworks::layers::frame::{atom, subscripted};
 use crate::frameworks::layers::{
-    ConvLayer, Layer, Layers, NormLayer, PoolKind, PoolLayer, ResizeLayer, check_types,
+    ConvLayer, LayerCall, Layers, NormLayer, PoolKind, PoolLayer, ResizeLayer, check_types,
     output_padding, pairs, reached_pads,
 };
 use crate::frameworks::python::tuple;
@@ -199,7 +199,7 @@ impl Layers for Numpy {
         )
     }
 
-    fn check(&self, layer: &Layer, at: Setting) -> Result<()> {
+    fn check(&self, layer: &LayerCall, at: Setting) -> Result<()> {
         check_types("NumPy", layer, at, &[Float32, Float64])
     }
 }

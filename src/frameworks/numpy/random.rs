@@ -12,14 +12,14 @@ use crate::kernels::{bits_as, from_bits};
 use crate::tensor::{DType, Scalar, Signature, Tensor, memory};
 
 #[derive(Clone)]
-pub enum Generator {
+pub enum NumpyGenerator {
     /// `RandomState`, with any unused second number from a pair of normal draws.
     Legacy(Box<Mt>, Option<f64>),
     /// `default_rng`, with any unused upper half from a 64-bit draw.
     Modern(Pcg64, Option<u32>),
 }
 
-impl Generator {
+impl NumpyGenerator {
     pub fn legacy(seed: u32) -> Self {
         Self::Legacy(Mt::new(seed).into(), None)
     }

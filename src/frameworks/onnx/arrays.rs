@@ -6,9 +6,9 @@ use itertools::Itertools;
 use super::idioms;
 use crate::error::{Result, refuse};
 use crate::frameworks::Setting;
+use crate::frameworks::arrays::calls::CallParameter::{self, Fixed, Operands, TypedOperands};
 use crate::frameworks::arrays::calls::Form::{BitUsuallyOn, Int64s, List, Tanh, Text, Type, Whole};
-use crate::frameworks::arrays::calls::Parameter::{self, Fixed, Operands, TypedOperands};
-use crate::frameworks::arrays::calls::Written::{self, Function, Idiom, Template};
+use crate::frameworks::arrays::calls::Notation::{self, Function, Idiom, Template};
 use crate::frameworks::arrays::calls::{function, keyword, positional};
 use crate::frameworks::arrays::shared::ALONG;
 use crate::frameworks::arrays::{
@@ -20,13 +20,13 @@ use crate::tensor::DType::{self, Bool, Float32, Float64, Int32, Int64, Uint8, Ui
 
 /// The first opset with every operator in the table, and with axes as inputs.
 pub const FIRST_OPSET: i64 = 20;
-const REDUCTION: &[Parameter] =
+const REDUCTION: &[CallParameter] =
     &[Operands, positional("axes", Int64s), keyword("keepDims", "keepdims", BitUsuallyOn)];
 
-const POSITION: &[Parameter] =
+const POSITION: &[CallParameter] =
     &[Operands, keyword("axis", "axis", Whole), keyword("keepDims", "keepdims", BitUsuallyOn)];
 
-const fn typed(name: &'static str) -> Written {
+const fn typed(name: &'static str) -> Notation {
     Function(name, &[TypedOperands])
 }
 

@@ -6,10 +6,10 @@ use super::Onnx;
 use crate::error::Result;
 use crate::error::refuse;
 use crate::frameworks::Setting;
-use crate::frameworks::layers::frame::Frame;
+use crate::frameworks::layers::frame::AxisFrame;
 use crate::frameworks::layers::{
-    ConvLayer, Layer, Layers, NormLayer, PoolKind, PoolLayer, ResizeLayer, as_image, check_types,
-    output_padding, unless_usual,
+    ConvLayer, LayerCall, Layers, NormLayer, PoolKind, PoolLayer, ResizeLayer, as_image,
+    check_types, output_padding, unless_usual,
 };
 use crate::frameworks::python::{list, tuple};
 use crate::kernels::WindowAxis;
@@ -38,7 +38,8 @@ fn pad_amounts(axes: &[WindowAxis]) -> String {
 }
 
 fn convolved(op: &str, layer: &ConvLayer, operands: &[String], rest: String) -> String {
-    let ([image, kernel], axes) = (Frame::of_conv(layer, Channels::First, permute), layer.axes());
+    let ([image, kernel], axes) =
+        (AxisFrame::of_conv(layer, Channels::First, permute), layer.axes());
     let options = [
         layer.bias_argument(operands),
         attribute("strides", axes, |axis| axis.stride, 1),
@@ -72,7 +73,7 @@ impl Layers for Onnx {
 
     fn pool(&self, layer: &PoolLayer, x: &str) -> Result<String> {
         let (pooling, axes) = (&layer.pooling, layer.pooling.pooled());
-        let frame = Frame::of_image(
+        let frame = AxisFrame::of_image(
             &as_image(NAME, &pooling.axes, pooling.windows.len(), 3)?,
             Channels::First,
             permute,
@@ -93,7 +94,7 @@ impl Layers for Onnx {
     }
 
     fn resize(&self, layer: &ResizeLayer, x: &str) -> Result<String> {
-        let frame = Frame::of_image(
+        let frame = AxisFrame::of_image(
             &as_image(NAME, &layer.axes, layer.input.len(), 3)?,
             Channels::First,
             permute,
@@ -116,7 +117,7 @@ impl Layers for Onnx {
     fn normalize(&self, NormLayer { axes, shape, epsilon }: &NormLayer, x: &str) -> Result<String> {
         let (count, kept) = (shape.len(), (0..shape.len()).filter(|axis| !axes.contains(axis)));
         let (own, theirs) = ((0..count).collect(), kept.chain(axes.iter().copied()).collect());
-        let frame = Frame::new(
+        let frame = AxisFrame::new(
             &AxisOrder { roles: own, count },
             &AxisOrder { roles: theirs, count },
             permute,
@@ -140,10 +141,10 @@ impl Layers for Onnx {
         }
     }
 
-    fn check(&self, layer: &Layer, at: Setting) -> Result<()> {
+    fn check(&self, layer: &LayerCall, at: Setting) -> Result<()> {
         check_types(NAME, layer, at, &[DType::Float32])?;
         match layer {
-            Layer::Conv(layer)
+            LayerCall::Conv(layer)
                 if layer.layout.is_transposed
                     && layer.axes().iter().any(|axis| output_padding(axis) >= axis.stride) =>
             {

@@ -2,7 +2,7 @@
 //! specification in places.
 
 use crate::error::{Result, refuse};
-use crate::frameworks::layers::Layer;
+use crate::frameworks::layers::LayerCall;
 use crate::frameworks::onnx::{self, Onnx};
 use crate::frameworks::{Behaviour, PadOrder, Setting, Spelling};
 use crate::kernels::{one_hot::Lookup, softmax::Rounding};
@@ -47,7 +47,7 @@ impl Behaviour for OnnxRuntime {
             }
             _ => {
                 let op = Onnx.resolve(step, at)?;
-                Layer::of(step, at)?.iter().try_for_each(check_layer).map(|()| op)
+                LayerCall::of(step, at)?.iter().try_for_each(check_layer).map(|()| op)
             }
         }
     }
@@ -72,14 +72,14 @@ impl Behaviour for OnnxRuntime {
     }
 }
 
-fn check_layer(layer: &Layer) -> Result<()> {
+fn check_layer(layer: &LayerCall) -> Result<()> {
     match layer {
-        Layer::Conv(layer)
+        LayerCall::Conv(layer)
             if matches!(layer.pads, Pads::Same | Pads::SameLower) && layer.is_dilated() =>
         {
             refuse!(about "“same” pads with a dilation", at "pads", "ONNX Runtime takes no auto_pad with a dilation; give the amounts")
         }
-        Layer::Pool(layer)
+        LayerCall::Pool(layer)
             if layer
                 .pooling
                 .windows

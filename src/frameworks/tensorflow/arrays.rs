@@ -5,9 +5,9 @@ use itertools::Itertools;
 use super::idioms;
 use crate::error::{Result, refuse};
 use crate::frameworks::Setting;
+use crate::frameworks::arrays::calls::CallParameter::{self, OperandList, Operands, TypedOperands};
 use crate::frameworks::arrays::calls::Form::{AllAxes, Flag, Text, Tuple, Type, Whole};
-use crate::frameworks::arrays::calls::Parameter::{self, OperandList, Operands, TypedOperands};
-use crate::frameworks::arrays::calls::Written::{Function, Idiom, Template};
+use crate::frameworks::arrays::calls::Notation::{Function, Idiom, Template};
 use crate::frameworks::arrays::calls::{function, keyword, positional};
 use crate::frameworks::arrays::shared::{ALONG, OPERATORS, REDUCTION, ROLL};
 use crate::frameworks::arrays::{
@@ -21,7 +21,7 @@ use crate::ops::{
 use crate::tensor::DType::{self, Bool, Float32, Float64, Int16, Int32, Int64};
 use crate::tensor::Scalar;
 
-const SCAN: &[Parameter] =
+const SCAN: &[CallParameter] =
     &[Operands, keyword("axis", "axis", Whole), keyword("reverse", "reverse", Flag)];
 
 pub const TENSORFLOW: Library = Library {

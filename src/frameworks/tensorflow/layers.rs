@@ -6,10 +6,10 @@ use super::Tensorflow;
 use crate::error::Result;
 use crate::error::refuse;
 use crate::frameworks::Setting;
-use crate::frameworks::layers::frame::{Frame, subscripted};
+use crate::frameworks::layers::frame::{AxisFrame, subscripted};
 use crate::frameworks::layers::{
-    ConvLayer, Layer, Layers, NormLayer, PoolKind, PoolLayer, ResizeLayer, as_image, check_types,
-    each, output_padding, pairs, reached_pads, same_pads, unless_usual, unmodelled,
+    ConvLayer, LayerCall, Layers, NormLayer, PoolKind, PoolLayer, ResizeLayer, as_image,
+    check_types, each, output_padding, pairs, reached_pads, same_pads, unless_usual, unmodelled,
 };
 use crate::frameworks::python::list;
 use crate::kernels::{Part, WindowAxis};
@@ -58,7 +58,7 @@ fn steps(axes: &[WindowAxis], of: fn(&WindowAxis) -> usize) -> String {
 impl Layers for Tensorflow {
     fn conv(&self, layer: &ConvLayer, operands: &[String]) -> Result<String> {
         let ([image, kernel], axes) =
-            (Frame::of_conv(layer, Channels::Last, permute), layer.axes());
+            (AxisFrame::of_conv(layer, Channels::Last, permute), layer.axes());
         let (x, w) = (image.enter(&operands[0]), kernel.enter(&operands[1]));
         let (x, pads) = match is_same(axes) {
             true => (x, "SAME"),
@@ -88,7 +88,7 @@ impl Layers for Tensorflow {
     fn conv_transpose(&self, layer: &ConvLayer, operands: &[String]) -> Result<String> {
         layer.require_one_group(NAME)?;
         let ([image, kernel], axes) =
-            (Frame::of_conv(layer, Channels::Last, permute), layer.axes());
+            (AxisFrame::of_conv(layer, Channels::Last, permute), layer.axes());
         let (mut shape, mut crops) = (layer.layout.sizes.shape(Part::Image), vec![":".to_string()]);
         for (axis, len) in axes.iter().zip(&mut shape[2..]).filter(|_| !is_same(axes)) {
             *len += axis.pads[0] + axis.pads[1];
@@ -116,7 +116,7 @@ impl Layers for Tensorflow {
 
     fn pool(&self, layer: &PoolLayer, x: &str) -> Result<String> {
         let (pooling, axes) = (&layer.pooling, layer.pooling.pooled());
-        let frame = Frame::of_image(
+        let frame = AxisFrame::of_image(
             &as_image(NAME, &pooling.axes, pooling.windows.len(), 3)?,
             Channels::Last,
             permute,
@@ -153,7 +153,7 @@ impl Layers for Tensorflow {
 
     fn resize(&self, layer: &ResizeLayer, x: &str) -> Result<String> {
         let own = AxisOrder { count: 4, ..as_image(NAME, &layer.axes, layer.input.len(), 2)? };
-        let frame = Frame::of_image(&own, Channels::Last, permute);
+        let frame = AxisFrame::of_image(&own, Channels::Last, permute);
         let (size, method) = (
             list(layer.sizes().pad_using(2, |_| 1)),
             if layer.mode == ResizeMode::Linear { "bilinear" } else { "nearest" },
@@ -180,10 +180,10 @@ impl Layers for Tensorflow {
         )
     }
 
-    fn check(&self, layer: &Layer, at: Setting) -> Result<()> {
-        let has_one_type = matches!(layer, Layer::Resize(_) | Layer::Pool(_));
+    fn check(&self, layer: &LayerCall, at: Setting) -> Result<()> {
+        let has_one_type = matches!(layer, LayerCall::Resize(_) | LayerCall::Pool(_));
         check_types(NAME, layer, at, if has_one_type { &[Float32] } else { &[Float32, Float64] })?;
-        let Layer::Conv(layer) = layer else { return Ok(()) };
+        let LayerCall::Conv(layer) = layer else { return Ok(()) };
         let (is_transposed, is_deep) = (layer.layout.is_transposed, layer.axes().len() == 3);
         if layer.is_dilated() && (is_transposed || is_deep && layer.is_strided()) {
             refuse!(about "this dilation", at "dilations", "on a CPU, TensorFlow has no dilation for this convolution");

@@ -5,7 +5,7 @@ mod idioms;
 mod layers;
 
 use super::default::Tilescope;
-use super::layers::Layer;
+use super::layers::LayerCall;
 use super::python::{self, list, number};
 use super::{Behaviour, Setting, Spelling, has};
 use crate::error::{Result, refuse};
@@ -78,7 +78,7 @@ impl Behaviour for Tensorflow {
         if *step == Step::Fmod {
             refuse!("tf.truncatemod has no gradient");
         }
-        let Ok(Some(Layer::Conv(layer))) = Layer::of(step, at) else { return Ok(()) };
+        let Ok(Some(LayerCall::Conv(layer))) = LayerCall::of(step, at) else { return Ok(()) };
         if layer.layout.sizes.groups > 1 || layer.is_dilated() && layer.is_strided() {
             refuse!(
                 "On a CPU, TensorFlow has no gradient for a convolution in groups, or with both a stride and a dilation"

@@ -5,11 +5,11 @@ use itertools::Itertools;
 use super::idioms;
 use crate::error::{Result, refuse};
 use crate::frameworks::Setting;
+use crate::frameworks::arrays::calls::CallParameter::{self, OperandList, Operands, TypedOperands};
 use crate::frameworks::arrays::calls::Form::{
     AllAxes, Flag, Permutation, Tanh, Text, Tuple, Whole,
 };
-use crate::frameworks::arrays::calls::Parameter::{self, OperandList, Operands, TypedOperands};
-use crate::frameworks::arrays::calls::Written::{Function, Idiom, Template};
+use crate::frameworks::arrays::calls::Notation::{Function, Idiom, Template};
 use crate::frameworks::arrays::calls::{function, keyword, positional};
 use crate::frameworks::arrays::shared::OPERATORS;
 use crate::frameworks::arrays::{Library, has_indices, reduction, unmodelled};
@@ -19,12 +19,12 @@ use crate::ops::{
 };
 use crate::tensor::DType::{Bool, Int32, Int64, Uint8, Uint16, Uint32, Uint64};
 
-const REDUCTION: &[Parameter] =
+const REDUCTION: &[CallParameter] =
     &[Operands, keyword("axes", "dim", AllAxes), keyword("keepDims", "keepdim", Flag)];
 
-const POSITION: &[Parameter] =
+const POSITION: &[CallParameter] =
     &[Operands, keyword("axis", "dim", Whole), keyword("keepDims", "keepdim", Flag)];
-const ALONG: &[Parameter] = &[Operands, keyword("axis", "dim", Whole)];
+const ALONG: &[CallParameter] = &[Operands, keyword("axis", "dim", Whole)];
 
 pub const PYTORCH: Library = Library {
     title: "PyTorch",

@@ -6,10 +6,10 @@ use super::Pytorch;
 use crate::error::Result;
 use crate::error::refuse;
 use crate::frameworks::Setting;
-use crate::frameworks::layers::frame::{Frame, atom};
+use crate::frameworks::layers::frame::{AxisFrame, atom};
 use crate::frameworks::layers::{
-    ConvLayer, Layer, Layers, NormLayer, PoolKind, PoolLayer, ResizeLayer, as_image, check_types,
-    each, output_padding, reached_pads, unless_usual,
+    ConvLayer, LayerCall, Layers, NormLayer, PoolKind, PoolLayer, ResizeLayer, as_image,
+    check_types, each, output_padding, reached_pads, unless_usual,
 };
 use crate::frameworks::python::tuple;
 use crate::kernels::WindowAxis;
@@ -25,7 +25,7 @@ fn permute(x: &str, order: &[usize]) -> String {
 
 /// Makes a permuted kernel contiguous, since some of PyTorch's convolutions have no gradient
 /// otherwise.
-fn packed(frame: &Frame, kernel: &str) -> String {
+fn packed(frame: &AxisFrame, kernel: &str) -> String {
     frame.enter(kernel) + if frame.permutes() { ".contiguous()" } else { "" }
 }
 
@@ -59,7 +59,7 @@ fn spacing(layer: &ConvLayer, padding: String) -> String {
 impl Layers for Pytorch {
     fn conv(&self, layer: &ConvLayer, operands: &[String]) -> Result<String> {
         let ([image, kernel], axes) =
-            (Frame::of_conv(layer, Channels::First, permute), layer.axes());
+            (AxisFrame::of_conv(layer, Channels::First, permute), layer.axes());
         let (x, w) = (image.enter(&operands[0]), packed(&kernel, &operands[1]));
         let (x, padding) = match layer.pads {
             Pads::Same => (x, "\"same\"".into()),
@@ -72,7 +72,7 @@ impl Layers for Pytorch {
 
     fn conv_transpose(&self, layer: &ConvLayer, operands: &[String]) -> Result<String> {
         let ([image, kernel], axes) =
-            (Frame::of_conv(layer, Channels::First, permute), layer.axes());
+            (AxisFrame::of_conv(layer, Channels::First, permute), layer.axes());
         let call = format!(
             "F.conv_transpose{}d({}, {}",
             axes.len(),
@@ -96,7 +96,7 @@ impl Layers for Pytorch {
 
     fn pool(&self, layer: &PoolLayer, x: &str) -> Result<String> {
         let (pooling, axes) = (&layer.pooling, layer.pooling.pooled());
-        let frame = Frame::of_image(
+        let frame = AxisFrame::of_image(
             &as_image(NAME, &pooling.axes, pooling.windows.len(), 3)?,
             Channels::First,
             permute,
@@ -147,7 +147,7 @@ impl Layers for Pytorch {
     }
 
     fn resize(&self, layer: &ResizeLayer, x: &str) -> Result<String> {
-        let frame = Frame::of_image(
+        let frame = AxisFrame::of_image(
             &as_image(NAME, &layer.axes, layer.input.len(), 3)?,
             Channels::First,
             permute,
@@ -194,20 +194,20 @@ impl Layers for Pytorch {
         )
     }
 
-    fn check(&self, layer: &Layer, at: Setting) -> Result<()> {
+    fn check(&self, layer: &LayerCall, at: Setting) -> Result<()> {
         let floats = [Float16, Bfloat16, Float32, Float64];
         check_types(
             NAME,
             layer,
             at,
-            if let Layer::Pool(_) = layer { &floats[2..] } else { &floats },
+            if let LayerCall::Pool(_) = layer { &floats[2..] } else { &floats },
         )?;
         match layer {
-            Layer::Conv(layer) if layer.pads == Pads::Same && layer.is_strided() => {
+            LayerCall::Conv(layer) if layer.pads == Pads::Same && layer.is_strided() => {
                 let amounts = tuple(layer.axes().iter().rev().flat_map(|axis| axis.pads));
                 refuse!(about "“same” pads with a stride", at "pads", "PyTorch takes padding=\"same\" only at a stride of 1. Here it would mean F.pad(x, {amounts}) first")
             }
-            Layer::Conv(layer)
+            LayerCall::Conv(layer)
                 if layer.layout.is_transposed
                     && layer
                         .axes()
@@ -216,7 +216,7 @@ impl Layers for Pytorch {
             {
                 refuse!(about "this much output padding", at "outputPadding", "PyTorch's output_padding must be less than the stride or the dilation")
             }
-            Layer::CrossEntropy { .. } if at.operands[1].signature.dtype == Int32 => {
+            LayerCall::CrossEntropy { .. } if at.operands[1].signature.dtype == Int32 => {
                 refuse!(about "this type", at "inputs[1]", "F.cross_entropy takes {Int64} labels, not {Int32}")
             }
             _ => Ok(()),

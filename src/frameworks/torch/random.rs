@@ -13,13 +13,13 @@ use crate::tensor::{DType, Scalar, Signature, Tensor, memory};
 const BLOCK: usize = 16;
 
 #[derive(Clone)]
-pub struct Generator {
+pub struct TorchGenerator {
     twister: Box<Mt>,
     /// Normal numbers come in pairs. The second is kept here, even from one call to the next.
     spare: Option<f64>,
 }
 
-impl Generator {
+impl TorchGenerator {
     pub fn new(seed: u32) -> Self {
         Self { twister: Mt::new(seed).into(), spare: None }
     }

@@ -3,30 +3,30 @@
 use super::{Compiler, ScopeKind};
 use crate::error::Result;
 use crate::python::code::Instruction::{self, Copy, Jump, JumpIf, Pop, Sink};
-use crate::python::code::Variable;
-use crate::python::numbers::Operator;
-use crate::python::syntax::{Gathers, Kind, Node, Passed};
+use crate::python::code::VariableSlot;
+use crate::python::numbers::BinaryOperator;
+use crate::python::syntax::{Expr, ExprKind, Gathers, Passed};
 use crate::python::value::{Object, Value};
 use crate::tensor::Scalar;
 
 impl<'a> Compiler<'a> {
-    pub(super) fn expression(&mut self, node: &'a Node) -> Result<()> {
+    pub(super) fn expression(&mut self, node: &'a Expr) -> Result<()> {
         let outer = std::mem::replace(&mut self.span, node.span);
         match &node.kind {
-            Kind::Tuple(_) | Kind::Unary(..) if is_literal(node) => {
+            ExprKind::Tuple(_) | ExprKind::Unary(..) if is_literal(node) => {
                 let value = self.literal(node);
                 self.constant(value);
             }
-            Kind::None | Kind::Ellipsis | Kind::Number(_) | Kind::Text(_) => {
+            ExprKind::None | ExprKind::Ellipsis | ExprKind::Number(_) | ExprKind::Text(_) => {
                 let value = self.literal(node);
                 self.constant(value);
             }
-            Kind::Joined(parts) => {
+            ExprKind::Joined(parts) => {
                 self.text("");
                 self.list(parts.iter())?;
                 self.builtin("_join", 2);
             }
-            Kind::Field { value, conversion, spec } => {
+            ExprKind::Field { value, conversion, spec } => {
                 self.expression(value)?;
                 match conversion {
                     None => {}
@@ -37,39 +37,41 @@ impl<'a> Compiler<'a> {
                 self.expression(spec)?;
                 self.builtin("format", 2);
             }
-            Kind::Name(name) => self.load(name),
-            Kind::Attribute(base, name) => {
+            ExprKind::Name(name) => self.load(name),
+            ExprKind::Attribute(base, name) => {
                 self.expression(base)?;
                 let name = self.attribute_name(name);
                 self.emit(Instruction::LoadAttribute(name));
             }
-            Kind::List(items) => self.list(items.iter())?,
-            Kind::Tuple(items) if !items.iter().any(is_starred) => {
+            ExprKind::List(items) => self.list(items.iter())?,
+            ExprKind::Tuple(items) if !items.iter().any(is_starred) => {
                 items.iter().try_for_each(|item| self.expression(item))?;
                 self.emit(Instruction::Tuple(items.len() as u32));
             }
-            Kind::Tuple(items) => self.list(items.iter()).map(|()| self.builtin("tuple", 1))?,
-            Kind::Set(items) => {
+            ExprKind::Tuple(items) => self.list(items.iter()).map(|()| self.builtin("tuple", 1))?,
+            ExprKind::Set(items) => {
                 let is_constant = items.len() > 2 && items.iter().all(is_constant);
                 self.list(items.iter())?;
                 self.builtin(if is_constant { "_constant_set" } else { "set" }, 1);
             }
-            Kind::Dict(entries) => self.dict(entries)?,
-            Kind::Starred(_) => return self.fault("* unpacks only into a call, a list or a tuple"),
-            Kind::Call(callee, passed) => self.call(callee, passed)?,
-            Kind::Index(base, index) => {
+            ExprKind::Dict(entries) => self.dict(entries)?,
+            ExprKind::Starred(_) => {
+                return self.fault("* unpacks only into a call, a list or a tuple");
+            }
+            ExprKind::Call(callee, passed) => self.call(callee, passed)?,
+            ExprKind::Index(base, index) => {
                 self.expression(base)?;
                 self.expression(index)?;
                 self.emit(Instruction::Subscript);
             }
-            Kind::Slice(parts) => {
+            ExprKind::Slice(parts) => {
                 parts.iter().try_for_each(|part| self.expression(part))?;
                 self.emit(Instruction::Slice);
             }
-            Kind::Unary(symbol, operand) => self.unary(symbol, operand)?,
-            Kind::Binary(symbol, sides) => self.binary(symbol, sides)?,
-            Kind::Comparison(first, rest) => self.comparison(first, rest)?,
-            Kind::Choice(parts) => {
+            ExprKind::Unary(symbol, operand) => self.unary(symbol, operand)?,
+            ExprKind::Binary(symbol, sides) => self.binary(symbol, sides)?,
+            ExprKind::Comparison(first, rest) => self.comparison(first, rest)?,
+            ExprKind::Choice(parts) => {
                 let (otherwise, end) = (self.label(), self.label());
                 self.branch(&parts[1], false, otherwise)?;
                 self.expression(&parts[0])?;
@@ -78,19 +80,19 @@ impl<'a> Compiler<'a> {
                 self.expression(&parts[2])?;
                 self.place(end);
             }
-            Kind::Named(name, value) => {
+            ExprKind::Named(name, value) => {
                 self.expression(value)?;
                 self.emit(Copy(0));
                 self.store(name);
             }
-            Kind::Function(function) => self.function(function, ScopeKind::Function)?,
-            Kind::Comprehension(function, items) => {
+            ExprKind::Function(function) => self.function(function, ScopeKind::Function)?,
+            ExprKind::Comprehension(function, items) => {
                 self.function(function, ScopeKind::Function)?;
                 self.iterable(items)?;
                 self.emit(Instruction::Iterate);
                 self.emit(Instruction::Call { count: 1, keywords: 0, is_method: false });
             }
-            Kind::Class(body, bases) => {
+            ExprKind::Class(body, bases) => {
                 let builder = self.heap.symbol("_build_class");
                 self.emit(Instruction::LoadBuiltin(builder));
                 self.function(body, ScopeKind::Class)?;
@@ -99,23 +101,25 @@ impl<'a> Compiler<'a> {
                 by_position.try_for_each(|one| self.extend(&one.value))?;
                 self.spread(bases)?;
             }
-            Kind::Yield(_) if self.scope().kind != ScopeKind::Function => {
+            ExprKind::Yield(_) if self.scope().kind != ScopeKind::Function => {
                 return self.fault("yield belongs in a function");
             }
-            Kind::Yield(value) => self.expression(value).map(|()| self.emit(Instruction::Yield))?,
-            Kind::Unmodelled(what) => self.unmodelled(what),
+            ExprKind::Yield(value) => {
+                self.expression(value).map(|()| self.emit(Instruction::Yield))?
+            }
+            ExprKind::Unmodelled(what) => self.unmodelled(what),
         }
         self.span = outer;
         Ok(())
     }
 
-    fn literal(&mut self, node: &Node) -> Value {
+    fn literal(&mut self, node: &Expr) -> Value {
         match &node.kind {
-            Kind::None => Value::None,
-            Kind::Ellipsis => Value::Ellipsis,
-            Kind::Number(number) => self.heap.lasting_number(*number),
-            Kind::Text(text) => self.heap.symbol(text).into(),
-            Kind::Tuple(items) => {
+            ExprKind::None => Value::None,
+            ExprKind::Ellipsis => Value::Ellipsis,
+            ExprKind::Number(number) => self.heap.lasting_number(*number),
+            ExprKind::Text(text) => self.heap.symbol(text).into(),
+            ExprKind::Tuple(items) => {
                 let items = items.iter().map(|item| self.literal(item)).collect();
                 self.heap.add_lasting(Object::Tuple(items)).into()
             }
@@ -125,9 +129,9 @@ impl<'a> Compiler<'a> {
 
     /// Compiles what a loop goes through. As in CPython, a set of constants is not built anew for
     /// that.
-    pub(super) fn iterable(&mut self, node: &'a Node) -> Result<()> {
+    pub(super) fn iterable(&mut self, node: &'a Expr) -> Result<()> {
         match &node.kind {
-            Kind::Set(items) if items.iter().all(is_constant) => {
+            ExprKind::Set(items) if items.iter().all(is_constant) => {
                 self.list(items.iter()).map(|()| self.builtin("_constants", 1))
             }
             _ => self.expression(node),
@@ -140,17 +144,17 @@ impl<'a> Compiler<'a> {
     }
 
     /// Jumps to `label` if the condition's truth is `when`.
-    pub(super) fn branch(&mut self, condition: &'a Node, when: bool, label: u32) -> Result<()> {
+    pub(super) fn branch(&mut self, condition: &'a Expr, when: bool, label: u32) -> Result<()> {
         match &condition.kind {
-            Kind::Unary("not", operand) => self.branch(operand, !when, label)?,
-            Kind::Binary(symbol @ ("and" | "or"), sides) => {
+            ExprKind::Unary("not", operand) => self.branch(operand, !when, label)?,
+            ExprKind::Binary(symbol @ ("and" | "or"), sides) => {
                 let (decides, end) = (*symbol == "or", self.label());
                 self.branch(&sides[0], decides, if decides == when { label } else { end })?;
                 self.branch(&sides[1], when, label)?;
                 self.place(end);
             }
-            Kind::Comparison(first, rest)
-                if matches!(&rest[..], [("is" | "is not", Node { kind: Kind::None, .. })]) =>
+            ExprKind::Comparison(first, rest)
+                if matches!(&rest[..], [("is" | "is not", Expr { kind: ExprKind::None, .. })]) =>
             {
                 self.expression(first)?;
                 self.emit(Instruction::JumpIfNone(when == (rest[0].0 == "is"), label));
@@ -175,7 +179,7 @@ impl<'a> Compiler<'a> {
         self.emit(Pop);
     }
 
-    fn list(&mut self, items: impl Iterator<Item = &'a Node> + Clone) -> Result<()> {
+    fn list(&mut self, items: impl Iterator<Item = &'a Expr> + Clone) -> Result<()> {
         let mut plain = 0;
         for item in items.clone().take_while(|item| !is_starred(item)) {
             self.expression(item)?;
@@ -185,14 +189,16 @@ impl<'a> Compiler<'a> {
         items.skip(plain as usize).try_for_each(|item| self.extend(item))
     }
 
-    fn extend(&mut self, item: &'a Node) -> Result<()> {
+    fn extend(&mut self, item: &'a Expr) -> Result<()> {
         match &item.kind {
-            Kind::Starred(items) => self.expression(items).map(|()| self.builtin("_extended", 2)),
+            ExprKind::Starred(items) => {
+                self.expression(items).map(|()| self.builtin("_extended", 2))
+            }
             _ => self.expression(item).map(|()| self.emit(Instruction::Append)),
         }
     }
 
-    fn dict(&mut self, entries: &'a [(Option<Node>, Node)]) -> Result<()> {
+    fn dict(&mut self, entries: &'a [(Option<Expr>, Expr)]) -> Result<()> {
         self.builtin("_new_dict", 0);
         for (key, value) in entries {
             self.emit(Copy(0));
@@ -207,7 +213,7 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn unary(&mut self, symbol: &str, operand: &'a Node) -> Result<()> {
+    fn unary(&mut self, symbol: &str, operand: &'a Expr) -> Result<()> {
         self.expression(operand)?;
         let instruction = match symbol {
             "not" => Instruction::Not,
@@ -219,9 +225,9 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn binary(&mut self, symbol: &str, [left, right]: &'a [Node; 2]) -> Result<()> {
+    fn binary(&mut self, symbol: &str, [left, right]: &'a [Expr; 2]) -> Result<()> {
         self.expression(left)?;
-        if let Some(operator) = Operator::written(symbol) {
+        if let Some(operator) = BinaryOperator::written(symbol) {
             return self.expression(right).map(|()| self.emit(Instruction::Binary(operator)));
         }
         let end = self.label();
@@ -233,7 +239,7 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn comparison(&mut self, first: &'a Node, rest: &'a [(&'static str, Node)]) -> Result<()> {
+    fn comparison(&mut self, first: &'a Expr, rest: &'a [(&'static str, Expr)]) -> Result<()> {
         let (failed, end) = (self.label(), self.label());
         self.expression(first)?;
         for (i, (symbol, right)) in rest.iter().enumerate() {
@@ -243,7 +249,7 @@ impl<'a> Compiler<'a> {
                 self.emit(Copy(0));
                 self.emit(Sink(2));
             }
-            self.emit(match Operator::written(symbol) {
+            self.emit(match BinaryOperator::written(symbol) {
                 Some(operator) => Instruction::Binary(operator),
                 None if symbol.ends_with("in") => Instruction::Contains,
                 None => Instruction::Is,
@@ -267,14 +273,14 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn call(&mut self, callee: &'a Node, passed: &'a [Passed]) -> Result<()> {
-        if matches!((&callee.kind, passed), (Kind::Name(name), []) if name == "super") {
+    fn call(&mut self, callee: &'a Expr, passed: &'a [Passed]) -> Result<()> {
+        if matches!((&callee.kind, passed), (ExprKind::Name(name), []) if name == "super") {
             if self.scope().code.parameters.is_empty() {
                 return self.fault("super() belongs in a method");
             }
             self.load("super");
             self.load("__class__");
-            self.emit(Instruction::Load(Variable::Local(0)));
+            self.emit(Instruction::Load(VariableSlot::Local(0)));
             self.emit(Instruction::Call { count: 2, keywords: 0, is_method: false });
             return Ok(());
         }
@@ -282,14 +288,14 @@ impl<'a> Compiler<'a> {
         if is_long || passed.iter().any(|one| one.keyword == "**" || is_starred(&one.value)) {
             self.expression(callee)?;
             match passed.iter().filter(|one| one.keyword.is_empty()).collect::<Vec<_>>()[..] {
-                [Passed { value: Node { kind: Kind::Starred(items), .. }, .. }] => {
+                [Passed { value: Expr { kind: ExprKind::Starred(items), .. }, .. }] => {
                     self.expression(items)?
                 }
                 ref several => self.list(several.iter().map(|one| &one.value))?,
             }
             return self.spread(passed);
         }
-        let is_method = if let Kind::Attribute(base, name) = &callee.kind {
+        let is_method = if let ExprKind::Attribute(base, name) = &callee.kind {
             self.expression(base)?;
             let name = self.attribute_name(name);
             self.emit(Instruction::LoadMethod(name));
@@ -330,34 +336,34 @@ impl<'a> Compiler<'a> {
     }
 }
 
-fn is_literal(node: &Node) -> bool {
+fn is_literal(node: &Expr) -> bool {
     match &node.kind {
-        Kind::None | Kind::Ellipsis | Kind::Number(_) | Kind::Text(_) => true,
-        Kind::Tuple(items) => items.iter().all(is_literal),
+        ExprKind::None | ExprKind::Ellipsis | ExprKind::Number(_) | ExprKind::Text(_) => true,
+        ExprKind::Tuple(items) => items.iter().all(is_literal),
         _ => negative_number(node).is_some(),
     }
 }
 
-fn negative_number(node: &Node) -> Option<Scalar> {
-    let Kind::Unary("-", operand) = &node.kind else { return None };
+fn negative_number(node: &Expr) -> Option<Scalar> {
+    let ExprKind::Unary("-", operand) = &node.kind else { return None };
     match operand.kind {
-        Kind::Number(Scalar::Int(whole)) => whole.checked_neg().map(Scalar::Int),
-        Kind::Number(Scalar::Float(float)) => Some(Scalar::Float(-float)),
+        ExprKind::Number(Scalar::Int(whole)) => whole.checked_neg().map(Scalar::Int),
+        ExprKind::Number(Scalar::Float(float)) => Some(Scalar::Float(-float)),
         _ => None,
     }
 }
 
 /// Whether CPython's compiler would fold it to a constant.
-fn is_constant(node: &Node) -> bool {
+fn is_constant(node: &Expr) -> bool {
     match &node.kind {
-        Kind::None | Kind::Number(_) | Kind::Text(_) => true,
-        Kind::Unary(_, operand) => is_constant(operand),
-        Kind::Binary(_, sides) => sides.iter().all(is_constant),
-        Kind::Tuple(items) => items.iter().all(is_constant),
+        ExprKind::None | ExprKind::Number(_) | ExprKind::Text(_) => true,
+        ExprKind::Unary(_, operand) => is_constant(operand),
+        ExprKind::Binary(_, sides) => sides.iter().all(is_constant),
+        ExprKind::Tuple(items) => items.iter().all(is_constant),
         _ => false,
     }
 }
 
-fn is_starred(node: &Node) -> bool {
-    matches!(node.kind, Kind::Starred(_))
+fn is_starred(node: &Expr) -> bool {
+    matches!(node.kind, ExprKind::Starred(_))
 }

@@ -1,4 +1,4 @@
-//! Turns the tree into [`Code`], and settles which variable each name means.
+//! Turns the tree into [`Bytecode`], and settles which variable each name means.
 
 mod expressions;
 mod statements;
@@ -7,16 +7,18 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::code::{Accepted, Author, Code, Handler, Instruction, Parameter, Place, Variable};
+use super::code::{
+    Accepted, Author, Bytecode, Handler, Instruction, InstructionSite, Parameter, VariableSlot,
+};
 use super::heap::{Handle, Heap, Symbol};
-use super::syntax::{Action, Function, Gathers, Kind, Node, Passing, Statement};
+use super::syntax::{Expr, ExprKind, FunctionDef, Gathers, Passing, Statement, StatementKind};
 use super::value::{Core, Value};
 use crate::error::{Error, Result, Span, refuse};
 
 /// A `finally` is compiled once for each way out of it, so nested ones multiply.
 const MAX_LENGTH: usize = 1 << 21;
 
-pub struct Source<'a> {
+pub struct SourceFile<'a> {
     pub text: &'a str,
     pub statements: &'a [Statement],
     pub author: Author,
@@ -24,7 +26,7 @@ pub struct Source<'a> {
     pub is_forgiving: bool,
 }
 
-pub fn compile(heap: &mut Heap, module: Handle, source: &Source) -> Result<Rc<Code>> {
+pub fn compile(heap: &mut Heap, module: Handle, source: &SourceFile) -> Result<Rc<Bytecode>> {
     let mut compiler =
         Compiler { heap, module, source, scopes: vec![], span: Span::default(), emitted: 0 };
     compiler.open(ScopeKind::Module, "<module>");
@@ -36,9 +38,9 @@ pub fn compile(heap: &mut Heap, module: Handle, source: &Source) -> Result<Rc<Co
 struct Compiler<'a> {
     heap: &'a mut Heap,
     module: Handle,
-    source: &'a Source<'a>,
+    source: &'a SourceFile<'a>,
     /// The innermost is last.
-    scopes: Vec<Scope<'a>>,
+    scopes: Vec<LexicalScope<'a>>,
     /// The source of the next instruction to be emitted.
     span: Span,
     emitted: usize,
@@ -51,20 +53,20 @@ enum ScopeKind {
     Class,
 }
 
-struct Scope<'a> {
+struct LexicalScope<'a> {
     kind: ScopeKind,
-    function: Option<&'a Function>,
-    code: Code,
+    function: Option<&'a FunctionDef>,
+    code: Bytecode,
     slots: FxHashMap<Symbol, u32>,
     /// The instruction that each label stands before.
     labels: Vec<u32>,
     handler: Option<Handler>,
     /// What a `break` or a `return` has to leave, the innermost last.
-    blocks: Vec<Block<'a>>,
+    blocks: Vec<Enclosure<'a>>,
 }
 
 #[derive(Clone, Copy)]
-enum Block<'a> {
+enum Enclosure<'a> {
     Loop {
         start: u32,
         end: u32,
@@ -82,7 +84,7 @@ enum Block<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    fn scope(&mut self) -> &mut Scope<'a> {
+    fn scope(&mut self) -> &mut LexicalScope<'a> {
         self.scopes.last_mut().expect("a scope is open")
     }
 
@@ -95,7 +97,7 @@ impl<'a> Compiler<'a> {
                 format!("{}.<locals>.{name}", self.heap.name(outer))
             }
         };
-        let code = Code {
+        let code = Bytecode {
             name: self.heap.symbol(name),
             qualified_name: self.heap.symbol(&qualified),
             module: self.module,
@@ -118,7 +120,7 @@ impl<'a> Compiler<'a> {
             loops: vec![],
         };
         let (slots, labels, blocks) = Default::default();
-        self.scopes.push(Scope {
+        self.scopes.push(LexicalScope {
             kind,
             function: None,
             code,
@@ -130,10 +132,10 @@ impl<'a> Compiler<'a> {
     }
 
     /// Ends the scope's code with a return, and resolves its labels and captured variables.
-    fn close(&mut self) -> Rc<Code> {
+    fn close(&mut self) -> Rc<Bytecode> {
         use Instruction::{Jump, JumpIf, JumpIfNone, JumpIfUnbound, Load, Statement, Store};
         self.emit(Instruction::Return);
-        let Scope { mut code, labels, .. } = self.scopes.pop().expect("a scope is open");
+        let LexicalScope { mut code, labels, .. } = self.scopes.pop().expect("a scope is open");
         let mut is_shared = vec![false; code.locals.len()];
         for slot in code.cells.iter().chain(code.captures.iter().map(|(_, own)| own)) {
             is_shared[*slot as usize] = true;
@@ -146,8 +148,8 @@ impl<'a> Compiler<'a> {
                     *label = labels[*label as usize]
                 }
                 Load(variable) | Store(variable) => match *variable {
-                    Variable::Local(slot) if is_shared[slot as usize] => {
-                        *variable = Variable::Shared(slot)
+                    VariableSlot::Local(slot) if is_shared[slot as usize] => {
+                        *variable = VariableSlot::Shared(slot)
                     }
                     _ => {}
                 },
@@ -165,7 +167,7 @@ impl<'a> Compiler<'a> {
         self.emitted += 1;
         let (span, scope) = (self.span, self.scope());
         scope.code.instructions.push(instruction);
-        scope.code.places.push(Place { span, handler: scope.handler });
+        scope.code.places.push(InstructionSite { span, handler: scope.handler });
     }
 
     fn begin_statement(&mut self, span: Span) -> Result<()> {
@@ -245,7 +247,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn slot(&mut self, depth: usize, name: Symbol) -> u32 {
-        let Scope { slots, code, .. } = &mut self.scopes[depth];
+        let LexicalScope { slots, code, .. } = &mut self.scopes[depth];
         *slots.entry(name).or_insert_with(|| {
             code.locals.push(name);
             code.locals.len() as u32 - 1
@@ -271,18 +273,18 @@ impl<'a> Compiler<'a> {
         Some(own)
     }
 
-    fn variable(&mut self, name: &str) -> Variable {
+    fn variable(&mut self, name: &str) -> VariableSlot {
         let name = self.heap.symbol(name);
         match self.find(self.scopes.len() - 1, name) {
-            Some(slot) => Variable::Local(slot),
-            None => Variable::Global(self.heap.global_slot(self.module, name)),
+            Some(slot) => VariableSlot::Local(slot),
+            None => VariableSlot::Global(self.heap.global_slot(self.module, name)),
         }
     }
 
     /// Whether a name is an attribute of the class whose body is being compiled.
     fn is_member(&mut self, name: &str) -> bool {
         let scope = self.scope();
-        let binds = |class: &Function| {
+        let binds = |class: &FunctionDef| {
             class.names.bound.iter().any(|own| own == name)
                 && !class.names.global.iter().any(|own| own == name)
         };
@@ -293,7 +295,7 @@ impl<'a> Compiler<'a> {
         let end = self.label();
         if self.is_member(name) {
             let (member, around) = (self.attribute_name(name), self.label());
-            self.emit(Instruction::Load(Variable::Local(0)));
+            self.emit(Instruction::Load(VariableSlot::Local(0)));
             self.constant(member.into());
             self.builtin("_own_attribute", 2);
             self.emit(Instruction::JumpIfUnbound(around));
@@ -311,7 +313,7 @@ impl<'a> Compiler<'a> {
             return self.emit(Instruction::Store(variable));
         }
         let member = self.attribute_name(name);
-        self.emit(Instruction::Load(Variable::Local(0)));
+        self.emit(Instruction::Load(VariableSlot::Local(0)));
         self.emit(Instruction::Sink(1));
         self.constant(member.into());
         self.emit(Instruction::Sink(1));
@@ -320,7 +322,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Leaves a function on the stack. A class's body becomes a function of the class.
-    fn function(&mut self, function: &'a Function, kind: ScopeKind) -> Result<()> {
+    fn function(&mut self, function: &'a FunctionDef, kind: ScopeKind) -> Result<()> {
         for default in function.parameters.iter().filter_map(|parameter| parameter.default.as_ref())
         {
             self.expression(default)?;
@@ -329,7 +331,7 @@ impl<'a> Compiler<'a> {
         self.open(kind, &function.name);
         (self.scope().function, self.scope().code.is_generator) = (Some(function), names.yields);
         if let Some(Statement {
-            action: Action::Evaluate(Node { kind: Kind::Text(text), .. }),
+            action: StatementKind::Evaluate(Expr { kind: ExprKind::Text(text), .. }),
             ..
         }) = function.body.first()
         {
@@ -346,7 +348,7 @@ impl<'a> Compiler<'a> {
             self.slot(depth, name);
         }
         for name in &names.nonlocal {
-            if !matches!(self.variable(name), Variable::Local(_)) {
+            if !matches!(self.variable(name), VariableSlot::Local(_)) {
                 return self
                     .fault(&format!("no function around this one has a variable {name:.40}"));
             }
@@ -372,7 +374,7 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn declare_parameters(&mut self, function: &Function, kind: ScopeKind) {
+    fn declare_parameters(&mut self, function: &FunctionDef, kind: ScopeKind) {
         let depth = self.scopes.len() - 1;
         if kind == ScopeKind::Class {
             let name = self.heap.symbol("__class__");
@@ -417,11 +419,11 @@ impl<'a> Compiler<'a> {
 }
 
 /// The names in an annotation such as `int | None`, if it is no more than that.
-fn alternatives(annotation: &Node) -> Option<Vec<&str>> {
+fn alternatives(annotation: &Expr) -> Option<Vec<&str>> {
     match &annotation.kind {
-        Kind::None => Some(vec!["None"]),
-        Kind::Name(name) if name != "Any" => Some(vec![name]),
-        Kind::Binary("|", sides) => {
+        ExprKind::None => Some(vec!["None"]),
+        ExprKind::Name(name) if name != "Any" => Some(vec![name]),
+        ExprKind::Binary("|", sides) => {
             Some([alternatives(&sides[0])?, alternatives(&sides[1])?].concat())
         }
         _ => None,

@@ -1,11 +1,11 @@
 //! Statements. Between two of them the stack is empty: iterators and exceptions wait in slots.
 
-use super::{Block, Compiler, Scope, ScopeKind};
+use super::{Compiler, Enclosure, LexicalScope, ScopeKind};
 use crate::error::{Result, Span};
 use crate::python::code::Instruction::{self, Jump, JumpIf, Load, Pop, Store};
-use crate::python::code::{Author, Handler, Loop, Variable::Local};
-use crate::python::numbers::Operator;
-use crate::python::syntax::{self, Action, Import, Kind, Node, Statement};
+use crate::python::code::{Author, CountedLoop, Handler, VariableSlot::Local};
+use crate::python::numbers::BinaryOperator;
+use crate::python::syntax::{self, Expr, ExprKind, Import, Statement, StatementKind};
 use crate::python::value::Value;
 
 impl<'a> Compiler<'a> {
@@ -23,10 +23,13 @@ impl<'a> Compiler<'a> {
 
     fn statement(&mut self, Statement { action, span }: &'a Statement) -> Result<()> {
         match action {
-            Action::Pass | Action::Evaluate(Node { kind: Kind::Text(_), .. }) => {}
-            Action::Break | Action::Continue => self.leave_loop(matches!(action, Action::Break))?,
-            Action::Import(imports) => imports.iter().for_each(|import| self.import(import)),
-            Action::Assign { targets, value } => {
+            StatementKind::Pass | StatementKind::Evaluate(Expr { kind: ExprKind::Text(_), .. }) => {
+            }
+            StatementKind::Break | StatementKind::Continue => {
+                self.leave_loop(matches!(action, StatementKind::Break))?
+            }
+            StatementKind::Import(imports) => imports.iter().for_each(|import| self.import(import)),
+            StatementKind::Assign { targets, value } => {
                 self.expression(value)?;
                 for (i, target) in targets.iter().enumerate() {
                     if i + 1 < targets.len() {
@@ -35,8 +38,8 @@ impl<'a> Compiler<'a> {
                     self.assign(target)?;
                 }
             }
-            Action::Annotate { target, annotation, value } => {
-                if let (ScopeKind::Class, Kind::Name(name), Author::User) =
+            StatementKind::Annotate { target, annotation, value } => {
+                if let (ScopeKind::Class, ExprKind::Name(name), Author::User) =
                     (self.scope().kind, &target.kind, self.source.author)
                 {
                     self.emit(Load(Local(0)));
@@ -50,19 +53,21 @@ impl<'a> Compiler<'a> {
                     self.assign(target)?;
                 }
             }
-            Action::Update { target, symbol, value } => self.update(target, symbol, value)?,
-            Action::Delete(target) => self.delete(target)?,
+            StatementKind::Update { target, symbol, value } => {
+                self.update(target, symbol, value)?
+            }
+            StatementKind::Delete(target) => self.delete(target)?,
             // A pasted function's body may end in `return`, which then shows its value.
-            Action::Return(value) if self.scope().kind == ScopeKind::Module => {
+            StatementKind::Return(value) if self.scope().kind == ScopeKind::Module => {
                 self.evaluate(value)?
             }
-            Action::Evaluate(value) => self.evaluate(value)?,
-            Action::Gather(item) => {
+            StatementKind::Evaluate(value) => self.evaluate(value)?,
+            StatementKind::Gather(item) => {
                 self.emit(Instruction::Copy(0));
                 item.iter().try_for_each(|part| self.expression(part))?;
                 self.gather(item.len() == 2);
             }
-            Action::Return(value) => {
+            StatementKind::Return(value) => {
                 self.expression(value)?;
                 if !self.scope().blocks.is_empty() {
                     let result = self.keep();
@@ -71,8 +76,8 @@ impl<'a> Compiler<'a> {
                 }
                 self.emit(Instruction::Return);
             }
-            Action::Raise(exception) => self.raise(exception.as_ref())?,
-            Action::Assert(condition, message) => {
+            StatementKind::Raise(exception) => self.raise(exception.as_ref())?,
+            StatementKind::Assert(condition, message) => {
                 let end = self.label();
                 self.branch(condition, true, end)?;
                 message.iter().try_for_each(|message| self.expression(message))?;
@@ -80,7 +85,7 @@ impl<'a> Compiler<'a> {
                 self.emit(Instruction::Raise);
                 self.place(end);
             }
-            Action::If { branches, otherwise } => {
+            StatementKind::If { branches, otherwise } => {
                 let end = self.label();
                 for (condition, body) in branches {
                     let next = self.label();
@@ -93,7 +98,7 @@ impl<'a> Compiler<'a> {
                 self.statements(otherwise)?;
                 self.place(end);
             }
-            Action::While { condition, body, otherwise } => {
+            StatementKind::While { condition, body, otherwise } => {
                 let (start, done) = (self.label(), self.label());
                 let counter = self.turn_counter();
                 self.place(start);
@@ -101,7 +106,7 @@ impl<'a> Compiler<'a> {
                 self.branch(condition, false, done)?;
                 self.loop_body([start, done], (condition.span, counter), body, otherwise)?;
             }
-            Action::For { target, items, body, otherwise } => {
+            StatementKind::For { target, items, body, otherwise } => {
                 let (start, done) = (self.label(), self.label());
                 self.iterable(items)?;
                 self.span = items.span;
@@ -119,11 +124,13 @@ impl<'a> Compiler<'a> {
                     self.emit(Store(Local(iterator)));
                 }
             }
-            Action::With { manager, target, body } => self.with(manager, target.as_ref(), body)?,
-            Action::Try { body, handlers, otherwise, finally } => {
+            StatementKind::With { manager, target, body } => {
+                self.with(manager, target.as_ref(), body)?
+            }
+            StatementKind::Try { body, handlers, otherwise, finally } => {
                 let (outer, end) = (self.scope().handler, self.label());
                 let failed =
-                    self.guarded(Block::Try { finally, outer }, false, &mut |compiler| {
+                    self.guarded(Enclosure::Try { finally, outer }, false, &mut |compiler| {
                         compiler.attempt(body, handlers, otherwise)
                     })?;
                 self.statements(finally)?;
@@ -138,7 +145,7 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn evaluate(&mut self, value: &'a Node) -> Result<()> {
+    fn evaluate(&mut self, value: &'a Expr) -> Result<()> {
         self.expression(value)?;
         self.emit(Instruction::Discard);
         Ok(())
@@ -181,22 +188,22 @@ impl<'a> Compiler<'a> {
     }
 
     /// Assigns the top value to a target.
-    fn assign(&mut self, target: &'a Node) -> Result<()> {
+    fn assign(&mut self, target: &'a Expr) -> Result<()> {
         match &target.kind {
-            Kind::Name(name) => self.store(name),
-            Kind::Attribute(base, name) => {
+            ExprKind::Name(name) => self.store(name),
+            ExprKind::Attribute(base, name) => {
                 self.expression(base)?;
                 let name = self.attribute_name(name);
                 self.emit(Instruction::StoreAttribute(name));
             }
-            Kind::Index(base, index) => {
+            ExprKind::Index(base, index) => {
                 self.expression(base)?;
                 self.expression(index)?;
                 self.emit(Instruction::StoreSubscript);
             }
-            Kind::List(targets) | Kind::Tuple(targets) => {
+            ExprKind::List(targets) | ExprKind::Tuple(targets) => {
                 let star =
-                    targets.iter().position(|target| matches!(target.kind, Kind::Starred(_)));
+                    targets.iter().position(|target| matches!(target.kind, ExprKind::Starred(_)));
                 if let Some(before) = star {
                     self.constant(before.into());
                     self.constant((targets.len() - before - 1).into());
@@ -205,7 +212,7 @@ impl<'a> Compiler<'a> {
                 self.emit(Instruction::Unpack(targets.len() as u32));
                 for (i, target) in targets.iter().enumerate() {
                     match &target.kind {
-                        Kind::Starred(rest) if star == Some(i) => self.assign(rest)?,
+                        ExprKind::Starred(rest) if star == Some(i) => self.assign(rest)?,
                         _ => self.assign(target)?,
                     }
                 }
@@ -215,22 +222,22 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn update(&mut self, target: &'a Node, symbol: &str, value: &'a Node) -> Result<()> {
-        let Some(operator) = Operator::written(symbol) else {
+    fn update(&mut self, target: &'a Expr, symbol: &str, value: &'a Expr) -> Result<()> {
+        let Some(operator) = BinaryOperator::written(symbol) else {
             return self.fault("this is no assignment");
         };
         let (count, load, store) = match &target.kind {
-            Kind::Attribute(base, name) => {
+            ExprKind::Attribute(base, name) => {
                 let name = self.attribute_name(name);
                 self.expression(base)?;
                 (1, Instruction::LoadAttribute(name), Instruction::StoreAttribute(name))
             }
-            Kind::Index(base, index) => {
+            ExprKind::Index(base, index) => {
                 self.expression(base)?;
                 self.expression(index)?;
                 (2, Instruction::Subscript, Instruction::StoreSubscript)
             }
-            Kind::Name(_) => {
+            ExprKind::Name(_) => {
                 self.expression(target)?;
                 self.expression(value)?;
                 self.emit(Instruction::Update(operator));
@@ -247,23 +254,23 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn delete(&mut self, target: &'a Node) -> Result<()> {
+    fn delete(&mut self, target: &'a Expr) -> Result<()> {
         match &target.kind {
-            Kind::List(targets) | Kind::Tuple(targets) => {
+            ExprKind::List(targets) | ExprKind::Tuple(targets) => {
                 return targets.iter().try_for_each(|target| self.delete(target));
             }
-            Kind::Name(name) => {
+            ExprKind::Name(name) => {
                 self.load(name);
                 self.constant(Value::Unbound);
                 self.store(name);
             }
-            Kind::Attribute(base, name) => {
+            ExprKind::Attribute(base, name) => {
                 self.expression(base)?;
                 let name = self.attribute_name(name);
                 self.constant(name.into());
                 self.builtin("delattr", 2);
             }
-            Kind::Index(base, index) => {
+            ExprKind::Index(base, index) => {
                 self.expression(base)?;
                 self.expression(index)?;
                 self.builtin("_delete_item", 2);
@@ -290,14 +297,14 @@ impl<'a> Compiler<'a> {
         otherwise: &'a [Statement],
     ) -> Result<()> {
         let end = self.label();
-        self.scope().blocks.push(Block::Loop { start, end });
+        self.scope().blocks.push(Enclosure::Loop { start, end });
         counter.into_iter().for_each(|slot| self.emit(Instruction::Count(slot)));
         let first = self.scope().code.instructions.len();
         self.statements(body)?;
-        let Scope { blocks, code, .. } = self.scope();
+        let LexicalScope { blocks, code, .. } = self.scope();
         blocks.pop();
         let body = first..code.instructions.len();
-        code.loops.extend(counter.map(|slot| Loop { span, body, counter: slot as usize }));
+        code.loops.extend(counter.map(|slot| CountedLoop { span, body, counter: slot as usize }));
         self.emit(Jump(start));
         self.place(done);
         self.statements(otherwise)?;
@@ -306,8 +313,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn leave_loop(&mut self, is_for_good: bool) -> Result<()> {
-        let target = |(i, block): (usize, &Block)| match *block {
-            Block::Loop { start, end } => Some((i, if is_for_good { end } else { start })),
+        let target = |(i, block): (usize, &Enclosure)| match *block {
+            Enclosure::Loop { start, end } => Some((i, if is_for_good { end } else { start })),
             _ => None,
         };
         let Some((depth, label)) = self.scope().blocks.iter().enumerate().rev().find_map(target)
@@ -325,12 +332,12 @@ impl<'a> Compiler<'a> {
         for &block in blocks[depth..].iter().rev() {
             self.scope().blocks.pop();
             match block {
-                Block::Loop { .. } | Block::Except(_) => {}
-                Block::Try { finally, outer } => {
+                Enclosure::Loop { .. } | Enclosure::Except(_) => {}
+                Enclosure::Try { finally, outer } => {
                     self.scope().handler = outer;
                     self.statements(finally)?;
                 }
-                Block::With { manager, outer } => {
+                Enclosure::With { manager, outer } => {
                     self.scope().handler = outer;
                     self.exit(manager);
                 }
@@ -343,7 +350,7 @@ impl<'a> Compiler<'a> {
     /// Compiles `body` so that its exceptions go to the label that is returned.
     fn guarded(
         &mut self,
-        block: Block<'a>,
+        block: Enclosure<'a>,
         forgives: bool,
         body: &mut dyn FnMut(&mut Self) -> Result<()>,
     ) -> Result<u32> {
@@ -359,14 +366,15 @@ impl<'a> Compiler<'a> {
     fn attempt(
         &mut self,
         body: &'a [Statement],
-        handlers: &'a [syntax::Handler],
+        handlers: &'a [syntax::ExceptClause],
         otherwise: &'a [Statement],
     ) -> Result<()> {
-        let (block, end) = (Block::Try { finally: &[], outer: self.scope().handler }, self.label());
+        let (block, end) =
+            (Enclosure::Try { finally: &[], outer: self.scope().handler }, self.label());
         let has_fallback = handlers.iter().any(does_without_import);
         let failed = self.guarded(block, false, &mut |compiler| {
             body.iter().try_for_each(|statement| {
-                if let (true, Action::Import(imports)) = (has_fallback, &statement.action) {
+                if let (true, StatementKind::Import(imports)) = (has_fallback, &statement.action) {
                     imports.iter().for_each(|import| compiler.require(import, statement.span));
                 }
                 compiler.statements(std::slice::from_ref(statement))
@@ -376,7 +384,7 @@ impl<'a> Compiler<'a> {
         self.emit(Jump(end));
         self.place(failed);
         let exception = self.keep();
-        for syntax::Handler { class, name, body } in handlers {
+        for syntax::ExceptClause { class, name, body } in handlers {
             let next = self.label();
             if let Some(class) = class {
                 self.emit(Load(Local(exception)));
@@ -388,7 +396,7 @@ impl<'a> Compiler<'a> {
                 self.emit(Load(Local(exception)));
                 self.store(name);
             }
-            self.scope().blocks.push(Block::Except(exception));
+            self.scope().blocks.push(Enclosure::Except(exception));
             self.statements(body)?;
             self.scope().blocks.pop();
             if let Some(name) = name {
@@ -403,9 +411,9 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn raise(&mut self, exception: Option<&'a Node>) -> Result<()> {
+    fn raise(&mut self, exception: Option<&'a Expr>) -> Result<()> {
         let handled = self.scope().blocks.iter().rev().find_map(|block| match *block {
-            Block::Except(slot) => Some(slot),
+            Enclosure::Except(slot) => Some(slot),
             _ => None,
         });
         match (exception, handled) {
@@ -424,8 +432,8 @@ impl<'a> Compiler<'a> {
 
     fn with(
         &mut self,
-        value: &'a Node,
-        target: Option<&'a Node>,
+        value: &'a Expr,
+        target: Option<&'a Expr>,
         body: &'a [Statement],
     ) -> Result<()> {
         self.span = value.span;
@@ -433,7 +441,7 @@ impl<'a> Compiler<'a> {
         let (manager, outer, end) = (self.keep(), self.scope().handler, self.label());
         self.emit(Load(Local(manager)));
         self.builtin("_enter", 1);
-        let failed = self.guarded(Block::With { manager, outer }, false, &mut |compiler| {
+        let failed = self.guarded(Enclosure::With { manager, outer }, false, &mut |compiler| {
             match target {
                 Some(target) => compiler.assign(target)?,
                 None => compiler.emit(Pop),
@@ -461,7 +469,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn forgiven(&mut self, statement: &'a Statement) -> Result<()> {
-        let (block, end) = (Block::Try { finally: &[], outer: self.scope().handler }, self.label());
+        let (block, end) =
+            (Enclosure::Try { finally: &[], outer: self.scope().handler }, self.label());
         self.aside("begin", 0);
         let state = self.keep();
         let failed = self.guarded(block, true, &mut |compiler| compiler.statement(statement))?;
@@ -486,24 +495,24 @@ impl<'a> Compiler<'a> {
 }
 
 /// Whether an `except` lets the program go on without a library that is not installed.
-fn does_without_import(syntax::Handler { class, body, .. }: &syntax::Handler) -> bool {
-    let catches = |own: &Node| {
+fn does_without_import(syntax::ExceptClause { class, body, .. }: &syntax::ExceptClause) -> bool {
+    let catches = |own: &Expr| {
         matches!(own.name(), Some("ImportError" | "ModuleNotFoundError" | "Exception"))
     };
     class.as_ref().is_none_or(|class| class.walk().any(catches))
-        && !body.iter().any(|own| matches!(own.action, Action::Raise(_)))
+        && !body.iter().any(|own| matches!(own.action, StatementKind::Raise(_)))
 }
 
-fn changes_nothing(action: &Action) -> bool {
-    fn shows(callee: &Node) -> bool {
+fn changes_nothing(action: &StatementKind) -> bool {
+    fn shows(callee: &Expr) -> bool {
         match &callee.kind {
-            Kind::Name(name) => ["print", "display", "plt"].contains(&name.as_str()),
-            Kind::Attribute(base, name) => name == "print" || shows(base),
+            ExprKind::Name(name) => ["print", "display", "plt"].contains(&name.as_str()),
+            ExprKind::Attribute(base, name) => name == "print" || shows(base),
             _ => false,
         }
     }
     match action {
-        Action::Evaluate(Node { kind: Kind::Call(callee, _), .. }) => shows(callee),
-        other => matches!(other, Action::Assert(..) | Action::Delete(_)),
+        StatementKind::Evaluate(Expr { kind: ExprKind::Call(callee, _), .. }) => shows(callee),
+        other => matches!(other, StatementKind::Assert(..) | StatementKind::Delete(_)),
     }
 }

@@ -1,9 +1,9 @@
 //! Lists, tuples, dicts, sets, ranges and slices.
 
 use super::{Native, none};
-use crate::python::assignments::Target;
-use crate::python::iteration::{Cursor, Part};
-use crate::python::numbers::{Operator, quickly};
+use crate::python::assignments::AssignmentTarget;
+use crate::python::iteration::{Cursor, DictView};
+use crate::python::numbers::{BinaryOperator, quickly};
 use crate::python::sets::Slots;
 use crate::python::value::Object;
 use crate::python::{Machine, Outcome, Value, fail};
@@ -61,8 +61,8 @@ pub static NATIVES: &[Native] = &[
             .collect::<Outcome<_>>()?;
         Ok(m.new_iterator(Cursor::Zip(iterators)))
     }),
-    Native("_values", 1..=1, |m, [dict, ..]| dict_iterator(m, dict, Part::Values)),
-    Native("_items", 1..=1, |m, [dict, ..]| dict_iterator(m, dict, Part::Items)),
+    Native("_values", 1..=1, |m, [dict, ..]| dict_iterator(m, dict, DictView::Values)),
+    Native("_items", 1..=1, |m, [dict, ..]| dict_iterator(m, dict, DictView::Items)),
     Native("_last_key", 1..=1, |m, [dict, ..]| {
         Ok(m.dict(dict)?.last().map_or(Value::None, |(_, entry)| entry[0]))
     }),
@@ -80,7 +80,7 @@ pub static NATIVES: &[Native] = &[
         Ok(Value::None)
     }),
     Native("list.append", 2..=2, |m, [list, item, ..]| {
-        m.note_assignment(Target::part(list, Value::None));
+        m.note_assignment(AssignmentTarget::part(list, Value::None));
         m.append(list, item).map(none)
     }),
     Native("_extended", 2..=2, |m, [list, more, ..]| {
@@ -104,14 +104,15 @@ pub static NATIVES: &[Native] = &[
         m.spend((len - index.rem_euclid(len)) as u64 / 8).map(|()| item)
     }),
     Native("_extreme_number", 2..=2, |m, [items, is_greatest, ..]| {
-        let beats = if m.truth(is_greatest)? { Operator::Greater } else { Operator::Less };
+        let beats =
+            if m.truth(is_greatest)? { BinaryOperator::Greater } else { BinaryOperator::Less };
         of_numbers(m, items, |best, item| {
             Some(if quickly(beats, item, best)?.is(true.into()) { item } else { best })
         })
     }),
     Native("_sum_of_numbers", 1..=1, |m, [items, ..]| {
-        let sum = of_numbers(m, items, |sum, item| quickly(Operator::Add, sum, item))?;
-        Ok(quickly(Operator::Add, Value::Int(0), sum).unwrap_or(Value::None))
+        let sum = of_numbers(m, items, |sum, item| quickly(BinaryOperator::Add, sum, item))?;
+        Ok(quickly(BinaryOperator::Add, Value::Int(0), sum).unwrap_or(Value::None))
     }),
     Native("_order", 1..=1, |m, [keys, ..]| {
         let keys = m.items(keys)?;
@@ -134,7 +135,7 @@ fn of_numbers(
     m.spend(items.len() as u64).map(|()| result.unwrap_or(Value::None))
 }
 
-fn dict_iterator(m: &mut Machine, dict: Value, part: Part) -> Outcome {
+fn dict_iterator(m: &mut Machine, dict: Value, part: DictView) -> Outcome {
     let len = m.dict(dict)?.len();
     Ok(m.new_iterator(Cursor::Dict { dict, next: 0, len, part }))
 }
@@ -142,7 +143,7 @@ fn dict_iterator(m: &mut Machine, dict: Value, part: Part) -> Outcome {
 /// Sorts a short list as CPython does, which decides where a NaN ends up. It takes the first run,
 /// rising or strictly falling, and adds each later item by binary insertion.
 fn inserted(m: &mut Machine, keys: &[Value], mut places: Vec<usize>) -> Outcome<Vec<usize>> {
-    let mut is_less = |a: usize, b: usize| m.holds(Operator::Less, keys[a], keys[b]);
+    let mut is_less = |a: usize, b: usize| m.holds(BinaryOperator::Less, keys[a], keys[b]);
     if places.len() < 2 {
         return Ok(places);
     }
@@ -178,7 +179,7 @@ fn sorted(m: &mut Machine, keys: &[Value], mut places: Vec<usize>) -> Outcome<Ve
     let (mut later, mut merged) = (later.into_iter().peekable(), vec![]);
     for earlier in sorted(m, keys, places)? {
         while let Some(&next) = later.peek()
-            && m.holds(Operator::Less, keys[next], keys[earlier])?
+            && m.holds(BinaryOperator::Less, keys[next], keys[earlier])?
         {
             merged.extend(later.next());
         }

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::{Native, none};
-use crate::python::code::{Author, Instruction, Variable};
+use crate::python::code::{Author, Instruction, VariableSlot};
 use crate::python::heap::Handle;
 use crate::python::keys::{hash, identity};
 use crate::python::modules::nearest;
-use crate::python::value::{Core, Function, Object};
+use crate::python::value::{Closure, Core, Object};
 use crate::python::{Machine, Outcome, Value, fail};
 
 pub static NATIVES: &[Native] = &[
@@ -219,7 +219,7 @@ fn is_instance(m: &mut Machine, value: Value, class: Value) -> Outcome<bool> {
 }
 
 /// The function within any wrappers.
-fn innermost(m: &Machine, callee: Value) -> Option<&Function> {
+fn innermost(m: &Machine, callee: Value) -> Option<&Closure> {
     let layers =
         std::iter::successors(Some(callee), |&outer| m.own_attribute(outer, "__wrapped__"));
     if let Object::Function(function) = m.heap.get(layers.take(32).last()?)? {
@@ -230,9 +230,9 @@ fn innermost(m: &Machine, callee: Value) -> Option<&Function> {
 }
 
 /// What the globals and the cells that a function reads hold now.
-fn outer_values(m: &Machine, Function { code, cells, .. }: &Function) -> Vec<Value> {
+fn outer_values(m: &Machine, Closure { code, cells, .. }: &Closure) -> Vec<Value> {
     let global = |instruction: &Instruction| match *instruction {
-        Instruction::Load(Variable::Global(slot)) => {
+        Instruction::Load(VariableSlot::Global(slot)) => {
             Some(m.heap.module(code.module).variables[slot as usize])
         }
         _ => None,

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::{KEYWORDS, Parser};
 use crate::error::{Error, Result};
-use crate::python::strings::Piece;
+use crate::python::strings::StringPiece;
 use crate::python::syntax::{
-    Action, COMPARING, Function, Gathers, Kind, Node, PRECEDENCE, Parameter, Passed, Passing,
-    Statement,
+    COMPARING, Expr, ExprKind, FunctionDef, Gathers, PRECEDENCE, ParameterDef, Passed, Passing,
+    Statement, StatementKind,
 };
 use crate::python::tokens::{Token, name_of, tokens_within};
 
@@ -25,16 +25,16 @@ fn infix(text: &str, next: &str) -> Option<(&'static str, usize)> {
 
 impl Parser<'_> {
     /// One expression, or several with commas between.
-    pub(super) fn expressions(&mut self) -> Result<Node> {
+    pub(super) fn expressions(&mut self) -> Result<Expr> {
         self.one_or_tuple(Self::expression)
     }
 
     /// Parses what stands between `for` and `in`.
-    pub(super) fn loop_target(&mut self) -> Result<Node> {
+    pub(super) fn loop_target(&mut self) -> Result<Expr> {
         let target = self.one_or_tuple(|parser| {
             let from = parser.start();
             match parser.after("*", Self::postfix)? {
-                Some(rest) => Ok(parser.node(from, Kind::Starred(rest.into()))),
+                Some(rest) => Ok(parser.node(from, ExprKind::Starred(rest.into()))),
                 None => parser.postfix(),
             }
         })?;
@@ -42,7 +42,7 @@ impl Parser<'_> {
         self.expect("in").map(|()| target)
     }
 
-    fn one_or_tuple(&mut self, item: fn(&mut Self) -> Result<Node>) -> Result<Node> {
+    fn one_or_tuple(&mut self, item: fn(&mut Self) -> Result<Expr>) -> Result<Expr> {
         let (from, first) = (self.start(), item(self)?);
         if self.ahead(0) != "," {
             return Ok(first);
@@ -54,19 +54,19 @@ impl Parser<'_> {
         {
             items.push(item(self)?);
         }
-        Ok(self.node(from, Kind::Tuple(items)))
+        Ok(self.node(from, ExprKind::Tuple(items)))
     }
 
-    pub(super) fn expression(&mut self) -> Result<Node> {
+    pub(super) fn expression(&mut self) -> Result<Expr> {
         self.nested(|parser| {
             let from = parser.start();
             let kind = if parser.eat("*") {
-                Kind::Starred(parser.expression()?.into())
+                ExprKind::Starred(parser.expression()?.into())
             } else if parser.ahead(1) == ":=" {
                 let name = parser.word()?;
                 parser.names.bound.push(name.clone());
                 parser.at += 1;
-                Kind::Named(name, parser.expression()?.into())
+                ExprKind::Named(name, parser.expression()?.into())
             } else if parser.eat("lambda") {
                 parser.lambda()?
             } else if parser.eat("yield") {
@@ -78,16 +78,16 @@ impl Parser<'_> {
                 }
                 let condition = parser.binary(0)?;
                 parser.expect("else")?;
-                Kind::Choice([then, condition, parser.expression()?].into())
+                ExprKind::Choice([then, condition, parser.expression()?].into())
             };
             Ok(parser.node(from, kind))
         })
     }
 
-    fn lambda(&mut self) -> Result<Kind> {
+    fn lambda(&mut self) -> Result<ExprKind> {
         let (parameters, (value, names)) = (self.parameters(":")?, self.scoped(Self::expression)?);
-        let body = vec![Statement { span: value.span, action: Action::Return(value) }];
-        Ok(Kind::Function(Rc::new(Function {
+        let body = vec![Statement { span: value.span, action: StatementKind::Return(value) }];
+        Ok(ExprKind::Function(Rc::new(FunctionDef {
             name: "<lambda>".into(),
             parameters,
             body,
@@ -96,23 +96,23 @@ impl Parser<'_> {
         })))
     }
 
-    fn yielded(&mut self, from: usize) -> Result<Kind> {
+    fn yielded(&mut self, from: usize) -> Result<ExprKind> {
         self.names.yields = true;
         if self.after("from", Self::expression)?.is_some() {
-            return Ok(Kind::Unmodelled("the values of yield from"));
+            return Ok(ExprKind::Unmodelled("the values of yield from"));
         }
         let is_bare = self.ends_statement() || self.ahead(0) == ")";
-        Ok(Kind::Yield(
-            if is_bare { self.node(from, Kind::None) } else { self.expressions()? }.into(),
+        Ok(ExprKind::Yield(
+            if is_bare { self.node(from, ExprKind::None) } else { self.expressions()? }.into(),
         ))
     }
 
     /// Parses the operators that bind at least as tightly as `least`.
-    fn binary(&mut self, least: usize) -> Result<Node> {
+    fn binary(&mut self, least: usize) -> Result<Expr> {
         let (from, depth, mut has_compared) = (self.start(), self.depth, false);
         let mut left = if least <= COMPARING && self.eat("not") {
             let operand = self.nested(|parser| parser.binary(COMPARING))?;
-            self.node(from, Kind::Unary("not", operand.into()))
+            self.node(from, ExprKind::Unary("not", operand.into()))
         } else {
             self.unary()?
         };
@@ -123,12 +123,12 @@ impl Parser<'_> {
             self.deeper(1)?;
             let right = self.binary(level + 1)?;
             let kind = match left.kind {
-                Kind::Comparison(first, mut rest) if has_compared && level == COMPARING => {
+                ExprKind::Comparison(first, mut rest) if has_compared && level == COMPARING => {
                     rest.push((symbol, right));
-                    Kind::Comparison(first, rest)
+                    ExprKind::Comparison(first, rest)
                 }
-                _ if level == COMPARING => Kind::Comparison(left.into(), vec![(symbol, right)]),
-                _ => Kind::Binary(symbol, [left, right].into()),
+                _ if level == COMPARING => ExprKind::Comparison(left.into(), vec![(symbol, right)]),
+                _ => ExprKind::Binary(symbol, [left, right].into()),
             };
             (left, has_compared) = (self.node(from, kind), level == COMPARING);
         }
@@ -136,30 +136,30 @@ impl Parser<'_> {
         Ok(left)
     }
 
-    fn unary(&mut self) -> Result<Node> {
+    fn unary(&mut self) -> Result<Expr> {
         let from = self.start();
         if let Token::Symbol(symbol @ ("-" | "+" | "~")) = *self.peek() {
             self.at += 1;
             let operand = self.nested(Self::unary)?;
-            return Ok(self.node(from, Kind::Unary(symbol, operand.into())));
+            return Ok(self.node(from, ExprKind::Unary(symbol, operand.into())));
         }
         let base = self.postfix()?;
         if !self.eat("**") {
             return Ok(base);
         }
         let exponent = self.nested(Self::unary)?;
-        Ok(self.node(from, Kind::Binary("**", [base, exponent].into())))
+        Ok(self.node(from, ExprKind::Binary("**", [base, exponent].into())))
     }
 
-    pub(super) fn postfix(&mut self) -> Result<Node> {
+    pub(super) fn postfix(&mut self) -> Result<Expr> {
         let (from, depth, mut node) = (self.start(), self.depth, self.atom()?);
         loop {
             let kind = if self.eat("(") {
-                Kind::Call(node.into(), self.arguments()?)
+                ExprKind::Call(node.into(), self.arguments()?)
             } else if self.eat("[") {
-                Kind::Index(node.into(), self.bracketed(self.start(), "]", Self::slice)?.into())
+                ExprKind::Index(node.into(), self.bracketed(self.start(), "]", Self::slice)?.into())
             } else if self.eat(".") {
-                Kind::Attribute(node.into(), self.word()?)
+                ExprKind::Attribute(node.into(), self.word()?)
             } else {
                 self.depth = depth;
                 return Ok(node);
@@ -179,7 +179,7 @@ impl Parser<'_> {
                 false => String::new(),
             };
             let value = parser.item_or_generator()?;
-            if has_keyword && keyword.is_empty() && !matches!(value.kind, Kind::Starred(_)) {
+            if has_keyword && keyword.is_empty() && !matches!(value.kind, ExprKind::Starred(_)) {
                 return Err(
                     Error::new("a positional argument cannot follow a keyword").within(value.span)
                 );
@@ -190,7 +190,7 @@ impl Parser<'_> {
         Ok(self.items(")", argument)?.0)
     }
 
-    fn item_or_generator(&mut self) -> Result<Node> {
+    fn item_or_generator(&mut self) -> Result<Expr> {
         let (from, item) = (self.start(), self.expression()?);
         if self.ahead(0) == "for" { self.comprehension(from, vec![item], None) } else { Ok(item) }
     }
@@ -200,9 +200,9 @@ impl Parser<'_> {
     fn comprehension(
         &mut self,
         from: usize,
-        mut item: Vec<Node>,
+        mut item: Vec<Expr>,
         gathers: Option<Gathers>,
-    ) -> Result<Node> {
+    ) -> Result<Expr> {
         let (span, depth) = (self.since(from), self.depth);
         let (mut clauses, mut names) = self.scoped(|parser| {
             let mut clauses = vec![];
@@ -220,47 +220,51 @@ impl Parser<'_> {
         self.depth = depth;
         self.names.bound.append(&mut names.nonlocal);
         names.yields = gathers.is_none();
-        let first =
-            std::mem::replace(&mut clauses[0].1, Node { kind: Kind::Name(".items".into()), span });
+        let first = std::mem::replace(
+            &mut clauses[0].1,
+            Expr { kind: ExprKind::Name(".items".into()), span },
+        );
         let mut action = match gathers {
-            Some(_) => Action::Gather(item),
-            None => Action::Evaluate(Node { kind: Kind::Yield(item.remove(0).into()), span }),
+            Some(_) => StatementKind::Gather(item),
+            None => {
+                StatementKind::Evaluate(Expr { kind: ExprKind::Yield(item.remove(0).into()), span })
+            }
         };
         for (target, value) in clauses.into_iter().rev() {
             let (body, otherwise) = (vec![Statement { action, span }], vec![]);
             action = match target {
-                Some(target) => Action::For { target, items: value, body, otherwise },
-                None => Action::If { branches: vec![(value, body)], otherwise },
+                Some(target) => StatementKind::For { target, items: value, body, otherwise },
+                None => StatementKind::If { branches: vec![(value, body)], otherwise },
             };
         }
-        let parameters = vec![Parameter {
+        let parameters = vec![ParameterDef {
             name: ".items".into(),
             passing: Passing::Either,
             annotation: None,
             default: None,
         }];
-        let function = Function {
+        let function = FunctionDef {
             name: "<comprehension>".into(),
             parameters,
             body: vec![Statement { action, span }],
             names,
             gathers,
         };
-        Ok(self.node(from, Kind::Comprehension(Rc::new(function), first.into())))
+        Ok(self.node(from, ExprKind::Comprehension(Rc::new(function), first.into())))
     }
 
-    fn atom(&mut self) -> Result<Node> {
+    fn atom(&mut self) -> Result<Expr> {
         let from = self.start();
         let kind = match *self.peek() {
             Token::Text(_) => return self.adjacent_strings(),
-            Token::Number(number) => Kind::Number(number),
-            Token::Unmodelled(what) => Kind::Unmodelled(what),
-            Token::Symbol("...") => Kind::Ellipsis,
-            Token::Word("None") => Kind::None,
-            Token::Word(word @ ("True" | "False")) => Kind::Number((word == "True").into()),
+            Token::Number(number) => ExprKind::Number(number),
+            Token::Unmodelled(what) => ExprKind::Unmodelled(what),
+            Token::Symbol("...") => ExprKind::Ellipsis,
+            Token::Word("None") => ExprKind::None,
+            Token::Word(word @ ("True" | "False")) => ExprKind::Number((word == "True").into()),
             Token::Word(word) if !KEYWORDS.contains(&word) => {
                 self.program.mentioned.push(name_of(word));
-                Kind::Name(name_of(word))
+                ExprKind::Name(name_of(word))
             }
             Token::Symbol(opening @ ("(" | "[" | "{")) => {
                 self.at += 1;
@@ -276,7 +280,7 @@ impl Parser<'_> {
     }
 
     /// A list, a set or a dict, with its items written out or from a comprehension.
-    fn display(&mut self, from: usize, close: &str) -> Result<Node> {
+    fn display(&mut self, from: usize, close: &str) -> Result<Expr> {
         let (is_list, mut is_dict, mut comprehension) = (close == "]", None, None);
         let entry = &mut |parser: &mut Self| {
             let is_spread = !is_list && parser.eat("**");
@@ -306,14 +310,14 @@ impl Parser<'_> {
         let entries = self.items(close, entry)?.0.into_iter().flatten();
         let kind = match (comprehension, is_dict) {
             (Some(kind), _) => kind,
-            _ if is_list => Kind::List(entries.map(|(_, item)| item).collect()),
-            (None, Some(false)) => Kind::Set(entries.map(|(_, item)| item).collect()),
-            (None, Some(true) | None) => Kind::Dict(entries.collect()),
+            _ if is_list => ExprKind::List(entries.map(|(_, item)| item).collect()),
+            (None, Some(false)) => ExprKind::Set(entries.map(|(_, item)| item).collect()),
+            (None, Some(true) | None) => ExprKind::Dict(entries.collect()),
         };
         Ok(self.node(from, kind))
     }
 
-    fn adjacent_strings(&mut self) -> Result<Node> {
+    fn adjacent_strings(&mut self) -> Result<Expr> {
         let (from, mut pieces) = (self.start(), vec![]);
         while let Token::Text(more) = self.peek() {
             pieces.extend(more.iter().cloned());
@@ -322,12 +326,12 @@ impl Parser<'_> {
         self.joined(from, pieces)
     }
 
-    fn joined(&mut self, from: usize, pieces: Vec<Piece>) -> Result<Node> {
+    fn joined(&mut self, from: usize, pieces: Vec<StringPiece>) -> Result<Expr> {
         let (mut parts, mut plain) = (vec![], String::new());
         for piece in pieces {
             match piece {
-                Piece::Text(text) => plain += &text,
-                Piece::Field { expression, conversion, spec } => {
+                StringPiece::Text(text) => plain += &text,
+                StringPiece::Field { expression, conversion, spec } => {
                     let tokens =
                         std::mem::replace(&mut self.tokens, tokens_within(self.text, expression)?);
                     let at = std::mem::take(&mut self.at);
@@ -336,33 +340,36 @@ impl Parser<'_> {
                         return Err(self.unexpected("}"));
                     }
                     (self.tokens, self.at) = (tokens, at);
-                    let field =
-                        Kind::Field { value, conversion, spec: self.joined(from, spec)?.into() };
+                    let field = ExprKind::Field {
+                        value,
+                        conversion,
+                        spec: self.joined(from, spec)?.into(),
+                    };
                     parts.extend(
-                        [Kind::Text(std::mem::take(&mut plain)), field]
+                        [ExprKind::Text(std::mem::take(&mut plain)), field]
                             .map(|kind| self.node(from, kind)),
                     );
                 }
             }
         }
-        let last = self.node(from, Kind::Text(plain));
+        let last = self.node(from, ExprKind::Text(plain));
         if parts.is_empty() {
             return Ok(last);
         }
         parts.push(last);
-        Ok(self.node(from, Kind::Joined(parts)))
+        Ok(self.node(from, ExprKind::Joined(parts)))
     }
 
-    fn slice(&mut self) -> Result<Node> {
+    fn slice(&mut self) -> Result<Expr> {
         let bound = |parser: &mut Self| match parser.ahead(0) {
-            ":" | "," | "]" => Ok(parser.node(parser.start(), Kind::None)),
+            ":" | "," | "]" => Ok(parser.node(parser.start(), ExprKind::None)),
             _ => parser.expression(),
         };
         let from = self.start();
         let start = if self.ahead(0) == ":" { bound(self)? } else { self.expression()? };
         let Some(stop) = self.after(":", bound)? else { return Ok(start) };
-        let step = self.after(":", bound)?.unwrap_or(self.node(self.start(), Kind::None));
-        Ok(self.node(from, Kind::Slice([start, stop, step].into())))
+        let step = self.after(":", bound)?.unwrap_or(self.node(self.start(), ExprKind::None));
+        Ok(self.node(from, ExprKind::Slice([start, stop, step].into())))
     }
 
     /// One item alone, or a tuple.
@@ -370,11 +377,11 @@ impl Parser<'_> {
         &mut self,
         from: usize,
         close: &str,
-        mut item: fn(&mut Self) -> Result<Node>,
-    ) -> Result<Node> {
+        mut item: fn(&mut Self) -> Result<Expr>,
+    ) -> Result<Expr> {
         let (mut items, ends_in_comma) = self.items(close, &mut item)?;
         let is_tuple =
-            ends_in_comma || items.len() != 1 || matches!(items[0].kind, Kind::Starred(_));
-        Ok(if is_tuple { self.node(from, Kind::Tuple(items)) } else { items.remove(0) })
+            ends_in_comma || items.len() != 1 || matches!(items[0].kind, ExprKind::Starred(_));
+        Ok(if is_tuple { self.node(from, ExprKind::Tuple(items)) } else { items.remove(0) })
     }
 }

@@ -6,7 +6,7 @@
 mod expressions;
 mod statements;
 
-use super::syntax::{Kind, Names, Node, Program};
+use super::syntax::{Expr, ExprKind, Names, Program};
 use super::tokens::{Token, Tokens, name_of, tokens};
 use crate::error::{Error, ErrorKind, Result, Span};
 
@@ -64,8 +64,8 @@ impl<'a> Parser<'a> {
         Span { from, to: self.tokens[self.at.saturating_sub(1)].1.to.max(from) }
     }
 
-    fn node(&self, from: usize, kind: Kind) -> Node {
-        Node { kind, span: self.since(from) }
+    fn node(&self, from: usize, kind: ExprKind) -> Expr {
+        Expr { kind, span: self.since(from) }
     }
 
     fn eat(&mut self, wanted: &str) -> bool {
@@ -138,17 +138,17 @@ impl<'a> Parser<'a> {
     }
 
     /// Notes the names that are assigned to, and refuses what cannot be.
-    fn bind(&mut self, target: &Node) -> Result<()> {
+    fn bind(&mut self, target: &Expr) -> Result<()> {
         match &target.kind {
-            Kind::Name(name) => {
+            ExprKind::Name(name) => {
                 self.names.bound.push(name.clone());
                 self.program.assigned.insert(name.clone());
             }
-            Kind::List(items) | Kind::Tuple(items) => {
+            ExprKind::List(items) | ExprKind::Tuple(items) => {
                 items.iter().try_for_each(|item| self.bind(item))?
             }
-            Kind::Starred(inner) => self.bind(inner)?,
-            Kind::Attribute(..) | Kind::Index(..) => {}
+            ExprKind::Starred(inner) => self.bind(inner)?,
+            ExprKind::Attribute(..) | ExprKind::Index(..) => {}
             _ => return Err(Error::new("this cannot be assigned to").within(target.span)),
         }
         Ok(())

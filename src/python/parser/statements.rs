@@ -5,7 +5,8 @@ use std::rc::Rc;
 use super::Parser;
 use crate::error::Result;
 use crate::python::syntax::{
-    Action, Function, Handler, Import, Kind, Node, Parameter, Passed, Passing, Statement,
+    ExceptClause, Expr, ExprKind, FunctionDef, Import, ParameterDef, Passed, Passing, Statement,
+    StatementKind,
 };
 use crate::python::tokens::Token;
 
@@ -46,12 +47,12 @@ impl Parser<'_> {
         if self.clause(indent, word) { self.block(indent) } else { Ok(vec![]) }
     }
 
-    fn compound(&mut self, indent: usize) -> Result<Option<Action>> {
+    fn compound(&mut self, indent: usize) -> Result<Option<StatementKind>> {
         Ok(Some(match self.ahead(0) {
             "@" | "def" | "class" | "async" => {
                 let (name, value) = self.definition(indent)?;
                 self.bind(&name)?;
-                Action::Assign { targets: vec![name], value }
+                StatementKind::Assign { targets: vec![name], value }
             }
             "if" => {
                 self.at += 1;
@@ -59,18 +60,27 @@ impl Parser<'_> {
                 while branches.is_empty() || self.clause(indent, "elif") {
                     branches.push((self.expression()?, self.block(indent)?));
                 }
-                Action::If { branches, otherwise: self.optional_block(indent, "else")? }
+                StatementKind::If { branches, otherwise: self.optional_block(indent, "else")? }
             }
             "while" => {
                 self.at += 1;
                 let (condition, body) = (self.expression()?, self.block(indent)?);
-                Action::While { condition, body, otherwise: self.optional_block(indent, "else")? }
+                StatementKind::While {
+                    condition,
+                    body,
+                    otherwise: self.optional_block(indent, "else")?,
+                }
             }
             "for" => {
                 self.at += 1;
                 let (target, items, body) =
                     (self.loop_target()?, self.expressions()?, self.block(indent)?);
-                Action::For { target, items, body, otherwise: self.optional_block(indent, "else")? }
+                StatementKind::For {
+                    target,
+                    items,
+                    body,
+                    otherwise: self.optional_block(indent, "else")?,
+                }
             }
             "with" => {
                 self.at += 1;
@@ -82,7 +92,7 @@ impl Parser<'_> {
                 self.attempt(indent)?
             }
             "match" if self.is_header() => {
-                Action::Evaluate(self.passed_over(indent, "match statements"))
+                StatementKind::Evaluate(self.passed_over(indent, "match statements"))
             }
             _ => return Ok(None),
         }))
@@ -96,18 +106,18 @@ impl Parser<'_> {
         line.last().is_some_and(|(token, _)| *token == Token::Symbol(":"))
     }
 
-    fn passed_over(&mut self, indent: usize, what: &'static str) -> Node {
+    fn passed_over(&mut self, indent: usize, what: &'static str) -> Expr {
         let span = self.tokens[self.at].1;
         while !matches!(*self.peek(), Token::Line(own) if own <= indent)
             && *self.peek() != Token::End
         {
             self.at += 1;
         }
-        Node { kind: Kind::Unmodelled(what), span }
+        Expr { kind: ExprKind::Unmodelled(what), span }
     }
 
     /// A function's or a class's name, and its value under its decorators.
-    fn definition(&mut self, indent: usize) -> Result<(Node, Node)> {
+    fn definition(&mut self, indent: usize) -> Result<(Expr, Expr)> {
         let from = self.start();
         if self.eat("@") {
             let decorator = self.expression()?;
@@ -118,18 +128,21 @@ impl Parser<'_> {
             let ((name, value), span) =
                 (self.nested(|parser| parser.definition(indent))?, decorator.span);
             let passed = vec![Passed { keyword: String::new(), value, span }];
-            return Ok((name, Node { kind: Kind::Call(decorator.into(), passed), span }));
+            return Ok((name, Expr { kind: ExprKind::Call(decorator.into(), passed), span }));
         }
         let (is_async, is_class) = (self.eat("async"), self.eat("class"));
         if !is_class {
             self.expect("def")?;
         }
         let name = self.word()?;
-        let target = self.node(from, Kind::Name(name.clone()));
+        let target = self.node(from, ExprKind::Name(name.clone()));
         let kind = if is_class {
             let bases = self.after("(", Self::arguments)?.unwrap_or_default();
             let (body, names) = self.scoped(|parser| parser.block(indent))?;
-            Kind::Class(Rc::new(Function { name, body, names, ..Function::default() }), bases)
+            ExprKind::Class(
+                Rc::new(FunctionDef { name, body, names, ..FunctionDef::default() }),
+                bases,
+            )
         } else {
             self.expect("(")?;
             let parameters = self.parameters(")")?;
@@ -139,17 +152,23 @@ impl Parser<'_> {
                     return parser.block(indent);
                 }
                 let refusal = parser.passed_over(indent, "async functions");
-                Ok(vec![Statement { span: refusal.span, action: Action::Evaluate(refusal) }])
+                Ok(vec![Statement { span: refusal.span, action: StatementKind::Evaluate(refusal) }])
             })?;
-            Kind::Function(Rc::new(Function { name, parameters, body, names, gathers: None }))
+            ExprKind::Function(Rc::new(FunctionDef {
+                name,
+                parameters,
+                body,
+                names,
+                gathers: None,
+            }))
         };
         let span = target.span;
-        Ok((target, Node { kind, span }))
+        Ok((target, Expr { kind, span }))
     }
 
     /// Parses parameters, up to the `)` of a function or the `:` of a lambda.
-    pub(super) fn parameters(&mut self, close: &str) -> Result<Vec<Parameter>> {
-        let (mut parameters, mut usual) = (Vec::<Parameter>::new(), Passing::Either);
+    pub(super) fn parameters(&mut self, close: &str) -> Result<Vec<ParameterDef>> {
+        let (mut parameters, mut usual) = (Vec::<ParameterDef>::new(), Passing::Either);
         self.items(close, &mut |parser| {
             if parser.eat("/") {
                 parameters.iter_mut().for_each(|parameter| parameter.passing = Passing::ByPosition);
@@ -183,7 +202,7 @@ impl Parser<'_> {
                 )));
             }
             parser.program.assigned.insert(name.clone());
-            parameters.push(Parameter { name, passing, annotation, default });
+            parameters.push(ParameterDef { name, passing, annotation, default });
             Ok(())
         })?;
         Ok(parameters)
@@ -211,7 +230,7 @@ impl Parser<'_> {
         }
     }
 
-    fn with(&mut self, indent: usize) -> Result<Action> {
+    fn with(&mut self, indent: usize) -> Result<StatementKind> {
         let from = self.start();
         let (manager, target) = (self.expression()?, self.after("as", Self::postfix)?);
         target.iter().try_for_each(|target| self.bind(target))?;
@@ -222,10 +241,10 @@ impl Parser<'_> {
             }],
             false => self.block(indent)?,
         };
-        Ok(Action::With { manager, target, body })
+        Ok(StatementKind::With { manager, target, body })
     }
 
-    fn attempt(&mut self, indent: usize) -> Result<Action> {
+    fn attempt(&mut self, indent: usize) -> Result<StatementKind> {
         let (body, mut handlers) = (self.block(indent)?, vec![]);
         while self.clause(indent, "except") {
             if self.ahead(0) == "*" {
@@ -235,14 +254,14 @@ impl Parser<'_> {
             let class = (self.ahead(0) != ":").then(|| self.expression()).transpose()?;
             let name = self.after("as", Self::word)?;
             self.names.bound.extend(name.clone());
-            handlers.push(Handler { class, name, body: self.block(indent)? });
+            handlers.push(ExceptClause { class, name, body: self.block(indent)? });
         }
         let (otherwise, finally) =
             (self.optional_block(indent, "else")?, self.optional_block(indent, "finally")?);
         if handlers.is_empty() && finally.is_empty() {
             return Err(self.unexpected("except or finally"));
         }
-        Ok(Action::Try { body, handlers, otherwise, finally })
+        Ok(StatementKind::Try { body, handlers, otherwise, finally })
     }
 
     fn simple_line(&mut self) -> Result<Vec<Statement>> {
@@ -259,36 +278,40 @@ impl Parser<'_> {
         }
     }
 
-    fn simple(&mut self) -> Result<Action> {
+    fn simple(&mut self) -> Result<StatementKind> {
         let (from, word) = (self.start(), self.ahead(0));
         self.at += 1;
         Ok(match word {
-            "pass" => Action::Pass,
-            "break" => Action::Break,
-            "continue" => Action::Continue,
-            "return" if self.ends_statement() => Action::Return(self.node(from, Kind::None)),
-            "return" => Action::Return(self.expressions()?),
-            "raise" if self.ends_statement() => Action::Raise(None),
+            "pass" => StatementKind::Pass,
+            "break" => StatementKind::Break,
+            "continue" => StatementKind::Continue,
+            "return" if self.ends_statement() => {
+                StatementKind::Return(self.node(from, ExprKind::None))
+            }
+            "return" => StatementKind::Return(self.expressions()?),
+            "raise" if self.ends_statement() => StatementKind::Raise(None),
             "raise" => {
                 let exception = self.expression()?;
                 self.after("from", Self::expression)?;
-                Action::Raise(Some(exception))
+                StatementKind::Raise(Some(exception))
             }
-            "assert" => Action::Assert(self.expression()?, self.after(",", Self::expression)?),
+            "assert" => {
+                StatementKind::Assert(self.expression()?, self.after(",", Self::expression)?)
+            }
             "del" => {
                 let target = self.expressions()?;
                 self.bind(&target)?;
-                Action::Delete(target)
+                StatementKind::Delete(target)
             }
             "global" | "nonlocal" => loop {
                 let name = self.word()?;
                 if word == "global" { &mut self.names.global } else { &mut self.names.nonlocal }
                     .push(name);
                 if !self.eat(",") {
-                    return Ok(Action::Pass);
+                    return Ok(StatementKind::Pass);
                 }
             },
-            "import" => Action::Import(self.imports(None)?),
+            "import" => StatementKind::Import(self.imports(None)?),
             "from" => {
                 let mut module = String::new();
                 while self.eat(".") || self.eat("...") {
@@ -298,25 +321,25 @@ impl Parser<'_> {
                     module += &self.dotted()?;
                 }
                 self.expect("import")?;
-                Action::Import(self.imports(Some(&module))?)
+                StatementKind::Import(self.imports(Some(&module))?)
             }
             "yield" if self.eat("from") => {
                 let (items, item) =
-                    (self.expression()?, self.node(from, Kind::Name(".item".into())));
+                    (self.expression()?, self.node(from, ExprKind::Name(".item".into())));
                 self.bind(&item)?;
                 self.names.yields = true;
                 let [sent, none, refusal] = [
-                    Kind::Yield(item.clone().into()),
-                    Kind::None,
-                    Kind::Unmodelled("values that are sent through yield from"),
+                    ExprKind::Yield(item.clone().into()),
+                    ExprKind::None,
+                    ExprKind::Unmodelled("values that are sent through yield from"),
                 ]
                 .map(|kind| self.node(from, kind));
                 let is_sent =
-                    self.node(from, Kind::Comparison(sent.into(), vec![("is not", none)]));
-                let action = Action::Evaluate(
-                    self.node(from, Kind::Binary("and", [is_sent, refusal].into())),
+                    self.node(from, ExprKind::Comparison(sent.into(), vec![("is not", none)]));
+                let action = StatementKind::Evaluate(
+                    self.node(from, ExprKind::Binary("and", [is_sent, refusal].into())),
                 );
-                Action::For {
+                StatementKind::For {
                     target: item,
                     items,
                     body: vec![Statement { action, span: self.since(from) }],
@@ -364,18 +387,18 @@ impl Parser<'_> {
         Ok(imports)
     }
 
-    fn assignment(&mut self) -> Result<Action> {
+    fn assignment(&mut self) -> Result<StatementKind> {
         let (mut value, mut targets) = (self.expressions()?, vec![]);
         if let Token::Symbol(sign) = *self.peek()
             && let Some(symbol) = sign.strip_suffix('=').filter(|symbol| !symbol.is_empty())
         {
             self.at += 1;
             self.bind(&value)?;
-            return Ok(Action::Update { target: value, symbol, value: self.expressions()? });
+            return Ok(StatementKind::Update { target: value, symbol, value: self.expressions()? });
         }
         if let Some(annotation) = self.after(":", Self::expression)? {
             self.bind(&value)?;
-            return Ok(Action::Annotate {
+            return Ok(StatementKind::Annotate {
                 target: value,
                 annotation: annotation.span,
                 value: self.after("=", Self::expressions)?,
@@ -386,9 +409,9 @@ impl Parser<'_> {
             targets.push(std::mem::replace(&mut value, self.expressions()?));
         }
         Ok(if targets.is_empty() {
-            Action::Evaluate(value)
+            StatementKind::Evaluate(value)
         } else {
-            Action::Assign { targets, value }
+            StatementKind::Assign { targets, value }
         })
     }
 }

@@ -6,7 +6,7 @@ use super::Run;
 use crate::error::{At, Result};
 use crate::scene::cancelling::Cancelling;
 use crate::scene::plan::check_budget;
-use crate::scene::{Reach, Upstream, UpstreamPick};
+use crate::scene::{GradientReach, Upstream, UpstreamPick};
 use crate::tensor::{Tensor, Whole, shape};
 
 impl Run {
@@ -61,7 +61,7 @@ impl Run {
         self.backward(self.topology().result(step))
     }
 
-    pub(crate) fn reach(&self, id: usize) -> &Reach {
+    pub(crate) fn reach(&self, id: usize) -> &GradientReach {
         &self.reach[id]
     }
 

@@ -12,7 +12,7 @@ use once_cell::unsync::OnceCell;
 
 use super::cancelling::Cancelling;
 use super::sharded::OnMesh;
-use super::{Origin, Plan, Program, Reach, Scene, Source, Titles, Topology, backprop};
+use super::{GradientReach, LoweredScene, Origin, Plan, Scene, Source, Titles, Topology, backprop};
 use crate::error::{Result, refuse};
 use crate::ops::{Op, Operand, Step};
 use crate::progress::{self, Progress};
@@ -27,12 +27,12 @@ pub struct Run {
     plan: Plan,
     /// These three lists are indexed by a tensor's id.
     values: Vec<Tensor>,
-    reach: Vec<Reach>,
+    reach: Vec<GradientReach>,
     lazy: Vec<Lazy>,
     titles: OnceCell<Titles>,
     cancelling: OnceCell<Option<Cancelling>>,
-    forward_program: OnceCell<Program>,
-    full_program: OnceCell<Program>,
+    forward_program: OnceCell<LoweredScene>,
+    full_program: OnceCell<LoweredScene>,
     pub(super) on_mesh: OnMesh,
     bytes: Cell<u64>,
 }

@@ -5,7 +5,7 @@ use once_cell::unsync::OnceCell;
 use super::Run;
 use crate::error::{Result, refuse};
 use crate::lowering::{Aspect, Evaluator, Graph, Tally, Traffic, View};
-use crate::scene::Program;
+use crate::scene::LoweredScene;
 use crate::scene::plan::check_budget;
 use crate::tensor::{DType, Signature, Tensor};
 
@@ -43,7 +43,7 @@ impl Run {
                 self.topology().names[k]
             );
         };
-        let Program { graph, values, forward, .. } = self.forward_program()?;
+        let LoweredScene { graph, values, forward, .. } = self.forward_program()?;
         let inputs =
             self.topology().inputs[step].iter().map(|&id| (values[id], self.values[id].clone()));
         let inputs = Evaluator::new(graph, Aspect::Values).knowing(inputs);
@@ -74,7 +74,7 @@ impl Run {
     fn cached_layout(
         &self,
         slot: &OnceCell<Tensor>,
-        program: &Program,
+        program: &LoweredScene,
         view: View,
     ) -> Result<Tensor> {
         if slot.get().is_none() {
@@ -88,18 +88,18 @@ impl Run {
         })
     }
 
-    fn lower(&self) -> Result<Program> {
-        Program::new(&self.plan, self.titles(), Graph::new(self.scene.target))
+    fn lower(&self) -> Result<LoweredScene> {
+        LoweredScene::new(&self.plan, self.titles(), Graph::new(self.scene.target))
     }
 
-    fn forward_program(&self) -> Result<&Program> {
+    fn forward_program(&self) -> Result<&LoweredScene> {
         self.full_program
             .get()
             .map_or_else(|| self.forward_program.get_or_try_init(|| self.lower()), Ok)
     }
 
     /// The scene lowered both ways, as far back as the rules allow.
-    pub(crate) fn full_program(&self) -> Result<&Program> {
+    pub(crate) fn full_program(&self) -> Result<&LoweredScene> {
         self.full_program.get_or_try_init(|| {
             self.lower()?.with_gradients(&self.plan, self.titles(), &self.reach)
         })

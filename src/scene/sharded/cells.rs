@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use super::{Making, MeshPlan, Role, Sharded};
+use super::{Making, MeshPlan, OperandRole, Sharded};
 use crate::error::{Result, refuse};
 use crate::kernels::from_bits;
 use crate::limits::{MAX_RUNNING_DEVICES, MAX_SHARD_WORK};
@@ -165,17 +165,22 @@ impl<'a> Work<'a> {
     }
 
     /// Runs the step on one device. With a slot, it returns that input's gradient instead.
-    fn on(&self, device: usize, slot: Option<usize>, held: &[(Role, &Tensor)]) -> Result<Tensor> {
+    fn on(
+        &self,
+        device: usize,
+        slot: Option<usize>,
+        held: &[(OperandRole, &Tensor)],
+    ) -> Result<Tensor> {
         let Self { labelling, choice, mesh, op, .. } = self;
         let is_in_place = matches!(labelling.on_shards, OnShards::InPlace);
         let block =
             |read| choice.needed(labelling.axes(read)).block(&self.whole(read).shape, mesh, device);
         let summed = choice.made(&labelling.result).partial;
         // What the formula does not read is not sent, and zeros stand in for it.
-        let operand = |role: Role| {
+        let operand = |role: OperandRole| {
             let is_left_out = slot.is_none()
                 && mesh.part(device, &summed) > 0
-                && labelling.addend.is_some_and(|own| role == Role::Read(Read::Input(own)));
+                && labelling.addend.is_some_and(|own| role == OperandRole::Read(Read::Input(own)));
             let shard = held
                 .iter()
                 .find(|(own, _)| *own == role && !is_left_out)
@@ -188,7 +193,7 @@ impl<'a> Work<'a> {
             }
         };
         let inputs: Vec<_> = (0..self.inputs.len())
-            .map(|slot| operand(Role::Read(Read::Input(slot))))
+            .map(|slot| operand(OperandRole::Read(Read::Input(slot))))
             .try_collect()?;
         let made = match slot {
             None => op.forward(&inputs)?,
@@ -201,9 +206,9 @@ impl<'a> Work<'a> {
                 let y = if has_operands {
                     op.forward(&inputs)?
                 } else {
-                    operand(Role::Read(Read::Result))?
+                    operand(OperandRole::Read(Read::Result))?
                 };
-                op.backward(slot, &inputs, &y, &operand(Role::Gradient)?)?
+                op.backward(slot, &inputs, &y, &operand(OperandRole::Gradient)?)?
             }
         };
         let made = if is_in_place {

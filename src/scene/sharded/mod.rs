@@ -8,7 +8,7 @@ mod tests;
 
 use serde::Serialize;
 
-pub(crate) use self::plan::{Making, MeshPlan, Role, Sharded};
+pub(crate) use self::plan::{Making, MeshPlan, OperandRole, Sharded};
 use super::Run;
 use crate::error::{Result, refuse};
 use crate::mesh::{Collective, Mesh};

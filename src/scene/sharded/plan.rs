@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Direction;
-use crate::mesh::choice::{Choice, Labelled};
+use crate::mesh::choice::{Choice, LabelledTensor};
 use crate::mesh::moves::moves;
 use crate::mesh::{Layout, Mesh, Move, Sharding};
 use crate::ops::{Labelling, Read};
@@ -34,7 +34,12 @@ pub enum Making {
     /// The devices start with it: an input, the upstream gradient, or a gradient of zeros.
     Given,
     /// Each device runs a step on its shards. With a slot, it works out that input's gradient.
-    Computed { step: usize, slot: Option<usize>, choice: Choice, operands: Vec<(Role, usize)> },
+    Computed {
+        step: usize,
+        slot: Option<usize>,
+        choice: Choice,
+        operands: Vec<(OperandRole, usize)>,
+    },
     /// It is `source` after one move. `purpose` is the computation that reads it, unless it is on
     /// its way to being stored.
     Moved { source: usize, by: Move, pass: Direction, step: usize, purpose: Option<usize> },
@@ -43,13 +48,13 @@ pub enum Making {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum OperandRole {
     /// The gradient that arrives at the step's result.
     Gradient,
     Read(Read),
 }
 
-impl Role {
+impl OperandRole {
     /// The tensor whose axis labels this operand has.
     pub fn like(self) -> Read {
         if let Self::Read(read) = self { read } else { Read::Result }
@@ -220,21 +225,21 @@ impl Planner<'_> {
             Read::Result => run.topology().result(step),
         };
         let roles = match slot {
-            None => {
-                (0..labelling.inputs.len()).map(|slot| Role::Read(Read::Input(slot))).collect_vec()
-            }
-            Some(slot) => [Role::Gradient]
+            None => (0..labelling.inputs.len())
+                .map(|slot| OperandRole::Read(Read::Input(slot)))
+                .collect_vec(),
+            Some(slot) => [OperandRole::Gradient]
                 .into_iter()
-                .chain(labelling.reads[slot].iter().copied().map(Role::Read))
+                .chain(labelling.reads[slot].iter().copied().map(OperandRole::Read))
                 .collect(),
         };
-        let stored = |role: Role| match role {
-            Role::Gradient => self.plan.gradients[id_of(Read::Result)]
+        let stored = |role: OperandRole| match role {
+            OperandRole::Gradient => self.plan.gradients[id_of(Read::Result)]
                 .expect("a gradient is whole before it is read"),
-            Role::Read(read) => self.plan.values[id_of(read)],
+            OperandRole::Read(read) => self.plan.values[id_of(read)],
         };
         let stored = roles.into_iter().map(|role| (role, stored(role))).collect_vec();
-        let labelled = |read, sharding| Labelled {
+        let labelled = |read, sharding| LabelledTensor {
             axes: labelling.axes(read),
             shape: run.plan().operands[id_of(read)].shape(),
             sharding,

@@ -1,6 +1,6 @@
 //! Says in a sentence why a collective is needed.
 
-use super::{Making, MeshPlan, Role, Sharded};
+use super::{Making, MeshPlan, OperandRole, Sharded};
 use crate::mesh::Move;
 use crate::ops::Read;
 use crate::scene::Run;
@@ -73,7 +73,7 @@ impl Run {
         let role = operands
             .iter()
             .find(|(_, own)| is_it(&plan.all[*own]))
-            .map_or(Role::Gradient, |own| own.0);
+            .map_or(OperandRole::Gradient, |own| own.0);
         let (result, made) = (
             self.title_of_sharded(&plan.all[purpose]),
             labelling.axes(slot.map_or(Read::Result, Read::Input)),

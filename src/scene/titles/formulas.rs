@@ -5,14 +5,14 @@ use itertools::Itertools;
 use super::phrase::Phrase;
 use crate::error::Span;
 use crate::ops::Step;
-use crate::python::syntax::{Kind, Node, Passed, Program};
+use crate::python::syntax::{Expr, ExprKind, Passed, Program};
 use crate::script::usual_names;
 
 /// Deeper parts of an expression would have no room in a title.
 const MAX_DEPTH: usize = 6;
 
 /// The phrase for an expression, without `self.` and the libraries' modules.
-pub fn of_expression(node: &Node, program: &Program, code: &str) -> Phrase {
+pub fn of_expression(node: &Expr, program: &Program, code: &str) -> Phrase {
     Writer { program, code }.phrase(node, 0)
 }
 
@@ -22,20 +22,20 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn phrase(&self, node: &Node, depth: usize) -> Phrase {
-        let inner = |node: &Node| self.phrase(node, depth + 1);
+    fn phrase(&self, node: &Expr, depth: usize) -> Phrase {
+        let inner = |node: &Expr| self.phrase(node, depth + 1);
         match &node.kind {
             _ if depth > MAX_DEPTH => Phrase::gap(),
-            Kind::Name(name) => Phrase::name(name),
-            Kind::Number(_) => Phrase::name(node.span.of(self.code)),
-            Kind::Attribute(owner, name) if self.is_understood(owner) => Phrase::name(name),
-            Kind::Attribute(owner, name) => inner(owner).attribute(name),
-            Kind::Index(owner, _) => {
+            ExprKind::Name(name) => Phrase::name(name),
+            ExprKind::Number(_) => Phrase::name(node.span.of(self.code)),
+            ExprKind::Attribute(owner, name) if self.is_understood(owner) => Phrase::name(name),
+            ExprKind::Attribute(owner, name) => inner(owner).attribute(name),
+            ExprKind::Index(owner, _) => {
                 let rest = Span { from: owner.span.to, ..node.span }.of(self.code);
                 let inside = rest.split_once('[').and_then(|(_, rest)| rest.rsplit_once(']'));
                 inner(owner).index(&Phrase::literal(inside.map_or("", |(inside, _)| inside)))
             }
-            Kind::Call(callee, passed) => {
+            ExprKind::Call(callee, passed) => {
                 let argument = |Passed { keyword, value, .. }: &Passed| match &keyword[..] {
                     "" => inner(value),
                     "**" => Phrase::gap(),
@@ -43,25 +43,27 @@ impl Writer<'_> {
                 };
                 let arguments = passed.iter().map(argument).collect_vec();
                 match &callee.kind {
-                    Kind::Attribute(owner, name) if !self.is_understood(owner) => {
+                    ExprKind::Attribute(owner, name) if !self.is_understood(owner) => {
                         inner(owner).method(name, &arguments)
                     }
                     _ => Phrase::call(&inner(callee).title().cell(&[]), &arguments),
                 }
             }
-            Kind::List(items) => Phrase::list(['[', ']'], &items.iter().map(inner).collect_vec()),
-            Kind::Tuple(items) if items.len() > 1 => {
+            ExprKind::List(items) => {
+                Phrase::list(['[', ']'], &items.iter().map(inner).collect_vec())
+            }
+            ExprKind::Tuple(items) if items.len() > 1 => {
                 Phrase::list(['(', ')'], &items.iter().map(inner).collect_vec())
             }
-            Kind::Unary(sign @ ("-" | "+" | "~"), operand) => inner(operand).after(sign),
-            Kind::Binary(sign, sides) => {
+            ExprKind::Unary(sign @ ("-" | "+" | "~"), operand) => inner(operand).after(sign),
+            ExprKind::Binary(sign, sides) => {
                 Phrase::between(sign, &inner(&sides[0]), &inner(&sides[1]))
             }
-            Kind::Comparison(left, rest) if rest.len() == 1 => {
+            ExprKind::Comparison(left, rest) if rest.len() == 1 => {
                 Phrase::between(rest[0].0, &inner(left), &inner(&rest[0].1))
             }
-            Kind::Named(name, _) => Phrase::name(name),
-            Kind::None | Kind::Text(_) | Kind::Starred(_) => {
+            ExprKind::Named(name, _) => Phrase::name(name),
+            ExprKind::None | ExprKind::Text(_) | ExprKind::Starred(_) => {
                 Phrase::literal(node.span.of(self.code))
             }
             _ => Phrase::gap(),
@@ -69,15 +71,17 @@ impl Writer<'_> {
     }
 
     /// Whether it is `self`, or a module such as `np` or `torch.nn.functional`.
-    fn is_understood(&self, node: &Node) -> bool {
+    fn is_understood(&self, node: &Expr) -> bool {
         match &node.kind {
-            Kind::Name(name) if self.program.assigned.contains(name) => name == "self",
-            Kind::Name(name) => {
+            ExprKind::Name(name) if self.program.assigned.contains(name) => name == "self",
+            ExprKind::Name(name) => {
                 name == "self"
                     || self.program.imported.iter().any(|(own, _)| own == name)
                     || usual_names().iter().any(|(own, _)| own == name)
             }
-            Kind::Attribute(owner, _) => owner.name() != Some("self") && self.is_understood(owner),
+            ExprKind::Attribute(owner, _) => {
+                owner.name() != Some("self") && self.is_understood(owner)
+            }
             _ => false,
         }
     }

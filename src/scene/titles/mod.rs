@@ -28,12 +28,12 @@ impl Titles {
             Origin::Number(number) => Phrase::name(&significant(number.to_f64(), 3)),
             _ => Phrase::name(name),
         };
-        let mut draft = Draft {
+        let mut draft = TitleDraft {
             scene,
             topology,
             titles: names().map(|name| Title::word(name)).collect(),
             phrases: names().zip(&topology.origins).map(phrase).collect(),
-            made: vec![Made::default(); topology.names.len()],
+            made: vec![Birth::default(); topology.names.len()],
         };
         match &scene.script {
             Some(script) => of_code::write(script, &mut draft),
@@ -55,17 +55,17 @@ impl Titles {
 }
 
 /// The titles before equal ones are told apart. Each list is indexed by id.
-struct Draft<'a> {
+struct TitleDraft<'a> {
     scene: &'a Scene,
     topology: &'a Topology,
     titles: Vec<Title>,
     /// How each tensor is written inside another's title.
     phrases: Vec<Phrase>,
-    made: Vec<Made>,
+    made: Vec<Birth>,
 }
 
 #[derive(Clone, Default)]
-struct Made {
+struct Birth {
     /// Where in the code it was made. `position` is its number in the run.
     span: Option<Span>,
     position: usize,
@@ -73,13 +73,13 @@ struct Made {
     is_named: bool,
 }
 
-impl Made {
+impl Birth {
     fn at(span: Span, clue: &Clue) -> Self {
         Self { span: Some(span), position: clue.position, is_named: false }
     }
 }
 
-impl Draft<'_> {
+impl TitleDraft<'_> {
     fn name(&mut self, id: usize, title: Title) {
         (self.phrases[id], self.made[id].is_named) = (Phrase::of(&title), true);
         self.titles[id] = title;

@@ -6,10 +6,10 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::phrase::{GAP, Phrase};
-use super::{Draft, Made, formulas};
+use super::{Birth, TitleDraft, formulas};
 use crate::error::Span;
 use crate::ops::Step;
-use crate::python::{self, Part};
+use crate::python::{self, TreePart};
 use crate::scene::Topology;
 use crate::script::{Clue, Occasion, OccasionKind, Script};
 use crate::writing::{Title, dots};
@@ -18,11 +18,12 @@ use crate::writing::{Title, dots};
 /// variable out.
 const LONGEST_WITH_ROOT: usize = 20;
 
-pub fn write(script: &Script, draft: &mut Draft) {
+pub fn write(script: &Script, draft: &mut TitleDraft) {
     let topology = draft.topology;
     let program = python::parse(&script.code).unwrap_or_default();
-    let parts = program.statements.iter().flat_map(|own| Part::Statement(own).walk());
-    let nodes: FxHashMap<_, _> = parts.filter_map(Part::node).map(|own| (own.span, own)).collect();
+    let parts = program.statements.iter().flat_map(|own| TreePart::Statement(own).walk());
+    let nodes: FxHashMap<_, _> =
+        parts.filter_map(TreePart::node).map(|own| (own.span, own)).collect();
     let values: FxHashSet<_> = script.expressions.iter().map(|(span, own)| (*span, own)).collect();
     let mut written = FxHashMap::default();
     let mut expression = |span: Span, id: usize| {
@@ -34,7 +35,7 @@ pub fn write(script: &Script, draft: &mut Draft) {
     let holders = Holders::new(script);
     for input in &script.inputs {
         let (id, clue) = (topology.find(&input.name).unwrap_or(0), &script.clues[&input.name]);
-        draft.made[id] = Made::at(input.span, clue);
+        draft.made[id] = Birth::at(input.span, clue);
         // A weight and its update are `w` and `w′`, even if the same line made both.
         draft.made[id].span.take_if(|_| script.weights.iter().any(|(name, _)| *name == input.name));
         match holders.of(clue, true) {
@@ -48,7 +49,7 @@ pub fn write(script: &Script, draft: &mut Draft) {
     for (k, step) in script.steps.iter().enumerate() {
         let (id, clue) = (topology.result(k), &script.clues[&step.name]);
         let layer = |scope: usize| holders.shortened(&script.scopes[scope].name);
-        draft.made[id] = Made::at(step.span, clue);
+        draft.made[id] = Birth::at(step.span, clue);
         let mut within = step.scope;
         if let Some(path) = holders.of(clue, false) {
             let around = std::iter::successors(step.scope, |&own| script.scopes[own].parent);
@@ -98,7 +99,7 @@ fn call_around(script: &Script, k: usize) -> Option<&str> {
 }
 
 /// Whether a step's formula has left something out and names no operand, as `where(~…, …)` does.
-fn says_nothing(draft: &Draft, k: usize) -> bool {
+fn says_nothing(draft: &TitleDraft, k: usize) -> bool {
     let topology = draft.topology;
     let is_named = |&id: &usize| !topology.is_number(id) && draft.phrases[id].is_name();
     draft.titles[topology.result(k)].whole.contains(GAP) && !topology.inputs[k].iter().any(is_named)

@@ -16,11 +16,11 @@ pub struct Phrase {
     /// The fullest wording that fits, and the shortest that still says something.
     best: String,
     least: String,
-    kind: Kind,
+    kind: PhraseKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Kind {
+enum PhraseKind {
     /// A variable, a path or a number.
     Name,
     /// A phrase that ends in a bracket, and needs no more around it.
@@ -31,7 +31,7 @@ enum Kind {
 
 impl Phrase {
     pub fn name(text: &str) -> Self {
-        Self { best: text.into(), least: text.into(), kind: Kind::Name }
+        Self { best: text.into(), least: text.into(), kind: PhraseKind::Name }
     }
 
     pub fn gap() -> Self {
@@ -41,21 +41,21 @@ impl Phrase {
     /// Text that is given whole or not at all.
     pub fn literal(text: &str) -> Self {
         let line = Some(text.into()).filter(|_| !text.contains(char::is_control));
-        Self::choose(line, GAP.into(), Kind::Closed)
+        Self::choose(line, GAP.into(), PhraseKind::Closed)
     }
 
     pub fn of(title: &Title) -> Self {
         match title.is_compound {
-            true => Self::choose([title.brief.clone()], GAP.into(), Kind::Open("of")),
+            true => Self::choose([title.brief.clone()], GAP.into(), PhraseKind::Open("of")),
             false => Self::name(&title.brief),
         }
     }
 
     fn closed(text: String) -> Self {
-        Self { best: text.clone(), least: text, kind: Kind::Closed }
+        Self { best: text.clone(), least: text, kind: PhraseKind::Closed }
     }
 
-    fn choose(wordings: impl IntoIterator<Item = String>, least: String, kind: Kind) -> Self {
+    fn choose(wordings: impl IntoIterator<Item = String>, least: String, kind: PhraseKind) -> Self {
         let best = wordings.into_iter().find(|text| fits(text)).unwrap_or(least.clone());
         Self { best, least, kind }
     }
@@ -65,7 +65,7 @@ impl Phrase {
     }
 
     pub fn is_name(&self) -> bool {
-        self.kind == Kind::Name
+        self.kind == PhraseKind::Name
     }
 
     /// Shortens a phrase for use in a later tensor's title, so that titles do not nest ever deeper.
@@ -77,13 +77,13 @@ impl Phrase {
     }
 
     pub fn title(&self) -> Title {
-        Title { is_compound: matches!(self.kind, Kind::Open(_)), ..Title::word(&self.best) }
+        Title { is_compound: matches!(self.kind, PhraseKind::Open(_)), ..Title::word(&self.best) }
     }
 
     /// Its two wordings, in brackets if `needs_brackets` says so of its sign.
     fn operand(&self, needs_brackets: impl Fn(&str) -> bool) -> [String; 2] {
         [&self.best, &self.least].map(|text| match self.kind {
-            Kind::Open(sign) if text != GAP && needs_brackets(sign) => format!("({text})"),
+            PhraseKind::Open(sign) if text != GAP && needs_brackets(sign) => format!("({text})"),
             _ => text.clone(),
         })
     }
@@ -92,17 +92,21 @@ impl Phrase {
     pub fn call(callee: &str, arguments: &[Self]) -> Self {
         let called = |inner: &str| format!("{callee}({inner})");
         let least = called(if arguments.is_empty() { "" } else { GAP });
-        Self::choose(listings(arguments).iter().map(|inner| called(inner)), least, Kind::Closed)
+        Self::choose(
+            listings(arguments).iter().map(|inner| called(inner)),
+            least,
+            PhraseKind::Closed,
+        )
     }
 
     pub fn method(&self, name: &str, arguments: &[Self]) -> Self {
         let owners = self.operand(|_| true).into_iter().filter(|owner| owner != GAP);
         let wordings = owners.map(|owner| Self::call(&format!("{owner}.{name}"), arguments).best);
-        Self::choose(wordings, format!("{name}({GAP})"), Kind::Closed)
+        Self::choose(wordings, format!("{name}({GAP})"), PhraseKind::Closed)
     }
 
     pub fn attribute(&self, name: &str) -> Self {
-        self.followed_by(&[format!(".{name}")], self.kind == Kind::Name)
+        self.followed_by(&[format!(".{name}")], self.kind == PhraseKind::Name)
     }
 
     pub fn index(&self, index: &Self) -> Self {
@@ -115,7 +119,7 @@ impl Phrase {
         let least = format!("{}{}", owners[1], ends[ends.len() - 1]);
         let wordings =
             owners.iter().cartesian_product(ends).map(|(own, end)| format!("{own}{end}"));
-        Self::choose(wordings, least, if is_name { Kind::Name } else { Kind::Closed })
+        Self::choose(wordings, least, if is_name { PhraseKind::Name } else { PhraseKind::Closed })
     }
 
     /// `dim=-1`
@@ -125,12 +129,12 @@ impl Phrase {
 
     pub fn list([open, close]: [char; 2], items: &[Self]) -> Self {
         let wordings = listings(items).into_iter().map(|inner| format!("{open}{inner}{close}"));
-        Self::choose(wordings, format!("{open}{GAP}{close}"), Kind::Closed)
+        Self::choose(wordings, format!("{open}{GAP}{close}"), PhraseKind::Closed)
     }
 
     pub fn after(&self, sign: &str) -> Self {
         let [best, least] = self.operand(|_| true).map(|own| format!("{sign}{own}"));
-        Self::choose([best], least, Kind::Open(""))
+        Self::choose([best], least, PhraseKind::Open(""))
     }
 
     /// Joins two phrases with an operator. If only one side has room, a name is kept. Of two names
@@ -143,11 +147,12 @@ impl Phrase {
         let joined = |a: &str, b: &str| format!("{a} {sign} {b}");
         let both = lefts.iter().cartesian_product(&rights).map(|(a, b)| joined(a, b));
         let is_word = right.best.starts_with(char::is_alphabetic);
-        let one = match right.kind == Kind::Name && is_word || left.is_gap() {
+        let one = match right.kind == PhraseKind::Name && is_word || left.is_gap() {
             true => rights.each_ref().map(|own| joined(GAP, own)),
             false => lefts.each_ref().map(|own| joined(own, GAP)),
         };
-        let phrase = Self::choose(both.chain([one[0].clone()]), one[1].clone(), Kind::Open(sign));
+        let phrase =
+            Self::choose(both.chain([one[0].clone()]), one[1].clone(), PhraseKind::Open(sign));
         Self { least: GAP.into(), ..phrase }
     }
 }
@@ -169,7 +174,7 @@ fn listings(items: &[Phrase]) -> Vec<String> {
         wordings.dedup_by(|a, b| *a == GAP && *b == GAP).join(", ")
     };
     let mut listings = vec![all(|item| &item.best), all(|item| &item.least)];
-    if let [first @ Phrase { kind: Kind::Name, .. }, _, ..] = items
+    if let [first @ Phrase { kind: PhraseKind::Name, .. }, _, ..] = items
         && first.best.starts_with(char::is_alphabetic)
     {
         listings.push(format!("{}, {GAP}", first.best));

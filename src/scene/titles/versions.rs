@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::Draft;
+use super::TitleDraft;
 use crate::writing::notation::subscript;
 
 const PRIMES: [&str; 4] = ["", "′", "″", "‴"];
@@ -11,7 +11,7 @@ const PRIMES: [&str; 4] = ["", "′", "″", "‴"];
 /// step.
 const FEW_STEPS: usize = 64;
 
-pub fn mark(draft: &mut Draft) {
+pub fn mark(draft: &mut TitleDraft) {
     let families = families(draft).into_values().filter(|family| family.len() > 1);
     // A variable that one module assigns again and again, as a residual block's `out`, is counted anew in each.
     let by_module = |family: Vec<usize>| {
@@ -47,8 +47,8 @@ pub fn mark(draft: &mut Draft) {
 
 /// Tensors of one title are a family if they are made in one module, or meet in a step. Each family
 /// is in the order in which it was made.
-fn families(draft: &Draft) -> FxHashMap<usize, Vec<usize>> {
-    let Draft { topology, titles, made, .. } = draft;
+fn families(draft: &TitleDraft) -> FxHashMap<usize, Vec<usize>> {
+    let TitleDraft { topology, titles, made, .. } = draft;
     let mut leaders = topology.tensors().collect_vec();
     let leader = |leaders: &mut [usize], mut id: usize| {
         while leaders[id] != id {

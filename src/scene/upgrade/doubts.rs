@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::numbering::{has, operators_of};
 use crate::error::Span;
 use crate::frameworks::Rules;
-use crate::python::Part;
-use crate::python::syntax::{Action, Kind, Node, Program};
+use crate::python::TreePart;
+use crate::python::syntax::{Expr, ExprKind, Program, StatementKind};
 use crate::scene::Plan;
 use crate::script::{Script, ScriptStep};
 
@@ -28,7 +28,7 @@ pub struct Doubts<'a> {
     script: &'a Script,
     program: &'a Program,
     plan: &'a Plan,
-    nodes: FxHashMap<Span, &'a Node>,
+    nodes: FxHashMap<Span, &'a Expr>,
 }
 
 /// An expression that may have made steps then, and makes none now.
@@ -42,11 +42,11 @@ pub struct Gap {
 impl<'a> Doubts<'a> {
     pub fn new(script: &'a Script, program: &'a Program, plan: &'a Plan) -> Self {
         let mut nodes = FxHashMap::default();
-        let mut open = program.statements.iter().map(Part::Statement).collect_vec();
+        let mut open = program.statements.iter().map(TreePart::Statement).collect_vec();
         while let Some(part) = open.pop() {
             let is_skipped = match part {
-                Part::Statement(own) => matches!(own.action, Action::Assert(..)),
-                Part::Node(node) => callee(node).is_some_and(|name| has(SHOWING, name)),
+                TreePart::Statement(own) => matches!(own.action, StatementKind::Assert(..)),
+                TreePart::Node(node) => callee(node).is_some_and(|name| has(SHOWING, name)),
             };
             if !is_skipped {
                 nodes.extend(part.node().map(|node| (node.span, node)));
@@ -66,10 +66,10 @@ impl<'a> Doubts<'a> {
         }
         let with_steps: FxHashSet<_> = script.steps.iter().map(|step| step.span).collect();
         let defined = self.nodes.values().filter_map(|node| function_name(node)).collect_vec();
-        let gap = |node: &Node| {
+        let gap = |node: &Expr| {
             let (name, is_dropped) = (callee(node).unwrap_or(""), !times.contains_key(&node.span));
             let operands = operands(node);
-            let is_users = matches!(&node.kind, Kind::Call(callee, _)
+            let is_users = matches!(&node.kind, ExprKind::Call(callee, _)
                 if callee.name().is_some_and(|own| program.assigned.contains(own)));
             // Version 1 passed over decorators, and rounded even plain numbers with steps.
             if (is_users && operands.iter().any(|own| function_name(own).is_some()))
@@ -98,11 +98,11 @@ impl<'a> Doubts<'a> {
             // A statement such as `x += 1` makes further steps only to bring views up to date.
             None => call.len() == 1,
             Some(node) => match &node.kind {
-                Kind::Name(_) => call.len() == 1 && uses("stop_gradient"),
-                Kind::Index(..) => !uses("gather") && !uses("transpose"),
-                Kind::Call(_, passed) => {
+                ExprKind::Name(_) => call.len() == 1 && uses("stop_gradient"),
+                ExprKind::Index(..) => !uses("gather") && !uses("transpose"),
+                ExprKind::Call(_, passed) => {
                     let name = callee(node).unwrap_or("");
-                    let is_empty = |own: &Node| own.items().is_some_and(<[Node]>::is_empty);
+                    let is_empty = |own: &Expr| own.items().is_some_and(<[Expr]>::is_empty);
                     (!has(REBUILT, name) || uses("abs"))
                         && (!name.ends_with('_') || uses("stop_gradient") && call.len() == 1)
                         && !passed.iter().any(|own| is_empty(&own.value))
@@ -154,30 +154,33 @@ impl<'a> Doubts<'a> {
 }
 
 /// The last word of what a call calls. Of `jax.grad(f)(x)`, it is `grad`.
-fn callee(node: &Node) -> Option<&str> {
-    let Kind::Call(called, _) = &node.kind else { return None };
+fn callee(node: &Expr) -> Option<&str> {
+    let ExprKind::Call(called, _) = &node.kind else { return None };
     match &called.kind {
-        Kind::Name(name) | Kind::Attribute(_, name) => Some(name),
+        ExprKind::Name(name) | ExprKind::Attribute(_, name) => Some(name),
         _ => callee(called),
     }
 }
 
 /// None unless it is made by `def`.
-fn function_name(node: &Node) -> Option<&str> {
-    let Kind::Function(function) = &node.kind else { return None };
+fn function_name(node: &Expr) -> Option<&str> {
+    let ExprKind::Function(function) = &node.kind else { return None };
     (!function.name.starts_with('<')).then_some(&function.name)
 }
 
 /// What a call, an operator or an index works on, with the items of any list among them.
-fn operands(node: &Node) -> Vec<&Node> {
+fn operands(node: &Expr) -> Vec<&Expr> {
     let direct = match &node.kind {
-        Kind::Call(called, passed) => {
+        ExprKind::Call(called, passed) => {
             let owner =
-                if let Kind::Attribute(own, _) = &called.kind { Some(&**own) } else { None };
+                if let ExprKind::Attribute(own, _) = &called.kind { Some(&**own) } else { None };
             owner.into_iter().chain(passed.iter().map(|own| &own.value)).collect()
         }
-        Kind::Index(..) | Kind::Unary(..) | Kind::Binary(..) | Kind::Comparison(..) => {
-            Part::Node(node).children().into_iter().filter_map(Part::node).collect()
+        ExprKind::Index(..)
+        | ExprKind::Unary(..)
+        | ExprKind::Binary(..)
+        | ExprKind::Comparison(..) => {
+            TreePart::Node(node).children().into_iter().filter_map(TreePart::node).collect()
         }
         _ => vec![],
     };

@@ -14,7 +14,7 @@ use crate::frameworks::Rules;
 use crate::ops::Step;
 use crate::python;
 use crate::scene::{Plan, Scene, Topology};
-use crate::script::{Input, ScriptStep};
+use crate::script::{ScriptInput, ScriptStep};
 
 /// The operators of version 1 that other calls were built from.
 const PARTS: &str = "add sub mul div pow maximum minimum less greater equal where exp log sqrt cast \
@@ -79,7 +79,7 @@ impl Numbering {
             numbering.knows_first_input &= !(may_be_input && numbering.steps.is_empty());
             if !doubts.is_known(call) && std::mem::take(&mut numbering.is_complete) {
                 numbering.steps.extend((!may_be_input).then_some(last));
-                let is_earlier = |input: &&Input| input.span.to <= first.span.from;
+                let is_earlier = |input: &&ScriptInput| input.span.to <= first.span.from;
                 let earlier = script.inputs.iter().filter(is_earlier);
                 let positions = earlier.map(|input| script.clues[&input.name].position);
                 known_until = known_until.min(positions.max().unwrap_or(0));
@@ -91,7 +91,7 @@ impl Numbering {
             }
         }
         numbering.is_complete &= gaps.is_empty();
-        for Input { name, .. } in &script.inputs {
+        for ScriptInput { name, .. } in &script.inputs {
             let clue = &script.clues[name];
             if clue.position > known_until && clue.variable.is_none() && clue.holders.is_empty() {
                 numbering.doubtful_inputs.insert(name.clone());

@@ -6,7 +6,7 @@
 mod writes;
 
 use super::autograd::{EntryId, Saved};
-use super::graph::{Id, Term};
+use super::graph::{Argument, Id};
 use super::runtime::Runtime;
 use crate::error::{Result, refuse};
 use crate::frameworks::{Dialect, Rules};
@@ -45,7 +45,7 @@ pub struct Content {
 struct Link {
     parent: ArrayId,
     /// The step that makes this view from its parent, and that step's other operands.
-    step: Option<(Step, Vec<Term>)>,
+    step: Option<(Step, Vec<Argument>)>,
     sharing: Sharing,
 }
 
@@ -83,7 +83,7 @@ impl Array {
     /// Its tensor, and the operands that are needed to make it again from its parent.
     pub fn nodes(&self) -> impl Iterator<Item = Id> {
         let others = self.link.iter().flat_map(|link| &link.step).flat_map(|(_, others)| others);
-        others.filter_map(Term::tensor).chain([self.content.node])
+        others.filter_map(Argument::tensor).chain([self.content.node])
     }
 }
 
@@ -137,7 +137,7 @@ impl Runtime {
                 Content { history: None, is_cut: true, ..self[parent].content }
             };
             if let Some((step, others)) = step {
-                let terms = [vec![Term::Tensor(content.node)], others].concat();
+                let terms = [vec![Argument::Tensor(content.node)], others].concat();
                 content.node = self.graph.add_step(step, self.dialect(self[own].library), terms)?;
                 content.history = content
                     .history
@@ -178,7 +178,7 @@ impl Runtime {
         self.graph.add_step(
             Step::StopGradient,
             dialect,
-            inputs.into_iter().map(Term::Tensor).collect(),
+            inputs.into_iter().map(Argument::Tensor).collect(),
         )
     }
 
@@ -191,16 +191,16 @@ impl Runtime {
         &mut self,
         first: ArrayId,
         step: Step,
-        operands: &[Term<ArrayId>],
+        operands: &[Argument<ArrayId>],
     ) -> Result<Content> {
         let (library, is_cut) = (self[first].library, self.is_cutting(first));
         let (mut terms, mut histories) = (vec![], vec![]);
         for operand in operands {
             let (term, history) = match *operand {
-                Term::Number(number) => (Term::Number(number), None),
-                Term::Tensor(array) => {
+                Argument::Number(number) => (Argument::Number(number), None),
+                Argument::Tensor(array) => {
                     let content = if is_cut { self.read(array)? } else { self.operand(array)? };
-                    (Term::Tensor(content.node), content.history)
+                    (Argument::Tensor(content.node), content.history)
                 }
             };
             terms.push(term);
@@ -220,7 +220,7 @@ impl Runtime {
         &mut self,
         first: ArrayId,
         step: Step,
-        operands: &[Term<ArrayId>],
+        operands: &[Argument<ArrayId>],
     ) -> Result<ArrayId> {
         let (is_saved, content) =
             (super::autograd::saves_result(&step), self.compute(first, step, operands)?);
@@ -238,11 +238,11 @@ impl Runtime {
         view: ArrayId,
         parent: ArrayId,
         step: Step,
-        others: &[Term<ArrayId>],
+        others: &[Argument<ArrayId>],
     ) {
         let others = others.iter().map(|term| match *term {
-            Term::Tensor(array) => Term::Tensor(self[array].content.node),
-            Term::Number(number) => Term::Number(number),
+            Argument::Tensor(array) => Argument::Tensor(self[array].content.node),
+            Argument::Number(number) => Argument::Number(number),
         });
         let (step, sharing) = (
             Some((step, others.collect())),

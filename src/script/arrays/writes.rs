@@ -4,7 +4,7 @@ use super::{ArrayId, Content, Sharing};
 use crate::error::{Result, refuse};
 use crate::frameworks::Rules;
 use crate::ops::{Scatter, Step};
-use crate::script::graph::{Id, Origin, Term};
+use crate::script::graph::{Argument, Id, NodeOrigin};
 use crate::script::runtime::Runtime;
 use crate::tensor::{DType, Signature, Tensor, memory};
 
@@ -23,7 +23,7 @@ impl Runtime {
                 continue;
             };
             let mut inputs = vec![offsets];
-            for id in others.iter().filter_map(Term::tensor) {
+            for id in others.iter().filter_map(Argument::tensor) {
                 inputs.push(self.graph.cells(id)?);
             }
             let (operands, conditions): (Vec<_>, _) = (
@@ -44,9 +44,9 @@ impl Runtime {
         let of = Signature::new(DType::Int32, self.signature(chain[0]).shape.clone());
         let node = if chain.iter().all(|&array| self.graph.can_know(self.signature(array))) {
             let offsets = self.offsets_along(chain)?;
-            self.graph.add_input(Origin::Helper, "offsets", of, |_| Ok(offsets))?
+            self.graph.add_input(NodeOrigin::Helper, "offsets", of, |_| Ok(offsets))?
         } else {
-            self.graph.add_unknown(Origin::Helper, "offsets", of)?
+            self.graph.add_unknown(NodeOrigin::Helper, "offsets", of)?
         };
         self.add_array(self[chain[0]].library, node.into())
     }
@@ -61,14 +61,14 @@ impl Runtime {
     pub fn write(
         &mut self,
         target: ArrayId,
-        value: Term<ArrayId>,
+        value: Argument<ArrayId>,
         offsets: Option<ArrayId>,
         how: Scatter,
     ) -> Result<()> {
         let (mut root, base) = (self.root(target), self[target].base);
         self.read(target)?;
         let content = match (value, offsets) {
-            (Term::Tensor(value), None) if root == target => {
+            (Argument::Tensor(value), None) if root == target => {
                 if self.signature(value) != self.signature(target) {
                     refuse!(
                         "{} cannot replace {} in place",
@@ -83,7 +83,7 @@ impl Runtime {
                 self.compute(
                     root,
                     Step::Scatter(how),
-                    &[Term::Tensor(root), Term::Tensor(offsets), value],
+                    &[Argument::Tensor(root), Argument::Tensor(offsets), value],
                 )?
             }
         };
@@ -102,8 +102,8 @@ impl Runtime {
             let (outer, mut node) = (chain[chain.len() - 1], self[root].content.node);
             if chain.len() > 2 || link.step.is_some() {
                 let offsets = self.offsets_array(&chain)?;
-                let terms =
-                    [self[outer].content.node, self[offsets].content.node, node].map(Term::Tensor);
+                let terms = [self[outer].content.node, self[offsets].content.node, node]
+                    .map(Argument::Tensor);
                 node = self.graph.add_step(
                     Step::Scatter(Scatter::default()),
                     self.dialect(self[outer].library),

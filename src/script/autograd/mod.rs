@@ -3,11 +3,11 @@
 
 mod pass;
 
-pub use self::pass::Pass;
+pub use self::pass::BackwardPass;
 use std::collections::BTreeSet;
 
 use super::arrays::{ArrayId, Content};
-use super::graph::{Id, Origin, Term};
+use super::graph::{Argument, Id, NodeOrigin};
 use super::runtime::Runtime;
 use crate::error::Result;
 use crate::frameworks::Rules;
@@ -19,8 +19,8 @@ use crate::tensor::{Signature, Tensor};
 pub struct EntryId(pub usize);
 
 #[derive(Clone)]
-pub struct Entry {
-    pub kind: Kind,
+pub struct TapeEntry {
+    pub kind: EntryKind,
     /// The entry of each operand that requires a gradient.
     pub inputs: Vec<Option<EntryId>>,
     /// What PyTorch would keep for the backward pass, which must not change before then.
@@ -39,7 +39,7 @@ pub struct Entry {
 }
 
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum EntryKind {
     Leaf,
     Step(Id),
     /// A step, and the user's function that returns its inputs' gradients.
@@ -58,21 +58,22 @@ pub struct Saved {
     pub known_writes: u32,
 }
 
-impl Entry {
+impl TapeEntry {
     pub fn is_leaf(&self) -> bool {
-        matches!(self.kind, Kind::Leaf)
+        matches!(self.kind, EntryKind::Leaf)
     }
 
     pub fn node(&self) -> Option<Id> {
         match self.kind {
-            Kind::Step(node) | Kind::Custom(node, _) => Some(node),
-            Kind::Leaf | Kind::Gradient | Kind::Forgotten(_) => None,
+            EntryKind::Step(node) | EntryKind::Custom(node, _) => Some(node),
+            EntryKind::Leaf | EntryKind::Gradient | EntryKind::Forgotten(_) => None,
         }
     }
 
     /// The Python values that the entry keeps alive.
     pub fn values(&self) -> impl Iterator<Item = Value> {
-        let custom = if let Kind::Custom(_, backward) = self.kind { Some(backward) } else { None };
+        let custom =
+            if let EntryKind::Custom(_, backward) = self.kind { Some(backward) } else { None };
         [self.keeper, self.hook, custom].into_iter().flatten()
     }
 }
@@ -146,13 +147,13 @@ impl Runtime {
 
     pub fn add_entry(
         &mut self,
-        kind: Kind,
+        kind: EntryKind,
         inputs: Vec<Option<EntryId>>,
         saved: Vec<Saved>,
     ) -> EntryId {
         let is_required = inputs.is_empty()
             || inputs.iter().flatten().any(|input| self.tape[input.0].is_required);
-        EntryId(self.tape.push(Entry {
+        EntryId(self.tape.push(TapeEntry {
             kind,
             last_used: self.clock.closed,
             inputs,
@@ -167,11 +168,11 @@ impl Runtime {
     /// What made an entry, as `graph.history` names it.
     pub fn maker(&self, id: EntryId) -> &'static str {
         match self.tape[id.0].kind {
-            Kind::Leaf => "leaf",
-            Kind::Step(node) => self.graph[node].computed().map_or("", |own| own.step.name()),
-            Kind::Custom(..) => "custom",
-            Kind::Gradient => "gradient",
-            Kind::Forgotten(maker) => maker,
+            EntryKind::Leaf => "leaf",
+            EntryKind::Step(node) => self.graph[node].computed().map_or("", |own| own.step.name()),
+            EntryKind::Custom(..) => "custom",
+            EntryKind::Gradient => "gradient",
+            EntryKind::Forgotten(maker) => maker,
         }
     }
 
@@ -197,7 +198,7 @@ impl Runtime {
     }
 
     pub fn record(&mut self, node: Id, inputs: Vec<Option<EntryId>>, saved: Vec<Saved>) -> EntryId {
-        self.add_entry(Kind::Step(node), inputs, saved)
+        self.add_entry(EntryKind::Step(node), inputs, saved)
     }
 
     /// Puts a step on the tape, and returns its entry. None if no gradient of it is wanted.
@@ -205,7 +206,7 @@ impl Runtime {
         &mut self,
         library: Rules,
         node: Id,
-        operands: &[Term<ArrayId>],
+        operands: &[Argument<ArrayId>],
         inputs: Vec<Option<EntryId>>,
     ) -> Option<EntryId> {
         let step = &self.graph[node].computed()?.step;
@@ -247,7 +248,7 @@ impl Runtime {
         self.record.leaves.extend(keeper.map(|_| node));
         self.detach(array);
         self[array].content.history = keeper.map(|keeper| {
-            let entry = self.add_entry(Kind::Leaf, vec![], vec![]);
+            let entry = self.add_entry(EntryKind::Leaf, vec![], vec![]);
             self.tape[entry.0].keeper = Some(keeper);
             entry
         });
@@ -275,13 +276,13 @@ impl Runtime {
     ) -> Result<ArrayId> {
         let node = match cells {
             Ok(cells) => {
-                self.graph.add_input(Origin::Made, "grad", cells.signature(), |_| Ok(cells))?
+                self.graph.add_input(NodeOrigin::Made, "grad", cells.signature(), |_| Ok(cells))?
             }
-            Err(of) => self.graph.add_unknown(Origin::Made, "grad", of)?,
+            Err(of) => self.graph.add_unknown(NodeOrigin::Made, "grad", of)?,
         };
         // This keeps it from being folded into the next step, as a fresh input would be.
         self.graph.nodes[node.0].moment.statement = 0;
-        let history = is_tracked.then(|| self.add_entry(Kind::Gradient, vec![], vec![]));
+        let history = is_tracked.then(|| self.add_entry(EntryKind::Gradient, vec![], vec![]));
         self.add_array(library, Content { node, history, is_cut: false })
     }
 }

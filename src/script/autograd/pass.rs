@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Entry, EntryId, Kind};
+use super::{EntryId, EntryKind, TapeEntry};
 use crate::error::Result;
 use crate::frameworks::Setting;
 use crate::ops::GradientFlow;
@@ -66,7 +66,7 @@ impl Runtime {
 }
 
 /// One backward pass.
-pub struct Pass {
+pub struct BackwardPass {
     /// The entries whose gradients are wanted. None stands for every entry that has a keeper.
     pub sources: Option<Vec<EntryId>>,
     /// The pass goes through no entry outside this range, since a `GradientTape` knows only what it
@@ -75,7 +75,7 @@ pub struct Pass {
     pub keeps_graph: bool,
 }
 
-impl Pass {
+impl BackwardPass {
     /// Gives the gradient of each source that `y` depends on. `model` is a tensor of `y`'s class,
     /// and `is_needed` is what [`Self::needed`] gives.
     pub fn run(
@@ -95,7 +95,7 @@ impl Pass {
                 dy = hooked(m, model, id, dy, &mut altered)?;
             }
             let runtime = m.host::<Runtime>()?;
-            let &Entry { kind, ref inputs, .. } = &runtime.tape[id.0];
+            let &TapeEntry { kind, ref inputs, .. } = &runtime.tape[id.0];
             if self.is_source(runtime, id) {
                 found.insert(id, dy.clone());
             }
@@ -104,19 +104,19 @@ impl Pass {
                 .map(|input| input.filter(|input| self.within.contains(&id.0) && is_needed[input]))
                 .collect();
             let shares = match kind {
-                Kind::Gradient if !self.is_source(runtime, id) => {
+                EntryKind::Gradient if !self.is_source(runtime, id) => {
                     fail!(as Unmodelled, "this is a gradient of a gradient, and Tilescope has no model of second derivatives")
                 }
-                Kind::Forgotten(_) if self.may_pass(id) => {
+                EntryKind::Forgotten(_) if self.may_pass(id) => {
                     runtime.check_saved(id, true)?;
                     fail!(as Unmodelled, "this goes backward through the steps of a much earlier iteration, which Tilescope has not kept")
                 }
-                Kind::Leaf | Kind::Gradient | Kind::Forgotten(_) => continue,
+                EntryKind::Leaf | EntryKind::Gradient | EntryKind::Forgotten(_) => continue,
                 _ if wanted.iter().all(Option::is_none) => continue,
-                Kind::Step(node) => runtime
+                EntryKind::Step(node) => runtime
                     .check_saved(id, self.keeps_graph)
                     .and_then(|()| Ok(runtime.shares(node, &wanted, &dy)?))?,
-                Kind::Custom(_, backward) => runtime
+                EntryKind::Custom(_, backward) => runtime
                     .check_saved(id, self.keeps_graph)
                     .and_then(|()| custom_shares(m, model, backward, dy))?,
             };
@@ -173,10 +173,10 @@ impl Pass {
         for id in is_needed.keys().copied().collect::<Vec<_>>() {
             let entry = &runtime.tape[id.0];
             let passes = entry.inputs.iter().flatten().any(|input| is_needed[input])
-                || matches!(entry.kind, Kind::Forgotten(_)) && self.may_pass(id);
+                || matches!(entry.kind, EntryKind::Forgotten(_)) && self.may_pass(id);
             is_needed.insert(
                 id,
-                passes || self.is_source(runtime, id) || matches!(entry.kind, Kind::Gradient),
+                passes || self.is_source(runtime, id) || matches!(entry.kind, EntryKind::Gradient),
             );
         }
         m.spend(20 * is_needed.len() as u64).map(|()| is_needed)
@@ -191,7 +191,7 @@ fn hooked_leaves(
     let reads = entries.keys().rev().flat_map(|&reader| {
         runtime.tape[reader.0].inputs.iter().flatten().map(move |&input| (input, reader))
     });
-    let is_hooked = |entry: &Entry| entry.is_leaf() && entry.hook.is_some();
+    let is_hooked = |entry: &TapeEntry| entry.is_leaf() && entry.hook.is_some();
     let mut readers = BTreeMap::new();
     readers.extend(reads.filter(|(input, _)| is_hooked(&runtime.tape[input.0])));
     readers
@@ -206,7 +206,9 @@ fn unshown(
     const HOOKED: &str = "a hook changes this gradient; look at its .grad";
     let (mut found, mut versions) = (vec![], vec![]);
     for id in entries.keys() {
-        let Entry { kind: Kind::Step(node), inputs, .. } = &runtime.tape[id.0] else { continue };
+        let TapeEntry { kind: EntryKind::Step(node), inputs, .. } = &runtime.tape[id.0] else {
+            continue;
+        };
         found.extend(altered.contains(id).then_some((*node, HOOKED)));
         let terms = runtime.graph[*node].computed().into_iter().flat_map(|own| &own.terms);
         for (&input, term) in inputs.iter().zip(terms) {

@@ -3,7 +3,7 @@
 
 mod node;
 
-pub use self::node::{Cells, Computed, Id, Moment, Node, Origin, Term};
+pub use self::node::{Argument, Computed, Id, Node, NodeCells, NodeOrigin, RunPoint};
 use super::ledger::Ledger;
 use super::resolving::{Operands, Resolved};
 use super::sharding::ProgramMesh;
@@ -18,13 +18,13 @@ use crate::tensor::{Scalar, Signature, Tensor};
 const MAX_KNOWN_CELLS: usize = 1 << 16;
 
 #[derive(Clone)]
-pub struct Graph {
+pub struct RunGraph {
     pub nodes: Ledger<Node>,
     pub given: Vec<Given>,
     pub conditions: Conditions,
-    pub now: Moment,
+    pub now: RunPoint,
     /// The operands of the last step that was refused.
-    pub refused: Vec<Term>,
+    pub refused: Vec<Argument>,
     /// The size of the tensors made since any were last forgotten, whether or not they have been
     /// worked out.
     pub recent_bytes: u64,
@@ -34,13 +34,13 @@ pub struct Graph {
     pub mesh: Option<ProgramMesh>,
     /// The last committed tensor whose cells a call read, and when. An input that the same call
     /// makes is placed like it.
-    pub peeked: Option<(Id, Moment)>,
+    pub peeked: Option<(Id, RunPoint)>,
     bytes: u64,
     multiplications: f64,
     resolved: Resolved,
 }
 
-impl std::ops::Index<Id> for Graph {
+impl std::ops::Index<Id> for RunGraph {
     type Output = Node;
 
     fn index(&self, id: Id) -> &Node {
@@ -48,13 +48,13 @@ impl std::ops::Index<Id> for Graph {
     }
 }
 
-impl Graph {
+impl RunGraph {
     pub fn new(given: Vec<Given>, conditions: Conditions) -> Self {
         let mut graph = Self {
             nodes: Ledger::default(),
             given: given.clone(),
             conditions,
-            now: Moment::default(),
+            now: RunPoint::default(),
             refused: vec![],
             recent_bytes: 0,
             operations: 0.0,
@@ -65,13 +65,19 @@ impl Graph {
             resolved: Resolved::default(),
         };
         for (i, Given { name, signature, .. }) in given.into_iter().enumerate() {
-            let cells = if conditions.has_values { Cells::Pending } else { Cells::Unknown };
-            graph.push(Origin::Given(i), signature, cells, &name);
+            let cells = if conditions.has_values { NodeCells::Pending } else { NodeCells::Unknown };
+            graph.push(NodeOrigin::Given(i), signature, cells, &name);
         }
         graph
     }
 
-    fn push(&mut self, origin: Origin, signature: Signature, cells: Cells, label: &str) -> Id {
+    fn push(
+        &mut self,
+        origin: NodeOrigin,
+        signature: Signature,
+        cells: NodeCells,
+        label: &str,
+    ) -> Id {
         self.recent_bytes = self.recent_bytes.saturating_add(signature.bytes());
         Id(self.nodes.push(Node {
             origin,
@@ -101,7 +107,8 @@ impl Graph {
 
     /// The size of the tensors from `first` on that have cells, or will have.
     pub fn bytes_since(&self, first: Id) -> u64 {
-        let has_cells = |node: &Node| matches!(node.cells, Cells::Known(_) | Cells::Pending);
+        let has_cells =
+            |node: &Node| matches!(node.cells, NodeCells::Known(_) | NodeCells::Pending);
         let nodes = self.nodes.iter().filter(|&(id, node)| id >= first.0 && has_cells(node));
         nodes.map(|(_, node)| node.signature.bytes()).sum()
     }
@@ -142,10 +149,16 @@ impl Graph {
     }
 
     pub fn is_known(&self, id: Id) -> bool {
-        !matches!(self[id].cells, Cells::Unknown)
+        !matches!(self[id].cells, NodeCells::Unknown)
     }
 
-    fn add(&mut self, origin: Origin, of: Signature, cells: Cells, label: &str) -> Result<Id> {
+    fn add(
+        &mut self,
+        origin: NodeOrigin,
+        of: Signature,
+        cells: NodeCells,
+        label: &str,
+    ) -> Result<Id> {
         if self.nodes.count() >= MAX_RUN_TENSORS {
             refuse!(as Limit, "the code makes more than {MAX_RUN_TENSORS} tensors, which is the limit");
         }
@@ -154,7 +167,7 @@ impl Graph {
 
     pub fn add_input(
         &mut self,
-        origin: Origin,
+        origin: NodeOrigin,
         label: &str,
         of: Signature,
         cells: impl FnOnce(&Signature) -> Result<Tensor>,
@@ -163,33 +176,34 @@ impl Graph {
             return self.add_unknown(origin, label, of);
         }
         self.spend(&of, 0.0)?;
-        let cells = Cells::Known(cells(&of)?);
+        let cells = NodeCells::Known(cells(&of)?);
         self.add(origin, of, cells, label)
     }
 
     pub fn add_filled(
         &mut self,
-        origin: Origin,
+        origin: NodeOrigin,
         label: &str,
         of: Signature,
         bits: u64,
     ) -> Result<Id> {
-        let cells = if self.can_know(&of) { Cells::Filled(bits) } else { Cells::Unknown };
+        let cells = if self.can_know(&of) { NodeCells::Filled(bits) } else { NodeCells::Unknown };
         self.add(origin, of, cells, label)
     }
 
-    pub fn add_unknown(&mut self, origin: Origin, label: &str, of: Signature) -> Result<Id> {
-        self.add(origin, of, Cells::Unknown, label)
+    pub fn add_unknown(&mut self, origin: NodeOrigin, label: &str, of: Signature) -> Result<Id> {
+        self.add(origin, of, NodeCells::Unknown, label)
     }
 
     /// An input with the cells of another tensor.
-    pub fn add_copy(&mut self, origin: Origin, label: &str, id: Id) -> Result<Id> {
-        let cells = if self.is_known(id) { Cells::Known(self.cells(id)?) } else { Cells::Unknown };
+    pub fn add_copy(&mut self, origin: NodeOrigin, label: &str, id: Id) -> Result<Id> {
+        let cells =
+            if self.is_known(id) { NodeCells::Known(self.cells(id)?) } else { NodeCells::Unknown };
         self.add(origin, self[id].signature.clone(), cells, label)
     }
 
     /// Turns a step into an input that has the step's cells.
-    pub fn freeze(&mut self, id: Id, origin: Origin) -> Result<()> {
+    pub fn freeze(&mut self, id: Id, origin: NodeOrigin) -> Result<()> {
         if self.is_known(id) {
             self.cells(id)?;
         }
@@ -197,24 +211,24 @@ impl Graph {
         Ok(())
     }
 
-    pub fn operands(&self, terms: &[Term]) -> Vec<Operand> {
-        let operand = |term: &Term| match *term {
-            Term::Tensor(id) => self[id].signature.clone().into(),
-            Term::Number(number) => Operand::number(number),
+    pub fn operands(&self, terms: &[Argument]) -> Vec<Operand> {
+        let operand = |term: &Argument| match *term {
+            Argument::Tensor(id) => self[id].signature.clone().into(),
+            Argument::Number(number) => Operand::number(number),
         };
         terms.iter().map(operand).collect()
     }
 
-    fn spelled_out(&self, terms: &[Term]) -> Operands {
+    fn spelled_out(&self, terms: &[Argument]) -> Operands {
         let mut words = Vec::with_capacity(16);
         for term in terms {
             match *term {
-                Term::Number(Scalar::Bool(flag)) => words.extend([0, flag.into()]),
-                Term::Number(Scalar::Int(whole)) => {
+                Argument::Number(Scalar::Bool(flag)) => words.extend([0, flag.into()]),
+                Argument::Number(Scalar::Int(whole)) => {
                     words.extend([1, whole as u64, (whole >> 64) as u64])
                 }
-                Term::Number(Scalar::Float(float)) => words.extend([2, float.to_bits()]),
-                Term::Tensor(id) => {
+                Argument::Number(Scalar::Float(float)) => words.extend([2, float.to_bits()]),
+                Argument::Tensor(id) => {
                     let Signature { dtype, shape } = &self[id].signature;
                     words.extend([3 + *dtype as u64, shape.len() as u64]);
                     words.extend(shape.iter().map(|&len| len as u64));
@@ -225,14 +239,14 @@ impl Graph {
     }
 
     /// Checks a step and adds it. If the scene has rules, they judge it in place of the library's.
-    pub fn add_step(&mut self, step: Step, own: Dialect, terms: Vec<Term>) -> Result<Id> {
+    pub fn add_step(&mut self, step: Step, own: Dialect, terms: Vec<Argument>) -> Result<Id> {
         let dialect = match self.conditions.rules {
             Some(rules) if rules != own.rules && step != Step::StopGradient => rules.into(),
             _ => own,
         };
         let name = |slot: usize| match terms[slot] {
-            Term::Tensor(id) => self[id].variable.clone().unwrap_or(self[id].label.clone()),
-            Term::Number(number) => number.to_string(),
+            Argument::Tensor(id) => self[id].variable.clone().unwrap_or(self[id].label.clone()),
+            Argument::Number(number) => number.to_string(),
         };
         let Conditions { opset, ref target, .. } = self.conditions;
         let resolve =
@@ -242,16 +256,16 @@ impl Graph {
             .inspect_err(|_| self.refused.clone_from(&terms))?;
         let (signature, label) = (op.output().clone(), step.name());
         let is_known = self.can_know(&signature)
-            && terms.iter().filter_map(Term::tensor).all(|id| self.is_known(id));
+            && terms.iter().filter_map(Argument::tensor).all(|id| self.is_known(id));
         if is_known {
             self.spend(&signature, op.multiplications())?;
         }
         let lying =
             if own.rules == Rules::Jax { self.lying_after(&step, &op, &terms)? } else { None };
-        terms.iter().filter_map(Term::tensor).for_each(|id| self.nodes[id.0].is_read = true);
+        terms.iter().filter_map(Argument::tensor).for_each(|id| self.nodes[id.0].is_read = true);
         let computed = Computed { step, dialect, op, terms, hidden: vec![], formula: None };
-        let cells = if is_known { Cells::Pending } else { Cells::Unknown };
-        let id = self.add(Origin::Step(computed.into()), signature, cells, label)?;
+        let cells = if is_known { NodeCells::Pending } else { NodeCells::Unknown };
+        let id = self.add(NodeOrigin::Step(computed.into()), signature, cells, label)?;
         self.nodes[id.0].lying = lying.map(Box::new);
         Ok(id)
     }
@@ -259,7 +273,7 @@ impl Graph {
     /// Whether it is an input that this very statement has made, and that has no name.
     pub fn is_fresh(&self, id: Id) -> bool {
         let Node { origin, moment, variable, .. } = &self[id];
-        matches!(origin, Origin::Made | Origin::Helper)
+        matches!(origin, NodeOrigin::Made | NodeOrigin::Helper)
             && moment.statement == self.now.statement
             && variable.is_none()
     }
@@ -267,12 +281,14 @@ impl Graph {
     /// Makes a step an input, if it only helps to make one: `np.arange(6).reshape(2, 3) / 2` is not three steps.
     pub fn fold(&mut self, id: Id) -> Result<()> {
         let Some(Computed { step, terms, .. }) = self[id].computed() else { return Ok(()) };
-        let inputs: Vec<Id> = terms.iter().filter_map(Term::tensor).collect();
+        let inputs: Vec<Id> = terms.iter().filter_map(Argument::tensor).collect();
         if !inputs.iter().all(|&input| self.is_fresh(input)) {
             return Ok(());
         }
-        let made: Vec<_> =
-            inputs.iter().filter(|&&input| matches!(self[input].origin, Origin::Made)).collect();
+        let made: Vec<_> = inputs
+            .iter()
+            .filter(|&&input| matches!(self[input].origin, NodeOrigin::Made))
+            .collect();
         let family = step.about().family;
         let is_plain = matches!(
             step,
@@ -283,10 +299,10 @@ impl Graph {
                 | Step::Triangle(_)
         );
         let (origin, label) = match (&made[..], family) {
-            ([], _) => (Origin::Helper, self[inputs[0]].label.clone()),
-            ([_], Family::Comparison) => (Origin::Made, "mask".into()),
+            ([], _) => (NodeOrigin::Helper, self[inputs[0]].label.clone()),
+            ([_], Family::Comparison) => (NodeOrigin::Made, "mask".into()),
             (&[&only], _) if is_plain || matches!(family, Family::Arithmetic | Family::Logic) => {
-                (Origin::Made, self[only].label.clone())
+                (NodeOrigin::Made, self[only].label.clone())
             }
             _ => return Ok(()),
         };
@@ -296,36 +312,37 @@ impl Graph {
 
     /// Returns a tensor's cells, and first runs any steps that they wait for.
     pub fn cells(&mut self, wanted: Id) -> Result<Tensor> {
-        if let Cells::Known(cells) = &self[wanted].cells {
+        if let NodeCells::Known(cells) = &self[wanted].cells {
             return Ok(cells.clone());
         }
         let mut waiting = vec![wanted];
         loop {
             let id = waiting[waiting.len() - 1];
             let cells = match (&self[id].cells, &self[id].origin) {
-                (Cells::Known(cells), _) => cells.clone(),
-                (Cells::Unknown, _) => return Err(no_values()),
-                (&Cells::Filled(bits), _) => {
+                (NodeCells::Known(cells), _) => cells.clone(),
+                (NodeCells::Unknown, _) => return Err(no_values()),
+                (&NodeCells::Filled(bits), _) => {
                     let of = self[id].signature.clone();
                     self.spend(&of, 0.0).and_then(|()| Tensor::full(&of, bits))?
                 }
-                (Cells::Pending, &Origin::Given(i)) => (self.given[i].cells)()?,
-                (Cells::Pending, Origin::Step(computed)) => {
+                (NodeCells::Pending, &NodeOrigin::Given(i)) => (self.given[i].cells)()?,
+                (NodeCells::Pending, NodeOrigin::Step(computed)) => {
                     let (count, Computed { step, dialect, op, terms, .. }) =
                         (waiting.len(), &**computed);
-                    let is_missing = |&input: &Id| !matches!(self[input].cells, Cells::Known(_));
-                    waiting.extend(terms.iter().filter_map(Term::tensor).filter(is_missing));
+                    let is_missing =
+                        |&input: &Id| !matches!(self[input].cells, NodeCells::Known(_));
+                    waiting.extend(terms.iter().filter_map(Argument::tensor).filter(is_missing));
                     if waiting.len() > count {
                         continue;
                     }
                     let cells = dialect.rules.forward(step, op, &self.known_cells(terms)?);
                     cells.map_err(|error| error.within(self[id].moment.span))?
                 }
-                (Cells::Pending, Origin::Made | Origin::Helper) => {
+                (NodeCells::Pending, NodeOrigin::Made | NodeOrigin::Helper) => {
                     unreachable!("an input waits for nothing")
                 }
             };
-            self.nodes[id.0].cells = Cells::Known(cells.clone());
+            self.nodes[id.0].cells = NodeCells::Known(cells.clone());
             waiting.pop();
             if waiting.is_empty() {
                 return Ok(cells);
@@ -334,13 +351,13 @@ impl Graph {
     }
 
     /// The cells of operands that have all been worked out.
-    pub fn known_cells(&self, terms: &[Term]) -> Result<Vec<Tensor>> {
-        let cells = |term: &Term| match *term {
-            Term::Tensor(id) => match &self[id].cells {
-                Cells::Known(cells) => Ok(cells.clone()),
+    pub fn known_cells(&self, terms: &[Argument]) -> Result<Vec<Tensor>> {
+        let cells = |term: &Argument| match *term {
+            Argument::Tensor(id) => match &self[id].cells {
+                NodeCells::Known(cells) => Ok(cells.clone()),
                 _ => unreachable!("a step's inputs come first"),
             },
-            Term::Number(number) => {
+            Argument::Number(number) => {
                 Tensor::from_fn(&Operand::number(number).signature, &mut |_| number)
             }
         };

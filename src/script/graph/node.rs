@@ -11,19 +11,19 @@ pub struct Id(pub usize);
 
 /// An operand: a tensor of some kind, or a number.
 #[derive(Clone, Copy, Debug)]
-pub enum Term<T = Id> {
+pub enum Argument<T = Id> {
     Tensor(T),
     Number(Scalar),
 }
 
-impl<T: Copy> Term<T> {
+impl<T: Copy> Argument<T> {
     pub fn tensor(&self) -> Option<T> {
         if let Self::Tensor(tensor) = *self { Some(tensor) } else { None }
     }
 }
 
 #[derive(Clone)]
-pub enum Origin {
+pub enum NodeOrigin {
     /// One of the scene's own tensors, by its position among them.
     Given(usize),
     Made,
@@ -37,20 +37,20 @@ pub struct Computed {
     pub step: Step,
     pub dialect: Dialect,
     pub op: Op,
-    pub terms: Vec<Term>,
+    pub terms: Vec<Argument>,
     /// The tensors that its gradient reaches through the user's own `backward`, which a scene
     /// cannot run.
     pub hidden: Vec<Id>,
     /// The optimiser's formula, if this is that formula's last step.
-    pub formula: Option<crate::script::update::Applied>,
+    pub formula: Option<crate::script::update::FormulaUse>,
 }
 
 #[derive(Clone)]
 pub struct Node {
-    pub origin: Origin,
+    pub origin: NodeOrigin,
     pub signature: Signature,
-    pub cells: Cells,
-    pub moment: Moment,
+    pub cells: NodeCells,
+    pub moment: RunPoint,
     /// What to call it if no variable holds it.
     pub label: String,
     /// The first variable that it was assigned to.
@@ -68,7 +68,7 @@ pub struct Node {
 }
 
 #[derive(Clone)]
-pub enum Cells {
+pub enum NodeCells {
     Known(Tensor),
     /// The cells are worked out when something needs them.
     Pending,
@@ -81,7 +81,7 @@ pub enum Cells {
 
 /// A point in the run of the user's code.
 #[derive(Clone, Copy, Default)]
-pub struct Moment {
+pub struct RunPoint {
     /// The expression that is being worked out.
     pub span: Span,
     /// How many statements have begun.
@@ -92,14 +92,14 @@ pub struct Moment {
 
 impl Node {
     pub fn computed(&self) -> Option<&Computed> {
-        if let Origin::Step(computed) = &self.origin { Some(computed) } else { None }
+        if let NodeOrigin::Step(computed) = &self.origin { Some(computed) } else { None }
     }
 
     /// The tensors that its step reads, and those that its gradient goes to.
     pub fn sources(&self) -> impl Iterator<Item = Id> {
         let computed = self.computed().into_iter();
         computed.flat_map(|own| {
-            own.terms.iter().filter_map(Term::tensor).chain(own.hidden.iter().copied())
+            own.terms.iter().filter_map(Argument::tensor).chain(own.hidden.iter().copied())
         })
     }
 

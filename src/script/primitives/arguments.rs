@@ -6,9 +6,9 @@ use serde_json::Value as Json;
 use crate::error::Error;
 use crate::frameworks::Rules;
 use crate::limits::MAX_OPERANDS;
-use crate::python::{Machine, Outcome, Stop, Value, fail};
+use crate::python::{Failure, Machine, Outcome, Value, fail};
 use crate::script::arrays::ArrayId;
-use crate::script::graph::Term;
+use crate::script::graph::Argument;
 use crate::script::runtime::Runtime;
 use crate::tensor::Scalar;
 
@@ -44,12 +44,14 @@ pub fn bits(m: &mut Machine, value: Value) -> Outcome<u64> {
     }
 }
 
-pub(super) fn term(m: &mut Machine, value: Value) -> Outcome<Term<ArrayId>> {
-    m.scalar(value)
-        .map_or_else(|| array_of(m, value).map(Term::Tensor), |number| Ok(Term::Number(number)))
+pub(super) fn term(m: &mut Machine, value: Value) -> Outcome<Argument<ArrayId>> {
+    m.scalar(value).map_or_else(
+        || array_of(m, value).map(Argument::Tensor),
+        |number| Ok(Argument::Number(number)),
+    )
 }
 
-pub(super) fn terms(m: &mut Machine, values: Value) -> Outcome<Vec<Term<ArrayId>>> {
+pub(super) fn terms(m: &mut Machine, values: Value) -> Outcome<Vec<Argument<ArrayId>>> {
     match m.items(values)? {
         values if values.is_empty() => fail!(ValueError, "at least one tensor is needed here"),
         values if values.len() > MAX_OPERANDS => {
@@ -84,7 +86,7 @@ pub(super) fn json(m: &mut Machine, value: Value, depth: usize) -> Outcome<Json>
 
 pub fn read<T: DeserializeOwned>(m: &mut Machine, value: Value) -> Outcome<T> {
     serde_json::from_value(json(m, value, 0)?)
-        .map_err(|error| Stop::failed("TypeError", Error::new(error.to_string())))
+        .map_err(|error| Failure::failed("TypeError", Error::new(error.to_string())))
 }
 
 pub(super) fn library_of(m: &mut Machine, class: Value) -> Outcome<Rules> {
@@ -92,14 +94,14 @@ pub(super) fn library_of(m: &mut Machine, class: Value) -> Outcome<Rules> {
 }
 
 /// Turns a step's refusal into the exception that this tensor's library would raise.
-pub(super) fn failure(m: &mut Machine, tensor: Value, error: Error) -> Box<Stop> {
+pub(super) fn failure(m: &mut Machine, tensor: Value, error: Error) -> Box<Failure> {
     let library = array_of(m, tensor).and_then(|array| Ok(m.host::<Runtime>()?[array].library));
     let class = match library {
         Ok(Rules::Numpy | Rules::Tensorflow) => "ValueError",
         Ok(Rules::Jax) => "TypeError",
         _ => "RuntimeError",
     };
-    Stop::failed(class, error)
+    Failure::failed(class, error)
 }
 
 pub fn instance(m: &mut Machine, class: Value, array: ArrayId) -> Outcome {

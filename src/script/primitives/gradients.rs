@@ -5,9 +5,9 @@ use super::{STEP_WORK, runtime};
 use crate::error::Result;
 use crate::python::{Machine, Native, Outcome, Value, fail};
 use crate::script::arrays::Content;
-use crate::script::autograd::Kind;
+use crate::script::autograd::EntryKind;
 use crate::script::backward::backward;
-use crate::script::graph::Origin;
+use crate::script::graph::NodeOrigin;
 use crate::script::runtime::Runtime;
 
 pub static GRADIENTS: &[Native] = &[
@@ -71,7 +71,7 @@ fn customised(m: &mut Machine, y: Value, inputs: Value, saved: Value, backward: 
     let contents =
         inputs.iter().map(|&input| runtime.operand(input)).collect::<Result<Vec<_>>>()?;
     let node = runtime.read(own).and_then(|content| runtime.stop(own, vec![content.node]))?;
-    if let Origin::Step(computed) = &mut runtime.graph.nodes[node.0].origin {
+    if let NodeOrigin::Step(computed) = &mut runtime.graph.nodes[node.0].origin {
         computed.hidden = contents.iter().map(|content| content.node).collect();
     }
     let (histories, saved): (Vec<_>, _) = (
@@ -81,7 +81,7 @@ fn customised(m: &mut Machine, y: Value, inputs: Value, saved: Value, backward: 
     let history = histories
         .iter()
         .any(Option::is_some)
-        .then(|| runtime.add_entry(Kind::Custom(node, backward), histories, saved));
+        .then(|| runtime.add_entry(EntryKind::Custom(node, backward), histories, saved));
     let result =
         runtime.add_array(runtime[own].library, Content { node, history, is_cut: false })?;
     like(m, y, result)

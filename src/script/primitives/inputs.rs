@@ -7,8 +7,8 @@ use super::{STEP_WORK, runtime};
 use crate::error::Result;
 use crate::frameworks::Rules;
 use crate::kernels::{bits_as, from_bits};
-use crate::python::{Machine, Native, Outcome, Stop, Value};
-use crate::script::graph::{Id, Moment, Origin};
+use crate::python::{Failure, Machine, Native, Outcome, Value};
+use crate::script::graph::{Id, NodeOrigin, RunPoint};
 use crate::script::runtime::Runtime;
 use crate::tensor::{DType, Scalar, Signature, Tensor, shape};
 
@@ -16,7 +16,7 @@ pub static INPUTS: &[Native] = &[
     Native("made", 5..=5, |m, [class, dtype, sizes, cells, label, ..]| {
         let cells =
             m.items(cells)?.into_iter().map(|cell| number(m, cell)).collect::<Outcome<Vec<_>>>()?;
-        let made = Made::read(m, [class, dtype, sizes, label])?;
+        let made = NewInput::read(m, [class, dtype, sizes, label])?;
         if let [one] = cells[..] {
             let (bits, of) = (bits_as(made.of.dtype, one)?, made.of.clone());
             let node = runtime(m)?.graph.add_filled(made.origin.clone(), &made.label, of, bits)?;
@@ -30,7 +30,7 @@ pub static INPUTS: &[Native] = &[
         let exact =
             |i: usize| step.to_integer()?.checked_mul(i as i128)?.checked_add(start.to_integer()?);
         let is_whole = !matches!((start, step), (Scalar::Float(_), _) | (_, Scalar::Float(_)));
-        Made::read(m, [class, dtype, sizes, label])?.with_cells(m, &mut |of| {
+        NewInput::read(m, [class, dtype, sizes, label])?.with_cells(m, &mut |of| {
             from_bits(of, |i| match exact(i).filter(|_| is_whole) {
                 _ if i + 1 == of.size() && end != false.into() => bits_as(of.dtype, end),
                 Some(whole) => bits_as(of.dtype, Scalar::Int(whole)),
@@ -68,22 +68,22 @@ pub static INPUTS: &[Native] = &[
 ];
 
 /// Reads an input's label. An input without one only serves a call.
-fn labelled(m: &mut Machine, label: Value) -> Outcome<(Origin, Rc<str>)> {
+fn labelled(m: &mut Machine, label: Value) -> Outcome<(NodeOrigin, Rc<str>)> {
     Ok(match label.given() {
-        Some(label) => (Origin::Made, m.text_of(label)?),
-        None => (Origin::Helper, "indices".into()),
+        Some(label) => (NodeOrigin::Made, m.text_of(label)?),
+        None => (NodeOrigin::Helper, "indices".into()),
     })
 }
 
 /// An input that is about to be made.
-pub struct Made {
+pub struct NewInput {
     class: Value,
-    origin: Origin,
+    origin: NodeOrigin,
     pub label: Rc<str>,
     pub of: Signature,
 }
 
-impl Made {
+impl NewInput {
     pub fn read(m: &mut Machine, [class, dtype, sizes, label]: [Value; 4]) -> Outcome<Self> {
         let (dtype, (origin, label)): (DType, _) = (read(m, dtype)?, labelled(m, label)?);
         let sizes = m
@@ -91,7 +91,7 @@ impl Made {
             .into_iter()
             .map(|size| m.index(size).map(i128::from))
             .collect::<Outcome<Vec<_>>>()?;
-        let shape = shape::checked(sizes).map_err(|error| Stop::failed("ValueError", error))?;
+        let shape = shape::checked(sizes).map_err(|error| Failure::failed("ValueError", error))?;
         m.spend(STEP_WORK).map(|()| Self { class, origin, label, of: Signature::new(dtype, shape) })
     }
 
@@ -114,7 +114,7 @@ impl Made {
     pub fn holding(self, m: &mut Machine, node: Id) -> Outcome {
         let library = library_of(m, self.class)?;
         let runtime = m.host::<Runtime>()?;
-        let (graph, now) = (&mut runtime.graph, |own: Moment| (own.statement, own.span));
+        let (graph, now) = (&mut runtime.graph, |own: RunPoint| (own.statement, own.span));
         if let Some((model, then)) = graph.peeked
             && (library, now(then)) == (Rules::Jax, now(graph.now))
             && graph.nodes.get(model.0).is_some()

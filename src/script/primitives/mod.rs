@@ -9,11 +9,11 @@ mod storage;
 
 pub use self::arguments::{array_of, bits, instance, like, numbers, read};
 pub use self::gradients::GRADIENTS;
-pub use self::inputs::{INPUTS, Made};
+pub use self::inputs::{INPUTS, NewInput};
 pub use self::remarks::REMARKS;
 pub use self::steps::STEPS;
 pub use self::storage::STORAGE;
-use super::graph::Moment;
+use super::graph::RunPoint;
 use super::runtime::Runtime;
 use crate::python::{Machine, Outcome, Underway};
 
@@ -32,11 +32,11 @@ pub fn runtime(m: &mut Machine) -> Outcome<&mut Runtime> {
     Ok(runtime)
 }
 
-fn moment(m: &mut Machine) -> Outcome<Moment> {
+fn moment(m: &mut Machine) -> Outcome<RunPoint> {
     let (span, statement) = (m.user_spans().next().unwrap_or_default(), m.statements_begun());
     let underway = m.underway();
     let runtime = m.host::<Runtime>()?;
     let scope = runtime.scopes.enter(underway.iter().filter_map(Underway::layer));
     let occasion = runtime.occasions.enter(underway, runtime.graph.end().0);
-    Ok(Moment { span, statement, scope, occasion })
+    Ok(RunPoint { span, statement, scope, occasion })
 }

@@ -4,9 +4,9 @@ use super::arguments::{array_of, failure, instance, json, library_of, like, read
 use super::{STEP_WORK, runtime};
 use crate::kernels::along::Extreme;
 use crate::ops::Step;
-use crate::python::{Machine, Native, Outcome, Stop, Value, fail};
+use crate::python::{Failure, Machine, Native, Outcome, Value, fail};
 use crate::script::arrays::ArrayId;
-use crate::script::graph::{Origin, Term};
+use crate::script::graph::{Argument, NodeOrigin};
 use crate::script::resolving::step_of;
 use crate::script::runtime::Runtime;
 use crate::tensor::DType;
@@ -30,16 +30,16 @@ pub static STEPS: &[Native] = &[
     Native("common_type", 2..=2, |m, [class, operands, ..]| {
         let (library, operands) = (library_of(m, class)?, terms(m, operands)?);
         let runtime = runtime(m)?;
-        let operand = |term: &Term<ArrayId>| match *term {
-            Term::Tensor(array) => runtime.signature(array).clone().into(),
-            Term::Number(number) => crate::ops::Operand::number(number),
+        let operand = |term: &Argument<ArrayId>| match *term {
+            Argument::Tensor(array) => runtime.signature(array).clone().into(),
+            Argument::Number(number) => crate::ops::Operand::number(number),
         };
         let dtype = (runtime.dialect(library).typing().common)(
             &operands.iter().map(operand).collect::<Vec<_>>(),
         );
         dtype
             .map(|dtype| m.literal_text(dtype.name()))
-            .map_err(|error| Stop::failed("TypeError", error))
+            .map_err(|error| Failure::failed("TypeError", error))
     }),
     Native("cells", 1..=1, |m, [x, ..]| {
         let x = array_of(m, x)?;
@@ -79,7 +79,7 @@ pub static STEPS: &[Native] = &[
         let runtime = runtime(m)?;
         let node = runtime[array].content.node;
         if runtime.graph[node].moment.statement == runtime.graph.now.statement
-            && !matches!(runtime.graph[node].origin, Origin::Given(_))
+            && !matches!(runtime.graph[node].origin, NodeOrigin::Given(_))
         {
             runtime.graph.nodes[node.0].label = format!("{label:.40}");
         }
@@ -127,7 +127,7 @@ fn step(m: &mut Machine, op: Value, given: Value, options: Value, is_view: bool)
     let runtime = runtime(m)?;
     let of_view = is_view.then(|| step.clone());
     let result = runtime.apply(first, step, &operands);
-    if let (&Ok(view), Some(step), Term::Tensor(_)) = (&result, of_view, operands[0]) {
+    if let (&Ok(view), Some(step), Argument::Tensor(_)) = (&result, of_view, operands[0]) {
         runtime.make_view(view, first, step, &operands[1..]);
         let class = m.special(model, "_plain").unwrap_or(Value::None);
         return instance(m, class, view);

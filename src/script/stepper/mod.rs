@@ -11,13 +11,13 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use self::stops::{Stop, Stops};
+use self::stops::{Pause, Stops};
 use super::arrays::ArrayId;
 use super::graph::Id;
 use super::runtime::Runtime;
 use super::{Position, Script, Training};
 use crate::error::{Result, Span, refuse};
-use crate::python::{Activation, Machine, Progress, Underway};
+use crate::python::{Activation, Machine, RunState, Underway};
 use crate::tensor::{Signature, shape};
 
 /// Statements past these cannot be stepped to.
@@ -127,7 +127,7 @@ impl Stepper {
         let (mut stops, mut copies, mut spacing) = (Stops::default(), vec![], 256);
         let (mut within, mut is_cut) = (vec![], false);
         for pause in 0.. {
-            let is_paused = machine.resume(pause.min(1)) == Ok(Progress::Paused);
+            let is_paused = machine.resume(pause.min(1)) == Ok(RunState::Paused);
             let record = &mut Runtime::of(&mut machine).record;
             for (span, node) in take(&mut record.expressions) {
                 stops.note_expression(span, node);
@@ -189,7 +189,7 @@ impl Stepper {
         let mut machine = shape::with_values(has_values, || self.machine_at(stop))?;
         let all = &self.stops.0;
         let depth = all.get(stop).map_or(0, |own| own.depth);
-        let is_here = |own: &Stop| own.depth <= depth;
+        let is_here = |own: &Pause| own.depth <= depth;
         let after = all.iter().skip(stop + 1).position(is_here);
         let around = self.stops.around(stop).into_iter().map(|own| &all[own]).collect_vec();
         let expressions = around.iter().flat_map(|own| &own.expressions);
@@ -241,7 +241,7 @@ impl Stepper {
         (times.iter().zip(1..).skip(first).take(MAX_VISITS).map(visit).collect(), times.len())
     }
 
-    fn shapes(&self, stop: &Stop) -> Option<Sighted> {
+    fn shapes(&self, stop: &Pause) -> Option<Sighted> {
         let Span { from, to } = stop.results.first()?.0.in_utf16(&self.script.code);
         let nodes = stop.results.iter().map(|(_, node)| node.0).unique();
         let text = nodes.map(|node| shape::describe(&self.signatures[&node].shape)).join(", ");

@@ -15,7 +15,7 @@ const MAX_LEVELS: usize = 16;
 const MAX_RESULTS: usize = 8;
 
 /// A moment at which a statement is about to run.
-pub struct Stop {
+pub struct Pause {
     /// How many pauses came before it.
     pub pause: u64,
     pub span: Span,
@@ -32,7 +32,7 @@ pub struct Stop {
 }
 
 #[derive(Default)]
-pub struct Stops(pub Vec<Stop>);
+pub struct Stops(pub Vec<Pause>);
 
 impl Stops {
     /// A stop, and then the stops of the calls around it, from the inside out.
@@ -53,7 +53,7 @@ impl Stops {
             _ => (self.0.len(), before),
         };
         let (expressions, results) = (vec![], vec![]);
-        self.0.push(Stop { pause, span, depth, call, parent, scope: None, expressions, results });
+        self.0.push(Pause { pause, span, depth, call, parent, scope: None, expressions, results });
     }
 
     /// The statements under way that contain this part of the code. There are several only in

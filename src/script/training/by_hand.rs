@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use crate::ops::Step;
-use crate::script::graph::{Graph, Id, Term};
+use crate::script::graph::{Argument, Id, RunGraph};
 use crate::script::runtime::Runtime;
 
 /// A weight before and after one update.
@@ -14,7 +14,7 @@ pub type Update = [Id; 2];
 
 /// Such a loop only reports its loss. So the loss is a float of one cell that no step reads, and that
 /// depends smoothly on the most weights as they were before the update.
-pub fn loss_among(graph: &Graph, steps: Range<Id>, updates: &[Update]) -> Option<Id> {
+pub fn loss_among(graph: &RunGraph, steps: Range<Id>, updates: &[Update]) -> Option<Id> {
     const UPDATED: u64 = 1 << 63;
     // For each tensor, a bit for each weight that it depends on.
     let mut behind: FxHashMap<_, _> =
@@ -34,9 +34,11 @@ pub fn loss_among(graph: &Graph, steps: Range<Id>, updates: &[Update]) -> Option
 }
 
 /// The `w` of a step `w - …` or `w + rate * …`. A residual layer's `x + f(x)` is neither.
-pub fn descends_from(graph: &Graph, id: Id) -> Option<Id> {
+pub fn descends_from(graph: &RunGraph, id: Id) -> Option<Id> {
     let computed = graph[id].computed()?;
-    let &[Term::Tensor(weight), Term::Tensor(change)] = &computed.terms[..] else { return None };
+    let &[Argument::Tensor(weight), Argument::Tensor(change)] = &computed.terms[..] else {
+        return None;
+    };
     let is_scaled = graph[change].computed().is_some_and(|own| {
         own.step == Step::Mul && own.terms.iter().any(|term| term.tensor().is_none())
     });

@@ -8,9 +8,9 @@ use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 
 use super::clock::{Closing, Iteration};
-use crate::python::{Machine, Number, Reading};
+use crate::python::{Machine, NumberReading, ReadNumber};
 use crate::script::arrays::ArrayId;
-use crate::script::graph::{Graph, Id};
+use crate::script::graph::{Id, RunGraph};
 use crate::script::runtime::Runtime;
 
 /// The most numbers that are watched, and the most of those that get a curve by changing.
@@ -30,7 +30,7 @@ pub struct Curves {
     /// Two buffers that are reused: the paths joined together, and each reading with the end of its
     /// path.
     paths: String,
-    readings: Vec<(usize, Reading)>,
+    readings: Vec<(usize, NumberReading)>,
 }
 
 #[derive(Clone, Serialize)]
@@ -59,7 +59,7 @@ struct Watched {
 }
 
 #[derive(Clone, Copy)]
-struct Point {
+struct CurvePoint {
     value: f64,
     version: usize,
     is_whole: bool,
@@ -68,14 +68,14 @@ struct Point {
     is_assigned: bool,
 }
 
-impl Point {
+impl CurvePoint {
     fn new(value: f64, version: usize) -> Self {
         Self { value, version, is_whole: false, is_loss: false, is_assigned: false }
     }
 
     /// None if the tensor is not one number, or cannot be worked out. The program will meet that
     /// error itself.
-    fn of(graph: &mut Graph, id: Id) -> Option<Self> {
+    fn of(graph: &mut RunGraph, id: Id) -> Option<Self> {
         let is_whole = Some(&graph[id].signature).filter(|of| of.size() == 1)?.dtype;
         let value = graph.cells(id).ok()?.cells().ok()?.number(0);
         Some(Self { is_whole: !is_whole.is_float(), ..Self::new(value, id.0) })
@@ -101,7 +101,7 @@ impl Curves {
 
     /// Adds a point for a number that the code has no variable for, such as the learning rate.
     pub fn chart(&mut self, name: &str, iteration: usize, value: f64) {
-        self.add(name, iteration, Point::new(value, iteration));
+        self.add(name, iteration, CurvePoint::new(value, iteration));
     }
 
     /// Adds the points of an iteration that is closing. `iteration` is None once the program has
@@ -139,14 +139,17 @@ impl Curves {
             let is_earlier = reading.assigned_at.is_some_and(|at| at < first_statement);
             let mut number = number.saturating_sub(is_earlier.into());
             let is_assigned = reading.assigned_at.is_some();
-            let plain =
-                |value, is_whole| Point { is_whole, is_assigned, ..Point::new(value, reading.len) };
+            let plain = |value, is_whole| CurvePoint {
+                is_whole,
+                is_assigned,
+                ..CurvePoint::new(value, reading.len)
+            };
             let point = match reading.number {
-                Number::Float(value) => Some(plain(value, false)),
-                Number::Whole(whole) => Some(plain(whole as f64, true)),
-                Number::Foreign(array) => runtime.latest(ArrayId(array)).and_then(|id| {
+                ReadNumber::Float(value) => Some(plain(value, false)),
+                ReadNumber::Whole(whole) => Some(plain(whole as f64, true)),
+                ReadNumber::Foreign(array) => runtime.latest(ArrayId(array)).and_then(|id| {
                     let point =
-                        Point::of(&mut runtime.graph, id).filter(|_| !seen.contains(&id))?;
+                        CurvePoint::of(&mut runtime.graph, id).filter(|_| !seen.contains(&id))?;
                     seen.push(id);
                     number = number_of(id);
                     Some(point)
@@ -169,8 +172,8 @@ impl Curves {
                 [stem.into(), format!("{stem} (line {line})"), format!("{stem} {}", place + 1)];
             self.losses.push(names.into_iter().find_or_last(|name| !self.losses.contains(name))?);
         }
-        let point = Point { is_loss: true, ..Point::of(&mut runtime.graph, y)? };
-        let point = Point { version: runtime.clock.closed, ..point };
+        let point = CurvePoint { is_loss: true, ..CurvePoint::of(&mut runtime.graph, y)? };
+        let point = CurvePoint { version: runtime.clock.closed, ..point };
         self.add(&self.losses.get(place)?.clone(), runtime.clock.closed, point);
         Some(y)
     }
@@ -198,15 +201,15 @@ impl Curves {
                 let name = node.variable.clone().unwrap_or_else(|| {
                     format!("{:.60}", span.of(&code).split_whitespace().join(" "))
                 });
-                Point::of(graph, id)
+                CurvePoint::of(graph, id)
                     .into_iter()
                     .for_each(|point| self.add(&name, number_of(id), point));
             }
         }
     }
 
-    fn add(&mut self, name: &str, iteration: usize, point: Point) {
-        let Point { value, version, is_whole, is_loss, is_assigned } = point;
+    fn add(&mut self, name: &str, iteration: usize, point: CurvePoint) {
+        let CurvePoint { value, version, is_whole, is_loss, is_assigned } = point;
         // At the end of the program, a curve that already has a point for the last iteration gets
         // this one after it.
         let is_taken = self.count == Some(iteration + 1)

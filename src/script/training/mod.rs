@@ -25,7 +25,7 @@ use self::clock::Closed;
 pub use self::clock::{Clock, Reached, WeightKey, close_pass};
 pub use self::curves::Curve;
 use self::journal::Journal;
-pub use self::moves::{Move, Moves};
+pub use self::moves::{Moves, WeightMove};
 use self::remarks::Remark;
 pub use self::scripts::Position;
 use self::stretch::{Stretch, Tidying, placed, stretch};

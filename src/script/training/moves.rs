@@ -6,20 +6,20 @@ use super::{Training, until_closed};
 use crate::error::Result;
 use crate::python::Machine;
 use crate::script::arrays::ArrayId;
-use crate::script::graph::{Graph, Id};
+use crate::script::graph::{Id, RunGraph};
 use crate::script::runtime::Runtime;
 use crate::tensor::shape;
 
 pub struct Moves {
     /// The iteration's steps, and all that follow until the next iteration closed or the program
     /// ended.
-    pub graph: Graph,
+    pub graph: RunGraph,
     /// The first tensor of the update. Earlier ones count as given.
     pub start: Id,
-    pub weights: Vec<Move>,
+    pub weights: Vec<WeightMove>,
 }
 
-pub struct Move {
+pub struct WeightMove {
     pub key: WeightKey,
     pub before: Id,
     /// The gradient from this backward pass alone. None if the iteration is a turn.
@@ -39,7 +39,7 @@ impl Training {
         let closed = until_closed(&mut machine, Tidying::Never)?;
         let closed = closed.map_or_else(|| self.closed(iteration), Ok)?;
         let (mut then, own) = (closed.machine.clone(), &closed.iteration);
-        let moved = |weight: &Weight, after: Option<Id>| Move {
+        let moved = |weight: &Weight, after: Option<Id>| WeightMove {
             key: weight.key,
             before: weight.node,
             gradient: weight.gradient,
@@ -102,7 +102,7 @@ fn held(m: &mut Machine) -> Vec<(String, Id)> {
 }
 
 /// Looks behind any `stop_gradient` steps, through which the next forward pass reads a weight.
-fn unstopped(graph: &Graph, id: Id) -> Id {
+fn unstopped(graph: &RunGraph, id: Id) -> Id {
     let source = |&id: &Id| graph[id].sources().next().filter(|_| graph[id].is_stop());
     std::iter::successors(Some(id), source).last().unwrap_or(id)
 }

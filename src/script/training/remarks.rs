@@ -8,7 +8,7 @@ use super::clock::{Closing, Iteration};
 use crate::error::Result;
 use crate::python::{Handle, Machine, Value};
 use crate::script::arrays::ArrayId;
-use crate::script::graph::{Graph, Id};
+use crate::script::graph::{Id, RunGraph};
 use crate::script::runtime::Runtime;
 
 /// One slip is not enough: a GAN's critic gets gradients that are thrown away before they are used.
@@ -146,7 +146,7 @@ fn named_arrays(m: &Machine) -> impl Iterator<Item = (String, u32)> + use<> {
         .unique_by(|&(_, array)| array)
 }
 
-fn any_cell(graph: &mut Graph, id: Id, is_it: impl Fn(f64) -> bool) -> Result<bool> {
+fn any_cell(graph: &mut RunGraph, id: Id, is_it: impl Fn(f64) -> bool) -> Result<bool> {
     let (tensor, mut is_found) = (graph.cells(id)?, false);
     tensor.cells()?.in_runs(0, 1, tensor.size(), &mut |run| {
         is_found |= run.iter().fold(false, |any, &cell| any | is_it(cell));

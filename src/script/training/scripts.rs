@@ -13,7 +13,7 @@ use crate::python::{Machine, Outcome};
 use crate::script::Script;
 use crate::script::assembling::{held_in, script};
 use crate::script::choosing::{Extent, clashing};
-use crate::script::graph::{Id, Origin};
+use crate::script::graph::{Id, NodeOrigin};
 use crate::script::runtime::Runtime;
 use crate::tensor::shape;
 
@@ -207,7 +207,7 @@ impl Training {
             (ended.printed().into(), [&mut m, &mut ended].map(Runtime::of));
         let (held, known) = (held_in(now, &paths.foreign)?, then.graph.end());
         for id in held.iter().map(|own| own.node).filter(|&id| id >= known) {
-            now.graph.freeze(id, Origin::Made)?;
+            now.graph.freeze(id, NodeOrigin::Made)?;
             let mut node = now.graph[id].clone();
             (node.moment.scope, node.moment.occasion) = (None, None);
             then.graph.nodes.adopt(id.0, node);

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::clock::{Closing, Iteration, WeightKey};
 use crate::error::Result;
 use crate::limits::MAX_SNAPSHOT_BYTES;
-use crate::script::graph::Graph;
+use crate::script::graph::RunGraph;
 use crate::tensor::Tensor;
 
 const MAX_SNAPSHOTS: usize = 2048;
@@ -36,7 +36,7 @@ impl Default for Snapshots {
 }
 
 impl Snapshots {
-    pub fn note(&mut self, graph: &mut Graph, iteration: &Iteration) -> Result<()> {
+    pub fn note(&mut self, graph: &mut RunGraph, iteration: &Iteration) -> Result<()> {
         let place = match iteration.closing {
             Closing::Pass { place, .. } => place,
             Closing::Turn { .. } => 0,

@@ -5,7 +5,7 @@
 use super::turns::{close_turn, open_turn};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::MAX_RUN_NUMBERS;
-use crate::python::{Machine, Progress};
+use crate::python::{Machine, RunState};
 use crate::script::forgetting::forget;
 use crate::script::runtime::Runtime;
 
@@ -42,7 +42,7 @@ pub fn stretch(m: &mut Machine, tidying: Tidying) -> Result<Stretch> {
     if counts_turns {
         close_turn(m).map_err(|error| placed(m, error))?;
     }
-    if progress == Progress::Finished {
+    if progress == RunState::Finished {
         return Ok(Stretch::Finished);
     }
     let stretch = tidied(m, tidying, before).map_err(|error| placed(m, error))?;

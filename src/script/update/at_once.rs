@@ -5,18 +5,18 @@
 use super::expression::{Expression, Operation};
 use crate::error::Result;
 use crate::kernels::lanes::{self, Spread};
-use crate::script::graph::{Graph, Id, Origin, Term};
+use crate::script::graph::{Argument, Id, NodeOrigin, RunGraph};
 use crate::tensor::{DType, Scalar, Tensor};
 
-enum Part<'a> {
+enum Partial<'a> {
     Number(Scalar),
     Cells(Spread<'a>),
 }
 
 /// Returns the formula's result as an input. None unless its tensors are float32, and are scalars
 /// or all of one shape.
-pub fn at_once(of: &Expression, operands: &[Term], graph: &mut Graph) -> Result<Option<Id>> {
-    let tensors = || operands.iter().filter_map(Term::tensor);
+pub fn at_once(of: &Expression, operands: &[Argument], graph: &mut RunGraph) -> Result<Option<Id>> {
+    let tensors = || operands.iter().filter_map(Argument::tensor);
     let widest = tensors().max_by_key(|&id| graph[id].signature.rank()).expect("one is a tensor");
     let result = graph[widest].signature.clone();
     let fits = |id: Id| {
@@ -30,24 +30,26 @@ pub fn at_once(of: &Expression, operands: &[Term], graph: &mut Graph) -> Result<
     for operand in operands {
         cells.push(operand.tensor().map(|id| graph.cells(id)).transpose()?);
     }
-    let Some(Part::Cells(worked)) = part(of, (operands, &cells), result.size())? else {
+    let Some(Partial::Cells(worked)) = part(of, (operands, &cells), result.size())? else {
         return Ok(None);
     };
     let worked = Tensor::from_floats(&result.shape, worked.into_cells(result.size())?);
-    graph.add_input(Origin::Made, "updated", result, |_| Ok(worked)).map(Some)
+    graph.add_input(NodeOrigin::Made, "updated", result, |_| Ok(worked)).map(Some)
 }
 
 fn part<'a>(
     of: &Expression,
-    given @ (operands, cells): (&[Term], &'a [Option<Tensor>]),
+    given @ (operands, cells): (&[Argument], &'a [Option<Tensor>]),
     size: usize,
-) -> Result<Option<Part<'a>>> {
+) -> Result<Option<Partial<'a>>> {
     let (operation, parts) = match of {
-        &Expression::Number(number) => return Ok(Some(Part::Number(number.into()))),
+        &Expression::Number(number) => return Ok(Some(Partial::Number(number.into()))),
         &Expression::Symbol(i) => {
             return Ok(match (operands[i], &cells[i]) {
-                (Term::Number(number), _) => Some(Part::Number(number)),
-                (_, tensor) => tensor.as_ref().map(Spread::of_cells).transpose()?.map(Part::Cells),
+                (Argument::Number(number), _) => Some(Partial::Number(number)),
+                (_, tensor) => {
+                    tensor.as_ref().map(Spread::of_cells).transpose()?.map(Partial::Cells)
+                }
             });
         }
         Expression::Apply(operation, parts) => (operation, parts),
@@ -57,8 +59,8 @@ fn part<'a>(
         Some(None) => return Ok(None),
         second => second.flatten(),
     };
-    if let (Part::Number(a), Part::Number(b)) = (&first, second.as_ref().unwrap_or(&first)) {
-        return Ok(Some(Part::Number(operation.of_numbers(&[a.to_f64(), b.to_f64()]).into())));
+    if let (Partial::Number(a), Partial::Number(b)) = (&first, second.as_ref().unwrap_or(&first)) {
+        return Ok(Some(Partial::Number(operation.of_numbers(&[a.to_f64(), b.to_f64()]).into())));
     }
     let lanes = match operation {
         Operation::Add => lanes::ADD,
@@ -71,12 +73,12 @@ fn part<'a>(
         Operation::Max => lanes::MAXIMUM,
         _ => return Ok(None),
     };
-    let (first, second) = (first.spread()?, second.map(Part::spread).transpose()?);
+    let (first, second) = (first.spread()?, second.map(Partial::spread).transpose()?);
     let operands = [&first, second.as_ref().unwrap_or(&first)];
-    Spread::worked(lanes, &operands, size).map(|cells| Some(Part::Cells(cells)))
+    Spread::worked(lanes, &operands, size).map(|cells| Some(Partial::Cells(cells)))
 }
 
-impl<'a> Part<'a> {
+impl<'a> Partial<'a> {
     fn spread(self) -> Result<Spread<'a>> {
         match self {
             Self::Number(number) => Spread::of_number(number),

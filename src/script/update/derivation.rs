@@ -3,11 +3,11 @@
 use itertools::Itertools;
 
 use super::expression::{Expression, Operation};
-use super::formula::Applied;
-use super::spelling::{Spelling, Spelt, enclosed};
+use super::formula::FormulaUse;
+use super::spelling::{OperandNames, Spelt, enclosed};
 use crate::error::{Result, refuse};
 use crate::ops::{Bits, Family, Step, Tensors, Way};
-use crate::script::graph::{Computed, Graph, Id, Moment, Term};
+use crate::script::graph::{Argument, Computed, Id, RunGraph, RunPoint};
 use crate::tensor::{DType, shape};
 use crate::writing::Named;
 
@@ -15,7 +15,7 @@ use crate::writing::Named;
 const MAX_STEPS: usize = 200;
 
 /// A tensor of the run, and an index into it.
-type Cell = (Id, Vec<usize>);
+type RunCell = (Id, Vec<usize>);
 
 #[derive(Clone)]
 pub struct Quantity {
@@ -23,13 +23,13 @@ pub struct Quantity {
     pub name: String,
     pub value: f64,
     pub dtype: DType,
-    pub role: Role,
+    pub role: QuantityRole,
     /// None for a number.
-    pub cell: Option<Cell>,
+    pub cell: Option<RunCell>,
 }
 
 #[derive(Clone)]
-pub enum Role {
+pub enum QuantityRole {
     Weight,
     Gradient,
     /// A number, or a tensor from before the update.
@@ -54,7 +54,7 @@ pub struct Derivation {
 }
 
 /// The tensors at which an update begins and ends.
-pub struct Ends {
+pub struct UpdateEnds {
     pub before: Id,
     pub gradient: Option<Id>,
     pub after: Id,
@@ -65,18 +65,18 @@ pub struct Ends {
 impl Derivation {
     /// `symbol` is what the lines call the weight.
     pub fn new(
-        graph: &mut Graph,
+        graph: &mut RunGraph,
         code: &str,
-        ends: &Ends,
+        ends: &UpdateEnds,
         index: &[usize],
         symbol: &str,
     ) -> Result<Self> {
         if graph[ends.after].signature.shape != graph[ends.before].signature.shape {
             refuse!("the code gives this weight another shape");
         }
-        let spelling = Spelling::new(code)?;
+        let spelling = OperandNames::new(code)?;
         let (quantities, known) = (vec![], vec![]);
-        let mut walk = Walk {
+        let mut walk = Deriver {
             graph,
             spelling,
             first: ends.first,
@@ -85,9 +85,13 @@ impl Derivation {
             steps: 0,
             whole_call: None,
         };
-        walk.begin_with((ends.before, index.into()), symbol.into(), Role::Weight)?;
+        walk.begin_with((ends.before, index.into()), symbol.into(), QuantityRole::Weight)?;
         if let Some(gradient) = ends.gradient {
-            walk.begin_with((gradient, index.into()), format!("d{symbol}"), Role::Gradient)?;
+            walk.begin_with(
+                (gradient, index.into()),
+                format!("d{symbol}"),
+                QuantityRole::Gradient,
+            )?;
         }
         let own = Spelt { text: symbol.into(), is_place: true };
         let Expression::Symbol(result) =
@@ -97,7 +101,7 @@ impl Derivation {
         };
         let value = walk.value(&(ends.after, index.into()))?;
         let (mut quantities, dtype) = (walk.quantities, graph[ends.after].signature.dtype);
-        if result > 0 && !matches!(quantities[result].role, Role::Gradient) {
+        if result > 0 && !matches!(quantities[result].role, QuantityRole::Gradient) {
             // Earlier lines call the weight what the last line calls it.
             let alias = quantities[result].name.clone();
             let namesakes = quantities.iter_mut().filter(|own| own.name == alias);
@@ -105,7 +109,9 @@ impl Derivation {
             (quantities[result].value, quantities[result].dtype) = (value, dtype);
         }
         let versions = quantities.iter().positions(|own| own.name == symbol).collect();
-        let is_line = |&i: &usize| matches!(quantities[i].role, Role::Stage(..) | Role::Whole(_));
+        let is_line = |&i: &usize| {
+            matches!(quantities[i].role, QuantityRole::Stage(..) | QuantityRole::Whole(_))
+        };
         let (mut lines, given): (Vec<_>, Vec<_>) = (0..quantities.len()).partition(is_line);
         lines.sort_by_key(|&i| quantities[i].cell.as_ref().map(|(id, _)| *id));
         let mut taken: Vec<String> = vec![];
@@ -121,7 +127,7 @@ impl Derivation {
     }
 
     pub fn expression(&self, i: usize) -> Option<&Expression> {
-        if let Role::Stage(expression, _) = &self.quantities[i].role {
+        if let QuantityRole::Stage(expression, _) = &self.quantities[i].role {
             Some(expression)
         } else {
             None
@@ -156,21 +162,21 @@ impl Derivation {
     }
 }
 
-struct Walk<'a> {
-    graph: &'a mut Graph,
-    spelling: Spelling<'a>,
+struct Deriver<'a> {
+    graph: &'a mut RunGraph,
+    spelling: OperandNames<'a>,
     first: Id,
     quantities: Vec<Quantity>,
     /// The cells that are already quantities, each with its index.
-    known: Vec<(Cell, usize)>,
+    known: Vec<(RunCell, usize)>,
     steps: usize,
     /// If the current call has a step that is not elementwise, that step's title.
     whole_call: Option<&'static str>,
 }
 
-impl Walk<'_> {
+impl Deriver<'_> {
     /// Adds a quantity for a cell. Any cell that it was only moved from is the same quantity.
-    fn begin_with(&mut self, cell: Cell, name: String, role: Role) -> Result<()> {
+    fn begin_with(&mut self, cell: RunCell, name: String, role: QuantityRole) -> Result<()> {
         let own = self.add(cell.clone(), name, role)?;
         let (first, mut cell) = (std::mem::replace(&mut self.first, Id(0)), cell);
         while let Some(source) = self.moved_from(&cell)? {
@@ -181,11 +187,11 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn value(&mut self, (id, index): &Cell) -> Result<f64> {
+    fn value(&mut self, (id, index): &RunCell) -> Result<f64> {
         Ok(self.graph.cells(*id)?.at(index).to_f64())
     }
 
-    fn add(&mut self, cell: Cell, name: String, role: Role) -> Result<usize> {
+    fn add(&mut self, cell: RunCell, name: String, role: QuantityRole) -> Result<usize> {
         let (value, dtype) = (self.value(&cell)?, self.graph[cell.0].signature.dtype);
         let name = enclosed(&name);
         self.known.push((cell.clone(), self.quantities.len()));
@@ -199,7 +205,7 @@ impl Walk<'_> {
             own.cell.is_none() && own.name == name && own.value.to_bits() == value.to_bits()
         };
         Expression::Symbol(self.quantities.iter().position(is_same).unwrap_or_else(|| {
-            let (dtype, role) = (DType::Float64, Role::Given);
+            let (dtype, role) = (DType::Float64, QuantityRole::Given);
             self.quantities.push(Quantity { name, value, dtype, role, cell: None });
             self.quantities.len() - 1
         }))
@@ -211,24 +217,25 @@ impl Walk<'_> {
     }
 
     /// The cell of `operand` that an elementwise step reads for this cell of its result.
-    fn read(&self, operand: Id, result: &[usize]) -> Cell {
+    fn read(&self, operand: Id, result: &[usize]) -> RunCell {
         let shape = &self.graph[operand].signature.shape;
         let index = result[result.len() - shape.len()..].iter().zip(shape);
         (operand, index.map(|(&i, &len)| if len == 1 { 0 } else { i }).collect())
     }
 
     /// The one cell that this is a copy of, if its step only moves cells.
-    fn moved_from(&mut self, cell: &Cell) -> Result<Option<Cell>> {
+    fn moved_from(&mut self, cell: &RunCell) -> Result<Option<RunCell>> {
         let (id, index) = cell;
         let Some(Computed { step, op, terms, formula, .. }) = self.maker(*id) else {
             return Ok(None);
         };
-        let first = terms.first().and_then(Term::tensor);
-        if let Some(Applied { formula, .. }) = formula {
+        let first = terms.first().and_then(Argument::tensor);
+        if let Some(FormulaUse { formula, .. }) = formula {
             // A gradient that is added to the zeros of `zero_grad` has not been accumulated.
             let is_sum = matches!(&formula.expression, Expression::Apply(Operation::Add, parts)
                 if parts.iter().all(|part| matches!(part, Expression::Symbol(_))));
-            let (true, Some(first), Some(&Term::Tensor(second))) = (is_sum, first, terms.get(1))
+            let (true, Some(first), Some(&Argument::Tensor(second))) =
+                (is_sum, first, terms.get(1))
             else {
                 return Ok(None);
             };
@@ -243,7 +250,7 @@ impl Walk<'_> {
             | (_, Family::Rearranging | Family::Indexing) => {
                 let named = |values| Named { name: String::new(), values, is_mentioned: false };
                 let y = self.graph.cells(*id)?;
-                for input in terms.iter().filter_map(Term::tensor) {
+                for input in terms.iter().filter_map(Argument::tensor) {
                     self.graph.cells(input)?;
                 }
                 let only = Bits::at([shape::offset_of(index, y.shape())], y.size());
@@ -278,9 +285,9 @@ impl Walk<'_> {
     /// code ran.
     fn tensor(
         &mut self,
-        mut cell: Cell,
+        mut cell: RunCell,
         spelt: Option<Spelt>,
-        reader: Option<Moment>,
+        reader: Option<RunPoint>,
     ) -> Result<Expression> {
         let mut variable = None;
         loop {
@@ -315,11 +322,11 @@ impl Walk<'_> {
                     0 => String::new(),
                     _ => self.spelling.text(moment.span).unwrap_or_else(|| node.label.to_string()),
                 });
-            return self.add(cell, name, Role::Given).map(Expression::Symbol);
+            return self.add(cell, name, QuantityRole::Given).map(Expression::Symbol);
         };
         if let Some(applied) = &computed.formula {
             let expression = self.of_formula(&applied.formula.expression, applied, Some(&cell))?;
-            let role = Role::Stage(expression, applied.formula.about.clone());
+            let role = QuantityRole::Stage(expression, applied.formula.about.clone());
             return self.add(cell, applied.formula.name.clone(), role).map(Expression::Symbol);
         }
         // The variable of an attribute is only the last word of its path.
@@ -336,7 +343,7 @@ impl Walk<'_> {
         let (title, name) = match (expression, self.whole_call, name) {
             (Some(expression), None, None) => return Ok(expression),
             (Some(expression), None, Some(name)) => {
-                let role = Role::Stage(expression, String::new());
+                let role = QuantityRole::Stage(expression, String::new());
                 return self.add(cell, name, role).map(Expression::Symbol);
             }
             (_, title, name) => (title.unwrap_or(about.title), name),
@@ -350,20 +357,27 @@ impl Walk<'_> {
         self.known.truncate(counts.1);
         let name = name.or_else(|| self.spelling.text(moment.span));
         let name = name.unwrap_or_else(|| computed.step.name().into());
-        self.add(cell, name, Role::Whole(title)).map(Expression::Symbol)
+        self.add(cell, name, QuantityRole::Whole(title)).map(Expression::Symbol)
     }
 
-    fn of_step(&mut self, of: &Computed, operation: Operation, cell: &Cell) -> Result<Expression> {
+    fn of_step(
+        &mut self,
+        of: &Computed,
+        operation: Operation,
+        cell: &RunCell,
+    ) -> Result<Expression> {
         let moment = self.graph[cell.0].moment;
         let names = self.spelling.operands(moment.span, &of.step, of.terms.len());
         let mut operands = vec![];
         for (term, spelt) in of.terms.iter().zip(names) {
             operands.push(match (*term, spelt) {
-                (Term::Tensor(id), spelt) => {
+                (Argument::Tensor(id), spelt) => {
                     self.tensor(self.read(id, &cell.1), spelt, Some(moment))?
                 }
-                (Term::Number(number), Some(spelt)) => self.number(number.to_f64(), &spelt.text),
-                (Term::Number(number), None) => match number.to_integer() {
+                (Argument::Number(number), Some(spelt)) => {
+                    self.number(number.to_f64(), &spelt.text)
+                }
+                (Argument::Number(number), None) => match number.to_integer() {
                     Some(-9999..=9999) => Expression::Number(number.to_f64()),
                     _ => self.number(number.to_f64(), ""),
                 },
@@ -395,8 +409,8 @@ impl Walk<'_> {
     fn of_formula(
         &mut self,
         part: &Expression,
-        applied: &Applied,
-        cell: Option<&Cell>,
+        applied: &FormulaUse,
+        cell: Option<&RunCell>,
     ) -> Result<Expression> {
         match (part, cell) {
             (Expression::Number(_), _) => Ok(part.clone()),
@@ -416,7 +430,7 @@ impl Walk<'_> {
                 };
                 let mut operands = vec![];
                 for (slot, part) in parts.iter().enumerate() {
-                    let operand = terms.get(slot).and_then(Term::tensor).zip(cell);
+                    let operand = terms.get(slot).and_then(Argument::tensor).zip(cell);
                     let read = operand.map(|(id, (_, index))| self.read(id, index));
                     operands.push(self.of_formula(part, applied, read.as_ref())?);
                 }

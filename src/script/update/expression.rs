@@ -24,7 +24,7 @@ pub enum Operation {
     Min,
     Max,
     #[cfg(feature = "page")]
-    Other(super::writing::Function),
+    Other(super::writing::OtherStep),
 }
 
 impl Operation {

@@ -13,7 +13,7 @@ use crate::frameworks::Dialect;
 use crate::ops::{Cast, Scatter, Step};
 use crate::python::{Machine, Native, Outcome, Value, fail};
 use crate::script::arrays::{ArrayId, Content};
-use crate::script::graph::{Graph, Origin, Term};
+use crate::script::graph::{Argument, NodeOrigin, RunGraph};
 use crate::script::primitives::{array_of, like, runtime};
 use crate::script::runtime::Runtime;
 
@@ -33,7 +33,7 @@ pub static FORMULAS: &[Native] = &[
         let array = array_of(m, target)?;
         let (_, result) = worked(m, formula, operands, Some(array))?;
         let runtime = m.host::<Runtime>()?;
-        runtime.write(array, Term::Tensor(result), None, Scatter::default())?;
+        runtime.write(array, Argument::Tensor(result), None, Scatter::default())?;
         Ok(target)
     }),
 ];
@@ -52,7 +52,7 @@ pub struct Formula {
 /// Says which formula a step is the last step of.
 #[derive(Clone, Debug)]
 #[cfg_attr(not(feature = "page"), allow(dead_code))]
-pub struct Applied {
+pub struct FormulaUse {
     pub formula: Rc<Formula>,
     /// For each operand, its value if it was a number.
     pub numbers: Vec<Option<f64>>,
@@ -72,8 +72,8 @@ fn worked(
         fail!(TypeError, "{} takes {} operands, one a tensor", formula.name, formula.operands.len())
     };
     let term = |&operand: &Value| match m.scalar(operand) {
-        Some(number) => Ok(Term::Number(number)),
-        None => array_of(m, operand).map(Term::Tensor),
+        Some(number) => Ok(Argument::Number(number)),
+        None => array_of(m, operand).map(Argument::Tensor),
     };
     let (operands, first) =
         (operands.iter().map(term).collect::<Outcome<Vec<_>>>()?, array_of(m, model)?);
@@ -82,8 +82,8 @@ fn worked(
     let (library, mut terms) = (runtime[first].library, Vec::with_capacity(operands.len()));
     for operand in operands {
         terms.push(match operand {
-            Term::Tensor(array) => Term::Tensor(runtime.read(array)?.node),
-            Term::Number(number) => Term::Number(number),
+            Argument::Tensor(array) => Argument::Tensor(runtime.read(array)?.node),
+            Argument::Number(number) => Argument::Number(number),
         });
     }
     let (dialect, dtype) =
@@ -96,33 +96,41 @@ fn worked(
             .tensor()
             .expect("an operand is a tensor"),
     };
-    if let Origin::Step(computed) = &mut graph.nodes[node.0].origin {
-        let number =
-            |term: &Term| if let Term::Number(own) = term { Some(own.to_f64()) } else { None };
-        computed.formula = Some(Applied { formula, numbers: terms.iter().map(number).collect() });
+    if let NodeOrigin::Step(computed) = &mut graph.nodes[node.0].origin {
+        let number = |term: &Argument| {
+            if let Argument::Number(own) = term { Some(own.to_f64()) } else { None }
+        };
+        computed.formula =
+            Some(FormulaUse { formula, numbers: terms.iter().map(number).collect() });
     }
     if let Some(dtype) = dtype.filter(|&dtype| dtype != graph[node].signature.dtype) {
-        node = graph.add_step(Step::Cast(Cast::new(dtype)), dialect, vec![Term::Tensor(node)])?;
+        node =
+            graph.add_step(Step::Cast(Cast::new(dtype)), dialect, vec![Argument::Tensor(node)])?;
     }
     Ok((model, runtime.add_array(library, Content { node, history: None, is_cut: true })?))
 }
 
 /// Makes the steps of a formula. Arithmetic on plain numbers is done in float64, as Python would do
 /// it.
-fn steps(of: &Expression, operands: &[Term], graph: &mut Graph, dialect: Dialect) -> Result<Term> {
+fn steps(
+    of: &Expression,
+    operands: &[Argument],
+    graph: &mut RunGraph,
+    dialect: Dialect,
+) -> Result<Argument> {
     let (operation, parts) = match of {
         &Expression::Symbol(i) => return Ok(operands[i]),
-        &Expression::Number(number) => return Ok(Term::Number(number.into())),
+        &Expression::Number(number) => return Ok(Argument::Number(number.into())),
         Expression::Apply(operation, parts) => (operation, parts),
     };
     let first = steps(&parts[0], operands, graph, dialect)?;
     let second = parts.get(1).map_or(Ok(first), |part| steps(part, operands, graph, dialect))?;
-    if let [Term::Number(a), Term::Number(b)] = [first, second] {
-        return Ok(Term::Number(operation.of_numbers(&[a.to_f64(), b.to_f64()]).into()));
+    if let [Argument::Number(a), Argument::Number(b)] = [first, second] {
+        return Ok(Argument::Number(operation.of_numbers(&[a.to_f64(), b.to_f64()]).into()));
     }
     let has_two = parts.len() == 2 || matches!(operation, Operation::Square);
     let terms = if has_two { vec![first, second] } else { vec![first] };
-    graph.add_step(operation.step(), dialect, terms).map(Term::Tensor)
+    graph.add_step(operation.step(), dialect, terms).map(Argument::Tensor)
 }
 
 impl Formula {
@@ -134,7 +142,8 @@ impl Formula {
         let spaced = "(),²^√−"
             .chars()
             .fold(right.to_string(), |text, mark| text.replace(mark, &format!(" {mark} ")));
-        let mut reader = Reader { words: spaced.split_whitespace().peekable(), operands: vec![] };
+        let mut reader =
+            FormulaReader { words: spaced.split_whitespace().peekable(), operands: vec![] };
         let expression = match reader.sum()? {
             alone @ Expression::Symbol(_) => Expression::Apply(Operation::Copy, vec![alone]),
             expression => expression,
@@ -146,12 +155,12 @@ impl Formula {
     }
 }
 
-struct Reader<'a> {
+struct FormulaReader<'a> {
     words: Peekable<std::str::SplitWhitespace<'a>>,
     operands: Vec<String>,
 }
 
-impl Reader<'_> {
+impl FormulaReader<'_> {
     fn takes(&mut self, word: &str) -> bool {
         self.words.next_if_eq(&word).is_some()
     }

@@ -17,10 +17,10 @@ mod spelling;
 #[cfg(feature = "page")]
 mod writing;
 
-pub use self::formula::{Applied, FORMULAS};
+pub use self::formula::{FORMULAS, FormulaUse};
 #[cfg(feature = "page")]
 pub use self::{
-    derivation::{Derivation, Role},
+    derivation::{Derivation, QuantityRole},
     numerals::Numerals,
     outcome::Update,
 };

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::derivation::Derivation;
-use super::writing::Piece;
+use super::writing::TextPiece;
 use crate::tensor::DType;
 use crate::writing::notation::{self, TERM_DIGITS, read_back, significant};
 
@@ -54,14 +54,14 @@ impl<'a> Numerals<'a> {
     /// A stage's right-hand side, with `name` for each quantity that has one.
     pub fn in_symbols(&self, line: usize, name: &dyn Fn(usize) -> String) -> Option<String> {
         let piece = |i: usize| match self.of.quantities[i].name.is_empty() {
-            true => Piece::number(self.text(i)),
-            false => Piece::word(name(i)),
+            true => TextPiece::number(self.text(i)),
+            false => TextPiece::word(name(i)),
         };
         Some(self.of.expression(line)?.written(&piece))
     }
 
     pub fn in_numbers(&self, line: usize) -> Option<String> {
-        Some(self.of.expression(line)?.written(&|i| Piece::number(self.text(i))))
+        Some(self.of.expression(line)?.written(&|i| TextPiece::number(self.text(i))))
     }
 
     /// Whether a stage's printed numbers give its printed result with nothing left over.

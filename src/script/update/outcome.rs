@@ -1,6 +1,6 @@
 //! What an update did to a cell, in a sentence.
 
-use super::derivation::{Derivation, Ends, Quantity, Role};
+use super::derivation::{Derivation, Quantity, QuantityRole, UpdateEnds};
 use crate::error::Result;
 use crate::script::graph::Id;
 use crate::script::training::Moves;
@@ -34,7 +34,8 @@ impl Moves {
                 },
             ));
         };
-        let ends = Ends { before: own.before, gradient: own.gradient, after, first: self.start };
+        let ends =
+            UpdateEnds { before: own.before, gradient: own.gradient, after, first: self.start };
         let [old, new] = [ends.before, after].map(|id| self.graph.cells(id));
         let (old, new) = (old?.at(index).to_f64(), new?.at(index).to_f64());
         let unwritten = |why: &str| {
@@ -44,14 +45,14 @@ impl Moves {
         Ok(match Derivation::new(&mut self.graph, code, &ends, index, symbol) {
             Err(error) => unwritten(error.reason()),
             Ok(found) => match found.quantities[found.result].role {
-                Role::Stage(..) => Update::Written(found),
-                Role::Weight => Update::Unwritten(format!(
+                QuantityRole::Stage(..) => Update::Written(found),
+                QuantityRole::Weight => Update::Unwritten(format!(
                     "{symbol} did not move: the code writes to its tensor, but leaves this cell as it was."
                 )),
-                Role::Whole(step) => {
+                QuantityRole::Whole(step) => {
                     unwritten(&format!("it ends in a call that does not go cell by cell ({step})"))
                 }
-                Role::Given | Role::Gradient => unwritten(
+                QuantityRole::Given | QuantityRole::Gradient => unwritten(
                     "the code copies it from another tensor, or sets it from plain numbers",
                 ),
             },
@@ -72,7 +73,7 @@ impl Derivation {
         }
         let step = self.worked_out(self.result, &|i| self.quantities[i].value) - old.value;
         let mut given = self.given().into_iter().map(|i| &self.quantities[i]);
-        let gradient = given.clone().find(|own| matches!(own.role, Role::Gradient));
+        let gradient = given.clone().find(|own| matches!(own.role, QuantityRole::Gradient));
         let is_nought = |own: &&Quantity| own.value == 0.0 && !own.name.is_empty();
         let why = match gradient
             .filter(is_nought)

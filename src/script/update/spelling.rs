@@ -2,13 +2,13 @@
 
 use crate::error::{Result, Span};
 use crate::ops::Step;
-use crate::python::syntax::{Action, Kind, Node, Passed, Program};
-use crate::python::{Part, parse};
+use crate::python::syntax::{Expr, ExprKind, Passed, Program, StatementKind};
+use crate::python::{TreePart, parse};
 
 /// The most letters of code that can serve as a name.
 const LONGEST: usize = 32;
 
-pub struct Spelling<'a> {
+pub struct OperandNames<'a> {
     code: &'a str,
     program: Program,
 }
@@ -20,7 +20,7 @@ pub struct Spelt {
     pub is_place: bool,
 }
 
-impl<'a> Spelling<'a> {
+impl<'a> OperandNames<'a> {
     pub fn new(code: &'a str) -> Result<Self> {
         Ok(Self { code, program: parse(code)? })
     }
@@ -35,23 +35,23 @@ impl<'a> Spelling<'a> {
     /// How each of a step's `count` operands is written, if the code at `span` is plainly that
     /// step.
     pub fn operands(&self, span: Span, step: &Step, count: usize) -> Vec<Option<Spelt>> {
-        let parts = self.program.statements.iter().flat_map(|own| Part::Statement(own).walk());
+        let parts = self.program.statements.iter().flat_map(|own| TreePart::Statement(own).walk());
         let mut found = parts.filter_map(|part| match part {
-            Part::Statement(statement) => match &statement.action {
-                Action::Update { target, symbol, value } if statement.span == span => {
+            TreePart::Statement(statement) => match &statement.action {
+                StatementKind::Update { target, symbol, value } if statement.span == span => {
                     is_sign_of(symbol, step).then(|| vec![target, value])
                 }
                 _ => None,
             },
-            Part::Node(node) if node.span == span => match &node.kind {
-                Kind::Binary(symbol, sides) => {
+            TreePart::Node(node) if node.span == span => match &node.kind {
+                ExprKind::Binary(symbol, sides) => {
                     is_sign_of(symbol, step).then(|| sides.iter().collect())
                 }
-                Kind::Unary("-", operand) => (*step == Step::Neg).then(|| vec![&**operand]),
-                Kind::Call(callee, passed) => of_call(callee, passed, step, count),
+                ExprKind::Unary("-", operand) => (*step == Step::Neg).then(|| vec![&**operand]),
+                ExprKind::Call(callee, passed) => of_call(callee, passed, step, count),
                 _ => None,
             },
-            Part::Node(_) => None,
+            TreePart::Node(_) => None,
         });
         match found.find(|nodes| nodes.len() == count) {
             Some(nodes) => nodes.into_iter().map(|node| self.spelt(node)).collect(),
@@ -60,16 +60,16 @@ impl<'a> Spelling<'a> {
     }
 
     /// None for a literal number, which needs no name.
-    fn spelt(&self, node: &Node) -> Option<Spelt> {
-        let is_number = |node: &Node| matches!(node.kind, Kind::Number(_));
+    fn spelt(&self, node: &Expr) -> Option<Spelt> {
+        let is_number = |node: &Expr| matches!(node.kind, ExprKind::Number(_));
         let is_place = match &node.kind {
-            Kind::Number(_) => return None,
-            Kind::Unary(_, operand) if is_number(operand) => return None,
-            Kind::Name(_) | Kind::Attribute(..) | Kind::Index(..) => true,
+            ExprKind::Number(_) => return None,
+            ExprKind::Unary(_, operand) if is_number(operand) => return None,
+            ExprKind::Name(_) | ExprKind::Attribute(..) | ExprKind::Index(..) => true,
             _ => false,
         };
         let text = self.text(node.span)?;
-        let is_arithmetic = matches!(node.kind, Kind::Binary(..) | Kind::Unary(..));
+        let is_arithmetic = matches!(node.kind, ExprKind::Binary(..) | ExprKind::Unary(..));
         Some(Spelt { text: if is_arithmetic { typeset(&text) } else { text }, is_place })
     }
 }
@@ -102,12 +102,12 @@ fn is_sign_of(symbol: &str, step: &Step) -> bool {
 /// The operands of calls such as `torch.sqrt(v)`, `v.mul_(beta)` and `w.assign_sub(change)`, and of
 /// the product in `w.add_(g, alpha=-lr)`.
 fn of_call<'a>(
-    callee: &'a Node,
+    callee: &'a Expr,
     passed: &'a [Passed],
     step: &Step,
     count: usize,
-) -> Option<Vec<&'a Node>> {
-    let Kind::Attribute(owner, name) = &callee.kind else { return None };
+) -> Option<Vec<&'a Expr>> {
+    let ExprKind::Attribute(owner, name) = &callee.kind else { return None };
     let name = name.trim_start_matches("assign_").trim_end_matches('_');
     let mut operands: Vec<_> =
         passed.iter().filter(|own| own.keyword.is_empty()).map(|own| &own.value).collect();

@@ -8,12 +8,12 @@ use crate::writing::{Title, notation};
 
 /// Any other elementwise step.
 #[derive(Clone, Debug)]
-pub struct Function {
+pub struct OtherStep {
     pub step: Step,
     pub of_cells: CellFunction,
 }
 
-impl PartialEq for Function {
+impl PartialEq for OtherStep {
     fn eq(&self, other: &Self) -> bool {
         self.step == other.step
     }
@@ -29,9 +29,9 @@ enum Binding {
     Word,
 }
 
-pub struct Piece(String, Binding);
+pub struct TextPiece(String, Binding);
 
-impl Piece {
+impl TextPiece {
     pub fn word(text: String) -> Self {
         Self(text, Binding::Word)
     }
@@ -56,35 +56,35 @@ impl Operation {
         let mut known = [Add, Sub, Mul, Div, Pow, Neg, Sqrt, Min, Max].into_iter();
         known
             .find(|own| own.step() == *step)
-            .unwrap_or_else(|| Other(Function { step: step.clone(), of_cells }))
+            .unwrap_or_else(|| Other(OtherStep { step: step.clone(), of_cells }))
     }
 
-    fn written(&self, x: &[Piece]) -> Piece {
+    fn written(&self, x: &[TextPiece]) -> TextPiece {
         use Binding::*;
         let between = |sign: &str, own, right| {
-            Piece(format!("{} {sign} {}", x[0].within(own), x[1].within(right)), own)
+            TextPiece(format!("{} {sign} {}", x[0].within(own), x[1].within(right)), own)
         };
-        let call = |name: &str| Piece(format!("{name}({}, {})", x[0].0, x[1].0), Word);
+        let call = |name: &str| TextPiece(format!("{name}({}, {})", x[0].0, x[1].0), Word);
         match self {
-            Self::Copy => Piece(x[0].0.clone(), x[0].1),
+            Self::Copy => TextPiece(x[0].0.clone(), x[0].1),
             Self::Add => between("+", Sum, Product),
             Self::Sub => between("−", Sum, Product),
             Self::Mul => between("×", Product, Power),
             Self::Div => between("/", Product, Power),
-            Self::Pow => Piece(format!("{}^{}", x[0].within(Word), x[1].within(Word)), Power),
-            Self::Neg => Piece(format!("−{}", x[0].within(Power)), Sum),
-            Self::Square => Piece(format!("{}²", x[0].within(Word)), Power),
-            Self::Sqrt => Piece(format!("√{}", x[0].within(Word)), Power),
+            Self::Pow => TextPiece(format!("{}^{}", x[0].within(Word), x[1].within(Word)), Power),
+            Self::Neg => TextPiece(format!("−{}", x[0].within(Power)), Sum),
+            Self::Square => TextPiece(format!("{}²", x[0].within(Word)), Power),
+            Self::Sqrt => TextPiece(format!("√{}", x[0].within(Word)), Power),
             Self::Min => call("min"),
             Self::Max => call("max"),
-            Self::Other(Function { step, .. }) => {
+            Self::Other(OtherStep { step, .. }) => {
                 let operands = x.iter().map(|own| own.within(Word)).collect_vec();
                 let mut text = step.definition().describe(&operands);
                 for own in x {
                     text = text.replace(&format!("(({}))", own.0), &format!("({})", own.0));
                 }
                 let binding = if Title::path(&text).is_compound { Loose } else { Word };
-                Piece(text, binding)
+                TextPiece(text, binding)
             }
         }
     }
@@ -114,14 +114,14 @@ impl Expression {
         }
     }
 
-    pub fn written(&self, symbol: &dyn Fn(usize) -> Piece) -> String {
+    pub fn written(&self, symbol: &dyn Fn(usize) -> TextPiece) -> String {
         self.piece(symbol).0
     }
 
-    fn piece(&self, symbol: &dyn Fn(usize) -> Piece) -> Piece {
+    fn piece(&self, symbol: &dyn Fn(usize) -> TextPiece) -> TextPiece {
         match self {
             Self::Symbol(i) => symbol(*i),
-            Self::Number(number) => Piece::number(notation::significant(*number, 12)),
+            Self::Number(number) => TextPiece::number(notation::significant(*number, 12)),
             Self::Apply(operation, operands) => {
                 operation.written(&operands.iter().map(|own| own.piece(symbol)).collect_vec())
             }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::draft::{Draft, Opened};
 use super::facts::{Fact, Facts, MAX_FOLDED_CELLS};
 use super::links::Links;
-use super::proto::{Node, TensorProto, is_standard};
+use super::proto::{NodeProto, TensorProto, is_standard};
 use super::recorded::Recorded;
 use super::{Model, fold, places};
 use crate::error::{Error, Result, refuse};
@@ -118,7 +118,7 @@ impl<'m> Analysis<'m> {
 
     /// What later nodes can know of a node's output: its cells if they are few and known, or else
     /// its shape.
-    fn outcome(&self, node: &'m Node, output: usize) -> Option<Fact<'m>> {
+    fn outcome(&self, node: &'m NodeProto, output: usize) -> Option<Fact<'m>> {
         let folded = (is_standard(&node.domain) && output == 0)
             .then(|| fold::fold(node, &self.facts))
             .flatten();
@@ -141,7 +141,7 @@ impl<'m> Analysis<'m> {
         self.fixed.contains(name)
     }
 
-    pub fn writer(&self, value: &str) -> Option<&'m Node> {
+    pub fn writer(&self, value: &str) -> Option<&'m NodeProto> {
         self.links.writers(value).first().map(|&i| &self.model.graph.node[i])
     }
 
@@ -158,7 +158,7 @@ impl<'m> Analysis<'m> {
     }
 
     /// What must still be given before a node can be opened.
-    pub fn needs(&self, node: &Node) -> Vec<Need> {
+    pub fn needs(&self, node: &NodeProto) -> Vec<Need> {
         let read = node.input.iter().filter(|_| node.operator().is_some());
         let mut unknown = self.unknown(node);
         unknown.retain(|need| !self.absent.contains_key(&need.name[..]));
@@ -167,7 +167,7 @@ impl<'m> Analysis<'m> {
     }
 
     /// The shapes and options without which a node's steps cannot be written.
-    fn unknown(&self, node: &Node) -> Vec<Need> {
+    fn unknown(&self, node: &NodeProto) -> Vec<Need> {
         let Some(operator) = node.operator() else { return vec![] };
         let need = |position: usize| {
             let name = node.input(position)?;
@@ -183,7 +183,7 @@ impl<'m> Analysis<'m> {
     }
 
     /// The scene whose last result is the node's output with this number.
-    pub fn open(&self, node: &Node, output: usize) -> Result<Opened> {
+    pub fn open(&self, node: &NodeProto, output: usize) -> Result<Opened> {
         let opened = self.drafted(node, output)?;
         // Under a framework's rules, a refusal is worth seeing on the stage.
         if opened.scene.rules == Rules::Default {
@@ -193,17 +193,17 @@ impl<'m> Analysis<'m> {
     }
 
     /// Why a node whose inputs are known has no valid steps, if it has none.
-    pub fn refusal(&self, node: &Node) -> Option<Error> {
+    pub fn refusal(&self, node: &NodeProto) -> Option<Error> {
         let planned = || Plan::new(&self.drafted(node, 0)?.scene);
         self.unknown(node).is_empty().then(planned)?.err()
     }
 
     /// A node's scene, which may not be valid.
-    fn drafted(&self, node: &Node, output: usize) -> Result<Opened> {
+    fn drafted(&self, node: &NodeProto, output: usize) -> Result<Opened> {
         self.drafted_under(node.operator().map_or(Rules::Default, |own| own.rules), node, output)
     }
 
-    fn drafted_under(&self, rules: Rules, node: &Node, output: usize) -> Result<Opened> {
+    fn drafted_under(&self, rules: Rules, node: &NodeProto, output: usize) -> Result<Opened> {
         if let Some(need) = self.unknown(node).first() {
             refuse!("the {} of {:.80} is not known", need.kind, need.name);
         }
@@ -221,7 +221,7 @@ impl<'m> Analysis<'m> {
             refuse!("the shape of the input {:.80} is not known yet", need.name);
         }
         let nodes = &self.model.graph.node;
-        let holds = |node: &Node| {
+        let holds = |node: &NodeProto| {
             module.is_none_or(|module| node.modules().iter().any(|own| own == module))
         };
         let is_inside = nodes.iter().map(holds).collect_vec();

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Model;
 use super::links::Links;
 use crate::error::{Result, refuse};
-use crate::rounding::{self, Arithmetic, MASK};
+use crate::rounding::{self, MASK, Precision};
 use crate::tensor::{DType, Tensor};
 
 /// This many cells stand for a tensor while the two sets are matched.
@@ -83,7 +83,7 @@ pub fn relative_error(pairs: impl Iterator<Item = (f64, f64)>) -> f64 {
 
 /// Two samples that are this near are taken for the same value.
 fn tolerance([ours, theirs]: [DType; 2]) -> f64 {
-    Arithmetic::giving(theirs, ours).rough_share(ours)
+    Precision::giving(theirs, ours).rough_share(ours)
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -6,10 +6,10 @@ use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
 use super::facts::{Facts, scalars};
-use super::proto::Node;
+use super::proto::NodeProto;
 use crate::error::{Result, refuse};
 use crate::frameworks::Rules;
-use crate::frameworks::onnx::nodes::{self, Constant, Translation, Under, Value};
+use crate::frameworks::onnx::nodes::{self, Constant, Translation, Under, Wire};
 use crate::ops::Step;
 use crate::scene::{Captions, Fill, Input, Run, Scene, Source, Wiring, check_name, json, run};
 use crate::tensor::{DType, Signature, Tensor, Whole};
@@ -47,7 +47,7 @@ impl Opened {
 /// Serialises only the parts of a scene that a draft sets.
 fn as_a_scene_is_written<S: Serializer>(scene: &Scene, serializer: S) -> Result<S::Ok, S::Error> {
     #[derive(Serialize)]
-    struct Written<'a, Steps> {
+    struct WrittenParts<'a, Steps> {
         version: i64,
         input: &'a Source,
         #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -60,7 +60,7 @@ fn as_a_scene_is_written<S: Serializer>(scene: &Scene, serializer: S) -> Result<
         #[serde(skip_serializing_if = "Option::is_none")]
         opset: Option<Whole>,
     }
-    let written = Written {
+    let written = WrittenParts {
         version: json::VERSION,
         input: &scene.input,
         tensors: scene.tensors.iter().map(|(name, source)| (name, source)).collect(),
@@ -107,17 +107,17 @@ impl<'a> Draft<'a> {
 
     /// Adds the steps that give the node's output with this number. Without a name, the last of
     /// them must stay the scene's last.
-    pub fn add(&mut self, node: &Node, output: usize, wanted: Option<&str>) -> Result<()> {
+    pub fn add(&mut self, node: &NodeProto, output: usize, wanted: Option<&str>) -> Result<()> {
         let under =
             if self.rules == Rules::Default { Under::DefaultRules } else { Under::OwnRules };
         let Translation { steps, constants } = self.for_its_row(node)?.translate(output, under)?;
         let is_read = |value| steps.iter().any(|(_, inputs)| inputs.contains(&value));
-        for (_, value) in node.input.iter().enumerate().filter(|&(i, _)| is_read(Value::Input(i))) {
+        for (_, value) in node.input.iter().enumerate().filter(|&(i, _)| is_read(Wire::Input(i))) {
             self.read(value, Some(&steps[0].0));
         }
         let mut constant_names = BTreeMap::new();
         for (i, (name, constant)) in constants.into_iter().enumerate() {
-            if is_read(Value::Constant(i)) {
+            if is_read(Wire::Constant(i)) {
                 let own = self.tensor(name, source_of(constant));
                 self.constants.push((own.clone(), name));
                 constant_names.insert(i, own);
@@ -126,10 +126,10 @@ impl<'a> Draft<'a> {
         let earlier = self.steps.len();
         for (step, inputs) in steps {
             let written = |value| match value {
-                Value::Input(i) => Input::Name(self.names[&node.input[i]].clone()),
-                Value::Constant(i) => Input::Name(constant_names[&i].clone()),
-                Value::Step(k) => Input::Name(format!("h{}", earlier + k + 1)),
-                Value::Number(number) => Input::Number(number),
+                Wire::Input(i) => Input::Name(self.names[&node.input[i]].clone()),
+                Wire::Constant(i) => Input::Name(constant_names[&i].clone()),
+                Wire::Step(k) => Input::Name(format!("h{}", earlier + k + 1)),
+                Wire::Number(number) => Input::Number(number),
             };
             // A step under a framework's rules is alone, and reads x as any first step does.
             let inputs =
@@ -158,7 +158,7 @@ impl<'a> Draft<'a> {
         captions
     }
 
-    fn for_its_row(&self, node: &Node) -> Result<nodes::Node> {
+    fn for_its_row(&self, node: &NodeProto) -> Result<nodes::OnnxNode> {
         let Some(operator) = node.operator() else {
             refuse!(as Unmodelled, "Tilescope has no steps for {:.40}", node.op_type)
         };
@@ -169,9 +169,9 @@ impl<'a> Draft<'a> {
             let may_be_a_number = of.rank() == 0 && !self.names.contains_key(value);
             let is_wanted = operator.is_option(position) || may_be_a_number;
             let cells = is_wanted.then(|| scalars(&self.facts.small_value(value)?)).flatten();
-            Some(nodes::Input { of, cells })
+            Some(nodes::NodeInput { of, cells })
         };
-        Ok(nodes::Node {
+        Ok(nodes::OnnxNode {
             operator,
             opset: self.opset,
             inputs: (0..node.input.len()).map(input).collect(),

@@ -1,10 +1,10 @@
 //! Evaluates the small nodes with which exporters compute options, and that no step stands for.
 
 use super::facts::{Fact, Facts, MAX_FOLDED_CELLS, integers, scalars};
-use super::proto::Node;
+use super::proto::NodeProto;
 use crate::tensor::{DType, Signature, Tensor, shape};
 
-pub fn fold<'m>(node: &'m Node, facts: &Facts<'m>) -> Option<Fact<'m>> {
+pub fn fold<'m>(node: &'m NodeProto, facts: &Facts<'m>) -> Option<Fact<'m>> {
     match (node.op_type.as_str(), node.attribute("value")) {
         ("Constant", Some(value)) => value.t.as_deref().map(Fact::Stored),
         ("Identity", _) => facts.fact(node.input(0)?),
@@ -12,7 +12,7 @@ pub fn fold<'m>(node: &'m Node, facts: &Facts<'m>) -> Option<Fact<'m>> {
     }
 }
 
-fn value(node: &Node, facts: &Facts) -> Option<Tensor> {
+fn value(node: &NodeProto, facts: &Facts) -> Option<Tensor> {
     let input = |position| facts.small_value(node.input(position)?);
     let vector = |cells: Vec<i64>| Tensor::from_vec(&[cells.len()], cells).ok();
     match node.op_type.as_str() {
@@ -64,7 +64,7 @@ fn small(sizes: impl IntoIterator<Item = i64>) -> Option<Vec<usize>> {
     (shape.iter().map(|&size| size.max(1)).product::<usize>() <= MAX_FOLDED_CELLS).then_some(shape)
 }
 
-fn constant(node: &Node) -> Option<Tensor> {
+fn constant(node: &NodeProto) -> Option<Tensor> {
     let given = node.attribute.first()?;
     match given.name.as_str() {
         "value_int" => Tensor::from_vec(&[], vec![given.i]).ok(),

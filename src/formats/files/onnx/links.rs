@@ -2,18 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::proto::Node;
+use super::proto::NodeProto;
 
 /// Nodes are numbered by their position in the file.
 pub struct Links<'m> {
-    nodes: &'m [Node],
+    nodes: &'m [NodeProto],
     writers: BTreeMap<&'m str, Vec<usize>>,
     readers: BTreeMap<&'m str, Vec<usize>>,
 }
 
 impl<'m> Links<'m> {
-    pub fn new(nodes: &'m [Node]) -> Self {
-        let by_value = |values: fn(&Node) -> &Vec<String>| {
+    pub fn new(nodes: &'m [NodeProto]) -> Self {
+        let by_value = |values: fn(&NodeProto) -> &Vec<String>| {
             let mut found = BTreeMap::<_, Vec<_>>::new();
             for (i, node) in nodes.iter().enumerate() {
                 for value in values(node).iter().filter(|value| !value.is_empty()) {

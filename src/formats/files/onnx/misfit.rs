@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::Model;
 use super::analysis::Analysis;
-use super::proto::{Node, RawModel, ValueInfo};
+use super::proto::{NodeProto, RawModel, ValueInfo};
 use crate::error::{ErrorKind, Result};
 use crate::formats::files::damaged;
 use crate::tensor::shape;
@@ -91,17 +91,17 @@ impl Model {
     }
 }
 
-fn titled(node: &Node) -> String {
+fn titled(node: &NodeProto) -> String {
     format!("{:.80} ({:.40})", node.label(), node.op_type)
 }
 
 /// A sentence, if the node's operator refuses the shapes that it is given.
-fn refusal(analysis: &Analysis, node: &Node) -> Option<String> {
+fn refusal(analysis: &Analysis, node: &NodeProto) -> Option<String> {
     let error = analysis.refusal(node).filter(|error| error.kind() == ErrorKind::Invalid)?;
     let operands = node.input.iter().filter(|value| !analysis.is_weight(value));
     let described = operands.filter_map(|value| {
         let sizes = shape::describe(&analysis.facts.signature(value)?.shape);
-        let source = analysis.writer(value).map_or(value.as_str(), Node::label);
+        let source = analysis.writer(value).map_or(value.as_str(), NodeProto::label);
         Some(format!("{sizes} from {source:.80}"))
     });
     let given = described.take(MAX_SUSPECTS).join(" and ");
@@ -110,7 +110,7 @@ fn refusal(analysis: &Analysis, node: &Node) -> Option<String> {
 }
 
 /// A sentence, if the node's result has another shape than the file records for it.
-fn against_its_record(analysis: &Analysis, node: &Node) -> Option<String> {
+fn against_its_record(analysis: &Analysis, node: &NodeProto) -> Option<String> {
     node.output.iter().find_map(|value| {
         let (own, recorded) =
             (analysis.facts.signature(value)?.shape, analysis.facts.recorded(value));

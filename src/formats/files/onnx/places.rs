@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 
 use super::analysis::Analysis;
-use super::proto::Node;
+use super::proto::NodeProto;
 use crate::limits::MAX_TITLE_LETTERS;
 use crate::writing::notation::subscript;
 
-impl Node {
+impl NodeProto {
     /// Its modules, each relative to the one before. An index stays with its list, as in `layer.0`.
     fn module_parts(&self) -> Vec<String> {
         let (mut parts, mut outer) = (Vec::<String>::new(), String::new());
@@ -34,8 +34,8 @@ impl Node {
 }
 
 /// For each node, its modules and then itself. Siblings of one kind are numbered: `Add₁`, `Add₂`.
-pub fn scopes(nodes: &[&Node]) -> Vec<Vec<String>> {
-    let plain = |node: &&Node| [node.module_parts(), vec![node.word()]].concat();
+pub fn scopes(nodes: &[&NodeProto]) -> Vec<Vec<String>> {
+    let plain = |node: &&NodeProto| [node.module_parts(), vec![node.word()]].concat();
     let all = nodes.iter().map(plain).collect_vec();
     let modules: BTreeSet<_> =
         all.iter().flat_map(|scope| (1..scope.len()).map(|depth| &scope[..depth])).collect();
@@ -53,9 +53,9 @@ pub fn scopes(nodes: &[&Node]) -> Vec<Vec<String>> {
 
 impl Analysis<'_> {
     /// The title of a value that comes into a scene. `reader` is the first node to read it.
-    pub fn title(&self, value: &str, reader: &Node) -> String {
+    pub fn title(&self, value: &str, reader: &NodeProto) -> String {
         let within =
-            |node: &Node, word| ending(&[node.module_parts(), vec![word]].concat().join("."));
+            |node: &NodeProto, word| ending(&[node.module_parts(), vec![word]].concat().join("."));
         let writer = self.writer(value);
         if !self.is_weight(value) {
             return writer.map_or_else(|| ending(value), |node| within(node, node.word()));

@@ -4,7 +4,7 @@ use prost::Message;
 use prost::bytes::Bytes;
 
 use crate::error::{Result, refuse};
-use crate::frameworks::onnx::nodes::{self, Operator, element_type};
+use crate::frameworks::onnx::nodes::{self, OnnxOperator, element_type};
 use crate::tensor::{DType, Signature, Tensor, Word, by_width, memory, shape};
 
 #[derive(Message)]
@@ -55,7 +55,7 @@ pub struct OperatorSet {
 #[derive(Message)]
 pub struct GraphProto {
     #[prost(message, repeated, tag = "1")]
-    pub node: Vec<Node>,
+    pub node: Vec<NodeProto>,
     #[prost(message, repeated, tag = "5")]
     pub initializer: Vec<TensorProto>,
     #[prost(message, repeated, tag = "11")]
@@ -67,7 +67,7 @@ pub struct GraphProto {
 }
 
 #[derive(Message)]
-pub struct Node {
+pub struct NodeProto {
     #[prost(string, repeated, tag = "1")]
     pub input: Vec<String>,
     #[prost(string, repeated, tag = "2")]
@@ -77,7 +77,7 @@ pub struct Node {
     #[prost(string, tag = "4")]
     pub op_type: String,
     #[prost(message, repeated, tag = "5")]
-    pub attribute: Vec<Attribute>,
+    pub attribute: Vec<AttributeProto>,
     #[prost(string, tag = "7")]
     pub domain: String,
     #[prost(message, repeated, tag = "9")]
@@ -97,7 +97,7 @@ fn property<'p>(properties: &'p [Property], key: &str) -> Option<&'p str> {
 }
 
 #[derive(Message)]
-pub struct Attribute {
+pub struct AttributeProto {
     #[prost(string, tag = "1")]
     pub name: String,
     #[prost(float, tag = "2")]
@@ -171,11 +171,11 @@ pub struct TensorType {
 #[derive(Message)]
 pub struct ShapeProto {
     #[prost(message, repeated, tag = "1")]
-    pub dim: Vec<Dimension>,
+    pub dim: Vec<DimensionProto>,
 }
 
 #[derive(Message)]
-pub struct Dimension {
+pub struct DimensionProto {
     #[prost(int64, optional, tag = "1")]
     pub value: Option<i64>,
     #[prost(string, tag = "2")]
@@ -186,7 +186,7 @@ pub fn is_standard(domain: &str) -> bool {
     matches!(domain, "" | "ai.onnx")
 }
 
-impl Attribute {
+impl AttributeProto {
     pub fn read(&self) -> nodes::Attribute {
         use nodes::Attribute::{Numbers, Other, Text};
         // The earliest files record no type, so the field that is filled has to tell it.
@@ -205,8 +205,8 @@ impl Attribute {
     }
 }
 
-impl Node {
-    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+impl NodeProto {
+    pub fn attribute(&self, name: &str) -> Option<&AttributeProto> {
         self.attribute.iter().find(|attribute| attribute.name == name)
     }
 
@@ -215,8 +215,9 @@ impl Node {
     }
 
     /// None if no steps stand for it.
-    pub fn operator(&self) -> Option<Operator> {
-        Operator::named(&self.op_type).filter(|own| own.is_standard() == is_standard(&self.domain))
+    pub fn operator(&self) -> Option<OnnxOperator> {
+        OnnxOperator::named(&self.op_type)
+            .filter(|own| own.is_standard() == is_standard(&self.domain))
     }
 
     /// An optional input is left out by an empty name.

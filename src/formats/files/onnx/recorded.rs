@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::facts::Fact;
-use super::proto::{Dimension, ValueInfo};
+use super::proto::{DimensionProto, ValueInfo};
 use crate::error::{Error, Result, refuse};
 use crate::frameworks::onnx::nodes::element_type;
 use crate::ops::{Broadcast, Cast, Reduce, Resize, ResizeMode, Slice, Transpose};
@@ -28,7 +28,7 @@ pub enum Size {
 }
 
 impl Size {
-    fn of(dim: &Dimension) -> Self {
+    fn of(dim: &DimensionProto) -> Self {
         match dim.value {
             // Some exporters write −1 for an open size.
             Some(size @ 0..) => Self::Fixed(size),

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::Model;
 use super::analysis::{Analysis, Need};
 use super::draft::Opened;
-use super::proto::Node;
+use super::proto::NodeProto;
 use crate::error::Result;
 use crate::frameworks::Rules;
 use crate::tensor::{DType, Tensor};
@@ -73,7 +73,7 @@ pub struct NodeOutput {
 impl Model {
     pub fn report(&self, scope: Scope) -> Report {
         let (analysis, mut cells) = (Analysis::new(self), BTreeMap::new());
-        let is_listed = |node: &Node| match scope.all_nodes {
+        let is_listed = |node: &NodeProto| match scope.all_nodes {
             true => node.op_type != "Constant",
             false => node.operator().is_some_and(|operator| operator.rules != Rules::Default),
         };

@@ -12,7 +12,7 @@ use super::analysis::Analysis;
 use super::divergence::{are_masks, relative_error};
 use super::draft::Opened;
 use crate::error::{Result, refuse};
-use crate::rounding::{self, Arithmetic, Bounded, is_within, numbers};
+use crate::rounding::{self, Bounded, Precision, is_within, numbers};
 use crate::tensor::Tensor;
 
 /// A value that is more nodes than this away from any value in the set is judged only roughly.
@@ -48,7 +48,7 @@ pub struct SecondSet<'m> {
 }
 
 /// Where the second set's cells for a value are to come from.
-enum Source {
+enum Provenance {
     TheSet,
     TheFile,
     Steps(Box<Opened>),
@@ -65,13 +65,13 @@ impl<'m> SecondSet<'m> {
     pub fn needs(&self, value: &str) -> Vec<String> {
         let looked_up = self.route(value).into_iter();
         let looked_up =
-            looked_up.filter(|(_, source)| matches!(source, Source::TheSet | Source::Ours));
+            looked_up.filter(|(_, source)| matches!(source, Provenance::TheSet | Provenance::Ours));
         looked_up.map(|(name, _)| name).filter(|name| name != value).chain([value.into()]).collect()
     }
 
     /// What the second set would have for a value, if its node were right.
     pub fn estimate(&self, value: &str, lookup: Lookup) -> Result<Bounded> {
-        self.worked_out(value, Arithmetic::default(), lookup)
+        self.worked_out(value, Precision::default(), lookup)
     }
 
     /// Judges a value that the set has.
@@ -95,13 +95,13 @@ impl<'m> SecondSet<'m> {
             }))
         };
         let is_equal = (0..ours.size()).all(|i| rounding::error(own.get(i), got.get(i)) == 0.0);
-        let mut usual = Arithmetic::giving(theirs.dtype(), dtype);
+        let mut usual = Precision::giving(theirs.dtype(), dtype);
         if is_equal {
             return Ok(Difference { error: Some(0.0), diverges: false, rounding: None });
         }
         // A model in float16 may still give its outputs in float32.
         for (name, _) in
-            self.route(value).iter().filter(|(_, source)| matches!(source, Source::TheSet))
+            self.route(value).iter().filter(|(_, source)| matches!(source, Provenance::TheSet))
         {
             usual = usual.also_storing(lookup(Side::Theirs, name)?.dtype());
         }
@@ -119,7 +119,7 @@ impl<'m> SecondSet<'m> {
 
     /// The values that `value` is made from, each after those that it reads, and then `value`
     /// itself.
-    fn route(&self, value: &str) -> Vec<(String, Source)> {
+    fn route(&self, value: &str) -> Vec<(String, Provenance)> {
         let (mut route, mut seen, mut nodes) = (vec![], BTreeSet::new(), 0);
         // A value with its source comes up again once its inputs have been dealt with.
         let mut pending = vec![(value.to_owned(), None)];
@@ -129,9 +129,9 @@ impl<'m> SecondSet<'m> {
                 None if !seen.insert(name.clone()) => {}
                 None => {
                     let is_in_set = name != value && self.matched.contains(&name);
-                    let source = if is_in_set { Source::TheSet } else { self.source(&name) };
+                    let source = if is_in_set { Provenance::TheSet } else { self.source(&name) };
                     let mut inputs = vec![];
-                    if let Source::Steps(opened) = &source {
+                    if let Provenance::Steps(opened) = &source {
                         inputs.extend(opened.inputs.iter().map(|[_, read]| (read.clone(), None)));
                         nodes += 1;
                     }
@@ -140,15 +140,15 @@ impl<'m> SecondSet<'m> {
                 }
             }
             if nodes > MAX_NODES {
-                return vec![(value.into(), Source::Ours)];
+                return vec![(value.into(), Provenance::Ours)];
             }
         }
         route
     }
 
-    fn source(&self, value: &str) -> Source {
+    fn source(&self, value: &str) -> Provenance {
         let Some(&writer) = self.analysis.links.writers(value).first() else {
-            return Source::TheFile;
+            return Provenance::TheFile;
         };
         let (node, facts) = (&self.model.graph.node[writer], &self.analysis.facts);
         let output = node.output.iter().position(|name| name == value).unwrap_or(0);
@@ -156,15 +156,15 @@ impl<'m> SecondSet<'m> {
         // A float that is worked out from constants, such as a table of cosines, is rounded too.
         let is_float = facts.signature(value).is_some_and(|of| of.dtype.is_float());
         match (is_float || !is_constant).then(|| self.analysis.open(node, output)) {
-            Some(Ok(opened)) => Source::Steps(opened.into()),
-            _ if is_constant => Source::TheFile,
-            _ => Source::Ours,
+            Some(Ok(opened)) => Provenance::Steps(opened.into()),
+            _ if is_constant => Provenance::TheFile,
+            _ => Provenance::Ours,
         }
     }
 
     /// Works out a value by its steps. It falls back on the model's own cells if the steps refuse
     /// the set's cells, or if their bounds say too little.
-    fn worked_out(&self, value: &str, arithmetic: Arithmetic, lookup: Lookup) -> Result<Bounded> {
+    fn worked_out(&self, value: &str, arithmetic: Precision, lookup: Lookup) -> Result<Bounded> {
         let ours = Bounded::exact(lookup(Side::Ours, value)?);
         match self.along_route(value, arithmetic, lookup) {
             Ok(found) if found.cells.shape() != ours.cells.shape() => ours.roughly(arithmetic),
@@ -174,21 +174,23 @@ impl<'m> SecondSet<'m> {
         }
     }
 
-    fn along_route(&self, value: &str, arithmetic: Arithmetic, lookup: Lookup) -> Result<Bounded> {
+    fn along_route(&self, value: &str, arithmetic: Precision, lookup: Lookup) -> Result<Bounded> {
         let (mut known, facts) = (BTreeMap::<String, Bounded>::new(), &self.analysis.facts);
         for (name, source) in self.route(value) {
             let found = match source {
-                Source::TheSet => {
+                Provenance::TheSet => {
                     let theirs = lookup(Side::Theirs, &name)?;
                     let dtype = facts.signature(&name).map_or(theirs.dtype(), |of| of.dtype);
                     Bounded::reported(theirs)?.in_type(dtype)?
                 }
-                Source::TheFile => match facts.value(&name)? {
+                Provenance::TheFile => match facts.value(&name)? {
                     Some(cells) => arithmetic.receiving(Bounded::exact(cells))?,
                     None => refuse!("the cells of {name:.80} are not known"),
                 },
-                Source::Ours => Bounded::exact(lookup(Side::Ours, &name)?).roughly(arithmetic)?,
-                Source::Steps(opened) => through(&opened, &known, arithmetic)?,
+                Provenance::Ours => {
+                    Bounded::exact(lookup(Side::Ours, &name)?).roughly(arithmetic)?
+                }
+                Provenance::Steps(opened) => through(&opened, &known, arithmetic)?,
             };
             known.insert(name, found);
         }
@@ -200,7 +202,7 @@ impl<'m> SecondSet<'m> {
 fn through(
     opened: &Opened,
     known: &BTreeMap<String, Bounded>,
-    arithmetic: Arithmetic,
+    arithmetic: Precision,
 ) -> Result<Bounded> {
     let run = opened.run_on(&|value| known.get(value).map(|one| one.cells.clone()))?;
     let given = |id: usize| {

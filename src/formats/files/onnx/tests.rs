@@ -1,9 +1,11 @@
 use itertools::Itertools;
 
-use super::proto::{Attribute, Dimension, OperatorSet, ShapeProto, TensorType, TypeProto};
+use super::proto::{
+    AttributeProto, DimensionProto, OperatorSet, ShapeProto, TensorType, TypeProto,
+};
 use serde_json::{Value, json};
 
-use super::proto::Node;
+use super::proto::NodeProto;
 use super::report::{NodeReport, Report};
 use super::*;
 use crate::tensor::DType;
@@ -11,17 +13,23 @@ use crate::testing::test;
 
 const WITH_CELLS: Scope = Scope { all_nodes: false, with_cells: true };
 
-fn node(op: &str, inputs: &[&str], output: &str, attribute: Vec<Attribute>) -> Node {
+fn node(op: &str, inputs: &[&str], output: &str, attribute: Vec<AttributeProto>) -> NodeProto {
     let input = inputs.iter().map(|&name| name.into()).collect();
-    Node { op_type: op.into(), input, output: vec![output.into()], attribute, ..Node::default() }
+    NodeProto {
+        op_type: op.into(),
+        input,
+        output: vec![output.into()],
+        attribute,
+        ..NodeProto::default()
+    }
 }
 
-fn int(name: &str, i: i64) -> Attribute {
-    Attribute { name: name.into(), i, ..Attribute::default() }
+fn int(name: &str, i: i64) -> AttributeProto {
+    AttributeProto { name: name.into(), i, ..AttributeProto::default() }
 }
 
-fn ints(name: &str, ints: &[i64]) -> Attribute {
-    Attribute { name: name.into(), ints: ints.into(), ..Attribute::default() }
+fn ints(name: &str, ints: &[i64]) -> AttributeProto {
+    AttributeProto { name: name.into(), ints: ints.into(), ..AttributeProto::default() }
 }
 
 fn stored(name: &str, cells: &[i64]) -> TensorProto {
@@ -34,7 +42,7 @@ fn stored(name: &str, cells: &[i64]) -> TensorProto {
     }
 }
 
-fn model(opset: i64, node: Vec<Node>, initializer: Vec<TensorProto>) -> Model {
+fn model(opset: i64, node: Vec<NodeProto>, initializer: Vec<TensorProto>) -> Model {
     let graph = Some(GraphProto { node, initializer, ..GraphProto::default() });
     let opset_import = vec![OperatorSet { domain: String::new(), version: opset }];
     Model::new(ModelProto { graph, opset_import }.encode_to_vec()).unwrap()
@@ -55,8 +63,10 @@ fn last_step(mut model: Model) -> Value {
 
 #[test]
 fn each_opset_spells_its_options_its_own_way() {
-    let custom =
-        |op, attribute| Node { domain: "ai.graphcore".into(), ..node(op, &["x"], "y", attribute) };
+    let custom = |op, attribute| NodeProto {
+        domain: "ai.graphcore".into(),
+        ..node(op, &["x"], "y", attribute)
+    };
     let cases = [
         (
             2,
@@ -108,10 +118,10 @@ fn each_opset_spells_its_options_its_own_way() {
 
 #[test]
 fn pad_amounts_are_folded_from_the_chain_that_reorders_them() {
-    let zero = Attribute {
+    let zero = AttributeProto {
         name: "value".into(),
         t: Some(Box::new(stored("", &[0]))),
-        ..Attribute::default()
+        ..AttributeProto::default()
     };
     let nodes = vec![
         node("Shape", &["given"], "count", vec![]),
@@ -180,16 +190,16 @@ fn weights_in_a_missing_file_are_needed_and_never_made_up() {
     let t = Some(Box::new(outside("", "c.bin")));
     let inner = GraphProto { initializer: vec![outside("v", "if.bin")], ..GraphProto::default() };
     let nodes = vec![
-        node("Constant", &[], "c", vec![Attribute { t, ..int("value", 0) }]),
+        node("Constant", &[], "c", vec![AttributeProto { t, ..int("value", 0) }]),
         node("Neg", &["w"], "negated", vec![]),
-        Node { name: "/layer/Add".into(), ..node("Add", &["x", "negated"], "h", vec![]) },
+        NodeProto { name: "/layer/Add".into(), ..node("Add", &["x", "negated"], "h", vec![]) },
         node("Mul", &["h", "c"], "y", vec![]),
         node("Relu", &["y"], "z", vec![]),
         node(
             "If",
             &["z"],
             "end",
-            vec![Attribute { g: Some(inner.into()), ..int("then_branch", 0) }],
+            vec![AttributeProto { g: Some(inner.into()), ..int("then_branch", 0) }],
         ),
     ];
     let mut model = model(13, nodes, vec![outside("w", "w.bin")]);
@@ -235,10 +245,10 @@ fn a_pad_that_changes_a_shape_is_named() {
     assert!(misfit.explanation.ends_with("The nearest padding before it is in padded (Pad)."));
     let lost = misfit.lost.into_iter().collect_vec();
     let part = Model::new(model.runnable_part(&lost, vec!["active".into()]).unwrap()).unwrap();
-    assert_eq!(part.graph.node.iter().map(Node::label).collect_vec(), ["padded", "active"]);
+    assert_eq!(part.graph.node.iter().map(NodeProto::label).collect_vec(), ["padded", "active"]);
     assert_eq!((part.opset, &part.graph.output[0].name[..]), (10, "active"));
 
-    let dim = vec![Dimension { value: Some(3), name: String::new() }];
+    let dim = vec![DimensionProto { value: Some(3), name: String::new() }];
     let tensor_type = Some(TensorType { elem_type: 1, shape: Some(ShapeProto { dim }) });
     let r#type = Some(TypeProto { tensor_type });
     model.graph.value_info.push(ValueInfo { name: "padded".into(), r#type });
@@ -288,8 +298,8 @@ fn options_are_folded_through_mod_and_cast_like_in_any_order() {
 fn a_feed_conforms_to_what_the_model_records() {
     let mut model = model(13, vec![node("Softmax", &["x"], "y", vec![])], vec![]);
     let dim = vec![
-        Dimension { value: None, name: "batch".into() },
-        Dimension { value: Some(3), name: String::new() },
+        DimensionProto { value: None, name: "batch".into() },
+        DimensionProto { value: Some(3), name: String::new() },
     ];
     let tensor_type = Some(TensorType { elem_type: 10, shape: Some(ShapeProto { dim }) });
     model.graph.input.push(ValueInfo { name: "x".into(), r#type: Some(TypeProto { tensor_type }) });
@@ -320,7 +330,7 @@ fn a_weight_is_decoded_once_and_never_swapped_for_random_cells() {
 
 #[test]
 fn a_ratio_is_the_one_that_was_typed() {
-    let ratio = Attribute { name: "ratio".into(), f: 0.1, ..Attribute::default() };
+    let ratio = AttributeProto { name: "ratio".into(), f: 0.1, ..AttributeProto::default() };
     assert_eq!(
         last_step(model(10, vec![node("Dropout", &["x"], "y", vec![ratio])], vec![]))["ratio"],
         0.1
@@ -329,7 +339,7 @@ fn a_ratio_is_the_one_that_was_typed() {
 
 #[test]
 fn modules_are_named_as_pytorch_names_them() {
-    let named = |name: &str| Node { name: name.into(), ..Node::default() };
+    let named = |name: &str| NodeProto { name: name.into(), ..NodeProto::default() };
     assert_eq!(
         named("/layer1/layer1.0/conv1/Conv").modules(),
         ["layer1", "layer1.0", "layer1.0.conv1"]
@@ -337,13 +347,14 @@ fn modules_are_named_as_pytorch_names_them() {
     assert_eq!(named("/encoder/layer.0/Add").modules(), ["encoder", "encoder.layer.0"]);
     let (key, value) =
         ("pkg.torch.onnx.name_scopes".into(), "['', 'block', 'block.fc', 'linear']".into());
-    let listed = Node { metadata: vec![proto::Property { key, value }], ..named("node_linear") };
+    let listed =
+        NodeProto { metadata: vec![proto::Property { key, value }], ..named("node_linear") };
     assert_eq!(listed.modules(), ["block", "block.fc"]);
 }
 
 #[test]
 fn activations_are_paired_by_name_and_else_by_their_cells() {
-    let fused = Node { name: "/conv/Conv".into(), ..node("Exp", &["x"], "a", vec![]) };
+    let fused = NodeProto { name: "/conv/Conv".into(), ..node("Exp", &["x"], "a", vec![]) };
     let chain = vec![fused, node("Relu", &["a"], "b", vec![]), node("Exp", &["b"], "c", vec![])];
     let summaries = |listed: &[(&str, [f64; 2])]| {
         let of = |&(name, cells): &(&str, [f64; 2])| {
@@ -424,7 +435,7 @@ fn a_value_made_of_constants_may_differ_by_its_rounding() {
 
 #[test]
 fn a_module_is_paired_with_its_own_last_value_whatever_the_values_are_called() {
-    let within = |name: &str, node| Node { name: name.into(), ..node };
+    let within = |name: &str, node| NodeProto { name: name.into(), ..node };
     let chain = vec![
         within("/first/Exp", node("Exp", &["x"], "linear", vec![])),
         within("/linear/Exp", node("Exp", &["linear"], "linear_1", vec![])),
@@ -465,7 +476,7 @@ fn before_opset_7_an_axis_says_where_the_second_operand_lies() {
 
 #[test]
 fn an_attribute_is_read_by_its_recorded_type() {
-    let zero = Attribute { kind: 3, ..int("axis", 0) };
+    let zero = AttributeProto { kind: 3, ..int("axis", 0) };
     let report = model(13, vec![node("Softmax", &["x"], "y", vec![zero])], vec![stored("x", &[1])])
         .report(WITH_CELLS);
     assert_eq!(report.nodes[0].problem.as_deref(), Some("axis takes numbers"));

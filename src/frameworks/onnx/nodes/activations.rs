@@ -1,13 +1,13 @@
 //! Functions of one float.
 
 use super::writing::number;
-use super::{Row, Source, Value, no_such, row};
+use super::{NodeReader, OperatorRow, Wire, no_such, row};
 use crate::error::Result;
 use crate::ops::{Gelu, Step};
 
 const ONE: [&str; 2] = ["X", ""];
 
-pub const TABLE: &[Row] = &[
+pub const TABLE: &[OperatorRow] = &[
     row("Exp", ONE, |s| function(s, Step::Exp)),
     row("Log", ONE, |s| function(s, Step::Log)),
     row("Expm1", ONE, |s| function(s, Step::Expm1)),
@@ -71,27 +71,27 @@ pub const TABLE: &[Row] = &[
     }),
 ];
 
-fn function(s: &Source, step: Step) -> Result<Value> {
+fn function(s: &NodeReader, step: Step) -> Result<Wire> {
     Ok(s.step(step, &[s.floats()?]))
 }
 
 /// x times a gate that is worked out from it.
-fn gated(s: &Source, gate: impl Fn(Value) -> Value) -> Result<Value> {
+fn gated(s: &NodeReader, gate: impl Fn(Wire) -> Wire) -> Result<Wire> {
     let x = s.widened(s.floats()?)?;
     s.in_own_type(s.step(Step::Mul, &[x, gate(x)]))
 }
 
-fn hard_sigmoid(s: &Source, x: Value, slope: f64, offset: f64) -> Value {
+fn hard_sigmoid(s: &NodeReader, x: Wire, slope: f64, offset: f64) -> Wire {
     let line = s.step(Step::Add, &[s.step(Step::Mul, &[x, number(slope)]), number(offset)]);
     s.step(Step::Clamp, &[line, number(0), number(1)])
 }
 
 /// x, with `instead` where it is negative.
-fn below_zero(s: &Source, x: Value, instead: Value) -> Value {
+fn below_zero(s: &NodeReader, x: Wire, instead: Wire) -> Wire {
     s.step(Step::Where, &[s.step(Step::Less, &[x, number(0)]), instead, x])
 }
 
-fn elu(s: &Source, usual_alpha: f64) -> Result<Value> {
+fn elu(s: &NodeReader, usual_alpha: f64) -> Result<Wire> {
     let x = s.floats()?;
     // An exponential that overflows would put NaN into the gradient, even where it is not selected.
     let curve = s.step(Step::Expm1, &[s.step(Step::Minimum, &[x, number(0)])]);

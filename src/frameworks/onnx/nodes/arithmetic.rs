@@ -1,7 +1,7 @@
 //! Arithmetic, comparisons and casts, cell by cell.
 
 use super::writing::number;
-use super::{ANY_NUMBER, Row, Source, Under, Value, no_such, row};
+use super::{ANY_NUMBER, NodeReader, OperatorRow, Under, Wire, no_such, row};
 use crate::error::{Result, refuse};
 use crate::ops::{Cast, Step};
 use crate::tensor::{DType, Scalar, shape};
@@ -10,7 +10,7 @@ const ONE: [&str; 2] = ["X", ""];
 const TWO: [&str; 2] = ["A B", ""];
 const MANY: [&str; 2] = [ANY_NUMBER, ""];
 
-pub const TABLE: &[Row] = &[
+pub const TABLE: &[OperatorRow] = &[
     row("Add", TWO, |s| binary(s, Step::Add)),
     row("Sub", TWO, |s| binary(s, Step::Sub)),
     row("Mul", TWO, |s| binary(s, Step::Mul)),
@@ -66,11 +66,11 @@ pub const TABLE: &[Row] = &[
         s.in_own_type(s.step(Step::Div, &[wide_sum(s)?, number(s.node.inputs.len() as i64)]))
     }),
     row("Clip", ["input min max", ""], clip),
-    row("Cast", ["input", ""], |s| cast(s, s.required("to", Source::dtype)?)),
+    row("Cast", ["input", ""], |s| cast(s, s.required("to", NodeReader::dtype)?)),
     row("CastLike", ["input target_type", ""], |s| cast(s, s.of(s.input(1)?)?.dtype)),
 ];
 
-fn binary(s: &Source, step: Step) -> Result<Value> {
+fn binary(s: &NodeReader, step: Step) -> Result<Wire> {
     let operands = [s.input(0)?, second_operand(s)?];
     s.check_one_type(&operands)?;
     Ok(s.step(step, &operands))
@@ -78,7 +78,7 @@ fn binary(s: &Source, step: Step) -> Result<Value> {
 
 /// Before opset 7 only B is broadcast, and only if the node says so. `axis` says where it begins in
 /// A.
-fn second_operand(s: &Source) -> Result<Value> {
+fn second_operand(s: &NodeReader) -> Result<Wire> {
     let b = s.input(1)?;
     if s.node.opset >= 7 {
         return Ok(b);
@@ -99,7 +99,7 @@ fn second_operand(s: &Source) -> Result<Value> {
 }
 
 /// The exponent may have any type, and the result has the base's.
-fn power(s: &Source) -> Result<Value> {
+fn power(s: &NodeReader) -> Result<Wire> {
     let (base, exponent) = (s.input(0)?, second_operand(s)?);
     let (own, other) = (s.first.dtype, s.of(exponent)?.dtype);
     if own == other || s.under == Under::OwnRules {
@@ -113,26 +113,26 @@ fn power(s: &Source) -> Result<Value> {
     s.in_own_type(s.step(Step::Pow, &[s.cast(base, both)?, s.cast(exponent, both)?]))
 }
 
-fn folded(s: &Source, step: &Step, operands: Vec<Value>) -> Result<Value> {
+fn folded(s: &NodeReader, step: &Step, operands: Vec<Wire>) -> Result<Wire> {
     s.check_one_type(&operands)?;
     Ok(operands[1..]
         .iter()
         .fold(operands[0], |so_far, &next| s.step(step.clone(), &[so_far, next])))
 }
 
-fn wide_sum(s: &Source) -> Result<Value> {
+fn wide_sum(s: &NodeReader) -> Result<Wire> {
     let terms = s.inputs()?;
     s.check_one_type(&terms)?;
     folded(s, &Step::Add, terms.into_iter().map(|term| s.widened(term)).collect::<Result<_>>()?)
 }
 
-fn clip(s: &Source) -> Result<Value> {
+fn clip(s: &NodeReader) -> Result<Wire> {
     let (x, dtype) = (s.input(0)?, s.first.dtype);
     // A bound that is left out is the type's last finite number, so it still clips an infinity.
     let widest = if s.node.opset < 11 && dtype == DType::Float64 { DType::Float32 } else { dtype };
-    let bound = |position, name, usual| -> Result<Value> {
+    let bound = |position, name, usual| -> Result<Wire> {
         let given = s.number(name)?.map(|_| s.float(name, 0.0)).transpose()?;
-        Ok(given.map(number).or_else(|| s.optional(position)).unwrap_or(Value::Number(usual)))
+        Ok(given.map(number).or_else(|| s.optional(position)).unwrap_or(Wire::Number(usual)))
     };
     let [least, greatest] = widest.finite_range();
     let operands = [x, bound(1, "min", least)?, bound(2, "max", greatest)?];
@@ -140,7 +140,7 @@ fn clip(s: &Source) -> Result<Value> {
     Ok(s.step(Step::Clamp, &operands))
 }
 
-fn cast(s: &Source, dtype: DType) -> Result<Value> {
+fn cast(s: &NodeReader, dtype: DType) -> Result<Wire> {
     // These are for 8-bit floats, which tensors here do not have.
     s.pass_over(&["saturate", "round_mode"]);
     s.only(Step::Cast(Cast::new(dtype)))

@@ -1,19 +1,19 @@
 //! Attention, and the rotation that gives it positions. Both work on batch × head × position × cell.
 
 use super::writing::{Repeat, number, over};
-use super::{Constant, Row, Source, Value, row};
+use super::{Constant, NodeReader, OperatorRow, Wire, row};
 use crate::error::{Result, refuse};
 use crate::ops::{Gather, Pad, Slice, Softmax, Step};
 use crate::tensor::{DType, Scalar};
 
-pub const TABLE: &[Row] = &[
+pub const TABLE: &[OperatorRow] = &[
     row("Attention", ["Q K V attn_mask past_key past_value nonpad_kv_seqlen", ""], attention),
     row("RotaryEmbedding", ["X cos_cache sin_cache position_ids", ""], rotary),
 ];
 
 /// Splits a tensor into heads. One of rank 3 has its heads side by side, and `attribute` says how
 /// many.
-fn in_heads(s: &Source, x: Value, attribute: &str) -> Result<Value> {
+fn in_heads(s: &NodeReader, x: Wire, attribute: &str) -> Result<Wire> {
     let (of, said) = (s.of(x)?, s.whole(attribute)?.filter(|&heads| heads != 0));
     match (&of.shape[..], said.map(usize::try_from)) {
         (&[batch, len, width], Some(Ok(heads))) if width % heads == 0 => {
@@ -24,14 +24,14 @@ fn in_heads(s: &Source, x: Value, attribute: &str) -> Result<Value> {
     }
 }
 
-fn sizes(s: &Source, x: Value) -> Result<[usize; 4]> {
+fn sizes(s: &NodeReader, x: Wire) -> Result<[usize; 4]> {
     let of = s.of(x)?;
     let Ok(sizes) = of.shape[..].try_into() else { refuse!("{of} is not split into heads") };
     Ok(sizes)
 }
 
 /// Returns a result to the first input's layout and type.
-fn as_given(s: &Source, y: Value) -> Result<Value> {
+fn as_given(s: &NodeReader, y: Wire) -> Result<Wire> {
     let [batch, heads, len, width] = sizes(s, y)?;
     s.in_own_type(match s.first.rank() {
         3 => s.reshape(s.transpose(y, [0, 2, 1, 3]), &[batch, len, heads * width])?,
@@ -40,15 +40,15 @@ fn as_given(s: &Source, y: Value) -> Result<Value> {
 }
 
 /// The keys or the values, after those that are cached.
-fn with_the_past(s: &Source, [new, past]: [usize; 2]) -> Result<Value> {
+fn with_the_past(s: &NodeReader, [new, past]: [usize; 2]) -> Result<Wire> {
     let new = in_heads(s, s.input(new)?, "kv_num_heads")?;
     Ok(s.optional(past).map_or(new, |past| s.concat(&[past, new], 2)))
 }
 
 struct Attention {
-    mask: Option<Value>,
+    mask: Option<Wire>,
     /// How many keys of each example are not padding.
-    lengths: Option<Value>,
+    lengths: Option<Wire>,
     /// How many keys a query sees before its own position, and after it.
     reach: [Option<i64>; 2],
     scale: Option<f64>,
@@ -59,7 +59,7 @@ struct Attention {
 
 impl Attention {
     /// Every option is read here, since the caches are outputs that use none of them.
-    fn new(s: &Source) -> Result<Self> {
+    fn new(s: &NodeReader) -> Result<Self> {
         let [_, _, _, mask, past_keys, past_values, lengths] =
             std::array::from_fn(|position| s.optional(position));
         if past_keys.is_some() != past_values.is_some() || past_keys.and(lengths).is_some() {
@@ -81,7 +81,7 @@ impl Attention {
     }
 
     /// Which keys each query may see by their positions, unless it sees them all.
-    fn visible(&self, s: &Source, queries: usize, keys: usize) -> Result<Option<Value>> {
+    fn visible(&self, s: &NodeReader, queries: usize, keys: usize) -> Result<Option<Wire>> {
         if self.reach == [None; 2] && self.lengths.is_none() {
             return Ok(None);
         }
@@ -106,7 +106,7 @@ impl Attention {
     }
 
     /// What is added to the scores: the mask, and −∞ for each key that is hidden.
-    fn bias(&self, s: &Source, scores: [usize; 4]) -> Result<Option<Value>> {
+    fn bias(&self, s: &NodeReader, scores: [usize; 4]) -> Result<Option<Wire>> {
         let [_, _, queries, keys] = scores;
         let shown = |test, bias| s.step(Step::Where, &[test, bias, number(f64::NEG_INFINITY)]);
         let mut bias = None;
@@ -129,7 +129,7 @@ impl Attention {
     }
 }
 
-fn attention(s: &Source) -> Result<Value> {
+fn attention(s: &NodeReader) -> Result<Wire> {
     let options = Attention::new(s)?;
     match s.output() {
         1 => return with_the_past(s, [1, 4]),
@@ -183,7 +183,7 @@ fn attention(s: &Source) -> Result<Value> {
 }
 
 /// Rotates each pair of cells by an angle that depends on its position.
-fn rotary(s: &Source) -> Result<Value> {
+fn rotary(s: &NodeReader) -> Result<Wire> {
     s.check_one_type(&[s.floats()?, s.input(1)?, s.input(2)?])?;
     let x = s.widened(in_heads(s, s.input(0)?, "num_heads")?)?;
     let [batch, heads, len, width] = sizes(s, x)?;

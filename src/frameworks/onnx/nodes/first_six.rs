@@ -2,13 +2,13 @@
 
 use super::normalization::by_lanes;
 use super::writing::number;
-use super::{Row, Source, Under, Value, no_such, row};
+use super::{NodeReader, OperatorRow, Under, Wire, no_such, row};
 use crate::error::{Result, refuse};
 use crate::frameworks::PadOrder;
 use crate::ops::{Dropout, OneHot, Pad, PadMode, Slice, Softmax, Step, Subsample};
 use crate::tensor::{Bound, DType, Scalar, Whole, shape};
 
-pub const STANDARD: &[Row] = &[
+pub const STANDARD: &[OperatorRow] = &[
     row("Pad", ["data", "pads constant_value axes"], pad),
     row("Slice", ["data", "starts ends axes steps"], slice),
     row("OneHot", ["indices", "depth values"], one_hot),
@@ -34,15 +34,17 @@ pub const STANDARD: &[Row] = &[
     }),
 ];
 
-pub const GRAPHCORE: &[Row] = &[
+pub const GRAPHCORE: &[OperatorRow] = &[
     row("Subsample", ["input", ""], |s| {
-        s.only(Step::Subsample(Subsample::new(s.required("strides", Source::wholes)?)))
+        s.only(Step::Subsample(Subsample::new(s.required("strides", NodeReader::wholes)?)))
     }),
     row("ShapedDropout", ["input", ""], |s| {
         // The second input is a seed. It is ignored, since the mask here is only a model of
         // PopART's.
         s.optional(1);
-        s.only(Step::Dropout(Dropout::new(ratio(s)?).shape(s.required("shape", Source::wholes)?)))
+        s.only(Step::Dropout(
+            Dropout::new(ratio(s)?).shape(s.required("shape", NodeReader::wholes)?),
+        ))
     }),
     row("SoftmaxV3", ["input", ""], |s| {
         let softmax = Softmax::new().axis(s.whole("axis")?.unwrap_or(-1));
@@ -50,13 +52,14 @@ pub const GRAPHCORE: &[Row] = &[
     }),
 ];
 
-fn ratio(s: &Source) -> Result<f64> {
+fn ratio(s: &NodeReader) -> Result<f64> {
     Ok(s.number("ratio")?.map_or(0.5, |ratio| ratio.as_typed().to_f64()))
 }
 
-fn pad(s: &Source) -> Result<Value> {
+fn pad(s: &NodeReader) -> Result<Wire> {
     let rank = s.first.rank();
-    let amounts = s.wholes("paddings")?.map_or_else(|| s.required("pads", Source::wholes), Ok)?;
+    let amounts =
+        s.wholes("paddings")?.map_or_else(|| s.required("pads", NodeReader::wholes), Ok)?;
     let axes = Whole::list(s.wholes("axes")?.unwrap_or((0..rank as i64).collect()));
     let (axes, count) = (shape::distinct_axes(&axes, rank)?, amounts.len());
     if count != 2 * axes.len() {
@@ -85,9 +88,11 @@ fn pad(s: &Source) -> Result<Value> {
     s.only(Step::Pad(Pad::new(pads).mode(mode).value(value.unwrap_or(Scalar::ZERO))))
 }
 
-fn slice(s: &Source) -> Result<Value> {
-    let mut slice =
-        Slice::new(s.required("starts", Source::wholes)?, s.required("ends", Source::wholes)?);
+fn slice(s: &NodeReader) -> Result<Wire> {
+    let mut slice = Slice::new(
+        s.required("starts", NodeReader::wholes)?,
+        s.required("ends", NodeReader::wholes)?,
+    );
     slice.axes = s.wholes("axes")?.map(Whole::list);
     slice.steps = s.wholes("steps")?.map(|steps| steps.into_iter().map(Bound).collect());
     // Going backwards from before an axis, ONNX starts at its first cell, where Python takes nothing.
@@ -102,7 +107,7 @@ fn slice(s: &Source) -> Result<Value> {
     s.only(Step::Slice(slice))
 }
 
-fn one_hot(s: &Source) -> Result<Value> {
+fn one_hot(s: &NodeReader) -> Result<Wire> {
     let (Some(&[depth, ..]), Some(&[off, on]), Some(values)) =
         (s.numbers("depth")?, s.numbers("values")?, s.option_input("values"))
     else {

@@ -1,6 +1,6 @@
 //! Gathers, scatters and triangles.
 
-use super::{Constant, Row, Source, Value, no_such, row};
+use super::{Constant, NodeReader, OperatorRow, Wire, no_such, row};
 use crate::error::{Result, refuse};
 use crate::ops::{Combining, Gather, Index, Scatter, Step, TakeAlong, Triangle};
 use crate::tensor::shape;
@@ -8,7 +8,7 @@ use crate::tensor::shape;
 const GATHERED: [&str; 2] = ["data indices", ""];
 const SCATTERED: [&str; 2] = ["data indices updates", ""];
 
-pub const TABLE: &[Row] = &[
+pub const TABLE: &[OperatorRow] = &[
     row("Gather", GATHERED, |s| {
         let gather = Gather::new().axis(s.whole("axis")?.unwrap_or(0));
         Ok(s.step(Step::Gather(gather), &[s.input(0)?, s.input(1)?]))
@@ -24,7 +24,7 @@ pub const TABLE: &[Row] = &[
 ];
 
 /// One cell of `x` for each index. Along the other axes, the indices may stop short of it.
-fn elements(s: &Source, mut x: Value) -> Result<Value> {
+fn elements(s: &NodeReader, mut x: Wire) -> Result<Wire> {
     let (indices, axis) = (s.input(1)?, s.axis(0)?);
     let (own, wanted) = (&s.first.shape, s.of(indices)?.shape);
     let others = (0..own.len()).filter(|&other| other != axis);
@@ -39,7 +39,7 @@ fn elements(s: &Source, mut x: Value) -> Result<Value> {
 }
 
 /// The slices of `x` that the indices' last axis points at, after the axes of the batch.
-fn slices(s: &Source, x: Value, batch_axes: i64) -> Result<Value> {
+fn slices(s: &NodeReader, x: Wire, batch_axes: i64) -> Result<Wire> {
     let (indices, own) = (s.input(1)?, &s.first.shape);
     let sizes = s.of(indices)?.shape;
     let (lead, count, batch_axes) = match (sizes.split_last(), usize::try_from(batch_axes)) {
@@ -66,11 +66,11 @@ fn slices(s: &Source, x: Value, batch_axes: i64) -> Result<Value> {
 }
 
 /// The offset of each cell of the data. A scatter writes where its gather would read.
-fn offsets(s: &Source) -> Value {
+fn offsets(s: &NodeReader) -> Wire {
     s.constant("offsets", Constant::Count { shape: s.first.shape.clone(), start: 0 })
 }
 
-fn scattered(s: &Source, offsets: Value) -> Result<Value> {
+fn scattered(s: &NodeReader, offsets: Wire) -> Result<Wire> {
     let combine = match s.text("reduction", "none")? {
         "none" => Combining::Set,
         "add" => Combining::Add,

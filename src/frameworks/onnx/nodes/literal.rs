@@ -1,41 +1,42 @@
 //! The arguments of a pasted ONNX call. They are written out, with no arithmetic and no variables.
 
 use crate::error::{Result, refuse};
-use crate::python::syntax::{Kind, Node};
+use crate::python::syntax::{Expr, ExprKind};
 use crate::tensor::{DType, Scalar};
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Literal {
+pub enum OnnxLiteral {
     None,
     Number(Scalar),
     Text(String),
     /// With its dots, such as `np.float32`.
     Name(String),
     /// A list or a tuple.
-    List(Vec<Literal>),
+    List(Vec<OnnxLiteral>),
     /// The callee's name, and its arguments.
-    Call(String, Vec<Literal>),
+    Call(String, Vec<OnnxLiteral>),
 }
 
 /// A name with its dots.
-pub fn path(node: &Node) -> Option<String> {
+pub fn path(node: &Expr) -> Option<String> {
     match &node.kind {
-        Kind::Attribute(base, name) => Some(format!("{}.{name}", path(base)?)),
+        ExprKind::Attribute(base, name) => Some(format!("{}.{name}", path(base)?)),
         _ => node.name().map(String::from),
     }
 }
 
-impl Literal {
-    pub fn new(node: &Node, text: &str) -> Result<Self> {
-        let named = if let Kind::Call(callee, _) = &node.kind { path(callee) } else { path(node) };
+impl OnnxLiteral {
+    pub fn new(node: &Expr, text: &str) -> Result<Self> {
+        let named =
+            if let ExprKind::Call(callee, _) = &node.kind { path(callee) } else { path(node) };
         Ok(match (&node.kind, named) {
-            (Kind::None, _) => Self::None,
-            (Kind::Number(number), _) => Self::Number(*number),
-            (Kind::Text(text), _) => Self::Text(text.clone()),
-            (Kind::List(items) | Kind::Tuple(items), _) => {
+            (ExprKind::None, _) => Self::None,
+            (ExprKind::Number(number), _) => Self::Number(*number),
+            (ExprKind::Text(text), _) => Self::Text(text.clone()),
+            (ExprKind::List(items) | ExprKind::Tuple(items), _) => {
                 Self::List(items.iter().map(|item| Self::new(item, text)).collect::<Result<_>>()?)
             }
-            (Kind::Call(_, passed), Some(name)) => Self::Call(
+            (ExprKind::Call(_, passed), Some(name)) => Self::Call(
                 name,
                 passed.iter().map(|one| Self::new(&one.value, text)).collect::<Result<_>>()?,
             ),
@@ -44,10 +45,12 @@ impl Literal {
                 "INT64_MAX" | "maxsize" => Self::Number(i64::MAX.into()),
                 last => last.parse().map_or(Self::Name(name), Self::Number),
             },
-            (Kind::Unary("-", operand), _) => match Self::new(operand, text)?.number("a sign")? {
-                Scalar::Int(value) => Self::Number(Scalar::Int(value.saturating_neg())),
-                value => Self::Number((-value.to_f64()).into()),
-            },
+            (ExprKind::Unary("-", operand), _) => {
+                match Self::new(operand, text)?.number("a sign")? {
+                    Scalar::Int(value) => Self::Number(Scalar::Int(value.saturating_neg())),
+                    value => Self::Number((-value.to_f64()).into()),
+                }
+            }
             _ => refuse!(
                 "\"{:.20}\" is not worked out in an ONNX call; write its result",
                 node.span.of(text)

@@ -1,12 +1,12 @@
 //! The losses of a classifier, whose classes lie along axis 1.
 
 use super::writing::number;
-use super::{Row, Source, Value, no_such, row};
+use super::{NodeReader, OperatorRow, Wire, no_such, row};
 use crate::error::{Result, refuse};
 use crate::ops::{Gather, LogSoftmax, Reduce, Step, TakeAlong};
 use crate::tensor::shape;
 
-pub const TABLE: &[Row] = &[
+pub const TABLE: &[OperatorRow] = &[
     row("SoftmaxCrossEntropyLoss", ["scores labels weights", ""], |s| {
         let (loss, scores) = (Loss::new(s)?, s.floats()?);
         let logarithms = |x| s.step(Step::LogSoftmax(LogSoftmax::new().axis(1)), &[x]);
@@ -28,26 +28,26 @@ pub const TABLE: &[Row] = &[
 ];
 
 #[derive(PartialEq, Eq)]
-enum Reduction {
+enum LossReduction {
     None,
     Sum,
     Mean,
 }
 
 struct Loss {
-    labels: Value,
+    labels: Wire,
     /// A weight for each class.
-    weights: Option<Value>,
+    weights: Option<Wire>,
     ignored_label: Option<i64>,
-    reduction: Reduction,
+    reduction: LossReduction,
 }
 
 impl Loss {
-    fn new(s: &Source) -> Result<Self> {
+    fn new(s: &NodeReader) -> Result<Self> {
         let reduction = match s.text("reduction", "mean")? {
-            "none" => Reduction::None,
-            "sum" => Reduction::Sum,
-            "mean" => Reduction::Mean,
+            "none" => LossReduction::None,
+            "sum" => LossReduction::Sum,
+            "mean" => LossReduction::Mean,
             other => return no_such("reduction", other),
         };
         let (labels, weights) = (s.input(1)?, s.optional(2));
@@ -55,11 +55,13 @@ impl Loss {
     }
 
     fn is_plain_mean(&self) -> bool {
-        self.weights.is_none() && self.ignored_label.is_none() && self.reduction == Reduction::Mean
+        self.weights.is_none()
+            && self.ignored_label.is_none()
+            && self.reduction == LossReduction::Mean
     }
 
     /// Works out the loss from the logarithms of the classes' probabilities.
-    fn of(&self, s: &Source, logarithms: Value) -> Result<Value> {
+    fn of(&self, s: &NodeReader, logarithms: Wire) -> Result<Wire> {
         let (scores, each) = (&s.first.shape, s.of(self.labels)?.shape);
         if scores.len() < 2 || [&scores[..1], &scores[2..]].concat() != each {
             let [scores, each] = [scores, &each].map(|sizes| shape::describe(sizes));
@@ -84,10 +86,10 @@ impl Loss {
         }
         let sum = |x| s.step(Step::Sum(Reduce::new()), &[x]);
         s.in_own_type(match (&self.reduction, shares.or(is_kept)) {
-            (Reduction::None, _) => losses,
-            (Reduction::Sum, _) => sum(losses),
-            (Reduction::Mean, None) => s.step(Step::Mean(Reduce::new()), &[losses]),
-            (Reduction::Mean, Some(shares)) => s.step(Step::Div, &[sum(losses), sum(shares)]),
+            (LossReduction::None, _) => losses,
+            (LossReduction::Sum, _) => sum(losses),
+            (LossReduction::Mean, None) => s.step(Step::Mean(Reduce::new()), &[losses]),
+            (LossReduction::Mean, Some(shares)) => s.step(Step::Div, &[sum(losses), sum(shares)]),
         })
     }
 }

@@ -1,6 +1,6 @@
 //! What each ONNX operator means, as steps. A node of a file and a pasted call go through the same row.
 //!
-//! A row asks its [`Source`] for each input and attribute, and a node with one that was never asked
+//! A row asks its [`NodeReader`] for each input and attribute, and a node with one that was never asked
 //! for is refused. So no row can ignore an option by forgetting it.
 
 mod activations;
@@ -24,11 +24,11 @@ mod tests;
 mod windows;
 mod writing;
 
-use self::source::Source;
+use self::source::NodeReader;
 pub use self::{
-    node::{Attribute, Input, Node, element_type},
+    node::{Attribute, NodeInput, OnnxNode, element_type},
     pasted::{Further, pasted_step},
-    writing::{Constant, Translation, Value},
+    writing::{Constant, Translation, Wire},
 };
 use crate::error::{Result, refuse};
 use crate::frameworks::Rules;
@@ -44,16 +44,16 @@ pub enum Under {
 }
 
 /// Adds steps, and gives the node's result.
-type Meaning = fn(&Source) -> Result<Value>;
+type Translator = fn(&NodeReader) -> Result<Wire>;
 
 /// One row of a table of operators. Its lists of names are separated by spaces.
-pub struct Row {
+pub struct OperatorRow {
     operators: &'static str,
     /// The inputs that are worked on, as ONNX names them, or [`ANY_NUMBER`].
     tensors: &'static str,
     /// The inputs after those, whose cells must be known. Early opsets have them as attributes.
     options: &'static str,
-    meaning: Meaning,
+    meaning: Translator,
 }
 
 const ANY_NUMBER: &str = "…";
@@ -61,13 +61,13 @@ const ANY_NUMBER: &str = "…";
 const fn row(
     operators: &'static str,
     [tensors, options]: [&'static str; 2],
-    meaning: Meaning,
-) -> Row {
-    Row { operators, tensors, options, meaning }
+    meaning: Translator,
+) -> OperatorRow {
+    OperatorRow { operators, tensors, options, meaning }
 }
 
 /// Each table, with the rules under which a node of it opens by itself.
-const TABLES: &[(&[Row], Rules)] = &[
+const TABLES: &[(&[OperatorRow], Rules)] = &[
     (first_six::STANDARD, Rules::Onnx),
     (first_six::GRAPHCORE, Rules::Popart),
     (activations::TABLE, Rules::Default),
@@ -86,14 +86,14 @@ const TABLES: &[(&[Row], Rules)] = &[
 
 /// An operator that has a row.
 #[derive(Clone, Copy)]
-pub struct Operator {
+pub struct OnnxOperator {
     pub name: &'static str,
     /// The rules under which a node of it opens by itself. Only the first six have a framework's.
     pub rules: Rules,
-    row: &'static Row,
+    row: &'static OperatorRow,
 }
 
-impl Operator {
+impl OnnxOperator {
     pub fn all() -> impl Iterator<Item = Self> {
         TABLES.iter().flat_map(|&(table, rules)| {
             table.iter().flat_map(move |row| {
@@ -130,10 +130,10 @@ impl Operator {
     }
 }
 
-impl Node {
+impl OnnxNode {
     /// Translates the node into steps, the last of which gives the output with this number.
     pub fn translate(&self, output: usize, under: Under) -> Result<Translation> {
-        let source = Source::new(self, output, under)?;
+        let source = NodeReader::new(self, output, under)?;
         let result = (self.operator.row.meaning)(&source)?;
         source.check_all_is_read()?;
         Ok(source.ending_in(result))

@@ -1,20 +1,20 @@
 //! A node as its row sees it, whether it lies in a file or was pasted as a call.
 
-use super::Operator;
+use super::OnnxOperator;
 use crate::error::{Result, refuse};
 use crate::tensor::{DType, Scalar, Signature};
 
-pub struct Node {
-    pub operator: Operator,
+pub struct OnnxNode {
+    pub operator: OnnxOperator,
     pub opset: i64,
     /// An input that is left out is None.
-    pub inputs: Vec<Option<Input>>,
+    pub inputs: Vec<Option<NodeInput>>,
     pub attributes: Vec<(String, Attribute)>,
     pub output_count: usize,
 }
 
 #[derive(Clone)]
-pub struct Input {
+pub struct NodeInput {
     pub of: Signature,
     /// The cells of an option, or the cell of a scalar that may be written as a number.
     pub cells: Option<Vec<Scalar>>,

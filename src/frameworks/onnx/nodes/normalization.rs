@@ -1,11 +1,11 @@
 //! The normalizations, whose scales and shifts are steps of their own. None is worked out in 16 bits.
 
 use super::writing::{number, over, signed};
-use super::{Row, Source, Value, row};
+use super::{NodeReader, OperatorRow, Wire, row};
 use crate::error::{Result, refuse};
 use crate::ops::{LogSoftmax, Normalize, Step};
 
-pub const TABLE: &[Row] = &[
+pub const TABLE: &[OperatorRow] = &[
     row("LogSoftmax", ["input", ""], |s| {
         by_lanes(s, |axis| Step::LogSoftmax(LogSoftmax::new().axis(axis)))
     }),
@@ -40,7 +40,7 @@ pub const TABLE: &[Row] = &[
 ];
 
 /// Before opset 13, a lane is the axis and every one after it.
-pub fn by_lanes(s: &Source, along: fn(i64) -> Step) -> Result<Value> {
+pub fn by_lanes(s: &NodeReader, along: fn(i64) -> Step) -> Result<Wire> {
     let is_old = s.node.opset < 13;
     let (x, own, axis) = (s.floats()?, &s.first.shape, s.axis(if is_old { 1 } else { -1 })?);
     if !is_old {
@@ -50,7 +50,7 @@ pub fn by_lanes(s: &Source, along: fn(i64) -> Step) -> Result<Value> {
     s.reshape(s.step(along(axis as i64), &[lanes]), own)
 }
 
-fn epsilon(s: &Source) -> Result<f64> {
+fn epsilon(s: &NodeReader) -> Result<f64> {
     match s.dtype("stash_type")? {
         Some(dtype) if !dtype.is_float() || dtype.width() < 4 => {
             refuse!(as Unmodelled, "Tilescope has no steps for a {} that is worked out in {dtype}", s.op())
@@ -60,16 +60,16 @@ fn epsilon(s: &Source) -> Result<f64> {
 }
 
 /// The step itself keeps its sums in at least float32.
-fn normalized(s: &Source, x: Value, axes: impl IntoIterator<Item = usize>) -> Result<Value> {
+fn normalized(s: &NodeReader, x: Wire, axes: impl IntoIterator<Item = usize>) -> Result<Wire> {
     Ok(s.step(Step::Normalize(Normalize::new().axes(signed(axes)).epsilon(epsilon(s)?)), &[x]))
 }
 
-fn over_root(s: &Source, x: Value, variance: Value) -> Result<Value> {
+fn over_root(s: &NodeReader, x: Wire, variance: Wire) -> Result<Wire> {
     let safe = s.step(Step::Add, &[variance, number(epsilon(s)?)]);
     Ok(s.step(Step::Div, &[x, s.step(Step::Sqrt, &[safe])]))
 }
 
-fn one_each(s: &Source, vector: Value, count: usize) -> Result<Value> {
+fn one_each(s: &NodeReader, vector: Wire, count: usize) -> Result<Wire> {
     let of = s.of(vector)?;
     if of.shape != [count] {
         refuse!("{} takes vectors of {count} cells here, not {of}", s.op());
@@ -77,12 +77,12 @@ fn one_each(s: &Source, vector: Value, count: usize) -> Result<Value> {
     Ok(vector)
 }
 
-fn by_channel(s: &Source, vector: Value) -> Result<Value> {
+fn by_channel(s: &NodeReader, vector: Wire) -> Result<Wire> {
     s.along(one_each(s, vector, s.first.shape.get(1).copied().unwrap_or(1))?, 1)
 }
 
 /// Multiplies by the second input and adds the third, if the node has them.
-fn affine(s: &Source, mut x: Value, fitted: impl Fn(Value) -> Result<Value>) -> Result<Value> {
+fn affine(s: &NodeReader, mut x: Wire, fitted: impl Fn(Wire) -> Result<Wire>) -> Result<Wire> {
     for (step, position) in [(Step::Mul, 1), (Step::Add, 2)] {
         if let Some(operand) = s.optional(position) {
             x = s.step(step, &[x, fitted(operand)?]);
@@ -91,8 +91,8 @@ fn affine(s: &Source, mut x: Value, fitted: impl Fn(Value) -> Result<Value>) -> 
     s.in_own_type(x)
 }
 
-fn in_groups(s: &Source) -> Result<Value> {
-    let (own, groups) = (&s.first.shape, s.required("num_groups", Source::whole)?);
+fn in_groups(s: &NodeReader) -> Result<Wire> {
+    let (own, groups) = (&s.first.shape, s.required("num_groups", NodeReader::whole)?);
     let (batch, groups) = match (&own[..], usize::try_from(groups)) {
         (&[batch, channels, ..], Ok(groups @ 1..)) if channels % groups == 0 => (batch, groups),
         _ => refuse!("the channels of {} do not make {groups} equal groups", s.first),
@@ -108,7 +108,7 @@ fn in_groups(s: &Source) -> Result<Value> {
     s.reshape(affine(s, normalized, by_group)?, own)
 }
 
-fn over_the_batch(s: &Source) -> Result<Value> {
+fn over_the_batch(s: &NodeReader) -> Result<Wire> {
     if !s.flag("spatial", true)? {
         refuse!(as Unmodelled, "Tilescope has no steps for a BatchNormalization with statistics for each position");
     }

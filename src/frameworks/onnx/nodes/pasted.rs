@@ -1,11 +1,11 @@
 //! A pasted call as a node: its inputs in order or by name, and its attributes by name.
 
-use super::literal::{Literal, path};
+use super::literal::{OnnxLiteral, path};
 use super::node::type_code;
-use super::{Attribute, Input, Node, Operator, Translation, Under};
+use super::{Attribute, NodeInput, OnnxNode, OnnxOperator, Translation, Under};
 use crate::error::{Result, refuse};
 use crate::frameworks::{Rules, Setting};
-use crate::python::syntax::{self, Kind};
+use crate::python::syntax::{self, ExprKind};
 use crate::tensor::{DType, Scalar, Signature, Tensor};
 
 pub struct PastedNode {
@@ -26,18 +26,18 @@ pub enum Further {
 /// The steps that a call means on the current step's operands, or None if the call is not ONNX's.
 /// `find` gives the scene's other tensors by name.
 pub fn pasted_step(
-    call: &syntax::Node,
+    call: &syntax::Expr,
     text: &str,
     current: Rules,
     at: Setting,
     find: &dyn Fn(&str) -> Option<Signature>,
 ) -> Result<Option<PastedNode>> {
-    let Kind::Call(callee, passed) = &call.kind else { return Ok(None) };
-    let named = |name: String| Operator::named(name.strip_prefix("op.").unwrap_or(&name));
+    let ExprKind::Call(callee, passed) = &call.kind else { return Ok(None) };
+    let named = |name: String| OnnxOperator::named(name.strip_prefix("op.").unwrap_or(&name));
     let Some(operator) = path(callee).and_then(named) else { return Ok(None) };
-    let (mut given, mut attributes) = (Vec::<Option<Literal>>::new(), vec![]);
+    let (mut given, mut attributes) = (Vec::<Option<OnnxLiteral>>::new(), vec![]);
     for (i, syntax::Passed { keyword, value, .. }) in passed.iter().enumerate() {
-        let value = Literal::new(value, text)?;
+        let value = OnnxLiteral::new(value, text)?;
         let by_name = || operator.input_names().position(|name| name == keyword);
         match keyword.is_empty().then_some(i).or_else(by_name) {
             Some(position) if given.get(position).is_some_and(Option::is_some) => {
@@ -47,7 +47,7 @@ pub fn pasted_step(
                 given.resize(given.len().max(position + 1), None);
                 given[position] = Some(value);
             }
-            None if value == Literal::None => {}
+            None if value == OnnxLiteral::None => {}
             None => attributes.push((keyword.clone(), attribute(&value)?)),
         }
     }
@@ -55,18 +55,18 @@ pub fn pasted_step(
     for (position, value) in given.iter().enumerate() {
         let name = operator.input_names().nth(position).unwrap_or("input");
         inputs.push(match value {
-            None | Some(Literal::None) => None,
+            None | Some(OnnxLiteral::None) => None,
             Some(value) if position >= operator.tensor_count() => Some(option(name, value)?),
             Some(value) if changes_nothing(operator, position, value) => None,
             Some(value) if position < at.operands.len() => Some(operand(position, value, at)?),
             Some(value) => {
                 let (own, of) = beyond_the_step(name, value, at, find)?;
                 further.push((position, own));
-                Some(Input { of, cells: None })
+                Some(NodeInput { of, cells: None })
             }
         });
     }
-    let node = Node { operator, opset: at.opset, inputs, attributes, output_count: 1 };
+    let node = OnnxNode { operator, opset: at.opset, inputs, attributes, output_count: 1 };
     let rules = match current {
         _ if !operator.is_standard() => Rules::Popart,
         Rules::Onnx => Rules::Onnx,
@@ -76,24 +76,24 @@ pub fn pasted_step(
 }
 
 /// A normalization's scale of ones, or its bias of zeros.
-fn changes_nothing(operator: Operator, position: usize, value: &Literal) -> bool {
-    let Literal::Call(callee, _) = value else { return false };
+fn changes_nothing(operator: OnnxOperator, position: usize, value: &OnnxLiteral) -> bool {
+    let OnnxLiteral::Call(callee, _) = value else { return false };
     matches!(operator.name, "LayerNormalization" | "InstanceNormalization")
         && matches!((position, callee.rsplit('.').next()), (1, Some("ones")) | (2, Some("zeros")))
 }
 
 /// The current step's operand in that place, whatever the call names it.
-fn operand(position: usize, value: &Literal, at: Setting) -> Result<Input> {
+fn operand(position: usize, value: &OnnxLiteral, at: Setting) -> Result<NodeInput> {
     let operand = &at.operands[position];
     let written = value.number("an input").ok().map(Scalar::to_f64);
     match value {
         _ if written.is_some() && written == operand.number.map(Scalar::to_f64) => {}
-        Literal::Name(name)
+        OnnxLiteral::Name(name)
             if name.split('.').skip(1).any(|part| ["T", "mT", "H"].contains(&part)) =>
         {
             refuse!("{name:.40} is transposed, which is another step; write a plain name such as x")
         }
-        Literal::Name(_) => {}
+        OnnxLiteral::Name(_) => {}
         other => refuse!(
             "the input is {}; write a plain name such as x, for this step's input",
             other.described()
@@ -102,16 +102,16 @@ fn operand(position: usize, value: &Literal, at: Setting) -> Result<Input> {
     // A number takes its type from the tensor beside it.
     let typed = at.operands.iter().rfind(|other| other.number.is_none());
     let dtype = operand.number.and(typed).unwrap_or(operand).signature.dtype;
-    Ok(Input { of: Signature::new(dtype, operand.shape()), cells: None })
+    Ok(NodeInput { of: Signature::new(dtype, operand.shape()), cells: None })
 }
 
 fn beyond_the_step(
     name: &'static str,
-    value: &Literal,
+    value: &OnnxLiteral,
     at: Setting,
     find: &dyn Fn(&str) -> Option<Signature>,
 ) -> Result<(Further, Signature)> {
-    if let Literal::Name(own) = value {
+    if let OnnxLiteral::Name(own) = value {
         let Some(of) = find(own) else {
             refuse!(
                 "the name {own:.40} has no value here; write the {name} as a list of numbers, or add an input of that name"
@@ -125,25 +125,25 @@ fn beyond_the_step(
     Ok((Further::Written(name, Tensor::from_fn(&of, &mut |offset| cells[offset])?), of))
 }
 
-fn option(name: &str, value: &Literal) -> Result<Input> {
+fn option(name: &str, value: &OnnxLiteral) -> Result<NodeInput> {
     let cells = value.numbers(name)?;
     let of = Signature::new(value.array_type().unwrap_or(DType::Float32), [cells.len()]);
-    Ok(Input { of, cells: Some(cells) })
+    Ok(NodeInput { of, cells: Some(cells) })
 }
 
-fn attribute(value: &Literal) -> Result<Attribute> {
+fn attribute(value: &OnnxLiteral) -> Result<Attribute> {
     Ok(match (value, named_type(value)) {
         (_, Some(code)) => Attribute::Numbers(vec![code.into()]),
-        (Literal::Text(text), _) => Attribute::Text(text.clone()),
+        (OnnxLiteral::Text(text), _) => Attribute::Text(text.clone()),
         _ => Attribute::Numbers(value.numbers("an attribute")?),
     })
 }
 
 /// As in `TensorProto.FLOAT`, or `helper.np_dtype_to_tensor_dtype(np.dtype(np.float32))`.
-fn named_type(value: &Literal) -> Option<i64> {
+fn named_type(value: &OnnxLiteral) -> Option<i64> {
     match value {
-        Literal::Name(name) | Literal::Text(name) => type_code(name),
-        Literal::Call(callee, arguments) if callee.ends_with("dtype") => {
+        OnnxLiteral::Name(name) | OnnxLiteral::Text(name) => type_code(name),
+        OnnxLiteral::Call(callee, arguments) if callee.ends_with("dtype") => {
             named_type(arguments.first()?)
         }
         _ => None,

@@ -1,11 +1,11 @@
 //! Products of matrices.
 
 use super::writing::number;
-use super::{ANY_NUMBER, Row, Source, Value, row};
+use super::{ANY_NUMBER, NodeReader, OperatorRow, Wire, row};
 use crate::error::{Result, refuse};
 use crate::ops::{Einsum, Step};
 
-pub const TABLE: &[Row] = &[
+pub const TABLE: &[OperatorRow] = &[
     row("MatMul", ["A B", ""], |s| product(s, Step::Matmul, &[s.input(0)?, s.input(1)?])),
     row("Einsum", [ANY_NUMBER, ""], |s| {
         product(s, Step::Einsum(Einsum::new(s.text("equation", "")?)), &s.inputs()?)
@@ -13,13 +13,13 @@ pub const TABLE: &[Row] = &[
     row("Gemm", ["A B C", ""], gemm),
 ];
 
-fn product(s: &Source, step: Step, factors: &[Value]) -> Result<Value> {
+fn product(s: &NodeReader, step: Step, factors: &[Wire]) -> Result<Wire> {
     s.check_one_type(factors)?;
     s.in_own_type(s.step(step, factors))
 }
 
 /// alpha × A @ B + beta × C, where either factor may be transposed first.
-fn gemm(s: &Source) -> Result<Value> {
+fn gemm(s: &NodeReader) -> Result<Wire> {
     let (alpha, beta) = (s.float("alpha", 1.0)?, s.float("beta", 1.0)?);
     // As in BLAS, C is not looked at when beta is 0, so not even a NaN in it counts.
     let bias = s.optional(2).filter(|_| beta != 0.0);

@@ -1,18 +1,18 @@
 //! Floats as small integers, with a scale and a zero point for the tensor, for an axis or for blocks.
 
 use super::writing::Repeat;
-use super::{Row, Source, Value, row};
+use super::{NodeReader, OperatorRow, Wire, row};
 use crate::error::{Result, refuse};
 use crate::ops::Step;
 use crate::tensor::DType;
 
-pub const TABLE: &[Row] = &[
+pub const TABLE: &[OperatorRow] = &[
     row("QuantizeLinear", ["x y_scale y_zero_point", ""], quantize),
     row("DequantizeLinear", ["x x_scale x_zero_point", ""], dequantize),
 ];
 
 /// A scale or a zero point, shaped to meet the first input.
-fn spread(s: &Source, parameter: Value) -> Result<Value> {
+fn spread(s: &NodeReader, parameter: Wire) -> Result<Wire> {
     let (of, block) = (s.of(parameter)?, s.whole("block_size")?.unwrap_or(0));
     s.pass_over(&["axis"]);
     if of.size() == 1 && of.rank() <= 1 {
@@ -33,7 +33,7 @@ fn spread(s: &Source, parameter: Value) -> Result<Value> {
     s.slice(s.repeat(parameter, axis, block.min(len), Repeat::EachCell)?, axis, 0..len)
 }
 
-fn quantize(s: &Source) -> Result<Value> {
+fn quantize(s: &NodeReader) -> Result<Wire> {
     let (scale, zero) = (s.input(1)?, s.optional(2));
     let of_zero = zero.map(|zero| s.of(zero)).transpose()?.map(|of| of.dtype);
     let dtype = s.dtype("output_dtype")?.or(of_zero).unwrap_or(DType::Uint8);
@@ -56,11 +56,11 @@ fn quantize(s: &Source) -> Result<Value> {
     if let Some(zero) = zero {
         levels = s.step(Step::Add, &[levels, spread(s, zero)?]);
     }
-    let [least, greatest] = dtype.finite_range().map(Value::Number);
+    let [least, greatest] = dtype.finite_range().map(Wire::Number);
     s.cast(s.step(Step::Clamp, &[levels, least, greatest]), dtype)
 }
 
-fn dequantize(s: &Source) -> Result<Value> {
+fn dequantize(s: &NodeReader) -> Result<Wire> {
     let (mut levels, scale) = (s.input(0)?, s.input(1)?);
     if s.first.dtype.is_float() {
         refuse!("DequantizeLinear takes integers, not {}", s.first.dtype);

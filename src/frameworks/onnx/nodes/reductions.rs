@@ -1,14 +1,14 @@
 //! Reductions, running sums and the largest cells.
 
 use super::writing::number;
-use super::{Row, Source, Under, Value, row};
+use super::{NodeReader, OperatorRow, Under, Wire, row};
 use crate::error::{Result, refuse};
 use crate::ops::{ArgReduce, Flip, Pad, Reduce, Scan, Sort, Step};
 use crate::tensor::{DType, Whole, shape};
 
 const REDUCED: [&str; 2] = ["data", "axes"];
 
-pub const TABLE: &[Row] = &[
+pub const TABLE: &[OperatorRow] = &[
     row("ReduceSum", REDUCED, |s| reduced(s, Step::Sum, s.input(0)?)),
     row("ReduceProd", REDUCED, |s| reduced(s, Step::Prod, s.input(0)?)),
     row("ReduceMax", REDUCED, |s| reduced(s, Step::Max, s.input(0)?)),
@@ -39,22 +39,22 @@ pub const TABLE: &[Row] = &[
     row("TopK", ["X", "K"], top),
 ];
 
-fn options(s: &Source) -> Result<Reduce> {
+fn options(s: &NodeReader) -> Result<Reduce> {
     let axes = s.wholes("axes")?.filter(|axes| !axes.is_empty());
     let axes = axes.or(s.flag("noop_with_empty_axes", false)?.then(Vec::new));
     Ok(Reduce { axes: axes.map(Whole::list), keep_dims: s.flag("keepdims", true)? })
 }
 
-fn reduced(s: &Source, step: fn(Reduce) -> Step, x: Value) -> Result<Value> {
+fn reduced(s: &NodeReader, step: fn(Reduce) -> Step, x: Wire) -> Result<Wire> {
     s.in_own_type(s.step(step(options(s)?), &[x]))
 }
 
 /// Integers become float64, and not the float32 that would round them.
-fn as_floats(s: &Source) -> Result<Value> {
+fn as_floats(s: &NodeReader) -> Result<Wire> {
     s.cast(s.input(0)?, if s.first.dtype.is_float() { s.first.dtype } else { DType::Float64 })
 }
 
-fn position_of(s: &Source, step: fn(ArgReduce) -> Step) -> Result<Value> {
+fn position_of(s: &NodeReader, step: fn(ArgReduce) -> Step) -> Result<Wire> {
     let (x, axis) = (s.input(0)?, s.axis(0)?);
     let step = step(ArgReduce::new().axis(axis as i64).keep_dims(s.flag("keepdims", true)?));
     if !s.flag("select_last_index", false)? {
@@ -66,8 +66,8 @@ fn position_of(s: &Source, step: fn(ArgReduce) -> Step) -> Result<Value> {
 }
 
 /// A running sum or product. `neutral` is the value before the first cell.
-fn running(s: &Source, step: fn(Scan) -> Step, neutral: i64) -> Result<Value> {
-    let axis = shape::axis(Whole(s.required("axis", Source::whole)?), s.first.rank())?;
+fn running(s: &NodeReader, step: fn(Scan) -> Step, neutral: i64) -> Result<Wire> {
+    let axis = shape::axis(Whole(s.required("axis", NodeReader::whole)?), s.first.rank())?;
     let is_reversed = s.flag("reverse", false)?;
     let mut x = s.input(0)?;
     if s.flag("exclusive", false)? && s.first.size() > 0 {
@@ -79,9 +79,9 @@ fn running(s: &Source, step: fn(Scan) -> Step, neutral: i64) -> Result<Value> {
 }
 
 /// Of equal cells, the earlier comes first.
-fn top(s: &Source) -> Result<Value> {
+fn top(s: &NodeReader) -> Result<Wire> {
     let (x, axis) = (s.input(0)?, s.axis(-1)?);
-    let count = s.whole("k")?.map_or_else(|| s.required("K", Source::whole), Ok)?;
+    let count = s.whole("k")?.map_or_else(|| s.required("K", NodeReader::whole), Ok)?;
     let len = s.first.shape[axis];
     if !(0..=len as i64).contains(&count) {
         refuse!("axis {axis} has {len} cells, so it has no top {count}");

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::writing::signed;
-use super::{Constant, Row, Source, Value, no_such, row};
+use super::{Constant, NodeReader, OperatorRow, Wire, no_such, row};
 use crate::error::{Result, refuse};
 use crate::ops::{Coordinates, Gather, Resize, ResizeMode, Step};
 use crate::tensor::{Tensor, Whole, shape};
@@ -11,11 +11,11 @@ use crate::tensor::{Tensor, Whole, shape};
 /// A lookup writes an index for each cell along an axis.
 const MAX_LOOKED_UP: usize = 1 << 16;
 
-pub const TABLE: &[Row] =
+pub const TABLE: &[OperatorRow] =
     &[row("Resize", ["X", "roi scales sizes"], resize), row("Upsample", ["X", "scales"], resize)];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Rounding {
+enum NearestMode {
     Down,
     Up,
     HalfDown,
@@ -25,7 +25,7 @@ enum Rounding {
 }
 
 /// One axis that changes.
-struct Stretch {
+struct ResizedAxis {
     axis: usize,
     from: usize,
     to: usize,
@@ -33,14 +33,14 @@ struct Stretch {
     coordinates: Coordinates,
 }
 
-impl Stretch {
+impl ResizedAxis {
     /// Whether its positions follow from its two sizes, as a step's do.
     fn is_plain(&self) -> bool {
         self.scale == self.to as f32 / self.from as f32
     }
 
     /// The cell that is nearest to each of the result's. Runtimes work this out in float32.
-    fn nearest(&self, rounding: Rounding) -> Result<Vec<i64>> {
+    fn nearest(&self, rounding: NearestMode) -> Result<Vec<i64>> {
         if self.to > MAX_LOOKED_UP {
             refuse!(as Limit, "axis {} would have {} cells, past the limit of {MAX_LOOKED_UP} for a nearest resize", self.axis, self.to);
         }
@@ -53,11 +53,11 @@ impl Stretch {
                 }
             };
             let rounded = match rounding {
-                Rounding::ByScale if self.scale < 1.0 => at.ceil(),
-                Rounding::Down | Rounding::ByScale => at.floor(),
-                Rounding::Up => at.ceil(),
-                Rounding::HalfDown => (at - 0.5).ceil(),
-                Rounding::HalfUp => (at + 0.5).floor(),
+                NearestMode::ByScale if self.scale < 1.0 => at.ceil(),
+                NearestMode::Down | NearestMode::ByScale => at.floor(),
+                NearestMode::Up => at.ceil(),
+                NearestMode::HalfDown => (at - 0.5).ceil(),
+                NearestMode::HalfUp => (at + 0.5).floor(),
             };
             (rounded as usize).min(self.from.saturating_sub(1))
         };
@@ -65,14 +65,14 @@ impl Stretch {
     }
 
     /// Whether a nearest step picks the same cells.
-    fn rounds_as_a_step(&self, rounding: Rounding) -> Result<bool> {
+    fn rounds_as_a_step(&self, rounding: NearestMode) -> Result<bool> {
         let is_asymmetric = self.coordinates == Coordinates::Asymmetric;
-        let of_step = if is_asymmetric { Rounding::Down } else { Rounding::HalfUp };
+        let of_step = if is_asymmetric { NearestMode::Down } else { NearestMode::HalfUp };
         Ok(self.is_plain() && self.nearest(rounding)? == self.nearest(of_step)?)
     }
 }
 
-fn stretches(s: &Source) -> Result<Vec<Stretch>> {
+fn stretches(s: &NodeReader) -> Result<Vec<ResizedAxis>> {
     let (own, is_old) = (&s.first.shape, s.node.opset < 11);
     let axes = s.wholes("axes")?.unwrap_or((0..own.len() as i64).collect());
     let axes = shape::distinct_axes(&Whole::list(axes), own.len())?;
@@ -104,29 +104,29 @@ fn stretches(s: &Source) -> Result<Vec<Stretch>> {
             "align_corners" => Coordinates::AlignCorners,
             other => refuse!(as Unmodelled, "Tilescope has no steps for {other:.40} positions"),
         };
-        Ok(Stretch { axis, from, to, scale, coordinates })
+        Ok(ResizedAxis { axis, from, to, scale, coordinates })
     };
     axes.into_iter().enumerate().map(stretch).filter_ok(|one| one.scale != 1.0).collect()
 }
 
-fn resize(s: &Source) -> Result<Value> {
+fn resize(s: &NodeReader) -> Result<Wire> {
     let (stretches, mut x) = (stretches(s)?, s.input(0)?);
     // These matter only in a cubic or a cropping resize, and both of those are refused.
     s.pass_over(&["roi", "cubic_coeff_a", "exclude_outside", "extrapolation_value"]);
     let mode = match (s.text("mode", "nearest")?, s.flag("antialias", false)?) {
         ("nearest", false) => ResizeMode::Nearest,
-        ("linear", false) if stretches.iter().all(Stretch::is_plain) => ResizeMode::Linear,
+        ("linear", false) if stretches.iter().all(ResizedAxis::is_plain) => ResizeMode::Linear,
         _ => refuse!(as Unmodelled,
             "Tilescope has steps for a nearest resize, and for a linear one to a whole number of cells with no antialiasing"
         ),
     };
     let rounding = match s.node.opset {
-        ..11 => Rounding::ByScale,
+        ..11 => NearestMode::ByScale,
         _ => match s.text("nearest_mode", "round_prefer_floor")? {
-            "floor" => Rounding::Down,
-            "ceil" => Rounding::Up,
-            "round_prefer_floor" => Rounding::HalfDown,
-            "round_prefer_ceil" => Rounding::HalfUp,
+            "floor" => NearestMode::Down,
+            "ceil" => NearestMode::Up,
+            "round_prefer_floor" => NearestMode::HalfDown,
+            "round_prefer_ceil" => NearestMode::HalfUp,
             other => return no_such("nearest_mode", other),
         },
     };

@@ -3,15 +3,15 @@
 use itertools::Itertools;
 
 use super::writing::{Repeat, signed};
-use super::{ANY_NUMBER, Row, Source, Value, no_such, row};
+use super::{ANY_NUMBER, NodeReader, OperatorRow, Wire, no_such, row};
 use crate::error::{Result, refuse};
 use crate::ops::{Broadcast, Concat, Reshape, Step, Transpose};
 use crate::tensor::{Whole, shape};
 
-pub const TABLE: &[Row] = &[
+pub const TABLE: &[OperatorRow] = &[
     row("Identity", ["input", ""], |s| s.input(0)),
     row("Reshape", ["data", "shape"], |s| {
-        let mut sizes = s.required("shape", Source::wholes)?;
+        let mut sizes = s.required("shape", NodeReader::wholes)?;
         // A 0 keeps the input's size, unless `allowzero` makes it mean an empty axis.
         let allows_zero = s.flag("allowzero", false)?;
         for (axis, size) in sizes.iter_mut().enumerate().filter(|(_, size)| **size == 0) {
@@ -42,7 +42,7 @@ pub const TABLE: &[Row] = &[
         s.reshape(s.input(0)?, &kept.map(|axis| own[axis]).collect_vec())
     }),
     row("Unsqueeze", ["data", "axes"], |s| {
-        let (mut sizes, axes) = (s.first.shape.clone(), s.required("axes", Source::wholes)?);
+        let (mut sizes, axes) = (s.first.shape.clone(), s.required("axes", NodeReader::wholes)?);
         let rank = shape::checked(vec![1; sizes.len() + axes.len()])?.len();
         for axis in shape::distinct_axes(&Whole::list(axes), rank)?.into_iter().sorted() {
             sizes.insert(axis, 1);
@@ -55,12 +55,13 @@ pub const TABLE: &[Row] = &[
     row("Expand", ["input", "shape"], |s| {
         // Both shapes are broadcast, so a 1 in the wanted shape keeps the input's size.
         let own = signed(s.first.shape.iter().copied().rev());
-        let pairs = own.zip_longest(s.required("shape", Source::wholes)?.into_iter().rev());
+        let pairs = own.zip_longest(s.required("shape", NodeReader::wholes)?.into_iter().rev());
         let sizes = pairs.map(|pair| pair.reduce(|own, size| if size == 1 { own } else { size }));
         s.only(Step::Broadcast(Broadcast::new(sizes.collect_vec().into_iter().rev())))
     }),
     row("Tile", ["input", "repeats"], |s| {
-        let repeats = shape::from_options(&Whole::list(s.required("repeats", Source::wholes)?))?;
+        let repeats =
+            shape::from_options(&Whole::list(s.required("repeats", NodeReader::wholes)?))?;
         if repeats.len() != s.first.rank() {
             refuse!("repeats has {} numbers, for {} axes", repeats.len(), s.first.rank());
         }
@@ -69,7 +70,7 @@ pub const TABLE: &[Row] = &[
     }),
     row("Concat", [ANY_NUMBER, ""], |s| {
         let (parts, is_old) = (s.inputs()?, s.node.opset < 4);
-        let axis = if is_old { s.axis(1)? as i64 } else { s.required("axis", Source::whole)? };
+        let axis = if is_old { s.axis(1)? as i64 } else { s.required("axis", NodeReader::whole)? };
         s.check_one_type(&parts)?;
         Ok(s.step(Step::Concat(Concat::new().axis(axis)), &parts))
     }),
@@ -87,14 +88,14 @@ pub const TABLE: &[Row] = &[
     }),
 ];
 
-fn image_and_block(s: &Source) -> Result<([usize; 4], usize)> {
-    match (s.first.shape[..].try_into(), s.required("blocksize", Source::whole)?.try_into()) {
+fn image_and_block(s: &NodeReader) -> Result<([usize; 4], usize)> {
+    match (s.first.shape[..].try_into(), s.required("blocksize", NodeReader::whole)?.try_into()) {
         (Ok(image), Ok(side @ 1..)) => Ok((image, side)),
         _ => refuse!("{} takes an input of rank 4, and a blocksize of at least 1", s.op()),
     }
 }
 
-fn split(s: &Source) -> Result<Value> {
+fn split(s: &NodeReader) -> Result<Wire> {
     let (axis, count) = (s.axis(0)?, s.node.output_count.max(1));
     let len = s.first.shape[axis];
     if s.whole("num_outputs")?.is_some_and(|said| said != count as i64) {

@@ -2,25 +2,25 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::writing::Written;
-use super::{Attribute, Node, Under, Value, element_type};
+use super::writing::WrittenSteps;
+use super::{Attribute, OnnxNode, Under, Wire, element_type};
 use crate::error::{Result, refuse};
 use crate::tensor::{Bound, DType, Scalar, Signature, Whole, shape};
 
-pub struct Source<'n> {
-    pub node: &'n Node,
+pub struct NodeReader<'n> {
+    pub node: &'n OnnxNode,
     /// The type and shape of the first input.
     pub first: &'n Signature,
     pub under: Under,
-    pub(super) written: RefCell<Written>,
+    pub(super) written: RefCell<WrittenSteps>,
     output: usize,
     is_output_read: Cell<bool>,
     is_input_read: Vec<Cell<bool>>,
     is_attribute_read: Vec<Cell<bool>>,
 }
 
-impl<'n> Source<'n> {
-    pub fn new(node: &'n Node, output: usize, under: Under) -> Result<Self> {
+impl<'n> NodeReader<'n> {
+    pub fn new(node: &'n OnnxNode, output: usize, under: Under) -> Result<Self> {
         let Some(Some(first)) = node.inputs.first() else { refuse!("the node has no input") };
         Ok(Self {
             node,
@@ -68,13 +68,13 @@ impl<'n> Source<'n> {
         }
     }
 
-    pub fn optional(&self, position: usize) -> Option<Value> {
+    pub fn optional(&self, position: usize) -> Option<Wire> {
         self.node.inputs.get(position)?.as_ref()?;
         self.is_input_read[position].set(true);
-        Some(Value::Input(position))
+        Some(Wire::Input(position))
     }
 
-    pub fn input(&self, position: usize) -> Result<Value> {
+    pub fn input(&self, position: usize) -> Result<Wire> {
         match self.optional(position) {
             Some(input) => Ok(input),
             None => refuse!("the node lacks {}", self.input_name(position)),
@@ -82,13 +82,13 @@ impl<'n> Source<'n> {
     }
 
     /// Every input, of an operator that takes any number.
-    pub fn inputs(&self) -> Result<Vec<Value>> {
+    pub fn inputs(&self) -> Result<Vec<Wire>> {
         (0..self.node.inputs.len()).map(|position| self.input(position)).collect()
     }
 
     /// The one cell of an input that is a known scalar.
-    pub fn known_scalar(&self, value: Value) -> Option<Scalar> {
-        let Value::Input(position) = value else { return None };
+    pub fn known_scalar(&self, value: Wire) -> Option<Scalar> {
+        let Wire::Input(position) = value else { return None };
         let input = self.node.inputs[position].as_ref().filter(|input| input.of.rank() == 0)?;
         input.cells.as_ref()?.first().copied()
     }
@@ -107,7 +107,7 @@ impl<'n> Source<'n> {
         Some(&self.node.attributes[position].1)
     }
 
-    pub fn option_input(&self, name: &str) -> Option<&'n super::Input> {
+    pub fn option_input(&self, name: &str) -> Option<&'n super::NodeInput> {
         let position = self.node.operator.input_names().position(|own| own == name)?;
         self.node.operator.is_option(position).then(|| self.optional(position))??;
         self.node.inputs[position].as_ref()
@@ -182,7 +182,7 @@ impl<'n> Source<'n> {
     }
 
     /// The first input, of an operator that takes no integers.
-    pub fn floats(&self) -> Result<Value> {
+    pub fn floats(&self) -> Result<Wire> {
         if !self.first.dtype.is_float() && self.under == Under::DefaultRules {
             refuse!("{} takes floats, not {}", self.op(), self.first.dtype);
         }
@@ -191,8 +191,8 @@ impl<'n> Source<'n> {
 
     /// Refuses operands of different types, since ONNX promotes none. Under ONNX's own rules, the
     /// rules refuse them instead.
-    pub fn check_one_type(&self, values: &[Value]) -> Result<()> {
-        let tensors = values.iter().filter(|value| !matches!(value, Value::Number(_)));
+    pub fn check_one_type(&self, values: &[Wire]) -> Result<()> {
+        let tensors = values.iter().filter(|value| !matches!(value, Wire::Number(_)));
         let types = tensors.map(|&value| Ok(self.of(value)?.dtype)).collect::<Result<Vec<_>>>()?;
         match types.iter().find(|&&dtype| dtype != types[0]) {
             Some(other) if self.under == Under::DefaultRules => {

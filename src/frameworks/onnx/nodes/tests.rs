@@ -6,7 +6,7 @@ use super::*;
 use crate::error::ErrorKind;
 use crate::frameworks::{DEFAULT_OPSET, Setting};
 use crate::ops::{Operand, Step};
-use crate::python::{parse, syntax::Action};
+use crate::python::{parse, syntax::StatementKind};
 use crate::scene::json::step;
 use crate::tensor::{DType, Scalar, Signature};
 use crate::testing::{check, test};
@@ -15,7 +15,9 @@ use crate::tiles::Target;
 fn pasted(text: &str, shapes: &[&[usize]]) -> Result<Step> {
     let operand = |shape: &&[usize]| Operand::from(Signature::new(DType::Float32, *shape));
     let (operands, target) = (shapes.iter().map(operand).collect_vec(), Target::default());
-    let Action::Evaluate(call) = &parse(text)?.statements[0].action else { panic!("{text}") };
+    let StatementKind::Evaluate(call) = &parse(text)?.statements[0].action else {
+        panic!("{text}")
+    };
     let at = Setting::new(&operands, DEFAULT_OPSET, &target);
     let node = pasted_step(call, text, Rules::Default, at, &|_| None)?.unwrap();
     Ok(node.translation.steps.into_iter().exactly_one().ok().unwrap().0)
@@ -67,18 +69,19 @@ fn a_pasted_call_loses_no_argument() {
     }
 }
 
-fn node(operator: Operator, opset: i64, inputs: Vec<Option<Input>>) -> Node {
-    Node { operator, opset, inputs, attributes: vec![], output_count: 1 }
+fn node(operator: OnnxOperator, opset: i64, inputs: Vec<Option<NodeInput>>) -> OnnxNode {
+    OnnxNode { operator, opset, inputs, attributes: vec![], output_count: 1 }
 }
 
 #[test]
 fn what_no_row_reads_is_refused() {
-    let matrix = || Some(Input { of: Signature::new(DType::Float32, [2, 2]), cells: None });
-    let add = |opset, count| node(Operator::named("Add").unwrap(), opset, vec![matrix(); count]);
-    let refusal = |node: Node, output| node.translate(output, Under::DefaultRules).err();
+    let matrix = || Some(NodeInput { of: Signature::new(DType::Float32, [2, 2]), cells: None });
+    let add =
+        |opset, count| node(OnnxOperator::named("Add").unwrap(), opset, vec![matrix(); count]);
+    let refusal = |node: OnnxNode, output| node.translate(output, Under::DefaultRules).err();
     let with_axis = |node| {
         let flag = |name: &str, value: i64| (name.into(), Attribute::Numbers(vec![value.into()]));
-        Node { attributes: vec![flag("broadcast", 1), flag("axis", 0)], ..node }
+        OnnxNode { attributes: vec![flag("broadcast", 1), flag("axis", 0)], ..node }
     };
     assert_eq!(refusal(with_axis(add(6, 2)), 0), None);
     for (error, named) in [
@@ -93,7 +96,7 @@ fn what_no_row_reads_is_refused() {
 
 #[test]
 fn no_operator_has_two_rows() {
-    assert_eq!(Operator::all().map(|operator| operator.name).duplicates().next(), None);
+    assert_eq!(OnnxOperator::all().map(|operator| operator.name).duplicates().next(), None);
 }
 
 #[test]
@@ -107,16 +110,16 @@ fn no_malformed_node_panics() {
     let input = (dtype, prop::collection::vec(0..3_usize, 0..5), numbers());
     let attribute = (prop::sample::select(names.split_whitespace().collect_vec()), numbers());
     let nodes = (
-        prop::sample::select(Operator::all().map(|operator| operator.name).collect_vec()),
+        prop::sample::select(OnnxOperator::all().map(|operator| operator.name).collect_vec()),
         prop::sample::select(vec![6, 10, 13, 25]),
         prop::collection::vec(input, 1..5),
         prop::collection::vec(attribute, 0..5),
     );
     check(5000, nodes, |(name, opset, inputs, attributes)| {
-        let operator = Operator::named(name).unwrap();
+        let operator = OnnxOperator::named(name).unwrap();
         let input = |(position, (dtype, shape, cells)): (usize, (_, Vec<_>, _))| {
             let cells = operator.is_option(position).then_some(cells);
-            Some(Input { of: Signature::new(dtype, shape), cells })
+            Some(NodeInput { of: Signature::new(dtype, shape), cells })
         };
         let mut node = node(operator, opset, inputs.into_iter().enumerate().map(input).collect());
         let attribute = |(name, numbers): (&str, _)| (name.into(), Attribute::Numbers(numbers));

@@ -1,7 +1,7 @@
 //! Convolutions and pools, whose channels come first.
 
 use super::writing::{over, signed};
-use super::{Row, Source, Under, Value, no_such, row};
+use super::{NodeReader, OperatorRow, Under, Wire, no_such, row};
 use crate::error::{Result, refuse};
 use crate::frameworks::PadOrder;
 use crate::ops::{AvgPool, Channels, Conv, ConvTranspose, MaxPool, Pads, Step};
@@ -10,7 +10,7 @@ use crate::tensor::Whole;
 const CONVOLVED: [&str; 2] = ["X W B", ""];
 const POOLED: [&str; 2] = ["X", ""];
 
-pub const TABLE: &[Row] = &[
+pub const TABLE: &[OperatorRow] = &[
     row("Conv", CONVOLVED, |s| convolved(s, Step::Conv(conv(s)?.pads(pads(s)?)))),
     row("ConvTranspose", CONVOLVED, |s| convolved(s, Step::ConvTranspose(transposed(s)?))),
     row("MaxPool", POOLED, |s| {
@@ -30,7 +30,7 @@ pub const TABLE: &[Row] = &[
 
 /// An attribute with an entry for each spatial axis. A pasted call may be for another layout than
 /// its operands have, so only its step can judge that.
-fn per_axis(s: &Source, name: &str) -> Result<Option<Vec<i64>>> {
+fn per_axis(s: &NodeReader, name: &str) -> Result<Option<Vec<i64>>> {
     let count = s.first.rank().saturating_sub(2);
     match s.wholes(name)? {
         Some(given) if given.len() != count && s.under == Under::DefaultRules => {
@@ -44,7 +44,7 @@ fn unless_all(usual: i64, given: Option<Vec<i64>>) -> Option<Vec<Whole>> {
     given.filter(|given| given.iter().any(|&one| one != usual)).map(Whole::list)
 }
 
-fn pads(s: &Source) -> Result<Pads> {
+fn pads(s: &NodeReader) -> Result<Pads> {
     let amounts = s.wholes("pads")?.filter(|amounts| amounts.iter().any(|&amount| amount != 0));
     Ok(match (s.text("auto_pad", "NOTSET")?, amounts) {
         ("NOTSET" | "" | "VALID", None) => Pads::Valid,
@@ -61,7 +61,7 @@ fn pads(s: &Source) -> Result<Pads> {
     })
 }
 
-fn conv(s: &Source) -> Result<Conv> {
+fn conv(s: &NodeReader) -> Result<Conv> {
     let kernel = s.of(s.input(1)?)?.shape;
     let is_kernel = |taps: &[i64]| signed(kernel.clone()).collect::<Vec<_>>().ends_with(taps);
     if per_axis(s, "kernel_shape")?.is_some_and(|taps| !is_kernel(&taps)) {
@@ -74,14 +74,14 @@ fn conv(s: &Source) -> Result<Conv> {
     })
 }
 
-fn convolved(s: &Source, step: Step) -> Result<Value> {
+fn convolved(s: &NodeReader, step: Step) -> Result<Wire> {
     let inputs = [&[s.input(0)?, s.input(1)?], s.optional(2).as_slice()].concat();
     s.check_one_type(&inputs)?;
     Ok(s.step(step, &inputs))
 }
 
 /// Reads a transposed convolution. It may give the size of its result, from which its pads follow.
-fn transposed(s: &Source) -> Result<ConvTranspose> {
+fn transposed(s: &NodeReader) -> Result<ConvTranspose> {
     let (conv, pads, wanted) = (conv(s)?, pads(s)?, s.wholes("output_shape")?);
     let extra = per_axis(s, "output_padding")?;
     if wanted.is_none() && !matches!(pads, Pads::Same | Pads::SameLower) {
@@ -113,7 +113,7 @@ fn transposed(s: &Source) -> Result<ConvTranspose> {
     Ok(ConvTranspose::reversing(conv.pads(Pads::Amounts(amounts))).output_padding(extra))
 }
 
-fn pool(s: &Source) -> Result<MaxPool> {
+fn pool(s: &NodeReader) -> Result<MaxPool> {
     if unless_all(1, per_axis(s, "dilations")?).is_some() {
         refuse!(as Unmodelled, "Tilescope's pools have no dilation");
     }
