@@ -153,3 +153,15 @@ test("a mesh too large to run still shows where its blocks lie, and says what it
     /the parts of 1,024 devices.*not shown/,
   );
 });
+
+test("a device's heat map shows a lone NaN", () => {
+  const data = range(64 * 128).map((i) => (i === 64 * 128 - 127 ? "nan" : 1));
+  const { devices } = sessionOf({
+    input: { dtype: "float32", shape: [64, 128], data },
+    steps: [{ op: "neg" }],
+    mesh: { X: 2 },
+    placement: { x: { shard: ["X", null] } },
+  }).devices({ step: 0, tensor: "x" });
+  const broken = ({ held }) => held.cells.findIndex(({ now }) => now.paint === 255);
+  expect(devices.map(broken)).toEqual([-1, 31 * 32]);
+});

@@ -198,3 +198,20 @@ test("a table's words are numbered, and its headings name its columns", () => {
   ]);
   expect(() => wasm.readRecords("a,price\n1,$5\n2,$7\n3,$5", {})).toThrow(/line 2/);
 });
+
+test("a landscape of minibatches frames the path, and not one batch's far minimum", () => {
+  const { landscape } = watch(`X = torch.linspace(-2, 2, 16)
+Y = 2 * X + 1 + (X * 9).sin()
+w, b = torch.tensor(-1.0, requires_grad=True), torch.tensor(-2.0, requires_grad=True)
+sgd = torch.optim.SGD([w, b], lr=0.1)
+for i in range(24):
+    x, y = X[i % 4 * 4:][:4], Y[i % 4 * 4:][:4]
+    sgd.zero_grad()
+    F.mse_loss(w * x + b, y).backward()
+    sgd.step()`)(23);
+  const share = ({ range: [low, high] }, axis) => {
+    const places = landscape.path.map(({ at }) => at[axis]);
+    return (Math.max(...places) - Math.min(...places)) / (high - low);
+  };
+  expect(Math.max(...landscape.axes.map(share))).toBeCloseTo(1 / 1.3, 2);
+});

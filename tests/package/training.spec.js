@@ -139,6 +139,35 @@ for i in range(3):
   expect([...result.iteration(2).gradient("x").toTypedArray()]).toEqual([0, 0, 6]);
 });
 
+test("data that is worked out from the scene's own tensors serves every iteration", () => {
+  const tensors = { t: { dtype: "float32", shape: [2], data: [1, 2] } };
+  const code = `w, x = torch.ones(1, requires_grad=True), t * t
+for i in range(3): (w * x).sum().backward()
+print(w.grad)`;
+  expect(run({ tensors, code }).printed).toBe("tensor([15.])\n");
+});
+
+test("a listing has the first optimiser, and how many tensors that keeps for a weight", () => {
+  const optimizer = (call) => {
+    const code = `w = nn.Linear(1, 1).parameters()\no = torch.optim.${call}`;
+    return page.Inputs.withoutX().run(JSON.stringify({ code })).listing().optimizer;
+  };
+  expect(["SGD(w)", "AdamW(w, amsgrad=True)", "RMSprop(w, momentum=0.9)"].map(optimizer)).toEqual([
+    { name: "SGD", states: 0 },
+    { name: "AdamW", states: 3 },
+    { name: "RMSprop", states: 2 },
+  ]);
+});
+
+test("a long curve keeps its spikes", () => {
+  const code = `w = torch.ones(1, requires_grad=True)
+for i in range(33000):
+    spike = 100 if i == 777 else i % 2
+    w.backward()`;
+  const { iterations, values } = trained(code).curves().find(({ name }) => name === "spike");
+  expect([values.length < 20000, iterations[values.indexOf(100)]]).toEqual([true, 777]);
+});
+
 test("a graph that has been forgotten is an error to go back through, as it is in PyTorch", () => {
   const again = descent(1000, "old = loss if i == 0 else old", "old.backward()");
   expect(() => run({ code: again })).toThrow(/^line 9: .*a second time/);

@@ -100,18 +100,6 @@ impl Holding {
     }
 }
 
-impl Piece {
-    /// Where a cell of the whole tensor lies in this piece, if the piece has it.
-    fn place_of(&self, index: &[usize]) -> Option<Vec<usize>> {
-        let within =
-            |(i, range): (&usize, &Range<usize>)| range.contains(i).then(|| i - range.start);
-        let place: Vec<_> = index.iter().zip(&self.block).map(within).collect::<Option<_>>()?;
-        let Some(stretch) = &self.stretch else { return Some(place) };
-        let offset = shape::offset_of(&place, &self.block.iter().map(Range::len).collect_vec());
-        Some(vec![within((&offset, stretch))?])
-    }
-}
-
 /// Which cells of an extent are drawn. Its last axis runs across, and all the others down.
 pub struct Sampling {
     shape: Vec<usize>,
@@ -119,6 +107,14 @@ pub struct Sampling {
     pub matrix: [usize; 2],
     has_numbers: bool,
     scale: Scale,
+}
+
+/// A cell of a piece. Magnitudes sort as their bits do, with NaN above all.
+#[derive(Clone, Copy)]
+struct Shown {
+    piece: usize,
+    offset: usize,
+    strength: u64,
 }
 
 impl Sampling {
@@ -132,24 +128,50 @@ impl Sampling {
     }
 
     pub fn of(&self, holding: &Holding, extent: &[[usize; 2]]) -> Held {
-        let middle = |i: usize, side: usize| {
-            ((2 * i as u64 + 1) * self.whole[side] as u64 / (2 * self.matrix[side] as u64)) as usize
-        };
-        let cell = |(row, column)| {
-            let offset = middle(row, 0) * self.whole[1] + middle(column, 1);
-            let mut index = shape::index_of(offset, &self.shape);
-            index.iter_mut().zip(extent).for_each(|(i, [begin, _])| *i += begin);
-            holding.pieces.iter().enumerate().find_map(|(piece, own)| {
-                let place = own.place_of(&index)?;
-                let before = own.before.as_ref().map(|cells| self.number(cells, &place));
-                Some(HeldCell { piece, now: self.number(&own.cells, &place), before })
-            })
+        let cell = |shown: Option<Shown>| {
+            let Shown { piece, offset, .. } = shown?;
+            let own = &holding.pieces[piece];
+            let place = shape::index_of(offset, own.cells.shape());
+            let before = own.before.as_ref().map(|cells| self.number(cells, &place));
+            Some(HeldCell { piece, now: self.number(&own.cells, &place), before })
         };
         Held {
             pieces: holding.pieces.iter().map(|piece| piece.info.clone()).collect(),
-            cells: (0..self.matrix[0]).cartesian_product(0..self.matrix[1]).map(cell).collect(),
+            cells: self.strongest(holding, extent).into_iter().map(cell).collect(),
             sent: holding.sent,
         }
+    }
+
+    /// The cell to draw for each patch. As on the stage, it is a NaN, or else the largest that is no mask.
+    fn strongest(&self, holding: &Holding, extent: &[[usize; 2]]) -> Vec<Option<Shown>> {
+        let mut shown = vec![None::<Shown>; self.matrix[0] * self.matrix[1]];
+        let patch = |at: usize, side: usize| {
+            (at as u64 * self.matrix[side] as u64 / self.whole[side] as u64) as usize
+        };
+        for (piece, own) in holding.pieces.iter().enumerate() {
+            let Ok(cells) = own.cells.cells() else { continue };
+            let lens = own.block.iter().map(Range::len).collect_vec();
+            let first = own.stretch.as_ref().map_or(0, |stretch| stretch.start);
+            let (width, mut row, mut column) = (lens.last().copied().unwrap_or(1), 0, 0);
+            for offset in 0..own.cells.size() {
+                if offset == 0 || (first + offset).is_multiple_of(width) {
+                    let mut index = shape::index_of(first + offset, &lens);
+                    for ((i, range), [begin, _]) in index.iter_mut().zip(&own.block).zip(extent) {
+                        *i += range.start - begin;
+                    }
+                    let at = shape::offset_of(&index, &self.shape);
+                    (row, column) = (patch(at / self.whole[1], 0), at % self.whole[1]);
+                }
+                let value = cells.number(offset);
+                let strength = if self.scale.is_masked(value) { 0 } else { value.abs().to_bits() + 1 };
+                let best = &mut shown[row * self.matrix[1] + patch(column, 1)];
+                if best.is_none_or(|best| strength > best.strength) {
+                    *best = Some(Shown { piece, offset, strength });
+                }
+                column += 1;
+            }
+        }
+        shown
     }
 
     fn number(&self, cells: &Tensor, place: &[usize]) -> HeldNumber {

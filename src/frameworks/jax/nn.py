@@ -133,7 +133,9 @@ def _shares(op: str, data: Any, axis: Any, where: Any) -> Any:
     mask = array_of(where)
     if False in graph.cells(statistics.reduce("any", shapes.broadcast(mask, x._shape), axis)):
         refuse(f"Tilescope has no model of JAX's {op} over a wholly masked row")
-    return statistics.softmax(op, apply("where", mask, x, -math.inf), axis)
+    y = statistics.softmax(op, apply("where", mask, x, -math.inf), axis)
+    # A masked cell of a logarithm would otherwise pass its gradient on to the rest of its row.
+    return apply("where", mask, y, -math.inf) if op == "log_softmax" else y
 
 
 def softmax(x: Data, axis: Ints = -1, where: Data = None) -> Any:

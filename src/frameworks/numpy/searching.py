@@ -199,6 +199,8 @@ def bincount(
         weights = array_of(weights, None if IS_JAX else "float64")
         if weights._shape != values._shape:
             raise ValueError("bincount takes a weight for each number")
+        if weights._type == "bool":
+            raise TypeError("JAX's bincount takes no truth values as weights")
     if length is None:
         values._check_concrete()
         length = max([minlength, *[max(cell, 0) + 1 for cell in cells]])

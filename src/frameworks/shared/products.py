@@ -27,7 +27,9 @@ def einsum(equation: Any, operands: Sequence[Any]) -> Any:
     if len(operands) > 3:
         refuse("an einsum of more than three operands needs its -> here, and no ...")
     # With one operand and nothing to add up, the result is a view.
-    is_view = len(operands) == 1 and operands[0]._has_views and arrow and set(inputs) == set(output)
+    letters = inputs.replace("...", "")
+    keeps_all = set(inputs) == set(output) if arrow else len(set(letters)) == len(letters)
+    is_view = len(operands) == 1 and operands[0]._has_views and keeps_all
     return layout.unknown(
         (graph.view if is_view else graph.step)("einsum", operands, {"equation": equation})
     )

@@ -113,6 +113,12 @@ impl BackwardPass {
                 }
                 EntryKind::Leaf | EntryKind::Gradient | EntryKind::Forgotten(_) => continue,
                 _ if wanted.iter().all(Option::is_none) => continue,
+                // The real library would not have recorded this step, so it cannot object to it.
+                EntryKind::Step(node)
+                    if runtime.tape[y.0].is_required && !runtime.tape[id.0].is_required =>
+                {
+                    runtime.shares(node, &wanted, &dy)?
+                }
                 EntryKind::Step(node) => runtime
                     .check_saved(id, self.keeps_graph)
                     .and_then(|()| Ok(runtime.shares(node, &wanted, &dy)?))?,

@@ -16,7 +16,7 @@ use crate::script::runtime::Runtime;
 /// The most numbers that are watched, and the most of those that get a curve by changing.
 const MAX_WATCHED: usize = 1024;
 const MAX_CURVES: usize = 64;
-/// When a curve has this many points, every second one is dropped.
+/// A curve with this many points is thinned out.
 const MAX_POINTS: usize = 1 << 15;
 
 pub struct Curves {
@@ -53,9 +53,6 @@ struct Watched {
     /// equal one.
     latest: (usize, u64, usize),
     has_changed: bool,
-    /// How many points have been offered. One in every `stride` is kept.
-    offered: usize,
-    stride: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -222,7 +219,7 @@ impl Curves {
         let Some(own) = earlier else {
             let (iterations, values) = (vec![iteration as u32], vec![value]);
             let curve = Curve { name: name.into(), is_loss, is_whole, iterations, values };
-            let watched = Watched { curve, latest, has_changed: is_loss, offered: 1, stride: 1 };
+            let watched = Watched { curve, latest, has_changed: is_loss };
             self.watched.extend(has_room.then(|| (name.into(), watched)));
             return;
         };
@@ -256,19 +253,33 @@ impl Watched {
     /// last of those.
     fn push(&mut self, iteration: usize, value: f64, before: (usize, f64)) {
         let Curve { iterations, values, .. } = &mut self.curve;
-        if self.offered == 1 && iterations[0] as usize != before.0 {
+        if iterations.len() == 1 && iterations[0] as usize != before.0 {
             iterations.push(before.0 as u32);
             values.push(before.1);
         }
-        if values.len() == MAX_POINTS {
-            *iterations = iterations.iter().copied().step_by(2).collect();
-            *values = values.iter().copied().step_by(2).collect();
-            self.stride *= 2;
+        iterations.push(iteration as u32);
+        values.push(value);
+        if values.len() >= MAX_POINTS {
+            self.curve.thin_out();
         }
-        if self.offered.is_multiple_of(self.stride) {
-            iterations.push(iteration as u32);
-            values.push(value);
+    }
+}
+
+impl Curve {
+    /// Keeps the least and the greatest point of each stretch of iterations, so that no spike is lost.
+    fn thin_out(&mut self) {
+        let last = self.iterations.last().copied().unwrap_or(0);
+        let width = (last / (MAX_POINTS / 4) as u32 + 1).next_power_of_two();
+        let points = self.iterations.iter().copied().zip(self.values.iter().copied()).collect_vec();
+        (self.iterations, self.values) = (vec![], vec![]);
+        for stretch in points.chunk_by(|a, b| a.0 / width == b.0 / width) {
+            // A NaN sorts to one end or the other.
+            let order = |a: &usize, b: &usize| stretch[*a].1.total_cmp(&stretch[*b].1);
+            let (least, greatest) = ((0..stretch.len()).min_by(order), (0..stretch.len()).max_by(order));
+            for i in [least.min(greatest), least.max(greatest)].into_iter().flatten().dedup() {
+                self.iterations.push(stretch[i].0);
+                self.values.push(stretch[i].1);
+            }
         }
-        self.offered += 1;
     }
 }
