@@ -283,7 +283,7 @@ impl Rewriter<'_> {
         if json!(self.old.step)["inPlace"] != json!(self.wanted)["inPlace"]
             && self.old.step.name() == self.wanted.name()
         {
-            refuse!(at "inPlace", "code has no way to say this, since its library decides what is a view");
+            refuse!(at "inPlace", "code cannot set this option, since its library decides what is a view");
         }
         let operand = |source: &Option<usize>| {
             let gives =

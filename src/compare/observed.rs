@@ -48,7 +48,7 @@ impl Comparer<'_> {
         self.own(k)?;
         self.inquire(k, observed, within).or_else(|error| {
             if error.kind() == ErrorKind::Limit && within.absolute.or(within.relative).is_none() {
-                refuse!(as Limit, "there is no room for a bound on each of so many cells; type a tolerance");
+                refuse!(as Limit, "there is not enough memory to bound the rounding of so many cells; type a tolerance");
             }
             Err(error)
         })

@@ -19,7 +19,7 @@ const TRIES: u64 = 200;
 /// The `input`, `tensors`, `steps` and `upstream` of problem number `draw`, as JSON.
 pub fn another(set: &Explainer, task: Task, draw: u32) -> Result<Value> {
     if set.run.scene().script.is_some() {
-        refuse!("code sets its own numbers, so it has no other problem");
+        refuse!("code sets its own numbers, so no other problem can be drawn for it");
     }
     let (scene, old) = (set.run.scene(), exact_answers(set, task.ask)?);
     let mut dice = Dice { seed: split_mix(draw.into(), 0), rolls: 0, is_bold: false };

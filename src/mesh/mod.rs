@@ -58,7 +58,7 @@ impl Mesh {
             let is_word = name.starts_with(|first: char| first.is_alphabetic() || first == '_')
                 && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
             if !is_word || name.chars().count() > MAX_NAME_LETTERS {
-                refuse!("a mesh axis has a name such as X or data, and \"{name:.64}\" is none");
+                refuse!("a mesh axis needs a name such as X or data, not \"{name:.64}\"");
             }
             if axes[..i].iter().any(|(earlier, _)| earlier == name) {
                 refuse!(at "{name}", "the mesh has two axes named {name}");

@@ -78,7 +78,7 @@ pub fn as_loop(forms: &Run, choices: LoopChoices) -> Result<WrittenLoop> {
         refuse!("this scene is code already");
     }
     if topology.find("range").is_some() {
-        refuse!("the loop needs Python's range, so the tensor of that name needs another");
+        refuse!("the loop needs Python's range, so rename the tensor that is called range");
     }
     Plan::new(&without_chance(scene).rules(Rules::Pytorch))?;
     let mut changes = converted(&run(&without_chance(scene))?, Rules::Pytorch)?.changes;

@@ -19,7 +19,7 @@ def resize(image: Data, shape: Ints, method: str, antialias: Flag = True) -> Any
         return graph.step("resize", (x,), {"shape": sizes, "mode": "nearest"})
     if not all(map(math.isfinite, graph.cells(x))):
         refuse(
-            "JAX weighs every cell of an axis, so an infinity or a NaN spreads as it does in no step"
+            "JAX weighs every cell of an axis, so an infinity or a NaN spreads further than it does in any step here"
         )
     if antialias and any(size < length for size, length in zip(sizes, x._shape, strict=False)):
         refuse("JAX blurs as it shrinks, which no step does; pass antialias=False")

@@ -186,9 +186,9 @@ def value_and_grad(fun: Any, argnums: Ints = 0, has_aux: Flag = False) -> Any:
         of_chosen, chosen = _of_chosen(fun, argnums, args, kwargs)
         y, backward, *aux = vjp(of_chosen, *chosen, has_aux=has_aux)
         if not isinstance(y, ndarray) or y._type not in FLOATS:
-            raise TypeError("a gradient is that of a function that gives one float")
+            raise TypeError("grad needs a function that returns one float")
         if y._rank:
-            reason = f"a gradient is that of a function that gives a scalar, and this gives shape {y._shape}"
+            reason = f"grad needs a function that returns a scalar, and this one returns shape {y._shape}"
             if graph.mode("strict"):
                 raise TypeError(reason)
             graph.objection(reason)
@@ -268,7 +268,7 @@ def jvp(fun: Any, primals: Any, tangents: Any) -> Any:
     def paired(x: Any, dx: Any) -> Any:
         x, dx = array_of(x), array_of(dx)
         if (x._shape, x._type) != (dx._shape, dx._type):
-            raise TypeError("a tangent has the shape and type of its primal")
+            raise TypeError("a tangent must have the shape and type of its primal")
         return dx
 
     dxs = trees.leaves(trees.map(paired, tuple(primals), tuple(tangents)))

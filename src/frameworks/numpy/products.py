@@ -88,7 +88,7 @@ def vecdot(x1: Data, x2: Data, /, *, axis: int = -1) -> Any:
 def cross(a: Data, b: Data, *, axis: int = -1) -> Any:
     a, b = [shapes.move_axes(array_of(own), axis, -1) for own in (a, b)]
     if (a._shape[-1], b._shape[-1]) != (3, 3) or "bool" in (a._type, b._type):
-        refuse("a cross product is that of vectors of three numbers here")
+        refuse("cross is modelled only for vectors of three numbers")
     (a1, b1), (a2, b2) = [[selection.roll(own, [by], [-1]) for own in (a, b)] for by in (-1, 1)]
     return shapes.move_axes(a1 * b2 - a2 * b1, -1, axis)
 

@@ -113,7 +113,7 @@ class _Draws(randomness.Stream):
             len(weights) != count
             or not abs(sum(weights) - 1) <= (1.5e-8 if array_of(p)._type == "float64" else 3.5e-4)
         ):
-            raise ValueError("p has a probability for each item, and they add up to 1")
+            raise ValueError("p needs a probability for each item, and they must add up to 1")
         if wanted:
             randomness.check_weights(
                 weights or [1.0] * min(count, wanted), 1 if replace else wanted

@@ -98,7 +98,7 @@ def unravel_index(indices: Data, shape: Ints) -> Any:
     if x._type in FLOATS:
         raise TypeError(f"indices are integers, not {x._type}")
     if not all(0 <= cell < math.prod(sizes) for cell in cells) or (x._rank and not sizes):
-        refuse(f"an index here is that of no cell of shape {tuple(sizes)}")
+        refuse(f"an index is out of range for shape {tuple(sizes)}")
     return tuple(
         [
             x._moved(_places([cell // stride % size for cell in cells], x._shape))
@@ -255,7 +255,7 @@ def interp(
 ) -> Any:
     points, knots, heights = [array_of(own, usual(float)) for own in (x, xp, fp)]
     if knots._rank != 1 or knots._shape != heights._shape:
-        raise ValueError("xp and fp are vectors of one length")
+        raise ValueError("xp and fp must be vectors of the same length")
     cells = graph.cells(knots)
     is_finite = all(
         math.isfinite(cell) for own in (points, knots, heights) for cell in graph.cells(own)

@@ -49,7 +49,7 @@ def make_circles(
     factor: float = 0.8,
 ) -> Any:
     if not 0 <= factor < 1:
-        raise ValueError("factor lies from 0 up to 1")
+        raise ValueError("factor must be at least 0, and less than 1")
     outer, inner = [_arc(2 * np.pi, count, False) for count in _halves(n_samples)]
     return _labelled([outer, inner * factor], shuffle, noise, _state_of(random_state))
 

@@ -316,7 +316,7 @@ def _transposing(count: int) -> Any:
             or (shape[0], shape[-1]) != (x._shape[0], kernel._shape[-2])
         ):
             raise InvalidArgumentError(
-                "output_shape has the input's batch, and the kernel's second last axis as its channels"
+                "output_shape must have the input's batch size, and the kernel's second last size as its channels"
             )
         surpluses = []
         for stops, length, taps, stride in zip(

@@ -242,7 +242,7 @@ def gather(
     if batch_dims == 0:
         return indexing.take(x, places, along, 0)
     if batch_dims != along or places._shape[:along] != x._shape[:along]:
-        refuse("gather is modelled only for a batch that all the axes before its own make up")
+        refuse("gather is modelled only if batch_dims covers every axis before axis")
     indexing.check_indices(places, x._shape[along], 0)
     batch = [
         helper(x, range(size), "int32", [size] + [1] * (places._rank - i - 1))

@@ -138,7 +138,7 @@ class MultiheadAttention(Module):
         mask = self._mask(attn_mask, key_padding_mask, q, k.shape[2])
         if is_causal and any(cells_to_check((_added(attn_mask, q) != _causal(q, k)).any())):
             refuse(
-                "is_causal says that the mask is causal, and it is not; PyTorch would follow either"
+                "is_causal says that the mask is causal, but it is not, and PyTorch might follow either one"
             )
         ratio, weights = self.dropout if self.training else 0.0, None
         if need_weights:

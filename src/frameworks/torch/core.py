@@ -348,7 +348,7 @@ def tensors_of(given: Any) -> list[Any]:
 def sizes_of(args: tuple[Any, ...], by_keyword: Any = None) -> Any:
     """A tuple, or else the arguments themselves, as in `x.view(2, 3)`."""
     if (by_keyword is None) == (not args):
-        raise TypeError("sizes are needed here, once")
+        raise TypeError("this needs its sizes, given either by position or by keyword")
     sizes = (
         by_keyword
         if by_keyword is not None

@@ -116,7 +116,7 @@ class _Attributes:
     @grad.setter
     def grad(self: Any, gradient: Any) -> None:
         if gradient is not None and (gradient._shape, gradient._type) != (self._shape, self._type):
-            raise RuntimeError("a gradient has the shape and the type of its tensor")
+            raise RuntimeError("a gradient must have the shape and the type of its tensor")
         self._grad = gradient
 
     @property

@@ -220,7 +220,7 @@ class SGD(_Rule):
         **ways: Any,
     ) -> None:
         if nesterov and (momentum <= 0 or dampening):
-            raise ValueError("Nesterov's way needs a momentum, and no dampening")
+            raise ValueError("Nesterov momentum needs a momentum, and no dampening")
         self._begin(
             params,
             ways,
@@ -273,7 +273,7 @@ class Adam(_Rule):
         **ways: Any,
     ) -> None:
         if not all(0 <= beta < 1 for beta in betas):
-            raise ValueError(f"betas lie from 0 up to 1, and {betas} do not")
+            raise ValueError(f"betas must be at least 0 and less than 1, not {betas}")
         self._begin(
             params,
             ways,

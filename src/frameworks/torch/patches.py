@@ -115,7 +115,7 @@ def pixel_shuffle(input: Tensor, upscale_factor: int) -> Any:
     r = upscale_factor
     if input._rank < 3 or r < 1 or input._shape[-3] % r**2:
         raise RuntimeError(
-            "pixel_shuffle takes pictures whose channels the square of its factor divides"
+            "pixel_shuffle needs a number of channels that is a multiple of its factor squared"
         )
     channels, (height, width) = input._shape[-3] // r**2, input._shape[-2:]
     return _regrouped(
@@ -131,7 +131,7 @@ def pixel_unshuffle(input: Tensor, downscale_factor: int) -> Any:
     r = downscale_factor
     if input._rank < 3 or r < 1 or input._shape[-2] % r or input._shape[-1] % r:
         raise RuntimeError(
-            "pixel_unshuffle takes pictures whose height and width its factor divides"
+            "pixel_unshuffle needs a height and a width that are multiples of its factor"
         )
     channels, height, width = input._shape[-3], input._shape[-2] // r, input._shape[-1] // r
     return _regrouped(

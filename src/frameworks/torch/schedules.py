@@ -240,7 +240,7 @@ class OneCycleLR(LRScheduler):
 class SequentialLR(LRScheduler):
     def __init__(self, optimizer: Optimizer, schedulers: Any, milestones: Any) -> None:
         if len(milestones) != len(schedulers) - 1:
-            raise ValueError("there is one milestone between each schedule and the next")
+            raise ValueError("there must be one milestone between each schedule and the next")
         self.optimizer, self.last_epoch = optimizer, -1
         self._schedulers, self._starts = schedulers, [0, *milestones]
         self.step()

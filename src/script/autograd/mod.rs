@@ -261,7 +261,7 @@ impl Runtime {
         let mut earlier = self.arrays.iter().filter(|&(id, _)| id < array.0 as usize);
         let is_alias = earlier.any(|(_, other)| other.content.history == Some(entry));
         if is_alias {
-            fail!(as Unmodelled, "this tensor is another one unchanged, and Tilescope cannot tell their gradients apart; put the hook on that one");
+            fail!(as Unmodelled, "this tensor is an unchanged alias of an earlier one, and Tilescope cannot tell their gradients apart; put the hook on the earlier one");
         }
         self.tape[entry.0].hook = Some(hook);
         Ok(())

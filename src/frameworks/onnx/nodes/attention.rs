@@ -20,7 +20,7 @@ fn in_heads(s: &NodeReader, x: Wire, attribute: &str) -> Result<Wire> {
             Ok(s.transpose(s.reshape(x, &[batch, len, heads, width / heads])?, [0, 2, 1, 3]))
         }
         (&[_, heads, _, _], said) if said.is_none_or(|said| said == Ok(heads)) => Ok(x),
-        _ => refuse!("{of} is neither split into heads, nor can {attribute} split it"),
+        _ => refuse!("{of} is not split into heads, and {attribute} cannot split it"),
     }
 }
 
