@@ -67,3 +67,19 @@ test("what a library would trace once, or hand to another, is refused where that
     "[False False] ##\n",
   );
 });
+
+test("corners that the recorded cases miss print what the real libraries print", async () => {
+  const { init, run } = await import("../../dist/package/node.js");
+  await init();
+  const masked = "jax.nn.log_softmax(a, where=jnp.array([False, True, False]))";
+  for (const [code, printed] of [
+    [
+      "x = torch.tensor([3.0]).half()\nprint((x * 0.1).item(), (x / 0.3).item(), (0.3 / x).item())",
+      "0.300048828125 10.0 0.0999755859375",
+    ],
+    ["a = torch.ones(1, 2)\ntorch.einsum('ji', a)[1] = 5\nprint(a)", "tensor([[1., 5.]])"],
+    ["print(jax.grad(lambda p: (p * jnp.ones(2)).sum())(2.0).weak_type)", "True"],
+    [`print(jax.vjp(lambda a: ${masked}, jnp.ones(3))[1](jnp.ones(3))[0])`, "[0. 0. 0.]"],
+  ])
+    expect(run({ code }).printed, code).toBe(`${printed}\n`);
+});

@@ -156,11 +156,11 @@ test("what XLA would decide, or a scene cannot hold, is refused at its line", as
 });
 
 test("an array of devices is one of NumPy's, and only weights and data have gradients to add up", async () => {
-  const { ourAnswer } = await evidence("meshes/judge");
+  const { init, run } = await import("../../dist/package/node.js");
+  await init();
   const asked = "print(isinstance(mesh.devices, np.ndarray), type(mesh.devices) is np.ndarray)";
-  expect(ourAnswer(OPENING + asked).printed).toBe("True True\n");
+  expect(run({ code: OPENING + asked }).printed).toBe("True True\n");
 
-  const { run } = await import("../../dist/package/node.js");
   const code = `net = nn.Linear(4, 4)
 net.register_buffer("scale", torch.ones(4))
 net.bias.requires_grad_(False)

@@ -90,7 +90,7 @@ y = nn.Sequential(Block(), Block())(torch.ones(2)).sum()`,
   ],
   "a step inside a call that names no operand goes by that call": [
     "a = torch.ones(2)\ny = F.smooth_l1_loss(a, a * 3, reduction='sum')",
-    ["where in smooth_l1_loss"],
+    ["a - a * 3", "not in smooth_l1_loss", "(where in smooth_l1_loss)₀"],
   ],
   "attention names its stages": [
     "x = torch.ones(3, 4)\ny, w = nn.MultiheadAttention(4, 2)(x, x, x)",

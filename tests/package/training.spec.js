@@ -164,7 +164,9 @@ test("a long curve keeps its spikes", () => {
 for i in range(33000):
     spike = 100 if i == 777 else i % 2
     w.backward()`;
-  const { iterations, values } = trained(code).curves().find(({ name }) => name === "spike");
+  const { iterations, values } = trained(code)
+    .curves()
+    .find(({ name }) => name === "spike");
   expect([values.length < 20000, iterations[values.indexOf(100)]]).toEqual([true, 777]);
 });
 

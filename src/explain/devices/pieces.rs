@@ -163,7 +163,8 @@ impl Sampling {
                     (row, column) = (patch(at / self.whole[1], 0), at % self.whole[1]);
                 }
                 let value = cells.number(offset);
-                let strength = if self.scale.is_masked(value) { 0 } else { value.abs().to_bits() + 1 };
+                let strength =
+                    if self.scale.is_masked(value) { 0 } else { value.abs().to_bits() + 1 };
                 let best = &mut shown[row * self.matrix[1] + patch(column, 1)];
                 if best.is_none_or(|best| strength > best.strength) {
                     *best = Some(Shown { piece, offset, strength });

@@ -49,7 +49,9 @@ def scan(
 ) -> Any:
     lengths = {len(x) for x in trees.leaves(xs)} | ({length} - {None})
     if len(lengths) != 1:
-        raise ValueError("scan needs arrays whose first axes have the same length, or else a length")
+        raise ValueError(
+            "scan needs arrays whose first axes have the same length, or else a length"
+        )
     if 0 in lengths:
         refuse("Tilescope has no model of a scan over no rows")
     rows = []

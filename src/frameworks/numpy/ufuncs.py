@@ -94,7 +94,9 @@ def _worked(work: Any, given: list[Any], out: Any, where: Any, dtype: Any) -> An
     if out is None:
         machine.refuse("with where and no out, the other cells hold whatever was in memory")
     if array_of(where)._type != "bool" or not keeps_kind(y._type, out._type):
-        raise TypeError(f"where must hold truth values, and out needs a type that can hold {y._type}")
+        raise TypeError(
+            f"where must hold truth values, and out needs a type that can hold {y._type}"
+        )
     return replace(out, apply("where", array_of(where), cast(y, out._type), out))
 
 

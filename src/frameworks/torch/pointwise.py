@@ -516,10 +516,10 @@ def masked_fill(input: Tensor, mask: Tensor, value: Tensor | float) -> Any:
 def _are_plain(op: str, a: Any, b: Any) -> bool:
     """Whether arithmetic on them is no more than its step, as nearly all of a network's is."""
     if type(b) in (float, int):
-        return core.is_plain(a)
-    return core.is_plain(b) and (
-        op in ("add", "mul") if type(a) in (float, int) else core.is_plain(a)
-    )
+        return core.is_plain(a) and a._type not in HALVES
+    if type(a) in (float, int):
+        return op in ("add", "mul") and core.is_plain(b) and b._type not in HALVES
+    return core.is_plain(a) and core.is_plain(b)
 
 
 def _operand(value: Any) -> Any:
@@ -546,6 +546,9 @@ def _operator(op: str) -> Any:
         for own, other in ((left, right), (right, left)):
             if isinstance(own, Array) and not isinstance(own, Tensor) and own._rank:
                 other.numpy()
+        if op == "div" and is_number(a) and b._type in HALVES:
+            # PyTorch multiplies by the reciprocal, and in 16 bits the second rounding shows.
+            return _cellwise("mul", apply("reciprocal", b), a)
         y = pow(a, b) if op == "pow" else _underived(op, _cellwise(op, a, b), a, b)
         return (
             named(y, "RsubBackward1" if op == "sub" else "Mul")

@@ -326,7 +326,9 @@ def namedtuple(typename: str, field_names: Any, *, defaults: Any = None) -> Any:
     if len(set(fields)) < len(fields) or not all(
         name.isidentifier() and name[0] != "_" for name in fields
     ):
-        raise ValueError(f"fields must have distinct names that start with a letter, unlike {fields}")
+        raise ValueError(
+            f"fields must have distinct names that start with a letter, unlike {fields}"
+        )
     last = list(defaults or ())
     Record._declare(fields, dict(zip(fields[len(fields) - len(last) :], last, strict=True)))
     return machine.rename(Record, typename)

@@ -275,7 +275,8 @@ impl Curve {
         for stretch in points.chunk_by(|a, b| a.0 / width == b.0 / width) {
             // A NaN sorts to one end or the other.
             let order = |a: &usize, b: &usize| stretch[*a].1.total_cmp(&stretch[*b].1);
-            let (least, greatest) = ((0..stretch.len()).min_by(order), (0..stretch.len()).max_by(order));
+            let (least, greatest) =
+                ((0..stretch.len()).min_by(order), (0..stretch.len()).max_by(order));
             for i in [least.min(greatest), least.max(greatest)].into_iter().flatten().dedup() {
                 self.iterations.push(stretch[i].0);
                 self.values.push(stretch[i].1);
