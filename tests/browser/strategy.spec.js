@@ -197,3 +197,24 @@ y = x * 2`;
   await expect(scope.panel.getByRole("alert")).toHaveCount(0);
   await expect(scope.field("devices along X")).toHaveValue("3");
 });
+
+test("Sizes counts the optimiser that the code builds, until another is chosen", async ({
+  open,
+}) => {
+  const code = `import torch
+from torch import nn
+model = nn.Linear(8, 8)
+optimizer = torch.optim.RMSprop(model.parameters())
+model(torch.ones(8, 8)).sum().backward()
+`;
+  const scope = await open({ version: 2, code, values: false, mesh: { X: 2 } });
+  const perParameter = figuresOf(scope, "A device holds", "bytes a parameter");
+  await expect(scope.panel.locator(".regime option:checked").first()).toHaveText(
+    "RMSprop, as in the code",
+  );
+  await expect(perParameter).toHaveText("12");
+  await scope.choose("optimiser", "adam");
+  await expect(perParameter).toHaveText("16");
+  await scope.choose("optimiser", "code");
+  await expect(perParameter).toHaveText("12");
+});

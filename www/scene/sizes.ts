@@ -1,7 +1,7 @@
 // The settings of the Sizes panel.
 
 import * as v from "valibot";
-import type { Placement, Regime } from "./scene.js";
+import type { CodeOptimizer, Placement, Regime } from "./scene.js";
 
 const REGIME = {
   optimizer: v.optional(v.picklist(["sgd", "momentum", "adam"])),
@@ -32,8 +32,12 @@ export const SIZES = v.object({
 export type SizesSettings = v.InferOutput<typeof SIZES>;
 export type RegimeSettings = Pick<SizesSettings, keyof typeof REGIME>;
 
-export const regimeOf = ({
-  optimizer = "adam",
-  precision,
-  zero = 0,
-}: RegimeSettings): Required<Regime> => ({ optimizer, isMixed: precision === "mixed", zero });
+/** Unless the settings choose an optimiser, it is the code's, or else Adam. */
+export function regimeOf(
+  { optimizer, precision, zero = 0 }: RegimeSettings,
+  inCode: CodeOptimizer | undefined,
+): Regime {
+  const chosen =
+    inCode && !optimizer ? { states: inCode.states } : { optimizer: optimizer ?? "adam" };
+  return { ...chosen, isMixed: precision === "mixed", zero };
+}

@@ -5,7 +5,7 @@ import { live } from "lit/directives/live.js";
 import { type Control, type Form, choices, located, reason, select } from "../forms/form.js";
 import { counted } from "../layout/text.js";
 import { withView } from "../scene/edits.js";
-import type { Scene, StrategyReport, Times } from "../scene/scene.js";
+import type { CodeOptimizer, Scene, StrategyReport, Times } from "../scene/scene.js";
 import { type RegimeSettings, type SizesSettings, regimeOf } from "../scene/sizes.js";
 import type { Store } from "../state/store.js";
 import { Chooser } from "./chooser.js";
@@ -47,20 +47,25 @@ const COUNTED = html`<ul class="hint counted">
   </li>
 </ul>`;
 
+const optimizerName = ({ optimizer }: RegimeSettings, inCode: CodeOptimizer | undefined): string =>
+  optimizer ? OPTIMIZERS[optimizer] : (inCode?.name ?? OPTIMIZERS.adam);
+
 function columnOf(
   report: StrategyReport,
   side: string,
+  inCode: CodeOptimizer | undefined,
   own: RegimeSettings,
   other?: RegimeSettings,
 ): Column[] {
   const { sizes, times, mesh, presets } = report;
-  const [{ optimizer, isMixed, zero }, others] = [regimeOf(own), regimeOf(other ?? own)];
+  const { precision, zero } = own;
+  const optimizer = optimizerName(own, inCode);
   const detail = [
     presets.find(({ isApplied }) => isApplied)?.title,
     mesh.map(({ size }) => size).join("×") + (sizes?.devices === 1 ? " device" : " devices"),
-    optimizer !== others.optimizer && OPTIMIZERS[optimizer],
-    isMixed !== others.isMixed && isMixed && "mixed",
-    zero > 0 && sizes?.hasReplicas && `ZeRO ${zero}`,
+    other && optimizer !== optimizerName(other, inCode) && optimizer,
+    other && precision === "mixed" && other.precision !== "mixed" && "mixed",
+    zero && sizes?.hasReplicas && `ZeRO ${zero}`,
   ];
   const column = { title: side, detail: detail.filter(Boolean).join(", ") };
   return sizes && times ? [{ ...column, sizes, times }] : [];
@@ -87,33 +92,38 @@ export class SizesView {
     return this.#store.view.sizes ?? {};
   }
 
+  get #inCode(): CodeOptimizer | undefined {
+    return this.#store.frame?.listing?.optimizer;
+  }
+
   #set(changes: SizesSettings): void {
     this.#store.look({ sizes: { ...this.#settings, ...changes } });
   }
 
   render(form: Form): TemplateResult {
-    const [store, settings] = [this.#store, this.#settings];
+    const [store, settings, inCode] = [this.#store, this.#settings, this.#inCode];
     const { pinned, bandwidth, rate } = settings;
     const speeds = { bandwidth, rate };
     // With values, the Devices panel has each step's chips.
     const tensors = store.frame?.survey && { search: this.#search };
-    const report = this.#chooser.ask({ regime: regimeOf(settings), speeds, tensors });
+    const report = this.#chooser.ask({ regime: regimeOf(settings, inCode), speeds, tensors });
     const arrangement = pinned && {
       mesh: Object.entries(pinned.mesh),
       placement: pinned.placement,
     };
     const other =
-      pinned && this.#pinned.ask({ arrangement, presets: true, regime: regimeOf(pinned), speeds });
+      pinned &&
+      this.#pinned.ask({ arrangement, presets: true, regime: regimeOf(pinned, inCode), speeds });
     const fitting = other?.value?.misfits.length === 0 ? other.value : undefined;
     const columns = report && [
-      ...(pinned && fitting ? columnOf(fitting, "pinned", pinned, settings) : []),
-      ...columnOf(report, "now", settings, pinned),
+      ...(pinned && fitting ? columnOf(fitting, "pinned", inCode, pinned, settings) : []),
+      ...columnOf(report, "now", inCode, settings, pinned),
     ];
     const choosing = this.#chooser.meshAndPresets(form, report);
     const isPlain = !form.isCurated && !store.isProjected;
     return html`${isPlain ? choosing : form.fold("mesh", "Mesh and strategy", choosing, { paths: ["mesh", "presets", "placement"] })}
     ${tensors ? this.#shardings(form, report) : nothing}
-    ${report?.sizes?.parameters ? this.#regime(report.sizes.hasReplicas) : nothing}
+    ${report?.sizes?.parameters ? this.#regime(form, report.sizes.hasReplicas) : nothing}
     ${
       report && columns
         ? html`<div class="figure-tables">
@@ -151,8 +161,17 @@ export class SizesView {
     return form.fold("shardings", "Shardings", content, { paths: ["placement"], isNeeded });
   }
 
-  #regime(hasReplicas: boolean): TemplateResult {
-    const { optimizer, isMixed, zero } = regimeOf(this.#settings);
+  #regime(form: Form, hasReplicas: boolean): TemplateResult {
+    const [{ optimizer, precision = "own", zero = 0 }, inCode] = [this.#settings, this.#inCode];
+    const optimizers = inCode
+      ? { code: `${inCode.name}, as in the code`, ...OPTIMIZERS }
+      : OPTIMIZERS;
+    const choose = (to: string): void =>
+      this.#set({ optimizer: to === "code" ? undefined : (to as SizesSettings["optimizer"]) });
+    const isAssumed = !optimizer && !inCode && this.#store.isCoded && !form.isCurated;
+    const assumed = html`<p class="hint">
+      Adam is assumed, because the code builds none of PyTorch’s optimisers.
+    </p>`;
     const stage = (to: string): void => this.#set({ zero: Number(to) as SizesSettings["zero"] });
     const idle = html`<p class="hint why-not" role="status">
       ZeRO changes nothing here. It needs a mesh axis that splits the batch, and along which weights
@@ -161,19 +180,17 @@ export class SizesView {
     return html`<div class="regime">
         ${located(
           "view.sizes.optimizer",
-          select("optimiser", OPTIMIZERS, optimizer, (to) => this.#set({ optimizer: to })),
+          select<string>("optimiser", optimizers, optimizer ?? (inCode ? "code" : "adam"), choose),
         )}
         ${located(
           "view.sizes.precision",
-          select("precision", PRECISIONS, isMixed ? "mixed" : "own", (to) =>
-            this.#set({ precision: to }),
-          ),
+          select("precision", PRECISIONS, precision, (to) => this.#set({ precision: to })),
         )}
         <div class="inline" data-path="view.sizes.zero">
           ZeRO ${choices<string>("ZeRO stage", STAGES, `${zero}`, stage)}
         </div>
       </div>
-      ${zero > 0 && !hasReplicas ? idle : nothing}`;
+      ${isAssumed ? assumed : nothing} ${zero > 0 && !hasReplicas ? idle : nothing}`;
   }
 
   #pinning(report: StrategyReport, isUnfit: boolean): Control {
