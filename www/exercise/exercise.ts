@@ -30,7 +30,7 @@ export const SELF_CHECK = "This is a self-check, not secure grading: the page ca
 
 const INSTRUCTIONS: Partial<Record<Ask, string>> = {
   shape: "Write the sizes, such as 3×4, and check them.",
-  code: "Write the line, and check it. A semicolon parts statements. It is tried on other numbers too.",
+  code: "Write the line, and check it. Separate statements with a semicolon. It is tried on other numbers too.",
   placement: "For each, write a split such as 4×1, or tile 0, or linear. Check shows what travels.",
   update: "Write the number, and check it. Keep every digit until the end.",
 };
