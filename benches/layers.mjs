@@ -1,19 +1,26 @@
 // The layers and networks of the speed benchmark. Each is a scene, whose work grows with `times`.
 
 /** @typedef {import("../package/index.js").Step} Step */
-/** The first input is x. One named `ids` holds integers. @typedef {{ shapes: Record<string, number[]>, steps: Step[] }} Graph */
-/** @typedef {keyof ReturnType<typeof layersAt>} Layer */
+/** The first input is x. Those named `ids…` hold integers below `bound`. @typedef {{ shapes: Record<string, number[]>, steps: Step[], bound?: number }} Graph */
+/** @typedef {keyof ReturnType<typeof layersAt> | keyof ReturnType<typeof lookupsAt>} Layer */
 /** @typedef {keyof ReturnType<typeof networksAt>} Network */
 
-export const [HEADS, TABLE_ROWS] = [4, 8192];
+export const HEADS = 4;
 /** @type {[number, number][]} */
 const BORDER = [
   [1, 1],
   [1, 1],
 ];
 
-/** @param {Graph["shapes"]} shapes @param {Step} step @returns {Graph} */
-const layer = (shapes, step) => ({ shapes, steps: [{ ...step, inputs: Object.keys(shapes) }] });
+/** @param {Graph["shapes"]} shapes @param {Step} step @param {number} [bound] @returns {Graph} */
+const layer = (shapes, step, bound) => ({ shapes, steps: [{ ...step, inputs: Object.keys(shapes) }], bound });
+
+/** The cases that are all multiplications and additions, with how many of the two they make. @type {Partial<Record<string, number>>} */
+export const OPERATIONS = {
+  matmul: 2 * 512 ** 3,
+  "batched matmul": 2 * 12 * 128 * 64 * 128,
+  convolution: 2 * 64 * 64 * 9 * 56 * 56,
+};
 
 export function layersAt(times = 1) {
   const [x, image] = [
@@ -39,7 +46,20 @@ export function layersAt(times = 1) {
       { x: [times, 16, 128, 128] },
       { op: "resize", shape: [256, 256], axes: [2, 3], mode: "linear" },
     ),
-    gather: layer({ x: [TABLE_ROWS, 256], ids: [4096 * times] }, { op: "gather" }),
+    gather: layer({ x: [8192, 256], ids: [4096 * times] }, { op: "gather" }, 8192),
+  };
+}
+
+/** The index, scatter and scan operators. The scans' lanes grow, so that more than linear time would show. */
+export function lookupsAt(times = 1) {
+  const [table, cells, lanes] = [[1024, 1024], 2 ** 20 * times, [1024, 1024 * times]];
+  return {
+    "take along": layer({ x: table, ids: lanes }, { op: "take_along" }, 1024),
+    index: layer({ x: table, ids: [cells], ids2: [cells] }, { op: "index" }, 1024),
+    "scatter add": layer({ x: [2 ** 20], ids: [cells], values: [cells] }, { op: "scatter", combine: "add" }, 2 ** 20),
+    cumsum: layer({ x: lanes }, { op: "cumsum", axis: 1 }),
+    argmax: layer({ x: lanes }, { op: "argmax", axis: 1 }),
+    sort: layer({ x: [128, 1024 * times] }, { op: "sort", descending: true }),
   };
 }
 
@@ -87,15 +107,15 @@ export function networksAt(times = 1) {
 }
 
 /** @param {Layer | Network} name */
-export const graphAt = (name, times = 1) => ({ ...layersAt(times), ...networksAt(times) })[name];
+export const graphAt = (name, times = 1) => ({ ...layersAt(times), ...lookupsAt(times), ...networksAt(times) })[name];
 
 /** A graph's inputs, with seeded cells. Weights are small, as trained ones are.
  * @param {Graph} graph @returns {[string, import("../package/index.js").TensorSpec][]} */
-export const inputsOf = ({ shapes }) =>
+export const inputsOf = ({ shapes, bound: high }) =>
   Object.entries(shapes).map(([name, shape], seed) => {
     const bound = name === "x" ? 2 : 0.1;
-    return name === "ids"
-      ? [name, { dtype: "int32", shape, fill: { kind: "uniform", seed, high: TABLE_ROWS } }]
+    return name.startsWith("ids")
+      ? [name, { dtype: "int32", shape, fill: { kind: "uniform", seed, high } }]
       : [
           name,
           { dtype: "float32", shape, fill: { kind: "uniform", seed, low: -bound, high: bound } },

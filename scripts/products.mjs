@@ -24,7 +24,7 @@ export const WHEEL = `dist/tilescope-${pinned("python/pyproject.toml", /^version
 export const DRAFT = ["--profile=draft", "--all-features"];
 const DRAFT_FOLDER = "target/draft-module";
 
-const RUST_SOURCES = ["src", "Cargo.toml", "Cargo.lock", ".cargo", "wasm-pack.toml"];
+const RUST_SOURCES = ["src", "simd", "Cargo.toml", "Cargo.lock", ".cargo", "wasm-pack.toml"];
 const SCRIPT_SETTINGS = ["package-lock.json", "tsconfig.json", "www/vite.config.ts"];
 
 /** @param {Module} module @param {"release" | "draft"} finish */

@@ -52,12 +52,12 @@ async function checkRust() {
   const hasLinters = ["fmt", "clippy"].every((tool) => output("cargo", tool, "--version"));
   if (!hasLinters && exists("rustup"))
     await attempt(["rustup", "component", "add", "rustfmt", "clippy"]);
-  for (const manifest of [[], ["--manifest-path", "fuzz/Cargo.toml"], BINDGEN_MANIFEST])
+  for (const manifest of [["--all"], ["--manifest-path", "fuzz/Cargo.toml"], BINDGEN_MANIFEST])
     await check(["cargo", "fmt", "--check", ...manifest]);
   await cargo(["test", "--all-features", ...skipped("native")]);
-  await cargo(["package", "--allow-dirty"]);
+  await cargo(["package", "--workspace", "--allow-dirty"]);
   // The bindings are compiled only for wasm, and no code is compiled only natively.
-  for (const features of [["--all-targets", "--all-features"], []])
+  for (const features of [["--workspace", "--all-targets", "--all-features"], []])
     await clippy(["--target", TARGET, ...features]);
   await clippy(BINDGEN_MANIFEST, TOOL_BUILD);
 

@@ -44,8 +44,8 @@ function attention(x: Array, wq: Array, wk: Array, wv: Array, wo: Array): Array 
   return np.matmul(joined, wo).add(x);
 }
 
-/** It has no resize. */
-const CALLS: Record<Exclude<Case, "resize">, (...inputs: Array[]) => Array> = {
+/** It has no resize, and no scatter. */
+const CALLS: Record<Exclude<Case, "resize" | "scatter add">, (...inputs: Array[]) => Array> = {
   pad: (x) => np.pad(x, PADS),
   reflect: (x) => reflect(reflect(x, 1), 2),
   subsample,
@@ -66,6 +66,11 @@ const CALLS: Record<Exclude<Case, "resize">, (...inputs: Array[]) => Array> = {
   "layer norm": (x) => nn.standardize(x, -1, { epsilon: 1e-5 }),
   "max pool": maxPool,
   gather: (x, ids) => np.take(x, ids, 0),
+  "take along": (x, ids) => np.takeAlongAxis(x, ids, 1),
+  index: (x, rows, columns) => x.slice(rows, columns),
+  cumsum: (x) => np.cumsum(x, 1),
+  argmax: (x) => np.argmax(x, 1),
+  sort: (x) => np.flip(np.sort(x, 1), 1),
   "convolutional network"(x, w1, w2, w3) {
     const block = (input: Array, w: Array): Array => maxPool(nn.relu(convolve(input, w)));
     return np.matmul(block(block(x, w1), w2).reshape([-1, 2048]), w3);
@@ -74,7 +79,7 @@ const CALLS: Record<Exclude<Case, "resize">, (...inputs: Array[]) => Array> = {
 };
 
 export const jax: Library = async ({ name, inputs, outputShape, dy: upstream }) => {
-  if (name === "resize" || (upstream && name === "one-hot")) return undefined;
+  if (name === "resize" || name === "scatter add" || (upstream && name === "one-hot")) return undefined;
   const held = inputs.map(({ data, shape }) => np.array(data, { shape }));
   const dy = upstream && np.array(upstream, { shape: outputShape });
   const forward = jit(CALLS[name]);

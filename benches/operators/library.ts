@@ -27,9 +27,16 @@ export interface Prepared {
   /** Computes the result to the end, and frees it. */
   run(): void | Promise<void>;
   /** The output, or else the gradient of x, in Tilescope's layout. */
-  read(): Promise<ArrayLike<number>>;
+  read(): Promise<ArrayLike<number | bigint>>;
   free(): void | Promise<void>;
 }
 
 /** Nothing, if the library has no way to do it. */
 export type Library = (problem: Problem) => Promise<Prepared | undefined>;
+
+/** An index's inputs with the rows and columns side by side, as a gather of n dimensions takes them. */
+export function withPairs([x, ...indices]: Problem["inputs"]): Input[] {
+  const count = indices[0]?.data.length ?? 0;
+  const data = Int32Array.from({ length: 2 * count }, (_, i) => indices[i % 2]?.data[i >> 1] ?? 0);
+  return [x, { name: "pairs", dtype: "int32", shape: [count, 2], data }];
+}

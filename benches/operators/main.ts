@@ -2,11 +2,12 @@
 
 import { Tensor, type TensorSpec, run } from "../../dist/package/index.js";
 import { DEPTH, type Name, RATIO, type Size, casesAt, cellsIn } from "../cases.mjs";
-import { type Layer, type Network, graphAt, inputsOf } from "../layers.mjs";
+import { type Layer, type Network, OPERATIONS, graphAt, inputsOf } from "../layers.mjs";
 import { median, quartiles } from "../report.mjs";
 import { jax } from "./jax.js";
 import type { Library, Prepared, Problem } from "./library.js";
 import { onnxRuntime } from "./onnxruntime.js";
+import { bareLoops } from "./peak.js";
 import { tensorflow } from "./tensorflow.js";
 import { tilescope } from "./tilescope.js";
 
@@ -112,14 +113,14 @@ function copying({ inputs: [x], outputShape }: Problem): Prepared["run"] {
   return () => to.set(from);
 }
 
-/** The times of each library that can do it, and of `copy`. */
+/** The times of each library that can do it, of `copy`, and for a product those of the bare loops. */
 async function compare(problem: Problem): Promise<Record<string, number[]>> {
   const prepared = new Map<string, Prepared>();
   let wanted: Float64Array | undefined;
   for (const [library, prepare] of Object.entries(LIBRARIES)) {
     const ready = await prepare(problem);
     if (!ready) continue;
-    const got = Float64Array.from(await ready.read());
+    const got = Float64Array.from(await ready.read(), Number);
     if (!agrees(problem, got, (wanted ??= got)))
       throw new Error(`${library} disagrees on ${problem.name}`);
     prepared.set(library, ready);
@@ -128,7 +129,9 @@ async function compare(problem: Problem): Promise<Record<string, number[]>> {
     library,
     ready.run,
   ]);
-  const times = await race([...calls, ["copy", copying(problem)]]);
+  const operations = OPERATIONS[problem.name];
+  const peaks = operations ? bareLoops(operations) : [];
+  const times = await race([...calls, ["copy", copying(problem)], ...peaks]);
   for (const ready of prepared.values()) await ready.free();
   return times;
 }

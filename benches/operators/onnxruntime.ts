@@ -6,7 +6,7 @@ import wasm from "onnxruntime-web/ort-wasm-simd-threaded.wasm?url";
 import { InferenceSession, env } from "onnxruntime-web/wasm";
 import { DEPTH, type Name, PADS, RATIO } from "../cases.mjs";
 import type { Layer } from "../layers.mjs";
-import type { Library, Problem } from "./library.js";
+import { type Library, type Problem, withPairs } from "./library.js";
 
 env.wasm.wasmPaths = { wasm };
 env.wasm.numThreads = 1;
@@ -90,13 +90,19 @@ const NODES: Record<Name | Layer, (shape: number[]) => Node> = {
     attribute: attributes({ mode: "linear" }),
   }),
   gather: () => ({ opType: "Gather" }),
+  "take along": () => ({ opType: "GatherElements", attribute: attributes({ axis: 1 }) }),
+  index: () => ({ opType: "GatherND" }),
+  "scatter add": () => ({ opType: "ScatterElements", attribute: attributes({ reduction: "add" }) }),
+  cumsum: () => ({ opType: "CumSum", options: [{ dataType: INT64, int64Data: [1] }] }),
+  argmax: () => ({ opType: "ArgMax", attribute: attributes({ axis: 1 }) }),
+  sort: (shape) => ({ opType: "TopK", options: [integers(...shape.slice(1))], output: ["y", "positions"] }),
 };
 
 function model({ name, inputs }: Problem): Uint8Array {
   const { options = [], ...node } = NODES[name as Name | Layer](inputs[0].shape);
-  const given = inputs.map(({ dtype, shape, data }) =>
+  const given = (name === "index" ? withPairs(inputs) : inputs).map(({ dtype, shape, data }) =>
     dtype === "int32"
-      ? integers(...data)
+      ? { dataType: INT64, dims: shape, rawData: new Uint8Array(BigInt64Array.from(data as Int32Array, BigInt).buffer) }
       : { dataType: FLOAT, dims: shape, rawData: new Uint8Array(data.buffer) },
   );
   const weights = [...given, ...options].map((weight, i) => ({
@@ -110,11 +116,11 @@ function model({ name, inputs }: Problem): Uint8Array {
       name,
       initializer: weights.filter((weight) => weight.name),
       node: [
-        { ...node, input: weights.map((weight) => weight.name), output: ["y"] },
+        { output: ["y"], ...node, input: weights.map((weight) => weight.name) },
         { opType: "Shape", input: ["y"], output: ["shape"] },
       ],
       output: [
-        { name: "y", type: { tensorType: { elemType: FLOAT } } },
+        { name: "y", type: { tensorType: { elemType: name === "argmax" ? INT64 : FLOAT } } },
         { name: "shape", type: { tensorType: { elemType: INT64 } } },
       ],
     },

@@ -1,6 +1,6 @@
 import { DEPTH, PADS, RATIO } from "../cases.mjs";
 import { HEADS } from "../layers.mjs";
-import type { Case, Library } from "./library.js";
+import { type Case, type Library, withPairs } from "./library.js";
 import { tf } from "./tensorflow-core.js";
 
 type Image = tf.Tensor4D;
@@ -45,6 +45,12 @@ const CALLS: Record<Exclude<Case, "convolutional network">, (...inputs: Image[])
   "max pool": (x) => tf.maxPool(x, 2, 2, "valid"),
   resize: (x) => tf.image.resizeBilinear(x, [256, 256], false, true),
   gather: (x, ids) => tf.gather(x, ids),
+  "take along": (x, ids) => tf.gather(x, ids, 1, 1),
+  index: (x, pairs) => tf.gatherND(x, pairs),
+  "scatter add": (x, ids, values) => tf.add(x, tf.scatterND(tf.reshape(ids, [-1, 1]), values, x.shape)),
+  cumsum: (x) => tf.cumsum(x, 1),
+  argmax: (x) => tf.argMax(x, 1),
+  sort: (x) => tf.topk(x, x.shape[1]).values,
   "attention block": attention,
 };
 
@@ -67,7 +73,7 @@ export const tensorflow: Library = async ({ name, inputs, outputShape, dy: upstr
     return undefined;
   const [layouts, forward] = [LAYOUTS[name], CALLS[name] as (...given: tf.Tensor[]) => tf.Tensor];
   const held = tf.tidy(() =>
-    inputs.map(({ data, shape }, i) =>
+    (name === "index" ? withPairs(inputs) : inputs).map(({ data, shape }, i) =>
       layouts ? tf.transpose(tf.tensor(data, shape), layouts[i]) : tf.tensor(data, shape),
     ),
   );

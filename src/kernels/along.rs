@@ -2,7 +2,7 @@
 
 use super::{bits_as, from_bits};
 use crate::error::Result;
-use crate::tensor::{Lanes, Scalar, Signature, Tensor, memory};
+use crate::tensor::{DType, Lanes, Scalar, Signature, Tensor, memory};
 
 /// What a lane's cells are read as: `f64`, or [`Scalar`] where integers must stay exact.
 pub trait LaneCell: Copy + Into<Scalar> {
@@ -57,6 +57,18 @@ pub fn each_lane<T: LaneCell>(
         }
     }
     from_bits(result, |offset| Ok(bits[offset]))
+}
+
+/// Of a float32 tensor. The sums are kept in float64, and each is rounded once.
+pub fn running_sums(x: &Tensor, lanes: Lanes) -> Result<Tensor> {
+    let mut result = memory::reserve(x.size())?;
+    if x.size() > 0 {
+        let mut sums = memory::zeroed(lanes.inner)?;
+        for rows in x.floats()?.chunks_exact(lanes.len * lanes.inner) {
+            simd::scan::append_running_sums(rows, &mut sums, &mut result);
+        }
+    }
+    Ok(Tensor::from_floats(x.shape(), result))
 }
 
 /// Integers wrap around.
@@ -135,7 +147,16 @@ pub fn products_of_the_others(cells: &[f64], products: &mut Vec<f64>) {
 /// For each cell of the sorted tensor, its offset in this one. Equal cells keep their order either
 /// way, and NaN is the greatest.
 pub fn sorted_offsets(tensor: &Tensor, lanes: Lanes, descending: bool) -> Result<Vec<u32>> {
-    let (cells, mut offsets) = (tensor.cells()?, memory::filled(tensor.size(), 0)?);
+    let mut offsets = memory::zeroed(tensor.size())?;
+    if tensor.dtype() == DType::Float32 && tensor.size() > 0 {
+        let (cells, mut keys) = (tensor.floats()?, memory::zeroed(lanes.len)?);
+        for lane in 0..lanes.count() {
+            let place = [lanes.offset(lane, 0), lanes.inner];
+            simd::scan::sort_lane(&cells, place, descending, &mut keys, &mut offsets);
+        }
+        return Ok(offsets);
+    }
+    let cells = tensor.cells()?;
     let mut keyed: Vec<(u64, u32)> = memory::reserve(lanes.len)?;
     let is_signed = tensor.dtype().encode(Scalar::Int(-1)).is_ok();
     for lane in (0..lanes.count()).take_while(|_| lanes.len > 0) {

@@ -4,12 +4,14 @@
 use std::{borrow::Cow, num::Wrapping};
 
 use itertools::Itertools;
-use ndarray::{ArrayView2, ArrayViewMut2};
+use simd::{
+    product::{Matrix, Multiplier},
+    sum::LONG_SUM,
+};
 
 use super::convert;
-use super::product::{self, Batch};
+use super::number::Number;
 use super::strided::{labelled, rearrange, relabel};
-use super::sum::{LONG_SUM, Number};
 use crate::error::Result;
 use crate::tensor::{DType, Signature, Tensor, memory};
 
@@ -62,17 +64,16 @@ fn as_they_lie(
             else {
                 return Ok(None);
             };
-            cells = memory::filled(result.size(), 0.0)?;
-            let a = Batch { cells: &a.floats()?, is_transposed: a_is_turned };
-            let b = Batch { cells: &b.floats()?, is_transposed: b_is_turned };
-            product::multiply_each(a, b, shape, &mut cells);
+            let a = Matrices { cells: a.floats()?, is_transposed: a_is_turned };
+            let b = Matrices { cells: b.floats()?, is_transposed: b_is_turned };
+            cells = a.times(&b, shape, result.size())?;
         }
         _ => return Ok(None),
     }
     Ok(Some(Tensor::from_floats(&result.shape, cells)))
 }
 
-/// If the operands are batches of small matrices: their rows, terms and columns, and which are transposed.
+/// If the operands are batches of matrices: their rows, terms and columns, and which are transposed.
 fn matrices(
     [a, b, result]: [&[Option<usize>]; 3],
     sizes: &[usize],
@@ -89,7 +90,7 @@ fn matrices(
     let size = |axes: &[Option<usize>]| axes.iter().flatten().map(|&label| sizes[label]).product();
     let shape = [size(rows), size(terms), size(columns)];
     let is_product = !b_is_turned || b.strip_prefix(columns) == Some(terms);
-    (is_product && product::is_one_block(shape)).then_some((shape, [a_is_turned, b_is_turned]))
+    is_product.then_some((shape, [a_is_turned, b_is_turned]))
 }
 
 /// There are too few labels to repay the hashing that `unique` does.
@@ -197,7 +198,7 @@ fn laid_out<'a, T: Number>(
     if from.iter().flatten().eq(to.iter().flatten()) {
         return Ok(cells);
     }
-    relabel(&cells, from, to, sizes, T::zero()).map(Cow::Owned)
+    relabel(&cells, from, to, sizes).map(Cow::Owned)
 }
 
 fn summed_to<'a, T: Number>(
@@ -248,17 +249,7 @@ fn multiply<T: Number>(
         Matrices::of(b, &batch, &inner, &columns, sizes)?,
     );
     let labels = [batch, rows, columns].concat();
-    let mut cells = memory::filled(size_of_all(&labels, sizes), T::zero())?;
-    for (i, product) in cells.chunks_exact_mut(m * n).enumerate() {
-        let (left, right) = (left.view(i, m, k), right.view(i, k, n));
-        if m * n == 1 {
-            // Packing a matrix for one cell would cost far more than the cell.
-            product[0] = left.row(0).dot(&right.column(0));
-        } else {
-            let product = ArrayViewMut2::from_shape((m, n), product).expect("m × n cells");
-            T::multiply_add(left, right, product);
-        }
-    }
+    let cells = left.times(&right, [m, k, n], size_of_all(&labels, sizes))?;
     Ok(Block { cells: cells.into(), labels })
 }
 
@@ -286,10 +277,19 @@ impl<'a, T: Number> Matrices<'a, T> {
         })
     }
 
-    fn view(&self, i: usize, rows: usize, columns: usize) -> ArrayView2<'_, T> {
+    fn matrix(&self, i: usize, rows: usize, columns: usize) -> Matrix<'_, T> {
         let cells = &self.cells[i * rows * columns..][..rows * columns];
-        let stored = if self.is_transposed { (columns, rows) } else { (rows, columns) };
-        let matrix = ArrayView2::from_shape(stored, cells).expect("rows × columns cells");
-        if self.is_transposed { matrix.reversed_axes() } else { matrix }
+        let stride = if self.is_transposed { rows } else { columns };
+        Matrix { cells, stride, is_transposed: self.is_transposed }
+    }
+
+    /// Each of these by the same one of `others`. The products have `size` cells in all.
+    fn times(&self, others: &Self, [m, k, n]: [usize; 3], size: usize) -> Result<Vec<T>> {
+        let (mut cells, mut multiplier) = (memory::zeroed(size)?, Multiplier::default());
+        for (i, product) in cells.chunks_exact_mut(m * n).enumerate() {
+            let factors = [self.matrix(i, m, k), others.matrix(i, k, n)];
+            T::multiply_add(&mut multiplier, factors, [m, k, n], (product, n));
+        }
+        Ok(cells)
     }
 }

@@ -5,9 +5,9 @@
 
 use std::{num::Wrapping, ops::Range};
 
-use ndarray::{ArrayView2, ArrayViewMut2, Axis};
+use simd::product::{Matrix, Multiplier};
 
-use super::sum::Number;
+use super::number::Number;
 use super::{WindowAxis, convert, shifted};
 use crate::error::Result;
 use crate::tensor::{DType, Tensor, memory};
@@ -71,7 +71,7 @@ impl Convolution {
 
     fn solve_as<T: Number>(&self, wanted: Part, given: [&Tensor; 2]) -> Result<Tensor> {
         let [a, b] = given.map(|tensor| convert(tensor, T::DTYPE)?.contiguous());
-        let (a, b, mut result) = (a?, b?, memory::filled(self.size(wanted), T::zero())?);
+        let (a, b, mut result) = (a?, b?, memory::zeroed::<T>(self.size(wanted))?);
         if a.size() > 0 && b.size() > 0 && !result.is_empty() {
             if wanted == Part::Features && T::DTYPE == DType::Float32 && shifted::suits(self) {
                 shifted::convolve(
@@ -93,41 +93,47 @@ impl Convolution {
         let image_len = self.size(Part::Image) / (self.batch * self.groups);
         let room = (self.size(Part::Image) + self.size(Part::Features)) / depth;
         let width = (CACHED_CELLS / depth).max(FEWEST_WINDOWS.min(room)).clamp(1, stops);
-        let mut scratch = memory::filled(depth * width, T::zero())?;
-        let (of_kernel, of_features) = ([self.features, depth], [self.features, stops]);
+        let (mut scratch, mut multiplier) = (memory::zeroed(depth * width)?, Multiplier::default());
+        let features = self.features;
 
         for item in 0..self.batch * self.groups {
-            let (image, group) = (item * image_len..(item + 1) * image_len, item % self.groups);
+            let image = item * image_len..(item + 1) * image_len;
+            let kernel_start = item % self.groups * features * depth;
             for first in (0..stops).step_by(width) {
-                let run = first..stops.min(first + width);
-                let (windows, of_windows) = (&mut scratch[..depth * run.len()], [depth, run.len()]);
-                let columns = run.clone().into();
-                windows.fill(T::zero());
-                match wanted {
-                    Part::Features => {
-                        self.unfold(&a[image.clone()], run, windows);
-                        multiply_add(
-                            matrix(b, group, of_kernel),
-                            matrix(windows, 0, of_windows),
-                            matrix_mut(result, item, of_features).slice_axis_move(Axis(1), columns),
-                        );
-                    }
-                    Part::Kernel => {
-                        self.unfold(&a[image.clone()], run, windows);
-                        multiply_add(
-                            matrix(b, item, of_features).slice_axis_move(Axis(1), columns),
-                            matrix(windows, 0, of_windows).reversed_axes(),
-                            matrix_mut(result, group, of_kernel),
-                        );
-                    }
-                    Part::Image => {
-                        multiply_add(
-                            matrix(a, group, of_kernel).reversed_axes(),
-                            matrix(b, item, of_features).slice_axis_move(Axis(1), columns),
-                            matrix_mut(windows, 0, of_windows),
-                        );
-                        self.fold(windows, run, &mut result[image.clone()]);
-                    }
+                let (run, features_start) =
+                    (first..stops.min(first + width), item * features * stops + first);
+                let len = run.len();
+                let windows = &mut scratch[..depth * len];
+                bytemuck::fill_zeroes(windows);
+                if wanted != Part::Image {
+                    self.unfold(&a[image.clone()], run.clone(), windows);
+                }
+                let (factors, shape, sums) = match wanted {
+                    Part::Features => (
+                        [Matrix::by_rows(&b[kernel_start..], depth), Matrix::by_rows(windows, len)],
+                        [features, depth, len],
+                        (&mut result[features_start..], stops),
+                    ),
+                    Part::Kernel => (
+                        [
+                            Matrix::by_rows(&b[features_start..], stops),
+                            Matrix::by_rows(windows, len).transposed(),
+                        ],
+                        [features, len, depth],
+                        (&mut result[kernel_start..], depth),
+                    ),
+                    Part::Image => (
+                        [
+                            Matrix::by_rows(&a[kernel_start..], depth).transposed(),
+                            Matrix::by_rows(&b[features_start..], stops),
+                        ],
+                        [depth, features, len],
+                        (&mut *windows, len),
+                    ),
+                };
+                T::multiply_add(&mut multiplier, factors, shape, sums);
+                if wanted == Part::Image {
+                    self.fold(windows, run, &mut result[image.clone()]);
                 }
             }
         }
@@ -182,31 +188,6 @@ impl Convolution {
                     visit(column..column + end - first, channel * plane + start);
                 }
             }
-        }
-    }
-}
-
-/// Matrix number `i` of several that lie one after another.
-fn matrix<T>(cells: &[T], i: usize, shape: [usize; 2]) -> ArrayView2<'_, T> {
-    ArrayView2::from_shape(shape, &cells[i * shape[0] * shape[1]..]).expect("it has the cells")
-}
-
-fn matrix_mut<T>(cells: &mut [T], i: usize, shape: [usize; 2]) -> ArrayViewMut2<'_, T> {
-    let cells = &mut cells[i * shape[0] * shape[1]..];
-    ArrayViewMut2::from_shape(shape, cells).expect("it has the cells")
-}
-
-/// Adds `a @ b` to `sums`. A depthwise kernel is one row, which would not repay a general product.
-fn multiply_add<T: Number>(a: ArrayView2<T>, b: ArrayView2<T>, mut sums: ArrayViewMut2<T>) {
-    if a.nrows() > 1 && a.ncols() > 1 {
-        T::multiply_add(a, b, sums);
-    } else if b.strides()[1] == 1 {
-        for ((row, inner), &weight) in a.indexed_iter() {
-            sums.row_mut(row).scaled_add(weight, &b.row(inner));
-        }
-    } else {
-        for ((row, column), sum) in sums.indexed_iter_mut() {
-            *sum = *sum + a.row(row).dot(&b.column(column));
         }
     }
 }

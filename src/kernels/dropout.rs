@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use simd::random::{Seeding, TileStreams, WORKERS};
+
 use super::axis_rule::AxisRule;
 use super::gather::gather_words;
-use super::random::{Seeding, TileStreams, WORKERS};
 use crate::error::Result;
-use crate::tensor::{Float, Signature, Tensor, by_float, memory};
+use crate::tensor::{DType, Float, Signature, Tensor, by_float, memory};
 
 /// A random choice for each cell of a mask, made on the tile that holds the cell.
 #[derive(Clone, Debug)]
@@ -55,12 +56,7 @@ impl Bernoulli {
             let mut streams = TileStreams::new(self.seeding, self.seed, *tile);
             for done in (0..cells.len()).step_by(buffer.len()) {
                 let len = buffer.len().min(cells.len() - done);
-                for round in buffer[..len.next_multiple_of(per_round)].chunks_exact_mut(per_round) {
-                    let draws = streams.draw();
-                    for (i, bits) in round.iter_mut().enumerate() {
-                        *bits = (draws[i / per_draw] >> (16 * (i % per_draw))) as u16;
-                    }
-                }
+                streams.fill(&mut buffer[..len.next_multiple_of(per_round)], per_draw);
                 visit(&buffer[..len]);
             }
         }
@@ -75,6 +71,20 @@ pub fn multiply_broadcast(
     factors: [f64; 2],
     broadcast: &[AxisRule],
 ) -> Result<Tensor> {
+    if input.dtype() == DType::Float32 && mask.mask.size() == input.size() {
+        let (cells, mut products) = (input.floats()?, memory::reserve(input.size())?);
+        for (tile, held) in &mask.tiles {
+            let (streams, cells) =
+                (TileStreams::new(mask.seeding, mask.seed, *tile), &cells[held.clone()]);
+            streams.append_dropped_out(
+                cells,
+                mask.threshold,
+                factors.map(f32::narrow),
+                &mut products,
+            );
+        }
+        return Ok(Tensor::from_floats(input.shape(), products));
+    }
     by_float!(input.dtype(), F => {
         let (cells, factors) = (input.floats::<F>()?, factors.map(F::narrow));
         let products = match mask.mask.size() == cells.len() {

@@ -1,10 +1,10 @@
 //! Applies index rules. The output is written once, in order, with no index tables.
 
-use std::{hint::black_box, iter::repeat_n, ops::Range};
+use std::{iter::repeat_n, ops::Range};
 
 use super::axis_rule::{AxisRule, Border, output_shape, without_whole_tail};
 use crate::error::Result;
-use crate::tensor::{Tensor, Word, by_width, memory};
+use crate::tensor::{Tensor, Word, append_if_32_bit, by_width, memory};
 
 /// Reads `input` through a rule per axis. Constant borders take the bits of `fill`.
 pub fn gather(input: &Tensor, rules: &[AxisRule], fill: u64) -> Result<Tensor> {
@@ -111,25 +111,20 @@ impl Run {
     }
 }
 
-/// The common steps get loops of their own, which compile to vector loads and shuffles.
+/// The common steps get loops of their own.
 #[inline]
 fn append_even<W: Word>(output: &mut Vec<W>, row: &[W], first: usize, step: isize, count: usize) {
+    let is_bulk = suits_bulk_copy::<W>(count, output.capacity());
+    let span = |step: usize| &row[first..row.len().min(first + step * count)];
+    let mut by = |append: fn(&[u32], &mut Vec<u32>), step| {
+        append_if_32_bit(output, |output| append(bytemuck::cast_slice(span(step)), output))
+    };
     match step {
+        1 if !is_bulk && by(simd::copy::append, 1) => {}
+        2 if by(simd::copy::append_every_other, 2) => {}
         0 => output.extend(repeat_n(row[first], count)),
-        1 if suits_bulk_copy::<W>(count, output.capacity()) => {
-            output.extend_from_slice(&row[first..first + count]);
-        }
-        1 => {
-            // A zero that the compiler cannot see keeps this a loop.
-            let zero = black_box(W::zeroed());
-            output.extend(row[first..first + count].iter().map(|&word| word | zero));
-        }
+        1 => output.extend_from_slice(span(1)),
         -1 => output.extend(row[first + 1 - count..=first].iter().rev()),
-        2 => {
-            let (pairs, last) = row[first..row.len().min(first + 2 * count)].as_chunks::<2>();
-            output.extend(pairs.iter().map(|pair| pair[0]));
-            output.extend(last.first());
-        }
         _ => output.extend((0..count as isize).map(|i| row[first.wrapping_add_signed(i * step)])),
     }
 }

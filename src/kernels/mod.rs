@@ -1,4 +1,5 @@
-//! The inner loops, and the only place for SIMD. Arguments are valid by the time they get here.
+//! Loops over whole tensors, of every element type. The hottest are in the `simd` crate. Arguments are
+//! valid by the time they get here.
 
 pub mod along;
 mod axis_rule;
@@ -7,25 +8,27 @@ mod contract;
 mod convert;
 mod convolve;
 mod dropout;
-mod exp;
 mod gather;
 mod interpolate;
 pub mod lanes;
+mod number;
 pub mod one_hot;
 pub mod pool;
-mod product;
-mod quad;
-mod random;
 mod scatter;
 mod shifted;
 pub mod softmax;
-mod softmax_f32;
 pub mod standardize;
 mod strided;
-mod sum;
 mod take;
-mod transpose;
+#[cfg(test)]
+mod tests;
 mod window;
+
+pub use simd::{
+    exp::exponentiate,
+    interpolate::Sample,
+    random::{Seeding, split_mix},
+};
 
 pub use self::{
     axis_rule::{AxisRule, Border, output_shape},
@@ -34,12 +37,10 @@ pub use self::{
     convert::{bits_as, convert, from_bits},
     convolve::{Convolution, Part},
     dropout::{Bernoulli, multiply_broadcast},
-    exp::exponentiate,
     gather::gather,
-    interpolate::{Sample, interpolate, spread_samples},
-    random::{Seeding, split_mix},
+    interpolate::{interpolate, spread_samples},
     scatter::{scatter_add, scatter_into},
     strided::{Axes, aligned, labelled, permute, rearrange, stretch, stride_of},
-    take::{NOWHERE, add_picked, add_taken, pick, take},
+    take::{NOWHERE, add_picked, add_taken, indices_of, pick, take, take_in_rows},
     window::WindowAxis,
 };

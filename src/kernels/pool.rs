@@ -3,15 +3,13 @@
 use std::borrow::Cow;
 
 use ndarray::LinalgScalar;
-use wide::f32x4;
 
-use super::{WindowAxis, convert};
+use super::{NOWHERE, WindowAxis, convert};
 use crate::error::Result;
 use crate::tensor::{DType, Float, Lanes, Scalar, Tensor, memory};
 
 /// A float32 sum of more terms than this is made in float64.
 const SHORT_SUM: usize = 64;
-const NOWHERE: u32 = u32::MAX;
 
 /// Combines `from` into `to` wherever a tap joins a cell and a stop. `is_spreading` says that
 /// `from` holds the stops, and not the cells.
@@ -109,23 +107,8 @@ fn halved(cells: &[f32], axes: &[WindowAxis]) -> Result<Option<Vec<f32>>> {
     {
         return Ok(None);
     }
-    let (mut maxima, mut sum) = (memory::filled(cells.len() / 4, 0.0)?, f32x4::ZERO);
-    let (eights, len) = (cells.as_chunks::<8>().0, across.stops / 4);
-    for (rows, quads) in
-        eights.chunks_exact(2 * len).zip(maxima.as_chunks_mut::<4>().0.chunks_exact_mut(len))
-    {
-        for ((&above, &below), quad) in rows.iter().zip(&rows[len..]).zip(quads) {
-            let ([a, b], [c, d]): ([f32x4; 2], [f32x4; 2]) =
-                (bytemuck::cast(above), bytemuck::cast(below));
-            // Any NaN reaches this sum. So may two infinities, which only costs time.
-            sum += (a + b) + (c + d);
-            let ([p, q, r, s], [t, u, v, w]) = (a.fast_max(c).to_array(), b.fast_max(d).to_array());
-            *quad = f32x4::from_array([p, r, t, v])
-                .fast_max(f32x4::from_array([q, s, u, w]))
-                .to_array();
-        }
-    }
-    Ok((!sum.reduce_add().is_nan()).then_some(maxima))
+    let mut maxima = memory::filled(cells.len() / 4, 0.0)?;
+    Ok(simd::pool::halve(cells, across.stops, &mut maxima).then_some(maxima))
 }
 
 /// Whether a cell takes the place of an earlier one as the maximum.

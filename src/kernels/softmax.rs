@@ -2,8 +2,8 @@
 //! multiply, rounding after each.
 
 use itertools::izip;
+use simd::softmax::{BLOCK, Workspace};
 
-use super::softmax_f32::{BLOCK, Workspace};
 use crate::error::Result;
 use crate::tensor::{DType, Float, Lanes, Tensor, by_float, memory};
 

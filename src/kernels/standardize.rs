@@ -1,5 +1,7 @@
 //! Gives each row a mean of 0 and a variance of 1. Sums are made in float64.
 
+use std::any::Any;
+
 use wide::f64x4;
 
 use crate::error::Result;
@@ -47,8 +49,13 @@ pub fn moments(rows: &Tensor, len: usize) -> Result<Vec<Moments>> {
 
 pub fn forward(rows: &Tensor, len: usize, epsilon: f64) -> Result<Tensor> {
     by_float!(rows.dtype(), F => {
-        let mut result = memory::reserve(rows.size())?;
+        let mut result = memory::reserve::<F>(rows.size())?;
         for row in rows.floats::<F>()?.chunks_exact(len.max(1)) {
+            if let Some(result) = (&mut result as &mut dyn Any).downcast_mut()
+                && simd::standardize::append(bytemuck::cast_slice(row), epsilon, result)
+            {
+                continue;
+            }
             let moments = Moments::of(row);
             let scale = 1.0 / moments.deviation(epsilon);
             result.extend(row.iter().map(|x| F::narrow((x.widen() - moments.mean) * scale)));

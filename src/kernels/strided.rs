@@ -1,10 +1,9 @@
 //! Copies between tensors whose axes carry labels, as in an einsum. A transpose, a broadcast and a
 //! diagonal are each such a copy.
 
-use bytemuck::Pod;
-use itertools::Itertools;
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use simd::transpose::turn;
 
-use super::transpose::{TILE, transpose, turn};
 use crate::error::Result;
 use crate::tensor::{Tensor, by_width, memory};
 
@@ -25,15 +24,14 @@ pub fn stride_of(label: usize, axes: &[Option<usize>], sizes: &[usize]) -> usize
 }
 
 /// The cells of `from` laid out as `to`, which has every label that `from` has. Cells are repeated
-/// along a new label, and are `zero` off the diagonal of a repeated one.
+/// along a new label, and are zero off the diagonal of a repeated one.
 pub fn relabel<T: Pod>(
     cells: &[T],
     from: &[Option<usize>],
     to: &[Option<usize>],
     sizes: &[usize],
-    zero: T,
 ) -> Result<Vec<T>> {
-    let mut result = memory::filled(shape_of(to, sizes).iter().product(), zero)?;
+    let mut result = memory::zeroed(shape_of(to, sizes).iter().product())?;
     let mut loops: Vec<Loop> = vec![];
     for (axis, label) in to.iter().enumerate() {
         if let Some(label) = label.filter(|&own| sizes[own] > 1 && !to[..axis].contains(label)) {
@@ -59,8 +57,8 @@ pub fn relabel<T: Pod>(
     Ok(result)
 }
 
-/// A transposed matrix is copied in blocks of this many rows and columns.
-const BLOCK: usize = 128;
+/// A transposed matrix is copied in bands of this many rows, which stay in the cache.
+const BAND: usize = 32;
 
 struct Loop {
     len: usize,
@@ -79,17 +77,17 @@ fn copy<T: Pod>(from: &[T], to: &mut [T], loops: &[Loop]) {
             }
         }
         [Loop { len: columns, read: 1, write }, Loop { len: rows, read, write: 1 }]
-            if rows.min(columns) < TILE || rows * columns <= BLOCK * BLOCK =>
+            if size_of::<T>() == 4 =>
         {
-            turn((from, read), (to, write), [rows, columns]);
+            turn((cast_slice(from), read), (cast_slice_mut(to), write), [rows, columns]);
         }
         [Loop { len: columns, read: 1, write }, Loop { len: rows, read, write: 1 }] => {
-            for (left, top) in
-                (0..columns).step_by(BLOCK).cartesian_product((0..rows).step_by(BLOCK))
-            {
-                let from = (top..rows.min(top + BLOCK)).map(|row| &from[row * read + left..]);
-                let to = to[left * write + top..].chunks_mut(write).take(BLOCK.min(columns - left));
-                transpose(&from.collect_vec(), &mut to.collect_vec());
+            for top in (0..rows).step_by(BAND) {
+                for column in 0..columns {
+                    for row in top..rows.min(top + BAND) {
+                        to[column * write + row] = from[row * read + column];
+                    }
+                }
             }
         }
         [Loop { len, read, write }, ref inner @ ..] => {
@@ -115,7 +113,7 @@ pub fn rearrange(
         return tensor.with_shape(&shape);
     }
     by_width!(tensor.dtype(), W => {
-        let words = relabel::<W>(&tensor.words()?, from, to, sizes, 0)?;
+        let words = relabel::<W>(&tensor.words()?, from, to, sizes)?;
         Ok(Tensor::from_words(tensor.dtype(), &shape, words))
     })
 }

@@ -1,8 +1,12 @@
 //! Looks up slices of a table by index, or cells by offset, and adds a gradient back into them.
 
+use simd::index::Indices;
+
 use super::convert;
 use crate::error::Result;
-use crate::tensor::{Float, Lanes, Signature, Tensor, Word, by_float, by_width, memory};
+use crate::tensor::{
+    DType, Float, Lanes, Signature, Tensor, Word, append_if_32_bit, by_float, by_width, memory,
+};
 
 /// `table` is seen as `lanes`, and each of `rows` is a position along them.
 pub fn take(table: &Tensor, lanes: Lanes, rows: &[u32], shape: &[usize]) -> Result<Tensor> {
@@ -11,10 +15,26 @@ pub fn take(table: &Tensor, lanes: Lanes, rows: &[u32], shape: &[usize]) -> Resu
         let mut taken = memory::reserve(shape.iter().product())?;
         if !shape.contains(&0) {
             for block in cells.chunks_exact(lanes.len * lanes.inner) {
+                if lanes.inner == 1 {
+                    append_picked(block, rows, W::default(), &mut taken);
+                    continue;
+                }
                 for &row in rows {
                     taken.extend_from_slice(&block[row as usize * lanes.inner..][..lanes.inner]);
                 }
             }
+        }
+        Ok(Tensor::from_words(table.dtype(), shape, taken))
+    })
+}
+
+/// Each row of `table` is read at the positions in the same row of `shape`.
+pub fn take_in_rows(table: &Tensor, positions: &[u32], shape: &[usize]) -> Result<Tensor> {
+    let [len, width] = [table.shape(), shape].map(|shape| shape[shape.len() - 1].max(1));
+    by_width!(table.dtype(), W => {
+        let mut taken = memory::reserve(positions.len())?;
+        for (row, positions) in table.words::<W>()?.chunks(len).zip(positions.chunks(width)) {
+            append_picked(row, positions, W::default(), &mut taken);
         }
         Ok(Tensor::from_words(table.dtype(), shape, taken))
     })
@@ -44,11 +64,34 @@ pub fn pick(tensor: &Tensor, offsets: &[u32], shape: &[usize], fill: u64) -> Res
     by_width!(tensor.dtype(), W => {
         let (cells, fill) = (tensor.words::<W>()?, W::from_low_bits(fill));
         let mut picked = memory::reserve(offsets.len())?;
-        for &offset in offsets {
-            picked.push(if offset == NOWHERE { fill } else { cells[offset as usize] });
-        }
+        append_picked(&cells, offsets, fill, &mut picked);
         Ok(Tensor::from_words(tensor.dtype(), shape, picked))
     })
+}
+
+fn append_picked<W: Word>(cells: &[W], offsets: &[u32], fill: W, picked: &mut Vec<W>) {
+    let quickly = |picked: &mut _| {
+        simd::index::append_picked(
+            bytemuck::cast_slice(cells),
+            offsets,
+            fill.into() as u32,
+            picked,
+        );
+    };
+    if !append_if_32_bit(picked, quickly) {
+        picked.extend(
+            offsets.iter().map(|&at| if at == NOWHERE { fill } else { cells[at as usize] }),
+        );
+    }
+}
+
+/// A contiguous tensor's cells as the quick loops take them, if it has one of their types.
+pub fn indices_of(tensor: &Tensor) -> Option<Indices<'_>> {
+    match tensor.dtype() {
+        DType::Int32 => Some(Indices::Int32(tensor.contiguous_as())),
+        DType::Int64 => Some(Indices::Int64(tensor.contiguous_as())),
+        _ => None,
+    }
 }
 
 /// The adjoint of [`pick`].

@@ -1,7 +1,7 @@
 //! Rust's side of the element types. Cells are stored as unsigned words of their width, so code
 //! that only moves them is compiled four times and not thirteen.
 
-use std::ops::{BitOr, Mul};
+use std::{any::Any, ops::Mul};
 
 use bytemuck::Pod;
 use half::{bf16, f16};
@@ -16,10 +16,16 @@ pub enum Storage {
 }
 
 /// The bits of one cell.
-pub trait Word: Pod + Default + Eq + Into<u64> + BitOr<Output = Self> {
+pub trait Word: Pod + Default + Eq + Into<u64> {
     fn from_low_bits(bits: u64) -> Self;
     fn store(words: Vec<Self>) -> Storage;
     fn stored(storage: &Storage) -> &[Self];
+}
+
+/// Runs one of the `simd` crate's loops if the words have 32 bits. Returns whether it did.
+#[expect(clippy::ptr_arg, reason = "the vector grows")]
+pub fn append_if_32_bit<W: Word>(words: &mut Vec<W>, append: impl FnOnce(&mut Vec<u32>)) -> bool {
+    (words as &mut dyn Any).downcast_mut().map(append).is_some()
 }
 
 macro_rules! words {

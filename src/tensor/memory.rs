@@ -2,7 +2,9 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::Word;
+use bytemuck::Zeroable;
+
+use super::{Word, append_if_32_bit};
 use crate::error::{Result, refuse};
 use crate::limits::MAX_LIVE_BYTES;
 
@@ -26,16 +28,30 @@ impl Drop for Lease {
 
 /// An empty vector with room for exactly `len` items.
 pub fn reserve<T>(len: usize) -> Result<Vec<T>> {
-    let (live, wanted) = (LIVE_BYTES.load(Relaxed), len as u64 * size_of::<T>() as u64);
     let mut items = Vec::new();
-    if MAX_LIVE_BYTES.checked_sub(live + wanted).is_none() || items.try_reserve_exact(len).is_err()
-    {
+    within_limit(len as u64 * size_of::<T>() as u64, &mut || items.try_reserve_exact(len).is_ok())?;
+    Ok(items)
+}
+
+/// The allocator clears the memory in one instruction, where a build for size would loop.
+pub fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
+    let mut items = vec![];
+    within_limit(len as u64 * size_of::<T>() as u64, &mut || {
+        bytemuck::try_zeroed_vec(len).map(|zeros| items = zeros).is_ok()
+    })?;
+    Ok(items)
+}
+
+/// `allocate` is called only if the limit leaves room, and returns whether it succeeded.
+fn within_limit(wanted: u64, allocate: &mut dyn FnMut() -> bool) -> Result<()> {
+    let live = LIVE_BYTES.load(Relaxed);
+    if MAX_LIVE_BYTES.checked_sub(live.saturating_add(wanted)).is_none() || !allocate() {
         refuse!(as Limit,
             "there is no room for {wanted} more bytes beside {live} bytes of live tensors \
              (the limit in wasm is 2 GiB); call free() on tensors and results that are done with"
         );
     }
-    Ok(items)
+    Ok(())
 }
 
 pub fn filled<T: Clone>(len: usize, item: T) -> Result<Vec<T>> {
@@ -46,8 +62,9 @@ pub fn filled<T: Clone>(len: usize, item: T) -> Result<Vec<T>> {
 
 /// Lengthens a vector within the room that it has reserved.
 pub fn fill_to<W: Word>(words: &mut Vec<W>, len: usize, word: W) {
-    // A literal zero compiles to one bulk instruction, which is quicker than any loop.
-    if word.into() == 0 { words.resize(len, W::zeroed()) } else { words.resize(len, word) }
+    if !append_if_32_bit(words, |words| simd::copy::fill_to(words, len, word.into() as u32)) {
+        words.resize(len, word);
+    }
 }
 
 pub fn collected<T>(source: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {

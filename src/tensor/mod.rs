@@ -17,7 +17,7 @@ use ndarray::{ArrayView4, Dimension, IxDyn};
 pub use self::{dtype::DType, element::Element, scalar::Scalar};
 use self::{element::Storage, memory::Lease, strides::Strides};
 pub(crate) use self::{
-    element::{Float, Word, by_float, by_width},
+    element::{Float, Word, append_if_32_bit, by_float, by_width},
     integers::{Bound, Seed, Whole},
     shape::{Lanes, Signature},
     strides::Window,

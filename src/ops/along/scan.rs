@@ -6,13 +6,13 @@ use serde_json::{Value, json};
 
 use super::{Along, LaneRule, Reach};
 use crate::error::Result;
-use crate::kernels::along::{each_lane, plus, times};
+use crate::kernels::along::{each_lane, plus, running_sums, times};
 use crate::ops::definition::counting;
 use crate::ops::{
     About, Arity, Bits, Cut, Definition, Family, Field, FieldKind, Number, Op, Operand, Paths,
     Read, Slope, Step, Tensors, Typing, Uncut,
 };
-use crate::tensor::{Scalar, Signature, Tensor, Whole, memory, shape};
+use crate::tensor::{DType, Scalar, Signature, Tensor, Whole, memory, shape};
 use crate::writing::notation::LISTED;
 use crate::writing::{Factor, Fold, SumOfProducts, Working};
 
@@ -153,6 +153,9 @@ impl LaneRule for Running {
     }
 
     fn forward(&self, along: &Along, x: &Tensor) -> Result<Tensor> {
+        if x.dtype() == DType::Float32 && !self.multiplies && !self.options.reverse {
+            return running_sums(x, along.lanes);
+        }
         let (join, len) = (if self.multiplies { times } else { plus }, along.lanes.len);
         each_lane::<Scalar>(&[x], along.lanes, &along.output, &mut |lanes| {
             for turn in 1..len {

@@ -155,7 +155,7 @@ pub(crate) const SOFTPLUS: Function = Function {
 };
 
 pub(crate) const SILU: Function = Function {
-    float32: Some(lanes::SILU),
+    float32: Some(lanes::silu),
     derivatives: &[slope(
         "(sigmoid({a})·(1 + {a} − {y}))",
         |x, _| Some(sigmoid(x[0]) * (1.0 + x[0] * (1.0 - sigmoid(x[0])))),

@@ -52,8 +52,8 @@ fn division_example() -> Value {
 pub(crate) const NEG: Function = Function {
     yields: Yields::Number,
     integer: Some(|x| Ok(-x[0])),
-    float32: Some(lanes::NEG),
-    derivatives: &[fixed(|_, _| Some(-1.0), "", Some(lanes::NEG))],
+    float32: Some(lanes::neg),
+    derivatives: &[fixed(|_, _| Some(-1.0), "", Some(lanes::neg))],
     ..activation("Negate", "−x", "−{a}", |x| -x[0]).among(Family::Arithmetic)
 };
 
@@ -64,7 +64,7 @@ pub(super) fn sign(x: f64) -> f64 {
 pub(crate) const ABS: Function = Function {
     yields: Yields::Common,
     integer: Some(|x| Ok(x[0].abs())),
-    float32: Some(lanes::ABS),
+    float32: Some(lanes::abs),
     derivatives: &[gate(
         |x, _| (x[0].abs() > 0.0).then(|| sign(x[0])),
         "{a} is neither above nor below 0, so abs passes no gradient",

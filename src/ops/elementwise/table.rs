@@ -121,7 +121,7 @@ pub(super) fn positive_example() -> Value {
 
 pub(crate) const ADD: Function = Function {
     integer: Some(|x| Ok(x[0] + x[1])),
-    float32: Some(lanes::ADD),
+    float32: Some(lanes::add),
     derivatives: &[Derivative::One; 2],
     cutting: Some(Cutting::Sum),
     ..arithmetic("Add", "a + b, as for a bias or a residual connection", "{a} + {b}", |x| {
@@ -132,18 +132,18 @@ pub(crate) const ADD: Function = Function {
 pub(crate) const SUB: Function = Function {
     yields: Yields::Number,
     integer: Some(|x| Ok(x[0] - x[1])),
-    float32: Some(lanes::SUB),
-    derivatives: &[Derivative::One, fixed(|_, _| Some(-1.0), "", Some(lanes::NEG))],
+    float32: Some(lanes::sub),
+    derivatives: &[Derivative::One, fixed(|_, _| Some(-1.0), "", Some(lanes::neg))],
     cutting: Some(Cutting::Sum),
     ..arithmetic("Subtract", "a − b", "{a} − {b}", |x| x[0] - x[1])
 };
 
 pub(crate) const MUL: Function = Function {
     integer: Some(|x| Ok(x[0].wrapping_mul(x[1]))),
-    float32: Some(lanes::MUL),
+    float32: Some(lanes::mul),
     derivatives: &[
-        slope("{b}", |x, _| Some(x[1]), Some(lanes::TIMES_B)),
-        slope("{a}", |x, _| Some(x[0]), Some(lanes::TIMES_A)),
+        slope("{b}", |x, _| Some(x[1]), Some(lanes::times_b)),
+        slope("{a}", |x, _| Some(x[0]), Some(lanes::times_a)),
     ],
     cutting: Some(Cutting::Product),
     ..arithmetic("Multiply", "a × b, cell by cell", "{a} × {b}", |x| x[0] * x[1])
@@ -156,9 +156,9 @@ pub(crate) const DIV: Function = Function {
         Some(quotient) => Ok(quotient),
         None => refuse!(about "this value", "{} / 0 is no integer", x[0]),
     }),
-    float32: Some(lanes::DIV),
+    float32: Some(lanes::div),
     derivatives: &[
-        slope("(1/{b})", |x, _| Some(1.0 / x[1]), Some(lanes::OVER_B)),
+        slope("(1/{b})", |x, _| Some(1.0 / x[1]), Some(lanes::over_b)),
         slope("(−{a}/{b}²)", |x, _| Some(-(x[0] / x[1]) / x[1]), None),
     ],
     cutting: Some(Cutting::Quotient),
@@ -206,7 +206,7 @@ fn share(own: f64, other: f64) -> Option<f64> {
 
 pub(crate) const MAXIMUM: Function = Function {
     integer: Some(|x| Ok(x[0].max(x[1]))),
-    float32: Some(lanes::MAXIMUM),
+    float32: Some(lanes::maximum),
     derivatives: &[
         gate(|x, _| share(x[0], x[1]), "{b} is greater", None),
         gate(|x, _| share(x[1], x[0]), "{a} is greater", None),
@@ -219,7 +219,7 @@ pub(crate) const MAXIMUM: Function = Function {
 
 pub(crate) const MINIMUM: Function = Function {
     integer: Some(|x| Ok(x[0].min(x[1]))),
-    float32: Some(lanes::MINIMUM),
+    float32: Some(lanes::minimum),
     derivatives: &[
         gate(|x, _| share(x[1], x[0]), "{b} is less", None),
         gate(|x, _| share(x[0], x[1]), "{a} is less", None),
@@ -281,19 +281,19 @@ pub(crate) const WHERE: Function = Function {
         &["condition", "then", "else"],
     ),
     has_condition: true,
-    float32: Some(lanes::WHERE),
+    float32: Some(lanes::select),
     integer: Some(|x| Ok(if x[0] != 0 { x[1] } else { x[2] })),
     derivatives: &[
         Derivative::Zero,
         gate(
             |x, _| (x[0] != 0.0).then_some(1.0),
             "{a} is false, so the other side was selected",
-            Some(lanes::WHERE_A),
+            Some(lanes::where_a),
         ),
         gate(
             |x, _| (x[0] == 0.0).then_some(1.0),
             "{a} is true, so the other side was selected",
-            Some(lanes::UNLESS_A),
+            Some(lanes::unless_a),
         ),
     ],
     starter: |shape| {
@@ -312,11 +312,11 @@ pub(crate) const WHERE: Function = Function {
 pub(crate) const RELU: Function = Function {
     yields: Yields::Common,
     integer: Some(|x| Ok(x[0].max(0))),
-    float32: Some(lanes::RELU),
+    float32: Some(lanes::relu),
     derivatives: &[gate(
         |x, _| (x[0] > 0.0 || x[0].is_nan()).then_some(1.0),
         "{a} is not above 0, so relu passes no gradient",
-        Some(lanes::RELU_GRADIENT),
+        Some(lanes::relu_gradient),
     )],
     cutting: Some(Cutting::Relu),
     ..activation("ReLU", "zeroes what is negative", "relu({a})", |x| {
@@ -325,11 +325,11 @@ pub(crate) const RELU: Function = Function {
 };
 
 pub(crate) const SIGMOID: Function = Function {
-    float32: Some(lanes::SIGMOID),
+    float32: Some(lanes::sigmoid),
     derivatives: &[slope(
         "({y}·(1 − {y}))",
         |_, y| Some(y * (1.0 - y)),
-        Some(lanes::SIGMOID_GRADIENT),
+        Some(lanes::sigmoid_gradient),
     )],
     cutting: Some(Cutting::Vanishing),
     ..activation("Sigmoid", "the logistic function, from 0 to 1", "1 / (1 + exp(−{a}))", |x| {
@@ -338,8 +338,8 @@ pub(crate) const SIGMOID: Function = Function {
 };
 
 pub(crate) const TANH: Function = Function {
-    float32: Some(lanes::TANH),
-    derivatives: &[slope("(1 − {y}²)", |_, y| Some(1.0 - y * y), Some(lanes::TANH_GRADIENT))],
+    float32: Some(lanes::tanh),
+    derivatives: &[slope("(1 − {y}²)", |_, y| Some(1.0 - y * y), Some(lanes::tanh_gradient))],
     ..activation("Tanh", "the hyperbolic tangent, from −1 to 1", "tanh({a})", |x| x[0].tanh())
 };
 
@@ -363,8 +363,8 @@ pub(crate) const ERF: Function = Function {
 };
 
 pub(crate) const EXP: Function = Function {
-    float32: Some(lanes::EXP),
-    derivatives: &[slope("{y}", |_, y| Some(y), Some(lanes::TIMES_Y))],
+    float32: Some(lanes::exp),
+    derivatives: &[slope("{y}", |_, y| Some(y), Some(lanes::times_y))],
     cutting: Some(Cutting::Vanishing),
     ..smooth("Exp", "the exponential", "exp({a})", |x| x[0].exp())
 };
@@ -376,7 +376,7 @@ pub(crate) const LOG: Function = Function {
 };
 
 pub(crate) const SQRT: Function = Function {
-    float32: Some(lanes::SQRT),
+    float32: Some(lanes::sqrt),
     derivatives: &[slope("(1/(2·{y}))", |_, y| Some(0.5 / y), None)],
     example: positive_example,
     ..smooth("Square root", "sqrt, as in a standard deviation", "√({a})", |x| x[0].sqrt())
@@ -428,7 +428,7 @@ const GELU: Function = {
     }];
     Function {
         about: About { fields, ..exact.about },
-        float32: Some(lanes::GELU),
+        float32: Some(lanes::gelu),
         derivatives: const {
             &[slope(
                 "(Φ({a}) + {a}·φ({a}))",

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{PickOp, Rule};
 use crate::error::{At, Result, refuse};
-use crate::kernels::rearrange;
+use crate::kernels::{indices_of, rearrange, take_in_rows};
 use crate::limits::MAX_RANK;
 use crate::ops::definition::counting;
 use crate::ops::labels::Labels;
@@ -186,7 +186,7 @@ impl PickOp {
     /// Each axis of the input adds its own part to an offset.
     pub(super) fn looked_up(&self, first: usize, indices: &[Tensor]) -> Result<Vec<u32>> {
         let (Labels { sizes, inputs, result }, shape) = (&self.labels, &self.input.shape);
-        let mut offsets = memory::filled(self.output.size(), 0)?;
+        let mut offsets = memory::zeroed(self.output.size())?;
         for (axis, &len) in shape.iter().enumerate() {
             let (positions, axes) = match axis.checked_sub(first).filter(|&i| i < indices.len()) {
                 Some(i) => (self.positions(&indices[i], axis, i + 1)?, &inputs[i + 1][..]),
@@ -195,12 +195,22 @@ impl PickOp {
             if !offsets.is_empty() {
                 let positions = Tensor::from_words(DType::Uint32, &[positions.len()], positions);
                 let spread = rearrange(&positions, axes, result, sizes)?;
-                for (offset, position) in offsets.iter_mut().zip(&*spread.words::<u32>()?) {
-                    *offset = *offset * len as u32 + position;
-                }
+                simd::index::add_axis(&mut offsets, len as u32, &spread.words()?);
             }
         }
         Ok(offsets)
+    }
+
+    /// The result, where each row of it reads one row of the input. That needs no table of offsets.
+    pub(super) fn row_by_row(&self, x: &Tensor, indices: &[Tensor]) -> Result<Option<Tensor>> {
+        let (Rule::Lookup(axes), [indices]) = (&self.rule, indices) else { return Ok(None) };
+        let (shape, axis) = (&self.output.shape, axes.start);
+        let is_last = axis + 1 == x.shape().len() && axis + 1 == shape.len();
+        if !(is_last && indices.shape() == &shape[..] && x.shape()[..axis] == shape[..axis]) {
+            return Ok(None);
+        }
+        let positions = self.positions(indices, axis, 1)?;
+        take_in_rows(x, &positions, shape).map(Some)
     }
 
     /// The indices, each counted from the start.
@@ -210,7 +220,13 @@ impl PickOp {
         let mut labels = self.labels.inputs[1..].iter().flatten().flatten();
         let count =
             if labels.any(|&label| self.labels.sizes[label] == 0) { 0 } else { indices.size() };
-        let mut positions = memory::reserve(count)?;
+        let (mut positions, indices) = (memory::reserve(count)?, indices.contiguous()?);
+        if let Some(all) = indices_of(&indices).filter(|_| count > 0)
+            && simd::index::append_positions(all, len as u32, &mut positions)
+        {
+            return Ok(positions);
+        }
+        positions.clear();
         for offset in 0..count {
             let index = cells.number(offset);
             if !(-len..len).contains(&index) {

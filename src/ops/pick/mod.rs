@@ -90,7 +90,10 @@ impl Operator for PickOp {
     }
 
     fn forward(&self, inputs: &[Tensor]) -> Result<Tensor> {
-        pick(&inputs[0], &self.offsets(&inputs[1..])?, &self.output.shape, 0)
+        match self.row_by_row(&inputs[0], &inputs[1..])? {
+            Some(result) => Ok(result),
+            None => pick(&inputs[0], &self.offsets(&inputs[1..])?, &self.output.shape, 0),
+        }
     }
 
     fn backward(&self, _: usize, inputs: &[Tensor], _: &Tensor, dy: &Tensor) -> Result<Tensor> {

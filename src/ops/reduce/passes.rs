@@ -3,7 +3,7 @@
 use super::{Kind, ReduceOp};
 use crate::error::Result;
 use crate::kernels::along::{self, Extreme, LaneCell, each_lane};
-use crate::kernels::{Axes, contract, from_bits, labelled, lanes, rearrange};
+use crate::kernels::{Axes, contract, from_bits, labelled, rearrange};
 use crate::ops::labels::Labels;
 use crate::ops::{GradientFlow, Labelling, Operand, Operator, Read};
 use crate::tensor::{DType, Lanes, Scalar, Signature, Tensor, memory};
@@ -50,8 +50,15 @@ impl ReduceOp {
     fn greatest_float32(&self, x: &Tensor) -> Result<Tensor> {
         let rows = self.as_rows(x)?.0;
         let greatest =
-            memory::collected(rows.floats()?.chunks_exact(self.count).map(lanes::greatest))?;
+            memory::collected(rows.floats()?.chunks_exact(self.count).map(simd::scan::greatest))?;
         Ok(Tensor::from_floats(&self.output.shape, greatest))
+    }
+
+    fn position_of_greatest_float32(&self, x: &Tensor) -> Result<Tensor> {
+        let rows = self.as_rows(x)?.0;
+        let cells = rows.floats()?;
+        let position = |i| simd::scan::position_of_greatest(&cells[i * self.count..][..self.count]);
+        from_bits(&self.output, |i| Ok(position(i) as u64))
     }
 
     /// Equal maxima, or minima, share the gradient evenly.
@@ -111,6 +118,9 @@ impl Operator for ReduceOp {
             Kind::Mean => self.divided(&self.total(x, dtype.accumulator())?, |_| self.count as f64),
             Kind::Value(Extreme::Greatest) if dtype == DType::Float32 => self.greatest_float32(x),
             Kind::Value(extreme) => self.folded(x, &|row| row[extreme.position(row)]),
+            Kind::Position(Extreme::Greatest) if x.dtype() == DType::Float32 => {
+                self.position_of_greatest_float32(x)
+            }
             Kind::Position(extreme) => self.folded(x, &|row| (extreme.position(row) as u64).into()),
             Kind::Product => {
                 self.folded(x, &|row| row.iter().copied().fold(Scalar::ONE, along::times))

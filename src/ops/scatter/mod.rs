@@ -15,7 +15,7 @@ use super::{
 };
 use crate::error::{At, Result, refuse};
 use crate::kernels::along::{self, Extreme};
-use crate::kernels::{NOWHERE, bits_as, convert, stretch};
+use crate::kernels::{NOWHERE, bits_as, convert, indices_of, stretch};
 use crate::tensor::{DType, Signature, Tensor, Word, by_width, memory, shape};
 
 /// How a value joins the cell that it is written to.
@@ -210,7 +210,29 @@ impl ScatterOp {
         }
     }
 
+    /// The commonest scatters. None for any other, or if an offset lies outside.
+    fn written_in_float32(
+        &self,
+        x: &Tensor,
+        offsets: &Tensor,
+        values: &Tensor,
+    ) -> Result<Option<Tensor>> {
+        let (DType::Float32, Combining::Set | Combining::Add, Some(at)) =
+            (x.dtype(), self.combine, indices_of(offsets))
+        else {
+            return Ok(None);
+        };
+        let mut cells = memory::reserve(x.size())?;
+        cells.extend_from_slice(&x.floats()?);
+        let adds = self.combine == Combining::Add;
+        let are_inside = simd::index::scatter(&mut cells, at, &values.floats()?, adds);
+        Ok(are_inside.then(|| Tensor::from_floats(x.shape(), cells)))
+    }
+
     fn written(&self, x: &Tensor, offsets: &Tensor, values: &Tensor) -> Result<Tensor> {
+        if let Some(result) = self.written_in_float32(x, &offsets.contiguous()?, values)? {
+            return Ok(result);
+        }
         let targets = self.targets(offsets)?;
         by_width!(x.dtype(), W => {
             let mut cells = memory::collected(x.words::<W>()?.iter().copied())?;

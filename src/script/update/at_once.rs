@@ -63,14 +63,14 @@ fn part<'a>(
         return Ok(Some(Partial::Number(operation.of_numbers(&[a.to_f64(), b.to_f64()]).into())));
     }
     let lanes = match operation {
-        Operation::Add => lanes::ADD,
-        Operation::Sub => lanes::SUB,
-        Operation::Mul | Operation::Square => lanes::MUL,
-        Operation::Div => lanes::DIV,
-        Operation::Neg => lanes::NEG,
-        Operation::Sqrt => lanes::SQRT,
-        Operation::Min => lanes::MINIMUM,
-        Operation::Max => lanes::MAXIMUM,
+        Operation::Add => lanes::add,
+        Operation::Sub => lanes::sub,
+        Operation::Mul | Operation::Square => lanes::mul,
+        Operation::Div => lanes::div,
+        Operation::Neg => lanes::neg,
+        Operation::Sqrt => lanes::sqrt,
+        Operation::Min => lanes::minimum,
+        Operation::Max => lanes::maximum,
         _ => return Ok(None),
     };
     let (first, second) = (first.spread()?, second.map(Partial::spread).transpose()?);

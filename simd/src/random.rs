@@ -3,7 +3,10 @@
 
 use std::array;
 
-use wide::u64x2;
+use bytemuck::cast;
+use wide::{f32x4, i32x4, u64x2};
+
+use crate::quad::splat;
 
 pub const WORKERS: usize = 6;
 
@@ -25,7 +28,7 @@ pub fn split_mix(seed: u64, index: u64) -> u64 {
 }
 
 /// One xoroshiro128aox generator per worker, two to a vector.
-pub(super) struct TileStreams {
+pub struct TileStreams {
     s0: [u64x2; WORKERS / 2],
     s1: [u64x2; WORKERS / 2],
 }
@@ -49,15 +52,49 @@ impl TileStreams {
         streams
     }
 
-    fn from_states(states: [(u64, u64); WORKERS]) -> Self {
-        Self {
-            s0: bytemuck::cast(states.map(|state| state.0)),
-            s1: bytemuck::cast(states.map(|state| state.1)),
+    pub fn from_states(states: [(u64, u64); WORKERS]) -> Self {
+        Self { s0: cast(states.map(|state| state.0)), s1: cast(states.map(|state| state.1)) }
+    }
+
+    /// Fills `bits`, which must hold whole rounds of the workers. A draw gives `per_draw` of them.
+    #[inline(never)]
+    pub fn fill(&mut self, bits: &mut [u16], per_draw: usize) {
+        for round in bits.chunks_exact_mut(WORKERS * per_draw) {
+            for (bits, draw) in round.chunks_exact_mut(per_draw).zip(self.draw()) {
+                bits.iter_mut().enumerate().for_each(|(i, bits)| *bits = (draw >> (16 * i)) as u16);
+            }
         }
     }
 
+    /// Appends each of a tile's cells times `kept` if its 16 bits are below `threshold`, and else times
+    /// `dropped`. The bits are those that [`Self::fill`] gives at two to a draw.
+    #[inline(never)]
+    pub fn append_dropped_out(
+        mut self,
+        cells: &[f32],
+        threshold: u32,
+        [kept, dropped]: [f32; 2],
+        result: &mut Vec<f32>,
+    ) {
+        let threshold = i32x4::splat(threshold as i32);
+        let (kept, dropped) = (splat(kept), splat(dropped));
+        let mut next_round = |round: [f32; 2 * WORKERS]| {
+            let (cells, draws): ([f32x4; 3], [i32x4; 3]) = (cast(round), cast(self.draw()));
+            cast::<[f32x4; 3], [f32; 2 * WORKERS]>(array::from_fn(|i| {
+                // A draw decides two cells, by its two lowest sets of 16 bits.
+                let [a, b, _, _, c, d, _, _]: [u16; 8] = cast(draws[i]);
+                let bits = i32x4::from_array([a.into(), b.into(), c.into(), d.into()]);
+                cells[i] * cast::<_, f32x4>(bits.simd_lt(threshold)).select(kept, dropped)
+            }))
+        };
+        let (rounds, rest) = cells.as_chunks();
+        result.extend(rounds.iter().flat_map(|&round| next_round(round)));
+        let last = array::from_fn(|i| rest.get(i).copied().unwrap_or(0.0));
+        result.extend(&next_round(last)[..rest.len()]);
+    }
+
     /// The next 64 bits of every worker.
-    #[inline]
+    #[inline(always)]
     pub fn draw(&mut self) -> [u64; WORKERS] {
         let rotate = |bits: u64x2, by: u32| (bits << by) | (bits >> (64 - by));
         let mut outputs = [u64x2::ZERO; WORKERS / 2];
@@ -68,21 +105,6 @@ impl TileStreams {
             self.s1[pair] = rotate(either, 36);
             *output = either ^ (rotate(both, 1) | rotate(both, 2));
         }
-        bytemuck::cast(outputs)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::testing::test;
-
-    #[test]
-    fn generators_give_their_known_outputs() {
-        let mut streams = TileStreams::from_states([(1, 2); WORKERS]);
-        for wanted in [0x3, 0x0080_0030_0000_C003, 0x0138_40E0_3800_0363] {
-            assert_eq!(streams.draw(), [wanted; WORKERS]);
-        }
-        assert_eq!(split_mix(0, 0), 0xE220_A839_7B1D_CDAF);
+        cast(outputs)
     }
 }

@@ -2,13 +2,11 @@
 
 use wide::{f32x4, i32x4};
 
-use super::exp::{Exp, TAME};
-use super::quad::splat;
+use crate::exp::{Exp, TAME};
+use crate::quad::{Quad, append_mapped, splat};
 
 /// Sums are taken in blocks of this many terms, so that long lanes do not lose their small terms.
 pub const BLOCK: usize = 1024;
-
-type Quad = [f32; 4];
 
 /// Room for one block's exponentials, which stays in cache from lane to lane.
 pub struct Workspace {
@@ -51,7 +49,7 @@ impl Workspace {
         let reciprocal = 1.0 / (a + b + c + d);
         output[start..].iter_mut().for_each(|term| *term *= reciprocal);
         for terms in [bytemuck::cast_slice(&self.terms[..held]), &last[..rest.len()]] {
-            output.extend(terms.iter().map(|term| term * reciprocal));
+            append_mapped([terms, terms], output, |term, _| term * splat(reciprocal));
         }
     }
 

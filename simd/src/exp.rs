@@ -5,7 +5,7 @@ use std::{f32::consts::LOG2_E, hint::black_box};
 use bytemuck::cast;
 use wide::{f32x4, f64x2, i32x4, i64x2};
 
-use super::quad::splat;
+use crate::quad::splat;
 
 /// Up to this magnitude, an exponential is a normal number.
 pub const TAME: f32 = 86.0;
@@ -22,6 +22,12 @@ pub struct Exp {
     ln_2: [f32x4; 2],
     /// A minimax fit of (e^r − 1 − r) / r² for |r| ≤ ln 2 / 2, lowest power first.
     tail: [f32x4; 5],
+}
+
+impl Default for Exp {
+    fn default() -> Self {
+        Self::new()
+    }
 }
 
 impl Exp {
@@ -107,54 +113,4 @@ pub fn exponentiate(cells: &mut [f64]) {
         *own = ((even + odd * r + a) * cast::<_, f64x2>(power)).to_array();
     }
     rest.iter_mut().for_each(|cell| *cell = cell.exp());
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::testing::test;
-
-    fn exp_one(x: f32) -> f32 {
-        Exp::new().of(splat(x)).to_array()[0]
-    }
-
-    #[test]
-    fn is_within_one_unit_in_the_last_place() {
-        for step in -110_000..95_000 {
-            let x = step as f32 / 1000.0;
-            let wanted = f64::from(x).exp() as f32;
-            assert!(exp_one(x).to_bits().abs_diff(wanted.to_bits()) <= 1, "exp({x})");
-        }
-    }
-
-    #[test]
-    fn the_short_way_gives_the_same_bits() {
-        for step in -86_000..=86_000 {
-            let x = step as f32 / 86_000.0 * TAME;
-            let (n, r) = Exp::new().reduce(splat(x));
-            assert_eq!(
-                Exp::new().finish_tame(n, r).to_array()[0].to_bits(),
-                exp_one(x).to_bits(),
-                "exp({x})"
-            );
-        }
-    }
-
-    #[test]
-    fn in_float64_it_keeps_15_digits() {
-        let x: Vec<_> = (0..7501).map(|i| -f64::from(i) / 9.9).chain([f64::NEG_INFINITY]).collect();
-        let mut got = x.clone();
-        exponentiate(&mut got);
-        for (x, got) in x.into_iter().zip(got) {
-            assert!((got - x.exp()).abs() <= 1e-15 * x.exp(), "exp({x})");
-        }
-    }
-
-    #[test]
-    fn keeps_special_values() {
-        assert_eq!(exp_one(0.0), 1.0);
-        assert_eq!(exp_one(f32::NEG_INFINITY), 0.0);
-        assert_eq!(exp_one(f32::INFINITY), f32::INFINITY);
-        assert!(exp_one(f32::NAN).is_nan());
-    }
 }
