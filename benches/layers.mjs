@@ -13,7 +13,11 @@ const BORDER = [
 ];
 
 /** @param {Graph["shapes"]} shapes @param {Step} step @param {number} [bound] @returns {Graph} */
-const layer = (shapes, step, bound) => ({ shapes, steps: [{ ...step, inputs: Object.keys(shapes) }], bound });
+const layer = (shapes, step, bound) => ({
+  shapes,
+  steps: [{ ...step, inputs: Object.keys(shapes) }],
+  bound,
+});
 
 /** The cases that are all multiplications and additions, with how many of the two they make. @type {Partial<Record<string, number>>} */
 export const OPERATIONS = {
@@ -56,7 +60,11 @@ export function lookupsAt(times = 1) {
   return {
     "take along": layer({ x: table, ids: lanes }, { op: "take_along" }, 1024),
     index: layer({ x: table, ids: [cells], ids2: [cells] }, { op: "index" }, 1024),
-    "scatter add": layer({ x: [2 ** 20], ids: [cells], values: [cells] }, { op: "scatter", combine: "add" }, 2 ** 20),
+    "scatter add": layer(
+      { x: [2 ** 20], ids: [cells], values: [cells] },
+      { op: "scatter", combine: "add" },
+      2 ** 20,
+    ),
     cumsum: layer({ x: lanes }, { op: "cumsum", axis: 1 }),
     argmax: layer({ x: lanes }, { op: "argmax", axis: 1 }),
     sort: layer({ x: [128, 1024 * times] }, { op: "sort", descending: true }),
@@ -107,7 +115,8 @@ export function networksAt(times = 1) {
 }
 
 /** @param {Layer | Network} name */
-export const graphAt = (name, times = 1) => ({ ...layersAt(times), ...lookupsAt(times), ...networksAt(times) })[name];
+export const graphAt = (name, times = 1) =>
+  ({ ...layersAt(times), ...lookupsAt(times), ...networksAt(times) })[name];
 
 /** A graph's inputs, with seeded cells. Weights are small, as trained ones are.
  * @param {Graph} graph @returns {[string, import("../package/index.js").TensorSpec][]} */

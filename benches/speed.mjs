@@ -20,7 +20,10 @@ await withLibraries(async (measure) => {
       return [name, operations / own / 1000, operations / peak / 1000, (100 * peak) / own];
     }),
   );
-  printTimes("Index, scatter and scan", await measure("compareGraph", Object.keys(lookupsAt()), false));
+  printTimes(
+    "Index, scatter and scan",
+    await measure("compareGraph", Object.keys(lookupsAt()), false),
+  );
   printTimes(
     "Networks, forward and backward",
     await measure("compareGraph", Object.keys(networksAt()), true),

@@ -11,6 +11,7 @@ await import("../evidence/extremes.mjs");
 await import("../evidence/forms.mjs");
 await import("../evidence/loops/record.mjs");
 await import("../evidence/rounding/measure.mjs");
+await import("../evidence/typed/measure.mjs");
 await run([process.execPath, "evidence/calls/run.mjs", "--record"]);
 for (const [script, record] of /** @type {const} */ ([
   ["evidence/names.py", "src/frameworks/names.txt"],

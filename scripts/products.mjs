@@ -137,6 +137,7 @@ export async function buildSite() {
     "docs",
     "scripts/manual.mjs",
     "scripts/calls.mjs",
+    "scripts/first-screen.mjs",
     ...SCRIPT_SETTINGS,
   ];
   await unlessFresh(
@@ -148,6 +149,10 @@ export async function buildSite() {
     },
     async () => {
       await Promise.all(["site", "element", "offline"].map(bundle));
+      const isDraft = !wasmPack.build.modules.every((module) =>
+        isFresh(productOf(module, "release")),
+      );
+      await run(["node", "scripts/first-screen.mjs", ...(isDraft ? ["--draft"] : [])]);
       writeOfflinePage();
       copyRuntime();
       writeFileSync(join(root, "dist/site/manual.html"), manual());

@@ -1,6 +1,7 @@
 // The full page: a playground with menus, whose scene lives in the address bar.
 
 import { nothing, unsafeCSS } from "lit";
+import { beginWithStarter, outgrowStarter } from "./engine/engine.js";
 import type { Control } from "./forms/form.js";
 import { Address } from "./page/address.js";
 import { Dialogs } from "./page/dialogs.js";
@@ -97,5 +98,11 @@ class TilescopePage extends Playground {
     return this.hasMenus ? header(context, this.#dialogs) : nothing;
   }
 }
+
+const starter = document.getElementById("poster")?.dataset["starter"];
+if (starter) beginWithStarter(starter);
+// Whoever touches the page will soon want more than the first screen.
+for (const type of ["pointerdown", "keydown"])
+  addEventListener(type, outgrowStarter, { once: true, capture: true });
 
 customElements.define("tilescope-page", TilescopePage);

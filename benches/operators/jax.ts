@@ -79,7 +79,8 @@ const CALLS: Record<Exclude<Case, "resize" | "scatter add">, (...inputs: Array[]
 };
 
 export const jax: Library = async ({ name, inputs, outputShape, dy: upstream }) => {
-  if (name === "resize" || name === "scatter add" || (upstream && name === "one-hot")) return undefined;
+  if (name === "resize" || name === "scatter add" || (upstream && name === "one-hot"))
+    return undefined;
   const held = inputs.map(({ data, shape }) => np.array(data, { shape }));
   const dy = upstream && np.array(upstream, { shape: outputShape });
   const forward = jit(CALLS[name]);

@@ -95,14 +95,22 @@ const NODES: Record<Name | Layer, (shape: number[]) => Node> = {
   "scatter add": () => ({ opType: "ScatterElements", attribute: attributes({ reduction: "add" }) }),
   cumsum: () => ({ opType: "CumSum", options: [{ dataType: INT64, int64Data: [1] }] }),
   argmax: () => ({ opType: "ArgMax", attribute: attributes({ axis: 1 }) }),
-  sort: (shape) => ({ opType: "TopK", options: [integers(...shape.slice(1))], output: ["y", "positions"] }),
+  sort: (shape) => ({
+    opType: "TopK",
+    options: [integers(...shape.slice(1))],
+    output: ["y", "positions"],
+  }),
 };
 
 function model({ name, inputs }: Problem): Uint8Array {
   const { options = [], ...node } = NODES[name as Name | Layer](inputs[0].shape);
   const given = (name === "index" ? withPairs(inputs) : inputs).map(({ dtype, shape, data }) =>
     dtype === "int32"
-      ? { dataType: INT64, dims: shape, rawData: new Uint8Array(BigInt64Array.from(data as Int32Array, BigInt).buffer) }
+      ? {
+          dataType: INT64,
+          dims: shape,
+          rawData: new Uint8Array(BigInt64Array.from(data as Int32Array, BigInt).buffer),
+        }
       : { dataType: FLOAT, dims: shape, rawData: new Uint8Array(data.buffer) },
   );
   const weights = [...given, ...options].map((weight, i) => ({

@@ -47,7 +47,8 @@ const CALLS: Record<Exclude<Case, "convolutional network">, (...inputs: Image[])
   gather: (x, ids) => tf.gather(x, ids),
   "take along": (x, ids) => tf.gather(x, ids, 1, 1),
   index: (x, pairs) => tf.gatherND(x, pairs),
-  "scatter add": (x, ids, values) => tf.add(x, tf.scatterND(tf.reshape(ids, [-1, 1]), values, x.shape)),
+  "scatter add": (x, ids, values) =>
+    tf.add(x, tf.scatterND(tf.reshape(ids, [-1, 1]), values, x.shape)),
   cumsum: (x) => tf.cumsum(x, 1),
   argmax: (x) => tf.argMax(x, 1),
   sort: (x) => tf.topk(x, x.shape[1]).values,

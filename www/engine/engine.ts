@@ -11,8 +11,17 @@ import EngineWorker from "./worker.js?worker&inline";
 const INTERRUPTED = Symbol("interrupted");
 
 let compiled: Promise<WebAssembly.Module> | undefined;
+/** A small module that serves the first screen, and traps on anything else. */
+let starter: Promise<WebAssembly.Module> | undefined;
 let current:
-  { worker: Worker; api: Remote<Api>; started: Promise<void>; isReady?: boolean } | undefined;
+  | {
+      worker: Worker;
+      api: Remote<Api>;
+      started: Promise<void>;
+      isStarter: boolean;
+      isReady?: boolean;
+    }
+  | undefined;
 let generation = 0;
 const waiting = new Set<(reason: typeof INTERRUPTED) => void>();
 
@@ -23,7 +32,27 @@ const report = (client: number, progress: Progress): void => watchers.get(client
 export async function compile(url: string): Promise<WebAssembly.Module> {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`its wasm file gave status ${response.status}`);
-  return WebAssembly.compile(await response.arrayBuffer());
+  // Compiling as the bytes arrive needs this type, which not every server gives.
+  const headers = { "content-type": "application/wasm" };
+  return WebAssembly.compileStreaming(new Response(response.body, { headers }));
+}
+
+const whole = (): Promise<WebAssembly.Module> => (compiled ??= compile(wasmUrl));
+
+/** Call it before the first question. */
+export function beginWithStarter(url: string): void {
+  starter = compile(url);
+}
+
+/** The starter goes on answering until the whole module has come. */
+export function outgrowStarter(): void {
+  // If the module cannot be fetched, the first question that needs it tries again, and says why.
+  if (starter) whole().then(leaveStarter, () => (compiled = undefined));
+}
+
+function leaveStarter(): void {
+  starter = undefined;
+  if (current?.isStarter) replaceWorker();
 }
 
 function start(): NonNullable<typeof current> {
@@ -39,8 +68,9 @@ function start(): NonNullable<typeof current> {
   return {
     worker,
     api,
+    isStarter: !!starter,
     started: Promise.race([
-      (compiled ??= compile(wasmUrl)).then((module) => api.start(module, proxy(report))),
+      (starter ?? whole()).then((module) => api.start(module, proxy(report))),
       blocked,
     ]),
   };
@@ -77,6 +107,10 @@ export async function ask<T>(
   } catch (error) {
     // Whatever broke this worker must not spoil the next question.
     waiting.delete(interrupt);
+    if (engine.isStarter) {
+      leaveStarter();
+      return ask(question, signal);
+    }
     compiled = undefined;
     if (current?.api === api) replaceWorker();
     return {

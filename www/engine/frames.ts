@@ -1,6 +1,6 @@
 // Asks the worker for a frame. Its cells come as columns, which cross quickly, and become objects here.
 
-import type { Frame } from "../layout/frame.js";
+import type { BriefFrame, Frame, SentFrame } from "../layout/frame.js";
 import type { Cell, CellColumns } from "../scene/scene.js";
 import { ask } from "./engine.js";
 import type { FrameRequest, Outcome } from "./protocol.js";
@@ -14,25 +14,26 @@ export async function askForFrame(
   { signal, last }: { signal?: AbortSignal; last?: Frame } = {},
 ): Promise<Outcome<Frame> | undefined> {
   const outcome = await ask((api) => api.render({ ...request(), known: last?.stamp }), signal);
-  if (!outcome?.value) return outcome;
-  const whole = "overview" in outcome.value ? outcome.value : last;
+  return outcome?.value ? { value: received(outcome.value, last) } : outcome;
+}
+
+export function received(sent: SentFrame | BriefFrame, last?: Frame): Frame {
+  const whole = "overview" in sent ? sent : last;
   const { overview, listing, steps, fitted } = whole as Frame<unknown>;
-  const { stage, tiles } = outcome.value;
+  const { stage, tiles } = sent;
   const pictures = stage.pictures.map((picture, i) => ({
     ...picture,
     cells: picture.cells && cellsOf(picture.cells, last?.stage.pictures[i]?.cells),
   }));
   const held = tiles?.cells && cellsOf(tiles.cells, last?.tiles?.cells);
   return {
-    value: {
-      ...outcome.value,
-      overview,
-      listing,
-      steps,
-      fitted,
-      stage: { ...stage, pictures },
-      tiles: tiles && { ...tiles, cells: held },
-    },
+    ...sent,
+    overview,
+    listing,
+    steps,
+    fitted,
+    stage: { ...stage, pictures },
+    tiles: tiles && { ...tiles, cells: held },
   };
 }
 

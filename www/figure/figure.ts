@@ -30,7 +30,11 @@ export interface Look {
 
 export function readLook(element: Element, textScale: number): Look {
   const style = getComputedStyle(element);
-  const colour = (name: string): string => style.getPropertyValue(`--${name}`).trim();
+  return lookOf((name) => style.getPropertyValue(`--${name}`).trim(), textScale);
+}
+
+/** `colour` gives a variable of the theme. */
+export function lookOf(colour: (name: string) => string, textScale: number): Look {
   return {
     paper: colour("paper"),
     raised: colour("raised"),

@@ -117,7 +117,7 @@ export class Stage {
       corner: [(figure.width - frame.stage.width) / 2, STAGE_MARGIN],
     });
     const tensors = cached([frame, width, ...lights.identity], look, () => {
-      if (!figure || !painting) return nothing;
+      if (!figure || !painting) return html`<slot name="poster"></slot>`;
       const under = frame.exercise
         ? undefined
         : endsOfWindow(frame.overview, frame.view.step)?.under;
