@@ -15,17 +15,33 @@ const packaged = (pattern) =>
     .filter((name) => /\.(js|wasm)$/.test(name) && pattern.test(name))
     .map((name) => readFileSync(`dist/package/${name}`));
 
-/** @type {Promise<Buffer>[]} */
-const fetched = [];
+/** What has been fetched at each stage of a first visit. @type {Record<string, number>} */
+const visit = {};
 await inChromium("dist/site", async (open) => {
-  const page = await open("", async (fresh) =>
-    fresh.on(
-      "response",
-      (response) => response.url().startsWith("http") && fetched.push(response.body()),
-    ),
-  );
+  /** @type {Promise<Buffer>[]} */
+  const fetched = [];
+  /** @param {import("@playwright/test").Page} page */
+  const listen = async (page) =>
+    page.on("response", (response) => response.url().startsWith("http") && fetched.push(response.body()));
+  const taken = async () => weight(await Promise.all(fetched));
+
+  const bare = await open("", async (page) => {
+    await page.route(/\.(js|wasm)$/, (route) => route.abort());
+    await listen(page);
+  });
+  await bare.locator("#poster img").waitFor();
+  visit["Before the first picture is on screen"] = await taken();
+
+  fetched.length = 0;
+  const page = await open("", listen);
   await page.locator("[aria-busy=false] [data-picture]").first().waitFor();
-  await Promise.all(fetched);
+  // The first scene plays by itself, which must fetch nothing more.
+  await page.waitForTimeout(3000);
+  visit["The site's first load"] = await taken();
+  await page.getByRole("button", { name: "Slice", exact: true }).click();
+  await page.waitForLoadState("networkidle");
+  await page.waitForTimeout(1000);
+  visit["The same, once the page has been touched"] = await taken();
 });
 
 printTable(
@@ -36,7 +52,7 @@ printTable(
       "The package's entry, wasm included",
       weight(packaged(/^(?!readers|models|decode|wasm-formats)/)),
     ],
-    ["The site's first load", weight(await Promise.all(fetched))],
+    ...Object.entries(visit),
     [
       "The formats module, with its script",
       weight(packaged(/^(readers|models|decode|wasm-formats)/)),
