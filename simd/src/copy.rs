@@ -1,4 +1,4 @@
-//! Appends 32-bit words as pads, subsamples and one-hots do.
+//! Copies 32-bit cells, as pads, subsamples and one-hots do.
 
 use std::hint::black_box;
 
@@ -15,6 +15,22 @@ pub fn append(words: &[u32], result: &mut Vec<u32>) {
     let copied = |&line| cast::<_, [u32; 16]>(cast::<_, [u32x4; 4]>(line).map(|quad| quad | zero));
     result.extend(lines.iter().flat_map(copied));
     result.extend(rest.iter().map(|word| word | zero.as_array()[0]));
+}
+
+/// Each side comes with the distance between its rows.
+#[inline(never)]
+pub fn copy_rows(from: (&[f32], usize), to: (&mut [f32], usize), [rows, len]: [usize; 2]) {
+    let ((from, read), (to, write), zero) = (from, to, black_box(f32x4::ZERO));
+    for row in 0..rows {
+        let (eights, rest) = from[row * read..][..len].as_chunks::<8>();
+        let (places, last) = to[row * write..][..len].as_chunks_mut::<8>();
+        for (place, &eight) in places.iter_mut().zip(eights) {
+            *place = cast(cast::<_, [f32x4; 2]>(eight).map(|quad| quad | zero));
+        }
+        if !rest.is_empty() {
+            last.copy_from_slice(rest);
+        }
+    }
 }
 
 /// The first word, and every second one after it.

@@ -1,9 +1,9 @@
 //! The softmax of float32 lanes, four cells at a time.
 
-use wide::{f32x4, i32x4};
+use wide::{f32x4, f64x2, i32x4};
 
 use crate::exp::{Exp, TAME};
-use crate::quad::{Quad, append_mapped, splat};
+use crate::quad::{Quad, append_mapped, splat, widened};
 
 /// Sums are taken in blocks of this many terms, so that long lanes do not lose their small terms.
 pub const BLOCK: usize = 1024;
@@ -77,6 +77,24 @@ impl Workspace {
         }
         sum
     }
+}
+
+/// Appends `y · (dy − Σ dy · y)` for one lane, worked in float64 and rounded once.
+#[inline(never)]
+pub fn append_gradient(y: &[f32], dy: &[f32], dx: &mut Vec<f32>) {
+    let ((quads, rest), (dy_quads, dy_rest)) = (y.as_chunks::<4>(), dy.as_chunks::<4>());
+    let mut sums = [f64x2::ZERO; 2];
+    for (&y, &dy) in quads.iter().zip(dy_quads) {
+        let ([a, b], [c, d]) = (widened(y.into()), widened(dy.into()));
+        sums = [sums[0] + a * c, sums[1] + b * d];
+    }
+    let last = rest.iter().zip(dy_rest).map(|(&y, &dy)| f64::from(y) * f64::from(dy));
+    let mean = f64x2::splat(bytemuck::cast::<_, [f64; 4]>(sums).into_iter().chain(last).sum());
+    append_mapped([y, dy], dx, |y, dy| {
+        let ([a, b], [c, d]) = (widened(y), widened(dy));
+        let ([p, q], [r, s]) = ((a * (c - mean)).to_array(), (b * (d - mean)).to_array());
+        f32x4::from_array([p as f32, q as f32, r as f32, s as f32])
+    });
 }
 
 /// A NaN may or may not win: either way it reaches the sum, and through it every cell.

@@ -23,7 +23,7 @@ pub struct SeenMask {
 impl SeenMask {
     pub fn of(op: &DropoutOp, input: &Tensor, observed: &Tensor) -> Result<Self> {
         let shape = op.broadcast.iter().map(|rule| rule.input_len).collect_vec();
-        let mut votes = memory::filled(shape.iter().product(), 0)?;
+        let mut votes = memory::zeroed(shape.iter().product())?;
         let (x, got) = (input.cells()?, observed.cells()?);
         for (offset, &cover) in covers(op, &shape)?.words::<u32>()?.iter().enumerate() {
             let [kept, dropped] = op.factors.map(|factor| x.number(offset) * factor);

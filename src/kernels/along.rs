@@ -41,7 +41,7 @@ pub fn each_lane<T: LaneCell>(
         read.push((tensor.cells()?, lanes));
         held.push(memory::reserve(lanes.len)?);
     }
-    let (written, mut bits) = (within(result.size()), memory::filled(result.size(), 0)?);
+    let (written, mut bits) = (within(result.size()), memory::zeroed(result.size())?);
     for lane in 0..lanes.count() {
         for ((cells, lanes), held) in read.iter().zip(&mut held) {
             let first = lanes.offset(lane, 0);

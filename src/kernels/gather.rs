@@ -112,7 +112,7 @@ impl Run {
 }
 
 /// The common steps get loops of their own.
-#[inline]
+#[inline(always)]
 fn append_even<W: Word>(output: &mut Vec<W>, row: &[W], first: usize, step: isize, count: usize) {
     let is_bulk = suits_bulk_copy::<W>(count, output.capacity());
     let span = |step: usize| &row[first..row.len().min(first + step * count)];

@@ -105,7 +105,7 @@ pub fn spread_samples(
     let (tensor, mut shape) = (convert(tensor, DType::Float64)?, tensor.shape().to_vec());
     let Lanes { outer, inner, .. } = Lanes::along(axis..axis + 1, &shape);
     shape[axis] = len;
-    let mut sums = memory::filled((outer * inner).saturating_mul(len), 0.0)?;
+    let mut sums = memory::zeroed::<f64>((outer * inner).saturating_mul(len))?;
     for (i, row) in tensor.floats::<f64>()?.chunks_exact(inner.max(1)).enumerate() {
         let Sample { below, share } = samples[i % samples.len()];
         let start = (i / samples.len() * len + below as usize) * inner;

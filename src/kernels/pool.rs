@@ -107,7 +107,7 @@ fn halved(cells: &[f32], axes: &[WindowAxis]) -> Result<Option<Vec<f32>>> {
     {
         return Ok(None);
     }
-    let mut maxima = memory::filled(cells.len() / 4, 0.0)?;
+    let mut maxima = memory::zeroed(cells.len() / 4)?;
     Ok(simd::pool::halve(cells, across.stops, &mut maxima).then_some(maxima))
 }
 

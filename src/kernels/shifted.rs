@@ -2,6 +2,7 @@
 //! picture is that picture, shifted. So the rows of the product's second factor overlap in one copy.
 
 use itertools::{Itertools, iproduct};
+use simd::copy::copy_rows;
 use simd::product::{Matrix, Multiplier, Sums};
 
 use super::{Convolution, WindowAxis};
@@ -46,13 +47,22 @@ pub fn convolve(
     for ((image, result), kernel) in
         items.zip(result.chunks_exact_mut(sizes.features * plane)).zip(groups)
     {
-        for (i, row) in image.chunks_exact(across.len).enumerate() {
-            let y = i / down.len * height + down.pads[0] + i % down.len;
-            padded[y * width + across.pads[0]..][..across.len].copy_from_slice(row);
+        for (channel, cells) in image.chunks_exact(down.len * across.len).enumerate() {
+            let to = &mut padded[(channel * height + down.pads[0]) * width + across.pads[0]..];
+            copy_rows((cells, across.len), (to, width), [down.len, across.len]);
+        }
+        let kernel = Matrix::by_rows(kernel, shifts.len());
+        // One feature is little work for a row, so all rows are done as one, gaps and all.
+        if sizes.features == 1 {
+            let mut flat = memory::zeroed((down.stops - 1) * width + across.stops)?;
+            let (shape, sums) = ([1, flat.len()], Sums { cells: &mut flat, stride: 0 });
+            multiplier.multiply_add_shifted(kernel, (&padded, &shifts), shape, sums);
+            copy_rows((&flat, width), (result, across.stops), [down.stops, across.stops]);
+            continue;
         }
         for y in 0..down.stops {
             multiplier.multiply_add_shifted(
-                Matrix::by_rows(kernel, shifts.len()),
+                kernel,
                 (&padded[y * width..], &shifts),
                 [sizes.features, across.stops],
                 Sums { cells: &mut result[y * across.stops..], stride: plane },

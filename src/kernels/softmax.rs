@@ -1,8 +1,11 @@
 //! Softmax along lanes: subtract the maximum, exponentiate, sum, take the reciprocal, cast it and
 //! multiply, rounding after each.
 
+use std::any::Any;
+
+use bytemuck::cast_slice;
 use itertools::izip;
-use simd::softmax::{BLOCK, Workspace};
+use simd::softmax::{BLOCK, Workspace, append_gradient};
 
 use crate::error::Result;
 use crate::tensor::{DType, Float, Lanes, Tensor, by_float, memory};
@@ -42,13 +45,12 @@ pub fn backward(output: &Tensor, upstream: &Tensor, lanes: Lanes) -> Result<Tens
     }
     by_float!(output.dtype(), F => {
         let (y, dy) = (output.floats::<F>()?, upstream.floats::<F>()?);
-        let (mut dx, block) = (memory::reserve(y.len())?, lanes.len * lanes.inner);
-        let mut means = memory::filled(lanes.inner, 0.0)?;
+        let (mut dx, block) = (memory::reserve::<F>(y.len())?, lanes.len * lanes.inner);
+        let mut means = memory::zeroed::<f64>(lanes.inner)?;
         let slope = |y: F, dy: F, mean: f64| F::narrow(y.widen() * (dy.widen() - mean));
         for (y, dy) in y.chunks_exact(block).zip(dy.chunks_exact(block)) {
-            if lanes.inner == 1 {
-                let mean = dot(y, dy);
-                dx.extend(y.iter().zip(dy).map(|(&y, &dy)| slope(y, dy, mean)));
+            if let (1, Some(dx)) = (lanes.inner, (&mut dx as &mut dyn Any).downcast_mut()) {
+                append_gradient(cast_slice(y), cast_slice(dy), dx);
                 continue;
             }
             let rows = y.chunks(lanes.inner).zip(dy.chunks(lanes.inner));
@@ -62,17 +64,6 @@ pub fn backward(output: &Tensor, upstream: &Tensor, lanes: Lanes) -> Result<Tens
         }
         Ok(Tensor::from_floats(output.shape(), dx))
     })
-}
-
-/// Four sums run side by side, so that an addition need not await the last.
-fn dot<F: Float>(a: &[F], b: &[F]) -> f64 {
-    let product = |(a, b): (&F, &F)| a.widen() * b.widen();
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    let sums = a
-        .iter()
-        .zip(b)
-        .fold([0.0; 4], |sums, (a, b)| std::array::from_fn(|i| sums[i] + product((&a[i], &b[i]))));
-    sums.into_iter().chain(a_rest.iter().zip(b_rest).map(product)).sum()
 }
 
 /// Appends the result of a lane, which is laid out contiguously for it.

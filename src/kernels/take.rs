@@ -42,7 +42,7 @@ pub fn take_in_rows(table: &Tensor, positions: &[u32], shape: &[usize]) -> Resul
 
 /// The adjoint of [`take`]. A row that is taken twice gets the sum, which is rounded once.
 pub fn add_taken(taken: &Tensor, lanes: Lanes, rows: &[u32], table: &Signature) -> Result<Tensor> {
-    let mut sums = memory::filled(table.size(), 0.0)?;
+    let mut sums = memory::zeroed::<f64>(table.size())?;
     by_float!(table.dtype, F => {
         if taken.size() > 0 {
             for (i, slice) in taken.floats::<F>()?.chunks_exact(lanes.inner).enumerate() {
@@ -96,7 +96,7 @@ pub fn indices_of(tensor: &Tensor) -> Option<Indices<'_>> {
 
 /// The adjoint of [`pick`].
 pub fn add_picked(picked: &Tensor, offsets: &[u32], whole: &Signature) -> Result<Tensor> {
-    let (cells, mut sums) = (picked.cells()?, memory::filled(whole.size(), 0.0)?);
+    let (cells, mut sums) = (picked.cells()?, memory::zeroed::<f64>(whole.size())?);
     for (i, &offset) in offsets.iter().enumerate() {
         if offset != NOWHERE {
             sums[offset as usize] += cells.number(i);

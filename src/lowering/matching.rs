@@ -133,7 +133,7 @@ fn in_key_order(list: &[u32], keys: usize) -> Result<(Vec<u32>, Vec<u32>)> {
     let mut starts = memory::filled(keys + 1, 0_u32)?;
     list.iter().for_each(|&key| starts[key as usize] += 1);
     (1..=keys).for_each(|key| starts[key] += starts[key - 1]);
-    let mut places = memory::filled(list.len(), 0)?;
+    let mut places = memory::zeroed(list.len())?;
     for (place, &key) in list.iter().enumerate().rev() {
         starts[key as usize] -= 1;
         places[starts[key as usize] as usize] = place as u32;

@@ -101,7 +101,7 @@ impl Bounded {
     }
 
     fn bounds_or_zeros(&self) -> Result<Vec<f64>> {
-        self.bounds.as_ref().map_or_else(|| memory::filled(self.cells.size(), 0.0), numbers)
+        self.bounds.as_ref().map_or_else(|| memory::zeroed(self.cells.size()), numbers)
     }
 
     fn with_bounds(cells: Tensor, mut bounds: Vec<f64>) -> Self {

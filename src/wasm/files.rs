@@ -24,7 +24,7 @@ extern "C" {
 
 /// Unlike wasm-bindgen's own copy, this refuses where there is no room, and does not trap.
 pub(super) fn copied(file: &Uint8Array) -> Result<Vec<u8>> {
-    let mut bytes = memory::filled(file.length() as usize, 0)?;
+    let mut bytes = memory::zeroed(file.length() as usize)?;
     file.copy_to(&mut bytes);
     Ok(bytes)
 }

@@ -46,7 +46,7 @@ fn decode(file: &[u8], transformations: Transformations) -> Result<(Vec<u8>, Out
     shape::checked([height.into(), width.into(), 3])?;
     let mut reader = decoder.read_info().map_err(damaged(KIND))?;
     let size = reader.output_buffer_size().expect("a shape within the limits fits in memory");
-    let mut stored = memory::filled(size, 0)?;
+    let mut stored = memory::zeroed(size)?;
     let info = reader.next_frame(&mut stored).map_err(damaged(KIND))?;
     Ok((stored, info))
 }

@@ -186,13 +186,19 @@ impl PickOp {
     /// Each axis of the input adds its own part to an offset.
     pub(super) fn looked_up(&self, first: usize, indices: &[Tensor]) -> Result<Vec<u32>> {
         let (Labels { sizes, inputs, result }, shape) = (&self.labels, &self.input.shape);
-        let mut offsets = memory::zeroed(self.output.size())?;
+        let mut offsets = vec![];
         for (axis, &len) in shape.iter().enumerate() {
             let (positions, axes) = match axis.checked_sub(first).filter(|&i| i < indices.len()) {
                 Some(i) => (self.positions(&indices[i], axis, i + 1)?, &inputs[i + 1][..]),
                 None => (memory::collected(0..len as u32)?, &inputs[0][axis..=axis]),
             };
-            if !offsets.is_empty() {
+            // The first axis's positions are the offsets so far, and often need no stretching.
+            if axis == 0 && axes == result {
+                offsets = positions;
+            } else if self.output.size() > 0 {
+                if axis == 0 {
+                    offsets = memory::zeroed(self.output.size())?;
+                }
                 let positions = Tensor::from_words(DType::Uint32, &[positions.len()], positions);
                 let spread = rearrange(&positions, axes, result, sizes)?;
                 simd::index::add_axis(&mut offsets, len as u32, &spread.words()?);

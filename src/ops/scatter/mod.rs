@@ -303,7 +303,7 @@ impl Operator for ScatterOp {
         let chains = Chains { links: &links, cells: self.output.size() };
         let (x, values, y, dy) = (inputs[0].cells()?, values.cells()?, y.cells()?, dy.cells()?);
         let shape = inputs[slot.min(1)].shape();
-        let mut gradient = memory::filled(shape.iter().product(), 0.0)?;
+        let mut gradient = memory::zeroed(shape.iter().product())?;
         let (mut writes, mut terms, mut slopes) = (vec![], vec![], vec![]);
         for cell in 0..chains.cells {
             chains.list(cell, &mut writes);
