@@ -3,7 +3,8 @@ import { setUpToolchain } from "./toolchain.mjs";
 
 await setUpToolchain();
 // Imported late, since it needs the npm packages that set-up installs.
-const { buildPackage, buildSite, buildWheel, releaseModules } = await import("./products.mjs");
+const { releaseModules } = await import("./modules.mjs");
+const { buildPackage, buildSite, buildWheel } = await import("./products.mjs");
 await releaseModules();
 await buildPackage();
 await buildSite();

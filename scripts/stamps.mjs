@@ -39,7 +39,7 @@ function digest(paths, settings = "") {
 /** @typedef {{ name: string, inputs: string[], outputs: string[], settings?: string }} Product */
 
 /** @param {Product} product */
-const sourcesOf = ({ inputs, settings }) => digest([...inputs, "scripts/products.mjs"], settings);
+const sourcesOf = ({ inputs, settings }) => digest(inputs, settings);
 
 /** The stamp covers the outputs too, so one that is deleted or edited is stale. @param {Product} product */
 export function isFresh(product) {

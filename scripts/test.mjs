@@ -7,8 +7,8 @@ import { TARGET, TOOL_BUILD, setUpToolchain } from "./toolchain.mjs";
 
 await setUpToolchain();
 const { setUpBrowsers } = await import("./browsers.mjs");
-const { DRAFT, WHEEL, buildPackage, buildSite, buildWheel, draftModules, wasmPack } =
-  await import("./products.mjs");
+const { DRAFT, draftModules, wasmPack } = await import("./modules.mjs");
+const { WHEEL, buildPackage, buildSite, buildWheel } = await import("./products.mjs");
 
 /** @param {string[]} words @param {Record<string, string>} [env] */
 const check = (words, env) => run(words, { env, shown: "at the end" });

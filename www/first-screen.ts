@@ -3,7 +3,7 @@
 import { Client } from "./engine/client.js";
 import { received } from "./engine/frames.js";
 import { render } from "./engine/render.js";
-import { sessionFor } from "./engine/sessions.js";
+import { inputText, sessionFor } from "./engine/sessions.js";
 import { traceOf } from "./engine/tracing.js";
 import { compose, toSvg } from "./figure/export.js";
 import { lookOf } from "./figure/figure.js";
@@ -14,6 +14,7 @@ import { type Scene, VERSION, indexOf, sizeOf } from "./scene/scene.js";
 import { PANELS, readView } from "./scene/view.js";
 import { FIRST_SCENE } from "./state/draft.js";
 import themes from "./styles/theme.css?raw";
+import { watchProgress } from "./wasm/page.js";
 
 export { initSync } from "./wasm/page.js";
 
@@ -51,8 +52,10 @@ export function tour(): void {
     version: VERSION,
     ...example,
   }));
+  watchProgress(() => {});
   for (const scene of [FIRST_SCENE, ...examples]) {
     const { overview, view } = frameOf(scene);
+    inputText(client.request(scene), "x");
     const session = sessionFor(client.request(scene));
     for (const { name, shape } of overview.tensors)
       for (let offset = 0; offset < sizeOf(shape); offset++)
