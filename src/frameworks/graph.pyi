@@ -1,4 +1,4 @@
-# What the libraries' calls are made of. `script/primitives.rs` has each of these.
+# What the libraries' calls are made of. `script/primitives/` has each of these.
 #
 # A type is a name such as "float32". A class is one of a library's tensors, which says whose they are.
 

@@ -20,7 +20,7 @@ const REBUILT: &str = "square leaky_relu split chunk array_split unbind unstack 
 const STEPLESS: &str = "len size dim numel item tolist tuple list backward gradient watch grad \
     value_and_grad jit contiguous detach stop_gradient requires_grad_ numpy cpu cuda to float \
     double long int type astype reshape view flatten squeeze expand shape zeros_like ones_like \
-    rand_like randn_like from_numpy asarray Parameter Variable";
+    rand_like randn_like from_numpy asarray Parameter Variable view_as reshape_as expand_as type_as";
 /// Version 1 did not even work out the arguments of these.
 const SHOWING: &str = "print display plot imshow scatter hist";
 
@@ -49,7 +49,10 @@ impl<'a> Doubts<'a> {
                 TreePart::Node(node) => callee(node).is_some_and(|name| has(SHOWING, name)),
             };
             if !is_skipped {
-                nodes.extend(part.node().map(|node| (node.span, node)));
+                if let Some(node) = part.node() {
+                    // A decorator has the same span as the call that applies it.
+                    nodes.entry(node.span).or_insert(node);
+                }
                 open.extend(part.children());
             }
         }

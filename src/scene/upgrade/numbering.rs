@@ -91,6 +91,9 @@ impl Numbering {
             }
         }
         numbering.is_complete &= gaps.is_empty();
+        if steps.is_empty() {
+            numbering.knows_first_input = gaps.is_empty() && script.inputs.len() == 1;
+        }
         for ScriptInput { name, .. } in &script.inputs {
             let clue = &script.clues[name];
             if clue.position > known_until && clue.variable.is_none() && clue.holders.is_empty() {

@@ -80,6 +80,11 @@ fn a_generated_name_goes_to_the_same_expression() {
         ("y = torch.tensor([x[0, 0] * 2]) * 3 + 1", "mul", None),
         ("y = x[x.long()[0, 0]] + x[0]", "slice", None),
         ("y = torch.zeros_like(x @ x) + x @ x", "matmul", None),
+        (
+            "def twice(f): return lambda q: f(f(q))\n@twice\ndef g(q): return q * 3\ny = g(x) * 2 + 1",
+            "mul_1",
+            None,
+        ),
     ];
     for (line, old, now) in cases {
         let (view, notices) = view_after(line, json!({"tilesOf": old}));
