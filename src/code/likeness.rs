@@ -1,4 +1,4 @@
-//! Whether two steps, or two tensors, are the same but for how they were written or rounded.
+//! Whether two steps or tensors are the same, apart from spelling and rounding.
 
 use serde_json::{Value, json};
 

@@ -1,4 +1,4 @@
-//! The values that a call might be given, so that it makes a step with other options.
+//! Candidate arguments that would make a call produce a step with other options.
 
 use itertools::Itertools;
 use serde_json::{Value, json};

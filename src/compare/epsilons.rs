@@ -1,4 +1,4 @@
-//! Reads off an observed output the epsilon that gave it.
+//! Infers from an observed output which epsilon produced it.
 
 use itertools::{Itertools, izip};
 

@@ -1,4 +1,4 @@
-//! What the inputs of an observed output differ from the scene's by, or may differ by.
+//! How the inputs behind an observed output differ, or may differ, from the scene's.
 
 use super::excerpt::Differences;
 use super::observation::{Observation, PRINTED_DECIMALS, last_place};

@@ -1,5 +1,5 @@
-//! Reads the mask out of a dropout's observed output. Masks differ by nature, so the output is held
-//! against the mask that it shows, as long as that has the step's shape and could have been drawn.
+//! Infers the mask from a dropout's observed output. Masks are random, so the output is checked
+//! against its own mask, if that has the step's shape and could have been drawn.
 
 use itertools::Itertools;
 

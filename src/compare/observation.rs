@@ -1,4 +1,4 @@
-//! An output that someone got elsewhere, and what is known of how it came about.
+//! An output that the user got from a real library, and what is known of how it was made.
 
 use crate::error::Result;
 use crate::formats::from_text;

@@ -1,4 +1,4 @@
-//! Holds an output that someone got elsewhere against a step's, and finds what would give it.
+//! Compares an output from a real library with a step's, and finds what explains a difference.
 
 use serde::Serialize;
 

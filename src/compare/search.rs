@@ -1,4 +1,4 @@
-//! Runs a scene with one step done otherwise, and holds the result against an observed output.
+//! Runs a scene with one step changed, and compares the result with an observed output.
 
 use std::cell::Cell;
 

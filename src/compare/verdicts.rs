@@ -1,4 +1,4 @@
-//! Puts one step to each framework, and sorts the answers.
+//! Runs one step under each framework's rules, and groups the results.
 
 use std::cell::OnceCell;
 

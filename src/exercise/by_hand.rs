@@ -1,5 +1,5 @@
-//! An exercise as a student works it: from the numbers on show, in plain arithmetic. That decides
-//! how many digits have to be on show.
+//! Works an exercise as a student would, from the displayed numbers, to decide how many digits must
+//! be displayed.
 
 use itertools::Itertools;
 

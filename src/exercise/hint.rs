@@ -1,4 +1,4 @@
-//! Where a wrong cell comes from, without a word about its value.
+//! A hint that says where a wrong cell comes from, but does not reveal its value.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! An exercise in words, which stand in for the options that it hides.
+//! An exercise's prompt, which describes in words the options that the exercise hides.
 
 use itertools::Itertools;
 

@@ -1,4 +1,4 @@
-//! Parts an author's code into the tensors that a puzzle shows and the statements that solve it.
+//! Splits an author's code into the tensors that a puzzle shows and the statements that solve it.
 
 use itertools::Itertools;
 

@@ -1,4 +1,4 @@
-//! Which axes continue which, so that names and labels can follow them, and the names that code gives.
+//! Matches each result's axes to its inputs' axes, so that names and labels carry over.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! What a scene's code became, and where each tensor stands in its text.
+//! The steps that a scene's code made, and where each tensor appears in the code.
 
 use itertools::Itertools;
 use serde::Serialize;

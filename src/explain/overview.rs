@@ -1,4 +1,4 @@
-//! What a scene consists of: its tensors, and what became of its seeds and gradients.
+//! A summary of a scene: its tensors, its seeds and its gradients.
 
 use itertools::Itertools;
 use serde::Serialize;

@@ -1,4 +1,4 @@
-//! What a network's outputs say: a number, or how far each class leads the others.
+//! Interprets a network's outputs: as a number, or as each class's margin over the others.
 
 use super::loss::Meaning;
 use super::matrix::Matrix;

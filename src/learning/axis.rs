@@ -1,4 +1,4 @@
-//! The axes of a picture, which stay put for as long as they hold what is drawn.
+//! The axes of a picture. They keep their range as long as the drawing fits in it.
 
 use serde::Serialize;
 

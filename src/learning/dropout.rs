@@ -1,4 +1,4 @@
-//! Knows a dropout, whether a library's or one by hand that scales up what it keeps.
+//! Recognises a dropout, whether it is a library's or written by hand with rescaling.
 
 use super::iteration::IterationScene;
 use super::matrix::numbers;

@@ -1,4 +1,4 @@
-//! The data, under what the network makes of every point around it.
+//! The picture of the data over the network's predictions on a grid.
 
 use itertools::Itertools;
 use serde::Serialize;

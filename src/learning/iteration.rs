@@ -1,4 +1,4 @@
-//! An iteration's scene, with what is known of its tensors before any is taken for the data.
+//! An iteration's scene, and the facts about its tensors that help to identify the data.
 
 use std::ops::Range;
 

@@ -18,12 +18,12 @@ use crate::tensor::{Signature, Tensor, Whole, shape};
 #[cfg_attr(target_family = "wasm", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields, expecting = "an object")]
 pub struct Broadcast {
-    /// The result's shape, which meets the input's from the right.
+    /// The result's shape, aligned with the input's from the right.
     pub(crate) shape: Vec<Whole>,
 }
 
 impl Broadcast {
-    /// Stretches to this shape, which meets the input's from the right.
+    /// Stretches to this shape, aligned with the input's from the right.
     pub fn new(shape: impl IntoIterator<Item = i64>) -> Self {
         Self { shape: Whole::list(shape) }
     }

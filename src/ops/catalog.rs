@@ -16,7 +16,7 @@ pub struct CatalogEntry {
     /// How many more axes its result has than its operand, if that is always the same.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub added_axes: Option<usize>,
-    /// A scene that shows it well.
+    /// An example scene.
     #[cfg_attr(target_family = "wasm", tsify(type = "object"))]
     pub example: Value,
 }

@@ -1,5 +1,5 @@
-//! What an operator is before it meets its inputs. The page's picker and forms are made
-//! from this, and hold no shape rule or default of their own.
+//! The description of an operator that does not depend on its inputs. The page's picker and forms
+//! are made from it, and hold no shape rule or default of their own.
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -17,7 +17,7 @@ pub(crate) trait Definition {
     /// What the result is, in words that can follow "y is".
     fn describe(&self, operands: &[String]) -> String;
 
-    /// How a new step begins on a tensor of this shape.
+    /// The initial options of a new step on a tensor of this shape.
     fn starter(&self, _shape: &[usize]) -> Starter {
         Starter::default()
     }
@@ -33,7 +33,7 @@ pub(crate) trait Definition {
         None
     }
 
-    /// A scene that shows it well, less the step's `op`.
+    /// An example scene, without the step's `op`.
     fn example(&self) -> Value;
 }
 
@@ -140,7 +140,7 @@ pub enum FieldKind {
     Type,
     Text,
     Number,
-    /// One of some words.
+    /// One of a fixed list of words.
     Choice(#[cfg_attr(target_family = "wasm", tsify(type = "string[]"))] &'static [&'static str]),
     /// A pair of amounts for each axis, or one of some words.
     Pads(#[cfg_attr(target_family = "wasm", tsify(type = "string[]"))] &'static [&'static str]),
@@ -165,7 +165,7 @@ impl Field {
     }
 }
 
-/// Options, and further operands, that do something to a given tensor.
+/// Initial options and further operands, chosen to have a visible effect on a given tensor.
 #[derive(Default)]
 pub struct Starter {
     pub options: Option<Value>,
@@ -292,7 +292,7 @@ impl Step {
         self.resolve(&operands, &Typing::DEFAULT)?.forward(&inputs)
     }
 
-    /// None if the options are as near to suiting `shape` as they can be brought.
+    /// None if no change would make the options suit `shape` better.
     pub(crate) fn refit(&self, shape: &[usize]) -> Option<Refit> {
         let Refit { changes, notice } = self.definition().refit(shape)?;
         let changes = self.differing(changes);

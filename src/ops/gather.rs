@@ -122,7 +122,7 @@ impl GatherOp {
         (indices.at(index).to_f64() as i64).rem_euclid(self.lanes.len as i64) as usize
     }
 
-    /// Each cell of the result is matched with the cell of the table that it is.
+    /// Each cell of the result is matched with the cell of the table that it copies.
     fn between_table_and_result(&self, site: &Site, graph: &Graph, is_forward: bool) -> Flow {
         let (op, table) = (self.clone(), graph.signature(site.inputs[0]).clone());
         Flow::matched(vec![site.inputs[1]], move |indices| {

@@ -106,7 +106,7 @@ impl Labelling {
 }
 
 impl Read {
-    /// Each of so many inputs but one.
+    /// All the inputs except one.
     pub fn others(count: usize, slot: usize) -> Vec<Self> {
         (0..count).filter(|&other| other != slot).map(Self::Input).collect()
     }

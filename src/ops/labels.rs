@@ -19,7 +19,7 @@ pub struct Labels {
 }
 
 impl Labels {
-    /// NumPy's broadcasting: shapes meet from the right, and an axis of one cell is stretched.
+    /// NumPy's broadcasting: shapes align from the right, and an axis of one cell is stretched.
     pub fn broadcast(shapes: &[&[usize]]) -> Result<Self> {
         let rank = shapes.iter().map(|shape| shape.len()).max().unwrap_or(0);
         let labels = |shape: &&[usize]| (rank - shape.len()..rank).collect();

@@ -1,4 +1,4 @@
-//! Turns the one list of operators into [`super::Step`] and all that goes by an operator's name.
+//! Turns the one list of operators into [`super::Step`] and the look-ups by an operator's name.
 
 /// Each line gives an operator's name in scenes, its variant, and what defines it.
 macro_rules! operators {

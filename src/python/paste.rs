@@ -1,4 +1,4 @@
-//! What consoles, notebooks and chats put around code.
+//! Removes the prompts and fences that consoles, notebooks and chats put around code.
 
 use crate::error::{Result, refuse};
 

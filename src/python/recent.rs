@@ -1,4 +1,4 @@
-//! Keeps the answers to look-ups that come again and again.
+//! A cache for frequent look-ups.
 
 use std::cell::Cell;
 

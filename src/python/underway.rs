@@ -1,4 +1,4 @@
-//! Which layers, functions and turns of loops a machine is in the middle of.
+//! The layers, functions and loop turns that a machine is currently running.
 
 use super::Machine;
 use super::code::Author;

@@ -1,4 +1,4 @@
-//! How finely the other library works.
+//! The precision of the other library's arithmetic.
 
 use super::{Bounded, joint, numbers};
 use crate::error::Result;

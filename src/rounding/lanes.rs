@@ -1,4 +1,4 @@
-//! The bounds of steps in which every cell of a lane bears on every other.
+//! The error bounds of steps in which every cell of a lane affects every other.
 
 use super::arithmetic::CONSTANTS;
 use super::sums::Summing;

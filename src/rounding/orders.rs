@@ -1,5 +1,5 @@
-//! The bounds of the further reductions, scans, sorts and scatters. Most of them rise with each of
-//! their terms, or with each one's size, so their own kernels carry the bounds.
+//! The error bounds of other reductions, scans, sorts and scatters. Most are monotonic in each term
+//! or in its magnitude, so their own kernels can propagate the bounds.
 
 use super::arithmetic::Units;
 use super::cells::are_whole;

@@ -1,4 +1,4 @@
-//! What a scene of steps may say of its tensors for people's sake. None of it changes a number.
+//! The display-only descriptions of a scene's tensors. They change no number.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! What each layer of a program holds and does. It takes shapes alone.
+//! The counts for each layer of a program. They need only shapes.
 
 use itertools::Itertools;
 use serde::Serialize;

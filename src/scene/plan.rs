@@ -1,4 +1,4 @@
-//! Everything about a scene that can be settled, or refused, without touching a cell.
+//! Everything about a scene that can be checked or decided without computing a cell.
 
 use super::{Origin, Scene, Source, Titles, Topology};
 use crate::error::{At, Error, Result, refuse};

@@ -1,4 +1,4 @@
-//! A list whose items keep their numbers when others are forgotten.
+//! A list whose items keep their indices when others are removed.
 
 use std::ops::{Index, IndexMut};
 

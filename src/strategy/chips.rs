@@ -1,4 +1,4 @@
-//! How a tensor lies, and each way in which one click can change that.
+//! A tensor's layout on the mesh, and the changes that one click can make to it.
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};

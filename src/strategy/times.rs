@@ -1,4 +1,4 @@
-//! A model of a step's time: counts divided by the speeds that someone has typed.
+//! Estimates a step's time, by dividing counts by the speeds that the user has entered.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

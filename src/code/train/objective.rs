@@ -1,4 +1,4 @@
-//! What a written loop makes small: the scene's own result, or how far that is from a goal.
+//! What a generated training loop minimises: the scene's result, or its distance from a target.
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};

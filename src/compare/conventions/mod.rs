@@ -1,5 +1,5 @@
-//! The conventions on which libraries part, although each would accept the step as it stands.
-//! Compare lists what each gives, and "What I got" tries them as causes.
+//! The conventions on which libraries differ, although each accepts the step. Compare lists the
+//! result of each, and "What I got" tries them as causes.
 
 mod softmax;
 mod windows;

@@ -1,4 +1,4 @@
-//! The steps that a pasted call makes, less those that only a library's way of writing it needs.
+//! The steps that a pasted call makes, without those that only its library's idiom needs.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! The cells that one device holds, as pieces that each have one history.
+//! The cells that one device holds, grouped into pieces whose cells arrived in the same way.
 
 use std::ops::Range;
 

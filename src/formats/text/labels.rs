@@ -1,4 +1,4 @@
-//! A first row or column of numbers may be labels or data. This weighs which, and keeps the doubt.
+//! Decides whether a first row or column of numbers is labels or data, and records any doubt.
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,4 @@
-//! Carries a tensor from the order of axes that a step has into the one that a library wants.
+//! Converts a tensor from a step's order of axes to the order that a library expects.
 
 use itertools::Itertools;
 

@@ -1,4 +1,4 @@
-//! The paths through a sum of products that no factor of 0 cuts.
+//! Finds the paths through a sum of products that no zero factor cuts.
 
 use itertools::Itertools;
 
@@ -69,7 +69,7 @@ impl ContractionOp {
             if size(&to) > MAX_CELLS as f64 || size(&all) > MAX_MULTIPLICATIONS {
                 return None;
             }
-            // A label that comes last wherever it comes at all is followed a word at a time.
+            // A label that is always the last axis is processed 64 cells at a time.
             let last = from.iter().flatten().copied().rfind(|&own| sizes[own] > 1);
             for axes in [&mut to, &mut gate] {
                 if let Some(axis) = axes.iter().position(|&own| own == last) {

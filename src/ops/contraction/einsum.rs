@@ -71,7 +71,7 @@ impl Term {
         self.before.iter().chain(self.after.iter().flatten()).copied()
     }
 
-    /// A label for each axis, where `...` stands for this many. Those meet from the right.
+    /// A label for each axis, where `...` stands for this many. They align from the right.
     fn labels(&self, dotted: usize) -> Vec<usize> {
         let after = self.after.iter().flatten().copied();
         self.before.iter().copied().chain(MAX_RANK - dotted..MAX_RANK).chain(after).collect()

@@ -56,7 +56,7 @@ impl Definition for Dropout {
         format!("{x} after dropout with ratio {}, in {mode}", exact(self.ratio, DType::Float64))
     }
 
-    /// A photograph loses whole colours, which can be seen.
+    /// On a photograph it drops whole channels, so that the effect is visible.
     fn starter(&self, shape: &[usize]) -> Starter {
         Starter::options(match is_photo(shape) {
             true => json!({"ratio": 0.5, "seed": 9, "shape": shape[2..]}),

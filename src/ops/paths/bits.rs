@@ -135,7 +135,7 @@ impl Bits {
         part
     }
 
-    /// The first that is set within a stretch.
+    /// The first set bit within a range.
     pub fn first_in(&self, Range { start, end }: Range<usize>) -> Option<usize> {
         let mut i = start / WORD;
         let mut word = self.words[i] & !first_bits(start % WORD);
@@ -154,12 +154,12 @@ impl Bits {
         self.first_in(0..self.len)
     }
 
-    /// Those that are set.
+    /// The offsets of the set bits.
     pub fn offsets(&self) -> impl Iterator<Item = usize> {
         std::iter::successors(self.first(), |&last| self.first_in(last + 1..self.len))
     }
 
-    /// The runs of those that are set, each as its begin and its end.
+    /// The runs of set bits, each as its begin and its end.
     pub fn runs(&self) -> impl Iterator<Item = [usize; 2]> {
         let from = |start: usize| {
             let begin = self.first_in(start..self.len)?;

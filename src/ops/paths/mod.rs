@@ -87,17 +87,17 @@ impl Paths {
         Self(vec![Stage::Either(self, other)])
     }
 
-    /// Those that go through these cells.
+    /// Keeps the paths that go through these cells.
     pub fn through(open: Bits) -> Self {
         Self::default().only(open)
     }
 
-    /// Those that have come to these cells.
+    /// Keeps the paths that have reached these cells.
     pub fn only(self, open: Bits) -> Self {
         self.with(Stage::Only(open))
     }
 
-    /// On to the cells that agree on every label that the two ends share.
+    /// Extends the paths to the cells that agree on every label that the two ends share.
     pub fn relabelled(self, from: Labelled, to: Labelled, sizes: &[usize]) -> Self {
         let long = |axes: Labelled| -> Axes {
             axes.iter().copied().filter(|label| label.is_some_and(|own| sizes[own] > 1)).collect()

@@ -1,4 +1,4 @@
-//! What people call each tensor of a scene. It takes no values.
+//! The title that the user sees for each tensor of a scene. It needs no values.
 
 mod formulas;
 mod of_code;

@@ -1,4 +1,4 @@
-//! Expressions as titles. One that is too long leaves out what says least.
+//! Expressions as titles. A long one is shortened by dropping its least informative parts.
 
 use itertools::Itertools;
 

@@ -1,5 +1,5 @@
-//! Finds where version 1 may have made other steps of some code than today's suggest. From there on
-//! its numbers and generated names are dropped with a notice, and never guessed.
+//! Finds the places where version 1 may have made different steps from the same code. Step numbers
+//! and generated names after such a place are dropped with a notice.
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};

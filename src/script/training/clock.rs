@@ -1,4 +1,5 @@
-//! Closes iterations. A clock is a part of its run's state, so a copy of the machine keeps time too.
+//! Decides when an iteration ends. The clock is part of the run's state, so it is copied with the
+//! machine.
 
 use std::cell::RefCell;
 use std::rc::Rc;

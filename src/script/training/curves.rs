@@ -1,4 +1,4 @@
-//! Every single number that the code works out, from iteration to iteration.
+//! The history of each scalar that the code computes, by iteration.
 
 use std::rc::Rc;
 

@@ -1,4 +1,4 @@
-//! Notices what commonly goes wrong in training.
+//! Detects common mistakes in training.
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};

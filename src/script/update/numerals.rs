@@ -1,4 +1,4 @@
-//! The digits of a derivation: so many that each line, as it is printed, gives its result.
+//! Chooses enough digits for a derivation that each printed line gives its printed result.
 
 use itertools::Itertools;
 

@@ -1,4 +1,4 @@
-//! What the user's code calls the operands of its steps.
+//! The names that the user's code gives to the operands of its steps.
 
 use crate::error::{Result, Span};
 use crate::ops::Step;

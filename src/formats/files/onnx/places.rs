@@ -1,4 +1,4 @@
-//! Where a model's nodes lie among its modules, and what people call its values.
+//! Which module each node of a model belongs to, and readable names for its values.
 
 use std::collections::{BTreeMap, BTreeSet};
 

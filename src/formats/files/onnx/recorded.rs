@@ -1,4 +1,4 @@
-//! What a model records of a value whose shape it leaves partly open.
+//! The shape that a model declares for a value, in which some sizes may be unknown.
 
 use itertools::Itertools;
 use serde::Serialize;

@@ -1,4 +1,4 @@
-//! A node as its row sees it, whether it lies in a file or was pasted as a call.
+//! An ONNX node as the table of operators reads it, whether it comes from a file or a pasted call.
 
 use super::OnnxOperator;
 use crate::error::{Result, refuse};

@@ -1,4 +1,4 @@
-//! How a row reads its node. Each input and attribute that is asked for is ticked off.
+//! How an operator's row reads its node. It records which inputs and attributes were read.
 
 use std::cell::{Cell, RefCell};
 
