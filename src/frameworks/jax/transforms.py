@@ -152,9 +152,8 @@ def vjp(fun: Any, *primals: Any, has_aux: Flag = False) -> Any:
             graph.backward(y, dy, sources, True, False, None)
             for y, dy in zip(trees.leaves(outputs), dys, strict=False)
         ]
-        # A weak input's gradient is weak too, unless a weak output is given a cotangent that is not.
-        pairs = zip(trees.leaves(outputs), dys, strict=False)
-        seeds, totals = [dy for y, dy in pairs if y.weak_type and dy is not None], []
+        # A weak input's gradient is weak too, unless it is given a cotangent that is not.
+        seeds, totals = [] if cotangents is None else dys, []
         for x, *shares in zip(sources, *passes, strict=False):
             first, *others = [share for share in shares if share is not None] or [
                 graph.spread(constant(x, 0, x._type, x._shape), x)
