@@ -18,9 +18,11 @@ const REBUILT: &str = "square leaky_relu split chunk array_split unbind unstack 
     linspace batch_normalization softmax_cross_entropy_with_logits dot_product_attention";
 /// Calls that, where they make no step today, made none then.
 const STEPLESS: &str = "len size dim numel item tolist tuple list backward gradient watch grad \
-    value_and_grad jit contiguous detach stop_gradient requires_grad_ numpy cpu cuda to float \
-    double long int type astype reshape view flatten squeeze expand shape zeros_like ones_like \
-    rand_like randn_like from_numpy asarray Parameter Variable view_as reshape_as expand_as type_as";
+    value_and_grad jit contiguous detach stop_gradient requires_grad_ numpy cpu cuda shape \
+    zeros_like ones_like rand_like randn_like from_numpy asarray Parameter Variable";
+/// The same holds for these only if the scene has their value. Otherwise their step may be left out.
+const CONVERSIONS: &str = "to float double long int type astype reshape view flatten squeeze \
+    expand view_as reshape_as expand_as type_as";
 /// Version 1 did not even work out the arguments of these.
 const SHOWING: &str = "print display plot imshow scatter hist";
 
@@ -81,8 +83,11 @@ impl<'a> Doubts<'a> {
                 return Some(Gap { after: 0, is_dropped });
             }
             let after = *operands.iter().filter_map(|own| times.get(&own.span)).max()?;
-            let is_harmless =
-                has(STEPLESS, name) || (is_users && (!is_dropped || defined.contains(&name)));
+            let is_builtin =
+                matches!(&node.kind, ExprKind::Call(callee, _) if callee.name().is_some());
+            let is_harmless = has(STEPLESS, name)
+                || (has(CONVERSIONS, name) && (!is_dropped || is_builtin))
+                || (is_users && (!is_dropped || defined.contains(&name)));
             (!is_harmless).then_some(Gap { after, is_dropped })
         };
         self.nodes

@@ -102,8 +102,7 @@ fn a_steps_number_goes_to_the_same_expression() {
         ("net = nn.Sequential(nn.Linear(2, 2), nn.ReLU())\ny = net(x) * 2", 2, Some(3)),
         ("y = (x * 2).cumsum(0) + 1", 1, Some(1)),
         ("y = (x * 2).cumsum(0) + 1", 5, None),
-        ("y = (x * 2).clone() * 3 + 1", 0, Some(0)),
-        ("y = (x * 2).clone() * 3 + 1", 1, None),
+        ("y = (x * 2).clone() * 3 + 1", 1, Some(1)),
         ("y = (x if x.sum() > 0 else x) * 3 + 1", 0, None),
         ("y = (x * 2).cumsum(0) + 1", 255, Some(2)),
     ];
