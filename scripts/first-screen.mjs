@@ -1,5 +1,5 @@
 // Makes the site's first screen quick. Its page gets a poster of the first scene, which shows before
-// any script has come, and a starter: the page's module, less every function that a short tour of
+// any script has come, and a lean module: the page's module, less every function that a short tour of
 // the first screen does not run.
 
 import { createHash } from "node:crypto";
@@ -10,7 +10,7 @@ import { Window } from "happy-dom";
 import { runnerImport } from "vite";
 import { exists, root, run } from "./shell.mjs";
 
-const [WHOLE, SCRATCH] = [join(root, "www/wasm/page_bg.wasm"), join(root, "target/starter")];
+const [WHOLE, SCRATCH] = [join(root, "www/wasm/page_bg.wasm"), join(root, "target/lean")];
 const FEATURES = ["simd", "bulk-memory", "nontrapping-float-to-int"].map(
   (name) => `--enable-${name}`,
 );
@@ -32,7 +32,7 @@ async function pageWith(module) {
 }
 
 /** A function that is left out traps when it is called. */
-async function starter() {
+async function lean() {
   mkdirSync(SCRATCH, { recursive: true });
   const [counting = "", profile = "", kept = "", rest = ""] = [
     "counting.wasm",
@@ -81,15 +81,14 @@ function withoutPython(module) {
 }
 
 // Without wasm-split the page begins with the whole module, which is only slower.
-const small =
-  exists("wasm-split") && !process.argv.includes("--draft") ? await starter() : undefined;
+const small = exists("wasm-split") && !process.argv.includes("--draft") ? await lean() : undefined;
 const address =
-  small && `assets/starter-${createHash("sha256").update(small).digest("hex").slice(0, 8)}.wasm`;
+  small && `assets/lean-${createHash("sha256").update(small).digest("hex").slice(0, 8)}.wasm`;
 if (small) writeFileSync(join(root, `dist/site/${address}`), small);
 
 const page = await pageWith(small ?? readFileSync(WHOLE));
 const [light, dark] = page.posters().map((svg) => `data:image/svg+xml,${encodeURIComponent(svg)}`);
-const poster = `<picture id="poster" slot="poster" data-starter="${address ?? ""}">
+const poster = `<picture id="poster" slot="poster" data-lean="${address ?? ""}">
   <source srcset="${dark}" media="(prefers-color-scheme: dark)" />
   <img src="${light}" alt="A tensor, its reflect pad, and the gradient of each" />
 </picture>

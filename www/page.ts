@@ -1,7 +1,7 @@
 // The full page: a playground with menus, whose scene lives in the address bar.
 
 import { nothing, unsafeCSS } from "lit";
-import { beginWithStarter, outgrowStarter } from "./engine/engine.js";
+import { beginLean, fetchWhole } from "./engine/engine.js";
 import type { Control } from "./forms/form.js";
 import { Address } from "./page/address.js";
 import { Dialogs } from "./page/dialogs.js";
@@ -99,10 +99,10 @@ class TilescopePage extends Playground {
   }
 }
 
-const starter = document.getElementById("poster")?.dataset["starter"];
-if (starter) beginWithStarter(starter);
+const lean = document.getElementById("poster")?.dataset["lean"];
+if (lean) beginLean(lean);
 // Whoever touches the page will soon want more than the first screen.
 for (const type of ["pointerdown", "keydown"])
-  addEventListener(type, outgrowStarter, { once: true, capture: true });
+  addEventListener(type, fetchWhole, { once: true, capture: true });
 
 customElements.define("tilescope-page", TilescopePage);

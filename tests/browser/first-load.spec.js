@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { PHONE, Scope, counting, expect, linkTo, test } from "./support.js";
 
-const [WHOLE, STARTER] = [/page_bg.*\.wasm$/, /starter.*\.wasm$/];
+const [WHOLE, LEAN] = [/page_bg.*\.wasm$/, /lean.*\.wasm$/];
 const markup = readFileSync(new URL("../../dist/site/index.html", import.meta.url), "utf8");
 const poster = (page) => page.getByRole("img", { name: /A tensor, its reflect pad/ });
 
@@ -15,11 +15,16 @@ async function holdBack(page, pattern) {
   return release;
 }
 
-for (const [screen, options] of Object.entries({ laptop: {}, phone: { ...PHONE, colorScheme: "dark" } })) {
+for (const [screen, options] of Object.entries({
+  laptop: {},
+  phone: { ...PHONE, colorScheme: "dark" },
+})) {
   test.describe(() => {
     test.use({ ...options, isFirstVisit: true });
 
-    test(`on a ${screen} the poster shows before any script, and gives way to the cells`, async ({ page }) => {
+    test(`on a ${screen} the poster shows before any script, and gives way to the cells`, async ({
+      page,
+    }) => {
       const [scripts, modules] = [await holdBack(page, /\.js$/), await holdBack(page, /\.wasm$/)];
       await page.goto("./", { waitUntil: "commit" });
       await expect(poster(page)).toBeInViewport({ ratio: 0.99 });
@@ -44,10 +49,13 @@ test("a link to another scene shows no poster", async ({ page }) => {
   await expect(poster(page)).toHaveCount(0);
 });
 
-test.describe("the starter", () => {
-  test.skip(!markup.includes('data-starter="assets'), "Only a release has one.");
+test.describe("the lean module", () => {
+  test.skip(!markup.includes('data-lean="assets'), "Only a release has one.");
 
-  test("serves the six operators, and what it lacks waits for the whole module", async ({ open, page }) => {
+  test("serves the six operators, and what it lacks waits for the whole module", async ({
+    open,
+    page,
+  }) => {
     const release = await holdBack(page, WHOLE);
     const scope = await open();
     await scope.field("axis 0 before").fill("0");
@@ -70,13 +78,13 @@ test.describe("the starter", () => {
     const scope = await open();
     await scope.cell("x", 0, 0).hover();
     await expect(scope.strip).toContainText("x[0,0]");
-    expect(fetched).toEqual([expect.stringMatching(STARTER)]);
+    expect(fetched).toEqual([expect.stringMatching(LEAN)]);
     await scope.cell("x", 0, 0).click();
     await expect.poll(() => fetched.at(-1)).toMatch(WHOLE);
   });
 
   test("is not missed if it cannot be fetched", async ({ open, page }) => {
-    await page.route(STARTER, (route) => route.fulfill({ status: 404 }));
+    await page.route(LEAN, (route) => route.fulfill({ status: 404 }));
     await (await open()).numbers("x").toBe("1 2 3 4/5 6 7 8/9 10 11 12");
   });
 });

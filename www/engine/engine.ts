@@ -12,13 +12,13 @@ const INTERRUPTED = Symbol("interrupted");
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 /** A small module that serves the first screen, and traps on anything else. */
-let starter: Promise<WebAssembly.Module> | undefined;
+let lean: Promise<WebAssembly.Module> | undefined;
 let current:
   | {
       worker: Worker;
       api: Remote<Api>;
       started: Promise<void>;
-      isStarter: boolean;
+      isLean: boolean;
       isReady?: boolean;
     }
   | undefined;
@@ -40,19 +40,19 @@ export async function compile(url: string): Promise<WebAssembly.Module> {
 const whole = (): Promise<WebAssembly.Module> => (compiled ??= compile(wasmUrl));
 
 /** Call it before the first question. */
-export function beginWithStarter(url: string): void {
-  starter = compile(url);
+export function beginLean(url: string): void {
+  lean = compile(url);
 }
 
-/** The starter goes on answering until the whole module has come. */
-export function outgrowStarter(): void {
+/** The lean module goes on answering until the whole module has come. */
+export function fetchWhole(): void {
   // If the module cannot be fetched, the first question that needs it tries again, and says why.
-  if (starter) whole().then(leaveStarter, () => (compiled = undefined));
+  if (lean) whole().then(leaveLean, () => (compiled = undefined));
 }
 
-function leaveStarter(): void {
-  starter = undefined;
-  if (current?.isStarter) replaceWorker();
+function leaveLean(): void {
+  lean = undefined;
+  if (current?.isLean) replaceWorker();
 }
 
 function start(): NonNullable<typeof current> {
@@ -68,9 +68,9 @@ function start(): NonNullable<typeof current> {
   return {
     worker,
     api,
-    isStarter: !!starter,
+    isLean: !!lean,
     started: Promise.race([
-      (starter ?? whole()).then((module) => api.start(module, proxy(report))),
+      (lean ?? whole()).then((module) => api.start(module, proxy(report))),
       blocked,
     ]),
   };
@@ -107,8 +107,8 @@ export async function ask<T>(
   } catch (error) {
     // Whatever broke this worker must not spoil the next question.
     waiting.delete(interrupt);
-    if (engine.isStarter) {
-      leaveStarter();
+    if (engine.isLean) {
+      leaveLean();
       return ask(question, signal);
     }
     compiled = undefined;
