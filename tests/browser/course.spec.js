@@ -1,6 +1,7 @@
 // Every page of the course, on each kind of screen. The walk and its checks run inside the page,
 // since asking from outside would take several times as long as the drawing does.
 
+import { expectNumbersKept, numberedCells } from "./numbered.js";
 import { COURSE, PHONE, expect, linkToLesson, test } from "./support.js";
 
 /** By the width of the screen, pages with so many numbers that a projector's type gives way to keep them. */
@@ -28,7 +29,7 @@ const PAGES = COURSE.flatMap(({ title, pages }) =>
   })),
 );
 
-/** Gives what is wrong, page by page. `least` is the smallest type that a projector may show. */
+/** Gives what is wrong, and the numbered cells, page by page. `least` is the smallest type that a projector may show. */
 async function walk(host, { pages, screen, least }) {
   const root = host.shadowRoot;
   const all = (selector) => [...root.querySelectorAll(selector)];
@@ -97,39 +98,57 @@ async function walk(host, { pages, screen, least }) {
     return [...faults, ...(await faultsOn[screen](page))].filter(Boolean);
   };
 
-  const found = [];
+  const [found, numbered] = [[], []];
   for (const page of pages) {
     let faults = await faultsOf(page);
     // Formulas, the code editor and the next lesson are fetched on first use.
     for (let tries = 0; faults.length > 0 && tries < 60; tries++) faults = await faultsOf(page);
     found.push(...faults.map((fault) => `${page.name}: ${fault}`));
     if (found.length > 8) break;
+    numbered.push([page.name, window.numberedCells(host)]);
     const [onward] = all(".onward");
     onward.scrollIntoView({ block: "nearest" });
     if (screen === "phone" && page !== pages.at(-1) && !(await isInSight(onward)))
       found.push(`${page.name}: the way on is out of sight`);
     onward.click();
   }
-  return found;
+  return { found, numbered };
 }
 
 test.describe.configure({ mode: "parallel" });
 
-const projector = (width, height) => ({ viewport: { width, height }, isFirstVisit: true });
-
-for (const [name, options, settings] of [
-  ["a laptop", {}, { screen: "laptop" }],
-  ["a phone", PHONE, { screen: "phone" }],
-  ["a 1280×720 projector", projector(1280, 720), { screen: "projector", least: 14 }],
-  ["a 1920×1080 projector", projector(1920, 1080), { screen: "projector", least: 21 }],
-]) {
-  test.describe(() => {
-    test.use(options);
-    test(`every page of the course is whole on ${name}`, async ({ open }) => {
-      test.slow();
-      const scope = await open(linkToLesson(COURSE[0]));
-      if (settings.screen === "projector") await scope.project();
-      expect(await scope.root.evaluate(walk, { pages: PAGES, ...settings })).toEqual([]);
-    });
-  });
+/** Goes through the course, and gives its numbered cells. */
+async function expectWhole({ open, page }, settings) {
+  test.setTimeout(600_000);
+  const scope = await open(linkToLesson(COURSE[0]));
+  if (settings.screen === "projector") await scope.project();
+  await page.evaluate(`window.numberedCells = ${numberedCells}`);
+  const { found, numbered } = await scope.root.evaluate(walk, { pages: PAGES, ...settings });
+  expect(found).toEqual([]);
+  return numbered;
 }
+
+test.describe(() => {
+  test.use({ isFirstVisit: true, reducedMotion: "reduce" });
+  test("every page of the course is whole on a laptop, and keeps its numbers on a 1280×720 projector", async ({
+    open,
+    page,
+  }) => {
+    const usual = await expectWhole({ open, page }, { screen: "laptop" });
+    expectNumbersKept(usual, await expectWhole({ open, page }, { screen: "projector", least: 14 }));
+  });
+});
+
+test.describe(() => {
+  test.use({ isFirstVisit: true, viewport: { width: 1920, height: 1080 } });
+  test("every page of the course is whole on a 1920×1080 projector", async ({ open, page }) => {
+    await expectWhole({ open, page }, { screen: "projector", least: 21 });
+  });
+});
+
+test.describe(() => {
+  test.use(PHONE);
+  test("every page of the course is whole on a phone", async ({ open, page }) => {
+    await expectWhole({ open, page }, { screen: "phone" });
+  });
+});

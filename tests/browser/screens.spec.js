@@ -1,6 +1,7 @@
-// What the stage keeps on a phone and on a projector, over every example and every page of the course.
+// What the stage keeps on a phone and on a projector, over every example.
 
-import { COURSE, PHONE, expect, linkToLesson, test } from "./support.js";
+import { expectNumbersKept, numberedCells } from "./numbered.js";
+import { PHONE, expect, test } from "./support.js";
 
 test.use({ isFirstVisit: true, reducedMotion: "reduce" });
 test.describe.configure({ timeout: 300_000 });
@@ -28,70 +29,18 @@ async function* examples(page, scope) {
   }
 }
 
-/** By tensor, how many of its cells have a number painted in them. */
-const numbered = (scope) =>
-  scope.root.locator(".stage").evaluate((stage) => {
-    const canvas = stage.querySelector("canvas");
-    const corner = canvas?.parentElement.getBoundingClientRect();
-    const hasNumber = (cell) => {
-      const { left, right, top, bottom } = cell.getBoundingClientRect();
-      return canvas.texts?.some(
-        ([, x, y]) =>
-          left < corner.x + x &&
-          corner.x + x < right &&
-          top < corner.y + y &&
-          corner.y + y < bottom,
-      );
-    };
-    const count = (grid) => [...grid.querySelectorAll("[role=gridcell]")].filter(hasNumber).length;
-    return [...stage.querySelectorAll("[data-grid]")].map((grid) => [
-      grid.dataset.grid,
-      count(grid),
-    ]);
-  });
-
-/** `visit` goes through some scenes, and is called before and after the projector is switched on. */
-async function expectNumbersKept(scope, visit) {
-  const [usual, dropped] = [new Map(), []];
-  for await (const title of visit()) usual.set(title, await numbered(scope));
-  expect([...usual.values()].flat().some(([, count]) => count > 0)).toBe(true);
-  await scope.project();
-  for await (const title of visit()) {
-    const projected = new Map(await numbered(scope));
-    for (const [name, count] of usual.get(title))
-      if ((projected.get(name) ?? 0) < count)
-        dropped.push(`${title}: ${name} has ${projected.get(name) ?? 0} of ${count}`);
-  }
-  expect(dropped).toEqual([]);
-}
-
 test("a projector keeps the numbers of every example", async ({ open, page }) => {
   const scope = await open();
-  await expectNumbersKept(scope, () => examples(page, scope));
+  const visit = async () => {
+    const numbered = [];
+    for await (const title of examples(page, scope))
+      numbered.push([title, await scope.root.evaluate(numberedCells)]);
+    return numbered;
+  };
+  const usual = await visit();
+  await scope.project();
+  expectNumbersKept(usual, await visit());
 });
-
-const LESSONS_AT_ONCE = 6;
-for (let first = 0; first < COURSE.length; first += LESSONS_AT_ONCE) {
-  const lessons = COURSE.slice(first, first + LESSONS_AT_ONCE);
-  test(`a projector keeps the numbers of the lessons from “${lessons[0].title}”`, async ({
-    open,
-    page,
-  }) => {
-    const pages = lessons.flatMap(({ title, pages: own }) =>
-      own.map((one, i) => [`${title}, page ${i + 1}`, one]),
-    );
-    const scope = await open(linkToLesson({ ...lessons[0], pages: pages.map(([, one]) => one) }));
-    let isBack = false;
-    await expectNumbersKept(scope, async function* () {
-      for (const [i, [title]] of (isBack ? pages.toReversed() : pages).entries()) {
-        if (i > 0) await scope.press(isBack ? "Previous page" : "Next page");
-        await atRest(page, scope);
-        yield title;
-      }
-      isBack = true;
-    });
-  });
-}
 
 test.describe("on a phone", () => {
   test.use(PHONE);
