@@ -80,6 +80,27 @@ test("a reload keeps a model's files and inputs, and what its scene is compared 
   await expect(scope.root.getByRole("button", { name: "Model", exact: true })).toHaveCount(0);
 });
 
+test("a reload keeps the inputs of a model that came with the page", async ({ open, page }) => {
+  await page.route(
+    ({ pathname }) => pathname.endsWith("/net.onnx"),
+    (route) => route.fulfill({ body: network() }),
+  );
+  const scope = await open("?open=net.onnx");
+  const dialog = scope.root.getByRole("dialog");
+  await run(scope);
+  await scope.settled();
+  await page.reload();
+  await expect(dialog).toContainText("x is given as 1×2 float32");
+  await scope.press("Run the model");
+  await expect(dialog).toContainText("infinity first appears at /Log");
+  await scope.press("Forget x");
+  await expect(scope.field("shape of x")).toBeVisible();
+  await scope.settled();
+  await page.reload();
+  await scope.settled();
+  await expect(scope.field("shape of x")).toBeVisible();
+});
+
 test("a whole model opens as one scene, with gradients", async ({ open }) => {
   const [scope] = await openModel(open, { "net.onnx": residual(0) });
   await scope.press("Open the whole model");

@@ -131,8 +131,9 @@ export class Opener {
     const file = files.find(isModel) as File;
     const others = files.filter((other) => other !== file);
     const model = await this.load({ file });
-    if (model) await model.take(others);
-    else this.#modelHost.leave(others);
+    if (!model) return this.#modelHost.leave(others);
+    await model.take(others);
+    await model.recoverInputs();
   }
 
   /** Reads a model, which then takes the place of the one that was open. */

@@ -7,6 +7,7 @@ const PAGE = location.pathname + location.search;
 
 export const WORK_OF_TAB = `work ${PAGE}`;
 export const MODEL_OF_TAB = `model ${PAGE}`;
+export const INPUTS_OF_TAB = `inputs ${PAGE}`;
 export const OUTPUTS_OF_TAB = `outputs ${PAGE}`;
 
 export const modelOfTab = (): string | null => recallInTab(MODEL_OF_TAB) as string | null;

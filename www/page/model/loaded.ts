@@ -11,8 +11,10 @@ import type { Player } from "../../lessons/player.js";
 import type { Place } from "../../network/parts.js";
 import type { DType } from "../../scene/scene.js";
 import type { Store } from "../../state/store.js";
+import { keepInputs, recoverInputs } from "../keeping/linked-inputs.js";
+import { refusalToStore } from "../keeping/tab.js";
 import type { Reading } from "../reading.js";
-import { sourceOf } from "../sources.js";
+import { isLinked, sourceOf } from "../sources.js";
 import { type Arrivals, filesIn, isActivations, sorted } from "./arrivals.js";
 import { Findings } from "./findings.js";
 import { type Feeder, withGeneratedCells } from "./inputs.js";
@@ -70,6 +72,8 @@ export class LoadedModel implements Feeder {
   #job: ModelJob;
   /** Whether it had run before a reload. A run may be long, so it waits until the model is looked at. */
   #owesRun: boolean;
+  /** The inputs that someone gave, as against those that are generated or came with the page. */
+  #given: Feeds = {};
 
   private constructor(
     host: ModelHost,
@@ -188,9 +192,35 @@ export class LoadedModel implements Feeder {
     return !!report;
   }
 
-  use(feeds: Feeds): Promise<boolean> {
+  #feed(feeds: Feeds): Promise<boolean> {
     this.#owesRun = false;
     return this.#examine({ ...this.#job, feeds, trial: trials++ });
+  }
+
+  async use(feeds: Feeds): Promise<boolean> {
+    const given = Object.entries(feeds).filter(
+      ([name, feed]) => feed !== this.feeds[name] || Object.hasOwn(this.#given, name),
+    );
+    if (!(await this.#feed(feeds))) return false;
+    this.#given = Object.fromEntries(given);
+    const [{ store }, { file }] = [this.#host, this.#job.source];
+    if (isLinked(file))
+      await store
+        .busyWith(keepInputs(file, this.#given))
+        .catch((error: unknown) =>
+          store.notify(
+            `This browser ${refusalToStore(error)} the inputs of ${file.name}, so a reload will lose them.`,
+          ),
+        );
+    return true;
+  }
+
+  /** Gives a model that came with the page the inputs that it had been given before a reload. */
+  async recoverInputs(): Promise<void> {
+    const [{ file }, hadRun] = [this.#job.source, !!this.results];
+    const given = (isLinked(file) && (await recoverInputs(file))) || {};
+    if (Object.keys(given).length === 0) return;
+    if ((await this.use({ ...this.feeds, ...given })) && hadRun) await this.run();
   }
 
   async useText(name: string, text: string, dtype: DType): Promise<void> {
@@ -203,7 +233,9 @@ export class LoadedModel implements Feeder {
     const feeds = await this.#host.reading.ask(file.name, async (api) =>
       api.readFeeds(this.#job, await sourceOf(file), name),
     );
-    return !!feeds && this.use({ ...this.feeds, ...feeds });
+    if (!feeds) return false;
+    const all = { ...this.feeds, ...feeds };
+    return isLinked(file) ? this.#feed(all) : this.use(all);
   }
 
   async run(): Promise<void> {
