@@ -11,13 +11,18 @@ for step in range(11):
 const sceneWith = (view) => ({ version: 2, code, iteration: 1, view });
 const weight = { tensor: "w", index: [1] };
 
-test("a weight that the code lacks gets a notice, and a pasted loop opens on Learning", async ({
+test("a weight, a knob or a curve that the code lacks gets a notice, and a pasted loop opens on Learning", async ({
   open,
 }) => {
-  const scope = await open(sceneWith({ aside: "update", weight: { tensor: "v", index: [0] } }));
-  await expect(scope.root.locator(".messages")).toContainText(
-    "view.weight was ignored, since v[0] is not",
+  const named = { knobs: ["lr", "rate"], curves: ["loss", "accuracy"] };
+  const scope = await open(
+    sceneWith({ aside: "update", weight: { tensor: "v", index: [0] }, ...named }),
   );
+  const messages = scope.root.locator(".messages");
+  await expect(messages).toContainText("view.weight was ignored, since v[0] is not");
+  await expect(messages).toContainText("view.knobs has no slider for rate");
+  await expect(messages).toContainText("view.curves has no curve for accuracy");
+  await expect(messages).not.toContainText(/for (lr|loss)/);
   await scope.press("Paste your model");
   await scope.field("Your model’s code").fill(code);
   await scope.press("Show my model");

@@ -332,7 +332,7 @@ export class Drawing {
     this.#stepCount = (frame.listing?.steps ?? steps).length;
     this.#hadTensors = frame.listing?.hasTensors !== false;
     this.#notices.add(frame.notices);
-    if (this.#isNewlyOpened) this.#notices.add(unmatchedSettings(frame));
+    if (this.#isNewlyOpened) this.#notices.add(unmatchedSettings(frame, scene));
     this.#isNewlyOpened = false;
     const { cause } = this.#draft.pending;
     this.#draft.pending = {};

@@ -1,5 +1,6 @@
 // Scenes that come from outside, as text.
 
+import { literalNamed } from "../forms/knobs/literals.js";
 import type { Frame } from "../layout/frame.js";
 import { cellName } from "../layout/text.js";
 import { withLineage } from "../scene/lineage.js";
@@ -30,7 +31,17 @@ export function ignoredSettings(scene: Scene): string[] {
 }
 
 /** Notices of settings that are well formed, but name something that the scene's run lacks. */
-export function unmatchedSettings(frame: Frame): string[] {
+export function unmatchedSettings(frame: Frame, { code = "" }: Scene): string[] {
+  const knobs = frame.view.knobs
+    .map((knob) => (typeof knob === "string" ? knob : knob.variable))
+    .filter((name) => !literalNamed(code, name))
+    .map(
+      (name) => `view.knobs has no slider for ${name}, since the code sets it to no plain number.`,
+    );
+  return [...unmatchedWeight(frame), ...knobs];
+}
+
+function unmatchedWeight(frame: Frame): string[] {
   const { weight } = frame.view;
   // The steps after a run's last iteration have no weights.
   const isKnown = frame.offers && frame.training?.shown !== "after";

@@ -53,6 +53,8 @@ export class Run {
   /** The training of the latest frame that was taken in. */
   #training: Training | undefined;
   #hasCurves = false;
+  /** The curves that an opened scene asks for, and that have not been seen or reported. */
+  #awaited: string[] = [];
   #isAsked = false;
   #isReplaying = false;
   /** How many iterations to work out, so that the curve is as long as the grey one. */
@@ -162,6 +164,7 @@ export class Run {
       (!gesture.isTyped || now - old.since < GLIMPSE_MS);
     if (!isEdit) [this.previous, this.soFar, this.#isAsked] = [undefined, undefined, false];
     else if (!goesOn && this.#hasCurves) this.previous = this.soFar;
+    this.#awaited = isEdit ? [] : (this.#store.view.curves ?? []);
     const { status } = this.previous ?? {};
     const mayTrain = this.#isAsked || this.#trainsUnasked;
     this.#reach = status && mayTrain ? status.iterations + Number(isOver(status)) : 0;
@@ -244,6 +247,19 @@ export class Run {
     this.#show(next);
   }
 
+  /** A scalar may first be recorded late, so one that the code mentions is given until the end. */
+  #reportMissing({ curves, status }: RunSoFar): void {
+    const { code = "" } = this.#store.scene;
+    const absent = this.#awaited.filter((name) => !curves.some((curve) => curve.name === name));
+    this.#awaited = isOver(status)
+      ? []
+      : absent.filter((name) => code.includes(/\p{L}*/u.exec(name)?.[0] ?? ""));
+    for (const name of absent.filter((one) => !this.#awaited.includes(one)))
+      this.#store.notify(
+        `view.curves has no curve for ${name}, since the run records no such scalar.`,
+      );
+  }
+
   async #train(goal: number): Promise<void> {
     const [store, of] = [this.#store, this.#of];
     this.#isAsking = true;
@@ -252,6 +268,7 @@ export class Run {
     if (of === this.#of) {
       [this.soFar, this.problem] = [outcome?.value ?? this.soFar, outcome?.problem];
       this.#hasCurves = true;
+      if (outcome?.value) this.#reportMissing(outcome.value);
     }
     // The worker has its next slice before the page is drawn.
     this.#goOn();
