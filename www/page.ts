@@ -1,7 +1,7 @@
 // The full page: a playground with menus, whose scene lives in the address bar.
 
 import { nothing, unsafeCSS } from "lit";
-import { beginLean, fetchWhole } from "./engine/engine.js";
+import { beginLean, fetchWhole, watchStalls } from "./engine/engine.js";
 import type { Control } from "./forms/form.js";
 import { Address } from "./page/address.js";
 import { Dialogs } from "./page/dialogs.js";
@@ -39,6 +39,10 @@ class TilescopePage extends Playground {
   override connectedCallback(): void {
     super.connectedCallback();
     this.setAttribute("role", "main");
+    watchStalls((wait) => {
+      void this.store.busyWith(wait);
+      this.store.redraw();
+    });
     this.#address.follow();
     const observed = this.getAttribute("observed");
     const isUnedited = location.hash.length <= 1;
@@ -87,6 +91,9 @@ class TilescopePage extends Playground {
   protected override updated(): void {
     super.updated();
     this.#address.updated();
+    // The poster is of the first scene, and must not fill the empty stage of any other.
+    const { frame, problem, history } = this.store;
+    if (frame || problem || history.canUndo) this.querySelector("#poster")?.remove();
   }
 
   protected override settled(scene: Scene, cause: Cause): void {

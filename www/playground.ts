@@ -4,6 +4,7 @@
 import { LitElement, type TemplateResult, html, nothing } from "lit";
 import { live } from "lit/directives/live.js";
 import { Observed } from "./compare/observed.js";
+import { isFetchingEngine } from "./engine/engine.js";
 import type { Exercises } from "./exercise/exercise.js";
 import { type Look, readLook } from "./figure/figure.js";
 import { DoubleClickGuard } from "./forms/double-click.js";
@@ -219,7 +220,7 @@ export abstract class Playground extends LitElement {
 
     // Parts ask the worker as they are drawn, so all are drawn before the page says whether it is busy.
     const exercise = this.#exercise(context);
-    const isStale = !!this.#options.error || store.isStale;
+    const isStale = !!this.#options.error || store.isStale || (store.isSlow && isFetchingEngine());
     const time = this.#time.render(context);
     const map = this.#maps.band(context, !isWide);
     const stepperTakesTheSide = columns.includes("one-sided") && !!this.#stepper.walk;

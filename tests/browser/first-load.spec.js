@@ -49,6 +49,16 @@ test("a link to another scene shows no poster", async ({ page }) => {
   await expect(poster(page)).toHaveCount(0);
 });
 
+test("the poster does not come back on the empty stage of stopped code", async ({ open, page }) => {
+  const scope = await open();
+  await scope.press("Paste your model");
+  await scope.field("Your model’s code").fill("while True: np.ones((300, 300)).sum()");
+  await scope.press("Show my model");
+  await scope.press("Stop");
+  await expect(scope.root.locator(".messages")).toContainText("Stopped");
+  await expect(poster(page)).toHaveCount(0);
+});
+
 test.describe("the lean module", () => {
   test.skip(!markup.includes('data-lean="assets'), "Only a release has one.");
 
@@ -70,6 +80,26 @@ test.describe("the lean module", () => {
     await expect(scope.root.locator(".cm-content")).toContainText("reflect");
     await scope.settled();
     await expect(scope.root.locator(".message")).toHaveCount(0);
+  });
+
+  test("outlasts a failed fetch of the whole module, which can be tried again", async ({
+    open,
+    page,
+  }) => {
+    await page.route(WHOLE, (route) => route.fulfill({ status: 503 }));
+    const scope = await open();
+    await scope.press("A transformer");
+    await expect(scope.strip).toContainText("status 503");
+    await scope.press("Undo");
+    await scope.field("axis 0 before").fill("0");
+    await scope.numbers("dx").toBe("1 3 3 1/2 6 6 2/1 3 3 1");
+    await scope.press("A transformer");
+    await expect(scope.strip).toContainText("status 503");
+    await page.unroute(WHOLE);
+    await scope.press("Try again");
+    await scope.settled();
+    await expect(scope.strip).not.toContainText("status 503");
+    await expect(scope.root.getByRole("button", { name: "Try again" })).toHaveCount(0);
   });
 
   test("is all that is fetched until the page is touched", async ({ open, page }) => {

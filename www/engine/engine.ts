@@ -39,6 +39,25 @@ export async function compile(url: string): Promise<WebAssembly.Module> {
 
 const whole = (): Promise<WebAssembly.Module> => (compiled ??= compile(wasmUrl));
 
+/** How many questions wait for the whole module to come. */
+let stalled = 0;
+/** Is told of each such wait. */
+let onStall: ((wait: Promise<unknown>) => void) | undefined;
+
+export const isFetchingEngine = (): boolean => stalled > 0;
+
+export function watchStalls(listener: typeof onStall): void {
+  onStall = listener;
+}
+
+const failure = (error: unknown): Outcome<never> => ({
+  problem: {
+    kind: "failed",
+    path: "",
+    reason: `the engine failed: ${error instanceof Error ? error.message : error}`,
+  },
+});
+
 /** Call it before the first question. */
 export function beginLean(url: string): void {
   lean = compile(url);
@@ -53,6 +72,24 @@ export function fetchWhole(): void {
 function leaveLean(): void {
   lean = undefined;
   if (current?.isLean) replaceWorker();
+}
+
+/** For what the lean module cannot answer. It goes on answering the rest, even if the whole one never comes. */
+async function askWhole<T>(
+  question: (api: Remote<Api>) => Promise<Outcome<T>>,
+  signal?: AbortSignal,
+): Promise<Outcome<T> | undefined> {
+  const aborted = new Promise((resolve) => signal?.addEventListener("abort", resolve));
+  if (signal?.aborted) return undefined;
+  fetchWhole();
+  stalled++;
+  const wait = Promise.race([whole(), aborted])
+    .then(() => undefined, failure)
+    .finally(() => stalled--);
+  onStall?.(wait);
+  const failed = await wait;
+  if (failed) return failed;
+  return signal?.aborted ? undefined : ask(question, signal);
 }
 
 function start(): NonNullable<typeof current> {
@@ -107,19 +144,10 @@ export async function ask<T>(
   } catch (error) {
     // Whatever broke this worker must not spoil the next question.
     waiting.delete(interrupt);
-    if (engine.isLean) {
-      leaveLean();
-      return ask(question, signal);
-    }
+    if (current === engine) replaceWorker();
+    if (engine.isLean) return askWhole(question, signal);
     compiled = undefined;
-    if (current?.api === api) replaceWorker();
-    return {
-      problem: {
-        kind: "failed",
-        path: "",
-        reason: `the engine failed: ${error instanceof Error ? error.message : error}`,
-      },
-    };
+    return failure(error);
   } finally {
     waiting.delete(interrupt);
   }

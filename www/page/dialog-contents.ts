@@ -87,6 +87,8 @@ export class DialogContents {
     const { refusal, hasFaultyCode, isStale } = this.#store;
     if (!refusal || ["Open", "Save", "Paste your model"].includes(name)) return nothing;
     if (this.#store.isStopped) return reason("the code was stopped, and is used as it stands");
+    if (this.#store.hasEngineFailed && name !== "Export")
+      return reason(`the scene has not been run (${refusal}), and is used as it stands`);
     if (hasFaultyCode && name !== "Export")
       return reason(`the code has an error (${refusal}), and is used as it stands`);
     if (!isStale)

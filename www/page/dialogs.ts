@@ -7,6 +7,7 @@ import { type Control, closeMenu, sentence } from "../forms/form.js";
 import { NOT_FETCHED, OnDemand } from "../forms/on-demand.js";
 import type { Store } from "../state/store.js";
 import type { Context } from "../views/context.js";
+import { fetching } from "../views/messages.js";
 import type { DialogContents } from "./dialog-contents.js";
 import { KeptOutputs } from "./keeping/outputs.js";
 import { modelOfTab } from "./keeping/tab.js";
@@ -141,7 +142,7 @@ export class Dialogs {
       ${ref(isModal ? showModal : showInPlace)}
       @close=${() => this.#show(undefined)}
     >
-      ${canClose ? heading : nothing}
+      ${canClose ? heading : nothing} ${fetching()}
       ${this.#contents.render((contents) => contents.render(name, context))}
     </dialog>`;
   }

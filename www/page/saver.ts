@@ -117,7 +117,7 @@ export class Saver {
         : `only ${inputs.length > 1 ? "the inputs" : store.title(tensor)}`;
     return html`${tensor ? formats : nothing} ${this.#error ? reason(this.#error) : nothing}
     ${store.problem ? reason(`${offered} can be saved while ${store.isStopped ? "the code is stopped" : store.hasFaultyCode ? "the code has an error" : "the scene is refused"} (${store.refusal})`) : nothing}
-    ${store.problem && !store.hasFaultyCode ? nothing : scene}`;
+    ${store.problem && !store.hasFaultyCode && !store.hasEngineFailed ? nothing : scene}`;
   }
 }
 

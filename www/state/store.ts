@@ -182,9 +182,15 @@ export class Store {
     return drawn ? { ...this.#drawing.drawn, ...drawn } : this.#drawing.drawn;
   }
 
+  /** Whether the engine broke, or could not be fetched. That says nothing against the scene. */
+  get hasEngineFailed(): boolean {
+    return this.#drawing.problem?.kind === "failed";
+  }
+
   /** What a link, a file or an embed holds. Code that fails can be stored, but a refused field cannot. */
   get sharedScene(): Scene {
-    return this.hasFaultyCode ? asStoredScene(this.#draft.scene) : this.#problemScene;
+    const isAsTyped = this.hasFaultyCode || this.hasEngineFailed;
+    return isAsTyped ? asStoredScene(this.#draft.scene) : this.#problemScene;
   }
 
   /** The iteration on show, if the program has several. */

@@ -1,6 +1,7 @@
 // Notices, slow work and scenes that could not be opened. They stand under the tensors, over nothing.
 
 import { type TemplateResult, html, nothing } from "lit";
+import { isFetchingEngine } from "../engine/engine.js";
 import { once } from "../forms/double-click.js";
 import { type Control, iconButton } from "../forms/form.js";
 import { counted, grouped } from "../layout/text.js";
@@ -16,9 +17,14 @@ export function messages(context: Context): TemplateResult {
   return html`<div class="messages">
     ${unopened(context)}
     <div role="status">${store.notices.length ? notice : nothing}</div>
-    ${store.isSlow || store.isStopped ? longWork(store) : tooLarge(store)}
+    ${store.isSlow || store.isStopped ? longWork(store) : [tooLarge(store), failed(store), fetching()]}
   </div>`;
 }
+
+const FETCHING = "Fetching the rest of Tilescope…";
+
+export const fetching = (): Control =>
+  isFetchingEngine() ? html`<p class="message progress" role="status">${FETCHING}</p>` : nothing;
 
 function progressText(progress: Progress): string {
   return progress.stage === "code"
@@ -30,10 +36,11 @@ function progressText(progress: Progress): string {
 function longWork(store: Store): TemplateResult {
   const { progress, isStopped } = store;
   const at = progress ? ` at ${progressText(progress)}` : "";
+  const doing = isFetchingEngine() ? FETCHING : `Working…${at}`;
   const printed = progress?.stage === "code" && progress.printed.split("\r").at(-1);
   return html`<p class="message progress">
     <span
-      >${isStopped ? `Stopped${at}.` : `Working…${at}`}${printed ? html`<samp>${printed}</samp>` : nothing}</span
+      >${isStopped ? `Stopped${at}.` : doing}${printed ? html`<samp>${printed}</samp>` : nothing}</span
     >
     <button @click=${once(() => (isStopped ? store.runAgain() : store.cancel()))}>
       ${isStopped ? "Run again" : store.runsNewCode ? "Stop" : "Cancel"}
@@ -48,6 +55,14 @@ function tooLarge(store: Store): Control {
     <button class="primary" @click=${() => store.edit((scene) => ({ ...scene, values: false }))}>
       Show shapes alone
     </button>
+  </p>`;
+}
+
+function failed(store: Store): Control {
+  if (!store.hasEngineFailed) return nothing;
+  return html`<p class="message">
+    This could not be run, but your work is still here.
+    <button class="primary" @click=${() => store.runAgain()}>Try again</button>
   </p>`;
 }
 
