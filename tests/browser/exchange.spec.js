@@ -112,3 +112,13 @@ test("every kind of placement can be chosen", async ({ open }) => {
     await expect(scope.panel).toContainText(`${bytes} bytes of x`);
   }
 });
+
+test("the tiles' colours of Exchange do not follow into another example", async ({ open }) => {
+  const scope = await open(CONVOLUTION);
+  await scope.press("Exchange");
+  const stage = scope.root.locator(".stage");
+  await expect(stage).toContainText("Each tile has a colour");
+  await scope.press("A transformer");
+  await expect(scope.root.getByRole("group", { name: "Output" })).toBeVisible();
+  await expect(stage).not.toContainText("Each tile has a colour");
+});

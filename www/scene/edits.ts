@@ -164,10 +164,14 @@ export function withInput(scene: Scene, input: TensorSpec): Scene {
 }
 
 /** Another scene, on the same machine and looked at in the same way. */
-export function withScene({ target, view }: Scene, other: Scene): Scene {
+export function withScene({ target, mesh, view }: Scene, other: Scene): Scene {
   const upstream =
     other.steps.at(-1)?.op === "softmax"
       ? ({ kind: "cross_entropy", label: 0 } as const)
       : AUTOMATIC;
-  return withView({ upstream, ...other, target }, preferences(readView(view)));
+  const [old, own] = [readView(view), readView(other.view)];
+  // Exchange and the examples with a mesh turn on the tiles' colours, which would hide the next scene's values.
+  const isImposed = old.colouring === "tile" && (old.exchange || !!mesh);
+  const { colouring } = isImposed || own.colouring !== "value" ? own : old;
+  return withView({ upstream, ...other, target }, { ...preferences(old), colouring });
 }
