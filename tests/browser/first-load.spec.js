@@ -45,7 +45,7 @@ for (const [screen, options] of Object.entries({
 test("a link to another scene shows no poster", async ({ page }) => {
   await holdBack(page, /\.wasm$/);
   await page.goto(linkTo({ input: counting(2), steps: [] }));
-  await expect(page.getByRole("button", { name: "Gallery" })).toBeVisible();
+  await expect(page.locator(".message")).toHaveText("Fetching Tilescope…");
   await expect(poster(page)).toHaveCount(0);
 });
 
@@ -76,6 +76,7 @@ test.describe("the lean module", () => {
     }
     await scope.press("Code");
     await expect(scope.root.locator(".app")).toHaveAttribute("aria-busy", "true");
+    await expect(scope.root.locator(".message")).toHaveText("Fetching the rest of Tilescope…");
     release();
     await expect(scope.root.locator(".cm-content")).toContainText("reflect");
     await scope.settled();
@@ -95,6 +96,9 @@ test.describe("the lean module", () => {
     await scope.numbers("dx").toBe("1 3 3 1/2 6 6 2/1 3 3 1");
     await scope.press("A transformer");
     await expect(scope.strip).toContainText("status 503");
+    // Any redraw tries again by itself, so the fetch works only once the button has the pointer.
+    await scope.root.getByRole("button", { name: "Try again" }).hover();
+    await scope.settled();
     await page.unroute(WHOLE);
     await scope.press("Try again");
     await scope.settled();

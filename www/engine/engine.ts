@@ -22,6 +22,7 @@ let current:
       isReady?: boolean;
     }
   | undefined;
+let hasLoaded = false;
 let generation = 0;
 const waiting = new Set<(reason: typeof INTERRUPTED) => void>();
 
@@ -45,6 +46,9 @@ let stalled = 0;
 let onStall: ((wait: Promise<unknown>) => void) | undefined;
 
 export const isFetchingEngine = (): boolean => stalled > 0;
+
+/** Whether the worker has yet to get its first module. */
+export const isLoadingEngine = (): boolean => !!current && !hasLoaded;
 
 export function watchStalls(listener: typeof onStall): void {
   onStall = listener;
@@ -107,7 +111,10 @@ function start(): NonNullable<typeof current> {
     api,
     isLean: !!lean,
     started: Promise.race([
-      (lean ?? whole()).then((module) => api.start(module, proxy(report))),
+      (lean ?? whole()).then((module) => {
+        hasLoaded = true;
+        return api.start(module, proxy(report));
+      }),
       blocked,
     ]),
   };

@@ -1,5 +1,6 @@
 // Measures a playground, decides where its columns go, and tells the store how much room the stage has.
 
+import { isFetchingEngine } from "../engine/engine.js";
 import { STAGE_MARGIN } from "../figure/stage.js";
 import type { Options } from "../forms/options.js";
 import type { Player } from "../lessons/player.js";
@@ -66,7 +67,8 @@ export class Dimensions {
     // A hidden slide has no size yet, and is measured when it is shown. Printing keeps the screen's layout.
     if (!app?.offsetWidth || !stage || printing.matches) return;
     // The "Working…" message shrinks the stage for a while. Fitting the stage to that would be more slow work.
-    this.#isOwed = this.#store.isSlow && app.offsetWidth === this.sizes.host;
+    this.#isOwed =
+      (this.#store.isSlow || isFetchingEngine()) && app.offsetWidth === this.sizes.host;
     if (this.#isOwed) return;
     // A slide may be scaled as a whole.
     const pixelRatio =

@@ -1,7 +1,7 @@
 // Notices, slow work and scenes that could not be opened. They stand under the tensors, over nothing.
 
 import { type TemplateResult, html, nothing } from "lit";
-import { isFetchingEngine } from "../engine/engine.js";
+import { isFetchingEngine, isLoadingEngine } from "../engine/engine.js";
 import { once } from "../forms/double-click.js";
 import { type Control, iconButton } from "../forms/form.js";
 import { counted, grouped } from "../layout/text.js";
@@ -17,14 +17,23 @@ export function messages(context: Context): TemplateResult {
   return html`<div class="messages">
     ${unopened(context)}
     <div role="status">${store.notices.length ? notice : nothing}</div>
-    ${store.isSlow || store.isStopped ? longWork(store) : [tooLarge(store), failed(store), fetching()]}
+    ${state(store)}
   </div>`;
 }
 
-const FETCHING = "Fetching the rest of Tilescope…";
+const waitMessage = (text: string): TemplateResult =>
+  html`<p class="message progress" role="status">${text}</p>`;
 
 export const fetching = (): Control =>
-  isFetchingEngine() ? html`<p class="message progress" role="status">${FETCHING}</p>` : nothing;
+  isFetchingEngine() ? waitMessage("Fetching the rest of Tilescope…") : nothing;
+
+/** A download is not the user's work, so there is nothing to stop. */
+function state(store: Store): Control {
+  if (store.isStopped) return longWork(store);
+  if (isFetchingEngine()) return fetching();
+  if (store.isSlow) return isLoadingEngine() ? waitMessage("Fetching Tilescope…") : longWork(store);
+  return store.hasEngineFailed ? failed(store) : tooLarge(store);
+}
 
 function progressText(progress: Progress): string {
   return progress.stage === "code"
@@ -36,11 +45,10 @@ function progressText(progress: Progress): string {
 function longWork(store: Store): TemplateResult {
   const { progress, isStopped } = store;
   const at = progress ? ` at ${progressText(progress)}` : "";
-  const doing = isFetchingEngine() ? FETCHING : `Working…${at}`;
   const printed = progress?.stage === "code" && progress.printed.split("\r").at(-1);
   return html`<p class="message progress">
     <span
-      >${isStopped ? `Stopped${at}.` : doing}${printed ? html`<samp>${printed}</samp>` : nothing}</span
+      >${isStopped ? `Stopped${at}.` : `Working…${at}`}${printed ? html`<samp>${printed}</samp>` : nothing}</span
     >
     <button @click=${once(() => (isStopped ? store.runAgain() : store.cancel()))}>
       ${isStopped ? "Run again" : store.runsNewCode ? "Stop" : "Cancel"}
@@ -58,8 +66,7 @@ function tooLarge(store: Store): Control {
   </p>`;
 }
 
-function failed(store: Store): Control {
-  if (!store.hasEngineFailed) return nothing;
+function failed(store: Store): TemplateResult {
   return html`<p class="message">
     This could not be run, but your work is still here.
     <button class="primary" @click=${() => store.runAgain()}>Try again</button>
