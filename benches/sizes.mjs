@@ -22,7 +22,10 @@ await inChromium("dist/site", async (open) => {
   const fetched = [];
   /** @param {import("@playwright/test").Page} page */
   const listen = async (page) =>
-    page.on("response", (response) => response.url().startsWith("http") && fetched.push(response.body()));
+    page.on(
+      "response",
+      (response) => response.url().startsWith("http") && fetched.push(response.body()),
+    );
   const taken = async () => weight(await Promise.all(fetched));
 
   const bare = await open("", async (page) => {
