@@ -75,7 +75,7 @@ test.describe("on a phone", () => {
 
 test("the site lists every call that code knows", async ({ page }) => {
   await page.goto("manual.html");
-  await page.getByRole("link", { name: "Calls that code knows" }).click();
+  await page.getByRole("link", { name: "Calls that code knows", exact: true }).click();
   await page.getByRole("link", { name: "torch.Tensor", exact: true }).click();
   await expect(page.getByRole("heading", { name: "torch.Tensor" })).toBeInViewport();
   await expect(page.getByText(/^linspace\(start, stop/).first()).toBeVisible();
