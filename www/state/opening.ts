@@ -1,6 +1,6 @@
 // Scenes that come from outside, as text.
 
-import { literalNamed } from "../forms/knobs/literals.js";
+import { literalNamed } from "../scene/literals.js";
 import type { Frame } from "../layout/frame.js";
 import { cellName } from "../layout/text.js";
 import { withLineage } from "../scene/lineage.js";

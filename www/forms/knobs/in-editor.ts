@@ -22,7 +22,7 @@ import {
 } from "@codemirror/view";
 import { render } from "lit";
 import { clamp } from "../../scene/scene.js";
-import { type Literal, literalsIn } from "./literals.js";
+import { type Literal, literalsIn } from "../../scene/literals.js";
 import { slider } from "./slider.js";
 import { Stops } from "./stops.js";
 

@@ -4,7 +4,7 @@ import { html, nothing } from "lit";
 import type { Knob } from "../../scene/view.js";
 import type { Store } from "../../state/store.js";
 import type { Control } from "../form.js";
-import { type Literal, literalNamed } from "./literals.js";
+import { type Literal, literalNamed } from "../../scene/literals.js";
 import { slider, turnTo } from "./slider.js";
 import { Stops } from "./stops.js";
 

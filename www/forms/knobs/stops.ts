@@ -2,7 +2,7 @@
 
 import { range } from "../../scene/scene.js";
 import type { Knob } from "../../scene/view.js";
-import type { Literal } from "./literals.js";
+import type { Literal } from "../../scene/literals.js";
 import { decimalsOf, hasExponent, isWhole, spelled } from "./spelling.js";
 
 /** Values, and the stretch of them that a slider covers. A drag and the keys go on past that. */
