@@ -80,6 +80,7 @@ test("a model's titles follow its edits, and give way to code", async ({ open, p
   await scope.press("Open the whole model");
   const grid = (title) => scope.root.getByRole("grid", { name: `${title},` }).first();
   await expect(scope.root.getByText("Step 5 of 5")).toBeVisible();
+  await scope.settled();
   await goTo(scope, "query.weight");
   await expect(grid("encoder.layer.0.query.weight")).toBeVisible();
   await page.reload();

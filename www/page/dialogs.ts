@@ -54,6 +54,8 @@ export class Dialogs {
   }
 
   async #withContents(use: (contents: DialogContents) => Promise<void>): Promise<void> {
+    // The page must say that it is busy while they are fetched.
+    this.#store.redraw();
     const contents = this.#contents.present ?? (await this.#contents.fetch());
     if (contents) await use(contents);
     else this.#store.notify(sentence(NOT_FETCHED));

@@ -105,6 +105,8 @@ export const STARTS = {
     await walker.drop(["net.onnx"]);
     await scope.press("Run the model");
     await walker.idle();
+    // Inputs that are kept from earlier in the walk may make the run choose another node.
+    await scope.find("layer");
     await scope.press("Open layer");
   },
   "a lesson": (walker) => {
